@@ -1,0 +1,27 @@
+"""Browse, write and debug agent skills. The names in `__all__` are the public API; see docs/api.md."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from skill_studio.agents.conversation import Conversation
+    from skill_studio.agents.loading import load_catalog
+    from skill_studio.core.errors import StudioError
+    from skill_studio.sources.world import World
+
+__version__ = "0.1.0"
+__all__ = ["Conversation", "StudioError", "World", "load_catalog"]
+
+_MODULES = {
+    "Conversation": "agents.conversation",
+    "StudioError": "core.errors",
+    "World": "sources.world",
+    "load_catalog": "agents.loading",
+}
+
+
+def __getattr__(name: str) -> object:
+    # Lazy, so that a command pays only for what it uses.
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)

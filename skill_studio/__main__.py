@@ -1,0 +1,3 @@
+from skill_studio.cli.main import main
+
+raise SystemExit(main())

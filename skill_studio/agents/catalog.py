@@ -1,0 +1,155 @@
+"""Everything a rule set saw, each with its state and the reason for it."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from skill_studio.agents.ruleset import RuleSet
+from skill_studio.agents.survey import Progress, Survey
+from skill_studio.core.budget import Entry, Listing
+from skill_studio.core.errors import StudioError
+from skill_studio.core.header import Document
+from skill_studio.core.marked import MarkedText
+from skill_studio.core.skill import Kind, Reason, Skill, State, Tier
+from skill_studio.core.text import cells
+from skill_studio.sources.reader import Reader, Unreadable, real
+from skill_studio.sources.world import World
+
+
+@dataclass(frozen=True, eq=False)
+class Catalog:
+    rules: RuleSet
+    survey: Survey = field(repr=False)
+    reader: Reader = field(repr=False)
+    skills: tuple[Skill, ...] = field(default=(), repr=False)
+    announcements: tuple[Listing, ...] = field(default=(), repr=False)
+    """The listing at the start, then what each touch added."""
+    announced: frozenset[tuple[str, str]] = field(default=frozenset(), repr=False)
+    """Each name that the model has heard, with the id of the skill that had it."""
+    progress: Progress = field(default_factory=Progress, repr=False)
+
+    @classmethod
+    def of(cls, rules: RuleSet, survey: Survey, reader: Reader) -> "Catalog":
+        """The catalog at the start of a conversation."""
+        return cls(rules, survey, reader).advanced(survey, Progress())
+
+    def advanced(self, survey: Survey, progress: Progress) -> "Catalog":
+        """Settle the skills again, and announce the names that are new."""
+        skills = self.rules.settle(survey, progress)
+        listed = [skill for skill in skills if skill.state.is_listed]
+        known = {skill.name for skill in listed if (skill.name, skill.id) in self.announced}
+        fresh = [skill for skill in listed if skill.name not in known]
+        announcements = (*self.announcements, self.rules.allocate(survey, fresh))
+        sent_in = {entry.skill_id: listing for listing in announcements for entry in listing.entries}
+        entries = _entries(announcements)
+        final = tuple(_after_budget(skill, entries.get(skill.id), sent_in.get(skill.id)) for skill in skills)
+        announced = self.announced | {(skill.name, skill.id) for skill in fresh}
+        return Catalog(self.rules, survey, self.reader, final, announcements, announced, progress)
+
+    @property
+    def world(self) -> World:
+        return self.survey.world
+
+    @property
+    def listing(self) -> Listing:
+        """What is sent at the start of a conversation."""
+        return self.announcements[0]
+
+    @property
+    def has_stand_ins(self) -> bool:
+        """Some entries show our summary of a bundled skill, at the cost of its real text."""
+        return any(
+            entry.cost != cells(entry.line) for entry in self.listing.entries if entry.skill_id.startswith("bundled:")
+        )
+
+    @cached_property
+    def by_id(self) -> dict[str, Skill]:
+        return {skill.id: skill for skill in self.skills}
+
+    @cached_property
+    def entries(self) -> dict[str, Entry]:
+        """By skill id."""
+        return _entries(self.announcements)
+
+    @cached_property
+    def by_name(self) -> dict[str, list[Skill]]:
+        """By every name that a user might know a skill by."""
+        index: dict[str, list[Skill]] = defaultdict(list)
+        for skill in self.skills:
+            for name in set(_known_names(skill)) - {""}:
+                index[name].append(skill)
+        return dict(index)
+
+    def named(self, name: str) -> list[Skill]:
+        """Every copy and near miss of a name or at a path, the one that gets furthest first."""
+        bare = name.removeprefix("/")
+        found = self.by_name.get(bare) or self._at(name)
+        return sorted(found, key=lambda skill: (skill.state.distance, skill.name != bare))
+
+    def find(self, name: str) -> Skill:
+        """The skill that a name means: the one that typing it reaches, if any."""
+        found, bare = self.named(name), name.removeprefix("/")
+        if not found:
+            near = self.nearest_names(bare)
+            raise StudioError(f'No skill is named "{name}".' + (f" Did you mean {' or '.join(near)}?" if near else ""))
+        return next((skill for skill in self.skills if bare in skill.handles), None) or min(
+            found, key=lambda skill: skill.name != bare
+        )
+
+    def nearest_names(self, name: str) -> list[str]:
+        from difflib import get_close_matches
+
+        names = {skill.name.lower(): skill.name for skill in self.skills}
+        return [names[each] for each in get_close_matches(name.lower()[:200], names, cutoff=0.7)]
+
+    def _at(self, text: str) -> list[Skill]:
+        path = self.world.path(text)
+        exact = [skill for skill in self.skills if path in (skill.path, skill.folder)]
+        targets = {real(path), real(path / "SKILL.md")}
+        return exact or [skill for skill in self.skills if skill.real_path in targets]
+
+    def places(self, tier: Tier) -> list[str]:
+        return [self.world.pretty(root.path) for root in self.survey.roots if root.tier is tier and root.path]
+
+    def where_it_looked(self, tier: Tier) -> str:
+        places = self.places(tier)
+        return f"Nothing in {' or '.join(places)}" if places else f"{self.rules.title} has none here"
+
+    def document(self, skill: Skill) -> Document:
+        """The skill's file as it is now; empty when there is none to read."""
+        data = skill.content
+        if data is None and skill.path and skill.kind is not Kind.SERVER:
+            read = self.reader.read(skill.path)
+            data = None if isinstance(read, Unreadable) else read
+        return self.rules.read_document(data or b"")
+
+    def render(self, skill: Skill, typed: str = "", document: Document | None = None) -> MarkedText:
+        return self.rules.render(self.survey, skill, document or self.document(skill), typed)
+
+
+def _entries(announcements: Sequence[Listing]) -> dict[str, Entry]:
+    return {entry.skill_id: entry for listing in announcements for entry in listing.entries}
+
+
+def _known_names(skill: Skill) -> Iterator[str]:
+    yield from (skill.name, skill.alias, skill.header.name, *skill.handles)
+    if skill.path and skill.kind is not Kind.SERVER:
+        own = skill.folder.name if skill.folder else skill.path.stem
+        yield from (own, "" if skill.folder else skill.path.name)
+        if prefix := skill.root.group or skill.root.scope:
+            yield from (f"{prefix}:{name}" for name in (own, skill.header.name) if name)
+
+
+def _after_budget(skill: Skill, entry: Entry | None, listing: Listing | None) -> Skill:
+    if not skill.state.is_listed:
+        return skill
+    if entry is None or listing is None:
+        return skill.because(
+            State.SHADOWED, Reason("shadowed", f"Another skill was already announced as {skill.name}.")
+        )
+    if not entry.is_cut or skill.state is State.NAME_ONLY:
+        return skill
+    loss = "Its description is cut short" if entry.text else "It is listed without its description"
+    text = f"{loss}, because the listing does not fit in its budget of {listing.budget:,} {listing.unit}."
+    return skill.because(State.ACTIVE if entry.text else State.NAME_ONLY, Reason("over-budget", text))

@@ -1,0 +1,67 @@
+"""The six-tier lifecycle as it is widely described: Claude Code with these differences."""
+
+from collections.abc import Iterable, Sequence
+
+from skill_studio.agents.claude import listing, naming
+from skill_studio.agents.claude.rules import HEADING_MARKS, Claude
+from skill_studio.agents.ruleset import Model
+from skill_studio.agents.survey import Survey
+from skill_studio.core.budget import Listing, Offer, even_shares
+from skill_studio.core.header import Header
+from skill_studio.core.patterns import Condition
+from skill_studio.core.skill import Kind, Root, Skill, State, Tier
+from skill_studio.core.substitution import Syntax
+from skill_studio.core.tools import are_read_only
+from skill_studio.sources.folders import Found
+from skill_studio.sources.world import World
+
+
+class Classic(Claude):
+    name = "classic"
+    title = "Classic"
+    evidence = "as widely described; order, duplicates and budget seen in Claude Code 2.1.119"
+    ranks = tuple(Tier)
+    syntax = Syntax(first_position=1, keeps_missing=False, appends="unused")
+    models = ("claude-sonnet-4-6", "claude-sonnet-4-6[1m]")
+    twin = "claude"
+    lists_served_skills = True
+
+    def name_of(self, found: Found, root: Root, header: Header) -> str:
+        name = listing.printable(header.name).strip()
+        if not name:
+            return super().name_of(found, root, header)
+        return f"{root.group}:{name.removeprefix(f'{root.group}:')}" if root.tier is Tier.PLUGIN else name
+
+    def stand_in(self, header: Header) -> str:
+        return " ".join(HEADING_MARKS.sub("", header.opening).split())
+
+    def condition_of(self, skill: Skill) -> Condition | None:
+        return skill.header.condition if skill.kind is Kind.SKILL else None
+
+    def contest(self, at_start: list[Skill], later: list[Skill], world: World) -> Iterable[Skill]:
+        first: dict[str, Skill] = {}
+        skills = [*sorted(at_start, key=self._rank), *later]
+        taken = {skill.name for skill in skills}
+        for skill in skills:
+            if skill.state is State.ACTIVE:
+                if (winner := first.setdefault(skill.name, skill)) is not skill:
+                    skill = skill.noting(naming.lost_to(winner, skill, world, "both stay listed, and the first runs"))
+                bare = [skill.header.name] if skill.tier is Tier.PLUGIN and skill.header.name not in taken else []
+                skill = skill._replace(handles=(skill.name, *filter(None, bare)))
+            yield skill
+
+    def _rank(self, skill: Skill) -> int:
+        return self.ranks.index(skill.tier)
+
+    def model(self, survey: Survey) -> Model:
+        name = listing.model_of(survey, self.models[0]).name
+        return Model(name, 1_000_000 if name.lower().endswith("[1m]") else 200_000, 4)
+
+    def fit(self, offers: Sequence[Offer], budget: int) -> Listing:
+        return even_shares(offers, budget)
+
+    def tools_need_approval(self, tools: Sequence[str]) -> bool:
+        return not are_read_only(tools)
+
+
+RULES = Classic()

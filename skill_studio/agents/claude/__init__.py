@@ -1,0 +1,5 @@
+"""Claude Code."""
+
+from skill_studio.agents.claude.rules import Claude
+
+RULES = Claude()

@@ -1,0 +1,92 @@
+"""Who gets a name, and who gets an alias."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from skill_studio.agents.claude.bundled import BUILT_IN_COMMANDS, is_hidden_from_model
+from skill_studio.agents.claude.places import SKILLS_FOLDER
+from skill_studio.core.skill import Kind, Reason, Skill, State, Tier
+from skill_studio.sources.world import World
+
+_ALIAS = re.compile(r"[\w.:-]{1,256}")
+
+
+def is_usable_alias(name: str) -> bool:
+    return bool(_ALIAS.fullmatch(name))
+
+
+def lost_to(winner: Skill, loser: Skill, world: World, rule: str = "") -> Reason:
+    where = f" at {world.pretty(winner.path)}" if winner.path else ""
+    text = f"The {winner.tier} {winner.kind}{where} has the name {loser.name}: {rule or _deciding_rule(winner, loser)}."
+    return Reason("shadowed", text, other=winner.id)
+
+
+def _deciding_rule(winner: Skill, loser: Skill) -> str:
+    if winner.kind is not loser.kind and Tier.BUNDLED not in (winner.tier, loser.tier):
+        return f"a {winner.kind} comes before a {loser.kind}"
+    if winner.tier is not loser.tier:
+        return f"{winner.tier} comes before {loser.tier}"
+    is_nearer = winner.tier is Tier.PROJECT and winner.root.path != loser.root.path
+    return "the folder nearest to the working folder comes first" if is_nearer else "the first to load keeps it"
+
+
+def first_of_each_name(skills: list[Skill], world: World) -> Iterator[Skill]:
+    """The first copy wins. If it is hidden from the model, the model gets the next one that is not."""
+    for_user: dict[str, Skill] = {}
+    for_model: dict[str, Skill] = {}
+    for skill in skills:
+        winner = for_user.setdefault(skill.name, skill)
+        is_models = not is_hidden_from_model(skill) and for_model.setdefault(skill.name, skill) is skill
+        if winner is skill:
+            yield skill
+        elif is_models:
+            yield skill.noting(
+                lost_to(winner, skill, world, "typing the name runs that one, and the model gets this one")
+            )
+        else:
+            yield skill.because(State.SHADOWED, lost_to(winner, skill, world))
+
+
+def qualified(scoped: list[Skill], holders: dict[str, Skill]) -> Iterator[Skill]:
+    """Skills of nested and added folders say where they apply, and take their folder's name on a clash."""
+    copies = Counter(skill.name for skill in scoped)
+    first: dict[str, Skill] = {}
+    for skill in scoped:
+        name, scope = skill.name, skill.root.scope
+        rival = holders.get(name) or first.setdefault(name, skill)
+        suffix = f"(from {scope}/{SKILLS_FOLDER} — applies when working on files under {scope}/)"
+        if name in holders:
+            suffix = (
+                f'(scoped to {scope}/ — use this instead of the unscoped "{name}" skill '
+                f"when the files being changed are under {scope}/)"
+            )
+        if name in holders or copies[name] > 1:
+            text = f"Another skill is also named {name}, so this one goes by {scope}:{name}."
+            note = Reason("renamed", text, other="" if rival is skill else rival.id)
+            skill = skill._replace(name=f"{scope}:{name}").noting(note)
+        yield skill._replace(suffix=suffix)
+
+
+def with_handles(skills: list[Skill]) -> Iterator[Skill]:
+    """A `name` field is a second way in, unless something else goes by it."""
+    taken = {skill.name for skill in skills if skill.state is State.ACTIVE} | BUILT_IN_COMMANDS
+    for skill in skills:
+        if skill.state is not State.ACTIVE:
+            yield skill
+            continue
+        wanted = _wanted_aliases(skill)
+        free = [alias for alias in wanted if alias not in taken]
+        taken.update(free)
+        alias = free[0] if free and free[0] == wanted[0] else ""
+        yield skill._replace(alias=alias, handles=(skill.name, *free))
+
+
+def _wanted_aliases(skill: Skill) -> list[str]:
+    name = skill.header.name
+    if (name == skill.name and skill.tier is not Tier.PLUGIN) or not is_usable_alias(name):
+        return []
+    if skill.tier is Tier.PLUGIN:
+        bare = name.removeprefix(f"{skill.root.group}:")
+        return [f"{skill.root.group}:{bare}", bare]
+    return [name] if skill.kind is Kind.SKILL else []

@@ -1,0 +1,57 @@
+"""Where Claude Code looks."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from skill_studio.agents.reading import other_agents_roots, outside_roots
+from skill_studio.core.skill import Reason, Root, Tier
+from skill_studio.sources.repository import main_checkout, project_folders, repository_root
+from skill_studio.sources.settings import Settings
+from skill_studio.sources.world import MANAGED_DIR_VARIABLE, World
+
+SKILLS_FOLDER = ".claude/skills"
+_CONFIG_VARIABLE = "CLAUDE_CONFIG_DIR"
+_MANAGED_DIRS = {"darwin": "/Library/Application Support/ClaudeCode", "win32": r"C:\Program Files\ClaudeCode"}
+
+
+def config_dir(world: World) -> Path:
+    return world.env_path(_CONFIG_VARIABLE) or world.home / ".claude"
+
+
+def state_file(world: World) -> Path:
+    """Where it keeps usage counts and MCP servers."""
+    return (world.env_path(_CONFIG_VARIABLE) or world.home) / ".claude.json"
+
+
+def managed_dir(world: World) -> Path:
+    chosen = world.managed_dir or world.env_path(MANAGED_DIR_VARIABLE)
+    return chosen or Path(_MANAGED_DIRS.get(world.platform, "/etc/claude-code"))
+
+
+def skill_roots(world: World) -> list[Root]:
+    """Strongest first. Each has a `commands` folder beside it."""
+    folders, repository = project_folders(world), repository_root(world.cwd)
+    if repository and not os.path.isdir(repository / SKILLS_FOLDER) and (checkout := main_checkout(repository)):
+        folders.append(checkout)
+    roots = [
+        Root(Tier.MANAGED, managed_dir(world) / SKILLS_FOLDER),
+        Root(Tier.USER, config_dir(world) / "skills"),
+        *(Root(Tier.PROJECT, folder / SKILLS_FOLDER) for folder in folders),
+        *(Root(Tier.PROJECT, folder / SKILLS_FOLDER, scope=folder.name) for folder in world.added_dirs),
+    ]
+    first: dict[Path | None, Root] = {}
+    return [root for root in roots if first.setdefault(root.path, root) is root]
+
+
+def unread_roots(world: World, settings: Settings, roots: list[Root], title: str) -> Iterator[tuple[Root, Reason]]:
+    """Places where people put skills in vain."""
+    if (usual := world.home / ".claude") != config_dir(world):
+        text = f"It is in ~/.claude, but {_CONFIG_VARIABLE} moves that folder to {world.pretty(config_dir(world))}."
+        yield Root(Tier.USER, usual / "skills", is_read=False), Reason("config-dir-moved", text)
+    yield from outside_roots(world, SKILLS_FOLDER)
+    for folder, file in settings.texts("permissions", "additionalDirectories"):
+        text = f"additionalDirectories grants access to {folder}, but only --add-dir loads a folder's skills."
+        root = Root(Tier.PROJECT, world.path(folder) / SKILLS_FOLDER, is_read=False)
+        yield root, Reason("outside-project", text, file, "additionalDirectories")
+    yield from other_agents_roots(world, roots, title)

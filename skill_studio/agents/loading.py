@@ -1,0 +1,33 @@
+"""From a world to its catalog."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from skill_studio.agents import DEFAULT_AGENT, rule_set
+from skill_studio.agents.catalog import Catalog
+from skill_studio.agents.survey import Extras
+from skill_studio.sources.reader import Reader
+from skill_studio.sources.repository import Walk, find_holders
+from skill_studio.sources.world import World
+
+
+def load_catalog(world: World, agent: str = DEFAULT_AGENT, *, nested: bool = False) -> Catalog:
+    """Read the world as `agent` would. `nested` also walks the repository for undiscovered skills."""
+    return load(world, agent, Extras(walk=walk_for(world, agent) if nested else Walk()))
+
+
+def load(
+    world: World,
+    agent: str,
+    extras: Extras,
+    previous: Catalog | None = None,
+    drafts: Mapping[Path, bytes] | None = None,
+) -> Catalog:
+    """Files that are unchanged since `previous` are not parsed again. `drafts` stand in for files on disk."""
+    rules, reader = rule_set(agent), Reader(previous.reader if previous else None, drafts)
+    return Catalog.of(rules, rules.survey(world, reader, extras), reader)
+
+
+def walk_for(world: World, agent: str, *, into_ignored: bool = False) -> Walk:
+    folder = rule_set(agent).nested_folder
+    return find_holders(world, folder, into_ignored=into_ignored) if folder else Walk()

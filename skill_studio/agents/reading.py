@@ -1,0 +1,96 @@
+"""Steps that every rule set takes between finding a file and judging it."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+
+from skill_studio.core.header import Header
+from skill_studio.core.skill import SKILL_FILE, Kind, Reason, Root, Skill, State, Tier
+from skill_studio.sources.folders import Found, find_skills
+from skill_studio.sources.reader import Reader, Unreadable
+from skill_studio.sources.repository import project_folders
+from skill_studio.sources.servers import Server
+from skill_studio.sources.world import World
+
+_USER_FOLDERS = (".claude", ".agents", ".copilot", ".codex", ".gemini", ".cursor", ".opencode", ".config/opencode")
+_PROJECT_FOLDERS = (".claude", ".agents", ".github", ".codex", ".gemini", ".cursor", ".opencode")
+
+ReadSkill = Callable[[Found, Root, Reader], Skill]
+
+
+def read_header(found: Found, reader: Reader, parse: Callable[[bytes], Header]) -> tuple[Header, Reason | None]:
+    """A file's header, and why it cannot load, if it cannot."""
+    header = reader.parsed(found.path, parse, real_path=found.real_path)
+    if isinstance(header, Unreadable):
+        code = "unreadable" if header.code == "missing" else header.code
+        return Header(), found.miss or Reason(code, f"{found.path.name} {header.detail}.")
+    return header, found.miss
+
+
+def depth_miss(found: Found, deepest: int = 1) -> Reason | None:
+    if not found.name:
+        return Reason("loose-file", f"{SKILL_FILE} lies directly in the skills folder, and needs a folder of its own.")
+    if (depth := found.name.count("/") + 1) > deepest:
+        reach = "only one folder" if deepest == 1 else f"at most {deepest} folders"
+        return Reason("nested-too-deep", f"{found.name} is {depth} folders deep, and the agent looks {reach} deep.")
+    return None
+
+
+def blocked(skills: Iterable[Skill], state: State, reason: Reason) -> Iterator[Skill]:
+    """Skills of a place that is not read. One with a fault of its own keeps it as a note."""
+    for skill in skills:
+        yield skill._replace(state=state, reason=reason, notes=skill.reasons)
+
+
+def drop_same_files(skills: Iterable[Skill], world: World) -> Iterator[Skill]:
+    """A file reached twice loads once, under its first path."""
+    first: dict[str, Skill] = {}
+    for skill in skills:
+        winner = first.setdefault(skill.real_path, skill) if skill.state is State.ACTIVE and skill.real_path else skill
+        if winner is not skill:
+            text = f"It is the same file as {world.pretty(winner.path or '')}, which loaded first, as {winner.name}."
+            skill = skill.because(State.DUPLICATE, Reason("same-file", text, other=winner.id))
+        yield skill
+
+
+def unread_skills(
+    roots: Iterable[tuple[Root, Reason]], known: list[Skill], read: ReadSkill, reader: Reader
+) -> Iterator[Skill]:
+    """Skills in places that the agent never reads, unless it reaches the same file by another path."""
+    seen = {skill.real_path for skill in known}
+    for root, reason in roots:
+        for found in find_skills(root.path, reader) if root.path else ():
+            if found.real_path not in seen and not found.miss:
+                seen.add(found.real_path)
+                yield from blocked([read(found, root, reader)], State.NOT_LOADED, reason)
+
+
+def other_agents_roots(world: World, own: Iterable[Root], title: str) -> Iterator[tuple[Root, Reason]]:
+    own_paths = {root.path for root in own}
+    places = [(Tier.USER, world.home / name) for name in _USER_FOLDERS]
+    places += [(Tier.PROJECT, folder / name) for folder in project_folders(world) for name in _PROJECT_FOLDERS]
+    for tier, folder in places:
+        if (path := folder / "skills") not in own_paths:
+            text = f"It is in {world.pretty(path)}, which other agents read and {title} does not."
+            yield Root(tier, path, is_read=False), Reason("other-agent-folder", text)
+
+
+def outside_roots(world: World, skills_folder: str) -> Iterator[tuple[Root, Reason]]:
+    """Skills folders above the repository, short of home."""
+    inside = project_folders(world)
+    for folder in inside[-1].parents if inside else ():
+        if folder == world.home or folder in world.home.parents:
+            return
+        if os.path.isdir(path := folder / skills_folder):
+            text = f"It is above the repository {world.pretty(inside[-1])}, where the search for skills stops."
+            yield Root(Tier.PROJECT, path, is_read=False), Reason("outside-project", text)
+
+
+def server_row(server: Server, off_in: Path | None = None) -> Skill:
+    """A configured server stands in the catalog for the skills that it may serve."""
+    root = Root(Tier.MCP, group=server.name)
+    row = Skill(server.id, server.name, root, server.path, kind=Kind.SERVER, description=server.target)
+    if off_in:
+        return row.because(State.OFF, Reason("server-disabled", f"The server {server.name} is switched off.", off_in))
+    text = f"The server {server.name} is configured, and is never started unless you ask."
+    return row.because(State.NOT_LOADED, Reason("not-connected", text))

@@ -1,0 +1,46 @@
+"""What a rule set finds on disk, and what a conversation adds to it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from skill_studio.core.skill import Reason, Root, Skill
+from skill_studio.sources.plugins import Plugin
+from skill_studio.sources.repository import Walk
+from skill_studio.sources.servers import Server
+from skill_studio.sources.settings import Settings
+from skill_studio.sources.world import World
+
+
+@dataclass(frozen=True, slots=True)
+class Extras:
+    """What is too slow to learn at start-up, or is learned only on request."""
+
+    walk: Walk = field(default_factory=Walk)
+    inside_skills: bool = False
+    """Also look for near misses inside the skills that load."""
+    reads_logs: bool = True
+    """Take the bundled skills from the agent's newest log."""
+
+
+@dataclass(frozen=True, slots=True)
+class Survey:
+    world: World
+    extras: Extras
+    skills: tuple[Skill, ...]
+    """In load order. Those that are read are `active` until the rule set settles them."""
+    roots: tuple[Root, ...]
+    settings: Settings = field(default_factory=Settings)
+    problems: tuple[Reason, ...] = ()
+    """Faults that belong to no one skill, such as a broken settings file."""
+    plugins: tuple[Plugin, ...] = ()
+    servers: tuple[Server, ...] = ()
+    usage: Mapping[str, float] = field(default_factory=dict)
+    """How much each name has been used lately."""
+
+
+@dataclass(frozen=True, slots=True)
+class Progress:
+    discovered: frozenset[str] = frozenset()
+    """Nested folders that the agent has walked into."""
+    woken: frozenset[str] = frozenset()
+    """Ids of the skills whose `paths` have matched."""

@@ -1,0 +1,39 @@
+"""How the text typed after a command becomes arguments."""
+
+import re
+from typing import NamedTuple
+
+_DOUBLE_QUOTED = r'"(?:[^"\\]|\\.)*+"'
+_SINGLE_QUOTED = r"'[^']*+'"
+_ESCAPE = r"\\[^A-Za-z0-9_]"
+_PIECE = re.compile(f"{_DOUBLE_QUOTED}|{_SINGLE_QUOTED}|{_ESCAPE}", re.DOTALL)
+_WORD = re.compile(
+    rf"""(?P<open>(?!{_DOUBLE_QUOTED}|{_SINGLE_QUOTED})["'].*)|(?:{_PIECE.pattern}|[^ \t\r\n])+""", re.DOTALL
+)
+
+
+class Argument(NamedTuple):
+    value: str
+    typed: str
+
+
+def split_arguments(typed: str) -> list[Argument]:
+    """Quotes group. One that opens an argument and never closes takes the rest of the text."""
+    return [Argument(word["open"] or _PIECE.sub(_unquoted, word[0]), word[0]) for word in _WORD.finditer(typed)]
+
+
+def _unquoted(piece: re.Match[str]) -> str:
+    return piece[0][1:] if piece[0].startswith("\\") else piece[0][1:-1]
+
+
+def join_arguments(values: list[str]) -> str:
+    """What to type so that each value is one argument."""
+    return " ".join(map(_typed, values))
+
+
+def _typed(value: str) -> str:
+    if value and not re.search(r"""[ \t\r\n"']|""" + _ESCAPE + r"|\\$", value):
+        return value
+    if not re.search(r'["\\]', value):
+        return f'"{value}"'
+    return "'" + value.replace("'", "'\\''") + "'"

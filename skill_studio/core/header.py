@@ -1,0 +1,129 @@
+"""What is kept of a skill file once it is read: its fields, as the agent understands them."""
+
+import re
+from dataclasses import dataclass, field
+
+from skill_studio.core.fields import EFFORTS
+from skill_studio.core.frontmatter import Frontmatter, read_frontmatter
+from skill_studio.core.patterns import Condition, read_condition
+from skill_studio.core.scalars import js_string
+from skill_studio.core.text import JS_SPACE
+from skill_studio.core.tools import split_tools
+
+TRUE_WORDS = frozenset({"true", "yes", "on", "1"})
+FALSE_WORDS = frozenset({"false", "no", "off", "0"})
+HOOK_EVENTS = re.compile(
+    r"(Pre|Post)(ToolUse|ToolUseFailure|ToolBatch|Compact)|(Session|Subagent)(Start|End|Stop)|Stop(Failure)?|Setup"
+    r"|Notification|UserPrompt\w+|Permission\w+|Task\w+|Worktree\w+|Elicitation\w*|\w+Changed?|InstructionsLoaded"
+)
+_PARAGRAPH = re.compile(rf"[^{JS_SPACE}].*(?:\n[ \t]*\S.*)*")
+_OPENING_LENGTH = 4_000
+
+
+@dataclass(frozen=True, slots=True)
+class Header:
+    frontmatter: Frontmatter = field(default_factory=Frontmatter)
+    opening: str = ""
+    """The body's first paragraph, kept only when there is no description."""
+    size: int = 0
+
+    def text(self, key: str) -> str:
+        """A field as JavaScript would print it; empty when it is missing."""
+        value = self.frontmatter.values.get(key)
+        return "" if value is None else js_string(value)
+
+    def switch(self, key: str, default: bool = False) -> bool:
+        if key not in self.frontmatter.values:
+            return default
+        return self.text(key).strip().lower() in TRUE_WORDS
+
+    def line_of(self, key: str) -> int | None:
+        place = self.frontmatter.places.get(key)
+        return place.line if place else None
+
+    @property
+    def name(self) -> str:
+        return self.text("name")
+
+    @property
+    def description(self) -> str:
+        return _description(self.frontmatter)
+
+    @property
+    def when_to_use(self) -> str:
+        return self.text("when_to_use")
+
+    @property
+    def argument_names(self) -> tuple[str, ...]:
+        value = self.frontmatter.values.get("arguments")
+        names = value.split() if isinstance(value, str) else value if isinstance(value, list) else []
+        return tuple(name for name in names if isinstance(name, str) and name.strip() and not name.isdecimal())
+
+    @property
+    def allowed_tools(self) -> tuple[str, ...]:
+        return split_tools(self.frontmatter.values.get("allowed-tools"))
+
+    @property
+    def disallowed_tools(self) -> tuple[str, ...]:
+        return split_tools(self.frontmatter.values.get("disallowed-tools"))
+
+    @property
+    def hook_events(self) -> tuple[str, ...]:
+        hooks = self.frontmatter.values.get("hooks")
+        events = hooks.items() if isinstance(hooks, dict) else ()
+        return tuple(event for event, value in events if isinstance(value, list) and HOOK_EVENTS.fullmatch(event))
+
+    @property
+    def hidden_from_model(self) -> bool:
+        return self.switch("disable-model-invocation")
+
+    @property
+    def user_invocable(self) -> bool:
+        return self.switch("user-invocable", default=True)
+
+    @property
+    def forks(self) -> bool:
+        return self.frontmatter.values.get("context") == "fork"
+
+    @property
+    def effort(self) -> str | None:
+        effort = self.text("effort").lower()
+        return effort if effort in EFFORTS else None
+
+    @property
+    def condition(self) -> Condition | None:
+        return read_condition(self.frontmatter.values.get("paths"))
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """A whole skill file. The catalog keeps only its header."""
+
+    text: str
+    header: Header
+
+    @property
+    def body(self) -> str:
+        return self.text[self.header.frontmatter.body_start :]
+
+    @property
+    def body_line(self) -> int:
+        return self.line_at(self.header.frontmatter.body_start)
+
+    def line_at(self, offset: int) -> int:
+        return self.text.count("\n", 0, offset) + 1
+
+
+def read_document(data: bytes) -> Document:
+    text = data.decode("utf-8", "replace")
+    return document_from(text, read_frontmatter(text), len(data))
+
+
+def document_from(text: str, frontmatter: Frontmatter, size: int) -> Document:
+    paragraph = None if _description(frontmatter) else _PARAGRAPH.search(text, frontmatter.body_start)
+    return Document(text, Header(frontmatter, paragraph[0][:_OPENING_LENGTH] if paragraph else "", size))
+
+
+def _description(frontmatter: Frontmatter) -> str:
+    value = frontmatter.values.get("description")
+    return js_string(value).strip(JS_SPACE) if isinstance(value, str | float | bool) else ""

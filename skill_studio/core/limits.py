@@ -1,0 +1,8 @@
+"""Sizes past which input is refused."""
+
+SKILL_BYTES = 1_000_000
+JSON_BYTES = 64_000_000
+YAML_DEPTH = 32
+YAML_VALUES = 10_000
+PATTERNS = 1_000
+WALKED_FOLDERS = 100_000

@@ -1,0 +1,57 @@
+"""YAML 1.2 scalars, and how JavaScript agents turn them back into text."""
+
+import math
+import re
+
+_CONSTANTS: dict[str, object] = {
+    **dict.fromkeys(("", "~", "null", "Null", "NULL")),
+    **dict.fromkeys(("true", "True", "TRUE"), True),
+    **dict.fromkeys(("false", "False", "FALSE"), False),
+    **dict.fromkeys((".nan", ".NaN", ".NAN"), math.nan),
+    **{sign + word: float(sign + "inf") for sign in ("", "+", "-") for word in (".inf", ".Inf", ".INF")},
+}
+_DECIMAL = re.compile(r"[-+]?(?:\.[0-9]+|[0-9]+(?:\.[0-9]*)?)(?:[eE][-+]?[0-9]+)?")
+_HEX_OR_OCTAL = re.compile(r"0x[0-9a-fA-F]{1,64}|0o[0-7]{1,64}")
+
+
+def resolve(plain: str) -> object:
+    """The value of an unquoted scalar. Every number is a float, as in JavaScript."""
+    if plain in _CONSTANTS:
+        return _CONSTANTS[plain]
+    if _DECIMAL.fullmatch(plain):
+        return float(plain)
+    return float(int(plain, 0)) if _HEX_OR_OCTAL.fullmatch(plain) else plain
+
+
+def js_string(value: object) -> str:
+    """JavaScript's `String(value)`."""
+    match value:
+        case str():
+            return value
+        case bool():
+            return str(value).lower()
+        case int() | float():
+            return _js_number(value)
+        case list():
+            return ",".join("" if item is None else js_string(item) for item in value)
+        case None:
+            return "null"
+    return "[object Object]"
+
+
+def _js_number(number: float) -> str:
+    from decimal import Decimal
+
+    if not math.isfinite(number):
+        return str(Decimal(number))
+    exact = Decimal(repr(number)).normalize()
+    return "0" if number == 0 else format(exact, "f" if 1e-6 <= abs(number) < 1e21 else "e")
+
+
+def shown(value: object) -> str:
+    """A value on one line, in YAML's flow style."""
+    if isinstance(value, list):
+        return f"[{', '.join(map(shown, value))}]"
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{key}: {shown(item)}" for key, item in value.items()) + "}"
+    return js_string(value).strip()

@@ -1,0 +1,141 @@
+"""A skill, or something that looks like one, and the reason for its state."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+from typing import NamedTuple
+
+from skill_studio.core.header import Header
+
+SKILL_FILE = "SKILL.md"
+
+
+class Tier(StrEnum):
+    BUNDLED = "bundled"
+    MANAGED = "managed"
+    USER = "user"
+    PROJECT = "project"
+    PLUGIN = "plugin"
+    MCP = "mcp"
+
+    @property
+    def label(self) -> str:
+        return "MCP" if self is Tier.MCP else self.capitalize()
+
+
+class State(StrEnum):
+    """From the state that gets furthest to the one that gets least far."""
+
+    ACTIVE = "active"
+    NAME_ONLY = "name-only"
+    STANDBY = "standby"
+    UNDISCOVERED = "undiscovered"
+    USER_ONLY = "user-only"
+    OFF = "off"
+    SHADOWED = "shadowed"
+    DUPLICATE = "duplicate"
+    NOT_LOADED = "not-loaded"
+
+    @property
+    def is_listed(self) -> bool:
+        return self in (State.ACTIVE, State.NAME_ONLY)
+
+    @property
+    def can_wake(self) -> bool:
+        return self in (State.STANDBY, State.UNDISCOVERED)
+
+    @property
+    def distance(self) -> int:
+        return _DISTANCES[self]
+
+    @property
+    def glyph(self) -> str:
+        return "●◐○◌◆⊖⊘≡✗"[self.distance]
+
+
+_DISTANCES = {state: distance for distance, state in enumerate(State)}
+
+
+class Kind(StrEnum):
+    SKILL = "skill"
+    COMMAND = "command"
+    """A Markdown file under `commands/`."""
+    SERVER = "server"
+    PROMPT = "prompt"
+
+
+class Reason(NamedTuple):
+    code: str
+    """A cause code, such as `shadowed`."""
+    text: str
+    """One sentence about this very skill."""
+    path: Path | None = None
+    """The file at fault, when it is not the skill's own."""
+    key: str = ""
+    """The field, setting or rule at fault."""
+    other: str = ""
+    """The id of the skill that won."""
+
+
+@dataclass(frozen=True, slots=True)
+class Root:
+    """A place that skills come from."""
+
+    tier: Tier
+    path: Path | None = None
+    group: str = ""
+    """The plugin or server."""
+    scope: str = ""
+    """The nested or added folder that it belongs to."""
+    kind: Kind = Kind.SKILL
+    is_nested: bool = False
+    is_read: bool = True
+    """False for a place that is searched only for near misses."""
+    plugin_id: str = ""
+    plugin_dir: Path | None = None
+
+
+class Skill(NamedTuple):
+    """A tuple, because every rule makes changed copies of thousands of them."""
+
+    id: str
+    """Unique in a catalog, and the same after a reload."""
+    name: str
+    root: Root
+    path: Path | None = None
+    real_path: str = ""
+    kind: Kind = Kind.SKILL
+    header: Header = Header()
+    description: str = ""
+    """As the agent reads it, which may be a stand-in from the body."""
+    state: State = State.ACTIVE
+    reason: Reason | None = None
+    """What decided the state; `None` for a skill that is simply active."""
+    notes: tuple[Reason, ...] = ()
+    """What else the rules noticed."""
+    alias: str = ""
+    handles: tuple[str, ...] = ()
+    """The names that invoke it now."""
+    suffix: str = ""
+    """What the agent adds to the description."""
+    content: bytes | None = None
+    """The file itself, for a skill that is not on disk."""
+
+    @property
+    def tier(self) -> Tier:
+        return self.root.tier
+
+    @property
+    def folder(self) -> Path | None:
+        """The skill's own folder; `None` for a lone file."""
+        return self.path.parent if self.path and self.path.name.lower() == SKILL_FILE.lower() else None
+
+    @property
+    def reasons(self) -> tuple[Reason, ...]:
+        return (self.reason, *self.notes) if self.reason else self.notes
+
+    def because(self, state: State, reason: Reason) -> "Skill":
+        return self._replace(state=state, reason=reason)
+
+    def noting(self, note: Reason) -> "Skill":
+        return self._replace(notes=(*self.notes, note))

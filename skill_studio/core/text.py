@@ -1,0 +1,70 @@
+"""Measuring text, and making it safe to show."""
+
+import re
+import unicodedata
+
+# What JavaScript's trim() and \s treat as white space; Python's differs.
+JS_SPACE = "\t\n\v\f\r \xa0\u1680\u2028\u2029\u202f\u205f\u3000\ufeff" + "".join(map(chr, range(0x2000, 0x200B)))
+
+_UNSAFE = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u061c\u200b\u200e\u200f\u2028-\u202e\u2060-\u2069\ud800-\udfff\ufeff"
+    "\U000e0000-\U000e007f]"
+)
+_INDIC = re.compile("[\u0900-\u0dff]")
+_DELETE = 0x7F
+_CONTROL_PICTURES = 0x2400
+
+
+def visible(text: str) -> str:
+    """Spell out what a terminal would obey or hide. Line breaks and tabs stay."""
+    return text if text.isprintable() else _UNSAFE.sub(_picture, text.replace("\r\n", "\n"))
+
+
+def _picture(match: re.Match[str]) -> str:
+    code = ord(match[0])
+    if code < ord(" "):
+        return chr(_CONTROL_PICTURES + code)
+    return "␡" if code == _DELETE else f"<U+{code:04X}>"
+
+
+def one_line(text: str) -> str:
+    return " ".join(visible(text).split())
+
+
+def cells(text: str) -> int:
+    """The width in a terminal, which is also how Claude Code measures its listing."""
+    if text.isascii():
+        return len(text)
+    from rich.cells import cell_len
+
+    # Rich gives no width to the vowel signs of Indic scripts that take a cell of their own.
+    return cell_len(text) + sum(unicodedata.category(sign) == "Mc" for sign in _INDIC.findall(text))
+
+
+def cut_to_cells(text: str, width: int) -> str:
+    if cells(text) <= width:
+        return text
+    from rich.cells import set_cell_size
+
+    kept = set_cell_size(text, max(width - 1, 0))
+    # Cutting through a wide character leaves a space in its place.
+    return (kept if text.startswith(kept) else kept[:-1]) + "…"
+
+
+def utf16_length(text: str) -> int:
+    return len(text) if text.isascii() else len(text.encode("utf-16-le", "surrogatepass")) // 2
+
+
+def utf16_head(text: str, units: int) -> str:
+    """JavaScript's `slice(0, units)`, which may keep half of a surrogate pair."""
+    return text.encode("utf-16-le", "surrogatepass")[: units * 2].decode("utf-16-le", "surrogatepass")
+
+
+def estimate_tokens(text: str) -> int:
+    """Four bytes of ASCII to a token, and about one token for every other character."""
+    plain = len(text.encode("ascii", "ignore"))
+    return -(-plain // 4) + len(text) - plain
+
+
+def plural(count: int, noun: str, nouns: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else nouns or noun + 's'}"

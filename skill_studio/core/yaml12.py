@@ -1,0 +1,178 @@
+"""YAML 1.2 with positions and limits, built on the events of PyYAML's 1.1 parser."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import yaml
+
+from skill_studio.core import limits
+from skill_studio.core.scalars import js_string, resolve
+
+_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+
+# The parser rejects control characters and escaped surrogate pairs, and takes NEL, LS and PS for line breaks.
+# Each is swapped for one private character while parsing, so positions hold.
+_AWKWARD = re.compile(
+    r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]|\\(?=u[dD][89a-fA-F]\w\w)"
+)
+_PRIVATE_PLANE = 0x100000
+_HIDDEN = re.compile("[\U00100000-\U0010ffff]")
+_HIDDEN_ESCAPE = re.compile(chr(_PRIVATE_PLANE + ord("\\")) + "u([0-9a-fA-F]{4})")
+_CONTINUATION = re.compile(r"\n( *)[^ \r\n]")
+_NEXT_ITEM = re.compile(r"\n( *)[^ \r\n\]}#]")
+_QUOTES = ("'", '"')
+
+
+class Place(NamedTuple):
+    """Where a top-level key and its value stand. Lines count from 1 and columns from 0."""
+
+    line: int
+    column: int
+    value_line: int
+    value_column: int
+    end_line: int
+    end_column: int
+    style: str
+    """Empty for a plain scalar or a collection, else the quote or block sign."""
+
+
+class YamlError(Exception):
+    def __init__(self, problem: str, line: int, column: int = 0, *, is_limit: bool = False) -> None:
+        super().__init__(problem)
+        self.problem, self.line, self.column, self.is_limit = problem, line, column, is_limit
+
+
+@dataclass(slots=True)
+class Parsed:
+    value: object = None
+    places: dict[str, Place] = field(default_factory=dict)
+    repeated_keys: tuple[str, ...] = ()
+
+
+def parse(text: str, first_line: int = 1) -> Parsed:
+    """Parse one document, or raise `YamlError`. The last of a repeated key wins."""
+    try:
+        return _Builder(text, first_line).document()
+    except yaml.MarkedYAMLError as error:
+        # An unclosed quote or bracket is noticed far below the line that opened it.
+        opened = error.context_mark if re.search("quoted|flow|simple key", error.context or "") else None
+        mark = opened or error.problem_mark
+        line, column = (mark.line, mark.column) if mark else (0, 0)
+        problem = f"{error.problem} {error.context}" if opened else str(error.problem)
+        raise YamlError(problem, line + first_line, column) from None
+    except yaml.YAMLError as error:
+        raise YamlError(str(error), first_line) from None
+
+
+class _Builder:
+    def __init__(self, text: str, first_line: int) -> None:
+        self.text, self.hidden = _AWKWARD.subn(lambda match: chr(_PRIVATE_PLANE + ord(match[0])), text)
+        self.next_event: Any = _LOADER(self.text).get_event
+        self.first_line = first_line
+        self.parsed = Parsed()
+        self.anchors: dict[str, tuple[object, int, int]] = {}
+        self.count = 0
+        self.deepest = 0
+        self.end: Any = None
+        self.key_column = -1
+
+    def document(self) -> Parsed:
+        self.next_event()
+        if isinstance(self.next_event(), yaml.DocumentStartEvent):
+            self.parsed.value = self.node(self.next_event(), 0)
+            self.next_event()
+            if not isinstance(after := self.next_event(), yaml.StreamEndEvent):
+                raise self.error("found a second document", after)
+        return self.parsed
+
+    def error(self, problem: str, event: Any, *, is_limit: bool = False) -> YamlError:
+        return YamlError(problem, event.start_mark.line + self.first_line, event.start_mark.column, is_limit=is_limit)
+
+    def spend(self, values: int, depth: int, event: Any) -> None:
+        self.count += values
+        self.deepest = max(self.deepest, depth)
+        if self.count > limits.YAML_VALUES:
+            raise self.error(f"more than {limits.YAML_VALUES:,} values after aliases", event, is_limit=True)
+        if depth > limits.YAML_DEPTH:
+            raise self.error(f"nested more than {limits.YAML_DEPTH} levels deep", event, is_limit=True)
+
+    def node(self, event: Any, depth: int) -> object:
+        self.end = event.end_mark
+        kind = type(event)
+        if kind is yaml.AliasEvent:
+            if event.anchor not in self.anchors:
+                raise self.error(f"found the undefined alias *{event.anchor}", event)
+            value, size, height = self.anchors[event.anchor]
+            self.spend(size, depth + height, event)
+            return value
+        before, deepest_before, self.deepest = self.count, self.deepest, depth
+        self.spend(1, depth, event)
+        if kind is yaml.ScalarEvent:
+            value = self.scalar(event)
+        else:
+            value = self.sequence(depth) if kind is yaml.SequenceStartEvent else self.mapping(depth, event.flow_style)
+            if event.flow_style:
+                self.require_indent(_NEXT_ITEM, event)
+        if event.anchor:
+            self.anchors[event.anchor] = value, self.count - before, self.deepest - depth
+        self.deepest = max(self.deepest, deepest_before)
+        return value
+
+    def require_indent(self, next_line: re.Pattern[str], event: Any) -> None:
+        lines = next_line.finditer(self.text, event.start_mark.index, self.end.index)
+        if any(len(line[1]) <= self.key_column for line in lines):
+            raise self.error("a value that goes on over several lines must be indented", event)
+
+    def scalar(self, event: Any) -> object:
+        text: str = event.value
+        if event.style in _QUOTES:
+            self.require_indent(_CONTINUATION, event)
+            if self.text.startswith("#", self.end.index):
+                raise self.error("a comment needs a space before its #", event)
+        if self.hidden:
+            if event.style == '"':
+                text = _HIDDEN_ESCAPE.sub(lambda match: chr(int(match[1], 16)), text)
+                text = text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
+            text = _HIDDEN.sub(lambda match: chr(ord(match[0]) - _PRIVATE_PLANE), text)
+        return text if event.style or event.tag == "tag:yaml.org,2002:str" else resolve(text)
+
+    def close(self, event: Any) -> None:
+        # A block's end event stands at the next key; only a bracket has a width of its own.
+        if event.end_mark.index > event.start_mark.index:
+            self.end = event.end_mark
+
+    def sequence(self, depth: int) -> list[object]:
+        items = []
+        while type(event := self.next_event()) is not yaml.SequenceEndEvent:
+            items.append(self.node(event, depth + 1))
+        self.close(event)
+        return items
+
+    def mapping(self, depth: int, is_flow: bool) -> dict[str, object]:
+        pairs: dict[str, object] = {}
+        outer_column = self.key_column
+        while type(key_event := self.next_event()) is not yaml.MappingEndEvent:
+            key = js_string(self.node(key_event, depth + 1))
+            self.key_column = outer_column if is_flow else key_event.start_mark.column
+            value_event = self.next_event()
+            value = self.node(value_event, depth + 1)
+            if key == "<<":
+                for merged in value if isinstance(value, list) else [value]:
+                    pairs = merged | pairs if isinstance(merged, dict) else pairs
+                continue
+            if key in pairs:
+                self.parsed.repeated_keys += (key,)
+            pairs[key] = value
+            if depth == 0:
+                self.parsed.places[key] = self.place(key_event, value_event)
+        self.close(key_event)
+        self.key_column = outer_column
+        return pairs
+
+    def place(self, key_event: Any, value_event: Any) -> Place:
+        key, value, end, first = key_event.start_mark, value_event.start_mark, self.end, self.first_line
+        style = getattr(value_event, "style", None) or ""
+        return Place(
+            key.line + first, key.column, value.line + first, value.column, end.line + first, end.column, style
+        )

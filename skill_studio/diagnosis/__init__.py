@@ -1,0 +1,1 @@
+"""Why a skill fails: a catalog in, findings out."""

@@ -1,0 +1,1 @@
+"""Reading the world: folders, settings, plugins, servers, logs and changes on disk."""

@@ -1,0 +1,173 @@
+"""Finding skill files, and what only looks like them, in a skills folder."""
+
+import os
+from collections import deque
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from skill_studio.core.collation import sort_key
+from skill_studio.core.skill import SKILL_FILE, Reason
+from skill_studio.sources.reader import Reader, explain, real
+
+NEVER_ENTERED = frozenset({".git", "node_modules", "__pycache__", ".venv"})
+_NOT_SKILLS = frozenset({"readme.md", "license.md", "changelog.md", "contributing.md", "agents.md", "claude.md"})
+_DEEPEST = 12
+_FOLDERS_BELOW = 5_000
+_LINK_TEXT_BYTES = 1_024
+
+
+class Found(NamedTuple):
+    name: str
+    """The path from the root to the skill's folder, with `/`."""
+    path: Path
+    real_path: str
+    miss: Reason | None = None
+    """Why no agent could load it."""
+    is_whole_root: bool = False
+    """The folder that was searched is itself the skill."""
+
+
+def list_folder(folder: Path | str) -> list[os.DirEntry[str]]:
+    """In the agents' order; empty when it cannot be read."""
+    try:
+        with os.scandir(folder) as entries:
+            return sorted(entries, key=lambda entry: sort_key(entry.name))
+    except (OSError, ValueError):
+        return []
+
+
+def is_folder(entry: os.DirEntry[str]) -> bool:
+    try:
+        return entry.is_dir()
+    except OSError:
+        return False
+
+
+def find_skills(root: Path, reader: Reader, *, inside_skills: bool = False) -> Iterator[Found]:
+    """Everything under `root`, at any depth. A rule set decides how deep its agent looks."""
+    reader.trees.add(root)
+    if not os.path.isdir(root) or not os.access(root, os.R_OK):
+        yield from _broken_root(root)
+        return
+    real_root = real(root)
+    for entry in list_folder(root):
+        if not is_folder(entry):
+            yield from _stray(Path(entry.path), entry.name)
+        elif entry.name not in (".git", ".claude-plugin"):
+            yield from _in_folder(entry, root, real_root, reader, inside_skills)
+
+
+def _in_folder(entry: os.DirEntry[str], root: Path, real_root: str, reader: Reader, inside: bool) -> Iterator[Found]:
+    found = _skill_in(entry, entry.name, root, real_root, reader)
+    if found:
+        yield found
+    below = list(_below(entry, root, real_root, reader)) if inside or not found else []
+    yield from below
+    if not found and not below and not entry.name.startswith(".") and entry.name not in NEVER_ENTERED:
+        folder = Path(entry.path)
+        miss = Reason("no-skill-file", f"The folder {entry.name} has no {SKILL_FILE}.")
+        if not os.access(folder, os.R_OK | os.X_OK):
+            miss = Reason("unreadable", f"The folder {entry.name} cannot be read (permission denied).")
+        yield Found(entry.name, folder, real(folder), miss)
+
+
+def _skill_in(entry: os.DirEntry[str], name: str, root: Path, real_root: str, reader: Reader) -> Found | None:
+    file = f"{entry.path}{os.sep}{SKILL_FILE}"
+    path = root.joinpath(name, SKILL_FILE)
+    if entry.is_symlink():
+        reader.trees.add(Path(real(path.parent)))
+    if not os.path.lexists(file):
+        misspelt = (each.name for each in list_folder(entry.path) if each.name.lower() == SKILL_FILE.lower())
+        if (spelt := next(misspelt, None)) is None:
+            return None
+        miss = Reason("file-name-case", f"The file is named {spelt}, and only {SKILL_FILE} is read on this disk.")
+        return Found(name, path.with_name(spelt), real(path.with_name(spelt)), miss)
+    if os.path.islink(file):
+        reader.files.add(Path(real(path)))
+    elif not entry.is_symlink() and "/" not in name:
+        return Found(name, path, f"{real_root}{os.sep}{name}{os.sep}{SKILL_FILE}")
+    return Found(name, path, real(path))
+
+
+def _below(top: os.DirEntry[str], root: Path, real_root: str, reader: Reader) -> Iterator[Found]:
+    pending, seen = deque([(top.path, top.name)]), {real_root, real(Path(top.path))}
+    while pending and len(seen) < _FOLDERS_BELOW:
+        folder, name = pending.popleft()
+        for entry in list_folder(folder):
+            if entry.name in NEVER_ENTERED or not is_folder(entry) or (target := real(Path(entry.path))) in seen:
+                continue
+            seen.add(target)
+            if found := _skill_in(entry, f"{name}/{entry.name}", root, real_root, reader):
+                yield found
+            if name.count("/") < _DEEPEST:
+                pending.append((entry.path, f"{name}/{entry.name}"))
+
+
+def _stray(path: Path, name: str) -> Iterator[Found]:
+    if name == SKILL_FILE:
+        yield Found("", path, real(path))
+    elif miss := _not_a_folder(path):
+        yield Found(name, path, real(path), miss)
+    elif name.lower().endswith(".md") and name.lower() not in _NOT_SKILLS:
+        miss = Reason("loose-file", f"{name} lies directly in the skills folder, and only FOLDER/{SKILL_FILE} is read.")
+        yield Found(path.stem, path, real(path), miss)
+
+
+def _broken_root(root: Path) -> Iterator[Found]:
+    miss = _not_a_folder(root)
+    if miss is None and os.path.isdir(root):
+        miss = Reason("unreadable", f"The folder {root.name} cannot be read (permission denied).")
+    if miss:
+        yield Found(root.name, root, real(root), miss)
+
+
+def _not_a_folder(path: Path) -> Reason | None:
+    """Why something that was meant to lead to a folder does not."""
+    try:
+        size = os.stat(path).st_size
+    except (OSError, ValueError) as error:
+        code, detail = explain(path, error)
+        return None if code == "missing" else Reason(code, f"{path.name} {detail}.")
+    data = Reader().read(path) if size < _LINK_TEXT_BYTES else b""
+    if isinstance(data, bytes) and (target := link_text(data)):
+        return Reason("link-as-text", f"{path.name} is a link to {target} that git checked out as a text file.")
+    return None
+
+
+def link_text(data: bytes) -> str | None:
+    """The target, when a file holds nothing but a path: how git writes a link where links are off."""
+    text = data[:_LINK_TEXT_BYTES].decode("utf-8", "replace").rstrip("\r\n")
+    return text if text.startswith(("../", "./", "..\\")) and text.isprintable() else None
+
+
+def find_commands(root: Path, reader: Reader) -> Iterator[Found]:
+    """Markdown files at any depth. In a folder that has a skill file, that file stands for the folder."""
+    reader.trees.add(root)
+    pending, seen = deque([(str(root), "")]), {real(root)}
+    while pending and len(seen) < _FOLDERS_BELOW:
+        folder, prefix = pending.popleft()
+        entries = list_folder(folder)
+        files = [entry for entry in entries if entry.name.endswith(".md") and not is_folder(entry)]
+        whole = [entry for entry in files if prefix and entry.name.lower() == SKILL_FILE.lower()][:1]
+        for entry in whole or files:
+            path = Path(entry.path)
+            if entry.is_symlink():
+                reader.files.add(Path(real(path)))
+            yield Found(prefix[:-1] if whole else prefix + entry.name.removesuffix(".md"), path, real(path))
+        for entry in entries:
+            if is_folder(entry) and (target := real(Path(entry.path))) not in seen:
+                seen.add(target)
+                reader.trees.update([Path(target)] if entry.is_symlink() else [])
+                pending.append((entry.path, f"{prefix}{entry.name}/"))
+
+
+def supporting_files(folder: Path, most: int = 500) -> list[str]:
+    """A skill's files as relative POSIX paths, its skill file first. Linked folders are not entered."""
+    names: list[str] = []
+    for parent, folders, files in os.walk(folder):
+        folders[:] = sorted(set(folders) - NEVER_ENTERED, key=sort_key)
+        names += [Path(parent, name).relative_to(folder).as_posix() for name in sorted(files, key=sort_key)]
+        if len(names) >= most:
+            break
+    return sorted(names[:most], key=lambda name: name != SKILL_FILE)

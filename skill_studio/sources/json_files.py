@@ -1,0 +1,65 @@
+"""JSON files of any shape, read without trusting them."""
+
+import json
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from skill_studio.core import limits
+from skill_studio.sources.reader import Reader, Unreadable
+
+
+class JsonFile(NamedTuple):
+    path: Path
+    data: dict[str, Any]
+    """Empty when the file is missing or broken."""
+    exists: bool = True
+    error: str = ""
+    """Finishes the sentence "The file …"."""
+    line: int | None = None
+    key: str = ""
+    """The setting at fault, when the JSON itself is fine."""
+
+
+def read_json(path: Path, reader: Reader) -> JsonFile:
+    reader.files.add(path)
+    result = reader.parsed(path, parse_object, limits.JSON_BYTES)
+    if not isinstance(result, Unreadable):
+        return JsonFile(path, result[0], True, *result[1:])
+    return JsonFile(path, {}, exists=False) if result.code == "missing" else JsonFile(path, {}, error=result.detail)
+
+
+def parse_object(data: bytes) -> tuple[dict[str, Any], str, int | None]:
+    """The object, or what is wrong with it and on which line."""
+    try:
+        value = json.loads(data.decode("utf-8-sig", "replace").rstrip() or "{}", parse_constant=_refuse)
+    except json.JSONDecodeError as error:
+        return {}, f"is not valid JSON ({error.msg.lower()}, line {error.lineno})", error.lineno
+    except (ValueError, RecursionError):
+        return {}, "is not valid JSON (a number or its nesting is out of range)", None
+    return (value, "", None) if isinstance(value, dict) else ({}, "does not hold a JSON object", 1)
+
+
+def _refuse(constant: str) -> None:
+    raise ValueError(constant)
+
+
+def as_dict(value: object) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def as_list(value: object) -> list[Any]:
+    return value if isinstance(value, list) else []
+
+
+def as_text(value: object) -> str:
+    return value if isinstance(value, str) else ""
+
+
+def as_texts(value: object) -> list[str]:
+    """A list's strings, or a lone string."""
+    return [value] if isinstance(value, str) else [item for item in as_list(value) if isinstance(item, str)]
+
+
+def as_number(value: object) -> float | None:
+    is_number = isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < 1e300
+    return float(value) if is_number and isinstance(value, int | float) else None

@@ -1,0 +1,113 @@
+"""The repository around the working folder: its root, what git ignores, and the folders inside it."""
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from skill_studio.core import limits
+from skill_studio.sources.folders import NEVER_ENTERED
+from skill_studio.sources.reader import read_bytes
+from skill_studio.sources.world import World
+
+_GIT_SECONDS = 10
+
+
+class Walk(NamedTuple):
+    """What a walk of the working folder met. Paths are relative, with `/`."""
+
+    holders: tuple[str, ...] = ()
+    """Folders that have a nested skills folder."""
+    is_complete: bool = True
+
+
+def repository_root(folder: Path) -> Path | None:
+    return next((each for each in (folder, *folder.parents) if os.path.lexists(each / ".git")), None)
+
+
+def project_folders(world: World) -> list[Path]:
+    """The working folder and its parents, nearest first, up to the repository's root and short of home."""
+    root, folders = repository_root(world.cwd), []
+    for folder in (world.cwd, *world.cwd.parents):
+        if os.path.realpath(folder) == os.path.realpath(world.home):
+            break
+        folders.append(folder)
+        if folder == root:
+            break
+    return folders
+
+
+def main_checkout(root: Path) -> Path | None:
+    """The checkout that a linked worktree belongs to."""
+    pointer = _first_line(root / ".git")
+    git_dir = root / pointer.removeprefix("gitdir:").strip()
+    if not pointer.startswith("gitdir:") or not (common := _first_line(git_dir / "commondir")):
+        return None
+    return Path(os.path.normpath(git_dir / common)).parent
+
+
+def _first_line(path: Path) -> str:
+    data = read_bytes(path)
+    return os.fsdecode(data).partition("\n")[0].strip() if isinstance(data, bytes) else ""
+
+
+def git_ignored(world: World, paths: Sequence[str], *, use_index: bool = True) -> set[str]:
+    """Ask git, as the agent does. Without git or a repository, nothing is ignored."""
+    import subprocess
+
+    if not paths or repository_root(world.cwd) is None:
+        return set()
+    # A repository's own config could otherwise name a program for git to run.
+    command = ["git", "-c", "core.fsmonitor=false", "check-ignore", "-z", "--stdin"]
+    env = {"PATH": os.environ.get("PATH", os.defpath), **world.env, "HOME": str(world.home)}
+    try:
+        done = subprocess.run(
+            command if use_index else [*command, "--no-index"],
+            input=b"\0".join(os.fsencode(f"./{path}") for path in paths),
+            cwd=world.cwd,
+            env=env,
+            capture_output=True,
+            timeout=_GIT_SECONDS,
+        )
+    except (OSError, ValueError, subprocess.TimeoutExpired):
+        return set()
+    return {os.fsdecode(path).removeprefix("./") for path in done.stdout.split(b"\0") if path}
+
+
+def walk(world: World, *, into_ignored: bool = False) -> Iterator[tuple[str, list[os.DirEntry[str]]]]:
+    """Each folder with its entries, shallowest first, up to the limit. Links are not followed."""
+    level, count = [""], 0
+    while level:
+        below = []
+        for folder in level:
+            if (count := count + 1) > limits.WALKED_FOLDERS:
+                return
+            try:
+                with os.scandir(os.path.join(world.cwd, folder)) as scanned:
+                    entries = list(scanned)
+            except OSError:
+                continue
+            yield folder, entries
+            names = (entry.name for entry in entries if entry.is_dir(follow_symlinks=False) and entry.name != ".git")
+            below += [f"{folder}/{name}" if folder else name for name in names]
+        ignored = set() if into_ignored else git_ignored(world, below, use_index=False)
+        level = sorted(set(below) - ignored)
+
+
+def find_holders(world: World, skills_folder: str, *, into_ignored: bool = False) -> Walk:
+    """The folders below the working folder that hold `skills_folder`, such as `.claude/skills`."""
+    marker, holders, count = skills_folder.partition("/")[0], [], 0
+    for folder, entries in walk(world, into_ignored=into_ignored):
+        count += 1
+        is_candidate = folder and marker not in folder.split("/") and any(entry.name == marker for entry in entries)
+        if is_candidate and os.path.lexists(world.cwd / folder / skills_folder):
+            holders.append(folder)
+    return Walk(tuple(holders), count < limits.WALKED_FOLDERS)
+
+
+def project_files(world: World) -> Iterator[str]:
+    """The project's own files, shallowest first."""
+    for folder, entries in walk(world):
+        if NEVER_ENTERED.isdisjoint(folder.split("/")):
+            names = sorted(entry.name for entry in entries if entry.is_file(follow_symlinks=False))
+            yield from (f"{folder}/{name}" if folder else name for name in names)

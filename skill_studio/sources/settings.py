@@ -1,0 +1,55 @@
+"""Layered JSON settings, each value with the file that it came from."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from skill_studio.core.skill import Reason
+from skill_studio.sources.json_files import JsonFile, as_dict, as_list
+
+
+class Setting(NamedTuple):
+    value: Any
+    path: Path
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    files: tuple[JsonFile, ...] = ()
+    """Weakest first."""
+
+    def each(self, *keys: str) -> Iterator[Setting]:
+        for file in self.files:
+            value: Any = file.data
+            for key in keys:
+                value = as_dict(value).get(key)
+            if value is not None:
+                yield Setting(value, file.path)
+
+    def get(self, *keys: str) -> Setting | None:
+        """The strongest file's value."""
+        return next(reversed(list(self.each(*keys))), None)
+
+    def value(self, *keys: str) -> Any:
+        setting = self.get(*keys)
+        return setting.value if setting else None
+
+    def table(self, *keys: str) -> dict[str, Setting]:
+        """An object, merged key by key."""
+        return {key: Setting(item, path) for value, path in self.each(*keys) for key, item in as_dict(value).items()}
+
+    def texts(self, *keys: str) -> list[Setting]:
+        """A list of strings, joined across the files."""
+        return [
+            Setting(item, path) for value, path in self.each(*keys) for item in as_list(value) if isinstance(item, str)
+        ]
+
+    def problems(self) -> list[Reason]:
+        return [ignored_file(file) for file in self.files if file.error]
+
+
+def ignored_file(file: JsonFile) -> Reason:
+    return Reason(
+        "settings-invalid", f"{file.path.name} {file.error}, so the agent ignores all of it.", file.path, file.key
+    )

@@ -1,0 +1,61 @@
+"""Everything outside the files that an answer depends on."""
+
+import os
+import sys
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+MANAGED_DIR_VARIABLE = "SKILL_STUDIO_MANAGED_DIR"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class World:
+    """Home, working folder, environment and clock, and the flags that the agent would be started with."""
+
+    home: Path
+    cwd: Path
+    env: Mapping[str, str] = field(default_factory=dict, repr=False)
+    now: float = field(default_factory=time.time)
+    managed_dir: Path | None = None
+    added_dirs: tuple[Path, ...] = ()
+    model: str | None = None
+    budget: int | None = None
+    platform: str = sys.platform
+    is_demo: bool = False
+
+    @classmethod
+    def current(cls) -> "World":
+        home = Path(os.environ.get("HOME") or Path.home())
+        return cls(home=home.absolute(), cwd=Path.cwd(), env=dict(os.environ))
+
+    @property
+    def config_dir(self) -> Path:
+        """Our own settings and the user's themes."""
+        return (self.env_path("XDG_CONFIG_HOME") or self.home / ".config") / "skill-studio"
+
+    @property
+    def state_dir(self) -> Path:
+        """Our journal, trash and install records."""
+        return (self.env_path("XDG_STATE_HOME") or self.home / ".local/state") / "skill-studio"
+
+    def path(self, text: str) -> Path:
+        """A path as a setting or the user would write it: absolute, under `~`, or from the working folder."""
+        expanded = f"{self.home}{text[1:]}" if text == "~" or text.startswith(("~/", "~\\")) else text
+        return Path(os.path.normpath(self.cwd / expanded))
+
+    def env_path(self, variable: str) -> Path | None:
+        return self.path(self.env[variable]) if self.env.get(variable) else None
+
+    def relative(self, path: Path) -> str | None:
+        """The POSIX path from the working folder, for a path that is inside it."""
+        return path.relative_to(self.cwd).as_posix() if self.cwd in path.parents else None
+
+    def pretty(self, path: Path | str) -> str:
+        """The shortest way to name a path for the user."""
+        text = str(path)
+        for base, sign in ((str(self.cwd), ""), (str(self.home), "~" + os.sep)):
+            if text.startswith(base + os.sep) and (sign or self.cwd != self.home):
+                return sign + text[len(base) + 1 :]
+        return "~" if text == str(self.home) else text
