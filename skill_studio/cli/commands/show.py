@@ -1,0 +1,63 @@
+from argparse import ArgumentParser
+
+from skill_studio.agents.preview import preview
+from skill_studio.cli.call import Call
+from skill_studio.cli.output import Part, Styled, state_label
+from skill_studio.cli.records import plain_value, skill_record
+from skill_studio.core.scalars import shown
+from skill_studio.sources.folders import supporting_files
+
+EXAMPLES = """\
+skill-studio show deploy
+skill-studio show .claude/skills/deploy --json"""
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("name", metavar="NAME", help="a skill's name, folder or path")
+
+
+def run(call: Call) -> int:
+    catalog = call.catalog_with(call.options.name)
+    skill = catalog.find(call.options.name)
+    view, entry = preview(catalog, skill), catalog.entries.get(skill.id)
+    fields, files = skill.header.frontmatter.values, supporting_files(skill.folder) if skill.folder else []
+    copies = [copy for copy in catalog.named(call.options.name) if copy is not skill]
+    if call.options.json:
+        details = {
+            "fields": plain_value(dict(fields)),
+            "files": files,
+            "bytes": skill.header.size,
+            "tokens": view.tokens,
+            "entry": entry.line if entry else None,
+            "fork": view.forks,
+            "call": view.admission.outcome,
+            "read_only": view.is_read_only,
+            "copies": [skill_record(copy) for copy in copies],
+        }
+        call.out.json(skill_record(skill) | details)
+        return 0
+
+    call.out.line(Styled(skill.name, "bold"), f"  {skill.tier}  ", state_label(skill.state))
+    for reason in skill.reasons:
+        call.out.line(reason.text)
+    facts = [("Path", call.world.pretty(skill.path) if skill.path else "built into the agent")]
+    if skill.header.size:
+        facts += [("Runs", " · ".join(view.facts)), ("Size", f"{skill.header.size:,} bytes, ~{view.tokens:,} tokens")]
+    facts += [("Listed as", entry.line)] if entry else [("About", skill.description)] if not fields else []
+    facts += [("Also", f"{call.world.pretty(copy.path or copy.tier)} ({copy.state})") for copy in copies]
+    _section(call, "", facts)
+    _section(call, "Fields", [(key, shown(value)) for key, value in fields.items()])
+    if files:
+        call.out.line()
+        call.out.heading("Files")
+        call.out.table([(name,) for name in files], indent="  ")
+    return 0
+
+
+def _section(call: Call, title: str, pairs: list[tuple[str, str]]) -> None:
+    rows: list[tuple[Part, Part]] = [(Styled(label, "dim"), text) for label, text in pairs]
+    if rows:
+        call.out.line()
+        if title:
+            call.out.heading(title)
+        call.out.table(rows, indent="  " if title else "", cut=False)

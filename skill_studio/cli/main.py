@@ -1,0 +1,35 @@
+"""The entry point. Only the module of the chosen command is imported."""
+
+import os
+import sys
+from collections.abc import Sequence
+from contextlib import ExitStack
+from importlib import import_module
+
+from skill_studio.cli.call import Call, world_for
+from skill_studio.cli.output import Output
+from skill_studio.cli.parser import parse
+from skill_studio.core.errors import StudioError, UsageError
+from skill_studio.sources.world import World
+
+_INTERRUPTED = 130
+_PIPE_CLOSED = 141
+
+
+def main(argv: Sequence[str] | None = None, world: World | None = None) -> int:
+    output = Output(world.env if world else os.environ)
+    try:
+        with ExitStack() as cleanup:
+            module, options = parse(sys.argv[1:] if argv is None else argv)
+            code: int = import_module(module).run(Call(options, world_for(options, world, cleanup), output))
+            sys.stdout.flush()
+            return code
+    except StudioError as error:
+        output.message(f"skill-studio: {error}")
+        return 2 if isinstance(error, UsageError) else 1
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except BrokenPipeError:
+        # Python flushes once more on exit, and would complain again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return _PIPE_CLOSED

@@ -1,0 +1,116 @@
+"""The table of commands, and the flags that they all take."""
+
+import argparse
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NoReturn
+
+from skill_studio import __version__
+from skill_studio.agents import AGENTS, DEFAULT_AGENT
+from skill_studio.core.errors import UsageError
+
+# A command lives in the module of its name under `commands/`.
+COMMANDS = {
+    "list": "Every skill and near miss, with its tier and state",
+    "show": "One skill's fields, files and size",
+    "render": "The exact text that the model would get",
+    "budget": "Who keeps a description in the listing",
+    "simulate": "Run a conversation, step by step",
+    "why": "Why a skill did not fire: the verdict, the line at fault and the fix",
+    "lint": "Every cause for every skill, installed or in a folder",
+    "match": "Rank the skills for a prompt",
+    "test": "Run the trigger tests in skills' evals folders",
+    "history": "What the agent's own logs show for this project",
+    "new": "Start a skill from a template",
+    "enable": "Switch skills on in the agent's settings",
+    "disable": "Switch skills off in the agent's settings",
+    "move": "Move skills to another tier",
+    "copy": "Copy skills to a tier",
+    "link": "Link skills into a tier",
+    "rename": "Rename a skill",
+    "remove": "Move skills to the trash",
+    "undo": "Take back the last change",
+    "install": "Install skills from a folder, an archive or a git repository",
+    "update": "Bring installed skills up to date with their source",
+    "pack": "Make a zip of a skill that can be uploaded",
+    "fit": "The fewest changes that let skills keep their descriptions",
+    "trace": "The requests that load a skill",
+    "compare": "Skills against agents",
+}
+_ABOUT = "See which agent skills are installed, what the model is really sent, and why a skill did not fire."
+_EXAMPLES = """\
+skill-studio                       open the app on this folder
+skill-studio --demo                open it on an example, leaving your files alone
+skill-studio list --json
+skill-studio render gen-api POST users
+skill-studio simulate 'read src/cart.ts' '/ts-checker'
+skill-studio COMMAND --help"""
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(f"{message}\nSee: {self.prog} --help")
+
+
+def parse(argv: Sequence[str]) -> tuple[str, argparse.Namespace]:
+    """The module that does the work, and its options."""
+    at = _command_position(argv)
+    if at is None:
+        return "skill_studio.cli.launch", _app_parser().parse_args(argv)
+    if argv[at] not in COMMANDS:
+        from difflib import get_close_matches
+
+        near = get_close_matches(argv[at], COMMANDS, 1)
+        _app_parser().error(f'There is no command "{argv[at]}".' + (f" Did you mean {near[0]}?" if near else ""))
+    words = [*argv[:at], *argv[at + 1 :]]
+    parser = command_parser(argv[at])
+    # Intermixed parsing lets flags stand anywhere, but mishandles "--".
+    options = parser.parse_args(words) if "--" in words else parser.parse_intermixed_args(words)
+    return _module(argv[at]), options
+
+
+def command_parser(name: str) -> argparse.ArgumentParser:
+    command = import_module(_module(name))
+    parser = _parser(f"skill-studio {name}", COMMANDS[name] + ".", command.EXAMPLES)
+    command.configure(parser)
+    return parser
+
+
+def _module(command: str) -> str:
+    return f"skill_studio.cli.commands.{command}"
+
+
+def _command_position(argv: Sequence[str]) -> int | None:
+    takes_value = ("--agent", "--model", "--budget", "--project", "--add-dir", "--managed-dir")
+    words = (at for at, word in enumerate(argv) if not word.startswith("-"))
+    return next((at for at in words if at == 0 or argv[at - 1] not in takes_value), None)
+
+
+def _app_parser() -> argparse.ArgumentParser:
+    commands = "".join(f"\n  {name:<10} {summary}" for name, summary in COMMANDS.items())
+    parser = _parser("skill-studio", f"{_ABOUT}\n\ncommands:{commands}", _EXAMPLES)
+    parser.usage = "skill-studio [COMMAND] [options]"
+    parser.add_argument("--version", action="version", version=f"skill-studio {__version__}")
+    return parser
+
+
+def _parser(program: str, description: str, examples: str) -> argparse.ArgumentParser:
+    epilog = "examples:\n" + "\n".join(f"  {line}" for line in examples.splitlines())
+    style = argparse.RawDescriptionHelpFormatter
+    parser = _Parser(program, description=description, epilog=epilog, formatter_class=style, allow_abbrev=False)
+    add = parser.add_argument_group("common options").add_argument
+    add("--agent", choices=AGENTS, default=DEFAULT_AGENT, metavar="NAME", help=f"the rule set: {', '.join(AGENTS)}")
+    add("--model", help="the model, which sets the budget")
+    add("--budget", type=_positive, metavar="N", help="the listing's budget, whatever the model")
+    add("--project", metavar="DIR", help="the folder that the agent starts in (default: this one)")
+    add("--add-dir", action="append", default=[], metavar="DIR", help="a folder added to the agent; may be repeated")
+    add("--managed-dir", metavar="DIR", help="the managed folder (also SKILL_STUDIO_MANAGED_DIR)")
+    add("--demo", action="store_true", help="use a scratch copy of the built-in example")
+    add("--json", action="store_true", help="print JSON")
+    return parser
+
+
+def _positive(text: str) -> int:
+    if not (text.isascii() and text.isdecimal() and 0 < int(text[:16]) < 10**15):
+        raise argparse.ArgumentTypeError(f'"{text}" is not a whole number above 0')
+    return int(text)

@@ -1,0 +1,28 @@
+"""The JSON shapes that several commands share. A key, once here, stays."""
+
+import math
+
+from skill_studio.core.skill import Skill
+
+
+def skill_record(skill: Skill) -> dict[str, object]:
+    return {
+        "name": skill.name,
+        "tier": skill.tier,
+        "state": skill.state,
+        "path": str(skill.path) if skill.path else None,
+        "description": skill.description,
+        "kind": skill.kind,
+        "reason": {"code": skill.reason.code, "message": skill.reason.text} if skill.reason else None,
+    }
+
+
+def plain_value(value: object) -> object:
+    """A frontmatter value that JSON can hold, with whole numbers as integers."""
+    if isinstance(value, dict):
+        return {key: plain_value(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [plain_value(item) for item in value]
+    if isinstance(value, float):
+        return str(value) if not math.isfinite(value) else int(value) if value.is_integer() else value
+    return value

@@ -1,0 +1,83 @@
+"""A scratch machine: a home, a project and a managed folder, and ways to ask the product about them."""
+
+import io
+import json
+import subprocess
+from contextlib import redirect_stderr, redirect_stdout
+from typing import NamedTuple
+
+from skill_studio import World, load_catalog
+from skill_studio.cli.main import main
+
+HEALTHY = "Drafts release notes from merged changes. Use when asked for a changelog."
+SKILL_FOLDERS = {"managed": "managed", "user": "home", "project": "project"}
+
+
+class Result(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+def skill_text(fields=f"description: {HEALTHY}", body="Body.\n"):
+    return f"---\n{fields}\n---\n{body}"
+
+
+class Machine:
+    def __init__(self, root):
+        self.root, self.home, self.cwd, self.env = root, root / "home", root / "project", {}
+        for folder in SKILL_FOLDERS.values():
+            (root / folder).mkdir(parents=True)
+
+    @property
+    def world(self):
+        return World(home=self.home, cwd=self.cwd, env=self.env, managed_dir=self.root / "managed")
+
+    def write(self, name, content=""):
+        """`name` starts with home/, project/ or managed/. Anything but text or bytes is written as JSON."""
+        path = self.root / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        text = content if isinstance(content, str | bytes) else json.dumps(content, indent=2)
+        path.write_bytes(text.encode() if isinstance(text, str) else text)
+        return path
+
+    def link(self, name, target):
+        path = self.root / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.symlink_to(target)
+        return path
+
+    def skill(self, name, fields=f"description: {HEALTHY}", body="Body.\n", tier="project"):
+        return self.write(f"{SKILL_FOLDERS[tier]}/.claude/skills/{name}/SKILL.md", skill_text(fields, body))
+
+    def plugin(self, name="kit", enabled=True, manifest=None):
+        """Installs one plugin, and returns its folder as a name for `write`."""
+        plugins = "home/.claude/plugins"
+        folder, shop = f"{plugins}/cache/shop/{name}/1.0.0", f"{plugins}/marketplaces/shop"
+        row = {"scope": "user", "installPath": str(self.root / folder), "version": "1.0.0"}
+        known = {"source": {"source": "github", "repo": "example/shop"}, "installLocation": str(self.root / shop)}
+        self.write(f"{plugins}/installed_plugins.json", {"version": 2, "plugins": {f"{name}@shop": [row]}})
+        self.write(f"{plugins}/known_marketplaces.json", {"shop": known})
+        self.write(f"{shop}/.claude-plugin/marketplace.json", {"plugins": [{"name": name, "source": f"./{name}"}]})
+        self.write(f"{folder}/.claude-plugin/plugin.json", manifest or {"name": name, "version": "1.0.0"})
+        self.write("home/.claude/settings.json", {"enabledPlugins": {f"{name}@shop": enabled}})
+        return folder
+
+    def git_init(self):
+        subprocess.run(["git", "init", "-q", str(self.root / "project")], check=True)
+
+    def catalog(self, agent="claude", nested=False):
+        return load_catalog(self.world, agent, nested=nested)
+
+    def states(self, agent="claude", nested=False):
+        """Name to state, without the bundled skills."""
+        return {skill.name: skill.state for skill in self.catalog(agent, nested).skills if skill.tier != "bundled"}
+
+    def run(self, *argv):
+        with redirect_stdout(io.StringIO()) as out, redirect_stderr(io.StringIO()) as err:
+            code = main([str(word) for word in argv], self.world)
+        return Result(code, out.getvalue(), err.getvalue())
