@@ -1,0 +1,50 @@
+"""The open format of agentskills.io, which claude.ai and the stricter agents enforce."""
+
+import unicodedata
+from collections.abc import Iterator
+
+from skill_studio.core.header import Document, Header
+
+OPEN_FIELDS = ("name", "description", "license", "compatibility", "metadata", "allowed-tools")
+_LONGEST = {"name": 64, "description": 1_024, "compatibility": 500}
+
+
+def open_format_faults(document: Document, folder_name: str) -> list[str]:
+    """One sentence for each way in which a skill breaks the format."""
+    return [sentence for _, sentence in keyed_faults(document.header, folder_name)]
+
+
+def keyed_faults(header: Header, folder_name: str) -> Iterator[tuple[str, str]]:
+    """Each sentence with the key at fault. An empty `folder_name` is not compared."""
+    frontmatter, values = header.frontmatter, header.frontmatter.values
+    if not frontmatter.is_present:
+        yield "", "The file does not open with frontmatter, and the open format needs a name and a description."
+        return
+    if frontmatter.error:
+        yield "", f"The frontmatter is not valid YAML ({frontmatter.error.problem})."
+        if not frontmatter.is_repaired:
+            return
+    for key, longest in _LONGEST.items():
+        value = values.get(key)
+        if value is None or (isinstance(value, str) and not value.strip()):
+            if key != "compatibility":
+                yield key, f"It has no {key}, which the open format requires."
+        elif not isinstance(value, str):
+            yield key, f"{key} is not text."
+        elif (length := len(value.strip())) > longest:
+            yield key, f"{key} has {length:,} characters, and the open format allows {longest:,}."
+        elif key == "name":
+            yield from _name_faults(value.strip(), folder_name)
+    if not isinstance(values.get("metadata") or {}, dict):
+        yield "metadata", "metadata is not a table of keys and values."
+    if extra := [key for key in values if key not in OPEN_FIELDS]:
+        yield extra[0], f"The open format has no {', '.join(extra[:8])}{' and more' * (len(extra) > 8)}."
+
+
+def _name_faults(name: str, folder_name: str) -> Iterator[tuple[str, str]]:
+    # macOS may store a folder's accents decomposed.
+    name, folder_name = (unicodedata.normalize("NFC", text) for text in (name, folder_name))
+    if name != name.lower() or not all(word.isalnum() for word in name.split("-")):
+        yield "name", f'The name "{name}" is not lower-case letters and digits joined by single hyphens.'
+    elif folder_name and name != folder_name:
+        yield "name", f'The name "{name}" differs from the folder, "{folder_name}".'
