@@ -1,0 +1,69 @@
+"""The tree's filter: fuzzy words, and `state:`, `tier:` and `body:`."""
+
+import re
+from collections.abc import Iterable
+from functools import cached_property
+from typing import NamedTuple
+
+from skill_studio.agents.catalog import Catalog
+from skill_studio.core.skill import Skill
+
+_TERM = re.compile(r'(?:(state|tier|body)[:：])?(?:"([^"]*)"?|(\S*))')
+_WHOLE, _START, _INSIDE, _SCATTERED, _DESCRIBED = range(5)
+
+
+class Query(NamedTuple):
+    words: tuple[str, ...]
+    states: tuple[str, ...]
+    tiers: tuple[str, ...]
+    body: tuple[str, ...]
+
+
+def parse_query(text: str) -> Query:
+    terms = [(term[1], value) for term in _TERM.finditer(text.casefold()) if (value := term[2] or term[3])]
+    return Query(*(tuple(value for key, value in terms if key == kind) for kind in (None, "state", "tier", "body")))
+
+
+class SkillFilter:
+    def __init__(self, catalog: Catalog) -> None:
+        self.catalog = catalog
+
+    @cached_property
+    def _texts(self) -> list[tuple[Skill, str, str]]:
+        return [
+            (each, each.name.casefold(), f"{each.alias} {each.description}".casefold()) for each in self.catalog.skills
+        ]
+
+    def ranks(self, query: Query) -> dict[str, int]:
+        """The ids that match, each with a rank: the lower, the better. Only `body:` reads files."""
+        texts = self._texts
+        if query.states:
+            texts = [each for each in texts if each[0].state.startswith(query.states)]
+        if query.tiers:
+            texts = [each for each in texts if each[0].tier.startswith(query.tiers)]
+        ranks = {skill.id: 0 for skill, _, _ in texts}
+        for word in query.words:
+            found = dict(_ranked(word, texts)) or dict(_loosely_described(word, texts))
+            ranks = {key: rank + found[key] for key, rank in ranks.items() if key in found}
+        if query.body:
+            bodies = ((key, self.catalog.document(self.catalog.by_id[key]).body.casefold()) for key in ranks)
+            ranks = {key: ranks[key] for key, body in bodies if all(word in body for word in query.body)}
+        return ranks
+
+
+def _ranked(word: str, texts: list[tuple[Skill, str, str]]) -> Iterable[tuple[str, int]]:
+    scattered = re.compile("".join(f"[^{char}]*+{char}" for char in map(re.escape, word))).match
+    for skill, name, description in texts:
+        if word in name:
+            yield skill.id, _WHOLE if word == name else _START if name.startswith(word) else _INSIDE
+        elif scattered(name):
+            yield skill.id, _SCATTERED
+        elif word in description:
+            yield skill.id, _DESCRIBED
+
+
+def _loosely_described(word: str, texts: list[tuple[Skill, str, str]]) -> Iterable[tuple[str, int]]:
+    """Letters may be left out of a described word. Tried last, because it matches too much."""
+    first, *rest = map(re.escape, word)
+    loose = re.compile(first + "".join(f"[^ {char}]{{0,2}}+{char}" for char in rest)).search
+    return ((skill.id, _DESCRIBED) for skill, _, description in texts if loose(description))

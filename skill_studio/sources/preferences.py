@@ -1,0 +1,45 @@
+"""Our own settings file: the theme and the user's keys."""
+
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from skill_studio.core.errors import StudioError
+from skill_studio.sources.json_files import as_dict, as_text, as_texts
+from skill_studio.sources.reader import Unreadable, read_bytes
+from skill_studio.sources.world import World
+
+FORMAT_VERSION = 1
+
+
+class Preferences(NamedTuple):
+    theme: str = ""
+    keys: Mapping[str, str] = {}
+    """An action's id to its keys, separated by commas."""
+
+
+def preferences_file(world: World) -> Path:
+    return world.config_dir / "settings.toml"
+
+
+def read_preferences(world: World) -> Preferences:
+    data = read_versioned_toml(preferences_file(world))
+    keys = {action: ",".join(as_texts(value)) for action, value in as_dict(data.get("keys")).items()}
+    return Preferences(as_text(data.get("theme")), keys)
+
+
+def read_versioned_toml(path: Path) -> dict[str, Any]:
+    """Empty when the file is missing. A file with no `version` is of version 1."""
+    data = read_bytes(path)
+    if isinstance(data, Unreadable):
+        if data.code == "missing":
+            return {}
+        raise StudioError(f"{path.name} {data.detail}.")
+    try:
+        table = tomllib.loads(data.decode("utf-8-sig"))
+    except (ValueError, RecursionError) as error:
+        raise StudioError(f"{path.name} is not valid TOML: {error}.") from None
+    if table.get("version", 1) != FORMAT_VERSION:
+        raise StudioError(f"{path.name} has a format version that this release does not know.")
+    return table
