@@ -1,0 +1,162 @@
+"""A plan as lines to read. The text is raw: a front end still makes it safe to show."""
+
+import json
+import os
+import stat
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+from itertools import islice
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from skill_studio.changes import disk
+from skill_studio.changes.plan import Copy, Create, Link, Move, Operation, Plan, Prune, Remove, Write
+from skill_studio.core.secrets import redact_command
+from skill_studio.core.text import plural
+from skill_studio.sources.world import World
+
+_CONTEXT = 3
+_FILES_NAMED = 20
+_LINES_MATCHED = 3_000
+"""Matching takes quadratic time, so a longer changed stretch is matched a window at a time."""
+
+
+class DiffLine(NamedTuple):
+    kind: Literal["header", "hunk", "context", "added", "removed"]
+    text: str
+    """With its sign, and without a line break."""
+
+
+def diff_lines(plan: Plan, world: World) -> list[DiffLine]:
+    return [line for operation in plan.operations for line in _lines(operation, world)]
+
+
+def diff_text(plan: Plan, world: World) -> str:
+    return "".join(f"{line.text}\n" for line in diff_lines(plan, world))
+
+
+def _lines(operation: Operation, world: World) -> Iterator[DiffLine]:
+    path = world.pretty(operation.path)
+    match operation:
+        case Write(splices=splices) if splices:
+            yield from (DiffLine("header", f"--- {path}"), DiffLine("header", f"+++ {path}"))
+            yield from _private(operation)
+        case Write(_, old, new, mode):
+            yield from file_diff(path, old, new)
+            if mode is not None and old is not None:
+                yield DiffLine("hunk", f"mode {mode:o}")
+        case Create(folder, files):
+            for name, data in files.items():
+                yield from file_diff(world.pretty(folder / name), None, data)
+        case Copy(source):
+            yield DiffLine("header", f"copy {world.pretty(source)} → {path}")
+            yield from (DiffLine("added", f"+ {name}") for name in _names(Path(os.path.realpath(source))))
+        case Move(source) if source.is_relative_to(os.path.realpath(world.state_dir)):
+            yield DiffLine("header", f"restore {path} from the trash")
+            yield from (DiffLine("added", f"+ {name}") for name in _names(source))
+        case Move(source):
+            yield DiffLine("header", f"move {world.pretty(source)} → {path}")
+        case Link(_, target):
+            yield DiffLine("header", f"link {path} → {world.pretty(target)}")
+        case Remove(gone) if os.path.islink(gone):
+            yield DiffLine("header", f"remove the link {path}; its target {world.pretty(os.readlink(gone))} stays")
+        case Remove(gone):
+            yield DiffLine("header", f"remove {path} to the trash")
+            yield from (DiffLine("removed", f"- {name}") for name in _names(gone))
+        case Prune():
+            yield DiffLine("header", f"remove the folder {path}, if it is empty")
+
+
+def _names(top: Path) -> list[str]:
+    files = (name for name, _, mode in disk.entries(top) if name and not stat.S_ISDIR(mode))
+    try:
+        names, more = list(islice(files, _FILES_NAMED)), sum(1 for _ in files)
+    except OSError:
+        return []
+    return [*names, f"and {plural(more, 'more file')}"] if more else names
+
+
+def _private(write: Write) -> Iterator[DiffLine]:
+    """Only what changes, since a neighbour on the same line may be a secret."""
+    for keys, old, new in write.values:
+        yield DiffLine("hunk", f"@@ {' > '.join(keys[:-1]) or 'top level'} @@")
+        name = json.dumps(keys[-1], ensure_ascii=False)
+        if old is not None:
+            yield DiffLine("removed", f"-{name}: {json.dumps(old, ensure_ascii=False, default=str)}")
+        if new is not None:
+            yield DiffLine("added", f"+{name}: {json.dumps(new, ensure_ascii=False, default=str)}")
+    for at, gone, put in () if write.values else write.splices:
+        line = (write.old or b"").count(b"\n", 0, at) + 1
+        yield DiffLine("hunk", f"@@ in line {line} @@")
+        yield from (DiffLine("removed", f"-{_redacted(text)}") for text in gone.splitlines())
+        yield from (DiffLine("added", f"+{_redacted(text)}") for text in put.splitlines())
+
+
+def _redacted(text: bytes) -> str:
+    return " ".join(redact_command(text.decode("utf-8", "replace").split(" ")))
+
+
+def file_diff(name: str, old: bytes | None, new: bytes) -> Iterator[DiffLine]:
+    """A unified diff of one file."""
+    yield DiffLine("header", f"--- {'/dev/null' if old is None else name}")
+    yield DiffLine("header", f"+++ {name}")
+    if b"\0" in new or b"\0" in (old or b""):
+        yield DiffLine("hunk", f"@@ binary, {len(old or b''):,} → {plural(len(new), 'byte')} @@")
+        return
+    before, after = (old or b"").splitlines(keepends=True), new.splitlines(keepends=True)
+    for hunk in _hunks(differences(before, after)):
+        lead, trail = min(hunk[0][0], _CONTEXT), min(len(before) - hunk[-1][1], _CONTEXT)
+        at, end = hunk[0][0] - lead, hunk[-1][1] + trail
+        yield DiffLine("hunk", f"@@ -{_span(at, end)} +{_span(hunk[0][2] - lead, hunk[-1][3] + trail)} @@")
+        for old_start, old_end, new_start, new_end in hunk:
+            yield from _signed("context", before[at:old_start])
+            yield from _signed("removed", before[old_start:old_end])
+            yield from _signed("added", after[new_start:new_end])
+            at = old_end
+        yield from _signed("context", before[at:end])
+
+
+def _span(start: int, end: int) -> str:
+    return f"{start + (end > start)},{end - start}"
+
+
+def _signed(kind: Literal["context", "added", "removed"], lines: list[bytes]) -> Iterator[DiffLine]:
+    sign = {"context": " ", "added": "+", "removed": "-"}[kind]
+    for line in lines:
+        yield DiffLine(kind, sign + line.rstrip(b"\r\n").decode("utf-8", "replace"))
+        if not line.endswith((b"\n", b"\r")):
+            yield DiffLine("context", "\\ No newline at end of file")
+
+
+Difference = tuple[int, int, int, int]
+"""Lines `[a:b]` of the old text give way to lines `[c:d]` of the new."""
+
+
+def _hunks(changes: list[Difference]) -> list[list[Difference]]:
+    hunks: list[list[Difference]] = []
+    for change in changes:
+        if hunks and change[0] - hunks[-1][-1][1] <= 2 * _CONTEXT:
+            hunks[-1].append(change)
+        else:
+            hunks.append([change])
+    return hunks
+
+
+def differences(old: list[bytes], new: list[bytes]) -> list[Difference]:
+    """In order, and in time that grows with the length."""
+    found: list[Difference] = []
+    a, c, old_end, new_end = 0, 0, len(old), len(new)
+    while True:
+        while a < old_end and c < new_end and old[a] == new[c]:
+            a, c = a + 1, c + 1
+        while a < old_end and c < new_end and old[old_end - 1] == new[new_end - 1]:
+            old_end, new_end = old_end - 1, new_end - 1
+        if a == old_end and c == new_end:
+            return found
+        b, d = min(a + _LINES_MATCHED, old_end), min(c + _LINES_MATCHED, new_end)
+        codes = SequenceMatcher(None, old[a:b], new[c:d]).get_opcodes()
+        if (b, d) != (old_end, new_end) and len(codes) > 1 and codes[-1][0] != "equal":
+            # What is unmatched at a window's end may have its match in the next.
+            codes.pop()
+        found += [(a + i, a + j, c + k, c + m) for tag, i, j, k, m in codes if tag != "equal"]
+        a, c = a + codes[-1][2], c + codes[-1][4]

@@ -1,0 +1,144 @@
+"""The few ways in which we touch the disk. What they write is flushed before it is given its name."""
+
+import hashlib
+import os
+import shutil
+import stat
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from skill_studio.core import limits
+from skill_studio.core.errors import StudioError
+from skill_studio.sources.reader import Unreadable, read_bytes
+
+_NEW_FILE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
+PRIVATE_FILE, PRIVATE_FOLDER = 0o600, 0o700
+
+
+def digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def current_bytes(path: Path, limit: int = limits.JSON_BYTES) -> bytes | None:
+    """What a file holds, through links; `None` when there is no file."""
+    data = read_bytes(path, limit)
+    if not isinstance(data, Unreadable):
+        return data
+    if data.code in ("missing", "broken-link") and not os.path.islink(os.path.realpath(path)):
+        return None
+    raise StudioError(f"{path} {data.detail}.")
+
+
+def entries(top: Path) -> Iterator[tuple[str, Path, int]]:
+    """The relative name, path and mode of `top` and all below it, parents first. Links are not followed."""
+    pending = [("", top)]
+    while pending:
+        name, path = pending.pop()
+        mode = os.lstat(path).st_mode
+        yield name, path, mode
+        if stat.S_ISDIR(mode):
+            children = sorted(os.listdir(path), reverse=True)
+            pending += [(f"{name}/{child}" if name else child, path / child) for child in children]
+
+
+def inventory(top: Path) -> dict[str, str]:
+    """What each entry holds. Modes are left out, because not every file system keeps them."""
+    return {name: _content(path, mode) for name, path, mode in entries(top)}
+
+
+def _content(path: Path, mode: int) -> str:
+    if stat.S_ISLNK(mode):
+        return f"link {os.readlink(path)}"
+    if not stat.S_ISREG(mode):
+        return "folder" if stat.S_ISDIR(mode) else "special"
+    with open(path, "rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def fingerprint(path: Path) -> str:
+    """Changes when any name, content or link at or below `path` does; empty when nothing is there."""
+    return digest(ascii(inventory(path)).encode()) if os.path.lexists(path) else ""
+
+
+def write_new(path: Path, data: bytes, mode: int | None = None) -> None:
+    with open(os.open(path, _NEW_FILE, 0o666 if mode is None else PRIVATE_FILE), "wb") as file:
+        file.write(data)
+        file.flush()
+        os.fsync(file.fileno())
+    if mode is not None:
+        os.chmod(path, mode)
+
+
+def replace_file(path: Path, data: bytes, spare: Path, mode: int | None = None) -> None:
+    """Swap in new content at once, by way of `spare` in the same folder. Owner and attributes carry over."""
+    try:
+        write_new(spare, data, PRIVATE_FILE)
+        if os.path.exists(path):
+            status = os.stat(path)
+            if hasattr(os, "chown"):
+                # Only root may give a file away.
+                with suppress(PermissionError):
+                    os.chown(spare, status.st_uid, status.st_gid)
+            shutil.copystat(path, spare)
+            os.utime(spare)
+        if mode is not None:
+            os.chmod(spare, mode)
+        os.replace(spare, path)
+    except OSError:
+        discard(spare)
+        raise
+    flush_folder(path.parent)
+
+
+def copy_tree(source: Path, target: Path, *, writable: bool = False) -> None:
+    """Copy a file, a link or a folder, with modes and times."""
+    folders = []
+    for name, path, mode in entries(source):
+        copy = target / name
+        if stat.S_ISLNK(mode):
+            os.symlink(os.readlink(path), copy, os.path.isdir(path))
+        elif stat.S_ISDIR(mode):
+            os.mkdir(copy)
+            folders.append((path, copy, mode))
+        elif stat.S_ISREG(mode):
+            with open(path, "rb") as old, open(os.open(copy, _NEW_FILE, PRIVATE_FILE), "wb") as new:
+                shutil.copyfileobj(old, new)
+                new.flush()
+                os.fsync(new.fileno())
+            _copy_status(path, copy, mode, writable)
+        else:
+            raise StudioError(f"{path} is not a file, a folder or a link, so it cannot be copied.")
+    for path, copy, mode in reversed(folders):
+        flush_folder(copy)
+        _copy_status(path, copy, mode, writable)
+
+
+def _copy_status(path: Path, copy: Path, mode: int, writable: bool) -> None:
+    shutil.copystat(path, copy)
+    if writable and not mode & stat.S_IWUSR:
+        os.chmod(copy, stat.S_IMODE(mode) | stat.S_IWUSR)
+
+
+def discard(top: Path) -> None:
+    """Delete for good, read-only or not. Only for our own scratch files, and for what has a checked copy."""
+    if not os.path.lexists(top):
+        return
+    found = []
+    for _, path, mode in entries(top):
+        # Windows will not delete a read-only file; elsewhere only its folder counts.
+        if not mode & stat.S_IWUSR and (stat.S_ISDIR(mode) or os.name == "nt"):
+            os.chmod(path, PRIVATE_FOLDER)
+        found.append((path, mode))
+    for path, mode in reversed(found):
+        (os.rmdir if stat.S_ISDIR(mode) else os.unlink)(path)
+
+
+def flush_folder(folder: Path) -> None:
+    """Make a new name survive a power cut, where the system can."""
+    with suppress(OSError):
+        handle = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(handle)
+        finally:
+            os.close(handle)

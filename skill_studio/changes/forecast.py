@@ -1,0 +1,32 @@
+"""What a path will hold once the moves planned so far are made."""
+
+import os
+from collections import defaultdict
+from pathlib import Path
+
+
+class Forecast:
+    def __init__(self) -> None:
+        self._events: dict[Path, list[tuple[int, Path | None]]] = defaultdict(list)
+        self._clock = 0
+
+    def move(self, source: Path, target: Path | None) -> None:
+        self._clock += 1
+        self._events[source].append((self._clock, None))
+        if target:
+            self._events[target].append((self._clock, source))
+
+    def origin(self, path: Path) -> Path | None:
+        """Where the thing that will be at `path` is now; `None` when nothing will be there."""
+        before = self._clock + 1
+        while events := [
+            (time, place, source)
+            for place in (path, *path.parents)
+            for time, source in self._events.get(place, ())
+            if time < before
+        ]:
+            before, place, source = max(events, key=lambda event: event[0])
+            if source is None:
+                return None
+            path = source / path.relative_to(place)
+        return path if os.path.lexists(path) else None

@@ -1,0 +1,142 @@
+"""A change before it is made: plain values that can be shown, combined and applied."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from skill_studio.core.errors import StudioError
+
+
+class ConflictError(StudioError):
+    """The disk no longer holds what a change was planned for. Nothing was changed."""
+
+    def __init__(self, message: str, path: Path) -> None:
+        super().__init__(message)
+        self.path = path
+
+
+class Splice(NamedTuple):
+    """At a byte offset, `old` gives way to `new`."""
+
+    at: int
+    old: bytes
+    new: bytes
+
+
+class ValueChange(NamedTuple):
+    """One setting, before and after. `None` stands for a key that is not there."""
+
+    keys: tuple[str, ...]
+    old: object
+    new: object
+
+
+@dataclass(frozen=True, slots=True)
+class Write:
+    """Give a file new content, through any links. Missing folders are made."""
+
+    path: Path
+    old: bytes | None = field(repr=False)
+    """What the file must hold now; `None` when it must not exist."""
+    new: bytes = field(repr=False)
+    mode: int | None = None
+    """`None` keeps the file's permissions."""
+    splices: tuple[Splice, ...] = ()
+    """Set for a file that may hold secrets: the way from `old` to `new`, in order. No more is shown or stored."""
+    values: tuple[ValueChange, ...] = ()
+    """What the splices mean, in a settings file."""
+
+
+@dataclass(frozen=True, slots=True)
+class Create:
+    """A new folder, which appears whole or not at all."""
+
+    path: Path
+    files: Mapping[str, bytes] = field(repr=False)
+    """By relative POSIX path."""
+    modes: Mapping[str, int] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Copy:
+    """A new file or folder made from one on disk. Links inside it stay links, and the owner can write to it."""
+
+    source: Path
+    path: Path
+
+
+@dataclass(frozen=True, slots=True)
+class Move:
+    """A file, a folder or a link itself, to a path that is free. It may cross file systems."""
+
+    source: Path
+    path: Path
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    path: Path
+    target: str
+    """As it is stored in the link, so a relative one starts from the link's folder."""
+
+
+@dataclass(frozen=True, slots=True)
+class Remove:
+    """To the trash. A link goes itself, and its target stays."""
+
+    path: Path
+    expected: str | None = None
+    """The `disk.fingerprint` that it must still have, if that matters."""
+
+
+@dataclass(frozen=True, slots=True)
+class Prune:
+    """Drop a folder if it is empty."""
+
+    path: Path
+
+
+Operation = Write | Create | Copy | Move | Link | Remove | Prune
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    title: str
+    """A short order, such as "Remove deploy"."""
+    operations: tuple[Operation, ...] = ()
+    """Carried out in this order, all or none. With none, `notes` says why there is nothing to do."""
+    notes: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+    undoes: int | None = None
+    """The number of the journal's entry that this plan takes back."""
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.operations and self.undoes is None
+
+    @property
+    def drafts(self) -> dict[Path, bytes]:
+        """The files that it writes, as `agents.loading.load` takes them to show the effect beforehand."""
+        return {each.path: each.new for each in self.operations if isinstance(each, Write)}
+
+
+def combined(title: str, plans: Iterable[Plan]) -> Plan:
+    """Several plans as one change. Edits to one settings file belong in a single `settings_plan`."""
+    parts = list(plans)
+    return Plan(
+        title,
+        tuple(operation for plan in parts for operation in plan.operations),
+        tuple(dict.fromkeys(note for plan in parts for note in plan.notes)),
+        tuple(dict.fromkeys(warning for plan in parts for warning in plan.warnings)),
+    )
+
+
+def spliced(data: bytes, splices: Iterable[Splice]) -> bytes:
+    for at, old, new in splices:
+        data = data[:at] + new + data[at + len(old) :]
+    return data
+
+
+def inverted(splices: Iterable[Splice]) -> tuple[Splice, ...]:
+    return tuple(Splice(at, new, old) for at, old, new in reversed(list(splices)))

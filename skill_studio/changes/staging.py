@@ -1,0 +1,103 @@
+"""From a plan to its steps. New content and backups are made ready in the state folder; nothing else is touched."""
+
+import os
+import stat
+from pathlib import Path
+
+from skill_studio.changes import disk
+from skill_studio.changes.forecast import Forecast
+from skill_studio.changes.journal import Journal
+from skill_studio.changes.plan import ConflictError, Copy, Create, Link, Move, Operation, Prune, Remove, Write
+from skill_studio.changes.steps import Folder, Rewrite, Step, Transfer
+from skill_studio.core.errors import StudioError
+
+
+class Staging:
+    def __init__(self, journal: Journal, token: str) -> None:
+        self.steps: list[Step] = []
+        self.contents: dict[int, bytes] = {}
+        """What each `Rewrite` writes, by its place in `steps`."""
+        self._staging, self._trash = journal.staging, journal.trash / token
+        self._forecast, self._made, self._written = Forecast(), set[Path](), set[Path]()
+        self._slots = 0
+
+    def add(self, operation: Operation) -> None:
+        match operation:
+            case Write(old=bytes() as old):
+                self._rewrite(operation, old)
+            case Move(source, path):
+                if source in path.parents:
+                    raise StudioError(f"{source} cannot be moved into itself.")
+                self._transfer(Transfer(source, path))
+            case Remove(path, expected):
+                self._transfer(Transfer(path, self._in_trash(path), fingerprint=expected))
+            case Prune(path):
+                self.steps.append(Folder(path, is_made=False))
+            case _:
+                self._create(operation)
+
+    def _create(self, operation: Write | Create | Copy | Link) -> None:
+        self._slots += 1
+        path, staged = operation.path, self._staging / str(self._slots)
+        self._staging.mkdir(disk.PRIVATE_FOLDER, exist_ok=True)
+        match operation:
+            case Write():
+                # A link that leads nowhere yet gets its target.
+                path = Path(os.path.realpath(path)) if self._forecast.origin(path) == path else path
+                disk.write_new(staged, operation.new, operation.mode)
+            case Copy(source):
+                disk.copy_tree(Path(os.path.realpath(self._present(source))), staged, writable=True)
+            case Link(_, target):
+                os.symlink(target, staged, not os.path.isfile(path.parent / target))
+            case Create(_, files, modes):
+                staged.mkdir()
+                for name, data in files.items():
+                    file = _inside(staged, name)
+                    file.parent.mkdir(parents=True, exist_ok=True)
+                    disk.write_new(file, data, modes.get(name))
+        self._transfer(Transfer(staged, path, is_new=True, fingerprint=disk.fingerprint(staged)))
+
+    def _transfer(self, step: Transfer) -> None:
+        self._present(step.source)
+        if self._forecast.origin(step.path):
+            raise ConflictError(f"{step.path} already exists.", step.path)
+        missing = []
+        for folder in step.path.parents:
+            if folder in self._made or (found := self._forecast.origin(folder)):
+                if folder not in self._made and found and not os.path.isdir(found):
+                    raise StudioError(f"{folder} is in the way: it is not a folder, or a link to one.")
+                break
+            missing.append(folder)
+        self._made.update(missing)
+        self.steps += [*map(Folder, reversed(missing)), step]
+        self._forecast.move(step.source, step.path)
+
+    def _rewrite(self, write: Write, old: bytes) -> None:
+        now = Path(os.path.realpath(self._present(write.path)))
+        # Each step checks again when its turn comes. Checking here refuses before anything is touched.
+        if now not in self._written and os.path.isfile(now) and disk.current_bytes(now) != old:
+            raise ConflictError(f"{write.path} has changed on disk since it was read.", write.path)
+        self._written.add(now)
+        backup = None if write.splices else self._in_trash(write.path)
+        if backup:
+            disk.write_new(backup, old, disk.PRIVATE_FILE)
+        old_mode = None if write.mode is None else stat.S_IMODE(os.stat(now).st_mode)
+        hashes = disk.digest(old), disk.digest(write.new)
+        self.contents[len(self.steps)] = write.new
+        self.steps.append(Rewrite(write.path, *hashes, backup, write.splices, write.values, old_mode, write.mode))
+
+    def _present(self, path: Path) -> Path:
+        if (origin := self._forecast.origin(path)) is None:
+            raise ConflictError(f"{path} is no longer there.", path)
+        return origin
+
+    def _in_trash(self, path: Path) -> Path:
+        self._slots += 1
+        (folder := self._trash / str(self._slots)).mkdir(parents=True)
+        return folder / path.name
+
+
+def _inside(folder: Path, name: str) -> Path:
+    if Path(name).anchor or ".." in Path(name).parts or not Path(name).parts:
+        raise StudioError(f'The name "{name}" leads out of its folder.')
+    return folder / name

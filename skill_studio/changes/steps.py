@@ -1,0 +1,173 @@
+"""What a plan comes down to on disk. A step can tell how far it got, and take itself back from there.
+
+`token` names the change, and so its scratch files.
+"""
+
+import errno
+import os
+import stat
+from dataclasses import dataclass
+from pathlib import Path
+
+from skill_studio.changes import disk
+from skill_studio.changes.plan import ConflictError, Splice, ValueChange, inverted, spliced
+from skill_studio.core.errors import StudioError
+
+
+def _scratch(beside: Path, token: str, role: str) -> Path:
+    return beside.parent / f".skill-studio-{token}.{role}"
+
+
+@dataclass(frozen=True, slots=True)
+class Folder:
+    """Make a folder, or drop one that is empty."""
+
+    path: Path
+    is_made: bool = True
+
+    def run(self, token: str) -> None:
+        _set_folder(self.path, self.is_made)
+
+    def roll_back(self, token: str) -> None:
+        _set_folder(self.path, not self.is_made)
+
+
+def _set_folder(path: Path, is_wanted: bool) -> None:
+    if is_wanted and not os.path.isdir(path):
+        os.mkdir(path)
+    elif not is_wanted and not os.path.islink(path) and os.path.isdir(path) and not os.listdir(path):
+        os.rmdir(path)
+
+
+@dataclass(frozen=True, slots=True)
+class Rewrite:
+    """Replace a file's content. The way back is a whole copy, or for a file with secrets its splices."""
+
+    path: Path
+    before: str
+    after: str
+    backup: Path | None = None
+    splices: tuple[Splice, ...] = ()
+    values: tuple[ValueChange, ...] = ()
+    old_mode: int | None = None
+    new_mode: int | None = None
+
+    def write(self, token: str, data: bytes) -> None:
+        current = disk.current_bytes(self.path)
+        if current is None or disk.digest(current) != self.before:
+            raise ConflictError(f"{self.path} has changed on disk since it was read.", self.path)
+        # Replacing needs only the folder's permission, but a read-only file is meant to stay as it is.
+        if self.new_mode is None and not os.access(self.path, os.W_OK):
+            raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), str(self.path))
+        self._replace(token, data, self.new_mode)
+
+    def restored(self, current: bytes) -> bytes | None:
+        """The content from before the step, if it can still be had."""
+        old = disk.current_bytes(self.backup) if self.backup else spliced(current, inverted(self.splices))
+        return old if old is not None and disk.digest(old) == self.before else None
+
+    def roll_back(self, token: str) -> None:
+        disk.discard(_scratch(Path(os.path.realpath(self.path)), token, "new"))
+        current = disk.current_bytes(self.path) if os.path.isfile(self.path) else None
+        if current is None or disk.digest(current) != self.after:
+            return
+        if (old := self.restored(current)) is not None:
+            self._replace(token, old, self.old_mode)
+
+    def _replace(self, token: str, data: bytes, mode: int | None) -> None:
+        real = Path(os.path.realpath(self.path))
+        disk.replace_file(real, data, _scratch(real, token, "new"), mode)
+
+
+@dataclass(frozen=True, slots=True)
+class Transfer:
+    """Move a file, link or folder: from staging to create it, and to the trash to remove it."""
+
+    source: Path
+    path: Path
+    is_new: bool = False
+    fingerprint: str | None = None
+    """What the source must be. For something new, the journal's entry has what the whole change left there."""
+
+    def run(self, token: str) -> None:
+        if not os.path.lexists(self.source):
+            raise ConflictError(f"{self.source} is no longer there.", self.source)
+        if not self.is_new and self.fingerprint and self.fingerprint != disk.fingerprint(self.source):
+            raise ConflictError(f"{self.source} has changed on disk since it was read.", self.source)
+        if os.path.lexists(self.path):
+            raise ConflictError(f"{self.path} already exists.", self.path)
+        _move(self.source, self.path, token)
+
+    def roll_back(self, token: str) -> None:
+        _settle(self.source, self.path, token)
+        _settle(self.path, self.source, token)
+        if os.path.lexists(self.source) or not os.path.lexists(self.path):
+            return
+        # Staging is emptied afterwards, so something new that was edited after a crash stays where it is.
+        if not self.is_new or disk.fingerprint(self.path) == self.fingerprint:
+            self.source.parent.mkdir(parents=True, exist_ok=True)
+            _move(self.path, self.source, token)
+
+
+Step = Folder | Rewrite | Transfer
+
+
+def _move(source: Path, target: Path, token: str) -> None:
+    if not _renamed(source, target):
+        _move_across(source, target, token)
+    disk.flush_folder(target.parent)
+
+
+def _renamed(source: Path, target: Path) -> bool:
+    try:
+        os.rename(source, target)
+    except OSError as error:
+        if error.errno != errno.EXDEV:
+            raise
+        return False
+    return True
+
+
+def _holders(source: Path, target: Path, token: str) -> tuple[Path, Path]:
+    """Half-made and half-deleted copies lie one folder deeper, where they are not taken for skills."""
+    move = f"{token}-{disk.digest(os.fsencode(source))[:8]}"
+    return _scratch(target, move, "in"), _scratch(source, move, "out")
+
+
+def _move_across(source: Path, target: Path, token: str) -> None:
+    """The source goes only once a checked copy has its new name."""
+    arriving, leaving = _holders(source, target, token)
+    os.mkdir(arriving)
+    disk.copy_tree(source, arriving / "item")
+    if disk.inventory(source) != disk.inventory(arriving / "item"):
+        raise StudioError(f"{source} changed while it was being copied.")
+    _check_deletable(source)
+    os.rename(arriving / "item", target)
+    disk.flush_folder(target.parent)
+    os.mkdir(leaving)
+    # In a container, a folder of the image cannot be renamed at all.
+    if not _renamed(source, leaving / "item"):
+        disk.discard(source)
+    disk.discard(leaving)
+    os.rmdir(arriving)
+
+
+def _check_deletable(top: Path) -> None:
+    for _, path, mode in disk.entries(top):
+        if stat.S_ISDIR(mode) and not os.access(path, os.W_OK):
+            # The owner may always do this, and `discard` will.
+            os.chmod(path, stat.S_IMODE(mode))
+
+
+def _settle(source: Path, target: Path, token: str) -> None:
+    """After an interrupted move across file systems, leave one whole copy and no scratch files."""
+    arriving, leaving = _holders(source, target, token)
+    has_arrived = os.path.isdir(arriving) and not os.listdir(arriving)
+    if has_arrived and os.path.lexists(source) and os.path.lexists(target):
+        old, new = disk.inventory(source), disk.inventory(target)
+        if old == new:
+            os.rename(target, arriving / "item")
+        elif old.items() <= new.items():
+            disk.discard(source)
+    disk.discard(leaving)
+    disk.discard(arriving)

@@ -1,0 +1,98 @@
+"""What the commands that change files share: show the plan, ask, apply."""
+
+import sys
+from argparse import ArgumentParser
+from collections.abc import Mapping
+
+from skill_studio.changes.applying import apply, recover
+from skill_studio.changes.diff import diff_lines, diff_text
+from skill_studio.changes.plan import Copy, Link, Move, Operation, Plan
+from skill_studio.cli.call import Call
+from skill_studio.cli.output import Styled
+from skill_studio.core.text import visible
+
+_STYLES = {"header": "bold", "hunk": "cyan", "context": "", "added": "green", "removed": "red"}
+
+
+def add_change_flags(parser: ArgumentParser) -> None:
+    parser.add_argument("--dry-run", action="store_true", help="show the change, and make none")
+    parser.add_argument("--yes", "-y", action="store_true", help="make the change without asking")
+
+
+def can_ask(call: Call) -> bool:
+    """Someone is there to answer, and has not said that no question is wanted."""
+    options = call.options
+    is_wanted = not (options.yes or options.dry_run or options.json)
+    return is_wanted and call.out.is_terminal and sys.stdin is not None and sys.stdin.isatty()
+
+
+def ask(question: str) -> str:
+    sys.stdout.flush()
+    sys.stderr.write(visible(question) + " ")
+    sys.stderr.flush()
+    return sys.stdin.readline().strip()
+
+
+def recover_first(call: Call) -> None:
+    """Call before reading what a plan is made from, so that it is not made from half of an earlier change."""
+    if (call.options.yes or can_ask(call)) and not call.options.dry_run and (message := recover(call.world)):
+        call.out.message(message)
+
+
+def carry_out(call: Call, plan: Plan, extra: Mapping[str, object] | None = None) -> int:
+    """Show, confirm and apply; the exit code. `extra` joins the keys of the JSON."""
+    options, out = call.options, call.out
+    # The diff looks at the disk, so it is made before the disk changes.
+    record = plan_record(call, plan) if options.json else {}
+    if not options.json:
+        show_plan(call, plan)
+    is_due = not plan.is_empty and not options.dry_run
+    is_agreed = is_due and confirmed(call, plan)
+    if is_agreed:
+        apply(plan, call.world)
+    if options.json:
+        out.json({**record, "applied": is_agreed, **(extra or {})})
+    elif is_agreed:
+        out.message("Done." if plan.undoes else "Done. To take it back: skill-studio undo")
+    elif not is_due:
+        out.message("Nothing to change." if plan.is_empty else "This was a dry run: nothing was changed.")
+    return int(is_due and not is_agreed)
+
+
+def confirmed(call: Call, plan: Plan) -> bool:
+    """Says why, when the answer is no."""
+    if call.options.yes or (can_ask(call) and ask(f"{plan.title}? [y/N]").lower() in ("y", "yes")):
+        return True
+    call.out.message("Nothing was changed." + ("" if can_ask(call) else " Add --yes to make this change."))
+    return False
+
+
+def show_plan(call: Call, plan: Plan) -> None:
+    if not plan.is_empty:
+        call.out.heading(plan.title)
+    for kind, text in diff_lines(plan, call.world):
+        call.out.line(Styled(text, _STYLES[kind]))
+    for note in plan.notes:
+        call.out.line(note)
+    sys.stdout.flush()
+    for warning in plan.warnings:
+        call.out.message(f"warning: {warning}")
+
+
+def plan_record(call: Call, plan: Plan) -> dict[str, object]:
+    return {
+        "title": plan.title,
+        "changes": [_operation_record(operation) for operation in plan.operations],
+        "diff": diff_text(plan, call.world),
+        "notes": plan.notes,
+        "warnings": plan.warnings,
+    }
+
+
+def _operation_record(operation: Operation) -> dict[str, object]:
+    source = operation.source if isinstance(operation, Copy | Move) else None
+    return {
+        "action": type(operation).__name__.lower(),
+        "path": operation.path,
+        "source": operation.target if isinstance(operation, Link) else source,
+    }
