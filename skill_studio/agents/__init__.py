@@ -8,7 +8,7 @@ from skill_studio.core.errors import UsageError
 if TYPE_CHECKING:
     from skill_studio.agents.ruleset import RuleSet
 
-AGENTS = ("claude", "classic")
+AGENTS = ("claude", "classic", "vscode", "copilot", "codex", "gemini", "opencode")
 DEFAULT_AGENT = AGENTS[0]
 
 

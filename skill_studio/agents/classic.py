@@ -24,6 +24,7 @@ class Classic(Claude):
     syntax = Syntax(first_position=1, keeps_missing=False, appends="unused")
     models = ("claude-sonnet-4-6", "claude-sonnet-4-6[1m]")
     twin = "claude"
+    markers = ()
     lists_served_skills = True
 
     def name_of(self, found: Found, root: Root, header: Header) -> str:

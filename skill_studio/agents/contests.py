@@ -1,12 +1,18 @@
 """Names that several skills want, and files that are reached twice."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from skill_studio.agents.catalog import Catalog
 from skill_studio.core.skill import Skill
 
-_KINDS: dict[str, Literal["name", "file"]] = {"shadowed": "name", "renamed": "name", "same-file": "file"}
+_KINDS: dict[str, Literal["name", "file"]] = {
+    "shadowed": "name",
+    "renamed": "name",
+    "near-copy": "name",
+    "same-file": "file",
+}
 
 
 class Contest(NamedTuple):
@@ -14,6 +20,8 @@ class Contest(NamedTuple):
     winner: Skill
     losers: tuple[tuple[Skill, str], ...]
     """Each with the rule that decided."""
+    is_race: bool = False
+    """No copy wins for certain. `winner` is only the copy that stands for the name in the listing."""
 
 
 def find_contests(catalog: Catalog) -> list[Contest]:
@@ -23,7 +31,17 @@ def find_contests(catalog: Catalog) -> list[Contest]:
             if reason.code in _KINDS and reason.other in catalog.by_id:
                 losers[_KINDS[reason.code], reason.other].append((skill, reason.text))
     contests = (Contest(kind, catalog.by_id[winner], tuple(lost)) for (kind, winner), lost in losers.items())
-    return sorted(contests, key=lambda contest: (contest.kind != "name", contest.winner.name))
+    return sorted((*contests, *_races(catalog)), key=lambda contest: (contest.kind != "name", contest.winner.name))
+
+
+def _races(catalog: Catalog) -> Iterator[Contest]:
+    rivals: dict[str, list[tuple[Skill, str]]] = defaultdict(list)
+    for skill in catalog.skills:
+        for reason in skill.reasons:
+            if reason.code == "name-race":
+                rivals[skill.name].append((skill, reason.text))
+    for (first, _), *others in rivals.values():
+        yield Contest("name", first, tuple(others), is_race=True)
 
 
 def difference(catalog: Catalog, winner: Skill, loser: Skill) -> list[str]:

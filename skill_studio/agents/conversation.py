@@ -110,7 +110,8 @@ def _invoke(catalog: Catalog, step: str, call: Invoke) -> Invoked:
     if skill is None:
         nearest = next(iter(catalog.named(call.name)), None)
         return Invoked(step, Outcome.UNKNOWN, reason=nearest.reason if nearest else None)
-    content = catalog.render(skill, call.typed)
+    render = catalog.rules.render_call if call.caller is Caller.MODEL else catalog.rules.render
+    content = render(catalog.survey, skill, catalog.document(skill), call.typed)
     outcome, reason = catalog.rules.admit(catalog.survey, skill, call.caller, content)
     sent = "" if outcome is Outcome.REFUSED else content.text
     return Invoked(step, outcome, skill, reason, catalog.rules.forks(skill), sent)

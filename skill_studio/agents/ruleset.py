@@ -1,5 +1,6 @@
 """What every rule set answers. The defaults are those of an agent with no special behaviour."""
 
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from enum import StrEnum
@@ -7,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from skill_studio.agents.survey import Extras, Progress, Survey
+from skill_studio.agents.trace_tools import READ_FILE, Load, Tool, read_whole
 from skill_studio.core.budget import Listing
 from skill_studio.core.errors import StudioError
 from skill_studio.core.header import Document, Header, read_document
@@ -66,6 +68,14 @@ class RuleSet(ABC):
     """What `switch` can set a skill to."""
     lists_served_skills = False
     """An MCP server's skills are offered to the model."""
+    markers: tuple[str, ...] = ()
+    """Paths that show that the agent is in use: under `~`, from the working folder, or in a `$VARIABLE`."""
+    tool: Tool = READ_FILE
+    """What the model calls to load a skill."""
+    lists_in_system = True
+    """The listing is part of the system prompt, and not a reminder in the first message."""
+    trace_assumption = ""
+    """What is not known about how it loads a skill."""
 
     @abstractmethod
     def survey(self, world: World, reader: Reader, extras: Extras) -> Survey:
@@ -106,6 +116,18 @@ class RuleSet(ABC):
         if self.syntax is None:
             return MarkedText(document.body)
         return substitute(document.body, typed, document.header.argument_names, self.syntax)
+
+    def render_call(self, survey: Survey, skill: Skill, document: Document, typed: str) -> MarkedText:
+        """What the model is sent when it makes the call itself."""
+        return self.render(survey, skill, document, typed)
+
+    def load(self, survey: Survey, skill: Skill, content: str) -> Load:
+        """The call of `tool` that brings the model this content."""
+        return read_whole(str(skill.path), content)
+
+    def is_in_use(self, world: World) -> bool:
+        paths = (world.env_path(each[1:]) if each.startswith("$") else world.path(each) for each in self.markers)
+        return any(path and os.path.exists(path) for path in paths)
 
     def variables(self, survey: Survey, skill: Skill) -> Mapping[str, str | None]:
         """The `${VARIABLES}` that it fills in. `None` stands for a value that only a running agent has."""

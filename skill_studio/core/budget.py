@@ -1,6 +1,7 @@
 """Fitting a listing into its budget."""
 
-from collections.abc import Sequence
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -47,6 +48,8 @@ class Listing:
     budget: int | None = None
     """`None` when the agent sets no limit."""
     unit: str = "cells"
+    separator: int = 1
+    """What the line break between two entries costs, where their own costs leave it out."""
 
     @property
     def lines(self) -> list[str]:
@@ -54,11 +57,11 @@ class Listing:
 
     @property
     def used(self) -> int:
-        return _total([entry.cost for entry in self.entries])
+        return _total([entry.cost for entry in self.entries], self.separator)
 
     @property
     def wanted(self) -> int:
-        return _total([entry.wanted for entry in self.entries])
+        return _total([entry.wanted for entry in self.entries], self.separator)
 
 
 def offer(skill_id: str, head: str, text: str, score: float = 0.0) -> Offer:
@@ -94,11 +97,32 @@ def even_shares(offers: Sequence[Offer], budget: int) -> Listing:
     return Listing(tuple(_entry(each, kept(each)) for each in offers), budget)
 
 
+def in_turns(wanted: Sequence[int], cost: Callable[[int, int], int], budget: int) -> list[int]:
+    """Each text gains one character in turn while the whole still fits. `cost` takes an index and a length."""
+
+    def total(longest: int) -> int:
+        return sum(cost(at, min(length, longest)) for at, length in enumerate(wanted))
+
+    if total(most := max(wanted, default=0)) <= budget:
+        return list(wanted)
+    rounds = max(bisect_right(range(most), budget, key=total) - 1, 0)
+    lengths, room = [min(length, rounds) for length in wanted], budget - total(rounds)
+    growing = list(range(len(wanted)))
+    while growing:
+        turn, growing = growing, []
+        for at in turn:
+            if lengths[at] < wanted[at] and (more := cost(at, lengths[at] + 1) - cost(at, lengths[at])) <= room:
+                lengths[at] += 1
+                room -= more
+                growing.append(at)
+    return lengths
+
+
 def _entry(offered: Offer, text: str) -> Entry:
     line = offered.head + _SEPARATOR + text if text else offered.head
     return Entry(offered.skill_id, line, offered.width if text == offered.text else cells(line), offered.width, text)
 
 
-def _total(costs: list[int]) -> int:
+def _total(costs: list[int], separator: int = 1) -> int:
     """The line breaks between entries count too."""
-    return sum(costs) + max(len(costs) - 1, 0)
+    return sum(costs) + separator * max(len(costs) - 1, 0)

@@ -26,6 +26,8 @@ class Header:
     opening: str = ""
     """The body's first paragraph, kept only when there is no description."""
     size: int = 0
+    encoding_fault: str = ""
+    """Set by an agent that refuses a file for its bytes."""
 
     def text(self, key: str) -> str:
         """A field as JavaScript would print it; empty when it is missing."""

@@ -50,10 +50,13 @@ class Parsed:
     repeated_keys: tuple[str, ...] = ()
 
 
-def parse(text: str, first_line: int = 1) -> Parsed:
-    """Parse one document, or raise `YamlError`. The last of a repeated key wins."""
+def parse(text: str, first_line: int = 1, *, checks_indent: bool = True) -> Parsed:
+    """Parse one document, or raise `YamlError`. The last of a repeated key wins.
+
+    Without `checks_indent`, a quoted or bracketed value may go on at the margin, as older parsers allow.
+    """
     try:
-        return _Builder(text, first_line).document()
+        return _Builder(text, first_line, checks_indent).document()
     except yaml.MarkedYAMLError as error:
         # An unclosed quote or bracket is noticed far below the line that opened it.
         opened = error.context_mark if re.search("quoted|flow|simple key", error.context or "") else None
@@ -66,7 +69,8 @@ def parse(text: str, first_line: int = 1) -> Parsed:
 
 
 class _Builder:
-    def __init__(self, text: str, first_line: int) -> None:
+    def __init__(self, text: str, first_line: int, checks_indent: bool) -> None:
+        self.checks_indent = checks_indent
         self.text, self.hidden = _AWKWARD.subn(lambda match: chr(_PRIVATE_PLANE + ord(match[0])), text)
         self.next_event: Any = _LOADER(self.text).get_event
         self.first_line = first_line
@@ -121,14 +125,14 @@ class _Builder:
 
     def require_indent(self, next_line: re.Pattern[str], event: Any) -> None:
         lines = next_line.finditer(self.text, event.start_mark.index, self.end.index)
-        if any(len(line[1]) <= self.key_column for line in lines):
+        if self.checks_indent and any(len(line[1]) <= self.key_column for line in lines):
             raise self.error("a value that goes on over several lines must be indented", event)
 
     def scalar(self, event: Any) -> object:
         text: str = event.value
         if event.style in _QUOTES:
             self.require_indent(_CONTINUATION, event)
-            if self.text.startswith("#", self.end.index):
+            if self.checks_indent and self.text.startswith("#", self.end.index):
                 raise self.error("a comment needs a space before its #", event)
         if self.hidden:
             if event.style == '"':

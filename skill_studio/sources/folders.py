@@ -12,7 +12,7 @@ from skill_studio.sources.reader import Reader, explain, real
 
 NEVER_ENTERED = frozenset({".git", "node_modules", "__pycache__", ".venv"})
 _NOT_SKILLS = frozenset({"readme.md", "license.md", "changelog.md", "contributing.md", "agents.md", "claude.md"})
-_DEEPEST = 12
+DEEPEST = 32
 _FOLDERS_BELOW = 5_000
 _LINK_TEXT_BYTES = 1_024
 
@@ -44,8 +44,14 @@ def is_folder(entry: os.DirEntry[str]) -> bool:
         return False
 
 
-def find_skills(root: Path, reader: Reader, *, inside_skills: bool = False) -> Iterator[Found]:
-    """Everything under `root`, at any depth. A rule set decides how deep its agent looks."""
+def find_skills(
+    root: Path, reader: Reader, *, inside_skills: bool = False, everywhere: bool = False
+) -> Iterator[Found]:
+    """Everything under `root`, at any depth. A rule set decides how deep its agent looks.
+
+    `everywhere` also enters folders of installed packages, as some agents do.
+    """
+    skipped = frozenset({".git"}) if everywhere else NEVER_ENTERED
     reader.trees.add(root)
     if not os.path.isdir(root) or not os.access(root, os.R_OK):
         yield from _broken_root(root)
@@ -55,14 +61,16 @@ def find_skills(root: Path, reader: Reader, *, inside_skills: bool = False) -> I
         if not is_folder(entry):
             yield from _stray(Path(entry.path), entry.name)
         elif entry.name not in (".git", ".claude-plugin"):
-            yield from _in_folder(entry, root, real_root, reader, inside_skills)
+            yield from _in_folder(entry, root, real_root, reader, inside_skills, skipped)
 
 
-def _in_folder(entry: os.DirEntry[str], root: Path, real_root: str, reader: Reader, inside: bool) -> Iterator[Found]:
+def _in_folder(
+    entry: os.DirEntry[str], root: Path, real_root: str, reader: Reader, inside: bool, skipped: frozenset[str]
+) -> Iterator[Found]:
     found = _skill_in(entry, entry.name, root, real_root, reader)
     if found:
         yield found
-    below = list(_below(entry, root, real_root, reader)) if inside or not found else []
+    below = list(_below(entry, root, real_root, reader, skipped)) if inside or not found else []
     yield from below
     if not found and not below and not entry.name.startswith(".") and entry.name not in NEVER_ENTERED:
         folder = Path(entry.path)
@@ -90,18 +98,25 @@ def _skill_in(entry: os.DirEntry[str], name: str, root: Path, real_root: str, re
     return Found(name, path, real(path))
 
 
-def _below(top: os.DirEntry[str], root: Path, real_root: str, reader: Reader) -> Iterator[Found]:
-    pending, seen = deque([(top.path, top.name)]), {real_root, real(Path(top.path))}
+def _below(
+    top: os.DirEntry[str], root: Path, real_root: str, reader: Reader, skipped: frozenset[str]
+) -> Iterator[Found]:
+    real_top = _real_entry(top, real_root)
+    pending, seen = deque([(top.path, top.name, real_top)]), {real_root, real_top}
     while pending and len(seen) < _FOLDERS_BELOW:
-        folder, name = pending.popleft()
+        folder, name, real_folder = pending.popleft()
         for entry in list_folder(folder):
-            if entry.name in NEVER_ENTERED or not is_folder(entry) or (target := real(Path(entry.path))) in seen:
+            if entry.name in skipped or not is_folder(entry) or (target := _real_entry(entry, real_folder)) in seen:
                 continue
             seen.add(target)
             if found := _skill_in(entry, f"{name}/{entry.name}", root, real_root, reader):
                 yield found
-            if name.count("/") < _DEEPEST:
-                pending.append((entry.path, f"{name}/{entry.name}"))
+            if name.count("/") < DEEPEST:
+                pending.append((entry.path, f"{name}/{entry.name}", target))
+
+
+def _real_entry(entry: os.DirEntry[str], real_folder: str) -> str:
+    return real(Path(entry.path)) if entry.is_symlink() else os.path.join(real_folder, entry.name)
 
 
 def _stray(path: Path, name: str) -> Iterator[Found]:

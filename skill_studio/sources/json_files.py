@@ -1,11 +1,17 @@
-"""JSON files of any shape, read without trusting them."""
+"""JSON and TOML files of any shape, read without trusting them."""
 
 import json
+import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from skill_studio.core import limits
 from skill_studio.sources.reader import Reader, Unreadable
+
+_STRING = rb'("(?:[^"\\]|\\.)*+"?)'
+_COMMENT = re.compile(_STRING + rb"|//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
+_TRAILING_COMMA = re.compile(_STRING + rb"|,(?=\s*+[\]}])", re.DOTALL)
 
 
 class JsonFile(NamedTuple):
@@ -20,9 +26,18 @@ class JsonFile(NamedTuple):
     """The setting at fault, when the JSON itself is fine."""
 
 
-def read_json(path: Path, reader: Reader) -> JsonFile:
+def read_json(path: Path, reader: Reader, *, comments: bool = False) -> JsonFile:
+    """With `comments`, a file may also hold comments and trailing commas."""
+    return _read(path, reader, _parse_commented if comments else parse_object)
+
+
+def read_toml(path: Path, reader: Reader) -> JsonFile:
+    return _read(path, reader, _parse_toml)
+
+
+def _read(path: Path, reader: Reader, parse: Callable[[bytes], tuple[dict[str, Any], str, int | None]]) -> JsonFile:
     reader.files.add(path)
-    result = reader.parsed(path, parse_object, limits.JSON_BYTES)
+    result = reader.parsed(path, parse, limits.JSON_BYTES)
     if not isinstance(result, Unreadable):
         return JsonFile(path, result[0], True, *result[1:])
     return JsonFile(path, {}, exists=False) if result.code == "missing" else JsonFile(path, {}, error=result.detail)
@@ -37,6 +52,23 @@ def parse_object(data: bytes) -> tuple[dict[str, Any], str, int | None]:
     except (ValueError, RecursionError):
         return {}, "is not valid JSON (a number or its nesting is out of range)", None
     return (value, "", None) if isinstance(value, dict) else ({}, "does not hold a JSON object", 1)
+
+
+def _parse_commented(data: bytes) -> tuple[dict[str, Any], str, int | None]:
+    for extra in (_COMMENT, _TRAILING_COMMA):
+        # Line breaks stay, so that an error names the right line.
+        data = extra.sub(lambda match: match[1] or b" " + b"\n" * match[0].count(b"\n"), data)
+    return parse_object(data)
+
+
+def _parse_toml(data: bytes) -> tuple[dict[str, Any], str, int | None]:
+    import tomllib
+
+    try:
+        return tomllib.loads(data.decode("utf-8-sig")), "", None
+    except (ValueError, RecursionError) as error:
+        line = re.search(r"at line ([0-9]+)", str(error))
+        return {}, f"is not valid TOML ({error})", int(line[1]) if line else None
 
 
 def _refuse(constant: str) -> None:

@@ -12,6 +12,7 @@ from skill_studio.agents.claude.switches import NO_DESCRIPTION, Switches
 from skill_studio.agents.reading import depth_miss, read_header
 from skill_studio.agents.ruleset import Admission, Model, Outcome, RuleSet, SettingEdit
 from skill_studio.agents.survey import Extras, Progress, Survey
+from skill_studio.agents.trace_tools import Load, Parameter, by_name
 from skill_studio.core.budget import Listing, Offer, first_fit
 from skill_studio.core.collation import sort_key
 from skill_studio.core.fields import FIELDS
@@ -42,6 +43,9 @@ class Claude(RuleSet):
     twin = "classic"
     fields = frozenset(FIELDS)
     levels = OVERRIDES
+    markers: tuple[str, ...] = ("$CLAUDE_CONFIG_DIR", "~/.claude", ".claude")
+    tool = by_name("Skill", "skill", Parameter("args", "Its arguments, as one text.", is_required=False))
+    lists_in_system = False
 
     def survey(self, world: World, reader: Reader, extras: Extras) -> Survey:
         return finding.survey(self, world, reader, extras)
@@ -128,6 +132,13 @@ class Claude(RuleSet):
 
     def render(self, survey: Survey, skill: Skill, document: Document, typed: str) -> MarkedText:
         return content.render(survey, skill, document, typed, self.syntax)
+
+    def load(self, survey: Survey, skill: Skill, content: str) -> Load:
+        call = {"skill": skill.name}
+        if self.forks(skill):
+            result = f'Skill "{skill.name}" completed (forked execution).\n\nResult:\n'
+            return Load(call, "Fills in the body and starts a sub-agent with it", result, fork=content)
+        return Load(call, "Fills in the body", f"Launching skill: {skill.name}", content)
 
     def variables(self, survey: Survey, skill: Skill) -> Mapping[str, str | None]:
         return content.variables_of(survey, skill)

@@ -1,0 +1,86 @@
+"""The checks and sentences that several agents share."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from skill_studio.agents.ruleset import SettingEdit
+from skill_studio.core.errors import StudioError
+from skill_studio.core.header import Header
+from skill_studio.core.skill import Reason, Skill, State
+from skill_studio.sources.folders import Found
+from skill_studio.sources.settings import Settings
+
+ON, OFF = "on", "off"
+_KINDS = ((bool, "true or false"), (float, "a number"), (list, "a list"), (dict, "a mapping"), (str, "text"))
+
+
+def refused(title: str, because: str, key: str = "") -> Reason:
+    return Reason("agent-rejects", f"{title} refuses the file, because {because}.", key=key)
+
+
+def unparsed(title: str, header: Header) -> Reason | None:
+    frontmatter = header.frontmatter
+    if not frontmatter.is_present:
+        return refused(title, "it does not start with frontmatter between two --- lines")
+    if (error := frontmatter.error) and not frontmatter.is_repaired:
+        return refused(title, f"its frontmatter is not valid YAML ({error.problem}, line {error.line})")
+    return None
+
+
+def missing(title: str, header: Header, key: str) -> Reason | None:
+    return None if key in header.frontmatter.values else refused(title, f"it has no {key}", key)
+
+
+def mistyped(title: str, header: Header, wanted: type, *keys: str) -> Reason | None:
+    """The first of these fields that is there, with a value of another type."""
+    values = header.frontmatter.values
+    for key in keys:
+        if key in values and not isinstance(values[key], wanted):
+            found = next((word for kind, word in _KINDS if isinstance(values[key], kind)), "empty")
+            return refused(title, f"{key} is {found}, and must be {dict(_KINDS)[wanted]}", key)
+    return None
+
+
+def too_long(title: str, key: str, length: int, longest: int) -> Reason | None:
+    because = f"its {key} has {length:,} characters, and the limit is {longest:,}"
+    return refused(title, because, key) if length > longest else None
+
+
+def hidden_folder(title: str, found: Found, *also: str) -> Reason | None:
+    skipped = next((part for part in found.name.split("/") if part.startswith(".") or part in also), None)
+    kind = f"named {skipped}" if skipped in also else f"whose name starts with a dot, as {skipped} does"
+    return Reason("hidden-folder", f"{title} skips a folder {kind}.") if skipped else None
+
+
+def hidden_by_field(skill: Skill) -> tuple[State, Reason] | None:
+    text = f"disable-model-invocation hides it from the model, so only typing /{skill.name} runs it."
+    reason = Reason("user-only", text, key="disable-model-invocation")
+    return (State.USER_ONLY, reason) if skill.header.hidden_from_model else None
+
+
+def undescribed(title: str) -> tuple[State, Reason]:
+    text = f"{title} does not list a skill that has no description."
+    return State.USER_ONLY, Reason("no-description", text, key="description")
+
+
+def value_in(settings: Settings, path: Path, *keys: str) -> object:
+    """What one file holds, to build its next value on."""
+    for file in settings.files:
+        if file.path == path and file.error:
+            raise StudioError(f"{path} {file.error}. Mend it first.")
+    return next((setting.value for setting in settings.each(*keys) if setting.path == path), None)
+
+
+def list_edit(path: Path, keys: tuple[str, ...], items: Iterable[object]) -> SettingEdit:
+    """A list that has become empty is removed."""
+    return SettingEdit(path, keys, list(items) or None)
+
+
+def tagged(indent: str, inner: str, **tags: object) -> str:
+    """One `<skill>` element of a listing."""
+    lines = (f"{inner}<{tag}>{text}</{tag}>" for tag, text in tags.items())
+    return "\n".join([f"{indent}<skill>", *lines, f"{indent}</skill>"])
+
+
+def available_skills(instruction: str, lines: list[str]) -> str:
+    return "\n".join([instruction, "", "<available_skills>", *lines, "</available_skills>"]) if lines else ""

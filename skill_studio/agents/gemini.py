@@ -1,0 +1,158 @@
+"""Gemini CLI: one level deep, in the working folder only, and forgiving of bad YAML."""
+
+import codecs
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from skill_studio.agents import common
+from skill_studio.agents.common import OFF, ON
+from skill_studio.agents.folder_rules import FolderRules, Verdict
+from skill_studio.agents.ruleset import Admission, Outcome, SettingEdit
+from skill_studio.agents.survey import Survey
+from skill_studio.agents.trace_tools import Load, by_name
+from skill_studio.core.budget import Listing
+from skill_studio.core.dialects import Dialect
+from skill_studio.core.errors import StudioError
+from skill_studio.core.header import Document, Header, document_from
+from skill_studio.core.marked import MarkedText
+from skill_studio.core.skill import Reason, Root, Skill, State, Tier
+from skill_studio.core.steps import Caller
+from skill_studio.sources.folders import Found
+from skill_studio.sources.json_files import as_dict, as_list, as_text, read_json
+from skill_studio.sources.reader import Reader
+from skill_studio.sources.servers import Server, read_servers
+from skill_studio.sources.settings import Settings
+from skill_studio.sources.world import World
+
+_FIELDS = ("name", "description")
+_DISABLED = ("skills", "disabled")
+
+
+class Gemini(FolderRules):
+    name = "gemini"
+    title = "Gemini CLI"
+    evidence = "recorded from 0.72.0; assumes that the folder is trusted"
+    markers = ("$GEMINI_CLI_HOME", "~/.gemini", ".gemini")
+    levels = (ON, OFF)
+    dialect = Dialect(reads_lines=_FIELDS)
+    project_roots = (".agents/skills", ".gemini/skills")
+    climbs = False
+    deepest = 1
+    moved_by = ("GEMINI_CLI_HOME", ".gemini")
+    tool = by_name("activate_skill", "name")
+    trace_assumption = (
+        "Gemini CLI speaks another API, so the envelope is a translation. The list of supporting files is left out."
+    )
+
+    def own_folder(self, world: World) -> Path:
+        return (world.env_path("GEMINI_CLI_HOME") or world.home) / ".gemini"
+
+    def _settings_file(self, world: World, scope: Tier) -> Path:
+        return (self.own_folder(world) if scope is Tier.USER else world.cwd / ".gemini") / "settings.json"
+
+    def read_settings(self, world: World, reader: Reader) -> Settings:
+        paths = dict.fromkeys(self._settings_file(world, scope) for scope in (Tier.USER, Tier.PROJECT))
+        return Settings(tuple(read_json(path, reader, comments=True) for path in paths))
+
+    def read_servers(self, world: World, settings: Settings, reader: Reader) -> Iterator[Server]:
+        for name, (value, path) in settings.table("mcpServers").items():
+            config = {"url": as_dict(value).get("httpUrl")} | as_dict(value)
+            yield from read_servers({name: config}, "user" if path == settings.files[0].path else "project", path)
+
+    def other_roots(self, world: World, settings: Settings) -> Iterator[Root]:
+        own = self.own_folder(world)
+        return (Root(Tier.USER, folder / "skills") for folder in (own.with_name(".agents"), own))
+
+    def read_document(self, data: bytes) -> Document:
+        # Alone among the agents, it obeys a UTF-16 byte order mark.
+        text = data.decode(
+            "utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8", "replace"
+        )
+        frontmatter = self.dialect.read(text)
+        if not all(isinstance(frontmatter.values.get(key), str) for key in _FIELDS) and not frontmatter.error:
+            frontmatter = self.dialect.line_by_line(text, frontmatter)
+        return document_from(text, frontmatter, len(data))
+
+    def name_of(self, header: Header, found: Found) -> str:
+        return re.sub(r'[:\\/<>*?"|]', "-", header.name)
+
+    def description_of(self, header: Header) -> str:
+        return header.text("description")
+
+    def skips(self, found: Found, root: Root) -> Reason | None:
+        return common.hidden_folder(self.title, found, "node_modules")
+
+    def rejects(self, skill: Skill) -> Reason | None:
+        absent = (common.missing(self.title, skill.header, key) for key in _FIELDS)
+        return common.unparsed(self.title, skill.header) or next(filter(None, absent), None)
+
+    def ordered(self, survey: Survey, skills: list[Skill]) -> list[Skill]:
+        """It loads the weakest folder first, and a stronger copy takes the weaker one's place."""
+        ranks = {root.path: -at for at, root in enumerate(survey.roots)}
+        loaded = sorted(
+            (each for each in survey.skills if each.state is State.ACTIVE),
+            key=lambda each: ranks.get(each.root.path, 1),
+        )
+        places = {name: at for at, name in enumerate(dict.fromkeys(skill.name for skill in loaded))}
+        return sorted(skills, key=lambda skill: places[skill.name])
+
+    def switched(self, survey: Survey, skills: list[Skill]) -> Iterator[Verdict | None]:
+        disabled = {setting.value.lower(): setting for setting in survey.settings.texts(*_DISABLED)}
+        everything = _all_off(survey)
+        for skill in skills:
+            if everything:
+                yield State.OFF, everything
+            elif setting := disabled.get(skill.name.lower()):
+                text = f"skills.disabled lists {setting.value}, which switches it off."
+                yield State.OFF, Reason("overridden", text, setting.path, "skills.disabled")
+            else:
+                yield None
+
+    def switch(self, survey: Survey, skill: Skill, level: str, scope: Tier) -> list[SettingEdit]:
+        """The lists of both files count, so switching on takes the name out of each."""
+
+        def is_it(name: object) -> bool:
+            return as_text(name).lower() == skill.name.lower()
+
+        if level == OFF:
+            file = self._settings_file(survey.world, scope)
+            names = as_list(common.value_in(survey.settings, file, *_DISABLED))
+            return [] if any(map(is_it, names)) else [SettingEdit(file, _DISABLED, [*names, skill.name])]
+        if off := _all_off(survey):
+            raise StudioError(f"{off.text} Change it in {survey.world.pretty(off.path or '')}.")
+        return [
+            common.list_edit(file, _DISABLED, (name for name in names if not is_it(name)))
+            for names, file in survey.settings.each(*_DISABLED)
+            if any(map(is_it, as_list(names)))
+        ]
+
+    def entry(self, survey: Survey, skill: Skill) -> str:
+        return common.tagged("  ", "    ", name=skill.name, description=skill.description, location=skill.path)
+
+    def listing_text(self, announced: Listing) -> str:
+        return common.available_skills(
+            "To get a skill's instructions, call activate_skill with its name.", announced.lines
+        )
+
+    def render(self, survey: Survey, skill: Skill, document: Document, typed: str) -> MarkedText:
+        return MarkedText(document.body.strip())
+
+    def admit(self, survey: Survey, skill: Skill, caller: Caller, rendered: MarkedText) -> Admission:
+        if caller is Caller.MODEL and skill.state.is_listed:
+            return Admission(Outcome.ASKS, Reason("asks", f"{self.title} asks the user before it activates a skill."))
+        return super().admit(survey, skill, caller, rendered)
+
+    def load(self, survey: Survey, skill: Skill, content: str) -> Load:
+        instructions = f"  <instructions>\n    {content}\n  </instructions>"
+        result = f'<activated_skill name="{skill.name}">\n{instructions}\n</activated_skill>'
+        return Load({"name": skill.name}, "Takes the body that it read at the start", result)
+
+
+def _all_off(survey: Survey) -> Reason | None:
+    setting = survey.settings.get("skills", "enabled")
+    text = "skills.enabled is false, which switches every skill off."
+    return Reason("overridden", text, setting.path, "skills.enabled") if setting and setting.value is False else None
+
+
+RULES = Gemini()

@@ -1,0 +1,96 @@
+"""Frontmatter as the agents other than Claude Code read it: between two lines that hold only a fence."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from skill_studio.core import yaml12
+from skill_studio.core.frontmatter import FENCE, Frontmatter
+from skill_studio.core.yaml12 import Parsed, Place, YamlError
+
+_OPENING = re.compile(rf"\ufeff?{FENCE}[ \t]*\r?\n")
+_CLOSING = re.compile(rf"^{FENCE}[ \t]*(?:\r?\n|\Z)", re.MULTILINE)
+_PAIR = re.compile(r"([ \t]*)([\w-]+):[ \t]*(.*)")
+_FIRST_LINE = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Dialect:
+    repair: Callable[[str], str] | None = None
+    """Rewrites text that is not YAML for a second try. Lines keep their numbers."""
+    reads_lines: tuple[str, ...] = ()
+    """The keys that are picked out line by line when the text is not YAML."""
+    unique_keys: tuple[str, ...] | None = None
+    """The keys that may not be repeated; `None` for all."""
+    checks_indent: bool = False
+    """A quoted or bracketed value must be indented where it goes on over several lines."""
+
+    def read(self, text: str) -> Frontmatter:
+        opening = _OPENING.match(text)
+        closing = _CLOSING.search(text, opening.end()) if opening else None
+        if opening is None or closing is None:
+            return Frontmatter()
+        fences = Frontmatter(start=opening.end(), end=closing.start(), body_start=closing.end())
+        source = text[fences.start : fences.end]
+        parsed = self._parse(source)
+        if isinstance(parsed, Parsed):
+            return _holding(fences, parsed)
+        fences = replace(fences, error=parsed)
+        if self.reads_lines and not parsed.is_limit:
+            return self.line_by_line(text, replace(fences, is_repaired=True))
+        again = self._parse(self.repair(source)) if self.repair and not parsed.is_limit else None
+        return _holding(replace(fences, is_repaired=True), again) if isinstance(again, Parsed) else fences
+
+    def _parse(self, source: str) -> Parsed | YamlError:
+        try:
+            parsed = yaml12.parse(source, _FIRST_LINE, checks_indent=self.checks_indent)
+        except YamlError as raised:
+            # The traceback would keep the whole file alive in the catalog.
+            return YamlError(raised.problem, raised.line, raised.column, is_limit=raised.is_limit)
+        if not isinstance(parsed.value, dict | None):
+            return YamlError("expected lines of the form `key: value`", _FIRST_LINE)
+        for key in parsed.repeated_keys:
+            if self.unique_keys is None or key in self.unique_keys:
+                place = parsed.places.get(key)
+                return YamlError(f"found the key {key} twice", place.line if place else _FIRST_LINE)
+        return parsed
+
+    def line_by_line(self, text: str, frontmatter: Frontmatter) -> Frontmatter:
+        """Each value as it is written. A description goes on over the indented lines below it."""
+        parts: dict[str, list[str]] = {}
+        places: dict[str, Place] = {}
+        continued = None
+        for number, line in enumerate(text[frontmatter.start : frontmatter.end].split("\n"), _FIRST_LINE):
+            if continued is not None and line.startswith((" ", "\t")) and line.strip():
+                continued.append(line.strip())
+                continue
+            pair, continued = _PAIR.match(line.rstrip()), None
+            if pair and pair[2] in self.reads_lines:
+                parts[pair[2]] = [pair[3]]
+                places[pair[2]] = Place(number, pair.start(2), number, pair.start(3), number, pair.end(3), "")
+                continued = parts[pair[2]] if pair[2] == "description" else None
+        return replace(
+            frontmatter, values={key: " ".join(filter(None, each)) for key, each in parts.items()}, places=places
+        )
+
+
+def _holding(fences: Frontmatter, parsed: Parsed) -> Frontmatter:
+    values = parsed.value if isinstance(parsed.value, dict) else {}
+    return replace(fences, values=values, places=parsed.places, repeated_keys=parsed.repeated_keys)
+
+
+def quoting(source: str, quoted: Callable[[str, str], str | None]) -> str:
+    """Put quotes around one-line values. `quoted` gets an indent and a value, and returns the text to keep, if any."""
+    lines, block_indent = [], None
+    for line in source.split("\n"):
+        indent = len(line) - len(line.lstrip(" "))
+        if block_indent is not None and (indent > block_indent or not line.strip()):
+            lines.append(line)
+            continue
+        pair = _PAIR.match(line.rstrip())
+        sign = pair[3][:1] if pair else ""
+        block_indent = indent if sign in ("|", ">") else None
+        if pair and sign not in "|>'\"" and (text := quoted(pair[1], pair[3])) is not None:
+            line = line[: pair.start(3)] + "'" + text.replace("'", "''") + "'"
+        lines.append(line)
+    return "\n".join(lines)
