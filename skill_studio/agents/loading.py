@@ -5,6 +5,7 @@ from pathlib import Path
 
 from skill_studio.agents import DEFAULT_AGENT, rule_set
 from skill_studio.agents.catalog import Catalog
+from skill_studio.agents.served import with_served
 from skill_studio.agents.survey import Extras
 from skill_studio.sources.reader import Reader
 from skill_studio.sources.repository import Walk, find_holders
@@ -25,7 +26,7 @@ def load(
 ) -> Catalog:
     """Files that are unchanged since `previous` are not parsed again. `drafts` stand in for files on disk."""
     rules, reader = rule_set(agent), Reader(previous.reader if previous else None, drafts)
-    return Catalog.of(rules, rules.survey(world, reader, extras), reader)
+    return Catalog.of(rules, with_served(rules, rules.survey(world, reader, extras)), reader)
 
 
 def walk_for(world: World, agent: str, *, into_ignored: bool = False) -> Walk:

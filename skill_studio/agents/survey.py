@@ -1,9 +1,10 @@
 """What a rule set finds on disk, and what a conversation adds to it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from skill_studio.core.skill import Reason, Root, Skill
+from skill_studio.sources.mcp.report import Report
 from skill_studio.sources.plugins import Plugin
 from skill_studio.sources.repository import Walk
 from skill_studio.sources.servers import Server
@@ -20,6 +21,13 @@ class Extras:
     """Also look for near misses inside the skills that load."""
     reads_logs: bool = True
     """Take the bundled skills from the agent's newest log."""
+    reports: tuple[Report, ...] = ()
+    """What the MCP servers that the user connected to had to offer."""
+
+    def with_report(self, report: Report) -> "Extras":
+        """The report replaces any earlier one of its server."""
+        others = (each for each in self.reports if each.server.id != report.server.id)
+        return replace(self, reports=(*others, report))
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +42,7 @@ class Survey:
     """Faults that belong to no one skill, such as a broken settings file."""
     plugins: tuple[Plugin, ...] = ()
     servers: tuple[Server, ...] = ()
+    """Strongest first."""
     usage: Mapping[str, float] = field(default_factory=dict)
     """How much each name has been used lately."""
 

@@ -3,10 +3,11 @@
 import argparse
 import os
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from skill_studio.agents.survey import Extras
 from skill_studio.cli.output import Output
 from skill_studio.core.errors import UsageError
 from skill_studio.sources.world import World
@@ -20,11 +21,30 @@ class Call:
     options: argparse.Namespace
     world: World
     out: Output
+    extras: Extras = field(default_factory=Extras)
+    """Holds the reports of the servers that `--connect` named."""
 
     def catalog(self, *, nested: bool = False) -> "Catalog":
-        from skill_studio.agents.loading import load_catalog
+        from skill_studio.agents.loading import load, walk_for
 
-        return load_catalog(self.world, self.options.agent, nested=nested)
+        extras = replace(self.extras, walk=walk_for(self.world, self.options.agent)) if nested else self.extras
+        return load(self.world, self.options.agent, extras)
+
+    def connected(self) -> "Call":
+        """This call, after connecting to the servers that it names. None starts unless every name is good."""
+        if not self.options.connect:
+            return self
+        from skill_studio.agents.served import announcement, server_named, summary
+        from skill_studio.sources.mcp.connect import connect
+
+        catalog, extras = self.catalog(), self.extras
+        servers = [server_named(catalog, name) for name in self.options.connect]
+        for server in {server.id: server for server in servers}.values():
+            self.out.message(announcement(server, self.world))
+            report = connect(server, self.world)
+            self.out.message(f"warning: {summary(report)}" if report.failure else summary(report))
+            extras = extras.with_report(report)
+        return replace(self, extras=extras)
 
     def catalog_with(self, *names: str) -> "Catalog":
         """Walk the repository only if a name is not found without it."""

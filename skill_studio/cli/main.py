@@ -19,17 +19,27 @@ _PIPE_CLOSED = 141
 def main(argv: Sequence[str] | None = None, world: World | None = None) -> int:
     output = Output(world.env if world else os.environ)
     try:
-        with ExitStack() as cleanup:
-            module, options = parse(sys.argv[1:] if argv is None else argv)
-            code: int = import_module(module).run(Call(options, world_for(options, world, cleanup), output))
+        try:
+            return _run(sys.argv[1:] if argv is None else argv, world, output)
+        finally:
+            # Here a closed pipe can still be caught, even after --help has asked to exit.
             sys.stdout.flush()
-            return code
-    except StudioError as error:
-        output.message(f"skill-studio: {error}")
-        return 2 if isinstance(error, UsageError) else 1
     except KeyboardInterrupt:
         return _INTERRUPTED
     except BrokenPipeError:
         # Python flushes once more on exit, and would complain again.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        for descriptor in (1, 2):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
         return _PIPE_CLOSED
+
+
+def _run(argv: Sequence[str], world: World | None, output: Output) -> int:
+    try:
+        with ExitStack() as cleanup:
+            module, options = parse(argv)
+            call = Call(options, world_for(options, world, cleanup), output)
+            code: int = import_module(module).run(call.connected())
+            return code
+    except StudioError as error:
+        output.message(f"skill-studio: {error}")
+        return 2 if isinstance(error, UsageError) else 1

@@ -48,9 +48,11 @@ def state_label(state: State) -> Styled:
 
 class Output:
     def __init__(self, env: Mapping[str, str]) -> None:
+        # Python has no stream for a descriptor that the shell closed.
+        sys.stdout, sys.stderr = sys.stdout or io.StringIO(), sys.stderr or io.StringIO()
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
-                stream.reconfigure(encoding="utf-8")
+                stream.reconfigure(encoding="utf-8", errors="backslashreplace")
         self.is_terminal = sys.stdout.isatty()
         self._has_colour = self.is_terminal and not env.get("NO_COLOR") and env.get("TERM") != "dumb"
 

@@ -36,12 +36,14 @@ COMMANDS = {
     "fit": "The fewest changes that let skills keep their descriptions",
     "trace": "The requests that load a skill",
     "compare": "Skills against agents",
+    "completion": "Print the script that completes commands and skill names in a shell",
 }
 _ABOUT = "See which agent skills are installed, what the model is really sent, and why a skill did not fire."
 _EXAMPLES = """\
 skill-studio                       open the app on this folder
 skill-studio --demo                open it on an example, leaving your files alone
 skill-studio list --json
+skill-studio list --connect NAME   also list what this MCP server serves
 skill-studio render gen-api POST users
 skill-studio simulate 'read src/cart.ts' '/ts-checker'
 skill-studio COMMAND --help"""
@@ -54,14 +56,14 @@ class _Parser(argparse.ArgumentParser):
 
 def parse(argv: Sequence[str]) -> tuple[str, argparse.Namespace]:
     """The module that does the work, and its options."""
-    at = _command_position(argv)
+    at = command_position(argv)
     if at is None:
-        return "skill_studio.cli.launch", _app_parser().parse_args(argv)
+        return "skill_studio.cli.launch", app_parser().parse_args(argv)
     if argv[at] not in COMMANDS:
         from difflib import get_close_matches
 
         near = get_close_matches(argv[at], COMMANDS, 1)
-        _app_parser().error(f'There is no command "{argv[at]}".' + (f" Did you mean {near[0]}?" if near else ""))
+        app_parser().error(f'There is no command "{argv[at]}".' + (f" Did you mean {near[0]}?" if near else ""))
     words = [*argv[:at], *argv[at + 1 :]]
     parser = command_parser(argv[at])
     # Intermixed parsing lets flags stand anywhere, but mishandles "--".
@@ -80,13 +82,13 @@ def _module(command: str) -> str:
     return f"skill_studio.cli.commands.{command}"
 
 
-def _command_position(argv: Sequence[str]) -> int | None:
-    takes_value = ("--agent", "--model", "--budget", "--project", "--add-dir", "--managed-dir")
+def command_position(argv: Sequence[str]) -> int | None:
+    takes_value = ("--agent", "--model", "--budget", "--project", "--add-dir", "--managed-dir", "--connect")
     words = (at for at, word in enumerate(argv) if not word.startswith("-"))
     return next((at for at in words if at == 0 or argv[at - 1] not in takes_value), None)
 
 
-def _app_parser() -> argparse.ArgumentParser:
+def app_parser() -> argparse.ArgumentParser:
     commands = "".join(f"\n  {name:<10} {summary}" for name, summary in COMMANDS.items())
     parser = _parser("skill-studio", f"{_ABOUT}\n\ncommands:{commands}", _EXAMPLES)
     parser.usage = "skill-studio [COMMAND] [options]"
@@ -105,6 +107,7 @@ def _parser(program: str, description: str, examples: str) -> argparse.ArgumentP
     add("--project", metavar="DIR", help="the folder that the agent starts in (default: this one)")
     add("--add-dir", action="append", default=[], metavar="DIR", help="a folder added to the agent; may be repeated")
     add("--managed-dir", metavar="DIR", help="the managed folder (also SKILL_STUDIO_MANAGED_DIR)")
+    add("--connect", action="append", default=[], metavar="SERVER", help="start or call an MCP server; may be repeated")
     add("--demo", action="store_true", help="use a scratch copy of the built-in example")
     add("--json", action="store_true", help="print JSON")
     return parser

@@ -2,7 +2,7 @@
 
 import math
 
-from skill_studio.core.skill import Skill
+from skill_studio.core.skill import Skill, Tier
 
 
 def skill_record(skill: Skill) -> dict[str, object]:
@@ -13,6 +13,7 @@ def skill_record(skill: Skill) -> dict[str, object]:
         "path": str(skill.path) if skill.path else None,
         "description": skill.description,
         "kind": skill.kind,
+        "server": skill.root.group if skill.tier is Tier.MCP else None,
         "reason": {"code": skill.reason.code, "message": skill.reason.text} if skill.reason else None,
     }
 

@@ -1,36 +1,127 @@
-"""Hiding what may be a secret in a command line or a URL."""
+"""Hiding what may be a secret in a command line, a URL or a server's own words."""
 
+import json
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from urllib.parse import quote, unquote
 
 HIDDEN = "•••"
-_SECRET_NAME = re.compile(r"token|secret|key|pass|auth|credential|header|bearer|cookie|^-[Hp]$", re.IGNORECASE)
-_USER_INFO = re.compile(r"(?<=://)[^/\s]*@")
-_QUERY_VALUE = re.compile(r"([?&;#][^=&\s?#]*=)[^&\s]*")
-_ASSIGNMENT = re.compile(r"(?<![\w-])((?:--?)?[\w-]+)(=|: *)(?!//)(\S.*)")
-_OPAQUE_WORD = re.compile(r"(?<![\w-])(?=[\w-]*[0-9])(?=[\w-]*[A-Za-z])[\w-]{24,}|\b(?:sk|pk|gh[opsu]|xox\w)[-_][\w-]+")
+Hide = Callable[[str], str]
+
+_SECRET_NAME = re.compile(
+    r"token|secret|key|pass|pwd|auth|credential|header|bearer|cookie|session.?id|dsn|\bpat\b|_pat\b", re.IGNORECASE
+)
+_SECRET_FLAGS = frozenset({"-H", "-p", "-k", "-t", "--user"})
+_SCRIPT_FLAG = re.compile(r"-[a-z]{0,3}c|/c|-command", re.IGNORECASE)
+_REFERENCE = re.compile(r"(?:Bearer )?\$\{\w+\}")
+
+_URL = re.compile(r"://[^\s\"']+")
+_USER_INFO = re.compile(r"(?<=://)(?:[^/\s:]*:(?![0-9]+/)\S{1,256}|[^/\s]+)(?=@)")
+_QUERY_VALUE = re.compile(r"([?&;#](?:[^=&\s?#;]*=)?)([^&\s#]+)")
+_ASSIGNMENT = re.compile(r"([\w.-]+)(=|: *)(?!//)(.+)", re.DOTALL)
+_SCHEME = r"(?:Bearer|Basic|Token) "
+_VALUE = re.compile(rf"""\"(?:\\.|[^"\\])*"|'[^']*'|(?:{_SCHEME})?["']?(?:\$\{{\w+\}}|[^\s"';}}])+""")
+_NAMED = re.compile(r"""(?<![\w.-])([\w.-]+)["']?(?:(=)|\s{0,4}:(?!//)\s*|(\s+))""")
+_CREDENTIAL = re.compile(r"(?<=\bBearer )[^\s\"']+")
+_KNOWN_SHAPE = re.compile(
+    r"(?<![\w-])(?:(?:[spr]k|gh[opsur]|github_pat|glpat|xox\w)[-_][\w-]{6,}|eyJ[\w.-]{16,}|AKIA[A-Z0-9]{16})", re.ASCII
+)
+_LONG_WORD = re.compile(r"(?<![\w-])[\w-]{20,}", re.ASCII)
+_BASE64 = re.compile(r"(?=.*[0-9])(?=.*[A-Z])[A-Za-z0-9+][A-Za-z0-9+/]{39,}={0,2}")
+_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 
 
-def redact_url(url: str) -> str:
-    url = _QUERY_VALUE.sub(rf"\1{HIDDEN}", _USER_INFO.sub(f"{HIDDEN}@", url))
-    return _OPAQUE_WORD.sub(HIDDEN, url)
+def _hidden(value: str) -> str:
+    """A variable's name gives nothing away."""
+    return value if _REFERENCE.fullmatch(value) else HIDDEN
 
 
-def redact_command(words: Sequence[str]) -> list[str]:
-    shown: list[str] = []
-    for before, word in zip(["", *words], words, strict=False):
-        follows_secret_flag = before.startswith("-") and "=" not in before and _SECRET_NAME.search(before)
-        shown.append(HIDDEN if follows_secret_flag else _redact_word(word))
-    return shown
+def is_secret_name(name: str) -> bool:
+    return bool(_SECRET_NAME.search(name)) and name not in ("PWD", "OLDPWD")
 
 
-def _redact_word(word: str) -> str:
-    if " " in word and not _ASSIGNMENT.match(word):
-        # A script handed to a shell holds a command line of its own.
-        return " ".join(redact_command(word.split()))
-    assignment = _ASSIGNMENT.match(word)
-    if assignment and (_SECRET_NAME.search(assignment[1]) or assignment[1].isupper()):
-        return assignment[1] + assignment[2] + HIDDEN
-    if "://" in word:
-        return redact_url(word)
-    return word if "/" in word or "\\" in word else _OPAQUE_WORD.sub(HIDDEN, word)
+def redact_url(url: str, hide: Hide = _hidden) -> str:
+    url = _USER_INFO.sub(lambda found: hide(found[0]), url)
+    url = _QUERY_VALUE.sub(lambda found: found[1] + hide(found[2]), url)
+    return _without_tokens(url, hide, in_paths=True)
+
+
+def redact_command(words: Sequence[str], hide: Hide = _hidden) -> list[str]:
+    return [_redact_word(word, before, hide) for before, word in zip(["", *words], words, strict=False)]
+
+
+def redact_text(text: str, hide: Hide = _hidden) -> str:
+    """Hides what is a secret by its look alone."""
+    text = _URL.sub(lambda url: redact_url(url[0], hide), text)
+    return _without_tokens(_CREDENTIAL.sub(lambda found: hide(found[0]), text), hide)
+
+
+def secrets_in(words: Sequence[str]) -> list[str]:
+    """The parts of a command line, or of a list of URLs, that would be hidden."""
+    found: list[str] = []
+
+    def collect(value: str) -> str:
+        found.append(value.strip("\"'"))
+        return HIDDEN
+
+    redact_command(words, collect)
+    return [value for value in found if value != HIDDEN]
+
+
+def scrubber(secrets: Iterable[str], shortest: int) -> Callable[[str], str]:
+    """Hides known values: whole, in part (the token of `Bearer TOKEN`), and as a URL or JSON would spell them."""
+    values = {part for secret in secrets for part in (secret, *re.split(r"[\s:;=]+", secret)) if part != "Bearer"}
+    forms = {
+        form
+        for value in values
+        for form in (value, unquote(value), quote(value, "", errors="replace"), json.dumps(value)[1:-1])
+        if len(value) >= shortest
+    }
+    pattern = re.compile("|".join(map(re.escape, sorted(forms, key=len, reverse=True))))
+    return lambda text: pattern.sub(HIDDEN, text) if forms else text
+
+
+def _is_secret_flag(word: str) -> bool:
+    is_flag = word.startswith("-") and "=" not in word and not word.startswith("--no-")
+    return word in _SECRET_FLAGS or (is_flag and is_secret_name(word))
+
+
+def _holds_secret(name: str, is_assignment: bool) -> bool:
+    return is_secret_name(name) or name in _SECRET_FLAGS or (is_assignment and name.isupper())
+
+
+def _redact_word(word: str, before: str, hide: Hide) -> str:
+    if (_is_secret_flag(before) and not word.startswith("--")) or _BASE64.fullmatch(word):
+        return hide(word)
+    # A script keeps all but its secrets, since the user must see what it runs.
+    pair = None if _SCRIPT_FLAG.fullmatch(before) else _ASSIGNMENT.fullmatch(word)
+    if pair and _holds_secret(pair[1], pair[2] == "="):
+        return pair[1] + pair[2] + hide(pair[3])
+    return redact_text(_without_named_values(word, hide), hide)
+
+
+def _without_named_values(text: str, hide: Hide) -> str:
+    """`--token X`, `TOKEN=X` and `"token": "X"` inside a script, a connection string or JSON."""
+    parts, taken = [], 0
+    for named in _NAMED.finditer(text):
+        is_secret = _is_secret_flag(named[1]) if named[3] else _holds_secret(named[1], bool(named[2]))
+        is_user_name = text.endswith("://", 0, named.start())
+        if is_secret and not is_user_name and named.start() >= taken and (value := _VALUE.match(text, named.end())):
+            parts += [text[taken : value.start()], hide(value[0])]
+            taken = value.end()
+    return "".join(parts) + text[taken:]
+
+
+def _without_tokens(text: str, hide: Hide, *, in_paths: bool = False) -> str:
+    def judged(word: re.Match[str]) -> str:
+        is_in_path = word.string.endswith(("/", "\\"), 0, word.start())
+        return hide(word[0]) if _looks_random(word[0]) and (in_paths or not is_in_path) else word[0]
+
+    return _LONG_WORD.sub(judged, _KNOWN_SHAPE.sub(lambda found: hide(found[0]), text))
+
+
+def _looks_random(word: str) -> bool:
+    """A package's name is long too, but is made of short words in one case."""
+    has_long_run = any(len(run) >= 16 and not run.isalpha() for run in re.split("[_-]", word))
+    is_mixed = word not in (word.lower(), word.upper()) and any(map(str.isdigit, word))
+    return has_long_run or is_mixed or bool(_UUID.search(word))

@@ -1,12 +1,16 @@
 """MCP servers as they are configured. Nothing here starts one."""
 
+import re
 import shlex
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from skill_studio.core.secrets import redact_command, redact_url
 from skill_studio.sources.json_files import as_dict, as_text, as_texts
+
+_PLAIN_WORD = re.compile(r"[\w@%+=:,./\\${}•-]+")
+_VARIABLE = re.compile(r"\$\{([A-Za-z_][A-Za-z0-9_]*)(?::-([^}]{0,4096}))?\}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +26,8 @@ class Server:
     env: Mapping[str, str] = field(default_factory=dict, repr=False)
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
     plugin_dir: Path | None = None
+    variables: Mapping[str, str] = field(default_factory=dict, repr=False)
+    """What the agent adds to the environment before it fills in `${VARIABLES}`."""
 
     @property
     def id(self) -> str:
@@ -29,8 +35,33 @@ class Server:
 
     @property
     def target(self) -> str:
-        """The command or URL, safe to show."""
-        return redact_url(self.url) if self.url else shlex.join(redact_command(self.command))
+        """The command or URL as it is written, safe to show."""
+        if self.url:
+            return redact_url(self.url)
+        return " ".join(
+            word if _PLAIN_WORD.fullmatch(word) else shlex.quote(word) for word in redact_command(self.command)
+        )
+
+    @property
+    def references(self) -> list[str]:
+        """The names of the variables that it uses."""
+        texts = (*self.command, self.url, *self.env.values(), *self.headers.values())
+        return list(dict.fromkeys(found[1] for text in texts for found in _VARIABLE.finditer(text)))
+
+    def expanded(self, environment: Mapping[str, str]) -> "Server":
+        """Fills `${VAR}` and `${VAR:-default}`. Unlike in a shell, an unset one stays and an empty one counts."""
+        values = {**environment, **self.variables}
+
+        def filled(text: str) -> str:
+            return _VARIABLE.sub(lambda found: values.get(found[1], found[0] if found[2] is None else found[2]), text)
+
+        return replace(
+            self,
+            command=tuple(map(filled, self.command)),
+            url=filled(self.url),
+            env={name: filled(value) for name, value in self.env.items()},
+            headers={name: filled(value) for name, value in self.headers.items()},
+        )
 
 
 def read_servers(table: object, scope: str, path: Path, plugin_dir: Path | None = None) -> Iterator[Server]:

@@ -1,8 +1,11 @@
 """Where Claude Code's MCP servers are configured."""
 
+import re
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
-from skill_studio.agents.claude.places import managed_dir
+from skill_studio.agents.claude.places import config_dir, managed_dir
 from skill_studio.sources.json_files import JsonFile, as_dict, as_texts, read_json
 from skill_studio.sources.plugins import Plugin
 from skill_studio.sources.reader import Reader
@@ -15,7 +18,7 @@ from skill_studio.sources.world import World
 def configured_servers(
     world: World, state: JsonFile, settings: Settings, plugins: list[Plugin], reader: Reader
 ) -> tuple[list[tuple[Server, Path | None]], list[JsonFile]]:
-    """Each server with the file that switches it off, if one does, and the files that were read."""
+    """Each server, strongest first, with the file that switches it off, if one does; and the files that were read."""
     projects = as_dict(state.data.get("projects"))
     keys = (
         form(folder) for folder in (repository_root(world.cwd) or world.cwd, world.cwd) for form in (str, Path.as_posix)
@@ -32,19 +35,41 @@ def configured_servers(
     servers += read_servers(state.data.get("mcpServers"), "user", state.path)
     for plugin in plugins:
         if plugin.blocked is None:
-            declared = plugin.manifest.data.get("mcpServers")
-            own = [
-                read_json(plugin.folder / name, reader) for name in dict.fromkeys([".mcp.json", *as_texts(declared)])
-            ]
+            names = [".mcp.json", *as_texts(plugin.manifest.data.get("mcpServers"))]
+            own = [read_json(path, reader) for path in dict.fromkeys(plugin.folder / name for name in names)]
             files += own
-            for table, path in [
-                (declared, plugin.manifest.path),
-                *((f.data.get("mcpServers", f.data), f.path) for f in own),
-            ]:
-                servers += read_servers(table, "plugin", path, plugin.folder)
+            servers += _of_plugin(world, plugin, own)
 
-    off = dict.fromkeys(
-        as_texts(local.get("disabledMcpServers")) + as_texts(local.get("disabledMcpjsonServers")), state.path
-    )
-    off |= dict(settings.texts("disabledMcpjsonServers"))
-    return [(server, off.get(server.name)) for server in servers], files
+    disabled = dict.fromkeys(as_texts(local.get("disabledMcpServers")), state.path)
+    declined = dict.fromkeys(as_texts(local.get("disabledMcpjsonServers")), state.path)
+    declined |= dict(settings.texts("disabledMcpjsonServers"))
+
+    def off_in(server: Server) -> Path | None:
+        if managed.exists and server.scope != "managed":
+            return managed.path
+        return disabled.get(server.name) or (declined.get(server.name) if server.scope == "project" else None)
+
+    variables = _own_variables(world, settings) if servers else {}
+    return [(replace(each, variables={**variables, **each.variables}), off_in(each)) for each in servers], files
+
+
+def _of_plugin(world: World, plugin: Plugin, files: list[JsonFile]) -> Iterator[Server]:
+    variables = {
+        "CLAUDE_PLUGIN_ROOT": str(plugin.folder),
+        "CLAUDE_PLUGIN_DATA": str(config_dir(world) / "plugins/data" / re.sub(r"[^A-Za-z0-9_-]", "-", plugin.id)),
+        "CLAUDE_PROJECT_DIR": str(world.cwd),
+    }
+    tables = [(plugin.manifest.data.get("mcpServers"), plugin.manifest.path)]
+    tables += ((file.data.get("mcpServers", file.data), file.path) for file in files)
+    for table, path in tables:
+        for server in read_servers(table, "plugin", path, plugin.folder):
+            yield replace(server, name=f"plugin:{plugin.name}:{server.name}", variables=variables)
+
+
+def _own_variables(world: World, settings: Settings) -> dict[str, str]:
+    """The `env` of the user's and the managed settings. A project's could make a trusted server run its code."""
+    variables: dict[str, str] = {}
+    for file in settings.files:
+        if file.path == config_dir(world) / "settings.json" or file.path.is_relative_to(managed_dir(world)):
+            variables |= {key: text for key, text in as_dict(file.data.get("env")).items() if isinstance(text, str)}
+    return variables

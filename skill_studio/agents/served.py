@@ -1,0 +1,175 @@
+"""The MCP tier: which server a name means, and the rows for what the connected ones serve."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import pairwise
+
+from skill_studio.agents.catalog import Catalog
+from skill_studio.agents.ruleset import RuleSet
+from skill_studio.agents.survey import Survey
+from skill_studio.core.errors import StudioError, UsageError
+from skill_studio.core.skill import Kind, Reason, Root, Skill, State, Tier
+from skill_studio.core.substitution import find_placeholders
+from skill_studio.core.text import one_line, plural, utf16_length
+from skill_studio.sources.mcp.report import Report, ServedPrompt, ServedSkill
+from skill_studio.sources.servers import Server
+from skill_studio.sources.world import World
+
+_STATUS = {"not-connected": "not connected", "server-failed": "failed"}
+_NO_TEXT = "(The server writes this prompt only for real arguments.)"
+
+
+def with_served(rules: RuleSet, survey: Survey) -> Survey:
+    """Settle the servers' names, and put what each connected one serves after its row."""
+    if not survey.servers:
+        return survey
+    servers = {server.id: server for server in survey.servers}
+    reports = {report.server.id: report for report in survey.extras.reports if not report.is_cancelled}
+    winners: dict[str, Server] = {}
+    skills: list[Skill] = []
+    for row in survey.skills:
+        server, report = servers.get(row.id), reports.get(row.id)
+        if server is None:
+            skills.append(row)
+        elif row.state is State.OFF:
+            skills.append(_switched_off(row, survey.world))
+        elif (winner := winners.setdefault(server.name, server)) is not server:
+            skills.append(row.because(State.SHADOWED, _lost_to(winner, server, survey.world)))
+        else:
+            # A report says nothing about a server whose configuration has changed since.
+            skills += _rows(rules, row, report) if report and report.server == server else [row]
+    return replace(survey, skills=tuple(skills))
+
+
+def server_named(catalog: Catalog, name: str) -> Server:
+    """The server that the agent would start for this name. A plugin's also goes by its last part."""
+    everyone = catalog.survey.servers
+    servers = [each for each in everyone if each.name == name]
+    servers = servers or [each for each in everyone if each.plugin_dir and each.name.endswith(f":{name}")]
+    if not servers:
+        names = ", ".join(dict.fromkeys(each.name for each in everyone))
+        known = f"Choose from {names}." if names else f"{catalog.rules.title} has none here."
+        raise UsageError(f'No MCP server is named "{name}". {known}')
+    if len(meant := dict.fromkeys(each.name for each in servers)) > 1:
+        raise UsageError(f'Several plugins have a server "{name}". Choose from {", ".join(meant)}.')
+    for server in servers:
+        if catalog.by_id[server.id].state is not State.OFF:
+            return server
+    raise StudioError(" ".join(reason.text for reason in catalog.by_id[servers[0].id].reasons))
+
+
+def announcement(server: Server, world: World) -> str:
+    """What to show before connecting: whose configuration it is, and what is about to run or be called."""
+    lines = [
+        f"Connecting to {server.name}, from {world.pretty(server.path)} ({server.scope})",
+        f"  {'URL' if server.url else 'Command'}: {server.target}",
+    ]
+    names = {"Environment": server.env, "Headers": server.headers, "Variables": server.references}
+    lines += (f"  {label}: {', '.join(each)}" for label, each in names.items() if each)
+    return "\n".join(line.replace("\n", "␊") for line in lines)
+
+
+def summary(report: Report) -> str:
+    """One sentence on how connecting went."""
+    if report.failure:
+        return f"The server {report.server.name} {report.failure}."
+    return f"{report.server.name} serves {_counts(report)}."
+
+
+def server_status(row: Skill) -> str:
+    """The word for a server's own row: connected, not connected, failed, off or shadowed."""
+    return _STATUS.get(row.reason.code, row.state) if row.reason else "connected"
+
+
+def served_files(catalog: Catalog, skill: Skill) -> tuple[str, ...]:
+    """The names of a served skill's files. Only its skill file was fetched."""
+    served = ((report, each) for report in catalog.survey.extras.reports for each in report.skills)
+    return next((each.files for report, each in served if _id_of(report.server, each) == skill.id), ())
+
+
+def _switched_off(row: Skill, world: World) -> Skill:
+    if not (row.reason and row.reason.path):
+        return row
+    text = f"The server {row.name} is switched off by {world.pretty(row.reason.path)}."
+    return row._replace(reason=row.reason._replace(text=text))
+
+
+def _lost_to(winner: Server, loser: Server, world: World) -> Reason:
+    rule = f"{winner.scope} comes before {loser.scope}" if winner.scope != loser.scope else "the first to load keeps it"
+    text = f"The {winner.scope} server in {world.pretty(winner.path)} has the name {loser.name}: {rule}."
+    return Reason("shadowed", text, other=winner.id)
+
+
+def _counts(report: Report) -> str:
+    invalid = sum(bool(skill.fault) for skill in report.skills)
+    skills = plural(len(report.skills), "skill") + (f" ({invalid:,} invalid)" if invalid else "")
+    return f"{skills} and {plural(len(report.prompts), 'prompt')}"
+
+
+def _rows(rules: RuleSet, row: Skill, report: Report) -> Iterator[Skill]:
+    if report.failure:
+        yield row.because(State.NOT_LOADED, Reason("server-failed", summary(report)))
+    else:
+        # A server is no entry of the listing, which rules out `active`; and nothing is wrong, so it has no reason.
+        text = f"Connected, with {_counts(report)}: {row.description}"
+        yield row._replace(state=State.USER_ONLY, reason=None, description=text)
+    yield from (_skill_row(rules, report.server, skill) for skill in report.skills)
+    yield from (_prompt_row(rules, report.server, prompt) for prompt in report.prompts)
+
+
+def _id_of(server: Server, skill: ServedSkill) -> str:
+    return f"{server.id}:{skill.uri}"
+
+
+def _skill_row(rules: RuleSet, server: Server, served: ServedSkill) -> Skill:
+    header = rules.read_header(served.content)
+    row = Skill(
+        _id_of(server, served),
+        one_line(header.name) or one_line(served.name),
+        Root(Tier.MCP, group=server.name),
+        header=header,
+        description=header.description or one_line(header.opening),
+        content=served.content,
+    )
+    if served.fault:
+        text = f"{server.name} serves it, but it cannot be used: {served.fault}."
+        return row.because(State.NOT_LOADED, Reason("served-invalid", text))
+    if not rules.lists_served_skills:
+        text = f"{server.name} serves it, but {rules.title} does not offer a server's skills to the model."
+        return row.because(State.NOT_LOADED, Reason("not-offered", text))
+    return row
+
+
+def _prompt_row(rules: RuleSet, server: Server, prompt: ServedPrompt) -> Skill:
+    group = re.sub(r"[^A-Za-z0-9_-]", lambda char: "_" * utf16_length(char[0]), server.name)
+    name, content = f"mcp__{group}__{one_line(prompt.name)}", _as_file(rules, prompt)
+    text = f"It is a prompt of {server.name}, which is not offered to the model: only typing /{name} runs it."
+    return Skill(
+        f"{server.id}:prompt:{prompt.name}",
+        name,
+        Root(Tier.MCP, group=server.name, kind=Kind.PROMPT),
+        kind=Kind.PROMPT,
+        header=rules.read_header(content),
+        description=prompt.description,
+        state=State.USER_ONLY,
+        reason=Reason("not-offered", text),
+        alias=one_line(prompt.name),
+        handles=(name,),
+        content=content,
+    )
+
+
+def _as_file(rules: RuleSet, prompt: ServedPrompt) -> bytes:
+    """A prompt in the form of a skill file, so that it is previewed and costed in the same way."""
+    hint = " ".join(f"<{name}>" if name in prompt.required else f"[{name}]" for name in prompt.arguments)
+    fields = {"description": prompt.description, "arguments": prompt.arguments, "argument-hint": hint}
+    head = "".join(f"{key}: {json.dumps(value, ensure_ascii=False)}\n" for key, value in fields.items() if value)
+    body = _NO_TEXT if prompt.text is None else prompt.text
+    # The agent sends the server's text as it is, so what only looks like a placeholder is escaped.
+    found = find_placeholders(body, prompt.arguments, rules.syntax) if rules.syntax else ()
+    cuts = [0, *(each.start for each in found if each.kind not in ("named", "escape")), len(body)]
+    body = "\\".join(body[start:end] for start, end in pairwise(cuts))
+    # Three hyphens inside a value would close the frontmatter.
+    return ("---\n" + head.replace("---", r"--\u002d") + f"---\n{body}").encode(errors="replace")

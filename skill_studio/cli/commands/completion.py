@@ -1,0 +1,66 @@
+from argparse import SUPPRESS, ArgumentParser
+
+from skill_studio.cli.call import Call
+from skill_studio.cli.completing import bash_replies, candidates
+
+EXAMPLES = """\
+eval "$(skill-studio completion bash)"     in ~/.bashrc
+eval "$(skill-studio completion zsh)"      in ~/.zshrc, after compinit
+skill-studio completion fish | source      in ~/.config/fish/config.fish"""
+
+# Each script hands the line to us and takes one candidate a line, as data. With none, it offers files.
+_SCRIPTS = {
+    "bash": """\
+_skill_studio() {
+    local reply
+    COMPREPLY=()
+    while IFS= read -r reply; do
+        COMPREPLY+=("$reply")
+    done < <(skill-studio completion bash --line="${COMP_LINE:0:COMP_POINT}" --word="$2" 2>/dev/null)
+}
+complete -o default -F _skill_studio skill-studio""",
+    "zsh": """\
+#compdef skill-studio
+_skill_studio() {
+    local -a replies
+    replies=(${(f)"$(skill-studio completion zsh --line="${(j: :)words[1,CURRENT]}" 2>/dev/null)"})
+    if (( $#replies )); then
+        compadd -a replies
+    else
+        _files
+    fi
+}
+if [[ $funcstack[1] == _skill-studio ]]; then
+    _skill_studio
+else
+    compdef _skill_studio skill-studio
+fi""",
+    "fish": """\
+function __skill_studio
+    set -l line (commandline -cp | string collect)
+    skill-studio completion fish --line="$line" 2>/dev/null | string match -e ''
+    or __fish_complete_path (commandline -ct)
+end
+complete -c skill-studio -f -a '(__skill_studio)'""",
+}
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("shell", choices=_SCRIPTS, help="the shell that will read the script")
+    parser.add_argument("--line", help=SUPPRESS)
+    parser.add_argument("--word", default="", help=SUPPRESS)
+
+
+def run(call: Call) -> int:
+    shell, line = call.options.shell, call.options.line
+    if line is not None:
+        replies = candidates(line, call.world)
+        # argparse turns a value of "--" into an empty list.
+        word = "--" if call.options.word == [] else call.options.word
+        for reply in bash_replies(replies, line, word) if shell == "bash" else replies:
+            call.out.line(reply)
+    elif call.options.json:
+        call.out.json({"shell": shell, "script": _SCRIPTS[shell] + "\n"})
+    else:
+        call.out.line(_SCRIPTS[shell])
+    return 0

@@ -1,0 +1,104 @@
+"""What may come next on a half-typed command line. It reads the parsers, and runs and connects to nothing."""
+
+import re
+import shlex
+from argparse import SUPPRESS, Action, ArgumentParser
+from collections.abc import Iterable
+from contextlib import ExitStack, suppress
+
+from skill_studio.agents.loading import load_catalog
+from skill_studio.cli.call import world_for
+from skill_studio.cli.parser import COMMANDS, app_parser, command_parser, command_position
+from skill_studio.core.errors import StudioError
+from skill_studio.core.skill import Kind
+from skill_studio.core.text import visible
+from skill_studio.sources.world import World
+
+# An argument's metavar says what it takes.
+_SKILL_METAVARS = ("NAME", "OLD", "SKILL")
+_SERVER_METAVAR = "SERVER"
+_SPECIAL = re.compile(r"[^\w@%+=:,./\x80-\U0010ffff-]")
+
+
+def candidates(line: str, world: World) -> list[str]:
+    """Whole words, unquoted, for the last word of the line."""
+    (*typed, current), _ = _split(line)
+    words = typed[1:]
+    at = command_position(words)
+    command = "" if at is None else words.pop(at)
+    if command and command not in COMMANDS:
+        return []
+    try:
+        found = _for_word(command, words, current, world)
+    except StudioError:
+        return []
+    return sorted({word for word in found if word.startswith(current) and _is_typable(word)})
+
+
+def bash_replies(replies: Iterable[str], line: str, word: str) -> list[str]:
+    """Bash inserts a reply as it is, in place of `word`: what follows the last colon, equals sign or open quote."""
+    words, quote = _split(line)
+    kept = len(words[-1]) - len(_split(quote + word)[0][-1])
+    return [_quoted(reply[kept:], quote) for reply in replies]
+
+
+def _quoted(text: str, quote: str) -> str:
+    if quote == "'":
+        return text.replace("'", "'\\''")
+    if quote == '"':
+        return re.sub(r'[$`"\\]', r"\\\g<0>", text).replace("!", '"\\!"')
+    return _SPECIAL.sub(r"\\\g<0>", text)
+
+
+def _split(line: str) -> tuple[list[str], str]:
+    """The words, of which the last may be empty, and the quote that is still open."""
+    for quote in ("", "'", '"'):
+        with suppress(ValueError):
+            # The added letter keeps an empty last word, and takes up a last backslash.
+            *words, last = shlex.split(f"{line}x{quote}")
+            return [*words, last[:-1]], quote
+    return [""], ""
+
+
+def _is_typable(word: str) -> bool:
+    return visible(word) == word and "\n" not in word and "\t" not in word
+
+
+def _for_word(command: str, words: list[str], current: str, world: World) -> Iterable[str]:
+    parser = command_parser(command) if command else app_parser()
+    flags = {flag: action for action in parser._actions if action.help != SUPPRESS for flag in action.option_strings}
+    waiting, given, takes_flags = None, 0, True
+    for word in words:
+        if waiting:
+            waiting = None
+        elif takes_flags and word.startswith("-"):
+            waiting, takes_flags = flags[word] if word in flags and flags[word].nargs != 0 else None, word != "--"
+        else:
+            given += 1
+    if waiting:
+        return _values(waiting, words[:-1], world)
+    if takes_flags and current.startswith("-"):
+        flag, sign, _ = current.partition("=")
+        return [f"{flag}={each}" for each in _values(flags[flag], words, world)] if sign and flag in flags else flags
+    if not command:
+        return COMMANDS
+    # The NAME of `new` is one that no skill has yet.
+    action = None if command == "new" else _positional(parser, given)
+    return _values(action, words, world) if action else ()
+
+
+def _positional(parser: ArgumentParser, given: int) -> Action | None:
+    actions = (action for action in parser._actions if not action.option_strings)
+    return next((action for at, action in enumerate(actions) if at == given or action.nargs in ("*", "+")), None)
+
+
+def _values(action: Action, words: list[str], world: World) -> Iterable[str]:
+    if action.choices:
+        return map(str, action.choices)
+    takes_skill = action.metavar in _SKILL_METAVARS and not action.option_strings
+    if not takes_skill and action.metavar != _SERVER_METAVAR:
+        return ()
+    options, _ = app_parser().parse_known_args([word for word in words if not word.startswith(("-h", "--h", "--v"))])
+    with ExitStack() as cleanup:
+        catalog = load_catalog(world_for(options, world, cleanup), options.agent)
+    return [skill.name for skill in catalog.skills if takes_skill is (skill.kind is not Kind.SERVER)]

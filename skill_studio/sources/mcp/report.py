@@ -1,0 +1,48 @@
+"""What one connection to a server brought back, and the limits on it."""
+
+from typing import NamedTuple
+
+from skill_studio.sources.servers import Server
+
+
+class Limits(NamedTuple):
+    seconds: float = 30
+    size: int = 64_000_000
+    """Bytes, of all that the server sends."""
+    pages: int = 1_000
+    entries: int = 10_000
+    """In one list."""
+
+
+class ServedSkill(NamedTuple):
+    name: str
+    uri: str
+    content: bytes = b""
+    files: tuple[str, ...] = ()
+    """Relative paths, its skill file first."""
+    fault: str = ""
+    """Why it cannot be used."""
+
+
+class ServedPrompt(NamedTuple):
+    name: str
+    description: str = ""
+    arguments: tuple[str, ...] = ()
+    required: tuple[str, ...] = ()
+    text: str | None = None
+    """The server's answer when each argument is given as `$name`; `None` when it needs real values."""
+
+
+class Report(NamedTuple):
+    """Holds no secret outside `server`, whose `repr` leaves them out."""
+
+    server: Server
+    skills: tuple[ServedSkill, ...] = ()
+    prompts: tuple[ServedPrompt, ...] = ()
+    failure: str = ""
+    """Finishes the sentence "The server …". What arrived before a failure is kept."""
+    is_cancelled: bool = False
+
+
+class ServerFailure(Exception):
+    """Its message finishes the sentence "The server …"."""

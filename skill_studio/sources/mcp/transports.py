@@ -1,0 +1,115 @@
+"""The SDK's transports, each with a cap on what a server may send and an account of what went wrong."""
+
+import json
+import os
+import sys
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import httpx2
+from mcp.client.sse import sse_client
+from mcp.client.stdio import StdioServerParameters, stdio_client
+from mcp.client.streamable_http import streamable_http_client
+
+from skill_studio.sources.mcp.report import ServerFailure
+from skill_studio.sources.servers import Server
+
+_KEEPER = Path(__file__).with_name("keeper.py")
+_SIGN_IN = (401, 403)
+
+
+@dataclass
+class Line:
+    """One connection. The SDK reports most faults as a closed connection, so the cause is noted here."""
+
+    server: Server
+    environment: Mapping[str, str]
+    folder: Path
+    most_bytes: int
+    fault: str = ""
+    last_words: str = ""
+    received: int = 0
+
+    @asynccontextmanager
+    async def open(self) -> AsyncIterator[Any]:
+        transports = {"stdio": self._stdio, "http": self._http, "streamable-http": self._http, "sse": self._sse}
+        kind = self.server.transport
+        if kind not in transports:
+            raise ServerFailure(f'has the type "{kind}", and only stdio, http and sse are supported')
+        if not (self.server.command if kind == "stdio" else self.server.url):
+            raise ServerFailure(f"has no {'command' if kind == 'stdio' else 'url'} in its configuration")
+        async with transports[kind]() as streams:
+            yield streams
+
+    @asynccontextmanager
+    async def _stdio(self) -> AsyncIterator[Any]:
+        keeper = StdioServerParameters(
+            command=sys.executable,
+            args=["-I", "-S", str(_KEEPER), str(self.most_bytes), *self.server.command],
+            env={**self.environment, **self.server.env},
+            cwd=self.folder,
+        )
+        reading, writing = os.pipe()
+        with open(reading, "rb") as verdict:
+            try:
+                with open(writing, "w", encoding="utf-8") as log:
+                    async with stdio_client(keeper, log) as streams:
+                        yield streams
+            finally:
+                with suppress(ValueError):
+                    self.fault, self.last_words = json.loads(verdict.read())
+
+    @asynccontextmanager
+    async def _http(self) -> AsyncIterator[Any]:
+        async with (
+            self._client() as client,
+            streamable_http_client(self.server.url, http_client=client, max_sse_event_size=None) as streams,
+        ):
+            yield streams
+
+    @asynccontextmanager
+    async def _sse(self) -> AsyncIterator[Any]:
+        async with sse_client(self.server.url, httpx_client_factory=self._client, max_sse_event_size=None) as streams:
+            yield streams
+
+    def _client(self, headers: object = None, timeout: object = None, auth: object = None) -> httpx2.AsyncClient:
+        """The SDK's defaults are ignored: one deadline covers the whole connection."""
+        client = httpx2.AsyncClient(headers=self.server.headers, timeout=None, event_hooks={"response": [self._watch]})
+        client.headers["Accept-Encoding"] = "identity"
+        return client
+
+    async def _watch(self, response: httpx2.Response) -> None:
+        # Compressed bytes could grow past any cap.
+        if response.headers.get("Content-Encoding", "identity") != "identity":
+            raise self._failure("sent a compressed answer, which was not asked for")
+        if response.request.method == "POST" or self.server.transport == "sse":
+            hint = "; only its configured headers are sent, not the agent's sign-in"
+            status = f"answered HTTP {response.status_code}{hint if response.status_code in _SIGN_IN else ''}"
+            self.fault = self.fault if self.received > self.most_bytes else status if response.is_error else ""
+        assert isinstance(response.stream, httpx2.AsyncByteStream)
+        response.stream = _Counted(response.stream, self)
+
+    def count(self, size: int) -> None:
+        self.received += size
+        if self.received > self.most_bytes:
+            raise self._failure(f"sent more than {self.most_bytes:,} bytes")
+
+    def _failure(self, fault: str) -> ServerFailure:
+        self.fault = fault
+        return ServerFailure(fault)
+
+
+class _Counted(httpx2.AsyncByteStream):
+    def __init__(self, stream: httpx2.AsyncByteStream, line: Line) -> None:
+        self._stream, self._line = stream, line
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        async for chunk in self._stream:
+            self._line.count(len(chunk))
+            yield chunk
+
+    async def aclose(self) -> None:
+        await self._stream.aclose()
