@@ -1,0 +1,236 @@
+"""What the agent's own logs show for this project."""
+
+import time
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from skill_studio.agents.catalog import Catalog
+from skill_studio.core.errors import StudioError
+from skill_studio.core.skill import Kind, Skill, State, Tier
+from skill_studio.core.steps import Caller
+from skill_studio.core.text import plural
+from skill_studio.diagnosis.history_drift import Difference, day, differences
+from skill_studio.sources.logs import Log, LoggedListing, LoggedRun, LoggedTouch, Stop, read_log
+from skill_studio.sources.logs_index import modified, place_in, project_logs, sub_agent_logs
+
+
+class Moment(NamedTuple):
+    """One thing that happened in a conversation."""
+
+    when: float
+    summary: str
+    lines: tuple[str, ...] = ()
+    """For a listing, its entries exactly as sent."""
+
+
+@dataclass(frozen=True)
+class PastConversation:
+    id: str
+    path: Path
+    started: float
+    version: str
+    model: str
+    folder: str
+    """Where it started, from the working folder: `.` or a folder below."""
+    events: tuple[LoggedListing | LoggedRun | LoggedTouch, ...]
+    """In order. A touch's path is from the working folder, and touches outside it are left out."""
+
+    @property
+    def listings(self) -> list[LoggedListing]:
+        return [event for event in self.events if isinstance(event, LoggedListing)]
+
+    @property
+    def runs(self) -> list[LoggedRun]:
+        return [event for event in self.events if isinstance(event, LoggedRun)]
+
+    @property
+    def steps(self) -> list[str]:
+        """The first touch of each file, to replay. Later ones change nothing."""
+        return [f"{event.verb} {event.path}" for event in self.events if isinstance(event, LoggedTouch)]
+
+    @cached_property
+    def listed(self) -> frozenset[str]:
+        return frozenset(entry.name for listing in self.listings for entry in listing.entries)
+
+    @property
+    def title(self) -> str:
+        return time.strftime("%Y-%m-%d %H:%M", time.localtime(self.started))
+
+    @property
+    def summary(self) -> str:
+        ran = dict.fromkeys(run.name for run in self.runs if not run.failed)
+        return f"{len(self.listed):,} listed, {plural(len(self.steps), 'file')}, ran {', '.join(ran) or 'none'}"
+
+    @property
+    def timeline(self) -> list[Moment]:
+        return [_moment(event) for event in self.events]
+
+
+class Use(NamedTuple):
+    name: str
+    skill: Skill | None
+    """`None` for one that is no longer installed."""
+    by_model: int = 0
+    by_user: int = 0
+    failed: int = 0
+    last: float | None = None
+    listed_in: int = 0
+    """How many conversations it was listed in."""
+
+    @property
+    def runs(self) -> int:
+        return self.by_model + self.by_user
+
+
+@dataclass(frozen=True)
+class History:
+    conversations: tuple[PastConversation, ...] = ()
+    """Newest first."""
+    uses: tuple[Use, ...] = ()
+    """Every skill that ran or could run, most used first."""
+    differences: tuple[Difference, ...] = ()
+    """Between the newest logged listing and our prediction."""
+    compared: PastConversation | None = None
+    """The conversation that has that listing."""
+    is_complete: bool = True
+    note: str = ""
+    """Why there is nothing to show, or less than all."""
+
+    @property
+    def never_used(self) -> list[Use]:
+        return [use for use in self.uses if use.skill and not use.runs] if self.conversations else []
+
+    def find(self, start: str) -> PastConversation:
+        """By the start of its id, or `last`."""
+        found = self.conversations[:1] if start == "last" else [c for c in self.conversations if c.id.startswith(start)]
+        exact = [each for each in found if each.id == start]
+        if len(exact or found) != 1:
+            raise StudioError(f'{"Several conversations have" if found else "No conversation has"} the id "{start}".')
+        return (exact or found)[0]
+
+
+def read_history(catalog: Catalog, *, limit: int | None = None, should_stop: Stop = bool) -> History:
+    """Read the newest `limit` logs, or all. `should_stop` is asked before each line, and ends the read early."""
+    world, folder = catalog.world, catalog.rules.logs_folder(catalog.world)
+    if folder is None:
+        return History(note=f"The logs of {catalog.rules.title} cannot be read; only Claude Code's can.")
+    paths = project_logs(folder, world.cwd, should_stop)
+    names, known_texts = _names(catalog), dict[str, str]()
+    found = []
+    for path in paths[:limit]:
+        log = read_log(path, should_stop)
+        for other in sub_agent_logs(path):
+            log.events += (run for run in read_log(other, should_stop).events if isinstance(run, LoggedRun))
+        if log.cwd or log.events:
+            found.append(_conversation(catalog, log, names, known_texts))
+    found.sort(key=lambda each: -each.started)
+    is_complete = len(paths[:limit]) == len(paths) and not should_stop()
+    note = "" if is_complete else f"Only the newest {plural(len(found), 'conversation')} were read."
+    if is_complete and not found:
+        note = f"No conversation in this project is logged in {world.pretty(folder)}."
+    compared = next((each for each in found if each.folder == "." and _opening(each)), None)
+    opening = _opening(compared) if compared else None
+    drift = differences(catalog, opening, compared.model) if compared and opening else []
+    return History(tuple(found), _uses(names, found), tuple(drift), compared, is_complete, note)
+
+
+def evidence(history: History, catalog: Catalog, skill: Skill) -> list[str]:
+    """What the logs say of one skill; nothing when there are no logs."""
+    if not history.conversations:
+        return []
+    holder = _names(catalog).get(skill.name)
+    if holder and holder.id != skill.id:
+        # Logs hold only names, and this one means another copy.
+        return []
+    use = next((each for each in history.uses if each.name == skill.name), None)
+    total = plural(len(history.conversations), "logged conversation")
+    sentences = []
+    if listed := sum(skill.name in each.listed for each in history.conversations):
+        sentences.append(f"It was listed to the model in {listed:,} of {total}.")
+    elif any(each.listings for each in history.conversations):
+        sentences.append(f"It was never listed to the model in {total}.")
+    if use and use.last is not None:
+        by = {"by the model": use.by_model, "by you": use.by_user}
+        times = " and ".join(f"{plural(count, 'time')} {who}" for who, count in by.items() if count)
+        sentences.append(f"It was run {times}, last on {day(use.last)}.")
+    else:
+        sentences.append("It never ran in this project, as far as the logs go back.")
+    if use and use.failed:
+        sentences.append(f"The model called it {plural(use.failed, 'time')} in vain: refused, unknown or not approved.")
+    if past := history.compared:
+        where = f"On {day(past.started)}" + (f" (version {past.version})" if past.version else "")
+        if difference := next((each for each in history.differences if each.name == skill.name), None):
+            sentences.append(f"{where} the logged listing differed from our prediction: {difference.text}")
+        elif skill.state.is_listed and any(entry.skill_id == skill.id for entry in catalog.listing.entries):
+            sentences.append(f"{where} it was listed just as we predict.")
+    return sentences
+
+
+def _opening(conversation: PastConversation) -> LoggedListing | None:
+    return next((listing for listing in conversation.listings if listing.is_initial), None)
+
+
+def _names(catalog: Catalog) -> dict[str, Skill]:
+    """The skill that each name or alias means, among those that could run."""
+    usable = [
+        each for each in catalog.skills if each.state.distance <= State.OFF.distance and each.kind is not Kind.SERVER
+    ]
+    usable.sort(key=lambda skill: -skill.state.distance)
+    return {name: skill for skill in usable for name in skill.handles} | {skill.name: skill for skill in usable}
+
+
+def _conversation(catalog: Catalog, log: Log, names: dict[str, Skill], known_texts: dict[str, str]) -> PastConversation:
+    cwd, started = catalog.world.cwd, log.started or modified(log.path)
+    listed = {entry.name for each in log.events if isinstance(each, LoggedListing) for entry in each.entries}
+    events: list[LoggedListing | LoggedRun | LoggedTouch] = []
+    touched: set[str] = set()
+    for event in log.events:
+        event = event._replace(when=event.when or started)
+        if isinstance(event, LoggedListing):
+            # Most conversations open with the same listing, so one copy serves them all.
+            events.append(event._replace(content=known_texts.setdefault(event.content, event.content)))
+        elif isinstance(event, LoggedRun):
+            skill = None if event.name in listed else names.get(event.name)
+            if skill or event.name in listed or not event.may_be_built_in:
+                events.append(event._replace(name=skill.name) if skill else event)
+        elif event.path not in touched:
+            touched.add(event.path)
+            if (path := place_in(cwd, str(cwd / event.path))) not in (None, "."):
+                events.append(event._replace(path=path or ""))
+    events.sort(key=lambda each: each.when)
+    folder = place_in(cwd, log.cwd) or "."
+    return PastConversation(log.path.stem, log.path, started, log.version, log.model, folder, tuple(events))
+
+
+def _uses(names: dict[str, Skill], conversations: Iterable[PastConversation]) -> tuple[Use, ...]:
+    runs: dict[str, dict[object, LoggedRun]] = defaultdict(dict)
+    listed: dict[str, int] = defaultdict(int)
+    for conversation in conversations:
+        for run in conversation.runs:
+            runs[run.name][run.key or object()] = run
+        for name in conversation.listed:
+            listed[name] += 1
+
+    def use(name: str) -> Use:
+        ran = [run for run in runs[name].values() if not run.failed]
+        by_model, last = sum(run.caller is Caller.MODEL for run in ran), max((run.when for run in ran), default=None)
+        return Use(name, names.get(name), by_model, len(ran) - by_model, len(runs[name]) - len(ran), last, listed[name])
+
+    uses = [use(name) for name in {*runs, *(skill.name for skill in names.values())}]
+    return tuple(
+        sorted(uses, key=lambda each: (-each.runs, bool(each.skill and each.skill.tier is Tier.BUNDLED), each.name))
+    )
+
+
+def _moment(event: LoggedListing | LoggedRun | LoggedTouch) -> Moment:
+    if isinstance(event, LoggedListing):
+        lines = tuple(entry.line for entry in event.entries)
+        return Moment(event.when, f"listed {plural(len(lines), 'skill' if event.is_initial else 'more skill')}", lines)
+    if isinstance(event, LoggedTouch):
+        return Moment(event.when, f"{event.verb} {event.path}")
+    who = "the model called " if event.caller is Caller.MODEL else "you typed /"
+    return Moment(event.when, f"{who}{event.name}{', which did not run' if event.failed else ''}")

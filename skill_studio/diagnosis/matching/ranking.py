@@ -1,0 +1,178 @@
+"""Ranking a catalog's skills for a prompt."""
+
+import heapq
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from skill_studio.agents.catalog import Catalog
+from skill_studio.core.skill import Kind, Reason, Skill, State
+from skill_studio.diagnosis.matching.scoring import Query, Scorer, Text
+
+ESTIMATE = "This is an estimate from shared words, not the model's own choice."
+LONGEST_PROMPT = 4_000
+CLOSE_LEAD = 1.1
+"""The first must score this many times the second, or it is a close call."""
+_WEAK_SHARE = 0.04
+_RELEVANT_SHARE = 0.6
+_MOST_BLOCKED = 5
+_LONGEST_TEXT = 4_000
+
+
+class Match(NamedTuple):
+    skill: Skill
+    score: float
+    """Comparable only with the scores for the same prompt."""
+    words: tuple[str, ...]
+    is_weak: bool
+    """It shares too little of the prompt to count as a trigger."""
+    note: str = ""
+    """What holds it back, if anything does."""
+
+
+@dataclass(frozen=True, slots=True)
+class Ranking:
+    matches: tuple[Match, ...] = ()
+    """The listed skills that share anything with the prompt, best first."""
+    blocked: tuple[Match, ...] = ()
+    """Skills that fit the prompt but that the model cannot see or call, scored by their whole description."""
+    is_close_call: bool = False
+    is_cut: bool = False
+    """The prompt was too long to compare whole."""
+    estimate: str = ESTIMATE
+
+    @property
+    def verdict(self) -> str:
+        cut = f" Only the first {LONGEST_PROMPT:,} characters were compared." if self.is_cut else ""
+        if not self.matches:
+            return "No listed skill shares a word with this prompt." + cut
+        first = self.matches[0].skill.name
+        if self.matches[0].is_weak:
+            return f"No listed skill fits well; {first} comes nearest." + cut
+        return (
+            f"Close call between {first} and {self.matches[1].skill.name}."
+            if self.is_close_call
+            else f"{first} fits best."
+        ) + cut
+
+    def place_of(self, skill: Skill) -> int | None:
+        """From 1; `None` if it is not among the matches."""
+        return next((place for place, each in enumerate(self.matches, 1) if each.skill.id == skill.id), None)
+
+
+class Standing(NamedTuple):
+    """Where one skill comes for a prompt."""
+
+    place: int | None
+    """From 1, behind any that it ties with; `None` if the model sees nothing of it that matches."""
+    own: Match | None
+    rival: Match | None
+    """The best of the other skills."""
+
+    @property
+    def fires(self) -> bool:
+        return self.place == 1 and self.own is not None and not self.own.is_weak
+
+    @property
+    def is_close_call(self) -> bool:
+        scores = sorted(each.score for each in (self.own, self.rival) if each)
+        return len(scores) == 2 and scores[1] < scores[0] * CLOSE_LEAD
+
+    @property
+    def summary(self) -> str:
+        if self.own is None:
+            return "shares no word with the prompt" + (f"; {self.rival.skill.name} comes first" if self.rival else "")
+        if self.place != 1 and self.rival:
+            return f"comes in place {self.place}, behind {self.rival.skill.name}"
+        how = "comes first, but shares little with the prompt" if self.own.is_weak else "comes first"
+        return f"{how}: {', '.join(self.own.words)}"
+
+
+class Index:
+    """Build one for a catalog, and ask it many prompts. It is safe to share between threads."""
+
+    def __init__(self, catalog: Catalog) -> None:
+        self.catalog = catalog
+        listed = [skill for skill in catalog.skills if skill.state.is_listed and skill.id in catalog.entries]
+        seen = {skill.id: catalog.entries[skill.id].text for skill in listed}
+        held = {skill.id: skill for skill in _held_back(catalog, listed)}
+        self._skills, self._listed = [*listed, *held.values()], len(listed)
+        self._positions = {skill.id: at for at, skill in enumerate(listed)}
+        texts = [_text(skill, seen[skill.id], skill.id not in held) for skill in listed]
+        self._scorer = Scorer([*texts, *(_text(skill, catalog.rules.whole_text(skill)) for skill in held.values())])
+
+    def match(self, prompt: str, limit: int = 10) -> Ranking:
+        query, scores = self._scored(prompt)
+        best = _best(scores, range(self._listed), max(limit, 2))
+        matches = [self._match(query, scores, at) for at in best]
+        floor = matches[0].score * _RELEVANT_SHARE if matches else 0.0
+        relevant = (at for at in range(self._listed, len(scores)) if scores[at] >= floor and self._loses(scores, at))
+        blocked = (self._match(query, scores, at) for at in _best(scores, relevant, _MOST_BLOCKED))
+        return Ranking(
+            tuple(matches[:limit]),
+            tuple(each for each in blocked if not each.is_weak),
+            len(matches) > 1 and not matches[0].is_weak and matches[0].score < matches[1].score * CLOSE_LEAD,
+            len(prompt) > LONGEST_PROMPT,
+        )
+
+    def standing(self, prompt: str, skill: Skill) -> Standing:
+        query, scores = self._scored(prompt)
+        own = self._positions.get(skill.id)
+        others = _best(scores, (at for at in range(self._listed) if at != own), 1)
+        rival = self._match(query, scores, others[0]) if others else None
+        if own is None or not scores[own]:
+            return Standing(None, None, rival)
+        place = sum(score >= scores[own] for score in scores[: self._listed])
+        return Standing(place, self._match(query, scores, own), rival)
+
+    def _scored(self, prompt: str) -> tuple[Query, list[float]]:
+        query = self._scorer.query(prompt[:LONGEST_PROMPT])
+        return query, self._scorer.scores(query)
+
+    def _loses(self, scores: list[float], at: int) -> bool:
+        """A description that was cut matters only if the lost part fits the prompt."""
+        listed = self._positions.get(self._skills[at].id)
+        return listed is None or scores[at] > scores[listed] * CLOSE_LEAD or bool(_denial(self._skills[at]))
+
+    def _match(self, query: Query, scores: list[float], at: int) -> Match:
+        skill, entry = self._skills[at], self.catalog.entries.get(self._skills[at].id)
+        reason = _denial(skill) or skill.reason
+        if at < self._listed:
+            note = "denied" if _denial(skill) else "" if entry and entry.text else "by name alone"
+        else:
+            note = reason.text if reason else "The model is sent less than its whole description."
+        is_weak = scores[at] < _WEAK_SHARE * sum(query.weights.values())
+        return Match(skill, scores[at], self._scorer.matched_words(query, at), is_weak, note)
+
+
+def match(catalog: Catalog, prompt: str, limit: int = 10) -> Ranking:
+    return Index(catalog).match(prompt, limit)
+
+
+def _best(scores: list[float], among: Iterable[int], count: int) -> list[int]:
+    return heapq.nlargest(count, filter(scores.__getitem__, among), key=scores.__getitem__)
+
+
+def _text(skill: Skill, description: str, is_counted: bool = True) -> Text:
+    plain = description[:_LONGEST_TEXT].replace("&lt;", "<").replace("&gt;", ">")
+    return Text(tuple(filter(None, (skill.name, skill.alias))), plain, is_counted)
+
+
+def _denial(skill: Skill) -> Reason | None:
+    return next((reason for reason in skill.reasons if reason.code == "denied"), None)
+
+
+def _held_back(catalog: Catalog, listed: list[Skill]) -> Iterable[Skill]:
+    """Skills that the model is not told of, not told all of, or may not call. Mere copies are left out."""
+    known = {(skill.name, skill.description) for skill in listed}
+    for skill in sorted(catalog.skills, key=lambda each: each.state.distance):
+        if skill.state.is_listed and (entry := catalog.entries.get(skill.id)):
+            if _denial(skill) or len(entry.text) < len(catalog.rules.whole_text(skill)):
+                yield skill
+        elif (
+            skill.state is not State.DUPLICATE
+            and skill.kind is not Kind.SERVER
+            and (skill.name, skill.description) not in known
+        ):
+            known.add((skill.name, skill.description))
+            yield skill

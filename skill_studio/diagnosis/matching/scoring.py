@@ -1,0 +1,96 @@
+"""BM25 over a name and a description, as an inverted index."""
+
+import math
+import re
+from array import array
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from skill_studio.diagnosis.matching.exclusions import without_exclusions
+from skill_studio.diagnosis.matching.words import OPENING_MARK, Term, keys, normalised, terms
+
+_SATURATION = 2.5
+_LENGTH_EFFECT = 0.85
+_NAME_WEIGHT = 3.0
+_LAST_WORD_WEIGHT = 0.7
+"""People say what they want first, and give details after."""
+_COMMAND_WEIGHT = 4.0
+_COMMAND = re.compile(r"(?<![\w/.:~-])/(?:[\w.-]{1,64}:){0,4}([\w-]{1,128})(?![\w/:-]|\.\w)")
+
+
+class Text(NamedTuple):
+    names: tuple[str, ...]
+    description: str
+    is_counted: bool = True
+    """False for a shortened copy of another text, which must not make its words look commoner."""
+
+
+class Query(NamedTuple):
+    text: str
+    terms: list[Term]
+    weights: dict[str, float]
+
+
+class Scorer:
+    def __init__(self, texts: Sequence[Text]) -> None:
+        self._texts = texts
+        self._holders: dict[str, array[int]] = defaultdict(lambda: array("I"))
+        self._counts: dict[str, array[float]] = defaultdict(lambda: array("f"))
+        self._spread: Counter[str] = Counter()
+        self._total = sum(text.is_counted for text in texts)
+        counted = [len(text.description.encode(errors="replace")) for text in texts if text.is_counted]
+        usual = sum(counted) / max(sum(map(bool, counted)), 1) or 1.0
+        for at, text in enumerate(texts):
+            counts = _counts(text, usual)
+            for key, count in counts.items():
+                self._holders[key].append(at)
+                self._counts[key].append(count / (count + _SATURATION))
+            if text.is_counted:
+                self._spread.update(counts.keys())
+
+    def query(self, prompt: str) -> Query:
+        text = normalised(prompt)
+        found = list(terms(text))
+        found += (Term(f"/{each[1].lower()}", _COMMAND_WEIGHT, *each.span()) for each in _COMMAND.finditer(text))
+        weights: dict[str, float] = {}
+        for key, weight, start, _ in found:
+            if key not in weights:
+                spread = max(self._spread[key], 1)
+                rarity = math.log(1 + (max(self._total, spread) - spread + 0.5) / (spread + 0.5))
+                weights[key] = weight * rarity * (1 - (1 - _LAST_WORD_WEIGHT) * start / len(text))
+        return Query(text, found, weights)
+
+    def scores(self, query: Query) -> list[float]:
+        """One for each text."""
+        scores = [0.0] * len(self._texts)
+        for key, weight in query.weights.items():
+            if key in self._holders:
+                for at, count in zip(self._holders[key], self._counts[key], strict=True):
+                    scores[at] += weight * count
+        return scores
+
+    def matched_words(self, query: Query, at: int) -> tuple[str, ...]:
+        """The prompt's own words that a text shares, in the prompt's order."""
+        own = _counts(self._texts[at], 1.0)
+        shared = [term for term in query.terms if term.key in own]
+        whole = [term for term in shared if term.weight >= 1 or term.key.endswith(OPENING_MARK)]
+        spans: list[list[int]] = []
+        for start, end in sorted((term.start, term.end) for term in whole or shared):
+            if spans and start < spans[-1][1]:
+                spans[-1][1] = max(end, spans[-1][1])
+            else:
+                spans.append([start, end])
+        return tuple({query.text[start:end].lower(): query.text[start:end] for start, end in spans}.values())
+
+
+def _counts(text: Text, usual_length: float) -> dict[str, float]:
+    """The name counts the same however long the description is, so losing a description never helps."""
+    length = len(text.description.encode(errors="replace")) / usual_length
+    dilution = 1 - _LENGTH_EFFECT + _LENGTH_EFFECT * max(length, 0.3)
+    described = Counter(keys(without_exclusions(normalised(text.description))))
+    counts = {key: count / dilution for key, count in described.items()}
+    names = [normalised(name) for name in text.names]
+    for key in dict.fromkeys([*keys(" ".join(names)), *(f"/{name.rpartition(':')[2].lower()}" for name in names)]):
+        counts[key] = counts.get(key, 0) + _NAME_WEIGHT
+    return counts

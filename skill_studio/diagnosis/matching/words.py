@@ -1,0 +1,106 @@
+"""Turning text into the terms that are compared."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from skill_studio.diagnosis.matching.glossary import ENGLISH, LONGEST
+
+OPENING_MARK = "*"
+_OPENING = 0.7
+_LETTER = 0.2
+_OPENINGS = frozenset(word[:2] for word in ENGLISH)
+_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003ffff"
+_WORD = re.compile(
+    rf"(?P<unspaced>[{_UNSPACED}]+)|(?P<word>[^\W_{_UNSPACED}]+(?:\+\+|#)?)(?:['’](?:[stdm]|re|ve|ll)\b)?"
+)
+_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
+_ACCENT = re.compile("[\u0300-\u036f]")
+_LONGEST_WORD = 40
+_STOP_WORDS = frozenset(
+    re.findall(
+        r"\w+",
+        """a about again all also am an and any are aren as at be because been being both but by can could did didn do
+        does doesn doing don each else etc even every for from get got had has have having he help her here him his how
+        i if in into is isn it its just let like may me might more most much must my need needs no nor not of on once
+        only onto or other our ours out over own please s same shall she should skill so some such than thanks that the
+        their them then there these they this those to too us use used uses using very via want wants was we were what
+        when whenever where whether which while who whom whose why will with won would you your""",
+    )
+)
+_STOP_LETTERS = frozenset({"", *"的了吗呢吧啊我你您他她它们这那是在和与或及把被请帮给个就也都很"})
+# Endings come off in this order, one from each group, as long as enough of the word is left.
+_ENDINGS = (
+    re.compile(r"(?<=\w{2})ie[sd]$|(?<=\w{2}[^sui])s$|(?<=^\w{2}i)s$"),
+    re.compile(r"(?<=\w{3})(?:ing|(?<!e)ed)$|(?<=\w{4})ly$"),
+    re.compile(r"(?<=\w{4})(?:ication|i[sz]ation|i[sz]e?|ation|at(?:e|or|ive)?|(?<=[st])ion|ment|ness|ity|ive|er|al)$"),
+    re.compile(r"(?<=\w{3})[eyi]$"),
+    re.compile(r"(?<=\w{2}([b-df-hj-np-rtv-z]))\1$"),
+)
+
+
+class Term(NamedTuple):
+    key: str
+    weight: float
+    start: int
+    end: int
+
+
+def normalised(text: str) -> str:
+    """Full-width and decomposed letters become the usual ones. A term's offsets are into this text."""
+    return text if text.isascii() else unicodedata.normalize("NFKC", text)
+
+
+def terms(text: str) -> Iterator[Term]:
+    for found in _WORD.finditer(text):
+        start, end = found.span()
+        if found["unspaced"]:
+            yield from _unspaced_terms(found[0], start)
+        else:
+            yield from (Term(key, weight, start, end) for key, weight in _keys(found["word"][:_LONGEST_WORD]))
+
+
+def keys(text: str) -> list[str]:
+    """The keys of `terms`, several times faster."""
+    found: list[str] = []
+    for unspaced, word in _WORD.findall(text):
+        found += [each[0] for each in (_unspaced_terms(unspaced, 0) if unspaced else _keys(word[:_LONGEST_WORD]))]
+    return found
+
+
+def _unspaced_terms(run: str, offset: int) -> Iterator[Term]:
+    """Where no spaces part the words, each letter and each two neighbours stand in for them."""
+    translated_to = 0
+    for at, letter in enumerate(run):
+        start = offset + at
+        if letter not in _STOP_LETTERS:
+            yield Term(letter, _LETTER, start, start + 1)
+            if run[at + 1 : at + 2] not in _STOP_LETTERS:
+                yield Term(run[at : at + 2], 1.0, start, start + 2)
+        if at >= translated_to and run[at : at + 2] in _OPENINGS:
+            word = next((run[at:to] for to in range(at + LONGEST, at + 1, -1) if run[at:to] in ENGLISH), "")
+            translated_to = at + len(word)
+            senses = (each for sense in ENGLISH.get(word, ()) for each in _keys(sense))
+            yield from (Term(key, weight, start, start + len(word)) for key, weight in senses)
+
+
+@lru_cache(maxsize=1 << 15)
+def _keys(word: str) -> tuple[tuple[str, float], ...]:
+    """The stem and the first letters of a word, and of its parts if it is in camel case."""
+    parts = dict.fromkeys(_folded(part) for part in (word, *_HUMP.split(word)))
+    stems = (stem(part) for part in parts if part not in _STOP_WORDS)
+    return tuple(key for each in stems for key in ((each, 1.0), (each[:4] + OPENING_MARK, _OPENING)))
+
+
+def _folded(word: str) -> str:
+    return word.lower() if word.isascii() else _ACCENT.sub("", unicodedata.normalize("NFD", word.casefold()))
+
+
+def stem(word: str) -> str:
+    """A rough English stem, the same for `deploys`, `deploying` and `deployment`."""
+    word = _ENDINGS[0].sub(lambda ending: "y" if ending[0].startswith("ie") else "", word)
+    for endings in _ENDINGS[1:]:
+        word = endings.sub("", word)
+    return word

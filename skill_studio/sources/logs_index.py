@@ -1,0 +1,98 @@
+"""Finding conversation logs: `PROJECTS/FOLDER/CONVERSATION.jsonl`, with one folder for each working folder."""
+
+import os
+import re
+import unicodedata
+from collections.abc import Callable, Iterator
+from itertools import islice
+from pathlib import Path
+
+from skill_studio.core.text import utf16_length
+from skill_studio.sources.logs import Log, Stop, read_head
+from skill_studio.sources.reader import real
+from skill_studio.sources.repository import repository_root
+
+_LONGEST_NAME = 200
+_TRIES = 4
+
+
+def folder_name(cwd: Path | str) -> str:
+    """The agent adds a hash to a name that had to be cut."""
+    return re.sub(r"[^A-Za-z0-9]", lambda char: "-" * utf16_length(char[0]), str(cwd))[:_LONGEST_NAME]
+
+
+def newest_listing(projects: Path) -> Log | None:
+    """The head of the newest log that opens with a listing. Only a few logs are tried."""
+    # Starting a conversation updates its folder's time, so the other folders need not be opened.
+    logs = (path for folder in _folders(projects)[:_TRIES] for path in _logs_in(folder))
+    heads = (read_head(Path(path), lambda log: log.first_listing) for path in islice(logs, _TRIES))
+    return next((log for log in heads if log.first_listing), None)
+
+
+def project_logs(projects: Path, cwd: Path, should_stop: Stop = bool) -> list[Path]:
+    """The logs of conversations that started in `cwd`, or below it in a repository. Newest first."""
+    found: list[str] = []
+    name, reaches_below = folder_name(cwd), repository_root(cwd) is not None
+
+    def belongs(start: str) -> bool:
+        return (place := place_in(cwd, start)) == "." or (reaches_below and place is not None)
+
+    for folder in _folders(projects):
+        if should_stop():
+            break
+        logs, own = _logs_in(folder), os.path.basename(folder)
+        # Names collide (every Chinese letter is a hyphen) and links hide them, so the logs themselves decide.
+        if own == name or own.startswith(f"{name}-") or belongs(next(filter(None, map(_start, logs[:_TRIES])), "")):
+            found += (
+                log for log in logs if not should_stop() and (belongs(start) if (start := _start(log)) else own == name)
+            )
+    return [Path(log) for log in sorted(found, key=modified, reverse=True)]
+
+
+def sub_agent_logs(log: Path) -> Iterator[Path]:
+    return map(Path, _logs_in(str(log.with_suffix("") / "subagents")))
+
+
+def place_in(folder: Path, path: str) -> str | None:
+    """The POSIX path from a folder to something in it, however the two are spelt; `.` for the folder itself."""
+    if not os.path.isabs(path):
+        return None
+    for spell in (os.path.normpath, lambda each: unicodedata.normalize("NFC", real(Path(each)))):
+        if (inner := Path(spell(path))).is_relative_to(outer := spell(str(folder))):
+            return inner.relative_to(outer).as_posix()
+    return None
+
+
+def modified(path: Path | str) -> float:
+    """0 for what is not there."""
+    try:
+        return os.stat(path).st_mtime
+    except (OSError, ValueError):
+        return 0.0
+
+
+def _start(log: str) -> str:
+    return read_head(Path(log), lambda head: head.cwd).cwd
+
+
+def _folders(projects: Path) -> list[str]:
+    return _newest_first(str(projects), os.DirEntry.is_dir)
+
+
+def _logs_in(folder: str) -> list[str]:
+    return _newest_first(folder, lambda entry: entry.name.endswith(".jsonl") and entry.is_file())
+
+
+def _newest_first(folder: str, is_wanted: Callable[[os.DirEntry[str]], bool]) -> list[str]:
+    found = []
+    try:
+        with os.scandir(folder) as entries:
+            for entry in entries:
+                try:
+                    if is_wanted(entry):
+                        found.append((entry.stat().st_mtime, entry.path))
+                except OSError:
+                    continue
+    except (OSError, ValueError):
+        return []
+    return [path for _, path in sorted(found, reverse=True)]
