@@ -52,6 +52,10 @@ class World:
         """The POSIX path from the working folder, for a path that is inside it."""
         return path.relative_to(self.cwd).as_posix() if self.cwd in path.parents else None
 
+    def without_scratch(self, text: str) -> str:
+        """The demo's home is a temporary folder, whose name would only distract."""
+        return text.replace(str(self.home), "~") if self.is_demo else text
+
     def pretty(self, path: Path | str) -> str:
         """The shortest way to name a path for the user."""
         text = str(path)

@@ -1,0 +1,131 @@
+"""Every action, once. Bindings, the key bar, help and the command palette are all made from this table."""
+
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from textual.binding import Binding, BindingType
+from textual.keys import format_key
+
+
+class Action(NamedTuple):
+    id: str
+    """The name for remapping. The method `do_ID` performs it."""
+    keys: str
+    help: str
+    hint: str = ""
+    """Its word in the key bar, if it has a place there."""
+    scope: str = ""
+    """The view or screen that it belongs to; empty for all views."""
+
+
+def _scoped(scope: str, *actions: Action) -> list[Action]:
+    return [action._replace(scope=scope) for action in actions]
+
+
+VIEWS = {
+    "preview": "the text that the model gets",
+    "why": "why a skill does or does not fire",
+    "budget": "who keeps a description",
+    "pools": "a conversation, step by step",
+    "merge": "contested names and files",
+    "agents": "skills against agents",
+    "history": "the agent's own logs",
+    "trace": "the requests that load a skill",
+}
+GROUPS = {
+    "Skills": [
+        Action("filter", "slash", "Filter by words, state:, tier: or body:", "filter"),
+        Action("next_problem", "p", "Jump to the next problem", "problem"),
+        Action("mark", "v", "Select or unselect, to change several at once"),
+        Action("agent", "a", "Switch to the next rule set", "agent"),
+        Action("pick_agent", "A", "Choose a rule set"),
+        Action("connect", "C", "Connect to the MCP server"),
+    ],
+    "Change": [
+        Action("edit", "e", "Edit beside the live preview", "edit"),
+        Action("edit_outside", "E", "Edit in $EDITOR"),
+        Action("new", "n", "New skill", "new"),
+        Action("toggle", "space", "Switch on or off", "on/off"),
+        Action("level", "o", "Choose a level and a scope, such as name-only"),
+        Action("move", "m", "Move to another tier"),
+        Action("copy", "c", "Copy to a tier"),
+        Action("link", "L", "Link into a tier"),
+        Action("rename", "R,f2", "Rename"),
+        Action("remove", "d,delete", "Remove to the trash"),
+        Action("undo", "u", "Undo the last change", "undo"),
+        Action("install", "i", "Install from a folder, an archive or git"),
+        Action("update", "U", "Update from its source"),
+        Action("pack", "Z", "Pack as a zip to upload"),
+    ],
+    "Views": [
+        *(
+            Action(f"view_{name}", str(n), f"{name.title()}: {about}")
+            for n, (name, about) in enumerate(VIEWS.items(), 1)
+        ),
+        Action("next_view", "right_square_bracket", "Next view"),
+        Action("previous_view", "left_square_bracket", "Previous view"),
+        Action("zoom", "z", "Hide or show the tree"),
+    ],
+    "Preview": _scoped(
+        "preview",
+        Action("source", "s", "Switch between rendered and source", "source"),
+        Action("files", "f", "Open a supporting file", "files"),
+        Action("yank", "y", "Copy the rendered text"),
+    ),
+    "Why": _scoped("why", Action("fix", "f", "Apply a fix", "fix")),
+    "Budget": _scoped(
+        "budget",
+        Action("listing", "s", "Switch between bars and the exact listing", "listing"),
+        Action("model", "M", "Try the next model", "model"),
+        Action("more_budget", "plus,equals_sign", "Try a larger budget"),
+        Action("less_budget", "minus", "Try a smaller budget"),
+        Action("set_budget", "b", "Type a budget", "budget"),
+        Action("what_if", "w", "Try this skill at its next level, without saving", "what if"),
+        Action("fit", "f", "Propose the fewest changes that fit", "fit"),
+        Action("apply_what_if", "W", "Apply what was tried, as one change"),
+        Action("reset_budget", "x", "Forget what was tried"),
+    ),
+    "Pools": _scoped(
+        "pools",
+        Action("step_back", "b,backspace", "Take back the last step", "step back"),
+        Action("reset_steps", "x", "Start the conversation again", "reset"),
+    ),
+    "Agents": _scoped("agents", Action("reach", "f", "Make the skill reach the chosen agent", "reach")),
+    "Trace": _scoped("trace", Action("json", "s", "Switch between steps and JSON", "JSON")),
+    "Editor": _scoped(
+        "editor",
+        Action("save", "ctrl+s,f2", "Save", "save"),
+        Action("other_file", "ctrl+o,f3", "Edit another file of this skill", "file"),
+        Action("arguments", "ctrl+r,f4", "Switch between the text and the arguments", "arguments"),
+        Action("close", "escape", "Close the editor", "close"),
+    ),
+    "App": [
+        Action("back", "escape", "Back to the tree; there, clear the filter and the selection"),
+        Action("theme", "t", "Choose a theme"),
+        Action("reload", "r", "Read everything again, nested folders too"),
+        Action("demo", "D", "Open the demo"),
+        Action("palette", "ctrl+p,colon", "Command palette"),
+        Action("help", "question_mark,f1", "Help", "help"),
+        Action("quit", "q", "Quit", "quit"),
+    ],
+}
+ACTIONS = {action.id: action for group in GROUPS.values() for action in group}
+# Lists and pages bind these themselves, under the same ids.
+MOVEMENT = [
+    Action("down", "down,j", "Down"),
+    Action("up", "up,k", "Up"),
+    Action("top", "home,g", "To the top"),
+    Action("bottom", "end,G", "To the bottom"),
+    Action("fold", "left,h", "Fold a group"),
+    Action("unfold", "right,l", "Unfold a group"),
+]
+_KEY_NAMES = {"enter": "enter", "backspace": "backspace"}
+
+
+def bindings(actions: Iterable[Action], *, priority: bool = False) -> list[BindingType]:
+    return [Binding(each.keys, f"perform('{each.id}')", show=False, priority=priority, id=each.id) for each in actions]
+
+
+def key_labels(action: Action, keymap: Mapping[str, str]) -> list[str]:
+    keys = [key.strip() for key in keymap.get(action.id, action.keys).split(",")]
+    return [_KEY_NAMES.get(key) or format_key(key) for key in keys]

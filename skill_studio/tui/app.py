@@ -1,0 +1,112 @@
+"""The app: its theme, its keys and its one main screen."""
+
+from collections.abc import Callable
+from typing import ClassVar
+
+from textual.app import App
+from textual.command import Provider
+from textual.notifications import SeverityLevel
+
+from skill_studio.agents import DEFAULT_AGENT
+from skill_studio.agents.survey import Extras
+from skill_studio.core.errors import StudioError
+from skill_studio.core.text import visible
+from skill_studio.sources.preferences import Preferences, read_preferences
+from skill_studio.sources.world import World
+from skill_studio.tui.actions import ACTIONS, MOVEMENT
+from skill_studio.tui.dialogs.menu import Choice, Menu
+from skill_studio.tui.main_screen import MainScreen
+from skill_studio.tui.palette import Commands
+from skill_studio.tui.themes import DEFAULT_THEME, load_themes
+
+_OPEN_DEMO = "demo"
+
+
+class StudioApp(App[str]):
+    TITLE = "Skill Studio"
+    CSS_PATH = "studio.tcss"
+    COMMANDS: ClassVar[set[type[Provider] | Callable[[], type[Provider]]]] = {Commands}
+
+    def __init__(self, world: World, agent: str = DEFAULT_AGENT, extras: Extras | None = None) -> None:
+        super().__init__()
+        self.world, self._agent, self._extras = world, agent, extras or Extras()
+        self._own_themes, self._faults = load_themes(world)
+        for theme in self._own_themes.values():
+            self.register_theme(theme)
+        self._preferences = self._read_preferences()
+        self.theme = self._preferences.theme if self._preferences.theme in self._own_themes else DEFAULT_THEME
+
+    def _read_preferences(self) -> Preferences:
+        try:
+            preferences = read_preferences(self.world)
+        except StudioError as error:
+            self._faults.append(str(error))
+            return Preferences()
+        known = {*ACTIONS, *(action.id for action in MOVEMENT)}
+        keys = {
+            name: keys
+            for name, keys in preferences.keys.items()
+            if name in known and all(map(str.strip, keys.split(",")))
+        }
+        self._faults += [
+            f"settings.toml: {name} is not an action with a key." for name in preferences.keys if name not in keys
+        ]
+        return preferences._replace(keys=keys)
+
+    def get_default_screen(self) -> MainScreen:
+        self.main = MainScreen(self.world, self._agent, self._extras, self._preferences.keys)
+        return self.main
+
+    def on_mount(self) -> None:
+        self.set_keymap(self._preferences.keys)
+        for fault in self._faults:
+            self.notify(fault, severity="warning")
+
+    def on_app_focus(self) -> None:
+        if self.main.studio.is_loaded:
+            self.main.studio.walk()
+
+    def notify(
+        self,
+        message: str,
+        *,
+        title: str = "",
+        severity: SeverityLevel = "information",
+        timeout: float | None = None,
+        markup: bool = False,
+    ) -> None:
+        """Messages quote people's text, so none is ever markup."""
+        super().notify(visible(message), title=title, severity=severity, timeout=timeout, markup=False)
+
+    async def do_theme(self) -> None:
+        from skill_studio.changes.preferences import remember_theme
+
+        before = self.theme
+        choices = [Choice(name, name, "dark" if theme.dark else "light") for name, theme in self._own_themes.items()]
+        chosen = await self.push_screen_wait(
+            Menu("Theme", choices, before, on_move=lambda name: setattr(self, "theme", name))
+        )
+        self.theme = chosen or before
+        if chosen:
+            remember_theme(self.world, chosen)
+
+    def do_palette(self) -> None:
+        self.action_command_palette()
+
+    def do_demo(self) -> None:
+        if self.world.is_demo:
+            raise StudioError("This is the demo.")
+        self.exit(_OPEN_DEMO)
+
+    def do_quit(self) -> None:
+        self.exit()
+
+
+def run_app(world: World, agent: str, extras: Extras | None = None) -> int:
+    app = StudioApp(world, agent, extras)
+    if app.run() == _OPEN_DEMO:
+        from skill_studio.changes.demo import scratch_demo
+
+        with scratch_demo(world) as demo:
+            return run_app(demo, DEFAULT_AGENT)
+    return app.return_code or 0

@@ -1,0 +1,55 @@
+"""The frame that every dialog shares."""
+
+from collections.abc import Iterable
+from typing import ClassVar, TypeVar
+
+from textual import events
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Vertical
+from textual.content import Content
+from textual.screen import ModalScreen
+from textual.widget import Widget
+
+from skill_studio.tui.paint.lines import Run, line, shown
+from skill_studio.tui.widgets.banner import Banner, LinkClicked
+
+T = TypeVar("T")
+
+
+class Dialog(ModalScreen[T | None]):
+    """Esc always leaves, with no answer."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "leave")]
+    hints: tuple[tuple[str, str], ...] = ()
+
+    def __init__(self, title: str) -> None:
+        super().__init__()
+        self._title = title
+
+    def contents(self) -> Iterable[Widget]:
+        raise NotImplementedError
+
+    def compose(self) -> ComposeResult:
+        keys, runs = Banner(id="hints"), list[Run]()
+        for key, word in (*self.hints, ("escape", "close")):
+            runs += [(key.replace("escape", "esc"), f"key@{key}"), (f" {word}   ", f"muted@{key}")]
+        keys.show(lambda _width: [line(*runs)])
+        frame = Vertical(*self.contents(), keys, classes="frame")
+        frame.border_title = Content(shown(self._title))
+        yield frame
+
+    def answer(self, value: T | None) -> None:
+        if self.is_active:
+            self.dismiss(value)
+
+    def action_leave(self) -> None:
+        self.answer(None)
+
+    def on_click(self, event: events.Click) -> None:
+        if event.widget is self:
+            self.action_leave()
+
+    def on_link_clicked(self, message: LinkClicked) -> None:
+        message.stop()
+        self.app.simulate_key(message.link)

@@ -1,0 +1,54 @@
+"""Every key, and what the signs mean."""
+
+from collections.abc import Mapping
+
+from skill_studio.core.skill import State
+from skill_studio.tui.actions import GROUPS, MOVEMENT, Action, key_labels
+from skill_studio.tui.paint.lines import BLANK, Line, heading, line
+from skill_studio.tui.paint.states import STATE_STYLES
+
+_KEY_WIDTH = 16
+_STATES = {
+    State.ACTIVE: "Listed to the model with its description",
+    State.NAME_ONLY: "Listed without a description",
+    State.STANDBY: "Waits for a file that matches its paths",
+    State.UNDISCOVERED: "In a nested folder that the agent has not entered",
+    State.USER_ONLY: "Hidden from the model; you can type it",
+    State.OFF: "Switched off by a setting, a policy or its plugin",
+    State.SHADOWED: "Another skill has its name",
+    State.DUPLICATE: "The same file, already loaded by another path",
+    State.NOT_LOADED: "Looks like a skill, but the agent never reads it",
+}
+_MARKS = {
+    "value": "An argument",
+    "unfilled": "A placeholder without one; ∅ where it leaves nothing",
+    "variable": "A variable that the agent fills in",
+    "shell": "A snippet that the agent would run. We never do",
+}
+_FOCUS = [Action("", "enter", "Go into the view"), Action("", "tab", "Next field or list")]
+
+
+def help_lines(view: str, keymap: Mapping[str, str], width: int) -> list[Line]:
+    """The current view's own keys come first."""
+    groups = {"Moving": [*MOVEMENT, *_FOCUS], **GROUPS}
+    lines = []
+    for title, actions in sorted(groups.items(), key=lambda group: group[1][0].scope != view):
+        lines.append(heading(title, width))
+        lines += [_row(" ".join(key_labels(action, keymap)), "key", action.help) for action in actions]
+        lines.append(BLANK)
+    lines.append(heading("States", width))
+    lines += [_row(f"{state.glyph} {state}", STATE_STYLES[state], meaning) for state, meaning in _STATES.items()]
+    lines += [
+        _row("!", "warn bold", "Has a warning or an error; see Why"),
+        _row("▁▃▇", "muted", "Its size in the listing"),
+    ]
+    return [
+        *lines,
+        BLANK,
+        heading("Marks in Preview", width),
+        *(_row(mark, mark, text) for mark, text in _MARKS.items()),
+    ]
+
+
+def _row(sign: str, style: str, meaning: str) -> Line:
+    return line((sign, style), " " * max(_KEY_WIDTH - len(sign), 1), meaning, hang=_KEY_WIDTH)

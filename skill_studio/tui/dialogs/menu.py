@@ -1,0 +1,71 @@
+"""Choosing one of a few things."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Generic, NamedTuple, TypeVar
+
+from textual import events, on
+from textual.widget import Widget
+
+from skill_studio.tui.dialogs.dialog import Dialog
+from skill_studio.tui.paint.lines import Line, fitted, line, width_of
+from skill_studio.tui.widgets.page import Page
+from skill_studio.tui.widgets.row_list import RowList
+
+T = TypeVar("T")
+_TALLEST = 14
+_ABOUT_WIDTH = 68
+
+
+class Choice(NamedTuple, Generic[T]):
+    value: T
+    label: str
+    note: str = ""
+
+
+class _Choices(RowList[Choice[T]]):
+    def is_chosen_by(self, click: events.Click) -> bool:
+        return True
+
+
+class Menu(Dialog[T]):
+    hints = (("enter", "choose"),)
+    AUTO_FOCUS = "RowList"
+
+    def __init__(
+        self,
+        title: str,
+        choices: Sequence[Choice[T]],
+        current: T | None = None,
+        *,
+        about: Sequence[str] = (),
+        on_move: Callable[[T], object] | None = None,
+    ) -> None:
+        super().__init__(title)
+        self._about, self._on_move = about, on_move
+        self._label_width = max((width_of(choice.label) for choice in choices), default=0)
+        self.choices: _Choices[T] = _Choices(self._paint, lambda choice: choice.label)
+        self.choices.show(choices)
+        self.choices.cursor = next((at for at, choice in enumerate(choices) if choice.value == current), 0)
+        self.choices.styles.height = min(len(choices), _TALLEST)
+
+    def contents(self) -> Iterable[Widget]:
+        if self._about:
+            about = Page(id="about")
+            about.can_focus = False
+            about.show(lambda _width: [line(text) for text in self._about])
+            about.styles.height = min(sum(width_of(text) // (_ABOUT_WIDTH - 8) + 1 for text in self._about), _TALLEST)
+            yield about
+        yield self.choices
+
+    def _paint(self, choice: Choice[T], width: int) -> Line:
+        label = fitted(choice.label, min(self._label_width, width - 2))
+        return line(" ", label, "  ", (fitted(choice.note, width - width_of(label) - 3), "muted"))
+
+    @on(RowList.Moved)
+    def _moved(self) -> None:
+        if self._on_move and self.choices.current:
+            self._on_move(self.choices.current.value)
+
+    @on(RowList.Chosen)
+    def _chosen(self) -> None:
+        self.answer(self.choices.current.value if self.choices.current else None)

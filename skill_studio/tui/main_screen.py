@@ -1,0 +1,164 @@
+"""The tree and the views, between the status bar and the key bar."""
+
+from collections.abc import Iterable, Mapping
+from functools import cached_property, partial
+from importlib import import_module
+from typing import ClassVar
+
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import BindingType
+from textual.containers import Horizontal, Vertical
+
+from skill_studio.agents import AGENTS, rule_set
+from skill_studio.agents.survey import Extras
+from skill_studio.sources.world import World
+from skill_studio.tui import bars
+from skill_studio.tui.actions import ACTIONS, VIEWS, bindings
+from skill_studio.tui.dialogs.help import help_lines
+from skill_studio.tui.dialogs.menu import Choice, Menu
+from skill_studio.tui.dialogs.reading import Reading
+from skill_studio.tui.performing import PerformingScreen
+from skill_studio.tui.skill_tree import SkillTree
+from skill_studio.tui.studio import Studio
+from skill_studio.tui.views.view import View
+from skill_studio.tui.widgets.banner import Banner, LinkClicked
+
+OFFERED = [action for action in ACTIONS.values() if not action.scope or action.scope in VIEWS]
+
+
+class MainScreen(PerformingScreen):
+    BINDINGS: ClassVar[list[BindingType]] = bindings(OFFERED)
+    AUTO_FOCUS = "#tree"
+
+    def __init__(self, world: World, agent: str, extras: Extras, keymap: Mapping[str, str]) -> None:
+        super().__init__()
+        self.studio = Studio(self, world, agent, extras, keymap, self.show)
+        self.skills = SkillTree(self.studio)
+        self.status, self.tabs, self.keys = Banner(id="status"), Banner(id="tabs"), Banner(id="keys")
+        self.pane = Vertical(self.tabs, id="pane")
+        self.views: dict[str, View] = {}
+        self.view_name = next(iter(VIEWS))
+
+    def compose(self) -> ComposeResult:
+        yield self.status
+        yield Horizontal(self.skills, self.pane)
+        yield self.keys
+
+    async def on_mount(self) -> None:
+        await self.open_view(self.view_name)
+        self.call_after_refresh(self.studio.reload)
+
+    def on_unmount(self) -> None:
+        self.studio.close()
+
+    def on_screen_resume(self) -> None:
+        if self.views:
+            self.show()
+
+    @property
+    def view(self) -> View:
+        return self.views[self.view_name]
+
+    def show(self) -> None:
+        if self.studio.is_loaded:
+            self.skills.show()
+        if self.studio.wanted_id in self.studio.catalog.by_id:
+            self.skills.reveal(self.studio.wanted_id)
+            self.studio.wanted_id = ""
+        self.status.show(partial(bars.status_bar, self.studio))
+        self.view.show()
+
+    async def open_view(self, name: str) -> None:
+        """A view is imported and built when it is first opened."""
+        had_focus = self.pane.has_focus_within
+        if name not in self.views:
+            view: View = getattr(import_module(f"skill_studio.tui.views.{name}"), f"{name.title()}View")(self.studio)
+            await self.pane.mount(view)
+            self.views[name] = view
+        self.view_name = name
+        for each, view in self.views.items():
+            view.display = each == name
+        if had_focus:
+            self.skills.rows.focus() if self.skills.display else self.call_after_refresh(self._enter_view)
+        own = [action for action in OFFERED if action.scope == name]
+        shared = [action for action in OFFERED if not action.scope and action.id != "help"]
+        self.keys.show(partial(bars.key_bar, [*own, *shared, ACTIONS["help"]], self.studio.keymap))
+        self.tabs.show(partial(bars.tabs, name))
+        self.show()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "perform" or ACTIONS[str(parameters[0])].scope in ("", self.view_name)
+
+    async def action_perform(self, action_id: str) -> None:
+        if view := ACTIONS[action_id].scope or (action_id.startswith("view_") and action_id.removeprefix("view_")):
+            await self.open_view(view)
+        if not action_id.startswith("view_"):
+            await super().action_perform(action_id)
+
+    def performers(self) -> Iterable[object]:
+        yield from (self.view, self.skills, self, self.app)
+        yield from self._changers
+
+    @cached_property
+    def _changers(self) -> list[object]:
+        # Imported on first use, to keep them off the start-up path.
+        from skill_studio.tui.changing import changers
+
+        return changers(self, self.studio)
+
+    @on(SkillTree.Selected)
+    def _selected(self) -> None:
+        self.view.show()
+
+    @on(SkillTree.Opened)
+    def _enter_view(self) -> None:
+        if entry := self.view.entry_point:
+            entry.focus()
+
+    @on(LinkClicked)
+    def _reveal(self, message: LinkClicked) -> None:
+        if message.link.startswith("skill:"):
+            self.skills.reveal(message.link.removeprefix("skill:"))
+
+    def do_filter(self) -> None:
+        self.skills.display = True
+        self.skills.filter.input.focus()
+
+    def do_mark(self) -> None:
+        self.skills.mark()
+        self.status.show(partial(bars.status_bar, self.studio))
+
+    def do_back(self) -> None:
+        if self.skills.has_focus_within:
+            self.skills.filter.input.value = ""
+            self.studio.marked_ids.clear()
+            self.show()
+        self.skills.display = True
+        self.skills.rows.focus()
+
+    def do_zoom(self) -> None:
+        self.skills.display = not self.skills.display
+        self.skills.rows.focus() if self.skills.display else self._enter_view()
+
+    async def do_next_view(self, by: int = 1) -> None:
+        names = list(VIEWS)
+        await self.open_view(names[(names.index(self.view_name) + by) % len(names)])
+
+    async def do_previous_view(self) -> None:
+        await self.do_next_view(-1)
+
+    def do_agent(self) -> None:
+        self.studio.switch_agent(AGENTS[(AGENTS.index(self.studio.agent) + 1) % len(AGENTS)])
+
+    async def do_pick_agent(self) -> None:
+        choices = [Choice(name, name, f"{rule_set(name).title}, {rule_set(name).evidence}") for name in AGENTS]
+        if agent := await self.app.push_screen_wait(Menu("Rule set", choices, self.studio.agent)):
+            self.studio.switch_agent(agent)
+
+    def do_reload(self) -> None:
+        self.studio.reload()
+        self.studio.walk()
+
+    def do_help(self) -> None:
+        self.app.push_screen(Reading("Help", partial(help_lines, self.view_name, self.studio.keymap)))

@@ -1,0 +1,57 @@
+"""What is said about a skill beside its text."""
+
+from collections.abc import Sequence
+
+from skill_studio.agents.catalog import Catalog
+from skill_studio.agents.preview import Preview
+from skill_studio.core.scalars import shown
+from skill_studio.core.skill import Skill
+from skill_studio.core.text import one_line
+from skill_studio.tui.paint.lines import BLANK, Line, Run, heading, joined, line, spread, width_of
+from skill_studio.tui.paint.states import glyph, state_style
+
+_LONGEST_VALUE = 2_000
+_FACT_STYLES = {
+    "asks first": "warn",
+    "tools can write": "warn",
+    "read-only tools": "ok",
+    "model cannot call it": "warn",
+}
+
+
+def facts_line(view: Preview, tokens: int, width: int) -> list[Line]:
+    """The arguments and the facts: on one line where they fit, else on two."""
+    values: list[Run] = []
+    for label, value in view.values[:20]:
+        values += [(f"{label} = ", "muted"), ("∅", "warn") if value is None else (value or '""', "ok bold"), "   "]
+    facts = joined([*((fact, _FACT_STYLES.get(fact, "muted")) for fact in view.facts), (f"~{tokens:,} tok", "muted")])
+    if values and width_of(*values, *facts) <= width:
+        return [spread([*values, ""], facts, width)]
+    return [line(*runs) for runs in (values, facts) if runs]
+
+
+def reason_lines(skill: Skill) -> list[Line]:
+    return [line(glyph(skill), (skill.reason.text, state_style(skill)), hang=2)] if skill.reason else []
+
+
+def listed_as(catalog: Catalog, skill: Skill, width: int) -> list[Line]:
+    entry = catalog.entries.get(skill.id)
+    if entry is None:
+        return [heading("Not listed", width), line((one_line(skill.description[:_LONGEST_VALUE]), "muted"))]
+    cost = f"{entry.cost:,} {catalog.listing.unit}" + (f", {entry.loss}" if entry.is_cut else "")
+    return [heading("Listed as", width, cost), *(line(text, hang=2) for text in entry.line.split("\n"))]
+
+
+def details(catalog: Catalog, view: Preview, files: Sequence[str], origin: str, width: int) -> list[Line]:
+    skill, header = view.skill, view.document.header
+    lines = listed_as(catalog, skill, width)
+    if header.frontmatter.values:
+        lines += [BLANK, heading("Fields", width)]
+    for key, value in header.frontmatter.values.items():
+        style, note = ("accent", "") if key in catalog.rules.fields else ("muted", "  no effect here")
+        lines.append(line((f"{key} ", style), one_line(shown(value)[:_LONGEST_VALUE]), (note, "muted italic"), hang=2))
+    if skill.path:
+        lines += [BLANK, heading("Files", width, f"{header.size:,} bytes")]
+        lines.append(line((catalog.world.pretty(skill.folder or skill.path), "muted")))
+    lines += [line("  ", (name, f"primary@file:{name}"), hang=4) for name in files]
+    return [*lines, BLANK, heading("Source", width), line((origin, "muted"))] if origin else lines

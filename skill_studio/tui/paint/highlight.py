@@ -1,0 +1,125 @@
+"""Syntax colours, found one line at a time so that a long file costs only what is on screen."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache, partial
+from typing import TYPE_CHECKING
+
+from skill_studio.core.frontmatter import read_frontmatter
+from skill_studio.tui.paint.lines import Line, Stretch
+
+if TYPE_CHECKING:
+    from pygments.lexer import Lexer
+
+PROSE, FENCE, FRONTMATTER = "", "```", "---"
+_LONGEST_COLOURED = 2_000
+_FENCE = re.compile(r"\s*(`{3,}|~{3,})\s*([^\s`]*)[^`]*$")
+_PROSE_RULES = [
+    (re.compile(pattern), style)
+    for pattern, style in (
+        (r"^#{1,6}\s.*", "title"),
+        (r"^\s*(?:[-*+]|\d+[.)])(?=\s)", "primary"),
+        (r"^\s*>.*", "muted italic"),
+        (r"\*\*[^*]+\*\*", "bold"),
+        (r"\[[^\[\]]+\]\([^()\s]+\)", "primary"),
+        (r"`[^`]+`", "accent"),
+        (r"^\s*\|[-:| ]+$|^---+$", "faint"),
+    )
+]
+_FRONTMATTER_RULES = [
+    (re.compile(pattern), style)
+    for pattern, style in (
+        (r"""(?<=[\s\[])(?:"[^"]*"|'[^']*')""", "ok"),
+        (r"(?<=: )(?:true|false|[\d.]+)\s*$", "warn"),
+        (r"^\s*(?:- )?[\w.-]+(?=:(?:\s|$))|^\s*-(?=\s)", "primary"),
+        (r"""^(?:[^"'#]|\S#)*?((?<!\S)#.*)""", "muted italic"),
+    )
+]
+_TOKEN_STYLES = {
+    "Token.Comment": "muted italic",
+    "Token.Keyword": "secondary",
+    "Token.Literal.String": "ok",
+    "Token.Literal.Number": "warn",
+    "Token.Name.Function": "primary",
+    "Token.Name.Class": "primary",
+    "Token.Name.Tag": "primary",
+    "Token.Name.Builtin": "accent",
+    "Token.Name.Variable": "accent",
+    "Token.Generic.Inserted": "ok",
+    "Token.Generic.Deleted": "bad",
+}
+
+
+def split_lines(text: str) -> list[str]:
+    return text.replace("\r\n", "\n").removesuffix("\n").split("\n")
+
+
+def languages(lines: Sequence[str], has_frontmatter: bool = False) -> list[str]:
+    """For each line of Markdown: `PROSE`, `FENCE`, `FRONTMATTER`, or the language of its code block."""
+    found: list[str] = []
+    if has_frontmatter and (frontmatter := read_frontmatter(head := "\n".join(lines[:500]) + "\n")).is_present:
+        found = [FENCE, *[FRONTMATTER] * (head.count("\n", 0, frontmatter.end) - 1), FENCE]
+    opener, language = "", PROSE
+    for text in lines[len(found) :]:
+        fence = _FENCE.match(text) if "```" in text or "~~~" in text else None
+        if fence and not opener:
+            opener, language = fence[1], fence[2] or "text"
+        elif fence and fence[1].startswith(opener) and not fence[2]:
+            opener, language = "", PROSE
+        else:
+            fence = None
+        found.append(FENCE if fence else language)
+    return found
+
+
+@lru_cache(maxsize=2_000)
+def stretches(text: str, language: str) -> tuple[Stretch, ...]:
+    text = text[:_LONGEST_COLOURED]
+    if language == FENCE:
+        return ((0, len(text), "muted"),)
+    if language in (PROSE, FRONTMATTER):
+        rules = _PROSE_RULES if language == PROSE else _FRONTMATTER_RULES
+        return tuple(
+            (*found.span(found.lastindex or 0), style) for rule, style in rules for found in rule.finditer(text)
+        )
+    lexer = _lexer(language)
+    tokens = lexer.get_tokens_unprocessed(text + "\n") if lexer else ()
+    return tuple((at, at + len(value), style) for at, token, value in tokens if (style := _token_style(str(token))))
+
+
+def _token_style(token: str) -> str:
+    return next((style for kind, style in _TOKEN_STYLES.items() if token.startswith(kind)), "")
+
+
+@lru_cache(maxsize=64)
+def _lexer(language: str) -> "Lexer | None":
+    from pygments.lexers import get_all_lexers, get_lexer_by_name
+
+    # Asking pygments for a name that it lacks would search every installed package for plug-ins.
+    for _, aliases, patterns, _ in get_all_lexers(plugins=False):
+        if aliases and (language.lower() in aliases or f"*.{language.lower()}" in patterns):
+            return get_lexer_by_name(aliases[0])
+    return None
+
+
+def file_languages(name: str, lines: Sequence[str]) -> list[str]:
+    extension = name.rpartition(".")[2].lower()
+    return languages(lines, has_frontmatter=True) if extension == "md" else [extension or "text"] * len(lines)
+
+
+def source_lines(name: str, text: str) -> list[Line]:
+    """A file with its line numbers."""
+    lines = split_lines(text)
+    digits = len(str(len(lines)))
+    return [
+        Line(each, partial(stretches, each, language), gutter=(f"{number:>{digits}} ", "muted dim"))
+        for number, (each, language) in enumerate(zip(lines, file_languages(name, lines), strict=True), 1)
+    ]
+
+
+def diff_lines(lines: Sequence[str]) -> list[Line]:
+    styles = {"+": "ok", "-": "bad", "@": "muted", "\\": "muted"}
+    return [
+        Line(each, [(0, len(each), "bold" if each.startswith(("--- ", "+++ ")) else styles.get(each[:1], ""))], hang=1)
+        for each in lines
+    ]

@@ -1,0 +1,43 @@
+"""The command palette: every action, and every skill by name."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from textual.command import DiscoveryHit, Hit, Hits, Provider
+from textual.content import Content
+
+from skill_studio.tui.actions import Action, key_labels
+from skill_studio.tui.main_screen import OFFERED, MainScreen
+from skill_studio.tui.paint.lines import shown
+
+_MOST_SKILLS = 12
+
+
+class Commands(Provider):
+    @property
+    def _main(self) -> MainScreen:
+        return next(screen for screen in self.app.screen_stack if isinstance(screen, MainScreen))
+
+    def _actions(self) -> Iterator[tuple[Action, str, Content]]:
+        for action in OFFERED:
+            if action.id != "palette":
+                text = f"{action.scope.title()}: {action.help}" if action.scope else action.help
+                yield action, text, Content.styled(f"{key_labels(action, self._main.studio.keymap)[0]:>7}  ", "$accent")
+
+    async def discover(self) -> Hits:
+        for action, text, key in self._actions():
+            yield DiscoveryHit(key + text, partial(self._main.action_perform, action.id), text)
+
+    async def search(self, query: str) -> Hits:
+        matcher = self.matcher(query)
+        for action, text, key in self._actions():
+            if score := matcher.match(text):
+                yield Hit(score, key + matcher.highlight(text), partial(self._main.action_perform, action.id), text)
+        skills = [skill for skill in self._main.studio.catalog.skills if query.casefold() in skill.name.casefold()]
+        for skill in skills[:_MOST_SKILLS]:
+            label = Content.assemble(
+                ("  skill  ", "$text-muted"), shown(skill.name), (f"  {skill.tier}", "$text-muted")
+            )
+            yield Hit(
+                matcher.match(skill.name[:60]), label, partial(self._main.skills.reveal, skill.id), shown(skill.name)
+            )

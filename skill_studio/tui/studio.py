@@ -1,0 +1,168 @@
+"""What the screen shows, kept up to date with the disk. Threads only compute; all state changes on the app's thread."""
+
+import asyncio
+import time
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+from textual.timer import Timer
+from textual.widget import Widget
+
+from skill_studio.agents import rule_set
+from skill_studio.agents.catalog import Catalog
+from skill_studio.agents.conversation import Conversation
+from skill_studio.agents.loading import load, walk_for
+from skill_studio.agents.survey import Extras, Survey
+from skill_studio.core.skill import Skill
+from skill_studio.core.steps import parse_step
+from skill_studio.diagnosis.finding import Finding
+from skill_studio.diagnosis.lint import lint
+from skill_studio.sources.reader import Reader
+from skill_studio.sources.repository import Walk
+from skill_studio.sources.watcher import Watcher
+from skill_studio.sources.world import World
+from skill_studio.tui.jobs import Job
+
+# A repository is too large to watch, so it is walked again now and then, rarely enough to stay idle.
+_SHORTEST_REST = 10
+_REST_PER_SECOND_WALKED = 500
+
+
+class Loaded(NamedTuple):
+    on_disk: Catalog
+    start: Catalog
+    """With whatever the user is trying out."""
+    conversation: Conversation
+
+
+class Studio:
+    def __init__(
+        self,
+        host: Widget,
+        world: World,
+        agent: str,
+        extras: Extras,
+        keymap: Mapping[str, str],
+        on_change: Callable[[], None],
+    ) -> None:
+        self.world, self.given_world, self.agent, self.extras = world, world, agent, extras
+        self.steps: tuple[str, ...] = ()
+        self.tried_levels: Mapping[str, str] = {}
+        self.keymap = keymap
+        self.typed: dict[str, str] = {}
+        """The arguments typed for each skill."""
+        self.selected_id = ""
+        self.wanted_id = ""
+        """A skill to move to as soon as it is loaded."""
+        self.marked_ids: set[str] = set()
+        self.findings: Mapping[str, list[Finding]] = {}
+        self.is_loaded = False
+        empty = Catalog.of(rule_set(agent), Survey(world, extras, (), ()), Reader())
+        self.on_disk, self.start, self.conversation = empty, empty, Conversation(empty)
+
+        self._host, self._on_change = host, on_change
+        self._loading: Job[Loaded] = Job(host, self._loaded)
+        self._walking: Job[tuple[Walk, float]] = Job(host, self._walked)
+        self._linting: Job[Mapping[str, list[Finding]]] = Job(host, self._linted)
+        self._watching: Job[None] = Job(host, lambda _: None)
+        self._watcher = Watcher(partial(asyncio.get_running_loop().call_soon_threadsafe, self.reload))
+        self._next_walk: Timer | None = None
+
+    @property
+    def catalog(self) -> Catalog:
+        """As it stands after the conversation's last step."""
+        return self.conversation.catalog
+
+    @property
+    def selected(self) -> Skill | None:
+        return self.catalog.by_id.get(self.selected_id)
+
+    @property
+    def chosen(self) -> list[Skill]:
+        """What a change applies to: the marked skills, or else the one under the cursor."""
+        marked = [skill for skill in self.catalog.skills if skill.id in self.marked_ids]
+        return marked or ([self.selected] if self.selected else [])
+
+    @property
+    def is_trying(self) -> bool:
+        return self.world != self.given_world or bool(self.tried_levels)
+
+    def problems(self, skill_id: str) -> list[Finding]:
+        return [finding for finding in self.findings.get(skill_id, ()) if finding.is_problem]
+
+    def reload(self) -> None:
+        self._loading.run(self._load)
+
+    def walk(self) -> None:
+        self._walking.run(partial(_timed_walk, self.world, self.agent))
+
+    def switch_agent(self, agent: str) -> None:
+        self.agent, self.tried_levels = agent, {}
+        self.reload()
+        self.walk()
+
+    def try_out(self, world: World, levels: Mapping[str, str]) -> None:
+        self.world, self.tried_levels = world, levels
+        self.reload()
+
+    def set_steps(self, steps: Sequence[str]) -> None:
+        for step in steps:
+            parse_step(step)
+        self.steps = tuple(steps)
+        self.reload()
+
+    def close(self) -> None:
+        self._watcher.close()
+
+    def _load(self) -> Loaded:
+        world = self.world if self.world.is_demo else replace(self.world, now=time.time())
+        extras = replace(self.extras, reads_logs=self.is_loaded)
+        on_disk = load(world, self.agent, extras, self.on_disk)
+        start = on_disk
+        return Loaded(on_disk, start, Conversation(start).through(self.steps))
+
+    def _loaded(self, loaded: Loaded) -> None:
+        is_first, self.is_loaded = not self.is_loaded, True
+        self.on_disk, self.start, self.conversation = loaded
+        self.marked_ids &= self.catalog.by_id.keys()
+        self._on_change()
+        # The screen comes first: these threads would compete with painting it.
+        self._host.call_after_refresh(self._follow_up, is_first)
+
+    def _follow_up(self, is_first: bool) -> None:
+        reader = self.on_disk.reader
+        self._watching.run(partial(self._watcher.follow, set(reader.trees), set(reader.files)))
+        if is_first:
+            self.reload()
+            self.walk()
+        else:
+            self._linting.run(partial(_findings_by_skill, self.catalog))
+
+    def _walked(self, result: tuple[Walk, float]) -> None:
+        walk, seconds = result
+        if self._next_walk:
+            self._next_walk.stop()
+        self._next_walk = self._host.set_timer(max(_SHORTEST_REST, seconds * _REST_PER_SECOND_WALKED), self.walk)
+        if walk != self.extras.walk:
+            self.extras = replace(self.extras, walk=walk)
+            self.reload()
+
+    def _linted(self, findings: Mapping[str, list[Finding]]) -> None:
+        if findings != self.findings:
+            self.findings = findings
+            self._on_change()
+
+
+def _timed_walk(world: World, agent: str) -> tuple[Walk, float]:
+    began = time.monotonic()
+    return walk_for(world, agent), time.monotonic() - began
+
+
+def _findings_by_skill(catalog: Catalog) -> dict[str, list[Finding]]:
+    findings = defaultdict(list)
+    for finding in lint(catalog):
+        findings[finding.skill_id].append(finding)
+    return dict(findings)

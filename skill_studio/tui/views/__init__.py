@@ -1,0 +1,1 @@
+"""The numbered views beside the tree."""

@@ -1,0 +1,152 @@
+"""Who keeps a description, and what would happen with another model, budget or setting."""
+
+from collections import Counter
+from dataclasses import replace
+
+from textual import on
+from textual.app import ComposeResult
+
+from skill_studio.core.budget import Entry
+from skill_studio.core.errors import StudioError
+from skill_studio.core.skill import Tier
+from skill_studio.core.text import plural
+from skill_studio.tui.dialogs.form import Form, Question
+from skill_studio.tui.paint.lines import BLANK, Line, Run, bar, fitted, line, spread, width_of
+from skill_studio.tui.paint.states import TIER_STYLES, glyph
+from skill_studio.tui.studio import Studio
+from skill_studio.tui.views.view import View
+from skill_studio.tui.widgets.banner import Banner
+from skill_studio.tui.widgets.page import Page
+from skill_studio.tui.widgets.row_list import RowList
+
+_STEP = 500
+# A pattern for each tier, so that the stacked bar reads without colour.
+_FILLS = dict(zip(Tier, "▒▓█▓█▒", strict=True))
+
+
+class BudgetView(View):
+    def __init__(self, studio: Studio) -> None:
+        super().__init__(studio)
+        self.summary = Banner(id="allocation")
+        self.entries: RowList[Entry] = RowList(self._entry, lambda entry: entry.skill_id, id="entries")
+        self.entries.placeholder = line(("Nothing is listed. n writes a skill, and i installs one.", "muted"))
+        self.listing = Page(id="listing")
+        self.listing.display = False
+        self._widest = 1
+
+    def compose(self) -> ComposeResult:
+        yield from (self.summary, self.entries, self.listing)
+
+    def show(self) -> None:
+        catalog = self.studio.start
+        self._widest = max((entry.wanted for entry in catalog.listing.entries), default=1) or 1
+        self.summary.show(self._summary)
+        self.entries.show(sorted(catalog.listing.entries, key=lambda entry: not entry.is_cut))
+        if (at := self.entries.index_of(self.studio.selected_id)) is not None and not self.entries.has_focus:
+            self.entries.move_to(at, quietly=True)
+        if self.listing.display:
+            self.listing.show(self._listing)
+
+    def _summary(self, width: int) -> list[Line]:
+        catalog = self.studio.start
+        listing, model = catalog.listing, catalog.rules.model(catalog.survey)
+        limit = f" of {listing.budget:,} {listing.unit}" if listing.budget else f" {listing.unit}, with no limit"
+        subject: Run = (f" {model.name}", "secondary@do:model") if model else ""
+        costs: Counter[Tier] = Counter()
+        for entry in listing.entries:
+            costs[catalog.by_id[entry.skill_id].tier] += entry.cost
+        scale = max(listing.budget or 0, listing.used, 1)
+        cells = {tier: max(round(width * costs[tier] / scale), 1) for tier in Tier if costs[tier]}
+        if cells and (excess := sum(cells.values()) - width) > 0:
+            cells[max(cells, key=cells.__getitem__)] -= excess
+        stack = [(_FILLS[tier] * count, TIER_STYLES[tier]) for tier, count in cells.items()]
+        legend = [(f"{_FILLS[tier]} {tier.label} {costs[tier]:,}  ", TIER_STYLES[tier]) for tier in cells]
+        fitting = next((count for count in range(len(legend), 0, -1) if width_of(*legend[:count]) <= width + 2), 0)
+        return [
+            spread([(f"{listing.used:,}", "bold"), (limit, "muted")], [subject], width),
+            line(*stack, ("░" * (width - sum(cells.values())), "faint")),
+            line(*legend[:fitting]),
+            line(*legend[fitting:]),
+            self._verdict(),
+            line(("─" * width, "faint")),
+        ]
+
+    def _verdict(self) -> Line:
+        listing = self.studio.start.listing
+        lost = sum(entry.is_cut for entry in listing.entries)
+        tried: list[Run] = [(" what if ", "warn on-warn"), " "] if self.studio.is_trying else []
+        if not lost:
+            return line(*tried, ("Every description fits.", "ok"))
+        over = f"  {listing.wanted - (listing.budget or 0):,} over"
+        return line(*tried, (f"{plural(lost, 'description')} did not fit.", "warn"), (over, "muted"))
+
+    def _entry(self, entry: Entry, width: int) -> Line:
+        skill = self.studio.start.by_id.get(entry.skill_id)
+        if skill is None:
+            return BLANK
+        name_width = min(max(width // 3, 20), 36)
+        note = self.studio.tried_levels.get(skill.id) or (("cut short" if entry.text else "name only") * entry.is_cut)
+        right: list[Run] = [(f" {note}", "warn"), (f" {entry.cost:>5,} ", "muted")]
+        room = max(width - name_width - 3 - len(" name only 1,000 "), 1)
+        kept = bar(entry.cost / self._widest, room) if entry.text else ""
+        lost = "┅" * max(round(room * entry.wanted / self._widest) - len(kept), entry.is_cut)
+        left = [glyph(skill), fitted(skill.name, name_width) + " ", (kept, TIER_STYLES[skill.tier]), (lost, "warn")]
+        return spread(left, right, width)
+
+    def _listing(self, _width: int) -> list[Line]:
+        catalog = self.studio.start
+        lines = [
+            line(text, hang=2)
+            for text in catalog.world.without_scratch(catalog.rules.listing_text(catalog.listing)).split("\n")
+        ]
+        note = "Bundled skills show our summary, and cost the width of their real text."
+        return [*lines, BLANK, line((note, "muted italic"))] if catalog.has_stand_ins else lines
+
+    @on(RowList.Moved)
+    def _moved(self) -> None:
+        if self.entries.current:
+            self.reveal(self.entries.current.skill_id)
+
+    def do_listing(self) -> None:
+        had_focus = self.has_focus_within
+        self.listing.display, self.entries.display = self.entries.display, self.listing.display
+        if had_focus:
+            (self.listing if self.listing.display else self.entries).focus()
+        self.show()
+
+    def do_model(self) -> None:
+        catalog = self.studio.start
+        models, model = catalog.rules.models, catalog.rules.model(catalog.survey)
+        if model is None or not models:
+            raise StudioError(f"The model does not change the budget of {catalog.rules.title}.")
+        following = models[(models.index(model.name) + 1) % len(models)] if model.name in models else models[0]
+        self.studio.try_out(replace(self.studio.world, model=following, budget=None), self.studio.tried_levels)
+
+    def do_more_budget(self) -> None:
+        self._try_budget(self._budget() + _STEP)
+
+    def do_less_budget(self) -> None:
+        self._try_budget(max(self._budget() - _STEP, _STEP))
+
+    async def do_set_budget(self) -> None:
+        question = Question("Budget", str(self._budget()))
+        answers = await self.app.push_screen_wait(Form("Try a budget", [question], _budget_fault))
+        if answers:
+            self._try_budget(int(answers[0].replace(",", "")))
+
+    def do_reset_budget(self) -> None:
+        self.studio.try_out(self.studio.given_world, {})
+
+    def _budget(self) -> int:
+        if self.studio.start.listing.budget is None:
+            raise StudioError(f"{self.studio.start.rules.title} has no budget.")
+        return self.studio.world.budget or self.studio.start.listing.budget
+
+    def _try_budget(self, budget: int) -> None:
+        self.studio.try_out(replace(self.studio.world, budget=budget), self.studio.tried_levels)
+
+
+def _budget_fault(answers: list[str]) -> None:
+    digits = answers[0].replace(",", "")
+    if not (digits.isdecimal() and len(digits) < 10 and int(digits) > 0):
+        raise StudioError("Type a whole number above 0.")

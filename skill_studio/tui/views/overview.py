@@ -1,0 +1,72 @@
+"""What stands in a view while the cursor is on no skill."""
+
+from collections import Counter
+
+from skill_studio.agents.catalog import Catalog
+from skill_studio.core.skill import Kind, State, Tier
+from skill_studio.core.text import plural
+from skill_studio.tui.actions import ACTIONS, key_labels
+from skill_studio.tui.paint.lines import BLANK, Line, heading, line
+from skill_studio.tui.paint.states import STATE_STYLES, TIER_STYLES
+from skill_studio.tui.studio import Studio
+
+_ABOUT = {
+    Tier.BUNDLED: "Built into the agent.",
+    Tier.MANAGED: "Put on this machine by an administrator.",
+    Tier.USER: "Yours, in every project.",
+    Tier.PROJECT: "This repository's, shared with everyone who works in it.",
+    Tier.PLUGIN: "Installed with plugins, and named plugin:skill.",
+    Tier.MCP: "Served by MCP servers. None is started unless you ask.",
+}
+
+
+def offer(studio: Studio, action_id: str, text: str) -> Line:
+    key = key_labels(ACTIONS[action_id], studio.keymap)[0]
+    return line((f" {key} ", f"key on-accent@do:{action_id}"), (f" {text}", f"text@do:{action_id}"), hang=len(key) + 3)
+
+
+def overview(studio: Studio, width: int) -> list[Line]:
+    catalog = studio.catalog
+    if not studio.is_loaded:
+        return [line(("Reading skills…", "muted"))]
+    if all(skill.tier is Tier.BUNDLED or skill.kind is Kind.SERVER for skill in catalog.skills):
+        return _welcome(studio, width)
+    tier = next((tier for tier in Tier if studio.selected_id.startswith(tier)), Tier.PROJECT)
+    states = Counter(skill.state for skill in catalog.skills if skill.tier is tier)
+    lines = [line((tier.label, f"bold {TIER_STYLES[tier]}"), (f"  {plural(states.total(), 'skill')}", "muted"))]
+    lines += [line(_ABOUT[tier]), BLANK]
+    lines += [
+        line((f"{state.glyph} {states[state]:>5,} {state}", STATE_STYLES[state])) for state in State if states[state]
+    ]
+    if places := catalog.places(tier):
+        lines += [
+            *([BLANK] if states else []),
+            heading("Looked in", width),
+            *(line((place, "muted")) for place in places),
+        ]
+    return [*lines, *_problems(catalog, width), BLANK, line(("Move to a skill with ↑ and ↓. → opens a tier.", "muted"))]
+
+
+def _welcome(studio: Studio, width: int) -> list[Line]:
+    lines = [line(("No skills are installed here yet.", "bold")), BLANK]
+    lines += [
+        offer(studio, "demo", "Open the demo. Your files stay as they are"),
+        offer(studio, "new", "Write a skill"),
+    ]
+    lines += [offer(studio, "install", "Install from a folder, a zip or git"), BLANK, heading("Looked in", width)]
+    for tier in Tier:
+        for at, place in enumerate(studio.catalog.places(tier)):
+            lines.append(line((f"{'' if at else tier.label:<9}", TIER_STYLES[tier]), (place, "muted"), hang=9))
+    return lines + _problems(studio.catalog, width)
+
+
+def _problems(catalog: Catalog, width: int) -> list[Line]:
+    lines = [
+        line(("! ", "warn bold"), (catalog.world.pretty(problem.path or ""), "bold"), f" {problem.text}", hang=2)
+        for problem in catalog.survey.problems
+    ]
+    if not catalog.survey.extras.walk.is_complete:
+        lines.append(
+            line(("! ", "warn bold"), "This folder is too large to walk whole; deep skills may be missing.", hang=2)
+        )
+    return [BLANK, heading("Problems", width), *lines] if lines else []

@@ -1,0 +1,132 @@
+"""Type arguments, and see the exact text that the model gets."""
+
+from functools import partial
+
+from textual import on
+from textual.app import ComposeResult
+from textual.containers import Horizontal
+from textual.widgets import Input
+
+from skill_studio.agents.preview import Preview, preview, twin_difference
+from skill_studio.core.errors import StudioError
+from skill_studio.core.skill import Kind, Skill
+from skill_studio.core.text import estimate_tokens
+from skill_studio.sources.folders import supporting_files
+from skill_studio.sources.reader import Unreadable, read_bytes
+from skill_studio.tui.dialogs.menu import Choice, Menu
+from skill_studio.tui.dialogs.reading import Reading
+from skill_studio.tui.paint.content import content_lines, without_scratch_home
+from skill_studio.tui.paint.details import details, facts_line, reason_lines
+from skill_studio.tui.paint.highlight import source_lines
+from skill_studio.tui.paint.lines import BLANK, Line, line
+from skill_studio.tui.studio import Studio
+from skill_studio.tui.views.overview import offer, overview
+from skill_studio.tui.views.view import View
+from skill_studio.tui.widgets.banner import LinkClicked
+from skill_studio.tui.widgets.field import Field
+from skill_studio.tui.widgets.page import Page
+
+_TWO_COLUMNS = 88
+
+
+class PreviewView(View):
+    def __init__(self, studio: Studio) -> None:
+        super().__init__(studio)
+        self.arguments = Field("/", id="arguments")
+        self.text, self.aside = Page(id="content"), Page(id="details")
+        self.shows_source = False
+
+    def compose(self) -> ComposeResult:
+        yield self.arguments
+        with Horizontal(id="columns"):
+            yield self.text
+            yield self.aside
+
+    def on_resize(self) -> None:
+        self.show()
+
+    def show(self) -> None:
+        skill = self.studio.selected
+        has_text = skill is not None and skill.kind is not Kind.SERVER
+        self.arguments.display = has_text
+        self.aside.display = has_text and self.size.width >= _TWO_COLUMNS
+        if skill is None:
+            self.text.show(partial(overview, self.studio))
+        elif not has_text:
+            self.text.show(partial(self._server, skill), skill.id)
+        else:
+            names = " ".join(f"[{name}]" for name in skill.header.argument_names)
+            self.arguments.describe(f"/{skill.name}", skill.header.text("argument-hint") or names or "arguments")
+            if self.arguments.value != (typed := self.studio.typed.get(skill.id, "")):
+                self.arguments.set_quietly(typed)
+            self._show_skill(skill)
+
+    def _show_skill(self, skill: Skill) -> None:
+        view = preview(self.studio.catalog, skill, self.arguments.value)
+        files = supporting_files(skill.folder, 100) if skill.folder else []
+        aside = partial(details, self.studio.catalog, view, files, "")
+        if self.aside.display:
+            self.aside.show(aside, skill.id)
+        self.text.show(
+            lambda width: [*self._main(view, width), *([] if self.aside.display else [BLANK, *aside(width)])],
+            (skill.id, self.shows_source),
+        )
+
+    def _main(self, view: Preview, width: int) -> list[Line]:
+        catalog, skill = self.studio.catalog, view.skill
+        if not view.document.text:
+            return reason_lines(skill) or [line(("The file is empty.", "muted"))]
+        content = without_scratch_home(view.content, catalog.world)
+        lines = [*facts_line(view, estimate_tokens(content.text), width), *reason_lines(skill)]
+        if difference := twin_difference(catalog, view, self.arguments.value):
+            lines.append(line(("≠ ", "secondary bold"), (difference, "secondary"), hang=2))
+        body = source_lines("SKILL.md", view.document.text) if self.shows_source else content_lines(content)
+        return [*lines, line(("─" * width, "faint")), *body]
+
+    def _server(self, skill: Skill, _width: int) -> list[Line]:
+        lines = [line((skill.name, "title"), ("  MCP server", "muted")), *reason_lines(skill), BLANK]
+        lines += [line(("Runs  ", "muted"), skill.description, hang=6)]
+        lines += [line(("From  ", "muted"), self.studio.world.pretty(skill.path or ""), hang=6), BLANK]
+        return [*lines, offer(self.studio, "connect", "Connect, and list its skills and prompts")]
+
+    @on(Input.Changed)
+    def _typed(self) -> None:
+        if skill := self.studio.selected:
+            self.studio.typed[skill.id] = self.arguments.value
+            self._show_skill(skill)
+
+    @on(Input.Submitted)
+    def _leave_arguments(self) -> None:
+        self.text.focus()
+
+    @on(LinkClicked)
+    def _clicked(self, message: LinkClicked) -> None:
+        if message.link.startswith("file:"):
+            message.stop()
+            self._open(message.link.removeprefix("file:"))
+
+    def do_source(self) -> None:
+        self.shows_source = not self.shows_source
+        self.show()
+
+    def do_yank(self) -> None:
+        self.app.copy_to_clipboard(self.studio.catalog.render(self.needs_skill(), self.arguments.value).text)
+        self.notify("Copied, if your terminal allows it.")
+
+    async def do_files(self) -> None:
+        if (folder := self.needs_skill().folder) is None:
+            raise StudioError("This skill has no folder of its own.")
+        name = await self.app.push_screen_wait(
+            Menu("Open a file", [Choice(each, each) for each in supporting_files(folder)])
+        )
+        if name:
+            self._open(name)
+
+    def _open(self, name: str) -> None:
+        folder = self.studio.selected.folder if self.studio.selected else None
+        data = read_bytes(folder / name) if folder else b""
+        if isinstance(data, Unreadable) or b"\0" in data:
+            lines = [line((f"The file {data.detail if isinstance(data, Unreadable) else 'is not text'}.", "muted"))]
+        else:
+            lines = source_lines(name, data.decode("utf-8-sig", "replace"))
+        self.app.push_screen(Reading(name, lambda _width: lines))

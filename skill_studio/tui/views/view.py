@@ -1,0 +1,33 @@
+"""What every view has."""
+
+from textual.containers import Vertical
+from textual.widget import Widget
+
+from skill_studio.core.errors import StudioError
+from skill_studio.core.skill import Skill
+from skill_studio.tui.studio import Studio
+from skill_studio.tui.widgets.banner import LinkClicked
+
+
+class View(Vertical):
+    def __init__(self, studio: Studio) -> None:
+        super().__init__()
+        self.studio = studio
+
+    def show(self) -> None:
+        """Bring the view up to date. Called only while it is the current one."""
+        raise NotImplementedError
+
+    @property
+    def entry_point(self) -> Widget | None:
+        """Where the focus goes on entering the view."""
+        return next((each for each in self.query(Widget) if each.focusable and each.region.area), None)
+
+    def reveal(self, skill_id: str) -> None:
+        """Move the tree's cursor to a skill."""
+        self.post_message(LinkClicked(f"skill:{skill_id}"))
+
+    def needs_skill(self) -> Skill:
+        if self.studio.selected is None:
+            raise StudioError("Move to a skill in the tree first.")
+        return self.studio.selected

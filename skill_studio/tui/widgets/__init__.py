@@ -1,0 +1,1 @@
+"""Widgets that paint only their visible lines, and know nothing of skills."""

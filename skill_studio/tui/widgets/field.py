@@ -1,0 +1,50 @@
+"""A one-line input with a label in front."""
+
+from rich.highlighter import Highlighter
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.containers import Horizontal
+from textual.content import Content
+from textual.suggester import Suggester
+from textual.widgets import Input, Label
+
+from skill_studio.tui.paint.lines import fitted, shown, width_of
+
+_WIDEST_LABEL = 28
+
+
+class _Printable(Highlighter):
+    """Pasted text and file names can hold control characters."""
+
+    def highlight(self, text: Text) -> None:
+        if not text.plain.isprintable():
+            text.plain = "".join(char if char.isprintable() or char == "\u3000" else "·" for char in text.plain)
+
+
+class Field(Horizontal):
+    def __init__(
+        self, label: str, placeholder: str = "", *, id: str, value: str = "", suggester: Suggester | None = None
+    ) -> None:
+        super().__init__()
+        self._label = Label(Content(shown(label)))
+        self.input = Input(
+            value, placeholder, _Printable(), id=id, suggester=suggester, compact=True, select_on_focus=False
+        )
+        self.input.cursor_blink = False
+
+    def compose(self) -> ComposeResult:
+        yield self._label
+        yield self.input
+
+    @property
+    def value(self) -> str:
+        return self.input.value
+
+    def describe(self, label: str, placeholder: str) -> None:
+        self._label.update(Content(fitted(label, min(width_of(label), _WIDEST_LABEL))))
+        self.input.placeholder = shown(placeholder)
+
+    def set_quietly(self, value: str) -> None:
+        with self.input.prevent(Input.Changed):
+            self.input.value = value
+        self.input.cursor_position = len(value)
