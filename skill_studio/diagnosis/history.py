@@ -85,6 +85,12 @@ class Use(NamedTuple):
     def runs(self) -> int:
         return self.by_model + self.by_user
 
+    @property
+    def summary(self) -> str:
+        counts = {"by the model": self.by_model, "by you": self.by_user, "in vain": self.failed}
+        said = ", ".join(f"{count:,} {how}" for how, count in counts.items() if count) or "never used"
+        return said if self.skill else f"{said} (not installed)"
+
 
 @dataclass(frozen=True)
 class History:

@@ -29,6 +29,10 @@ class Difference(NamedTuple):
     def text(self) -> str:
         return f"{self.what}. {self.explanation or _UNEXPLAINED}"
 
+    @property
+    def sentence(self) -> str:
+        return self.text[0].upper() + self.text[1:]
+
 
 def day(when: float) -> str:
     return time.strftime("%Y-%m-%d", time.localtime(when))

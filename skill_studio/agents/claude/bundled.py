@@ -1,10 +1,16 @@
-"""The skills inside Claude Code's binary. Their text is not ours, so each has our summary and its measured width."""
+"""The skills inside Claude Code's binary.
 
+Their text is not ours to ship. It comes from the newest log, or else each has our summary and its measured width.
+"""
+
+import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from skill_studio.agents.claude.places import config_dir
 from skill_studio.agents.survey import Extras
-from skill_studio.core.skill import Reason, Root, Skill, State, Tier
+from skill_studio.core.skill import Kind, Reason, Root, Skill, State, Tier
+from skill_studio.core.text import utf16_length
 from skill_studio.sources.reader import Reader
 from skill_studio.sources.settings import Settings
 from skill_studio.sources.world import World
@@ -46,13 +52,22 @@ BUILT_IN_COMMANDS = frozenset(
     | {"rewind", "skills", "status", "tasks", "theme", "usage"}
 )
 ROOT = Root(Tier.BUNDLED)
+_COMMANDS_ROOT = Root(Tier.BUNDLED, kind=Kind.COMMAND)
+"""For a name that only a log knows, and that stands among those that compete."""
+_RECORDED_RELEASE = "2.1.358"
+_LONGEST_TEXT = 1_536
 _OWN_SWITCHES = {"plugin-authoring": "cc-plugin-plugin-authoring@builtin"}
 _NO_TEXT = b"This skill is built into the agent. Its text is not on disk, so it cannot be shown.\n"
 
 
 def bundled_skills(world: World, settings: Settings, reader: Reader, extras: Extras) -> Iterator[Skill]:
-    for name, bundled in BUNDLED.items():
-        skill = Skill(f"bundled:{name}", name, ROOT, description=bundled.summary, content=_NO_TEXT)
+    texts = (_logged_texts(world, settings) if extras.reads_logs else None) or dict.fromkeys(BUNDLED, "")
+    root = ROOT
+    for name, text in texts.items():
+        known = BUNDLED.get(name)
+        root = _COMMANDS_ROOT if known and known.competes else root
+        description = text or (known.summary if known else "")
+        skill = Skill(f"bundled:{name}", name, ROOT if known else root, description=description, content=_NO_TEXT)
         key = _OWN_SWITCHES.get(name, "disableBundledSkills")
         switch = settings.get("enabledPlugins", key) if name in _OWN_SWITCHES else settings.get(key)
         if switch and switch.value is (name not in _OWN_SWITCHES):
@@ -63,10 +78,48 @@ def bundled_skills(world: World, settings: Settings, reader: Reader, extras: Ext
             yield skill
 
 
+def _logged_texts(world: World, settings: Settings) -> dict[str, str] | None:
+    """Every bundled name in listing order, with its text if the newest log has that."""
+    if not os.path.isdir(projects := config_dir(world) / "projects"):
+        return None
+    from skill_studio.agents.claude.bundled_log import bundled_entries, was_left_out
+    from skill_studio.sources.logs_index import newest_listing
+
+    widths = {name: each.width for name, each in BUNDLED.items() if each.width}
+    log = newest_listing(projects)
+    if log is None or not (entries := bundled_entries(log, world, widths)):
+        return None
+    # Under a limit on length that no longer applies, the log does not have the text that would be sent now.
+    cuts = {utf16_length(entry.text) for entry in entries if entry.text.endswith("…")}
+    is_whole = cuts <= {longest_text(settings)}
+    texts = {each.name: each.text.replace("&lt;", "<").replace("&gt;", ">") if is_whole else "" for each in entries}
+    dropped = set() if log.version == _RECORDED_RELEASE else was_left_out(log, world, widths)
+    names, at = list(texts), 0
+    for name in BUNDLED:
+        if name in texts:
+            at = names.index(name) + 1
+        elif name not in dropped:
+            at = at if name in widths else len(names)
+            names.insert(at, name)
+            at += 1
+    return {name: texts.get(name, "") for name in names}
+
+
+def longest_text(settings: Settings) -> int:
+    return int(settings.value("skillListingMaxDescChars") or _LONGEST_TEXT)
+
+
+def stand_in_width(skill: Skill) -> int | None:
+    """The real width of a bundled skill's entry, if all we have is our summary."""
+    known = BUNDLED.get(skill.name) if skill.tier is Tier.BUNDLED else None
+    return known.width if known and skill.description == known.summary else None
+
+
 def is_command(skill: Skill) -> bool:
-    """These come last in the listing."""
-    return skill.tier is Tier.BUNDLED and BUNDLED[skill.name].competes
+    """These come last in the listing, and can lose their description."""
+    known = BUNDLED.get(skill.name)
+    return skill.tier is Tier.BUNDLED and (known.competes if known else skill.root == _COMMANDS_ROOT)
 
 
 def is_hidden_from_model(skill: Skill) -> bool:
-    return not BUNDLED[skill.name].width if skill.tier is Tier.BUNDLED else skill.header.hidden_from_model
+    return stand_in_width(skill) == 0 if skill.tier is Tier.BUNDLED else skill.header.hidden_from_model

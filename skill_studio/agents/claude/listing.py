@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from skill_studio.agents.claude.bundled import BUNDLED
+from skill_studio.agents.claude import bundled
 from skill_studio.agents.claude.settings import variable
 from skill_studio.agents.ruleset import Model
 from skill_studio.agents.survey import Survey
@@ -14,7 +14,6 @@ from skill_studio.core.text import utf16_head, utf16_length
 HEADING = "The following skills are available for use with the Skill tool:"
 DEFAULT_MODEL = "claude-opus-5-6"
 DEFAULT_FRACTION = 0.01
-_LONGEST_TEXT = 1_536
 _SMALL_WINDOW_MODEL = re.compile(r"claude-(?:3|(?:opus|sonnet|haiku)-4(?:-[0-6](?![0-9])|-[0-9]{8}|(?!-[0-9])))")
 
 _ESCAPE_CODE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\)|[ -/]*[0-~])")
@@ -40,7 +39,7 @@ def budget_of(survey: Survey, model: Model) -> int:
 
 
 def longest_text(survey: Survey) -> int:
-    return int(survey.settings.value("skillListingMaxDescChars") or _LONGEST_TEXT)
+    return bundled.longest_text(survey.settings)
 
 
 def whole_text(skill: Skill) -> str:
@@ -58,7 +57,9 @@ def offer_of(skill: Skill, longest: int, score: float) -> Offer:
         text = re.sub("[\ud800-\udfff]", "\ufffd", utf16_head(text, longest - 1)) + "…"
     offered = offer(skill.id, f"- {skill.name} ({skill.alias})" if skill.alias else f"- {skill.name}", text, score)
     if skill.tier is Tier.BUNDLED:
-        return offered._replace(width=BUNDLED[skill.name].width, is_protected=not BUNDLED[skill.name].competes)
+        measured = bundled.stand_in_width(skill)
+        width = min(measured, len(f"{offered.head}: ") + longest) if measured else offered.width
+        return offered._replace(width=width, is_protected=not bundled.is_command(skill))
     return offered
 
 

@@ -94,19 +94,24 @@ class Index:
     def __init__(self, catalog: Catalog) -> None:
         self.catalog = catalog
         listed = [skill for skill in catalog.skills if skill.state.is_listed and skill.id in catalog.entries]
-        seen = {skill.id: catalog.entries[skill.id].text for skill in listed}
         held = {skill.id: skill for skill in _held_back(catalog, listed)}
-        self._skills, self._listed = [*listed, *held.values()], len(listed)
-        self._positions = {skill.id: at for at, skill in enumerate(listed)}
-        texts = [_text(skill, seen[skill.id], skill.id not in held) for skill in listed]
-        self._scorer = Scorer([*texts, *(_text(skill, catalog.rules.whole_text(skill)) for skill in held.values())])
+        plain = [skill for skill in listed if skill.id not in held]
+        self._skills = [*plain, *held.values(), *(skill for skill in listed if skill.id in held)]
+        self._held = range(len(plain), len(plain) + len(held))
+        self._positions = {skill.id: at for at, skill in enumerate(self._skills) if at not in self._held}
+        self._listed = [self._positions[skill.id] for skill in listed]
+        texts = [
+            _text(skill, catalog.rules.whole_text(skill) if at in self._held else catalog.entries[skill.id].text)
+            for at, skill in enumerate(self._skills)
+        ]
+        self._scorer = Scorer(texts, self._held.stop)
 
     def match(self, prompt: str, limit: int = 10) -> Ranking:
         query, scores = self._scored(prompt)
-        best = _best(scores, range(self._listed), max(limit, 2))
+        best = _best(scores, self._listed, max(limit, 2))
         matches = [self._match(query, scores, at) for at in best]
         floor = matches[0].score * _RELEVANT_SHARE if matches else 0.0
-        relevant = (at for at in range(self._listed, len(scores)) if scores[at] >= floor and self._loses(scores, at))
+        relevant = (at for at in self._held if scores[at] >= floor and self._loses(scores, at))
         blocked = (self._match(query, scores, at) for at in _best(scores, relevant, _MOST_BLOCKED))
         return Ranking(
             tuple(matches[:limit]),
@@ -118,11 +123,11 @@ class Index:
     def standing(self, prompt: str, skill: Skill) -> Standing:
         query, scores = self._scored(prompt)
         own = self._positions.get(skill.id)
-        others = _best(scores, (at for at in range(self._listed) if at != own), 1)
+        others = _best(scores, (at for at in self._listed if at != own), 1)
         rival = self._match(query, scores, others[0]) if others else None
         if own is None or not scores[own]:
             return Standing(None, None, rival)
-        place = sum(score >= scores[own] for score in scores[: self._listed])
+        place = sum(scores[at] >= scores[own] for at in self._listed)
         return Standing(place, self._match(query, scores, own), rival)
 
     def _scored(self, prompt: str) -> tuple[Query, list[float]]:
@@ -137,7 +142,7 @@ class Index:
     def _match(self, query: Query, scores: list[float], at: int) -> Match:
         skill, entry = self._skills[at], self.catalog.entries.get(self._skills[at].id)
         reason = _denial(skill) or skill.reason
-        if at < self._listed:
+        if at not in self._held:
             note = "denied" if _denial(skill) else "" if entry and entry.text else "by name alone"
         else:
             note = reason.text if reason else "The model is sent less than its whole description."
@@ -153,9 +158,9 @@ def _best(scores: list[float], among: Iterable[int], count: int) -> list[int]:
     return heapq.nlargest(count, filter(scores.__getitem__, among), key=scores.__getitem__)
 
 
-def _text(skill: Skill, description: str, is_counted: bool = True) -> Text:
+def _text(skill: Skill, description: str) -> Text:
     plain = description[:_LONGEST_TEXT].replace("&lt;", "<").replace("&gt;", ">")
-    return Text(tuple(filter(None, (skill.name, skill.alias))), plain, is_counted)
+    return Text(tuple(filter(None, (skill.name, skill.alias))), plain)
 
 
 def _denial(skill: Skill) -> Reason | None:

@@ -3,6 +3,7 @@
 import math
 import re
 from array import array
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -10,9 +11,10 @@ from typing import NamedTuple
 from skill_studio.diagnosis.matching.exclusions import without_exclusions
 from skill_studio.diagnosis.matching.words import OPENING_MARK, Term, keys, normalised, terms
 
+_STEPS = 1_024
 _SATURATION = 2.5
 _LENGTH_EFFECT = 0.85
-_NAME_WEIGHT = 3.0
+_NAME_WEIGHT = 2.0
 _LAST_WORD_WEIGHT = 0.7
 """People say what they want first, and give details after."""
 _COMMAND_WEIGHT = 4.0
@@ -22,8 +24,6 @@ _COMMAND = re.compile(r"(?<![\w/.:~-])/(?:[\w.-]{1,64}:){0,4}([\w-]{1,128})(?![\
 class Text(NamedTuple):
     names: tuple[str, ...]
     description: str
-    is_counted: bool = True
-    """False for a shortened copy of another text, which must not make its words look commoner."""
 
 
 class Query(NamedTuple):
@@ -33,21 +33,16 @@ class Query(NamedTuple):
 
 
 class Scorer:
-    def __init__(self, texts: Sequence[Text]) -> None:
-        self._texts = texts
-        self._holders: dict[str, array[int]] = defaultdict(lambda: array("I"))
-        self._counts: dict[str, array[float]] = defaultdict(lambda: array("f"))
-        self._spread: Counter[str] = Counter()
-        self._total = sum(text.is_counted for text in texts)
-        counted = [len(text.description.encode(errors="replace")) for text in texts if text.is_counted]
+    def __init__(self, texts: Sequence[Text], whole: int) -> None:
+        """The texts after the first `whole` are shortened copies, which must not make their words look commoner."""
+        self._texts, self._total = texts, whole
+        self._postings: dict[str, array[int]] = defaultdict(lambda: array("I"))
+        """For each key, the texts that have it: each a position, with the key's strength there in the low bits."""
+        counted = [len(text.description.encode(errors="replace")) for text in texts[:whole]]
         usual = sum(counted) / max(sum(map(bool, counted)), 1) or 1.0
         for at, text in enumerate(texts):
-            counts = _counts(text, usual)
-            for key, count in counts.items():
-                self._holders[key].append(at)
-                self._counts[key].append(count / (count + _SATURATION))
-            if text.is_counted:
-                self._spread.update(counts.keys())
+            for key, count in _counts(text, usual).items():
+                self._postings[key].append(at * _STEPS + int(_STEPS * count / (count + _SATURATION)))
 
     def query(self, prompt: str) -> Query:
         text = normalised(prompt)
@@ -56,7 +51,7 @@ class Scorer:
         weights: dict[str, float] = {}
         for key, weight, start, _ in found:
             if key not in weights:
-                spread = max(self._spread[key], 1)
+                spread = max(self._spread(key), 1)
                 rarity = math.log(1 + (max(self._total, spread) - spread + 0.5) / (spread + 0.5))
                 weights[key] = weight * rarity * (1 - (1 - _LAST_WORD_WEIGHT) * start / len(text))
         return Query(text, found, weights)
@@ -65,10 +60,13 @@ class Scorer:
         """One for each text."""
         scores = [0.0] * len(self._texts)
         for key, weight in query.weights.items():
-            if key in self._holders:
-                for at, count in zip(self._holders[key], self._counts[key], strict=True):
-                    scores[at] += weight * count
+            step = weight / _STEPS
+            for posting in self._postings.get(key, ()):
+                scores[posting // _STEPS] += step * (posting % _STEPS)
         return scores
+
+    def _spread(self, key: str) -> int:
+        return bisect_left(self._postings.get(key, ()), self._total * _STEPS)
 
     def matched_words(self, query: Query, at: int) -> tuple[str, ...]:
         """The prompt's own words that a text shares, in the prompt's order."""
@@ -91,6 +89,6 @@ def _counts(text: Text, usual_length: float) -> dict[str, float]:
     described = Counter(keys(without_exclusions(normalised(text.description))))
     counts = {key: count / dilution for key, count in described.items()}
     names = [normalised(name) for name in text.names]
-    for key in dict.fromkeys([*keys(" ".join(names)), *(f"/{name.rpartition(':')[2].lower()}" for name in names)]):
+    for key in dict.fromkeys(key for name in names for key in (*keys(name), f"/{name.rpartition(':')[2].lower()}")):
         counts[key] = counts.get(key, 0) + _NAME_WEIGHT
     return counts

@@ -4,12 +4,14 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from skill_studio.diagnosis.matching.glossary import ENGLISH, LONGEST
 
 OPENING_MARK = "*"
 _OPENING = 0.7
+_PHRASE = 0.6
 _LETTER = 0.2
 _OPENINGS = frozenset(word[:2] for word in ENGLISH)
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003ffff"
@@ -54,20 +56,29 @@ def normalised(text: str) -> str:
 
 
 def terms(text: str) -> Iterator[Term]:
+    before = ""
     for found in _WORD.finditer(text):
         start, end = found.span()
         if found["unspaced"]:
             yield from _unspaced_terms(found[0], start)
-        else:
-            yield from (Term(key, weight, start, end) for key, weight in _keys(found["word"][:_LONGEST_WORD]))
+        elif own := _keys(found["word"][:_LONGEST_WORD]):
+            yield from (Term(key, weight, start, end) for key, weight in own)
+            if before:
+                yield Term(f"{before} {own[0][0]}", _PHRASE, start, end)
+            before = own[0][0]
 
 
 def keys(text: str) -> list[str]:
-    """The keys of `terms`, several times faster."""
+    """The keys of `terms`, in any order and several times faster."""
     found: list[str] = []
+    stems = []
     for unspaced, word in _WORD.findall(text):
-        found += [each[0] for each in (_unspaced_terms(unspaced, 0) if unspaced else _keys(word[:_LONGEST_WORD]))]
-    return found
+        if unspaced:
+            found += [term.key for term in _unspaced_terms(unspaced, 0)]
+        elif own := _keys(word[:_LONGEST_WORD]):
+            found += [key for key, _ in own]
+            stems.append(own[0][0])
+    return [*found, *map(" ".join, pairwise(stems))]
 
 
 def _unspaced_terms(run: str, offset: int) -> Iterator[Term]:

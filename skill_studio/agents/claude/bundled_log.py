@@ -1,0 +1,74 @@
+"""Telling the bundled skills in a logged listing from everything else in it. The log does not mark them."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from itertools import groupby
+from pathlib import Path
+
+from skill_studio.agents.claude.places import skill_roots
+from skill_studio.agents.claude.settings import read_settings
+from skill_studio.core.text import cells
+from skill_studio.sources.folders import list_folder
+from skill_studio.sources.logs import Log, LoggedEntry
+from skill_studio.sources.logs_index import modified
+from skill_studio.sources.reader import Reader
+from skill_studio.sources.world import World
+
+
+def bundled_entries(log: Log, world: World, widths: Mapping[str, int]) -> list[LoggedEntry]:
+    """`widths` has the names that we know, in listing order.
+
+    Bundled skills stand together, after the user's own and the plugins'. So a new name counts only inside or after a
+    stretch of known ones, and a known name only if it is not the user's own skill of that name.
+    """
+    entries = log.first_listing.entries if log.first_listing else []
+    roots = [root.path for root in skill_roots(_world_of(log, world)) if root.path]
+    folders = [folder for root in roots for folder in (root, root.with_name("commands"))]
+    own = {entry.name.removesuffix(".md") for folder in folders for entry in list_folder(folder)}
+    may_have_lost_one = any(modified(folder) > log.started for folder in folders)
+
+    def is_foreign(entry: LoggedEntry) -> bool:
+        is_named_so = entry.name in own or ":" in entry.name or entry.name.startswith("mcp__")
+        return is_named_so and not _has_known_width(entry, widths)
+
+    found: list[LoggedEntry] = []
+    for foreign, group in groupby(entries, is_foreign):
+        stretch = list(group)
+        known = [] if foreign else [at for at, entry in enumerate(stretch) if entry.name in widths]
+        starts = (at for at in known if _opens_the_block(stretch[at:], entries, widths, may_have_lost_one))
+        if (start := next(starts, None)) is not None:
+            found += stretch[start : None if stretch[-1] is entries[-1] else known[-1] + 1]
+    return found
+
+
+def was_left_out(log: Log, world: World, names: Collection[str]) -> set[str]:
+    """The names that the log lacks though no setting of its project explains it: the release has dropped them."""
+    listed = {entry.name for entry in log.first_listing.entries} if log.first_listing else set()
+    if not (missing := set(names) - listed):
+        return missing
+    settings = read_settings(_world_of(log, world), Reader())
+    if settings.value("disableBundledSkills") or any(modified(file.path) > log.started for file in settings.files):
+        return set()
+    switched = " ".join(settings.table("enabledPlugins"))
+    return {name for name in missing - settings.table("skillOverrides").keys() if f"-{name}@builtin" not in switched}
+
+
+def _world_of(log: Log, world: World) -> World:
+    return replace(world, cwd=Path(log.cwd)) if Path(log.cwd).is_absolute() and log.cwd.isprintable() else world
+
+
+def _has_known_width(entry: LoggedEntry, widths: Mapping[str, int]) -> bool:
+    return entry.name in widths and cells(entry.line) == widths[entry.name]
+
+
+def _opens_the_block(
+    rest: list[LoggedEntry], entries: list[LoggedEntry], widths: Mapping[str, int], may_have_lost_one: bool
+) -> bool:
+    """A user's skill that had a bundled name and is now deleted stands out of order, or apart from the others."""
+    if _has_known_width(rest[0], widths):
+        return True
+    earlier = list(widths)[: list(widths).index(rest[0].name)]
+    later = entries[entries.index(rest[0]) + 1 :]
+    is_in_order = not any(entry.name in earlier for entry in later)
+    has_company = not any(entry.name in widths for entry in later) or later[0].name in widths
+    return is_in_order and (has_company or not may_have_lost_one)

@@ -1,0 +1,72 @@
+from argparse import ArgumentParser
+
+from skill_studio.cli.call import Call
+from skill_studio.cli.output import Styled
+from skill_studio.core.errors import StudioError
+from skill_studio.core.text import one_line
+from skill_studio.diagnosis.matching import ESTIMATE
+from skill_studio.diagnosis.triggers import HOW_TO_ADD, Result, Suite, run_triggers
+
+EXAMPLES = """\
+skill-studio test
+skill-studio test release-notes gen-api
+skill-studio test --model claude-sonnet-4-6 --json"""
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("names", nargs="*", metavar="NAME", help="the skills to test (default: all that have tests)")
+
+
+def run(call: Call) -> int:
+    catalog = call.catalog(nested=True)
+    call.warn_of_problems(catalog)
+    chosen = {skill.id: skill for skill in map(catalog.find, call.options.names)}
+    report = run_triggers(catalog, chosen.values() if chosen else None)
+    if untested := chosen.keys() - {suite.skill.id for suite in report.suites}:
+        names = ", ".join(sorted(chosen[each].name for each in untested))
+        raise StudioError(f"There are no trigger tests for {names}. {HOW_TO_ADD}")
+    if call.options.json:
+        totals = {"passed": report.total - report.missed, "missed": report.missed}
+        call.out.json({"skills": [*map(_suite_record, report.suites)], **totals, "note": ESTIMATE})
+    else:
+        for suite in report.suites:
+            _print_suite(call, suite)
+        call.out.line(Styled(report.summary, "bold"), Styled(f" {ESTIMATE}" if report.total else "", "dim"))
+    return 0 if report.is_passing else 1
+
+
+def _suite_record(suite: Suite) -> dict[str, object]:
+    faults = [{"path": fault.path, "message": f"The file {fault.text}."} for fault in suite.faults]
+    return {
+        "name": suite.skill.name,
+        "state": suite.skill.state,
+        "tests": [*map(_record, suite.results)],
+        "faults": faults,
+    }
+
+
+def _record(result: Result) -> dict[str, object]:
+    trigger, standing = result
+    return {
+        "prompt": trigger.prompt,
+        "should_trigger": trigger.should_trigger,
+        "passed": result.passed,
+        "place": standing.place,
+        "rival": standing.rival.skill.name if standing.rival else None,
+        "path": trigger.path,
+    }
+
+
+def _print_suite(call: Call, suite: Suite) -> None:
+    mark = Styled("✗ ", "red") if suite.misses or suite.faults else Styled("✓ ", "green")
+    count = f"  {len(suite.results) - len(suite.misses):,} of {len(suite.results):,}"
+    call.out.line(
+        mark, Styled(one_line(suite.skill.name), "bold"), count, Styled(suite.note and f"  {suite.note}", "dim")
+    )
+    for fault in suite.faults:
+        call.out.line(Styled(f"    {call.world.pretty(fault.path)} {fault.text}.", "red"))
+    for trigger, standing in suite.misses:
+        wanted = "should trigger:" if trigger.should_trigger else "should not trigger:"
+        call.out.table([(Styled(wanted, "yellow"), trigger.prompt)], indent="    ")
+        close = " (a close call)" if standing.is_close_call else ""
+        call.out.table([(Styled(f"It {standing.summary}{close}.", "dim"),)], indent="      ")

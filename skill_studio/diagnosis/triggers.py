@@ -1,0 +1,95 @@
+"""Running skills' own trigger tests against the prompt matcher."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from skill_studio.agents.catalog import Catalog
+from skill_studio.agents.survey import Progress
+from skill_studio.core.skill import Skill, State
+from skill_studio.core.text import plural
+from skill_studio.diagnosis.matching import Index, Standing
+from skill_studio.sources.evals import EVALS_FOLDER, Fault, Trigger, read_triggers
+
+HOW_TO_ADD = (
+    f"Put a JSON file in a skill's {EVALS_FOLDER}/ folder, such as "
+    '[{"query": "write the changelog", "should_trigger": true}].'
+)
+
+
+class Result(NamedTuple):
+    trigger: Trigger
+    standing: Standing
+
+    @property
+    def passed(self) -> bool:
+        return self.standing.fires == self.trigger.should_trigger
+
+
+class Suite(NamedTuple):
+    skill: Skill
+    results: tuple[Result, ...]
+    faults: tuple[Fault, ...]
+    note: str = ""
+    """What the skill's state means for these tests."""
+
+    @property
+    def misses(self) -> list[Result]:
+        return [result for result in self.results if not result.passed]
+
+
+@dataclass(frozen=True, slots=True)
+class TriggerReport:
+    suites: tuple[Suite, ...]
+
+    @property
+    def total(self) -> int:
+        return sum(len(suite.results) for suite in self.suites)
+
+    @property
+    def missed(self) -> int:
+        return sum(len(suite.misses) for suite in self.suites)
+
+    @property
+    def is_passing(self) -> bool:
+        return not self.missed and not any(suite.faults for suite in self.suites)
+
+    @property
+    def summary(self) -> str:
+        if not self.suites:
+            return f"No trigger tests were found. {HOW_TO_ADD}"
+        faults = sum(len(suite.faults) for suite in self.suites)
+        unread = f", and {plural(faults, 'fault')} in their files" if faults else ""
+        return f"{self.total - self.missed:,} of {plural(self.total, 'test')} passed{unread}."
+
+
+def run_triggers(catalog: Catalog, skills: Iterable[Skill] | None = None) -> TriggerReport:
+    """The tests of these skills, or of every one that is listed or may wake. Each competes with all that are listed."""
+    if skills is None:
+        skills = (skill for skill in catalog.skills if skill.state.is_listed or skill.state.can_wake)
+    tested = [(skill, found) for skill in skills if skill.folder and (found := list(read_triggers(skill.folder)))]
+    indexes: dict[bool, Index] = {}
+    suites = []
+    for skill, found in tested:
+        if (wakes := skill.state.can_wake) not in indexes:
+            indexes[wakes] = Index(_woken(catalog, [each for each, _ in tested]) if wakes else catalog)
+        index = indexes[wakes]
+        target = index.catalog.by_id[skill.id]
+        triggers = dict.fromkeys(each for each in found if isinstance(each, Trigger))
+        results = tuple(Result(trigger, index.standing(trigger.prompt, target)) for trigger in triggers)
+        faults = tuple(each for each in found if isinstance(each, Fault))
+        suites.append(Suite(skill, results, faults, _note(skill, target)))
+    return TriggerReport(tuple(suites))
+
+
+def _woken(catalog: Catalog, skills: list[Skill]) -> Catalog:
+    """A skill that waits for a file is tested on its description, as if that file had been touched."""
+    folders = frozenset(skill.root.scope for skill in skills if skill.state is State.UNDISCOVERED)
+    progress = Progress(catalog.progress.discovered | folders, catalog.progress.woken.union(each.id for each in skills))
+    return catalog.advanced(catalog.survey, progress)
+
+
+def _note(skill: Skill, target: Skill) -> str:
+    if skill.state.can_wake and target.state is State.ACTIVE:
+        return "Tested as if a file had woken it."
+    return target.reason.text if target.reason else ""

@@ -1,0 +1,75 @@
+"""The trigger tests that authors keep in a skill's `evals/` folder, under any file name."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from skill_studio.sources.folders import list_folder
+from skill_studio.sources.json_files import as_dict, as_list, as_text
+from skill_studio.sources.reader import Unreadable, read_bytes
+
+EVALS_FOLDER = "evals"
+LARGEST_FILE = 5_000_000
+_CASE_LISTS = ("evals", "cases", "queries", "tests")
+_PROMPT_KEYS = ("query", "prompt", "text")
+_LABELLED_LISTS = {"should_trigger": True, "should_not_trigger": False}
+
+
+class Trigger(NamedTuple):
+    prompt: str
+    should_trigger: bool
+    path: Path
+
+
+class Fault(NamedTuple):
+    path: Path
+    text: str
+    """Finishes the sentence "The file …"."""
+
+
+def read_triggers(skill_folder: Path) -> Iterator[Trigger | Fault]:
+    """Other kinds of evaluation share the folder, so JSON with no `should_trigger` is passed over."""
+    for entry in sorted(list_folder(skill_folder / EVALS_FOLDER), key=lambda each: each.name):
+        if entry.name.lower().endswith((".json", ".jsonl")) and not entry.name.startswith("."):
+            yield from _in_file(Path(entry.path))
+
+
+def _in_file(path: Path) -> Iterator[Trigger | Fault]:
+    data = read_bytes(path, LARGEST_FILE)
+    if isinstance(data, Unreadable):
+        yield Fault(path, data.detail)
+        return
+    has_lines = path.suffix.lower() == ".jsonl"
+    values = []
+    for number, part in enumerate(data.splitlines() if has_lines else [data]):
+        try:
+            values += [json.loads(part)] if part.strip() else []
+        except json.JSONDecodeError as error:
+            yield Fault(path, f"is not valid JSON ({error.msg.lower()}, line {number + error.lineno})")
+            return
+        except UnicodeDecodeError:
+            yield Fault(path, "is not saved as UTF-8")
+            return
+        except (ValueError, RecursionError):
+            yield Fault(path, "is not valid JSON (a number or its nesting is out of range)")
+            return
+    for number, (prompt, label) in enumerate(_cases(values if has_lines or not values else values[0]), 1):
+        if not isinstance(label, bool):
+            yield Fault(path, f"has a should_trigger that is not true or false, in test {number}")
+        elif not prompt.strip():
+            yield Fault(path, f'has no "query" or "prompt" in test {number}')
+        else:
+            yield Trigger(prompt, label, path)
+
+
+def _cases(value: object) -> Iterator[tuple[str, object]]:
+    for cases in (value, *map(as_dict(value).get, _CASE_LISTS)):
+        labelled = (case for case in map(as_dict, as_list(cases)) if "should_trigger" in case)
+        yield from ((_prompt(case), case["should_trigger"]) for case in labelled)
+    for key, label in _LABELLED_LISTS.items():
+        yield from ((_prompt(case), label) for case in as_list(as_dict(value).get(key)))
+
+
+def _prompt(case: object) -> str:
+    return as_text(case) or next(filter(None, (as_text(as_dict(case).get(key)) for key in _PROMPT_KEYS)), "")
