@@ -1,10 +1,138 @@
 """Every cause for every skill."""
 
+from collections.abc import Iterator
+from typing import NamedTuple
+
 from skill_studio.agents.catalog import Catalog
-from skill_studio.diagnosis.finding import Finding, Severity
+from skill_studio.agents.ruleset import SettingEdit
+from skill_studio.core.header import Document, Header
+from skill_studio.core.skill import Kind, Skill, State, Tier
+from skill_studio.diagnosis.causes import CAUSES
+from skill_studio.diagnosis.checks import paths
+from skill_studio.diagnosis.checks.examination import Report, examine
+from skill_studio.diagnosis.checks.subject import Subject
+from skill_studio.diagnosis.copies import Copies
+from skill_studio.diagnosis.finding import Finding
+from skill_studio.diagnosis.ignoring import project_ignores
+from skill_studio.diagnosis.reasons import Reasons
 
 
-def lint(catalog: Catalog) -> list[Finding]:
-    """In the catalog's order, after the faults that belong to no one skill."""
-    problems = catalog.survey.problems
-    return [Finding(each.code, Severity.WARNING, each.text, "", "", path=each.path) for each in problems]
+class _Kept(NamedTuple):
+    header: Header
+    """The reader hands back the same object for as long as the file stays the same."""
+    place: tuple[object, ...]
+    report: Report
+
+
+class Linter:
+    """Keep one between loads, and only the files that changed are examined again."""
+
+    def __init__(self, *, portable: bool = False) -> None:
+        self._portable = portable
+        self._context: tuple[object, ...] = ()
+        self._kept: dict[str, _Kept] = {}
+
+    def lint(self, catalog: Catalog) -> list[Finding]:
+        """In the catalog's order, after the faults that belong to no one skill, less what the project ignores."""
+        context = catalog.rules, catalog.survey.settings, catalog.world.cwd
+        kept = self._kept if context == self._context else {}
+        judge = Judge(catalog, portable=self._portable, kept=kept)
+        findings = [*judge.problems()]
+        findings += (found for skill in catalog.skills if skill.tier is not Tier.BUNDLED for found in judge.of(skill))
+        self._context, self._kept = context, {key: each for key, each in kept.items() if key in catalog.by_id}
+        ignored, fault = project_ignores(catalog)
+        heard = (found for found in findings if found.code not in ignored)
+        # Fixing in bulk must not undo what someone chose.
+        return [
+            *filter(None, [fault]),
+            *(f._replace(fix=None) if f.fix and CAUSES[f.code].choice else f for f in heard),
+        ]
+
+
+def lint(catalog: Catalog, *, portable: bool = False) -> list[Finding]:
+    return Linter(portable=portable).lint(catalog)
+
+
+def lint_draft(catalog: Catalog, skill: Skill, document: Document) -> list[Finding]:
+    """What is wrong with unsaved text, in the order of its lines. None has a fix, since the bytes are not on disk."""
+    draft = skill._replace(header=document.header, description=document.header.description or skill.description)
+    report, ignored = examine(Subject(catalog, draft, document, None)), project_ignores(catalog).codes
+    findings = [*report.findings, *_missing_files(catalog, draft, report)]
+    return sorted((found for found in findings if found.code not in ignored), key=lambda found: found.line or 0)
+
+
+class Judge:
+    """Finds the causes of the skills of one catalog."""
+
+    def __init__(self, catalog: Catalog, *, portable: bool = False, kept: dict[str, _Kept] | None = None) -> None:
+        self.catalog, self._portable, self._kept = catalog, portable, {} if kept is None else kept
+        self._reasons, self._copies = Reasons(catalog), Copies(catalog)
+
+    def problems(self) -> Iterator[Finding]:
+        return self._reasons.problems()
+
+    def of(self, skill: Skill) -> list[Finding]:
+        """The gravest first."""
+        findings = [*self._reasons.of(skill)]
+        if _is_read(skill):
+            report = self._report(skill)
+            findings += self._in_effect(skill, report.findings)
+            findings += _missing_files(self.catalog, skill, report)
+            findings += self._reasons.crowding.could_be_conditional(skill)
+        findings += self._copies.of(skill)
+        if self._is_read_only(skill):
+            findings = [found if _is_setting(found) else found._replace(fix=None) for found in findings]
+        return sorted(findings, key=lambda found: found.severity.rank)
+
+    def _report(self, skill: Skill) -> Report:
+        place, kept = (skill.name, skill.root, skill.suffix), self._kept.get(skill.id)
+        if kept is None or kept.header is not skill.header or kept.place != place:
+            kept = self._kept[skill.id] = _Kept(skill.header, place, self._examined(skill))
+        return kept.report
+
+    def _examined(self, skill: Skill) -> Report:
+        data = skill.content if skill.path is None else self.catalog.reader.read(skill.path)
+        if not isinstance(data, bytes):
+            return Report()
+        document = Document(data.decode("utf-8", "replace"), skill.header)
+        if len(data) != skill.header.size or "\ufffd" in document.text:
+            document = self.catalog.rules.read_document(data)
+        return examine(Subject(self.catalog, skill, document, data), portable=self._portable)
+
+    def _in_effect(self, skill: Skill, findings: tuple[Finding, ...]) -> Iterator[Finding]:
+        """Some faults in the text matter only in some states."""
+        said = {reason.code for reason in skill.reasons}
+        waits = "standby" in said or skill.id in self.catalog.progress.woken
+        for found in findings:
+            is_repeated = found.code == "not-portable" and "agent-rejects" in said and not self._portable
+            is_repeated |= found.code == "vague-description" and "no-description" in said
+            if not is_repeated and (waits or found.code != paths.CODE):
+                yield found
+        ignores_paths = skill.state.is_listed and not waits and "paths" in self.catalog.rules.fields
+        if ignores_paths and skill.header.condition:
+            yield paths.ignored_here(skill)
+
+    def _is_read_only(self, skill: Skill) -> bool:
+        return skill.tier is Tier.MANAGED or any(
+            plugin.id == skill.root.plugin_id and not plugin.id.endswith("@skills-dir")
+            for plugin in (self.catalog.survey.plugins if skill.root.plugin_id else ())
+        )
+
+
+def _is_read(skill: Skill) -> bool:
+    """The agent reads this file's text, so faults in it count."""
+    if skill.tier is Tier.BUNDLED or skill.kind not in (Kind.SKILL, Kind.COMMAND) or skill.state is State.DUPLICATE:
+        return False
+    code = skill.reason.code if skill.reason else ""
+    if skill.state is State.NOT_LOADED:
+        return code == "agent-rejects" or (code == "not-offered" and skill.content is not None)
+    return code not in ("plugin-disabled", "plugin-other-project")
+
+
+def _is_setting(found: Finding) -> bool:
+    return found.fix is None or all(isinstance(step, SettingEdit) for step in found.fix.steps)
+
+
+def _missing_files(catalog: Catalog, skill: Skill, report: Report) -> Iterator[Finding]:
+    folder, others = skill.folder, (catalog.world.cwd, *filter(None, [skill.root.plugin_dir]))
+    return (each.finding for each in report.references if folder and each.is_missing(folder, others))

@@ -1,0 +1,41 @@
+"""What to say of a name that the catalog does not have."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from skill_studio.agents.catalog import Catalog
+from skill_studio.core.skill import SKILL_FILE, Tier
+from skill_studio.diagnosis.causes import finding_of
+from skill_studio.diagnosis.copies import same_version_plugins
+from skill_studio.diagnosis.finding import Finding
+
+
+def why_absent(catalog: Catalog, name: str) -> Finding:
+    world, (prefix, _, own) = catalog.world, name.removeprefix("/").rpartition(":")
+    for plugin in same_version_plugins(catalog):
+        file = plugin.upstream and plugin.upstream / "skills" / own / SKILL_FILE
+        if file and own and prefix in ("", plugin.name) and os.path.isfile(file):
+            message = f"The marketplace's {plugin.name} has {own}, but the cached copy of the same version lacks it."
+            return finding_of("plugin-stale", message, path=file)
+    near = catalog.nearest_names(name.removeprefix("/"))
+    places = dict.fromkeys(place for tier in Tier for place in catalog.places(tier))
+    message = f'No skill is named "{name}".' + (f" Did you mean {' or '.join(near)}?" if near else "")
+    limit = "" if catalog.survey.extras.walk.is_complete else " The project is too large to search to its end."
+    found = finding_of("not-found", f"{message} Searched: {', '.join(places)}.{limit}")
+    stray = next((file for file in _likely_places(catalog, name) if os.path.isfile(file)), None)
+    if stray and (home := catalog.rules.home_for(catalog.survey, Tier.PROJECT)):
+        advice = f"{world.pretty(stray)} is in none of those places. Move or link its folder into {world.pretty(home)}."
+        return found._replace(advice=advice, path=stray)
+    return found
+
+
+def _likely_places(catalog: Catalog, name: str) -> Iterator[Path]:
+    """Where a slip in a folder's name would have put it."""
+    path = catalog.world.path(name)
+    yield from (path / SKILL_FILE, *([path] if path.name == SKILL_FILE else []))
+    for root in catalog.survey.roots:
+        if root.path and root.path.name == "skills":
+            own, above = root.path.parent, root.path.parent.parent
+            folders = (own / "skill", own / "Skills", own, above / "skills", above / own.name.lstrip(".") / "skills")
+            yield from (folder / name / SKILL_FILE for folder in folders)

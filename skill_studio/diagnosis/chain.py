@@ -1,0 +1,89 @@
+"""How far a skill gets, from found to callable."""
+
+from collections.abc import Iterator
+from enum import StrEnum
+from typing import NamedTuple
+
+from skill_studio.agents.catalog import Catalog
+from skill_studio.agents.conversation import reached_by
+from skill_studio.agents.ruleset import Outcome
+from skill_studio.core.marked import MarkedText
+from skill_studio.core.skill import Skill, State
+from skill_studio.core.steps import Caller
+from skill_studio.core.text import plural
+from skill_studio.diagnosis.causes import CAUSES, Stage
+from skill_studio.diagnosis.finding import Finding, Severity
+
+_ORDER = list(Stage)
+
+
+class Status(StrEnum):
+    PASSED = "passed"
+    BLOCKED = "blocked"
+    NOT_REACHED = "not-reached"
+
+    @property
+    def glyph(self) -> str:
+        return {Status.PASSED: "✓", Status.BLOCKED: "✗"}.get(self, "·")
+
+
+class ChainLink(NamedTuple):
+    label: str
+    status: Status
+    text: str
+
+
+def blocker(catalog: Catalog, skill: Skill, findings: list[Finding]) -> Finding | None:
+    """The first thing that keeps the model from using the skill as it was written."""
+    deciding = skill.reason.code if skill.reason and skill.state is not State.ACTIVE else ""
+
+    def blocks(found: Finding) -> bool:
+        if found.code == "shadowed" and not deciding:
+            return reached_by(catalog, skill.name, Caller.MODEL) is not skill
+        if found.code == "paths-never-match":
+            return skill.state is State.STANDBY
+        return found.code == deciding or found.severity is Severity.ERROR or CAUSES[found.code].blocks
+
+    def order(found: Finding) -> tuple[int, int, bool]:
+        return _ORDER.index(CAUSES[found.code].stage), found.severity.rank, found.fix is None
+
+    stand_in = findings[0] if deciding and findings else None
+    return min(filter(blocks, findings), key=order, default=stand_in)
+
+
+def chain(catalog: Catalog, skill: Skill | None, blocked_by: Finding | None) -> Iterator[ChainLink]:
+    stop = _ORDER.index(CAUSES[blocked_by.code].stage) if blocked_by else len(_ORDER)
+    for at, stage in enumerate(_ORDER):
+        if at < stop and skill:
+            yield ChainLink(stage.value, Status.PASSED, _passed(catalog, skill, stage))
+        elif at == stop and blocked_by:
+            yield ChainLink(stage.value, Status.BLOCKED, f"{blocked_by.code}: {blocked_by.effect}")
+        else:
+            yield ChainLink(stage.value, Status.NOT_REACHED, "")
+
+
+def _passed(catalog: Catalog, skill: Skill, stage: Stage) -> str:
+    frontmatter, entry = skill.header.frontmatter, catalog.entries.get(skill.id)
+    match stage:
+        case Stage.FOUND:
+            where = catalog.world.pretty(skill.path) if skill.path else skill.root.group or "built into the agent"
+            return f"{skill.tier.label}: {where}"
+        case Stage.PARSED if frontmatter.is_present:
+            return plural(len(frontmatter.values), "field") + ", after a repair" * frontmatter.is_repaired
+        case Stage.PARSED:
+            return "It has no frontmatter" if skill.path else "Nothing to parse"
+        case Stage.NAME:
+            return f"Goes by {' and '.join(skill.handles or (skill.name,))}"
+        case Stage.ENABLED:
+            return "Nothing switches it off"
+        case Stage.ACTIVATED:
+            is_late = skill.id in catalog.progress.woken or skill.root.is_nested
+            return "Woken by a file" if is_late else "Needs no file to wake it"
+        case Stage.BUDGET if entry:
+            how = "cut short" if entry.is_cut else "whole"
+            return f"Listed {how}, in {entry.cost:,} {catalog.listing.unit}"
+        case Stage.BUDGET:
+            return "Takes no room"
+    admission = catalog.rules.admit(catalog.survey, skill, Caller.MODEL, MarkedText(""))
+    asks = admission.outcome is Outcome.ASKS and admission.reason
+    return asks.text.removesuffix(".") if asks else "The model can call it without asking"

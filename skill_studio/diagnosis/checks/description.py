@@ -1,0 +1,69 @@
+"""What the model has to choose a skill by."""
+
+import re
+from collections.abc import Iterator
+
+from skill_studio.core.skill import Kind
+from skill_studio.core.text import utf16_head, utf16_length
+from skill_studio.diagnosis.checks.subject import Change, Subject, brief, quoted
+from skill_studio.diagnosis.finding import Finding
+
+_TRIGGER_KEY = re.compile(r"(?:use|activate|invoke)[-_]?when|when(?:[-_]?to[-_]?use)?|trigger(?:s|[-_]\w+)?", re.I)
+_SAYS_WHEN = re.compile(
+    r"\b(?:when(?:ever)?|if|trigger\w*|before|after|asks?|asked|use[ds]? (?:this|it|for|to|on|in|during))\b"
+    r"|[当當时時]|用于|用於|适用|適用|触发|觸發|場合|とき|때",
+    re.IGNORECASE,
+)
+_WHEN_HEADING = re.compile(r"# *(?i:when to (?:use|activate|invoke|apply)|triggers?\b|何时使用|使用时机|使用场景|触发)")
+_WORD = re.compile(r"[\u3040-\u9fff\uac00-\ud7af]{1,2}|[^\W_\u3040-\u9fff\uac00-\ud7af]+")
+_FEWEST_WORDS = 4
+
+
+def lost_to_comment(subject: Subject) -> Iterator[Finding]:
+    for key in ("description", "when_to_use"):
+        place = subject.frontmatter.places.get(key)
+        if not place or place.style or key not in subject.rules.fields or subject.frontmatter.error:
+            continue
+        start, end = subject.value_range(key)
+        rest = subject.text[end : subject.line_end(end)].rstrip()
+        comment, kept = rest.lstrip(), subject.text[start:end]
+        is_remark = comment.startswith("# ") and (kept.endswith((".", "。", "!", "?", "]")) or rest.startswith("  "))
+        if comment.startswith("#") and not is_remark:
+            stop = end + len(rest)
+            whole = " " * (not kept) + quoted((kept + rest).strip())
+            fix = subject.fix([Change(start, stop, whole)]) if "\n" not in kept else None
+            message = f'A # starts a comment in {key}, which loses "{brief(comment, 200)}".'
+            yield subject.finding("description-comment", message, (stop - len(comment), stop), fix)
+
+
+def cut_short(subject: Subject) -> Iterator[Finding]:
+    longest = subject.rules.longest_text(subject.survey)
+    text = subject.rules.whole_text(subject.skill)
+    if longest and (length := utf16_length(text)) > longest and not subject.header.hidden_from_model:
+        lost = text[len(utf16_head(text, longest - 1)) :]
+        message = f'Its description has {length:,} characters and is cut at {longest:,}, losing "{brief(lost, 200)}".'
+        start = subject.key_range("description")[0]
+        at = subject.text.rfind(lost[:30], start, subject.frontmatter.end)
+        where = (at, at + len(lost)) if at >= 0 else subject.key_range("description")
+        yield subject.finding("description-cut", message, where)
+
+
+def vague(subject: Subject) -> Iterator[Finding]:
+    header, frontmatter = subject.header, subject.frontmatter
+    if header.hidden_from_model or (frontmatter.error and not frontmatter.is_repaired):
+        return
+    text = f"{header.description} {header.when_to_use if 'when_to_use' in subject.rules.fields else ''}".strip()
+    where = subject.key_range("description")
+    unseen = [key for key in subject.values if key not in subject.rules.fields and _TRIGGER_KEY.fullmatch(key)]
+    if not text:
+        message = f'It has no description, so the model gets "{brief(subject.skill.description)}".'
+        if subject.skill.description and subject.skill.kind is Kind.SKILL:
+            yield subject.finding("vague-description", message, where)
+    elif unseen and not _SAYS_WHEN.search(text):
+        message = f"Its triggers are in {unseen[0]}, a key that the model never sees."
+        yield subject.finding("vague-description", message, subject.key_range(unseen[0]))
+    elif len(_WORD.findall(text[:200])) < _FEWEST_WORDS:
+        yield subject.finding("vague-description", f'"{brief(text)}" says too little to choose it by.', where)
+    elif not _SAYS_WHEN.search(text) and (heading := _WHEN_HEADING.search(subject.text, subject.body_start)):
+        message = "Only the body says when to use it, and the model reads the body after it has chosen."
+        yield subject.finding("vague-description", message, heading.span())

@@ -1,0 +1,88 @@
+"""Running every check on one file."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from skill_studio.core.skill import Kind
+from skill_studio.core.text import estimate_tokens
+from skill_studio.diagnosis.checks import characters, description, fields
+from skill_studio.diagnosis.checks.fences import unread_frontmatter
+from skill_studio.diagnosis.checks.paths import dead_patterns
+from skill_studio.diagnosis.checks.placeholders import placeholder_faults
+from skill_studio.diagnosis.checks.references import Reference, references
+from skill_studio.diagnosis.checks.shell import snippet_faults
+from skill_studio.diagnosis.checks.subject import Subject
+from skill_studio.diagnosis.checks.syntax import yaml_faults
+from skill_studio.diagnosis.checks.variables import unknown_variables
+from skill_studio.diagnosis.finding import Finding, Severity
+from skill_studio.diagnosis.portable import OPEN_FIELDS, keyed_faults
+
+_MOST_LINES = 200
+_TOKENS_KEPT = 5_000
+
+
+class Report(NamedTuple):
+    """All that is kept of an examination. It holds none of the body."""
+
+    findings: tuple[Finding, ...] = ()
+    references: tuple[Reference, ...] = ()
+
+
+def examine(subject: Subject, *, portable: bool = False) -> Report:
+    if findings := characters.not_text(subject):
+        return Report(tuple(findings))
+    if unread := unread_frontmatter(subject):
+        findings.append(unread)
+    else:
+        findings += (finding for check in _OF_FRONTMATTER for finding in check(subject))
+        findings += _not_portable(subject, is_enforced=portable)
+    findings += (finding for check in _OF_TEXT for finding in check(subject))
+    return Report(tuple(findings), references(subject))
+
+
+def _not_portable(subject: Subject, *, is_enforced: bool) -> Iterator[Finding]:
+    skill, frontmatter = subject.skill, subject.frontmatter
+    if skill.kind is not Kind.SKILL or (not is_enforced and (frontmatter.error or not frontmatter.is_present)):
+        return
+    for key, message in keyed_faults(subject.header, skill.folder.name if skill.folder else ""):
+        found = subject.finding("not-portable", message, subject.key_range(key))
+        if is_enforced:
+            yield found._replace(severity=Severity.ERROR)
+        elif key in OPEN_FIELDS:
+            yield found
+    if not is_enforced and isinstance(subject.values.get("argument-hint"), list | dict):
+        message = "argument-hint is read as a list, and some agents refuse a skill unless it is text."
+        yield subject.finding("not-portable", message, subject.value_range("argument-hint"), advice="Put it in quotes.")
+
+
+def _long_body(subject: Subject) -> Iterator[Finding]:
+    start, body = subject.body_start, subject.document.body
+    lines, tokens = body.count("\n") + (not body.endswith("\n")), estimate_tokens(body)
+    if lines > _MOST_LINES or tokens > _TOKENS_KEPT:
+        message = f"Its body has {lines:,} lines, about {tokens:,} tokens."
+        found = subject.finding("long-body", message, (start, start))
+        effect = f"After compaction, only the first {_TOKENS_KEPT:,} tokens come back."
+        yield found._replace(effect=effect) if tokens > _TOKENS_KEPT else found
+
+
+_Check = Callable[[Subject], Iterator[Finding]]
+_OF_FRONTMATTER: tuple[_Check, ...] = (
+    yaml_faults,
+    fields.misspelt_keys,
+    fields.invalid_values,
+    fields.ignored_keys,
+    fields.unusable_name,
+    fields.broad_tools,
+    description.lost_to_comment,
+    description.cut_short,
+    description.vague,
+    dead_patterns,
+)
+_OF_TEXT: tuple[_Check, ...] = (
+    characters.encoding,
+    characters.hidden_text,
+    placeholder_faults,
+    unknown_variables,
+    snippet_faults,
+    _long_body,
+)

@@ -1,0 +1,58 @@
+"""Telling code from prose in a skill's body."""
+
+import re
+from bisect import bisect_right
+from typing import NamedTuple
+
+_FENCE_LINE = re.compile(r"(?:[ \t>]|[-*] |[0-9]+\. )*+(`{3,}+|~{3,}+)([^`]*)")
+_FENCE_SIGN = re.compile(r"```[^\n]*|~~~[^\n]*")
+_CODE_SPAN = re.compile(r"(?<!`)(`{1,3})(?!`)(.+?)(?<!`)\1(?!`)")
+# A check looks this far along a line, so that one huge line costs no more than many short ones.
+_REACH = 400
+
+
+class Block(NamedTuple):
+    """A fenced block, with its fences."""
+
+    start: int
+    end: int
+    language: str
+
+
+class Markdown:
+    def __init__(self, text: str, start: int) -> None:
+        self.text = text
+        self.blocks: list[Block] = []
+        opened: tuple[int, str, str] | None = None
+        for sign in _FENCE_SIGN.finditer(text, start):
+            line_start = max(text.rfind("\n", 0, sign.start()) + 1, start)
+            if not (line := _FENCE_LINE.fullmatch(text, line_start, sign.end())):
+                continue
+            if opened is None:
+                opened = line_start, line[1], line[2].strip().partition(" ")[0].lower()
+            elif line[1].startswith(opened[1]) and not line[2].strip():
+                self.blocks.append(Block(opened[0], line.end(), opened[2]))
+                opened = None
+        if opened:
+            self.blocks.append(Block(opened[0], len(text), opened[2]))
+
+    def block_at(self, offset: int) -> Block | None:
+        at = bisect_right(self.blocks, offset, key=lambda block: block.start)
+        return self.blocks[at - 1] if at and offset < self.blocks[at - 1].end else None
+
+    def before(self, offset: int) -> str:
+        """What stands earlier on the same line."""
+        return self.text[max(offset - _REACH, 0) : offset].rpartition("\n")[2]
+
+    def after(self, offset: int) -> str:
+        return self.text[offset : offset + _REACH].partition("\n")[0]
+
+    def span_at(self, offset: int) -> str | None:
+        """The inline code that holds an offset."""
+        before = self.before(offset)
+        spans = _CODE_SPAN.finditer(before + self.after(offset)) if "`" in before else ()
+        return next((span[2] for span in spans if span.start() < len(before) < span.end()), None)
+
+    def lead_in(self, offset: int) -> str:
+        """The last line of text before an offset."""
+        return self.text[max(offset - _REACH, 0) : offset].rstrip().rpartition("\n")[2]

@@ -1,0 +1,120 @@
+"""Placeholders that are filled by accident, in the wrong order, or inside a command."""
+
+import re
+from collections.abc import Iterator
+
+from skill_studio.core.substitution import Placeholder, Syntax, find_placeholders
+from skill_studio.diagnosis.checks.subject import MOST_OF_A_KIND, Change, Fault, Subject, brief
+from skill_studio.diagnosis.finding import Finding
+
+# Where a missing argument leaves `$N` alone, nobody types enough words to reach `$50`.
+_MOST_WORDS = 20
+_HIGHEST_MEANT = 9
+_MAY_HAVE_ONE = re.compile(r"\$(?:[0-9]|ARGUMENTS)")
+_PRICE_BEFORE = re.compile(
+    r"(?:\b(?:costs?|costing|prices?d?|pays?|paid|fees?|budget|spend|spent|charges?|worth|saves?|under|only|just|US)"
+    r"\b[^$.]{0,16}|[~≈<>]\s?|\$[0-9.,]+[KMB]?\s?(?:-|–|to)\s?|(?:价格|费用|花费|售价|成本|收费|免费)[^$]{0,6})\Z",
+    re.IGNORECASE,
+)
+_PRICE_AFTER = re.compile(
+    r"\+|[-–][0-9]|[.,][0-9]|[KMBk]\b|\s?/\s?(?:mo|month|yr|year|day|hr|hour|user|seat|[0-9]*[KMG]B?|月|年)\b"
+    r"|\s(?:per|each|an? (?:month|year|day|seat)|USD|million|billion|dollars?|fee|off)\b|\s?(?:美元|美金)"
+)
+_OWN_DOLLARS = re.compile(r"\b(?:[gmn]?awk|perl|sed|local|replace\w*|rewrite|WHERE|VALUES|SET|basename|dirname)\b")
+_SCRIPT = re.compile(r"#!/|\b\w+ ?\(\) ?\{|\bfunction \w|\b[gmn]?awk\b[^\n]*'[^'\n]*\n")
+_COMMAND_LANGUAGES = ("", "!", "bash", "sh", "shell", "zsh", "console", "text", "markdown", "md", "yaml", "json")
+
+
+def placeholder_faults(subject: Subject) -> Iterator[Finding]:
+    syntax, names = subject.rules.syntax, subject.header.argument_names
+    if syntax is None or not (names or _MAY_HAVE_ONE.search(subject.text, subject.body_start)):
+        return
+    shift = subject.body_start
+    found = [
+        Placeholder(start + shift, end + shift, kind, argument)
+        for start, end, kind, argument in find_placeholders(subject.document.body, names, syntax)
+        if kind != "escape"
+    ]
+    accidents = _accidents(subject, found)
+    meant = [each for each in found if each not in accidents]
+    yield from _accidental(subject, accidents, syntax)
+    yield from _counts_from_one(subject, meant, syntax)
+    yield from _in_shell(subject, meant)
+    used = {each.argument for each in meant}
+    unused = [name for at, name in enumerate(names) if at not in used] if syntax.has_names else []
+    for name in unused[:MOST_OF_A_KIND]:
+        message = f"arguments declares {brief(name)}, and the body never has ${brief(name)}."
+        yield subject.finding("unused-argument", message, subject.value_range("arguments"))
+
+
+def _accidents(subject: Subject, found: list[Placeholder]) -> dict[Placeholder, str]:
+    """The `$N` that their author did not mean as arguments, each with what it is instead."""
+    markdown, accidents, in_code = subject.markdown, {}, []
+    takes_arguments = "argument-hint" in subject.values or "arguments" in subject.values
+    is_script: dict[int, bool] = {}
+    for each in found:
+        if each.kind != "position":
+            takes_arguments = True
+            continue
+        before, block = markdown.before(each.start), markdown.block_at(each.start)
+        span = None if block else markdown.span_at(each.start)
+        is_code = block is not None or (span is not None and span != subject.text[each.start : each.end])
+        if block and block.start not in is_script:
+            has_script = _SCRIPT.search(subject.text, block.start, block.end)
+            is_script[block.start] = bool(has_script) or block.language not in _COMMAND_LANGUAGES
+        is_price = _PRICE_AFTER.match(subject.text, each.end) or (not is_code and _PRICE_BEFORE.search(before[-40:]))
+        if is_price or each.argument > _HIGHEST_MEANT:
+            accidents[each] = "a price"
+        elif is_code and (_OWN_DOLLARS.search(span or before) or (block and is_script[block.start])):
+            accidents[each] = "code"
+        elif is_code and not subject.in_snippet(each.start):
+            in_code.append(each)
+        elif each.argument <= 1:
+            takes_arguments = True
+    accidents |= {} if takes_arguments else dict.fromkeys(in_code, "code")
+    # Nobody takes the sixth argument and none of those just before it.
+    reached = {each.argument for each in found if each not in accidents}
+    for each in found:
+        if each.kind == "position" and each.argument > 2 and reached.isdisjoint((each.argument - 1, each.argument - 2)):
+            accidents.setdefault(each, "a price")
+    return accidents
+
+
+def _accidental(subject: Subject, accidents: dict[Placeholder, str], syntax: Syntax) -> Iterator[Finding]:
+    replaced = sorted(each for each in accidents if each.argument < _MOST_WORDS or not syntax.keeps_missing)
+    changes = [Change(each.start, each.start, "\\") for each in replaced]
+    can_escape = all(subject.text[each.start - 1 : each.start] != "\\" for each in replaced)
+
+    def fault(each: Placeholder) -> Fault:
+        written, otherwise = subject.text[each.start : each.end], "" if syntax.keeps_missing else ", or with nothing"
+        result = f"the agent replaces it with word {each.argument + 1} of the arguments{otherwise}"
+        return Fault(each.start, each.end, f"{written} looks like {accidents[each]}, but {result}.")
+
+    fix = subject.fix(changes) if can_escape else None
+    yield from subject.line_by_line("accidental-placeholder", map(fault, replaced), fix)
+
+
+def _counts_from_one(subject: Subject, meant: list[Placeholder], syntax: Syntax) -> Iterator[Finding]:
+    numbered = [each for each in meant if each.kind in ("position", "index")]
+    takes_first = any(each.argument == 0 for each in meant)
+    if syntax.first_position or takes_first or not any(each.argument == 1 for each in numbered):
+        return
+
+    def lowered(each: Placeholder) -> str:
+        return subject.text[each.start : each.end].replace(str(each.argument), str(each.argument - 1))
+
+    faults = (
+        Fault(start, end, f"It uses {subject.text[start:end]} and never $0, but positions count from zero.")
+        for start, end, _, _ in numbered
+    )
+    fix = subject.fix([Change(each.start, each.end, lowered(each)) for each in numbered])
+    yield from subject.line_by_line("counts-from-one", faults, fix)
+
+
+def _in_shell(subject: Subject, meant: list[Placeholder]) -> Iterator[Finding]:
+    faults = (
+        Fault(start, end, f"{subject.text[start:end]} is pasted into a shell snippet as it was typed.")
+        for start, end, _, _ in meant
+        if subject.in_snippet(start)
+    )
+    yield from subject.line_by_line("arguments-in-shell", faults)

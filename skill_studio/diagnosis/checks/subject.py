@@ -1,0 +1,153 @@
+"""A skill file under examination: where things stand in it, and how to edit it byte for byte."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from skill_studio.agents.catalog import Catalog
+from skill_studio.core.header import Document
+from skill_studio.core.skill import Skill
+from skill_studio.core.snippets import Snippet, find_snippets
+from skill_studio.core.text import one_line
+from skill_studio.diagnosis.causes import finding_of
+from skill_studio.diagnosis.checks.markdown import Markdown
+from skill_studio.diagnosis.finding import Edit, Finding, Fix
+
+MOST_OF_A_KIND = 50
+_LONGEST_CHARACTER = 4
+
+
+class Change(NamedTuple):
+    """New text for a range of characters."""
+
+    start: int
+    end: int
+    text: str
+
+
+class Fault(NamedTuple):
+    start: int
+    end: int
+    message: str
+
+
+class Subject:
+    """Offsets count characters from the start of the file."""
+
+    def __init__(self, catalog: Catalog, skill: Skill, document: Document, data: bytes | None) -> None:
+        """`data` is `None` for text that is not saved."""
+        self.rules, self.survey, self.skill, self.data = catalog.rules, catalog.survey, skill, data
+        self.document, self.text, self.header = document, document.text, document.header
+        self.frontmatter = document.header.frontmatter
+        self.values, self.body_start = self.frontmatter.values, self.frontmatter.body_start
+
+    @cached_property
+    def markdown(self) -> Markdown:
+        return Markdown(self.text, self.body_start)
+
+    @cached_property
+    def snippets(self) -> list[Snippet]:
+        """Those that the agent runs."""
+        if "!`" not in self.text and "```!" not in self.text:
+            return []
+        found = find_snippets(self.document.body) if self.rules.runs_snippets(self.survey, self.skill) else []
+        return [Snippet(start + self.body_start, end + self.body_start, command) for start, end, command in found]
+
+    def in_snippet(self, offset: int) -> bool:
+        at = bisect_right(self.snippets, offset, key=lambda snippet: snippet.start)
+        return at > 0 and offset < self.snippets[at - 1].end
+
+    def offset(self, line: int, column: int = 0) -> int:
+        start = 0
+        for _ in range(line - 1):
+            start = self.text.find("\n", start) + 1 or len(self.text)
+        return min(start + column, len(self.text))
+
+    def line_end(self, offset: int) -> int:
+        """Before the line break, of either kind."""
+        end = self.text.find("\n", offset)
+        return len(self.text) if end < 0 else max(end - (self.text[end - 1] == "\r"), offset)
+
+    @property
+    def newline(self) -> str:
+        return "\r\n" if self.text.startswith("\r", self.line_end(0)) else "\n"
+
+    def key_range(self, key: str) -> tuple[int, int]:
+        place = self.frontmatter.places.get(key)
+        start = self.offset(place.line, place.column) if place else 0
+        return start, start + len(key) * bool(place)
+
+    def value_range(self, key: str) -> tuple[int, int]:
+        if not (place := self.frontmatter.places.get(key)):
+            return 0, 0
+        return self.offset(place.value_line, place.value_column), self.offset(place.end_line, place.end_column)
+
+    def finding(
+        self, code: str, message: str, where: tuple[int, int], fix: Fix | None = None, advice: str = ""
+    ) -> Finding:
+        start, end = where
+        found = finding_of(code, message, self.skill.id, self.skill.path)
+        line_start = self.text.rfind("\n", 0, start) + 1 or int(self.text.startswith("\ufeff"))
+        return found._replace(
+            advice=advice or found.advice,
+            line=self.document.line_at(start),
+            column=max(start - line_start, 0) + 1,
+            width=max(min(end, self.line_end(start)) - start, 0),
+            fix=fix,
+        )
+
+    def line_by_line(
+        self, code: str, faults: Iterable[Fault], fix: Fix | None = None, advice: str = ""
+    ) -> Iterator[Finding]:
+        """A finding for each line with a fault. They share one fix, which mends them all."""
+        reported_to, count = -1, 0
+        for start, end, message in faults:
+            if start > reported_to:
+                reported_to, count = self.line_end(start), count + 1
+                yield self.finding(code, message, (start, end), fix, advice)
+            if count == MOST_OF_A_KIND:
+                return
+
+    def fix(self, changes: Sequence[Change], *, is_safe: bool = False) -> Fix | None:
+        """`changes` are in order, and do not overlap."""
+        if self.data is None or self.skill.path is None or not changes:
+            return None
+        edits, taken, byte = [], 0, 0
+        for start, end, text in changes:
+            first = _after(self.data, byte, self.text[taken:start])
+            taken, byte = end, _after(self.data, first, self.text[start:end])
+            if self.data[first:byte] != self.text[start:end].encode():
+                # Rewriting bytes that are not UTF-8 would lose them.
+                return None
+            edits.append(Edit(self.skill.path, first, self.data[first:byte], text.encode()))
+        return Fix(tuple(edits), is_safe)
+
+    def changed(self, changes: Sequence[Change]) -> Document:
+        """The file as the agent would read it after the changes."""
+        parts: list[str] = []
+        taken = 0
+        for start, end, text in changes:
+            parts += self.text[taken:start], text
+            taken = end
+        return self.rules.read_document(("".join(parts) + self.text[taken:]).encode("utf-8", "replace"))
+
+
+def _after(data: bytes, start: int, text: str) -> int:
+    """Where the bytes that were read as `text` end. U+FFFD may stand for one, two or three of them."""
+    if "\ufffd" not in text:
+        return start + len(text.encode())
+    ends = range(start, min(start + _LONGEST_CHARACTER * len(text), len(data)) + 1)
+    return ends[bisect_right(ends, len(text), key=lambda end: len(data[start:end].decode("utf-8", "replace"))) - 1]
+
+
+def quoted(value: str) -> str:
+    """As a YAML string."""
+    return '"' + re.sub(r'["\\]', r"\\\g<0>", value) + '"'
+
+
+def brief(text: str, longest: int = 60) -> str:
+    """Someone's text, short enough to stand in a sentence."""
+    line = one_line(text[: longest * 4])
+    return line if len(line) <= longest else line[: longest - 1] + "…"

@@ -1,0 +1,73 @@
+"""Variables that nobody fills in."""
+
+import re
+from collections.abc import Iterator, Mapping
+from functools import cache, partial
+
+from skill_studio.diagnosis.checks.subject import Change, Fault, Subject
+from skill_studio.diagnosis.finding import Finding
+
+_SKILL_DIR = "CLAUDE_SKILL_DIR"
+_OWN_FOLDER = r"(?:CLAUDE_)?SKILLS?_(?:BASE_)?(?:DIR|DIRECTORY|ROOT|PATH|HOME|FOLDER)"
+_NAME = rf"{_OWN_FOLDER}|CLAUDE_PLUGIN_(?:ROOT|DATA|DIR)|PLUGIN_ROOT"
+_DOLLAR = re.compile(rf"\$(?:({_NAME})\b|\{{({_NAME}|ARGUMENTS)(:?-[^}}\n]{{0,200}})?\}}|(ARGUMENT)\b)")
+_BRACED = re.compile(r"\{\{? ?((?i:skill[-_]?(?:dir|root|path)|basedir)) ?\}\}?(?=/)")
+_EXPLAINS = r"=|[`*}]* *(?:=|:(?![-=])|—|is\b|means\b|refers\b|stands\b|with\b|to the\b|是|为|指)"
+_CONFIG_LANGUAGES = ("json", "jsonc", "yaml", "yml", "markdown", "md")
+
+
+def unknown_variables(subject: Subject) -> Iterator[Finding]:
+    text, start = subject.text, subject.body_start
+    matches = [*_DOLLAR.finditer(text, start), *(_BRACED.finditer(text, start) if "}/" in text else ())]
+    if not matches:
+        return
+    known, is_explained = subject.rules.variables(subject.survey, subject.skill), cache(partial(_is_explained, text))
+    faults, changes = [], []
+    for match in sorted(matches, key=lambda match: match.start()):
+        name = next(filter(None, match.groups()))
+        is_filled = name in known and match[0] == f"${{{name}}}"
+        is_inside = match.re is _BRACED and text[match.start() - 1] == "$" and name.isupper()
+        if is_filled or is_inside or not _is_used(subject, match, name) or is_explained(name):
+            continue
+        first = match.start() - (match.re is _BRACED and text[match.start() - 1] == "$")
+        better = _better(name, known)
+        faults.append(Fault(first, match.end(), _message(text[first : match.end()], name, known, subject)))
+        changes += [Change(first, match.end(), better)] if better else []
+    fix = subject.fix(changes) if len(changes) == len(faults) else None
+    advice = f"Write {' or '.join(dict.fromkeys(change.text for change in changes))}." if changes else ""
+    if not advice and _SKILL_DIR in known:
+        advice = f"Keep the files in the skill's folder, and write ${{{_SKILL_DIR}}}."
+    yield from subject.line_by_line("unknown-variable", faults, fix, advice)
+
+
+def _is_explained(text: str, name: str) -> bool:
+    """The skill sets it, or tells the model what to put there."""
+    return not name.startswith(("CLAUDE_", "ARGUMENT")) and bool(re.search(rf"{name}(?:{_EXPLAINS})", text))
+
+
+def _is_used(subject: Subject, match: re.Match[str], name: str) -> bool:
+    """As opposed to mentioned, by a skill that teaches how to write plugins or hooks."""
+    block = subject.markdown.block_at(match.start())
+    if block and block.language in _CONFIG_LANGUAGES:
+        return False
+    if name.startswith("ARGUMENT"):
+        return subject.rules.syntax is not None and "ARGUMENT=" not in subject.text
+    if "PLUGIN" in name and ("plugin.json" in subject.text or "hooks.json" in subject.text):
+        return False
+    is_bare_mention = subject.markdown.span_at(match.start()) == match[0]
+    return not is_bare_mention and not subject.text.startswith("\\", match.start() - 1)
+
+
+def _better(name: str, known: Mapping[str, str | None]) -> str:
+    if name.startswith("ARGUMENT"):
+        return "$ARGUMENTS"
+    wanted = name if name in known else "CLAUDE_PLUGIN_ROOT" if "PLUGIN" in name else _SKILL_DIR
+    return f"${{{wanted}}}" if wanted in known and not name.startswith("SKILLS") else ""
+
+
+def _message(written: str, name: str, known: Mapping[str, str | None], subject: Subject) -> str:
+    if name in known:
+        return f"{written} is not filled in, because only the exact form ${{{name}}} is."
+    if name in ("CLAUDE_PLUGIN_ROOT", "CLAUDE_PLUGIN_DATA") and known:
+        return f"{written} is filled in only for a plugin's skills, and this is not one."
+    return f"{written} is not a variable that {subject.rules.title} fills in."

@@ -1,0 +1,95 @@
+"""Skills that compete with another copy, or lag behind one. Copies are grouped by key, never compared in pairs."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+
+from skill_studio.agents.catalog import Catalog
+from skill_studio.core.skill import Kind, Skill, State, Tier
+from skill_studio.diagnosis.causes import finding_of
+from skill_studio.diagnosis.finding import Finding
+from skill_studio.sources.json_files import parse_object
+from skill_studio.sources.plugins import MANIFEST, Plugin
+from skill_studio.sources.reader import read_bytes
+
+_SPARE_MARKS = re.compile(
+    r"^[._]+|^(?:old|backup|copy[-_ ]of)[-_ ]|[-_. ]+(?:old|bak|backup|copy|orig|副本|备份)(?:[-_. ]?[0-9][0-9_-]*)?$"
+    r"| ?\([0-9]+\)$| [0-9]$|~$"
+)
+_OPENING_LENGTH = 40
+
+
+class Copies:
+    def __init__(self, catalog: Catalog) -> None:
+        self.catalog = catalog
+        self._bundled = {skill.name for skill in catalog.skills if skill.tier is Tier.BUNDLED}
+
+    def of(self, skill: Skill) -> Iterator[Finding]:
+        if skill.tier is Tier.BUNDLED:
+            return
+        if message := self._near_copies.get(skill.id):
+            yield finding_of("near-copy", message, skill.id, skill.path)
+        if skill.name in self._bundled and skill.handles:
+            message = f"{self.catalog.rules.title} has a bundled skill named {skill.name} too."
+            found = finding_of("replaces-bundled", message, skill.id, skill.path)
+            is_first = self.catalog.find(skill.name) is skill
+            yield found._replace(effect="This one takes its place.") if is_first else found
+        if skill.root.plugin_id and (plugin := self._cached_plugins.get(skill.root.plugin_id)):
+            yield from self._stale(skill, plugin)
+
+    @cached_property
+    def _near_copies(self) -> dict[str, str]:
+        groups: dict[tuple[str, ...], list[Skill]] = defaultdict(list)
+        for skill in self.catalog.skills:
+            if (skill.state.is_listed or skill.state is State.STANDBY) and skill.path and not skill.root.is_nested:
+                for key in _keys(skill, skill.path):
+                    groups[key].append(skill)
+        messages: dict[str, str] = {}
+        for (sign, *_), group in groups.items():
+            for skill in group if len(group) > 1 else ():
+                other = group[group[0] is skill]
+                if other.name != skill.name:
+                    where = self.catalog.world.pretty(other.path or "")
+                    messages.setdefault(skill.id, f"{other.name} ({where}) is offered too, with {sign}.")
+        return messages
+
+    @cached_property
+    def _cached_plugins(self) -> dict[str, Plugin]:
+        return {plugin.id: plugin for plugin in same_version_plugins(self.catalog)}
+
+    def _stale(self, skill: Skill, plugin: Plugin) -> Iterator[Finding]:
+        if not (skill.path and plugin.upstream and skill.path.is_relative_to(plugin.folder)):
+            return
+        theirs = plugin.upstream / skill.path.relative_to(plugin.folder)
+        cached, current = read_bytes(skill.path), read_bytes(theirs)
+        if isinstance(cached, bytes) and isinstance(current, bytes):
+            ours, new = cached.splitlines(), current.splitlines()
+            if ours != new:
+                same = next((at for at, (a, b) in enumerate(zip(ours, new, strict=False)) if a != b), len(ours) - 1)
+                message = f"The cached copy differs from {self.catalog.world.pretty(theirs)}, at the same version."
+                yield finding_of("plugin-stale", message, skill.id, skill.path)._replace(line=max(same, 0) + 1)
+
+
+def same_version_plugins(catalog: Catalog) -> Iterator[Plugin]:
+    """Those that load from the cache, and whose marketplace has not raised the version."""
+    for plugin in catalog.survey.plugins:
+        if plugin.upstream and not plugin.blocked:
+            data = read_bytes(plugin.upstream / MANIFEST)
+            manifest = parse_object(data)[0] if isinstance(data, bytes) else {}
+            if manifest.get("version") == plugin.manifest.data.get("version"):
+                yield plugin
+
+
+def _keys(skill: Skill, path: Path) -> Iterator[tuple[str, ...]]:
+    """Skills that share a key are copies. Its first part says how that shows."""
+    own = (path.parent.name if skill.folder else path.stem).lower()
+    base, description = _SPARE_MARKS.sub("", own), " ".join(skill.header.description.lower().split())
+    if description:
+        yield "the same description", description
+        yield "nearly the same name and description", base, description[:_OPENING_LENGTH]
+    if skill.kind is Kind.SKILL:
+        yield "nearly the same name", skill.root.group, base
+        if skill.header.name:
+            yield "the same name field", skill.root.group, skill.header.name

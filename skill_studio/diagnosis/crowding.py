@@ -1,0 +1,98 @@
+"""What a crowded listing does to a skill."""
+
+import heapq
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from skill_studio.agents.catalog import Catalog
+from skill_studio.core.budget import Listing
+from skill_studio.core.skill import Kind, Skill, Tier
+from skill_studio.diagnosis.causes import finding_of
+from skill_studio.diagnosis.finding import Finding
+
+_CROWDED = 0.8
+_FILE_KINDS = {
+    "python": "*.py",
+    "typescript": "*.{ts,tsx}",
+    "javascript": "*.{js,jsx}",
+    "markdown": "*.md",
+    "rust": "*.rs",
+    "go": "*.go",
+    "java": "*.java",
+    "ruby": "*.rb",
+    "swift": "*.swift",
+    "kotlin": "*.kt",
+    "terraform": "*.tf",
+    "sql": "*.sql",
+    "css": "*.css",
+    "vue": "*.vue",
+    "yaml": "*.{yml,yaml}",
+    "proto": "*.proto",
+}
+_ONE_KIND = re.compile(
+    rf"\*\.([a-z0-9]{{1,8}})\b|(?<![\w.])(?:\.([a-z0-9]{{1,8}})|({'|'.join(_FILE_KINDS)}))`? ?(?:files?\b|文件)"
+)
+
+
+class _Totals(NamedTuple):
+    budget: int
+    wanted: int
+    left: int
+    unit: str
+    biggest: str
+
+
+class Crowding:
+    def __init__(self, catalog: Catalog) -> None:
+        self.catalog = catalog
+
+    @cached_property
+    def _totals(self) -> dict[str, _Totals]:
+        """By skill id, those of the announcement that it was in."""
+        totals: dict[str, _Totals] = {}
+        for listing in self.catalog.announcements:
+            totals |= dict.fromkeys((entry.skill_id for entry in listing.entries), self._totals_of(listing))
+        return totals
+
+    def _totals_of(self, listing: Listing) -> _Totals:
+        skills, budget = self.catalog.by_id, listing.budget or 0
+        whole = (entry for entry in listing.entries if entry.text and entry.skill_id in skills)
+        costs: dict[str, int] = {}
+        for entry in whole:
+            skill = skills[entry.skill_id]
+            holder = "the bundled skills" if skill.tier is Tier.BUNDLED else skill.name
+            costs[holder] = costs.get(holder, 0) + entry.cost
+        biggest = heapq.nlargest(3, costs.items(), key=lambda item: item[1])
+        named = ", ".join(f"{name} ({cost:,})" for name, cost in biggest) or f"the {len(listing.entries):,} names"
+        return _Totals(budget, listing.wanted, max(budget - listing.used, 0), listing.unit, named)
+
+    def over_budget(self, skill: Skill, found: Finding) -> Finding:
+        entry, totals = self.catalog.entries.get(skill.id), self._totals.get(skill.id)
+        if entry is None or totals is None or not entry.is_cut:
+            return found
+        loss = "Its description is cut short" if entry.text else "It is listed without its description"
+        message = (
+            f"{loss}: the listing is {totals.wanted - totals.budget:,} {totals.unit} over its budget of "
+            f"{totals.budget:,}, and this entry needs {entry.wanted - entry.cost:,} more where {totals.left:,} are "
+            f"left. The most room goes to {totals.biggest}."
+        )
+        effect = f'The model sees only "…{entry.text[-50:]}" as its end.' if entry.text else found.effect
+        return found._replace(message=message, effect=effect)
+
+    def could_be_conditional(self, skill: Skill) -> Iterator[Finding]:
+        can_wait = skill.tier in (Tier.USER, Tier.PROJECT) and skill.kind is Kind.SKILL and not skill.root.is_nested
+        if not can_wait or "paths" not in self.catalog.rules.fields or "paths" in skill.header.frontmatter.values:
+            return
+        totals, text = self._totals.get(skill.id), skill.description.lower()
+        if not totals or not totals.budget or totals.wanted < totals.budget * _CROWDED:
+            return
+        mentions = _ONE_KIND.findall(text) if "file" in text or "*." in text or "文件" in text else ()
+        kinds = {_FILE_KINDS.get(language) or f"*.{starred or dotted}" for starred, dotted, language in mentions}
+        if len(kinds) == 1:
+            pattern = kinds.pop()
+            message = f"It is about {pattern} files, and is listed in every conversation although room is short."
+            found = finding_of("could-be-conditional", message, skill.id, skill.path)
+            advice = f'Add paths: "{pattern}", so that it is listed only once such a file is touched.'
+            yield found._replace(advice=advice, line=skill.header.line_of("description"), width=len("description"))

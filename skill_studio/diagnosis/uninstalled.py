@@ -1,0 +1,167 @@
+"""A catalog of skills that are not installed: a folder, a plugin or a repository, as its author has it."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from skill_studio.agents import rule_set
+from skill_studio.agents.catalog import Catalog
+from skill_studio.agents.survey import Extras, Progress, Survey
+from skill_studio.core import limits
+from skill_studio.core.budget import Listing
+from skill_studio.core.errors import UsageError
+from skill_studio.core.skill import SKILL_FILE, Kind, Reason, Root, Skill, State, Tier
+from skill_studio.sources.folders import NEVER_ENTERED, Found, find_commands, find_skills, list_folder
+from skill_studio.sources.json_files import as_dict, as_list, as_text, as_texts, read_json
+from skill_studio.sources.plugins import MANIFEST, Plugin, read_plugin
+from skill_studio.sources.reader import Reader, real
+from skill_studio.sources.world import World
+
+_MARKETPLACE = Path(MANIFEST).with_name("marketplace.json")
+
+
+def catalog_of(world: World, agent: str, paths: Sequence[Path]) -> Catalog:
+    """Each skill is judged alone: no settings, no budget, and no other skill to take its name."""
+    search = _Search(world, agent)
+    found: dict[str, Skill] = {}
+    for path in paths:
+        if not os.path.lexists(path):
+            raise UsageError(f"{world.pretty(path)} does not exist.")
+        for skill in search.at(path):
+            # A link to a skill that was already met adds nothing.
+            if (key := skill.real_path or skill.id) not in found or found[key].state is State.NOT_LOADED:
+                found[key] = skill
+    survey = search.survey
+    settled = [
+        each for skill in found.values() for each in search.rules.settle(replace(survey, skills=(skill,)), Progress())
+    ]
+    problems = (plugin.blocked for plugin in search.plugins.values() if plugin and plugin.blocked)
+    faults = (reason for plugin in search.plugins.values() if plugin for _, reason in plugin.faults)
+    skills = tuple(_as_authored(skill) for skill in settled)
+    survey = replace(survey, skills=skills, problems=tuple(dict.fromkeys([*problems, *faults])))
+    return Catalog(search.rules, survey, search.reader, skills, (Listing(),))
+
+
+def _as_authored(skill: Skill) -> Skill:
+    """Without the reasons that only an agent's default settings gave it."""
+    is_default = skill.reason and skill.reason.code == "not-offered" and skill.reason.path
+    return skill._replace(state=State.ACTIVE, reason=None) if is_default else skill
+
+
+class _Search:
+    def __init__(self, world: World, agent: str) -> None:
+        self.rules, self.reader = rule_set(agent), Reader()
+        # An agent on an empty machine: its default settings, and the names of its project folders.
+        nowhere = Path(os.devnull).absolute() / "nowhere"
+        empty = World(home=nowhere / "home", cwd=nowhere / "home/project", managed_dir=nowhere, now=world.now)
+        bare = self.rules.survey(empty, self.reader, Extras(reads_logs=False))
+        self.survey = Survey(world, Extras(), (), (), bare.settings)
+        projects = (root.path for root in bare.roots if root.tier is Tier.PROJECT and root.kind is Kind.SKILL)
+        self.live_roots = {path.parts[-2:] for path in projects if path}
+        self.plugins: dict[Path, Plugin | None] = {}
+        self.entries = cache(self._entries)
+
+    def at(self, path: Path) -> Iterator[Skill]:
+        if os.path.isdir(path):
+            yield from self._below(path)
+        elif path.name.lower() == SKILL_FILE.lower():
+            yield from self._skill(path)
+        elif folder := next((each for each in self._upwards(path.parent) if (each / SKILL_FILE).is_file()), None):
+            yield from self._skill(folder / SKILL_FILE)
+        elif path.suffix == ".md":
+            kind = Kind.COMMAND if "commands" in path.parts[-4:] else Kind.SKILL
+            root = replace(self._root(path.parent), kind=kind)
+            yield self.rules.read_skill(Found(path.stem, path, real(path)), root, self.reader)
+
+    def _below(self, top: Path) -> Iterator[Skill]:
+        pending, count = [top], 0
+        while pending:
+            folder = pending.pop()
+            if (count := count + 1) > limits.WALKED_FOLDERS:
+                raise UsageError(f"{top} has more than {limits.WALKED_FOLDERS:,} folders. Name the ones with skills.")
+            if folder.parts[-2:] in self.live_roots:
+                root = Root(Tier.PROJECT, folder)
+                yield from (self.rules.read_skill(each, root, self.reader) for each in find_skills(folder, self.reader))
+                continue
+            entries = list_folder(folder)
+            names = {entry.name for entry in entries}
+            if Path(MANIFEST).parts[0] in names:
+                self._plugin_at(folder)
+            if folder.name == "commands" and self._has_commands(folder.parent):
+                root = replace(self._root(folder), kind=Kind.COMMAND)
+                yield from (self.rules.read_skill(e, root, self.reader) for e in find_commands(folder, self.reader))
+                continue
+            files = sorted(name for name in names if name.lower() == SKILL_FILE.lower())
+            if files:
+                yield from self._skill(folder / files[0])
+            if not files or folder == top:
+                # Skill files inside a skill are its examples, but a repository may be a skill and hold more.
+                for entry in reversed(entries):
+                    if entry.is_dir(follow_symlinks=False) and entry.name not in NEVER_ENTERED:
+                        pending.append(Path(entry.path))
+                    elif entry.is_symlink() and not files:
+                        yield from self._linked(Path(entry.path))
+
+    def _linked(self, link: Path) -> Iterator[Skill]:
+        if os.path.lexists(link / SKILL_FILE):
+            yield from self._skill(link / SKILL_FILE)
+        elif link.parent.name == "skills" and not os.path.exists(link):
+            yield self.rules.read_skill(Found(link.name, link, real(link)), self._root(link.parent), self.reader)
+
+    def _has_commands(self, folder: Path) -> bool:
+        is_agents = (folder.name, "skills") in self.live_roots and Tier.PLUGIN in self.rules.ranks
+        return is_agents or self._plugin_at(folder) is not None
+
+    def _skill(self, file: Path) -> Iterator[Skill]:
+        folder, miss = file.parent, None
+        root, name = self._root(folder.parent, folder), folder.name
+        plugin = self.plugins.get(root.plugin_dir) if root.plugin_dir else None
+        live = next((each for each in self._upwards(folder) if each.parts[-2:] in self.live_roots), None)
+        if live and not plugin:
+            root, name = Root(Tier.PROJECT, live), "/".join(folder.relative_to(live).parts)
+        elif plugin and plugin.skill_paths == (usual := plugin.folder / "skills",) and usual in folder.parents:
+            root, name = replace(root, path=usual), folder.relative_to(usual).as_posix()
+        if file.name != SKILL_FILE:
+            miss = Reason("file-name-case", f"The file is named {file.name}, and only {SKILL_FILE} is read on Linux.")
+        found = Found(name, file, real(file), miss, is_whole_root=folder == root.plugin_dir)
+        yield self.rules.read_skill(found, root, self.reader)
+
+    def _root(self, path: Path, folder: Path | None = None) -> Root:
+        plugin = next(filter(None, map(self._plugin_at, self._upwards(folder or path))), None)
+        if plugin is None:
+            return Root(Tier.PROJECT, path)
+        return Root(Tier.PLUGIN, path, plugin.name, plugin_id=plugin.id, plugin_dir=plugin.folder)
+
+    def _upwards(self, folder: Path) -> Iterator[Path]:
+        """Up to the repository's root, and short of home."""
+        for each in (folder, *folder.parents):
+            if each == self.survey.world.home:
+                return
+            yield each
+            if os.path.lexists(f"{each}{os.sep}.git"):
+                return
+
+    def _plugin_at(self, folder: Path) -> Plugin | None:
+        if Tier.PLUGIN not in self.rules.ranks:
+            return None
+        if folder not in self.plugins:
+            entries = [entry for each in (folder, *folder.parents) for entry in self.entries(each).get(folder, ())]
+            plugin = None
+            if entries or os.path.lexists(f"{folder}{os.sep}{MANIFEST}"):
+                listed = [path for entry in entries for path in as_texts(entry.get("skills"))]
+                name = as_text(entries[0].get("name")) if entries else folder.name
+                plugin = read_plugin(f"{name}@source", folder, self.reader, {"skills": listed})
+            self.plugins[folder] = plugin
+        return self.plugins[folder]
+
+    def _entries(self, folder: Path) -> dict[Path, list[dict[str, Any]]]:
+        """A marketplace's rows, by the folder that each one's plugin is in."""
+        rows: dict[Path, list[dict[str, Any]]] = {}
+        if os.path.lexists(f"{folder}{os.sep}{_MARKETPLACE}"):
+            for row in map(as_dict, as_list(read_json(folder / _MARKETPLACE, self.reader).data.get("plugins"))):
+                if source := as_text(row.get("source")):
+                    rows.setdefault(Path(os.path.normpath(folder / source)), []).append(row)
+        return rows

@@ -1,0 +1,60 @@
+"""Which files wake a skill that is waiting."""
+
+from itertools import islice
+from typing import NamedTuple
+
+from skill_studio.agents.catalog import Catalog
+from skill_studio.agents.conversation import Conversation, Touched
+from skill_studio.core.skill import Skill, State
+from skill_studio.sources.repository import project_files
+
+_FILES_TRIED = 20_000
+
+
+class FileAnswer(NamedTuple):
+    path: str
+    wakes: bool
+    pattern: str | None
+    """The one that decides, which may be a `!negation`."""
+    text: str
+
+
+def waking_file(catalog: Catalog, skill: Skill) -> str:
+    """A sentence that names a real file of the project."""
+    files = islice(project_files(catalog.world), _FILES_TRIED)
+    if skill.state is State.UNDISCOVERED:
+        inside = f"{skill.root.scope}/"
+        below = (path for path in files if path.startswith(inside) and not path.startswith(f"{inside}."))
+        return f"Reading {next(below, f'any file under {inside}')} would lead it there."
+    condition = skill.header.condition
+    file = next((path for path in files if condition.match(path)), None) if condition else None
+    return f"Reading {file} would wake it." if file else "No file that we saw in the project matches."
+
+
+def touch(catalog: Catalog, skill: Skill, file: str) -> tuple[FileAnswer, Catalog]:
+    """What touching a file does to one skill, and the catalog afterwards."""
+    path = catalog.world.relative(catalog.world.path(file))
+    if path is None:
+        text = f"{file} is not inside the working folder, so touching it wakes no skill."
+        return FileAnswer(file, False, None, text), catalog
+    conversation = Conversation(catalog).then(f"read ./{path}")
+    turn, after = conversation.turns[-1], conversation.catalog.by_id.get(skill.id, skill)
+    waits = after.state is State.STANDBY or skill.id in conversation.catalog.progress.woken
+    condition = skill.header.condition if waits else None
+    pattern = condition.deciding_pattern(path) if condition else None
+    wakes = skill.state.can_wake and not after.state.can_wake
+    if wakes:
+        because = f"it matches {pattern}" if pattern else f"it is under {skill.root.scope}/"
+        text = f"Touching {path} wakes it: {because}."
+    elif not skill.state.can_wake:
+        is_passed_over = isinstance(turn, Touched) and skill.root.scope in turn.ignored
+        because = "git ignores its folder" if is_passed_over else f"it is {skill.state}, and waits for no file"
+        text = f"Touching {path} changes nothing: {because}."
+    elif after.state is State.UNDISCOVERED:
+        text = f"Touching {path} does not wake it: the file is not under {skill.root.scope}/."
+    elif pattern:
+        text = f"Touching {path} does not wake it: {pattern} takes the file out."
+    else:
+        patterns = ", ".join(condition.patterns[:6]) if condition else ""
+        text = f"Touching {path} does not wake it: it matches none of {patterns or 'its paths'}."
+    return FileAnswer(path, wakes, pattern, text), conversation.catalog if wakes else catalog

@@ -1,0 +1,175 @@
+"""Why a skill did not fire: one verdict, the chain that leads to it, and every cause."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from skill_studio.agents.catalog import Catalog
+from skill_studio.agents.loading import load, walk_for
+from skill_studio.core.skill import Skill, State, Tier
+from skill_studio.core.text import plural
+from skill_studio.diagnosis.absent import why_absent
+from skill_studio.diagnosis.chain import ChainLink, blocker, chain
+from skill_studio.diagnosis.excerpt import Excerpt, Excerpts
+from skill_studio.diagnosis.finding import Finding
+from skill_studio.diagnosis.history import History, evidence
+from skill_studio.diagnosis.lint import Judge
+from skill_studio.diagnosis.matching import Index, Ranking
+from skill_studio.diagnosis.waking import FileAnswer, touch, waking_file
+
+BEYOND_FILES = (
+    "The model's own choice: it may answer without a skill, or pick another.",
+    "Compaction: a long conversation is summarised, and only the start of a skill comes back.",
+    "A skills folder made after the agent started, which it may not see until it restarts.",
+)
+
+
+class Shown(NamedTuple):
+    finding: Finding
+    excerpt: Excerpt | None
+
+
+class PromptAnswer(NamedTuple):
+    place: int | None
+    """From 1; `None` when nothing that the model sees of the skill matches."""
+    text: str
+    ranking: Ranking
+
+
+@dataclass(frozen=True, slots=True)
+class Explanation:
+    name: str
+    verdict: str
+    blocked_by: Finding | None
+    chain: tuple[ChainLink, ...]
+    causes: tuple[Shown, ...]
+    """Of every copy: what blocks it first, then the gravest."""
+    copies: tuple[Skill, ...] = ()
+    """The one that is explained comes first. Empty when nothing has the name."""
+    file: FileAnswer | None = None
+    prompt: PromptAnswer | None = None
+    logs: tuple[str, ...] = ()
+
+    @property
+    def skill(self) -> Skill | None:
+        return self.copies[0] if self.copies else None
+
+    @property
+    def state(self) -> State:
+        return self.copies[0].state if self.copies else State.NOT_LOADED
+
+    @property
+    def beyond_files(self) -> tuple[str, ...]:
+        """What could still explain it, when nothing on disk does."""
+        return () if self.blocked_by else BEYOND_FILES
+
+
+def searched_for(catalog: Catalog, name: str) -> Catalog:
+    """The catalog with nested skills and near misses too. Ignored folders are slow, and entered only if need be."""
+    world, agent = catalog.world, catalog.rules.name
+    is_listed = any(skill.state.is_listed for skill in copies_of(catalog, name))
+    walk = walk_for(world, agent, into_ignored=not is_listed)
+    return load(world, agent, replace(catalog.survey.extras, walk=walk, inside_skills=True), catalog)
+
+
+def copies_of(catalog: Catalog, name: str) -> list[Skill]:
+    """Every copy and near miss, the one that gets furthest first. A skill in a category goes by its path too."""
+    named = catalog.named(name)
+    if named or not (inside := name.strip("/").replace(":", "/")):
+        return named
+    endings = (f"/{inside}/", f":{inside}/")
+    below = (each for each in catalog.skills if each.state is State.NOT_LOADED)
+    return [each for each in below if any(ending in f"/{each.name}/" for ending in endings)]
+
+
+def explain(
+    catalog: Catalog,
+    subject: str | Skill,
+    *,
+    file: str = "",
+    prompt: str = "",
+    history: History | None = None,
+    index: Index | None = None,
+) -> Explanation:
+    """Explain every copy of a name, or one skill alone. `index` spares building one for each prompt."""
+    name = subject if isinstance(subject, str) else subject.name
+    copies = copies_of(catalog, subject) if isinstance(subject, str) else [catalog.by_id.get(subject.id, subject)]
+    if not copies:
+        return _of_nothing(catalog, name)
+    answer, now = None, catalog
+    if file:
+        # The copy that the file wakes is the one that was asked about.
+        touches = [(skill, *touch(catalog, skill, file)) for skill in [copies[0], *_waiting(copies[1:])]]
+        chosen, answer, now = next((each for each in touches if each[1].wakes), touches[0])
+        copies = [chosen, *(skill for skill in copies if skill is not chosen)]
+    judge, (skill, *others) = Judge(now), [now.by_id.get(each.id, each) for each in copies]
+    own = [_with_waking_file(now, skill, found) for found in judge.of(skill)]
+    blocked_by = blocker(now, skill, own)
+    of_others = [found for other in others for found in judge.of(other)]
+    findings = [*own, *of_others, *_bearing_on(now, copies, judge.problems())]
+    findings.sort(key=lambda found: (found is not blocked_by, found.severity.rank))
+    excerpts = Excerpts(now)
+    return Explanation(
+        name,
+        _verdict(skill, blocked_by, findings, answer),
+        blocked_by,
+        tuple(chain(now, skill, blocked_by)),
+        tuple(Shown(found, excerpts.of(found)) for found in findings),
+        tuple(copies),
+        answer,
+        _for_prompt(now, skill, prompt, index) if prompt.strip() else None,
+        tuple(evidence(history, catalog, copies[0])) if history else (),
+    )
+
+
+def _waiting(skills: Sequence[Skill]) -> list[Skill]:
+    return [skill for skill in skills if skill.state.can_wake]
+
+
+def _of_nothing(catalog: Catalog, name: str) -> Explanation:
+    found, excerpts = why_absent(catalog, name), Excerpts(catalog)
+    causes = tuple(Shown(each, excerpts.of(each)) for each in (found, *Judge(catalog).problems()))
+    return Explanation(
+        name, found.message.partition(" Searched: ")[0], found, tuple(chain(catalog, None, found)), causes
+    )
+
+
+def _with_waking_file(catalog: Catalog, skill: Skill, found: Finding) -> Finding:
+    if found.code not in ("standby", "undiscovered") or not skill.state.can_wake:
+        return found
+    return found._replace(message=f"{found.message} {waking_file(catalog, skill)}")
+
+
+def _bearing_on(catalog: Catalog, copies: list[Skill], problems: Iterator[Finding]) -> Iterator[Finding]:
+    """A broken record of plugins or servers has nothing to do with a skill of another tier."""
+    apart = {Tier.PLUGIN, Tier.MCP} - {skill.tier for skill in copies}
+    places = [root.path for root in catalog.survey.roots if root.tier in apart and root.path]
+    for found in problems:
+        is_apart = found.path and any(found.path.is_relative_to(place) for place in places)
+        if not is_apart and not (Tier.MCP in apart and found.path and found.path.name.endswith("mcp.json")):
+            yield found
+
+
+def _verdict(skill: Skill, blocked_by: Finding | None, findings: list[Finding], file: FileAnswer | None) -> str:
+    if blocked_by:
+        return f"{file.text} {blocked_by.message}" if file and file.wakes else blocked_by.message
+    verdict = f"Nothing on disk blocks {skill.name}: the model is told of it, and can call it."
+    if file and file.wakes:
+        verdict = f"{file.text} Nothing else on disk blocks {skill.name}."
+    problems = [found for found in findings if found.is_problem]
+    if any(found.code == "shadowed" and found.skill_id != skill.id for found in problems):
+        return f"{verdict} But another copy of that name is shadowed, and never runs."
+    count = len({found.code for found in problems})
+    return f"{verdict} But see {plural(count, 'problem')} below." if count else verdict
+
+
+def _for_prompt(catalog: Catalog, skill: Skill, prompt: str, index: Index | None) -> PromptAnswer:
+    index = index if index and index.catalog is catalog else Index(catalog)
+    standing, ranking = index.standing(prompt, skill), index.match(prompt, 5)
+    if skill.state.is_listed:
+        alone = " It competes by its name alone." if skill.state is State.NAME_ONLY else ""
+        text = f"For this prompt, {skill.name} {standing.summary}.{' It is a close call.' * standing.is_close_call}"
+        return PromptAnswer(standing.place, text + alone, ranking)
+    fits = any(each.skill.id == skill.id for each in ranking.blocked)
+    text = "fits this prompt, but the model is not told of it" if fits else "is not listed, so no prompt reaches it"
+    return PromptAnswer(None, f"{skill.name} {text}.", ranking)
