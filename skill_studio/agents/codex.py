@@ -17,7 +17,7 @@ from skill_studio.core.budget import Entry, Listing, in_turns
 from skill_studio.core.dialects import Dialect, quoting
 from skill_studio.core.errors import StudioError
 from skill_studio.core.frontmatter import Frontmatter
-from skill_studio.core.header import Document, Header, document_from
+from skill_studio.core.header import HAS_MARK, NOT_UTF8, Document, Header, document_from
 from skill_studio.core.marked import MarkedText
 from skill_studio.core.skill import Reason, Root, Skill, State, Tier
 from skill_studio.sources.folders import Found
@@ -83,8 +83,8 @@ class Codex(FolderRules):
     def read_document(self, data: bytes) -> Document:
         text = data.decode("utf-8", "replace")
         document = document_from(text, _as_written(self.dialect.read(text), text), len(data))
-        fault = "it starts with a byte order mark" if text.startswith("\ufeff") else ""
-        fault = "it is not saved as UTF-8" if "\ufffd" in text and text.encode() != data else fault
+        fault = HAS_MARK if text.startswith("\ufeff") else ""
+        fault = NOT_UTF8 if "\ufffd" in text and text.encode() != data else fault
         return replace(document, header=replace(document.header, encoding_fault=fault)) if fault else document
 
     def read_skill(self, found: Found, root: Root, reader: Reader) -> Skill:
@@ -131,7 +131,7 @@ class Codex(FolderRules):
     def switched(self, survey: Survey, skills: list[Skill]) -> Iterator[Verdict | None]:
         file, rules = survey.settings.files[0].path, _last_rules(survey, as_list(survey.settings.value(*_RULES)))
         text = f"Codex lists only names and files, unless {'.'.join(_OMITS)} is false in {survey.world.pretty(file)}."
-        omitted = Reason("not-offered", text, file, ".".join(_OMITS))
+        omitted = Reason("overridden", text, file, ".".join(_OMITS))
         usual = None if survey.settings.value(*_OMITS) is False else (State.NAME_ONLY, omitted)
         for skill in skills:
             if not _is_enabled(rules, skill):

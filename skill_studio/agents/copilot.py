@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from html import escape
 from pathlib import Path
 
@@ -53,7 +54,8 @@ class Copilot(FolderRules):
 
     def read_servers(self, world: World, settings: Settings, reader: Reader) -> Iterator[Server]:
         file = read_json(self.own_folder(world) / "mcp-config.json", reader)
-        return read_servers(file.data.get("mcpServers"), "user", file.path)
+        servers = read_servers(file.data.get("mcpServers"), "user", file.path)
+        return (replace(server, transport="stdio") if server.transport == "local" else server for server in servers)
 
     def other_roots(self, world: World, settings: Settings) -> Iterator[Root]:
         yield from (Root(Tier.USER, folder / "skills") for folder in (self.own_folder(world), world.home / ".agents"))

@@ -3,6 +3,7 @@
 import codecs
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from skill_studio.agents import common
@@ -71,7 +72,10 @@ class Gemini(FolderRules):
         )
         frontmatter = self.dialect.read(text)
         if not all(isinstance(frontmatter.values.get(key), str) for key in _FIELDS) and not frontmatter.error:
-            frontmatter = self.dialect.line_by_line(text, frontmatter)
+            by_line = self.dialect.line_by_line(text, frontmatter)
+            if len(by_line.values) == len(_FIELDS):
+                values, places = {**frontmatter.values, **by_line.values}, {**frontmatter.places, **by_line.places}
+                frontmatter = replace(frontmatter, values=values, places=places)
         return document_from(text, frontmatter, len(data))
 
     def name_of(self, header: Header, found: Found) -> str:

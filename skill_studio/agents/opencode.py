@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import NamedTuple
 
 from skill_studio.agents import common
 from skill_studio.agents.common import OFF, ON
 from skill_studio.agents.folder_rules import FolderRules, Verdict
+from skill_studio.agents.opencode_permissions import Permissions, edits_for
 from skill_studio.agents.ruleset import Admission, Outcome, SettingEdit
 from skill_studio.agents.survey import Survey
 from skill_studio.agents.trace_tools import Load, by_name
@@ -16,14 +15,13 @@ from skill_studio.core.arguments import split_arguments
 from skill_studio.core.budget import Listing
 from skill_studio.core.collation import sort_key
 from skill_studio.core.dialects import Dialect, quoting
-from skill_studio.core.errors import StudioError
 from skill_studio.core.header import Document, Header
 from skill_studio.core.marked import Mark, MarkedText, Replacement
 from skill_studio.core.skill import Reason, Root, Skill, State, Tier
 from skill_studio.core.steps import Caller
 from skill_studio.core.substitution import Syntax
 from skill_studio.sources.folders import Found
-from skill_studio.sources.json_files import as_dict, as_text, as_texts, read_json
+from skill_studio.sources.json_files import as_dict, as_texts, read_json
 from skill_studio.sources.reader import Reader
 from skill_studio.sources.repository import project_folders
 from skill_studio.sources.servers import Server, read_servers
@@ -39,12 +37,6 @@ _SKIPPED_BY = {
     "OPENCODE_DISABLE_CLAUDE_CODE": (".claude",),
     "OPENCODE_DISABLE_CLAUDE_CODE_SKILLS": (".claude",),
 }
-
-
-class Rule(NamedTuple):
-    pattern: str
-    action: str
-    path: Path
 
 
 def _repair(source: str) -> str:
@@ -135,7 +127,7 @@ class Opencode(FolderRules):
         return sorted(skills, key=lambda skill: sort_key(skill.name))
 
     def switched(self, survey: Survey, skills: list[Skill]) -> Iterator[Verdict | None]:
-        rules = _Permissions(survey.settings)
+        rules = Permissions(survey.settings)
         for skill in skills:
             if (rule := rules.deciding(skill.name)) and rule.action == "deny":
                 text = f'The permission rule "{rule.pattern}": "deny" covers {skill.name}, which switches it off.'
@@ -144,33 +136,9 @@ class Opencode(FolderRules):
                 yield None if "description" in skill.header.frontmatter.values else common.undescribed(self.title)
 
     def switch(self, survey: Survey, skill: Skill, level: str, scope: Tier) -> list[SettingEdit]:
-        """The last rule that matches decides, so the skill's own goes at the end."""
-        settings, folder = survey.settings, self.own_folder(survey.world) if scope is Tier.USER else survey.world.cwd
-        existing = [file.path for file in settings.files if file.exists and file.path.parent == folder]
-        path = existing[-1] if existing else folder / _FILES[0]
-        if _Permissions(settings).denies(skill.name) == (level == OFF):
-            return []
-        permission = _table(common.value_in(settings, path, "permission"))
-        others = {
-            pattern: action for pattern, action in _table(permission.get("skill")).items() if pattern != skill.name
-        }
-        for table in (others, others | {skill.name: "deny" if level == OFF else "allow"}):
-            after = {tool: value for tool, value in permission.items() if tool != "skill"} | (
-                {"skill": table} if table else {}
-            )
-            files = (
-                file._replace(data={"permission": after}) if file.path == path else file for file in settings.files
-            )
-            if (rules := _Permissions(Settings(tuple(files)))).denies(skill.name) == (level == OFF):
-                is_in_place = list(permission)[-1:] == ["skill"] or "skill" not in permission
-                if table and is_in_place and not isinstance(common.value_in(settings, path, "permission"), str):
-                    return [SettingEdit(path, ("permission", "skill"), table)]
-                return [SettingEdit(path, ("permission",), after or None)]
-        rule = rules.deciding(skill.name)
-        stronger = f'"{rule.pattern}" in {survey.world.pretty(rule.path)}' if rule else "of another file"
-        raise StudioError(
-            f"A rule in {survey.world.pretty(path)} would have no effect: the rule {stronger} comes later."
-        )
+        folder = self.own_folder(survey.world) if scope is Tier.USER else survey.world.cwd
+        existing = [file.path for file in survey.settings.files if file.exists and file.path.parent == folder]
+        return edits_for(survey, existing[-1] if existing else folder / _FILES[0], skill.name, is_denied=level == OFF)
 
     def entry(self, survey: Survey, skill: Skill) -> str:
         return common.tagged("  ", "    ", name=skill.name, description=skill.description, location=skill.path)
@@ -182,6 +150,8 @@ class Opencode(FolderRules):
         return skill.tier is not Tier.MCP
 
     def render(self, survey: Survey, skill: Skill, document: Document, typed: str) -> MarkedText:
+        if skill.tier is Tier.MCP:
+            return super().render(survey, skill, document, typed)
         body = document.body.strip()
         values, found = [each.value for each in split_arguments(typed)], list(_PLACEHOLDER.finditer(body))
         highest = max((int(each[1]) for each in found if each[1]), default=0)
@@ -197,7 +167,7 @@ class Opencode(FolderRules):
         return content.marking((*each.span(), Mark.SHELL) for each in _SNIPPET.finditer(content.text))
 
     def admit(self, survey: Survey, skill: Skill, caller: Caller, rendered: MarkedText) -> Admission:
-        rule = _Permissions(survey.settings).deciding(skill.name)
+        rule = Permissions(survey.settings).deciding(skill.name)
         if caller is Caller.MODEL and skill.state.is_listed and rule and rule.action == "ask":
             text = f'The permission rule "{rule.pattern}": "ask" covers it, so the model\'s call needs approval.'
             return Admission(Outcome.ASKS, Reason("asks", text, rule.path, rule.pattern))
@@ -207,37 +177,6 @@ class Opencode(FolderRules):
         parts = (f"# Skill: {skill.name}", content, f"Base directory for this skill: {skill.folder}")
         result = f'<skill_content name="{skill.name}">\n' + "\n\n".join(parts) + "\n</skill_content>"
         return Load({"name": skill.name}, "Takes the body that it read at the start", result)
-
-
-class _Permissions:
-    """The rules that reach the skill tool, in the order that merging the files leaves them."""
-
-    def __init__(self, settings: Settings) -> None:
-        tools: dict[str, dict[str, Rule]] = {}
-        for permission, path in settings.each("permission"):
-            for tool, value in _table(permission).items():
-                rules = {pattern: Rule(pattern, as_text(action), path) for pattern, action in _table(value).items()}
-                tools[tool] = rules if isinstance(value, str) else tools.get(tool, {}) | rules
-        ordered = [rule for tool, rules in tools.items() if _matches("skill", tool) for rule in rules.values()]
-        self.exact = {rule.pattern: (at, rule) for at, rule in enumerate(ordered)}
-        self.wild = [each for pattern, each in self.exact.items() if "*" in pattern or "?" in pattern]
-
-    def deciding(self, name: str) -> Rule | None:
-        matching = [each for each in self.wild if _matches(name, each[1].pattern)]
-        matching += [self.exact[name]] if name in self.exact else []
-        return max(matching)[1] if matching else None
-
-    def denies(self, name: str) -> bool:
-        return (rule := self.deciding(name)) is not None and rule.action == "deny"
-
-
-def _table(value: object) -> dict[str, object]:
-    """A lone action stands for every name."""
-    return {"*": value} if isinstance(value, str) else as_dict(value)
-
-
-def _matches(name: str, pattern: str) -> bool:
-    return fnmatchcase(name, pattern.replace("[", "[[]"))
 
 
 def _holder(root: Root) -> str:

@@ -14,6 +14,10 @@ _PAIR = re.compile(r"([ \t]*)([\w-]+):[ \t]*(.*)")
 _FIRST_LINE = 2
 
 
+class RepeatedKeyError(YamlError):
+    pass
+
+
 @dataclass(frozen=True, slots=True)
 class Dialect:
     repair: Callable[[str], str] | None = None
@@ -52,7 +56,7 @@ class Dialect:
         for key in parsed.repeated_keys:
             if self.unique_keys is None or key in self.unique_keys:
                 place = parsed.places.get(key)
-                return YamlError(f"found the key {key} twice", place.line if place else _FIRST_LINE)
+                return RepeatedKeyError(f"found the key {key} twice", place.line if place else _FIRST_LINE)
         return parsed
 
     def line_by_line(self, text: str, frontmatter: Frontmatter) -> Frontmatter:
@@ -91,6 +95,6 @@ def quoting(source: str, quoted: Callable[[str, str], str | None]) -> str:
         sign = pair[3][:1] if pair else ""
         block_indent = indent if sign in ("|", ">") else None
         if pair and sign not in "|>'\"" and (text := quoted(pair[1], pair[3])) is not None:
-            line = line[: pair.start(3)] + "'" + text.replace("'", "''") + "'"
+            line = line[: pair.start(3)] + "'" + text.replace("'", "''") + "'" + line[pair.end() :]
         lines.append(line)
     return "\n".join(lines)

@@ -18,6 +18,7 @@ HOOK_EVENTS = re.compile(
 )
 _PARAGRAPH = re.compile(rf"[^{JS_SPACE}].*(?:\n[ \t]*\S.*)*")
 _OPENING_LENGTH = 4_000
+HAS_MARK, NOT_UTF8 = "it starts with a byte order mark", "it is not saved as UTF-8"
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,7 +28,7 @@ class Header:
     """The body's first paragraph, kept only when there is no description."""
     size: int = 0
     encoding_fault: str = ""
-    """Set by an agent that refuses a file for its bytes."""
+    """Set by an agent that refuses a file for its bytes: `HAS_MARK` or `NOT_UTF8`."""
 
     def text(self, key: str) -> str:
         """A field as JavaScript would print it; empty when it is missing."""

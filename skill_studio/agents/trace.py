@@ -1,0 +1,198 @@
+"""The requests that load skills, as Messages API bodies made from the real files. Nothing is sent."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from skill_studio.agents.catalog import Catalog
+from skill_studio.agents.conversation import reached_by
+from skill_studio.agents.ruleset import Outcome
+from skill_studio.core.errors import StudioError
+from skill_studio.core.marked import Mark
+from skill_studio.core.skill import Skill
+from skill_studio.core.steps import Caller
+from skill_studio.core.text import estimate_tokens, one_line, plural
+
+NOTICE = "Nothing is sent: the model's turns are scripted, the instructions are in our words, and tokens are estimates."
+_STAND_INS = "Bundled skills are listed with our summaries, and their bodies are not counted."
+_USUAL_MODEL = "claude-sonnet-4-6"
+_ROLE = "You are a coding agent."
+_MAX_TOKENS = 8_192
+
+Body = dict[str, object]
+Who = Literal["client", "model", "local"]
+
+
+class Exchange(NamedTuple):
+    request: Body
+    response: Body
+
+
+class Step(NamedTuple):
+    trip: int
+    """The round trip that it belongs to or follows, counted from 1."""
+    who: Who
+    summary: str
+    tokens: int
+    body: Body
+    """The request, the response, or for a local step the message that it makes."""
+
+
+@dataclass(frozen=True, slots=True)
+class Trace:
+    exchanges: tuple[Exchange, ...]
+    steps: tuple[Step, ...]
+    up_front: int
+    """The tokens of a single request that holds the body of every listed skill."""
+    notes: tuple[str, ...]
+
+    @property
+    def sent(self) -> int:
+        """Over all requests, each of which repeats the history."""
+        return sum(step.tokens for step in self.steps if step.who == "client")
+
+    @property
+    def last(self) -> int:
+        """What the context holds at the end, and so what every later request repeats."""
+        return self.steps[-2].tokens
+
+    @property
+    def saved(self) -> int:
+        """Negative when the bodies that stay unread are smaller than the calls."""
+        return self.up_front - self.last
+
+    @property
+    def verdict(self) -> str:
+        effect = f"saves ~{self.saved:,} ({self.saved / self.up_front:.0%})"
+        return (
+            f"{plural(len(self.exchanges), 'round trip')} send ~{self.sent:,} tokens in all. "
+            f"The context ends at ~{self.last:,}, against ~{self.up_front:,} with every body up front: "
+            f"loading on demand {effect if self.saved >= 0 else f'costs ~{-self.saved:,} more here'}."
+        )
+
+
+def called_by(catalog: Catalog, name: str) -> Skill:
+    """The skill that the model gets when it asks for this name."""
+    return reached_by(catalog, name.removeprefix("/"), Caller.MODEL) or catalog.find(name)
+
+
+def trace(catalog: Catalog, skills: Sequence[Skill]) -> Trace:
+    """Raises `StudioError` for a skill that the model could not load."""
+    wanted = list({skill.id: skill for skill in skills}.values())
+    if not wanted:
+        raise StudioError("Choose a skill to trace.")
+    script = _Script(catalog)
+    names = ", ".join(skill.name for skill in wanted)
+    thread = script.thread(f"Do a task that needs {names}.")
+    sending = f"Sends the prompt, the listing of {plural(len(catalog.listing.entries), 'skill')} and the tool"
+    for skill in wanted:
+        script.load(thread, skill, sending)
+        sending = "Sends the history again, with the result"
+    script.exchange(thread, sending, _text(f"(The answer, made by following {names}.)"), "Answers, and ends its turn")
+    bodies = sum(_body_tokens(catalog, catalog.by_id[entry.skill_id]) for entry in catalog.listing.entries)
+    notes = dict.fromkeys(filter(None, (NOTICE, catalog.rules.trace_assumption, *script.notes)))
+    return Trace(tuple(script.exchanges), tuple(script.steps), script.steps[0].tokens + bodies, tuple(notes))
+
+
+class _Thread:
+    """The messages of one agent, with a running count of their tokens."""
+
+    def __init__(self, tokens: int) -> None:
+        self.messages: list[Body] = []
+        self.tokens = tokens
+
+    def add(self, role: str, *blocks: Body) -> Body:
+        self.messages.append({"role": role, "content": list(blocks)})
+        self.tokens += _tokens(self.messages[-1])
+        return self.messages[-1]
+
+
+class _Script:
+    def __init__(self, catalog: Catalog) -> None:
+        self.catalog, rules = catalog, catalog.rules
+        self.exchanges: list[Exchange] = []
+        self.steps: list[Step] = []
+        self.notes = [_STAND_INS] if catalog.has_stand_ins else []
+        self.listing = rules.listing_text(catalog.listing)
+        model = rules.model(catalog.survey)
+        self.model = model.name.partition("[")[0] if model and model.name.startswith("claude-") else _USUAL_MODEL
+        self.system = f"{_ROLE}\n\n{self.listing}" if rules.lists_in_system else _ROLE
+        self.tools = [rules.tool.definition]
+
+    def thread(self, prompt: str) -> _Thread:
+        thread = _Thread(estimate_tokens(self.system) + _tokens(self.tools))
+        reminder = _text(f"<system-reminder>\n{self.listing}\n</system-reminder>")
+        thread.add("user", *([] if self.catalog.rules.lists_in_system else [reminder]), _text(prompt))
+        return thread
+
+    def step(self, who: Who, summary: str, tokens: int, body: Body) -> None:
+        self.steps.append(Step(len(self.exchanges), who, one_line(summary), tokens, body))
+
+    def exchange(self, thread: _Thread, sending: str, block: Body, answering: str) -> None:
+        request: Body = {
+            "model": self.model,
+            "max_tokens": _MAX_TOKENS,
+            "system": self.system,
+            "tools": self.tools,
+            "messages": list(thread.messages),
+        }
+        response: Body = {
+            "id": f"msg_scripted_{len(self.exchanges) + 1:02}",
+            "type": "message",
+            "role": "assistant",
+            "model": self.model,
+            "content": [block],
+            "stop_reason": "tool_use" if block["type"] == "tool_use" else "end_turn",
+            "stop_sequence": None,
+            "usage": {"input_tokens": thread.tokens, "output_tokens": _tokens(block)},
+        }
+        self.exchanges.append(Exchange(request, response))
+        self.step("client", sending, thread.tokens, request)
+        self.step("model", answering, _tokens(block), response)
+        thread.add("assistant", block)
+
+    def load(self, thread: _Thread, skill: Skill, sending: str) -> None:
+        rules, (content, asks) = self.catalog.rules, self.content(skill)
+        load, call_id = rules.load(self.catalog.survey, skill, content), f"toolu_scripted_{len(self.exchanges) + 1:02}"
+        call: Body = {"type": "tool_use", "id": call_id, "name": rules.tool.name, "input": dict(load.arguments)}
+        self.exchange(thread, sending, call, f"Calls {rules.tool.name} for {skill.name}")
+        action, answer = load.action + (", once the user approves" if asks else ""), ""
+        if load.fork:
+            fork, answer = self.thread(load.fork), f"(The sub-agent's report on {skill.name}.)"
+            self.step("local", action, estimate_tokens(load.fork), fork.messages[0])
+            self.exchange(fork, "Sends the body to the sub-agent, with no history", _text(answer), "Reports back")
+            action = "Keeps only the sub-agent's report"
+        result: Body = {"type": "tool_result", "tool_use_id": call_id, "content": load.result + answer}
+        message = thread.add("user", result, *([_text(load.message)] if load.message else []))
+        self.step("local", action, _tokens(message), message)
+
+    def content(self, skill: Skill) -> tuple[str, bool]:
+        """What the model's call brings, and whether the user is asked first."""
+        rules, survey, document = self.catalog.rules, self.catalog.survey, self.catalog.document(skill)
+        content = rules.render_call(survey, skill, document, "")
+        outcome, reason = rules.admit(survey, skill, Caller.MODEL, content)
+        if not skill.state.is_listed or outcome not in (Outcome.RAN, Outcome.ASKS):
+            why = reason or skill.reason
+            raise StudioError(
+                f"The model cannot load {skill.name} under {rules.title}. {why.text if why else ''}".strip()
+            )
+        if not document.text:
+            raise StudioError(f"{skill.name} has no text to trace: it is empty, or built into the agent.")
+        if any(span.mark is Mark.SHELL for span in content.spans):
+            self.notes.append(f"The agent would put the output of {skill.name}'s shell snippets in their place.")
+        return content.text, outcome is Outcome.ASKS
+
+
+def _text(text: str) -> Body:
+    return {"type": "text", "text": text}
+
+
+def _tokens(value: object) -> int:
+    return estimate_tokens(json.dumps(value, ensure_ascii=False))
+
+
+def _body_tokens(catalog: Catalog, skill: Skill) -> int:
+    data = skill.content or (catalog.reader.read(skill.path) if skill.path else None)
+    text = data.decode("utf-8", "replace") if isinstance(data, bytes) else ""
+    return _tokens(text[skill.header.frontmatter.body_start :]) if text else 0

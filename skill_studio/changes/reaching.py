@@ -1,0 +1,161 @@
+"""The links, edits and settings that make skills reach another agent."""
+
+import json
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from skill_studio.agents.catalog import Catalog
+from skill_studio.agents.loading import load
+from skill_studio.agents.survey import Progress
+from skill_studio.changes.disk import current_bytes
+from skill_studio.changes.plan import Link, Plan, Write, combined
+from skill_studio.changes.settings import settings_plan
+from skill_studio.core import yaml12
+from skill_studio.core.dialects import quoting
+from skill_studio.core.errors import StudioError
+from skill_studio.core.header import Header
+from skill_studio.core.skill import Skill, State, Tier
+from skill_studio.core.text import plural
+from skill_studio.diagnosis.comparison import Cell, Comparison, Row
+from skill_studio.diagnosis.comparison_advice import Remedy, link_path, mending
+from skill_studio.sources.folders import Found
+from skill_studio.sources.reader import Reader, real
+from skill_studio.sources.repository import repository_root
+
+_MOST_EDITS = 8
+
+
+def reach_plan(comparison: Comparison, rows: Sequence[Row], agent: str) -> Plan:
+    """A skill that needs a person's judgement becomes a warning; if all do, `StudioError` says why."""
+    catalog, title = comparison.catalogs[agent], comparison.catalogs[agent].rules.title
+    cells = {row.name: row.cells[agent] for row in rows}
+    plans, refusals, switched = [], [], []
+    linked: set[Path] = set()
+    for name, cell in cells.items():
+        try:
+            if cell.state.is_listed:
+                plans += [Plan("", notes=(f"{name} reaches {title} already.",))] if len(cells) == 1 else []
+            elif not cell.can_fix:
+                raise StudioError(f"{cell.reason} {cell.advice}".strip())
+            elif cell.remedies[0].way in ("switch", "plugin"):
+                _switched_on(catalog, [cell.skill])
+                switched.append(cell.skill)
+            else:
+                plans.append(_loading_plan(catalog, name, cell, linked))
+        except StudioError as error:
+            refusals.append(f"{name} needs a change by hand to reach {title}. {error}")
+    subject = next(iter(cells)) if len(cells) == 1 else plural(len(cells), "skill")
+    rest = Plan("", tuple(_switched_on(catalog, switched)), warnings=tuple(refusals))
+    plan = combined(f"Make {subject} reach {title}", [*plans, rest])
+    if refusals and plan.is_empty:
+        raise StudioError("\n".join(refusals))
+    return plan
+
+
+def _loading_plan(catalog: Catalog, name: str, cell: Cell, linked: set[Path]) -> Plan:
+    """The edits that the agent's validation asks for, and a link from a folder that it reads."""
+    rules, skill = catalog.rules, cell.skill
+    links = [_link(catalog, skill, linked)] if any(remedy.way == "link" for remedy in cell.remedies) else []
+    writes, loaded = _mended(catalog, skill)
+    linked.update(link.path for link in links)
+    warnings = []
+    if links and skill.tier is Tier.PLUGIN:
+        warnings.append(f"An update of the plugin {skill.root.group} may break the link to {name}.")
+    if loaded.header.hidden_from_model and "disable-model-invocation" not in rules.fields:
+        warnings.append(f"{rules.title} ignores disable-model-invocation, so its model will be able to run {name}.")
+    after = rules.settle(replace(catalog.survey, skills=(loaded,)), Progress())[0]
+    if after.reason and not after.state.is_listed:
+        warnings.append(f"{name} will load, but will not be listed yet. {after.reason.text}")
+    return Plan("", (*writes, *links), warnings=tuple(warnings))
+
+
+def _link(catalog: Catalog, skill: Skill, taken: set[Path]) -> Link:
+    """Relative inside the project, so that it survives a clone."""
+    path = link_path(catalog, skill)
+    if path is None or skill.folder is None or path in taken:
+        raise StudioError("Another skill's link takes its place.")
+    target, project = real(skill.folder), real(repository_root(catalog.world.cwd) or catalog.world.cwd)
+    is_inside = skill.tier is Tier.PROJECT and Path(target).is_relative_to(project)
+    return Link(path, os.path.relpath(target, real(path.parent)) if is_inside else target)
+
+
+def _switched_on(catalog: Catalog, skills: Sequence[Skill]) -> list[Write]:
+    """Each edit builds on the one before, and is checked by reading the settings as the agent would."""
+    rules, world = catalog.rules, catalog.world
+    edits, writes = [], []
+    for skill in skills:
+        file = skill.reason.path if skill.reason else None
+        is_users = (
+            file
+            and file.is_relative_to(world.home)
+            and not file.is_relative_to(repository_root(world.cwd) or world.cwd)
+        )
+        scope = Tier.USER if is_users else Tier.PROJECT
+        if skill.reason and skill.reason.code == "plugin-disabled":
+            edits += rules.plugin_switch(catalog.survey, skill, True, scope)
+        else:
+            edits += rules.switch(catalog.survey, skill, "on", scope)
+        plan = settings_plan("", edits)
+        writes = [each for each in plan.operations if isinstance(each, Write)]
+        catalog = load(world, rules.name, catalog.survey.extras, catalog, plan.drafts)
+        after = catalog.by_id.get(skill.id)
+        if after and after.reason and not (after.state.is_listed or after.state.can_wake):
+            raise StudioError(f"Switching it on would not be enough. {after.reason.text}")
+    return writes
+
+
+def _mended(catalog: Catalog, skill: Skill) -> tuple[list[Write], Skill]:
+    """An agent names only the first fault of a file, so it is read again after each edit."""
+    if skill.path is None or (old := current_bytes(skill.path)) is None:
+        raise StudioError("Its file is no longer there.")
+    rules, found, data = catalog.rules, Found(skill.path.parent.name.lstrip("."), skill.path, skill.real_path), old
+    for _ in range(_MOST_EDITS):
+        read = rules.read_skill(found, skill.root, Reader(drafts={skill.path: data}))
+        if read.state is not State.NOT_LOADED or read.reason is None:
+            return [] if data == old else [Write(skill.path, old, data)], read
+        remedy = mending(rules.title, read.header, read.reason) if read.reason.code == "agent-rejects" else Remedy("")
+        text = data.decode("utf-8", "surrogateescape")
+        is_intact = text == rules.read_document(data).text
+        edited = _edited(text, read.header, remedy, found.name) if is_intact else text
+        if edited == text:
+            raise StudioError(f"{read.reason.text} {remedy.advice}".strip())
+        data = edited.encode("utf-8", "surrogateescape")
+    raise StudioError("Its frontmatter has too many faults.")
+
+
+def _edited(text: str, header: Header, remedy: Remedy, name: str) -> str:
+    start, end = header.frontmatter.start, header.frontmatter.end
+    if remedy.way == "mark":
+        return text.removeprefix("\ufeff")
+    if remedy.way == "yaml":
+        spaced = re.sub(r"(?m)^\t+", lambda tabs: "  " * len(tabs[0]), text[start:end])
+        return text[:start] + quoting(spaced, _unless_valid) + text[end:]
+    if remedy.way == "name":
+        newline = "\r\n" if text[:start].endswith("\r\n") else "\n"
+        is_plain = (
+            name[:1].isalpha() and name.replace("-", "").isalnum() and name.lower() not in ("true", "false", "null")
+        )
+        return f"{text[:start]}name: {name if is_plain else _quoted(name)}{newline}{text[start:]}"
+    if remedy.way in ("quote", "boolean") and (place := header.frontmatter.places.get(remedy.key)):
+        lines = text.split("\n")
+        line = lines[place.line - 1]
+        written = line[place.value_column : place.end_column]
+        value = _quoted(written) if remedy.way == "quote" else str(header.switch(remedy.key)).lower()
+        lines[place.line - 1] = line[: place.value_column] + value + line[place.end_column :]
+        return "\n".join(lines)
+    return text
+
+
+def _unless_valid(indent: str, value: str) -> str | None:
+    try:
+        yaml12.parse(f"key: {value}")
+    except yaml12.YamlError:
+        return value
+    return None
+
+
+def _quoted(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)

@@ -1,0 +1,145 @@
+"""Skills against agents: one row a name, one cell an agent."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+from skill_studio.agents import AGENTS
+from skill_studio.agents.catalog import Catalog
+from skill_studio.agents.loading import load
+from skill_studio.agents.reading import blocked
+from skill_studio.agents.survey import Extras
+from skill_studio.core.collation import sort_key
+from skill_studio.core.errors import StudioError
+from skill_studio.core.skill import SKILL_FILE, Kind, Reason, Skill, State, Tier
+from skill_studio.diagnosis.comparison_advice import Remedy, remedies
+from skill_studio.sources.folders import Found
+from skill_studio.sources.world import World
+
+
+class Column(NamedTuple):
+    agent: str
+    title: str
+    evidence: str
+    is_in_use: bool
+    """One of the agent's own folders exists."""
+
+
+class Cell(NamedTuple):
+    skill: Skill
+    """The copy that gets furthest, as this agent sees it."""
+    remedies: tuple[Remedy, ...] = ()
+
+    @property
+    def state(self) -> State:
+        return self.skill.state
+
+    @property
+    def reason(self) -> str:
+        return " ".join(reason.text for reason in self.skill.reasons) or "It is listed with its description."
+
+    @property
+    def advice(self) -> str:
+        """What would make the skill reach the agent; empty when it does."""
+        return " ".join(remedy.advice for remedy in self.remedies if remedy.advice)
+
+    @property
+    def can_fix(self) -> bool:
+        """`changes.reaching` has a plan to try."""
+        return bool(self.remedies) and all(remedy.way for remedy in self.remedies)
+
+
+class Row(NamedTuple):
+    name: str
+    cells: Mapping[str, Cell]
+    """By agent, in the order of the columns."""
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    columns: tuple[Column, ...]
+    """The agents in use come first."""
+    rows: tuple[Row, ...]
+    catalogs: Mapping[str, Catalog] = field(repr=False)
+    names: Mapping[str, str] = field(repr=False)
+    """The name of the row that each file belongs to."""
+
+    @cached_property
+    def by_name(self) -> dict[str, Row]:
+        return {row.name: row for row in self.rows}
+
+    def row_of(self, skill: Skill) -> Row | None:
+        """For a skill of any agent's catalog. Bundled skills and servers have none."""
+        return self.by_name.get(self.names.get(_identity(skill), ""))
+
+    def find(self, name: str) -> Row:
+        """By any name that any agent knows a skill by, or by its path."""
+        if name in self.by_name:
+            return self.by_name[name]
+        known = [skill for catalog in self.catalogs.values() for skill in catalog.named(name)]
+        if row := next(filter(None, map(self.row_of, known)), None):
+            return row
+        if known:
+            raise StudioError(f"{name} is built into one agent or is a server, so there is nothing to compare.")
+        near = dict.fromkeys(each for catalog in self.catalogs.values() for each in catalog.nearest_names(name))
+        raise StudioError(
+            f'No skill is named "{name}".' + (f" Did you mean {' or '.join(list(near)[:3])}?" if near else "")
+        )
+
+
+def compare(world: World, extras: Extras | None = None, previous: Comparison | None = None) -> Comparison:
+    """Files that are unchanged since `previous` are not parsed again."""
+    catalogs = {
+        agent: load(world, agent, extras or Extras(), previous.catalogs[agent] if previous else None)
+        for agent in AGENTS
+    }
+    rule_sets = (catalog.rules for catalog in catalogs.values())
+    columns = [Column(rules.name, rules.title, rules.evidence, rules.is_in_use(world)) for rules in rule_sets]
+    columns.sort(key=lambda column: not column.is_in_use)
+
+    # Where agents name a file differently, the first that loads it decides.
+    seen = [(agent, skill) for agent, catalog in catalogs.items() for skill in catalog.skills if _is_compared(skill)]
+    seen.sort(key=lambda pair: pair[1].state in (State.NOT_LOADED, State.DUPLICATE))
+    names: dict[str, str] = {}
+    copies: dict[str, dict[str, Skill]] = {}
+    for agent, skill in seen:
+        best = copies.setdefault(names.setdefault(_identity(skill), skill.name), {})
+        if agent not in best or skill.state.distance < best[agent].state.distance:
+            best[agent] = skill
+    rows = (
+        Row(name, {column.agent: _cell(catalogs[column.agent], copies[name]) for column in columns})
+        for name in sorted(copies, key=sort_key)
+    )
+    return Comparison(tuple(columns), tuple(rows), catalogs, names)
+
+
+def _is_compared(skill: Skill) -> bool:
+    return skill.tier is not Tier.BUNDLED and skill.kind is not Kind.SERVER
+
+
+def _identity(skill: Skill) -> str:
+    return skill.real_path or skill.id
+
+
+def _cell(catalog: Catalog, copies: dict[str, Skill]) -> Cell:
+    skill = copies.get(catalog.rules.name) or _unseen(catalog, next(iter(copies.values())))
+    return Cell(skill, remedies(catalog, skill))
+
+
+def _unseen(catalog: Catalog, skill: Skill) -> Skill:
+    """Another agent's skill, from a place where this one does not even look for near misses."""
+    title, path = catalog.rules.title, skill.path
+    if path is None or skill.tier is Tier.MCP:
+        reason = Reason("not-offered", f"It comes from {skill.root.group}, which {title} does not use.")
+    elif path.name != SKILL_FILE and skill.kind is Kind.SKILL and skill.reason:
+        # It is no skill file for any agent.
+        reason = skill.reason
+    else:
+        where = f"the plugin {skill.root.group}" if skill.root.group else catalog.world.pretty(skill.root.path or path)
+        reason = Reason("other-agent-folder", f"It is in {where}, which {title} does not read.")
+        if path.name == SKILL_FILE:
+            found = Found(path.parent.name, path, skill.real_path)
+            read = catalog.rules.read_skill(found, skill.root, catalog.reader)
+            return next(blocked([read], State.NOT_LOADED, reason))
+    return skill._replace(state=State.NOT_LOADED, reason=reason, notes=(), handles=())
