@@ -6,6 +6,7 @@ from skill_studio.cli.output import Part, Styled, state_label
 from skill_studio.cli.records import plain_value, skill_record
 from skill_studio.core.scalars import shown
 from skill_studio.sources.folders import supporting_files
+from skill_studio.sources.provenance import provenance
 
 EXAMPLES = """\
 skill-studio show deploy
@@ -22,6 +23,7 @@ def run(call: Call) -> int:
     view, entry = preview(catalog, skill), catalog.entries.get(skill.id)
     fields, files = skill.header.frontmatter.values, supporting_files(skill.folder) if skill.folder else []
     copies = [copy for copy in catalog.named(call.options.name) if copy is not skill]
+    source = provenance(call.world, skill)
     if call.options.json:
         details = {
             "fields": plain_value(dict(fields)),
@@ -33,6 +35,7 @@ def run(call: Call) -> int:
             "call": view.admission.outcome,
             "read_only": view.is_read_only,
             "copies": [skill_record(copy) for copy in copies],
+            "source": source.origin._asdict() | {"recorded_in": source.recorded_in} if source else None,
         }
         call.out.json(skill_record(skill) | details)
         return 0
@@ -41,6 +44,8 @@ def run(call: Call) -> int:
     for reason in skill.reasons:
         call.out.line(reason.text)
     facts = [("Path", call.world.pretty(skill.path) if skill.path else "built into the agent")]
+    if source:
+        facts += [("Source", source.describe(call.world))]
     if skill.header.size:
         facts += [("Runs", " · ".join(view.facts)), ("Size", f"{skill.header.size:,} bytes, ~{view.tokens:,} tokens")]
     facts += [("Listed as", entry.line)] if entry else [("About", skill.description)] if not fields else []

@@ -1,0 +1,112 @@
+"""What the user typed as a source, understood and checked."""
+
+import os
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from urllib.parse import unquote
+
+from skill_studio.core.errors import StudioError, UsageError
+from skill_studio.core.secrets import HIDDEN, redact_url
+from skill_studio.sources.installs import SourceKind, without_credentials
+from skill_studio.sources.world import World
+
+PROTOCOLS = ("https", "http", "ssh", "git", "file")
+_URL = re.compile(r"([A-Za-z][A-Za-z0-9+.-]*)://(.*)", re.DOTALL)
+_SCP_LIKE = re.compile(r"(?:\w[\w.-]*@\w[\w.-]*|\w[\w.-]+):(?![:-])[^\s@]+")
+_SHORTHAND = re.compile(r"(?:github\.com/)?([A-Za-z0-9][A-Za-z0-9-]*/\w[\w.-]*?)(?:\.git)?(?:/(.*))?", re.ASCII)
+_GITHUB_PAGE = re.compile(r"(https?://(?:[^/]*@)?(?:www\.)?github\.com/[^/]+/[^/]+)/(?:tree|blob)/([^?#]+).*")
+_NOT_A_REF = re.compile(r"^[-+/]|[\x00-\x20\x7f~^:?*\[\\]|\.\.|@\{")
+_URL_IN_TEXT = re.compile(r"://\S+")
+_FORMS = "a folder, a .zip or .skill file, a git URL or owner/repo"
+
+
+@dataclass(frozen=True, slots=True)
+class Address:
+    kind: SourceKind
+    target: str = field(repr=False)
+    """A path, or a URL as typed, which only git may see."""
+    ref: str = ""
+    path: str = ""
+    """The sub-folder, with `/`."""
+    is_ref_open: bool = False
+    """A web page's URL does not say where the ref ends and the sub-folder begins."""
+
+    @property
+    def location(self) -> str:
+        """Safe to show and to store."""
+        return without_credentials(self.target)
+
+    @property
+    def name(self) -> str:
+        last = re.split(r"[/\\:]", self.location.rstrip("/\\").removesuffix("/.git"))[-1]
+        return last if self.kind is SourceKind.FOLDER else re.sub(r"(?i)\.(?:git|zip|skill)$", "", unquote(last))
+
+    def scrubbed(self, text: str) -> str:
+        """Git's own words, without any credentials."""
+        text = text.replace(self.target, self.location)
+        if self.target != self.location:
+            secrets = set(re.split(r"[:/@?&=#]", self.target)) - set(re.split(r"[:/@]", self.location))
+            for secret in sorted({*secrets, *map(unquote, secrets)} - {""}, key=len, reverse=True):
+                text = re.sub(rf"(?<![A-Za-z0-9]){re.escape(secret)}(?![A-Za-z0-9])", HIDDEN, text)
+        return _URL_IN_TEXT.sub(lambda url: redact_url(url[0]) if set("@?") & set(url[0]) else url[0], text)
+
+
+def parse_address(world: World, text: str, ref: str = "", path: str = "") -> Address:
+    """Something on disk wins over `owner/repo`. `ref` and `path` add to what a URL says."""
+    text, path = text.strip(), sub_folder(path)
+    if not text or not text.replace("\u3000", " ").isprintable():
+        raise UsageError(f"The source must be {_FORMS}.")
+    if ref:
+        check_ref(ref)
+    if not _URL.match(text) and os.path.exists(local := world.path(text)):
+        return _on_disk(local, ref, path)
+    if shorthand := _SHORTHAND.fullmatch(text):
+        rest = shorthand[2] or ""
+        if not rest.startswith(("tree/", "blob/")):
+            return Address(SourceKind.GIT, f"https://github.com/{shorthand[1]}.git", ref, sub_folder(rest, path))
+        text = f"https://github.com/{shorthand[1]}/{rest}"
+    if page := _GITHUB_PAGE.fullmatch(text):
+        first, _, rest = unquote(page[2]).removesuffix("/SKILL.md").partition("/")
+        return Address(SourceKind.GIT, f"{page[1]}.git", check_ref(ref or first), sub_folder(rest, path), not ref)
+    check_remote(text)
+    return Address(SourceKind.GIT, text, ref, path)
+
+
+def _on_disk(local: Path, ref: str, path: str) -> Address:
+    if local.name == "SKILL.md" and os.path.isfile(local):
+        local = local.parent
+    if not os.path.isdir(local):
+        if ref:
+            raise UsageError("An archive has no refs; only a git repository does.")
+        return Address(SourceKind.ARCHIVE, str(local), path=path)
+    is_bare = all(os.path.exists(local / name) for name in ("HEAD", "objects", "refs"))
+    return Address(SourceKind.GIT if ref or is_bare else SourceKind.FOLDER, str(local), ref, path)
+
+
+def check_remote(text: str) -> None:
+    """Refuse whatever git, or the ssh that it starts, could take as an option or as a program to run."""
+    url, shown = _URL.fullmatch(text), without_credentials(text)
+    if url is None:
+        if not _SCP_LIKE.fullmatch(text):
+            shown = text.rpartition("@")[2] if ":" in text else text
+            raise StudioError(f'"{shown}" does not exist here, and is not a git URL. A source is {_FORMS}.')
+    elif url[1] not in PROTOCOLS:
+        raise StudioError(f"{url[1]}:// is not a way to fetch skills. Use {', '.join(PROTOCOLS)}.")
+    elif any(unquote(each).lstrip("[").startswith("-") for each in (url[2], shown.partition("://")[2].split("@")[-1])):
+        raise StudioError("A host or user name cannot start with a hyphen.")
+    elif shown.lower().endswith((".zip", ".skill")):
+        raise StudioError(f"{shown} is an archive, not a git repository. Give the path of the file on this machine.")
+
+
+def check_ref(ref: str) -> str:
+    if _NOT_A_REF.search(ref):
+        raise UsageError(f'"{ref}" is not the name of a branch, a tag or a commit.')
+    return ref
+
+
+def sub_folder(*pieces: str) -> str:
+    parts = [part for piece in pieces for part in re.split(r"[/\\]", piece) if part not in ("", ".")]
+    if ".." in parts:
+        raise UsageError(f'The sub-folder "{"/".join(parts)}" leads out of the source.')
+    return "/".join(parts)

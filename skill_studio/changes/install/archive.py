@@ -1,0 +1,91 @@
+"""A zip or `.skill` file as a source."""
+
+import io
+import os
+import stat
+import zipfile
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from skill_studio.changes.install.tree import (
+    LONGEST_LINK,
+    MOST_FILES,
+    Allowance,
+    Form,
+    Member,
+    Tree,
+    escapes,
+    is_litter,
+)
+from skill_studio.core.errors import StudioError
+
+_CHUNK = 1 << 20
+_LARGEST_INDEX = 1_000 * MOST_FILES
+# Python inflates the other methods with no bound on the result.
+_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+_ENCRYPTED = 0x1
+_WAY_OUT = "Unpack it, and install the folder."
+
+
+class _BoundedFile(io.BufferedReader):
+    """`zipfile` takes in an archive's whole index with one read, which is where millions of names are refused."""
+
+    def read(self, size: int | None = -1, /) -> bytes:
+        if size and size > _LARGEST_INDEX:
+            raise StudioError(f"The archive has more than the limit of {MOST_FILES:,} files.")
+        return super().read(size)
+
+
+@contextmanager
+def archive_tree(path: Path) -> Iterator[Tree]:
+    if not os.path.isfile(path):
+        raise StudioError(f"{path} is not a file.")
+    try:
+        # macOS writes UTF-8 names without the flag that says so.
+        with _BoundedFile(io.FileIO(path)) as file, zipfile.ZipFile(file, metadata_encoding="utf-8") as archive:
+            yield _tree(archive, path.name)
+    except UnicodeDecodeError:
+        raise StudioError(f"The names in {path.name} are in another encoding than UTF-8. {_WAY_OUT}") from None
+    except (zipfile.BadZipFile, zlib.error, EOFError, ValueError, OverflowError, NotImplementedError) as error:
+        raise StudioError(f"{path.name} is not a zip archive, or is damaged ({error}).") from None
+    except OSError as error:
+        raise StudioError(f"{path.name} cannot be read ({str(error.strerror).lower()}).") from None
+
+
+def _tree(archive: zipfile.ZipFile, title: str) -> Tree:
+    allowance, infos = Allowance(title), dict[str, zipfile.ZipInfo]()
+    for info in archive.infolist():
+        if escapes(info.filename):
+            raise StudioError(f'{title} is refused: its member "{info.filename}" leads out of the archive.')
+        # Some Windows tools separate folders with backslashes.
+        spelt = info.filename.replace("\\", "/")
+        name = "/".join(part for part in spelt.split("/") if part not in ("", "."))
+        if not name or spelt.endswith("/") or is_litter(name):
+            continue
+        allowance.spend(info.file_size)
+        if info.flag_bits & _ENCRYPTED or info.compress_type not in _METHODS:
+            raise StudioError(f"{title} is encrypted, or compressed with another method than deflate. {_WAY_OUT}")
+        if infos.setdefault(name, info) is not info:
+            raise StudioError(f"{title} is refused: it holds {name} twice.")
+
+    def read(names: Sequence[str]) -> Iterator[bytes]:
+        return (_inflated(archive, infos[name]) for name in names)
+
+    return Tree({name: _member(archive, info) for name, info in infos.items()}, read)
+
+
+def _member(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> Member:
+    mode = info.external_attr >> 16
+    if stat.S_ISLNK(mode) and info.file_size <= LONGEST_LINK:
+        return Member(Form.LINK, target=_inflated(archive, info).decode("utf-8", "replace"))
+    if stat.S_IFMT(mode) in (0, stat.S_IFREG):
+        return Member(Form.FILE, info.file_size, bool(mode & stat.S_IXUSR))
+    return Member(Form.SPECIAL)
+
+
+def _inflated(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:
+    """Read in pieces, a member stops at its stated size, and one that lied then fails its checksum."""
+    with archive.open(info) as member:
+        return b"".join(iter(lambda: member.read(_CHUNK), b""))

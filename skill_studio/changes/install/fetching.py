@@ -1,0 +1,175 @@
+"""Reading a source, and finding the skills in it. Nothing of the user's is written."""
+
+import posixpath
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Self
+
+from skill_studio.changes.install.address import Address
+from skill_studio.changes.install.archive import archive_tree
+from skill_studio.changes.install.folder import folder_tree
+from skill_studio.changes.install.repository import matching_commit, repository_tree
+from skill_studio.changes.install.tree import (
+    Allowance,
+    File,
+    Gathered,
+    Refused,
+    Tree,
+    check_names,
+    folded,
+    is_litter,
+    is_usable_name,
+)
+from skill_studio.changes.install.watch import Watch
+from skill_studio.core import limits
+from skill_studio.core.collation import sort_key
+from skill_studio.core.errors import StudioError
+from skill_studio.core.header import read_document
+from skill_studio.core.skill import SKILL_FILE
+from skill_studio.sources.installs import Origin, SourceKind
+from skill_studio.sources.world import World
+
+_LFS_POINTER = b"version https://git-lfs."
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Candidate:
+    name: str
+    """Of the folder that it would be installed as."""
+    path: str
+    """Of its folder in the source; empty for the top. Unique in a source."""
+    files: Mapping[str, File] = field(default_factory=dict, repr=False)
+    notes: tuple[str, ...] = ()
+    refusal: str = ""
+    """Why it cannot be installed."""
+
+
+@dataclass(slots=True)
+class Fetched:
+    origin: Origin
+    candidates: tuple[Candidate, ...]
+    """By name. Of those that share one, the nearest to the top comes first."""
+
+    def close(self) -> None:
+        """Let go of the files, which are held in memory."""
+        self.candidates = ()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def pick(self, names: Sequence[str] = ()) -> list[Candidate]:
+        """By name or by path in the source. With no names, every skill, and the first where several share a name."""
+        first: dict[str, Candidate] = {}
+        for candidate in self.candidates:
+            first.setdefault(folded(candidate.name), candidate)
+        if not names:
+            return list(first.values())
+        known = {folded(each.path): each for each in self.candidates} | first
+        for name in names:
+            if folded(name.strip("/")) not in known:
+                offered = ", ".join(each.name for each in list(first.values())[:30])
+                raise StudioError(f'The source has no skill "{name}". It has {offered}{"…" * (len(first) > 30)}.')
+        return list(dict.fromkeys(known[folded(name.strip("/"))] for name in names))
+
+
+def fetch(world: World, address: Address, watch: Watch | None = None, only: Sequence[str] | None = None) -> Fetched:
+    """`only` gives the exact folders to read, where they are known; those that hold no skill are passed over."""
+    watch, commit = watch or Watch(), ""
+    try:
+        with ExitStack() as cleanup:
+            if address.kind is SourceKind.GIT:
+                tree, address, commit = cleanup.enter_context(repository_tree(world, address, watch))
+            elif address.kind is SourceKind.ARCHIVE:
+                tree = cleanup.enter_context(archive_tree(Path(address.target)))
+            else:
+                tree = folder_tree(Path(address.target), watch)
+            if only is None:
+                folders = _skill_folders(tree, address)
+            else:
+                folders = [path for path in dict.fromkeys(only) if posixpath.join(path, SKILL_FILE) in tree.members]
+            gathered = dict(_gather(tree, folders, world))
+            wanted = (
+                name for each in gathered.values() if isinstance(each, Gathered) for name in each.members.values()
+            )
+            contents = _read(tree, wanted, watch)
+        if address.kind is SourceKind.FOLDER:
+            commit = matching_commit(world, Path(address.target), contents, watch)
+    except OSError as error:
+        raise StudioError(f"{address.location} could not be fetched ({str(error.strerror).lower()}).") from None
+    candidates = [_candidate(path, each, tree, contents, address, world) for path, each in gathered.items()]
+    candidates.sort(key=lambda each: sort_key(folded(each.name)))
+    return Fetched(Origin(address.kind, address.location, address.ref, address.path, commit), tuple(candidates))
+
+
+def _skill_folders(tree: Tree, address: Address) -> list[str]:
+    """Plain folders before hidden ones, then the shallowest. What lies inside a skill is part of that skill."""
+    top = tree.resolve(address.path)
+    names = tree.below(top)
+    if top and not names:
+        raise StudioError(f"{address.location} has no folder {address.path}.")
+    holders = {posixpath.dirname(name) for name in names if posixpath.basename(name) == SKILL_FILE}
+    folders = [
+        folder
+        for folder in holders
+        if "node_modules" not in folder[len(top) :].split("/") and holders.isdisjoint(_parents(folder))
+    ]
+    if not folders:
+        misspelt = next((name for name in names if posixpath.basename(name).lower() == SKILL_FILE.lower()), "")
+        hint = f" {misspelt} would count if it were named exactly so." if misspelt else ""
+        raise StudioError(f"There is no {SKILL_FILE} in {posixpath.join(address.location, top).rstrip('/')}.{hint}")
+    return sorted(folders, key=lambda folder: ("/." in f"/{folder}", folder.count("/"), folder))
+
+
+def _parents(folder: str) -> Iterator[str]:
+    while folder:
+        folder = posixpath.dirname(folder)
+        yield folder
+
+
+def _gather(tree: Tree, folders: Sequence[str], world: World) -> Iterator[tuple[str, Gathered | Refused]]:
+    allowance = Allowance("The install")
+    for folder in folders:
+        try:
+            gathered = tree.gather(folder, allowance)
+            check_names(gathered.members, world.platform)
+            if SKILL_FILE not in gathered.members:
+                raise Refused(f"Its {SKILL_FILE} is not a regular file.")
+            if (size := tree.members[gathered.members[SKILL_FILE]].size) > limits.SKILL_BYTES:
+                raise Refused(f"Its {SKILL_FILE} has {size:,} bytes, and the limit is {limits.SKILL_BYTES:,}.")
+            yield folder, gathered
+        except Refused as refusal:
+            yield folder, refusal
+
+
+def _read(tree: Tree, wanted: Iterable[str], watch: Watch) -> dict[str, bytes]:
+    names, contents = list(dict.fromkeys(wanted)), dict[str, bytes]()
+    for name, data in zip(names, tree.read(names), strict=True):
+        contents[name] = data
+        watch.report("Reading files", len(contents) / len(names))
+    return contents
+
+
+def _candidate(
+    path: str, gathered: Gathered | Refused, tree: Tree, contents: Mapping[str, bytes], address: Address, world: World
+) -> Candidate:
+    name = posixpath.basename(path) or address.name
+    if isinstance(gathered, Refused):
+        return Candidate(name, path, refusal=str(gathered))
+    files = {each: File(contents[held], tree.members[held].is_executable) for each, held in gathered.members.items()}
+    if not path and address.kind is not SourceKind.FOLDER:
+        # The top of an archive or a repository has no folder name of its own.
+        own = read_document(files[SKILL_FILE].data).header.name.strip()
+        name = own if _is_folder_name(own, world) else name
+    pointers = [each for each, file in files.items() if file.data.startswith(_LFS_POINTER)]
+    notes = (*gathered.notes, *(f"{each} is a Git LFS pointer; its content is not fetched." for each in pointers))
+    candidate = Candidate(name, path, files, notes)
+    return candidate if _is_folder_name(name, world) else replace(candidate, refusal="Its name cannot be a folder's.")
+
+
+def _is_folder_name(name: str, world: World) -> bool:
+    return is_usable_name(name, world.platform) and not is_litter(name)

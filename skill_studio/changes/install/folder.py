@@ -1,0 +1,60 @@
+"""A folder as a source."""
+
+import os
+import stat
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from skill_studio.changes.install.tree import MOST_FILES, Form, Member, Tree, is_litter
+from skill_studio.changes.install.watch import Watch
+from skill_studio.core.errors import StudioError
+from skill_studio.sources.reader import Unreadable, read_bytes
+
+# Only the files of skills count towards an install's limit, but the search for them must end too.
+_MOST_SEARCHED = 10 * MOST_FILES
+
+
+def folder_tree(folder: Path, watch: Watch, skipped: frozenset[str] = frozenset()) -> Tree:
+    """Links are listed, never followed. Entries named in `skipped` are passed over at any depth."""
+    root, pending, searched = Path(os.path.realpath(folder)), [""], 0
+    members: dict[str, Member] = {}
+    try:
+        while pending:
+            watch.report("Looking for skills")
+            prefix = pending.pop()
+            with os.scandir(root / prefix) as entries:
+                for entry in entries:
+                    if (searched := searched + 1) > _MOST_SEARCHED:
+                        raise StudioError(f"{folder} has over {_MOST_SEARCHED:,} files. Name a folder inside it.")
+                    if is_litter(entry.name) or entry.name in skipped:
+                        continue
+                    if member := _member(entry, root):
+                        members[prefix + entry.name] = member
+                    else:
+                        pending.append(f"{prefix}{entry.name}/")
+    except OSError as error:
+        raise StudioError(f"{error.filename or folder} cannot be read ({str(error.strerror).lower()}).") from None
+
+    def read(names: Sequence[str]) -> Iterator[bytes]:
+        for name in names:
+            data = read_bytes(root / name, members[name].size)
+            if isinstance(data, Unreadable):
+                detail = "changed while it was being read" if data.code == "too-large" else data.detail
+                raise StudioError(f"{folder / name} {detail}.")
+            yield data
+
+    return Tree(members, read)
+
+
+def _member(entry: os.DirEntry[str], root: Path) -> Member | None:
+    """`None` for a folder."""
+    status = entry.stat(follow_symlinks=False)
+    is_junction = stat.S_ISDIR(status.st_mode) and getattr(status, "st_reparse_tag", 0) == 0xA0000003
+    if entry.is_symlink() or is_junction:
+        target = os.readlink(entry.path)
+        if os.path.isabs(target) and (reached := Path(os.path.realpath(target))).is_relative_to(root):
+            target = os.path.relpath(reached, os.path.dirname(entry.path))
+        return Member(Form.LINK, target=target)
+    if stat.S_ISREG(status.st_mode):
+        return Member(Form.FILE, status.st_size, bool(status.st_mode & stat.S_IXUSR))
+    return None if stat.S_ISDIR(status.st_mode) else Member(Form.SPECIAL)

@@ -1,0 +1,113 @@
+"""Running the user's own git so that it can neither prompt nor run what a repository names."""
+
+import os
+import re
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from skill_studio.changes.install.address import PROTOCOLS
+from skill_studio.changes.install.watch import Watch
+from skill_studio.core.errors import StudioError
+from skill_studio.sources.world import World
+
+_OPTIONS = (f"core.hooksPath={os.devnull}", "core.fsmonitor=false", "gc.auto=0", "maintenance.auto=false")
+# Inside a hook, these point at the user's own repository.
+_OTHER_REPOSITORY = re.compile(
+    r"GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|NAMESPACE|\w*OBJECT_DIR\w+|SHALLOW_FILE|QUARANTINE_PATH|TRACE\w*)"
+)
+_PROGRESS = re.compile(r"(?:remote: )?([A-Z][a-z]+ [a-z]+): +(\d+)%")
+_POLL_SECONDS = 0.05
+_SILENT_SECONDS = 120
+_TAIL_BYTES = 4_096
+
+
+class Done(NamedTuple):
+    is_ok: bool
+    output: bytes
+    complaint: str
+    """May hold credentials."""
+
+
+class Git:
+    def __init__(self, world: World, folder: Path, watch: Watch, *, may_connect: bool = True) -> None:
+        self._folder, self._watch = folder, watch
+        inherited = {name: value for name, value in world.env.items() if not _OTHER_REPOSITORY.fullmatch(name)}
+        self._env = {"PATH": os.environ.get("PATH", os.defpath), **inherited, "HOME": str(world.home)} | {
+            "GIT_ALLOW_PROTOCOL": ":".join(PROTOCOLS) if may_connect else "none",
+            "GIT_TERMINAL_PROMPT": "0",
+            "GCM_INTERACTIVE": "never",
+            "LC_ALL": "C",
+        }
+
+    def run(self, *words: str, given: bytes = b"", guard: Callable[[], None] | None = None) -> Done:
+        """`guard` is called while git works, and stops it by raising."""
+        command = ["git", *(word for option in _OPTIONS for word in ("-c", option)), *words]
+        # Files, unlike pipes, never fill up, and can be read without waiting on every system.
+        with tempfile.TemporaryDirectory(prefix="skill-studio-", ignore_cleanup_errors=True) as scratch:
+            source, output, errors = (Path(scratch, name) for name in ("in", "out", "err"))
+            source.write_bytes(given)
+            with source.open("rb") as stdin, output.open("wb") as stdout, errors.open("wb") as stderr:
+                try:
+                    # In a session of its own, neither git nor ssh can reach the terminal.
+                    process = subprocess.Popen(
+                        command,
+                        stdin=stdin,
+                        stdout=stdout,
+                        stderr=stderr,
+                        cwd=self._folder,
+                        env=self._env,
+                        start_new_session=True,
+                        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+                    )
+                except FileNotFoundError:
+                    raise StudioError("This source needs git, which is not installed or not on the PATH.") from None
+            try:
+                self._follow(process, errors, guard)
+            finally:
+                _stop(process)
+            return Done(process.returncode == 0, output.read_bytes(), _complaint(_tail(errors)))
+
+    def _follow(self, process: subprocess.Popen[bytes], errors: Path, guard: Callable[[], None] | None) -> None:
+        heard, heard_at = "", time.monotonic()
+        while process.returncode is None:
+            self._watch.check()
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(_POLL_SECONDS)
+            if guard:
+                guard()
+            if (said := _tail(errors)) != heard:
+                heard, heard_at = said, time.monotonic()
+                for stage, percent in _PROGRESS.findall(said)[-1:]:
+                    self._watch.report(stage, min(int(percent), 100) / 100)
+            elif time.monotonic() - heard_at > _SILENT_SECONDS:
+                raise StudioError(f"Git made no progress for {_SILENT_SECONDS} seconds, and was stopped.")
+
+
+def _stop(process: subprocess.Popen[bytes]) -> None:
+    if process.poll() is None:
+        with suppress(OSError):
+            if sys.platform == "win32":
+                process.kill()
+            else:
+                os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
+
+
+def _tail(path: Path) -> str:
+    """Whole lines only, because half a URL could not be recognised as one."""
+    with path.open("rb") as file:
+        start = file.seek(max(path.stat().st_size - _TAIL_BYTES, 0))
+        return "\n".join(file.read(_TAIL_BYTES).decode("utf-8", "replace").splitlines()[1 if start else 0 :])
+
+
+def _complaint(said: str) -> str:
+    lines = [line.strip() for line in said.splitlines() if line.strip() and not _PROGRESS.match(line)]
+    last = next((at for at, line in enumerate(lines) if line.startswith("fatal: ")), len(lines) - 1)
+    return " ".join(line.removeprefix("fatal: ") for line in lines[max(last - 2, 0) : last + 1])

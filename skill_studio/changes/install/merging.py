@@ -1,0 +1,105 @@
+"""Bringing one folder up to date, file by file, from three versions: as installed, as it is, and as the source is."""
+
+import os
+import stat
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from skill_studio.changes import disk
+from skill_studio.changes.install.tree import MOST_BYTES, File, escapes
+from skill_studio.changes.plan import Create, Operation, Prune, Remove, Write
+from skill_studio.sources.installs import Stamp
+
+_EXECUTABLE = 0o755
+
+
+class Merge(NamedTuple):
+    operations: tuple[Operation, ...] = ()
+    """They settle every conflict in favour of the source."""
+    conflicts: tuple[str, ...] = ()
+    """Files that changed both here and in the source."""
+
+
+def creation(folder: Path, files: Mapping[str, File]) -> Create:
+    modes = {name: _EXECUTABLE for name, file in files.items() if file.is_executable}
+    return Create(folder, {name: file.data for name, file in files.items()}, modes)
+
+
+def merge(folder: Path, installed: Mapping[str, Stamp], offered: Mapping[str, File]) -> Merge:
+    """A file that the source has not changed is never touched, whatever was done to it here."""
+    removed: dict[Path, None] = {}
+    writes, conflicts = list[Operation](), list[str]()
+    for name in sorted(installed.keys() - offered.keys()):
+        path = folder / name
+        if not escapes(name) and not _obstacle(folder, name) and (data := _bytes(path)) is not None:
+            removed[path] = None
+            if disk.digest(data) != installed[name].digest:
+                conflicts.append(name)
+    emptied = {parent for path in removed for parent in path.parents if folder in parent.parents}
+    cleared = set[Path]()
+    for name, file in offered.items():
+        path, was = folder / name, installed.get(name)
+        if Stamp.of(*file) == was:
+            continue
+        if (obstacle := _obstacle(folder, name)) in cleared:
+            continue
+        if obstacle:
+            inside = list(_files_in(obstacle))
+            if not all(each in removed for each in inside):
+                conflicts.append(name)
+            for each in inside:
+                removed.pop(each, None)
+            removed[obstacle] = None
+            cleared.add(obstacle)
+            writes.append(_in_place_of(obstacle, folder, offered))
+            continue
+        old = _bytes(path)
+        is_edited = (None if old is None else disk.digest(old)) != (was.digest if was else None)
+        if is_edited and old != file.data:
+            conflicts.append(name)
+        if (mode := _mode(path, old, was, file)) is not None or old != file.data:
+            writes.append(Write(path, old, file.data, mode))
+    needed = {parent for name in offered for parent in (folder / name, *(folder / name).parents)}
+    prunes = [Prune(each) for each in sorted(emptied - needed, reverse=True) if removed.keys().isdisjoint(each.parents)]
+    removals = [Remove(path, disk.fingerprint(path)) for path in removed]
+    return Merge((*removals, *prunes, *writes), tuple(conflicts))
+
+
+def _in_place_of(obstacle: Path, folder: Path, offered: Mapping[str, File]) -> Operation:
+    top = obstacle.relative_to(folder).as_posix()
+    if file := offered.get(top):
+        return Write(obstacle, None, file.data, _EXECUTABLE if file.is_executable else None)
+    below = {name.removeprefix(f"{top}/"): file for name, file in offered.items() if name.startswith(f"{top}/")}
+    return creation(obstacle, below)
+
+
+def _bytes(path: Path) -> bytes | None:
+    return disk.current_bytes(path, MOST_BYTES)
+
+
+def _obstacle(folder: Path, name: str) -> Path | None:
+    """A link on the way, a file where a folder belongs, or the reverse. An update never writes through one."""
+    path, parts = folder, name.split("/")
+    for depth, part in enumerate(parts, 1):
+        path /= part
+        if not os.path.lexists(path):
+            return None
+        if not (stat.S_ISREG if depth == len(parts) else stat.S_ISDIR)(os.lstat(path).st_mode):
+            return path
+    return None
+
+
+def _files_in(top: Path) -> Iterator[Path]:
+    return (path for _, path, mode in disk.entries(top) if not stat.S_ISDIR(mode))
+
+
+def _mode(path: Path, old: bytes | None, was: Stamp | None, file: File) -> int | None:
+    """Permissions change only where the source changed them."""
+    if old is None:
+        return _EXECUTABLE if file.is_executable else None
+    if was and was.is_executable == file.is_executable:
+        return None
+    now = stat.S_IMODE(os.stat(path).st_mode)
+    wanted = now | (now & 0o444) >> 2 if file.is_executable else now & ~0o111
+    return None if wanted == now else wanted

@@ -1,0 +1,140 @@
+"""A git repository as a source. Its objects are read directly: with no checkout, no hook or filter can run."""
+
+import hashlib
+import os
+import re
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from skill_studio.changes.install import tree
+from skill_studio.changes.install.address import Address, check_ref, check_remote
+from skill_studio.changes.install.git import Git
+from skill_studio.changes.install.tree import Form, Member, Tree
+from skill_studio.changes.install.watch import Cancelled, Watch
+from skill_studio.core.errors import StudioError
+from skill_studio.sources.repository import repository_root
+from skill_studio.sources.world import World
+
+_COMMIT = re.compile(r"[0-9a-fA-F]{4,64}")
+_FETCH = ("-c", "fetch.unpackLimit=1", "fetch", "--progress", "--no-tags", "--no-recurse-submodules")
+_FORMS = {"120000": Form.LINK, "160000": Form.SUBMODULE}
+_NEEDS_LOGIN = re.compile(r"terminal prompts disabled|Authentication failed|Permission denied \(|Host key verification")
+
+
+class Snapshot(NamedTuple):
+    tree: Tree
+    address: Address
+    """With its ref and sub-folder told apart."""
+    commit: str
+
+
+@contextmanager
+def repository_tree(world: World, address: Address, watch: Watch) -> Iterator[Snapshot]:
+    # An address may come from a stored record, so it is checked here as well.
+    check_ref(address.ref)
+    if not os.path.isabs(address.target):
+        check_remote(address.target)
+    with tempfile.TemporaryDirectory(prefix="skill-studio-", ignore_cleanup_errors=True) as scratch:
+        watch.report(f"Fetching {address.location}")
+        repository = _Repository(Git(world, Path(scratch), watch), Path(scratch), address)
+        repository.ask("init", "--bare", "--quiet", "--template=")
+        if address.is_ref_open:
+            repository.settle_ref()
+        commit = repository.fetch()
+        yield Snapshot(repository.tree(commit), repository.address, commit)
+
+
+class _Repository:
+    def __init__(self, git: Git, folder: Path, address: Address) -> None:
+        self._git, self._folder, self.address = git, folder, address
+
+    def ask(self, *words: str, given: bytes = b"") -> bytes:
+        done = self._git.run("--git-dir=.", *words, given=given, guard=self._check_size)
+        if not done.is_ok:
+            hint = ""
+            if _NEEDS_LOGIN.search(done.complaint):
+                hint = " Git cannot prompt here: check the address, and set up a credential helper or an SSH key."
+            said = self.address.scrubbed(done.complaint).rstrip(".")
+            raise StudioError(f"Git could not read {self.address.location}: {said}.{hint}")
+        return done.output
+
+    def _check_size(self) -> None:
+        # Git renames a pack when it is complete.
+        with suppress(FileNotFoundError):
+            if sum(pack.stat().st_size for pack in self._folder.glob("objects/pack/*")) > tree.MOST_BYTES:
+                raise tree.too_large(f"The download of {self.address.location}")
+
+    def settle_ref(self) -> None:
+        """A branch's name may hold slashes."""
+        listed = self.ask("ls-remote", "--heads", "--tags", "--", self.address.target).decode("utf-8", "replace")
+        refs = {line.split("/", 2)[-1] for line in listed.splitlines()}
+        parts = [self.address.ref, *self.address.path.split("/")]
+        end = next((end for end in range(len(parts), 0, -1) if "/".join(parts[:end]) in refs), 1)
+        ref, path = check_ref("/".join(parts[:end])), "/".join(parts[end:])
+        self.address = replace(self.address, ref=ref, path=path, is_ref_open=False)
+
+    def fetch(self) -> str:
+        target, ref, wanted = self.address.target, self.address.ref or "HEAD", "FETCH_HEAD"
+        shallow = (*_FETCH, "--depth=1", "--", target, ref)
+        if not _COMMIT.fullmatch(ref):
+            self.ask(*shallow)
+        elif not self._git.run("--git-dir=.", *shallow, guard=self._check_size).is_ok:
+            # A shortened commit can be found only in the whole history.
+            self.ask(*_FETCH, "--", target, "+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*")
+            wanted = ref
+        done = self._git.run("--git-dir=.", "rev-parse", "--verify", "--quiet", f"{wanted}^{{commit}}")
+        if not done.is_ok:
+            raise StudioError(f'{self.address.location} has no branch, tag or commit "{ref}".')
+        return done.output.decode().strip()
+
+    def tree(self, commit: str) -> Tree:
+        members, objects = dict[str, Member](), dict[str, str]()
+        for (mode, _, object_id, size), name in _rows(self.ask("ls-tree", "-r", "-l", "-z", commit)):
+            if tree.escapes(name):
+                raise StudioError(f'{self.address.location} is refused: "{name}" leads out of the repository.')
+            if not tree.is_litter(name):
+                member = Member(_FORMS.get(mode, Form.FILE), int(size) if size.isdecimal() else 0, mode == "100755")
+                is_odd = member.form is Form.LINK and member.size > tree.LONGEST_LINK
+                members[name], objects[name] = Member(Form.SPECIAL) if is_odd else member, object_id
+
+        def read(names: Sequence[str]) -> Iterator[bytes]:
+            batch = self.ask("cat-file", "--batch", given="".join(f"{objects[name]}\n" for name in names).encode())
+            end = 0
+            for name in names:
+                start = batch.index(b"\n", end) + 1
+                end = start + members[name].size + 1
+                yield batch[start : end - 1]
+
+        links, allowance = [name for name in members if members[name].form is Form.LINK], tree.Allowance("The source")
+        for name in links:
+            allowance.spend(members[name].size)
+        for name, target in zip(links, read(links), strict=True):
+            members[name] = members[name]._replace(target=target.decode("utf-8", "replace"))
+        return Tree(members, read)
+
+
+def matching_commit(world: World, folder: Path, contents: Mapping[str, bytes], watch: Watch) -> str:
+    """The commit that is checked out in a folder, if it holds exactly these files."""
+    if repository_root(folder) is None:
+        return ""
+    git = Git(world, folder, watch, may_connect=False)
+    try:
+        commit = git.run("rev-parse", "--verify", "--quiet", "HEAD").output.decode().strip()
+        listed = git.run("ls-tree", "-r", "-z", commit).output if commit else b""
+    except Cancelled:
+        raise
+    except StudioError:
+        return ""
+    objects, method = {name: fields[2] for fields, name in _rows(listed)}, "sha1" if len(commit) == 40 else "sha256"
+    ids = ((name, hashlib.new(method, b"blob %d\0%b" % (len(data), data))) for name, data in contents.items())
+    return commit if all(objects.get(name) == found.hexdigest() for name, found in ids) else ""
+
+
+def _rows(listed: bytes) -> Iterator[tuple[list[str], str]]:
+    for row in filter(None, listed.decode("utf-8", "surrogateescape").split("\0")):
+        fields, _, name = row.partition("\t")
+        yield fields.split(), name

@@ -1,0 +1,173 @@
+"""A source as a table of names. Nothing is unpacked to disk, so no name or link can reach outside it."""
+
+import re
+import unicodedata
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cached_property
+from typing import NamedTuple
+
+from skill_studio.core.errors import StudioError
+
+MOST_BYTES = 200_000_000
+MOST_FILES = 20_000
+LONGEST_LINK = 4_096
+_LONGEST_NAME = 255
+_DEEPEST = 64
+_MOST_HOPS = 40
+_LITTER = frozenset({".git", "__macosx", ".ds_store", "thumbs.db", "__pycache__", ".venv"})
+_ABSOLUTE = re.compile(r"[/\\]|[A-Za-z]:")
+_NEVER_IN_A_NAME = re.compile("[\x00-\x1f\x7f/\\\\\ud800-\udfff]")
+_NOT_ON_WINDOWS = re.compile(r'(?i)[<>:"|?*]|[. ]$|^(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)|^git~\d')
+
+
+class Refused(StudioError):
+    """One skill cannot be taken from its source. The others still can."""
+
+
+class Form(Enum):
+    FILE = auto()
+    LINK = auto()
+    SUBMODULE = auto()
+    SPECIAL = auto()
+
+
+class Member(NamedTuple):
+    form: Form
+    size: int = 0
+    is_executable: bool = False
+    target: str = ""
+    """Where a link points."""
+
+
+class File(NamedTuple):
+    data: bytes
+    is_executable: bool = False
+
+
+class Gathered(NamedTuple):
+    members: dict[str, str]
+    """For each file of the folder, the member that holds its bytes."""
+    notes: list[str]
+
+
+@dataclass(frozen=True)
+class Tree:
+    members: Mapping[str, Member]
+    """By path, with `/`. Folders are implied."""
+    read: Callable[[Sequence[str]], Iterable[bytes]]
+    """The bytes of these members, in order, each no longer than its stated size."""
+
+    @cached_property
+    def _names(self) -> list[str]:
+        return sorted(self.members)
+
+    def below(self, folder: str) -> list[str]:
+        if not folder:
+            return self._names
+        # "0" is the character after "/".
+        return self._names[bisect_left(self._names, f"{folder}/") : bisect_left(self._names, f"{folder}0")]
+
+    def resolve(self, name: str) -> str:
+        """Follow every link in a path, as a disk would."""
+        pending, reached, hops = name.split("/")[::-1], list[str](), 0
+        while pending:
+            part = pending.pop()
+            if part == "..":
+                if not reached:
+                    raise Refused(f"{name} is a link that leads out of the source.")
+                reached.pop()
+            elif part not in ("", "."):
+                member = self.members.get("/".join([*reached, part]))
+                if member is None or member.form is not Form.LINK:
+                    reached.append(part)
+                elif _ABSOLUTE.match(member.target):
+                    raise Refused(f"{name} is a link that leads out of the source.")
+                elif (hops := hops + 1) > _MOST_HOPS:
+                    raise Refused(f"{name} is a link that leads back to itself.")
+                else:
+                    pending += member.target.replace("\\", "/").split("/")[::-1]
+        return "/".join(reached)
+
+    def gather(self, folder: str, allowance: "Allowance") -> Gathered:
+        """A folder's files. A link inside the source stands for a copy of what it points to."""
+        gathered = Gathered({}, [])
+        for name, held_by in self._expanded(folder, "", (folder,), allowance):
+            member = self.members.get(held_by)
+            if member and member.form is Form.FILE:
+                gathered.members[name] = held_by
+            else:
+                what = "a git submodule" if member and member.form is Form.SUBMODULE else "not a regular file"
+                gathered.notes.append(f"{name} is left out: it is {what if member else 'a link to nothing'}.")
+        return gathered
+
+    def _expanded(
+        self, folder: str, prefix: str, entered: tuple[str, ...], allowance: "Allowance"
+    ) -> Iterator[tuple[str, str]]:
+        for path in self.below(folder):
+            name = prefix + path[len(folder) :].lstrip("/")
+            target = self.resolve(path) if self.members[path].form is Form.LINK else path
+            allowance.spend(self.members[target].size if target in self.members else 0)
+            if target in self.members or not self.below(target):
+                yield name, target
+            elif (
+                target in entered or f"/{path}".startswith(f"/{target}".rstrip("/") + "/") or len(entered) > _MOST_HOPS
+            ):
+                raise Refused(f"{path} is a link that leads back to itself.")
+            else:
+                yield from self._expanded(target, f"{name}/", (*entered, target), allowance)
+
+
+class Allowance:
+    """Counts files and bytes, and refuses at the limit."""
+
+    def __init__(self, subject: str) -> None:
+        self._subject, self._files, self._bytes = subject, 0, 0
+
+    def spend(self, size: int) -> None:
+        self._files, self._bytes = self._files + 1, self._bytes + size
+        if self._files > MOST_FILES:
+            raise StudioError(f"{self._subject} has more than the limit of {MOST_FILES:,} files.")
+        if self._bytes > MOST_BYTES:
+            raise too_large(self._subject)
+
+
+def too_large(subject: str) -> StudioError:
+    return StudioError(f"{subject} is larger than the limit of {MOST_BYTES / 1e6:g} MB.")
+
+
+def is_litter(path: str) -> bool:
+    """What version control, interpreters and file managers leave behind."""
+    return any(part in _LITTER or part.startswith("._") for part in path.lower().split("/"))
+
+
+def escapes(path: str) -> bool:
+    return bool(_ABSOLUTE.match(path)) or ".." in re.split(r"[/\\]", path)
+
+
+def is_usable_name(name: str, platform: str) -> bool:
+    """Whether one file or folder can be given this name."""
+    if name in ("", ".", "..") or _NEVER_IN_A_NAME.search(name) or len(name.encode()) > _LONGEST_NAME:
+        return False
+    return not (platform == "win32" and _NOT_ON_WINDOWS.search(name))
+
+
+def folded(name: str) -> str:
+    """As the usual disks of macOS and Windows compare names."""
+    return unicodedata.normalize("NFC", name).casefold()
+
+
+def check_names(paths: Iterable[str], platform: str) -> None:
+    """Refuse paths that cannot all be written, on this disk or on one that ignores case."""
+    seen: dict[str, str] = {}
+    for path in paths:
+        parts = path.split("/")
+        if len(parts) > _DEEPEST or not all(is_usable_name(part, platform) for part in parts):
+            raise Refused(f'"{path[:200]}" cannot be the name of a file here.')
+        for depth in range(1, len(parts) + 1):
+            name = "/".join(parts[:depth])
+            spelt = name if depth == len(parts) else f"{name}/"
+            if (first := seen.setdefault(folded(name), spelt)) != spelt:
+                raise Refused(f"{first} and {spelt} would be one name on a disk that ignores case.")

@@ -1,0 +1,80 @@
+"""A skill as a zip that can be uploaded."""
+
+import io
+import os
+import stat
+import zipfile
+from pathlib import Path
+
+from skill_studio.agents.catalog import Catalog
+from skill_studio.changes.disk import current_bytes
+from skill_studio.changes.install.folder import folder_tree
+from skill_studio.changes.install.tree import MOST_BYTES, Allowance, File, check_names
+from skill_studio.changes.install.watch import Watch
+from skill_studio.changes.plan import Plan, Write
+from skill_studio.core.errors import StudioError
+from skill_studio.core.header import read_document
+from skill_studio.core.skill import SKILL_FILE
+from skill_studio.core.text import plural
+from skill_studio.diagnosis.portable import open_format_faults
+from skill_studio.sources.reader import Unreadable, read_bytes, real
+from skill_studio.sources.world import World
+
+_UNIX = 3
+_SECRET_FILES = (".env", ".env.local")
+
+
+def folder_to_pack(catalog: Catalog, name: str) -> Path:
+    """An installed skill's folder, or any folder with a skill file."""
+    path = catalog.world.path(name)
+    path = path.parent if path.name == SKILL_FILE else path
+    if not catalog.named(name) and os.path.lexists(path / SKILL_FILE):
+        return path
+    skill = catalog.find(name)
+    if skill.folder is None or skill.content is not None:
+        raise StudioError(f"{skill.name} is not a folder with a {SKILL_FILE}, so it cannot be packed.")
+    return skill.folder
+
+
+def pack_plan(world: World, folder: Path, output: Path | None = None, *, replace: bool = False) -> Plan:
+    """`output` is a file or a folder, by default the working folder. The same files always give the same zip."""
+    data = read_bytes(folder / SKILL_FILE)
+    if isinstance(data, Unreadable):
+        raise StudioError(f"{world.pretty(folder / SKILL_FILE)} {data.detail}.")
+    if faults := open_format_faults(read_document(data), folder.name):
+        listed = "".join(f"\n  {fault}" for fault in faults)
+        raise StudioError(f"{folder.name} breaks the open format, so an upload would be refused:{listed}")
+    output = output or world.cwd
+    output = output / f"{folder.name}.zip" if os.path.isdir(output) else output
+    files, warnings = _files(world, folder, output)
+    old, new = current_bytes(output, 2 * MOST_BYTES), _zipped(folder.name, files)
+    title = f"Pack {folder.name} as {world.pretty(output)}"
+    if old == new:
+        return Plan(title, notes=(f"{world.pretty(output)} is up to date.",))
+    if old is not None and not replace:
+        raise StudioError(f"{world.pretty(output)} already exists. Choose another name, or replace it with --force.")
+    held = ", ".join(list(files)[:20]) + "…" * (len(files) > 20)
+    return Plan(title, (Write(output, old, new),), (f"It holds {plural(len(files), 'file')}: {held}",), warnings)
+
+
+def _files(world: World, folder: Path, output: Path) -> tuple[dict[str, File], tuple[str, ...]]:
+    tree = folder_tree(folder, Watch(), skipped=frozenset({"node_modules"}))
+    members, notes = tree.gather("", Allowance(folder.name))
+    secret = [name for name in members if name.rpartition("/")[2] in _SECRET_FILES]
+    notes += (f"{name} is left out: it may hold secrets." for name in secret)
+    itself = Path(real(output))
+    names = sorted(name for name in members.keys() - secret if Path(real(folder), name) != itself)
+    check_names(names, world.platform)
+    contents = zip(names, tree.read([members[name] for name in names]), strict=True)
+    return {name: File(data, tree.members[members[name]].is_executable) for name, data in contents}, tuple(notes)
+
+
+def _zipped(top: str, files: dict[str, File]) -> bytes:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, (data, is_executable) in files.items():
+            info = zipfile.ZipInfo(f"{top}/{name}")
+            info.create_system = _UNIX
+            info.external_attr = (stat.S_IFREG | (0o755 if is_executable else 0o644)) << 16
+            archive.writestr(info, data, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()

@@ -1,0 +1,79 @@
+from argparse import ArgumentParser
+from dataclasses import asdict
+
+from skill_studio.changes.install.address import parse_address
+from skill_studio.changes.install.fetching import Candidate, Fetched, fetch
+from skill_studio.changes.install.planning import install_plan, taken
+from skill_studio.changes.install.review import Review, impact, review
+from skill_studio.cli.call import Call
+from skill_studio.cli.changing import add_change_flags, ask, can_ask, recover_first
+from skill_studio.cli.installing import carry_out_install, progress
+from skill_studio.cli.output import Styled
+from skill_studio.core.skill import Tier
+
+EXAMPLES = """\
+skill-studio install ~/Downloads/pdf.skill --to user
+skill-studio install owner/repo --skill pdf --skill docx
+skill-studio install https://example.com/team/skills.git --ref v2 --path skills/review --yes"""
+
+
+def configure(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("source", metavar="SOURCE", help="a folder, a .zip or .skill file, a git URL or owner/repo")
+    add("--ref", default="", help="a branch, tag or commit")
+    add("--path", default="", metavar="DIR", help="a folder inside the source")
+    add("--skill", action="append", default=[], metavar="NAME", help="install only this one; may be repeated")
+    add("--to", choices=("project", "user"), default="project", help="the tier (default: project)")
+    add("--force", action="store_true", help="move a folder of the same name to the trash")
+    add_change_flags(parser)
+
+
+def run(call: Call) -> int:
+    options, tier = call.options, Tier(call.options.to)
+    address = parse_address(call.world, options.source, options.ref, options.path)
+    recover_first(call)
+    with progress() as watch:
+        fetched = fetch(call.world, address, watch)
+    catalog, picked = call.catalog(), fetched.pick(options.skill)
+    reviews = {candidate: review(catalog, candidate) for candidate in picked}
+    if not options.json:
+        _print_reviews(call, fetched, reviews)
+    if can_ask(call) and not options.skill and len(picked) > 1:
+        picked = _chosen(fetched, picked)
+    replace = options.force
+    if not replace and can_ask(call) and (in_the_way := taken(catalog, picked, tier)):
+        names = ", ".join(each.name for each in in_the_way)
+        replace = ask(f"Replace {names}? The old folder goes to the trash. [y/N]").lower() in ("y", "yes")
+    plan = install_plan(catalog, fetched, picked, tier, replace=replace)
+    extra: dict[str, object] = {}
+    if options.json:
+        effect = impact(catalog, picked, tier)
+        extra = {
+            "source": fetched.origin._asdict(),
+            "skills": [_record(each, reviews[each]) for each in picked],
+            "shadows": [{"name": old.name, "tier": old.tier, "path": old.path} for _, old in effect.shadowed],
+            "lose_description": [skill.name for skill in effect.losers],
+        }
+    return carry_out_install(call, plan, extra, shows_files=options.dry_run)
+
+
+def _print_reviews(call: Call, fetched: Fetched, reviews: dict[Candidate, Review]) -> None:
+    call.out.line("From ", fetched.origin.describe(call.world))
+    for number, (candidate, found) in enumerate(reviews.items(), 1):
+        call.out.line()
+        call.out.line(f"{number}. ", Styled(candidate.name, "bold"), Styled(f"  {found.size}", "dim"))
+        facts = [("Refused", candidate.refusal)] if candidate.refusal else [("About", found.description), *found.facts]
+        facts += [("Note", note) for note in candidate.notes]
+        call.out.table([(Styled(label, "dim"), text) for label, text in facts if text], indent="   ", cut=False)
+    call.out.line()
+
+
+def _chosen(fetched: Fetched, offered: list[Candidate]) -> list[Candidate]:
+    numbered = {str(number): candidate.name for number, candidate in enumerate(offered, 1)}
+    words = ask("Which skills? Numbers or names, or Enter for all:").replace("，", " ").replace(",", " ").split()
+    return fetched.pick([numbered.get(word, word) for word in words])
+
+
+def _record(candidate: Candidate, found: Review) -> dict[str, object]:
+    powers = {key: value for key, value in asdict(found).items() if key != "size"} | {"notes": candidate.notes}
+    return {"name": candidate.name, "path": candidate.path, "files": list(candidate.files), **powers}

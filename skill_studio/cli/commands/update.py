@@ -1,0 +1,48 @@
+from argparse import ArgumentParser
+from dataclasses import replace
+
+from skill_studio.changes.install.updating import Update, find_updates, update_plan
+from skill_studio.changes.plan import Plan
+from skill_studio.cli.call import Call
+from skill_studio.cli.changing import add_change_flags, ask, can_ask, recover_first, show_plan
+from skill_studio.cli.installing import carry_out_install, progress
+
+EXAMPLES = """\
+skill-studio update --dry-run
+skill-studio update pdf --yes
+skill-studio update pdf --force"""
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("names", nargs="*", metavar="NAME", help="default: every skill that was installed here")
+    parser.add_argument("--force", action="store_true", help="overwrite your edits where the source changed too")
+    add_change_flags(parser)
+
+
+def run(call: Call) -> int:
+    recover_first(call)
+    catalog, overwrite = call.catalog_with(*call.options.names), call.options.force
+    with progress() as watch:
+        updates = find_updates(catalog, [catalog.find(name) for name in call.options.names], watch)
+    conflicts = [] if overwrite else [update for update in updates if update.status == "conflict"]
+    if conflicts and not call.options.json:
+        for update in conflicts:
+            show_plan(call, Plan(f"{update.name} has local edits. Overwriting would do this:", update.merge.operations))
+        overwrite = can_ask(call) and ask("Overwrite your edits? [y/N]").lower() in ("y", "yes")
+    plan = update_plan(call.world, updates, overwrite=overwrite)
+    is_held_back = bool(conflicts) and not overwrite
+    if is_held_back:
+        plan = replace(plan, warnings=(*plan.warnings, "To overwrite your edits, add --force."))
+    code = carry_out_install(call, plan, {"skills": [_record(update) for update in updates]})
+    return int(bool(code) or is_held_back or any(update.failure for update in updates))
+
+
+def _record(update: Update) -> dict[str, object]:
+    return {
+        "name": update.name,
+        "status": update.status,
+        "source": update.record.origin._asdict() if update.record else None,
+        "commit": update.origin.commit if update.origin else "",
+        "conflicts": update.merge.conflicts,
+        "error": update.failure or None,
+    }

@@ -1,0 +1,106 @@
+"""Our records of where installed skills came from: one file a skill, in the state folder."""
+
+import hashlib
+import json
+import os
+import re
+from collections.abc import Mapping
+from enum import StrEnum
+from pathlib import Path
+from typing import NamedTuple
+
+from skill_studio.core.errors import StudioError
+from skill_studio.sources.json_files import as_dict, as_text, as_texts, read_json
+from skill_studio.sources.reader import Reader, real
+from skill_studio.sources.world import World
+
+VERSION = 1
+# The second form is a password that holds a slash.
+_USER_INFO = re.compile(r"[^/]*@|[^/:@]*:(?![0-9]*/).*@", re.DOTALL)
+
+
+class SourceKind(StrEnum):
+    FOLDER = "folder"
+    ARCHIVE = "archive"
+    GIT = "git"
+
+
+class Origin(NamedTuple):
+    kind: str
+    """A `SourceKind`, or the word that another installer uses."""
+    location: str
+    """A path, or a URL without credentials."""
+    ref: str = ""
+    path: str = ""
+    """The folder inside the source."""
+    commit: str = ""
+
+    def describe(self, world: World) -> str:
+        details = [self.path, self.ref, f"commit {self.commit[:10]}" if self.commit else ""]
+        said = ", ".join(filter(None, details))
+        return world.pretty(self.location) + (f" ({said})" if said else "")
+
+
+class Stamp(NamedTuple):
+    """Enough of a file to tell whether it has changed."""
+
+    digest: str
+    is_executable: bool = False
+
+    @classmethod
+    def of(cls, data: bytes, is_executable: bool) -> "Stamp":
+        return cls(hashlib.sha256(data).hexdigest(), is_executable)
+
+
+class Record(NamedTuple):
+    folder: Path
+    origin: Origin
+    files: Mapping[str, Stamp]
+    """As the source had them."""
+
+    def to_bytes(self) -> bytes:
+        record = {
+            "version": VERSION,
+            "folder": _place(self.folder),
+            "source": self.origin._asdict(),
+            "files": {name: self.files[name].digest for name in sorted(self.files)},
+            "executable": sorted(name for name, stamp in self.files.items() if stamp.is_executable),
+        }
+        return json.dumps(record, indent=2).encode() + b"\n"
+
+
+def record_path(world: World, folder: Path) -> Path:
+    return world.state_dir / "installs" / f"{hashlib.sha256(os.fsencode(_place(folder))).hexdigest()[:32]}.json"
+
+
+def _place(folder: Path) -> str:
+    """The real path of a folder that stands here, or will, even if a link holds the name now."""
+    return os.path.join(real(folder.parent), folder.name)
+
+
+def read_record(world: World, folder: Path) -> Record | None:
+    """`None` for a skill that we did not install. A link to a skill shares its record."""
+    folder = Path(real(folder))
+    file = read_json(record_path(world, folder), Reader())
+    if not file.exists:
+        return None
+    subject, source = f"The install record {world.pretty(file.path)}", as_dict(file.data.get("source"))
+    if not file.error and file.data.get("version") != VERSION:
+        raise StudioError(f"{subject} is from another version of Skill Studio.")
+    origin = Origin(*(as_text(source.get(key)) for key in Origin._fields))
+    if file.error or origin.kind not in set(SourceKind) or not origin.location:
+        raise StudioError(f"{subject} {file.error or 'names no source'}.")
+    executable = set(as_texts(file.data.get("executable")))
+    files = {name: Stamp(as_text(each), name in executable) for name, each in as_dict(file.data.get("files")).items()}
+    return Record(folder, origin, files)
+
+
+def without_credentials(location: str) -> str:
+    """A URL that still works with a credential helper. An SSH login name is no secret, and is needed."""
+    scheme, separator, rest = location.partition("://")
+    if not separator or scheme == "file":
+        return location
+    if user_info := _USER_INFO.match(rest):
+        login = f"{re.split('[:@]', user_info[0])[0]}@" if scheme.endswith("ssh") else ""
+        rest = login + rest[user_info.end() :]
+    return f"{scheme}://{re.split('[?#]', rest)[0]}"

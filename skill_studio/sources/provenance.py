@@ -1,0 +1,65 @@
+"""Where a skill came from, by our own record or by the lock files of the `skills` installer."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from skill_studio.core.errors import StudioError
+from skill_studio.core.skill import SKILL_FILE, Skill, Tier
+from skill_studio.sources.installs import Origin, read_record, record_path, without_credentials
+from skill_studio.sources.json_files import as_dict, as_text, read_json
+from skill_studio.sources.reader import Reader, real
+from skill_studio.sources.world import World
+
+PROJECT_LOCK = "skills-lock.json"
+USER_LOCK = ".skill-lock.json"
+
+
+class Provenance(NamedTuple):
+    origin: Origin
+    recorded_in: Path
+    is_ours: bool
+    """We installed it, so `update` can follow it."""
+
+    def describe(self, world: World) -> str:
+        return self.origin.describe(world) + ("" if self.is_ours else f", from {world.pretty(self.recorded_in)}")
+
+
+def provenance(world: World, skill: Skill, reader: Reader | None = None) -> Provenance | None:
+    """`None` when nothing readable records a source. One `reader` for many skills parses each lock file once."""
+    if skill.folder is None or skill.tier not in (Tier.USER, Tier.PROJECT):
+        return None
+    try:
+        record = read_record(world, skill.folder)
+    except StudioError:
+        record = None
+    if record:
+        return Provenance(record.origin, record_path(world, record.folder), is_ours=True)
+    reader = reader or Reader()
+    for lock, folder in _locks(world, skill, skill.folder):
+        entries = as_dict(read_json(lock, reader).data.get("skills"))
+        # Entries go by the skill's `name`, and folders by a plainer spelling of it.
+        is_named = _folder_name(skill.header.name) == folder
+        entry = as_dict(entries.get(folder) or (entries.get(skill.header.name) if is_named else None))
+        if location := as_text(entry.get("sourceUrl")) or as_text(entry.get("source")):
+            path = as_text(entry.get("skillPath")).removesuffix(SKILL_FILE).rstrip("/")
+            kind, ref = as_text(entry.get("sourceType")), as_text(entry.get("ref"))
+            return Provenance(Origin(kind, without_credentials(location), ref, path), lock, is_ours=False)
+    return None
+
+
+def _locks(world: World, skill: Skill, folder: Path) -> Iterator[tuple[Path, str]]:
+    """Each lock file that could know the skill, with the folder name that it would know it by."""
+    target, state = Path(real(folder)), world.env_path("XDG_STATE_HOME")
+    if skill.tier is Tier.USER or str(target.parent) == real(world.home / ".agents/skills"):
+        if state:
+            yield state / "skills" / USER_LOCK, target.name
+        yield world.home / ".agents" / USER_LOCK, target.name
+    for each in dict.fromkeys((folder, target)):
+        # PROJECT/.agents/skills/NAME, or the same under an agent's own folder.
+        yield each.parent.parent.parent / PROJECT_LOCK, each.name
+
+
+def _folder_name(name: str) -> str:
+    return re.sub(r"[^a-z0-9._]+", "-", name.lower()).strip(".-")
