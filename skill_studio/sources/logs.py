@@ -50,10 +50,17 @@ class LoggedListing(NamedTuple):
 
     @property
     def entries(self) -> list[LoggedEntry]:
-        lines = [line for line in re.split(r"\n(?=- )", self.content) if line.startswith("- ")]
-        if len(lines) == len(self.names) and all(map(str.startswith, lines, (f"- {name}" for name in self.names))):
-            return list(map(LoggedEntry, self.names, lines))
-        return [LoggedEntry(head[1], line) for line in lines if (head := _ENTRY_NAME.match(line))]
+        """A description may have lines of its own that look like entries, so the names decide where there are any."""
+        pieces = [piece for piece in re.split(r"\n(?=- )", self.content) if piece.startswith("- ")]
+        groups: list[list[str]] = []
+        for piece in pieces:
+            if len(groups) < len(self.names) and piece.startswith(f"- {self.names[len(groups)]}"):
+                groups.append([piece])
+            elif groups:
+                groups[-1].append(piece)
+        if self.names and len(groups) == len(self.names):
+            return list(map(LoggedEntry, self.names, map("\n".join, groups)))
+        return [LoggedEntry(head[1], piece) for piece in pieces if (head := _ENTRY_NAME.match(piece))]
 
 
 class LoggedRun(NamedTuple):

@@ -92,7 +92,7 @@ def _logged_texts(world: World, settings: Settings) -> dict[str, str] | None:
     # Under a limit on length that no longer applies, the log does not have the text that would be sent now.
     cuts = {utf16_length(entry.text) for entry in entries if entry.text.endswith("…")}
     is_whole = cuts <= {longest_text(settings)}
-    texts = {each.name: each.text.replace("&lt;", "<").replace("&gt;", ">") if is_whole else "" for each in entries}
+    texts = {each.name: each.text if is_whole else "" for each in entries}
     dropped = set() if log.version == _RECORDED_RELEASE else was_left_out(log, world, widths)
     names, at = list(texts), 0
     for name in BUNDLED:

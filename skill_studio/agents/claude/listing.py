@@ -44,6 +44,9 @@ def longest_text(survey: Survey) -> int:
 
 def whole_text(skill: Skill) -> str:
     """The description as it would be listed if no length were too long."""
+    if skill.tier is Tier.BUNDLED:
+        # The agent trusts its own text, so line breaks and angle brackets stay.
+        return skill.description
     text = f"{skill.description} {skill.suffix}" if skill.suffix else skill.description
     when = skill.header.when_to_use
     return printable(f"{text} - {when}" if when else text).replace("<", "&lt;").replace(">", "&gt;")

@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 
 from skill_studio.cli.call import Call
 from skill_studio.cli.output import Styled
+from skill_studio.core.skill import Tier
 from skill_studio.core.text import plural
 from skill_studio.diagnosis.history import History, PastConversation, Use, read_history
 from skill_studio.diagnosis.history_drift import day
@@ -83,14 +84,7 @@ def _print_overview(call: Call, history: History) -> None:
         out.table(
             [(use.name, use.summary, Styled(day(use.last) if use.last else "", "dim")) for use in called], indent="  "
         )
-    if history.never_used:
-        out.line()
-        out.heading("Never used here")
-        rows_unused = [
-            (use.name, Styled(use.skill.tier if use.skill else "", "dim"), f"listed in {use.listed_in:,} of {total:,}")
-            for use in history.never_used
-        ]
-        out.table(rows_unused, indent="  ")
+    _print_never_used(call, history)
     if history.compared:
         out.line()
         verb = "differs from" if history.differences else "agrees with"
@@ -99,6 +93,18 @@ def _print_overview(call: Call, history: History) -> None:
             (each.name, Styled(each.sentence, "dim" if each.explanation else "yellow")) for each in history.differences
         ]
         out.table(changes, indent="  ", cut=False)
+
+
+def _print_never_used(call: Call, history: History) -> None:
+    total, unused = len(history.conversations), [(use, use.skill.tier) for use in history.never_used if use.skill]
+    if unused:
+        call.out.line()
+        call.out.heading("Never used here")
+    own = [(use, tier) for use, tier in unused if tier is not Tier.BUNDLED]
+    rows = [(use.name, Styled(tier, "dim"), f"listed in {use.listed_in:,} of {total:,}") for use, tier in own]
+    call.out.table(rows, indent="  ")
+    if bundled := len(unused) - len(own):
+        call.out.line(Styled(f"  {plural(bundled, 'bundled skill')}", "dim"))
 
 
 def _print_conversation(call: Call, past: PastConversation) -> None:

@@ -14,6 +14,8 @@ from skill_studio.diagnosis.matching.words import OPENING_MARK, Term, keys, norm
 _STEPS = 1_024
 _SATURATION = 2.5
 _LENGTH_EFFECT = 0.85
+_SHORTEST_USUAL_BYTES = 300
+"""Among a few terse skills, a thorough description must not look long-winded."""
 _NAME_WEIGHT = 2.0
 _LAST_WORD_WEIGHT = 0.7
 """People say what they want first, and give details after."""
@@ -39,7 +41,7 @@ class Scorer:
         self._postings: dict[str, array[int]] = defaultdict(lambda: array("I"))
         """For each key, the texts that have it: each a position, with the key's strength there in the low bits."""
         counted = [len(text.description.encode(errors="replace")) for text in texts[:whole]]
-        usual = sum(counted) / max(sum(map(bool, counted)), 1) or 1.0
+        usual = max(sum(counted) / max(sum(map(bool, counted)), 1), _SHORTEST_USUAL_BYTES)
         for at, text in enumerate(texts):
             for key, count in _counts(text, usual).items():
                 self._postings[key].append(at * _STEPS + int(_STEPS * count / (count + _SATURATION)))
@@ -57,13 +59,13 @@ class Scorer:
         return Query(text, found, weights)
 
     def scores(self, query: Query) -> list[float]:
-        """One for each text."""
-        scores = [0.0] * len(self._texts)
+        """One for each text. First letters only add to a match: alone, "database" would find "dataviz"."""
+        sure, alike = [0.0] * len(self._texts), [0.0] * len(self._texts)
         for key, weight in query.weights.items():
-            step = weight / _STEPS
+            scores, step = alike if key.endswith(OPENING_MARK) else sure, weight / _STEPS
             for posting in self._postings.get(key, ()):
                 scores[posting // _STEPS] += step * (posting % _STEPS)
-        return scores
+        return [score and score + more for score, more in zip(sure, alike, strict=True)]
 
     def _spread(self, key: str) -> int:
         return bisect_left(self._postings.get(key, ()), self._total * _STEPS)
@@ -71,8 +73,8 @@ class Scorer:
     def matched_words(self, query: Query, at: int) -> tuple[str, ...]:
         """The prompt's own words that a text shares, in the prompt's order."""
         own = _counts(self._texts[at], 1.0)
-        shared = [term for term in query.terms if term.key in own]
-        whole = [term for term in shared if term.weight >= 1 or term.key.endswith(OPENING_MARK)]
+        shared = [term for term in query.terms if term.key in own and not term.key.endswith(OPENING_MARK)]
+        whole = [term for term in shared if term.weight >= 1]
         spans: list[list[int]] = []
         for start, end in sorted((term.start, term.end) for term in whole or shared):
             if spans and start < spans[-1][1]:

@@ -26,7 +26,8 @@ _STOP_WORDS = frozenset(
         r"\w+",
         """a about again all also am an and any are aren as at be because been being both but by can could did didn do
         does doesn doing don each else etc even every for from get got had has have having he help her here him his how
-        i if in into is isn it its just let like may me might more most much must my need needs no nor not of on once
+        i if in into is isn it its just let like make may
+        me might more most much must my need needs no nor not of on once
         only onto or other our ours out over own please s same shall she should skill so some such than thanks that the
         their them then there these they this those to too us use used uses using very via want wants was we were what
         when whenever where whether which while who whom whose why will with won would you your""",

@@ -1,0 +1,92 @@
+import json
+
+import pytest
+
+EVALS = "project/.claude/skills/notes/evals"
+YES, NO = "draft the changelog", "migrate the database"
+CASES = [{"query": YES, "should_trigger": True}, {"prompt": NO, "should_trigger": False}]
+
+
+@pytest.fixture(autouse=True)
+def skills(machine):
+    machine.skill("notes")
+    machine.skill("schema", "description: Writes database migrations.")
+
+
+@pytest.mark.parametrize(
+    ("file", "content"),
+    [
+        ("triggers.json", CASES),
+        ("evals.json", {"evals": [*CASES, {"prompt": "Another kind", "expected_output": "x"}]}),
+        ("my cases.json", {"cases": CASES}),
+        ("a.json", {"should_trigger": [YES], "should_not_trigger": [{"text": NO}]}),
+        ("a.jsonl", "\r\n".join(map(json.dumps, CASES)) + "\r\n\r\n"),
+        ("bom.json", json.dumps(CASES).encode("utf-8-sig")),
+        ("wide.json", json.dumps(CASES).encode("utf-16")),
+    ],
+    ids=lambda value: value if isinstance(value, str) and len(value) < 20 else "",
+)
+def test_every_format_gives_the_same_tests(machine, file, content):
+    machine.write(f"{EVALS}/{file}", content)
+    result = machine.run("test", "--json")
+    tests = [(each["prompt"], each["should_trigger"], each["passed"]) for each in result.json["skills"][0]["tests"]]
+    assert (result.code, tests) == (0, [(YES, True, True), (NO, False, True)])
+
+
+def test_a_miss_of_either_kind_fails_and_says_why(machine):
+    machine.write(f"{EVALS}/a.json", {"should_trigger": [NO], "should_not_trigger": [YES]})
+    result = machine.run("test")
+    assert result.code == 1
+    assert "schema comes first" in result.out
+    assert "It comes first: draft, changelog" in result.out
+    assert "0 of 2 tests passed" in result.out
+
+
+@pytest.mark.parametrize(
+    ("content", "said"),
+    [
+        ("[\n{", "is not valid JSON"),
+        ("[" * 100_000, "is not valid JSON"),
+        ('["周报"]'.encode("gbk"), "is not saved as UTF-8"),
+        ([{"query": YES, "should_trigger": "no"}], "not true or false, in test 1"),
+        ([{"should_trigger": True}], 'has no "query"'),
+    ],
+    ids=["cut", "deep", "encoding", "label", "prompt"],
+)
+def test_a_bad_file_fails_and_the_others_still_run(machine, content, said):
+    machine.write(f"{EVALS}/bad.json", content)
+    machine.write(f"{EVALS}/good.json", CASES)
+    result = machine.run("test")
+    assert result.code == 1
+    assert said in result.out
+    assert "2 of 2 tests passed" in result.out
+
+
+def test_a_lost_description_fails_the_tests(machine):
+    machine.write(f"{EVALS}/a.json", CASES)
+    result = machine.run("test", "--budget", "1")
+    assert result.code == 1
+    assert "without its description" in result.out
+
+
+@pytest.mark.parametrize("folder", ["project", "project/web"])
+def test_a_waiting_skill_is_tested_awake(machine, folder):
+    machine.write(f"{folder}/.claude/skills/cats/SKILL.md", "---\ndescription: Feeds cats.\npaths: '*.cat'\n---\n")
+    machine.write(f"{folder}/.claude/skills/cats/evals/a.json", {"should_trigger": ["feed my cat"]})
+    result = machine.run("test")
+    assert result.code == 0
+    assert "1 of 1  Tested as if a file had woken it." in result.out
+
+
+def test_a_hidden_skill_is_tested_only_by_name(machine):
+    machine.skill("notes", "description: Drafts a changelog.\ndisable-model-invocation: true")
+    machine.write(f"{EVALS}/a.json", CASES)
+    assert machine.run("test").code == 0
+    assert machine.run("test", "notes").code == 1
+
+
+def test_with_no_tests_it_says_how_to_add_some(machine):
+    assert "evals/" in machine.run("test").out
+    result = machine.run("test", "notes")
+    assert result.code == 1
+    assert "no trigger tests for notes" in result.err
