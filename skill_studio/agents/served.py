@@ -1,7 +1,6 @@
 """The MCP tier: which server a name means, and the rows for what the connected ones serve."""
 
 import json
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
@@ -12,7 +11,7 @@ from skill_studio.agents.survey import Survey
 from skill_studio.core.errors import StudioError, UsageError
 from skill_studio.core.skill import Kind, Reason, Root, Skill, State, Tier
 from skill_studio.core.substitution import find_placeholders
-from skill_studio.core.text import one_line, plural, utf16_length
+from skill_studio.core.text import one_line, plural
 from skill_studio.sources.mcp.report import Report, ServedPrompt, ServedSkill
 from skill_studio.sources.servers import Server
 from skill_studio.sources.world import World
@@ -26,7 +25,7 @@ def with_served(rules: RuleSet, survey: Survey) -> Survey:
     if not survey.servers:
         return survey
     servers = {server.id: server for server in survey.servers}
-    reports = {report.server.id: report for report in survey.extras.reports if not report.is_cancelled}
+    reports = {report.server.id: report for report in survey.extras.reports}
     winners: dict[str, Server] = {}
     skills: list[Skill] = []
     for row in survey.skills:
@@ -143,9 +142,9 @@ def _skill_row(rules: RuleSet, server: Server, served: ServedSkill) -> Skill:
 
 
 def _prompt_row(rules: RuleSet, server: Server, prompt: ServedPrompt) -> Skill:
-    group = re.sub(r"[^A-Za-z0-9_-]", lambda char: "_" * utf16_length(char[0]), server.name)
-    name, content = f"mcp__{group}__{one_line(prompt.name)}", _as_file(rules, prompt)
-    text = f"It is a prompt of {server.name}, which is not offered to the model: only typing /{name} runs it."
+    name, content = (server.prompt_prefix or f"{server.name}:") + one_line(prompt.name), _as_file(rules, prompt)
+    way = f"only typing /{name} runs it" if server.prompt_prefix else "only the user can run it"
+    text = f"It is a prompt of {server.name}, which is not offered to the model: {way}."
     return Skill(
         f"{server.id}:prompt:{prompt.name}",
         name,
@@ -156,7 +155,7 @@ def _prompt_row(rules: RuleSet, server: Server, prompt: ServedPrompt) -> Skill:
         state=State.USER_ONLY,
         reason=Reason("not-offered", text),
         alias=one_line(prompt.name),
-        handles=(name,),
+        handles=(name,) if server.prompt_prefix else (),
         content=content,
     )
 

@@ -25,7 +25,9 @@ class Extras:
     """What the MCP servers that the user connected to had to offer."""
 
     def with_report(self, report: Report) -> "Extras":
-        """The report replaces any earlier one of its server."""
+        """The report replaces any earlier one of its server, unless it was cancelled."""
+        if report.is_cancelled:
+            return self
         others = (each for each in self.reports if each.server.id != report.server.id)
         return replace(self, reports=(*others, report))
 

@@ -28,6 +28,10 @@ class Server:
     plugin_dir: Path | None = None
     variables: Mapping[str, str] = field(default_factory=dict, repr=False)
     """What the agent adds to the environment before it fills in `${VARIABLES}`."""
+    added_env: Mapping[str, str] = field(default_factory=dict, repr=False)
+    """What the agent adds for the server's process alone."""
+    prompt_prefix: str = ""
+    """What the user types before a prompt's name; empty when the agent's way is not known."""
 
     @property
     def id(self) -> str:

@@ -130,3 +130,25 @@ def test_the_agents_own_timeout_is_honoured(machine):
     machine.env["MCP_TIMEOUT"] = "100"
     configure(machine, slow=scripted(at="initialize", act="hang"))
     assert "did not answer in full within 0.1 s" in machine.run("list", "--connect", "slow").err
+
+
+@pytest.mark.parametrize(
+    ("agent", "file", "settings"),
+    [
+        ("vscode", "project/.vscode/mcp.json", {"servers": {"shop": {"command": "x"}}}),
+        ("copilot", "home/.copilot/mcp-config.json", {"mcpServers": {"shop": {"command": "x"}}}),
+        ("codex", "home/.codex/config.toml", '[mcp_servers.shop]\ncommand = "x"'),
+        ("gemini", "project/.gemini/settings.json", {"mcpServers": {"shop": {"command": "x"}}}),
+        ("opencode", "project/opencode.json", {"mcp": {"shop": {"command": ["x"]}}}),
+    ],
+)
+def test_other_agents_show_what_their_own_servers_serve(machine, agent, file, settings):
+    machine.write(file, settings)
+    report = Report(server_named(machine.catalog(agent), "shop"), (REFUND,), (ServedPrompt("p", "d", text="Hi"),))
+    catalog = load(machine.world, agent, Extras().with_report(report).with_report(Report.cancelled(report.server)))
+    assert sorted(mcp_rows(catalog)) == [
+        ("refund", "not-loaded", "not-offered"),
+        ("shop", "user-only", None),
+        ("shop:p", "user-only", "not-offered"),
+    ]
+    assert "Hi" in catalog.render(catalog.find("shop:p")).text and not catalog.listing.entries

@@ -4,6 +4,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+from functools import partial
 
 import pytest
 
@@ -84,8 +85,8 @@ def test_tab_in_a_real_shell_gives_the_name_as_one_argument(shop, shell):
     lines = [setup, *(f"skill-studio sho\t{word}\t" for word in typed), "skill-studio list --project docs\t", "exit"]
     env = os.environ | {"PATH": f"{shop.root / 'bin'}:{os.environ['PATH']}", "LC_ALL": "C.UTF-8", "TERM": "dumb"}
     ours, theirs = os.openpty()
-    streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
-    with subprocess.Popen([shell, *flags.split()], cwd=shop.cwd, env=env, start_new_session=True, **streams) as child:
+    command, attach = [shell, *flags.split()], partial(os.login_tty, theirs)
+    with subprocess.Popen(command, cwd=shop.cwd, env=env, preexec_fn=attach) as child:
         os.write(ours, "".join(f"{line}\n" for line in lines).encode())
         for _ in range(6_000):
             if child.poll() is None and select.select([ours], [], [], 0.01)[0]:

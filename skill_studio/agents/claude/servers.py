@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from skill_studio.agents.claude.places import config_dir, managed_dir
+from skill_studio.core.text import utf16_length
 from skill_studio.sources.json_files import JsonFile, as_dict, as_texts, read_json
 from skill_studio.sources.plugins import Plugin
 from skill_studio.sources.reader import Reader
@@ -50,7 +51,17 @@ def configured_servers(
         return disabled.get(server.name) or (declined.get(server.name) if server.scope == "project" else None)
 
     variables = _own_variables(world, settings) if servers else {}
-    return [(replace(each, variables={**variables, **each.variables}), off_in(each)) for each in servers], files
+    return [(_as_started(server, world, variables), off_in(server)) for server in servers], files
+
+
+def _as_started(server: Server, world: World, variables: dict[str, str]) -> Server:
+    name = re.sub(r"[^A-Za-z0-9_-]", lambda char: "_" * utf16_length(char[0]), server.name)
+    return replace(
+        server,
+        variables={**variables, **server.variables},
+        added_env={"CLAUDE_PROJECT_DIR": str(world.cwd)},
+        prompt_prefix=f"mcp__{name}__",
+    )
 
 
 def _of_plugin(world: World, plugin: Plugin, files: list[JsonFile]) -> Iterator[Server]:

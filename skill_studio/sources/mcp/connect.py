@@ -1,5 +1,6 @@
 """Connecting on request: fetch everything, disconnect, and hand back a report without secrets."""
 
+import os
 import re
 from collections.abc import Mapping
 from threading import Condition, Event
@@ -40,13 +41,17 @@ def _connect(server: Server, world: World, cancel: Event, limits: Limits | None)
     from skill_studio.sources.mcp.session import fetch_report
     from skill_studio.sources.mcp.transports import Line
 
-    environment = {"HOME": str(world.home), **world.env, **server.variables, "CLAUDE_PROJECT_DIR": str(world.cwd)}
+    environment = {"HOME": str(world.home), **world.env, **server.variables, **server.added_env}
     limits, filled = limits or _limits(environment), server.expanded(world.env)
     if cancel.is_set():
-        return Report(server, failure="was not read, because connecting was cancelled", is_cancelled=True)
+        return Report.cancelled(server)
     report = fetch_report(Line(filled, environment, world.cwd, limits.size), limits, cancel)
     report = _without_secrets(report._replace(server=server), filled, environment)
-    if report.failure and (unset := [name for name in filled.references if name in server.references]):
+    if (
+        report.failure
+        and not report.is_cancelled
+        and (unset := [name for name in filled.references if name in server.references])
+    ):
         return report._replace(failure=f"{report.failure} (not set: {', '.join(unset)})")
     return report
 
@@ -58,7 +63,8 @@ def _limits(environment: Mapping[str, str]) -> Limits:
 
 def _without_secrets(report: Report, filled: Server, environment: Mapping[str, str]) -> Report:
     """An error loses every configured value. A skill loses only the secret ones, or `MODE=production` would mar it."""
-    used = [(name, environment.get(name, "")) for name in report.server.references if not name.startswith("CLAUDE_P")]
+    used = [(name, environment[name]) for name in report.server.references if name in environment]
+    used = [(name, value) for name, value in used if not os.path.isdir(value)]
     configured = [*filled.env.items(), *filled.headers.items(), *used]
     secrets = [value for name, value in (*environment.items(), *configured) if is_secret_name(name)]
     secrets += secrets_in(filled.command) + secrets_in([filled.url, *(value for _, value in configured)])
@@ -66,7 +72,8 @@ def _without_secrets(report: Report, filled: Server, environment: Mapping[str, s
     known = scrubber([*secrets, *(value for _, value in configured)], shortest=4)
 
     def message(said: str) -> str:
-        said = one_line(redact_text(known(said))).rstrip(".")
+        # Known values go before the cut, which keeps a huge message cheap but could split one.
+        said = one_line(redact_text(known(said)[: 10 * _LONGEST_MESSAGE])).rstrip(".")
         return said if len(said) <= _LONGEST_MESSAGE else said[:_LONGEST_MESSAGE] + "…"
 
     def skill(each: ServedSkill) -> ServedSkill:

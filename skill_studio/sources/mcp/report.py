@@ -43,6 +43,10 @@ class Report(NamedTuple):
     """Finishes the sentence "The server …". What arrived before a failure is kept."""
     is_cancelled: bool = False
 
+    @classmethod
+    def cancelled(cls, server: Server) -> "Report":
+        return cls(server, failure="was not read, because connecting was cancelled", is_cancelled=True)
+
 
 class ServerFailure(Exception):
     """Its message finishes the sentence "The server …"."""

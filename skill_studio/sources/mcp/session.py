@@ -32,7 +32,7 @@ def fetch_report(line: Line, limits: Limits, cancel: Event) -> Report:
     except Exception as error:
         failure = _failure(error, line)
     if failure and cancel.is_set():
-        return Report(line.server, failure="was not read, because connecting was cancelled", is_cancelled=True)
+        return Report.cancelled(line.server)
     if failure and line.last_words:
         failure += f": {line.last_words}"
     return Report(line.server, tuple(fetch.skills.values()), tuple(fetch.prompts.values()), failure)

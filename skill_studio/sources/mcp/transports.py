@@ -18,6 +18,7 @@ from skill_studio.sources.mcp.report import ServerFailure
 from skill_studio.sources.servers import Server
 
 _KEEPER = Path(__file__).with_name("keeper.py")
+_OTHER_NAMES = {"local": "stdio", "streamable-http": "http"}
 _SIGN_IN = (401, 403)
 
 
@@ -35,8 +36,8 @@ class Line:
 
     @asynccontextmanager
     async def open(self) -> AsyncIterator[Any]:
-        transports = {"stdio": self._stdio, "http": self._http, "streamable-http": self._http, "sse": self._sse}
-        kind = self.server.transport
+        transports = {"stdio": self._stdio, "http": self._http, "sse": self._sse}
+        kind = _OTHER_NAMES.get(self.server.transport, self.server.transport)
         if kind not in transports:
             raise ServerFailure(f'has the type "{kind}", and only stdio, http and sse are supported')
         if not (self.server.command if kind == "stdio" else self.server.url):
