@@ -61,6 +61,11 @@ def print_report(out: Output, catalog: Catalog, findings: Sequence[Finding], *, 
             out.line()
 
 
+def print_places(out: Output, catalog: Catalog, findings: Iterable[Finding]) -> None:
+    for found in findings:
+        out.line(Styled(f"{found.severity} {found.code}", STYLES[found.severity]), "  ", _place(catalog, found))
+
+
 def summary(findings: Sequence[Finding], checked: int) -> str:
     counts = Counter(found.severity for found in findings)
     told = ", ".join(plural(counts[severity], severity) for severity in Severity if counts[severity])

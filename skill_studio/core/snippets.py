@@ -8,7 +8,7 @@ from typing import NamedTuple
 from skill_studio.core.tools import parse_rule
 
 _FENCED = re.compile(r"```!(.*?)```", re.DOTALL)
-_INLINE = re.compile(r"(?<![^ \t\r\n])!`([^`]+)`")
+_INLINE = re.compile(r"!`(?<![^ \t\r\n]!`)([^`]+)`")
 _CODE_SPAN = re.compile(r"`[^`\n]+`")
 _COMMAND = re.compile(r"""(?:"[^"]*"|'[^']*'|\\.|[0-9]?>&[0-9]|&>|[^;&|\n])+""", re.DOTALL)
 _QUOTED = re.compile(r""""[^"]*"|'[^']*'""")
@@ -34,7 +34,7 @@ def find_snippets(text: str) -> list[Snippet]:
         return []
     fenced = [Snippet(*match.span(), match[1].strip()) for match in _FENCED.finditer(text)]
     outside = _FENCED.sub(lambda match: "`" * len(match[0]), text)
-    outside = _CODE_SPAN.sub(_blanked, outside)
+    outside = "\n".join(_CODE_SPAN.sub(_blanked, line) if "!`" in line else line for line in outside.split("\n"))
     inline = [
         Snippet(*match.span(), text[match.start(1) : match.end(1)].strip()) for match in _INLINE.finditer(outside)
     ]

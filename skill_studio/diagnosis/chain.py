@@ -13,6 +13,7 @@ from skill_studio.core.steps import Caller
 from skill_studio.core.text import plural
 from skill_studio.diagnosis.causes import CAUSES, Stage
 from skill_studio.diagnosis.finding import Finding, Severity
+from skill_studio.diagnosis.reasons import code_of
 
 _ORDER = list(Stage)
 
@@ -35,7 +36,7 @@ class ChainLink(NamedTuple):
 
 def blocker(catalog: Catalog, skill: Skill, findings: list[Finding]) -> Finding | None:
     """The first thing that keeps the model from using the skill as it was written."""
-    deciding = skill.reason.code if skill.reason and skill.state is not State.ACTIVE else ""
+    deciding = code_of(skill, skill.reason) if skill.reason and skill.state is not State.ACTIVE else ""
 
     def blocks(found: Finding) -> bool:
         if found.code == "shadowed" and not deciding:

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from skill_studio.agents.catalog import Catalog
-from skill_studio.core.skill import Kind, Skill, State, Tier
+from skill_studio.core.skill import SKILL_FILE, Kind, Skill, State, Tier
 from skill_studio.diagnosis.causes import finding_of
 from skill_studio.diagnosis.finding import Finding
 from skill_studio.sources.json_files import parse_object
@@ -84,7 +84,7 @@ def same_version_plugins(catalog: Catalog) -> Iterator[Plugin]:
 
 def _keys(skill: Skill, path: Path) -> Iterator[tuple[str, ...]]:
     """Skills that share a key are copies. Its first part says how that shows."""
-    own = (path.parent.name if skill.folder else path.stem).lower()
+    own = (path.parts[-2] if path.name == SKILL_FILE else path.stem).lower()
     base, description = _SPARE_MARKS.sub("", own), " ".join(skill.header.description.lower().split())
     if description:
         yield "the same description", description

@@ -113,10 +113,11 @@ class Judge:
             yield paths.ignored_here(skill)
 
     def _is_read_only(self, skill: Skill) -> bool:
-        return skill.tier is Tier.MANAGED or any(
-            plugin.id == skill.root.plugin_id and not plugin.id.endswith("@skills-dir")
-            for plugin in (self.catalog.survey.plugins if skill.root.plugin_id else ())
-        )
+        """It is an administrator's, or in a cache that the next update overwrites."""
+        if skill.tier is not Tier.PLUGIN:
+            return skill.tier is Tier.MANAGED
+        caches = (root.path for root in self.catalog.survey.roots if root.tier is Tier.PLUGIN and root.path)
+        return any(skill.path and skill.path.is_relative_to(cache) for cache in caches)
 
 
 def _is_read(skill: Skill) -> bool:
@@ -134,5 +135,6 @@ def _is_setting(found: Finding) -> bool:
 
 
 def _missing_files(catalog: Catalog, skill: Skill, report: Report) -> Iterator[Finding]:
-    folder, others = skill.folder, (catalog.world.cwd, *filter(None, [skill.root.plugin_dir]))
-    return (each.finding for each in report.references if folder and each.is_missing(folder, others))
+    if report.references and (folder := skill.folder):
+        others = (catalog.world.cwd, *filter(None, [skill.root.plugin_dir]))
+        yield from (each.finding for each in report.references if each.is_missing(folder, others))

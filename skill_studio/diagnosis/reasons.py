@@ -8,8 +8,8 @@ from pathlib import Path
 
 from skill_studio.agents.catalog import Catalog
 from skill_studio.core import limits
-from skill_studio.core.skill import Reason, Skill, State, Tier
-from skill_studio.diagnosis.causes import finding_of
+from skill_studio.core.skill import Kind, Reason, Skill, State, Tier
+from skill_studio.diagnosis.causes import CAUSES, finding_of
 from skill_studio.diagnosis.crowding import Crowding
 from skill_studio.diagnosis.finding import Finding
 from skill_studio.diagnosis.remedies import remedy
@@ -41,11 +41,11 @@ class Reasons:
             yield finding_of("same-file", text, skill.id, skill.path)
             return
         for reason in skill.reasons:
-            found = finding_of(reason.code, reason.text, skill.id, reason.path or skill.path)
+            found = finding_of(code_of(skill, reason), reason.text, skill.id, reason.path or skill.path)
             if reason.code == "over-budget":
                 yield _at_key(self.crowding.over_budget(skill, found), skill, "description")
-            elif reason.code == "shadowed" and skill.tier is Tier.BUNDLED:
-                yield finding_of("replaces-bundled", reason.text, skill.id)
+            elif found.code != reason.code:
+                yield found._replace(advice=CAUSES[reason.code].advice) if skill.path else found
             else:
                 found = remedy(self.catalog, skill, reason, found)
                 yield self._placed(found, reason) if reason.path else _at_key(found, skill, reason.key)
@@ -71,6 +71,13 @@ class Reasons:
                 line, column = text.count("\n", 0, start) + 1, start - text.rfind("\n", 0, start)
                 return found._replace(line=line, column=column, width=(value.end() if value else end) - start)
         return found
+
+
+def code_of(skill: Skill, reason: Reason) -> str:
+    """Two things are no fault: a bundled skill that gives way, and a command that is only for typing."""
+    if reason.code == "shadowed" and skill.tier is Tier.BUNDLED:
+        return "replaces-bundled"
+    return "not-offered" if reason.code == "no-description" and skill.kind is Kind.COMMAND else reason.code
 
 
 def _at_key(found: Finding, skill: Skill, key: str) -> Finding:

@@ -3,7 +3,7 @@ from argparse import ArgumentParser
 from skill_studio.agents.catalog import Catalog
 from skill_studio.cli.call import Call
 from skill_studio.cli.finding_formats import annotations, finding_record, sarif
-from skill_studio.cli.findings import print_report, summary
+from skill_studio.cli.findings import print_places, print_report, summary
 from skill_studio.core.errors import UsageError
 from skill_studio.core.skill import Kind, Tier
 from skill_studio.diagnosis.causes import CAUSES
@@ -72,7 +72,25 @@ def _checked(call: Call) -> tuple[Catalog, list[Finding]]:
 
 
 def _fix(call: Call) -> int:
-    raise UsageError("--fix is not wired yet.")
+    from skill_studio.changes.fixing import plan_fixes
+    from skill_studio.cli.changing import carry_out, recover_first
+
+    recover_first(call)
+    catalog, findings = _checked(call)
+    fixing = plan_fixes(catalog, findings, unsafe=call.options.unsafe)
+    mended = {id(found) for found in fixing.fixed}
+    left = [found for found in findings if id(found) not in mended]
+    if not call.options.json:
+        print_places(call.out, catalog, fixing.fixed)
+    records = {"fixes": fixing.fixed, "findings": left}
+    extra = {key: [finding_record(catalog, found) for found in each] for key, each in records.items()}
+    if carry_out(call, fixing.plan, extra):
+        return 1
+    if fixing.fixed and not call.options.dry_run:
+        # Mended frontmatter is read for the first time, and may have faults of its own.
+        catalog, findings = _checked(call)
+    call.out.message(summary(findings, _count(catalog)))
+    return _exit_code(findings)
 
 
 def _count(catalog: Catalog) -> int:

@@ -10,10 +10,10 @@ from skill_studio.diagnosis.checks.subject import Change, Fault, Subject, brief
 from skill_studio.diagnosis.finding import Finding, Fix, Link
 from skill_studio.sources.folders import link_text
 
-_HIDDEN = re.compile(
-    "[\x00-\x08\x0e-\x1f\u200b-\u200f\u202a-\u202e\u2060-\u2064\u2066-\u2069\ufeff\U000e0000-\U000e007f]"
+_RUN = re.compile(
+    "[\x00-\x08\x0e-\x1f\u200b-\u200f\u202a-\u202e\u2060-\u2064\u2066-\u2069\ufeff\U000e0000-\U000e007f]+"
 )
-_RUN = re.compile(_HIDDEN.pattern + "+")
+_ORDINARY = bytes(range(ord(" "), 0x7F)) + b"\t\r\n"
 _FLAG_TAGS = re.compile("[\U000e0061-\U000e007a]{4,6}\U000e007f")
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff]")
 _JOINERS, _DIRECTION_MARKS = ("\u200c", "\u200d"), ("\u200e", "\u200f")
@@ -56,10 +56,12 @@ def encoding(subject: Subject) -> Iterator[Finding]:
 
 def hidden_text(subject: Subject) -> Iterator[Finding]:
     text = subject.text
-    if not (first := _HIDDEN.search(text, int(text.startswith("\ufeff")))):
+    # Dropping the ordinary bytes first is many times faster than searching them.
+    unusual = text if subject.data is None else subject.data.translate(None, _ORDINARY).decode("utf-8", "replace")
+    if not _RUN.search(unusual):
         return
-    has_right_to_left = bool(_RIGHT_TO_LEFT.search(text))
-    runs = [run for run in _RUN.finditer(text, first.start()) if not _is_spelling(run, has_right_to_left)]
+    has_right_to_left, start = bool(_RIGHT_TO_LEFT.search(unusual)), int(text.startswith("\ufeff"))
+    runs = [run for run in _RUN.finditer(text, start) if not _is_spelling(run, has_right_to_left)]
     fix = subject.fix([Change(*run.span(), "") for run in runs])
     yield from subject.line_by_line("hidden-text", (Fault(*run.span(), _described(run[0])) for run in runs), fix)
 

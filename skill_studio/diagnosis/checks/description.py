@@ -11,11 +11,11 @@ from skill_studio.diagnosis.finding import Finding
 _TRIGGER_KEY = re.compile(r"(?:use|activate|invoke)[-_]?when|when(?:[-_]?to[-_]?use)?|trigger(?:s|[-_]\w+)?", re.I)
 _SAYS_WHEN = re.compile(
     r"\b(?:when(?:ever)?|if|trigger\w*|before|after|asks?|asked|use[ds]? (?:this|it|for|to|on|in|during))\b"
-    r"|[当當时時]|用于|用於|适用|適用|触发|觸發|場合|とき|때",
-    re.IGNORECASE,
+    r"|[当當时時]|用于|用於|适用|適用|触发|觸發|場合|とき|때"
 )
 _WHEN_HEADING = re.compile(r"# *(?i:when to (?:use|activate|invoke|apply)|triggers?\b|何时使用|使用时机|使用场景|触发)")
-_WORD = re.compile(r"[\u3040-\u9fff\uac00-\ud7af]{1,2}|[^\W_\u3040-\u9fff\uac00-\ud7af]+")
+# Where a script has no spaces, two characters count as a word.
+_WORD = re.compile(r"[A-Za-z0-9À-ӿ]+|\w{1,2}")
 _FEWEST_WORDS = 4
 
 
@@ -53,17 +53,17 @@ def vague(subject: Subject) -> Iterator[Finding]:
     if header.hidden_from_model or (frontmatter.error and not frontmatter.is_repaired):
         return
     text = f"{header.description} {header.when_to_use if 'when_to_use' in subject.rules.fields else ''}".strip()
-    where = subject.key_range("description")
+    where, says_when = subject.key_range("description"), "when" in text or _SAYS_WHEN.search(text.lower())
     unseen = [key for key in subject.values if key not in subject.rules.fields and _TRIGGER_KEY.fullmatch(key)]
     if not text:
         message = f'It has no description, so the model gets "{brief(subject.skill.description)}".'
         if subject.skill.description and subject.skill.kind is Kind.SKILL:
             yield subject.finding("vague-description", message, where)
-    elif unseen and not _SAYS_WHEN.search(text):
+    elif unseen and not says_when:
         message = f"Its triggers are in {unseen[0]}, a key that the model never sees."
         yield subject.finding("vague-description", message, subject.key_range(unseen[0]))
-    elif len(_WORD.findall(text[:200])) < _FEWEST_WORDS:
+    elif len(_WORD.findall(text[:80])) < _FEWEST_WORDS:
         yield subject.finding("vague-description", f'"{brief(text)}" says too little to choose it by.', where)
-    elif not _SAYS_WHEN.search(text) and (heading := _WHEN_HEADING.search(subject.text, subject.body_start)):
+    elif not says_when and (heading := _WHEN_HEADING.search(subject.text, subject.body_start)):
         message = "Only the body says when to use it, and the model reads the body after it has chosen."
         yield subject.finding("vague-description", message, heading.span())

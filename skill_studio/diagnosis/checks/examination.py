@@ -44,7 +44,7 @@ def _not_portable(subject: Subject, *, is_enforced: bool) -> Iterator[Finding]:
     skill, frontmatter = subject.skill, subject.frontmatter
     if skill.kind is not Kind.SKILL or (not is_enforced and (frontmatter.error or not frontmatter.is_present)):
         return
-    for key, message in keyed_faults(subject.header, skill.folder.name if skill.folder else ""):
+    for key, message in keyed_faults(subject.header, subject.folder.name if subject.folder else ""):
         found = subject.finding("not-portable", message, subject.key_range(key))
         if is_enforced:
             yield found._replace(severity=Severity.ERROR)
@@ -56,13 +56,15 @@ def _not_portable(subject: Subject, *, is_enforced: bool) -> Iterator[Finding]:
 
 
 def _long_body(subject: Subject) -> Iterator[Finding]:
-    start, body = subject.body_start, subject.document.body
-    lines, tokens = body.count("\n") + (not body.endswith("\n")), estimate_tokens(body)
-    if lines > _MOST_LINES or tokens > _TOKENS_KEPT:
-        message = f"Its body has {lines:,} lines, about {tokens:,} tokens."
-        found = subject.finding("long-body", message, (start, start))
-        effect = f"After compaction, only the first {_TOKENS_KEPT:,} tokens come back."
-        yield found._replace(effect=effect) if tokens > _TOKENS_KEPT else found
+    text, start = subject.text, subject.body_start
+    lines = text.count("\n", start) + (not text.endswith("\n"))
+    # No token is shorter than two bytes.
+    tokens = estimate_tokens(subject.document.body) if subject.header.size > 2 * _TOKENS_KEPT else 0
+    if tokens > _TOKENS_KEPT:
+        found = subject.finding("long-body", f"Its body has about {tokens:,} tokens.", (start, start))
+        yield found._replace(effect=f"After compaction, only the first {_TOKENS_KEPT:,} tokens come back.")
+    elif lines > _MOST_LINES:
+        yield subject.finding("long-body", f"Its body has {lines:,} lines.", (start, start))
 
 
 _Check = Callable[[Subject], Iterator[Finding]]

@@ -24,7 +24,7 @@ _TEXTS = ("description", "model", "agent")
 def misspelt_keys(subject: Subject) -> Iterator[Finding]:
     fields, values = subject.rules.fields, subject.values
     for key in [key for key in values if key not in fields and key not in FIELDS][:MOST_OF_A_KIND]:
-        if (meant := _meant(key, fields)) and meant not in values:
+        if (meant := _meant(key, fields)) and meant not in values and (meant != "paths" or subject.folder):
             where = subject.key_range(key)
             fix = subject.fix([Change(*where, meant)]) if subject.text[slice(*where)] == key else None
             message = f"{brief(key)} is not a field; {subject.rules.title} reads {meant}."
@@ -108,9 +108,9 @@ def broad_tools(subject: Subject) -> Iterator[Finding]:
 
 def unusable_name(subject: Subject) -> Iterator[Finding]:
     skill, name = subject.skill, subject.header.name.strip()
-    if skill.kind is not Kind.SKILL or skill.folder is None:
+    if skill.kind is not Kind.SKILL or subject.folder is None:
         name = ""
-    folder, where = skill.folder.name if skill.folder else "", subject.value_range("name")
+    folder, where = subject.folder.name if subject.folder else "", subject.value_range("name")
     own = skill.name.rpartition(":")[2]
     if skill.tier is Tier.PLUGIN and own.isascii() and not folder.isascii() and len(own) >= len(folder) and "-" in own:
         message = f"A plugin's skill keeps only the ASCII letters of its folder, so {folder} becomes {skill.name}."

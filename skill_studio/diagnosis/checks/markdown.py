@@ -5,7 +5,7 @@ from bisect import bisect_right
 from typing import NamedTuple
 
 _FENCE_LINE = re.compile(r"(?:[ \t>]|[-*] |[0-9]+\. )*+(`{3,}+|~{3,}+)([^`]*)")
-_FENCE_SIGN = re.compile(r"```[^\n]*|~~~[^\n]*")
+_BACKTICKS, _EITHER_SIGN = re.compile(r"```[^\n]*"), re.compile(r"(?:```|~~~)[^\n]*")
 _CODE_SPAN = re.compile(r"(?<!`)(`{1,3})(?!`)(.+?)(?<!`)\1(?!`)")
 # A check looks this far along a line, so that one huge line costs no more than many short ones.
 _REACH = 400
@@ -24,8 +24,8 @@ class Markdown:
         self.text = text
         self.blocks: list[Block] = []
         opened: tuple[int, str, str] | None = None
-        for sign in _FENCE_SIGN.finditer(text, start):
-            line_start = max(text.rfind("\n", 0, sign.start()) + 1, start)
+        for sign in (_EITHER_SIGN if "~~~" in text else _BACKTICKS).finditer(text, start):
+            line_start = text.rfind("\n", start, sign.start()) + 1 or start
             if not (line := _FENCE_LINE.fullmatch(text, line_start, sign.end())):
                 continue
             if opened is None:

@@ -1,9 +1,11 @@
 """Placeholders that are filled by accident, in the wrong order, or inside a command."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache, partial
 
 from skill_studio.core.substitution import Placeholder, Syntax, find_placeholders
+from skill_studio.diagnosis.checks.markdown import Block
 from skill_studio.diagnosis.checks.subject import MOST_OF_A_KIND, Change, Fault, Subject, brief
 from skill_studio.diagnosis.finding import Finding
 
@@ -12,9 +14,10 @@ _MOST_WORDS = 20
 _HIGHEST_MEANT = 9
 _MAY_HAVE_ONE = re.compile(r"\$(?:[0-9]|ARGUMENTS)")
 _PRICE_BEFORE = re.compile(
-    r"(?:\b(?:costs?|costing|prices?d?|pays?|paid|fees?|budget|spend|spent|charges?|worth|saves?|under|only|just|US)"
-    r"\b[^$.]{0,16}|[~≈<>]\s?|\$[0-9.,]+[KMB]?\s?(?:-|–|to)\s?|(?:价格|费用|花费|售价|成本|收费|免费)[^$]{0,6})\Z",
-    re.IGNORECASE,
+    r"(?:\b(?:costs?|costing|prices?d?|pays?|paid|fees?|budget|spend|spent|charges?|worth|saves)"
+    r"(?: (?:is|are|of|at|about|just|only|under|us|you|them))*:? "
+    r"|\b(?:costs?|prices?|fees?)\b[^$.]{0,16} (?:is|are|at) "
+    r"|[~≈] ?|\bus|\$[0-9.,]+[kmb]? ?(?:-|–|to) ?|(?:价格|费用|花费|售价|成本|收费|免费)[^$]{0,6})\Z"
 )
 _PRICE_AFTER = re.compile(
     r"\+|[-–][0-9]|[.,][0-9]|[KMBk]\b|\s?/\s?(?:mo|month|yr|year|day|hr|hour|user|seat|[0-9]*[KMG]B?|月|年)\b"
@@ -22,12 +25,15 @@ _PRICE_AFTER = re.compile(
 )
 _OWN_DOLLARS = re.compile(r"\b(?:[gmn]?awk|perl|sed|local|replace\w*|rewrite|WHERE|VALUES|SET|basename|dirname)\b")
 _SCRIPT = re.compile(r"#!/|\b\w+ ?\(\) ?\{|\bfunction \w|\b[gmn]?awk\b[^\n]*'[^'\n]*\n")
+_OTHER_PRICE = re.compile(r"\$[0-9](?:[0-9]|[.,][0-9]|[KMk]\b)")
+_TEACHES = re.compile(r"syntax|back-?reference|capture group|positional|regex|placeholder|parameteri[sz]ed", re.I)
+_PRICE, _CODE, _COMMAND = "a price", "code", "a command, which may well take an argument"
 _COMMAND_LANGUAGES = ("", "!", "bash", "sh", "shell", "zsh", "console", "text", "markdown", "md", "yaml", "json")
 
 
 def placeholder_faults(subject: Subject) -> Iterator[Finding]:
     syntax, names = subject.rules.syntax, subject.header.argument_names
-    if syntax is None or not (names or _MAY_HAVE_ONE.search(subject.text, subject.body_start)):
+    if syntax is None or not (names or subject.search(_MAY_HAVE_ONE, "$")):
         return
     shift = subject.body_start
     found = [
@@ -49,35 +55,47 @@ def placeholder_faults(subject: Subject) -> Iterator[Finding]:
 
 def _accidents(subject: Subject, found: list[Placeholder]) -> dict[Placeholder, str]:
     """The `$N` that their author did not mean as arguments, each with what it is instead."""
-    markdown, accidents, in_code = subject.markdown, {}, []
-    takes_arguments = "argument-hint" in subject.values or "arguments" in subject.values
-    is_script: dict[int, bool] = {}
-    for each in found:
-        if each.kind != "position":
-            takes_arguments = True
-            continue
-        before, block = markdown.before(each.start), markdown.block_at(each.start)
-        span = None if block else markdown.span_at(each.start)
-        is_code = block is not None or (span is not None and span != subject.text[each.start : each.end])
-        if block and block.start not in is_script:
-            has_script = _SCRIPT.search(subject.text, block.start, block.end)
-            is_script[block.start] = bool(has_script) or block.language not in _COMMAND_LANGUAGES
-        is_price = _PRICE_AFTER.match(subject.text, each.end) or (not is_code and _PRICE_BEFORE.search(before[-40:]))
-        if is_price or each.argument > _HIGHEST_MEANT:
-            accidents[each] = "a price"
-        elif is_code and (_OWN_DOLLARS.search(span or before) or (block and is_script[block.start])):
-            accidents[each] = "code"
-        elif is_code and not subject.in_snippet(each.start):
-            in_code.append(each)
-        elif each.argument <= 1:
-            takes_arguments = True
-    accidents |= {} if takes_arguments else dict.fromkeys(in_code, "code")
-    # Nobody takes the sixth argument and none of those just before it.
-    reached = {each.argument for each in found if each not in accidents}
-    for each in found:
-        if each.kind == "position" and each.argument > 2 and reached.isdisjoint((each.argument - 1, each.argument - 2)):
-            accidents.setdefault(each, "a price")
+    is_declared = any(key in subject.values for key in ("argument-hint", "arguments"))
+    is_declared |= any(each.kind != "position" for each in found)
+    is_script = cache(partial(_is_script, subject.text))
+    looks = {each: _looks_like(subject, each, is_declared, is_script) for each in found if each.kind == "position"}
+    takes_arguments = is_declared or any(look is None and each.argument <= 1 for each, look in looks.items())
+    accidents, reached = {}, {each.argument for each in found if each.kind != "position"}
+    for each, look in sorted(looks.items(), key=lambda pair: pair[0].argument):
+        # Nobody takes the sixth argument and none of those just before it.
+        is_isolated = each.argument > 1 and reached.isdisjoint((each.argument - 1, each.argument - 2))
+        if look in (_CODE, _PRICE) or (look == _COMMAND and not takes_arguments) or is_isolated:
+            accidents[each] = _CODE if look == _COMMAND else look or _PRICE
+        else:
+            reached.add(each.argument)
     return accidents
+
+
+def _looks_like(
+    subject: Subject, each: Placeholder, is_declared: bool, is_script: Callable[[Block], bool]
+) -> str | None:
+    """`None` for what reads as an argument."""
+    markdown = subject.markdown
+    before, block = markdown.before(each.start), markdown.block_at(each.start)
+    line, span = before + markdown.after(each.start), None if block else markdown.span_at(each.start)
+    is_code = block is not None or span not in (None, subject.text[each.start : each.end])
+    if is_code and (_OWN_DOLLARS.search(span or before) or (block and is_script(block))):
+        return _CODE
+    if _PRICE_AFTER.match(subject.text, each.end) or each.argument > _HIGHEST_MEANT:
+        return _PRICE
+    if is_code:
+        return None if subject.in_snippet(each.start) else _COMMAND
+    if span:
+        return _CODE if not is_declared and _TEACHES.search(line) else None
+    return (
+        _PRICE
+        if _PRICE_BEFORE.search(before[-40:].lower()) or (not is_declared and _OTHER_PRICE.search(line))
+        else None
+    )
+
+
+def _is_script(text: str, block: Block) -> bool:
+    return block.language not in _COMMAND_LANGUAGES or bool(_SCRIPT.search(text, block.start, block.end))
 
 
 def _accidental(subject: Subject, accidents: dict[Placeholder, str], syntax: Syntax) -> Iterator[Finding]:

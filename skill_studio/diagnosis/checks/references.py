@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -13,16 +13,20 @@ from skill_studio.diagnosis.finding import Finding
 _FILE = r"[\w./-]{1,200}\.[A-Za-z][A-Za-z0-9]{0,7}"
 _LINK = re.compile(r"""\]\((?:<([^<>\n]{1,300})>|([^\s()<>#?]{1,300})(?:[#?][^\s()]{0,200})?)(?: "[^"\n]{0,200}")?\)""")
 _FROM_VARIABLE = re.compile(rf"\$\{{CLAUDE_SKILL_DIR\}}/({_FILE})(?![\w/*{{<$-])")
-_USUAL_FOLDERS = ("references", "reference", "scripts", "assets", "templates", "examples")
-_MENTIONS = [re.compile(rf"{folder}/{_FILE}(?![\w/*{{<$-])") for folder in _USUAL_FOLDERS]
-_OPENS_PATH = re.compile(r"(?:^|[\s`(\"'*：，\u4e00-\u9fff])(?:\./)?\Z")
+_USUAL_FOLDERS = ("references", "scripts", "assets", "templates", "examples")
+_USUAL_FOLDER = re.compile(f"/(?<=s/)(?:{'|'.join(f'(?<={folder}/)' for folder in _USUAL_FOLDERS)})")
+_ANOTHERS = re.compile(r"(?:\bits|\btheir|['’]s|→)\s+`?\Z")
+_TEACHES_SKILLS = 5
+_Candidate = tuple[str, tuple[int, int], str]
+_FILE_NAME = re.compile(rf"{_FILE}(?![\w/*{{<$-])")
+_OPENS_PATH = re.compile(r"(?:^|[\s`(\"'*]|[^\x00-\x7f])(?:\./)?\Z")
 _EXTENSION = re.compile(r"\.[A-Za-z][A-Za-z0-9]{0,7}\Z")
 _NOT_A_FILE = re.compile(
     r"^(?:[a-zA-Z][\w+.-]*:|[/~@]|www\.)|[{}$*\[\]|\\]|\.\.\.|…|path/to|\.(?:com|org|net|io|dev)\Z"
     r"|(?:^|/)(?:file|filename|foo|bar|x|name|topic|link|url|image)\.\w+\Z|XX|NNN|YYYY"
 )
-_EXAMPLE = re.compile(r"\b(?:examples?\W{0,3}:|e\.g\.|such as|for example|for instance|like\b)|例如|比如", re.I)
-_WRITES = re.compile(r"\b(?:create|write|save|generate|move|add|put|store|extract)s?\b|创建|生成|保存", re.I)
+_EXAMPLE = re.compile(r"\b(?:examples?\W{0,3}:|e\.g\.|such as|for example|for instance|like\b)|例如|比如")
+_WRITES = re.compile(r"\b(?:create|write|save|generate|move|add|put|store|extract)s?\b|创建|生成|保存")
 
 
 class Reference(NamedTuple):
@@ -43,10 +47,10 @@ class Reference(NamedTuple):
 def references(subject: Subject) -> tuple[Reference, ...]:
     """Each file once. Whether it exists is asked later, because that changes while the skill file does not."""
     first: dict[str, Reference] = {}
-    if subject.skill.folder is None or subject.skill.content is not None:
+    if subject.folder is None or subject.skill.content is not None:
         return ()
-    for target, where, needs_folder in _candidates(subject):
-        if (target := target.removeprefix("./")) not in first and not _NOT_A_FILE.search(target):
+    for target, where, needs_folder in _candidates(subject, first):
+        if target not in first and not _NOT_A_FILE.search(target):
             finding = subject.finding("missing-file", f"It points to {target}, which is not there.", where)
             first[target] = Reference(target, finding, needs_folder)
         if len(first) == MOST_OF_A_KIND:
@@ -54,28 +58,38 @@ def references(subject: Subject) -> tuple[Reference, ...]:
     return tuple(first.values())
 
 
-def _candidates(subject: Subject) -> Iterator[tuple[str, tuple[int, int], str]]:
-    text, start = subject.text, subject.body_start
-    for link in _LINK.finditer(text, start):
-        target = unquote(link[link.lastindex or 0])
-        is_file = "://" not in target and _EXTENSION.search(target)
+def _candidates(subject: Subject, known: Container[str]) -> Iterator[_Candidate]:
+    text = subject.text
+    first_link, first_path = subject.search(_LINK, "]"), subject.search(_FROM_VARIABLE, "$")
+    for link in _LINK.finditer(text, first_link.start()) if first_link else ():
+        target = unquote(link[link.lastindex or 0]).removeprefix("./")
+        is_file = "://" not in target and target not in known and _EXTENSION.search(target)
         if is_file and _is_instruction(subject, link.start()) and subject.markdown.span_at(link.start()) is None:
             yield target, link.span(link.lastindex or 0), ""
-    for path in _FROM_VARIABLE.finditer(text, start):
-        block, before = subject.markdown.block_at(path.start()), subject.markdown.before(path.start())
+    for path in _FROM_VARIABLE.finditer(text, first_path.start()) if first_path else ():
+        block, before = subject.markdown.block_at(path.start()), subject.markdown.before(path.start()).lower()
         is_example = (block and block.language in ("markdown", "md", "yaml")) or _EXAMPLE.search(before)
         if not is_example and not _WRITES.search(before) and ">" not in before[-3:]:
             yield path[1], path.span(1), ""
-    for folder, pattern in zip(_USUAL_FOLDERS, _MENTIONS, strict=True):
-        for path in pattern.finditer(text, start):
-            before = subject.markdown.before(path.start())
-            if (
-                _OPENS_PATH.search(before[-3:])
-                and not _WRITES.search(before)
-                and _is_instruction(subject, path.start())
-            ):
-                yield path[0], path.span(), "" if folder.startswith("reference") else folder
+    for candidate in _mentions(subject, known):
+        # A skill about writing skills names the files that its reader might make.
+        if text.count("SKILL.md") >= _TEACHES_SKILLS:
+            return
+        yield candidate
+
+
+def _mentions(subject: Subject, known: Container[str]) -> Iterator[_Candidate]:
+    """Paths that are not links, in the folders where skills usually keep files."""
+    text = subject.text
+    for slash in _USUAL_FOLDER.finditer(text, subject.body_start):
+        folder = next(each for each in _USUAL_FOLDERS if text.endswith(each, 0, slash.start()))
+        at = slash.start() - len(folder)
+        path = _FILE_NAME.match(text, at) if _OPENS_PATH.search(text[max(at - 3, 0) : at]) else None
+        if path is None or path[0] in known or _ANOTHERS.search(text[max(at - 12, 0) : at]):
+            continue
+        if not _WRITES.search(subject.markdown.before(at).lower()) and _is_instruction(subject, at):
+            yield path[0], path.span(), "" if folder == "references" else folder
 
 
 def _is_instruction(subject: Subject, offset: int) -> bool:
-    return not subject.markdown.block_at(offset) and not _EXAMPLE.search(subject.markdown.before(offset))
+    return not _EXAMPLE.search(subject.markdown.before(offset).lower()) and not subject.markdown.block_at(offset)

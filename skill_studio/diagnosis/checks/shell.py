@@ -12,14 +12,16 @@ from skill_studio.core.steps import Caller
 from skill_studio.diagnosis.checks.subject import MOST_OF_A_KIND, Fault, Subject, brief
 from skill_studio.diagnosis.finding import Finding
 
-_EXAMPLE = re.compile(r"\b(?:examples?|e\.g\.|syntax|for instance|like this|such as)(?!\w)|例如|示例|比如|语法", re.I)
+_EXAMPLE = re.compile(r"\b(?:examples?|e\.g\.|syntax|for instance|like this|such as)(?!\w)|例如|示例|比如|语法")
 _STAND_IN = re.compile(r"(?:(?:your|some|my|shell|bash)[-_ ])?(?:command|cmd)|<[\w -]+>|\.\.\.|…")
 _OUTPUT_LANGUAGES = ("", "text", "txt", "diff", "json", "console")
 _LONGEST_FRAME = 2_000
 
 
 def snippet_faults(subject: Subject) -> Iterator[Finding]:
-    examples = [snippet for snippet in subject.snippets if _is_example(subject, snippet)]
+    if not subject.snippets:
+        return
+    examples = (snippet for snippet in subject.snippets if _is_example(subject, snippet))
     faults = (
         Fault(start, end, f"{brief(command)} is written as an example, but the agent runs it.")
         for start, end, command in examples
@@ -34,23 +36,26 @@ def _is_example(subject: Subject, snippet: Snippet) -> bool:
     if _STAND_IN.fullmatch(snippet.command):
         return True
     if block is None:
-        return bool(_EXAMPLE.search(markdown.before(snippet.start)[-40:]))
+        return bool(_EXAMPLE.search(markdown.before(snippet.start)[-40:].lower()))
     if block.language.startswith("!"):
         return False
     # A fence that holds nothing else is a frame for the command's output.
     lines = subject.text[block.start : min(block.end, block.start + _LONGEST_FRAME)].splitlines()[1:-1]
     is_frame = block.language in _OUTPUT_LANGUAGES and all(line.lstrip()[:2] in ("!`", "") for line in lines)
-    return not is_frame or bool(_EXAMPLE.search(markdown.lead_in(block.start)))
+    return not is_frame or bool(_EXAMPLE.search(markdown.lead_in(block.start).lower()))
 
 
 def _refused(subject: Subject) -> Iterator[Fault]:
     """The rule set judges each snippet, for a copy of the skill that nothing else holds back."""
-    if not subject.snippets:
-        return
     header = Header(Frontmatter({"allowed-tools": subject.values.get("allowed-tools")}))
     skill = subject.skill._replace(state=State.ACTIVE, header=header)
-    for start, end, _ in subject.snippets[: 10 * MOST_OF_A_KIND]:
-        alone = MarkedText(subject.text[start:end]).marking([(0, end - start, Mark.SHELL)])
-        reason = subject.rules.admit(subject.survey, skill, Caller.USER, alone).reason
-        if reason and reason.code == "shell-not-allowed":
-            yield Fault(start, end, reason.text)
+
+    def refusal(text: str) -> str | None:
+        marked = MarkedText(text).marking([(0, len(text), Mark.SHELL)])
+        reason = subject.rules.admit(subject.survey, skill, Caller.USER, marked).reason
+        return reason.text if reason and reason.code == "shell-not-allowed" else None
+
+    if refusal("\n".join(subject.text[start:end] for start, end, _ in subject.snippets)):
+        for start, end, _ in subject.snippets[: 10 * MOST_OF_A_KIND]:
+            if message := refusal(subject.text[start:end]):
+                yield Fault(start, end, message)

@@ -40,7 +40,7 @@ class Subject:
         """`data` is `None` for text that is not saved."""
         self.rules, self.survey, self.skill, self.data = catalog.rules, catalog.survey, skill, data
         self.document, self.text, self.header = document, document.text, document.header
-        self.frontmatter = document.header.frontmatter
+        self.frontmatter, self.folder = document.header.frontmatter, skill.folder
         self.values, self.body_start = self.frontmatter.values, self.frontmatter.body_start
 
     @cached_property
@@ -50,10 +50,15 @@ class Subject:
     @cached_property
     def snippets(self) -> list[Snippet]:
         """Those that the agent runs."""
-        if "!`" not in self.text and "```!" not in self.text:
+        if "!" not in self.text or ("!`" not in self.text and "```!" not in self.text):
             return []
         found = find_snippets(self.document.body) if self.rules.runs_snippets(self.survey, self.skill) else []
         return [Snippet(start + self.body_start, end + self.body_start, command) for start, end, command in found]
+
+    def search(self, pattern: re.Pattern[str], first: str) -> re.Match[str] | None:
+        """The body's first match of a pattern that starts with `first`, which is much faster to look for."""
+        at = self.text.find(first, self.body_start)
+        return pattern.search(self.text, at) if at >= 0 else None
 
     def in_snippet(self, offset: int) -> bool:
         at = bisect_right(self.snippets, offset, key=lambda snippet: snippet.start)

@@ -18,7 +18,8 @@ _CONFIG_LANGUAGES = ("json", "jsonc", "yaml", "yml", "markdown", "md")
 
 def unknown_variables(subject: Subject) -> Iterator[Finding]:
     text, start = subject.text, subject.body_start
-    matches = [*_DOLLAR.finditer(text, start), *(_BRACED.finditer(text, start) if "}/" in text else ())]
+    matches = [*_DOLLAR.finditer(text, first.start())] if (first := subject.search(_DOLLAR, "$")) else []
+    matches += _BRACED.finditer(text, start) if "}" in text and "}/" in text else ()
     if not matches:
         return
     known, is_explained = subject.rules.variables(subject.survey, subject.skill), cache(partial(_is_explained, text))
@@ -29,10 +30,10 @@ def unknown_variables(subject: Subject) -> Iterator[Finding]:
         is_inside = match.re is _BRACED and text[match.start() - 1] == "$" and name.isupper()
         if is_filled or is_inside or not _is_used(subject, match, name) or is_explained(name):
             continue
-        first = match.start() - (match.re is _BRACED and text[match.start() - 1] == "$")
+        at = match.start() - (match.re is _BRACED and text[match.start() - 1] == "$")
         better = _better(name, known)
-        faults.append(Fault(first, match.end(), _message(text[first : match.end()], name, known, subject)))
-        changes += [Change(first, match.end(), better)] if better else []
+        faults.append(Fault(at, match.end(), _message(text[at : match.end()], name, known, subject)))
+        changes += [Change(at, match.end(), better)] if better else []
     fix = subject.fix(changes) if len(changes) == len(faults) else None
     advice = f"Write {' or '.join(dict.fromkeys(change.text for change in changes))}." if changes else ""
     if not advice and _SKILL_DIR in known:
@@ -53,6 +54,8 @@ def _is_used(subject: Subject, match: re.Match[str], name: str) -> bool:
     if name.startswith("ARGUMENT"):
         return subject.rules.syntax is not None and "ARGUMENT=" not in subject.text
     if "PLUGIN" in name and ("plugin.json" in subject.text or "hooks.json" in subject.text):
+        return False
+    if subject.markdown.after(match.end()).lstrip("`").startswith(" is set"):
         return False
     is_bare_mention = subject.markdown.span_at(match.start()) == match[0]
     return not is_bare_mention and not subject.text.startswith("\\", match.start() - 1)
