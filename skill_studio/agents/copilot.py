@@ -79,7 +79,7 @@ class Copilot(FolderRules):
         title, header = self.title, skill.header
         if skill.kind is Kind.COMMAND and not header.frontmatter.is_present:
             return None
-        rule = "its name must start with an ASCII letter or digit, and hold only those, spaces and _ - . :"
+        rule = "its name must start with an ASCII letter or digit, and hold only those, spaces and any of (_-.:)"
         return (
             common.unparsed(title, header)
             or common.mistyped(title, header, str, "name", "description", "argument-hint")

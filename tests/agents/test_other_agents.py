@@ -277,3 +277,20 @@ def test_a_skill_in_an_agents_home_is_listed(machine, agent, tier):
     put(machine, "mine", root=catalog.rules.home_for(catalog.survey, tier).relative_to(machine.root))
     skill = machine.catalog(agent).find("mine")
     assert (skill.tier, skill.state.is_listed) == (tier, True)
+
+
+@pytest.mark.parametrize(
+    ("agent", "file", "setting"),
+    [
+        ("copilot", "home/.copilot/settings.json", '"disabledSkills": ["b"]'),
+        ("gemini", "project/.gemini/settings.json", '"skills": {"disabled": ["b"]}'),
+        ("opencode", "project/opencode.json", '"permission": {"skill": {"a": "deny", "*": "allow", "b": "deny"}}'),
+    ],
+)
+def test_disable_keeps_the_comments_in_a_settings_file(machine, agent, file, setting):
+    put(machine, "a")
+    put(machine, "b")
+    path = machine.write(file, '{\n  // mine\n  "url": "https://example.com/*,]",\n  ' + setting + "\n}\n")
+    assert machine.run("disable", "a", "--agent", agent, "--yes").code == 0
+    assert machine.states(agent) == {"a": "off", "b": "off"}
+    assert '// mine\n  "url": "https://example.com/*,]"' in path.read_text()
