@@ -67,6 +67,7 @@ def _carry_out(plan: Plan, entry: Entry, journal: Journal, world: World) -> None
         journal.write(journal.pending, entry)
         for operation in plan.operations:
             staging.add(operation)
+        disk.flush_folder(journal.staging)
         entry = replace(entry, steps=tuple(staging.steps))
         journal.write(journal.pending, entry)
         for at, step in enumerate(entry.steps):
@@ -131,10 +132,13 @@ def _roll_back(entry: Entry, steps: Sequence[Step], journal: Journal, world: Wor
 
 
 def _close(entry: Entry, journal: Journal) -> None:
+    # First, because steps tell how far they got by what is still in staging.
+    journal.pending.unlink(missing_ok=True)
     disk.discard(journal.staging)
-    if os.path.isdir(trash := journal.trash / entry.token):
+    restored = [step.source for step in entry.steps if isinstance(step, Transfer)]
+    emptied = {path.parent.parent for path in restored if path.parent.parent.parent == journal.trash}
+    for trash in filter(os.path.isdir, {journal.trash / entry.token, *emptied}):
         for folder in (*trash.iterdir(), trash):
             Folder(folder, is_made=False).run(entry.token)
     for number in journal.numbers()[:-KEPT_ENTRIES]:
         os.unlink(journal.file(number))
-    journal.pending.unlink(missing_ok=True)

@@ -3,7 +3,7 @@
 import json
 import os
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from itertools import islice
 from pathlib import Path
@@ -39,7 +39,10 @@ def _lines(operation: Operation, world: World) -> Iterator[DiffLine]:
     path = world.pretty(operation.path)
     match operation:
         case Write(splices=splices) if splices:
-            yield from (DiffLine("header", f"--- {path}"), DiffLine("header", f"+++ {path}"))
+            yield from (
+                DiffLine("header", f"--- {'/dev/null' if operation.old is None else path}"),
+                DiffLine("header", f"+++ {path}"),
+            )
             yield from _private(operation)
         case Write(_, old, new, mode):
             yield from file_diff(path, old, new)
@@ -80,16 +83,25 @@ def _private(write: Write) -> Iterator[DiffLine]:
     """Only what changes, since a neighbour on the same line may be a secret."""
     for keys, old, new in write.values:
         yield DiffLine("hunk", f"@@ {' > '.join(keys[:-1]) or 'top level'} @@")
-        name = json.dumps(keys[-1], ensure_ascii=False)
+        name = _json(keys[-1])
+        if isinstance(old, list) and isinstance(new, list):
+            yield DiffLine("context", f" {name}: […]")
+            yield from (DiffLine("removed", f"-  {_json(item)}") for item in old)
+            yield from (DiffLine("added", f"+  {_json(item)}") for item in new)
+            continue
         if old is not None:
-            yield DiffLine("removed", f"-{name}: {json.dumps(old, ensure_ascii=False, default=str)}")
+            yield DiffLine("removed", f"-{name}: {_json(old)}")
         if new is not None:
-            yield DiffLine("added", f"+{name}: {json.dumps(new, ensure_ascii=False, default=str)}")
+            yield DiffLine("added", f"+{name}: {_json(new)}")
     for at, gone, put in () if write.values else write.splices:
         line = (write.old or b"").count(b"\n", 0, at) + 1
         yield DiffLine("hunk", f"@@ in line {line} @@")
         yield from (DiffLine("removed", f"-{_redacted(text)}") for text in gone.splitlines())
         yield from (DiffLine("added", f"+{_redacted(text)}") for text in put.splitlines())
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False, default=str)
 
 
 def _redacted(text: bytes) -> str:
@@ -142,7 +154,7 @@ def _hunks(changes: list[Difference]) -> list[list[Difference]]:
     return hunks
 
 
-def differences(old: list[bytes], new: list[bytes]) -> list[Difference]:
+def differences(old: Sequence[str | bytes], new: Sequence[str | bytes]) -> list[Difference]:
     """In order, and in time that grows with the length."""
     found: list[Difference] = []
     a, c, old_end, new_end = 0, 0, len(old), len(new)

@@ -9,10 +9,12 @@ class Forecast:
     def __init__(self) -> None:
         self._events: dict[Path, list[tuple[int, Path | None]]] = defaultdict(list)
         self._clock = 0
+        self._left: dict[str, Path] = {}
 
     def move(self, source: Path, target: Path | None) -> None:
         self._clock += 1
         self._events[source].append((self._clock, None))
+        self._left[str(source).casefold()] = source
         if target:
             self._events[target].append((self._clock, source))
 
@@ -29,4 +31,8 @@ class Forecast:
             if source is None:
                 return None
             path = source / path.relative_to(place)
-        return path if os.path.lexists(path) else None
+        return path if os.path.lexists(path) and not self._has_left_in_another_case(path) else None
+
+    def _has_left_in_another_case(self, path: Path) -> bool:
+        twin = self._left.get(str(path).casefold(), path)
+        return str(twin) != str(path) and os.path.lexists(twin) and os.path.samestat(os.lstat(twin), os.lstat(path))

@@ -100,7 +100,7 @@ def _record(step: Step) -> dict[str, object]:
         return {"step": "folder", "path": step.path, "made": step.is_made}
     if isinstance(step, Transfer):
         details = {"source": step.source, "new": step.is_new, "fingerprint": step.fingerprint}
-        return {"step": "transfer", "path": step.path, **details}
+        return {"step": "transfer", "path": step.path, **details, "values": step.values}
     return {
         "step": "rewrite",
         "path": step.path,
@@ -117,14 +117,15 @@ def _step(record: dict[str, Any]) -> Step:
     path = Path(record["path"])
     if record["step"] == "folder":
         return Folder(path, record["made"])
+    values = tuple(ValueChange(tuple(keys), old, new) for keys, old, new in record["values"])
     if record["step"] == "transfer":
-        return Transfer(Path(record["source"]), path, record["new"], record["fingerprint"])
+        return Transfer(Path(record["source"]), path, record["new"], record["fingerprint"], values)
     return Rewrite(
         path,
         record["before"],
         record["after"],
         Path(record["backup"]) if record["backup"] else None,
         tuple(Splice(at, old.encode("latin-1"), new.encode("latin-1")) for at, old, new in record["splices"]),
-        tuple(ValueChange(tuple(keys), old, new) for keys, old, new in record["values"]),
+        values,
         *record["modes"],
     )

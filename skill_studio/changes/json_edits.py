@@ -31,31 +31,40 @@ def edited(text: str, keys: tuple[str, ...], value: object, *, has_comments: boo
     wanted, before = json.loads(json.dumps(value)), first.value_at(keys)
     if _canonical(before) == _canonical(wanted):
         return before, []
-    if not (isinstance(before, list) and isinstance(wanted, list)):
-        versions = [first.with_value(keys, wanted)]
-    else:
-        versions = list(_list_steps(first, keys, before, wanted))
-    if _canonical(_Source(versions[-1], has_comments).value_at(keys)) != _canonical(wanted):
-        raise ValueError(f"has {keys[-1]} more than once")
+    versions = list(_steps(first, keys, before, wanted))
+    if not versions or _canonical(_Source(versions[-1], has_comments).value_at(keys)) != _canonical(wanted):
+        raise ValueError(f"has the same key twice, at or in {keys[-1]}")
     return before, versions
 
 
 def _canonical(value: object) -> str:
-    return json.dumps(value, sort_keys=True)
+    """The order of members counts, because some agents let the last rule decide."""
+    return json.dumps(value)
 
 
-def _list_steps(source: "_Source", keys: tuple[str, ...], old: list[Any], new: list[Any]) -> Iterator[str]:
-    matcher = SequenceMatcher(None, [*map(_canonical, old)], [*map(_canonical, new)])
-    for tag, old_start, old_end, new_start, new_end in reversed(matcher.get_opcodes()):
+def _steps(source: "_Source", keys: tuple[str, ...], old: Any, new: Any) -> Iterator[str]:
+    """In a list or an object, only the items that differ are touched."""
+    if type(old) is not type(new) or not isinstance(old, list | dict):
+        yield source.with_value(keys, new)
+        return
+    is_object = isinstance(old, dict)
+    before, after = ([*each] if is_object else [*map(_canonical, each)] for each in (old, new))
+    opening = source.walk(keys)[1][-1].value_start
+    for tag, old_start, old_end, new_start, new_end in reversed(SequenceMatcher(None, before, after).get_opcodes()):
         if tag == "equal":
             continue
-        opening = source.walk(keys)[1][-1].value_start
-        for item in reversed(new[new_start:new_end]):
-            source = _Source(source.with_item(opening, old_end, None, item), source.has_comments)
+        for at in reversed(range(new_start, new_end)):
+            key = after[at] if is_object else None
+            source = source.changed(source.with_item(opening, old_end, key, new[at if key is None else key]))
             yield source.text
         for at in reversed(range(old_start, old_end)):
-            source = _Source(source.without_item(opening, at), source.has_comments)
+            source = source.changed(source.without_item(opening, at))
             yield source.text
+    for key in after if is_object else ():
+        if _canonical(now := source.value_at((*keys, key))) != _canonical(new[key]):
+            for text in _steps(source, (*keys, key), now, new[key]):
+                source = source.changed(text)
+                yield text
 
 
 class _Source:
@@ -77,6 +86,9 @@ class _Source:
         self.unit = indent[1] if indent else None if self.data else "  "
         """One level of indentation; `None` in a file of one line."""
         self.space = "" if self.data and not re.search(r'":\s', self.plain) else " "
+
+    def changed(self, text: str) -> "_Source":
+        return _Source(text, self.has_comments)
 
     def value_at(self, keys: tuple[str, ...]) -> Any:
         value = self.data

@@ -25,7 +25,7 @@ class Splice(NamedTuple):
 
 
 class ValueChange(NamedTuple):
-    """One setting, before and after. `None` stands for a key that is not there."""
+    """One setting, before and after. `None` is a key that is not there; two lists are the items that go and come."""
 
     keys: tuple[str, ...]
     old: object

@@ -9,50 +9,88 @@ from skill_studio.changes import json_edits
 from skill_studio.changes.disk import current_bytes
 from skill_studio.changes.plan import Plan, Splice, ValueChange, Write
 from skill_studio.core.errors import StudioError
+from skill_studio.sources.json_files import as_list
+from skill_studio.sources.settings import Settings
 
 _BOM = "\ufeff"
 
 
 def settings_plan(
-    title: str, edits: Iterable[SettingEdit], notes: Sequence[str] = (), warnings: Sequence[str] = ()
+    title: str,
+    edits: Iterable[SettingEdit],
+    notes: Sequence[str] = (),
+    warnings: Sequence[str] = (),
+    *,
+    settings: Settings | None = None,
 ) -> Plan:
-    """One write a file. Edits that change nothing are left out; a file that does not parse is refused."""
+    """One write a file. Edits that change nothing are left out; a file that does not parse is refused.
+
+    A JSON file may have comments if it is a `.jsonc`, or if `settings` shows that the agent accepts it.
+    """
+    accepted = {file.path for file in settings.files if not file.error} if settings else set()
     by_file: dict[str, list[SettingEdit]] = {}
     for edit in edits:
         by_file.setdefault(os.path.realpath(edit.path), []).append(edit)
-    writes = (settings_write(group[0].path, current_bytes(group[0].path), group) for group in by_file.values())
+    writes = []
+    for group in by_file.values():
+        path = group[0].path
+        writes.append(settings_write(path, current_bytes(path), group, path in accepted or path.suffix == ".jsonc"))
     return Plan(title, tuple(filter(None, writes)), tuple(notes), tuple(warnings))
 
 
-def settings_write(path: Path, old: bytes | None, edits: Iterable[SettingEdit]) -> Write | None:
+def settings_write(path: Path, old: bytes | None, edits: Iterable[SettingEdit], has_comments: bool) -> Write | None:
     whole = (old or b"").decode("utf-8", "surrogateescape")
     text = whole.removeprefix(_BOM)
     mark = whole[: len(whole) - len(text)]
-    splices, values = [], []
-    try:
-        for _, keys, value in edits:
-            before, versions = _edited(path, text, keys, value)
-            if versions:
-                values.append(ValueChange(keys, before, value))
-            for version in versions:
-                splices.append(splice_between(_encoded(mark + text), _encoded(mark + version)))
-                text = version
-    except ValueError as error:
-        raise StudioError(f"{path} {error}, so it is left as it is. Mend it by hand, then try again.") from None
-    return Write(path, old, _encoded(mark + text), None, tuple(splices), tuple(values)) if splices else None
+    splices, values = [], list[ValueChange]()
+    for _, keys, value in edits:
+        before, versions = _edited(path, text, keys, value, has_comments)
+        values += _differences(keys, before, value) if versions else ()
+        for version in versions:
+            splices.append(splice_between(_encoded(mark + text), _encoded(mark + version)))
+            text = version
+    new = _encoded(mark + text)
+    return None if new == (old or b"") else Write(path, old, new, None, tuple(splices), tuple(values))
 
 
-def _edited(path: Path, text: str, keys: tuple[str, ...], value: object) -> tuple[object, list[str]]:
+def reverting_write(path: Path, current: bytes, values: Sequence[ValueChange]) -> Write | None:
+    """Take these values back in a file that has changed in other ways too, and keep those."""
+    edits: list[SettingEdit] = []
+    for keys, old, new in reversed(values):
+        if isinstance(new, list) and isinstance(old, list | None):
+            so_far = settings_write(path, current, edits, True)
+            text = (so_far.new if so_far else current).decode("utf-8-sig", "surrogateescape")
+            kept = [item for item in as_list(_edited(path, text, keys, None, True)[0]) if item not in new]
+            items = kept + [item for item in old or () if item not in kept]
+            old = items if items or old is not None else None
+        edits.append(SettingEdit(path, keys, old))
+    return settings_write(path, current, edits, True)
+
+
+def _edited(
+    path: Path, text: str, keys: tuple[str, ...], value: object, has_comments: bool
+) -> tuple[object, list[str]]:
     """The value before, and the text after each small step towards the new one."""
-    if path.suffix == ".toml":
-        from skill_studio.changes import toml_edits
+    try:
+        if path.suffix == ".toml":
+            from skill_studio.changes import toml_edits
 
-        return toml_edits.edited(text, keys, value)
-    return json_edits.edited(text, keys, value, has_comments=_takes_comments(path))
+            return toml_edits.edited(text, keys, value)
+        return json_edits.edited(text, keys, value, has_comments=has_comments)
+    except ValueError as error:
+        raise StudioError(f"{path} {error}, so it is left as it is. Change it by hand, then try again.") from None
 
 
-def _takes_comments(path: Path) -> bool:
-    return path.suffix == ".jsonc" or path.parent.name in (".vscode", "User")
+def _differences(keys: tuple[str, ...], old: object, new: object) -> list[ValueChange]:
+    """Down to the members and items that differ, so that their neighbours are not shown or stored."""
+    if isinstance(old, list) and isinstance(new, list | tuple):
+        gone, come = [item for item in old if item not in new], [item for item in new if item not in old]
+        return [ValueChange(keys, gone, come)]
+    if isinstance(new, dict) and isinstance(old, dict | None) and old != new:
+        before = old or {}
+        differing = [key for key in before | new if before.get(key) != new.get(key)]
+        return [each for key in differing for each in _differences((*keys, key), before.get(key), new.get(key))]
+    return [] if old == new else [ValueChange(keys, old, new)]
 
 
 def _encoded(text: str) -> bytes:

@@ -28,11 +28,17 @@ class Staging:
             case Move(source, path):
                 if source in path.parents:
                     raise StudioError(f"{source} cannot be moved into itself.")
+                if source != path and str(source).casefold() == str(path).casefold():
+                    # A disk that ignores case takes the new name for one that is in use.
+                    aside = source.with_name(f".skill-studio-{self._trash.name}.case")
+                    self._transfer(Transfer(source, aside))
+                    source = aside
                 self._transfer(Transfer(source, path))
             case Remove(path, expected):
                 self._transfer(Transfer(path, self._in_trash(path), fingerprint=expected))
             case Prune(path):
-                self.steps.append(Folder(path, is_made=False))
+                if path in self._made or self._forecast.origin(path):
+                    self.steps.append(Folder(path, is_made=False))
             case _:
                 self._create(operation)
 
@@ -55,7 +61,8 @@ class Staging:
                     file = _inside(staged, name)
                     file.parent.mkdir(parents=True, exist_ok=True)
                     disk.write_new(file, data, modes.get(name))
-        self._transfer(Transfer(staged, path, is_new=True, fingerprint=disk.fingerprint(staged)))
+        values = operation.values if isinstance(operation, Write) else ()
+        self._transfer(Transfer(staged, path, True, disk.fingerprint(staged), values))
 
     def _transfer(self, step: Transfer) -> None:
         self._present(step.source)

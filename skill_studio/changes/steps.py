@@ -88,6 +88,8 @@ class Transfer:
     is_new: bool = False
     fingerprint: str | None = None
     """What the source must be. For something new, the journal's entry has what the whole change left there."""
+    values: tuple[ValueChange, ...] = ()
+    """What a new settings file was made for."""
 
     def run(self, token: str) -> None:
         if not os.path.lexists(self.source):

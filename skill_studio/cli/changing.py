@@ -33,10 +33,12 @@ def ask(question: str) -> str:
     return sys.stdin.readline().strip()
 
 
-def recover_first(call: Call) -> None:
+def recover_first(call: Call) -> bool:
     """Call before reading what a plan is made from, so that it is not made from half of an earlier change."""
     if (call.options.yes or can_ask(call)) and not call.options.dry_run and (message := recover(call.world)):
         call.out.message(message)
+        return True
+    return False
 
 
 def carry_out(call: Call, plan: Plan, extra: Mapping[str, object] | None = None) -> int:

@@ -1,25 +1,81 @@
 """The edits to Claude Code's settings that switch a skill or a plugin, or raise the budget."""
 
 import math
+from dataclasses import replace
 from pathlib import Path
 
-from skill_studio.agents.claude.places import config_dir
+from skill_studio.agents.claude.listing import budget_of
+from skill_studio.agents.claude.places import config_dir, managed_dir
 from skill_studio.agents.ruleset import Model, SettingEdit
 from skill_studio.agents.survey import Survey
+from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Skill, Tier
+from skill_studio.sources.json_files import JsonFile, as_dict
+from skill_studio.sources.settings import Setting, Settings
+
+_OVERRIDES, _PLUGINS, _FRACTION = "skillOverrides", "enabledPlugins", "skillListingBudgetFraction"
 
 
 def switch(survey: Survey, skill: Skill, level: str, scope: Tier) -> list[SettingEdit]:
-    return [SettingEdit(_settings_file(survey, scope), ("skillOverrides", skill.name), level)]
+    if skill.tier in (Tier.PLUGIN, Tier.MCP):
+        source = "a plugin" if skill.tier is Tier.PLUGIN else "an MCP server"
+        raise StudioError(f"{skill.name} comes from {source}, which {_OVERRIDES} does not reach.")
+    return _entry(survey, (_OVERRIDES, skill.name), level, "on", scope)
 
 
 def plugin_switch(survey: Survey, skill: Skill, is_on: bool, scope: Tier) -> list[SettingEdit]:
-    return [SettingEdit(_settings_file(survey, scope), ("enabledPlugins", skill.root.plugin_id), is_on)]
+    if not skill.root.plugin_id:
+        raise StudioError(f"{skill.name} is not part of a plugin.")
+    return _entry(survey, (_PLUGINS, skill.root.plugin_id), is_on, None, scope)
 
 
 def budget_setting(survey: Survey, model: Model, budget: int, scope: Tier) -> list[SettingEdit]:
-    fraction = math.ceil(1_000 * budget / (model.window * model.characters_per_token)) / 1_000
-    return [SettingEdit(_settings_file(survey, scope), ("skillListingBudgetFraction",), fraction)]
+    """None when a flag, a variable or a stronger file fixes the budget, or the whole window is too small."""
+    whole = model.window * model.characters_per_token
+    thousandths = math.ceil(1_000 * budget / whole)
+    # The agent multiplies floats and rounds down, which can fall one short.
+    fraction = (thousandths + (int(whole * (thousandths / 1_000)) < budget)) / 1_000
+    weaker, own, stronger = _layers(survey, scope)
+    after = Settings((*weaker.files, own._replace(data={**own.data, _FRACTION: fraction}), *stronger.files))
+    if own.error or fraction > 1 or not budget_of(survey, model) < budget:
+        return []
+    is_enough = budget_of(replace(survey, settings=after), model) >= budget
+    return [SettingEdit(own.path, (_FRACTION,), fraction)] if is_enough else []
+
+
+def _entry(survey: Survey, keys: tuple[str, str], value: object, usual: object, scope: Tier) -> list[SettingEdit]:
+    """Set one entry of a table. The `usual` value needs no entry, unless a weaker file says otherwise."""
+    weaker, own, stronger = _layers(survey, scope)
+    if own.error:
+        path = survey.world.pretty(own.path)
+        raise StudioError(f"{path} {own.error}, so the agent ignores it and it is left as it is. Mend it first.")
+    table, inherited = as_dict(own.data.get(keys[0])), weaker.get(*keys)
+    below = inherited.value if inherited else usual
+    if table.get(keys[1], below) == value:
+        edits = []
+    elif value == usual == below:
+        edits = [SettingEdit(own.path, keys if len(table) > 1 else keys[:1], None)]
+    else:
+        edits = [SettingEdit(own.path, keys, value)]
+    if (winner := stronger.get(*keys)) and winner.value != value:
+        _refuse_if_in_vain(survey, keys, winner, has_edits=bool(edits))
+    return edits
+
+
+def _refuse_if_in_vain(survey: Survey, keys: tuple[str, str], winner: Setting, *, has_edits: bool) -> None:
+    """A user's entry that only this project overrules still counts in every other project."""
+    said = f"{survey.world.pretty(winner.path)} has {keys[1]} in {keys[0]}"
+    if winner.path.is_relative_to(managed_dir(survey.world)):
+        raise StudioError(f"{said}, and managed settings outrank yours.")
+    if not has_edits:
+        raise StudioError(f"{said}, and outranks your user settings. Switch it at project scope.")
+
+
+def _layers(survey: Survey, scope: Tier) -> tuple[Settings, JsonFile, Settings]:
+    """The file of a scope, between those that it outranks and those that outrank it."""
+    files, path = survey.settings.files, _settings_file(survey, scope)
+    at = [file.path for file in files].index(path)
+    return Settings(files[:at]), files[at], Settings(files[at + 1 :])
 
 
 def _settings_file(survey: Survey, scope: Tier) -> Path:

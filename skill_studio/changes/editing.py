@@ -1,0 +1,111 @@
+"""A file as text for an editor, and the edited text as bytes again, with all that was not edited as it was."""
+
+import re
+import tempfile
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+from skill_studio.changes.applying import apply
+from skill_studio.changes.diff import differences
+from skill_studio.changes.disk import current_bytes
+from skill_studio.changes.plan import ConflictError, Plan, Write
+from skill_studio.core import limits
+from skill_studio.core.errors import StudioError
+from skill_studio.sources.world import World
+
+_BOM = "\ufeff"
+_LINE_END = re.compile(r"\r\n|\n|\r")
+_LINE = re.compile(r"[^\n]*\n|[^\n]+")
+# What an editor would take for a line break or a terminal for an order, and bytes that are not UTF-8.
+_FRAGILE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\udc80-\udcff]")
+_CONTROL_PICTURES, _PRIVATE_PLANE = 0x2400, 0xF0000
+
+
+class _Layout(NamedTuple):
+    mark: str
+    text: str
+    endings: list[str]
+    usual_ending: str
+    originals: dict[int, str]
+    """By the character that stands in for each."""
+
+
+def open_file(path: Path) -> bytes:
+    """The bytes to keep while the file is being edited."""
+    data = current_bytes(path, limits.SKILL_BYTES)
+    if data is None:
+        raise StudioError(f"{path} does not exist.")
+    if b"\0" in data:
+        raise StudioError(f"{path} is not UTF-8 text, so it cannot be edited here.")
+    return data
+
+
+def editable_text(opened: bytes) -> str:
+    """With no BOM, only `\\n` between lines, and a stand-in for each character that an editor would damage."""
+    return _layout(opened).text
+
+
+def edited_bytes(opened: bytes, text: str) -> bytes:
+    """What to save, or to preview, for the editor's text. A new line gets the file's usual ending."""
+    layout = _layout(opened)
+    if "\r" in text:
+        text = _LINE_END.sub("\n", text)
+    if len(set(layout.endings)) > 1:
+        text = _with_mixed_endings(layout, text)
+    else:
+        text = text.replace("\n", layout.usual_ending)
+    return (layout.mark + (text.translate(layout.originals) if layout.originals else text)).encode(
+        "utf-8", "surrogateescape"
+    )
+
+
+@lru_cache(maxsize=4)
+def _layout(opened: bytes) -> _Layout:
+    whole = opened.decode("utf-8", "surrogateescape")
+    text = whole.removeprefix(_BOM)
+    mark, endings, used = whole[: len(whole) - len(text)], _LINE_END.findall(text), set(text)
+    spare = (code for code in range(_PRIVATE_PLANE, 0x110000) if chr(code) not in used)
+    originals = {}
+    for char in sorted(filter(_FRAGILE.match, used)):
+        picture = _CONTROL_PICTURES + ord(char)
+        originals[picture if char < " " and chr(picture) not in used else next(spare)] = char
+    text = _LINE_END.sub("\n", text).translate({ord(char): code for code, char in originals.items()})
+    return _Layout(mark, text, endings, Counter(endings or ["\n"]).most_common(1)[0][0], originals)
+
+
+def _with_mixed_endings(layout: _Layout, text: str) -> str:
+    """A line keeps its own ending, also when it is edited."""
+    old, new = _LINE.findall(layout.text), _LINE.findall(text)
+    known, endings, at = [*layout.endings, layout.usual_ending], list[str](), 0
+    for old_start, old_end, new_start, new_end in differences(old, new):
+        count = new_end - new_start
+        endings += known[at:old_start] + (known[old_start:old_end] + [layout.usual_ending] * count)[:count]
+        at = old_end
+    endings += known[at:]
+    return "".join(line.replace("\n", ending) for line, ending in zip(new, endings, strict=False))
+
+
+def save_plan(world: World, path: Path, opened: bytes | None, data: bytes, *, overwrite: bool = False) -> Plan:
+    """Raises `ConflictError` if the file no longer holds `opened`. With `overwrite`, its diff shows what would go."""
+    current, shown = current_bytes(path), world.pretty(path)
+    if current not in (opened, data) and not overwrite:
+        what = "was deleted" if current is None else "has changed on disk"
+        raise ConflictError(f"{shown} {what} since it was opened.", path)
+    return Plan(f"Edit {shown}", () if current == data else (Write(path, current, data),))
+
+
+def save(world: World, path: Path, opened: bytes | None, data: bytes, *, overwrite: bool = False) -> None:
+    """Afterwards `data` is what the file was opened with. Undo brings back whatever it held, overwritten or not."""
+    apply(save_plan(world, path, opened, data, overwrite=overwrite), world)
+
+
+@contextmanager
+def scratch_copy(path: Path, data: bytes) -> Iterator[Path]:
+    """A private copy under the same name, for `$EDITOR`. Read it before leaving, and `save` what it holds."""
+    with tempfile.TemporaryDirectory(prefix="skill-studio-", ignore_cleanup_errors=True) as folder:
+        (copy := Path(folder, path.name)).write_bytes(data)
+        yield copy

@@ -1,0 +1,93 @@
+"""Giving a skill another name: its folder, its `name` field, and the links and switches that know it."""
+
+import json
+import os
+import re
+from collections.abc import Iterator
+
+from skill_studio.agents.catalog import Catalog
+from skill_studio.changes.creating import yaml_text
+from skill_studio.changes.links import relocation
+from skill_studio.changes.managing import as_moved, moved_records
+from skill_studio.changes.names import check_usable, clashes
+from skill_studio.changes.plan import Operation, Plan, Write
+from skill_studio.changes.switching import carried_switches
+from skill_studio.changes.targets import item_of, read_only_reason, require_movable
+from skill_studio.core.errors import StudioError
+from skill_studio.core.header import read_document
+from skill_studio.core.skill import Kind, Skill
+from skill_studio.sources.reader import read_bytes
+
+_NAME_KEY = re.compile(rb"""(?:^|[{,])[ \t]*(["']?)name\1[ \t]*:""", re.MULTILINE)
+_KEYS_TRIED = 20
+
+
+def rename_plan(catalog: Catalog, skill: Skill, name: str) -> Plan:
+    require_movable(catalog, [skill])
+    world, item = catalog.world, item_of(skill)
+    error, unusable = check_usable(catalog, name, skill.tier, item.parent)
+    if error:
+        raise StudioError(error)
+    old_name = item.stem if os.path.isfile(item) else item.name
+    path = item.with_name(name + item.name[len(old_name) :])
+    is_other_case = str(path).casefold() == str(item).casefold() and path.name not in os.listdir(item.parent)
+    if path.name != item.name and os.path.lexists(path) and not is_other_case:
+        raise StudioError(f"{world.pretty(path)} already exists.")
+    moves = {} if path.name == item.name else {item: path}
+    write, field_warnings = _name_field(catalog, skill, old_name, name)
+    is_qualified = skill.kind is Kind.COMMAND and skill.name.endswith(old_name)
+    renamed = as_moved(skill, path)._replace(name=skill.name[: -len(old_name)] + name if is_qualified else name)
+    switches = carried_switches(catalog, [(skill, renamed)])
+    operations = (*write, *relocation(catalog, moves), *moved_records(world, moves), *switches.operations)
+    warnings = (*unusable, *field_warnings, *clashes(catalog, name, skill.tier, skill), *_rules_left(catalog, skill))
+    if not operations:
+        return Plan(f"Rename {skill.name}", notes=(f"It is already named {name}.",), warnings=tuple(field_warnings))
+    return Plan(f"Rename {skill.name} to {name}", operations, (), warnings)
+
+
+def _name_field(catalog: Catalog, skill: Skill, folder: str, name: str) -> tuple[list[Operation], list[str]]:
+    data = read_bytes(skill.path) if skill.path else None
+    if skill.path is None or not isinstance(data, bytes):
+        return [], []
+    header = read_document(data).header
+    old = header.name.strip() or (folder if header.frontmatter.error else "")
+    if old in ("", name):
+        return [], []
+    if reason := read_only_reason(catalog, skill):
+        return [], [f"Its name field stays {old}. {reason}"]
+    if (new := with_name(data, old, name)) is None:
+        return [], ["Its name field cannot be changed without touching other fields, so change it by hand."]
+    is_linked = os.path.islink(item_of(skill)) or os.path.islink(skill.path)
+    shared = f"It is a link, so the name field changes in {catalog.world.pretty(skill.real_path)}."
+    return [Write(skill.path, data, new)], [shared] if is_linked else []
+
+
+def with_name(data: bytes, old: str, name: str) -> bytes | None:
+    """The file with only that value changed, in its own quotes, as reading it back confirms."""
+    before = read_document(data).header.frontmatter
+    wanted = {**before.values, "name": name} if before.values else {}
+    # The text and the bytes have the same lines, whatever could not be decoded.
+    lines = data.decode("utf-8", "replace").count("\n", 0, before.end) + 1
+    head = b"\n".join(data.split(b"\n", lines)[:lines])
+    for key in list(_NAME_KEY.finditer(head))[::-1][:_KEYS_TRIED]:
+        if (at := head.find(was := old.encode("utf-8", "surrogateescape"), key.end())) < 0:
+            continue
+        is_quoted = head[at - 1 : at] in (b"'", b'"')
+        if not before.values and head[key.end() : at].strip(b" \t'\""):
+            continue
+        for text in (name.replace("'", "''"), name) if is_quoted else (yaml_text(name), name):
+            new = data[:at] + text.encode() + data[at + len(was) :]
+            after = dict(read_document(new).header.frontmatter.values)
+            if isinstance(value := after.get("name"), str):
+                after["name"] = value.strip()
+            if after == wanted:
+                return new
+    return None
+
+
+def _rules_left(catalog: Catalog, skill: Skill) -> Iterator[str]:
+    """Permission rules are the user's to change."""
+    rule = re.compile(rf"\w\(/?{re.escape(skill.name)}(?:[ :]\*)?\)")
+    for file in catalog.survey.settings.files:
+        if rule.search(json.dumps(file.data, ensure_ascii=False, default=str)):
+            yield f"A rule in {catalog.world.pretty(file.path)} names {skill.name}, and will no longer apply."

@@ -1,0 +1,145 @@
+"""Switching skills and plugins through the agent's own settings."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+from skill_studio.agents.catalog import Catalog
+from skill_studio.agents.loading import load
+from skill_studio.agents.ruleset import SettingEdit
+from skill_studio.agents.survey import Survey
+from skill_studio.changes.plan import Plan
+from skill_studio.changes.settings import settings_plan
+from skill_studio.changes.targets import OWN_TIERS, listed
+from skill_studio.core.errors import StudioError, UsageError
+from skill_studio.core.skill import Skill, State, Tier
+from skill_studio.sources.repository import project_folders
+
+ON, OFF = "on", "off"
+_STATES = {OFF: State.OFF, "name-only": State.NAME_ONLY, "user-invocable-only": State.USER_ONLY}
+
+Request = Callable[[Survey], list[SettingEdit]]
+
+
+class PluginSkillError(StudioError):
+    """Only the whole plugin has a switch. `plugin_plan` is what to offer instead."""
+
+
+def switch_plan(catalog: Catalog, skills: Sequence[Skill], level: str, scope: Tier = Tier.PROJECT) -> Plan:
+    """`level` is one of `catalog.rules.levels`."""
+    rules = catalog.rules
+    _check_scope(scope)
+    if rules.levels and level not in rules.levels:
+        raise UsageError(f'{rules.title} has no level "{level}". Choose from {", ".join(rules.levels)}.')
+    for skill in skills:
+        if skill.root.plugin_id:
+            raise PluginSkillError(
+                f"{skill.name} is part of the plugin {skill.root.plugin_id}. "
+                "Overrides do nothing to a plugin's skills: only the whole plugin can be switched."
+            )
+        if skill.state is State.NOT_LOADED and skill.reason:
+            raise StudioError(f"{skill.name} is not loaded, so no switch reaches it. {skill.reason.text}")
+    edits = in_turn(catalog, (_switch(catalog, skill, level, scope) for skill in skills))
+    names = listed(skills)
+    title = {ON: f"Enable {names}", OFF: f"Disable {names}"}.get(level, f"Set {names} to {level}")
+    return _with_outcome(catalog, title, edits, skills, level)
+
+
+def plugin_plan(catalog: Catalog, skills: Sequence[Skill], is_on: bool, scope: Tier = Tier.PROJECT) -> Plan:
+    """Switch the plugins that these skills are part of."""
+    _check_scope(scope)
+    by_plugin = {skill.root.plugin_id: skill for skill in skills}
+    edits = [
+        edit
+        for skill in by_plugin.values()
+        for edit in catalog.rules.plugin_switch(catalog.survey, skill, is_on, scope)
+    ]
+    title = f"{'Enable' if is_on else 'Disable'} the plugin{'s' * (len(by_plugin) > 1)} {', '.join(by_plugin)}"
+    return _with_outcome(catalog, title, edits, skills, ON if is_on else OFF)
+
+
+def level_of(skill: Skill) -> str:
+    """The level that the settings hold it at."""
+    is_switched = skill.reason and skill.reason.code in ("overridden", "plugin-disabled")
+    return next((level for level, state in _STATES.items() if is_switched and state is skill.state), ON)
+
+
+def carried_switches(catalog: Catalog, pairs: Iterable[tuple[Skill, Skill]]) -> Plan:
+    """Keep each skill at its level when it gets another name or path, and drop the entry that it leaves behind."""
+    requests: list[Request] = []
+    for old, new in pairs:
+        level, file = level_of(old), old.reason and old.reason.path
+        if level == ON or not file or old.reason is None or old.reason.code != "overridden":
+            continue
+        is_projects = any(map(file.is_relative_to, project_folders(catalog.world)))
+        scope = Tier.PROJECT if is_projects else Tier.USER
+        carry = _switch(catalog, new, level, scope)
+        requests.append(carry)
+        namesakes = [each for each in catalog.by_name.get(old.name, ()) if each.name == old.name and each.id != old.id]
+        if carry(catalog.survey) and not namesakes:
+            requests.append(_clearing(_switch(catalog, old, ON, scope)))
+    return settings_plan("", in_turn(catalog, requests), settings=catalog.survey.settings)
+
+
+def _clearing(request: Request) -> Request:
+    """An old name needs no entry to say that it is on."""
+
+    def edits(survey: Survey) -> list[SettingEdit]:
+        try:
+            return [edit for edit in request(survey) if edit.value != ON]
+        except StudioError:
+            return []
+
+    return edits
+
+
+def in_turn(catalog: Catalog, requests: Iterable[Request]) -> list[SettingEdit]:
+    """A request that sets a whole list or table is asked again, once it can see the edits before it."""
+    edits, survey, seen = list[SettingEdit](), catalog.survey, 0
+    for request in requests:
+        more = request(survey)
+        if any(_overlap(edit, earlier) for edit in more for earlier in edits[seen:]):
+            survey, seen = _after(catalog, settings_plan("", edits, settings=survey.settings)).survey, len(edits)
+            more = request(survey)
+        edits += more
+    return edits
+
+
+def _overlap(one: SettingEdit, other: SettingEdit) -> bool:
+    return one.path == other.path and all(a == b for a, b in zip(one.keys, other.keys, strict=False))
+
+
+def _switch(catalog: Catalog, skill: Skill, level: str, scope: Tier) -> Request:
+    return lambda survey: catalog.rules.switch(survey, skill, level, scope)
+
+
+def _after(catalog: Catalog, plan: Plan) -> Catalog:
+    return load(catalog.world, catalog.rules.name, catalog.survey.extras, catalog, plan.drafts)
+
+
+def _check_scope(scope: Tier) -> None:
+    if scope not in OWN_TIERS:
+        raise UsageError(f"Settings are at user or project scope, and not at {scope}.")
+
+
+def _with_outcome(catalog: Catalog, title: str, edits: list[SettingEdit], skills: Sequence[Skill], level: str) -> Plan:
+    """The rule set is run on the new settings, so that what is said of the result is what will be."""
+    plan = settings_plan(title, edits, settings=catalog.survey.settings)
+    after, chosen = _after(catalog, plan), {skill.id for skill in skills}
+    notes, warnings = [], []
+    for skill in (after.by_id.get(each.id, each) for each in skills):
+        is_met = skill.state is _STATES[level] if level in _STATES else level_of(skill) == ON
+        if is_met and (level != ON or skill.state.is_listed or skill.state.can_wake):
+            notes.append(f"{skill.name} {'is already' if plan.is_empty else 'will be'} {skill.state}.")
+            continue
+        why = f" {skill.reason.text}" if skill.reason else " A stronger settings file keeps it on."
+        where = f" See {catalog.world.pretty(skill.reason.path)}." if skill.reason and skill.reason.path else ""
+        warnings.append(f"{skill.name} will be {skill.state} here all the same.{why}{where}")
+    others = [
+        skill
+        for skill in after.skills
+        if skill.id not in chosen
+        and State.OFF in (skill.state, was := catalog.by_id.get(skill.id, skill).state)
+        and skill.state is not was
+    ]
+    if others:
+        notes.append(f"The same switch also reaches {listed(others)} ({others[0].tier}).")
+    return Plan(title, plan.operations, tuple(notes), tuple(warnings))

@@ -1,0 +1,18 @@
+from argparse import ArgumentParser
+
+from skill_studio.changes.switching import OFF
+from skill_studio.cli.call import Call
+from skill_studio.cli.managing import configure_switching, switch
+
+EXAMPLES = """\
+skill-studio disable deploy
+skill-studio disable notes review --level name-only --scope user
+skill-studio disable kit:review --plugin"""
+
+
+def configure(parser: ArgumentParser) -> None:
+    configure_switching(parser, OFF)
+
+
+def run(call: Call) -> int:
+    return switch(call)

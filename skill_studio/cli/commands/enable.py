@@ -1,0 +1,18 @@
+from argparse import ArgumentParser
+
+from skill_studio.changes.switching import ON
+from skill_studio.cli.call import Call
+from skill_studio.cli.managing import configure_switching, switch
+
+EXAMPLES = """\
+skill-studio enable deploy
+skill-studio enable deploy notes --scope user --yes
+skill-studio enable kit:review --plugin"""
+
+
+def configure(parser: ArgumentParser) -> None:
+    configure_switching(parser, ON)
+
+
+def run(call: Call) -> int:
+    return switch(call)

@@ -1,0 +1,30 @@
+from argparse import ArgumentParser
+
+from skill_studio.changes.creating import DEFAULT_TEMPLATE, TEMPLATES, new_plan
+from skill_studio.changes.names import check_name
+from skill_studio.cli.call import Call
+from skill_studio.cli.changing import add_change_flags, ask, can_ask, carry_out, recover_first
+from skill_studio.cli.managing import add_tier
+from skill_studio.core.skill import Tier
+
+EXAMPLES = """\
+skill-studio new release-notes
+skill-studio new gen-api --template command --to user --description 'Generates a REST endpoint' --yes"""
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("name", metavar="NAME", help="its folder, and its command")
+    parser.add_argument("--description", metavar="TEXT", help="what it does, and when to use it")
+    summaries = "; ".join(f"{name}: {template.summary.lower()}" for name, template in TEMPLATES.items())
+    parser.add_argument("--template", choices=list(TEMPLATES), default=DEFAULT_TEMPLATE, help=summaries)
+    add_tier(parser, "--to", "the tier")
+    add_change_flags(parser)
+
+
+def run(call: Call) -> int:
+    recover_first(call)
+    options, catalog = call.options, call.catalog()
+    tier, description = Tier(options.tier), options.description
+    if description is None and can_ask(call) and not check_name(catalog, options.name, tier).error:
+        description = ask("What does it do, and when should it be used?")
+    return carry_out(call, new_plan(catalog, options.name, tier, description or "", options.template))

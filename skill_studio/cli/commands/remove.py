@@ -1,0 +1,22 @@
+from argparse import ArgumentParser
+
+from skill_studio.changes.managing import remove_plan
+from skill_studio.changes.targets import pick_own
+from skill_studio.cli.call import Call
+from skill_studio.cli.changing import add_change_flags, carry_out, recover_first
+from skill_studio.cli.managing import add_names
+
+EXAMPLES = """\
+skill-studio remove notes
+skill-studio remove .claude/skills/deploy old-review --yes"""
+
+
+def configure(parser: ArgumentParser) -> None:
+    add_names(parser)
+    add_change_flags(parser)
+
+
+def run(call: Call) -> int:
+    recover_first(call)
+    catalog = call.catalog_with(*call.options.names)
+    return carry_out(call, remove_plan(catalog, [pick_own(catalog, name) for name in call.options.names]))

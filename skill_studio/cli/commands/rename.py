@@ -1,0 +1,22 @@
+from argparse import ArgumentParser
+
+from skill_studio.changes.renaming import rename_plan
+from skill_studio.changes.targets import pick_to_rename
+from skill_studio.cli.call import Call
+from skill_studio.cli.changing import add_change_flags, carry_out, recover_first
+
+EXAMPLES = """\
+skill-studio rename deploy ship
+skill-studio rename ~/.claude/skills/deploy deploy-old --dry-run"""
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("name", metavar="OLD", help="a skill's name, or its path to pick one copy")
+    parser.add_argument("new", metavar="NEW", help="the new name")
+    add_change_flags(parser)
+
+
+def run(call: Call) -> int:
+    recover_first(call)
+    catalog = call.catalog_with(call.options.name)
+    return carry_out(call, rename_plan(catalog, pick_to_rename(catalog, call.options.name), call.options.new))

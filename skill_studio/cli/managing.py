@@ -1,0 +1,62 @@
+"""What `move`, `copy` and `link` share, and what `enable` and `disable` do."""
+
+from argparse import ArgumentParser
+from collections.abc import Callable, Sequence
+
+from skill_studio.agents.catalog import Catalog
+from skill_studio.changes.plan import Plan
+from skill_studio.changes.switching import OFF, ON, PluginSkillError, plugin_plan, switch_plan
+from skill_studio.changes.targets import OWN_TIERS, pick_to_bring
+from skill_studio.cli.call import Call
+from skill_studio.cli.changing import add_change_flags, can_ask, carry_out, recover_first
+from skill_studio.core.errors import StudioError, UsageError
+from skill_studio.core.skill import Skill, Tier
+
+
+def add_names(parser: ArgumentParser) -> None:
+    parser.add_argument("names", nargs="+", metavar="NAME", help="a skill's name, or its path to pick one copy")
+
+
+def add_tier(parser: ArgumentParser, flag: str, purpose: str) -> None:
+    choices = [tier.value for tier in OWN_TIERS]
+    parser.add_argument(flag, dest="tier", choices=choices, default=choices[0], help=f"{purpose} (default: project)")
+
+
+def configure_bringing(parser: ArgumentParser) -> None:
+    add_names(parser)
+    add_tier(parser, "--to", "the tier")
+    add_change_flags(parser)
+
+
+def bring(call: Call, make_plan: Callable[[Catalog, Sequence[Skill], Tier], Plan]) -> int:
+    recover_first(call)
+    names, tier = call.options.names, Tier(call.options.tier)
+    catalog = call.catalog_with(*names)
+    return carry_out(call, make_plan(catalog, [pick_to_bring(catalog, name, tier) for name in names], tier))
+
+
+def configure_switching(parser: ArgumentParser, level: str) -> None:
+    add_names(parser)
+    levels = "on, name-only, user-invocable-only or off, where the agent has them"
+    parser.add_argument("--level", default=level, help=f"{levels} (default: {level})")
+    add_tier(parser, "--scope", "whose settings to change")
+    parser.add_argument("--plugin", action="store_true", help="switch the whole plugin that a skill is part of")
+    add_change_flags(parser)
+
+
+def switch(call: Call) -> int:
+    recover_first(call)
+    options, scope = call.options, Tier(call.options.tier)
+    catalog = call.catalog_with(*options.names)
+    skills = [catalog.find(name) for name in options.names]
+    has_plugin_level = options.level in (ON, OFF)
+    if options.plugin and not has_plugin_level:
+        raise UsageError("A plugin is either on or off, so --plugin takes no other --level.")
+    if not options.plugin:
+        try:
+            return carry_out(call, switch_plan(catalog, skills, options.level, scope))
+        except PluginSkillError as error:
+            if not (can_ask(call) and has_plugin_level and all(skill.root.plugin_id for skill in skills)):
+                raise StudioError(f"{error} To do that, add --plugin.") from None
+            call.out.message(str(error))
+    return carry_out(call, plugin_plan(catalog, skills, options.level == ON, scope))
