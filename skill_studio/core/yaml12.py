@@ -21,6 +21,7 @@ _HIDDEN = re.compile("[\U00100000-\U0010ffff]")
 _HIDDEN_ESCAPE = re.compile(chr(_PRIVATE_PLANE + ord("\\")) + "u([0-9a-fA-F]{4})")
 _CONTINUATION = re.compile(r"\n( *)[^ \r\n]")
 _NEXT_ITEM = re.compile(r"\n( *)[^ \r\n\]}#]")
+_TOO_DEEP = f"nested more than {limits.YAML_DEPTH} levels deep"
 _QUOTES = ("'", '"')
 
 
@@ -62,6 +63,9 @@ def parse(text: str, first_line: int = 1, *, checks_indent: bool = True) -> Pars
         opened = error.context_mark if re.search("quoted|flow|simple key", error.context or "") else None
         mark = opened or error.problem_mark
         line, column = (mark.line, mark.column) if mark else (0, 0)
+        if "nesting depth" in str(error.problem):
+            # The scanner reads ahead, so it can reach its own limit before ours is counted.
+            raise YamlError(_TOO_DEEP, line + first_line, column, is_limit=True) from None
         problem = f"{error.problem} {error.context}" if opened else str(error.problem)
         raise YamlError(problem, line + first_line, column) from None
     except yaml.YAMLError as error:
@@ -99,7 +103,7 @@ class _Builder:
         if self.count > limits.YAML_VALUES:
             raise self.error(f"more than {limits.YAML_VALUES:,} values after aliases", event, is_limit=True)
         if depth > limits.YAML_DEPTH:
-            raise self.error(f"nested more than {limits.YAML_DEPTH} levels deep", event, is_limit=True)
+            raise self.error(_TOO_DEEP, event, is_limit=True)
 
     def node(self, event: Any, depth: int) -> object:
         self.end = event.end_mark
