@@ -19,9 +19,10 @@ class Upstream:
     def url(self):
         return self.path.as_uri()
 
-    def git(self, *words):
+    def git(self, *words, given=""):
         command = ["git", "-c", "user.name=Test", "-c", "user.email=test@example.com", *words]
-        return subprocess.run(command, cwd=self.path, check=True, capture_output=True, text=True).stdout.strip()
+        done = subprocess.run(command, input=given, cwd=self.path, check=True, capture_output=True, text=True)
+        return done.stdout.strip()
 
     def commit(self, files):
         """`None` deletes a file. Returns the commit."""

@@ -187,12 +187,11 @@ def _first_that_works(
         return search.fewest(unused), None
     if budget := search.smallest_budget({}, _MOST_GROWTH * (search.catalog.listing.budget or 0)):
         return {}, budget
-    for levels in (unused, every):
-        if search.works(levels):
-            return search.fewest(levels), None
-        if budget := search.smallest_budget(levels):
-            return search.fewest(levels, budget), budget
-    return None
+    if budget := search.smallest_budget(unused):
+        return search.fewest(unused, budget), budget
+    if search.works(every):
+        return search.fewest(every), None
+    return (search.fewest(every, budget), budget) if (budget := search.smallest_budget(every)) else None
 
 
 def _obstacle(search: Search, cared_for: Sequence[Skill], spare: list[Step]) -> str:

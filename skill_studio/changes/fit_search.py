@@ -11,6 +11,8 @@ from skill_studio.changes.what_if import Levels, what_if
 from skill_studio.core.skill import State, Tier
 
 _BUDGET_STEP = 200
+# Among more changes than this, the count is found to within about 1%, which halves the trials.
+_COUNTED_EXACTLY = 1_000
 # Looking for needless changes stops after this many skills have been settled in all.
 _PRUNING_WORK = 40_000
 
@@ -35,12 +37,18 @@ class Search:
         return all(keeps_description(after, skill_id) for skill_id in self.cared_for)
 
     def smallest_budget(self, levels: Levels, most: int | None = None) -> int | None:
-        listing, model = self.result(levels).listing, self.catalog.rules.model(self.catalog.survey)
+        listing = (self.result(levels) if levels or self.always else self.catalog).listing
+        model = self.catalog.rules.model(self.catalog.survey)
         ceilings = [listing.wanted + _BUDGET_STEP, most, model.window * model.characters_per_token if model else None]
         budgets = range(min(filter(None, ceilings)), listing.budget or 0, -_BUDGET_STEP)[::-1]
         if not budgets or not self.works(levels, budgets[-1]):
             return None
-        return budgets[bisect_left(budgets, True, hi=len(budgets) - 1, key=lambda each: self.works(levels, each))]
+        # The answer is usually just short of what the whole listing wants, so the search gallops down from there.
+        high, leap = len(budgets) - 1, 4
+        while high - leap >= 0 and self.works(levels, budgets[high - leap]):
+            high, leap = high - leap, leap * 4
+        low = max(high - leap + 1, 0)
+        return budgets[bisect_left(budgets, True, low, high, key=lambda each: self.works(levels, each))]
 
     def fewest(self, levels: Levels, budget: int | None = None) -> Levels:
         """`levels` work as a whole, and come in the order to try."""
@@ -49,12 +57,13 @@ class Search:
             return self.works({skill_id: levels[skill_id] for skill_id in ids}, budget)
 
         def shortest_start(ids: list[str]) -> list[str]:
-            return ids[: bisect_left(range(len(ids)), True, key=lambda count: works(ids[:count]))]
+            stride = len(ids) // 100 if len(ids) > _COUNTED_EXACTLY else 1
+            return ids[: stride * bisect_left(range(0, len(ids), stride), True, key=lambda count: works(ids[:count]))]
 
         ahead = self._served_first(list(levels))
         chosen = shortest_start(ahead if len(ahead) < len(levels) and works(ahead) else list(levels))
         # Drop what turned out to be needless: in large runs first, and at last one by one.
-        trials, run = max(_PRUNING_WORK // len(self.catalog.skills), 4), max(len(chosen) // 2, 1)
+        trials, run = max(_PRUNING_WORK // len(self.catalog.skills), 1), max(len(chosen) // 2, 1)
         while trials and chosen:
             count = len(chosen)
             for start in reversed(range(0, count, run)[-trials:]):

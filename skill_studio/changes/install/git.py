@@ -26,6 +26,8 @@ _PROGRESS = re.compile(r"(?:remote: )?([A-Z][a-z]+ [a-z]+): +(\d+)%")
 _POLL_SECONDS = 0.05
 _SILENT_SECONDS = 120
 _TAIL_BYTES = 4_096
+# A few nested trees can stand for billions of files.
+_MOST_LISTED = 32_000_000
 
 
 class Done(NamedTuple):
@@ -47,7 +49,7 @@ class Git:
         }
 
     def run(self, *words: str, given: bytes = b"", guard: Callable[[], None] | None = None) -> Done:
-        """`guard` is called while git works, and stops it by raising."""
+        """`guard` is called while git works, and stops it by raising. Output is bounded unless `given` chose it."""
         command = ["git", *(word for option in _OPTIONS for word in ("-c", option)), *words]
         # Files, unlike pipes, never fill up, and can be read without waiting on every system.
         with tempfile.TemporaryDirectory(prefix="skill-studio-", ignore_cleanup_errors=True) as scratch:
@@ -69,12 +71,14 @@ class Git:
                 except FileNotFoundError:
                     raise StudioError("This source needs git, which is not installed or not on the PATH.") from None
             try:
-                self._follow(process, errors, guard)
+                self._follow(process, errors, guard, None if given else output)
             finally:
                 _stop(process)
             return Done(process.returncode == 0, output.read_bytes(), _complaint(_tail(errors)))
 
-    def _follow(self, process: subprocess.Popen[bytes], errors: Path, guard: Callable[[], None] | None) -> None:
+    def _follow(
+        self, process: subprocess.Popen[bytes], errors: Path, guard: Callable[[], None] | None, listed: Path | None
+    ) -> None:
         heard, heard_at = "", time.monotonic()
         while process.returncode is None:
             self._watch.check()
@@ -82,6 +86,8 @@ class Git:
                 process.wait(_POLL_SECONDS)
             if guard:
                 guard()
+            if listed and listed.stat().st_size > _MOST_LISTED:
+                raise StudioError("The repository has too many files to search. Clone it, and install a folder of it.")
             if (said := _tail(errors)) != heard:
                 heard, heard_at = said, time.monotonic()
                 for stage, percent in _PROGRESS.findall(said)[-1:]:

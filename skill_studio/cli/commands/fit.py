@@ -67,4 +67,6 @@ def _print_proposal(call: Call, proposal: Proposal) -> None:
     call.out.line()
     if proposal.steps:
         call.out.table([(skill.name, level, Styled(why, "dim")) for skill, level, why in proposal.steps], indent="  ")
+        if len(proposal.steps) > 1 and not call.options.raise_budget:
+            call.out.line(Styled("With --raise-budget, a larger budget is tried before any of these.", "dim"))
         call.out.line()

@@ -150,6 +150,15 @@ def test_a_download_stops_at_the_limit(machine, upstream, monkeypatch):
     assert "The download of" in machine.run("install", upstream.url, "--yes").err
 
 
+def test_a_repository_of_endless_names_is_refused(machine, upstream, monkeypatch):
+    monkeypatch.setattr("skill_studio.changes.install.git._MOST_LISTED", 100_000)
+    inner = upstream.git("rev-parse", "HEAD^{tree}")
+    for _ in range(9):
+        inner = upstream.git("mktree", given="".join(f"040000 tree {inner}\t{name}\n" for name in range(10)))
+    upstream.git("branch", "endless", upstream.git("commit-tree", "-m", "Endless", inner))
+    assert "too many files" in machine.run("install", upstream.url, "--ref", "endless", "--yes").err
+
+
 def test_without_git_the_cause_is_named(machine, upstream):
     machine.env["PATH"] = str(machine.root)
     assert "needs git" in machine.run("install", upstream.url, "--yes").err
