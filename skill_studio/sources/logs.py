@@ -20,8 +20,11 @@ HEAD_BYTES = 512_000
 _BUFFER = 1 << 16
 _TOUCHES = {"Read": "read", "Write": "write", "Edit": "edit", "MultiEdit": "edit"}
 _LOCAL_COMMAND = "<local-command-caveat>"
-# Parsing is most of the cost, so a line is parsed only if it has one of these.
-_MARKS = (b'"file_path"', b'"Skill"', b'"attachment"', b"<command-name>", _LOCAL_COMMAND.encode())
+# Parsing is most of the cost, so only lines with one of these marks are parsed. A rare first byte makes a search fast.
+_KIND_MARK = re.compile(rb'_(?:use"|listing"|error": ?true)')
+_COMMAND_MARK = re.compile(rb'<(?<=["n]<)(?:command-|local-command-caveat)')
+_EARLY_MARK = re.compile(rb'"(?:filename|modelId)"')
+_EARLY_BYTES = 600
 _COMMAND = re.compile(
     r"\s*(?P<message><command-message>[^<]*+</command-message>\s*)?<command-name>/?(?P<name>[^<\n]{1,256})</"
 )
@@ -158,7 +161,7 @@ class _Parser:
     def _is_wanted(self, line: bytes) -> bool:
         if self._after_caveat or not self.log.cwd:
             return True
-        return any(mark in line for mark in _MARKS) or (bool(self._calls) and b'"is_error"' in line)
+        return bool(_KIND_MARK.search(line) or _COMMAND_MARK.search(line) or _EARLY_MARK.search(line, 0, _EARLY_BYTES))
 
     def _attachment(self, attachment: dict[str, Any]) -> None:
         match attachment.get("type"):

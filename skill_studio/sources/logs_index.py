@@ -4,6 +4,7 @@ import os
 import re
 import unicodedata
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from skill_studio.sources.repository import repository_root
 
 _LONGEST_NAME = 200
 _TRIES = 4
+_MANY_LOGS = 300
 
 
 def folder_name(cwd: Path | str) -> str:
@@ -24,7 +26,7 @@ def folder_name(cwd: Path | str) -> str:
 def newest_listing(projects: Path) -> Log | None:
     """The head of the newest log that opens with a listing. Only a few logs are tried."""
     # Starting a conversation updates its folder's time, so the other folders need not be opened.
-    logs = (path for folder in _folders(projects)[:_TRIES] for path in _logs_in(folder))
+    logs = (path for folder in _folders(projects)[:_TRIES] for path in _latest_logs(folder))
     heads = (read_head(Path(path), lambda log: log.first_listing) for path in islice(logs, _TRIES))
     return next((log for log in heads if log.first_listing), None)
 
@@ -76,23 +78,41 @@ def _start(log: str) -> str:
 
 
 def _folders(projects: Path) -> list[str]:
-    return _newest_first(str(projects), os.DirEntry.is_dir)
+    return _newest_first(_entries(str(projects)), os.DirEntry.is_dir)
+
+
+def _latest_logs(folder: str) -> Iterator[str]:
+    """Timing thousands of files is slow, so among that many the first found to be as new as the folder goes first."""
+    entries = _entries(folder)
+    if len(entries) > _MANY_LOGS and os.name == "posix":
+        last_start = modified(folder)
+        # New files tend to get the highest numbers, and reading those costs nothing.
+        likely = filter(_is_log, sorted(entries, key=os.DirEntry.inode, reverse=True))
+        with suppress(OSError):
+            yield from islice((each.path for each in likely if each.stat().st_mtime >= last_start), 1)
+    yield from _newest_first(entries, _is_log)
 
 
 def _logs_in(folder: str) -> list[str]:
-    return _newest_first(folder, lambda entry: entry.name.endswith(".jsonl") and entry.is_file())
+    return _newest_first(_entries(folder), _is_log)
 
 
-def _newest_first(folder: str, is_wanted: Callable[[os.DirEntry[str]], bool]) -> list[str]:
-    found = []
+def _is_log(entry: os.DirEntry[str]) -> bool:
+    return entry.name.endswith(".jsonl") and entry.is_file()
+
+
+def _entries(folder: str) -> list[os.DirEntry[str]]:
     try:
         with os.scandir(folder) as entries:
-            for entry in entries:
-                try:
-                    if is_wanted(entry):
-                        found.append((entry.stat().st_mtime, entry.path))
-                except OSError:
-                    continue
+            return list(entries)
     except (OSError, ValueError):
         return []
+
+
+def _newest_first(entries: list[os.DirEntry[str]], is_wanted: Callable[[os.DirEntry[str]], bool]) -> list[str]:
+    found = []
+    for entry in entries:
+        with suppress(OSError):
+            if is_wanted(entry):
+                found.append((entry.stat().st_mtime, entry.path))
     return [path for _, path in sorted(found, reverse=True)]

@@ -81,3 +81,10 @@ def test_the_newest_log_with_a_listing_in_its_head_decides(machine):
     date(write_log(machine, listing(*lines("dataviz", "new", *KNOWN[1:])), name="new"), 2_000)
     date(write_log(machine, said("x" * HEAD_BYTES), listing(*lines("dataviz", "far", *KNOWN[1:])), name="far"), 3_000)
     assert logged(machine) == ["dataviz", "new", *KNOWN[1:]]
+
+
+def test_the_newest_is_found_among_many(machine):
+    for number in range(400):
+        date(write_log(machine, listing(*lines("dataviz", "old", *KNOWN[1:])), name=number))
+    write_log(machine, listing(*lines(*KNOWN)), name="newest")
+    assert logged(machine) == KNOWN

@@ -58,7 +58,8 @@ def main():
         print(f"bundled skills, with 5,000 logs in 50 projects: {added_ms(machine):.1f} ms")
         for number in range(5_000):
             write_log(machine, listing("- a"), name=number)
-        large.touch()
+        large.rename(large.with_name("old"))
+        write_log(machine, sample)
         print(f"with 5,000 more in the newest project: {added_ms(machine):.1f} ms")
 
 

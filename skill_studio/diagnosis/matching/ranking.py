@@ -13,7 +13,7 @@ ESTIMATE = "This is an estimate from shared words, not the model's own choice."
 LONGEST_PROMPT = 4_000
 CLOSE_LEAD = 1.1
 """The first must score this many times the second, or it is a close call."""
-_WEAK_SHARE = 0.02
+_WEAK_SHARE = 0.04
 _RELEVANT_SHARE = 0.6
 _MOST_BLOCKED = 5
 _LONGEST_TEXT = 4_000

@@ -87,7 +87,7 @@ class Scorer:
 def _counts(text: Text, usual_length: float) -> dict[str, float]:
     """The name counts the same however long the description is, so losing a description never helps."""
     length = len(text.description.encode(errors="replace")) / usual_length
-    dilution = 1 - _LENGTH_EFFECT + _LENGTH_EFFECT * max(length, 0.3)
+    dilution = 1 - _LENGTH_EFFECT + _LENGTH_EFFECT * min(max(length, 0.3), 3.0)
     described = Counter(keys(without_exclusions(normalised(text.description))))
     counts = {key: count / dilution for key, count in described.items()}
     names = [normalised(name) for name in text.names]
