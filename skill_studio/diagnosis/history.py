@@ -135,7 +135,7 @@ def read_history(catalog: Catalog, *, limit: int | None = None, should_stop: Sto
             found.append(_conversation(catalog, log, names, known_texts))
     found.sort(key=lambda each: -each.started)
     is_complete = len(paths[:limit]) == len(paths) and not should_stop()
-    note = "" if is_complete else f"Only the newest {plural(len(found), 'conversation')} were read."
+    note = "" if is_complete else f"Reading stopped after {plural(len(found), 'conversation')}."
     if is_complete and not found:
         note = f"No conversation in this project is logged in {world.pretty(folder)}."
     compared = next((each for each in found if each.folder == "." and _opening(each)), None)
@@ -153,7 +153,7 @@ def evidence(history: History, catalog: Catalog, skill: Skill) -> list[str]:
         # Logs hold only names, and this one means another copy.
         return []
     use = next((each for each in history.uses if each.name == skill.name), None)
-    total = plural(len(history.conversations), "logged conversation")
+    total = plural(len(history.conversations), "logged conversation" if history.is_complete else "recent conversation")
     sentences = []
     if listed := sum(skill.name in each.listed for each in history.conversations):
         sentences.append(f"It was listed to the model in {listed:,} of {total}.")
@@ -164,7 +164,7 @@ def evidence(history: History, catalog: Catalog, skill: Skill) -> list[str]:
         times = " and ".join(f"{plural(count, 'time')} {who}" for who, count in by.items() if count)
         sentences.append(f"It was run {times}, last on {day(use.last)}.")
     else:
-        sentences.append("It never ran in this project, as far as the logs go back.")
+        sentences.append(f"It never ran in {total}.")
     if use and use.failed:
         sentences.append(f"The model called it {plural(use.failed, 'time')} in vain: refused, unknown or not approved.")
     if past := history.compared:

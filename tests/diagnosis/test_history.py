@@ -197,3 +197,11 @@ def test_a_shadowed_copy_gets_no_credit_for_the_winners_runs(machine, notes):
     write_log(machine, listing(NOTES), tool("Skill", skill="notes"))
     catalog = machine.catalog()
     assert [bool(evidence(read_history(catalog), catalog, each)) for each in catalog.named("notes")] == [True, False]
+
+
+def test_a_partial_read_claims_no_more_than_it_saw(machine, notes):
+    date(write_log(machine, tool("Skill", skill="notes"), name="old"))
+    write_log(machine, listing(NOTES))
+    catalog = machine.catalog()
+    sentences = evidence(read_history(catalog, limit=1), catalog, catalog.find("notes"))
+    assert "It never ran in 1 recent conversation." in sentences
