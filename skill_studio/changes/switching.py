@@ -15,6 +15,7 @@ from skill_studio.sources.repository import project_folders
 
 ON, OFF = "on", "off"
 _STATES = {OFF: State.OFF, "name-only": State.NAME_ONLY, "user-invocable-only": State.USER_ONLY}
+_OWN_SWITCHES = ("overridden", "denied")
 
 Request = Callable[[Survey], list[SettingEdit]]
 
@@ -58,7 +59,7 @@ def plugin_plan(catalog: Catalog, skills: Sequence[Skill], is_on: bool, scope: T
 
 def level_of(skill: Skill) -> str:
     """The level that the settings hold it at."""
-    is_switched = skill.reason and skill.reason.code in ("overridden", "plugin-disabled")
+    is_switched = skill.reason and skill.reason.code in (*_OWN_SWITCHES, "plugin-disabled")
     return next((level for level, state in _STATES.items() if is_switched and state is skill.state), ON)
 
 
@@ -67,7 +68,7 @@ def carried_switches(catalog: Catalog, pairs: Iterable[tuple[Skill, Skill]]) -> 
     requests: list[Request] = []
     for old, new in pairs:
         level, file = level_of(old), old.reason and old.reason.path
-        if level == ON or not file or old.reason is None or old.reason.code != "overridden":
+        if level == ON or not file or old.reason is None or old.reason.code not in _OWN_SWITCHES:
             continue
         is_projects = any(map(file.is_relative_to, project_folders(catalog.world)))
         scope = Tier.PROJECT if is_projects else Tier.USER
