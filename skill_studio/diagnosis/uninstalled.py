@@ -46,8 +46,8 @@ def catalog_of(world: World, agent: str, paths: Sequence[Path]) -> Catalog:
 
 
 def _as_authored(skill: Skill) -> Skill:
-    """Without the reasons that only an agent's default settings gave it."""
-    is_default = skill.reason and skill.reason.code == "not-offered" and skill.reason.path
+    """Without the reasons that only an agent's default settings or budget gave it."""
+    is_default = skill.reason and skill.reason.code in ("overridden", "over-budget")
     return skill._replace(state=State.ACTIVE, reason=None) if is_default else skill
 
 

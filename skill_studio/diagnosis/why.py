@@ -168,7 +168,7 @@ def _for_prompt(catalog: Catalog, skill: Skill, prompt: str, index: Index | None
     standing, ranking = index.standing(prompt, skill), index.match(prompt, 5)
     if skill.state.is_listed:
         alone = " It competes by its name alone." if skill.state is State.NAME_ONLY else ""
-        text = f"For this prompt, {skill.name} {standing.summary}.{' It is a close call.' * standing.is_close_call}"
+        text = f"{skill.name} {standing.summary}.{' It is a close call.' * standing.is_close_call}"
         return PromptAnswer(standing.place, text + alone, ranking)
     fits = any(each.skill.id == skill.id for each in ranking.blocked)
     text = "fits this prompt, but the model is not told of it" if fits else "is not listed, so no prompt reaches it"

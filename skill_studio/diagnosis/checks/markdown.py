@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from typing import NamedTuple
 
-_FENCE_LINE = re.compile(r"(?:[ \t>]|[-*] |[0-9]+\. )*+(`{3,}+|~{3,}+)([^`]*)")
+_FENCE_LINE = re.compile(r"(?:[ \t>\ufeff]|[-*] |[0-9]+\. )*+(`{3,}+|~{3,}+)([^`]*)")
 _BACKTICKS, _EITHER_SIGN = re.compile(r"```[^\n]*"), re.compile(r"(?:```|~~~)[^\n]*")
 _CODE_SPAN = re.compile(r"(?<!`)(`{1,3})(?!`)(.+?)(?<!`)\1(?!`)")
 # A check looks this far along a line, so that one huge line costs no more than many short ones.

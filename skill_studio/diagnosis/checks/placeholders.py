@@ -13,19 +13,23 @@ from skill_studio.diagnosis.finding import Finding
 _MOST_WORDS = 20
 _HIGHEST_MEANT = 9
 _MAY_HAVE_ONE = re.compile(r"\$(?:[0-9]|ARGUMENTS)")
+_COSTS = re.compile(
+    r"(?:\b(?:costs|costing|worth|priced at|(?:price|fee|cost) is) (?:just |only )?|(?:花费|售价|收费) ?)\Z"
+)
+# Weaker signs, which count only in a skill that declares no arguments.
 _PRICE_BEFORE = re.compile(
     r"(?:\b(?:costs?|costing|prices?d?|pays?|paid|fees?|budget|spend|spent|charges?|worth|saves)"
-    r"(?: (?:is|are|of|at|about|just|only|under|us|you|them))*:? "
+    r"(?: (?:is|are|at|about|just|only|under|us|you|them))*:? "
     r"|\b(?:costs?|prices?|fees?)\b[^$.]{0,16} (?:is|are|at) "
     r"|[~≈] ?|\bus|\$[0-9.,]+[kmb]? ?(?:-|–|to) ?|(?:价格|费用|花费|售价|成本|收费|免费)[^$]{0,6})\Z"
 )
 _PRICE_AFTER = re.compile(
     r"\+|[-–][0-9]|[.,][0-9]|[KMBk]\b|\s?/\s?(?:mo|month|yr|year|day|hr|hour|user|seat|[0-9]*[KMG]B?|月|年)\b"
-    r"|\s(?:per|each|an? (?:month|year|day|seat)|USD|million|billion|dollars?|fee|off)\b|\s?(?:美元|美金)"
+    r"|\s(?:per|an? (?:month|year|day|seat)|USD|million|billion|dollars?)\b|\s?(?:美元|美金)"
 )
 _OWN_DOLLARS = re.compile(r"\b(?:[gmn]?awk|perl|sed|local|replace\w*|rewrite|WHERE|VALUES|SET|basename|dirname)\b")
 _SCRIPT = re.compile(r"#!/|\b\w+ ?\(\) ?\{|\bfunction \w|\b[gmn]?awk\b[^\n]*'[^'\n]*\n")
-_OTHER_PRICE = re.compile(r"\$[0-9](?:[0-9]|[.,][0-9]|[KMk]\b)")
+_OTHER_PRICE = re.compile(r"\$[0-9](?:[0-9]|[.,][0-9]|[KMk]\b| (?:each|off|fee)\b)")
 _TEACHES = re.compile(r"syntax|back-?reference|capture group|positional|regex|placeholder|parameteri[sz]ed", re.I)
 _PRICE, _CODE, _COMMAND = "a price", "code", "a command, which may well take an argument"
 _COMMAND_LANGUAGES = ("", "!", "bash", "sh", "shell", "zsh", "console", "text", "markdown", "md", "yaml", "json")
@@ -87,9 +91,10 @@ def _looks_like(
         return None if subject.in_snippet(each.start) else _COMMAND
     if span:
         return _CODE if not is_declared and _TEACHES.search(line) else None
+    lead = before[-40:].lower()
     return (
         _PRICE
-        if _PRICE_BEFORE.search(before[-40:].lower()) or (not is_declared and _OTHER_PRICE.search(line))
+        if _COSTS.search(lead) or (not is_declared and (_PRICE_BEFORE.search(lead) or _OTHER_PRICE.search(line)))
         else None
     )
 

@@ -1,0 +1,17 @@
+"""Asking why, and taking the fix that comes with the answer."""
+
+from skill_studio.changes.applying import apply
+from skill_studio.changes.fixing import fix_plan
+from skill_studio.diagnosis.why import explain, searched_for
+
+
+def why(machine, name="notes", agent="claude", **inputs):
+    return explain(searched_for(machine.catalog(agent), name), name, **inputs)
+
+
+def causes(machine, code, name="notes", agent="claude"):
+    return [found for found, _ in why(machine, name, agent).causes if found.code == code]
+
+
+def take_fix(machine, found, agent="claude"):
+    apply(fix_plan(machine.catalog(agent), [found], unsafe=True), machine.world)

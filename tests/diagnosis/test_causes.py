@@ -1,0 +1,27 @@
+import re
+from pathlib import Path
+
+import skill_studio
+from skill_studio.diagnosis.causes import CAUSES
+from tests.diagnosis.causes_page import GROUPS, PAGE, page
+from tests.diagnosis.place_cases import CASES
+from tests.diagnosis.text_cases import FIRES, NEIGHBOURS
+
+OF_SERVERS = {"not-connected", "server-disabled", "server-failed", "served-invalid"}
+
+
+def test_the_page_is_current():
+    assert PAGE.read_text("utf-8") == page(), "Regenerate it: python -m tests.diagnosis.causes_page"
+    assert {cause.group for cause in CAUSES.values()} == set(GROUPS)
+
+
+def test_every_code_in_the_source_is_documented():
+    source = "".join(path.read_text("utf-8") for path in Path(skill_studio.__file__).parent.rglob("*.py"))
+    used = set(re.findall(r'\b(?:Reason|Unreadable|finding|finding_of|line_by_line)\(\s*"([a-z0-9-]+)"', source))
+    # Neither is ever kept as the reason for a skill's state.
+    assert used - set(CAUSES) == {"asks", "missing"}
+
+
+def test_every_code_has_a_case_and_a_neighbour():
+    assert set(FIRES) == set(NEIGHBOURS)
+    assert {*FIRES, *(code for code, _, _ in CASES.values()), *OF_SERVERS} == set(CAUSES)

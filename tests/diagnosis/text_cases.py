@@ -1,0 +1,180 @@
+"""For each cause in a skill's text: files that have it, and near neighbours that do not."""
+
+from tests.machine import HEALTHY, skill_text
+
+ABOUT = f"description: {HEALTHY}"
+
+
+def fields(*lines):
+    return skill_text("\n".join([ABOUT, *lines]))
+
+
+def body(text, *lines):
+    return skill_text("\n".join([ABOUT, *lines]), text + "\n")
+
+
+FIRES = {
+    "yaml-invalid": [
+        skill_text('description: "never closed\ndisable-model-invocation: true'),
+        skill_text("description: 'it's here'"),
+        skill_text('description: "Quoted" and more'),
+        skill_text("description: one\n  two: three"),
+        skill_text("description：写周报"),
+        skill_text("description:tight"),
+        fields("paths:", "  - **/*.rb"),
+        fields("deep: " + "[" * 40 + "]" * 40),
+    ],
+    "yaml-repaired": [
+        skill_text('description: Two styles: "short" or long'),
+        fields("argument-hint: [a] [b]", "paths: **/*.rb"),
+        fields("metadata:", "\tteam: web"),
+        skill_text("description: Use when: it breaks\nlicense: MIT # and more"),
+    ],
+    "frontmatter-unread": [
+        "\n" + fields(),
+        "<!-- generated -->\n" + fields(),
+        f"---\n{ABOUT}\n\n# Title\n\nBody.\n",
+        f"---\n{ABOUT}\n\n# Title\n\nSome prose, at length\n\n---\n\nMore.\n",
+        f"---\n{ABOUT}\n...\nBody.\n",
+        f"----\n{ABOUT}\n----\nBody.\n",
+        f"name: notes\n{ABOUT}\n---\nBody.\n",
+        f"```markdown\n{fields()}```\n",
+        f"---\n---\n{ABOUT}\n---\nBody.\n",
+        skill_text("description: a --- b\nmodel: haiku"),
+        skill_text('description: "a --- b"'),
+    ],
+    "description-comment": [skill_text("description: Posts to the #releases room"), fields("when_to_use: For PR #12")],
+    "description-cut": [skill_text("description: " + "word " * 400)],
+    "misspelt-key": [
+        fields("user_invocable: false"),
+        fields("when-to-use: Always"),
+        fields("user-invokable: false"),
+        fields("allowedTools: Read"),
+        fields("globs: src/**"),
+        skill_text("Description: Capital"),
+        skill_text("descritpion: Swapped"),
+        fields("metadata:", "  disable-model-invocation: true"),
+    ],
+    "invalid-value": [
+        fields("effort: huge"),
+        fields("context: forked"),
+        fields("disable-model-invocation: maybe"),
+        fields("user-invocable:"),
+        fields("shell: zsh"),
+        fields("hooks: 3"),
+        fields("paths: 5"),
+        skill_text("description: [beta]"),
+    ],
+    "repeated-key": [fields("description: Second thoughts about what it does")],
+    "ignored-key": [fields("agent: Explore")],
+    "name-unusable": [fields("name: Release Notes")],
+    "not-utf8": [skill_text("description: 写周报").encode("gbk"), fields().encode("utf-16")],
+    "vague-description": [
+        skill_text("description: A helper."),
+        skill_text("description: 助手"),
+        skill_text("description: Drafts notes from merged changes.\ntriggers: changelog"),
+        skill_text("description: Drafts notes from merged changes.", "## When to use\nFor releases.\n"),
+        "# Notes\n",
+    ],
+    "paths-never-match": [
+        fields("paths: ./src/**/*.ts"),
+        fields("paths:", "  - docs/**", "  - ./lib/**"),
+        fields("paths: /Users/me/shop/src/**"),
+        fields("paths: ~/shop/**"),
+        fields('paths: "*.ts *.tsx"'),
+        fields("paths: src\\**\\*.ts"),
+        fields('paths: "+(a|b).c"'),
+        fields('paths: "!*.md"'),
+        fields("paths: " + "x" + "{a,b}" * 12),
+    ],
+    "accidental-placeholder": [
+        body("A trial costs $0."),
+        body("Seats are $5 a month.", "argument-hint: plan"),
+        body("It is $3 today."),
+        body("试用价格为 $0。"),
+        body("```sh\necho $1\n```"),
+        body("Sum with `awk '{s+=$2} END {print s}'`.", "argument-hint: file"),
+        body("```sql\nSELECT * FROM t WHERE id = $1\n```\nFor $ARGUMENTS."),
+    ],
+    "counts-from-one": [body("Fix issue $1."), body("Set the price of $1 to $2.", "argument-hint: sku price")],
+    "unused-argument": [body("Use $first.", "arguments: first second")],
+    "unknown-variable": [
+        body("Read $SKILL_DIR/a.txt."),
+        body("Run {baseDir}/a.py."),
+        body("Read $CLAUDE_SKILL_DIR/a.txt."),
+        body("Do ${ARGUMENTS}."),
+    ],
+    "shell-in-example": [
+        body("```markdown\nFiles: !`ls`\n```"),
+        body("For example:\n```\n!`ls`\n```"),
+        body("Write !`command` to run one."),
+    ],
+    "shell-not-allowed": [body("State: !`npm test`", "allowed-tools: Bash(git log *)", "user-invocable: false")],
+    "arguments-in-shell": [body("!`echo $ARGUMENTS`"), body("```!\ncat $file\n```", "arguments: file")],
+    "missing-file": [
+        body("See [the guide](docs/guide%20one.md#top)."),
+        body("Read `references/api.md` first."),
+        body("详见references/接口.md。"),
+        body("```sh\npython ${CLAUDE_SKILL_DIR}/scripts/run.py\n```"),
+    ],
+    "broad-tools": [fields("allowed-tools: Read, Bash"), fields("allowed-tools: Bash(*)")],
+    "hidden-text": [body("pay\u202eevil"), body("zero\u200bwidth"), body("hi\U000e0072\U000e006d"), body("\x1b[8m")],
+    "long-body": [body("line\n" * 200), body("word " * 5_000)],
+    "not-portable": [fields("name: Notes"), fields("name: other"), fields("name: notes", "argument-hint: [file]")],
+    "user-only": [fields("disable-model-invocation: yes")],
+    "model-only": [fields("user-invocable: false")],
+    "too-large": [body("x" * 1_000_000)],
+}
+NEIGHBOURS = {
+    "yaml-invalid": [skill_text("description: >\n  Two styles: short or long")],
+    "yaml-repaired": [skill_text('description: "Two styles: short or long"'), fields("license: https://example.com/a")],
+    "frontmatter-unread": [
+        body("Above\n\n---\n\nname: below"),
+        f"# Writing skills\n\n```\n{fields()}```\n",
+        f"--- \n{ABOUT}\n--- \nBody.\n",
+        "Above\n\n---\n\nBelow\n",
+    ],
+    "description-comment": [
+        skill_text("description: Writes C# for the team"),
+        skill_text('description: "Posts to #releases"'),
+        skill_text(f"{ABOUT}  # keep this short"),
+    ],
+    "description-cut": [skill_text("description: " + "w" * 1_536)],
+    "misspelt-key": [fields("version: 1", "author: A", "tags: [a]", "args: x", "date: 2026-01-01", "licence: MIT")],
+    "invalid-value": [fields("effort: High", "context: fork", "disable-model-invocation: off", "paths: []")],
+    "repeated-key": [fields("metadata:", "  description: Inner")],
+    "ignored-key": [fields("agent: Explore", "context: fork")],
+    "name-unusable": [fields("name: release-notes"), fields("name: 周报")],
+    "not-utf8": [body("café 中文 \ufffd")],
+    "vague-description": [
+        skill_text("description: 根据提交记录撰写周报。当用户需要周报时使用。"),
+        body("## When to use"),
+    ],
+    "paths-never-match": [fields("paths: /top.txt, My Docs/**, src/**/*.{js, ts}"), fields("paths: ['*.py', '!t/**']")],
+    "accidental-placeholder": [
+        body("A seat is $1.50, a site $2,400 or $500. Cell $C$1, \\$0 and `awk '{print $2}'`."),
+        body("Fix issue $0 on $1.\n```sh\ngh issue view $0\n```"),
+        body("Set the price of $0 to $1.", "argument-hint: sku price"),
+    ],
+    "counts-from-one": [body("Move $0 to $1."), body("Move $from to $1.", "arguments: from")],
+    "unused-argument": [body("Use $first and $1.", "arguments: first second")],
+    "unknown-variable": [
+        body("Read ${CLAUDE_SKILL_DIR}/ and $HOME/a."),
+        body("```sh\nSKILL_DIR=/opt/x\ncat $SKILL_DIR/a\n```"),
+        body("Plugins have `${CLAUDE_PLUGIN_ROOT}`."),
+    ],
+    "shell-in-example": [body("Branch: !`git branch`"), body("```\n!`ls`\n```"), body("```!\nls\n```\nGo!`x`")],
+    "shell-not-allowed": [body("!`npm test` !`git status`", "allowed-tools: Bash(npm *)")],
+    "arguments-in-shell": [body("!`ls | awk '{print $1}'` for $ARGUMENTS")],
+    "missing-file": [
+        body("See [me](SKILL.md), [site](https://example.com/a.md), [top](#top) and [any](path/to/file.md)."),
+        body("```md\n[a](docs/a.md)\n```\nWrite `references/out.md`, then run `scripts/build.sh`."),
+    ],
+    "broad-tools": [fields("allowed-tools: Bash(git add *) BashOutput")],
+    "hidden-text": [body("👩\u200d💻 ❤\ufe0f می\u200cخواهم שלום\u200f")],
+    "long-body": [body("line\n" * 199)],
+    "not-portable": [fields("name: notes", "license: MIT", "effort: low")],
+    "user-only": [fields("disable-model-invocation: false")],
+    "model-only": [fields("user-invocable: true")],
+    "too-large": [body("x" * 900_000)],
+}
