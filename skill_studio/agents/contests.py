@@ -1,4 +1,4 @@
-"""Names that several skills want, and files that are reached twice."""
+"""What skills compete for: a name, a file that is reached twice, and room in the listing."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -42,6 +42,12 @@ def _races(catalog: Catalog) -> Iterator[Contest]:
                 rivals[skill.name].append((skill, reason.text))
     for (first, _), *others in rivals.values():
         yield Contest("name", first, tuple(others), is_race=True)
+
+
+def left_out_of_listing(catalog: Catalog) -> list[Skill]:
+    """Those that lost the contest for room so badly that not even their name is sent."""
+    cut = (skill for skill in catalog.skills if skill.reason and skill.reason.code == "over-budget")
+    return [skill for skill in cut if skill.id not in catalog.entries]
 
 
 def difference(catalog: Catalog, winner: Skill, loser: Skill) -> list[str]:

@@ -9,7 +9,7 @@ from skill_studio.agents.catalog import Catalog
 from skill_studio.agents.ruleset import Outcome
 from skill_studio.agents.survey import Progress, Survey
 from skill_studio.core.budget import Listing
-from skill_studio.core.skill import Reason, Skill, State
+from skill_studio.core.skill import Kind, Reason, Skill, State
 from skill_studio.core.steps import Caller, Invoke, Touch, parse_step
 from skill_studio.sources.repository import git_ignored
 
@@ -101,6 +101,8 @@ def _with_nested(catalog: Catalog, holders: tuple[str, ...]) -> Survey:
 def reached_by(catalog: Catalog, name: str, caller: Caller) -> Skill | None:
     """The user gets the first skill of a name, and the model the first that it was told of."""
     candidates = [skill for skill in catalog.skills if name in skill.handles]
+    if caller is Caller.MODEL:
+        candidates = [skill for skill in candidates if skill.kind is not Kind.PROMPT]
     listed = [skill for skill in candidates if skill.state.is_listed and caller is Caller.MODEL]
     return next(iter(listed or candidates), None)
 

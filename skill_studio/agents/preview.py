@@ -1,10 +1,12 @@
 """One skill as the model would get it, with the facts that both front ends show beside it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from skill_studio.agents import rule_set
 from skill_studio.agents.catalog import Catalog
 from skill_studio.agents.ruleset import Admission, Outcome
+from skill_studio.agents.served import served_files
 from skill_studio.core.arguments import split_arguments
 from skill_studio.core.header import Document
 from skill_studio.core.marked import MarkedText
@@ -13,6 +15,7 @@ from skill_studio.core.steps import Caller
 from skill_studio.core.substitution import find_placeholders
 from skill_studio.core.text import estimate_tokens
 from skill_studio.core.tools import are_read_only
+from skill_studio.sources.folders import supporting_files
 
 _CALL_WORDS = {Outcome.RAN: "runs unasked", Outcome.ASKS: "asks first"}
 
@@ -44,6 +47,10 @@ class Preview:
         where = (f"fork ({agent})" if agent else "fork") if self.forks else "inline"
         tools = {True: ["read-only tools"], False: ["tools can write"], None: []}[self.is_read_only]
         return [where, _CALL_WORDS.get(self.admission.outcome, "model cannot call it"), *tools]
+
+
+def files_of(catalog: Catalog, skill: Skill) -> Sequence[str]:
+    return supporting_files(skill.folder) if skill.folder else served_files(catalog, skill)
 
 
 def preview(catalog: Catalog, skill: Skill, typed: str = "", document: Document | None = None) -> Preview:

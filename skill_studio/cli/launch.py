@@ -11,4 +11,4 @@ def run(call: Call) -> int:
         raise UsageError("The app needs a terminal. For plain output or JSON, try: skill-studio list")
     from skill_studio.tui.app import run_app
 
-    return run_app(call.world, call.options.agent)
+    return run_app(call.world, call.options.agent, call.extras)

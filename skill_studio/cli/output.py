@@ -7,7 +7,7 @@ import sys
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from skill_studio.core.skill import State
+from skill_studio.core.skill import Skill, State
 from skill_studio.core.text import cells, cut_to_cells, one_line, visible
 
 _CODES = {
@@ -44,6 +44,10 @@ Part = str | Styled
 
 def state_label(state: State) -> Styled:
     return Styled(f"{state.glyph} {state}", _STATE_STYLES.get(state, "dim"))
+
+
+def skill_label(skill: Skill) -> Styled:
+    return Styled("▣ connected", "green") if skill.is_connected_server else state_label(skill.state)
 
 
 class Output:

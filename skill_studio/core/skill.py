@@ -131,6 +131,10 @@ class Skill(NamedTuple):
         return self.path.parent if self.path and self.path.name.lower() == SKILL_FILE.lower() else None
 
     @property
+    def is_connected_server(self) -> bool:
+        return self.kind is Kind.SERVER and self.reason is None
+
+    @property
     def reasons(self) -> tuple[Reason, ...]:
         return (self.reason, *self.notes) if self.reason else self.notes
 

@@ -91,6 +91,7 @@ GROUPS = {
         Action("reset_steps", "x", "Start the conversation again", "reset"),
     ),
     "Agents": _scoped("agents", Action("reach", "f", "Make the skill reach the chosen agent", "reach")),
+    "History": _scoped("history", Action("replay", "f", "Replay the conversation's file touches in Pools", "replay")),
     "Trace": _scoped("trace", Action("json", "s", "Switch between steps and JSON", "JSON")),
     "Editor": _scoped(
         "editor",

@@ -1,5 +1,6 @@
 """The app: its theme, its keys and its one main screen."""
 
+import sys
 from collections.abc import Callable
 from typing import ClassVar
 
@@ -17,6 +18,7 @@ from skill_studio.tui.actions import ACTIONS, MOVEMENT
 from skill_studio.tui.dialogs.menu import Choice, Menu
 from skill_studio.tui.main_screen import MainScreen
 from skill_studio.tui.palette import Commands
+from skill_studio.tui.performing import PerformingScreen
 from skill_studio.tui.themes import DEFAULT_THEME, load_themes
 
 _OPEN_DEMO = "demo"
@@ -62,6 +64,11 @@ class StudioApp(App[str]):
         for fault in self._faults:
             self.notify(fault, severity="warning")
 
+    def action_command_palette(self) -> None:
+        # Its commands act on the main screen, and would pass over an editor's unsaved text.
+        if self.screen is self.main:
+            super().action_command_palette()
+
     def on_app_focus(self) -> None:
         if self.main.studio.is_loaded:
             self.main.studio.walk()
@@ -98,11 +105,19 @@ class StudioApp(App[str]):
             raise StudioError("This is the demo.")
         self.exit(_OPEN_DEMO)
 
-    def do_quit(self) -> None:
+    async def action_quit(self) -> None:
+        self.main.attempt(self.do_quit)
+
+    async def do_quit(self) -> None:
+        for screen in self.screen_stack:
+            if isinstance(screen, PerformingScreen) and not await screen.may_leave():
+                return
         self.exit()
 
 
 def run_app(world: World, agent: str, extras: Extras | None = None) -> int:
+    # Keys must not wait long for a thread that is loading or linting.
+    sys.setswitchinterval(0.001)
     app = StudioApp(world, agent, extras)
     if app.run() == _OPEN_DEMO:
         from skill_studio.changes.demo import scratch_demo

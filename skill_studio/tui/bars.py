@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
+from skill_studio.agents.catalog import Catalog
 from skill_studio.core.budget import Listing
 from skill_studio.core.skill import State
 from skill_studio.core.text import plural
@@ -13,8 +14,8 @@ from skill_studio.tui.studio import Studio
 _GAUGE_CELLS = 10
 
 
-def status_bar(studio: Studio, width: int) -> list[Line]:
-    catalog, world = studio.catalog, studio.world
+def status_bar(studio: Studio, catalog: Catalog, width: int) -> list[Line]:
+    world = studio.world
     states, model = Counter(skill.state for skill in catalog.skills), catalog.rules.model(catalog.survey)
     problems = sum(bool(studio.problems(skill_id)) for skill_id in studio.findings)
     window = "" if model is None else f" · {model.window // 1_000}k".replace("1000k", "1M")

@@ -7,11 +7,13 @@ from concurrent.futures import Future
 from typing import Generic, TypeVar
 
 from textual.dom import DOMNode
+from textual.worker import WorkerFailed
 
 T = TypeVar("T")
+_GROUP = "job"
 
 
-async def in_thread(work: Callable[[], T]) -> T:
+async def _in_thread(work: Callable[[], T]) -> T:
     """Unlike a pool's, this thread never holds up quitting."""
     future: Future[T] = Future()
     future.set_running_or_notify_cancel()
@@ -26,11 +28,20 @@ async def in_thread(work: Callable[[], T]) -> T:
     return await asyncio.wrap_future(future)
 
 
+async def in_job(owner: DOMNode, work: Callable[[], T]) -> T:
+    """One piece of work, whose error is raised here."""
+    try:
+        return await owner.run_worker(_in_thread(work), group=_GROUP, exit_on_error=False).wait()
+    except WorkerFailed as failure:
+        raise failure.error from None
+
+
 class Job(Generic[T]):
     """One run at a time. Requests made meanwhile collapse into the newest, so no result follows a newer one."""
 
-    def __init__(self, owner: DOMNode, deliver: Callable[[T], object]) -> None:
-        self._owner, self._deliver = owner, deliver
+    def __init__(self, owner: DOMNode, deliver: Callable[[T], object], patience: float = 0) -> None:
+        """With `patience`, a run starts only once requests have paused for that many seconds."""
+        self._owner, self._deliver, self._patience = owner, deliver, patience
         self._waiting: Callable[[], T] | None = None
         self.is_running = False
 
@@ -38,12 +49,14 @@ class Job(Generic[T]):
         self._waiting = work
         if not self.is_running:
             self.is_running = True
-            self._owner.run_worker(self._drain, group="job")
+            self._owner.run_worker(self._drain(), group=_GROUP)
 
     async def _drain(self) -> None:
         try:
             while work := self._waiting:
-                self._waiting = None
-                self._deliver(await in_thread(work))
+                await asyncio.sleep(self._patience)
+                if work is self._waiting:
+                    self._waiting = None
+                    self._deliver(await _in_thread(work))
         finally:
             self.is_running = False

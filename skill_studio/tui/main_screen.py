@@ -33,7 +33,8 @@ class MainScreen(PerformingScreen):
 
     def __init__(self, world: World, agent: str, extras: Extras, keymap: Mapping[str, str]) -> None:
         super().__init__()
-        self.studio = Studio(self, world, agent, extras, keymap, self.show)
+        self.studio = Studio(self, world, agent, extras, keymap)
+        self.studio.listeners.append(self.show)
         self.skills = SkillTree(self.studio)
         self.status, self.tabs, self.keys = Banner(id="status"), Banner(id="tabs"), Banner(id="keys")
         self.pane = Vertical(self.tabs, id="pane")
@@ -53,20 +54,21 @@ class MainScreen(PerformingScreen):
         self.studio.close()
 
     def on_screen_resume(self) -> None:
-        if self.views:
-            self.show()
+        self.show()
 
     @property
     def view(self) -> View:
         return self.views[self.view_name]
 
     def show(self) -> None:
+        if not self.views:
+            return
         if self.studio.is_loaded:
             self.skills.show()
         if self.studio.wanted_id in self.studio.catalog.by_id:
             self.skills.reveal(self.studio.wanted_id)
             self.studio.wanted_id = ""
-        self.status.show(partial(bars.status_bar, self.studio))
+        self.status.show(partial(bars.status_bar, self.studio, self.studio.catalog))
         self.view.show()
 
     async def open_view(self, name: str) -> None:
@@ -103,9 +105,12 @@ class MainScreen(PerformingScreen):
     @cached_property
     def _changers(self) -> list[object]:
         # Imported on first use, to keep them off the start-up path.
-        from skill_studio.tui.changing import changers
+        from skill_studio.tui.changing.connecting import Connecting
+        from skill_studio.tui.changing.editing import Editing
+        from skill_studio.tui.changing.installing import Installing
+        from skill_studio.tui.changing.managing import Managing
 
-        return changers(self, self.studio)
+        return [kind(self.app, self.studio) for kind in (Editing, Managing, Installing, Connecting)]
 
     @on(SkillTree.Selected)
     def _selected(self) -> None:
@@ -127,7 +132,7 @@ class MainScreen(PerformingScreen):
 
     def do_mark(self) -> None:
         self.skills.mark()
-        self.status.show(partial(bars.status_bar, self.studio))
+        self.show()
 
     def do_back(self) -> None:
         if self.skills.has_focus_within:
@@ -159,6 +164,8 @@ class MainScreen(PerformingScreen):
     def do_reload(self) -> None:
         self.studio.reload()
         self.studio.walk()
+        if self.studio.history:
+            self.studio.read_history(again=True)
 
     def do_help(self) -> None:
         self.app.push_screen(Reading("Help", partial(help_lines, self.view_name, self.studio.keymap)))

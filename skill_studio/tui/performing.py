@@ -14,13 +14,17 @@ class PerformingScreen(Screen[None]):
         """The objects whose `do_…` methods perform actions, in the order that they are asked."""
         return [self]
 
+    async def may_leave(self) -> bool:
+        """Ask about anything that would be lost."""
+        return True
+
     async def action_perform(self, action_id: str) -> None:
         method = next(
             getattr(each, f"do_{action_id}") for each in self.performers() if hasattr(each, f"do_{action_id}")
         )
-        await self.attempt(method)
+        self.attempt(method)
 
-    async def attempt(self, method: Callable[[], object]) -> None:
+    def attempt(self, method: Callable[[], object]) -> None:
         """An action that cannot be done says why. One that waits for a dialog goes on as a worker."""
         try:
             outcome = method()

@@ -94,6 +94,10 @@ class SkillTree(Vertical):
         is_filtered = self._ranks is not None
         self.rows.show(list(self._outline.rows(lambda key: is_filtered or key not in self._folded, self._ranks)))
         self.border_subtitle = None if self._ranks is None else f"{len(self._ranks):,} found"
+        unmatched = self.filter.value.strip() if self._ranks == {} else ""
+        if unmatched != self.studio.unmatched_name:
+            self.studio.unmatched_name = unmatched
+            self.post_message(self.Selected())
         self._select()
 
     @on(RowList.Moved)

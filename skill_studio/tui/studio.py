@@ -3,10 +3,11 @@
 import asyncio
 import time
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
 from textual.timer import Timer
 from textual.widget import Widget
@@ -16,15 +17,21 @@ from skill_studio.agents.catalog import Catalog
 from skill_studio.agents.conversation import Conversation
 from skill_studio.agents.loading import load, walk_for
 from skill_studio.agents.survey import Extras, Survey
+from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Skill
 from skill_studio.core.steps import parse_step
 from skill_studio.diagnosis.finding import Finding
-from skill_studio.diagnosis.lint import lint
 from skill_studio.sources.reader import Reader
 from skill_studio.sources.repository import Walk
 from skill_studio.sources.watcher import Watcher
 from skill_studio.sources.world import World
+from skill_studio.tui.actions import ACTIONS, key_labels
 from skill_studio.tui.jobs import Job
+
+# What the first frame does not need is imported where it is used.
+if TYPE_CHECKING:
+    from skill_studio.diagnosis.history import History
+    from skill_studio.diagnosis.lint import Linter
 
 # A repository is too large to watch, so it is walked again now and then, rarely enough to stay idle.
 _SHORTEST_REST = 10
@@ -46,7 +53,6 @@ class Studio:
         agent: str,
         extras: Extras,
         keymap: Mapping[str, str],
-        on_change: Callable[[], None],
     ) -> None:
         self.world, self.given_world, self.agent, self.extras = world, world, agent, extras
         self.steps: tuple[str, ...] = ()
@@ -59,14 +65,22 @@ class Studio:
         """A skill to move to as soon as it is loaded."""
         self.marked_ids: set[str] = set()
         self.findings: Mapping[str, list[Finding]] = {}
+        self.unmatched_name = ""
+        """What the filter holds while it finds nothing."""
+        self.history: History | None = None
         self.is_loaded = False
         empty = Catalog.of(rule_set(agent), Survey(world, extras, (), ()), Reader())
         self.on_disk, self.start, self.conversation = empty, empty, Conversation(empty)
 
-        self._host, self._on_change = host, on_change
+        self.listeners: list[Callable[[], None]] = []
+
+        self._host = host
         self._loading: Job[Loaded] = Job(host, self._loaded)
         self._walking: Job[tuple[Walk, float]] = Job(host, self._walked)
         self._linting: Job[Mapping[str, list[Finding]]] = Job(host, self._linted)
+        self._linter: Linter | None = None
+        self._reading_history: Job[History] = Job(host, self._history_read)
+        self._other_readers: list[Reader] = []
         self._watching: Job[None] = Job(host, lambda _: None)
         self._watcher = Watcher(partial(asyncio.get_running_loop().call_soon_threadsafe, self.reload))
         self._next_walk: Timer | None = None
@@ -93,6 +107,20 @@ class Studio:
     def problems(self, skill_id: str) -> list[Finding]:
         return [finding for finding in self.findings.get(skill_id, ()) if finding.is_problem]
 
+    def key(self, action_id: str) -> str:
+        return key_labels(ACTIONS[action_id], self.keymap)[0]
+
+    def read_history(self, *, again: bool = False) -> None:
+        """Logs can be huge, so they are read only for a view that needs them, and not again on every reload."""
+        from skill_studio.diagnosis.history import read_history
+
+        if self.is_loaded and not self._reading_history.is_running and (again or self.history is None):
+            self._reading_history.run(lambda: read_history(self.on_disk))
+
+    def also_watch(self, readers: Iterable[Reader]) -> None:
+        self._other_readers = list(readers)
+        self._watch()
+
     def reload(self) -> None:
         self._loading.run(self._load)
 
@@ -115,17 +143,26 @@ class Studio:
         self.reload()
 
     def close(self) -> None:
+        from skill_studio.sources.mcp.connect import cancel_all
+
+        cancel_all()
         self._watcher.close()
+
+    def _on_change(self) -> None:
+        for listener in self.listeners:
+            listener()
 
     def _load(self) -> Loaded:
         world = self.world if self.world.is_demo else replace(self.world, now=time.time())
         extras = replace(self.extras, reads_logs=self.is_loaded)
         on_disk = load(world, self.agent, extras, self.on_disk)
-        start = on_disk
+        start = _with_levels(on_disk, self.tried_levels) if self.tried_levels else on_disk
         return Loaded(on_disk, start, Conversation(start).through(self.steps))
 
     def _loaded(self, loaded: Loaded) -> None:
         is_first, self.is_loaded = not self.is_loaded, True
+        if loaded.on_disk.rules is not self.on_disk.rules:
+            self.history, self.findings = None, {}
         self.on_disk, self.start, self.conversation = loaded
         self.marked_ids &= self.catalog.by_id.keys()
         self._on_change()
@@ -133,13 +170,35 @@ class Studio:
         self._host.call_after_refresh(self._follow_up, is_first)
 
     def _follow_up(self, is_first: bool) -> None:
-        reader = self.on_disk.reader
-        self._watching.run(partial(self._watcher.follow, set(reader.trees), set(reader.files)))
+        self._watch()
         if is_first:
+            Job(self._host, self._recovered).run(partial(_recover, self.world))
             self.reload()
             self.walk()
         else:
-            self._linting.run(partial(_findings_by_skill, self.catalog))
+            self._linting.run(partial(self._findings_by_skill, self.catalog))
+
+    def _watch(self) -> None:
+        readers = [self.on_disk.reader, *self._other_readers]
+        trees = set[Path]().union(*(reader.trees for reader in readers))
+        files = set[Path]().union(*(reader.files for reader in readers))
+        self._watching.run(partial(self._watcher.follow, trees, files))
+
+    def _recovered(self, message: str | None) -> None:
+        if message:
+            self._host.notify(message, severity="warning", timeout=15)
+
+    def _history_read(self, history: "History") -> None:
+        self.history = history
+        self._on_change()
+
+    def _findings_by_skill(self, catalog: Catalog) -> dict[str, list[Finding]]:
+        from skill_studio.diagnosis.lint import Linter
+
+        self._linter, findings = self._linter or Linter(), defaultdict(list)
+        for finding in self._linter.lint(catalog):
+            findings[finding.skill_id].append(finding)
+        return dict(findings)
 
     def _walked(self, result: tuple[Walk, float]) -> None:
         walk, seconds = result
@@ -161,8 +220,16 @@ def _timed_walk(world: World, agent: str) -> tuple[Walk, float]:
     return walk_for(world, agent), time.monotonic() - began
 
 
-def _findings_by_skill(catalog: Catalog) -> dict[str, list[Finding]]:
-    findings = defaultdict(list)
-    for finding in lint(catalog):
-        findings[finding.skill_id].append(finding)
-    return dict(findings)
+def _with_levels(catalog: Catalog, levels: Mapping[str, str]) -> Catalog:
+    from skill_studio.changes.what_if import what_if
+
+    return what_if(catalog, {key: level for key, level in levels.items() if key in catalog.by_id})
+
+
+def _recover(world: World) -> str | None:
+    from skill_studio.changes.applying import recover
+
+    try:
+        return recover(world)
+    except StudioError as error:
+        return str(error)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from skill_studio.agents.claude import bundled, content, finding, listing, naming, switching
@@ -131,7 +132,8 @@ class Claude(RuleSet):
         return "\n".join([listing.HEADING, "", *announced.lines]) if announced.entries else ""
 
     def render(self, survey: Survey, skill: Skill, document: Document, typed: str) -> MarkedText:
-        return content.render(survey, skill, document, typed, self.syntax)
+        syntax = replace(self.syntax, appends="never") if skill.kind is Kind.PROMPT else self.syntax
+        return content.render(survey, skill, document, typed, syntax)
 
     def load(self, survey: Survey, skill: Skill, content: str) -> Load:
         call = {"skill": skill.name}

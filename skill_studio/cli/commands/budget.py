@@ -1,6 +1,7 @@
 from argparse import ArgumentParser
 
 from skill_studio.agents.catalog import Catalog
+from skill_studio.agents.contests import left_out_of_listing
 from skill_studio.cli.call import Call
 from skill_studio.cli.output import Styled
 from skill_studio.core.budget import Entry
@@ -24,7 +25,16 @@ def run(call: Call) -> int:
     if call.options.json:
         totals = {"budget": listing.budget, "used": listing.used, "wanted": listing.wanted, "unit": listing.unit}
         skills = [_record(catalog, entry) for entry in listing.entries]
-        call.out.json({"model": model.name if model else None, **totals, "skills": skills, "listing": listing.lines})
+        left_out = [skill.name for skill in left_out_of_listing(catalog)]
+        call.out.json(
+            {
+                "model": model.name if model else None,
+                **totals,
+                "skills": skills,
+                "left_out": left_out,
+                "listing": listing.lines,
+            }
+        )
     elif call.options.listing:
         call.out.line(catalog.rules.listing_text(listing))
         if catalog.has_stand_ins:
@@ -47,6 +57,9 @@ def _print_allocation(call: Call, catalog: Catalog, subject: str) -> None:
         call.out.line(
             Styled(f"{plural(lost, 'description')} did not fit; all would take {listing.wanted:,}.", "yellow")
         )
+    if left_out := left_out_of_listing(catalog):
+        names = ", ".join(skill.name for skill in left_out)
+        call.out.table([(Styled(f"{plural(len(left_out), 'skill')} left out altogether: {names}", "yellow"),)])
     for tier in Tier:
         if entries := [entry for entry in listing.entries if catalog.by_id[entry.skill_id].tier is tier]:
             call.out.line()

@@ -3,7 +3,7 @@ from collections import Counter
 
 from skill_studio.agents.catalog import Catalog
 from skill_studio.cli.call import Call
-from skill_studio.cli.output import Styled, state_label
+from skill_studio.cli.output import Styled, skill_label
 from skill_studio.cli.records import skill_record
 from skill_studio.core.skill import State, Tier
 
@@ -29,6 +29,7 @@ def run(call: Call) -> int:
         _print_tier(call, catalog, tier)
     counts = Counter(skill.state for skill in catalog.skills)
     call.out.line(", ".join(f"{counts[state]:,} {state}" for state in State if counts[state]) or "No skills.")
+    call.out.line(Styled(f"Rules of {catalog.rules.title}, {catalog.rules.evidence}", "dim"))
     return 0
 
 
@@ -36,7 +37,7 @@ def _print_tier(call: Call, catalog: Catalog, tier: Tier) -> None:
     skills = [skill for skill in catalog.skills if skill.tier is tier]
     call.out.line(Styled(tier.label, "bold"), Styled(f"  {len(skills):,}", "dim"))
     rows = [
-        (skill.name, state_label(skill.state), Styled(skill.reason.text if skill.reason else skill.description, "dim"))
+        (skill.name, skill_label(skill), Styled(skill.reason.text if skill.reason else skill.description, "dim"))
         for skill in skills
     ]
     call.out.table(rows, indent="  ")

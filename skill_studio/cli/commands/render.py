@@ -25,7 +25,9 @@ def run(call: Call) -> int:
     catalog, typed = call.catalog_with(call.options.name), join_arguments(call.options.args)
     skill = catalog.find(call.options.name)
     view = preview(catalog, skill, typed)
-    if skill.reason and (skill.kind is Kind.SERVER or (skill.state is State.NOT_LOADED and not view.document.text)):
+    if skill.kind is Kind.SERVER:
+        raise StudioError(f"{skill.name} is a server. To see its skills: skill-studio list --connect {skill.name}")
+    if skill.reason and skill.state is State.NOT_LOADED and not view.document.text:
         raise StudioError(f"{skill.name} has no text to render. {skill.reason.text}")
     notes = [skill.reason.text if skill.reason and not skill.handles else None, twin_difference(catalog, view, typed)]
     for note in filter(None, notes):

@@ -1,11 +1,10 @@
 from argparse import ArgumentParser
 
-from skill_studio.agents.preview import preview
+from skill_studio.agents.preview import files_of, preview
 from skill_studio.cli.call import Call
-from skill_studio.cli.output import Part, Styled, state_label
+from skill_studio.cli.output import Part, Styled, skill_label
 from skill_studio.cli.records import plain_value, skill_record
 from skill_studio.core.scalars import shown
-from skill_studio.sources.folders import supporting_files
 from skill_studio.sources.provenance import provenance
 
 EXAMPLES = """\
@@ -21,7 +20,7 @@ def run(call: Call) -> int:
     catalog = call.catalog_with(call.options.name)
     skill = catalog.find(call.options.name)
     view, entry = preview(catalog, skill), catalog.entries.get(skill.id)
-    fields, files = skill.header.frontmatter.values, supporting_files(skill.folder) if skill.folder else []
+    fields, files = skill.header.frontmatter.values, files_of(catalog, skill)
     copies = [copy for copy in catalog.named(call.options.name) if copy is not skill]
     source = provenance(call.world, skill)
     if call.options.json:
@@ -40,10 +39,11 @@ def run(call: Call) -> int:
         call.out.json(skill_record(skill) | details)
         return 0
 
-    call.out.line(Styled(skill.name, "bold"), f"  {skill.tier}  ", state_label(skill.state))
+    call.out.line(Styled(skill.name, "bold"), f"  {skill.tier}  ", skill_label(skill))
     for reason in skill.reasons:
         call.out.line(reason.text)
-    facts = [("Path", call.world.pretty(skill.path) if skill.path else "built into the agent")]
+    elsewhere = f"served by {skill.root.group}" if skill.root.group else "built into the agent"
+    facts = [("Path", call.world.pretty(skill.path) if skill.path else elsewhere)]
     if source:
         facts += [("Source", source.describe(call.world))]
     if skill.header.size:

@@ -22,6 +22,7 @@ class Dialog(ModalScreen[T | None]):
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "leave")]
     hints: tuple[tuple[str, str], ...] = ()
+    leaving = "close"
 
     def __init__(self, title: str) -> None:
         super().__init__()
@@ -32,7 +33,7 @@ class Dialog(ModalScreen[T | None]):
 
     def compose(self) -> ComposeResult:
         keys, runs = Banner(id="hints"), list[Run]()
-        for key, word in (*self.hints, ("escape", "close")):
+        for key, word in (*self.hints, ("escape", self.leaving)):
             runs += [(key.replace("escape", "esc"), f"key@{key}"), (f" {word}   ", f"muted@{key}")]
         keys.show(lambda _width: [line(*runs)])
         frame = Vertical(*self.contents(), keys, classes="frame")

@@ -1,6 +1,6 @@
 """A few questions, checked as they are answered."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import ClassVar, NamedTuple
 
 from textual import on
@@ -26,6 +26,8 @@ class Question(NamedTuple):
     value: str = ""
     placeholder: str = ""
     options: Sequence[str] = ()
+    notes: Mapping[str, str] = {}
+    """A line about each option."""
 
 
 class _Options(Banner, can_focus=True):
@@ -36,7 +38,11 @@ class _Options(Banner, can_focus=True):
 
     def __init__(self, question: Question) -> None:
         super().__init__()
-        self.question, self.value = question, question.value or question.options[0]
+        self.question, self.value = (
+            question,
+            question.value if question.value in question.options else question.options[0],
+        )
+        self.styles.height = 2 if question.notes else 1
         self.on_focus()
 
     def on_focus(self) -> None:
@@ -44,7 +50,8 @@ class _Options(Banner, can_focus=True):
         runs: list[Run] = [
             (f" {each} ", f"{chosen if each == self.value else 'muted'}@{each}") for each in self.question.options
         ]
-        self.show(lambda _width: [line((f"{self.question.label:<{_LABEL_WIDTH}} ", "title"), *runs)])
+        note = line(" " * (_LABEL_WIDTH + 2), (self.question.notes.get(self.value, ""), "muted"))
+        self.show(lambda _width: [line((f"{self.question.label:<{_LABEL_WIDTH}} ", "title"), *runs), note])
 
     def watch_has_focus(self, _has_focus: bool) -> None:
         self.on_focus()
@@ -70,7 +77,7 @@ class Form(Dialog[list[str]]):
         Binding("up", "app.focus_previous"),
     ]
 
-    def __init__(self, title: str, questions: Sequence[Question], check: Check) -> None:
+    def __init__(self, title: str, questions: Sequence[Question], check: Check = lambda _answers: None) -> None:
         super().__init__(title)
         self.hints = (("enter", "go on"), *([("tab", "next field")] if len(questions) > 1 else []))
         self._check = check

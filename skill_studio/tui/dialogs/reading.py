@@ -18,6 +18,7 @@ class Reading(Dialog[bool]):
         """`agree` names what Enter does, when there is something to agree to."""
         super().__init__(title)
         self.hints = (("enter", agree),) if agree else ()
+        self.leaving = "cancel" if agree else "close"
         self.page = Page()
         self.page.fits_content = True
         self.page.show(painter)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from skill_studio.agents.catalog import Catalog
 from skill_studio.agents.preview import Preview
+from skill_studio.core.header import Header
 from skill_studio.core.scalars import shown
 from skill_studio.core.skill import Skill
 from skill_studio.core.text import one_line
@@ -30,6 +31,14 @@ def facts_line(view: Preview, tokens: int, width: int) -> list[Line]:
     return [line(*runs) for runs in (values, facts) if runs]
 
 
+def argument_hint(header: Header) -> str:
+    return header.text("argument-hint") or " ".join(f"[{name}]" for name in header.argument_names) or "arguments"
+
+
+def twin_line(difference: str | None) -> list[Line]:
+    return [line(("≠ ", "secondary bold"), (difference, "secondary"), hang=2)] if difference else []
+
+
 def reason_lines(skill: Skill) -> list[Line]:
     return [line(glyph(skill), (skill.reason.text, state_style(skill)), hang=2)] if skill.reason else []
 
@@ -53,5 +62,7 @@ def details(catalog: Catalog, view: Preview, files: Sequence[str], origin: str, 
     if skill.path:
         lines += [BLANK, heading("Files", width, f"{header.size:,} bytes")]
         lines.append(line((catalog.world.pretty(skill.folder or skill.path), "muted")))
-    lines += [line("  ", (name, f"primary@file:{name}"), hang=4) for name in files]
+        lines += [line("  ", (name, f"primary@file:{name}"), hang=4) for name in files]
+    elif files:
+        lines += [BLANK, heading("Files on the server", width), *(line(name) for name in files)]
     return [*lines, BLANK, heading("Source", width), line((origin, "muted"))] if origin else lines

@@ -2,15 +2,23 @@
 
 from collections import Counter
 from dataclasses import replace
+from functools import partial
 
 from textual import on
 from textual.app import ComposeResult
 
+from skill_studio.agents.catalog import Catalog
+from skill_studio.agents.contests import left_out_of_listing
+from skill_studio.agents.loading import load
+from skill_studio.changes.fit import fit_plan, propose
+from skill_studio.changes.what_if import unmet, what_if, what_if_plan
 from skill_studio.core.budget import Entry
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Tier
 from skill_studio.core.text import plural
+from skill_studio.tui.changing.confirming import carry_out
 from skill_studio.tui.dialogs.form import Form, Question
+from skill_studio.tui.jobs import in_job
 from skill_studio.tui.paint.lines import BLANK, Line, Run, bar, fitted, line, spread, width_of
 from skill_studio.tui.paint.states import TIER_STYLES, glyph
 from skill_studio.tui.studio import Studio
@@ -75,6 +83,10 @@ class BudgetView(View):
         listing = self.studio.start.listing
         lost = sum(entry.is_cut for entry in listing.entries)
         tried: list[Run] = [(" what if ", "warn on-warn"), " "] if self.studio.is_trying else []
+        if left_out := len(left_out_of_listing(self.studio.start)):
+            return line(
+                *tried, (f"{plural(left_out, 'skill')} left out altogether.", "warn"), (f"  {lost:,} cut", "muted")
+            )
         if not lost:
             return line(*tried, ("Every description fits.", "ok"))
         over = f"  {listing.wanted - (listing.budget or 0):,} over"
@@ -90,7 +102,12 @@ class BudgetView(View):
         room = max(width - name_width - 3 - len(" name only 1,000 "), 1)
         kept = bar(entry.cost / self._widest, room) if entry.text else ""
         lost = "┅" * max(round(room * entry.wanted / self._widest) - len(kept), entry.is_cut)
-        left = [glyph(skill), fitted(skill.name, name_width) + " ", (kept, TIER_STYLES[skill.tier]), (lost, "warn")]
+        left: list[Run] = [
+            glyph(skill),
+            fitted(skill.name, name_width) + " ",
+            (kept, TIER_STYLES[skill.tier]),
+            (lost, "warn"),
+        ]
         return spread(left, right, width)
 
     def _listing(self, _width: int) -> list[Line]:
@@ -133,6 +150,44 @@ class BudgetView(View):
         answers = await self.app.push_screen_wait(Form("Try a budget", [question], _budget_fault))
         if answers:
             self._try_budget(int(answers[0].replace(",", "")))
+
+    def do_what_if(self) -> None:
+        skill, rules = self.needs_skill(), self.studio.start.rules
+        if not rules.levels:
+            raise StudioError(f"{rules.title} has no setting that switches a skill.")
+        # From as it is, through each lower level, to on, and round again.
+        levels, cycle = dict(self.studio.tried_levels), [None, *rules.levels[1:], rules.levels[0]]
+        if level := cycle[(cycle.index(levels.pop(skill.id, None)) + 1) % len(cycle)]:
+            if obstacles := unmet(what_if(self.studio.on_disk, {skill.id: level}), {skill.id: level}):
+                raise StudioError(obstacles[0])
+            levels[skill.id] = level
+        self.studio.try_out(self.studio.world, levels)
+
+    async def do_fit(self) -> None:
+        """The selected skills are the ones to care about; with none, those in use."""
+        studio = self.studio
+        wanted = [skill for skill in studio.on_disk.skills if skill.id in studio.marked_ids]
+        used = [use.name for use in studio.history.uses if use.runs] if studio.history else []
+        proposal = await in_job(self, lambda: propose(self._real(), wanted, used=used))
+        if proposal.obstacle or not (proposal.steps or proposal.budget):
+            raise StudioError(proposal.summary)
+        studio.try_out(
+            replace(studio.given_world, budget=proposal.budget or studio.given_world.budget), proposal.levels
+        )
+        if await carry_out(self.app, studio, partial(fit_plan, proposal)):
+            self.do_reset_budget()
+
+    def _real(self) -> Catalog:
+        """A plan starts from the real model and budget, not from those being tried."""
+        return load(self.studio.given_world, self.studio.agent, self.studio.extras, self.studio.on_disk)
+
+    async def do_apply_what_if(self) -> None:
+        studio = self.studio
+        budget = None if studio.world.budget == studio.given_world.budget else studio.world.budget
+        if not studio.tried_levels and budget is None:
+            raise StudioError("Nothing is being tried. Try a level or a budget first.")
+        if await carry_out(self.app, studio, lambda: what_if_plan(self._real(), studio.tried_levels, budget)):
+            self.do_reset_budget()
 
     def do_reset_budget(self) -> None:
         self.studio.try_out(self.studio.given_world, {})

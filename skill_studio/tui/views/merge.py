@@ -54,12 +54,12 @@ class MergeView(View):
         precedence = [BLANK, heading("Order of the tiers", width), line(*order)]
         if contest is None:
             return [line(("No two skills want the same name, and no file is reached twice.", "ok")), *precedence]
-        lines = [heading("Winner", width), self._copy(contest.winner)]
+        lines = [heading("No certain winner" if contest.is_race else "Winner", width), self._copy(contest.winner)]
         for at, (loser, rule) in enumerate(contest.losers):
             lines += [BLANK, heading("Other copy", width), self._copy(loser), line("  ", rule, hang=2)]
             if contest.kind == "name" and at < _MOST_DIFFS and contest.winner.path and loser.path:
                 changes = difference(catalog, contest.winner, loser)
-                lines += [BLANK, heading("Difference", width, "− winner  + other")]
+                lines += [BLANK, heading("Difference", width, "− first  + other")]
                 lines += diff_lines(changes) or [line(("The two files are identical.", "muted"))]
         return lines + precedence
 
@@ -81,5 +81,5 @@ def _ids(contest: Contest) -> list[str]:
 
 def _contest(contest: Contest, width: int) -> Line:
     losers = ", ".join(dict.fromkeys(loser.tier for loser, _ in contest.losers))
-    outcome = f" {contest.winner.tier} over {losers} "
+    outcome = f" {contest.winner.tier} {'races' if contest.is_race else 'over'} {losers} "
     return spread([(f" same {contest.kind}  ", "muted"), (contest.winner.name, "bold")], [(outcome, "muted")], width)

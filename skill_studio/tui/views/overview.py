@@ -5,7 +5,6 @@ from collections import Counter
 from skill_studio.agents.catalog import Catalog
 from skill_studio.core.skill import Kind, State, Tier
 from skill_studio.core.text import plural
-from skill_studio.tui.actions import ACTIONS, key_labels
 from skill_studio.tui.paint.lines import BLANK, Line, heading, line
 from skill_studio.tui.paint.states import STATE_STYLES, TIER_STYLES
 from skill_studio.tui.studio import Studio
@@ -21,7 +20,7 @@ _ABOUT = {
 
 
 def offer(studio: Studio, action_id: str, text: str) -> Line:
-    key = key_labels(ACTIONS[action_id], studio.keymap)[0]
+    key = studio.key(action_id)
     return line((f" {key} ", f"key on-accent@do:{action_id}"), (f" {text}", f"text@do:{action_id}"), hang=len(key) + 3)
 
 
@@ -29,6 +28,14 @@ def overview(studio: Studio, width: int) -> list[Line]:
     catalog = studio.catalog
     if not studio.is_loaded:
         return [line(("Reading skills…", "muted"))]
+    if studio.unmatched_name:
+        nothing = line((f'No skill matches "{studio.unmatched_name}".', "bold"))
+        return [
+            nothing,
+            BLANK,
+            line(("Press enter, and then", "muted")),
+            offer(studio, "view_why", "Ask why, and search further"),
+        ]
     if all(skill.tier is Tier.BUNDLED or skill.kind is Kind.SERVER for skill in catalog.skills):
         return _welcome(studio, width)
     tier = next((tier for tier in Tier if studio.selected_id.startswith(tier)), Tier.PROJECT)

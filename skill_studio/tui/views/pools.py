@@ -3,7 +3,6 @@
 from textual import on
 from textual.app import ComposeResult
 from textual.containers import Horizontal
-from textual.suggester import Suggester
 from textual.widgets import Input
 
 from skill_studio.agents.completion import complete_step, suggested_steps
@@ -17,7 +16,7 @@ from skill_studio.tui.paint.states import glyph
 from skill_studio.tui.studio import Studio
 from skill_studio.tui.views.view import View
 from skill_studio.tui.widgets.banner import LinkClicked
-from skill_studio.tui.widgets.field import Field
+from skill_studio.tui.widgets.field import Completer, Field
 from skill_studio.tui.widgets.page import Page
 from skill_studio.tui.widgets.row_list import RowList
 
@@ -27,19 +26,11 @@ _QUOTED_LINES = 6
 _QUOTE = ("  │ ", "faint")
 
 
-class _StepSuggester(Suggester):
-    def __init__(self, studio: Studio) -> None:
-        super().__init__(use_cache=False, case_sensitive=True)
-        self.studio = studio
-
-    async def get_suggestion(self, value: str) -> str | None:
-        return complete_step(self.studio.catalog, value)
-
-
 class PoolsView(View):
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio)
-        self.step = Field("›", "read PATH · /name args · call name args", id="step", suggester=_StepSuggester(studio))
+        steps = Completer(lambda typed: complete_step(studio.catalog, typed))
+        self.step = Field("›", "read PATH · /name args · call name args", id="step", suggester=steps)
         self.pools: dict[str, RowList[Skill]] = {title: RowList(self._skill, lambda each: each.id) for title in _POOLS}
         self.turns = Page(id="turns")
         self._moved: set[str] = set()

@@ -7,16 +7,17 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.widgets import Input
 
-from skill_studio.agents.preview import Preview, preview, twin_difference
+from skill_studio.agents.preview import Preview, files_of, preview, twin_difference
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Kind, Skill
 from skill_studio.core.text import estimate_tokens
 from skill_studio.sources.folders import supporting_files
+from skill_studio.sources.provenance import provenance
 from skill_studio.sources.reader import Unreadable, read_bytes
 from skill_studio.tui.dialogs.menu import Choice, Menu
 from skill_studio.tui.dialogs.reading import Reading
 from skill_studio.tui.paint.content import content_lines, without_scratch_home
-from skill_studio.tui.paint.details import details, facts_line, reason_lines
+from skill_studio.tui.paint.details import argument_hint, details, facts_line, reason_lines, twin_line
 from skill_studio.tui.paint.highlight import source_lines
 from skill_studio.tui.paint.lines import BLANK, Line, line
 from skill_studio.tui.studio import Studio
@@ -55,16 +56,16 @@ class PreviewView(View):
         elif not has_text:
             self.text.show(partial(self._server, skill), skill.id)
         else:
-            names = " ".join(f"[{name}]" for name in skill.header.argument_names)
-            self.arguments.describe(f"/{skill.name}", skill.header.text("argument-hint") or names or "arguments")
+            self.arguments.describe(f"/{skill.name}", argument_hint(skill.header))
             if self.arguments.value != (typed := self.studio.typed.get(skill.id, "")):
                 self.arguments.set_quietly(typed)
             self._show_skill(skill)
 
     def _show_skill(self, skill: Skill) -> None:
         view = preview(self.studio.catalog, skill, self.arguments.value)
-        files = supporting_files(skill.folder, 100) if skill.folder else []
-        aside = partial(details, self.studio.catalog, view, files, "")
+        files = files_of(self.studio.catalog, skill)
+        origin = provenance(self.studio.world, skill, self.studio.catalog.reader)
+        aside = partial(details, self.studio.catalog, view, files, origin.describe(self.studio.world) if origin else "")
         if self.aside.display:
             self.aside.show(aside, skill.id)
         self.text.show(
@@ -78,15 +79,14 @@ class PreviewView(View):
             return reason_lines(skill) or [line(("The file is empty.", "muted"))]
         content = without_scratch_home(view.content, catalog.world)
         lines = [*facts_line(view, estimate_tokens(content.text), width), *reason_lines(skill)]
-        if difference := twin_difference(catalog, view, self.arguments.value):
-            lines.append(line(("≠ ", "secondary bold"), (difference, "secondary"), hang=2))
+        lines += twin_line(twin_difference(catalog, view, self.arguments.value))
         body = source_lines("SKILL.md", view.document.text) if self.shows_source else content_lines(content)
         return [*lines, line(("─" * width, "faint")), *body]
 
     def _server(self, skill: Skill, _width: int) -> list[Line]:
         lines = [line((skill.name, "title"), ("  MCP server", "muted")), *reason_lines(skill), BLANK]
-        lines += [line(("Runs  ", "muted"), skill.description, hang=6)]
-        lines += [line(("From  ", "muted"), self.studio.world.pretty(skill.path or ""), hang=6), BLANK]
+        lines += [line((skill.description, "accent"))]
+        lines += [line(("From ", "muted"), self.studio.world.pretty(skill.path or ""), hang=6), BLANK]
         return [*lines, offer(self.studio, "connect", "Connect, and list its skills and prompts")]
 
     @on(Input.Changed)

@@ -1,5 +1,7 @@
 """A one-line input with a label in front."""
 
+from collections.abc import Callable
+
 from rich.highlighter import Highlighter
 from rich.text import Text
 from textual.app import ComposeResult
@@ -19,6 +21,15 @@ class _Printable(Highlighter):
     def highlight(self, text: Text) -> None:
         if not text.plain.isprintable():
             text.plain = "".join(char if char.isprintable() or char == "\u3000" else "·" for char in text.plain)
+
+
+class Completer(Suggester):
+    def __init__(self, complete: Callable[[str], str | None]) -> None:
+        super().__init__(use_cache=False, case_sensitive=True)
+        self._complete = complete
+
+    async def get_suggestion(self, value: str) -> str | None:
+        return self._complete(value)
 
 
 class Field(Horizontal):

@@ -1,0 +1,61 @@
+"""What the performers of changes share."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from textual.app import App
+
+from skill_studio.agents.catalog import Catalog
+from skill_studio.changes.managing import copy_plan
+from skill_studio.changes.plan import Plan
+from skill_studio.changes.targets import OWN_TIERS, home_of
+from skill_studio.core.errors import StudioError
+from skill_studio.core.skill import SKILL_FILE, Skill, Tier
+from skill_studio.tui.changing.confirming import carry_out
+from skill_studio.tui.dialogs.form import Question
+from skill_studio.tui.dialogs.menu import Choice, Menu
+from skill_studio.tui.studio import Studio
+
+TIER_QUESTION = Question("Tier", options=OWN_TIERS)
+
+
+class Changer:
+    def __init__(self, app: App[Any], studio: Studio) -> None:
+        self.app, self.studio = app, studio
+
+    @property
+    def catalog(self) -> Catalog:
+        """Plans start from the disk, never from a what-if."""
+        return self.studio.on_disk
+
+    def skills(self) -> list[Skill]:
+        if not self.studio.chosen:
+            raise StudioError("Move to a skill in the tree first.")
+        return [self.catalog.by_id.get(skill.id, skill) for skill in self.studio.chosen]
+
+    def one_skill(self) -> Skill:
+        if self.studio.selected is None:
+            raise StudioError("Move to a skill in the tree first.")
+        return self.catalog.by_id.get(self.studio.selected_id, self.studio.selected)
+
+    async def carry_out(self, make_plan: Callable[[], Plan]) -> Plan | None:
+        if plan := await carry_out(self.app, self.studio, make_plan):
+            self.studio.marked_ids.clear()
+        return plan
+
+    def tier_choices(self, verb: str) -> list[Choice[Tier]]:
+        places = {tier: self.studio.world.pretty(home_of(self.catalog, tier)) for tier in OWN_TIERS}
+        return [Choice(tier, f"{verb} to {tier}", place) for tier, place in places.items()]
+
+    async def offer_copy(self, skills: list[Skill], reason: str) -> None:
+        """For a skill that is not the user's to change."""
+        if tier := await self.app.push_screen_wait(Menu("Read-only", self.tier_choices("Copy"), about=[reason])):
+            plan = await self.carry_out(partial(copy_plan, self.catalog, skills, tier))
+            if plan and plan.operations:
+                self.follow(tier, plan.operations[0].path.name)
+
+    def follow(self, tier: Tier, name: str) -> None:
+        """Move the cursor to a skill that a change has just put in a tier."""
+        if home := self.catalog.rules.home_for(self.catalog.survey, tier):
+            self.studio.wanted_id = str(home / name / SKILL_FILE)

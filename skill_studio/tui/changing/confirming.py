@@ -1,0 +1,48 @@
+"""Every change takes this one path: plan, diff, agreement, apply."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from textual.app import App
+
+from skill_studio.changes.applying import apply
+from skill_studio.changes.diff import diff_lines
+from skill_studio.changes.install.records import without_records
+from skill_studio.changes.plan import Plan
+from skill_studio.core.errors import StudioError
+from skill_studio.sources.world import World
+from skill_studio.tui.dialogs.reading import Reading
+from skill_studio.tui.jobs import in_job
+from skill_studio.tui.paint.lines import BLANK, Line, line
+from skill_studio.tui.studio import Studio
+
+_STYLES = {"header": "bold", "hunk": "muted", "context": "muted", "added": "ok", "removed": "bad"}
+
+
+def plan_lines(plan: Plan, world: World) -> list[Line]:
+    remarks = [line(("! ", "warn bold"), (text, "warn"), hang=2) for text in plan.warnings]
+    remarks += [line(text) for text in plan.notes]
+    diff = [line((text, _STYLES[kind]), hang=1) for kind, text in diff_lines(without_records(plan, world), world)]
+    return [*remarks, BLANK, *diff] if remarks and diff else remarks + diff
+
+
+async def carry_out(app: App[Any], studio: Studio, make_plan: Callable[[], Plan]) -> Plan | None:
+    """The plan, if the user agreed and it was applied."""
+    plan = await in_job(app, make_plan)
+    if plan.is_empty:
+        raise StudioError(" ".join((*plan.warnings, *plan.notes)) or "There is nothing to change.")
+    lines = await in_job(app, partial(plan_lines, plan, studio.world))
+    if not await app.push_screen_wait(Reading(plan.title, lambda _width: lines, agree="apply")):
+        return None
+    await apply_now(app, studio, plan)
+    undo = studio.key("undo")
+    app.notify(f"{plan.title}: done." + ("" if plan.undoes is not None else f" {undo} takes it back."), timeout=3)
+    return plan
+
+
+async def apply_now(app: App[Any], studio: Studio, plan: Plan) -> None:
+    try:
+        await in_job(app, partial(apply, plan, studio.world))
+    finally:
+        studio.reload()

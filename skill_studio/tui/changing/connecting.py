@@ -1,0 +1,39 @@
+"""Connecting to an MCP server, once the user has seen what will run."""
+
+from functools import partial
+
+from skill_studio.agents.served import announcement, server_named, summary
+from skill_studio.core.errors import StudioError
+from skill_studio.core.skill import Tier
+from skill_studio.sources.mcp.connect import connect
+from skill_studio.tui.changing.changer import Changer
+from skill_studio.tui.dialogs.menu import Choice, Menu
+from skill_studio.tui.dialogs.reading import Reading
+from skill_studio.tui.jobs import in_job
+from skill_studio.tui.paint.lines import line
+
+
+class Connecting(Changer):
+    async def do_connect(self) -> None:
+        name = await self._server_name()
+        if name is None:
+            return
+        server, world = server_named(self.catalog, name), self.studio.world
+        lines = [line(text, hang=4) for text in announcement(server, world).split("\n")]
+        if not await self.app.push_screen_wait(Reading(f"Connect to {server.name}?", lambda _width: lines, "connect")):
+            return
+        self.app.notify(f"Connecting to {server.name}…", timeout=2)
+        report = await in_job(self.app, partial(connect, server, world))
+        self.studio.extras = self.studio.extras.with_report(report)
+        self.studio.wanted_id = server.id
+        self.studio.reload()
+        self.app.notify(summary(report), severity="warning" if report.failure else "information")
+
+    async def _server_name(self) -> str | None:
+        if (skill := self.studio.selected) and skill.tier is Tier.MCP:
+            return skill.root.group
+        servers = {server.name: server for server in reversed(self.catalog.survey.servers)}
+        if not servers:
+            raise StudioError(f"No MCP server is configured for {self.catalog.rules.title}.")
+        choices = [Choice(name, name, server.target) for name, server in sorted(servers.items())]
+        return await self.app.push_screen_wait(Menu("Connect to", choices))

@@ -1,0 +1,75 @@
+"""Installing, updating and packing."""
+
+from functools import partial
+
+from skill_studio.changes.install.address import parse_address
+from skill_studio.changes.install.fetching import fetch
+from skill_studio.changes.install.planning import install_plan, taken
+from skill_studio.changes.install.updating import find_updates, update_plan
+from skill_studio.changes.pack import pack_plan
+from skill_studio.core.errors import StudioError
+from skill_studio.core.skill import Tier
+from skill_studio.sources.provenance import provenance
+from skill_studio.tui.changing.changer import TIER_QUESTION, Changer
+from skill_studio.tui.dialogs.form import Form, Question
+from skill_studio.tui.dialogs.menu import Choice, Menu
+from skill_studio.tui.dialogs.picking import Picking
+from skill_studio.tui.dialogs.waiting import with_progress
+
+_SOURCE_QUESTIONS = [
+    Question("Source", placeholder="a folder, a zip, a git URL or owner/repo"),
+    Question("Ref", placeholder="a branch, tag or commit; optional"),
+    Question("Sub-folder", placeholder="optional"),
+    TIER_QUESTION,
+]
+
+
+class Installing(Changer):
+    async def do_install(self) -> None:
+        world = self.studio.world
+
+        def check(answers: list[str]) -> None:
+            parse_address(world, *answers[:3])
+
+        answers = await self.app.push_screen_wait(Form("Install", _SOURCE_QUESTIONS, check))
+        if not answers:
+            return
+        address, tier = parse_address(world, *answers[:3]), Tier(answers[3])
+        with await with_progress(self.app, f"Reading {address.name}", partial(fetch, world, address)) as fetched:
+            picked = await self.app.push_screen_wait(Picking(self.catalog, fetched, tier))
+            if not picked:
+                return
+            if in_the_way := ", ".join(each.name for each in taken(self.catalog, picked, tier)):
+                choices = [Choice(False, "Cancel"), Choice(True, "Replace", "what is there now goes to the trash")]
+                if not await self.app.push_screen_wait(Menu("Already there", choices, about=[in_the_way])):
+                    return
+            if await self.carry_out(
+                partial(install_plan, self.catalog, fetched, picked, tier, replace=bool(in_the_way))
+            ):
+                self.follow(tier, picked[0].name)
+
+    async def do_update(self) -> None:
+        """The chosen skills if we installed them, and else all that we did."""
+        ours = [
+            each for each in self.studio.chosen if (origin := provenance(self.studio.world, each)) and origin.is_ours
+        ]
+        updates = await with_progress(self.app, "Looking for updates", partial(find_updates, self.catalog, ours))
+        overwrite: bool | None = False
+        if edited := ", ".join(each.name for each in updates if each.status == "conflict"):
+            choices = [
+                Choice(False, "Keep my edits", "leave these as they are"),
+                Choice(True, "Take the source's", "undo brings yours back"),
+            ]
+            overwrite = await self.app.push_screen_wait(
+                Menu("Changed both here and at the source", choices, about=[edited])
+            )
+        if overwrite is not None:
+            await self.carry_out(partial(update_plan, self.studio.world, updates, overwrite=overwrite))
+
+    async def do_pack(self) -> None:
+        if (folder := self.one_skill().folder) is None:
+            raise StudioError("Only a skill with a folder of its own can be packed.")
+        world = self.studio.world
+        question = Question("File", f"{folder.name}.zip")
+        if answers := await self.app.push_screen_wait(Form(f"Pack {folder.name}", [question])):
+            await self.carry_out(partial(pack_plan, world, folder, world.path(answers[0])))

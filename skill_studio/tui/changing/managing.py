@@ -1,0 +1,105 @@
+"""Switching, moving, renaming and removing skills, and taking a change back."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from skill_studio.agents.catalog import Catalog
+from skill_studio.changes.managing import copy_plan, link_plan, move_plan, remove_plan
+from skill_studio.changes.names import clashes, name_problem
+from skill_studio.changes.plan import ConflictError, Plan
+from skill_studio.changes.renaming import rename_plan
+from skill_studio.changes.switching import OFF, ON, PluginSkillError, level_of, plugin_plan, switch_plan
+from skill_studio.changes.targets import immovable_reason, item_of
+from skill_studio.changes.undoing import skip_plan, undo_plan
+from skill_studio.core.errors import StudioError
+from skill_studio.core.skill import Skill, State, Tier
+from skill_studio.tui.changing.changer import Changer
+from skill_studio.tui.dialogs.form import Form, Question
+from skill_studio.tui.dialogs.menu import Choice, Menu
+
+
+class Managing(Changer):
+    async def do_toggle(self) -> None:
+        skills = self.skills()
+        is_on = skills[0].state is not State.OFF and level_of(skills[0]) == ON
+        await self._switch(skills, OFF if is_on else ON, Tier.PROJECT)
+
+    async def do_level(self) -> None:
+        skills, levels = self.skills(), self.catalog.rules.levels or (ON, OFF)
+        questions = [
+            Question("Level", level_of(skills[0]), options=levels),
+            Question("Scope", options=(Tier.PROJECT, Tier.USER)),
+        ]
+        if answers := await self.app.push_screen_wait(Form("Set the level", questions)):
+            await self._switch(skills, answers[0], Tier(answers[1]))
+
+    async def _switch(self, skills: list[Skill], level: str, scope: Tier) -> None:
+        try:
+            await self.carry_out(partial(switch_plan, self.catalog, skills, level, scope))
+        except PluginSkillError as error:
+            inside = [skill for skill in skills if skill.tier is Tier.PLUGIN]
+            choices = [Choice(True, f"Switch the whole plugin {ON if level == ON else OFF}"), Choice(False, "Cancel")]
+            if await self.app.push_screen_wait(Menu("A plugin's skill", choices, about=[str(error)])):
+                await self.carry_out(partial(plugin_plan, self.catalog, inside, level == ON, scope))
+
+    async def do_move(self) -> None:
+        if skills := await self._movable(self.skills()):
+            await self._bring("Move", move_plan, skills)
+
+    async def do_copy(self) -> None:
+        await self._bring("Copy", copy_plan, self.skills())
+
+    async def do_link(self) -> None:
+        await self._bring("Link", link_plan, self.skills())
+
+    async def _bring(
+        self, verb: str, make_plan: Callable[[Catalog, Sequence[Skill], Tier], Plan], skills: list[Skill]
+    ) -> None:
+        other = Tier.USER if skills[0].tier is Tier.PROJECT else Tier.PROJECT
+        tier = await self.app.push_screen_wait(Menu(f"{verb} to", self.tier_choices(verb), other))
+        if tier and await self.carry_out(partial(make_plan, self.catalog, skills, tier)) and skills[0].path:
+            self.follow(tier, item_of(skills[0]).name)
+
+    async def do_rename(self) -> None:
+        skill = self.one_skill()
+        if not await self._movable([skill]):
+            return
+        item = item_of(skill)
+
+        def check(answers: list[str]) -> str:
+            if problem := name_problem(answers[0]):
+                raise StudioError(problem)
+            return " ".join(clashes(self.catalog, answers[0], skill.tier, skill))
+
+        question = Question("New name", item.name if skill.folder else item.stem)
+        answers = await self.app.push_screen_wait(Form(f"Rename {skill.name}", [question], check))
+        if answers and await self.carry_out(partial(rename_plan, self.catalog, skill, answers[0])) and skill.path:
+            renamed = (
+                item.with_name(answers[0]) / skill.path.name
+                if skill.folder
+                else item.with_name(answers[0] + item.suffix)
+            )
+            self.studio.wanted_id = str(renamed)
+
+    async def do_remove(self) -> None:
+        if skills := await self._movable(self.skills()):
+            await self.carry_out(partial(remove_plan, self.catalog, skills))
+
+    async def _movable(self, skills: list[Skill]) -> list[Skill]:
+        for skill in skills:
+            if reason := immovable_reason(self.catalog, skill):
+                await self.offer_copy([skill], reason)
+                return []
+        return skills
+
+    async def do_undo(self) -> None:
+        world = self.studio.world
+        try:
+            await self.carry_out(partial(undo_plan, world))
+        except ConflictError as conflict:
+            choices: list[Choice[Callable[[], Plan]]] = [
+                Choice(partial(undo_plan, world, force=True), "Undo anyway", "what is there now goes to the trash"),
+                Choice(partial(skip_plan, world), "Keep the files", "and forget that change"),
+            ]
+            if make_plan := await self.app.push_screen_wait(Menu("Changed since", choices, about=[str(conflict)])):
+                await self.carry_out(make_plan)

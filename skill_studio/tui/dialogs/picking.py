@@ -1,0 +1,96 @@
+"""Choosing which of a source's skills to install, with what each could do."""
+
+from collections.abc import Iterable
+from functools import partial
+from typing import ClassVar
+
+from textual import on
+from textual.binding import Binding, BindingType
+from textual.widget import Widget
+
+from skill_studio.agents.catalog import Catalog
+from skill_studio.changes.install.fetching import Candidate, Fetched
+from skill_studio.changes.install.review import Review, impact, review
+from skill_studio.core.skill import Tier
+from skill_studio.tui.dialogs.dialog import Dialog
+from skill_studio.tui.jobs import Job
+from skill_studio.tui.paint.lines import BLANK, Line, heading, line, spread
+from skill_studio.tui.widgets.banner import LinkClicked
+from skill_studio.tui.widgets.page import Page
+from skill_studio.tui.widgets.row_list import RowList
+
+_TALLEST_LIST = 6
+_Reviewed = tuple[Candidate, Review, list[str]]
+
+
+class Picking(Dialog[list[Candidate]]):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("space", "pick"),
+        Binding("a", "pick_all"),
+        Binding("enter", "go_on", priority=True),
+    ]
+    hints = (("space", "pick"), ("a", "all or none"), ("enter", "go on"))
+
+    def __init__(self, catalog: Catalog, fetched: Fetched, tier: Tier) -> None:
+        super().__init__(f"Install to {tier}")
+        self._catalog, self._tier = catalog, tier
+        self._all = {each for each in fetched.pick() if not each.refusal}
+        self._picked = set(self._all)
+        self.candidates: RowList[Candidate] = RowList(self._row, lambda each: each.path)
+        self.candidates.show(fetched.candidates)
+        self.candidates.styles.height = min(len(fetched.candidates), _TALLEST_LIST)
+        self.about = Page(id="review")
+        self._reviewing: Job[_Reviewed] = Job(
+            self, lambda reviewed: self.about.show(partial(_review, reviewed), reviewed[0])
+        )
+
+    def contents(self) -> Iterable[Widget]:
+        return self.candidates, self.about
+
+    def _row(self, candidate: Candidate, width: int) -> Line:
+        box = (
+            (" ✗  ", "bad")
+            if candidate.refusal
+            else ("[✓] ", "ok@pick")
+            if candidate in self._picked
+            else ("[ ] ", "muted@pick")
+        )
+        return spread([box, candidate.name], [(f" {candidate.path[-40:]} ", "muted")], width)
+
+    @on(RowList.Moved)
+    def on_mount(self) -> None:
+        if candidate := self.candidates.current:
+            self._reviewing.run(partial(self._reviewed, candidate))
+
+    def _reviewed(self, candidate: Candidate) -> _Reviewed:
+        effects = [candidate.refusal] if candidate.refusal else impact(self._catalog, [candidate], self._tier).sentences
+        return candidate, review(self._catalog, candidate), [*effects, *candidate.notes]
+
+    @on(LinkClicked)
+    def _clicked(self, message: LinkClicked) -> None:
+        if message.link == "pick":
+            message.prevent_default().stop()
+            self.action_pick()
+
+    def action_pick(self) -> None:
+        if (candidate := self.candidates.current) and not candidate.refusal:
+            rivals = {each for each in self._picked if each.name == candidate.name and each is not candidate}
+            self._picked = (self._picked ^ {candidate}) - rivals
+            self.candidates.refresh()
+
+    def action_pick_all(self) -> None:
+        self._picked = set() if self._picked else set(self._all)
+        self.candidates.refresh()
+
+    def action_go_on(self) -> None:
+        if self._picked:
+            self.answer([each for each in self.candidates.rows if each in self._picked])
+        else:
+            self.notify("Pick at least one skill with space.")
+
+
+def _review(reviewed: _Reviewed, width: int) -> list[Line]:
+    candidate, about, effects = reviewed
+    lines = [heading(candidate.name, width, about.size), line(about.description), BLANK]
+    lines += [line((f"{label:<12}", "accent"), text, hang=12) for label, text in about.facts]
+    return lines + [line(("! ", "warn bold"), (effect, "warn"), hang=2) for effect in effects]

@@ -1,0 +1,129 @@
+"""The preview that follows unsaved text."""
+
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from textual import on
+from textual.app import ComposeResult
+from textual.containers import Vertical
+from textual.message import Message
+from textual.widgets import Input
+
+from skill_studio.agents.catalog import Catalog
+from skill_studio.agents.conversation import Conversation
+from skill_studio.agents.loading import load
+from skill_studio.agents.preview import Preview, preview, twin_difference
+from skill_studio.changes.editing import edited_bytes
+from skill_studio.core.header import Header
+from skill_studio.core.skill import Skill
+from skill_studio.core.text import estimate_tokens, plural
+from skill_studio.diagnosis.finding import Finding
+from skill_studio.diagnosis.lint import lint_draft
+from skill_studio.tui.jobs import Job
+from skill_studio.tui.paint.content import content_lines, without_scratch_home
+from skill_studio.tui.paint.details import argument_hint, facts_line, listed_as, twin_line
+from skill_studio.tui.paint.findings import finding_title
+from skill_studio.tui.paint.lines import BLANK, Line, heading, line
+from skill_studio.tui.studio import Studio
+from skill_studio.tui.widgets.field import Field
+from skill_studio.tui.widgets.page import Page
+
+# Short enough to feel live, and long enough that a burst of keys is painted first.
+_PATIENCE = 0.03
+_MOST_FINDINGS = 6
+
+
+class Outlook(NamedTuple):
+    """What the agent would make of the text."""
+
+    catalog: Catalog
+    based_on: Catalog
+    view: Preview
+    findings: list[Finding]
+    content: list[Line]
+    tokens: int
+    difference: str | None
+
+
+class LivePreview(Vertical):
+    BORDER_TITLE = "As the model gets it"
+
+    class Followed(Message):
+        pass
+
+    def __init__(self, studio: Studio, skill: Skill) -> None:
+        super().__init__(classes="panel")
+        self.studio, self.skill = studio, skill
+        self.arguments = Field(f"/{skill.name}", id="draft-arguments", value=studio.typed.get(skill.id, ""))
+        self.page = Page(id="draft")
+        self.outlook: Outlook | None = None
+        self._draft: tuple[Path, bytes, str] | None = None
+        self._following: Job[Outlook] = Job(self, self._followed, _PATIENCE)
+
+    def compose(self) -> ComposeResult:
+        yield from (self.arguments, self.page)
+
+    def follow(self, draft: tuple[Path, bytes, str] | None) -> None:
+        """The skill file's path, its bytes as opened, and the editor's text; `None` for the file on disk."""
+        self._draft = draft
+        self._following.run(partial(self._outlook, self.studio.on_disk, draft, self.arguments.value))
+
+    @on(Input.Changed)
+    def _typed(self) -> None:
+        self.studio.typed[self.skill.id] = self.arguments.value
+        self.follow(self._draft)
+
+    def _outlook(self, on_disk: Catalog, draft: tuple[Path, bytes, str] | None, typed: str) -> Outlook:
+        drafts = {draft[0]: edited_bytes(draft[1], draft[2])} if draft else {}
+        document = on_disk.rules.read_document(drafts[draft[0]]) if draft else on_disk.document(self.skill)
+        last = self.outlook
+        if last and last.based_on is on_disk and _is_listed_alike(last.view.document.header, document.header):
+            catalog = last.catalog
+        else:
+            start = load(on_disk.world, on_disk.rules.name, on_disk.survey.extras, on_disk, drafts)
+            catalog = Conversation(start).through(self.studio.steps).catalog
+        skill = catalog.by_id.get(self.skill.id, self.skill)
+        view = preview(catalog, skill, typed, document)
+        content = without_scratch_home(view.content, catalog.world)
+        findings, tokens = lint_draft(catalog, skill, document), estimate_tokens(content.text)
+        return Outlook(
+            catalog, on_disk, view, findings, content_lines(content), tokens, twin_difference(catalog, view, typed)
+        )
+
+    def _followed(self, outlook: Outlook) -> None:
+        self.outlook = outlook
+        self.arguments.describe(f"/{outlook.view.skill.name}", argument_hint(outlook.view.document.header))
+        self.page.show(partial(_lines, outlook))
+        self.post_message(self.Followed())
+
+
+def _is_listed_alike(before: Header, after: Header) -> bool:
+    """Typing in the body needs no new catalog."""
+    old, new = before.frontmatter, after.frontmatter
+    return (old.values, old.end, bool(old.error), before.opening) == (
+        new.values,
+        new.end,
+        bool(new.error),
+        after.opening,
+    )
+
+
+def _lines(outlook: Outlook, width: int) -> list[Line]:
+    catalog, findings = outlook.catalog, sorted(outlook.findings, key=lambda each: each.severity.rank)
+    lines = [*facts_line(outlook.view, outlook.tokens, width), *twin_line(outlook.difference), BLANK]
+    for finding in findings[:_MOST_FINDINGS]:
+        place = (f"line {finding.line}  " if finding.line else "", "muted")
+        lines.append(line(*finding_title(finding), place, finding.message, hang=2))
+    if len(findings) > _MOST_FINDINGS:
+        lines.append(line((f"and {plural(len(findings) - _MOST_FINDINGS, 'more finding')}", "muted")))
+    lines += [BLANK] if findings else []
+    lines += listed_as(catalog, outlook.view.skill, width)
+    before = outlook.based_on.entries
+    if losers := [
+        catalog.by_id[key].name
+        for key, entry in catalog.entries.items()
+        if entry.is_cut and key in before and not before[key].is_cut
+    ]:
+        lines.append(line((f"With this text, the description of {', '.join(losers[:8])} no longer fits.", "warn")))
+    return [*lines, BLANK, heading("Sent", width), *outlook.content]

@@ -1,0 +1,31 @@
+"""Saving a file, and settling a conflict with what is on disk."""
+
+from functools import partial
+from pathlib import Path
+from typing import Any, Literal
+
+from textual.app import App
+
+from skill_studio.changes.editing import save_plan
+from skill_studio.changes.plan import ConflictError
+from skill_studio.tui.changing.confirming import apply_now, carry_out
+from skill_studio.tui.dialogs.menu import Choice, Menu
+from skill_studio.tui.studio import Studio
+
+Saving = Literal["saved", "dropped", "unsettled"]
+_CHOICES: list[Choice[Saving]] = [
+    Choice("unsettled", "Keep editing"),
+    Choice("saved", "Save mine over it", "see the difference first; undo brings it back"),
+    Choice("dropped", "Take the one on disk", "my unsaved text is dropped"),
+]
+
+
+async def save_file(app: App[Any], studio: Studio, path: Path, opened: bytes, data: bytes) -> Saving:
+    try:
+        await apply_now(app, studio, save_plan(studio.world, path, opened, data))
+    except ConflictError as conflict:
+        choice = await app.push_screen_wait(Menu("Changed on disk", _CHOICES, about=[str(conflict)]))
+        overwrite = partial(save_plan, studio.world, path, opened, data, overwrite=True)
+        if choice != "saved" or not await carry_out(app, studio, overwrite):
+            return "dropped" if choice == "dropped" else "unsettled"
+    return "saved"

@@ -1,0 +1,121 @@
+"""Skills against agents."""
+
+from functools import partial
+
+from textual import on
+from textual.app import ComposeResult
+
+from skill_studio.agents.catalog import Catalog
+from skill_studio.changes.reaching import reach_plan
+from skill_studio.core.errors import StudioError
+from skill_studio.diagnosis.comparison import Cell, Comparison, Row, compare
+from skill_studio.tui.changing.confirming import carry_out
+from skill_studio.tui.dialogs.menu import Choice, Menu
+from skill_studio.tui.jobs import Job
+from skill_studio.tui.paint.lines import BLANK, Line, Run, fitted, heading, line
+from skill_studio.tui.paint.states import glyph, state_style, state_word
+from skill_studio.tui.studio import Studio
+from skill_studio.tui.views.view import View
+from skill_studio.tui.widgets.banner import Banner
+from skill_studio.tui.widgets.page import Page
+from skill_studio.tui.widgets.row_list import RowList
+
+_NARROWEST_NAME = 18
+_WIDEST_NAME = 34
+_WORDED_CELL = 10
+_WIDEST_CELL = 15
+
+
+class AgentsView(View):
+    def __init__(self, studio: Studio) -> None:
+        super().__init__(studio)
+        self.columns, self.reasons = Banner(), Page(id="reasons")
+        self.table: RowList[Row] = RowList(self._row, lambda row: row.name, id="comparison")
+        self.table.placeholder = line(("Comparing…", "muted"))
+        self.comparison: Comparison | None = None
+        self._compared: Catalog | None = None
+        self._comparing: Job[Comparison] = Job(self, self._arrived)
+
+    def compose(self) -> ComposeResult:
+        yield from (self.columns, self.table, self.reasons)
+
+    def show(self) -> None:
+        if self._compared is not self.studio.on_disk:
+            self._compared = catalog = self.studio.on_disk
+            self._comparing.run(lambda: compare(catalog.world, catalog.survey.extras, self.comparison))
+        self._follow_tree()
+
+    def _arrived(self, comparison: Comparison) -> None:
+        self.comparison = comparison
+        self.studio.also_watch(catalog.reader for catalog in comparison.catalogs.values())
+        self.table.placeholder = line(("No agent has a skill here. n writes one.", "muted"))
+        self.table.show(comparison.rows)
+        self.columns.show(self._header)
+        self._follow_tree()
+
+    def _follow_tree(self) -> None:
+        skill = self.studio.selected
+        row = self.comparison.row_of(skill) if self.comparison and skill and not self.table.has_focus else None
+        if row:
+            self.table.move_to(self.table.index_of(row.name) or 0, quietly=True)
+        self._show_reasons()
+
+    @on(RowList.Moved)
+    def _show_reasons(self) -> None:
+        row = self.table.current
+        self.reasons.show(partial(self._reasons, row), row and row.name)
+
+    def _widths(self) -> tuple[int, int]:
+        count, width = len(self.comparison.columns) if self.comparison else 1, self.size.width - 1
+        cell = min(max((width - _NARROWEST_NAME) // count, 2), _WIDEST_CELL)
+        return min(width - cell * count, _WIDEST_NAME), cell
+
+    def _header(self, _width: int) -> list[Line]:
+        name, cell = self._widths()
+        columns = self.comparison.columns if self.comparison else ()
+        titles = [
+            (f"{each.agent[: cell - (cell < 9)]:<{cell}}", "title" if each.is_in_use else "muted") for each in columns
+        ]
+        return [line(" " * name, *titles)]
+
+    def _row(self, row: Row, _width: int) -> Line:
+        name, width = self._widths()
+        cells: list[Run] = [
+            (
+                fitted(glyph(cell.skill)[0] + _word(cell, width), width - 1) + " ",
+                state_style(cell.skill),
+            )
+            for cell in row.cells.values()
+        ]
+        return line(fitted(row.name, name - 1), " ", *cells)
+
+    def _reasons(self, row: Row | None, width: int) -> list[Line]:
+        if row is None or self.comparison is None:
+            return []
+        lines = [heading(row.name, width)]
+        for agent, cell in row.cells.items():
+            state: Run = (state_word(cell.skill), state_style(cell.skill))
+            reason = f"  {cell.reason}" if cell.skill.reason else ""
+            lines.append(line(glyph(cell.skill), (f"{agent:<9}", "bold"), state, (reason, "muted"), hang=11))
+            if cell.advice:
+                lines.append(line(" " * 11, (f"→ {cell.advice}", "accent" + "@do:reach" * cell.can_fix), hang=13))
+        lines += [BLANK, heading("Where the rules come from", width)]
+        return lines + [
+            line(f"  {each.agent:<9}", (each.evidence, "muted"), hang=11) for each in self.comparison.columns
+        ]
+
+    async def do_reach(self) -> None:
+        row, comparison = self.table.current, self.comparison
+        if row is None or comparison is None:
+            raise StudioError("Move to a skill first.")
+        choices = [Choice(agent, agent, cell.advice) for agent, cell in row.cells.items() if cell.can_fix]
+        if not choices:
+            raise StudioError(f"No link or edit would take {row.name} to another agent.")
+        if agent := await self.app.push_screen_wait(Menu(f"Make {row.name} reach", choices)):
+            await carry_out(self.app, self.studio, partial(reach_plan, comparison, [row], agent))
+
+
+def _word(cell: Cell, width: int) -> str:
+    """In a narrow table the words are in the reasons below it."""
+    is_elsewhere = cell.skill.reason is not None and cell.skill.reason.code == "other-agent-folder"
+    return "" if width < _WORDED_CELL else "missing" if is_elsewhere else state_word(cell.skill)

@@ -1,0 +1,110 @@
+"""One verdict, the chain behind it, and the fix."""
+
+from functools import partial
+from typing import NamedTuple
+
+from textual import on
+from textual.app import ComposeResult
+from textual.widgets import Input
+
+from skill_studio.agents.catalog import Catalog
+from skill_studio.agents.completion import complete_path
+from skill_studio.changes.fixing import fix_plan
+from skill_studio.core.errors import StudioError
+from skill_studio.core.skill import Skill
+from skill_studio.diagnosis.history import History
+from skill_studio.diagnosis.matching import Index, Ranking
+from skill_studio.diagnosis.why import Explanation, explain, searched_for
+from skill_studio.tui.changing.confirming import carry_out
+from skill_studio.tui.dialogs.menu import Choice, Menu
+from skill_studio.tui.jobs import Job
+from skill_studio.tui.paint.findings import explanation_lines, ranking_lines
+from skill_studio.tui.paint.lines import Line, line
+from skill_studio.tui.studio import Studio
+from skill_studio.tui.views.overview import overview
+from skill_studio.tui.views.view import View
+from skill_studio.tui.widgets.field import Completer, Field
+from skill_studio.tui.widgets.page import Page
+
+Answer = Explanation | Ranking | str | None
+
+
+class Inquiry(NamedTuple):
+    catalog: Catalog
+    subject: Skill | str
+    """A skill, a name that the filter did not find, or nothing."""
+    file: str
+    prompt: str
+    history: History | None
+
+
+class WhyView(View):
+    def __init__(self, studio: Studio) -> None:
+        super().__init__(studio)
+        paths = Completer(lambda typed: complete_path(studio.world, typed))
+        self.prompt = Field("prompt", "would this reach it?", id="prompt")
+        self.file = Field("file  ", "would touching this wake it?", id="file", suggester=paths)
+        self.page = Page(id="verdict")
+        self.answer: Answer = None
+        self._asked: Inquiry | None = None
+        self._index: tuple[Catalog, Index] | None = None
+        self._asking: Job[Answer] = Job(self, self._answered)
+
+    def compose(self) -> ComposeResult:
+        yield from (self.prompt, self.file, self.page)
+
+    @on(Input.Changed)
+    def show(self) -> None:
+        studio = self.studio
+        studio.read_history()
+        subject = studio.selected or studio.unmatched_name
+        inquiry = Inquiry(studio.catalog, subject, self.file.value.strip(), self.prompt.value.strip(), studio.history)
+        if inquiry != self._asked:
+            self._asked = inquiry
+            self._asking.run(partial(self._ask, inquiry))
+        elif self.answer is None:
+            self._answered(None)
+
+    def _ask(self, inquiry: Inquiry) -> Answer:
+        catalog, subject, file, prompt, history = inquiry
+        if isinstance(subject, str) and subject:
+            catalog = searched_for(catalog, subject)
+        if prompt and (self._index is None or self._index[0] is not catalog):
+            self._index = catalog, Index(catalog)
+        index = self._index[1] if prompt and self._index else None
+        if not subject:
+            return index.match(prompt) if index else None
+        try:
+            return explain(catalog, subject, file=file, prompt=prompt, history=history, index=index)
+        except StudioError as error:
+            return str(error)
+
+    def _answered(self, answer: Answer) -> None:
+        self.answer = answer
+        self.page.show(self._lines, (self.studio.selected_id, self.file.value, self.prompt.value))
+
+    def _lines(self, width: int) -> list[Line]:
+        match self.answer:
+            case Explanation() as why:
+                return explanation_lines(why, self.studio.world, self.studio.key("fix"), width)
+            case Ranking() as ranking:
+                return [line((ranking.verdict, "bold")), *ranking_lines(ranking, "", width)]
+            case str() as message:
+                return [line((message, "warn"))]
+        return overview(self.studio, width)
+
+    @on(Input.Submitted)
+    def _leave_field(self) -> None:
+        self.page.focus()
+
+    async def do_fix(self) -> None:
+        causes = self.answer.causes if isinstance(self.answer, Explanation) else ()
+        fixable = [shown.finding for shown in causes if shown.finding.fix]
+        if not fixable:
+            raise StudioError("Nothing here has a mechanical fix.")
+        choices = [
+            Choice(each, f"{each.code}:{each.line}" if each.line else each.code, each.advice) for each in fixable
+        ]
+        finding = fixable[0] if len(fixable) == 1 else await self.app.push_screen_wait(Menu("Fix", choices))
+        if finding:
+            await carry_out(self.app, self.studio, partial(fix_plan, self.studio.on_disk, [finding], unsafe=True))
