@@ -18,6 +18,11 @@ def _scratch(beside: Path, token: str, role: str) -> Path:
     return beside.parent / f".skill-studio-{token}.{role}"
 
 
+def _require_writable(path: Path) -> None:
+    if not os.access(path, os.W_OK):
+        raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), str(path))
+
+
 @dataclass(frozen=True, slots=True)
 class Folder:
     """Make a folder, or drop one that is empty."""
@@ -57,8 +62,8 @@ class Rewrite:
         if current is None or disk.digest(current) != self.before:
             raise ConflictError(f"{self.path} has changed on disk since it was read.", self.path)
         # Replacing needs only the folder's permission, but a read-only file is meant to stay as it is.
-        if self.new_mode is None and not os.access(self.path, os.W_OK):
-            raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), str(self.path))
+        if self.new_mode is None:
+            _require_writable(self.path)
         self._replace(token, data, self.new_mode)
 
     def restored(self, current: bytes) -> bytes | None:
@@ -139,6 +144,9 @@ def _holders(source: Path, target: Path, token: str) -> tuple[Path, Path]:
 def _move_across(source: Path, target: Path, token: str) -> None:
     """The source goes only once a checked copy has its new name."""
     arriving, leaving = _holders(source, target, token)
+    # A read-only folder cannot be given another parent. Saying so here names it, and not its copy.
+    if stat.S_ISDIR(os.lstat(source).st_mode):
+        _require_writable(source)
     os.mkdir(arriving)
     disk.copy_tree(source, arriving / "item")
     if disk.inventory(source) != disk.inventory(arriving / "item"):

@@ -1,6 +1,7 @@
 """Switching skills and plugins through the agent's own settings."""
 
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 
 from skill_studio.agents.catalog import Catalog
 from skill_studio.agents.loading import load
@@ -67,17 +68,27 @@ def carried_switches(catalog: Catalog, pairs: Iterable[tuple[Skill, Skill]]) -> 
     """Keep each skill at its level when it gets another name or path, and drop the entry that it leaves behind."""
     requests: list[Request] = []
     for old, new in pairs:
-        level, file = level_of(old), old.reason and old.reason.path
-        if level == ON or not file or old.reason is None or old.reason.code not in _OWN_SWITCHES:
+        file = next((each.path for each in old.reasons if each.code in _OWN_SWITCHES), None)
+        if file is None:
             continue
-        is_projects = any(map(file.is_relative_to, project_folders(catalog.world)))
-        scope = Tier.PROJECT if is_projects else Tier.USER
+        scope = Tier.PROJECT if any(map(file.is_relative_to, project_folders(catalog.world))) else Tier.USER
+        if (level := _level_set(catalog, old, scope)) == ON:
+            continue
         carry = _switch(catalog, new, level, scope)
         requests.append(carry)
         namesakes = [each for each in catalog.by_name.get(old.name, ()) if each.name == old.name and each.id != old.id]
         if carry(catalog.survey) and not namesakes:
             requests.append(_clearing(_switch(catalog, old, ON, scope)))
     return settings_plan("", in_turn(catalog, requests), settings=catalog.survey.settings)
+
+
+def _level_set(catalog: Catalog, skill: Skill, scope: Tier) -> str:
+    """A level can be set and not show, as on a skill on standby. It is the one that needs no edit."""
+    for level in catalog.rules.levels if level_of(skill) == ON else ():
+        with suppress(StudioError):
+            if not catalog.rules.switch(catalog.survey, skill, level, scope):
+                return level
+    return level_of(skill)
 
 
 def _clearing(request: Request) -> Request:
@@ -130,6 +141,9 @@ def _with_outcome(catalog: Catalog, title: str, edits: list[SettingEdit], skills
         is_met = skill.state is _STATES[level] if level in _STATES else level_of(skill) == ON
         if is_met and (level != ON or skill.state.is_listed or skill.state.can_wake):
             notes.append(f"{skill.name} {'is already' if plan.is_empty else 'will be'} {skill.state}.")
+            continue
+        if level != ON and skill.state.can_wake and any(each.code in _OWN_SWITCHES for each in skill.notes):
+            notes.append(f"{skill.name} stays {skill.state} until it wakes.")
             continue
         why = f" {skill.reason.text}" if skill.reason else " A stronger settings file keeps it on."
         where = f" See {catalog.world.pretty(skill.reason.path)}." if skill.reason and skill.reason.path else ""

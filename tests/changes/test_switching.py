@@ -125,3 +125,10 @@ def test_the_budget_is_raised_only_where_a_setting_can(machine):
     assert edits(replace(machine.world, env={"SLASH_COMMAND_TOOL_CHAR_BUDGET": "9000"})) == []
     machine.write(LOCAL, {"skillListingBudgetFraction": 0.005})
     assert (edits(), edits(scope=Tier.PROJECT)) == ([], [0.015])
+
+
+def test_a_level_that_does_not_show_yet_follows_a_rename(machine):
+    change(machine, "new", "a", "--template", "conditional")
+    assert "until it wakes" in change(machine, "disable", "a", "--level", "name-only").out
+    change(machine, "rename", "a", "b")
+    assert json.loads((machine.root / LOCAL).read_text()) == {"skillOverrides": {"b": "name-only"}}
