@@ -59,6 +59,8 @@ def find_skills(
     real_root = real(root)
     for entry in list_folder(root):
         if not is_folder(entry):
+            if entry.is_symlink():
+                reader.files.add(Path(real(Path(entry.path))))
             yield from _stray(Path(entry.path), entry.name)
         elif entry.name not in (".git", ".claude-plugin"):
             yield from _in_folder(entry, root, real_root, reader, inside_skills, skipped)
