@@ -17,9 +17,11 @@ _HARMLESS_REDIRECT = re.compile(r"\s*(?:[0-9&]?>\s*/dev/null|[0-9]?>&[0-9])")
 _READ_ONLY = re.compile(
     r"(?:basename|cat|cd|cut|date|df|diff|dirname|du|echo|false|file|find|grep|head|hostname|id|jq|ls|nl|printf|pwd"
     r"|readlink|realpath|rg|sed|seq|sort|stat|tail|test|tr|tree|true|uname|uniq|wc|which|whoami|\["
+    r"|ps|sleep|node (?:-v|--version)|python3? --version|git for-each-ref"
     r"|git (?:blame|branch|config --get|describe|diff|grep|log|ls-files|merge-base|reflog|remote|rev-list|rev-parse"
     r"|shortlog|show|stash list|status|tag|worktree list))(?:\s|$)"
 )
+_FOLDER_VARIABLE = re.compile(r"\$\{CLAUDE_(?:SKILL_DIR|PLUGIN_ROOT|PROJECT_DIR)\}")
 _WRITING_OPTION = re.compile(r"^find .*\s-(?:exec|execdir|delete|ok)\b|^sed .*(?<!\S)-i")
 
 
@@ -65,5 +67,6 @@ def _only_reads(command: str) -> bool:
 
 
 def _covers(limit: str, command: str) -> bool:
-    pattern = re.sub(r":\*$", " *", limit)
+    # The agent fills these in a rule too.
+    pattern = re.sub(r":\*$", " *", _FOLDER_VARIABLE.sub("*", limit))
     return command == pattern.removesuffix(" *") or fnmatchcase(command, re.sub(r"[\[?]", r"[\g<0>]", pattern))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from skill_studio.agents.catalog import Catalog
-from skill_studio.core.skill import SKILL_FILE, Tier
+from skill_studio.core.skill import SKILL_FILE, Skill, State, Tier
 from skill_studio.diagnosis.causes import finding_of
 from skill_studio.diagnosis.copies import same_version_plugins
 from skill_studio.diagnosis.finding import Finding
@@ -18,6 +18,12 @@ def why_absent(catalog: Catalog, name: str) -> Finding:
         if file and own and prefix in ("", plugin.name) and os.path.isfile(file):
             message = f"The marketplace's {plugin.name} has {own}, but the cached copy of the same version lacks it."
             return finding_of("plugin-stale", message, path=file)
+    for plugin in catalog.survey.plugins:
+        files = (plugin.folder / place / own / SKILL_FILE for place in ("skills", ".claude-plugin/skills", "."))
+        if own and prefix in ("", plugin.name) and (file := next(filter(os.path.isfile, files), None)):
+            message = f"{own} is in the plugin {plugin.name}, but none of the plugin's skills paths leads to it."
+            advice = "Put it under skills/ in the plugin, and in the marketplace's list of skills if there is one."
+            return finding_of("plugin-manifest", message, path=file)._replace(advice=advice)
     near = catalog.nearest_names(name.removeprefix("/"))
     places = dict.fromkeys(place for tier in Tier for place in catalog.places(tier))
     message = f'No skill is named "{name}".' + (f" Did you mean {' or '.join(near)}?" if near else "")
@@ -28,6 +34,16 @@ def why_absent(catalog: Catalog, name: str) -> Finding:
         advice = f"{world.pretty(stray)} is in none of those places. Move or link its folder into {world.pretty(home)}."
         return found._replace(advice=advice, path=stray)
     return found
+
+
+def broken_places(catalog: Catalog, name: str) -> Iterator[Skill]:
+    """The rows of whole skills folders, and of the named plugin, that could not be read. It may be in one."""
+    prefix = name.removeprefix("/").rpartition(":")[0]
+    for skill in catalog.skills:
+        if skill.state is State.NOT_LOADED and skill.reason:
+            is_plugins = skill.reason.code == "plugin-manifest" and skill.root.group == prefix
+            if is_plugins or (skill.path is not None and skill.path == skill.root.path):
+                yield skill
 
 
 def _likely_places(catalog: Catalog, name: str) -> Iterator[Path]:

@@ -54,6 +54,8 @@ def blocker(catalog: Catalog, skill: Skill, findings: list[Finding]) -> Finding 
 
 def chain(catalog: Catalog, skill: Skill | None, blocked_by: Finding | None) -> Iterator[ChainLink]:
     stop = _ORDER.index(CAUSES[blocked_by.code].stage) if blocked_by else len(_ORDER)
+    if blocked_by and blocked_by.code == "denied" and skill and not skill.state.is_listed:
+        stop = _ORDER.index(Stage.ENABLED)
     for at, stage in enumerate(_ORDER):
         if at < stop and skill:
             yield ChainLink(stage.value, Status.PASSED, _passed(catalog, skill, stage))

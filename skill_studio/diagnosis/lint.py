@@ -35,7 +35,8 @@ class Linter:
     def lint(self, catalog: Catalog) -> list[Finding]:
         """In the catalog's order, after the faults that belong to no one skill, less what the project ignores."""
         context = catalog.rules, catalog.survey.settings, catalog.world.cwd
-        kept = self._kept if context == self._context else {}
+        # A copy, because a worker that is out of date may still be running.
+        kept = dict(self._kept) if context == self._context else {}
         judge = Judge(catalog, portable=self._portable, kept=kept)
         findings = [*judge.problems()]
         findings += (found for skill in catalog.skills if skill.tier is not Tier.BUNDLED for found in judge.of(skill))

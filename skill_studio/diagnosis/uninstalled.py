@@ -94,6 +94,8 @@ class _Search:
                 root = replace(self._root(folder), kind=Kind.COMMAND)
                 yield from (self.rules.read_skill(e, root, self.reader) for e in find_commands(folder, self.reader))
                 continue
+            if folder.name == "skills" and any(name.endswith(".md") for name in names):
+                yield from self._loose(folder)
             files = sorted(name for name in names if name.lower() == SKILL_FILE.lower())
             if files:
                 yield from self._skill(folder / files[0])
@@ -104,6 +106,13 @@ class _Search:
                         pending.append(Path(entry.path))
                     elif entry.is_symlink() and not files:
                         yield from self._linked(Path(entry.path))
+
+    def _loose(self, folder: Path) -> Iterator[Skill]:
+        """A Markdown file among the skills is a page of the repository, unless it has a skill's fields."""
+        for found in find_skills(folder, self.reader):
+            if found.miss and found.miss.code == "loose-file":
+                skill = self.rules.read_skill(found, self._root(folder), self.reader)
+                yield from [skill] if skill.header.name and skill.header.description else []
 
     def _linked(self, link: Path) -> Iterator[Skill]:
         if os.path.lexists(link / SKILL_FILE):

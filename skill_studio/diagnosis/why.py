@@ -8,7 +8,7 @@ from skill_studio.agents.catalog import Catalog
 from skill_studio.agents.loading import load, walk_for
 from skill_studio.core.skill import Skill, State, Tier
 from skill_studio.core.text import plural
-from skill_studio.diagnosis.absent import why_absent
+from skill_studio.diagnosis.absent import broken_places, why_absent
 from skill_studio.diagnosis.chain import ChainLink, blocker, chain
 from skill_studio.diagnosis.excerpt import Excerpt, Excerpts
 from skill_studio.diagnosis.finding import Finding
@@ -127,8 +127,9 @@ def _waiting(skills: Sequence[Skill]) -> list[Skill]:
 
 
 def _of_nothing(catalog: Catalog, name: str) -> Explanation:
-    found, excerpts = why_absent(catalog, name), Excerpts(catalog)
-    causes = tuple(Shown(each, excerpts.of(each)) for each in (found, *Judge(catalog).problems()))
+    found, judge, excerpts = why_absent(catalog, name), Judge(catalog), Excerpts(catalog)
+    places = {each.message: each for skill in broken_places(catalog, name) for each in judge.of(skill)}
+    causes = tuple(Shown(each, excerpts.of(each)) for each in (found, *places.values(), *judge.problems()))
     return Explanation(
         name, found.message.partition(" Searched: ")[0], found, tuple(chain(catalog, None, found)), causes
     )

@@ -74,7 +74,9 @@ def git_ignored(world: World, paths: Sequence[str], *, use_index: bool = True) -
     return {os.fsdecode(path).removeprefix("./") for path in done.stdout.split(b"\0") if path}
 
 
-def walk(world: World, *, into_ignored: bool = False) -> Iterator[tuple[str, list[os.DirEntry[str]]]]:
+def walk(
+    world: World, *, into_ignored: bool = False, skipped: str = ""
+) -> Iterator[tuple[str, list[os.DirEntry[str]]]]:
     """Each folder with its entries, shallowest first, up to the limit. Links are not followed."""
     level, count = [""], 0
     while level:
@@ -88,7 +90,11 @@ def walk(world: World, *, into_ignored: bool = False) -> Iterator[tuple[str, lis
             except OSError:
                 continue
             yield folder, entries
-            names = (entry.name for entry in entries if entry.is_dir(follow_symlinks=False) and entry.name != ".git")
+            names = (
+                entry.name
+                for entry in entries
+                if entry.is_dir(follow_symlinks=False) and entry.name not in (".git", skipped)
+            )
             below += [f"{folder}/{name}" if folder else name for name in names]
         ignored = set() if into_ignored else git_ignored(world, below, use_index=False)
         level = sorted(set(below) - ignored)
@@ -97,9 +103,9 @@ def walk(world: World, *, into_ignored: bool = False) -> Iterator[tuple[str, lis
 def find_holders(world: World, skills_folder: str, *, into_ignored: bool = False) -> Walk:
     """The folders below the working folder that hold `skills_folder`, such as `.claude/skills`."""
     marker, holders, count = skills_folder.partition("/")[0], [], 0
-    for folder, entries in walk(world, into_ignored=into_ignored):
+    for folder, entries in walk(world, into_ignored=into_ignored, skipped=marker):
         count += 1
-        is_candidate = folder and marker not in folder.split("/") and any(entry.name == marker for entry in entries)
+        is_candidate = folder and any(entry.name == marker for entry in entries)
         if is_candidate and os.path.lexists(world.cwd / folder / skills_folder):
             holders.append(folder)
     return Walk(tuple(holders), count < limits.WALKED_FOLDERS)

@@ -158,3 +158,9 @@ def test_a_draft_is_judged_by_its_unsaved_text(machine):
         ("invalid-value", 4, None),
         ("counts-from-one", 6, None),
     ]
+
+
+def test_a_loose_skill_in_a_repository_is_told_from_a_page(machine):
+    machine.write("project/skills/notes.md", NAMED)
+    machine.write("project/skills/index.md", "# All skills\n")
+    assert codes(machine, ".") == ["loose-file"]

@@ -124,3 +124,13 @@ def test_a_broken_server_file_is_no_cause_for_a_project_skill(machine):
     machine.skill("notes", ABOUT)
     machine.write("project/.mcp.json", "{")
     assert why(machine).causes == ()
+
+
+def test_a_missing_name_points_to_a_skills_folder_that_is_broken(machine):
+    machine.link("home/.claude/skills", "../gone")
+    assert [found.code for found, _ in why(machine).causes] == ["not-found", "broken-link"]
+
+
+def test_a_skill_that_its_plugin_does_not_reach_is_found(machine):
+    machine.write(f"{machine.plugin()}/.claude-plugin/skills/notes/SKILL.md")
+    assert why(machine, "kit:notes").blocked_by.code == "plugin-manifest"

@@ -91,6 +91,7 @@ FIRES = {
         body("A trial costs $0."),
         body("Seats are $5 a month.", "argument-hint: plan"),
         body("It is $3 today."),
+        body("Use `$1` and $ARGUMENTS:\n```md\n---\ndescription: d\n---\nFix $1\n```"),
         body("试用价格为 $0。"),
         body("```sh\necho $1\n```"),
         body("Sum with `awk '{s+=$2} END {print s}'`.", "argument-hint: file"),
@@ -108,6 +109,7 @@ FIRES = {
         body("```markdown\nFiles: !`ls`\n```"),
         body("For example:\n```\n!`ls`\n```"),
         body("Write !`command` to run one."),
+        body("An example:\n\n    !`ls`"),
     ],
     "shell-not-allowed": [body("State: !`npm test`", "allowed-tools: Bash(git log *)", "user-invocable: false")],
     "arguments-in-shell": [body("!`echo $ARGUMENTS`"), body("```!\ncat $file\n```", "arguments: file")],
@@ -164,7 +166,10 @@ NEIGHBOURS = {
         body("Plugins have `${CLAUDE_PLUGIN_ROOT}`."),
     ],
     "shell-in-example": [body("Branch: !`git branch`"), body("```\n!`ls`\n```"), body("```!\nls\n```\nGo!`x`")],
-    "shell-not-allowed": [body("!`npm test` !`git status`", "allowed-tools: Bash(npm *)")],
+    "shell-not-allowed": [
+        body("!`npm test` !`git status`", "allowed-tools: Bash(npm *)"),
+        body("!`node --version` !`${CLAUDE_SKILL_DIR}/x a`", "allowed-tools: Bash(${CLAUDE_SKILL_DIR}/x *)"),
+    ],
     "arguments-in-shell": [body("!`ls | awk '{print $1}'` for $ARGUMENTS")],
     "missing-file": [
         body("See [me](SKILL.md), [site](https://example.com/a.md), [top](#top) and [any](path/to/file.md)."),

@@ -4,9 +4,10 @@ import os
 import re
 import unicodedata
 from collections.abc import Iterator
+from itertools import islice
 
 from skill_studio.core.text import plural
-from skill_studio.diagnosis.checks.subject import Change, Fault, Subject, brief
+from skill_studio.diagnosis.checks.subject import MOST_EXAMINED, Change, Fault, Subject, brief
 from skill_studio.diagnosis.finding import Finding, Fix, Link
 from skill_studio.sources.folders import link_text
 
@@ -61,7 +62,8 @@ def hidden_text(subject: Subject) -> Iterator[Finding]:
     if not _RUN.search(unusual):
         return
     has_right_to_left, start = bool(_RIGHT_TO_LEFT.search(unusual)), int(text.startswith("\ufeff"))
-    runs = [run for run in _RUN.finditer(text, start) if not _is_spelling(run, has_right_to_left)]
+    hidden = (run for run in _RUN.finditer(text, start) if not _is_spelling(run, has_right_to_left))
+    runs = list(islice(hidden, MOST_EXAMINED))
     fix = subject.fix([Change(*run.span(), "") for run in runs])
     yield from subject.line_by_line("hidden-text", (Fault(*run.span(), _described(run[0])) for run in runs), fix)
 

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Callable, Iterator
 from functools import cache, partial
+from itertools import islice
 
 from skill_studio.core.substitution import Placeholder, Syntax, find_placeholders
 from skill_studio.diagnosis.checks.markdown import Block
-from skill_studio.diagnosis.checks.subject import MOST_OF_A_KIND, Change, Fault, Subject, brief
+from skill_studio.diagnosis.checks.subject import MOST_EXAMINED, MOST_OF_A_KIND, Change, Fault, Subject, brief
 from skill_studio.diagnosis.finding import Finding
 
 # Where a missing argument leaves `$N` alone, nobody types enough words to reach `$50`.
@@ -30,6 +31,7 @@ _PRICE_AFTER = re.compile(
 _OWN_DOLLARS = re.compile(r"\b(?:[gmn]?awk|perl|sed|local|replace\w*|rewrite|WHERE|VALUES|SET|basename|dirname)\b")
 _SCRIPT = re.compile(r"#!/|\b\w+ ?\(\) ?\{|\bfunction \w|\b[gmn]?awk\b[^\n]*'[^'\n]*\n")
 _OTHER_PRICE = re.compile(r"\$[0-9](?:[0-9]|[.,][0-9]|[KMk]\b| (?:each|off|fee)\b)")
+_OWN_FRONTMATTER = re.compile(r"[^\n]*\n---\r?\n[\w-]+:")
 _TEACHES = re.compile(r"syntax|back-?reference|capture group|positional|regex|placeholder|parameteri[sz]ed", re.I)
 _PRICE, _CODE, _COMMAND = "a price", "code", "a command, which may well take an argument"
 _COMMAND_LANGUAGES = ("", "!", "bash", "sh", "shell", "zsh", "console", "text", "markdown", "md", "yaml", "json")
@@ -42,7 +44,7 @@ def placeholder_faults(subject: Subject) -> Iterator[Finding]:
     shift = subject.body_start
     found = [
         Placeholder(start + shift, end + shift, kind, argument)
-        for start, end, kind, argument in find_placeholders(subject.document.body, names, syntax)
+        for start, end, kind, argument in islice(find_placeholders(subject.document.body, names, syntax), MOST_EXAMINED)
         if kind != "escape"
     ]
     accidents = _accidents(subject, found)
@@ -60,6 +62,8 @@ def placeholder_faults(subject: Subject) -> Iterator[Finding]:
 def _accidents(subject: Subject, found: list[Placeholder]) -> dict[Placeholder, str]:
     """The `$N` that their author did not mean as arguments, each with what it is instead."""
     is_declared = any(key in subject.values for key in ("argument-hint", "arguments"))
+    if not is_declared and _teaches_placeholders(subject, found):
+        return {each: _CODE for each in found if each.kind == "position"}
     is_declared |= any(each.kind != "position" for each in found)
     is_script = cache(partial(_is_script, subject.text))
     looks = {each: _looks_like(subject, each, is_declared, is_script) for each in found if each.kind == "position"}
@@ -73,6 +77,12 @@ def _accidents(subject: Subject, found: list[Placeholder]) -> dict[Placeholder, 
         else:
             reached.add(each.argument)
     return accidents
+
+
+def _teaches_placeholders(subject: Subject, found: list[Placeholder]) -> bool:
+    """It shows other skills or commands, each with its own frontmatter and its own `$N`."""
+    blocks = {subject.markdown.block_at(each.start) for each in found if each.kind == "position"}
+    return any(block and _OWN_FRONTMATTER.match(subject.text, block.start) for block in blocks)
 
 
 def _looks_like(

@@ -9,7 +9,7 @@ from skill_studio.core.marked import Mark, MarkedText
 from skill_studio.core.skill import State
 from skill_studio.core.snippets import Snippet
 from skill_studio.core.steps import Caller
-from skill_studio.diagnosis.checks.subject import MOST_OF_A_KIND, Fault, Subject, brief
+from skill_studio.diagnosis.checks.subject import Fault, Subject, brief
 from skill_studio.diagnosis.finding import Finding
 
 _EXAMPLE = re.compile(r"\b(?:examples?|e\.g\.|syntax|for instance|like this|such as)(?!\w)|例如|示例|比如|语法")
@@ -36,7 +36,10 @@ def _is_example(subject: Subject, snippet: Snippet) -> bool:
     if _STAND_IN.fullmatch(snippet.command):
         return True
     if block is None:
-        return bool(_EXAMPLE.search(markdown.before(snippet.start)[-40:].lower()))
+        before = markdown.before(snippet.start)
+        is_set_off = before.startswith(("    ", "\t", ">"))
+        lead = markdown.lead_in(snippet.start - len(before)) if is_set_off else ""
+        return bool(_EXAMPLE.search(f"{lead} {before[-40:]}".lower())) or markdown.span_at(snippet.start) is not None
     if block.language.startswith("!"):
         return False
     # A fence that holds nothing else is a frame for the command's output.
@@ -56,6 +59,6 @@ def _refused(subject: Subject) -> Iterator[Fault]:
         return reason.text if reason and reason.code == "shell-not-allowed" else None
 
     if refusal("\n".join(subject.text[start:end] for start, end, _ in subject.snippets)):
-        for start, end, _ in subject.snippets[: 10 * MOST_OF_A_KIND]:
+        for start, end, _ in subject.snippets:
             if message := refusal(subject.text[start:end]):
                 yield Fault(start, end, message)

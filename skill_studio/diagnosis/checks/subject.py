@@ -16,6 +16,8 @@ from skill_studio.diagnosis.checks.markdown import Markdown
 from skill_studio.diagnosis.finding import Edit, Finding, Fix
 
 MOST_OF_A_KIND = 50
+# Past this many matches in one file, a check stops looking.
+MOST_EXAMINED = 2_000
 _LONGEST_CHARACTER = 4
 
 
@@ -53,7 +55,10 @@ class Subject:
         if "!" not in self.text or ("!`" not in self.text and "```!" not in self.text):
             return []
         found = find_snippets(self.document.body) if self.rules.runs_snippets(self.survey, self.skill) else []
-        return [Snippet(start + self.body_start, end + self.body_start, command) for start, end, command in found]
+        return [
+            Snippet(start + self.body_start, end + self.body_start, command)
+            for start, end, command in found[:MOST_EXAMINED]
+        ]
 
     def search(self, pattern: re.Pattern[str], first: str) -> re.Match[str] | None:
         """The body's first match of a pattern that starts with `first`, which is much faster to look for."""

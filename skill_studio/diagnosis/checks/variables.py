@@ -9,7 +9,7 @@ from skill_studio.diagnosis.finding import Finding
 
 _SKILL_DIR = "CLAUDE_SKILL_DIR"
 _OWN_FOLDER = r"(?:CLAUDE_)?SKILLS?_(?:BASE_)?(?:DIR|DIRECTORY|ROOT|PATH|HOME|FOLDER)"
-_NAME = rf"{_OWN_FOLDER}|CLAUDE_PLUGIN_(?:ROOT|DATA|DIR)|PLUGIN_ROOT"
+_NAME = rf"{_OWN_FOLDER}|CLAUDE_PLUGIN_(?:ROOT|DATA|DIR)|PLUGIN_ROOT|CLAUDE_PROJECT_(?:ROOT|PATH)"
 _DOLLAR = re.compile(rf"\$(?:({_NAME})\b|\{{({_NAME}|ARGUMENTS)(:?-[^}}\n]{{0,200}})?\}}|(ARGUMENT)\b)")
 _BRACED = re.compile(r"\{\{? ?((?i:skill[-_]?(?:dir|root|path)|basedir)) ?\}\}?(?=/)")
 _EXPLAINS = r"=|[`*}]* *(?:=|:(?![-=])|—|is\b|means\b|refers\b|stands\b|with\b|to the\b|是|为|指)"
@@ -64,7 +64,8 @@ def _is_used(subject: Subject, match: re.Match[str], name: str) -> bool:
 def _better(name: str, known: Mapping[str, str | None]) -> str:
     if name.startswith("ARGUMENT"):
         return "$ARGUMENTS"
-    wanted = name if name in known else "CLAUDE_PLUGIN_ROOT" if "PLUGIN" in name else _SKILL_DIR
+    nearest = "CLAUDE_PLUGIN_ROOT" if "PLUGIN" in name else "CLAUDE_PROJECT_DIR" if "PROJECT" in name else _SKILL_DIR
+    wanted = name if name in known else nearest
     return f"${{{wanted}}}" if wanted in known and not name.startswith("SKILLS") else ""
 
 
