@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from typing import NamedTuple
 
 from skill_studio.core.tools import parse_rule
@@ -67,6 +68,12 @@ def _only_reads(command: str) -> bool:
 
 
 def _covers(limit: str, command: str) -> bool:
+    exact, pattern = _forms(limit)
+    return command == exact or fnmatchcase(command, pattern)
+
+
+@lru_cache(maxsize=1_024)
+def _forms(limit: str) -> tuple[str, str]:
     # The agent fills these in a rule too.
     pattern = re.sub(r":\*$", " *", _FOLDER_VARIABLE.sub("*", limit))
-    return command == pattern.removesuffix(" *") or fnmatchcase(command, re.sub(r"[\[?]", r"[\g<0>]", pattern))
+    return pattern.removesuffix(" *"), re.sub(r"[\[?]", r"[\g<0>]", pattern)

@@ -34,7 +34,7 @@ class Copies:
         if skill.name in self._bundled and skill.handles:
             message = f"{self.catalog.rules.title} has a bundled skill named {skill.name} too."
             found = finding_of("replaces-bundled", message, skill.id, skill.path)
-            is_first = self.catalog.find(skill.name) is skill
+            is_first = all(reason.code != "shadowed" for reason in skill.reasons)
             yield found._replace(effect="This one takes its place.") if is_first else found
         if skill.root.plugin_id and (plugin := self._cached_plugins.get(skill.root.plugin_id)):
             yield from self._stale(skill, plugin)

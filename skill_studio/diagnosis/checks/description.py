@@ -17,6 +17,7 @@ _WHEN_HEADING = re.compile(r"# *(?i:when to (?:use|activate|invoke|apply)|trigge
 # Where a script has no spaces, two characters count as a word.
 _WORD = re.compile(r"[A-Za-z0-9À-ӿ]+|\w{1,2}")
 _FEWEST_WORDS = 4
+_LONGEST_ESCAPE = len("&quot;")
 
 
 def lost_to_comment(subject: Subject) -> Iterator[Finding]:
@@ -37,9 +38,11 @@ def lost_to_comment(subject: Subject) -> Iterator[Finding]:
 
 
 def cut_short(subject: Subject) -> Iterator[Finding]:
-    longest = subject.rules.longest_text(subject.survey)
-    text = subject.rules.whole_text(subject.skill)
-    if longest and (length := utf16_length(text)) > longest and not subject.header.hidden_from_model:
+    longest, skill = subject.rules.longest_text(subject.survey), subject.skill
+    if not longest or _LONGEST_ESCAPE * len(f"{skill.description}{subject.header.when_to_use}{skill.suffix}") < longest:
+        return
+    text = subject.rules.whole_text(skill)
+    if (length := utf16_length(text)) > longest and not subject.header.hidden_from_model:
         lost = text[len(utf16_head(text, longest - 1)) :]
         message = f'Its description has {length:,} characters and is cut at {longest:,}, losing "{brief(lost, 200)}".'
         start = subject.key_range("description")[0]
@@ -53,7 +56,10 @@ def vague(subject: Subject) -> Iterator[Finding]:
     if header.hidden_from_model or (frontmatter.error and not frontmatter.is_repaired):
         return
     text = f"{header.description} {header.when_to_use if 'when_to_use' in subject.rules.fields else ''}".strip()
-    where, says_when = subject.key_range("description"), "when" in text or _SAYS_WHEN.search(text.lower())
+    says_when = "when" in text or _SAYS_WHEN.search(text.lower())
+    if says_when and text.count(" ") >= _FEWEST_WORDS:
+        return
+    where = subject.key_range("description")
     unseen = [key for key in subject.values if key not in subject.rules.fields and _TRIGGER_KEY.fullmatch(key)]
     if not text:
         message = f'It has no description, so the model gets "{brief(subject.skill.description)}".'

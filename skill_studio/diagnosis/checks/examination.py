@@ -45,11 +45,9 @@ def _not_portable(subject: Subject, *, is_enforced: bool) -> Iterator[Finding]:
     if skill.kind is not Kind.SKILL or (not is_enforced and (frontmatter.error or not frontmatter.is_present)):
         return
     for key, message in keyed_faults(subject.header, subject.folder.name if subject.folder else ""):
-        found = subject.finding("not-portable", message, subject.key_range(key))
-        if is_enforced:
-            yield found._replace(severity=Severity.ERROR)
-        elif key in OPEN_FIELDS:
-            yield found
+        if is_enforced or key in OPEN_FIELDS:
+            found = subject.finding("not-portable", message, subject.key_range(key))
+            yield found._replace(severity=Severity.ERROR) if is_enforced else found
     if not is_enforced and isinstance(subject.values.get("argument-hint"), list | dict):
         message = "argument-hint is read as a list, and some agents refuse a skill unless it is text."
         yield subject.finding("not-portable", message, subject.value_range("argument-hint"), advice="Put it in quotes.")

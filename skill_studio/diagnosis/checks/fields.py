@@ -110,7 +110,10 @@ def unusable_name(subject: Subject) -> Iterator[Finding]:
     skill, name = subject.skill, subject.header.name.strip()
     if skill.kind is not Kind.SKILL or subject.folder is None:
         name = ""
-    folder, where = subject.folder.name if subject.folder else "", subject.value_range("name")
+    folder = subject.folder.name if subject.folder else ""
+    if folder.isascii() and len(f"{name}{skill.name}".split()) == 1:
+        return
+    where = subject.value_range("name")
     own = skill.name.rpartition(":")[2]
     if skill.tier is Tier.PLUGIN and own.isascii() and not folder.isascii() and len(own) >= len(folder) and "-" in own:
         message = f"A plugin's skill keeps only the ASCII letters of its folder, so {folder} becomes {skill.name}."

@@ -11,7 +11,7 @@ from skill_studio.core.header import Document
 from skill_studio.core.skill import Skill
 from skill_studio.core.snippets import Snippet, find_snippets
 from skill_studio.core.text import one_line
-from skill_studio.diagnosis.causes import finding_of
+from skill_studio.diagnosis.causes import CAUSES
 from skill_studio.diagnosis.checks.markdown import Markdown
 from skill_studio.diagnosis.finding import Edit, Finding, Fix
 
@@ -98,10 +98,16 @@ class Subject:
         self, code: str, message: str, where: tuple[int, int], fix: Fix | None = None, advice: str = ""
     ) -> Finding:
         start, end = where
-        found = finding_of(code, message, self.skill.id, self.skill.path)
+        cause = CAUSES[code]
         line_start = self.text.rfind("\n", 0, start) + 1 or int(self.text.startswith("\ufeff"))
-        return found._replace(
-            advice=advice or found.advice,
+        return Finding(
+            code,
+            cause.severity,
+            message,
+            cause.effect,
+            advice or cause.advice,
+            self.skill.id,
+            self.skill.path,
             line=self.document.line_at(start),
             column=max(start - line_start, 0) + 1,
             width=max(min(end, self.line_end(start)) - start, 0),
