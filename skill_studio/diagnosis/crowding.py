@@ -32,7 +32,8 @@ _FILE_KINDS = {
     "proto": "*.proto",
 }
 _ONE_KIND = re.compile(
-    rf"\*\.([a-z0-9]{{1,8}})\b(?!\.\w)|(?<![\w.])(?:\.([a-z0-9]{{1,8}})|({'|'.join(_FILE_KINDS)}))`?(?: files?\b| ?文件)"
+    rf"\*\.([a-z0-9]{{1,8}})\b(?!\.\w)"
+    rf"|(?<![\w.])(?:\.([a-z0-9]{{1,8}})|({'|'.join(_FILE_KINDS)}))`?(?: files?\b| ?文件)"
 )
 
 

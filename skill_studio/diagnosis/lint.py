@@ -16,6 +16,8 @@ from skill_studio.diagnosis.finding import Finding
 from skill_studio.diagnosis.ignoring import project_ignores
 from skill_studio.diagnosis.reasons import Reasons
 
+_FOREIGN = ("other-agent-folder", "plugin-disabled", "plugin-other-project")
+
 
 class _Kept(NamedTuple):
     header: Header
@@ -39,7 +41,9 @@ class Linter:
         kept = dict(self._kept) if context == self._context else {}
         judge = Judge(catalog, portable=self._portable, kept=kept)
         findings = [*judge.problems()]
-        findings += (found for skill in catalog.skills if skill.tier is not Tier.BUNDLED for found in judge.of(skill))
+        findings += (
+            found for skill in catalog.skills if skill.tier is not Tier.BUNDLED for found in _own(judge, skill)
+        )
         self._context, self._kept = context, {key: each for key, each in kept.items() if key in catalog.by_id}
         ignored, fault = project_ignores(catalog)
         heard = (found for found in findings if found.code not in ignored)
@@ -121,6 +125,12 @@ class Judge:
         return any(skill.path and skill.path.is_relative_to(cache) for cache in caches)
 
 
+def _own(judge: Judge, skill: Skill) -> list[Finding]:
+    """A fault in a skill that is not meant for this agent or this project must not fail its lint."""
+    is_foreign = skill.reason is not None and skill.reason.code in _FOREIGN
+    return judge.of(skill._replace(notes=()) if is_foreign else skill)
+
+
 def _is_read(skill: Skill) -> bool:
     """The agent reads this file's text, so faults in it count."""
     if skill.tier is Tier.BUNDLED or skill.kind not in (Kind.SKILL, Kind.COMMAND) or skill.state is State.DUPLICATE:
@@ -128,7 +138,7 @@ def _is_read(skill: Skill) -> bool:
     code = skill.reason.code if skill.reason else ""
     if skill.state is State.NOT_LOADED:
         return code == "agent-rejects" or (code == "not-offered" and skill.content is not None)
-    return code not in ("plugin-disabled", "plugin-other-project")
+    return code not in _FOREIGN
 
 
 def _is_setting(found: Finding) -> bool:

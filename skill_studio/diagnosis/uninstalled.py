@@ -62,14 +62,14 @@ class _Search:
         projects = (root.path for root in bare.roots if root.tier is Tier.PROJECT and root.kind is Kind.SKILL)
         self.live_roots = {path.parts[-2:] for path in projects if path}
         self.plugins: dict[Path, Plugin | None] = {}
-        self.entries = cache(self._entries)
+        self.entries, self.upwards = cache(self._entries), cache(self._ancestry)
 
     def at(self, path: Path) -> Iterator[Skill]:
         if os.path.isdir(path):
             yield from self._below(path)
         elif path.name.lower() == SKILL_FILE.lower():
             yield from self._skill(path)
-        elif folder := next((each for each in self._upwards(path.parent) if (each / SKILL_FILE).is_file()), None):
+        elif folder := next((each for each in self.upwards(path.parent) if (each / SKILL_FILE).is_file()), None):
             yield from self._skill(folder / SKILL_FILE)
         elif path.suffix == ".md":
             kind = Kind.COMMAND if "commands" in path.parts[-4:] else Kind.SKILL
@@ -88,7 +88,7 @@ class _Search:
                 continue
             entries = list_folder(folder)
             names = {entry.name for entry in entries}
-            if Path(MANIFEST).parts[0] in names:
+            if _MARKETPLACE.parts[0] in names:
                 self._plugin_at(folder)
             if folder.name == "commands" and self._has_commands(folder.parent):
                 root = replace(self._root(folder), kind=Kind.COMMAND)
@@ -128,7 +128,7 @@ class _Search:
         folder, miss = file.parent, None
         root, name = self._root(folder.parent, folder), folder.name
         plugin = self.plugins.get(root.plugin_dir) if root.plugin_dir else None
-        live = next((each for each in self._upwards(folder) if each.parts[-2:] in self.live_roots), None)
+        live = next((each for each in self.upwards(folder) if each.parts[-2:] in self.live_roots), None)
         if live and not plugin:
             root, name = Root(Tier.PROJECT, live), "/".join(folder.relative_to(live).parts)
         elif plugin and plugin.skill_paths == (usual := plugin.folder / "skills",) and usual in folder.parents:
@@ -139,25 +139,23 @@ class _Search:
         yield self.rules.read_skill(found, root, self.reader)
 
     def _root(self, path: Path, folder: Path | None = None) -> Root:
-        plugin = next(filter(None, map(self._plugin_at, self._upwards(folder or path))), None)
+        plugin = next(filter(None, map(self._plugin_at, self.upwards(folder or path))), None)
         if plugin is None:
             return Root(Tier.PROJECT, path)
         return Root(Tier.PLUGIN, path, plugin.name, plugin_id=plugin.id, plugin_dir=plugin.folder)
 
-    def _upwards(self, folder: Path) -> Iterator[Path]:
+    def _ancestry(self, folder: Path) -> tuple[Path, ...]:
         """Up to the repository's root, and short of home."""
-        for each in (folder, *folder.parents):
-            if each == self.survey.world.home:
-                return
-            yield each
-            if os.path.lexists(f"{each}{os.sep}.git"):
-                return
+        if folder == self.survey.world.home:
+            return ()
+        is_top = folder.parent == folder or os.path.lexists(f"{folder}{os.sep}.git")
+        return (folder,) if is_top else (folder, *self.upwards(folder.parent))
 
     def _plugin_at(self, folder: Path) -> Plugin | None:
         if Tier.PLUGIN not in self.rules.ranks:
             return None
         if folder not in self.plugins:
-            entries = [entry for each in (folder, *folder.parents) for entry in self.entries(each).get(folder, ())]
+            entries = self.entries(folder).get(folder, [])
             plugin = None
             if entries or os.path.lexists(f"{folder}{os.sep}{MANIFEST}"):
                 listed = [path for entry in entries for path in as_texts(entry.get("skills"))]
@@ -167,10 +165,11 @@ class _Search:
         return self.plugins[folder]
 
     def _entries(self, folder: Path) -> dict[Path, list[dict[str, Any]]]:
-        """A marketplace's rows, by the folder that each one's plugin is in."""
+        """The rows of the nearest marketplace, by the folder that each one's plugin is in."""
+        if not os.path.lexists(f"{folder}{os.sep}{_MARKETPLACE}"):
+            return {} if folder.parent == folder else self.entries(folder.parent)
         rows: dict[Path, list[dict[str, Any]]] = {}
-        if os.path.lexists(f"{folder}{os.sep}{_MARKETPLACE}"):
-            for row in map(as_dict, as_list(read_json(folder / _MARKETPLACE, self.reader).data.get("plugins"))):
-                if source := as_text(row.get("source")):
-                    rows.setdefault(Path(os.path.normpath(folder / source)), []).append(row)
+        for row in map(as_dict, as_list(read_json(folder / _MARKETPLACE, self.reader).data.get("plugins"))):
+            if source := as_text(row.get("source")):
+                rows.setdefault(Path(os.path.normpath(folder / source)), []).append(row)
         return rows

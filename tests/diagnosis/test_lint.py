@@ -164,3 +164,15 @@ def test_a_loose_skill_in_a_repository_is_told_from_a_page(machine):
     machine.write("project/skills/notes.md", NAMED)
     machine.write("project/skills/index.md", "# All skills\n")
     assert codes(machine, ".") == ["loose-file"]
+
+
+def test_another_agents_skill_cannot_fail_this_agents_lint(machine):
+    machine.write("home/.agents/skills/team/notes/SKILL.md", NAMED)
+    assert codes(machine) == ["other-agent-folder"]
+
+
+def test_a_marketplace_row_makes_a_folder_a_plugin(machine):
+    machine.write("project/kit/notes/SKILL.md", skill_text(ABOUT, "Run ${CLAUDE_PLUGIN_ROOT}/bin/x."))
+    rows = [{"name": "kit", "source": "./kit", "skills": ["./notes"]}]
+    machine.write("project/.claude-plugin/marketplace.json", {"plugins": rows})
+    assert codes(machine, ".") == []
