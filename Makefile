@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
-.PHONY: demo test
+.PHONY: demo test bench screenshots
 
 demo: .venv/installed
 	$(BIN)/skill-studio --demo
@@ -11,6 +11,13 @@ test: .venv/installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/pytest -q -n auto
+
+bench: .venv/installed
+	$(if $(SKILLS),,$(error Name a folder of skills: make bench SKILLS=FOLDER))
+	$(BIN)/python -m tests.benchmarks "$(SKILLS)"
+
+screenshots: .venv/installed
+	$(BIN)/python -m tests.screenshots
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -1,14 +1,21 @@
 """A scratch copy of the built-in example."""
 
 import json
+import os
 import shutil
 import sys
 import tempfile
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
+from skill_studio.agents.conversation import Conversation, Touched
+from skill_studio.agents.loading import load_catalog
+from skill_studio.core.budget import Listing
+from skill_studio.sources.logs_index import folder_name
 from skill_studio.sources.world import World
 
 _DAY_MS = 86_400_000
@@ -37,7 +44,44 @@ def lay_demo(home: Path, outer: World) -> World:
     for name, target in demo["links"].items():
         _link(home / name, target)
     env = {name: outer.env[name] for name in _KEPT_VARIABLES if name in outer.env} | {"HOME": str(home)}
-    return World(home=home, cwd=home / "shop", env=env, now=outer.now, managed_dir=home / "managed", is_demo=True)
+    world = World(home=home, cwd=home / "shop", env=env, now=outer.now, managed_dir=home / "managed", is_demo=True)
+    _write_logs(world, demo["conversations"])
+    return world
+
+
+def _write_logs(world: World, conversations: list[dict[str, Any]]) -> None:
+    """The logs that the agent would have left, had it been taken through these steps."""
+    catalog = load_catalog(world)
+    folder = (catalog.rules.logs_folder(world) or world.home) / folder_name(world.cwd)
+    folder.mkdir(parents=True)
+    for conversation in conversations:
+        began = world.now - conversation["hours_ago"] * 3_600
+        records = [_listing_record(catalog.listing, is_initial=True)]
+        for turn in Conversation(catalog).through(conversation["steps"]).turns:
+            records.append(_step_record(turn.step, f"{conversation['id']}-{len(records)}"))
+            if isinstance(turn, Touched) and turn.listing.entries:
+                records.append(_listing_record(turn.listing, is_initial=False))
+        for serial, record in enumerate(records):
+            when = datetime.fromtimestamp(began + 47 * serial, UTC).isoformat()
+            record.update(cwd=str(world.cwd), timestamp=when, version="2.1.358")
+        path = folder / f"{conversation['id']}.jsonl"
+        path.write_text("".join(json.dumps(record, separators=(",", ":")) + "\n" for record in records), "utf-8")
+        os.utime(path, (began, began))
+
+
+def _listing_record(listing: Listing, *, is_initial: bool) -> dict[str, object]:
+    attachment = {"type": "skill_listing", "isInitial": is_initial, "content": "\n".join(listing.lines)}
+    return {"type": "attachment", "attachment": attachment}
+
+
+def _step_record(step: str, call_id: str) -> dict[str, object]:
+    verb, _, rest = step.partition(" ")
+    if verb.startswith("/"):
+        typed = f"<command-message>{verb[1:]}</command-message>\n<command-name>{verb}</command-name>"
+        return {"type": "user", "message": {"content": typed}}
+    name, given = ("Skill", {"skill": rest}) if verb == "call" else (verb.title(), {"file_path": rest})
+    call = {"type": "tool_use", "id": call_id, "name": name, "input": given}
+    return {"type": "assistant", "message": {"model": "claude-sonnet-4-6", "content": [call]}}
 
 
 def _link(path: Path, target: str) -> None:

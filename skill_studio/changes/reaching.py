@@ -98,7 +98,7 @@ def _switched_on(catalog: Catalog, skills: Sequence[Skill]) -> list[Write]:
             edits += rules.plugin_switch(catalog.survey, skill, True, scope)
         else:
             edits += rules.switch(catalog.survey, skill, "on", scope)
-        plan = settings_plan("", edits)
+        plan = settings_plan("", edits, settings=catalog.survey.settings)
         writes = [each for each in plan.operations if isinstance(each, Write)]
         catalog = load(world, rules.name, catalog.survey.extras, catalog, plan.drafts)
         after = catalog.by_id.get(skill.id)

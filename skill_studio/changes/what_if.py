@@ -38,7 +38,7 @@ def what_if_plan(catalog: Catalog, levels: Levels, budget: int | None = None, sc
     parts = [f"switch {plural(len(levels), 'skill')}"] if levels else []
     parts += ["raise the budget"] if after.listing.budget != catalog.listing.budget else []
     title = (" and ".join(parts) or "leave the listing as it is").capitalize()
-    return settings_plan(title, draft.edits(), warnings=unmet(after, levels, budget))
+    return settings_plan(title, draft.edits(), warnings=unmet(after, levels, budget), settings=catalog.survey.settings)
 
 
 def unmet(after: Catalog, levels: Levels, budget: int | None = None) -> list[str]:

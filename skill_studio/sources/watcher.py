@@ -23,6 +23,11 @@ class _Targets(NamedTuple):
     """Watched alone, because a watch on a file dies when the file is replaced, and a missing path cannot have one."""
     wanted: frozenset[str]
     """The paths whose coming and going matters in those parents."""
+    identities: frozenset[tuple[str, int]]
+    """A watch stays with its folder, even when another takes its name."""
+
+    def covers(self, other: "_Targets") -> bool:
+        return all(theirs <= ours for ours, theirs in zip(self, other, strict=True))
 
 
 def _targets(trees: Iterable[Path], files: Iterable[Path]) -> _Targets:
@@ -34,7 +39,15 @@ def _targets(trees: Iterable[Path], files: Iterable[Path]) -> _Targets:
                 path = path.parent
             parents.add(str(path.parent))
             wanted.add(str(path))
-    return _Targets(frozenset(filter(os.path.isdir, real_trees.values())), frozenset(parents), frozenset(wanted))
+    existing = frozenset(filter(os.path.isdir, real_trees.values()))
+    return _Targets(existing, frozenset(parents), frozenset(wanted), frozenset(map(_identity, existing | parents)))
+
+
+def _identity(folder: str) -> tuple[str, int]:
+    try:
+        return folder, os.stat(folder).st_ino
+    except OSError:
+        return folder, 0
 
 
 class Watcher:
@@ -51,7 +64,7 @@ class Watcher:
         """Watch these from now on, whether or not they exist yet."""
         targets = _targets(trees, files)
         with self._lock:
-            if targets == self._targets or self._is_closed:
+            if self._is_closed or ((current := self._targets) and current.covers(targets)):
                 return
             self._stopping.set()
             self._targets, self._stopping = targets, threading.Event()

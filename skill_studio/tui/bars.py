@@ -27,7 +27,7 @@ def status_bar(studio: Studio, catalog: Catalog, width: int) -> list[Line]:
     # Each part with its importance: the least important go first when there is no room.
     parts: list[tuple[int, list[Run]]] = [
         (5, [(" Skill Studio ", "chip"), " "]),
-        (3, [(" demo ", "warn on-warn"), " "] if world.is_demo else []),
+        (6, [(" demo ", "warn on-warn"), " "] if world.is_demo else []),
         (2, [(f" {folder}  ", "bold")]),
         (9, [(f" {catalog.rules.name}", "secondary bold@do:pick_agent"), (f"{window}  ", "muted")]),
         (4, [(f" ● {states[State.ACTIVE]:,} active ", "ok")]),

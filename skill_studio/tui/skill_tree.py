@@ -70,7 +70,9 @@ class SkillTree(Vertical):
         self._apply_filter(moves=False)
         if is_first:
             own = [at for at, row in enumerate(self.rows.rows) if row.skill and row.skill.state.is_listed]
-            self.rows.move_to(max(own[:200], key=self._usage, default=0), quietly=True)
+            self.rows.move_to(
+                max(own[:200], key=self._usage, default=self.rows.index_of(Tier.PROJECT) or 0), quietly=True
+            )
             self._select()
 
     def _usage(self, at: int) -> tuple[bool, float]:

@@ -210,6 +210,7 @@ class Studio:
             self.reload()
 
     def _linted(self, findings: Mapping[str, list[Finding]]) -> None:
+        self._watch()
         if findings != self.findings:
             self.findings = findings
             self._on_change()

@@ -9,7 +9,7 @@ from skill_studio.agents.catalog import Catalog
 from skill_studio.core.collation import sort_key
 from skill_studio.core.skill import Kind, Skill, State, Tier
 from skill_studio.diagnosis.finding import Severity
-from skill_studio.tui.paint.lines import Line, Run, line, spread
+from skill_studio.tui.paint.lines import Line, Run, fitted, line, spread
 from skill_studio.tui.paint.states import TIER_STYLES, glyph, state_style, state_word
 from skill_studio.tui.studio import Studio
 
@@ -83,7 +83,7 @@ def paint_row(row: Row, width: int, outline: Outline, studio: Studio) -> Line:
     if row.skill:
         return _skill_row(row, row.skill, width, outline, studio)
     if row.size is None:
-        return line(indent, (row.label, "muted italic"), wraps=False)
+        return line(indent, (fitted(row.label, width - len(indent) - 1), "muted italic"))
     arrow = (f"{indent}{'▾' if row.is_open else '▸'} ", "muted")
     count: Run = (f"{row.size:>5,} ", "muted")
     if row.depth:

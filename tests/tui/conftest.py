@@ -8,14 +8,17 @@ from skill_studio.changes.demo import lay_demo
 from skill_studio.tui.app import StudioApp
 from tests.tui.driving import settle
 
-NOON = 1_790_000_000
+NOW = 1_790_000_000
+PATH_LENGTH = 160
 
 
 @pytest.fixture
 def demo(tmp_path, monkeypatch):
     monkeypatch.setenv("TZ", "UTC")
     time.tzset()
-    return lay_demo(tmp_path.resolve() / "demo", World(home=tmp_path, cwd=tmp_path, now=NOON))
+    # Token counts include the paths, so these have the same length on every machine.
+    home = tmp_path.resolve() / "demo".ljust(PATH_LENGTH - len(str(tmp_path.resolve())), "-")
+    return lay_demo(home, World(home=tmp_path, cwd=tmp_path, now=NOW))
 
 
 @pytest.fixture

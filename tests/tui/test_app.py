@@ -3,6 +3,7 @@ import re
 
 import pytest
 
+from skill_studio.core.text import cells
 from skill_studio.tui.actions import ACTIONS, VIEWS
 from skill_studio.tui.paint.wrapping import row_starts
 from skill_studio.tui.themes import load_themes
@@ -86,13 +87,14 @@ def test_one_key_goes_round_the_problems_and_a_mistyped_name_is_explained(demo, 
 
 def test_the_mouse(demo, drive):
     async def click(pilot, text):
-        y, row = next((y, row) for y, row in enumerate(screen_text(pilot.app).split("\n")) if text in row)
-        await pilot.click(offset=(row.index(text), y))
+        above, found, _ = screen_text(pilot.app).partition(text)
+        assert found, f"{text} is not in\n{above}"
+        await pilot.click(offset=(cells(above.rpartition("\n")[2]), above.count("\n")))
         await settle(pilot)
 
     @drive(demo)
     async def _(pilot, studio):
-        await click(pilot, "scripts/route.py  ")
+        await click(pilot, "scripts/route.py       ")
         assert "import sys" in screen_text(pilot.app)
         for text in ("esc close", "Managed", "data-handling", "Pools", "read src/cart.ts"):
             await click(pilot, text)

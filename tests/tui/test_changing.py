@@ -27,7 +27,7 @@ def test_write_break_fix_remove_and_restore(machine, drive):
 
 
 def test_the_preview_follows_unsaved_text_and_a_save_keeps_the_other_bytes(machine, drive):
-    original = f"\ufeff---\r\ndescription: {HEALTHY}\r\n---\r\nOne\nTwo\u2028three\r\n".encode() + b"caf\xe9"
+    original = "\ufeff---\r\ndescription: A changelog.\r\n---\r\nOne\nTwo\u2028three\r\n".encode() + b"caf\xe9"
     path = machine.write("project/.claude/skills/notes/SKILL.md", original)
 
     @drive()

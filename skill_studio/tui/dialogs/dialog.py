@@ -53,4 +53,5 @@ class Dialog(ModalScreen[T | None]):
 
     def on_link_clicked(self, message: LinkClicked) -> None:
         message.stop()
-        self.app.simulate_key(message.link)
+        # A key that this screen sent itself would stop here, short of the bindings.
+        self.app.call_later(self.app.simulate_key, message.link)

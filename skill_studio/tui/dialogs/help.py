@@ -7,7 +7,7 @@ from skill_studio.tui.actions import GROUPS, MOVEMENT, Action, key_labels
 from skill_studio.tui.paint.lines import BLANK, Line, heading, line
 from skill_studio.tui.paint.states import STATE_STYLES
 
-_KEY_WIDTH = 16
+_KEY_WIDTH = 15
 _STATES = {
     State.ACTIVE: "Listed to the model with its description",
     State.NAME_ONLY: "Listed without a description",
@@ -34,7 +34,7 @@ def help_lines(view: str, keymap: Mapping[str, str], width: int) -> list[Line]:
     lines = []
     for title, actions in sorted(groups.items(), key=lambda group: group[1][0].scope != view):
         lines.append(heading(title, width))
-        lines += [_row(" ".join(key_labels(action, keymap)), "key", action.help) for action in actions]
+        lines += [_action(action, keymap, width) for action in actions]
         lines.append(BLANK)
     lines.append(heading("States", width))
     lines += [_row(f"{state.glyph} {state}", STATE_STYLES[state], meaning) for state, meaning in _STATES.items()]
@@ -48,6 +48,16 @@ def help_lines(view: str, keymap: Mapping[str, str], width: int) -> list[Line]:
         heading("Marks in Preview", width),
         *(_row(mark, mark, text) for mark, text in _MARKS.items()),
     ]
+
+
+def _action(action: Action, keymap: Mapping[str, str], width: int) -> Line:
+    """The id, for remapping, is shown where it fits."""
+    row = _row(" ".join(key_labels(action, keymap)), "key", action.help)
+    gap = width - len(row.text) - len(action.id)
+    if gap < 1:
+        return row
+    text = row.text + " " * gap + action.id
+    return row._replace(text=text, stretches=[(0, _KEY_WIDTH, "key"), (len(row.text), len(text), "muted dim")])
 
 
 def _row(sign: str, style: str, meaning: str) -> Line:

@@ -57,8 +57,11 @@ class Picking(Dialog[list[Candidate]]):
         )
         return spread([box, candidate.name], [(f" {candidate.path[-40:]} ", "muted")], width)
 
-    @on(RowList.Moved)
     def on_mount(self) -> None:
+        self._show_review()
+
+    @on(RowList.Moved)
+    def _show_review(self) -> None:
         if candidate := self.candidates.current:
             self._reviewing.run(partial(self._reviewed, candidate))
 

@@ -1,5 +1,6 @@
 """The text that the model gets, with every substitution marked."""
 
+import re
 from collections import defaultdict
 from functools import partial
 
@@ -7,6 +8,8 @@ from skill_studio.core.marked import Mark, MarkedText, Replacement
 from skill_studio.sources.world import World
 from skill_studio.tui.paint import highlight
 from skill_studio.tui.paint.lines import Line, Stretch
+
+_LIST_ITEM = re.compile(r" {0,12}(?:[-*+]|[0-9]{1,3}[.)]) ")
 
 
 def content_lines(content: MarkedText) -> list[Line]:
@@ -16,9 +19,14 @@ def content_lines(content: MarkedText) -> list[Line]:
     lines = highlight.split_lines(content.text)
     marks = _marks_by_line(content)
     return [
-        Line(text, partial(_stretches, text, language, marks.get(number)))
+        Line(text, partial(_stretches, text, language, marks.get(number)), _hang(text))
         for number, (text, language) in enumerate(zip(lines, highlight.languages(lines), strict=True))
     ]
+
+
+def _hang(text: str) -> int:
+    item = _LIST_ITEM.match(text)
+    return item.end() if item else 0
 
 
 def _stretches(text: str, language: str, marks: list[Stretch] | None) -> list[Stretch]:

@@ -25,7 +25,9 @@ def facts_line(view: Preview, tokens: int, width: int) -> list[Line]:
     values: list[Run] = []
     for label, value in view.values[:20]:
         values += [(f"{label} = ", "muted"), ("∅", "warn") if value is None else (value or '""', "ok bold"), "   "]
-    facts = joined([*((fact, _FACT_STYLES.get(fact, "muted")) for fact in view.facts), (f"~{tokens:,} tok", "muted")])
+    facts = joined(
+        [*((fact, _FACT_STYLES.get(fact, "muted")) for fact in view.facts), (f"~{tokens:,}\xa0tok", "muted")]
+    )
     if values and width_of(*values, *facts) <= width:
         return [spread([*values, ""], facts, width)]
     return [line(*runs) for runs in (values, facts) if runs]

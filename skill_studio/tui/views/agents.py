@@ -20,6 +20,7 @@ from skill_studio.tui.widgets.banner import Banner
 from skill_studio.tui.widgets.page import Page
 from skill_studio.tui.widgets.row_list import RowList
 
+_LONGEST_AGENT = 8
 _NARROWEST_NAME = 18
 _WIDEST_NAME = 34
 _WORDED_CELL = 10
@@ -29,7 +30,7 @@ _WIDEST_CELL = 15
 class AgentsView(View):
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio)
-        self.columns, self.reasons = Banner(), Page(id="reasons")
+        self.columns, self.reasons = Banner(id="agents"), Page(id="reasons")
         self.table: RowList[Row] = RowList(self._row, lambda row: row.name, id="comparison")
         self.table.placeholder = line(("Comparing…", "muted"))
         self.comparison: Comparison | None = None
@@ -67,16 +68,19 @@ class AgentsView(View):
 
     def _widths(self) -> tuple[int, int]:
         count, width = len(self.comparison.columns) if self.comparison else 1, self.size.width - 1
-        cell = min(max((width - _NARROWEST_NAME) // count, 2), _WIDEST_CELL)
-        return min(width - cell * count, _WIDEST_NAME), cell
+        cell = min(max((width - _NARROWEST_NAME) // count, 4), _WIDEST_CELL)
+        return min(width - cell * (count - 1) - max(cell, _LONGEST_AGENT - 1), _WIDEST_NAME), cell
 
     def _header(self, _width: int) -> list[Line]:
+        """Names too long for their column take turns on two lines."""
         name, cell = self._widths()
         columns = self.comparison.columns if self.comparison else ()
+        step = 1 if cell > _LONGEST_AGENT else 2
         titles = [
-            (f"{each.agent[: cell - (cell < 9)]:<{cell}}", "title" if each.is_in_use else "muted") for each in columns
+            (f"{each.agent[: cell * step]:<{cell * step}}", "title" if each.is_in_use else "muted") for each in columns
         ]
-        return [line(" " * name, *titles)]
+        rows = [line(" " * (name + cell * first), *titles[first::step]) for first in range(step)]
+        return [BLANK, *rows][-2:]
 
     def _row(self, row: Row, _width: int) -> Line:
         name, width = self._widths()
@@ -118,4 +122,5 @@ class AgentsView(View):
 def _word(cell: Cell, width: int) -> str:
     """In a narrow table the words are in the reasons below it."""
     is_elsewhere = cell.skill.reason is not None and cell.skill.reason.code == "other-agent-folder"
-    return "" if width < _WORDED_CELL else "missing" if is_elsewhere else state_word(cell.skill)
+    word = "" if width < _WORDED_CELL else "missing" if is_elsewhere else state_word(cell.skill)
+    return word if len(word) + 3 <= width else word.partition(" ")[0]

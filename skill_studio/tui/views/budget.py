@@ -40,14 +40,16 @@ class BudgetView(View):
         self.entries.placeholder = line(("Nothing is listed. n writes a skill, and i installs one.", "muted"))
         self.listing = Page(id="listing")
         self.listing.display = False
-        self._widest = 1
+        self._widest = 1.0
 
     def compose(self) -> ComposeResult:
         yield from (self.summary, self.entries, self.listing)
 
     def show(self) -> None:
         catalog = self.studio.start
-        self._widest = max((entry.wanted for entry in catalog.listing.entries), default=1) or 1
+        # Bundled skills would dwarf the user's own, so the longest of theirs run off the scale.
+        own = [entry for entry in catalog.listing.entries if catalog.by_id[entry.skill_id].tier is not Tier.BUNDLED]
+        self._widest = max((entry.wanted for entry in own or catalog.listing.entries), default=1) * 1.25 or 1
         self.summary.show(self._summary)
         self.entries.show(sorted(catalog.listing.entries, key=lambda entry: not entry.is_cut))
         if (at := self.entries.index_of(self.studio.selected_id)) is not None and not self.entries.has_focus:
@@ -101,7 +103,8 @@ class BudgetView(View):
         right: list[Run] = [(f" {note}", "warn"), (f" {entry.cost:>5,} ", "muted")]
         room = max(width - name_width - 3 - len(" name only 1,000 "), 1)
         kept = bar(entry.cost / self._widest, room) if entry.text else ""
-        lost = "┅" * max(round(room * entry.wanted / self._widest) - len(kept), entry.is_cut)
+        kept = kept[:-1] + "»" if entry.cost > self._widest else kept
+        lost = "┅" * max(round(room * min(entry.wanted / self._widest, 1)) - len(kept), 1) * entry.is_cut
         left: list[Run] = [
             glyph(skill),
             fitted(skill.name, name_width) + " ",

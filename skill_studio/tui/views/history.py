@@ -17,7 +17,7 @@ from skill_studio.tui.widgets.page import Page
 from skill_studio.tui.widgets.row_list import RowList
 
 _TALLEST_LIST = 7
-_NAME_WIDTH = 22
+_NAME_WIDTH = 28
 _BAR_WIDTH = 8
 
 
@@ -77,7 +77,7 @@ def _overall(history: History | None, width: int) -> list[Line]:
     used = [use for use in history.uses if use.runs or use.failed]
     most = max((use.runs for use in used), default=0) or 1
     lines += [heading("Used", width, f"in {plural(len(history.conversations), 'conversation')}")]
-    lines += [_use(use, most) for use in used] or [line(("No skill has run here.", "muted"))]
+    lines += [_use(use, most, width) for use in used] or [line(("No skill has run here.", "muted"))]
     if unused := history.never_used:
         names = joined([(use.name, f"muted@skill:{use.skill.id}") for use in unused if use.skill], (", ", "muted"))
         lines += [
@@ -94,9 +94,10 @@ def _overall(history: History | None, width: int) -> list[Line]:
     return lines
 
 
-def _use(use: Use, most: int) -> Line:
-    name = fitted(use.name, _NAME_WIDTH), f"text@skill:{use.skill.id}" if use.skill else "muted"
-    return line(name, (f" {bar(use.runs / most, _BAR_WIDTH):<{_BAR_WIDTH}} ", "ok"), (use.summary, "muted"), hang=2)
+def _use(use: Use, most: int, width: int) -> Line:
+    name = fitted(use.name, min(_NAME_WIDTH, width // 3)), f"text@skill:{use.skill.id}" if use.skill else "muted"
+    share = f" {bar(use.runs / most, _BAR_WIDTH):<{_BAR_WIDTH}} "
+    return line(name, (share, "ok"), (use.summary, "muted"), hang=len(name[0]) + len(share))
 
 
 def _timeline(past: PastConversation, width: int) -> list[Line]:

@@ -1,8 +1,10 @@
 """A conversation, step by step, and the skills that it wakes."""
 
+from functools import partial
+
 from textual import on
 from textual.app import ComposeResult
-from textual.containers import Horizontal
+from textual.containers import Horizontal, Vertical
 from textual.widgets import Input
 
 from skill_studio.agents.completion import complete_step, suggested_steps
@@ -11,11 +13,11 @@ from skill_studio.agents.ruleset import Outcome
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Skill, State
 from skill_studio.core.text import plural
-from skill_studio.tui.paint.lines import BLANK, Line, fitted, line
+from skill_studio.tui.paint.lines import BLANK, Line, fitted, heading, line
 from skill_studio.tui.paint.states import glyph
 from skill_studio.tui.studio import Studio
 from skill_studio.tui.views.view import View
-from skill_studio.tui.widgets.banner import LinkClicked
+from skill_studio.tui.widgets.banner import Banner, LinkClicked
 from skill_studio.tui.widgets.field import Completer, Field
 from skill_studio.tui.widgets.page import Page
 from skill_studio.tui.widgets.row_list import RowList
@@ -26,12 +28,17 @@ _QUOTED_LINES = 6
 _QUOTE = ("  │ ", "faint")
 
 
+def _title(title: str, count: int, width: int) -> list[Line]:
+    return [heading(f"{title} {count:,}", width)]
+
+
 class PoolsView(View):
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio)
         steps = Completer(lambda typed: complete_step(studio.catalog, typed))
         self.step = Field("›", "read PATH · /name args · call name args", id="step", suggester=steps)
         self.pools: dict[str, RowList[Skill]] = {title: RowList(self._skill, lambda each: each.id) for title in _POOLS}
+        self.titles = {title: Banner() for title in _POOLS}
         self.turns = Page(id="turns")
         self._moved: set[str] = set()
         self._turns_shown = 0
@@ -40,7 +47,7 @@ class PoolsView(View):
 
     def compose(self) -> ComposeResult:
         yield self.step
-        yield Horizontal(*self.pools.values(), id="pools")
+        yield Horizontal(*(Vertical(self.titles[title], pool) for title, pool in self.pools.items()), id="pools")
         yield self.turns
 
     def show(self) -> None:
@@ -51,7 +58,7 @@ class PoolsView(View):
         for title, pool in self.pools.items():
             skills = [skill for skill in conversation.catalog.skills if skill.state in _POOLS[title]]
             pool.show(sorted(skills, key=lambda skill: (skill.id not in self._moved, skill.id in at_start)))
-            pool.border_title = f"{title} {len(skills):,}"
+            self.titles[title].show(partial(_title, title, len(skills)))
         self.turns.show(self._conversation)
         if self._turns_shown != len(conversation.turns):
             self._turns_shown = len(conversation.turns)

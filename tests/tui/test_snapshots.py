@@ -1,0 +1,36 @@
+"""After a deliberate change, run `pytest tests/tui/test_snapshots.py --snapshot-update` and look at what changed."""
+
+import pytest
+
+from skill_studio.tui.app import StudioApp
+from tests.tui.driving import press
+from tests.tui.scenes import SCENES
+
+
+@pytest.fixture
+def matches(snap_compare, demo):
+    def compare(scene, size, theme=None):
+        app = StudioApp(demo)
+        app.theme = theme or app.theme
+        return snap_compare(app, terminal_size=size, run_before=lambda pilot: press(pilot, *SCENES[scene]))
+
+    return compare
+
+
+@pytest.mark.parametrize("scene", SCENES)
+def test_wide(matches, scene):
+    assert matches(scene, (140, 40))
+
+
+@pytest.mark.parametrize("scene", ["preview", "why-blocked", "budget", "pools", "agents"])
+def test_small(matches, scene):
+    assert matches(scene, (80, 24))
+
+
+def test_light(matches):
+    assert matches("preview", (100, 30), "studio-light")
+
+
+def test_no_colour(matches, monkeypatch):
+    monkeypatch.setenv("NO_COLOR", "1")
+    assert matches("preview", (100, 30))
