@@ -10,6 +10,7 @@ class Forecast:
         self._events: dict[Path, list[tuple[int, Path | None]]] = defaultdict(list)
         self._clock = 0
         self._left: dict[str, Path] = {}
+        self._arrivals: dict[Path, list[Path]] = defaultdict(list)
 
     def move(self, source: Path, target: Path | None) -> None:
         self._clock += 1
@@ -17,6 +18,16 @@ class Forecast:
         self._left[str(source).casefold()] = source
         if target:
             self._events[target].append((self._clock, source))
+            for folder in target.parents:
+                self._arrivals[folder].append(target)
+
+    def prune(self, path: Path) -> None:
+        """The folder goes if nothing will be left in it."""
+        now = self.origin(path)
+        if now is None or os.path.islink(now) or not os.path.isdir(now):
+            return
+        if not any(map(self.origin, (*(path / name for name in os.listdir(now)), *self._arrivals[path]))):
+            self.move(path, None)
 
     def origin(self, path: Path) -> Path | None:
         """Where the thing that will be at `path` is now; `None` when nothing will be there."""

@@ -39,6 +39,7 @@ class Staging:
             case Prune(path):
                 if path in self._made or self._forecast.origin(path):
                     self.steps.append(Folder(path, is_made=False))
+                    self._forecast.prune(path)
             case _:
                 self._create(operation)
 

@@ -139,3 +139,5 @@ class _Undo:
             self._forecast.move(operation.source, operation.path)
         elif isinstance(operation, Remove):
             self._forecast.move(operation.path, None)
+        elif isinstance(operation, Prune):
+            self._forecast.prune(operation.path)

@@ -10,6 +10,7 @@ from skill_studio.changes import editing, managing
 from skill_studio.changes.applying import apply
 from skill_studio.changes.creating import TEMPLATES, new_plan
 from skill_studio.changes.journal import Journal
+from skill_studio.changes.plan import ConflictError, Plan, Prune, Remove, Write
 from skill_studio.changes.renaming import rename_plan
 from skill_studio.changes.switching import plugin_plan, switch_plan
 from skill_studio.changes.targets import OWN_TIERS
@@ -136,3 +137,21 @@ def test_an_unreadable_entry_is_refused_and_can_be_skipped(machine, text, said):
     assert said in refusal(machine, "undo")
     change(machine, "undo", "--skip")
     assert "nothing to undo" in refusal(machine, "undo")
+
+
+@pytest.mark.parametrize(("old", "new"), [("x", "x/p"), ("x", "x/deep/p"), ("x/p", "x"), ("x/deep/p", "x")])
+def test_a_file_and_a_folder_can_take_each_others_place(machine, old, new):
+    path, before = machine.write(f"project/{old}", "old"), snapshot(machine)
+    prunes = [Prune(folder) for folder in path.parents if machine.cwd in folder.parents]
+    apply(Plan("Swap", (Remove(path), *prunes, Write(machine.cwd / new, None, b"new"))), machine.world)
+    assert (machine.cwd / new).read_text() == "new"
+    change(machine, "undo")
+    assert snapshot(machine) == before
+
+
+def test_a_folder_that_has_gained_a_file_is_still_in_the_way(machine):
+    path = machine.write("project/x", "old")
+    apply(Plan("Swap", (Remove(path), Write(path / "p", None, b"new"))), machine.world)
+    machine.write("project/x/mine", "kept")
+    with pytest.raises(ConflictError, match="x is in use again"):
+        undo_plan(machine.world)
