@@ -9,9 +9,10 @@ from pathlib import Path
 from skill_studio.agents.catalog import Catalog
 from skill_studio.changes.disk import current_bytes
 from skill_studio.changes.install.folder import folder_tree
-from skill_studio.changes.install.tree import MOST_BYTES, Allowance, File, check_names
+from skill_studio.changes.install.tree import Allowance, File, check_names
 from skill_studio.changes.install.watch import Watch
 from skill_studio.changes.plan import Plan, Write
+from skill_studio.core import limits
 from skill_studio.core.errors import StudioError
 from skill_studio.core.header import read_document
 from skill_studio.core.skill import SKILL_FILE
@@ -47,7 +48,7 @@ def pack_plan(world: World, folder: Path, output: Path | None = None, *, replace
     output = output or world.cwd
     output = output / f"{folder.name}.zip" if os.path.isdir(output) else output
     files, warnings = _files(world, folder, output)
-    old, new = current_bytes(output, 2 * MOST_BYTES), _zipped(folder.name, files)
+    old, new = current_bytes(output, 2 * limits.INSTALL_BYTES), _zipped(folder.name, files)
     title = f"Pack {folder.name} as {world.pretty(output)}"
     if old == new:
         return Plan(title, notes=(f"{world.pretty(output)} is up to date.",))

@@ -9,20 +9,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from skill_studio.changes.install.tree import (
-    LONGEST_LINK,
-    MOST_FILES,
-    Allowance,
-    Form,
-    Member,
-    Tree,
-    escapes,
-    is_litter,
-)
+from skill_studio.changes.install.tree import LONGEST_LINK, Allowance, Form, Member, Tree, escapes, is_litter
+from skill_studio.core import limits
 from skill_studio.core.errors import StudioError
 
 _CHUNK = 1 << 20
-_LARGEST_INDEX = 1_000 * MOST_FILES
+_LARGEST_INDEX = 1_000 * limits.INSTALL_FILES
 # Python inflates the other methods with no bound on the result.
 _METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 _ENCRYPTED = 0x1
@@ -34,7 +26,7 @@ class _BoundedFile(io.BufferedReader):
 
     def read(self, size: int | None = -1, /) -> bytes:
         if size and size > _LARGEST_INDEX:
-            raise StudioError(f"The archive has more than the limit of {MOST_FILES:,} files.")
+            raise StudioError(f"The archive has more than the limit of {limits.INSTALL_FILES:,} files.")
         return super().read(size)
 
 

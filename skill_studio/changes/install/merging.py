@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from skill_studio.changes import disk
-from skill_studio.changes.install.tree import MOST_BYTES, File, escapes
+from skill_studio.changes.install.tree import File, escapes
 from skill_studio.changes.plan import Create, Operation, Prune, Remove, Write
+from skill_studio.core import limits
 from skill_studio.sources.installs import Stamp
 
 _EXECUTABLE = 0o755
@@ -75,7 +76,7 @@ def _in_place_of(obstacle: Path, folder: Path, offered: Mapping[str, File]) -> O
 
 
 def _bytes(path: Path) -> bytes | None:
-    return disk.current_bytes(path, MOST_BYTES)
+    return disk.current_bytes(path, limits.INSTALL_BYTES)
 
 
 def _obstacle(folder: Path, name: str) -> Path | None:

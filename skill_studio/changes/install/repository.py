@@ -15,6 +15,7 @@ from skill_studio.changes.install.address import Address, check_ref, check_remot
 from skill_studio.changes.install.git import Git
 from skill_studio.changes.install.tree import Form, Member, Tree
 from skill_studio.changes.install.watch import Cancelled, Watch
+from skill_studio.core import limits
 from skill_studio.core.errors import StudioError
 from skill_studio.sources.repository import repository_root
 from skill_studio.sources.world import World
@@ -65,7 +66,7 @@ class _Repository:
     def _check_size(self) -> None:
         # Git renames a pack when it is complete.
         with suppress(FileNotFoundError):
-            if sum(pack.stat().st_size for pack in self._folder.glob("objects/pack/*")) > tree.MOST_BYTES:
+            if sum(pack.stat().st_size for pack in self._folder.glob("objects/pack/*")) > limits.INSTALL_BYTES:
                 raise tree.too_large(f"The download of {self.address.location}")
 
     def settle_ref(self) -> None:

@@ -9,10 +9,9 @@ from enum import Enum, auto
 from functools import cached_property
 from typing import NamedTuple
 
+from skill_studio.core import limits
 from skill_studio.core.errors import StudioError
 
-MOST_BYTES = 200_000_000
-MOST_FILES = 20_000
 LONGEST_LINK = 4_096
 _LONGEST_NAME = 255
 _DEEPEST = 64
@@ -128,14 +127,14 @@ class Allowance:
 
     def spend(self, size: int) -> None:
         self._files, self._bytes = self._files + 1, self._bytes + size
-        if self._files > MOST_FILES:
-            raise StudioError(f"{self._subject} has more than the limit of {MOST_FILES:,} files.")
-        if self._bytes > MOST_BYTES:
+        if self._files > limits.INSTALL_FILES:
+            raise StudioError(f"{self._subject} has more than the limit of {limits.INSTALL_FILES:,} files.")
+        if self._bytes > limits.INSTALL_BYTES:
             raise too_large(self._subject)
 
 
 def too_large(subject: str) -> StudioError:
-    return StudioError(f"{subject} is larger than the limit of {MOST_BYTES / 1e6:g} MB.")
+    return StudioError(f"{subject} is larger than the limit of {limits.INSTALL_BYTES / 1e6:g} MB.")
 
 
 def is_litter(path: str) -> bool:

@@ -10,6 +10,7 @@ from skill_studio.changes.install import tree
 from skill_studio.changes.install.address import parse_address
 from skill_studio.changes.install.fetching import fetch
 from skill_studio.changes.install.review import impact
+from skill_studio.core import limits
 from skill_studio.core.skill import Tier
 from tests.machine import skill_text
 from tests.upstream import SKILL, archive, contents, member
@@ -235,7 +236,7 @@ def test_the_limits_hold_for_folders_and_archives(machine):
 
 
 def test_links_cannot_multiply_past_the_limit(machine, monkeypatch):
-    monkeypatch.setattr(tree, "MOST_FILES", 500)
+    monkeypatch.setattr(limits, "INSTALL_FILES", 500)
     machine.write("source/a/SKILL.md", SKILL)
     machine.link("source/a/start", "../0")
     for level in range(30):

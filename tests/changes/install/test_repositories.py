@@ -2,10 +2,10 @@ import os
 
 import pytest
 
-from skill_studio.changes.install import tree
 from skill_studio.changes.install.address import parse_address
 from skill_studio.changes.install.fetching import fetch
 from skill_studio.changes.install.watch import Cancelled, Watch
+from skill_studio.core import limits
 from skill_studio.core.errors import StudioError
 from tests.machine import skill_text
 from tests.upstream import SKILL, Upstream, contents
@@ -146,7 +146,7 @@ def test_what_is_missing_is_named(machine, upstream, flag, cause):
 
 
 def test_a_download_stops_at_the_limit(machine, upstream, monkeypatch):
-    monkeypatch.setattr(tree, "MOST_BYTES", 100)
+    monkeypatch.setattr(limits, "INSTALL_BYTES", 100)
     assert "The download of" in machine.run("install", upstream.url, "--yes").err
 
 
