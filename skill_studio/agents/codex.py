@@ -131,7 +131,7 @@ class Codex(FolderRules):
     def switched(self, survey: Survey, skills: list[Skill]) -> Iterator[Verdict | None]:
         file, rules = survey.settings.files[0].path, _last_rules(survey, as_list(survey.settings.value(*_RULES)))
         text = f"Codex lists only names and files, unless {'.'.join(_OMITS)} is false in {survey.world.pretty(file)}."
-        omitted = Reason("overridden", text, file, ".".join(_OMITS))
+        omitted = Reason("descriptions-omitted", text, file, ".".join(_OMITS))
         usual = None if survey.settings.value(*_OMITS) is False else (State.NAME_ONLY, omitted)
         for skill in skills:
             if not _is_enabled(rules, skill):
@@ -236,7 +236,7 @@ def _is_enabled(rules: dict[tuple[str, str] | None, tuple[int, bool]], skill: Sk
 
 
 def _text(skill: Skill) -> str:
-    if skill.reason and skill.reason.key == ".".join(_OMITS):
+    if skill.reason and skill.reason.code == "descriptions-omitted":
         return ""
     text = skill.description
     return text if len(text) <= _LONGEST_TEXT else text[: _LONGEST_TEXT - 3] + "..."

@@ -16,7 +16,6 @@ from skill_studio.sources.mcp.report import Report, ServedPrompt, ServedSkill
 from skill_studio.sources.servers import Server
 from skill_studio.sources.world import World
 
-_STATUS = {"not-connected": "not connected", "server-failed": "failed"}
 _NO_TEXT = "(The server writes this prompt only for real arguments.)"
 
 
@@ -75,11 +74,6 @@ def summary(report: Report) -> str:
     if report.failure:
         return f"The server {report.server.name} {report.failure}."
     return f"{report.server.name} serves {_counts(report)}."
-
-
-def server_status(row: Skill) -> str:
-    """The word for a server's own row: connected, not connected, failed, off or shadowed."""
-    return _STATUS.get(row.reason.code, row.state) if row.reason else "connected"
 
 
 def served_files(catalog: Catalog, skill: Skill) -> tuple[str, ...]:

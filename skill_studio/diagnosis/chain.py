@@ -8,7 +8,7 @@ from skill_studio.agents.catalog import Catalog
 from skill_studio.agents.conversation import reached_by
 from skill_studio.agents.ruleset import Outcome
 from skill_studio.core.marked import MarkedText
-from skill_studio.core.skill import Skill, State
+from skill_studio.core.skill import Kind, Skill, State
 from skill_studio.core.steps import Caller
 from skill_studio.core.text import plural
 from skill_studio.diagnosis.causes import CAUSES, Stage
@@ -37,6 +37,9 @@ class ChainLink(NamedTuple):
 def blocker(catalog: Catalog, skill: Skill, findings: list[Finding]) -> Finding | None:
     """The first thing that keeps the model from using the skill as it was written."""
     deciding = code_of(skill, skill.reason) if skill.reason and skill.state is not State.ACTIVE else ""
+    if deciding == "descriptions-omitted":
+        # The agent lists every skill so, and its model still opens them.
+        deciding = ""
 
     def blocks(found: Finding) -> bool:
         if found.code == "shadowed" and not deciding:
@@ -74,7 +77,7 @@ def _passed(catalog: Catalog, skill: Skill, stage: Stage) -> str:
         case Stage.PARSED if frontmatter.is_present:
             return plural(len(frontmatter.values), "field") + ", after a repair" * frontmatter.is_repaired
         case Stage.PARSED:
-            return "It has no frontmatter" if skill.path else "Nothing to parse"
+            return "It has no frontmatter" if skill.path and skill.kind is not Kind.SERVER else "Nothing to parse"
         case Stage.NAME:
             return f"Goes by {' and '.join(skill.handles or (skill.name,))}"
         case Stage.ENABLED:
@@ -83,7 +86,7 @@ def _passed(catalog: Catalog, skill: Skill, stage: Stage) -> str:
             is_late = skill.id in catalog.progress.woken or skill.root.is_nested
             return "Woken by a file" if is_late else "Needs no file to wake it"
         case Stage.BUDGET if entry:
-            how = "cut short" if entry.is_cut else "whole"
+            how = "by name only" if skill.state is State.NAME_ONLY else "cut short" if entry.is_cut else "whole"
             return f"Listed {how}, in {entry.cost:,} {catalog.listing.unit}"
         case Stage.BUDGET:
             return "Takes no room"

@@ -10,6 +10,7 @@ from skill_studio.core.dialects import RepeatedKeyError
 from skill_studio.core.header import FALSE_WORDS, HAS_MARK, TRUE_WORDS, Header
 from skill_studio.core.skill import Reason, Skill, State, Tier
 from skill_studio.diagnosis.causes import CAUSES
+from skill_studio.diagnosis.remedies import usual_advice
 
 Way = Literal["link", "switch", "plugin", "name", "quote", "boolean", "yaml", "mark"]
 _MISPLACED = frozenset(
@@ -56,7 +57,7 @@ def _remedy(catalog: Catalog, skill: Skill, reason: Reason) -> Remedy:
         return Remedy(f"Switch the plugin {skill.root.group} on.", "plugin")
     if reason.code == "overridden" or (reason.code == "denied" and skill.state is State.OFF):
         return Remedy(f"Switch it on in {catalog.rules.title}'s settings.", "switch")
-    return Remedy(CAUSES[reason.code].advice if reason.code in CAUSES else "")
+    return Remedy(usual_advice(skill, reason) if reason.code in CAUSES else "")
 
 
 def mending(title: str, header: Header, refusal: Reason) -> Remedy:

@@ -12,7 +12,7 @@ from skill_studio.core.skill import Kind, Reason, Skill, State, Tier
 from skill_studio.diagnosis.causes import CAUSES, finding_of
 from skill_studio.diagnosis.crowding import Crowding
 from skill_studio.diagnosis.finding import Finding
-from skill_studio.diagnosis.remedies import remedy
+from skill_studio.diagnosis.remedies import remedy, usual_advice
 
 _SWITCH_VALUE = re.compile(r'\s*[:=]\s*(?:true|false|"(?:on|off|name-only|user-invocable-only|deny)")')
 _ERROR_LINE = re.compile(r"line ([0-9]+)")
@@ -47,7 +47,7 @@ class Reasons:
             elif found.code != reason.code:
                 yield found._replace(advice=CAUSES[reason.code].advice) if skill.path else found
             else:
-                found = remedy(self.catalog, skill, reason, found)
+                found = remedy(self.catalog, skill, reason, found._replace(advice=usual_advice(skill, reason)))
                 yield self._placed(found, reason) if reason.path else _at_key(found, skill, reason.key)
         if skill.handles and "user-invocable" in self.catalog.rules.fields and not skill.header.user_invocable:
             who = "nobody can invoke it" if skill.state is State.USER_ONLY else "only the model can call it"

@@ -6,13 +6,22 @@ from pathlib import Path
 
 from skill_studio.agents.catalog import Catalog
 from skill_studio.agents.ruleset import SettingEdit
-from skill_studio.core.skill import SKILL_FILE, Reason, Skill, Tier
+from skill_studio.core.skill import SKILL_FILE, Kind, Reason, Skill, Tier
+from skill_studio.diagnosis.causes import CAUSES
 from skill_studio.diagnosis.finding import Finding, Fix, FixStep, Link, Move
 from skill_studio.sources.folders import link_text, list_folder
 from skill_studio.sources.reader import read_bytes, real
 
 _Remedy = tuple[str, FixStep | None] | None
 """A sentence, and the step that carries it out."""
+
+
+def usual_advice(skill: Skill, reason: Reason) -> str:
+    """The cause's own, except for a server's prompt, which has no file to copy."""
+    if reason.code == "not-offered" and skill.kind is Kind.PROMPT:
+        run = f"Type /{skill.handles[0]} to run it" if skill.handles else "Run it yourself"
+        return f"{run}, or write a skill with its text if the model should see it."
+    return CAUSES[reason.code].advice
 
 
 def remedy(catalog: Catalog, skill: Skill, reason: Reason, found: Finding) -> Finding:
@@ -107,6 +116,13 @@ def _plugin_disabled(catalog: Catalog, skill: Skill, _path: Path, reason: Reason
     return _setting(catalog, catalog.rules.plugin_switch(catalog.survey, skill, True, Tier.PROJECT), reason)
 
 
+def _descriptions_omitted(catalog: Catalog, _skill: Skill, _path: Path, reason: Reason) -> _Remedy:
+    if reason.path is None:
+        return None
+    edit = SettingEdit(reason.path, tuple(reason.key.split(".")), False)
+    return f"To list every description, set {reason.key} = false in {catalog.world.pretty(edit.path)}.", edit
+
+
 def _setting(catalog: Catalog, edits: list[SettingEdit], reason: Reason) -> _Remedy:
     """Only where the edit outranks the file that switched it off."""
     order = [file.path for file in catalog.survey.settings.files]
@@ -126,6 +142,7 @@ _REMEDIES: dict[str, Callable[[Catalog, Skill, Path, Reason], _Remedy]] = {
     "broken-link": _broken_link,
     "link-as-text": _link_as_text,
     "overridden": _overridden,
+    "descriptions-omitted": _descriptions_omitted,
     "plugin-disabled": _plugin_disabled,
     **dict.fromkeys(("other-agent-folder", "outside-project", "config-dir-moved", "git-ignored"), _elsewhere),
 }

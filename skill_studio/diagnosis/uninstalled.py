@@ -47,7 +47,7 @@ def catalog_of(world: World, agent: str, paths: Sequence[Path]) -> Catalog:
 
 def _as_authored(skill: Skill) -> Skill:
     """Without the reasons that only an agent's default settings or budget gave it."""
-    is_default = skill.reason and skill.reason.code in ("overridden", "over-budget")
+    is_default = skill.reason and skill.reason.code in ("overridden", "descriptions-omitted", "over-budget")
     return skill._replace(state=State.ACTIVE, reason=None) if is_default else skill
 
 

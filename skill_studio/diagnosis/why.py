@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from skill_studio.agents.catalog import Catalog
 from skill_studio.agents.loading import load, walk_for
-from skill_studio.core.skill import Skill, State, Tier
+from skill_studio.core.skill import Kind, Skill, State, Tier
 from skill_studio.core.text import plural
 from skill_studio.diagnosis.absent import broken_places, why_absent
 from skill_studio.diagnosis.chain import ChainLink, blocker, chain
@@ -22,6 +22,7 @@ BEYOND_FILES = (
     "Compaction: a long conversation is summarised, and only the start of a skill comes back.",
     "A skills folder made after the agent started, which it may not see until it restarts.",
 )
+_SERVED_NAMED = 5
 
 
 class Shown(NamedTuple):
@@ -61,7 +62,7 @@ class Explanation:
     @property
     def beyond_files(self) -> tuple[str, ...]:
         """What could still explain it, when nothing on disk does."""
-        return () if self.blocked_by else BEYOND_FILES
+        return () if self.blocked_by or not self.state.is_listed else BEYOND_FILES
 
 
 def searched_for(catalog: Catalog, name: str) -> Catalog:
@@ -96,6 +97,8 @@ def explain(
     copies = copies_of(catalog, subject) if isinstance(subject, str) else [catalog.by_id.get(subject.id, subject)]
     if not copies:
         return _of_nothing(catalog, name)
+    if copies[0].is_connected_server:
+        return _of_server(catalog, name, copies)
     answer, now = None, catalog
     if file:
         # The copy that the file wakes is the one that was asked about.
@@ -135,6 +138,18 @@ def _of_nothing(catalog: Catalog, name: str) -> Explanation:
     )
 
 
+def _of_server(catalog: Catalog, name: str, copies: list[Skill]) -> Explanation:
+    """Nothing is wrong with it, and the chain ends where it is found, since only what it serves can be called."""
+    server, judge, excerpts = copies[0], Judge(catalog), Excerpts(catalog)
+    of_servers = (each for each in catalog.skills if each.tier is Tier.MCP and each.kind is not Kind.SERVER)
+    served = [each.name for each in of_servers if each.root.group == server.name]
+    more = f" and {len(served) - _SERVED_NAMED:,} more" if len(served) > _SERVED_NAMED else ""
+    hint = f"Ask about what it serves: {', '.join(served[:_SERVED_NAMED])}{more}."
+    verdict = f"{server.name} is a connected server, not a skill. {hint if served else 'It serves no skill or prompt.'}"
+    causes = tuple(Shown(found, excerpts.of(found)) for each in copies for found in judge.of(each))
+    return Explanation(name, verdict, None, (next(chain(catalog, server, None)),), causes, tuple(copies))
+
+
 def _with_waking_file(catalog: Catalog, skill: Skill, found: Finding) -> Finding:
     if found.code not in ("standby", "undiscovered") or not skill.state.can_wake:
         return found
@@ -154,7 +169,8 @@ def _bearing_on(catalog: Catalog, copies: list[Skill], problems: Iterator[Findin
 def _verdict(skill: Skill, blocked_by: Finding | None, findings: list[Finding], file: FileAnswer | None) -> str:
     if blocked_by:
         return f"{file.text} {blocked_by.message}" if file and file.wakes else blocked_by.message
-    verdict = f"Nothing on disk blocks {skill.name}: the model is told of it, and can call it."
+    told = "only its name" if skill.state is State.NAME_ONLY else "of it"
+    verdict = f"Nothing on disk blocks {skill.name}: the model is told {told}, and can call it."
     if file and file.wakes:
         verdict = f"{file.text} Nothing else on disk blocks {skill.name}."
     problems = [found for found in findings if found.is_problem]

@@ -4,10 +4,11 @@ import pytest
 
 from skill_studio.agents.conversation import Conversation
 from skill_studio.agents.loading import load
-from skill_studio.agents.served import served_files, server_named, server_status
+from skill_studio.agents.served import served_files, server_named
 from skill_studio.agents.survey import Extras
 from skill_studio.core.errors import StudioError, UsageError
 from skill_studio.core.marked import Mark
+from skill_studio.diagnosis.why import explain
 from skill_studio.sources.mcp.report import Report, ServedPrompt, ServedSkill
 from tests.mcp_servers import SECRET, configure, scripted, skill_file
 
@@ -33,7 +34,7 @@ def mcp_rows(catalog):
 def test_claude_does_not_offer_served_skills(machine):
     catalog = connected(machine, skills=(REFUND, ServedSkill("bad", "x", fault="no name")))
     assert mcp_rows(catalog)[1:] == [("refund", "not-loaded", "not-offered"), ("bad", "not-loaded", "served-invalid")]
-    assert server_status(catalog.find("shop")) == "connected" and not catalog.find("shop").reasons
+    assert catalog.find("shop").is_connected_server and not catalog.find("shop").reasons
     assert not any("refund" in line or "shop" in line for line in catalog.listing.lines)
     assert served_files(catalog, catalog.find("refund")) == ("SKILL.md", "a.md")
 
@@ -78,7 +79,7 @@ def test_local_beats_project_which_beats_user(machine):
     configure(machine, **{name: {"command": "project"} for name in "abc"})
     catalog = machine.catalog()
     assert [server_named(catalog, name).target for name in "abc"] == ["local", "project", "user"]
-    assert [server_status(row) for row in catalog.named("a")] == ["shadowed", "shadowed", "not connected"]
+    assert [row.reason.code for row in catalog.named("a")] == ["shadowed", "shadowed", "not-connected"]
 
 
 def test_a_managed_file_switches_off_every_other_server(machine):
@@ -152,3 +153,18 @@ def test_other_agents_show_what_their_own_servers_serve(machine, agent, file, se
         ("shop:p", "user-only", "not-offered"),
     ]
     assert "Hi" in catalog.render(catalog.find("shop:p")).text and not catalog.listing.entries
+
+
+@pytest.mark.parametrize(
+    ("skills", "ending"), [((REFUND,), "Ask about what it serves: refund."), ((), "It serves no skill or prompt.")]
+)
+def test_why_does_not_take_a_connected_server_for_a_skill(machine, skills, ending):
+    answer = explain(connected(machine, skills=skills), "shop")
+    assert answer.verdict == f"shop is a connected server, not a skill. {ending}"
+    assert ([link.label for link in answer.chain], answer.blocked_by, answer.beyond_files) == (["found"], None, ())
+
+
+def test_the_advice_for_a_prompt_is_to_type_it(machine):
+    catalog = connected(machine, skills=(REFUND,), prompts=(ServedPrompt("sorry", "Apologises", (), (), "Sorry"),))
+    assert explain(catalog, "mcp__shop__sorry").blocked_by.advice.startswith("Type /mcp__shop__sorry to run it")
+    assert "skills folder" in explain(catalog, "refund").blocked_by.advice

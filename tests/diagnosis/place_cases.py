@@ -245,7 +245,7 @@ def undescribed_plugin_command(machine, faulty):
     machine.write(f"{machine.plugin()}/commands/notes.md", "Body.\n" if faulty else NAMED)
 
 
-@case("overridden", "codex")
+@case("descriptions-omitted", "codex")
 def names_only(machine, faulty):
     machine.write("project/.agents/skills/notes/SKILL.md", NAMED)
     machine.write("home/.codex/config.toml", f"features.omit_skill_descriptions = {str(faulty).lower()}")

@@ -12,7 +12,7 @@ from tests.diagnosis.place_cases import CASES, NAMED
 
 MENDED = {"nested-too-deep", "in_a_clone", "other-agent-folder", "loose-file", "in-the-root", "file-name-case"}
 MENDED |= {"no-skill-file", "overridden", "under_a_linked_root", "file_link_as_text", "folder_link_as_text"}
-MENDED |= {"above_the_repository", "moved_config", "ignored_folder", "disabled_plugin"}
+MENDED |= {"above_the_repository", "moved_config", "ignored_folder", "disabled_plugin", "names_only"}
 
 
 def found_on(machine, name, faulty):
@@ -27,9 +27,10 @@ def test_a_cause_fires_and_its_fix_clears_it(machine, name):
     found, *_ = found_on(machine, name, faulty=True)
     assert (found.fix is not None) == (name in MENDED)
     if found.fix:
-        take_fix(machine, found)
-        assert not causes(machine, found.code)
-        assert any(skill.state == "active" for skill in machine.catalog().named("notes"))
+        _, agent, _ = CASES[name]
+        take_fix(machine, found, agent)
+        assert not causes(machine, found.code, agent=agent)
+        assert any(skill.state == "active" for skill in machine.catalog(agent).named("notes"))
 
 
 @pytest.mark.parametrize("name", CASES)

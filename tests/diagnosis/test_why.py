@@ -1,9 +1,11 @@
 import pytest
 
-from skill_studio import Conversation
+from skill_studio import Conversation, load_catalog
+from skill_studio.agents import AGENTS
+from skill_studio.changes.demo import lay_demo
 from skill_studio.diagnosis.why import explain
 from tests.diagnosis.asking import causes, why
-from tests.machine import HEALTHY
+from tests.machine import HEALTHY, skill_text
 
 ABOUT = f"name: notes\ndescription: {HEALTHY}"
 
@@ -134,3 +136,19 @@ def test_a_missing_name_points_to_a_skills_folder_that_is_broken(machine):
 def test_a_skill_that_its_plugin_does_not_reach_is_found(machine):
     machine.write(f"{machine.plugin()}/.claude-plugin/skills/notes/SKILL.md")
     assert why(machine, "kit:notes").blocked_by.code == "plugin-manifest"
+
+
+def test_an_agent_that_lists_only_names_blocks_nothing(machine):
+    machine.write("project/.agents/skills/notes/SKILL.md", skill_text(ABOUT))
+    result = machine.run("why", "notes", "--agent", "codex", "--json")
+    (cause,) = result.json["causes"]
+    assert (result.code, result.json["state"], cause["code"]) == (0, "name-only", "descriptions-omitted")
+    assert "only its name" in result.json["verdict"]
+    assert "features.omit_skill_descriptions = false in ~/.codex/config.toml" in cause["fix"]
+
+
+@pytest.mark.parametrize("agent", AGENTS)
+def test_only_a_listed_skill_passes_the_whole_chain(machine, agent):
+    catalog = load_catalog(lay_demo(machine.root / "demo", machine.world), agent, nested=True)
+    passing = [skill for skill in catalog.skills if set(statuses(explain(catalog, skill))) == {"✓"}]
+    assert passing and all(skill.state.is_listed for skill in passing)
