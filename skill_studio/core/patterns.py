@@ -1,6 +1,7 @@
 """The `paths` field: commas and braces, then gitignore rules that ignore case."""
 
 import re
+import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -8,7 +9,6 @@ from functools import lru_cache
 from skill_studio.core import limits
 
 _BRACES = re.compile(r"\{([^{}]+)\}")
-_LONGEST_PATTERN = 4_096
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +51,7 @@ def _condition(items: tuple[str, ...]) -> Condition | None:
     while pending:
         pattern = pending.pop()
         steps += 1
-        if len(expanded) >= limits.PATTERNS or steps > 4 * limits.PATTERNS or len(pattern) > _LONGEST_PATTERN:
+        if len(expanded) >= limits.PATTERNS or steps > 4 * limits.PATTERNS or len(pattern) > limits.PATTERN_LENGTH:
             return Condition((), is_over_limit=True)
         if braces := _BRACES.search(pattern):
             before, after = pattern[: braces.start()], pattern[braces.end() :]
@@ -60,6 +60,8 @@ def _condition(items: tuple[str, ...]) -> Condition | None:
             # A repeated pattern counts at its last place, after any negation.
             expanded.pop(pattern, None)
             expanded[pattern] = None
+    if sum(map(len, expanded)) > limits.ALL_PATTERNS_LENGTH:
+        return Condition((), is_over_limit=True)
     return None if set(expanded) <= {"**"} else Condition(tuple(expanded))
 
 
@@ -80,11 +82,21 @@ def _matcher(pattern: str) -> Callable[[str, bool], bool]:
     body = pattern.removeprefix("!")
     only_folders = body.endswith("/")
     if pattern.startswith("#") or "//" in body or "." in body.split("/") or not body.strip("/"):
-        return lambda _path, _is_folder: False
+        return _matches_nothing
     body = body.removesuffix("/")
     anchored = body.removeprefix("/") if "/" in body else f"**/{body}"
     # Unlike git, the agent does not negate a class: [!a] is "!" or "a".
     literal_classes = re.sub(r"(?<!\\)\[([!^])", r"[\\\1", anchored)
-    compiled = glob.compile(literal_classes, flags=glob.GLOBSTAR | glob.DOTGLOB | glob.IGNORECASE | glob.FORCEUNIX)
+    flags = glob.GLOBSTAR | glob.DOTGLOB | glob.IGNORECASE | glob.FORCEUNIX
+    # wcmatch passes a range that ends in "[" on to `re`, which warns of it or refuses it.
+    try:
+        with warnings.catch_warnings(action="ignore", category=FutureWarning):
+            compiled = glob.compile(literal_classes, flags=flags)
+    except re.error:
+        return _matches_nothing
     ends_open = anchored.endswith("/**") and only_folders
     return lambda path, is_folder: (is_folder or not only_folders) and compiled.match(path + "/" * ends_open)
+
+
+def _matches_nothing(_path: str, _is_folder: bool) -> bool:
+    return False

@@ -13,7 +13,7 @@ _INLINE = re.compile(r"!`(?<![^ \t\r\n]!`)([^`]+)`")
 _CODE_SPAN = re.compile(r"`[^`\n]+`")
 _COMMAND = re.compile(r"""(?:"[^"]*"|'[^']*'|\\.|[0-9]?>&[0-9]|&>|[^;&|\n])+""", re.DOTALL)
 _QUOTED = re.compile(r""""[^"]*"|'[^']*'""")
-_HARMLESS_REDIRECT = re.compile(r"\s*(?:[0-9&]?>\s*/dev/null|[0-9]?>&[0-9])")
+_HARMLESS_REDIRECT = re.compile(r"(?:(?<!\s)\s++)?(?:[0-9&]?>\s*+/dev/null|[0-9]?>&[0-9])")
 # Commands that the agent runs unasked, because they only read.
 _READ_ONLY = re.compile(
     r"(?:basename|cat|cd|cut|date|df|diff|dirname|du|echo|false|file|find|grep|head|hostname|id|jq|ls|nl|printf|pwd"

@@ -1,6 +1,7 @@
 """YAML 1.2 with positions and limits, built on the events of PyYAML's 1.1 parser."""
 
 import re
+from bisect import bisect_right
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -21,6 +22,7 @@ _HIDDEN = re.compile("[\U00100000-\U0010ffff]")
 _HIDDEN_ESCAPE = re.compile(chr(_PRIVATE_PLANE + ord("\\")) + "u([0-9a-fA-F]{4})")
 _CONTINUATION = re.compile(r"\n( *)[^ \r\n]")
 _NEXT_ITEM = re.compile(r"\n( *)[^ \r\n\]}#]")
+_LONE_RETURN = re.compile(r"\r(?!\n)")
 _TOO_DEEP = f"nested more than {limits.YAML_DEPTH} levels deep"
 _QUOTES = ("'", '"')
 
@@ -56,28 +58,44 @@ def parse(text: str, first_line: int = 1, *, checks_indent: bool = True) -> Pars
 
     Without `checks_indent`, a quoted or bracketed value may go on at the margin, as older parsers allow.
     """
+    lines = _Lines(text, first_line)
     try:
-        return _Builder(text, first_line, checks_indent).document()
+        return _Builder(text, lines, checks_indent).document()
     except yaml.MarkedYAMLError as error:
         # An unclosed quote or bracket is noticed far below the line that opened it.
         opened = error.context_mark if re.search("quoted|flow|simple key", error.context or "") else None
         mark = opened or error.problem_mark
-        line, column = (mark.line, mark.column) if mark else (0, 0)
+        line, column = lines.at(mark) if mark else (first_line, 0)
         if "nesting depth" in str(error.problem):
             # The scanner reads ahead, so it can reach its own limit before ours is counted.
-            raise YamlError(_TOO_DEEP, line + first_line, column, is_limit=True) from None
+            raise YamlError(_TOO_DEEP, line, column, is_limit=True) from None
         problem = f"{error.problem} {error.context}" if opened else str(error.problem)
-        raise YamlError(problem, line + first_line, column) from None
+        raise YamlError(problem, line, column) from None
     except yaml.YAMLError as error:
         raise YamlError(str(error), first_line) from None
 
 
+class _Lines:
+    """The parser also starts a line after a lone carriage return, and the rest of the product does not."""
+
+    def __init__(self, text: str, first: int) -> None:
+        self.first = first
+        is_miscounted = "\r" in text and _LONE_RETURN.search(text)
+        self.starts = [0, *(end.end() for end in re.finditer("\n", text))] if is_miscounted else None
+
+    def at(self, mark: Any) -> tuple[int, int]:
+        if self.starts is None:
+            return mark.line + self.first, mark.column
+        line = bisect_right(self.starts, mark.index) - 1
+        return line + self.first, mark.index - self.starts[line]
+
+
 class _Builder:
-    def __init__(self, text: str, first_line: int, checks_indent: bool) -> None:
+    def __init__(self, text: str, lines: _Lines, checks_indent: bool) -> None:
         self.checks_indent = checks_indent
         self.text, self.hidden = _AWKWARD.subn(lambda match: chr(_PRIVATE_PLANE + ord(match[0])), text)
         self.next_event: Any = _LOADER(self.text).get_event
-        self.first_line = first_line
+        self.lines = lines
         self.parsed = Parsed()
         self.anchors: dict[str, tuple[object, int, int]] = {}
         self.count = 0
@@ -95,7 +113,7 @@ class _Builder:
         return self.parsed
 
     def error(self, problem: str, event: Any, *, is_limit: bool = False) -> YamlError:
-        return YamlError(problem, event.start_mark.line + self.first_line, event.start_mark.column, is_limit=is_limit)
+        return YamlError(problem, *self.lines.at(event.start_mark), is_limit=is_limit)
 
     def spend(self, values: int, depth: int, event: Any) -> None:
         self.count += values
@@ -179,8 +197,5 @@ class _Builder:
         return pairs
 
     def place(self, key_event: Any, value_event: Any) -> Place:
-        key, value, end, first = key_event.start_mark, value_event.start_mark, self.end, self.first_line
-        style = getattr(value_event, "style", None) or ""
-        return Place(
-            key.line + first, key.column, value.line + first, value.column, end.line + first, end.column, style
-        )
+        at, style = self.lines.at, getattr(value_event, "style", None) or ""
+        return Place(*at(key_event.start_mark), *at(value_event.start_mark), *at(self.end), style)

@@ -10,7 +10,7 @@ from skill_studio.core import limits
 from skill_studio.sources.reader import Reader, Unreadable
 
 _STRING = rb'("(?:[^"\\]|\\.)*+"?)'
-_COMMENT = re.compile(_STRING + rb"|//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
+_COMMENT = re.compile(_STRING + rb"|//[^\r\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
 _TRAILING_COMMA = re.compile(_STRING + rb"|,(?=\s*+[\]}])", re.DOTALL)
 
 

@@ -294,3 +294,14 @@ def test_disable_keeps_the_comments_in_a_settings_file(machine, agent, file, set
     assert machine.run("disable", "a", "--agent", agent, "--yes").code == 0
     assert machine.states(agent) == {"a": "off", "b": "off"}
     assert '// mine\n  "url": "https://example.com/*,]"' in path.read_text()
+
+
+def test_codex_finds_a_number_after_lone_carriage_returns(machine):
+    machine.write("project/.agents/skills/a/SKILL.md", "---\ndescription: d\r\r\r\rname: 1.50\n---\n")
+    assert machine.states("codex") == {"1.50": "name-only"}
+
+
+def test_a_comment_in_settings_ends_at_a_carriage_return(machine):
+    machine.write("project/.gemini/skills/a/SKILL.md", "---\nname: a\ndescription: d\n---\n")
+    machine.write("home/.gemini/settings.json", '{ // mine\r"skills": {"disabled": ["a"]}\r}')
+    assert machine.states("gemini") == {"a": "off"}

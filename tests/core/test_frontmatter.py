@@ -66,3 +66,12 @@ def test_a_value_cannot_hold_itself():
 )
 def test_tool_lists(value, tools):
     assert header(f"allowed-tools: {value}").allowed_tools == tools
+
+
+def test_a_lone_carriage_return_starts_no_line():
+    assert header("a: 周\rb: 2\nc: 3").frontmatter.places == {
+        "a": (2, 0, 2, 3, 2, 4, ""),
+        "b": (2, 5, 2, 8, 2, 9, ""),
+        "c": (3, 0, 3, 3, 3, 4, ""),
+    }
+    assert header('a: 1\r\r\rb: "open').frontmatter.error.line == 2

@@ -46,3 +46,13 @@ def test_the_deciding_pattern_may_be_a_negation():
 def test_braces_expand_up_to_the_limit():
     assert len(read_condition("{0,1,2,3,4,5,6,7,8,9}" * 3).patterns) == limits.PATTERNS
     assert read_condition("{a,b}" * 60).is_over_limit
+
+
+def test_braces_cannot_multiply_a_long_pattern():
+    assert read_condition("{0,1,2,3,4,5,6,7,8,9}" * 3 + "a" * 98).is_over_limit
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("odd", ["[a-[[]", "[a-[:alpha:][:alpha:]]"])
+def test_a_malformed_class_costs_only_its_pattern(odd):
+    assert read_condition(["*.ts", odd]).match("src/a.ts") == "*.ts"
