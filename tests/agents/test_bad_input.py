@@ -7,61 +7,9 @@ import random
 import pytest
 
 from skill_studio.agents import AGENTS
+from tests.generating import BROKEN_JSON, YAML_BITS, random_json
 from tests.machine import HEALTHY, skill_text
 
-YAML_BITS = [
-    *(
-        "---\n",
-        "\n",
-        "\r\n",
-        "  ",
-        "\t",
-        ": ",
-        "- ",
-        "[",
-        "]",
-        "{",
-        "}",
-        ",",
-        '"',
-        "'",
-        "&a ",
-        "*a",
-        "!x ",
-        "|",
-        ">",
-        "#",
-    ),
-    *(
-        "name",
-        "description",
-        "paths",
-        "arguments",
-        "hooks",
-        "allowed-tools",
-        "when_to_use",
-        "<<",
-        "? ",
-        "%",
-        "...",
-        "1e999",
-    ),
-    *(
-        "\\ud800",
-        "\\e[31m",
-        "\x1b[2J",
-        "\0",
-        "\u2028",
-        "\ufeff",
-        "中",
-        "$1",
-        "$ARGUMENTS",
-        "!`x`",
-        "```",
-        "[/bold]",
-        "**",
-    ),
-]
 JSON_FILES = {
     "home/.claude/settings.json": "model env permissions deny allow skillOverrides enabledPlugins kit@shop good "
     "skillListingBudgetFraction skillListingMaxDescChars additionalDirectories SLASH_COMMAND_TOOL_CHAR_BUDGET",
@@ -73,17 +21,6 @@ JSON_FILES = {
     "home/.claude/plugins/marketplaces/shop/.claude-plugin/marketplace.json": "plugins name source skills commands",
     "home/.claude/plugins/cache/shop/kit/1.0.0/.claude-plugin/plugin.json": "name skills commands mcpServers version",
 }
-
-
-def random_json(chance, keys, depth=0):
-    kind = chance.random() if depth else 0
-    if kind < 0.5 and depth < 4:
-        return {key: random_json(chance, keys, depth + 1) for key in chance.sample(keys, chance.randint(1, 3))}
-    if kind < 0.7 and depth < 4:
-        return [random_json(chance, keys, depth + 1) for _ in range(chance.randint(0, 2))]
-    return chance.choice(
-        [None, True, False, -1, 0.5, 10**400, 1e308, "", "kit", "./", "project", "\0", "\ud800", "x" * 5_000]
-    )
 
 
 def loaded(machine, *flags):
@@ -114,8 +51,7 @@ def test_any_json_as_a_record(machine, name):
     machine.skill("good", tier="managed")
     machine.write(f"{machine.plugin()}/skills/s/SKILL.md", skill_text())
     chance, keys = random.Random(name), JSON_FILES[name].split()
-    broken = ["", "{", "[]", "null", '{"a": NaN}', "[" * 100_000, "1" * 10_000, "\ufeff{}", "\0"]
-    for text in [*broken, *(json.dumps(random_json(chance, keys)) for _ in range(60))]:
+    for text in [*BROKEN_JSON, *(json.dumps(random_json(chance, keys)) for _ in range(60))]:
         machine.write(name, text)
         assert "good" in loaded(machine), text
         assert machine.run("lint").code in (0, 1), text
