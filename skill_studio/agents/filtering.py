@@ -41,9 +41,9 @@ class SkillFilter:
             texts = [each for each in texts if each[0].state.startswith(query.states)]
         if query.tiers:
             texts = [each for each in texts if each[0].tier.startswith(query.tiers)]
-        ranks = {skill.id: 0 for skill, _, _ in texts}
-        for word in query.words:
-            found = dict(_ranked(word, texts)) or dict(_loosely_described(word, texts))
+        matches = (dict(_ranked(word, texts)) or dict(_loosely_described(word, texts)) for word in query.words)
+        ranks = next(matches) if query.words else {skill.id: 0 for skill, _, _ in texts}
+        for found in matches:
             ranks = {key: rank + found[key] for key, rank in ranks.items() if key in found}
         if query.body:
             bodies = ((key, self.catalog.document(self.catalog.by_id[key]).body.casefold()) for key in ranks)

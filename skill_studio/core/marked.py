@@ -48,6 +48,8 @@ class MarkedText:
             old_ends.append(end)
             shifts.append(shifts[-1] + len(text) - (end - start))
             taken = end
+        if not parts:
+            return self
         text = "".join(parts) + self.text[taken:]
 
         def moved(span: Span) -> Span:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from skill_studio.core.arguments import split_arguments
@@ -104,6 +105,7 @@ def substitute(body: str, typed: str, names: Sequence[str], syntax: Syntax) -> M
     return filled.with_suffix(f"\n\n{WHOLE}: ", Mark.ADDED).with_suffix(_defused(rest), Mark.VALUE, f"${WHOLE}")
 
 
+@lru_cache(maxsize=64)
 def _defused(value: str, before: str = "") -> str:
     """Break up anything in a value that could open a shell snippet."""
     spaced = value.replace("`!", "` !").replace("!`", "! `")

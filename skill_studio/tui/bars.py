@@ -17,7 +17,7 @@ _GAUGE_CELLS = 10
 def status_bar(studio: Studio, catalog: Catalog, width: int) -> list[Line]:
     world = studio.world
     states, model = Counter(skill.state for skill in catalog.skills), catalog.rules.model(catalog.survey)
-    problems = sum(bool(studio.problems(skill_id)) for skill_id in studio.findings)
+    problems = len(studio.problems)
     window = "" if model is None else f" · {model.window // 1_000}k".replace("1000k", "1M")
     folder = (
         f"~/{world.cwd.relative_to(world.home).as_posix()}"

@@ -8,7 +8,7 @@ from typing import ClassVar
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import BindingType
-from textual.containers import Horizontal, Vertical
+from textual.containers import Horizontal
 
 from skill_studio.agents import AGENTS, rule_set
 from skill_studio.agents.survey import Extras
@@ -22,7 +22,9 @@ from skill_studio.tui.performing import PerformingScreen
 from skill_studio.tui.skill_tree import SkillTree
 from skill_studio.tui.studio import Studio
 from skill_studio.tui.views.view import View
-from skill_studio.tui.widgets.banner import Banner, LinkClicked
+from skill_studio.tui.widgets.banner import Banner
+from skill_studio.tui.widgets.canvas import LinkClicked
+from skill_studio.tui.widgets.panel import Panel
 
 OFFERED = [action for action in ACTIONS.values() if not action.scope or action.scope in VIEWS]
 
@@ -37,7 +39,7 @@ class MainScreen(PerformingScreen):
         self.studio.listeners.append(self.show)
         self.skills = SkillTree(self.studio)
         self.status, self.tabs, self.keys = Banner(id="status"), Banner(id="tabs"), Banner(id="keys")
-        self.pane = Vertical(self.tabs, id="pane")
+        self.pane = Panel(self.tabs, id="pane")
         self.views: dict[str, View] = {}
         self.view_name = next(iter(VIEWS))
 
@@ -114,7 +116,7 @@ class MainScreen(PerformingScreen):
 
     @on(SkillTree.Selected)
     def _selected(self) -> None:
-        self.view.show()
+        self.view.show_selected()
 
     @on(SkillTree.Opened)
     def _enter_view(self) -> None:

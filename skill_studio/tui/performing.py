@@ -6,7 +6,7 @@ from inspect import isawaitable
 from textual.screen import Screen
 
 from skill_studio.core.errors import StudioError
-from skill_studio.tui.widgets.banner import LinkClicked
+from skill_studio.tui.widgets.canvas import LinkClicked
 
 
 class PerformingScreen(Screen[None]):

@@ -8,7 +8,6 @@ from typing import ClassVar
 from textual import events, on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import Vertical
 from textual.message import Message
 from textual.widgets import Input
 
@@ -20,6 +19,7 @@ from skill_studio.tui.paint.lines import Line, line
 from skill_studio.tui.studio import Studio
 from skill_studio.tui.tree_rows import Outline, Row, paint_row
 from skill_studio.tui.widgets.field import Field
+from skill_studio.tui.widgets.panel import Panel
 from skill_studio.tui.widgets.row_list import RowList
 
 _FOLDED_AT_FIRST = (Tier.BUNDLED, Tier.MANAGED, Tier.PLUGIN, Tier.MCP)
@@ -30,7 +30,7 @@ class _Rows(RowList[Row]):
         return click.chain > 1 if self.current and self.current.skill else True
 
 
-class SkillTree(Vertical):
+class SkillTree(Panel):
     BORDER_TITLE = "Skills"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("left,h", "fold", id="fold"),
@@ -95,7 +95,7 @@ class SkillTree(Vertical):
     def _fill(self) -> None:
         is_filtered = self._ranks is not None
         self.rows.show(list(self._outline.rows(lambda key: is_filtered or key not in self._folded, self._ranks)))
-        self.border_subtitle = None if self._ranks is None else f"{len(self._ranks):,} found"
+        self.caption(self.BORDER_TITLE, "" if self._ranks is None else f"{len(self._ranks):,} found")
         unmatched = self.filter.value.strip() if self._ranks == {} else ""
         if unmatched != self.studio.unmatched_name:
             self.studio.unmatched_name = unmatched
@@ -119,7 +119,7 @@ class SkillTree(Vertical):
             was_filtered, self._ranks = self._ranks is not None, None
             self.reveal(self.studio.selected_id) if was_filtered and self.studio.selected else self._fill()
         elif query.body:
-            self.border_subtitle = "searching…"
+            self.caption(self.BORDER_TITLE, "searching…")
             self._searching.run(partial(lambda search: (text, moves, search.ranks(query)), self._search))
         else:
             self._found((text, moves, self._search.ranks(query)))
@@ -171,7 +171,7 @@ class SkillTree(Vertical):
     def do_next_problem(self) -> None:
         keys = [row.key for row in self._outline.rows(lambda _key: True)]
         after = keys.index(self.studio.selected_id) + 1 if self.studio.selected_id in keys else 0
-        following = next((key for key in keys[after:] + keys[:after] if self.studio.problems(key)), None)
+        following = next((key for key in keys[after:] + keys[:after] if key in self.studio.problems), None)
         if following is None:
             raise StudioError("No skill has an error or a warning.")
         self.reveal(following)

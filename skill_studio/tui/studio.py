@@ -64,7 +64,8 @@ class Studio:
         self.wanted_id = ""
         """A skill to move to as soon as it is loaded."""
         self.marked_ids: set[str] = set()
-        self.findings: Mapping[str, list[Finding]] = {}
+        self.problems: Mapping[str, list[Finding]] = {}
+        """The errors and warnings of each skill that has any."""
         self.unmatched_name = ""
         """What the filter holds while it finds nothing."""
         self.history: History | None = None
@@ -103,9 +104,6 @@ class Studio:
     @property
     def is_trying(self) -> bool:
         return self.world != self.given_world or bool(self.tried_levels)
-
-    def problems(self, skill_id: str) -> list[Finding]:
-        return [finding for finding in self.findings.get(skill_id, ()) if finding.is_problem]
 
     def key(self, action_id: str) -> str:
         return key_labels(ACTIONS[action_id], self.keymap)[0]
@@ -162,7 +160,7 @@ class Studio:
     def _loaded(self, loaded: Loaded) -> None:
         is_first, self.is_loaded = not self.is_loaded, True
         if loaded.on_disk.rules is not self.on_disk.rules:
-            self.history, self.findings = None, {}
+            self.history, self.problems = None, {}
         self.on_disk, self.start, self.conversation = loaded
         self.marked_ids &= self.catalog.by_id.keys()
         self._on_change()
@@ -176,7 +174,7 @@ class Studio:
             self.reload()
             self.walk()
         else:
-            self._linting.run(partial(self._findings_by_skill, self.catalog))
+            self._linting.run(partial(self._problems_by_skill, self.catalog))
 
     def _watch(self) -> None:
         readers = [self.on_disk.reader, *self._other_readers]
@@ -192,13 +190,14 @@ class Studio:
         self.history = history
         self._on_change()
 
-    def _findings_by_skill(self, catalog: Catalog) -> dict[str, list[Finding]]:
+    def _problems_by_skill(self, catalog: Catalog) -> dict[str, list[Finding]]:
         from skill_studio.diagnosis.lint import Linter
 
-        self._linter, findings = self._linter or Linter(), defaultdict(list)
+        self._linter, problems = self._linter or Linter(), defaultdict(list)
         for finding in self._linter.lint(catalog):
-            findings[finding.skill_id].append(finding)
-        return dict(findings)
+            if finding.is_problem:
+                problems[finding.skill_id].append(finding)
+        return dict(problems)
 
     def _walked(self, result: tuple[Walk, float]) -> None:
         walk, seconds = result
@@ -209,10 +208,10 @@ class Studio:
             self.extras = replace(self.extras, walk=walk)
             self.reload()
 
-    def _linted(self, findings: Mapping[str, list[Finding]]) -> None:
+    def _linted(self, problems: Mapping[str, list[Finding]]) -> None:
         self._watch()
-        if findings != self.findings:
-            self.findings = findings
+        if problems != self.problems:
+            self.problems = problems
             self._on_change()
 
 

@@ -98,7 +98,7 @@ def _skill_row(row: Row, skill: Skill, width: int, outline: Outline, studio: Stu
     word, style = state_word(skill), state_style(skill)
     if word == State.ACTIVE:
         word, style = (f"beats {wins}", "ok") if (wins := outline.wins[skill.id]) else (word, "muted dim")
-    entry, problems = outline.catalog.entries.get(skill.id), studio.problems(skill.id)
+    entry, problems = outline.catalog.entries.get(skill.id), studio.problems.get(skill.id, ())
     size = _LEVELS[min(entry.cost // _CELLS_PER_LEVEL, len(_LEVELS) - 1)] if entry else " "
     is_error = any(problem.severity is Severity.ERROR for problem in problems)
     last: Run = ("!", "bold bad" if is_error else "bold warn") if problems else (size, "muted dim")

@@ -2,6 +2,7 @@ import random
 import re
 
 import pytest
+from textual.events import MouseScrollDown
 
 from skill_studio.core.text import cells
 from skill_studio.tui.actions import ACTIONS, VIEWS
@@ -77,7 +78,7 @@ def test_one_key_goes_round_the_problems_and_a_mistyped_name_is_explained(demo, 
     @drive(demo)
     async def _(pilot, studio):
         met = []
-        for _ in range(sum(bool(studio.problems(key)) for key in studio.findings)):
+        for _ in studio.problems:
             await press(pilot, "p")
             met.append(studio.selected.name)
         assert {"incident", "team/review", "release-kit:rollback"} <= set(met)
@@ -152,3 +153,18 @@ def test_an_empty_machine_offers_the_demo(drive):
 def test_wrapping(text, rows):
     starts = row_starts(text, 10, 0)
     assert [text[start:end] for start, end in zip(starts, [*starts[1:], None], strict=True)] == rows
+
+
+def test_the_wheel_and_the_bar_scroll(machine, drive):
+    machine.skill("long", body="".join(f"line {number}\n" for number in range(300)))
+
+    @drive()
+    async def _(pilot, studio):
+        page = pilot.app.main.view.text
+        page.post_message(MouseScrollDown(page, 1, 1, 0, 1, 0, False, False, False))
+        await settle(pilot)
+        assert page.top == 3
+        await pilot.click(page, offset=(page.size.width - 1, page.size.height - 1))
+        assert "line 299" in screen_text(pilot.app)
+        await press(pilot, "g")
+        assert "line 0" in screen_text(pilot.app)

@@ -16,7 +16,7 @@ def test_write_break_fix_remove_and_restore(machine, drive):
         assert not path.exists()
         await press(pilot, "enter", "down", "down", "end", "' #now", "ctrl+s", "escape")
         assert studio.selected.name == "周报"
-        assert [finding.code for finding in studio.problems(studio.selected_id)] == ["description-comment"]
+        assert [finding.code for finding in studio.problems[studio.selected_id]] == ["description-comment"]
         await press(pilot, "2", "f", "enter")
         assert studio.selected.description.endswith("#now")
         fixed = path.read_bytes()

@@ -23,12 +23,12 @@ def test_a_save_shows_and_the_user_keeps_their_place(machine, drive):
         assert "Hello 世界" in screen_text(pilot.app)
         await press(pilot, "enter", "pagedown")
         await pilot.wait_for_scheduled_animations()
-        scrolled = pilot.app.main.view.text.scroll_offset.y
+        scrolled = pilot.app.main.view.text.top
         machine.skill("a-greeting")
         machine.write("draft", path.read_text().replace("line 50", "CHANGED $who")).replace(path)
         await until(pilot, lambda: "CHANGED 世界" in screen_text(pilot.app))
         assert (studio.selected.name, studio.selected.state, studio.steps) == ("greet", "active", ("read a.ts",))
-        assert pilot.app.main.view.text.scroll_offset.y == scrolled > 0
+        assert pilot.app.main.view.text.top == scrolled > 0
 
 
 def test_folders_links_and_settings_that_come_and_go(machine, drive):

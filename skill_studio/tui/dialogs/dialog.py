@@ -12,7 +12,8 @@ from textual.screen import ModalScreen
 from textual.widget import Widget
 
 from skill_studio.tui.paint.lines import Run, line, shown
-from skill_studio.tui.widgets.banner import Banner, LinkClicked
+from skill_studio.tui.widgets.banner import Banner
+from skill_studio.tui.widgets.canvas import LinkClicked
 
 T = TypeVar("T")
 

@@ -12,7 +12,8 @@ from textual.widgets import Input
 from skill_studio.core.errors import StudioError
 from skill_studio.tui.dialogs.dialog import Dialog
 from skill_studio.tui.paint.lines import Run, line
-from skill_studio.tui.widgets.banner import Banner, LinkClicked
+from skill_studio.tui.widgets.banner import Banner
+from skill_studio.tui.widgets.canvas import LinkClicked
 from skill_studio.tui.widgets.field import Field
 from skill_studio.tui.widgets.page import Page
 

@@ -15,7 +15,7 @@ from skill_studio.core.skill import Tier
 from skill_studio.tui.dialogs.dialog import Dialog
 from skill_studio.tui.jobs import Job
 from skill_studio.tui.paint.lines import BLANK, Line, heading, line, spread
-from skill_studio.tui.widgets.banner import LinkClicked
+from skill_studio.tui.widgets.canvas import LinkClicked
 from skill_studio.tui.widgets.page import Page
 from skill_studio.tui.widgets.row_list import RowList
 

@@ -7,7 +7,7 @@ from textual.binding import Binding, BindingType
 from textual.widget import Widget
 
 from skill_studio.tui.dialogs.dialog import Dialog
-from skill_studio.tui.widgets.banner import Painter
+from skill_studio.tui.widgets.canvas import Painter
 from skill_studio.tui.widgets.page import Page
 
 

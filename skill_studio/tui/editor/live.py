@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from textual import on
 from textual.app import ComposeResult
-from textual.containers import Vertical
 from textual.message import Message
 from textual.widgets import Input
 
@@ -28,6 +27,7 @@ from skill_studio.tui.paint.lines import BLANK, Line, heading, line
 from skill_studio.tui.studio import Studio
 from skill_studio.tui.widgets.field import Field
 from skill_studio.tui.widgets.page import Page
+from skill_studio.tui.widgets.panel import Panel
 
 # Short enough to feel live, and long enough that a burst of keys is painted first.
 _PATIENCE = 0.03
@@ -44,16 +44,18 @@ class Outlook(NamedTuple):
     content: list[Line]
     tokens: int
     difference: str | None
+    losers: list[str]
+    """The skills that this text would cost their description."""
 
 
-class LivePreview(Vertical):
+class LivePreview(Panel):
     BORDER_TITLE = "As the model gets it"
 
     class Followed(Message):
         pass
 
     def __init__(self, studio: Studio, skill: Skill) -> None:
-        super().__init__(classes="panel")
+        super().__init__()
         self.studio, self.skill = studio, skill
         self.arguments = Field(f"/{skill.name}", id="draft-arguments", value=studio.typed.get(skill.id, ""))
         self.page = Page(id="draft")
@@ -79,17 +81,17 @@ class LivePreview(Vertical):
         document = on_disk.rules.read_document(drafts[draft[0]]) if draft else on_disk.document(self.skill)
         last = self.outlook
         if last and last.based_on is on_disk and _is_listed_alike(last.view.document.header, document.header):
-            catalog = last.catalog
+            catalog, losers = last.catalog, last.losers
         else:
             start = load(on_disk.world, on_disk.rules.name, on_disk.survey.extras, on_disk, drafts)
             catalog = Conversation(start).through(self.studio.steps).catalog
+            losers = _losers(on_disk, catalog)
         skill = catalog.by_id.get(self.skill.id, self.skill)
         view = preview(catalog, skill, typed, document)
         content = without_scratch_home(view.content, catalog.world)
         findings, tokens = lint_draft(catalog, skill, document), estimate_tokens(content.text)
-        return Outlook(
-            catalog, on_disk, view, findings, content_lines(content), tokens, twin_difference(catalog, view, typed)
-        )
+        difference = twin_difference(catalog, view, typed)
+        return Outlook(catalog, on_disk, view, findings, content_lines(content), tokens, difference, losers)
 
     def _followed(self, outlook: Outlook) -> None:
         self.outlook = outlook
@@ -109,6 +111,11 @@ def _is_listed_alike(before: Header, after: Header) -> bool:
     )
 
 
+def _losers(before: Catalog, after: Catalog) -> list[str]:
+    whole = (key for key, entry in before.entries.items() if not entry.is_cut)
+    return [after.by_id[key].name for key in whole if key in after.entries and after.entries[key].is_cut]
+
+
 def _lines(outlook: Outlook, width: int) -> list[Line]:
     catalog, findings = outlook.catalog, sorted(outlook.findings, key=lambda each: each.severity.rank)
     lines = [*facts_line(outlook.view, outlook.tokens, width), *twin_line(outlook.difference), BLANK]
@@ -119,11 +126,6 @@ def _lines(outlook: Outlook, width: int) -> list[Line]:
         lines.append(line((f"and {plural(len(findings) - _MOST_FINDINGS, 'more finding')}", "muted")))
     lines += [BLANK] if findings else []
     lines += listed_as(catalog, outlook.view.skill, width)
-    before = outlook.based_on.entries
-    if losers := [
-        catalog.by_id[key].name
-        for key, entry in catalog.entries.items()
-        if entry.is_cut and key in before and not before[key].is_cut
-    ]:
+    if losers := outlook.losers:
         lines.append(line((f"With this text, the description of {', '.join(losers[:8])} no longer fits.", "warn")))
     return [*lines, BLANK, heading("Sent", width), *outlook.content]

@@ -7,8 +7,7 @@ from typing import ClassVar
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import BindingType
-from textual.containers import Container, Vertical
-from textual.content import Content
+from textual.containers import Container
 from textual.widgets import TextArea
 
 from skill_studio.changes.editing import editable_text, edited_bytes, open_file
@@ -26,7 +25,9 @@ from skill_studio.tui.paint.findings import SEVERITY_STYLES
 from skill_studio.tui.paint.lines import Line, line, shown
 from skill_studio.tui.performing import PerformingScreen
 from skill_studio.tui.studio import Studio
-from skill_studio.tui.widgets.banner import Banner, LinkClicked
+from skill_studio.tui.widgets.banner import Banner
+from skill_studio.tui.widgets.canvas import LinkClicked
+from skill_studio.tui.widgets.panel import Panel
 
 _SIDE_BY_SIDE = 100
 _UNSAVED = [Choice("save", "Save"), Choice("keep", "Keep editing"), Choice("drop", "Discard my changes")]
@@ -45,7 +46,7 @@ class EditorScreen(PerformingScreen):
         )
         self.text, self.live = SkillText(), LivePreview(studio, skill)
         self.status, self.help, self.keys = Banner(id="status"), Banner(id="field-help"), Banner(id="keys")
-        self.panel = Vertical(self.text, self.help, classes="panel", id="writing")
+        self.panel = Panel(self.text, self.help, id="writing")
 
     def compose(self) -> ComposeResult:
         yield self.status
@@ -92,10 +93,8 @@ class EditorScreen(PerformingScreen):
     @on(TextArea.Changed)
     def _edited(self) -> None:
         title = shown(self.studio.world.pretty(self.path))
-        self.panel.border_title = Content(
-            title if len(title) < self.panel.size.width - 4 or not self.panel.size else shown(self.path.name)
-        )
-        self.panel.border_subtitle = "● unsaved" if self.is_unsaved else "saved"
+        title = title if len(title) < self.panel.size.width - 4 or not self.panel.size else shown(self.path.name)
+        self.panel.caption(title, "● unsaved" if self.is_unsaved else "saved")
         self.live.follow((self.path, self.opened, self.text.text) if self.text.is_skill_file else None)
 
     @on(LivePreview.Followed)

@@ -1,9 +1,12 @@
 """The text area: colours, findings marked on their lines, and completion of fields."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 
 from rich.text import Text
 from textual import events
+from textual.cache import LRUCache
+from textual.geometry import Offset
+from textual.strip import Strip
 from textual.widgets import TextArea
 
 from skill_studio.core.field_help import FieldHelp, field_help
@@ -20,18 +23,38 @@ class SkillText(TextArea):
         self.field = FieldHelp()
         self.findings: dict[int, Finding] = {}
         self._kinds: list[str] | None = None
+        self._strips: LRUCache[Hashable, Strip] = LRUCache(300)
         super().__init__(show_line_numbers=True, tab_behavior="indent", id="text")
-        self.cursor_blink, self.indent_width = False, 2
+        self.cursor_blink, self.match_cursor_bracket, self.indent_width = False, False, 2
 
     def open(self, name: str, text: str, *, is_skill_file: bool) -> None:
         self.file_name, self.is_skill_file, self.findings = name, is_skill_file, {}
+        self._strips.clear()
         self.load_text(text)
 
     def mark(self, findings: Sequence[Finding]) -> None:
         gravest_last = sorted(findings, key=lambda each: -each.severity.rank)
-        self.findings = {each.line - 1: each for each in gravest_last if each.line}
-        self.notify_style_update()
-        self.refresh()
+        by_row = {each.line - 1: each for each in gravest_last if each.line}
+        if by_row != self.findings:
+            self.findings = by_row
+            self.notify_style_update()
+            self.refresh()
+
+    def notify_style_update(self) -> None:
+        self._strips.clear()
+        super().notify_style_update()
+
+    def render_line(self, y: int) -> Strip:
+        """A text area paints every row anew on every key. Those away from the cursor are kept here."""
+        offset = self.scroll_offset + Offset(0, y)
+        row, column = self.wrapped_document.offset_to_location(offset)
+        (first, _), (last, _) = sorted(self.selection)
+        if first <= row <= last or offset.y >= self.virtual_size.height:
+            return super().render_line(y)
+        key = row, column, self.document.get_line(row), self._language(row), self.wrap_width, self.gutter_width
+        if key not in self._strips:
+            self._strips[key] = super().render_line(y)
+        return self._strips[key]
 
     def _language(self, row: int) -> str:
         if self._kinds is None or len(self._kinds) != self.document.line_count:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from functools import partial
+from functools import lru_cache
 
 from skill_studio.core.marked import Mark, MarkedText, Replacement
 from skill_studio.sources.world import World
@@ -19,18 +19,16 @@ def content_lines(content: MarkedText) -> list[Line]:
     lines = highlight.split_lines(content.text)
     marks = _marks_by_line(content)
     return [
-        Line(text, partial(_stretches, text, language, marks.get(number)), _hang(text))
+        _line(text, language, *marks.get(number, ()))
         for number, (text, language) in enumerate(zip(lines, highlight.languages(lines), strict=True))
     ]
 
 
-def _hang(text: str) -> int:
+# A key changes few of a long skill's lines.
+@lru_cache(maxsize=10_000)
+def _line(text: str, language: str, *marks: Stretch) -> Line:
     item = _LIST_ITEM.match(text)
-    return item.end() if item else 0
-
-
-def _stretches(text: str, language: str, marks: list[Stretch] | None) -> list[Stretch]:
-    return [*highlight.stretches(text, language), *(marks or ())]
+    return Line(text, lambda: [*highlight.stretches(text, language), *marks], item.end() if item else 0)
 
 
 def _marks_by_line(content: MarkedText) -> dict[int, list[Stretch]]:

@@ -1,7 +1,8 @@
 """Turning lines into terminal cells. All outside text becomes safe here."""
 
+from functools import lru_cache
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 from rich.segment import Segment
 from rich.style import Style
@@ -10,7 +11,7 @@ from textual.color import Color
 from textual.strip import Strip
 from textual.theme import Theme
 
-from skill_studio.tui.paint.lines import Line, shown
+from skill_studio.tui.paint.lines import Line, Stretch, shown
 
 
 class Ink:
@@ -56,20 +57,38 @@ class Ink:
             self._styles[names] = Style.combine([Style(), *parts])
         return self._styles[names] + Style(meta={"link": link}) if at else self._styles[names]
 
-    def strip(self, line: Line, width: int, base: Style, start: int = 0, end: int | None = None) -> Strip:
+
+class Pen(NamedTuple):
+    """Ink for one widget."""
+
+    ink: Ink
+    width: int
+    base: Style
+    edge: str = ""
+    """What follows each row: a piece of the scroll bar."""
+
+    def strip(self, line: Line, start: int = 0, end: int | None = None) -> Strip:
         """One row of a line, from `start` to `end` of its shown text."""
         text, (gutter, gutter_style) = shown(line.text), line.gutter
-        end = min(len(text) if end is None else end, start + 4 * width)
+        end = min(len(text) if end is None else end, start + 4 * self.width)
         stretches = line.stretches() if callable(line.stretches) else line.stretches
         if len(text) != len(line.text):
             stretches = [(len(shown(line.text[:a])), len(shown(line.text[:b])), style) for a, b, style in stretches]
-        stretches = [(max(a, start), min(b, end), style) for a, b, style in stretches if a < end and b > start]
+        inside = tuple(
+            (max(a, start) - start, min(b, end) - start, style) for a, b, style in stretches if a < end and b > start
+        )
         lead = (gutter if gutter.strip() == "│" else " " * len(gutter)) + " " * line.hang if start else gutter
-        segments = [Segment(lead, base + self.style(gutter_style))]
-        for a, b in pairwise(sorted({start, end, *(edge for stretch in stretches for edge in stretch[:2])})):
-            covering = (self.style(style) for first, last, style in stretches if first <= a and b <= last)
-            segments.append(Segment(text[a:b], Style.chain(base, *covering)))
-        return Strip(segments).adjust_cell_length(width, base)
+        return _strip(self, lead, gutter_style, text[start:end], inside)
+
+
+@lru_cache(maxsize=600)
+def _strip(pen: Pen, lead: str, lead_style: str, text: str, stretches: tuple[Stretch, ...]) -> Strip:
+    segments = [Segment(lead, pen.base + pen.ink.style(lead_style))] if lead else []
+    for a, b in pairwise(sorted({0, len(text), *(edge for stretch in stretches for edge in stretch[:2])})):
+        covering = (pen.ink.style(style) for first, last, style in stretches if first <= a and b <= last)
+        segments.append(Segment(text[a:b], Style.chain(pen.base, *covering)))
+    segments = Segment.adjust_line_length(segments, pen.width, pen.base)
+    return Strip([*segments, Segment(pen.edge, pen.base + pen.ink.style("faint"))] if pen.edge else segments)
 
 
 _INKS: dict[tuple[str, bool], Ink] = {}

@@ -52,10 +52,13 @@ class BudgetView(View):
         self._widest = max((entry.wanted for entry in own or catalog.listing.entries), default=1) * 1.25 or 1
         self.summary.show(self._summary)
         self.entries.show(sorted(catalog.listing.entries, key=lambda entry: not entry.is_cut))
-        if (at := self.entries.index_of(self.studio.selected_id)) is not None and not self.entries.has_focus:
-            self.entries.move_to(at, quietly=True)
         if self.listing.display:
             self.listing.show(self._listing)
+        self.show_selected()
+
+    def show_selected(self) -> None:
+        if not self.entries.has_focus and (at := self.entries.index_of(self.studio.selected_id)) is not None:
+            self.entries.move_to(at, quietly=True)
 
     def _summary(self, width: int) -> list[Line]:
         catalog = self.studio.start

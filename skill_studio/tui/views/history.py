@@ -12,7 +12,7 @@ from skill_studio.diagnosis.history import History, PastConversation, Use
 from skill_studio.tui.paint.lines import BLANK, Line, bar, fitted, heading, joined, line
 from skill_studio.tui.studio import Studio
 from skill_studio.tui.views.view import View
-from skill_studio.tui.widgets.banner import LinkClicked
+from skill_studio.tui.widgets.canvas import LinkClicked
 from skill_studio.tui.widgets.page import Page
 from skill_studio.tui.widgets.row_list import RowList
 

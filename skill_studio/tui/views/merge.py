@@ -33,7 +33,10 @@ class MergeView(View):
         self.contests.show(contests)
         self.contests.display = bool(contests)
         self.contests.styles.height = min(len(contests), _TALLEST_LIST)
-        involved = (at for at, each in enumerate(contests) if self.studio.selected_id in _ids(each))
+        self.show_selected()
+
+    def show_selected(self) -> None:
+        involved = (at for at, each in enumerate(self.contests.rows) if self.studio.selected_id in _ids(each))
         if not self.contests.has_focus:
             self.contests.move_to(next(involved, self.contests.cursor), quietly=True)
         self._show_verdict()

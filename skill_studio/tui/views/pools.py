@@ -17,7 +17,8 @@ from skill_studio.tui.paint.lines import BLANK, Line, fitted, heading, line
 from skill_studio.tui.paint.states import glyph
 from skill_studio.tui.studio import Studio
 from skill_studio.tui.views.view import View
-from skill_studio.tui.widgets.banner import Banner, LinkClicked
+from skill_studio.tui.widgets.banner import Banner
+from skill_studio.tui.widgets.canvas import LinkClicked
 from skill_studio.tui.widgets.field import Completer, Field
 from skill_studio.tui.widgets.page import Page
 from skill_studio.tui.widgets.row_list import RowList
@@ -63,7 +64,10 @@ class PoolsView(View):
         if self._turns_shown != len(conversation.turns):
             self._turns_shown = len(conversation.turns)
             self.pools["Active"].move_to(0, quietly=True)
-            self.turns.scroll_end(animate=False)
+            self.turns.action_jump(1)
+
+    def show_selected(self) -> None:
+        """The pools are the same whichever skill is selected."""
 
     def _skill(self, skill: Skill, width: int) -> Line:
         if skill.id in self._moved:

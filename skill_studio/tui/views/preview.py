@@ -23,7 +23,7 @@ from skill_studio.tui.paint.lines import BLANK, Line, line
 from skill_studio.tui.studio import Studio
 from skill_studio.tui.views.overview import offer, overview
 from skill_studio.tui.views.view import View
-from skill_studio.tui.widgets.banner import LinkClicked
+from skill_studio.tui.widgets.canvas import LinkClicked
 from skill_studio.tui.widgets.field import Field
 from skill_studio.tui.widgets.page import Page
 

@@ -6,7 +6,7 @@ from textual.widget import Widget
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Skill
 from skill_studio.tui.studio import Studio
-from skill_studio.tui.widgets.banner import LinkClicked
+from skill_studio.tui.widgets.canvas import LinkClicked
 
 
 class View(Vertical):
@@ -17,6 +17,10 @@ class View(Vertical):
     def show(self) -> None:
         """Bring the view up to date. Called only while it is the current one."""
         raise NotImplementedError
+
+    def show_selected(self) -> None:
+        """Only the tree's cursor has moved."""
+        self.show()
 
     @property
     def entry_point(self) -> Widget | None:

@@ -1,35 +1,17 @@
 """A few lines that never scroll."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 
 from textual import events
-from textual.message import Message
 from textual.strip import Strip
-from textual.widget import Widget
 
-from skill_studio.tui.paint.ink import ink_of
+from skill_studio.tui.paint.ink import Pen
 from skill_studio.tui.paint.lines import BLANK, Line
-
-Painter = Callable[[int], Sequence[Line]]
-"""Makes the lines for a width."""
+from skill_studio.tui.widgets.canvas import Canvas, Painter
 
 
-@dataclass
-class LinkClicked(Message):
-    link: str
-
-
-def follow_link(widget: Widget, event: events.Click) -> bool:
-    if link := event.style.meta.get("link"):
-        widget.post_message(LinkClicked(link))
-        event.stop()
-    return bool(link)
-
-
-class Banner(Widget):
+class Banner(Canvas):
     DEFAULT_CSS = "Banner { height: 1; }"
-    ALLOW_SELECT = False
 
     def __init__(self, id: str | None = None) -> None:
         super().__init__(id=id)
@@ -40,12 +22,11 @@ class Banner(Widget):
         self._painter, self._lines = painter, {}
         self.refresh()
 
-    def render_line(self, y: int) -> Strip:
-        width = self.size.width
-        if width not in self._lines:
-            self._lines = {width: self._painter(width)}
-        lines = self._lines[width]
-        return ink_of(self.app).strip(lines[y] if y < len(lines) else BLANK, width, self.rich_style)
+    def strip(self, y: int, pen: Pen) -> Strip:
+        if pen.width not in self._lines:
+            self._lines = {pen.width: self._painter(pen.width)}
+        lines = self._lines[pen.width]
+        return pen.strip(lines[y] if y < len(lines) else BLANK)
 
     def on_click(self, event: events.Click) -> None:
-        follow_link(self, event)
+        self.follow_link(event)

@@ -52,7 +52,8 @@ class Field(Horizontal):
         return self.input.value
 
     def describe(self, label: str, placeholder: str) -> None:
-        self._label.update(Content(fitted(label, min(width_of(label), _WIDEST_LABEL))))
+        if (content := Content(fitted(label, min(width_of(label), _WIDEST_LABEL)))) != self._label.content:
+            self._label.update(content)
         self.input.placeholder = shown(placeholder)
 
     def set_quietly(self, value: str) -> None:
