@@ -47,8 +47,10 @@ def _pruned(value: Any) -> Any:
 
 
 def _steps(text: str, keys: tuple[str, ...], before: object, wanted: object) -> Iterator[str]:
-    document = tomlkit.parse(text)
-    if document.as_string() != text:
+    # tomlkit would start a new table on a last line that has no line break.
+    ended = text if text.endswith("\n") or not text else text + "\n"
+    document = tomlkit.parse(ended)
+    if document.as_string() != ended:
         raise ValueError("tomlkit would reorder the tables")
     holder: Any = document
     for key in keys[:-1]:
@@ -56,7 +58,7 @@ def _steps(text: str, keys: tuple[str, ...], before: object, wanted: object) -> 
             holder[key] = tomlkit.inline_table() if isinstance(holder, InlineTable) else tomlkit.table(True)
         holder = holder[key]
     for _ in _changes(holder, keys[-1], before, wanted):
-        version = document.as_string()
+        version = document.as_string() if ended == text else document.as_string().removesuffix("\n").removesuffix("\r")
         is_all_crlf = "\r\n" in text and text.count("\r\n") == text.count("\n")
         yield version.replace("\r\n", "\n").replace("\n", "\r\n") if is_all_crlf else version
 

@@ -14,8 +14,9 @@ from skill_studio.core.skill import Kind, Skill, State, Tier
 from skill_studio.core.steps import Caller
 from skill_studio.core.text import plural
 from skill_studio.diagnosis.history_drift import Difference, day, differences
+from skill_studio.sources.folders import closed
 from skill_studio.sources.logs import Log, LoggedListing, LoggedRun, LoggedTouch, Stop, read_log
-from skill_studio.sources.logs_index import modified, place_in, project_logs, sub_agent_logs
+from skill_studio.sources.logs_index import folder_name, modified, place_in, project_logs, sub_agent_logs
 
 
 class Moment(NamedTuple):
@@ -137,7 +138,8 @@ def read_history(catalog: Catalog, *, limit: int | None = None, should_stop: Sto
     is_complete = len(paths[:limit]) == len(paths) and not should_stop()
     note = "" if is_complete else f"Reading stopped after {plural(len(found), 'conversation')}."
     if is_complete and not found:
-        note = f"No conversation in this project is logged in {world.pretty(folder)}."
+        miss = closed(folder) or closed(folder / folder_name(world.cwd))
+        note = miss.text if miss else f"No conversation in this project is logged in {world.pretty(folder)}."
     compared = next((each for each in found if each.folder == "." and _opening(each)), None)
     opening = _opening(compared) if compared else None
     drift = differences(catalog, opening, compared.model) if compared and opening else []

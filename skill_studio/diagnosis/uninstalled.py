@@ -14,7 +14,7 @@ from skill_studio.core import limits
 from skill_studio.core.budget import Listing
 from skill_studio.core.errors import UsageError
 from skill_studio.core.skill import SKILL_FILE, Kind, Reason, Root, Skill, State, Tier
-from skill_studio.sources.folders import NEVER_ENTERED, Found, find_commands, find_skills, list_folder
+from skill_studio.sources.folders import NEVER_ENTERED, Found, closed, find_commands, find_skills, list_folder
 from skill_studio.sources.json_files import as_dict, as_list, as_text, as_texts, read_json
 from skill_studio.sources.plugins import MANIFEST, Plugin, read_plugin
 from skill_studio.sources.reader import Reader, real
@@ -69,7 +69,7 @@ class _Search:
             yield from self._below(path)
         elif path.name.lower() == SKILL_FILE.lower():
             yield from self._skill(path)
-        elif folder := next((each for each in self.upwards(path.parent) if (each / SKILL_FILE).is_file()), None):
+        elif folder := next((each for each in self.upwards(path.parent) if os.path.isfile(each / SKILL_FILE)), None):
             yield from self._skill(folder / SKILL_FILE)
         elif path.suffix == ".md":
             kind = Kind.COMMAND if "commands" in path.parts[-4:] else Kind.SKILL
@@ -85,6 +85,11 @@ class _Search:
             if folder.parts[-2:] in self.live_roots:
                 root = Root(Tier.PROJECT, folder)
                 yield from (self.rules.read_skill(each, root, self.reader) for each in find_skills(folder, self.reader))
+                continue
+            # Elsewhere in a repository, a closed folder is unlikely to hold skills.
+            if (folder == top or "skills" in folder.parts[-2:]) and (miss := closed(folder)):
+                found = Found(folder.name, folder, real(folder), miss)
+                yield self.rules.read_skill(found, self._root(folder.parent), self.reader)
                 continue
             entries = list_folder(folder)
             names = {entry.name for entry in entries}

@@ -44,6 +44,13 @@ def is_folder(entry: os.DirEntry[str]) -> bool:
         return False
 
 
+def closed(folder: Path) -> Reason | None:
+    """For a folder that is there, and may not be listed or entered."""
+    if os.path.isdir(folder) and not os.access(folder, os.R_OK | os.X_OK):
+        return Reason("unreadable", f"The folder {folder.name} cannot be read (permission denied).")
+    return None
+
+
 def find_skills(
     root: Path, reader: Reader, *, inside_skills: bool = False, everywhere: bool = False
 ) -> Iterator[Found]:
@@ -76,9 +83,7 @@ def _in_folder(
     yield from below
     if not found and not below and not entry.name.startswith(".") and entry.name not in NEVER_ENTERED:
         folder = Path(entry.path)
-        miss = Reason("no-skill-file", f"The folder {entry.name} has no {SKILL_FILE}.")
-        if not os.access(folder, os.R_OK | os.X_OK):
-            miss = Reason("unreadable", f"The folder {entry.name} cannot be read (permission denied).")
+        miss = closed(folder) or Reason("no-skill-file", f"The folder {entry.name} has no {SKILL_FILE}.")
         yield Found(entry.name, folder, real(folder), miss)
 
 
@@ -91,7 +96,8 @@ def _skill_in(entry: os.DirEntry[str], name: str, root: Path, real_root: str, re
         misspelt = (each.name for each in list_folder(entry.path) if each.name.lower() == SKILL_FILE.lower())
         if (spelt := next(misspelt, None)) is None:
             return None
-        miss = Reason("file-name-case", f"The file is named {spelt}, and only {SKILL_FILE} is read on this disk.")
+        text = f"The file is named {spelt}, and only {SKILL_FILE} is read on this disk."
+        miss = closed(path.parent) or Reason("file-name-case", text)
         return Found(name, path.with_name(spelt), real(path.with_name(spelt)), miss)
     if os.path.islink(file):
         reader.files.add(Path(real(path)))
@@ -132,10 +138,7 @@ def _stray(path: Path, name: str) -> Iterator[Found]:
 
 
 def _broken_root(root: Path) -> Iterator[Found]:
-    miss = _not_a_folder(root)
-    if miss is None and os.path.isdir(root):
-        miss = Reason("unreadable", f"The folder {root.name} cannot be read (permission denied).")
-    if miss:
+    if miss := _not_a_folder(root) or closed(root):
         yield Found(root.name, root, real(root), miss)
 
 

@@ -12,6 +12,7 @@ from skill_studio.sources.reader import Reader, Unreadable
 _STRING = rb'("(?:[^"\\]|\\.)*+"?)'
 _COMMENT = re.compile(_STRING + rb"|//[^\r\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
 _TRAILING_COMMA = re.compile(_STRING + rb"|,(?=\s*+[\]}])", re.DOTALL)
+_UTF16_MARKS, _IS_UTF16 = (b"\xff\xfe", b"\xfe\xff"), "is saved as UTF-16 instead of UTF-8"
 
 
 class JsonFile(NamedTuple):
@@ -48,6 +49,8 @@ def parse_object(data: bytes) -> tuple[dict[str, Any], str, int | None]:
     try:
         value = json.loads(data.decode("utf-8-sig", "replace").rstrip() or "{}", parse_constant=_refuse)
     except json.JSONDecodeError as error:
+        if data.startswith(_UTF16_MARKS):
+            return {}, _IS_UTF16, None
         return {}, f"is not valid JSON ({error.msg.lower()}, line {error.lineno})", error.lineno
     except (ValueError, RecursionError):
         return {}, "is not valid JSON (a number or its nesting is out of range)", None
@@ -66,6 +69,8 @@ def _parse_toml(data: bytes) -> tuple[dict[str, Any], str, int | None]:
 
     try:
         return tomllib.loads(data.decode("utf-8-sig")), "", None
+    except UnicodeDecodeError:
+        return {}, _IS_UTF16 if data.startswith(_UTF16_MARKS) else "is not saved as UTF-8", None
     except (ValueError, RecursionError) as error:
         line = re.search(r"at line ([0-9]+)", str(error))
         return {}, f"is not valid TOML ({error})", int(line[1]) if line else None

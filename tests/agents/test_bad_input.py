@@ -105,3 +105,18 @@ def test_files_as_editors_save_them(machine, save):
     steps = machine.run("simulate", "--json", "read a b.md", "/other").json["steps"]
     assert (steps[0]["listing"], steps[1]["outcome"]) == (["- my 简历: Résumé 简历"], "refused")
     assert machine.run("render", "my 简历", "Zoë").out.endswith("Hi Zoë\n")
+
+
+@pytest.mark.parametrize(
+    ("agent", "name", "text", "encoding", "cause"),
+    [
+        ("claude", ".claude/settings.json", "{}", "utf-16", "is saved as UTF-16"),
+        ("gemini", ".gemini/settings.json", "{} // mine", "utf-16", "is saved as UTF-16"),
+        ("codex", ".codex/config.toml", "a = 1", "utf-16", "is saved as UTF-16"),
+        ("codex", ".codex/config.toml", "# café", "latin-1", "is not saved as UTF-8"),
+    ],
+)
+def test_settings_in_another_encoding_say_so(machine, agent, name, text, encoding, cause):
+    machine.write(f"home/{name}", text.encode(encoding))
+    (problem,) = machine.catalog(agent).survey.problems
+    assert cause in problem.text

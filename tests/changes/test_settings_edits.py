@@ -89,7 +89,7 @@ def test_toml_gains_and_loses_one_table_of_an_array(machine, ending):
 @pytest.mark.parametrize("text", ["", "model = 'x'", "[env]\nTOKEN = 'hush'\n", "[skills]\nother = 1\n[env]\nA = 1\n"])
 def test_toml_gains_its_first_table_and_loses_its_last(machine, text):
     added = write_for(machine, "c.toml", text, "skills.config", [{"path": "/a", "enabled": False}])
-    assert b'[[skills.config]]\npath = "/a"\nenabled = false\n' in added.new
+    assert b'[[skills.config]]\npath = "/a"\nenabled = false' in added.new
     assert [splice.old for splice in added.splices] == [b""]
     removed = write_for(machine, "c.toml", added.new, "skills.config", None)
     assert removed.new.decode().split() == text.split()
@@ -107,3 +107,11 @@ def test_reverting_a_list_keeps_items_added_since(machine):
 def test_a_file_that_does_not_parse_or_fit_is_refused(machine, name, text):
     with pytest.raises(StudioError, match="left as it is"):
         write_for(machine, name, text, "a.b", 1)
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+def test_toml_without_a_last_line_break_gains_a_table(machine, ending):
+    text, rules = f"[[skills.config]]{ending}name = 'a'", [{"name": "a"}, {"name": "b"}]
+    added = write_for(machine, "c.toml", text, "skills.config", rules).new.decode()
+    assert added.startswith(text + ending) and added.endswith('name = "b"')
+    assert tomllib.loads(added) == {"skills": {"config": rules}}

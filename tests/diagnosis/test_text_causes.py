@@ -55,6 +55,7 @@ def test_a_near_neighbour_does_not_fire(machine, code, text):
     [
         ('description: a: "b"\nmodel: haiku # cheap\n', None),
         ("description: 'it's here'\n", 'description: "it\'s here"\n'),
+        ("description:\xa0Pasted\n", "description: Pasted\n"),
         ("description：写周报\n", "description: 写周报\n"),
         ("description: one\n  two: three\n", "description: >-\n  one\n  two: three\n"),
         ("description: Posts to #ops\n", 'description: "Posts to #ops"\n'),

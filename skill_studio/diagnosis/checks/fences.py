@@ -22,6 +22,10 @@ def unread_frontmatter(subject: Subject) -> Finding | None:
     if subject.frontmatter.is_present:
         return _swallows_body(subject) or _closed_early(subject) or _second_block(subject)
     text, start = subject.text, int(subject.text.startswith("\ufeff"))
+    if text.startswith(f"{FENCE}\r", start) and not text.startswith(f"{FENCE}\r\n", start):
+        message = "Its lines end with a carriage return alone, so the agent finds no line of --- to open the fields."
+        change = Change(start, len(text), re.sub(r"\r\n?", "\n", text[start:]))
+        return _finding(subject, message, (start, start + len(FENCE)), [change], "Save it with LF or CRLF line ends.")
     if _FIELD.match(text[start:_HEAD]) and (_CLOSER.search(text, 0, _HEAD) or "description:" in text[:_HEAD]):
         change = Change(start, start, FENCE + subject.newline)
         return _finding(subject, "The fields have no line of --- before them.", (start, start), [change])

@@ -10,7 +10,7 @@ from skill_studio.diagnosis.checks.subject import Change, Fault, Subject, quoted
 from skill_studio.diagnosis.finding import Finding
 
 _ENTRY = re.compile(r"^[^\s#-][^\n]*(?:\n(?:[\s#-][^\n]*|(?=\n)))*", re.MULTILINE)
-_PAIR = re.compile(r"(?P<key>[\w-]+)(?P<colon>[ \t]*[:：][ \t]*)(?P<value>[^\r\n]*)")
+_PAIR = re.compile(r"(?P<key>[\w-]+)(?P<colon>[ \t]*[:：][ \t\xa0\u3000]*)(?P<value>[^\r\n]*)")
 _INNER_VALUE = re.compile(r"^(?:[ \t]*- +|[ \t]+[\w-]+: +)([^\r\n]+)", re.MULTILINE)
 _TABS = re.compile(r"^\t+", re.MULTILINE)
 _GUARDS = re.compile(r"^(disable-model-invocation|paths|allowed-tools):", re.MULTILINE)
@@ -45,6 +45,8 @@ def _plainly(subject: Subject, error: YamlError, at: int) -> str:
     if pair := _PAIR.match(line):
         if "：" in pair["colon"]:
             return f"{pair['key']} is followed by a full-width colon, and YAML needs : and a space"
+        if odd := re.search(r":([\xa0\u3000])", pair["colon"]):
+            return f"{pair['key']}: is followed by U+{ord(odd[1]):04X}, which only looks like a space"
         if pair["colon"].endswith(":") and pair["value"]:
             return f"{pair['key']}: needs a space after its colon"
     if "mapping values" in error.problem:
