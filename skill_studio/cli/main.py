@@ -1,5 +1,7 @@
 """The entry point. Only the module of the chosen command is imported."""
 
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -17,6 +19,9 @@ _PIPE_CLOSED = 141
 
 
 def main(argv: Sequence[str] | None = None, world: World | None = None) -> int:
+    # Or the collector goes through a large catalog again and again, and once more on the way out.
+    gc.set_threshold(50_000, 20, 20)
+    atexit.register(gc.freeze)
     output = Output(world.env if world else os.environ)
     try:
         try:

@@ -18,6 +18,8 @@ def resolve(plain: str) -> object:
     """The value of an unquoted scalar. Every number is a float, as in JavaScript."""
     if plain in _CONSTANTS:
         return _CONSTANTS[plain]
+    if plain[0].isalpha():
+        return plain
     if _DECIMAL.fullmatch(plain):
         return float(plain)
     return float(int(plain, 0)) if _HEX_OR_OCTAL.fullmatch(plain) else plain

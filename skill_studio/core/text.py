@@ -10,6 +10,8 @@ _UNSAFE = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u061c\u200b\u200e\u200f\u2028-\u202e\u2060-\u2069\ud800-\udfff\ufeff"
     "\U000e0000-\U000e007f]"
 )
+# All but Latin letters, dashes, quotes and arrows, which is all that most descriptions hold.
+_NOT_ONE_CELL = re.compile("[^ -\u024f\u2010-\u2027\u2190-\u21ff]")
 _INDIC = re.compile("[\u0900-\u0dff]")
 _DELETE = 0x7F
 _CONTROL_PICTURES = 0x2400
@@ -34,6 +36,8 @@ def one_line(text: str) -> str:
 def cells(text: str) -> int:
     """The width in a terminal, which is also how Claude Code measures its listing."""
     if text.isascii():
+        return len(text)
+    if text.isprintable() and not _NOT_ONE_CELL.search(text):
         return len(text)
     from rich.cells import cell_len
 

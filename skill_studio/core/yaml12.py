@@ -25,6 +25,8 @@ _NEXT_ITEM = re.compile(r"\n( *)[^ \r\n\]}#]")
 _LONE_RETURN = re.compile(r"\r(?!\n)")
 _TOO_DEEP = f"nested more than {limits.YAML_DEPTH} levels deep"
 _QUOTES = ("'", '"')
+_FLAT_LINE = re.compile(r"""([a-z][\w-]{0,99}): (?:"([^"\\]*)"|'([^']*)'|(\w.*[^ :]))""")
+_MOST_FLAT_LINES = 100
 
 
 class Place(NamedTuple):
@@ -58,6 +60,30 @@ def parse(text: str, first_line: int = 1, *, checks_indent: bool = True) -> Pars
 
     Without `checks_indent`, a quoted or bracketed value may go on at the margin, as older parsers allow.
     """
+    return _flat(text, first_line) or _from_events(text, first_line, checks_indent)
+
+
+def _flat(text: str, first_line: int) -> Parsed | None:
+    """Nine files in ten hold only `key: value` lines with nothing to unescape, which are far quicker to read here."""
+    values: dict[str, object] = {}
+    places = {}
+    *lines, rest = text.replace("\r\n", "\n").split("\n", _MOST_FLAT_LINES)
+    if rest or not lines:
+        return None
+    for number, line in enumerate(lines, first_line):
+        pair = _FLAT_LINE.fullmatch(line)
+        if pair is None or not line.isprintable():
+            return None
+        key, double, single, plain = pair.groups()
+        if key in values or (plain and (": " in plain or " #" in plain)):
+            return None
+        start = len(key) + len(": ")
+        values[key] = resolve(plain) if plain else double or single or ""
+        places[key] = Place(number, 0, number, start, number, len(line), "" if plain else line[start])
+    return Parsed(values, places)
+
+
+def _from_events(text: str, first_line: int, checks_indent: bool) -> Parsed:
     lines = _Lines(text, first_line)
     try:
         return _Builder(text, lines, checks_indent).document()

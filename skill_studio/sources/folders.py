@@ -1,8 +1,10 @@
 """Finding skill files, and what only looks like them, in a skills folder."""
 
 import os
+import stat
 from collections import deque
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -89,21 +91,29 @@ def _in_folder(
 
 def _skill_in(entry: os.DirEntry[str], name: str, root: Path, real_root: str, reader: Reader) -> Found | None:
     file = f"{entry.path}{os.sep}{SKILL_FILE}"
-    path = root.joinpath(name, SKILL_FILE)
+    path = _skill_path(root, name)
     if entry.is_symlink():
         reader.trees.add(Path(real(path.parent)))
-    if not os.path.lexists(file):
+    try:
+        is_link = stat.S_ISLNK(os.lstat(file).st_mode)
+    except (OSError, ValueError):
         misspelt = (each.name for each in list_folder(entry.path) if each.name.lower() == SKILL_FILE.lower())
         if (spelt := next(misspelt, None)) is None:
             return None
         text = f"The file is named {spelt}, and only {SKILL_FILE} is read on this disk."
         miss = closed(path.parent) or Reason("file-name-case", text)
         return Found(name, path.with_name(spelt), real(path.with_name(spelt)), miss)
-    if os.path.islink(file):
+    if is_link:
         reader.files.add(Path(real(path)))
     elif not entry.is_symlink() and "/" not in name:
         return Found(name, path, f"{real_root}{os.sep}{name}{os.sep}{SKILL_FILE}")
     return Found(name, path, real(path))
+
+
+@lru_cache(maxsize=20_000)
+def _skill_path(root: Path, name: str) -> Path:
+    """Making paths anew is a sixth of a reload."""
+    return root.joinpath(name, SKILL_FILE)
 
 
 def _below(

@@ -42,8 +42,11 @@ def _status(path: Path, limit: int) -> os.stat_result | Unreadable:
 
 def _read(path: Path, status: os.stat_result) -> bytes | Unreadable:
     try:
-        with open(os.open(path, _OPEN_FLAGS), "rb", buffering=0) as file:
-            return file.read(status.st_size) or b""
+        descriptor = os.open(path, _OPEN_FLAGS)
+        try:
+            return os.read(descriptor, status.st_size)
+        finally:
+            os.close(descriptor)
     except OSError as error:
         return explain(path, error)
 

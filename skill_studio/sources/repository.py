@@ -53,10 +53,10 @@ def _first_line(path: Path) -> str:
 
 def git_ignored(world: World, paths: Sequence[str], *, use_index: bool = True) -> set[str]:
     """Ask git, as the agent does. Without git or a repository, nothing is ignored."""
-    import subprocess
-
     if not paths or repository_root(world.cwd) is None:
         return set()
+    import subprocess
+
     # A repository's own config could otherwise name a program for git to run.
     command = ["git", "-c", "core.fsmonitor=false", "check-ignore", "-z", "--stdin"]
     env = {"PATH": os.environ.get("PATH", os.defpath), **world.env, "HOME": str(world.home)}

@@ -6,8 +6,6 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-import watchfiles
-
 from skill_studio.sources.reader import real
 
 _QUIET_MS = 20
@@ -97,6 +95,9 @@ class Watcher:
     def _watch(
         self, targets: _Targets, folders: frozenset[str], is_recursive: bool, polls: bool, stopping: threading.Event
     ) -> None:
+        # Imported here, on the watch's thread, to keep it off the start-up path.
+        import watchfiles
+
         batches = watchfiles.watch(
             *folders,
             watch_filter=lambda _change, path: is_recursive or path in targets.wanted or path in folders,

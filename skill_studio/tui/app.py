@@ -1,6 +1,5 @@
 """The app: its theme, its keys and its one main screen."""
 
-import gc
 import sys
 from collections.abc import Callable
 from typing import ClassVar
@@ -119,8 +118,6 @@ class StudioApp(App[str]):
 def run_app(world: World, agent: str, extras: Extras | None = None) -> int:
     # Keys must not wait long for a thread that is loading or linting.
     sys.setswitchinterval(0.001)
-    # Nor for the collector to go through a large catalog, again and again.
-    gc.set_threshold(50_000, 20, 20)
     app = StudioApp(world, agent, extras)
     if app.run() == _OPEN_DEMO:
         from skill_studio.changes.demo import scratch_demo
