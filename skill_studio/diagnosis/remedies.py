@@ -1,11 +1,13 @@
 """Concrete fixes for skills that are in the wrong place, or switched off."""
 
+import json
 import os
 from collections.abc import Callable
 from pathlib import Path
 
 from skill_studio.agents.catalog import Catalog
 from skill_studio.agents.ruleset import SettingEdit
+from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import SKILL_FILE, Kind, Reason, Skill, Tier
 from skill_studio.diagnosis.causes import CAUSES
 from skill_studio.diagnosis.finding import Finding, Fix, FixStep, Link, Move
@@ -104,16 +106,16 @@ def _elsewhere(catalog: Catalog, skill: Skill, _path: Path, _reason: Reason) -> 
 
 
 def _overridden(catalog: Catalog, skill: Skill, _path: Path, reason: Reason) -> _Remedy:
-    if not catalog.rules.levels or reason.key != skill.name:
+    rules = catalog.rules
+    if not rules.levels or reason.key != skill.name:
         return None
-    edits = catalog.rules.switch(catalog.survey, skill, catalog.rules.levels[0], Tier.PROJECT)
-    return _setting(catalog, edits, reason)
+    return _switching(catalog, lambda: rules.switch(catalog.survey, skill, rules.levels[0], Tier.PROJECT), reason)
 
 
 def _plugin_disabled(catalog: Catalog, skill: Skill, _path: Path, reason: Reason) -> _Remedy:
     if not skill.root.plugin_id:
         return None
-    return _setting(catalog, catalog.rules.plugin_switch(catalog.survey, skill, True, Tier.PROJECT), reason)
+    return _switching(catalog, lambda: catalog.rules.plugin_switch(catalog.survey, skill, True, Tier.PROJECT), reason)
 
 
 def _descriptions_omitted(catalog: Catalog, _skill: Skill, _path: Path, reason: Reason) -> _Remedy:
@@ -123,15 +125,18 @@ def _descriptions_omitted(catalog: Catalog, _skill: Skill, _path: Path, reason: 
     return f"To list every description, set {reason.key} = false in {catalog.world.pretty(edit.path)}.", edit
 
 
-def _setting(catalog: Catalog, edits: list[SettingEdit], reason: Reason) -> _Remedy:
-    """Only where the edit outranks the file that switched it off."""
-    order = [file.path for file in catalog.survey.settings.files]
-    if len(edits) != 1 or (edit := edits[0]).path not in order:
+def _switching(catalog: Catalog, switch: Callable[[], list[SettingEdit]], reason: Reason) -> _Remedy:
+    try:
+        edits = switch()
+    except StudioError as refusal:
+        # The file to edit is broken, or a managed one outranks it.
+        return str(refusal), None
+    if len(edits) != 1:
         return None
-    if reason.path in order and order.index(reason.path) > order.index(edit.path):
-        return f"Ask whoever manages {catalog.world.pretty(reason.path)}, which outranks your own settings.", None
-    value = "true" if edit.value is True else f'"{edit.value}"'
-    return f'Set "{edit.keys[-1]}": {value} in {edit.keys[0]}, in {catalog.world.pretty(edit.path)}.', edit
+    edit, file = edits[0], catalog.world.pretty(edits[0].path)
+    if edit.value is None:
+        return f'Remove "{reason.key}" from {edit.keys[0]}, in {file}.', edit
+    return f'Set "{reason.key}": {json.dumps(edit.value)} in {edit.keys[0]}, in {file}.', edit
 
 
 _REMEDIES: dict[str, Callable[[Catalog, Skill, Path, Reason], _Remedy]] = {

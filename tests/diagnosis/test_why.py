@@ -4,7 +4,7 @@ from skill_studio import Conversation, load_catalog
 from skill_studio.agents import AGENTS
 from skill_studio.changes.demo import lay_demo
 from skill_studio.diagnosis.why import explain
-from tests.diagnosis.asking import causes, why
+from tests.diagnosis.asking import causes, take_fix, why
 from tests.machine import HEALTHY, skill_text
 
 ABOUT = f"name: notes\ndescription: {HEALTHY}"
@@ -152,3 +152,34 @@ def test_only_a_listed_skill_passes_the_whole_chain(machine, agent):
     catalog = load_catalog(lay_demo(machine.root / "demo", machine.world), agent, nested=True)
     passing = [skill for skill in catalog.skills if set(statuses(explain(catalog, skill))) == {"✓"}]
     assert passing and all(skill.state.is_listed for skill in passing)
+
+
+@pytest.mark.parametrize(
+    ("file", "advice"),
+    [
+        ("settings.json", 'Set "notes": "on" in skillOverrides, in .claude/settings.local.json.'),
+        ("settings.local.json", 'Remove "notes" from skillOverrides, in .claude/settings.local.json.'),
+    ],
+)
+def test_the_advice_for_an_override_says_what_its_fix_does(machine, file, advice):
+    machine.skill("notes")
+    machine.write(f"project/.claude/{file}", {"skillOverrides": {"notes": "off"}})
+    (found,) = causes(machine, "overridden")
+    assert found.advice == advice
+    take_fix(machine, found)
+    assert machine.states() == {"notes": "active"}
+
+
+@pytest.mark.parametrize(("name", "code"), [("notes", "overridden"), ("kit:notes", "plugin-disabled")])
+@pytest.mark.parametrize(
+    ("file", "advice"),
+    [("managed/managed-settings.json", "outrank"), ("project/.claude/settings.json", "Mend it first")],
+)
+def test_a_switch_that_cannot_be_edited_is_still_explained(machine, name, code, file, advice):
+    machine.skill("notes")
+    machine.write(f"{machine.plugin()}/skills/notes/SKILL.md", skill_text())
+    machine.write(file, {"skillOverrides": {"notes": "off"}, "enabledPlugins": {"kit@shop": False}})
+    machine.write("project/.claude/settings.local.json", "{}" if file.startswith("managed") else "{")
+    (found,) = causes(machine, code, name)
+    assert (advice in found.advice, found.fix) == (True, None)
+    assert code in [each["code"] for each in machine.run("lint", "--json").json["findings"]]
