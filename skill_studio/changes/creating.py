@@ -1,14 +1,13 @@
 """A new skill, from a template."""
 
-import json
 from typing import NamedTuple
 
 from skill_studio.agents.catalog import Catalog
+from skill_studio.changes.frontmatter_edits import yaml_text
 from skill_studio.changes.names import check_name
 from skill_studio.changes.plan import Create, Plan
 from skill_studio.changes.targets import home_of
 from skill_studio.core.errors import StudioError, UsageError
-from skill_studio.core.frontmatter import read_frontmatter
 from skill_studio.core.skill import SKILL_FILE, Tier
 
 _LONGEST_DESCRIPTION = 1_024
@@ -104,19 +103,3 @@ def skill_text(name: str, description: str = "", template: str = DEFAULT_TEMPLAT
         raise StudioError(f"The description has {len(description):,} characters; agents take {_LONGEST_DESCRIPTION:,}.")
     fields = f"name: {yaml_text(name)}\ndescription: {yaml_text(description)}\n{chosen.fields}"
     return f"---\n{fields}---\n\n# {words[:1].upper()}{words[1:]}\n\n{chosen.body}"
-
-
-def yaml_text(text: str) -> str:
-    """One line that every agent reads back as this text, quoted only if it has to be."""
-    is_word = text[:1].isalpha() and text.lower() not in ("yes", "no", "on", "off", "y", "n")
-    if is_word and text.isprintable():
-        read = read_frontmatter(f"---\nkey: {text}\n---\n")
-        if read.error is None and read.values.get("key") == text:
-            return text
-    escaped = "".join(char if char.isprintable() else _escape(char) for char in json.dumps(text, ensure_ascii=False))
-    # Three hyphens end the frontmatter even inside quotes.
-    return escaped.replace("---", "--\\x2d")
-
-
-def _escape(char: str) -> str:
-    return "\ufffd" if "\ud800" <= char <= "\udfff" else f"\\U{ord(char):08x}"

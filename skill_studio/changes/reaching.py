@@ -1,8 +1,6 @@
 """The links, edits and settings that make skills reach another agent."""
 
-import json
 import os
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -11,12 +9,10 @@ from skill_studio.agents.catalog import Catalog
 from skill_studio.agents.loading import load
 from skill_studio.agents.survey import Progress
 from skill_studio.changes.disk import current_bytes
+from skill_studio.changes.frontmatter_edits import with_remedy
 from skill_studio.changes.plan import Link, Plan, Write, combined
 from skill_studio.changes.settings import settings_plan
-from skill_studio.core import yaml12
-from skill_studio.core.dialects import quoting
 from skill_studio.core.errors import StudioError
-from skill_studio.core.header import Header
 from skill_studio.core.skill import Skill, State, Tier
 from skill_studio.core.text import plural
 from skill_studio.diagnosis.comparison import Cell, Comparison, Row
@@ -119,43 +115,8 @@ def _mended(catalog: Catalog, skill: Skill) -> tuple[list[Write], Skill]:
         remedy = mending(rules.title, read.header, read.reason) if read.reason.code == "agent-rejects" else Remedy("")
         text = data.decode("utf-8", "surrogateescape")
         is_intact = text == rules.read_document(data).text
-        edited = _edited(text, read.header, remedy, found.name) if is_intact else text
+        edited = with_remedy(text, read.header, remedy, found.name) if is_intact else text
         if edited == text:
             raise StudioError(f"{read.reason.text} {remedy.advice}".strip())
         data = edited.encode("utf-8", "surrogateescape")
     raise StudioError("Its frontmatter has too many faults.")
-
-
-def _edited(text: str, header: Header, remedy: Remedy, name: str) -> str:
-    start, end = header.frontmatter.start, header.frontmatter.end
-    if remedy.way == "mark":
-        return text.removeprefix("\ufeff")
-    if remedy.way == "yaml":
-        spaced = re.sub(r"(?m)^\t+", lambda tabs: "  " * len(tabs[0]), text[start:end])
-        return text[:start] + quoting(spaced, _unless_valid) + text[end:]
-    if remedy.way == "name":
-        newline = "\r\n" if text[:start].endswith("\r\n") else "\n"
-        is_plain = (
-            name[:1].isalpha() and name.replace("-", "").isalnum() and name.lower() not in ("true", "false", "null")
-        )
-        return f"{text[:start]}name: {name if is_plain else _quoted(name)}{newline}{text[start:]}"
-    if remedy.way in ("quote", "boolean") and (place := header.frontmatter.places.get(remedy.key)):
-        lines = text.split("\n")
-        line = lines[place.line - 1]
-        written = line[place.value_column : place.end_column]
-        value = _quoted(written) if remedy.way == "quote" else str(header.switch(remedy.key)).lower()
-        lines[place.line - 1] = line[: place.value_column] + value + line[place.end_column :]
-        return "\n".join(lines)
-    return text
-
-
-def _unless_valid(indent: str, value: str) -> str | None:
-    try:
-        yaml12.parse(f"key: {value}")
-    except yaml12.YamlError:
-        return value
-    return None
-
-
-def _quoted(text: str) -> str:
-    return json.dumps(text, ensure_ascii=False)

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from skill_studio.agents.catalog import Catalog
-from skill_studio.changes.creating import yaml_text
+from skill_studio.changes.frontmatter_edits import with_name
 from skill_studio.changes.links import relocation
 from skill_studio.changes.managing import as_moved, moved_records
 from skill_studio.changes.names import check_usable, clashes
@@ -17,9 +17,6 @@ from skill_studio.core.errors import StudioError
 from skill_studio.core.header import read_document
 from skill_studio.core.skill import Kind, Skill
 from skill_studio.sources.reader import read_bytes
-
-_NAME_KEY = re.compile(rb"""(?:^|[{,])[ \t]*(["']?)name\1[ \t]*:""", re.MULTILINE)
-_KEYS_TRIED = 20
 
 
 def rename_plan(catalog: Catalog, skill: Skill, name: str) -> Plan:
@@ -60,29 +57,6 @@ def _name_field(catalog: Catalog, skill: Skill, folder: str, name: str) -> tuple
     is_linked = os.path.islink(item_of(skill)) or os.path.islink(skill.path)
     shared = f"It is a link, so the name field changes in {catalog.world.pretty(skill.real_path)}."
     return [Write(skill.path, data, new)], [shared] if is_linked else []
-
-
-def with_name(data: bytes, old: str, name: str) -> bytes | None:
-    """The file with only that value changed, in its own quotes, as reading it back confirms."""
-    before = read_document(data).header.frontmatter
-    wanted = {**before.values, "name": name} if before.values else {}
-    # The text and the bytes have the same lines, whatever could not be decoded.
-    lines = data.decode("utf-8", "replace").count("\n", 0, before.end) + 1
-    head = b"\n".join(data.split(b"\n", lines)[:lines])
-    for key in list(_NAME_KEY.finditer(head))[::-1][:_KEYS_TRIED]:
-        if (at := head.find(was := old.encode("utf-8", "surrogateescape"), key.end())) < 0:
-            continue
-        is_quoted = head[at - 1 : at] in (b"'", b'"')
-        if not before.values and head[key.end() : at].strip(b" \t'\""):
-            continue
-        for text in (name.replace("'", "''"), name) if is_quoted else (yaml_text(name), name):
-            new = data[:at] + text.encode() + data[at + len(was) :]
-            after = dict(read_document(new).header.frontmatter.values)
-            if isinstance(value := after.get("name"), str):
-                after["name"] = value.strip()
-            if after == wanted:
-                return new
-    return None
 
 
 def _rules_left(catalog: Catalog, skill: Skill) -> Iterator[str]:

@@ -3,7 +3,7 @@ import os
 import pytest
 
 from skill_studio.agents import AGENTS
-from tests.machine import skill_text
+from tests.machine import HEALTHY, skill_text
 
 
 def reach(machine, agent, *names):
@@ -23,6 +23,13 @@ def test_a_skill_reaches_every_agent(machine, agent, top):
     assert data.count(b"\n") == data.count(b"\r\n")
     assert data.endswith(b"---\r\nBody.\r\n")
     assert "already" in reach(machine, agent, "notes").out
+
+
+def test_an_added_name_does_not_close_the_frontmatter(machine):
+    machine.skill("a---b")
+    assert reach(machine, "gemini", "a---b").code == 0
+    for agent in ("claude", "gemini"):
+        assert machine.catalog(agent).find("a---b").description == HEALTHY
 
 
 def test_a_dry_run_changes_nothing(machine):
