@@ -4,6 +4,7 @@ import sys
 from collections.abc import Callable
 from typing import ClassVar
 
+from textual import events
 from textual.app import App
 from textual.command import Provider
 from textual.notifications import SeverityLevel
@@ -16,6 +17,7 @@ from skill_studio.sources.preferences import Preferences, read_preferences
 from skill_studio.sources.world import World
 from skill_studio.tui.actions import ACTIONS, MOVEMENT
 from skill_studio.tui.dialogs.menu import Choice, Menu
+from skill_studio.tui.key_queue import KeyQueue
 from skill_studio.tui.main_screen import MainScreen
 from skill_studio.tui.palette import Commands
 from skill_studio.tui.performing import PerformingScreen
@@ -32,6 +34,7 @@ class StudioApp(App[str]):
     def __init__(self, world: World, agent: str = DEFAULT_AGENT, extras: Extras | None = None) -> None:
         super().__init__()
         self.world, self._agent, self._extras = world, agent, extras or Extras()
+        self._key_queue = KeyQueue(self)
         self._own_themes, self._faults = load_themes(world)
         for theme in self._own_themes.values():
             self.register_theme(theme)
@@ -63,6 +66,11 @@ class StudioApp(App[str]):
         self.set_keymap(self._preferences.keys)
         for fault in self._faults:
             self.notify(fault, severity="warning")
+
+    async def on_event(self, event: events.Event) -> None:
+        is_typed = isinstance(event, events.Key | events.Paste) and not event.is_forwarded
+        if not is_typed or self._key_queue.admits(event):
+            await super().on_event(event)
 
     def action_command_palette(self) -> None:
         # Its commands act on the main screen, and would pass over an editor's unsaved text.

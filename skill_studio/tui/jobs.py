@@ -10,7 +10,7 @@ from textual.dom import DOMNode
 from textual.worker import WorkerFailed
 
 T = TypeVar("T")
-_GROUP = "job"
+GROUP = "job"
 
 
 async def _in_thread(work: Callable[[], T]) -> T:
@@ -31,7 +31,7 @@ async def _in_thread(work: Callable[[], T]) -> T:
 async def in_job(owner: DOMNode, work: Callable[[], T]) -> T:
     """One piece of work, whose error is raised here."""
     try:
-        return await owner.run_worker(_in_thread(work), group=_GROUP, exit_on_error=False).wait()
+        return await owner.run_worker(_in_thread(work), group=GROUP, exit_on_error=False).wait()
     except WorkerFailed as failure:
         raise failure.error from None
 
@@ -49,7 +49,7 @@ class Job(Generic[T]):
         self._waiting = work
         if not self.is_running:
             self.is_running = True
-            self._owner.run_worker(self._drain(), group=_GROUP)
+            self._owner.run_worker(self._drain(), group=GROUP)
 
     async def _drain(self) -> None:
         try:

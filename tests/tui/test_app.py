@@ -2,7 +2,7 @@ import random
 import re
 
 import pytest
-from textual.events import MouseScrollDown
+from textual.events import Key, MouseScrollDown
 
 from skill_studio.core.text import cells
 from skill_studio.tui.actions import ACTIONS, VIEWS
@@ -168,3 +168,17 @@ def test_the_wheel_and_the_bar_scroll(machine, drive):
         assert "line 299" in screen_text(pilot.app)
         await press(pilot, "g")
         assert "line 0" in screen_text(pilot.app)
+
+
+def test_keys_that_arrive_together_act_as_if_typed_in_turn(demo, drive):
+    def burst(app, *keys):
+        for key in keys:
+            for name in key[1:] if key.startswith("'") else [key]:
+                app.post_message(Key({"/": "slash", " ": "space"}.get(name, name), name if len(name) == 1 else None))
+
+    @drive(demo)
+    async def _(pilot, studio):
+        burst(pilot.app, "'/gen", "enter", "enter", "'POST users", "escape", "'nunder", "tab", "'Does a thing")
+        await settle(pilot)
+        assert (studio.selected.name, studio.typed[studio.selected_id]) == ("gen-api", "POST users")
+        assert [field.value for field in pilot.app.screen.query("Input")][:2] == ["under", "Does a thing"]
