@@ -25,7 +25,7 @@ def apply(plan: Plan, world: World) -> None:
         _recover(journal, world)
         latest = max(journal.numbers(), default=0)
         if plan.undoes not in (None, latest):
-            raise ConflictError("Another change was made or undone in the meantime.", journal.folder)
+            raise ConflictError("Another change was made or undone in the meantime.")
         token = f"{time.strftime('%Y%m%d-%H%M%S', time.gmtime(world.now))}-{os.urandom(4).hex()}"
         entry = Entry(plan.undoes or latest + 1, token, plan.title, world.cwd, (), plan.undoes is not None)
         _carry_out(plan, entry, journal, world)

@@ -9,8 +9,7 @@ from skill_studio.changes.plan import Create, Plan
 from skill_studio.changes.targets import home_of
 from skill_studio.core.errors import StudioError, UsageError
 from skill_studio.core.skill import SKILL_FILE, Tier
-
-_LONGEST_DESCRIPTION = 1_024
+from skill_studio.diagnosis.portable import LONGEST
 
 
 class Template(NamedTuple):
@@ -99,7 +98,7 @@ def skill_text(name: str, description: str = "", template: str = DEFAULT_TEMPLAT
         raise UsageError(f'There is no template "{template}". Choose from {", ".join(TEMPLATES)}.')
     chosen, words = TEMPLATES[template], name.replace("-", " ").replace("_", " ")
     description = " ".join(description.split()) or chosen.description.format(name=words)
-    if len(description) > _LONGEST_DESCRIPTION:
-        raise StudioError(f"The description has {len(description):,} characters; agents take {_LONGEST_DESCRIPTION:,}.")
+    if len(description) > (longest := LONGEST["description"]):
+        raise StudioError(f"The description has {len(description):,} characters; agents take {longest:,}.")
     fields = f"name: {yaml_text(name)}\ndescription: {yaml_text(description)}\n{chosen.fields}"
     return f"---\n{fields}---\n\n# {words[:1].upper()}{words[1:]}\n\n{chosen.body}"

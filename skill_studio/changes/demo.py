@@ -4,7 +4,6 @@ import json
 import os
 import shutil
 import sys
-import tempfile
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,6 +13,7 @@ from typing import Any
 
 from skill_studio.agents.conversation import Conversation, Touched
 from skill_studio.agents.loading import load_catalog
+from skill_studio.changes.disk import scratch_folder
 from skill_studio.core.budget import Listing
 from skill_studio.sources.logs_index import folder_name
 from skill_studio.sources.world import World
@@ -25,8 +25,8 @@ _KEPT_VARIABLES = ("PATH", "PATHEXT", "SYSTEMROOT", "LANG", "LC_ALL", "TERM", "N
 
 @contextmanager
 def scratch_demo(outer: World) -> Iterator[World]:
-    with tempfile.TemporaryDirectory(prefix="skill-studio-", ignore_cleanup_errors=True) as folder:
-        yield lay_demo(Path(folder).resolve(), outer)
+    with scratch_folder() as folder:
+        yield lay_demo(folder.resolve(), outer)
 
 
 def lay_demo(home: Path, outer: World) -> World:

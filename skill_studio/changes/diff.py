@@ -3,13 +3,13 @@
 import json
 import os
 import stat
-from collections.abc import Iterator, Sequence
-from difflib import SequenceMatcher
+from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from skill_studio.changes import disk
+from skill_studio.changes.differences import Difference, differences
 from skill_studio.changes.plan import Copy, Create, Link, Move, Operation, Plan, Prune, Remove, Write
 from skill_studio.core.secrets import redact_command
 from skill_studio.core.text import plural
@@ -17,8 +17,6 @@ from skill_studio.sources.world import World
 
 _CONTEXT = 3
 _FILES_NAMED = 20
-_LINES_MATCHED = 3_000
-"""Matching takes quadratic time, so a longer changed stretch is matched a window at a time."""
 
 
 class DiffLine(NamedTuple):
@@ -39,10 +37,7 @@ def _lines(operation: Operation, world: World) -> Iterator[DiffLine]:
     path = world.pretty(operation.path)
     match operation:
         case Write(splices=splices) if splices:
-            yield from (
-                DiffLine("header", f"--- {'/dev/null' if operation.old is None else path}"),
-                DiffLine("header", f"+++ {path}"),
-            )
+            yield from _headers(path, operation.old)
             yield from _private(operation)
         case Write(_, old, new, mode):
             yield from file_diff(path, old, new)
@@ -110,8 +105,7 @@ def _redacted(text: bytes) -> str:
 
 def file_diff(name: str, old: bytes | None, new: bytes) -> Iterator[DiffLine]:
     """A unified diff of one file."""
-    yield DiffLine("header", f"--- {'/dev/null' if old is None else name}")
-    yield DiffLine("header", f"+++ {name}")
+    yield from _headers(name, old)
     if b"\0" in new or b"\0" in (old or b""):
         yield DiffLine("hunk", f"@@ binary, {len(old or b''):,} → {plural(len(new), 'byte')} @@")
         return
@@ -128,6 +122,11 @@ def file_diff(name: str, old: bytes | None, new: bytes) -> Iterator[DiffLine]:
         yield from _signed("context", before[at:end])
 
 
+def _headers(name: str, old: bytes | None) -> Iterator[DiffLine]:
+    yield DiffLine("header", f"--- {'/dev/null' if old is None else name}")
+    yield DiffLine("header", f"+++ {name}")
+
+
 def _span(start: int, end: int) -> str:
     return f"{start + (end > start)},{end - start}"
 
@@ -140,10 +139,6 @@ def _signed(kind: Literal["context", "added", "removed"], lines: list[bytes]) ->
             yield DiffLine("context", "\\ No newline at end of file")
 
 
-Difference = tuple[int, int, int, int]
-"""Lines `[a:b]` of the old text give way to lines `[c:d]` of the new."""
-
-
 def _hunks(changes: list[Difference]) -> list[list[Difference]]:
     hunks: list[list[Difference]] = []
     for change in changes:
@@ -152,23 +147,3 @@ def _hunks(changes: list[Difference]) -> list[list[Difference]]:
         else:
             hunks.append([change])
     return hunks
-
-
-def differences(old: Sequence[str | bytes], new: Sequence[str | bytes]) -> list[Difference]:
-    """In order, and in time that grows with the length."""
-    found: list[Difference] = []
-    a, c, old_end, new_end = 0, 0, len(old), len(new)
-    while True:
-        while a < old_end and c < new_end and old[a] == new[c]:
-            a, c = a + 1, c + 1
-        while a < old_end and c < new_end and old[old_end - 1] == new[new_end - 1]:
-            old_end, new_end = old_end - 1, new_end - 1
-        if a == old_end and c == new_end:
-            return found
-        b, d = min(a + _LINES_MATCHED, old_end), min(c + _LINES_MATCHED, new_end)
-        codes = SequenceMatcher(None, old[a:b], new[c:d]).get_opcodes()
-        if (b, d) != (old_end, new_end) and len(codes) > 1 and codes[-1][0] != "equal":
-            # What is unmatched at a window's end may have its match in the next.
-            codes.pop()
-        found += [(a + i, a + j, c + k, c + m) for tag, i, j, k, m in codes if tag != "equal"]
-        a, c = a + codes[-1][2], c + codes[-1][4]

@@ -4,8 +4,9 @@ import hashlib
 import os
 import shutil
 import stat
+import tempfile
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from skill_studio.core import limits
@@ -132,6 +133,12 @@ def discard(top: Path) -> None:
         found.append((path, mode))
     for path, mode in reversed(found):
         (os.rmdir if stat.S_ISDIR(mode) else os.unlink)(path)
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="skill-studio-", ignore_cleanup_errors=True) as folder:
+        yield Path(folder)
 
 
 def flush_folder(folder: Path) -> None:

@@ -1,7 +1,6 @@
 """A file as text for an editor, and the edited text as bytes again, with all that was not edited as it was."""
 
 import re
-import tempfile
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,9 +8,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from skill_studio.changes.applying import apply
-from skill_studio.changes.diff import differences
-from skill_studio.changes.disk import current_bytes
+from skill_studio.changes.differences import differences
+from skill_studio.changes.disk import current_bytes, scratch_folder
 from skill_studio.changes.plan import ConflictError, Plan, Write
 from skill_studio.core import limits
 from skill_studio.core.errors import StudioError
@@ -94,18 +92,13 @@ def save_plan(world: World, path: Path, opened: bytes | None, data: bytes, *, ov
     current, shown = current_bytes(path), world.pretty(path)
     if current not in (opened, data) and not overwrite:
         what = "was deleted" if current is None else "has changed on disk"
-        raise ConflictError(f"{shown} {what} since it was opened.", path)
+        raise ConflictError(f"{shown} {what} since it was opened.")
     return Plan(f"Edit {shown}", () if current == data else (Write(path, current, data),))
-
-
-def save(world: World, path: Path, opened: bytes | None, data: bytes, *, overwrite: bool = False) -> None:
-    """Afterwards `data` is what the file was opened with. Undo brings back whatever it held, overwritten or not."""
-    apply(save_plan(world, path, opened, data, overwrite=overwrite), world)
 
 
 @contextmanager
 def scratch_copy(path: Path, data: bytes) -> Iterator[Path]:
-    """A private copy under the same name, for `$EDITOR`. Read it before leaving, and `save` what it holds."""
-    with tempfile.TemporaryDirectory(prefix="skill-studio-", ignore_cleanup_errors=True) as folder:
-        (copy := Path(folder, path.name)).write_bytes(data)
+    """A private copy under the same name, for `$EDITOR`. Read it before leaving, and save what it holds."""
+    with scratch_folder() as folder:
+        (copy := folder / path.name).write_bytes(data)
         yield copy

@@ -6,14 +6,16 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from skill_studio.agents.catalog import Catalog
-from skill_studio.agents.loading import load
 from skill_studio.changes.fit_search import Search, keeps_description
 from skill_studio.changes.plan import Plan
-from skill_studio.changes.what_if import NAME_ONLY, OFF, ON, Levels, budget_obstacle, what_if, what_if_plan
+from skill_studio.changes.settings import catalog_after
+from skill_studio.changes.switching import NAME_ONLY, OFF, ON
+from skill_studio.changes.what_if import Levels, budget_obstacle, what_if, what_if_plan
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Skill, State, Tier
 from skill_studio.core.text import plural
 from skill_studio.diagnosis.copies import Copies
+from skill_studio.diagnosis.phrases import first_few
 
 # A budget costs tokens on every request, so past this growth, unused skills give way first.
 _MOST_GROWTH = 5
@@ -104,7 +106,7 @@ def fit_plan(proposal: Proposal) -> Plan:
     before = proposal.before
     plan = what_if_plan(before, proposal.levels, proposal.budget, proposal.scope)
     if not plan.is_empty:
-        after = load(before.world, before.rules.name, before.survey.extras, before, plan.drafts)
+        after = catalog_after(before, plan)
         if lost := [skill for skill in proposal.cared_for if not keeps_description(after, skill.id)]:
             raise StudioError(f"With the files as they are now, this would not be enough for {_some(lost)}.")
     return plan
@@ -207,5 +209,4 @@ def _obstacle(search: Search, cared_for: Sequence[Skill], spare: list[Step]) -> 
 
 
 def _some(skills: Sequence[Skill]) -> str:
-    more = f" and {len(skills) - _MOST_NAMED:,} more" if len(skills) > _MOST_NAMED else ""
-    return ", ".join(skill.name for skill in skills[:_MOST_NAMED]) + more
+    return first_few([skill.name for skill in skills], _MOST_NAMED)

@@ -11,8 +11,7 @@ from skill_studio.changes.disk import current_bytes
 from skill_studio.changes.links import relocation
 from skill_studio.changes.plan import ConflictError, Link, Operation, Plan, Remove, Splice, Write, spliced
 from skill_studio.changes.settings import settings_plan, splice_between
-from skill_studio.changes.targets import located, read_only_reason
-from skill_studio.core.skill import Tier
+from skill_studio.changes.targets import OWN_TIERS, located, read_only_reason
 from skill_studio.core.text import plural
 from skill_studio.diagnosis import finding as fixes
 from skill_studio.diagnosis.finding import Edit, Finding, FixStep
@@ -24,10 +23,6 @@ _MAY_HOLD_SECRETS = (".json", ".jsonc", ".toml")
 class Fixing(NamedTuple):
     plan: Plan
     fixed: tuple[Finding, ...]
-    unsafe: tuple[Finding, ...]
-    """Left out, because their fixes could change meaning."""
-    deferred: tuple[Finding, ...]
-    """Left out, because they overlap a fix in the plan. Look again once it is applied."""
 
 
 def fix_plan(catalog: Catalog, findings: Iterable[Finding], *, unsafe: bool = False) -> Plan:
@@ -37,20 +32,20 @@ def fix_plan(catalog: Catalog, findings: Iterable[Finding], *, unsafe: bool = Fa
 def plan_fixes(catalog: Catalog, findings: Iterable[Finding], *, unsafe: bool = False) -> Fixing:
     """Each fix goes in whole or not at all. Raises `ConflictError` if a file has changed since it was checked."""
     chosen, notes = _Chosen(), []
-    fixed, risky, deferred = [], [], []
+    fixed, deferred = [], 0
     for finding in findings:
         if finding.fix is None:
             continue
         if reason := _read_only(catalog, finding):
             notes.append(f"{reason} It is not fixed.")
         elif not (unsafe or finding.fix.is_safe):
-            risky.append(finding)
+            continue
         elif chosen.take(finding.fix.steps):
             fixed.append(finding)
         else:
-            deferred.append(finding)
+            deferred += 1
     if deferred:
-        notes.append(f"{plural(len(deferred), 'fix', 'fixes')} would overlap these. Fix again afterwards.")
+        notes.append(f"{plural(deferred, 'fix', 'fixes')} would overlap these. Fix again afterwards.")
     # Edits come first, because they name files by where they are now.
     operations = [
         *(_write(catalog, edits) for edits in chosen.edits.values()),
@@ -60,7 +55,7 @@ def plan_fixes(catalog: Catalog, findings: Iterable[Finding], *, unsafe: bool = 
     ]
     title = f"Fix {fixed[0].code}" if len(fixed) == 1 else f"Fix {plural(len(fixed), 'finding')}"
     plan = Plan(title, tuple(operations), tuple(dict.fromkeys(notes)))
-    return Fixing(plan, tuple(fixed), tuple(risky), tuple(deferred))
+    return Fixing(plan, tuple(fixed))
 
 
 def _read_only(catalog: Catalog, finding: Finding) -> str | None:
@@ -68,7 +63,7 @@ def _read_only(catalog: Catalog, finding: Finding) -> str | None:
     skill, steps = catalog.by_id.get(finding.skill_id), finding.fix.steps if finding.fix else ()
     if skill is None or all(isinstance(step, SettingEdit) for step in steps):
         return None
-    is_own_entry = skill.tier in (Tier.USER, Tier.PROJECT) and not any(isinstance(step, Edit) for step in steps)
+    is_own_entry = skill.tier in OWN_TIERS and not any(isinstance(step, Edit) for step in steps)
     return None if is_own_entry else read_only_reason(catalog, skill)
 
 
@@ -142,7 +137,7 @@ def _write(catalog: Catalog, edits: list[Edit]) -> Write:
     path = edits[0].path
     old = current_bytes(path)
     if old is None or any(old[edit.start : edit.end] != edit.old or edit.end > len(old) for edit in edits):
-        raise ConflictError(f"{catalog.world.pretty(path)} has changed since it was checked.", path)
+        raise ConflictError(f"{catalog.world.pretty(path)} has changed since it was checked.")
     ordered = sorted(edits, key=lambda edit: (edit.start, edit.end))
     if path.suffix in _MAY_HOLD_SECRETS:
         narrowed = ((edit.start, splice_between(edit.old, edit.new)) for edit in reversed(ordered))

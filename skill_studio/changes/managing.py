@@ -7,25 +7,22 @@ from pathlib import Path
 
 from skill_studio.agents.catalog import Catalog
 from skill_studio.changes.creating import skill_text
-from skill_studio.changes.disk import current_bytes
-from skill_studio.changes.links import known_links, leads_to, link_text, links_inside, next_stop, relocation
+from skill_studio.changes.links import known_links, leads_to, link_text, links_inside, next_stop
+from skill_studio.changes.moving import as_moved, moving
 from skill_studio.changes.names import clashes, name_problem
-from skill_studio.changes.plan import Copy, Create, Link, Operation, Plan, Remove, Write
-from skill_studio.changes.switching import carried_switches
+from skill_studio.changes.plan import Copy, Create, Link, Operation, Plan, Remove
 from skill_studio.changes.targets import distinct, home_of, item_of, listed, located, require_movable
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import SKILL_FILE, Kind, Skill, Tier
-from skill_studio.sources.installs import read_record, record_path
+from skill_studio.sources.installs import record_path
 from skill_studio.sources.reader import real
-from skill_studio.sources.world import World
 
 
 def move_plan(catalog: Catalog, skills: Sequence[Skill], tier: Tier) -> Plan:
     require_movable(catalog, skills)
     places = _destinations(catalog, skills, tier, is_move=True)
     moves = {item_of(skill): path for skill, path in places}
-    switches = carried_switches(catalog, ((skill, as_moved(skill, path)) for skill, path in places))
-    operations = (*relocation(catalog, moves), *moved_records(catalog.world, moves), *switches.operations)
+    operations = moving(catalog, moves, ((skill, as_moved(skill, path)) for skill, path in places))
     warnings = (
         text
         for skill, path in places
@@ -81,22 +78,6 @@ def remove_plan(catalog: Catalog, skills: Sequence[Skill]) -> Plan:
     )
     removals = map(Remove, (*items, *filter(os.path.exists, records)))
     return Plan(f"Remove {listed(skills)}", tuple(removals), (), tuple(warnings))
-
-
-def as_moved(skill: Skill, path: Path) -> Skill:
-    """The skill as a switch would know it, once its folder or file is at `path`."""
-    item = item_of(skill)
-    file = (skill.path or item).relative_to(item)
-    is_linked = os.path.islink(item) or os.path.islink(item / file)
-    return skill._replace(path=path / file, real_path=skill.real_path if is_linked else str(located(path) / file))
-
-
-def moved_records(world: World, moves: dict[Path, Path]) -> Iterator[Operation]:
-    """An installed skill keeps its source, so that `update` still finds it."""
-    for source, target in moves.items():
-        old, new = record_path(world, source), record_path(world, target)
-        if old != new and not os.path.islink(source) and (record := read_record(world, source)):
-            yield from (Remove(old), Write(new, current_bytes(new), record._replace(folder=target).to_bytes()))
 
 
 def _destinations(

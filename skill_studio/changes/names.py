@@ -9,10 +9,11 @@ from skill_studio.agents.catalog import Catalog
 from skill_studio.changes.targets import home_of
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import SKILL_FILE, Root, Skill, State, Tier
+from skill_studio.diagnosis.portable import LONGEST
 from skill_studio.sources.folders import Found
 from skill_studio.sources.reader import Reader, real
 
-_LONGEST_NAME, _LONGEST_FILE_NAME = 64, 240
+_LONGEST_NAME, _LONGEST_FILE_NAME = LONGEST["name"], 240
 _FORBIDDEN = re.compile(r'[/\\<>:"|?*]')
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[0-9¹²³])(\..*)?", re.IGNORECASE)
 

@@ -42,8 +42,8 @@ def pack_plan(world: World, folder: Path, output: Path | None = None, *, replace
     data = read_bytes(folder / SKILL_FILE)
     if isinstance(data, Unreadable):
         raise StudioError(f"{world.pretty(folder / SKILL_FILE)} {data.detail}.")
-    if faults := open_format_faults(read_document(data), folder.name):
-        listed = "".join(f"\n  {fault}" for fault in faults)
+    if faults := list(open_format_faults(read_document(data).header, folder.name)):
+        listed = "".join(f"\n  {fault}" for _, fault in faults)
         raise StudioError(f"{folder.name} breaks the open format, so an upload would be refused:{listed}")
     output = output or world.cwd
     output = output / f"{folder.name}.zip" if os.path.isdir(output) else output

@@ -11,10 +11,6 @@ from skill_studio.core.errors import StudioError
 class ConflictError(StudioError):
     """The disk no longer holds what a change was planned for. Nothing was changed."""
 
-    def __init__(self, message: str, path: Path) -> None:
-        super().__init__(message)
-        self.path = path
-
 
 class Splice(NamedTuple):
     """At a byte offset, `old` gives way to `new`."""

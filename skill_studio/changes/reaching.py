@@ -6,12 +6,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from skill_studio.agents.catalog import Catalog
-from skill_studio.agents.loading import load
 from skill_studio.agents.survey import Progress
 from skill_studio.changes.disk import current_bytes
 from skill_studio.changes.frontmatter_edits import with_remedy
 from skill_studio.changes.plan import Link, Plan, Write, combined
-from skill_studio.changes.settings import settings_plan
+from skill_studio.changes.settings import catalog_after, settings_plan
+from skill_studio.changes.switching import ON
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Skill, State, Tier
 from skill_studio.core.text import plural
@@ -93,10 +93,10 @@ def _switched_on(catalog: Catalog, skills: Sequence[Skill]) -> list[Write]:
         if skill.reason and skill.reason.code == "plugin-disabled":
             edits += rules.plugin_switch(catalog.survey, skill, True, scope)
         else:
-            edits += rules.switch(catalog.survey, skill, "on", scope)
+            edits += rules.switch(catalog.survey, skill, ON, scope)
         plan = settings_plan("", edits, settings=catalog.survey.settings)
         writes = [each for each in plan.operations if isinstance(each, Write)]
-        catalog = load(world, rules.name, catalog.survey.extras, catalog, plan.drafts)
+        catalog = catalog_after(catalog, plan)
         after = catalog.by_id.get(skill.id)
         if after and after.reason and not (after.state.is_listed or after.state.can_wake):
             raise StudioError(f"Switching it on would not be enough. {after.reason.text}")

@@ -7,11 +7,9 @@ from collections.abc import Iterator
 
 from skill_studio.agents.catalog import Catalog
 from skill_studio.changes.frontmatter_edits import with_name
-from skill_studio.changes.links import relocation
-from skill_studio.changes.managing import as_moved, moved_records
+from skill_studio.changes.moving import as_moved, moving
 from skill_studio.changes.names import check_usable, clashes
 from skill_studio.changes.plan import Operation, Plan, Write
-from skill_studio.changes.switching import carried_switches
 from skill_studio.changes.targets import item_of, read_only_reason, require_movable
 from skill_studio.core.errors import StudioError
 from skill_studio.core.header import read_document
@@ -34,8 +32,7 @@ def rename_plan(catalog: Catalog, skill: Skill, name: str) -> Plan:
     write, field_warnings = _name_field(catalog, skill, old_name, name)
     is_qualified = skill.kind is Kind.COMMAND and skill.name.endswith(old_name)
     renamed = as_moved(skill, path)._replace(name=skill.name[: -len(old_name)] + name if is_qualified else name)
-    switches = carried_switches(catalog, [(skill, renamed)])
-    operations = (*write, *relocation(catalog, moves), *moved_records(world, moves), *switches.operations)
+    operations = (*write, *moving(catalog, moves, [(skill, renamed)]))
     warnings = (*unusable, *field_warnings, *clashes(catalog, name, skill.tier, skill), *_rules_left(catalog, skill))
     if not operations:
         return Plan(f"Rename {skill.name}", notes=(f"It is already named {name}.",), warnings=tuple(field_warnings))

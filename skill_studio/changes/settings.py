@@ -4,6 +4,8 @@ import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from skill_studio.agents.catalog import Catalog
+from skill_studio.agents.loading import load
 from skill_studio.agents.ruleset import SettingEdit
 from skill_studio.changes import json_edits
 from skill_studio.changes.disk import current_bytes
@@ -15,14 +17,7 @@ from skill_studio.sources.settings import Settings
 _BOM = "\ufeff"
 
 
-def settings_plan(
-    title: str,
-    edits: Iterable[SettingEdit],
-    notes: Sequence[str] = (),
-    warnings: Sequence[str] = (),
-    *,
-    settings: Settings | None = None,
-) -> Plan:
+def settings_plan(title: str, edits: Iterable[SettingEdit], settings: Settings | None = None) -> Plan:
     """One write a file. Edits that change nothing are left out; a file that does not parse is refused.
 
     A JSON file may have comments if it is a `.jsonc`, or if `settings` shows that the agent accepts it.
@@ -34,11 +29,16 @@ def settings_plan(
     writes = []
     for group in by_file.values():
         path = group[0].path
-        writes.append(settings_write(path, current_bytes(path), group, path in accepted or path.suffix == ".jsonc"))
-    return Plan(title, tuple(filter(None, writes)), tuple(notes), tuple(warnings))
+        writes.append(_write(path, current_bytes(path), group, path in accepted or path.suffix == ".jsonc"))
+    return Plan(title, tuple(filter(None, writes)))
 
 
-def settings_write(path: Path, old: bytes | None, edits: Iterable[SettingEdit], has_comments: bool) -> Write | None:
+def catalog_after(catalog: Catalog, plan: Plan) -> Catalog:
+    """As the agent would read the files once they are written."""
+    return load(catalog.world, catalog.rules.name, catalog.survey.extras, catalog, plan.drafts)
+
+
+def _write(path: Path, old: bytes | None, edits: Iterable[SettingEdit], has_comments: bool) -> Write | None:
     whole = (old or b"").decode("utf-8", "surrogateescape")
     text = whole.removeprefix(_BOM)
     mark = whole[: len(whole) - len(text)]
@@ -58,13 +58,13 @@ def reverting_write(path: Path, current: bytes, values: Sequence[ValueChange]) -
     edits: list[SettingEdit] = []
     for keys, old, new in reversed(values):
         if isinstance(new, list) and isinstance(old, list | None):
-            so_far = settings_write(path, current, edits, True)
+            so_far = _write(path, current, edits, True)
             text = (so_far.new if so_far else current).decode("utf-8-sig", "surrogateescape")
             kept = [item for item in as_list(_edited(path, text, keys, None, True)[0]) if item not in new]
             items = kept + [item for item in old or () if item not in kept]
             old = items if items or old is not None else None
         edits.append(SettingEdit(path, keys, old))
-    return settings_write(path, current, edits, True)
+    return _write(path, current, edits, True)
 
 
 def _edited(

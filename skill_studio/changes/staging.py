@@ -68,7 +68,7 @@ class Staging:
     def _transfer(self, step: Transfer) -> None:
         self._present(step.source)
         if self._forecast.origin(step.path):
-            raise ConflictError(f"{step.path} already exists.", step.path)
+            raise ConflictError(f"{step.path} already exists.")
         missing = []
         for folder in step.path.parents:
             if folder in self._made or (found := self._forecast.origin(folder)):
@@ -84,7 +84,7 @@ class Staging:
         now = Path(os.path.realpath(self._present(write.path)))
         # Each step checks again when its turn comes. Checking here refuses before anything is touched.
         if now not in self._written and os.path.isfile(now) and disk.current_bytes(now) != old:
-            raise ConflictError(f"{write.path} has changed on disk since it was read.", write.path)
+            raise ConflictError(f"{write.path} has changed on disk since it was read.")
         self._written.add(now)
         backup = None if write.splices else self._in_trash(write.path)
         if backup:
@@ -96,7 +96,7 @@ class Staging:
 
     def _present(self, path: Path) -> Path:
         if (origin := self._forecast.origin(path)) is None:
-            raise ConflictError(f"{path} is no longer there.", path)
+            raise ConflictError(f"{path} is no longer there.")
         return origin
 
     def _in_trash(self, path: Path) -> Path:

@@ -60,7 +60,7 @@ class Rewrite:
     def write(self, token: str, data: bytes) -> None:
         current = disk.current_bytes(self.path)
         if current is None or disk.digest(current) != self.before:
-            raise ConflictError(f"{self.path} has changed on disk since it was read.", self.path)
+            raise ConflictError(f"{self.path} has changed on disk since it was read.")
         # Replacing needs only the folder's permission, but a read-only file is meant to stay as it is.
         if self.new_mode is None:
             _require_writable(self.path)
@@ -98,11 +98,11 @@ class Transfer:
 
     def run(self, token: str) -> None:
         if not os.path.lexists(self.source):
-            raise ConflictError(f"{self.source} is no longer there.", self.source)
+            raise ConflictError(f"{self.source} is no longer there.")
         if not self.is_new and self.fingerprint and self.fingerprint != disk.fingerprint(self.source):
-            raise ConflictError(f"{self.source} has changed on disk since it was read.", self.source)
+            raise ConflictError(f"{self.source} has changed on disk since it was read.")
         if os.path.lexists(self.path):
-            raise ConflictError(f"{self.path} already exists.", self.path)
+            raise ConflictError(f"{self.path} already exists.")
         _move(self.source, self.path, token)
 
     def roll_back(self, token: str) -> None:

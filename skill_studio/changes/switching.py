@@ -4,18 +4,17 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 
 from skill_studio.agents.catalog import Catalog
-from skill_studio.agents.loading import load
 from skill_studio.agents.ruleset import SettingEdit
 from skill_studio.agents.survey import Survey
 from skill_studio.changes.plan import Plan
-from skill_studio.changes.settings import settings_plan
+from skill_studio.changes.settings import catalog_after, settings_plan
 from skill_studio.changes.targets import OWN_TIERS, listed
 from skill_studio.core.errors import StudioError, UsageError
 from skill_studio.core.skill import Skill, State, Tier
 from skill_studio.sources.repository import project_folders
 
-ON, OFF = "on", "off"
-_STATES = {OFF: State.OFF, "name-only": State.NAME_ONLY, "user-invocable-only": State.USER_ONLY}
+ON, NAME_ONLY, OFF = "on", "name-only", "off"
+LEVEL_STATES = {OFF: State.OFF, NAME_ONLY: State.NAME_ONLY, "user-invocable-only": State.USER_ONLY}
 _OWN_SWITCHES = ("overridden", "denied")
 
 Request = Callable[[Survey], list[SettingEdit]]
@@ -39,7 +38,7 @@ def switch_plan(catalog: Catalog, skills: Sequence[Skill], level: str, scope: Ti
             )
         if skill.state is State.NOT_LOADED and skill.reason:
             raise StudioError(f"{skill.name} is not loaded, so no switch reaches it. {skill.reason.text}")
-    edits = in_turn(catalog, (_switch(catalog, skill, level, scope) for skill in skills))
+    edits = _in_turn(catalog, (_switch(catalog, skill, level, scope) for skill in skills))
     names = listed(skills)
     title = {ON: f"Enable {names}", OFF: f"Disable {names}"}.get(level, f"Set {names} to {level}")
     return _with_outcome(catalog, title, edits, skills, level)
@@ -61,7 +60,7 @@ def plugin_plan(catalog: Catalog, skills: Sequence[Skill], is_on: bool, scope: T
 def level_of(skill: Skill) -> str:
     """The level that the settings hold it at."""
     is_switched = skill.reason and skill.reason.code in (*_OWN_SWITCHES, "plugin-disabled")
-    return next((level for level, state in _STATES.items() if is_switched and state is skill.state), ON)
+    return next((level for level, state in LEVEL_STATES.items() if is_switched and state is skill.state), ON)
 
 
 def carried_switches(catalog: Catalog, pairs: Iterable[tuple[Skill, Skill]]) -> Plan:
@@ -79,7 +78,7 @@ def carried_switches(catalog: Catalog, pairs: Iterable[tuple[Skill, Skill]]) -> 
         namesakes = [each for each in catalog.by_name.get(old.name, ()) if each.name == old.name and each.id != old.id]
         if carry(catalog.survey) and not namesakes:
             requests.append(_clearing(_switch(catalog, old, ON, scope)))
-    return settings_plan("", in_turn(catalog, requests), settings=catalog.survey.settings)
+    return settings_plan("", _in_turn(catalog, requests), settings=catalog.survey.settings)
 
 
 def _level_set(catalog: Catalog, skill: Skill, scope: Tier) -> str:
@@ -103,13 +102,13 @@ def _clearing(request: Request) -> Request:
     return edits
 
 
-def in_turn(catalog: Catalog, requests: Iterable[Request]) -> list[SettingEdit]:
+def _in_turn(catalog: Catalog, requests: Iterable[Request]) -> list[SettingEdit]:
     """A request that sets a whole list or table is asked again, once it can see the edits before it."""
     edits, survey, seen = list[SettingEdit](), catalog.survey, 0
     for request in requests:
         more = request(survey)
         if any(_overlap(edit, earlier) for edit in more for earlier in edits[seen:]):
-            survey, seen = _after(catalog, settings_plan("", edits, settings=survey.settings)).survey, len(edits)
+            survey, seen = catalog_after(catalog, settings_plan("", edits, settings=survey.settings)).survey, len(edits)
             more = request(survey)
         edits += more
     return edits
@@ -123,10 +122,6 @@ def _switch(catalog: Catalog, skill: Skill, level: str, scope: Tier) -> Request:
     return lambda survey: catalog.rules.switch(survey, skill, level, scope)
 
 
-def _after(catalog: Catalog, plan: Plan) -> Catalog:
-    return load(catalog.world, catalog.rules.name, catalog.survey.extras, catalog, plan.drafts)
-
-
 def _check_scope(scope: Tier) -> None:
     if scope not in OWN_TIERS:
         raise UsageError(f"Settings are at user or project scope, and not at {scope}.")
@@ -135,10 +130,10 @@ def _check_scope(scope: Tier) -> None:
 def _with_outcome(catalog: Catalog, title: str, edits: list[SettingEdit], skills: Sequence[Skill], level: str) -> Plan:
     """The rule set is run on the new settings, so that what is said of the result is what will be."""
     plan = settings_plan(title, edits, settings=catalog.survey.settings)
-    after, chosen = _after(catalog, plan), {skill.id for skill in skills}
+    after, chosen = catalog_after(catalog, plan), {skill.id for skill in skills}
     notes, warnings = [], []
     for skill in (after.by_id.get(each.id, each) for each in skills):
-        is_met = skill.state is _STATES[level] if level in _STATES else level_of(skill) == ON
+        is_met = skill.state is LEVEL_STATES[level] if level in LEVEL_STATES else level_of(skill) == ON
         if is_met and (level != ON or skill.state.is_listed or skill.state.can_wake):
             notes.append(f"{skill.name} {'is already' if plan.is_empty else 'will be'} {skill.state}.")
             continue

@@ -129,7 +129,7 @@ class _Undo:
     def _conflict(self, path: Path, fault: str, outcome: str) -> None:
         text = f"{self._world.pretty(path)} {fault}."
         if not self._force:
-            raise ConflictError(f"The last change cannot simply be undone: {text}", path)
+            raise ConflictError(f"The last change cannot simply be undone: {text}")
         self.warnings.append(f"{text} {outcome}")
 
     def _add(self, operation: Operation) -> None:

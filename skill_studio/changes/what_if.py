@@ -12,8 +12,9 @@ from skill_studio.agents.ruleset import SettingEdit
 from skill_studio.agents.survey import Survey
 from skill_studio.changes.plan import Plan
 from skill_studio.changes.settings import settings_plan
+from skill_studio.changes.switching import LEVEL_STATES, ON
 from skill_studio.core.errors import StudioError
-from skill_studio.core.skill import State, Tier
+from skill_studio.core.skill import Tier
 from skill_studio.core.text import plural
 from skill_studio.sources.json_files import JsonFile
 from skill_studio.sources.settings import Settings
@@ -21,8 +22,6 @@ from skill_studio.sources.settings import Settings
 Levels = Mapping[str, str]
 """By skill id, one of the rule set's `levels`."""
 
-ON, NAME_ONLY, OFF = "on", "name-only", "off"
-_STATES = {NAME_ONLY: State.NAME_ONLY, "user-invocable-only": State.USER_ONLY, OFF: State.OFF}
 # Each edit reads the whole file, so past this many, a table is written in one piece.
 _MOST_SINGLE_EDITS = 200
 
@@ -38,7 +37,8 @@ def what_if_plan(catalog: Catalog, levels: Levels, budget: int | None = None, sc
     parts = [f"switch {plural(len(levels), 'skill')}"] if levels else []
     parts += ["raise the budget"] if after.listing.budget != catalog.listing.budget else []
     title = (" and ".join(parts) or "leave the listing as it is").capitalize()
-    return settings_plan(title, draft.edits(), warnings=unmet(after, levels, budget), settings=catalog.survey.settings)
+    plan = settings_plan(title, draft.edits(), catalog.survey.settings)
+    return replace(plan, warnings=tuple(unmet(after, levels, budget)))
 
 
 def unmet(after: Catalog, levels: Levels, budget: int | None = None) -> list[str]:
@@ -47,7 +47,7 @@ def unmet(after: Catalog, levels: Levels, budget: int | None = None) -> list[str
     for skill_id, level in levels.items():
         skill = after.by_id[skill_id]
         is_held_back = any(reason.code == "overridden" for reason in skill.reasons)
-        if is_held_back if level == ON else skill.state.is_listed and skill.state is not _STATES.get(level):
+        if is_held_back if level == ON else skill.state.is_listed and skill.state is not LEVEL_STATES.get(level):
             why = " ".join(reason.text for reason in skill.reasons if reason.code.startswith("overrid"))
             said.append(f"{skill.name} would stay {skill.state}. {why or 'A stronger setting decides.'}")
     if budget and (after.listing.budget or budget) < budget:

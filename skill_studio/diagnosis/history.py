@@ -13,9 +13,9 @@ from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Kind, Skill, State, Tier
 from skill_studio.core.steps import Caller
 from skill_studio.core.text import plural
-from skill_studio.diagnosis.history_drift import Difference, day, differences
+from skill_studio.diagnosis.history_drift import Difference, differences
 from skill_studio.sources.folders import closed
-from skill_studio.sources.logs import Log, LoggedListing, LoggedRun, LoggedTouch, Stop, read_log
+from skill_studio.sources.logs import Event, Log, LoggedListing, LoggedRun, LoggedTouch, Stop, read_log
 from skill_studio.sources.logs_index import folder_name, modified, place_in, project_logs, sub_agent_logs
 
 
@@ -37,7 +37,7 @@ class PastConversation:
     model: str
     folder: str
     """Where it started, from the working folder: `.` or a folder below."""
-    events: tuple[LoggedListing | LoggedRun | LoggedTouch, ...]
+    events: tuple[Event, ...]
     """In order. A touch's path is from the working folder, and touches outside it are left out."""
 
     @property
@@ -126,7 +126,7 @@ def read_history(catalog: Catalog, *, limit: int | None = None, should_stop: Sto
     if folder is None:
         return History(note=f"The logs of {catalog.rules.title} cannot be read; only Claude Code's can.")
     paths = project_logs(folder, world.cwd, should_stop)
-    names, known_texts = _names(catalog), dict[str, str]()
+    names, known_texts = runnable_by_name(catalog), dict[str, str]()
     found = []
     for path in paths[:limit]:
         log = read_log(path, should_stop)
@@ -146,43 +146,11 @@ def read_history(catalog: Catalog, *, limit: int | None = None, should_stop: Sto
     return History(tuple(found), _uses(names, found), tuple(drift), compared, is_complete, note)
 
 
-def evidence(history: History, catalog: Catalog, skill: Skill) -> list[str]:
-    """What the logs say of one skill; nothing when there are no logs."""
-    if not history.conversations:
-        return []
-    holder = _names(catalog).get(skill.name)
-    if holder and holder.id != skill.id:
-        # Logs hold only names, and this one means another copy.
-        return []
-    use = next((each for each in history.uses if each.name == skill.name), None)
-    total = plural(len(history.conversations), "logged conversation" if history.is_complete else "recent conversation")
-    sentences = []
-    if listed := sum(skill.name in each.listed for each in history.conversations):
-        sentences.append(f"It was listed to the model in {listed:,} of {total}.")
-    elif any(each.listings for each in history.conversations):
-        sentences.append(f"It was never listed to the model in {total}.")
-    if use and use.last is not None:
-        by = {"by the model": use.by_model, "by you": use.by_user}
-        times = " and ".join(f"{plural(count, 'time')} {who}" for who, count in by.items() if count)
-        sentences.append(f"It was run {times}, last on {day(use.last)}.")
-    else:
-        sentences.append(f"It never ran in {total}.")
-    if use and use.failed:
-        sentences.append(f"The model called it {plural(use.failed, 'time')} in vain: refused, unknown or not approved.")
-    if past := history.compared:
-        where = f"On {day(past.started)}" + (f" (version {past.version})" if past.version else "")
-        if difference := next((each for each in history.differences if each.name == skill.name), None):
-            sentences.append(f"{where} the logged listing differed from our prediction: {difference.text}")
-        elif skill.state.is_listed and any(entry.skill_id == skill.id for entry in catalog.listing.entries):
-            sentences.append(f"{where} it was listed just as we predict.")
-    return sentences
-
-
 def _opening(conversation: PastConversation) -> LoggedListing | None:
     return next((listing for listing in conversation.listings if listing.is_initial), None)
 
 
-def _names(catalog: Catalog) -> dict[str, Skill]:
+def runnable_by_name(catalog: Catalog) -> dict[str, Skill]:
     """The skill that each name or alias means, among those that could run."""
     usable = [
         each for each in catalog.skills if each.state.distance <= State.OFF.distance and each.kind is not Kind.SERVER
@@ -194,7 +162,7 @@ def _names(catalog: Catalog) -> dict[str, Skill]:
 def _conversation(catalog: Catalog, log: Log, names: dict[str, Skill], known_texts: dict[str, str]) -> PastConversation:
     cwd, started = catalog.world.cwd, log.started or modified(log.path)
     listed = {entry.name for each in log.events if isinstance(each, LoggedListing) for entry in each.entries}
-    events: list[LoggedListing | LoggedRun | LoggedTouch] = []
+    events: list[Event] = []
     touched: set[str] = set()
     for event in log.events:
         event = event._replace(when=event.when or started)
@@ -234,7 +202,7 @@ def _uses(names: dict[str, Skill], conversations: Iterable[PastConversation]) ->
     )
 
 
-def _moment(event: LoggedListing | LoggedRun | LoggedTouch) -> Moment:
+def _moment(event: Event) -> Moment:
     if isinstance(event, LoggedListing):
         lines = tuple(entry.line for entry in event.entries)
         return Moment(event.when, f"listed {plural(len(lines), 'skill' if event.is_initial else 'more skill')}", lines)

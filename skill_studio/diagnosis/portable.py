@@ -3,19 +3,14 @@
 import unicodedata
 from collections.abc import Iterator
 
-from skill_studio.core.header import Document, Header
+from skill_studio.core.header import Header
 
 OPEN_FIELDS = ("name", "description", "license", "compatibility", "metadata", "allowed-tools")
-_LONGEST = {"name": 64, "description": 1_024, "compatibility": 500}
+LONGEST = {"name": 64, "description": 1_024, "compatibility": 500}
 
 
-def open_format_faults(document: Document, folder_name: str) -> list[str]:
-    """One sentence for each way in which a skill breaks the format."""
-    return [sentence for _, sentence in keyed_faults(document.header, folder_name)]
-
-
-def keyed_faults(header: Header, folder_name: str) -> Iterator[tuple[str, str]]:
-    """Each sentence with the key at fault. An empty `folder_name` is not compared."""
+def open_format_faults(header: Header, folder_name: str) -> Iterator[tuple[str, str]]:
+    """Each breach, as the key at fault and a sentence. An empty `folder_name` is not compared."""
     frontmatter, values = header.frontmatter, header.frontmatter.values
     if not frontmatter.is_present:
         yield "", "The file does not open with frontmatter, and the open format needs a name and a description."
@@ -24,7 +19,7 @@ def keyed_faults(header: Header, folder_name: str) -> Iterator[tuple[str, str]]:
         yield "", f"The frontmatter is not valid YAML ({frontmatter.error.problem})."
         if not frontmatter.is_repaired:
             return
-    for key, longest in _LONGEST.items():
+    for key, longest in LONGEST.items():
         value = values.get(key)
         if value is None or (isinstance(value, str) and not value.strip()):
             if key != "compatibility":

@@ -1,6 +1,6 @@
 """Why a skill did not fire: one verdict, the chain that leads to it, and every cause."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -12,9 +12,11 @@ from skill_studio.diagnosis.absent import broken_places, why_absent
 from skill_studio.diagnosis.chain import ChainLink, blocker, chain
 from skill_studio.diagnosis.excerpt import Excerpt, Excerpts
 from skill_studio.diagnosis.finding import Finding
-from skill_studio.diagnosis.history import History, evidence
+from skill_studio.diagnosis.history import History
+from skill_studio.diagnosis.history_evidence import evidence
 from skill_studio.diagnosis.lint import Judge
 from skill_studio.diagnosis.matching import Index, Ranking
+from skill_studio.diagnosis.phrases import first_few
 from skill_studio.diagnosis.waking import FileAnswer, touch, waking_file
 
 BEYOND_FILES = (
@@ -102,7 +104,8 @@ def explain(
     answer, now = None, catalog
     if file:
         # The copy that the file wakes is the one that was asked about.
-        touches = [(skill, *touch(catalog, skill, file)) for skill in [copies[0], *_waiting(copies[1:])]]
+        waiting = (skill for skill in copies[1:] if skill.state.can_wake)
+        touches = [(skill, *touch(catalog, skill, file)) for skill in (copies[0], *waiting)]
         chosen, answer, now = next((each for each in touches if each[1].wakes), touches[0])
         copies = [chosen, *(skill for skill in copies if skill is not chosen)]
     judge, (skill, *others) = Judge(now), [now.by_id.get(each.id, each) for each in copies]
@@ -111,13 +114,12 @@ def explain(
     of_others = [found for other in others for found in judge.of(other)]
     findings = [*own, *of_others, *_bearing_on(now, copies, judge.problems())]
     findings.sort(key=lambda found: (found is not blocked_by, found.severity.rank))
-    excerpts = Excerpts(now)
     return Explanation(
         name,
         _verdict(skill, blocked_by, findings, answer),
         blocked_by,
         tuple(chain(now, skill, blocked_by)),
-        tuple(Shown(found, excerpts.of(found)) for found in findings),
+        _shown(now, findings),
         tuple(copies),
         answer,
         _for_prompt(now, skill, prompt, index) if prompt.strip() else None,
@@ -125,14 +127,15 @@ def explain(
     )
 
 
-def _waiting(skills: Sequence[Skill]) -> list[Skill]:
-    return [skill for skill in skills if skill.state.can_wake]
+def _shown(catalog: Catalog, findings: Iterable[Finding]) -> tuple[Shown, ...]:
+    excerpts = Excerpts(catalog)
+    return tuple(Shown(found, excerpts.of(found)) for found in findings)
 
 
 def _of_nothing(catalog: Catalog, name: str) -> Explanation:
-    found, judge, excerpts = why_absent(catalog, name), Judge(catalog), Excerpts(catalog)
+    found, judge = why_absent(catalog, name), Judge(catalog)
     places = {each.message: each for skill in broken_places(catalog, name) for each in judge.of(skill)}
-    causes = tuple(Shown(each, excerpts.of(each)) for each in (found, *places.values(), *judge.problems()))
+    causes = _shown(catalog, (found, *places.values(), *judge.problems()))
     return Explanation(
         name, found.message.partition(" Searched: ")[0], found, tuple(chain(catalog, None, found)), causes
     )
@@ -140,13 +143,12 @@ def _of_nothing(catalog: Catalog, name: str) -> Explanation:
 
 def _of_server(catalog: Catalog, name: str, copies: list[Skill]) -> Explanation:
     """Nothing is wrong with it, and the chain ends where it is found, since only what it serves can be called."""
-    server, judge, excerpts = copies[0], Judge(catalog), Excerpts(catalog)
+    server, judge = copies[0], Judge(catalog)
     of_servers = (each for each in catalog.skills if each.tier is Tier.MCP and each.kind is not Kind.SERVER)
     served = [each.name for each in of_servers if each.root.group == server.name]
-    more = f" and {len(served) - _SERVED_NAMED:,} more" if len(served) > _SERVED_NAMED else ""
-    hint = f"Ask about what it serves: {', '.join(served[:_SERVED_NAMED])}{more}."
+    hint = f"Ask about what it serves: {first_few(served, _SERVED_NAMED)}."
     verdict = f"{server.name} is a connected server, not a skill. {hint if served else 'It serves no skill or prompt.'}"
-    causes = tuple(Shown(found, excerpts.of(found)) for each in copies for found in judge.of(each))
+    causes = _shown(catalog, (found for each in copies for found in judge.of(each)))
     return Explanation(name, verdict, None, (next(chain(catalog, server, None)),), causes, tuple(copies))
 
 

@@ -2,8 +2,10 @@ import random
 
 import pytest
 
-from skill_studio.changes.diff import differences, file_diff
-from skill_studio.changes.editing import editable_text, edited_bytes, open_file, save, scratch_copy
+from skill_studio.changes.applying import apply
+from skill_studio.changes.diff import file_diff
+from skill_studio.changes.differences import differences
+from skill_studio.changes.editing import editable_text, edited_bytes, open_file, save_plan, scratch_copy
 from skill_studio.changes.plan import ConflictError
 from skill_studio.core.errors import StudioError
 from tests.changes.trees import change, refusal
@@ -42,7 +44,7 @@ def test_a_save_goes_through_links_keeps_the_mode_and_can_be_undone(machine):
     link = machine.link("project/a.md", target)
     with scratch_copy(link, opened := open_file(link)) as copy:
         copy.write_text("new")
-        save(machine.world, link, opened, copy.read_bytes())
+        apply(save_plan(machine.world, link, opened, copy.read_bytes()), machine.world)
     assert (link.is_symlink(), target.read_text(), target.stat().st_mode & 0o777) == (True, "new", 0o640)
     change(machine, "undo")
     assert target.read_text() == "old"
@@ -51,8 +53,8 @@ def test_a_save_goes_through_links_keeps_the_mode_and_can_be_undone(machine):
 def test_a_file_changed_on_disk_is_a_conflict_and_overwriting_loses_nothing(machine):
     file = machine.write("project/a.md", "theirs")
     with pytest.raises(ConflictError):
-        save(machine.world, file, b"old", b"mine")
-    save(machine.world, file, b"old", b"mine", overwrite=True)
+        save_plan(machine.world, file, b"old", b"mine")
+    apply(save_plan(machine.world, file, b"old", b"mine", overwrite=True), machine.world)
     file.write_text("later")
     assert "changed since" in refusal(machine, "undo")
     change(machine, "undo", "--force")

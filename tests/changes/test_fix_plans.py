@@ -20,7 +20,8 @@ def test_overlapping_and_unsafe_fixes_wait_and_a_file_reached_twice_is_fixed_onc
     risky = finding(Edit(file, 8, b"three", b"3"), is_safe=False)
     findings = [second, first, twin, overlapping, risky]
     fixing = plan_fixes(machine.catalog(), findings)
-    assert fixing[1:] == ((second, first, twin), (risky,), (overlapping,))
+    assert fixing.fixed == (second, first, twin)
+    assert "1 fix would overlap" in fixing.plan.notes[0]
     assert list(fixing.plan.drafts.values()) == [b"> one 2 three"]
     assert list(fix_plan(machine.catalog(), findings, unsafe=True).drafts.values()) == [b"> one 2 3"]
 

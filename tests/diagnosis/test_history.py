@@ -6,7 +6,8 @@ import pytest
 
 from skill_studio import load_catalog
 from skill_studio.agents.conversation import Conversation
-from skill_studio.diagnosis.history import evidence, read_history
+from skill_studio.diagnosis.history import read_history
+from skill_studio.diagnosis.history_evidence import evidence
 from skill_studio.sources import logs
 from skill_studio.sources.logs_index import folder_name
 from tests.logs import AFTER, RECORDED, date, listing, model, said, tool, write_log, write_recorded_log

@@ -28,7 +28,7 @@ from skill_studio.core.collation import sort_key
 from skill_studio.core.errors import StudioError
 from skill_studio.core.header import read_document
 from skill_studio.core.skill import SKILL_FILE
-from skill_studio.sources.installs import Origin, SourceKind
+from skill_studio.sources.installs import Origin, SourceKind, Stamp
 from skill_studio.sources.world import World
 
 _LFS_POINTER = b"version https://git-lfs."
@@ -44,6 +44,10 @@ class Candidate:
     notes: tuple[str, ...] = ()
     refusal: str = ""
     """Why it cannot be installed."""
+
+    @property
+    def stamps(self) -> dict[str, Stamp]:
+        return {name: Stamp.of(*file) for name, file in self.files.items()}
 
 
 @dataclass(slots=True)

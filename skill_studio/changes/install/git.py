@@ -5,13 +5,13 @@ import re
 import signal
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from skill_studio.changes.disk import scratch_folder
 from skill_studio.changes.install.address import PROTOCOLS
 from skill_studio.changes.install.watch import Watch
 from skill_studio.core.errors import StudioError
@@ -52,8 +52,8 @@ class Git:
         """`guard` is called while git works, and stops it by raising. Output is bounded unless `given` chose it."""
         command = ["git", *(word for option in _OPTIONS for word in ("-c", option)), *words]
         # Files, unlike pipes, never fill up, and can be read without waiting on every system.
-        with tempfile.TemporaryDirectory(prefix="skill-studio-", ignore_cleanup_errors=True) as scratch:
-            source, output, errors = (Path(scratch, name) for name in ("in", "out", "err"))
+        with scratch_folder() as scratch:
+            source, output, errors = (scratch / name for name in ("in", "out", "err"))
             source.write_bytes(given)
             with source.open("rb") as stdin, output.open("wb") as stdout, errors.open("wb") as stderr:
                 try:

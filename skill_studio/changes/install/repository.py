@@ -3,13 +3,13 @@
 import hashlib
 import os
 import re
-import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from skill_studio.changes.disk import scratch_folder
 from skill_studio.changes.install import tree
 from skill_studio.changes.install.address import Address, check_ref, check_remote
 from skill_studio.changes.install.git import Git
@@ -39,9 +39,9 @@ def repository_tree(world: World, address: Address, watch: Watch) -> Iterator[Sn
     check_ref(address.ref)
     if not os.path.isabs(address.target):
         check_remote(address.target)
-    with tempfile.TemporaryDirectory(prefix="skill-studio-", ignore_cleanup_errors=True) as scratch:
+    with scratch_folder() as scratch:
         watch.report(f"Fetching {address.location}")
-        repository = _Repository(Git(world, Path(scratch), watch), Path(scratch), address)
+        repository = _Repository(Git(world, scratch, watch), scratch, address)
         repository.ask("init", "--bare", "--quiet", "--template=")
         if address.is_ref_open:
             repository.settle_ref()

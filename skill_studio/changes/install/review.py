@@ -8,6 +8,7 @@ from typing import NamedTuple
 from skill_studio.agents.catalog import Catalog
 from skill_studio.agents.contests import find_contests
 from skill_studio.changes.install.fetching import Candidate
+from skill_studio.changes.targets import OWN_TIERS
 from skill_studio.core import limits
 from skill_studio.core.collation import sort_key
 from skill_studio.core.errors import StudioError
@@ -17,7 +18,8 @@ from skill_studio.core.skill import SKILL_FILE, Kind, Root, Skill, State, Tier
 from skill_studio.core.snippets import find_snippets
 from skill_studio.core.text import plural
 from skill_studio.diagnosis.checks.characters import hidden_text
-from skill_studio.diagnosis.checks.subject import Subject, brief
+from skill_studio.diagnosis.checks.subject import Subject
+from skill_studio.diagnosis.phrases import brief, first_few
 from skill_studio.sources.folders import Found
 from skill_studio.sources.json_files import as_dict
 from skill_studio.sources.reader import Reader, real
@@ -83,7 +85,7 @@ class Impact(NamedTuple):
 
 
 def destination(catalog: Catalog, tier: Tier) -> Path:
-    home = catalog.rules.home_for(catalog.survey, tier) if tier in (Tier.USER, Tier.PROJECT) else None
+    home = catalog.rules.home_for(catalog.survey, tier) if tier in OWN_TIERS else None
     if home is None:
         raise StudioError(f"{catalog.rules.title} has no {tier} folder to install in here. Choose another tier.")
     return home
@@ -192,6 +194,4 @@ def _loses(skill: Skill, before: Catalog, after: Catalog) -> bool:
 
 
 def _some(names: Iterable[str]) -> str:
-    every = list(names)
-    more = f" and {len(every) - _MOST_NAMED:,} more" if len(every) > _MOST_NAMED else ""
-    return ", ".join(brief(name, 80) for name in every[:_MOST_NAMED]) + more
+    return first_few([brief(name, 80) for name in names], _MOST_NAMED)

@@ -11,10 +11,11 @@ from skill_studio.changes.install.merging import Merge, merge
 from skill_studio.changes.install.records import recording
 from skill_studio.changes.install.watch import Cancelled, Watch
 from skill_studio.changes.plan import Plan
+from skill_studio.changes.targets import OWN_TIERS
 from skill_studio.core.errors import StudioError
-from skill_studio.core.skill import Skill, Tier
+from skill_studio.core.skill import Skill
 from skill_studio.core.text import plural
-from skill_studio.sources.installs import Origin, Record, SourceKind, Stamp, read_record
+from skill_studio.sources.installs import Origin, Record, SourceKind, read_record
 from skill_studio.sources.provenance import provenance
 from skill_studio.sources.world import World
 
@@ -59,14 +60,14 @@ def find_updates(catalog: Catalog, skills: Sequence[Skill] = (), watch: Watch | 
 
 
 def _check_is_ours(world: World, skill: Skill) -> None:
-    if skill.folder is None or skill.tier not in (Tier.USER, Tier.PROJECT) or not read_record(world, skill.folder):
+    if skill.folder is None or skill.tier not in OWN_TIERS or not read_record(world, skill.folder):
         other = provenance(world, skill)
         hint = f" {world.pretty(other.recorded_in)} records it, so use the installer that wrote that." if other else ""
         raise StudioError(f"{skill.name} was not installed by Skill Studio, so there is no source to follow.{hint}")
 
 
 def _recorded(world: World, skills: Iterable[Skill]) -> Iterator[Update]:
-    own = (skill for skill in skills if skill.tier in (Tier.USER, Tier.PROJECT))
+    own = (skill for skill in skills if skill.tier in OWN_TIERS)
     for skill in {skill.real_path: skill for skill in reversed(list(own))}.values():
         try:
             if skill.folder and (record := read_record(world, skill.folder)):
@@ -104,7 +105,7 @@ def update_plan(world: World, updates: Sequence[Update], *, overwrite: bool = Fa
             warnings.append(f"{name} is not updated: {edited} changed both here and in its source.")
         else:
             # Where the same edit was made on both sides, only the record has to catch up.
-            is_same = record.files == {each: Stamp.of(*file) for each, file in candidate.files.items()}
+            is_same = record.files == candidate.stamps
             if not is_same:
                 operations += [*merged.operations, *recording(world, record.folder, origin, candidate)]
                 names.append(name)

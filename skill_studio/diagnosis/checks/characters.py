@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from itertools import islice
 
 from skill_studio.core.text import plural
-from skill_studio.diagnosis.checks.subject import MOST_EXAMINED, Change, Fault, Subject, brief
+from skill_studio.diagnosis.checks.subject import MOST_EXAMINED, Change, Fault, Subject
 from skill_studio.diagnosis.finding import Finding, Fix, Link
+from skill_studio.diagnosis.phrases import brief
 from skill_studio.sources.folders import link_text
 
 _RUN = re.compile(
@@ -61,8 +62,8 @@ def hidden_text(subject: Subject) -> Iterator[Finding]:
     unusual = text if subject.data is None else subject.data.translate(None, _ORDINARY).decode("utf-8", "replace")
     if not _RUN.search(unusual):
         return
-    has_right_to_left, start = bool(_RIGHT_TO_LEFT.search(unusual)), int(text.startswith("\ufeff"))
-    hidden = (run for run in _RUN.finditer(text, start) if not _is_spelling(run, has_right_to_left))
+    has_right_to_left = bool(_RIGHT_TO_LEFT.search(unusual))
+    hidden = (run for run in _RUN.finditer(text, subject.start) if not _is_spelling(run, has_right_to_left))
     runs = list(islice(hidden, MOST_EXAMINED))
     fix = subject.fix([Change(*run.span(), "") for run in runs])
     yield from subject.line_by_line("hidden-text", (Fault(*run.span(), _described(run[0])) for run in runs), fix)

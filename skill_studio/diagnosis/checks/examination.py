@@ -15,7 +15,7 @@ from skill_studio.diagnosis.checks.subject import Subject
 from skill_studio.diagnosis.checks.syntax import yaml_faults
 from skill_studio.diagnosis.checks.variables import unknown_variables
 from skill_studio.diagnosis.finding import Finding, Severity
-from skill_studio.diagnosis.portable import OPEN_FIELDS, keyed_faults
+from skill_studio.diagnosis.portable import OPEN_FIELDS, open_format_faults
 
 _MOST_LINES = 200
 _TOKENS_KEPT = 5_000
@@ -44,7 +44,7 @@ def _not_portable(subject: Subject, *, is_enforced: bool) -> Iterator[Finding]:
     skill, frontmatter = subject.skill, subject.frontmatter
     if skill.kind is not Kind.SKILL or (not is_enforced and (frontmatter.error or not frontmatter.is_present)):
         return
-    for key, message in keyed_faults(subject.header, subject.folder.name if subject.folder else ""):
+    for key, message in open_format_faults(subject.header, subject.folder.name if subject.folder else ""):
         if is_enforced or key in OPEN_FIELDS:
             found = subject.finding("not-portable", message, subject.key_range(key))
             yield found._replace(severity=Severity.ERROR) if is_enforced else found

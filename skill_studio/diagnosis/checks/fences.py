@@ -4,8 +4,9 @@ import re
 
 from skill_studio.core.fields import FIELDS
 from skill_studio.core.frontmatter import FENCE
-from skill_studio.diagnosis.checks.subject import Change, Subject, brief
+from skill_studio.diagnosis.checks.subject import Change, Subject
 from skill_studio.diagnosis.finding import Finding
+from skill_studio.diagnosis.phrases import brief
 
 _CODE = "frontmatter-unread"
 _FIELD = re.compile(rf"^[ \t]*(?:{'|'.join(FIELDS)}):", re.MULTILINE)
@@ -21,7 +22,7 @@ _HEAD = 4_000
 def unread_frontmatter(subject: Subject) -> Finding | None:
     if subject.frontmatter.is_present:
         return _swallows_body(subject) or _closed_early(subject) or _second_block(subject)
-    text, start = subject.text, int(subject.text.startswith("\ufeff"))
+    text, start = subject.text, subject.start
     if text.startswith(f"{FENCE}\r", start) and not text.startswith(f"{FENCE}\r\n", start):
         message = "Its lines end with a carriage return alone, so the agent finds no line of --- to open the fields."
         change = Change(start, len(text), re.sub(r"\r\n?", "\n", text[start:]))

@@ -7,8 +7,9 @@ from itertools import islice
 
 from skill_studio.core.substitution import Placeholder, Syntax, find_placeholders
 from skill_studio.diagnosis.checks.markdown import Block
-from skill_studio.diagnosis.checks.subject import MOST_EXAMINED, MOST_OF_A_KIND, Change, Fault, Subject, brief
+from skill_studio.diagnosis.checks.subject import MOST_EXAMINED, MOST_OF_A_KIND, Change, Fault, Subject
 from skill_studio.diagnosis.finding import Finding
+from skill_studio.diagnosis.phrases import brief
 
 # Where a missing argument leaves `$N` alone, nobody types enough words to reach `$50`.
 _MOST_WORDS = 20

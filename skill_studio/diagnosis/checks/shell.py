@@ -9,8 +9,9 @@ from skill_studio.core.marked import Mark, MarkedText
 from skill_studio.core.skill import State
 from skill_studio.core.snippets import Snippet
 from skill_studio.core.steps import Caller
-from skill_studio.diagnosis.checks.subject import Fault, Subject, brief
+from skill_studio.diagnosis.checks.subject import Fault, Subject
 from skill_studio.diagnosis.finding import Finding
+from skill_studio.diagnosis.phrases import brief
 
 _EXAMPLE = re.compile(r"\b(?:examples?|e\.g\.|syntax|for instance|like this|such as)(?!\w)|例如|示例|比如|语法")
 _STAND_IN = re.compile(r"(?:(?:your|some|my|shell|bash)[-_ ])?(?:command|cmd)|<[\w -]+>|\.\.\.|…")

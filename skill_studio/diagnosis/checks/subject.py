@@ -10,7 +10,6 @@ from skill_studio.agents.catalog import Catalog
 from skill_studio.core.header import Document
 from skill_studio.core.skill import Skill
 from skill_studio.core.snippets import Snippet, find_snippets
-from skill_studio.core.text import one_line
 from skill_studio.diagnosis.causes import CAUSES
 from skill_studio.diagnosis.checks.markdown import Markdown
 from skill_studio.diagnosis.finding import Edit, Finding, Fix
@@ -43,6 +42,8 @@ class Subject:
         self.rules, self.survey, self.skill, self.data = catalog.rules, catalog.survey, skill, data
         self.document, self.text, self.header = document, document.text, document.header
         self.frontmatter, self.folder = document.header.frontmatter, skill.folder
+        self.start = int(self.text.startswith("\ufeff"))
+        """After any byte order mark."""
         self.values, self.body_start = self.frontmatter.values, self.frontmatter.body_start
 
     @cached_property
@@ -99,7 +100,7 @@ class Subject:
     ) -> Finding:
         start, end = where
         cause = CAUSES[code]
-        line_start = self.text.rfind("\n", 0, start) + 1 or int(self.text.startswith("\ufeff"))
+        line_start = self.text.rfind("\n", 0, start) + 1 or self.start
         return Finding(
             code,
             cause.severity,
@@ -161,9 +162,3 @@ def _after(data: bytes, start: int, text: str) -> int:
 def quoted(value: str) -> str:
     """As a YAML string."""
     return '"' + re.sub(r'["\\]', r"\\\g<0>", value) + '"'
-
-
-def brief(text: str, longest: int = 60) -> str:
-    """Someone's text, short enough to stand in a sentence."""
-    line = one_line(text[: longest * 4])
-    return line if len(line) <= longest else line[: longest - 1] + "…"

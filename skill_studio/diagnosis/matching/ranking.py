@@ -55,10 +55,6 @@ class Ranking:
             else f"{first} fits best."
         ) + cut
 
-    def place_of(self, skill: Skill) -> int | None:
-        """From 1; `None` if it is not among the matches."""
-        return next((place for place, each in enumerate(self.matches, 1) if each.skill.id == skill.id), None)
-
 
 class Standing(NamedTuple):
     """Where one skill comes for a prompt."""

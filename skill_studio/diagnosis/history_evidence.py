@@ -1,0 +1,38 @@
+"""What the agent's logs say of one skill."""
+
+from skill_studio.agents.catalog import Catalog
+from skill_studio.core.skill import Skill
+from skill_studio.core.text import plural
+from skill_studio.diagnosis.history import History, runnable_by_name
+from skill_studio.diagnosis.history_drift import day
+
+
+def evidence(history: History, catalog: Catalog, skill: Skill) -> list[str]:
+    if not history.conversations:
+        return []
+    holder = runnable_by_name(catalog).get(skill.name)
+    if holder and holder.id != skill.id:
+        # Logs hold only names, and this one means another copy.
+        return []
+    use = next((each for each in history.uses if each.name == skill.name), None)
+    total = plural(len(history.conversations), "logged conversation" if history.is_complete else "recent conversation")
+    sentences = []
+    if listed := sum(skill.name in each.listed for each in history.conversations):
+        sentences.append(f"It was listed to the model in {listed:,} of {total}.")
+    elif any(each.listings for each in history.conversations):
+        sentences.append(f"It was never listed to the model in {total}.")
+    if use and use.last is not None:
+        by = {"by the model": use.by_model, "by you": use.by_user}
+        times = " and ".join(f"{plural(count, 'time')} {who}" for who, count in by.items() if count)
+        sentences.append(f"It was run {times}, last on {day(use.last)}.")
+    else:
+        sentences.append(f"It never ran in {total}.")
+    if use and use.failed:
+        sentences.append(f"The model called it {plural(use.failed, 'time')} in vain: refused, unknown or not approved.")
+    if past := history.compared:
+        where = f"On {day(past.started)}" + (f" (version {past.version})" if past.version else "")
+        if difference := next((each for each in history.differences if each.name == skill.name), None):
+            sentences.append(f"{where} the logged listing differed from our prediction: {difference.text}")
+        elif skill.state.is_listed and any(entry.skill_id == skill.id for entry in catalog.listing.entries):
+            sentences.append(f"{where} it was listed just as we predict.")
+    return sentences
