@@ -91,8 +91,7 @@ class Catalog:
         """The skill that a name means: the one that typing it reaches, if any."""
         found, bare = self.named(name), name.removeprefix("/")
         if not found:
-            near = self.nearest_names(bare)
-            raise StudioError(f'No skill is named "{name}".' + (f" Did you mean {' or '.join(near)}?" if near else ""))
+            raise StudioError(no_such_name(name, self.nearest_names(bare)))
         return next((skill for skill in self.skills if bare in skill.handles), None) or min(
             found, key=lambda skill: skill.name != bare
         )
@@ -126,6 +125,10 @@ class Catalog:
 
     def render(self, skill: Skill, typed: str = "", document: Document | None = None) -> MarkedText:
         return self.rules.render(self.survey, skill, document or self.document(skill), typed)
+
+
+def no_such_name(name: str, near: Sequence[str]) -> str:
+    return f'No skill is named "{name}".' + (f" Did you mean {' or '.join(near)}?" if near else "")
 
 
 def _entries(announcements: Sequence[Listing]) -> dict[str, Entry]:

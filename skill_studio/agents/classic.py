@@ -23,6 +23,7 @@ class Classic(Claude):
     ranks = tuple(Tier)
     syntax = Syntax(first_position=1, keeps_missing=False, appends="unused")
     models = ("claude-sonnet-4-6", "claude-sonnet-4-6[1m]")
+    is_current = False
     twin = "claude"
     markers = ()
     lists_served_skills = True

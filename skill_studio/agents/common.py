@@ -11,6 +11,7 @@ from skill_studio.sources.folders import Found
 from skill_studio.sources.settings import Settings
 
 ON, OFF = "on", "off"
+MODEL_ONLY = Reason("model-only", "user-invocable is not true, so only the model can call it.", key="user-invocable")
 _KINDS = ((bool, "true or false"), (float, "a number"), (list, "a list"), (dict, "a mapping"), (str, "text"))
 
 

@@ -4,8 +4,10 @@ from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
+from skill_studio.agents.common import MODEL_ONLY
 from skill_studio.agents.reading import (
     depth_miss,
+    distinct_roots,
     other_agents_roots,
     outside_roots,
     read_header,
@@ -92,10 +94,7 @@ class FolderRules(RuleSet):
     def roots(self, world: World, settings: Settings) -> list[Root]:
         folders = project_folders(world)[: None if self.climbs else 1]
         project = [Root(Tier.PROJECT, folder / name) for name in self.project_roots for folder in folders]
-        first: dict[Path | None, Root] = {}
-        return [
-            root for root in (*project, *self.other_roots(world, settings)) if first.setdefault(root.path, root) is root
-        ]
+        return distinct_roots((*project, *self.other_roots(world, settings)))
 
     def survey(self, world: World, reader: Reader, extras: Extras) -> Survey:
         settings = self.read_settings(world, reader)
@@ -135,11 +134,11 @@ class FolderRules(RuleSet):
         """Places where people put skills in vain."""
         if self.moved_by and (usual := world.home / self.moved_by[1]) != (moved := self.own_folder(world)):
             text = f"It is in {world.pretty(usual)}, but {self.moved_by[0]} moves that folder to {world.pretty(moved)}."
-            yield Root(Tier.USER, usual / "skills", is_read=False), Reason("config-dir-moved", text)
+            yield Root(Tier.USER, usual / "skills"), Reason("config-dir-moved", text)
         for name in self.project_roots:
             for folder in () if self.climbs else project_folders(world)[1:]:
                 text = f"It is in {world.pretty(folder / name)}, and {self.title} looks only in the working folder."
-                yield Root(Tier.PROJECT, folder / name, is_read=False), Reason("outside-project", text)
+                yield Root(Tier.PROJECT, folder / name), Reason("outside-project", text)
             yield from outside_roots(world, name)
         yield from other_agents_roots(world, roots, self.title)
 
@@ -231,8 +230,7 @@ class FolderRules(RuleSet):
         if skill.state is State.OFF:
             return Admission(Outcome.REFUSED, skill.reason)
         if caller is Caller.USER and "user-invocable" in self.fields and not skill.header.user_invocable:
-            text = "user-invocable is not true, so only the model can call it."
-            return Admission(Outcome.REFUSED, Reason("model-only", text, key="user-invocable"))
+            return Admission(Outcome.REFUSED, MODEL_ONLY)
         return super().admit(survey, skill, caller, rendered)
 
 

@@ -65,6 +65,11 @@ def unread_skills(
                 yield from blocked([read(found, root, reader)], State.NOT_LOADED, reason)
 
 
+def distinct_roots(roots: Iterable[Root]) -> list[Root]:
+    first: dict[Path | None, Root] = {}
+    return [root for root in roots if first.setdefault(root.path, root) is root]
+
+
 def other_agents_roots(world: World, own: Iterable[Root], title: str) -> Iterator[tuple[Root, Reason]]:
     own_paths = {root.path for root in own}
     places = [(Tier.USER, world.home / name) for name in _USER_FOLDERS]
@@ -72,7 +77,7 @@ def other_agents_roots(world: World, own: Iterable[Root], title: str) -> Iterato
     for tier, folder in places:
         if (path := folder / "skills") not in own_paths:
             text = f"It is in {world.pretty(path)}, which other agents read and {title} does not."
-            yield Root(tier, path, is_read=False), Reason("other-agent-folder", text)
+            yield Root(tier, path), Reason("other-agent-folder", text)
 
 
 def outside_roots(world: World, skills_folder: str) -> Iterator[tuple[Root, Reason]]:
@@ -83,7 +88,7 @@ def outside_roots(world: World, skills_folder: str) -> Iterator[tuple[Root, Reas
             return
         if os.path.isdir(path := folder / skills_folder):
             text = f"It is above the repository {world.pretty(inside[-1])}, where the search for skills stops."
-            yield Root(Tier.PROJECT, path, is_read=False), Reason("outside-project", text)
+            yield Root(Tier.PROJECT, path), Reason("outside-project", text)
 
 
 def server_row(server: Server, off_in: Path | None = None) -> Skill:

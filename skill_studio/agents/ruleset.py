@@ -60,6 +60,8 @@ class RuleSet(ABC):
     """The skills folder that it discovers on the way to a touched file."""
     models: tuple[str, ...] = ()
     """One model for each budget that the choice of model can give."""
+    is_current: bool = True
+    """False for the rules of an older release, which today's logs cannot be expected to match."""
     twin: str | None = None
     """The rule set that users most often confuse with this one."""
     fields: frozenset[str] = frozenset({"name", "description"})

@@ -63,7 +63,7 @@ class Proposal:
             return f"{self.before.rules.title} has no budget, so there is nothing to fit."
         if others := [self.before.by_id[entry.skill_id] for entry in self.before.listing.entries if entry.is_cut]:
             lead = "The skills that matter keep their descriptions."
-            return f"{lead} No room is left for {_some(others)}; name any that you want to keep."
+            return f"{lead} No room is left for {_some(others)}; to keep one, name it or select it in the tree."
         return "Every description fits."
 
 

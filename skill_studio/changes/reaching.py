@@ -13,10 +13,10 @@ from skill_studio.changes.plan import Link, Plan, Write, combined
 from skill_studio.changes.settings import catalog_after, settings_plan
 from skill_studio.changes.switching import ON
 from skill_studio.core.errors import StudioError
-from skill_studio.core.skill import Skill, State, Tier
+from skill_studio.core.skill import Root, Skill, State, Tier
 from skill_studio.core.text import plural
 from skill_studio.diagnosis.comparison import Cell, Comparison, Row
-from skill_studio.diagnosis.comparison_advice import Remedy, link_path, mending
+from skill_studio.diagnosis.comparison_advice import Remedy, link_path, link_tier, mending
 from skill_studio.sources.folders import Found
 from skill_studio.sources.reader import Reader, real
 from skill_studio.sources.repository import repository_root
@@ -28,22 +28,24 @@ def reach_plan(comparison: Comparison, rows: Sequence[Row], agent: str) -> Plan:
     """A skill that needs a person's judgement becomes a warning; if all do, `StudioError` says why."""
     catalog, title = comparison.catalogs[agent], comparison.catalogs[agent].rules.title
     cells = {row.name: row.cells[agent] for row in rows}
-    plans, refusals, switched = [], [], []
+    plans, refusals, switched, reached = [], [], [], []
     linked: set[Path] = set()
     for name, cell in cells.items():
         try:
             if cell.state.is_listed:
                 plans += [Plan("", notes=(f"{name} reaches {title} already.",))] if len(cells) == 1 else []
-            elif not cell.can_fix:
+                continue
+            if not cell.can_fix:
                 raise StudioError(f"{cell.reason} {cell.advice}".strip())
-            elif cell.remedies[0].way in ("switch", "plugin"):
+            if cell.remedies[0].way in ("switch", "plugin"):
                 _switched_on(catalog, [cell.skill])
                 switched.append(cell.skill)
             else:
                 plans.append(_loading_plan(catalog, name, cell, linked))
+            reached.append(name)
         except StudioError as error:
             refusals.append(f"{name} needs a change by hand to reach {title}. {error}")
-    subject = next(iter(cells)) if len(cells) == 1 else plural(len(cells), "skill")
+    subject = reached[0] if len(reached) == 1 else plural(len(reached), "skill")
     rest = Plan("", tuple(_switched_on(catalog, switched)), warnings=tuple(refusals))
     plan = combined(f"Make {subject} reach {title}", [*plans, rest])
     if refusals and plan.is_empty:
@@ -62,6 +64,8 @@ def _loading_plan(catalog: Catalog, name: str, cell: Cell, linked: set[Path]) ->
         warnings.append(f"An update of the plugin {skill.root.group} may break the link to {name}.")
     if loaded.header.hidden_from_model and "disable-model-invocation" not in rules.fields:
         warnings.append(f"{rules.title} ignores disable-model-invocation, so its model will be able to run {name}.")
+    if links:
+        loaded = loaded._replace(root=Root(link_tier(skill), links[0].path.parent))
     after = rules.settle(replace(catalog.survey, skills=(loaded,)), Progress())[0]
     if after.reason and not after.state.is_listed:
         warnings.append(f"{name} will load, but will not be listed yet. {after.reason.text}")

@@ -9,7 +9,7 @@ from skill_studio.agents.catalog import Catalog
 from skill_studio.changes.frontmatter_edits import with_name
 from skill_studio.changes.moving import as_moved, moving
 from skill_studio.changes.names import check_usable, clashes
-from skill_studio.changes.plan import Operation, Plan, Write
+from skill_studio.changes.plan import Link, Operation, Plan, Write
 from skill_studio.changes.targets import item_of, read_only_reason, require_movable
 from skill_studio.core.errors import StudioError
 from skill_studio.core.header import read_document
@@ -34,6 +34,11 @@ def rename_plan(catalog: Catalog, skill: Skill, name: str) -> Plan:
     renamed = as_moved(skill, path)._replace(name=skill.name[: -len(old_name)] + name if is_qualified else name)
     operations = (*write, *moving(catalog, moves, [(skill, renamed)]))
     warnings = (*unusable, *field_warnings, *clashes(catalog, name, skill.tier, skill), *_rules_left(catalog, skill))
+    warnings += tuple(
+        f"The link {world.pretty(each.path)} follows it, and keeps the old name."
+        for each in operations
+        if isinstance(each, Link) and each.path.name == item.name
+    )
     if not operations:
         return Plan(f"Rename {skill.name}", notes=(f"It is already named {name}.",), warnings=tuple(field_warnings))
     return Plan(f"Rename {skill.name} to {name}", operations, (), warnings)

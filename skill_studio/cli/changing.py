@@ -6,6 +6,7 @@ from collections.abc import Mapping
 
 from skill_studio.changes.applying import apply, recover
 from skill_studio.changes.diff import diff_lines, diff_text
+from skill_studio.changes.install.records import without_records
 from skill_studio.changes.plan import Copy, Link, Move, Operation, Plan
 from skill_studio.cli.call import Call
 from skill_studio.cli.output import Styled
@@ -33,6 +34,10 @@ def ask(question: str) -> str:
     return sys.stdin.readline().strip()
 
 
+def agrees(question: str) -> bool:
+    return ask(f"{question} [y/N]").lower() in ("y", "yes")
+
+
 def recover_first(call: Call) -> bool:
     """Call before reading what a plan is made from, so that it is not made from half of an earlier change."""
     if (call.options.yes or can_ask(call)) and not call.options.dry_run and (message := recover(call.world)):
@@ -41,19 +46,21 @@ def recover_first(call: Call) -> bool:
     return False
 
 
-def carry_out(call: Call, plan: Plan, extra: Mapping[str, object] | None = None) -> int:
+def carry_out(call: Call, plan: Plan, extra: Mapping[str, object] | None = None, *, shows_diff: bool = True) -> int:
     """Show, confirm and apply; the exit code. `extra` joins the keys of the JSON."""
     options, out = call.options, call.out
     # The diff looks at the disk, so it is made before the disk changes.
     record = plan_record(call, plan) if options.json else {}
     if not options.json:
-        show_plan(call, plan)
+        show_plan(call, plan, shows_diff=shows_diff)
     is_due = not plan.is_empty and not options.dry_run
     is_agreed = is_due and confirmed(call, plan)
     if is_agreed:
         apply(plan, call.world)
     if options.json:
         out.json({**record, "applied": is_agreed, **(extra or {})})
+    elif is_agreed and call.world.is_demo:
+        out.message("Done, in a scratch copy of the demo that is deleted now.")
     elif is_agreed:
         out.message("Done." if plan.undoes else "Done. To take it back: skill-studio undo")
     elif not is_due:
@@ -63,16 +70,16 @@ def carry_out(call: Call, plan: Plan, extra: Mapping[str, object] | None = None)
 
 def confirmed(call: Call, plan: Plan) -> bool:
     """Says why, when the answer is no."""
-    if call.options.yes or (can_ask(call) and ask(f"{plan.title}? [y/N]").lower() in ("y", "yes")):
+    if call.options.yes or (can_ask(call) and agrees(f"{plan.title}?")):
         return True
     call.out.message("Nothing was changed." + ("" if can_ask(call) else " Add --yes to make this change."))
     return False
 
 
-def show_plan(call: Call, plan: Plan) -> None:
+def show_plan(call: Call, plan: Plan, *, shows_diff: bool = True) -> None:
     if not plan.is_empty:
         call.out.heading(plan.title)
-    for kind, text in diff_lines(plan, call.world):
+    for kind, text in diff_lines(without_records(plan, call.world), call.world) if shows_diff else ():
         call.out.line(Styled(text, _STYLES[kind]))
     for note in plan.notes:
         call.out.line(note)

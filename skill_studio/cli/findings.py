@@ -8,6 +8,7 @@ from skill_studio.cli.output import Output, Styled
 from skill_studio.core.text import one_line, plural
 from skill_studio.diagnosis.excerpt import Excerpt, Excerpts
 from skill_studio.diagnosis.finding import Finding, Severity
+from skill_studio.diagnosis.phrases import first_few
 
 STYLES = {Severity.ERROR: "red", Severity.WARNING: "yellow", Severity.HINT: "cyan"}
 _MOST_OF_A_CODE = {Severity.WARNING: 10, Severity.HINT: 3}
@@ -32,8 +33,7 @@ def print_finding(out: Output, catalog: Catalog, group: Sequence[Finding], excer
         out.line(Styled(gutter, "dim"), excerpt.text)
         out.line(Styled(" " * (len(gutter) - 2) + "│ ", "dim"), Styled(excerpt.caret, f"bold {style}"))
     if lines := [str(each.line) for each in group[1:]]:
-        more = f" and {len(lines) - _MOST_LINES_NAMED} more" * (len(lines) > _MOST_LINES_NAMED)
-        out.line(Styled("  Also ", "dim"), f"line{'s' * (len(lines) > 1)} {', '.join(lines[:_MOST_LINES_NAMED])}{more}")
+        out.line(Styled("  Also ", "dim"), f"line{'s' * (len(lines) > 1)} {first_few(lines, _MOST_LINES_NAMED)}")
     out.line(Styled("  So   ", "dim"), one_line(found.effect))
     out.line(Styled("  Fix  ", "dim"), one_line(found.advice))
     out.line()

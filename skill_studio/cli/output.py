@@ -13,11 +13,9 @@ from skill_studio.core.text import cells, cut_to_cells, one_line, visible
 _CODES = {
     "bold": 1,
     "dim": 2,
-    "underline": 4,
     "red": 31,
     "green": 32,
     "yellow": 33,
-    "blue": 34,
     "magenta": 35,
     "cyan": 36,
 }

@@ -109,10 +109,6 @@ class Document:
     def body(self) -> str:
         return self.text[self.header.frontmatter.body_start :]
 
-    @property
-    def body_line(self) -> int:
-        return self.line_at(self.header.frontmatter.body_start)
-
     def line_at(self, offset: int) -> int:
         return self.text.count("\n", 0, offset) + 1
 

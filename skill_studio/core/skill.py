@@ -89,8 +89,6 @@ class Root:
     """The nested or added folder that it belongs to."""
     kind: Kind = Kind.SKILL
     is_nested: bool = False
-    is_read: bool = True
-    """False for a place that is searched only for near misses."""
     plugin_id: str = ""
     plugin_dir: Path | None = None
 

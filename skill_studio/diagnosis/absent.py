@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from skill_studio.agents.catalog import Catalog
+from skill_studio.agents.catalog import Catalog, no_such_name
 from skill_studio.core.skill import SKILL_FILE, Skill, State, Tier
 from skill_studio.diagnosis.causes import finding_of
 from skill_studio.diagnosis.copies import same_version_plugins
@@ -26,7 +26,7 @@ def why_absent(catalog: Catalog, name: str) -> Finding:
             return finding_of("plugin-manifest", message, path=file)._replace(advice=advice)
     near = catalog.nearest_names(name.removeprefix("/"))
     places = dict.fromkeys(place for tier in Tier for place in catalog.places(tier))
-    message = f'No skill is named "{name}".' + (f" Did you mean {' or '.join(near)}?" if near else "")
+    message = no_such_name(name, near)
     limit = "" if catalog.survey.extras.walk.is_complete else " The project is too large to search to its end."
     found = finding_of("not-found", f"{message} Searched: {', '.join(places)}.{limit}")
     stray = next((file for file in _likely_places(catalog, name) if os.path.isfile(file)), None)

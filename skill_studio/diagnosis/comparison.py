@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from skill_studio.agents import AGENTS
-from skill_studio.agents.catalog import Catalog
+from skill_studio.agents.catalog import Catalog, no_such_name
 from skill_studio.agents.loading import load
 from skill_studio.agents.reading import blocked
 from skill_studio.agents.survey import Extras
@@ -83,9 +83,7 @@ class Comparison:
         if known:
             raise StudioError(f"{name} is built into one agent or is a server, so there is nothing to compare.")
         near = dict.fromkeys(each for catalog in self.catalogs.values() for each in catalog.nearest_names(name))
-        raise StudioError(
-            f'No skill is named "{name}".' + (f" Did you mean {' or '.join(list(near)[:3])}?" if near else "")
-        )
+        raise StudioError(no_such_name(name, list(near)[:3]))
 
 
 def compare(world: World, extras: Extras | None = None, previous: Comparison | None = None) -> Comparison:

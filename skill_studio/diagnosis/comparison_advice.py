@@ -34,9 +34,13 @@ def remedies(catalog: Catalog, skill: Skill) -> tuple[Remedy, ...]:
     return tuple(dict.fromkeys(_remedy(catalog, skill, reason) for reason in reasons))
 
 
+def link_tier(skill: Skill) -> Tier:
+    return Tier.PROJECT if skill.tier is Tier.PROJECT else Tier.USER
+
+
 def link_path(catalog: Catalog, skill: Skill) -> Path | None:
-    """Where a link to the skill would be read: among the project's skills for one of those, else the user's."""
-    home = catalog.rules.home_for(catalog.survey, Tier.PROJECT if skill.tier is Tier.PROJECT else Tier.USER)
+    """Where a link to the skill would be read."""
+    home = catalog.rules.home_for(catalog.survey, link_tier(skill))
     folder = skill.folder
     name = folder.name.lstrip(".") if folder and (folder != skill.root.path or skill.tier is Tier.PLUGIN) else ""
     return home / name if home and name else None

@@ -55,7 +55,7 @@ def differences(catalog: Catalog, listing: LoggedListing, model: str) -> list[Di
         if then and now and (then.line == now.line or (then.text and now.text and now.cost != cells(now.line))):
             # The second case is our stand-in for a bundled skill's text.
             continue
-        explanation = since.edited(copies[name]) or since.settings
+        explanation = since.rules or since.edited(copies[name]) or since.settings
         if then and now:
             is_budget = not then.text or now.is_cut or then.text.endswith("…")
             what = _how_it_read(then, now)
@@ -89,6 +89,7 @@ class _Since:
         self._catalog, self._when, self._model, self._has_same_names = catalog, when, model, has_same_names
         changed = next((file.path for file in catalog.survey.settings.files if self._is_newer([file.path])), None)
         self.settings = f"{catalog.world.pretty(changed)} has changed since." if changed else ""
+        self.rules = "" if catalog.rules.is_current else f"The {catalog.rules.name} rules are an older release's."
         self._any_edited = self._is_newer(skill.path for skill in catalog.skills)
 
     def edited(self, copies: list[Skill]) -> str:

@@ -14,3 +14,8 @@ def brief(text: str, longest: int = 60) -> str:
 def first_few(names: Sequence[str], most: int) -> str:
     more = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(names[:most]) + more
+
+
+def some(names: Sequence[str]) -> str:
+    """Names of any length and number."""
+    return first_few([brief(name, 80) for name in names], 12)

@@ -16,11 +16,9 @@ from skill_studio.core.errors import UsageError
 from skill_studio.core.skill import SKILL_FILE, Kind, Reason, Root, Skill, State, Tier
 from skill_studio.sources.folders import NEVER_ENTERED, Found, closed, find_commands, find_skills, list_folder
 from skill_studio.sources.json_files import as_dict, as_list, as_text, as_texts, read_json
-from skill_studio.sources.plugins import MANIFEST, Plugin, read_plugin
+from skill_studio.sources.plugins import MANIFEST, MARKETPLACE, Plugin, read_plugin
 from skill_studio.sources.reader import Reader, real
 from skill_studio.sources.world import World
-
-_MARKETPLACE = Path(MANIFEST).with_name("marketplace.json")
 
 
 def catalog_of(world: World, agent: str, paths: Sequence[Path]) -> Catalog:
@@ -93,7 +91,7 @@ class _Search:
                 continue
             entries = list_folder(folder)
             names = {entry.name for entry in entries}
-            if _MARKETPLACE.parts[0] in names:
+            if MARKETPLACE.parts[0] in names:
                 self._plugin_at(folder)
             if folder.name == "commands" and self._has_commands(folder.parent):
                 root = replace(self._root(folder), kind=Kind.COMMAND)
@@ -171,10 +169,10 @@ class _Search:
 
     def _entries(self, folder: Path) -> dict[Path, list[dict[str, Any]]]:
         """The rows of the nearest marketplace, by the folder that each one's plugin is in."""
-        if not os.path.lexists(f"{folder}{os.sep}{_MARKETPLACE}"):
+        if not os.path.lexists(f"{folder}{os.sep}{MARKETPLACE}"):
             return {} if folder.parent == folder else self.entries(folder.parent)
         rows: dict[Path, list[dict[str, Any]]] = {}
-        for row in map(as_dict, as_list(read_json(folder / _MARKETPLACE, self.reader).data.get("plugins"))):
+        for row in map(as_dict, as_list(read_json(folder / MARKETPLACE, self.reader).data.get("plugins"))):
             if source := as_text(row.get("source")):
                 rows.setdefault(Path(os.path.normpath(folder / source)), []).append(row)
         return rows

@@ -11,7 +11,7 @@ from skill_studio.sources.reader import Reader, real
 from skill_studio.sources.settings import Setting, ignored_file
 
 MANIFEST = Path(".claude-plugin/plugin.json")
-_MARKETPLACE = Path(".claude-plugin/marketplace.json")
+MARKETPLACE = Path(".claude-plugin/marketplace.json")
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +60,7 @@ def _installed(
     name, _, marketplace_name = plugin_id.rpartition("@")
     marketplace = as_dict(known.data.get(marketplace_name))
     location = Path(as_text(marketplace.get("installLocation")))
-    catalog = read_json(location / _MARKETPLACE, reader).data if location.is_absolute() else {}
+    catalog = read_json(location / MARKETPLACE, reader).data if location.is_absolute() else {}
     entry: dict[str, Any] = next(
         (each for each in as_list(catalog.get("plugins")) if as_dict(each).get("name") == name), {}
     )

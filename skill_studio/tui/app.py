@@ -1,9 +1,11 @@
 """The app: its theme, its keys and its one main screen."""
 
 import sys
+import traceback
 from collections.abc import Callable
 from typing import ClassVar
 
+from rich.text import Text
 from textual import events
 from textual.app import App
 from textual.command import Provider
@@ -71,6 +73,10 @@ class StudioApp(App[str]):
         is_typed = isinstance(event, events.Key | events.Paste) and not event.is_forwarded
         if not is_typed or self._key_queue.admits(event):
             await super().on_event(event)
+
+    def _fatal_error(self) -> None:
+        """Textual's own report prints every local value, which takes minutes and could hold a server's secrets."""
+        self.panic(Text(visible(traceback.format_exc())))
 
     def action_command_palette(self) -> None:
         # Its commands act on the main screen, and would pass over an editor's unsaved text.

@@ -9,6 +9,8 @@ from typing import Generic, TypeVar
 from textual.dom import DOMNode
 from textual.worker import WorkerFailed
 
+from skill_studio.core.errors import StudioError
+
 T = TypeVar("T")
 GROUP = "job"
 
@@ -57,6 +59,12 @@ class Job(Generic[T]):
                 await asyncio.sleep(self._patience)
                 if work is self._waiting:
                     self._waiting = None
-                    self._deliver(await _in_thread(work))
+                    await self._attempt(work)
         finally:
             self.is_running = False
+
+    async def _attempt(self, work: Callable[[], T]) -> None:
+        try:
+            self._deliver(await _in_thread(work))
+        except StudioError as error:
+            self._owner.app.notify(str(error), severity="warning")

@@ -1,7 +1,6 @@
 """The six tiers, with the filter above them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import partial
 from typing import ClassVar
 
@@ -42,9 +41,8 @@ class SkillTree(Panel):
     class Selected(Message):
         pass
 
-    @dataclass
     class Opened(Message):
-        skill_id: str
+        pass
 
     def __init__(self, studio: Studio) -> None:
         super().__init__()
@@ -139,7 +137,7 @@ class SkillTree(Panel):
     @on(RowList.Chosen)
     def _choose(self) -> None:
         if (row := self.rows.current) and row.skill:
-            self.post_message(self.Opened(row.key))
+            self.post_message(self.Opened())
         elif row:
             self._folded ^= {row.key}
             self._fill()

@@ -43,6 +43,8 @@ class Loaded(NamedTuple):
     start: Catalog
     """With whatever the user is trying out."""
     conversation: Conversation
+    refusal: str
+    """Why what the user was trying out no longer applies."""
 
 
 class Studio:
@@ -101,6 +103,11 @@ class Studio:
         marked = [skill for skill in self.catalog.skills if skill.id in self.marked_ids]
         return marked or ([self.selected] if self.selected else [])
 
+    def needs_skill(self) -> Skill:
+        if self.selected is None:
+            raise StudioError("Move to a skill in the tree first.")
+        return self.selected
+
     @property
     def is_trying(self) -> bool:
         return self.world != self.given_world or bool(self.tried_levels)
@@ -154,14 +161,20 @@ class Studio:
         world = self.world if self.world.is_demo else replace(self.world, now=time.time())
         extras = replace(self.extras, reads_logs=self.is_loaded)
         on_disk = load(world, self.agent, extras, self.on_disk)
-        start = _with_levels(on_disk, self.tried_levels) if self.tried_levels else on_disk
-        return Loaded(on_disk, start, Conversation(start).through(self.steps))
+        try:
+            start, refusal = _with_levels(on_disk, self.tried_levels) if self.tried_levels else on_disk, ""
+        except StudioError as error:
+            start, refusal = on_disk, str(error)
+        return Loaded(on_disk, start, Conversation(start).through(self.steps), refusal)
 
     def _loaded(self, loaded: Loaded) -> None:
         is_first, self.is_loaded = not self.is_loaded, True
         if loaded.on_disk.rules is not self.on_disk.rules:
             self.history, self.problems = None, {}
-        self.on_disk, self.start, self.conversation = loaded
+        self.on_disk, self.start, self.conversation, refusal = loaded
+        if refusal:
+            self.tried_levels = {}
+            self._host.notify(refusal, severity="warning")
         self.marked_ids &= self.catalog.by_id.keys()
         self._on_change()
         # The screen comes first: these threads would compete with painting it.

@@ -71,3 +71,22 @@ def test_it_warns_when_a_link_is_not_enough(machine):
     machine.skill("deploy", "description: d\ndisable-model-invocation: true", tier="user")
     assert "will not be listed yet" in reach(machine, "copilot", "deploy").err
     assert machine.states("copilot") == {"deploy": "user-only"}
+
+
+@pytest.mark.parametrize("agent", AGENTS)
+def test_every_skill_of_the_demo_gets_a_plan_or_a_reason(machine, agent):
+    done = machine.run("compare", "--demo", "--reach", agent, "--dry-run", "--json")
+    assert done.code == 0
+    assert done.json["changes"]
+
+
+def test_only_skills_that_change_are_counted(machine):
+    machine.skill("here")
+    machine.write("project/.agents/skills/there/SKILL.md", skill_text())
+    assert "Make there reach Claude Code" in reach(machine, "claude").out
+
+
+def test_a_rename_warns_of_a_link_that_keeps_the_old_name(machine):
+    machine.skill("mine", f"name: mine\ndescription: {HEALTHY}")
+    assert reach(machine, "gemini", "mine").code == 0
+    assert "skills/mine follows it, and keeps the old name" in machine.run("rename", "mine", "yours", "--yes").err

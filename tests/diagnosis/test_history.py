@@ -206,3 +206,9 @@ def test_a_partial_read_claims_no_more_than_it_saw(machine, notes):
     catalog = machine.catalog()
     sentences = evidence(read_history(catalog, limit=1), catalog, catalog.find("notes"))
     assert "It never ran in 1 recent conversation." in sentences
+
+
+def test_older_rules_explain_their_own_differences(machine):
+    out = machine.run("history", "--demo", "--agent", "classic").out
+    assert "The classic rules are an older release's." in out
+    assert "has changed since" not in out

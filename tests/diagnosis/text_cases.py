@@ -34,6 +34,7 @@ FIRES = {
     "frontmatter-unread": [
         "\n" + fields(),
         "<!-- generated -->\n" + fields(),
+        "Q" + fields(),
         f"---\n{ABOUT}\n\n# Title\n\nBody.\n",
         f"---\n{ABOUT}\n\n# Title\n\nSome prose, at length\n\n---\n\nMore.\n",
         f"---\n{ABOUT}\n...\nBody.\n",

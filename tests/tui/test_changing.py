@@ -2,6 +2,7 @@
 
 import sys
 from contextlib import nullcontext
+from dataclasses import replace
 
 from tests.machine import HEALTHY, skill_text
 from tests.tui.driving import press, screen_text, until
@@ -151,3 +152,28 @@ def test_a_server_starts_only_after_its_command_is_shown(demo, drive):
         assert not studio.extras.reports
         await press(pilot, "enter")
         assert sum(skill.tier == "mcp" and skill.state.is_listed for skill in studio.catalog.skills) == 2
+
+
+def test_the_home_folder_offers_only_the_user_tier(machine, drive):
+    machine.write("home/source/notes/SKILL.md", skill_text(f"description: {HEALTHY}\nallowed-tools: Read"))
+
+    @drive(replace(machine.world, cwd=machine.world.home))
+    async def _(pilot, studio):
+        await press(pilot, "i", "'source", "enter")
+        assert "Tools granted  Read" in screen_text(pilot.app)
+        await press(pilot, "enter", "enter")
+        assert studio.selected.path == machine.world.home / ".claude/skills/notes/SKILL.md"
+        await press(pilot, "c")
+        assert "Copy to project" not in screen_text(pilot.app)
+
+
+def test_a_what_if_ends_when_its_settings_file_breaks(machine, drive):
+    machine.skill("notes")
+
+    @drive()
+    async def _(pilot, studio):
+        studio.try_out(studio.world, {studio.selected_id: "off"})
+        await until(pilot, lambda: studio.selected.state == "off")
+        machine.write("project/.claude/settings.local.json", "{")
+        await until(pilot, lambda: not studio.is_trying)
+        assert studio.selected.state == "active"

@@ -1,9 +1,7 @@
 """What Claude Code sends when a skill runs."""
 
-import re
-
 from skill_studio.agents.claude.listing import DEFAULT_MODEL, model_of
-from skill_studio.agents.claude.places import config_dir
+from skill_studio.agents.claude.places import plugin_data_dir
 from skill_studio.agents.survey import Survey
 from skill_studio.core.header import Document
 from skill_studio.core.marked import Mark, MarkedText, Replacement
@@ -27,7 +25,7 @@ def variables_of(survey: Survey, skill: Skill) -> dict[str, str | None]:
     if skill.folder and _has_base_directory(skill):
         variables["CLAUDE_SKILL_DIR"] = skill.folder.as_posix()
     if skill.root.plugin_dir:
-        data = config_dir(survey.world) / "plugins/data" / re.sub(r"[^A-Za-z0-9_-]", "-", skill.root.plugin_id)
+        data = plugin_data_dir(survey.world, skill.root.plugin_id)
         variables |= {"CLAUDE_PLUGIN_ROOT": skill.root.plugin_dir.as_posix(), "CLAUDE_PLUGIN_DATA": data.as_posix()}
     return variables
 

@@ -1,10 +1,11 @@
 """Where Claude Code looks."""
 
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from skill_studio.agents.reading import other_agents_roots, outside_roots
+from skill_studio.agents.reading import distinct_roots, other_agents_roots, outside_roots
 from skill_studio.core.skill import Reason, Root, Tier
 from skill_studio.sources.repository import main_checkout, project_folders, repository_root
 from skill_studio.sources.settings import Settings
@@ -17,6 +18,10 @@ _MANAGED_DIRS = {"darwin": "/Library/Application Support/ClaudeCode", "win32": r
 
 def config_dir(world: World) -> Path:
     return world.env_path(_CONFIG_VARIABLE) or world.home / ".claude"
+
+
+def plugin_data_dir(world: World, plugin_id: str) -> Path:
+    return config_dir(world) / "plugins/data" / re.sub(r"[^A-Za-z0-9_-]", "-", plugin_id)
 
 
 def state_file(world: World) -> Path:
@@ -40,18 +45,17 @@ def skill_roots(world: World) -> list[Root]:
         *(Root(Tier.PROJECT, folder / SKILLS_FOLDER) for folder in folders),
         *(Root(Tier.PROJECT, folder / SKILLS_FOLDER, scope=folder.name) for folder in world.added_dirs),
     ]
-    first: dict[Path | None, Root] = {}
-    return [root for root in roots if first.setdefault(root.path, root) is root]
+    return distinct_roots(roots)
 
 
 def unread_roots(world: World, settings: Settings, roots: list[Root], title: str) -> Iterator[tuple[Root, Reason]]:
     """Places where people put skills in vain."""
     if (usual := world.home / ".claude") != config_dir(world):
         text = f"It is in ~/.claude, but {_CONFIG_VARIABLE} moves that folder to {world.pretty(config_dir(world))}."
-        yield Root(Tier.USER, usual / "skills", is_read=False), Reason("config-dir-moved", text)
+        yield Root(Tier.USER, usual / "skills"), Reason("config-dir-moved", text)
     yield from outside_roots(world, SKILLS_FOLDER)
     for folder, file in settings.texts("permissions", "additionalDirectories"):
         text = f"additionalDirectories grants access to {folder}, but only --add-dir loads a folder's skills."
-        root = Root(Tier.PROJECT, world.path(folder) / SKILLS_FOLDER, is_read=False)
+        root = Root(Tier.PROJECT, world.path(folder) / SKILLS_FOLDER)
         yield root, Reason("outside-project", text, file, "additionalDirectories")
     yield from other_agents_roots(world, roots, title)

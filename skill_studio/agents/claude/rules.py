@@ -10,6 +10,7 @@ from skill_studio.agents.claude.permissions import Permissions
 from skill_studio.agents.claude.places import SKILLS_FOLDER, config_dir
 from skill_studio.agents.claude.settings import OVERRIDES
 from skill_studio.agents.claude.switches import NO_DESCRIPTION, Switches
+from skill_studio.agents.common import MODEL_ONLY
 from skill_studio.agents.reading import depth_miss, read_header
 from skill_studio.agents.ruleset import Admission, Model, Outcome, RuleSet, SettingEdit
 from skill_studio.agents.survey import Extras, Progress, Survey
@@ -245,7 +246,6 @@ def _refusal(skill: Skill, caller: Caller, permissions: Permissions) -> Reason |
     if skill.state is State.OFF:
         return skill.reason
     if caller is Caller.USER:
-        text = "user-invocable is not true, so only the model can call it."
-        return None if skill.header.user_invocable else Reason("model-only", text, key="user-invocable")
+        return None if skill.header.user_invocable else MODEL_ONLY
     is_hidden = skill.state is State.USER_ONLY and skill.reason and skill.reason.code != NO_DESCRIPTION
     return skill.reason if is_hidden else permissions.denial(skill)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from skill_studio.agents.claude.places import config_dir, managed_dir
+from skill_studio.agents.claude.places import config_dir, managed_dir, plugin_data_dir
 from skill_studio.core.text import utf16_length
 from skill_studio.sources.json_files import JsonFile, as_dict, as_texts, read_json
 from skill_studio.sources.plugins import Plugin
@@ -67,7 +67,7 @@ def _as_started(server: Server, world: World, variables: dict[str, str]) -> Serv
 def _of_plugin(world: World, plugin: Plugin, files: list[JsonFile]) -> Iterator[Server]:
     variables = {
         "CLAUDE_PLUGIN_ROOT": str(plugin.folder),
-        "CLAUDE_PLUGIN_DATA": str(config_dir(world) / "plugins/data" / re.sub(r"[^A-Za-z0-9_-]", "-", plugin.id)),
+        "CLAUDE_PLUGIN_DATA": str(plugin_data_dir(world, plugin.id)),
         "CLAUDE_PROJECT_DIR": str(world.cwd),
     }
     tables = [(plugin.manifest.data.get("mcpServers"), plugin.manifest.path)]

@@ -7,11 +7,12 @@ from pathlib import Path
 from skill_studio.agents.catalog import Catalog
 from skill_studio.changes.disk import fingerprint
 from skill_studio.changes.install.fetching import Candidate, Fetched
+from skill_studio.changes.install.impact import impact
 from skill_studio.changes.install.merging import creation
 from skill_studio.changes.install.records import recording
-from skill_studio.changes.install.review import destination, impact
 from skill_studio.changes.install.tree import folded
 from skill_studio.changes.plan import Operation, Plan, Remove
+from skill_studio.changes.targets import home_of
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Tier
 from skill_studio.core.text import plural
@@ -21,7 +22,7 @@ from skill_studio.sources.reader import read_bytes, real
 
 def taken(catalog: Catalog, picked: Sequence[Candidate], tier: Tier) -> list[Candidate]:
     """Those whose folder already holds something else. Ask before passing `replace` for them."""
-    home = destination(catalog, tier)
+    home = home_of(catalog, tier)
     return [each for each in picked if os.path.lexists(home / each.name) and not _is_there(home / each.name, each)]
 
 
@@ -29,7 +30,7 @@ def install_plan(
     catalog: Catalog, fetched: Fetched, picked: Sequence[Candidate], tier: Tier = Tier.PROJECT, *, replace: bool = False
 ) -> Plan:
     """With `replace`, what is in the way goes to the trash."""
-    world, home = catalog.world, destination(catalog, tier)
+    world, home = catalog.world, home_of(catalog, tier)
     _check(picked)
     in_the_way = dict.fromkeys(taken(catalog, picked, tier))
     if in_the_way and not replace:

@@ -1,22 +1,26 @@
 """Bringing installed skills up to date with their source."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from skill_studio.agents.catalog import Catalog
+from skill_studio.changes.frontmatter_edits import with_name
 from skill_studio.changes.install.address import Address
 from skill_studio.changes.install.fetching import Candidate, fetch
 from skill_studio.changes.install.merging import Merge, merge
 from skill_studio.changes.install.records import recording
+from skill_studio.changes.install.tree import File
 from skill_studio.changes.install.watch import Cancelled, Watch
 from skill_studio.changes.plan import Plan
 from skill_studio.changes.targets import OWN_TIERS
 from skill_studio.core.errors import StudioError
-from skill_studio.core.skill import Skill
+from skill_studio.core.header import read_document
+from skill_studio.core.skill import SKILL_FILE, Skill
 from skill_studio.core.text import plural
-from skill_studio.sources.installs import Origin, Record, SourceKind, read_record
+from skill_studio.sources.installs import Origin, Record, SourceKind, Stamp, read_record
 from skill_studio.sources.provenance import provenance
+from skill_studio.sources.reader import read_bytes
 from skill_studio.sources.world import World
 
 
@@ -89,8 +93,24 @@ def _compared(world: World, address: Address, group: list[Update], watch: Watch 
         elif candidate.refusal:
             yield update._replace(failure=candidate.refusal)
         else:
-            merged = merge(record.folder, record.files, candidate.files)
+            merged = merge(record.folder, *_as_renamed(record, candidate))
             yield update._replace(origin=fetched.origin, candidate=candidate, merge=merged)
+
+
+def _as_renamed(record: Record, candidate: Candidate) -> tuple[Mapping[str, Stamp], Mapping[str, File]]:
+    """What was installed and what is offered, under the skill's name here, so that a rename is no local edit."""
+    name, offered, was = record.folder.name, candidate.files[SKILL_FILE], record.files.get(SKILL_FILE)
+    here = read_bytes(record.folder / SKILL_FILE)
+    if name == candidate.name or was in (None, Stamp.of(*offered)) or not isinstance(here, bytes):
+        return record.files, candidate.files
+    own, given = (read_document(data).header.name.strip() for data in (here, offered.data))
+    if own != name or not given:
+        return record.files, candidate.files
+    installed = dict(record.files)
+    if was and Stamp.of(with_name(here, name, given) or here, was.is_executable) == was:
+        installed[SKILL_FILE] = Stamp.of(here, was.is_executable)
+    renamed = offered._replace(data=with_name(offered.data, given, name) or offered.data)
+    return installed, {**candidate.files, SKILL_FILE: renamed}
 
 
 def update_plan(world: World, updates: Sequence[Update], *, overwrite: bool = False) -> Plan:

@@ -3,12 +3,13 @@ from dataclasses import asdict
 
 from skill_studio.changes.install.address import parse_address
 from skill_studio.changes.install.fetching import Candidate, Fetched, fetch
+from skill_studio.changes.install.impact import impact
 from skill_studio.changes.install.planning import install_plan, taken
-from skill_studio.changes.install.review import Review, impact, review
+from skill_studio.changes.install.review import Review, review
 from skill_studio.cli.call import Call
-from skill_studio.cli.changing import add_change_flags, ask, can_ask, recover_first
-from skill_studio.cli.installing import carry_out_install, progress
+from skill_studio.cli.changing import add_change_flags, agrees, ask, can_ask, carry_out, recover_first
 from skill_studio.cli.output import Styled
+from skill_studio.cli.progress import progress
 from skill_studio.core.skill import Tier
 
 EXAMPLES = """\
@@ -43,7 +44,7 @@ def run(call: Call) -> int:
     replace = options.force
     if not replace and can_ask(call) and (in_the_way := taken(catalog, picked, tier)):
         names = ", ".join(each.name for each in in_the_way)
-        replace = ask(f"Replace {names}? The old folder goes to the trash. [y/N]").lower() in ("y", "yes")
+        replace = agrees(f"Replace {names}? The old folder goes to the trash.")
     plan = install_plan(catalog, fetched, picked, tier, replace=replace)
     extra: dict[str, object] = {}
     if options.json:
@@ -54,7 +55,7 @@ def run(call: Call) -> int:
             "shadows": [{"name": old.name, "tier": old.tier, "path": old.path} for _, old in effect.shadowed],
             "lose_description": [skill.name for skill in effect.losers],
         }
-    return carry_out_install(call, plan, extra, shows_files=options.dry_run)
+    return carry_out(call, plan, extra, shows_diff=options.dry_run)
 
 
 def _print_reviews(call: Call, fetched: Fetched, reviews: dict[Candidate, Review]) -> None:

@@ -4,8 +4,8 @@ from dataclasses import replace
 from skill_studio.changes.install.updating import Update, find_updates, update_plan
 from skill_studio.changes.plan import Plan
 from skill_studio.cli.call import Call
-from skill_studio.cli.changing import add_change_flags, ask, can_ask, recover_first, show_plan
-from skill_studio.cli.installing import carry_out_install, progress
+from skill_studio.cli.changing import add_change_flags, agrees, can_ask, carry_out, recover_first, show_plan
+from skill_studio.cli.progress import progress
 
 EXAMPLES = """\
 skill-studio update --dry-run
@@ -28,12 +28,12 @@ def run(call: Call) -> int:
     if conflicts and not call.options.json:
         for update in conflicts:
             show_plan(call, Plan(f"{update.name} has local edits. Overwriting would do this:", update.merge.operations))
-        overwrite = can_ask(call) and ask("Overwrite your edits? [y/N]").lower() in ("y", "yes")
+        overwrite = can_ask(call) and agrees("Overwrite your edits?")
     plan = update_plan(call.world, updates, overwrite=overwrite)
     is_held_back = bool(conflicts) and not overwrite
     if is_held_back:
         plan = replace(plan, warnings=(*plan.warnings, "To overwrite your edits, add --force."))
-    code = carry_out_install(call, plan, {"skills": [_record(update) for update in updates]})
+    code = carry_out(call, plan, {"skills": [_record(update) for update in updates]})
     return int(bool(code) or is_held_back or any(update.failure for update in updates))
 
 

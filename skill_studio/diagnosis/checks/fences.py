@@ -12,6 +12,7 @@ _CODE = "frontmatter-unread"
 _FIELD = re.compile(rf"^[ \t]*(?:{'|'.join(FIELDS)}):", re.MULTILINE)
 _MAIN_FIELD = re.compile(r"^(?:name|description):", re.MULTILINE)
 _DASHES = re.compile(r"^\ufeff?([ \t]*(?:-{2,}|[—–]{1,3}-*|\+{3})(?:ya?ml)?)[ \t]*\r?$", re.MULTILINE)
+_STRAY = re.compile(r"([^\s—–-][^\n-]{0,39})---[ \t]*\r?\n")
 _CLOSER = re.compile(r"^---[ \t]*\r?$", re.MULTILINE)
 _YAML_LINES = re.compile(r"(?:(?:[\w-]+:|[ \t]+\S|- )[^\n]*(?:\n|\Z))*")
 _FIELD_LINES = re.compile(r"(?:(?:[\w-]+:|[ \t]|- |#)[^\n]*\n|\r?\n)*")
@@ -30,6 +31,9 @@ def unread_frontmatter(subject: Subject) -> Finding | None:
     if _FIELD.match(text[start:_HEAD]) and (_CLOSER.search(text, 0, _HEAD) or "description:" in text[:_HEAD]):
         change = Change(start, start, FENCE + subject.newline)
         return _finding(subject, "The fields have no line of --- before them.", (start, start), [change])
+    if (stray := _STRAY.match(text, start)) and _FIELD.search(text, stray.end(), _fields_end(subject, stray.end())):
+        message = f'"{brief(stray[1], 40)}" stands before the opening ---, so the agent sees no frontmatter.'
+        return _finding(subject, message, stray.span(1), [Change(*stray.span(1), "")], "Start the file with ---.")
     opening = _DASHES.search(text, 0, _HEAD)
     if opening is None or not _FIELD.search(text, opening.end(), _fields_end(subject, opening.end() + 1)):
         return None

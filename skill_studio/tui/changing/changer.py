@@ -10,14 +10,11 @@ from skill_studio.agents.catalog import Catalog
 from skill_studio.changes.managing import copy_plan
 from skill_studio.changes.plan import Plan
 from skill_studio.changes.targets import OWN_TIERS, home_of
-from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import SKILL_FILE, Skill, Tier
 from skill_studio.tui.changing.confirming import carry_out
 from skill_studio.tui.dialogs.form import Question
 from skill_studio.tui.dialogs.menu import Choice, Menu
 from skill_studio.tui.studio import Studio
-
-TIER_QUESTION = Question("Tier", options=OWN_TIERS)
 
 
 class Changer:
@@ -30,22 +27,27 @@ class Changer:
         return self.studio.on_disk
 
     def skills(self) -> list[Skill]:
-        if not self.studio.chosen:
-            raise StudioError("Move to a skill in the tree first.")
-        return [self.catalog.by_id.get(skill.id, skill) for skill in self.studio.chosen]
+        return [self.catalog.by_id.get(each.id, each) for each in self.studio.chosen or [self.studio.needs_skill()]]
 
     def one_skill(self) -> Skill:
-        if self.studio.selected is None:
-            raise StudioError("Move to a skill in the tree first.")
-        return self.catalog.by_id.get(self.studio.selected_id, self.studio.selected)
+        return self.catalog.by_id.get(self.studio.selected_id, self.studio.needs_skill())
 
     async def carry_out(self, make_plan: Callable[[], Plan]) -> Plan | None:
         if plan := await carry_out(self.app, self.studio, make_plan):
             self.studio.marked_ids.clear()
         return plan
 
+    @property
+    def tiers(self) -> tuple[Tier, ...]:
+        """In the home folder there is no project tier."""
+        return tuple(tier for tier in OWN_TIERS if self.catalog.rules.home_for(self.catalog.survey, tier))
+
+    @property
+    def tier_question(self) -> Question:
+        return Question("Tier", options=self.tiers)
+
     def tier_choices(self, verb: str) -> list[Choice[Tier]]:
-        places = {tier: self.studio.world.pretty(home_of(self.catalog, tier)) for tier in OWN_TIERS}
+        places = {tier: self.studio.world.pretty(home_of(self.catalog, tier)) for tier in self.tiers}
         return [Choice(tier, f"{verb} to {tier}", place) for tier, place in places.items()]
 
     async def offer_copy(self, skills: list[Skill], reason: str) -> None:

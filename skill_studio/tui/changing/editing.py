@@ -16,22 +16,22 @@ from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import SKILL_FILE, Root, Skill, Tier
 from skill_studio.sources.folders import Found
 from skill_studio.sources.reader import Reader, real
-from skill_studio.tui.changing.changer import TIER_QUESTION, Changer
+from skill_studio.tui.changing.changer import Changer
 from skill_studio.tui.dialogs.form import Form, Question
 from skill_studio.tui.editor.saving import save_file
 from skill_studio.tui.editor.screen import EditorScreen
 
-_NEW_QUESTIONS = [
-    Question("Name", placeholder="release-notes"),
-    Question("Description", placeholder="What it does. Use when…"),
-    TIER_QUESTION,
-    Question("Template", options=tuple(TEMPLATES), notes={name: each.summary for name, each in TEMPLATES.items()}),
-]
-
 
 class Editing(Changer):
     async def do_new(self) -> None:
-        answers = await self.app.push_screen_wait(Form("New skill", _NEW_QUESTIONS, self._check_new))
+        summaries = {name: each.summary for name, each in TEMPLATES.items()}
+        questions = [
+            Question("Name", placeholder="release-notes"),
+            Question("Description", placeholder="What it does. Use when…"),
+            self.tier_question,
+            Question("Template", options=tuple(TEMPLATES), notes=summaries),
+        ]
+        answers = await self.app.push_screen_wait(Form("New skill", questions, self._check_new))
         if not answers:
             return
         name, description, tier, template = answers[0], answers[1], Tier(answers[2]), answers[3]

@@ -9,8 +9,9 @@ from skill_studio.changes.install.updating import find_updates, update_plan
 from skill_studio.changes.pack import pack_plan
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Tier
+from skill_studio.diagnosis.phrases import some
 from skill_studio.sources.provenance import provenance
-from skill_studio.tui.changing.changer import TIER_QUESTION, Changer
+from skill_studio.tui.changing.changer import Changer
 from skill_studio.tui.dialogs.form import Form, Question
 from skill_studio.tui.dialogs.menu import Choice, Menu
 from skill_studio.tui.dialogs.picking import Picking
@@ -20,7 +21,6 @@ _SOURCE_QUESTIONS = [
     Question("Source", placeholder="a folder, a zip, a git URL or owner/repo"),
     Question("Ref", placeholder="a branch, tag or commit; optional"),
     Question("Sub-folder", placeholder="optional"),
-    TIER_QUESTION,
 ]
 
 
@@ -31,7 +31,7 @@ class Installing(Changer):
         def check(answers: list[str]) -> None:
             parse_address(world, *answers[:3])
 
-        answers = await self.app.push_screen_wait(Form("Install", _SOURCE_QUESTIONS, check))
+        answers = await self.app.push_screen_wait(Form("Install", [*_SOURCE_QUESTIONS, self.tier_question], check))
         if not answers:
             return
         address, tier = parse_address(world, *answers[:3]), Tier(answers[3])
@@ -55,13 +55,14 @@ class Installing(Changer):
         ]
         updates = await with_progress(self.app, "Looking for updates", partial(find_updates, self.catalog, ours))
         overwrite: bool | None = False
-        if edited := ", ".join(each.name for each in updates if each.status == "conflict"):
+        conflicts = (each for each in updates if each.status == "conflict")
+        if edited := [f"{each.name}: {some(each.merge.conflicts)}" for each in conflicts]:
             choices = [
                 Choice(False, "Keep my edits", "leave these as they are"),
-                Choice(True, "Take the source's", "undo brings yours back"),
+                Choice(True, "Take the source's", "shows the diff first"),
             ]
             overwrite = await self.app.push_screen_wait(
-                Menu("Changed both here and at the source", choices, about=[edited])
+                Menu("Changed both here and at the source", choices, about=edited)
             )
         if overwrite is not None:
             await self.carry_out(partial(update_plan, self.studio.world, updates, overwrite=overwrite))

@@ -10,7 +10,8 @@ from textual.widget import Widget
 
 from skill_studio.agents.catalog import Catalog
 from skill_studio.changes.install.fetching import Candidate, Fetched
-from skill_studio.changes.install.review import Review, impact, review
+from skill_studio.changes.install.impact import impact
+from skill_studio.changes.install.review import Review, review
 from skill_studio.core.skill import Tier
 from skill_studio.tui.dialogs.dialog import Dialog
 from skill_studio.tui.jobs import Job
@@ -95,5 +96,6 @@ class Picking(Dialog[list[Candidate]]):
 def _review(reviewed: _Reviewed, width: int) -> list[Line]:
     candidate, about, effects = reviewed
     lines = [heading(candidate.name, width, about.size), line(about.description), BLANK]
-    lines += [line((f"{label:<12}", "accent"), text, hang=12) for label, text in about.facts]
+    indent = max(len(label) for label, _ in about.facts) + 2
+    lines += [line((label.ljust(indent), "accent"), text, hang=indent) for label, text in about.facts]
     return lines + [line(("! ", "warn bold"), (effect, "warn"), hang=2) for effect in effects]

@@ -49,7 +49,7 @@ def listed_as(catalog: Catalog, skill: Skill, width: int) -> list[Line]:
     entry = catalog.entries.get(skill.id)
     if entry is None:
         return [heading("Not listed", width), line((one_line(skill.description[:_LONGEST_VALUE]), "muted"))]
-    cost = f"{entry.cost:,} {catalog.listing.unit}" + (f", {entry.loss}" if entry.is_cut else "")
+    cost = entry.loss or f"{entry.cost:,} {catalog.listing.unit}"
     return [heading("Listed as", width, cost), *(line(text, hang=2) for text in entry.line.split("\n"))]
 
 

@@ -61,6 +61,8 @@ def spread(left: Sequence[Run], right: Sequence[Run], width: int) -> Line:
 
 def heading(title: str, width: int, note: str = "") -> Line:
     runs: list[Run] = [(title, "title"), (f"  {note}" if note else "", "muted"), " "]
+    if width_of(*runs) > width:
+        return spread(runs[: 2 if note else 1], [" "], width)
     return line(*runs, ("─" * max(width - width_of(*runs), 0), "faint"), wraps=False)
 
 

@@ -158,7 +158,7 @@ class BudgetView(View):
             self._try_budget(int(answers[0].replace(",", "")))
 
     def do_what_if(self) -> None:
-        skill, rules = self.needs_skill(), self.studio.start.rules
+        skill, rules = self.studio.needs_skill(), self.studio.start.rules
         if not rules.levels:
             raise StudioError(f"{rules.title} has no setting that switches a skill.")
         # From as it is, through each lower level, to on, and round again.

@@ -110,11 +110,11 @@ class PreviewView(View):
         self.show()
 
     def do_yank(self) -> None:
-        self.app.copy_to_clipboard(self.studio.catalog.render(self.needs_skill(), self.arguments.value).text)
+        self.app.copy_to_clipboard(self.studio.catalog.render(self.studio.needs_skill(), self.arguments.value).text)
         self.notify("Copied, if your terminal allows it.")
 
     async def do_files(self) -> None:
-        if (folder := self.needs_skill().folder) is None:
+        if (folder := self.studio.needs_skill().folder) is None:
             raise StudioError("This skill has no folder of its own.")
         name = await self.app.push_screen_wait(
             Menu("Open a file", [Choice(each, each) for each in supporting_files(folder)])

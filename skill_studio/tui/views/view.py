@@ -3,8 +3,6 @@
 from textual.containers import Vertical
 from textual.widget import Widget
 
-from skill_studio.core.errors import StudioError
-from skill_studio.core.skill import Skill
 from skill_studio.tui.studio import Studio
 from skill_studio.tui.widgets.canvas import LinkClicked
 
@@ -30,8 +28,3 @@ class View(Vertical):
     def reveal(self, skill_id: str) -> None:
         """Move the tree's cursor to a skill."""
         self.post_message(LinkClicked(f"skill:{skill_id}"))
-
-    def needs_skill(self) -> Skill:
-        if self.studio.selected is None:
-            raise StudioError("Move to a skill in the tree first.")
-        return self.studio.selected

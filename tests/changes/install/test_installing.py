@@ -9,7 +9,7 @@ import pytest
 from skill_studio.changes.install import tree
 from skill_studio.changes.install.address import parse_address
 from skill_studio.changes.install.fetching import fetch
-from skill_studio.changes.install.review import impact
+from skill_studio.changes.install.impact import impact
 from skill_studio.core import limits
 from skill_studio.core.skill import Tier
 from tests.machine import skill_text

@@ -123,3 +123,18 @@ def test_a_moved_skill_still_follows_its_source(machine, upstream):
     upstream.commit({"a/SKILL.md": NEWER})
     assert machine.run("update", "a", "--yes").code == 0
     assert (machine.home / ".claude/skills/a/SKILL.md").read_text() == NEWER
+
+
+@pytest.mark.parametrize(("own_text", "code"), [("", 0), ("Mine.\n", 1)])
+def test_a_rename_is_no_local_edit(machine, own_text, code):
+    repository, named = Upstream(machine), "name: a\ndescription: Does a thing."
+    repository.commit({"a/SKILL.md": skill_text(named)})
+    assert machine.run("install", repository.url, "--yes").code == 0
+    assert "installs" not in machine.run("rename", "a", "mine", "--yes").out
+    path = machine.cwd / ".claude/skills/mine/SKILL.md"
+    path.write_text(path.read_text() + own_text)
+    assert machine.run("update", "--yes").code == 0
+    for body in ("Newer.\n", "Newest.\n"):
+        repository.commit({"a/SKILL.md": skill_text(named, body)})
+        assert machine.run("update", "--yes").code == code
+        assert path.read_text() == skill_text(named.replace(": a", ": mine"), "Body.\nMine.\n" if own_text else body)

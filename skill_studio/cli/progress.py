@@ -1,0 +1,29 @@
+"""Showing how far a fetch has come."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from skill_studio.changes.install.watch import Status, Watch
+from skill_studio.core.text import cells, cut_to_cells, one_line
+
+_WIDEST = 70
+
+
+@contextmanager
+def progress() -> Iterator[Watch]:
+    """One line that rewrites itself on a terminal, and is gone afterwards."""
+
+    def draw(status: Status) -> None:
+        percent = "" if status.fraction is None else f" {status.fraction:.0%}"
+        text = cut_to_cells(one_line(status.text + percent), _WIDEST)
+        sys.stderr.write(f"\r{text}{' ' * (_WIDEST - cells(text))}\r")
+        sys.stderr.flush()
+
+    if not sys.stderr.isatty():
+        yield Watch()
+        return
+    try:
+        yield Watch(draw)
+    finally:
+        draw(Status(""))
