@@ -10,7 +10,7 @@ from skill_studio.sources.reader import real
 
 _QUIET_MS = 20
 _LONGEST_BURST_MS = 300
-_READY_MS = 50
+_READY_MS = 250
 _POLL_MS = 1_000
 
 
