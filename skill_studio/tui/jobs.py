@@ -7,7 +7,7 @@ from concurrent.futures import Future
 from typing import Generic, TypeVar
 
 from textual.dom import DOMNode
-from textual.worker import WorkerFailed
+from textual.worker import Worker, WorkerFailed
 
 from skill_studio.core.errors import StudioError
 
@@ -51,7 +51,7 @@ class Job(Generic[T]):
         self._waiting = work
         if not self.is_running:
             self.is_running = True
-            self._owner.run_worker(self._drain(), group=GROUP)
+            _: Worker[None] = self._owner.run_worker(self._drain, group=GROUP)
 
     async def _drain(self) -> None:
         try:

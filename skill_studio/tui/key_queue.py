@@ -8,6 +8,7 @@ from typing import Any
 from textual.app import App
 from textual.events import Event
 from textual.message_pump import MessagePump
+from textual.worker import Worker
 
 from skill_studio.tui.jobs import GROUP
 
@@ -28,7 +29,7 @@ class KeyQueue:
         """An event that is refused is posted again when its turn comes."""
         if self._in_hand is None:
             self._in_hand = event
-            self._app.run_worker(self._release(), group=GROUP)
+            _: Worker[None] = self._app.run_worker(self._release, group=GROUP)
         elif event is not self._in_hand:
             self._held.append(event)
         return event is self._in_hand
