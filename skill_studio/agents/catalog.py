@@ -153,6 +153,5 @@ def _after_budget(skill: Skill, entry: Entry | None, listing: Listing | None) ->
         )
     if not entry.is_cut or skill.state is State.NAME_ONLY:
         return skill
-    loss = "Its description is cut short" if entry.text else "It is listed without its description"
-    text = f"{loss}, because the listing does not fit in its budget of {listing.budget:,} {listing.unit}."
+    text = f"{entry.loss_clause}, because the listing does not fit in its budget of {listing.budget:,} {listing.unit}."
     return skill.because(State.ACTIVE if entry.text else State.NAME_ONLY, Reason("over-budget", text))

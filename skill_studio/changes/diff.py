@@ -4,6 +4,7 @@ import json
 import os
 import stat
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -23,6 +24,12 @@ class DiffLine(NamedTuple):
     kind: Literal["header", "hunk", "context", "added", "removed"]
     text: str
     """With its sign, and without a line break."""
+
+
+def without_records(plan: Plan, world: World) -> Plan:
+    """The part of a plan that is worth reading. It is for showing, never for applying."""
+    shown = (each for each in plan.operations if not each.path.is_relative_to(world.state_dir))
+    return replace(plan, operations=tuple(shown))
 
 
 def diff_lines(plan: Plan, world: World) -> list[DiffLine]:

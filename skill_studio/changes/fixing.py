@@ -11,11 +11,11 @@ from skill_studio.changes.disk import current_bytes
 from skill_studio.changes.links import relocation
 from skill_studio.changes.plan import ConflictError, Link, Operation, Plan, Remove, Splice, Write, spliced
 from skill_studio.changes.settings import settings_plan, splice_between
-from skill_studio.changes.targets import OWN_TIERS, located, read_only_reason
+from skill_studio.changes.targets import OWN_TIERS, read_only_reason
 from skill_studio.core.text import plural
 from skill_studio.diagnosis import finding as fixes
 from skill_studio.diagnosis.finding import Edit, Finding, FixStep
-from skill_studio.sources.reader import real
+from skill_studio.sources.reader import located, real
 
 _MAY_HOLD_SECRETS = (".json", ".jsonc", ".toml")
 

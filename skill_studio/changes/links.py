@@ -8,9 +8,8 @@ from pathlib import Path
 from skill_studio.agents.catalog import Catalog
 from skill_studio.changes import disk
 from skill_studio.changes.plan import Link, Move, Operation, Remove
-from skill_studio.changes.targets import located
 from skill_studio.sources.folders import list_folder
-from skill_studio.sources.reader import real
+from skill_studio.sources.reader import located, real
 
 
 def known_links(catalog: Catalog) -> list[Path]:

@@ -11,11 +11,11 @@ from skill_studio.changes.links import known_links, leads_to, link_text, links_i
 from skill_studio.changes.moving import as_moved, moving
 from skill_studio.changes.names import clashes, name_problem
 from skill_studio.changes.plan import Copy, Create, Link, Operation, Plan, Remove
-from skill_studio.changes.targets import distinct, home_of, item_of, listed, located, require_movable
+from skill_studio.changes.targets import distinct, home_of, item_of, listed, require_movable
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import SKILL_FILE, Kind, Skill, Tier
 from skill_studio.sources.installs import record_path
-from skill_studio.sources.reader import real
+from skill_studio.sources.reader import located, real
 
 
 def move_plan(catalog: Catalog, skills: Sequence[Skill], tier: Tier) -> Plan:

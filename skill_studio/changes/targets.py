@@ -7,7 +7,7 @@ from pathlib import Path
 from skill_studio.agents.catalog import Catalog
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Kind, Skill, Tier
-from skill_studio.sources.reader import real
+from skill_studio.sources.reader import located, real
 
 OWN_TIERS = (Tier.PROJECT, Tier.USER)
 
@@ -101,11 +101,6 @@ def distinct(skills: Sequence[Skill]) -> list[Skill]:
     """Each place on disk once, and none that lies inside another."""
     by_place = {located(item_of(skill)) if skill.path else Path(skill.id): skill for skill in skills}
     return [skill for place, skill in by_place.items() if not any(above in by_place for above in place.parents)]
-
-
-def located(path: Path) -> Path:
-    """Where an entry really is, without following it if it is a link itself."""
-    return Path(real(path.parent), path.name)
 
 
 def listed(skills: Sequence[Skill]) -> str:

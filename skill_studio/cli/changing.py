@@ -5,8 +5,7 @@ from argparse import ArgumentParser
 from collections.abc import Mapping
 
 from skill_studio.changes.applying import apply, recover
-from skill_studio.changes.diff import diff_lines, diff_text
-from skill_studio.changes.install.records import without_records
+from skill_studio.changes.diff import diff_lines, diff_text, without_records
 from skill_studio.changes.plan import Copy, Link, Move, Operation, Plan
 from skill_studio.cli.call import Call
 from skill_studio.cli.output import Styled

@@ -38,6 +38,10 @@ class Entry(NamedTuple):
         return self.cost < self.wanted
 
     @property
+    def loss_clause(self) -> str:
+        return "Its description is cut short" if self.text else "It is listed without its description"
+
+    @property
     def loss(self) -> str:
         return f"{'cut short' if self.text else 'name only'}, needs {self.wanted:,}" if self.is_cut else ""
 

@@ -49,8 +49,7 @@ class Dialect:
         try:
             parsed = yaml12.parse(source, _FIRST_LINE, checks_indent=self.checks_indent)
         except YamlError as raised:
-            # The traceback would keep the whole file alive in the catalog.
-            return YamlError(raised.problem, raised.line, raised.column, is_limit=raised.is_limit)
+            return raised.detached()
         if not isinstance(parsed.value, dict | None):
             return YamlError("expected lines of the form `key: value`", _FIRST_LINE)
         for key in parsed.repeated_keys:

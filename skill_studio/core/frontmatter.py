@@ -56,8 +56,7 @@ def _parse_or_repair(source: str, first_line: int) -> tuple[yaml12.Parsed, YamlE
     try:
         return yaml12.parse(source, first_line), None, False
     except YamlError as raised:
-        # The traceback would keep the whole file alive in the catalog.
-        error = YamlError(raised.problem, raised.line, raised.column, is_limit=raised.is_limit)
+        error = raised.detached()
     try:
         return (
             (yaml12.Parsed(), error, False)

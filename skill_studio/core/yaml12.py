@@ -47,6 +47,10 @@ class YamlError(Exception):
         super().__init__(problem)
         self.problem, self.line, self.column, self.is_limit = problem, line, column, is_limit
 
+    def detached(self) -> "YamlError":
+        """Without the traceback, which would keep the whole file alive in the catalog."""
+        return YamlError(self.problem, self.line, self.column, is_limit=self.is_limit)
+
 
 @dataclass(slots=True)
 class Parsed:

@@ -73,9 +73,8 @@ class Crowding:
         entry, totals = self.catalog.entries.get(skill.id), self._totals.get(skill.id)
         if entry is None or totals is None or not entry.is_cut:
             return found
-        loss = "Its description is cut short" if entry.text else "It is listed without its description"
         message = (
-            f"{loss}: the listing is {totals.wanted - totals.budget:,} {totals.unit} over its budget of "
+            f"{entry.loss_clause}: the listing is {totals.wanted - totals.budget:,} {totals.unit} over its budget of "
             f"{totals.budget:,}, and this entry needs {entry.wanted - entry.cost:,} more where {totals.left:,} are "
             f"left. The most room goes to {totals.biggest}."
         )

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from skill_studio.core.errors import StudioError
 from skill_studio.sources.json_files import as_dict, as_text, as_texts, read_json
-from skill_studio.sources.reader import Reader, real
+from skill_studio.sources.reader import Reader, located, real
 from skill_studio.sources.world import World
 
 VERSION = 1
@@ -61,7 +61,7 @@ class Record(NamedTuple):
     def to_bytes(self) -> bytes:
         record = {
             "version": VERSION,
-            "folder": _place(self.folder),
+            "folder": str(located(self.folder)),
             "source": self.origin._asdict(),
             "files": {name: self.files[name].digest for name in sorted(self.files)},
             "executable": sorted(name for name, stamp in self.files.items() if stamp.is_executable),
@@ -70,12 +70,7 @@ class Record(NamedTuple):
 
 
 def record_path(world: World, folder: Path) -> Path:
-    return world.state_dir / "installs" / f"{hashlib.sha256(os.fsencode(_place(folder))).hexdigest()[:32]}.json"
-
-
-def _place(folder: Path) -> str:
-    """The real path of a folder that stands here, or will, even if a link holds the name now."""
-    return os.path.join(real(folder.parent), folder.name)
+    return world.state_dir / "installs" / f"{hashlib.sha256(os.fsencode(located(folder))).hexdigest()[:32]}.json"
 
 
 def read_record(world: World, folder: Path) -> Record | None:

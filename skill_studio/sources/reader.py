@@ -104,3 +104,8 @@ def real(path: Path) -> str:
         return os.path.realpath(path)
     except (OSError, ValueError):
         return str(path)
+
+
+def located(path: Path) -> Path:
+    """Where an entry really is, without following it if it is a link itself."""
+    return Path(real(path.parent), path.name)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from skill_studio.sources.reader import real
+from skill_studio.sources.reader import located, real
 
 _QUIET_MS = 20
 _LONGEST_BURST_MS = 300
@@ -32,7 +32,7 @@ def _targets(trees: Iterable[Path], files: Iterable[Path]) -> _Targets:
     real_trees = {tree: real(tree) for tree in trees}
     parents, wanted = set(), set()
     for given in (*real_trees, *files):
-        for path in {Path(real(given.parent), given.name), Path(real(given))}:
+        for path in {located(given), Path(real(given))}:
             while path != path.parent and not os.path.isdir(path.parent):
                 path = path.parent
             parents.add(str(path.parent))

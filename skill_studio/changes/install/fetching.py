@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Self
 
 from skill_studio.changes.install.address import Address
 from skill_studio.changes.install.archive import archive_tree
@@ -55,16 +54,6 @@ class Fetched:
     origin: Origin
     candidates: tuple[Candidate, ...]
     """By name. Of those that share one, the nearest to the top comes first."""
-
-    def close(self) -> None:
-        """Let go of the files, which are held in memory."""
-        self.candidates = ()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
 
     def pick(self, names: Sequence[str] = ()) -> list[Candidate]:
         """By name or by path in the source. With no names, every skill, and the first where several share a name."""

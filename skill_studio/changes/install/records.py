@@ -1,11 +1,10 @@
 """Install records, written by the same plan as their skills."""
 
-from dataclasses import replace
 from pathlib import Path
 
 from skill_studio.changes.disk import current_bytes
 from skill_studio.changes.install.fetching import Candidate
-from skill_studio.changes.plan import Operation, Plan, Write
+from skill_studio.changes.plan import Operation, Write
 from skill_studio.sources.installs import Origin, Record, record_path
 from skill_studio.sources.world import World
 
@@ -15,9 +14,3 @@ def recording(world: World, folder: Path, origin: Origin, candidate: Candidate) 
     path = record_path(world, folder)
     old, new = current_bytes(path), Record(folder, origin._replace(path=candidate.path), candidate.stamps).to_bytes()
     return [] if old == new else [Write(path, old, new)]
-
-
-def without_records(plan: Plan, world: World) -> Plan:
-    """The part of a plan that is worth reading. It is for showing, never for applying."""
-    shown = (each for each in plan.operations if not each.path.is_relative_to(world.state_dir))
-    return replace(plan, operations=tuple(shown))

@@ -7,8 +7,7 @@ from typing import Any
 from textual.app import App
 
 from skill_studio.changes.applying import apply
-from skill_studio.changes.diff import diff_lines
-from skill_studio.changes.install.records import without_records
+from skill_studio.changes.diff import diff_lines, without_records
 from skill_studio.changes.plan import Plan
 from skill_studio.core.errors import StudioError
 from skill_studio.sources.world import World

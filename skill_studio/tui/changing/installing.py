@@ -35,18 +35,16 @@ class Installing(Changer):
         if not answers:
             return
         address, tier = parse_address(world, *answers[:3]), Tier(answers[3])
-        with await with_progress(self.app, f"Reading {address.name}", partial(fetch, world, address)) as fetched:
-            picked = await self.app.push_screen_wait(Picking(self.catalog, fetched, tier))
-            if not picked:
+        fetched = await with_progress(self.app, f"Reading {address.name}", partial(fetch, world, address))
+        picked = await self.app.push_screen_wait(Picking(self.catalog, fetched, tier))
+        if not picked:
+            return
+        if in_the_way := ", ".join(each.name for each in taken(self.catalog, picked, tier)):
+            choices = [Choice(False, "Cancel"), Choice(True, "Replace", "what is there now goes to the trash")]
+            if not await self.app.push_screen_wait(Menu("Already there", choices, about=[in_the_way])):
                 return
-            if in_the_way := ", ".join(each.name for each in taken(self.catalog, picked, tier)):
-                choices = [Choice(False, "Cancel"), Choice(True, "Replace", "what is there now goes to the trash")]
-                if not await self.app.push_screen_wait(Menu("Already there", choices, about=[in_the_way])):
-                    return
-            if await self.carry_out(
-                partial(install_plan, self.catalog, fetched, picked, tier, replace=bool(in_the_way))
-            ):
-                self.follow(tier, picked[0].name)
+        if await self.carry_out(partial(install_plan, self.catalog, fetched, picked, tier, replace=bool(in_the_way))):
+            self.follow(tier, picked[0].name)
 
     async def do_update(self) -> None:
         """The chosen skills if we installed them, and else all that we did."""

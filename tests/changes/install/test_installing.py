@@ -140,8 +140,8 @@ def test_the_predicted_listing_is_the_one_that_follows(machine, agent, tier):
         machine.write(f"{'old' if name in 'bdf' else 'new'}/{name}/SKILL.md", text)
     machine.run("install", "../old", "--yes", "--agent", agent)
     before = machine.catalog(agent)
-    with fetch(machine.world, parse_address(machine.world, "../new")) as fetched:
-        predicted = impact(before, fetched.pick(), Tier(tier))
+    fetched = fetch(machine.world, parse_address(machine.world, "../new"))
+    predicted = impact(before, fetched.pick(), Tier(tier))
     assert machine.run("install", "../new", "--yes", "--agent", agent, "--to", tier).code == 0
     after = machine.catalog(agent)
     assert predicted.after.listing == after.listing
