@@ -45,7 +45,8 @@ def reach_plan(comparison: Comparison, rows: Sequence[Row], agent: str) -> Plan:
             reached.append(name)
         except StudioError as error:
             refusals.append(f"{name} needs a change by hand to reach {title}. {error}")
-    subject = reached[0] if len(reached) == 1 else plural(len(reached), "skill")
+    named = reached or list(cells)
+    subject = named[0] if len(named) == 1 else plural(len(named), "skill")
     rest = Plan("", tuple(_switched_on(catalog, switched)), warnings=tuple(refusals))
     plan = combined(f"Make {subject} reach {title}", [*plans, rest])
     if refusals and plan.is_empty:

@@ -84,6 +84,7 @@ def test_only_skills_that_change_are_counted(machine):
     machine.skill("here")
     machine.write("project/.agents/skills/there/SKILL.md", skill_text())
     assert "Make there reach Claude Code" in reach(machine, "claude").out
+    assert machine.run("compare", "here", "--reach", "claude", "--json").json["title"] == "Make here reach Claude Code"
 
 
 def test_a_rename_warns_of_a_link_that_keeps_the_old_name(machine):
