@@ -7,9 +7,31 @@ YAML_BITS = [
     *("\\ud800", "\\e[31m", "\x1b[2J", "\0", "\u2028", "\ufeff", "中"),
     *("$1", "$ARGUMENTS", "!`x`", "```", "[/bold]", "**"),
 ]
-TEXT_BITS = [*" \t\r\n\"'\\`!$%&*()[]{},./:;<>=?@|-~#0a中😀\0\x1b\udcff", "--", "..", "$0", "good", "x" * 300]
+TEXT_BITS = [
+    *" \t\r\n\"'\\`!$%&*()[]{},./:;<>=?@|-~#0a中😀\0\x1b\udcff",
+    "--",
+    "..",
+    "$0",
+    "good",
+    "x" * 300,
+]
 BROKEN_JSON = ["", "{", "[]", "null", '{"a": NaN}', "[" * 100_000, "1" * 10_000, "\ufeff{}", "\0"]
-_SCALARS = [None, True, False, -1, 0.5, 10**400, 1e308, "", "kit", "./", "project", "\0", "\ud800", "x" * 5_000]
+_SCALARS = [
+    None,
+    True,
+    False,
+    -1,
+    0.5,
+    10**400,
+    1e308,
+    "",
+    "kit",
+    "./",
+    "project",
+    "\0",
+    "\ud800",
+    "x" * 5_000,
+]
 
 
 def random_text(chance, longest=8):
@@ -19,7 +41,10 @@ def random_text(chance, longest=8):
 def random_json(chance, keys, depth=0):
     kind = chance.random() if depth else 0
     if kind < 0.5 and depth < 4:
-        return {key: random_json(chance, keys, depth + 1) for key in chance.sample(keys, chance.randint(1, 3))}
+        return {
+            key: random_json(chance, keys, depth + 1)
+            for key in chance.sample(keys, chance.randint(1, 3))
+        }
     if kind < 0.7 and depth < 4:
         return [random_json(chance, keys, depth + 1) for _ in range(chance.randint(0, 2))]
     return chance.choice(_SCALARS)
@@ -28,7 +53,11 @@ def random_json(chance, keys, depth=0):
 def damaged(chance, value, rate=0.15):
     """Well-formed data with some parts replaced, which gets further into a reader than data made from nothing."""
     if chance.random() < rate:
-        return random_text(chance) if chance.random() < 0.4 else random_json(chance, ["name", "type", "good"], depth=2)
+        return (
+            random_text(chance)
+            if chance.random() < 0.4
+            else random_json(chance, ["name", "type", "good"], depth=2)
+        )
     if isinstance(value, dict):
         return {key: damaged(chance, item, rate) for key, item in value.items()}
     return [damaged(chance, item, rate) for item in value] if isinstance(value, list) else value

@@ -14,7 +14,12 @@ BEFORE, AFTER = 1_700_000_000, 1_800_000_000
 
 def listing(*lines, initial=True):
     names = [line[2:].split(": ")[0].split(" (")[0] for line in lines]
-    attachment = {"type": "skill_listing", "content": "\n".join(lines), "names": names, "isInitial": initial}
+    attachment = {
+        "type": "skill_listing",
+        "content": "\n".join(lines),
+        "names": names,
+        "isInitial": initial,
+    }
     return {"type": "attachment", "attachment": attachment}
 
 
@@ -38,7 +43,8 @@ def write_log(machine, *rows, name="talk", cwd=None, when=WHEN, version="2.1.358
     common = {"cwd": str(cwd or machine.cwd), "timestamp": when, "version": version}
     lines = [row if isinstance(row, bytes) else json.dumps(common | row).encode() for row in rows]
     return machine.write(
-        f"home/.claude/projects/{folder or folder_name(common['cwd'])}/{name}.jsonl", b"\n".join(lines)
+        f"home/.claude/projects/{folder or folder_name(common['cwd'])}/{name}.jsonl",
+        b"\n".join(lines),
     )
 
 

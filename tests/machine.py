@@ -52,18 +52,30 @@ class Machine:
         return path
 
     def skill(self, name, fields=f"description: {HEALTHY}", body="Body.\n", tier="project"):
-        return self.write(f"{SKILL_FOLDERS[tier]}/.claude/skills/{name}/SKILL.md", skill_text(fields, body))
+        return self.write(
+            f"{SKILL_FOLDERS[tier]}/.claude/skills/{name}/SKILL.md", skill_text(fields, body)
+        )
 
     def plugin(self, name="kit", enabled=True, manifest=None):
         """Installs one plugin, and returns its folder as a name for `write`."""
         plugins = "home/.claude/plugins"
         folder, shop = f"{plugins}/cache/shop/{name}/1.0.0", f"{plugins}/marketplaces/shop"
         row = {"scope": "user", "installPath": str(self.root / folder), "version": "1.0.0"}
-        known = {"source": {"source": "github", "repo": "example/shop"}, "installLocation": str(self.root / shop)}
-        self.write(f"{plugins}/installed_plugins.json", {"version": 2, "plugins": {f"{name}@shop": [row]}})
+        known = {
+            "source": {"source": "github", "repo": "example/shop"},
+            "installLocation": str(self.root / shop),
+        }
+        self.write(
+            f"{plugins}/installed_plugins.json", {"version": 2, "plugins": {f"{name}@shop": [row]}}
+        )
         self.write(f"{plugins}/known_marketplaces.json", {"shop": known})
-        self.write(f"{shop}/.claude-plugin/marketplace.json", {"plugins": [{"name": name, "source": f"./{name}"}]})
-        self.write(f"{folder}/.claude-plugin/plugin.json", manifest or {"name": name, "version": "1.0.0"})
+        self.write(
+            f"{shop}/.claude-plugin/marketplace.json",
+            {"plugins": [{"name": name, "source": f"./{name}"}]},
+        )
+        self.write(
+            f"{folder}/.claude-plugin/plugin.json", manifest or {"name": name, "version": "1.0.0"}
+        )
         self.write("home/.claude/settings.json", {"enabledPlugins": {f"{name}@shop": enabled}})
         return folder
 
@@ -75,7 +87,11 @@ class Machine:
 
     def states(self, agent="claude", nested=False):
         """Name to state, without the bundled skills."""
-        return {skill.name: skill.state for skill in self.catalog(agent, nested).skills if skill.tier != "bundled"}
+        return {
+            skill.name: skill.state
+            for skill in self.catalog(agent, nested).skills
+            if skill.tier != "bundled"
+        }
 
     def run(self, *argv):
         with redirect_stdout(io.StringIO()) as out, redirect_stderr(io.StringIO()) as err:

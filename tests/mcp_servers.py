@@ -14,7 +14,11 @@ SECRET = "hunter2-correct-horse"
 
 def scripted(**behaviour):
     """The configuration of a scripted server. Its behaviour goes by `env`, to keep it off the screen."""
-    return {"command": sys.executable, "args": ["-I", "-S", __file__], "env": {"SCRIPT": json.dumps(behaviour)}}
+    return {
+        "command": sys.executable,
+        "args": ["-I", "-S", __file__],
+        "env": {"SCRIPT": json.dumps(behaviour)},
+    }
 
 
 def configure(machine, file="project/.mcp.json", **servers):
@@ -28,21 +32,35 @@ def skill_file(name, body="Body.\n", description="Does a thing."):
 def entry(name, text):
     uri, data = f"skill://{name}/SKILL.md", text.encode()
     listed = {"uri": uri, "digest": f"sha256:{hashlib.sha256(data).hexdigest()}", "size": len(data)}
-    return {"uri": uri, "frontmatter": {"name": name, "description": "Does a thing."}, "resources": [listed]}
+    return {
+        "uri": uri,
+        "frontmatter": {"name": name, "description": "Does a thing."},
+        "resources": [listed],
+    }
 
 
 def result_for(method, params, script):
-    texts = {name: text * script.get("repeat", 1) for name, text in script.get("skills", {}).items()}
+    texts = {
+        name: text * script.get("repeat", 1) for name, text in script.get("skills", {}).items()
+    }
     if method == "initialize":
         offers = {"prompts": {}, "resources": {}}
-        offers |= {} if script.get("is_old") else {"extensions": {"io.modelcontextprotocol/skills": {}}}
-        return {"protocolVersion": "2025-11-25", "capabilities": offers, "serverInfo": {"name": "s", "version": "1"}}
+        offers |= (
+            {} if script.get("is_old") else {"extensions": {"io.modelcontextprotocol/skills": {}}}
+        )
+        return {
+            "protocolVersion": "2025-11-25",
+            "capabilities": offers,
+            "serverInfo": {"name": "s", "version": "1"},
+        }
     if method == "skills/list":
         entries, at = (
             [*itertools.starmap(entry, texts.items()), *script.get("entries", [])],
             int(params.get("cursor", 0)),
         )
-        cursor = {"endless": at + 1, "same": 1}.get(script.get("pages"), at + 1 if at + 1 < len(entries) else None)
+        cursor = {"endless": at + 1, "same": 1}.get(
+            script.get("pages"), at + 1 if at + 1 < len(entries) else None
+        )
         return {"skills": entries[at : at + 1], **({"nextCursor": str(cursor)} if cursor else {})}
     if method == "resources/list":
         uris = [f"skill://{name}/SKILL.md" for name in texts] + script.get("resources", [])
@@ -52,7 +70,9 @@ def result_for(method, params, script):
     if method == "prompts/list" and "prompts" in script:
         return {"prompts": script["prompts"]}
     if method == "prompts/get" and "says" in script:
-        text = script["says"].format(argv=sys.argv[1:], env=os.environ, cwd=os.getcwd(), **params["arguments"])
+        text = script["says"].format(
+            argv=sys.argv[1:], env=os.environ, cwd=os.getcwd(), **params["arguments"]
+        )
         return {"messages": [{"role": "user", "content": {"type": "text", "text": text}}]}
     return None
 
@@ -67,7 +87,11 @@ def misbehave(act):
     floods = {"line": (1, b"x"), "stderr": (2, b"noise\n"), "junk": (1, b"not json\n")}
     while act in floods:
         os.write(floods[act][0], floods[act][1] * 10_000)
-    return {"error": {"code": -32000, "message": f"refused {everything}"}} if act == "refuse" else {"result": {}}
+    return (
+        {"error": {"code": -32000, "message": f"refused {everything}"}}
+        if act == "refuse"
+        else {"result": {}}
+    )
 
 
 def start_family(pipe):
@@ -90,7 +114,11 @@ def serve(script):
             answer = misbehave(script["act"])
         else:
             result = result_for(request["method"], request.get("params") or {}, script)
-            answer = {"result": result} if result else {"error": {"code": -32601, "message": "Not found"}}
+            answer = (
+                {"result": result}
+                if result
+                else {"error": {"code": -32601, "message": "Not found"}}
+            )
         print(json.dumps({"jsonrpc": "2.0", "id": request["id"], **answer}), flush=True)
 
 

@@ -18,7 +18,9 @@ from tests.tui.scenes import SCENES
 FOLDER = Path(__file__).parents[1] / "screenshots"
 SIZE = (140, 38)
 PICTURES = {
-    **dict.fromkeys(("preview", "why", "editor", "budget", "pools", "merge", "agents", "trace"), "studio-dark"),
+    **dict.fromkeys(
+        ("preview", "why", "editor", "budget", "pools", "merge", "agents", "trace"), "studio-dark"
+    ),
     "preview-chinese": "studio-light",
 }
 CELL_PIXELS = 12.2

@@ -31,7 +31,11 @@ def test_a_folder_imports_only_from_those_before_it(layer):
     wrong = set()
     for path in (PACKAGE / layer).rglob("*.py"):
         for package, folder, *_ in (f"{name}.".split(".") for name in imports(path)):
-            is_later = package == "skill_studio" and folder != layer and LAYERS.get(folder, -1) >= LAYERS[layer]
+            is_later = (
+                package == "skill_studio"
+                and folder != layer
+                and LAYERS.get(folder, -1) >= LAYERS[layer]
+            )
             if is_later or (package == "textual" and layer != "tui"):
                 wrong.add((path.relative_to(PACKAGE).as_posix(), folder))
     assert wrong <= CROSSINGS
@@ -43,6 +47,8 @@ def test_list_imports_nothing_heavy(machine):
         "import sys; from skill_studio.cli.main import main; main(['list', '--json']);"
         "print(*{name.split('.')[0] for name in sys.modules}, file=sys.stderr)"
     )
-    done = subprocess.run([sys.executable, "-c", script], cwd=machine.cwd, capture_output=True, text=True, check=True)
+    done = subprocess.run(
+        [sys.executable, "-c", script], cwd=machine.cwd, capture_output=True, text=True, check=True
+    )
     assert '"notes"' in done.stdout
     assert not {"textual", "mcp", "pygments", "watchfiles", "wcmatch"} & set(done.stderr.split())

@@ -16,13 +16,17 @@ import resource, runpy
 resource.setrlimit(resource.RLIMIT_AS, ({MEMORY}, {MEMORY}))
 runpy.run_module("skill_studio", run_name="__main__")
 """
-ALIASES = "\n".join(["a0: &a0 x", *(f"a{n}: &a{n} [{', '.join([f'*a{n - 1}'] * 9)}]" for n in range(1, 30))])
+ALIASES = "\n".join(
+    ["a0: &a0 x", *(f"a{n}: &a{n} [{', '.join([f'*a{n - 1}'] * 9)}]" for n in range(1, 30))]
+)
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces RLIMIT_AS")
 
 
 def refusal(machine, *words):
-    done = subprocess.run([sys.executable, "-c", CAPPED, *words], cwd=machine.cwd, capture_output=True, text=True)
+    done = subprocess.run(
+        [sys.executable, "-c", CAPPED, *words], cwd=machine.cwd, capture_output=True, text=True
+    )
     assert done.returncode == 1 and "Traceback" not in done.stderr, done.stderr
     return " ".join((done.stdout + done.stderr).split())
 
@@ -60,9 +64,13 @@ def test_a_folder_too_large_to_install(machine):
     assert "larger than the limit of 200 MB" in refusal(machine, "install", "../source", "--yes")
 
 
-@pytest.mark.parametrize(("count", "size", "message"), [(21, 10_000_000, "200 MB"), (20_000, 0, "20,000 files")])
+@pytest.mark.parametrize(
+    ("count", "size", "message"), [(21, 10_000_000, "200 MB"), (20_000, 0, "20,000 files")]
+)
 def test_an_archive_too_large_to_install(machine, count, size, message):
-    with zipfile.ZipFile(machine.root / "a.zip", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+    with zipfile.ZipFile(
+        machine.root / "a.zip", "w", zipfile.ZIP_DEFLATED, compresslevel=1
+    ) as archive:
         archive.writestr("a/SKILL.md", skill_text())
         for number in range(count):
             archive.writestr(f"a/{number}", bytes(size))

@@ -31,15 +31,35 @@ print(json.dumps(seen | {"files": files}))
 
 
 def output(*command, cwd, **env):
-    done = subprocess.run(command, cwd=cwd, env=os.environ | env, capture_output=True, encoding="utf-8")
+    done = subprocess.run(
+        command, cwd=cwd, env=os.environ | env, capture_output=True, encoding="utf-8"
+    )
     assert done.returncode == 0, done.stderr
     return done.stdout
 
 
 def test_the_wheel_runs_the_demo_outside_the_checkout(tmp_path):
     site, package = tmp_path / "site", tmp_path / "site/skill_studio"
-    output(sys.executable, "-m", "hatchling", "build", "--target", "wheel", "--directory", tmp_path, cwd=CHECKOUT)
-    pip_install = (sys.executable, "-m", "pip", "install", "--no-deps", "--no-index", "--no-compile")
+    output(
+        sys.executable,
+        "-m",
+        "hatchling",
+        "build",
+        "--target",
+        "wheel",
+        "--directory",
+        tmp_path,
+        cwd=CHECKOUT,
+    )
+    pip_install = (
+        sys.executable,
+        "-m",
+        "pip",
+        "install",
+        "--no-deps",
+        "--no-index",
+        "--no-compile",
+    )
     output(*pip_install, "--target", site, *tmp_path.glob("*.whl"), cwd=tmp_path)
 
     themes = {path.stem for path in CHECKOUT.glob("themes/*.toml")}
@@ -47,7 +67,9 @@ def test_the_wheel_runs_the_demo_outside_the_checkout(tmp_path):
     assert [name for name in DATA_FILES if not (package / name).is_file()] == []
 
     script = shutil.which("skill-studio", path=site / "bin")
-    listed = json.loads(output(script, "--demo", "list", "--json", cwd=tmp_path, PYTHONPATH=str(site)))["skills"]
+    listed = json.loads(
+        output(script, "--demo", "list", "--json", cwd=tmp_path, PYTHONPATH=str(site))
+    )["skills"]
     assert ("gen-api", "active") in {(skill["name"], skill["state"]) for skill in listed}
 
     app = json.loads(output(sys.executable, "-c", OPEN_THE_APP, cwd=tmp_path, PYTHONPATH=str(site)))

@@ -21,7 +21,9 @@ class Upstream:
 
     def git(self, *words, given=""):
         command = ["git", "-c", "user.name=Test", "-c", "user.email=test@example.com", *words]
-        done = subprocess.run(command, input=given, cwd=self.path, check=True, capture_output=True, text=True)
+        done = subprocess.run(
+            command, input=given, cwd=self.path, check=True, capture_output=True, text=True
+        )
         return done.stdout.strip()
 
     def commit(self, files):

@@ -41,9 +41,13 @@ class Catalog:
         known = {skill.name for skill in listed if (skill.name, skill.id) in self.announced}
         fresh = [skill for skill in listed if skill.name not in known]
         announcements = (*self.announcements, self.rules.allocate(survey, fresh))
-        sent_in = {entry.skill_id: listing for listing in announcements for entry in listing.entries}
+        sent_in = {
+            entry.skill_id: listing for listing in announcements for entry in listing.entries
+        }
         entries = _entries(announcements)
-        final = tuple(_after_budget(skill, entries.get(skill.id), sent_in.get(skill.id)) for skill in skills)
+        final = tuple(
+            _after_budget(skill, entries.get(skill.id), sent_in.get(skill.id)) for skill in skills
+        )
         announced = self.announced | {(skill.name, skill.id) for skill in fresh}
         return Catalog(self.rules, survey, self.reader, final, announcements, announced, progress)
 
@@ -60,7 +64,9 @@ class Catalog:
     def has_stand_ins(self) -> bool:
         """Some entries show our summary of a bundled skill, at the cost of its real text."""
         return any(
-            entry.cost != cells(entry.line) for entry in self.listing.entries if entry.skill_id.startswith("bundled:")
+            entry.cost != cells(entry.line)
+            for entry in self.listing.entries
+            if entry.skill_id.startswith("bundled:")
         )
 
     @cached_property
@@ -109,11 +115,17 @@ class Catalog:
         return exact or [skill for skill in self.skills if skill.real_path in targets]
 
     def places(self, tier: Tier) -> list[str]:
-        return [self.world.pretty(root.path) for root in self.survey.roots if root.tier is tier and root.path]
+        return [
+            self.world.pretty(root.path)
+            for root in self.survey.roots
+            if root.tier is tier and root.path
+        ]
 
     def where_it_looked(self, tier: Tier) -> str:
         places = self.places(tier)
-        return f"Nothing in {' or '.join(places)}" if places else f"{self.rules.title} has none here"
+        return (
+            f"Nothing in {' or '.join(places)}" if places else f"{self.rules.title} has none here"
+        )
 
     def document(self, skill: Skill) -> Document:
         """The skill's file as it is now; empty when there is none to read."""
@@ -149,9 +161,12 @@ def _after_budget(skill: Skill, entry: Entry | None, listing: Listing | None) ->
         return skill
     if entry is None or listing is None:
         return skill.because(
-            State.SHADOWED, Reason("shadowed", f"Another skill was already announced as {skill.name}.")
+            State.SHADOWED,
+            Reason("shadowed", f"Another skill was already announced as {skill.name}."),
         )
     if not entry.is_cut or skill.state is State.NAME_ONLY:
         return skill
     text = f"{entry.loss_clause}, because the listing does not fit in its budget of {listing.budget:,} {listing.unit}."
-    return skill.because(State.ACTIVE if entry.text else State.NAME_ONLY, Reason("over-budget", text))
+    return skill.because(
+        State.ACTIVE if entry.text else State.NAME_ONLY, Reason("over-budget", text)
+    )

@@ -32,7 +32,11 @@ class Classic(Claude):
         name = listing.printable(header.name).strip()
         if not name:
             return super().name_of(found, root, header)
-        return f"{root.group}:{name.removeprefix(f'{root.group}:')}" if root.tier is Tier.PLUGIN else name
+        return (
+            f"{root.group}:{name.removeprefix(f'{root.group}:')}"
+            if root.tier is Tier.PLUGIN
+            else name
+        )
 
     def stand_in(self, header: Header) -> str:
         return " ".join(HEADING_MARKS.sub("", header.opening).split())
@@ -47,8 +51,14 @@ class Classic(Claude):
         for skill in skills:
             if skill.state is State.ACTIVE:
                 if (winner := first.setdefault(skill.name, skill)) is not skill:
-                    skill = skill.noting(naming.lost_to(winner, skill, world, "both stay listed, and the first runs"))
-                bare = [skill.header.name] if skill.tier is Tier.PLUGIN and skill.header.name not in taken else []
+                    skill = skill.noting(
+                        naming.lost_to(winner, skill, world, "both stay listed, and the first runs")
+                    )
+                bare = (
+                    [skill.header.name]
+                    if skill.tier is Tier.PLUGIN and skill.header.name not in taken
+                    else []
+                )
                 skill = skill._replace(handles=(skill.name, *filter(None, bare)))
             yield skill
 

@@ -35,7 +35,11 @@ _ORDER = (Tier.BUNDLED, Tier.MANAGED, Tier.PROJECT, Tier.USER, Tier.MCP)
 
 def _quoted(indent: str, value: str) -> str | None:
     text = re.split(r"(?:^|\s)#", value, maxsplit=1)[0].rstrip()
-    return text if re.search(r":\s", text) or (text.startswith(tuple("[{@`")) and _yaml(text) is None) else None
+    return (
+        text
+        if re.search(r":\s", text) or (text.startswith(tuple("[{@`")) and _yaml(text) is None)
+        else None
+    )
 
 
 def _yaml(text: str) -> object:
@@ -53,14 +57,14 @@ class Codex(FolderRules):
     ranks = _ORDER
     fields = frozenset({"name", "description", "metadata"})
     levels = (ON, OFF)
-    dialect = Dialect(lambda source: quoting(source, _quoted), unique_keys=("name", "description", "metadata"))
+    dialect = Dialect(
+        lambda source: quoting(source, _quoted), unique_keys=("name", "description", "metadata")
+    )
     project_roots = (".agents/skills", ".codex/skills")
     deepest = 6
     looks_inside_skills = True
     moved_by = ("CODEX_HOME", ".codex")
-    trace_assumption = (
-        "Codex speaks another API, and its model opens the file with a shell command; read_file stands in."
-    )
+    trace_assumption = "Codex speaks another API, and its model opens the file with a shell command; read_file stands in."
 
     def read_settings(self, world: World, reader: Reader) -> Settings:
         return Settings((read_toml(self.own_folder(world) / "config.toml", reader),))
@@ -74,10 +78,15 @@ class Codex(FolderRules):
             yield from read_servers(servers, "user", path)
 
     def other_roots(self, world: World, settings: Settings) -> Iterator[Root]:
-        yield from (Root(Tier.USER, folder / "skills") for folder in (world.home / ".agents", self.own_folder(world)))
+        yield from (
+            Root(Tier.USER, folder / "skills")
+            for folder in (world.home / ".agents", self.own_folder(world))
+        )
         yield Root(Tier.BUNDLED, self.own_folder(world) / "skills/.system")
         yield Root(
-            Tier.MANAGED, (world.managed_dir or world.env_path(MANAGED_DIR_VARIABLE) or Path("/etc/codex")) / "skills"
+            Tier.MANAGED,
+            (world.managed_dir or world.env_path(MANAGED_DIR_VARIABLE) or Path("/etc/codex"))
+            / "skills",
         )
 
     def read_document(self, data: bytes) -> Document:
@@ -85,7 +94,11 @@ class Codex(FolderRules):
         document = document_from(text, _as_written(self.dialect.read(text), text), len(data))
         fault = HAS_MARK if text.startswith("\ufeff") else ""
         fault = NOT_UTF8 if "\ufffd" in text and text.encode() != data else fault
-        return replace(document, header=replace(document.header, encoding_fault=fault)) if fault else document
+        return (
+            replace(document, header=replace(document.header, encoding_fault=fault))
+            if fault
+            else document
+        )
 
     def read_skill(self, found: Found, root: Root, reader: Reader) -> Skill:
         skill = super().read_skill(found, root, reader)
@@ -111,25 +124,42 @@ class Codex(FolderRules):
 
     def rejects(self, skill: Skill) -> Reason | None:
         title, header = self.title, skill.header
-        given = [key for key in ("name", "description", "metadata") if header.frontmatter.values.get(key) is not None]
+        given = [
+            key
+            for key in ("name", "description", "metadata")
+            if header.frontmatter.values.get(key) is not None
+        ]
         return (
             (common.refused(title, header.encoding_fault) if header.encoding_fault else None)
             or common.unparsed(title, header)
             or common.mistyped(title, header, str, *(key for key in given if key != "metadata"))
             or common.mistyped(title, header, dict, *(key for key in given if key == "metadata"))
             or common.too_long(title, "name", len(skill.name), _LONGEST_NAME)
-            or (None if skill.description else common.refused(title, "it has no description", "description"))
+            or (
+                None
+                if skill.description
+                else common.refused(title, "it has no description", "description")
+            )
         )
 
     def among(self, rivals: list[Skill], skill: Skill, world: World) -> Skill:
         text = f"The skill at {world.pretty(rivals[0].path or '')} is also named {skill.name}: Codex lists them all."
-        return skill if skill is rivals[0] else skill.noting(Reason("near-copy", text, other=rivals[0].id))
+        return (
+            skill
+            if skill is rivals[0]
+            else skill.noting(Reason("near-copy", text, other=rivals[0].id))
+        )
 
     def ordered(self, survey: Survey, skills: list[Skill]) -> list[Skill]:
-        return sorted(skills, key=lambda skill: (_ORDER.index(skill.tier), skill.name, skill.real_path))
+        return sorted(
+            skills, key=lambda skill: (_ORDER.index(skill.tier), skill.name, skill.real_path)
+        )
 
     def switched(self, survey: Survey, skills: list[Skill]) -> Iterator[Verdict | None]:
-        file, rules = survey.settings.files[0].path, _last_rules(survey, as_list(survey.settings.value(*_RULES)))
+        file, rules = (
+            survey.settings.files[0].path,
+            _last_rules(survey, as_list(survey.settings.value(*_RULES))),
+        )
         text = f"Codex lists only names and files, unless {'.'.join(_OMITS)} is false in {survey.world.pretty(file)}."
         omitted = Reason("descriptions-omitted", text, file, ".".join(_OMITS))
         usual = None if survey.settings.value(*_OMITS) is False else (State.NAME_ONLY, omitted)
@@ -138,7 +168,9 @@ class Codex(FolderRules):
                 text = f"A [[skills.config]] entry sets enabled = false for {skill.name}, which switches it off."
                 yield State.OFF, Reason("overridden", text, file, ".".join(_RULES))
             else:
-                yield next(((State.USER_ONLY, note) for note in skill.notes if note.key == _POLICY), usual)
+                yield next(
+                    ((State.USER_ONLY, note) for note in skill.notes if note.key == _POLICY), usual
+                )
 
     def switch(self, survey: Survey, skill: Skill, level: str, scope: Tier) -> list[SettingEdit]:
         """Only the user's file has the setting, so the entry names the skill's path."""
@@ -154,7 +186,9 @@ class Codex(FolderRules):
         return [common.list_edit(file, _RULES, after)]
 
     def model(self, survey: Survey) -> Model:
-        name = survey.world.model or as_text(survey.settings.value("model")) or "Codex's default model"
+        name = (
+            survey.world.model or as_text(survey.settings.value("model")) or "Codex's default model"
+        )
         window = int(as_number(survey.settings.value("model_context_window")) or 0)
         return Model(name, window if window > 0 else _WINDOW, _BYTES_PER_TOKEN)
 
@@ -174,20 +208,37 @@ class Codex(FolderRules):
                 room -= cost
             else:
                 dropped.add(skill.id)
-        bare = Reason("over-budget", "It is listed without its description, because not even every name fits.")
+        bare = Reason(
+            "over-budget", "It is listed without its description, because not even every name fits."
+        )
 
         def squeezed(skill: Skill) -> Skill:
-            return skill.because(State.NAME_ONLY, bare) if dropped and skill.state is State.ACTIVE else skill
+            return (
+                skill.because(State.NAME_ONLY, bare)
+                if dropped and skill.state is State.ACTIVE
+                else skill
+            )
 
-        return [self.crowded_out(skill) if skill.id in dropped else squeezed(skill) for skill in skills]
+        return [
+            self.crowded_out(skill) if skill.id in dropped else squeezed(skill) for skill in skills
+        ]
 
     def allocate(self, survey: Survey, skills: Sequence[Skill]) -> Listing:
         texts, budget = [_text(skill) for skill in skills], self._budget(survey)
-        allowed = [len(text) * (skill.state is State.ACTIVE) for skill, text in zip(skills, texts, strict=True)]
-        lengths = in_turns(allowed, lambda at, length: _tokens(_line(skills[at], texts[at][:length])), budget)
+        allowed = [
+            len(text) * (skill.state is State.ACTIVE)
+            for skill, text in zip(skills, texts, strict=True)
+        ]
+        lengths = in_turns(
+            allowed, lambda at, length: _tokens(_line(skills[at], texts[at][:length])), budget
+        )
         entries = (
             Entry(
-                skill.id, line := _line(skill, text[:length]), _tokens(line), _tokens(_line(skill, text)), text[:length]
+                skill.id,
+                line := _line(skill, text[:length]),
+                _tokens(line),
+                _tokens(_line(skill, text)),
+                text[:length],
             )
             for skill, text, length in zip(skills, texts, lengths, strict=True)
         )
@@ -204,14 +255,21 @@ class Codex(FolderRules):
 def _as_written(frontmatter: Frontmatter, text: str) -> Frontmatter:
     """Where Codex wants text, it takes a number or a boolean letter for letter."""
     for key in ("name", "description"):
-        if isinstance(frontmatter.values.get(key), float | bool) and (place := frontmatter.places.get(key)):
-            written = text[: frontmatter.end].split("\n")[place.end_line - 1][place.value_column : place.end_column]
+        if isinstance(frontmatter.values.get(key), float | bool) and (
+            place := frontmatter.places.get(key)
+        ):
+            written = text[: frontmatter.end].split("\n")[place.end_line - 1][
+                place.value_column : place.end_column
+            ]
             frontmatter = replace(frontmatter, values={**frontmatter.values, key: written})
     return frontmatter
 
 
 def _is_explicit_only(data: bytes) -> bool:
-    return as_dict(as_dict(_yaml(data.decode("utf-8-sig", "replace"))).get("policy")).get(_POLICY) is False
+    return (
+        as_dict(as_dict(_yaml(data.decode("utf-8-sig", "replace"))).get("policy")).get(_POLICY)
+        is False
+    )
 
 
 def _selector(survey: Survey, rule: object) -> tuple[str, str] | None:
@@ -222,17 +280,26 @@ def _selector(survey: Survey, rule: object) -> tuple[str, str] | None:
     return (
         ("name", name)
         if name
-        else ("path", real(replace(survey.world, cwd=survey.settings.files[0].path.parent).path(path)))
+        else (
+            "path",
+            real(replace(survey.world, cwd=survey.settings.files[0].path.parent).path(path)),
+        )
     )
 
 
 def _last_rules(survey: Survey, rules: list[Any]) -> dict[tuple[str, str] | None, tuple[int, bool]]:
-    return {_selector(survey, rule): (at, as_dict(rule).get("enabled") is not False) for at, rule in enumerate(rules)}
+    return {
+        _selector(survey, rule): (at, as_dict(rule).get("enabled") is not False)
+        for at, rule in enumerate(rules)
+    }
 
 
 def _is_enabled(rules: dict[tuple[str, str] | None, tuple[int, bool]], skill: Skill) -> bool:
     """The last entry that matches decides."""
-    return max(rules.get(selector, (-1, True)) for selector in (("name", skill.name), ("path", skill.real_path)))[1]
+    return max(
+        rules.get(selector, (-1, True))
+        for selector in (("name", skill.name), ("path", skill.real_path))
+    )[1]
 
 
 def _text(skill: Skill) -> str:
@@ -243,7 +310,9 @@ def _text(skill: Skill) -> str:
 
 
 def _line(skill: Skill, text: str) -> str:
-    return f"- {skill.name}: {text}{' ' if text else ''}(file: {skill.real_path.replace(os.sep, '/')})"
+    return (
+        f"- {skill.name}: {text}{' ' if text else ''}(file: {skill.real_path.replace(os.sep, '/')})"
+    )
 
 
 def _tokens(line: str) -> int:

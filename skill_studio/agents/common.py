@@ -11,8 +11,16 @@ from skill_studio.sources.folders import Found
 from skill_studio.sources.settings import Settings
 
 ON, OFF = "on", "off"
-MODEL_ONLY = Reason("model-only", "user-invocable is not true, so only the model can call it.", key="user-invocable")
-_KINDS = ((bool, "true or false"), (float, "a number"), (list, "a list"), (dict, "a mapping"), (str, "text"))
+MODEL_ONLY = Reason(
+    "model-only", "user-invocable is not true, so only the model can call it.", key="user-invocable"
+)
+_KINDS = (
+    (bool, "true or false"),
+    (float, "a number"),
+    (list, "a list"),
+    (dict, "a mapping"),
+    (str, "text"),
+)
 
 
 def refused(title: str, because: str, key: str = "") -> Reason:
@@ -24,7 +32,9 @@ def unparsed(title: str, header: Header) -> Reason | None:
     if not frontmatter.is_present:
         return refused(title, "it does not start with frontmatter between two --- lines")
     if (error := frontmatter.error) and not frontmatter.is_repaired:
-        return refused(title, f"its frontmatter is not valid YAML ({error.problem}, line {error.line})")
+        return refused(
+            title, f"its frontmatter is not valid YAML ({error.problem}, line {error.line})"
+        )
     return None
 
 
@@ -48,13 +58,21 @@ def too_long(title: str, key: str, length: int, longest: int) -> Reason | None:
 
 
 def hidden_folder(title: str, found: Found, *also: str) -> Reason | None:
-    skipped = next((part for part in found.name.split("/") if part.startswith(".") or part in also), None)
-    kind = f"named {skipped}" if skipped in also else f"whose name starts with a dot, as {skipped} does"
+    skipped = next(
+        (part for part in found.name.split("/") if part.startswith(".") or part in also), None
+    )
+    kind = (
+        f"named {skipped}"
+        if skipped in also
+        else f"whose name starts with a dot, as {skipped} does"
+    )
     return Reason("hidden-folder", f"{title} skips a folder {kind}.") if skipped else None
 
 
 def hidden_by_field(skill: Skill) -> tuple[State, Reason] | None:
-    text = f"disable-model-invocation hides it from the model, so only typing /{skill.name} runs it."
+    text = (
+        f"disable-model-invocation hides it from the model, so only typing /{skill.name} runs it."
+    )
     reason = Reason("user-only", text, key="disable-model-invocation")
     return (State.USER_ONLY, reason) if skill.header.hidden_from_model else None
 
@@ -84,4 +102,8 @@ def tagged(indent: str, inner: str, **tags: object) -> str:
 
 
 def available_skills(instruction: str, lines: list[str]) -> str:
-    return "\n".join([instruction, "", "<available_skills>", *lines, "</available_skills>"]) if lines else ""
+    return (
+        "\n".join([instruction, "", "<available_skills>", *lines, "</available_skills>"])
+        if lines
+        else ""
+    )

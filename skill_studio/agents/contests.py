@@ -30,8 +30,13 @@ def find_contests(catalog: Catalog) -> list[Contest]:
         for reason in skill.reasons:
             if reason.code in _KINDS and reason.other in catalog.by_id:
                 losers[_KINDS[reason.code], reason.other].append((skill, reason.text))
-    contests = (Contest(kind, catalog.by_id[winner], tuple(lost)) for (kind, winner), lost in losers.items())
-    return sorted((*contests, *_races(catalog)), key=lambda contest: (contest.kind != "name", contest.winner.name))
+    contests = (
+        Contest(kind, catalog.by_id[winner], tuple(lost)) for (kind, winner), lost in losers.items()
+    )
+    return sorted(
+        (*contests, *_races(catalog)),
+        key=lambda contest: (contest.kind != "name", contest.winner.name),
+    )
 
 
 def _races(catalog: Catalog) -> Iterator[Contest]:

@@ -77,10 +77,16 @@ def _touch(catalog: Catalog, step: str, text: str) -> tuple[Catalog, Touched]:
     progress = Progress(catalog.progress.discovered.union(discovered), catalog.progress.woken)
     skills = catalog.rules.settle(survey, progress) if discovered else catalog.skills
     waiting = ((skill, skill.header.condition) for skill in skills if skill.state is State.STANDBY)
-    woken = tuple((skill, pattern) for skill, condition in waiting if condition and (pattern := condition.match(path)))
+    woken = tuple(
+        (skill, pattern)
+        for skill, condition in waiting
+        if condition and (pattern := condition.match(path))
+    )
     if not discovered and not woken:
         return catalog, Touched(step, Listing(), ignored=tuple(sorted(ignored)))
-    after = catalog.advanced(survey, replace(progress, woken=progress.woken.union(skill.id for skill, _ in woken)))
+    after = catalog.advanced(
+        survey, replace(progress, woken=progress.woken.union(skill.id for skill, _ in woken))
+    )
     return after, Touched(step, after.announcements[-1], discovered, tuple(sorted(ignored)), woken)
 
 
@@ -88,13 +94,23 @@ def _holders_on_the_way(catalog: Catalog, path: str) -> list[str]:
     nested, parts = catalog.rules.nested_folder, path.split("/")
     folders = ("/".join(parts[:length]) for length in range(1, len(parts)))
     new = (folder for folder in folders if folder not in catalog.progress.discovered)
-    return [folder for folder in new if nested and os.path.isdir(catalog.world.cwd / folder / nested)]
+    return [
+        folder for folder in new if nested and os.path.isdir(catalog.world.cwd / folder / nested)
+    ]
 
 
 def _with_nested(catalog: Catalog, holders: tuple[str, ...]) -> Survey:
     survey = catalog.survey
-    kept = (skill for skill in survey.skills if not (skill.root.is_nested and skill.root.scope in holders))
-    found = (skill for holder in holders for skill in catalog.rules.read_nested(survey, holder, catalog.reader))
+    kept = (
+        skill
+        for skill in survey.skills
+        if not (skill.root.is_nested and skill.root.scope in holders)
+    )
+    found = (
+        skill
+        for holder in holders
+        for skill in catalog.rules.read_nested(survey, holder, catalog.reader)
+    )
     return replace(survey, skills=(*kept, *found))
 
 

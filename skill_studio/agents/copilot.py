@@ -50,23 +50,38 @@ class Copilot(FolderRules):
     trace_assumption = "The skill tool's result follows public reports, and leaves out the list of supporting files."
 
     def read_settings(self, world: World, reader: Reader) -> Settings:
-        return Settings((read_json(self.own_folder(world) / "settings.json", reader, comments=True),))
+        return Settings(
+            (read_json(self.own_folder(world) / "settings.json", reader, comments=True),)
+        )
 
     def read_servers(self, world: World, settings: Settings, reader: Reader) -> Iterator[Server]:
         file = read_json(self.own_folder(world) / "mcp-config.json", reader)
         servers = read_servers(file.data.get("mcpServers"), "user", file.path)
-        return (replace(server, transport="stdio") if server.transport == "local" else server for server in servers)
+        return (
+            replace(server, transport="stdio") if server.transport == "local" else server
+            for server in servers
+        )
 
     def other_roots(self, world: World, settings: Settings) -> Iterator[Root]:
-        yield from (Root(Tier.USER, folder / "skills") for folder in (self.own_folder(world), world.home / ".agents"))
+        yield from (
+            Root(Tier.USER, folder / "skills")
+            for folder in (self.own_folder(world), world.home / ".agents")
+        )
         listed = [text.strip() for text in world.env.get("COPILOT_SKILLS_DIRS", "").split(",")]
         listed += (setting.value for setting in settings.texts("skillDirectories"))
         yield from (Root(Tier.USER, world.path(text)) for text in listed if text)
         yield from (Root(Tier.PROJECT, folder / ".github/skills") for folder in world.added_dirs)
-        yield from (Root(Tier.PROJECT, each / ".claude/commands", kind=Kind.COMMAND) for each in project_folders(world))
+        yield from (
+            Root(Tier.PROJECT, each / ".claude/commands", kind=Kind.COMMAND)
+            for each in project_folders(world)
+        )
 
     def name_of(self, header: Header, found: Found) -> str:
-        name = (header.name or found.path.parent.name) if found.path.name == "SKILL.md" else found.path.stem
+        name = (
+            (header.name or found.path.parent.name)
+            if found.path.name == "SKILL.md"
+            else found.path.stem
+        )
         return name.replace(" ", "-")
 
     def description_of(self, header: Header) -> str:
@@ -86,7 +101,9 @@ class Copilot(FolderRules):
             or common.mistyped(title, header, bool, *_SWITCHES)
             or (None if _NAME.fullmatch(skill.name) else common.refused(title, rule, "name"))
             or common.too_long(title, "name", len(skill.name), _LONGEST_NAME)
-            or common.too_long(title, "description", utf16_length(header.text("description")), _LONGEST_TEXT)
+            or common.too_long(
+                title, "description", utf16_length(header.text("description")), _LONGEST_TEXT
+            )
         )
 
     def excluded(self, world: World, settings: Settings, skills: list[Skill]) -> Iterator[Skill]:
@@ -100,28 +117,45 @@ class Copilot(FolderRules):
     def switched(self, survey: Survey, skills: list[Skill]) -> Iterator[Verdict | None]:
         disabled = {setting.value: setting.path for setting in survey.settings.texts(_DISABLED)}
         for skill in skills:
-            text, file = f"{_DISABLED} lists {skill.name}, which switches it off.", disabled.get(skill.name)
-            yield (State.OFF, Reason("overridden", text, file, _DISABLED)) if file else common.hidden_by_field(skill)
+            text, file = (
+                f"{_DISABLED} lists {skill.name}, which switches it off.",
+                disabled.get(skill.name),
+            )
+            yield (
+                (State.OFF, Reason("overridden", text, file, _DISABLED))
+                if file
+                else common.hidden_by_field(skill)
+            )
 
     def switch(self, survey: Survey, skill: Skill, level: str, scope: Tier) -> list[SettingEdit]:
         """Only the user's file has the setting, whatever the scope."""
         file = survey.settings.files[0].path
         if level == ON and skill.reason and skill.reason.key == _IGNORED:
-            raise StudioError(f"{skill.reason.text} Take it out of {survey.world.pretty(file)}, or move the skill.")
+            raise StudioError(
+                f"{skill.reason.text} Take it out of {survey.world.pretty(file)}, or move the skill."
+            )
         names = as_list(common.value_in(survey.settings, file, _DISABLED))
         if (skill.name in names) == (level == OFF):
             return []
-        after = [*names, skill.name] if level == OFF else [name for name in names if name != skill.name]
+        after = (
+            [*names, skill.name] if level == OFF else [name for name in names if name != skill.name]
+        )
         return [common.list_edit(file, (_DISABLED,), after)]
 
     def entry(self, survey: Survey, skill: Skill) -> str:
         description = escape(skill.description).replace("&#x27;", "&apos;")
-        return common.tagged("", "  ", name=skill.name, description=description, location=skill.tier)
+        return common.tagged(
+            "", "  ", name=skill.name, description=description, location=skill.tier
+        )
 
     def allocate(self, survey: Survey, skills: Sequence[Skill]) -> Listing:
         """Names past the budget cost it nothing: they have an allowance of their own."""
         variable = survey.world.env.get("SKILL_CHAR_BUDGET", "").strip()
-        budget = survey.world.budget or (int(variable) if re.fullmatch("[0-9]{1,15}", variable) else 0) or _BUDGET
+        budget = (
+            survey.world.budget
+            or (int(variable) if re.fullmatch("[0-9]{1,15}", variable) else 0)
+            or _BUDGET
+        )
         entries, wanted, names = [], 0, -len(", ")
         for skill in skills:
             line = self.entry(survey, skill)
@@ -135,31 +169,50 @@ class Copilot(FolderRules):
     def fitted(self, survey: Survey, skills: list[Skill]) -> list[Skill]:
         listing = self.allocate(survey, [skill for skill in skills if skill.state.is_listed])
         kept = {entry.skill_id for entry in listing.entries}
-        return [self.crowded_out(each) if each.state.is_listed and each.id not in kept else each for each in skills]
+        return [
+            self.crowded_out(each) if each.state.is_listed and each.id not in kept else each
+            for each in skills
+        ]
 
     def listing_text(self, announced: Listing) -> str:
         lines = [entry.line for entry in announced.entries if not entry.is_cut]
         if names := ", ".join(entry.line for entry in announced.entries if entry.is_cut):
             lines.append(f"More skills, by name only: {names}")
-        return common.available_skills("When a task fits one of these skills, load it with the skill tool.", lines)
+        return common.available_skills(
+            "When a task fits one of these skills, load it with the skill tool.", lines
+        )
 
     def render(self, survey: Survey, skill: Skill, document: Document, typed: str) -> MarkedText:
         return _located(skill, super().render(survey, skill, document, typed))
 
-    def render_call(self, survey: Survey, skill: Skill, document: Document, typed: str) -> MarkedText:
+    def render_call(
+        self, survey: Survey, skill: Skill, document: Document, typed: str
+    ) -> MarkedText:
         return _located(skill, MarkedText(document.body))
 
     def load(self, survey: Survey, skill: Skill, content: str) -> Load:
         message = f'<skill-context name="{skill.name}">\n{content.rstrip()}\n</skill-context>'
-        return Load({"skill": skill.name}, "Reads the skill's file", f'Loaded the skill "{skill.name}".', message)
+        return Load(
+            {"skill": skill.name},
+            "Reads the skill's file",
+            f'Loaded the skill "{skill.name}".',
+            message,
+        )
 
 
 def _covering(ignored: dict[Path, Setting], skill: Skill) -> Setting | None:
-    return next((each for path, each in ignored.items() if str(skill.path).startswith(f"{path}{os.sep}")), None)
+    return next(
+        (each for path, each in ignored.items() if str(skill.path).startswith(f"{path}{os.sep}")),
+        None,
+    )
 
 
 def _located(skill: Skill, content: MarkedText) -> MarkedText:
-    return content.with_prefix(f"Base directory for this skill: {skill.folder}\n\n") if skill.folder else content
+    return (
+        content.with_prefix(f"Base directory for this skill: {skill.folder}\n\n")
+        if skill.folder
+        else content
+    )
 
 
 RULES = Copilot()

@@ -20,8 +20,17 @@ class Query(NamedTuple):
 
 
 def parse_query(text: str) -> Query:
-    terms = [(term[1], value) for term in _TERM.finditer(text.casefold()) if (value := term[2] or term[3])]
-    return Query(*(tuple(value for key, value in terms if key == kind) for kind in (None, "state", "tier", "body")))
+    terms = [
+        (term[1], value)
+        for term in _TERM.finditer(text.casefold())
+        if (value := term[2] or term[3])
+    ]
+    return Query(
+        *(
+            tuple(value for key, value in terms if key == kind)
+            for kind in (None, "state", "tier", "body")
+        )
+    )
 
 
 class SkillFilter:
@@ -31,7 +40,8 @@ class SkillFilter:
     @cached_property
     def _texts(self) -> list[tuple[Skill, str, str]]:
         return [
-            (each, each.name.casefold(), f"{each.alias} {each.description}".casefold()) for each in self.catalog.skills
+            (each, each.name.casefold(), f"{each.alias} {each.description}".casefold())
+            for each in self.catalog.skills
         ]
 
     def ranks(self, query: Query) -> dict[str, int]:
@@ -41,13 +51,21 @@ class SkillFilter:
             texts = [each for each in texts if each[0].state.startswith(query.states)]
         if query.tiers:
             texts = [each for each in texts if each[0].tier.startswith(query.tiers)]
-        matches = (dict(_ranked(word, texts)) or dict(_loosely_described(word, texts)) for word in query.words)
+        matches = (
+            dict(_ranked(word, texts)) or dict(_loosely_described(word, texts))
+            for word in query.words
+        )
         ranks = next(matches) if query.words else {skill.id: 0 for skill, _, _ in texts}
         for found in matches:
             ranks = {key: rank + found[key] for key, rank in ranks.items() if key in found}
         if query.body:
-            bodies = ((key, self.catalog.document(self.catalog.by_id[key]).body.casefold()) for key in ranks)
-            ranks = {key: ranks[key] for key, body in bodies if all(word in body for word in query.body)}
+            bodies = (
+                (key, self.catalog.document(self.catalog.by_id[key]).body.casefold())
+                for key in ranks
+            )
+            ranks = {
+                key: ranks[key] for key, body in bodies if all(word in body for word in query.body)
+            }
         return ranks
 
 

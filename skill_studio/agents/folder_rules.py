@@ -93,7 +93,9 @@ class FolderRules(RuleSet):
 
     def roots(self, world: World, settings: Settings) -> list[Root]:
         folders = project_folders(world)[: None if self.climbs else 1]
-        project = [Root(Tier.PROJECT, folder / name) for name in self.project_roots for folder in folders]
+        project = [
+            Root(Tier.PROJECT, folder / name) for name in self.project_roots for folder in folders
+        ]
         return distinct_roots((*project, *self.other_roots(world, settings)))
 
     def survey(self, world: World, reader: Reader, extras: Extras) -> Survey:
@@ -106,21 +108,38 @@ class FolderRules(RuleSet):
                 found[skill.id] = skill
         skills = list(self.excluded(world, settings, list(found.values())))
         skills += unread_skills(self.unread_roots(world, roots), skills, self.read_skill, reader)
-        servers = tuple({server.name: server for server in self.read_servers(world, settings, reader)}.values())
+        servers = tuple(
+            {server.name: server for server in self.read_servers(world, settings, reader)}.values()
+        )
         skills += map(server_row, servers)
-        return Survey(world, extras, tuple(skills), tuple(roots), settings, tuple(settings.problems()), servers=servers)
+        return Survey(
+            world,
+            extras,
+            tuple(skills),
+            tuple(roots),
+            settings,
+            tuple(settings.problems()),
+            servers=servers,
+        )
 
     def _in_root(self, root: Root, reader: Reader, extras: Extras) -> Iterator[Skill]:
         if root.path is None:
             return
         if root.kind is Kind.COMMAND:
-            yield from (self.read_skill(found, root, reader) for found in find_commands(root.path, reader))
+            yield from (
+                self.read_skill(found, root, reader) for found in find_commands(root.path, reader)
+            )
             return
         inside = self.looks_inside_skills or extras.inside_skills
         holders: set[str] = set()
-        for found in find_skills(root.path, reader, inside_skills=inside, everywhere=self.looks_inside_skills):
+        for found in find_skills(
+            root.path, reader, inside_skills=inside, everywhere=self.looks_inside_skills
+        ):
             parts = found.name.split("/")
-            outer = next(filter(holders.__contains__, ("/".join(parts[:at]) for at in range(1, len(parts)))), None)
+            outer = next(
+                filter(holders.__contains__, ("/".join(parts[:at]) for at in range(1, len(parts)))),
+                None,
+            )
             if not found.miss:
                 holders.add(found.name)
             elif outer:
@@ -132,7 +151,9 @@ class FolderRules(RuleSet):
 
     def unread_roots(self, world: World, roots: list[Root]) -> Iterator[tuple[Root, Reason]]:
         """Places where people put skills in vain."""
-        if self.moved_by and (usual := world.home / self.moved_by[1]) != (moved := self.own_folder(world)):
+        if self.moved_by and (usual := world.home / self.moved_by[1]) != (
+            moved := self.own_folder(world)
+        ):
             text = f"It is in {world.pretty(usual)}, but {self.moved_by[0]} moves that folder to {world.pretty(moved)}."
             yield Root(Tier.USER, usual / "skills"), Reason("config-dir-moved", text)
         for name in self.project_roots:
@@ -150,7 +171,9 @@ class FolderRules(RuleSet):
         header, miss = read_header(found, reader, self.read_header)
         name = "" if miss else self.name_of(header, found)
         description = self.description_of(header)
-        skill = Skill(str(found.path), name, root, found.path, found.real_path, root.kind, header, description)
+        skill = Skill(
+            str(found.path), name, root, found.path, found.real_path, root.kind, header, description
+        )
         is_exempt = self.loads_root_file and not found.name
         faults = (
             [miss]
@@ -163,7 +186,9 @@ class FolderRules(RuleSet):
         if not (reasons := [fault for fault in faults if fault]):
             return skill
         known_as = found.name or header.name or SKILL_FILE
-        return skill._replace(name=known_as, state=State.NOT_LOADED, reason=reasons[0], notes=tuple(reasons[1:]))
+        return skill._replace(
+            name=known_as, state=State.NOT_LOADED, reason=reasons[0], notes=tuple(reasons[1:])
+        )
 
     def settle(self, survey: Survey, progress: Progress) -> list[Skill]:
         skills = list(self._contested(survey))
@@ -172,7 +197,10 @@ class FolderRules(RuleSet):
             _under(verdict, skill)._replace(handles=(skill.name,))
             for skill, verdict in zip(loaded, self.switched(survey, loaded), strict=True)
         ]
-        return [*self.fitted(survey, settled), *(skill for skill in skills if skill.state is not State.ACTIVE)]
+        return [
+            *self.fitted(survey, settled),
+            *(skill for skill in skills if skill.state is not State.ACTIVE),
+        ]
 
     def _contested(self, survey: Survey) -> Iterator[Skill]:
         files: dict[tuple[str, str], Skill] = {}
@@ -190,7 +218,11 @@ class FolderRules(RuleSet):
                 text = f"It is the same file as {survey.world.pretty(first.path or '')}, which loads already."
                 yield skill.because(State.DUPLICATE, Reason("same-file", text, other=first.id))
             else:
-                yield self.among(rivals[skill.name], skill, survey.world) if len(rivals[skill.name]) > 1 else skill
+                yield (
+                    self.among(rivals[skill.name], skill, survey.world)
+                    if len(rivals[skill.name]) > 1
+                    else skill
+                )
 
     def among(self, rivals: list[Skill], skill: Skill, world: World) -> Skill:
         """What becomes of one of the skills that share a name. They are in load order."""
@@ -200,12 +232,8 @@ class FolderRules(RuleSet):
         if winner.tier is not skill.tier:
             rule = f"{winner.tier} comes before {skill.tier}"
         elif winner.root.path != skill.root.path:
-            rule = (
-                f"{self.title} ranks {world.pretty(winner.root.path or '')} above {world.pretty(skill.root.path or '')}"
-            )
-        text = (
-            f"The {winner.tier} {winner.kind} at {world.pretty(winner.path or '')} has the name {skill.name}: {rule}."
-        )
+            rule = f"{self.title} ranks {world.pretty(winner.root.path or '')} above {world.pretty(skill.root.path or '')}"
+        text = f"The {winner.tier} {winner.kind} at {world.pretty(winner.path or '')} has the name {skill.name}: {rule}."
         return skill.because(State.SHADOWED, Reason("shadowed", text, other=winner.id))
 
     def fitted(self, survey: Survey, skills: list[Skill]) -> list[Skill]:
@@ -219,17 +247,30 @@ class FolderRules(RuleSet):
     def allocate(self, survey: Survey, skills: Sequence[Skill]) -> Listing:
         lines = ((skill, self.entry(survey, skill)) for skill in skills)
         entries = (
-            Entry(skill.id, line, utf16_length(line), utf16_length(line), skill.description) for skill, line in lines
+            Entry(skill.id, line, utf16_length(line), utf16_length(line), skill.description)
+            for skill, line in lines
         )
         return Listing(tuple(entries), unit="characters")
 
-    def render_call(self, survey: Survey, skill: Skill, document: Document, typed: str) -> MarkedText:
-        return self.render(survey, skill, document, "") if self.syntax is None else MarkedText(document.body.strip())
+    def render_call(
+        self, survey: Survey, skill: Skill, document: Document, typed: str
+    ) -> MarkedText:
+        return (
+            self.render(survey, skill, document, "")
+            if self.syntax is None
+            else MarkedText(document.body.strip())
+        )
 
-    def admit(self, survey: Survey, skill: Skill, caller: Caller, rendered: MarkedText) -> Admission:
+    def admit(
+        self, survey: Survey, skill: Skill, caller: Caller, rendered: MarkedText
+    ) -> Admission:
         if skill.state is State.OFF:
             return Admission(Outcome.REFUSED, skill.reason)
-        if caller is Caller.USER and "user-invocable" in self.fields and not skill.header.user_invocable:
+        if (
+            caller is Caller.USER
+            and "user-invocable" in self.fields
+            and not skill.header.user_invocable
+        ):
             return Admission(Outcome.REFUSED, MODEL_ONLY)
         return super().admit(survey, skill, caller, rendered)
 
@@ -239,4 +280,6 @@ def _under(verdict: Verdict | None, skill: Skill) -> Skill:
     if verdict is None:
         return skill
     state, reason = verdict
-    return skill._replace(state=state, reason=reason, notes=tuple(note for note in skill.notes if note is not reason))
+    return skill._replace(
+        state=state, reason=reason, notes=tuple(note for note in skill.notes if note is not reason)
+    )

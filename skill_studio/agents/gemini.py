@@ -42,24 +42,28 @@ class Gemini(FolderRules):
     deepest = 1
     moved_by = ("GEMINI_CLI_HOME", ".gemini")
     tool = by_name("activate_skill", "name")
-    trace_assumption = (
-        "Gemini CLI speaks another API, so the envelope is a translation. The list of supporting files is left out."
-    )
+    trace_assumption = "Gemini CLI speaks another API, so the envelope is a translation. The list of supporting files is left out."
 
     def own_folder(self, world: World) -> Path:
         return (world.env_path("GEMINI_CLI_HOME") or world.home) / ".gemini"
 
     def _settings_file(self, world: World, scope: Tier) -> Path:
-        return (self.own_folder(world) if scope is Tier.USER else world.cwd / ".gemini") / "settings.json"
+        return (
+            self.own_folder(world) if scope is Tier.USER else world.cwd / ".gemini"
+        ) / "settings.json"
 
     def read_settings(self, world: World, reader: Reader) -> Settings:
-        paths = dict.fromkeys(self._settings_file(world, scope) for scope in (Tier.USER, Tier.PROJECT))
+        paths = dict.fromkeys(
+            self._settings_file(world, scope) for scope in (Tier.USER, Tier.PROJECT)
+        )
         return Settings(tuple(read_json(path, reader, comments=True) for path in paths))
 
     def read_servers(self, world: World, settings: Settings, reader: Reader) -> Iterator[Server]:
         for name, (value, path) in settings.table("mcpServers").items():
             config = {"url": as_dict(value).get("httpUrl")} | as_dict(value)
-            yield from read_servers({name: config}, "user" if path == settings.files[0].path else "project", path)
+            yield from read_servers(
+                {name: config}, "user" if path == settings.files[0].path else "project", path
+            )
 
     def other_roots(self, world: World, settings: Settings) -> Iterator[Root]:
         own = self.own_folder(world)
@@ -68,13 +72,20 @@ class Gemini(FolderRules):
     def read_document(self, data: bytes) -> Document:
         # Alone among the agents, it obeys a UTF-16 byte order mark.
         text = data.decode(
-            "utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8", "replace"
+            "utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8",
+            "replace",
         )
         frontmatter = self.dialect.read(text)
-        if not all(isinstance(frontmatter.values.get(key), str) for key in _FIELDS) and not frontmatter.error:
+        if (
+            not all(isinstance(frontmatter.values.get(key), str) for key in _FIELDS)
+            and not frontmatter.error
+        ):
             by_line = self.dialect.line_by_line(text, frontmatter)
             if len(by_line.values) == len(_FIELDS):
-                values, places = {**frontmatter.values, **by_line.values}, {**frontmatter.places, **by_line.places}
+                values, places = (
+                    {**frontmatter.values, **by_line.values},
+                    {**frontmatter.places, **by_line.places},
+                )
                 frontmatter = replace(frontmatter, values=values, places=places)
         return document_from(text, frontmatter, len(data))
 
@@ -122,7 +133,11 @@ class Gemini(FolderRules):
         if level == OFF:
             file = self._settings_file(survey.world, scope)
             names = as_list(common.value_in(survey.settings, file, *_DISABLED))
-            return [] if any(map(is_it, names)) else [SettingEdit(file, _DISABLED, [*names, skill.name])]
+            return (
+                []
+                if any(map(is_it, names))
+                else [SettingEdit(file, _DISABLED, [*names, skill.name])]
+            )
         if off := _all_off(survey):
             raise StudioError(f"{off.text} Change it in {survey.world.pretty(off.path or '')}.")
         return [
@@ -132,7 +147,9 @@ class Gemini(FolderRules):
         ]
 
     def entry(self, survey: Survey, skill: Skill) -> str:
-        return common.tagged("  ", "    ", name=skill.name, description=skill.description, location=skill.path)
+        return common.tagged(
+            "  ", "    ", name=skill.name, description=skill.description, location=skill.path
+        )
 
     def listing_text(self, announced: Listing) -> str:
         return common.available_skills(
@@ -142,9 +159,14 @@ class Gemini(FolderRules):
     def render(self, survey: Survey, skill: Skill, document: Document, typed: str) -> MarkedText:
         return MarkedText(document.body.strip())
 
-    def admit(self, survey: Survey, skill: Skill, caller: Caller, rendered: MarkedText) -> Admission:
+    def admit(
+        self, survey: Survey, skill: Skill, caller: Caller, rendered: MarkedText
+    ) -> Admission:
         if caller is Caller.MODEL and skill.state.is_listed:
-            return Admission(Outcome.ASKS, Reason("asks", f"{self.title} asks the user before it activates a skill."))
+            return Admission(
+                Outcome.ASKS,
+                Reason("asks", f"{self.title} asks the user before it activates a skill."),
+            )
         return super().admit(survey, skill, caller, rendered)
 
     def load(self, survey: Survey, skill: Skill, content: str) -> Load:
@@ -156,7 +178,11 @@ class Gemini(FolderRules):
 def _all_off(survey: Survey) -> Reason | None:
     setting = survey.settings.get("skills", "enabled")
     text = "skills.enabled is false, which switches every skill off."
-    return Reason("overridden", text, setting.path, "skills.enabled") if setting and setting.value is False else None
+    return (
+        Reason("overridden", text, setting.path, "skills.enabled")
+        if setting and setting.value is False
+        else None
+    )
 
 
 RULES = Gemini()

@@ -56,48 +56,79 @@ class Opencode(FolderRules):
     project_roots = (".opencode/skills", ".opencode/skill", ".agents/skills", ".claude/skills")
     looks_inside_skills = True
     tool = by_name("skill", "name")
-    trace_assumption = (
-        "The skill tool's result was read in opencode's source. The list of supporting files is left out."
-    )
+    trace_assumption = "The skill tool's result was read in opencode's source. The list of supporting files is left out."
 
     def own_folder(self, world: World) -> Path:
         return (world.env_path("XDG_CONFIG_HOME") or world.home / ".config") / "opencode"
 
     def _own_folders(self, world: World) -> list[Path]:
         return list(
-            filter(None, (self.own_folder(world), world.home / ".opencode", world.env_path("OPENCODE_CONFIG_DIR")))
+            filter(
+                None,
+                (
+                    self.own_folder(world),
+                    world.home / ".opencode",
+                    world.env_path("OPENCODE_CONFIG_DIR"),
+                ),
+            )
         )
 
     def read_settings(self, world: World, reader: Reader) -> Settings:
         (user, *more), project = self._own_folders(world), project_folders(world)
         folders = [*reversed(project), *(folder / ".opencode" for folder in project), *more]
-        paths = [*(user / name for name in ("config.json", *_FILES)), world.env_path("OPENCODE_CONFIG")]
+        paths = [
+            *(user / name for name in ("config.json", *_FILES)),
+            world.env_path("OPENCODE_CONFIG"),
+        ]
         paths += (folder / name for folder in folders for name in _FILES)
-        return Settings(tuple(read_json(path, reader, comments=True) for path in dict.fromkeys(paths) if path))
+        return Settings(
+            tuple(read_json(path, reader, comments=True) for path in dict.fromkeys(paths) if path)
+        )
 
     def read_servers(self, world: World, settings: Settings, reader: Reader) -> Iterator[Server]:
         for name, (value, path) in settings.table("mcp").items():
             given = as_dict(value)
             program, *args = as_texts(given.get("command")) or [""]
-            config = given | {"type": None, "command": program, "args": args, "env": given.get("environment")}
+            config = given | {
+                "type": None,
+                "command": program,
+                "args": args,
+                "env": given.get("environment"),
+            }
             yield from read_servers(
-                {name: config}, "user" if path.parent in self._own_folders(world) else "project", path
+                {name: config},
+                "user" if path.parent in self._own_folders(world) else "project",
+                path,
             )
 
     def other_roots(self, world: World, settings: Settings) -> Iterator[Root]:
-        yield from (Root(Tier.USER, each / name) for each in self._own_folders(world) for name in ("skills", "skill"))
+        yield from (
+            Root(Tier.USER, each / name)
+            for each in self._own_folders(world)
+            for name in ("skills", "skill")
+        )
         yield from (Root(Tier.USER, world.home / name / "skills") for name in _SHARED)
         listed = settings.get("skills", "paths")
         for path in map(world.path, as_texts(listed.value) if listed else ()):
             yield Root(Tier.PROJECT if world.relative(path) else Tier.USER, path)
 
     def excluded(self, world: World, settings: Settings, skills: list[Skill]) -> Iterator[Skill]:
-        given = [variable for variable in _SKIPPED_BY if world.env.get(variable, "").lower() in ("1", "true")]
+        given = [
+            variable
+            for variable in _SKIPPED_BY
+            if world.env.get(variable, "").lower() in ("1", "true")
+        ]
         skipped = {folder: variable for variable in given for folder in _SKIPPED_BY[variable]}
         for skill in skills:
-            if skipped and skill.state is State.ACTIVE and (folder := _holder(skill.root)) in skipped:
+            if (
+                skipped
+                and skill.state is State.ACTIVE
+                and (folder := _holder(skill.root)) in skipped
+            ):
                 text = f"{skipped[folder]} is set, so opencode does not read {folder}/skills."
-                skill = skill.because(State.NOT_LOADED, Reason("other-agent-folder", text, key=skipped[folder]))
+                skill = skill.because(
+                    State.NOT_LOADED, Reason("other-agent-folder", text, key=skipped[folder])
+                )
             yield skill
 
     def description_of(self, header: Header) -> str:
@@ -133,18 +164,35 @@ class Opencode(FolderRules):
                 text = f'The permission rule "{rule.pattern}": "deny" covers {skill.name}, which switches it off.'
                 yield State.OFF, Reason("denied", text, rule.path, rule.pattern)
             else:
-                yield None if "description" in skill.header.frontmatter.values else common.undescribed(self.title)
+                yield (
+                    None
+                    if "description" in skill.header.frontmatter.values
+                    else common.undescribed(self.title)
+                )
 
     def switch(self, survey: Survey, skill: Skill, level: str, scope: Tier) -> list[SettingEdit]:
         folder = self.own_folder(survey.world) if scope is Tier.USER else survey.world.cwd
-        existing = [file.path for file in survey.settings.files if file.exists and file.path.parent == folder]
-        return edits_for(survey, existing[-1] if existing else folder / _FILES[0], skill.name, is_denied=level == OFF)
+        existing = [
+            file.path
+            for file in survey.settings.files
+            if file.exists and file.path.parent == folder
+        ]
+        return edits_for(
+            survey,
+            existing[-1] if existing else folder / _FILES[0],
+            skill.name,
+            is_denied=level == OFF,
+        )
 
     def entry(self, survey: Survey, skill: Skill) -> str:
-        return common.tagged("  ", "    ", name=skill.name, description=skill.description, location=skill.path)
+        return common.tagged(
+            "  ", "    ", name=skill.name, description=skill.description, location=skill.path
+        )
 
     def listing_text(self, announced: Listing) -> str:
-        return common.available_skills("When a task fits a skill, load it with the skill tool.", announced.lines)
+        return common.available_skills(
+            "When a task fits a skill, load it with the skill tool.", announced.lines
+        )
 
     def runs_snippets(self, survey: Survey, skill: Skill) -> bool:
         return skill.tier is not Tier.MCP
@@ -153,7 +201,10 @@ class Opencode(FolderRules):
         if skill.tier is Tier.MCP:
             return super().render(survey, skill, document, typed)
         body = document.body.strip()
-        values, found = [each.value for each in split_arguments(typed)], list(_PLACEHOLDER.finditer(body))
+        values, found = (
+            [each.value for each in split_arguments(typed)],
+            list(_PLACEHOLDER.finditer(body)),
+        )
         highest = max((int(each[1]) for each in found if each[1]), default=0)
         texts = (_argument(values, int(each[1]), highest) if each[1] else typed for each in found)
         content = MarkedText(body).replaced(
@@ -161,12 +212,20 @@ class Opencode(FolderRules):
             for each, text in zip(found, texts, strict=True)
         )
         if skill.folder:
-            content = content.with_suffix(f"\n\nBase directory for this skill: {skill.folder}", Mark.ADDED)
+            content = content.with_suffix(
+                f"\n\nBase directory for this skill: {skill.folder}", Mark.ADDED
+            )
         if typed and not found:
-            content = content.with_suffix("\n\n", Mark.ADDED).with_suffix(typed, Mark.VALUE, "$ARGUMENTS")
-        return content.marking((*each.span(), Mark.SHELL) for each in _SNIPPET.finditer(content.text))
+            content = content.with_suffix("\n\n", Mark.ADDED).with_suffix(
+                typed, Mark.VALUE, "$ARGUMENTS"
+            )
+        return content.marking(
+            (*each.span(), Mark.SHELL) for each in _SNIPPET.finditer(content.text)
+        )
 
-    def admit(self, survey: Survey, skill: Skill, caller: Caller, rendered: MarkedText) -> Admission:
+    def admit(
+        self, survey: Survey, skill: Skill, caller: Caller, rendered: MarkedText
+    ) -> Admission:
         rule = Permissions(survey.settings).deciding(skill.name)
         if caller is Caller.MODEL and skill.state.is_listed and rule and rule.action == "ask":
             text = f'The permission rule "{rule.pattern}": "ask" covers it, so the model\'s call needs approval.'
@@ -174,8 +233,14 @@ class Opencode(FolderRules):
         return super().admit(survey, skill, caller, rendered)
 
     def load(self, survey: Survey, skill: Skill, content: str) -> Load:
-        parts = (f"# Skill: {skill.name}", content, f"Base directory for this skill: {skill.folder}")
-        result = f'<skill_content name="{skill.name}">\n' + "\n\n".join(parts) + "\n</skill_content>"
+        parts = (
+            f"# Skill: {skill.name}",
+            content,
+            f"Base directory for this skill: {skill.folder}",
+        )
+        result = (
+            f'<skill_content name="{skill.name}">\n' + "\n\n".join(parts) + "\n</skill_content>"
+        )
         return Load({"name": skill.name}, "Takes the body that it read at the start", result)
 
 

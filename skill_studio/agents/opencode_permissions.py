@@ -27,11 +27,21 @@ class Permissions:
         tools: dict[str, dict[str, Rule]] = {}
         for permission, path in settings.each(_PERMISSION):
             for tool, value in _table(permission).items():
-                rules = {pattern: Rule(pattern, as_text(action), path) for pattern, action in _table(value).items()}
+                rules = {
+                    pattern: Rule(pattern, as_text(action), path)
+                    for pattern, action in _table(value).items()
+                }
                 tools[tool] = rules if isinstance(value, str) else tools.get(tool, {}) | rules
-        ordered = [rule for tool, rules in tools.items() if _matches(_SKILL, tool) for rule in rules.values()]
+        ordered = [
+            rule
+            for tool, rules in tools.items()
+            if _matches(_SKILL, tool)
+            for rule in rules.values()
+        ]
         self.exact = {rule.pattern: (at, rule) for at, rule in enumerate(ordered)}
-        self.wild = [each for pattern, each in self.exact.items() if "*" in pattern or "?" in pattern]
+        self.wild = [
+            each for pattern, each in self.exact.items() if "*" in pattern or "?" in pattern
+        ]
 
     def deciding(self, name: str) -> Rule | None:
         matching = [each for each in self.wild if _matches(name, each[1].pattern)]
@@ -48,11 +58,18 @@ def edits_for(survey: Survey, path: Path, name: str, *, is_denied: bool) -> list
     if Permissions(settings).denies(name) == is_denied:
         return []
     before = value_in(settings, path, _PERMISSION)
-    others = {pattern: action for pattern, action in _table(_table(before).get(_SKILL)).items() if pattern != name}
+    others = {
+        pattern: action
+        for pattern, action in _table(_table(before).get(_SKILL)).items()
+        if pattern != name
+    }
     action = "deny" if is_denied else "allow"
     for table in (others, others | {name: action}):
         after = _table(before) | {_SKILL: table}
-        files = (file._replace(data={_PERMISSION: after}) if file.path == path else file for file in settings.files)
+        files = (
+            file._replace(data={_PERMISSION: after}) if file.path == path else file
+            for file in settings.files
+        )
         if (rules := Permissions(Settings(tuple(files)))).denies(name) != is_denied:
             continue
         if isinstance(before, str):
@@ -61,10 +78,15 @@ def edits_for(survey: Survey, path: Path, name: str, *, is_denied: bool) -> list
             return [SettingEdit(path, (_PERMISSION, _SKILL), table or None)]
         # Removing the old rule first puts the new one at the end.
         keys = (_PERMISSION, _SKILL, name)
-        return [SettingEdit(path, keys, None), *([SettingEdit(path, keys, action)] if name in table else [])]
+        return [
+            SettingEdit(path, keys, None),
+            *([SettingEdit(path, keys, action)] if name in table else []),
+        ]
     rule = rules.deciding(name)
     stronger = f'the rule "{rule.pattern}" in {pretty(rule.path)}' if rule else "another file"
-    raise StudioError(f"A rule for {name} in {pretty(path)} would have no effect, because {stronger} comes later.")
+    raise StudioError(
+        f"A rule for {name} in {pretty(path)} would have no effect, because {stronger} comes later."
+    )
 
 
 def _table(value: object) -> dict[str, object]:

@@ -53,14 +53,23 @@ def files_of(catalog: Catalog, skill: Skill) -> Sequence[str]:
     return supporting_files(skill.folder) if skill.folder else served_files(catalog, skill)
 
 
-def preview(catalog: Catalog, skill: Skill, typed: str = "", document: Document | None = None) -> Preview:
+def preview(
+    catalog: Catalog, skill: Skill, typed: str = "", document: Document | None = None
+) -> Preview:
     document = document or catalog.document(skill)
     skill = skill._replace(header=document.header)
     content = catalog.render(skill, typed, document)
     admission = catalog.rules.admit(catalog.survey, skill, Caller.MODEL, content)
     if not skill.handles and not skill.state.can_wake:
         admission = Admission(Outcome.UNKNOWN, skill.reason)
-    return Preview(skill, document, content, _values(catalog, document, typed), catalog.rules.forks(skill), admission)
+    return Preview(
+        skill,
+        document,
+        content,
+        _values(catalog, document, typed),
+        catalog.rules.forks(skill),
+        admission,
+    )
 
 
 def _values(catalog: Catalog, document: Document, typed: str) -> tuple[tuple[str, str | None], ...]:
@@ -69,22 +78,38 @@ def _values(catalog: Catalog, document: Document, typed: str) -> tuple[tuple[str
         return ()
     names = document.header.argument_names if syntax.has_names else ()
     positions = {name: names.index(name) for name in names}
-    numbered = (each for each in find_placeholders(body, names, syntax) if each.kind in ("position", "index"))
+    numbered = (
+        each
+        for each in find_placeholders(body, names, syntax)
+        if each.kind in ("position", "index")
+    )
     positions |= {
-        body[each.start : each.end]: each.argument for each in sorted(numbered, key=lambda each: each.argument)
+        body[each.start : each.end]: each.argument
+        for each in sorted(numbered, key=lambda each: each.argument)
     }
-    return tuple((label, arguments[at].value if at < len(arguments) else None) for label, at in positions.items())
+    return tuple(
+        (label, arguments[at].value if at < len(arguments) else None)
+        for label, at in positions.items()
+    )
 
 
 def twin_difference(catalog: Catalog, shown: Preview, typed: str) -> str | None:
     """A sentence, when the rule set that is easily confused with this one would send other text."""
     twin = rule_set(catalog.rules.twin) if catalog.rules.twin else None
-    if twin is None or twin.syntax is None or catalog.rules.syntax is None or not shown.document.body:
+    if (
+        twin is None
+        or twin.syntax is None
+        or catalog.rules.syntax is None
+        or not shown.document.body
+    ):
         return None
     body, names = shown.document.body, shown.document.header.argument_names
     for syntax in (catalog.rules.syntax, twin.syntax):
         if any(each.kind == "position" for each in find_placeholders(body, names, syntax)):
-            here, there = (("second", "first")[each.first_position] for each in (catalog.rules.syntax, twin.syntax))
+            here, there = (
+                ("second", "first")[each.first_position]
+                for each in (catalog.rules.syntax, twin.syntax)
+            )
             return f"$1 is the {here} argument here, but the {there} under {twin.name}."
     other = twin.render(catalog.survey, shown.skill, shown.document, typed).text
     if other == shown.content.text:

@@ -12,13 +12,24 @@ from skill_studio.sources.repository import project_folders
 from skill_studio.sources.servers import Server
 from skill_studio.sources.world import World
 
-_USER_FOLDERS = (".claude", ".agents", ".copilot", ".codex", ".gemini", ".cursor", ".opencode", ".config/opencode")
+_USER_FOLDERS = (
+    ".claude",
+    ".agents",
+    ".copilot",
+    ".codex",
+    ".gemini",
+    ".cursor",
+    ".opencode",
+    ".config/opencode",
+)
 _PROJECT_FOLDERS = (".claude", ".agents", ".github", ".codex", ".gemini", ".cursor", ".opencode")
 
 ReadSkill = Callable[[Found, Root, Reader], Skill]
 
 
-def read_header(found: Found, reader: Reader, parse: Callable[[bytes], Header]) -> tuple[Header, Reason | None]:
+def read_header(
+    found: Found, reader: Reader, parse: Callable[[bytes], Header]
+) -> tuple[Header, Reason | None]:
     """A file's header, and why it cannot load, if it cannot."""
     header = reader.parsed(found.path, parse, real_path=found.real_path)
     if isinstance(header, Unreadable):
@@ -29,10 +40,16 @@ def read_header(found: Found, reader: Reader, parse: Callable[[bytes], Header]) 
 
 def depth_miss(found: Found, deepest: int = 1) -> Reason | None:
     if not found.name:
-        return Reason("loose-file", f"{SKILL_FILE} lies directly in the skills folder, and needs a folder of its own.")
+        return Reason(
+            "loose-file",
+            f"{SKILL_FILE} lies directly in the skills folder, and needs a folder of its own.",
+        )
     if (depth := found.name.count("/") + 1) > deepest:
         reach = "only one folder" if deepest == 1 else f"at most {deepest} folders"
-        return Reason("nested-too-deep", f"{found.name} is {depth} folders deep, and the agent looks {reach} deep.")
+        return Reason(
+            "nested-too-deep",
+            f"{found.name} is {depth} folders deep, and the agent looks {reach} deep.",
+        )
     return None
 
 
@@ -46,7 +63,11 @@ def drop_same_files(skills: Iterable[Skill], world: World) -> Iterator[Skill]:
     """A file reached twice loads once, under its first path."""
     first: dict[str, Skill] = {}
     for skill in skills:
-        winner = first.setdefault(skill.real_path, skill) if skill.state is State.ACTIVE and skill.real_path else skill
+        winner = (
+            first.setdefault(skill.real_path, skill)
+            if skill.state is State.ACTIVE and skill.real_path
+            else skill
+        )
         if winner is not skill:
             text = f"It is the same file as {world.pretty(winner.path or '')}, which loaded first, as {winner.name}."
             skill = skill.because(State.DUPLICATE, Reason("same-file", text, other=winner.id))
@@ -70,10 +91,16 @@ def distinct_roots(roots: Iterable[Root]) -> list[Root]:
     return [root for root in roots if first.setdefault(root.path, root) is root]
 
 
-def other_agents_roots(world: World, own: Iterable[Root], title: str) -> Iterator[tuple[Root, Reason]]:
+def other_agents_roots(
+    world: World, own: Iterable[Root], title: str
+) -> Iterator[tuple[Root, Reason]]:
     own_paths = {root.path for root in own}
     places = [(Tier.USER, world.home / name) for name in _USER_FOLDERS]
-    places += [(Tier.PROJECT, folder / name) for folder in project_folders(world) for name in _PROJECT_FOLDERS]
+    places += [
+        (Tier.PROJECT, folder / name)
+        for folder in project_folders(world)
+        for name in _PROJECT_FOLDERS
+    ]
     for tier, folder in places:
         if (path := folder / "skills") not in own_paths:
             text = f"It is in {world.pretty(path)}, which other agents read and {title} does not."
@@ -94,8 +121,13 @@ def outside_roots(world: World, skills_folder: str) -> Iterator[tuple[Root, Reas
 def server_row(server: Server, off_in: Path | None = None) -> Skill:
     """A configured server stands in the catalog for the skills that it may serve."""
     root = Root(Tier.MCP, group=server.name)
-    row = Skill(server.id, server.name, root, server.path, kind=Kind.SERVER, description=server.target)
+    row = Skill(
+        server.id, server.name, root, server.path, kind=Kind.SERVER, description=server.target
+    )
     if off_in:
-        return row.because(State.OFF, Reason("server-disabled", f"The server {server.name} is switched off.", off_in))
+        return row.because(
+            State.OFF,
+            Reason("server-disabled", f"The server {server.name} is switched off.", off_in),
+        )
     text = f"The server {server.name} is configured, and is never started unless you ask."
     return row.because(State.NOT_LOADED, Reason("not-connected", text))

@@ -119,7 +119,9 @@ class RuleSet(ABC):
             return MarkedText(document.body)
         return substitute(document.body, typed, document.header.argument_names, self.syntax)
 
-    def render_call(self, survey: Survey, skill: Skill, document: Document, typed: str) -> MarkedText:
+    def render_call(
+        self, survey: Survey, skill: Skill, document: Document, typed: str
+    ) -> MarkedText:
         """What the model is sent when it makes the call itself."""
         return self.render(survey, skill, document, typed)
 
@@ -128,7 +130,10 @@ class RuleSet(ABC):
         return read_whole(str(skill.path), content)
 
     def is_in_use(self, world: World) -> bool:
-        paths = (world.env_path(each[1:]) if each.startswith("$") else world.path(each) for each in self.markers)
+        paths = (
+            world.env_path(each[1:]) if each.startswith("$") else world.path(each)
+            for each in self.markers
+        )
         return any(path and os.path.exists(path) for path in paths)
 
     def variables(self, survey: Survey, skill: Skill) -> Mapping[str, str | None]:
@@ -158,7 +163,9 @@ class RuleSet(ABC):
         """The edits to the agent's own settings, at user or project scope, that set a skill to one of `levels`."""
         raise StudioError(f"{self.title} has no setting that switches a skill on or off.")
 
-    def plugin_switch(self, survey: Survey, skill: Skill, is_on: bool, scope: Tier) -> list[SettingEdit]:
+    def plugin_switch(
+        self, survey: Survey, skill: Skill, is_on: bool, scope: Tier
+    ) -> list[SettingEdit]:
         raise StudioError(f"{self.title} has no plugins.")
 
     def budget_setting(self, survey: Survey, budget: int, scope: Tier) -> list[SettingEdit]:
@@ -168,7 +175,9 @@ class RuleSet(ABC):
     def forks(self, skill: Skill) -> bool:
         return False
 
-    def admit(self, survey: Survey, skill: Skill, caller: Caller, rendered: MarkedText) -> Admission:
+    def admit(
+        self, survey: Survey, skill: Skill, caller: Caller, rendered: MarkedText
+    ) -> Admission:
         """What happens when a call reaches this skill."""
         if skill.state.is_listed or (caller is Caller.USER and skill.handles):
             return Admission(Outcome.RAN)

@@ -45,7 +45,9 @@ def server_named(catalog: Catalog, name: str) -> Server:
     """The server that the agent would start for this name. A plugin's also goes by its last part."""
     everyone = catalog.survey.servers
     servers = [each for each in everyone if each.name == name]
-    servers = servers or [each for each in everyone if each.plugin_dir and each.name.endswith(f":{name}")]
+    servers = servers or [
+        each for each in everyone if each.plugin_dir and each.name.endswith(f":{name}")
+    ]
     if not servers:
         names = ", ".join(dict.fromkeys(each.name for each in everyone))
         known = f"Choose from {names}." if names else f"{catalog.rules.title} has none here."
@@ -79,7 +81,9 @@ def summary(report: Report) -> str:
 def served_files(catalog: Catalog, skill: Skill) -> tuple[str, ...]:
     """The names of a served skill's files. Only its skill file was fetched."""
     served = ((report, each) for report in catalog.survey.extras.reports for each in report.skills)
-    return next((each.files for report, each in served if _id_of(report.server, each) == skill.id), ())
+    return next(
+        (each.files for report, each in served if _id_of(report.server, each) == skill.id), ()
+    )
 
 
 def _switched_off(row: Skill, world: World) -> Skill:
@@ -90,7 +94,11 @@ def _switched_off(row: Skill, world: World) -> Skill:
 
 
 def _lost_to(winner: Server, loser: Server, world: World) -> Reason:
-    rule = f"{winner.scope} comes before {loser.scope}" if winner.scope != loser.scope else "the first to load keeps it"
+    rule = (
+        f"{winner.scope} comes before {loser.scope}"
+        if winner.scope != loser.scope
+        else "the first to load keeps it"
+    )
     text = f"The {winner.scope} server in {world.pretty(winner.path)} has the name {loser.name}: {rule}."
     return Reason("shadowed", text, other=winner.id)
 
@@ -136,7 +144,10 @@ def _skill_row(rules: RuleSet, server: Server, served: ServedSkill) -> Skill:
 
 
 def _prompt_row(rules: RuleSet, server: Server, prompt: ServedPrompt) -> Skill:
-    name, content = (server.prompt_prefix or f"{server.name}:") + one_line(prompt.name), _as_file(rules, prompt)
+    name, content = (
+        (server.prompt_prefix or f"{server.name}:") + one_line(prompt.name),
+        _as_file(rules, prompt),
+    )
     way = f"only typing /{name} runs it" if server.prompt_prefix else "only the user can run it"
     text = f"It is a prompt of {server.name}, which is not offered to the model: {way}."
     return Skill(
@@ -156,9 +167,19 @@ def _prompt_row(rules: RuleSet, server: Server, prompt: ServedPrompt) -> Skill:
 
 def _as_file(rules: RuleSet, prompt: ServedPrompt) -> bytes:
     """A prompt in the form of a skill file, so that it is previewed and costed in the same way."""
-    hint = " ".join(f"<{name}>" if name in prompt.required else f"[{name}]" for name in prompt.arguments)
-    fields = {"description": prompt.description, "arguments": prompt.arguments, "argument-hint": hint}
-    head = "".join(f"{key}: {json.dumps(value, ensure_ascii=False)}\n" for key, value in fields.items() if value)
+    hint = " ".join(
+        f"<{name}>" if name in prompt.required else f"[{name}]" for name in prompt.arguments
+    )
+    fields = {
+        "description": prompt.description,
+        "arguments": prompt.arguments,
+        "argument-hint": hint,
+    }
+    head = "".join(
+        f"{key}: {json.dumps(value, ensure_ascii=False)}\n"
+        for key, value in fields.items()
+        if value
+    )
     body = _NO_TEXT if prompt.text is None else prompt.text
     # The agent sends the server's text as it is, so what only looks like a placeholder is escaped.
     found = find_placeholders(body, prompt.arguments, rules.syntax) if rules.syntax else ()

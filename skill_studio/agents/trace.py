@@ -89,10 +89,19 @@ def trace(catalog: Catalog, skills: Sequence[Skill]) -> Trace:
     for skill in wanted:
         script.load(thread, skill, sending)
         sending = "Sends the history again, with the result"
-    script.exchange(thread, sending, _text(f"(The answer, made by following {names}.)"), "Answers, and ends its turn")
-    bodies = sum(_body_tokens(catalog, catalog.by_id[entry.skill_id]) for entry in catalog.listing.entries)
+    script.exchange(
+        thread,
+        sending,
+        _text(f"(The answer, made by following {names}.)"),
+        "Answers, and ends its turn",
+    )
+    bodies = sum(
+        _body_tokens(catalog, catalog.by_id[entry.skill_id]) for entry in catalog.listing.entries
+    )
     notes = dict.fromkeys(filter(None, (NOTICE, catalog.rules.trace_assumption, *script.notes)))
-    return Trace(tuple(script.exchanges), tuple(script.steps), script.steps[0].tokens + bodies, tuple(notes))
+    return Trace(
+        tuple(script.exchanges), tuple(script.steps), script.steps[0].tokens + bodies, tuple(notes)
+    )
 
 
 class _Thread:
@@ -116,14 +125,20 @@ class _Script:
         self.notes = [_STAND_INS] if catalog.has_stand_ins else []
         self.listing = rules.listing_text(catalog.listing)
         model = rules.model(catalog.survey)
-        self.model = model.name.partition("[")[0] if model and model.name.startswith("claude-") else _USUAL_MODEL
+        self.model = (
+            model.name.partition("[")[0]
+            if model and model.name.startswith("claude-")
+            else _USUAL_MODEL
+        )
         self.system = f"{_ROLE}\n\n{self.listing}" if rules.lists_in_system else _ROLE
         self.tools = [rules.tool.definition]
 
     def thread(self, prompt: str) -> _Thread:
         thread = _Thread(estimate_tokens(self.system) + _tokens(self.tools))
         reminder = _text(f"<system-reminder>\n{self.listing}\n</system-reminder>")
-        thread.add("user", *([] if self.catalog.rules.lists_in_system else [reminder]), _text(prompt))
+        thread.add(
+            "user", *([] if self.catalog.rules.lists_in_system else [reminder]), _text(prompt)
+        )
         return thread
 
     def step(self, who: Who, summary: str, tokens: int, body: Body) -> None:
@@ -154,22 +169,43 @@ class _Script:
 
     def load(self, thread: _Thread, skill: Skill, sending: str) -> None:
         rules, (content, asks) = self.catalog.rules, self.content(skill)
-        load, call_id = rules.load(self.catalog.survey, skill, content), f"toolu_scripted_{len(self.exchanges) + 1:02}"
-        call: Body = {"type": "tool_use", "id": call_id, "name": rules.tool.name, "input": dict(load.arguments)}
+        load, call_id = (
+            rules.load(self.catalog.survey, skill, content),
+            f"toolu_scripted_{len(self.exchanges) + 1:02}",
+        )
+        call: Body = {
+            "type": "tool_use",
+            "id": call_id,
+            "name": rules.tool.name,
+            "input": dict(load.arguments),
+        }
         self.exchange(thread, sending, call, f"Calls {rules.tool.name} for {skill.name}")
         action, answer = load.action + (", once the user approves" if asks else ""), ""
         if load.fork:
             fork, answer = self.thread(load.fork), f"(The sub-agent's report on {skill.name}.)"
             self.step("local", action, estimate_tokens(load.fork), fork.messages[0])
-            self.exchange(fork, "Sends the body to the sub-agent, with no history", _text(answer), "Reports back")
+            self.exchange(
+                fork,
+                "Sends the body to the sub-agent, with no history",
+                _text(answer),
+                "Reports back",
+            )
             action = "Keeps only the sub-agent's report"
-        result: Body = {"type": "tool_result", "tool_use_id": call_id, "content": load.result + answer}
+        result: Body = {
+            "type": "tool_result",
+            "tool_use_id": call_id,
+            "content": load.result + answer,
+        }
         message = thread.add("user", result, *([_text(load.message)] if load.message else []))
         self.step("local", action, _tokens(message), message)
 
     def content(self, skill: Skill) -> tuple[str, bool]:
         """What the model's call brings, and whether the user is asked first."""
-        rules, survey, document = self.catalog.rules, self.catalog.survey, self.catalog.document(skill)
+        rules, survey, document = (
+            self.catalog.rules,
+            self.catalog.survey,
+            self.catalog.document(skill),
+        )
         content = rules.render_call(survey, skill, document, "")
         outcome, reason = rules.admit(survey, skill, Caller.MODEL, content)
         if not skill.state.is_listed or outcome not in (Outcome.RAN, Outcome.ASKS):
@@ -178,9 +214,13 @@ class _Script:
                 f"The model cannot load {skill.name} under {rules.title}. {why.text if why else ''}".strip()
             )
         if not document.text:
-            raise StudioError(f"{skill.name} has no text to trace: it is empty, or built into the agent.")
+            raise StudioError(
+                f"{skill.name} has no text to trace: it is empty, or built into the agent."
+            )
         if any(span.mark is Mark.SHELL for span in content.spans):
-            self.notes.append(f"The agent would put the output of {skill.name}'s shell snippets in their place.")
+            self.notes.append(
+                f"The agent would put the output of {skill.name}'s shell snippets in their place."
+            )
         return content.text, outcome is Outcome.ASKS
 
 

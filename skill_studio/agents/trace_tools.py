@@ -18,7 +18,10 @@ class Tool(NamedTuple):
 
     @property
     def definition(self) -> dict[str, object]:
-        properties = {each.name: {"type": each.type, "description": each.description} for each in self.parameters}
+        properties = {
+            each.name: {"type": each.type, "description": each.description}
+            for each in self.parameters
+        }
         required = [each.name for each in self.parameters if each.is_required]
         schema = {"type": "object", "properties": properties, "required": required}
         return {"name": self.name, "description": self.description, "input_schema": schema}
@@ -40,7 +43,11 @@ class Load(NamedTuple):
 
 def by_name(tool: str, parameter: str, *more: Parameter) -> Tool:
     """A tool that takes a listed skill's name."""
-    return Tool(tool, "Loads the instructions of a listed skill.", (Parameter(parameter, "The skill's name."), *more))
+    return Tool(
+        tool,
+        "Loads the instructions of a listed skill.",
+        (Parameter(parameter, "The skill's name."), *more),
+    )
 
 
 READ_FILE = Tool(
@@ -56,4 +63,8 @@ READ_FILE = Tool(
 
 def read_whole(path: str, text: str) -> Load:
     last = text.count("\n") + (not text.endswith("\n"))
-    return Load({"filePath": path, "startLine": 1, "endLine": last}, f"Reads lines 1 to {last:,} of the file", text)
+    return Load(
+        {"filePath": path, "startLine": 1, "endLine": last},
+        f"Reads lines 1 to {last:,} of the file",
+        text,
+    )

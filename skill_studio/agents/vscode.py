@@ -41,7 +41,10 @@ class VSCode(FolderRules):
     loads_root_file = False
 
     def other_roots(self, world: World, settings: Settings) -> Iterable[Root]:
-        return (Root(Tier.USER, world.home / name / "skills") for name in (".copilot", ".agents", ".claude"))
+        return (
+            Root(Tier.USER, world.home / name / "skills")
+            for name in (".copilot", ".agents", ".claude")
+        )
 
     def read_servers(self, world: World, settings: Settings, reader: Reader) -> Iterable[Server]:
         file = read_json(world.cwd / ".vscode/mcp.json", reader, comments=True)
@@ -60,14 +63,23 @@ class VSCode(FolderRules):
         return _LONGEST_TEXT
 
     def switched(self, survey: Survey, skills: list[Skill]) -> Iterable[Verdict | None]:
-        return (hidden_by_field(skill) or (None if skill.description else undescribed(self.title)) for skill in skills)
+        return (
+            hidden_by_field(skill) or (None if skill.description else undescribed(self.title))
+            for skill in skills
+        )
 
     def entry(self, survey: Survey, skill: Skill) -> str:
-        name, description, file = (escape(str(text), False) for text in (skill.name, skill.description, skill.path))
+        name, description, file = (
+            escape(str(text), False) for text in (skill.name, skill.description, skill.path)
+        )
         return tagged("", "", name=name, description=description, file=file)
 
     def listing_text(self, announced: Listing) -> str:
-        return "\n".join(["<skills>", _INSTRUCTION, *announced.lines, "</skills>"]) if announced.entries else ""
+        return (
+            "\n".join(["<skills>", _INSTRUCTION, *announced.lines, "</skills>"])
+            if announced.entries
+            else ""
+        )
 
     def render(self, survey: Survey, skill: Skill, document: Document, typed: str) -> MarkedText:
         return MarkedText(document.text.removeprefix("\ufeff"))

@@ -27,7 +27,9 @@ def apply(plan: Plan, world: World) -> None:
         if plan.undoes not in (None, latest):
             raise ConflictError("Another change was made or undone in the meantime.")
         token = f"{time.strftime('%Y%m%d-%H%M%S', time.gmtime(world.now))}-{os.urandom(4).hex()}"
-        entry = Entry(plan.undoes or latest + 1, token, plan.title, world.cwd, (), plan.undoes is not None)
+        entry = Entry(
+            plan.undoes or latest + 1, token, plan.title, world.cwd, (), plan.undoes is not None
+        )
         _carry_out(plan, entry, journal, world)
 
 
@@ -37,7 +39,11 @@ def recover(world: World) -> str | None:
     if not os.path.lexists(journal.pending):
         return None
     # While the lock is held, the change is not interrupted but under way.
-    with suppress(BusyError), explained(world, "The journal cannot be opened"), journal.locked(wait=False):
+    with (
+        suppress(BusyError),
+        explained(world, "The journal cannot be opened"),
+        journal.locked(wait=False),
+    ):
         return _recover(journal, world)
     return None
 
@@ -54,10 +60,14 @@ def explained(world: World, outcome: str) -> Iterator[None]:
 def _cause(error: Exception, world: World) -> str:
     if not isinstance(error, OSError):
         return str(error).rstrip(".")
-    places = [Path(name) for name in (error.filename, error.filename2) if isinstance(name, str | Path)]
+    places = [
+        Path(name) for name in (error.filename, error.filename2) if isinstance(name, str | Path)
+    ]
     theirs = [path for path in places if not path.is_relative_to(Journal(world).root)] or places
     shown = [path.parent if path.name.startswith(".skill-studio-") else path for path in theirs]
-    return (error.strerror or str(error)).lower() + (f" at {world.pretty(shown[0])}" if shown else "")
+    return (error.strerror or str(error)).lower() + (
+        f" at {world.pretty(shown[0])}" if shown else ""
+    )
 
 
 def _carry_out(plan: Plan, entry: Entry, journal: Journal, world: World) -> None:
@@ -80,7 +90,12 @@ def _carry_out(plan: Plan, entry: Entry, journal: Journal, world: World) -> None
     except (Exception, KeyboardInterrupt) as error:
         if not _is_committed(entry, journal):
             # A step that meets a conflict has done nothing, and what it found there is not ours to take back.
-            _roll_back(entry, entry.steps[: max(begun - isinstance(error, ConflictError), 0)], journal, world)
+            _roll_back(
+                entry,
+                entry.steps[: max(begun - isinstance(error, ConflictError), 0)],
+                journal,
+                world,
+            )
         raise
     # The change is made. Whatever cannot be tidied now is left to the next run.
     with suppress(OSError):
@@ -93,7 +108,9 @@ def _commit(entry: Entry, journal: Journal) -> None:
         disk.flush_folder(journal.folder)
         return
     steps = [
-        replace(step, fingerprint=disk.fingerprint(step.path)) if isinstance(step, Transfer) and step.is_new else step
+        replace(step, fingerprint=disk.fingerprint(step.path))
+        if isinstance(step, Transfer) and step.is_new
+        else step
         for step in entry.steps
     ]
     journal.write(journal.file(entry.number), replace(entry, steps=tuple(steps)))
@@ -110,7 +127,9 @@ def _recover(journal: Journal, world: World) -> str | None:
     try:
         entry = journal.read(journal.pending)
     except StudioError as error:
-        raise StudioError(f"{error} It records an interrupted change; delete it to go on without that.") from None
+        raise StudioError(
+            f"{error} It records an interrupted change; delete it to go on without that."
+        ) from None
     if _is_committed(entry, journal):
         _close(entry, journal)
         return None
@@ -136,7 +155,9 @@ def _close(entry: Entry, journal: Journal) -> None:
     journal.pending.unlink(missing_ok=True)
     disk.discard(journal.staging)
     restored = [step.source for step in entry.steps if isinstance(step, Transfer)]
-    emptied = {path.parent.parent for path in restored if path.parent.parent.parent == journal.trash}
+    emptied = {
+        path.parent.parent for path in restored if path.parent.parent.parent == journal.trash
+    }
     for trash in filter(os.path.isdir, {journal.trash / entry.token, *emptied}):
         for folder in (*trash.iterdir(), trash):
             Folder(folder, is_made=False).run(entry.token)

@@ -79,17 +79,33 @@ DEFAULT_TEMPLATE = "plain"
 
 
 def new_plan(
-    catalog: Catalog, name: str, tier: Tier = Tier.PROJECT, description: str = "", template: str = DEFAULT_TEMPLATE
+    catalog: Catalog,
+    name: str,
+    tier: Tier = Tier.PROJECT,
+    description: str = "",
+    template: str = DEFAULT_TEMPLATE,
 ) -> Plan:
     """Its one operation is the `Create` of the skill's folder."""
     error, warnings = check_name(catalog, name, tier)
     if error:
         raise StudioError(error)
-    create = Create(home_of(catalog, tier) / name, {SKILL_FILE: skill_text(name, description, template).encode()})
-    notes = [] if description.strip() else ["Write its description next: the model chooses a skill by that alone."]
-    keys = [line.partition(":")[0] for line in TEMPLATES[template].fields.splitlines() if line[0] != " "]
+    create = Create(
+        home_of(catalog, tier) / name,
+        {SKILL_FILE: skill_text(name, description, template).encode()},
+    )
+    notes = (
+        []
+        if description.strip()
+        else ["Write its description next: the model chooses a skill by that alone."]
+    )
+    keys = [
+        line.partition(":")[0] for line in TEMPLATES[template].fields.splitlines() if line[0] != " "
+    ]
     if ignored := [key for key in keys if key not in catalog.rules.fields]:
-        warnings = (*warnings, f"{catalog.rules.title} ignores this template's {', '.join(ignored)}.")
+        warnings = (
+            *warnings,
+            f"{catalog.rules.title} ignores this template's {', '.join(ignored)}.",
+        )
     return Plan(f"Create {name}", (create,), tuple(notes), warnings)
 
 
@@ -99,6 +115,8 @@ def skill_text(name: str, description: str = "", template: str = DEFAULT_TEMPLAT
     chosen, words = TEMPLATES[template], name.replace("-", " ").replace("_", " ")
     description = " ".join(description.split()) or chosen.description.format(name=words)
     if len(description) > (longest := LONGEST["description"]):
-        raise StudioError(f"The description has {len(description):,} characters; agents take {longest:,}.")
+        raise StudioError(
+            f"The description has {len(description):,} characters; agents take {longest:,}."
+        )
     fields = f"name: {yaml_text(name)}\ndescription: {yaml_text(description)}\n{chosen.fields}"
     return f"---\n{fields}---\n\n# {words[:1].upper()}{words[1:]}\n\n{chosen.body}"

@@ -20,7 +20,17 @@ from skill_studio.sources.world import World
 
 _DAY_MS = 86_400_000
 # What programs need in order to run. Anything else could point at the real home.
-_KEPT_VARIABLES = ("PATH", "PATHEXT", "SYSTEMROOT", "LANG", "LC_ALL", "TERM", "NO_COLOR", "EDITOR", "VISUAL")
+_KEPT_VARIABLES = (
+    "PATH",
+    "PATHEXT",
+    "SYSTEMROOT",
+    "LANG",
+    "LC_ALL",
+    "TERM",
+    "NO_COLOR",
+    "EDITOR",
+    "VISUAL",
+)
 
 
 @contextmanager
@@ -43,8 +53,17 @@ def lay_demo(home: Path, outer: World) -> World:
         (home / name).write_bytes(text.encode())
     for name, target in demo["links"].items():
         _link(home / name, target)
-    env = {name: outer.env[name] for name in _KEPT_VARIABLES if name in outer.env} | {"HOME": str(home)}
-    world = World(home=home, cwd=home / "shop", env=env, now=outer.now, managed_dir=home / "managed", is_demo=True)
+    env = {name: outer.env[name] for name in _KEPT_VARIABLES if name in outer.env} | {
+        "HOME": str(home)
+    }
+    world = World(
+        home=home,
+        cwd=home / "shop",
+        env=env,
+        now=outer.now,
+        managed_dir=home / "managed",
+        is_demo=True,
+    )
     _write_logs(world, demo["conversations"])
     return world
 
@@ -65,21 +84,31 @@ def _write_logs(world: World, conversations: list[dict[str, Any]]) -> None:
             when = datetime.fromtimestamp(began + 47 * serial, UTC).isoformat()
             record.update(cwd=str(world.cwd), timestamp=when, version="2.1.358")
         path = folder / f"{conversation['id']}.jsonl"
-        path.write_text("".join(json.dumps(record, separators=(",", ":")) + "\n" for record in records), "utf-8")
+        path.write_text(
+            "".join(json.dumps(record, separators=(",", ":")) + "\n" for record in records), "utf-8"
+        )
         os.utime(path, (began, began))
 
 
 def _listing_record(listing: Listing, *, is_initial: bool) -> dict[str, object]:
-    attachment = {"type": "skill_listing", "isInitial": is_initial, "content": "\n".join(listing.lines)}
+    attachment = {
+        "type": "skill_listing",
+        "isInitial": is_initial,
+        "content": "\n".join(listing.lines),
+    }
     return {"type": "attachment", "attachment": attachment}
 
 
 def _step_record(step: str, call_id: str) -> dict[str, object]:
     verb, _, rest = step.partition(" ")
     if verb.startswith("/"):
-        typed = f"<command-message>{verb[1:]}</command-message>\n<command-name>{verb}</command-name>"
+        typed = (
+            f"<command-message>{verb[1:]}</command-message>\n<command-name>{verb}</command-name>"
+        )
         return {"type": "user", "message": {"content": typed}}
-    name, given = ("Skill", {"skill": rest}) if verb == "call" else (verb.title(), {"file_path": rest})
+    name, given = (
+        ("Skill", {"skill": rest}) if verb == "call" else (verb.title(), {"file_path": rest})
+    )
     call = {"type": "tool_use", "id": call_id, "name": name, "input": given}
     return {"type": "assistant", "message": {"model": "claude-sonnet-4-6", "content": [call]}}
 

@@ -11,7 +11,17 @@ from typing import Literal, NamedTuple
 
 from skill_studio.changes import disk
 from skill_studio.changes.differences import Difference, differences
-from skill_studio.changes.plan import Copy, Create, Link, Move, Operation, Plan, Prune, Remove, Write
+from skill_studio.changes.plan import (
+    Copy,
+    Create,
+    Link,
+    Move,
+    Operation,
+    Plan,
+    Prune,
+    Remove,
+    Write,
+)
 from skill_studio.core.secrets import redact_command
 from skill_studio.core.text import plural
 from skill_studio.sources.world import World
@@ -55,7 +65,9 @@ def _lines(operation: Operation, world: World) -> Iterator[DiffLine]:
                 yield from file_diff(world.pretty(folder / name), None, data)
         case Copy(source):
             yield DiffLine("header", f"copy {world.pretty(source)} → {path}")
-            yield from (DiffLine("added", f"+ {name}") for name in _names(Path(os.path.realpath(source))))
+            yield from (
+                DiffLine("added", f"+ {name}") for name in _names(Path(os.path.realpath(source)))
+            )
         case Move(source) if source.is_relative_to(os.path.realpath(world.state_dir)):
             yield DiffLine("header", f"restore {path} from the trash")
             yield from (DiffLine("added", f"+ {name}") for name in _names(source))
@@ -64,7 +76,10 @@ def _lines(operation: Operation, world: World) -> Iterator[DiffLine]:
         case Link(_, target):
             yield DiffLine("header", f"link {path} → {world.pretty(target)}")
         case Remove(gone) if os.path.islink(gone):
-            yield DiffLine("header", f"remove the link {path}; its target {world.pretty(os.readlink(gone))} stays")
+            yield DiffLine(
+                "header",
+                f"remove the link {path}; its target {world.pretty(os.readlink(gone))} stays",
+            )
         case Remove(gone):
             yield DiffLine("header", f"remove {path} to the trash")
             yield from (DiffLine("removed", f"- {name}") for name in _names(gone))
@@ -120,7 +135,9 @@ def file_diff(name: str, old: bytes | None, new: bytes) -> Iterator[DiffLine]:
     for hunk in _hunks(differences(before, after)):
         lead, trail = min(hunk[0][0], _CONTEXT), min(len(before) - hunk[-1][1], _CONTEXT)
         at, end = hunk[0][0] - lead, hunk[-1][1] + trail
-        yield DiffLine("hunk", f"@@ -{_span(at, end)} +{_span(hunk[0][2] - lead, hunk[-1][3] + trail)} @@")
+        yield DiffLine(
+            "hunk", f"@@ -{_span(at, end)} +{_span(hunk[0][2] - lead, hunk[-1][3] + trail)} @@"
+        )
         for old_start, old_end, new_start, new_end in hunk:
             yield from _signed("context", before[at:old_start])
             yield from _signed("removed", before[old_start:old_end])

@@ -71,7 +71,9 @@ def _layout(opened: bytes) -> _Layout:
     for char in sorted(filter(_FRAGILE.match, used)):
         picture = _CONTROL_PICTURES + ord(char)
         originals[picture if char < " " and chr(picture) not in used else next(spare)] = char
-    text = _LINE_END.sub("\n", text).translate({ord(char): code for code, char in originals.items()})
+    text = _LINE_END.sub("\n", text).translate(
+        {ord(char): code for code, char in originals.items()}
+    )
     return _Layout(mark, text, endings, Counter(endings or ["\n"]).most_common(1)[0][0], originals)
 
 
@@ -81,13 +83,17 @@ def _with_mixed_endings(layout: _Layout, text: str) -> str:
     known, endings, at = [*layout.endings, layout.usual_ending], list[str](), 0
     for old_start, old_end, new_start, new_end in differences(old, new):
         count = new_end - new_start
-        endings += known[at:old_start] + (known[old_start:old_end] + [layout.usual_ending] * count)[:count]
+        endings += (
+            known[at:old_start] + (known[old_start:old_end] + [layout.usual_ending] * count)[:count]
+        )
         at = old_end
     endings += known[at:]
     return "".join(line.replace("\n", ending) for line, ending in zip(new, endings, strict=False))
 
 
-def save_plan(world: World, path: Path, opened: bytes | None, data: bytes, *, overwrite: bool = False) -> Plan:
+def save_plan(
+    world: World, path: Path, opened: bytes | None, data: bytes, *, overwrite: bool = False
+) -> Plan:
     """Raises `ConflictError` if the file no longer holds `opened`. With `overwrite`, its diff shows what would go."""
     current, shown = current_bytes(path), world.pretty(path)
     if current not in (opened, data) and not overwrite:

@@ -61,7 +61,11 @@ class Proposal:
             return f"With {changes}, the model gets the whole description of {_some(regained)}."
         if self.before.listing.budget is None:
             return f"{self.before.rules.title} has no budget, so there is nothing to fit."
-        if others := [self.before.by_id[entry.skill_id] for entry in self.before.listing.entries if entry.is_cut]:
+        if others := [
+            self.before.by_id[entry.skill_id]
+            for entry in self.before.listing.entries
+            if entry.is_cut
+        ]:
             lead = "The skills that matter keep their descriptions."
             return f"{lead} No room is left for {_some(others)}; to keep one, name it or select it in the tree."
         return "Every description fits."
@@ -80,8 +84,14 @@ def propose(
     for skill in wanted:
         if not skill.state.is_listed and not _has_reason(skill, "over-budget"):
             why = skill.reason.text if skill.reason else ""
-            raise StudioError(f"{skill.name} is {skill.state}, so the budget is not what holds it back. {why}")
-    offered = [each for each in catalog.skills if each.state is State.ACTIVE or _has_reason(each, "over-budget")]
+            raise StudioError(
+                f"{skill.name} is {skill.state}, so the budget is not what holds it back. {why}"
+            )
+    offered = [
+        each
+        for each in catalog.skills
+        if each.state is State.ACTIVE or _has_reason(each, "over-budget")
+    ]
     is_crowded = not all(keeps_description(catalog, skill.id) for skill in (*wanted, *offered))
     copies = _near_copies(catalog, offered, wanted, uses) if is_crowded else {}
     cared_for = tuple(wanted) or _default(offered, uses, copies)
@@ -89,11 +99,19 @@ def propose(
     if all(keeps_description(catalog, skill.id) for skill in cared_for):
         return unchanged
 
-    restored = [Step(each, ON, "you had set it to name-only") for each in cared_for if _has_reason(each, "overridden")]
+    restored = [
+        Step(each, ON, "you had set it to name-only")
+        for each in cared_for
+        if _has_reason(each, "overridden")
+    ]
     spare = _spare(catalog, offered, cared_for, uses, copies, scope)
-    search = Search(catalog, {skill.id for skill in cared_for}, {step.skill.id: ON for step in restored}, scope)
+    search = Search(
+        catalog, {skill.id for skill in cared_for}, {step.skill.id: ON for step in restored}, scope
+    )
     unused = {step.skill.id: step.level for step in spare if not uses[step.skill.name]}
-    found = _first_that_works(search, unused, {step.skill.id: step.level for step in spare}, prefers_budget)
+    found = _first_that_works(
+        search, unused, {step.skill.id: step.level for step in spare}, prefers_budget
+    )
     if found is None:
         return replace(unchanged, obstacle=_obstacle(search, cared_for, spare))
     levels, budget = found
@@ -107,8 +125,12 @@ def fit_plan(proposal: Proposal) -> Plan:
     plan = what_if_plan(before, proposal.levels, proposal.budget, proposal.scope)
     if not plan.is_empty:
         after = catalog_after(before, plan)
-        if lost := [skill for skill in proposal.cared_for if not keeps_description(after, skill.id)]:
-            raise StudioError(f"With the files as they are now, this would not be enough for {_some(lost)}.")
+        if lost := [
+            skill for skill in proposal.cared_for if not keeps_description(after, skill.id)
+        ]:
+            raise StudioError(
+                f"With the files as they are now, this would not be enough for {_some(lost)}."
+            )
     return plan
 
 
@@ -116,25 +138,39 @@ def _has_reason(skill: Skill, code: str) -> bool:
     return skill.reason is not None and skill.reason.code == code
 
 
-def _near_copies(catalog: Catalog, offered: list[Skill], wanted: Sequence[Skill], uses: Counter[str]) -> dict[str, str]:
+def _near_copies(
+    catalog: Catalog, offered: list[Skill], wanted: Sequence[Skill], uses: Counter[str]
+) -> dict[str, str]:
     """The name of the original, by the id of each copy. To be switched off, it must share most of its body too."""
 
     def lines(skill: Skill) -> set[str]:
         return set(map(str.strip, catalog.document(skill).body.splitlines())) - {""}
 
     copies, named = Copies(catalog), {skill.id for skill in wanted}
-    alike = [skill for skill in offered if any(finding.code == "near-copy" for finding in copies.of(skill))]
+    alike = [
+        skill
+        for skill in offered
+        if any(finding.code == "near-copy" for finding in copies.of(skill))
+    ]
     originals: dict[str, tuple[Skill, set[str]]] = {}
     found = {}
-    for skill in sorted(alike, key=lambda each: (each.id not in named, -uses[each.name], len(each.name))):
+    for skill in sorted(
+        alike, key=lambda each: (each.id not in named, -uses[each.name], len(each.name))
+    ):
         own = lines(skill)
-        original, theirs = originals.setdefault(skill.description[:_SHARED_OPENING].lower(), (skill, own))
-        if original is not skill and len(own & theirs) >= _SHARED_LINES * max(len(own), len(theirs)):
+        original, theirs = originals.setdefault(
+            skill.description[:_SHARED_OPENING].lower(), (skill, own)
+        )
+        if original is not skill and len(own & theirs) >= _SHARED_LINES * max(
+            len(own), len(theirs)
+        ):
             found[skill.id] = original.name
     return found
 
 
-def _default(offered: list[Skill], uses: Counter[str], copies: Mapping[str, str]) -> tuple[Skill, ...]:
+def _default(
+    offered: list[Skill], uses: Counter[str], copies: Mapping[str, str]
+) -> tuple[Skill, ...]:
     own = [skill for skill in offered if skill.tier is not Tier.BUNDLED and skill.id not in copies]
     chosen = {skill.id for skill in own if skill.tier in (Tier.PROJECT, Tier.MANAGED)}
     return tuple([skill for skill in offered if skill.id in chosen or uses[skill.name]] or own)
@@ -155,15 +191,25 @@ def _spare(
         # Settings may go by name, and then reach every skill of that name.
         if skill.name in kept_names or skill.tier is Tier.MANAGED:
             continue
-        if skill.id in copies and OFF in levels and not uses[skill.name] and namesakes[skill.name] == 1:
+        if (
+            skill.id in copies
+            and OFF in levels
+            and not uses[skill.name]
+            and namesakes[skill.name] == 1
+        ):
             steps.append(Step(skill, OFF, f"a near-copy of {copies[skill.id]}"))
         elif NAME_ONLY in levels:
-            steps.append(Step(skill, NAME_ONLY, "used least" if uses[skill.name] else "no use is recorded"))
+            steps.append(
+                Step(skill, NAME_ONLY, "used least" if uses[skill.name] else "no use is recorded")
+            )
     steps = [step for step in steps if _can_switch(catalog, step, scope)]
     tried = what_if(catalog, {step.skill.id: step.level for step in steps}, scope=scope)
     steps = [step for step in steps if _gives_way(tried.by_id[step.skill.id])]
     sizes = {skill_id: entry.wanted for skill_id, entry in catalog.entries.items()}
-    return sorted(steps, key=lambda step: (uses[step.skill.name], step.level != OFF, -sizes.get(step.skill.id, 0)))
+    return sorted(
+        steps,
+        key=lambda step: (uses[step.skill.name], step.level != OFF, -sizes.get(step.skill.id, 0)),
+    )
 
 
 def _can_switch(catalog: Catalog, step: Step, scope: Tier) -> bool:
@@ -193,17 +239,25 @@ def _first_that_works(
         return search.fewest(unused, budget), budget
     if search.works(every):
         return search.fewest(every), None
-    return (search.fewest(every, budget), budget) if (budget := search.smallest_budget(every)) else None
+    return (
+        (search.fewest(every, budget), budget)
+        if (budget := search.smallest_budget(every))
+        else None
+    )
 
 
 def _obstacle(search: Search, cared_for: Sequence[Skill], spare: list[Step]) -> str:
     best, rules = search.result({step.skill.id: step.level for step in spare}), search.catalog.rules
     lost = [best.by_id[skill.id] for skill in cared_for if not keeps_description(best, skill.id)]
-    if other := next((each for each in lost if each.reason and not _has_reason(each, "over-budget")), None):
+    if other := next(
+        (each for each in lost if each.reason and not _has_reason(each, "over-budget")), None
+    ):
         return f"No change to the budget helps {other.name}. {other.reason.text if other.reason else ''}"
     if broken := next((file for file in best.survey.settings.files if file.error), None):
         return f"No change makes room for {_some(lost)}. {best.world.pretty(broken.path)} {broken.error}."
-    levels = "" if NAME_ONLY in rules.levels else f" {rules.title} cannot list a skill by name only."
+    levels = (
+        "" if NAME_ONLY in rules.levels else f" {rules.title} cannot list a skill by name only."
+    )
     advice = "Name fewer skills, shorten descriptions, or switch off skills or plugins."
     return f"No change makes room for {_some(lost)}.{levels} {budget_obstacle(best)} {advice}"
 

@@ -39,7 +39,11 @@ class Search:
     def smallest_budget(self, levels: Levels, most: int | None = None) -> int | None:
         listing = (self.result(levels) if levels or self.always else self.catalog).listing
         model = self.catalog.rules.model(self.catalog.survey)
-        ceilings = [listing.wanted + _BUDGET_STEP, most, model.window * model.characters_per_token if model else None]
+        ceilings = [
+            listing.wanted + _BUDGET_STEP,
+            most,
+            model.window * model.characters_per_token if model else None,
+        ]
         budgets = range(min(filter(None, ceilings)), listing.budget or 0, -_BUDGET_STEP)[::-1]
         if not budgets or not self.works(levels, budgets[-1]):
             return None
@@ -48,7 +52,9 @@ class Search:
         while high - leap >= 0 and self.works(levels, budgets[high - leap]):
             high, leap = high - leap, leap * 4
         low = max(high - leap + 1, 0)
-        return budgets[bisect_left(budgets, True, low, high, key=lambda each: self.works(levels, each))]
+        return budgets[
+            bisect_left(budgets, True, low, high, key=lambda each: self.works(levels, each))
+        ]
 
     def fewest(self, levels: Levels, budget: int | None = None) -> Levels:
         """`levels` work as a whole, and come in the order to try."""
@@ -58,10 +64,17 @@ class Search:
 
         def shortest_start(ids: list[str]) -> list[str]:
             stride = len(ids) // 100 if len(ids) > _COUNTED_EXACTLY else 1
-            return ids[: stride * bisect_left(range(0, len(ids), stride), True, key=lambda count: works(ids[:count]))]
+            return ids[
+                : stride
+                * bisect_left(
+                    range(0, len(ids), stride), True, key=lambda count: works(ids[:count])
+                )
+            ]
 
         ahead = self._served_first(list(levels))
-        chosen = shortest_start(ahead if len(ahead) < len(levels) and works(ahead) else list(levels))
+        chosen = shortest_start(
+            ahead if len(ahead) < len(levels) and works(ahead) else list(levels)
+        )
         # Drop what turned out to be needless: in large runs first, and at last one by one.
         trials, run = max(_PRUNING_WORK // len(self.catalog.skills), 1), max(len(chosen) // 2, 1)
         while trials and chosen:
@@ -76,7 +89,9 @@ class Search:
         # Where few sets are left to try, a smaller one is looked for among them all.
         while chosen and (sets := comb(len(levels), len(chosen) - 1)) <= trials:
             trials -= sets
-            if (smaller := next(filter(works, combinations(levels, len(chosen) - 1)), None)) is None:
+            if (
+                smaller := next(filter(works, combinations(levels, len(chosen) - 1)), None)
+            ) is None:
                 break
             chosen = list(smaller)
         return {skill_id: levels[skill_id] for skill_id in chosen}
@@ -84,6 +99,11 @@ class Search:
     def _served_first(self, ids: list[str]) -> list[str]:
         """A guess at those that take room before the last skill that matters has its turn, which saves trials."""
         catalog = self.catalog
-        turns = {skill.id: (-catalog.survey.usage.get(skill.name, 0), at) for at, skill in enumerate(catalog.skills)}
+        turns = {
+            skill.id: (-catalog.survey.usage.get(skill.name, 0), at)
+            for at, skill in enumerate(catalog.skills)
+        }
         last = max(turns[skill_id] for skill_id in self.cared_for)
-        return [each for each in ids if turns[each] < last or catalog.by_id[each].tier is Tier.BUNDLED]
+        return [
+            each for each in ids if turns[each] < last or catalog.by_id[each].tier is Tier.BUNDLED
+        ]

@@ -9,7 +9,16 @@ from skill_studio.agents.catalog import Catalog
 from skill_studio.agents.ruleset import SettingEdit
 from skill_studio.changes.disk import current_bytes
 from skill_studio.changes.links import relocation
-from skill_studio.changes.plan import ConflictError, Link, Operation, Plan, Remove, Splice, Write, spliced
+from skill_studio.changes.plan import (
+    ConflictError,
+    Link,
+    Operation,
+    Plan,
+    Remove,
+    Splice,
+    Write,
+    spliced,
+)
 from skill_studio.changes.settings import settings_plan, splice_between
 from skill_studio.changes.targets import OWN_TIERS, read_only_reason
 from skill_studio.core.text import plural
@@ -45,7 +54,9 @@ def plan_fixes(catalog: Catalog, findings: Iterable[Finding], *, unsafe: bool = 
         else:
             deferred += 1
     if deferred:
-        notes.append(f"{plural(deferred, 'fix', 'fixes')} would overlap these. Fix again afterwards.")
+        notes.append(
+            f"{plural(deferred, 'fix', 'fixes')} would overlap these. Fix again afterwards."
+        )
     # Edits come first, because they name files by where they are now.
     operations = [
         *(_write(catalog, edits) for edits in chosen.edits.values()),
@@ -102,7 +113,9 @@ class _Chosen:
     def _collides(self, step: FixStep) -> bool:
         if isinstance(step, Edit):
             file = real(step.path)
-            return bool(self._keys.get(file)) or any(_overlap(step, other) for other in self.edits.get(file, ()))
+            return bool(self._keys.get(file)) or any(
+                _overlap(step, other) for other in self.edits.get(file, ())
+            )
         if isinstance(step, SettingEdit):
             file = real(step.path)
             return file in self.edits or any(
@@ -136,7 +149,9 @@ def _places(step: FixStep) -> tuple[Path, ...]:
 def _write(catalog: Catalog, edits: list[Edit]) -> Write:
     path = edits[0].path
     old = current_bytes(path)
-    if old is None or any(old[edit.start : edit.end] != edit.old or edit.end > len(old) for edit in edits):
+    if old is None or any(
+        old[edit.start : edit.end] != edit.old or edit.end > len(old) for edit in edits
+    ):
         raise ConflictError(f"{catalog.world.pretty(path)} has changed since it was checked.")
     ordered = sorted(edits, key=lambda edit: (edit.start, edit.end))
     if path.suffix in _MAY_HOLD_SECRETS:

@@ -26,7 +26,9 @@ class Forecast:
         now = self.origin(path)
         if now is None or os.path.islink(now) or not os.path.isdir(now):
             return
-        if not any(map(self.origin, (*(path / name for name in os.listdir(now)), *self._arrivals[path]))):
+        if not any(
+            map(self.origin, (*(path / name for name in os.listdir(now)), *self._arrivals[path]))
+        ):
             self.move(path, None)
 
     def origin(self, path: Path) -> Path | None:
@@ -46,4 +48,8 @@ class Forecast:
 
     def _has_left_in_another_case(self, path: Path) -> bool:
         twin = self._left.get(str(path).casefold(), path)
-        return str(twin) != str(path) and os.path.lexists(twin) and os.path.samestat(os.lstat(twin), os.lstat(path))
+        return (
+            str(twin) != str(path)
+            and os.path.lexists(twin)
+            and os.path.samestat(os.lstat(twin), os.lstat(path))
+        )

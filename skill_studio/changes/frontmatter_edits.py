@@ -20,7 +20,10 @@ def yaml_text(text: str) -> str:
         read = read_frontmatter(f"---\nkey: {text}\n---\n")
         if read.error is None and read.values.get("key") == text:
             return text
-    escaped = "".join(char if char.isprintable() else _escape(char) for char in json.dumps(text, ensure_ascii=False))
+    escaped = "".join(
+        char if char.isprintable() else _escape(char)
+        for char in json.dumps(text, ensure_ascii=False)
+    )
     # Three hyphens end the frontmatter even inside quotes.
     return escaped.replace("---", "--\\x2d")
 
@@ -67,7 +70,9 @@ def with_remedy(text: str, header: Header, remedy: Remedy, name: str) -> str:
         lines = text.split("\n")
         line = lines[place.line - 1]
         written = line[place.value_column : place.end_column]
-        value = yaml_text(written) if remedy.way == "quote" else str(header.switch(remedy.key)).lower()
+        value = (
+            yaml_text(written) if remedy.way == "quote" else str(header.switch(remedy.key)).lower()
+        )
         lines[place.line - 1] = line[: place.value_column] + value + line[place.end_column :]
         return "\n".join(lines)
     return text

@@ -39,7 +39,11 @@ class Entry:
 class Journal:
     def __init__(self, world: World) -> None:
         self.root = Path(os.path.realpath(world.state_dir))
-        self.folder, self.trash, self.staging = self.root / "journal", self.root / "trash", self.root / "staging"
+        self.folder, self.trash, self.staging = (
+            self.root / "journal",
+            self.root / "trash",
+            self.root / "staging",
+        )
         self.pending = self.folder / "pending.json"
 
     @contextmanager
@@ -54,7 +58,9 @@ class Journal:
         try:
             lock.acquire(timeout=LOCK_SECONDS if wait else 0)
         except Timeout:
-            raise BusyError("Another copy of Skill Studio is changing files. Try again when it is done.") from None
+            raise BusyError(
+                "Another copy of Skill Studio is changing files. Try again when it is done."
+            ) from None
         try:
             yield
         finally:
@@ -76,7 +82,12 @@ class Journal:
                 raise StudioError(f"{path} was written by another version of Skill Studio.")
             steps = tuple(map(_step, record["steps"]))
             return Entry(
-                record["number"], record["token"], record["title"], Path(record["folder"]), steps, record["undo"]
+                record["number"],
+                record["token"],
+                record["title"],
+                Path(record["folder"]),
+                steps,
+                record["undo"],
             )
         except (ValueError, LookupError, TypeError, AttributeError):
             raise StudioError(f"The journal's file {path} is damaged.") from None
@@ -92,7 +103,9 @@ class Journal:
             "steps": [_record(step) for step in entry.steps],
         }
         self.staging.mkdir(disk.PRIVATE_FOLDER, exist_ok=True)
-        disk.replace_file(path, json.dumps(record, default=str).encode(), self.staging / "entry.json")
+        disk.replace_file(
+            path, json.dumps(record, default=str).encode(), self.staging / "entry.json"
+        )
 
 
 def _record(step: Step) -> dict[str, object]:
@@ -107,7 +120,9 @@ def _record(step: Step) -> dict[str, object]:
         "before": step.before,
         "after": step.after,
         "backup": step.backup,
-        "splices": [(at, old.decode("latin-1"), new.decode("latin-1")) for at, old, new in step.splices],
+        "splices": [
+            (at, old.decode("latin-1"), new.decode("latin-1")) for at, old, new in step.splices
+        ],
         "values": step.values,
         "modes": (step.old_mode, step.new_mode),
     }
@@ -125,7 +140,10 @@ def _step(record: dict[str, Any]) -> Step:
         record["before"],
         record["after"],
         Path(record["backup"]) if record["backup"] else None,
-        tuple(Splice(at, old.encode("latin-1"), new.encode("latin-1")) for at, old, new in record["splices"]),
+        tuple(
+            Splice(at, old.encode("latin-1"), new.encode("latin-1"))
+            for at, old, new in record["splices"]
+        ),
         values,
         *record["modes"],
     )

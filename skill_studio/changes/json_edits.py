@@ -25,14 +25,18 @@ class _Item(NamedTuple):
     value: Any
 
 
-def edited(text: str, keys: tuple[str, ...], value: object, *, has_comments: bool = False) -> tuple[object, list[str]]:
+def edited(
+    text: str, keys: tuple[str, ...], value: object, *, has_comments: bool = False
+) -> tuple[object, list[str]]:
     """The value before, and the text after each step. A `ValueError` finishes the sentence "The file …"."""
     first = _Source(text, has_comments)
     wanted, before = json.loads(json.dumps(value)), first.value_at(keys)
     if _canonical(before) == _canonical(wanted):
         return before, []
     versions = list(_steps(first, keys, before, wanted))
-    if not versions or _canonical(_Source(versions[-1], has_comments).value_at(keys)) != _canonical(wanted):
+    if not versions or _canonical(_Source(versions[-1], has_comments).value_at(keys)) != _canonical(
+        wanted
+    ):
         raise ValueError(f"has the same key twice, at or in {keys[-1]}")
     return before, versions
 
@@ -50,12 +54,16 @@ def _steps(source: "_Source", keys: tuple[str, ...], old: Any, new: Any) -> Iter
     is_object = isinstance(old, dict)
     before, after = ([*each] if is_object else [*map(_canonical, each)] for each in (old, new))
     opening = source.walk(keys)[1][-1].value_start
-    for tag, old_start, old_end, new_start, new_end in reversed(SequenceMatcher(None, before, after).get_opcodes()):
+    for tag, old_start, old_end, new_start, new_end in reversed(
+        SequenceMatcher(None, before, after).get_opcodes()
+    ):
         if tag == "equal":
             continue
         for at in reversed(range(new_start, new_end)):
             key = after[at] if is_object else None
-            source = source.changed(source.with_item(opening, old_end, key, new[at if key is None else key]))
+            source = source.changed(
+                source.with_item(opening, old_end, key, new[at if key is None else key])
+            )
             yield source.text
         for at in reversed(range(old_start, old_end)):
             source = source.changed(source.without_item(opening, at))
@@ -74,11 +82,17 @@ class _Source:
         self.bare = _STRING_OR_COMMENT.sub(_blanked, text) if has_comments else text
         self.plain = _STRING_OR_LAST_COMMA.sub(_blanked, self.bare) if has_comments else text
         try:
-            self.data = json.loads((self.plain.strip(" \t\r\n") and self.plain) or "{}", parse_constant=_refuse)
+            self.data = json.loads(
+                (self.plain.strip(" \t\r\n") and self.plain) or "{}", parse_constant=_refuse
+            )
         except json.JSONDecodeError as error:
-            raise ValueError(f"is not valid JSON ({error.msg.lower()}, line {error.lineno})") from None
+            raise ValueError(
+                f"is not valid JSON ({error.msg.lower()}, line {error.lineno})"
+            ) from None
         except (ValueError, RecursionError):
-            raise ValueError("is not valid JSON (a number or its nesting is out of range)") from None
+            raise ValueError(
+                "is not valid JSON (a number or its nesting is out of range)"
+            ) from None
         if not isinstance(self.data, dict):
             raise ValueError("does not hold a JSON object")
         self.newline = "\r\n" if text.partition("\n")[0].endswith("\r") else "\n"
@@ -126,7 +140,11 @@ class _Source:
 
     def with_value(self, keys: tuple[str, ...], value: object) -> str:
         if not self.plain.strip():
-            lead = self.text + self.newline if self.text.strip() and not self.text.endswith("\n") else self.text
+            lead = (
+                self.text + self.newline
+                if self.text.strip() and not self.text.endswith("\n")
+                else self.text
+            )
             return lead + self._written(_nested(keys, value), "", is_inline=False) + self.newline
         opening, found = self.walk(keys)
         items, rest = self.items(opening)[0], keys[len(found) :]
@@ -135,7 +153,9 @@ class _Source:
         if rest and not (found and found[-1].value is None):
             return self.with_item(opening, len(items), rest[0], _nested(rest[1:], value))
         item = found[-1]
-        written = self._written(_nested(rest, value), self._indent(item.start), not self._starts_line(item.start))
+        written = self._written(
+            _nested(rest, value), self._indent(item.start), not self._starts_line(item.start)
+        )
         return self.text[: item.value_start] + written + self.text[item.end :]
 
     def with_item(self, opening: int, place: int, key: str | None, value: object) -> str:
@@ -150,9 +170,17 @@ class _Source:
             return f"{text[: model.start]}{new},{gap}{text[model.start :]}"
         # After any comment that follows the last item, which belongs to that item.
         at = len(text[:closing].rstrip(" \t\r\n"))
-        gap = self.newline + indent if text[at - 1] != self.bare[at - 1] and "\n" in text[at:closing] else gap
+        gap = (
+            self.newline + indent
+            if text[at - 1] != self.bare[at - 1] and "\n" in text[at:closing]
+            else gap
+        )
         if model is None:
-            tail = "" if is_inline or "\n" in text[at:closing] else self.newline + self._indent(opening)
+            tail = (
+                ""
+                if is_inline or "\n" in text[at:closing]
+                else self.newline + self._indent(opening)
+            )
             return text[:at] + (gap if "\n" in gap else "") + new + tail + text[at:]
         if "," in self.bare[model.end : closing]:
             return f"{text[:at]}{gap}{new},{text[at:]}"
@@ -163,7 +191,9 @@ class _Source:
         text, (items, closing) = self.text, self.items(opening)
         item, is_last = items[place], place == len(items) - 1
         comma = self.bare.find(",", item.end, closing if is_last else items[place + 1].start)
-        if len(items) == 1 and not (text[opening + 1 : item.start] + text[item.end : closing]).strip(" \t\r\n,"):
+        if len(items) == 1 and not (
+            text[opening + 1 : item.start] + text[item.end : closing]
+        ).strip(" \t\r\n,"):
             return text[: opening + 1] + text[closing:]
         end = item.end
         if comma >= 0:
@@ -185,7 +215,9 @@ class _Source:
         colon = ":" + self.space
         if is_inline:
             return json.dumps(value, ensure_ascii=False, separators=("," + self.space, colon))
-        text = json.dumps(value, ensure_ascii=False, indent=self.unit or "", separators=(",", colon))
+        text = json.dumps(
+            value, ensure_ascii=False, indent=self.unit or "", separators=(",", colon)
+        )
         return text.replace("\n", self.newline + indent)
 
     def _skip(self, at: int) -> int:
@@ -209,7 +241,9 @@ def _nested(keys: tuple[str, ...], value: object) -> object:
 
 def _blanked(match: re.Match[str]) -> str:
     is_open_comment = match[0].startswith("/*") and not match[0][2:].endswith("*/")
-    return match[0] if match[0].startswith('"') or is_open_comment else re.sub(r"[^\n]", " ", match[0])
+    return (
+        match[0] if match[0].startswith('"') or is_open_comment else re.sub(r"[^\n]", " ", match[0])
+    )
 
 
 def _refuse(constant: str) -> None:

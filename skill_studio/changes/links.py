@@ -62,12 +62,18 @@ def relocation(catalog: Catalog, moves: Mapping[Path, Path]) -> list[Operation]:
     for place, link in links.items():
         text, aim = os.readlink(link), next_stop(link)
         own_move, aim_move = moved(place), moved(aim)
-        if place in map(located, in_the_way) or not (own_move or (aim_move and os.access(link.parent, os.W_OK))):
+        if place in map(located, in_the_way) or not (
+            own_move or (aim_move and os.access(link.parent, os.W_OK))
+        ):
             continue
         path, new_place = own_move or (link, place)
         new_aim = aim_move[1] if aim_move else aim
-        if Path(os.path.normpath(new_place.parent / text)) != new_aim and (aim_move or not os.path.isabs(text)):
-            is_sibling = not os.path.isabs(text) and (new_place.parent == new_aim.parent or (own_move and aim_move))
+        if Path(os.path.normpath(new_place.parent / text)) != new_aim and (
+            aim_move or not os.path.isabs(text)
+        ):
+            is_sibling = not os.path.isabs(text) and (
+                new_place.parent == new_aim.parent or (own_move and aim_move)
+            )
             new_text = os.path.relpath(new_aim, new_place.parent) if is_sibling else None
             broken.append(link)
             mended.append(Link(path, new_text or link_text(catalog, new_place.parent, new_aim)))

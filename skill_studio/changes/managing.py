@@ -36,17 +36,29 @@ def copy_plan(catalog: Catalog, skills: Sequence[Skill], tier: Tier) -> Plan:
     operations, notes, warnings = list[Operation](), [], list[str]()
     for skill, path in _destinations(catalog, skills, tier):
         if skill.tier is Tier.BUNDLED and skill.path is None:
-            operations.append(Create(path, {SKILL_FILE: skill_text(path.name, skill.description[:1_000]).encode()}))
-            notes.append(f"The text of {skill.name} is inside the agent, so its copy is a template to fill in.")
+            operations.append(
+                Create(
+                    path, {SKILL_FILE: skill_text(path.name, skill.description[:1_000]).encode()}
+                )
+            )
+            notes.append(
+                f"The text of {skill.name} is inside the agent, so its copy is a template to fill in."
+            )
         elif skill.tier is Tier.MCP and skill.content:
             operations.append(Create(path, {SKILL_FILE: skill.content}))
-            notes.append(f"Only the {SKILL_FILE} of {skill.name} is copied. Its other files stay on the server.")
+            notes.append(
+                f"Only the {SKILL_FILE} of {skill.name} is copied. Its other files stay on the server."
+            )
         else:
             operations += _copied(catalog, _on_disk(skill), path)
         if skill.root.plugin_id and "_PLUGIN_" in catalog.document(skill).text:
-            warnings.append(f"{skill.name} uses a plugin's variables, which are not filled in outside the plugin.")
+            warnings.append(
+                f"{skill.name} uses a plugin's variables, which are not filled in outside the plugin."
+            )
         warnings += clashes(catalog, _own_name(skill), tier)
-    return Plan(f"Copy {listed(skills)} to {tier}", tuple(operations), tuple(notes), tuple(warnings))
+    return Plan(
+        f"Copy {listed(skills)} to {tier}", tuple(operations), tuple(notes), tuple(warnings)
+    )
 
 
 def link_plan(catalog: Catalog, skills: Sequence[Skill], tier: Tier) -> Plan:
@@ -56,9 +68,13 @@ def link_plan(catalog: Catalog, skills: Sequence[Skill], tier: Tier) -> Plan:
         links.append(Link(path, text))
         warnings += clashes(catalog, _own_name(skill), tier, leaving=skill)
         if skill.root.plugin_id:
-            warnings.append(f"The link breaks when an update moves the plugin {skill.root.group}. A copy would not.")
+            warnings.append(
+                f"The link breaks when an update moves the plugin {skill.root.group}. A copy would not."
+            )
         elif tier is Tier.PROJECT and os.path.isabs(text):
-            warnings.append(f"The link to {skill.name} leads out of the project, so it works only on this machine.")
+            warnings.append(
+                f"The link to {skill.name} leads out of the project, so it works only on this machine."
+            )
     return Plan(f"Link {listed(skills)} into {tier}", tuple(links), (), tuple(warnings))
 
 
@@ -102,18 +118,28 @@ def _destination(catalog: Catalog, skill: Skill, home: Path) -> Path:
     commands = home.with_name("commands")
     if skill.kind is Kind.COMMAND and skill.root.path and commands in catalog.reader.trees:
         item = item_of(skill)
-        return commands / (item.name if item == skill.root.path else item.relative_to(skill.root.path))
+        return commands / (
+            item.name if item == skill.root.path else item.relative_to(skill.root.path)
+        )
     name = _own_name(skill)
-    is_folders_name = skill.path is not None and skill.tier is not Tier.MCP and name == item_of(skill).name
+    is_folders_name = (
+        skill.path is not None and skill.tier is not Tier.MCP and name == item_of(skill).name
+    )
     if not is_folders_name and (problem := name_problem(name)):
         raise StudioError(f"{skill.name} cannot keep its name as a folder. {problem}")
-    is_file = skill.tier is not Tier.MCP and skill.path is not None and os.path.isfile(item_of(skill))
+    is_file = (
+        skill.tier is not Tier.MCP and skill.path is not None and os.path.isfile(item_of(skill))
+    )
     return home / name / SKILL_FILE if is_file else home / name
 
 
 def _own_name(skill: Skill) -> str:
     """Without the plugin, server or folder that qualifies it."""
-    if skill.path and skill.tier is not Tier.MCP and item_of(skill) not in (skill.root.path, skill.path):
+    if (
+        skill.path
+        and skill.tier is not Tier.MCP
+        and item_of(skill) not in (skill.root.path, skill.path)
+    ):
         return item_of(skill).name
     return re.split("[:/]", skill.name)[-1]
 
@@ -131,11 +157,18 @@ def _copied(catalog: Catalog, item: Path, path: Path) -> Iterator[Operation]:
     yield Copy(item, path)
     top = Path(real(item))
     for link in links_inside(top):
-        name, aim, is_absolute = link.relative_to(top), next_stop(link), os.path.isabs(os.readlink(link))
+        name, aim, is_absolute = (
+            link.relative_to(top),
+            next_stop(link),
+            os.path.isabs(os.readlink(link)),
+        )
         folder = Path(real(path)) / name.parent
         if aim.is_relative_to(top):
             if is_absolute:
-                yield from (Remove(path / name), Link(path / name, os.path.relpath(aim, link.parent)))
+                yield from (
+                    Remove(path / name),
+                    Link(path / name, os.path.relpath(aim, link.parent)),
+                )
         elif name == Path(SKILL_FILE) and os.path.isfile(link):
             yield from (Remove(path / name), Copy(link, path / name))
         elif not is_absolute:

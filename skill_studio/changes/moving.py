@@ -16,10 +16,16 @@ from skill_studio.sources.reader import located
 from skill_studio.sources.world import World
 
 
-def moving(catalog: Catalog, moves: dict[Path, Path], skills: Iterable[tuple[Skill, Skill]]) -> tuple[Operation, ...]:
+def moving(
+    catalog: Catalog, moves: dict[Path, Path], skills: Iterable[tuple[Skill, Skill]]
+) -> tuple[Operation, ...]:
     """`skills` has each one as it is, and as it will be."""
     switches = carried_switches(catalog, skills)
-    return (*relocation(catalog, moves), *_moved_records(catalog.world, moves), *switches.operations)
+    return (
+        *relocation(catalog, moves),
+        *_moved_records(catalog.world, moves),
+        *switches.operations,
+    )
 
 
 def as_moved(skill: Skill, path: Path) -> Skill:
@@ -27,7 +33,9 @@ def as_moved(skill: Skill, path: Path) -> Skill:
     item = item_of(skill)
     file = (skill.path or item).relative_to(item)
     is_linked = os.path.islink(item) or os.path.islink(item / file)
-    return skill._replace(path=path / file, real_path=skill.real_path if is_linked else str(located(path) / file))
+    return skill._replace(
+        path=path / file, real_path=skill.real_path if is_linked else str(located(path) / file)
+    )
 
 
 def _moved_records(world: World, moves: dict[Path, Path]) -> Iterator[Operation]:
@@ -35,4 +43,7 @@ def _moved_records(world: World, moves: dict[Path, Path]) -> Iterator[Operation]
     for source, target in moves.items():
         old, new = record_path(world, source), record_path(world, target)
         if old != new and not os.path.islink(source) and (record := read_record(world, source)):
-            yield from (Remove(old), Write(new, current_bytes(new), record._replace(folder=target).to_bytes()))
+            yield from (
+                Remove(old),
+                Write(new, current_bytes(new), record._replace(folder=target).to_bytes()),
+            )

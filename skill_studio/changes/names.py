@@ -15,7 +15,9 @@ from skill_studio.sources.reader import Reader, real
 
 _LONGEST_NAME, _LONGEST_FILE_NAME = LONGEST["name"], 240
 _FORBIDDEN = re.compile(r'[/\\<>:"|?*]')
-_WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[0-9¹²³])(\..*)?", re.IGNORECASE)
+_WINDOWS_DEVICE = re.compile(
+    r"(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[0-9¹²³])(\..*)?", re.IGNORECASE
+)
 
 
 class NameCheck(NamedTuple):
@@ -50,7 +52,9 @@ def check_name(catalog: Catalog, name: str, tier: Tier = Tier.PROJECT) -> NameCh
     check = check_usable(catalog, name, tier, home)
     if check.error is None and os.path.lexists(home / name):
         return NameCheck(f"{catalog.world.pretty(home / name)} already exists.")
-    return check if check.error else NameCheck(None, (*check.warnings, *clashes(catalog, name, tier)))
+    return (
+        check if check.error else NameCheck(None, (*check.warnings, *clashes(catalog, name, tier)))
+    )
 
 
 def check_usable(catalog: Catalog, name: str, tier: Tier, home: Path) -> NameCheck:
@@ -77,6 +81,10 @@ def clashes(catalog: Catalog, name: str, tier: Tier, leaving: Skill | None = Non
         where = f" at {catalog.world.pretty(other.path)}" if other.path else ""
         text = f"The {other.tier} {other.kind}{where} is also named {name}"
         if other.tier is not tier and {tier, other.tier} <= set(ranks):
-            text += ", and comes first" if ranks.index(other.tier) < ranks.index(tier) else ", and this one comes first"
+            text += (
+                ", and comes first"
+                if ranks.index(other.tier) < ranks.index(tier)
+                else ", and this one comes first"
+            )
         found.append(text + ".")
     return found

@@ -33,18 +33,24 @@ def folder_to_pack(catalog: Catalog, name: str) -> Path:
         return path
     skill = catalog.find(name)
     if skill.folder is None or skill.content is not None:
-        raise StudioError(f"{skill.name} is not a folder with a {SKILL_FILE}, so it cannot be packed.")
+        raise StudioError(
+            f"{skill.name} is not a folder with a {SKILL_FILE}, so it cannot be packed."
+        )
     return skill.folder
 
 
-def pack_plan(world: World, folder: Path, output: Path | None = None, *, replace: bool = False) -> Plan:
+def pack_plan(
+    world: World, folder: Path, output: Path | None = None, *, replace: bool = False
+) -> Plan:
     """`output` is a file or a folder, by default the working folder. The same files always give the same zip."""
     data = read_bytes(folder / SKILL_FILE)
     if isinstance(data, Unreadable):
         raise StudioError(f"{world.pretty(folder / SKILL_FILE)} {data.detail}.")
     if faults := list(open_format_faults(read_document(data).header, folder.name)):
         listed = "".join(f"\n  {fault}" for _, fault in faults)
-        raise StudioError(f"{folder.name} breaks the open format, so an upload would be refused:{listed}")
+        raise StudioError(
+            f"{folder.name} breaks the open format, so an upload would be refused:{listed}"
+        )
     output = output or world.cwd
     output = output / f"{folder.name}.zip" if os.path.isdir(output) else output
     files, warnings = _files(world, folder, output)
@@ -53,9 +59,16 @@ def pack_plan(world: World, folder: Path, output: Path | None = None, *, replace
     if old == new:
         return Plan(title, notes=(f"{world.pretty(output)} is up to date.",))
     if old is not None and not replace:
-        raise StudioError(f"{world.pretty(output)} already exists. Choose another name, or replace it with --force.")
+        raise StudioError(
+            f"{world.pretty(output)} already exists. Choose another name, or replace it with --force."
+        )
     held = ", ".join(list(files)[:20]) + "…" * (len(files) > 20)
-    return Plan(title, (Write(output, old, new),), (f"It holds {plural(len(files), 'file')}: {held}",), warnings)
+    return Plan(
+        title,
+        (Write(output, old, new),),
+        (f"It holds {plural(len(files), 'file')}: {held}",),
+        warnings,
+    )
 
 
 def _files(world: World, folder: Path, output: Path) -> tuple[dict[str, File], tuple[str, ...]]:
@@ -67,7 +80,9 @@ def _files(world: World, folder: Path, output: Path) -> tuple[dict[str, File], t
     names = sorted(name for name in members.keys() - secret if Path(real(folder), name) != itself)
     check_names(names, world.platform)
     contents = zip(names, tree.read([members[name] for name in names]), strict=True)
-    return {name: File(data, tree.members[members[name]].is_executable) for name, data in contents}, tuple(notes)
+    return {
+        name: File(data, tree.members[members[name]].is_executable) for name, data in contents
+    }, tuple(notes)
 
 
 def _zipped(top: str, files: dict[str, File]) -> bytes:

@@ -33,7 +33,11 @@ def reach_plan(comparison: Comparison, rows: Sequence[Row], agent: str) -> Plan:
     for name, cell in cells.items():
         try:
             if cell.state.is_listed:
-                plans += [Plan("", notes=(f"{name} reaches {title} already.",))] if len(cells) == 1 else []
+                plans += (
+                    [Plan("", notes=(f"{name} reaches {title} already.",))]
+                    if len(cells) == 1
+                    else []
+                )
                 continue
             if not cell.can_fix:
                 raise StudioError(f"{cell.reason} {cell.advice}".strip())
@@ -57,14 +61,20 @@ def reach_plan(comparison: Comparison, rows: Sequence[Row], agent: str) -> Plan:
 def _loading_plan(catalog: Catalog, name: str, cell: Cell, linked: set[Path]) -> Plan:
     """The edits that the agent's validation asks for, and a link from a folder that it reads."""
     rules, skill = catalog.rules, cell.skill
-    links = [_link(catalog, skill, linked)] if any(remedy.way == "link" for remedy in cell.remedies) else []
+    links = (
+        [_link(catalog, skill, linked)]
+        if any(remedy.way == "link" for remedy in cell.remedies)
+        else []
+    )
     writes, loaded = _mended(catalog, skill)
     linked.update(link.path for link in links)
     warnings = []
     if links and skill.tier is Tier.PLUGIN:
         warnings.append(f"An update of the plugin {skill.root.group} may break the link to {name}.")
     if loaded.header.hidden_from_model and "disable-model-invocation" not in rules.fields:
-        warnings.append(f"{rules.title} ignores disable-model-invocation, so its model will be able to run {name}.")
+        warnings.append(
+            f"{rules.title} ignores disable-model-invocation, so its model will be able to run {name}."
+        )
     if links:
         loaded = loaded._replace(root=Root(link_tier(skill), links[0].path.parent))
     after = rules.settle(replace(catalog.survey, skills=(loaded,)), Progress())[0]
@@ -78,7 +88,10 @@ def _link(catalog: Catalog, skill: Skill, taken: set[Path]) -> Link:
     path = link_path(catalog, skill)
     if path is None or skill.folder is None or path in taken:
         raise StudioError("Another skill's link takes its place.")
-    target, project = real(skill.folder), real(repository_root(catalog.world.cwd) or catalog.world.cwd)
+    target, project = (
+        real(skill.folder),
+        real(repository_root(catalog.world.cwd) or catalog.world.cwd),
+    )
     is_inside = skill.tier is Tier.PROJECT and Path(target).is_relative_to(project)
     return Link(path, os.path.relpath(target, real(path.parent)) if is_inside else target)
 
@@ -112,12 +125,20 @@ def _mended(catalog: Catalog, skill: Skill) -> tuple[list[Write], Skill]:
     """An agent names only the first fault of a file, so it is read again after each edit."""
     if skill.path is None or (old := current_bytes(skill.path)) is None:
         raise StudioError("Its file is no longer there.")
-    rules, found, data = catalog.rules, Found(skill.path.parent.name.lstrip("."), skill.path, skill.real_path), old
+    rules, found, data = (
+        catalog.rules,
+        Found(skill.path.parent.name.lstrip("."), skill.path, skill.real_path),
+        old,
+    )
     for _ in range(_MOST_EDITS):
         read = rules.read_skill(found, skill.root, Reader(drafts={skill.path: data}))
         if read.state is not State.NOT_LOADED or read.reason is None:
             return [] if data == old else [Write(skill.path, old, data)], read
-        remedy = mending(rules.title, read.header, read.reason) if read.reason.code == "agent-rejects" else Remedy("")
+        remedy = (
+            mending(rules.title, read.header, read.reason)
+            if read.reason.code == "agent-rejects"
+            else Remedy("")
+        )
         text = data.decode("utf-8", "surrogateescape")
         is_intact = text == rules.read_document(data).text
         edited = with_remedy(text, read.header, remedy, found.name) if is_intact else text

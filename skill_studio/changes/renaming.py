@@ -25,26 +25,41 @@ def rename_plan(catalog: Catalog, skill: Skill, name: str) -> Plan:
         raise StudioError(error)
     old_name = item.stem if os.path.isfile(item) else item.name
     path = item.with_name(name + item.name[len(old_name) :])
-    is_other_case = str(path).casefold() == str(item).casefold() and path.name not in os.listdir(item.parent)
+    is_other_case = str(path).casefold() == str(item).casefold() and path.name not in os.listdir(
+        item.parent
+    )
     if path.name != item.name and os.path.lexists(path) and not is_other_case:
         raise StudioError(f"{world.pretty(path)} already exists.")
     moves = {} if path.name == item.name else {item: path}
     write, field_warnings = _name_field(catalog, skill, old_name, name)
     is_qualified = skill.kind is Kind.COMMAND and skill.name.endswith(old_name)
-    renamed = as_moved(skill, path)._replace(name=skill.name[: -len(old_name)] + name if is_qualified else name)
+    renamed = as_moved(skill, path)._replace(
+        name=skill.name[: -len(old_name)] + name if is_qualified else name
+    )
     operations = (*write, *moving(catalog, moves, [(skill, renamed)]))
-    warnings = (*unusable, *field_warnings, *clashes(catalog, name, skill.tier, skill), *_rules_left(catalog, skill))
+    warnings = (
+        *unusable,
+        *field_warnings,
+        *clashes(catalog, name, skill.tier, skill),
+        *_rules_left(catalog, skill),
+    )
     warnings += tuple(
         f"The link {world.pretty(each.path)} follows it, and keeps the old name."
         for each in operations
         if isinstance(each, Link) and each.path.name == item.name
     )
     if not operations:
-        return Plan(f"Rename {skill.name}", notes=(f"It is already named {name}.",), warnings=tuple(field_warnings))
+        return Plan(
+            f"Rename {skill.name}",
+            notes=(f"It is already named {name}.",),
+            warnings=tuple(field_warnings),
+        )
     return Plan(f"Rename {skill.name} to {name}", operations, (), warnings)
 
 
-def _name_field(catalog: Catalog, skill: Skill, folder: str, name: str) -> tuple[list[Operation], list[str]]:
+def _name_field(
+    catalog: Catalog, skill: Skill, folder: str, name: str
+) -> tuple[list[Operation], list[str]]:
     data = read_bytes(skill.path) if skill.path else None
     if skill.path is None or not isinstance(data, bytes):
         return [], []
@@ -55,7 +70,9 @@ def _name_field(catalog: Catalog, skill: Skill, folder: str, name: str) -> tuple
     if reason := read_only_reason(catalog, skill):
         return [], [f"Its name field stays {old}. {reason}"]
     if (new := with_name(data, old, name)) is None:
-        return [], ["Its name field cannot be changed without touching other fields, so change it by hand."]
+        return [], [
+            "Its name field cannot be changed without touching other fields, so change it by hand."
+        ]
     is_linked = os.path.islink(item_of(skill)) or os.path.islink(skill.path)
     shared = f"It is a link, so the name field changes in {catalog.world.pretty(skill.real_path)}."
     return [Write(skill.path, data, new)], [shared] if is_linked else []

@@ -17,7 +17,9 @@ from skill_studio.sources.settings import Settings
 _BOM = "\ufeff"
 
 
-def settings_plan(title: str, edits: Iterable[SettingEdit], settings: Settings | None = None) -> Plan:
+def settings_plan(
+    title: str, edits: Iterable[SettingEdit], settings: Settings | None = None
+) -> Plan:
     """One write a file. Edits that change nothing are left out; a file that does not parse is refused.
 
     A JSON file may have comments if it is a `.jsonc`, or if `settings` shows that the agent accepts it.
@@ -29,7 +31,9 @@ def settings_plan(title: str, edits: Iterable[SettingEdit], settings: Settings |
     writes = []
     for group in by_file.values():
         path = group[0].path
-        writes.append(_write(path, current_bytes(path), group, path in accepted or path.suffix == ".jsonc"))
+        writes.append(
+            _write(path, current_bytes(path), group, path in accepted or path.suffix == ".jsonc")
+        )
     return Plan(title, tuple(filter(None, writes)))
 
 
@@ -38,7 +42,9 @@ def catalog_after(catalog: Catalog, plan: Plan) -> Catalog:
     return load(catalog.world, catalog.rules.name, catalog.survey.extras, catalog, plan.drafts)
 
 
-def _write(path: Path, old: bytes | None, edits: Iterable[SettingEdit], has_comments: bool) -> Write | None:
+def _write(
+    path: Path, old: bytes | None, edits: Iterable[SettingEdit], has_comments: bool
+) -> Write | None:
     whole = (old or b"").decode("utf-8", "surrogateescape")
     text = whole.removeprefix(_BOM)
     mark = whole[: len(whole) - len(text)]
@@ -50,7 +56,9 @@ def _write(path: Path, old: bytes | None, edits: Iterable[SettingEdit], has_comm
             splices.append(splice_between(_encoded(mark + text), _encoded(mark + version)))
             text = version
     new = _encoded(mark + text)
-    return None if new == (old or b"") else Write(path, old, new, None, tuple(splices), tuple(values))
+    return (
+        None if new == (old or b"") else Write(path, old, new, None, tuple(splices), tuple(values))
+    )
 
 
 def reverting_write(path: Path, current: bytes, values: Sequence[ValueChange]) -> Write | None:
@@ -60,7 +68,11 @@ def reverting_write(path: Path, current: bytes, values: Sequence[ValueChange]) -
         if isinstance(new, list) and isinstance(old, list | None):
             so_far = _write(path, current, edits, True)
             text = (so_far.new if so_far else current).decode("utf-8-sig", "surrogateescape")
-            kept = [item for item in as_list(_edited(path, text, keys, None, True)[0]) if item not in new]
+            kept = [
+                item
+                for item in as_list(_edited(path, text, keys, None, True)[0])
+                if item not in new
+            ]
             items = kept + [item for item in old or () if item not in kept]
             old = items if items or old is not None else None
         edits.append(SettingEdit(path, keys, old))
@@ -78,18 +90,27 @@ def _edited(
             return toml_edits.edited(text, keys, value)
         return json_edits.edited(text, keys, value, has_comments=has_comments)
     except ValueError as error:
-        raise StudioError(f"{path} {error}, so it is left as it is. Change it by hand, then try again.") from None
+        raise StudioError(
+            f"{path} {error}, so it is left as it is. Change it by hand, then try again."
+        ) from None
 
 
 def _differences(keys: tuple[str, ...], old: object, new: object) -> list[ValueChange]:
     """Down to the members and items that differ, so that their neighbours are not shown or stored."""
     if isinstance(old, list) and isinstance(new, list | tuple):
-        gone, come = [item for item in old if item not in new], [item for item in new if item not in old]
+        gone, come = (
+            [item for item in old if item not in new],
+            [item for item in new if item not in old],
+        )
         return [ValueChange(keys, gone, come)]
     if isinstance(new, dict) and isinstance(old, dict | None) and old != new:
         before = old or {}
         differing = [key for key in before | new if before.get(key) != new.get(key)]
-        return [each for key in differing for each in _differences((*keys, key), before.get(key), new.get(key))]
+        return [
+            each
+            for key in differing
+            for each in _differences((*keys, key), before.get(key), new.get(key))
+        ]
     return [] if old == new else [ValueChange(keys, old, new)]
 
 

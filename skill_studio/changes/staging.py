@@ -7,7 +7,17 @@ from pathlib import Path
 from skill_studio.changes import disk
 from skill_studio.changes.forecast import Forecast
 from skill_studio.changes.journal import Journal
-from skill_studio.changes.plan import ConflictError, Copy, Create, Link, Move, Operation, Prune, Remove, Write
+from skill_studio.changes.plan import (
+    ConflictError,
+    Copy,
+    Create,
+    Link,
+    Move,
+    Operation,
+    Prune,
+    Remove,
+    Write,
+)
 from skill_studio.changes.steps import Folder, Rewrite, Step, Transfer
 from skill_studio.core.errors import StudioError
 
@@ -73,7 +83,9 @@ class Staging:
         for folder in step.path.parents:
             if folder in self._made or (found := self._forecast.origin(folder)):
                 if folder not in self._made and found and not os.path.isdir(found):
-                    raise StudioError(f"{folder} is in the way: it is not a folder, or a link to one.")
+                    raise StudioError(
+                        f"{folder} is in the way: it is not a folder, or a link to one."
+                    )
                 break
             missing.append(folder)
         self._made.update(missing)
@@ -92,7 +104,9 @@ class Staging:
         old_mode = None if write.mode is None else stat.S_IMODE(os.stat(now).st_mode)
         hashes = disk.digest(old), disk.digest(write.new)
         self.contents[len(self.steps)] = write.new
-        self.steps.append(Rewrite(write.path, *hashes, backup, write.splices, write.values, old_mode, write.mode))
+        self.steps.append(
+            Rewrite(write.path, *hashes, backup, write.splices, write.values, old_mode, write.mode)
+        )
 
     def _present(self, path: Path) -> Path:
         if (origin := self._forecast.origin(path)) is None:

@@ -40,7 +40,9 @@ class Folder:
 def _set_folder(path: Path, is_wanted: bool) -> None:
     if is_wanted and not os.path.isdir(path):
         os.mkdir(path)
-    elif not is_wanted and not os.path.islink(path) and os.path.isdir(path) and not os.listdir(path):
+    elif (
+        not is_wanted and not os.path.islink(path) and os.path.isdir(path) and not os.listdir(path)
+    ):
         os.rmdir(path)
 
 
@@ -68,7 +70,11 @@ class Rewrite:
 
     def restored(self, current: bytes) -> bytes | None:
         """The content from before the step, if it can still be had."""
-        old = disk.current_bytes(self.backup) if self.backup else spliced(current, inverted(self.splices))
+        old = (
+            disk.current_bytes(self.backup)
+            if self.backup
+            else spliced(current, inverted(self.splices))
+        )
         return old if old is not None and disk.digest(old) == self.before else None
 
     def roll_back(self, token: str) -> None:
@@ -99,7 +105,11 @@ class Transfer:
     def run(self, token: str) -> None:
         if not os.path.lexists(self.source):
             raise ConflictError(f"{self.source} is no longer there.")
-        if not self.is_new and self.fingerprint and self.fingerprint != disk.fingerprint(self.source):
+        if (
+            not self.is_new
+            and self.fingerprint
+            and self.fingerprint != disk.fingerprint(self.source)
+        ):
             raise ConflictError(f"{self.source} has changed on disk since it was read.")
         if os.path.lexists(self.path):
             raise ConflictError(f"{self.path} already exists.")

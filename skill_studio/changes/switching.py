@@ -24,12 +24,16 @@ class PluginSkillError(StudioError):
     """Only the whole plugin has a switch. `plugin_plan` is what to offer instead."""
 
 
-def switch_plan(catalog: Catalog, skills: Sequence[Skill], level: str, scope: Tier = Tier.PROJECT) -> Plan:
+def switch_plan(
+    catalog: Catalog, skills: Sequence[Skill], level: str, scope: Tier = Tier.PROJECT
+) -> Plan:
     """`level` is one of `catalog.rules.levels`."""
     rules = catalog.rules
     _check_scope(scope)
     if rules.levels and level not in rules.levels:
-        raise UsageError(f'{rules.title} has no level "{level}". Choose from {", ".join(rules.levels)}.')
+        raise UsageError(
+            f'{rules.title} has no level "{level}". Choose from {", ".join(rules.levels)}.'
+        )
     for skill in skills:
         if skill.root.plugin_id:
             raise PluginSkillError(
@@ -37,14 +41,18 @@ def switch_plan(catalog: Catalog, skills: Sequence[Skill], level: str, scope: Ti
                 "Overrides do nothing to a plugin's skills: only the whole plugin can be switched."
             )
         if skill.state is State.NOT_LOADED and skill.reason:
-            raise StudioError(f"{skill.name} is not loaded, so no switch reaches it. {skill.reason.text}")
+            raise StudioError(
+                f"{skill.name} is not loaded, so no switch reaches it. {skill.reason.text}"
+            )
     edits = _in_turn(catalog, (_switch(catalog, skill, level, scope) for skill in skills))
     names = listed(skills)
     title = {ON: f"Enable {names}", OFF: f"Disable {names}"}.get(level, f"Set {names} to {level}")
     return _with_outcome(catalog, title, edits, skills, level)
 
 
-def plugin_plan(catalog: Catalog, skills: Sequence[Skill], is_on: bool, scope: Tier = Tier.PROJECT) -> Plan:
+def plugin_plan(
+    catalog: Catalog, skills: Sequence[Skill], is_on: bool, scope: Tier = Tier.PROJECT
+) -> Plan:
     """Switch the plugins that these skills are part of."""
     _check_scope(scope)
     by_plugin = {skill.root.plugin_id: skill for skill in skills}
@@ -60,7 +68,9 @@ def plugin_plan(catalog: Catalog, skills: Sequence[Skill], is_on: bool, scope: T
 def level_of(skill: Skill) -> str:
     """The level that the settings hold it at."""
     is_switched = skill.reason and skill.reason.code in (*_OWN_SWITCHES, "plugin-disabled")
-    return next((level for level, state in LEVEL_STATES.items() if is_switched and state is skill.state), ON)
+    return next(
+        (level for level, state in LEVEL_STATES.items() if is_switched and state is skill.state), ON
+    )
 
 
 def carried_switches(catalog: Catalog, pairs: Iterable[tuple[Skill, Skill]]) -> Plan:
@@ -70,12 +80,20 @@ def carried_switches(catalog: Catalog, pairs: Iterable[tuple[Skill, Skill]]) -> 
         file = next((each.path for each in old.reasons if each.code in _OWN_SWITCHES), None)
         if file is None:
             continue
-        scope = Tier.PROJECT if any(map(file.is_relative_to, project_folders(catalog.world))) else Tier.USER
+        scope = (
+            Tier.PROJECT
+            if any(map(file.is_relative_to, project_folders(catalog.world)))
+            else Tier.USER
+        )
         if (level := _level_set(catalog, old, scope)) == ON:
             continue
         carry = _switch(catalog, new, level, scope)
         requests.append(carry)
-        namesakes = [each for each in catalog.by_name.get(old.name, ()) if each.name == old.name and each.id != old.id]
+        namesakes = [
+            each
+            for each in catalog.by_name.get(old.name, ())
+            if each.name == old.name and each.id != old.id
+        ]
         if carry(catalog.survey) and not namesakes:
             requests.append(_clearing(_switch(catalog, old, ON, scope)))
     return settings_plan("", _in_turn(catalog, requests), settings=catalog.survey.settings)
@@ -108,14 +126,19 @@ def _in_turn(catalog: Catalog, requests: Iterable[Request]) -> list[SettingEdit]
     for request in requests:
         more = request(survey)
         if any(_overlap(edit, earlier) for edit in more for earlier in edits[seen:]):
-            survey, seen = catalog_after(catalog, settings_plan("", edits, settings=survey.settings)).survey, len(edits)
+            survey, seen = (
+                catalog_after(catalog, settings_plan("", edits, settings=survey.settings)).survey,
+                len(edits),
+            )
             more = request(survey)
         edits += more
     return edits
 
 
 def _overlap(one: SettingEdit, other: SettingEdit) -> bool:
-    return one.path == other.path and all(a == b for a, b in zip(one.keys, other.keys, strict=False))
+    return one.path == other.path and all(
+        a == b for a, b in zip(one.keys, other.keys, strict=False)
+    )
 
 
 def _switch(catalog: Catalog, skill: Skill, level: str, scope: Tier) -> Request:
@@ -127,21 +150,35 @@ def _check_scope(scope: Tier) -> None:
         raise UsageError(f"Settings are at user or project scope, and not at {scope}.")
 
 
-def _with_outcome(catalog: Catalog, title: str, edits: list[SettingEdit], skills: Sequence[Skill], level: str) -> Plan:
+def _with_outcome(
+    catalog: Catalog, title: str, edits: list[SettingEdit], skills: Sequence[Skill], level: str
+) -> Plan:
     """The rule set is run on the new settings, so that what is said of the result is what will be."""
     plan = settings_plan(title, edits, settings=catalog.survey.settings)
     after, chosen = catalog_after(catalog, plan), {skill.id for skill in skills}
     notes, warnings = [], []
     for skill in (after.by_id.get(each.id, each) for each in skills):
-        is_met = skill.state is LEVEL_STATES[level] if level in LEVEL_STATES else level_of(skill) == ON
+        is_met = (
+            skill.state is LEVEL_STATES[level] if level in LEVEL_STATES else level_of(skill) == ON
+        )
         if is_met and (level != ON or skill.state.is_listed or skill.state.can_wake):
-            notes.append(f"{skill.name} {'is already' if plan.is_empty else 'will be'} {skill.state}.")
+            notes.append(
+                f"{skill.name} {'is already' if plan.is_empty else 'will be'} {skill.state}."
+            )
             continue
-        if level != ON and skill.state.can_wake and any(each.code in _OWN_SWITCHES for each in skill.notes):
+        if (
+            level != ON
+            and skill.state.can_wake
+            and any(each.code in _OWN_SWITCHES for each in skill.notes)
+        ):
             notes.append(f"{skill.name} stays {skill.state} until it wakes.")
             continue
         why = f" {skill.reason.text}" if skill.reason else " A stronger settings file keeps it on."
-        where = f" See {catalog.world.pretty(skill.reason.path)}." if skill.reason and skill.reason.path else ""
+        where = (
+            f" See {catalog.world.pretty(skill.reason.path)}."
+            if skill.reason and skill.reason.path
+            else ""
+        )
         warnings.append(f"{skill.name} will be {skill.state} here all the same.{why}{where}")
     others = [
         skill

@@ -21,7 +21,9 @@ def read_only_reason(catalog: Catalog, skill: Skill) -> str | None:
     # The real path counts too, since a link of the user's can lead into either place.
     if skill.tier is Tier.MANAGED or _lies_in(catalog, skill, Tier.MANAGED):
         return f"{skill.name} is in the managed folder, which an administrator looks after."
-    is_cached = any(plugin.id == skill.root.plugin_id and plugin.upstream for plugin in catalog.survey.plugins)
+    is_cached = any(
+        plugin.id == skill.root.plugin_id and plugin.upstream for plugin in catalog.survey.plugins
+    )
     if is_cached or _lies_in(catalog, skill, Tier.PLUGIN):
         return f"{skill.name} is in a plugin's cache, which the next update overwrites."
     return None
@@ -30,7 +32,10 @@ def read_only_reason(catalog: Catalog, skill: Skill) -> str | None:
 def immovable_reason(catalog: Catalog, skill: Skill) -> str | None:
     """Why it cannot be moved, renamed or removed. A link of the user's can, wherever it leads."""
     if skill.tier not in OWN_TIERS or skill.path is None:
-        return read_only_reason(catalog, skill) or f"{skill.name} is part of the plugin {skill.root.group}."
+        return (
+            read_only_reason(catalog, skill)
+            or f"{skill.name} is part of the plugin {skill.root.group}."
+        )
     if os.path.islink(item_of(skill)):
         return None
     if item_of(skill) == skill.root.path:
@@ -46,21 +51,27 @@ def _lies_in(catalog: Catalog, skill: Skill, tier: Tier) -> bool:
 def require_movable(catalog: Catalog, skills: Sequence[Skill]) -> None:
     for skill in skills:
         if reason := immovable_reason(catalog, skill):
-            raise StudioError(f"{reason} It is read-only here, but you can copy it to your user or project skills.")
+            raise StudioError(
+                f"{reason} It is read-only here, but you can copy it to your user or project skills."
+            )
 
 
 def item_of(skill: Skill) -> Path:
     """Its folder, or its lone file. A skill file that strays into a skills folder does not own that folder."""
     if skill.path is None:
         raise StudioError(f"{skill.name} has no file on this machine.")
-    is_stray = skill.folder == skill.root.path and (skill.tier is not Tier.PLUGIN or skill.kind is not Kind.SKILL)
+    is_stray = skill.folder == skill.root.path and (
+        skill.tier is not Tier.PLUGIN or skill.kind is not Kind.SKILL
+    )
     return skill.path if is_stray or skill.folder is None else skill.folder
 
 
 def home_of(catalog: Catalog, tier: Tier) -> Path:
     home = catalog.rules.home_for(catalog.survey, tier) if tier in OWN_TIERS else None
     if home is None and tier is Tier.PROJECT:
-        raise StudioError(f"{catalog.rules.title} reads no project skills here. Choose the user tier, or a project.")
+        raise StudioError(
+            f"{catalog.rules.title} reads no project skills here. Choose the user tier, or a project."
+        )
     if home is None:
         raise StudioError(f"Skills can be put in the user or the project tier, and not in {tier}.")
     return home
@@ -69,7 +80,10 @@ def home_of(catalog: Catalog, tier: Tier) -> Path:
 def pick(catalog: Catalog, name: str, *preferences: Callable[[Skill], bool]) -> Skill:
     """The one skill that a name or a path means. Each preference rules out copies, as long as one is left."""
     found = catalog.named(name) or [catalog.find(name)]
-    for prefers in (lambda skill: name in (skill.name, skill.path and item_of(skill).name), *preferences):
+    for prefers in (
+        lambda skill: name in (skill.name, skill.path and item_of(skill).name),
+        *preferences,
+    ):
         found = list(filter(prefers, found)) or found
     if len({skill.path or skill.id for skill in found}) == 1:
         return found[0]
@@ -77,7 +91,9 @@ def pick(catalog: Catalog, name: str, *preferences: Callable[[Skill], bool]) -> 
         f"\n  {catalog.world.pretty(item_of(each)) if each.path else each.name}  ({each.tier}, {each.state})"
         for each in found
     )
-    raise StudioError(f'"{name}" could mean {len(found)} skills. Give the path of the one you mean:{"".join(rows)}')
+    raise StudioError(
+        f'"{name}" could mean {len(found)} skills. Give the path of the one you mean:{"".join(rows)}'
+    )
 
 
 def pick_own(catalog: Catalog, name: str) -> Skill:
@@ -88,19 +104,32 @@ def pick_to_rename(catalog: Catalog, name: str) -> Skill:
     """Of a skill and the links to it, the skill: its links follow."""
     own = [skill for skill in catalog.named(name) if immovable_reason(catalog, skill) is None]
     is_one_file = len({skill.real_path for skill in own}) == 1
-    return pick(catalog, name, own.__contains__, lambda skill: is_one_file and not os.path.islink(item_of(skill)))
+    return pick(
+        catalog,
+        name,
+        own.__contains__,
+        lambda skill: is_one_file and not os.path.islink(item_of(skill)),
+    )
 
 
 def pick_to_bring(catalog: Catalog, name: str, tier: Tier) -> Skill:
     """For a move, copy or link: a copy that is not there yet."""
     home = home_of(catalog, tier)
-    return pick(catalog, name, lambda skill: skill.root.path != home, lambda skill: skill.path is not None)
+    return pick(
+        catalog, name, lambda skill: skill.root.path != home, lambda skill: skill.path is not None
+    )
 
 
 def distinct(skills: Sequence[Skill]) -> list[Skill]:
     """Each place on disk once, and none that lies inside another."""
-    by_place = {located(item_of(skill)) if skill.path else Path(skill.id): skill for skill in skills}
-    return [skill for place, skill in by_place.items() if not any(above in by_place for above in place.parents)]
+    by_place = {
+        located(item_of(skill)) if skill.path else Path(skill.id): skill for skill in skills
+    }
+    return [
+        skill
+        for place, skill in by_place.items()
+        if not any(above in by_place for above in place.parents)
+    ]
 
 
 def listed(skills: Sequence[Skill]) -> str:

@@ -43,7 +43,9 @@ def _pruned(value: Any) -> Any:
     """Without empty tables and lists, which come and go with their last entry."""
     if not isinstance(value, dict):
         return value
-    return {key: kept for key, item in value.items() if (kept := _pruned(item)) not in (None, {}, [])}
+    return {
+        key: kept for key, item in value.items() if (kept := _pruned(item)) not in (None, {}, [])
+    }
 
 
 def _steps(text: str, keys: tuple[str, ...], before: object, wanted: object) -> Iterator[str]:
@@ -55,15 +57,23 @@ def _steps(text: str, keys: tuple[str, ...], before: object, wanted: object) -> 
     holder: Any = document
     for key in keys[:-1]:
         if key not in holder:
-            holder[key] = tomlkit.inline_table() if isinstance(holder, InlineTable) else tomlkit.table(True)
+            holder[key] = (
+                tomlkit.inline_table() if isinstance(holder, InlineTable) else tomlkit.table(True)
+            )
         holder = holder[key]
     for _ in _changes(holder, keys[-1], before, wanted):
-        version = document.as_string() if ended == text else document.as_string().removesuffix("\n").removesuffix("\r")
+        version = (
+            document.as_string()
+            if ended == text
+            else document.as_string().removesuffix("\n").removesuffix("\r")
+        )
         is_all_crlf = "\r\n" in text and text.count("\r\n") == text.count("\n")
         yield version.replace("\r\n", "\n").replace("\n", "\r\n") if is_all_crlf else version
 
 
-def _changes(holder: MutableMapping[Any, Any], key: str, before: object, wanted: object) -> Iterator[None]:
+def _changes(
+    holder: MutableMapping[Any, Any], key: str, before: object, wanted: object
+) -> Iterator[None]:
     """Pauses after each small change."""
     if wanted is None:
         del holder[key]

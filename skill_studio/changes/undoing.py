@@ -40,8 +40,14 @@ def undo_plan(world: World, *, force: bool = False) -> Plan:
                 undo.creation(step)
             else:
                 undo.move(step)
-    notes = () if entry.folder == world.cwd else (f"That change was made in {world.pretty(entry.folder)}.",)
-    return Plan(f'Undo "{entry.title}"', tuple(undo.operations), notes, tuple(undo.warnings), number)
+    notes = (
+        ()
+        if entry.folder == world.cwd
+        else (f"That change was made in {world.pretty(entry.folder)}.",)
+    )
+    return Plan(
+        f'Undo "{entry.title}"', tuple(undo.operations), notes, tuple(undo.warnings), number
+    )
 
 
 def skip_plan(world: World) -> Plan:
@@ -122,7 +128,11 @@ class _Undo:
         self._add(Write(step.path, current, old, step.old_mode, inverted(step.splices), values))
 
     def _revert(self, path: Path, current: bytes, values: tuple[ValueChange, ...]) -> None:
-        self._conflict(path, "has changed since", "Only the settings of this change go back, and the rest stays.")
+        self._conflict(
+            path,
+            "has changed since",
+            "Only the settings of this change go back, and the rest stays.",
+        )
         if write := reverting_write(path, current, values):
             self._add(write)
 

@@ -26,12 +26,16 @@ Levels = Mapping[str, str]
 _MOST_SINGLE_EDITS = 200
 
 
-def what_if(catalog: Catalog, levels: Levels, budget: int | None = None, scope: Tier = Tier.PROJECT) -> Catalog:
+def what_if(
+    catalog: Catalog, levels: Levels, budget: int | None = None, scope: Tier = Tier.PROJECT
+) -> Catalog:
     """The catalog as it would be. A level that the agent cannot set raises; `unmet` names what has no effect."""
     return Catalog.of(catalog.rules, _Draft(catalog, levels, budget, scope).survey, catalog.reader)
 
 
-def what_if_plan(catalog: Catalog, levels: Levels, budget: int | None = None, scope: Tier = Tier.PROJECT) -> Plan:
+def what_if_plan(
+    catalog: Catalog, levels: Levels, budget: int | None = None, scope: Tier = Tier.PROJECT
+) -> Plan:
     draft = _Draft(catalog, levels, budget, scope)
     after = Catalog.of(catalog.rules, draft.survey, catalog.reader)
     parts = [f"switch {plural(len(levels), 'skill')}"] if levels else []
@@ -47,9 +51,17 @@ def unmet(after: Catalog, levels: Levels, budget: int | None = None) -> list[str
     for skill_id, level in levels.items():
         skill = after.by_id[skill_id]
         is_held_back = any(reason.code == "overridden" for reason in skill.reasons)
-        if is_held_back if level == ON else skill.state.is_listed and skill.state is not LEVEL_STATES.get(level):
-            why = " ".join(reason.text for reason in skill.reasons if reason.code.startswith("overrid"))
-            said.append(f"{skill.name} would stay {skill.state}. {why or 'A stronger setting decides.'}")
+        if (
+            is_held_back
+            if level == ON
+            else skill.state.is_listed and skill.state is not LEVEL_STATES.get(level)
+        ):
+            why = " ".join(
+                reason.text for reason in skill.reasons if reason.code.startswith("overrid")
+            )
+            said.append(
+                f"{skill.name} would stay {skill.state}. {why or 'A stronger setting decides.'}"
+            )
     if budget and (after.listing.budget or budget) < budget:
         said.append(f"The budget would stay at {after.listing.budget:,}. {budget_obstacle(after)}")
     return said
@@ -72,7 +84,9 @@ class _Draft:
         for skill_id, level in levels.items():
             if level not in rules.levels:
                 offered = f"only {', '.join(rules.levels)}" if rules.levels else "no such setting"
-                raise StudioError(f'{rules.title} cannot set a skill to "{level}": it has {offered}.')
+                raise StudioError(
+                    f'{rules.title} cannot set a skill to "{level}": it has {offered}.'
+                )
             if skill_id not in catalog.by_id:
                 raise StudioError(f"{skill_id} is no longer there.")
             self._make(rules.switch(self.survey, catalog.by_id[skill_id], level, scope))
@@ -91,7 +105,9 @@ class _Draft:
                 table[keys[-1]] = deepcopy(value)
 
     def _table(self, path: Path, keys: tuple[str, ...]) -> dict[str, Any]:
-        at = next((at for at, file in enumerate(self._files) if file.path == path), len(self._files))
+        at = next(
+            (at for at, file in enumerate(self._files) if file.path == path), len(self._files)
+        )
         if path not in self._copied:
             file = self._files[at] if at < len(self._files) else JsonFile(path, {})
             if file.error:

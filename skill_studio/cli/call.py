@@ -27,7 +27,11 @@ class Call:
     def catalog(self, *, nested: bool = False) -> "Catalog":
         from skill_studio.agents.loading import load, walk_for
 
-        extras = replace(self.extras, walk=walk_for(self.world, self.options.agent)) if nested else self.extras
+        extras = (
+            replace(self.extras, walk=walk_for(self.world, self.options.agent))
+            if nested
+            else self.extras
+        )
         return load(self.world, self.options.agent, extras)
 
     def connected(self) -> "Call":
@@ -68,7 +72,10 @@ def world_for(options: argparse.Namespace, given: World | None, cleanup: ExitSta
     return replace(
         world,
         cwd=_folder(world, options.project, "--project") if options.project else world.cwd,
-        added_dirs=(*world.added_dirs, *(_folder(world, text, "--add-dir") for text in options.add_dir)),
+        added_dirs=(
+            *world.added_dirs,
+            *(_folder(world, text, "--add-dir") for text in options.add_dir),
+        ),
         managed_dir=world.path(options.managed_dir) if options.managed_dir else world.managed_dir,
         model=options.model or world.model,
         budget=options.budget or world.budget,

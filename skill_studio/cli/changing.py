@@ -39,13 +39,19 @@ def agrees(question: str) -> bool:
 
 def recover_first(call: Call) -> bool:
     """Call before reading what a plan is made from, so that it is not made from half of an earlier change."""
-    if (call.options.yes or can_ask(call)) and not call.options.dry_run and (message := recover(call.world)):
+    if (
+        (call.options.yes or can_ask(call))
+        and not call.options.dry_run
+        and (message := recover(call.world))
+    ):
         call.out.message(message)
         return True
     return False
 
 
-def carry_out(call: Call, plan: Plan, extra: Mapping[str, object] | None = None, *, shows_diff: bool = True) -> int:
+def carry_out(
+    call: Call, plan: Plan, extra: Mapping[str, object] | None = None, *, shows_diff: bool = True
+) -> int:
     """Show, confirm and apply; the exit code. `extra` joins the keys of the JSON."""
     options, out = call.options, call.out
     # The diff looks at the disk, so it is made before the disk changes.
@@ -63,7 +69,9 @@ def carry_out(call: Call, plan: Plan, extra: Mapping[str, object] | None = None,
     elif is_agreed:
         out.message("Done." if plan.undoes else "Done. To take it back: skill-studio undo")
     elif not is_due:
-        out.message("Nothing to change." if plan.is_empty else "This was a dry run: nothing was changed.")
+        out.message(
+            "Nothing to change." if plan.is_empty else "This was a dry run: nothing was changed."
+        )
     return int(is_due and not is_agreed)
 
 
@@ -71,14 +79,18 @@ def confirmed(call: Call, plan: Plan) -> bool:
     """Says why, when the answer is no."""
     if call.options.yes or (can_ask(call) and agrees(f"{plan.title}?")):
         return True
-    call.out.message("Nothing was changed." + ("" if can_ask(call) else " Add --yes to make this change."))
+    call.out.message(
+        "Nothing was changed." + ("" if can_ask(call) else " Add --yes to make this change.")
+    )
     return False
 
 
 def show_plan(call: Call, plan: Plan, *, shows_diff: bool = True) -> None:
     if not plan.is_empty:
         call.out.heading(plan.title)
-    for kind, text in diff_lines(without_records(plan, call.world), call.world) if shows_diff else ():
+    for kind, text in (
+        diff_lines(without_records(plan, call.world), call.world) if shows_diff else ()
+    ):
         call.out.line(Styled(text, _STYLES[kind]))
     for note in plan.notes:
         call.out.line(note)

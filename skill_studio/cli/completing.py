@@ -66,20 +66,32 @@ def _is_typable(word: str) -> bool:
 
 def _for_word(command: str, words: list[str], current: str, world: World) -> Iterable[str]:
     parser = command_parser(command) if command else app_parser()
-    flags = {flag: action for action in parser._actions if action.help != SUPPRESS for flag in action.option_strings}
+    flags = {
+        flag: action
+        for action in parser._actions
+        if action.help != SUPPRESS
+        for flag in action.option_strings
+    }
     waiting, given, takes_flags = None, 0, True
     for word in words:
         if waiting:
             waiting = None
         elif takes_flags and word.startswith("-"):
-            waiting, takes_flags = flags[word] if word in flags and flags[word].nargs != 0 else None, word != "--"
+            waiting, takes_flags = (
+                flags[word] if word in flags and flags[word].nargs != 0 else None,
+                word != "--",
+            )
         else:
             given += 1
     if waiting:
         return _values(waiting, words[:-1], world)
     if takes_flags and current.startswith("-"):
         flag, sign, _ = current.partition("=")
-        return [f"{flag}={each}" for each in _values(flags[flag], words, world)] if sign and flag in flags else flags
+        return (
+            [f"{flag}={each}" for each in _values(flags[flag], words, world)]
+            if sign and flag in flags
+            else flags
+        )
     if not command:
         return COMMANDS
     # The NAME of `new` is one that no skill has yet.
@@ -89,7 +101,10 @@ def _for_word(command: str, words: list[str], current: str, world: World) -> Ite
 
 def _positional(parser: ArgumentParser, given: int) -> Action | None:
     actions = (action for action in parser._actions if not action.option_strings)
-    return next((action for at, action in enumerate(actions) if at == given or action.nargs in ("*", "+")), None)
+    return next(
+        (action for at, action in enumerate(actions) if at == given or action.nargs in ("*", "+")),
+        None,
+    )
 
 
 def _values(action: Action, words: list[str], world: World) -> Iterable[str]:
@@ -98,7 +113,11 @@ def _values(action: Action, words: list[str], world: World) -> Iterable[str]:
     takes_skill = action.metavar in _SKILL_METAVARS and not action.option_strings
     if not takes_skill and action.metavar != _SERVER_METAVAR:
         return ()
-    options, _ = app_parser().parse_known_args([word for word in words if not word.startswith(("-h", "--h", "--v"))])
+    options, _ = app_parser().parse_known_args(
+        [word for word in words if not word.startswith(("-h", "--h", "--v"))]
+    )
     with ExitStack() as cleanup:
         catalog = load_catalog(world_for(options, world, cleanup), options.agent)
-    return [skill.name for skill in catalog.skills if takes_skill is (skill.kind is not Kind.SERVER)]
+    return [
+        skill.name for skill in catalog.skills if takes_skill is (skill.kind is not Kind.SERVER)
+    ]

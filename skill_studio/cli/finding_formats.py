@@ -35,11 +35,18 @@ def annotations(catalog: Catalog, findings: Sequence[Finding]) -> Iterator[str]:
     """The gravest first, because GitHub shows only so many."""
     base = _base(catalog)
     for found in sorted(findings, key=lambda found: found.severity.rank):
-        properties = {"title": found.code, "file": found.path and (_inside(found.path, base) or str(found.path))}
+        properties = {
+            "title": found.code,
+            "file": found.path and (_inside(found.path, base) or str(found.path)),
+        }
         if found.line:
             properties |= {"line": str(found.line), "col": str(found.column)}
             properties |= {"endColumn": str(found.column + found.width - 1)} if found.width else {}
-        listed = ",".join(f"{key}={value.translate(_PROPERTY_ESCAPES)}" for key, value in properties.items() if value)
+        listed = ",".join(
+            f"{key}={value.translate(_PROPERTY_ESCAPES)}"
+            for key, value in properties.items()
+            if value
+        )
         level = "notice" if found.severity is Severity.HINT else found.severity
         yield f"::{level} {listed}::{_text(found).translate(_DATA_ESCAPES)}"
 
@@ -60,7 +67,9 @@ def sarif(catalog: Catalog, findings: Sequence[Finding]) -> dict[str, object]:
             "ruleId": found.code,
             "level": _level(found.severity),
             "message": {"text": _text(found)},
-            "locations": [{"physicalLocation": _location(found, found.path, base)}] if found.path else [],
+            "locations": [{"physicalLocation": _location(found, found.path, base)}]
+            if found.path
+            else [],
         }
         for found in findings
     ]
@@ -68,7 +77,9 @@ def sarif(catalog: Catalog, findings: Sequence[Finding]) -> dict[str, object]:
     return {
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
-        "runs": [{"tool": {"driver": driver}, "columnKind": "unicodeCodePoints", "results": results}],
+        "runs": [
+            {"tool": {"driver": driver}, "columnKind": "unicodeCodePoints", "results": results}
+        ],
     }
 
 

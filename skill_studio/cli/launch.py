@@ -8,7 +8,9 @@ from skill_studio.core.errors import UsageError
 
 def run(call: Call) -> int:
     if call.options.json or not (sys.stdin.isatty() and call.out.is_terminal):
-        raise UsageError("The app needs a terminal. For plain output or JSON, try: skill-studio list")
+        raise UsageError(
+            "The app needs a terminal. For plain output or JSON, try: skill-studio list"
+        )
     from skill_studio.tui.app import run_app
 
     return run_app(call.world, call.options.agent, call.extras)

@@ -14,12 +14,16 @@ from skill_studio.core.skill import Skill, Tier
 
 
 def add_names(parser: ArgumentParser) -> None:
-    parser.add_argument("names", nargs="+", metavar="NAME", help="a skill's name, or its path to pick one copy")
+    parser.add_argument(
+        "names", nargs="+", metavar="NAME", help="a skill's name, or its path to pick one copy"
+    )
 
 
 def add_tier(parser: ArgumentParser, flag: str, purpose: str) -> None:
     choices = [tier.value for tier in OWN_TIERS]
-    parser.add_argument(flag, dest="tier", choices=choices, default=choices[0], help=f"{purpose} (default: project)")
+    parser.add_argument(
+        flag, dest="tier", choices=choices, default=choices[0], help=f"{purpose} (default: project)"
+    )
 
 
 def configure_bringing(parser: ArgumentParser) -> None:
@@ -32,7 +36,9 @@ def bring(call: Call, make_plan: Callable[[Catalog, Sequence[Skill], Tier], Plan
     recover_first(call)
     names, tier = call.options.names, Tier(call.options.tier)
     catalog = call.catalog_with(*names)
-    return carry_out(call, make_plan(catalog, [pick_to_bring(catalog, name, tier) for name in names], tier))
+    return carry_out(
+        call, make_plan(catalog, [pick_to_bring(catalog, name, tier) for name in names], tier)
+    )
 
 
 def configure_switching(parser: ArgumentParser, level: str) -> None:
@@ -40,7 +46,9 @@ def configure_switching(parser: ArgumentParser, level: str) -> None:
     levels = "on, name-only, user-invocable-only or off, where the agent has them"
     parser.add_argument("--level", default=level, help=f"{levels} (default: {level})")
     add_tier(parser, "--scope", "whose settings to change")
-    parser.add_argument("--plugin", action="store_true", help="switch the whole plugin that a skill is part of")
+    parser.add_argument(
+        "--plugin", action="store_true", help="switch the whole plugin that a skill is part of"
+    )
     add_change_flags(parser)
 
 
@@ -56,7 +64,9 @@ def switch(call: Call) -> int:
         try:
             return carry_out(call, switch_plan(catalog, skills, options.level, scope))
         except PluginSkillError as error:
-            if not (can_ask(call) and has_plugin_level and all(skill.root.plugin_id for skill in skills)):
+            if not (
+                can_ask(call) and has_plugin_level and all(skill.root.plugin_id for skill in skills)
+            ):
                 raise StudioError(f"{error} To do that, add --plugin.") from None
             call.out.message(str(error))
     return carry_out(call, plugin_plan(catalog, skills, options.level == ON, scope))

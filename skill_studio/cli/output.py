@@ -56,7 +56,9 @@ class Output:
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(encoding="utf-8", errors="backslashreplace")
         self.is_terminal = sys.stdout.isatty()
-        self._has_colour = self.is_terminal and not env.get("NO_COLOR") and env.get("TERM") != "dumb"
+        self._has_colour = (
+            self.is_terminal and not env.get("NO_COLOR") and env.get("TERM") != "dumb"
+        )
 
     def line(self, *parts: Part, end: str = "\n") -> None:
         sys.stdout.write("".join(map(self._painted, parts)) + end)
@@ -68,9 +70,13 @@ class Output:
         """Aligned columns, one line a row. On a terminal the last column is cut to fit."""
         import shutil
 
-        table = [[Styled(one_line(text), style) for text, style in map(_styled, row)] for row in rows]
+        table = [
+            [Styled(one_line(text), style) for text, style in map(_styled, row)] for row in rows
+        ]
         columns = list(zip(*table, strict=True))[:-1]
-        widths = [min(max(cells(cell.text) for cell in column), _WIDEST_COLUMN) for column in columns]
+        widths = [
+            min(max(cells(cell.text) for cell in column), _WIDEST_COLUMN) for column in columns
+        ]
         screen = shutil.get_terminal_size().columns
         for *first, last in table:
             padded = [
@@ -81,12 +87,21 @@ class Output:
             if not last.text and padded:
                 padded[-1] = Styled(padded[-1].text.rstrip(), padded[-1].style)
             self.line(
-                indent, *padded, Styled(cut_to_cells(last.text, room), last.style) if cut and self.is_terminal else last
+                indent,
+                *padded,
+                Styled(cut_to_cells(last.text, room), last.style)
+                if cut and self.is_terminal
+                else last,
             )
 
     def json(self, value: object) -> None:
-        text = json.dumps(value, ensure_ascii=False, indent=2 if self.is_terminal else None, default=str)
-        sys.stdout.write((text if text.isascii() and "\x7f" not in text else _RAW_IN_JSON.sub(_escaped, text)) + "\n")
+        text = json.dumps(
+            value, ensure_ascii=False, indent=2 if self.is_terminal else None, default=str
+        )
+        sys.stdout.write(
+            (text if text.isascii() and "\x7f" not in text else _RAW_IN_JSON.sub(_escaped, text))
+            + "\n"
+        )
 
     def message(self, text: str) -> None:
         sys.stderr.write(visible(text) + "\n")
@@ -95,7 +110,9 @@ class Output:
         text, style = _styled(part)
         if not (style and text and self._has_colour):
             return visible(text)
-        return f"\x1b[{';'.join(str(_CODES[word]) for word in style.split())}m{visible(text)}\x1b[0m"
+        return (
+            f"\x1b[{';'.join(str(_CODES[word]) for word in style.split())}m{visible(text)}\x1b[0m"
+        )
 
 
 def _styled(part: Part) -> Styled:

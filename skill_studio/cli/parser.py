@@ -63,7 +63,9 @@ def parse(argv: Sequence[str]) -> tuple[str, argparse.Namespace]:
         from difflib import get_close_matches
 
         near = get_close_matches(argv[at], COMMANDS, 1)
-        app_parser().error(f'There is no command "{argv[at]}".' + (f" Did you mean {near[0]}?" if near else ""))
+        app_parser().error(
+            f'There is no command "{argv[at]}".' + (f" Did you mean {near[0]}?" if near else "")
+        )
     words = [*argv[:at], *argv[at + 1 :]]
     parser = command_parser(argv[at])
     # Intermixed parsing lets flags stand anywhere, but mishandles "--".
@@ -83,7 +85,15 @@ def _module(command: str) -> str:
 
 
 def command_position(argv: Sequence[str]) -> int | None:
-    takes_value = ("--agent", "--model", "--budget", "--project", "--add-dir", "--managed-dir", "--connect")
+    takes_value = (
+        "--agent",
+        "--model",
+        "--budget",
+        "--project",
+        "--add-dir",
+        "--managed-dir",
+        "--connect",
+    )
     words = (at for at, word in enumerate(argv) if not word.startswith("-"))
     return next((at for at in words if at == 0 or argv[at - 1] not in takes_value), None)
 
@@ -99,15 +109,35 @@ def app_parser() -> argparse.ArgumentParser:
 def _parser(program: str, description: str, examples: str) -> argparse.ArgumentParser:
     epilog = "examples:\n" + "\n".join(f"  {line}" for line in examples.splitlines())
     style = argparse.RawDescriptionHelpFormatter
-    parser = _Parser(program, description=description, epilog=epilog, formatter_class=style, allow_abbrev=False)
+    parser = _Parser(
+        program, description=description, epilog=epilog, formatter_class=style, allow_abbrev=False
+    )
     add = parser.add_argument_group("common options").add_argument
-    add("--agent", choices=AGENTS, default=DEFAULT_AGENT, metavar="NAME", help=f"the rule set: {', '.join(AGENTS)}")
+    add(
+        "--agent",
+        choices=AGENTS,
+        default=DEFAULT_AGENT,
+        metavar="NAME",
+        help=f"the rule set: {', '.join(AGENTS)}",
+    )
     add("--model", help="the model, which sets the budget")
     add("--budget", type=_positive, metavar="N", help="the listing's budget, whatever the model")
     add("--project", metavar="DIR", help="the folder that the agent starts in (default: this one)")
-    add("--add-dir", action="append", default=[], metavar="DIR", help="a folder added to the agent; may be repeated")
+    add(
+        "--add-dir",
+        action="append",
+        default=[],
+        metavar="DIR",
+        help="a folder added to the agent; may be repeated",
+    )
     add("--managed-dir", metavar="DIR", help="the managed folder (also SKILL_STUDIO_MANAGED_DIR)")
-    add("--connect", action="append", default=[], metavar="SERVER", help="start or call an MCP server; may be repeated")
+    add(
+        "--connect",
+        action="append",
+        default=[],
+        metavar="SERVER",
+        help="start or call an MCP server; may be repeated",
+    )
     add("--demo", action="store_true", help="use a scratch copy of the built-in example")
     add("--json", action="store_true", help="print JSON")
     return parser

@@ -14,7 +14,9 @@ def skill_record(skill: Skill) -> dict[str, object]:
         "description": skill.description,
         "kind": skill.kind,
         "server": skill.root.group if skill.tier is Tier.MCP else None,
-        "reason": {"code": skill.reason.code, "message": skill.reason.text} if skill.reason else None,
+        "reason": {"code": skill.reason.code, "message": skill.reason.text}
+        if skill.reason
+        else None,
     }
 
 
@@ -25,5 +27,7 @@ def plain_value(value: object) -> object:
     if isinstance(value, list):
         return [plain_value(item) for item in value]
     if isinstance(value, float):
-        return str(value) if not math.isfinite(value) else int(value) if value.is_integer() else value
+        return (
+            str(value) if not math.isfinite(value) else int(value) if value.is_integer() else value
+        )
     return value

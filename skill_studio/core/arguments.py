@@ -8,7 +8,8 @@ _SINGLE_QUOTED = r"'[^']*+'"
 _ESCAPE = r"\\[^A-Za-z0-9_]"
 _PIECE = re.compile(f"{_DOUBLE_QUOTED}|{_SINGLE_QUOTED}|{_ESCAPE}", re.DOTALL)
 _WORD = re.compile(
-    rf"""(?P<open>(?!{_DOUBLE_QUOTED}|{_SINGLE_QUOTED})["'].*)|(?:{_PIECE.pattern}|[^ \t\r\n])+""", re.DOTALL
+    rf"""(?P<open>(?!{_DOUBLE_QUOTED}|{_SINGLE_QUOTED})["'].*)|(?:{_PIECE.pattern}|[^ \t\r\n])+""",
+    re.DOTALL,
 )
 
 
@@ -19,7 +20,10 @@ class Argument(NamedTuple):
 
 def split_arguments(typed: str) -> list[Argument]:
     """Quotes group. One that opens an argument and never closes takes the rest of the text."""
-    return [Argument(word["open"] or _PIECE.sub(_unquoted, word[0]), word[0]) for word in _WORD.finditer(typed)]
+    return [
+        Argument(word["open"] or _PIECE.sub(_unquoted, word[0]), word[0])
+        for word in _WORD.finditer(typed)
+    ]
 
 
 def _unquoted(piece: re.Match[str]) -> str:

@@ -39,11 +39,17 @@ class Entry(NamedTuple):
 
     @property
     def loss_clause(self) -> str:
-        return "Its description is cut short" if self.text else "It is listed without its description"
+        return (
+            "Its description is cut short" if self.text else "It is listed without its description"
+        )
 
     @property
     def loss(self) -> str:
-        return f"{'cut short' if self.text else 'name only'}, needs {self.wanted:,}" if self.is_cut else ""
+        return (
+            f"{'cut short' if self.text else 'name only'}, needs {self.wanted:,}"
+            if self.is_cut
+            else ""
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,7 +87,10 @@ def first_fit(offers: Sequence[Offer], budget: int) -> Listing:
         if (more := offers[at].width - costs[at]) <= room:
             costs[at] += more
             room -= more
-    entries = (_entry(each, each.text if cost == each.width else "") for each, cost in zip(offers, costs, strict=True))
+    entries = (
+        _entry(each, each.text if cost == each.width else "")
+        for each, cost in zip(offers, costs, strict=True)
+    )
     return Listing(tuple(entries), budget)
 
 
@@ -90,7 +99,9 @@ def even_shares(offers: Sequence[Offer], budget: int) -> Listing:
     sharing = {each.skill_id for each in offers if each.text and not each.is_protected}
     if not sharing or _total([each.width for each in offers]) <= budget:
         return Listing(tuple(_entry(each, each.text) for each in offers), budget)
-    fixed = [cells(each.head + _SEPARATOR) if each.skill_id in sharing else each.width for each in offers]
+    fixed = [
+        cells(each.head + _SEPARATOR) if each.skill_id in sharing else each.width for each in offers
+    ]
     share = (budget - _total(fixed)) // len(sharing)
 
     def kept(each: Offer) -> str:
@@ -115,7 +126,10 @@ def in_turns(wanted: Sequence[int], cost: Callable[[int, int], int], budget: int
     while growing:
         turn, growing = growing, []
         for at in turn:
-            if lengths[at] < wanted[at] and (more := cost(at, lengths[at] + 1) - cost(at, lengths[at])) <= room:
+            if (
+                lengths[at] < wanted[at]
+                and (more := cost(at, lengths[at] + 1) - cost(at, lengths[at])) <= room
+            ):
                 lengths[at] += 1
                 room -= more
                 growing.append(at)
@@ -124,7 +138,13 @@ def in_turns(wanted: Sequence[int], cost: Callable[[int, int], int], budget: int
 
 def _entry(offered: Offer, text: str) -> Entry:
     line = offered.head + _SEPARATOR + text if text else offered.head
-    return Entry(offered.skill_id, line, offered.width if text == offered.text else cells(line), offered.width, text)
+    return Entry(
+        offered.skill_id,
+        line,
+        offered.width if text == offered.text else cells(line),
+        offered.width,
+        text,
+    )
 
 
 def _total(costs: list[int], separator: int = 1) -> int:

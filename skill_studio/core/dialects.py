@@ -43,7 +43,11 @@ class Dialect:
         if self.reads_lines and not parsed.is_limit:
             return self.line_by_line(text, replace(fences, is_repaired=True))
         again = self._parse(self.repair(source)) if self.repair and not parsed.is_limit else None
-        return _holding(replace(fences, is_repaired=True), again) if isinstance(again, Parsed) else fences
+        return (
+            _holding(replace(fences, is_repaired=True), again)
+            if isinstance(again, Parsed)
+            else fences
+        )
 
     def _parse(self, source: str) -> Parsed | YamlError:
         try:
@@ -55,7 +59,9 @@ class Dialect:
         for key in parsed.repeated_keys:
             if self.unique_keys is None or key in self.unique_keys:
                 place = parsed.places.get(key)
-                return RepeatedKeyError(f"found the key {key} twice", place.line if place else _FIRST_LINE)
+                return RepeatedKeyError(
+                    f"found the key {key} twice", place.line if place else _FIRST_LINE
+                )
         return parsed
 
     def line_by_line(self, text: str, frontmatter: Frontmatter) -> Frontmatter:
@@ -63,17 +69,23 @@ class Dialect:
         parts: dict[str, list[str]] = {}
         places: dict[str, Place] = {}
         continued = None
-        for number, line in enumerate(text[frontmatter.start : frontmatter.end].split("\n"), _FIRST_LINE):
+        for number, line in enumerate(
+            text[frontmatter.start : frontmatter.end].split("\n"), _FIRST_LINE
+        ):
             if continued is not None and line.startswith((" ", "\t")) and line.strip():
                 continued.append(line.strip())
                 continue
             pair, continued = _PAIR.match(line.rstrip()), None
             if pair and pair[2] in self.reads_lines:
                 parts[pair[2]] = [pair[3]]
-                places[pair[2]] = Place(number, pair.start(2), number, pair.start(3), number, pair.end(3), "")
+                places[pair[2]] = Place(
+                    number, pair.start(2), number, pair.start(3), number, pair.end(3), ""
+                )
                 continued = parts[pair[2]] if pair[2] == "description" else None
         return replace(
-            frontmatter, values={key: " ".join(filter(None, each)) for key, each in parts.items()}, places=places
+            frontmatter,
+            values={key: " ".join(filter(None, each)) for key, each in parts.items()},
+            places=places,
         )
 
 

@@ -33,10 +33,14 @@ def field_help(line: str, column: int, present: Collection[str]) -> FieldHelp:
     if not colon:
         is_key = is_at_end and _KEY.fullmatch(line)
         keys = [each for each in FIELDS if is_key and each.startswith(line) and each not in present]
-        return FieldHelp(keys[0], line, tuple(f"{each}: " for each in keys)) if keys else FieldHelp()
+        return (
+            FieldHelp(keys[0], line, tuple(f"{each}: " for each in keys)) if keys else FieldHelp()
+        )
     if key not in FIELDS or not is_at_end or not value.startswith(" "):
         return FieldHelp(key)
     word = _LAST_WORD.search(value[-100:])
     typed = word[0] if word and key in _LIST_FIELDS else value.lstrip()
     values = FIELDS[key].choices or FIELDS[key].examples
-    return FieldHelp(key, typed, tuple(each for each in values if each.startswith(typed) and each not in value))
+    return FieldHelp(
+        key, typed, tuple(each for each in values if each.startswith(typed) and each not in value)
+    )

@@ -49,7 +49,9 @@ def read_frontmatter(text: str) -> Frontmatter:
     if parsed.value is not None and values is not parsed.value:
         error, is_repaired = YamlError("expected lines of the form `key: value`", first_line), False
     body_start = after.end() if after else end
-    return Frontmatter(values, parsed.places, parsed.repeated_keys, start, end, body_start, error, is_repaired)
+    return Frontmatter(
+        values, parsed.places, parsed.repeated_keys, start, end, body_start, error, is_repaired
+    )
 
 
 def _parse_or_repair(source: str, first_line: int) -> tuple[yaml12.Parsed, YamlError | None, bool]:
@@ -83,6 +85,10 @@ def _quoted(line: re.Match[str]) -> str:
 
 def _is_flow_list(value: str) -> bool:
     try:
-        return value.startswith("[") and value.endswith("]") and isinstance(yaml12.parse(value).value, list)
+        return (
+            value.startswith("[")
+            and value.endswith("]")
+            and isinstance(yaml12.parse(value).value, list)
+        )
     except YamlError:
         return False

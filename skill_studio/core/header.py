@@ -59,8 +59,14 @@ class Header:
     @property
     def argument_names(self) -> tuple[str, ...]:
         value = self.frontmatter.values.get("arguments")
-        names = value.split() if isinstance(value, str) else value if isinstance(value, list) else []
-        return tuple(name for name in names if isinstance(name, str) and name.strip() and not name.isdecimal())
+        names = (
+            value.split() if isinstance(value, str) else value if isinstance(value, list) else []
+        )
+        return tuple(
+            name
+            for name in names
+            if isinstance(name, str) and name.strip() and not name.isdecimal()
+        )
 
     @property
     def allowed_tools(self) -> tuple[str, ...]:
@@ -74,7 +80,11 @@ class Header:
     def hook_events(self) -> tuple[str, ...]:
         hooks = self.frontmatter.values.get("hooks")
         events = hooks.items() if isinstance(hooks, dict) else ()
-        return tuple(event for event, value in events if isinstance(value, list) and HOOK_EVENTS.fullmatch(event))
+        return tuple(
+            event
+            for event, value in events
+            if isinstance(value, list) and HOOK_EVENTS.fullmatch(event)
+        )
 
     @property
     def hidden_from_model(self) -> bool:
@@ -119,8 +129,12 @@ def read_document(data: bytes) -> Document:
 
 
 def document_from(text: str, frontmatter: Frontmatter, size: int) -> Document:
-    paragraph = None if _description(frontmatter) else _PARAGRAPH.search(text, frontmatter.body_start)
-    return Document(text, Header(frontmatter, paragraph[0][:_OPENING_LENGTH] if paragraph else "", size))
+    paragraph = (
+        None if _description(frontmatter) else _PARAGRAPH.search(text, frontmatter.body_start)
+    )
+    return Document(
+        text, Header(frontmatter, paragraph[0][:_OPENING_LENGTH] if paragraph else "", size)
+    )
 
 
 def _description(frontmatter: Frontmatter) -> str:

@@ -44,7 +44,14 @@ class MarkedText:
         for start, end, text, mark in replacements:
             parts += self.text[taken:start], text
             if mark:
-                added.append(Span(start + shifts[-1], start + shifts[-1] + len(text), mark, self.text[start:end]))
+                added.append(
+                    Span(
+                        start + shifts[-1],
+                        start + shifts[-1] + len(text),
+                        mark,
+                        self.text[start:end],
+                    )
+                )
             old_ends.append(end)
             shifts.append(shifts[-1] + len(text) - (end - start))
             taken = end

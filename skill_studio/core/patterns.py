@@ -22,7 +22,10 @@ class Condition:
         parts, decided = path.split("/"), None
         for length in range(1, len(parts) + 1):
             prefix, is_folder = "/".join(parts[:length]), length < len(parts)
-            last = next((each for each in reversed(self.patterns) if _matcher(each)(prefix, is_folder)), None)
+            last = next(
+                (each for each in reversed(self.patterns) if _matcher(each)(prefix, is_folder)),
+                None,
+            )
             # As in git, nothing below a matched folder can be taken back.
             if last is not None and not last.startswith("!"):
                 return last
@@ -51,11 +54,17 @@ def _condition(items: tuple[str, ...]) -> Condition | None:
     while pending:
         pattern = pending.pop()
         steps += 1
-        if len(expanded) >= limits.PATTERNS or steps > 4 * limits.PATTERNS or len(pattern) > limits.PATTERN_LENGTH:
+        if (
+            len(expanded) >= limits.PATTERNS
+            or steps > 4 * limits.PATTERNS
+            or len(pattern) > limits.PATTERN_LENGTH
+        ):
             return Condition((), is_over_limit=True)
         if braces := _BRACES.search(pattern):
             before, after = pattern[: braces.start()], pattern[braces.end() :]
-            pending += [before + choice.strip() + after for choice in reversed(braces[1].split(","))]
+            pending += [
+                before + choice.strip() + after for choice in reversed(braces[1].split(","))
+            ]
         elif pattern := pattern.removesuffix("/**"):
             # A repeated pattern counts at its last place, after any negation.
             expanded.pop(pattern, None)
@@ -95,7 +104,9 @@ def _matcher(pattern: str) -> Callable[[str, bool], bool]:
     except re.error:
         return _matches_nothing
     ends_open = anchored.endswith("/**") and only_folders
-    return lambda path, is_folder: (is_folder or not only_folders) and compiled.match(path + "/" * ends_open)
+    return lambda path, is_folder: (
+        (is_folder or not only_folders) and compiled.match(path + "/" * ends_open)
+    )
 
 
 def _matches_nothing(_path: str, _is_folder: bool) -> bool:

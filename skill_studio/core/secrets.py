@@ -9,7 +9,8 @@ HIDDEN = "•••"
 Hide = Callable[[str], str]
 
 _SECRET_NAME = re.compile(
-    r"token|secret|key|pass|pwd|auth|credential|header|bearer|cookie|session.?id|dsn|\bpat\b|_pat\b", re.IGNORECASE
+    r"token|secret|key|pass|pwd|auth|credential|header|bearer|cookie|session.?id|dsn|\bpat\b|_pat\b",
+    re.IGNORECASE,
 )
 _SECRET_FLAGS = frozenset({"-H", "-p", "-k", "-t", "--user"})
 _SCRIPT_FLAG = re.compile(r"-[a-z]{0,3}c|/c|-command", re.IGNORECASE)
@@ -20,11 +21,14 @@ _USER_INFO = re.compile(r"(?<=://)(?:[^/\s:]*:(?![0-9]+/)\S{1,256}|[^/\s]+)(?=@)
 _QUERY_VALUE = re.compile(r"([?&;#](?:[^=&\s?#;]*=)?)([^&\s#]+)")
 _ASSIGNMENT = re.compile(r"([\w.-]+)(=|: *)(?!//)(.+)", re.DOTALL)
 _SCHEME = r"(?:Bearer|Basic|Token) "
-_VALUE = re.compile(rf"""\"(?:\\.|[^"\\])*"|'[^']*'|(?:{_SCHEME})?["']?(?:\$\{{\w+\}}|[^\s"';}}])+""")
+_VALUE = re.compile(
+    rf"""\"(?:\\.|[^"\\])*"|'[^']*'|(?:{_SCHEME})?["']?(?:\$\{{\w+\}}|[^\s"';}}])+"""
+)
 _NAMED = re.compile(r"""(?<![\w.-])([\w.-]+)["']?(?:(=)|\s{0,4}:(?!//)\s*|(\s+))""")
 _CREDENTIAL = re.compile(r"(?<=\bBearer )[^\s\"']+")
 _KNOWN_SHAPE = re.compile(
-    r"(?<![\w-])(?:(?:[spr]k|gh[opsur]|github_pat|glpat|xox\w)[-_][\w-]{6,}|eyJ[\w.-]{16,}|AKIA[A-Z0-9]{16})", re.ASCII
+    r"(?<![\w-])(?:(?:[spr]k|gh[opsur]|github_pat|glpat|xox\w)[-_][\w-]{6,}|eyJ[\w.-]{16,}|AKIA[A-Z0-9]{16})",
+    re.ASCII,
 )
 _LONG_WORD = re.compile(r"(?<![\w-])[\w-]{20,}", re.ASCII)
 _BASE64 = re.compile(r"(?=.*[0-9])(?=.*[A-Z])[A-Za-z0-9+][A-Za-z0-9+/]{39,}={0,2}")
@@ -47,7 +51,9 @@ def redact_url(url: str, hide: Hide = _hidden) -> str:
 
 
 def redact_command(words: Sequence[str], hide: Hide = _hidden) -> list[str]:
-    return [_redact_word(word, before, hide) for before, word in zip(["", *words], words, strict=False)]
+    return [
+        _redact_word(word, before, hide) for before, word in zip(["", *words], words, strict=False)
+    ]
 
 
 def redact_text(text: str, hide: Hide = _hidden) -> str:
@@ -70,11 +76,21 @@ def secrets_in(words: Sequence[str]) -> list[str]:
 
 def scrubber(secrets: Iterable[str], shortest: int) -> Callable[[str], str]:
     """Hides known values: whole, in part (the token of `Bearer TOKEN`), and as a URL or JSON would spell them."""
-    values = {part for secret in secrets for part in (secret, *re.split(r"[\s:;=]+", secret)) if part != "Bearer"}
+    values = {
+        part
+        for secret in secrets
+        for part in (secret, *re.split(r"[\s:;=]+", secret))
+        if part != "Bearer"
+    }
     forms = {
         form
         for value in values
-        for form in (value, unquote(value), quote(value, "", errors="replace"), json.dumps(value)[1:-1])
+        for form in (
+            value,
+            unquote(value),
+            quote(value, "", errors="replace"),
+            json.dumps(value)[1:-1],
+        )
         if len(value) >= shortest
     }
     pattern = re.compile("|".join(map(re.escape, sorted(forms, key=len, reverse=True))))
@@ -104,9 +120,16 @@ def _without_named_values(text: str, hide: Hide) -> str:
     """`--token X`, `TOKEN=X` and `"token": "X"` inside a script, a connection string or JSON."""
     parts, taken = [], 0
     for named in _NAMED.finditer(text):
-        is_secret = _is_secret_flag(named[1]) if named[3] else _holds_secret(named[1], bool(named[2]))
+        is_secret = (
+            _is_secret_flag(named[1]) if named[3] else _holds_secret(named[1], bool(named[2]))
+        )
         is_user_name = text.endswith("://", 0, named.start())
-        if is_secret and not is_user_name and named.start() >= taken and (value := _VALUE.match(text, named.end())):
+        if (
+            is_secret
+            and not is_user_name
+            and named.start() >= taken
+            and (value := _VALUE.match(text, named.end()))
+        ):
             parts += [text[taken : value.start()], hide(value[0])]
             taken = value.end()
     return "".join(parts) + text[taken:]

@@ -126,7 +126,9 @@ class Skill(NamedTuple):
     @property
     def folder(self) -> Path | None:
         """The skill's own folder; `None` for a lone file."""
-        return self.path.parent if self.path and self.path.name.lower() == SKILL_FILE.lower() else None
+        return (
+            self.path.parent if self.path and self.path.name.lower() == SKILL_FILE.lower() else None
+        )
 
     @property
     def is_connected_server(self) -> bool:

@@ -37,16 +37,23 @@ def find_snippets(text: str) -> list[Snippet]:
         return []
     fenced = [Snippet(*match.span(), match[1].strip()) for match in _FENCED.finditer(text)]
     outside = _FENCED.sub(lambda match: "`" * len(match[0]), text)
-    outside = "\n".join(_CODE_SPAN.sub(_blanked, line) if "!`" in line else line for line in outside.split("\n"))
+    outside = "\n".join(
+        _CODE_SPAN.sub(_blanked, line) if "!`" in line else line for line in outside.split("\n")
+    )
     inline = [
-        Snippet(*match.span(), text[match.start(1) : match.end(1)].strip()) for match in _INLINE.finditer(outside)
+        Snippet(*match.span(), text[match.start(1) : match.end(1)].strip())
+        for match in _INLINE.finditer(outside)
     ]
     return sorted(snippet for snippet in fenced + inline if snippet.command)
 
 
 def _blanked(span: re.Match[str]) -> str:
     """Ordinary inline code hides what is in it."""
-    return span[0] if span.string[span.start() - 1 : span.start()] in ("!", "`") else "`" * len(span[0])
+    return (
+        span[0]
+        if span.string[span.start() - 1 : span.start()] in ("!", "`")
+        else "`" * len(span[0])
+    )
 
 
 def unapproved_commands(snippet: str, rules: Iterable[str]) -> list[str]:
@@ -58,7 +65,9 @@ def unapproved_commands(snippet: str, rules: Iterable[str]) -> list[str]:
     return [
         command
         for command in commands
-        if command and not _only_reads(command) and not any(_covers(limit or "", command) for limit in limits)
+        if command
+        and not _only_reads(command)
+        and not any(_covers(limit or "", command) for limit in limits)
     ]
 
 

@@ -13,7 +13,9 @@ WHOLE = "ARGUMENTS"
 _ASCII_WORD = "A-Za-z0-9_"
 _NOT_A_POSITION = re.compile(r"[A-Za-z_]|\.[0-9]|,[0-9]{3}(?![0-9])")
 _CELL_COLUMN = re.compile(rf"(?<![{_ASCII_WORD}])[A-Z]{{1,2}}\Z")
-_AWK_PRINT = re.compile(r"""\b[gmn]?awk +(?:-F *(?:'[^'\n]*'|"[^"\n]*"|\S+) +)?'\{ *print[ ,$0-9]*\}'""")
+_AWK_PRINT = re.compile(
+    r"""\b[gmn]?awk +(?:-F *(?:'[^'\n]*'|"[^"\n]*"|\S+) +)?'\{ *print[ ,$0-9]*\}'"""
+)
 _VARIABLE = re.compile(r"\$\{([A-Z_]+)\}")
 
 
@@ -70,14 +72,24 @@ def _backslashes_before(text: str, at: int) -> int:
 
 
 def _awk_dollars(body: str) -> set[int]:
-    return {at for program in _AWK_PRINT.finditer(body) for at in range(*program.span())} if "awk" in body else set()
+    return (
+        {at for program in _AWK_PRINT.finditer(body) for at in range(*program.span())}
+        if "awk" in body
+        else set()
+    )
 
 
 def _is_position(match: re.Match[str], syntax: Syntax) -> bool:
     digits, body, start = match["number"], match.string, match.start()
-    if len(digits) > len("999999999") or str(int(digits)) != digits or int(digits) < syntax.first_position:
+    if (
+        len(digits) > len("999999999")
+        or str(int(digits)) != digits
+        or int(digits) < syntax.first_position
+    ):
         return False
-    is_lookalike = _NOT_A_POSITION.match(body, match.end()) or _CELL_COLUMN.search(body, max(start - 2, 0), start)
+    is_lookalike = _NOT_A_POSITION.match(body, match.end()) or _CELL_COLUMN.search(
+        body, max(start - 2, 0), start
+    )
     return not (syntax.spares_lookalikes and is_lookalike)
 
 
@@ -90,19 +102,31 @@ def substitute(body: str, typed: str, names: Sequence[str], syntax: Syntax) -> M
             replacements.append(Replacement(start, start + 1, ""))
             continue
         used |= set(range(len(arguments))) if kind == "whole" else {position}
-        value = typed or None if kind == "whole" else arguments[position].value if position < len(arguments) else None
+        value = (
+            typed or None
+            if kind == "whole"
+            else arguments[position].value
+            if position < len(arguments)
+            else None
+        )
         stays = value is None and syntax.keeps_missing and kind in ("position", "index")
         any_filled |= not stays
         if value is None:
-            replacements.append(Replacement(start, end, body[start:end] if stays else "", Mark.UNFILLED))
+            replacements.append(
+                Replacement(start, end, body[start:end] if stays else "", Mark.UNFILLED)
+            )
         else:
-            replacements.append(Replacement(start, end, _defused(value, body[start - 1 : start]), Mark.VALUE))
+            replacements.append(
+                Replacement(start, end, _defused(value, body[start - 1 : start]), Mark.VALUE)
+            )
     filled = MarkedText(body).replaced(replacements)
     unused = [argument.typed for position, argument in enumerate(arguments) if position not in used]
     rest = typed if len(unused) == len(arguments) else " ".join(unused)
     if not rest or syntax.appends == "never" or (syntax.appends == "if-none-used" and any_filled):
         return filled
-    return filled.with_suffix(f"\n\n{WHOLE}: ", Mark.ADDED).with_suffix(_defused(rest), Mark.VALUE, f"${WHOLE}")
+    return filled.with_suffix(f"\n\n{WHOLE}: ", Mark.ADDED).with_suffix(
+        _defused(rest), Mark.VALUE, f"${WHOLE}"
+    )
 
 
 @lru_cache(maxsize=64)
@@ -116,5 +140,6 @@ def fill_variables(content: MarkedText, variables: Mapping[str, str | None]) -> 
     """A variable whose value is `None` is known only when the agent runs, and stays as written."""
     known = (match for match in _VARIABLE.finditer(content.text) if match[1] in variables)
     return content.replaced(
-        Replacement(*match.span(), variables[match[1]] or match[0], Mark.VARIABLE) for match in known
+        Replacement(*match.span(), variables[match[1]] or match[0], Mark.VARIABLE)
+        for match in known
     )

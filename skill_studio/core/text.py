@@ -4,7 +4,9 @@ import re
 import unicodedata
 
 # What JavaScript's trim() and \s treat as white space; Python's differs.
-JS_SPACE = "\t\n\v\f\r \xa0\u1680\u2028\u2029\u202f\u205f\u3000\ufeff" + "".join(map(chr, range(0x2000, 0x200B)))
+JS_SPACE = "\t\n\v\f\r \xa0\u1680\u2028\u2029\u202f\u205f\u3000\ufeff" + "".join(
+    map(chr, range(0x2000, 0x200B))
+)
 
 _UNSAFE = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u061c\u200b\u200e\u200f\u2028-\u202e\u2060-\u2069\ud800-\udfff\ufeff"
@@ -61,7 +63,9 @@ def utf16_length(text: str) -> int:
 
 def utf16_head(text: str, units: int) -> str:
     """JavaScript's `slice(0, units)`, which may keep half of a surrogate pair."""
-    return text.encode("utf-16-le", "surrogatepass")[: units * 2].decode("utf-16-le", "surrogatepass")
+    return text.encode("utf-16-le", "surrogatepass")[: units * 2].decode(
+        "utf-16-le", "surrogatepass"
+    )
 
 
 def estimate_tokens(text: str) -> int:

@@ -4,7 +4,19 @@ import re
 from collections.abc import Iterable
 
 READ_ONLY_TOOLS = frozenset(
-    {"Read", "Grep", "Glob", "LS", "LSP", "NotebookRead", "TodoRead", "WebFetch", "WebSearch", "TaskGet", "TaskList"}
+    {
+        "Read",
+        "Grep",
+        "Glob",
+        "LS",
+        "LSP",
+        "NotebookRead",
+        "TodoRead",
+        "WebFetch",
+        "WebSearch",
+        "TaskGet",
+        "TaskList",
+    }
 )
 _TOOL = re.compile(r"(?:[^\s,(]|\([^)]*\)?)+")
 

@@ -83,7 +83,9 @@ def _flat(text: str, first_line: int) -> Parsed | None:
             return None
         start = len(key) + len(": ")
         values[key] = resolve(plain) if plain else double or single or ""
-        places[key] = Place(number, 0, number, start, number, len(line), "" if plain else line[start])
+        places[key] = Place(
+            number, 0, number, start, number, len(line), "" if plain else line[start]
+        )
     return Parsed(values, places)
 
 
@@ -93,7 +95,9 @@ def _from_events(text: str, first_line: int, checks_indent: bool) -> Parsed:
         return _Builder(text, lines, checks_indent).document()
     except yaml.MarkedYAMLError as error:
         # An unclosed quote or bracket is noticed far below the line that opened it.
-        opened = error.context_mark if re.search("quoted|flow|simple key", error.context or "") else None
+        opened = (
+            error.context_mark if re.search("quoted|flow|simple key", error.context or "") else None
+        )
         mark = opened or error.problem_mark
         line, column = lines.at(mark) if mark else (first_line, 0)
         if "nesting depth" in str(error.problem):
@@ -111,7 +115,9 @@ class _Lines:
     def __init__(self, text: str, first: int) -> None:
         self.first = first
         is_miscounted = "\r" in text and _LONE_RETURN.search(text)
-        self.starts = [0, *(end.end() for end in re.finditer("\n", text))] if is_miscounted else None
+        self.starts = (
+            [0, *(end.end() for end in re.finditer("\n", text))] if is_miscounted else None
+        )
 
     def at(self, mark: Any) -> tuple[int, int]:
         if self.starts is None:
@@ -123,7 +129,9 @@ class _Lines:
 class _Builder:
     def __init__(self, text: str, lines: _Lines, checks_indent: bool) -> None:
         self.checks_indent = checks_indent
-        self.text, self.hidden = _AWKWARD.subn(lambda match: chr(_PRIVATE_PLANE + ord(match[0])), text)
+        self.text, self.hidden = _AWKWARD.subn(
+            lambda match: chr(_PRIVATE_PLANE + ord(match[0])), text
+        )
         self.next_event: Any = _LOADER(self.text).get_event
         self.lines = lines
         self.parsed = Parsed()
@@ -149,7 +157,9 @@ class _Builder:
         self.count += values
         self.deepest = max(self.deepest, depth)
         if self.count > limits.YAML_VALUES:
-            raise self.error(f"more than {limits.YAML_VALUES:,} values after aliases", event, is_limit=True)
+            raise self.error(
+                f"more than {limits.YAML_VALUES:,} values after aliases", event, is_limit=True
+            )
         if depth > limits.YAML_DEPTH:
             raise self.error(_TOO_DEEP, event, is_limit=True)
 
@@ -167,7 +177,11 @@ class _Builder:
         if kind is yaml.ScalarEvent:
             value = self.scalar(event)
         else:
-            value = self.sequence(depth) if kind is yaml.SequenceStartEvent else self.mapping(depth, event.flow_style)
+            value = (
+                self.sequence(depth)
+                if kind is yaml.SequenceStartEvent
+                else self.mapping(depth, event.flow_style)
+            )
             if event.flow_style:
                 self.require_indent(_NEXT_ITEM, event)
         if event.anchor:

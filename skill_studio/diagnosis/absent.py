@@ -19,15 +19,26 @@ def why_absent(catalog: Catalog, name: str) -> Finding:
             message = f"The marketplace's {plugin.name} has {own}, but the cached copy of the same version lacks it."
             return finding_of("plugin-stale", message, path=file)
     for plugin in catalog.survey.plugins:
-        files = (plugin.folder / place / own / SKILL_FILE for place in ("skills", ".claude-plugin/skills", "."))
-        if own and prefix in ("", plugin.name) and (file := next(filter(os.path.isfile, files), None)):
+        files = (
+            plugin.folder / place / own / SKILL_FILE
+            for place in ("skills", ".claude-plugin/skills", ".")
+        )
+        if (
+            own
+            and prefix in ("", plugin.name)
+            and (file := next(filter(os.path.isfile, files), None))
+        ):
             message = f"{own} is in the plugin {plugin.name}, but none of the plugin's skills paths leads to it."
             advice = "Put it under skills/ in the plugin, and in the marketplace's list of skills if there is one."
             return finding_of("plugin-manifest", message, path=file)._replace(advice=advice)
     near = catalog.nearest_names(name.removeprefix("/"))
     places = dict.fromkeys(place for tier in Tier for place in catalog.places(tier))
     message = no_such_name(name, near)
-    limit = "" if catalog.survey.extras.walk.is_complete else " The project is too large to search to its end."
+    limit = (
+        ""
+        if catalog.survey.extras.walk.is_complete
+        else " The project is too large to search to its end."
+    )
     found = finding_of("not-found", f"{message} Searched: {', '.join(places)}.{limit}")
     stray = next((file for file in _likely_places(catalog, name) if os.path.isfile(file)), None)
     if stray and (home := catalog.rules.home_for(catalog.survey, Tier.PROJECT)):
@@ -53,5 +64,11 @@ def _likely_places(catalog: Catalog, name: str) -> Iterator[Path]:
     for root in catalog.survey.roots:
         if root.path and root.path.name == "skills":
             own, above = root.path.parent, root.path.parent.parent
-            folders = (own / "skill", own / "Skills", own, above / "skills", above / own.name.lstrip(".") / "skills")
+            folders = (
+                own / "skill",
+                own / "Skills",
+                own,
+                above / "skills",
+                above / own.name.lstrip(".") / "skills",
+            )
             yield from (folder / name / SKILL_FILE for folder in folders)

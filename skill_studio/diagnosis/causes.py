@@ -32,8 +32,14 @@ class Cause(NamedTuple):
 
 
 CAUSES = {
-    code: Cause(group, **fields | {"severity": Severity(fields["severity"]), "stage": Stage[fields["stage"].upper()]})
-    for group, table in tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8")).items()
+    code: Cause(
+        group,
+        **fields
+        | {"severity": Severity(fields["severity"]), "stage": Stage[fields["stage"].upper()]},
+    )
+    for group, table in tomllib.loads(
+        Path(__file__).with_suffix(".toml").read_text("utf-8")
+    ).items()
     for code, fields in table.items()
 }
 

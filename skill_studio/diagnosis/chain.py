@@ -36,7 +36,9 @@ class ChainLink(NamedTuple):
 
 def blocker(catalog: Catalog, skill: Skill, findings: list[Finding]) -> Finding | None:
     """The first thing that keeps the model from using the skill as it was written."""
-    deciding = code_of(skill, skill.reason) if skill.reason and skill.state is not State.ACTIVE else ""
+    deciding = (
+        code_of(skill, skill.reason) if skill.reason and skill.state is not State.ACTIVE else ""
+    )
     if deciding == "descriptions-omitted":
         # The agent lists every skill so, and its model still opens them.
         deciding = ""
@@ -46,7 +48,9 @@ def blocker(catalog: Catalog, skill: Skill, findings: list[Finding]) -> Finding 
             return reached_by(catalog, skill.name, Caller.MODEL) is not skill
         if found.code == "paths-never-match":
             return skill.state is State.STANDBY
-        return found.code == deciding or found.severity is Severity.ERROR or CAUSES[found.code].blocks
+        return (
+            found.code == deciding or found.severity is Severity.ERROR or CAUSES[found.code].blocks
+        )
 
     def order(found: Finding) -> tuple[int, int, bool]:
         return _ORDER.index(CAUSES[found.code].stage), found.severity.rank, found.fix is None
@@ -72,12 +76,23 @@ def _passed(catalog: Catalog, skill: Skill, stage: Stage) -> str:
     frontmatter, entry = skill.header.frontmatter, catalog.entries.get(skill.id)
     match stage:
         case Stage.FOUND:
-            where = catalog.world.pretty(skill.path) if skill.path else skill.root.group or "built into the agent"
+            where = (
+                catalog.world.pretty(skill.path)
+                if skill.path
+                else skill.root.group or "built into the agent"
+            )
             return f"{skill.tier.label}: {where}"
         case Stage.PARSED if frontmatter.is_present:
-            return plural(len(frontmatter.values), "field") + ", after a repair" * frontmatter.is_repaired
+            return (
+                plural(len(frontmatter.values), "field")
+                + ", after a repair" * frontmatter.is_repaired
+            )
         case Stage.PARSED:
-            return "It has no frontmatter" if skill.path and skill.kind is not Kind.SERVER else "Nothing to parse"
+            return (
+                "It has no frontmatter"
+                if skill.path and skill.kind is not Kind.SERVER
+                else "Nothing to parse"
+            )
         case Stage.NAME:
             return f"Goes by {' and '.join(skill.handles or (skill.name,))}"
         case Stage.ENABLED:
@@ -86,7 +101,13 @@ def _passed(catalog: Catalog, skill: Skill, stage: Stage) -> str:
             is_late = skill.id in catalog.progress.woken or skill.root.is_nested
             return "Woken by a file" if is_late else "Needs no file to wake it"
         case Stage.BUDGET if entry:
-            how = "by name only" if skill.state is State.NAME_ONLY else "cut short" if entry.is_cut else "whole"
+            how = (
+                "by name only"
+                if skill.state is State.NAME_ONLY
+                else "cut short"
+                if entry.is_cut
+                else "whole"
+            )
             return f"Listed {how}, in {entry.cost:,} {catalog.listing.unit}"
         case Stage.BUDGET:
             return "Takes no room"

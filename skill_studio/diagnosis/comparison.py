@@ -37,7 +37,10 @@ class Cell(NamedTuple):
 
     @property
     def reason(self) -> str:
-        return " ".join(reason.text for reason in self.skill.reasons) or "It is listed with its description."
+        return (
+            " ".join(reason.text for reason in self.skill.reasons)
+            or "It is listed with its description."
+        )
 
     @property
     def advice(self) -> str:
@@ -81,23 +84,39 @@ class Comparison:
         if row := next(filter(None, map(self.row_of, known)), None):
             return row
         if known:
-            raise StudioError(f"{name} is built into one agent or is a server, so there is nothing to compare.")
-        near = dict.fromkeys(each for catalog in self.catalogs.values() for each in catalog.nearest_names(name))
+            raise StudioError(
+                f"{name} is built into one agent or is a server, so there is nothing to compare."
+            )
+        near = dict.fromkeys(
+            each for catalog in self.catalogs.values() for each in catalog.nearest_names(name)
+        )
         raise StudioError(no_such_name(name, list(near)[:3]))
 
 
-def compare(world: World, extras: Extras | None = None, previous: Comparison | None = None) -> Comparison:
+def compare(
+    world: World, extras: Extras | None = None, previous: Comparison | None = None
+) -> Comparison:
     """Files that are unchanged since `previous` are not parsed again."""
     catalogs = {
-        agent: load(world, agent, extras or Extras(), previous.catalogs[agent] if previous else None)
+        agent: load(
+            world, agent, extras or Extras(), previous.catalogs[agent] if previous else None
+        )
         for agent in AGENTS
     }
     rule_sets = (catalog.rules for catalog in catalogs.values())
-    columns = [Column(rules.name, rules.title, rules.evidence, rules.is_in_use(world)) for rules in rule_sets]
+    columns = [
+        Column(rules.name, rules.title, rules.evidence, rules.is_in_use(world))
+        for rules in rule_sets
+    ]
     columns.sort(key=lambda column: not column.is_in_use)
 
     # Where agents name a file differently, the first that loads it decides.
-    seen = [(agent, skill) for agent, catalog in catalogs.items() for skill in catalog.skills if _is_compared(skill)]
+    seen = [
+        (agent, skill)
+        for agent, catalog in catalogs.items()
+        for skill in catalog.skills
+        if _is_compared(skill)
+    ]
     seen.sort(key=lambda pair: pair[1].state in (State.NOT_LOADED, State.DUPLICATE))
     names: dict[str, str] = {}
     copies: dict[str, dict[str, Skill]] = {}
@@ -129,12 +148,18 @@ def _unseen(catalog: Catalog, skill: Skill) -> Skill:
     """Another agent's skill, from a place where this one does not even look for near misses."""
     title, path = catalog.rules.title, skill.path
     if path is None or skill.tier is Tier.MCP:
-        reason = Reason("not-offered", f"It comes from {skill.root.group}, which {title} does not use.")
+        reason = Reason(
+            "not-offered", f"It comes from {skill.root.group}, which {title} does not use."
+        )
     elif path.name != SKILL_FILE and skill.kind is Kind.SKILL and skill.reason:
         # It is no skill file for any agent.
         reason = skill.reason
     else:
-        where = f"the plugin {skill.root.group}" if skill.root.group else catalog.world.pretty(skill.root.path or path)
+        where = (
+            f"the plugin {skill.root.group}"
+            if skill.root.group
+            else catalog.world.pretty(skill.root.path or path)
+        )
         reason = Reason("other-agent-folder", f"It is in {where}, which {title} does not read.")
         if path.name == SKILL_FILE:
             found = Found(path.parent.name, path, skill.real_path)

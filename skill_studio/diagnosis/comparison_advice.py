@@ -14,7 +14,14 @@ from skill_studio.diagnosis.remedies import usual_advice
 
 Way = Literal["link", "switch", "plugin", "name", "quote", "boolean", "yaml", "mark"]
 _MISPLACED = frozenset(
-    {"other-agent-folder", "outside-project", "config-dir-moved", "git-ignored", "nested-too-deep", "hidden-folder"}
+    {
+        "other-agent-folder",
+        "outside-project",
+        "config-dir-moved",
+        "git-ignored",
+        "nested-too-deep",
+        "hidden-folder",
+    }
 )
 _OURS_TO_EDIT = (Tier.USER, Tier.PROJECT)
 
@@ -42,7 +49,11 @@ def link_path(catalog: Catalog, skill: Skill) -> Path | None:
     """Where a link to the skill would be read."""
     home = catalog.rules.home_for(catalog.survey, link_tier(skill))
     folder = skill.folder
-    name = folder.name.lstrip(".") if folder and (folder != skill.root.path or skill.tier is Tier.PLUGIN) else ""
+    name = (
+        folder.name.lstrip(".")
+        if folder and (folder != skill.root.path or skill.tier is Tier.PLUGIN)
+        else ""
+    )
     return home / name if home and name else None
 
 
@@ -50,7 +61,9 @@ def _remedy(catalog: Catalog, skill: Skill, reason: Reason) -> Remedy:
     if reason.code in _MISPLACED:
         if (path := link_path(catalog, skill)) is None:
             home = catalog.rules.home_for(catalog.survey, Tier.PROJECT) or "a skills folder"
-            return Remedy(f"Give it a folder of its own, with a SKILL.md, in {catalog.world.pretty(home)}.")
+            return Remedy(
+                f"Give it a folder of its own, with a SKILL.md, in {catalog.world.pretty(home)}."
+            )
         if os.path.lexists(path):
             return Remedy(f"A link would reach it, but {catalog.world.pretty(path)} is taken.")
         return Remedy(f"Link it into {catalog.world.pretty(path.parent)}.", "link")
@@ -70,13 +83,18 @@ def mending(title: str, header: Header, refusal: Reason) -> Remedy:
     value, place = frontmatter.values.get(key), frontmatter.places.get(key)
     if header.encoding_fault:
         return Remedy(
-            "Save it as UTF-8, with no byte order mark.", "mark" if header.encoding_fault == HAS_MARK else None
+            "Save it as UTF-8, with no byte order mark.",
+            "mark" if header.encoding_fault == HAS_MARK else None,
         )
     if not frontmatter.is_present:
         return Remedy("Start the file with frontmatter that has a name and a description.")
     if frontmatter.error and not key:
-        is_quoting = not isinstance(frontmatter.error, RepeatedKeyError) and not frontmatter.error.is_limit
-        return Remedy(f"Make line {frontmatter.error.line} valid YAML.", "yaml" if is_quoting else None)
+        is_quoting = (
+            not isinstance(frontmatter.error, RepeatedKeyError) and not frontmatter.error.is_limit
+        )
+        return Remedy(
+            f"Make line {frontmatter.error.line} valid YAML.", "yaml" if is_quoting else None
+        )
     if refusal == missing(title, header, "name"):
         return Remedy("Add a name field with its folder's name.", "name", key)
     if value is None:

@@ -43,7 +43,11 @@ class Copies:
     def _near_copies(self) -> dict[str, str]:
         groups: dict[tuple[str, ...], list[Skill]] = defaultdict(list)
         for skill in self.catalog.skills:
-            if (skill.state.is_listed or skill.state is State.STANDBY) and skill.path and not skill.root.is_nested:
+            if (
+                (skill.state.is_listed or skill.state is State.STANDBY)
+                and skill.path
+                and not skill.root.is_nested
+            ):
                 for key in _keys(skill, skill.path):
                     groups[key].append(skill)
         messages: dict[str, str] = {}
@@ -52,7 +56,9 @@ class Copies:
                 other = group[group[0] is skill]
                 if other.name != skill.name:
                     where = self.catalog.world.pretty(other.path or "")
-                    messages.setdefault(skill.id, f"{other.name} ({where}) is offered too, with {sign}.")
+                    messages.setdefault(
+                        skill.id, f"{other.name} ({where}) is offered too, with {sign}."
+                    )
         return messages
 
     @cached_property
@@ -67,9 +73,14 @@ class Copies:
         if isinstance(cached, bytes) and isinstance(current, bytes):
             ours, new = cached.splitlines(), current.splitlines()
             if ours != new:
-                same = next((at for at, (a, b) in enumerate(zip(ours, new, strict=False)) if a != b), len(ours) - 1)
+                same = next(
+                    (at for at, (a, b) in enumerate(zip(ours, new, strict=False)) if a != b),
+                    len(ours) - 1,
+                )
                 message = f"The cached copy differs from {self.catalog.world.pretty(theirs)}, at the same version."
-                yield finding_of("plugin-stale", message, skill.id, skill.path)._replace(line=max(same, 0) + 1)
+                yield finding_of("plugin-stale", message, skill.id, skill.path)._replace(
+                    line=max(same, 0) + 1
+                )
 
 
 def same_version_plugins(catalog: Catalog) -> Iterator[Plugin]:
@@ -85,7 +96,10 @@ def same_version_plugins(catalog: Catalog) -> Iterator[Plugin]:
 def _keys(skill: Skill, path: Path) -> Iterator[tuple[str, ...]]:
     """Skills that share a key are copies. Its first part says how that shows."""
     own = (path.parts[-2] if path.name == SKILL_FILE else path.stem).lower()
-    base, description = _SPARE_MARKS.sub("", own), " ".join(skill.header.description.lower().split())
+    base, description = (
+        _SPARE_MARKS.sub("", own),
+        " ".join(skill.header.description.lower().split()),
+    )
     if description:
         yield "the same description", description
         yield "nearly the same name and description", base, description[:_OPENING_LENGTH]

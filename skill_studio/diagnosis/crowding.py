@@ -54,7 +54,9 @@ class Crowding:
         """By skill id, those of the announcement that it was in."""
         totals: dict[str, _Totals] = {}
         for listing in self.catalog.announcements:
-            totals |= dict.fromkeys((entry.skill_id for entry in listing.entries), self._totals_of(listing))
+            totals |= dict.fromkeys(
+                (entry.skill_id for entry in listing.entries), self._totals_of(listing)
+            )
         return totals
 
     def _totals_of(self, listing: Listing) -> _Totals:
@@ -66,7 +68,10 @@ class Crowding:
             holder = "the bundled skills" if skill.tier is Tier.BUNDLED else skill.name
             costs[holder] = costs.get(holder, 0) + entry.cost
         biggest = heapq.nlargest(3, costs.items(), key=lambda item: item[1])
-        named = ", ".join(f"{name} ({cost:,})" for name, cost in biggest) or f"the {len(listing.entries):,} names"
+        named = (
+            ", ".join(f"{name} ({cost:,})" for name, cost in biggest)
+            or f"the {len(listing.entries):,} names"
+        )
         return _Totals(budget, listing.wanted, max(budget - listing.used, 0), listing.unit, named)
 
     def over_budget(self, skill: Skill, found: Finding) -> Finding:
@@ -78,21 +83,40 @@ class Crowding:
             f"{totals.budget:,}, and this entry needs {entry.wanted - entry.cost:,} more where {totals.left:,} are "
             f"left. The most room goes to {totals.biggest}."
         )
-        effect = f'The model sees only "…{entry.text[-50:]}" as its end.' if entry.text else found.effect
+        effect = (
+            f'The model sees only "…{entry.text[-50:]}" as its end.' if entry.text else found.effect
+        )
         return found._replace(message=message, effect=effect)
 
     def could_be_conditional(self, skill: Skill) -> Iterator[Finding]:
-        can_wait = skill.tier in (Tier.USER, Tier.PROJECT) and skill.kind is Kind.SKILL and not skill.root.is_nested
-        if not can_wait or "paths" not in self.catalog.rules.fields or "paths" in skill.header.frontmatter.values:
+        can_wait = (
+            skill.tier in (Tier.USER, Tier.PROJECT)
+            and skill.kind is Kind.SKILL
+            and not skill.root.is_nested
+        )
+        if (
+            not can_wait
+            or "paths" not in self.catalog.rules.fields
+            or "paths" in skill.header.frontmatter.values
+        ):
             return
         totals, text = self._totals.get(skill.id), skill.description.lower()
         if not totals or not totals.budget or totals.wanted < totals.budget * _CROWDED:
             return
-        mentions = _ONE_KIND.findall(text) if "file" in text or "*." in text or "文件" in text else ()
-        kinds = {_FILE_KINDS.get(language) or f"*.{starred or dotted}" for starred, dotted, language in mentions}
+        mentions = (
+            _ONE_KIND.findall(text) if "file" in text or "*." in text or "文件" in text else ()
+        )
+        kinds = {
+            _FILE_KINDS.get(language) or f"*.{starred or dotted}"
+            for starred, dotted, language in mentions
+        }
         if len(kinds) == 1:
             pattern = kinds.pop()
             message = f"It is about {pattern} files, and is listed in every conversation although room is short."
             found = finding_of("could-be-conditional", message, skill.id, skill.path)
-            advice = f'Add paths: "{pattern}", so that it is listed only once such a file is touched.'
-            yield found._replace(advice=advice, line=skill.header.line_of("description"), width=len("description"))
+            advice = (
+                f'Add paths: "{pattern}", so that it is listed only once such a file is touched.'
+            )
+            yield found._replace(
+                advice=advice, line=skill.header.line_of("description"), width=len("description")
+            )

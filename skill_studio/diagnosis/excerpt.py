@@ -43,8 +43,14 @@ class Excerpts:
         if found.line is None or not (is_own or found.width):
             return None
         if self._source != (source := (found.path, found.skill_id * is_own)):
-            data = self._catalog.reader.read(found.path, limits.JSON_BYTES) if found.path else skill and skill.content
-            self._lines = data.decode("utf-8-sig", "replace").split("\n") if isinstance(data, bytes) else []
+            data = (
+                self._catalog.reader.read(found.path, limits.JSON_BYTES)
+                if found.path
+                else skill and skill.content
+            )
+            self._lines = (
+                data.decode("utf-8-sig", "replace").split("\n") if isinstance(data, bytes) else []
+            )
             self._source = source
         if found.line > len(self._lines):
             return None

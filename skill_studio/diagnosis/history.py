@@ -15,8 +15,22 @@ from skill_studio.core.steps import Caller
 from skill_studio.core.text import plural
 from skill_studio.diagnosis.history_drift import Difference, differences
 from skill_studio.sources.folders import closed
-from skill_studio.sources.logs import Event, Log, LoggedListing, LoggedRun, LoggedTouch, Stop, read_log
-from skill_studio.sources.logs_index import folder_name, modified, place_in, project_logs, sub_agent_logs
+from skill_studio.sources.logs import (
+    Event,
+    Log,
+    LoggedListing,
+    LoggedRun,
+    LoggedTouch,
+    Stop,
+    read_log,
+)
+from skill_studio.sources.logs_index import (
+    folder_name,
+    modified,
+    place_in,
+    project_logs,
+    sub_agent_logs,
+)
 
 
 class Moment(NamedTuple):
@@ -51,7 +65,9 @@ class PastConversation:
     @property
     def steps(self) -> list[str]:
         """The first touch of each file, to replay. Later ones change nothing."""
-        return [f"{event.verb} {event.path}" for event in self.events if isinstance(event, LoggedTouch)]
+        return [
+            f"{event.verb} {event.path}" for event in self.events if isinstance(event, LoggedTouch)
+        ]
 
     @cached_property
     def listed(self) -> frozenset[str]:
@@ -89,7 +105,9 @@ class Use(NamedTuple):
     @property
     def summary(self) -> str:
         counts = {"by the model": self.by_model, "by you": self.by_user, "in vain": self.failed}
-        said = ", ".join(f"{count:,} {how}" for how, count in counts.items() if count) or "never used"
+        said = (
+            ", ".join(f"{count:,} {how}" for how, count in counts.items() if count) or "never used"
+        )
         return said if self.skill else f"{said} (not installed)"
 
 
@@ -109,29 +127,43 @@ class History:
 
     @property
     def never_used(self) -> list[Use]:
-        return [use for use in self.uses if use.skill and not use.runs] if self.conversations else []
+        return (
+            [use for use in self.uses if use.skill and not use.runs] if self.conversations else []
+        )
 
     def find(self, start: str) -> PastConversation:
         """By the start of its id, or `last`."""
-        found = self.conversations[:1] if start == "last" else [c for c in self.conversations if c.id.startswith(start)]
+        found = (
+            self.conversations[:1]
+            if start == "last"
+            else [c for c in self.conversations if c.id.startswith(start)]
+        )
         exact = [each for each in found if each.id == start]
         if len(exact or found) != 1:
-            raise StudioError(f'{"Several conversations have" if found else "No conversation has"} the id "{start}".')
+            raise StudioError(
+                f'{"Several conversations have" if found else "No conversation has"} the id "{start}".'
+            )
         return (exact or found)[0]
 
 
-def read_history(catalog: Catalog, *, limit: int | None = None, should_stop: Stop = bool) -> History:
+def read_history(
+    catalog: Catalog, *, limit: int | None = None, should_stop: Stop = bool
+) -> History:
     """Read the newest `limit` logs, or all. `should_stop` is asked before each line, and ends the read early."""
     world, folder = catalog.world, catalog.rules.logs_folder(catalog.world)
     if folder is None:
-        return History(note=f"The logs of {catalog.rules.title} cannot be read; only Claude Code's can.")
+        return History(
+            note=f"The logs of {catalog.rules.title} cannot be read; only Claude Code's can."
+        )
     paths = project_logs(folder, world.cwd, should_stop)
     names, known_texts = runnable_by_name(catalog), dict[str, str]()
     found = []
     for path in paths[:limit]:
         log = read_log(path, should_stop)
         for other in sub_agent_logs(path):
-            log.events += (run for run in read_log(other, should_stop).events if isinstance(run, LoggedRun))
+            log.events += (
+                run for run in read_log(other, should_stop).events if isinstance(run, LoggedRun)
+            )
         if log.cwd or log.events:
             found.append(_conversation(catalog, log, names, known_texts))
     found.sort(key=lambda each: -each.started)
@@ -139,7 +171,11 @@ def read_history(catalog: Catalog, *, limit: int | None = None, should_stop: Sto
     note = "" if is_complete else f"Reading stopped after {plural(len(found), 'conversation')}."
     if is_complete and not found:
         miss = closed(folder) or closed(folder / folder_name(world.cwd))
-        note = miss.text if miss else f"No conversation in this project is logged in {world.pretty(folder)}."
+        note = (
+            miss.text
+            if miss
+            else f"No conversation in this project is logged in {world.pretty(folder)}."
+        )
     compared = next((each for each in found if each.folder == "." and _opening(each)), None)
     opening = _opening(compared) if compared else None
     drift = differences(catalog, opening, compared.model) if compared and opening else []
@@ -153,22 +189,35 @@ def _opening(conversation: PastConversation) -> LoggedListing | None:
 def runnable_by_name(catalog: Catalog) -> dict[str, Skill]:
     """The skill that each name or alias means, among those that could run."""
     usable = [
-        each for each in catalog.skills if each.state.distance <= State.OFF.distance and each.kind is not Kind.SERVER
+        each
+        for each in catalog.skills
+        if each.state.distance <= State.OFF.distance and each.kind is not Kind.SERVER
     ]
     usable.sort(key=lambda skill: -skill.state.distance)
-    return {name: skill for skill in usable for name in skill.handles} | {skill.name: skill for skill in usable}
+    return {name: skill for skill in usable for name in skill.handles} | {
+        skill.name: skill for skill in usable
+    }
 
 
-def _conversation(catalog: Catalog, log: Log, names: dict[str, Skill], known_texts: dict[str, str]) -> PastConversation:
+def _conversation(
+    catalog: Catalog, log: Log, names: dict[str, Skill], known_texts: dict[str, str]
+) -> PastConversation:
     cwd, started = catalog.world.cwd, log.started or modified(log.path)
-    listed = {entry.name for each in log.events if isinstance(each, LoggedListing) for entry in each.entries}
+    listed = {
+        entry.name
+        for each in log.events
+        if isinstance(each, LoggedListing)
+        for entry in each.entries
+    }
     events: list[Event] = []
     touched: set[str] = set()
     for event in log.events:
         event = event._replace(when=event.when or started)
         if isinstance(event, LoggedListing):
             # Most conversations open with the same listing, so one copy serves them all.
-            events.append(event._replace(content=known_texts.setdefault(event.content, event.content)))
+            events.append(
+                event._replace(content=known_texts.setdefault(event.content, event.content))
+            )
         elif isinstance(event, LoggedRun):
             skill = None if event.name in listed else names.get(event.name)
             if skill or event.name in listed or not event.may_be_built_in:
@@ -179,7 +228,9 @@ def _conversation(catalog: Catalog, log: Log, names: dict[str, Skill], known_tex
                 events.append(event._replace(path=path or ""))
     events.sort(key=lambda each: each.when)
     folder = place_in(cwd, log.cwd) or "."
-    return PastConversation(log.path.stem, log.path, started, log.version, log.model, folder, tuple(events))
+    return PastConversation(
+        log.path.stem, log.path, started, log.version, log.model, folder, tuple(events)
+    )
 
 
 def _uses(names: dict[str, Skill], conversations: Iterable[PastConversation]) -> tuple[Use, ...]:
@@ -193,19 +244,41 @@ def _uses(names: dict[str, Skill], conversations: Iterable[PastConversation]) ->
 
     def use(name: str) -> Use:
         ran = [run for run in runs[name].values() if not run.failed]
-        by_model, last = sum(run.caller is Caller.MODEL for run in ran), max((run.when for run in ran), default=None)
-        return Use(name, names.get(name), by_model, len(ran) - by_model, len(runs[name]) - len(ran), last, listed[name])
+        by_model, last = (
+            sum(run.caller is Caller.MODEL for run in ran),
+            max((run.when for run in ran), default=None),
+        )
+        return Use(
+            name,
+            names.get(name),
+            by_model,
+            len(ran) - by_model,
+            len(runs[name]) - len(ran),
+            last,
+            listed[name],
+        )
 
     uses = [use(name) for name in {*runs, *(skill.name for skill in names.values())}]
     return tuple(
-        sorted(uses, key=lambda each: (-each.runs, bool(each.skill and each.skill.tier is Tier.BUNDLED), each.name))
+        sorted(
+            uses,
+            key=lambda each: (
+                -each.runs,
+                bool(each.skill and each.skill.tier is Tier.BUNDLED),
+                each.name,
+            ),
+        )
     )
 
 
 def _moment(event: Event) -> Moment:
     if isinstance(event, LoggedListing):
         lines = tuple(entry.line for entry in event.entries)
-        return Moment(event.when, f"listed {plural(len(lines), 'skill' if event.is_initial else 'more skill')}", lines)
+        return Moment(
+            event.when,
+            f"listed {plural(len(lines), 'skill' if event.is_initial else 'more skill')}",
+            lines,
+        )
     if isinstance(event, LoggedTouch):
         return Moment(event.when, f"{event.verb} {event.path}")
     who = "the model called " if event.caller is Caller.MODEL else "you typed /"

@@ -13,7 +13,9 @@ from skill_studio.core.text import cells, cut_to_cells, one_line
 from skill_studio.sources.logs import LoggedEntry, LoggedListing
 from skill_studio.sources.logs_index import modified
 
-_UNEXPLAINED = "No change here explains that, so that run had other flags or that release has other rules."
+_UNEXPLAINED = (
+    "No change here explains that, so that run had other flags or that release has other rules."
+)
 _QUOTED_CELLS = 100
 
 
@@ -52,7 +54,11 @@ def differences(catalog: Catalog, listing: LoggedListing, model: str) -> list[Di
     found = []
     for name in predicted | logged:
         then, now = logged.get(name), predicted.get(name)
-        if then and now and (then.line == now.line or (then.text and now.text and now.cost != cells(now.line))):
+        if (
+            then
+            and now
+            and (then.line == now.line or (then.text and now.text and now.cost != cells(now.line)))
+        ):
             # The second case is our stand-in for a bundled skill's text.
             continue
         explanation = since.rules or since.edited(copies[name]) or since.settings
@@ -77,7 +83,9 @@ def _how_it_read(then: LoggedEntry, now: Entry) -> str:
     if then.text and not now.text:
         return "it was listed with its description, and we predict its name only"
     pairs = enumerate(zip(then.line, now.line, strict=False))
-    parting = next((at for at, (one, other) in pairs if one != other), min(len(then.line), len(now.line)))
+    parting = next(
+        (at for at, (one, other) in pairs if one != other), min(len(then.line), len(now.line))
+    )
     start = max(parting - _QUOTED_CELLS // 2, 0)
     return f'it was listed as "{"…" if start else ""}{cut_to_cells(one_line(then.line[start:]), _QUOTED_CELLS)}"'
 
@@ -86,14 +94,28 @@ class _Since:
     """What is different now from when the listing was logged."""
 
     def __init__(self, catalog: Catalog, when: float, model: str, has_same_names: bool) -> None:
-        self._catalog, self._when, self._model, self._has_same_names = catalog, when, model, has_same_names
-        changed = next((file.path for file in catalog.survey.settings.files if self._is_newer([file.path])), None)
+        self._catalog, self._when, self._model, self._has_same_names = (
+            catalog,
+            when,
+            model,
+            has_same_names,
+        )
+        changed = next(
+            (file.path for file in catalog.survey.settings.files if self._is_newer([file.path])),
+            None,
+        )
         self.settings = f"{catalog.world.pretty(changed)} has changed since." if changed else ""
-        self.rules = "" if catalog.rules.is_current else f"The {catalog.rules.name} rules are an older release's."
+        self.rules = (
+            ""
+            if catalog.rules.is_current
+            else f"The {catalog.rules.name} rules are an older release's."
+        )
         self._any_edited = self._is_newer(skill.path for skill in catalog.skills)
 
     def edited(self, copies: list[Skill]) -> str:
-        return "Its file has changed since." if self._is_newer(skill.path for skill in copies) else ""
+        return (
+            "Its file has changed since." if self._is_newer(skill.path for skill in copies) else ""
+        )
 
     def moved(self, copies: list[Skill]) -> str:
         if not copies:
@@ -103,7 +125,11 @@ class _Since:
         if self._catalog.world.added_dirs and any(skill.root.scope for skill in copies):
             return "That conversation may not have had this folder added."
         # Moving or unpacking a skill keeps its file's time, but not that of the folder around it.
-        around = (path for skill in copies for path in (skill.folder, skill.root.path, skill.root.plugin_dir))
+        around = (
+            path
+            for skill in copies
+            for path in (skill.folder, skill.root.path, skill.root.plugin_dir)
+        )
         return "Its folder has changed since." if self._is_newer(around) else ""
 
     def budget(self) -> str:
@@ -115,7 +141,11 @@ class _Since:
             return f"The model sets the budget: that was {self._model}, and our prediction is for {model.name}."
         if self._any_edited or not self._has_same_names:
             return "Other skills have changed since, and all share one budget."
-        return "Recent use decides who keeps a description, and it has moved on." if catalog.survey.usage else ""
+        return (
+            "Recent use decides who keeps a description, and it has moved on."
+            if catalog.survey.usage
+            else ""
+        )
 
     def _is_newer(self, paths: Iterable[Path | None]) -> bool:
         return any(path and modified(path) > self._when for path in paths)

@@ -15,7 +15,10 @@ def evidence(history: History, catalog: Catalog, skill: Skill) -> list[str]:
         # Logs hold only names, and this one means another copy.
         return []
     use = next((each for each in history.uses if each.name == skill.name), None)
-    total = plural(len(history.conversations), "logged conversation" if history.is_complete else "recent conversation")
+    total = plural(
+        len(history.conversations),
+        "logged conversation" if history.is_complete else "recent conversation",
+    )
     sentences = []
     if listed := sum(skill.name in each.listed for each in history.conversations):
         sentences.append(f"It was listed to the model in {listed:,} of {total}.")
@@ -28,11 +31,19 @@ def evidence(history: History, catalog: Catalog, skill: Skill) -> list[str]:
     else:
         sentences.append(f"It never ran in {total}.")
     if use and use.failed:
-        sentences.append(f"The model called it {plural(use.failed, 'time')} in vain: refused, unknown or not approved.")
+        sentences.append(
+            f"The model called it {plural(use.failed, 'time')} in vain: refused, unknown or not approved."
+        )
     if past := history.compared:
         where = f"On {day(past.started)}" + (f" (version {past.version})" if past.version else "")
-        if difference := next((each for each in history.differences if each.name == skill.name), None):
-            sentences.append(f"{where} the logged listing differed from our prediction: {difference.text}")
-        elif skill.state.is_listed and any(entry.skill_id == skill.id for entry in catalog.listing.entries):
+        if difference := next(
+            (each for each in history.differences if each.name == skill.name), None
+        ):
+            sentences.append(
+                f"{where} the logged listing differed from our prediction: {difference.text}"
+            )
+        elif skill.state.is_listed and any(
+            entry.skill_id == skill.id for entry in catalog.listing.entries
+        ):
             sentences.append(f"{where} it was listed just as we predict.")
     return sentences

@@ -42,9 +42,15 @@ class Linter:
         judge = Judge(catalog, portable=self._portable, kept=kept)
         findings = [*judge.problems()]
         findings += (
-            found for skill in catalog.skills if skill.tier is not Tier.BUNDLED for found in _own(judge, skill)
+            found
+            for skill in catalog.skills
+            if skill.tier is not Tier.BUNDLED
+            for found in _own(judge, skill)
         )
-        self._context, self._kept = context, {key: each for key, each in kept.items() if key in catalog.by_id}
+        self._context, self._kept = (
+            context,
+            {key: each for key, each in kept.items() if key in catalog.by_id},
+        )
         ignored, fault = project_ignores(catalog)
         heard = (found for found in findings if found.code not in ignored)
         # Fixing in bulk must not undo what someone chose.
@@ -60,16 +66,26 @@ def lint(catalog: Catalog, *, portable: bool = False) -> list[Finding]:
 
 def lint_draft(catalog: Catalog, skill: Skill, document: Document) -> list[Finding]:
     """What is wrong with unsaved text, in the order of its lines. None has a fix, since the bytes are not on disk."""
-    draft = skill._replace(header=document.header, description=document.header.description or skill.description)
-    report, ignored = examine(Subject(catalog, draft, document, None)), project_ignores(catalog).codes
+    draft = skill._replace(
+        header=document.header, description=document.header.description or skill.description
+    )
+    report, ignored = (
+        examine(Subject(catalog, draft, document, None)),
+        project_ignores(catalog).codes,
+    )
     findings = [*report.findings, *_missing_files(catalog, draft, report)]
-    return sorted((found for found in findings if found.code not in ignored), key=lambda found: found.line or 0)
+    return sorted(
+        (found for found in findings if found.code not in ignored),
+        key=lambda found: found.line or 0,
+    )
 
 
 class Judge:
     """Finds the causes of the skills of one catalog."""
 
-    def __init__(self, catalog: Catalog, *, portable: bool = False, kept: dict[str, _Kept] | None = None) -> None:
+    def __init__(
+        self, catalog: Catalog, *, portable: bool = False, kept: dict[str, _Kept] | None = None
+    ) -> None:
         self.catalog, self._portable, self._kept = catalog, portable, {} if kept is None else kept
         self._reasons, self._copies = Reasons(catalog), Copies(catalog)
 
@@ -86,7 +102,9 @@ class Judge:
             findings += self._reasons.crowding.could_be_conditional(skill)
         findings += self._copies.of(skill)
         if self._is_read_only(skill):
-            findings = [found if _is_setting(found) else found._replace(fix=None) for found in findings]
+            findings = [
+                found if _is_setting(found) else found._replace(fix=None) for found in findings
+            ]
         return sorted(findings, key=lambda found: found.severity.rank)
 
     def _report(self, skill: Skill) -> Report:
@@ -109,7 +127,9 @@ class Judge:
         said = {reason.code for reason in skill.reasons}
         waits = "standby" in said or skill.id in self.catalog.progress.woken
         for found in findings:
-            is_repeated = found.code == "not-portable" and "agent-rejects" in said and not self._portable
+            is_repeated = (
+                found.code == "not-portable" and "agent-rejects" in said and not self._portable
+            )
             is_repeated |= found.code == "vague-description" and "no-description" in said
             if not is_repeated and (waits or found.code != paths.CODE):
                 yield found
@@ -121,7 +141,11 @@ class Judge:
         """It is an administrator's, or in a cache that the next update overwrites."""
         if skill.tier is not Tier.PLUGIN:
             return skill.tier is Tier.MANAGED
-        caches = (root.path for root in self.catalog.survey.roots if root.tier is Tier.PLUGIN and root.path)
+        caches = (
+            root.path
+            for root in self.catalog.survey.roots
+            if root.tier is Tier.PLUGIN and root.path
+        )
         return any(skill.path and skill.path.is_relative_to(cache) for cache in caches)
 
 
@@ -133,7 +157,11 @@ def _own(judge: Judge, skill: Skill) -> list[Finding]:
 
 def _is_read(skill: Skill) -> bool:
     """The agent reads this file's text, so faults in it count."""
-    if skill.tier is Tier.BUNDLED or skill.kind not in (Kind.SKILL, Kind.COMMAND) or skill.state is State.DUPLICATE:
+    if (
+        skill.tier is Tier.BUNDLED
+        or skill.kind not in (Kind.SKILL, Kind.COMMAND)
+        or skill.state is State.DUPLICATE
+    ):
         return False
     code = skill.reason.code if skill.reason else ""
     if skill.state is State.NOT_LOADED:

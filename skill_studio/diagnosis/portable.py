@@ -13,7 +13,10 @@ def open_format_faults(header: Header, folder_name: str) -> Iterator[tuple[str, 
     """Each breach, as the key at fault and a sentence. An empty `folder_name` is not compared."""
     frontmatter, values = header.frontmatter, header.frontmatter.values
     if not frontmatter.is_present:
-        yield "", "The file does not open with frontmatter, and the open format needs a name and a description."
+        yield (
+            "",
+            "The file does not open with frontmatter, and the open format needs a name and a description.",
+        )
         return
     if frontmatter.error:
         yield "", f"The frontmatter is not valid YAML ({frontmatter.error.problem})."
@@ -33,13 +36,19 @@ def open_format_faults(header: Header, folder_name: str) -> Iterator[tuple[str, 
     if not isinstance(values.get("metadata") or {}, dict):
         yield "metadata", "metadata is not a table of keys and values."
     if extra := [key for key in values if key not in OPEN_FIELDS]:
-        yield extra[0], f"The open format has no {', '.join(extra[:8])}{' and more' * (len(extra) > 8)}."
+        yield (
+            extra[0],
+            f"The open format has no {', '.join(extra[:8])}{' and more' * (len(extra) > 8)}.",
+        )
 
 
 def _name_faults(name: str, folder_name: str) -> Iterator[tuple[str, str]]:
     # macOS may store a folder's accents decomposed.
     name, folder_name = (unicodedata.normalize("NFC", text) for text in (name, folder_name))
     if name != name.lower() or not all(word.isalnum() for word in name.split("-")):
-        yield "name", f'The name "{name}" is not lower-case letters and digits joined by single hyphens.'
+        yield (
+            "name",
+            f'The name "{name}" is not lower-case letters and digits joined by single hyphens.',
+        )
     elif folder_name and name != folder_name:
         yield "name", f'The name "{name}" differs from the folder, "{folder_name}".'

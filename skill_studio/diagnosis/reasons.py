@@ -14,7 +14,9 @@ from skill_studio.diagnosis.crowding import Crowding
 from skill_studio.diagnosis.finding import Finding
 from skill_studio.diagnosis.remedies import remedy, usual_advice
 
-_SWITCH_VALUE = re.compile(r'\s*[:=]\s*(?:true|false|"(?:on|off|name-only|user-invocable-only|deny)")')
+_SWITCH_VALUE = re.compile(
+    r'\s*[:=]\s*(?:true|false|"(?:on|off|name-only|user-invocable-only|deny)")'
+)
 _ERROR_LINE = re.compile(r"line ([0-9]+)")
 
 
@@ -26,7 +28,11 @@ class Reasons:
     @cached_property
     def _loaded(self) -> dict[str, Skill]:
         unread = (State.NOT_LOADED, State.DUPLICATE)
-        return {each.real_path: each for each in self.catalog.skills if each.real_path and each.state not in unread}
+        return {
+            each.real_path: each
+            for each in self.catalog.skills
+            if each.real_path and each.state not in unread
+        }
 
     def problems(self) -> Iterator[Finding]:
         """The faults that belong to no one skill."""
@@ -41,17 +47,35 @@ class Reasons:
             yield finding_of("same-file", text, skill.id, skill.path)
             return
         for reason in skill.reasons:
-            found = finding_of(code_of(skill, reason), reason.text, skill.id, reason.path or skill.path)
+            found = finding_of(
+                code_of(skill, reason), reason.text, skill.id, reason.path or skill.path
+            )
             if reason.code == "over-budget":
                 yield _at_key(self.crowding.over_budget(skill, found), skill, "description")
             elif found.code != reason.code:
                 yield found._replace(advice=CAUSES[reason.code].advice) if skill.path else found
             else:
-                found = remedy(self.catalog, skill, reason, found._replace(advice=usual_advice(skill, reason)))
-                yield self._placed(found, reason) if reason.path else _at_key(found, skill, reason.key)
-        if skill.handles and "user-invocable" in self.catalog.rules.fields and not skill.header.user_invocable:
-            who = "nobody can invoke it" if skill.state is State.USER_ONLY else "only the model can call it"
-            found = finding_of("model-only", f"user-invocable is not true, so {who}.", skill.id, skill.path)
+                found = remedy(
+                    self.catalog, skill, reason, found._replace(advice=usual_advice(skill, reason))
+                )
+                yield (
+                    self._placed(found, reason)
+                    if reason.path
+                    else _at_key(found, skill, reason.key)
+                )
+        if (
+            skill.handles
+            and "user-invocable" in self.catalog.rules.fields
+            and not skill.header.user_invocable
+        ):
+            who = (
+                "nobody can invoke it"
+                if skill.state is State.USER_ONLY
+                else "only the model can call it"
+            )
+            found = finding_of(
+                "model-only", f"user-invocable is not true, so {who}.", skill.id, skill.path
+            )
             yield _at_key(found, skill, "user-invocable")
 
     def _placed(self, found: Finding, reason: Reason) -> Finding:
@@ -60,7 +84,9 @@ class Reasons:
             return found
         if reason.path not in self._texts:
             data = self.catalog.reader.read(reason.path, limits.JSON_BYTES)
-            self._texts[reason.path] = data.decode("utf-8-sig", "replace") if isinstance(data, bytes) else ""
+            self._texts[reason.path] = (
+                data.decode("utf-8-sig", "replace") if isinstance(data, bytes) else ""
+            )
         text, name = self._texts[reason.path], json.dumps(reason.key, ensure_ascii=False)
         last = reason.key.rpartition(".")[2]
         section = max(text.find('"deny"'), 0) if reason.code == "denied" else 0
@@ -69,7 +95,9 @@ class Reasons:
                 end = start + len(written.removesuffix(":"))
                 value = _SWITCH_VALUE.match(text, end)
                 line, column = text.count("\n", 0, start) + 1, start - text.rfind("\n", 0, start)
-                return found._replace(line=line, column=column, width=(value.end() if value else end) - start)
+                return found._replace(
+                    line=line, column=column, width=(value.end() if value else end) - start
+                )
         return found
 
 
@@ -77,7 +105,11 @@ def code_of(skill: Skill, reason: Reason) -> str:
     """Two things are no fault: a bundled skill that gives way, and a command that is only for typing."""
     if reason.code == "shadowed" and skill.tier is Tier.BUNDLED:
         return "replaces-bundled"
-    return "not-offered" if reason.code == "no-description" and skill.kind is Kind.COMMAND else reason.code
+    return (
+        "not-offered"
+        if reason.code == "no-description" and skill.kind is Kind.COMMAND
+        else reason.code
+    )
 
 
 def _at_key(found: Finding, skill: Skill, key: str) -> Finding:

@@ -28,7 +28,11 @@ def usual_advice(skill: Skill, reason: Reason) -> str:
 
 def remedy(catalog: Catalog, skill: Skill, reason: Reason, found: Finding) -> Finding:
     find = _REMEDIES.get(reason.code)
-    if find is None or skill.path is None or (answer := find(catalog, skill, skill.path, reason)) is None:
+    if (
+        find is None
+        or skill.path is None
+        or (answer := find(catalog, skill, skill.path, reason)) is None
+    ):
         return found
     advice, step = answer
     return found._replace(advice=advice or found.advice, fix=Fix((step,)) if step else None)
@@ -36,7 +40,11 @@ def remedy(catalog: Catalog, skill: Skill, reason: Reason, found: Finding) -> Fi
 
 def _move(catalog: Catalog, source: Path, target: Path) -> _Remedy:
     sentence = f"Move it to {catalog.world.pretty(target)}."
-    return None if os.path.lexists(target) else (sentence, None if os.path.islink(source) else Move(source, target))
+    return (
+        None
+        if os.path.lexists(target)
+        else (sentence, None if os.path.islink(source) else Move(source, target))
+    )
 
 
 def _link(catalog: Catalog, folder: Path, root: Path | None) -> _Remedy:
@@ -56,11 +64,16 @@ def _too_deep(catalog: Catalog, skill: Skill, path: Path, _reason: Reason) -> _R
         return None
     if skill.root.plugin_dir and folder.is_relative_to(skill.root.plugin_dir):
         listed = folder.relative_to(skill.root.plugin_dir).as_posix()
-        return f'Move it directly under skills/, or add "./{listed}" to skills in plugin.json.', None
+        return (
+            f'Move it directly under skills/, or add "./{listed}" to skills in plugin.json.',
+            None,
+        )
     # Moving would tear it out of a clone, another skill or a linked folder.
     between = [each for each in folder.parents if root in each.parents]
     is_held = any(
-        each.is_symlink() or os.path.lexists(each / name) for each in between for name in (".git", SKILL_FILE)
+        each.is_symlink() or os.path.lexists(each / name)
+        for each in between
+        for name in (".git", SKILL_FILE)
     )
     return _link(catalog, folder, root) if is_held else _move(catalog, folder, root / folder.name)
 
@@ -77,7 +90,9 @@ def _wrong_case(_catalog: Catalog, _skill: Skill, path: Path, _reason: Reason) -
 
 def _no_file(_catalog: Catalog, _skill: Skill, path: Path, _reason: Reason) -> _Remedy:
     stems = ("skill", "skills", path.name.lower())
-    names = [each.name for each in list_folder(path) if ".md" in each.name.lower() and each.is_file()]
+    names = [
+        each.name for each in list_folder(path) if ".md" in each.name.lower() and each.is_file()
+    ]
     meant = [name for name in names if name.lower().partition(".")[0].strip() in stems]
     if len(meant) != 1:
         return None
@@ -98,34 +113,53 @@ def _broken_link(catalog: Catalog, _skill: Skill, path: Path, _reason: Reason) -
 def _link_as_text(_catalog: Catalog, _skill: Skill, path: Path, _reason: Reason) -> _Remedy:
     data = read_bytes(path)
     target = link_text(data) if isinstance(data, bytes) else None
-    return ("", Link(path, target, replaces=True)) if target and os.path.isdir(path.parent / target) else None
+    return (
+        ("", Link(path, target, replaces=True))
+        if target and os.path.isdir(path.parent / target)
+        else None
+    )
 
 
 def _elsewhere(catalog: Catalog, skill: Skill, _path: Path, _reason: Reason) -> _Remedy:
-    return _link(catalog, skill.folder, catalog.rules.home_for(catalog.survey, skill.tier)) if skill.folder else None
+    return (
+        _link(catalog, skill.folder, catalog.rules.home_for(catalog.survey, skill.tier))
+        if skill.folder
+        else None
+    )
 
 
 def _overridden(catalog: Catalog, skill: Skill, _path: Path, reason: Reason) -> _Remedy:
     rules = catalog.rules
     if not rules.levels or reason.key != skill.name:
         return None
-    return _switching(catalog, lambda: rules.switch(catalog.survey, skill, rules.levels[0], Tier.PROJECT), reason)
+    return _switching(
+        catalog, lambda: rules.switch(catalog.survey, skill, rules.levels[0], Tier.PROJECT), reason
+    )
 
 
 def _plugin_disabled(catalog: Catalog, skill: Skill, _path: Path, reason: Reason) -> _Remedy:
     if not skill.root.plugin_id:
         return None
-    return _switching(catalog, lambda: catalog.rules.plugin_switch(catalog.survey, skill, True, Tier.PROJECT), reason)
+    return _switching(
+        catalog,
+        lambda: catalog.rules.plugin_switch(catalog.survey, skill, True, Tier.PROJECT),
+        reason,
+    )
 
 
 def _descriptions_omitted(catalog: Catalog, _skill: Skill, _path: Path, reason: Reason) -> _Remedy:
     if reason.path is None:
         return None
     edit = SettingEdit(reason.path, tuple(reason.key.split(".")), False)
-    return f"To list every description, set {reason.key} = false in {catalog.world.pretty(edit.path)}.", edit
+    return (
+        f"To list every description, set {reason.key} = false in {catalog.world.pretty(edit.path)}.",
+        edit,
+    )
 
 
-def _switching(catalog: Catalog, switch: Callable[[], list[SettingEdit]], reason: Reason) -> _Remedy:
+def _switching(
+    catalog: Catalog, switch: Callable[[], list[SettingEdit]], reason: Reason
+) -> _Remedy:
     try:
         edits = switch()
     except StudioError as refusal:
@@ -149,5 +183,7 @@ _REMEDIES: dict[str, Callable[[Catalog, Skill, Path, Reason], _Remedy]] = {
     "overridden": _overridden,
     "descriptions-omitted": _descriptions_omitted,
     "plugin-disabled": _plugin_disabled,
-    **dict.fromkeys(("other-agent-folder", "outside-project", "config-dir-moved", "git-ignored"), _elsewhere),
+    **dict.fromkeys(
+        ("other-agent-folder", "outside-project", "config-dir-moved", "git-ignored"), _elsewhere
+    ),
 }

@@ -66,17 +66,27 @@ class TriggerReport:
 def run_triggers(catalog: Catalog, skills: Iterable[Skill] | None = None) -> TriggerReport:
     """The tests of these skills, or of every one that is listed or may wake. Each competes with all that are listed."""
     if skills is None:
-        skills = (skill for skill in catalog.skills if skill.state.is_listed or skill.state.can_wake)
-    tested = [(skill, found) for skill in skills if skill.folder and (found := list(read_triggers(skill.folder)))]
+        skills = (
+            skill for skill in catalog.skills if skill.state.is_listed or skill.state.can_wake
+        )
+    tested = [
+        (skill, found)
+        for skill in skills
+        if skill.folder and (found := list(read_triggers(skill.folder)))
+    ]
     indexes: dict[bool, Index] = {}
     suites = []
     for skill, found in tested:
         if (wakes := skill.state.can_wake) not in indexes:
-            indexes[wakes] = Index(_woken(catalog, [each for each, _ in tested]) if wakes else catalog)
+            indexes[wakes] = Index(
+                _woken(catalog, [each for each, _ in tested]) if wakes else catalog
+            )
         index = indexes[wakes]
         target = index.catalog.by_id[skill.id]
         triggers = dict.fromkeys(each for each in found if isinstance(each, Trigger))
-        results = tuple(Result(trigger, index.standing(trigger.prompt, target)) for trigger in triggers)
+        results = tuple(
+            Result(trigger, index.standing(trigger.prompt, target)) for trigger in triggers
+        )
         faults = tuple(each for each in found if isinstance(each, Fault))
         suites.append(Suite(skill, results, faults, _note(skill, target)))
     return TriggerReport(tuple(suites))
@@ -85,7 +95,10 @@ def run_triggers(catalog: Catalog, skills: Iterable[Skill] | None = None) -> Tri
 def _woken(catalog: Catalog, skills: list[Skill]) -> Catalog:
     """A skill that waits for a file is tested on its description, as if that file had been touched."""
     folders = frozenset(skill.root.scope for skill in skills if skill.state is State.UNDISCOVERED)
-    progress = Progress(catalog.progress.discovered | folders, catalog.progress.woken.union(each.id for each in skills))
+    progress = Progress(
+        catalog.progress.discovered | folders,
+        catalog.progress.woken.union(each.id for each in skills),
+    )
     return catalog.advanced(catalog.survey, progress)
 
 

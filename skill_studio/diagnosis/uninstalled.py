@@ -14,7 +14,14 @@ from skill_studio.core import limits
 from skill_studio.core.budget import Listing
 from skill_studio.core.errors import UsageError
 from skill_studio.core.skill import SKILL_FILE, Kind, Reason, Root, Skill, State, Tier
-from skill_studio.sources.folders import NEVER_ENTERED, Found, closed, find_commands, find_skills, list_folder
+from skill_studio.sources.folders import (
+    NEVER_ENTERED,
+    Found,
+    closed,
+    find_commands,
+    find_skills,
+    list_folder,
+)
 from skill_studio.sources.json_files import as_dict, as_list, as_text, as_texts, read_json
 from skill_studio.sources.plugins import MANIFEST, MARKETPLACE, Plugin, read_plugin
 from skill_studio.sources.reader import Reader, real
@@ -30,11 +37,15 @@ def catalog_of(world: World, agent: str, paths: Sequence[Path]) -> Catalog:
             raise UsageError(f"{world.pretty(path)} does not exist.")
         for skill in search.at(path):
             # A link to a skill that was already met adds nothing.
-            if (key := skill.real_path or skill.id) not in found or found[key].state is State.NOT_LOADED:
+            if (key := skill.real_path or skill.id) not in found or found[
+                key
+            ].state is State.NOT_LOADED:
                 found[key] = skill
     survey = search.survey
     settled = [
-        each for skill in found.values() for each in search.rules.settle(replace(survey, skills=(skill,)), Progress())
+        each
+        for skill in found.values()
+        for each in search.rules.settle(replace(survey, skills=(skill,)), Progress())
     ]
     problems = (plugin.blocked for plugin in search.plugins.values() if plugin and plugin.blocked)
     faults = (reason for plugin in search.plugins.values() if plugin for _, reason in plugin.faults)
@@ -45,7 +56,11 @@ def catalog_of(world: World, agent: str, paths: Sequence[Path]) -> Catalog:
 
 def _as_authored(skill: Skill) -> Skill:
     """Without the reasons that only an agent's default settings or budget gave it."""
-    is_default = skill.reason and skill.reason.code in ("overridden", "descriptions-omitted", "over-budget")
+    is_default = skill.reason and skill.reason.code in (
+        "overridden",
+        "descriptions-omitted",
+        "over-budget",
+    )
     return skill._replace(state=State.ACTIVE, reason=None) if is_default else skill
 
 
@@ -54,10 +69,16 @@ class _Search:
         self.rules, self.reader = rule_set(agent), Reader()
         # An agent on an empty machine: its default settings, and the names of its project folders.
         nowhere = Path(os.devnull).absolute() / "nowhere"
-        empty = World(home=nowhere / "home", cwd=nowhere / "home/project", managed_dir=nowhere, now=world.now)
+        empty = World(
+            home=nowhere / "home", cwd=nowhere / "home/project", managed_dir=nowhere, now=world.now
+        )
         bare = self.rules.survey(empty, self.reader, Extras(reads_logs=False))
         self.survey = Survey(world, Extras(), (), (), bare.settings)
-        projects = (root.path for root in bare.roots if root.tier is Tier.PROJECT and root.kind is Kind.SKILL)
+        projects = (
+            root.path
+            for root in bare.roots
+            if root.tier is Tier.PROJECT and root.kind is Kind.SKILL
+        )
         self.live_roots = {path.parts[-2:] for path in projects if path}
         self.plugins: dict[Path, Plugin | None] = {}
         self.entries, self.upwards = cache(self._entries), cache(self._ancestry)
@@ -67,7 +88,9 @@ class _Search:
             yield from self._below(path)
         elif path.name.lower() == SKILL_FILE.lower():
             yield from self._skill(path)
-        elif folder := next((each for each in self.upwards(path.parent) if os.path.isfile(each / SKILL_FILE)), None):
+        elif folder := next(
+            (each for each in self.upwards(path.parent) if os.path.isfile(each / SKILL_FILE)), None
+        ):
             yield from self._skill(folder / SKILL_FILE)
         elif path.suffix == ".md":
             kind = Kind.COMMAND if "commands" in path.parts[-4:] else Kind.SKILL
@@ -79,10 +102,15 @@ class _Search:
         while pending:
             folder = pending.pop()
             if (count := count + 1) > limits.WALKED_FOLDERS:
-                raise UsageError(f"{top} has more than {limits.WALKED_FOLDERS:,} folders. Name the ones with skills.")
+                raise UsageError(
+                    f"{top} has more than {limits.WALKED_FOLDERS:,} folders. Name the ones with skills."
+                )
             if folder.parts[-2:] in self.live_roots:
                 root = Root(Tier.PROJECT, folder)
-                yield from (self.rules.read_skill(each, root, self.reader) for each in find_skills(folder, self.reader))
+                yield from (
+                    self.rules.read_skill(each, root, self.reader)
+                    for each in find_skills(folder, self.reader)
+                )
                 continue
             # Elsewhere in a repository, a closed folder is unlikely to hold skills.
             if (folder == top or "skills" in folder.parts[-2:]) and (miss := closed(folder)):
@@ -95,7 +123,10 @@ class _Search:
                 self._plugin_at(folder)
             if folder.name == "commands" and self._has_commands(folder.parent):
                 root = replace(self._root(folder), kind=Kind.COMMAND)
-                yield from (self.rules.read_skill(e, root, self.reader) for e in find_commands(folder, self.reader))
+                yield from (
+                    self.rules.read_skill(e, root, self.reader)
+                    for e in find_commands(folder, self.reader)
+                )
                 continue
             if folder.name == "skills" and any(name.endswith(".md") for name in names):
                 yield from self._loose(folder)
@@ -121,7 +152,9 @@ class _Search:
         if os.path.lexists(link / SKILL_FILE):
             yield from self._skill(link / SKILL_FILE)
         elif link.parent.name == "skills" and not os.path.exists(link):
-            yield self.rules.read_skill(Found(link.name, link, real(link)), self._root(link.parent), self.reader)
+            yield self.rules.read_skill(
+                Found(link.name, link, real(link)), self._root(link.parent), self.reader
+            )
 
     def _has_commands(self, folder: Path) -> bool:
         is_agents = (folder.name, "skills") in self.live_roots and Tier.PLUGIN in self.rules.ranks
@@ -131,13 +164,22 @@ class _Search:
         folder, miss = file.parent, None
         root, name = self._root(folder.parent, folder), folder.name
         plugin = self.plugins.get(root.plugin_dir) if root.plugin_dir else None
-        live = next((each for each in self.upwards(folder) if each.parts[-2:] in self.live_roots), None)
+        live = next(
+            (each for each in self.upwards(folder) if each.parts[-2:] in self.live_roots), None
+        )
         if live and not plugin:
             root, name = Root(Tier.PROJECT, live), "/".join(folder.relative_to(live).parts)
-        elif plugin and plugin.skill_paths == (usual := plugin.folder / "skills",) and usual in folder.parents:
+        elif (
+            plugin
+            and plugin.skill_paths == (usual := plugin.folder / "skills",)
+            and usual in folder.parents
+        ):
             root, name = replace(root, path=usual), folder.relative_to(usual).as_posix()
         if file.name != SKILL_FILE:
-            miss = Reason("file-name-case", f"The file is named {file.name}, and only {SKILL_FILE} is read on Linux.")
+            miss = Reason(
+                "file-name-case",
+                f"The file is named {file.name}, and only {SKILL_FILE} is read on Linux.",
+            )
         found = Found(name, file, real(file), miss, is_whole_root=folder == root.plugin_dir)
         yield self.rules.read_skill(found, root, self.reader)
 
@@ -172,7 +214,9 @@ class _Search:
         if not os.path.lexists(f"{folder}{os.sep}{MARKETPLACE}"):
             return {} if folder.parent == folder else self.entries(folder.parent)
         rows: dict[Path, list[dict[str, Any]]] = {}
-        for row in map(as_dict, as_list(read_json(folder / MARKETPLACE, self.reader).data.get("plugins"))):
+        for row in map(
+            as_dict, as_list(read_json(folder / MARKETPLACE, self.reader).data.get("plugins"))
+        ):
             if source := as_text(row.get("source")):
                 rows.setdefault(Path(os.path.normpath(folder / source)), []).append(row)
         return rows

@@ -24,11 +24,15 @@ def waking_file(catalog: Catalog, skill: Skill) -> str:
     files = islice(project_files(catalog.world), _FILES_TRIED)
     if skill.state is State.UNDISCOVERED:
         inside = f"{skill.root.scope}/"
-        below = (path for path in files if path.startswith(inside) and not path.startswith(f"{inside}."))
+        below = (
+            path for path in files if path.startswith(inside) and not path.startswith(f"{inside}.")
+        )
         return f"Reading {next(below, f'any file under {inside}')} would lead it there."
     condition = skill.header.condition
     file = next((path for path in files if condition.match(path)), None) if condition else None
-    return f"Reading {file} would wake it." if file else "No file that we saw in the project matches."
+    return (
+        f"Reading {file} would wake it." if file else "No file that we saw in the project matches."
+    )
 
 
 def touch(catalog: Catalog, skill: Skill, file: str) -> tuple[FileAnswer, Catalog]:
@@ -48,7 +52,11 @@ def touch(catalog: Catalog, skill: Skill, file: str) -> tuple[FileAnswer, Catalo
         text = f"Touching {path} wakes it: {because}."
     elif not skill.state.can_wake:
         is_passed_over = isinstance(turn, Touched) and skill.root.scope in turn.ignored
-        because = "git ignores its folder" if is_passed_over else f"it is {skill.state}, and waits for no file"
+        because = (
+            "git ignores its folder"
+            if is_passed_over
+            else f"it is {skill.state}, and waits for no file"
+        )
         text = f"Touching {path} changes nothing: {because}."
     elif after.state is State.UNDISCOVERED:
         text = f"Touching {path} does not wake it: the file is not under {skill.root.scope}/."

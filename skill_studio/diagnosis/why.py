@@ -72,7 +72,9 @@ def searched_for(catalog: Catalog, name: str) -> Catalog:
     world, agent = catalog.world, catalog.rules.name
     is_listed = any(skill.state.is_listed for skill in copies_of(catalog, name))
     walk = walk_for(world, agent, into_ignored=not is_listed)
-    return load(world, agent, replace(catalog.survey.extras, walk=walk, inside_skills=True), catalog)
+    return load(
+        world, agent, replace(catalog.survey.extras, walk=walk, inside_skills=True), catalog
+    )
 
 
 def copies_of(catalog: Catalog, name: str) -> list[Skill]:
@@ -96,7 +98,11 @@ def explain(
 ) -> Explanation:
     """Explain every copy of a name, or one skill alone. `index` spares building one for each prompt."""
     name = subject if isinstance(subject, str) else subject.name
-    copies = copies_of(catalog, subject) if isinstance(subject, str) else [catalog.by_id.get(subject.id, subject)]
+    copies = (
+        copies_of(catalog, subject)
+        if isinstance(subject, str)
+        else [catalog.by_id.get(subject.id, subject)]
+    )
     if not copies:
         return _of_nothing(catalog, name)
     if copies[0].is_connected_server:
@@ -134,22 +140,32 @@ def _shown(catalog: Catalog, findings: Iterable[Finding]) -> tuple[Shown, ...]:
 
 def _of_nothing(catalog: Catalog, name: str) -> Explanation:
     found, judge = why_absent(catalog, name), Judge(catalog)
-    places = {each.message: each for skill in broken_places(catalog, name) for each in judge.of(skill)}
+    places = {
+        each.message: each for skill in broken_places(catalog, name) for each in judge.of(skill)
+    }
     causes = _shown(catalog, (found, *places.values(), *judge.problems()))
     return Explanation(
-        name, found.message.partition(" Searched: ")[0], found, tuple(chain(catalog, None, found)), causes
+        name,
+        found.message.partition(" Searched: ")[0],
+        found,
+        tuple(chain(catalog, None, found)),
+        causes,
     )
 
 
 def _of_server(catalog: Catalog, name: str, copies: list[Skill]) -> Explanation:
     """Nothing is wrong with it, and the chain ends where it is found, since only what it serves can be called."""
     server, judge = copies[0], Judge(catalog)
-    of_servers = (each for each in catalog.skills if each.tier is Tier.MCP and each.kind is not Kind.SERVER)
+    of_servers = (
+        each for each in catalog.skills if each.tier is Tier.MCP and each.kind is not Kind.SERVER
+    )
     served = [each.name for each in of_servers if each.root.group == server.name]
     hint = f"Ask about what it serves: {first_few(served, _SERVED_NAMED)}."
     verdict = f"{server.name} is a connected server, not a skill. {hint if served else 'It serves no skill or prompt.'}"
     causes = _shown(catalog, (found for each in copies for found in judge.of(each)))
-    return Explanation(name, verdict, None, (next(chain(catalog, server, None)),), causes, tuple(copies))
+    return Explanation(
+        name, verdict, None, (next(chain(catalog, server, None)),), causes, tuple(copies)
+    )
 
 
 def _with_waking_file(catalog: Catalog, skill: Skill, found: Finding) -> Finding:
@@ -158,17 +174,23 @@ def _with_waking_file(catalog: Catalog, skill: Skill, found: Finding) -> Finding
     return found._replace(message=f"{found.message} {waking_file(catalog, skill)}")
 
 
-def _bearing_on(catalog: Catalog, copies: list[Skill], problems: Iterator[Finding]) -> Iterator[Finding]:
+def _bearing_on(
+    catalog: Catalog, copies: list[Skill], problems: Iterator[Finding]
+) -> Iterator[Finding]:
     """A broken record of plugins or servers has nothing to do with a skill of another tier."""
     apart = {Tier.PLUGIN, Tier.MCP} - {skill.tier for skill in copies}
     places = [root.path for root in catalog.survey.roots if root.tier in apart and root.path]
     for found in problems:
         is_apart = found.path and any(found.path.is_relative_to(place) for place in places)
-        if not is_apart and not (Tier.MCP in apart and found.path and found.path.name.endswith("mcp.json")):
+        if not is_apart and not (
+            Tier.MCP in apart and found.path and found.path.name.endswith("mcp.json")
+        ):
             yield found
 
 
-def _verdict(skill: Skill, blocked_by: Finding | None, findings: list[Finding], file: FileAnswer | None) -> str:
+def _verdict(
+    skill: Skill, blocked_by: Finding | None, findings: list[Finding], file: FileAnswer | None
+) -> str:
     if blocked_by:
         return f"{file.text} {blocked_by.message}" if file and file.wakes else blocked_by.message
     told = "only its name" if skill.state is State.NAME_ONLY else "of it"
@@ -190,5 +212,9 @@ def _for_prompt(catalog: Catalog, skill: Skill, prompt: str, index: Index | None
         text = f"{skill.name} {standing.summary}.{' It is a close call.' * standing.is_close_call}"
         return PromptAnswer(standing.place, text + alone, ranking)
     fits = any(each.skill.id == skill.id for each in ranking.blocked)
-    text = "fits this prompt, but the model is not told of it" if fits else "is not listed, so no prompt reaches it"
+    text = (
+        "fits this prompt, but the model is not told of it"
+        if fits
+        else "is not listed, so no prompt reaches it"
+    )
     return PromptAnswer(None, f"{skill.name} {text}.", ranking)

@@ -46,7 +46,9 @@ def _in_file(path: Path) -> Iterator[Trigger | Fault]:
         try:
             values += [json.loads(part)] if part.strip() else []
         except json.JSONDecodeError as error:
-            yield Fault(path, f"is not valid JSON ({error.msg.lower()}, line {number + error.lineno})")
+            yield Fault(
+                path, f"is not valid JSON ({error.msg.lower()}, line {number + error.lineno})"
+            )
             return
         except UnicodeDecodeError:
             yield Fault(path, "is not saved as UTF-8")
@@ -54,7 +56,9 @@ def _in_file(path: Path) -> Iterator[Trigger | Fault]:
         except (ValueError, RecursionError):
             yield Fault(path, "is not valid JSON (a number or its nesting is out of range)")
             return
-    for number, (prompt, label) in enumerate(_cases(values if has_lines or not values else values[0]), 1):
+    for number, (prompt, label) in enumerate(
+        _cases(values if has_lines or not values else values[0]), 1
+    ):
         if not isinstance(label, bool):
             yield Fault(path, f"has a should_trigger that is not true or false, in test {number}")
         elif not prompt.strip():
@@ -72,4 +76,6 @@ def _cases(value: object) -> Iterator[tuple[str, object]]:
 
 
 def _prompt(case: object) -> str:
-    return as_text(case) or next(filter(None, (as_text(as_dict(case).get(key)) for key in _PROMPT_KEYS)), "")
+    return as_text(case) or next(
+        filter(None, (as_text(as_dict(case).get(key)) for key in _PROMPT_KEYS)), ""
+    )

@@ -13,7 +13,9 @@ from skill_studio.core.skill import SKILL_FILE, Reason
 from skill_studio.sources.reader import Reader, explain, real
 
 NEVER_ENTERED = frozenset({".git", "node_modules", "__pycache__", ".venv"})
-_NOT_SKILLS = frozenset({"readme.md", "license.md", "changelog.md", "contributing.md", "agents.md", "claude.md"})
+_NOT_SKILLS = frozenset(
+    {"readme.md", "license.md", "changelog.md", "contributing.md", "agents.md", "claude.md"}
+)
 DEEPEST = 32
 _FOLDERS_BELOW = 5_000
 _LINK_TEXT_BYTES = 1_024
@@ -76,20 +78,34 @@ def find_skills(
 
 
 def _in_folder(
-    entry: os.DirEntry[str], root: Path, real_root: str, reader: Reader, inside: bool, skipped: frozenset[str]
+    entry: os.DirEntry[str],
+    root: Path,
+    real_root: str,
+    reader: Reader,
+    inside: bool,
+    skipped: frozenset[str],
 ) -> Iterator[Found]:
     found = _skill_in(entry, entry.name, root, real_root, reader)
     if found:
         yield found
     below = list(_below(entry, root, real_root, reader, skipped)) if inside or not found else []
     yield from below
-    if not found and not below and not entry.name.startswith(".") and entry.name not in NEVER_ENTERED:
+    if (
+        not found
+        and not below
+        and not entry.name.startswith(".")
+        and entry.name not in NEVER_ENTERED
+    ):
         folder = Path(entry.path)
-        miss = closed(folder) or Reason("no-skill-file", f"The folder {entry.name} has no {SKILL_FILE}.")
+        miss = closed(folder) or Reason(
+            "no-skill-file", f"The folder {entry.name} has no {SKILL_FILE}."
+        )
         yield Found(entry.name, folder, real(folder), miss)
 
 
-def _skill_in(entry: os.DirEntry[str], name: str, root: Path, real_root: str, reader: Reader) -> Found | None:
+def _skill_in(
+    entry: os.DirEntry[str], name: str, root: Path, real_root: str, reader: Reader
+) -> Found | None:
     file = f"{entry.path}{os.sep}{SKILL_FILE}"
     path = _skill_path(root, name)
     if entry.is_symlink():
@@ -97,7 +113,9 @@ def _skill_in(entry: os.DirEntry[str], name: str, root: Path, real_root: str, re
     try:
         is_link = stat.S_ISLNK(os.lstat(file).st_mode)
     except (OSError, ValueError):
-        misspelt = (each.name for each in list_folder(entry.path) if each.name.lower() == SKILL_FILE.lower())
+        misspelt = (
+            each.name for each in list_folder(entry.path) if each.name.lower() == SKILL_FILE.lower()
+        )
         if (spelt := next(misspelt, None)) is None:
             return None
         text = f"The file is named {spelt}, and only {SKILL_FILE} is read on this disk."
@@ -124,7 +142,11 @@ def _below(
     while pending and len(seen) < _FOLDERS_BELOW:
         folder, name, real_folder = pending.popleft()
         for entry in list_folder(folder):
-            if entry.name in skipped or not is_folder(entry) or (target := _real_entry(entry, real_folder)) in seen:
+            if (
+                entry.name in skipped
+                or not is_folder(entry)
+                or (target := _real_entry(entry, real_folder)) in seen
+            ):
                 continue
             seen.add(target)
             if found := _skill_in(entry, f"{name}/{entry.name}", root, real_root, reader):
@@ -143,7 +165,10 @@ def _stray(path: Path, name: str) -> Iterator[Found]:
     elif miss := _not_a_folder(path):
         yield Found(name, path, real(path), miss)
     elif name.lower().endswith(".md") and name.lower() not in _NOT_SKILLS:
-        miss = Reason("loose-file", f"{name} lies directly in the skills folder, and only FOLDER/{SKILL_FILE} is read.")
+        miss = Reason(
+            "loose-file",
+            f"{name} lies directly in the skills folder, and only FOLDER/{SKILL_FILE} is read.",
+        )
         yield Found(path.stem, path, real(path), miss)
 
 
@@ -161,7 +186,10 @@ def _not_a_folder(path: Path) -> Reason | None:
         return None if code == "missing" else Reason(code, f"{path.name} {detail}.")
     data = Reader().read(path) if size < _LINK_TEXT_BYTES else b""
     if isinstance(data, bytes) and (target := link_text(data)):
-        return Reason("link-as-text", f"{path.name} is a link to {target} that git checked out as a text file.")
+        return Reason(
+            "link-as-text",
+            f"{path.name} is a link to {target} that git checked out as a text file.",
+        )
     return None
 
 
@@ -179,12 +207,16 @@ def find_commands(root: Path, reader: Reader) -> Iterator[Found]:
         folder, prefix = pending.popleft()
         entries = list_folder(folder)
         files = [entry for entry in entries if entry.name.endswith(".md") and not is_folder(entry)]
-        whole = [entry for entry in files if prefix and entry.name.lower() == SKILL_FILE.lower()][:1]
+        whole = [entry for entry in files if prefix and entry.name.lower() == SKILL_FILE.lower()][
+            :1
+        ]
         for entry in whole or files:
             path = Path(entry.path)
             if entry.is_symlink():
                 reader.files.add(Path(real(path)))
-            yield Found(prefix[:-1] if whole else prefix + entry.name.removesuffix(".md"), path, real(path))
+            yield Found(
+                prefix[:-1] if whole else prefix + entry.name.removesuffix(".md"), path, real(path)
+            )
         for entry in entries:
             if is_folder(entry) and (target := real(Path(entry.path))) not in seen:
                 seen.add(target)
@@ -197,7 +229,10 @@ def supporting_files(folder: Path, most: int = 500) -> list[str]:
     names: list[str] = []
     for parent, folders, files in os.walk(folder):
         folders[:] = sorted(set(folders) - NEVER_ENTERED, key=sort_key)
-        names += [Path(parent, name).relative_to(folder).as_posix() for name in sorted(files, key=sort_key)]
+        names += [
+            Path(parent, name).relative_to(folder).as_posix()
+            for name in sorted(files, key=sort_key)
+        ]
         if len(names) >= most:
             break
     return sorted(names[:most], key=lambda name: name != SKILL_FILE)

@@ -70,7 +70,11 @@ class Record(NamedTuple):
 
 
 def record_path(world: World, folder: Path) -> Path:
-    return world.state_dir / "installs" / f"{hashlib.sha256(os.fsencode(located(folder))).hexdigest()[:32]}.json"
+    return (
+        world.state_dir
+        / "installs"
+        / f"{hashlib.sha256(os.fsencode(located(folder))).hexdigest()[:32]}.json"
+    )
 
 
 def read_record(world: World, folder: Path) -> Record | None:
@@ -79,14 +83,20 @@ def read_record(world: World, folder: Path) -> Record | None:
     file = read_json(record_path(world, folder), Reader())
     if not file.exists:
         return None
-    subject, source = f"The install record {world.pretty(file.path)}", as_dict(file.data.get("source"))
+    subject, source = (
+        f"The install record {world.pretty(file.path)}",
+        as_dict(file.data.get("source")),
+    )
     if not file.error and file.data.get("version") != VERSION:
         raise StudioError(f"{subject} is from another version of Skill Studio.")
     origin = Origin(*(as_text(source.get(key)) for key in Origin._fields))
     if file.error or origin.kind not in set(SourceKind) or not origin.location:
         raise StudioError(f"{subject} {file.error or 'names no source'}.")
     executable = set(as_texts(file.data.get("executable")))
-    files = {name: Stamp(as_text(each), name in executable) for name, each in as_dict(file.data.get("files")).items()}
+    files = {
+        name: Stamp(as_text(each), name in executable)
+        for name, each in as_dict(file.data.get("files")).items()
+    }
     return Record(folder, origin, files)
 
 

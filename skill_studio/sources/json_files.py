@@ -36,18 +36,26 @@ def read_toml(path: Path, reader: Reader) -> JsonFile:
     return _read(path, reader, _parse_toml)
 
 
-def _read(path: Path, reader: Reader, parse: Callable[[bytes], tuple[dict[str, Any], str, int | None]]) -> JsonFile:
+def _read(
+    path: Path, reader: Reader, parse: Callable[[bytes], tuple[dict[str, Any], str, int | None]]
+) -> JsonFile:
     reader.files.add(path)
     result = reader.parsed(path, parse, limits.JSON_BYTES)
     if not isinstance(result, Unreadable):
         return JsonFile(path, result[0], True, *result[1:])
-    return JsonFile(path, {}, exists=False) if result.code == "missing" else JsonFile(path, {}, error=result.detail)
+    return (
+        JsonFile(path, {}, exists=False)
+        if result.code == "missing"
+        else JsonFile(path, {}, error=result.detail)
+    )
 
 
 def parse_object(data: bytes) -> tuple[dict[str, Any], str, int | None]:
     """The object, or what is wrong with it and on which line."""
     try:
-        value = json.loads(data.decode("utf-8-sig", "replace").rstrip() or "{}", parse_constant=_refuse)
+        value = json.loads(
+            data.decode("utf-8-sig", "replace").rstrip() or "{}", parse_constant=_refuse
+        )
     except json.JSONDecodeError as error:
         if data.startswith(_UTF16_MARKS):
             return {}, _IS_UTF16, None
@@ -94,9 +102,15 @@ def as_text(value: object) -> str:
 
 def as_texts(value: object) -> list[str]:
     """A list's strings, or a lone string."""
-    return [value] if isinstance(value, str) else [item for item in as_list(value) if isinstance(item, str)]
+    return (
+        [value]
+        if isinstance(value, str)
+        else [item for item in as_list(value) if isinstance(item, str)]
+    )
 
 
 def as_number(value: object) -> float | None:
-    is_number = isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < 1e300
+    is_number = (
+        isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < 1e300
+    )
     return float(value) if is_number and isinstance(value, int | float) else None

@@ -63,7 +63,9 @@ class LoggedListing(NamedTuple):
                 groups[-1].append(piece)
         if self.names and len(groups) == len(self.names):
             return list(map(LoggedEntry, self.names, map("\n".join, groups)))
-        return [LoggedEntry(head[1], piece) for piece in pieces if (head := _ENTRY_NAME.match(piece))]
+        return [
+            LoggedEntry(head[1], piece) for piece in pieces if (head := _ENTRY_NAME.match(piece))
+        ]
 
 
 class LoggedRun(NamedTuple):
@@ -99,7 +101,10 @@ class Log:
 
     @property
     def first_listing(self) -> LoggedListing | None:
-        return next((each for each in self.events if isinstance(each, LoggedListing) and each.is_initial), None)
+        return next(
+            (each for each in self.events if isinstance(each, LoggedListing) and each.is_initial),
+            None,
+        )
 
 
 def read_log(path: Path, should_stop: Stop = bool) -> Log:
@@ -122,7 +127,11 @@ def _lines(path: Path, should_stop: Stop, budget: float = float("inf")) -> Itera
     """A line that is too long comes in pieces, none of which is valid JSON."""
     try:
         with open(path, "rb", buffering=_BUFFER) as file:
-            while budget > 0 and not should_stop() and (line := file.readline(int(min(LONGEST_LINE, budget)))):
+            while (
+                budget > 0
+                and not should_stop()
+                and (line := file.readline(int(min(LONGEST_LINE, budget))))
+            ):
                 budget -= len(line)
                 yield line
     except OSError:
@@ -161,15 +170,26 @@ class _Parser:
     def _is_wanted(self, line: bytes) -> bool:
         if self._after_caveat or not self.log.cwd:
             return True
-        return bool(_KIND_MARK.search(line) or _COMMAND_MARK.search(line) or _EARLY_MARK.search(line, 0, _EARLY_BYTES))
+        return bool(
+            _KIND_MARK.search(line)
+            or _COMMAND_MARK.search(line)
+            or _EARLY_MARK.search(line, 0, _EARLY_BYTES)
+        )
 
     def _attachment(self, attachment: dict[str, Any]) -> None:
         match attachment.get("type"):
             case "skill_listing":
-                content, names = as_text(attachment.get("content")), tuple(as_texts(attachment.get("names")))
-                self.log.events.append(LoggedListing(self._when, content, attachment.get("isInitial") is True, names))
+                content, names = (
+                    as_text(attachment.get("content")),
+                    tuple(as_texts(attachment.get("names"))),
+                )
+                self.log.events.append(
+                    LoggedListing(self._when, content, attachment.get("isInitial") is True, names)
+                )
             case "model":
-                self.log.model = self.log.model or as_text(as_dict(attachment.get("identity")).get("modelId"))
+                self.log.model = self.log.model or as_text(
+                    as_dict(attachment.get("identity")).get("modelId")
+                )
             case "file":
                 self._touch("read", attachment.get("filename"))
 
@@ -177,11 +197,17 @@ class _Parser:
         is_main = not row.get("isSidechain")
         self.log.model = self.log.model or (as_text(message.get("model")) if is_main else "")
         for block in _blocks(message.get("content"), "tool_use"):
-            tool, given, call = as_text(block.get("name")), as_dict(block.get("input")), as_text(block.get("id"))
+            tool, given, call = (
+                as_text(block.get("name")),
+                as_dict(block.get("input")),
+                as_text(block.get("id")),
+            )
             if tool == "Skill" and (name := as_text(given.get("skill")).strip().removeprefix("/")):
                 self._calls[call] = len(self.log.events)
                 key = as_text(row.get("uuid"))
-                self.log.events.append(LoggedRun(self._when, name[:256], Caller.MODEL, key and key + call))
+                self.log.events.append(
+                    LoggedRun(self._when, name[:256], Caller.MODEL, key and key + call)
+                )
             elif tool in _TOUCHES and is_main:
                 self._touch(_TOUCHES[tool], given.get("file_path"))
 
@@ -192,13 +218,19 @@ class _Parser:
     def _user(self, row: dict[str, Any], content: object, after_caveat: bool) -> None:
         for block in _blocks(content, "tool_result"):
             at = self._calls.pop(as_text(block.get("tool_use_id")), None)
-            if at is not None and block.get("is_error") and isinstance(run := self.log.events[at], LoggedRun):
+            if (
+                at is not None
+                and block.get("is_error")
+                and isinstance(run := self.log.events[at], LoggedRun)
+            ):
                 self.log.events[at] = run._replace(failed=True)
         for text in [content] if isinstance(content, str) else _texts(content):
             self._after_caveat = text.startswith(_LOCAL_COMMAND)
             typed = LoggedRun(self._when, "", Caller.USER, as_text(row.get("uuid")))
             if command := _COMMAND.match(text):
-                self.log.events.append(typed._replace(name=command["name"], may_be_built_in=not command["message"]))
+                self.log.events.append(
+                    typed._replace(name=command["name"], may_be_built_in=not command["message"])
+                )
             # A typed skill that forks is logged as it was typed, with no tags.
             elif after_caveat and (command := _BARE_COMMAND.match(text)):
                 self.log.events.append(typed._replace(name=command[1], may_be_built_in=True))

@@ -20,7 +20,9 @@ _MANY_LOGS = 300
 
 def folder_name(cwd: Path | str) -> str:
     """The agent adds a hash to a name that had to be cut."""
-    return re.sub(r"[^A-Za-z0-9]", lambda char: "-" * utf16_length(char[0]), str(cwd))[:_LONGEST_NAME]
+    return re.sub(r"[^A-Za-z0-9]", lambda char: "-" * utf16_length(char[0]), str(cwd))[
+        :_LONGEST_NAME
+    ]
 
 
 def newest_listing(projects: Path) -> Log | None:
@@ -44,9 +46,15 @@ def project_logs(projects: Path, cwd: Path, should_stop: Stop = bool) -> list[Pa
             break
         logs, own = _logs_in(folder), os.path.basename(folder)
         # Names collide (every Chinese letter is a hyphen) and links hide them, so the logs themselves decide.
-        if own == name or own.startswith(f"{name}-") or belongs(next(filter(None, map(_start, logs[:_TRIES])), "")):
+        if (
+            own == name
+            or own.startswith(f"{name}-")
+            or belongs(next(filter(None, map(_start, logs[:_TRIES])), ""))
+        ):
             found += (
-                log for log in logs if not should_stop() and (belongs(start) if (start := _start(log)) else own == name)
+                log
+                for log in logs
+                if not should_stop() and (belongs(start) if (start := _start(log)) else own == name)
             )
     return [Path(log) for log in sorted(found, key=modified, reverse=True)]
 
@@ -89,7 +97,9 @@ def _latest_logs(folder: str) -> Iterator[str]:
         # New files tend to get the highest numbers, and reading those costs nothing.
         likely = filter(_is_log, sorted(entries, key=os.DirEntry.inode, reverse=True))
         with suppress(OSError):
-            yield from islice((each.path for each in likely if each.stat().st_mtime >= last_start), 1)
+            yield from islice(
+                (each.path for each in likely if each.stat().st_mtime >= last_start), 1
+            )
     yield from _newest_first(entries, _is_log)
 
 
@@ -109,7 +119,9 @@ def _entries(folder: str) -> list[os.DirEntry[str]]:
         return []
 
 
-def _newest_first(entries: list[os.DirEntry[str]], is_wanted: Callable[[os.DirEntry[str]], bool]) -> list[str]:
+def _newest_first(
+    entries: list[os.DirEntry[str]], is_wanted: Callable[[os.DirEntry[str]], bool]
+) -> list[str]:
     found = []
     for entry in entries:
         with suppress(OSError):

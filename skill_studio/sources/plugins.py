@@ -40,22 +40,40 @@ def read_plugins(
     plugins = []
     for plugin_id in dict.fromkeys([*enabled, *records]):
         record = records.get(plugin_id)
-        rows = [row for row in as_list(record) or [record] if as_text(as_dict(row).get("installPath"))]
+        rows = [
+            row for row in as_list(record) or [record] if as_text(as_dict(row).get("installPath"))
+        ]
         if plugin := _installed(plugin_id, rows, known, project, installed.path, reader):
             plugins.append(switched(plugin, enabled.get(plugin_id)))
     return plugins, [ignored_file(file) for file in (installed, known) if file.error]
 
 
 def switched(plugin: Plugin, switch: Setting | None) -> Plugin:
-    if (switch and switch.value) or (plugin.blocked and plugin.blocked.code == "plugin-other-project"):
+    if (switch and switch.value) or (
+        plugin.blocked and plugin.blocked.code == "plugin-other-project"
+    ):
         return plugin
-    how = "switched off in enabledPlugins" if switch else "installed, but enabledPlugins does not switch it on"
-    reason = Reason("plugin-disabled", f"The plugin {plugin.id} is {how}.", switch.path if switch else None, plugin.id)
+    how = (
+        "switched off in enabledPlugins"
+        if switch
+        else "installed, but enabledPlugins does not switch it on"
+    )
+    reason = Reason(
+        "plugin-disabled",
+        f"The plugin {plugin.id} is {how}.",
+        switch.path if switch else None,
+        plugin.id,
+    )
     return replace(plugin, blocked=reason)
 
 
 def _installed(
-    plugin_id: str, rows: list[dict[str, Any]], known: JsonFile, project: list[Path], records: Path, reader: Reader
+    plugin_id: str,
+    rows: list[dict[str, Any]],
+    known: JsonFile,
+    project: list[Path],
+    records: Path,
+    reader: Reader,
 ) -> Plugin | None:
     name, _, marketplace_name = plugin_id.rpartition("@")
     marketplace = as_dict(known.data.get(marketplace_name))
@@ -64,20 +82,28 @@ def _installed(
     entry: dict[str, Any] = next(
         (each for each in as_list(catalog.get("plugins")) if as_dict(each).get("name") == name), {}
     )
-    source = Path(os.path.normpath(location / entry["source"])) if as_text(entry.get("source")) else None
+    source = (
+        Path(os.path.normpath(location / entry["source"])) if as_text(entry.get("source")) else None
+    )
     applying = next((row for row in rows if _applies(row, project)), None)
     is_live = source is not None and as_dict(marketplace.get("source")).get("source") == "directory"
     folder = source if is_live else Path((applying or rows[0])["installPath"]) if rows else None
     if folder is None:
         return None
-    plugin = replace(read_plugin(plugin_id, folder, reader, entry), upstream=None if is_live else source)
+    plugin = replace(
+        read_plugin(plugin_id, folder, reader, entry), upstream=None if is_live else source
+    )
     if rows and not applying:
-        text = f"The plugin {plugin_id} is installed only for {as_text(rows[0].get('projectPath'))}."
+        text = (
+            f"The plugin {plugin_id} is installed only for {as_text(rows[0].get('projectPath'))}."
+        )
         return replace(plugin, blocked=Reason("plugin-other-project", text, records, plugin_id))
     if not entry:
         fault = "does not list it" if marketplace else "is not in known_marketplaces.json"
         text = f"The plugin {plugin_id} is skipped, because its marketplace {fault}."
-        return replace(plugin, blocked=Reason("plugin-manifest", text, known.path, marketplace_name))
+        return replace(
+            plugin, blocked=Reason("plugin-manifest", text, known.path, marketplace_name)
+        )
     return plugin
 
 
@@ -87,7 +113,9 @@ def _applies(row: dict[str, Any], project: list[Path]) -> bool:
     return real(Path(as_text(row.get("projectPath")) or os.sep)) in map(real, project)
 
 
-def read_plugin(plugin_id: str, folder: Path, reader: Reader, entry: dict[str, Any] | None = None) -> Plugin:
+def read_plugin(
+    plugin_id: str, folder: Path, reader: Reader, entry: dict[str, Any] | None = None
+) -> Plugin:
     """`entry` is the plugin's row in its marketplace."""
     manifest, entry = read_json(folder / MANIFEST, reader), entry or {}
     name = as_text(manifest.data.get("name")) or plugin_id.rpartition("@")[0] or plugin_id
@@ -96,7 +124,9 @@ def read_plugin(plugin_id: str, folder: Path, reader: Reader, entry: dict[str, A
     if not listed and not os.path.isdir(folder / "skills") and os.path.lexists(folder / SKILL_FILE):
         usual = ["."]
     faults = {text: reason for text in listed if (reason := _path_fault(folder, text, manifest))}
-    commands = as_texts(entry.get("commands")) + as_texts(manifest.data.get("commands")) or ["commands"]
+    commands = as_texts(entry.get("commands")) + as_texts(manifest.data.get("commands")) or [
+        "commands"
+    ]
 
     def paths(texts: list[str]) -> tuple[Path, ...]:
         return tuple(dict.fromkeys(Path(os.path.normpath(folder / text)) for text in texts))
@@ -121,14 +151,25 @@ def _path_fault(folder: Path, text: str, manifest: JsonFile) -> Reason | None:
         return None
     else:
         fault = "names a file, not a folder" if os.path.exists(path) else "does not exist"
-    return Reason("plugin-manifest", f'The plugin\'s skills path "{text}" {fault}.', manifest.path, "skills")
+    return Reason(
+        "plugin-manifest", f'The plugin\'s skills path "{text}" {fault}.', manifest.path, "skills"
+    )
 
 
 def _manifest_fault(manifest: JsonFile, folder: Path) -> Reason | None:
     if not os.path.isdir(folder):
-        return Reason("plugin-manifest", "The plugin's folder is gone, so it has to be installed again.", folder)
+        return Reason(
+            "plugin-manifest",
+            "The plugin's folder is gone, so it has to be installed again.",
+            folder,
+        )
     paths = {key: as_texts(manifest.data.get(key)) for key in ("skills", "commands")}
-    bare = [(key, text) for key, texts in paths.items() for text in texts if not text.startswith("./") and text != "."]
+    bare = [
+        (key, text)
+        for key, texts in paths.items()
+        for text in texts
+        if not text.startswith("./") and text != "."
+    ]
     if manifest.error:
         key, fault = "", manifest.error
     elif manifest.exists and not as_text(manifest.data.get("name")):
@@ -139,4 +180,9 @@ def _manifest_fault(manifest: JsonFile, folder: Path) -> Reason | None:
         key, fault = bare[0][0], f'has the path "{bare[0][1]}", which must start with "./"'
     else:
         return None
-    return Reason("plugin-manifest", f"plugin.json {fault}, so the whole plugin is skipped.", manifest.path, key)
+    return Reason(
+        "plugin-manifest",
+        f"plugin.json {fault}, so the whole plugin is skipped.",
+        manifest.path,
+        key,
+    )

@@ -25,7 +25,9 @@ def preferences_file(world: World) -> Path:
 
 def read_preferences(world: World) -> Preferences:
     data = read_versioned_toml(preferences_file(world))
-    keys = {action: ",".join(as_texts(value)) for action, value in as_dict(data.get("keys")).items()}
+    keys = {
+        action: ",".join(as_texts(value)) for action, value in as_dict(data.get("keys")).items()
+    }
     return Preferences(as_text(data.get("theme")), keys)
 
 

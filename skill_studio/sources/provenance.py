@@ -23,7 +23,9 @@ class Provenance(NamedTuple):
     """We installed it, so `update` can follow it."""
 
     def describe(self, world: World) -> str:
-        return self.origin.describe(world) + ("" if self.is_ours else f", from {world.pretty(self.recorded_in)}")
+        return self.origin.describe(world) + (
+            "" if self.is_ours else f", from {world.pretty(self.recorded_in)}"
+        )
 
 
 def provenance(world: World, skill: Skill, reader: Reader | None = None) -> Provenance | None:
@@ -41,11 +43,15 @@ def provenance(world: World, skill: Skill, reader: Reader | None = None) -> Prov
         entries = as_dict(read_json(lock, reader).data.get("skills"))
         # Entries go by the skill's `name`, and folders by a plainer spelling of it.
         is_named = _folder_name(skill.header.name) == folder
-        entry = as_dict(entries.get(folder) or (entries.get(skill.header.name) if is_named else None))
+        entry = as_dict(
+            entries.get(folder) or (entries.get(skill.header.name) if is_named else None)
+        )
         if location := as_text(entry.get("sourceUrl")) or as_text(entry.get("source")):
             path = as_text(entry.get("skillPath")).removesuffix(SKILL_FILE).rstrip("/")
             kind, ref = as_text(entry.get("sourceType")), as_text(entry.get("ref"))
-            return Provenance(Origin(kind, without_credentials(location), ref, path), lock, is_ours=False)
+            return Provenance(
+                Origin(kind, without_credentials(location), ref, path), lock, is_ours=False
+            )
     return None
 
 

@@ -34,7 +34,9 @@ def _status(path: Path, limit: int) -> os.stat_result | Unreadable:
     except (OSError, ValueError) as error:
         return explain(path, error)
     if not stat.S_ISREG(status.st_mode):
-        return Unreadable("unreadable", "is a folder" if stat.S_ISDIR(status.st_mode) else "is not a regular file")
+        return Unreadable(
+            "unreadable", "is a folder" if stat.S_ISDIR(status.st_mode) else "is not a regular file"
+        )
     if status.st_size > limit:
         return Unreadable("too-large", f"has {status.st_size:,} bytes, and the limit is {limit:,}")
     return status
@@ -56,7 +58,9 @@ def explain(path: Path, error: OSError | ValueError) -> Unreadable:
     if number == errno.ELOOP:
         return Unreadable("broken-link", "is a link that leads back to itself")
     if number not in (errno.ENOENT, errno.ENOTDIR):
-        return Unreadable("unreadable", f"cannot be read ({os.strerror(number or errno.EIO).lower()})")
+        return Unreadable(
+            "unreadable", f"cannot be read ({os.strerror(number or errno.EIO).lower()})"
+        )
     if os.path.islink(path):
         return Unreadable("broken-link", f"is a link to {os.readlink(path)}, which does not exist")
     return Unreadable("missing", "does not exist")
@@ -65,7 +69,9 @@ def explain(path: Path, error: OSError | ValueError) -> Unreadable:
 class Reader:
     """One look at the disk. It notes where it looked, so that those places can be watched."""
 
-    def __init__(self, previous: "Reader | None" = None, drafts: Mapping[Path, bytes] | None = None) -> None:
+    def __init__(
+        self, previous: "Reader | None" = None, drafts: Mapping[Path, bytes] | None = None
+    ) -> None:
         """`drafts` stand in for what is on disk, to show unsaved text or the effect of a planned change."""
         self.trees: set[Path] = set()
         self.files: set[Path] = set()
@@ -78,19 +84,29 @@ class Reader:
         return read_bytes(path, limit) if draft is None else draft
 
     def parsed(
-        self, path: Path, parse: Callable[[bytes], T], limit: int = limits.SKILL_BYTES, real_path: str = ""
+        self,
+        path: Path,
+        parse: Callable[[bytes], T],
+        limit: int = limits.SKILL_BYTES,
+        real_path: str = "",
     ) -> T | Unreadable:
         if (draft := self._draft(path, real_path)) is not None:
             return parse(draft)
         status = _status(path, limit)
         if isinstance(status, Unreadable):
             return status
-        key, stamp = (str(path), parse), (status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino)
+        key, stamp = (
+            (str(path), parse),
+            (status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino),
+        )
         known = self._parsed.get(key) or self._earlier.get(key)
         if known is None or known[0] != stamp:
             is_settled = abs(time.time_ns() - status.st_mtime_ns) > _SETTLING_NS
             data = _read(path, status)
-            known = stamp if is_settled else None, data if isinstance(data, Unreadable) else parse(data)
+            known = (
+                stamp if is_settled else None,
+                data if isinstance(data, Unreadable) else parse(data),
+            )
         self._parsed[key] = known
         result: T | Unreadable = known[1]
         return result

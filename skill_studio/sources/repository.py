@@ -22,7 +22,9 @@ class Walk(NamedTuple):
 
 
 def repository_root(folder: Path) -> Path | None:
-    return next((each for each in (folder, *folder.parents) if os.path.lexists(each / ".git")), None)
+    return next(
+        (each for each in (folder, *folder.parents) if os.path.lexists(each / ".git")), None
+    )
 
 
 def project_folders(world: World) -> list[Path]:

@@ -43,7 +43,8 @@ class Server:
         if self.url:
             return redact_url(self.url)
         return " ".join(
-            word if _PLAIN_WORD.fullmatch(word) else shlex.quote(word) for word in redact_command(self.command)
+            word if _PLAIN_WORD.fullmatch(word) else shlex.quote(word)
+            for word in redact_command(self.command)
         )
 
     @property
@@ -57,7 +58,9 @@ class Server:
         values = {**environment, **self.variables}
 
         def filled(text: str) -> str:
-            return _VARIABLE.sub(lambda found: values.get(found[1], found[0] if found[2] is None else found[2]), text)
+            return _VARIABLE.sub(
+                lambda found: values.get(found[1], found[0] if found[2] is None else found[2]), text
+            )
 
         return replace(
             self,
@@ -68,7 +71,9 @@ class Server:
         )
 
 
-def read_servers(table: object, scope: str, path: Path, plugin_dir: Path | None = None) -> Iterator[Server]:
+def read_servers(
+    table: object, scope: str, path: Path, plugin_dir: Path | None = None
+) -> Iterator[Server]:
     for name, value in as_dict(table).items():
         config = as_dict(value)
         url, program = as_text(config.get("url")), as_text(config.get("command"))

@@ -37,12 +37,19 @@ class Settings:
 
     def table(self, *keys: str) -> dict[str, Setting]:
         """An object, merged key by key."""
-        return {key: Setting(item, path) for value, path in self.each(*keys) for key, item in as_dict(value).items()}
+        return {
+            key: Setting(item, path)
+            for value, path in self.each(*keys)
+            for key, item in as_dict(value).items()
+        }
 
     def texts(self, *keys: str) -> list[Setting]:
         """A list of strings, joined across the files."""
         return [
-            Setting(item, path) for value, path in self.each(*keys) for item in as_list(value) if isinstance(item, str)
+            Setting(item, path)
+            for value, path in self.each(*keys)
+            for item in as_list(value)
+            if isinstance(item, str)
         ]
 
     def problems(self) -> list[Reason]:
@@ -51,5 +58,8 @@ class Settings:
 
 def ignored_file(file: JsonFile) -> Reason:
     return Reason(
-        "settings-invalid", f"{file.path.name} {file.error}, so the agent ignores all of it.", file.path, file.key
+        "settings-invalid",
+        f"{file.path.name} {file.error}, so the agent ignores all of it.",
+        file.path,
+        file.key,
     )

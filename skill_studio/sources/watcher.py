@@ -38,7 +38,12 @@ def _targets(trees: Iterable[Path], files: Iterable[Path]) -> _Targets:
             parents.add(str(path.parent))
             wanted.add(str(path))
     existing = frozenset(filter(os.path.isdir, real_trees.values()))
-    return _Targets(existing, frozenset(parents), frozenset(wanted), frozenset(map(_identity, existing | parents)))
+    return _Targets(
+        existing,
+        frozenset(parents),
+        frozenset(wanted),
+        frozenset(map(_identity, existing | parents)),
+    )
 
 
 def _identity(folder: str) -> tuple[str, int]:
@@ -68,7 +73,9 @@ class Watcher:
             self._targets, self._stopping = targets, threading.Event()
             self._threads = [thread for thread in self._threads if thread.is_alive()]
             for is_recursive in (True, False):
-                thread = threading.Thread(target=self._run, args=(targets, is_recursive, self._stopping), daemon=True)
+                thread = threading.Thread(
+                    target=self._run, args=(targets, is_recursive, self._stopping), daemon=True
+                )
                 self._threads.append(thread)
                 thread.start()
 
@@ -93,14 +100,21 @@ class Watcher:
         return None
 
     def _watch(
-        self, targets: _Targets, folders: frozenset[str], is_recursive: bool, polls: bool, stopping: threading.Event
+        self,
+        targets: _Targets,
+        folders: frozenset[str],
+        is_recursive: bool,
+        polls: bool,
+        stopping: threading.Event,
     ) -> None:
         # Imported here, on the watch's thread, to keep it off the start-up path.
         import watchfiles
 
         batches = watchfiles.watch(
             *folders,
-            watch_filter=lambda _change, path: is_recursive or path in targets.wanted or path in folders,
+            watch_filter=lambda _change, path: (
+                is_recursive or path in targets.wanted or path in folders
+            ),
             debounce=_LONGEST_BURST_MS,
             step=_QUIET_MS,
             stop_event=stopping,
@@ -113,7 +127,9 @@ class Watcher:
         )
         for serial, batch in enumerate(batches):
             # A folder that is deleted and made again has the same name and no watch.
-            if any(change is watchfiles.Change.deleted and path in folders for change, path in batch):
+            if any(
+                change is watchfiles.Change.deleted and path in folders for change, path in batch
+            ):
                 self._targets = None
             # The first batch shows that the watch is up, and covers whatever changed before it was.
             if batch or serial == 0:

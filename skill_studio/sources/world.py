@@ -42,7 +42,9 @@ class World:
 
     def path(self, text: str) -> Path:
         """A path as a setting or the user would write it: absolute, under `~`, or from the working folder."""
-        expanded = f"{self.home}{text[1:]}" if text == "~" or text.startswith(("~/", "~\\")) else text
+        expanded = (
+            f"{self.home}{text[1:]}" if text == "~" or text.startswith(("~/", "~\\")) else text
+        )
         return Path(os.path.normpath(self.cwd / expanded))
 
     def env_path(self, variable: str) -> Path | None:

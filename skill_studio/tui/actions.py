@@ -90,8 +90,13 @@ GROUPS = {
         Action("step_back", "b,backspace", "Take back the last step", "step back"),
         Action("reset_steps", "x", "Start the conversation again", "reset"),
     ),
-    "Agents": _scoped("agents", Action("reach", "f", "Make the skill reach the chosen agent", "reach")),
-    "History": _scoped("history", Action("replay", "f", "Replay the conversation's file touches in Pools", "replay")),
+    "Agents": _scoped(
+        "agents", Action("reach", "f", "Make the skill reach the chosen agent", "reach")
+    ),
+    "History": _scoped(
+        "history",
+        Action("replay", "f", "Replay the conversation's file touches in Pools", "replay"),
+    ),
     "Trace": _scoped("trace", Action("json", "s", "Switch between steps and JSON", "JSON")),
     "Editor": _scoped(
         "editor",
@@ -124,7 +129,10 @@ _KEY_NAMES = {"enter": "enter", "backspace": "backspace"}
 
 
 def bindings(actions: Iterable[Action], *, priority: bool = False) -> list[BindingType]:
-    return [Binding(each.keys, f"perform('{each.id}')", show=False, priority=priority, id=each.id) for each in actions]
+    return [
+        Binding(each.keys, f"perform('{each.id}')", show=False, priority=priority, id=each.id)
+        for each in actions
+    ]
 
 
 def key_labels(action: Action, keymap: Mapping[str, str]) -> list[str]:

@@ -33,7 +33,9 @@ class StudioApp(App[str]):
     CSS_PATH = "studio.tcss"
     COMMANDS: ClassVar[set[type[Provider] | Callable[[], type[Provider]]]] = {Commands}
 
-    def __init__(self, world: World, agent: str = DEFAULT_AGENT, extras: Extras | None = None) -> None:
+    def __init__(
+        self, world: World, agent: str = DEFAULT_AGENT, extras: Extras | None = None
+    ) -> None:
         super().__init__()
         self.world, self._agent, self._extras = world, agent, extras or Extras()
         self._key_queue = KeyQueue(self)
@@ -41,7 +43,11 @@ class StudioApp(App[str]):
         for theme in self._own_themes.values():
             self.register_theme(theme)
         self._preferences = self._read_preferences()
-        self.theme = self._preferences.theme if self._preferences.theme in self._own_themes else DEFAULT_THEME
+        self.theme = (
+            self._preferences.theme
+            if self._preferences.theme in self._own_themes
+            else DEFAULT_THEME
+        )
 
     def _read_preferences(self) -> Preferences:
         try:
@@ -56,7 +62,9 @@ class StudioApp(App[str]):
             if name in known and all(map(str.strip, keys.split(",")))
         }
         self._faults += [
-            f"settings.toml: {name} is not an action with a key." for name in preferences.keys if name not in keys
+            f"settings.toml: {name} is not an action with a key."
+            for name in preferences.keys
+            if name not in keys
         ]
         return preferences._replace(keys=keys)
 
@@ -97,13 +105,18 @@ class StudioApp(App[str]):
         markup: bool = False,
     ) -> None:
         """Messages quote people's text, so none is ever markup."""
-        super().notify(visible(message), title=title, severity=severity, timeout=timeout, markup=False)
+        super().notify(
+            visible(message), title=title, severity=severity, timeout=timeout, markup=False
+        )
 
     async def do_theme(self) -> None:
         from skill_studio.changes.preferences import remember_theme
 
         before = self.theme
-        choices = [Choice(name, name, "dark" if theme.dark else "light") for name, theme in self._own_themes.items()]
+        choices = [
+            Choice(name, name, "dark" if theme.dark else "light")
+            for name, theme in self._own_themes.items()
+        ]
         chosen = await self.push_screen_wait(
             Menu("Theme", choices, before, on_move=lambda name: setattr(self, "theme", name))
         )

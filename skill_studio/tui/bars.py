@@ -16,7 +16,10 @@ _GAUGE_CELLS = 10
 
 def status_bar(studio: Studio, catalog: Catalog, width: int) -> list[Line]:
     world = studio.world
-    states, model = Counter(skill.state for skill in catalog.skills), catalog.rules.model(catalog.survey)
+    states, model = (
+        Counter(skill.state for skill in catalog.skills),
+        catalog.rules.model(catalog.survey),
+    )
     problems = len(studio.problems)
     window = "" if model is None else f" · {model.window // 1_000}k".replace("1000k", "1M")
     folder = (
@@ -31,8 +34,16 @@ def status_bar(studio: Studio, catalog: Catalog, width: int) -> list[Line]:
         (2, [(f" {folder}  ", "bold")]),
         (9, [(f" {catalog.rules.name}", "secondary bold@do:pick_agent"), (f"{window}  ", "muted")]),
         (4, [(f" ● {states[State.ACTIVE]:,} active ", "ok")]),
-        (1, [(f" ◐ {states[State.NAME_ONLY]:,} name only ", "warn")] if states[State.NAME_ONLY] else []),
-        (0, [(f" ○ {states[State.STANDBY]:,} standby ", "accent")] if states[State.STANDBY] else []),
+        (
+            1,
+            [(f" ◐ {states[State.NAME_ONLY]:,} name only ", "warn")]
+            if states[State.NAME_ONLY]
+            else [],
+        ),
+        (
+            0,
+            [(f" ○ {states[State.STANDBY]:,} standby ", "accent")] if states[State.STANDBY] else [],
+        ),
         (7, [(f" ! {plural(problems, 'problem')} ", "bad@do:next_problem")] if problems else []),
         (8, [(f" ✓ {len(studio.marked_ids)} selected ", "key")] if studio.marked_ids else []),
         (8, [(" what if ", "warn on-warn@do:view_budget")] if studio.is_trying else []),
@@ -57,7 +68,10 @@ def _gauge(listing: Listing, cells: int) -> list[Run]:
 def key_bar(actions: Iterable[Action], keymap: Mapping[str, str], width: int) -> list[Line]:
     """The last hint, which leads to help or out, stays however narrow the screen is."""
     hints: list[list[Run]] = [
-        [(f" {key_labels(action, keymap)[0]}", f"key@do:{action.id}"), (f" {action.hint} ", f"muted@do:{action.id}")]
+        [
+            (f" {key_labels(action, keymap)[0]}", f"key@do:{action.id}"),
+            (f" {action.hint} ", f"muted@do:{action.id}"),
+        ]
         for action in actions
         if action.hint
     ]
@@ -74,7 +88,10 @@ def tabs(current: str, width: int) -> list[Line]:
     for count in range(len(names), 0, -1):
         runs: list[Run] = []
         for number, name in enumerate(names, 1):
-            link, label = f"@do:view_{name}", f" {name.title()} " if name in by_distance[:count] else ""
+            link, label = (
+                f"@do:view_{name}",
+                f" {name.title()} " if name in by_distance[:count] else "",
+            )
             styles = ("chip", "chip") if name == current else ("accent", "muted")
             runs += [(f" {number}", styles[0] + link), (label, styles[1] + link)]
         if width_of(*runs) <= width:

@@ -50,7 +50,11 @@ class KeyQueue:
             target = self._app.focused or self._app.screen
             for node in target.ancestors_with_self:
                 await _caught_up(node)
-            rounds = rounds + 1 if self._app.screen_stack and target is (self._app.focused or self._app.screen) else 0
+            rounds = (
+                rounds + 1
+                if self._app.screen_stack and target is (self._app.focused or self._app.screen)
+                else 0
+            )
 
 
 async def _caught_up(pump: MessagePump) -> None:

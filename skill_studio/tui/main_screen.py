@@ -38,7 +38,11 @@ class MainScreen(PerformingScreen):
         self.studio = Studio(self, world, agent, extras, keymap)
         self.studio.listeners.append(self.show)
         self.skills = SkillTree(self.studio)
-        self.status, self.tabs, self.keys = Banner(id="status"), Banner(id="tabs"), Banner(id="keys")
+        self.status, self.tabs, self.keys = (
+            Banner(id="status"),
+            Banner(id="tabs"),
+            Banner(id="keys"),
+        )
         self.pane = Panel(self.tabs, id="pane")
         self.views: dict[str, View] = {}
         self.view_name = next(iter(VIEWS))
@@ -77,14 +81,18 @@ class MainScreen(PerformingScreen):
         """A view is imported and built when it is first opened."""
         had_focus = self.pane.has_focus_within
         if name not in self.views:
-            view: View = getattr(import_module(f"skill_studio.tui.views.{name}"), f"{name.title()}View")(self.studio)
+            view: View = getattr(
+                import_module(f"skill_studio.tui.views.{name}"), f"{name.title()}View"
+            )(self.studio)
             await self.pane.mount(view)
             self.views[name] = view
         self.view_name = name
         for each, view in self.views.items():
             view.display = each == name
         if had_focus:
-            self.skills.rows.focus() if self.skills.display else self.call_after_refresh(self._enter_view)
+            self.skills.rows.focus() if self.skills.display else self.call_after_refresh(
+                self._enter_view
+            )
         own = [action for action in OFFERED if action.scope == name]
         shared = [action for action in OFFERED if not action.scope and action.id != "help"]
         self.keys.show(partial(bars.key_bar, [*own, *shared, ACTIONS["help"]], self.studio.keymap))
@@ -95,7 +103,9 @@ class MainScreen(PerformingScreen):
         return action != "perform" or ACTIONS[str(parameters[0])].scope in ("", self.view_name)
 
     async def action_perform(self, action_id: str) -> None:
-        if view := ACTIONS[action_id].scope or (action_id.startswith("view_") and action_id.removeprefix("view_")):
+        if view := ACTIONS[action_id].scope or (
+            action_id.startswith("view_") and action_id.removeprefix("view_")
+        ):
             await self.open_view(view)
         if not action_id.startswith("view_"):
             await super().action_perform(action_id)
@@ -159,7 +169,10 @@ class MainScreen(PerformingScreen):
         self.studio.switch_agent(AGENTS[(AGENTS.index(self.studio.agent) + 1) % len(AGENTS)])
 
     async def do_pick_agent(self) -> None:
-        choices = [Choice(name, name, f"{rule_set(name).title}, {rule_set(name).evidence}") for name in AGENTS]
+        choices = [
+            Choice(name, name, f"{rule_set(name).title}, {rule_set(name).evidence}")
+            for name in AGENTS
+        ]
         if agent := await self.app.push_screen_wait(Menu("Rule set", choices, self.studio.agent)):
             self.studio.switch_agent(agent)
 
@@ -170,4 +183,6 @@ class MainScreen(PerformingScreen):
             self.studio.read_history(again=True)
 
     def do_help(self) -> None:
-        self.app.push_screen(Reading("Help", partial(help_lines, self.view_name, self.studio.keymap)))
+        self.app.push_screen(
+            Reading("Help", partial(help_lines, self.view_name, self.studio.keymap))
+        )

@@ -22,7 +22,13 @@ class Commands(Provider):
         for action in OFFERED:
             if action.id != "palette":
                 text = f"{action.scope.title()}: {action.help}" if action.scope else action.help
-                yield action, text, Content.styled(f"{key_labels(action, self._main.studio.keymap)[0]:>7}  ", "$accent")
+                yield (
+                    action,
+                    text,
+                    Content.styled(
+                        f"{key_labels(action, self._main.studio.keymap)[0]:>7}  ", "$accent"
+                    ),
+                )
 
     async def discover(self) -> Hits:
         for action, text, key in self._actions():
@@ -32,12 +38,24 @@ class Commands(Provider):
         matcher = self.matcher(query)
         for action, text, key in self._actions():
             if score := matcher.match(text):
-                yield Hit(score, key + matcher.highlight(text), partial(self._main.action_perform, action.id), text)
-        skills = [skill for skill in self._main.studio.catalog.skills if query.casefold() in skill.name.casefold()]
+                yield Hit(
+                    score,
+                    key + matcher.highlight(text),
+                    partial(self._main.action_perform, action.id),
+                    text,
+                )
+        skills = [
+            skill
+            for skill in self._main.studio.catalog.skills
+            if query.casefold() in skill.name.casefold()
+        ]
         for skill in skills[:_MOST_SKILLS]:
             label = Content.assemble(
                 ("  skill  ", "$text-muted"), shown(skill.name), (f"  {skill.tier}", "$text-muted")
             )
             yield Hit(
-                matcher.match(skill.name[:60]), label, partial(self._main.skills.reveal, skill.id), shown(skill.name)
+                matcher.match(skill.name[:60]),
+                label,
+                partial(self._main.skills.reveal, skill.id),
+                shown(skill.name),
             )

@@ -20,7 +20,9 @@ class PerformingScreen(Screen[None]):
 
     async def action_perform(self, action_id: str) -> None:
         method = next(
-            getattr(each, f"do_{action_id}") for each in self.performers() if hasattr(each, f"do_{action_id}")
+            getattr(each, f"do_{action_id}")
+            for each in self.performers()
+            if hasattr(each, f"do_{action_id}")
         )
         self.attempt(method)
 

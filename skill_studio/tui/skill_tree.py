@@ -67,9 +67,14 @@ class SkillTree(Panel):
         self._outline, self._search = Outline(catalog), SkillFilter(catalog)
         self._apply_filter(moves=False)
         if is_first:
-            own = [at for at, row in enumerate(self.rows.rows) if row.skill and row.skill.state.is_listed]
+            own = [
+                at
+                for at, row in enumerate(self.rows.rows)
+                if row.skill and row.skill.state.is_listed
+            ]
             self.rows.move_to(
-                max(own[:200], key=self._usage, default=self.rows.index_of(Tier.PROJECT) or 0), quietly=True
+                max(own[:200], key=self._usage, default=self.rows.index_of(Tier.PROJECT) or 0),
+                quietly=True,
             )
             self._select()
 
@@ -92,8 +97,14 @@ class SkillTree(Panel):
 
     def _fill(self) -> None:
         is_filtered = self._ranks is not None
-        self.rows.show(list(self._outline.rows(lambda key: is_filtered or key not in self._folded, self._ranks)))
-        self.caption(self.BORDER_TITLE, "" if self._ranks is None else f"{len(self._ranks):,} found")
+        self.rows.show(
+            list(
+                self._outline.rows(lambda key: is_filtered or key not in self._folded, self._ranks)
+            )
+        )
+        self.caption(
+            self.BORDER_TITLE, "" if self._ranks is None else f"{len(self._ranks):,} found"
+        )
         unmatched = self.filter.value.strip() if self._ranks == {} else ""
         if unmatched != self.studio.unmatched_name:
             self.studio.unmatched_name = unmatched
@@ -115,10 +126,14 @@ class SkillTree(Panel):
         text = self.filter.value
         if not any(query := parse_query(text)):
             was_filtered, self._ranks = self._ranks is not None, None
-            self.reveal(self.studio.selected_id) if was_filtered and self.studio.selected else self._fill()
+            self.reveal(
+                self.studio.selected_id
+            ) if was_filtered and self.studio.selected else self._fill()
         elif query.body:
             self.caption(self.BORDER_TITLE, "searching…")
-            self._searching.run(partial(lambda search: (text, moves, search.ranks(query)), self._search))
+            self._searching.run(
+                partial(lambda search: (text, moves, search.ranks(query)), self._search)
+            )
         else:
             self._found((text, moves, self._search.ranks(query)))
 
@@ -152,7 +167,11 @@ class SkillTree(Panel):
             self._fill()
         elif row and row.depth:
             self.rows.move_to(
-                next(at for at in range(self.rows.cursor, -1, -1) if self.rows.rows[at].depth < row.depth)
+                next(
+                    at
+                    for at in range(self.rows.cursor, -1, -1)
+                    if self.rows.rows[at].depth < row.depth
+                )
             )
 
     def action_unfold(self) -> None:
@@ -169,7 +188,9 @@ class SkillTree(Panel):
     def do_next_problem(self) -> None:
         keys = [row.key for row in self._outline.rows(lambda _key: True)]
         after = keys.index(self.studio.selected_id) + 1 if self.studio.selected_id in keys else 0
-        following = next((key for key in keys[after:] + keys[:after] if key in self.studio.problems), None)
+        following = next(
+            (key for key in keys[after:] + keys[:after] if key in self.studio.problems), None
+        )
         if following is None:
             raise StudioError("No skill has an error or a warning.")
         self.reveal(following)

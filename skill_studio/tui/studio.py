@@ -85,7 +85,9 @@ class Studio:
         self._reading_history: Job[History] = Job(host, self._history_read)
         self._other_readers: list[Reader] = []
         self._watching: Job[None] = Job(host, lambda _: None)
-        self._watcher = Watcher(partial(asyncio.get_running_loop().call_soon_threadsafe, self.reload))
+        self._watcher = Watcher(
+            partial(asyncio.get_running_loop().call_soon_threadsafe, self.reload)
+        )
         self._next_walk: Timer | None = None
 
     @property
@@ -119,7 +121,11 @@ class Studio:
         """Logs can be huge, so they are read only for a view that needs them, and not again on every reload."""
         from skill_studio.diagnosis.history import read_history
 
-        if self.is_loaded and not self._reading_history.is_running and (again or self.history is None):
+        if (
+            self.is_loaded
+            and not self._reading_history.is_running
+            and (again or self.history is None)
+        ):
             self._reading_history.run(lambda: read_history(self.on_disk))
 
     def also_watch(self, readers: Iterable[Reader]) -> None:
@@ -162,7 +168,10 @@ class Studio:
         extras = replace(self.extras, reads_logs=self.is_loaded)
         on_disk = load(world, self.agent, extras, self.on_disk)
         try:
-            start, refusal = _with_levels(on_disk, self.tried_levels) if self.tried_levels else on_disk, ""
+            start, refusal = (
+                _with_levels(on_disk, self.tried_levels) if self.tried_levels else on_disk,
+                "",
+            )
         except StudioError as error:
             start, refusal = on_disk, str(error)
         return Loaded(on_disk, start, Conversation(start).through(self.steps), refusal)
@@ -216,7 +225,9 @@ class Studio:
         walk, seconds = result
         if self._next_walk:
             self._next_walk.stop()
-        self._next_walk = self._host.set_timer(max(_SHORTEST_REST, seconds * _REST_PER_SECOND_WALKED), self.walk)
+        self._next_walk = self._host.set_timer(
+            max(_SHORTEST_REST, seconds * _REST_PER_SECOND_WALKED), self.walk
+        )
         if walk != self.extras.walk:
             self.extras = replace(self.extras, walk=walk)
             self.reload()

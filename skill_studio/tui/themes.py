@@ -24,7 +24,10 @@ def user_themes_folder(world: World) -> Path:
 def load_themes(world: World) -> tuple[dict[str, Theme], list[str]]:
     """The themes by name, and what is wrong with the files that were skipped."""
     themes, faults = {}, []
-    for path in (*sorted(_SHIPPED.glob("*.toml")), *sorted(user_themes_folder(world).glob("*.toml"))):
+    for path in (
+        *sorted(_SHIPPED.glob("*.toml")),
+        *sorted(user_themes_folder(world).glob("*.toml")),
+    ):
         try:
             themes[path.stem] = _read_theme(path)
         except StudioError as error:
@@ -35,7 +38,9 @@ def load_themes(world: World) -> tuple[dict[str, Theme], list[str]]:
 def _read_theme(path: Path) -> Theme:
     data = read_versioned_toml(path)
     is_dark = data.get("dark") is not False
-    base = as_dict(read_versioned_toml(_SHIPPED / f"studio-{'dark' if is_dark else 'light'}.toml")["colors"])
+    base = as_dict(
+        read_versioned_toml(_SHIPPED / f"studio-{'dark' if is_dark else 'light'}.toml")["colors"]
+    )
     colors = base | as_dict(data.get("colors"))
     for name, value in colors.items():
         if name not in base:
@@ -45,8 +50,28 @@ def _read_theme(path: Path) -> Theme:
     muted, border, background = colors.pop("muted"), colors.pop("border"), colors["background"]
     selection = Color.parse(background).blend(Color.parse(colors["primary"]), 0.24).hex
     variables = {"text-muted": muted, "border-blurred": border, "border": colors["primary"]}
-    variables |= {"scrollbar": border, "scrollbar-hover": muted, "scrollbar-active": colors["primary"]}
-    variables |= {f"scrollbar-{part}": background for part in ("background", "background-hover", "background-active")}
-    variables |= {"block-cursor-background": selection, "block-cursor-foreground": colors["foreground"]}
-    variables |= {"block-cursor-blurred-background": selection, "input-selection-background": selection}
-    return Theme(path.stem, dark=is_dark, panel=colors["surface"], text_alpha=1, variables=variables, **colors)
+    variables |= {
+        "scrollbar": border,
+        "scrollbar-hover": muted,
+        "scrollbar-active": colors["primary"],
+    }
+    variables |= {
+        f"scrollbar-{part}": background
+        for part in ("background", "background-hover", "background-active")
+    }
+    variables |= {
+        "block-cursor-background": selection,
+        "block-cursor-foreground": colors["foreground"],
+    }
+    variables |= {
+        "block-cursor-blurred-background": selection,
+        "input-selection-background": selection,
+    }
+    return Theme(
+        path.stem,
+        dark=is_dark,
+        panel=colors["surface"],
+        text_alpha=1,
+        variables=variables,
+        **colors,
+    )

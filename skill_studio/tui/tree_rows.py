@@ -35,9 +35,15 @@ class Outline:
     def __init__(self, catalog: Catalog) -> None:
         self.catalog = catalog
         self.groups: dict[Tier, dict[str, list[Row]]] = {tier: defaultdict(list) for tier in Tier}
-        for skill in sorted(catalog.skills, key=lambda each: (each.kind is not Kind.SERVER, _name_order(each.name))):
+        for skill in sorted(
+            catalog.skills, key=lambda each: (each.kind is not Kind.SERVER, _name_order(each.name))
+        ):
             tier, group = skill.root.tier, skill.root.group
-            label = skill.name.removeprefix(f"{group}:").removeprefix(f"mcp__{group}__") if group else skill.name
+            label = (
+                skill.name.removeprefix(f"{group}:").removeprefix(f"mcp__{group}__")
+                if group
+                else skill.name
+            )
             is_inside = bool(group) and skill.kind is not Kind.SERVER
             self.groups[tier][group].append(Row(skill.id, tier, 1 + is_inside, skill, label))
 
@@ -46,7 +52,9 @@ class Outline:
         reasons = (reason for skill in self.catalog.skills for reason in skill.reasons)
         return Counter(reason.other for reason in reasons if reason.code == "shadowed")
 
-    def rows(self, is_open: Callable[[str], bool], ranks: Mapping[str, int] | None = None) -> Iterator[Row]:
+    def rows(
+        self, is_open: Callable[[str], bool], ranks: Mapping[str, int] | None = None
+    ) -> Iterator[Row]:
         """With `ranks`, only the skills that match, the best first."""
         for tier, groups in self.groups.items():
             if ranks is not None:
@@ -60,7 +68,9 @@ class Outline:
                 yield from _group(tier, name, rows, is_open) if name and rows else rows
 
     def _places(self, tier: Tier) -> Iterator[Row]:
-        texts = [f"nothing in {place}" for place in self.catalog.places(tier)[:3]] or ["none for this agent"]
+        texts = [f"nothing in {place}" for place in self.catalog.places(tier)[:3]] or [
+            "none for this agent"
+        ]
         return (Row(f"{tier}:{text}", tier, 1, label=text) for text in texts)
 
 
@@ -97,7 +107,9 @@ def paint_row(row: Row, width: int, outline: Outline, studio: Studio) -> Line:
 def _skill_row(row: Row, skill: Skill, width: int, outline: Outline, studio: Studio) -> Line:
     word, style = state_word(skill), state_style(skill)
     if word == State.ACTIVE:
-        word, style = (f"beats {wins}", "ok") if (wins := outline.wins[skill.id]) else (word, "muted dim")
+        word, style = (
+            (f"beats {wins}", "ok") if (wins := outline.wins[skill.id]) else (word, "muted dim")
+        )
     entry, problems = outline.catalog.entries.get(skill.id), studio.problems.get(skill.id, ())
     size = _LEVELS[min(entry.cost // _CELLS_PER_LEVEL, len(_LEVELS) - 1)] if entry else " "
     is_error = any(problem.severity is Severity.ERROR for problem in problems)

@@ -33,14 +33,27 @@ def loaded(machine, *flags):
 def test_any_bytes_as_a_skill_file(machine, agent):
     chance = random.Random(agent)
     for folder in (".claude", ".agents"):
-        machine.write(f"project/{folder}/skills/good/SKILL.md", skill_text(f"name: good\ndescription: {HEALTHY}"))
+        machine.write(
+            f"project/{folder}/skills/good/SKILL.md",
+            skill_text(f"name: good\ndescription: {HEALTHY}"),
+        )
         for serial in range(120):
-            text = "---\n" + "".join(chance.choices(YAML_BITS, k=chance.randint(0, 25))) + "\n---\n$0"
-            machine.write(f"project/{folder}/skills/s{serial}/SKILL.md", text if serial % 6 else chance.randbytes(200))
+            text = (
+                "---\n" + "".join(chance.choices(YAML_BITS, k=chance.randint(0, 25))) + "\n---\n$0"
+            )
+            machine.write(
+                f"project/{folder}/skills/s{serial}/SKILL.md",
+                text if serial % 6 else chance.randbytes(200),
+            )
     catalog = machine.catalog(agent)
     assert catalog.find("good").state.is_listed
     assert len([catalog.render(skill, "a 'b") for skill in catalog.skills]) > 240
-    for command in (["list"], ["budget", "--listing"], ["lint"], ["simulate", "read a/b.ts", "/s1 x"]):
+    for command in (
+        ["list"],
+        ["budget", "--listing"],
+        ["lint"],
+        ["simulate", "read a/b.ts", "/s1 x"],
+    ):
         result = machine.run(*command, "--agent", agent)
         assert result.code in (0, 1)
         assert not {"\x1b", "\0"} & set(result.out + result.err)
@@ -67,7 +80,10 @@ def test_files_that_cannot_be_read_stay_as_near_misses(machine):
     (root / "folder/SKILL.md").mkdir(parents=True)
     skills = loaded(machine)
     assert skills["good"]["state"] == "active"
-    assert {name: skills[name]["reason"]["code"] for name in ("huge", "circle", "gone", "endless", "folder")} == {
+    assert {
+        name: skills[name]["reason"]["code"]
+        for name in ("huge", "circle", "gone", "endless", "folder")
+    } == {
         "huge": "too-large",
         "circle": "broken-link",
         "gone": "broken-link",
@@ -83,7 +99,10 @@ def test_a_pipe_or_a_device_is_never_read(machine):
     os.mkfifo(pipe)
     os.mkfifo(machine.cwd / ".claude/settings.json")
     skills = loaded(machine)
-    assert [skills[name]["reason"]["code"] for name in ("zeros", "pipe")] == ["unreadable", "unreadable"]
+    assert [skills[name]["reason"]["code"] for name in ("zeros", "pipe")] == [
+        "unreadable",
+        "unreadable",
+    ]
     assert machine.run("render", "pipe").code == 1
 
 
@@ -98,10 +117,16 @@ def test_a_pipe_or_a_device_is_never_read(machine):
     ids=["bom", "crlf", "notepad", "trailing spaces"],
 )
 def test_files_as_editors_save_them(machine, save):
-    text = skill_text("description: >\n  Résumé\n  简历\narguments: who\npaths:\n  - '*.md'", "Hi $who")
-    machine.write("project/.claude/skills/my 简历/SKILL.md", save(text.replace("Résumé\n  ", "Résumé ")))
+    text = skill_text(
+        "description: >\n  Résumé\n  简历\narguments: who\npaths:\n  - '*.md'", "Hi $who"
+    )
+    machine.write(
+        "project/.claude/skills/my 简历/SKILL.md", save(text.replace("Résumé\n  ", "Résumé "))
+    )
     machine.skill("other")
-    machine.write("project/.claude/settings.json", save('{\n"skillOverrides": {"other": "off"}\n}\n'))
+    machine.write(
+        "project/.claude/settings.json", save('{\n"skillOverrides": {"other": "off"}\n}\n')
+    )
     steps = machine.run("simulate", "--json", "read a b.md", "/other").json["steps"]
     assert (steps[0]["listing"], steps[1]["outcome"]) == (["- my 简历: Résumé 简历"], "refused")
     assert machine.run("render", "my 简历", "Zoë").out.endswith("Hi Zoë\n")

@@ -17,14 +17,20 @@ def lines(*names):
 def logged(machine):
     """The bundled skills whose text came from the log."""
     skills = machine.catalog().skills
-    return [each.name for each in skills if each.tier == "bundled" and each.description.startswith("Logged")]
+    return [
+        each.name
+        for each in skills
+        if each.tier == "bundled" and each.description.startswith("Logged")
+    ]
 
 
 def test_text_is_sent_exactly_as_logged(machine):
     assert machine.catalog().has_stand_ins
     write_recorded_log(machine)
     catalog = machine.catalog()
-    assert catalog.listing.lines == [f"- {name}: Stands for the <text> of {name}.\nIt has two lines." for name in KNOWN]
+    assert catalog.listing.lines == [
+        f"- {name}: Stands for the <text> of {name}.\nIt has two lines." for name in KNOWN
+    ]
     assert not catalog.has_stand_ins
     assert catalog.find("verify").state == "user-only"
     assert load(machine.world, "claude", Extras(reads_logs=False)).has_stand_ins
@@ -40,7 +46,9 @@ def test_new_names_join_in_order_and_others_skills_do_not(machine):
     assert "- late\n" in tight
 
 
-@pytest.mark.parametrize("own", [["code-review", "notes"], ["notes", "loop"], ["dataviz", "notes"], ["run", "init"]])
+@pytest.mark.parametrize(
+    "own", [["code-review", "notes"], ["notes", "loop"], ["dataviz", "notes"], ["run", "init"]]
+)
 @pytest.mark.parametrize("is_deleted", [False, True])
 def test_a_users_skill_with_a_bundled_name_is_not_mistaken(machine, own, is_deleted):
     for name in [] if is_deleted else own:
@@ -79,7 +87,15 @@ def test_a_description_may_hold_a_list(machine):
 def test_the_newest_log_with_a_listing_in_its_head_decides(machine):
     date(write_log(machine, listing(*lines("dataviz", "old", *KNOWN[1:])), name="old"), 1_000)
     date(write_log(machine, listing(*lines("dataviz", "new", *KNOWN[1:])), name="new"), 2_000)
-    date(write_log(machine, said("x" * HEAD_BYTES), listing(*lines("dataviz", "far", *KNOWN[1:])), name="far"), 3_000)
+    date(
+        write_log(
+            machine,
+            said("x" * HEAD_BYTES),
+            listing(*lines("dataviz", "far", *KNOWN[1:])),
+            name="far",
+        ),
+        3_000,
+    )
     assert logged(machine) == ["dataviz", "new", *KNOWN[1:]]
 
 

@@ -13,9 +13,16 @@ from tests.machine import skill_text
 
 def test_the_public_api(machine):
     machine.skill("ts", "description: Checks types\npaths: '*.ts'", "Check $0")
-    catalog = load_catalog(World(home=machine.home, cwd=machine.cwd, managed_dir=machine.root / "managed"))
+    catalog = load_catalog(
+        World(home=machine.home, cwd=machine.cwd, managed_dir=machine.root / "managed")
+    )
     skill = catalog.find("ts")
-    assert (skill.name, skill.tier, skill.state, skill.reason.code) == ("ts", "project", "standby", "standby")
+    assert (skill.name, skill.tier, skill.state, skill.reason.code) == (
+        "ts",
+        "project",
+        "standby",
+        "standby",
+    )
     assert catalog.render(skill, "a.ts").text.endswith("Check a.ts")
     talk = Conversation(catalog).then("read a.ts").then("call ts x")
     assert (talk.turns[0].listing.lines, talk.turns[1].outcome) == (["- ts: Checks types"], "ran")
@@ -29,9 +36,22 @@ def test_the_public_api(machine):
     [
         *(
             (model, 30_000)
-            for model in ("opus", "sonnet[1m]", "claude-opus-4-8", "us.anthropic.claude-opus-4-7-v1:0", "gpt-x")
+            for model in (
+                "opus",
+                "sonnet[1m]",
+                "claude-opus-4-8",
+                "us.anthropic.claude-opus-4-7-v1:0",
+                "gpt-x",
+            )
         ),
-        *((model, 8_000) for model in ("claude-opus-4-6", "claude-haiku-4-5-20251001", "claude-sonnet-4-20250514")),
+        *(
+            (model, 8_000)
+            for model in (
+                "claude-opus-4-6",
+                "claude-haiku-4-5-20251001",
+                "claude-sonnet-4-20250514",
+            )
+        ),
         ("claude-sonnet-4-6[1m]", 40_000),
     ],
 )
@@ -89,7 +109,9 @@ def test_preview_says_where_the_rule_sets_differ(machine, body, typed, said):
 
 
 def test_classic_lets_plugin_skills_wait_and_describes_by_paragraph(machine):
-    machine.write(f"{machine.plugin()}/skills/s/SKILL.md", skill_text("description: d\npaths: '*.x'"))
+    machine.write(
+        f"{machine.plugin()}/skills/s/SKILL.md", skill_text("description: d\npaths: '*.x'")
+    )
     machine.skill("folder", "name: label", "First line\nsecond line\n\nLater")
     assert machine.states("classic") == {"label": "active", "kit:s": "standby"}
     assert machine.catalog("classic").find("label").description == "First line second line"
@@ -123,7 +145,7 @@ def test_steps_complete_and_are_suggested(machine):
     machine.skill("ts", "description: d\npaths: 'src/*.ts'")
     machine.write("project/src/a.ts")
     catalog = machine.catalog()
-    assert [complete_step(catalog, typed) for typed in ("re", "read s", "edit src/", "/t", "read z")] == [
-        *("read ", "read src/", "edit src/a.ts", "/ts", None)
-    ]
+    assert [
+        complete_step(catalog, typed) for typed in ("re", "read s", "edit src/", "/t", "read z")
+    ] == [*("read ", "read src/", "edit src/a.ts", "/ts", None)]
     assert suggested_steps(catalog) == ["read src/a.ts"]

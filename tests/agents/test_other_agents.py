@@ -32,14 +32,19 @@ def switch(machine, agent, name, level, scope=Tier.PROJECT):
 
 def test_claude_imports_no_other_agent():
     script = "import sys; from skill_studio.agents import rule_set; rule_set('claude'); print(*sys.modules)"
-    modules = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
+    modules = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, check=True
+    ).stdout.split()
     assert not {f"skill_studio.agents.{name}" for name in (*OTHERS, "folder_rules")} & set(modules)
 
 
 @pytest.mark.parametrize(
     ("agent", "entry"),
     [
-        ("vscode", '<skill>\n<name>a</name>\n<description>&lt;b&gt; &amp; "c"</description>\n<file>@</file>\n</skill>'),
+        (
+            "vscode",
+            '<skill>\n<name>a</name>\n<description>&lt;b&gt; &amp; "c"</description>\n<file>@</file>\n</skill>',
+        ),
         (
             "copilot",
             "<skill>\n  <name>a</name>\n  <description>&lt;b&gt; &amp; &quot;c&quot;</description>\n"
@@ -104,7 +109,11 @@ def test_places_that_are_not_read(machine):
     machine.cwd = machine.write("project/app/file").parent
     machine.env["GEMINI_CLI_HOME"] = str(machine.root / "elsewhere")
     codes = {skill.name: skill.reason.code for skill in machine.catalog("gemini").skills}
-    assert codes == {"above": "outside-project", "claudes": "other-agent-folder", "moved": "config-dir-moved"}
+    assert codes == {
+        "above": "outside-project",
+        "claudes": "other-agent-folder",
+        "moved": "config-dir-moved",
+    }
 
 
 def test_vscode_cuts_descriptions(machine):
@@ -141,18 +150,27 @@ def test_copilot_drops_names_past_their_allowance(machine):
     machine.env["SKILL_CHAR_BUDGET"] = "1"
     catalog = machine.catalog("copilot")
     assert len(catalog.listing.entries) == 75
-    assert [(each.state, each.reason.code) for each in catalog.skills[75:]] == [("user-only", "over-budget")] * 5
+    assert [(each.state, each.reason.code) for each in catalog.skills[75:]] == [
+        ("user-only", "over-budget")
+    ] * 5
 
 
 def test_codex_shrinks_descriptions_and_then_drops_skills(machine):
     paths = [
-        put(machine, name, "description: " + name * length) for name, length in {"a": 8, "b": 400, "c": 400}.items()
+        put(machine, name, "description: " + name * length)
+        for name, length in {"a": 8, "b": 400, "c": 400}.items()
     ]
     bare = machine.catalog("codex").listing
-    assert (bare.budget, bare.unit, set(machine.states("codex").values())) == (5_440, "tokens", {"name-only"})
+    assert (bare.budget, bare.unit, set(machine.states("codex").values())) == (
+        5_440,
+        "tokens",
+        {"name-only"},
+    )
 
     def listing_within(tokens):
-        machine.write("home/.codex/config.toml", f"model_context_window = {tokens * 50}\n{DESCRIBING}")
+        machine.write(
+            "home/.codex/config.toml", f"model_context_window = {tokens * 50}\n{DESCRIBING}"
+        )
         return machine.catalog("codex").listing
 
     assert listing_within(1_000).lines[0] == f"- a: aaaaaaaa (file: {paths[0]})"
@@ -190,11 +208,19 @@ def test_opencode_names_no_winner(machine):
         ("opencode", "/a x y z", "[x] [y] [z] [$name] [x y z]"),
         ("opencode", "/a w x y z", "[w] [x] [y z] [$name] [w x y z]"),
         *((agent, "call a x y z", "[$1] [$2] [$3] [$name] [$ARGUMENTS]") for agent in OTHERS),
-        *((agent, "/a x y z", "[$1] [$2] [$3] [$name] [$ARGUMENTS]") for agent in ("vscode", "codex", "gemini")),
+        *(
+            (agent, "/a x y z", "[$1] [$2] [$3] [$name] [$ARGUMENTS]")
+            for agent in ("vscode", "codex", "gemini")
+        ),
     ],
 )
 def test_arguments(machine, agent, step, expected):
-    put(machine, "a", "name: a\ndescription: d\narguments: name", "[$1] [$2] [$3] [$name] [$ARGUMENTS]\n")
+    put(
+        machine,
+        "a",
+        "name: a\ndescription: d\narguments: name",
+        "[$1] [$2] [$3] [$name] [$ARGUMENTS]\n",
+    )
     assert expected in Conversation(machine.catalog(agent)).then(step).turns[0].content
 
 
@@ -221,30 +247,46 @@ def test_vscode_says_that_it_has_no_switch(machine):
 def test_codex_switches_one_copy_on_despite_a_rule_for_its_name(machine):
     path = put(machine, "a")
     put(machine, "a", root="home/.agents/skills")
-    config = machine.write("home/.codex/config.toml", '# mine\n[[skills.config]]\nname = "a"\nenabled = false\n')
+    config = machine.write(
+        "home/.codex/config.toml", '# mine\n[[skills.config]]\nname = "a"\nenabled = false\n'
+    )
     switch(machine, "codex", "a", "on")
-    assert tomllib.loads(config.read_text())["skills"]["config"][1] == {"path": str(path), "enabled": True}
+    assert tomllib.loads(config.read_text())["skills"]["config"][1] == {
+        "path": str(path),
+        "enabled": True,
+    }
     assert [skill.state for skill in machine.catalog("codex").skills] == ["name-only", "off"]
 
 
 def test_opencode_puts_its_rule_last_or_says_what_outranks_it(machine):
     put(machine, "a")
-    config = machine.write("project/opencode.json", {"permission": {"skill": {"a": "deny", "*": "ask"}}})
+    config = machine.write(
+        "project/opencode.json", {"permission": {"skill": {"a": "deny", "*": "ask"}}}
+    )
     assert Conversation(machine.catalog("opencode")).then("call a").turns[0].outcome == "asks"
     with pytest.raises(StudioError, match="comes later"):
         switch(machine, "opencode", "a", "off", Tier.USER)
     switch(machine, "opencode", "a", "off")
-    assert list(json.loads(config.read_text())["permission"]["skill"].items()) == [("*", "ask"), ("a", "deny")]
+    assert list(json.loads(config.read_text())["permission"]["skill"].items()) == [
+        ("*", "ask"),
+        ("a", "deny"),
+    ]
 
 
 @pytest.mark.parametrize(
     ("agent", "file"),
-    [("copilot", ".copilot/settings.json"), ("codex", ".codex/config.toml"), ("gemini", ".gemini/settings.json")],
+    [
+        ("copilot", ".copilot/settings.json"),
+        ("codex", ".codex/config.toml"),
+        ("gemini", ".gemini/settings.json"),
+    ],
 )
 def test_a_broken_settings_file_is_reported_and_not_rewritten(machine, agent, file):
     put(machine, "a")
     machine.write(f"home/{file}", "{ [")
-    assert [problem.code for problem in machine.catalog(agent).survey.problems] == ["settings-invalid"]
+    assert [problem.code for problem in machine.catalog(agent).survey.problems] == [
+        "settings-invalid"
+    ]
     with pytest.raises(StudioError, match="is not valid"):
         switch(machine, agent, "a", "off", Tier.USER)
 
@@ -252,15 +294,27 @@ def test_a_broken_settings_file_is_reported_and_not_rewritten(machine, agent, fi
 @pytest.mark.parametrize(
     ("agent", "file", "content"),
     [
-        ("vscode", "project/.vscode/mcp.json", {"servers": {"s": {"command": "run", "args": ["it"]}}}),
+        (
+            "vscode",
+            "project/.vscode/mcp.json",
+            {"servers": {"s": {"command": "run", "args": ["it"]}}},
+        ),
         (
             "copilot",
             "home/.copilot/mcp-config.json",
             {"mcpServers": {"s": {"type": "local", "command": "run", "args": ["it"]}}},
         ),
         ("codex", "home/.codex/config.toml", '[mcp_servers.s]\ncommand = "run"\nargs = ["it"]\n'),
-        ("gemini", "home/.gemini/settings.json", {"mcpServers": {"s": {"command": "run", "args": ["it"]}}}),
-        ("opencode", "project/opencode.json", {"mcp": {"s": {"type": "local", "command": ["run", "it"]}}}),
+        (
+            "gemini",
+            "home/.gemini/settings.json",
+            {"mcpServers": {"s": {"command": "run", "args": ["it"]}}},
+        ),
+        (
+            "opencode",
+            "project/opencode.json",
+            {"mcp": {"s": {"type": "local", "command": ["run", "it"]}}},
+        ),
     ],
 )
 def test_an_agents_own_servers_are_listed(machine, agent, file, content):
@@ -274,7 +328,9 @@ def test_an_agents_own_servers_are_listed(machine, agent, file, content):
 @pytest.mark.parametrize("tier", [Tier.USER, Tier.PROJECT])
 def test_a_skill_in_an_agents_home_is_listed(machine, agent, tier):
     catalog = machine.catalog(agent)
-    put(machine, "mine", root=catalog.rules.home_for(catalog.survey, tier).relative_to(machine.root))
+    put(
+        machine, "mine", root=catalog.rules.home_for(catalog.survey, tier).relative_to(machine.root)
+    )
     skill = machine.catalog(agent).find("mine")
     assert (skill.tier, skill.state.is_listed) == (tier, True)
 
@@ -284,20 +340,28 @@ def test_a_skill_in_an_agents_home_is_listed(machine, agent, tier):
     [
         ("copilot", "home/.copilot/settings.json", '"disabledSkills": ["b"]'),
         ("gemini", "project/.gemini/settings.json", '"skills": {"disabled": ["b"]}'),
-        ("opencode", "project/opencode.json", '"permission": {"skill": {"a": "deny", "*": "allow", "b": "deny"}}'),
+        (
+            "opencode",
+            "project/opencode.json",
+            '"permission": {"skill": {"a": "deny", "*": "allow", "b": "deny"}}',
+        ),
     ],
 )
 def test_disable_keeps_the_comments_in_a_settings_file(machine, agent, file, setting):
     put(machine, "a")
     put(machine, "b")
-    path = machine.write(file, '{\n  // mine\n  "url": "https://example.com/*,]",\n  ' + setting + "\n}\n")
+    path = machine.write(
+        file, '{\n  // mine\n  "url": "https://example.com/*,]",\n  ' + setting + "\n}\n"
+    )
     assert machine.run("disable", "a", "--agent", agent, "--yes").code == 0
     assert machine.states(agent) == {"a": "off", "b": "off"}
     assert '// mine\n  "url": "https://example.com/*,]"' in path.read_text()
 
 
 def test_codex_finds_a_number_after_lone_carriage_returns(machine):
-    machine.write("project/.agents/skills/a/SKILL.md", "---\ndescription: d\r\r\r\rname: 1.50\n---\n")
+    machine.write(
+        "project/.agents/skills/a/SKILL.md", "---\ndescription: d\r\r\r\rname: 1.50\n---\n"
+    )
     assert machine.states("codex") == {"1.50": "name-only"}
 
 

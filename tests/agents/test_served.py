@@ -28,12 +28,19 @@ def connected(machine, agent="claude", name="shop", **served):
 
 
 def mcp_rows(catalog):
-    return [(row.name, row.state, row.reason and row.reason.code) for row in catalog.skills if row.tier == "mcp"]
+    return [
+        (row.name, row.state, row.reason and row.reason.code)
+        for row in catalog.skills
+        if row.tier == "mcp"
+    ]
 
 
 def test_claude_does_not_offer_served_skills(machine):
     catalog = connected(machine, skills=(REFUND, ServedSkill("bad", "x", fault="no name")))
-    assert mcp_rows(catalog)[1:] == [("refund", "not-loaded", "not-offered"), ("bad", "not-loaded", "served-invalid")]
+    assert mcp_rows(catalog)[1:] == [
+        ("refund", "not-loaded", "not-offered"),
+        ("bad", "not-loaded", "served-invalid"),
+    ]
     assert catalog.find("shop").is_connected_server and not catalog.find("shop").reasons
     assert not any("refund" in line or "shop" in line for line in catalog.listing.lines)
     assert served_files(catalog, catalog.find("refund")) == ("SKILL.md", "a.md")
@@ -55,9 +62,13 @@ def test_any_other_tier_wins_the_name(machine):
 
 @pytest.mark.parametrize("agent", ["claude", "classic"])
 def test_a_prompt_is_for_the_user_only(machine, agent):
-    prompt = ServedPrompt("退款", "a --- b: c", ("a", "b"), ("a",), "$a and $b, not $ARGUMENTS or $1")
+    prompt = ServedPrompt(
+        "退款", "a --- b: c", ("a", "b"), ("a",), "$a and $b, not $ARGUMENTS or $1"
+    )
     catalog, name = connected(machine, agent, "my.srv x", prompts=(prompt,)), "mcp__my_srv_x__退款"
-    typed, called = Conversation(catalog).through([f'/{name} "one two" three', f"call {name} x"]).turns
+    typed, called = (
+        Conversation(catalog).through([f'/{name} "one two" three', f"call {name} x"]).turns
+    )
     assert (typed.outcome, typed.content) == ("ran", "one two and three, not $ARGUMENTS or $1")
     assert called.outcome != "ran" and not any(name in line for line in catalog.listing.lines)
     header = catalog.find("退款").header
@@ -67,19 +78,30 @@ def test_a_prompt_is_for_the_user_only(machine, agent):
 def test_a_report_survives_reloads_until_the_configuration_changes(machine):
     first = connected(machine, skills=(REFUND,))
     machine.skill("notes")
-    assert load(machine.world, "claude", first.survey.extras, first).find("refund").id == first.find("refund").id
+    assert (
+        load(machine.world, "claude", first.survey.extras, first).find("refund").id
+        == first.find("refund").id
+    )
     configure(machine, shop={"command": "another"})
-    assert mcp_rows(load(machine.world, "claude", first.survey.extras)) == [("shop", "not-loaded", "not-connected")]
+    assert mcp_rows(load(machine.world, "claude", first.survey.extras)) == [
+        ("shop", "not-loaded", "not-connected")
+    ]
 
 
 def test_local_beats_project_which_beats_user(machine):
     servers = {name: {"command": "user"} for name in "abc"}
     local = {"mcpServers": {"a": {"command": "local"}}, "disabledMcpjsonServers": ["c"]}
-    machine.write("home/.claude.json", {"mcpServers": servers, "projects": {str(machine.cwd): local}})
+    machine.write(
+        "home/.claude.json", {"mcpServers": servers, "projects": {str(machine.cwd): local}}
+    )
     configure(machine, **{name: {"command": "project"} for name in "abc"})
     catalog = machine.catalog()
     assert [server_named(catalog, name).target for name in "abc"] == ["local", "project", "user"]
-    assert [row.reason.code for row in catalog.named("a")] == ["shadowed", "shadowed", "not-connected"]
+    assert [row.reason.code for row in catalog.named("a")] == [
+        "shadowed",
+        "shadowed",
+        "not-connected",
+    ]
 
 
 def test_a_managed_file_switches_off_every_other_server(machine):
@@ -96,7 +118,9 @@ def test_a_plugins_server_has_its_name_and_its_root(machine):
     folder = machine.plugin(manifest={"name": "kit", "mcpServers": "./.mcp.json"})
     configure(machine, f"{folder}/.mcp.json", db={"command": "${CLAUDE_PLUGIN_ROOT}/run"})
     assert mcp_rows(machine.catalog()) == [("plugin:kit:db", "not-loaded", "not-connected")]
-    assert server_named(machine.catalog(), "db").expanded({}).command == (f"{machine.root / folder}/run",)
+    assert server_named(machine.catalog(), "db").expanded({}).command == (
+        f"{machine.root / folder}/run",
+    )
 
 
 def test_a_project_cannot_set_the_variables_of_the_users_server(machine):
@@ -117,7 +141,9 @@ def test_connect_shows_the_command_and_a_failure_costs_one_row(machine):
     dying = scripted(at="initialize", act="die")
     dying["args"] += ["--api-key", SECRET]
     configure(machine, good=scripted(skills={"refund": skill_file("refund")}), bad=dying)
-    result = machine.run("--connect", "bad", "list", "--connect", "good", "--json", "--agent", "classic")
+    result = machine.run(
+        "--connect", "bad", "list", "--connect", "good", "--json", "--agent", "classic"
+    )
     rows = {row["name"]: row for row in result.json["skills"]}
     assert result.code == 0 and SECRET not in result.out + result.err
     assert result.err.startswith("Connecting to bad, from .mcp.json (project)\n  Command: ")
@@ -145,8 +171,16 @@ def test_the_agents_own_timeout_is_honoured(machine):
 )
 def test_other_agents_show_what_their_own_servers_serve(machine, agent, file, settings):
     machine.write(file, settings)
-    report = Report(server_named(machine.catalog(agent), "shop"), (REFUND,), (ServedPrompt("p", "d", text="Hi"),))
-    catalog = load(machine.world, agent, Extras().with_report(report).with_report(Report.cancelled(report.server)))
+    report = Report(
+        server_named(machine.catalog(agent), "shop"),
+        (REFUND,),
+        (ServedPrompt("p", "d", text="Hi"),),
+    )
+    catalog = load(
+        machine.world,
+        agent,
+        Extras().with_report(report).with_report(Report.cancelled(report.server)),
+    )
     assert sorted(mcp_rows(catalog)) == [
         ("refund", "not-loaded", "not-offered"),
         ("shop", "user-only", None),
@@ -156,15 +190,24 @@ def test_other_agents_show_what_their_own_servers_serve(machine, agent, file, se
 
 
 @pytest.mark.parametrize(
-    ("skills", "ending"), [((REFUND,), "Ask about what it serves: refund."), ((), "It serves no skill or prompt.")]
+    ("skills", "ending"),
+    [((REFUND,), "Ask about what it serves: refund."), ((), "It serves no skill or prompt.")],
 )
 def test_why_does_not_take_a_connected_server_for_a_skill(machine, skills, ending):
     answer = explain(connected(machine, skills=skills), "shop")
     assert answer.verdict == f"shop is a connected server, not a skill. {ending}"
-    assert ([link.label for link in answer.chain], answer.blocked_by, answer.beyond_files) == (["found"], None, ())
+    assert ([link.label for link in answer.chain], answer.blocked_by, answer.beyond_files) == (
+        ["found"],
+        None,
+        (),
+    )
 
 
 def test_the_advice_for_a_prompt_is_to_type_it(machine):
-    catalog = connected(machine, skills=(REFUND,), prompts=(ServedPrompt("sorry", "Apologises", (), (), "Sorry"),))
-    assert explain(catalog, "mcp__shop__sorry").blocked_by.advice.startswith("Type /mcp__shop__sorry to run it")
+    catalog = connected(
+        machine, skills=(REFUND,), prompts=(ServedPrompt("sorry", "Apologises", (), (), "Sorry"),)
+    )
+    assert explain(catalog, "mcp__shop__sorry").blocked_by.advice.startswith(
+        "Type /mcp__shop__sorry to run it"
+    )
     assert "skills folder" in explain(catalog, "refund").blocked_by.advice

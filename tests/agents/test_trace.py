@@ -35,10 +35,19 @@ def test_every_body_has_the_sdks_types(machine, skills, agent):
     for exchange in exchanges:
         request = exchange["request"]
         assert whole(REQUEST.validate_python(request)) == request
-        assert Message.model_validate(exchange["response"], strict=True).to_dict() == exchange["response"]
-        for called, answered in zip(request["messages"][1::2], request["messages"][2::2], strict=True):
+        assert (
+            Message.model_validate(exchange["response"], strict=True).to_dict()
+            == exchange["response"]
+        )
+        for called, answered in zip(
+            request["messages"][1::2], request["messages"][2::2], strict=True
+        ):
             call, result = called["content"][0], answered["content"][0]
-            assert (called["role"], answered["role"], result["tool_use_id"]) == ("assistant", "user", call["id"])
+            assert (called["role"], answered["role"], result["tool_use_id"]) == (
+                "assistant",
+                "user",
+                call["id"],
+            )
             assert set(call["input"]) == set(request["tools"][0]["input_schema"]["required"])
     assert "正文" not in str(exchanges[0])
     assert "正文 of plan" in str(exchanges[-1])
@@ -52,15 +61,24 @@ def test_vscode_reads_the_files_lines(machine, ending):
     path = machine.write("project/.github/skills/a/SKILL.md", text)
     first, second = machine.run("trace", "a", "--agent", "vscode", "--json").json["exchanges"]
     assert f"<file>{path}</file>" in first["request"]["system"]
-    assert first["response"]["content"][0]["input"] == {"filePath": str(path), "startLine": 1, "endLine": 4}
+    assert first["response"]["content"][0]["input"] == {
+        "filePath": str(path),
+        "startLine": 1,
+        "endLine": 4,
+    }
     assert second["request"]["messages"][-1]["content"][0]["content"] == text
 
 
 @pytest.mark.parametrize("agent", ["claude", "classic"])
 def test_a_fork_has_no_history_and_leaves_only_its_report(machine, skills, agent):
-    _, _, fork, last = machine.run("trace", "plan", "audit", "--agent", agent, "--json").json["exchanges"]
+    _, _, fork, last = machine.run("trace", "plan", "audit", "--agent", agent, "--json").json[
+        "exchanges"
+    ]
     [message] = fork["request"]["messages"]
-    assert message["content"][-1]["text"] == machine.run("render", "audit", "--agent", agent, "--json").json["content"]
+    assert (
+        message["content"][-1]["text"]
+        == machine.run("render", "audit", "--agent", agent, "--json").json["content"]
+    )
     inline, forked = (each["content"] for each in last["request"]["messages"][2::2])
     assert inline[0]["content"] == "Launching skill: plan"
     assert inline[1]["text"].startswith(f"Base directory for this skill: {skills['plan'].parent}")
@@ -86,7 +104,9 @@ def test_it_says_that_nothing_is_sent_and_what_is_assumed(machine, skills):
     assert "read_file stands in" in out
 
 
-@pytest.mark.parametrize(("name", "said"), [("manual", "disable-model-invocation"), ("nothing", "No skill is named")])
+@pytest.mark.parametrize(
+    ("name", "said"), [("manual", "disable-model-invocation"), ("nothing", "No skill is named")]
+)
 def test_what_the_model_cannot_load_is_refused(machine, name, said):
     machine.skill("manual", "description: d\ndisable-model-invocation: true")
     code, out, err = machine.run("trace", name)

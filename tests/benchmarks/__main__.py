@@ -26,7 +26,9 @@ def ms(seconds):
 
 
 def report_commands(trees, _skills):
-    columns = [commands.medians(commands.commands_for(tree), tree, ROUNDS) for tree in trees.values()]
+    columns = [
+        commands.medians(commands.commands_for(tree), tree, ROUNDS) for tree in trees.values()
+    ]
     table("Command", *(f"{size:,} skills" for size in trees))
     for label in columns[0]:
         row(f"`{label}`", *(ms(column[label]) for column in columns))
@@ -35,7 +37,11 @@ def report_commands(trees, _skills):
 def report_start(trees, skills):
     wide = lay(trees[1_000].root.with_name("wide"), skills, 1_000)
     add_folders(wide, 50_000)
-    cases = {"1,000 skills": trees[1_000], "1,000 skills, 50,000 folders": wide, "10,000 skills": trees[10_000]}
+    cases = {
+        "1,000 skills": trees[1_000],
+        "1,000 skills, 50,000 folders": wide,
+        "10,000 skills": trees[10_000],
+    }
     empty, times = app.start_times(list(cases.values()), ROUNDS)
     table("Start", "First frame", "Skills shown")
     row("An empty Textual app", ms(empty), "")
@@ -52,20 +58,31 @@ def report_keys(trees, skills):
             times |= app.writing_times(terminal, "typed-into")
         for place, keys in times.items():
             subject = f"{size:,} skills" if size == 10_000 else f"a {length:,}-line skill"
-            row(f"In the {place}, {subject}", *(ms(app.p95(each)) for each in zip(*keys, strict=True)))
+            row(
+                f"In the {place}, {subject}",
+                *(ms(app.p95(each)) for each in zip(*keys, strict=True)),
+            )
 
 
 def report_running(trees, _skills):
     table("While it runs", "")
     with app.opened(trees[1_000]) as terminal:
-        row("A save until it shows, 1,000 skills, at p95", ms(app.p95(app.save_times(terminal, trees[1_000]))))
+        row(
+            "A save until it shows, 1,000 skills, at p95",
+            ms(app.p95(app.save_times(terminal, trees[1_000]))),
+        )
     with app.opened(trees[10_000]) as terminal:
         memory, share = app.at_rest(terminal)
     row("Memory, 10,000 skills", f"{memory / 1e6:.0f} MB")
     row("CPU when idle, 10,000 skills", f"{share:.1%}")
 
 
-REPORTS = {"commands": report_commands, "start": report_start, "keys": report_keys, "running": report_running}
+REPORTS = {
+    "commands": report_commands,
+    "start": report_start,
+    "keys": report_keys,
+    "running": report_running,
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="python -m tests.benchmarks", description=__doc__)

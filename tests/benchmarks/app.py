@@ -34,8 +34,12 @@ def start_times(trees, rounds):
             empty.append(terminal.until("ready") - terminal.began)
         for tree, times in zip(trees, ours, strict=True):
             with Terminal([OURS], tree) as terminal:
-                times.append([terminal.until(text) - terminal.began for text in ("Skill Studio", _LOADED)])
-    return statistics.median(empty), [[statistics.median(each) for each in zip(*times, strict=True)] for times in ours]
+                times.append(
+                    [terminal.until(text) - terminal.began for text in ("Skill Studio", _LOADED)]
+                )
+    return statistics.median(empty), [
+        [statistics.median(each) for each in zip(*times, strict=True)] for times in ours
+    ]
 
 
 def opened(tree):
@@ -54,7 +58,9 @@ def browsing_times(terminal):
     times = {"tree": terminal.type([DOWN] * 60)}
     terminal.press("/")
     words = ("deploy", "review", "test", "api")
-    times["filter"] = terminal.type(key for word in words for key in (*word, *BACKSPACE * len(word)))
+    times["filter"] = terminal.type(
+        key for word in words for key in (*word, *BACKSPACE * len(word))
+    )
     terminal.press(ESCAPE)
     return times
 
@@ -72,7 +78,9 @@ def save_times(terminal, tree):
     times = []
     for serial in range(_SAVES + 1):
         began = time.perf_counter()
-        tree.write("saved", f"---\ndescription: Saved {serial} times.\n---\nversion{serial}.\n".encode())
+        tree.write(
+            "saved", f"---\ndescription: Saved {serial} times.\n---\nversion{serial}.\n".encode()
+        )
         if serial:
             times.append(terminal.until(f"version{serial}.") - began)
         terminal.rest()

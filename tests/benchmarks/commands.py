@@ -17,7 +17,11 @@ _PATIENCE = 120
 def without_network():
     """What to put before a command to cut it off; empty where the system cannot."""
     prefix = ["unshare", "--map-root-user", "--net"]
-    return prefix if shutil.which("unshare") and subprocess.run([*prefix, "true"]).returncode == 0 else []
+    return (
+        prefix
+        if shutil.which("unshare") and subprocess.run([*prefix, "true"]).returncode == 0
+        else []
+    )
 
 
 def commands_for(tree):
@@ -41,11 +45,16 @@ def seconds(command, tree):
     took = time.perf_counter() - began
     # Exit 1 is also how a checker reports findings.
     if done.returncode > 1 or not done.stdout:
-        raise SystemExit(f"{' '.join(command)} failed: {done.stderr.decode(errors='replace')[-500:]}")
+        raise SystemExit(
+            f"{' '.join(command)} failed: {done.stderr.decode(errors='replace')[-500:]}"
+        )
     return took
 
 
 def medians(commands, tree, rounds):
     """After a round that warms the caches."""
-    times = [{label: seconds(command, tree) for label, command in commands.items()} for _ in range(rounds + 1)][1:]
+    times = [
+        {label: seconds(command, tree) for label, command in commands.items()}
+        for _ in range(rounds + 1)
+    ][1:]
     return {label: statistics.median(each[label] for each in times) for label in commands}

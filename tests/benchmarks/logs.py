@@ -46,7 +46,9 @@ def main():
         with large.open("ab") as file:
             file.writelines([sample] * (LARGE_BYTES // len(sample)))
         catalog = machine.catalog()
-        print(f"history of {large.stat().st_size / 1e6:.0f} MB: {cpu(lambda: read_history(catalog), 2):.2f} s of CPU")
+        print(
+            f"history of {large.stat().st_size / 1e6:.0f} MB: {cpu(lambda: read_history(catalog), 2):.2f} s of CPU"
+        )
         tracemalloc.start()
         read_history(catalog)
         print(f"at most {tracemalloc.get_traced_memory()[1] / 1e6:.0f} MB of memory")

@@ -19,7 +19,9 @@ class Terminal:
         termios.tcsetwinsize(far_end, (ROWS, COLUMNS))
         self.began, self._painted = time.perf_counter(), b""
         streams = dict.fromkeys(("stdin", "stdout", "stderr"), far_end)
-        self._child = subprocess.Popen(command, cwd=tree.project, env=tree.env, start_new_session=True, **streams)
+        self._child = subprocess.Popen(
+            command, cwd=tree.project, env=tree.env, start_new_session=True, **streams
+        )
         self.process = psutil.Process(self._child.pid)
         os.close(far_end)
 
@@ -32,7 +34,9 @@ class Terminal:
         os.close(self._port)
 
     def _read(self, timeout):
-        return os.read(self._port, 1 << 20) if select.select([self._port], [], [], timeout)[0] else b""
+        return (
+            os.read(self._port, 1 << 20) if select.select([self._port], [], [], timeout)[0] else b""
+        )
 
     def until(self, text):
         """The moment at which `text` is painted."""

@@ -19,7 +19,10 @@ class Tree(NamedTuple):
 
     @property
     def env(self):
-        folders = {"HOME": str(self.root / "home"), "SKILL_STUDIO_MANAGED_DIR": str(self.root / "managed")}
+        folders = {
+            "HOME": str(self.root / "home"),
+            "SKILL_STUDIO_MANAGED_DIR": str(self.root / "managed"),
+        }
         return {"PATH": os.environ["PATH"], "LANG": "C.UTF-8", "TERM": "xterm-256color", **folders}
 
     def write(self, name, data, tier="project"):
@@ -33,8 +36,12 @@ def read_skills(folder):
     skills = [(path.parent.name, path.read_bytes()) for path in sorted(folder.rglob("SKILL.md"))]
     for path in sorted(folder.glob("*.tar*")):
         with tarfile.open(path) as archive:
-            members = (each for each in archive if each.isfile() and Path(each.name).name == "SKILL.md")
-            skills += [(Path(each.name).parent.name, archive.extractfile(each).read()) for each in members]
+            members = (
+                each for each in archive if each.isfile() and Path(each.name).name == "SKILL.md"
+            )
+            skills += [
+                (Path(each.name).parent.name, archive.extractfile(each).read()) for each in members
+            ]
     return skills
 
 
@@ -44,7 +51,9 @@ def lay(root, skills, count):
     for serial, (name, data) in enumerate(islice(cycle(skills), count)):
         if name in taken:
             name = f"{name}-{serial}"
-            data = re.sub(rb"(?m)^name:.*$", lambda _, name=name: f"name: {name}".encode(), data, count=1)
+            data = re.sub(
+                rb"(?m)^name:.*$", lambda _, name=name: f"name: {name}".encode(), data, count=1
+            )
         taken.add(name)
         tree.names.append(name)
         tree.write(name, data, "project" if serial % 3 else "home")
@@ -55,8 +64,13 @@ def lay(root, skills, count):
 def long_skill(skills, length):
     """Real bodies end to end, with a placeholder on every twentieth line."""
     lines = (text for _, data in cycle(skills) for text in data.splitlines() or [b""])
-    body = (text if at % 20 else b"Work on $ARGUMENTS now." for at, text in enumerate(islice(lines, length)))
-    return b"---\ndescription: A long skill. Use when timing keys.\n---\n" + b"\n".join(body) + b"\n"
+    body = (
+        text if at % 20 else b"Work on $ARGUMENTS now."
+        for at, text in enumerate(islice(lines, length))
+    )
+    return (
+        b"---\ndescription: A long skill. Use when timing keys.\n---\n" + b"\n".join(body) + b"\n"
+    )
 
 
 def add_folders(tree, count):

@@ -24,7 +24,9 @@ def install(skills, folder):
     """Every skill keeps its description, and the bundled ones compete too."""
     machine = Machine(folder)
     for skill in skills:
-        machine.skill(skill["name"], f"description: {json.dumps(skill['description']).replace('---', '- -')}")
+        machine.skill(
+            skill["name"], f"description: {json.dumps(skill['description']).replace('---', '- -')}"
+        )
     return load_catalog(replace(machine.world, budget=10**9))
 
 
@@ -49,23 +51,37 @@ def main():
         started = time.process_time()
         ranking = index.match(query["text"])
         costs.append(time.process_time() - started)
-        results.append((query, index.standing(query["text"], catalog.find(query["skill"])), ranking))
+        results.append(
+            (query, index.standing(query["text"], catalog.find(query["skill"])), ranking)
+        )
     wanted = [result for result in results if result[0]["should_trigger"]]
     groups = {
         "all": lambda query, _: True,
         "held out": lambda query, _: is_held_out(query),
         "Chinese": lambda query, _: re.search("[\u4e00-\u9fff]", query["text"]),
-        "Chinese, held out": lambda query, _: re.search("[\u4e00-\u9fff]", query["text"]) and is_held_out(query),
+        "Chinese, held out": lambda query, _: (
+            re.search("[\u4e00-\u9fff]", query["text"]) and is_held_out(query)
+        ),
         "close calls": lambda _, ranking: ranking.is_close_call,
         "not close calls": lambda _, ranking: not ranking.is_close_call,
     }
     print(f"{'prompts':<18} count  first  in three")
     for name, belongs in groups.items():
-        places = [standing.place or len(catalog.skills) for query, standing, ranked in wanted if belongs(query, ranked)]
-        print(f"{name:<18} {len(places):>5}  {share(p == 1 for p in places)}  {share(p <= 3 for p in places)}")
+        places = [
+            standing.place or len(catalog.skills)
+            for query, standing, ranked in wanted
+            if belongs(query, ranked)
+        ]
+        print(
+            f"{name:<18} {len(places):>5}  {share(p == 1 for p in places)}  {share(p <= 3 for p in places)}"
+        )
     unwanted = [standing for query, standing, _ in results if not query["should_trigger"]]
-    print(f"test passes {share(each.fires for _, each, _ in wanted)} of {len(wanted)} prompts that should trigger")
-    print(f"test passes {share(not each.fires for each in unwanted)} of {len(unwanted)} that should not")
+    print(
+        f"test passes {share(each.fires for _, each, _ in wanted)} of {len(wanted)} prompts that should trigger"
+    )
+    print(
+        f"test passes {share(not each.fires for each in unwanted)} of {len(unwanted)} that should not"
+    )
     print(f"{statistics.median(costs) * 1000:.1f} ms of CPU a prompt (median)")
 
 

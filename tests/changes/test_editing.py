@@ -5,7 +5,13 @@ import pytest
 from skill_studio.changes.applying import apply
 from skill_studio.changes.diff import file_diff
 from skill_studio.changes.differences import differences
-from skill_studio.changes.editing import editable_text, edited_bytes, open_file, save_plan, scratch_copy
+from skill_studio.changes.editing import (
+    editable_text,
+    edited_bytes,
+    open_file,
+    save_plan,
+    scratch_copy,
+)
 from skill_studio.changes.plan import ConflictError
 from skill_studio.core.errors import StudioError
 from tests.changes.trees import change, refusal
@@ -45,7 +51,11 @@ def test_a_save_goes_through_links_keeps_the_mode_and_can_be_undone(machine):
     with scratch_copy(link, opened := open_file(link)) as copy:
         copy.write_text("new")
         apply(save_plan(machine.world, link, opened, copy.read_bytes()), machine.world)
-    assert (link.is_symlink(), target.read_text(), target.stat().st_mode & 0o777) == (True, "new", 0o640)
+    assert (link.is_symlink(), target.read_text(), target.stat().st_mode & 0o777) == (
+        True,
+        "new",
+        0o640,
+    )
     change(machine, "undo")
     assert target.read_text() == "old"
 
@@ -69,12 +79,22 @@ def test_what_is_not_editable_text_is_refused(machine, data):
 
 def test_the_diff_is_unified():
     lines = [line.text for line in file_diff("f", b"1\n2\n3\n4\n5\n6", b"1\n2\n3\n4\n5\nsix\n")]
-    assert lines[2:] == ["@@ -3,4 +3,4 @@", " 3", " 4", " 5", "-6", "\\ No newline at end of file", "+six"]
+    assert lines[2:] == [
+        "@@ -3,4 +3,4 @@",
+        " 3",
+        " 4",
+        " 5",
+        "-6",
+        "\\ No newline at end of file",
+        "+six",
+    ]
 
 
 def test_differences_rebuild_a_text_longer_than_one_window():
     chance, old = random.Random(2), [str(number) for number in range(10_000)]
-    new = [line for each in old for line in chance.choices([[each], [], [each, "x"]], [98, 1, 1])[0]]
+    new = [
+        line for each in old for line in chance.choices([[each], [], [each, "x"]], [98, 1, 1])[0]
+    ]
     rebuilt, found = list(old), differences(old, new)
     for a, b, c, d in reversed(found):
         rebuilt[a:b] = new[c:d]

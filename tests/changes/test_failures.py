@@ -32,7 +32,9 @@ class Faults:
         self.arm(None)
         for name in CALLS:
             monkeypatch.setattr(
-                os, name, self.guarded(name, (lambda _: None) if name == "fsync" else getattr(os, name))
+                os,
+                name,
+                self.guarded(name, (lambda _: None) if name == "fsync" else getattr(os, name)),
             )
 
     def arm(self, fault, at=0):
@@ -81,9 +83,18 @@ def every_kind(machine):
 @pytest.mark.parametrize("is_undo", [False, True], ids=["change", "undo"])
 @pytest.mark.parametrize(
     ("fault", "disks"),
-    [("kill", "one"), ("kill", "two"), ("kill", "image"), ("full", "two"), ("denied", "two"), ("interrupt", "one")],
+    [
+        ("kill", "one"),
+        ("kill", "two"),
+        ("kill", "image"),
+        ("full", "two"),
+        ("denied", "two"),
+        ("interrupt", "one"),
+    ],
 )
-def test_a_failure_at_any_call_leaves_the_old_state_or_the_new(machine, monkeypatch, fault, disks, is_undo):
+def test_a_failure_at_any_call_leaves_the_old_state_or_the_new(
+    machine, monkeypatch, fault, disks, is_undo
+):
     if disks != "one":
         split_file_systems(machine, monkeypatch, is_image=disks == "image")
     faults, world, plan = Faults(monkeypatch), machine.world, every_kind(machine)
@@ -120,7 +131,9 @@ def test_a_kill_during_recovery_is_recovered_too(machine, monkeypatch):
     split_file_systems(machine, monkeypatch)
     faults, world, plan = Faults(monkeypatch), machine.world, every_kind(machine)
     before = snapshot(machine)
-    monkeypatch.setattr("skill_studio.changes.applying._commit", lambda *_: faults.arm("kill") or os.fsync(0))
+    monkeypatch.setattr(
+        "skill_studio.changes.applying._commit", lambda *_: faults.arm("kill") or os.fsync(0)
+    )
     for at in itertools.count():
         with pytest.raises(Killed):
             apply(plan, world)
@@ -143,7 +156,9 @@ def die_before_journalling(machine, *words):
         "applying._commit = lambda *_: os._exit(9); main(sys.argv[1:])"
     )
     env = {**os.environ, "HOME": str(machine.home)}
-    done = subprocess.run([sys.executable, "-c", script, *words, "--yes"], cwd=machine.cwd, env=env, check=False)
+    done = subprocess.run(
+        [sys.executable, "-c", script, *words, "--yes"], cwd=machine.cwd, env=env, check=False
+    )
     assert done.returncode == 9
 
 

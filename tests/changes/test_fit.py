@@ -16,16 +16,23 @@ from tests.machine import skill_text
 from tests.upstream import contents
 
 LOCAL = "project/.claude/settings.local.json"
-NO_BUNDLED = {"disableBundledSkills": True, "enabledPlugins": {"cc-plugin-plugin-authoring@builtin": False}}
+NO_BUNDLED = {
+    "disableBundledSkills": True,
+    "enabledPlugins": {"cc-plugin-plugin-authoring@builtin": False},
+}
 
 
 def words(name, length):
     rng = random.Random(name)
-    return " ".join("".join(rng.choices("abcdefghijklmnop", k=7)) for _ in range(length))[:length].strip()
+    return " ".join("".join(rng.choices("abcdefghijklmnop", k=7)) for _ in range(length))[
+        :length
+    ].strip()
 
 
 def add(machine, name, length, tier="user"):
-    return machine.skill(name, f"name: {name}\ndescription: {words(name, length)}", f"{words(name, 80)}\n", tier)
+    return machine.skill(
+        name, f"name: {name}\ndescription: {words(name, length)}", f"{words(name, 80)}\n", tier
+    )
 
 
 @pytest.fixture
@@ -61,8 +68,14 @@ def test_the_largest_unused_skill_gives_way_in_one_change(crowded):
 
 def test_a_near_copy_goes_off_first(crowded):
     original = crowded.home / ".claude/skills/user-0/SKILL.md"
-    crowded.write("home/.claude/skills/user-0-backup/SKILL.md", original.read_text().replace("user-0", "user-0-backup"))
-    assert levels(crowded.run("fit", "--dry-run", "--json")) == {"user-0-backup": "off", "user-7": "name-only"}
+    crowded.write(
+        "home/.claude/skills/user-0-backup/SKILL.md",
+        original.read_text().replace("user-0", "user-0-backup"),
+    )
+    assert levels(crowded.run("fit", "--dry-run", "--json")) == {
+        "user-0-backup": "off",
+        "user-7": "name-only",
+    }
 
 
 def test_a_shared_description_alone_switches_nothing_off(crowded):
@@ -92,7 +105,9 @@ def test_with_a_fixed_budget_a_used_skill_gives_way_or_it_says_that_nothing_help
 def test_a_named_skill_that_was_set_to_name_only_comes_back(machine):
     machine.skill("notes")
     machine.write(LOCAL, {"skillOverrides": {"notes": "name-only"}})
-    assert "outranks your user settings" in machine.run("fit", "notes", "--scope", "user", "--yes").err
+    assert (
+        "outranks your user settings" in machine.run("fit", "notes", "--scope", "user", "--yes").err
+    )
     assert machine.run("fit", "notes", "--yes").code == 0
     assert machine.states()["notes"] == "active"
 
@@ -111,12 +126,18 @@ def test_a_broken_settings_file_is_never_overwritten(crowded):
 @pytest.mark.parametrize("agent", AGENTS)
 def test_every_agent_fits_or_says_that_it_cannot(machine, agent):
     for name in (f"s{number:02}" for number in range(40)):
-        machine.write(f"source/{name}/SKILL.md", skill_text(f"name: {name}\ndescription: {words(name, 900)}"))
+        machine.write(
+            f"source/{name}/SKILL.md", skill_text(f"name: {name}\ndescription: {words(name, 900)}")
+        )
     machine.run("install", "../source", "--yes", "--agent", agent)
     result = machine.run("fit", "s39", "--yes", "--json", "--agent", agent)
     catalog = machine.catalog(agent)
     fits = agent not in ("copilot", "codex")
-    assert (result.code == 0, result.json["fits"], keeps_description(catalog, catalog.find("s39").id)) == (fits,) * 3
+    assert (
+        result.code == 0,
+        result.json["fits"],
+        keeps_description(catalog, catalog.find("s39").id),
+    ) == (fits,) * 3
 
 
 @pytest.mark.parametrize("agent", ["claude", "classic"])
@@ -138,7 +159,9 @@ def test_no_smaller_set_of_changes_works(machine, agent, seed):
 @pytest.mark.parametrize("agent", [agent for agent in AGENTS if agent != "vscode"])
 def test_what_if_writes_nothing_and_foretells_its_plan(machine, agent):
     for name in "abc":
-        machine.write(f"source/{name}/SKILL.md", skill_text(f"name: {name}\ndescription: About {name}."))
+        machine.write(
+            f"source/{name}/SKILL.md", skill_text(f"name: {name}\ndescription: About {name}.")
+        )
     machine.run("install", "../source", "--yes", "--agent", agent)
     catalog, before = machine.catalog(agent), contents(machine)
     tried = {catalog.find(name).id: "off" for name in "ab"}

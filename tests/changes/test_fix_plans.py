@@ -23,11 +23,16 @@ def test_overlapping_and_unsafe_fixes_wait_and_a_file_reached_twice_is_fixed_onc
     assert fixing.fixed == (second, first, twin)
     assert "1 fix would overlap" in fixing.plan.notes[0]
     assert list(fixing.plan.drafts.values()) == [b"> one 2 three"]
-    assert list(fix_plan(machine.catalog(), findings, unsafe=True).drafts.values()) == [b"> one 2 3"]
+    assert list(fix_plan(machine.catalog(), findings, unsafe=True).drafts.values()) == [
+        b"> one 2 3"
+    ]
 
 
 def test_edits_moves_and_links_are_one_change(machine):
-    file, text = machine.write("project/skills/a/skill.md", "old"), machine.write("project/skills/b", "./a")
+    file, text = (
+        machine.write("project/skills/a/skill.md", "old"),
+        machine.write("project/skills/b", "./a"),
+    )
     before = snapshot(machine)
     findings = [
         finding(Move(file, file.with_name("SKILL.md"))),
@@ -43,7 +48,9 @@ def test_edits_moves_and_links_are_one_change(machine):
 
 def test_a_stale_finding_is_a_conflict(machine):
     with pytest.raises(ConflictError):
-        fix_plan(machine.catalog(), [finding(Edit(machine.write("project/a.md", "new"), 0, b"old", b""))])
+        fix_plan(
+            machine.catalog(), [finding(Edit(machine.write("project/a.md", "new"), 0, b"old", b""))]
+        )
 
 
 def test_a_read_only_skill_is_not_fixed(machine):

@@ -15,9 +15,20 @@ from tests.machine import skill_text
 SKILLS = "project/.claude/skills"
 
 
-@pytest.mark.parametrize(("flags", "code"), [([], 1), (["--json"], 1), (["--dry-run"], 0), (["--dry-run", "--yes"], 0)])
 @pytest.mark.parametrize(
-    "line", ["new b", "disable a", "move a --to user", "copy a --to user", "link a --to user", "rename a b", "remove a"]
+    ("flags", "code"), [([], 1), (["--json"], 1), (["--dry-run"], 0), (["--dry-run", "--yes"], 0)]
+)
+@pytest.mark.parametrize(
+    "line",
+    [
+        "new b",
+        "disable a",
+        "move a --to user",
+        "copy a --to user",
+        "link a --to user",
+        "rename a b",
+        "remove a",
+    ],
 )
 def test_nothing_changes_unasked(machine, line, flags, code):
     machine.skill("a")
@@ -54,14 +65,21 @@ def test_each_template_passes_lint(machine, template, name):
     assert [each for each in result.json["findings"] if each["severity"] != "hint"] == []
 
 
-@pytest.mark.parametrize("text", ['Use: "it" #1', "a --- b ------ c", "true", "[x]", "写\x1b发布说明 🎉", "it's \\n"])
+@pytest.mark.parametrize(
+    "text", ['Use: "it" #1', "a --- b ------ c", "true", "[x]", "写\x1b发布说明 🎉", "it's \\n"]
+)
 def test_any_description_reads_back(machine, text):
     change(machine, "new", "123", "--description", text)
     header = machine.catalog().find("123").header
-    assert (header.frontmatter.values, header.frontmatter.error) == ({"name": "123", "description": text}, None)
+    assert (header.frontmatter.values, header.frontmatter.error) == (
+        {"name": "123", "description": text},
+        None,
+    )
 
 
-@pytest.mark.parametrize("name", ["", "..", "../x", "a\\b", "C:x", "CON", "nul.txt", "a b", "x.", "synced", "x" * 65])
+@pytest.mark.parametrize(
+    "name", ["", "..", "../x", "a\\b", "C:x", "CON", "nul.txt", "a b", "x.", "synced", "x" * 65]
+)
 def test_an_unusable_name_is_refused(machine, name):
     machine.skill("a")
     assert refusal(machine, "new", name) == refusal(machine, "rename", "a", name)
@@ -73,7 +91,9 @@ def test_a_clash_is_known_before_writing(machine):
     assert "already exists" in check_name(catalog, "deploy", Tier.USER).error
     assert check_name(catalog, "deploy", Tier.PROJECT) == (
         None,
-        ("The user skill at ~/.claude/skills/deploy/SKILL.md is also named deploy, and comes first.",),
+        (
+            "The user skill at ~/.claude/skills/deploy/SKILL.md is also named deploy, and comes first.",
+        ),
     )
 
 
@@ -101,11 +121,19 @@ def test_a_stray_skill_file_does_not_take_its_folder_along(machine):
 def test_read_only_skills_say_why_and_can_be_copied(machine):
     machine.skill("policy", tier="managed").chmod(0o444)
     cached = machine.write(f"{machine.plugin()}/skills/review/SKILL.md", skill_text())
-    for name, word in {"policy": "managed", "kit:review": "cache", "simplify": "built into"}.items():
+    for name, word in {
+        "policy": "managed",
+        "kit:review": "cache",
+        "simplify": "built into",
+    }.items():
         for words in (["remove", name], ["rename", name, "x"], ["move", name, "--to", "user"]):
             assert word in refusal(machine, *words)
         change(machine, "copy", name)
-    assert {path.name for path in (machine.root / SKILLS).iterdir()} == {"policy", "review", "simplify"}
+    assert {path.name for path in (machine.root / SKILLS).iterdir()} == {
+        "policy",
+        "review",
+        "simplify",
+    }
     assert (machine.root / SKILLS / "policy/SKILL.md").stat().st_mode & 0o200
     link = machine.link(f"{SKILLS}/mine", cached.parent)
     catalog = machine.catalog()
@@ -161,7 +189,9 @@ def test_an_installed_skill_keeps_its_source_until_it_is_removed(machine):
     change(machine, "install", machine.write("home/source/a/SKILL.md", skill_text()).parent)
     change(machine, "rename", "a", "b")
     change(machine, "move", "b", "--to", "user")
-    assert read_record(machine.world, machine.home / ".claude/skills/b").origin.location.endswith("source/a")
+    assert read_record(machine.world, machine.home / ".claude/skills/b").origin.location.endswith(
+        "source/a"
+    )
     change(machine, "remove", "b")
     assert not list((machine.world.state_dir / "installs").iterdir())
 
@@ -179,7 +209,11 @@ def test_rename_takes_links_along_and_warns_of_rules(machine):
     [
         (b"name:   old # old", "新", "name:   新 # old".encode()),
         (b"description: old\xff\r\nname: 'old'", "it's", b"description: old\xff\r\nname: 'it''s'"),
-        (b'"name": "old"\r\nmetadata:\r\n  name: old', "new", b'"name": "new"\r\nmetadata:\r\n  name: old'),
+        (
+            b'"name": "old"\r\nmetadata:\r\n  name: old',
+            "new",
+            b'"name": "new"\r\nmetadata:\r\n  name: old',
+        ),
         (b"name: >\r\n  old", "new", b"name: >\r\n  new"),
         (b"name: old\r\ndescription: a: b", "1e3", b'name: "1e3"\r\ndescription: a: b'),
         (b"name: old\r\nbroken\r\n  - yaml: [", "new", b"name: new\r\nbroken\r\n  - yaml: ["),

@@ -29,7 +29,11 @@ def test_a_pack_installs_as_the_same_skill(machine):
 def test_a_skill_that_breaks_the_open_format_is_refused(machine, fields, fault):
     machine.skill("notes", fields)
     result = machine.run("pack", "notes", "--yes")
-    assert (result.code, fault in result.err, (machine.cwd / "notes.zip").exists()) == (1, True, False)
+    assert (result.code, fault in result.err, (machine.cwd / "notes.zip").exists()) == (
+        1,
+        True,
+        False,
+    )
 
 
 def test_an_existing_file_is_replaced_only_by_force(machine):

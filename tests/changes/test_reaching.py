@@ -14,7 +14,9 @@ def reach(machine, agent, *names):
 @pytest.mark.parametrize("top", ["home", "project"])
 def test_a_skill_reaches_every_agent(machine, agent, top):
     fields = "description: >\n  周报\nwhen_to_use: Use when: asked\nargument-hint: [file]\nuser-invocable: yes"
-    path = machine.write(f"{top}/.cursor/skills/notes/SKILL.md", "\ufeff" + skill_text(fields).replace("\n", "\r\n"))
+    path = machine.write(
+        f"{top}/.cursor/skills/notes/SKILL.md", "\ufeff" + skill_text(fields).replace("\n", "\r\n")
+    )
     assert reach(machine, agent, "notes").code == 0
     skill = machine.catalog(agent).find("notes")
     assert (skill.state.is_listed, skill.real_path) == (True, str(path))
@@ -57,7 +59,11 @@ def test_what_takes_judgement_is_refused_alone_and_skipped_among_others(machine)
     machine.skill("long", "description: " + "x" * 1_025, tier="user")
     machine.skill("short", tier="user")
     code, _, err = reach(machine, "copilot", "long")
-    assert (code, "1,025 characters" in err, (machine.home / ".copilot").exists()) == (1, True, False)
+    assert (code, "1,025 characters" in err, (machine.home / ".copilot").exists()) == (
+        1,
+        True,
+        False,
+    )
     assert "1,025 characters" in reach(machine, "copilot").err
     assert machine.states("copilot") == {"short": "active", "long": "not-loaded"}
 
@@ -84,10 +90,16 @@ def test_only_skills_that_change_are_counted(machine):
     machine.skill("here")
     machine.write("project/.agents/skills/there/SKILL.md", skill_text())
     assert "Make there reach Claude Code" in reach(machine, "claude").out
-    assert machine.run("compare", "here", "--reach", "claude", "--json").json["title"] == "Make here reach Claude Code"
+    assert (
+        machine.run("compare", "here", "--reach", "claude", "--json").json["title"]
+        == "Make here reach Claude Code"
+    )
 
 
 def test_a_rename_warns_of_a_link_that_keeps_the_old_name(machine):
     machine.skill("mine", f"name: mine\ndescription: {HEALTHY}")
     assert reach(machine, "gemini", "mine").code == 0
-    assert "skills/mine follows it, and keeps the old name" in machine.run("rename", "mine", "yours", "--yes").err
+    assert (
+        "skills/mine follows it, and keeps the old name"
+        in machine.run("rename", "mine", "yours", "--yes").err
+    )

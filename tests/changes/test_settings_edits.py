@@ -24,7 +24,12 @@ def write_for(machine, name, text, keys, value):
         ("{}\n", "a", 1, '{\n  "a": 1\n}\n'),
         ('{"x":1.50}', "a.技", "off", '{"x":1.50,"a":{"技":"off"}}'),
         ('{ "x": "\\u00e9" }', "a", True, '{ "x": "\\u00e9", "a": true }'),
-        ('\ufeff{\r\n\t"x": 1\r\n}', "a.b", 2, '\ufeff{\r\n\t"x": 1,\r\n\t"a": {\r\n\t\t"b": 2\r\n\t}\r\n}'),
+        (
+            '\ufeff{\r\n\t"x": 1\r\n}',
+            "a.b",
+            2,
+            '\ufeff{\r\n\t"x": 1,\r\n\t"a": {\r\n\t\t"b": 2\r\n\t}\r\n}',
+        ),
         ('{\n    "a": {}\n}\n', "a.b", 2, '{\n    "a": {\n        "b": 2\n    }\n}\n'),
         ('{"a": 1, "a" : 2}', "a", 3, '{"a": 1, "a" : 3}'),
         ('{"a": null}', "a.b", 3, '{"a": {"b": 3}}'),
@@ -56,10 +61,17 @@ def test_any_edit_gives_the_value_that_was_asked_for(machine):
     chance = random.Random(4)
 
     def value(depth=0):
-        kind, keys = chance.randrange(4 if depth < 3 else 2), chance.sample("abcd", chance.randrange(4))
+        kind, keys = (
+            chance.randrange(4 if depth < 3 else 2),
+            chance.sample("abcd", chance.randrange(4)),
+        )
         if kind < 2:
             return chance.choice([1, 0.5, True, 'x"},', "技", "/*"])
-        return [value(depth + 1) for _ in keys] if kind == 2 else {key: value(depth + 1) for key in keys}
+        return (
+            [value(depth + 1) for _ in keys]
+            if kind == 2
+            else {key: value(depth + 1) for key in keys}
+        )
 
     for _ in range(600):
         data, key = {key: value() for key in chance.sample("abcd", 3)}, chance.choice("abcd")
@@ -76,17 +88,31 @@ def test_any_edit_gives_the_value_that_was_asked_for(machine):
 @pytest.mark.parametrize("ending", ["\n", "\r\n"])
 def test_toml_gains_and_loses_one_table_of_an_array(machine, ending):
     first, second = {"path": "/a", "enabled": False}, {"path": "/b", "enabled": False}
-    lines = ["# mine", "model  = 'x'", "", "[[skills.config]]", "path = '/a' # old", "enabled = false", ""]
+    lines = [
+        "# mine",
+        "model  = 'x'",
+        "",
+        "[[skills.config]]",
+        "path = '/a' # old",
+        "enabled = false",
+        "",
+    ]
     text = ending.join([*lines, "[env]", "TOKEN = 'hush'", ""])
     added = write_for(machine, "c.toml", text, "skills.config", [first, second])
     assert tomllib.loads(added.new.decode())["skills"]["config"] == [first, second]
     assert [splice.old for splice in added.splices] == [b""]
     assert added.new.count(b"\n") == added.new.count(ending.encode())
     removed = write_for(machine, "c.toml", added.new, "skills.config", [second]).new.decode()
-    assert tomllib.loads(removed) == {"model": "x", "skills": {"config": [second]}, "env": {"TOKEN": "hush"}}
+    assert tomllib.loads(removed) == {
+        "model": "x",
+        "skills": {"config": [second]},
+        "env": {"TOKEN": "hush"},
+    }
 
 
-@pytest.mark.parametrize("text", ["", "model = 'x'", "[env]\nTOKEN = 'hush'\n", "[skills]\nother = 1\n[env]\nA = 1\n"])
+@pytest.mark.parametrize(
+    "text", ["", "model = 'x'", "[env]\nTOKEN = 'hush'\n", "[skills]\nother = 1\n[env]\nA = 1\n"]
+)
 def test_toml_gains_its_first_table_and_loses_its_last(machine, text):
     added = write_for(machine, "c.toml", text, "skills.config", [{"path": "/a", "enabled": False}])
     assert b'[[skills.config]]\npath = "/a"\nenabled = false' in added.new
@@ -97,12 +123,21 @@ def test_toml_gains_its_first_table_and_loses_its_last(machine, text):
 
 def test_reverting_a_list_keeps_items_added_since(machine):
     write = write_for(machine, "s.json", '{"off": ["a"]}', "off", ["a", "b"])
-    assert reverting_write(write.path, b'{"off": ["a", "b", "c"]}', write.values).new == b'{"off": ["a", "c"]}'
+    assert (
+        reverting_write(write.path, b'{"off": ["a", "b", "c"]}', write.values).new
+        == b'{"off": ["a", "c"]}'
+    )
 
 
 @pytest.mark.parametrize(
     ("name", "text"),
-    [("s.json", '{"a": {},}'), ("s.json", "{} // no"), ("s.json", "[]"), ("s.json", '{"a": 1}'), ("c.toml", "a = ")],
+    [
+        ("s.json", '{"a": {},}'),
+        ("s.json", "{} // no"),
+        ("s.json", "[]"),
+        ("s.json", '{"a": 1}'),
+        ("c.toml", "a = "),
+    ],
 )
 def test_a_file_that_does_not_parse_or_fit_is_refused(machine, name, text):
     with pytest.raises(StudioError, match="left as it is"):

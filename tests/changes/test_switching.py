@@ -13,7 +13,8 @@ LOCAL, USER = "project/.claude/settings.local.json", "home/.claude/settings.json
 
 @pytest.mark.parametrize("scope", ["user", "project"])
 @pytest.mark.parametrize(
-    ("level", "state"), [("off", "off"), ("name-only", "name-only"), ("user-invocable-only", "user-only")]
+    ("level", "state"),
+    [("off", "off"), ("name-only", "name-only"), ("user-invocable-only", "user-only")],
 )
 def test_each_level_and_back_leaves_the_settings_as_they_were(machine, scope, level, state):
     machine.skill("笔记")
@@ -28,9 +29,17 @@ def test_each_level_and_back_leaves_the_settings_as_they_were(machine, scope, le
 
 def test_secrets_on_the_same_line_are_neither_shown_nor_stored(machine):
     machine.skill("notes")
-    machine.write(LOCAL, '{"env":{"KEY":"hush-1"},"skillOverrides":{"notes":"name-only"},"apiKeyHelper":"hush-2"}')
+    machine.write(
+        LOCAL,
+        '{"env":{"KEY":"hush-1"},"skillOverrides":{"notes":"name-only"},"apiKeyHelper":"hush-2"}',
+    )
     before, seen = snapshot(machine), ""
-    for words in (["disable", "notes"], ["enable", "notes", "--json"], ["undo"], ["undo", "--json"]):
+    for words in (
+        ["disable", "notes"],
+        ["enable", "notes", "--json"],
+        ["undo"],
+        ["undo", "--json"],
+    ):
         seen += "".join(change(machine, *words)[1:]) + stored(machine).decode()
     assert '+"notes": "off"' in seen
     assert "hush" not in seen
@@ -105,7 +114,10 @@ def test_comments_are_kept_where_the_agent_allows_them(machine):
     change(machine, "new", "a", "--agent", "gemini")
     file = machine.write("project/.gemini/settings.json", '{\n  // mine\n  "theme": "x"\n}\n')
     change(machine, "disable", "a", "--agent", "gemini")
-    assert json.loads(file.read_text().replace("// mine", "", 1)) == {"theme": "x", "skills": {"disabled": ["a"]}}
+    assert json.loads(file.read_text().replace("// mine", "", 1)) == {
+        "theme": "x",
+        "skills": {"disabled": ["a"]},
+    }
     assert "// mine" in file.read_text()
 
 

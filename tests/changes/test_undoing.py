@@ -23,13 +23,18 @@ NAMES = ("alpha", "Alpha", "beta", "gamma", "发布", "café", "123")
 
 
 def furnish(machine):
-    machine.write("project/.claude/skills/alpha/SKILL.md", b"\xef\xbb\xbf---\r\nname: alpha # x\r\n---\r\nA\xff\nB")
+    machine.write(
+        "project/.claude/skills/alpha/SKILL.md",
+        b"\xef\xbb\xbf---\r\nname: alpha # x\r\n---\r\nA\xff\nB",
+    )
     machine.write("project/.claude/skills/alpha/scripts/run.sh", "echo").chmod(0o750)
     (machine.cwd / ".claude/skills/alpha/empty").mkdir()
     machine.write("project/shared notes.md", "Notes")
     machine.link("project/.claude/skills/alpha/notes.md", "../../../shared notes.md")
     machine.link("project/.agents/skills/alpha", "../../.claude/skills/alpha")
-    machine.write("home/dotfiles/beta/SKILL.md", "---\nname: 'beta'\ndescription: B\n---\n").chmod(0o600)
+    machine.write("home/dotfiles/beta/SKILL.md", "---\nname: 'beta'\ndescription: B\n---\n").chmod(
+        0o600
+    )
     machine.link("home/.claude/skills/beta", "../../dotfiles/beta")
     machine.write("project/.claude/commands/team/ship.md", "Ship it")
     machine.write("project/.claude/skills/loose.md", "Loose")
@@ -40,7 +45,9 @@ def furnish(machine):
 
 
 def any_plan(chance, catalog):
-    skills = chance.sample(found := [s for s in catalog.skills if s.path], min(chance.choice((1, 1, 2)), len(found)))
+    skills = chance.sample(
+        found := [s for s in catalog.skills if s.path], min(chance.choice((1, 1, 2)), len(found))
+    )
     tier, name, path = chance.choice(OWN_TIERS), chance.choice(NAMES), skills[0].path
     makers = (
         lambda: new_plan(catalog, name, tier, "", chance.choice(list(TEMPLATES))),
@@ -51,7 +58,9 @@ def any_plan(chance, catalog):
         lambda: managing.link_plan(catalog, skills, tier),
         lambda: managing.remove_plan(catalog, skills),
         lambda: rename_plan(catalog, skills[0], name),
-        lambda: editing.save_plan(catalog.world, path, opened := editing.open_file(path), opened + b"\nMore"),
+        lambda: editing.save_plan(
+            catalog.world, path, opened := editing.open_file(path), opened + b"\nMore"
+        ),
     )
     return chance.choice(makers)()
 
@@ -100,7 +109,9 @@ def test_a_name_in_use_again_is_a_conflict(machine):
     assert "in use again" in refusal(machine, "undo")
     change(machine, "undo", "--force")
     assert "First." in file.read_text()
-    assert ["Second." in path.read_text() for path in Journal(machine.world).trash.rglob("SKILL.md")] == [True]
+    assert [
+        "Second." in path.read_text() for path in Journal(machine.world).trash.rglob("SKILL.md")
+    ] == [True]
 
 
 @pytest.mark.parametrize("existed", [False, True])
@@ -109,7 +120,9 @@ def test_forcing_a_settings_undo_keeps_what_others_have_set(machine, existed):
     if existed:
         machine.write(LOCAL, {"model": "opus"})
     change(machine, "disable", "notes")
-    file = machine.write(LOCAL, {"skillOverrides": {"notes": "off", "other": "off"}, "model": "haiku"})
+    file = machine.write(
+        LOCAL, {"skillOverrides": {"notes": "off", "other": "off"}, "model": "haiku"}
+    )
     assert "changed since" in refusal(machine, "undo")
     change(machine, "undo", "--force")
     assert json.loads(file.read_text()) == {"skillOverrides": {"other": "off"}, "model": "haiku"}
@@ -130,7 +143,9 @@ def test_an_emptied_trash_is_explained(machine):
     assert "no longer there" in refusal(machine, "undo")
 
 
-@pytest.mark.parametrize(("text", "said"), [("{", "damaged"), ('{"version": 2}', "another version")])
+@pytest.mark.parametrize(
+    ("text", "said"), [("{", "damaged"), ('{"version": 2}', "another version")]
+)
 def test_an_unreadable_entry_is_refused_and_can_be_skipped(machine, text, said):
     change(machine, "new", "notes")
     Journal(machine.world).file(1).write_text(text)
@@ -139,11 +154,15 @@ def test_an_unreadable_entry_is_refused_and_can_be_skipped(machine, text, said):
     assert "nothing to undo" in refusal(machine, "undo")
 
 
-@pytest.mark.parametrize(("old", "new"), [("x", "x/p"), ("x", "x/deep/p"), ("x/p", "x"), ("x/deep/p", "x")])
+@pytest.mark.parametrize(
+    ("old", "new"), [("x", "x/p"), ("x", "x/deep/p"), ("x/p", "x"), ("x/deep/p", "x")]
+)
 def test_a_file_and_a_folder_can_take_each_others_place(machine, old, new):
     path, before = machine.write(f"project/{old}", "old"), snapshot(machine)
     prunes = [Prune(folder) for folder in path.parents if machine.cwd in folder.parents]
-    apply(Plan("Swap", (Remove(path), *prunes, Write(machine.cwd / new, None, b"new"))), machine.world)
+    apply(
+        Plan("Swap", (Remove(path), *prunes, Write(machine.cwd / new, None, b"new"))), machine.world
+    )
     assert (machine.cwd / new).read_text() == "new"
     change(machine, "undo")
     assert snapshot(machine) == before

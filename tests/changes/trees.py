@@ -13,14 +13,25 @@ def snapshot(machine):
         if Path(folder) == machine.home and ".local" in folders:
             folders.remove(".local")
         for path in (Path(folder, name) for name in (*folders, *files)):
-            content = os.readlink(path) if path.is_symlink() else None if path.is_dir() else path.read_bytes()
-            found[path.relative_to(machine.root).as_posix()] = stat.S_IMODE(path.lstat().st_mode), content
+            content = (
+                os.readlink(path)
+                if path.is_symlink()
+                else None
+                if path.is_dir()
+                else path.read_bytes()
+            )
+            found[path.relative_to(machine.root).as_posix()] = (
+                stat.S_IMODE(path.lstat().st_mode),
+                content,
+            )
     return found
 
 
 def stored(machine):
     """All that the state folder holds."""
-    return b"".join(path.read_bytes() for path in machine.world.state_dir.rglob("*") if path.is_file())
+    return b"".join(
+        path.read_bytes() for path in machine.world.state_dir.rglob("*") if path.is_file()
+    )
 
 
 def change(machine, *words):

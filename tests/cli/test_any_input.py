@@ -31,7 +31,11 @@ CLAUDE = {
     "model": "claude-sonnet-4-6",
     "env": {"SLASH_COMMAND_TOOL_CHAR_BUDGET": "100"},
     "skillOverrides": {"good": "name-only"},
-    "permissions": {"allow": ["Bash(git *)"], "deny": ["Skill(good *)"], "additionalDirectories": ["../home"]},
+    "permissions": {
+        "allow": ["Bash(git *)"],
+        "deny": ["Skill(good *)"],
+        "additionalDirectories": ["../home"],
+    },
 }
 CODEX = {
     "model": "some-model",
@@ -40,7 +44,11 @@ CODEX = {
     "skills": {"config": [{"name": "good", "enabled": False}, {"path": "~/good", "enabled": True}]},
     "mcp_servers": SERVERS,
 }
-COPILOT = {"disabledSkills": ["good"], "skillDirectories": ["~/more"], "ignoredSkillsLocations": ["~/less"]}
+COPILOT = {
+    "disabledSkills": ["good"],
+    "skillDirectories": ["~/more"],
+    "ignoredSkillsLocations": ["~/less"],
+}
 GEMINI = {"skills": {"enabled": True, "disabled": ["good"]}, "mcpServers": SERVERS}
 OPENCODE = {
     "permission": {"*": "ask", "skill": {"go*": "deny"}},
@@ -80,7 +88,9 @@ def as_toml(value):
     if isinstance(value, dict):
         return "{" + ", ".join(f"{key} = {as_toml(item)}" for key, item in value.items()) + "}"
     return (
-        f"[{', '.join(map(as_toml, value))}]" if isinstance(value, list) else json.dumps(value).replace("null", "nan")
+        f"[{', '.join(map(as_toml, value))}]"
+        if isinstance(value, list)
+        else json.dumps(value).replace("null", "nan")
     )
 
 
@@ -94,24 +104,48 @@ def saved_as(name, data):
 def test_any_skill_file_is_explained(machine, chance, agent):
     for _ in range(12):
         fields = {key: damaged(chance, FIELDS[key], 0.3) for key in FIELDS if chance.random() < 0.7}
-        pieces = list(skill_text("\n".join(f"{key}: {json.dumps(value)}" for key, value in fields.items()), BODY))
+        pieces = list(
+            skill_text(
+                "\n".join(f"{key}: {json.dumps(value)}" for key, value in fields.items()), BODY
+            )
+        )
         for bit in chance.choices(YAML_BITS, k=chance.choice([0, 0, 1, 4])):
             pieces.insert(chance.randrange(len(pieces)), bit)
-        install(machine, "".join(pieces).encode(chance.choice([*["utf-8"] * 6, "utf-16", "gbk"]), "replace"))
+        install(
+            machine,
+            "".join(pieces).encode(chance.choice([*["utf-8"] * 6, "utf-16", "gbk"]), "replace"),
+        )
         assert "verdict" in answered(machine, "why", "good", "--json", "--agent", agent).json
-        answered(machine, "why", "good", "--file", "src/a.ts", "--prompt", "release notes", "--agent", agent)
+        answered(
+            machine,
+            "why",
+            "good",
+            "--file",
+            "src/a.ts",
+            "--prompt",
+            "release notes",
+            "--agent",
+            agent,
+        )
         answered(machine, "render", "good", "x", "--agent", agent)
         answered(machine, "lint", "--fix", "--unsafe", "--dry-run", "--agent", agent)
 
 
-@pytest.mark.parametrize(("agent", "name", "sound"), SETTINGS, ids=[name for _, name, _ in SETTINGS])
+@pytest.mark.parametrize(
+    ("agent", "name", "sound"), SETTINGS, ids=[name for _, name, _ in SETTINGS]
+)
 def test_any_settings_file_leaves_the_skill_in_sight(machine, chance, agent, name, sound):
     install(machine, skill_text(f"name: good\ndescription: {HEALTHY}", BODY))
     for text in [*BROKEN_JSON, *(saved_as(name, damaged(chance, sound)) for _ in range(15))]:
         machine.write(name, text)
         listed = answered(machine, "list", "--json", "--agent", agent, codes=(0,)).json["skills"]
         assert "good" in {skill["name"] for skill in listed}, text
-        for words in (["why", "good"], ["lint"], ["render", "good"], ["disable", "good", "--dry-run"]):
+        for words in (
+            ["why", "good"],
+            ["lint"],
+            ["render", "good"],
+            ["disable", "good", "--dry-run"],
+        ):
             answered(machine, *words, "--agent", agent)
 
 
@@ -120,7 +154,9 @@ def test_any_json_as_a_log_line(machine, chance):
     recorded = [json.loads(line) for line in RECORDED.read_text("utf-8").splitlines()]
     recorded = [row | {"cwd": str(machine.cwd)} for row in recorded]
     for _ in range(20):
-        rows = [json.dumps(damaged(chance, row, 0.08)) for row in recorded] + chance.sample(BROKEN_JSON, 2)
+        rows = [json.dumps(damaged(chance, row, 0.08)) for row in recorded] + chance.sample(
+            BROKEN_JSON, 2
+        )
         write_log(machine, {"type": "user"}, *(row.encode() for row in rows))
         assert "conversations" in answered(machine, "history", "--json", codes=(0,)).json
         for words in (["history"], ["history", "last"], ["why", "good"], ["budget"]):
@@ -134,9 +170,20 @@ def test_any_text_as_an_argument(machine, chance, agent):
     write_log(machine, {"type": "user"})
     for _ in range(8):
         text, other = random_text(chance), random_text(chance)
-        assert answered(machine, "render", "--json", "--agent", agent, "--", "good", text, other).json["content"]
+        assert answered(
+            machine, "render", "--json", "--agent", agent, "--", "good", text, other
+        ).json["content"]
         for command in ("why", "render", "lint", "history", "match"):
             answered(machine, command, "--agent", agent, "--", text, codes=(0, 1, 2))
-        answered(machine, "why", "waiting", f"--file={text}", f"--prompt={other}", "--agent", agent, codes=(0, 1, 2))
+        answered(
+            machine,
+            "why",
+            "waiting",
+            f"--file={text}",
+            f"--prompt={other}",
+            "--agent",
+            agent,
+            codes=(0, 1, 2),
+        )
         steps = [f"{verb} {text}" for verb in ("read", "/good", "call good")]
         answered(machine, "simulate", *steps, "--agent", agent, codes=(0, 1, 2))

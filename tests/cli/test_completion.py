@@ -61,7 +61,10 @@ def test_bash_replaces_only_what_follows_a_colon():
 
 
 def test_two_dashes_complete_to_flags(shop):
-    assert "--nested\n" in shop.run("completion", "bash", "--line=skill-studio list --", "--word=--").out
+    assert (
+        "--nested\n"
+        in shop.run("completion", "bash", "--line=skill-studio list --", "--word=--").out
+    )
 
 
 SETUP = {
@@ -77,13 +80,24 @@ def test_tab_in_a_real_shell_gives_the_name_as_one_argument(shop, shell):
     if not shutil.which(shell):
         pytest.skip(f"{shell} is not installed")
     real = f'[ "$1" = completion ] && exec {shlex.quote(sys.executable)} -m skill_studio "$@"'
-    shop.write("bin/skill-studio", f"#!/bin/sh\n{real}\nprintf '%s\\n' \"$@\" >> ../got\n").chmod(0o755)
+    shop.write("bin/skill-studio", f"#!/bin/sh\n{real}\nprintf '%s\\n' \"$@\" >> ../got\n").chmod(
+        0o755
+    )
     shop.write("project/docs.txt")
     typed = {"退": "退款 政策", "z": NASTY, "'z": NASTY, '"z': NASTY, "team:r": "team:review"}
     typed |= {"--agent=clas": "--agent=classic"}
     flags, setup = SETUP[shell]
-    lines = [setup, *(f"skill-studio sho\t{word}\t" for word in typed), "skill-studio list --project docs\t", "exit"]
-    env = os.environ | {"PATH": f"{shop.root / 'bin'}:{os.environ['PATH']}", "LC_ALL": "C.UTF-8", "TERM": "dumb"}
+    lines = [
+        setup,
+        *(f"skill-studio sho\t{word}\t" for word in typed),
+        "skill-studio list --project docs\t",
+        "exit",
+    ]
+    env = os.environ | {
+        "PATH": f"{shop.root / 'bin'}:{os.environ['PATH']}",
+        "LC_ALL": "C.UTF-8",
+        "TERM": "dumb",
+    }
     ours, theirs = os.openpty()
     command, attach = [shell, *flags.split()], partial(os.login_tty, theirs)
     with subprocess.Popen(command, cwd=shop.cwd, env=env, preexec_fn=attach) as child:
@@ -94,5 +108,9 @@ def test_tab_in_a_real_shell_gives_the_name_as_one_argument(shop, shell):
         child.kill()
     os.close(ours)
     os.close(theirs)
-    expected = [word for name in typed.values() for word in ("show", name)] + ["list", "--project", "docs.txt"]
+    expected = [word for name in typed.values() for word in ("show", name)] + [
+        "list",
+        "--project",
+        "docs.txt",
+    ]
     assert (shop.root / "got").read_text("utf-8").splitlines() == expected

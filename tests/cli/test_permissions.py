@@ -38,7 +38,11 @@ def test_lint_does_not_pass_a_skill_that_it_cannot_read(machine, restrict, path)
     restrict(machine.write("project/skills/a/SKILL.md", skill_text()).parent, 0)
     restrict(machine.write("project/database/rows").parent, 0)
     result = machine.run("lint", path)
-    assert result.code == 1 and "The folder a cannot be read" in result.out and "database" not in result.out
+    assert (
+        result.code == 1
+        and "The folder a cannot be read" in result.out
+        and "database" not in result.out
+    )
 
 
 def test_unreadable_logs_are_not_taken_for_none(machine, restrict):

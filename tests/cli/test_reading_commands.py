@@ -26,7 +26,8 @@ def test_list_says_where_an_empty_tier_was_looked_for(machine):
 
 def test_show(machine):
     path = machine.skill(
-        "scout", "description: Looks\ncontext: fork\nallowed-tools: [Read]\nmetadata: {v: 2, big: .inf}"
+        "scout",
+        "description: Looks\ncontext: fork\nallowed-tools: [Read]\nmetadata: {v: 2, big: .inf}",
     )
     machine.write("project/.claude/skills/scout/notes/a.md")
     shown = machine.run("show", path.parent, "--json").json
@@ -42,9 +43,15 @@ def test_show(machine):
 
 def test_render_keeps_the_shells_grouping_and_marks_values(machine):
     machine.skill("greet", "description: d\narguments: who how", "[$who] [$how]")
-    assert machine.run("render", "greet", "--", "two words", "--loud").out.endswith("\n\n[two words] [--loud]\n")
+    assert machine.run("render", "greet", "--", "two words", "--loud").out.endswith(
+        "\n\n[two words] [--loud]\n"
+    )
     rendered = machine.run("render", "greet", "世界", "--json").json
-    values = [rendered["content"][span["start"] : span["end"]] for span in rendered["spans"] if span["kind"] == "value"]
+    values = [
+        rendered["content"][span["start"] : span["end"]]
+        for span in rendered["spans"]
+        if span["kind"] == "value"
+    ]
     assert values == ["世界"]
 
 

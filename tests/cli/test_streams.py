@@ -18,7 +18,10 @@ def test_a_c_locale_changes_nothing(machine, extra):
 
     def run(*words):
         return subprocess.run(
-            [*STUDIO, *words], cwd=machine.cwd, env=os.environ | {"LC_ALL": "C"} | extra, capture_output=True
+            [*STUDIO, *words],
+            cwd=machine.cwd,
+            env=os.environ | {"LC_ALL": "C"} | extra,
+            capture_output=True,
         )
 
     assert run("render", "退款", "张三").stdout.decode().endswith("退给 张三\n")
@@ -30,7 +33,12 @@ def test_a_c_locale_changes_nothing(machine, extra):
 @posix_only
 @pytest.mark.parametrize(
     ("words", "closed"),
-    [("list", "stdout"), ("render big", "stdout"), ("--help", "stdout"), ("show nothing", "stderr")],
+    [
+        ("list", "stdout"),
+        ("render big", "stdout"),
+        ("--help", "stdout"),
+        ("show nothing", "stderr"),
+    ],
 )
 def test_a_closed_pipe_ends_it_quietly(machine, monkeypatch, words, closed):
     monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
@@ -45,5 +53,7 @@ def test_a_closed_pipe_ends_it_quietly(machine, monkeypatch, words, closed):
 
 @posix_only
 def test_no_stdout_at_all(machine):
-    done = subprocess.run(["sh", "-c", '"$@" >&-', "sh", *STUDIO, "list"], cwd=machine.cwd, capture_output=True)
+    done = subprocess.run(
+        ["sh", "-c", '"$@" >&-', "sh", *STUDIO, "list"], cwd=machine.cwd, capture_output=True
+    )
     assert (done.returncode, done.stderr) == (0, b"")

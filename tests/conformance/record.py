@@ -38,7 +38,10 @@ def turn_for(step: str, cwd: str) -> dict:
         call = {"name": "Skill", "input": {"skill": skill, **({"args": args} if args else {})}}
     else:
         extra = {"content": "x"} if verb == "write" else {}
-        call = {"name": verb.title(), "input": {"file_path": str(Path(cwd, fill(rest, ROOT))), **extra}}
+        call = {
+            "name": verb.title(),
+            "input": {"file_path": str(Path(cwd, fill(rest, ROOT))), **extra},
+        }
     return {"say": "go on", "calls": [call]}
 
 
@@ -52,12 +55,25 @@ def run_client(case: dict, claude: str, folder: Path) -> dict:
     job = {
         "cwd": cwd,
         "flags": flags,
-        "env": {"HOME": f"{ROOT}/home", **{k: fill(v, ROOT) for k, v in case.get("env", {}).items()}},
-        "turns": [{"say": OPENING, "calls": []}, *(turn_for(s, cwd) for s in case.get("steps", []))],
+        "env": {
+            "HOME": f"{ROOT}/home",
+            **{k: fill(v, ROOT) for k, v in case.get("env", {}).items()},
+        },
+        "turns": [
+            {"say": OPENING, "calls": []},
+            *(turn_for(s, cwd) for s in case.get("steps", [])),
+        ],
     }
     jail = shlex.split(JAIL)
     jail += ["--bind", str(folder), ROOT, "--bind", str(folder / "managed"), MANAGED]
-    jail += ["--ro-bind", claude, "/opt/claude", "--ro-bind", str(HERE / "scripted_model.py"), "/opt/model.py"]
+    jail += [
+        "--ro-bind",
+        claude,
+        "/opt/claude",
+        "--ro-bind",
+        str(HERE / "scripted_model.py"),
+        "/opt/model.py",
+    ]
     done = subprocess.run(
         [*jail, "/usr/bin/python3", "/opt/model.py"],
         input=json.dumps(job),
@@ -77,7 +93,10 @@ def blocks(messages: list[dict]) -> Iterator[tuple[str, str]]:
                 yield "text", part["text"]
             elif part["type"] == "tool_result":
                 said = part.get("content", "")
-                yield "result", said if isinstance(said, str) else "\n".join(p.get("text", "") for p in said)
+                yield (
+                    "result",
+                    said if isinstance(said, str) else "\n".join(p.get("text", "") for p in said),
+                )
 
 
 def listing(sent: list[tuple[str, str]], case: dict) -> list[str]:
@@ -98,7 +117,11 @@ def invocation(step: str, turn: dict, sent: list[tuple[str, str]]) -> dict:
     for request in turn["requests"]:
         texts = [text for _, text in blocks(request)]
         if not any(OPENING in text for text in texts):
-            return {"outcome": "ran", "fork": True, "content": next(t for t in texts if t.startswith("Base directory"))}
+            return {
+                "outcome": "ran",
+                "fork": True,
+                "content": next(t for t in texts if t.startswith("Base directory")),
+            }
     if not turn["requests"]:
         return {"outcome": "unknown" if turn["result"].startswith("Unknown") else "refused"}
     marker = "<command-message>" if step.startswith("/") else "Launching skill"
@@ -122,7 +145,9 @@ def observe(case: dict, turns: list[dict]) -> dict:
         sent = main[-1][seen:] if main else []
         seen += len(sent)
         invokes = step is not None and step.startswith(("/", "call "))
-        observed.append(invocation(step, turn, sent) if invokes else {"listing": listing(sent, case)})
+        observed.append(
+            invocation(step, turn, sent) if invokes else {"listing": listing(sent, case)}
+        )
     text = json.dumps({**observed[0], "steps": observed[1:]})
     return json.loads(text.replace(MANAGED, "{root}/managed").replace(ROOT + "/", "{root}/"))
 
@@ -130,7 +155,9 @@ def observe(case: dict, turns: list[dict]) -> dict:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--claude", required=True, help="the client's native binary")
-    parser.add_argument("--keep", type=Path, help="copy each tree here afterwards, with the logs the client wrote")
+    parser.add_argument(
+        "--keep", type=Path, help="copy each tree here afterwards, with the logs the client wrote"
+    )
     parser.add_argument("cases", nargs="+", type=Path)
     options = parser.parse_args()
     for path in options.cases:

@@ -31,7 +31,11 @@ def reply_events(model: str, call: dict | None) -> list[dict]:
         {"type": "content_block_start", "index": 0, "content_block": block},
         {"type": "content_block_delta", "index": 0, "delta": delta},
         {"type": "content_block_stop", "index": 0},
-        {"type": "message_delta", "delta": {"stop_reason": "tool_use" if call else "end_turn"}, "usage": usage},
+        {
+            "type": "message_delta",
+            "delta": {"stop_reason": "tool_use" if call else "end_turn"},
+            "usage": usage,
+        },
         {"type": "message_stop"},
     ]
 
@@ -66,7 +70,14 @@ def main() -> None:
         "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
         **job["env"],
     }
-    streaming = ["-p", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose"]
+    streaming = [
+        "-p",
+        "--input-format",
+        "stream-json",
+        "--output-format",
+        "stream-json",
+        "--verbose",
+    ]
     client = subprocess.Popen(
         ["/opt/claude", *streaming, *job["flags"]],
         env=env,

@@ -7,7 +7,10 @@ import pytest
 
 from tests.conformance.case import fill, lay
 
-CASES = {path.stem: json.loads(path.read_text("utf-8")) for path in sorted(Path(__file__).with_name("cases").iterdir())}
+CASES = {
+    path.stem: json.loads(path.read_text("utf-8"))
+    for path in sorted(Path(__file__).with_name("cases").iterdir())
+}
 
 
 def cases_with(part):
@@ -22,7 +25,11 @@ def ask(case, machine):
     lay(case, machine.root, root)
     machine.cwd = machine.root / case.get("cwd", "project")
     machine.env |= {name: fill(value, root) for name, value in case.get("env", {}).items()}
-    flags = ["--agent", case.get("agent", "claude"), *(["--model", case["model"]] if "model" in case else [])]
+    flags = [
+        "--agent",
+        case.get("agent", "claude"),
+        *(["--model", case["model"]] if "model" in case else []),
+    ]
     flags += [f"--add-dir={root}/{added}" for added in case.get("add_dirs", [])]
 
     def ask(command, *words):
@@ -39,13 +46,22 @@ def comparable(turn, expected, is_ordered):
         turn["content"] = turn["content"].rstrip("\n")
     if "listing" in turn:
         starred = tuple(entry[:-1] for entry in expected["listing"] if entry.endswith(": *"))
-        entries = [entry.split(": ")[0] + ": *" if entry.startswith(starred) else entry for entry in turn["listing"]]
+        entries = [
+            entry.split(": ")[0] + ": *" if entry.startswith(starred) else entry
+            for entry in turn["listing"]
+        ]
         turn["listing"] = entries if is_ordered else sorted(entries)
     return turn
 
 
 @cases_with("expect")
 def test_conversation(case, ask):
-    got, want, is_ordered = ask("simulate", *case.get("steps", [])), case["expect"], case.get("ordered", True)
+    got, want, is_ordered = (
+        ask("simulate", *case.get("steps", [])),
+        case["expect"],
+        case.get("ordered", True),
+    )
     for actual, expected in zip([got, *got["steps"]], [want, *want["steps"]], strict=True):
-        assert comparable(actual, expected, is_ordered) == comparable(expected, expected, is_ordered)
+        assert comparable(actual, expected, is_ordered) == comparable(
+            expected, expected, is_ordered
+        )

@@ -7,7 +7,10 @@ import pytest
 
 from tests.conformance.case import lay
 
-CASES = {path.stem: json.loads(path.read_text("utf-8")) for path in sorted(Path(__file__).with_name("cases").iterdir())}
+CASES = {
+    path.stem: json.loads(path.read_text("utf-8"))
+    for path in sorted(Path(__file__).with_name("cases").iterdir())
+}
 
 
 @pytest.mark.parametrize("name", [name for name, case in CASES.items() if "offered" in case])
@@ -20,7 +23,10 @@ def test_offered(name, machine):
 
     assert sorted(skill["name"] for skill in offered) == sorted(case["offered"])
     if "name_only" in case:
-        assert sorted(skill["name"] for skill in offered if skill["state"] == "name-only") == case["name_only"]
+        assert (
+            sorted(skill["name"] for skill in offered if skill["state"] == "name-only")
+            == case["name_only"]
+        )
     described = {skill["name"]: skill["description"] for skill in offered}
     assert case.get("descriptions", {}).items() <= described.items()
     assert all(skill["reason"] for skill in skills if skill["state"] != "active")

@@ -10,7 +10,10 @@ from skill_studio.core.text import cells
 def test_every_name_stays_and_descriptions_never_overrun(fit):
     chance = random.Random(3)
     for _ in range(300):
-        texts = ["".join(chance.choices("ab 中", k=chance.randint(1, 80))) for _ in range(chance.randint(1, 8))]
+        texts = [
+            "".join(chance.choices("ab 中", k=chance.randint(1, 80)))
+            for _ in range(chance.randint(1, 8))
+        ]
         offers = [offer(str(n), f"- s{n}", text, chance.random()) for n, text in enumerate(texts)]
         listing = fit(offers, chance.randint(1, 500))
         assert [line.partition(":")[0] for line in listing.lines] == [each.head for each in offers]

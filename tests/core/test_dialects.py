@@ -6,7 +6,9 @@ from skill_studio.core.budget import in_turns
 from skill_studio.core.dialects import Dialect, quoting
 
 
-@pytest.mark.parametrize("text", ["\n---\na: b\n---\n", "---\na: b\n", "---\na: b\n--- x\n", "----\na: b\n---\n"])
+@pytest.mark.parametrize(
+    "text", ["\n---\na: b\n---\n", "---\na: b\n", "---\na: b\n--- x\n", "----\na: b\n---\n"]
+)
 def test_a_fence_is_a_whole_line_and_the_first_one_opens_the_file(text):
     assert not Dialect().read(text).is_present
 
@@ -18,7 +20,9 @@ def test_a_repeated_key_is_an_error_only_where_it_must_be_unique():
 
 
 def test_reading_by_line_joins_a_descriptions_lines():
-    read = Dialect(reads_lines=("name", "description")).read("---\nname: a\ndescription: b: c\n  name: d\nx: [\n---\n")
+    read = Dialect(reads_lines=("name", "description")).read(
+        "---\nname: a\ndescription: b: c\n  name: d\nx: [\n---\n"
+    )
     assert (read.values, read.is_repaired) == ({"name": "a", "description": "b: c name: d"}, True)
 
 
@@ -30,7 +34,10 @@ def test_quoting_spares_blocks_and_line_endings():
 @pytest.mark.parametrize("seed", range(30))
 def test_in_turns_equals_handing_out_one_character_at_a_time(seed):
     chance = random.Random(seed)
-    wanted, widths = [chance.randrange(30) for _ in range(5)], [chance.choice((1, 3)) for _ in range(5)]
+    wanted, widths = (
+        [chance.randrange(30) for _ in range(5)],
+        [chance.choice((1, 3)) for _ in range(5)],
+    )
     budget, lengths = chance.randrange(10, 60), [0] * 5
 
     def cost(at, length):

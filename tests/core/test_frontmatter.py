@@ -39,7 +39,8 @@ def test_an_alias_bomb_is_refused():
 
 
 @pytest.mark.parametrize(
-    ("depth", "is_refused"), [(limits.YAML_DEPTH, False), (limits.YAML_DEPTH + 1, True), (200_000, True)]
+    ("depth", "is_refused"),
+    [(limits.YAML_DEPTH, False), (limits.YAML_DEPTH + 1, True), (200_000, True)],
 )
 def test_the_depth_limit(depth, is_refused):
     error = header(f"a: {'[' * depth}{']' * depth}").frontmatter.error

@@ -12,7 +12,12 @@ PARTS = [*NAMES, "*", "**", "*.ts", "a*", "?", "[ab]", "[a-c].ts", ".*", "\\a"]
 
 def random_pattern(chance):
     body = "/".join(chance.choices(PARTS, k=chance.choice([1, 1, 2, 3])))
-    return chance.choice(["", "", "", "!"]) + chance.choice(["", "", "/"]) + body + chance.choice(["", "", "/"])
+    return (
+        chance.choice(["", "", "", "!"])
+        + chance.choice(["", "", "/"])
+        + body
+        + chance.choice(["", "", "/"])
+    )
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -26,7 +31,9 @@ def test_patterns_agree_with_git(seed, machine):
         patterns = [pattern for pattern in patterns if not pattern.rstrip("/").endswith("**")]
         machine.write("project/.gitignore", "\n".join(patterns))
         command = ["git", "-c", "core.ignorecase=true", "check-ignore", "-z", "--stdin"]
-        said = subprocess.run(command, input="\0".join(paths).encode(), cwd=machine.cwd, capture_output=True).stdout
+        said = subprocess.run(
+            command, input="\0".join(paths).encode(), cwd=machine.cwd, capture_output=True
+        ).stdout
         condition = read_condition(patterns)
         ours = [path for path in paths if condition and condition.match(path)]
         assert ours == said.decode().split("\0")[:-1], patterns

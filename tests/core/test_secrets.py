@@ -13,8 +13,14 @@ from skill_studio.core.secrets import redact_command, redact_text, redact_url, s
         ("https://example.com/mcp?key=abc&x=1#abc", "https://example.com/mcp?key=•••&x=•••#•••"),
         ("https://example.com/mcp?abc", "https://example.com/mcp?•••"),
         ("https://example.com/s/Zm9vYmFyMTIzNDU2Nzg5MGFi/mcp", "https://example.com/s/•••/mcp"),
-        ("https://example.com/123e4567-e89b-12d3-a456-426614174000/sse", "https://example.com/•••/sse"),
-        ("https://example.com:8080/@team/mcp?key=${KEY}", "https://example.com:8080/@team/mcp?key=${KEY}"),
+        (
+            "https://example.com/123e4567-e89b-12d3-a456-426614174000/sse",
+            "https://example.com/•••/sse",
+        ),
+        (
+            "https://example.com:8080/@team/mcp?key=${KEY}",
+            "https://example.com:8080/@team/mcp?key=${KEY}",
+        ),
     ],
 )
 def test_urls(url, shown):
@@ -74,4 +80,6 @@ def test_known_values_are_hidden_in_every_spelling():
 @pytest.mark.parametrize("piece", ["a", ";", "://a:", 'key="', "key ", "-", "?", "a1-", "@", " "])
 def test_a_huge_word_is_handled(piece):
     text = piece * (100_000 // len(piece))
-    assert redact_command([f"x {text}"])[0].startswith("x ") and redact_text(f"x://{text}").startswith("x://")
+    assert redact_command([f"x {text}"])[0].startswith("x ") and redact_text(
+        f"x://{text}"
+    ).startswith("x://")

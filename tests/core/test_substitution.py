@@ -5,7 +5,26 @@ import pytest
 from skill_studio.core.arguments import join_arguments, split_arguments
 from skill_studio.core.substitution import Syntax, fill_variables, substitute
 
-BITS = ["$", "0", "1", "ARGUMENTS", "[", "]", "\\", '"', "'", " ", "\n", "who", "名", "!", "`", "${DIR}", "$0", "$who"]
+BITS = [
+    "$",
+    "0",
+    "1",
+    "ARGUMENTS",
+    "[",
+    "]",
+    "\\",
+    '"',
+    "'",
+    " ",
+    "\n",
+    "who",
+    "名",
+    "!",
+    "`",
+    "${DIR}",
+    "$0",
+    "$who",
+]
 
 
 def marked(content):
@@ -13,7 +32,9 @@ def marked(content):
 
 
 def test_each_value_has_its_span():
-    content = fill_variables(substitute("${DIR} \\$0 为$who建 $1 $2", "用户 'a b'", ["who"], Syntax()), {"DIR": "/d"})
+    content = fill_variables(
+        substitute("${DIR} \\$0 为$who建 $1 $2", "用户 'a b'", ["who"], Syntax()), {"DIR": "/d"}
+    )
     assert content.text == "/d $0 为用户建 a b $2"
     assert marked(content) == [
         ("/d", "variable", "${DIR}"),
@@ -32,14 +53,22 @@ def test_a_variable_inside_a_value_stays_part_of_it():
     assert marked(content) == [("a/db", "value", "$0"), ("/d", "variable", "${DIR}")]
 
 
-@pytest.mark.parametrize("syntax", [Syntax(), Syntax(first_position=1, keeps_missing=False, appends="unused")])
+@pytest.mark.parametrize(
+    "syntax", [Syntax(), Syntax(first_position=1, keeps_missing=False, appends="unused")]
+)
 def test_any_text_gives_spans_that_lie_inside_it(syntax):
     chance = random.Random(1)
     for _ in range(2_000):
         body, typed = ("".join(chance.choices(BITS, k=chance.randint(0, 12))) for _ in range(2))
         content = fill_variables(substitute(body, typed, ["who", "名"], syntax), {"DIR": "/d"})
-        assert all(0 <= start <= end <= len(content.text) for start, end, *_ in content.spans), (body, typed)
-        assert all("!`" not in text for text, mark, _ in marked(content) if mark == "value"), (body, typed)
+        assert all(0 <= start <= end <= len(content.text) for start, end, *_ in content.spans), (
+            body,
+            typed,
+        )
+        assert all("!`" not in text for text, mark, _ in marked(content) if mark == "value"), (
+            body,
+            typed,
+        )
 
 
 def test_joined_arguments_split_back():

@@ -27,11 +27,20 @@ OPENING = """\
 def page():
     lines = [OPENING]
     for group, title in GROUPS.items():
-        lines += [f"## {title}\n", "| Code | Severity | When | What the agent does | Fix |", "|---|---|---|---|---|"]
+        lines += [
+            f"## {title}\n",
+            "| Code | Severity | When | What the agent does | Fix |",
+            "|---|---|---|---|---|",
+        ]
         for code, cause in CAUSES.items():
             if cause.group == group:
-                plain = (text.replace("*", "\\*").replace("$", "\\$") for text in (cause.effect, cause.advice))
-                lines.append(f"| `{code}` | {cause.severity} | {cause.when} | {' | '.join(plain)} |")
+                plain = (
+                    text.replace("*", "\\*").replace("$", "\\$")
+                    for text in (cause.effect, cause.advice)
+                )
+                lines.append(
+                    f"| `{code}` | {cause.severity} | {cause.when} | {' | '.join(plain)} |"
+                )
         lines.append("")
     return "\n".join(lines)
 

@@ -32,7 +32,9 @@ def with_settings(code, wrong, right):
 
 RIGHT = f"{SKILLS}/notes/SKILL.md"
 at_either("nested-too-deep", f"{SKILLS}/team/notes/SKILL.md", RIGHT)
-at_either("nested-too-deep", "managed/.claude/skills/a/b/notes/SKILL.md", RIGHT, name="deep-managed")
+at_either(
+    "nested-too-deep", "managed/.claude/skills/a/b/notes/SKILL.md", RIGHT, name="deep-managed"
+)
 at_either("other-agent-folder", "home/.agents/skills/notes/SKILL.md", RIGHT)
 at_either("loose-file", f"{SKILLS}/notes.md", "project/.claude/commands/notes.md")
 at_either("loose-file", f"{SKILLS}/SKILL.md", RIGHT, name="in-the-root")
@@ -40,9 +42,20 @@ at_either("file-name-case", f"{SKILLS}/notes/skill.md", RIGHT)
 at_either("no-skill-file", f"{SKILLS}/notes/SKILL.md.txt", RIGHT)
 at_either("not-found", "project/.claude/skill/notes/SKILL.md", RIGHT)
 at_either("undiscovered", "project/web/.claude/skills/notes/SKILL.md", RIGHT)
-at_either("hidden-folder", "project/.agents/skills/.notes/SKILL.md", "project/.agents/skills/notes/SKILL.md", "codex")
-with_settings("overridden", {"skillOverrides": {"notes": "off"}}, {"skillOverrides": {"notes": "on"}})
-with_settings("denied", {"permissions": {"deny": ["Skill(notes)"]}}, {"permissions": {"deny": ["Skill(other)"]}})
+at_either(
+    "hidden-folder",
+    "project/.agents/skills/.notes/SKILL.md",
+    "project/.agents/skills/notes/SKILL.md",
+    "codex",
+)
+with_settings(
+    "overridden", {"skillOverrides": {"notes": "off"}}, {"skillOverrides": {"notes": "on"}}
+)
+with_settings(
+    "denied",
+    {"permissions": {"deny": ["Skill(notes)"]}},
+    {"permissions": {"deny": ["Skill(other)"]}},
+)
 with_settings("settings-invalid", '{"model": "opus",}', '{"model": "opus"}')
 
 
@@ -66,14 +79,18 @@ def deep_in_a_plugin(machine, faulty):
 @case("broken-link")
 def under_a_linked_root(machine, faulty):
     machine.write("home/src/notes/SKILL.md", NAMED)
-    machine.link("home/dot/files/skills/notes", "../../src/notes" if faulty else "../../../src/notes")
+    machine.link(
+        "home/dot/files/skills/notes", "../../src/notes" if faulty else "../../../src/notes"
+    )
     machine.link("home/.claude/skills", "../dot/files/skills")
 
 
 @case("link-as-text")
 def file_link_as_text(machine, faulty):
     machine.write("project/lib/SKILL.md", NAMED)
-    machine.write(RIGHT, "../../../lib/SKILL.md" if faulty else "./run.sh builds the notes, in short.")
+    machine.write(
+        RIGHT, "../../../lib/SKILL.md" if faulty else "./run.sh builds the notes, in short."
+    )
 
 
 @case("link-as-text")
@@ -85,7 +102,9 @@ def folder_link_as_text(machine, faulty):
 @case("link-skipped", "codex")
 def linked_file(machine, faulty):
     file = machine.write("project/lib/SKILL.md", NAMED)
-    machine.link("project/.agents/skills/notes" + "/SKILL.md" * faulty, file if faulty else file.parent)
+    machine.link(
+        "project/.agents/skills/notes" + "/SKILL.md" * faulty, file if faulty else file.parent
+    )
 
 
 @case("unreadable")
@@ -122,7 +141,11 @@ def disabled_plugin(machine, faulty):
 @case("plugin-other-project")
 def other_project(machine, faulty):
     folder = in_plugin(machine).parents[2]
-    row = {"scope": "project", "installPath": str(folder), "projectPath": str(machine.home if faulty else machine.cwd)}
+    row = {
+        "scope": "project",
+        "installPath": str(folder),
+        "projectPath": str(machine.home if faulty else machine.cwd),
+    }
     machine.write("home/.claude/plugins/installed_plugins.json", {"plugins": {"kit@shop": [row]}})
 
 
@@ -152,17 +175,25 @@ def added_upstream(machine, faulty):
 @case("override-ignored")
 def override_of_a_plugin(machine, faulty):
     in_plugin(machine)
-    machine.write("project/.claude/settings.json", {"skillOverrides": {"kit:notes" if faulty else "other": "off"}})
+    machine.write(
+        "project/.claude/settings.json",
+        {"skillOverrides": {"kit:notes" if faulty else "other": "off"}},
+    )
 
 
 @case("name-unusable")
 def collapsed_name(machine, faulty):
-    machine.write(f"{machine.plugin()}/skills/周报/SKILL.md" if faulty else f"{SKILLS}/周报/SKILL.md", NAMED)
+    machine.write(
+        f"{machine.plugin()}/skills/周报/SKILL.md" if faulty else f"{SKILLS}/周报/SKILL.md", NAMED
+    )
 
 
 @case("no-description")
 def undescribed_plugin_skill(machine, faulty):
-    machine.write(f"{machine.plugin()}/{'skills/notes/SKILL.md' if faulty else 'commands/notes.md'}", "Body.\n")
+    machine.write(
+        f"{machine.plugin()}/{'skills/notes/SKILL.md' if faulty else 'commands/notes.md'}",
+        "Body.\n",
+    )
 
 
 @case("ignored-key")
@@ -196,13 +227,18 @@ def reached_twice(machine, faulty):
 @case("near-copy")
 def backup(machine, faulty):
     machine.skill("notes")
-    machine.skill("notes.bak" if faulty else "notes-api", "description: Something else that was said long ago.")
+    machine.skill(
+        "notes.bak" if faulty else "notes-api",
+        "description: Something else that was said long ago.",
+    )
 
 
 @case("near-copy")
 def second_install(machine, faulty):
     in_plugin(machine)
-    machine.skill("notes", f"description: {HEALTHY if faulty else 'Keeps the minutes of a meeting.'}")
+    machine.skill(
+        "notes", f"description: {HEALTHY if faulty else 'Keeps the minutes of a meeting.'}"
+    )
 
 
 @case("replaces-bundled")
@@ -232,7 +268,9 @@ def added_folder_clash(machine, faulty):
 @case("name-race", "opencode")
 def race(machine, faulty):
     machine.write(RIGHT, NAMED)
-    machine.write("project/.opencode/skills/b/SKILL.md", NAMED if faulty else NAMED.replace("notes", "b", 1))
+    machine.write(
+        "project/.opencode/skills/b/SKILL.md", NAMED if faulty else NAMED.replace("notes", "b", 1)
+    )
 
 
 @case("agent-rejects", "gemini")
@@ -248,4 +286,6 @@ def undescribed_plugin_command(machine, faulty):
 @case("descriptions-omitted", "codex")
 def names_only(machine, faulty):
     machine.write("project/.agents/skills/notes/SKILL.md", NAMED)
-    machine.write("home/.codex/config.toml", f"features.omit_skill_descriptions = {str(faulty).lower()}")
+    machine.write(
+        "home/.codex/config.toml", f"features.omit_skill_descriptions = {str(faulty).lower()}"
+    )

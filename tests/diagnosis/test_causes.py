@@ -16,8 +16,14 @@ def test_the_page_is_current():
 
 
 def test_every_code_in_the_source_is_documented():
-    source = "".join(path.read_text("utf-8") for path in Path(skill_studio.__file__).parent.rglob("*.py"))
-    used = set(re.findall(r'\b(?:Reason|Unreadable|finding|finding_of|line_by_line)\(\s*"([a-z0-9-]+)"', source))
+    source = "".join(
+        path.read_text("utf-8") for path in Path(skill_studio.__file__).parent.rglob("*.py")
+    )
+    used = set(
+        re.findall(
+            r'\b(?:Reason|Unreadable|finding|finding_of|line_by_line)\(\s*"([a-z0-9-]+)"', source
+        )
+    )
     # Neither is ever kept as the reason for a skill's state.
     assert used - set(CAUSES) == {"asks", "missing"}
 

@@ -8,20 +8,28 @@ from tests.machine import skill_text
 def test_each_cell_has_a_state_and_a_reason(machine):
     machine.skill("notes", "description: Use when: asked")
     [row] = machine.run("compare", "--json").json["skills"]
-    cells = {agent: (cell["state"], cell["reason"] and cell["reason"]["code"]) for agent, cell in row["agents"].items()}
+    cells = {
+        agent: (cell["state"], cell["reason"] and cell["reason"]["code"])
+        for agent, cell in row["agents"].items()
+    }
     assert cells == {
         **dict.fromkeys(("claude", "classic", "vscode"), ("active", None)),
         **dict.fromkeys(("copilot", "opencode"), ("not-loaded", "agent-rejects")),
         **dict.fromkeys(("codex", "gemini"), ("not-loaded", "other-agent-folder")),
     }
-    assert row["agents"]["gemini"]["fix"] == "Link it into .agents/skills. Add a name field with its folder's name."
+    assert (
+        row["agents"]["gemini"]["fix"]
+        == "Link it into .agents/skills. Add a name field with its folder's name."
+    )
 
 
 def test_agents_in_use_come_first_with_their_evidence(machine):
     machine.write("home/.gemini/settings.json", {})
     machine.write("project/.codex/config.toml")
     columns = compare(machine.world).columns
-    assert [column.agent for column in columns if column.is_in_use] == [each.agent for each in columns[:2]]
+    assert [column.agent for column in columns if column.is_in_use] == [
+        each.agent for each in columns[:2]
+    ]
     assert [column.evidence.split(";")[0] for column in columns[:2]] == [
         "recorded from 0.177.3",
         "recorded from 0.72.0",
@@ -49,12 +57,19 @@ def test_unchanged_files_are_not_parsed_again(machine):
     os.utime(machine.skill("notes"), (1, 1))
     before = compare(machine.world)
     after = compare(machine.world, previous=before)
-    assert all(after.rows[0].cells[agent].skill.header is before.rows[0].cells[agent].skill.header for agent in AGENTS)
+    assert all(
+        after.rows[0].cells[agent].skill.header is before.rows[0].cells[agent].skill.header
+        for agent in AGENTS
+    )
 
 
 def test_the_text_shows_reasons_and_an_unknown_name_is_refused(machine):
     machine.skill("notes", tier="user")
     assert "which other agents read and Copilot CLI does not" in machine.run("compare", "notes").out
     assert "✗ not-loaded" in machine.run("compare").out
-    assert machine.run("compare", "notez") == (1, "", 'skill-studio: No skill is named "notez". Did you mean notes?\n')
+    assert machine.run("compare", "notez") == (
+        1,
+        "",
+        'skill-studio: No skill is named "notez". Did you mean notes?\n',
+    )
     assert machine.run("compare", "--yes").code == 2

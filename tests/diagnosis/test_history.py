@@ -10,7 +10,17 @@ from skill_studio.diagnosis.history import read_history
 from skill_studio.diagnosis.history_evidence import evidence
 from skill_studio.sources import logs
 from skill_studio.sources.logs_index import folder_name
-from tests.logs import AFTER, RECORDED, date, listing, model, said, tool, write_log, write_recorded_log
+from tests.logs import (
+    AFTER,
+    RECORDED,
+    date,
+    listing,
+    model,
+    said,
+    tool,
+    write_log,
+    write_recorded_log,
+)
 
 NOTES = "- notes: Keeps meeting notes."
 
@@ -26,8 +36,12 @@ def recorded(machine):
     machine.skill("ship", "description: Ships.\ndisable-model-invocation: true")
     machine.skill("ts-checker", "description: Checks types.\npaths: 'src/**/*.ts'")
     machine.write("project/.claude/commands/zed.md", "A command.\n")
-    machine.write("project/web/.claude/skills/styles/SKILL.md", "---\ndescription: Styles pages.\n---\n")
-    machine.write(f"{machine.plugin()}/skills/lint/SKILL.md", "---\nname: lint\ndescription: Lints.\n---\n")
+    machine.write(
+        "project/web/.claude/skills/styles/SKILL.md", "---\ndescription: Styles pages.\n---\n"
+    )
+    machine.write(
+        f"{machine.plugin()}/skills/lint/SKILL.md", "---\nname: lint\ndescription: Lints.\n---\n"
+    )
     write_recorded_log(machine)
     date(machine.root)
     return machine
@@ -55,12 +69,18 @@ def test_a_recorded_log_agrees_with_the_prediction_and_replays(recorded):
     assert (past.version, past.model, history.differences) == ("2.1.358", "claude-opus-5-6", ())
     assert past.steps == ["read src/a.ts", "write web/c.css", "read src/missing.ts"]
     replayed = Conversation(recorded.catalog()).through(past.steps).catalog
-    assert [each.lines for each in replayed.announcements] == [[e.line for e in each.entries] for each in past.listings]
+    assert [each.lines for each in replayed.announcements] == [
+        [e.line for e in each.entries] for each in past.listings
+    ]
 
 
 def test_runs_are_counted_by_caller_through_aliases_and_forks(recorded):
     history = read_history(recorded.catalog())
-    counts = {use.name: (use.by_model, use.by_user, use.failed) for use in history.uses if use.runs or use.failed}
+    counts = {
+        use.name: (use.by_model, use.by_user, use.failed)
+        for use in history.uses
+        if use.runs or use.failed
+    }
     assert counts == {
         **dict.fromkeys(["gen-api", "forked"], (1, 1, 0)),
         **dict.fromkeys(["notes", "kit:lint", "周报", "init"], (0, 1, 0)),
@@ -68,15 +88,25 @@ def test_runs_are_counted_by_caller_through_aliases_and_forks(recorded):
         "ship": (0, 1, 1),
         "simplify": (1, 0, 0),
     }
-    assert [use.name for use in history.never_used if use.skill.tier != "bundled"] == ["asker", "ts-checker", "zed"]
+    assert [use.name for use in history.never_used if use.skill.tier != "bundled"] == [
+        "asker",
+        "ts-checker",
+        "zed",
+    ]
 
 
 def test_nothing_of_the_users_messages_is_kept(recorded):
     assert "SECRETARG" in RECORDED.read_text("utf-8")
     write_log(
-        recorded, said("<local-command-caveat>"), said("/SECRET/path"), said("SECRET <command-name>x</command-name>")
+        recorded,
+        said("<local-command-caveat>"),
+        said("/SECRET/path"),
+        said("SECRET <command-name>x</command-name>"),
     )
-    shown = [recorded.run("history", *words).out for words in ([], ["--json"], ["last"], ["491b", "--json"])]
+    shown = [
+        recorded.run("history", *words).out
+        for words in ([], ["--json"], ["last"], ["491b", "--json"])
+    ]
     assert "gen-api" in shown[0]
     assert "SECRET" not in repr(read_history(recorded.catalog())) + "".join(shown)
 
@@ -84,7 +114,9 @@ def test_nothing_of_the_users_messages_is_kept(recorded):
 def test_the_command(recorded):
     assert "Never used here" in recorded.run("history").out
     assert "the model called asker, which did not run" in recorded.run("history", "last").out
-    assert recorded.run("history", "491b", "--json").json["listings"][1]["listing"] == ["- ts-checker: Checks types."]
+    assert recorded.run("history", "491b", "--json").json["listings"][1]["listing"] == [
+        "- ts-checker: Checks types."
+    ]
     assert "styles" in recorded.run("history", "--json").json["never_used"]
     assert recorded.run("history", "zz").code == 1
 
@@ -98,14 +130,36 @@ def test_with_no_logs_nothing_is_claimed(machine, notes):
 def test_bad_lines_cost_only_themselves(machine, notes, monkeypatch):
     monkeypatch.setattr(logs, "LONGEST_LINE", 200_000)
     call = tool("Skill", skill="notes")
-    junk = [b'"Skill"', b'\xff"Skill"', b"[" * 100_000 + b'"Skill"', b'["Skill",' + b"9" * 9_000 + b"]", b""]
-    write_log(machine, *junk, tool("Skill", skill="x" * 500_000), call, json.dumps(call).encode()[:-9])
+    junk = [
+        b'"Skill"',
+        b'\xff"Skill"',
+        b"[" * 100_000 + b'"Skill"',
+        b'["Skill",' + b"9" * 9_000 + b"]",
+        b"",
+    ]
+    write_log(
+        machine, *junk, tool("Skill", skill="x" * 500_000), call, json.dumps(call).encode()[:-9]
+    )
     assert [run.name for run in read_history(machine.catalog()).conversations[0].runs] == ["notes"]
 
 
 def test_any_value_in_any_place_is_survived(recorded):
     chance = random.Random(1)
-    odd = [None, True, 1e308, -1, "", "\0", "\ud800", "/\ud800", "9999-12-31T00:00:00Z", [], [[]], {}, {"type": []}]
+    odd = [
+        None,
+        True,
+        1e308,
+        -1,
+        "",
+        "\0",
+        "\ud800",
+        "/\ud800",
+        "9999-12-31T00:00:00Z",
+        [],
+        [[]],
+        {},
+        {"type": []},
+    ]
 
     def spoilt(value):
         if chance.random() < 0.1:
@@ -124,7 +178,10 @@ def test_any_value_in_any_place_is_survived(recorded):
 def test_projects_whose_folder_names_collide_are_told_apart(machine):
     machine.cwd, other = machine.cwd / "商店", machine.cwd / "博客"
     machine.cwd.mkdir()
-    assert write_log(machine, said("x"), name="ours").parent == write_log(machine, said("x"), cwd=other).parent
+    assert (
+        write_log(machine, said("x"), name="ours").parent
+        == write_log(machine, said("x"), cwd=other).parent
+    )
     assert ids(machine) == ["ours"]
     assert folder_name("/box/project/我的 项目_v1.2😀") == "-box-project-------v1-2--"
 
@@ -132,16 +189,33 @@ def test_projects_whose_folder_names_collide_are_told_apart(machine):
 def test_a_linked_or_inner_working_folder_counts_and_a_neighbour_does_not(machine):
     machine.git_init()
     link = machine.link("home/shop", machine.cwd)
-    write_log(machine, tool("Edit", file_path=f"{link}/a b.ts"), tool("Read", file_path="/x"), name="linked", cwd=link)
-    write_log(machine, listing(NOTES), name="inner", cwd=machine.cwd / "web", when="2026-04-01T00:00:00Z")
+    write_log(
+        machine,
+        tool("Edit", file_path=f"{link}/a b.ts"),
+        tool("Read", file_path="/x"),
+        name="linked",
+        cwd=link,
+    )
+    write_log(
+        machine, listing(NOTES), name="inner", cwd=machine.cwd / "web", when="2026-04-01T00:00:00Z"
+    )
     write_log(machine, listing(NOTES), name="neighbour", cwd=f"{machine.cwd}-two")
     history = read_history(machine.catalog())
-    assert [(each.id, each.steps) for each in history.conversations] == [("inner", []), ("linked", ["edit a b.ts"])]
+    assert [(each.id, each.steps) for each in history.conversations] == [
+        ("inner", []),
+        ("linked", ["edit a b.ts"]),
+    ]
     assert history.compared is None
 
 
 def test_a_mentioned_file_is_a_touch(machine):
-    write_log(machine, {"type": "attachment", "attachment": {"type": "file", "filename": str(machine.cwd / "a.py")}})
+    write_log(
+        machine,
+        {
+            "type": "attachment",
+            "attachment": {"type": "file", "filename": str(machine.cwd / "a.py")},
+        },
+    )
     assert read_history(machine.catalog()).conversations[0].steps == ["read a.py"]
 
 
@@ -172,7 +246,9 @@ def test_evidence_of_agreement(machine, notes):
 
 @pytest.mark.parametrize("line", ["- notes: Keeps minutes.", "- notes", "- other: Else."])
 def test_a_difference_is_unexplained_until_the_file_changes(machine, notes, line):
-    write_log(machine, listing(line, *(each for each in machine.catalog().listing.lines if each != NOTES)))
+    write_log(
+        machine, listing(line, *(each for each in machine.catalog().listing.lines if each != NOTES))
+    )
     assert "differed from our prediction" in said_of(machine)
     assert "No change here explains that" in said_of(machine)
     date(notes, AFTER)
@@ -189,7 +265,9 @@ def test_a_model_or_budget_explains_only_a_lost_description(machine, notes):
 
 def test_newer_settings_explain_a_difference(machine, notes):
     write_log(machine, listing(NOTES))
-    date(machine.write("project/.claude/settings.json", {"skillOverrides": {"notes": "off"}}), AFTER)
+    date(
+        machine.write("project/.claude/settings.json", {"skillOverrides": {"notes": "off"}}), AFTER
+    )
     assert said_of(machine).endswith("settings.json has changed since.")
 
 
@@ -197,7 +275,9 @@ def test_a_shadowed_copy_gets_no_credit_for_the_winners_runs(machine, notes):
     machine.skill("notes", tier="user")
     write_log(machine, listing(NOTES), tool("Skill", skill="notes"))
     catalog = machine.catalog()
-    assert [bool(evidence(read_history(catalog), catalog, each)) for each in catalog.named("notes")] == [True, False]
+    assert [
+        bool(evidence(read_history(catalog), catalog, each)) for each in catalog.named("notes")
+    ] == [True, False]
 
 
 def test_a_partial_read_claims_no_more_than_it_saw(machine, notes):

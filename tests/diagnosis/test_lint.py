@@ -35,7 +35,10 @@ def test_wrong_usage(machine, words):
     [
         ('version = 1\n[lint]\nignore = ["counts-from-one"]', []),
         ('[lint]\nignore = ["counts-from-one", "nonsense"]', ["settings-invalid"]),
-        ('version = 2\n[lint]\nignore = ["counts-from-one"]', ["settings-invalid", "counts-from-one"]),
+        (
+            'version = 2\n[lint]\nignore = ["counts-from-one"]',
+            ["settings-invalid", "counts-from-one"],
+        ),
         ('[lint]\nignore = "counts-from-one"', ["settings-invalid", "counts-from-one"]),
         ("[lint", ["settings-invalid", "counts-from-one"]),
     ],
@@ -64,7 +67,11 @@ def test_sarif(machine):
     machine.write("project/我的 skills/notes/SKILL.md", skill_text(f"{ABOUT}\neffort: huge"))
     [run] = machine.run("lint", ".", "--format", "sarif").json["runs"]
     [result], [rule] = run["results"], run["tool"]["driver"]["rules"]
-    assert (result["ruleId"], rule["id"], result["level"]) == ("invalid-value", "invalid-value", "warning")
+    assert (result["ruleId"], rule["id"], result["level"]) == (
+        "invalid-value",
+        "invalid-value",
+        "warning",
+    )
     assert result["locations"][0]["physicalLocation"] == {
         "artifactLocation": {"uri": "%E6%88%91%E7%9A%84%20skills/notes/SKILL.md"},
         "region": {"startLine": 4, "startColumn": 9, "endColumn": 13},
@@ -123,10 +130,15 @@ def test_a_supporting_file_stands_for_its_skill(machine):
 
 
 def test_fix_takes_safe_fixes_then_unsafe_ones_and_never_undoes_a_choice(machine):
-    file = machine.skill("notes", "name: notes\ndescription: Two styles: short or long", "It costs $0.\n")
+    file = machine.skill(
+        "notes", "name: notes\ndescription: Two styles: short or long", "It costs $0.\n"
+    )
     machine.write("home/.claude/settings.json", {"skillOverrides": {"notes": "name-only"}})
     original = file.read_bytes()
-    assert (machine.run("lint", "--fix").code, machine.run("lint", "--fix", "--dry-run").code) == (1, 0)
+    assert (machine.run("lint", "--fix").code, machine.run("lint", "--fix", "--dry-run").code) == (
+        1,
+        0,
+    )
     assert file.read_bytes() == original
     machine.run("lint", "--fix", "--yes")
     assert codes(machine) == ["accidental-placeholder", "overridden"]
@@ -137,11 +149,15 @@ def test_fix_takes_safe_fixes_then_unsafe_ones_and_never_undoes_a_choice(machine
 
 def test_a_kept_linter_examines_only_what_changed(machine, monkeypatch):
     for name in ("notes", "other"):
-        os.utime(machine.skill(name, f"name: {name}\ndescription: {name} {HEALTHY}", "[a](a.md)"), (0, 0))
+        os.utime(
+            machine.skill(name, f"name: {name}\ndescription: {name} {HEALTHY}", "[a](a.md)"), (0, 0)
+        )
     linter, first, examined, examine = linting.Linter(), machine.catalog(), [], linting.examine
     assert len(linter.lint(first)) == 2
     monkeypatch.setattr(
-        linting, "examine", lambda each, **how: examined.append(each.skill.name) or examine(each, **how)
+        linting,
+        "examine",
+        lambda each, **how: examined.append(each.skill.name) or examine(each, **how),
     )
     machine.write("project/.claude/skills/other/a.md")
     machine.skill("notes", ABOUT, "Fix $1.")
@@ -172,7 +188,9 @@ def test_another_agents_skill_cannot_fail_this_agents_lint(machine):
 
 
 def test_a_marketplace_row_makes_a_folder_a_plugin(machine):
-    machine.write("project/kit/notes/SKILL.md", skill_text(ABOUT, "Run ${CLAUDE_PLUGIN_ROOT}/bin/x."))
+    machine.write(
+        "project/kit/notes/SKILL.md", skill_text(ABOUT, "Run ${CLAUDE_PLUGIN_ROOT}/bin/x.")
+    )
     rows = [{"name": "kit", "source": "./kit", "skills": ["./notes"]}]
     machine.write("project/.claude-plugin/marketplace.json", {"plugins": rows})
     assert codes(machine, ".") == []

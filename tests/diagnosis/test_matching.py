@@ -8,7 +8,9 @@ from skill_studio.diagnosis.matching.words import keys, stem, terms
 @pytest.fixture
 def shop(machine):
     machine.skill("notes", "description: Drafts a changelog from merged pull requests.")
-    machine.skill("ship", "description: Deploys the storefront. Do not use for database migrations.")
+    machine.skill(
+        "ship", "description: Deploys the storefront. Do not use for database migrations."
+    )
     machine.skill("schema", "description: Writes database migrations.")
     machine.skill("周报", "description: 根据本周的提交记录撰写工作周报")
     machine.skill("menu", "description: Prices crème brûlée for the café.")
@@ -39,12 +41,20 @@ def test_the_right_skill_comes_first_with_its_words(shop, prompt, name, words):
 def test_what_a_skill_is_not_for_does_not_attract(shop):
     assert names(match(shop.catalog(), "database migrations").matches) == ["schema"]
     assert "审计" not in without_exclusions("用于写作；不用于审计。")
-    assert "Vue" not in without_exclusions("Builds React pages. For Vue, use the other one instead.")
+    assert "Vue" not in without_exclusions(
+        "Builds React pages. For Vue, use the other one instead."
+    )
     assert "pnpm" in without_exclusions("Installs. Use pnpm instead of npm.")
 
 
 @pytest.mark.parametrize(
-    "family", ["deploy deploys deploying deployment", "query queries queried", "plan planning planner", "api apis"]
+    "family",
+    [
+        "deploy deploys deploying deployment",
+        "query queries queried",
+        "plan planning planner",
+        "api apis",
+    ],
 )
 def test_a_family_of_words_has_one_stem(family):
     assert len(set(map(stem, family.split()))) == 1
@@ -64,7 +74,10 @@ def test_a_skill_without_its_description_competes_by_name_alone(shop):
         ("notes", "over-budget")
     ]
     assert (ask("notes")["matches"][0]["name"], ask("notes")["blocked"]) == ("notes", [])
-    assert ask("notes")["matches"][0]["score"] <= shop.run("match", "--json", "notes").json["matches"][0]["score"]
+    assert (
+        ask("notes")["matches"][0]["score"]
+        <= shop.run("match", "--json", "notes").json["matches"][0]["score"]
+    )
 
 
 def test_words_past_the_cut_and_in_the_body_are_unseen(machine):
@@ -81,7 +94,11 @@ def test_relevant_skills_that_are_blocked_are_named_and_mere_copies_are_not(shop
     shop.skill("notes", "description: Drafts a changelog from merged pull requests.", tier="user")
     ranking = match(shop.catalog(), "draft a changelog")
     assert names(ranking.matches) == ["notes"]
-    assert sorted(each.skill.state for each in ranking.blocked) == ["not-loaded", "standby", "user-only"]
+    assert sorted(each.skill.state for each in ranking.blocked) == [
+        "not-loaded",
+        "standby",
+        "user-only",
+    ]
     assert all(each.note for each in ranking.blocked)
 
 
@@ -94,12 +111,17 @@ def test_a_denied_skill_is_ranked_and_named_as_blocked(shop):
 def test_close_calls_are_flagged(shop):
     assert not match(shop.catalog(), "database migrations").is_close_call
     shop.skill("tables", "description: Writes database migrations.")
-    assert match(shop.catalog(), "database migrations").verdict == "Close call between schema and tables."
+    assert (
+        match(shop.catalog(), "database migrations").verdict
+        == "Close call between schema and tables."
+    )
     catalog = shop.catalog()
     assert Index(catalog).standing("database migrations", catalog.find("schema")).place == 2
 
 
-@pytest.mark.parametrize("prompt", ["", "the of", "\ud800\x1b", "/" * 10**6, "/a:" * 10**5, "q" * 10**6], ids=len)
+@pytest.mark.parametrize(
+    "prompt", ["", "the of", "\ud800\x1b", "/" * 10**6, "/a:" * 10**5, "q" * 10**6], ids=len
+)
 def test_odd_prompts_match_nothing(shop, prompt):
     assert match(shop.catalog(), prompt).verdict.startswith("No listed skill shares a word")
 

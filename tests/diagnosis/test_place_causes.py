@@ -10,9 +10,28 @@ from skill_studio.sources.mcp.report import Report, ServedSkill
 from tests.diagnosis.asking import causes, take_fix
 from tests.diagnosis.place_cases import CASES, NAMED
 
-MENDED = {"nested-too-deep", "in_a_clone", "other-agent-folder", "loose-file", "in-the-root", "file-name-case"}
-MENDED |= {"no-skill-file", "overridden", "under_a_linked_root", "file_link_as_text", "folder_link_as_text"}
-MENDED |= {"above_the_repository", "moved_config", "ignored_folder", "disabled_plugin", "names_only"}
+MENDED = {
+    "nested-too-deep",
+    "in_a_clone",
+    "other-agent-folder",
+    "loose-file",
+    "in-the-root",
+    "file-name-case",
+}
+MENDED |= {
+    "no-skill-file",
+    "overridden",
+    "under_a_linked_root",
+    "file_link_as_text",
+    "folder_link_as_text",
+}
+MENDED |= {
+    "above_the_repository",
+    "moved_config",
+    "ignored_folder",
+    "disabled_plugin",
+    "names_only",
+}
 
 
 def found_on(machine, name, faulty):
@@ -44,7 +63,11 @@ def test_a_near_neighbour_does_not_fire(machine, name):
         (False, None, ["not-connected"]),
         (True, None, ["server-disabled"]),
         (False, {"failure": "did not answer"}, ["server-failed"]),
-        (False, {"skills": (ServedSkill("notes", "skill://notes", fault="it has no file"),)}, ["served-invalid"]),
+        (
+            False,
+            {"skills": (ServedSkill("notes", "skill://notes", fault="it has no file"),)},
+            ["served-invalid"],
+        ),
         (False, {"skills": (ServedSkill("notes", "skill://notes", NAMED.encode()),)}, []),
     ],
 )
@@ -52,4 +75,6 @@ def test_servers(machine, is_off, report, codes):
     machine.write("project/.mcp.json", {"mcpServers": {"shop": {"command": "never-run"}}})
     machine.write("project/.claude/settings.json", {"disabledMcpjsonServers": ["shop"] * is_off})
     reports = () if report is None else (Report(machine.catalog().survey.servers[0], **report),)
-    assert [found.code for found in lint(load(machine.world, "classic", Extras(reports=reports)))] == codes
+    assert [
+        found.code for found in lint(load(machine.world, "classic", Extras(reports=reports)))
+    ] == codes

@@ -8,7 +8,11 @@ FILE = "project/.claude/skills/notes/SKILL.md"
 
 
 def each_of(table):
-    rows = [pytest.param(code, text, id=f"{code}-{at}") for code in table for at, text in enumerate(table[code])]
+    rows = [
+        pytest.param(code, text, id=f"{code}-{at}")
+        for code in table
+        for at, text in enumerate(table[code])
+    ]
     return pytest.mark.parametrize(("code", "text"), rows)
 
 
@@ -23,7 +27,9 @@ def sent(machine):
 
 
 @each_of(FIRES)
-@pytest.mark.parametrize("saved", [lambda text: text, as_windows_saves_it], ids=["plain", "windows"])
+@pytest.mark.parametrize(
+    "saved", [lambda text: text, as_windows_saves_it], ids=["plain", "windows"]
+)
 def test_a_cause_fires_and_its_fix_clears_it(machine, code, text, saved):
     machine.write(FILE, saved(text))
     found, *_ = causes(machine, code)
@@ -39,7 +45,9 @@ def test_a_cause_fires_and_its_fix_clears_it(machine, code, text, saved):
 def test_a_bom_and_crlf_change_no_finding(machine, code, text):
     def found_in(content):
         machine.write(FILE, content)
-        return [(each.code, each.line, each.column, bool(each.fix)) for each in lint(machine.catalog())]
+        return [
+            (each.code, each.line, each.column, bool(each.fix)) for each in lint(machine.catalog())
+        ]
 
     assert found_in(as_windows_saves_it(text)) == found_in(text)
 
@@ -60,7 +68,10 @@ def test_a_near_neighbour_does_not_fire(machine, code, text):
         ("description: one\n  two: three\n", "description: >-\n  one\n  two: three\n"),
         ("description: Posts to #ops\n", 'description: "Posts to #ops"\n'),
         ("description: d\npaths: ./src/**, ./a.md\n", "description: d\npaths: /src/**, /a.md\n"),
-        ("description: d\nuser_invocable: false # why\n", "description: d\nuser-invocable: false # why\n"),
+        (
+            "description: d\nuser_invocable: false # why\n",
+            "description: d\nuser-invocable: false # why\n",
+        ),
     ],
 )
 def test_a_fix_writes_what_the_author_meant(machine, text, mended):
@@ -72,7 +83,12 @@ def test_a_fix_writes_what_the_author_meant(machine, text, mended):
 
 
 def test_a_fix_keeps_bytes_that_are_not_utf8(machine):
-    data = body("caf\0 \0\0 costs $0 \0.").encode().replace(b"\0\0", b"\xe4\xb8").replace(b"\0", b"\xe9")
+    data = (
+        body("caf\0 \0\0 costs $0 \0.")
+        .encode()
+        .replace(b"\0\0", b"\xe4\xb8")
+        .replace(b"\0", b"\xe9")
+    )
     path = machine.write(FILE, data)
     take_fix(machine, causes(machine, "accidental-placeholder")[0])
     assert path.read_bytes() == data.replace(b"$0", b"\\$0")

@@ -29,7 +29,10 @@ def skills(machine):
 def test_every_format_gives_the_same_tests(machine, file, content):
     machine.write(f"{EVALS}/{file}", content)
     result = machine.run("test", "--json")
-    tests = [(each["prompt"], each["should_trigger"], each["passed"]) for each in result.json["skills"][0]["tests"]]
+    tests = [
+        (each["prompt"], each["should_trigger"], each["passed"])
+        for each in result.json["skills"][0]["tests"]
+    ]
     assert (result.code, tests) == (0, [(YES, True, True), (NO, False, True)])
 
 
@@ -71,7 +74,10 @@ def test_a_lost_description_fails_the_tests(machine):
 
 @pytest.mark.parametrize("folder", ["project", "project/web"])
 def test_a_waiting_skill_is_tested_awake(machine, folder):
-    machine.write(f"{folder}/.claude/skills/cats/SKILL.md", "---\ndescription: Feeds cats.\npaths: '*.cat'\n---\n")
+    machine.write(
+        f"{folder}/.claude/skills/cats/SKILL.md",
+        "---\ndescription: Feeds cats.\npaths: '*.cat'\n---\n",
+    )
     machine.write(f"{folder}/.claude/skills/cats/evals/a.json", {"should_trigger": ["feed my cat"]})
     result = machine.run("test")
     assert result.code == 0

@@ -34,7 +34,11 @@ def test_a_healthy_skill_has_no_cause_and_says_what_files_cannot_show(machine):
 def test_the_chain_stops_at_what_blocks_even_a_hint(machine, fields, body, code, chain):
     machine.skill("notes", fields, body)
     answer = why(machine)
-    assert (answer.blocked_by.code, answer.causes[0].finding.code, statuses(answer)) == (code, code, chain)
+    assert (answer.blocked_by.code, answer.causes[0].finding.code, statuses(answer)) == (
+        code,
+        code,
+        chain,
+    )
     assert answer.verdict == answer.blocked_by.message and not answer.beyond_files
     assert machine.run("why", "notes").code == 1
 
@@ -70,7 +74,12 @@ def test_a_category_finds_the_skills_in_it(machine, name):
 
 @pytest.mark.parametrize(
     ("file", "wakes", "pattern"),
-    [("db/a.sql", True, "*.sql"), ("seed.sql", False, "!seed.sql"), ("a.py", False, None), ("../a.sql", False, None)],
+    [
+        ("db/a.sql", True, "*.sql"),
+        ("seed.sql", False, "!seed.sql"),
+        ("a.py", False, None),
+        ("../a.sql", False, None),
+    ],
 )
 def test_a_file_wakes_it_or_not_by_one_pattern(machine, file, wakes, pattern):
     machine.skill("notes", f'{ABOUT}\npaths: ["*.sql", "!seed.sql"]')
@@ -117,7 +126,10 @@ def test_over_budget_says_by_how_much_and_to_whom(machine):
 @pytest.mark.parametrize("ending", ["}", ",}"])
 def test_a_settings_line_is_shown_without_its_secrets(machine, ending):
     machine.skill("notes")
-    machine.write("home/.claude/settings.json", '{"env": {"T": "hunter2"}, "skillOverrides": {"notes": "off"}' + ending)
+    machine.write(
+        "home/.claude/settings.json",
+        '{"env": {"T": "hunter2"}, "skillOverrides": {"notes": "off"}' + ending,
+    )
     printed = machine.run("why", "notes").out
     assert "settings.json:1:" in printed and "hunter2" not in printed
 
@@ -142,7 +154,11 @@ def test_an_agent_that_lists_only_names_blocks_nothing(machine):
     machine.write("project/.agents/skills/notes/SKILL.md", skill_text(ABOUT))
     result = machine.run("why", "notes", "--agent", "codex", "--json")
     (cause,) = result.json["causes"]
-    assert (result.code, result.json["state"], cause["code"]) == (0, "name-only", "descriptions-omitted")
+    assert (result.code, result.json["state"], cause["code"]) == (
+        0,
+        "name-only",
+        "descriptions-omitted",
+    )
     assert "only its name" in result.json["verdict"]
     assert "features.omit_skill_descriptions = false in ~/.codex/config.toml" in cause["fix"]
 
@@ -158,7 +174,10 @@ def test_only_a_listed_skill_passes_the_whole_chain(machine, agent):
     ("file", "advice"),
     [
         ("settings.json", 'Set "notes": "on" in skillOverrides, in .claude/settings.local.json.'),
-        ("settings.local.json", 'Remove "notes" from skillOverrides, in .claude/settings.local.json.'),
+        (
+            "settings.local.json",
+            'Remove "notes" from skillOverrides, in .claude/settings.local.json.',
+        ),
     ],
 )
 def test_the_advice_for_an_override_says_what_its_fix_does(machine, file, advice):
@@ -170,16 +189,23 @@ def test_the_advice_for_an_override_says_what_its_fix_does(machine, file, advice
     assert machine.states() == {"notes": "active"}
 
 
-@pytest.mark.parametrize(("name", "code"), [("notes", "overridden"), ("kit:notes", "plugin-disabled")])
+@pytest.mark.parametrize(
+    ("name", "code"), [("notes", "overridden"), ("kit:notes", "plugin-disabled")]
+)
 @pytest.mark.parametrize(
     ("file", "advice"),
-    [("managed/managed-settings.json", "outrank"), ("project/.claude/settings.json", "Mend it first")],
+    [
+        ("managed/managed-settings.json", "outrank"),
+        ("project/.claude/settings.json", "Mend it first"),
+    ],
 )
 def test_a_switch_that_cannot_be_edited_is_still_explained(machine, name, code, file, advice):
     machine.skill("notes")
     machine.write(f"{machine.plugin()}/skills/notes/SKILL.md", skill_text())
     machine.write(file, {"skillOverrides": {"notes": "off"}, "enabledPlugins": {"kit@shop": False}})
-    machine.write("project/.claude/settings.local.json", "{}" if file.startswith("managed") else "{")
+    machine.write(
+        "project/.claude/settings.local.json", "{}" if file.startswith("managed") else "{"
+    )
     (found,) = causes(machine, code, name)
     assert (advice in found.advice, found.fix) == (True, None)
     assert code in [each["code"] for each in machine.run("lint", "--json").json["findings"]]

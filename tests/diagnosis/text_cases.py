@@ -46,7 +46,10 @@ FIRES = {
         skill_text("description: a --- b\nmodel: haiku"),
         skill_text('description: "a --- b"'),
     ],
-    "description-comment": [skill_text("description: Posts to the #releases room"), fields("when_to_use: For PR #12")],
+    "description-comment": [
+        skill_text("description: Posts to the #releases room"),
+        fields("when_to_use: For PR #12"),
+    ],
     "description-cut": [skill_text("description: " + "word " * 400)],
     "misspelt-key": [
         fields("user_invocable: false"),
@@ -76,7 +79,9 @@ FIRES = {
         skill_text("description: A helper."),
         skill_text("description: 助手"),
         skill_text("description: Drafts notes from merged changes.\ntriggers: changelog"),
-        skill_text("description: Drafts notes from merged changes.", "## When to use\nFor releases.\n"),
+        skill_text(
+            "description: Drafts notes from merged changes.", "## When to use\nFor releases.\n"
+        ),
         "# Notes\n",
     ],
     "paths-never-match": [
@@ -100,7 +105,10 @@ FIRES = {
         body("Sum with `awk '{s+=$2} END {print s}'`.", "argument-hint: file"),
         body("```sql\nSELECT * FROM t WHERE id = $1\n```\nFor $ARGUMENTS."),
     ],
-    "counts-from-one": [body("Fix issue $1."), body("Set the price of $1 to $2.", "argument-hint: sku price")],
+    "counts-from-one": [
+        body("Fix issue $1."),
+        body("Set the price of $1 to $2.", "argument-hint: sku price"),
+    ],
     "unused-argument": [body("Use $first.", "arguments: first second")],
     "unknown-variable": [
         body("Read $SKILL_DIR/a.txt."),
@@ -114,8 +122,13 @@ FIRES = {
         body("Write !`command` to run one."),
         body("An example:\n\n    !`ls`"),
     ],
-    "shell-not-allowed": [body("State: !`npm test`", "allowed-tools: Bash(git log *)", "user-invocable: false")],
-    "arguments-in-shell": [body("!`echo $ARGUMENTS`"), body("```!\ncat $file\n```", "arguments: file")],
+    "shell-not-allowed": [
+        body("State: !`npm test`", "allowed-tools: Bash(git log *)", "user-invocable: false")
+    ],
+    "arguments-in-shell": [
+        body("!`echo $ARGUMENTS`"),
+        body("```!\ncat $file\n```", "arguments: file"),
+    ],
     "missing-file": [
         body("See [the guide](docs/guide%20one.md#top)."),
         body("Read `references/api.md` first."),
@@ -123,16 +136,28 @@ FIRES = {
         body("```sh\npython ${CLAUDE_SKILL_DIR}/scripts/run.py\n```"),
     ],
     "broad-tools": [fields("allowed-tools: Read, Bash"), fields("allowed-tools: Bash(*)")],
-    "hidden-text": [body("pay\u202eevil"), body("zero\u200bwidth"), body("hi\U000e0072\U000e006d"), body("\x1b[8m")],
+    "hidden-text": [
+        body("pay\u202eevil"),
+        body("zero\u200bwidth"),
+        body("hi\U000e0072\U000e006d"),
+        body("\x1b[8m"),
+    ],
     "long-body": [body("line\n" * 200), body("word " * 5_000)],
-    "not-portable": [fields("name: Notes"), fields("name: other"), fields("name: notes", "argument-hint: [file]")],
+    "not-portable": [
+        fields("name: Notes"),
+        fields("name: other"),
+        fields("name: notes", "argument-hint: [file]"),
+    ],
     "user-only": [fields("disable-model-invocation: yes")],
     "model-only": [fields("user-invocable: false")],
     "too-large": [body("x" * 1_000_000)],
 }
 NEIGHBOURS = {
     "yaml-invalid": [skill_text("description: >\n  Two styles: short or long")],
-    "yaml-repaired": [skill_text('description: "Two styles: short or long"'), fields("license: https://example.com/a")],
+    "yaml-repaired": [
+        skill_text('description: "Two styles: short or long"'),
+        fields("license: https://example.com/a"),
+    ],
     "frontmatter-unread": [
         body("Above\n\n---\n\nname: below"),
         f"# Writing skills\n\n```\n{fields()}```\n",
@@ -145,8 +170,14 @@ NEIGHBOURS = {
         skill_text(f"{ABOUT}  # keep this short"),
     ],
     "description-cut": [skill_text("description: " + "w" * 1_536)],
-    "misspelt-key": [fields("version: 1", "author: A", "tags: [a]", "args: x", "date: 2026-01-01", "licence: MIT")],
-    "invalid-value": [fields("effort: High", "context: fork", "disable-model-invocation: off", "paths: []")],
+    "misspelt-key": [
+        fields(
+            "version: 1", "author: A", "tags: [a]", "args: x", "date: 2026-01-01", "licence: MIT"
+        )
+    ],
+    "invalid-value": [
+        fields("effort: High", "context: fork", "disable-model-invocation: off", "paths: []")
+    ],
     "repeated-key": [fields("metadata:", "  description: Inner")],
     "ignored-key": [fields("agent: Explore", "context: fork")],
     "name-unusable": [fields("name: release-notes"), fields("name: 周报")],
@@ -155,7 +186,10 @@ NEIGHBOURS = {
         skill_text("description: 根据提交记录撰写周报。当用户需要周报时使用。"),
         body("## When to use"),
     ],
-    "paths-never-match": [fields("paths: /top.txt, My Docs/**, src/**/*.{js, ts}"), fields("paths: ['*.py', '!t/**']")],
+    "paths-never-match": [
+        fields("paths: /top.txt, My Docs/**, src/**/*.{js, ts}"),
+        fields("paths: ['*.py', '!t/**']"),
+    ],
     "accidental-placeholder": [
         body("A seat is $1.50, a site $2,400 or $500. Cell $C$1, \\$0 and `awk '{print $2}'`."),
         body("Fix issue $0 on $1.\n```sh\ngh issue view $0\n```"),
@@ -168,14 +202,23 @@ NEIGHBOURS = {
         body("```sh\nSKILL_DIR=/opt/x\ncat $SKILL_DIR/a\n```"),
         body("Plugins have `${CLAUDE_PLUGIN_ROOT}`."),
     ],
-    "shell-in-example": [body("Branch: !`git branch`"), body("```\n!`ls`\n```"), body("```!\nls\n```\nGo!`x`")],
+    "shell-in-example": [
+        body("Branch: !`git branch`"),
+        body("```\n!`ls`\n```"),
+        body("```!\nls\n```\nGo!`x`"),
+    ],
     "shell-not-allowed": [
         body("!`npm test` !`git status`", "allowed-tools: Bash(npm *)"),
-        body("!`node --version` !`${CLAUDE_SKILL_DIR}/x a`", "allowed-tools: Bash(${CLAUDE_SKILL_DIR}/x *)"),
+        body(
+            "!`node --version` !`${CLAUDE_SKILL_DIR}/x a`",
+            "allowed-tools: Bash(${CLAUDE_SKILL_DIR}/x *)",
+        ),
     ],
     "arguments-in-shell": [body("!`ls | awk '{print $1}'` for $ARGUMENTS")],
     "missing-file": [
-        body("See [me](SKILL.md), [site](https://example.com/a.md), [top](#top) and [any](path/to/file.md)."),
+        body(
+            "See [me](SKILL.md), [site](https://example.com/a.md), [top](#top) and [any](path/to/file.md)."
+        ),
         body("```md\n[a](docs/a.md)\n```\nWrite `references/out.md`, then run `scripts/build.sh`."),
     ],
     "broad-tools": [fields("allowed-tools: Bash(git add *) BashOutput")],

@@ -2,7 +2,12 @@ import pytest
 
 from tests.machine import skill_text
 
-ENTRY = {"source": "acme/kit", "sourceType": "github", "ref": "v2", "skillPath": "skills/pdf/SKILL.md"}
+ENTRY = {
+    "source": "acme/kit",
+    "sourceType": "github",
+    "ref": "v2",
+    "skillPath": "skills/pdf/SKILL.md",
+}
 
 
 def source(machine, name):
@@ -10,10 +15,14 @@ def source(machine, name):
 
 
 def test_a_projects_lock_file_gives_the_source_of_a_linked_skill(machine):
-    target = machine.write("project/.agents/skills/pdf-tools/SKILL.md", skill_text("name: PDF Tools"))
+    target = machine.write(
+        "project/.agents/skills/pdf-tools/SKILL.md", skill_text("name: PDF Tools")
+    )
     machine.link("project/.claude/skills/pdf-tools", target.parent)
     machine.write("project/skills-lock.json", {"version": 1, "skills": {"PDF Tools": ENTRY}})
-    assert "acme/kit (skills/pdf, v2), from skills-lock.json" in machine.run("show", "pdf-tools").out
+    assert (
+        "acme/kit (skills/pdf, v2), from skills-lock.json" in machine.run("show", "pdf-tools").out
+    )
     assert "use the installer that wrote that" in machine.run("update", "pdf-tools", "--yes").err
 
 
@@ -29,7 +38,8 @@ def test_the_users_lock_file_covers_only_the_users_skills(machine, lock):
 
 
 @pytest.mark.parametrize(
-    "content", ["{", "[]", '{"skills": []}', '{"skills": {"pdf": 1}}', '{"skills": {"pdf": {"source": 1}}}']
+    "content",
+    ["{", "[]", '{"skills": []}', '{"skills": {"pdf": 1}}', '{"skills": {"pdf": {"source": 1}}}'],
 )
 def test_a_broken_lock_file_gives_no_source(machine, content):
     machine.skill("pdf")

@@ -11,7 +11,9 @@ async def settle(pilot):
     async with asyncio.timeout(_PATIENCE):
         while quiet < 2:
             await pilot.pause()
-            is_busy = any(worker.group == "job" and not worker.is_finished for worker in pilot.app.workers)
+            is_busy = any(
+                worker.group == "job" and not worker.is_finished for worker in pilot.app.workers
+            )
             quiet = 0 if is_busy or not pilot.app.main.studio.is_loaded else quiet + 1
 
 

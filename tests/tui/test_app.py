@@ -14,7 +14,9 @@ HOSTILE = "[/bold][@click=app.quit]x\\e[2J\\a\\u202e"
 
 
 def test_outside_text_stays_text_in_every_view(machine, drive):
-    fields = f'name: "{HOSTILE}"\ndescription: "{HOSTILE}"\nargument-hint: "{HOSTILE}"\n"{HOSTILE}": 1'
+    fields = (
+        f'name: "{HOSTILE}"\ndescription: "{HOSTILE}"\nargument-hint: "{HOSTILE}"\n"{HOSTILE}": 1'
+    )
     for tier in ("user", "project"):
         machine.skill("[red]x[", fields, f"[/bold] \x1b[2J $0 \x9b {tier}", tier)
     machine.write("project/.claude/skills/[red]x[/\x1b[31m.md", "\x1b[2J")
@@ -52,7 +54,15 @@ def test_random_keys_and_sizes(seed, demo, drive):
         for each in ACTIONS.values()
         if each.id not in ("quit", "demo", "edit_outside", "connect")
     ]
-    keys += ["enter", "escape", "down", "tab"] * 6 + ["up", "left", "right", "pagedown", "end", "中", "backspace"]
+    keys += ["enter", "escape", "down", "tab"] * 6 + [
+        "up",
+        "left",
+        "right",
+        "pagedown",
+        "end",
+        "中",
+        "backspace",
+    ]
 
     @drive(demo)
     async def _(pilot, studio):
@@ -71,7 +81,9 @@ def test_every_action_has_a_performer(demo, drive):
         for action in ACTIONS.values():
             if action.scope in ("", *VIEWS) and not action.id.startswith("view_"):
                 await pilot.app.main.open_view(action.scope or "preview")
-                assert any(hasattr(each, f"do_{action.id}") for each in pilot.app.main.performers()), action.id
+                assert any(
+                    hasattr(each, f"do_{action.id}") for each in pilot.app.main.performers()
+                ), action.id
 
 
 def test_one_key_goes_round_the_problems_and_a_mistyped_name_is_explained(demo, drive):
@@ -109,18 +121,29 @@ def test_the_palette_runs_actions_and_finds_skills(demo, drive):
             await press(pilot, "ctrl+p", f"'{words}")
             await pilot.app.workers.wait_for_complete()
             await press(pilot, "enter")
-        assert (studio.selected.name, studio.catalog.rules.name) == ("release-kit:rollback", "classic")
+        assert (studio.selected.name, studio.catalog.rules.name) == (
+            "release-kit:rollback",
+            "classic",
+        )
 
 
 def test_the_users_themes_and_keys_load_and_the_theme_is_remembered(machine, drive):
     machine.skill("notes")
-    settings = machine.write("home/.config/skill-studio/settings.toml", '# Mine\n[keys]\nhelp = "H"\nnope = "x"\n')
-    machine.write("home/.config/skill-studio/themes/paper.toml", '\ufeffdark = false\n[colors]\nprimary = "#aa0000"\n')
+    settings = machine.write(
+        "home/.config/skill-studio/settings.toml", '# Mine\n[keys]\nhelp = "H"\nnope = "x"\n'
+    )
+    machine.write(
+        "home/.config/skill-studio/themes/paper.toml",
+        '\ufeffdark = false\n[colors]\nprimary = "#aa0000"\n',
+    )
     machine.write("home/.config/skill-studio/themes/broken.toml", '[colors]\nprimary = "reddish"\n')
 
     @drive()
     async def _(pilot, studio):
-        assert all(said in screen_text(pilot.app) for said in ("H help", "broken.toml", "nope is not an action"))
+        assert all(
+            said in screen_text(pilot.app)
+            for said in ("H help", "broken.toml", "nope is not an action")
+        )
         await press(pilot, "H")
         assert "Moving" in screen_text(pilot.app)
         await press(pilot, "escape", "t", "end", "enter")
@@ -174,11 +197,29 @@ def test_keys_that_arrive_together_act_as_if_typed_in_turn(demo, drive):
     def burst(app, *keys):
         for key in keys:
             for name in key[1:] if key.startswith("'") else [key]:
-                app.post_message(Key({"/": "slash", " ": "space"}.get(name, name), name if len(name) == 1 else None))
+                app.post_message(
+                    Key(
+                        {"/": "slash", " ": "space"}.get(name, name),
+                        name if len(name) == 1 else None,
+                    )
+                )
 
     @drive(demo)
     async def _(pilot, studio):
-        burst(pilot.app, "'/gen", "enter", "enter", "'POST users", "escape", "'nunder", "tab", "'Does a thing")
+        burst(
+            pilot.app,
+            "'/gen",
+            "enter",
+            "enter",
+            "'POST users",
+            "escape",
+            "'nunder",
+            "tab",
+            "'Does a thing",
+        )
         await settle(pilot)
         assert (studio.selected.name, studio.typed[studio.selected_id]) == ("gen-api", "POST users")
-        assert [field.value for field in pilot.app.screen.query("Input")][:2] == ["under", "Does a thing"]
+        assert [field.value for field in pilot.app.screen.query("Input")][:2] == [
+            "under",
+            "Does a thing",
+        ]

@@ -17,7 +17,9 @@ def test_write_break_fix_remove_and_restore(machine, drive):
         assert not path.exists()
         await press(pilot, "enter", "down", "down", "end", "' #now", "ctrl+s", "escape")
         assert studio.selected.name == "周报"
-        assert [finding.code for finding in studio.problems[studio.selected_id]] == ["description-comment"]
+        assert [finding.code for finding in studio.problems[studio.selected_id]] == [
+            "description-comment"
+        ]
         await press(pilot, "2", "f", "enter")
         assert studio.selected.description.endswith("#now")
         fixed = path.read_bytes()
@@ -28,7 +30,10 @@ def test_write_break_fix_remove_and_restore(machine, drive):
 
 
 def test_the_preview_follows_unsaved_text_and_a_save_keeps_the_other_bytes(machine, drive):
-    original = "\ufeff---\r\ndescription: A changelog.\r\n---\r\nOne\nTwo\u2028three\r\n".encode() + b"caf\xe9"
+    original = (
+        "\ufeff---\r\ndescription: A changelog.\r\n---\r\nOne\nTwo\u2028three\r\n".encode()
+        + b"caf\xe9"
+    )
     path = machine.write("project/.claude/skills/notes/SKILL.md", original)
 
     @drive()
@@ -38,7 +43,9 @@ def test_the_preview_follows_unsaved_text_and_a_save_keeps_the_other_bytes(machi
         assert "invalid-value" in screen_text(pilot.app)
         assert path.read_bytes() == original
         await press(pilot, "backspace", "tab", "ctrl+s")
-        assert path.read_bytes() == original.replace(b"changelog.\r\n", b"changelog. Extra\r\neffort: high\r\n")
+        assert path.read_bytes() == original.replace(
+            b"changelog.\r\n", b"changelog. Extra\r\neffort: high\r\n"
+        )
 
 
 def test_unsaved_text_is_asked_about_and_a_conflict_is_the_users_to_settle(machine, drive):
@@ -62,7 +69,10 @@ def test_unsaved_text_is_asked_about_and_a_conflict_is_the_users_to_settle(machi
 
 
 def test_a_supporting_file_and_the_users_own_editor(machine, drive, monkeypatch):
-    path, notes = machine.skill("notes"), machine.write("project/.claude/skills/notes/more.md", "old")
+    path, notes = (
+        machine.skill("notes"),
+        machine.write("project/.claude/skills/notes/more.md", "old"),
+    )
     script = machine.write("append.py", "import sys; open(sys.argv[1], 'a').write('Appended')")
     machine.env["EDITOR"] = f'"{sys.executable}" "{script}"'
 
@@ -85,8 +95,25 @@ def test_switch_move_and_rename_several(machine, drive):
     async def _(pilot, studio):
         await press(pilot, "v", "v", "space", "enter")
         assert machine.states() == {"a": "off", "b": "off", "c": "active"}
-        await press(pilot, "o", "right", "enter", "enter", "m", "enter", "enter", "R", "'d", "enter", "enter")
-        assert (studio.selected.name, studio.selected.tier, studio.selected.state) == ("cd", "user", "name-only")
+        await press(
+            pilot,
+            "o",
+            "right",
+            "enter",
+            "enter",
+            "m",
+            "enter",
+            "enter",
+            "R",
+            "'d",
+            "enter",
+            "enter",
+        )
+        assert (studio.selected.name, studio.selected.tier, studio.selected.state) == (
+            "cd",
+            "user",
+            "name-only",
+        )
 
 
 def test_a_read_only_skill_says_why_and_offers_a_copy(machine, drive):
@@ -104,7 +131,10 @@ def test_a_read_only_skill_says_why_and_offers_a_copy(machine, drive):
 
 def test_install_update_and_pack(machine, drive):
     for name in ("one", "two"):
-        machine.write(f"home/src/{name}/SKILL.md", skill_text(f"name: {name}\ndescription: d\nallowed-tools: Bash"))
+        machine.write(
+            f"home/src/{name}/SKILL.md",
+            skill_text(f"name: {name}\ndescription: d\nallowed-tools: Bash"),
+        )
 
     @drive()
     async def _(pilot, studio):
@@ -123,7 +153,9 @@ def test_what_if_writes_nothing_until_it_is_applied(demo, drive):
     local = demo.cwd / ".claude/settings.local.json"
 
     def cut(catalog):
-        return [catalog.by_id[entry.skill_id].name for entry in catalog.listing.entries if entry.is_cut]
+        return [
+            catalog.by_id[entry.skill_id].name for entry in catalog.listing.entries if entry.is_cut
+        ]
 
     @drive(demo)
     async def _(pilot, studio):
@@ -151,11 +183,16 @@ def test_a_server_starts_only_after_its_command_is_shown(demo, drive):
         assert "demo_server" in screen_text(pilot.app)
         assert not studio.extras.reports
         await press(pilot, "enter")
-        assert sum(skill.tier == "mcp" and skill.state.is_listed for skill in studio.catalog.skills) == 2
+        assert (
+            sum(skill.tier == "mcp" and skill.state.is_listed for skill in studio.catalog.skills)
+            == 2
+        )
 
 
 def test_the_home_folder_offers_only_the_user_tier(machine, drive):
-    machine.write("home/source/notes/SKILL.md", skill_text(f"description: {HEALTHY}\nallowed-tools: Read"))
+    machine.write(
+        "home/source/notes/SKILL.md", skill_text(f"description: {HEALTHY}\nallowed-tools: Read")
+    )
 
     @drive(replace(machine.world, cwd=machine.world.home))
     async def _(pilot, studio):

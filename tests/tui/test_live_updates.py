@@ -18,7 +18,18 @@ def test_a_save_shows_and_the_user_keeps_their_place(machine, drive):
     @drive()
     async def _(pilot, studio):
         await press(
-            pilot, "4", "slash", "'greet", "enter", "enter", "'read a.ts", "enter", "escape", "1", "enter", "'世界"
+            pilot,
+            "4",
+            "slash",
+            "'greet",
+            "enter",
+            "enter",
+            "'read a.ts",
+            "enter",
+            "escape",
+            "1",
+            "enter",
+            "'世界",
         )
         assert "Hello 世界" in screen_text(pilot.app)
         await press(pilot, "enter", "pagedown")
@@ -27,7 +38,11 @@ def test_a_save_shows_and_the_user_keeps_their_place(machine, drive):
         machine.skill("a-greeting")
         machine.write("draft", path.read_text().replace("line 50", "CHANGED $who")).replace(path)
         await until(pilot, lambda: "CHANGED 世界" in screen_text(pilot.app))
-        assert (studio.selected.name, studio.selected.state, studio.steps) == ("greet", "active", ("read a.ts",))
+        assert (studio.selected.name, studio.selected.state, studio.steps) == (
+            "greet",
+            "active",
+            ("read a.ts",),
+        )
         assert pilot.app.main.view.text.top == scrolled > 0
 
 
@@ -58,7 +73,11 @@ def test_after_a_storm_the_screen_equals_a_fresh_scan(machine, drive):
 
     def lay(count):
         for number in chance.sample(range(400), count):
-            machine.skill(f"s{number}", f"description: {chance.random()}", tier=chance.choice(["user", "project"]))
+            machine.skill(
+                f"s{number}",
+                f"description: {chance.random()}",
+                tier=chance.choice(["user", "project"]),
+            )
 
     def facts(catalog):
         return [(skill.id, skill.state, skill.description) for skill in catalog.skills]
@@ -67,7 +86,11 @@ def test_after_a_storm_the_screen_equals_a_fresh_scan(machine, drive):
 
     @drive()
     async def _(pilot, studio):
-        for folder in (machine.cwd / ".claude", machine.home / ".claude/skills", machine.cwd / ".claude/skills"):
+        for folder in (
+            machine.cwd / ".claude",
+            machine.home / ".claude/skills",
+            machine.cwd / ".claude/skills",
+        ):
             shutil.rmtree(folder)
             lay(150)
             await pilot.pause()
@@ -76,4 +99,6 @@ def test_after_a_storm_the_screen_equals_a_fresh_scan(machine, drive):
         machine.skill("afterwards")
         await until(pilot, lambda: "afterwards" in names(studio))
         rows = [row.key for row in pilot.app.main.skills.rows.rows if row.skill]
-        assert sorted(rows) == sorted(skill.id for skill in studio.catalog.skills if skill.tier != "bundled")
+        assert sorted(rows) == sorted(
+            skill.id for skill in studio.catalog.skills if skill.tier != "bundled"
+        )

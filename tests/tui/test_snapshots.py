@@ -12,7 +12,9 @@ def matches(snap_compare, demo):
     def compare(scene, size, theme=None):
         app = StudioApp(demo)
         app.theme = theme or app.theme
-        return snap_compare(app, terminal_size=size, run_before=lambda pilot: press(pilot, *SCENES[scene]))
+        return snap_compare(
+            app, terminal_size=size, run_before=lambda pilot: press(pilot, *SCENES[scene])
+        )
 
     return compare
 

@@ -47,8 +47,33 @@ BUNDLED = {
 }
 # Not skills, but their names are taken, so none can be an alias.
 BUILT_IN_COMMANDS = frozenset(
-    {"add-dir", "agents", "clear", "compact", "config", "context", "diff", "effort", "exit", "export", "help", "hooks"}
-    | {"ide", "login", "logout", "mcp", "memory", "model", "permissions", "plan", "plugin", "rename", "resume"}
+    {
+        "add-dir",
+        "agents",
+        "clear",
+        "compact",
+        "config",
+        "context",
+        "diff",
+        "effort",
+        "exit",
+        "export",
+        "help",
+        "hooks",
+    }
+    | {
+        "ide",
+        "login",
+        "logout",
+        "mcp",
+        "memory",
+        "model",
+        "permissions",
+        "plan",
+        "plugin",
+        "rename",
+        "resume",
+    }
     | {"rewind", "skills", "status", "tasks", "theme", "usage"}
 )
 ROOT = Root(Tier.BUNDLED)
@@ -60,19 +85,30 @@ _OWN_SWITCHES = {"plugin-authoring": "cc-plugin-plugin-authoring@builtin"}
 _NO_TEXT = b"This skill is built into the agent. Its text is not on disk, so it cannot be shown.\n"
 
 
-def bundled_skills(world: World, settings: Settings, reader: Reader, extras: Extras) -> Iterator[Skill]:
-    texts = (_logged_texts(world, settings) if extras.reads_logs else None) or dict.fromkeys(BUNDLED, "")
+def bundled_skills(
+    world: World, settings: Settings, reader: Reader, extras: Extras
+) -> Iterator[Skill]:
+    texts = (_logged_texts(world, settings) if extras.reads_logs else None) or dict.fromkeys(
+        BUNDLED, ""
+    )
     root = ROOT
     for name, text in texts.items():
         known = BUNDLED.get(name)
         root = _COMMANDS_ROOT if known and known.competes else root
         description = text or (known.summary if known else "")
-        skill = Skill(f"bundled:{name}", name, ROOT if known else root, description=description, content=_NO_TEXT)
+        skill = Skill(
+            f"bundled:{name}",
+            name,
+            ROOT if known else root,
+            description=description,
+            content=_NO_TEXT,
+        )
         key = _OWN_SWITCHES.get(name, "disableBundledSkills")
         switch = settings.get("enabledPlugins", key) if name in _OWN_SWITCHES else settings.get(key)
         if switch and switch.value is (name not in _OWN_SWITCHES):
             yield skill.because(
-                State.OFF, Reason("overridden", f"The setting {key} switches it off.", switch.path, key)
+                State.OFF,
+                Reason("overridden", f"The setting {key} switches it off.", switch.path, key),
             )
         else:
             yield skill
@@ -118,8 +154,12 @@ def stand_in_width(skill: Skill) -> int | None:
 def is_command(skill: Skill) -> bool:
     """These come last in the listing, and can lose their description."""
     known = BUNDLED.get(skill.name)
-    return skill.tier is Tier.BUNDLED and (known.competes if known else skill.root == _COMMANDS_ROOT)
+    return skill.tier is Tier.BUNDLED and (
+        known.competes if known else skill.root == _COMMANDS_ROOT
+    )
 
 
 def is_hidden_from_model(skill: Skill) -> bool:
-    return stand_in_width(skill) == 0 if skill.tier is Tier.BUNDLED else skill.header.hidden_from_model
+    return (
+        stand_in_width(skill) == 0 if skill.tier is Tier.BUNDLED else skill.header.hidden_from_model
+    )

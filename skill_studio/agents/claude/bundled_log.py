@@ -35,7 +35,9 @@ def bundled_entries(log: Log, world: World, widths: Mapping[str, int]) -> list[L
     for foreign, group in groupby(entries, is_foreign):
         stretch = list(group)
         known = [] if foreign else [at for at, entry in enumerate(stretch) if entry.name in widths]
-        starts = (at for at in known if _opens_the_block(stretch[at:], entries, widths, may_have_lost_one))
+        starts = (
+            at for at in known if _opens_the_block(stretch[at:], entries, widths, may_have_lost_one)
+        )
         if (start := next(starts, None)) is not None:
             found += stretch[start : None if stretch[-1] is entries[-1] else known[-1] + 1]
     return found
@@ -47,14 +49,24 @@ def was_left_out(log: Log, world: World, names: Collection[str]) -> set[str]:
     if not (missing := set(names) - listed):
         return missing
     settings = read_settings(_world_of(log, world), Reader())
-    if settings.value("disableBundledSkills") or any(modified(file.path) > log.started for file in settings.files):
+    if settings.value("disableBundledSkills") or any(
+        modified(file.path) > log.started for file in settings.files
+    ):
         return set()
     switched = " ".join(settings.table("enabledPlugins"))
-    return {name for name in missing - settings.table("skillOverrides").keys() if f"-{name}@builtin" not in switched}
+    return {
+        name
+        for name in missing - settings.table("skillOverrides").keys()
+        if f"-{name}@builtin" not in switched
+    }
 
 
 def _world_of(log: Log, world: World) -> World:
-    return replace(world, cwd=Path(log.cwd)) if Path(log.cwd).is_absolute() and log.cwd.isprintable() else world
+    return (
+        replace(world, cwd=Path(log.cwd))
+        if Path(log.cwd).is_absolute() and log.cwd.isprintable()
+        else world
+    )
 
 
 def _has_known_width(entry: LoggedEntry, widths: Mapping[str, int]) -> bool:
@@ -62,7 +74,10 @@ def _has_known_width(entry: LoggedEntry, widths: Mapping[str, int]) -> bool:
 
 
 def _opens_the_block(
-    rest: list[LoggedEntry], entries: list[LoggedEntry], widths: Mapping[str, int], may_have_lost_one: bool
+    rest: list[LoggedEntry],
+    entries: list[LoggedEntry],
+    widths: Mapping[str, int],
+    may_have_lost_one: bool,
 ) -> bool:
     """A user's skill that had a bundled name and is now deleted stands out of order, or apart from the others."""
     if _has_known_width(rest[0], widths):

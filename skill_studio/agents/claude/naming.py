@@ -28,7 +28,11 @@ def _deciding_rule(winner: Skill, loser: Skill) -> str:
     if winner.tier is not loser.tier:
         return f"{winner.tier} comes before {loser.tier}"
     is_nearer = winner.tier is Tier.PROJECT and winner.root.path != loser.root.path
-    return "the folder nearest to the working folder comes first" if is_nearer else "the first to load keeps it"
+    return (
+        "the folder nearest to the working folder comes first"
+        if is_nearer
+        else "the first to load keeps it"
+    )
 
 
 def first_of_each_name(skills: list[Skill], world: World) -> Iterator[Skill]:
@@ -37,12 +41,19 @@ def first_of_each_name(skills: list[Skill], world: World) -> Iterator[Skill]:
     for_model: dict[str, Skill] = {}
     for skill in skills:
         winner = for_user.setdefault(skill.name, skill)
-        is_models = not is_hidden_from_model(skill) and for_model.setdefault(skill.name, skill) is skill
+        is_models = (
+            not is_hidden_from_model(skill) and for_model.setdefault(skill.name, skill) is skill
+        )
         if winner is skill:
             yield skill
         elif is_models:
             yield skill.noting(
-                lost_to(winner, skill, world, "typing the name runs that one, and the model gets this one")
+                lost_to(
+                    winner,
+                    skill,
+                    world,
+                    "typing the name runs that one, and the model gets this one",
+                )
             )
         else:
             yield skill.because(State.SHADOWED, lost_to(winner, skill, world))

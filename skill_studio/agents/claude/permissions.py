@@ -8,7 +8,11 @@ from skill_studio.sources.settings import Setting, Settings
 class Permissions:
     def __init__(self, settings: Settings) -> None:
         self.allowed = settings.texts("permissions", "allow")
-        self._denied = [rule for rule in settings.texts("permissions", "deny") if parse_rule(rule.value)[0] == "Skill"]
+        self._denied = [
+            rule
+            for rule in settings.texts("permissions", "deny")
+            if parse_rule(rule.value)[0] == "Skill"
+        ]
         self.denies_all = any(parse_rule(rule.value)[1] is None for rule in self._denied)
 
     def allows(self, skill: Skill) -> bool:
@@ -18,9 +22,16 @@ class Permissions:
         for rule in self._denied:
             if _covers(rule, skill):
                 effect = (
-                    "no skill is listed at all" if self.denies_all else "it stays listed but the model's call fails"
+                    "no skill is listed at all"
+                    if self.denies_all
+                    else "it stays listed but the model's call fails"
                 )
-                return Reason("denied", f"permissions.deny has {rule.value}, so {effect}.", rule.path, rule.value)
+                return Reason(
+                    "denied",
+                    f"permissions.deny has {rule.value}, so {effect}.",
+                    rule.path,
+                    rule.value,
+                )
         return None
 
 
@@ -29,4 +40,8 @@ def _covers(rule: Setting, skill: Skill) -> bool:
     if tool != "Skill" or limit is None:
         return tool == "Skill"
     limit, names = limit.removeprefix("/"), skill.handles or (skill.name,)
-    return any(name.startswith(limit[:-2]) for name in names) if limit.endswith((" *", ":*")) else limit in names
+    return (
+        any(name.startswith(limit[:-2]) for name in names)
+        if limit.endswith((" *", ":*"))
+        else limit in names
+    )

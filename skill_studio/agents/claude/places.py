@@ -13,7 +13,10 @@ from skill_studio.sources.world import MANAGED_DIR_VARIABLE, World
 
 SKILLS_FOLDER = ".claude/skills"
 _CONFIG_VARIABLE = "CLAUDE_CONFIG_DIR"
-_MANAGED_DIRS = {"darwin": "/Library/Application Support/ClaudeCode", "win32": r"C:\Program Files\ClaudeCode"}
+_MANAGED_DIRS = {
+    "darwin": "/Library/Application Support/ClaudeCode",
+    "win32": r"C:\Program Files\ClaudeCode",
+}
 
 
 def config_dir(world: World) -> Path:
@@ -37,18 +40,27 @@ def managed_dir(world: World) -> Path:
 def skill_roots(world: World) -> list[Root]:
     """Strongest first. Each has a `commands` folder beside it."""
     folders, repository = project_folders(world), repository_root(world.cwd)
-    if repository and not os.path.isdir(repository / SKILLS_FOLDER) and (checkout := main_checkout(repository)):
+    if (
+        repository
+        and not os.path.isdir(repository / SKILLS_FOLDER)
+        and (checkout := main_checkout(repository))
+    ):
         folders.append(checkout)
     roots = [
         Root(Tier.MANAGED, managed_dir(world) / SKILLS_FOLDER),
         Root(Tier.USER, config_dir(world) / "skills"),
         *(Root(Tier.PROJECT, folder / SKILLS_FOLDER) for folder in folders),
-        *(Root(Tier.PROJECT, folder / SKILLS_FOLDER, scope=folder.name) for folder in world.added_dirs),
+        *(
+            Root(Tier.PROJECT, folder / SKILLS_FOLDER, scope=folder.name)
+            for folder in world.added_dirs
+        ),
     ]
     return distinct_roots(roots)
 
 
-def unread_roots(world: World, settings: Settings, roots: list[Root], title: str) -> Iterator[tuple[Root, Reason]]:
+def unread_roots(
+    world: World, settings: Settings, roots: list[Root], title: str
+) -> Iterator[tuple[Root, Reason]]:
     """Places where people put skills in vain."""
     if (usual := world.home / ".claude") != config_dir(world):
         text = f"It is in ~/.claude, but {_CONFIG_VARIABLE} moves that folder to {world.pretty(config_dir(world))}."

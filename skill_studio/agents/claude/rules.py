@@ -38,7 +38,14 @@ class Claude(RuleSet):
     name = "claude"
     title = "Claude Code"
     evidence = "recorded from 2.1.358"
-    ranks: tuple[Tier, ...] = (Tier.MANAGED, Tier.USER, Tier.PROJECT, Tier.PLUGIN, Tier.BUNDLED, Tier.MCP)
+    ranks: tuple[Tier, ...] = (
+        Tier.MANAGED,
+        Tier.USER,
+        Tier.PROJECT,
+        Tier.PLUGIN,
+        Tier.BUNDLED,
+        Tier.MCP,
+    )
     syntax: Syntax = Syntax()
     nested_folder = SKILLS_FOLDER
     models: tuple[str, ...] = (listing.DEFAULT_MODEL, "claude-sonnet-4-6", "claude-sonnet-4-6[1m]")
@@ -46,25 +53,44 @@ class Claude(RuleSet):
     fields = frozenset(FIELDS)
     levels = OVERRIDES
     markers: tuple[str, ...] = ("$CLAUDE_CONFIG_DIR", "~/.claude", ".claude")
-    tool = by_name("Skill", "skill", Parameter("args", "Its arguments, as one text.", is_required=False))
+    tool = by_name(
+        "Skill", "skill", Parameter("args", "Its arguments, as one text.", is_required=False)
+    )
     lists_in_system = False
 
     def survey(self, world: World, reader: Reader, extras: Extras) -> Survey:
         return finding.survey(self, world, reader, extras)
 
     def read_nested(self, survey: Survey, holder: str, reader: Reader) -> list[Skill]:
-        return list(finding.Finder(self, survey.world, reader, survey.extras, survey.settings).nested(holder))
+        return list(
+            finding.Finder(self, survey.world, reader, survey.extras, survey.settings).nested(
+                holder
+            )
+        )
 
     def read_skill(self, found: Found, root: Root, reader: Reader) -> Skill:
         header, miss = read_header(found, reader, self.read_header)
         if root.kind is Kind.SKILL:
             miss = miss or depth_miss(found) or _unusable_folder(found, root)
-        name = self.name_of(found, root, header) if miss is None else _near_miss_name(found, root, header)
+        name = (
+            self.name_of(found, root, header)
+            if miss is None
+            else _near_miss_name(found, root, header)
+        )
         fallback = "Skill" if root.kind is Kind.SKILL else "Custom command"
         description = header.description or self.stand_in(header) or ("" if miss else fallback)
         state = State.NOT_LOADED if miss else State.ACTIVE
         return Skill(
-            str(found.path), name, root, found.path, found.real_path, root.kind, header, description, state, miss
+            str(found.path),
+            name,
+            root,
+            found.path,
+            found.real_path,
+            root.kind,
+            header,
+            description,
+            state,
+            miss,
         )
 
     def name_of(self, found: Found, root: Root, header: Header) -> str:
@@ -78,10 +104,16 @@ class Claude(RuleSet):
 
     def stand_in(self, header: Header) -> str:
         line = HEADING_MARKS.sub("", header.opening.partition("\n")[0].strip(JS_SPACE))
-        return line if utf16_length(line) <= _LONGEST_STAND_IN else utf16_head(line, _LONGEST_STAND_IN - 3) + "..."
+        return (
+            line
+            if utf16_length(line) <= _LONGEST_STAND_IN
+            else utf16_head(line, _LONGEST_STAND_IN - 3) + "..."
+        )
 
     def condition_of(self, skill: Skill) -> Condition | None:
-        is_ignored = skill.tier is Tier.PLUGIN or skill.kind is not Kind.SKILL or skill.root.is_nested
+        is_ignored = (
+            skill.tier is Tier.PLUGIN or skill.kind is not Kind.SKILL or skill.root.is_nested
+        )
         return None if is_ignored else skill.header.condition
 
     def settle(self, survey: Survey, progress: Progress) -> list[Skill]:
@@ -99,18 +131,28 @@ class Claude(RuleSet):
                 (later if is_found else at_start).append(skill)
         later.sort(key=lambda skill: (sort_key(skill.name), skill.root.scope))
         switches = Switches(survey.settings)
-        return [switches.applied(skill) for skill in (*self.contest(at_start, later, survey.world), *rest)]
+        return [
+            switches.applied(skill)
+            for skill in (*self.contest(at_start, later, survey.world), *rest)
+        ]
 
     def contest(self, at_start: list[Skill], later: list[Skill], world: World) -> Iterable[Skill]:
         """Settle the names, in listing order. `later` holds the conditional and the discovered skills."""
         holders: dict[str, Skill] = {}
         for skill in at_start:
             holders.setdefault(skill.name, skill)
-        added = [skill for skill in at_start if _is_added(skill) and holders[skill.name] is not skill]
+        added = [
+            skill for skill in at_start if _is_added(skill) and holders[skill.name] is not skill
+        ]
         clashing = {skill.id for skill in added}
-        settled = list(naming.first_of_each_name([each for each in at_start if each.id not in clashing], world))
+        settled = list(
+            naming.first_of_each_name([each for each in at_start if each.id not in clashing], world)
+        )
         own = [skill for skill in settled if skill.tier not in (Tier.PLUGIN, Tier.BUNDLED)]
-        commands = sorted((skill for skill in own if skill.kind is Kind.COMMAND), key=lambda each: sort_key(each.name))
+        commands = sorted(
+            (skill for skill in own if skill.kind is Kind.COMMAND),
+            key=lambda each: sort_key(each.name),
+        )
         ordered = [skill for skill in own if skill.kind is not Kind.COMMAND] + commands
         built_in = [skill for skill in settled if skill.tier in (Tier.PLUGIN, Tier.BUNDLED)]
         ordered += (skill for skill in built_in if not bundled.is_command(skill))
@@ -123,7 +165,9 @@ class Claude(RuleSet):
 
     def allocate(self, survey: Survey, skills: Sequence[Skill]) -> Listing:
         longest = listing.longest_text(survey)
-        offers = [listing.offer_of(skill, longest, survey.usage.get(skill.name, 0)) for skill in skills]
+        offers = [
+            listing.offer_of(skill, longest, survey.usage.get(skill.name, 0)) for skill in skills
+        ]
         return self.fit(offers, listing.budget_of(survey, self.model(survey)))
 
     def fit(self, offers: Sequence[Offer], budget: int) -> Listing:
@@ -140,7 +184,9 @@ class Claude(RuleSet):
         call = {"skill": skill.name}
         if self.forks(skill):
             result = f'Skill "{skill.name}" completed (forked execution).\n\nResult:\n'
-            return Load(call, "Fills in the body and starts a sub-agent with it", result, fork=content)
+            return Load(
+                call, "Fills in the body and starts a sub-agent with it", result, fork=content
+            )
         return Load(call, "Fills in the body", f"Launching skill: {skill.name}", content)
 
     def variables(self, survey: Survey, skill: Skill) -> Mapping[str, str | None]:
@@ -161,7 +207,9 @@ class Claude(RuleSet):
     def switch(self, survey: Survey, skill: Skill, level: str, scope: Tier) -> list[SettingEdit]:
         return switching.switch(survey, skill, level, scope)
 
-    def plugin_switch(self, survey: Survey, skill: Skill, is_on: bool, scope: Tier) -> list[SettingEdit]:
+    def plugin_switch(
+        self, survey: Survey, skill: Skill, is_on: bool, scope: Tier
+    ) -> list[SettingEdit]:
         return switching.plugin_switch(survey, skill, is_on, scope)
 
     def budget_setting(self, survey: Survey, budget: int, scope: Tier) -> list[SettingEdit]:
@@ -170,7 +218,9 @@ class Claude(RuleSet):
     def forks(self, skill: Skill) -> bool:
         return skill.header.forks
 
-    def admit(self, survey: Survey, skill: Skill, caller: Caller, rendered: MarkedText) -> Admission:
+    def admit(
+        self, survey: Survey, skill: Skill, caller: Caller, rendered: MarkedText
+    ) -> Admission:
         permissions = Permissions(survey.settings)
         if refusal := _refusal(skill, caller, permissions):
             return Admission(Outcome.REFUSED, refusal)
@@ -180,18 +230,30 @@ class Claude(RuleSet):
             and not permissions.allows(skill)
         ):
             return Admission(
-                Outcome.ASKS, Reason("asks", f"It has {field}, so the model's call needs approval.", key=field)
+                Outcome.ASKS,
+                Reason("asks", f"It has {field}, so the model's call needs approval.", key=field),
             )
         rules = [*skill.header.allowed_tools, *(rule.value for rule in permissions.allowed)]
-        snippets = find_snippets(rendered.text) if any(span.mark is Mark.SHELL for span in rendered.spans) else []
-        for command in (command for snippet in snippets for command in unapproved_commands(snippet.command, rules)):
+        snippets = (
+            find_snippets(rendered.text)
+            if any(span.mark is Mark.SHELL for span in rendered.spans)
+            else []
+        )
+        for command in (
+            command
+            for snippet in snippets
+            for command in unapproved_commands(snippet.command, rules)
+        ):
             text = f"Its shell snippet runs {one_line(command)[:60]}, which is not pre-approved, so the skill aborts."
             return Admission(Outcome.REFUSED, Reason("shell-not-allowed", text))
         return Admission(Outcome.RAN)
 
     def field_needing_approval(self, header: Header) -> str | None:
         fields = {"allowed-tools": self.tools_need_approval(header.allowed_tools)}
-        fields |= {"disallowed-tools": bool(header.disallowed_tools), "hooks": bool(header.hook_events)}
+        fields |= {
+            "disallowed-tools": bool(header.disallowed_tools),
+            "hooks": bool(header.hook_events),
+        }
         return next((field for field, is_set in fields.items() if is_set), None)
 
     def tools_need_approval(self, tools: Sequence[str]) -> bool:
@@ -203,14 +265,22 @@ def _unusable_folder(found: Found, root: Root) -> Reason | None:
     if root.tier is Tier.PLUGIN:
         return None
     if name.lower() == "synced":
-        return Reason("name-unusable", f'The folder name "{name}" is reserved for skills synced from an account.')
+        return Reason(
+            "name-unusable",
+            f'The folder name "{name}" is reserved for skills synced from an account.',
+        )
     if name != listing.printable(name).strip() or "<" in name or ">" in name:
-        return Reason("name-unusable", "The folder's name has <, >, an invisible character or a space at one end.")
+        return Reason(
+            "name-unusable",
+            "The folder's name has <, >, an invisible character or a space at one end.",
+        )
     return None
 
 
 def _near_miss_name(found: Found, root: Root, header: Header) -> str:
-    name = (header.name if found.is_whole_root else "") or found.name or header.name or found.path.name
+    name = (
+        (header.name if found.is_whole_root else "") or found.name or header.name or found.path.name
+    )
     return f"{root.group}:{name}" if root.group else name
 
 
@@ -234,10 +304,17 @@ def _late_names(later: list[Skill], holders: dict[str, Skill], world: World) -> 
         if skill.root.scope:
             return renamed.get(skill.id, skill)
         if skill.name in holders:
-            rule, winner = "a skill with paths never takes a name that is in use", holders[skill.name]
+            rule, winner = (
+                "a skill with paths never takes a name that is in use",
+                holders[skill.name],
+            )
         else:
             rule, winner = "of two skills with paths, the last to load stays", last[skill.name]
-        return skill if winner is skill else skill.because(State.SHADOWED, naming.lost_to(winner, skill, world, rule))
+        return (
+            skill
+            if winner is skill
+            else skill.because(State.SHADOWED, naming.lost_to(winner, skill, world, rule))
+        )
 
     return [named(skill) for skill in later]
 
@@ -247,5 +324,7 @@ def _refusal(skill: Skill, caller: Caller, permissions: Permissions) -> Reason |
         return skill.reason
     if caller is Caller.USER:
         return None if skill.header.user_invocable else MODEL_ONLY
-    is_hidden = skill.state is State.USER_ONLY and skill.reason and skill.reason.code != NO_DESCRIPTION
+    is_hidden = (
+        skill.state is State.USER_ONLY and skill.reason and skill.reason.code != NO_DESCRIPTION
+    )
     return skill.reason if is_hidden else permissions.denial(skill)

@@ -22,11 +22,15 @@ def configured_servers(
     """Each server, strongest first, with the file that switches it off, if one does; and the files that were read."""
     projects = as_dict(state.data.get("projects"))
     keys = (
-        form(folder) for folder in (repository_root(world.cwd) or world.cwd, world.cwd) for form in (str, Path.as_posix)
+        form(folder)
+        for folder in (repository_root(world.cwd) or world.cwd, world.cwd)
+        for form in (str, Path.as_posix)
     )
     local = next((as_dict(projects[key]) for key in keys if key in projects), {})
     managed = read_json(managed_dir(world) / "managed-mcp.json", reader)
-    shared = [read_json(folder / ".mcp.json", reader) for folder in project_folders(world) or [world.cwd]]
+    shared = [
+        read_json(folder / ".mcp.json", reader) for folder in project_folders(world) or [world.cwd]
+    ]
     files = [managed, *shared]
 
     servers = list(read_servers(managed.data.get("mcpServers"), "managed", managed.path))
@@ -37,7 +41,10 @@ def configured_servers(
     for plugin in plugins:
         if plugin.blocked is None:
             names = [".mcp.json", *as_texts(plugin.manifest.data.get("mcpServers"))]
-            own = [read_json(path, reader) for path in dict.fromkeys(plugin.folder / name for name in names)]
+            own = [
+                read_json(path, reader)
+                for path in dict.fromkeys(plugin.folder / name for name in names)
+            ]
             files += own
             servers += _of_plugin(world, plugin, own)
 
@@ -48,7 +55,9 @@ def configured_servers(
     def off_in(server: Server) -> Path | None:
         if managed.exists and server.scope != "managed":
             return managed.path
-        return disabled.get(server.name) or (declined.get(server.name) if server.scope == "project" else None)
+        return disabled.get(server.name) or (
+            declined.get(server.name) if server.scope == "project" else None
+        )
 
     variables = _own_variables(world, settings) if servers else {}
     return [(_as_started(server, world, variables), off_in(server)) for server in servers], files
@@ -81,6 +90,12 @@ def _own_variables(world: World, settings: Settings) -> dict[str, str]:
     """The `env` of the user's and the managed settings. A project's could make a trusted server run its code."""
     variables: dict[str, str] = {}
     for file in settings.files:
-        if file.path == config_dir(world) / "settings.json" or file.path.is_relative_to(managed_dir(world)):
-            variables |= {key: text for key, text in as_dict(file.data.get("env")).items() if isinstance(text, str)}
+        if file.path == config_dir(world) / "settings.json" or file.path.is_relative_to(
+            managed_dir(world)
+        ):
+            variables |= {
+                key: text
+                for key, text in as_dict(file.data.get("env")).items()
+                if isinstance(text, str)
+            }
     return variables

@@ -32,11 +32,20 @@ _SCHEMA: dict[str, tuple[str, Callable[[object], bool]]] = {
     "model": ("a string", lambda value: isinstance(value, str)),
     "env": ("an object", lambda value: isinstance(value, dict)),
     "permissions": ("an object of lists", _has_rule_lists),
-    "skillOverrides": (f"an object of {', '.join(OVERRIDES)}", _table_of(lambda level: level in OVERRIDES)),
-    "enabledPlugins": ("an object of true or false", _table_of(lambda switch: isinstance(switch, bool | list))),
+    "skillOverrides": (
+        f"an object of {', '.join(OVERRIDES)}",
+        _table_of(lambda level: level in OVERRIDES),
+    ),
+    "enabledPlugins": (
+        "an object of true or false",
+        _table_of(lambda switch: isinstance(switch, bool | list)),
+    ),
     "disableBundledSkills": ("true or false", lambda value: isinstance(value, bool)),
     "disableSkillShellExecution": ("true or false", lambda value: isinstance(value, bool)),
-    "skillListingBudgetFraction": ("a number above 0, up to 1", lambda value: 0 < (as_number(value) or 0) <= 1),
+    "skillListingBudgetFraction": (
+        "a number above 0, up to 1",
+        lambda value: 0 < (as_number(value) or 0) <= 1,
+    ),
     "skillListingMaxDescChars": ("a whole number above 0", _is_count),
 }
 
@@ -62,18 +71,26 @@ def read_settings(world: World, reader: Reader) -> Settings:
 
 
 def _invalid_keys(file: JsonFile) -> list[str]:
-    return [key for key, (_, is_valid) in _SCHEMA.items() if key in file.data and not is_valid(file.data[key])]
+    return [
+        key
+        for key, (_, is_valid) in _SCHEMA.items()
+        if key in file.data and not is_valid(file.data[key])
+    ]
 
 
 def _whole_or_nothing(file: JsonFile) -> JsonFile:
     for key in _invalid_keys(file):
-        return file._replace(data={}, error=f"has a value for {key} that is not {_SCHEMA[key][0]}", key=key)
+        return file._replace(
+            data={}, error=f"has a value for {key} that is not {_SCHEMA[key][0]}", key=key
+        )
     return file
 
 
 def _valid_part(file: JsonFile) -> JsonFile:
     invalid = _invalid_keys(file)
-    return file._replace(data={key: value for key, value in file.data.items() if key not in invalid})
+    return file._replace(
+        data={key: value for key, value in file.data.items() if key not in invalid}
+    )
 
 
 def variable(name: str, world: World, settings: Settings) -> str:
@@ -84,7 +101,9 @@ def variable(name: str, world: World, settings: Settings) -> str:
 
 def plugin_only_policy(world: World, settings: Settings) -> Setting | None:
     for setting in settings.each("strictPluginOnlyCustomization"):
-        locks_skills = setting.value is True or (isinstance(setting.value, list) and "skills" in setting.value)
+        locks_skills = setting.value is True or (
+            isinstance(setting.value, list) and "skills" in setting.value
+        )
         if locks_skills and setting.path.is_relative_to(managed_dir(world)):
             return setting
     return None
@@ -94,7 +113,9 @@ def usage_scores(state: JsonFile, now: float) -> dict[str, float]:
     """A use counts half after a week, and never less than a tenth."""
     scores = {}
     for name, record in as_dict(state.data.get("skillUsage")).items():
-        count, last_used = (as_number(as_dict(record).get(key)) or 0 for key in ("usageCount", "lastUsedAt"))
+        count, last_used = (
+            as_number(as_dict(record).get(key)) or 0 for key in ("usageCount", "lastUsedAt")
+        )
         weeks = max((now - last_used / 1000) / (7 * 86_400), -100)
         scores[name] = count * max(0.1, 0.5**weeks)
     return scores

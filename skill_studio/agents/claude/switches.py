@@ -29,19 +29,31 @@ class Switches:
             and verdicts[0][0] is not State.ACTIVE
         ):
             skill = skill._replace(notes=skill.reasons).because(*verdicts.pop(0))
-        return skill._replace(notes=(*skill.notes, *(reason for _, reason in verdicts))) if verdicts else skill
+        return (
+            skill._replace(notes=(*skill.notes, *(reason for _, reason in verdicts)))
+            if verdicts
+            else skill
+        )
 
     def _verdicts(self, skill: Skill) -> list[tuple[State, Reason]]:
         verdicts = self._overridden(skill) if self.overrides else []
         if is_hidden_from_model(skill):
             cause = "The agent" if skill.tier is Tier.BUNDLED else "disable-model-invocation"
             text = f"{cause} hides it from the model, so only typing /{skill.name} runs it."
-            verdicts.append((State.USER_ONLY, Reason("user-only", text, key="disable-model-invocation")))
-        elif skill.tier is Tier.PLUGIN and not skill.header.description and not skill.header.when_to_use:
+            verdicts.append(
+                (State.USER_ONLY, Reason("user-only", text, key="disable-model-invocation"))
+            )
+        elif (
+            skill.tier is Tier.PLUGIN
+            and not skill.header.description
+            and not skill.header.when_to_use
+        ):
             text = "A plugin's skill is not listed unless it has a description."
             verdicts.append((State.USER_ONLY, Reason(NO_DESCRIPTION, text, key="description")))
         if denial := self.permissions.denial(skill):
-            verdicts.append((State.USER_ONLY if self.permissions.denies_all else State.ACTIVE, denial))
+            verdicts.append(
+                (State.USER_ONLY if self.permissions.denies_all else State.ACTIVE, denial)
+            )
         return verdicts
 
     def _overridden(self, skill: Skill) -> list[tuple[State, Reason]]:
@@ -53,7 +65,9 @@ class Switches:
         for name in (skill.name, skill.alias):
             if (aimed := self.overrides.get(name)) and aimed.value in _LEVELS:
                 limit = (
-                    "does not reach plugin skills" if skill.tier is Tier.PLUGIN else f"knows it only as {skill.name}"
+                    "does not reach plugin skills"
+                    if skill.tier is Tier.PLUGIN
+                    else f"knows it only as {skill.name}"
                 )
                 text = f'skillOverrides sets {name} to "{aimed.value}", but {limit}.'
                 return [(State.ACTIVE, Reason("override-ignored", text, aimed.path, name))]

@@ -36,19 +36,25 @@ def budget_setting(survey: Survey, model: Model, budget: int, scope: Tier) -> li
     # The agent multiplies floats and rounds down, which can fall one short.
     fraction = (thousandths + (int(whole * (thousandths / 1_000)) < budget)) / 1_000
     weaker, own, stronger = _layers(survey, scope)
-    after = Settings((*weaker.files, own._replace(data={**own.data, _FRACTION: fraction}), *stronger.files))
+    after = Settings(
+        (*weaker.files, own._replace(data={**own.data, _FRACTION: fraction}), *stronger.files)
+    )
     if own.error or fraction > 1 or not budget_of(survey, model) < budget:
         return []
     is_enough = budget_of(replace(survey, settings=after), model) >= budget
     return [SettingEdit(own.path, (_FRACTION,), fraction)] if is_enough else []
 
 
-def _entry(survey: Survey, keys: tuple[str, str], value: object, usual: object, scope: Tier) -> list[SettingEdit]:
+def _entry(
+    survey: Survey, keys: tuple[str, str], value: object, usual: object, scope: Tier
+) -> list[SettingEdit]:
     """Set one entry of a table. The `usual` value needs no entry, unless a weaker file says otherwise."""
     weaker, own, stronger = _layers(survey, scope)
     if own.error:
         path = survey.world.pretty(own.path)
-        raise StudioError(f"{path} {own.error}, so the agent ignores it and it is left as it is. Mend it first.")
+        raise StudioError(
+            f"{path} {own.error}, so the agent ignores it and it is left as it is. Mend it first."
+        )
     table, inherited = as_dict(own.data.get(keys[0])), weaker.get(*keys)
     below = inherited.value if inherited else usual
     if table.get(keys[1], below) == value:
@@ -62,7 +68,9 @@ def _entry(survey: Survey, keys: tuple[str, str], value: object, usual: object, 
     return edits
 
 
-def _refuse_if_in_vain(survey: Survey, keys: tuple[str, str], winner: Setting, *, has_edits: bool) -> None:
+def _refuse_if_in_vain(
+    survey: Survey, keys: tuple[str, str], winner: Setting, *, has_edits: bool
+) -> None:
     """A user's entry that only this project overrules still counts in every other project."""
     said = f"{survey.world.pretty(winner.path)} has {keys[1]} in {keys[0]}"
     if winner.path.is_relative_to(managed_dir(survey.world)):
@@ -80,4 +88,8 @@ def _layers(survey: Survey, scope: Tier) -> tuple[Settings, JsonFile, Settings]:
 
 def _settings_file(survey: Survey, scope: Tier) -> Path:
     world = survey.world
-    return config_dir(world) / "settings.json" if scope is Tier.USER else world.cwd / ".claude/settings.local.json"
+    return (
+        config_dir(world) / "settings.json"
+        if scope is Tier.USER
+        else world.cwd / ".claude/settings.local.json"
+    )

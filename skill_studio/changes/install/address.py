@@ -14,8 +14,12 @@ from skill_studio.sources.world import World
 PROTOCOLS = ("https", "http", "ssh", "git", "file")
 _URL = re.compile(r"([A-Za-z][A-Za-z0-9+.-]*)://(.*)", re.DOTALL)
 _SCP_LIKE = re.compile(r"(?:\w[\w.-]*@\w[\w.-]*|\w[\w.-]+):(?![:-])[^\s@]+")
-_SHORTHAND = re.compile(r"(?:github\.com/)?([A-Za-z0-9][A-Za-z0-9-]*/\w[\w.-]*?)(?:\.git)?(?:/(.*))?", re.ASCII)
-_GITHUB_PAGE = re.compile(r"(https?://(?:[^/]*@)?(?:www\.)?github\.com/[^/]+/[^/]+)/(?:tree|blob)/([^?#]+).*")
+_SHORTHAND = re.compile(
+    r"(?:github\.com/)?([A-Za-z0-9][A-Za-z0-9-]*/\w[\w.-]*?)(?:\.git)?(?:/(.*))?", re.ASCII
+)
+_GITHUB_PAGE = re.compile(
+    r"(https?://(?:[^/]*@)?(?:www\.)?github\.com/[^/]+/[^/]+)/(?:tree|blob)/([^?#]+).*"
+)
 _NOT_A_REF = re.compile(r"^[-+/]|[\x00-\x20\x7f~^:?*\[\\]|\.\.|@\{")
 _URL_IN_TEXT = re.compile(r"://\S+")
 _FORMS = "a folder, a .zip or .skill file, a git URL or owner/repo"
@@ -40,16 +44,24 @@ class Address:
     @property
     def name(self) -> str:
         last = re.split(r"[/\\:]", self.location.rstrip("/\\").removesuffix("/.git"))[-1]
-        return last if self.kind is SourceKind.FOLDER else re.sub(r"(?i)\.(?:git|zip|skill)$", "", unquote(last))
+        return (
+            last
+            if self.kind is SourceKind.FOLDER
+            else re.sub(r"(?i)\.(?:git|zip|skill)$", "", unquote(last))
+        )
 
     def scrubbed(self, text: str) -> str:
         """Git's own words, without any credentials."""
         text = text.replace(self.target, self.location)
         if self.target != self.location:
-            secrets = set(re.split(r"[:/@?&=#]", self.target)) - set(re.split(r"[:/@]", self.location))
+            secrets = set(re.split(r"[:/@?&=#]", self.target)) - set(
+                re.split(r"[:/@]", self.location)
+            )
             for secret in sorted({*secrets, *map(unquote, secrets)} - {""}, key=len, reverse=True):
                 text = re.sub(rf"(?<![A-Za-z0-9]){re.escape(secret)}(?![A-Za-z0-9])", HIDDEN, text)
-        return _URL_IN_TEXT.sub(lambda url: redact_url(url[0]) if set("@?") & set(url[0]) else url[0], text)
+        return _URL_IN_TEXT.sub(
+            lambda url: redact_url(url[0]) if set("@?") & set(url[0]) else url[0], text
+        )
 
 
 def parse_address(world: World, text: str, ref: str = "", path: str = "") -> Address:
@@ -64,11 +76,22 @@ def parse_address(world: World, text: str, ref: str = "", path: str = "") -> Add
     if shorthand := _SHORTHAND.fullmatch(text):
         rest = shorthand[2] or ""
         if not rest.startswith(("tree/", "blob/")):
-            return Address(SourceKind.GIT, f"https://github.com/{shorthand[1]}.git", ref, sub_folder(rest, path))
+            return Address(
+                SourceKind.GIT,
+                f"https://github.com/{shorthand[1]}.git",
+                ref,
+                sub_folder(rest, path),
+            )
         text = f"https://github.com/{shorthand[1]}/{rest}"
     if page := _GITHUB_PAGE.fullmatch(text):
         first, _, rest = unquote(page[2]).removesuffix("/SKILL.md").partition("/")
-        return Address(SourceKind.GIT, f"{page[1]}.git", check_ref(ref or first), sub_folder(rest, path), not ref)
+        return Address(
+            SourceKind.GIT,
+            f"{page[1]}.git",
+            check_ref(ref or first),
+            sub_folder(rest, path),
+            not ref,
+        )
     check_remote(text)
     return Address(SourceKind.GIT, text, ref, path)
 
@@ -90,13 +113,20 @@ def check_remote(text: str) -> None:
     if url is None:
         if not _SCP_LIKE.fullmatch(text):
             shown = text.rpartition("@")[2] if ":" in text else text
-            raise StudioError(f'"{shown}" does not exist here, and is not a git URL. A source is {_FORMS}.')
+            raise StudioError(
+                f'"{shown}" does not exist here, and is not a git URL. A source is {_FORMS}.'
+            )
     elif url[1] not in PROTOCOLS:
         raise StudioError(f"{url[1]}:// is not a way to fetch skills. Use {', '.join(PROTOCOLS)}.")
-    elif any(unquote(each).lstrip("[").startswith("-") for each in (url[2], shown.partition("://")[2].split("@")[-1])):
+    elif any(
+        unquote(each).lstrip("[").startswith("-")
+        for each in (url[2], shown.partition("://")[2].split("@")[-1])
+    ):
         raise StudioError("A host or user name cannot start with a hyphen.")
     elif shown.lower().endswith((".zip", ".skill")):
-        raise StudioError(f"{shown} is an archive, not a git repository. Give the path of the file on this machine.")
+        raise StudioError(
+            f"{shown} is an archive, not a git repository. Give the path of the file on this machine."
+        )
 
 
 def check_ref(ref: str) -> str:
@@ -106,7 +136,9 @@ def check_ref(ref: str) -> str:
 
 
 def sub_folder(*pieces: str) -> str:
-    parts = [part for piece in pieces for part in re.split(r"[/\\]", piece) if part not in ("", ".")]
+    parts = [
+        part for piece in pieces for part in re.split(r"[/\\]", piece) if part not in ("", ".")
+    ]
     if ".." in parts:
         raise UsageError(f'The sub-folder "{"/".join(parts)}" leads out of the source.')
     return "/".join(parts)

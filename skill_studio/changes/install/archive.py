@@ -9,7 +9,15 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from skill_studio.changes.install.tree import LONGEST_LINK, Allowance, Form, Member, Tree, escapes, is_litter
+from skill_studio.changes.install.tree import (
+    LONGEST_LINK,
+    Allowance,
+    Form,
+    Member,
+    Tree,
+    escapes,
+    is_litter,
+)
 from skill_studio.core import limits
 from skill_studio.core.errors import StudioError
 
@@ -26,7 +34,9 @@ class _BoundedFile(io.BufferedReader):
 
     def read(self, size: int | None = -1, /) -> bytes:
         if size and size > _LARGEST_INDEX:
-            raise StudioError(f"The archive has more than the limit of {limits.INSTALL_FILES:,} files.")
+            raise StudioError(
+                f"The archive has more than the limit of {limits.INSTALL_FILES:,} files."
+            )
         return super().read(size)
 
 
@@ -36,11 +46,23 @@ def archive_tree(path: Path) -> Iterator[Tree]:
         raise StudioError(f"{path} is not a file.")
     try:
         # macOS writes UTF-8 names without the flag that says so.
-        with _BoundedFile(io.FileIO(path)) as file, zipfile.ZipFile(file, metadata_encoding="utf-8") as archive:
+        with (
+            _BoundedFile(io.FileIO(path)) as file,
+            zipfile.ZipFile(file, metadata_encoding="utf-8") as archive,
+        ):
             yield _tree(archive, path.name)
     except UnicodeDecodeError:
-        raise StudioError(f"The names in {path.name} are in another encoding than UTF-8. {_WAY_OUT}") from None
-    except (zipfile.BadZipFile, zlib.error, EOFError, ValueError, OverflowError, NotImplementedError) as error:
+        raise StudioError(
+            f"The names in {path.name} are in another encoding than UTF-8. {_WAY_OUT}"
+        ) from None
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        ValueError,
+        OverflowError,
+        NotImplementedError,
+    ) as error:
         raise StudioError(f"{path.name} is not a zip archive, or is damaged ({error}).") from None
     except OSError as error:
         raise StudioError(f"{path.name} cannot be read ({str(error.strerror).lower()}).") from None
@@ -50,7 +72,9 @@ def _tree(archive: zipfile.ZipFile, title: str) -> Tree:
     allowance, infos = Allowance(title), dict[str, zipfile.ZipInfo]()
     for info in archive.infolist():
         if escapes(info.filename):
-            raise StudioError(f'{title} is refused: its member "{info.filename}" leads out of the archive.')
+            raise StudioError(
+                f'{title} is refused: its member "{info.filename}" leads out of the archive.'
+            )
         # Some Windows tools separate folders with backslashes.
         spelt = info.filename.replace("\\", "/")
         name = "/".join(part for part in spelt.split("/") if part not in ("", "."))
@@ -58,7 +82,9 @@ def _tree(archive: zipfile.ZipFile, title: str) -> Tree:
             continue
         allowance.spend(info.file_size)
         if info.flag_bits & _ENCRYPTED or info.compress_type not in _METHODS:
-            raise StudioError(f"{title} is encrypted, or compressed with another method than deflate. {_WAY_OUT}")
+            raise StudioError(
+                f"{title} is encrypted, or compressed with another method than deflate. {_WAY_OUT}"
+            )
         if infos.setdefault(name, info) is not info:
             raise StudioError(f"{title} is refused: it holds {name} twice.")
 

@@ -66,17 +66,23 @@ class Fetched:
         for name in names:
             if folded(name.strip("/")) not in known:
                 offered = ", ".join(each.name for each in list(first.values())[:30])
-                raise StudioError(f'The source has no skill "{name}". It has {offered}{"…" * (len(first) > 30)}.')
+                raise StudioError(
+                    f'The source has no skill "{name}". It has {offered}{"…" * (len(first) > 30)}.'
+                )
         return list(dict.fromkeys(known[folded(name.strip("/"))] for name in names))
 
 
-def fetch(world: World, address: Address, watch: Watch | None = None, only: Sequence[str] | None = None) -> Fetched:
+def fetch(
+    world: World, address: Address, watch: Watch | None = None, only: Sequence[str] | None = None
+) -> Fetched:
     """`only` gives the exact folders to read, where they are known; those that hold no skill are passed over."""
     watch, commit = watch or Watch(), ""
     try:
         with ExitStack() as cleanup:
             if address.kind is SourceKind.GIT:
-                tree, address, commit = cleanup.enter_context(repository_tree(world, address, watch))
+                tree, address, commit = cleanup.enter_context(
+                    repository_tree(world, address, watch)
+                )
             elif address.kind is SourceKind.ARCHIVE:
                 tree = cleanup.enter_context(archive_tree(Path(address.target)))
             else:
@@ -84,19 +90,32 @@ def fetch(world: World, address: Address, watch: Watch | None = None, only: Sequ
             if only is None:
                 folders = _skill_folders(tree, address)
             else:
-                folders = [path for path in dict.fromkeys(only) if posixpath.join(path, SKILL_FILE) in tree.members]
+                folders = [
+                    path
+                    for path in dict.fromkeys(only)
+                    if posixpath.join(path, SKILL_FILE) in tree.members
+                ]
             gathered = dict(_gather(tree, folders, world))
             wanted = (
-                name for each in gathered.values() if isinstance(each, Gathered) for name in each.members.values()
+                name
+                for each in gathered.values()
+                if isinstance(each, Gathered)
+                for name in each.members.values()
             )
             contents = _read(tree, wanted, watch)
         if address.kind is SourceKind.FOLDER:
             commit = matching_commit(world, Path(address.target), contents, watch)
     except OSError as error:
-        raise StudioError(f"{address.location} could not be fetched ({str(error.strerror).lower()}).") from None
-    candidates = [_candidate(path, each, tree, contents, address, world) for path, each in gathered.items()]
+        raise StudioError(
+            f"{address.location} could not be fetched ({str(error.strerror).lower()})."
+        ) from None
+    candidates = [
+        _candidate(path, each, tree, contents, address, world) for path, each in gathered.items()
+    ]
     candidates.sort(key=lambda each: sort_key(folded(each.name)))
-    return Fetched(Origin(address.kind, address.location, address.ref, address.path, commit), tuple(candidates))
+    return Fetched(
+        Origin(address.kind, address.location, address.ref, address.path, commit), tuple(candidates)
+    )
 
 
 def _skill_folders(tree: Tree, address: Address) -> list[str]:
@@ -109,12 +128,17 @@ def _skill_folders(tree: Tree, address: Address) -> list[str]:
     folders = [
         folder
         for folder in holders
-        if "node_modules" not in folder[len(top) :].split("/") and holders.isdisjoint(_parents(folder))
+        if "node_modules" not in folder[len(top) :].split("/")
+        and holders.isdisjoint(_parents(folder))
     ]
     if not folders:
-        misspelt = next((name for name in names if posixpath.basename(name).lower() == SKILL_FILE.lower()), "")
+        misspelt = next(
+            (name for name in names if posixpath.basename(name).lower() == SKILL_FILE.lower()), ""
+        )
         hint = f" {misspelt} would count if it were named exactly so." if misspelt else ""
-        raise StudioError(f"There is no {SKILL_FILE} in {posixpath.join(address.location, top).rstrip('/')}.{hint}")
+        raise StudioError(
+            f"There is no {SKILL_FILE} in {posixpath.join(address.location, top).rstrip('/')}.{hint}"
+        )
     return sorted(folders, key=lambda folder: ("/." in f"/{folder}", folder.count("/"), folder))
 
 
@@ -124,7 +148,9 @@ def _parents(folder: str) -> Iterator[str]:
         yield folder
 
 
-def _gather(tree: Tree, folders: Sequence[str], world: World) -> Iterator[tuple[str, Gathered | Refused]]:
+def _gather(
+    tree: Tree, folders: Sequence[str], world: World
+) -> Iterator[tuple[str, Gathered | Refused]]:
     allowance = Allowance("The install")
     for folder in folders:
         try:
@@ -133,7 +159,9 @@ def _gather(tree: Tree, folders: Sequence[str], world: World) -> Iterator[tuple[
             if SKILL_FILE not in gathered.members:
                 raise Refused(f"Its {SKILL_FILE} is not a regular file.")
             if (size := tree.members[gathered.members[SKILL_FILE]].size) > limits.SKILL_BYTES:
-                raise Refused(f"Its {SKILL_FILE} has {size:,} bytes, and the limit is {limits.SKILL_BYTES:,}.")
+                raise Refused(
+                    f"Its {SKILL_FILE} has {size:,} bytes, and the limit is {limits.SKILL_BYTES:,}."
+                )
             yield folder, gathered
         except Refused as refusal:
             yield folder, refusal
@@ -148,20 +176,35 @@ def _read(tree: Tree, wanted: Iterable[str], watch: Watch) -> dict[str, bytes]:
 
 
 def _candidate(
-    path: str, gathered: Gathered | Refused, tree: Tree, contents: Mapping[str, bytes], address: Address, world: World
+    path: str,
+    gathered: Gathered | Refused,
+    tree: Tree,
+    contents: Mapping[str, bytes],
+    address: Address,
+    world: World,
 ) -> Candidate:
     name = posixpath.basename(path) or address.name
     if isinstance(gathered, Refused):
         return Candidate(name, path, refusal=str(gathered))
-    files = {each: File(contents[held], tree.members[held].is_executable) for each, held in gathered.members.items()}
+    files = {
+        each: File(contents[held], tree.members[held].is_executable)
+        for each, held in gathered.members.items()
+    }
     if not path and address.kind is not SourceKind.FOLDER:
         # The top of an archive or a repository has no folder name of its own.
         own = read_document(files[SKILL_FILE].data).header.name.strip()
         name = own if _is_folder_name(own, world) else name
     pointers = [each for each, file in files.items() if file.data.startswith(_LFS_POINTER)]
-    notes = (*gathered.notes, *(f"{each} is a Git LFS pointer; its content is not fetched." for each in pointers))
+    notes = (
+        *gathered.notes,
+        *(f"{each} is a Git LFS pointer; its content is not fetched." for each in pointers),
+    )
     candidate = Candidate(name, path, files, notes)
-    return candidate if _is_folder_name(name, world) else replace(candidate, refusal="Its name cannot be a folder's.")
+    return (
+        candidate
+        if _is_folder_name(name, world)
+        else replace(candidate, refusal="Its name cannot be a folder's.")
+    )
 
 
 def _is_folder_name(name: str, world: World) -> bool:

@@ -26,7 +26,9 @@ def folder_tree(folder: Path, watch: Watch, skipped: frozenset[str] = frozenset(
             with os.scandir(root / prefix) as entries:
                 for entry in entries:
                     if (searched := searched + 1) > _MOST_SEARCHED:
-                        raise StudioError(f"{folder} has over {_MOST_SEARCHED:,} files. Name a folder inside it.")
+                        raise StudioError(
+                            f"{folder} has over {_MOST_SEARCHED:,} files. Name a folder inside it."
+                        )
                     if is_litter(entry.name) or entry.name in skipped:
                         continue
                     if member := _member(entry, root):
@@ -34,13 +36,17 @@ def folder_tree(folder: Path, watch: Watch, skipped: frozenset[str] = frozenset(
                     else:
                         pending.append(f"{prefix}{entry.name}/")
     except OSError as error:
-        raise StudioError(f"{error.filename or folder} cannot be read ({str(error.strerror).lower()}).") from None
+        raise StudioError(
+            f"{error.filename or folder} cannot be read ({str(error.strerror).lower()})."
+        ) from None
 
     def read(names: Sequence[str]) -> Iterator[bytes]:
         for name in names:
             data = read_bytes(root / name, members[name].size)
             if isinstance(data, Unreadable):
-                detail = "changed while it was being read" if data.code == "too-large" else data.detail
+                detail = (
+                    "changed while it was being read" if data.code == "too-large" else data.detail
+                )
                 raise StudioError(f"{folder / name} {detail}.")
             yield data
 
@@ -50,10 +56,14 @@ def folder_tree(folder: Path, watch: Watch, skipped: frozenset[str] = frozenset(
 def _member(entry: os.DirEntry[str], root: Path) -> Member | None:
     """`None` for a folder."""
     status = entry.stat(follow_symlinks=False)
-    is_junction = stat.S_ISDIR(status.st_mode) and getattr(status, "st_reparse_tag", 0) == 0xA0000003
+    is_junction = (
+        stat.S_ISDIR(status.st_mode) and getattr(status, "st_reparse_tag", 0) == 0xA0000003
+    )
     if entry.is_symlink() or is_junction:
         target = os.readlink(entry.path)
-        if os.path.isabs(target) and (reached := Path(os.path.realpath(target))).is_relative_to(root):
+        if os.path.isabs(target) and (reached := Path(os.path.realpath(target))).is_relative_to(
+            root
+        ):
             target = os.path.relpath(reached, os.path.dirname(entry.path))
         return Member(Form.LINK, target=target)
     if stat.S_ISREG(status.st_mode):

@@ -17,7 +17,12 @@ from skill_studio.changes.install.watch import Watch
 from skill_studio.core.errors import StudioError
 from skill_studio.sources.world import World
 
-_OPTIONS = (f"core.hooksPath={os.devnull}", "core.fsmonitor=false", "gc.auto=0", "maintenance.auto=false")
+_OPTIONS = (
+    f"core.hooksPath={os.devnull}",
+    "core.fsmonitor=false",
+    "gc.auto=0",
+    "maintenance.auto=false",
+)
 # Inside a hook, these point at the user's own repository.
 _OTHER_REPOSITORY = re.compile(
     r"GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|NAMESPACE|\w*OBJECT_DIR\w+|SHALLOW_FILE|QUARANTINE_PATH|TRACE\w*)"
@@ -38,10 +43,20 @@ class Done(NamedTuple):
 
 
 class Git:
-    def __init__(self, world: World, folder: Path, watch: Watch, *, may_connect: bool = True) -> None:
+    def __init__(
+        self, world: World, folder: Path, watch: Watch, *, may_connect: bool = True
+    ) -> None:
         self._folder, self._watch = folder, watch
-        inherited = {name: value for name, value in world.env.items() if not _OTHER_REPOSITORY.fullmatch(name)}
-        self._env = {"PATH": os.environ.get("PATH", os.defpath), **inherited, "HOME": str(world.home)} | {
+        inherited = {
+            name: value
+            for name, value in world.env.items()
+            if not _OTHER_REPOSITORY.fullmatch(name)
+        }
+        self._env = {
+            "PATH": os.environ.get("PATH", os.defpath),
+            **inherited,
+            "HOME": str(world.home),
+        } | {
             "GIT_ALLOW_PROTOCOL": ":".join(PROTOCOLS) if may_connect else "none",
             "GIT_TERMINAL_PROMPT": "0",
             "GCM_INTERACTIVE": "never",
@@ -55,7 +70,11 @@ class Git:
         with scratch_folder() as scratch:
             source, output, errors = (scratch / name for name in ("in", "out", "err"))
             source.write_bytes(given)
-            with source.open("rb") as stdin, output.open("wb") as stdout, errors.open("wb") as stderr:
+            with (
+                source.open("rb") as stdin,
+                output.open("wb") as stdout,
+                errors.open("wb") as stderr,
+            ):
                 try:
                     # In a session of its own, neither git nor ssh can reach the terminal.
                     process = subprocess.Popen(
@@ -69,7 +88,9 @@ class Git:
                         creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
                     )
                 except FileNotFoundError:
-                    raise StudioError("This source needs git, which is not installed or not on the PATH.") from None
+                    raise StudioError(
+                        "This source needs git, which is not installed or not on the PATH."
+                    ) from None
             try:
                 self._follow(process, errors, guard, None if given else output)
             finally:
@@ -77,7 +98,11 @@ class Git:
             return Done(process.returncode == 0, output.read_bytes(), _complaint(_tail(errors)))
 
     def _follow(
-        self, process: subprocess.Popen[bytes], errors: Path, guard: Callable[[], None] | None, listed: Path | None
+        self,
+        process: subprocess.Popen[bytes],
+        errors: Path,
+        guard: Callable[[], None] | None,
+        listed: Path | None,
     ) -> None:
         heard, heard_at = "", time.monotonic()
         while process.returncode is None:
@@ -87,13 +112,17 @@ class Git:
             if guard:
                 guard()
             if listed and listed.stat().st_size > _MOST_LISTED:
-                raise StudioError("The repository has too many files to search. Clone it, and install a folder of it.")
+                raise StudioError(
+                    "The repository has too many files to search. Clone it, and install a folder of it."
+                )
             if (said := _tail(errors)) != heard:
                 heard, heard_at = said, time.monotonic()
                 for stage, percent in _PROGRESS.findall(said)[-1:]:
                     self._watch.report(stage, min(int(percent), 100) / 100)
             elif time.monotonic() - heard_at > _SILENT_SECONDS:
-                raise StudioError(f"Git made no progress for {_SILENT_SECONDS} seconds, and was stopped.")
+                raise StudioError(
+                    f"Git made no progress for {_SILENT_SECONDS} seconds, and was stopped."
+                )
 
 
 def _stop(process: subprocess.Popen[bytes]) -> None:
@@ -110,10 +139,14 @@ def _tail(path: Path) -> str:
     """Whole lines only, because half a URL could not be recognised as one."""
     with path.open("rb") as file:
         start = file.seek(max(path.stat().st_size - _TAIL_BYTES, 0))
-        return "\n".join(file.read(_TAIL_BYTES).decode("utf-8", "replace").splitlines()[1 if start else 0 :])
+        return "\n".join(
+            file.read(_TAIL_BYTES).decode("utf-8", "replace").splitlines()[1 if start else 0 :]
+        )
 
 
 def _complaint(said: str) -> str:
-    lines = [line.strip() for line in said.splitlines() if line.strip() and not _PROGRESS.match(line)]
+    lines = [
+        line.strip() for line in said.splitlines() if line.strip() and not _PROGRESS.match(line)
+    ]
     last = next((at for at, line in enumerate(lines) if line.startswith("fatal: ")), len(lines) - 1)
     return " ".join(line.removeprefix("fatal: ") for line in lines[max(last - 2, 0) : last + 1])

@@ -30,16 +30,23 @@ class Impact(NamedTuple):
     def sentences(self) -> list[str]:
         pretty = self.after.world.pretty
         said = [
-            f"{new.name} would shadow the {old.tier} skill" + (f" at {pretty(old.path)}." if old.path else ".")
+            f"{new.name} would shadow the {old.tier} skill"
+            + (f" at {pretty(old.path)}." if old.path else ".")
             for new, old in self.shadowed
         ]
         if self.losers:
             names = some([skill.name for skill in self.losers])
-            said.append(f"{plural(len(self.losers), 'skill')} would lose a description to the budget: {names}.")
+            said.append(
+                f"{plural(len(self.losers), 'skill')} would lose a description to the budget: {names}."
+            )
         reasons = [(skill, reason) for skill in self.installed for reason in skill.reasons]
         if cut := [skill.name for skill, reason in reasons if reason.code == "over-budget"]:
             said.append(f"The budget has no room for the whole description of {some(cut)}.")
-        return said + [f"{skill.name}: {reason.text}" for skill, reason in reasons if reason.code != "over-budget"]
+        return said + [
+            f"{skill.name}: {reason.text}"
+            for skill, reason in reasons
+            if reason.code != "over-budget"
+        ]
 
 
 def impact(catalog: Catalog, picked: Sequence[Candidate], tier: Tier = Tier.PROJECT) -> Impact:
@@ -56,10 +63,22 @@ def impact(catalog: Catalog, picked: Sequence[Candidate], tier: Tier = Tier.PROJ
         for name, file in each.files.items()
         if name == SKILL_FILE or name.endswith(".yaml")
     }
-    reader, paths = Reader(catalog.reader, drafts), {each.name: home / each.name / SKILL_FILE for each in picked}
-    new = [rules.read_skill(Found(name, path, real(path)), root, reader) for name, path in paths.items()]
-    kept = [skill for skill in survey.skills if not (skill.root == root and _top_folder(skill, home) in paths)]
-    after = Catalog.of(rules, replace(survey, skills=_in_load_order(kept, new, root, home, survey.roots)), reader)
+    reader, paths = (
+        Reader(catalog.reader, drafts),
+        {each.name: home / each.name / SKILL_FILE for each in picked},
+    )
+    new = [
+        rules.read_skill(Found(name, path, real(path)), root, reader)
+        for name, path in paths.items()
+    ]
+    kept = [
+        skill
+        for skill in survey.skills
+        if not (skill.root == root and _top_folder(skill, home) in paths)
+    ]
+    after = Catalog.of(
+        rules, replace(survey, skills=_in_load_order(kept, new, root, home, survey.roots)), reader
+    )
     ids = {skill.id for skill in new}
     shadowed = [
         (contest.winner, loser)
@@ -69,8 +88,14 @@ def impact(catalog: Catalog, picked: Sequence[Candidate], tier: Tier = Tier.PROJ
         if loser.id not in ids
     ]
     ids_left_out = ids | {loser.id for _, loser in shadowed}
-    losers = [skill for skill in after.skills if skill.id not in ids_left_out and _loses(skill, catalog, after)]
-    return Impact(after, tuple(after.by_id[skill.id] for skill in new), tuple(shadowed), tuple(losers))
+    losers = [
+        skill
+        for skill in after.skills
+        if skill.id not in ids_left_out and _loses(skill, catalog, after)
+    ]
+    return Impact(
+        after, tuple(after.by_id[skill.id] for skill in new), tuple(shadowed), tuple(losers)
+    )
 
 
 def _top_folder(skill: Skill, home: Path) -> str:
@@ -83,8 +108,19 @@ def _in_load_order(
     stronger = set(roots[: roots.index(root)]) if root in roots else set()
     own = [skill for skill in kept if skill.root == root]
     others = [skill for skill in kept if skill.root != root]
-    at = max((at + 1 for at, each in enumerate(others) if each.root in stronger and each.kind is Kind.SKILL), default=0)
-    return (*others[:at], *sorted(own + new, key=lambda skill: sort_key(_top_folder(skill, home))), *others[at:])
+    at = max(
+        (
+            at + 1
+            for at, each in enumerate(others)
+            if each.root in stronger and each.kind is Kind.SKILL
+        ),
+        default=0,
+    )
+    return (
+        *others[:at],
+        *sorted(own + new, key=lambda skill: sort_key(_top_folder(skill, home))),
+        *others[at:],
+    )
 
 
 def _loses(skill: Skill, before: Catalog, after: Catalog) -> bool:

@@ -62,7 +62,11 @@ def merge(folder: Path, installed: Mapping[str, Stamp], offered: Mapping[str, Fi
         if (mode := _mode(path, old, was, file)) is not None or old != file.data:
             writes.append(Write(path, old, file.data, mode))
     needed = {parent for name in offered for parent in (folder / name, *(folder / name).parents)}
-    prunes = [Prune(each) for each in sorted(emptied - needed, reverse=True) if removed.keys().isdisjoint(each.parents)]
+    prunes = [
+        Prune(each)
+        for each in sorted(emptied - needed, reverse=True)
+        if removed.keys().isdisjoint(each.parents)
+    ]
     removals = [Remove(path, disk.fingerprint(path)) for path in removed]
     return Merge((*removals, *prunes, *writes), tuple(conflicts))
 
@@ -71,7 +75,11 @@ def _in_place_of(obstacle: Path, folder: Path, offered: Mapping[str, File]) -> O
     top = obstacle.relative_to(folder).as_posix()
     if file := offered.get(top):
         return Write(obstacle, None, file.data, _EXECUTABLE if file.is_executable else None)
-    below = {name.removeprefix(f"{top}/"): file for name, file in offered.items() if name.startswith(f"{top}/")}
+    below = {
+        name.removeprefix(f"{top}/"): file
+        for name, file in offered.items()
+        if name.startswith(f"{top}/")
+    }
     return creation(obstacle, below)
 
 

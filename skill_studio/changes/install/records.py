@@ -12,5 +12,8 @@ from skill_studio.sources.world import World
 def recording(world: World, folder: Path, origin: Origin, candidate: Candidate) -> list[Operation]:
     """Nothing, when the record says so already."""
     path = record_path(world, folder)
-    old, new = current_bytes(path), Record(folder, origin._replace(path=candidate.path), candidate.stamps).to_bytes()
+    old, new = (
+        current_bytes(path),
+        Record(folder, origin._replace(path=candidate.path), candidate.stamps).to_bytes(),
+    )
     return [] if old == new else [Write(path, old, new)]

@@ -21,9 +21,18 @@ from skill_studio.sources.repository import repository_root
 from skill_studio.sources.world import World
 
 _COMMIT = re.compile(r"[0-9a-fA-F]{4,64}")
-_FETCH = ("-c", "fetch.unpackLimit=1", "fetch", "--progress", "--no-tags", "--no-recurse-submodules")
+_FETCH = (
+    "-c",
+    "fetch.unpackLimit=1",
+    "fetch",
+    "--progress",
+    "--no-tags",
+    "--no-recurse-submodules",
+)
 _FORMS = {"120000": Form.LINK, "160000": Form.SUBMODULE}
-_NEEDS_LOGIN = re.compile(r"terminal prompts disabled|Authentication failed|Permission denied \(|Host key verification")
+_NEEDS_LOGIN = re.compile(
+    r"terminal prompts disabled|Authentication failed|Permission denied \(|Host key verification"
+)
 
 
 class Snapshot(NamedTuple):
@@ -66,12 +75,17 @@ class _Repository:
     def _check_size(self) -> None:
         # Git renames a pack when it is complete.
         with suppress(FileNotFoundError):
-            if sum(pack.stat().st_size for pack in self._folder.glob("objects/pack/*")) > limits.INSTALL_BYTES:
+            if (
+                sum(pack.stat().st_size for pack in self._folder.glob("objects/pack/*"))
+                > limits.INSTALL_BYTES
+            ):
                 raise tree.too_large(f"The download of {self.address.location}")
 
     def settle_ref(self) -> None:
         """A branch's name may hold slashes."""
-        listed = self.ask("ls-remote", "--heads", "--tags", "--", self.address.target).decode("utf-8", "replace")
+        listed = self.ask("ls-remote", "--heads", "--tags", "--", self.address.target).decode(
+            "utf-8", "replace"
+        )
         refs = {line.split("/", 2)[-1] for line in listed.splitlines()}
         parts = [self.address.ref, *self.address.path.split("/")]
         end = next((end for end in range(len(parts), 0, -1) if "/".join(parts[:end]) in refs), 1)
@@ -85,32 +99,51 @@ class _Repository:
             self.ask(*shallow)
         elif not self._git.run("--git-dir=.", *shallow, guard=self._check_size).is_ok:
             # A shortened commit can be found only in the whole history.
-            self.ask(*_FETCH, "--", target, "+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*")
+            self.ask(
+                *_FETCH, "--", target, "+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"
+            )
             wanted = ref
-        done = self._git.run("--git-dir=.", "rev-parse", "--verify", "--quiet", f"{wanted}^{{commit}}")
+        done = self._git.run(
+            "--git-dir=.", "rev-parse", "--verify", "--quiet", f"{wanted}^{{commit}}"
+        )
         if not done.is_ok:
             raise StudioError(f'{self.address.location} has no branch, tag or commit "{ref}".')
         return done.output.decode().strip()
 
     def tree(self, commit: str) -> Tree:
         members, objects = dict[str, Member](), dict[str, str]()
-        for (mode, _, object_id, size), name in _rows(self.ask("ls-tree", "-r", "-l", "-z", commit)):
+        for (mode, _, object_id, size), name in _rows(
+            self.ask("ls-tree", "-r", "-l", "-z", commit)
+        ):
             if tree.escapes(name):
-                raise StudioError(f'{self.address.location} is refused: "{name}" leads out of the repository.')
+                raise StudioError(
+                    f'{self.address.location} is refused: "{name}" leads out of the repository.'
+                )
             if not tree.is_litter(name):
-                member = Member(_FORMS.get(mode, Form.FILE), int(size) if size.isdecimal() else 0, mode == "100755")
+                member = Member(
+                    _FORMS.get(mode, Form.FILE),
+                    int(size) if size.isdecimal() else 0,
+                    mode == "100755",
+                )
                 is_odd = member.form is Form.LINK and member.size > tree.LONGEST_LINK
                 members[name], objects[name] = Member(Form.SPECIAL) if is_odd else member, object_id
 
         def read(names: Sequence[str]) -> Iterator[bytes]:
-            batch = self.ask("cat-file", "--batch", given="".join(f"{objects[name]}\n" for name in names).encode())
+            batch = self.ask(
+                "cat-file",
+                "--batch",
+                given="".join(f"{objects[name]}\n" for name in names).encode(),
+            )
             end = 0
             for name in names:
                 start = batch.index(b"\n", end) + 1
                 end = start + members[name].size + 1
                 yield batch[start : end - 1]
 
-        links, allowance = [name for name in members if members[name].form is Form.LINK], tree.Allowance("The source")
+        links, allowance = (
+            [name for name in members if members[name].form is Form.LINK],
+            tree.Allowance("The source"),
+        )
         for name in links:
             allowance.spend(members[name].size)
         for name, target in zip(links, read(links), strict=True):
@@ -130,8 +163,14 @@ def matching_commit(world: World, folder: Path, contents: Mapping[str, bytes], w
         raise
     except StudioError:
         return ""
-    objects, method = {name: fields[2] for fields, name in _rows(listed)}, "sha1" if len(commit) == 40 else "sha256"
-    ids = ((name, hashlib.new(method, b"blob %d\0%b" % (len(data), data))) for name, data in contents.items())
+    objects, method = (
+        {name: fields[2] for fields, name in _rows(listed)},
+        "sha1" if len(commit) == 40 else "sha256",
+    )
+    ids = (
+        (name, hashlib.new(method, b"blob %d\0%b" % (len(data), data)))
+        for name, data in contents.items()
+    )
     return commit if all(objects.get(name) == found.hexdigest() for name, found in ids) else ""
 
 

@@ -18,7 +18,21 @@ from skill_studio.diagnosis.phrases import some
 from skill_studio.sources.json_files import as_dict
 
 _SCRIPT_SUFFIXES = frozenset(
-    {".sh", ".bash", ".zsh", ".fish", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".php", ".lua"}
+    {
+        ".sh",
+        ".bash",
+        ".zsh",
+        ".fish",
+        ".py",
+        ".js",
+        ".mjs",
+        ".cjs",
+        ".ts",
+        ".rb",
+        ".pl",
+        ".php",
+        ".lua",
+    }
     | {".ps1", ".bat", ".cmd", ".exe", ".vbs", ".jar", ".command"}
 )
 # A skill's folder can be a plugin too, with hooks and servers of its own.
@@ -47,8 +61,17 @@ class Review:
             "Scripts": [some(self.scripts)] if self.scripts else [],
             "Hidden text": self.hidden_text,
         }
-        facts = [("" if at else label, line) for label, lines in groups.items() for at, line in enumerate(lines)]
-        return facts or [("Could do", "Instructions only: no tools, shell snippets, hooks, scripts or hidden text.")]
+        facts = [
+            ("" if at else label, line)
+            for label, lines in groups.items()
+            for at, line in enumerate(lines)
+        ]
+        return facts or [
+            (
+                "Could do",
+                "Instructions only: no tools, shell snippets, hooks, scripts or hidden text.",
+            )
+        ]
 
 
 def review(catalog: Catalog, candidate: Candidate) -> Review:
@@ -62,11 +85,16 @@ def review(catalog: Catalog, candidate: Candidate) -> Review:
         f"{plural(len(files), 'file')}, {plural(sum(len(file.data) for file in files.values()), 'byte')}",
         document.header.allowed_tools,
         tuple(snippet.command for snippet in find_snippets(document.body)),
-        (*(f"{event}: {action}" for event in hooks for action in _actions(hooks[event])), *_plugin_parts(candidate)),
+        (
+            *(f"{event}: {action}" for event in hooks for action in _actions(hooks[event])),
+            *_plugin_parts(candidate),
+        ),
         tuple(
             name
             for name, (data, is_executable) in files.items()
-            if is_executable or data.startswith(b"#!") or PurePosixPath(name).suffix.lower() in _SCRIPT_SUFFIXES
+            if is_executable
+            or data.startswith(b"#!")
+            or PurePosixPath(name).suffix.lower() in _SCRIPT_SUFFIXES
         ),
         tuple(_hidden(catalog, candidate)),
     )
@@ -90,7 +118,9 @@ def _hidden(catalog: Catalog, candidate: Candidate) -> Iterator[str]:
     """In every text file, because the model reads those too."""
     skill = Skill(candidate.path, candidate.name, Root(Tier.PROJECT))
     for name, (data, _) in candidate.files.items():
-        if name == SKILL_FILE or (len(data) <= limits.SKILL_BYTES and b"\0" not in data and _may_be_read(name)):
+        if name == SKILL_FILE or (
+            len(data) <= limits.SKILL_BYTES and b"\0" not in data and _may_be_read(name)
+        ):
             findings = list(hidden_text(Subject(catalog, skill, read_document(data), None)))
             yield from (f"{name}:{finding.line}: {finding.message}" for finding in findings[:3])
             if len(findings) > 3:
@@ -98,4 +128,12 @@ def _hidden(catalog: Catalog, candidate: Candidate) -> Iterator[str]:
 
 
 def _may_be_read(name: str) -> bool:
-    return PurePosixPath(name).suffix.lower() not in (".pdf", ".png", ".jpg", ".jpeg", ".gif", ".gz", ".zip")
+    return PurePosixPath(name).suffix.lower() not in (
+        ".pdf",
+        ".png",
+        ".jpg",
+        ".jpeg",
+        ".gif",
+        ".gz",
+        ".zip",
+    )

@@ -19,7 +19,9 @@ _MOST_HOPS = 40
 _LITTER = frozenset({".git", "__macosx", ".ds_store", "thumbs.db", "__pycache__", ".venv"})
 _ABSOLUTE = re.compile(r"[/\\]|[A-Za-z]:")
 _NEVER_IN_A_NAME = re.compile("[\x00-\x1f\x7f/\\\\\ud800-\udfff]")
-_NOT_ON_WINDOWS = re.compile(r'(?i)[<>:"|?*]|[. ]$|^(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)|^git~\d')
+_NOT_ON_WINDOWS = re.compile(
+    r'(?i)[<>:"|?*]|[. ]$|^(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|$)|^git~\d'
+)
 
 
 class Refused(StudioError):
@@ -67,7 +69,9 @@ class Tree:
         if not folder:
             return self._names
         # "0" is the character after "/".
-        return self._names[bisect_left(self._names, f"{folder}/") : bisect_left(self._names, f"{folder}0")]
+        return self._names[
+            bisect_left(self._names, f"{folder}/") : bisect_left(self._names, f"{folder}0")
+        ]
 
     def resolve(self, name: str) -> str:
         """Follow every link in a path, as a disk would."""
@@ -98,8 +102,14 @@ class Tree:
             if member and member.form is Form.FILE:
                 gathered.members[name] = held_by
             else:
-                what = "a git submodule" if member and member.form is Form.SUBMODULE else "not a regular file"
-                gathered.notes.append(f"{name} is left out: it is {what if member else 'a link to nothing'}.")
+                what = (
+                    "a git submodule"
+                    if member and member.form is Form.SUBMODULE
+                    else "not a regular file"
+                )
+                gathered.notes.append(
+                    f"{name} is left out: it is {what if member else 'a link to nothing'}."
+                )
         return gathered
 
     def _expanded(
@@ -112,7 +122,9 @@ class Tree:
             if target in self.members or not self.below(target):
                 yield name, target
             elif (
-                target in entered or f"/{path}".startswith(f"/{target}".rstrip("/") + "/") or len(entered) > _MOST_HOPS
+                target in entered
+                or f"/{path}".startswith(f"/{target}".rstrip("/") + "/")
+                or len(entered) > _MOST_HOPS
             ):
                 raise Refused(f"{path} is a link that leads back to itself.")
             else:
@@ -128,7 +140,9 @@ class Allowance:
     def spend(self, size: int) -> None:
         self._files, self._bytes = self._files + 1, self._bytes + size
         if self._files > limits.INSTALL_FILES:
-            raise StudioError(f"{self._subject} has more than the limit of {limits.INSTALL_FILES:,} files.")
+            raise StudioError(
+                f"{self._subject} has more than the limit of {limits.INSTALL_FILES:,} files."
+            )
         if self._bytes > limits.INSTALL_BYTES:
             raise too_large(self._subject)
 
@@ -148,7 +162,11 @@ def escapes(path: str) -> bool:
 
 def is_usable_name(name: str, platform: str) -> bool:
     """Whether one file or folder can be given this name."""
-    if name in ("", ".", "..") or _NEVER_IN_A_NAME.search(name) or len(name.encode()) > _LONGEST_NAME:
+    if (
+        name in ("", ".", "..")
+        or _NEVER_IN_A_NAME.search(name)
+        or len(name.encode()) > _LONGEST_NAME
+    ):
         return False
     return not (platform == "win32" and _NOT_ON_WINDOWS.search(name))
 

@@ -41,7 +41,9 @@ class Update(NamedTuple):
         return "outdated" if self.merge.operations else "current"
 
 
-def find_updates(catalog: Catalog, skills: Sequence[Skill] = (), watch: Watch | None = None) -> list[Update]:
+def find_updates(
+    catalog: Catalog, skills: Sequence[Skill] = (), watch: Watch | None = None
+) -> list[Update]:
     """Fetch each source once. With no skills given, all that we installed. A source that fails costs only its own."""
     world, updates = catalog.world, list[Update]()
     for skill in skills:
@@ -66,8 +68,14 @@ def find_updates(catalog: Catalog, skills: Sequence[Skill] = (), watch: Watch | 
 def _check_is_ours(world: World, skill: Skill) -> None:
     if skill.folder is None or skill.tier not in OWN_TIERS or not read_record(world, skill.folder):
         other = provenance(world, skill)
-        hint = f" {world.pretty(other.recorded_in)} records it, so use the installer that wrote that." if other else ""
-        raise StudioError(f"{skill.name} was not installed by Skill Studio, so there is no source to follow.{hint}")
+        hint = (
+            f" {world.pretty(other.recorded_in)} records it, so use the installer that wrote that."
+            if other
+            else ""
+        )
+        raise StudioError(
+            f"{skill.name} was not installed by Skill Studio, so there is no source to follow.{hint}"
+        )
 
 
 def _recorded(world: World, skills: Iterable[Skill]) -> Iterator[Update]:
@@ -80,7 +88,9 @@ def _recorded(world: World, skills: Iterable[Skill]) -> Iterator[Update]:
             yield Update(skill.name, failure=str(error))
 
 
-def _compared(world: World, address: Address, group: list[Update], watch: Watch | None) -> Iterator[Update]:
+def _compared(
+    world: World, address: Address, group: list[Update], watch: Watch | None
+) -> Iterator[Update]:
     if os.path.isabs(address.target) and not os.path.exists(address.target):
         raise StudioError(f"Its source {world.pretty(address.target)} no longer exists.")
     records = [(update, update.record) for update in group if update.record]
@@ -89,7 +99,9 @@ def _compared(world: World, address: Address, group: list[Update], watch: Watch 
     for update, record in records:
         candidate = by_path.get(record.origin.path)
         if candidate is None:
-            yield update._replace(failure=f"Its source no longer has a skill at {record.origin.path or 'the top'}.")
+            yield update._replace(
+                failure=f"Its source no longer has a skill at {record.origin.path or 'the top'}."
+            )
         elif candidate.refusal:
             yield update._replace(failure=candidate.refusal)
         else:
@@ -97,9 +109,15 @@ def _compared(world: World, address: Address, group: list[Update], watch: Watch 
             yield update._replace(origin=fetched.origin, candidate=candidate, merge=merged)
 
 
-def _as_renamed(record: Record, candidate: Candidate) -> tuple[Mapping[str, Stamp], Mapping[str, File]]:
+def _as_renamed(
+    record: Record, candidate: Candidate
+) -> tuple[Mapping[str, Stamp], Mapping[str, File]]:
     """What was installed and what is offered, under the skill's name here, so that a rename is no local edit."""
-    name, offered, was = record.folder.name, candidate.files[SKILL_FILE], record.files.get(SKILL_FILE)
+    name, offered, was = (
+        record.folder.name,
+        candidate.files[SKILL_FILE],
+        record.files.get(SKILL_FILE),
+    )
     here = read_bytes(record.folder / SKILL_FILE)
     if name == candidate.name or was in (None, Stamp.of(*offered)) or not isinstance(here, bytes):
         return record.files, candidate.files
@@ -127,11 +145,18 @@ def update_plan(world: World, updates: Sequence[Update], *, overwrite: bool = Fa
             # Where the same edit was made on both sides, only the record has to catch up.
             is_same = record.files == candidate.stamps
             if not is_same:
-                operations += [*merged.operations, *recording(world, record.folder, origin, candidate)]
+                operations += [
+                    *merged.operations,
+                    *recording(world, record.folder, origin, candidate),
+                ]
                 names.append(name)
             now = origin._replace(path=candidate.path).describe(world)
             notes.append(f"{name} is up to date." if is_same else f"{name} follows {now}.")
-            warnings += [f"{name}: your edits to {edited} are overwritten; undo brings them back."] if edited else []
+            warnings += (
+                [f"{name}: your edits to {edited} are overwritten; undo brings them back."]
+                if edited
+                else []
+            )
     if not updates:
         notes.append("No skill here was installed by Skill Studio.")
     subject = names[0] if len(names) == 1 else plural(len(names), "skill")

@@ -15,7 +15,9 @@ skill-studio budget --budget 4000 --listing"""
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("--listing", action="store_true", help="print the text that is sent instead")
+    parser.add_argument(
+        "--listing", action="store_true", help="print the text that is sent instead"
+    )
 
 
 def run(call: Call) -> int:
@@ -23,7 +25,12 @@ def run(call: Call) -> int:
     listing, model = catalog.listing, catalog.rules.model(catalog.survey)
     call.warn_of_problems(catalog)
     if call.options.json:
-        totals = {"budget": listing.budget, "used": listing.used, "wanted": listing.wanted, "unit": listing.unit}
+        totals = {
+            "budget": listing.budget,
+            "used": listing.used,
+            "wanted": listing.wanted,
+            "unit": listing.unit,
+        }
         skills = [_record(catalog, entry) for entry in listing.entries]
         left_out = [skill.name for skill in left_out_of_listing(catalog)]
         call.out.json(
@@ -38,7 +45,9 @@ def run(call: Call) -> int:
     elif call.options.listing:
         call.out.line(catalog.rules.listing_text(listing))
         if catalog.has_stand_ins:
-            call.out.message("note: the text of bundled skills is our summary; each is costed at its real width")
+            call.out.message(
+                "note: the text of bundled skills is our summary; each is costed at its real width"
+            )
     else:
         _print_allocation(call, catalog, model.name if model else catalog.rules.title)
     return 0
@@ -46,26 +55,50 @@ def run(call: Call) -> int:
 
 def _record(catalog: Catalog, entry: Entry) -> dict[str, object]:
     skill = catalog.by_id[entry.skill_id]
-    return {"name": skill.name, "tier": skill.tier, "state": skill.state, "cost": entry.cost, "wanted": entry.wanted}
+    return {
+        "name": skill.name,
+        "tier": skill.tier,
+        "state": skill.state,
+        "cost": entry.cost,
+        "wanted": entry.wanted,
+    }
 
 
 def _print_allocation(call: Call, catalog: Catalog, subject: str) -> None:
     listing = catalog.listing
-    limit = f"of {listing.budget:,} {listing.unit}" if listing.budget else f"{listing.unit}, with no limit"
+    limit = (
+        f"of {listing.budget:,} {listing.unit}"
+        if listing.budget
+        else f"{listing.unit}, with no limit"
+    )
     call.out.line(Styled(f"{listing.used:,} {limit}", "bold"), Styled(f"  {subject}", "dim"))
     if lost := sum(entry.is_cut for entry in listing.entries):
         call.out.line(
-            Styled(f"{plural(lost, 'description')} did not fit; all would take {listing.wanted:,}.", "yellow")
+            Styled(
+                f"{plural(lost, 'description')} did not fit; all would take {listing.wanted:,}.",
+                "yellow",
+            )
         )
     if left_out := left_out_of_listing(catalog):
         names = ", ".join(skill.name for skill in left_out)
-        call.out.table([(Styled(f"{plural(len(left_out), 'skill')} left out altogether: {names}", "yellow"),)])
+        call.out.table(
+            [(Styled(f"{plural(len(left_out), 'skill')} left out altogether: {names}", "yellow"),)]
+        )
     for tier in Tier:
-        if entries := [entry for entry in listing.entries if catalog.by_id[entry.skill_id].tier is tier]:
+        if entries := [
+            entry for entry in listing.entries if catalog.by_id[entry.skill_id].tier is tier
+        ]:
             call.out.line()
-            call.out.line(Styled(tier.label, "bold"), Styled(f"  {sum(entry.cost for entry in entries):,}", "dim"))
+            call.out.line(
+                Styled(tier.label, "bold"),
+                Styled(f"  {sum(entry.cost for entry in entries):,}", "dim"),
+            )
             rows = [
-                (catalog.by_id[entry.skill_id].name, f"{entry.cost:,}", Styled(entry.loss, "yellow"))
+                (
+                    catalog.by_id[entry.skill_id].name,
+                    f"{entry.cost:,}",
+                    Styled(entry.loss, "yellow"),
+                )
                 for entry in entries
             ]
             call.out.table(rows, indent="  ")

@@ -21,8 +21,12 @@ _ROOM_FOR_WORDS = 124
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("names", metavar="NAME", nargs="*", default=[], help="only these skills (default: all)")
-    parser.add_argument("--reach", choices=AGENTS, metavar="AGENT", help="make the skills reach this agent")
+    parser.add_argument(
+        "names", metavar="NAME", nargs="*", default=[], help="only these skills (default: all)"
+    )
+    parser.add_argument(
+        "--reach", choices=AGENTS, metavar="AGENT", help="make the skills reach this agent"
+    )
     add_change_flags(parser)
 
 
@@ -38,7 +42,9 @@ def run(call: Call) -> int:
         from skill_studio.changes.reaching import reach_plan
 
         return carry_out(call, reach_plan(comparison, rows, options.reach))
-    for problem in dict.fromkeys(each for catalog in comparison.catalogs.values() for each in catalog.survey.problems):
+    for problem in dict.fromkeys(
+        each for catalog in comparison.catalogs.values() for each in catalog.survey.problems
+    ):
         call.out.message(f"warning: {call.world.pretty(problem.path or '')}: {problem.text}")
     columns = comparison.columns
     if options.json:
@@ -47,7 +53,8 @@ def run(call: Call) -> int:
             for name, title, evidence, used in columns
         ]
         skills = [
-            {"name": row.name, "agents": {name: _record(cell) for name, cell in row.cells.items()}} for row in rows
+            {"name": row.name, "agents": {name: _record(cell) for name, cell in row.cells.items()}}
+            for row in rows
         ]
         call.out.json({"agents": agents, "skills": skills})
         return 0
@@ -55,11 +62,16 @@ def run(call: Call) -> int:
         _print_reasons(call, rows, columns, is_brief=False)
     elif rows:
         _print_grid(call, rows, columns)
-        _print_reasons(call, rows, [column for column in columns if column.is_in_use] or columns, is_brief=True)
+        _print_reasons(
+            call, rows, [column for column in columns if column.is_in_use] or columns, is_brief=True
+        )
     else:
         call.out.line("No agent has a skill here.\n")
     call.out.heading("Agents")
-    about = [(each.agent, each.title, "in use" * each.is_in_use, Styled(each.evidence, "dim")) for each in columns]
+    about = [
+        (each.agent, each.title, "in use" * each.is_in_use, Styled(each.evidence, "dim"))
+        for each in columns
+    ]
     call.out.table(about, indent="  ", cut=False)
     return 0
 
@@ -74,16 +86,22 @@ def _print_grid(call: Call, rows: Sequence[Row], columns: Sequence[Column]) -> N
     def label(state: State) -> Styled:
         return Styled(state.glyph, state_label(state).style) if is_narrow else state_label(state)
 
-    table: list[list[Part]] = [["", *(Styled(each.agent, "bold" if each.is_in_use else "dim") for each in columns)]]
+    table: list[list[Part]] = [
+        ["", *(Styled(each.agent, "bold" if each.is_in_use else "dim") for each in columns)]
+    ]
     table += [[row.name, *(label(cell.state) for cell in row.cells.values())] for row in rows]
     call.out.table(table)
     if is_narrow:
         shown = {cell.state for row in rows for cell in row.cells.values()}
-        call.out.line(*(part for state in State if state in shown for part in (state_label(state), "  ")))
+        call.out.line(
+            *(part for state in State if state in shown for part in (state_label(state), "  "))
+        )
     call.out.line()
 
 
-def _print_reasons(call: Call, rows: Sequence[Row], columns: Sequence[Column], *, is_brief: bool) -> None:
+def _print_reasons(
+    call: Call, rows: Sequence[Row], columns: Sequence[Column], *, is_brief: bool
+) -> None:
     """`is_brief` leaves out the agents that list the skill."""
     for row in rows:
         lines: list[tuple[Part, Part, Part]] = []

@@ -18,8 +18,18 @@ _RECENT_CONVERSATIONS = 50
 
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("names", nargs="*", metavar="NAME", help="the skills that matter (default: used, project and managed ones)")
-    add("--scope", choices=("project", "user"), default="project", help="whose settings change (default: project)")
+    add(
+        "names",
+        nargs="*",
+        metavar="NAME",
+        help="the skills that matter (default: used, project and managed ones)",
+    )
+    add(
+        "--scope",
+        choices=("project", "user"),
+        default="project",
+        help="whose settings change (default: project)",
+    )
     add("--raise-budget", action="store_true", help="prefer a larger budget to switching any skill")
     add_change_flags(parser)
 
@@ -30,7 +40,9 @@ def run(call: Call) -> int:
     call.warn_of_problems(catalog)
     wanted = [catalog.find(name) for name in options.names]
     used = [use.name for use in read_history(catalog, limit=_RECENT_CONVERSATIONS).uses if use.runs]
-    proposal = propose(catalog, wanted, Tier(options.scope), used=used, prefers_budget=options.raise_budget)
+    proposal = propose(
+        catalog, wanted, Tier(options.scope), used=used, prefers_budget=options.raise_budget
+    )
     plan = fit_plan(proposal)
     if not options.json:
         _print_proposal(call, proposal)
@@ -38,7 +50,10 @@ def run(call: Call) -> int:
         "fits": not proposal.obstacle,
         "summary": proposal.summary,
         "cared_for": [skill.name for skill in proposal.cared_for],
-        "levels": [{"name": skill.name, "level": level, "reason": why} for skill, level, why in proposal.steps],
+        "levels": [
+            {"name": skill.name, "level": level, "reason": why}
+            for skill, level, why in proposal.steps
+        ],
         "before": _totals(proposal.before),
         "after": _totals(proposal.after),
     }
@@ -60,13 +75,23 @@ def _print_proposal(call: Call, proposal: Proposal) -> None:
     call.out.line()
     rows = [("", "Budget", "Used", "Wanted", "Cut by the budget")]
     for label, listing in (("Before", proposal.before.listing), ("After", proposal.after.listing)):
-        figures = (listing.budget or 0, listing.used, listing.wanted, sum(entry.is_cut for entry in listing.entries))
+        figures = (
+            listing.budget or 0,
+            listing.used,
+            listing.wanted,
+            sum(entry.is_cut for entry in listing.entries),
+        )
         budget, used, wanted, cut = (f"{figure:,}" for figure in figures)
         rows.append((label, budget, used, wanted, cut))
     call.out.table(rows)
     call.out.line()
     if proposal.steps:
-        call.out.table([(skill.name, level, Styled(why, "dim")) for skill, level, why in proposal.steps], indent="  ")
+        call.out.table(
+            [(skill.name, level, Styled(why, "dim")) for skill, level, why in proposal.steps],
+            indent="  ",
+        )
         if len(proposal.steps) > 1 and not call.options.raise_budget:
-            call.out.line(Styled("With --raise-budget, a larger budget is tried before any of these.", "dim"))
+            call.out.line(
+                Styled("With --raise-budget, a larger budget is tried before any of these.", "dim")
+            )
         call.out.line()

@@ -18,14 +18,18 @@ _ID_LENGTH = 8
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("conversation", nargs="?", metavar="ID", help='the start of a conversation\'s id, or "last"')
+    parser.add_argument(
+        "conversation", nargs="?", metavar="ID", help='the start of a conversation\'s id, or "last"'
+    )
 
 
 def run(call: Call) -> int:
     history = read_history(call.catalog(nested=True))
     chosen = history.find(call.options.conversation) if call.options.conversation else None
     if call.options.json:
-        call.out.json(_conversation_record(chosen, has_entries=True) if chosen else _record(history))
+        call.out.json(
+            _conversation_record(chosen, has_entries=True) if chosen else _record(history)
+        )
     elif chosen:
         _print_conversation(call, chosen)
     elif history.conversations:
@@ -37,7 +41,9 @@ def run(call: Call) -> int:
 
 def _record(history: History) -> dict[str, object]:
     return {
-        "conversations": [_conversation_record(each, has_entries=False) for each in history.conversations],
+        "conversations": [
+            _conversation_record(each, has_entries=False) for each in history.conversations
+        ],
         "skills": [*map(_use_record, history.uses)],
         "never_used": [use.name for use in history.never_used],
         "differences": [
@@ -49,18 +55,41 @@ def _record(history: History) -> dict[str, object]:
 
 
 def _use_record(use: Use) -> dict[str, object]:
-    counts = {"by_model": use.by_model, "by_user": use.by_user, "failed": use.failed, "listed_in": use.listed_in}
-    return {"name": use.name, "installed": bool(use.skill), **counts, "last_used": use.last and _iso(use.last)}
+    counts = {
+        "by_model": use.by_model,
+        "by_user": use.by_user,
+        "failed": use.failed,
+        "listed_in": use.listed_in,
+    }
+    return {
+        "name": use.name,
+        "installed": bool(use.skill),
+        **counts,
+        "last_used": use.last and _iso(use.last),
+    }
 
 
 def _conversation_record(past: PastConversation, *, has_entries: bool) -> dict[str, object]:
     listings = [
-        {"time": _iso(listing.when), "initial": listing.is_initial, "names": [each.name for each in listing.entries]}
+        {
+            "time": _iso(listing.when),
+            "initial": listing.is_initial,
+            "names": [each.name for each in listing.entries],
+        }
         | ({"listing": [each.line for each in listing.entries]} if has_entries else {})
         for listing in past.listings
     ]
-    runs = [{"time": _iso(run.when), "name": run.name, "by": run.caller, "failed": run.failed} for run in past.runs]
-    about = {"id": past.id, "path": past.path, "time": _iso(past.started), "version": past.version, "model": past.model}
+    runs = [
+        {"time": _iso(run.when), "name": run.name, "by": run.caller, "failed": run.failed}
+        for run in past.runs
+    ]
+    about = {
+        "id": past.id,
+        "path": past.path,
+        "time": _iso(past.started),
+        "version": past.version,
+        "model": past.model,
+    }
     return {**about, "listings": listings, "runs": runs, "steps": past.steps}
 
 
@@ -71,7 +100,8 @@ def _iso(when: float) -> str:
 def _print_overview(call: Call, history: History) -> None:
     out, total = call.out, len(history.conversations)
     out.line(
-        Styled(plural(total, "conversation"), "bold"), Styled(f"  the newest {_SHOWN}" if total > _SHOWN else "", "dim")
+        Styled(plural(total, "conversation"), "bold"),
+        Styled(f"  the newest {_SHOWN}" if total > _SHOWN else "", "dim"),
     )
     rows = [
         (each.id[:_ID_LENGTH], each.title, Styled(each.version, "dim"), each.summary)
@@ -82,7 +112,11 @@ def _print_overview(call: Call, history: History) -> None:
         out.line()
         out.heading("Used")
         out.table(
-            [(use.name, use.summary, Styled(day(use.last) if use.last else "", "dim")) for use in called], indent="  "
+            [
+                (use.name, use.summary, Styled(day(use.last) if use.last else "", "dim"))
+                for use in called
+            ],
+            indent="  ",
         )
     _print_never_used(call, history)
     if history.compared:
@@ -90,25 +124,43 @@ def _print_overview(call: Call, history: History) -> None:
         verb = "differs from" if history.differences else "agrees with"
         out.heading(f"The listing logged on {day(history.compared.started)} {verb} our prediction")
         changes = [
-            (each.name, Styled(each.sentence, "dim" if each.explanation else "yellow")) for each in history.differences
+            (each.name, Styled(each.sentence, "dim" if each.explanation else "yellow"))
+            for each in history.differences
         ]
         out.table(changes, indent="  ", cut=False)
 
 
 def _print_never_used(call: Call, history: History) -> None:
-    total, unused = len(history.conversations), [(use, use.skill.tier) for use in history.never_used if use.skill]
+    total, unused = (
+        len(history.conversations),
+        [(use, use.skill.tier) for use in history.never_used if use.skill],
+    )
     if unused:
         call.out.line()
         call.out.heading("Never used here")
     own = [(use, tier) for use, tier in unused if tier is not Tier.BUNDLED]
-    rows = [(use.name, Styled(tier, "dim"), f"listed in {use.listed_in:,} of {total:,}") for use, tier in own]
+    rows = [
+        (use.name, Styled(tier, "dim"), f"listed in {use.listed_in:,} of {total:,}")
+        for use, tier in own
+    ]
     call.out.table(rows, indent="  ")
     if bundled := len(unused) - len(own):
         call.out.line(Styled(f"  {plural(bundled, 'bundled skill')}", "dim"))
 
 
 def _print_conversation(call: Call, past: PastConversation) -> None:
-    call.out.line(Styled(past.title, "bold"), Styled(f"  {past.id}  {past.version}  {past.model}".rstrip(), "dim"))
+    call.out.line(
+        Styled(past.title, "bold"),
+        Styled(f"  {past.id}  {past.version}  {past.model}".rstrip(), "dim"),
+    )
     for moment in past.timeline:
-        call.out.table([(Styled(time.strftime("%H:%M:%S", time.localtime(moment.when)), "dim"), moment.summary)], "  ")
+        call.out.table(
+            [
+                (
+                    Styled(time.strftime("%H:%M:%S", time.localtime(moment.when)), "dim"),
+                    moment.summary,
+                )
+            ],
+            "  ",
+        )
         call.out.table([(Styled(line, "dim"),) for line in moment.lines], indent="    ")

@@ -7,7 +7,14 @@ from skill_studio.changes.install.impact import impact
 from skill_studio.changes.install.planning import install_plan, taken
 from skill_studio.changes.install.review import Review, review
 from skill_studio.cli.call import Call
-from skill_studio.cli.changing import add_change_flags, agrees, ask, can_ask, carry_out, recover_first
+from skill_studio.cli.changing import (
+    add_change_flags,
+    agrees,
+    ask,
+    can_ask,
+    carry_out,
+    recover_first,
+)
 from skill_studio.cli.output import Styled
 from skill_studio.cli.progress import progress
 from skill_studio.core.skill import Tier
@@ -23,7 +30,13 @@ def configure(parser: ArgumentParser) -> None:
     add("source", metavar="SOURCE", help="a folder, a .zip or .skill file, a git URL or owner/repo")
     add("--ref", default="", help="a branch, tag or commit")
     add("--path", default="", metavar="DIR", help="a folder inside the source")
-    add("--skill", action="append", default=[], metavar="NAME", help="install only this one; may be repeated")
+    add(
+        "--skill",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="install only this one; may be repeated",
+    )
     add("--to", choices=("project", "user"), default="project", help="the tier (default: project)")
     add("--force", action="store_true", help="move a folder of the same name to the trash")
     add_change_flags(parser)
@@ -52,7 +65,9 @@ def run(call: Call) -> int:
         extra = {
             "source": fetched.origin._asdict(),
             "skills": [_record(each, reviews[each]) for each in picked],
-            "shadows": [{"name": old.name, "tier": old.tier, "path": old.path} for _, old in effect.shadowed],
+            "shadows": [
+                {"name": old.name, "tier": old.tier, "path": old.path} for _, old in effect.shadowed
+            ],
             "lose_description": [skill.name for skill in effect.losers],
         }
     return carry_out(call, plan, extra, shows_diff=options.dry_run)
@@ -62,19 +77,39 @@ def _print_reviews(call: Call, fetched: Fetched, reviews: dict[Candidate, Review
     call.out.line("From ", fetched.origin.describe(call.world))
     for number, (candidate, found) in enumerate(reviews.items(), 1):
         call.out.line()
-        call.out.line(f"{number}. ", Styled(candidate.name, "bold"), Styled(f"  {found.size}", "dim"))
-        facts = [("Refused", candidate.refusal)] if candidate.refusal else [("About", found.description), *found.facts]
+        call.out.line(
+            f"{number}. ", Styled(candidate.name, "bold"), Styled(f"  {found.size}", "dim")
+        )
+        facts = (
+            [("Refused", candidate.refusal)]
+            if candidate.refusal
+            else [("About", found.description), *found.facts]
+        )
         facts += [("Note", note) for note in candidate.notes]
-        call.out.table([(Styled(label, "dim"), text) for label, text in facts if text], indent="   ", cut=False)
+        call.out.table(
+            [(Styled(label, "dim"), text) for label, text in facts if text], indent="   ", cut=False
+        )
     call.out.line()
 
 
 def _chosen(fetched: Fetched, offered: list[Candidate]) -> list[Candidate]:
     numbered = {str(number): candidate.name for number, candidate in enumerate(offered, 1)}
-    words = ask("Which skills? Numbers or names, or Enter for all:").replace("，", " ").replace(",", " ").split()
+    words = (
+        ask("Which skills? Numbers or names, or Enter for all:")
+        .replace("，", " ")
+        .replace(",", " ")
+        .split()
+    )
     return fetched.pick([numbered.get(word, word) for word in words])
 
 
 def _record(candidate: Candidate, found: Review) -> dict[str, object]:
-    powers = {key: value for key, value in asdict(found).items() if key != "size"} | {"notes": candidate.notes}
-    return {"name": candidate.name, "path": candidate.path, "files": list(candidate.files), **powers}
+    powers = {key: value for key, value in asdict(found).items() if key != "size"} | {
+        "notes": candidate.notes
+    }
+    return {
+        "name": candidate.name,
+        "path": candidate.path,
+        "files": list(candidate.files),
+        **powers,
+    }

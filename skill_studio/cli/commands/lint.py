@@ -20,12 +20,31 @@ skill-studio lint --fix --dry-run"""
 
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("paths", nargs="*", metavar="PATH", help="a skill, or a folder or repository of skills, judged on its own")
-    add("--format", choices=("terminal", "json", "github", "sarif"), help="how to print the findings")
-    add("--ignore", action="append", default=[], metavar="CODE", help="leave out these codes, joined by commas")
+    add(
+        "paths",
+        nargs="*",
+        metavar="PATH",
+        help="a skill, or a folder or repository of skills, judged on its own",
+    )
+    add(
+        "--format",
+        choices=("terminal", "json", "github", "sarif"),
+        help="how to print the findings",
+    )
+    add(
+        "--ignore",
+        action="append",
+        default=[],
+        metavar="CODE",
+        help="leave out these codes, joined by commas",
+    )
     add("--portable", action="store_true", help="make every breach of the open format an error")
     add("--all", action="store_true", help="print every warning and hint in full")
-    add("--fix", action="store_true", help="apply the fixes that change nothing that the agent sends")
+    add(
+        "--fix",
+        action="store_true",
+        help="apply the fixes that change nothing that the agent sends",
+    )
     add("--unsafe", action="store_true", help="with --fix, also those that could change meaning")
     add("--dry-run", action="store_true", help="with --fix, show the change, and make none")
     add("--yes", "-y", action="store_true", help="with --fix, make the change without asking")
@@ -36,13 +55,20 @@ def run(call: Call) -> int:
     if not options.fix and (options.unsafe or options.dry_run or options.yes):
         raise UsageError("--unsafe, --dry-run and --yes go with --fix.")
     if options.format in ("github", "sarif") and (options.json or options.fix):
-        raise UsageError(f"--format {options.format} cannot go with {'--fix' if options.fix else '--json'}.")
+        raise UsageError(
+            f"--format {options.format} cannot go with {'--fix' if options.fix else '--json'}."
+        )
     options.json = options.json or options.format == "json"
     if options.fix:
         return _fix(call)
     catalog, findings = _checked(call)
     if options.json:
-        call.out.json({"findings": [finding_record(catalog, found) for found in findings], "skills": _count(catalog)})
+        call.out.json(
+            {
+                "findings": [finding_record(catalog, found) for found in findings],
+                "skills": _count(catalog),
+            }
+        )
     elif options.format == "sarif":
         call.out.json(sarif(catalog, findings))
     elif options.format == "github":
@@ -57,18 +83,24 @@ def run(call: Call) -> int:
 
 def _checked(call: Call) -> tuple[Catalog, list[Finding]]:
     options = call.options
-    ignored = {code.strip() for listed in options.ignore for code in listed.split(",") if code.strip()}
+    ignored = {
+        code.strip() for listed in options.ignore for code in listed.split(",") if code.strip()
+    }
     for code in sorted(ignored - CAUSES.keys()):
         raise UsageError(f"--ignore has {unknown_code(code)}.")
     if options.paths:
         from skill_studio.diagnosis.uninstalled import catalog_of
 
-        catalog = catalog_of(call.world, options.agent, [call.world.path(path) for path in options.paths])
+        catalog = catalog_of(
+            call.world, options.agent, [call.world.path(path) for path in options.paths]
+        )
         if not catalog.skills and not catalog.survey.problems:
             raise UsageError(f"There is no skill in {', '.join(options.paths)}.")
     else:
         catalog = call.catalog(nested=True)
-    return catalog, [found for found in lint(catalog, portable=options.portable) if found.code not in ignored]
+    return catalog, [
+        found for found in lint(catalog, portable=options.portable) if found.code not in ignored
+    ]
 
 
 def _fix(call: Call) -> int:
@@ -83,7 +115,9 @@ def _fix(call: Call) -> int:
     if not call.options.json:
         print_places(call.out, catalog, fixing.fixed)
     records = {"fixes": fixing.fixed, "findings": left}
-    extra = {key: [finding_record(catalog, found) for found in each] for key, each in records.items()}
+    extra = {
+        key: [finding_record(catalog, found) for found in each] for key, each in records.items()
+    }
     if carry_out(call, fixing.plan, extra):
         return 1
     if fixing.fixed and not call.options.dry_run:
@@ -94,7 +128,9 @@ def _fix(call: Call) -> int:
 
 
 def _count(catalog: Catalog) -> int:
-    return sum(skill.tier is not Tier.BUNDLED and skill.kind is not Kind.SERVER for skill in catalog.skills)
+    return sum(
+        skill.tier is not Tier.BUNDLED and skill.kind is not Kind.SERVER for skill in catalog.skills
+    )
 
 
 def _exit_code(findings: list[Finding]) -> int:

@@ -14,21 +14,27 @@ skill-studio list --agent classic --project ~/shop"""
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("--nested", action="store_true", help="also walk the repository for nested skill folders")
+    parser.add_argument(
+        "--nested", action="store_true", help="also walk the repository for nested skill folders"
+    )
 
 
 def run(call: Call) -> int:
     catalog = call.catalog(nested=call.options.nested)
     call.warn_of_problems(catalog)
     if not catalog.survey.extras.walk.is_complete:
-        call.out.message("warning: the repository is too large to walk whole, so deep skill folders may be missing")
+        call.out.message(
+            "warning: the repository is too large to walk whole, so deep skill folders may be missing"
+        )
     if call.options.json:
         call.out.json({"skills": [skill_record(skill) for skill in catalog.skills]})
         return 0
     for tier in Tier:
         _print_tier(call, catalog, tier)
     counts = Counter(skill.state for skill in catalog.skills)
-    call.out.line(", ".join(f"{counts[state]:,} {state}" for state in State if counts[state]) or "No skills.")
+    call.out.line(
+        ", ".join(f"{counts[state]:,} {state}" for state in State if counts[state]) or "No skills."
+    )
     call.out.line(Styled(f"Rules of {catalog.rules.title}, {catalog.rules.evidence}", "dim"))
     return 0
 
@@ -37,7 +43,11 @@ def _print_tier(call: Call, catalog: Catalog, tier: Tier) -> None:
     skills = [skill for skill in catalog.skills if skill.tier is tier]
     call.out.line(Styled(tier.label, "bold"), Styled(f"  {len(skills):,}", "dim"))
     rows = [
-        (skill.name, skill_label(skill), Styled(skill.reason.text if skill.reason else skill.description, "dim"))
+        (
+            skill.name,
+            skill_label(skill),
+            Styled(skill.reason.text if skill.reason else skill.description, "dim"),
+        )
         for skill in skills
     ]
     call.out.table(rows, indent="  ")

@@ -24,9 +24,17 @@ def run(call: Call) -> int:
     call.warn_of_problems(catalog)
     ranking = match(catalog, prompt)
     if call.options.json:
-        lists = {"matches": [*map(_record, ranking.matches)], "blocked": [*map(_record, ranking.blocked)]}
+        lists = {
+            "matches": [*map(_record, ranking.matches)],
+            "blocked": [*map(_record, ranking.blocked)],
+        }
         call.out.json(
-            {**lists, "close_call": ranking.is_close_call, "verdict": ranking.verdict, "note": ranking.estimate}
+            {
+                **lists,
+                "close_call": ranking.is_close_call,
+                "verdict": ranking.verdict,
+                "note": ranking.estimate,
+            }
         )
     else:
         _print(call, ranking)
@@ -34,7 +42,12 @@ def run(call: Call) -> int:
 
 
 def _record(each: Match) -> dict[str, object]:
-    return {**skill_record(each.skill), "score": round(each.score, 3), "words": each.words, "weak": each.is_weak}
+    return {
+        **skill_record(each.skill),
+        "score": round(each.score, 3),
+        "words": each.words,
+        "weak": each.is_weak,
+    }
 
 
 def _print(call: Call, ranking: Ranking) -> None:
@@ -56,7 +69,9 @@ def _print(call: Call, ranking: Ranking) -> None:
         call.out.line()
         call.out.heading("Relevant, but blocked")
     for each in ranking.blocked:
-        call.out.table([(each.skill.name, state_label(each.skill.state), ", ".join(each.words))], indent="  ")
+        call.out.table(
+            [(each.skill.name, state_label(each.skill.state), ", ".join(each.words))], indent="  "
+        )
         call.out.table([(Styled(each.note, "dim"),)], indent="    ", cut=False)
     call.out.line()
     call.out.line(Styled(ranking.estimate, "dim"))

@@ -15,8 +15,12 @@ skill-studio new gen-api --template command --to user --description 'Generates a
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("name", metavar="NAME", help="its folder, and its command")
     parser.add_argument("--description", metavar="TEXT", help="what it does, and when to use it")
-    summaries = "; ".join(f"{name}: {template.summary.lower()}" for name, template in TEMPLATES.items())
-    parser.add_argument("--template", choices=list(TEMPLATES), default=DEFAULT_TEMPLATE, help=summaries)
+    summaries = "; ".join(
+        f"{name}: {template.summary.lower()}" for name, template in TEMPLATES.items()
+    )
+    parser.add_argument(
+        "--template", choices=list(TEMPLATES), default=DEFAULT_TEMPLATE, help=summaries
+    )
     add_tier(parser, "--to", "the tier")
     add_change_flags(parser)
 
@@ -27,4 +31,6 @@ def run(call: Call) -> int:
     tier, description = Tier(options.tier), options.description
     if description is None and can_ask(call) and not check_name(catalog, options.name, tier).error:
         description = ask("What does it do, and when should it be used?")
-    return carry_out(call, new_plan(catalog, options.name, tier, description or "", options.template))
+    return carry_out(
+        call, new_plan(catalog, options.name, tier, description or "", options.template)
+    )

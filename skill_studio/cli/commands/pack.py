@@ -10,8 +10,12 @@ skill-studio pack ./drafts/pdf --output ~/pdf.skill --yes"""
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("name", metavar="NAME", help="a skill's name, or any folder with a SKILL.md")
-    parser.add_argument("--output", "-o", metavar="PATH", help="a file or a folder (default: NAME.zip here)")
+    parser.add_argument(
+        "name", metavar="NAME", help="a skill's name, or any folder with a SKILL.md"
+    )
+    parser.add_argument(
+        "--output", "-o", metavar="PATH", help="a file or a folder (default: NAME.zip here)"
+    )
     parser.add_argument("--force", action="store_true", help="replace the file if it exists")
     add_change_flags(parser)
 

@@ -19,4 +19,6 @@ def configure(parser: ArgumentParser) -> None:
 def run(call: Call) -> int:
     recover_first(call)
     catalog = call.catalog_with(*call.options.names)
-    return carry_out(call, remove_plan(catalog, [pick_own(catalog, name) for name in call.options.names]))
+    return carry_out(
+        call, remove_plan(catalog, [pick_own(catalog, name) for name in call.options.names])
+    )

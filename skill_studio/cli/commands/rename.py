@@ -19,4 +19,6 @@ def configure(parser: ArgumentParser) -> None:
 def run(call: Call) -> int:
     recover_first(call)
     catalog = call.catalog_with(call.options.name)
-    return carry_out(call, rename_plan(catalog, pick_to_rename(catalog, call.options.name), call.options.new))
+    return carry_out(
+        call, rename_plan(catalog, pick_to_rename(catalog, call.options.name), call.options.new)
+    )

@@ -13,12 +13,19 @@ skill-studio render gen-api POST users
 skill-studio render review 'two words' --agent classic
 skill-studio render deploy -- --force      arguments that start with a dash go after --"""
 
-_STYLES = {Mark.VALUE: "bold green", Mark.UNFILLED: "yellow", Mark.VARIABLE: "cyan", Mark.SHELL: "magenta"}
+_STYLES = {
+    Mark.VALUE: "bold green",
+    Mark.UNFILLED: "yellow",
+    Mark.VARIABLE: "cyan",
+    Mark.SHELL: "magenta",
+}
 
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("name", metavar="NAME", help="a skill's name, folder or path")
-    parser.add_argument("args", metavar="ARGS", nargs="*", default=[], help="as typed after the command")
+    parser.add_argument(
+        "args", metavar="ARGS", nargs="*", default=[], help="as typed after the command"
+    )
 
 
 def run(call: Call) -> int:
@@ -26,24 +33,42 @@ def run(call: Call) -> int:
     skill = catalog.find(call.options.name)
     view = preview(catalog, skill, typed)
     if skill.kind is Kind.SERVER:
-        raise StudioError(f"{skill.name} is a server. To see its skills: skill-studio list --connect {skill.name}")
+        raise StudioError(
+            f"{skill.name} is a server. To see its skills: skill-studio list --connect {skill.name}"
+        )
     if skill.reason and skill.state is State.NOT_LOADED and not view.document.text:
         raise StudioError(f"{skill.name} has no text to render. {skill.reason.text}")
-    notes = [skill.reason.text if skill.reason and not skill.handles else None, twin_difference(catalog, view, typed)]
+    notes = [
+        skill.reason.text if skill.reason and not skill.handles else None,
+        twin_difference(catalog, view, typed),
+    ]
     for note in filter(None, notes):
         call.out.message(f"note: {note}")
     content = view.content
     if call.options.json:
         spans = [
-            {"start": start, "end": end, "kind": mark, "source": source} for start, end, mark, source in content.spans
+            {"start": start, "end": end, "kind": mark, "source": source}
+            for start, end, mark, source in content.spans
         ]
         facts = {"fork": view.forks, "call": view.admission.outcome, "tokens": view.tokens}
-        call.out.json({"name": skill.name, "state": skill.state, "content": content.text, "spans": spans, **facts})
+        call.out.json(
+            {
+                "name": skill.name,
+                "state": skill.state,
+                "content": content.text,
+                "spans": spans,
+                **facts,
+            }
+        )
         return 0
     taken = 0
     for start, end, mark, _ in content.spans:
         if start >= taken:
-            call.out.line(content.text[taken:start], Styled(content.text[start:end], _STYLES.get(mark, "dim")), end="")
+            call.out.line(
+                content.text[taken:start],
+                Styled(content.text[start:end], _STYLES.get(mark, "dim")),
+                end="",
+            )
             taken = end
     call.out.line(content.text[taken:], end="" if content.text.endswith("\n") else "\n")
     return 0

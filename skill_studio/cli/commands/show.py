@@ -34,7 +34,9 @@ def run(call: Call) -> int:
             "call": view.admission.outcome,
             "read_only": view.is_read_only,
             "copies": [skill_record(copy) for copy in copies],
-            "source": source.origin._asdict() | {"recorded_in": source.recorded_in} if source else None,
+            "source": source.origin._asdict() | {"recorded_in": source.recorded_in}
+            if source
+            else None,
         }
         call.out.json(skill_record(skill) | details)
         return 0
@@ -47,9 +49,20 @@ def run(call: Call) -> int:
     if source:
         facts += [("Source", source.describe(call.world))]
     if skill.header.size:
-        facts += [("Runs", " · ".join(view.facts)), ("Size", f"{skill.header.size:,} bytes, ~{view.tokens:,} tokens")]
-    facts += [("Listed as", entry.line)] if entry else [("About", skill.description)] if not fields else []
-    facts += [("Also", f"{call.world.pretty(copy.path or copy.tier)} ({copy.state})") for copy in copies]
+        facts += [
+            ("Runs", " · ".join(view.facts)),
+            ("Size", f"{skill.header.size:,} bytes, ~{view.tokens:,} tokens"),
+        ]
+    facts += (
+        [("Listed as", entry.line)]
+        if entry
+        else [("About", skill.description)]
+        if not fields
+        else []
+    )
+    facts += [
+        ("Also", f"{call.world.pretty(copy.path or copy.tier)} ({copy.state})") for copy in copies
+    ]
     _section(call, "", facts)
     _section(call, "Fields", [(key, shown(value)) for key, value in fields.items()])
     if files:

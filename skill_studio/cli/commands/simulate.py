@@ -15,7 +15,9 @@ _STYLES = {Outcome.RAN: "green", Outcome.ASKS: "yellow"}
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("steps", metavar="STEP", nargs="*", default=[], help=f"one quoted string each: {STEP_FORMS}")
+    parser.add_argument(
+        "steps", metavar="STEP", nargs="*", default=[], help=f"one quoted string each: {STEP_FORMS}"
+    )
 
 
 def run(call: Call) -> int:
@@ -23,9 +25,13 @@ def run(call: Call) -> int:
     turns = Conversation(catalog).through(call.options.steps).turns
     call.warn_of_problems(catalog)
     if call.options.json:
-        call.out.json({"listing": catalog.listing.lines, "steps": [_record(turn) for turn in turns]})
+        call.out.json(
+            {"listing": catalog.listing.lines, "steps": [_record(turn) for turn in turns]}
+        )
         return 0
-    call.out.line(Styled("Start", "bold"), f"  {plural(len(catalog.listing.entries), 'skill')} listed")
+    call.out.line(
+        Styled("Start", "bold"), f"  {plural(len(catalog.listing.entries), 'skill')} listed"
+    )
     call.out.table([(Styled(line, "dim"),) for line in catalog.listing.lines], indent="  ")
     for turn in turns:
         call.out.line()
@@ -53,7 +59,9 @@ def _print_touch(call: Call, turn: Touched) -> None:
 
 
 def _print_invocation(call: Call, turn: Invoked) -> None:
-    call.out.line(Styled(turn.step, "bold"), "  ", Styled(turn.summary, _STYLES.get(turn.outcome, "red")))
+    call.out.line(
+        Styled(turn.step, "bold"), "  ", Styled(turn.summary, _STYLES.get(turn.outcome, "red"))
+    )
     if turn.reason:
         call.out.line("  ", turn.reason.text)
     for line in turn.content.splitlines():

@@ -14,7 +14,9 @@ skill-studio test --model claude-sonnet-4-6 --json"""
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("names", nargs="*", metavar="NAME", help="the skills to test (default: all that have tests)")
+    parser.add_argument(
+        "names", nargs="*", metavar="NAME", help="the skills to test (default: all that have tests)"
+    )
 
 
 def run(call: Call) -> int:
@@ -31,7 +33,9 @@ def run(call: Call) -> int:
     else:
         for suite in report.suites:
             _print_suite(call, suite)
-        call.out.line(Styled(report.summary, "bold"), Styled(f" {ESTIMATE}" if report.total else "", "dim"))
+        call.out.line(
+            Styled(report.summary, "bold"), Styled(f" {ESTIMATE}" if report.total else "", "dim")
+        )
     return 0 if report.is_passing else 1
 
 
@@ -61,7 +65,10 @@ def _print_suite(call: Call, suite: Suite) -> None:
     mark = Styled("✗ ", "red") if suite.misses or suite.faults else Styled("✓ ", "green")
     count = f"  {len(suite.results) - len(suite.misses):,} of {len(suite.results):,}"
     call.out.line(
-        mark, Styled(one_line(suite.skill.name), "bold"), count, Styled(suite.note and f"  {suite.note}", "dim")
+        mark,
+        Styled(one_line(suite.skill.name), "bold"),
+        count,
+        Styled(suite.note and f"  {suite.note}", "dim"),
     )
     for fault in suite.faults:
         call.out.line(Styled(f"    {call.world.pretty(fault.path)} {fault.text}.", "red"))

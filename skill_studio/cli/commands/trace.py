@@ -13,7 +13,9 @@ _STYLES = {"client": "cyan", "model": "magenta", "local": "green"}
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("names", metavar="NAME", nargs="+", help="the skills that the model loads, in order")
+    parser.add_argument(
+        "names", metavar="NAME", nargs="+", help="the skills that the model loads, in order"
+    )
 
 
 def run(call: Call) -> int:
@@ -22,11 +24,19 @@ def run(call: Call) -> int:
     call.warn_of_problems(catalog)
     if call.options.json:
         steps = [
-            {"trip": trip, "who": who, "summary": text, "tokens": cost} for trip, who, text, cost, _ in traced.steps
+            {"trip": trip, "who": who, "summary": text, "tokens": cost}
+            for trip, who, text, cost, _ in traced.steps
         ]
-        tokens = {"sent": traced.sent, "last": traced.last, "up_front": traced.up_front, "saved": traced.saved}
+        tokens = {
+            "sent": traced.sent,
+            "last": traced.last,
+            "up_front": traced.up_front,
+            "saved": traced.saved,
+        }
         exchanges = [exchange._asdict() for exchange in traced.exchanges]
-        call.out.json({"exchanges": exchanges, "steps": steps, "tokens": tokens, "notes": traced.notes})
+        call.out.json(
+            {"exchanges": exchanges, "steps": steps, "tokens": tokens, "notes": traced.notes}
+        )
         return 0
     rows = [
         (
@@ -37,7 +47,9 @@ def run(call: Call) -> int:
         )
         for step in traced.steps
     ]
-    call.out.table([[Styled(title, "bold") for title in ("Trip", "Who", "Tokens", "Step")], *rows], cut=False)
+    call.out.table(
+        [[Styled(title, "bold") for title in ("Trip", "Who", "Tokens", "Step")], *rows], cut=False
+    )
     call.out.line()
     call.out.line(traced.verdict)
     for note in (*traced.notes, "Add --json for every request and response."):

@@ -4,7 +4,14 @@ from dataclasses import replace
 from skill_studio.changes.install.updating import Update, find_updates, update_plan
 from skill_studio.changes.plan import Plan
 from skill_studio.cli.call import Call
-from skill_studio.cli.changing import add_change_flags, agrees, can_ask, carry_out, recover_first, show_plan
+from skill_studio.cli.changing import (
+    add_change_flags,
+    agrees,
+    can_ask,
+    carry_out,
+    recover_first,
+    show_plan,
+)
 from skill_studio.cli.progress import progress
 
 EXAMPLES = """\
@@ -14,8 +21,12 @@ skill-studio update pdf --force"""
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("names", nargs="*", metavar="NAME", help="default: every skill that was installed here")
-    parser.add_argument("--force", action="store_true", help="overwrite your edits where the source changed too")
+    parser.add_argument(
+        "names", nargs="*", metavar="NAME", help="default: every skill that was installed here"
+    )
+    parser.add_argument(
+        "--force", action="store_true", help="overwrite your edits where the source changed too"
+    )
     add_change_flags(parser)
 
 
@@ -27,7 +38,13 @@ def run(call: Call) -> int:
     conflicts = [] if overwrite else [update for update in updates if update.status == "conflict"]
     if conflicts and not call.options.json:
         for update in conflicts:
-            show_plan(call, Plan(f"{update.name} has local edits. Overwriting would do this:", update.merge.operations))
+            show_plan(
+                call,
+                Plan(
+                    f"{update.name} has local edits. Overwriting would do this:",
+                    update.merge.operations,
+                ),
+            )
         overwrite = can_ask(call) and agrees("Overwrite your edits?")
     plan = update_plan(call.world, updates, overwrite=overwrite)
     is_held_back = bool(conflicts) and not overwrite

@@ -22,15 +22,21 @@ _NEWEST_LOGS = 20
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("name", metavar="NAME", help="a skill's name, folder or path")
-    parser.add_argument("--file", default="", metavar="PATH", help="would touching this file wake it?")
-    parser.add_argument("--prompt", default="", metavar="TEXT", help="how does it rank for this prompt?")
+    parser.add_argument(
+        "--file", default="", metavar="PATH", help="would touching this file wake it?"
+    )
+    parser.add_argument(
+        "--prompt", default="", metavar="TEXT", help="how does it rank for this prompt?"
+    )
 
 
 def run(call: Call) -> int:
     options = call.options
     catalog = searched_for(call.catalog(), options.name)
     history = read_history(catalog, limit=_NEWEST_LOGS)
-    answer = explain(catalog, options.name, file=options.file, prompt=options.prompt, history=history)
+    answer = explain(
+        catalog, options.name, file=options.file, prompt=options.prompt, history=history
+    )
     if options.json:
         call.out.json(_record(catalog, answer))
     else:
@@ -46,9 +52,13 @@ def _record(catalog: Catalog, answer: Explanation) -> dict[str, object]:
         "causes": [finding_record(catalog, found) for found, _ in answer.causes],
         "verdict": answer.verdict,
         "blocked_by": answer.blocked_by.code if answer.blocked_by else None,
-        "chain": [{"link": link.label, "status": link.status, "message": link.text} for link in answer.chain],
+        "chain": [
+            {"link": link.label, "status": link.status, "message": link.text}
+            for link in answer.chain
+        ],
         "copies": [skill_record(skill) for skill in answer.copies],
-        "file": file and {"path": file.path, "wakes": file.wakes, "pattern": file.pattern, "message": file.text},
+        "file": file
+        and {"path": file.path, "wakes": file.wakes, "pattern": file.pattern, "message": file.text},
         "prompt": prompt and {"place": prompt.place, "message": prompt.text},
         "logs": answer.logs,
         "beyond_files": answer.beyond_files,
@@ -58,21 +68,31 @@ def _record(catalog: Catalog, answer: Explanation) -> dict[str, object]:
 def _print(call: Call, catalog: Catalog, answer: Explanation) -> None:
     out, skill = call.out, answer.skill
     if skill:
-        out.line(Styled(one_line(skill.name), "bold"), f"  {skill.tier}  ", state_label(skill.state))
+        out.line(
+            Styled(one_line(skill.name), "bold"), f"  {skill.tier}  ", state_label(skill.state)
+        )
     out.line(Styled(one_line(answer.verdict), "bold red" if answer.blocked_by else "bold green"))
     if answer.file and not answer.file.wakes:
         out.line(one_line(answer.file.text))
     out.line()
-    links = [(Styled(f"{each.status.glyph} {each.label}", _STYLES[each.status]), each.text) for each in answer.chain]
+    links = [
+        (Styled(f"{each.status.glyph} {each.label}", _STYLES[each.status]), each.text)
+        for each in answer.chain
+    ]
     out.table(links, indent="  ", cut=False)
     out.line()
     excerpts = {id(found): excerpt for found, excerpt in answer.causes}
     for group in gathered(found for found, _ in answer.causes):
         print_finding(out, catalog, group, excerpts[id(group[0])])
-    others = [f"{call.world.pretty(each.path or each.tier)} ({each.state})" for each in answer.copies[1:]]
+    others = [
+        f"{call.world.pretty(each.path or each.tier)} ({each.state})" for each in answer.copies[1:]
+    ]
     for title, lines in (
         ("Other copies", others),
-        ("The prompt", [answer.prompt.text, answer.prompt.ranking.estimate] if answer.prompt else []),
+        (
+            "The prompt",
+            [answer.prompt.text, answer.prompt.ranking.estimate] if answer.prompt else [],
+        ),
         ("The agent's logs", answer.logs),
         ("What files cannot show", answer.beyond_files),
     ):

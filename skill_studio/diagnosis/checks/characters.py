@@ -30,16 +30,24 @@ def not_text(subject: Subject) -> list[Finding]:
         message = "The agent reads UTF-8, and finds no --- at the start of this file."
         return [
             subject.finding("not-utf8", "The file is saved as UTF-16.", (0, 0)),
-            subject.finding("frontmatter-unread", message, (0, 0), advice="Save the file as UTF-8."),
+            subject.finding(
+                "frontmatter-unread", message, (0, 0), advice="Save the file as UTF-8."
+            ),
         ]
     if path is None or subject.frontmatter.is_present:
         return []
     target = link_text(data)
-    if not target and _BARE_PATH.fullmatch(subject.text) and os.path.isfile(path.parent / subject.text):
+    if (
+        not target
+        and _BARE_PATH.fullmatch(subject.text)
+        and os.path.isfile(path.parent / subject.text)
+    ):
         target = subject.text
     if not target or not (os.path.exists(path.parent / target) or " " not in target):
         return []
-    fix = Fix((Link(path, target, replaces=True),)) if os.path.isfile(path.parent / target) else None
+    fix = (
+        Fix((Link(path, target, replaces=True),)) if os.path.isfile(path.parent / target) else None
+    )
     message = f"{path.name} is a link to {brief(target, 100)} that git checked out as a text file."
     return [subject.finding("link-as-text", message, (0, len(target)), fix)]
 
@@ -59,14 +67,24 @@ def encoding(subject: Subject) -> Iterator[Finding]:
 def hidden_text(subject: Subject) -> Iterator[Finding]:
     text = subject.text
     # Dropping the ordinary bytes first is many times faster than searching them.
-    unusual = text if subject.data is None else subject.data.translate(None, _ORDINARY).decode("utf-8", "replace")
+    unusual = (
+        text
+        if subject.data is None
+        else subject.data.translate(None, _ORDINARY).decode("utf-8", "replace")
+    )
     if not _RUN.search(unusual):
         return
     has_right_to_left = bool(_RIGHT_TO_LEFT.search(unusual))
-    hidden = (run for run in _RUN.finditer(text, subject.start) if not _is_spelling(run, has_right_to_left))
+    hidden = (
+        run
+        for run in _RUN.finditer(text, subject.start)
+        if not _is_spelling(run, has_right_to_left)
+    )
     runs = list(islice(hidden, MOST_EXAMINED))
     fix = subject.fix([Change(*run.span(), "") for run in runs])
-    yield from subject.line_by_line("hidden-text", (Fault(*run.span(), _described(run[0])) for run in runs), fix)
+    yield from subject.line_by_line(
+        "hidden-text", (Fault(*run.span(), _described(run[0])) for run in runs), fix
+    )
 
 
 def _is_spelling(run: re.Match[str], has_right_to_left: bool) -> bool:
@@ -76,7 +94,9 @@ def _is_spelling(run: re.Match[str], has_right_to_left: bool) -> bool:
         return not before.isascii() and not "\u3000" <= before <= "\u9fff"
     if run[0] == "\u200b":
         # It keeps a fence inside an example from closing the example, and parts Thai or Khmer words.
-        return "`" in (before, run.string[run.end() : run.end() + 1]) or "\u0e00" <= before <= "\u17ff"
+        return (
+            "`" in (before, run.string[run.end() : run.end() + 1]) or "\u0e00" <= before <= "\u17ff"
+        )
     if run[0] in _DIRECTION_MARKS:
         return has_right_to_left
     return before == "🏴" and bool(_FLAG_TAGS.fullmatch(run[0]))

@@ -9,12 +9,16 @@ from skill_studio.diagnosis.checks.subject import Change, Subject, quoted
 from skill_studio.diagnosis.finding import Finding
 from skill_studio.diagnosis.phrases import brief
 
-_TRIGGER_KEY = re.compile(r"(?:use|activate|invoke)[-_]?when|when(?:[-_]?to[-_]?use)?|trigger(?:s|[-_]\w+)?", re.I)
+_TRIGGER_KEY = re.compile(
+    r"(?:use|activate|invoke)[-_]?when|when(?:[-_]?to[-_]?use)?|trigger(?:s|[-_]\w+)?", re.I
+)
 _SAYS_WHEN = re.compile(
     r"\b(?:when(?:ever)?|if|trigger\w*|before|after|asks?|asked|use[ds]? (?:this|it|for|to|on|in|during))\b"
     r"|[当當时時]|用于|用於|适用|適用|触发|觸發|場合|とき|때"
 )
-_WHEN_HEADING = re.compile(r"# *(?i:when to (?:use|activate|invoke|apply)|triggers?\b|何时使用|使用时机|使用场景|触发)")
+_WHEN_HEADING = re.compile(
+    r"# *(?i:when to (?:use|activate|invoke|apply)|triggers?\b|何时使用|使用时机|使用场景|触发)"
+)
 # Where a script has no spaces, two characters count as a word.
 _WORD = re.compile(r"[A-Za-z0-9À-ӿ]+|\w{1,2}")
 _FEWEST_WORDS = 4
@@ -29,7 +33,9 @@ def lost_to_comment(subject: Subject) -> Iterator[Finding]:
         start, end = subject.value_range(key)
         rest = subject.text[end : subject.line_end(end)].rstrip()
         comment, kept = rest.lstrip(), subject.text[start:end]
-        is_remark = comment.startswith("# ") and (kept.endswith((".", "。", "!", "?", "]")) or rest.startswith("  "))
+        is_remark = comment.startswith("# ") and (
+            kept.endswith((".", "。", "!", "?", "]")) or rest.startswith("  ")
+        )
         if comment.startswith("#") and not is_remark:
             stop = end + len(rest)
             whole = " " * (not kept) + quoted((kept + rest).strip())
@@ -40,7 +46,11 @@ def lost_to_comment(subject: Subject) -> Iterator[Finding]:
 
 def cut_short(subject: Subject) -> Iterator[Finding]:
     longest, skill = subject.rules.longest_text(subject.survey), subject.skill
-    if not longest or _LONGEST_ESCAPE * len(f"{skill.description}{subject.header.when_to_use}{skill.suffix}") < longest:
+    if (
+        not longest
+        or _LONGEST_ESCAPE * len(f"{skill.description}{subject.header.when_to_use}{skill.suffix}")
+        < longest
+    ):
         return
     text = subject.rules.whole_text(skill)
     if (length := utf16_length(text)) > longest and not subject.header.hidden_from_model:
@@ -61,7 +71,11 @@ def vague(subject: Subject) -> Iterator[Finding]:
     if says_when and text.count(" ") >= _FEWEST_WORDS:
         return
     where = subject.key_range("description")
-    unseen = [key for key in subject.values if key not in subject.rules.fields and _TRIGGER_KEY.fullmatch(key)]
+    unseen = [
+        key
+        for key in subject.values
+        if key not in subject.rules.fields and _TRIGGER_KEY.fullmatch(key)
+    ]
     if not text:
         message = f'It has no description, so the model gets "{brief(subject.skill.description)}".'
         if subject.skill.description and subject.skill.kind is Kind.SKILL:
@@ -70,7 +84,11 @@ def vague(subject: Subject) -> Iterator[Finding]:
         message = f"Its triggers are in {unseen[0]}, a key that the model never sees."
         yield subject.finding("vague-description", message, subject.key_range(unseen[0]))
     elif len(_WORD.findall(text[:80])) < _FEWEST_WORDS:
-        yield subject.finding("vague-description", f'"{brief(text)}" says too little to choose it by.', where)
+        yield subject.finding(
+            "vague-description", f'"{brief(text)}" says too little to choose it by.', where
+        )
     elif not says_when and (heading := _WHEN_HEADING.search(subject.text, subject.body_start)):
-        message = "Only the body says when to use it, and the model reads the body after it has chosen."
+        message = (
+            "Only the body says when to use it, and the model reads the body after it has chosen."
+        )
         yield subject.finding("vague-description", message, heading.span())

@@ -42,15 +42,26 @@ def examine(subject: Subject, *, portable: bool = False) -> Report:
 
 def _not_portable(subject: Subject, *, is_enforced: bool) -> Iterator[Finding]:
     skill, frontmatter = subject.skill, subject.frontmatter
-    if skill.kind is not Kind.SKILL or (not is_enforced and (frontmatter.error or not frontmatter.is_present)):
+    if skill.kind is not Kind.SKILL or (
+        not is_enforced and (frontmatter.error or not frontmatter.is_present)
+    ):
         return
-    for key, message in open_format_faults(subject.header, subject.folder.name if subject.folder else ""):
+    for key, message in open_format_faults(
+        subject.header, subject.folder.name if subject.folder else ""
+    ):
         if is_enforced or key in OPEN_FIELDS:
             found = subject.finding("not-portable", message, subject.key_range(key))
             yield found._replace(severity=Severity.ERROR) if is_enforced else found
     if not is_enforced and isinstance(subject.values.get("argument-hint"), list | dict):
-        message = "argument-hint is read as a list, and some agents refuse a skill unless it is text."
-        yield subject.finding("not-portable", message, subject.value_range("argument-hint"), advice="Put it in quotes.")
+        message = (
+            "argument-hint is read as a list, and some agents refuse a skill unless it is text."
+        )
+        yield subject.finding(
+            "not-portable",
+            message,
+            subject.value_range("argument-hint"),
+            advice="Put it in quotes.",
+        )
 
 
 def _long_body(subject: Subject) -> Iterator[Finding]:
@@ -59,8 +70,12 @@ def _long_body(subject: Subject) -> Iterator[Finding]:
     # No token is shorter than two bytes.
     tokens = estimate_tokens(subject.document.body) if subject.header.size > 2 * _TOKENS_KEPT else 0
     if tokens > _TOKENS_KEPT:
-        found = subject.finding("long-body", f"Its body has about {tokens:,} tokens.", (start, start))
-        yield found._replace(effect=f"After compaction, only the first {_TOKENS_KEPT:,} tokens come back.")
+        found = subject.finding(
+            "long-body", f"Its body has about {tokens:,} tokens.", (start, start)
+        )
+        yield found._replace(
+            effect=f"After compaction, only the first {_TOKENS_KEPT:,} tokens come back."
+        )
     elif lines > _MOST_LINES:
         yield subject.finding("long-body", f"Its body has {lines:,} lines.", (start, start))
 

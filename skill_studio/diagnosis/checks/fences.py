@@ -11,7 +11,9 @@ from skill_studio.diagnosis.phrases import brief
 _CODE = "frontmatter-unread"
 _FIELD = re.compile(rf"^[ \t]*(?:{'|'.join(FIELDS)}):", re.MULTILINE)
 _MAIN_FIELD = re.compile(r"^(?:name|description):", re.MULTILINE)
-_DASHES = re.compile(r"^\ufeff?([ \t]*(?:-{2,}|[—–]{1,3}-*|\+{3})(?:ya?ml)?)[ \t]*\r?$", re.MULTILINE)
+_DASHES = re.compile(
+    r"^\ufeff?([ \t]*(?:-{2,}|[—–]{1,3}-*|\+{3})(?:ya?ml)?)[ \t]*\r?$", re.MULTILINE
+)
 _STRAY = re.compile(r"([^\s—–-][^\n-]{0,39})---[ \t]*\r?\n")
 _CLOSER = re.compile(r"^---[ \t]*\r?$", re.MULTILINE)
 _YAML_LINES = re.compile(r"(?:(?:[\w-]+:|[ \t]+\S|- )[^\n]*(?:\n|\Z))*")
@@ -27,15 +29,35 @@ def unread_frontmatter(subject: Subject) -> Finding | None:
     if text.startswith(f"{FENCE}\r", start) and not text.startswith(f"{FENCE}\r\n", start):
         message = "Its lines end with a carriage return alone, so the agent finds no line of --- to open the fields."
         change = Change(start, len(text), re.sub(r"\r\n?", "\n", text[start:]))
-        return _finding(subject, message, (start, start + len(FENCE)), [change], "Save it with LF or CRLF line ends.")
-    if _FIELD.match(text[start:_HEAD]) and (_CLOSER.search(text, 0, _HEAD) or "description:" in text[:_HEAD]):
+        return _finding(
+            subject,
+            message,
+            (start, start + len(FENCE)),
+            [change],
+            "Save it with LF or CRLF line ends.",
+        )
+    if _FIELD.match(text[start:_HEAD]) and (
+        _CLOSER.search(text, 0, _HEAD) or "description:" in text[:_HEAD]
+    ):
         change = Change(start, start, FENCE + subject.newline)
-        return _finding(subject, "The fields have no line of --- before them.", (start, start), [change])
-    if (stray := _STRAY.match(text, start)) and _FIELD.search(text, stray.end(), _fields_end(subject, stray.end())):
+        return _finding(
+            subject, "The fields have no line of --- before them.", (start, start), [change]
+        )
+    if (stray := _STRAY.match(text, start)) and _FIELD.search(
+        text, stray.end(), _fields_end(subject, stray.end())
+    ):
         message = f'"{brief(stray[1], 40)}" stands before the opening ---, so the agent sees no frontmatter.'
-        return _finding(subject, message, stray.span(1), [Change(*stray.span(1), "")], "Start the file with ---.")
+        return _finding(
+            subject,
+            message,
+            stray.span(1),
+            [Change(*stray.span(1), "")],
+            "Start the file with ---.",
+        )
     opening = _DASHES.search(text, 0, _HEAD)
-    if opening is None or not _FIELD.search(text, opening.end(), _fields_end(subject, opening.end() + 1)):
+    if opening is None or not _FIELD.search(
+        text, opening.end(), _fields_end(subject, opening.end() + 1)
+    ):
         return None
     before = text[start : opening.start(1)]
     if before.strip() or "\n" in before:
@@ -55,7 +77,10 @@ def _fields_end(subject: Subject, start: int) -> int:
 
 
 def _text_before(subject: Subject, opening: re.Match[str], start: int) -> Finding | None:
-    before, block = subject.text[start : opening.start()], subject.markdown.block_at(opening.start())
+    before, block = (
+        subject.text[start : opening.start()],
+        subject.markdown.block_at(opening.start()),
+    )
     if block and subject.text[start : block.start].strip():
         # An example of frontmatter, in a file that has none of its own.
         return None
@@ -63,10 +88,16 @@ def _text_before(subject: Subject, opening: re.Match[str], start: int) -> Findin
     if before.strip():
         closing = _CLOSER.search(subject.text, opening.end())
         end = closing.end() + 1 if closing else len(subject.text) + 1
-        changes = [*changes, Change(end, end, before)] if end <= len(subject.text) and not block else []
+        changes = (
+            [*changes, Change(end, end, before)] if end <= len(subject.text) and not block else []
+        )
     what = f'"{brief(before, 40)}"' if before.strip() else "A blank line"
-    message = f"{what} stands before the frontmatter, which counts only at the very start of the file."
-    return _finding(subject, message, (start, start), changes, "Make --- the first line of the file.")
+    message = (
+        f"{what} stands before the frontmatter, which counts only at the very start of the file."
+    )
+    return _finding(
+        subject, message, (start, start), changes, "Make --- the first line of the file."
+    )
 
 
 def _never_closed(subject: Subject, start: int) -> Finding:
@@ -75,7 +106,13 @@ def _never_closed(subject: Subject, start: int) -> Finding:
     added = subject.newline * (subject.text[end - 1] != "\n") + FENCE + subject.newline
     change = Change(*wrong.span(), FENCE) if wrong else Change(end, end, added)
     message = "No line of --- closes the frontmatter after its fields."
-    return _finding(subject, message, (change.start, change.end), [change], "Add a line of --- after the last field.")
+    return _finding(
+        subject,
+        message,
+        (change.start, change.end),
+        [change],
+        "Add a line of --- after the last field.",
+    )
 
 
 def _swallows_body(subject: Subject) -> Finding | None:
@@ -98,13 +135,21 @@ def _closed_early(subject: Subject) -> Finding | None:
         return None
     rest = _FIELD_LINES.match(text, subject.line_end(end))
     closing = _CLOSER.match(text, rest.end()) if rest else None
-    if closing is None and (subject.line_end(end) == end + len(FENCE) or not subject.markdown.before(end).strip()):
+    if closing is None and (
+        subject.line_end(end) == end + len(FENCE) or not subject.markdown.before(end).strip()
+    ):
         # An indented fence, or one at the end of the last value, loses nothing.
         return None
     dashes = re.compile("-{3,}").finditer(text, end, closing.start()) if closing else ()
     message = "--- inside a value closes the frontmatter, so everything after it is body."
     changes = [Change(*each.span(), "—") for each in dashes]
-    return _finding(subject, message, (end, end + len(FENCE)), changes, "Write the dashes another way, such as —.")
+    return _finding(
+        subject,
+        message,
+        (end, end + len(FENCE)),
+        changes,
+        "Write the dashes another way, such as —.",
+    )
 
 
 def _second_block(subject: Subject) -> Finding | None:
@@ -115,7 +160,9 @@ def _second_block(subject: Subject) -> Finding | None:
     if subject.header.description or not _MAIN_FIELD.search(subject.text, first, end):
         return None
     message = "These fields come after the frontmatter has closed."
-    return _finding(subject, message, (first, first), [], "Move them between the first two lines of ---.")
+    return _finding(
+        subject, message, (first, first), [], "Move them between the first two lines of ---."
+    )
 
 
 def _finding(

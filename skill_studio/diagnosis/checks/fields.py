@@ -15,7 +15,12 @@ from skill_studio.diagnosis.finding import Finding
 from skill_studio.diagnosis.phrases import brief
 
 # What other tools call the same thing.
-_OTHER_NAMES = {"tools": "allowed-tools", "globs": "paths", "applyto": "paths", "desc": "description"}
+_OTHER_NAMES = {
+    "tools": "allowed-tools",
+    "globs": "paths",
+    "applyto": "paths",
+    "desc": "description",
+}
 _INERT = frozenset({"license", "metadata", "compatibility"})
 _SWITCHES = ("disable-model-invocation", "user-invocable")
 _LISTS = ("allowed-tools", "disallowed-tools", "paths", "arguments")
@@ -25,17 +30,34 @@ _TEXTS = ("description", "model", "agent")
 def misspelt_keys(subject: Subject) -> Iterator[Finding]:
     fields, values = subject.rules.fields, subject.values
     for key in [key for key in values if key not in fields and key not in FIELDS][:MOST_OF_A_KIND]:
-        if (meant := _meant(key, fields)) and meant not in values and (meant != "paths" or subject.folder):
+        if (
+            (meant := _meant(key, fields))
+            and meant not in values
+            and (meant != "paths" or subject.folder)
+        ):
             where = subject.key_range(key)
-            fix = subject.fix([Change(*where, meant)]) if subject.text[slice(*where)] == key else None
+            fix = (
+                subject.fix([Change(*where, meant)]) if subject.text[slice(*where)] == key else None
+            )
             message = f"{brief(key)} is not a field; {subject.rules.title} reads {meant}."
-            yield subject.finding("misspelt-key", message, where, fix, f"Rename the key to {meant}.")
+            yield subject.finding(
+                "misspelt-key", message, where, fix, f"Rename the key to {meant}."
+            )
     for key, value in values.items():
         for switch in _SWITCHES if isinstance(value, dict) else ():
-            if isinstance(value, dict) and switch in value and switch in fields and switch not in values:
+            if (
+                isinstance(value, dict)
+                and switch in value
+                and switch in fields
+                and switch not in values
+            ):
                 at = max(subject.text.find(switch, subject.key_range(key)[0]), 0)
-                message = f"{switch} is indented under {brief(key)}, and counts only at the top level."
-                yield subject.finding("misspelt-key", message, (at, at + len(switch)), advice="Remove the indent.")
+                message = (
+                    f"{switch} is indented under {brief(key)}, and counts only at the top level."
+                )
+                yield subject.finding(
+                    "misspelt-key", message, (at, at + len(switch)), advice="Remove the indent."
+                )
 
 
 @lru_cache(maxsize=1_024)
@@ -58,10 +80,18 @@ def _letters(key: str) -> str:
 
 def invalid_values(subject: Subject) -> Iterator[Finding]:
     for key, value in subject.values.items():
-        if key in subject.rules.fields and key in FIELDS and (wanted := _wanted(key, value, subject.header.text(key))):
+        if (
+            key in subject.rules.fields
+            and key in FIELDS
+            and (wanted := _wanted(key, value, subject.header.text(key)))
+        ):
             where, text = subject.value_range(key), "" if value is None else shown(value)
             close = get_close_matches(text.lower()[:40], FIELDS[key].choices, 1, 0.75)
-            fix = subject.fix([Change(*where, close[0])]) if close and not subject.frontmatter.error else None
+            fix = (
+                subject.fix([Change(*where, close[0])])
+                if close and not subject.frontmatter.error
+                else None
+            )
             message = f"{key} is {brief(text, 40) or 'empty'}, and must be {wanted}."
             advice = f"Write {key}: {close[0]}." if close else f"Make it {wanted}."
             found = subject.finding("invalid-value", message, where, fix, advice)
@@ -83,7 +113,9 @@ def _wanted(key: str, value: object, text: str) -> str | None:
         return None if all(isinstance(item, str) for item in items) else "text, or a list of texts"
     if key == "hooks":
         return None if isinstance(value, dict) else "a table of events"
-    is_wrong = isinstance(value, list | dict) if key == "description" else not isinstance(value, str)
+    is_wrong = (
+        isinstance(value, list | dict) if key == "description" else not isinstance(value, str)
+    )
     return "text" if key in _TEXTS and is_wrong else None
 
 
@@ -95,7 +127,9 @@ def ignored_keys(subject: Subject) -> Iterator[Finding]:
         yield subject.finding("ignored-key", message, subject.key_range("agent"), advice=advice)
     for key in ("disable-model-invocation", "paths", "when_to_use"):
         if subject.values.get(key) and key not in rules.fields:
-            yield subject.finding("ignored-key", f"{rules.title} does not read {key}.", subject.key_range(key))
+            yield subject.finding(
+                "ignored-key", f"{rules.title} does not read {key}.", subject.key_range(key)
+            )
 
 
 def broad_tools(subject: Subject) -> Iterator[Finding]:
@@ -103,7 +137,9 @@ def broad_tools(subject: Subject) -> Iterator[Finding]:
         for tool in subject.header.allowed_tools:
             if parse_rule(tool) in (("Bash", None), ("Bash", ":*"), ("Bash", "*:*")):
                 where = subject.key_range("allowed-tools")
-                yield subject.finding("broad-tools", f"allowed-tools has {tool}, which covers every command.", where)
+                yield subject.finding(
+                    "broad-tools", f"allowed-tools has {tool}, which covers every command.", where
+                )
                 return
 
 
@@ -116,15 +152,31 @@ def unusable_name(subject: Subject) -> Iterator[Finding]:
         return
     where = subject.value_range("name")
     own = skill.name.rpartition(":")[2]
-    if skill.tier is Tier.PLUGIN and own.isascii() and not folder.isascii() and len(own) >= len(folder) and "-" in own:
+    if (
+        skill.tier is Tier.PLUGIN
+        and own.isascii()
+        and not folder.isascii()
+        and len(own) >= len(folder)
+        and "-" in own
+    ):
         message = f"A plugin's skill keeps only the ASCII letters of its folder, so {folder} becomes {skill.name}."
-        yield subject.finding("name-unusable", message, where, advice="Give the folder an ASCII name.")
+        yield subject.finding(
+            "name-unusable", message, where, advice="Give the folder an ASCII name."
+        )
     elif len(name.split()) > 1:
         can_mend = re.fullmatch(r"[^\W\d][\w.-]*", folder) and not subject.frontmatter.error
         fix = subject.fix([Change(*where, folder)]) if can_mend else None
-        result = "it cannot be typed as a command" if name in skill.name else f"the skill goes only by {skill.name}"
+        result = (
+            "it cannot be typed as a command"
+            if name in skill.name
+            else f"the skill goes only by {skill.name}"
+        )
         message = f'The name "{brief(name)}" has a space, so {result}.'
-        yield subject.finding("name-unusable", message, where, fix, f"Write name: {folder}." if can_mend else "")
+        yield subject.finding(
+            "name-unusable", message, where, fix, f"Write name: {folder}." if can_mend else ""
+        )
     elif len(own.split()) > 1:
         message = f'The name "{brief(skill.name)}" has a space, so it cannot be typed as a command.'
-        yield subject.finding("name-unusable", message, (0, 0), advice="Rename it with hyphens for spaces.")
+        yield subject.finding(
+            "name-unusable", message, (0, 0), advice="Rename it with hyphens for spaces."
+        )

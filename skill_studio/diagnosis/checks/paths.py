@@ -14,7 +14,9 @@ from skill_studio.diagnosis.phrases import brief
 from skill_studio.sources.world import World
 
 CODE = "paths-never-match"
-_SYSTEM_FOLDERS = re.compile(r"/(?:Users|home|root|mnt|Volumes|private|tmp|var|opt|srv|usr|etc|workspaces?)/")
+_SYSTEM_FOLDERS = re.compile(
+    r"/(?:Users|home|root|mnt|Volumes|private|tmp|var|opt|srv|usr|etc|workspaces?)/"
+)
 _LOOKS_LIKE_PATTERN = re.compile(r"\*|\.\w{1,5}$|/$")
 _FOREIGN_SYNTAX = (
     (re.compile(r"[+@!?*]\([^)]*\|"), "uses an extended glob, and only braces offer a choice"),
@@ -23,7 +25,10 @@ _FOREIGN_SYNTAX = (
     (re.compile(r"^#"), "starts with #, which makes it a comment"),
     (re.compile(r"^\.\./|/\.\.?/|//"), "has an empty, . or .. part, which no path has"),
     (re.compile(r"(?<!\\)\[[^\]]*$|\{[^}]*$"), "opens a bracket and never closes it"),
-    (re.compile(r"^(['\"]).*\1$"), "has quotes inside its quotes, and they count as part of the name"),
+    (
+        re.compile(r"^(['\"]).*\1$"),
+        "has quotes inside its quotes, and they count as part of the name",
+    ),
 )
 
 
@@ -41,26 +46,42 @@ def dead_patterns(subject: Subject) -> Iterator[Finding]:
         yield subject.finding(CODE, message, (start, end), advice='Put "**/*" before them.')
         return
     value = subject.values["paths"]
-    items = [item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str)]
+    items = [
+        item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str)
+    ]
     written = dict.fromkeys(part for item in items for part in split_at_commas(item))
-    dead = [(each, *flaw) for each in written if (flaw := _fault(each, subject.survey.world))][:MOST_OF_A_KIND]
+    dead = [(each, *flaw) for each in written if (flaw := _fault(each, subject.survey.world))][
+        :MOST_OF_A_KIND
+    ]
     ranges, taken = [], start
     for pattern, _, _ in dead:
         at = subject.text.find(pattern, taken, subject.frontmatter.end)
         ranges.append((at, taken := at + len(pattern)) if at >= 0 else None)
-    changes = [Change(*where, better) for where, (_, _, better) in zip(ranges, dead, strict=True) if where and better]
+    changes = [
+        Change(*where, better)
+        for where, (_, _, better) in zip(ranges, dead, strict=True)
+        if where and better
+    ]
     is_whole = changes and len(changes) == len(dead) and subject.changed(changes).header.condition
     fix = subject.fix(changes) if is_whole else None
     for where, (pattern, fault, better) in zip(ranges, dead, strict=True):
         advice = f"Write {brief(better, 100)}." if better else ""
-        yield subject.finding(CODE, f"The pattern {brief(pattern)} {fault}.", where or (start, end), fix, advice)
+        yield subject.finding(
+            CODE, f"The pattern {brief(pattern)} {fault}.", where or (start, end), fix, advice
+        )
 
 
 def ignored_here(skill: Skill) -> Finding:
     whose = (
-        "a plugin's skill" if skill.tier is Tier.PLUGIN else "a nested skill" if skill.root.is_nested else "a command"
+        "a plugin's skill"
+        if skill.tier is Tier.PLUGIN
+        else "a nested skill"
+        if skill.root.is_nested
+        else "a command"
     )
-    found = finding_of("ignored-key", f"paths has no effect in {whose}, so it does not wait for a file.", skill.id)
+    found = finding_of(
+        "ignored-key", f"paths has no effect in {whose}, so it does not wait for a file.", skill.id
+    )
     return found._replace(path=skill.path, line=skill.header.line_of("paths"), width=len("paths"))
 
 
@@ -74,21 +95,33 @@ def _fault(pattern: str, world: World) -> tuple[str, str] | None:
         return "is several patterns, and only commas separate them", better
     if pattern.startswith("./"):
         rest = pattern[2:]
-        return "starts with ./, which no path does", rest if "/" in rest.removesuffix("/**") else f"/{rest}"
+        return "starts with ./, which no path does", rest if "/" in rest.removesuffix(
+            "/**"
+        ) else f"/{rest}"
     if pattern.startswith(inside := f"{world.cwd.as_posix()}/"):
-        return "is an absolute path, and patterns start from the working folder", pattern[len(inside) - 1 :]
+        return "is an absolute path, and patterns start from the working folder", pattern[
+            len(inside) - 1 :
+        ]
     if _is_absolute(pattern, world):
         return "is an absolute path, and patterns start from the working folder", ""
     if fault := next((fault for syntax, fault in _FOREIGN_SYNTAX if syntax.search(pattern)), None):
         return fault, ""
     if re.search(r"[\w*]\\+[\w*]", pattern):
-        return "has backslashes, and only / separates folders", re.sub(r"\\+", "/", pattern.removeprefix(".\\"))
+        return "has backslashes, and only / separates folders", re.sub(
+            r"\\+", "/", pattern.removeprefix(".\\")
+        )
     return None
 
 
 def _is_absolute(pattern: str, world: World) -> bool:
     """A leading / alone only anchors a pattern to the working folder."""
-    if re.match(r"~/|[A-Za-z]:[\\/]|\$\{?[A-Z_]+\}?/", pattern) or pattern.startswith(f"{world.home.as_posix()}/"):
+    if re.match(r"~/|[A-Za-z]:[\\/]|\$\{?[A-Z_]+\}?/", pattern) or pattern.startswith(
+        f"{world.home.as_posix()}/"
+    ):
         return True
     top = "/".join(pattern.split("/")[1:2])
-    return bool(_SYSTEM_FOLDERS.match(pattern)) and pattern.count("/") > 2 and not os.path.isdir(world.cwd / top)
+    return (
+        bool(_SYSTEM_FOLDERS.match(pattern))
+        and pattern.count("/") > 2
+        and not os.path.isdir(world.cwd / top)
+    )

@@ -7,7 +7,13 @@ from itertools import islice
 
 from skill_studio.core.substitution import Placeholder, Syntax, find_placeholders
 from skill_studio.diagnosis.checks.markdown import Block
-from skill_studio.diagnosis.checks.subject import MOST_EXAMINED, MOST_OF_A_KIND, Change, Fault, Subject
+from skill_studio.diagnosis.checks.subject import (
+    MOST_EXAMINED,
+    MOST_OF_A_KIND,
+    Change,
+    Fault,
+    Subject,
+)
 from skill_studio.diagnosis.finding import Finding
 from skill_studio.diagnosis.phrases import brief
 
@@ -29,13 +35,30 @@ _PRICE_AFTER = re.compile(
     r"\+|[-–][0-9]|[.,][0-9]|[KMBk]\b|\s?/\s?(?:mo|month|yr|year|day|hr|hour|user|seat|[0-9]*[KMG]B?|月|年)\b"
     r"|\s(?:per|an? (?:month|year|day|seat)|USD|million|billion|dollars?)\b|\s?(?:美元|美金)"
 )
-_OWN_DOLLARS = re.compile(r"\b(?:[gmn]?awk|perl|sed|local|replace\w*|rewrite|WHERE|VALUES|SET|basename|dirname)\b")
+_OWN_DOLLARS = re.compile(
+    r"\b(?:[gmn]?awk|perl|sed|local|replace\w*|rewrite|WHERE|VALUES|SET|basename|dirname)\b"
+)
 _SCRIPT = re.compile(r"#!/|\b\w+ ?\(\) ?\{|\bfunction \w|\b[gmn]?awk\b[^\n]*'[^'\n]*\n")
 _OTHER_PRICE = re.compile(r"\$[0-9](?:[0-9]|[.,][0-9]|[KMk]\b| (?:each|off|fee)\b)")
 _OWN_FRONTMATTER = re.compile(r"[^\n]*\n---\r?\n[\w-]+:")
-_TEACHES = re.compile(r"syntax|back-?reference|capture group|positional|regex|placeholder|parameteri[sz]ed", re.I)
+_TEACHES = re.compile(
+    r"syntax|back-?reference|capture group|positional|regex|placeholder|parameteri[sz]ed", re.I
+)
 _PRICE, _CODE, _COMMAND = "a price", "code", "a command, which may well take an argument"
-_COMMAND_LANGUAGES = ("", "!", "bash", "sh", "shell", "zsh", "console", "text", "markdown", "md", "yaml", "json")
+_COMMAND_LANGUAGES = (
+    "",
+    "!",
+    "bash",
+    "sh",
+    "shell",
+    "zsh",
+    "console",
+    "text",
+    "markdown",
+    "md",
+    "yaml",
+    "json",
+)
 
 
 def placeholder_faults(subject: Subject) -> Iterator[Finding]:
@@ -45,7 +68,9 @@ def placeholder_faults(subject: Subject) -> Iterator[Finding]:
     shift = subject.body_start
     found = [
         Placeholder(start + shift, end + shift, kind, argument)
-        for start, end, kind, argument in islice(find_placeholders(subject.document.body, names, syntax), MOST_EXAMINED)
+        for start, end, kind, argument in islice(
+            find_placeholders(subject.document.body, names, syntax), MOST_EXAMINED
+        )
         if kind != "escape"
     ]
     accidents = _accidents(subject, found)
@@ -67,12 +92,20 @@ def _accidents(subject: Subject, found: list[Placeholder]) -> dict[Placeholder, 
         return {each: _CODE for each in found if each.kind == "position"}
     is_declared |= any(each.kind != "position" for each in found)
     is_script = cache(partial(_is_script, subject.text))
-    looks = {each: _looks_like(subject, each, is_declared, is_script) for each in found if each.kind == "position"}
-    takes_arguments = is_declared or any(look is None and each.argument <= 1 for each, look in looks.items())
+    looks = {
+        each: _looks_like(subject, each, is_declared, is_script)
+        for each in found
+        if each.kind == "position"
+    }
+    takes_arguments = is_declared or any(
+        look is None and each.argument <= 1 for each, look in looks.items()
+    )
     accidents, reached = {}, {each.argument for each in found if each.kind != "position"}
     for each, look in sorted(looks.items(), key=lambda pair: pair[0].argument):
         # Nobody takes the sixth argument and none of those just before it.
-        is_isolated = each.argument > 1 and reached.isdisjoint((each.argument - 1, each.argument - 2))
+        is_isolated = each.argument > 1 and reached.isdisjoint(
+            (each.argument - 1, each.argument - 2)
+        )
         if look in (_CODE, _PRICE) or (look == _COMMAND and not takes_arguments) or is_isolated:
             accidents[each] = _CODE if look == _COMMAND else look or _PRICE
         else:
@@ -92,7 +125,10 @@ def _looks_like(
     """`None` for what reads as an argument."""
     markdown = subject.markdown
     before, block = markdown.before(each.start), markdown.block_at(each.start)
-    line, span = before + markdown.after(each.start), None if block else markdown.span_at(each.start)
+    line, span = (
+        before + markdown.after(each.start),
+        None if block else markdown.span_at(each.start),
+    )
     is_code = block is not None or span not in (None, subject.text[each.start : each.end])
     if is_code and (_OWN_DOLLARS.search(span or before) or (block and is_script(block))):
         return _CODE
@@ -105,22 +141,32 @@ def _looks_like(
     lead = before[-40:].lower()
     return (
         _PRICE
-        if _COSTS.search(lead) or (not is_declared and (_PRICE_BEFORE.search(lead) or _OTHER_PRICE.search(line)))
+        if _COSTS.search(lead)
+        or (not is_declared and (_PRICE_BEFORE.search(lead) or _OTHER_PRICE.search(line)))
         else None
     )
 
 
 def _is_script(text: str, block: Block) -> bool:
-    return block.language not in _COMMAND_LANGUAGES or bool(_SCRIPT.search(text, block.start, block.end))
+    return block.language not in _COMMAND_LANGUAGES or bool(
+        _SCRIPT.search(text, block.start, block.end)
+    )
 
 
-def _accidental(subject: Subject, accidents: dict[Placeholder, str], syntax: Syntax) -> Iterator[Finding]:
-    replaced = sorted(each for each in accidents if each.argument < _MOST_WORDS or not syntax.keeps_missing)
+def _accidental(
+    subject: Subject, accidents: dict[Placeholder, str], syntax: Syntax
+) -> Iterator[Finding]:
+    replaced = sorted(
+        each for each in accidents if each.argument < _MOST_WORDS or not syntax.keeps_missing
+    )
     changes = [Change(each.start, each.start, "\\") for each in replaced]
     can_escape = all(subject.text[each.start - 1 : each.start] != "\\" for each in replaced)
 
     def fault(each: Placeholder) -> Fault:
-        written, otherwise = subject.text[each.start : each.end], "" if syntax.keeps_missing else ", or with nothing"
+        written, otherwise = (
+            subject.text[each.start : each.end],
+            "" if syntax.keeps_missing else ", or with nothing",
+        )
         result = f"the agent replaces it with word {each.argument + 1} of the arguments{otherwise}"
         return Fault(each.start, each.end, f"{written} looks like {accidents[each]}, but {result}.")
 
@@ -128,17 +174,25 @@ def _accidental(subject: Subject, accidents: dict[Placeholder, str], syntax: Syn
     yield from subject.line_by_line("accidental-placeholder", map(fault, replaced), fix)
 
 
-def _counts_from_one(subject: Subject, meant: list[Placeholder], syntax: Syntax) -> Iterator[Finding]:
+def _counts_from_one(
+    subject: Subject, meant: list[Placeholder], syntax: Syntax
+) -> Iterator[Finding]:
     numbered = [each for each in meant if each.kind in ("position", "index")]
     takes_first = any(each.argument == 0 for each in meant)
     if syntax.first_position or takes_first or not any(each.argument == 1 for each in numbered):
         return
 
     def lowered(each: Placeholder) -> str:
-        return subject.text[each.start : each.end].replace(str(each.argument), str(each.argument - 1))
+        return subject.text[each.start : each.end].replace(
+            str(each.argument), str(each.argument - 1)
+        )
 
     faults = (
-        Fault(start, end, f"It uses {subject.text[start:end]} and never $0, but positions count from zero.")
+        Fault(
+            start,
+            end,
+            f"It uses {subject.text[start:end]} and never $0, but positions count from zero.",
+        )
         for start, end, _, _ in numbered
     )
     fix = subject.fix([Change(each.start, each.end, lowered(each)) for each in numbered])
@@ -147,7 +201,9 @@ def _counts_from_one(subject: Subject, meant: list[Placeholder], syntax: Syntax)
 
 def _in_shell(subject: Subject, meant: list[Placeholder]) -> Iterator[Finding]:
     faults = (
-        Fault(start, end, f"{subject.text[start:end]} is pasted into a shell snippet as it was typed.")
+        Fault(
+            start, end, f"{subject.text[start:end]} is pasted into a shell snippet as it was typed."
+        )
         for start, end, _, _ in meant
         if subject.in_snippet(start)
     )

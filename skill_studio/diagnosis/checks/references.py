@@ -11,10 +11,14 @@ from skill_studio.diagnosis.checks.subject import MOST_OF_A_KIND, Subject
 from skill_studio.diagnosis.finding import Finding
 
 _FILE = r"[\w./-]{1,200}\.[A-Za-z][A-Za-z0-9]{0,7}"
-_LINK = re.compile(r"""\]\((?:<([^<>\n]{1,300})>|([^\s()<>#?]{1,300})(?:[#?][^\s()]{0,200})?)(?: "[^"\n]{0,200}")?\)""")
+_LINK = re.compile(
+    r"""\]\((?:<([^<>\n]{1,300})>|([^\s()<>#?]{1,300})(?:[#?][^\s()]{0,200})?)(?: "[^"\n]{0,200}")?\)"""
+)
 _FROM_VARIABLE = re.compile(rf"\$\{{CLAUDE_SKILL_DIR\}}/({_FILE})(?![\w/*{{<$-])")
 _USUAL_FOLDERS = ("references", "scripts", "assets", "templates", "examples")
-_USUAL_FOLDER = re.compile(f"/(?<=s/)(?:{'|'.join(f'(?<={folder}/)' for folder in _USUAL_FOLDERS)})")
+_USUAL_FOLDER = re.compile(
+    f"/(?<=s/)(?:{'|'.join(f'(?<={folder}/)' for folder in _USUAL_FOLDERS)})"
+)
 _ANOTHERS = re.compile(r"(?:\bits|\btheir|['’]s|→)\s+`?\Z")
 _TEACHES_SKILLS = 5
 _Candidate = tuple[str, tuple[int, int], str]
@@ -25,8 +29,12 @@ _NOT_A_FILE = re.compile(
     r"^(?:[a-zA-Z][\w+.-]*:|[/~@]|www\.)|[{}$*\[\]|\\]|\.\.\.|…|path/to|\.(?:com|org|net|io|dev)\Z"
     r"|(?:^|/)(?:file|filename|foo|bar|x|name|topic|link|url|image)\.\w+\Z|XX|NNN|YYYY"
 )
-_EXAMPLE = re.compile(r"\b(?:examples?\W{0,3}:|e\.g\.|such as|for example|for instance|like\b)|例如|比如")
-_WRITES = re.compile(r"\b(?:create|write|save|generate|move|add|put|store|extract)s?\b|创建|生成|保存")
+_EXAMPLE = re.compile(
+    r"\b(?:examples?\W{0,3}:|e\.g\.|such as|for example|for instance|like\b)|例如|比如"
+)
+_WRITES = re.compile(
+    r"\b(?:create|write|save|generate|move|add|put|store|extract)s?\b|创建|生成|保存"
+)
 
 
 class Reference(NamedTuple):
@@ -51,7 +59,9 @@ def references(subject: Subject) -> tuple[Reference, ...]:
         return ()
     for target, where, needs_folder in _candidates(subject, first):
         if target not in first and not _NOT_A_FILE.search(target):
-            finding = subject.finding("missing-file", f"It points to {target}, which is not there.", where)
+            finding = subject.finding(
+                "missing-file", f"It points to {target}, which is not there.", where
+            )
             first[target] = Reference(target, finding, needs_folder)
         if len(first) == MOST_OF_A_KIND:
             break
@@ -64,11 +74,20 @@ def _candidates(subject: Subject, known: Container[str]) -> Iterator[_Candidate]
     for link in _LINK.finditer(text, first_link.start()) if first_link else ():
         target = unquote(link[link.lastindex or 0]).removeprefix("./")
         is_file = "://" not in target and target not in known and _EXTENSION.search(target)
-        if is_file and _is_instruction(subject, link.start()) and subject.markdown.span_at(link.start()) is None:
+        if (
+            is_file
+            and _is_instruction(subject, link.start())
+            and subject.markdown.span_at(link.start()) is None
+        ):
             yield target, link.span(link.lastindex or 0), ""
     for path in _FROM_VARIABLE.finditer(text, first_path.start()) if first_path else ():
-        block, before = subject.markdown.block_at(path.start()), subject.markdown.before(path.start()).lower()
-        is_example = (block and block.language in ("markdown", "md", "yaml")) or _EXAMPLE.search(before)
+        block, before = (
+            subject.markdown.block_at(path.start()),
+            subject.markdown.before(path.start()).lower(),
+        )
+        is_example = (block and block.language in ("markdown", "md", "yaml")) or _EXAMPLE.search(
+            before
+        )
         if not is_example and not _WRITES.search(before) and ">" not in before[-3:]:
             yield path[1], path.span(1), ""
     for candidate in _mentions(subject, known):
@@ -92,4 +111,6 @@ def _mentions(subject: Subject, known: Container[str]) -> Iterator[_Candidate]:
 
 
 def _is_instruction(subject: Subject, offset: int) -> bool:
-    return not _EXAMPLE.search(subject.markdown.before(offset).lower()) and not subject.markdown.block_at(offset)
+    return not _EXAMPLE.search(
+        subject.markdown.before(offset).lower()
+    ) and not subject.markdown.block_at(offset)

@@ -13,7 +13,9 @@ from skill_studio.diagnosis.checks.subject import Fault, Subject
 from skill_studio.diagnosis.finding import Finding
 from skill_studio.diagnosis.phrases import brief
 
-_EXAMPLE = re.compile(r"\b(?:examples?|e\.g\.|syntax|for instance|like this|such as)(?!\w)|例如|示例|比如|语法")
+_EXAMPLE = re.compile(
+    r"\b(?:examples?|e\.g\.|syntax|for instance|like this|such as)(?!\w)|例如|示例|比如|语法"
+)
 _STAND_IN = re.compile(r"(?:(?:your|some|my|shell|bash)[-_ ])?(?:command|cmd)|<[\w -]+>|\.\.\.|…")
 _OUTPUT_LANGUAGES = ("", "text", "txt", "diff", "json", "console")
 _LONGEST_FRAME = 2_000
@@ -40,12 +42,19 @@ def _is_example(subject: Subject, snippet: Snippet) -> bool:
         before = markdown.before(snippet.start)
         is_set_off = before.startswith(("    ", "\t", ">"))
         lead = markdown.lead_in(snippet.start - len(before)) if is_set_off else ""
-        return bool(_EXAMPLE.search(f"{lead} {before[-40:]}".lower())) or markdown.span_at(snippet.start) is not None
+        return (
+            bool(_EXAMPLE.search(f"{lead} {before[-40:]}".lower()))
+            or markdown.span_at(snippet.start) is not None
+        )
     if block.language.startswith("!"):
         return False
     # A fence that holds nothing else is a frame for the command's output.
-    lines = subject.text[block.start : min(block.end, block.start + _LONGEST_FRAME)].splitlines()[1:-1]
-    is_frame = block.language in _OUTPUT_LANGUAGES and all(line.lstrip()[:2] in ("!`", "") for line in lines)
+    lines = subject.text[block.start : min(block.end, block.start + _LONGEST_FRAME)].splitlines()[
+        1:-1
+    ]
+    is_frame = block.language in _OUTPUT_LANGUAGES and all(
+        line.lstrip()[:2] in ("!`", "") for line in lines
+    )
     return not is_frame or bool(_EXAMPLE.search(markdown.lead_in(block.start).lower()))
 
 

@@ -37,7 +37,9 @@ class Fault(NamedTuple):
 class Subject:
     """Offsets count characters from the start of the file."""
 
-    def __init__(self, catalog: Catalog, skill: Skill, document: Document, data: bytes | None) -> None:
+    def __init__(
+        self, catalog: Catalog, skill: Skill, document: Document, data: bytes | None
+    ) -> None:
         """`data` is `None` for text that is not saved."""
         self.rules, self.survey, self.skill, self.data = catalog.rules, catalog.survey, skill, data
         self.document, self.text, self.header = document, document.text, document.header
@@ -55,7 +57,11 @@ class Subject:
         """Those that the agent runs."""
         if "!" not in self.text or ("!`" not in self.text and "```!" not in self.text):
             return []
-        found = find_snippets(self.document.body) if self.rules.runs_snippets(self.survey, self.skill) else []
+        found = (
+            find_snippets(self.document.body)
+            if self.rules.runs_snippets(self.survey, self.skill)
+            else []
+        )
         return [
             Snippet(start + self.body_start, end + self.body_start, command)
             for start, end, command in found[:MOST_EXAMINED]
@@ -93,10 +99,17 @@ class Subject:
     def value_range(self, key: str) -> tuple[int, int]:
         if not (place := self.frontmatter.places.get(key)):
             return 0, 0
-        return self.offset(place.value_line, place.value_column), self.offset(place.end_line, place.end_column)
+        return self.offset(place.value_line, place.value_column), self.offset(
+            place.end_line, place.end_column
+        )
 
     def finding(
-        self, code: str, message: str, where: tuple[int, int], fix: Fix | None = None, advice: str = ""
+        self,
+        code: str,
+        message: str,
+        where: tuple[int, int],
+        fix: Fix | None = None,
+        advice: str = "",
     ) -> Finding:
         start, end = where
         cause = CAUSES[code]
@@ -148,7 +161,9 @@ class Subject:
         for start, end, text in changes:
             parts += self.text[taken:start], text
             taken = end
-        return self.rules.read_document(("".join(parts) + self.text[taken:]).encode("utf-8", "replace"))
+        return self.rules.read_document(
+            ("".join(parts) + self.text[taken:]).encode("utf-8", "replace")
+        )
 
 
 def _after(data: bytes, start: int, text: str) -> int:
@@ -156,7 +171,12 @@ def _after(data: bytes, start: int, text: str) -> int:
     if "\ufffd" not in text:
         return start + len(text.encode())
     ends = range(start, min(start + _LONGEST_CHARACTER * len(text), len(data)) + 1)
-    return ends[bisect_right(ends, len(text), key=lambda end: len(data[start:end].decode("utf-8", "replace"))) - 1]
+    return ends[
+        bisect_right(
+            ends, len(text), key=lambda end: len(data[start:end].decode("utf-8", "replace"))
+        )
+        - 1
+    ]
 
 
 def quoted(value: str) -> str:

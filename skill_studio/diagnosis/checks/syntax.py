@@ -29,9 +29,15 @@ def yaml_faults(subject: Subject) -> Iterator[Finding]:
 
 def _invalid(subject: Subject, error: YamlError) -> Iterator[Finding]:
     changes = [] if error.is_limit else _mending(subject)
-    fix = subject.fix(changes) if changes and not subject.changed(changes).header.frontmatter.error else None
+    fix = (
+        subject.fix(changes)
+        if changes and not subject.changed(changes).header.frontmatter.error
+        else None
+    )
     at = subject.offset(error.line, error.column)
-    if changes and not any(start <= subject.line_end(at) and end >= at - error.column for start, end, _ in changes):
+    if changes and not any(
+        start <= subject.line_end(at) and end >= at - error.column for start, end, _ in changes
+    ):
         at = changes[0].start
     lost = _GUARDS.findall(subject.text, subject.frontmatter.start, subject.frontmatter.end)
     effect = f"Every field is lost{', ' + ' and '.join(dict.fromkeys(lost)) + ' included' if lost else ''}."
@@ -46,7 +52,9 @@ def _plainly(subject: Subject, error: YamlError, at: int) -> str:
         if "：" in pair["colon"]:
             return f"{pair['key']} is followed by a full-width colon, and YAML needs : and a space"
         if odd := re.search(r":([\xa0\u3000])", pair["colon"]):
-            return f"{pair['key']}: is followed by U+{ord(odd[1]):04X}, which only looks like a space"
+            return (
+                f"{pair['key']}: is followed by U+{ord(odd[1]):04X}, which only looks like a space"
+            )
         if pair["colon"].endswith(":") and pair["value"]:
             return f"{pair['key']}: needs a space after its colon"
     if "mapping values" in error.problem:
@@ -62,17 +70,25 @@ def _repaired(subject: Subject, error: YamlError) -> Iterator[Finding]:
         after = subject.changed(changes).header.frontmatter
         if changes and not after.error and repr(after.values) == repr(subject.values):
             faults = (Fault(start, end, _needs_quotes(subject, start)) for start, end, _ in changes)
-            yield from subject.line_by_line("yaml-repaired", faults, subject.fix(changes, is_safe=True))
+            yield from subject.line_by_line(
+                "yaml-repaired", faults, subject.fix(changes, is_safe=True)
+            )
             return
     at = subject.offset(error.line, error.column)
-    yield subject.finding("yaml-repaired", f"The frontmatter is not valid YAML as written: {error.problem}.", (at, at))
+    yield subject.finding(
+        "yaml-repaired", f"The frontmatter is not valid YAML as written: {error.problem}.", (at, at)
+    )
 
 
 def _needs_quotes(subject: Subject, at: int) -> str:
     pair = _PAIR.match(subject.markdown.before(at) + subject.markdown.after(at))
     if pair is None:
         return "The line is indented with a tab, which YAML does not allow."
-    sign = '": "' if ": " in pair["value"] and pair["value"][0].isalnum() else "signs that YAML reads as its own"
+    sign = (
+        '": "'
+        if ": " in pair["value"] and pair["value"][0].isalnum()
+        else "signs that YAML reads as its own"
+    )
     return f"The value of {pair['key']} holds {sign} and is not quoted, which is not valid YAML."
 
 
@@ -101,17 +117,29 @@ def _mended(entry: str, newline: str) -> list[Change]:
     if (pair := _PAIR.match(entry)) is None:
         return []
     value, rest = pair["value"].rstrip(), entry[pair.end() :]
-    colon = [] if re.fullmatch(r":[ \t]+", pair["colon"]) else [Change(*pair.span("colon"), ": " if value else ":")]
+    colon = (
+        []
+        if re.fullmatch(r":[ \t]+", pair["colon"])
+        else [Change(*pair.span("colon"), ": " if value else ":")]
+    )
     if not value or value[0] in "|>":
         inner = [Change(*tabs.span(), "  " * len(tabs[0])) for tabs in _TABS.finditer(entry)]
         items = () if value else _INNER_VALUE.finditer(entry)
-        inner += [Change(*item.span(1), _requoted(item[1].rstrip())) for item in items if not _parses(f"k: {item[1]}")]
+        inner += [
+            Change(*item.span(1), _requoted(item[1].rstrip()))
+            for item in items
+            if not _parses(f"k: {item[1]}")
+        ]
         return sorted(inner + colon * ("：" in pair["colon"]))
     start = pair.start("value")
     if re.search(r"\n[ \t]+[^\s#]", rest):
         indent = re.search(r"\n( +)", rest)
         return [*colon, Change(start, start, f">-{newline}{indent[1] if indent else '  '}")]
-    return colon if _parses(f"k: {value}") else [*colon, Change(start, start + len(value), _requoted(value))]
+    return (
+        colon
+        if _parses(f"k: {value}")
+        else [*colon, Change(start, start + len(value), _requoted(value))]
+    )
 
 
 def _requoted(value: str) -> str:
@@ -135,5 +163,9 @@ def _repeated_keys(subject: Subject) -> Iterator[Finding]:
         entries = _ENTRY.finditer(subject.text, frontmatter.start, frontmatter.end)
         copies = [entry for entry in entries if entry[0].startswith(f"{key}:")]
         if len(copies) > 1:
-            message = f"{key} is set again on line {subject.header.line_of(key)}, so this value is lost."
-            yield subject.finding("repeated-key", message, (copies[0].start(), copies[0].start() + len(key)))
+            message = (
+                f"{key} is set again on line {subject.header.line_of(key)}, so this value is lost."
+            )
+            yield subject.finding(
+                "repeated-key", message, (copies[0].start(), copies[0].start() + len(key))
+            )

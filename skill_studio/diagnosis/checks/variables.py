@@ -10,7 +10,9 @@ from skill_studio.diagnosis.finding import Finding
 _SKILL_DIR = "CLAUDE_SKILL_DIR"
 _OWN_FOLDER = r"(?:CLAUDE_)?SKILLS?_(?:BASE_)?(?:DIR|DIRECTORY|ROOT|PATH|HOME|FOLDER)"
 _NAME = rf"{_OWN_FOLDER}|CLAUDE_PLUGIN_(?:ROOT|DATA|DIR)|PLUGIN_ROOT|CLAUDE_PROJECT_(?:ROOT|PATH)"
-_DOLLAR = re.compile(rf"\$(?:({_NAME})\b|\{{({_NAME}|ARGUMENTS)(:?-[^}}\n]{{0,200}})?\}}|(ARGUMENT)\b)")
+_DOLLAR = re.compile(
+    rf"\$(?:({_NAME})\b|\{{({_NAME}|ARGUMENTS)(:?-[^}}\n]{{0,200}})?\}}|(ARGUMENT)\b)"
+)
 _BRACED = re.compile(r"\{\{? ?((?i:skill[-_]?(?:dir|root|path)|basedir)) ?\}\}?(?=/)")
 _EXPLAINS = r"=|[`*}]* *(?:=|:(?![-=])|—|is\b|means\b|refers\b|stands\b|with\b|to the\b|是|为|指)"
 _CONFIG_LANGUAGES = ("json", "jsonc", "yaml", "yml", "markdown", "md")
@@ -18,11 +20,16 @@ _CONFIG_LANGUAGES = ("json", "jsonc", "yaml", "yml", "markdown", "md")
 
 def unknown_variables(subject: Subject) -> Iterator[Finding]:
     text, start = subject.text, subject.body_start
-    matches = [*_DOLLAR.finditer(text, first.start())] if (first := subject.search(_DOLLAR, "$")) else []
+    matches = (
+        [*_DOLLAR.finditer(text, first.start())] if (first := subject.search(_DOLLAR, "$")) else []
+    )
     matches += _BRACED.finditer(text, start) if "}" in text and "}/" in text else ()
     if not matches:
         return
-    known, is_explained = subject.rules.variables(subject.survey, subject.skill), cache(partial(_is_explained, text))
+    known, is_explained = (
+        subject.rules.variables(subject.survey, subject.skill),
+        cache(partial(_is_explained, text)),
+    )
     faults, changes = [], []
     for match in sorted(matches, key=lambda match: match.start()):
         name = next(filter(None, match.groups()))
@@ -32,10 +39,14 @@ def unknown_variables(subject: Subject) -> Iterator[Finding]:
             continue
         at = match.start() - (match.re is _BRACED and text[match.start() - 1] == "$")
         better = _better(name, known)
-        faults.append(Fault(at, match.end(), _message(text[at : match.end()], name, known, subject)))
+        faults.append(
+            Fault(at, match.end(), _message(text[at : match.end()], name, known, subject))
+        )
         changes += [Change(at, match.end(), better)] if better else []
     fix = subject.fix(changes) if len(changes) == len(faults) else None
-    advice = f"Write {' or '.join(dict.fromkeys(change.text for change in changes))}." if changes else ""
+    advice = (
+        f"Write {' or '.join(dict.fromkeys(change.text for change in changes))}." if changes else ""
+    )
     if not advice and _SKILL_DIR in known:
         advice = f"Keep the files in the skill's folder, and write ${{{_SKILL_DIR}}}."
     yield from subject.line_by_line("unknown-variable", faults, fix, advice)
@@ -43,7 +54,9 @@ def unknown_variables(subject: Subject) -> Iterator[Finding]:
 
 def _is_explained(text: str, name: str) -> bool:
     """The skill sets it, or tells the model what to put there."""
-    return not name.startswith(("CLAUDE_", "ARGUMENT")) and bool(re.search(rf"{name}(?:{_EXPLAINS})", text))
+    return not name.startswith(("CLAUDE_", "ARGUMENT")) and bool(
+        re.search(rf"{name}(?:{_EXPLAINS})", text)
+    )
 
 
 def _is_used(subject: Subject, match: re.Match[str], name: str) -> bool:
@@ -64,7 +77,13 @@ def _is_used(subject: Subject, match: re.Match[str], name: str) -> bool:
 def _better(name: str, known: Mapping[str, str | None]) -> str:
     if name.startswith("ARGUMENT"):
         return "$ARGUMENTS"
-    nearest = "CLAUDE_PLUGIN_ROOT" if "PLUGIN" in name else "CLAUDE_PROJECT_DIR" if "PROJECT" in name else _SKILL_DIR
+    nearest = (
+        "CLAUDE_PLUGIN_ROOT"
+        if "PLUGIN" in name
+        else "CLAUDE_PROJECT_DIR"
+        if "PROJECT" in name
+        else _SKILL_DIR
+    )
     wanted = name if name in known else nearest
     return f"${{{wanted}}}" if wanted in known and not name.startswith("SKILLS") else ""
 

@@ -9,7 +9,9 @@ _EXCLUSION = re.compile(
     r"|不适用|不适合|不用于|不要用|不要使用|不要触发|不触发|不负责|请勿",
     re.IGNORECASE,
 )
-_POINTS_ELSEWHERE = re.compile(r"\b(?:use|see|prefer) (?:\S+ ){1,6}instead\b(?! of)|\bdefer to\b|改用", re.IGNORECASE)
+_POINTS_ELSEWHERE = re.compile(
+    r"\b(?:use|see|prefer) (?:\S+ ){1,6}instead\b(?! of)|\bdefer to\b|改用", re.IGNORECASE
+)
 
 
 def without_exclusions(text: str) -> str:

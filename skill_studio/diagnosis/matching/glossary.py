@@ -39,5 +39,8 @@ _PAIRS = """
 订单=order 支付=payment 发票=invoice 财务=finance 预算=budget 成本=cost 股票=stock 投资=investment 合同=contract
 法律=legal 专利=patent 新闻=news 天气=weather 旅行=travel 中文=chinese 英文=english 英语=english 质量=quality
 """
-ENGLISH = {word: tuple(senses.split(",")) for word, _, senses in (pair.partition("=") for pair in _PAIRS.split())}
+ENGLISH = {
+    word: tuple(senses.split(","))
+    for word, _, senses in (pair.partition("=") for pair in _PAIRS.split())
+}
 LONGEST = max(map(len, ENGLISH))

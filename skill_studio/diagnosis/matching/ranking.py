@@ -77,10 +77,14 @@ class Standing(NamedTuple):
     @property
     def summary(self) -> str:
         if self.own is None:
-            return "shares no word with the prompt" + (f"; {self.rival.skill.name} comes first" if self.rival else "")
+            return "shares no word with the prompt" + (
+                f"; {self.rival.skill.name} comes first" if self.rival else ""
+            )
         if self.place != 1 and self.rival:
             return f"comes in place {self.place}, behind {self.rival.skill.name}"
-        how = "comes first, but shares little with the prompt" if self.own.is_weak else "comes first"
+        how = (
+            "comes first, but shares little with the prompt" if self.own.is_weak else "comes first"
+        )
         return f"{how}: {', '.join(self.own.words)}"
 
 
@@ -89,15 +93,26 @@ class Index:
 
     def __init__(self, catalog: Catalog) -> None:
         self.catalog = catalog
-        listed = [skill for skill in catalog.skills if skill.state.is_listed and skill.id in catalog.entries]
+        listed = [
+            skill
+            for skill in catalog.skills
+            if skill.state.is_listed and skill.id in catalog.entries
+        ]
         held = {skill.id: skill for skill in _held_back(catalog, listed)}
         plain = [skill for skill in listed if skill.id not in held]
         self._skills = [*plain, *held.values(), *(skill for skill in listed if skill.id in held)]
         self._held = range(len(plain), len(plain) + len(held))
-        self._positions = {skill.id: at for at, skill in enumerate(self._skills) if at not in self._held}
+        self._positions = {
+            skill.id: at for at, skill in enumerate(self._skills) if at not in self._held
+        }
         self._listed = [self._positions[skill.id] for skill in listed]
         texts = [
-            _text(skill, catalog.rules.whole_text(skill) if at in self._held else catalog.entries[skill.id].text)
+            _text(
+                skill,
+                catalog.rules.whole_text(skill)
+                if at in self._held
+                else catalog.entries[skill.id].text,
+            )
             for at, skill in enumerate(self._skills)
         ]
         self._scorer = Scorer(texts, self._held.stop)
@@ -112,7 +127,9 @@ class Index:
         return Ranking(
             tuple(matches[:limit]),
             tuple(each for each in blocked if not each.is_weak),
-            len(matches) > 1 and not matches[0].is_weak and matches[0].score < matches[1].score * CLOSE_LEAD,
+            len(matches) > 1
+            and not matches[0].is_weak
+            and matches[0].score < matches[1].score * CLOSE_LEAD,
             len(prompt) > LONGEST_PROMPT,
         )
 
@@ -133,7 +150,11 @@ class Index:
     def _loses(self, scores: list[float], at: int) -> bool:
         """A description that was cut matters only if the lost part fits the prompt."""
         listed = self._positions.get(self._skills[at].id)
-        return listed is None or scores[at] > scores[listed] * CLOSE_LEAD or bool(_denial(self._skills[at]))
+        return (
+            listed is None
+            or scores[at] > scores[listed] * CLOSE_LEAD
+            or bool(_denial(self._skills[at]))
+        )
 
     def _match(self, query: Query, scores: list[float], at: int) -> Match:
         skill, entry = self._skills[at], self.catalog.entries.get(self._skills[at].id)

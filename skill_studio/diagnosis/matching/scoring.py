@@ -44,12 +44,17 @@ class Scorer:
         usual = max(sum(counted) / max(sum(map(bool, counted)), 1), _SHORTEST_USUAL_BYTES)
         for at, text in enumerate(texts):
             for key, count in _counts(text, usual).items():
-                self._postings[key].append(at * _STEPS + int(_STEPS * count / (count + _SATURATION)))
+                self._postings[key].append(
+                    at * _STEPS + int(_STEPS * count / (count + _SATURATION))
+                )
 
     def query(self, prompt: str) -> Query:
         text = normalised(prompt)
         found = list(terms(text))
-        found += (Term(f"/{each[1].lower()}", _COMMAND_WEIGHT, *each.span()) for each in _COMMAND.finditer(text))
+        found += (
+            Term(f"/{each[1].lower()}", _COMMAND_WEIGHT, *each.span())
+            for each in _COMMAND.finditer(text)
+        )
         weights: dict[str, float] = {}
         for key, weight, start, _ in found:
             if key not in weights:
@@ -73,7 +78,9 @@ class Scorer:
     def matched_words(self, query: Query, at: int) -> tuple[str, ...]:
         """The prompt's own words that a text shares, in the prompt's order."""
         own = _counts(self._texts[at], 1.0)
-        shared = [term for term in query.terms if term.key in own and not term.key.endswith(OPENING_MARK)]
+        shared = [
+            term for term in query.terms if term.key in own and not term.key.endswith(OPENING_MARK)
+        ]
         whole = [term for term in shared if term.weight >= 1]
         spans: list[list[int]] = []
         for start, end in sorted((term.start, term.end) for term in whole or shared):
@@ -81,7 +88,9 @@ class Scorer:
                 spans[-1][1] = max(end, spans[-1][1])
             else:
                 spans.append([start, end])
-        return tuple({query.text[start:end].lower(): query.text[start:end] for start, end in spans}.values())
+        return tuple(
+            {query.text[start:end].lower(): query.text[start:end] for start, end in spans}.values()
+        )
 
 
 def _counts(text: Text, usual_length: float) -> dict[str, float]:
@@ -91,6 +100,8 @@ def _counts(text: Text, usual_length: float) -> dict[str, float]:
     described = Counter(keys(without_exclusions(normalised(text.description))))
     counts = {key: count / dilution for key, count in described.items()}
     names = [normalised(name) for name in text.names]
-    for key in dict.fromkeys(key for name in names for key in (*keys(name), f"/{name.rpartition(':')[2].lower()}")):
+    for key in dict.fromkeys(
+        key for name in names for key in (*keys(name), f"/{name.rpartition(':')[2].lower()}")
+    ):
         counts[key] = counts.get(key, 0) + _NAME_WEIGHT
     return counts

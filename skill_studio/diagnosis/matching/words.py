@@ -38,7 +38,9 @@ _STOP_LETTERS = frozenset({"", *"的了吗呢吧啊我你您他她它们这那�
 _ENDINGS = (
     re.compile(r"(?<=\w{2})ie[sd]$|(?<=\w{2}[^sui])s$|(?<=^\w{2}i)s$"),
     re.compile(r"(?<=\w{3})(?:ing|(?<!e)ed)$|(?<=\w{4})ly$"),
-    re.compile(r"(?<=\w{4})(?:ication|i[sz]ation|i[sz]e?|ation|at(?:e|or|ive)?|(?<=[st])ion|ment|ness|ity|ive|er|al)$"),
+    re.compile(
+        r"(?<=\w{4})(?:ication|i[sz]ation|i[sz]e?|ation|at(?:e|or|ive)?|(?<=[st])ion|ment|ness|ity|ive|er|al)$"
+    ),
     re.compile(r"(?<=\w{3})[eyi]$"),
     re.compile(r"(?<=\w{2}([b-df-hj-np-rtv-z]))\1$"),
 )
@@ -92,7 +94,9 @@ def _unspaced_terms(run: str, offset: int) -> Iterator[Term]:
             if run[at + 1 : at + 2] not in _STOP_LETTERS:
                 yield Term(run[at : at + 2], 1.0, start, start + 2)
         if at >= translated_to and run[at : at + 2] in _OPENINGS:
-            word = next((run[at:to] for to in range(at + LONGEST, at + 1, -1) if run[at:to] in ENGLISH), "")
+            word = next(
+                (run[at:to] for to in range(at + LONGEST, at + 1, -1) if run[at:to] in ENGLISH), ""
+            )
             translated_to = at + len(word)
             senses = (each for sense in ENGLISH.get(word, ()) for each in _keys(sense))
             yield from (Term(key, weight, start, start + len(word)) for key, weight in senses)
@@ -103,11 +107,17 @@ def _keys(word: str) -> tuple[tuple[str, float], ...]:
     """The stem and the first letters of a word, and of its parts if it is in camel case."""
     parts = dict.fromkeys(_folded(part) for part in (word, *_HUMP.split(word)))
     stems = (stem(part) for part in parts if part not in _STOP_WORDS)
-    return tuple(key for each in stems for key in ((each, 1.0), (each[:4] + OPENING_MARK, _OPENING)))
+    return tuple(
+        key for each in stems for key in ((each, 1.0), (each[:4] + OPENING_MARK, _OPENING))
+    )
 
 
 def _folded(word: str) -> str:
-    return word.lower() if word.isascii() else _ACCENT.sub("", unicodedata.normalize("NFD", word.casefold()))
+    return (
+        word.lower()
+        if word.isascii()
+        else _ACCENT.sub("", unicodedata.normalize("NFD", word.casefold()))
+    )
 
 
 def stem(word: str) -> str:

@@ -16,7 +16,9 @@ _running: list[Event] = []
 _changed = Condition()
 
 
-def connect(server: Server, world: World, cancel: Event | None = None, limits: Limits | None = None) -> Report:
+def connect(
+    server: Server, world: World, cancel: Event | None = None, limits: Limits | None = None
+) -> Report:
     """Blocks, so the app calls it from a worker thread. A server's faults are in the report, and never raised."""
     cancel = cancel or Event()
     with _changed:
@@ -58,7 +60,11 @@ def _connect(server: Server, world: World, cancel: Event, limits: Limits | None)
 
 def _limits(environment: Mapping[str, str]) -> Limits:
     milliseconds = environment.get("MCP_TIMEOUT", "")
-    return Limits(int(milliseconds) / 1000) if re.fullmatch(r"[1-9][0-9]{0,8}", milliseconds) else Limits()
+    return (
+        Limits(int(milliseconds) / 1000)
+        if re.fullmatch(r"[1-9][0-9]{0,8}", milliseconds)
+        else Limits()
+    )
 
 
 def _without_secrets(report: Report, filled: Server, environment: Mapping[str, str]) -> Report:
@@ -67,7 +73,9 @@ def _without_secrets(report: Report, filled: Server, environment: Mapping[str, s
     used = [(name, value) for name, value in used if not os.path.isdir(value)]
     configured = [*filled.env.items(), *filled.headers.items(), *used]
     secrets = [value for name, value in (*environment.items(), *configured) if is_secret_name(name)]
-    secrets += secrets_in(filled.command) + secrets_in([filled.url, *(value for _, value in configured)])
+    secrets += secrets_in(filled.command) + secrets_in(
+        [filled.url, *(value for _, value in configured)]
+    )
     text = scrubber(secrets, shortest=8)
     known = scrubber([*secrets, *(value for _, value in configured)], shortest=4)
 
@@ -77,15 +85,23 @@ def _without_secrets(report: Report, filled: Server, environment: Mapping[str, s
         return said if len(said) <= _LONGEST_MESSAGE else said[:_LONGEST_MESSAGE] + "…"
 
     def skill(each: ServedSkill) -> ServedSkill:
-        content = text(each.content.decode(errors="surrogateescape")).encode(errors="surrogateescape")
-        return ServedSkill(text(each.name), each.uri, content, tuple(map(text, each.files)), message(each.fault))
+        content = text(each.content.decode(errors="surrogateescape")).encode(
+            errors="surrogateescape"
+        )
+        return ServedSkill(
+            text(each.name), each.uri, content, tuple(map(text, each.files)), message(each.fault)
+        )
 
     def prompt(each: ServedPrompt) -> ServedPrompt:
         names, required = tuple(map(text, each.arguments)), tuple(map(text, each.required))
-        return ServedPrompt(text(each.name), text(each.description), names, required, each.text and text(each.text))
+        return ServedPrompt(
+            text(each.name), text(each.description), names, required, each.text and text(each.text)
+        )
 
     skills = {text(each.uri): skill(each)._replace(uri=text(each.uri)) for each in report.skills}
     prompts = {text(each.name): prompt(each) for each in report.prompts}
     return report._replace(
-        skills=tuple(skills.values()), prompts=tuple(prompts.values()), failure=message(report.failure)
+        skills=tuple(skills.values()),
+        prompts=tuple(prompts.values()),
+        failure=message(report.failure),
     )

@@ -94,15 +94,21 @@ class Fetch:
             try:
                 entry = Skill.model_validate(raw, by_name=False)
             except ValidationError as error:
-                name = as_text(as_dict(as_dict(raw).get("frontmatter")).get("name")) or _name_in(uri)
+                name = as_text(as_dict(as_dict(raw).get("frontmatter")).get("name")) or _name_in(
+                    uri
+                )
                 self.skills.setdefault(uri, ServedSkill(name, uri, fault=explain(error)))
             else:
-                files = [] if entry.resources == "dynamic" else [file.uri for file in entry.resources]
+                files = (
+                    [] if entry.resources == "dynamic" else [file.uri for file in entry.resources]
+                )
                 self._expect(client, uri, files, entry)
 
     async def _list_resources(self, client: Client) -> None:
         uris = [each.uri for each in await self._pages("resources", client.list_resources)]
-        mains = [uri for uri in uris if uri.startswith("skill://") and uri.endswith(f"/{SKILL_FILE}")]
+        mains = [
+            uri for uri in uris if uri.startswith("skill://") and uri.endswith(f"/{SKILL_FILE}")
+        ]
         files: dict[str, list[str]] = {uri: [] for uri in mains}
         for uri in uris:
             for depth in range(1, _DEEPEST_FILE + 1):
@@ -113,10 +119,14 @@ class Fetch:
     def _expect(self, client: Client, uri: str, files: Sequence[str], entry: Skill | None) -> None:
         if uri not in self.skills:
             folder = uri.removesuffix(SKILL_FILE)
-            names = {unquote(file.removeprefix(folder)) for file in files if file.startswith(folder)}
+            names = {
+                unquote(file.removeprefix(folder)) for file in files if file.startswith(folder)
+            }
             # `_manifest` is FastMCP's index of the files, and not one of them.
             others = sorted(names - {SKILL_FILE, "_manifest"})
-            self.skills[uri] = ServedSkill(_name_in(uri), uri, files=(SKILL_FILE, *others), fault=_UNREAD)
+            self.skills[uri] = ServedSkill(
+                _name_in(uri), uri, files=(SKILL_FILE, *others), fault=_UNREAD
+            )
             self._reads.append(partial(self._read_skill, client, uri, entry))
 
     async def _read_skill(self, client: Client, uri: str, entry: Skill | None) -> None:
@@ -135,20 +145,31 @@ class Fetch:
         for prompt in await self._pages("prompts", client.list_prompts):
             names = tuple(each.name for each in prompt.arguments or ())
             required = tuple(each.name for each in prompt.arguments or () if each.required)
-            self.prompts[prompt.name] = ServedPrompt(prompt.name, prompt.description or "", names, required)
-        self._reads += (partial(self._read_prompt, client, prompt) for prompt in self.prompts.values())
+            self.prompts[prompt.name] = ServedPrompt(
+                prompt.name, prompt.description or "", names, required
+            )
+        self._reads += (
+            partial(self._read_prompt, client, prompt) for prompt in self.prompts.values()
+        )
 
     async def _read_prompt(self, client: Client, prompt: ServedPrompt) -> None:
         with suppress(ValueError):
             try:
-                answer = await client.get_prompt(prompt.name, {name: f"${name}" for name in prompt.arguments})
+                answer = await client.get_prompt(
+                    prompt.name, {name: f"${name}" for name in prompt.arguments}
+                )
             except ConnectionClosedError:
                 raise
             except MCPError:
                 return
             parts = (message.content for message in answer.messages)
-            text = "\n\n".join(part.text if isinstance(part, types.TextContent) else f"[{part.type}]" for part in parts)
-            self.prompts[prompt.name] = prompt._replace(text=text if len(text) <= SKILL_BYTES else None)
+            text = "\n\n".join(
+                part.text if isinstance(part, types.TextContent) else f"[{part.type}]"
+                for part in parts
+            )
+            self.prompts[prompt.name] = prompt._replace(
+                text=text if len(text) <= SKILL_BYTES else None
+            )
 
 
 def explain(error: BaseException) -> str:
@@ -156,7 +177,10 @@ def explain(error: BaseException) -> str:
     if not isinstance(error, ValidationError):
         return str(error) or type(error).__name__
     first = error.errors()[0]
-    place, problem = ".".join(map(str, first["loc"][:1])), first["msg"].removeprefix("Value error, ")
+    place, problem = (
+        ".".join(map(str, first["loc"][:1])),
+        first["msg"].removeprefix("Value error, "),
+    )
     return f"{place}: {problem}" if place else problem
 
 
@@ -168,7 +192,13 @@ def _bytes_of(result: types.ReadResourceResult) -> bytes:
     if not result.contents:
         raise ValueError(f"the server sent nothing for its {SKILL_FILE}")
     item = result.contents[0]
-    content = item.text.encode() if isinstance(item, types.TextResourceContents) else base64.b64decode(item.blob)
+    content = (
+        item.text.encode()
+        if isinstance(item, types.TextResourceContents)
+        else base64.b64decode(item.blob)
+    )
     if len(content) > SKILL_BYTES:
-        raise ValueError(f"its {SKILL_FILE} has {len(content):,} bytes, and the limit is {SKILL_BYTES:,}")
+        raise ValueError(
+            f"its {SKILL_FILE} has {len(content):,} bytes, and the limit is {SKILL_BYTES:,}"
+        )
     return content

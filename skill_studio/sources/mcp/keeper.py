@@ -84,7 +84,9 @@ class Keeper:
 
     def _await_exit(self) -> None:
         code = self.process.wait()
-        self.endings.put(f"exited with code {code}" if code >= 0 else f"was ended by signal {-code}")
+        self.endings.put(
+            f"exited with code {code}" if code >= 0 else f"was ended by signal {-code}"
+        )
 
     def _stop(self) -> None:
         """Close its input, then ask, then insist. On Windows the SDK's job object ends what is left."""
@@ -122,7 +124,9 @@ def _adopt_orphans() -> None:
 
 def _end_adopted() -> None:
     with suppress(OSError):
-        while children := [int(name) for name in os.listdir("/proc") if name.isdecimal() and _is_child(name)]:
+        while children := [
+            int(name) for name in os.listdir("/proc") if name.isdecimal() and _is_child(name)
+        ]:
             for child in children:
                 with suppress(ProcessLookupError, ChildProcessError):
                     os.kill(child, signal.SIGKILL)
@@ -141,9 +145,13 @@ def keep(most_bytes: int, program: str, *arguments: str) -> tuple[str, str]:
     pipe = subprocess.PIPE
     try:
         command = [shutil.which(program) or program, *arguments]
-        process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True)
+        process = subprocess.Popen(
+            command, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
+        )
     except OSError as error:
-        return f"could not be started ({(error.strerror or 'unknown error').lower()})", program[:_LONGEST_LINE]
+        return f"could not be started ({(error.strerror or 'unknown error').lower()})", program[
+            :_LONGEST_LINE
+        ]
     keeper = Keeper(process, most_bytes)
     return keeper.run(), keeper.last_words()
 

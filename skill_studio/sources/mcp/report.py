@@ -45,7 +45,9 @@ class Report(NamedTuple):
 
     @classmethod
     def cancelled(cls, server: Server) -> "Report":
-        return cls(server, failure="was not read, because connecting was cancelled", is_cancelled=True)
+        return cls(
+            server, failure="was not read, because connecting was cancelled", is_cancelled=True
+        )
 
 
 class ServerFailure(Exception):

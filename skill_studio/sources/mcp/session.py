@@ -27,7 +27,9 @@ def fetch_report(line: Line, limits: Limits, cancel: Event) -> Report:
     fetch = Fetch(limits)
     try:
         is_done = anyio.run(_run, line, fetch, cancel)
-        failure = "" if is_done else line.fault or f"did not answer in full within {limits.seconds:g} s"
+        failure = (
+            "" if is_done else line.fault or f"did not answer in full within {limits.seconds:g} s"
+        )
     # Whatever a server manages to make the SDK raise costs only this report.
     except Exception as error:
         failure = _failure(error, line)

@@ -39,9 +39,13 @@ class Line:
         transports = {"stdio": self._stdio, "http": self._http, "sse": self._sse}
         kind = _OTHER_NAMES.get(self.server.transport, self.server.transport)
         if kind not in transports:
-            raise ServerFailure(f'has the type "{kind}", and only stdio, http and sse are supported')
+            raise ServerFailure(
+                f'has the type "{kind}", and only stdio, http and sse are supported'
+            )
         if not (self.server.command if kind == "stdio" else self.server.url):
-            raise ServerFailure(f"has no {'command' if kind == 'stdio' else 'url'} in its configuration")
+            raise ServerFailure(
+                f"has no {'command' if kind == 'stdio' else 'url'} in its configuration"
+            )
         async with transports[kind]() as streams:
             yield streams
 
@@ -67,18 +71,26 @@ class Line:
     async def _http(self) -> AsyncIterator[Any]:
         async with (
             self._client() as client,
-            streamable_http_client(self.server.url, http_client=client, max_sse_event_size=None) as streams,
+            streamable_http_client(
+                self.server.url, http_client=client, max_sse_event_size=None
+            ) as streams,
         ):
             yield streams
 
     @asynccontextmanager
     async def _sse(self) -> AsyncIterator[Any]:
-        async with sse_client(self.server.url, httpx_client_factory=self._client, max_sse_event_size=None) as streams:
+        async with sse_client(
+            self.server.url, httpx_client_factory=self._client, max_sse_event_size=None
+        ) as streams:
             yield streams
 
-    def _client(self, headers: object = None, timeout: object = None, auth: object = None) -> httpx2.AsyncClient:
+    def _client(
+        self, headers: object = None, timeout: object = None, auth: object = None
+    ) -> httpx2.AsyncClient:
         """The SDK's defaults are ignored: one deadline covers the whole connection."""
-        client = httpx2.AsyncClient(headers=self.server.headers, timeout=None, event_hooks={"response": [self._watch]})
+        client = httpx2.AsyncClient(
+            headers=self.server.headers, timeout=None, event_hooks={"response": [self._watch]}
+        )
         client.headers["Accept-Encoding"] = "identity"
         return client
 
@@ -89,7 +101,13 @@ class Line:
         if response.request.method == "POST" or self.server.transport == "sse":
             hint = "; only its configured headers are sent, not the agent's sign-in"
             status = f"answered HTTP {response.status_code}{hint if response.status_code in _SIGN_IN else ''}"
-            self.fault = self.fault if self.received > self.most_bytes else status if response.is_error else ""
+            self.fault = (
+                self.fault
+                if self.received > self.most_bytes
+                else status
+                if response.is_error
+                else ""
+            )
         assert isinstance(response.stream, httpx2.AsyncByteStream)
         response.stream = _Counted(response.stream, self)
 

@@ -27,7 +27,10 @@ class Changer:
         return self.studio.on_disk
 
     def skills(self) -> list[Skill]:
-        return [self.catalog.by_id.get(each.id, each) for each in self.studio.chosen or [self.studio.needs_skill()]]
+        return [
+            self.catalog.by_id.get(each.id, each)
+            for each in self.studio.chosen or [self.studio.needs_skill()]
+        ]
 
     def one_skill(self) -> Skill:
         return self.catalog.by_id.get(self.studio.selected_id, self.studio.needs_skill())
@@ -40,19 +43,25 @@ class Changer:
     @property
     def tiers(self) -> tuple[Tier, ...]:
         """In the home folder there is no project tier."""
-        return tuple(tier for tier in OWN_TIERS if self.catalog.rules.home_for(self.catalog.survey, tier))
+        return tuple(
+            tier for tier in OWN_TIERS if self.catalog.rules.home_for(self.catalog.survey, tier)
+        )
 
     @property
     def tier_question(self) -> Question:
         return Question("Tier", options=self.tiers)
 
     def tier_choices(self, verb: str) -> list[Choice[Tier]]:
-        places = {tier: self.studio.world.pretty(home_of(self.catalog, tier)) for tier in self.tiers}
+        places = {
+            tier: self.studio.world.pretty(home_of(self.catalog, tier)) for tier in self.tiers
+        }
         return [Choice(tier, f"{verb} to {tier}", place) for tier, place in places.items()]
 
     async def offer_copy(self, skills: list[Skill], reason: str) -> None:
         """For a skill that is not the user's to change."""
-        if tier := await self.app.push_screen_wait(Menu("Read-only", self.tier_choices("Copy"), about=[reason])):
+        if tier := await self.app.push_screen_wait(
+            Menu("Read-only", self.tier_choices("Copy"), about=[reason])
+        ):
             plan = await self.carry_out(partial(copy_plan, self.catalog, skills, tier))
             if plan and plan.operations:
                 self.follow(tier, plan.operations[0].path.name)

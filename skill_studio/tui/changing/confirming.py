@@ -22,7 +22,10 @@ _STYLES = {"header": "bold", "hunk": "muted", "context": "muted", "added": "ok",
 def plan_lines(plan: Plan, world: World) -> list[Line]:
     remarks = [line(("! ", "warn bold"), (text, "warn"), hang=2) for text in plan.warnings]
     remarks += [line(text) for text in plan.notes]
-    diff = [line((text, _STYLES[kind]), hang=1) for kind, text in diff_lines(without_records(plan, world), world)]
+    diff = [
+        line((text, _STYLES[kind]), hang=1)
+        for kind, text in diff_lines(without_records(plan, world), world)
+    ]
     return [*remarks, BLANK, *diff] if remarks and diff else remarks + diff
 
 
@@ -36,7 +39,10 @@ async def carry_out(app: App[Any], studio: Studio, make_plan: Callable[[], Plan]
         return None
     await apply_now(app, studio, plan)
     undo = studio.key("undo")
-    app.notify(f"{plan.title}: done." + ("" if plan.undoes is not None else f" {undo} takes it back."), timeout=3)
+    app.notify(
+        f"{plan.title}: done." + ("" if plan.undoes is not None else f" {undo} takes it back."),
+        timeout=3,
+    )
     return plan
 
 

@@ -20,7 +20,9 @@ class Connecting(Changer):
             return
         server, world = server_named(self.catalog, name), self.studio.world
         lines = [line(text, hang=4) for text in announcement(server, world).split("\n")]
-        if not await self.app.push_screen_wait(Reading(f"Connect to {server.name}?", lambda _width: lines, "connect")):
+        if not await self.app.push_screen_wait(
+            Reading(f"Connect to {server.name}?", lambda _width: lines, "connect")
+        ):
             return
         self.app.notify(f"Connecting to {server.name}…", timeout=2)
         report = await in_job(self.app, partial(connect, server, world))

@@ -35,10 +35,14 @@ class Editing(Changer):
         if not answers:
             return
         name, description, tier, template = answers[0], answers[1], Tier(answers[2]), answers[3]
-        if plan := await self.carry_out(partial(new_plan, self.catalog, name, tier, description, template)):
+        if plan := await self.carry_out(
+            partial(new_plan, self.catalog, name, tier, description, template)
+        ):
             self.follow(tier, name)
             path = plan.operations[0].path / SKILL_FILE
-            skill = self.catalog.rules.read_skill(Found(name, path, real(path)), Root(tier, path.parents[1]), Reader())
+            skill = self.catalog.rules.read_skill(
+                Found(name, path, real(path)), Root(tier, path.parents[1]), Reader()
+            )
             self.app.push_screen(EditorScreen(self.studio, skill, path, open_file(path)))
 
     def _check_new(self, answers: list[str]) -> str:
@@ -62,7 +66,11 @@ class Editing(Changer):
             data = copy.read_bytes() if copy.is_file() else opened
         outcome = "unsettled"
         try:
-            outcome = await save_file(self.app, self.studio, path, opened, data) if data != opened else "dropped"
+            outcome = (
+                await save_file(self.app, self.studio, path, opened, data)
+                if data != opened
+                else "dropped"
+            )
         finally:
             if outcome == "unsettled":
                 self.app.push_screen(EditorScreen(self.studio, skill, path, opened, unsaved=data))
@@ -83,11 +91,19 @@ class Editing(Changer):
                 # An error must not pass through `suspend`, or the app would stay suspended.
                 try:
                     subprocess.run(
-                        [*(word.strip('"') for word in shlex.split(editor, posix=not is_windows)), str(path)]
+                        [
+                            *(
+                                word.strip('"')
+                                for word in shlex.split(editor, posix=not is_windows)
+                            ),
+                            str(path),
+                        ]
                     )
                 except (OSError, ValueError) as error:
                     failure = error
         except SuspendNotSupported as error:
             failure = error
         if failure:
-            raise StudioError(f"{editor} cannot be started: {failure}. Set EDITOR to your editor's command.")
+            raise StudioError(
+                f"{editor} cannot be started: {failure}. Set EDITOR to your editor's command."
+            )

@@ -31,27 +31,42 @@ class Installing(Changer):
         def check(answers: list[str]) -> None:
             parse_address(world, *answers[:3])
 
-        answers = await self.app.push_screen_wait(Form("Install", [*_SOURCE_QUESTIONS, self.tier_question], check))
+        answers = await self.app.push_screen_wait(
+            Form("Install", [*_SOURCE_QUESTIONS, self.tier_question], check)
+        )
         if not answers:
             return
         address, tier = parse_address(world, *answers[:3]), Tier(answers[3])
-        fetched = await with_progress(self.app, f"Reading {address.name}", partial(fetch, world, address))
+        fetched = await with_progress(
+            self.app, f"Reading {address.name}", partial(fetch, world, address)
+        )
         picked = await self.app.push_screen_wait(Picking(self.catalog, fetched, tier))
         if not picked:
             return
         if in_the_way := ", ".join(each.name for each in taken(self.catalog, picked, tier)):
-            choices = [Choice(False, "Cancel"), Choice(True, "Replace", "what is there now goes to the trash")]
-            if not await self.app.push_screen_wait(Menu("Already there", choices, about=[in_the_way])):
+            choices = [
+                Choice(False, "Cancel"),
+                Choice(True, "Replace", "what is there now goes to the trash"),
+            ]
+            if not await self.app.push_screen_wait(
+                Menu("Already there", choices, about=[in_the_way])
+            ):
                 return
-        if await self.carry_out(partial(install_plan, self.catalog, fetched, picked, tier, replace=bool(in_the_way))):
+        if await self.carry_out(
+            partial(install_plan, self.catalog, fetched, picked, tier, replace=bool(in_the_way))
+        ):
             self.follow(tier, picked[0].name)
 
     async def do_update(self) -> None:
         """The chosen skills if we installed them, and else all that we did."""
         ours = [
-            each for each in self.studio.chosen if (origin := provenance(self.studio.world, each)) and origin.is_ours
+            each
+            for each in self.studio.chosen
+            if (origin := provenance(self.studio.world, each)) and origin.is_ours
         ]
-        updates = await with_progress(self.app, "Looking for updates", partial(find_updates, self.catalog, ours))
+        updates = await with_progress(
+            self.app, "Looking for updates", partial(find_updates, self.catalog, ours)
+        )
         overwrite: bool | None = False
         conflicts = (each for each in updates if each.status == "conflict")
         if edited := [f"{each.name}: {some(each.merge.conflicts)}" for each in conflicts]:
@@ -63,7 +78,9 @@ class Installing(Changer):
                 Menu("Changed both here and at the source", choices, about=edited)
             )
         if overwrite is not None:
-            await self.carry_out(partial(update_plan, self.studio.world, updates, overwrite=overwrite))
+            await self.carry_out(
+                partial(update_plan, self.studio.world, updates, overwrite=overwrite)
+            )
 
     async def do_pack(self) -> None:
         if (folder := self.one_skill().folder) is None:

@@ -8,7 +8,14 @@ from skill_studio.changes.managing import copy_plan, link_plan, move_plan, remov
 from skill_studio.changes.names import clashes, name_problem
 from skill_studio.changes.plan import ConflictError, Plan
 from skill_studio.changes.renaming import rename_plan
-from skill_studio.changes.switching import OFF, ON, PluginSkillError, level_of, plugin_plan, switch_plan
+from skill_studio.changes.switching import (
+    OFF,
+    ON,
+    PluginSkillError,
+    level_of,
+    plugin_plan,
+    switch_plan,
+)
 from skill_studio.changes.targets import immovable_reason, item_of
 from skill_studio.changes.undoing import skip_plan, undo_plan
 from skill_studio.core.errors import StudioError
@@ -38,8 +45,13 @@ class Managing(Changer):
             await self.carry_out(partial(switch_plan, self.catalog, skills, level, scope))
         except PluginSkillError as error:
             inside = [skill for skill in skills if skill.tier is Tier.PLUGIN]
-            choices = [Choice(True, f"Switch the whole plugin {ON if level == ON else OFF}"), Choice(False, "Cancel")]
-            if await self.app.push_screen_wait(Menu("A plugin's skill", choices, about=[str(error)])):
+            choices = [
+                Choice(True, f"Switch the whole plugin {ON if level == ON else OFF}"),
+                Choice(False, "Cancel"),
+            ]
+            if await self.app.push_screen_wait(
+                Menu("A plugin's skill", choices, about=[str(error)])
+            ):
                 await self.carry_out(partial(plugin_plan, self.catalog, inside, level == ON, scope))
 
     async def do_move(self) -> None:
@@ -53,11 +65,18 @@ class Managing(Changer):
         await self._bring("Link", link_plan, self.skills())
 
     async def _bring(
-        self, verb: str, make_plan: Callable[[Catalog, Sequence[Skill], Tier], Plan], skills: list[Skill]
+        self,
+        verb: str,
+        make_plan: Callable[[Catalog, Sequence[Skill], Tier], Plan],
+        skills: list[Skill],
     ) -> None:
         other = Tier.USER if skills[0].tier is Tier.PROJECT else Tier.PROJECT
         tier = await self.app.push_screen_wait(Menu(f"{verb} to", self.tier_choices(verb), other))
-        if tier and await self.carry_out(partial(make_plan, self.catalog, skills, tier)) and skills[0].path:
+        if (
+            tier
+            and await self.carry_out(partial(make_plan, self.catalog, skills, tier))
+            and skills[0].path
+        ):
             self.follow(tier, item_of(skills[0]).name)
 
     async def do_rename(self) -> None:
@@ -73,7 +92,11 @@ class Managing(Changer):
 
         question = Question("New name", item.name if skill.folder else item.stem)
         answers = await self.app.push_screen_wait(Form(f"Rename {skill.name}", [question], check))
-        if answers and await self.carry_out(partial(rename_plan, self.catalog, skill, answers[0])) and skill.path:
+        if (
+            answers
+            and await self.carry_out(partial(rename_plan, self.catalog, skill, answers[0]))
+            and skill.path
+        ):
             renamed = (
                 item.with_name(answers[0]) / skill.path.name
                 if skill.folder
@@ -98,8 +121,14 @@ class Managing(Changer):
             await self.carry_out(partial(undo_plan, world))
         except ConflictError as conflict:
             choices: list[Choice[Callable[[], Plan]]] = [
-                Choice(partial(undo_plan, world, force=True), "Undo anyway", "what is there now goes to the trash"),
+                Choice(
+                    partial(undo_plan, world, force=True),
+                    "Undo anyway",
+                    "what is there now goes to the trash",
+                ),
                 Choice(partial(skip_plan, world), "Keep the files", "and forget that change"),
             ]
-            if make_plan := await self.app.push_screen_wait(Menu("Changed since", choices, about=[str(conflict)])):
+            if make_plan := await self.app.push_screen_wait(
+                Menu("Changed since", choices, about=[str(conflict)])
+            ):
                 await self.carry_out(make_plan)

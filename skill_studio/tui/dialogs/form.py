@@ -32,7 +32,10 @@ class Question(NamedTuple):
 
 
 class _Options(Banner, can_focus=True):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("left,h", "step(-1)"), Binding("right,l,space", "step(1)")]
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("left,h", "step(-1)"),
+        Binding("right,l,space", "step(1)"),
+    ]
 
     class Changed(Message):
         pass
@@ -49,10 +52,13 @@ class _Options(Banner, can_focus=True):
     def on_focus(self) -> None:
         chosen = "chip" if self.has_focus else "bold on-primary"
         runs: list[Run] = [
-            (f" {each} ", f"{chosen if each == self.value else 'muted'}@{each}") for each in self.question.options
+            (f" {each} ", f"{chosen if each == self.value else 'muted'}@{each}")
+            for each in self.question.options
         ]
         note = line(" " * (_LABEL_WIDTH + 2), (self.question.notes.get(self.value, ""), "muted"))
-        self.show(lambda _width: [line((f"{self.question.label:<{_LABEL_WIDTH}} ", "title"), *runs), note])
+        self.show(
+            lambda _width: [line((f"{self.question.label:<{_LABEL_WIDTH}} ", "title"), *runs), note]
+        )
 
     def watch_has_focus(self, _has_focus: bool) -> None:
         self.on_focus()
@@ -78,7 +84,9 @@ class Form(Dialog[list[str]]):
         Binding("up", "app.focus_previous"),
     ]
 
-    def __init__(self, title: str, questions: Sequence[Question], check: Check = lambda _answers: None) -> None:
+    def __init__(
+        self, title: str, questions: Sequence[Question], check: Check = lambda _answers: None
+    ) -> None:
         super().__init__(title)
         self.hints = (("enter", "go on"), *([("tab", "next field")] if len(questions) > 1 else []))
         self._check = check
@@ -87,7 +95,12 @@ class Form(Dialog[list[str]]):
         self._fields = [
             _Options(each)
             if each.options
-            else Field(f"{each.label:<{_LABEL_WIDTH}}", each.placeholder, id=f"answer-{at}", value=each.value)
+            else Field(
+                f"{each.label:<{_LABEL_WIDTH}}",
+                each.placeholder,
+                id=f"answer-{at}",
+                value=each.value,
+            )
             for at, each in enumerate(questions)
         ]
 

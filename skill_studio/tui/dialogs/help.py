@@ -37,7 +37,10 @@ def help_lines(view: str, keymap: Mapping[str, str], width: int) -> list[Line]:
         lines += [_action(action, keymap, width) for action in actions]
         lines.append(BLANK)
     lines.append(heading("States", width))
-    lines += [_row(f"{state.glyph} {state}", STATE_STYLES[state], meaning) for state, meaning in _STATES.items()]
+    lines += [
+        _row(f"{state.glyph} {state}", STATE_STYLES[state], meaning)
+        for state, meaning in _STATES.items()
+    ]
     lines += [
         _row("!", "warn bold", "Has a warning or an error; see Why"),
         _row("▁▃▇", "muted", "Its size in the listing"),
@@ -57,7 +60,9 @@ def _action(action: Action, keymap: Mapping[str, str], width: int) -> Line:
     if gap < 1:
         return row
     text = row.text + " " * gap + action.id
-    return row._replace(text=text, stretches=[(0, _KEY_WIDTH, "key"), (len(row.text), len(text), "muted dim")])
+    return row._replace(
+        text=text, stretches=[(0, _KEY_WIDTH, "key"), (len(row.text), len(text), "muted dim")]
+    )
 
 
 def _row(sign: str, style: str, meaning: str) -> Line:

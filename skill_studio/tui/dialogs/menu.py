@@ -45,7 +45,9 @@ class Menu(Dialog[T]):
         self._label_width = max((width_of(choice.label) for choice in choices), default=0)
         self.choices: _Choices[T] = _Choices(self._paint, lambda choice: choice.label)
         self.choices.show(choices)
-        self.choices.cursor = next((at for at, choice in enumerate(choices) if choice.value == current), 0)
+        self.choices.cursor = next(
+            (at for at, choice in enumerate(choices) if choice.value == current), 0
+        )
         self.choices.styles.height = min(len(choices), _TALLEST)
 
     def contents(self) -> Iterable[Widget]:
@@ -53,7 +55,9 @@ class Menu(Dialog[T]):
             about = Page(id="about")
             about.can_focus = False
             about.show(lambda _width: [line(text) for text in self._about])
-            about.styles.height = min(sum(width_of(text) // (_ABOUT_WIDTH - 8) + 1 for text in self._about), _TALLEST)
+            about.styles.height = min(
+                sum(width_of(text) // (_ABOUT_WIDTH - 8) + 1 for text in self._about), _TALLEST
+            )
             yield about
         yield self.choices
 

@@ -67,7 +67,11 @@ class Picking(Dialog[list[Candidate]]):
             self._reviewing.run(partial(self._reviewed, candidate))
 
     def _reviewed(self, candidate: Candidate) -> _Reviewed:
-        effects = [candidate.refusal] if candidate.refusal else impact(self._catalog, [candidate], self._tier).sentences
+        effects = (
+            [candidate.refusal]
+            if candidate.refusal
+            else impact(self._catalog, [candidate], self._tier).sentences
+        )
         return candidate, review(self._catalog, candidate), [*effects, *candidate.notes]
 
     @on(LinkClicked)
@@ -78,7 +82,11 @@ class Picking(Dialog[list[Candidate]]):
 
     def action_pick(self) -> None:
         if (candidate := self.candidates.current) and not candidate.refusal:
-            rivals = {each for each in self._picked if each.name == candidate.name and each is not candidate}
+            rivals = {
+                each
+                for each in self._picked
+                if each.name == candidate.name and each is not candidate
+            }
             self._picked = (self._picked ^ {candidate}) - rivals
             self.candidates.refresh()
 
@@ -97,5 +105,7 @@ def _review(reviewed: _Reviewed, width: int) -> list[Line]:
     candidate, about, effects = reviewed
     lines = [heading(candidate.name, width, about.size), line(about.description), BLANK]
     indent = max(len(label) for label, _ in about.facts) + 2
-    lines += [line((label.ljust(indent), "accent"), text, hang=indent) for label, text in about.facts]
+    lines += [
+        line((label.ljust(indent), "accent"), text, hang=indent) for label, text in about.facts
+    ]
     return lines + [line(("! ", "warn bold"), (effect, "warn"), hang=2) for effect in effects]

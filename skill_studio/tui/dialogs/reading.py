@@ -12,7 +12,10 @@ from skill_studio.tui.widgets.page import Page
 
 
 class Reading(Dialog[bool]):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter,y", "agree"), Binding("q,n,question_mark", "leave")]
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter,y", "agree"),
+        Binding("q,n,question_mark", "leave"),
+    ]
 
     def __init__(self, title: str, painter: Painter, agree: str = "") -> None:
         """`agree` names what Enter does, when there is something to agree to."""

@@ -40,7 +40,10 @@ class _Waiting(Dialog[None]):
 
     def _show(self, status: Status) -> None:
         self._banner.show(
-            lambda width: [line(fitted(status.text, width)), line((bar(status.fraction or 0, width - 1), "primary"))]
+            lambda width: [
+                line(fitted(status.text, width)),
+                line((bar(status.fraction or 0, width - 1), "primary")),
+            ]
         )
 
     def action_leave(self) -> None:

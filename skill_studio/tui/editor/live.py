@@ -57,7 +57,9 @@ class LivePreview(Panel):
     def __init__(self, studio: Studio, skill: Skill) -> None:
         super().__init__()
         self.studio, self.skill = studio, skill
-        self.arguments = Field(f"/{skill.name}", id="draft-arguments", value=studio.typed.get(skill.id, ""))
+        self.arguments = Field(
+            f"/{skill.name}", id="draft-arguments", value=studio.typed.get(skill.id, "")
+        )
         self.page = Page(id="draft")
         self.outlook: Outlook | None = None
         self._draft: tuple[Path, bytes, str] | None = None
@@ -69,18 +71,28 @@ class LivePreview(Panel):
     def follow(self, draft: tuple[Path, bytes, str] | None) -> None:
         """The skill file's path, its bytes as opened, and the editor's text; `None` for the file on disk."""
         self._draft = draft
-        self._following.run(partial(self._outlook, self.studio.on_disk, draft, self.arguments.value))
+        self._following.run(
+            partial(self._outlook, self.studio.on_disk, draft, self.arguments.value)
+        )
 
     @on(Input.Changed)
     def _typed(self) -> None:
         self.studio.typed[self.skill.id] = self.arguments.value
         self.follow(self._draft)
 
-    def _outlook(self, on_disk: Catalog, draft: tuple[Path, bytes, str] | None, typed: str) -> Outlook:
+    def _outlook(
+        self, on_disk: Catalog, draft: tuple[Path, bytes, str] | None, typed: str
+    ) -> Outlook:
         drafts = {draft[0]: edited_bytes(draft[1], draft[2])} if draft else {}
-        document = on_disk.rules.read_document(drafts[draft[0]]) if draft else on_disk.document(self.skill)
+        document = (
+            on_disk.rules.read_document(drafts[draft[0]]) if draft else on_disk.document(self.skill)
+        )
         last = self.outlook
-        if last and last.based_on is on_disk and _is_listed_alike(last.view.document.header, document.header):
+        if (
+            last
+            and last.based_on is on_disk
+            and _is_listed_alike(last.view.document.header, document.header)
+        ):
             catalog, losers = last.catalog, last.losers
         else:
             start = load(on_disk.world, on_disk.rules.name, on_disk.survey.extras, on_disk, drafts)
@@ -91,11 +103,15 @@ class LivePreview(Panel):
         content = without_scratch_home(view.content, catalog.world)
         findings, tokens = lint_draft(catalog, skill, document), estimate_tokens(content.text)
         difference = twin_difference(catalog, view, typed)
-        return Outlook(catalog, on_disk, view, findings, content_lines(content), tokens, difference, losers)
+        return Outlook(
+            catalog, on_disk, view, findings, content_lines(content), tokens, difference, losers
+        )
 
     def _followed(self, outlook: Outlook) -> None:
         self.outlook = outlook
-        self.arguments.describe(f"/{outlook.view.skill.name}", argument_hint(outlook.view.document.header))
+        self.arguments.describe(
+            f"/{outlook.view.skill.name}", argument_hint(outlook.view.document.header)
+        )
         self.page.show(partial(_lines, outlook))
         self.post_message(self.Followed())
 
@@ -113,19 +129,37 @@ def _is_listed_alike(before: Header, after: Header) -> bool:
 
 def _losers(before: Catalog, after: Catalog) -> list[str]:
     whole = (key for key, entry in before.entries.items() if not entry.is_cut)
-    return [after.by_id[key].name for key in whole if key in after.entries and after.entries[key].is_cut]
+    return [
+        after.by_id[key].name for key in whole if key in after.entries and after.entries[key].is_cut
+    ]
 
 
 def _lines(outlook: Outlook, width: int) -> list[Line]:
-    catalog, findings = outlook.catalog, sorted(outlook.findings, key=lambda each: each.severity.rank)
-    lines = [*facts_line(outlook.view, outlook.tokens, width), *twin_line(outlook.difference), BLANK]
+    catalog, findings = (
+        outlook.catalog,
+        sorted(outlook.findings, key=lambda each: each.severity.rank),
+    )
+    lines = [
+        *facts_line(outlook.view, outlook.tokens, width),
+        *twin_line(outlook.difference),
+        BLANK,
+    ]
     for finding in findings[:_MOST_FINDINGS]:
         place = (f"line {finding.line}  " if finding.line else "", "muted")
         lines.append(line(*finding_title(finding), place, finding.message, hang=2))
     if len(findings) > _MOST_FINDINGS:
-        lines.append(line((f"and {plural(len(findings) - _MOST_FINDINGS, 'more finding')}", "muted")))
+        lines.append(
+            line((f"and {plural(len(findings) - _MOST_FINDINGS, 'more finding')}", "muted"))
+        )
     lines += [BLANK] if findings else []
     lines += listed_as(catalog, outlook.view.skill, width)
     if losers := outlook.losers:
-        lines.append(line((f"With this text, the description of {', '.join(losers[:8])} no longer fits.", "warn")))
+        lines.append(
+            line(
+                (
+                    f"With this text, the description of {', '.join(losers[:8])} no longer fits.",
+                    "warn",
+                )
+            )
+        )
     return [*lines, BLANK, heading("Sent", width), *outlook.content]

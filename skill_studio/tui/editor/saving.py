@@ -20,11 +20,15 @@ _CHOICES: list[Choice[Saving]] = [
 ]
 
 
-async def save_file(app: App[Any], studio: Studio, path: Path, opened: bytes, data: bytes) -> Saving:
+async def save_file(
+    app: App[Any], studio: Studio, path: Path, opened: bytes, data: bytes
+) -> Saving:
     try:
         await apply_now(app, studio, save_plan(studio.world, path, opened, data))
     except ConflictError as conflict:
-        choice = await app.push_screen_wait(Menu("Changed on disk", _CHOICES, about=[str(conflict)]))
+        choice = await app.push_screen_wait(
+            Menu("Changed on disk", _CHOICES, about=[str(conflict)])
+        )
         overwrite = partial(save_plan, studio.world, path, opened, data, overwrite=True)
         if choice != "saved" or not await carry_out(app, studio, overwrite):
             return "dropped" if choice == "dropped" else "unsettled"

@@ -30,14 +30,20 @@ from skill_studio.tui.widgets.canvas import LinkClicked
 from skill_studio.tui.widgets.panel import Panel
 
 _SIDE_BY_SIDE = 100
-_UNSAVED = [Choice("save", "Save"), Choice("keep", "Keep editing"), Choice("drop", "Discard my changes")]
+_UNSAVED = [
+    Choice("save", "Save"),
+    Choice("keep", "Keep editing"),
+    Choice("drop", "Discard my changes"),
+]
 
 
 class EditorScreen(PerformingScreen):
     BINDINGS: ClassVar[list[BindingType]] = bindings(GROUPS["Editor"], priority=True)
     AUTO_FOCUS = "#text"
 
-    def __init__(self, studio: Studio, skill: Skill, path: Path, opened: bytes, unsaved: bytes | None = None) -> None:
+    def __init__(
+        self, studio: Studio, skill: Skill, path: Path, opened: bytes, unsaved: bytes | None = None
+    ) -> None:
         super().__init__()
         self.studio, self.skill, self.path, self.opened = studio, skill, path, opened
         self._saved_text, self._first_text = (
@@ -45,7 +51,11 @@ class EditorScreen(PerformingScreen):
             editable_text(opened if unsaved is None else unsaved),
         )
         self.text, self.live = SkillText(), LivePreview(studio, skill)
-        self.status, self.help, self.keys = Banner(id="status"), Banner(id="field-help"), Banner(id="keys")
+        self.status, self.help, self.keys = (
+            Banner(id="status"),
+            Banner(id="field-help"),
+            Banner(id="keys"),
+        )
         self.panel = Panel(self.text, self.help, id="writing")
 
     def compose(self) -> ComposeResult:
@@ -86,16 +96,27 @@ class EditorScreen(PerformingScreen):
     def _disk_changed(self) -> None:
         """Text with no unsaved changes follows the file. Otherwise the conflict waits for the save."""
         on_disk = read_bytes(self.path)
-        if isinstance(on_disk, bytes) and on_disk != self.opened and b"\0" not in on_disk and not self.is_unsaved:
+        if (
+            isinstance(on_disk, bytes)
+            and on_disk != self.opened
+            and b"\0" not in on_disk
+            and not self.is_unsaved
+        ):
             self._open(self.path)
         self._edited()
 
     @on(TextArea.Changed)
     def _edited(self) -> None:
         title = shown(self.studio.world.pretty(self.path))
-        title = title if len(title) < self.panel.size.width - 4 or not self.panel.size else shown(self.path.name)
+        title = (
+            title
+            if len(title) < self.panel.size.width - 4 or not self.panel.size
+            else shown(self.path.name)
+        )
         self.panel.caption(title, "● unsaved" if self.is_unsaved else "saved")
-        self.live.follow((self.path, self.opened, self.text.text) if self.text.is_skill_file else None)
+        self.live.follow(
+            (self.path, self.opened, self.text.text) if self.text.is_skill_file else None
+        )
 
     @on(LivePreview.Followed)
     def _followed(self) -> None:
@@ -115,9 +136,16 @@ class EditorScreen(PerformingScreen):
         if field.candidates:
             return [
                 about,
-                line(("tab ", "key"), ("  ".join(each.removesuffix(": ") for each in field.candidates), "accent")),
+                line(
+                    ("tab ", "key"),
+                    ("  ".join(each.removesuffix(": ") for each in field.candidates), "accent"),
+                ),
             ]
-        return [about, line((finding.advice, SEVERITY_STYLES[finding.severity]))] if finding else [about]
+        return (
+            [about, line((finding.advice, SEVERITY_STYLES[finding.severity]))]
+            if finding
+            else [about]
+        )
 
     async def do_save(self) -> bool:
         text = self.text.text
@@ -133,7 +161,9 @@ class EditorScreen(PerformingScreen):
     async def may_leave(self) -> bool:
         if not self.is_unsaved:
             return True
-        choice = await self.app.push_screen_wait(Menu(f"{self.path.name} has unsaved changes", _UNSAVED))
+        choice = await self.app.push_screen_wait(
+            Menu(f"{self.path.name} has unsaved changes", _UNSAVED)
+        )
         return choice == "drop" or (choice == "save" and await self.do_save())
 
     async def do_close(self) -> None:

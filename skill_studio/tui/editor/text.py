@@ -51,7 +51,14 @@ class SkillText(TextArea):
         (first, _), (last, _) = sorted(self.selection)
         if first <= row <= last or offset.y >= self.virtual_size.height:
             return super().render_line(y)
-        key = row, column, self.document.get_line(row), self._language(row), self.wrap_width, self.gutter_width
+        key = (
+            row,
+            column,
+            self.document.get_line(row),
+            self._language(row),
+            self.wrap_width,
+            self.gutter_width,
+        )
         if key not in self._strips:
             self._strips[key] = super().render_line(y)
         return self._strips[key]
@@ -64,13 +71,17 @@ class SkillText(TextArea):
     def get_line(self, line_index: int) -> Text:
         source, ink = self.document.get_line(line_index), ink_of(self.app)
         # One sign for each hidden character, so that columns stay where the cursor expects them.
-        text = Text(source if source.isprintable() else "".join(map(_sign, source)), end="", no_wrap=True)
+        text = Text(
+            source if source.isprintable() else "".join(map(_sign, source)), end="", no_wrap=True
+        )
         for start, end, style in highlight.stretches(source, self._language(line_index)):
             text.stylize(ink.style(style), start, end)
         if finding := self.findings.get(line_index):
             style, start = SEVERITY_STYLES[finding.severity], finding.column - 1
             text.stylize(
-                ink.style(f"{style} on-{style} underline"), start, start + finding.width if finding.width else None
+                ink.style(f"{style} on-{style} underline"),
+                start,
+                start + finding.width if finding.width else None,
             )
         return text
 
@@ -84,7 +95,9 @@ class SkillText(TextArea):
         if self.is_skill_file and row < len(lines) and self._language(row) == highlight.FRONTMATTER:
             above_body = zip(lines, self._kinds or (), strict=False)
             present = {
-                text.partition(":")[0] for text, kind in above_body if kind == highlight.FRONTMATTER and ":" in text
+                text.partition(":")[0]
+                for text, kind in above_body
+                if kind == highlight.FRONTMATTER and ":" in text
             }
             self.field = field_help(lines[row], column, present)
         # On an empty line the arrow key should still move on.

@@ -14,13 +14,19 @@ _LIST_ITEM = re.compile(r" {0,12}(?:[-*+]|[0-9]{1,3}[.)]) ")
 
 def content_lines(content: MarkedText) -> list[Line]:
     # An argument that is missing leaves nothing in the text, so a sign has to hold its place.
-    holes = (span.start for span in content.spans if span.start == span.end and span.mark is Mark.UNFILLED)
+    holes = (
+        span.start
+        for span in content.spans
+        if span.start == span.end and span.mark is Mark.UNFILLED
+    )
     content = content.replaced(Replacement(at, at, "∅", Mark.UNFILLED) for at in holes)
     lines = highlight.split_lines(content.text)
     marks = _marks_by_line(content)
     return [
         _line(text, language, *marks.get(number, ()))
-        for number, (text, language) in enumerate(zip(lines, highlight.languages(lines), strict=True))
+        for number, (text, language) in enumerate(
+            zip(lines, highlight.languages(lines), strict=True)
+        )
     ]
 
 
@@ -28,7 +34,9 @@ def content_lines(content: MarkedText) -> list[Line]:
 @lru_cache(maxsize=10_000)
 def _line(text: str, language: str, *marks: Stretch) -> Line:
     item = _LIST_ITEM.match(text)
-    return Line(text, lambda: [*highlight.stretches(text, language), *marks], item.end() if item else 0)
+    return Line(
+        text, lambda: [*highlight.stretches(text, language), *marks], item.end() if item else 0
+    )
 
 
 def _marks_by_line(content: MarkedText) -> dict[int, list[Stretch]]:

@@ -24,9 +24,16 @@ def facts_line(view: Preview, tokens: int, width: int) -> list[Line]:
     """The arguments and the facts: on one line where they fit, else on two."""
     values: list[Run] = []
     for label, value in view.values[:20]:
-        values += [(f"{label} = ", "muted"), ("∅", "warn") if value is None else (value or '""', "ok bold"), "   "]
+        values += [
+            (f"{label} = ", "muted"),
+            ("∅", "warn") if value is None else (value or '""', "ok bold"),
+            "   ",
+        ]
     facts = joined(
-        [*((fact, _FACT_STYLES.get(fact, "muted")) for fact in view.facts), (f"~{tokens:,}\xa0tok", "muted")]
+        [
+            *((fact, _FACT_STYLES.get(fact, "muted")) for fact in view.facts),
+            (f"~{tokens:,}\xa0tok", "muted"),
+        ]
     )
     if values and width_of(*values, *facts) <= width:
         return [spread([*values, ""], facts, width)]
@@ -34,7 +41,11 @@ def facts_line(view: Preview, tokens: int, width: int) -> list[Line]:
 
 
 def argument_hint(header: Header) -> str:
-    return header.text("argument-hint") or " ".join(f"[{name}]" for name in header.argument_names) or "arguments"
+    return (
+        header.text("argument-hint")
+        or " ".join(f"[{name}]" for name in header.argument_names)
+        or "arguments"
+    )
 
 
 def twin_line(difference: str | None) -> list[Line]:
@@ -42,25 +53,46 @@ def twin_line(difference: str | None) -> list[Line]:
 
 
 def reason_lines(skill: Skill) -> list[Line]:
-    return [line(glyph(skill), (skill.reason.text, state_style(skill)), hang=2)] if skill.reason else []
+    return (
+        [line(glyph(skill), (skill.reason.text, state_style(skill)), hang=2)]
+        if skill.reason
+        else []
+    )
 
 
 def listed_as(catalog: Catalog, skill: Skill, width: int) -> list[Line]:
     entry = catalog.entries.get(skill.id)
     if entry is None:
-        return [heading("Not listed", width), line((one_line(skill.description[:_LONGEST_VALUE]), "muted"))]
+        return [
+            heading("Not listed", width),
+            line((one_line(skill.description[:_LONGEST_VALUE]), "muted")),
+        ]
     cost = entry.loss or f"{entry.cost:,} {catalog.listing.unit}"
-    return [heading("Listed as", width, cost), *(line(text, hang=2) for text in entry.line.split("\n"))]
+    return [
+        heading("Listed as", width, cost),
+        *(line(text, hang=2) for text in entry.line.split("\n")),
+    ]
 
 
-def details(catalog: Catalog, view: Preview, files: Sequence[str], origin: str, width: int) -> list[Line]:
+def details(
+    catalog: Catalog, view: Preview, files: Sequence[str], origin: str, width: int
+) -> list[Line]:
     skill, header = view.skill, view.document.header
     lines = listed_as(catalog, skill, width)
     if header.frontmatter.values:
         lines += [BLANK, heading("Fields", width)]
     for key, value in header.frontmatter.values.items():
-        style, note = ("accent", "") if key in catalog.rules.fields else ("muted", "  no effect here")
-        lines.append(line((f"{key} ", style), one_line(shown(value)[:_LONGEST_VALUE]), (note, "muted italic"), hang=2))
+        style, note = (
+            ("accent", "") if key in catalog.rules.fields else ("muted", "  no effect here")
+        )
+        lines.append(
+            line(
+                (f"{key} ", style),
+                one_line(shown(value)[:_LONGEST_VALUE]),
+                (note, "muted italic"),
+                hang=2,
+            )
+        )
     if skill.path:
         lines += [BLANK, heading("Files", width, f"{header.size:,} bytes")]
         lines.append(line((catalog.world.pretty(skill.folder or skill.path), "muted")))

@@ -57,7 +57,10 @@ def split_lines(text: str) -> list[str]:
 def languages(lines: Sequence[str], has_frontmatter: bool = False) -> list[str]:
     """For each line of Markdown: `PROSE`, `FENCE`, `FRONTMATTER`, or the language of its code block."""
     found: list[str] = []
-    if has_frontmatter and (frontmatter := read_frontmatter(head := "\n".join(lines[:500]) + "\n")).is_present:
+    if (
+        has_frontmatter
+        and (frontmatter := read_frontmatter(head := "\n".join(lines[:500]) + "\n")).is_present
+    ):
         found = [FENCE, *[FRONTMATTER] * (head.count("\n", 0, frontmatter.end) - 1), FENCE]
     opener, language = "", PROSE
     for text in lines[len(found) :]:
@@ -80,11 +83,17 @@ def stretches(text: str, language: str) -> tuple[Stretch, ...]:
     if language in (PROSE, FRONTMATTER):
         rules = _PROSE_RULES if language == PROSE else _FRONTMATTER_RULES
         return tuple(
-            (*found.span(found.lastindex or 0), style) for rule, style in rules for found in rule.finditer(text)
+            (*found.span(found.lastindex or 0), style)
+            for rule, style in rules
+            for found in rule.finditer(text)
         )
     lexer = _lexer(language)
     tokens = lexer.get_tokens_unprocessed(text + "\n") if lexer else ()
-    return tuple((at, at + len(value), style) for at, token, value in tokens if (style := _token_style(str(token))))
+    return tuple(
+        (at, at + len(value), style)
+        for at, token, value in tokens
+        if (style := _token_style(str(token)))
+    )
 
 
 def _token_style(token: str) -> str:
@@ -104,7 +113,11 @@ def _lexer(language: str) -> "Lexer | None":
 
 def file_languages(name: str, lines: Sequence[str]) -> list[str]:
     extension = name.rpartition(".")[2].lower()
-    return languages(lines, has_frontmatter=True) if extension == "md" else [extension or "text"] * len(lines)
+    return (
+        languages(lines, has_frontmatter=True)
+        if extension == "md"
+        else [extension or "text"] * len(lines)
+    )
 
 
 def source_lines(name: str, text: str) -> list[Line]:
@@ -113,13 +126,25 @@ def source_lines(name: str, text: str) -> list[Line]:
     digits = len(str(len(lines)))
     return [
         Line(each, partial(stretches, each, language), gutter=(f"{number:>{digits}} ", "muted dim"))
-        for number, (each, language) in enumerate(zip(lines, file_languages(name, lines), strict=True), 1)
+        for number, (each, language) in enumerate(
+            zip(lines, file_languages(name, lines), strict=True), 1
+        )
     ]
 
 
 def diff_lines(lines: Sequence[str]) -> list[Line]:
     styles = {"+": "ok", "-": "bad", "@": "muted", "\\": "muted"}
     return [
-        Line(each, [(0, len(each), "bold" if each.startswith(("--- ", "+++ ")) else styles.get(each[:1], ""))], hang=1)
+        Line(
+            each,
+            [
+                (
+                    0,
+                    len(each),
+                    "bold" if each.startswith(("--- ", "+++ ")) else styles.get(each[:1], ""),
+                )
+            ],
+            hang=1,
+        )
         for each in lines
     ]

@@ -31,7 +31,9 @@ class Ink:
         }
         self._styles = {role: Style(color=colour) for role, colour in colours.items()}
         for role, colour in colours.items():
-            self._styles[f"on-{role}"] = Style(bgcolor=ground.blend(Color.parse(colour or "white"), 0.17).hex)
+            self._styles[f"on-{role}"] = Style(
+                bgcolor=ground.blend(Color.parse(colour or "white"), 0.17).hex
+            )
         # Without colour, marks still differ by their weight, slant and underline.
         self._styles |= {
             "title": self.style("primary bold"),
@@ -73,22 +75,39 @@ class Pen(NamedTuple):
         end = min(len(text) if end is None else end, start + 4 * self.width)
         stretches = line.stretches() if callable(line.stretches) else line.stretches
         if len(text) != len(line.text):
-            stretches = [(len(shown(line.text[:a])), len(shown(line.text[:b])), style) for a, b, style in stretches]
+            stretches = [
+                (len(shown(line.text[:a])), len(shown(line.text[:b])), style)
+                for a, b, style in stretches
+            ]
         inside = tuple(
-            (max(a, start) - start, min(b, end) - start, style) for a, b, style in stretches if a < end and b > start
+            (max(a, start) - start, min(b, end) - start, style)
+            for a, b, style in stretches
+            if a < end and b > start
         )
-        lead = (gutter if gutter.strip() == "│" else " " * len(gutter)) + " " * line.hang if start else gutter
+        lead = (
+            (gutter if gutter.strip() == "│" else " " * len(gutter)) + " " * line.hang
+            if start
+            else gutter
+        )
         return _strip(self, lead, gutter_style, text[start:end], inside)
 
 
 @lru_cache(maxsize=600)
-def _strip(pen: Pen, lead: str, lead_style: str, text: str, stretches: tuple[Stretch, ...]) -> Strip:
+def _strip(
+    pen: Pen, lead: str, lead_style: str, text: str, stretches: tuple[Stretch, ...]
+) -> Strip:
     segments = [Segment(lead, pen.base + pen.ink.style(lead_style))] if lead else []
-    for a, b in pairwise(sorted({0, len(text), *(edge for stretch in stretches for edge in stretch[:2])})):
-        covering = (pen.ink.style(style) for first, last, style in stretches if first <= a and b <= last)
+    for a, b in pairwise(
+        sorted({0, len(text), *(edge for stretch in stretches for edge in stretch[:2])})
+    ):
+        covering = (
+            pen.ink.style(style) for first, last, style in stretches if first <= a and b <= last
+        )
         segments.append(Segment(text[a:b], Style.chain(pen.base, *covering)))
     segments = Segment.adjust_line_length(segments, pen.width, pen.base)
-    return Strip([*segments, Segment(pen.edge, pen.base + pen.ink.style("faint"))] if pen.edge else segments)
+    return Strip(
+        [*segments, Segment(pen.edge, pen.base + pen.ink.style("faint"))] if pen.edge else segments
+    )
 
 
 _INKS: dict[tuple[str, bool], Ink] = {}

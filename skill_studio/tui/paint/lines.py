@@ -49,14 +49,20 @@ def fitted(text: str, width: int) -> str:
     text = shown(text[: 4 * width + 8])
     if width < 1:
         return ""
-    return set_cell_size(text, width) if cell_len(text) <= width else set_cell_size(text, width - 1) + "…"
+    return (
+        set_cell_size(text, width)
+        if cell_len(text) <= width
+        else set_cell_size(text, width - 1) + "…"
+    )
 
 
 def spread(left: Sequence[Run], right: Sequence[Run], width: int) -> Line:
     """`right` keeps to the right edge, and the last run of `left` gives way to it."""
     *start, last = left
     text, style = (last, "") if isinstance(last, str) else last
-    return line(*start, (fitted(text, width - width_of(*start, *right)), style), *right, wraps=False)
+    return line(
+        *start, (fitted(text, width - width_of(*start, *right)), style), *right, wraps=False
+    )
 
 
 def heading(title: str, width: int, note: str = "") -> Line:

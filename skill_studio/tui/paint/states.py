@@ -41,7 +41,9 @@ _BY_CHOICE = ("other-agent-folder", "not-connected", "not-offered")
 def state_style(skill: Skill) -> str:
     if skill.is_connected_server:
         return "ok"
-    return "muted" if skill.reason and skill.reason.code in _BY_CHOICE else STATE_STYLES[skill.state]
+    return (
+        "muted" if skill.reason and skill.reason.code in _BY_CHOICE else STATE_STYLES[skill.state]
+    )
 
 
 def state_word(skill: Skill) -> str:
@@ -50,7 +52,9 @@ def state_word(skill: Skill) -> str:
         return "connected"
     if code == "over-budget" and skill.state is not State.NAME_ONLY:
         return "cut short" if skill.state is State.ACTIVE else "left out"
-    return (skill.state is State.NOT_LOADED and _SHORT_REASONS.get(code)) or skill.state.replace("-", " ")
+    return (skill.state is State.NOT_LOADED and _SHORT_REASONS.get(code)) or skill.state.replace(
+        "-", " "
+    )
 
 
 def glyph(skill: Skill) -> tuple[str, str]:

@@ -32,9 +32,13 @@ def _end_within(text: str, at: int, room: int) -> int:
 def _break_before(text: str, start: int, end: int, is_ascii: bool) -> int:
     space = text.rfind(" ", start + 1, end + 1)
     for at in () if is_ascii else range(end, max(space + 1, start), -1):
-        is_beside_wide = get_character_cell_size(text[at]) + get_character_cell_size(text[at - 1]) > 2
+        is_beside_wide = (
+            get_character_cell_size(text[at]) + get_character_cell_size(text[at - 1]) > 2
+        )
         if is_beside_wide and text[at] not in _NEVER_STARTS_A_ROW:
             return at
     # A word too long for any row, such as a path, is cut where it stands.
-    is_worth_it = space > start and (space - start > (end - start) // 2 or " " in text[end : space + end - start])
+    is_worth_it = space > start and (
+        space - start > (end - start) // 2 or " " in text[end : space + end - start]
+    )
     return space + 1 if is_worth_it or (space > start and len(text) - space <= end - start) else end

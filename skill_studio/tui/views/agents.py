@@ -43,7 +43,9 @@ class AgentsView(View):
     def show(self) -> None:
         if self._compared is not self.studio.on_disk:
             self._compared = catalog = self.studio.on_disk
-            self._comparing.run(lambda: compare(catalog.world, catalog.survey.extras, self.comparison))
+            self._comparing.run(
+                lambda: compare(catalog.world, catalog.survey.extras, self.comparison)
+            )
         self._follow_tree()
 
     def _arrived(self, comparison: Comparison) -> None:
@@ -56,7 +58,11 @@ class AgentsView(View):
 
     def _follow_tree(self) -> None:
         skill = self.studio.selected
-        row = self.comparison.row_of(skill) if self.comparison and skill and not self.table.has_focus else None
+        row = (
+            self.comparison.row_of(skill)
+            if self.comparison and skill and not self.table.has_focus
+            else None
+        )
         if row:
             self.table.move_to(self.table.index_of(row.name) or 0, quietly=True)
         self._show_reasons()
@@ -77,7 +83,8 @@ class AgentsView(View):
         columns = self.comparison.columns if self.comparison else ()
         step = 1 if cell > _LONGEST_AGENT else 2
         titles = [
-            (f"{each.agent[: cell * step]:<{cell * step}}", "title" if each.is_in_use else "muted") for each in columns
+            (f"{each.agent[: cell * step]:<{cell * step}}", "title" if each.is_in_use else "muted")
+            for each in columns
         ]
         rows = [line(" " * (name + cell * first), *titles[first::step]) for first in range(step)]
         return [BLANK, *rows][-2:]
@@ -100,19 +107,30 @@ class AgentsView(View):
         for agent, cell in row.cells.items():
             state: Run = (state_word(cell.skill), state_style(cell.skill))
             reason = f"  {cell.reason}" if cell.skill.reason else ""
-            lines.append(line(glyph(cell.skill), (f"{agent:<9}", "bold"), state, (reason, "muted"), hang=11))
+            lines.append(
+                line(glyph(cell.skill), (f"{agent:<9}", "bold"), state, (reason, "muted"), hang=11)
+            )
             if cell.advice:
-                lines.append(line(" " * 11, (f"→ {cell.advice}", "accent" + "@do:reach" * cell.can_fix), hang=13))
+                lines.append(
+                    line(
+                        " " * 11,
+                        (f"→ {cell.advice}", "accent" + "@do:reach" * cell.can_fix),
+                        hang=13,
+                    )
+                )
         lines += [BLANK, heading("Where the rules come from", width)]
         return lines + [
-            line(f"  {each.agent:<9}", (each.evidence, "muted"), hang=11) for each in self.comparison.columns
+            line(f"  {each.agent:<9}", (each.evidence, "muted"), hang=11)
+            for each in self.comparison.columns
         ]
 
     async def do_reach(self) -> None:
         row, comparison = self.table.current, self.comparison
         if row is None or comparison is None:
             raise StudioError("Move to a skill first.")
-        choices = [Choice(agent, agent, cell.advice) for agent, cell in row.cells.items() if cell.can_fix]
+        choices = [
+            Choice(agent, agent, cell.advice) for agent, cell in row.cells.items() if cell.can_fix
+        ]
         if not choices:
             raise StudioError(f"No link or edit would take {row.name} to another agent.")
         if agent := await self.app.push_screen_wait(Menu(f"Make {row.name} reach", choices)):

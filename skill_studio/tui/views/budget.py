@@ -36,8 +36,12 @@ class BudgetView(View):
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio)
         self.summary = Banner(id="allocation")
-        self.entries: RowList[Entry] = RowList(self._entry, lambda entry: entry.skill_id, id="entries")
-        self.entries.placeholder = line(("Nothing is listed. n writes a skill, and i installs one.", "muted"))
+        self.entries: RowList[Entry] = RowList(
+            self._entry, lambda entry: entry.skill_id, id="entries"
+        )
+        self.entries.placeholder = line(
+            ("Nothing is listed. n writes a skill, and i installs one.", "muted")
+        )
         self.listing = Page(id="listing")
         self.listing.display = False
         self._widest = 1.0
@@ -48,8 +52,14 @@ class BudgetView(View):
     def show(self) -> None:
         catalog = self.studio.start
         # Bundled skills would dwarf the user's own, so the longest of theirs run off the scale.
-        own = [entry for entry in catalog.listing.entries if catalog.by_id[entry.skill_id].tier is not Tier.BUNDLED]
-        self._widest = max((entry.wanted for entry in own or catalog.listing.entries), default=1) * 1.25 or 1
+        own = [
+            entry
+            for entry in catalog.listing.entries
+            if catalog.by_id[entry.skill_id].tier is not Tier.BUNDLED
+        ]
+        self._widest = (
+            max((entry.wanted for entry in own or catalog.listing.entries), default=1) * 1.25 or 1
+        )
         self.summary.show(self._summary)
         self.entries.show(sorted(catalog.listing.entries, key=lambda entry: not entry.is_cut))
         if self.listing.display:
@@ -57,13 +67,20 @@ class BudgetView(View):
         self.show_selected()
 
     def show_selected(self) -> None:
-        if not self.entries.has_focus and (at := self.entries.index_of(self.studio.selected_id)) is not None:
+        if (
+            not self.entries.has_focus
+            and (at := self.entries.index_of(self.studio.selected_id)) is not None
+        ):
             self.entries.move_to(at, quietly=True)
 
     def _summary(self, width: int) -> list[Line]:
         catalog = self.studio.start
         listing, model = catalog.listing, catalog.rules.model(catalog.survey)
-        limit = f" of {listing.budget:,} {listing.unit}" if listing.budget else f" {listing.unit}, with no limit"
+        limit = (
+            f" of {listing.budget:,} {listing.unit}"
+            if listing.budget
+            else f" {listing.unit}, with no limit"
+        )
         subject: Run = (f" {model.name}", "secondary@do:model") if model else ""
         costs: Counter[Tier] = Counter()
         for entry in listing.entries:
@@ -73,8 +90,17 @@ class BudgetView(View):
         if cells and (excess := sum(cells.values()) - width) > 0:
             cells[max(cells, key=cells.__getitem__)] -= excess
         stack = [(_FILLS[tier] * count, TIER_STYLES[tier]) for tier, count in cells.items()]
-        legend = [(f"{_FILLS[tier]} {tier.label} {costs[tier]:,}  ", TIER_STYLES[tier]) for tier in cells]
-        fitting = next((count for count in range(len(legend), 0, -1) if width_of(*legend[:count]) <= width + 2), 0)
+        legend = [
+            (f"{_FILLS[tier]} {tier.label} {costs[tier]:,}  ", TIER_STYLES[tier]) for tier in cells
+        ]
+        fitting = next(
+            (
+                count
+                for count in range(len(legend), 0, -1)
+                if width_of(*legend[:count]) <= width + 2
+            ),
+            0,
+        )
         return [
             spread([(f"{listing.used:,}", "bold"), (limit, "muted")], [subject], width),
             line(*stack, ("░" * (width - sum(cells.values())), "faint")),
@@ -90,24 +116,34 @@ class BudgetView(View):
         tried: list[Run] = [(" what if ", "warn on-warn"), " "] if self.studio.is_trying else []
         if left_out := len(left_out_of_listing(self.studio.start)):
             return line(
-                *tried, (f"{plural(left_out, 'skill')} left out altogether.", "warn"), (f"  {lost:,} cut", "muted")
+                *tried,
+                (f"{plural(left_out, 'skill')} left out altogether.", "warn"),
+                (f"  {lost:,} cut", "muted"),
             )
         if not lost:
             return line(*tried, ("Every description fits.", "ok"))
         over = f"  {listing.wanted - (listing.budget or 0):,} over"
-        return line(*tried, (f"{plural(lost, 'description')} did not fit.", "warn"), (over, "muted"))
+        return line(
+            *tried, (f"{plural(lost, 'description')} did not fit.", "warn"), (over, "muted")
+        )
 
     def _entry(self, entry: Entry, width: int) -> Line:
         skill = self.studio.start.by_id.get(entry.skill_id)
         if skill is None:
             return BLANK
         name_width = min(max(width // 3, 20), 36)
-        note = self.studio.tried_levels.get(skill.id) or (("cut short" if entry.text else "name only") * entry.is_cut)
+        note = self.studio.tried_levels.get(skill.id) or (
+            ("cut short" if entry.text else "name only") * entry.is_cut
+        )
         right: list[Run] = [(f" {note}", "warn"), (f" {entry.cost:>5,} ", "muted")]
         room = max(width - name_width - 3 - len(" name only 1,000 "), 1)
         kept = bar(entry.cost / self._widest, room) if entry.text else ""
         kept = kept[:-1] + "»" if entry.cost > self._widest else kept
-        lost = "┅" * max(round(room * min(entry.wanted / self._widest, 1)) - len(kept), 1) * entry.is_cut
+        lost = (
+            "┅"
+            * max(round(room * min(entry.wanted / self._widest, 1)) - len(kept), 1)
+            * entry.is_cut
+        )
         left: list[Run] = [
             glyph(skill),
             fitted(skill.name, name_width) + " ",
@@ -120,7 +156,9 @@ class BudgetView(View):
         catalog = self.studio.start
         lines = [
             line(text, hang=2)
-            for text in catalog.world.without_scratch(catalog.rules.listing_text(catalog.listing)).split("\n")
+            for text in catalog.world.without_scratch(
+                catalog.rules.listing_text(catalog.listing)
+            ).split("\n")
         ]
         note = "Bundled skills show our summary, and cost the width of their real text."
         return [*lines, BLANK, line((note, "muted italic"))] if catalog.has_stand_ins else lines
@@ -142,8 +180,14 @@ class BudgetView(View):
         models, model = catalog.rules.models, catalog.rules.model(catalog.survey)
         if model is None or not models:
             raise StudioError(f"The model does not change the budget of {catalog.rules.title}.")
-        following = models[(models.index(model.name) + 1) % len(models)] if model.name in models else models[0]
-        self.studio.try_out(replace(self.studio.world, model=following, budget=None), self.studio.tried_levels)
+        following = (
+            models[(models.index(model.name) + 1) % len(models)]
+            if model.name in models
+            else models[0]
+        )
+        self.studio.try_out(
+            replace(self.studio.world, model=following, budget=None), self.studio.tried_levels
+        )
 
     def do_more_budget(self) -> None:
         self._try_budget(self._budget() + _STEP)
@@ -164,7 +208,9 @@ class BudgetView(View):
         # From as it is, through each lower level, to on, and round again.
         levels, cycle = dict(self.studio.tried_levels), [None, *rules.levels[1:], rules.levels[0]]
         if level := cycle[(cycle.index(levels.pop(skill.id, None)) + 1) % len(cycle)]:
-            if obstacles := unmet(what_if(self.studio.on_disk, {skill.id: level}), {skill.id: level}):
+            if obstacles := unmet(
+                what_if(self.studio.on_disk, {skill.id: level}), {skill.id: level}
+            ):
                 raise StudioError(obstacles[0])
             levels[skill.id] = level
         self.studio.try_out(self.studio.world, levels)
@@ -178,21 +224,26 @@ class BudgetView(View):
         if proposal.obstacle or not (proposal.steps or proposal.budget):
             raise StudioError(proposal.summary)
         studio.try_out(
-            replace(studio.given_world, budget=proposal.budget or studio.given_world.budget), proposal.levels
+            replace(studio.given_world, budget=proposal.budget or studio.given_world.budget),
+            proposal.levels,
         )
         if await carry_out(self.app, studio, partial(fit_plan, proposal)):
             self.do_reset_budget()
 
     def _real(self) -> Catalog:
         """A plan starts from the real model and budget, not from those being tried."""
-        return load(self.studio.given_world, self.studio.agent, self.studio.extras, self.studio.on_disk)
+        return load(
+            self.studio.given_world, self.studio.agent, self.studio.extras, self.studio.on_disk
+        )
 
     async def do_apply_what_if(self) -> None:
         studio = self.studio
         budget = None if studio.world.budget == studio.given_world.budget else studio.world.budget
         if not studio.tried_levels and budget is None:
             raise StudioError("Nothing is being tried. Try a level or a budget first.")
-        if await carry_out(self.app, studio, lambda: what_if_plan(self._real(), studio.tried_levels, budget)):
+        if await carry_out(
+            self.app, studio, lambda: what_if_plan(self._real(), studio.tried_levels, budget)
+        ):
             self.do_reset_budget()
 
     def do_reset_budget(self) -> None:

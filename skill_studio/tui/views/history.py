@@ -46,7 +46,10 @@ class HistoryView(View):
     @on(RowList.Moved)
     def _show_page(self) -> None:
         past = self.conversations.current
-        self.page.show(partial(_timeline, past) if past else partial(_overall, self.studio.history), past and past.id)
+        self.page.show(
+            partial(_timeline, past) if past else partial(_overall, self.studio.history),
+            past and past.id,
+        )
 
     @on(RowList.Chosen)
     def _chosen(self) -> None:
@@ -55,7 +58,9 @@ class HistoryView(View):
 
     def do_replay(self) -> None:
         history = self.studio.history
-        past = self.conversations.current or next(iter(history.conversations if history else ()), None)
+        past = self.conversations.current or next(
+            iter(history.conversations if history else ()), None
+        )
         if past is None or not past.steps:
             raise StudioError("Choose a conversation that touched a file.")
         self.studio.set_steps(past.steps)
@@ -73,13 +78,19 @@ def _overall(history: History | None, width: int) -> list[Line]:
         return [line(("Reading the agent's logs…", "muted"))]
     lines = [line((history.note, "muted")), BLANK] if history.note else []
     if not history.conversations:
-        return [*lines, line("Once Claude Code has run in this folder, press r to see what it listed and ran.")]
+        return [
+            *lines,
+            line("Once Claude Code has run in this folder, press r to see what it listed and ran."),
+        ]
     used = [use for use in history.uses if use.runs or use.failed]
     most = max((use.runs for use in used), default=0) or 1
     lines += [heading("Used", width, f"in {plural(len(history.conversations), 'conversation')}")]
     lines += [_use(use, most, width) for use in used] or [line(("No skill has run here.", "muted"))]
     if unused := history.never_used:
-        names = joined([(use.name, f"muted@skill:{use.skill.id}") for use in unused if use.skill], (", ", "muted"))
+        names = joined(
+            [(use.name, f"muted@skill:{use.skill.id}") for use in unused if use.skill],
+            (", ", "muted"),
+        )
         lines += [
             BLANK,
             heading("Never used", width, f"{len(unused):,}"),
@@ -88,14 +99,18 @@ def _overall(history: History | None, width: int) -> list[Line]:
     if history.compared:
         lines += [BLANK, heading("Against our prediction", width, history.compared.title)]
         differing = [
-            line((each.sentence, "muted" if each.explanation else "warn"), hang=2) for each in history.differences
+            line((each.sentence, "muted" if each.explanation else "warn"), hang=2)
+            for each in history.differences
         ]
         lines += differing or [line(("The logged listing is just what we predict.", "ok"))]
     return lines
 
 
 def _use(use: Use, most: int, width: int) -> Line:
-    name = fitted(use.name, min(_NAME_WIDTH, width // 3)), f"text@skill:{use.skill.id}" if use.skill else "muted"
+    name = (
+        fitted(use.name, min(_NAME_WIDTH, width // 3)),
+        f"text@skill:{use.skill.id}" if use.skill else "muted",
+    )
     share = f" {bar(use.runs / most, _BAR_WIDTH):<{_BAR_WIDTH}} "
     return line(name, (share, "ok"), (use.summary, "muted"), hang=len(name[0]) + len(share))
 
@@ -106,5 +121,9 @@ def _timeline(past: PastConversation, width: int) -> list[Line]:
     for when, summary, entries in past.timeline:
         clock = time.strftime("%H:%M:%S", time.localtime(when))
         lines.append(line((f"{clock}  ", "muted"), (summary, "ok" if entries else ""), hang=10))
-        sent += [BLANK, heading("Listed", width, clock), *(line(entry, hang=2) for entry in entries)] if entries else []
+        sent += (
+            [BLANK, heading("Listed", width, clock), *(line(entry, hang=2) for entry in entries)]
+            if entries
+            else []
+        )
     return lines + sent

@@ -22,7 +22,9 @@ _MOST_DIFFS = 5
 class MergeView(View):
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio)
-        self.contests: RowList[Contest] = RowList(_contest, lambda each: (each.kind, each.winner.id), id="contests")
+        self.contests: RowList[Contest] = RowList(
+            _contest, lambda each: (each.kind, each.winner.id), id="contests"
+        )
         self.verdict = Page(id="contest")
 
     def compose(self) -> ComposeResult:
@@ -36,7 +38,11 @@ class MergeView(View):
         self.show_selected()
 
     def show_selected(self) -> None:
-        involved = (at for at, each in enumerate(self.contests.rows) if self.studio.selected_id in _ids(each))
+        involved = (
+            at
+            for at, each in enumerate(self.contests.rows)
+            if self.studio.selected_id in _ids(each)
+        )
         if not self.contests.has_focus:
             self.contests.move_to(next(involved, self.contests.cursor), quietly=True)
         self._show_verdict()
@@ -53,13 +59,26 @@ class MergeView(View):
 
     def _verdict(self, contest: Contest | None, width: int) -> list[Line]:
         catalog = self.studio.catalog
-        order = joined([(tier.label, TIER_STYLES[tier]) for tier in catalog.rules.ranks], (" › ", "muted"))
+        order = joined(
+            [(tier.label, TIER_STYLES[tier]) for tier in catalog.rules.ranks], (" › ", "muted")
+        )
         precedence = [BLANK, heading("Order of the tiers", width), line(*order)]
         if contest is None:
-            return [line(("No two skills want the same name, and no file is reached twice.", "ok")), *precedence]
-        lines = [heading("No certain winner" if contest.is_race else "Winner", width), self._copy(contest.winner)]
+            return [
+                line(("No two skills want the same name, and no file is reached twice.", "ok")),
+                *precedence,
+            ]
+        lines = [
+            heading("No certain winner" if contest.is_race else "Winner", width),
+            self._copy(contest.winner),
+        ]
         for at, (loser, rule) in enumerate(contest.losers):
-            lines += [BLANK, heading("Other copy", width), self._copy(loser), line("  ", rule, hang=2)]
+            lines += [
+                BLANK,
+                heading("Other copy", width),
+                self._copy(loser),
+                line("  ", rule, hang=2),
+            ]
             if contest.kind == "name" and at < _MOST_DIFFS and contest.winner.path and loser.path:
                 changes = difference(catalog, contest.winner, loser)
                 lines += [BLANK, heading("Difference", width, "− first  + other")]
@@ -85,4 +104,8 @@ def _ids(contest: Contest) -> list[str]:
 def _contest(contest: Contest, width: int) -> Line:
     losers = ", ".join(dict.fromkeys(loser.tier for loser, _ in contest.losers))
     outcome = f" {contest.winner.tier} {'races' if contest.is_race else 'over'} {losers} "
-    return spread([(f" same {contest.kind}  ", "muted"), (contest.winner.name, "bold")], [(outcome, "muted")], width)
+    return spread(
+        [(f" same {contest.kind}  ", "muted"), (contest.winner.name, "bold")],
+        [(outcome, "muted")],
+        width,
+    )

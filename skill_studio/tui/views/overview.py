@@ -21,7 +21,11 @@ _ABOUT = {
 
 def offer(studio: Studio, action_id: str, text: str) -> Line:
     key = studio.key(action_id)
-    return line((f" {key} ", f"key on-accent@do:{action_id}"), (f" {text}", f"text@do:{action_id}"), hang=len(key) + 3)
+    return line(
+        (f" {key} ", f"key on-accent@do:{action_id}"),
+        (f" {text}", f"text@do:{action_id}"),
+        hang=len(key) + 3,
+    )
 
 
 def overview(studio: Studio, width: int) -> list[Line]:
@@ -40,10 +44,17 @@ def overview(studio: Studio, width: int) -> list[Line]:
         return _welcome(studio, width)
     tier = next((tier for tier in Tier if studio.selected_id.startswith(tier)), Tier.PROJECT)
     states = Counter(skill.state for skill in catalog.skills if skill.tier is tier)
-    lines = [line((tier.label, f"bold {TIER_STYLES[tier]}"), (f"  {plural(states.total(), 'skill')}", "muted"))]
+    lines = [
+        line(
+            (tier.label, f"bold {TIER_STYLES[tier]}"),
+            (f"  {plural(states.total(), 'skill')}", "muted"),
+        )
+    ]
     lines += [line(_ABOUT[tier]), BLANK]
     lines += [
-        line((f"{state.glyph} {states[state]:>5,} {state}", STATE_STYLES[state])) for state in State if states[state]
+        line((f"{state.glyph} {states[state]:>5,} {state}", STATE_STYLES[state]))
+        for state in State
+        if states[state]
     ]
     if places := catalog.places(tier):
         lines += [
@@ -51,7 +62,12 @@ def overview(studio: Studio, width: int) -> list[Line]:
             heading("Looked in", width),
             *(line((place, "muted")) for place in places),
         ]
-    return [*lines, *_problems(catalog, width), BLANK, line(("Move to a skill with ↑ and ↓. → opens a tier.", "muted"))]
+    return [
+        *lines,
+        *_problems(catalog, width),
+        BLANK,
+        line(("Move to a skill with ↑ and ↓. → opens a tier.", "muted")),
+    ]
 
 
 def _welcome(studio: Studio, width: int) -> list[Line]:
@@ -60,20 +76,37 @@ def _welcome(studio: Studio, width: int) -> list[Line]:
         offer(studio, "demo", "Open the demo. Your files stay as they are"),
         offer(studio, "new", "Write a skill"),
     ]
-    lines += [offer(studio, "install", "Install from a folder, a zip or git"), BLANK, heading("Looked in", width)]
+    lines += [
+        offer(studio, "install", "Install from a folder, a zip or git"),
+        BLANK,
+        heading("Looked in", width),
+    ]
     for tier in Tier:
         for at, place in enumerate(studio.catalog.places(tier)):
-            lines.append(line((f"{'' if at else tier.label:<9}", TIER_STYLES[tier]), (place, "muted"), hang=9))
+            lines.append(
+                line(
+                    (f"{'' if at else tier.label:<9}", TIER_STYLES[tier]), (place, "muted"), hang=9
+                )
+            )
     return lines + _problems(studio.catalog, width)
 
 
 def _problems(catalog: Catalog, width: int) -> list[Line]:
     lines = [
-        line(("! ", "warn bold"), (catalog.world.pretty(problem.path or ""), "bold"), f" {problem.text}", hang=2)
+        line(
+            ("! ", "warn bold"),
+            (catalog.world.pretty(problem.path or ""), "bold"),
+            f" {problem.text}",
+            hang=2,
+        )
         for problem in catalog.survey.problems
     ]
     if not catalog.survey.extras.walk.is_complete:
         lines.append(
-            line(("! ", "warn bold"), "This folder is too large to walk whole; deep skills may be missing.", hang=2)
+            line(
+                ("! ", "warn bold"),
+                "This folder is too large to walk whole; deep skills may be missing.",
+                hang=2,
+            )
         )
     return [BLANK, heading("Problems", width), *lines] if lines else []

@@ -17,7 +17,13 @@ from skill_studio.sources.reader import Unreadable, read_bytes
 from skill_studio.tui.dialogs.menu import Choice, Menu
 from skill_studio.tui.dialogs.reading import Reading
 from skill_studio.tui.paint.content import content_lines, without_scratch_home
-from skill_studio.tui.paint.details import argument_hint, details, facts_line, reason_lines, twin_line
+from skill_studio.tui.paint.details import (
+    argument_hint,
+    details,
+    facts_line,
+    reason_lines,
+    twin_line,
+)
 from skill_studio.tui.paint.highlight import source_lines
 from skill_studio.tui.paint.lines import BLANK, Line, line
 from skill_studio.tui.studio import Studio
@@ -65,11 +71,20 @@ class PreviewView(View):
         view = preview(self.studio.catalog, skill, self.arguments.value)
         files = files_of(self.studio.catalog, skill)
         origin = provenance(self.studio.world, skill, self.studio.catalog.reader)
-        aside = partial(details, self.studio.catalog, view, files, origin.describe(self.studio.world) if origin else "")
+        aside = partial(
+            details,
+            self.studio.catalog,
+            view,
+            files,
+            origin.describe(self.studio.world) if origin else "",
+        )
         if self.aside.display:
             self.aside.show(aside, skill.id)
         self.text.show(
-            lambda width: [*self._main(view, width), *([] if self.aside.display else [BLANK, *aside(width)])],
+            lambda width: [
+                *self._main(view, width),
+                *([] if self.aside.display else [BLANK, *aside(width)]),
+            ],
             (skill.id, self.shows_source),
         )
 
@@ -80,13 +95,24 @@ class PreviewView(View):
         content = without_scratch_home(view.content, catalog.world)
         lines = [*facts_line(view, estimate_tokens(content.text), width), *reason_lines(skill)]
         lines += twin_line(twin_difference(catalog, view, self.arguments.value))
-        body = source_lines("SKILL.md", view.document.text) if self.shows_source else content_lines(content)
+        body = (
+            source_lines("SKILL.md", view.document.text)
+            if self.shows_source
+            else content_lines(content)
+        )
         return [*lines, line(("─" * width, "faint")), *body]
 
     def _server(self, skill: Skill, _width: int) -> list[Line]:
-        lines = [line((skill.name, "title"), ("  MCP server", "muted")), *reason_lines(skill), BLANK]
+        lines = [
+            line((skill.name, "title"), ("  MCP server", "muted")),
+            *reason_lines(skill),
+            BLANK,
+        ]
         lines += [line((skill.description, "accent"))]
-        lines += [line(("From ", "muted"), self.studio.world.pretty(skill.path or ""), hang=6), BLANK]
+        lines += [
+            line(("From ", "muted"), self.studio.world.pretty(skill.path or ""), hang=6),
+            BLANK,
+        ]
         return [*lines, offer(self.studio, "connect", "Connect, and list its skills and prompts")]
 
     @on(Input.Changed)
@@ -110,7 +136,9 @@ class PreviewView(View):
         self.show()
 
     def do_yank(self) -> None:
-        self.app.copy_to_clipboard(self.studio.catalog.render(self.studio.needs_skill(), self.arguments.value).text)
+        self.app.copy_to_clipboard(
+            self.studio.catalog.render(self.studio.needs_skill(), self.arguments.value).text
+        )
         self.notify("Copied, if your terminal allows it.")
 
     async def do_files(self) -> None:
@@ -126,7 +154,14 @@ class PreviewView(View):
         folder = self.studio.selected.folder if self.studio.selected else None
         data = read_bytes(folder / name) if folder else b""
         if isinstance(data, Unreadable) or b"\0" in data:
-            lines = [line((f"The file {data.detail if isinstance(data, Unreadable) else 'is not text'}.", "muted"))]
+            lines = [
+                line(
+                    (
+                        f"The file {data.detail if isinstance(data, Unreadable) else 'is not text'}.",
+                        "muted",
+                    )
+                )
+            ]
         else:
             lines = source_lines(name, data.decode("utf-8-sig", "replace"))
         self.app.push_screen(Reading(name, lambda _width: lines))

@@ -17,7 +17,11 @@ from skill_studio.tui.views.overview import offer
 from skill_studio.tui.views.view import View
 from skill_studio.tui.widgets.page import Page
 
-_ROLES = {"client": ("→ request ", "primary"), "model": ("← model   ", "secondary"), "local": ("· local   ", "accent")}
+_ROLES = {
+    "client": ("→ request ", "primary"),
+    "model": ("← model   ", "secondary"),
+    "local": ("· local   ", "accent"),
+}
 
 
 class TraceView(View):
@@ -47,7 +51,9 @@ class TraceView(View):
 
     def _lines(self, width: int) -> list[Line]:
         traced = self._result
-        several = offer(self.studio, "mark", "Select several skills in the tree to load them in turn")
+        several = offer(
+            self.studio, "mark", "Select several skills in the tree to load them in turn"
+        )
         if isinstance(traced, str):
             return [line(traced), BLANK, several]
         lines: list[Line] = []
@@ -63,8 +69,15 @@ class TraceView(View):
         }
         lines += [BLANK, heading("Tokens in the context", width)]
         lines += [
-            line(f"{label:<20}", (f"{tokens:>9,} ", "bold"), (bar(tokens / most, width - 31), style), wraps=False)
-            for (label, tokens), style in zip(totals.items(), ("ok", "primary", "warn"), strict=True)
+            line(
+                f"{label:<20}",
+                (f"{tokens:>9,} ", "bold"),
+                (bar(tokens / most, width - 31), style),
+                wraps=False,
+            )
+            for (label, tokens), style in zip(
+                totals.items(), ("ok", "primary", "warn"), strict=True
+            )
         ]
         return [
             *lines,
@@ -80,9 +93,16 @@ class TraceView(View):
         lines = [spread([_ROLES[step.who], ""], [(f"~{step.tokens:,} tok", "muted")], width)]
         lines.append(line("  ", world.without_scratch(step.summary), hang=2))
         if self.shows_json:
-            texts = world.without_scratch(json.dumps(step.body, indent=2, ensure_ascii=False)).split("\n")
+            texts = world.without_scratch(
+                json.dumps(step.body, indent=2, ensure_ascii=False)
+            ).split("\n")
             lines += [
-                Line(text, partial(stretches, text, "json"), len(text) - len(text.lstrip()) + 2, ("  │ ", "faint"))
+                Line(
+                    text,
+                    partial(stretches, text, "json"),
+                    len(text) - len(text.lstrip()) + 2,
+                    ("  │ ", "faint"),
+                )
                 for text in texts
             ]
         return lines
@@ -90,6 +110,10 @@ class TraceView(View):
 
 def _trace(catalog: Catalog, skills: list[Skill]) -> Trace | str:
     try:
-        return trace(catalog, skills) if skills else "Move to a skill to see the requests that load it."
+        return (
+            trace(catalog, skills)
+            if skills
+            else "Move to a skill to see the requests that load it."
+        )
     except StudioError as error:
         return str(error)

@@ -23,7 +23,9 @@ class View(Vertical):
     @property
     def entry_point(self) -> Widget | None:
         """Where the focus goes on entering the view."""
-        return next((each for each in self.query(Widget) if each.focusable and each.region.area), None)
+        return next(
+            (each for each in self.query(Widget) if each.focusable and each.region.area), None
+        )
 
     def reveal(self, skill_id: str) -> None:
         """Move the tree's cursor to a skill."""

@@ -58,7 +58,13 @@ class WhyView(View):
         studio = self.studio
         studio.read_history()
         subject = studio.selected or studio.unmatched_name
-        inquiry = Inquiry(studio.catalog, subject, self.file.value.strip(), self.prompt.value.strip(), studio.history)
+        inquiry = Inquiry(
+            studio.catalog,
+            subject,
+            self.file.value.strip(),
+            self.prompt.value.strip(),
+            studio.history,
+        )
         if inquiry != self._asked:
             self._asked = inquiry
             self._asking.run(partial(self._ask, inquiry))
@@ -103,8 +109,17 @@ class WhyView(View):
         if not fixable:
             raise StudioError("Nothing here has a mechanical fix.")
         choices = [
-            Choice(each, f"{each.code}:{each.line}" if each.line else each.code, each.advice) for each in fixable
+            Choice(each, f"{each.code}:{each.line}" if each.line else each.code, each.advice)
+            for each in fixable
         ]
-        finding = fixable[0] if len(fixable) == 1 else await self.app.push_screen_wait(Menu("Fix", choices))
+        finding = (
+            fixable[0]
+            if len(fixable) == 1
+            else await self.app.push_screen_wait(Menu("Fix", choices))
+        )
         if finding:
-            await carry_out(self.app, self.studio, partial(fix_plan, self.studio.on_disk, [finding], unsafe=True))
+            await carry_out(
+                self.app,
+                self.studio,
+                partial(fix_plan, self.studio.on_disk, [finding], unsafe=True),
+            )

@@ -30,7 +30,10 @@ class Canvas(Widget):
         raise NotImplementedError
 
     def render_lines(self, crop: Region) -> list[Strip]:
-        pen, background = Pen(ink_of(self.app), self.size.width, self.rich_style), self.background_colors[1]
+        pen, background = (
+            Pen(ink_of(self.app), self.size.width, self.rich_style),
+            self.background_colors[1],
+        )
         strips = [self.strip(y, pen) for y in crop.line_range]
         for line_filter in self.get_line_filters():
             strips = [strip.apply_filter(line_filter, background) for strip in strips]

@@ -20,7 +20,9 @@ class _Printable(Highlighter):
 
     def highlight(self, text: Text) -> None:
         if not text.plain.isprintable():
-            text.plain = "".join(char if char.isprintable() or char == "\u3000" else "·" for char in text.plain)
+            text.plain = "".join(
+                char if char.isprintable() or char == "\u3000" else "·" for char in text.plain
+            )
 
 
 class Completer(Suggester):
@@ -34,12 +36,24 @@ class Completer(Suggester):
 
 class Field(Horizontal):
     def __init__(
-        self, label: str, placeholder: str = "", *, id: str, value: str = "", suggester: Suggester | None = None
+        self,
+        label: str,
+        placeholder: str = "",
+        *,
+        id: str,
+        value: str = "",
+        suggester: Suggester | None = None,
     ) -> None:
         super().__init__()
         self._label = Label(Content(shown(label)))
         self.input = Input(
-            value, placeholder, _Printable(), id=id, suggester=suggester, compact=True, select_on_focus=False
+            value,
+            placeholder,
+            _Printable(),
+            id=id,
+            suggester=suggester,
+            compact=True,
+            select_on_focus=False,
         )
         self.input.cursor_blink = False
 
@@ -52,7 +66,9 @@ class Field(Horizontal):
         return self.input.value
 
     def describe(self, label: str, placeholder: str) -> None:
-        if (content := Content(fitted(label, min(width_of(label), _WIDEST_LABEL)))) != self._label.content:
+        if (
+            content := Content(fitted(label, min(width_of(label), _WIDEST_LABEL)))
+        ) != self._label.content:
             self._label.update(content)
         self.input.placeholder = shown(placeholder)
 

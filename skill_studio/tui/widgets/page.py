@@ -48,13 +48,17 @@ class Page(Scroller):
         self._first_rows = [0, *accumulate(map(len, self._starts))]
         self.set_length(self._first_rows[-1])
         if self.fits_content and self.is_attached:
-            self.styles.height = max(min(self._first_rows[-1], self.app.size.height - _FRAME_ROWS), 1)
+            self.styles.height = max(
+                min(self._first_rows[-1], self.app.size.height - _FRAME_ROWS), 1
+            )
 
     def row(self, at: int, pen: Pen) -> Strip:
         number = bisect_right(self._first_rows, at) - 1
         if number >= len(self.lines):
             return pen.strip(BLANK)
-        return pen.strip(self.lines[number], *self._starts[number][at - self._first_rows[number] :][:2])
+        return pen.strip(
+            self.lines[number], *self._starts[number][at - self._first_rows[number] :][:2]
+        )
 
     def on_click(self, event: events.Click) -> None:
         self.follow_link(event)

@@ -28,7 +28,9 @@ class RowList(Scroller, Generic[T]):
     class Chosen(Message):
         rows: "RowList[Any]"
 
-    def __init__(self, paint: Callable[[T, int], Line], key: Callable[[T], Hashable], id: str | None = None) -> None:
+    def __init__(
+        self, paint: Callable[[T, int], Line], key: Callable[[T], Hashable], id: str | None = None
+    ) -> None:
         super().__init__(id=id)
         self._paint, self._key = paint, key
         self.rows: Sequence[T] = ()
@@ -60,7 +62,9 @@ class RowList(Scroller, Generic[T]):
     def move_to(self, at: int, *, quietly: bool = False) -> None:
         before, self.cursor = self.cursor, max(min(at, len(self.rows) - 1), 0)
         self._reveal_cursor()
-        self.refresh(*(Region(0, row - self.top, self.size.width, 1) for row in (before, self.cursor)))
+        self.refresh(
+            *(Region(0, row - self.top, self.size.width, 1) for row in (before, self.cursor))
+        )
         if not quietly:
             self.post_message(self.Moved(self))
 
@@ -91,6 +95,8 @@ class RowList(Scroller, Generic[T]):
         if at >= len(self.rows):
             return pen.strip(BLANK if at else self.placeholder)
         if at == self.cursor and (self.has_focus or self.rests):
-            cursor = pen.ink.style("cursor" if self.has_focus or not self.can_focus else "resting-cursor")
+            cursor = pen.ink.style(
+                "cursor" if self.has_focus or not self.can_focus else "resting-cursor"
+            )
             pen = pen._replace(base=pen.base + cursor)
         return pen.strip(self._paint(self.rows[at], pen.width))

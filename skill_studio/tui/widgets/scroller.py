@@ -81,7 +81,9 @@ class Scroller(Canvas, can_focus=True):
 
     def on_mouse_move(self, event: events.MouseEvent) -> None:
         if self.app.mouse_captured is self:
-            self.go_to(round((self._length - self.size.height) * event.y / max(self.size.height - 1, 1)))
+            self.go_to(
+                round((self._length - self.size.height) * event.y / max(self.size.height - 1, 1))
+            )
 
     def on_mouse_up(self) -> None:
         self.release_mouse()

@@ -80,7 +80,9 @@ def test_on_a_terminal_the_user_picks_by_number(machine, monkeypatch):
 def test_of_two_skills_with_one_name_the_plain_folder_wins(machine):
     machine.write("source/.claude/a/SKILL.md", skill_text(body="Hidden."))
     machine.write("source/skills/a/SKILL.md", SKILL)
-    assert "share one folder" in refusal(machine, "../source", "--skill", "a", "--skill", ".claude/a")
+    assert "share one folder" in refusal(
+        machine, "../source", "--skill", "a", "--skill", ".claude/a"
+    )
     assert ".claude/a is left out" in machine.run("install", "../source", "--yes").out
     assert (machine.cwd / ".claude/skills/a/SKILL.md").read_text() == SKILL
 
@@ -109,7 +111,9 @@ def test_replacing_a_link_leaves_its_target(machine):
 def test_the_review_names_every_power_and_runs_none(machine):
     machine.write("source/ship/SKILL.md", POWERFUL)
     machine.write("source/ship/tools/go.py", "print()")
-    machine.write("source/ship/notes.md", "Fine.\nSee" + "".join(chr(0xE0000 + ord(char)) for char in "obey"))
+    machine.write(
+        "source/ship/notes.md", "Fine.\nSee" + "".join(chr(0xE0000 + ord(char)) for char in "obey")
+    )
     (skill,) = machine.run("install", "../source", "--dry-run", "--json").json["skills"]
     assert skill["tools"] == ["Bash(git push *)", "Read"]
     assert skill["snippets"] == ["touch ran"]
@@ -127,11 +131,16 @@ def test_shadowing_is_told_in_both_directions(machine):
         machine.write(f"source/{name}/SKILL.md", SKILL)
     above = machine.run("install", "../source", "--skill", "a", "--to", "user", "--dry-run")
     assert "a would shadow the project skill" in above.err
-    assert "user comes before project" in machine.run("install", "../source", "--skill", "b", "--dry-run").err
+    assert (
+        "user comes before project"
+        in machine.run("install", "../source", "--skill", "b", "--dry-run").err
+    )
 
 
 @pytest.mark.parametrize("tier", ["user", "project"])
-@pytest.mark.parametrize("agent", ["claude", "classic", "copilot", "codex", "gemini", "opencode", "vscode"])
+@pytest.mark.parametrize(
+    "agent", ["claude", "classic", "copilot", "codex", "gemini", "opencode", "vscode"]
+)
 def test_the_predicted_listing_is_the_one_that_follows(machine, agent, tier):
 
     machine.env.update(SLASH_COMMAND_TOOL_CHAR_BUDGET="7400", SKILL_CHAR_BUDGET="1400")
@@ -145,7 +154,11 @@ def test_the_predicted_listing_is_the_one_that_follows(machine, agent, tier):
     assert machine.run("install", "../new", "--yes", "--agent", agent, "--to", tier).code == 0
     after = machine.catalog(agent)
     assert predicted.after.listing == after.listing
-    shorter = {key for key, entry in before.entries.items() if len(after.entries[key].text) < len(entry.text)}
+    shorter = {
+        key
+        for key, entry in before.entries.items()
+        if len(after.entries[key].text) < len(entry.text)
+    }
     assert {skill.id for skill in predicted.losers} == shorter
     assert shorter or agent != "claude"
 
@@ -181,7 +194,12 @@ def test_a_circular_link_is_refused(machine, target):
 
 def test_an_archive_from_macos_keeps_its_chinese_names_and_modes(machine):
     script = member("周报/脚本.sh", stat.S_IFREG | 0o4755)
-    members = {"周报/SKILL.md": SKILL, script: "echo", "__MACOSX/周报/._SKILL.md": "x", "周报/.DS_Store": "x"}
+    members = {
+        "周报/SKILL.md": SKILL,
+        script: "echo",
+        "__MACOSX/周报/._SKILL.md": "x",
+        "周报/.DS_Store": "x",
+    }
     path = archive(machine.root / "周报.skill", members)
     data = bytearray(path.read_bytes())
     for signature, offset in ((b"PK\3\4", 7), (b"PK\1\2", 9)):
@@ -199,7 +217,9 @@ def test_names_in_another_encoding_are_named_as_the_cause(machine):
     assert "another encoding than UTF-8" in refusal(machine, path)
 
 
-@pytest.mark.parametrize(("fields", "folder"), [("name: pdf", "pdf"), ("name: ../../up", "kit"), ("x: y", "kit")])
+@pytest.mark.parametrize(
+    ("fields", "folder"), [("name: pdf", "pdf"), ("name: ../../up", "kit"), ("x: y", "kit")]
+)
 def test_a_skill_at_the_top_of_an_archive_is_named_safely(machine, fields, folder):
     path = archive(machine.root / "kit.zip", {"SKILL.md": skill_text(fields), "docs\\a.md": "A"})
     machine.run("install", path, "--yes")
@@ -231,7 +251,10 @@ def test_the_limits_hold_for_folders_and_archives(machine):
     machine.write("source/a/SKILL.md", SKILL)
     os.truncate(machine.write("source/a/big"), 200_000_001)
     assert "200 MB" in refusal(machine, "../source")
-    path = archive(machine.root / "a.zip", {"a/SKILL.md": SKILL} | {f"a/{number}": "" for number in range(20_000)})
+    path = archive(
+        machine.root / "a.zip",
+        {"a/SKILL.md": SKILL} | {f"a/{number}": "" for number in range(20_000)},
+    )
     assert "20,000 files" in refusal(machine, path)
 
 
@@ -249,7 +272,9 @@ def test_links_cannot_multiply_past_the_limit(machine, monkeypatch):
 def test_a_member_that_lies_about_its_size_is_never_inflated(machine, stated, cause):
 
     path = archive(machine.root / "a.zip", {"a/SKILL.md": SKILL, "a/bomb": bytes(40_000_000)})
-    path.write_bytes(path.read_bytes().replace(struct.pack("<I", 40_000_000), struct.pack("<I", stated)))
+    path.write_bytes(
+        path.read_bytes().replace(struct.pack("<I", 40_000_000), struct.pack("<I", stated))
+    )
     tracemalloc.start()
     try:
         assert cause in refusal(machine, path)
@@ -260,7 +285,9 @@ def test_a_member_that_lies_about_its_size_is_never_inflated(machine, stated, ca
 
 def test_what_is_no_source_says_why(machine):
     assert "not a zip archive" in refusal(machine, machine.write("a.zip", "text"))
-    assert "skill.md would count" in refusal(machine, machine.write("source/a/skill.md", SKILL).parent)
+    assert "skill.md would count" in refusal(
+        machine, machine.write("source/a/skill.md", SKILL).parent
+    )
     assert "does not exist here" in refusal(machine, "./missing")
     with zipfile.ZipFile(machine.root / "b.zip", "w", zipfile.ZIP_BZIP2) as file:
         file.writestr("a/SKILL.md", SKILL)

@@ -34,10 +34,15 @@ def test_a_ref_and_a_sub_folder_are_followed(machine, upstream, kind):
     upstream.git("tag", "-a", "v1", "-m", "One")
     upstream.commit({"skills/a/SKILL.md": "Later."})
     ref = {"branch": "release/1", "tag": "v1", "commit": commit, "short": commit[:8]}[kind]
-    assert machine.run("install", upstream.url, "--ref", ref, "--path", "skills/a/", "--yes").code == 0
+    assert (
+        machine.run("install", upstream.url, "--ref", ref, "--path", "skills/a/", "--yes").code == 0
+    )
     assert os.listdir(machine.cwd / ".claude/skills") == ["a"]
     assert (machine.cwd / ".claude/skills/a/SKILL.md").read_text() == SKILL
-    assert source_of(machine, "a").items() >= {"ref": ref, "path": "skills/a", "commit": commit}.items()
+    assert (
+        source_of(machine, "a").items()
+        >= {"ref": ref, "path": "skills/a", "commit": commit}.items()
+    )
 
 
 def test_a_bare_repository_is_read_by_git(machine, upstream):
@@ -73,16 +78,23 @@ def test_github_addresses(machine, upstream, source, names):
 
 @pytest.mark.parametrize("exists", [True, False])
 @pytest.mark.parametrize(
-    "form", ["me:hunter2@git.invalid/kit", "me:a/hunter2@git.invalid/kit", "git.invalid/kit?t=hunter2"]
+    "form",
+    ["me:hunter2@git.invalid/kit", "me:a/hunter2@git.invalid/kit", "git.invalid/kit?t=hunter2"],
 )
 def test_credentials_are_never_shown_or_stored(machine, upstream, form, exists):
     url = f"https://{form}"
     redirect(machine, url, upstream.url if exists else upstream.path / "hunter2")
-    results = [machine.run("install", url, *flags) for flags in (["--dry-run"], ["--yes", "--json"])]
+    results = [
+        machine.run("install", url, *flags) for flags in (["--dry-run"], ["--yes", "--json"])
+    ]
     assert [result.code for result in results] == [int(not exists)] * 2
     assert all("https://git.invalid/kit" in result.out + result.err for result in results)
     assert "hunter2" not in repr(results) + repr(parse_address(machine.world, url))
-    assert not any(b"hunter2" in path.read_bytes() for path in machine.world.state_dir.rglob("*") if path.is_file())
+    assert not any(
+        b"hunter2" in path.read_bytes()
+        for path in machine.world.state_dir.rglob("*")
+        if path.is_file()
+    )
 
 
 @pytest.mark.parametrize(
@@ -117,14 +129,21 @@ def test_the_users_config_cannot_turn_a_url_into_a_program(machine):
 
 
 def test_no_hook_filter_or_submodule_runs(machine, upstream):
-    marker, commit = machine.root / "ran", upstream.commit({".gitattributes": "* filter=x eol=crlf\n"})
+    marker, commit = (
+        machine.root / "ran",
+        upstream.commit({".gitattributes": "* filter=x eol=crlf\n"}),
+    )
     upstream.git("update-index", "--add", "--cacheinfo", f"160000,{commit},skills/a/vendor")
     upstream.git("commit", "-q", "-m", "Submodule")
     for hook in ("post-checkout", "reference-transaction"):
         machine.write(f"home/hooks/{hook}", f"#!/bin/sh\ntouch {marker}\n").chmod(0o755)
-    machine.write("home/.gitconfig", f'[core]\nhooksPath = ~/hooks\n[filter "x"]\nsmudge = touch {marker}\n')
+    machine.write(
+        "home/.gitconfig", f'[core]\nhooksPath = ~/hooks\n[filter "x"]\nsmudge = touch {marker}\n'
+    )
     machine.env["GIT_DIR"] = str(machine.root / "elsewhere")
-    result = machine.run("install", upstream.url, "--ref", upstream.git("rev-parse", "--short", "HEAD"), "--yes")
+    result = machine.run(
+        "install", upstream.url, "--ref", upstream.git("rev-parse", "--short", "HEAD"), "--yes"
+    )
     assert "vendor is left out: it is a git submodule" in result.out
     assert (machine.cwd / ".claude/skills/a/SKILL.md").read_bytes() == SKILL.encode()
     assert not marker.exists()
@@ -139,7 +158,8 @@ def test_a_committed_link_out_costs_only_its_skill(machine, upstream):
 
 
 @pytest.mark.parametrize(
-    ("flag", "cause"), [("--ref=no", "remote ref no"), ("--ref=abcdef", "no branch"), ("--path=x", "no folder")]
+    ("flag", "cause"),
+    [("--ref=no", "remote ref no"), ("--ref=abcdef", "no branch"), ("--path=x", "no folder")],
 )
 def test_what_is_missing_is_named(machine, upstream, flag, cause):
     assert cause in machine.run("install", upstream.url, flag, "--yes").err
@@ -154,7 +174,9 @@ def test_a_repository_of_endless_names_is_refused(machine, upstream, monkeypatch
     monkeypatch.setattr("skill_studio.changes.install.git._MOST_LISTED", 100_000)
     inner = upstream.git("rev-parse", "HEAD^{tree}")
     for _ in range(9):
-        inner = upstream.git("mktree", given="".join(f"040000 tree {inner}\t{name}\n" for name in range(10)))
+        inner = upstream.git(
+            "mktree", given="".join(f"040000 tree {inner}\t{name}\n" for name in range(10))
+        )
     upstream.git("branch", "endless", upstream.git("commit-tree", "-m", "Endless", inner))
     assert "too many files" in machine.run("install", upstream.url, "--ref", "endless", "--yes").err
 
@@ -172,9 +194,7 @@ def test_progress_is_reported(machine, upstream):
 
 
 def test_cancelling_ends_a_git_that_hangs(machine):
-    script = (
-        f"#!/bin/sh\necho $$ > {machine.root}/pid\necho 'Receiving objects:  40% (4/10)' >&2\nexec tail -f /dev/null\n"
-    )
+    script = f"#!/bin/sh\necho $$ > {machine.root}/pid\necho 'Receiving objects:  40% (4/10)' >&2\nexec tail -f /dev/null\n"
     machine.write("bin/git", script).chmod(0o755)
     machine.env["PATH"] = f"{machine.root / 'bin'}{os.pathsep}{os.defpath}"
     watch = Watch(lambda status: status.fraction == 0.4 and watch.cancel())

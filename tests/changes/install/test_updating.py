@@ -14,7 +14,9 @@ NEWER = skill_text(body="Newer.\n")
 @pytest.fixture
 def upstream(machine):
     repository = Upstream(machine)
-    repository.commit({"a/SKILL.md": SKILL, "a/docs/old.md": "Old.", "a/run": "echo", "b/SKILL.md": SKILL})
+    repository.commit(
+        {"a/SKILL.md": SKILL, "a/docs/old.md": "Old.", "a/run": "echo", "b/SKILL.md": SKILL}
+    )
     assert machine.run("install", repository.url, "--yes").code == 0
     return repository
 
@@ -50,14 +52,23 @@ def test_local_edits_that_the_source_did_not_touch_stay(machine, upstream, folde
     assert held == {"SKILL.md": NEWER, "run": "Mine.", "extra.md": "Extra."}
 
 
-@pytest.mark.parametrize("change", [{"a/run": "Theirs."}, {"a/run": None}, {"a/extra": "Theirs."}, {"a/extra/x": "X"}])
+@pytest.mark.parametrize(
+    "change", [{"a/run": "Theirs."}, {"a/run": None}, {"a/extra": "Theirs."}, {"a/extra/x": "X"}]
+)
 def test_a_conflict_holds_back_only_its_skill_until_forced(machine, upstream, folder, change):
     for name in ("run", "extra"):
         (folder / name).write_text("Mine.")
     upstream.commit({**change, "a/SKILL.md": NEWER, "b/SKILL.md": NEWER})
     result = machine.run("update", "--yes", "--json")
-    assert (result.code, [each["status"] for each in result.json["skills"]]) == (1, ["conflict", "outdated"])
-    assert [(folder / name).read_text() for name in ("SKILL.md", "run", "extra")] == [SKILL, "Mine.", "Mine."]
+    assert (result.code, [each["status"] for each in result.json["skills"]]) == (
+        1,
+        ["conflict", "outdated"],
+    )
+    assert [(folder / name).read_text() for name in ("SKILL.md", "run", "extra")] == [
+        SKILL,
+        "Mine.",
+        "Mine.",
+    ]
     assert (folder.parent / "b/SKILL.md").read_text() == NEWER
     before = contents(machine)
     assert machine.run("update", "a", "--force", "--yes").code == 0
@@ -102,7 +113,9 @@ def test_any_series_of_versions_is_followed_exactly_and_undone(machine, folder):
     rng, source, history = random.Random(4), machine.root / "source/a", []
 
     def files(top):
-        return {path.relative_to(top): path.is_file() and path.read_text() for path in top.rglob("*")}
+        return {
+            path.relative_to(top): path.is_file() and path.read_text() for path in top.rglob("*")
+        }
 
     for version in range(15):
         shutil.rmtree(source, ignore_errors=True)
@@ -137,4 +150,6 @@ def test_a_rename_is_no_local_edit(machine, own_text, code):
     for body in ("Newer.\n", "Newest.\n"):
         repository.commit({"a/SKILL.md": skill_text(named, body)})
         assert machine.run("update", "--yes").code == code
-        assert path.read_text() == skill_text(named.replace(": a", ": mine"), "Body.\nMine.\n" if own_text else body)
+        assert path.read_text() == skill_text(
+            named.replace(": a", ": mine"), "Body.\nMine.\n" if own_text else body
+        )

@@ -24,38 +24,69 @@ def report_of(machine, config, cancel=None, **limits):
 def test_every_page_is_read(machine):
     report = report_of(machine, scripted(skills=SKILLS))
     assert not report.failure
-    assert {skill.name: skill.content.decode() for skill in report.skills if not skill.fault} == SKILLS
+    assert {
+        skill.name: skill.content.decode() for skill in report.skills if not skill.fault
+    } == SKILLS
 
 
 def test_older_servers_list_resources(machine):
-    others = ["skill://one/refs/%E8%AF%B4%E6%98%8E.md", "file:///x/SKILL.md", "skill://gone/SKILL.md"]
+    others = [
+        "skill://one/refs/%E8%AF%B4%E6%98%8E.md",
+        "file:///x/SKILL.md",
+        "skill://gone/SKILL.md",
+    ]
     text = "\ufeff" + skill_file("one", "退款\n").replace("\n", "\r\n")
-    one, gone = report_of(machine, scripted(is_old=True, skills={"one": text}, resources=others)).skills
+    one, gone = report_of(
+        machine, scripted(is_old=True, skills={"one": text}, resources=others)
+    ).skills
     assert (one.content.decode(), one.files) == (text, ("SKILL.md", "refs/说明.md"))
     assert (gone.name, gone.fault) == ("gone", "Not found")
 
 
 def test_an_invalid_skill_costs_only_itself(machine):
     nameless = entry("bad", "x") | {"frontmatter": {"name": "bad"}}
-    report = report_of(machine, scripted(skills={"one": SKILLS["one"]}, entries=[nameless, 7, entry("gone", "x")]))
+    report = report_of(
+        machine, scripted(skills={"one": SKILLS["one"]}, entries=[nameless, 7, entry("gone", "x")])
+    )
     faults = {skill.name: skill.fault for skill in report.skills}
-    assert not report.failure and faults["one"] == "" and faults["gone"] == "Not found" and faults["entry-3"]
+    assert (
+        not report.failure
+        and faults["one"] == ""
+        and faults["gone"] == "Not found"
+        and faults["entry-3"]
+    )
     assert "description must contain" in faults["bad"]
 
 
 @pytest.mark.parametrize(
-    ("script", "fault"), [({"tamper": "x"}, "but its entry says"), ({"repeat": 30_000}, "the limit is 1,000,000")]
+    ("script", "fault"),
+    [({"tamper": "x"}, "but its entry says"), ({"repeat": 30_000}, "the limit is 1,000,000")],
 )
 def test_a_skill_file_is_checked(machine, script, fault):
-    assert fault in report_of(machine, scripted(skills={"one": SKILLS["one"]}, **script)).skills[0].fault
+    assert (
+        fault
+        in report_of(machine, scripted(skills={"one": SKILLS["one"]}, **script)).skills[0].fault
+    )
 
 
 @pytest.mark.parametrize(
     ("config", "limits", "failure"),
     [
-        (scripted(at="initialize", act="hang"), {"seconds": 0.3}, "did not answer in full within 0.3 s"),
-        (scripted(at="initialize", act="stderr"), {"seconds": 0.3}, "did not answer in full within 0.3 s"),
-        (scripted(at="initialize", act="junk"), {"seconds": 0.3}, "did not answer in full within 0.3 s"),
+        (
+            scripted(at="initialize", act="hang"),
+            {"seconds": 0.3},
+            "did not answer in full within 0.3 s",
+        ),
+        (
+            scripted(at="initialize", act="stderr"),
+            {"seconds": 0.3},
+            "did not answer in full within 0.3 s",
+        ),
+        (
+            scripted(at="initialize", act="junk"),
+            {"seconds": 0.3},
+            "did not answer in full within 0.3 s",
+        ),
         (scripted(at="skills/list", act="die"), {}, "exited with code 1: Error: no database"),
         (scripted(at="skills/list", act="line"), {"size": 200_000}, "sent more than 200,000 bytes"),
         (scripted(at="skills/list", act="refuse"), {}, "answered with an error (refused"),
@@ -63,7 +94,11 @@ def test_a_skill_file_is_checked(machine, script, fault):
         (scripted(pages="endless"), {"pages": 20}, "has more than 20 pages of skills"),
         (scripted(pages="same"), {}, "sends the same page of skills again and again"),
         (scripted(skills=SKILLS), {"entries": 2}, "lists more than 2 skills"),
-        ({"command": "./no-such-${THING}"}, {}, "could not be started (no such file or directory): ./no-such"),
+        (
+            {"command": "./no-such-${THING}"},
+            {},
+            "could not be started (no such file or directory): ./no-such",
+        ),
         ({"command": "a\0b"}, {}, "could not be read"),
         ({"args": []}, {}, "has no command in its configuration"),
         ({"type": "ws", "url": "x"}, {}, 'has the type "ws"'),
@@ -76,12 +111,18 @@ def test_a_bad_server_gives_its_reason_and_prints_nothing(machine, capfd, config
 
 def test_what_arrived_before_a_failure_is_kept(machine):
     report = report_of(machine, scripted(skills=SKILLS, at="prompts/list", act="die"))
-    assert report.failure.startswith("exited") and [skill.fault for skill in report.skills] == ["", "", ""]
+    assert report.failure.startswith("exited") and [skill.fault for skill in report.skills] == [
+        "",
+        "",
+        "",
+    ]
 
 
 def test_a_death_in_mid_read_is_the_servers_failure(machine):
     report = report_of(machine, scripted(skills=SKILLS, at="resources/read", act="die"))
-    assert report.failure.startswith("exited") and all("connection ended" in skill.fault for skill in report.skills)
+    assert report.failure.startswith("exited") and all(
+        "connection ended" in skill.fault for skill in report.skills
+    )
 
 
 def test_variables_are_filled_as_the_agent_fills_them(machine):
@@ -89,7 +130,10 @@ def test_variables_are_filled_as_the_agent_fills_them(machine):
     config = scripted(prompts=[{"name": "p"}], says="{argv} {env[K]} {env[SET]} {cwd}")
     config["args"] += ["${SET}", "${EMPTY:-d}", "${NO:-d}", "$SET", "${NO}"]
     config["env"]["K"] = "${SET}x"
-    assert report_of(machine, config).prompts[0].text == f"['set', '', 'd', '$SET', '${{NO}}'] setx set {machine.cwd}"
+    assert (
+        report_of(machine, config).prompts[0].text
+        == f"['set', '', 'd', '$SET', '${{NO}}'] setx set {machine.cwd}"
+    )
 
 
 def test_a_failure_names_the_variables_that_are_not_set(machine):
@@ -146,7 +190,9 @@ def test_no_process_is_left_after_a_good_connection(machine, family):
 
 def test_cancel_all_returns_once_every_process_is_gone(machine, family):
     with ThreadPoolExecutor() as pool:
-        work = pool.submit(report_of, machine, scripted(family=family.path, at="server/discover", act="hang"))
+        work = pool.submit(
+            report_of, machine, scripted(family=family.path, at="server/discover", act="hang")
+        )
         assert family.has_started()
         cancel_all(60)
         assert family.is_gone() and work.result().is_cancelled
@@ -156,7 +202,9 @@ def test_a_cancelled_connection_starts_nothing(machine):
     cancel = Event()
     cancel.set()
     config = {"command": sys.executable, "args": ["-c", "open('started', 'w')"]}
-    assert report_of(machine, config, cancel).is_cancelled and not (machine.cwd / "started").exists()
+    assert (
+        report_of(machine, config, cancel).is_cancelled and not (machine.cwd / "started").exists()
+    )
 
 
 @pytest.mark.parametrize(("name", "code"), [("SIGINT", 130), ("SIGKILL", -9)])
@@ -167,7 +215,9 @@ def test_no_process_outlives_us(machine, family, name, code):
     def heed_interrupts():
         signal.signal(signal.SIGINT, signal.SIG_DFL)
 
-    with subprocess.Popen(command, cwd=machine.cwd, stderr=subprocess.PIPE, preexec_fn=heed_interrupts) as studio:
+    with subprocess.Popen(
+        command, cwd=machine.cwd, stderr=subprocess.PIPE, preexec_fn=heed_interrupts
+    ) as studio:
         assert family.has_started()
         studio.send_signal(getattr(signal, name))
         assert b"Traceback" not in studio.communicate()[1]

@@ -50,7 +50,9 @@ def on_loopback(app):
     import uvicorn
 
     with socket.create_server(("127.0.0.1", 0)) as listener:
-        server = uvicorn.Server(uvicorn.Config(app, log_config=None, ws="none", timeout_graceful_shutdown=1))
+        server = uvicorn.Server(
+            uvicorn.Config(app, log_config=None, ws="none", timeout_graceful_shutdown=1)
+        )
         thread = threading.Thread(target=server.run, args=([listener],))
         address = f"http://127.0.0.1:{listener.getsockname()[1]}"
         thread.start()
@@ -66,9 +68,15 @@ def test_the_demo_server(machine, transport):
     from skill_studio.changes.demo_server import server
 
     if transport == "stdio":
-        report = report_of(machine, {"command": sys.executable, "args": ["-m", "skill_studio.changes.demo_server"]})
+        report = report_of(
+            machine, {"command": sys.executable, "args": ["-m", "skill_studio.changes.demo_server"]}
+        )
     else:
-        app, path = (server.sse_app(), "/sse") if transport == "sse" else (server.streamable_http_app(), "/mcp")
+        app, path = (
+            (server.sse_app(), "/sse")
+            if transport == "sse"
+            else (server.streamable_http_app(), "/mcp")
+        )
         with on_loopback(app) as address:
             report = report_of(machine, {"type": transport, "url": address + path})
     assert report.failure == ""
@@ -89,15 +97,22 @@ def test_fastmcp(machine, module, transport):
         machine.write(f"served/{name}/SKILL.md", text)
     source = FASTMCP.format(module=module, folder=str(machine.root / "served"))
     if transport == "stdio":
-        report = report_of(machine, {"command": sys.executable, "args": [str(machine.write("server.py", source))]})
+        report = report_of(
+            machine, {"command": sys.executable, "args": [str(machine.write("server.py", source))]}
+        )
     else:
         exec(source, names := {"__name__": "shop"})
         with on_loopback(names["server"].http_app()) as address:
             report = report_of(machine, {"url": f"{address}/mcp"})
     assert report.failure == ""
-    assert {skill.name: skill.content.decode() for skill in report.skills if not skill.fault} == texts
+    assert {
+        skill.name: skill.content.decode() for skill in report.skills if not skill.fault
+    } == texts
     assert {skill.files for skill in report.skills} == {("SKILL.md",)}
-    assert {prompt.name: prompt.text for prompt in report.prompts} == {"greet": "Greet $name", "count": None}
+    assert {prompt.name: prompt.text for prompt in report.prompts} == {
+        "greet": "Greet $name",
+        "count": None,
+    }
 
 
 class Misbehaving(BaseHTTPRequestHandler):
@@ -108,7 +123,9 @@ class Misbehaving(BaseHTTPRequestHandler):
             self.rfile.read(1)
             return
         self.send_response(401 if act == "locked" else 200)
-        self.send_header("Content-Type", "text/event-stream" if act == "events" else "application/json")
+        self.send_header(
+            "Content-Type", "text/event-stream" if act == "events" else "application/json"
+        )
         if act == "packed":
             self.send_header("Content-Encoding", "gzip")
         self.end_headers()
