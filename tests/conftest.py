@@ -18,6 +18,7 @@ def scratch_environment(tmp_path_factory, monkeypatch):
     """No test, and no program that one starts, sees this machine's own folders."""
     scratch = tmp_path_factory.mktemp("environment")
     monkeypatch.setenv("HOME", str(scratch))
+    monkeypatch.setenv("USERPROFILE", str(scratch))
     monkeypatch.setenv("SKILL_STUDIO_MANAGED_DIR", str(scratch / "managed"))
     for name in _MACHINE_VARIABLES:
         monkeypatch.delenv(name, raising=False)

@@ -27,7 +27,9 @@ class World:
 
     @classmethod
     def current(cls) -> "World":
-        home = Path(os.environ.get("HOME") or Path.home())
+        # Git Bash and others set HOME on Windows too, where the agents do not read it.
+        variable = "USERPROFILE" if sys.platform == "win32" else "HOME"
+        home = Path(os.environ.get(variable) or Path.home())
         return cls(home=home.absolute(), cwd=Path.cwd(), env=dict(os.environ))
 
     @property

@@ -21,6 +21,7 @@ class Tree(NamedTuple):
     def env(self):
         folders = {
             "HOME": str(self.root / "home"),
+            "USERPROFILE": str(self.root / "home"),
             "SKILL_STUDIO_MANAGED_DIR": str(self.root / "managed"),
         }
         return {"PATH": os.environ["PATH"], "LANG": "C.UTF-8", "TERM": "xterm-256color", **folders}
