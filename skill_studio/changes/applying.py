@@ -12,6 +12,7 @@ from skill_studio.changes.journal import KEPT_ENTRIES, BusyError, Entry, Journal
 from skill_studio.changes.plan import ConflictError, Plan
 from skill_studio.changes.staging import Staging
 from skill_studio.changes.steps import Folder, Rewrite, Step, Transfer
+from skill_studio.changes.windows import patiently
 from skill_studio.core.errors import StudioError
 from skill_studio.sources.world import World
 
@@ -104,7 +105,7 @@ def _carry_out(plan: Plan, entry: Entry, journal: Journal, world: World) -> None
 
 def _commit(entry: Entry, journal: Journal) -> None:
     if entry.is_undo:
-        os.unlink(journal.file(entry.number))
+        patiently(os.unlink, journal.file(entry.number))
         disk.flush_folder(journal.folder)
         return
     steps = [

@@ -5,12 +5,16 @@ import os
 import shutil
 import stat
 import tempfile
+import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from skill_studio.changes.plan import ConflictError
+from skill_studio.changes.windows import make_link, patiently
 from skill_studio.core import limits
 from skill_studio.core.errors import StudioError
+from skill_studio.sources.junctions import own_mode, read_link
 from skill_studio.sources.reader import Unreadable, read_bytes
 
 _NEW_FILE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
@@ -19,6 +23,11 @@ PRIVATE_FILE, PRIVATE_FOLDER = 0o600, 0o700
 
 def digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
+
+
+def folded(path: Path) -> str:
+    """The same for two spellings that Windows or macOS takes for one name."""
+    return unicodedata.normalize("NFC", str(path)).casefold()
 
 
 def current_bytes(path: Path, limit: int = limits.JSON_BYTES) -> bytes | None:
@@ -36,7 +45,7 @@ def entries(top: Path) -> Iterator[tuple[str, Path, int]]:
     pending = [("", top)]
     while pending:
         name, path = pending.pop()
-        mode = os.lstat(path).st_mode
+        mode = own_mode(path)
         yield name, path, mode
         if stat.S_ISDIR(mode):
             children = sorted(os.listdir(path), reverse=True)
@@ -71,8 +80,26 @@ def write_new(path: Path, data: bytes, mode: int | None = None) -> None:
         os.chmod(path, mode)
 
 
-def replace_file(path: Path, data: bytes, spare: Path, mode: int | None = None) -> None:
-    """Swap in new content at once, by way of `spare` in the same folder. Owner and attributes carry over."""
+def require_content(path: Path, expected: str) -> None:
+    current = current_bytes(path)
+    if current is None or digest(current) != expected:
+        raise ConflictError(f"{path} has changed on disk since it was read.")
+
+
+def replace_file(
+    path: Path, data: bytes, spare: Path, mode: int | None = None, expected: str | None = None
+) -> None:
+    """Swap in new content at once, by way of `spare`. Owner and attributes carry over.
+
+    With `expected`, a digest, what another program has written meanwhile stays, as a conflict.
+    """
+
+    def swap() -> None:
+        # After the flush and after each wait, since that is where the time passes.
+        if expected:
+            require_content(path, expected)
+        os.replace(spare, path)
+
     try:
         write_new(spare, data, PRIVATE_FILE)
         if os.path.exists(path):
@@ -85,8 +112,8 @@ def replace_file(path: Path, data: bytes, spare: Path, mode: int | None = None) 
             os.utime(spare)
         if mode is not None:
             os.chmod(spare, mode)
-        os.replace(spare, path)
-    except OSError:
+        patiently(swap)
+    except (OSError, StudioError):
         discard(spare)
         raise
     flush_folder(path.parent)
@@ -98,7 +125,8 @@ def copy_tree(source: Path, target: Path, *, writable: bool = False) -> None:
     for name, path, mode in entries(source):
         copy = target / name
         if stat.S_ISLNK(mode):
-            os.symlink(os.readlink(path), copy, os.path.isdir(path))
+            aim = Path(os.path.abspath(path.parent / read_link(path)))
+            make_link(copy, os.readlink(path), aim, is_folder=not os.path.isfile(path))
         elif stat.S_ISDIR(mode):
             os.mkdir(copy)
             folders.append((path, copy, mode))
@@ -128,11 +156,12 @@ def discard(top: Path) -> None:
     found = []
     for _, path, mode in entries(top):
         # Windows will not delete a read-only file; elsewhere only its folder counts.
-        if not mode & stat.S_IWUSR and (stat.S_ISDIR(mode) or os.name == "nt"):
+        is_guarded = stat.S_ISDIR(mode) or (os.name == "nt" and not stat.S_ISLNK(mode))
+        if is_guarded and not mode & stat.S_IWUSR:
             os.chmod(path, PRIVATE_FOLDER)
         found.append((path, mode))
     for path, mode in reversed(found):
-        (os.rmdir if stat.S_ISDIR(mode) else os.unlink)(path)
+        patiently(os.rmdir if stat.S_ISDIR(mode) else os.unlink, path)
 
 
 @contextmanager

@@ -4,6 +4,9 @@ import os
 from collections import defaultdict
 from pathlib import Path
 
+from skill_studio.changes.disk import folded
+from skill_studio.sources.junctions import is_link
+
 
 class Forecast:
     def __init__(self) -> None:
@@ -15,7 +18,7 @@ class Forecast:
     def move(self, source: Path, target: Path | None) -> None:
         self._clock += 1
         self._events[source].append((self._clock, None))
-        self._left[str(source).casefold()] = source
+        self._left[folded(source)] = source
         if target:
             self._events[target].append((self._clock, source))
             for folder in target.parents:
@@ -24,7 +27,7 @@ class Forecast:
     def prune(self, path: Path) -> None:
         """The folder goes if nothing will be left in it."""
         now = self.origin(path)
-        if now is None or os.path.islink(now) or not os.path.isdir(now):
+        if now is None or is_link(now) or not os.path.isdir(now):
             return
         if not any(
             map(self.origin, (*(path / name for name in os.listdir(now)), *self._arrivals[path]))
@@ -47,7 +50,7 @@ class Forecast:
         return path if os.path.lexists(path) and not self._has_left_in_another_case(path) else None
 
     def _has_left_in_another_case(self, path: Path) -> bool:
-        twin = self._left.get(str(path).casefold(), path)
+        twin = self._left.get(folded(path), path)
         return (
             str(twin) != str(path)
             and os.path.lexists(twin)

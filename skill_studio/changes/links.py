@@ -9,14 +9,15 @@ from skill_studio.agents.catalog import Catalog
 from skill_studio.changes import disk
 from skill_studio.changes.plan import Link, Move, Operation, Remove
 from skill_studio.sources.folders import list_folder
+from skill_studio.sources.junctions import is_link, read_link
 from skill_studio.sources.reader import located, real
 
 
 def known_links(catalog: Catalog) -> list[Path]:
     """Links that stand for a skill or its file, in every folder that was searched: other agents' too."""
     entries = (entry for tree in sorted(catalog.reader.trees) for entry in list_folder(tree))
-    paths = [Path(entry.path) for entry in entries if entry.is_symlink()]
-    paths += [skill.path for skill in catalog.skills if skill.path and os.path.islink(skill.path)]
+    paths = [Path(entry.path) for entry in entries if is_link(entry)]
+    paths += [skill.path for skill in catalog.skills if skill.path and is_link(skill.path)]
     return list({located(path): path for path in reversed(paths)}.values())
 
 
@@ -31,7 +32,7 @@ def links_inside(top: Path) -> Iterator[Path]:
 
 def next_stop(link: Path, text: str | None = None) -> Path:
     """Where a link points, without following any link that it finds there."""
-    aim = Path(real(link.parent), os.readlink(link) if text is None else text)
+    aim = Path(real(link.parent), read_link(link) if text is None else text)
     return Path(real(aim)) if aim.name == ".." else located(aim)
 
 
@@ -60,7 +61,7 @@ def relocation(catalog: Catalog, moves: Mapping[Path, Path]) -> list[Operation]:
     links = {located(link): link for link in (*known_links(catalog), *inside)}
     broken, mended = [], []
     for place, link in links.items():
-        text, aim = os.readlink(link), next_stop(link)
+        text, aim = read_link(link), next_stop(link)
         own_move, aim_move = moved(place), moved(aim)
         if place in map(located, in_the_way) or not (
             own_move or (aim_move and os.access(link.parent, os.W_OK))
@@ -82,4 +83,4 @@ def relocation(catalog: Catalog, moves: Mapping[Path, Path]) -> list[Operation]:
 
 
 def leads_to(link: Path, source: Path) -> bool:
-    return os.path.islink(link) and next_stop(link) == located(source)
+    return is_link(link) and next_stop(link) == located(source)

@@ -15,6 +15,7 @@ from skill_studio.changes.targets import distinct, home_of, item_of, listed, req
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import SKILL_FILE, Kind, Skill, Tier
 from skill_studio.sources.installs import record_path
+from skill_studio.sources.junctions import is_link, read_link
 from skill_studio.sources.reader import located, real
 
 
@@ -26,7 +27,7 @@ def move_plan(catalog: Catalog, skills: Sequence[Skill], tier: Tier) -> Plan:
     warnings = (
         text
         for skill, path in places
-        if not os.path.islink(path)
+        if not is_link(path)
         for text in clashes(catalog, _own_name(skill), tier, leaving=skill)
     )
     return Plan(f"Move {listed(skills)} to {tier}", operations, (), tuple(warnings))
@@ -81,7 +82,7 @@ def link_plan(catalog: Catalog, skills: Sequence[Skill], tier: Tier) -> Plan:
 def remove_plan(catalog: Catalog, skills: Sequence[Skill]) -> Plan:
     require_movable(catalog, skills)
     world, items = catalog.world, [item_of(skill) for skill in distinct(skills)]
-    records = [record_path(world, item) for item in items if not os.path.islink(item)]
+    records = [record_path(world, item) for item in items if not is_link(item)]
     gone = set(map(located, items))
 
     def is_gone(place: Path) -> bool:
@@ -160,7 +161,7 @@ def _copied(catalog: Catalog, item: Path, path: Path) -> Iterator[Operation]:
         name, aim, is_absolute = (
             link.relative_to(top),
             next_stop(link),
-            os.path.isabs(os.readlink(link)),
+            os.path.isabs(read_link(link)),
         )
         folder = Path(real(path)) / name.parent
         if aim.is_relative_to(top):

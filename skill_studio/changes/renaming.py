@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 
 from skill_studio.agents.catalog import Catalog
+from skill_studio.changes.disk import folded
 from skill_studio.changes.frontmatter_edits import with_name
 from skill_studio.changes.moving import as_moved, moving
 from skill_studio.changes.names import check_usable, clashes
@@ -14,6 +15,7 @@ from skill_studio.changes.targets import item_of, read_only_reason, require_mova
 from skill_studio.core.errors import StudioError
 from skill_studio.core.header import read_document
 from skill_studio.core.skill import Kind, Skill
+from skill_studio.sources.junctions import is_link
 from skill_studio.sources.reader import read_bytes
 
 
@@ -25,9 +27,7 @@ def rename_plan(catalog: Catalog, skill: Skill, name: str) -> Plan:
         raise StudioError(error)
     old_name = item.stem if os.path.isfile(item) else item.name
     path = item.with_name(name + item.name[len(old_name) :])
-    is_other_case = str(path).casefold() == str(item).casefold() and path.name not in os.listdir(
-        item.parent
-    )
+    is_other_case = folded(path) == folded(item) and path.name not in os.listdir(item.parent)
     if path.name != item.name and os.path.lexists(path) and not is_other_case:
         raise StudioError(f"{world.pretty(path)} already exists.")
     moves = {} if path.name == item.name else {item: path}
@@ -73,7 +73,7 @@ def _name_field(
         return [], [
             "Its name field cannot be changed without touching other fields, so change it by hand."
         ]
-    is_linked = os.path.islink(item_of(skill)) or os.path.islink(skill.path)
+    is_linked = is_link(item_of(skill)) or is_link(skill.path)
     shared = f"It is a link, so the name field changes in {catalog.world.pretty(skill.real_path)}."
     return [Write(skill.path, data, new)], [shared] if is_linked else []
 

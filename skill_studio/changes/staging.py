@@ -19,6 +19,7 @@ from skill_studio.changes.plan import (
     Write,
 )
 from skill_studio.changes.steps import Folder, Rewrite, Step, Transfer
+from skill_studio.changes.windows import make_link
 from skill_studio.core.errors import StudioError
 
 
@@ -38,7 +39,8 @@ class Staging:
             case Move(source, path):
                 if source in path.parents:
                     raise StudioError(f"{source} cannot be moved into itself.")
-                if source != path and str(source).casefold() == str(path).casefold():
+                # As text, because Windows' paths are equal whatever their case.
+                if str(source) != str(path) and disk.folded(source) == disk.folded(path):
                     # A disk that ignores case takes the new name for one that is in use.
                     aside = source.with_name(f".skill-studio-{self._trash.name}.case")
                     self._transfer(Transfer(source, aside))
@@ -65,7 +67,9 @@ class Staging:
             case Copy(source):
                 disk.copy_tree(Path(os.path.realpath(self._present(source))), staged, writable=True)
             case Link(_, target):
-                os.symlink(target, staged, not os.path.isfile(path.parent / target))
+                aim = Path(os.path.normpath(Path(os.path.realpath(path.parent), target)))
+                is_file = os.path.isfile(self._forecast.origin(aim) or aim)
+                make_link(staged, target, aim, is_folder=not is_file)
             case Create(_, files, modes):
                 staged.mkdir()
                 for name, data in files.items():

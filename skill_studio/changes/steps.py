@@ -6,12 +6,15 @@
 import errno
 import os
 import stat
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from skill_studio.changes import disk
 from skill_studio.changes.plan import ConflictError, Splice, ValueChange, inverted, spliced
+from skill_studio.changes.windows import patiently
 from skill_studio.core.errors import StudioError
+from skill_studio.sources.junctions import is_link, own_mode
 
 
 def _scratch(beside: Path, token: str, role: str) -> Path:
@@ -40,10 +43,8 @@ class Folder:
 def _set_folder(path: Path, is_wanted: bool) -> None:
     if is_wanted and not os.path.isdir(path):
         os.mkdir(path)
-    elif (
-        not is_wanted and not os.path.islink(path) and os.path.isdir(path) and not os.listdir(path)
-    ):
-        os.rmdir(path)
+    elif not is_wanted and not is_link(path) and os.path.isdir(path) and not os.listdir(path):
+        patiently(os.rmdir, path)
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,7 +67,7 @@ class Rewrite:
         # Replacing needs only the folder's permission, but a read-only file is meant to stay as it is.
         if self.new_mode is None:
             _require_writable(self.path)
-        self._replace(token, data, self.new_mode)
+        self._replace(token, data, self.new_mode, self.before)
 
     def restored(self, current: bytes) -> bytes | None:
         """The content from before the step, if it can still be had."""
@@ -83,11 +84,12 @@ class Rewrite:
         if current is None or disk.digest(current) != self.after:
             return
         if (old := self.restored(current)) is not None:
-            self._replace(token, old, self.old_mode)
+            with suppress(ConflictError):
+                self._replace(token, old, self.old_mode, self.after)
 
-    def _replace(self, token: str, data: bytes, mode: int | None) -> None:
+    def _replace(self, token: str, data: bytes, mode: int | None, expected: str) -> None:
         real = Path(os.path.realpath(self.path))
-        disk.replace_file(real, data, _scratch(real, token, "new"), mode)
+        disk.replace_file(real, data, _scratch(real, token, "new"), mode, expected)
 
 
 @dataclass(frozen=True, slots=True)
@@ -135,9 +137,16 @@ def _move(source: Path, target: Path, token: str) -> None:
     disk.flush_folder(target.parent)
 
 
+def _rename_to_free_name(source: Path, target: Path) -> None:
+    # A rename would replace a file that has appeared since the last look.
+    if os.path.lexists(target):
+        raise ConflictError(f"{target} already exists.")
+    os.rename(source, target)
+
+
 def _renamed(source: Path, target: Path) -> bool:
     try:
-        os.rename(source, target)
+        patiently(_rename_to_free_name, source, target)
     except OSError as error:
         if error.errno != errno.EXDEV:
             raise
@@ -155,21 +164,21 @@ def _move_across(source: Path, target: Path, token: str) -> None:
     """The source goes only once a checked copy has its new name."""
     arriving, leaving = _holders(source, target, token)
     # A read-only folder cannot be given another parent. Saying so here names it, and not its copy.
-    if stat.S_ISDIR(os.lstat(source).st_mode):
+    if stat.S_ISDIR(own_mode(source)):
         _require_writable(source)
     os.mkdir(arriving)
     disk.copy_tree(source, arriving / "item")
     if disk.inventory(source) != disk.inventory(arriving / "item"):
         raise StudioError(f"{source} changed while it was being copied.")
     _check_deletable(source)
-    os.rename(arriving / "item", target)
+    patiently(_rename_to_free_name, arriving / "item", target)
     disk.flush_folder(target.parent)
     os.mkdir(leaving)
     # In a container, a folder of the image cannot be renamed at all.
     if not _renamed(source, leaving / "item"):
         disk.discard(source)
     disk.discard(leaving)
-    os.rmdir(arriving)
+    patiently(os.rmdir, arriving)
 
 
 def _check_deletable(top: Path) -> None:
@@ -186,7 +195,7 @@ def _settle(source: Path, target: Path, token: str) -> None:
     if has_arrived and os.path.lexists(source) and os.path.lexists(target):
         old, new = disk.inventory(source), disk.inventory(target)
         if old == new:
-            os.rename(target, arriving / "item")
+            patiently(os.rename, target, arriving / "item")
         elif old.items() <= new.items():
             disk.discard(source)
     disk.discard(leaving)
