@@ -23,7 +23,7 @@ from skill_studio.core.skill import Reason, Root, Skill, State, Tier
 from skill_studio.sources.folders import Found
 from skill_studio.sources.json_files import as_dict, as_list, as_number, as_text, read_toml
 from skill_studio.sources.reader import Reader, real
-from skill_studio.sources.servers import Server, read_servers
+from skill_studio.sources.servers import Server, read_servers, switched_off
 from skill_studio.sources.settings import Settings
 from skill_studio.sources.world import MANAGED_DIR_VARIABLE, World
 
@@ -75,7 +75,10 @@ class Codex(FolderRules):
                 name: as_dict(each) | {"headers": as_dict(each).get("http_headers")}
                 for name, each in as_dict(table).items()
             }
-            yield from read_servers(servers, "user", path)
+            for server in read_servers(servers, "user", path):
+                if servers[server.name].get("enabled") is False:
+                    server = switched_off(server, f"mcp_servers.{server.name}.enabled", path)
+                yield server
 
     def other_roots(self, world: World, settings: Settings) -> Iterator[Root]:
         yield from (

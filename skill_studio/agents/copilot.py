@@ -25,7 +25,7 @@ from skill_studio.sources.folders import Found
 from skill_studio.sources.json_files import as_list, read_json
 from skill_studio.sources.reader import Reader
 from skill_studio.sources.repository import project_folders
-from skill_studio.sources.servers import Server, read_servers
+from skill_studio.sources.servers import Server, read_servers, switched_off
 from skill_studio.sources.settings import Setting, Settings
 from skill_studio.sources.world import World
 
@@ -56,11 +56,13 @@ class Copilot(FolderRules):
 
     def read_servers(self, world: World, settings: Settings, reader: Reader) -> Iterator[Server]:
         file = read_json(self.own_folder(world) / "mcp-config.json", reader)
-        servers = read_servers(file.data.get("mcpServers"), "user", file.path)
-        return (
-            replace(server, transport="stdio") if server.transport == "local" else server
-            for server in servers
-        )
+        disabled = dict(settings.texts("disabledMcpServers"))
+        for server in read_servers(file.data.get("mcpServers"), "user", file.path):
+            if server.transport == "local":
+                server = replace(server, transport="stdio")
+            if server.name in disabled:
+                server = switched_off(server, "disabledMcpServers", disabled[server.name])
+            yield server
 
     def other_roots(self, world: World, settings: Settings) -> Iterator[Root]:
         yield from (

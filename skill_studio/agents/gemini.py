@@ -20,9 +20,9 @@ from skill_studio.core.marked import MarkedText
 from skill_studio.core.skill import Reason, Root, Skill, State, Tier
 from skill_studio.core.steps import Caller
 from skill_studio.sources.folders import Found
-from skill_studio.sources.json_files import as_dict, as_list, as_text, read_json
+from skill_studio.sources.json_files import as_dict, as_list, as_text, as_texts, read_json
 from skill_studio.sources.reader import Reader
-from skill_studio.sources.servers import Server, read_servers
+from skill_studio.sources.servers import Server, read_servers, switched_off
 from skill_studio.sources.settings import Settings
 from skill_studio.sources.world import World
 
@@ -42,7 +42,10 @@ class Gemini(FolderRules):
     deepest = 1
     moved_by = ("GEMINI_CLI_HOME", ".gemini")
     tool = by_name("activate_skill", "name")
-    trace_assumption = "Gemini CLI speaks another API, so the envelope is a translation. The list of supporting files is left out."
+    trace_assumption = (
+        "Gemini CLI speaks another API, so the envelope is a translation. "
+        "The list of supporting files is left out."
+    )
 
     def own_folder(self, world: World) -> Path:
         return (world.env_path("GEMINI_CLI_HOME") or world.home) / ".gemini"
@@ -59,11 +62,14 @@ class Gemini(FolderRules):
         return Settings(tuple(read_json(path, reader, comments=True) for path in paths))
 
     def read_servers(self, world: World, settings: Settings, reader: Reader) -> Iterator[Server]:
+        policy = settings
+        if system := world.env_path("GEMINI_CLI_SYSTEM_SETTINGS_PATH"):
+            policy = Settings((*settings.files, read_json(system, reader, comments=True)))
         for name, (value, path) in settings.table("mcpServers").items():
             config = {"url": as_dict(value).get("httpUrl")} | as_dict(value)
-            yield from read_servers(
-                {name: config}, "user" if path == settings.files[0].path else "project", path
-            )
+            scope = "user" if path == settings.files[0].path else "project"
+            for server in read_servers({name: config}, scope, path):
+                yield _under_policy(server, policy)
 
     def other_roots(self, world: World, settings: Settings) -> Iterator[Root]:
         own = self.own_folder(world)
@@ -186,3 +192,14 @@ def _all_off(survey: Survey) -> Reason | None:
 
 
 RULES = Gemini()
+
+
+def _under_policy(server: Server, settings: Settings) -> Server:
+    """How the lists of several files combine is not recorded, so any one of them is enough."""
+    for name, path in settings.texts("mcp", "excluded"):
+        if name == server.name:
+            return switched_off(server, "mcp.excluded", path)
+    for names, path in settings.each("mcp", "allowed"):
+        if names and server.name not in as_texts(names):
+            return switched_off(server, "mcp.allowed", path)
+    return server

@@ -24,7 +24,7 @@ from skill_studio.sources.folders import Found
 from skill_studio.sources.json_files import as_dict, as_texts, read_json
 from skill_studio.sources.reader import Reader
 from skill_studio.sources.repository import project_folders
-from skill_studio.sources.servers import Server, read_servers
+from skill_studio.sources.servers import Server, read_servers, switched_off
 from skill_studio.sources.settings import Settings
 from skill_studio.sources.world import World
 
@@ -95,11 +95,12 @@ class Opencode(FolderRules):
                 "args": args,
                 "env": given.get("environment"),
             }
-            yield from read_servers(
-                {name: config},
-                "user" if path.parent in self._own_folders(world) else "project",
-                path,
-            )
+            scope = "user" if path.parent in self._own_folders(world) else "project"
+            enabled = settings.get("mcp", name, "enabled")
+            for server in read_servers({name: config}, scope, path):
+                if enabled and enabled.value is False:
+                    server = switched_off(server, f"mcp.{name}.enabled", enabled.path)
+                yield server
 
     def other_roots(self, world: World, settings: Settings) -> Iterator[Root]:
         yield from (

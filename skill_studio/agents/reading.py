@@ -118,16 +118,18 @@ def outside_roots(world: World, skills_folder: str) -> Iterator[tuple[Root, Reas
             yield Root(Tier.PROJECT, path), Reason("outside-project", text)
 
 
-def server_row(server: Server, off_in: Path | None = None) -> Skill:
+def server_row(server: Server) -> Skill:
     """A configured server stands in the catalog for the skills that it may serve."""
     root = Root(Tier.MCP, group=server.name)
     row = Skill(
         server.id, server.name, root, server.path, kind=Kind.SERVER, description=server.target
     )
-    if off_in:
+    if server.off_by:
         return row.because(
             State.OFF,
-            Reason("server-disabled", f"The server {server.name} is switched off.", off_in),
+            Reason(
+                "server-disabled", f"The server {server.name} is switched off.", server.off_by.path
+            ),
         )
     text = f"The server {server.name} is configured, and is never started unless you ask."
     return row.because(State.NOT_LOADED, Reason("not-connected", text))

@@ -32,7 +32,7 @@ def with_served(rules: RuleSet, survey: Survey) -> Survey:
         if server is None:
             skills.append(row)
         elif row.state is State.OFF:
-            skills.append(_switched_off(row, survey.world))
+            skills.append(_switched_off(row, server, survey.world))
         elif (winner := winners.setdefault(server.name, server)) is not server:
             skills.append(row.because(State.SHADOWED, _lost_to(winner, server, survey.world)))
         else:
@@ -86,10 +86,13 @@ def served_files(catalog: Catalog, skill: Skill) -> tuple[str, ...]:
     )
 
 
-def _switched_off(row: Skill, world: World) -> Skill:
-    if not (row.reason and row.reason.path):
+def _switched_off(row: Skill, server: Server, world: World) -> Skill:
+    if not (row.reason and server.off_by):
         return row
-    text = f"The server {row.name} is switched off by {world.pretty(row.reason.path)}."
+    place = world.pretty(server.off_by.path)
+    if server.off_by.setting:
+        place += f" ({server.off_by.setting})"
+    text = f"The server {row.name} is switched off by {place}."
     return row._replace(reason=row.reason._replace(text=text))
 
 

@@ -5,12 +5,21 @@ import shlex
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from skill_studio.core.secrets import redact_command, redact_url
 from skill_studio.sources.json_files import as_dict, as_text, as_texts
 
 _PLAIN_WORD = re.compile(r"[\w@%+=:,./\\${}•-]+")
 _VARIABLE = re.compile(r"\$\{([A-Za-z_][A-Za-z0-9_]*)(?::-([^}]{0,4096}))?\}")
+
+
+class OffSwitch(NamedTuple):
+    """What keeps the agent from starting a server."""
+
+    setting: str
+    """Empty when it is enough that the file exists."""
+    path: Path
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +41,7 @@ class Server:
     """What the agent adds for the server's process alone."""
     prompt_prefix: str = ""
     """What the user types before a prompt's name; empty when the agent's way is not known."""
+    off_by: OffSwitch | None = None
 
     @property
     def id(self) -> str:
@@ -88,6 +98,10 @@ def read_servers(
             _texts(config.get("headers")),
             plugin_dir,
         )
+
+
+def switched_off(server: Server, setting: str, path: Path) -> Server:
+    return replace(server, off_by=OffSwitch(setting, path))
 
 
 def _texts(value: object) -> dict[str, str]:

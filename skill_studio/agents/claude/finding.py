@@ -217,7 +217,7 @@ def survey(rules: RuleSet, world: World, reader: Reader, extras: Extras) -> Surv
     )
 
     servers, broken = configured_servers(world, state, settings, plugins, reader)
-    skills += (server_row(server, off_in) for server, off_in in servers)
+    skills += map(server_row, servers)
     places_searched = (*roots, Root(Tier.PLUGIN, config / "plugins"), Root(Tier.MCP, state.path))
     return Survey(
         world,
@@ -231,7 +231,7 @@ def survey(rules: RuleSet, world: World, reader: Reader, extras: Extras) -> Surv
             *(ignored_file(file) for file in (state, *broken) if file.error),
         ),
         tuple(plugins),
-        tuple(server for server, _ in servers),
+        tuple(servers),
         usage_scores(state, world.now),
     )
 

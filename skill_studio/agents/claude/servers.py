@@ -6,20 +6,21 @@ from dataclasses import replace
 from pathlib import Path
 
 from skill_studio.agents.claude.places import config_dir, managed_dir, plugin_data_dir
+from skill_studio.agents.claude.server_policy import policy_switch
 from skill_studio.core.text import utf16_length
 from skill_studio.sources.json_files import JsonFile, as_dict, as_texts, read_json
 from skill_studio.sources.plugins import Plugin
 from skill_studio.sources.reader import Reader
 from skill_studio.sources.repository import project_folders, repository_root
-from skill_studio.sources.servers import Server, read_servers
+from skill_studio.sources.servers import OffSwitch, Server, read_servers
 from skill_studio.sources.settings import Settings
 from skill_studio.sources.world import World
 
 
 def configured_servers(
     world: World, state: JsonFile, settings: Settings, plugins: list[Plugin], reader: Reader
-) -> tuple[list[tuple[Server, Path | None]], list[JsonFile]]:
-    """Each server, strongest first, with the file that switches it off, if one does; and the files that were read."""
+) -> tuple[list[Server], list[JsonFile]]:
+    """Each server, strongest first; and the files that were read."""
     projects = as_dict(state.data.get("projects"))
     keys = (
         form(folder)
@@ -52,15 +53,18 @@ def configured_servers(
     declined = dict.fromkeys(as_texts(local.get("disabledMcpjsonServers")), state.path)
     declined |= dict(settings.texts("disabledMcpjsonServers"))
 
-    def off_in(server: Server) -> Path | None:
+    def off_by(server: Server) -> OffSwitch | None:
         if managed.exists and server.scope != "managed":
-            return managed.path
-        return disabled.get(server.name) or (
-            declined.get(server.name) if server.scope == "project" else None
-        )
+            return OffSwitch("", managed.path)
+        if server.name in disabled:
+            return OffSwitch("disabledMcpServers", disabled[server.name])
+        if server.scope == "project" and server.name in declined:
+            return OffSwitch("disabledMcpjsonServers", declined[server.name])
+        return policy_switch(server, settings, managed_dir(world), world.env)
 
     variables = _own_variables(world, settings) if servers else {}
-    return [(_as_started(server, world, variables), off_in(server)) for server in servers], files
+    started = (_as_started(server, world, variables) for server in servers)
+    return [replace(server, off_by=off_by(server)) for server in started], files
 
 
 def _as_started(server: Server, world: World, variables: dict[str, str]) -> Server:

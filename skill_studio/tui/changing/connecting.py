@@ -24,6 +24,9 @@ class Connecting(Changer):
             Reading(f"Connect to {server.name}?", lambda _width: lines, "connect")
         ):
             return
+        # The settings may have changed while the question was open.
+        if server_named(self.catalog, name) != server:
+            raise StudioError(f"The configuration of {server.name} has changed. Connect again.")
         self.app.notify(f"Connecting to {server.name}…", timeout=2)
         report = await in_job(self.app, partial(connect, server, world))
         self.studio.extras = self.studio.extras.with_report(report)
