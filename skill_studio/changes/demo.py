@@ -13,8 +13,9 @@ from typing import Any
 
 from skill_studio.agents.conversation import Conversation, Touched
 from skill_studio.agents.loading import load_catalog
-from skill_studio.changes.disk import scratch_folder
 from skill_studio.core.budget import Listing
+from skill_studio.core.errors import StudioError, sentence
+from skill_studio.sources.leftovers import scratch_folder
 from skill_studio.sources.logs_index import folder_name
 from skill_studio.sources.world import World
 
@@ -36,7 +37,13 @@ _KEPT_VARIABLES = (
 @contextmanager
 def scratch_demo(outer: World) -> Iterator[World]:
     with scratch_folder() as folder:
-        yield lay_demo(folder.resolve(), outer)
+        try:
+            world = lay_demo(folder.resolve(), outer)
+        except OSError as error:
+            raise StudioError(
+                f"The demo could not be laid out in {folder.parent}. {sentence(error)}"
+            ) from None
+        yield world
 
 
 def lay_demo(home: Path, outer: World) -> World:
@@ -49,13 +56,14 @@ def lay_demo(home: Path, outer: World) -> World:
     for name, text in demo["files"].items():
         for placeholder, value in values.items():
             text = text.replace(placeholder, value)
-        (home / name).parent.mkdir(parents=True, exist_ok=True)
-        (home / name).write_bytes(text.encode())
+        path = home / _on_disk(name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(text.encode())
     for name, target in demo["links"].items():
-        _link(home / name, target)
-    env = {name: outer.env[name] for name in _KEPT_VARIABLES if name in outer.env} | {
-        "HOME": str(home)
-    }
+        _link(home / _on_disk(name), _on_disk(target))
+    env = {name: outer.env[name] for name in _KEPT_VARIABLES if name in outer.env}
+    env["HOME"] = str(home)
+    env["USERPROFILE"] = str(home)
     world = World(
         home=home,
         cwd=home / "shop",
@@ -66,6 +74,11 @@ def lay_demo(home: Path, outer: World) -> World:
     )
     _write_logs(world, demo["conversations"])
     return world
+
+
+def _on_disk(name: str) -> str:
+    """A name that is stored as UTF-8, even where the locale cannot spell it."""
+    return os.fsdecode(name.encode())
 
 
 def _write_logs(world: World, conversations: list[dict[str, Any]]) -> None:

@@ -5,13 +5,14 @@ import gc
 import os
 import sys
 from collections.abc import Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from importlib import import_module
 
 from skill_studio.cli.call import Call, world_for
 from skill_studio.cli.output import Output
 from skill_studio.cli.parser import parse
-from skill_studio.core.errors import StudioError, UsageError
+from skill_studio.cli.process import restart_if_ascii, sweep_before_dying
+from skill_studio.core.errors import StudioError, UsageError, sentence
 from skill_studio.sources.world import World
 
 _INTERRUPTED = 130
@@ -19,6 +20,9 @@ _PIPE_CLOSED = 141
 
 
 def main(argv: Sequence[str] | None = None, world: World | None = None) -> int:
+    if argv is None:
+        restart_if_ascii()
+        sweep_before_dying()
     # Or the collector goes through a large catalog again and again, and once more on the way out.
     gc.set_threshold(50_000, 20, 20)
     atexit.register(gc.freeze)
@@ -29,13 +33,25 @@ def main(argv: Sequence[str] | None = None, world: World | None = None) -> int:
         finally:
             # Here a closed pipe can still be caught, even after --help has asked to exit.
             sys.stdout.flush()
-    except KeyboardInterrupt:
+    except KeyboardInterrupt as interrupt:
+        if interrupt.args:
+            output.message(f"skill-studio: {interrupt}")
         return _INTERRUPTED
     except BrokenPipeError:
-        # Python flushes once more on exit, and would complain again.
-        for descriptor in (1, 2):
-            os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
+        _drop_output()
         return _PIPE_CLOSED
+    except OSError as error:
+        with suppress(OSError):
+            output.message(f"skill-studio: The output could not be written. {sentence(error)}")
+            sys.stderr.flush()
+        _drop_output()
+        return 1
+
+
+def _drop_output() -> None:
+    """Python flushes once more on exit, and would complain again."""
+    for descriptor in (1, 2):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
 
 
 def _run(argv: Sequence[str], world: World | None, output: Output) -> int:
@@ -45,6 +61,10 @@ def _run(argv: Sequence[str], world: World | None, output: Output) -> int:
             call = Call(options, world_for(options, world, cleanup), output)
             code: int = import_module(module).run(call.connected())
             return code
-    except StudioError as error:
-        output.message(f"skill-studio: {error}")
+    except BrokenPipeError:
+        raise
+    except (StudioError, OSError) as error:
+        # If it is the output that failed, this fails too, and `main` says so once.
+        sys.stdout.flush()
+        output.message(f"skill-studio: {sentence(error)}")
         return 2 if isinstance(error, UsageError) else 1

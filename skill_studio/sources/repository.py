@@ -11,6 +11,9 @@ from skill_studio.sources.reader import read_bytes
 from skill_studio.sources.world import World
 
 _GIT_SECONDS = 10
+# A partial clone fetches what it lacks, through programs that its config names. A git too old for
+# the first variable still obeys the second, which outranks every config.
+_OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "LC_ALL": "C"}
 
 
 class Walk(NamedTuple):
@@ -57,23 +60,31 @@ def git_ignored(world: World, paths: Sequence[str], *, use_index: bool = True) -
     """Ask git, as the agent does. Without git or a repository, nothing is ignored."""
     if not paths or repository_root(world.cwd) is None:
         return set()
-    import subprocess
-
     # A repository's own config could otherwise name a program for git to run.
     command = ["git", "-c", "core.fsmonitor=false", "check-ignore", "-z", "--stdin"]
-    env = {"PATH": os.environ.get("PATH", os.defpath), **world.env, "HOME": str(world.home)}
+    if not use_index:
+        command.append("--no-index")
+    asked = b"\0".join(os.fsencode(f"./{path}") for path in paths)
+    answer, complaint = _ask_git(world, command, asked)
+    if use_index and b"promisor" in complaint:
+        # Git gave up at a .gitignore that it may not fetch. Those on disk still count.
+        return git_ignored(world, paths, use_index=False)
+    return {os.fsdecode(path).removeprefix("./") for path in answer.split(b"\0") if path}
+
+
+def _ask_git(world: World, command: list[str], asked: bytes) -> tuple[bytes, bytes]:
+    """Its output and its errors; both are empty if it cannot be run."""
+    from subprocess import PIPE, TimeoutExpired
+
+    from skill_studio.sources.leftovers import child
+
+    env = {"PATH": os.environ.get("PATH", os.defpath), "HOME": str(world.home), **world.env}
+    env.update(_OFFLINE)
     try:
-        done = subprocess.run(
-            command if use_index else [*command, "--no-index"],
-            input=b"\0".join(os.fsencode(f"./{path}") for path in paths),
-            cwd=world.cwd,
-            env=env,
-            capture_output=True,
-            timeout=_GIT_SECONDS,
-        )
-    except (OSError, ValueError, subprocess.TimeoutExpired):
-        return set()
-    return {os.fsdecode(path).removeprefix("./") for path in done.stdout.split(b"\0") if path}
+        with child(command, cwd=world.cwd, env=env, stdin=PIPE, stdout=PIPE, stderr=PIPE) as git:
+            return git.communicate(asked, _GIT_SECONDS)
+    except (OSError, ValueError, TimeoutExpired):
+        return b"", b""
 
 
 def walk(

@@ -9,7 +9,7 @@ from typing import Generic, TypeVar
 from textual.dom import DOMNode
 from textual.worker import Worker, WorkerFailed
 
-from skill_studio.core.errors import StudioError
+from skill_studio.core.errors import StudioError, sentence
 
 T = TypeVar("T")
 GROUP = "job"
@@ -66,5 +66,5 @@ class Job(Generic[T]):
     async def _attempt(self, work: Callable[[], T]) -> None:
         try:
             self._deliver(await _in_thread(work))
-        except StudioError as error:
-            self._owner.app.notify(str(error), severity="warning")
+        except (StudioError, OSError) as error:
+            self._owner.app.notify(sentence(error), severity="warning")

@@ -5,7 +5,7 @@ from inspect import isawaitable
 
 from textual.screen import Screen
 
-from skill_studio.core.errors import StudioError
+from skill_studio.core.errors import StudioError, sentence
 from skill_studio.tui.widgets.canvas import LinkClicked
 
 
@@ -30,16 +30,16 @@ class PerformingScreen(Screen[None]):
         """An action that cannot be done says why. One that waits for a dialog goes on as a worker."""
         try:
             outcome = method()
-        except StudioError as error:
-            self.notify(str(error), severity="warning")
+        except (StudioError, OSError) as error:
+            self.notify(sentence(error), severity="warning")
             return
         if isawaitable(outcome):
 
             async def finish() -> None:
                 try:
                     await outcome
-                except StudioError as error:
-                    self.notify(str(error), severity="warning")
+                except (StudioError, OSError) as error:
+                    self.notify(sentence(error), severity="warning")
 
             self.run_worker(finish(), group="action")
 

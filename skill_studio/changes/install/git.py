@@ -2,19 +2,18 @@
 
 import os
 import re
-import signal
+import shutil
 import subprocess
-import sys
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from skill_studio.changes.disk import scratch_folder
 from skill_studio.changes.install.address import PROTOCOLS
 from skill_studio.changes.install.watch import Watch
 from skill_studio.core.errors import StudioError
+from skill_studio.sources.leftovers import child, scratch_folder
 from skill_studio.sources.world import World
 
 _OPTIONS = (
@@ -31,6 +30,7 @@ _PROGRESS = re.compile(r"(?:remote: )?([A-Z][a-z]+ [a-z]+): +(\d+)%")
 _POLL_SECONDS = 0.05
 _SILENT_SECONDS = 120
 _TAIL_BYTES = 4_096
+_LEAST_FREE_BYTES = 65_536
 # A few nested trees can stand for billions of files.
 _MOST_LISTED = 32_000_000
 
@@ -54,14 +54,16 @@ class Git:
         }
         self._env = {
             "PATH": os.environ.get("PATH", os.defpath),
-            **inherited,
             "HOME": str(world.home),
+            **inherited,
         } | {
-            "GIT_ALLOW_PROTOCOL": ":".join(PROTOCOLS) if may_connect else "none",
+            "GIT_ALLOW_PROTOCOL": ":".join(PROTOCOLS) if may_connect else "",
             "GIT_TERMINAL_PROMPT": "0",
             "GCM_INTERACTIVE": "never",
             "LC_ALL": "C",
         }
+        if not may_connect:
+            self._env["GIT_NO_LAZY_FETCH"] = "1"
 
     def run(self, *words: str, given: bytes = b"", guard: Callable[[], None] | None = None) -> Done:
         """`guard` is called while git works, and stops it by raising. Output is bounded unless `given` chose it."""
@@ -70,31 +72,25 @@ class Git:
         with scratch_folder() as scratch:
             source, output, errors = (scratch / name for name in ("in", "out", "err"))
             source.write_bytes(given)
-            with (
-                source.open("rb") as stdin,
-                output.open("wb") as stdout,
-                errors.open("wb") as stderr,
-            ):
+            with ExitStack() as running:
+                starting = child(
+                    command,
+                    stdin=running.enter_context(source.open("rb")),
+                    stdout=running.enter_context(output.open("wb")),
+                    stderr=running.enter_context(errors.open("wb")),
+                    cwd=self._folder,
+                    env=self._env,
+                )
                 try:
-                    # In a session of its own, neither git nor ssh can reach the terminal.
-                    process = subprocess.Popen(
-                        command,
-                        stdin=stdin,
-                        stdout=stdout,
-                        stderr=stderr,
-                        cwd=self._folder,
-                        env=self._env,
-                        start_new_session=True,
-                        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-                    )
+                    process = running.enter_context(starting)
                 except FileNotFoundError:
                     raise StudioError(
                         "This source needs git, which is not installed or not on the PATH."
                     ) from None
-            try:
                 self._follow(process, errors, guard, None if given else output)
-            finally:
-                _stop(process)
+            # On a full disk, git cannot even write down its complaint.
+            if process.returncode and shutil.disk_usage(scratch).free < _LEAST_FREE_BYTES:
+                raise StudioError(f"Git failed, and no space is left in {scratch.parent}.")
             return Done(process.returncode == 0, output.read_bytes(), _complaint(_tail(errors)))
 
     def _follow(
@@ -123,16 +119,6 @@ class Git:
                 raise StudioError(
                     f"Git made no progress for {_SILENT_SECONDS} seconds, and was stopped."
                 )
-
-
-def _stop(process: subprocess.Popen[bytes]) -> None:
-    if process.poll() is None:
-        with suppress(OSError):
-            if sys.platform == "win32":
-                process.kill()
-            else:
-                os.killpg(process.pid, signal.SIGKILL)
-        process.wait()
 
 
 def _tail(path: Path) -> str:
