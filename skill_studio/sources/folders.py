@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from skill_studio.core.collation import sort_key
 from skill_studio.core.skill import SKILL_FILE, Reason
+from skill_studio.sources import junctions
 from skill_studio.sources.reader import Reader, explain, real
 
 NEVER_ENTERED = frozenset({".git", "node_modules", "__pycache__", ".venv"})
@@ -48,6 +49,11 @@ def is_folder(entry: os.DirEntry[str]) -> bool:
         return False
 
 
+def is_linked(entry: os.DirEntry[str]) -> bool:
+    """Only Windows has junctions, so only there is the extra look at the disk paid for."""
+    return junctions.is_link(entry) if os.name == "nt" else entry.is_symlink()
+
+
 def closed(folder: Path) -> Reason | None:
     """For a folder that is there, and may not be listed or entered."""
     if os.path.isdir(folder) and not os.access(folder, os.R_OK | os.X_OK):
@@ -70,7 +76,7 @@ def find_skills(
     real_root = real(root)
     for entry in list_folder(root):
         if not is_folder(entry):
-            if entry.is_symlink():
+            if is_linked(entry):
                 reader.files.add(Path(real(Path(entry.path))))
             yield from _stray(Path(entry.path), entry.name)
         elif entry.name not in (".git", ".claude-plugin"):
@@ -108,7 +114,7 @@ def _skill_in(
 ) -> Found | None:
     file = f"{entry.path}{os.sep}{SKILL_FILE}"
     path = _skill_path(root, name)
-    if entry.is_symlink():
+    if is_linked(entry):
         reader.trees.add(Path(real(path.parent)))
     try:
         is_link = stat.S_ISLNK(os.lstat(file).st_mode)
@@ -123,7 +129,7 @@ def _skill_in(
         return Found(name, path.with_name(spelt), real(path.with_name(spelt)), miss)
     if is_link:
         reader.files.add(Path(real(path)))
-    elif not entry.is_symlink() and "/" not in name:
+    elif not is_linked(entry) and "/" not in name:
         return Found(name, path, f"{real_root}{os.sep}{name}{os.sep}{SKILL_FILE}")
     return Found(name, path, real(path))
 
@@ -156,7 +162,7 @@ def _below(
 
 
 def _real_entry(entry: os.DirEntry[str], real_folder: str) -> str:
-    return real(Path(entry.path)) if entry.is_symlink() else os.path.join(real_folder, entry.name)
+    return real(Path(entry.path)) if is_linked(entry) else os.path.join(real_folder, entry.name)
 
 
 def _stray(path: Path, name: str) -> Iterator[Found]:
@@ -212,7 +218,7 @@ def find_commands(root: Path, reader: Reader) -> Iterator[Found]:
         ]
         for entry in whole or files:
             path = Path(entry.path)
-            if entry.is_symlink():
+            if is_linked(entry):
                 reader.files.add(Path(real(path)))
             yield Found(
                 prefix[:-1] if whole else prefix + entry.name.removesuffix(".md"), path, real(path)
@@ -220,7 +226,7 @@ def find_commands(root: Path, reader: Reader) -> Iterator[Found]:
         for entry in entries:
             if is_folder(entry) and (target := real(Path(entry.path))) not in seen:
                 seen.add(target)
-                reader.trees.update([Path(target)] if entry.is_symlink() else [])
+                reader.trees.update([Path(target)] if is_linked(entry) else [])
                 pending.append((entry.path, f"{prefix}{entry.name}/"))
 
 

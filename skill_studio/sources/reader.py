@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from skill_studio.core import limits
+from skill_studio.sources.junctions import is_link, read_link
 
 T = TypeVar("T")
 # File times are coarse, so a file this fresh could change again without its stamp changing.
@@ -61,8 +62,8 @@ def explain(path: Path, error: OSError | ValueError) -> Unreadable:
         return Unreadable(
             "unreadable", f"cannot be read ({os.strerror(number or errno.EIO).lower()})"
         )
-    if os.path.islink(path):
-        return Unreadable("broken-link", f"is a link to {os.readlink(path)}, which does not exist")
+    if is_link(path):
+        return Unreadable("broken-link", f"is a link to {read_link(path)}, which does not exist")
     return Unreadable("missing", "does not exist")
 
 

@@ -47,6 +47,7 @@ def status_bar(studio: Studio, catalog: Catalog, width: int) -> list[Line]:
         (7, [(f" ! {plural(problems, 'problem')} ", "bad@do:next_problem")] if problems else []),
         (8, [(f" ✓ {len(studio.marked_ids)} selected ", "key")] if studio.marked_ids else []),
         (8, [(" what if ", "warn on-warn@do:view_budget")] if studio.is_trying else []),
+        (10, _watch_warning(studio)),
     ]
     if not studio.is_loaded:
         return [line(*parts[0][1], (" reading…", "muted"))]
@@ -54,6 +55,14 @@ def status_bar(studio: Studio, catalog: Catalog, width: int) -> list[Line]:
     while len(parts) > 1 and width_of(*(run for _, runs in parts for run in runs), *gauge) > width:
         parts.remove(min(parts, key=lambda part: part[0]))
     return [spread([*(run for _, runs in parts for run in runs), ""], gauge, width)]
+
+
+def _watch_warning(studio: Studio) -> list[Run]:
+    if studio.watch_trouble is None:
+        return []
+    if studio.watch_trouble.is_polling:
+        return [" ", (" no watch: polling ", "warn on-warn")]
+    return [(" not following the disk ", "bad")]
 
 
 def _gauge(listing: Listing, cells: int) -> list[Run]:

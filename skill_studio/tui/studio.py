@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextvars import copy_context
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -23,7 +24,7 @@ from skill_studio.core.steps import parse_step
 from skill_studio.diagnosis.finding import Finding
 from skill_studio.sources.reader import Reader
 from skill_studio.sources.repository import Walk
-from skill_studio.sources.watcher import Watcher
+from skill_studio.sources.watcher import Changed, Trouble, Watcher
 from skill_studio.sources.world import World
 from skill_studio.tui.actions import ACTIONS, key_labels
 from skill_studio.tui.jobs import Job
@@ -85,8 +86,14 @@ class Studio:
         self._reading_history: Job[History] = Job(host, self._history_read)
         self._other_readers: list[Reader] = []
         self._watching: Job[None] = Job(host, lambda _: None)
+        self.watch_trouble: Trouble | None = None
+        """Why changes on disk no longer show at once."""
+        # A callback needs the app's context, which the watcher's thread does not have.
+        on_app_thread = partial(
+            asyncio.get_running_loop().call_soon_threadsafe, context=copy_context()
+        )
         self._watcher = Watcher(
-            partial(asyncio.get_running_loop().call_soon_threadsafe, self.reload)
+            partial(on_app_thread, self._disk_changed), partial(on_app_thread, self._watch_failed)
         )
         self._next_walk: Timer | None = None
 
@@ -158,6 +165,19 @@ class Studio:
 
         cancel_all()
         self._watcher.close()
+
+    def _disk_changed(self, _paths: Changed) -> None:
+        self.reload()
+
+    def _watch_failed(self, trouble: Trouble) -> None:
+        self.watch_trouble = trouble
+        if trouble.is_polling:
+            outcome = "Polling instead, so changes show a little later."
+        else:
+            outcome = "Changes no longer show by themselves."
+        message = f"Cannot watch the disk: {trouble.cause}. {outcome}"
+        self._host.notify(message, severity="warning", timeout=15)
+        self._on_change()
 
     def _on_change(self) -> None:
         for listener in self.listeners:

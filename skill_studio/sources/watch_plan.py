@@ -1,0 +1,106 @@
+"""Where to look so that no change is missed, however many links lie on the way."""
+
+import os
+from collections.abc import Iterable, Iterator, Set
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from skill_studio.sources.folders import NEVER_ENTERED, is_folder, is_linked, list_folder
+from skill_studio.sources.junctions import read_link
+from skill_studio.sources.reader import real
+
+# Linux gives up on a path after this many.
+_MOST_LINKS = 40
+
+
+class Places(NamedTuple):
+    """What was read, spelt as it was asked for. None of it has to exist."""
+
+    trees: frozenset[Path] = frozenset()
+    files: frozenset[Path] = frozenset()
+
+
+class WatchPlan(NamedTuple):
+    trees: frozenset[str]
+    """Real folders, watched with everything below them."""
+    links: frozenset[str]
+    """Every link on the way to a place, or inside a tree."""
+    ends: frozenset[str]
+    """Where each way ends: at its goal, or at the first name that is missing."""
+
+    @property
+    def parents(self) -> set[str]:
+        """A watch on a file dies when it is replaced, and a missing path cannot have one."""
+        return {os.path.dirname(path) for path in self.links | self.ends}
+
+
+def plan_for(places: Places) -> WatchPlan:
+    trees = {real(tree) for tree in places.trees if os.path.isdir(tree)}
+    inner_links = [Path(entry.path) for entry in _entries(trees, NEVER_ENTERED) if is_linked(entry)]
+    links: set[str] = set()
+    ends: set[str] = set()
+    for goal in (*places.trees, *places.files, *inner_links):
+        *passed, end = _way_to(goal)
+        links.update(passed)
+        ends.add(end)
+    trees.update(real(link) for link in inner_links if os.path.isdir(link))
+    return WatchPlan(frozenset(trees), frozenset(links), frozenset(ends))
+
+
+def _way_to(goal: Path) -> list[str]:
+    """Each link that the system passes on its way to `goal`, and then where it stops."""
+    links: list[str] = []
+    here = ""
+    ahead = list(reversed(goal.absolute().parts))
+    while ahead and len(links) < _MOST_LINKS:
+        step = os.path.normpath(os.path.join(here, ahead.pop()))
+        try:
+            target = read_link(step)
+        except (OSError, ValueError):
+            here = step
+            if not os.path.isdir(here):
+                break
+        else:
+            links.append(step)
+            ahead += reversed(Path(target).parts)
+    return [*links, here]
+
+
+def _entries(trees: Iterable[str], skipped: Set[str]) -> Iterator[os.DirEntry[str]]:
+    """All that lies below these real folders, through links, and each folder once."""
+    seen = set(trees)
+    pending = list(seen)
+    while pending:
+        for entry in list_folder(pending.pop()):
+            if entry.name in skipped:
+                continue
+            yield entry
+            if not is_folder(entry):
+                continue
+            folder = real(Path(entry.path)) if is_linked(entry) else entry.path
+            if folder not in seen:
+                seen.add(folder)
+                pending.append(folder)
+
+
+def stamps(places: Places) -> dict[str, tuple[int, ...]]:
+    """A value for each path that differs once it has changed, or leads somewhere else."""
+    trees = {real(tree) for tree in places.trees}
+    paths = [str(path) for path in places.trees | places.files]
+    paths += (entry.path for entry in _entries(trees, {".git"}))
+    return {path: _stamp(path) for path in paths}
+
+
+def _stamp(path: str) -> tuple[int, ...]:
+    # A link that leads nowhere has only its own status.
+    for status_of in (os.stat, os.lstat):
+        with suppress(OSError, ValueError):
+            status = status_of(path)
+            return (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+    return ()
+
+
+def identities(folders: Iterable[str]) -> dict[str, tuple[int, ...]]:
+    """A watch stays with its folder, even when another takes its name."""
+    return {folder: _stamp(folder)[:1] for folder in folders}
