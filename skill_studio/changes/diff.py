@@ -22,8 +22,10 @@ from skill_studio.changes.plan import (
     Remove,
     Write,
 )
+from skill_studio.core.secret_files import is_secret_file, showable
 from skill_studio.core.secrets import redact_command
 from skill_studio.core.text import plural
+from skill_studio.sources.junctions import is_link, read_link
 from skill_studio.sources.world import World
 
 _CONTEXT = 3
@@ -57,12 +59,16 @@ def _lines(operation: Operation, world: World) -> Iterator[DiffLine]:
             yield from _headers(path, operation.old)
             yield from _private(operation)
         case Write(_, old, new, mode):
-            yield from file_diff(path, old, new)
+            is_secret = is_secret_file(os.path.realpath(operation.path))
+            yield from file_diff(path, old, new, is_secret=is_secret)
             if mode is not None and old is not None:
                 yield DiffLine("hunk", f"mode {mode:o}")
         case Create(folder, files):
+            # A link to a secret file is installed as a copy under another name.
+            secrets = {data for name, data in files.items() if data and is_secret_file(name)}
             for name, data in files.items():
-                yield from file_diff(world.pretty(folder / name), None, data)
+                shown_name = world.pretty(folder / name)
+                yield from file_diff(shown_name, None, data, is_secret=data in secrets)
         case Copy(source):
             yield DiffLine("header", f"copy {world.pretty(source)} → {path}")
             yield from (
@@ -75,10 +81,10 @@ def _lines(operation: Operation, world: World) -> Iterator[DiffLine]:
             yield DiffLine("header", f"move {world.pretty(source)} → {path}")
         case Link(_, target):
             yield DiffLine("header", f"link {path} → {world.pretty(target)}")
-        case Remove(gone) if os.path.islink(gone):
+        case Remove(gone) if is_link(gone):
             yield DiffLine(
                 "header",
-                f"remove the link {path}; its target {world.pretty(os.readlink(gone))} stays",
+                f"remove the link {path}; its target {world.pretty(read_link(gone))} stays",
             )
         case Remove(gone):
             yield DiffLine("header", f"remove {path} to the trash")
@@ -125,13 +131,24 @@ def _redacted(text: bytes) -> str:
     return " ".join(redact_command(text.decode("utf-8", "replace").split(" ")))
 
 
-def file_diff(name: str, old: bytes | None, new: bytes) -> Iterator[DiffLine]:
-    """A unified diff of one file."""
+def file_diff(
+    name: str, old: bytes | None, new: bytes, *, is_secret: bool = False
+) -> Iterator[DiffLine]:
+    """A unified diff of one file, without its secrets."""
     yield from _headers(name, old)
-    if b"\0" in new or b"\0" in (old or b""):
-        yield DiffLine("hunk", f"@@ binary, {len(old or b''):,} → {plural(len(new), 'byte')} @@")
+    sizes = f"{len(old or b''):,} → {plural(len(new), 'byte')}"
+    shown_old = showable(name, old or b"")
+    shown_new = showable(name, new)
+    if is_secret or shown_old is None or shown_new is None:
+        yield DiffLine("hunk", f"@@ not shown, as it may hold secrets, {sizes} @@")
         return
-    before, after = (old or b"").splitlines(keepends=True), new.splitlines(keepends=True)
+    if b"\0" in new or b"\0" in (old or b""):
+        yield DiffLine("hunk", f"@@ binary, {sizes} @@")
+        return
+    if shown_old == shown_new and (old or b"") != new:
+        yield DiffLine("hunk", f"@@ only hidden values or the layout change, {sizes} @@")
+    before = shown_old.splitlines(keepends=True)
+    after = shown_new.splitlines(keepends=True)
     for hunk in _hunks(differences(before, after)):
         lead, trail = min(hunk[0][0], _CONTEXT), min(len(before) - hunk[-1][1], _CONTEXT)
         at, end = hunk[0][0] - lead, hunk[-1][1] + trail

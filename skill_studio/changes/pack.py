@@ -15,6 +15,7 @@ from skill_studio.changes.plan import Plan, Write
 from skill_studio.core import limits
 from skill_studio.core.errors import StudioError
 from skill_studio.core.header import read_document
+from skill_studio.core.secret_files import holds_private_key, is_secret_file, is_template
 from skill_studio.core.skill import SKILL_FILE
 from skill_studio.core.text import plural
 from skill_studio.diagnosis.portable import open_format_faults
@@ -22,7 +23,6 @@ from skill_studio.sources.reader import Unreadable, read_bytes, real
 from skill_studio.sources.world import World
 
 _UNIX = 3
-_SECRET_FILES = (".env", ".env.local")
 
 
 def folder_to_pack(catalog: Catalog, name: str) -> Path:
@@ -74,15 +74,21 @@ def pack_plan(
 def _files(world: World, folder: Path, output: Path) -> tuple[dict[str, File], tuple[str, ...]]:
     tree = folder_tree(folder, Watch(), skipped=frozenset({"node_modules"}))
     members, notes = tree.gather("", Allowance(folder.name))
-    secret = [name for name in members if name.rpartition("/")[2] in _SECRET_FILES]
+    secret = [name for name, held in members.items() if _is_left_out(name) or _is_left_out(held)]
     notes += (f"{name} is left out: it may hold secrets." for name in secret)
     itself = Path(real(output))
     names = sorted(name for name in members.keys() - secret if Path(real(folder), name) != itself)
     check_names(names, world.platform)
     contents = zip(names, tree.read([members[name] for name in names]), strict=True)
-    return {
-        name: File(data, tree.members[members[name]].is_executable) for name, data in contents
-    }, tuple(notes)
+    files = {name: File(data, tree.members[members[name]].is_executable) for name, data in contents}
+    for name, file in files.items():
+        if holds_private_key(file.data):
+            notes.append(f"{name} is packed, and holds a private key.")
+    return files, tuple(notes)
+
+
+def _is_left_out(name: str) -> bool:
+    return is_secret_file(name) and not is_template(name)
 
 
 def _zipped(top: str, files: dict[str, File]) -> bytes:

@@ -1,6 +1,7 @@
 """Type arguments, and see the exact text that the model gets."""
 
 from functools import partial
+from pathlib import Path
 
 from textual import on
 from textual.app import ComposeResult
@@ -9,11 +10,12 @@ from textual.widgets import Input
 
 from skill_studio.agents.preview import Preview, files_of, preview, twin_difference
 from skill_studio.core.errors import StudioError
+from skill_studio.core.secret_files import is_secret_file, showable
 from skill_studio.core.skill import Kind, Skill
 from skill_studio.core.text import estimate_tokens
 from skill_studio.sources.folders import supporting_files
 from skill_studio.sources.provenance import provenance
-from skill_studio.sources.reader import Unreadable, read_bytes
+from skill_studio.sources.reader import Unreadable, read_bytes, real
 from skill_studio.tui.dialogs.menu import Choice, Menu
 from skill_studio.tui.dialogs.reading import Reading
 from skill_studio.tui.paint.content import content_lines, without_scratch_home
@@ -152,16 +154,17 @@ class PreviewView(View):
 
     def _open(self, name: str) -> None:
         folder = self.studio.selected.folder if self.studio.selected else None
-        data = read_bytes(folder / name) if folder else b""
-        if isinstance(data, Unreadable) or b"\0" in data:
-            lines = [
-                line(
-                    (
-                        f"The file {data.detail if isinstance(data, Unreadable) else 'is not text'}.",
-                        "muted",
-                    )
-                )
-            ]
-        else:
-            lines = source_lines(name, data.decode("utf-8-sig", "replace"))
+        lines = _file_lines(folder / name) if folder else []
         self.app.push_screen(Reading(name, lambda _width: lines))
+
+
+def _file_lines(path: Path) -> list[Line]:
+    data = read_bytes(path)
+    if isinstance(data, Unreadable):
+        return [line((f"The file {data.detail}.", "muted"))]
+    shown = showable(path.name, data)
+    if shown is None or is_secret_file(real(path)):
+        return [line(("The file may hold secrets, so it is not shown.", "muted"))]
+    if b"\0" in shown:
+        return [line(("The file is not text.", "muted"))]
+    return source_lines(path.name, shown.decode("utf-8-sig", "replace"))

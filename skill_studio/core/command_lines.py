@@ -1,0 +1,145 @@
+"""A server's command line, safe to show.
+
+A password can be any word, so a word is hidden unless it is known to say what runs: a program,
+a package, a flag's name, a path, a URL's host or a `${VARIABLE}`.
+"""
+
+import re
+from collections.abc import Sequence
+
+from skill_studio.core.secrets import HIDDEN, redact_command
+
+_SHELLS = frozenset({"sh", "bash", "zsh", "dash", "fish", "cmd", "pwsh", "powershell"})
+_SCRIPT_FLAG = re.compile(r"-[a-z]{0,3}c|/[ck]|-command", re.IGNORECASE)
+_LAUNCHER = re.compile(r"npx|npm|pnp[mx]|yarn|bunx?|deno|uvx?|pipx|docker|podman|py|python[0-9.]*")
+_LAUNCHER_WORDS = re.compile(
+    r"run|exec|dlx|tool|x|-[yqimu]|-it|--(?:yes|quiet|interactive|rm|init|from|package|[\w-]+=.*)?"
+)
+"""These leave the package still to come."""
+_LAUNCHER_OPTIONS = re.compile(
+    r"-[epvw]|--(?:env|env-file|volume|mount|name|network|directory|project|python|with)"
+)
+"""These take one value, and the package comes later."""
+
+_NAME = re.compile(r"\w[\w.+-]*")
+_PACKAGE = re.compile(r"@?\w[\w./-]*(?:\[[\w,-]+\])?(?:(?:@|:|==)(?:latest|v?[0-9][\w.-]*))?")
+_USUAL_WORD = re.compile(r"serve|server|start|run|exec|dlx|mcp|stdio|sse|http|api|true|false|.{,2}")
+_REFERENCE = re.compile(r"(?:Bearer )?\$\{\w+\}")
+_PATH = re.compile(r"(?:\.{0,2}|~|[A-Za-z]:|\$\{\w+\})[/\\](?:[\w./\\-]|\$\{\w+\}| (?=\w+[/\\]))*")
+_FILE = re.compile(r"[\w./\\-]+\.(?:[cm]?[jt]s|py|sh|rb|php|jar|dll|exe|cmd|json|toml|ya?ml|db)")
+_FLAG = re.compile(r"--[a-z][A-Za-z0-9-]*|-(?:rf|it|lc|ec)")
+_SHORT_FLAG = re.compile(r"-[A-Za-z]")
+_FLAG_WITH_VALUE = re.compile(r"(--[a-z][A-Za-z0-9-]*)=(.*)", re.DOTALL)
+_ASSIGNMENT = re.compile(r"([A-Z_][A-Z0-9_]*)=([^=].*)", re.DOTALL)
+_PORT = re.compile(r"[0-9]{1,5}")
+_URL = re.compile(r"([a-z][a-z0-9+]*://(?:•••@)?[\w.-]+(?::[0-9]{1,5})?)((?:/[^\s?#@]*)?)(\?\S*)?")
+_SHORTEST_IN_URL = 8
+_SCRIPT_PART = re.compile(r"""([|;&\n]+)|(?:"(?:\\.|[^"\\])*+"?|'[^']*+'?|\\.|[^\s|;&])++""")
+
+
+def shown_command(words: Sequence[str]) -> list[str]:
+    """One word for each word."""
+    command = _Command()
+    return [command.shown(word) for word in redact_command(words)]
+
+
+def hidden_parts(words: Sequence[str]) -> list[str]:
+    """What `shown_command` holds back, whole and in pieces, as a server's error may repeat it."""
+    parts = []
+    for word, shown in zip(words, shown_command(words), strict=True):
+        if word == shown:
+            continue
+        value = word.removeprefix(shown.partition(HIDDEN)[0])
+        pieces = re.split(r"""[\s:;=@/,&?"'(){}]+""", value)
+        pieces = [piece for piece in pieces if piece not in shown]
+        if "://" in shown:
+            # The short words of a URL's path are worth more in an error than they give away.
+            parts += [piece for piece in pieces if len(piece) >= _SHORTEST_IN_URL]
+        else:
+            parts += [value, *pieces]
+    return parts
+
+
+class _Command:
+    """Takes the words of one command in order, since a word's meaning depends on those before."""
+
+    def __init__(self, *, is_in_script: bool = False) -> None:
+        self._is_in_script = is_in_script
+        self._program = ""
+        self._previous = ""
+        self._awaits_package = False
+
+    def shown(self, word: str) -> str:
+        shown = self._judged(word)
+        self._previous = word
+        return shown
+
+    def _judged(self, word: str) -> str:
+        if self._program in _SHELLS and _SCRIPT_FLAG.fullmatch(self._previous):
+            self._program = ""
+        if not self._program:
+            return self._shown_program(word)
+        if self._awaits_package and self._is_package(word):
+            return word
+        return _shown_argument(word, self._previous)
+
+    def _shown_program(self, word: str) -> str:
+        is_program = _NAME.fullmatch(word) or _PATH.fullmatch(word) or _FILE.fullmatch(word)
+        if is_program:
+            file_name = re.split(r"[/\\]", word)[-1].lower()
+            self._program = file_name.removesuffix(".exe").removesuffix(".cmd") or word
+            self._awaits_package = bool(_LAUNCHER.fullmatch(self._program))
+            return word
+        if self._is_in_script and _ASSIGNMENT.fullmatch(word):
+            return _shown_argument(word, "")
+        self._program = HIDDEN
+        return _shown_argument(word, "") if self._is_in_script else _shown_script(word)
+
+    def _is_package(self, word: str) -> bool:
+        if _LAUNCHER_OPTIONS.fullmatch(self._previous) or _LAUNCHER_OPTIONS.fullmatch(word):
+            return False
+        if _LAUNCHER_WORDS.fullmatch(word):
+            return False
+        # After an unknown flag, nobody can tell its value from the package.
+        self._awaits_package = False
+        return bool(_PACKAGE.fullmatch(word))
+
+
+def _shown_script(script: str) -> str:
+    command = _Command(is_in_script=True)
+
+    def shown(part: re.Match[str]) -> str:
+        nonlocal command
+        if part[1]:
+            command = _Command(is_in_script=True)
+            return part[0]
+        word = part[0].strip("\"'")
+        return part[0].replace(word, command.shown(word), 1)
+
+    commands, here_document, _ = script.partition("<<")
+    shown_commands = _SCRIPT_PART.sub(shown, commands)
+    return f"{shown_commands}<<{HIDDEN}" if here_document else shown_commands
+
+
+def _shown_argument(word: str, previous: str) -> str:
+    if _FLAG.fullmatch(word):
+        return word
+    if pair := _FLAG_WITH_VALUE.fullmatch(word):
+        return f"{pair[1]}={_shown_value(pair[2], pair[1])}"
+    if flag := _SHORT_FLAG.match(word):
+        return word if word == flag[0] else flag[0] + HIDDEN
+    if pair := _ASSIGNMENT.fullmatch(word):
+        return f"{pair[1]}={_shown_value(pair[2], '')}"
+    return _shown_value(word, previous)
+
+
+def _shown_value(value: str, flag: str) -> str:
+    if flag.endswith("port") and _PORT.fullmatch(value):
+        return value
+    if any(shape.fullmatch(value) for shape in (_USUAL_WORD, _REFERENCE, _PATH, _FILE)):
+        return value
+    if url := _URL.fullmatch(value):
+        path = "/".join(_shown_value(part, "") for part in url[2].split("/"))
+        query = f"?{HIDDEN}" if url[3] else ""
+        return url[1] + path + query
+    return HIDDEN
