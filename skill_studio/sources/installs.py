@@ -57,6 +57,7 @@ class Record(NamedTuple):
     origin: Origin
     files: Mapping[str, Stamp]
     """As the source had them."""
+    zip_encoding: str = ""
 
     def to_bytes(self) -> bytes:
         record = {
@@ -66,6 +67,8 @@ class Record(NamedTuple):
             "files": {name: self.files[name].digest for name in sorted(self.files)},
             "executable": sorted(name for name, stamp in self.files.items() if stamp.is_executable),
         }
+        if self.zip_encoding:
+            record["zip_encoding"] = self.zip_encoding
         return json.dumps(record, indent=2).encode() + b"\n"
 
 
@@ -97,7 +100,7 @@ def read_record(world: World, folder: Path) -> Record | None:
         name: Stamp(as_text(each), name in executable)
         for name, each in as_dict(file.data.get("files")).items()
     }
-    return Record(folder, origin, files)
+    return Record(folder, origin, files, as_text(file.data.get("zip_encoding")))
 
 
 def without_credentials(location: str) -> str:

@@ -35,6 +35,8 @@ class Address:
     """The sub-folder, with `/`."""
     is_ref_open: bool = False
     """A web page's URL does not say where the ref ends and the sub-folder begins."""
+    zip_encoding: str = ""
+    """Of the names whose encoding an archive does not state. Empty when the user named none."""
 
     @property
     def location(self) -> str:
@@ -64,15 +66,19 @@ class Address:
         )
 
 
-def parse_address(world: World, text: str, ref: str = "", path: str = "") -> Address:
+def parse_address(
+    world: World, text: str, ref: str = "", path: str = "", zip_encoding: str = ""
+) -> Address:
     """Something on disk wins over `owner/repo`. `ref` and `path` add to what a URL says."""
     text, path = text.strip(), sub_folder(path)
     if not text or not text.replace("\u3000", " ").isprintable():
         raise UsageError(f"The source must be {_FORMS}.")
     if ref:
         check_ref(ref)
+    if zip_encoding:
+        check_zip_encoding(zip_encoding)
     if not _URL.match(text) and os.path.exists(local := world.path(text)):
-        return _on_disk(local, ref, path)
+        return _on_disk(local, ref, path, zip_encoding)
     if shorthand := _SHORTHAND.fullmatch(text):
         rest = shorthand[2] or ""
         if not rest.startswith(("tree/", "blob/")):
@@ -96,13 +102,13 @@ def parse_address(world: World, text: str, ref: str = "", path: str = "") -> Add
     return Address(SourceKind.GIT, text, ref, path)
 
 
-def _on_disk(local: Path, ref: str, path: str) -> Address:
+def _on_disk(local: Path, ref: str, path: str, zip_encoding: str) -> Address:
     if local.name == "SKILL.md" and os.path.isfile(local):
         local = local.parent
     if not os.path.isdir(local):
         if ref:
             raise UsageError("An archive has no refs; only a git repository does.")
-        return Address(SourceKind.ARCHIVE, str(local), path=path)
+        return Address(SourceKind.ARCHIVE, str(local), path=path, zip_encoding=zip_encoding)
     is_bare = all(os.path.exists(local / name) for name in ("HEAD", "objects", "refs"))
     return Address(SourceKind.GIT if ref or is_bare else SourceKind.FOLDER, str(local), ref, path)
 
@@ -133,6 +139,18 @@ def check_ref(ref: str) -> str:
     if _NOT_A_REF.search(ref):
         raise UsageError(f'"{ref}" is not the name of a branch, a tag or a commit.')
     return ref
+
+
+def check_zip_encoding(encoding: str) -> None:
+    try:
+        keeps_ascii = b"a/SKILL.md".decode(encoding) == "a/SKILL.md"
+    except (LookupError, ValueError):
+        keeps_ascii = False
+    if not keeps_ascii:
+        raise UsageError(
+            f'"{encoding}" is not an encoding of names in a zip. '
+            "Some that are: utf-8, gbk, big5, cp932, cp949, cp437."
+        )
 
 
 def sub_folder(*pieces: str) -> str:

@@ -6,7 +6,7 @@ import stat
 import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from skill_studio.changes.install.tree import (
@@ -20,12 +20,19 @@ from skill_studio.changes.install.tree import (
 )
 from skill_studio.core import limits
 from skill_studio.core.errors import StudioError
+from skill_studio.diagnosis.phrases import first_few
 
 _CHUNK = 1 << 20
 _LARGEST_INDEX = 1_000 * limits.INSTALL_FILES
 # Python inflates the other methods with no bound on the result.
 _METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 _ENCRYPTED = 0x1
+_STATES_UTF8 = 0x800
+_NAMES_SHOWN = 8
+_NAME_THE_ENCODING = (
+    "name their encoding with --zip-encoding (Zip names in the app), "
+    "such as gbk for a zip from Chinese Windows."
+)
 _WAY_OUT = "Unpack it, and install the folder."
 
 
@@ -41,19 +48,19 @@ class _BoundedFile(io.BufferedReader):
 
 
 @contextmanager
-def archive_tree(path: Path) -> Iterator[Tree]:
+def archive_tree(path: Path, encoding: str = "") -> Iterator[tuple[Tree, str]]:
+    """The files, and a warning if neither the archive nor the user says how to read their names."""
     if not os.path.isfile(path):
         raise StudioError(f"{path} is not a file.")
     try:
-        # macOS writes UTF-8 names without the flag that says so.
-        with (
-            _BoundedFile(io.FileIO(path)) as file,
-            zipfile.ZipFile(file, metadata_encoding="utf-8") as archive,
-        ):
-            yield _tree(archive, path.name)
-    except UnicodeDecodeError:
+        with _opened(path, encoding or "utf-8") as archive:
+            warning = "" if encoding else _doubt(archive, path.name)
+            yield _tree(archive, path.name), warning
+    except UnicodeDecodeError as error:
+        names = _names_as_bytes(path) or [_escaped(error.object)]
         raise StudioError(
-            f"The names in {path.name} are in another encoding than UTF-8. {_WAY_OUT}"
+            f"The names in {path.name} are in another encoding than {encoding or 'UTF-8'}: "
+            f"{first_few(names, _NAMES_SHOWN)}. To read them, {_NAME_THE_ENCODING}"
         ) from None
     except (
         zipfile.BadZipFile,
@@ -66,6 +73,42 @@ def archive_tree(path: Path) -> Iterator[Tree]:
         raise StudioError(f"{path.name} is not a zip archive, or is damaged ({error}).") from None
     except OSError as error:
         raise StudioError(f"{path.name} cannot be read ({str(error.strerror).lower()}).") from None
+
+
+@contextmanager
+def _opened(path: Path, encoding: str) -> Iterator[zipfile.ZipFile]:
+    with (
+        _BoundedFile(io.FileIO(path)) as file,
+        zipfile.ZipFile(file, metadata_encoding=encoding) as archive,
+    ):
+        yield archive
+
+
+def _unstated_names(archive: zipfile.ZipFile) -> list[str]:
+    names = (info.orig_filename for info in archive.infolist() if not info.flag_bits & _STATES_UTF8)
+    return [name for name in names if not name.isascii() and not is_litter(name)]
+
+
+def _doubt(archive: zipfile.ZipFile, title: str) -> str:
+    """macOS writes UTF-8 without saying so, and some GBK names are valid UTF-8 too."""
+    names = _unstated_names(archive)
+    if not names:
+        return ""
+    return (
+        f"{title} does not state the encoding of these names, which are read as UTF-8: "
+        f"{first_few(names, _NAMES_SHOWN)}. If they look wrong, {_NAME_THE_ENCODING}"
+    )
+
+
+def _names_as_bytes(path: Path) -> list[str]:
+    """For an error. Latin-1 gives each byte back as it is."""
+    with suppress(OSError, ValueError, zipfile.BadZipFile), _opened(path, "latin-1") as archive:
+        return [_escaped(name.encode("latin-1")) for name in _unstated_names(archive)]
+    return []
+
+
+def _escaped(name: bytes) -> str:
+    return name.decode("ascii", "backslashreplace")
 
 
 def _tree(archive: zipfile.ZipFile, title: str) -> Tree:

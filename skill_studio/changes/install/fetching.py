@@ -54,6 +54,9 @@ class Fetched:
     origin: Origin
     candidates: tuple[Candidate, ...]
     """By name. Of those that share one, the nearest to the top comes first."""
+    zip_encoding: str = ""
+    warning: str = ""
+    """About the source as a whole."""
 
     def pick(self, names: Sequence[str] = ()) -> list[Candidate]:
         """By name or by path in the source. With no names, every skill, and the first where several share a name."""
@@ -77,6 +80,7 @@ def fetch(
 ) -> Fetched:
     """`only` gives the exact folders to read, where they are known; those that hold no skill are passed over."""
     watch, commit = watch or Watch(), ""
+    warning = ""
     try:
         with ExitStack() as cleanup:
             if address.kind is SourceKind.GIT:
@@ -84,7 +88,8 @@ def fetch(
                     repository_tree(world, address, watch)
                 )
             elif address.kind is SourceKind.ARCHIVE:
-                tree = cleanup.enter_context(archive_tree(Path(address.target)))
+                archive = archive_tree(Path(address.target), address.zip_encoding)
+                tree, warning = cleanup.enter_context(archive)
             else:
                 tree = folder_tree(Path(address.target), watch)
             if only is None:
@@ -113,9 +118,8 @@ def fetch(
         _candidate(path, each, tree, contents, address, world) for path, each in gathered.items()
     ]
     candidates.sort(key=lambda each: sort_key(folded(each.name)))
-    return Fetched(
-        Origin(address.kind, address.location, address.ref, address.path, commit), tuple(candidates)
-    )
+    origin = Origin(address.kind, address.location, address.ref, address.path, commit)
+    return Fetched(origin, tuple(candidates), address.zip_encoding, warning)
 
 
 def _skill_folders(tree: Tree, address: Address) -> list[str]:

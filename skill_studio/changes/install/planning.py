@@ -58,17 +58,19 @@ def install_plan(
         elif os.path.lexists(folder):
             notes.append(f"{candidate.name} is already installed.")
             if real(folder) != real(Path(fetched.origin.location, candidate.path)):
-                operations += recording(world, Path(real(folder)), fetched.origin, candidate)
+                operations += recording(world, Path(real(folder)), fetched, candidate)
             continue
         new.append(candidate)
         operations.append(creation(folder, candidate.files))
-        operations += recording(world, folder, fetched.origin, candidate)
+        operations += recording(world, folder, fetched, candidate)
     names = {folded(each.name): each for each in picked}
     for other in fetched.candidates:
         if (
             chosen := names.get(folded(other.name), other)
         ) is not other and chosen.files != other.files:
             notes.append(f"{other.path} is left out, because {chosen.path} has the same name.")
+    if fetched.warning:
+        warnings.append(fetched.warning)
     warnings += impact(catalog, new, tier).sentences
     counted = new or picked
     subject = counted[0].name if len(counted) == 1 else plural(len(counted), "skill")

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from skill_studio.agents.catalog import Catalog
 from skill_studio.changes.frontmatter_edits import with_name
-from skill_studio.changes.install.address import Address
-from skill_studio.changes.install.fetching import Candidate, fetch
+from skill_studio.changes.install.address import Address, check_zip_encoding
+from skill_studio.changes.install.fetching import Candidate, Fetched, fetch
 from skill_studio.changes.install.merging import Merge, merge
 from skill_studio.changes.install.records import recording
 from skill_studio.changes.install.tree import File
@@ -27,11 +27,15 @@ from skill_studio.sources.world import World
 class Update(NamedTuple):
     name: str
     record: Record | None = None
-    origin: Origin | None = None
+    fetched: Fetched | None = None
     """The source as it is now."""
     candidate: Candidate | None = None
     merge: Merge = Merge()
     failure: str = ""
+
+    @property
+    def origin(self) -> Origin | None:
+        return self.fetched.origin if self.fetched else None
 
     @property
     def status(self) -> str:
@@ -42,17 +46,26 @@ class Update(NamedTuple):
 
 
 def find_updates(
-    catalog: Catalog, skills: Sequence[Skill] = (), watch: Watch | None = None
+    catalog: Catalog,
+    skills: Sequence[Skill] = (),
+    watch: Watch | None = None,
+    zip_encoding: str = "",
 ) -> list[Update]:
     """Fetch each source once. With no skills given, all that we installed. A source that fails costs only its own."""
     world, updates = catalog.world, list[Update]()
+    if zip_encoding:
+        check_zip_encoding(zip_encoding)
     for skill in skills:
         _check_is_ours(world, skill)
     by_source: dict[Address, list[Update]] = {}
     for update in _recorded(world, skills or catalog.skills):
         if update.record:
             kind, location, ref, *_ = update.record.origin
-            by_source.setdefault(Address(SourceKind(kind), location, ref), []).append(update)
+            encoding = update.record.zip_encoding
+            if zip_encoding and kind == SourceKind.ARCHIVE:
+                encoding = zip_encoding
+            address = Address(SourceKind(kind), location, ref, zip_encoding=encoding)
+            by_source.setdefault(address, []).append(update)
         else:
             updates.append(update)
     for address, group in by_source.items():
@@ -93,6 +106,8 @@ def _compared(
 ) -> Iterator[Update]:
     if os.path.isabs(address.target) and not os.path.exists(address.target):
         raise StudioError(f"Its source {world.pretty(address.target)} no longer exists.")
+    if address.zip_encoding:
+        check_zip_encoding(address.zip_encoding)
     records = [(update, update.record) for update in group if update.record]
     fetched = fetch(world, address, watch, only=[record.origin.path for _, record in records])
     by_path = {candidate.path: candidate for candidate in fetched.candidates}
@@ -106,7 +121,7 @@ def _compared(
             yield update._replace(failure=candidate.refusal)
         else:
             merged = merge(record.folder, *_as_renamed(record, candidate))
-            yield update._replace(origin=fetched.origin, candidate=candidate, merge=merged)
+            yield update._replace(fetched=fetched, candidate=candidate, merge=merged)
 
 
 def _as_renamed(
@@ -135,9 +150,9 @@ def update_plan(world: World, updates: Sequence[Update], *, overwrite: bool = Fa
     """A skill with a conflict is left whole, unless `overwrite` says that the source wins."""
     operations, names, notes, warnings = [], [], [], []
     for update in updates:
-        name, record, origin, candidate, merged, failure = update
+        name, record, fetched, candidate, merged, failure = update
         edited = ", ".join(merged.conflicts[:10])
-        if not (record and origin and candidate):
+        if not (record and fetched and candidate):
             warnings.append(f"{name} is not updated. {failure}")
         elif edited and not overwrite:
             warnings.append(f"{name} is not updated: {edited} changed both here and in its source.")
@@ -145,12 +160,14 @@ def update_plan(world: World, updates: Sequence[Update], *, overwrite: bool = Fa
             # Where the same edit was made on both sides, only the record has to catch up.
             is_same = record.files == candidate.stamps
             if not is_same:
+                if fetched.warning and fetched.warning not in warnings:
+                    warnings.append(fetched.warning)
                 operations += [
                     *merged.operations,
-                    *recording(world, record.folder, origin, candidate),
+                    *recording(world, record.folder, fetched, candidate),
                 ]
                 names.append(name)
-            now = origin._replace(path=candidate.path).describe(world)
+            now = fetched.origin._replace(path=candidate.path).describe(world)
             notes.append(f"{name} is up to date." if is_same else f"{name} follows {now}.")
             warnings += (
                 [f"{name}: your edits to {edited} are overwritten; undo brings them back."]

@@ -37,6 +37,12 @@ def configure(parser: ArgumentParser) -> None:
         metavar="NAME",
         help="install only this one; may be repeated",
     )
+    add(
+        "--zip-encoding",
+        default="",
+        metavar="ENCODING",
+        help="of the names in a zip that does not state it, such as gbk (default: utf-8)",
+    )
     add("--to", choices=("project", "user"), default="project", help="the tier (default: project)")
     add("--force", action="store_true", help="move a folder of the same name to the trash")
     add_change_flags(parser)
@@ -44,7 +50,9 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(call: Call) -> int:
     options, tier = call.options, Tier(call.options.to)
-    address = parse_address(call.world, options.source, options.ref, options.path)
+    address = parse_address(
+        call.world, options.source, options.ref, options.path, options.zip_encoding
+    )
     recover_first(call)
     with progress() as watch:
         fetched = fetch(call.world, address, watch)

@@ -27,14 +27,21 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--force", action="store_true", help="overwrite your edits where the source changed too"
     )
+    parser.add_argument(
+        "--zip-encoding",
+        default="",
+        metavar="ENCODING",
+        help="of the names in a zip that does not state it (default: as it was installed)",
+    )
     add_change_flags(parser)
 
 
 def run(call: Call) -> int:
     recover_first(call)
     catalog, overwrite = call.catalog_with(*call.options.names), call.options.force
+    skills = [catalog.find(name) for name in call.options.names]
     with progress() as watch:
-        updates = find_updates(catalog, [catalog.find(name) for name in call.options.names], watch)
+        updates = find_updates(catalog, skills, watch, call.options.zip_encoding)
     conflicts = [] if overwrite else [update for update in updates if update.status == "conflict"]
     if conflicts and not call.options.json:
         for update in conflicts:

@@ -21,6 +21,7 @@ _SOURCE_QUESTIONS = [
     Question("Source", placeholder="a folder, a zip, a git URL or owner/repo"),
     Question("Ref", placeholder="a branch, tag or commit; optional"),
     Question("Sub-folder", placeholder="optional"),
+    Question("Zip names", placeholder="their encoding, such as gbk; optional"),
 ]
 
 
@@ -29,14 +30,14 @@ class Installing(Changer):
         world = self.studio.world
 
         def check(answers: list[str]) -> None:
-            parse_address(world, *answers[:3])
+            parse_address(world, *answers[:-1])
 
         answers = await self.app.push_screen_wait(
             Form("Install", [*_SOURCE_QUESTIONS, self.tier_question], check)
         )
         if not answers:
             return
-        address, tier = parse_address(world, *answers[:3]), Tier(answers[3])
+        address, tier = parse_address(world, *answers[:-1]), Tier(answers[-1])
         fetched = await with_progress(
             self.app, f"Reading {address.name}", partial(fetch, world, address)
         )
