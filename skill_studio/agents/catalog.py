@@ -1,5 +1,6 @@
 """Everything a rule set saw, each with its state and the reason for it."""
 
+import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -12,7 +13,7 @@ from skill_studio.core.errors import StudioError
 from skill_studio.core.header import Document
 from skill_studio.core.marked import MarkedText
 from skill_studio.core.skill import Kind, Reason, Skill, State, Tier
-from skill_studio.core.text import cells
+from skill_studio.core.text import cells, composed
 from skill_studio.sources.reader import Reader, Unreadable, real
 from skill_studio.sources.world import World
 
@@ -87,32 +88,56 @@ class Catalog:
                 index[name].append(skill)
         return dict(index)
 
+    @cached_property
+    def _spellings(self) -> dict[str, str]:
+        return {composed(name): name for name in sorted(self.by_name)}
+
+    @cached_property
+    def _by_handle(self) -> dict[str, Skill]:
+        return {handle: skill for skill in reversed(self.skills) for handle in skill.handles}
+
+    @cached_property
+    def _by_place(self) -> dict[str, list[Skill]]:
+        """By file and by folder, with accents composed."""
+        index: dict[str, list[Skill]] = defaultdict(list)
+        for skill in self.skills:
+            for place in {skill.path, skill.folder} - {None}:
+                index[_place_key(place)].append(skill)
+        return dict(index)
+
+    def spelt(self, name: str) -> str:
+        """A typed name with its accents as the agent has them. An exact match comes first."""
+        bare = name.removeprefix("/")
+        return bare if bare in self.by_name else self._spellings.get(composed(bare), bare)
+
     def named(self, name: str) -> list[Skill]:
         """Every copy and near miss of a name or at a path, the one that gets furthest first."""
-        bare = name.removeprefix("/")
+        bare = self.spelt(name)
         found = self.by_name.get(bare) or self._at(name)
         return sorted(found, key=lambda skill: (skill.state.distance, skill.name != bare))
 
     def find(self, name: str) -> Skill:
         """The skill that a name means: the one that typing it reaches, if any."""
-        found, bare = self.named(name), name.removeprefix("/")
+        found = self.named(name)
+        bare = self.spelt(name)
         if not found:
             raise StudioError(no_such_name(name, self.nearest_names(bare)))
-        return next((skill for skill in self.skills if bare in skill.handles), None) or min(
-            found, key=lambda skill: skill.name != bare
-        )
+        return self._by_handle.get(bare) or min(found, key=lambda skill: skill.name != bare)
 
     def nearest_names(self, name: str) -> list[str]:
         from difflib import get_close_matches
 
-        names = {skill.name.lower(): skill.name for skill in self.skills}
-        return [names[each] for each in get_close_matches(name.lower()[:200], names, cutoff=0.7)]
+        names = {composed(skill.name.lower()): skill.name for skill in self.skills}
+        close = get_close_matches(composed(name.lower()[:200]), names, cutoff=0.7)
+        return [names[each] for each in close]
 
     def _at(self, text: str) -> list[Skill]:
         path = self.world.path(text)
-        exact = [skill for skill in self.skills if path in (skill.path, skill.folder)]
+        alike = self._by_place.get(_place_key(path), [])
+        if exact := [skill for skill in alike if path in (skill.path, skill.folder)]:
+            return exact
         targets = {real(path), real(path / "SKILL.md")}
-        return exact or [skill for skill in self.skills if skill.real_path in targets]
+        return [skill for skill in self.skills if skill.real_path in targets] or alike
 
     def places(self, tier: Tier) -> list[str]:
         return [
@@ -141,6 +166,10 @@ class Catalog:
 
 def no_such_name(name: str, near: Sequence[str]) -> str:
     return f'No skill is named "{name}".' + (f" Did you mean {' or '.join(near)}?" if near else "")
+
+
+def _place_key(place: object) -> str:
+    return composed(os.path.normcase(str(place)))
 
 
 def _entries(announcements: Sequence[Listing]) -> dict[str, Entry]:

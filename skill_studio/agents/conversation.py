@@ -126,6 +126,9 @@ def reached_by(catalog: Catalog, name: str, caller: Caller) -> Skill | None:
 def _invoke(catalog: Catalog, step: str, call: Invoke) -> Invoked:
     skill = reached_by(catalog, call.name, call.caller)
     if skill is None:
+        if catalog.spelt(call.name) != call.name.removeprefix("/"):
+            text = "The skill's name is stored in another Unicode form than this (NFC and NFD)."
+            return Invoked(step, Outcome.UNKNOWN, reason=Reason("not-found", text))
         nearest = next(iter(catalog.named(call.name)), None)
         return Invoked(step, Outcome.UNKNOWN, reason=nearest.reason if nearest else None)
     render = catalog.rules.render_call if call.caller is Caller.MODEL else catalog.rules.render

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from skill_studio.agents.catalog import Catalog
 from skill_studio.core.skill import Skill
+from skill_studio.core.text import searchable
 
 _TERM = re.compile(r'(?:(state|tier|body)[:：])?(?:"([^"]*)"?|(\S*))')
 _WHOLE, _START, _INSIDE, _SCATTERED, _DESCRIBED = range(5)
@@ -22,7 +23,7 @@ class Query(NamedTuple):
 def parse_query(text: str) -> Query:
     terms = [
         (term[1], value)
-        for term in _TERM.finditer(text.casefold())
+        for term in _TERM.finditer(searchable(text))
         if (value := term[2] or term[3])
     ]
     return Query(
@@ -40,7 +41,7 @@ class SkillFilter:
     @cached_property
     def _texts(self) -> list[tuple[Skill, str, str]]:
         return [
-            (each, each.name.casefold(), f"{each.alias} {each.description}".casefold())
+            (each, searchable(each.name), searchable(f"{each.alias} {each.description}"))
             for each in self.catalog.skills
         ]
 
@@ -60,7 +61,7 @@ class SkillFilter:
             ranks = {key: rank + found[key] for key, rank in ranks.items() if key in found}
         if query.body:
             bodies = (
-                (key, self.catalog.document(self.catalog.by_id[key]).body.casefold())
+                (key, searchable(self.catalog.document(self.catalog.by_id[key]).body))
                 for key in ranks
             )
             ranks = {

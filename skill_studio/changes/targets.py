@@ -7,6 +7,7 @@ from pathlib import Path
 from skill_studio.agents.catalog import Catalog
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Kind, Skill, Tier
+from skill_studio.sources.junctions import is_link
 from skill_studio.sources.reader import located, real
 
 OWN_TIERS = (Tier.PROJECT, Tier.USER)
@@ -36,11 +37,11 @@ def immovable_reason(catalog: Catalog, skill: Skill) -> str | None:
             read_only_reason(catalog, skill)
             or f"{skill.name} is part of the plugin {skill.root.group}."
         )
-    if os.path.islink(item_of(skill)):
+    if is_link(item_of(skill)):
         return None
     if item_of(skill) == skill.root.path:
         return f"{catalog.world.pretty(skill.path)} is a whole skills folder, and not one skill."
-    return None if os.path.islink(skill.path) else read_only_reason(catalog, skill)
+    return None if is_link(skill.path) else read_only_reason(catalog, skill)
 
 
 def _lies_in(catalog: Catalog, skill: Skill, tier: Tier) -> bool:
@@ -81,7 +82,7 @@ def pick(catalog: Catalog, name: str, *preferences: Callable[[Skill], bool]) -> 
     """The one skill that a name or a path means. Each preference rules out copies, as long as one is left."""
     found = catalog.named(name) or [catalog.find(name)]
     for prefers in (
-        lambda skill: name in (skill.name, skill.path and item_of(skill).name),
+        lambda skill: catalog.spelt(name) in (skill.name, skill.path and item_of(skill).name),
         *preferences,
     ):
         found = list(filter(prefers, found)) or found
@@ -108,7 +109,7 @@ def pick_to_rename(catalog: Catalog, name: str) -> Skill:
         catalog,
         name,
         own.__contains__,
-        lambda skill: is_one_file and not os.path.islink(item_of(skill)),
+        lambda skill: is_one_file and not is_link(item_of(skill)),
     )
 
 

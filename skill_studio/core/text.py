@@ -24,6 +24,15 @@ def visible(text: str) -> str:
     return text if text.isprintable() else _UNSAFE.sub(_picture, text.replace("\r\n", "\n"))
 
 
+def composed(text: str) -> str:
+    """An accent can be part of its letter or follow it. Keyboards mostly type the first (NFC)."""
+    return unicodedata.normalize("NFC", text)
+
+
+def searchable(text: str) -> str:
+    return composed(text.casefold())
+
+
 def _picture(match: re.Match[str]) -> str:
     code = ord(match[0])
     if code < ord(" "):

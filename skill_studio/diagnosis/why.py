@@ -7,7 +7,7 @@ from typing import NamedTuple
 from skill_studio.agents.catalog import Catalog
 from skill_studio.agents.loading import load, walk_for
 from skill_studio.core.skill import Kind, Skill, State, Tier
-from skill_studio.core.text import plural
+from skill_studio.core.text import composed, plural
 from skill_studio.diagnosis.absent import broken_places, why_absent
 from skill_studio.diagnosis.chain import ChainLink, blocker, chain
 from skill_studio.diagnosis.excerpt import Excerpt, Excerpts
@@ -80,11 +80,13 @@ def searched_for(catalog: Catalog, name: str) -> Catalog:
 def copies_of(catalog: Catalog, name: str) -> list[Skill]:
     """Every copy and near miss, the one that gets furthest first. A skill in a category goes by its path too."""
     named = catalog.named(name)
-    if named or not (inside := name.strip("/").replace(":", "/")):
+    if named or not (inside := composed(name).strip("/").replace(":", "/")):
         return named
     endings = (f"/{inside}/", f":{inside}/")
     below = (each for each in catalog.skills if each.state is State.NOT_LOADED)
-    return [each for each in below if any(ending in f"/{each.name}/" for ending in endings)]
+    return [
+        each for each in below if any(ending in composed(f"/{each.name}/") for ending in endings)
+    ]
 
 
 def explain(
@@ -122,7 +124,7 @@ def explain(
     findings.sort(key=lambda found: (found is not blocked_by, found.severity.rank))
     return Explanation(
         name,
-        _verdict(skill, blocked_by, findings, answer),
+        _verdict(skill, blocked_by, findings, answer) + _spelling_note(catalog, name),
         blocked_by,
         tuple(chain(now, skill, blocked_by)),
         _shown(now, findings),
@@ -130,6 +132,15 @@ def explain(
         answer,
         _for_prompt(now, skill, prompt, index) if prompt.strip() else None,
         tuple(evidence(history, catalog, copies[0])) if history else (),
+    )
+
+
+def _spelling_note(catalog: Catalog, name: str) -> str:
+    if catalog.spelt(name) == name.removeprefix("/"):
+        return ""
+    return (
+        " Its name is stored in another Unicode form than you typed (NFC and NFD),"
+        " so a command or a setting in your spelling may miss it."
     )
 
 

@@ -6,6 +6,7 @@ from functools import partial
 from textual.command import DiscoveryHit, Hit, Hits, Provider
 from textual.content import Content
 
+from skill_studio.core.text import searchable
 from skill_studio.tui.actions import Action, key_labels
 from skill_studio.tui.main_screen import OFFERED, MainScreen
 from skill_studio.tui.paint.lines import shown
@@ -47,7 +48,7 @@ class Commands(Provider):
         skills = [
             skill
             for skill in self._main.studio.catalog.skills
-            if query.casefold() in skill.name.casefold()
+            if searchable(query) in searchable(skill.name)
         ]
         for skill in skills[:_MOST_SKILLS]:
             label = Content.assemble(
