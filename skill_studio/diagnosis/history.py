@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,6 +23,7 @@ from skill_studio.sources.logs import (
     LoggedRun,
     LoggedTouch,
     Stop,
+    read_head,
     read_log,
 )
 from skill_studio.sources.logs_index import (
@@ -159,11 +161,7 @@ def read_history(
     names, known_texts = runnable_by_name(catalog), dict[str, str]()
     found = []
     for path in paths[:limit]:
-        log = read_log(path, should_stop)
-        for other in sub_agent_logs(path):
-            log.events += (
-                run for run in read_log(other, should_stop).events if isinstance(run, LoggedRun)
-            )
+        log = _with_sub_agents(path, should_stop)
         if log.cwd or log.events:
             found.append(_conversation(catalog, log, names, known_texts))
     found.sort(key=lambda each: -each.started)
@@ -180,6 +178,35 @@ def read_history(
     opening = _opening(compared) if compared else None
     drift = differences(catalog, opening, compared.model) if compared and opening else []
     return History(tuple(found), _uses(names, found), tuple(drift), compared, is_complete, note)
+
+
+def read_conversation(catalog: Catalog, start: str) -> PastConversation:
+    """As `History.find`, but of the other logs only the first lines are read."""
+    folder = catalog.rules.logs_folder(catalog.world)
+    paths = project_logs(folder, catalog.world.cwd) if folder else []
+    if start == "last":
+        # A resumed conversation has the newest file, yet did not start last.
+        paths.sort(key=_start_time, reverse=True)
+    else:
+        exact = [path for path in paths if path.stem == start]
+        paths = exact or [path for path in paths if path.stem.startswith(start)]
+    logs = (log for log in map(_with_sub_agents, paths) if log.cwd or log.events)
+    # A second one shows that the start of an id is not enough.
+    wanted = islice(logs, 1 if start == "last" else 2)
+    names = runnable_by_name(catalog)
+    return History(tuple(_conversation(catalog, log, names, {}) for log in wanted)).find(start)
+
+
+def _start_time(path: Path) -> float:
+    return read_head(path, lambda head: head.started).started or modified(path)
+
+
+def _with_sub_agents(path: Path, should_stop: Stop = bool) -> Log:
+    log = read_log(path, should_stop)
+    for other in sub_agent_logs(path):
+        events = read_log(other, should_stop).events
+        log.events += (run for run in events if isinstance(run, LoggedRun))
+    return log
 
 
 def _opening(conversation: PastConversation) -> LoggedListing | None:

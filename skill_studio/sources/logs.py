@@ -18,6 +18,7 @@ from skill_studio.sources.json_files import as_dict, as_list, as_text, as_texts
 LONGEST_LINE = 16_000_000
 HEAD_BYTES = 512_000
 _BUFFER = 1 << 16
+_HEAD_BUFFER = 1 << 12
 _TOUCHES = {"Read": "read", "Write": "write", "Edit": "edit", "MultiEdit": "edit"}
 _LOCAL_COMMAND = "<local-command-caveat>"
 # Parsing is most of the cost, so only lines with one of these marks are parsed. A rare first byte makes a search fast.
@@ -118,15 +119,17 @@ def read_log(path: Path, should_stop: Stop = bool) -> Log:
 def read_head(path: Path, has_enough: Callable[[Log], object]) -> Log:
     """The start of a log, however long the file is."""
     parser = _Parser(path)
-    for line in _lines(path, lambda: bool(has_enough(parser.log)), HEAD_BYTES):
+    for line in _lines(path, lambda: bool(has_enough(parser.log)), HEAD_BYTES, _HEAD_BUFFER):
         parser.take(line)
     return parser.log
 
 
-def _lines(path: Path, should_stop: Stop, budget: float = float("inf")) -> Iterator[bytes]:
+def _lines(
+    path: Path, should_stop: Stop, budget: float = float("inf"), buffer: int = _BUFFER
+) -> Iterator[bytes]:
     """A line that is too long comes in pieces, none of which is valid JSON."""
     try:
-        with open(path, "rb", buffering=_BUFFER) as file:
+        with open(path, "rb", buffering=buffer) as file:
             while (
                 budget > 0
                 and not should_stop()

@@ -6,7 +6,13 @@ from skill_studio.cli.call import Call
 from skill_studio.cli.output import Styled
 from skill_studio.core.skill import Tier
 from skill_studio.core.text import plural
-from skill_studio.diagnosis.history import History, PastConversation, Use, read_history
+from skill_studio.diagnosis.history import (
+    History,
+    PastConversation,
+    Use,
+    read_conversation,
+    read_history,
+)
 from skill_studio.diagnosis.history_drift import day
 
 EXAMPLES = """\
@@ -24,14 +30,17 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(call: Call) -> int:
-    history = read_history(call.catalog(nested=True))
-    chosen = history.find(call.options.conversation) if call.options.conversation else None
+    catalog = call.catalog(nested=True)
+    if call.options.conversation:
+        chosen = read_conversation(catalog, call.options.conversation)
+        if call.options.json:
+            call.out.json(_conversation_record(chosen, has_entries=True))
+        else:
+            _print_conversation(call, chosen)
+        return 0
+    history = read_history(catalog)
     if call.options.json:
-        call.out.json(
-            _conversation_record(chosen, has_entries=True) if chosen else _record(history)
-        )
-    elif chosen:
-        _print_conversation(call, chosen)
+        call.out.json(_record(history))
     elif history.conversations:
         _print_overview(call, history)
     else:

@@ -1,0 +1,27 @@
+import json
+import os
+
+import pytest
+
+from skill_studio.diagnosis import history
+from skill_studio.sources.logs_index import folder_name
+
+
+@pytest.mark.parametrize(("start", "found"), [("last", "c3"), ("c2", "c2")])
+def test_one_conversation_reads_one_log(machine, monkeypatch, start, found):
+    for day in (1, 2, 3):
+        row = {"type": "user", "cwd": str(machine.cwd), "timestamp": f"2026-01-0{day}T10:00:00Z"}
+        name = f"home/.claude/projects/{folder_name(machine.cwd)}/c{day}.jsonl"
+        # The oldest was resumed last.
+        os.utime(machine.write(name, json.dumps(row) + "\n"), (2e9 - day, 2e9 - day))
+    read = []
+    read_log = history.read_log
+
+    def counted(path, should_stop):
+        read.append(path.stem)
+        return read_log(path, should_stop)
+
+    monkeypatch.setattr(history, "read_log", counted)
+    assert machine.run("history", start, "--json").json["id"] == found
+    assert read == [found]
+    assert "Several" in machine.run("history", "c").err
