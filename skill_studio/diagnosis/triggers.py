@@ -57,9 +57,11 @@ class TriggerReport:
     @property
     def summary(self) -> str:
         if not self.suites:
-            return f"No trigger tests were found. {HOW_TO_ADD}"
+            return f"No trigger tests were found, so nothing was tested. {HOW_TO_ADD}"
         faults = sum(len(suite.faults) for suite in self.suites)
         unread = f", and {plural(faults, 'fault')} in their files" if faults else ""
+        if not self.total:
+            return f"Nothing was tested: no usable test was found{unread}."
         return f"{self.total - self.missed:,} of {plural(self.total, 'test')} passed{unread}."
 
 

@@ -8,7 +8,7 @@ from skill_studio.diagnosis.matching import ESTIMATE
 from skill_studio.diagnosis.triggers import HOW_TO_ADD, Result, Suite, run_triggers
 
 EXAMPLES = """\
-skill-studio test
+skill-studio test --strict
 skill-studio test release-notes gen-api
 skill-studio test --model claude-sonnet-4-6 --json"""
 
@@ -17,6 +17,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "names", nargs="*", metavar="NAME", help="the skills to test (default: all that have tests)"
     )
+    parser.add_argument("--strict", action="store_true", help="also fail when no test ran")
 
 
 def run(call: Call) -> int:
@@ -30,12 +31,16 @@ def run(call: Call) -> int:
     if call.options.json:
         totals = {"passed": report.total - report.missed, "missed": report.missed}
         call.out.json({"skills": [*map(_suite_record, report.suites)], **totals, "note": ESTIMATE})
+        if not report.total:
+            call.out.message(report.summary)
     else:
         for suite in report.suites:
             _print_suite(call, suite)
         call.out.line(
             Styled(report.summary, "bold"), Styled(f" {ESTIMATE}" if report.total else "", "dim")
         )
+    if call.options.strict and not report.total:
+        return 1
     return 0 if report.is_passing else 1
 
 

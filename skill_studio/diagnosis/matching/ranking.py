@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from skill_studio.agents.catalog import Catalog
 from skill_studio.core.skill import Kind, Reason, Skill, State
+from skill_studio.diagnosis.matching.crowds import Field
 from skill_studio.diagnosis.matching.scoring import Query, Scorer, Text
 
 ESTIMATE = "This is an estimate from shared words, not the model's own choice."
@@ -116,14 +117,17 @@ class Index:
             for at, skill in enumerate(self._skills)
         ]
         self._scorer = Scorer(texts, self._held.stop)
+        self._field = Field(self._scorer, self._listed)
 
     def match(self, prompt: str, limit: int = 10) -> Ranking:
         query, scores = self._scored(prompt)
         best = _best(scores, self._listed, max(limit, 2))
-        matches = [self._match(query, scores, at) for at in best]
+        matches = [self._match(query, scores[at], at) for at in best]
         floor = matches[0].score * _RELEVANT_SHARE if matches else 0.0
         relevant = (at for at in self._held if scores[at] >= floor and self._loses(scores, at))
-        blocked = (self._match(query, scores, at) for at in _best(scores, relevant, _MOST_BLOCKED))
+        blocked = (
+            self._match(query, scores[at], at) for at in _best(scores, relevant, _MOST_BLOCKED)
+        )
         return Ranking(
             tuple(matches[:limit]),
             tuple(each for each in blocked if not each.is_weak),
@@ -134,14 +138,15 @@ class Index:
         )
 
     def standing(self, prompt: str, skill: Skill) -> Standing:
-        query, scores = self._scored(prompt)
+        query = self._scorer.query(prompt[:LONGEST_PROMPT])
         own = self._positions.get(skill.id)
-        others = _best(scores, (at for at in self._listed if at != own), 1)
-        rival = self._match(query, scores, others[0]) if others else None
-        if own is None or not scores[own]:
+        outcome = self._field.outcome(query, own)
+        rival = None
+        if outcome.rival is not None:
+            rival = self._match(query, outcome.rival_score, outcome.rival)
+        if own is None or not outcome.score:
             return Standing(None, None, rival)
-        place = sum(scores[at] >= scores[own] for at in self._listed)
-        return Standing(place, self._match(query, scores, own), rival)
+        return Standing(outcome.place, self._match(query, outcome.score, own), rival)
 
     def _scored(self, prompt: str) -> tuple[Query, list[float]]:
         query = self._scorer.query(prompt[:LONGEST_PROMPT])
@@ -156,15 +161,15 @@ class Index:
             or bool(_denial(self._skills[at]))
         )
 
-    def _match(self, query: Query, scores: list[float], at: int) -> Match:
+    def _match(self, query: Query, score: float, at: int) -> Match:
         skill, entry = self._skills[at], self.catalog.entries.get(self._skills[at].id)
         reason = _denial(skill) or skill.reason
         if at not in self._held:
             note = "denied" if _denial(skill) else "" if entry and entry.text else "by name alone"
         else:
             note = reason.text if reason else "The model is sent less than its whole description."
-        is_weak = scores[at] < _WEAK_SHARE * sum(query.weights.values())
-        return Match(skill, scores[at], self._scorer.matched_words(query, at), is_weak, note)
+        is_weak = score < _WEAK_SHARE * sum(query.weights.values())
+        return Match(skill, score, self._scorer.matched_words(query, at), is_weak, note)
 
 
 def match(catalog: Catalog, prompt: str, limit: int = 10) -> Ranking:

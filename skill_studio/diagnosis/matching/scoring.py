@@ -5,7 +5,7 @@ import re
 from array import array
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from skill_studio.diagnosis.matching.exclusions import without_exclusions
@@ -58,7 +58,7 @@ class Scorer:
         weights: dict[str, float] = {}
         for key, weight, start, _ in found:
             if key not in weights:
-                spread = max(self._spread(key), 1)
+                spread = max(self.spread(key), 1)
                 rarity = math.log(1 + (max(self._total, spread) - spread + 0.5) / (spread + 0.5))
                 weights[key] = weight * rarity * (1 - (1 - _LAST_WORD_WEIGHT) * start / len(text))
         return Query(text, found, weights)
@@ -72,7 +72,12 @@ class Scorer:
                 scores[posting // _STEPS] += step * (posting % _STEPS)
         return [score and score + more for score, more in zip(sure, alike, strict=True)]
 
-    def _spread(self, key: str) -> int:
+    def strengths(self, key: str) -> Iterator[tuple[int, float]]:
+        """The position of each text that has the key, with the share of its weight that it earns."""
+        for posting in self._postings.get(key, ()):
+            yield posting // _STEPS, posting % _STEPS / _STEPS
+
+    def spread(self, key: str) -> int:
         return bisect_left(self._postings.get(key, ()), self._total * _STEPS)
 
     def matched_words(self, query: Query, at: int) -> tuple[str, ...]:

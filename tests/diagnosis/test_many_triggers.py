@@ -1,0 +1,38 @@
+import random
+
+import pytest
+
+from skill_studio.diagnosis.matching import Index
+
+
+def test_a_standing_agrees_with_the_whole_ranking(machine):
+    chance = random.Random(1)
+    words = ["review", "deploy", "database", "dataviz", *(f"topic{n}x" for n in range(40))]
+    weights = [40, 20, 10, 10, *[1] * 40]
+    for number in range(120):
+        described = " ".join(chance.choices(words, weights, k=3))
+        machine.skill(f"s{number}", f"description: {described}")
+    machine.env["SLASH_COMMAND_TOOL_CHAR_BUDGET"] = "100000"
+    catalog = machine.catalog()
+    index = Index(catalog)
+    for number in range(60):
+        prompt = " ".join(chance.choices(words, weights, k=3))
+        skill = catalog.find(f"s{number}")
+        matches = index.match(prompt, 200).matches
+        own = next((each.score for each in matches if each.skill is skill), None)
+        rival = next(each for each in matches if each.skill is not skill)
+        standing = index.standing(prompt, skill)
+        assert standing.place == (own and sum(each.score >= own for each in matches))
+        assert standing.rival.skill is rival.skill
+        assert standing.rival.score == pytest.approx(rival.score)
+
+
+def test_strict_fails_when_nothing_ran(machine):
+    machine.skill("alpha")
+    plain = machine.run("test")
+    assert plain.code == 0 and "nothing was tested" in plain.out
+    strict = machine.run("test", "--strict", "--json")
+    assert strict.code == 1 and "nothing was tested" in strict.err
+    tests = [{"query": "draft release notes for alpha", "should_trigger": True}]
+    machine.write("project/.claude/skills/alpha/evals/t.json", tests)
+    assert machine.run("test", "--strict").code == 0
