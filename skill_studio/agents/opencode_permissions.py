@@ -1,5 +1,6 @@
 """opencode's permission rules for skills: the last one that matches decides."""
 
+from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
@@ -52,41 +53,44 @@ class Permissions:
         return (rule := self.deciding(name)) is not None and rule.action == "deny"
 
 
-def edits_for(survey: Survey, path: Path, name: str, *, is_denied: bool) -> list[SettingEdit]:
-    """Drop the skill's own rule if that is enough, and otherwise put one last."""
+def rule_edits(
+    survey: Survey, path: Path, names: Sequence[str], *, is_denied: bool
+) -> list[SettingEdit]:
+    """Drop each skill's own rule if that is enough, and otherwise put one last."""
     settings, pretty = survey.settings, survey.world.pretty
-    if Permissions(settings).denies(name) == is_denied:
+
+    def unmet(rules: Permissions) -> list[str]:
+        return [name for name in dict.fromkeys(names) if rules.denies(name) != is_denied]
+
+    changing = dict.fromkeys(unmet(Permissions(settings)))
+    if not changing:
         return []
     before = value_in(settings, path, _PERMISSION)
-    others = {
-        pattern: action
-        for pattern, action in _table(_table(before).get(_SKILL)).items()
-        if pattern != name
-    }
-    action = "deny" if is_denied else "allow"
-    for table in (others, others | {name: action}):
-        after = _table(before) | {_SKILL: table}
-        files = (
-            file._replace(data={_PERMISSION: after}) if file.path == path else file
-            for file in settings.files
+
+    def rules_with(table: dict[str, object]) -> Permissions:
+        data = {_PERMISSION: _table(before) | {_SKILL: table}}
+        files = (file._replace(data=data) if file.path == path else file for file in settings.files)
+        return Permissions(Settings(tuple(files)))
+
+    own = _table(_table(before).get(_SKILL))
+    others = {pattern: action for pattern, action in own.items() if pattern not in changing}
+    added = dict.fromkeys(unmet(rules_with(others)), "deny" if is_denied else "allow")
+    table = others | added
+    rules = rules_with(table)
+    for name in unmet(rules):
+        rule = rules.deciding(name)
+        stronger = f'the rule "{rule.pattern}" in {pretty(rule.path)}' if rule else "another file"
+        raise StudioError(
+            f"A rule for {name} in {pretty(path)} would have no effect, "
+            f"because {stronger} comes later."
         )
-        if (rules := Permissions(Settings(tuple(files)))).denies(name) != is_denied:
-            continue
-        if isinstance(before, str):
-            return [SettingEdit(path, (_PERMISSION,), after)]
-        if not others or isinstance(_table(before).get(_SKILL), str):
-            return [SettingEdit(path, (_PERMISSION, _SKILL), table or None)]
-        # Removing the old rule first puts the new one at the end.
-        keys = (_PERMISSION, _SKILL, name)
-        return [
-            SettingEdit(path, keys, None),
-            *([SettingEdit(path, keys, action)] if name in table else []),
-        ]
-    rule = rules.deciding(name)
-    stronger = f'the rule "{rule.pattern}" in {pretty(rule.path)}' if rule else "another file"
-    raise StudioError(
-        f"A rule for {name} in {pretty(path)} would have no effect, because {stronger} comes later."
-    )
+    if isinstance(before, str):
+        return [SettingEdit(path, (_PERMISSION,), _table(before) | {_SKILL: table})]
+    if not others or isinstance(_table(before).get(_SKILL), str):
+        return [SettingEdit(path, (_PERMISSION, _SKILL), table or None)]
+    # Removing the old rules first puts the new ones at the end.
+    values = [*dict.fromkeys(changing).items(), *added.items()]
+    return [SettingEdit(path, (_PERMISSION, _SKILL, name), value) for name, value in values]
 
 
 def _table(value: object) -> dict[str, object]:
@@ -96,3 +100,7 @@ def _table(value: object) -> dict[str, object]:
 
 def _matches(name: str, pattern: str) -> bool:
     return fnmatchcase(name, pattern.replace("[", "[[]"))
+
+
+def edits_for(survey: Survey, path: Path, name: str, *, is_denied: bool) -> list[SettingEdit]:
+    return rule_edits(survey, path, [name], is_denied=is_denied)

@@ -160,7 +160,12 @@ class RuleSet(ABC):
         return next((root.path for root in survey.roots if root.tier is tier), None)
 
     def switch(self, survey: Survey, skill: Skill, level: str, scope: Tier) -> list[SettingEdit]:
-        """The edits to the agent's own settings, at user or project scope, that set a skill to one of `levels`."""
+        return self.switch_all(survey, [skill], level, scope)
+
+    def switch_all(
+        self, survey: Survey, skills: Sequence[Skill], level: str, scope: Tier
+    ) -> list[SettingEdit]:
+        """The edits to the agent's user or project settings that set skills to one of `levels`."""
         raise StudioError(f"{self.title} has no setting that switches a skill on or off.")
 
     def plugin_switch(

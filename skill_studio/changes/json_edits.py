@@ -2,17 +2,23 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 from typing import Any, NamedTuple
+
+from skill_studio.changes.edit_batches import are_many_changes, dropped_places
 
 _STRING = r'"(?:[^"\\]++|\\.)*+"'
 _COMMENT = r"//[^\r\n]*+|/\*.*?(?:\*/|\Z)"
 _STRING_OR_COMMENT = re.compile(rf"{_STRING}|{_COMMENT}|\"", re.DOTALL)
 _STRING_OR_LAST_COMMA = re.compile(rf"{_STRING}|(?<![\[{{,]),(?=\s*+[\]}}])", re.DOTALL)
+_BLANKS = " \t\r\n"
 _SPACE = re.compile(r"[ \t\r\n]*")
 _FIRST_INDENT = re.compile(r'\n([ \t]*)"')
 _DECODER = json.JSONDecoder()
+
+_Entry = tuple[str | None, object]
+"""A key and its value. An element of a list has no key."""
 
 
 class _Item(NamedTuple):
@@ -54,6 +60,9 @@ def _steps(source: "_Source", keys: tuple[str, ...], old: Any, new: Any) -> Iter
     is_object = isinstance(old, dict)
     before, after = ([*each] if is_object else [*map(_canonical, each)] for each in (old, new))
     opening = source.walk(keys)[1][-1].value_start
+    if are_many_changes(map(_canonical, _entries(old)), map(_canonical, _entries(new))):
+        yield _in_one_step(source, opening, new, dropped_places(before, after))
+        return
     for tag, old_start, old_end, new_start, new_end in reversed(
         SequenceMatcher(None, before, after).get_opcodes()
     ):
@@ -62,17 +71,31 @@ def _steps(source: "_Source", keys: tuple[str, ...], old: Any, new: Any) -> Iter
         for at in reversed(range(new_start, new_end)):
             key = after[at] if is_object else None
             source = source.changed(
-                source.with_item(opening, old_end, key, new[at if key is None else key])
+                source.with_items(opening, old_end, [(key, new[at if key is None else key])])
             )
             yield source.text
         for at in reversed(range(old_start, old_end)):
-            source = source.changed(source.without_item(opening, at))
+            source = source.changed(source.without_items(opening, [at]))
             yield source.text
     for key in after if is_object else ():
         if _canonical(now := source.value_at((*keys, key))) != _canonical(new[key]):
             for text in _steps(source, (*keys, key), now, new[key]):
                 source = source.changed(text)
                 yield text
+
+
+def _entries(holder: Any) -> list[_Entry]:
+    return list(holder.items()) if isinstance(holder, dict) else [(None, item) for item in holder]
+
+
+def _in_one_step(source: "_Source", opening: int, new: Any, dropped: list[int]) -> str:
+    """What stays keeps its place and its comments, and what is new goes to the end."""
+    if isinstance(new, dict):
+        source = source.changed(source.with_members(opening, new))
+    count = len(source.items(opening)[0])
+    if added := _entries(new)[count - len(dropped) :]:
+        source = source.changed(source.with_items(opening, count, added))
+    return source.without_items(opening, dropped) if dropped else source.text
 
 
 class _Source:
@@ -149,23 +172,38 @@ class _Source:
         opening, found = self.walk(keys)
         items, rest = self.items(opening)[0], keys[len(found) :]
         if value is None:
-            return self.without_item(opening, items.index(found[-1]))
+            return self.without_items(opening, [items.index(found[-1])])
         if rest and not (found and found[-1].value is None):
-            return self.with_item(opening, len(items), rest[0], _nested(rest[1:], value))
+            return self.with_items(opening, len(items), [(rest[0], _nested(rest[1:], value))])
         item = found[-1]
         written = self._written(
             _nested(rest, value), self._indent(item.start), not self._starts_line(item.start)
         )
         return self.text[: item.value_start] + written + self.text[item.end :]
 
-    def with_item(self, opening: int, place: int, key: str | None, value: object) -> str:
+    def with_members(self, opening: int, values: Mapping[str, object]) -> str:
+        """New values for the members that are there already."""
+        parts = []
+        taken = 0
+        for key, start, value_start, end, value in self.items(opening)[0]:
+            if key is None or _canonical(values.get(key, value)) == _canonical(value):
+                continue
+            written = self._written(values[key], self._indent(start), not self._starts_line(start))
+            parts += [self.text[taken:value_start], written]
+            taken = end
+        return "".join(parts) + self.text[taken:]
+
+    def with_items(self, opening: int, place: int, entries: Sequence[_Entry]) -> str:
         text, (items, closing) = self.text, self.items(opening)
         model = items[min(place, len(items) - 1)] if items else None
         is_inline = not self._starts_line(model.start) if model else self.unit is None
         indent = self._indent(model.start) if model else self._indent(opening) + (self.unit or "")
         gap = self.space if is_inline else self.newline + indent
-        label = "" if key is None else f"{json.dumps(key, ensure_ascii=False)}:{self.space}"
-        new = label + self._written(value, indent, is_inline)
+        written = []
+        for key, value in entries:
+            label = "" if key is None else f"{json.dumps(key, ensure_ascii=False)}:{self.space}"
+            written.append(label + self._written(value, indent, is_inline))
+        new = f",{gap}".join(written)
         if model and place < len(items):
             return f"{text[: model.start]}{new},{gap}{text[model.start :]}"
         # After any comment that follows the last item, which belongs to that item.
@@ -186,30 +224,43 @@ class _Source:
             return f"{text[:at]}{gap}{new},{text[at:]}"
         return f"{text[: model.end]},{text[model.end : at]}{gap}{new}{text[at:]}"
 
-    def without_item(self, opening: int, place: int) -> str:
+    def without_items(self, opening: int, places: Sequence[int]) -> str:
         """Comments stay."""
-        text, (items, closing) = self.text, self.items(opening)
-        item, is_last = items[place], place == len(items) - 1
-        comma = self.bare.find(",", item.end, closing if is_last else items[place + 1].start)
-        if len(items) == 1 and not (
-            text[opening + 1 : item.start] + text[item.end : closing]
-        ).strip(" \t\r\n,"):
-            return text[: opening + 1] + text[closing:]
-        end = item.end
-        if comma >= 0:
-            text = text[:comma] + text[comma + 1 :]
-        after = _SPACE.match(text, end)
-        stop = after.end() if after else end
-        start = len(text[: item.start].rstrip(" \t\r\n"))
-        follows_comment = text[start - 1] != self.bare[start - 1]
-        if (is_last or "\n" in text[end:stop]) and ("\n" in text[end:stop] or not follows_comment):
-            text = text[:start] + text[end:]
-        else:
-            text = text[: item.start] + text[stop:]
-        if comma < 0 and place:
-            comma = self.bare.index(",", items[place - 1].end)
-            text = text[:comma] + text[comma + 1 :]
-        return text
+        items, closing = self.items(opening)
+        last_kept = max(set(range(len(items))).difference(places), default=-1)
+        ends = [*(item.start for item in items[1:]), closing]
+        commas = [self.bare.find(",", item.end, end) for item, end in zip(items, ends, strict=True)]
+        cuts = [(commas[place], commas[place] + 1) for place in places if commas[place] >= 0]
+        cuts += [self._cut(items[place], commas[place], place > last_kept) for place in places]
+        if commas[-1] < 0 and 0 <= last_kept < len(items) - 1:
+            cuts.append((commas[last_kept], commas[last_kept] + 1))
+        parts = []
+        taken = opening + 1
+        for start, end in sorted(cuts):
+            parts.append(self.text[taken:start])
+            taken = max(taken, end)
+        inside = "".join(parts) + self.text[taken:closing]
+        if not inside.strip(_BLANKS):
+            inside = ""
+        return self.text[: opening + 1] + inside + self.text[closing:]
+
+    def _cut(self, item: _Item, comma: int, is_last: bool) -> tuple[int, int]:
+        """An item, with the white space on one of its sides."""
+        start = item.start
+        while self.text[start - 1] in _BLANKS:
+            start -= 1
+        stop = self._after_blanks(item.end)
+        if stop == comma:
+            stop = self._after_blanks(comma + 1)
+        follows_comment = self.text[start - 1] != self.bare[start - 1]
+        if "\n" in self.text[item.end : stop] or (is_last and not follows_comment):
+            return start, item.end
+        return item.start, stop
+
+    def _after_blanks(self, at: int) -> int:
+        """Unlike `_skip`, it stops at a comment."""
+        space = _SPACE.match(self.text, at)
+        return space.end() if space else at
 
     def _written(self, value: object, indent: str, is_inline: bool) -> str:
         colon = ":" + self.space

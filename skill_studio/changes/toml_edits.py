@@ -6,8 +6,11 @@ from difflib import SequenceMatcher
 from typing import Any
 
 import tomlkit
+from tomlkit.container import OutOfOrderTableProxy
 from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import AoT, Array, InlineTable
+
+from skill_studio.changes.edit_batches import are_many_changes, dropped_places
 
 
 def edited(text: str, keys: tuple[str, ...], value: object) -> tuple[object, list[str]]:
@@ -78,11 +81,23 @@ def _changes(
     if wanted is None:
         del holder[key]
     elif isinstance(before, list) and isinstance(wanted, list):
-        yield from _list_changes(holder[key], before, wanted)
-        return
+        # One step must not span the tables between scattered parts, which may hold secrets.
+        is_scattered = isinstance(holder, OutOfOrderTableProxy)
+        if is_scattered or not are_many_changes(map(_canonical, before), map(_canonical, wanted)):
+            yield from _list_changes(holder[key], before, wanted)
+            return
+        _change_at_once(holder[key], before, wanted)
     else:
         holder[key] = wanted
     yield
+
+
+def _change_at_once(items: AoT | Array, old: list[Any], new: list[Any]) -> None:
+    dropped = dropped_places([*map(_canonical, old)], [*map(_canonical, new)])
+    for at in reversed(dropped):
+        del items[at]
+    for item in new[len(items) :]:
+        items.insert(len(items), item)
 
 
 def _list_changes(items: AoT | Array, old: list[Any], new: list[Any]) -> Iterator[None]:

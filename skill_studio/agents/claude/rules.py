@@ -204,8 +204,12 @@ class Claude(RuleSet):
     def logs_folder(self, world: World) -> Path:
         return config_dir(world) / "projects"
 
-    def switch(self, survey: Survey, skill: Skill, level: str, scope: Tier) -> list[SettingEdit]:
-        return switching.switch(survey, skill, level, scope)
+    def switch_all(
+        self, survey: Survey, skills: Sequence[Skill], level: str, scope: Tier
+    ) -> list[SettingEdit]:
+        edits = (edit for skill in skills for edit in switching.switch(survey, skill, level, scope))
+        # A table that loses its only entry must go before it gains others.
+        return sorted(edits, key=lambda edit: len(edit.keys))
 
     def plugin_switch(
         self, survey: Survey, skill: Skill, is_on: bool, scope: Tier
