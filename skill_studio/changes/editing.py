@@ -2,14 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from skill_studio.changes.differences import differences
-from skill_studio.changes.disk import current_bytes, scratch_folder
+from skill_studio.changes.disk import current_bytes
 from skill_studio.changes.plan import ConflictError, Plan, Write
 from skill_studio.core import limits
 from skill_studio.core.errors import StudioError
@@ -45,6 +43,22 @@ def open_file(path: Path) -> bytes:
 def editable_text(opened: bytes) -> str:
     """With no BOM, only `\\n` between lines, and a stand-in for each character that an editor would damage."""
     return _layout(opened).text
+
+
+def resumed_text(opened: bytes, data: bytes) -> str:
+    """The editor's text for which `edited_bytes` gave `data`."""
+    layout = _layout(opened)
+    text = data.decode("utf-8", "surrogateescape").removeprefix(layout.mark)
+    stand_ins = {ord(char): code for code, char in layout.originals.items()}
+    return _LINE_END.sub("\n", text).translate(stand_ins)
+
+
+def is_utf8(data: bytes) -> bool:
+    try:
+        data.decode("utf-8")
+    except UnicodeDecodeError:
+        return False
+    return True
 
 
 def edited_bytes(opened: bytes, text: str) -> bytes:
@@ -100,11 +114,3 @@ def save_plan(
         what = "was deleted" if current is None else "has changed on disk"
         raise ConflictError(f"{shown} {what} since it was opened.")
     return Plan(f"Edit {shown}", () if current == data else (Write(path, current, data),))
-
-
-@contextmanager
-def scratch_copy(path: Path, data: bytes) -> Iterator[Path]:
-    """A private copy under the same name, for `$EDITOR`. Read it before leaving, and save what it holds."""
-    with scratch_folder() as folder:
-        (copy := folder / path.name).write_bytes(data)
-        yield copy

@@ -10,6 +10,7 @@ from textual import events
 from textual.app import App
 from textual.command import Provider
 from textual.notifications import SeverityLevel
+from textual.widgets import Input
 
 from skill_studio.agents import DEFAULT_AGENT
 from skill_studio.agents.survey import Extras
@@ -24,6 +25,7 @@ from skill_studio.tui.main_screen import MainScreen
 from skill_studio.tui.palette import Commands
 from skill_studio.tui.performing import PerformingScreen
 from skill_studio.tui.themes import DEFAULT_THEME, load_themes
+from skill_studio.tui.typed_text import as_text, mend_terminal_input, paste_into
 
 _OPEN_DEMO = "demo"
 
@@ -79,8 +81,20 @@ class StudioApp(App[str]):
 
     async def on_event(self, event: events.Event) -> None:
         is_typed = isinstance(event, events.Key | events.Paste) and not event.is_forwarded
-        if not is_typed or self._key_queue.admits(event):
+        if not is_typed:
             await super().on_event(event)
+            return
+        event = as_text(event)
+        if not self._key_queue.admits(event):
+            return
+        if isinstance(event, events.Paste) and isinstance(self.focused, Input):
+            paste_into(self.focused, event.text)
+        else:
+            await super().on_event(event)
+
+    def action_help_quit(self) -> None:
+        """Ctrl+C, which is too easily pressed for copying to end the app."""
+        self.notify("Press ctrl+q to quit.")
 
     def _fatal_error(self) -> None:
         """Textual's own report prints every local value, which takes minutes and could hold a server's secrets."""
@@ -145,6 +159,7 @@ class StudioApp(App[str]):
 def run_app(world: World, agent: str, extras: Extras | None = None) -> int:
     # Keys must not wait long for a thread that is loading or linting.
     sys.setswitchinterval(0.001)
+    mend_terminal_input()
     app = StudioApp(world, agent, extras)
     if app.run() == _OPEN_DEMO:
         from skill_studio.changes.demo import scratch_demo

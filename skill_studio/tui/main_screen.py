@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from functools import cached_property, partial
+from glob import glob
 from importlib import import_module
 from typing import ClassVar
 
@@ -46,6 +47,7 @@ class MainScreen(PerformingScreen):
         self.pane = Panel(self.tabs, id="pane")
         self.views: dict[str, View] = {}
         self.view_name = next(iter(VIEWS))
+        self._has_looked_for_drafts = False
 
     def compose(self) -> ComposeResult:
         yield self.status
@@ -76,6 +78,16 @@ class MainScreen(PerformingScreen):
             self.studio.wanted_id = ""
         self.status.show(partial(bars.status_bar, self.studio, self.studio.catalog))
         self.view.show()
+        if self.studio.is_loaded and not self._has_looked_for_drafts:
+            self._has_looked_for_drafts = True
+            self.call_after_refresh(self._offer_drafts)
+
+    def _offer_drafts(self) -> None:
+        # Most starts find none, and then need not import the editor.
+        if glob("drafts/*.json", root_dir=self.studio.world.state_dir):
+            from skill_studio.tui.changing.editing import Editing
+
+            self.attempt(Editing(self.app, self.studio).offer_drafts)
 
     async def open_view(self, name: str) -> None:
         """A view is imported and built when it is first opened."""

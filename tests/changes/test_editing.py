@@ -10,7 +10,6 @@ from skill_studio.changes.editing import (
     edited_bytes,
     open_file,
     save_plan,
-    scratch_copy,
 )
 from skill_studio.changes.plan import ConflictError
 from skill_studio.core.errors import StudioError
@@ -48,9 +47,7 @@ def test_a_save_goes_through_links_keeps_the_mode_and_can_be_undone(machine):
     target = machine.write("home/dotfiles/a.md", "old")
     target.chmod(0o640)
     link = machine.link("project/a.md", target)
-    with scratch_copy(link, opened := open_file(link)) as copy:
-        copy.write_text("new")
-        apply(save_plan(machine.world, link, opened, copy.read_bytes()), machine.world)
+    apply(save_plan(machine.world, link, open_file(link), b"new"), machine.world)
     assert (link.is_symlink(), target.read_text(), target.stat().st_mode & 0o777) == (
         True,
         "new",

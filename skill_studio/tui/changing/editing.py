@@ -1,16 +1,14 @@
 """Writing skills: a new one, the editor, and the user's own editor."""
 
-import os
-import shlex
-import subprocess
+import time
 from functools import partial
 from pathlib import Path
 
-from textual.app import SuspendNotSupported
-
 from skill_studio.changes.creating import TEMPLATES, new_plan
-from skill_studio.changes.editing import open_file, scratch_copy
+from skill_studio.changes.disk import current_bytes
+from skill_studio.changes.editing import open_file
 from skill_studio.changes.names import check_name
+from skill_studio.changes.recording import record_edit
 from skill_studio.changes.targets import read_only_reason
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import SKILL_FILE, Root, Skill, Tier
@@ -18,8 +16,13 @@ from skill_studio.sources.folders import Found
 from skill_studio.sources.reader import Reader, real
 from skill_studio.tui.changing.changer import Changer
 from skill_studio.tui.dialogs.form import Form, Question
-from skill_studio.tui.editor.saving import save_file
+from skill_studio.tui.editor.offering import chosen_draft
+from skill_studio.tui.editor.outside import run_editor
 from skill_studio.tui.editor.screen import EditorScreen
+from skill_studio.tui.jobs import in_job
+
+# Nobody opens, reads and closes a file in less.
+_AT_ONCE_SECONDS = 2
 
 
 class Editing(Changer):
@@ -40,9 +43,7 @@ class Editing(Changer):
         ):
             self.follow(tier, name)
             path = plan.operations[0].path / SKILL_FILE
-            skill = self.catalog.rules.read_skill(
-                Found(name, path, real(path)), Root(tier, path.parents[1]), Reader()
-            )
+            skill = self._read_skill(path, tier)
             self.app.push_screen(EditorScreen(self.studio, skill, path, open_file(path)))
 
     def _check_new(self, answers: list[str]) -> str:
@@ -52,28 +53,56 @@ class Editing(Changer):
         return " ".join(warnings)
 
     async def do_edit(self) -> None:
-        if path := await self._editable():
-            self.app.push_screen(EditorScreen(self.studio, self.one_skill(), path, open_file(path)))
+        skill = self.one_skill()
+        path = await self._editable()
+        if path and not await self._resumes_draft(skill, path):
+            self.app.push_screen(EditorScreen(self.studio, skill, path, open_file(path)))
 
     async def do_edit_outside(self) -> None:
-        """The editor gets a copy, so that its save is a change like any other, and can be undone."""
-        skill, path = self.one_skill(), await self._editable()
-        if path is None:
+        """The editor gets the real file, so what it saves is safe whatever becomes of us."""
+        skill = self.one_skill()
+        path = await self._editable()
+        if path is None or await self._resumes_draft(skill, path):
             return
-        opened = open_file(path)
-        with scratch_copy(path, opened) as copy:
-            self._run_editor(copy)
-            data = copy.read_bytes() if copy.is_file() else opened
-        outcome = "unsettled"
-        try:
-            outcome = (
-                await save_file(self.app, self.studio, path, opened, data)
-                if data != opened
-                else "dropped"
+        before = current_bytes(path)
+        began = time.monotonic()
+        exit_code = run_editor(self.app, self.studio.world.env, path)
+        is_back_at_once = time.monotonic() - began < _AT_ONCE_SECONDS
+        self.studio.reload()
+        after = current_bytes(path)
+        if exit_code:
+            self.app.notify(
+                f"The editor ended with status {exit_code}. Whatever it saved is kept.",
+                severity="warning",
             )
-        finally:
-            if outcome == "unsettled":
-                self.app.push_screen(EditorScreen(self.studio, skill, path, opened, unsaved=data))
+        elif is_back_at_once and after == before:
+            self.app.notify(
+                "The editor came back at once. If it is still open, its saves will show here. "
+                "To be able to undo them, make it wait, as in EDITOR='code --wait'.",
+                timeout=10,
+            )
+        if before is not None and after is not None and after != before:
+            await in_job(self.app, partial(record_edit, self.studio.world, path, before, after))
+
+    async def _resumes_draft(self, skill: Skill, path: Path) -> bool:
+        keeper = await chosen_draft(self.app, self.studio, path)
+        if keeper is None or keeper.draft is None:
+            return False
+        self.app.push_screen(EditorScreen(self.studio, skill, path, keeper.draft.opened, keeper))
+        return True
+
+    async def offer_drafts(self) -> None:
+        keeper = await chosen_draft(self.app, self.studio)
+        if keeper is None or (draft := keeper.draft) is None:
+            return
+        # The draft may be of another project's skill, or of one that is gone.
+        skill = self.catalog.by_id.get(str(draft.skill))
+        skill = skill or self._read_skill(draft.skill, Tier.PROJECT)
+        self.app.push_screen(EditorScreen(self.studio, skill, draft.path, draft.opened, keeper))
+
+    def _read_skill(self, path: Path, tier: Tier) -> Skill:
+        found = Found(path.parent.name, path, real(path))
+        return self.catalog.rules.read_skill(found, Root(tier, path.parent.parent), Reader())
 
     async def _editable(self) -> Path | None:
         skill: Skill = self.one_skill()
@@ -81,29 +110,3 @@ class Editing(Changer):
             await self.offer_copy([skill], reason)
             return None
         return skill.path
-
-    def _run_editor(self, path: Path) -> None:
-        env, is_windows = self.studio.world.env, os.name == "nt"
-        editor = env.get("VISUAL") or env.get("EDITOR") or ("notepad" if is_windows else "vi")
-        failure: Exception | None = None
-        try:
-            with self.app.suspend():
-                # An error must not pass through `suspend`, or the app would stay suspended.
-                try:
-                    subprocess.run(
-                        [
-                            *(
-                                word.strip('"')
-                                for word in shlex.split(editor, posix=not is_windows)
-                            ),
-                            str(path),
-                        ]
-                    )
-                except (OSError, ValueError) as error:
-                    failure = error
-        except SuspendNotSupported as error:
-            failure = error
-        if failure:
-            raise StudioError(
-                f"{editor} cannot be started: {failure}. Set EDITOR to your editor's command."
-            )

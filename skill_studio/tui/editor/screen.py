@@ -1,5 +1,7 @@
 """Editing one of a skill's files."""
 
+import asyncio
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import ClassVar
@@ -10,7 +12,14 @@ from textual.binding import BindingType
 from textual.containers import Container
 from textual.widgets import TextArea
 
-from skill_studio.changes.editing import editable_text, edited_bytes, open_file
+from skill_studio.changes.drafts import Draft, DraftKeeper
+from skill_studio.changes.editing import (
+    editable_text,
+    edited_bytes,
+    is_utf8,
+    open_file,
+    resumed_text,
+)
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Skill
 from skill_studio.sources.folders import supporting_files
@@ -19,8 +28,10 @@ from skill_studio.tui import bars
 from skill_studio.tui.actions import GROUPS, bindings
 from skill_studio.tui.dialogs.menu import Choice, Menu
 from skill_studio.tui.editor.live import LivePreview
+from skill_studio.tui.editor.offering import chosen_draft
 from skill_studio.tui.editor.saving import save_file
 from skill_studio.tui.editor.text import SkillText
+from skill_studio.tui.jobs import Job
 from skill_studio.tui.paint.findings import SEVERITY_STYLES
 from skill_studio.tui.paint.lines import Line, line, shown
 from skill_studio.tui.performing import PerformingScreen
@@ -42,14 +53,21 @@ class EditorScreen(PerformingScreen):
     AUTO_FOCUS = "#text"
 
     def __init__(
-        self, studio: Studio, skill: Skill, path: Path, opened: bytes, unsaved: bytes | None = None
+        self,
+        studio: Studio,
+        skill: Skill,
+        path: Path,
+        opened: bytes,
+        keeper: DraftKeeper | None = None,
     ) -> None:
+        """With a `keeper`, the editing goes on from the draft that it holds."""
         super().__init__()
         self.studio, self.skill, self.path, self.opened = studio, skill, path, opened
-        self._saved_text, self._first_text = (
-            editable_text(opened),
-            editable_text(opened if unsaved is None else unsaved),
-        )
+        self._saved_text = editable_text(opened)
+        self._keeper = keeper or DraftKeeper(studio.world)
+        self._keeping: Job[str] = Job(self, self._draft_kept)
+        self._draft_fault = ""
+        self._saving = asyncio.Lock()
         self.text, self.live = SkillText(), LivePreview(studio, skill)
         self.status, self.help, self.keys = (
             Banner(id="status"),
@@ -66,10 +84,15 @@ class EditorScreen(PerformingScreen):
     def on_mount(self) -> None:
         self.keys.show(partial(bars.key_bar, GROUPS["Editor"], self.studio.keymap))
         self.studio.listeners.append(self._disk_changed)
-        self._load(self._first_text)
+        self._show(self.path, self.opened, self._keeper.draft)
 
     def on_unmount(self) -> None:
         self.studio.listeners.remove(self._disk_changed)
+        # A crash or a signal comes this way too, perhaps before the last key was reported.
+        if self.text.file_name:
+            self._keeper.want(self._draft())
+        with suppress(StudioError):
+            self._keeper.close()
 
     def on_resize(self) -> None:
         self.set_class(self.size.width >= _SIDE_BY_SIDE, "wide")
@@ -83,15 +106,42 @@ class EditorScreen(PerformingScreen):
     def is_unsaved(self) -> bool:
         return self.text.text != self._saved_text
 
-    def _load(self, text: str) -> None:
-        self.text.open(self.path.name, text, is_skill_file=self.path == self.skill.path)
-
-    def _open(self, path: Path) -> None:
+    def _show(self, path: Path, opened: bytes, draft: Draft | None = None) -> None:
         place = self.text.cursor_location if path == self.path else (0, 0)
-        self.opened, self.path = open_file(path), path
-        self._saved_text = editable_text(self.opened)
-        self._load(self._saved_text)
+        self.path = path
+        self.opened = opened
+        self._saved_text = editable_text(opened)
+        text = resumed_text(opened, draft.data) if draft else self._saved_text
+        self.text.open(path.name, text, is_skill_file=path == self.skill.path)
         self.text.move_cursor(place)
+        if not is_utf8(opened):
+            self.notify(
+                f"{path.name} is not UTF-8. Its other bytes show as signs and are saved as they "
+                "were, but what you type is saved as UTF-8. Convert the file before you edit it.",
+                severity="warning",
+                timeout=15,
+            )
+
+    def _draft(self) -> Draft | None:
+        if not self.is_unsaved:
+            return None
+        data = edited_bytes(self.opened, self.text.text)
+        return Draft(self.path, self.skill.path or self.path, self.opened, data)
+
+    def _write_draft(self) -> str:
+        """Why it failed, if it did."""
+        try:
+            self._keeper.flush()
+        except StudioError as error:
+            return str(error)
+        return ""
+
+    def _draft_kept(self, fault: str) -> None:
+        if fault and not self._draft_fault:
+            self.notify(fault, severity="warning", timeout=15)
+        if fault != self._draft_fault:
+            self._draft_fault = fault
+            self._caption()
 
     def _disk_changed(self) -> None:
         """Text with no unsaved changes follows the file. Otherwise the conflict waits for the save."""
@@ -102,21 +152,27 @@ class EditorScreen(PerformingScreen):
             and b"\0" not in on_disk
             and not self.is_unsaved
         ):
-            self._open(self.path)
+            self._show(self.path, on_disk)
         self._edited()
 
     @on(TextArea.Changed)
     def _edited(self) -> None:
+        self._keeper.want(self._draft())
+        self._keeping.run(self._write_draft)
+        self._caption()
+        self.live.follow(
+            (self.path, self.opened, self.text.text) if self.text.is_skill_file else None
+        )
+
+    def _caption(self) -> None:
         title = shown(self.studio.world.pretty(self.path))
         title = (
             title
             if len(title) < self.panel.size.width - 4 or not self.panel.size
             else shown(self.path.name)
         )
-        self.panel.caption(title, "● unsaved" if self.is_unsaved else "saved")
-        self.live.follow(
-            (self.path, self.opened, self.text.text) if self.text.is_skill_file else None
-        )
+        unsaved = "● unsaved, and no draft" if self._draft_fault else "● unsaved"
+        self.panel.caption(title, unsaved if self.is_unsaved else "saved")
 
     @on(LivePreview.Followed)
     def _followed(self) -> None:
@@ -148,6 +204,11 @@ class EditorScreen(PerformingScreen):
         )
 
     async def do_save(self) -> bool:
+        # A second save would take the first one's write for another program's.
+        async with self._saving:
+            return await self._save()
+
+    async def _save(self) -> bool:
         text = self.text.text
         data = edited_bytes(self.opened, text)
         outcome = await save_file(self.app, self.studio, self.path, self.opened, data)
@@ -155,7 +216,7 @@ class EditorScreen(PerformingScreen):
             self.opened, self._saved_text = data, text
             self._edited()
         elif outcome == "dropped":
-            self._open(self.path)
+            self._show(self.path, open_file(self.path))
         return outcome != "unsettled"
 
     async def may_leave(self) -> bool:
@@ -164,7 +225,11 @@ class EditorScreen(PerformingScreen):
         choice = await self.app.push_screen_wait(
             Menu(f"{self.path.name} has unsaved changes", _UNSAVED)
         )
-        return choice == "drop" or (choice == "save" and await self.do_save())
+        if choice == "drop":
+            self._show(self.path, self.opened)
+        elif choice == "save":
+            await self.do_save()
+        return not self.is_unsaved
 
     async def do_close(self) -> None:
         if self.live.has_focus_within:
@@ -177,8 +242,16 @@ class EditorScreen(PerformingScreen):
             raise StudioError("This skill is a single file.")
         choices = [Choice(folder / name, name) for name in supporting_files(folder)]
         path = await self.app.push_screen_wait(Menu("Edit", choices, self.path))
-        if path and path != self.path and await self.may_leave():
-            self._open(path)
+        if path is None or path == self.path or not await self.may_leave():
+            return
+        keeper = await chosen_draft(self.app, self.studio, path)
+        if keeper and keeper.draft:
+            self._keeper.want(None)
+            self._keeper.close()
+            self._keeper = keeper
+            self._show(path, keeper.draft.opened, keeper.draft)
+        else:
+            self._show(path, open_file(path))
 
     def do_arguments(self) -> None:
         (self.text if self.live.has_focus_within else self.live.arguments.input).focus()

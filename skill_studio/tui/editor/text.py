@@ -2,16 +2,20 @@
 
 from collections.abc import Hashable, Sequence
 
+from rich.cells import cell_len
 from rich.text import Text
 from textual import events
 from textual.cache import LRUCache
+from textual.document._document import Location
+from textual.document._document_navigator import DocumentNavigator
 from textual.geometry import Offset
 from textual.strip import Strip
 from textual.widgets import TextArea
 
+from skill_studio.core import limits
 from skill_studio.core.field_help import FieldHelp, field_help
-from skill_studio.core.text import visible
 from skill_studio.diagnosis.finding import Finding
+from skill_studio.tui.editor.document import ExactDocument, Rows
 from skill_studio.tui.paint import highlight
 from skill_studio.tui.paint.findings import SEVERITY_STYLES
 from skill_studio.tui.paint.ink import ink_of
@@ -31,6 +35,48 @@ class SkillText(TextArea):
         self.file_name, self.is_skill_file, self.findings = name, is_skill_file, {}
         self._strips.clear()
         self.load_text(text)
+
+    def _set_document(self, text: str, language: str | None) -> None:
+        document = ExactDocument(text)
+        self.document = document
+        self.wrapped_document = Rows(document.shown, tab_width=self.indent_width)
+        self.navigator = DocumentNavigator(self.wrapped_document)
+        self.move_cursor((0, 0))
+        self._rewrap_and_refresh_virtual_size()
+
+    def get_cursor_line_end_location(self) -> Location:
+        """Of the line: a row that breaks between two characters has no place after its last."""
+        row, _ = self.cursor_location
+        return row, len(self.document[row])
+
+    def get_cursor_line_start_location(self, smart_home: bool = False) -> Location:
+        row, column = self.cursor_location
+        line = self.document[row]
+        indent = len(line) - len(line.lstrip())
+        if smart_home and (column == 0 or column > indent):
+            return row, indent
+        return row, 0
+
+    def get_target_document_location(self, event: events.MouseEvent) -> Location:
+        """A click to the right of a row lands after its last character, unless that is a space."""
+        row, column = super().get_target_document_location(event)
+        if column + 1 not in self.wrapped_document.get_offsets(row):
+            return row, column
+        last = self.wrapped_document.document[row][column]
+        row_width = self.wrapped_document.location_to_offset((row, column)).x + cell_len(last)
+        clicked = event.x - self.gutter.left - self.gutter_width
+        if clicked >= row_width and last not in " \t":
+            return row, column + 1
+        return row, column
+
+    def on_paste(self, event: events.Paste) -> None:
+        kept = len(self.text.encode()) - len(self.selected_text.encode())
+        if kept + len(event.text.encode()) > limits.SKILL_BYTES:
+            event.prevent_default().stop()
+            self.notify(
+                f"Nothing was pasted: the file would pass {limits.SKILL_BYTES:,} bytes.",
+                severity="warning",
+            )
 
     def mark(self, findings: Sequence[Finding]) -> None:
         gravest_last = sorted(findings, key=lambda each: -each.severity.rank)
@@ -56,6 +102,7 @@ class SkillText(TextArea):
             column,
             self.document.get_line(row),
             self._language(row),
+            tuple(self.wrapped_document.get_offsets(row)),
             self.wrap_width,
             self.gutter_width,
         )
@@ -70,10 +117,7 @@ class SkillText(TextArea):
 
     def get_line(self, line_index: int) -> Text:
         source, ink = self.document.get_line(line_index), ink_of(self.app)
-        # One sign for each hidden character, so that columns stay where the cursor expects them.
-        text = Text(
-            source if source.isprintable() else "".join(map(_sign, source)), end="", no_wrap=True
-        )
+        text = Text(self.wrapped_document.document[line_index], end="", no_wrap=True)
         for start, end, style in highlight.stretches(source, self._language(line_index)):
             text.stylize(ink.style(style), start, end)
         if finding := self.findings.get(line_index):
@@ -107,8 +151,3 @@ class SkillText(TextArea):
         if event.key == "tab" and self.field.completion:
             event.prevent_default().stop()
             self.insert(self.field.completion)
-
-
-def _sign(char: str) -> str:
-    picture = visible(char)
-    return picture if len(picture) == 1 else "·"

@@ -20,9 +20,11 @@ class _Printable(Highlighter):
 
     def highlight(self, text: Text) -> None:
         if not text.plain.isprintable():
-            text.plain = "".join(
-                char if char.isprintable() or char == "\u3000" else "·" for char in text.plain
-            )
+            text.plain = "".join(map(_sign, text.plain))
+
+
+def _sign(char: str) -> str:
+    return char if shown(char) == char else "·"
 
 
 class Completer(Suggester):

@@ -1,0 +1,32 @@
+"""Journalling an edit that another program has made, so that `undo` can take it back."""
+
+import os
+import time
+from pathlib import Path
+
+from skill_studio.changes import disk
+from skill_studio.changes.applying import explained, recover
+from skill_studio.changes.journal import Entry, Journal
+from skill_studio.changes.steps import Rewrite
+from skill_studio.core.errors import StudioError
+from skill_studio.sources.world import World
+
+_NOT_RECORDED = "The edit is saved, but cannot be undone"
+
+
+def record_edit(world: World, path: Path, before: bytes, after: bytes) -> None:
+    """The file itself is not touched, so no failure here can cost the edit."""
+    recover(world)
+    journal = Journal(world)
+    with explained(world, _NOT_RECORDED), journal.locked():
+        if os.path.lexists(journal.pending):
+            raise StudioError(f"{_NOT_RECORDED}: another change was interrupted.")
+        stamp = time.strftime("%Y%m%d-%H%M%S", time.gmtime(world.now))
+        token = f"{stamp}-{os.urandom(4).hex()}"
+        backup = journal.trash / token / "1" / path.name
+        backup.parent.mkdir(parents=True)
+        disk.write_new(backup, before, disk.PRIVATE_FILE)
+        step = Rewrite(path, disk.digest(before), disk.digest(after), backup)
+        number = max(journal.numbers(), default=0) + 1
+        entry = Entry(number, token, f"Edit {world.pretty(path)}", world.cwd, (step,))
+        journal.write(journal.file(number), entry)

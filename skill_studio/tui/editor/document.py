@@ -1,0 +1,58 @@
+"""The editor's text: every character is kept, and rows are measured as they are shown."""
+
+import re
+from itertools import pairwise
+
+from textual.document._document import Document, EditResult, Location
+from textual.document._wrapped_document import WrappedDocument
+
+from skill_studio.core.text import visible
+
+_LINE_END = re.compile(r"\r\n|\r|\n")
+# Terminals disagree on the width of an emoji that these build, so its parts are shown apart.
+_EMOJI_GLUE = str.maketrans({"\u200d": "\u200c", "\ufe0f": "\u200c"})
+
+
+class ExactDocument(Document):
+    """Textual's own would turn a form feed or U+2028 into a line break."""
+
+    def __init__(self, text: str) -> None:
+        super().__init__("")
+        self.lines[:] = _LINE_END.split(text)
+        self.shown = Document("")
+        self.shown.lines[:] = map(_shown, self.lines)
+
+    def replace_range(self, start: Location, end: Location, text: str) -> EditResult:
+        top, bottom = sorted((start, end))
+        top_row, top_column = top
+        bottom_row, bottom_column = bottom
+        replaced = self.get_text_range(top, bottom)
+        # Deleting the last line names a row past the end.
+        before = self[top_row][:top_column] if top_row < self.line_count else ""
+        after = self[bottom_row][bottom_column:] if bottom_row < self.line_count else ""
+        lines = _LINE_END.split(before + text)
+        cursor = (top_row + len(lines) - 1, len(lines[-1]))
+        lines[-1] += after
+        self.lines[top_row : bottom_row + 1] = lines
+        self.shown.lines[top_row : bottom_row + 1] = map(_shown, lines)
+        return EditResult(cursor, replaced)
+
+
+class Rows(WrappedDocument):
+    def get_sections(self, line_index: int) -> list[str]:
+        """As Textual's, without building styled text for each row of a long line."""
+        line = self.document[line_index]
+        edges = [0, *self.get_offsets(line_index), len(line)]
+        return [line[start:end] for start, end in pairwise(edges)]
+
+
+def _shown(line: str) -> str:
+    """One sign for each hidden character, so that columns stay where the cursor expects them."""
+    if not line.isprintable():
+        line = "".join(map(_sign, line))
+    return line.translate(_EMOJI_GLUE)
+
+
+def _sign(char: str) -> str:
+    picture = visible(char)
+    return picture if len(picture) == 1 else "·"
