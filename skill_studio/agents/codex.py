@@ -175,17 +175,25 @@ class Codex(FolderRules):
                     ((State.USER_ONLY, note) for note in skill.notes if note.key == _POLICY), usual
                 )
 
-    def switch(self, survey: Survey, skill: Skill, level: str, scope: Tier) -> list[SettingEdit]:
+    def switch_all(
+        self, survey: Survey, skills: Sequence[Skill], level: str, scope: Tier
+    ) -> list[SettingEdit]:
         """Only the user's file has the setting, so the entry names the skill's path."""
         file = survey.settings.files[0].path
         before = as_list(common.value_in(survey.settings, file, *_RULES))
-        if not skill.real_path:
-            raise StudioError(f"Codex switches a skill by its file, and {skill.name} has none.")
-        if _is_enabled(_last_rules(survey, before), skill) == (level == ON):
+        for skill in skills:
+            if not skill.real_path:
+                raise StudioError(f"Codex switches a skill by its file, and {skill.name} has none.")
+
+        def unmet(entries: list[Any]) -> list[str]:
+            rules = _last_rules(survey, entries)
+            return [each.real_path for each in skills if _is_enabled(rules, each) != (level == ON)]
+
+        changing = {("path", path) for path in unmet(before)}
+        if not changing:
             return []
-        after = [rule for rule in before if _selector(survey, rule) != ("path", skill.real_path)]
-        if _is_enabled(_last_rules(survey, after), skill) != (level == ON):
-            after.append({"path": skill.real_path, "enabled": level == ON})
+        after = [rule for rule in before if _selector(survey, rule) not in changing]
+        after += [{"path": path, "enabled": level == ON} for path in dict.fromkeys(unmet(after))]
         return [common.list_edit(file, _RULES, after)]
 
     def model(self, survey: Survey) -> Model:

@@ -129,20 +129,23 @@ class Copilot(FolderRules):
                 else common.hidden_by_field(skill)
             )
 
-    def switch(self, survey: Survey, skill: Skill, level: str, scope: Tier) -> list[SettingEdit]:
+    def switch_all(
+        self, survey: Survey, skills: Sequence[Skill], level: str, scope: Tier
+    ) -> list[SettingEdit]:
         """Only the user's file has the setting, whatever the scope."""
         file = survey.settings.files[0].path
-        if level == ON and skill.reason and skill.reason.key == _IGNORED:
-            raise StudioError(
-                f"{skill.reason.text} Take it out of {survey.world.pretty(file)}, or move the skill."
-            )
+        for skill in skills:
+            if level == ON and skill.reason and skill.reason.key == _IGNORED:
+                place = survey.world.pretty(file)
+                raise StudioError(f"{skill.reason.text} Take it out of {place}, or move the skill.")
         names = as_list(common.value_in(survey.settings, file, _DISABLED))
-        if (skill.name in names) == (level == OFF):
-            return []
-        after = (
-            [*names, skill.name] if level == OFF else [name for name in names if name != skill.name]
-        )
-        return [common.list_edit(file, (_DISABLED,), after)]
+        chosen = dict.fromkeys(skill.name for skill in skills)
+        if level == OFF:
+            present = {name for name in names if isinstance(name, str)}
+            after = names + [name for name in chosen if name not in present]
+        else:
+            after = [name for name in names if not (isinstance(name, str) and name in chosen)]
+        return [] if after == names else [common.list_edit(file, (_DISABLED,), after)]
 
     def entry(self, survey: Survey, skill: Skill) -> str:
         description = escape(skill.description).replace("&#x27;", "&apos;")

@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -130,20 +130,21 @@ class Gemini(FolderRules):
             else:
                 yield None
 
-    def switch(self, survey: Survey, skill: Skill, level: str, scope: Tier) -> list[SettingEdit]:
+    def switch_all(
+        self, survey: Survey, skills: Sequence[Skill], level: str, scope: Tier
+    ) -> list[SettingEdit]:
         """The lists of both files count, so switching on takes the name out of each."""
+        chosen = {skill.name.lower(): skill.name for skill in skills}
 
         def is_it(name: object) -> bool:
-            return as_text(name).lower() == skill.name.lower()
+            return as_text(name).lower() in chosen
 
         if level == OFF:
             file = self._settings_file(survey.world, scope)
             names = as_list(common.value_in(survey.settings, file, *_DISABLED))
-            return (
-                []
-                if any(map(is_it, names))
-                else [SettingEdit(file, _DISABLED, [*names, skill.name])]
-            )
+            present = {as_text(name).lower() for name in names}
+            added = [name for key, name in chosen.items() if key not in present]
+            return [SettingEdit(file, _DISABLED, names + added)] if added else []
         if off := _all_off(survey):
             raise StudioError(f"{off.text} Change it in {survey.world.pretty(off.path or '')}.")
         return [

@@ -1,13 +1,13 @@
 """opencode: any depth in many folders, all read at once, and switched by permission rules."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from skill_studio.agents import common
 from skill_studio.agents.common import OFF, ON
 from skill_studio.agents.folder_rules import FolderRules, Verdict
-from skill_studio.agents.opencode_permissions import Permissions, edits_for
+from skill_studio.agents.opencode_permissions import Permissions, rule_edits
 from skill_studio.agents.ruleset import Admission, Outcome, SettingEdit
 from skill_studio.agents.survey import Survey
 from skill_studio.agents.trace_tools import Load, by_name
@@ -171,17 +171,19 @@ class Opencode(FolderRules):
                     else common.undescribed(self.title)
                 )
 
-    def switch(self, survey: Survey, skill: Skill, level: str, scope: Tier) -> list[SettingEdit]:
+    def switch_all(
+        self, survey: Survey, skills: Sequence[Skill], level: str, scope: Tier
+    ) -> list[SettingEdit]:
         folder = self.own_folder(survey.world) if scope is Tier.USER else survey.world.cwd
         existing = [
             file.path
             for file in survey.settings.files
             if file.exists and file.path.parent == folder
         ]
-        return edits_for(
+        return rule_edits(
             survey,
             existing[-1] if existing else folder / _FILES[0],
-            skill.name,
+            [skill.name for skill in skills],
             is_denied=level == OFF,
         )
 

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from skill_studio.core.secrets import redact_command, redact_url
+from skill_studio.core.command_lines import shown_command
+from skill_studio.core.secrets import redact_url
 from skill_studio.sources.json_files import as_dict, as_text, as_texts
 
 _PLAIN_WORD = re.compile(r"[\w@%+=:,./\\${}•-]+")
@@ -54,7 +55,7 @@ class Server:
             return redact_url(self.url)
         return " ".join(
             word if _PLAIN_WORD.fullmatch(word) else shlex.quote(word)
-            for word in redact_command(self.command)
+            for word in shown_command(self.command)
         )
 
     @property

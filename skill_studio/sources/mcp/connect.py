@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping
 from threading import Condition, Event
 
+from skill_studio.core.command_lines import hidden_parts
 from skill_studio.core.secrets import is_secret_name, redact_text, scrubber, secrets_in
 from skill_studio.core.text import one_line
 from skill_studio.sources.mcp.report import Limits, Report, ServedPrompt, ServedSkill
@@ -77,7 +78,8 @@ def _without_secrets(report: Report, filled: Server, environment: Mapping[str, s
         [filled.url, *(value for _, value in configured)]
     )
     text = scrubber(secrets, shortest=8)
-    known = scrubber([*secrets, *(value for _, value in configured)], shortest=4)
+    arguments = hidden_parts(filled.command)
+    known = scrubber([*secrets, *arguments, *(value for _, value in configured)], shortest=4)
 
     def message(said: str) -> str:
         # Known values go before the cut, which keeps a huge message cheap but could split one.
