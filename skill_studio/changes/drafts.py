@@ -48,7 +48,8 @@ class DraftKeeper:
         self._world = world
         self._file = _folder(world) / f"{os.urandom(8).hex()}.json"
         self._lock = _lock_of(self._file)
-        self._turn = threading.Lock()
+        # Re-entrant, because a signal handler flushes too.
+        self._turn = threading.RLock()
         self._wanted: Draft | None = None
         self._kept: Draft | None = None
 

@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import signal
 
 import pytest
 from textual import _xterm_parser, events
@@ -12,7 +13,7 @@ from skill_studio.tui.typed_text import WholePasteParser, mend_terminal_input
 from tests.machine import skill_text
 from tests.tui.driving import press, screen_text, settle, until
 
-BODY = ("down", "down", "down")
+BODY = ("pagedown", "up", "home")
 UNUSUAL = "甲\u3000\xa0\u200d\u200c\u2003\u2028\xad\ue000\U0001fae9乙"
 CHINESE = "".join(map(chr, range(0x4E00, 0x4E00 + 90)))
 
@@ -126,16 +127,16 @@ def test_the_editor_says_when_it_can_keep_no_draft(machine, drive):
 
 
 def test_every_character_arrives_typed_or_pasted(machine, drive):
-    path = machine.skill("notes", body="")
+    path = machine.skill("notes", body="\n")
     controls = "\x0c\x85\x1b[31mred"
 
     @drive()
     async def _(pilot, studio):
         await press(pilot, "e", *BODY)
         await send(pilot, UNUSUAL + pasted(f"{UNUSUAL}{controls}\r\na\rb"))
-        await until(pilot, lambda: pilot.app.screen.text.text.endswith("b"))
+        await until(pilot, lambda: pilot.app.screen.text.text.endswith("b\n"))
         await press(pilot, "ctrl+s", "ctrl+r")
-        assert path.read_bytes() == skill_text(body=f"{UNUSUAL * 2}{controls}\na\nb").encode()
+        assert path.read_bytes() == skill_text(body=f"{UNUSUAL * 2}{controls}\na\nb\n").encode()
         await send(pilot, UNUSUAL + pasted(f"{UNUSUAL}\r\ntwo\n"))
         await until(pilot, lambda: pilot.app.focused.value == f"{UNUSUAL * 2} two")
 
@@ -212,3 +213,23 @@ def test_ctrl_c_says_how_to_quit_and_a_file_that_is_not_utf8_is_named(machine, d
         assert "SKILL.md is not UTF-8" in screen_text(pilot.app)
         assert "Press ctrl+q to quit." in screen_text(pilot.app)
         assert pilot.app.screen.text.text.startswith("x")
+
+
+def test_a_signal_writes_the_draft_before_it_takes_effect(machine, drive):
+    machine.skill("notes")
+    seen = []
+
+    def look(_number, _frame):
+        seen.extend(file.read_text() for file in machine.world.state_dir.glob("drafts/*.json"))
+
+    async def terminate(pilot, studio):
+        await press(pilot, "e")
+        pilot.app.screen.text.insert("Last")
+        signal.raise_signal(signal.SIGTERM)
+
+    previous = signal.signal(signal.SIGTERM, look)
+    try:
+        drive()(terminate)
+    finally:
+        signal.signal(signal.SIGTERM, previous)
+    assert "Last---" in seen[0]

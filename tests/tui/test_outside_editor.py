@@ -59,7 +59,7 @@ def test_windows_finds_a_batch_file_and_keeps_names_off_its_command_line(machine
         machine.write(name)
     monkeypatch.chdir(machine.cwd)
     env = {"PATH": f";{machine.root / 'bin'}", "PATHEXT": ".EXE;.CMD"}
-    path = machine.cwd / "a&b %PATH% ^!" / "SKILL.md"
+    path = machine.cwd / "a&b 5% ^!" / "SKILL.md"
     command, variables = windows_launch("code --wait", env, path)
     assert list(variables.values()) == [str(machine.root / "bin/code.cmd"), "--wait", str(path)]
     assert "a&b" not in command
@@ -67,5 +67,7 @@ def test_windows_finds_a_batch_file_and_keeps_names_off_its_command_line(machine
         str(machine.root / "bin/vim.exe"),
         str(path),
     ]
+    with pytest.raises(ValueError, match="% signs"):
+        windows_launch("code", env, machine.cwd / "%PATH%.md")
     with pytest.raises(FileNotFoundError):
         windows_launch("absent", env, path)

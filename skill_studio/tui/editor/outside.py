@@ -50,8 +50,10 @@ def windows_launch(editor: str, env: Mapping[str, str], path: Path) -> Launch:
     words = [_windows_program(name, env), *flags, str(path)]
     if not words[0].lower().endswith(_BATCH_SUFFIXES):
         return Launch(words, {})
-    # cmd.exe reads a batch file's command line, and would obey the & or % in a file's name.
-    # It expands a variable only once, and inside quotes the value stays text.
+    # cmd.exe reads a batch file's command line, and would obey the & in a file's name. Inside
+    # quotes a variable's value stays text, but for a %NAME% that may be expanded once more.
+    if str(path).count("%") > 1:
+        raise ValueError("a batch file would misread the % signs in this file's path")
     variables = {f"SKILL_STUDIO_WORD_{at}": word for at, word in enumerate(words)}
     line = " ".join(f'"%{variable}%"' for variable in variables)
     shell = env.get("SYSTEMROOT", r"C:\Windows") + r"\System32\cmd.exe"

@@ -1,7 +1,7 @@
 """Editing one of a skill's files."""
 
 import asyncio
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path
 from typing import ClassVar
@@ -27,6 +27,7 @@ from skill_studio.sources.reader import read_bytes
 from skill_studio.tui import bars
 from skill_studio.tui.actions import GROUPS, bindings
 from skill_studio.tui.dialogs.menu import Choice, Menu
+from skill_studio.tui.editor.ending import before_ending
 from skill_studio.tui.editor.live import LivePreview
 from skill_studio.tui.editor.offering import chosen_draft
 from skill_studio.tui.editor.saving import save_file
@@ -68,6 +69,7 @@ class EditorScreen(PerformingScreen):
         self._keeping: Job[str] = Job(self, self._draft_kept)
         self._draft_fault = ""
         self._saving = asyncio.Lock()
+        self._signals = ExitStack()
         self.text, self.live = SkillText(), LivePreview(studio, skill)
         self.status, self.help, self.keys = (
             Banner(id="status"),
@@ -85,12 +87,12 @@ class EditorScreen(PerformingScreen):
         self.keys.show(partial(bars.key_bar, GROUPS["Editor"], self.studio.keymap))
         self.studio.listeners.append(self._disk_changed)
         self._show(self.path, self.opened, self._keeper.draft)
+        self._signals.enter_context(before_ending(self._write_last_draft))
 
     def on_unmount(self) -> None:
         self.studio.listeners.remove(self._disk_changed)
-        # A crash or a signal comes this way too, perhaps before the last key was reported.
-        if self.text.file_name:
-            self._keeper.want(self._draft())
+        self._write_last_draft()
+        self._signals.close()
         with suppress(StudioError):
             self._keeper.close()
 
@@ -135,6 +137,12 @@ class EditorScreen(PerformingScreen):
         except StudioError as error:
             return str(error)
         return ""
+
+    def _write_last_draft(self) -> None:
+        """A crash or a signal may come before the last key has been reported."""
+        if self.text.file_name:
+            self._keeper.want(self._draft())
+            self._write_draft()
 
     def _draft_kept(self, fault: str) -> None:
         if fault and not self._draft_fault:
@@ -241,6 +249,8 @@ class EditorScreen(PerformingScreen):
         if (folder := self.skill.folder) is None:
             raise StudioError("This skill is a single file.")
         choices = [Choice(folder / name, name) for name in supporting_files(folder)]
+        if not choices:
+            raise StudioError("This skill's folder is gone or empty.")
         path = await self.app.push_screen_wait(Menu("Edit", choices, self.path))
         if path is None or path == self.path or not await self.may_leave():
             return
