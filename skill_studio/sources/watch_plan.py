@@ -1,8 +1,9 @@
 """Where to look so that no change is missed, however many links lie on the way."""
 
 import os
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Callable, Iterable, Iterator, Set
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -40,30 +41,45 @@ def plan_for(places: Places) -> WatchPlan:
     inner_links = [Path(entry.path) for entry in _entries(trees, NEVER_ENTERED) if is_linked(entry)]
     links: set[str] = set()
     ends: set[str] = set()
+    # Most ways share most of their steps.
+    look = cache(_look)
     for goal in (*places.trees, *places.files, *inner_links):
-        *passed, end = _way_to(goal)
+        *passed, end = _way_to(goal, look)
         links.update(passed)
         ends.add(end)
     trees.update(real(link) for link in inner_links if os.path.isdir(link))
     return WatchPlan(frozenset(trees), frozenset(links), frozenset(ends))
 
 
-def _way_to(goal: Path) -> list[str]:
+class _Step(NamedTuple):
+    path: str
+    target: str = ""
+    """What it holds, if it is a link."""
+    is_folder: bool = False
+
+
+def _look(folder: str, name: str) -> _Step:
+    path = os.path.normpath(os.path.join(folder, name))
+    try:
+        return _Step(path, target=read_link(path))
+    except (OSError, ValueError):
+        return _Step(path, is_folder=os.path.isdir(path))
+
+
+def _way_to(goal: Path, look: Callable[[str, str], _Step]) -> list[str]:
     """Each link that the system passes on its way to `goal`, and then where it stops."""
     links: list[str] = []
     here = ""
     ahead = list(reversed(goal.absolute().parts))
     while ahead and len(links) < _MOST_LINKS:
-        step = os.path.normpath(os.path.join(here, ahead.pop()))
-        try:
-            target = read_link(step)
-        except (OSError, ValueError):
-            here = step
-            if not os.path.isdir(here):
-                break
-        else:
-            links.append(step)
-            ahead += reversed(Path(target).parts)
+        step = look(here, ahead.pop())
+        if step.target:
+            links.append(step.path)
+            ahead += reversed(Path(step.target).parts)
+            continue
+        here = step.path
+        if not step.is_folder:
+            break
     return [*links, here]
 
 
