@@ -16,7 +16,9 @@ def test_a_standing_agrees_with_the_whole_ranking(machine):
     catalog = machine.catalog()
     index = Index(catalog)
     for number in range(60):
-        prompt = " ".join(chance.choices(words, weights, k=3))
+        # Names are rare words, which are scored in another way than common ones.
+        rare = f"s{number} s{number + 50} s{number + 40}"
+        prompt = " ".join(chance.choices(words, weights, k=3)) if number % 4 else rare
         skill = catalog.find(f"s{number}")
         matches = index.match(prompt, 200).matches
         own = next((each.score for each in matches if each.skill is skill), None)

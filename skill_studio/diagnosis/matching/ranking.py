@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from skill_studio.agents.catalog import Catalog
 from skill_studio.core.skill import Kind, Reason, Skill, State
-from skill_studio.diagnosis.matching.crowds import Field
+from skill_studio.diagnosis.matching.placing import Field
 from skill_studio.diagnosis.matching.scoring import Query, Scorer, Text
 
 ESTIMATE = "This is an estimate from shared words, not the model's own choice."
@@ -143,10 +143,11 @@ class Index:
         outcome = self._field.outcome(query, own)
         rival = None
         if outcome.rival is not None:
-            rival = self._match(query, outcome.rival_score, outcome.rival)
-        if own is None or not outcome.score:
+            rival = self._match(query, self._scorer.score(query, outcome.rival), outcome.rival)
+        if own is None or outcome.place is None:
             return Standing(None, None, rival)
-        return Standing(outcome.place, self._match(query, outcome.score, own), rival)
+        own_match = self._match(query, self._scorer.score(query, own), own)
+        return Standing(outcome.place, own_match, rival)
 
     def _scored(self, prompt: str) -> tuple[Query, list[float]]:
         query = self._scorer.query(prompt[:LONGEST_PROMPT])

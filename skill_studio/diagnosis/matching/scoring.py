@@ -72,10 +72,19 @@ class Scorer:
                 scores[posting // _STEPS] += step * (posting % _STEPS)
         return [score and score + more for score, more in zip(sure, alike, strict=True)]
 
-    def strengths(self, key: str) -> Iterator[tuple[int, float]]:
-        """The position of each text that has the key, with the share of its weight that it earns."""
-        for posting in self._postings.get(key, ()):
-            yield posting // _STEPS, posting % _STEPS / _STEPS
+    def score(self, query: Query, at: int) -> float:
+        """As in `scores`, for one text that is known to match."""
+        total = 0.0
+        for key, weight in query.weights.items():
+            postings = self._postings.get(key, ())
+            found = bisect_left(postings, at * _STEPS)
+            if found < len(postings) and postings[found] // _STEPS == at:
+                total += weight / _STEPS * (postings[found] % _STEPS)
+        return total
+
+    def strengths(self, key: str) -> Iterator[tuple[int, int]]:
+        """The position of each text that has the key, and the key's strength there."""
+        return (divmod(posting, _STEPS) for posting in self._postings.get(key, ()))
 
     def spread(self, key: str) -> int:
         return bisect_left(self._postings.get(key, ()), self._total * _STEPS)

@@ -1,0 +1,110 @@
+"""One text's place for a prompt, quickly enough to ask for every test of every skill.
+
+A prompt of rare words visits only the texts that have them. For common words, all the texts'
+scores lie side by side in one long integer, so that one addition serves them all.
+"""
+
+import sys
+from array import array
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from skill_studio.diagnosis.matching.scoring import Query, Scorer
+from skill_studio.diagnosis.matching.words import OPENING_MARK
+
+_SLOT_TYPE = "I"
+_SLOT_BYTES = 4
+_TOP_BIT = 31
+_WHOLE_WEIGHT = 2_000_000
+"""What a prompt's weights are scaled to. Times the greatest strength, it stays below the top bit."""
+_COMMON_SHARE = 0.02
+_REMEMBERED_KEYS = 1_024
+
+
+class Outcome(NamedTuple):
+    place: int | None
+    """Behind any text that it ties with; `None` if it does not match."""
+    rival: int | None
+    """The position of the best other text."""
+
+
+class Field:
+    """The texts that compete, by position. Of equals, the first in `runners` is the rival."""
+
+    def __init__(self, scorer: Scorer, runners: Sequence[int]) -> None:
+        self._scorer = scorer
+        self._runners = runners
+        self._turns = {at: turn for turn, at in enumerate(runners)}
+        self._common_from = _COMMON_SHARE * len(runners)
+        self._packed_strengths = lru_cache(_REMEMBERED_KEYS)(self._pack_strengths)
+        self._top_bits = self._packed(dict.fromkeys(range(len(runners)), 1 << _TOP_BIT))
+        self._low_bits = self._top_bits - (self._top_bits >> _TOP_BIT)
+
+    def outcome(self, query: Query, own: int | None) -> Outcome:
+        scale = _WHOLE_WEIGHT / (sum(query.weights.values()) or 1)
+        weights = {key: max(round(weight * scale), 1) for key, weight in query.weights.items()}
+        if any(map(self._is_common, weights)):
+            turns, scores = self._every_score(weights)
+        else:
+            turns, scores = self._matching_scores(weights)
+        own_score = 0
+        if own is not None and self._turns[own] in turns:
+            own_index = turns.index(self._turns[own])
+            own_score = scores[own_index]
+            scores[own_index] = 0
+        best = max(scores, default=0)
+        rival = self._runners[turns[scores.index(best)]] if best else None
+        if not own_score:
+            return Outcome(None, rival)
+        ahead = 0 if best < own_score else sum(map(own_score.__le__, scores))
+        return Outcome(ahead + 1, rival)
+
+    def _is_common(self, key: str) -> bool:
+        return self._scorer.spread(key) > self._common_from
+
+    def _matching_scores(self, weights: Mapping[str, int]) -> tuple[Sequence[int], list[int]]:
+        sure, alike = map(self._sums, _by_certainty(weights))
+        turns = sorted(turn for turn, score in sure.items() if score)
+        return turns, [sure[turn] + alike[turn] for turn in turns]
+
+    def _every_score(self, weights: Mapping[str, int]) -> tuple[Sequence[int], list[int]]:
+        sure, alike = map(self._packed_sums, _by_certainty(weights))
+        # Adding the low bits carries into the top bit of each slot that is not zero.
+        matching = (sure + self._low_bits) & self._top_bits
+        total = sure + (alike & (matching - (matching >> _TOP_BIT)))
+        slots = total.to_bytes(_SLOT_BYTES * len(self._runners), sys.byteorder)
+        return range(len(self._runners)), array(_SLOT_TYPE, slots).tolist()
+
+    def _sums(self, weights: Mapping[str, int]) -> Counter[int]:
+        """By turn."""
+        sums = Counter[int]()
+        for key, weight in weights.items():
+            for at, strength in self._scorer.strengths(key):
+                if at in self._turns:
+                    sums[self._turns[at]] += weight * strength
+        return sums
+
+    def _packed_sums(self, weights: Mapping[str, int]) -> int:
+        rare = {key: weight for key, weight in weights.items() if not self._is_common(key)}
+        total = self._packed(self._sums(rare))
+        for key in weights.keys() - rare.keys():
+            total += weights[key] * self._packed_strengths(key)
+        return total
+
+    def _pack_strengths(self, key: str) -> int:
+        return self._packed(self._sums({key: 1}))
+
+    def _packed(self, by_turn: Mapping[int, int]) -> int:
+        slots = array(_SLOT_TYPE, [0]) * len(self._runners)
+        for turn, value in by_turn.items():
+            slots[turn] = value
+        return int.from_bytes(slots, sys.byteorder)
+
+
+def _by_certainty(weights: Mapping[str, int]) -> tuple[dict[str, int], dict[str, int]]:
+    """Whole words, and first letters. As in `Scorer.scores`, those only add to a match."""
+    alike = {key: weight for key, weight in weights.items() if key.endswith(OPENING_MARK)}
+    sure = {key: weight for key, weight in weights.items() if key not in alike}
+    return sure, alike
