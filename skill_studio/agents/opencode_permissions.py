@@ -100,7 +100,3 @@ def _table(value: object) -> dict[str, object]:
 
 def _matches(name: str, pattern: str) -> bool:
     return fnmatchcase(name, pattern.replace("[", "[[]"))
-
-
-def edits_for(survey: Survey, path: Path, name: str, *, is_denied: bool) -> list[SettingEdit]:
-    return rule_edits(survey, path, [name], is_denied=is_denied)

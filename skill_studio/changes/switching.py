@@ -44,7 +44,7 @@ def switch_plan(
             raise StudioError(
                 f"{skill.name} is not loaded, so no switch reaches it. {skill.reason.text}"
             )
-    edits = _in_turn(catalog, (_switch(catalog, skill, level, scope) for skill in skills))
+    edits = rules.switch_all(catalog.survey, skills, level, scope) if skills else []
     names = listed(skills)
     title = {ON: f"Enable {names}", OFF: f"Disable {names}"}.get(level, f"Set {names} to {level}")
     return _with_outcome(catalog, title, edits, skills, level)

@@ -1,7 +1,7 @@
 """Trying levels on skills and a larger budget: the result without writing, and the plan that makes it so."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
@@ -14,16 +14,13 @@ from skill_studio.changes.plan import Plan
 from skill_studio.changes.settings import settings_plan
 from skill_studio.changes.switching import LEVEL_STATES, ON
 from skill_studio.core.errors import StudioError
-from skill_studio.core.skill import Tier
+from skill_studio.core.skill import Skill, Tier
 from skill_studio.core.text import plural
 from skill_studio.sources.json_files import JsonFile
 from skill_studio.sources.settings import Settings
 
 Levels = Mapping[str, str]
 """By skill id, one of the rule set's `levels`."""
-
-# Each edit reads the whole file, so past this many, a table is written in one piece.
-_MOST_SINGLE_EDITS = 200
 
 
 def what_if(
@@ -41,7 +38,7 @@ def what_if_plan(
     parts = [f"switch {plural(len(levels), 'skill')}"] if levels else []
     parts += ["raise the budget"] if after.listing.budget != catalog.listing.budget else []
     title = (" and ".join(parts) or "leave the listing as it is").capitalize()
-    plan = settings_plan(title, draft.edits(), catalog.survey.settings)
+    plan = settings_plan(title, draft.edits, catalog.survey.settings)
     return replace(plan, warnings=tuple(unmet(after, levels, budget)))
 
 
@@ -79,8 +76,9 @@ class _Draft:
     def __init__(self, catalog: Catalog, levels: Levels, budget: int | None, scope: Tier) -> None:
         rules, self._files = catalog.rules, list(catalog.survey.settings.files)
         self._copied = set[Path]()
-        self._edits: dict[tuple[Path, tuple[str, ...]], object] = {}
+        self.edits: list[SettingEdit] = []
         self.survey: Survey = catalog.survey
+        by_level: dict[str, list[Skill]] = defaultdict(list)
         for skill_id, level in levels.items():
             if level not in rules.levels:
                 offered = f"only {', '.join(rules.levels)}" if rules.levels else "no such setting"
@@ -89,15 +87,15 @@ class _Draft:
                 )
             if skill_id not in catalog.by_id:
                 raise StudioError(f"{skill_id} is no longer there.")
-            self._make(rules.switch(self.survey, catalog.by_id[skill_id], level, scope))
+            by_level[level].append(catalog.by_id[skill_id])
+        for level, skills in by_level.items():
+            self._make(rules.switch_all(self.survey, skills, level, scope))
         if budget:
             self._make(rules.budget_setting(self.survey, budget, scope))
 
     def _make(self, edits: list[SettingEdit]) -> None:
+        self.edits += edits
         for path, keys, value in edits:
-            # Moved to the end, so that the edits stay in the order of their last making.
-            self._edits.pop((path, keys), None)
-            self._edits[path, keys] = value
             table = self._table(path, keys[:-1])
             if value is None:
                 table.pop(keys[-1], None)
@@ -121,11 +119,3 @@ class _Draft:
                 table[key] = {}
             table = table[key]
         return table
-
-    def edits(self) -> Iterator[SettingEdit]:
-        tables: dict[tuple[Path, tuple[str, ...]], list[SettingEdit]] = defaultdict(list)
-        for (path, keys), value in self._edits.items():
-            tables[path, keys[:-1]].append(SettingEdit(path, keys, value))
-        for (path, keys), edits in tables.items():
-            is_many = keys and len(edits) > _MOST_SINGLE_EDITS
-            yield from [SettingEdit(path, keys, self._table(path, keys))] if is_many else edits
