@@ -1,80 +1,104 @@
-"""Carrying out a plan, all or nothing, and clearing up after a change that was interrupted."""
+"""Carrying out a plan, all or nothing."""
 
 import os
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import NoReturn
 
-from skill_studio.changes import disk
-from skill_studio.changes.journal import KEPT_ENTRIES, BusyError, Entry, Journal
+from skill_studio.changes import disk, trash
+from skill_studio.changes.journal import Entry, Journal
+from skill_studio.changes.outcomes import cause, explained, partly_taken_back
 from skill_studio.changes.plan import ConflictError, Plan
+from skill_studio.changes.recovering import close, recover, recover_locked, roll_back
 from skill_studio.changes.staging import Staging
-from skill_studio.changes.steps import Folder, Rewrite, Step, Transfer
+from skill_studio.changes.steps import Rewrite, Step, Transfer
+from skill_studio.changes.trimming import trim_journal, trim_trash
 from skill_studio.changes.windows import patiently
 from skill_studio.core.errors import StudioError
 from skill_studio.sources.world import World
 
+__all__ = ["apply", "explained", "recover"]
 
-def apply(plan: Plan, world: World) -> None:
-    """Make the change and journal it. Raises `ConflictError` or `StudioError`, with the old state back in place."""
+
+def apply(plan: Plan, world: World) -> list[str]:
+    """Make the change and journal it. Returns what else happened that the user must be told.
+
+    What it raises, a `KeyboardInterrupt` too, says what state the files are in.
+    """
     if plan.is_empty:
-        return
+        return []
     journal = Journal(world)
-    with explained(world, f"{plan.title} failed, and nothing was changed"), journal.locked():
-        _recover(journal, world)
-        latest = max(journal.numbers(), default=0)
-        if plan.undoes not in (None, latest):
-            raise ConflictError("Another change was made or undone in the meantime.")
-        token = f"{time.strftime('%Y%m%d-%H%M%S', time.gmtime(world.now))}-{os.urandom(4).hex()}"
-        entry = Entry(
-            plan.undoes or latest + 1, token, plan.title, world.cwd, (), plan.undoes is not None
-        )
-        _carry_out(plan, entry, journal, world)
+    with ExitStack() as held:
+        with explained(world, f"{plan.title} failed, and nothing was changed"):
+            held.enter_context(journal.locked())
+            recovery = recover_locked(journal, world)
+        if recovery is None:
+            return _apply_locked(plan, journal, world)
+        if plan.is_replay:
+            raise StudioError(f"{recovery} Nothing else was changed; try again.")
+        try:
+            return [recovery, *_apply_locked(plan, journal, world)]
+        except StudioError as error:
+            error.args = (f"{recovery} Then: {error}",)
+            raise
 
 
-def recover(world: World) -> str | None:
-    """Take back a change that was interrupted, and say so. With none, this costs one look at the disk."""
-    journal = Journal(world)
-    if not os.path.lexists(journal.pending):
-        return None
-    # While the lock is held, the change is not interrupted but under way.
-    with (
-        suppress(BusyError),
-        explained(world, "The journal cannot be opened"),
-        journal.locked(wait=False),
-    ):
-        return _recover(journal, world)
-    return None
-
-
-@contextmanager
-def explained(world: World, outcome: str) -> Iterator[None]:
-    """Turn the system's error into a sentence."""
+def _apply_locked(plan: Plan, journal: Journal, world: World) -> list[str]:
+    if plan.deletes:
+        _delete(plan, journal, world)
+        return []
+    with explained(world, f"{plan.title} failed, and nothing was changed"):
+        entry = _entry_for(plan, journal, world)
+        if entry.is_redo and not plan.operations:
+            patiently(os.unlink, journal.undone_file(entry.number))
+            return []
+    entry = _carry_out(plan, entry, journal, world)
+    notices: list[str] = []
+    # The change is made. Whatever cannot be tidied now is left to the next run.
     try:
-        yield
+        notices += _overwritten(entry, world)
+        close(entry, journal)
+        # Undo and redo never cost what a further undo or redo needs.
+        if not plan.is_replay:
+            notices += trim_journal(journal)
+            notices += trim_trash(entry, journal)
     except OSError as error:
-        raise StudioError(f"{outcome}: {_cause(error, world)}.") from error
+        notices.append(f"The change is made, but tidying up failed: {cause(error, world)}.")
+    except KeyboardInterrupt:
+        raise _interrupted_late(entry) from None
+    return notices
 
 
-def _cause(error: Exception, world: World) -> str:
-    if not isinstance(error, OSError):
-        return str(error).rstrip(".")
-    places = [
-        Path(name) for name in (error.filename, error.filename2) if isinstance(name, str | Path)
-    ]
-    theirs = [path for path in places if not path.is_relative_to(Journal(world).root)] or places
-    shown = [path.parent if path.name.startswith(".skill-studio-") else path for path in theirs]
-    return (error.strerror or str(error)).lower() + (
-        f" at {world.pretty(shown[0])}" if shown else ""
+def _delete(plan: Plan, journal: Journal, world: World) -> None:
+    state = "What was deleted is gone, and the rest is still in the trash"
+    try:
+        trash.delete(plan.deletes, journal)
+    except OSError as error:
+        raise StudioError(f"{plan.title} stopped: {cause(error, world)}. {state}.") from error
+    except KeyboardInterrupt:
+        raise KeyboardInterrupt(f'"{plan.title}" was interrupted. {state}.') from None
+
+
+def _entry_for(plan: Plan, journal: Journal, world: World) -> Entry:
+    latest = max(journal.numbers(), default=0)
+    is_stale_redo = plan.redoes is not None and plan.redoes != journal.next_redo()
+    if is_stale_redo or plan.undoes not in (None, latest):
+        raise ConflictError("Another change was made or undone in the meantime.")
+    token = f"{time.strftime('%Y%m%d-%H%M%S', time.gmtime(world.now))}-{os.urandom(4).hex()}"
+    number = plan.undoes or plan.redoes or latest + 1
+    return Entry(
+        number, token, plan.title, world.cwd, (), plan.undoes is not None, plan.redoes is not None
     )
 
 
-def _carry_out(plan: Plan, entry: Entry, journal: Journal, world: World) -> None:
-    staging, begun = Staging(journal, entry.token), 0
+def _carry_out(plan: Plan, entry: Entry, journal: Journal, world: World) -> Entry:
+    staging = Staging(journal, entry.token)
+    begun = 0
     try:
-        # Written before staging too, so that a kill leaves nothing behind that the next run does not know of.
+        # Written before staging too, so that a kill leaves nothing that the next run cannot find.
         journal.write(journal.pending, entry)
         for operation in plan.operations:
             staging.add(operation)
@@ -89,78 +113,88 @@ def _carry_out(plan: Plan, entry: Entry, journal: Journal, world: World) -> None
                 step.run(entry.token)
         _commit(entry, journal)
     except (Exception, KeyboardInterrupt) as error:
-        if not _is_committed(entry, journal):
-            # A step that meets a conflict has done nothing, and what it found there is not ours to take back.
-            _roll_back(
-                entry,
-                entry.steps[: max(begun - isinstance(error, ConflictError), 0)],
-                journal,
-                world,
-            )
-        raise
-    # The change is made. Whatever cannot be tidied now is left to the next run.
-    with suppress(OSError):
-        _close(entry, journal)
+        if journal.is_committed(entry):
+            if isinstance(error, KeyboardInterrupt):
+                raise _interrupted_late(entry) from None
+            return entry
+        if begun and isinstance(error, ConflictError):
+            # That step has done nothing, and what it found is not ours to take back.
+            begun -= 1
+        left = roll_back(entry, entry.steps[:begun], journal, world)
+        _raise_with_state(error, entry.title, left, world)
+    return entry
+
+
+def _raise_with_state(error: BaseException, title: str, left: list[Path], world: World) -> NoReturn:
+    state = partly_taken_back(left, world)
+    if isinstance(error, KeyboardInterrupt):
+        ending = state if left else "nothing was changed."
+        raise KeyboardInterrupt(f'"{title}" was interrupted, and {ending}') from None
+    if left:
+        raise StudioError(f"{title} failed: {cause(error, world)}. It {state}") from error
+    if isinstance(error, OSError):
+        reason = cause(error, world)
+        raise StudioError(f"{title} failed, and nothing was changed: {reason}.") from error
+    if isinstance(error, StudioError):
+        error.args = (f"{error} Nothing was changed.",)
+    raise error
+
+
+def _interrupted_late(entry: Entry) -> KeyboardInterrupt:
+    return KeyboardInterrupt(f'"{entry.title}" was already complete when it was interrupted.')
 
 
 def _commit(entry: Entry, journal: Journal) -> None:
+    made = journal.file(entry.number)
+    undone = journal.undone_file(entry.number)
+    if entry.is_undo and not entry.steps:
+        undone.unlink(missing_ok=True)
+    else:
+        record = replace(entry, steps=_as_left(entry.steps), is_undo=False, is_redo=False)
+        if entry.is_undo:
+            record = replace(record, title=journal.read(made).title)
+            journal.undone.mkdir(disk.PRIVATE_FOLDER, exist_ok=True)
+        elif entry.is_redo:
+            record = replace(record, title=journal.read(undone).title)
+        journal.write(undone if entry.is_undo else made, record)
     if entry.is_undo:
-        patiently(os.unlink, journal.file(entry.number))
+        patiently(os.unlink, made)
         disk.flush_folder(journal.folder)
-        return
-    steps = [
-        replace(step, fingerprint=disk.fingerprint(step.path))
-        if isinstance(step, Transfer) and step.is_new
-        else step
-        for step in entry.steps
-    ]
-    journal.write(journal.file(entry.number), replace(entry, steps=tuple(steps)))
 
 
-def _is_committed(entry: Entry, journal: Journal) -> bool:
-    return os.path.exists(journal.file(entry.number)) != entry.is_undo
+def _as_left(steps: tuple[Step, ...]) -> tuple[Step, ...]:
+    """Something new has the fingerprint that the whole change gave it.
+
+    It is taken again only where a later step reached in, or another program's write would count
+    as ours.
+    """
+    reached: set[Path] = set()
+    moved: set[Path] = set()
+    result = []
+    for step in reversed(steps):
+        is_reached = step.path in reached or not moved.isdisjoint(step.path.parents)
+        if isinstance(step, Transfer) and step.fingerprint and is_reached:
+            step = replace(step, fingerprint=disk.fingerprint(step.path))
+        result.append(step)
+        reached.update((step.path, *step.path.parents))
+        if isinstance(step, Transfer):
+            reached.update((step.source, *step.source.parents))
+            moved.add(step.source)
+    return tuple(reversed(result))
 
 
-def _recover(journal: Journal, world: World) -> str | None:
-    if not os.path.lexists(journal.pending):
-        disk.discard(journal.staging)
-        return None
-    try:
-        entry = journal.read(journal.pending)
-    except StudioError as error:
-        raise StudioError(
-            f"{error} It records an interrupted change; delete it to go on without that."
-        ) from None
-    if _is_committed(entry, journal):
-        _close(entry, journal)
-        return None
-    _roll_back(entry, entry.steps, journal, world)
-    return f'"{entry.title}" was interrupted, and has been taken back.'
-
-
-def _roll_back(entry: Entry, steps: Sequence[Step], journal: Journal, world: World) -> None:
-    try:
-        for step in reversed(steps):
-            step.roll_back(entry.token)
-    except (OSError, StudioError) as error:
-        raise StudioError(
-            f'"{entry.title}" stopped halfway, and cannot be taken back yet: {_cause(error, world)}. Nothing is lost, '
-            f"and the next run tries again. To keep things as they are, delete {world.pretty(journal.pending)}."
-        ) from error
-    with suppress(OSError):
-        _close(entry, journal)
-
-
-def _close(entry: Entry, journal: Journal) -> None:
-    # First, because steps tell how far they got by what is still in staging.
-    journal.pending.unlink(missing_ok=True)
-    disk.discard(journal.staging)
-    restored = [step.source for step in entry.steps if isinstance(step, Transfer)]
-    emptied = {
-        path.parent.parent for path in restored if path.parent.parent.parent == journal.trash
-    }
-    for trash in filter(os.path.isdir, {journal.trash / entry.token, *emptied}):
-        for folder in (*trash.iterdir(), trash):
-            Folder(folder, is_made=False).run(entry.token)
-    for number in journal.numbers()[:-KEPT_ENTRIES]:
-        os.unlink(journal.file(number))
+def _overwritten(entry: Entry, world: World) -> Iterator[str]:
+    """A program that read a settings file before our write may have saved it without our values."""
+    last_steps = {step.path: step for step in entry.steps}
+    for path, step in last_steps.items():
+        is_ours = True
+        with suppress(StudioError, OSError):
+            if isinstance(step, Rewrite) and step.values:
+                is_ours = disk.digest(disk.current_bytes(path) or b"") == step.after
+            elif isinstance(step, Transfer) and step.is_new and step.values:
+                is_ours = disk.fingerprint(path) == step.fingerprint
+        if not is_ours:
+            yield (
+                f"Another program wrote {world.pretty(path)} right after this change. "
+                "Its version stays, and may lack the change."
+            )

@@ -7,7 +7,7 @@ import stat
 import tempfile
 import unicodedata
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from skill_studio.changes.plan import ConflictError
@@ -50,6 +50,11 @@ def entries(top: Path) -> Iterator[tuple[str, Path, int]]:
         if stat.S_ISDIR(mode):
             children = sorted(os.listdir(path), reverse=True)
             pending += [(f"{name}/{child}" if name else child, path / child) for child in children]
+
+
+def is_empty(folder: Path) -> bool:
+    with os.scandir(folder) as found:
+        return next(found, None) is None
 
 
 def inventory(top: Path) -> dict[str, str]:
@@ -100,23 +105,38 @@ def replace_file(
             require_content(path, expected)
         os.replace(spare, path)
 
-    try:
-        write_new(spare, data, PRIVATE_FILE)
-        if os.path.exists(path):
-            status = os.stat(path)
-            if hasattr(os, "chown"):
-                # Only root may give a file away.
-                with suppress(PermissionError):
-                    os.chown(spare, status.st_uid, status.st_gid)
-            shutil.copystat(path, spare)
-            os.utime(spare)
-        if mode is not None:
-            os.chmod(spare, mode)
-        patiently(swap)
-    except (OSError, StudioError):
-        discard(spare)
-        raise
-    flush_folder(path.parent)
+    with ExitStack() as held:
+        # A program that has the file open goes on writing to it after it has lost its name.
+        # Windows replaces no open file.
+        old_file = None
+        try:
+            _prepare(spare, data, path, mode)
+            if expected and os.name != "nt":
+                require_content(path, expected)
+                old_file = held.enter_context(open(path, "rb"))
+            patiently(swap)
+        except (OSError, StudioError):
+            discard(spare)
+            raise
+        flush_folder(path.parent)
+        late = old_file.read() if old_file else None
+    if late is not None and digest(late) != expected:
+        replace_file(path, late, spare, expected=digest(data))
+        raise ConflictError(f"{path} has changed on disk since it was read.")
+
+
+def _prepare(spare: Path, data: bytes, like: Path, mode: int | None) -> None:
+    write_new(spare, data, PRIVATE_FILE)
+    if os.path.exists(like):
+        status = os.stat(like)
+        if hasattr(os, "chown"):
+            # Only root may give a file away.
+            with suppress(PermissionError):
+                os.chown(spare, status.st_uid, status.st_gid)
+        shutil.copystat(like, spare)
+        os.utime(spare)
+    if mode is not None:
+        os.chmod(spare, mode)
 
 
 def copy_tree(source: Path, target: Path, *, writable: bool = False) -> None:

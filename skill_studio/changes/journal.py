@@ -15,7 +15,6 @@ from skill_studio.core.errors import StudioError
 from skill_studio.sources.world import World
 
 VERSION = 1
-KEPT_ENTRIES = 1_000
 LOCK_SECONDS = 30.0
 
 
@@ -34,6 +33,8 @@ class Entry:
     steps: tuple[Step, ...]
     is_undo: bool = False
     """It takes back the entry of its number, and is only ever pending."""
+    is_redo: bool = False
+    """It makes the undone entry of its number again, and is only ever pending."""
 
 
 class Journal:
@@ -45,6 +46,8 @@ class Journal:
             self.root / "staging",
         )
         self.pending = self.folder / "pending.json"
+        self.undone = self.folder / "undone"
+        """The steps of each undo. To redo is to take those back."""
 
     @contextmanager
     def locked(self, *, wait: bool = True) -> Iterator[None]:
@@ -68,9 +71,25 @@ class Journal:
 
     def numbers(self) -> list[int]:
         """Oldest first."""
-        names = os.listdir(self.folder) if os.path.isdir(self.folder) else []
-        stems = (name.removesuffix(".json") for name in names if name.endswith(".json"))
-        return sorted(int(stem) for stem in stems if stem.isascii() and stem.isdecimal())
+        return _numbers_in(self.folder)
+
+    def next_redo(self) -> int | None:
+        latest = max(self.numbers(), default=0)
+        return next((number for number in _numbers_in(self.undone) if number > latest), None)
+
+    def files(self) -> list[Path]:
+        """Of the changes made and undone."""
+        return [*map(self.file, self.numbers()), *map(self.undone_file, _numbers_in(self.undone))]
+
+    def is_committed(self, entry: Entry) -> bool:
+        return os.path.exists(self.file(entry.number)) != entry.is_undo
+
+    def is_in_trash(self, path: Path) -> bool:
+        """Whether it is an item's place."""
+        return path.parent.parent.parent == self.trash
+
+    def undone_file(self, number: int) -> Path:
+        return self.undone / f"{number:06}.json"
 
     def file(self, number: int) -> Path:
         return self.folder / f"{number:06}.json"
@@ -88,6 +107,7 @@ class Journal:
                 Path(record["folder"]),
                 steps,
                 record["undo"],
+                record.get("redo", False),
             )
         except (ValueError, LookupError, TypeError, AttributeError):
             raise StudioError(f"The journal's file {path} is damaged.") from None
@@ -100,12 +120,19 @@ class Journal:
             "title": entry.title,
             "folder": entry.folder,
             "undo": entry.is_undo,
+            "redo": entry.is_redo,
             "steps": [_record(step) for step in entry.steps],
         }
         self.staging.mkdir(disk.PRIVATE_FOLDER, exist_ok=True)
         disk.replace_file(
             path, json.dumps(record, default=str).encode(), self.staging / "entry.json"
         )
+
+
+def _numbers_in(folder: Path) -> list[int]:
+    names = os.listdir(folder) if os.path.isdir(folder) else []
+    stems = (name.removesuffix(".json") for name in names if name.endswith(".json"))
+    return sorted(int(stem) for stem in stems if stem.isascii() and stem.isdecimal())
 
 
 def _record(step: Step) -> dict[str, object]:

@@ -59,13 +59,12 @@ def relocation(catalog: Catalog, moves: Mapping[Path, Path]) -> list[Operation]:
     in_the_way = [target for source, target in moves.items() if leads_to(target, source)]
     inside = (link for source in moves for link in links_inside(source))
     links = {located(link): link for link in (*known_links(catalog), *inside)}
+    replaced = set(map(located, in_the_way))
     broken, mended = [], []
     for place, link in links.items():
         text, aim = read_link(link), next_stop(link)
         own_move, aim_move = moved(place), moved(aim)
-        if place in map(located, in_the_way) or not (
-            own_move or (aim_move and os.access(link.parent, os.W_OK))
-        ):
+        if place in replaced or not (own_move or (aim_move and os.access(link.parent, os.W_OK))):
             continue
         path, new_place = own_move or (link, place)
         new_aim = aim_move[1] if aim_move else aim
@@ -78,7 +77,8 @@ def relocation(catalog: Catalog, moves: Mapping[Path, Path]) -> list[Operation]:
             new_text = os.path.relpath(new_aim, new_place.parent) if is_sibling else None
             broken.append(link)
             mended.append(Link(path, new_text or link_text(catalog, new_place.parent, new_aim)))
-    kept = (Move(source, target) for source, target in moves.items() if source not in broken)
+    remade = set(broken)
+    kept = (Move(source, target) for source, target in moves.items() if source not in remade)
     return [*map(Remove, (*in_the_way, *broken)), *kept, *mended]
 
 

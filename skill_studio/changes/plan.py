@@ -68,6 +68,8 @@ class Move:
 
     source: Path
     path: Path
+    values: tuple[ValueChange, ...] = ()
+    """For a settings file that comes back from the trash, what it was made for."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,6 +86,10 @@ class Remove:
     path: Path
     expected: str | None = None
     """The `disk.fingerprint` that it must still have, if that matters."""
+    values: tuple[ValueChange, ...] = ()
+    """For a settings file that a change made, what it was made for."""
+    place: Path | None = None
+    """Where in the trash it came from, since earlier changes look for it there."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,10 +112,25 @@ class Plan:
     warnings: tuple[str, ...] = ()
     undoes: int | None = None
     """The number of the journal's entry that this plan takes back."""
+    redoes: int | None = None
+    """The number of the undone entry that this plan makes again."""
+    deletes: tuple[Path, ...] = ()
+    """What leaves the trash for good. Such a plan has no operations, and is not journalled."""
+
+    @property
+    def is_replay(self) -> bool:
+        return self.undoes is not None or self.redoes is not None
 
     @property
     def is_empty(self) -> bool:
-        return not self.operations and self.undoes is None
+        return not (self.operations or self.is_replay or self.deletes)
+
+    @property
+    def way_back(self) -> str | None:
+        """The command, and the app's action, that takes it back."""
+        if not self.operations:
+            return None
+        return "undo" if self.undoes is None else "redo"
 
     @property
     def drafts(self) -> dict[Path, bytes]:
@@ -129,9 +150,10 @@ def combined(title: str, plans: Iterable[Plan]) -> Plan:
 
 
 def spliced(data: bytes, splices: Iterable[Splice]) -> bytes:
+    result = bytearray(data)
     for at, old, new in splices:
-        data = data[:at] + new + data[at + len(old) :]
-    return data
+        result[at : at + len(old)] = new
+    return bytes(result)
 
 
 def inverted(splices: Iterable[Splice]) -> tuple[Splice, ...]:

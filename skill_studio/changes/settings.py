@@ -65,6 +65,9 @@ def reverting_write(path: Path, current: bytes, values: Sequence[ValueChange]) -
     """Take these values back in a file that has changed in other ways too, and keep those."""
     edits: list[SettingEdit] = []
     for keys, old, new in reversed(values):
+        if isinstance(old, list) and new is None:
+            # The items join those that are there now.
+            new = []
         if isinstance(new, list) and isinstance(old, list | None):
             so_far = _write(path, current, edits, True)
             text = (so_far.new if so_far else current).decode("utf-8-sig", "surrogateescape")

@@ -2,6 +2,7 @@
 
 import os
 import stat
+from collections.abc import Iterable
 from pathlib import Path
 
 from skill_studio.changes import disk
@@ -30,12 +31,17 @@ class Staging:
         """What each `Rewrite` writes, by its place in `steps`."""
         self._staging, self._trash = journal.staging, journal.trash / token
         self._forecast, self._made, self._written = Forecast(), set[Path](), set[Path]()
+        self._journal = journal
         self._slots = 0
 
     def add(self, operation: Operation) -> None:
         match operation:
             case Write(old=bytes() as old):
                 self._rewrite(operation, old)
+            case Move(source, path, values) if self._journal.is_in_trash(source):
+                # With a fingerprint, so that undo can tell whether it was edited afterwards.
+                found = disk.fingerprint(self._present(source))
+                self._transfer(Transfer(source, path, fingerprint=found, values=values))
             case Move(source, path):
                 if source in path.parents:
                     raise StudioError(f"{source} cannot be moved into itself.")
@@ -46,8 +52,13 @@ class Staging:
                     self._transfer(Transfer(source, aside))
                     source = aside
                 self._transfer(Transfer(source, path))
-            case Remove(path, expected):
-                self._transfer(Transfer(path, self._in_trash(path), fingerprint=expected))
+            case Remove(path, expected, values, place):
+                if place is None or self._forecast.origin(place):
+                    place = self._in_trash(path)
+                self._transfer(Transfer(path, place, fingerprint=expected, values=values))
+            case Create(path, files) if not files and not self._forecast.origin(path):
+                # No more than a folder, so that undo drops it only while it is empty.
+                self._make_folders((path, *path.parents))
             case Prune(path):
                 if path in self._made or self._forecast.origin(path):
                     self.steps.append(Folder(path, is_made=False))
@@ -83,8 +94,13 @@ class Staging:
         self._present(step.source)
         if self._forecast.origin(step.path):
             raise ConflictError(f"{step.path} already exists.")
+        self._make_folders(step.path.parents)
+        self.steps.append(step)
+        self._forecast.move(step.source, step.path)
+
+    def _make_folders(self, deepest_first: Iterable[Path]) -> None:
         missing = []
-        for folder in step.path.parents:
+        for folder in deepest_first:
             if folder in self._made or (found := self._forecast.origin(folder)):
                 if folder not in self._made and found and not os.path.isdir(found):
                     raise StudioError(
@@ -93,8 +109,7 @@ class Staging:
                 break
             missing.append(folder)
         self._made.update(missing)
-        self.steps += [*map(Folder, reversed(missing)), step]
-        self._forecast.move(step.source, step.path)
+        self.steps += map(Folder, reversed(missing))
 
     def _rewrite(self, write: Write, old: bytes) -> None:
         now = Path(os.path.realpath(self._present(write.path)))

@@ -1,19 +1,18 @@
 """What a plan comes down to on disk. A step can tell how far it got, and take itself back from there.
 
-`token` names the change, and so its scratch files.
+`token` names the change, and so its scratch files. `roll_back` returns false when it has to leave
+something as it is, because another program has changed it.
 """
 
 import errno
 import os
 import stat
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from skill_studio.changes import disk
 from skill_studio.changes.plan import ConflictError, Splice, ValueChange, inverted, spliced
 from skill_studio.changes.windows import patiently
-from skill_studio.core.errors import StudioError
 from skill_studio.sources.junctions import is_link, own_mode
 
 
@@ -36,14 +35,15 @@ class Folder:
     def run(self, token: str) -> None:
         _set_folder(self.path, self.is_made)
 
-    def roll_back(self, token: str) -> None:
+    def roll_back(self, token: str) -> bool:
         _set_folder(self.path, not self.is_made)
+        return True
 
 
 def _set_folder(path: Path, is_wanted: bool) -> None:
     if is_wanted and not os.path.isdir(path):
         os.mkdir(path)
-    elif not is_wanted and not is_link(path) and os.path.isdir(path) and not os.listdir(path):
+    elif not is_wanted and not is_link(path) and os.path.isdir(path) and disk.is_empty(path):
         patiently(os.rmdir, path)
 
 
@@ -61,9 +61,7 @@ class Rewrite:
     new_mode: int | None = None
 
     def write(self, token: str, data: bytes) -> None:
-        current = disk.current_bytes(self.path)
-        if current is None or disk.digest(current) != self.before:
-            raise ConflictError(f"{self.path} has changed on disk since it was read.")
+        disk.require_content(self.path, self.before)
         # Replacing needs only the folder's permission, but a read-only file is meant to stay as it is.
         if self.new_mode is None:
             _require_writable(self.path)
@@ -78,14 +76,21 @@ class Rewrite:
         )
         return old if old is not None and disk.digest(old) == self.before else None
 
-    def roll_back(self, token: str) -> None:
+    def roll_back(self, token: str) -> bool:
         disk.discard(_scratch(Path(os.path.realpath(self.path)), token, "new"))
         current = disk.current_bytes(self.path) if os.path.isfile(self.path) else None
-        if current is None or disk.digest(current) != self.after:
-            return
-        if (old := self.restored(current)) is not None:
-            with suppress(ConflictError):
-                self._replace(token, old, self.old_mode, self.after)
+        if current is None:
+            return True
+        if disk.digest(current) != self.after:
+            return disk.digest(current) == self.before
+        old = self.restored(current)
+        if old is None:
+            return False
+        try:
+            self._replace(token, old, self.old_mode, self.after)
+        except ConflictError:
+            return False
+        return True
 
     def _replace(self, token: str, data: bytes, mode: int | None, expected: str) -> None:
         real = Path(os.path.realpath(self.path))
@@ -117,15 +122,24 @@ class Transfer:
             raise ConflictError(f"{self.path} already exists.")
         _move(self.source, self.path, token)
 
-    def roll_back(self, token: str) -> None:
+    def roll_back(self, token: str) -> bool:
         _settle(self.source, self.path, token)
         _settle(self.path, self.source, token)
-        if os.path.lexists(self.source) or not os.path.lexists(self.path):
-            return
-        # Staging is emptied afterwards, so something new that was edited after a crash stays where it is.
-        if not self.is_new or disk.fingerprint(self.path) == self.fingerprint:
-            self.source.parent.mkdir(parents=True, exist_ok=True)
+        if not os.path.lexists(self.path):
+            return True
+        if os.path.lexists(self.source):
+            # Something new that is still in staging never arrived.
+            return self.is_new
+        # Staging is emptied afterwards, so something new that was edited stays where it is.
+        expected = self.fingerprint if self.is_new else None
+        if expected and disk.fingerprint(self.path) != expected:
+            return False
+        self.source.parent.mkdir(parents=True, exist_ok=True)
+        try:
             _move(self.path, self.source, token)
+        except ConflictError:
+            return False
+        return True
 
 
 Step = Folder | Rewrite | Transfer
@@ -166,13 +180,24 @@ def _move_across(source: Path, target: Path, token: str) -> None:
     # A read-only folder cannot be given another parent. Saying so here names it, and not its copy.
     if stat.S_ISDIR(own_mode(source)):
         _require_writable(source)
+    contents = disk.inventory(source)
+    changed = ConflictError(f"{source} changed while it was being copied.")
     os.mkdir(arriving)
-    disk.copy_tree(source, arriving / "item")
-    if disk.inventory(source) != disk.inventory(arriving / "item"):
-        raise StudioError(f"{source} changed while it was being copied.")
-    _check_deletable(source)
-    patiently(_rename_to_free_name, arriving / "item", target)
-    disk.flush_folder(target.parent)
+    try:
+        disk.copy_tree(source, arriving / "item")
+        if disk.inventory(arriving / "item") != contents:
+            raise changed
+        _check_deletable(source)
+        patiently(_rename_to_free_name, arriving / "item", target)
+        disk.flush_folder(target.parent)
+        # After the last flush, so that nothing written to the source meanwhile goes with it.
+        if disk.inventory(source) != contents:
+            if disk.inventory(target) == contents:
+                patiently(os.rename, target, arriving / "item")
+            raise changed
+    except ConflictError:
+        disk.discard(arriving)
+        raise
     os.mkdir(leaving)
     # In a container, a folder of the image cannot be renamed at all.
     if not _renamed(source, leaving / "item"):

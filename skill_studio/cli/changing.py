@@ -4,9 +4,11 @@ import sys
 from argparse import ArgumentParser
 from collections.abc import Mapping
 
-from skill_studio.changes.applying import apply, recover
+from skill_studio.changes.applying import apply
 from skill_studio.changes.diff import diff_lines, diff_text, without_records
 from skill_studio.changes.plan import Copy, Link, Move, Operation, Plan
+from skill_studio.changes.recovering import interrupted, recover, state_of
+from skill_studio.changes.trimming import forewarned
 from skill_studio.cli.call import Call
 from skill_studio.cli.output import Styled
 from skill_studio.core.text import visible
@@ -37,16 +39,20 @@ def agrees(question: str) -> bool:
     return ask(f"{question} [y/N]").lower() in ("y", "yes")
 
 
-def recover_first(call: Call) -> bool:
-    """Call before reading what a plan is made from, so that it is not made from half of an earlier change."""
-    if (
-        (call.options.yes or can_ask(call))
-        and not call.options.dry_run
-        and (message := recover(call.world))
-    ):
-        call.out.message(message)
-        return True
-    return False
+def may_change(call: Call) -> bool:
+    return (call.options.yes or can_ask(call)) and not call.options.dry_run
+
+
+def recover_first(call: Call) -> None:
+    """Call before reading what a plan is made from, so that it is not half of an earlier change."""
+    if may_change(call):
+        if message := recover(call.world):
+            call.out.message(message)
+    elif entry := interrupted(call.world):
+        call.out.message(
+            f"warning: {state_of(entry)} The next change takes that back first, "
+            "so it may differ from what is shown here."
+        )
 
 
 def carry_out(
@@ -54,20 +60,23 @@ def carry_out(
 ) -> int:
     """Show, confirm and apply; the exit code. `extra` joins the keys of the JSON."""
     options, out = call.options, call.out
+    plan = forewarned(plan, call.world)
     # The diff looks at the disk, so it is made before the disk changes.
     record = plan_record(call, plan) if options.json else {}
     if not options.json:
         show_plan(call, plan, shows_diff=shows_diff)
     is_due = not plan.is_empty and not options.dry_run
     is_agreed = is_due and confirmed(call, plan)
-    if is_agreed:
-        apply(plan, call.world)
+    notices = apply(plan, call.world) if is_agreed else []
+    for notice in notices:
+        out.message(f"warning: {notice}")
     if options.json:
-        out.json({**record, "applied": is_agreed, **(extra or {})})
+        out.json({**record, "applied": is_agreed, "notices": notices, **(extra or {})})
     elif is_agreed and call.world.is_demo:
         out.message("Done, in a scratch copy of the demo that is deleted now.")
     elif is_agreed:
-        out.message("Done." if plan.undoes else "Done. To take it back: skill-studio undo")
+        way_back = f" To take it back: skill-studio {plan.way_back}" if plan.way_back else ""
+        out.message(f"Done.{way_back}")
     elif not is_due:
         out.message(
             "Nothing to change." if plan.is_empty else "This was a dry run: nothing was changed."
@@ -100,9 +109,11 @@ def show_plan(call: Call, plan: Plan, *, shows_diff: bool = True) -> None:
 
 
 def plan_record(call: Call, plan: Plan) -> dict[str, object]:
+    changes = [_operation_record(operation) for operation in plan.operations]
+    changes += [{"action": "delete", "path": path, "source": None} for path in plan.deletes]
     return {
         "title": plan.title,
-        "changes": [_operation_record(operation) for operation in plan.operations],
+        "changes": changes,
         "diff": diff_text(plan, call.world),
         "notes": plan.notes,
         "warnings": plan.warnings,

@@ -2,7 +2,8 @@
 
 import re
 import shlex
-from argparse import SUPPRESS, Action, ArgumentParser
+from argparse import SUPPRESS, Action, ArgumentParser, Namespace
+from collections import Counter
 from collections.abc import Iterable
 from contextlib import ExitStack, suppress
 
@@ -17,6 +18,7 @@ from skill_studio.sources.world import World
 # An argument's metavar says what it takes.
 _SKILL_METAVARS = ("NAME", "OLD", "SKILL")
 _SERVER_METAVAR = "SERVER"
+_TRASH_METAVAR = "ITEM"
 _SPECIAL = re.compile(r"[^\w@%+=:,./\x80-\U0010ffff-]")
 
 
@@ -107,15 +109,29 @@ def _positional(parser: ArgumentParser, given: int) -> Action | None:
     )
 
 
+def _common_options(words: list[str]) -> Namespace:
+    harmless = [word for word in words if not word.startswith(("-h", "--h", "--v"))]
+    return app_parser().parse_known_args(harmless)[0]
+
+
+def _trash_names(words: list[str], world: World) -> list[str]:
+    from skill_studio.changes.restoring import trash_items
+
+    with ExitStack() as cleanup:
+        items = trash_items(world_for(_common_options(words), world, cleanup))
+    counts = Counter(item.path.name for item in items)
+    return [item.path.name if counts[item.path.name] == 1 else item.id for item in items]
+
+
 def _values(action: Action, words: list[str], world: World) -> Iterable[str]:
     if action.choices:
         return map(str, action.choices)
+    if action.metavar == _TRASH_METAVAR:
+        return _trash_names(words, world)
     takes_skill = action.metavar in _SKILL_METAVARS and not action.option_strings
     if not takes_skill and action.metavar != _SERVER_METAVAR:
         return ()
-    options, _ = app_parser().parse_known_args(
-        [word for word in words if not word.startswith(("-h", "--h", "--v"))]
-    )
+    options = _common_options(words)
     with ExitStack() as cleanup:
         catalog = load_catalog(world_for(options, world, cleanup), options.agent)
     return [

@@ -30,6 +30,8 @@ COMMANDS = {
     "rename": "Rename a skill",
     "remove": "Move skills to the trash",
     "undo": "Take back the last change",
+    "redo": "Make the last undone change again",
+    "trash": "List, restore or delete what changes have taken away",
     "install": "Install skills from a folder, an archive or a git repository",
     "update": "Bring installed skills up to date with their source",
     "pack": "Make a zip of a skill that can be uploaded",

@@ -6,6 +6,7 @@ import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import pytest
 
@@ -15,7 +16,7 @@ from skill_studio.changes.applying import apply, recover
 from skill_studio.changes.journal import Journal
 from skill_studio.changes.plan import ConflictError, Copy, Create, Link, Move, Plan, Remove, Write
 from skill_studio.changes.settings import settings_plan
-from skill_studio.changes.undoing import undo_plan
+from skill_studio.changes.undoing import redo_plan, undo_plan
 from skill_studio.core.errors import StudioError
 from tests.changes.trees import change, snapshot, split_file_systems
 
@@ -120,10 +121,33 @@ def test_a_failure_at_any_call_leaves_the_old_state_or_the_new(
         if fault in ("denied", "full") and message and "halfway" not in message:
             assert "nothing was changed" in message
             assert snapshot(machine) == before
+        if fault == "interrupt" and was_reached and message:
+            assert ("nothing was changed" in message) == (snapshot(machine) == before)
         recover(world)
         assert snapshot(machine) == (last if Journal(world).numbers() else first), at
         if not was_reached:
             break
+    assert at > 20
+
+
+def test_a_redo_that_is_killed_can_be_tried_again(machine, monkeypatch):
+    faults = Faults(monkeypatch)
+    world = machine.world
+    apply(every_kind(machine), world)
+    last = snapshot(machine)
+    apply(undo_plan(world), world)
+    first = snapshot(machine)
+    for at in itertools.count():
+        plan = redo_plan(world)
+        faults.arm("kill", at)
+        with suppress(Killed):
+            apply(plan, world)
+        faults.arm(None)
+        recover(world)
+        if Journal(world).numbers():
+            break
+        assert snapshot(machine) == first, at
+    assert snapshot(machine) == last
     assert at > 20
 
 
@@ -171,10 +195,31 @@ def test_the_next_command_recovers_after_a_real_process_dies(machine):
     assert snapshot(machine) == before
 
 
+def test_undo_and_its_dry_run_speak_of_the_interrupted_change(machine):
+    change(machine, "new", "notes")
+    die_before_journalling(machine, "rename", "notes", "diary")
+    assert "half changed" in machine.run("undo", "--dry-run").out
+    assert "half changed" in machine.run("new", "other", "--dry-run").err
+    assert not machine.run("undo", "--json").json["applied"]
+    assert list(machine.states()) == ["diary"]
+    record = change(machine, "undo", "--json").json
+    assert record["applied"]
+    assert record["notices"] == [
+        '"Rename notes to diary" was interrupted, and has been taken back.'
+    ]
+    assert list(machine.states()) == ["notes"]
+
+
+def test_a_change_says_that_it_first_took_back_another(machine):
+    die_before_journalling(machine, "new", "notes")
+    [notice] = apply(Plan("Write", (Write(machine.cwd / "a", None, b"a"),)), machine.world)
+    assert "taken back" in notice
+
+
 def test_recovery_keeps_what_was_written_after_the_crash(machine):
     die_before_journalling(machine, "new", "notes")
     file = machine.skill("notes", body="A week of work.\n")
-    recover(machine.world)
+    assert "stays as it is" in recover(machine.world)
     assert "A week of work." in file.read_text()
 
 

@@ -14,7 +14,7 @@ from skill_studio.changes.plan import ConflictError, Plan, Prune, Remove, Write
 from skill_studio.changes.renaming import rename_plan
 from skill_studio.changes.switching import plugin_plan, switch_plan
 from skill_studio.changes.targets import OWN_TIERS
-from skill_studio.changes.undoing import undo_plan
+from skill_studio.changes.undoing import redo_plan, undo_plan
 from skill_studio.core.errors import StudioError
 from tests.changes.trees import change, refusal, snapshot, split_file_systems
 
@@ -86,9 +86,16 @@ def test_any_sequence_of_changes_undone_restores_the_tree(machine, monkeypatch, 
         if not plan.is_empty:
             earlier.append(before)
             made[plan.title.split()[0]] += 1
-    while earlier:
+    states = [*earlier, snapshot(machine)]
+    for state in reversed(earlier):
         apply(undo_plan(world), world)
-        assert snapshot(machine) == earlier.pop()
+        assert snapshot(machine) == state
+    for state in states[1:]:
+        apply(redo_plan(world), world)
+        assert snapshot(machine) == state
+    for state in reversed(earlier):
+        apply(undo_plan(world), world)
+        assert snapshot(machine) == state
     assert len(made) >= 4
     assert "nothing to undo" in refusal(machine, "undo")
 

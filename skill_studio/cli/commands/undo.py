@@ -1,9 +1,11 @@
 from argparse import ArgumentParser
 
+from skill_studio.changes.journal import Entry
 from skill_studio.changes.plan import ConflictError, Plan
+from skill_studio.changes.recovering import interrupted, recover, state_of
 from skill_studio.changes.undoing import skip_plan, undo_plan
 from skill_studio.cli.call import Call
-from skill_studio.cli.changing import add_change_flags, carry_out, recover_first
+from skill_studio.cli.changing import add_change_flags, carry_out, confirmed, plan_record, show_plan
 from skill_studio.core.errors import StudioError
 
 EXAMPLES = """\
@@ -27,11 +29,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(call: Call) -> int:
-    if recover_first(call):
-        # The interrupted change was the last one, and the one before it was not asked for.
-        return carry_out(
-            call, Plan("Undo", notes=("The change before it stays; undo again to take that back.",))
-        )
+    if entry := interrupted(call.world):
+        return _undo_interrupted(call, entry)
     try:
         plan = (
             skip_plan(call.world)
@@ -39,6 +38,32 @@ def run(call: Call) -> int:
             else undo_plan(call.world, force=call.options.force)
         )
     except ConflictError as error:
-        ways = "--force undoes it anyway, and keeps what is newer; --skip leaves it, and goes on to the change before."
+        ways = (
+            "--force undoes it anyway, and keeps what is newer; "
+            "--skip leaves it, and goes on to the change before."
+        )
         raise StudioError(f"{error}\n{ways}") from None
     return carry_out(call, plan)
+
+
+def _undo_interrupted(call: Call, entry: Entry) -> int:
+    """The interrupted change is the last one, and the one before it was not asked for."""
+    notes = (state_of(entry), "Undo takes back only what that did. Earlier changes stay.")
+    plan = Plan(f'Take back the interrupted "{entry.title}"', notes=notes)
+    if not call.options.json:
+        call.out.heading(plan.title)
+        show_plan(call, plan)
+    is_due = not call.options.dry_run
+    is_agreed = is_due and confirmed(call, plan)
+    notices = []
+    if is_agreed:
+        outcome = recover(call.world)
+        if outcome is None:
+            raise StudioError("Another copy of Skill Studio is seeing to that. Try again.")
+        notices.append(outcome)
+        call.out.message(outcome)
+    if call.options.json:
+        call.out.json({**plan_record(call, plan), "applied": is_agreed, "notices": notices})
+    elif not is_due:
+        call.out.message("This was a dry run: nothing was changed.")
+    return int(is_due and not is_agreed)

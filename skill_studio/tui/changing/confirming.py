@@ -9,6 +9,7 @@ from textual.app import App
 from skill_studio.changes.applying import apply
 from skill_studio.changes.diff import diff_lines, without_records
 from skill_studio.changes.plan import Plan
+from skill_studio.changes.trimming import forewarned
 from skill_studio.core.errors import StudioError
 from skill_studio.sources.world import World
 from skill_studio.tui.dialogs.reading import Reading
@@ -31,23 +32,21 @@ def plan_lines(plan: Plan, world: World) -> list[Line]:
 
 async def carry_out(app: App[Any], studio: Studio, make_plan: Callable[[], Plan]) -> Plan | None:
     """The plan, if the user agreed and it was applied."""
-    plan = await in_job(app, make_plan)
+    plan = await in_job(app, lambda: forewarned(make_plan(), studio.world))
     if plan.is_empty:
         raise StudioError(" ".join((*plan.warnings, *plan.notes)) or "There is nothing to change.")
     lines = await in_job(app, partial(plan_lines, plan, studio.world))
     if not await app.push_screen_wait(Reading(plan.title, lambda _width: lines, agree="apply")):
         return None
     await apply_now(app, studio, plan)
-    undo = studio.key("undo")
-    app.notify(
-        f"{plan.title}: done." + ("" if plan.undoes is not None else f" {undo} takes it back."),
-        timeout=3,
-    )
+    way_back = f" {studio.key(plan.way_back)} takes it back." if plan.way_back else ""
+    app.notify(f"{plan.title}: done.{way_back}", timeout=3)
     return plan
 
 
 async def apply_now(app: App[Any], studio: Studio, plan: Plan) -> None:
     try:
-        await in_job(app, partial(apply, plan, studio.world))
+        for notice in await in_job(app, partial(apply, plan, studio.world)):
+            app.notify(notice, severity="warning", timeout=15)
     finally:
         studio.reload()

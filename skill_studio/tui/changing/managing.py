@@ -1,4 +1,4 @@
-"""Switching, moving, renaming and removing skills, and taking a change back."""
+"""Switching, moving, renaming and removing skills."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -6,7 +6,7 @@ from functools import partial
 from skill_studio.agents.catalog import Catalog
 from skill_studio.changes.managing import copy_plan, link_plan, move_plan, remove_plan
 from skill_studio.changes.names import clashes, name_problem
-from skill_studio.changes.plan import ConflictError, Plan
+from skill_studio.changes.plan import Plan
 from skill_studio.changes.renaming import rename_plan
 from skill_studio.changes.switching import (
     OFF,
@@ -17,15 +17,14 @@ from skill_studio.changes.switching import (
     switch_plan,
 )
 from skill_studio.changes.targets import immovable_reason, item_of
-from skill_studio.changes.undoing import skip_plan, undo_plan
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Skill, State, Tier
-from skill_studio.tui.changing.changer import Changer
+from skill_studio.tui.changing.going_back import GoingBack
 from skill_studio.tui.dialogs.form import Form, Question
 from skill_studio.tui.dialogs.menu import Choice, Menu
 
 
-class Managing(Changer):
+class Managing(GoingBack):
     async def do_toggle(self) -> None:
         skills = self.skills()
         is_on = skills[0].state is not State.OFF and level_of(skills[0]) == ON
@@ -114,21 +113,3 @@ class Managing(Changer):
                 await self.offer_copy([skill], reason)
                 return []
         return skills
-
-    async def do_undo(self) -> None:
-        world = self.studio.world
-        try:
-            await self.carry_out(partial(undo_plan, world))
-        except ConflictError as conflict:
-            choices: list[Choice[Callable[[], Plan]]] = [
-                Choice(
-                    partial(undo_plan, world, force=True),
-                    "Undo anyway",
-                    "what is there now goes to the trash",
-                ),
-                Choice(partial(skip_plan, world), "Keep the files", "and forget that change"),
-            ]
-            if make_plan := await self.app.push_screen_wait(
-                Menu("Changed since", choices, about=[str(conflict)])
-            ):
-                await self.carry_out(make_plan)

@@ -1,0 +1,93 @@
+from argparse import ArgumentParser
+from datetime import UTC, datetime
+
+from skill_studio.changes import trimming
+from skill_studio.changes.plan import ConflictError, Plan
+from skill_studio.changes.restoring import (
+    described,
+    empty_plan,
+    find_items,
+    restore_plan,
+    trash_items,
+)
+from skill_studio.changes.trash import Item, size_of
+from skill_studio.changes.trimming import size_text
+from skill_studio.cli.call import Call
+from skill_studio.cli.changing import add_change_flags, carry_out, recover_first
+from skill_studio.cli.output import Styled
+from skill_studio.core.errors import StudioError, UsageError
+from skill_studio.core.text import plural
+
+EXAMPLES = """\
+skill-studio trash list
+skill-studio trash restore deploy
+skill-studio trash empty --dry-run"""
+
+
+def configure(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("action", nargs="?", choices=("list", "restore", "empty"), help="default: list")
+    add("items", nargs="*", default=[], metavar="ITEM", help="a name or an id from the list")
+    add("--into", metavar="DIR", help="restore into this folder, and not to where it was")
+    add("--force", action="store_true", help="restore over what is there, which goes to the trash")
+    add_change_flags(parser)
+
+
+def run(call: Call) -> int:
+    options = call.options
+    if options.action != "restore" and (options.into or options.force):
+        raise UsageError("--into and --force belong to: skill-studio trash restore")
+    if options.action == "restore" and not options.items:
+        raise UsageError("Name what to restore. See: skill-studio trash list")
+    if options.action in (None, "list"):
+        _list(call)
+        return 0
+    recover_first(call)
+    items = find_items(call.world, options.items)
+    if options.action == "empty":
+        return carry_out(call, empty_plan(call.world, items))
+    return carry_out(call, _restore_plan(call, items))
+
+
+def _restore_plan(call: Call, items: list[Item]) -> Plan:
+    into = call.world.path(call.options.into) if call.options.into else None
+    try:
+        return restore_plan(call.world, items, into=into, force=call.options.force)
+    except ConflictError as error:
+        raise StudioError(
+            f"{error}\n--force moves what is there to the trash; --into DIR restores elsewhere."
+        ) from None
+
+
+def _list(call: Call) -> None:
+    names = call.options.items
+    items = find_items(call.world, names) if names else trash_items(call.world)
+    sizes = {item: size_of(item.path) for item in items}
+    total = sum(sizes.values())
+    if call.options.json:
+        records = [_record(item, size) for item, size in sizes.items()]
+        call.out.json({"items": records, "bytes": total, "limit": trimming.TRASH_BYTES})
+        return
+    if not items:
+        call.out.message("The trash is empty.")
+        return
+    rows = [
+        (Styled(item.id, "dim"), item.when, size_text(size), described(item, call.world))
+        for item, size in sizes.items()
+    ]
+    call.out.table(rows, cut=False)
+    limit = size_text(trimming.TRASH_BYTES)
+    call.out.message(f"{plural(len(items), 'item')}, {size_text(total)}. The limit is {limit}.")
+
+
+def _record(item: Item, size: int) -> dict[str, object]:
+    return {
+        "id": item.id,
+        "name": item.path.name,
+        "kind": "version" if item.is_version else "removed",
+        "origin": item.origin,
+        "path": item.path,
+        "change": item.title or None,
+        "time": datetime.fromtimestamp(item.time, UTC).isoformat(timespec="seconds"),
+        "bytes": size,
+    }
