@@ -9,6 +9,7 @@ from skill_studio.agents.loading import load
 from skill_studio.agents.ruleset import SettingEdit
 from skill_studio.changes import json_edits
 from skill_studio.changes.disk import current_bytes
+from skill_studio.changes.edit_batches import batched, missing_from
 from skill_studio.changes.plan import Plan, Splice, ValueChange, Write
 from skill_studio.core.errors import StudioError
 from skill_studio.sources.json_files import as_list
@@ -49,7 +50,11 @@ def _write(
     text = whole.removeprefix(_BOM)
     mark = whole[: len(whole) - len(text)]
     splices, values = [], list[ValueChange]()
-    for _, keys, value in edits:
+
+    def value_now(keys: tuple[str, ...]) -> object:
+        return _edited(path, text, keys, None, has_comments)[0]
+
+    for _, keys, value in batched(edits, value_now):
         before, versions = _edited(path, text, keys, value, has_comments)
         values += _differences(keys, before, value) if versions else ()
         for version in versions:
@@ -71,12 +76,8 @@ def reverting_write(path: Path, current: bytes, values: Sequence[ValueChange]) -
         if isinstance(new, list) and isinstance(old, list | None):
             so_far = _write(path, current, edits, True)
             text = (so_far.new if so_far else current).decode("utf-8-sig", "surrogateescape")
-            kept = [
-                item
-                for item in as_list(_edited(path, text, keys, None, True)[0])
-                if item not in new
-            ]
-            items = kept + [item for item in old or () if item not in kept]
+            kept = missing_from(new, as_list(_edited(path, text, keys, None, True)[0]))
+            items = kept + missing_from(kept, old or ())
             old = items if items or old is not None else None
         edits.append(SettingEdit(path, keys, old))
     return _write(path, current, edits, True)
@@ -101,11 +102,7 @@ def _edited(
 def _differences(keys: tuple[str, ...], old: object, new: object) -> list[ValueChange]:
     """Down to the members and items that differ, so that their neighbours are not shown or stored."""
     if isinstance(old, list) and isinstance(new, list | tuple):
-        gone, come = (
-            [item for item in old if item not in new],
-            [item for item in new if item not in old],
-        )
-        return [ValueChange(keys, gone, come)]
+        return [ValueChange(keys, missing_from(new, old), missing_from(old, new))]
     if isinstance(new, dict) and isinstance(old, dict | None) and old != new:
         before = old or {}
         differing = [key for key in before | new if before.get(key) != new.get(key)]

@@ -12,7 +12,7 @@ from skill_studio.cli.call import world_for
 from skill_studio.cli.parser import COMMANDS, app_parser, command_parser, command_position
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Kind
-from skill_studio.core.text import visible
+from skill_studio.core.text import composed, visible
 from skill_studio.sources.world import World
 
 # An argument's metavar says what it takes.
@@ -34,7 +34,17 @@ def candidates(line: str, world: World) -> list[str]:
         found = _for_word(command, words, current, world)
     except StudioError:
         return []
-    return sorted({word for word in found if word.startswith(current) and _is_typable(word)})
+    continued = (_continued(current, word) for word in found)
+    return sorted({word for word in continued if word and _is_typable(word)})
+
+
+def _continued(typed: str, word: str) -> str:
+    """Empty if the word starts otherwise. A shell drops a reply that respells what was typed."""
+    if word.startswith(typed):
+        return word
+    if composed(word).startswith(composed(typed)):
+        return typed + composed(word).removeprefix(composed(typed))
+    return ""
 
 
 def bash_replies(replies: Iterable[str], line: str, word: str) -> list[str]:
