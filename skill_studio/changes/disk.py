@@ -4,10 +4,9 @@ import hashlib
 import os
 import shutil
 import stat
-import tempfile
 import unicodedata
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from skill_studio.changes.plan import ConflictError
@@ -182,12 +181,6 @@ def discard(top: Path) -> None:
         found.append((path, mode))
     for path, mode in reversed(found):
         patiently(os.rmdir if stat.S_ISDIR(mode) else os.unlink, path)
-
-
-@contextmanager
-def scratch_folder() -> Iterator[Path]:
-    with tempfile.TemporaryDirectory(prefix="skill-studio-", ignore_cleanup_errors=True) as folder:
-        yield Path(folder)
 
 
 def flush_folder(folder: Path) -> None:

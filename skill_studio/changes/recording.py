@@ -5,18 +5,24 @@ import time
 from pathlib import Path
 
 from skill_studio.changes import disk
-from skill_studio.changes.applying import explained, recover
 from skill_studio.changes.journal import Entry, Journal
+from skill_studio.changes.outcomes import explained
+from skill_studio.changes.recovering import close, recover
 from skill_studio.changes.steps import Rewrite
+from skill_studio.changes.trimming import trim_journal, trim_trash
 from skill_studio.core.errors import StudioError
 from skill_studio.sources.world import World
 
 _NOT_RECORDED = "The edit is saved, but cannot be undone"
 
 
-def record_edit(world: World, path: Path, before: bytes, after: bytes) -> None:
-    """The file itself is not touched, so no failure here can cost the edit."""
-    recover(world)
+def record_edit(world: World, path: Path, before: bytes, after: bytes) -> list[str]:
+    """The file itself is not touched, so no failure here can cost the edit.
+
+    Returns what else happened that the user must be told, as `apply` does.
+    """
+    recovery = recover(world)
+    notices = [recovery] if recovery else []
     journal = Journal(world)
     with explained(world, _NOT_RECORDED), journal.locked():
         if os.path.lexists(journal.pending):
@@ -30,3 +36,6 @@ def record_edit(world: World, path: Path, before: bytes, after: bytes) -> None:
         number = max(journal.numbers(), default=0) + 1
         entry = Entry(number, token, f"Edit {world.pretty(path)}", world.cwd, (step,))
         journal.write(journal.file(number), entry)
+        with explained(world, "The edit is saved, but tidying up failed"):
+            close(entry, journal)
+            return [*notices, *trim_journal(journal), *trim_trash(entry, journal)]

@@ -82,7 +82,9 @@ class Editing(Changer):
                 timeout=10,
             )
         if before is not None and after is not None and after != before:
-            await in_job(self.app, partial(record_edit, self.studio.world, path, before, after))
+            record = partial(record_edit, self.studio.world, path, before, after)
+            for notice in await in_job(self.app, record):
+                self.app.notify(notice, severity="warning", timeout=15)
 
     async def _resumes_draft(self, skill: Skill, path: Path) -> bool:
         keeper = await chosen_draft(self.app, self.studio, path)
