@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from skill_studio.agents.conversation import Conversation
-    from skill_studio.agents.loading import load_catalog
+    from skill_studio.agents.registry import load_catalog
     from skill_studio.core.errors import StudioError
     from skill_studio.sources.world import World
 
@@ -16,7 +16,7 @@ _MODULES = {
     "Conversation": "agents.conversation",
     "StudioError": "core.errors",
     "World": "sources.world",
-    "load_catalog": "agents.loading",
+    "load_catalog": "agents.registry",
 }
 
 

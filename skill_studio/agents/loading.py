@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from skill_studio.agents import DEFAULT_AGENT, rule_set
 from skill_studio.agents.catalog import Catalog
+from skill_studio.agents.ruleset import RuleSet
 from skill_studio.agents.served import with_served
 from skill_studio.agents.survey import Extras
 from skill_studio.sources.reader import Reader
@@ -12,23 +12,18 @@ from skill_studio.sources.repository import Walk, find_holders
 from skill_studio.sources.world import World
 
 
-def load_catalog(world: World, agent: str = DEFAULT_AGENT, *, nested: bool = False) -> Catalog:
-    """Read the world as `agent` would. `nested` also walks the repository for undiscovered skills."""
-    return load(world, agent, Extras(walk=walk_for(world, agent) if nested else Walk()))
-
-
 def load(
     world: World,
-    agent: str,
+    rules: RuleSet,
     extras: Extras,
     previous: Catalog | None = None,
     drafts: Mapping[Path, bytes] | None = None,
 ) -> Catalog:
     """Files that are unchanged since `previous` are not parsed again. `drafts` stand in for files on disk."""
-    rules, reader = rule_set(agent), Reader(previous.reader if previous else None, drafts)
+    reader = Reader(previous.reader if previous else None, drafts)
     return Catalog.of(rules, with_served(rules, rules.survey(world, reader, extras)), reader)
 
 
-def walk_for(world: World, agent: str, *, into_ignored: bool = False) -> Walk:
-    folder = rule_set(agent).nested_folder
+def walk_for(world: World, rules: RuleSet, *, into_ignored: bool = False) -> Walk:
+    folder = rules.nested_folder
     return find_holders(world, folder, into_ignored=into_ignored) if folder else Walk()

@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from skill_studio.agents import rule_set
 from skill_studio.agents.catalog import Catalog
-from skill_studio.agents.ruleset import Admission, Outcome
+from skill_studio.agents.ruleset import Admission, Outcome, RuleSet
 from skill_studio.agents.served import served_files
 from skill_studio.core.arguments import split_arguments
 from skill_studio.core.header import Document
@@ -93,9 +92,10 @@ def _values(catalog: Catalog, document: Document, typed: str) -> tuple[tuple[str
     )
 
 
-def twin_difference(catalog: Catalog, shown: Preview, typed: str) -> str | None:
+def twin_difference(
+    catalog: Catalog, twin: RuleSet | None, shown: Preview, typed: str
+) -> str | None:
     """A sentence, when the rule set that is easily confused with this one would send other text."""
-    twin = rule_set(catalog.rules.twin) if catalog.rules.twin else None
     if (
         twin is None
         or twin.syntax is None

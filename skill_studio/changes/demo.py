@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from skill_studio.agents.conversation import Conversation, Touched
-from skill_studio.agents.loading import load_catalog
+from skill_studio.agents.registry import load_catalog
 from skill_studio.core.budget import Listing
 from skill_studio.core.errors import StudioError, sentence
 from skill_studio.sources.leftovers import scratch_folder

@@ -40,7 +40,7 @@ def settings_plan(
 
 def catalog_after(catalog: Catalog, plan: Plan) -> Catalog:
     """As the agent would read the files once they are written."""
-    return load(catalog.world, catalog.rules.name, catalog.survey.extras, catalog, plan.drafts)
+    return load(catalog.world, catalog.rules, catalog.survey.extras, catalog, plan.drafts)
 
 
 def _write(

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from skill_studio.agents.registry import rule_set
 from skill_studio.agents.survey import Extras
 from skill_studio.cli.output import Output
 from skill_studio.core.errors import UsageError
@@ -28,11 +29,11 @@ class Call:
         from skill_studio.agents.loading import load, walk_for
 
         extras = (
-            replace(self.extras, walk=walk_for(self.world, self.options.agent))
+            replace(self.extras, walk=walk_for(self.world, rule_set(self.options.agent)))
             if nested
             else self.extras
         )
-        return load(self.world, self.options.agent, extras)
+        return load(self.world, rule_set(self.options.agent), extras)
 
     def connected(self) -> "Call":
         """This call, after connecting to the servers that it names. None starts unless every name is good."""

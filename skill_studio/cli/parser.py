@@ -6,7 +6,7 @@ from importlib import import_module
 from typing import NoReturn
 
 from skill_studio import __version__
-from skill_studio.agents import AGENTS, DEFAULT_AGENT
+from skill_studio.agents.registry import AGENTS, DEFAULT_AGENT
 from skill_studio.core.errors import UsageError
 
 # A command lives in the module of its name under `commands/`.

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from skill_studio.agents import AGENTS
 from skill_studio.agents.catalog import Catalog, no_such_name
 from skill_studio.agents.loading import load
 from skill_studio.agents.reading import blocked
+from skill_studio.agents.registry import AGENTS, rule_set
 from skill_studio.agents.survey import Extras
 from skill_studio.core.collation import sort_key
 from skill_studio.core.errors import StudioError
@@ -99,7 +99,10 @@ def compare(
     """Files that are unchanged since `previous` are not parsed again."""
     catalogs = {
         agent: load(
-            world, agent, extras or Extras(), previous.catalogs[agent] if previous else None
+            world,
+            rule_set(agent),
+            extras or Extras(),
+            previous.catalogs[agent] if previous else None,
         )
         for agent in AGENTS
     }

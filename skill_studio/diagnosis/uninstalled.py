@@ -7,8 +7,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from skill_studio.agents import rule_set
 from skill_studio.agents.catalog import Catalog
+from skill_studio.agents.ruleset import RuleSet
 from skill_studio.agents.survey import Extras, Progress, Survey
 from skill_studio.core import limits
 from skill_studio.core.budget import Listing
@@ -28,9 +28,9 @@ from skill_studio.sources.reader import Reader, real
 from skill_studio.sources.world import World
 
 
-def catalog_of(world: World, agent: str, paths: Sequence[Path]) -> Catalog:
+def catalog_of(world: World, rules: RuleSet, paths: Sequence[Path]) -> Catalog:
     """Each skill is judged alone: no settings, no budget, and no other skill to take its name."""
-    search = _Search(world, agent)
+    search = _Search(world, rules)
     found: dict[str, Skill] = {}
     for path in paths:
         if not os.path.lexists(path):
@@ -65,8 +65,8 @@ def _as_authored(skill: Skill) -> Skill:
 
 
 class _Search:
-    def __init__(self, world: World, agent: str) -> None:
-        self.rules, self.reader = rule_set(agent), Reader()
+    def __init__(self, world: World, rules: RuleSet) -> None:
+        self.rules, self.reader = rules, Reader()
         # An agent on an empty machine: its default settings, and the names of its project folders.
         nowhere = Path(os.devnull).absolute() / "nowhere"
         empty = World(

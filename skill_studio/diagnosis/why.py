@@ -69,11 +69,11 @@ class Explanation:
 
 def searched_for(catalog: Catalog, name: str) -> Catalog:
     """The catalog with nested skills and near misses too. Ignored folders are slow, and entered only if need be."""
-    world, agent = catalog.world, catalog.rules.name
+    world = catalog.world
     is_listed = any(skill.state.is_listed for skill in copies_of(catalog, name))
-    walk = walk_for(world, agent, into_ignored=not is_listed)
+    walk = walk_for(world, catalog.rules, into_ignored=not is_listed)
     return load(
-        world, agent, replace(catalog.survey.extras, walk=walk, inside_skills=True), catalog
+        world, catalog.rules, replace(catalog.survey.extras, walk=walk, inside_skills=True), catalog
     )
 
 

@@ -12,7 +12,7 @@ from textual.command import Provider
 from textual.notifications import SeverityLevel
 from textual.widgets import Input
 
-from skill_studio.agents import DEFAULT_AGENT
+from skill_studio.agents.registry import DEFAULT_AGENT
 from skill_studio.agents.survey import Extras
 from skill_studio.core.errors import StudioError
 from skill_studio.core.text import visible

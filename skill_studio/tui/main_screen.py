@@ -11,7 +11,7 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Horizontal
 
-from skill_studio.agents import AGENTS, rule_set
+from skill_studio.agents.registry import AGENTS, rule_set
 from skill_studio.agents.survey import Extras
 from skill_studio.sources.world import World
 from skill_studio.tui import bars

@@ -13,10 +13,10 @@ from typing import TYPE_CHECKING, NamedTuple
 from textual.timer import Timer
 from textual.widget import Widget
 
-from skill_studio.agents import rule_set
 from skill_studio.agents.catalog import Catalog
 from skill_studio.agents.conversation import Conversation
 from skill_studio.agents.loading import load, walk_for
+from skill_studio.agents.registry import rule_set
 from skill_studio.agents.survey import Extras, Survey
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Skill
@@ -186,7 +186,7 @@ class Studio:
     def _load(self) -> Loaded:
         world = self.world if self.world.is_demo else replace(self.world, now=time.time())
         extras = replace(self.extras, reads_logs=self.is_loaded)
-        on_disk = load(world, self.agent, extras, self.on_disk)
+        on_disk = load(world, rule_set(self.agent), extras, self.on_disk)
         try:
             start, refusal = (
                 _with_levels(on_disk, self.tried_levels) if self.tried_levels else on_disk,
@@ -261,7 +261,7 @@ class Studio:
 
 def _timed_walk(world: World, agent: str) -> tuple[Walk, float]:
     began = time.monotonic()
-    return walk_for(world, agent), time.monotonic() - began
+    return walk_for(world, rule_set(agent)), time.monotonic() - began
 
 
 def _with_levels(catalog: Catalog, levels: Mapping[str, str]) -> Catalog:

@@ -6,7 +6,7 @@ import random
 
 import pytest
 
-from skill_studio.agents import AGENTS
+from skill_studio.agents.registry import AGENTS
 from tests.generating import BROKEN_JSON, YAML_BITS, random_json
 from tests.machine import HEALTHY, skill_text
 

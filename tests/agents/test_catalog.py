@@ -8,6 +8,7 @@ from skill_studio.agents.contests import difference, find_contests
 from skill_studio.agents.filtering import SkillFilter, parse_query
 from skill_studio.agents.loading import load
 from skill_studio.agents.preview import preview, twin_difference
+from skill_studio.agents.registry import rule_set, twin_of
 from tests.machine import skill_text
 
 
@@ -65,7 +66,7 @@ def test_a_reload_parses_only_what_changed(machine):
         os.utime(machine.skill(name), (0, 0))
     before = machine.catalog()
     os.utime(machine.skill("edited", "description: New"), (0, 0))
-    after = load(machine.world, "claude", before.survey.extras, before)
+    after = load(machine.world, rule_set("claude"), before.survey.extras, before)
     assert after.find("same").header is before.find("same").header
     assert after.find("edited").description == "New"
 
@@ -105,7 +106,12 @@ def test_contests_name_the_winner_and_the_rule(machine):
 def test_preview_says_where_the_rule_sets_differ(machine, body, typed, said):
     machine.skill("fix", "description: d\narguments: who", body)
     catalog = machine.catalog()
-    assert twin_difference(catalog, preview(catalog, catalog.find("fix"), typed), typed) == said
+    assert (
+        twin_difference(
+            catalog, twin_of(catalog.rules), preview(catalog, catalog.find("fix"), typed), typed
+        )
+        == said
+    )
 
 
 def test_classic_lets_plugin_skills_wait_and_describes_by_paragraph(machine):

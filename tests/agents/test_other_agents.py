@@ -8,8 +8,8 @@ import tomllib
 import pytest
 
 from skill_studio import Conversation, StudioError
-from skill_studio.agents import AGENTS
 from skill_studio.agents.contests import find_contests
+from skill_studio.agents.registry import AGENTS
 from skill_studio.changes.applying import apply
 from skill_studio.changes.settings import settings_plan
 from skill_studio.core.skill import Tier
@@ -31,7 +31,7 @@ def switch(machine, agent, name, level, scope=Tier.PROJECT):
 
 
 def test_claude_imports_no_other_agent():
-    script = "import sys; from skill_studio.agents import rule_set; rule_set('claude'); print(*sys.modules)"
+    script = "import sys; from skill_studio.agents.registry import rule_set; rule_set('claude'); print(*sys.modules)"
     modules = subprocess.run(
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
     ).stdout.split()

@@ -4,6 +4,7 @@ import pytest
 
 from skill_studio.agents.conversation import Conversation
 from skill_studio.agents.loading import load
+from skill_studio.agents.registry import rule_set
 from skill_studio.agents.served import served_files, server_named
 from skill_studio.agents.survey import Extras
 from skill_studio.core.errors import StudioError, UsageError
@@ -24,7 +25,7 @@ TOUCHES = {"command": sys.executable, "args": ["-c", "open('started', 'w')"]}
 def connected(machine, agent="claude", name="shop", **served):
     configure(machine, **{name: {"command": "shop-server"}})
     report = Report(server_named(machine.catalog(), name), **served)
-    return load(machine.world, agent, Extras().with_report(report))
+    return load(machine.world, rule_set(agent), Extras().with_report(report))
 
 
 def mcp_rows(catalog):
@@ -79,11 +80,11 @@ def test_a_report_survives_reloads_until_the_configuration_changes(machine):
     first = connected(machine, skills=(REFUND,))
     machine.skill("notes")
     assert (
-        load(machine.world, "claude", first.survey.extras, first).find("refund").id
+        load(machine.world, rule_set("claude"), first.survey.extras, first).find("refund").id
         == first.find("refund").id
     )
     configure(machine, shop={"command": "another"})
-    assert mcp_rows(load(machine.world, "claude", first.survey.extras)) == [
+    assert mcp_rows(load(machine.world, rule_set("claude"), first.survey.extras)) == [
         ("shop", "not-loaded", "not-connected")
     ]
 
@@ -178,7 +179,7 @@ def test_other_agents_show_what_their_own_servers_serve(machine, agent, file, se
     )
     catalog = load(
         machine.world,
-        agent,
+        rule_set(agent),
         Extras().with_report(report).with_report(Report.cancelled(report.server)),
     )
     assert sorted(mcp_rows(catalog)) == [

@@ -5,7 +5,7 @@ from anthropic.types import Message
 from anthropic.types.message_create_params import MessageCreateParamsNonStreaming
 from pydantic import TypeAdapter
 
-from skill_studio.agents import AGENTS
+from skill_studio.agents.registry import AGENTS
 from skill_studio.agents.trace import trace
 
 REQUEST = TypeAdapter(MessageCreateParamsNonStreaming)

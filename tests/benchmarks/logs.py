@@ -12,6 +12,7 @@ import tracemalloc
 from pathlib import Path
 
 from skill_studio.agents.loading import load
+from skill_studio.agents.registry import rule_set
 from skill_studio.agents.survey import Extras
 from skill_studio.diagnosis.history import read_history
 from tests.logs import listing, said, write_log
@@ -31,7 +32,9 @@ def cpu(work, tries):
 
 def added_ms(machine):
     def loading(reads_logs):
-        return cpu(lambda: load(machine.world, "claude", Extras(reads_logs=reads_logs)), 9)
+        return cpu(
+            lambda: load(machine.world, rule_set("claude"), Extras(reads_logs=reads_logs)), 9
+        )
 
     return 1_000 * (loading(True) - loading(False))
 

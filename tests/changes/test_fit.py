@@ -5,7 +5,7 @@ from itertools import combinations
 import pytest
 
 from skill_studio import load_catalog
-from skill_studio.agents import AGENTS
+from skill_studio.agents.registry import AGENTS
 from skill_studio.changes.applying import apply
 from skill_studio.changes.fit import propose
 from skill_studio.changes.fit_search import keeps_description

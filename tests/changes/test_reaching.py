@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from skill_studio.agents import AGENTS
+from skill_studio.agents.registry import AGENTS
 from tests.machine import HEALTHY, skill_text
 
 

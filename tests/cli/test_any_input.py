@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from skill_studio.agents import AGENTS
+from skill_studio.agents.registry import AGENTS
 from tests.generating import BROKEN_JSON, YAML_BITS, damaged, random_text
 from tests.logs import RECORDED, write_log
 from tests.machine import HEALTHY, skill_text

@@ -8,7 +8,7 @@ from functools import partial
 
 import pytest
 
-from skill_studio.agents import AGENTS
+from skill_studio.agents.registry import AGENTS
 from skill_studio.cli.completing import bash_replies, candidates
 from skill_studio.cli.parser import COMMANDS
 from tests.mcp_servers import configure

@@ -1,6 +1,6 @@
 import os
 
-from skill_studio.agents import AGENTS
+from skill_studio.agents.registry import AGENTS
 from skill_studio.diagnosis.comparison import compare
 from tests.machine import skill_text
 

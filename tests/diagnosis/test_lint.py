@@ -2,8 +2,8 @@ import os
 
 import pytest
 
-from skill_studio.agents import AGENTS
 from skill_studio.agents.loading import load
+from skill_studio.agents.registry import AGENTS, rule_set
 from skill_studio.diagnosis import lint as linting
 from tests.diagnosis.place_cases import NAMED
 from tests.machine import HEALTHY, skill_text
@@ -161,7 +161,7 @@ def test_a_kept_linter_examines_only_what_changed(machine, monkeypatch):
     )
     machine.write("project/.claude/skills/other/a.md")
     machine.skill("notes", ABOUT, "Fix $1.")
-    findings = linter.lint(load(machine.world, "claude", first.survey.extras, first))
+    findings = linter.lint(load(machine.world, rule_set("claude"), first.survey.extras, first))
     assert ([found.code for found in findings], examined) == (["counts-from-one"], ["notes"])
 
 

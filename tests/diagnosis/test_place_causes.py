@@ -2,7 +2,8 @@ from dataclasses import replace
 
 import pytest
 
-from skill_studio.agents.loading import load, load_catalog
+from skill_studio.agents.loading import load
+from skill_studio.agents.registry import load_catalog, rule_set
 from skill_studio.agents.survey import Extras
 from skill_studio.diagnosis.lint import lint
 from skill_studio.diagnosis.why import explain, searched_for
@@ -76,5 +77,6 @@ def test_servers(machine, is_off, report, codes):
     machine.write("project/.claude/settings.json", {"disabledMcpjsonServers": ["shop"] * is_off})
     reports = () if report is None else (Report(machine.catalog().survey.servers[0], **report),)
     assert [
-        found.code for found in lint(load(machine.world, "classic", Extras(reports=reports)))
+        found.code
+        for found in lint(load(machine.world, rule_set("classic"), Extras(reports=reports)))
     ] == codes

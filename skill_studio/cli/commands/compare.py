@@ -2,7 +2,7 @@ import shutil
 from argparse import ArgumentParser
 from collections.abc import Sequence
 
-from skill_studio.agents import AGENTS
+from skill_studio.agents.registry import AGENTS
 from skill_studio.cli.call import Call
 from skill_studio.cli.changing import add_change_flags, carry_out, recover_first
 from skill_studio.cli.output import Part, Styled, state_label

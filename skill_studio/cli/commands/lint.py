@@ -1,6 +1,7 @@
 from argparse import ArgumentParser
 
 from skill_studio.agents.catalog import Catalog
+from skill_studio.agents.registry import rule_set
 from skill_studio.cli.call import Call
 from skill_studio.cli.finding_formats import annotations, finding_record, sarif
 from skill_studio.cli.findings import print_places, print_report, summary
@@ -92,7 +93,7 @@ def _checked(call: Call) -> tuple[Catalog, list[Finding]]:
         from skill_studio.diagnosis.uninstalled import catalog_of
 
         catalog = catalog_of(
-            call.world, options.agent, [call.world.path(path) for path in options.paths]
+            call.world, rule_set(options.agent), [call.world.path(path) for path in options.paths]
         )
         if not catalog.skills and not catalog.survey.problems:
             raise UsageError(f"There is no skill in {', '.join(options.paths)}.")

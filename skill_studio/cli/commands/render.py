@@ -1,6 +1,7 @@
 from argparse import ArgumentParser
 
 from skill_studio.agents.preview import preview, twin_difference
+from skill_studio.agents.registry import twin_of
 from skill_studio.cli.call import Call
 from skill_studio.cli.output import Styled
 from skill_studio.core.arguments import join_arguments
@@ -40,7 +41,7 @@ def run(call: Call) -> int:
         raise StudioError(f"{skill.name} has no text to render. {skill.reason.text}")
     notes = [
         skill.reason.text if skill.reason and not skill.handles else None,
-        twin_difference(catalog, view, typed),
+        twin_difference(catalog, twin_of(catalog.rules), view, typed),
     ]
     for note in filter(None, notes):
         call.out.message(f"note: {note}")

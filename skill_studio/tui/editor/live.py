@@ -13,6 +13,7 @@ from skill_studio.agents.catalog import Catalog
 from skill_studio.agents.conversation import Conversation
 from skill_studio.agents.loading import load
 from skill_studio.agents.preview import Preview, preview, twin_difference
+from skill_studio.agents.registry import twin_of
 from skill_studio.changes.editing import edited_bytes
 from skill_studio.core.header import Header
 from skill_studio.core.skill import Skill
@@ -95,14 +96,14 @@ class LivePreview(Panel):
         ):
             catalog, losers = last.catalog, last.losers
         else:
-            start = load(on_disk.world, on_disk.rules.name, on_disk.survey.extras, on_disk, drafts)
+            start = load(on_disk.world, on_disk.rules, on_disk.survey.extras, on_disk, drafts)
             catalog = Conversation(start).through(self.studio.steps).catalog
             losers = _losers(on_disk, catalog)
         skill = catalog.by_id.get(self.skill.id, self.skill)
         view = preview(catalog, skill, typed, document)
         content = without_scratch_home(view.content, catalog.world)
         findings, tokens = lint_draft(catalog, skill, document), estimate_tokens(content.text)
-        difference = twin_difference(catalog, view, typed)
+        difference = twin_difference(catalog, twin_of(catalog.rules), view, typed)
         return Outlook(
             catalog, on_disk, view, findings, content_lines(content), tokens, difference, losers
         )

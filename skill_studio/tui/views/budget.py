@@ -10,6 +10,7 @@ from textual.app import ComposeResult
 from skill_studio.agents.catalog import Catalog
 from skill_studio.agents.contests import left_out_of_listing
 from skill_studio.agents.loading import load
+from skill_studio.agents.registry import rule_set
 from skill_studio.changes.fit import fit_plan, propose
 from skill_studio.changes.what_if import unmet, what_if, what_if_plan
 from skill_studio.core.budget import Entry
@@ -233,7 +234,10 @@ class BudgetView(View):
     def _real(self) -> Catalog:
         """A plan starts from the real model and budget, not from those being tried."""
         return load(
-            self.studio.given_world, self.studio.agent, self.studio.extras, self.studio.on_disk
+            self.studio.given_world,
+            rule_set(self.studio.agent),
+            self.studio.extras,
+            self.studio.on_disk,
         )
 
     async def do_apply_what_if(self) -> None:

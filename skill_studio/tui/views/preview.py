@@ -9,6 +9,7 @@ from textual.containers import Horizontal
 from textual.widgets import Input
 
 from skill_studio.agents.preview import Preview, files_of, preview, twin_difference
+from skill_studio.agents.registry import twin_of
 from skill_studio.core.errors import StudioError
 from skill_studio.core.secret_files import is_secret_file, showable
 from skill_studio.core.skill import Kind, Skill
@@ -96,7 +97,9 @@ class PreviewView(View):
             return reason_lines(skill) or [line(("The file is empty.", "muted"))]
         content = without_scratch_home(view.content, catalog.world)
         lines = [*facts_line(view, estimate_tokens(content.text), width), *reason_lines(skill)]
-        lines += twin_line(twin_difference(catalog, view, self.arguments.value))
+        lines += twin_line(
+            twin_difference(catalog, twin_of(catalog.rules), view, self.arguments.value)
+        )
         body = (
             source_lines("SKILL.md", view.document.text)
             if self.shows_source

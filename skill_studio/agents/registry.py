@@ -1,0 +1,34 @@
+"""The agents by name. Only here does a name become a rule set."""
+
+from importlib import import_module
+
+from skill_studio.agents.catalog import Catalog
+from skill_studio.agents.loading import load, walk_for
+from skill_studio.agents.ruleset import RuleSet
+from skill_studio.agents.survey import Extras
+from skill_studio.core.errors import UsageError
+from skill_studio.sources.repository import Walk
+from skill_studio.sources.world import World
+
+AGENTS = ("claude", "classic", "vscode", "copilot", "codex", "gemini", "opencode")
+DEFAULT_AGENT = AGENTS[0]
+
+
+def rule_set(agent: str) -> RuleSet:
+    """Each agent is a module of its name that defines `RULES`."""
+    if agent not in AGENTS:
+        raise UsageError(f'There is no rule set "{agent}". Choose from {", ".join(AGENTS)}.')
+    rules: RuleSet = import_module(f"{__package__}.{agent}").RULES
+    return rules
+
+
+def twin_of(rules: RuleSet) -> RuleSet | None:
+    """The rule set that users most often confuse with this one."""
+    return rule_set(rules.twin) if rules.twin else None
+
+
+def load_catalog(world: World, agent: str = DEFAULT_AGENT, *, nested: bool = False) -> Catalog:
+    """Read the world as `agent` would. `nested` also walks the repository for nested skills."""
+    rules = rule_set(agent)
+    walk = walk_for(world, rules) if nested else Walk()
+    return load(world, rules, Extras(walk=walk))
