@@ -4,16 +4,16 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from skill_studio.agents.conversation import Conversation
     from skill_studio.agents.registry import load_catalog
     from skill_studio.core.errors import StudioError
+    from skill_studio.engine.conversation import Conversation
     from skill_studio.sources.world import World
 
 __version__ = "0.1.0"
 __all__ = ["Conversation", "StudioError", "World", "load_catalog"]
 
 _MODULES = {
-    "Conversation": "agents.conversation",
+    "Conversation": "engine.conversation",
     "StudioError": "core.errors",
     "World": "sources.world",
     "load_catalog": "agents.registry",

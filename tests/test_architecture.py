@@ -8,7 +8,16 @@ import pytest
 import skill_studio
 
 PACKAGE = Path(skill_studio.__file__).parent
-LAYERS = {"core": 0, "sources": 1, "agents": 2, "diagnosis": 3, "changes": 4, "cli": 5, "tui": 5}
+LAYERS = {
+    "core": 0,
+    "sources": 1,
+    "engine": 2,
+    "agents": 3,
+    "diagnosis": 4,
+    "changes": 5,
+    "cli": 6,
+    "tui": 6,
+}
 # The command line opens the app; nothing else crosses between the two front ends.
 CROSSINGS = {("cli/launch.py", "tui")}
 

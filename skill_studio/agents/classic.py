@@ -4,14 +4,14 @@ from collections.abc import Iterable, Sequence
 
 from skill_studio.agents.claude import listing, naming
 from skill_studio.agents.claude.rules import HEADING_MARKS, Claude
-from skill_studio.agents.ruleset import Model
-from skill_studio.agents.survey import Survey
 from skill_studio.core.budget import Listing, Offer, even_shares
 from skill_studio.core.header import Header
 from skill_studio.core.patterns import Condition
 from skill_studio.core.skill import Kind, Root, Skill, State, Tier
 from skill_studio.core.substitution import Syntax
 from skill_studio.core.tools import are_read_only
+from skill_studio.engine.ruleset import Model
+from skill_studio.engine.survey import Survey
 from skill_studio.sources.folders import Found
 from skill_studio.sources.world import World
 

@@ -10,8 +10,6 @@ from typing import Any
 from skill_studio.agents import common
 from skill_studio.agents.common import OFF, ON
 from skill_studio.agents.folder_rules import FolderRules, Verdict
-from skill_studio.agents.ruleset import Model, SettingEdit
-from skill_studio.agents.survey import Survey
 from skill_studio.core import yaml12
 from skill_studio.core.budget import Entry, Listing, in_turns
 from skill_studio.core.dialects import Dialect, quoting
@@ -20,6 +18,8 @@ from skill_studio.core.frontmatter import Frontmatter
 from skill_studio.core.header import HAS_MARK, NOT_UTF8, Document, Header, document_from
 from skill_studio.core.marked import MarkedText
 from skill_studio.core.skill import Reason, Root, Skill, State, Tier
+from skill_studio.engine.ruleset import Model, SettingEdit
+from skill_studio.engine.survey import Survey
 from skill_studio.sources.folders import Found
 from skill_studio.sources.json_files import as_dict, as_list, as_number, as_text, read_toml
 from skill_studio.sources.reader import Reader, real

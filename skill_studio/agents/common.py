@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from skill_studio.agents.ruleset import SettingEdit
 from skill_studio.core.errors import StudioError
 from skill_studio.core.header import Header
 from skill_studio.core.skill import Reason, Skill, State
+from skill_studio.engine.ruleset import SettingEdit
 from skill_studio.sources.folders import Found
 from skill_studio.sources.settings import Settings
 

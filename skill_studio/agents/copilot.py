@@ -10,9 +10,6 @@ from pathlib import Path
 from skill_studio.agents import common
 from skill_studio.agents.common import OFF, ON
 from skill_studio.agents.folder_rules import FolderRules, Verdict
-from skill_studio.agents.ruleset import SettingEdit
-from skill_studio.agents.survey import Survey
-from skill_studio.agents.trace_tools import Load, by_name
 from skill_studio.core.budget import Entry, Listing
 from skill_studio.core.dialects import Dialect
 from skill_studio.core.errors import StudioError
@@ -21,6 +18,9 @@ from skill_studio.core.marked import MarkedText
 from skill_studio.core.skill import Kind, Reason, Root, Skill, State, Tier
 from skill_studio.core.substitution import Syntax
 from skill_studio.core.text import utf16_length
+from skill_studio.engine.ruleset import SettingEdit
+from skill_studio.engine.survey import Survey
+from skill_studio.engine.trace_tools import Load, by_name
 from skill_studio.sources.folders import Found
 from skill_studio.sources.json_files import as_list, read_json
 from skill_studio.sources.reader import Reader

@@ -5,7 +5,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from skill_studio.agents.common import MODEL_ONLY
-from skill_studio.agents.reading import (
+from skill_studio.core.budget import Entry, Listing
+from skill_studio.core.dialects import Dialect
+from skill_studio.core.header import Document, Header, document_from
+from skill_studio.core.marked import MarkedText
+from skill_studio.core.skill import SKILL_FILE, Kind, Reason, Root, Skill, State, Tier
+from skill_studio.core.steps import Caller
+from skill_studio.core.text import utf16_length
+from skill_studio.engine.ruleset import Admission, Outcome, RuleSet
+from skill_studio.engine.scan import (
     depth_miss,
     distinct_roots,
     other_agents_roots,
@@ -14,15 +22,7 @@ from skill_studio.agents.reading import (
     server_row,
     unread_skills,
 )
-from skill_studio.agents.ruleset import Admission, Outcome, RuleSet
-from skill_studio.agents.survey import Extras, Progress, Survey
-from skill_studio.core.budget import Entry, Listing
-from skill_studio.core.dialects import Dialect
-from skill_studio.core.header import Document, Header, document_from
-from skill_studio.core.marked import MarkedText
-from skill_studio.core.skill import SKILL_FILE, Kind, Reason, Root, Skill, State, Tier
-from skill_studio.core.steps import Caller
-from skill_studio.core.text import utf16_length
+from skill_studio.engine.survey import Extras, Progress, Survey
 from skill_studio.sources.folders import DEEPEST, Found, find_commands, find_skills
 from skill_studio.sources.reader import Reader
 from skill_studio.sources.repository import project_folders

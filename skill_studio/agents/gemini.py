@@ -9,9 +9,6 @@ from pathlib import Path
 from skill_studio.agents import common
 from skill_studio.agents.common import OFF, ON
 from skill_studio.agents.folder_rules import FolderRules, Verdict
-from skill_studio.agents.ruleset import Admission, Outcome, SettingEdit
-from skill_studio.agents.survey import Survey
-from skill_studio.agents.trace_tools import Load, by_name
 from skill_studio.core.budget import Listing
 from skill_studio.core.dialects import Dialect
 from skill_studio.core.errors import StudioError
@@ -19,6 +16,9 @@ from skill_studio.core.header import Document, Header, document_from
 from skill_studio.core.marked import MarkedText
 from skill_studio.core.skill import Reason, Root, Skill, State, Tier
 from skill_studio.core.steps import Caller
+from skill_studio.engine.ruleset import Admission, Outcome, SettingEdit
+from skill_studio.engine.survey import Survey
+from skill_studio.engine.trace_tools import Load, by_name
 from skill_studio.sources.folders import Found
 from skill_studio.sources.json_files import as_dict, as_list, as_text, as_texts, read_json
 from skill_studio.sources.reader import Reader

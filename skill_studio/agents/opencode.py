@@ -8,9 +8,6 @@ from skill_studio.agents import common
 from skill_studio.agents.common import OFF, ON
 from skill_studio.agents.folder_rules import FolderRules, Verdict
 from skill_studio.agents.opencode_permissions import Permissions, rule_edits
-from skill_studio.agents.ruleset import Admission, Outcome, SettingEdit
-from skill_studio.agents.survey import Survey
-from skill_studio.agents.trace_tools import Load, by_name
 from skill_studio.core.arguments import split_arguments
 from skill_studio.core.budget import Listing
 from skill_studio.core.collation import sort_key
@@ -20,6 +17,9 @@ from skill_studio.core.marked import Mark, MarkedText, Replacement
 from skill_studio.core.skill import Reason, Root, Skill, State, Tier
 from skill_studio.core.steps import Caller
 from skill_studio.core.substitution import Syntax
+from skill_studio.engine.ruleset import Admission, Outcome, SettingEdit
+from skill_studio.engine.survey import Survey
+from skill_studio.engine.trace_tools import Load, by_name
 from skill_studio.sources.folders import Found
 from skill_studio.sources.json_files import as_dict, as_texts, read_json
 from skill_studio.sources.reader import Reader

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from skill_studio.agents.common import value_in
-from skill_studio.agents.ruleset import SettingEdit
-from skill_studio.agents.survey import Survey
 from skill_studio.core.errors import StudioError
+from skill_studio.engine.ruleset import SettingEdit
+from skill_studio.engine.survey import Survey
 from skill_studio.sources.json_files import as_dict, as_text
 from skill_studio.sources.settings import Settings
 

@@ -2,11 +2,11 @@
 
 from importlib import import_module
 
-from skill_studio.agents.catalog import Catalog
-from skill_studio.agents.loading import load, walk_for
-from skill_studio.agents.ruleset import RuleSet
-from skill_studio.agents.survey import Extras
 from skill_studio.core.errors import UsageError
+from skill_studio.engine.catalog import Catalog
+from skill_studio.engine.ruleset import RuleSet
+from skill_studio.engine.survey import Extras
+from skill_studio.engine.workspace import load, walk_for
 from skill_studio.sources.repository import Walk
 from skill_studio.sources.world import World
 

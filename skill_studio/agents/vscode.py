@@ -6,13 +6,13 @@ from html import escape
 
 from skill_studio.agents.common import hidden_by_field, tagged, undescribed
 from skill_studio.agents.folder_rules import FolderRules, Verdict
-from skill_studio.agents.survey import Survey
 from skill_studio.core.budget import Listing
 from skill_studio.core.dialects import Dialect
 from skill_studio.core.header import Document, Header
 from skill_studio.core.marked import MarkedText
 from skill_studio.core.skill import Root, Skill, Tier
 from skill_studio.core.text import utf16_head
+from skill_studio.engine.survey import Survey
 from skill_studio.sources.folders import Found
 from skill_studio.sources.json_files import read_json
 from skill_studio.sources.reader import Reader

@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-from skill_studio.agents.catalog import Catalog
 from skill_studio.changes.frontmatter_edits import yaml_text
 from skill_studio.changes.names import check_name
 from skill_studio.changes.plan import Create, Plan
@@ -10,6 +9,7 @@ from skill_studio.changes.targets import home_of
 from skill_studio.core.errors import StudioError, UsageError
 from skill_studio.core.skill import SKILL_FILE, Tier
 from skill_studio.diagnosis.portable import LONGEST
+from skill_studio.engine.catalog import Catalog
 
 
 class Template(NamedTuple):

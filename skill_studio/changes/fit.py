@@ -5,7 +5,6 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from skill_studio.agents.catalog import Catalog
 from skill_studio.changes.fit_search import Search, keeps_description
 from skill_studio.changes.plan import Plan
 from skill_studio.changes.settings import catalog_after
@@ -16,6 +15,7 @@ from skill_studio.core.skill import Skill, State, Tier
 from skill_studio.core.text import plural
 from skill_studio.diagnosis.copies import Copies
 from skill_studio.diagnosis.phrases import first_few
+from skill_studio.engine.catalog import Catalog
 
 # A budget costs tokens on every request, so past this growth, unused skills give way first.
 _MOST_GROWTH = 5

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from itertools import combinations
 from math import comb
 
-from skill_studio.agents.catalog import Catalog
 from skill_studio.changes.what_if import Levels, what_if
 from skill_studio.core.skill import State, Tier
+from skill_studio.engine.catalog import Catalog
 
 _BUDGET_STEP = 200
 # Among more changes than this, the count is found to within about 1%, which halves the trials.

@@ -5,8 +5,6 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from skill_studio.agents.catalog import Catalog
-from skill_studio.agents.ruleset import SettingEdit
 from skill_studio.changes.disk import current_bytes
 from skill_studio.changes.links import relocation
 from skill_studio.changes.plan import (
@@ -24,6 +22,8 @@ from skill_studio.changes.targets import OWN_TIERS, read_only_reason
 from skill_studio.core.text import plural
 from skill_studio.diagnosis import finding as fixes
 from skill_studio.diagnosis.finding import Edit, Finding, FixStep
+from skill_studio.engine.catalog import Catalog
+from skill_studio.engine.ruleset import SettingEdit
 from skill_studio.sources.reader import located, real
 
 _MAY_HOLD_SECRETS = (".json", ".jsonc", ".toml")

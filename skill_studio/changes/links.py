@@ -5,9 +5,9 @@ import stat
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from skill_studio.agents.catalog import Catalog
 from skill_studio.changes import disk
 from skill_studio.changes.plan import Link, Move, Operation, Remove
+from skill_studio.engine.catalog import Catalog
 from skill_studio.sources.folders import list_folder
 from skill_studio.sources.junctions import is_link, read_link
 from skill_studio.sources.reader import located, real

@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from skill_studio.agents.catalog import Catalog
 from skill_studio.changes.creating import skill_text
 from skill_studio.changes.links import known_links, leads_to, link_text, links_inside, next_stop
 from skill_studio.changes.moving import as_moved, moving
@@ -14,6 +13,7 @@ from skill_studio.changes.plan import Copy, Create, Link, Operation, Plan, Remov
 from skill_studio.changes.targets import distinct, home_of, item_of, listed, require_movable
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import SKILL_FILE, Kind, Skill, Tier
+from skill_studio.engine.catalog import Catalog
 from skill_studio.sources.installs import record_path
 from skill_studio.sources.junctions import is_link, read_link
 from skill_studio.sources.reader import located, real

@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from skill_studio.agents.catalog import Catalog
 from skill_studio.changes.disk import current_bytes
 from skill_studio.changes.links import relocation
 from skill_studio.changes.plan import Operation, Remove, Write
 from skill_studio.changes.switching import carried_switches
 from skill_studio.changes.targets import item_of
 from skill_studio.core.skill import Skill
+from skill_studio.engine.catalog import Catalog
 from skill_studio.sources.installs import read_record, record_path
 from skill_studio.sources.junctions import is_link
 from skill_studio.sources.reader import located

@@ -6,7 +6,6 @@ import stat
 import zipfile
 from pathlib import Path
 
-from skill_studio.agents.catalog import Catalog
 from skill_studio.changes.disk import current_bytes
 from skill_studio.changes.install.folder import folder_tree
 from skill_studio.changes.install.tree import Allowance, File, check_names
@@ -19,6 +18,7 @@ from skill_studio.core.secret_files import holds_private_key, is_secret_file, is
 from skill_studio.core.skill import SKILL_FILE
 from skill_studio.core.text import plural
 from skill_studio.diagnosis.portable import open_format_faults
+from skill_studio.engine.catalog import Catalog
 from skill_studio.sources.reader import Unreadable, read_bytes, real
 from skill_studio.sources.world import World
 

@@ -134,7 +134,7 @@ class Plan:
 
     @property
     def drafts(self) -> dict[Path, bytes]:
-        """The files that it writes, as `agents.loading.load` takes them to show the effect beforehand."""
+        """The files that it writes, as `engine.workspace.load` takes them to show the effect beforehand."""
         return {each.path: each.new for each in self.operations if isinstance(each, Write)}
 
 

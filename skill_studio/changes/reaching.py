@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from skill_studio.agents.catalog import Catalog
-from skill_studio.agents.survey import Progress
 from skill_studio.changes.disk import current_bytes
 from skill_studio.changes.frontmatter_edits import with_remedy
 from skill_studio.changes.plan import Link, Plan, Write, combined
@@ -17,6 +15,8 @@ from skill_studio.core.skill import Root, Skill, State, Tier
 from skill_studio.core.text import plural
 from skill_studio.diagnosis.comparison import Cell, Comparison, Row
 from skill_studio.diagnosis.comparison_advice import Remedy, link_path, link_tier, mending
+from skill_studio.engine.catalog import Catalog
+from skill_studio.engine.survey import Progress
 from skill_studio.sources.folders import Found
 from skill_studio.sources.reader import Reader, real
 from skill_studio.sources.repository import repository_root

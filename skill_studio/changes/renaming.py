@@ -5,7 +5,6 @@ import os
 import re
 from collections.abc import Iterator
 
-from skill_studio.agents.catalog import Catalog
 from skill_studio.changes.disk import folded
 from skill_studio.changes.frontmatter_edits import with_name
 from skill_studio.changes.moving import as_moved, moving
@@ -15,6 +14,7 @@ from skill_studio.changes.targets import item_of, read_only_reason, require_mova
 from skill_studio.core.errors import StudioError
 from skill_studio.core.header import read_document
 from skill_studio.core.skill import Kind, Skill
+from skill_studio.engine.catalog import Catalog
 from skill_studio.sources.junctions import is_link
 from skill_studio.sources.reader import read_bytes
 

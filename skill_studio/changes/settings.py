@@ -4,14 +4,14 @@ import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from skill_studio.agents.catalog import Catalog
-from skill_studio.agents.loading import load
-from skill_studio.agents.ruleset import SettingEdit
 from skill_studio.changes import json_edits
 from skill_studio.changes.disk import current_bytes
 from skill_studio.changes.edit_batches import batched, missing_from
 from skill_studio.changes.plan import Plan, Splice, ValueChange, Write
 from skill_studio.core.errors import StudioError
+from skill_studio.engine.catalog import Catalog
+from skill_studio.engine.ruleset import SettingEdit
+from skill_studio.engine.workspace import load
 from skill_studio.sources.json_files import as_list
 from skill_studio.sources.settings import Settings
 

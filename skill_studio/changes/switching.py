@@ -3,14 +3,14 @@
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 
-from skill_studio.agents.catalog import Catalog
-from skill_studio.agents.ruleset import SettingEdit
-from skill_studio.agents.survey import Survey
 from skill_studio.changes.plan import Plan
 from skill_studio.changes.settings import catalog_after, settings_plan
 from skill_studio.changes.targets import OWN_TIERS, listed
 from skill_studio.core.errors import StudioError, UsageError
 from skill_studio.core.skill import Skill, State, Tier
+from skill_studio.engine.catalog import Catalog
+from skill_studio.engine.ruleset import SettingEdit
+from skill_studio.engine.survey import Survey
 from skill_studio.sources.repository import project_folders
 
 ON, NAME_ONLY, OFF = "on", "name-only", "off"

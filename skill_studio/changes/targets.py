@@ -4,9 +4,9 @@ import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from skill_studio.agents.catalog import Catalog
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Kind, Skill, Tier
+from skill_studio.engine.catalog import Catalog
 from skill_studio.sources.junctions import is_link
 from skill_studio.sources.reader import located, real
 

@@ -7,15 +7,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from skill_studio.agents.catalog import Catalog
-from skill_studio.agents.ruleset import SettingEdit
-from skill_studio.agents.survey import Survey
 from skill_studio.changes.plan import Plan
 from skill_studio.changes.settings import settings_plan
 from skill_studio.changes.switching import LEVEL_STATES, ON
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Skill, Tier
 from skill_studio.core.text import plural
+from skill_studio.engine.catalog import Catalog
+from skill_studio.engine.ruleset import SettingEdit
+from skill_studio.engine.survey import Survey
 from skill_studio.sources.json_files import JsonFile
 from skill_studio.sources.settings import Settings
 

@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from skill_studio.agents.registry import rule_set
-from skill_studio.agents.survey import Extras
 from skill_studio.cli.output import Output
 from skill_studio.core.errors import UsageError
+from skill_studio.engine.survey import Extras
 from skill_studio.sources.world import World
 
 if TYPE_CHECKING:
-    from skill_studio.agents.catalog import Catalog
+    from skill_studio.engine.catalog import Catalog
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,7 +26,7 @@ class Call:
     """Holds the reports of the servers that `--connect` named."""
 
     def catalog(self, *, nested: bool = False) -> "Catalog":
-        from skill_studio.agents.loading import load, walk_for
+        from skill_studio.engine.workspace import load, walk_for
 
         extras = (
             replace(self.extras, walk=walk_for(self.world, rule_set(self.options.agent)))
@@ -39,7 +39,7 @@ class Call:
         """This call, after connecting to the servers that it names. None starts unless every name is good."""
         if not self.options.connect:
             return self
-        from skill_studio.agents.served import announcement, server_named, summary
+        from skill_studio.engine.served import announcement, server_named, summary
         from skill_studio.sources.mcp.connect import connect
 
         catalog, extras = self.catalog(), self.extras

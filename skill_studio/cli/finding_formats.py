@@ -5,10 +5,10 @@ from pathlib import Path
 from urllib.parse import quote
 
 from skill_studio import __version__
-from skill_studio.agents.catalog import Catalog
 from skill_studio.core.text import visible
 from skill_studio.diagnosis.causes import CAUSES
 from skill_studio.diagnosis.finding import Finding, Severity
+from skill_studio.engine.catalog import Catalog
 from skill_studio.sources.repository import repository_root
 
 _DATA_ESCAPES = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})

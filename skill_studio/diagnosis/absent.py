@@ -4,11 +4,11 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from skill_studio.agents.catalog import Catalog, no_such_name
 from skill_studio.core.skill import SKILL_FILE, Skill, State, Tier
 from skill_studio.diagnosis.causes import finding_of
 from skill_studio.diagnosis.copies import same_version_plugins
 from skill_studio.diagnosis.finding import Finding
+from skill_studio.engine.catalog import Catalog, no_such_name
 
 
 def why_absent(catalog: Catalog, name: str) -> Finding:

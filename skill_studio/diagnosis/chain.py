@@ -4,9 +4,6 @@ from collections.abc import Iterator
 from enum import StrEnum
 from typing import NamedTuple
 
-from skill_studio.agents.catalog import Catalog
-from skill_studio.agents.conversation import reached_by
-from skill_studio.agents.ruleset import Outcome
 from skill_studio.core.marked import MarkedText
 from skill_studio.core.skill import Kind, Skill, State
 from skill_studio.core.steps import Caller
@@ -14,6 +11,9 @@ from skill_studio.core.text import plural
 from skill_studio.diagnosis.causes import CAUSES, Stage
 from skill_studio.diagnosis.finding import Finding, Severity
 from skill_studio.diagnosis.reasons import code_of
+from skill_studio.engine.catalog import Catalog
+from skill_studio.engine.conversation import reached_by
+from skill_studio.engine.ruleset import Outcome
 
 _ORDER = list(Stage)
 

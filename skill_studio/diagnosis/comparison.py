@@ -5,15 +5,15 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from skill_studio.agents.catalog import Catalog, no_such_name
-from skill_studio.agents.loading import load
-from skill_studio.agents.reading import blocked
 from skill_studio.agents.registry import AGENTS, rule_set
-from skill_studio.agents.survey import Extras
 from skill_studio.core.collation import sort_key
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import SKILL_FILE, Kind, Reason, Skill, State, Tier
 from skill_studio.diagnosis.comparison_advice import Remedy, remedies
+from skill_studio.engine.catalog import Catalog, no_such_name
+from skill_studio.engine.scan import blocked
+from skill_studio.engine.survey import Extras
+from skill_studio.engine.workspace import load
 from skill_studio.sources.folders import Found
 from skill_studio.sources.world import World
 

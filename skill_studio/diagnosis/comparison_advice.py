@@ -4,13 +4,13 @@ import os
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from skill_studio.agents.catalog import Catalog
 from skill_studio.agents.common import missing
 from skill_studio.core.dialects import RepeatedKeyError
 from skill_studio.core.header import FALSE_WORDS, HAS_MARK, TRUE_WORDS, Header
 from skill_studio.core.skill import Reason, Skill, State, Tier
 from skill_studio.diagnosis.causes import CAUSES
 from skill_studio.diagnosis.remedies import usual_advice
+from skill_studio.engine.catalog import Catalog
 
 Way = Literal["link", "switch", "plugin", "name", "quote", "boolean", "yaml", "mark"]
 _MISPLACED = frozenset(

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
-from skill_studio.agents.catalog import Catalog
 from skill_studio.core.skill import SKILL_FILE, Kind, Skill, State, Tier
 from skill_studio.diagnosis.causes import finding_of
 from skill_studio.diagnosis.finding import Finding
+from skill_studio.engine.catalog import Catalog
 from skill_studio.sources.json_files import parse_object
 from skill_studio.sources.plugins import MANIFEST, Plugin
 from skill_studio.sources.reader import read_bytes

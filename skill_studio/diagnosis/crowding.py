@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from skill_studio.agents.catalog import Catalog
 from skill_studio.core.budget import Listing
 from skill_studio.core.skill import Kind, Skill, Tier
 from skill_studio.diagnosis.causes import finding_of
 from skill_studio.diagnosis.finding import Finding
+from skill_studio.engine.catalog import Catalog
 
 _CROWDED = 0.8
 _FILE_KINDS = {

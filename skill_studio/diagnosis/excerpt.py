@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from skill_studio.agents.catalog import Catalog
 from skill_studio.core import limits
 from skill_studio.core.text import cells, visible
 from skill_studio.diagnosis.finding import Finding
+from skill_studio.engine.catalog import Catalog
 
 _BEFORE, _LENGTH = 40, 72
 

@@ -4,7 +4,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
-from skill_studio.agents.ruleset import SettingEdit
+from skill_studio.engine.ruleset import SettingEdit
 
 
 class Severity(StrEnum):

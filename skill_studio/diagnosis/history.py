@@ -9,12 +9,12 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from skill_studio.agents.catalog import Catalog
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Kind, Skill, State, Tier
 from skill_studio.core.steps import Caller
 from skill_studio.core.text import plural
 from skill_studio.diagnosis.history_drift import Difference, differences
+from skill_studio.engine.catalog import Catalog
 from skill_studio.sources.folders import closed
 from skill_studio.sources.logs import (
     Event,

@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from skill_studio.agents.catalog import Catalog
 from skill_studio.core.budget import Entry
 from skill_studio.core.skill import Skill, Tier
 from skill_studio.core.text import cells, cut_to_cells, one_line
+from skill_studio.engine.catalog import Catalog
 from skill_studio.sources.logs import LoggedEntry, LoggedListing
 from skill_studio.sources.logs_index import modified
 

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from skill_studio.agents.catalog import Catalog
 from skill_studio.diagnosis.causes import CAUSES, finding_of
 from skill_studio.diagnosis.finding import Finding
+from skill_studio.engine.catalog import Catalog
 from skill_studio.sources.json_files import as_dict, as_texts, read_toml
 from skill_studio.sources.repository import project_folders
 

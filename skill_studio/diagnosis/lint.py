@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from skill_studio.agents.catalog import Catalog
-from skill_studio.agents.ruleset import SettingEdit
 from skill_studio.core.header import Document, Header
 from skill_studio.core.skill import Kind, Skill, State, Tier
 from skill_studio.diagnosis.causes import CAUSES
@@ -15,6 +13,8 @@ from skill_studio.diagnosis.copies import Copies
 from skill_studio.diagnosis.finding import Finding
 from skill_studio.diagnosis.ignoring import project_ignores
 from skill_studio.diagnosis.reasons import Reasons
+from skill_studio.engine.catalog import Catalog
+from skill_studio.engine.ruleset import SettingEdit
 
 _FOREIGN = ("other-agent-folder", "plugin-disabled", "plugin-other-project")
 

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
-from skill_studio.agents.catalog import Catalog
 from skill_studio.core import limits
 from skill_studio.core.skill import Kind, Reason, Skill, State, Tier
 from skill_studio.diagnosis.causes import CAUSES, finding_of
 from skill_studio.diagnosis.crowding import Crowding
 from skill_studio.diagnosis.finding import Finding
 from skill_studio.diagnosis.remedies import remedy, usual_advice
+from skill_studio.engine.catalog import Catalog
 
 _SWITCH_VALUE = re.compile(
     r'\s*[:=]\s*(?:true|false|"(?:on|off|name-only|user-invocable-only|deny)")'

@@ -5,12 +5,12 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
-from skill_studio.agents.catalog import Catalog
-from skill_studio.agents.ruleset import SettingEdit
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import SKILL_FILE, Kind, Reason, Skill, Tier
 from skill_studio.diagnosis.causes import CAUSES
 from skill_studio.diagnosis.finding import Finding, Fix, FixStep, Link, Move
+from skill_studio.engine.catalog import Catalog
+from skill_studio.engine.ruleset import SettingEdit
 from skill_studio.sources.folders import link_text, list_folder
 from skill_studio.sources.reader import read_bytes, real
 

@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from skill_studio.agents.catalog import Catalog
-from skill_studio.agents.survey import Progress
 from skill_studio.core.skill import Skill, State
 from skill_studio.core.text import plural
 from skill_studio.diagnosis.matching import Index, Standing
+from skill_studio.engine.catalog import Catalog
+from skill_studio.engine.survey import Progress
 from skill_studio.sources.evals import EVALS_FOLDER, Fault, Trigger, read_triggers
 
 HOW_TO_ADD = (

@@ -3,9 +3,9 @@
 from itertools import islice
 from typing import NamedTuple
 
-from skill_studio.agents.catalog import Catalog
-from skill_studio.agents.conversation import Conversation, Touched
 from skill_studio.core.skill import Skill, State
+from skill_studio.engine.catalog import Catalog
+from skill_studio.engine.conversation import Conversation, Touched
 from skill_studio.sources.repository import project_files
 
 _FILES_TRIED = 20_000

@@ -4,8 +4,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from skill_studio.agents.catalog import Catalog
-from skill_studio.agents.loading import load, walk_for
 from skill_studio.core.skill import Kind, Skill, State, Tier
 from skill_studio.core.text import composed, plural
 from skill_studio.diagnosis.absent import broken_places, why_absent
@@ -18,6 +16,8 @@ from skill_studio.diagnosis.lint import Judge
 from skill_studio.diagnosis.matching import Index, Ranking
 from skill_studio.diagnosis.phrases import first_few
 from skill_studio.diagnosis.waking import FileAnswer, touch, waking_file
+from skill_studio.engine.catalog import Catalog
+from skill_studio.engine.workspace import load, walk_for
 
 BEYOND_FILES = (
     "The model's own choice: it may answer without a skill, or pick another.",

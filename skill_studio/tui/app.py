@@ -13,9 +13,9 @@ from textual.notifications import SeverityLevel
 from textual.widgets import Input
 
 from skill_studio.agents.registry import DEFAULT_AGENT
-from skill_studio.agents.survey import Extras
 from skill_studio.core.errors import StudioError
 from skill_studio.core.text import visible
+from skill_studio.engine.survey import Extras
 from skill_studio.sources.preferences import Preferences, read_preferences
 from skill_studio.sources.world import World
 from skill_studio.tui.actions import ACTIONS, MOVEMENT

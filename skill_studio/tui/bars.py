@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
-from skill_studio.agents.catalog import Catalog
 from skill_studio.core.budget import Listing
 from skill_studio.core.skill import State
 from skill_studio.core.text import plural
+from skill_studio.engine.catalog import Catalog
 from skill_studio.tui.actions import VIEWS, Action, key_labels
 from skill_studio.tui.paint.lines import Line, Run, line, spread, width_of
 from skill_studio.tui.studio import Studio

@@ -12,7 +12,7 @@ from textual.binding import BindingType
 from textual.containers import Horizontal
 
 from skill_studio.agents.registry import AGENTS, rule_set
-from skill_studio.agents.survey import Extras
+from skill_studio.engine.survey import Extras
 from skill_studio.sources.world import World
 from skill_studio.tui import bars
 from skill_studio.tui.actions import ACTIONS, VIEWS, bindings

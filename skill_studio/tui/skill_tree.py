@@ -10,9 +10,9 @@ from textual.binding import Binding, BindingType
 from textual.message import Message
 from textual.widgets import Input
 
-from skill_studio.agents.filtering import SkillFilter, parse_query
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Tier
+from skill_studio.engine.query import SkillFilter, parse_query
 from skill_studio.tui.jobs import Job
 from skill_studio.tui.paint.lines import Line, line
 from skill_studio.tui.studio import Studio

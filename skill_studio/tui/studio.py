@@ -13,15 +13,15 @@ from typing import TYPE_CHECKING, NamedTuple
 from textual.timer import Timer
 from textual.widget import Widget
 
-from skill_studio.agents.catalog import Catalog
-from skill_studio.agents.conversation import Conversation
-from skill_studio.agents.loading import load, walk_for
 from skill_studio.agents.registry import rule_set
-from skill_studio.agents.survey import Extras, Survey
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Skill
 from skill_studio.core.steps import parse_step
 from skill_studio.diagnosis.finding import Finding
+from skill_studio.engine.catalog import Catalog
+from skill_studio.engine.conversation import Conversation
+from skill_studio.engine.survey import Extras, Survey
+from skill_studio.engine.workspace import load, walk_for
 from skill_studio.sources.reader import Reader
 from skill_studio.sources.repository import Walk
 from skill_studio.sources.watcher import Changed, Trouble, Watcher

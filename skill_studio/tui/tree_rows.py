@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from skill_studio.agents.catalog import Catalog
 from skill_studio.core.collation import sort_key
 from skill_studio.core.skill import Kind, Skill, State, Tier
 from skill_studio.diagnosis.finding import Severity
+from skill_studio.engine.catalog import Catalog
 from skill_studio.tui.paint.lines import Line, Run, fitted, line, spread
 from skill_studio.tui.paint.states import TIER_STYLES, glyph, state_style, state_word
 from skill_studio.tui.studio import Studio

@@ -1,9 +1,9 @@
 import pytest
 
 from skill_studio.agents.claude.bundled import BUNDLED
-from skill_studio.agents.loading import load
 from skill_studio.agents.registry import rule_set
-from skill_studio.agents.survey import Extras
+from skill_studio.engine.survey import Extras
+from skill_studio.engine.workspace import load
 from skill_studio.sources.logs import HEAD_BYTES
 from tests.logs import AFTER, date, listing, said, write_log, write_recorded_log
 

@@ -10,7 +10,6 @@ from contextlib import suppress
 
 import pytest
 
-from skill_studio.agents.ruleset import SettingEdit
 from skill_studio.changes import disk
 from skill_studio.changes.applying import apply, recover
 from skill_studio.changes.journal import Journal
@@ -18,6 +17,7 @@ from skill_studio.changes.plan import ConflictError, Copy, Create, Link, Move, P
 from skill_studio.changes.settings import settings_plan
 from skill_studio.changes.undoing import redo_plan, undo_plan
 from skill_studio.core.errors import StudioError
+from skill_studio.engine.ruleset import SettingEdit
 from tests.changes.trees import change, snapshot, split_file_systems
 
 CALLS = ("mkdir", "rmdir", "rename", "replace", "unlink", "symlink", "chmod", "fsync")

@@ -4,10 +4,10 @@ import tomllib
 
 import pytest
 
-from skill_studio.agents.ruleset import SettingEdit
 from skill_studio.changes.plan import inverted, spliced
 from skill_studio.changes.settings import reverting_write, settings_plan
 from skill_studio.core.errors import StudioError
+from skill_studio.engine.ruleset import SettingEdit
 
 
 def write_for(machine, name, text, keys, value):

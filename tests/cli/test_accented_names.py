@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from skill_studio.agents.filtering import SkillFilter, parse_query
+from skill_studio.engine.query import SkillFilter, parse_query
 
 NFC = "caf\u00e9s"
 NFD = "cafe\u0301s"

@@ -5,9 +5,9 @@ from dataclasses import replace
 import pytest
 
 from skill_studio import load_catalog
-from skill_studio.agents.conversation import Conversation
 from skill_studio.diagnosis.history import read_history
 from skill_studio.diagnosis.history_evidence import evidence
+from skill_studio.engine.conversation import Conversation
 from skill_studio.sources import logs
 from skill_studio.sources.logs_index import folder_name
 from tests.logs import (

@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from skill_studio.agents.claude.places import config_dir
-from skill_studio.agents.survey import Extras
 from skill_studio.core.skill import Kind, Reason, Root, Skill, State, Tier
 from skill_studio.core.text import utf16_length
+from skill_studio.engine.survey import Extras
 from skill_studio.sources.reader import Reader
 from skill_studio.sources.settings import Settings
 from skill_studio.sources.world import World

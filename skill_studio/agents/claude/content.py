@@ -2,12 +2,12 @@
 
 from skill_studio.agents.claude.listing import DEFAULT_MODEL, model_of
 from skill_studio.agents.claude.places import plugin_data_dir
-from skill_studio.agents.survey import Survey
 from skill_studio.core.header import Document
 from skill_studio.core.marked import Mark, MarkedText, Replacement
 from skill_studio.core.skill import Kind, Skill, Tier
 from skill_studio.core.snippets import find_snippets
 from skill_studio.core.substitution import Syntax, fill_variables, substitute
+from skill_studio.engine.survey import Survey
 from skill_studio.sources.json_files import as_text
 
 BASE_DIRECTORY = "Base directory for this skill: "

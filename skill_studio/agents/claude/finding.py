@@ -9,11 +9,11 @@ from skill_studio.agents.claude import places
 from skill_studio.agents.claude.bundled import bundled_skills
 from skill_studio.agents.claude.servers import configured_servers
 from skill_studio.agents.claude.settings import plugin_only_policy, read_settings, usage_scores
-from skill_studio.agents.reading import blocked, drop_same_files, server_row, unread_skills
-from skill_studio.agents.ruleset import RuleSet
-from skill_studio.agents.survey import Extras, Survey
 from skill_studio.core.collation import sort_key
 from skill_studio.core.skill import SKILL_FILE, Kind, Reason, Root, Skill, State, Tier
+from skill_studio.engine.ruleset import RuleSet
+from skill_studio.engine.scan import blocked, drop_same_files, server_row, unread_skills
+from skill_studio.engine.survey import Extras, Survey
 from skill_studio.sources.folders import Found, find_commands, find_skills
 from skill_studio.sources.json_files import read_json
 from skill_studio.sources.plugins import MANIFEST, Plugin, read_plugin, read_plugins, switched

@@ -5,11 +5,11 @@ import unicodedata
 
 from skill_studio.agents.claude import bundled
 from skill_studio.agents.claude.settings import variable
-from skill_studio.agents.ruleset import Model
-from skill_studio.agents.survey import Survey
 from skill_studio.core.budget import Offer, offer
 from skill_studio.core.skill import Skill, State, Tier
 from skill_studio.core.text import utf16_head, utf16_length
+from skill_studio.engine.ruleset import Model
+from skill_studio.engine.survey import Survey
 
 HEADING = "The following skills are available for use with the Skill tool:"
 DEFAULT_MODEL = "claude-opus-5-6"

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from skill_studio.agents.reading import distinct_roots, other_agents_roots, outside_roots
 from skill_studio.core.skill import Reason, Root, Tier
+from skill_studio.engine.scan import distinct_roots, other_agents_roots, outside_roots
 from skill_studio.sources.repository import main_checkout, project_folders, repository_root
 from skill_studio.sources.settings import Settings
 from skill_studio.sources.world import MANAGED_DIR_VARIABLE, World

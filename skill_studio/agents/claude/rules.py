@@ -11,10 +11,6 @@ from skill_studio.agents.claude.places import SKILLS_FOLDER, config_dir
 from skill_studio.agents.claude.settings import OVERRIDES
 from skill_studio.agents.claude.switches import NO_DESCRIPTION, Switches
 from skill_studio.agents.common import MODEL_ONLY
-from skill_studio.agents.reading import depth_miss, read_header
-from skill_studio.agents.ruleset import Admission, Model, Outcome, RuleSet, SettingEdit
-from skill_studio.agents.survey import Extras, Progress, Survey
-from skill_studio.agents.trace_tools import Load, Parameter, by_name
 from skill_studio.core.budget import Listing, Offer, first_fit
 from skill_studio.core.collation import sort_key
 from skill_studio.core.fields import FIELDS
@@ -26,6 +22,10 @@ from skill_studio.core.snippets import find_snippets, unapproved_commands
 from skill_studio.core.steps import Caller
 from skill_studio.core.substitution import Syntax
 from skill_studio.core.text import JS_SPACE, one_line, utf16_head, utf16_length
+from skill_studio.engine.ruleset import Admission, Model, Outcome, RuleSet, SettingEdit
+from skill_studio.engine.scan import depth_miss, read_header
+from skill_studio.engine.survey import Extras, Progress, Survey
+from skill_studio.engine.trace_tools import Load, Parameter, by_name
 from skill_studio.sources.folders import Found
 from skill_studio.sources.reader import Reader
 from skill_studio.sources.world import World

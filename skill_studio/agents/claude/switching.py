@@ -6,10 +6,10 @@ from pathlib import Path
 
 from skill_studio.agents.claude.listing import budget_of
 from skill_studio.agents.claude.places import config_dir, managed_dir
-from skill_studio.agents.ruleset import Model, SettingEdit
-from skill_studio.agents.survey import Survey
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Skill, Tier
+from skill_studio.engine.ruleset import Model, SettingEdit
+from skill_studio.engine.survey import Survey
 from skill_studio.sources.json_files import JsonFile, as_dict
 from skill_studio.sources.settings import Setting, Settings
 

@@ -4,7 +4,6 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from skill_studio.agents.catalog import Catalog
 from skill_studio.changes.disk import fingerprint
 from skill_studio.changes.install.fetching import Candidate, Fetched
 from skill_studio.changes.install.impact import impact
@@ -16,6 +15,7 @@ from skill_studio.changes.targets import home_of
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Tier
 from skill_studio.core.text import plural
+from skill_studio.engine.catalog import Catalog
 from skill_studio.sources.folders import supporting_files
 from skill_studio.sources.reader import read_bytes, real
 

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from skill_studio.agents.catalog import Catalog
 from skill_studio.changes.install.fetching import Candidate
 from skill_studio.core import limits
 from skill_studio.core.header import read_document
@@ -15,6 +14,7 @@ from skill_studio.core.text import plural
 from skill_studio.diagnosis.checks.characters import hidden_text
 from skill_studio.diagnosis.checks.subject import Subject
 from skill_studio.diagnosis.phrases import some
+from skill_studio.engine.catalog import Catalog
 from skill_studio.sources.json_files import as_dict
 
 _SCRIPT_SUFFIXES = frozenset(

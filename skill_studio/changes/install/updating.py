@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from skill_studio.agents.catalog import Catalog
 from skill_studio.changes.frontmatter_edits import with_name
 from skill_studio.changes.install.address import Address, check_zip_encoding
 from skill_studio.changes.install.fetching import Candidate, Fetched, fetch
@@ -18,6 +17,7 @@ from skill_studio.core.errors import StudioError
 from skill_studio.core.header import read_document
 from skill_studio.core.skill import SKILL_FILE, Skill
 from skill_studio.core.text import plural
+from skill_studio.engine.catalog import Catalog
 from skill_studio.sources.installs import Origin, Record, SourceKind, Stamp, read_record
 from skill_studio.sources.provenance import provenance
 from skill_studio.sources.reader import read_bytes

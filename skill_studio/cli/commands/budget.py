@@ -1,12 +1,12 @@
 from argparse import ArgumentParser
 
-from skill_studio.agents.catalog import Catalog
-from skill_studio.agents.contests import left_out_of_listing
 from skill_studio.cli.call import Call
 from skill_studio.cli.output import Styled
 from skill_studio.core.budget import Entry
 from skill_studio.core.skill import Tier
 from skill_studio.core.text import plural
+from skill_studio.engine.catalog import Catalog
+from skill_studio.engine.contests import left_out_of_listing
 
 EXAMPLES = """\
 skill-studio budget

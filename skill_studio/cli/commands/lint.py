@@ -1,6 +1,5 @@
 from argparse import ArgumentParser
 
-from skill_studio.agents.catalog import Catalog
 from skill_studio.agents.registry import rule_set
 from skill_studio.cli.call import Call
 from skill_studio.cli.finding_formats import annotations, finding_record, sarif
@@ -11,6 +10,7 @@ from skill_studio.diagnosis.causes import CAUSES
 from skill_studio.diagnosis.finding import Finding, Severity
 from skill_studio.diagnosis.ignoring import unknown_code
 from skill_studio.diagnosis.lint import lint
+from skill_studio.engine.catalog import Catalog
 
 EXAMPLES = """\
 skill-studio lint                          the installed skills
@@ -90,7 +90,7 @@ def _checked(call: Call) -> tuple[Catalog, list[Finding]]:
     for code in sorted(ignored - CAUSES.keys()):
         raise UsageError(f"--ignore has {unknown_code(code)}.")
     if options.paths:
-        from skill_studio.diagnosis.uninstalled import catalog_of
+        from skill_studio.engine.uninstalled import catalog_of
 
         catalog = catalog_of(
             call.world, rule_set(options.agent), [call.world.path(path) for path in options.paths]

@@ -1,11 +1,11 @@
 from argparse import ArgumentParser
 from collections import Counter
 
-from skill_studio.agents.catalog import Catalog
 from skill_studio.cli.call import Call
 from skill_studio.cli.output import Styled, skill_label
 from skill_studio.cli.records import skill_record
 from skill_studio.core.skill import State, Tier
+from skill_studio.engine.catalog import Catalog
 
 EXAMPLES = """\
 skill-studio list

@@ -1,6 +1,5 @@
 from argparse import ArgumentParser
 
-from skill_studio.agents.preview import preview, twin_difference
 from skill_studio.agents.registry import twin_of
 from skill_studio.cli.call import Call
 from skill_studio.cli.output import Styled
@@ -8,6 +7,7 @@ from skill_studio.core.arguments import join_arguments
 from skill_studio.core.errors import StudioError
 from skill_studio.core.marked import Mark
 from skill_studio.core.skill import Kind, State
+from skill_studio.engine.preview import preview, twin_difference
 
 EXAMPLES = """\
 skill-studio render gen-api POST users

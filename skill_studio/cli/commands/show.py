@@ -1,10 +1,10 @@
 from argparse import ArgumentParser
 
-from skill_studio.agents.preview import files_of, preview
 from skill_studio.cli.call import Call
 from skill_studio.cli.output import Part, Styled, skill_label
 from skill_studio.cli.records import plain_value, skill_record
 from skill_studio.core.scalars import shown
+from skill_studio.engine.preview import files_of, preview
 from skill_studio.sources.provenance import provenance
 
 EXAMPLES = """\

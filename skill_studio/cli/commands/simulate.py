@@ -1,11 +1,11 @@
 from argparse import ArgumentParser
 
-from skill_studio.agents.conversation import Conversation, Invoked, Touched
-from skill_studio.agents.ruleset import Outcome
 from skill_studio.cli.call import Call
 from skill_studio.cli.output import Styled
 from skill_studio.core.steps import STEP_FORMS
 from skill_studio.core.text import plural
+from skill_studio.engine.conversation import Conversation, Invoked, Touched
+from skill_studio.engine.ruleset import Outcome
 
 EXAMPLES = """\
 skill-studio simulate 'read src/cart.ts' '/ts-checker'

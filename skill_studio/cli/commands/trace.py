@@ -1,8 +1,8 @@
 from argparse import ArgumentParser
 
-from skill_studio.agents.trace import called_by, trace
 from skill_studio.cli.call import Call
 from skill_studio.cli.output import Styled
+from skill_studio.engine.trace import called_by, trace
 
 EXAMPLES = """\
 skill-studio trace deploy

@@ -1,6 +1,5 @@
 from argparse import ArgumentParser
 
-from skill_studio.agents.catalog import Catalog
 from skill_studio.cli.call import Call
 from skill_studio.cli.finding_formats import finding_record
 from skill_studio.cli.findings import gathered, print_finding
@@ -10,6 +9,7 @@ from skill_studio.core.text import one_line
 from skill_studio.diagnosis.chain import Status
 from skill_studio.diagnosis.history import read_history
 from skill_studio.diagnosis.why import Explanation, explain, searched_for
+from skill_studio.engine.catalog import Catalog
 
 EXAMPLES = """\
 skill-studio why deploy

@@ -6,13 +6,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from skill_studio.agents.catalog import Catalog
 from skill_studio.core.header import Document
 from skill_studio.core.skill import Skill
 from skill_studio.core.snippets import Snippet, find_snippets
 from skill_studio.diagnosis.causes import CAUSES
 from skill_studio.diagnosis.checks.markdown import Markdown
 from skill_studio.diagnosis.finding import Edit, Finding, Fix
+from skill_studio.engine.catalog import Catalog
 
 MOST_OF_A_KIND = 50
 # Past this many matches in one file, a check stops looking.

@@ -2,9 +2,9 @@
 
 from functools import partial
 
-from skill_studio.agents.served import announcement, server_named, summary
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Tier
+from skill_studio.engine.served import announcement, server_named, summary
 from skill_studio.sources.mcp.connect import connect
 from skill_studio.tui.changing.changer import Changer
 from skill_studio.tui.dialogs.menu import Choice, Menu

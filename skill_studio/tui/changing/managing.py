@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from skill_studio.agents.catalog import Catalog
 from skill_studio.changes.managing import copy_plan, link_plan, move_plan, remove_plan
 from skill_studio.changes.names import clashes, name_problem
 from skill_studio.changes.plan import Plan
@@ -19,6 +18,7 @@ from skill_studio.changes.switching import (
 from skill_studio.changes.targets import immovable_reason, item_of
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Skill, State, Tier
+from skill_studio.engine.catalog import Catalog
 from skill_studio.tui.changing.going_back import GoingBack
 from skill_studio.tui.dialogs.form import Form, Question
 from skill_studio.tui.dialogs.menu import Choice, Menu

@@ -9,10 +9,6 @@ from textual.app import ComposeResult
 from textual.message import Message
 from textual.widgets import Input
 
-from skill_studio.agents.catalog import Catalog
-from skill_studio.agents.conversation import Conversation
-from skill_studio.agents.loading import load
-from skill_studio.agents.preview import Preview, preview, twin_difference
 from skill_studio.agents.registry import twin_of
 from skill_studio.changes.editing import edited_bytes
 from skill_studio.core.header import Header
@@ -20,6 +16,10 @@ from skill_studio.core.skill import Skill
 from skill_studio.core.text import estimate_tokens, plural
 from skill_studio.diagnosis.finding import Finding
 from skill_studio.diagnosis.lint import lint_draft
+from skill_studio.engine.catalog import Catalog
+from skill_studio.engine.conversation import Conversation
+from skill_studio.engine.preview import Preview, preview, twin_difference
+from skill_studio.engine.workspace import load
 from skill_studio.tui.jobs import Job
 from skill_studio.tui.paint.content import content_lines, without_scratch_home
 from skill_studio.tui.paint.details import argument_hint, facts_line, listed_as, twin_line

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from skill_studio.agents.catalog import Catalog
-from skill_studio.agents.preview import Preview
 from skill_studio.core.header import Header
 from skill_studio.core.scalars import shown
 from skill_studio.core.skill import Skill
 from skill_studio.core.text import one_line
+from skill_studio.engine.catalog import Catalog
+from skill_studio.engine.preview import Preview
 from skill_studio.tui.paint.lines import BLANK, Line, Run, heading, joined, line, spread, width_of
 from skill_studio.tui.paint.states import glyph, state_style
 

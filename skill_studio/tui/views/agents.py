@@ -5,10 +5,10 @@ from functools import partial
 from textual import on
 from textual.app import ComposeResult
 
-from skill_studio.agents.catalog import Catalog
 from skill_studio.changes.reaching import reach_plan
 from skill_studio.core.errors import StudioError
 from skill_studio.diagnosis.comparison import Cell, Comparison, Row, compare
+from skill_studio.engine.catalog import Catalog
 from skill_studio.tui.changing.confirming import carry_out
 from skill_studio.tui.dialogs.menu import Choice, Menu
 from skill_studio.tui.jobs import Job

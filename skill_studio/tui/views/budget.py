@@ -7,9 +7,6 @@ from functools import partial
 from textual import on
 from textual.app import ComposeResult
 
-from skill_studio.agents.catalog import Catalog
-from skill_studio.agents.contests import left_out_of_listing
-from skill_studio.agents.loading import load
 from skill_studio.agents.registry import rule_set
 from skill_studio.changes.fit import fit_plan, propose
 from skill_studio.changes.what_if import unmet, what_if, what_if_plan
@@ -17,6 +14,9 @@ from skill_studio.core.budget import Entry
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Tier
 from skill_studio.core.text import plural
+from skill_studio.engine.catalog import Catalog
+from skill_studio.engine.contests import left_out_of_listing
+from skill_studio.engine.workspace import load
 from skill_studio.tui.changing.confirming import carry_out
 from skill_studio.tui.dialogs.form import Form, Question
 from skill_studio.tui.jobs import in_job

@@ -5,8 +5,8 @@ from functools import partial
 from textual import on
 from textual.app import ComposeResult
 
-from skill_studio.agents.contests import Contest, difference, find_contests
 from skill_studio.core.skill import Skill
+from skill_studio.engine.contests import Contest, difference, find_contests
 from skill_studio.tui.paint.highlight import diff_lines
 from skill_studio.tui.paint.lines import BLANK, Line, Run, heading, joined, line, spread
 from skill_studio.tui.paint.states import TIER_STYLES, glyph, state_style, state_word

@@ -2,9 +2,9 @@
 
 from collections import Counter
 
-from skill_studio.agents.catalog import Catalog
 from skill_studio.core.skill import Kind, State, Tier
 from skill_studio.core.text import plural
+from skill_studio.engine.catalog import Catalog
 from skill_studio.tui.paint.lines import BLANK, Line, heading, line
 from skill_studio.tui.paint.states import STATE_STYLES, TIER_STYLES
 from skill_studio.tui.studio import Studio

@@ -7,12 +7,12 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 from textual.widgets import Input
 
-from skill_studio.agents.completion import complete_step, suggested_steps
-from skill_studio.agents.conversation import Invoked, Touched
-from skill_studio.agents.ruleset import Outcome
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Skill, State
 from skill_studio.core.text import plural
+from skill_studio.engine.conversation import Invoked, Touched
+from skill_studio.engine.ruleset import Outcome
+from skill_studio.engine.step_suggestions import complete_step, suggested_steps
 from skill_studio.tui.paint.lines import BLANK, Line, fitted, heading, line
 from skill_studio.tui.paint.states import glyph
 from skill_studio.tui.studio import Studio

@@ -8,12 +8,12 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.widgets import Input
 
-from skill_studio.agents.preview import Preview, files_of, preview, twin_difference
 from skill_studio.agents.registry import twin_of
 from skill_studio.core.errors import StudioError
 from skill_studio.core.secret_files import is_secret_file, showable
 from skill_studio.core.skill import Kind, Skill
 from skill_studio.core.text import estimate_tokens
+from skill_studio.engine.preview import Preview, files_of, preview, twin_difference
 from skill_studio.sources.folders import supporting_files
 from skill_studio.sources.provenance import provenance
 from skill_studio.sources.reader import Unreadable, read_bytes, real

@@ -5,10 +5,10 @@ from functools import partial
 
 from textual.app import ComposeResult
 
-from skill_studio.agents.catalog import Catalog
-from skill_studio.agents.trace import Step, Trace, trace
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Skill
+from skill_studio.engine.catalog import Catalog
+from skill_studio.engine.trace import Step, Trace, trace
 from skill_studio.tui.jobs import Job
 from skill_studio.tui.paint.highlight import stretches
 from skill_studio.tui.paint.lines import BLANK, Line, bar, heading, line, spread

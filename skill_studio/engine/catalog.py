@@ -6,14 +6,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from skill_studio.agents.ruleset import RuleSet
-from skill_studio.agents.survey import Progress, Survey
 from skill_studio.core.budget import Entry, Listing
 from skill_studio.core.errors import StudioError
 from skill_studio.core.header import Document
 from skill_studio.core.marked import MarkedText
 from skill_studio.core.skill import Kind, Reason, Skill, State, Tier
 from skill_studio.core.text import cells, composed
+from skill_studio.engine.ruleset import RuleSet
+from skill_studio.engine.survey import Progress, Survey
 from skill_studio.sources.reader import Reader, Unreadable, real
 from skill_studio.sources.world import World
 

@@ -3,12 +3,12 @@ import os
 import pytest
 
 from skill_studio import Conversation, StudioError, World, load_catalog
-from skill_studio.agents.completion import complete_step, suggested_steps
-from skill_studio.agents.contests import difference, find_contests
-from skill_studio.agents.filtering import SkillFilter, parse_query
-from skill_studio.agents.loading import load
-from skill_studio.agents.preview import preview, twin_difference
 from skill_studio.agents.registry import rule_set, twin_of
+from skill_studio.engine.contests import difference, find_contests
+from skill_studio.engine.preview import preview, twin_difference
+from skill_studio.engine.query import SkillFilter, parse_query
+from skill_studio.engine.step_suggestions import complete_step, suggested_steps
+from skill_studio.engine.workspace import load
 from tests.machine import skill_text
 
 

@@ -7,8 +7,6 @@ from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
-from skill_studio.agents.survey import Extras, Progress, Survey
-from skill_studio.agents.trace_tools import READ_FILE, Load, Tool, read_whole
 from skill_studio.core.budget import Listing
 from skill_studio.core.errors import StudioError
 from skill_studio.core.header import Document, Header, read_document
@@ -16,6 +14,8 @@ from skill_studio.core.marked import MarkedText
 from skill_studio.core.skill import Reason, Root, Skill, Tier
 from skill_studio.core.steps import Caller
 from skill_studio.core.substitution import Syntax, substitute
+from skill_studio.engine.survey import Extras, Progress, Survey
+from skill_studio.engine.trace_tools import READ_FILE, Load, Tool, read_whole
 from skill_studio.sources.folders import Found
 from skill_studio.sources.reader import Reader
 from skill_studio.sources.world import World

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from skill_studio.agents.catalog import Catalog
-from skill_studio.agents.conversation import reached_by
-from skill_studio.agents.ruleset import Outcome
 from skill_studio.core.errors import StudioError
 from skill_studio.core.marked import Mark
 from skill_studio.core.skill import Skill
 from skill_studio.core.steps import Caller
 from skill_studio.core.text import estimate_tokens, one_line, plural
+from skill_studio.engine.catalog import Catalog
+from skill_studio.engine.conversation import reached_by
+from skill_studio.engine.ruleset import Outcome
 
 NOTICE = "Nothing is sent: the model's turns are scripted, the instructions are in our words, and tokens are estimates."
 _STAND_INS = "Bundled skills are listed with our summaries, and their bodies are not counted."

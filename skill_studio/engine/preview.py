@@ -3,9 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from skill_studio.agents.catalog import Catalog
-from skill_studio.agents.ruleset import Admission, Outcome, RuleSet
-from skill_studio.agents.served import served_files
 from skill_studio.core.arguments import split_arguments
 from skill_studio.core.header import Document
 from skill_studio.core.marked import MarkedText
@@ -14,6 +11,9 @@ from skill_studio.core.steps import Caller
 from skill_studio.core.substitution import find_placeholders
 from skill_studio.core.text import estimate_tokens
 from skill_studio.core.tools import are_read_only
+from skill_studio.engine.catalog import Catalog
+from skill_studio.engine.ruleset import Admission, Outcome, RuleSet
+from skill_studio.engine.served import served_files
 from skill_studio.sources.folders import supporting_files
 
 _CALL_WORDS = {Outcome.RAN: "runs unasked", Outcome.ASKS: "asks first"}

@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from skill_studio.agents.catalog import Catalog
-from skill_studio.agents.ruleset import Outcome
-from skill_studio.agents.survey import Progress, Survey
 from skill_studio.core.budget import Listing
 from skill_studio.core.skill import Kind, Reason, Skill, State
 from skill_studio.core.steps import Caller, Invoke, Touch, parse_step
+from skill_studio.engine.catalog import Catalog
+from skill_studio.engine.ruleset import Outcome
+from skill_studio.engine.survey import Progress, Survey
 from skill_studio.sources.repository import git_ignored
 
 

@@ -4,9 +4,9 @@ import os
 from collections.abc import Iterator
 from itertools import islice
 
-from skill_studio.agents.catalog import Catalog
 from skill_studio.core.skill import State, Tier
 from skill_studio.core.steps import TOUCH_VERBS
+from skill_studio.engine.catalog import Catalog
 from skill_studio.sources.folders import is_folder, list_folder
 from skill_studio.sources.world import World
 

@@ -6,7 +6,7 @@ from anthropic.types.message_create_params import MessageCreateParamsNonStreamin
 from pydantic import TypeAdapter
 
 from skill_studio.agents.registry import AGENTS
-from skill_studio.agents.trace import trace
+from skill_studio.engine.trace import trace
 
 REQUEST = TypeAdapter(MessageCreateParamsNonStreaming)
 

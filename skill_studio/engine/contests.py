@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from skill_studio.agents.catalog import Catalog
 from skill_studio.core.skill import Skill
+from skill_studio.engine.catalog import Catalog
 
 _KINDS: dict[str, Literal["name", "file"]] = {
     "shadowed": "name",

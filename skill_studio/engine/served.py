@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 
-from skill_studio.agents.catalog import Catalog
-from skill_studio.agents.ruleset import RuleSet
-from skill_studio.agents.survey import Survey
 from skill_studio.core.errors import StudioError, UsageError
 from skill_studio.core.skill import Kind, Reason, Root, Skill, State, Tier
 from skill_studio.core.substitution import find_placeholders
 from skill_studio.core.text import one_line, plural
+from skill_studio.engine.catalog import Catalog
+from skill_studio.engine.ruleset import RuleSet
+from skill_studio.engine.survey import Survey
 from skill_studio.sources.mcp.report import Report, ServedPrompt, ServedSkill
 from skill_studio.sources.servers import Server
 from skill_studio.sources.world import World

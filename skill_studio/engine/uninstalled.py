@@ -7,13 +7,13 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from skill_studio.agents.catalog import Catalog
-from skill_studio.agents.ruleset import RuleSet
-from skill_studio.agents.survey import Extras, Progress, Survey
 from skill_studio.core import limits
 from skill_studio.core.budget import Listing
 from skill_studio.core.errors import UsageError
 from skill_studio.core.skill import SKILL_FILE, Kind, Reason, Root, Skill, State, Tier
+from skill_studio.engine.catalog import Catalog
+from skill_studio.engine.ruleset import RuleSet
+from skill_studio.engine.survey import Extras, Progress, Survey
 from skill_studio.sources.folders import (
     NEVER_ENTERED,
     Found,

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
-from skill_studio.agents.catalog import Catalog
 from skill_studio.core.skill import Skill
 from skill_studio.core.text import searchable
+from skill_studio.engine.catalog import Catalog
 
 _TERM = re.compile(r'(?:(state|tier|body)[:：])?(?:"([^"]*)"?|(\S*))')
 _WHOLE, _START, _INSIDE, _SCATTERED, _DESCRIBED = range(5)

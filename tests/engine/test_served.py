@@ -2,14 +2,14 @@ import sys
 
 import pytest
 
-from skill_studio.agents.conversation import Conversation
-from skill_studio.agents.loading import load
 from skill_studio.agents.registry import rule_set
-from skill_studio.agents.served import served_files, server_named
-from skill_studio.agents.survey import Extras
 from skill_studio.core.errors import StudioError, UsageError
 from skill_studio.core.marked import Mark
 from skill_studio.diagnosis.why import explain
+from skill_studio.engine.conversation import Conversation
+from skill_studio.engine.served import served_files, server_named
+from skill_studio.engine.survey import Extras
+from skill_studio.engine.workspace import load
 from skill_studio.sources.mcp.report import Report, ServedPrompt, ServedSkill
 from tests.mcp_servers import SECRET, configure, scripted, skill_file
 

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from skill_studio.agents.catalog import Catalog
-from skill_studio.agents.ruleset import RuleSet
-from skill_studio.agents.served import with_served
-from skill_studio.agents.survey import Extras
+from skill_studio.engine.catalog import Catalog
+from skill_studio.engine.ruleset import RuleSet
+from skill_studio.engine.served import with_served
+from skill_studio.engine.survey import Extras
 from skill_studio.sources.reader import Reader
 from skill_studio.sources.repository import Walk, find_holders
 from skill_studio.sources.world import World

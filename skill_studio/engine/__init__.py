@@ -1,0 +1,1 @@
+"""What all agents share. It is handed a rule set, and names none."""
