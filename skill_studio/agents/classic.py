@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from skill_studio.agents.claude import listing, naming
+from skill_studio.agents.claude import listing, names
 from skill_studio.agents.claude.rules import HEADING_MARKS, Claude
 from skill_studio.core.budget import Listing, Offer, even_shares
 from skill_studio.core.header import Header
@@ -52,7 +52,7 @@ class Classic(Claude):
             if skill.state is State.ACTIVE:
                 if (winner := first.setdefault(skill.name, skill)) is not skill:
                     skill = skill.noting(
-                        naming.lost_to(winner, skill, world, "both stay listed, and the first runs")
+                        names.lost_to(winner, skill, world, "both stay listed, and the first runs")
                     )
                 bare = (
                     [skill.header.name]

@@ -7,9 +7,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from skill_studio.agents import common
-from skill_studio.agents.common import OFF, ON
-from skill_studio.agents.folder_rules import FolderRules, Verdict
+from skill_studio.agents.shared import common
+from skill_studio.agents.shared.common import OFF, ON
+from skill_studio.agents.shared.folder_rules import FolderRules, Verdict
 from skill_studio.core import yaml12
 from skill_studio.core.budget import Entry, Listing, in_turns
 from skill_studio.core.dialects import Dialect, quoting

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 from html import escape
 
-from skill_studio.agents.common import hidden_by_field, tagged, undescribed
-from skill_studio.agents.folder_rules import FolderRules, Verdict
+from skill_studio.agents.shared.common import hidden_by_field, tagged, undescribed
+from skill_studio.agents.shared.folder_rules import FolderRules, Verdict
 from skill_studio.core.budget import Listing
 from skill_studio.core.dialects import Dialect
 from skill_studio.core.header import Document, Header

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from skill_studio.agents.common import missing
+from skill_studio.agents.shared.common import missing
 from skill_studio.core.dialects import RepeatedKeyError
 from skill_studio.core.header import FALSE_WORDS, HAS_MARK, TRUE_WORDS, Header
 from skill_studio.core.skill import Reason, Skill, State, Tier

@@ -35,7 +35,9 @@ def test_claude_imports_no_other_agent():
     modules = subprocess.run(
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
     ).stdout.split()
-    assert not {f"skill_studio.agents.{name}" for name in (*OTHERS, "folder_rules")} & set(modules)
+    assert not {f"skill_studio.agents.{name}" for name in (*OTHERS, "shared.folder_rules")} & set(
+        modules
+    )
 
 
 @pytest.mark.parametrize(

@@ -5,12 +5,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from skill_studio.agents.claude import bundled, content, finding, listing, naming, switching
+from skill_studio.agents.claude import bundled, content, listing, scanner, switching
+from skill_studio.agents.claude import names as naming
 from skill_studio.agents.claude.permissions import Permissions
 from skill_studio.agents.claude.places import SKILLS_FOLDER, config_dir
 from skill_studio.agents.claude.settings import OVERRIDES
 from skill_studio.agents.claude.switches import NO_DESCRIPTION, Switches
-from skill_studio.agents.common import MODEL_ONLY
+from skill_studio.agents.shared.common import MODEL_ONLY
 from skill_studio.core.budget import Listing, Offer, first_fit
 from skill_studio.core.collation import sort_key
 from skill_studio.core.fields import FIELDS
@@ -59,11 +60,11 @@ class Claude(RuleSet):
     lists_in_system = False
 
     def survey(self, world: World, reader: Reader, extras: Extras) -> Survey:
-        return finding.survey(self, world, reader, extras)
+        return scanner.survey(self, world, reader, extras)
 
     def read_nested(self, survey: Survey, holder: str, reader: Reader) -> list[Skill]:
         return list(
-            finding.Finder(self, survey.world, reader, survey.extras, survey.settings).nested(
+            scanner.Finder(self, survey.world, reader, survey.extras, survey.settings).nested(
                 holder
             )
         )

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from skill_studio.agents import common
-from skill_studio.agents.common import OFF, ON
-from skill_studio.agents.folder_rules import FolderRules, Verdict
-from skill_studio.agents.opencode_permissions import Permissions, rule_edits
+from skill_studio.agents.opencode.permissions import Permissions, rule_edits
+from skill_studio.agents.shared import common
+from skill_studio.agents.shared.common import OFF, ON
+from skill_studio.agents.shared.folder_rules import FolderRules, Verdict
 from skill_studio.core.arguments import split_arguments
 from skill_studio.core.budget import Listing
 from skill_studio.core.collation import sort_key

@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from skill_studio.agents.common import MODEL_ONLY
+from skill_studio.agents.shared.common import MODEL_ONLY
 from skill_studio.core.budget import Entry, Listing
 from skill_studio.core.dialects import Dialect
 from skill_studio.core.header import Document, Header, document_from
