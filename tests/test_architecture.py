@@ -13,10 +13,11 @@ LAYERS = {
     "sources": 1,
     "engine": 2,
     "agents": 3,
-    "diagnosis": 4,
-    "changes": 5,
-    "cli": 6,
-    "tui": 6,
+    "evidence": 4,
+    "diagnosis": 5,
+    "changes": 6,
+    "cli": 7,
+    "tui": 7,
 }
 # The command line opens the app; nothing else crosses between the two front ends.
 CROSSINGS = {("cli/launch.py", "tui")}

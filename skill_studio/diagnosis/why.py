@@ -10,14 +10,14 @@ from skill_studio.diagnosis.absent import broken_places, why_absent
 from skill_studio.diagnosis.chain import ChainLink, blocker, chain
 from skill_studio.diagnosis.excerpt import Excerpt, Excerpts
 from skill_studio.diagnosis.finding import Finding
-from skill_studio.diagnosis.history import History
-from skill_studio.diagnosis.history_evidence import evidence
 from skill_studio.diagnosis.lint import Judge
 from skill_studio.diagnosis.matching import Index, Ranking
 from skill_studio.diagnosis.phrases import first_few
 from skill_studio.diagnosis.waking import FileAnswer, touch, waking_file
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.workspace import load, walk_for
+from skill_studio.evidence.history import History
+from skill_studio.evidence.usage import evidence
 
 BEYOND_FILES = (
     "The model's own choice: it may answer without a skill, or pick another.",

@@ -31,8 +31,8 @@ from skill_studio.tui.jobs import Job
 
 # What the first frame does not need is imported where it is used.
 if TYPE_CHECKING:
-    from skill_studio.diagnosis.history import History
     from skill_studio.diagnosis.lint import Linter
+    from skill_studio.evidence.history import History
 
 # A repository is too large to watch, so it is walked again now and then, rarely enough to stay idle.
 _SHORTEST_REST = 10
@@ -126,7 +126,7 @@ class Studio:
 
     def read_history(self, *, again: bool = False) -> None:
         """Logs can be huge, so they are read only for a view that needs them, and not again on every reload."""
-        from skill_studio.diagnosis.history import read_history
+        from skill_studio.evidence.history import read_history
 
         if (
             self.is_loaded

@@ -4,7 +4,7 @@ from skill_studio.agents.claude.bundled import BUNDLED
 from skill_studio.agents.registry import rule_set
 from skill_studio.engine.survey import Extras
 from skill_studio.engine.workspace import load
-from skill_studio.sources.logs import HEAD_BYTES
+from skill_studio.sources.logs.log import HEAD_BYTES
 from tests.logs import AFTER, date, listing, said, write_log, write_recorded_log
 
 KNOWN = [name for name, each in BUNDLED.items() if each.width]

@@ -12,9 +12,9 @@ import tracemalloc
 from pathlib import Path
 
 from skill_studio.agents.registry import rule_set
-from skill_studio.diagnosis.history import read_history
 from skill_studio.engine.survey import Extras
 from skill_studio.engine.workspace import load
+from skill_studio.evidence.history import read_history
 from tests.logs import listing, said, write_log
 from tests.machine import Machine
 

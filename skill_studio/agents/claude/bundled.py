@@ -119,7 +119,7 @@ def _logged_texts(world: World, settings: Settings) -> dict[str, str] | None:
     if not os.path.isdir(projects := config_dir(world) / "projects"):
         return None
     from skill_studio.agents.claude.bundled_log import bundled_entries, was_left_out
-    from skill_studio.sources.logs_index import newest_listing
+    from skill_studio.sources.logs.index import newest_listing
 
     widths = {name: each.width for name, each in BUNDLED.items() if each.width}
     log = newest_listing(projects)

@@ -9,8 +9,8 @@ from skill_studio.agents.claude.places import skill_roots
 from skill_studio.agents.claude.settings import read_settings
 from skill_studio.core.text import cells
 from skill_studio.sources.folders import list_folder
-from skill_studio.sources.logs import Log, LoggedEntry
-from skill_studio.sources.logs_index import modified
+from skill_studio.sources.logs.index import modified
+from skill_studio.sources.logs.log import Log, LoggedEntry
 from skill_studio.sources.reader import Reader
 from skill_studio.sources.world import World
 

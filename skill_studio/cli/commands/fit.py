@@ -5,8 +5,8 @@ from skill_studio.cli.call import Call
 from skill_studio.cli.changing import add_change_flags, carry_out, recover_first
 from skill_studio.cli.output import Styled
 from skill_studio.core.skill import Tier
-from skill_studio.diagnosis.history import read_history
 from skill_studio.engine.catalog import Catalog
+from skill_studio.evidence.history import read_history
 
 EXAMPLES = """\
 skill-studio fit --dry-run

@@ -6,14 +6,14 @@ from skill_studio.cli.call import Call
 from skill_studio.cli.output import Styled
 from skill_studio.core.skill import Tier
 from skill_studio.core.text import plural
-from skill_studio.diagnosis.history import (
+from skill_studio.evidence.drift import day
+from skill_studio.evidence.history import (
     History,
     PastConversation,
     Use,
     read_conversation,
     read_history,
 )
-from skill_studio.diagnosis.history_drift import day
 
 EXAMPLES = """\
 skill-studio history

@@ -8,7 +8,7 @@ from textual.app import ComposeResult
 
 from skill_studio.core.errors import StudioError
 from skill_studio.core.text import plural
-from skill_studio.diagnosis.history import History, PastConversation, Use
+from skill_studio.evidence.history import History, PastConversation, Use
 from skill_studio.tui.paint.lines import BLANK, Line, bar, fitted, heading, joined, line
 from skill_studio.tui.studio import Studio
 from skill_studio.tui.views.view import View

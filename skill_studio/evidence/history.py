@@ -13,10 +13,17 @@ from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Kind, Skill, State, Tier
 from skill_studio.core.steps import Caller
 from skill_studio.core.text import plural
-from skill_studio.diagnosis.history_drift import Difference, differences
 from skill_studio.engine.catalog import Catalog
+from skill_studio.evidence.drift import Difference, differences
 from skill_studio.sources.folders import closed
-from skill_studio.sources.logs import (
+from skill_studio.sources.logs.index import (
+    folder_name,
+    modified,
+    place_in,
+    project_logs,
+    sub_agent_logs,
+)
+from skill_studio.sources.logs.log import (
     Event,
     Log,
     LoggedListing,
@@ -25,13 +32,6 @@ from skill_studio.sources.logs import (
     Stop,
     read_head,
     read_log,
-)
-from skill_studio.sources.logs_index import (
-    folder_name,
-    modified,
-    place_in,
-    project_logs,
-    sub_agent_logs,
 )
 
 

@@ -9,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 
 from skill_studio.core.text import utf16_length
-from skill_studio.sources.logs import Log, Stop, read_head
+from skill_studio.sources.logs.log import Log, Stop, read_head
 from skill_studio.sources.reader import real
 from skill_studio.sources.repository import repository_root
 

@@ -2,9 +2,9 @@
 
 from skill_studio.core.skill import Skill
 from skill_studio.core.text import plural
-from skill_studio.diagnosis.history import History, runnable_by_name
-from skill_studio.diagnosis.history_drift import day
 from skill_studio.engine.catalog import Catalog
+from skill_studio.evidence.drift import day
+from skill_studio.evidence.history import History, runnable_by_name
 
 
 def evidence(history: History, catalog: Catalog, skill: Skill) -> list[str]:

@@ -10,8 +10,8 @@ from skill_studio.core.budget import Entry
 from skill_studio.core.skill import Skill, Tier
 from skill_studio.core.text import cells, cut_to_cells, one_line
 from skill_studio.engine.catalog import Catalog
-from skill_studio.sources.logs import LoggedEntry, LoggedListing
-from skill_studio.sources.logs_index import modified
+from skill_studio.sources.logs.index import modified
+from skill_studio.sources.logs.log import LoggedEntry, LoggedListing
 
 _UNEXPLAINED = (
     "No change here explains that, so that run had other flags or that release has other rules."
