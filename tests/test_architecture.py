@@ -14,10 +14,11 @@ LAYERS = {
     "engine": 2,
     "agents": 3,
     "evidence": 4,
-    "diagnosis": 5,
-    "changes": 6,
-    "cli": 7,
-    "tui": 7,
+    "triggers": 5,
+    "diagnosis": 6,
+    "changes": 7,
+    "cli": 8,
+    "tui": 8,
 }
 # The command line opens the app; nothing else crosses between the two front ends.
 CROSSINGS = {("cli/launch.py", "tui")}

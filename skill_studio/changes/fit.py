@@ -11,10 +11,10 @@ from skill_studio.changes.settings import catalog_after
 from skill_studio.changes.switching import NAME_ONLY, OFF, ON
 from skill_studio.changes.what_if import Levels, budget_obstacle, what_if, what_if_plan
 from skill_studio.core.errors import StudioError
+from skill_studio.core.phrases import first_few
 from skill_studio.core.skill import Skill, State, Tier
 from skill_studio.core.text import plural
 from skill_studio.diagnosis.copies import Copies
-from skill_studio.diagnosis.phrases import first_few
 from skill_studio.engine.catalog import Catalog
 
 # A budget costs tokens on every request, so past this growth, unused skills give way first.

@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from skill_studio.cli.output import Output, Styled
+from skill_studio.core.phrases import first_few
 from skill_studio.core.text import one_line, plural
 from skill_studio.diagnosis.excerpt import Excerpt, Excerpts
 from skill_studio.diagnosis.finding import Finding, Severity
-from skill_studio.diagnosis.phrases import first_few
 from skill_studio.engine.catalog import Catalog
 
 STYLES = {Severity.ERROR: "red", Severity.WARNING: "yellow", Severity.HINT: "cyan"}

@@ -9,7 +9,7 @@ from skill_studio.core.dialects import RepeatedKeyError
 from skill_studio.core.header import FALSE_WORDS, HAS_MARK, TRUE_WORDS, Header
 from skill_studio.core.skill import Reason, Skill, State, Tier
 from skill_studio.diagnosis.causes import CAUSES
-from skill_studio.diagnosis.remedies import usual_advice
+from skill_studio.diagnosis.fixes import usual_advice
 from skill_studio.engine.catalog import Catalog
 
 Way = Literal["link", "switch", "plugin", "name", "quote", "boolean", "yaml", "mark"]

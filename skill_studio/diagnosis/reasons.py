@@ -11,7 +11,7 @@ from skill_studio.core.skill import Kind, Reason, Skill, State, Tier
 from skill_studio.diagnosis.causes import CAUSES, finding_of
 from skill_studio.diagnosis.crowding import Crowding
 from skill_studio.diagnosis.finding import Finding
-from skill_studio.diagnosis.remedies import remedy, usual_advice
+from skill_studio.diagnosis.fixes import remedy, usual_advice
 from skill_studio.engine.catalog import Catalog
 
 _SWITCH_VALUE = re.compile(

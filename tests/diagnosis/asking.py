@@ -2,7 +2,7 @@
 
 from skill_studio.changes.applying import apply
 from skill_studio.changes.fixing import fix_plan
-from skill_studio.diagnosis.why import explain, searched_for
+from skill_studio.diagnosis.why.explanation import explain, searched_for
 
 
 def why(machine, name="notes", agent="claude", **inputs):

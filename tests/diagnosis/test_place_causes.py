@@ -4,7 +4,7 @@ import pytest
 
 from skill_studio.agents.registry import load_catalog, rule_set
 from skill_studio.diagnosis.lint import lint
-from skill_studio.diagnosis.why import explain, searched_for
+from skill_studio.diagnosis.why.explanation import explain, searched_for
 from skill_studio.engine.survey import Extras
 from skill_studio.engine.workspace import load
 from skill_studio.sources.mcp.report import Report, ServedSkill

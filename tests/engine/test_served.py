@@ -5,7 +5,7 @@ import pytest
 from skill_studio.agents.registry import rule_set
 from skill_studio.core.errors import StudioError, UsageError
 from skill_studio.core.marked import Mark
-from skill_studio.diagnosis.why import explain
+from skill_studio.diagnosis.why.explanation import explain
 from skill_studio.engine.conversation import Conversation
 from skill_studio.engine.served import served_files, server_named
 from skill_studio.engine.survey import Extras

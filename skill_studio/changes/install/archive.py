@@ -20,7 +20,7 @@ from skill_studio.changes.install.tree import (
 )
 from skill_studio.core import limits
 from skill_studio.core.errors import StudioError
-from skill_studio.diagnosis.phrases import first_few
+from skill_studio.core.phrases import first_few
 
 _CHUNK = 1 << 20
 _LARGEST_INDEX = 1_000 * limits.INSTALL_FILES

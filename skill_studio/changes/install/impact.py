@@ -8,9 +8,9 @@ from typing import NamedTuple
 from skill_studio.changes.install.fetching import Candidate
 from skill_studio.changes.targets import home_of
 from skill_studio.core.collation import sort_key
+from skill_studio.core.phrases import some
 from skill_studio.core.skill import SKILL_FILE, Kind, Root, Skill, State, Tier
 from skill_studio.core.text import plural
-from skill_studio.diagnosis.phrases import some
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.contests import find_contests
 from skill_studio.sources.folders import Found

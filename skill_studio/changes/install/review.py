@@ -7,13 +7,13 @@ from pathlib import PurePosixPath
 from skill_studio.changes.install.fetching import Candidate
 from skill_studio.core import limits
 from skill_studio.core.header import read_document
+from skill_studio.core.phrases import some
 from skill_studio.core.scalars import shown
 from skill_studio.core.skill import SKILL_FILE, Root, Skill, Tier
 from skill_studio.core.snippets import find_snippets
 from skill_studio.core.text import plural
 from skill_studio.diagnosis.checks.characters import hidden_text
 from skill_studio.diagnosis.checks.subject import Subject
-from skill_studio.diagnosis.phrases import some
 from skill_studio.engine.catalog import Catalog
 from skill_studio.sources.json_files import as_dict
 

@@ -4,7 +4,7 @@ from skill_studio.cli.call import Call
 from skill_studio.cli.output import Styled, state_label
 from skill_studio.cli.records import skill_record
 from skill_studio.core.errors import UsageError
-from skill_studio.diagnosis.matching import Match, Ranking, match
+from skill_studio.triggers.lexical import Match, Ranking, match
 
 EXAMPLES = """\
 skill-studio match 'write the release notes for 2.4'

@@ -4,8 +4,8 @@ from skill_studio.cli.call import Call
 from skill_studio.cli.output import Styled
 from skill_studio.core.errors import StudioError
 from skill_studio.core.text import one_line
-from skill_studio.diagnosis.matching import ESTIMATE
-from skill_studio.diagnosis.triggers import HOW_TO_ADD, Result, Suite, run_triggers
+from skill_studio.triggers.lexical import ESTIMATE
+from skill_studio.triggers.suite import HOW_TO_ADD, Result, Suite, run_triggers
 
 EXAMPLES = """\
 skill-studio test --strict

@@ -6,8 +6,8 @@ from skill_studio.cli.findings import gathered, print_finding
 from skill_studio.cli.output import Styled, state_label
 from skill_studio.cli.records import skill_record
 from skill_studio.core.text import one_line
-from skill_studio.diagnosis.chain import Status
-from skill_studio.diagnosis.why import Explanation, explain, searched_for
+from skill_studio.diagnosis.why.chain import Status
+from skill_studio.diagnosis.why.explanation import Explanation, explain, searched_for
 from skill_studio.engine.catalog import Catalog
 from skill_studio.evidence.history import read_history
 

@@ -6,10 +6,10 @@ import unicodedata
 from collections.abc import Iterator
 from itertools import islice
 
+from skill_studio.core.phrases import brief
 from skill_studio.core.text import plural
 from skill_studio.diagnosis.checks.subject import MOST_EXAMINED, Change, Fault, Subject
 from skill_studio.diagnosis.finding import Finding, Fix, Link
-from skill_studio.diagnosis.phrases import brief
 from skill_studio.sources.folders import link_text
 
 _RUN = re.compile(

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
+from skill_studio.core.phrases import brief
 from skill_studio.core.skill import Kind
 from skill_studio.core.text import utf16_head, utf16_length
 from skill_studio.diagnosis.checks.subject import Change, Subject, quoted
 from skill_studio.diagnosis.finding import Finding
-from skill_studio.diagnosis.phrases import brief
 
 _TRIGGER_KEY = re.compile(
     r"(?:use|activate|invoke)[-_]?when|when(?:[-_]?to[-_]?use)?|trigger(?:s|[-_]\w+)?", re.I

@@ -4,9 +4,9 @@ import re
 
 from skill_studio.core.fields import FIELDS
 from skill_studio.core.frontmatter import FENCE
+from skill_studio.core.phrases import brief
 from skill_studio.diagnosis.checks.subject import Change, Subject
 from skill_studio.diagnosis.finding import Finding
-from skill_studio.diagnosis.phrases import brief
 
 _CODE = "frontmatter-unread"
 _FIELD = re.compile(rf"^[ \t]*(?:{'|'.join(FIELDS)}):", re.MULTILINE)

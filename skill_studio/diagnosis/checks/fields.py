@@ -7,12 +7,12 @@ from functools import lru_cache
 
 from skill_studio.core.fields import FIELDS
 from skill_studio.core.header import FALSE_WORDS, TRUE_WORDS
+from skill_studio.core.phrases import brief
 from skill_studio.core.scalars import shown
 from skill_studio.core.skill import Kind, Tier
 from skill_studio.core.tools import parse_rule
 from skill_studio.diagnosis.checks.subject import MOST_OF_A_KIND, Change, Subject
 from skill_studio.diagnosis.finding import Finding
-from skill_studio.diagnosis.phrases import brief
 
 # What other tools call the same thing.
 _OTHER_NAMES = {

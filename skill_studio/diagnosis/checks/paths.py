@@ -6,11 +6,11 @@ from collections.abc import Iterator
 
 from skill_studio.core import limits
 from skill_studio.core.patterns import split_at_commas
+from skill_studio.core.phrases import brief
 from skill_studio.core.skill import Skill, Tier
 from skill_studio.diagnosis.causes import finding_of
 from skill_studio.diagnosis.checks.subject import MOST_OF_A_KIND, Change, Subject
 from skill_studio.diagnosis.finding import Finding
-from skill_studio.diagnosis.phrases import brief
 from skill_studio.sources.world import World
 
 CODE = "paths-never-match"

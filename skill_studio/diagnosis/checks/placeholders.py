@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import cache, partial
 from itertools import islice
 
+from skill_studio.core.phrases import brief
 from skill_studio.core.substitution import Placeholder, Syntax, find_placeholders
 from skill_studio.diagnosis.checks.markdown import Block
 from skill_studio.diagnosis.checks.subject import (
@@ -15,7 +16,6 @@ from skill_studio.diagnosis.checks.subject import (
     Subject,
 )
 from skill_studio.diagnosis.finding import Finding
-from skill_studio.diagnosis.phrases import brief
 
 # Where a missing argument leaves `$N` alone, nobody types enough words to reach `$50`.
 _MOST_WORDS = 20

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from skill_studio.core.frontmatter import Frontmatter
 from skill_studio.core.header import Header
 from skill_studio.core.marked import Mark, MarkedText
+from skill_studio.core.phrases import brief
 from skill_studio.core.skill import State
 from skill_studio.core.snippets import Snippet
 from skill_studio.core.steps import Caller
 from skill_studio.diagnosis.checks.subject import Fault, Subject
 from skill_studio.diagnosis.finding import Finding
-from skill_studio.diagnosis.phrases import brief
 
 _EXAMPLE = re.compile(
     r"\b(?:examples?|e\.g\.|syntax|for instance|like this|such as)(?!\w)|例如|示例|比如|语法"

@@ -8,8 +8,8 @@ from skill_studio.changes.install.planning import install_plan, taken
 from skill_studio.changes.install.updating import find_updates, update_plan
 from skill_studio.changes.pack import pack_plan
 from skill_studio.core.errors import StudioError
+from skill_studio.core.phrases import some
 from skill_studio.core.skill import Tier
-from skill_studio.diagnosis.phrases import some
 from skill_studio.sources.provenance import provenance
 from skill_studio.tui.changing.changer import Changer
 from skill_studio.tui.dialogs.form import Form, Question

@@ -1,10 +1,10 @@
 """Findings, and the explanation that they are part of."""
 
-from skill_studio.diagnosis.chain import Status
 from skill_studio.diagnosis.finding import Finding, Severity
-from skill_studio.diagnosis.matching import Match, Ranking
-from skill_studio.diagnosis.why import Explanation, Shown
+from skill_studio.diagnosis.why.chain import Status
+from skill_studio.diagnosis.why.explanation import Explanation, Shown
 from skill_studio.sources.world import World
+from skill_studio.triggers.lexical import Match, Ranking
 from skill_studio.tui.paint.lines import BLANK, Line, Run, bar, fitted, heading, line, width_of
 
 SEVERITY_STYLES = {Severity.ERROR: "bad", Severity.WARNING: "warn", Severity.HINT: "accent"}

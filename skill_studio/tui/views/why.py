@@ -10,11 +10,11 @@ from textual.widgets import Input
 from skill_studio.changes.fixing import fix_plan
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Skill
-from skill_studio.diagnosis.matching import Index, Ranking
-from skill_studio.diagnosis.why import Explanation, explain, searched_for
+from skill_studio.diagnosis.why.explanation import Explanation, explain, searched_for
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.step_suggestions import complete_path
 from skill_studio.evidence.history import History
+from skill_studio.triggers.lexical import Index, Ranking
 from skill_studio.tui.changing.confirming import carry_out
 from skill_studio.tui.dialogs.menu import Choice, Menu
 from skill_studio.tui.jobs import Job

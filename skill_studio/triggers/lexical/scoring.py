@@ -8,8 +8,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from skill_studio.diagnosis.matching.exclusions import without_exclusions
-from skill_studio.diagnosis.matching.words import OPENING_MARK, Term, keys, normalised, terms
+from skill_studio.triggers.lexical.exclusions import without_exclusions
+from skill_studio.triggers.lexical.words import OPENING_MARK, Term, keys, normalised, terms
 
 _STEPS = 1_024
 _SATURATION = 2.5

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from skill_studio.core.skill import Kind, Reason, Skill, State
-from skill_studio.diagnosis.matching.placing import Field
-from skill_studio.diagnosis.matching.scoring import Query, Scorer, Text
 from skill_studio.engine.catalog import Catalog
+from skill_studio.triggers.lexical.placing import Field
+from skill_studio.triggers.lexical.scoring import Query, Scorer, Text
 
 ESTIMATE = "This is an estimate from shared words, not the model's own choice."
 LONGEST_PROMPT = 4_000

@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from skill_studio.diagnosis.matching.glossary import ENGLISH, LONGEST
+from skill_studio.triggers.lexical.glossary import ENGLISH, LONGEST
 
 OPENING_MARK = "*"
 _OPENING = 0.7

@@ -4,20 +4,20 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from skill_studio.core.phrases import first_few
 from skill_studio.core.skill import Kind, Skill, State, Tier
 from skill_studio.core.text import composed, plural
-from skill_studio.diagnosis.absent import broken_places, why_absent
-from skill_studio.diagnosis.chain import ChainLink, blocker, chain
 from skill_studio.diagnosis.excerpt import Excerpt, Excerpts
 from skill_studio.diagnosis.finding import Finding
 from skill_studio.diagnosis.lint import Judge
-from skill_studio.diagnosis.matching import Index, Ranking
-from skill_studio.diagnosis.phrases import first_few
-from skill_studio.diagnosis.waking import FileAnswer, touch, waking_file
+from skill_studio.diagnosis.why.absent import broken_places, why_absent
+from skill_studio.diagnosis.why.chain import ChainLink, blocker, chain
+from skill_studio.diagnosis.why.waking import FileAnswer, touch, waking_file
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.workspace import load, walk_for
 from skill_studio.evidence.history import History
 from skill_studio.evidence.usage import evidence
+from skill_studio.triggers.lexical import Index, Ranking
 
 BEYOND_FILES = (
     "The model's own choice: it may answer without a skill, or pick another.",

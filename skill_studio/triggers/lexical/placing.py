@@ -11,8 +11,8 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from skill_studio.diagnosis.matching.scoring import Query, Scorer
-from skill_studio.diagnosis.matching.words import OPENING_MARK
+from skill_studio.triggers.lexical.scoring import Query, Scorer
+from skill_studio.triggers.lexical.words import OPENING_MARK
 
 _SLOT_TYPE = "I"
 _SLOT_BYTES = 4

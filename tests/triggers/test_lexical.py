@@ -1,8 +1,8 @@
 import pytest
 
-from skill_studio.diagnosis.matching import Index, match
-from skill_studio.diagnosis.matching.exclusions import without_exclusions
-from skill_studio.diagnosis.matching.words import keys, stem, terms
+from skill_studio.triggers.lexical import Index, match
+from skill_studio.triggers.lexical.exclusions import without_exclusions
+from skill_studio.triggers.lexical.words import keys, stem, terms
 
 
 @pytest.fixture

@@ -1,0 +1,1 @@
+"""Why one skill did not fire."""

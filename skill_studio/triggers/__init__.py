@@ -1,0 +1,1 @@
+"""Whether the model would pick a skill for a prompt."""
