@@ -6,10 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from skill_studio.changes.disk import current_bytes
-from skill_studio.changes.frontmatter_edits import with_remedy
+from skill_studio.changes.edits.frontmatter import with_remedy
+from skill_studio.changes.edits.settings import catalog_after, settings_plan
 from skill_studio.changes.plan import Link, Plan, Write, combined
-from skill_studio.changes.settings import catalog_after, settings_plan
-from skill_studio.changes.switching import ON
+from skill_studio.changes.switches.levels import ON
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Root, Skill, State, Tier
 from skill_studio.core.text import plural

@@ -4,11 +4,11 @@ import sys
 from argparse import ArgumentParser
 from collections.abc import Mapping
 
-from skill_studio.changes.applying import apply
 from skill_studio.changes.diff import diff_lines, diff_text, without_records
+from skill_studio.changes.journal.apply import apply
+from skill_studio.changes.journal.recovery import interrupted, recover, state_of
+from skill_studio.changes.journal.size_limits import forewarned
 from skill_studio.changes.plan import Copy, Link, Move, Operation, Plan
-from skill_studio.changes.recovering import interrupted, recover, state_of
-from skill_studio.changes.trimming import forewarned
 from skill_studio.cli.call import Call
 from skill_studio.cli.output import Styled
 from skill_studio.core.text import visible

@@ -4,7 +4,7 @@ from argparse import ArgumentParser
 from collections.abc import Callable, Sequence
 
 from skill_studio.changes.plan import Plan
-from skill_studio.changes.switching import OFF, ON, PluginSkillError, plugin_plan, switch_plan
+from skill_studio.changes.switches.levels import OFF, ON, PluginSkillError, plugin_plan, switch_plan
 from skill_studio.changes.targets import OWN_TIERS, pick_to_bring
 from skill_studio.cli.call import Call
 from skill_studio.cli.changing import add_change_flags, can_ask, carry_out, recover_first

@@ -124,7 +124,7 @@ class StudioApp(App[str]):
         )
 
     async def do_theme(self) -> None:
-        from skill_studio.changes.preferences import remember_theme
+        from skill_studio.changes.store.preferences import remember_theme
 
         before = self.theme
         choices = [

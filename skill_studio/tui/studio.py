@@ -265,13 +265,13 @@ def _timed_walk(world: World, agent: str) -> tuple[Walk, float]:
 
 
 def _with_levels(catalog: Catalog, levels: Mapping[str, str]) -> Catalog:
-    from skill_studio.changes.what_if import what_if
+    from skill_studio.changes.switches.what_if import what_if
 
     return what_if(catalog, {key: level for key, level in levels.items() if key in catalog.by_id})
 
 
 def _recover(world: World) -> str | None:
-    from skill_studio.changes.applying import recover
+    from skill_studio.changes.journal.apply import recover
 
     try:
         return recover(world)

@@ -9,8 +9,8 @@ import pytest
 
 from skill_studio import Conversation, StudioError
 from skill_studio.agents.registry import AGENTS
-from skill_studio.changes.applying import apply
-from skill_studio.changes.settings import settings_plan
+from skill_studio.changes.edits.settings import settings_plan
+from skill_studio.changes.journal.apply import apply
 from skill_studio.core.skill import Tier
 from skill_studio.engine.contests import find_contests
 from tests.machine import skill_text

@@ -9,9 +9,9 @@ from types import SimpleNamespace
 import pytest
 
 from skill_studio.changes import disk, windows
-from skill_studio.changes.journal import Journal
+from skill_studio.changes.journal.entries import Journal
+from skill_studio.changes.journal.stage import Staging
 from skill_studio.changes.plan import Move
-from skill_studio.changes.staging import Staging
 from tests.changes.trees import change, refusal, snapshot
 
 LOCAL = "project/.claude/settings.local.json"

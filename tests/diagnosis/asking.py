@@ -1,7 +1,7 @@
 """Asking why, and taking the fix that comes with the answer."""
 
-from skill_studio.changes.applying import apply
-from skill_studio.changes.fixing import fix_plan
+from skill_studio.changes.fixes import fix_plan
+from skill_studio.changes.journal.apply import apply
 from skill_studio.diagnosis.why.explanation import explain, searched_for
 
 

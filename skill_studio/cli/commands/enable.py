@@ -1,6 +1,6 @@
 from argparse import ArgumentParser
 
-from skill_studio.changes.switching import ON
+from skill_studio.changes.switches.levels import ON
 from skill_studio.cli.call import Call
 from skill_studio.cli.managing import configure_switching, switch
 

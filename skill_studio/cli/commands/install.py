@@ -4,7 +4,7 @@ from dataclasses import asdict
 from skill_studio.changes.install.address import parse_address
 from skill_studio.changes.install.fetching import Candidate, Fetched, fetch
 from skill_studio.changes.install.impact import impact
-from skill_studio.changes.install.planning import install_plan, taken
+from skill_studio.changes.install.plan import install_plan, taken
 from skill_studio.changes.install.review import Review, review
 from skill_studio.cli.call import Call
 from skill_studio.cli.changing import (

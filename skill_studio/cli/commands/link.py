@@ -1,6 +1,6 @@
 from argparse import ArgumentParser
 
-from skill_studio.changes.managing import link_plan
+from skill_studio.changes.skills.move import link_plan
 from skill_studio.cli.call import Call
 from skill_studio.cli.managing import bring, configure_bringing
 

@@ -1,6 +1,6 @@
 from argparse import ArgumentParser
 
-from skill_studio.changes.managing import move_plan
+from skill_studio.changes.skills.move import move_plan
 from skill_studio.cli.call import Call
 from skill_studio.cli.managing import bring, configure_bringing
 

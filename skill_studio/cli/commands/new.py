@@ -1,7 +1,7 @@
 from argparse import ArgumentParser
 
-from skill_studio.changes.creating import DEFAULT_TEMPLATE, TEMPLATES, new_plan
-from skill_studio.changes.names import check_name
+from skill_studio.changes.skills.names import check_name
+from skill_studio.changes.skills.new import DEFAULT_TEMPLATE, TEMPLATES, new_plan
 from skill_studio.cli.call import Call
 from skill_studio.cli.changing import add_change_flags, ask, can_ask, carry_out, recover_first
 from skill_studio.cli.managing import add_tier

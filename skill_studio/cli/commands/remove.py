@@ -1,6 +1,6 @@
 from argparse import ArgumentParser
 
-from skill_studio.changes.managing import remove_plan
+from skill_studio.changes.skills.move import remove_plan
 from skill_studio.changes.targets import pick_own
 from skill_studio.cli.call import Call
 from skill_studio.cli.changing import add_change_flags, carry_out, recover_first

@@ -1,17 +1,17 @@
 from argparse import ArgumentParser
 from datetime import UTC, datetime
 
-from skill_studio.changes import trimming
-from skill_studio.changes.plan import ConflictError, Plan
-from skill_studio.changes.restoring import (
+from skill_studio.changes.journal import size_limits
+from skill_studio.changes.journal.restore import (
     described,
     empty_plan,
     find_items,
     restore_plan,
     trash_items,
 )
-from skill_studio.changes.trash import Item, size_of
-from skill_studio.changes.trimming import size_text
+from skill_studio.changes.journal.size_limits import size_text
+from skill_studio.changes.journal.trash import Item, size_of
+from skill_studio.changes.plan import ConflictError, Plan
 from skill_studio.cli.call import Call
 from skill_studio.cli.changing import add_change_flags, carry_out, recover_first
 from skill_studio.cli.output import Styled
@@ -66,7 +66,7 @@ def _list(call: Call) -> None:
     total = sum(sizes.values())
     if call.options.json:
         records = [_record(item, size) for item, size in sizes.items()]
-        call.out.json({"items": records, "bytes": total, "limit": trimming.TRASH_BYTES})
+        call.out.json({"items": records, "bytes": total, "limit": size_limits.TRASH_BYTES})
         return
     if not items:
         call.out.message("The trash is empty.")
@@ -76,7 +76,7 @@ def _list(call: Call) -> None:
         for item, size in sizes.items()
     ]
     call.out.table(rows, cut=False)
-    limit = size_text(trimming.TRASH_BYTES)
+    limit = size_text(size_limits.TRASH_BYTES)
     call.out.message(f"{plural(len(items), 'item')}, {size_text(total)}. The limit is {limit}.")
 
 

@@ -1,7 +1,7 @@
 from argparse import ArgumentParser
 from dataclasses import replace
 
-from skill_studio.changes.install.updating import Update, find_updates, update_plan
+from skill_studio.changes.install.update import Update, find_updates, update_plan
 from skill_studio.changes.plan import Plan
 from skill_studio.cli.call import Call
 from skill_studio.cli.changing import (

@@ -6,8 +6,8 @@ from typing import Any
 
 from textual.app import App
 
-from skill_studio.changes.managing import copy_plan
 from skill_studio.changes.plan import Plan
+from skill_studio.changes.skills.move import copy_plan
 from skill_studio.changes.targets import OWN_TIERS, home_of
 from skill_studio.core.skill import SKILL_FILE, Skill, Tier
 from skill_studio.engine.catalog import Catalog

@@ -6,10 +6,10 @@ from typing import Any
 
 from textual.app import App
 
-from skill_studio.changes.applying import apply
 from skill_studio.changes.diff import diff_lines, without_records
+from skill_studio.changes.journal.apply import apply
+from skill_studio.changes.journal.size_limits import forewarned
 from skill_studio.changes.plan import Plan
-from skill_studio.changes.trimming import forewarned
 from skill_studio.core.errors import StudioError
 from skill_studio.sources.world import World
 from skill_studio.tui.dialogs.reading import Reading

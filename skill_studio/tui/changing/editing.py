@@ -4,11 +4,11 @@ import time
 from functools import partial
 from pathlib import Path
 
-from skill_studio.changes.creating import TEMPLATES, new_plan
 from skill_studio.changes.disk import current_bytes
-from skill_studio.changes.editing import open_file
-from skill_studio.changes.names import check_name
-from skill_studio.changes.recording import record_edit
+from skill_studio.changes.edits.text import open_file
+from skill_studio.changes.journal.outside_edits import record_edit
+from skill_studio.changes.skills.names import check_name
+from skill_studio.changes.skills.new import TEMPLATES, new_plan
 from skill_studio.changes.targets import read_only_reason
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import SKILL_FILE, Root, Skill, Tier

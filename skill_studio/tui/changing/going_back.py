@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from functools import partial
 
-from skill_studio.changes import trimming
+from skill_studio.changes.journal import size_limits
+from skill_studio.changes.journal.recovery import recover
+from skill_studio.changes.journal.restore import described, empty_plan, restore_plan, trash_items
+from skill_studio.changes.journal.size_limits import size_text
+from skill_studio.changes.journal.trash import size_of
+from skill_studio.changes.journal.undo import redo_plan, skip_plan, skip_redo_plan, undo_plan
 from skill_studio.changes.plan import ConflictError, Plan
-from skill_studio.changes.recovering import recover
-from skill_studio.changes.restoring import described, empty_plan, restore_plan, trash_items
-from skill_studio.changes.trash import size_of
-from skill_studio.changes.trimming import size_text
-from skill_studio.changes.undoing import redo_plan, skip_plan, skip_redo_plan, undo_plan
 from skill_studio.core.errors import StudioError
 from skill_studio.core.text import plural
 from skill_studio.tui.changing.changer import Changer
@@ -55,7 +55,7 @@ class GoingBack(Changer):
         size = await in_job(self.app, lambda: sum(size_of(item.path) for item in items))
         about = (
             f"{plural(len(items), 'item')}, {size_text(size)} of "
-            f"{size_text(trimming.TRASH_BYTES)}. Choose one to restore."
+            f"{size_text(size_limits.TRASH_BYTES)}. Choose one to restore."
         )
         # The plan is shown first, and warns of a place that is in use.
         choices: list[Choice[Callable[[], Plan]]] = [

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from skill_studio.changes.managing import copy_plan, link_plan, move_plan, remove_plan
-from skill_studio.changes.names import clashes, name_problem
 from skill_studio.changes.plan import Plan
-from skill_studio.changes.renaming import rename_plan
-from skill_studio.changes.switching import (
+from skill_studio.changes.skills.move import copy_plan, link_plan, move_plan, remove_plan
+from skill_studio.changes.skills.names import clashes, name_problem
+from skill_studio.changes.skills.rename import rename_plan
+from skill_studio.changes.switches.levels import (
     OFF,
     ON,
     PluginSkillError,

@@ -10,7 +10,7 @@ from textual.message import Message
 from textual.widgets import Input
 
 from skill_studio.agents.registry import twin_of
-from skill_studio.changes.editing import edited_bytes
+from skill_studio.changes.edits.text import edited_bytes
 from skill_studio.core.header import Header
 from skill_studio.core.skill import Skill
 from skill_studio.core.text import estimate_tokens, plural

@@ -6,7 +6,13 @@ from typing import Any, Literal
 from textual.app import App
 
 from skill_studio.changes.disk import current_bytes
-from skill_studio.changes.drafts import Draft, DraftKeeper, LeftDraft, discard_draft, left_drafts
+from skill_studio.changes.store.drafts import (
+    Draft,
+    DraftKeeper,
+    LeftDraft,
+    discard_draft,
+    left_drafts,
+)
 from skill_studio.changes.targets import read_only_reason
 from skill_studio.core.errors import StudioError
 from skill_studio.engine.catalog import Catalog

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from textual.app import App
 
-from skill_studio.changes.editing import save_plan
+from skill_studio.changes.edits.text import save_plan
 from skill_studio.changes.plan import ConflictError
 from skill_studio.tui.changing.confirming import apply_now, carry_out
 from skill_studio.tui.dialogs.menu import Choice, Menu

@@ -12,14 +12,14 @@ from textual.binding import BindingType
 from textual.containers import Container
 from textual.widgets import TextArea
 
-from skill_studio.changes.drafts import Draft, DraftKeeper
-from skill_studio.changes.editing import (
+from skill_studio.changes.edits.text import (
     editable_text,
     edited_bytes,
     is_utf8,
     open_file,
     resumed_text,
 )
+from skill_studio.changes.store.drafts import Draft, DraftKeeper
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Skill
 from skill_studio.sources.folders import supporting_files

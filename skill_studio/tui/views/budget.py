@@ -8,8 +8,8 @@ from textual import on
 from textual.app import ComposeResult
 
 from skill_studio.agents.registry import rule_set
-from skill_studio.changes.fit import fit_plan, propose
-from skill_studio.changes.what_if import unmet, what_if, what_if_plan
+from skill_studio.changes.switches.fit import fit_plan, propose
+from skill_studio.changes.switches.what_if import unmet, what_if, what_if_plan
 from skill_studio.core.budget import Entry
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Tier

@@ -7,7 +7,7 @@ from textual import on
 from textual.app import ComposeResult
 from textual.widgets import Input
 
-from skill_studio.changes.fixing import fix_plan
+from skill_studio.changes.fixes import fix_plan
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Skill
 from skill_studio.diagnosis.why.explanation import Explanation, explain, searched_for

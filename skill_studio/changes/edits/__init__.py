@@ -1,0 +1,1 @@
+"""One value changed, and every other byte kept."""

@@ -1,0 +1,106 @@
+"""The plan that installs the picked skills."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from skill_studio.changes.disk import fingerprint
+from skill_studio.changes.install.fetching import Candidate, Fetched
+from skill_studio.changes.install.impact import impact
+from skill_studio.changes.install.merge import creation
+from skill_studio.changes.install.records import recording
+from skill_studio.changes.install.tree import folded
+from skill_studio.changes.plan import Operation, Plan, Remove
+from skill_studio.changes.targets import home_of
+from skill_studio.core.errors import StudioError
+from skill_studio.core.skill import Tier
+from skill_studio.core.text import plural
+from skill_studio.engine.catalog import Catalog
+from skill_studio.sources.folders import supporting_files
+from skill_studio.sources.reader import read_bytes, real
+
+
+def taken(catalog: Catalog, picked: Sequence[Candidate], tier: Tier) -> list[Candidate]:
+    """Those whose folder already holds something else. Ask before passing `replace` for them."""
+    home = home_of(catalog, tier)
+    return [
+        each
+        for each in picked
+        if os.path.lexists(home / each.name) and not _is_there(home / each.name, each)
+    ]
+
+
+def install_plan(
+    catalog: Catalog,
+    fetched: Fetched,
+    picked: Sequence[Candidate],
+    tier: Tier = Tier.PROJECT,
+    *,
+    replace: bool = False,
+) -> Plan:
+    """With `replace`, what is in the way goes to the trash."""
+    world, home = catalog.world, home_of(catalog, tier)
+    _check(picked)
+    in_the_way = dict.fromkeys(taken(catalog, picked, tier))
+    if in_the_way and not replace:
+        places = ", ".join(world.pretty(home / each.name) for each in list(in_the_way)[:10])
+        verb = "exists" if len(in_the_way) == 1 else "exist"
+        raise StudioError(
+            f"{places} already {verb}. Use update, or --force to move the old one to the trash."
+        )
+    operations: list[Operation] = []
+    notes, warnings, new = list[str](), list[str](), list[Candidate]()
+    for candidate in picked:
+        folder = home / candidate.name
+        if candidate in in_the_way:
+            operations.append(Remove(folder, fingerprint(folder)))
+            warnings.append(f"{world.pretty(folder)} is replaced, and goes to the trash.")
+        elif os.path.lexists(folder):
+            notes.append(f"{candidate.name} is already installed.")
+            if real(folder) != real(Path(fetched.origin.location, candidate.path)):
+                operations += recording(world, Path(real(folder)), fetched, candidate)
+            continue
+        new.append(candidate)
+        operations.append(creation(folder, candidate.files))
+        operations += recording(world, folder, fetched, candidate)
+    names = {folded(each.name): each for each in picked}
+    for other in fetched.candidates:
+        if (
+            chosen := names.get(folded(other.name), other)
+        ) is not other and chosen.files != other.files:
+            notes.append(f"{other.path} is left out, because {chosen.path} has the same name.")
+    if fetched.warning:
+        warnings.append(fetched.warning)
+    warnings += impact(catalog, new, tier).sentences
+    counted = new or picked
+    subject = counted[0].name if len(counted) == 1 else plural(len(counted), "skill")
+    return Plan(
+        f"Install {subject} in {world.pretty(home)}",
+        tuple(operations),
+        tuple(notes),
+        tuple(warnings),
+    )
+
+
+def _check(picked: Sequence[Candidate]) -> None:
+    if refusals := [f"{each.name} is refused: {each.refusal}" for each in picked if each.refusal]:
+        rest = (
+            ["Pick the other skills by name to install those."]
+            if len(refusals) < len(picked)
+            else []
+        )
+        raise StudioError(" ".join([*refusals[:10], *rest]))
+    first: dict[str, Candidate] = {}
+    for candidate in picked:
+        if (other := first.setdefault(folded(candidate.name), candidate)) is not candidate:
+            raise StudioError(
+                f"{other.path} and {candidate.path} would share one folder. Pick one of them."
+            )
+
+
+def _is_there(folder: Path, candidate: Candidate) -> bool:
+    files = candidate.files
+    is_same = bool(files) and all(
+        read_bytes(folder / name, len(data)) == data for name, (data, _) in files.items()
+    )
+    return is_same and set(supporting_files(folder, len(files) + 1)) <= set(files)

@@ -1,0 +1,180 @@
+"""Bringing installed skills up to date with their source."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from skill_studio.changes.edits.frontmatter import with_name
+from skill_studio.changes.install.address import Address, check_zip_encoding
+from skill_studio.changes.install.fetching import Candidate, Fetched, fetch
+from skill_studio.changes.install.merge import Merge, merge
+from skill_studio.changes.install.records import recording
+from skill_studio.changes.install.tree import File
+from skill_studio.changes.install.watch import Cancelled, Watch
+from skill_studio.changes.plan import Plan
+from skill_studio.changes.targets import OWN_TIERS
+from skill_studio.core.errors import StudioError
+from skill_studio.core.header import read_document
+from skill_studio.core.skill import SKILL_FILE, Skill
+from skill_studio.core.text import plural
+from skill_studio.engine.catalog import Catalog
+from skill_studio.sources.installs import Origin, Record, SourceKind, Stamp, read_record
+from skill_studio.sources.provenance import provenance
+from skill_studio.sources.reader import read_bytes
+from skill_studio.sources.world import World
+
+
+class Update(NamedTuple):
+    name: str
+    record: Record | None = None
+    fetched: Fetched | None = None
+    """The source as it is now."""
+    candidate: Candidate | None = None
+    merge: Merge = Merge()
+    failure: str = ""
+
+    @property
+    def origin(self) -> Origin | None:
+        return self.fetched.origin if self.fetched else None
+
+    @property
+    def status(self) -> str:
+        """`failed`, `conflict`, `outdated` or `current`."""
+        if self.failure or self.merge.conflicts:
+            return "failed" if self.failure else "conflict"
+        return "outdated" if self.merge.operations else "current"
+
+
+def find_updates(
+    catalog: Catalog,
+    skills: Sequence[Skill] = (),
+    watch: Watch | None = None,
+    zip_encoding: str = "",
+) -> list[Update]:
+    """Fetch each source once. With no skills given, all that we installed. A source that fails costs only its own."""
+    world, updates = catalog.world, list[Update]()
+    if zip_encoding:
+        check_zip_encoding(zip_encoding)
+    for skill in skills:
+        _check_is_ours(world, skill)
+    by_source: dict[Address, list[Update]] = {}
+    for update in _recorded(world, skills or catalog.skills):
+        if update.record:
+            kind, location, ref, *_ = update.record.origin
+            encoding = update.record.zip_encoding
+            if zip_encoding and kind == SourceKind.ARCHIVE:
+                encoding = zip_encoding
+            address = Address(SourceKind(kind), location, ref, zip_encoding=encoding)
+            by_source.setdefault(address, []).append(update)
+        else:
+            updates.append(update)
+    for address, group in by_source.items():
+        try:
+            updates += list(_compared(world, address, group, watch))
+        except Cancelled:
+            raise
+        except (StudioError, OSError) as error:
+            updates += (update._replace(failure=str(error)) for update in group)
+    return sorted(updates, key=lambda update: update.name)
+
+
+def _check_is_ours(world: World, skill: Skill) -> None:
+    if skill.folder is None or skill.tier not in OWN_TIERS or not read_record(world, skill.folder):
+        other = provenance(world, skill)
+        hint = (
+            f" {world.pretty(other.recorded_in)} records it, so use the installer that wrote that."
+            if other
+            else ""
+        )
+        raise StudioError(
+            f"{skill.name} was not installed by Skill Studio, so there is no source to follow.{hint}"
+        )
+
+
+def _recorded(world: World, skills: Iterable[Skill]) -> Iterator[Update]:
+    own = (skill for skill in skills if skill.tier in OWN_TIERS)
+    for skill in {skill.real_path: skill for skill in reversed(list(own))}.values():
+        try:
+            if skill.folder and (record := read_record(world, skill.folder)):
+                yield Update(skill.name, record)
+        except StudioError as error:
+            yield Update(skill.name, failure=str(error))
+
+
+def _compared(
+    world: World, address: Address, group: list[Update], watch: Watch | None
+) -> Iterator[Update]:
+    if os.path.isabs(address.target) and not os.path.exists(address.target):
+        raise StudioError(f"Its source {world.pretty(address.target)} no longer exists.")
+    if address.zip_encoding:
+        check_zip_encoding(address.zip_encoding)
+    records = [(update, update.record) for update in group if update.record]
+    fetched = fetch(world, address, watch, only=[record.origin.path for _, record in records])
+    by_path = {candidate.path: candidate for candidate in fetched.candidates}
+    for update, record in records:
+        candidate = by_path.get(record.origin.path)
+        if candidate is None:
+            yield update._replace(
+                failure=f"Its source no longer has a skill at {record.origin.path or 'the top'}."
+            )
+        elif candidate.refusal:
+            yield update._replace(failure=candidate.refusal)
+        else:
+            merged = merge(record.folder, *_as_renamed(record, candidate))
+            yield update._replace(fetched=fetched, candidate=candidate, merge=merged)
+
+
+def _as_renamed(
+    record: Record, candidate: Candidate
+) -> tuple[Mapping[str, Stamp], Mapping[str, File]]:
+    """What was installed and what is offered, under the skill's name here, so that a rename is no local edit."""
+    name, offered, was = (
+        record.folder.name,
+        candidate.files[SKILL_FILE],
+        record.files.get(SKILL_FILE),
+    )
+    here = read_bytes(record.folder / SKILL_FILE)
+    if name == candidate.name or was in (None, Stamp.of(*offered)) or not isinstance(here, bytes):
+        return record.files, candidate.files
+    own, given = (read_document(data).header.name.strip() for data in (here, offered.data))
+    if own != name or not given:
+        return record.files, candidate.files
+    installed = dict(record.files)
+    if was and Stamp.of(with_name(here, name, given) or here, was.is_executable) == was:
+        installed[SKILL_FILE] = Stamp.of(here, was.is_executable)
+    renamed = offered._replace(data=with_name(offered.data, given, name) or offered.data)
+    return installed, {**candidate.files, SKILL_FILE: renamed}
+
+
+def update_plan(world: World, updates: Sequence[Update], *, overwrite: bool = False) -> Plan:
+    """A skill with a conflict is left whole, unless `overwrite` says that the source wins."""
+    operations, names, notes, warnings = [], [], [], []
+    for update in updates:
+        name, record, fetched, candidate, merged, failure = update
+        edited = ", ".join(merged.conflicts[:10])
+        if not (record and fetched and candidate):
+            warnings.append(f"{name} is not updated. {failure}")
+        elif edited and not overwrite:
+            warnings.append(f"{name} is not updated: {edited} changed both here and in its source.")
+        else:
+            # Where the same edit was made on both sides, only the record has to catch up.
+            is_same = record.files == candidate.stamps
+            if not is_same:
+                if fetched.warning and fetched.warning not in warnings:
+                    warnings.append(fetched.warning)
+                operations += [
+                    *merged.operations,
+                    *recording(world, record.folder, fetched, candidate),
+                ]
+                names.append(name)
+            now = fetched.origin._replace(path=candidate.path).describe(world)
+            notes.append(f"{name} is up to date." if is_same else f"{name} follows {now}.")
+            warnings += (
+                [f"{name}: your edits to {edited} are overwritten; undo brings them back."]
+                if edited
+                else []
+            )
+    if not updates:
+        notes.append("No skill here was installed by Skill Studio.")
+    subject = names[0] if len(names) == 1 else plural(len(names), "skill")
+    return Plan(f"Update {subject}", tuple(operations), tuple(notes), tuple(warnings))

@@ -1,0 +1,123 @@
+"""Taking back a change that stopped, and clearing up after one that is over."""
+
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from skill_studio.changes import disk
+from skill_studio.changes.journal import trash
+from skill_studio.changes.journal.entries import BusyError, Entry, Journal
+from skill_studio.changes.journal.outcomes import explained, halfway, partly_taken_back
+from skill_studio.changes.journal.steps import Rewrite, Step, Transfer
+from skill_studio.changes.windows import patiently
+from skill_studio.core.errors import StudioError
+from skill_studio.sources.world import World
+
+
+def recover(world: World) -> str | None:
+    """Take back an interrupted change, and say so. With none, this costs one look at the disk."""
+    journal = Journal(world)
+    if not os.path.lexists(journal.pending):
+        return None
+    # While the lock is held, the change is not interrupted but under way.
+    with (
+        suppress(BusyError),
+        explained(world, "The journal cannot be opened"),
+        journal.locked(wait=False),
+    ):
+        return recover_locked(journal, world)
+    return None
+
+
+def interrupted(world: World) -> Entry | None:
+    """The change that `recover` would take back."""
+    journal = Journal(world)
+    if not os.path.lexists(journal.pending):
+        return None
+    with (
+        suppress(BusyError),
+        explained(world, "The journal cannot be opened"),
+        journal.locked(wait=False),
+    ):
+        entry = _pending(journal)
+        if entry and not journal.is_committed(entry):
+            return entry
+    return None
+
+
+def state_of(entry: Entry) -> str:
+    """Of an interrupted change that has not been taken back."""
+    if not entry.steps:
+        return f'"{entry.title}" was interrupted before it changed any file.'
+    return f'"{entry.title}" was interrupted, and its files may be half changed.'
+
+
+def recover_locked(journal: Journal, world: World) -> str | None:
+    entry = _pending(journal)
+    if entry is None:
+        disk.discard(journal.staging)
+        return None
+    if journal.is_committed(entry):
+        close(entry, journal)
+        return None
+    if left := roll_back(entry, entry.steps, journal, world):
+        return f'"{entry.title}" was interrupted, and {partly_taken_back(left, world)}'
+    if not entry.steps:
+        return state_of(entry)
+    return f'"{entry.title}" was interrupted, and has been taken back.'
+
+
+def _pending(journal: Journal) -> Entry | None:
+    if not os.path.lexists(journal.pending):
+        return None
+    try:
+        return journal.read(journal.pending)
+    except StudioError as error:
+        raise StudioError(
+            f"{error} It records an interrupted change; delete it to go on without that."
+        ) from None
+
+
+def roll_back(entry: Entry, steps: Sequence[Step], journal: Journal, world: World) -> list[Path]:
+    """Returns what had to stay, because it is no longer as the change left it."""
+    left = set()
+    try:
+        for step in reversed(steps):
+            if not step.roll_back(entry.token):
+                left.add(step.path)
+            # Of the steps at one path, only the first knows how it should be in the end.
+            elif isinstance(step, Rewrite):
+                left.discard(step.path)
+            elif isinstance(step, Transfer):
+                left.difference_update((step.source, step.path))
+    except (OSError, StudioError) as error:
+        raise StudioError(halfway(entry.title, error, world)) from error
+    except KeyboardInterrupt as interrupt:
+        raise KeyboardInterrupt(halfway(entry.title, interrupt, world)) from None
+    with suppress(OSError):
+        close(entry, journal)
+    return sorted(left)
+
+
+def close(entry: Entry, journal: Journal) -> None:
+    is_made = journal.is_committed(entry)
+    if is_made and entry.is_redo:
+        journal.undone_file(entry.number).unlink(missing_ok=True)
+    elif is_made and not entry.is_undo:
+        disk.discard(journal.undone)
+    # Before staging goes, because steps tell how far they got by what is still there.
+    with suppress(FileNotFoundError):
+        patiently(os.unlink, journal.pending)
+    disk.discard(journal.staging)
+    if not is_made:
+        _drop_needless_backups(entry)
+    trash.record(entry, journal)
+
+
+def _drop_needless_backups(entry: Entry) -> None:
+    for step in entry.steps:
+        if isinstance(step, Rewrite) and step.backup:
+            with suppress(StudioError):
+                disk.require_content(step.path, step.before)
+                disk.discard(step.backup)

@@ -1,0 +1,211 @@
+"""What changes have taken away: a folder for each change, and in it a numbered one for each item."""
+
+import json
+import os
+import stat
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from skill_studio.changes import disk
+from skill_studio.changes.journal.entries import Entry, Journal
+from skill_studio.changes.journal.steps import Folder, Rewrite, Transfer
+from skill_studio.changes.windows import patiently
+from skill_studio.core.errors import StudioError
+from skill_studio.sources.junctions import is_link
+
+VERSION = 1
+_LABEL = "label.json"
+
+
+@dataclass(slots=True)
+class Label:
+    """What one change's folder holds. It outlives the change's entry in the journal."""
+
+    title: str = ""
+    time: float = 0.0
+    size: int = 0
+    origins: dict[str, str] = field(default_factory=dict)
+    """Where each item came from, by its number."""
+    versions: list[str] = field(default_factory=list)
+    """The numbers of those that are a file's earlier content."""
+
+    def add(self, path: Path, origin: Path, is_version: bool) -> None:
+        self.origins[path.parent.name] = str(origin)
+        if is_version:
+            self.versions.append(path.parent.name)
+
+
+class Item(NamedTuple):
+    path: Path
+    origin: Path | None
+    """`None` when no record of it is left."""
+    is_version: bool
+    title: str
+    time: float
+
+    @property
+    def id(self) -> str:
+        return f"{self.folder.name}/{self.path.parent.name}"
+
+    @property
+    def folder(self) -> Path:
+        return self.path.parent.parent
+
+    @property
+    def when(self) -> str:
+        return time.strftime("%Y-%m-%d %H:%M", time.localtime(self.time))
+
+
+def items(journal: Journal) -> list[Item]:
+    """Newest first."""
+    labels = {folder: read_label(folder) for folder in folders(journal)}
+    recalled = _labels_from_entries(journal) if None in labels.values() else {}
+    found = []
+    for folder, stored in labels.items():
+        label = stored or recalled.get(folder) or Label()
+        moment = label.time or _time_in_name(folder)
+        for path in _contents(folder):
+            number = path.parent.name
+            origin = Path(label.origins[number]) if number in label.origins else None
+            found.append(Item(path, origin, number in label.versions, label.title, moment))
+    return sorted(found, key=lambda item: (-item.time, item.folder, int(item.path.parent.name)))
+
+
+def folders(journal: Journal) -> list[Path]:
+    if not os.path.isdir(journal.trash):
+        return []
+    return [path for path in journal.trash.iterdir() if _is_folder(path)]
+
+
+def size_of(top: Path) -> int:
+    """The bytes in its files, as far as they can be seen."""
+    size = 0
+    with suppress(OSError):
+        for _, path, mode in disk.entries(top):
+            if stat.S_ISREG(mode):
+                size += os.lstat(path).st_size
+    return size
+
+
+def read_label(folder: Path) -> Label | None:
+    try:
+        record = json.loads((folder / _LABEL).read_bytes())
+        if record["version"] != VERSION:
+            return None
+        return Label(
+            str(record["title"]),
+            float(record["time"]),
+            int(record["size"]),
+            dict(record["origins"]),
+            list(record["versions"]),
+        )
+    except (OSError, ValueError, LookupError, TypeError):
+        return None
+
+
+def record(entry: Entry, journal: Journal) -> None:
+    """Label what a change has put in the trash, and tidy up where it has taken something out."""
+    arrived: dict[Path, list[tuple[Path, Path, bool]]] = {journal.trash / entry.token: []}
+    for step in entry.steps:
+        if isinstance(step, Transfer) and journal.is_in_trash(step.source):
+            arrived.setdefault(step.source.parent.parent, [])
+    for path, origin, is_version in arrivals(entry, journal):
+        arrived.setdefault(path.parent.parent, []).append((path, origin, is_version))
+    for folder, newcomers in arrived.items():
+        label = read_label(folder)
+        # A folder that holds older things without a label stays without one.
+        if label is None and set(_contents(folder)) <= {path for path, _, _ in newcomers}:
+            label = Label(entry.title, time.time())
+        if label:
+            for newcomer in newcomers:
+                label.add(*newcomer)
+        _tidy(folder, label)
+
+
+def delete(paths: Iterable[Path], journal: Journal) -> None:
+    """For good. Each is an item, or a change's whole folder. It needs no free space."""
+    touched = set()
+    for path in paths:
+        if path.parent == journal.trash:
+            for item in _contents(path):
+                _delete_item(item)
+            disk.discard(path)
+        elif journal.is_in_trash(path):
+            _delete_item(path)
+            touched.add(path.parent.parent)
+        else:
+            raise StudioError(f"{path} is not in the trash.")
+    for folder in touched:
+        with suppress(OSError):
+            _tidy(folder, read_label(folder))
+
+
+def arrivals(entry: Entry, journal: Journal) -> Iterator[tuple[Path, Path, bool]]:
+    """Each item's place in the trash, its origin, and whether it is an earlier version."""
+    for step in entry.steps:
+        if isinstance(step, Transfer) and journal.is_in_trash(step.path):
+            yield step.path, step.source, False
+        elif isinstance(step, Rewrite) and step.backup:
+            yield step.backup, step.path, True
+
+
+def _delete_item(path: Path) -> None:
+    # Without its number it is no item, so half of one is never offered as if it were whole.
+    doomed = path.parent.with_suffix(".deleting")
+    disk.discard(doomed)
+    with suppress(FileNotFoundError):
+        patiently(os.rename, path.parent, doomed)
+    disk.discard(doomed)
+
+
+def _tidy(folder: Path, label: Label | None) -> None:
+    if not os.path.isdir(folder):
+        return
+    for holder in list(folder.iterdir()):
+        Folder(holder, is_made=False).run("")
+    contents = _contents(folder)
+    if not contents:
+        (folder / _LABEL).unlink(missing_ok=True)
+        Folder(folder, is_made=False).run("")
+    elif label:
+        label.size = sum(map(size_of, contents))
+        data = json.dumps({"version": VERSION, **asdict(label)}).encode()
+        spare = folder / f"{_LABEL}.new"
+        disk.discard(spare)
+        disk.replace_file(folder / _LABEL, data, spare)
+
+
+def _contents(folder: Path) -> list[Path]:
+    if not _is_folder(folder):
+        return []
+    holders = [path for path in folder.iterdir() if path.name.isdecimal() and _is_folder(path)]
+    return [path for holder in holders for path in holder.iterdir()]
+
+
+def _is_folder(path: Path) -> bool:
+    return os.path.isdir(path) and not is_link(path)
+
+
+def _labels_from_entries(journal: Journal) -> dict[Path, Label]:
+    """For folders without a label, which is how the first release wrote them."""
+    labels: dict[Path, Label] = {}
+    for file in journal.files():
+        with suppress(StudioError, OSError):
+            entry = journal.read(file)
+            for path, origin, is_version in arrivals(entry, journal):
+                label = labels.setdefault(path.parent.parent, Label(entry.title))
+                label.add(path, origin, is_version)
+    return labels
+
+
+def _time_in_name(folder: Path) -> float:
+    try:
+        moment = datetime.strptime(folder.name.rpartition("-")[0], "%Y%m%d-%H%M%S")
+    except ValueError:
+        return folder.stat().st_mtime
+    return moment.replace(tzinfo=UTC).timestamp()

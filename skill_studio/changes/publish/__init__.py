@@ -1,0 +1,1 @@
+"""Skills in the forms that other people take them in."""

@@ -1,0 +1,1 @@
+"""Making, moving, renaming and removing skills."""

@@ -1,0 +1,49 @@
+"""What goes along when a skill is moved or renamed: its links, its install record and its switch."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from skill_studio.changes.disk import current_bytes
+from skill_studio.changes.plan import Operation, Remove, Write
+from skill_studio.changes.skills.links import relocation
+from skill_studio.changes.switches.levels import carried_switches
+from skill_studio.changes.targets import item_of
+from skill_studio.core.skill import Skill
+from skill_studio.engine.catalog import Catalog
+from skill_studio.sources.installs import read_record, record_path
+from skill_studio.sources.junctions import is_link
+from skill_studio.sources.reader import located
+from skill_studio.sources.world import World
+
+
+def moving(
+    catalog: Catalog, moves: dict[Path, Path], skills: Iterable[tuple[Skill, Skill]]
+) -> tuple[Operation, ...]:
+    """`skills` has each one as it is, and as it will be."""
+    switches = carried_switches(catalog, skills)
+    return (
+        *relocation(catalog, moves),
+        *_moved_records(catalog.world, moves),
+        *switches.operations,
+    )
+
+
+def as_moved(skill: Skill, path: Path) -> Skill:
+    """The skill as a switch would know it, once its folder or file is at `path`."""
+    item = item_of(skill)
+    file = (skill.path or item).relative_to(item)
+    is_linked = is_link(item) or is_link(item / file)
+    return skill._replace(
+        path=path / file, real_path=skill.real_path if is_linked else str(located(path) / file)
+    )
+
+
+def _moved_records(world: World, moves: dict[Path, Path]) -> Iterator[Operation]:
+    """An installed skill keeps its source, so that `update` still finds it."""
+    for source, target in moves.items():
+        old, new = record_path(world, source), record_path(world, target)
+        if old != new and not is_link(source) and (record := read_record(world, source)):
+            yield from (
+                Remove(old),
+                Write(new, current_bytes(new), record._replace(folder=target).to_bytes()),
+            )

@@ -1,0 +1,86 @@
+"""Giving a skill another name: its folder, its `name` field, and the links and switches that know it."""
+
+import json
+import os
+import re
+from collections.abc import Iterator
+
+from skill_studio.changes.disk import folded
+from skill_studio.changes.edits.frontmatter import with_name
+from skill_studio.changes.plan import Link, Operation, Plan, Write
+from skill_studio.changes.skills.belongings import as_moved, moving
+from skill_studio.changes.skills.names import check_usable, clashes
+from skill_studio.changes.targets import item_of, read_only_reason, require_movable
+from skill_studio.core.errors import StudioError
+from skill_studio.core.header import read_document
+from skill_studio.core.skill import Kind, Skill
+from skill_studio.engine.catalog import Catalog
+from skill_studio.sources.junctions import is_link
+from skill_studio.sources.reader import read_bytes
+
+
+def rename_plan(catalog: Catalog, skill: Skill, name: str) -> Plan:
+    require_movable(catalog, [skill])
+    world, item = catalog.world, item_of(skill)
+    error, unusable = check_usable(catalog, name, skill.tier, item.parent)
+    if error:
+        raise StudioError(error)
+    old_name = item.stem if os.path.isfile(item) else item.name
+    path = item.with_name(name + item.name[len(old_name) :])
+    is_other_case = folded(path) == folded(item) and path.name not in os.listdir(item.parent)
+    if path.name != item.name and os.path.lexists(path) and not is_other_case:
+        raise StudioError(f"{world.pretty(path)} already exists.")
+    moves = {} if path.name == item.name else {item: path}
+    write, field_warnings = _name_field(catalog, skill, old_name, name)
+    is_qualified = skill.kind is Kind.COMMAND and skill.name.endswith(old_name)
+    renamed = as_moved(skill, path)._replace(
+        name=skill.name[: -len(old_name)] + name if is_qualified else name
+    )
+    operations = (*write, *moving(catalog, moves, [(skill, renamed)]))
+    warnings = (
+        *unusable,
+        *field_warnings,
+        *clashes(catalog, name, skill.tier, skill),
+        *_rules_left(catalog, skill),
+    )
+    warnings += tuple(
+        f"The link {world.pretty(each.path)} follows it, and keeps the old name."
+        for each in operations
+        if isinstance(each, Link) and each.path.name == item.name
+    )
+    if not operations:
+        return Plan(
+            f"Rename {skill.name}",
+            notes=(f"It is already named {name}.",),
+            warnings=tuple(field_warnings),
+        )
+    return Plan(f"Rename {skill.name} to {name}", operations, (), warnings)
+
+
+def _name_field(
+    catalog: Catalog, skill: Skill, folder: str, name: str
+) -> tuple[list[Operation], list[str]]:
+    data = read_bytes(skill.path) if skill.path else None
+    if skill.path is None or not isinstance(data, bytes):
+        return [], []
+    header = read_document(data).header
+    old = header.name.strip() or (folder if header.frontmatter.error else "")
+    if old in ("", name):
+        return [], []
+    if reason := read_only_reason(catalog, skill):
+        return [], [f"Its name field stays {old}. {reason}"]
+    if (new := with_name(data, old, name)) is None:
+        return [], [
+            "Its name field cannot be changed without touching other fields, so change it by hand."
+        ]
+    is_linked = is_link(item_of(skill)) or is_link(skill.path)
+    shared = f"It is a link, so the name field changes in {catalog.world.pretty(skill.real_path)}."
+    return [Write(skill.path, data, new)], [shared] if is_linked else []
+
+
+def _rules_left(catalog: Catalog, skill: Skill) -> Iterator[str]:
+    """Permission rules are the user's to change."""
+    rule = re.compile(rf"\w\(/?{re.escape(skill.name)}(?:[ :]\*)?\)")
+    for file in catalog.survey.settings.files:
+        if rule.search(json.dumps(file.data, ensure_ascii=False, default=str)):
+            yield f"A rule in {catalog.world.pretty(file.path)} names {skill.name}, and will no longer apply."

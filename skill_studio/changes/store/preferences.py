@@ -1,0 +1,23 @@
+"""Remembering the chosen theme. The rest of the user's settings file stays as they wrote it."""
+
+import os
+
+import tomlkit
+
+from skill_studio.changes.journal.apply import explained
+from skill_studio.sources.preferences import FORMAT_VERSION, preferences_file, read_versioned_toml
+from skill_studio.sources.world import World
+
+
+def remember_theme(world: World, theme: str) -> None:
+    """Not a journalled change: undo is for people's skills."""
+    path = preferences_file(world).resolve()
+    # This refuses a file that we would misread, before anything is written.
+    read_versioned_toml(path)
+    with explained(world, "The theme cannot be remembered"):
+        document = tomlkit.parse(path.read_bytes().decode("utf-8-sig") if path.exists() else "")
+        document.update(version=FORMAT_VERSION, theme=theme)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft = path.with_name(f".{path.name}.{os.getpid()}")
+        draft.write_bytes(tomlkit.dumps(document).encode())
+        draft.replace(path)

@@ -1,0 +1,1 @@
+"""Switching skills and plugins through the agent's own settings."""

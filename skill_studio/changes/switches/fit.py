@@ -1,0 +1,266 @@
+"""The fewest changes that let the skills that matter keep their descriptions."""
+
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from skill_studio.changes.edits.settings import catalog_after
+from skill_studio.changes.plan import Plan
+from skill_studio.changes.switches.fit_search import Search, keeps_description
+from skill_studio.changes.switches.levels import NAME_ONLY, OFF, ON
+from skill_studio.changes.switches.what_if import Levels, budget_obstacle, what_if, what_if_plan
+from skill_studio.core.errors import StudioError
+from skill_studio.core.phrases import first_few
+from skill_studio.core.skill import Skill, State, Tier
+from skill_studio.core.text import plural
+from skill_studio.diagnosis.copies import Copies
+from skill_studio.engine.catalog import Catalog
+
+# A budget costs tokens on every request, so past this growth, unused skills give way first.
+_MOST_GROWTH = 5
+_MOST_NAMED = 8
+_SHARED_OPENING = 40
+_SHARED_LINES = 0.6
+
+
+class Step(NamedTuple):
+    skill: Skill
+    level: str
+    why: str
+
+
+@dataclass(frozen=True, eq=False)
+class Proposal:
+    before: Catalog = field(repr=False)
+    after: Catalog = field(repr=False)
+    cared_for: tuple[Skill, ...] = field(repr=False)
+    steps: tuple[Step, ...] = ()
+    budget: int | None = None
+    """`None` when it stays."""
+    scope: Tier = Tier.PROJECT
+    obstacle: str = ""
+    """Why no change is enough. Then none is proposed."""
+
+    @property
+    def levels(self) -> Levels:
+        """With `budget` and `scope`, the arguments of `what_if`."""
+        return {step.skill.id: step.level for step in self.steps}
+
+    @property
+    def regained(self) -> list[Skill]:
+        kept = (skill for skill in self.cared_for if keeps_description(self.after, skill.id))
+        return [skill for skill in kept if not keeps_description(self.before, skill.id)]
+
+    @property
+    def summary(self) -> str:
+        if self.obstacle:
+            return self.obstacle
+        if regained := self.regained:
+            changes = plural(len(self.steps) + bool(self.budget), "change")
+            return f"With {changes}, the model gets the whole description of {_some(regained)}."
+        if self.before.listing.budget is None:
+            return f"{self.before.rules.title} has no budget, so there is nothing to fit."
+        if others := [
+            self.before.by_id[entry.skill_id]
+            for entry in self.before.listing.entries
+            if entry.is_cut
+        ]:
+            lead = "The skills that matter keep their descriptions."
+            return f"{lead} No room is left for {_some(others)}; to keep one, name it or select it in the tree."
+        return "Every description fits."
+
+
+def propose(
+    catalog: Catalog,
+    wanted: Sequence[Skill] = (),
+    scope: Tier = Tier.PROJECT,
+    *,
+    used: Collection[str] = (),
+    prefers_budget: bool = False,
+) -> Proposal:
+    """`wanted` defaults to the used, project and managed skills. `used` adds names to the agent's own counts."""
+    uses = Counter(dict.fromkeys(used, 1)) + Counter(catalog.survey.usage)
+    for skill in wanted:
+        if not skill.state.is_listed and not _has_reason(skill, "over-budget"):
+            why = skill.reason.text if skill.reason else ""
+            raise StudioError(
+                f"{skill.name} is {skill.state}, so the budget is not what holds it back. {why}"
+            )
+    offered = [
+        each
+        for each in catalog.skills
+        if each.state is State.ACTIVE or _has_reason(each, "over-budget")
+    ]
+    is_crowded = not all(keeps_description(catalog, skill.id) for skill in (*wanted, *offered))
+    copies = _near_copies(catalog, offered, wanted, uses) if is_crowded else {}
+    cared_for = tuple(wanted) or _default(offered, uses, copies)
+    unchanged = Proposal(catalog, catalog, cared_for, scope=scope)
+    if all(keeps_description(catalog, skill.id) for skill in cared_for):
+        return unchanged
+
+    restored = [
+        Step(each, ON, "you had set it to name-only")
+        for each in cared_for
+        if _has_reason(each, "overridden")
+    ]
+    spare = _spare(catalog, offered, cared_for, uses, copies, scope)
+    search = Search(
+        catalog, {skill.id for skill in cared_for}, {step.skill.id: ON for step in restored}, scope
+    )
+    unused = {step.skill.id: step.level for step in spare if not uses[step.skill.name]}
+    found = _first_that_works(
+        search, unused, {step.skill.id: step.level for step in spare}, prefers_budget
+    )
+    if found is None:
+        return replace(unchanged, obstacle=_obstacle(search, cared_for, spare))
+    levels, budget = found
+    steps = (*restored, *(step for step in spare if step.skill.id in levels))
+    return Proposal(catalog, search.result(levels, budget), cared_for, steps, budget, scope)
+
+
+def fit_plan(proposal: Proposal) -> Plan:
+    """One change. The files that it would write are read back as the agent would, to prove the proposal."""
+    before = proposal.before
+    plan = what_if_plan(before, proposal.levels, proposal.budget, proposal.scope)
+    if not plan.is_empty:
+        after = catalog_after(before, plan)
+        if lost := [
+            skill for skill in proposal.cared_for if not keeps_description(after, skill.id)
+        ]:
+            raise StudioError(
+                f"With the files as they are now, this would not be enough for {_some(lost)}."
+            )
+    return plan
+
+
+def _has_reason(skill: Skill, code: str) -> bool:
+    return skill.reason is not None and skill.reason.code == code
+
+
+def _near_copies(
+    catalog: Catalog, offered: list[Skill], wanted: Sequence[Skill], uses: Counter[str]
+) -> dict[str, str]:
+    """The name of the original, by the id of each copy. To be switched off, it must share most of its body too."""
+
+    def lines(skill: Skill) -> set[str]:
+        return set(map(str.strip, catalog.document(skill).body.splitlines())) - {""}
+
+    copies, named = Copies(catalog), {skill.id for skill in wanted}
+    alike = [
+        skill
+        for skill in offered
+        if any(finding.code == "near-copy" for finding in copies.of(skill))
+    ]
+    originals: dict[str, tuple[Skill, set[str]]] = {}
+    found = {}
+    for skill in sorted(
+        alike, key=lambda each: (each.id not in named, -uses[each.name], len(each.name))
+    ):
+        own = lines(skill)
+        original, theirs = originals.setdefault(
+            skill.description[:_SHARED_OPENING].lower(), (skill, own)
+        )
+        if original is not skill and len(own & theirs) >= _SHARED_LINES * max(
+            len(own), len(theirs)
+        ):
+            found[skill.id] = original.name
+    return found
+
+
+def _default(
+    offered: list[Skill], uses: Counter[str], copies: Mapping[str, str]
+) -> tuple[Skill, ...]:
+    own = [skill for skill in offered if skill.tier is not Tier.BUNDLED and skill.id not in copies]
+    chosen = {skill.id for skill in own if skill.tier in (Tier.PROJECT, Tier.MANAGED)}
+    return tuple([skill for skill in offered if skill.id in chosen or uses[skill.name]] or own)
+
+
+def _spare(
+    catalog: Catalog,
+    offered: list[Skill],
+    cared_for: Sequence[Skill],
+    uses: Counter[str],
+    copies: Mapping[str, str],
+    scope: Tier,
+) -> list[Step]:
+    """What may give way, in the order to try: the least used, then the largest."""
+    levels, kept_names = catalog.rules.levels, {skill.name for skill in cared_for}
+    namesakes, steps = Counter(skill.name for skill in offered), []
+    for skill in offered:
+        # Settings may go by name, and then reach every skill of that name.
+        if skill.name in kept_names or skill.tier is Tier.MANAGED:
+            continue
+        if (
+            skill.id in copies
+            and OFF in levels
+            and not uses[skill.name]
+            and namesakes[skill.name] == 1
+        ):
+            steps.append(Step(skill, OFF, f"a near-copy of {copies[skill.id]}"))
+        elif NAME_ONLY in levels:
+            steps.append(
+                Step(skill, NAME_ONLY, "used least" if uses[skill.name] else "no use is recorded")
+            )
+    steps = [step for step in steps if _can_switch(catalog, step, scope)]
+    tried = what_if(catalog, {step.skill.id: step.level for step in steps}, scope=scope)
+    steps = [step for step in steps if _gives_way(tried.by_id[step.skill.id])]
+    sizes = {skill_id: entry.wanted for skill_id, entry in catalog.entries.items()}
+    return sorted(
+        steps,
+        key=lambda step: (uses[step.skill.name], step.level != OFF, -sizes.get(step.skill.id, 0)),
+    )
+
+
+def _can_switch(catalog: Catalog, step: Step, scope: Tier) -> bool:
+    try:
+        return bool(catalog.rules.switch(catalog.survey, step.skill, step.level, scope))
+    except StudioError:
+        return False
+
+
+def _gives_way(tried: Skill) -> bool:
+    """A stronger settings file may overrule ours."""
+    return tried.state is State.OFF or _has_reason(tried, "overridden")
+
+
+def _first_that_works(
+    search: Search, unused: Levels, every: Levels, prefers_budget: bool
+) -> tuple[Levels, int | None] | None:
+    if search.works({}):
+        return {}, None
+    if prefers_budget and (budget := search.smallest_budget({})):
+        return {}, budget
+    if search.works(unused):
+        return search.fewest(unused), None
+    if budget := search.smallest_budget({}, _MOST_GROWTH * (search.catalog.listing.budget or 0)):
+        return {}, budget
+    if budget := search.smallest_budget(unused):
+        return search.fewest(unused, budget), budget
+    if search.works(every):
+        return search.fewest(every), None
+    return (
+        (search.fewest(every, budget), budget)
+        if (budget := search.smallest_budget(every))
+        else None
+    )
+
+
+def _obstacle(search: Search, cared_for: Sequence[Skill], spare: list[Step]) -> str:
+    best, rules = search.result({step.skill.id: step.level for step in spare}), search.catalog.rules
+    lost = [best.by_id[skill.id] for skill in cared_for if not keeps_description(best, skill.id)]
+    if other := next(
+        (each for each in lost if each.reason and not _has_reason(each, "over-budget")), None
+    ):
+        return f"No change to the budget helps {other.name}. {other.reason.text if other.reason else ''}"
+    if broken := next((file for file in best.survey.settings.files if file.error), None):
+        return f"No change makes room for {_some(lost)}. {best.world.pretty(broken.path)} {broken.error}."
+    levels = (
+        "" if NAME_ONLY in rules.levels else f" {rules.title} cannot list a skill by name only."
+    )
+    advice = "Name fewer skills, shorten descriptions, or switch off skills or plugins."
+    return f"No change makes room for {_some(lost)}.{levels} {budget_obstacle(best)} {advice}"
+
+
+def _some(skills: Sequence[Skill]) -> str:
+    return first_few([skill.name for skill in skills], _MOST_NAMED)
