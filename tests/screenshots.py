@@ -10,7 +10,7 @@ import resvg_py
 from rich.cells import cell_len
 
 from skill_studio import World
-from skill_studio.changes.demo import scratch_demo
+from skill_studio.demo.example import scratch_demo
 from skill_studio.tui.app import StudioApp
 from tests.tui.driving import press
 from tests.tui.scenes import SCENES

@@ -17,8 +17,9 @@ LAYERS = {
     "triggers": 5,
     "diagnosis": 6,
     "changes": 7,
-    "cli": 8,
-    "tui": 8,
+    "demo": 8,
+    "cli": 9,
+    "tui": 9,
 }
 # The command line opens the app; nothing else crosses between the two front ends.
 CROSSINGS = {("cli/launch.py", "tui")}

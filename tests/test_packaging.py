@@ -14,7 +14,7 @@ import asyncio, json, sys
 from pathlib import Path
 
 from skill_studio import World
-from skill_studio.changes.demo import lay_demo
+from skill_studio.demo.example import lay_demo
 from skill_studio.tui.app import StudioApp
 
 async def opened():

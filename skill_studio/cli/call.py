@@ -67,7 +67,7 @@ def world_for(options: argparse.Namespace, given: World | None, cleanup: ExitSta
     except FileNotFoundError:
         raise UsageError("The working folder no longer exists.") from None
     if options.demo:
-        from skill_studio.changes.demo import scratch_demo
+        from skill_studio.demo.example import scratch_demo
 
         world = cleanup.enter_context(scratch_demo(world))
     return replace(

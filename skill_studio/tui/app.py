@@ -162,7 +162,7 @@ def run_app(world: World, agent: str, extras: Extras | None = None) -> int:
     mend_terminal_input()
     app = StudioApp(world, agent, extras)
     if app.run() == _OPEN_DEMO:
-        from skill_studio.changes.demo import scratch_demo
+        from skill_studio.demo.example import scratch_demo
 
         with scratch_demo(world) as demo:
             return run_app(demo, DEFAULT_AGENT)

@@ -2,7 +2,7 @@ import pytest
 
 from skill_studio import Conversation, load_catalog
 from skill_studio.agents.registry import AGENTS
-from skill_studio.changes.demo import lay_demo
+from skill_studio.demo.example import lay_demo
 from skill_studio.diagnosis.why.explanation import explain
 from tests.diagnosis.asking import causes, take_fix, why
 from tests.machine import HEALTHY, skill_text

@@ -4,7 +4,7 @@ import time
 import pytest
 
 from skill_studio import World
-from skill_studio.changes.demo import lay_demo
+from skill_studio.demo.example import lay_demo
 from skill_studio.tui.app import StudioApp
 from tests.tui.driving import settle
 

@@ -65,11 +65,11 @@ def on_loopback(app):
 
 @pytest.mark.parametrize("transport", ["stdio", "http", "sse"])
 def test_the_demo_server(machine, transport):
-    from skill_studio.changes.demo_server import server
+    from skill_studio.demo.server import server
 
     if transport == "stdio":
         report = report_of(
-            machine, {"command": sys.executable, "args": ["-m", "skill_studio.changes.demo_server"]}
+            machine, {"command": sys.executable, "args": ["-m", "skill_studio.demo.server"]}
         )
     else:
         app, path = (

@@ -1,4 +1,4 @@
-"""The demo's MCP server: an online shop's order desk. Run it with `python -m skill_studio.changes.demo_server`."""
+"""The demo's MCP server: an online shop's order desk. Run it with `python -m skill_studio.demo.server`."""
 
 from mcp.extensions.skills.server import SkillDefinition, Skills
 from mcp.server import MCPServer
