@@ -18,12 +18,12 @@ from skill_studio.core.text import visible
 from skill_studio.engine.survey import Extras
 from skill_studio.sources.preferences import Preferences, read_preferences
 from skill_studio.sources.world import World
+from skill_studio.tui.action_screen import PerformingScreen
 from skill_studio.tui.actions import ACTIONS, MOVEMENT
 from skill_studio.tui.dialogs.menu import Choice, Menu
 from skill_studio.tui.key_queue import KeyQueue
 from skill_studio.tui.main_screen import MainScreen
 from skill_studio.tui.palette import Commands
-from skill_studio.tui.performing import PerformingScreen
 from skill_studio.tui.themes import DEFAULT_THEME, load_themes
 from skill_studio.tui.typed_text import as_text, mend_terminal_input, paste_into
 

@@ -15,11 +15,11 @@ from skill_studio.agents.registry import AGENTS, rule_set
 from skill_studio.engine.survey import Extras
 from skill_studio.sources.world import World
 from skill_studio.tui import bars
+from skill_studio.tui.action_screen import PerformingScreen
 from skill_studio.tui.actions import ACTIONS, VIEWS, bindings
 from skill_studio.tui.dialogs.help import help_lines
 from skill_studio.tui.dialogs.menu import Choice, Menu
 from skill_studio.tui.dialogs.reading import Reading
-from skill_studio.tui.performing import PerformingScreen
 from skill_studio.tui.skill_tree import SkillTree
 from skill_studio.tui.studio import Studio
 from skill_studio.tui.views.view import View
@@ -85,7 +85,7 @@ class MainScreen(PerformingScreen):
     def _offer_drafts(self) -> None:
         # Most starts find none, and then need not import the editor.
         if glob("drafts/*.json", root_dir=self.studio.world.state_dir):
-            from skill_studio.tui.changing.editing import Editing
+            from skill_studio.tui.flows.edit import Editing
 
             self.attempt(Editing(self.app, self.studio).offer_drafts)
 
@@ -129,10 +129,10 @@ class MainScreen(PerformingScreen):
     @cached_property
     def _changers(self) -> list[object]:
         # Imported on first use, to keep them off the start-up path.
-        from skill_studio.tui.changing.connecting import Connecting
-        from skill_studio.tui.changing.editing import Editing
-        from skill_studio.tui.changing.installing import Installing
-        from skill_studio.tui.changing.managing import Managing
+        from skill_studio.tui.flows.connect import Connecting
+        from skill_studio.tui.flows.edit import Editing
+        from skill_studio.tui.flows.install import Installing
+        from skill_studio.tui.flows.skills import Managing
 
         return [kind(self.app, self.studio) for kind in (Editing, Managing, Installing, Connecting)]
 

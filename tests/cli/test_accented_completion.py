@@ -1,6 +1,6 @@
 import pytest
 
-from skill_studio.cli.completing import candidates
+from skill_studio.cli.suggestions import candidates
 
 NFC = "caf\u00e9s"
 NFD = "cafe\u0301s"

@@ -9,8 +9,8 @@ from functools import partial
 import pytest
 
 from skill_studio.agents.registry import AGENTS
-from skill_studio.cli.completing import bash_replies, candidates
 from skill_studio.cli.parser import COMMANDS
+from skill_studio.cli.suggestions import bash_replies, candidates
 from tests.mcp_servers import configure
 
 NASTY = 'z $(touch pwned) `touch pwned` it\'s "*" !x; y'

@@ -44,7 +44,7 @@ def test_an_editor_that_does_not_wait_has_the_real_file(machine, drive, monkeypa
     path = machine.skill("notes")
     told = machine.root / "told"
     set_editor(machine, f"open({str(told)!r}, 'w').write(sys.argv[1])")
-    monkeypatch.setattr("skill_studio.tui.changing.editing._AT_ONCE_SECONDS", 600)
+    monkeypatch.setattr("skill_studio.tui.flows.edit._AT_ONCE_SECONDS", 600)
 
     @drive()
     async def _(pilot, studio):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from skill_studio.agents.registry import AGENTS
 from skill_studio.cli.call import Call
-from skill_studio.cli.changing import add_change_flags, carry_out, recover_first
+from skill_studio.cli.confirmation import add_change_flags, carry_out, recover_first
 from skill_studio.cli.output import Part, Styled, state_label
 from skill_studio.cli.records import skill_record
 from skill_studio.core.errors import UsageError

@@ -1,7 +1,7 @@
 from argparse import SUPPRESS, ArgumentParser
 
 from skill_studio.cli.call import Call
-from skill_studio.cli.completing import bash_replies, candidates
+from skill_studio.cli.suggestions import bash_replies, candidates
 
 EXAMPLES = """\
 eval "$(skill-studio completion bash)"     in ~/.bashrc

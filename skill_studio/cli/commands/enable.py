@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 
 from skill_studio.changes.switches.levels import ON
 from skill_studio.cli.call import Call
-from skill_studio.cli.managing import configure_switching, switch
+from skill_studio.cli.shared_commands import configure_switching, switch
 
 EXAMPLES = """\
 skill-studio enable deploy

@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 
 from skill_studio.changes.switches.fit import Proposal, fit_plan, propose
 from skill_studio.cli.call import Call
-from skill_studio.cli.changing import add_change_flags, carry_out, recover_first
+from skill_studio.cli.confirmation import add_change_flags, carry_out, recover_first
 from skill_studio.cli.output import Styled
 from skill_studio.core.skill import Tier
 from skill_studio.engine.catalog import Catalog

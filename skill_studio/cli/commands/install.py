@@ -7,7 +7,7 @@ from skill_studio.changes.install.impact import impact
 from skill_studio.changes.install.plan import install_plan, taken
 from skill_studio.changes.install.review import Review, review
 from skill_studio.cli.call import Call
-from skill_studio.cli.changing import (
+from skill_studio.cli.confirmation import (
     add_change_flags,
     agrees,
     ask,

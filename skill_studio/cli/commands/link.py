@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 
 from skill_studio.changes.skills.move import link_plan
 from skill_studio.cli.call import Call
-from skill_studio.cli.managing import bring, configure_bringing
+from skill_studio.cli.shared_commands import bring, configure_bringing
 
 EXAMPLES = """\
 skill-studio link deploy --to user

@@ -106,7 +106,7 @@ def _checked(call: Call) -> tuple[Catalog, list[Finding]]:
 
 def _fix(call: Call) -> int:
     from skill_studio.changes.fixes import plan_fixes
-    from skill_studio.cli.changing import carry_out, recover_first
+    from skill_studio.cli.confirmation import carry_out, recover_first
 
     recover_first(call)
     catalog, findings = _checked(call)

@@ -3,8 +3,8 @@ from argparse import ArgumentParser
 from skill_studio.changes.skills.names import check_name
 from skill_studio.changes.skills.new import DEFAULT_TEMPLATE, TEMPLATES, new_plan
 from skill_studio.cli.call import Call
-from skill_studio.cli.changing import add_change_flags, ask, can_ask, carry_out, recover_first
-from skill_studio.cli.managing import add_tier
+from skill_studio.cli.confirmation import add_change_flags, ask, can_ask, carry_out, recover_first
+from skill_studio.cli.shared_commands import add_tier
 from skill_studio.core.skill import Tier
 
 EXAMPLES = """\

@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 
 from skill_studio.changes.publish.pack import folder_to_pack, pack_plan
 from skill_studio.cli.call import Call
-from skill_studio.cli.changing import add_change_flags, carry_out, recover_first
+from skill_studio.cli.confirmation import add_change_flags, carry_out, recover_first
 
 EXAMPLES = """\
 skill-studio pack release-notes

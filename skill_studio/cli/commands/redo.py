@@ -3,7 +3,7 @@ from argparse import ArgumentParser
 from skill_studio.changes.journal.undo import redo_plan, skip_redo_plan
 from skill_studio.changes.plan import ConflictError
 from skill_studio.cli.call import Call
-from skill_studio.cli.changing import add_change_flags, carry_out, recover_first
+from skill_studio.cli.confirmation import add_change_flags, carry_out, recover_first
 from skill_studio.core.errors import StudioError
 
 EXAMPLES = """\

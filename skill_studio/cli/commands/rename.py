@@ -3,7 +3,7 @@ from argparse import ArgumentParser
 from skill_studio.changes.skills.rename import rename_plan
 from skill_studio.changes.targets import pick_to_rename
 from skill_studio.cli.call import Call
-from skill_studio.cli.changing import add_change_flags, carry_out, recover_first
+from skill_studio.cli.confirmation import add_change_flags, carry_out, recover_first
 
 EXAMPLES = """\
 skill-studio rename deploy ship

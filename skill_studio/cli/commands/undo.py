@@ -5,7 +5,13 @@ from skill_studio.changes.journal.recovery import interrupted, recover, state_of
 from skill_studio.changes.journal.undo import skip_plan, undo_plan
 from skill_studio.changes.plan import ConflictError, Plan
 from skill_studio.cli.call import Call
-from skill_studio.cli.changing import add_change_flags, carry_out, confirmed, plan_record, show_plan
+from skill_studio.cli.confirmation import (
+    add_change_flags,
+    carry_out,
+    confirmed,
+    plan_record,
+    show_plan,
+)
 from skill_studio.core.errors import StudioError
 
 EXAMPLES = """\

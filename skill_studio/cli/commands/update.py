@@ -4,7 +4,7 @@ from dataclasses import replace
 from skill_studio.changes.install.update import Update, find_updates, update_plan
 from skill_studio.changes.plan import Plan
 from skill_studio.cli.call import Call
-from skill_studio.cli.changing import (
+from skill_studio.cli.confirmation import (
     add_change_flags,
     agrees,
     can_ask,

@@ -25,17 +25,17 @@ from skill_studio.core.skill import Skill
 from skill_studio.sources.folders import supporting_files
 from skill_studio.sources.reader import read_bytes
 from skill_studio.tui import bars
+from skill_studio.tui.action_screen import PerformingScreen
 from skill_studio.tui.actions import GROUPS, bindings
 from skill_studio.tui.dialogs.menu import Choice, Menu
+from skill_studio.tui.editor.draft_offer import chosen_draft
 from skill_studio.tui.editor.ending import before_ending
 from skill_studio.tui.editor.live import LivePreview
-from skill_studio.tui.editor.offering import chosen_draft
-from skill_studio.tui.editor.saving import save_file
+from skill_studio.tui.editor.save import save_file
 from skill_studio.tui.editor.text import SkillText
 from skill_studio.tui.jobs import Job
 from skill_studio.tui.paint.findings import SEVERITY_STYLES
 from skill_studio.tui.paint.lines import Line, line, shown
-from skill_studio.tui.performing import PerformingScreen
 from skill_studio.tui.studio import Studio
 from skill_studio.tui.widgets.banner import Banner
 from skill_studio.tui.widgets.canvas import LinkClicked

@@ -9,8 +9,8 @@ from skill_studio.changes.reaching import reach_plan
 from skill_studio.core.errors import StudioError
 from skill_studio.diagnosis.comparison import Cell, Comparison, Row, compare
 from skill_studio.engine.catalog import Catalog
-from skill_studio.tui.changing.confirming import carry_out
 from skill_studio.tui.dialogs.menu import Choice, Menu
+from skill_studio.tui.flows.confirm import carry_out
 from skill_studio.tui.jobs import Job
 from skill_studio.tui.paint.lines import BLANK, Line, Run, fitted, heading, line
 from skill_studio.tui.paint.states import glyph, state_style, state_word

@@ -17,8 +17,8 @@ from skill_studio.core.text import plural
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.contests import left_out_of_listing
 from skill_studio.engine.workspace import load
-from skill_studio.tui.changing.confirming import carry_out
 from skill_studio.tui.dialogs.form import Form, Question
+from skill_studio.tui.flows.confirm import carry_out
 from skill_studio.tui.jobs import in_job
 from skill_studio.tui.paint.lines import BLANK, Line, Run, bar, fitted, line, spread, width_of
 from skill_studio.tui.paint.states import TIER_STYLES, glyph

@@ -15,8 +15,8 @@ from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.step_suggestions import complete_path
 from skill_studio.evidence.history import History
 from skill_studio.triggers.lexical import Index, Ranking
-from skill_studio.tui.changing.confirming import carry_out
 from skill_studio.tui.dialogs.menu import Choice, Menu
+from skill_studio.tui.flows.confirm import carry_out
 from skill_studio.tui.jobs import Job
 from skill_studio.tui.paint.findings import explanation_lines, ranking_lines
 from skill_studio.tui.paint.lines import Line, line

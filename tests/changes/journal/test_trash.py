@@ -8,7 +8,7 @@ from skill_studio.changes.journal import size_limits
 from skill_studio.changes.journal.apply import apply
 from skill_studio.changes.journal.entries import Journal
 from skill_studio.changes.plan import Plan, Write
-from skill_studio.cli.completing import candidates
+from skill_studio.cli.suggestions import candidates
 from tests.changes.trees import change, refusal, snapshot, stored
 from tests.machine import skill_text
 

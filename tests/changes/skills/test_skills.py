@@ -41,7 +41,7 @@ def test_nothing_changes_unasked(machine, line, flags, code):
 @pytest.mark.parametrize(("answer", "code"), [("y\n", 0), ("\n", 1), ("", 1)])
 def test_a_terminal_is_asked(machine, monkeypatch, answer, code):
     file = machine.skill("a")
-    monkeypatch.setattr("skill_studio.cli.changing.can_ask", lambda call: True)
+    monkeypatch.setattr("skill_studio.cli.confirmation.can_ask", lambda call: True)
     monkeypatch.setattr("sys.stdin", io.StringIO(answer))
     assert (machine.run("remove", "a").code, file.exists()) == (code, bool(code))
 

@@ -11,9 +11,9 @@ from skill_studio.changes.skills.move import copy_plan
 from skill_studio.changes.targets import OWN_TIERS, home_of
 from skill_studio.core.skill import SKILL_FILE, Skill, Tier
 from skill_studio.engine.catalog import Catalog
-from skill_studio.tui.changing.confirming import carry_out
 from skill_studio.tui.dialogs.form import Question
 from skill_studio.tui.dialogs.menu import Choice, Menu
+from skill_studio.tui.flows.confirm import carry_out
 from skill_studio.tui.studio import Studio
 
 

@@ -12,8 +12,8 @@ from skill_studio.changes.journal.undo import redo_plan, skip_plan, skip_redo_pl
 from skill_studio.changes.plan import ConflictError, Plan
 from skill_studio.core.errors import StudioError
 from skill_studio.core.text import plural
-from skill_studio.tui.changing.changer import Changer
 from skill_studio.tui.dialogs.menu import Choice, Menu
+from skill_studio.tui.flows.flow import Changer
 from skill_studio.tui.jobs import in_job
 
 

@@ -11,11 +11,11 @@ from skill_studio.core.errors import StudioError
 from skill_studio.core.phrases import some
 from skill_studio.core.skill import Tier
 from skill_studio.sources.provenance import provenance
-from skill_studio.tui.changing.changer import Changer
 from skill_studio.tui.dialogs.form import Form, Question
 from skill_studio.tui.dialogs.menu import Choice, Menu
 from skill_studio.tui.dialogs.picking import Picking
 from skill_studio.tui.dialogs.waiting import with_progress
+from skill_studio.tui.flows.flow import Changer
 
 _SOURCE_QUESTIONS = [
     Question("Source", placeholder="a folder, a zip, a git URL or owner/repo"),

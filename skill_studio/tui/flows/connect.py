@@ -6,9 +6,9 @@ from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Tier
 from skill_studio.engine.served import announcement, server_named, summary
 from skill_studio.sources.mcp.connect import connect
-from skill_studio.tui.changing.changer import Changer
 from skill_studio.tui.dialogs.menu import Choice, Menu
 from skill_studio.tui.dialogs.reading import Reading
+from skill_studio.tui.flows.flow import Changer
 from skill_studio.tui.jobs import in_job
 from skill_studio.tui.paint.lines import line
 

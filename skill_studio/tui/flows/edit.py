@@ -14,11 +14,11 @@ from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import SKILL_FILE, Root, Skill, Tier
 from skill_studio.sources.folders import Found
 from skill_studio.sources.reader import Reader, real
-from skill_studio.tui.changing.changer import Changer
 from skill_studio.tui.dialogs.form import Form, Question
-from skill_studio.tui.editor.offering import chosen_draft
+from skill_studio.tui.editor.draft_offer import chosen_draft
 from skill_studio.tui.editor.outside import run_editor
 from skill_studio.tui.editor.screen import EditorScreen
+from skill_studio.tui.flows.flow import Changer
 from skill_studio.tui.jobs import in_job
 
 # Nobody opens, reads and closes a file in less.

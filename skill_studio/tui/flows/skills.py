@@ -19,9 +19,9 @@ from skill_studio.changes.targets import immovable_reason, item_of
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Skill, State, Tier
 from skill_studio.engine.catalog import Catalog
-from skill_studio.tui.changing.going_back import GoingBack
 from skill_studio.tui.dialogs.form import Form, Question
 from skill_studio.tui.dialogs.menu import Choice, Menu
+from skill_studio.tui.flows.undo import GoingBack
 
 
 class Managing(GoingBack):
