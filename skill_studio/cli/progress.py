@@ -4,8 +4,8 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from skill_studio.changes.install.watch import Status, Watch
 from skill_studio.core.text import cells, cut_to_cells, one_line
+from skill_studio.sources.origins.progress import Status, Watch
 
 _WIDEST = 70
 

@@ -1,1 +1,1 @@
-"""Installing and updating skills: `address` and `fetching` read a source, `review` judges it, `planning` writes."""
+"""Installing skills from their origin, and bringing them up to date."""

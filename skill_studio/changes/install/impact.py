@@ -5,7 +5,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from skill_studio.changes.install.fetching import Candidate
 from skill_studio.changes.targets import home_of
 from skill_studio.core.collation import sort_key
 from skill_studio.core.phrases import some
@@ -14,6 +13,7 @@ from skill_studio.core.text import plural
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.contests import find_contests
 from skill_studio.sources.folders import Found
+from skill_studio.sources.origins.candidates import Candidate
 from skill_studio.sources.reader import Reader, real
 
 

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from skill_studio.changes import disk
-from skill_studio.changes.install.tree import File, escapes
 from skill_studio.changes.plan import Create, Operation, Prune, Remove, Write
 from skill_studio.core import limits
 from skill_studio.sources.installs import Stamp
+from skill_studio.sources.origins.tree import File, escapes
 
 _EXECUTABLE = 0o755
 

@@ -5,11 +5,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from skill_studio.changes.disk import fingerprint
-from skill_studio.changes.install.fetching import Candidate, Fetched
 from skill_studio.changes.install.impact import impact
 from skill_studio.changes.install.merge import creation
 from skill_studio.changes.install.records import recording
-from skill_studio.changes.install.tree import folded
 from skill_studio.changes.plan import Operation, Plan, Remove
 from skill_studio.changes.targets import home_of
 from skill_studio.core.errors import StudioError
@@ -17,6 +15,8 @@ from skill_studio.core.skill import Tier
 from skill_studio.core.text import plural
 from skill_studio.engine.catalog import Catalog
 from skill_studio.sources.folders import supporting_files
+from skill_studio.sources.origins.candidates import Candidate, Fetched
+from skill_studio.sources.origins.tree import folded
 from skill_studio.sources.reader import read_bytes, real
 
 

@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from skill_studio.changes.disk import current_bytes
-from skill_studio.changes.install.fetching import Candidate, Fetched
 from skill_studio.changes.plan import Operation, Write
 from skill_studio.sources.installs import Record, record_path
+from skill_studio.sources.origins.candidates import Candidate, Fetched
 from skill_studio.sources.world import World
 
 

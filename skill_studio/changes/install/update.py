@@ -5,12 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from skill_studio.changes.edits.frontmatter import with_name
-from skill_studio.changes.install.address import Address, check_zip_encoding
-from skill_studio.changes.install.fetching import Candidate, Fetched, fetch
 from skill_studio.changes.install.merge import Merge, merge
 from skill_studio.changes.install.records import recording
-from skill_studio.changes.install.tree import File
-from skill_studio.changes.install.watch import Cancelled, Watch
 from skill_studio.changes.plan import Plan
 from skill_studio.changes.targets import OWN_TIERS
 from skill_studio.core.errors import StudioError
@@ -19,6 +15,10 @@ from skill_studio.core.skill import SKILL_FILE, Skill
 from skill_studio.core.text import plural
 from skill_studio.engine.catalog import Catalog
 from skill_studio.sources.installs import Origin, Record, SourceKind, Stamp, read_record
+from skill_studio.sources.origins.address import Address, check_zip_encoding
+from skill_studio.sources.origins.candidates import Candidate, Fetched, fetch
+from skill_studio.sources.origins.progress import Cancelled, Watch
+from skill_studio.sources.origins.tree import File
 from skill_studio.sources.provenance import provenance
 from skill_studio.sources.reader import read_bytes
 from skill_studio.sources.world import World

@@ -7,9 +7,6 @@ import zipfile
 from pathlib import Path
 
 from skill_studio.changes.disk import current_bytes
-from skill_studio.changes.install.folder import folder_tree
-from skill_studio.changes.install.tree import Allowance, File, check_names
-from skill_studio.changes.install.watch import Watch
 from skill_studio.changes.plan import Plan, Write
 from skill_studio.core import limits
 from skill_studio.core.errors import StudioError
@@ -19,6 +16,9 @@ from skill_studio.core.skill import SKILL_FILE
 from skill_studio.core.text import plural
 from skill_studio.diagnosis.portable import open_format_faults
 from skill_studio.engine.catalog import Catalog
+from skill_studio.sources.origins.folder import folder_tree
+from skill_studio.sources.origins.progress import Watch
+from skill_studio.sources.origins.tree import Allowance, File, check_names
 from skill_studio.sources.reader import Unreadable, read_bytes, real
 from skill_studio.sources.world import World
 

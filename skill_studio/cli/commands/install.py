@@ -1,11 +1,8 @@
 from argparse import ArgumentParser
 from dataclasses import asdict
 
-from skill_studio.changes.install.address import parse_address
-from skill_studio.changes.install.fetching import Candidate, Fetched, fetch
 from skill_studio.changes.install.impact import impact
 from skill_studio.changes.install.plan import install_plan, taken
-from skill_studio.changes.install.review import Review, review
 from skill_studio.cli.call import Call
 from skill_studio.cli.confirmation import (
     add_change_flags,
@@ -18,6 +15,9 @@ from skill_studio.cli.confirmation import (
 from skill_studio.cli.output import Styled
 from skill_studio.cli.progress import progress
 from skill_studio.core.skill import Tier
+from skill_studio.diagnosis.review import Review, review
+from skill_studio.sources.origins.address import parse_address
+from skill_studio.sources.origins.candidates import Candidate, Fetched, fetch
 
 EXAMPLES = """\
 skill-studio install ~/Downloads/pdf.skill --to user

@@ -8,11 +8,11 @@ from textual import on
 from textual.binding import Binding, BindingType
 from textual.widget import Widget
 
-from skill_studio.changes.install.fetching import Candidate, Fetched
 from skill_studio.changes.install.impact import impact
-from skill_studio.changes.install.review import Review, review
 from skill_studio.core.skill import Tier
+from skill_studio.diagnosis.review import Review, review
 from skill_studio.engine.catalog import Catalog
+from skill_studio.sources.origins.candidates import Candidate, Fetched
 from skill_studio.tui.dialogs.dialog import Dialog
 from skill_studio.tui.jobs import Job
 from skill_studio.tui.paint.lines import BLANK, Line, heading, line, spread

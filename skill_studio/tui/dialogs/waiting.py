@@ -8,7 +8,7 @@ from textual.app import App
 from textual.message import Message
 from textual.widget import Widget
 
-from skill_studio.changes.install.watch import Status, Watch
+from skill_studio.sources.origins.progress import Status, Watch
 from skill_studio.tui.dialogs.dialog import Dialog
 from skill_studio.tui.jobs import in_job
 from skill_studio.tui.paint.lines import bar, fitted, line

@@ -2,14 +2,14 @@
 
 from functools import partial
 
-from skill_studio.changes.install.address import parse_address
-from skill_studio.changes.install.fetching import fetch
 from skill_studio.changes.install.plan import install_plan, taken
 from skill_studio.changes.install.update import find_updates, update_plan
 from skill_studio.changes.publish.pack import pack_plan
 from skill_studio.core.errors import StudioError
 from skill_studio.core.phrases import some
 from skill_studio.core.skill import Tier
+from skill_studio.sources.origins.address import parse_address
+from skill_studio.sources.origins.candidates import fetch
 from skill_studio.sources.provenance import provenance
 from skill_studio.tui.dialogs.form import Form, Question
 from skill_studio.tui.dialogs.menu import Choice, Menu

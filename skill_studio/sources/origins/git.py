@@ -10,10 +10,10 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from skill_studio.changes.install.address import PROTOCOLS
-from skill_studio.changes.install.watch import Watch
 from skill_studio.core.errors import StudioError
 from skill_studio.sources.leftovers import child, scratch_folder
+from skill_studio.sources.origins.address import PROTOCOLS
+from skill_studio.sources.origins.progress import Watch
 from skill_studio.sources.world import World
 
 _OPTIONS = (

@@ -9,7 +9,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from skill_studio.changes.install.tree import (
+from skill_studio.core import limits
+from skill_studio.core.errors import StudioError
+from skill_studio.core.phrases import first_few
+from skill_studio.sources.origins.tree import (
     LONGEST_LINK,
     Allowance,
     Form,
@@ -18,9 +21,6 @@ from skill_studio.changes.install.tree import (
     escapes,
     is_litter,
 )
-from skill_studio.core import limits
-from skill_studio.core.errors import StudioError
-from skill_studio.core.phrases import first_few
 
 _CHUNK = 1 << 20
 _LARGEST_INDEX = 1_000 * limits.INSTALL_FILES

@@ -6,11 +6,18 @@ from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from skill_studio.changes.install.address import Address
-from skill_studio.changes.install.archive import archive_tree
-from skill_studio.changes.install.folder import folder_tree
-from skill_studio.changes.install.repository import matching_commit, repository_tree
-from skill_studio.changes.install.tree import (
+from skill_studio.core import limits
+from skill_studio.core.collation import sort_key
+from skill_studio.core.errors import StudioError
+from skill_studio.core.header import read_document
+from skill_studio.core.skill import SKILL_FILE
+from skill_studio.sources.installs import Origin, SourceKind, Stamp
+from skill_studio.sources.origins.address import Address
+from skill_studio.sources.origins.archive import archive_tree
+from skill_studio.sources.origins.folder import folder_tree
+from skill_studio.sources.origins.progress import Watch
+from skill_studio.sources.origins.repository import matching_commit, repository_tree
+from skill_studio.sources.origins.tree import (
     Allowance,
     File,
     Gathered,
@@ -21,13 +28,6 @@ from skill_studio.changes.install.tree import (
     is_litter,
     is_usable_name,
 )
-from skill_studio.changes.install.watch import Watch
-from skill_studio.core import limits
-from skill_studio.core.collation import sort_key
-from skill_studio.core.errors import StudioError
-from skill_studio.core.header import read_document
-from skill_studio.core.skill import SKILL_FILE
-from skill_studio.sources.installs import Origin, SourceKind, Stamp
 from skill_studio.sources.world import World
 
 _LFS_POINTER = b"version https://git-lfs."

@@ -2,11 +2,11 @@ import os
 
 import pytest
 
-from skill_studio.changes.install.address import parse_address
-from skill_studio.changes.install.fetching import fetch
-from skill_studio.changes.install.watch import Cancelled, Watch
 from skill_studio.core import limits
 from skill_studio.core.errors import StudioError
+from skill_studio.sources.origins.address import parse_address
+from skill_studio.sources.origins.candidates import fetch
+from skill_studio.sources.origins.progress import Cancelled, Watch
 from tests.machine import skill_text
 from tests.upstream import SKILL, Upstream, contents
 
@@ -171,7 +171,7 @@ def test_a_download_stops_at_the_limit(machine, upstream, monkeypatch):
 
 
 def test_a_repository_of_endless_names_is_refused(machine, upstream, monkeypatch):
-    monkeypatch.setattr("skill_studio.changes.install.git._MOST_LISTED", 100_000)
+    monkeypatch.setattr("skill_studio.sources.origins.git._MOST_LISTED", 100_000)
     inner = upstream.git("rev-parse", "HEAD^{tree}")
     for _ in range(9):
         inner = upstream.git(

@@ -6,12 +6,12 @@ import zipfile
 
 import pytest
 
-from skill_studio.changes.install import tree
-from skill_studio.changes.install.address import parse_address
-from skill_studio.changes.install.fetching import fetch
 from skill_studio.changes.install.impact import impact
 from skill_studio.core import limits
 from skill_studio.core.skill import Tier
+from skill_studio.sources.origins import tree
+from skill_studio.sources.origins.address import parse_address
+from skill_studio.sources.origins.candidates import fetch
 from tests.machine import skill_text
 from tests.upstream import SKILL, archive, contents, member
 

@@ -9,14 +9,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from skill_studio.changes.install import tree
-from skill_studio.changes.install.address import Address, check_ref, check_remote
-from skill_studio.changes.install.git import Git
-from skill_studio.changes.install.tree import Form, Member, Tree
-from skill_studio.changes.install.watch import Cancelled, Watch
 from skill_studio.core import limits
 from skill_studio.core.errors import StudioError
 from skill_studio.sources.leftovers import scratch_folder
+from skill_studio.sources.origins import tree
+from skill_studio.sources.origins.address import Address, check_ref, check_remote
+from skill_studio.sources.origins.git import Git
+from skill_studio.sources.origins.progress import Cancelled, Watch
+from skill_studio.sources.origins.tree import Form, Member, Tree
 from skill_studio.sources.repository import repository_root
 from skill_studio.sources.world import World
 

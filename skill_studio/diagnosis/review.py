@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from skill_studio.changes.install.fetching import Candidate
 from skill_studio.core import limits
 from skill_studio.core.header import read_document
 from skill_studio.core.phrases import some
@@ -16,6 +15,7 @@ from skill_studio.diagnosis.checks.characters import hidden_text
 from skill_studio.diagnosis.checks.subject import Subject
 from skill_studio.engine.catalog import Catalog
 from skill_studio.sources.json_files import as_dict
+from skill_studio.sources.origins.candidates import Candidate
 
 _SCRIPT_SUFFIXES = frozenset(
     {

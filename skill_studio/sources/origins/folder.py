@@ -5,10 +5,10 @@ import stat
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from skill_studio.changes.install.tree import Form, Member, Tree, is_litter
-from skill_studio.changes.install.watch import Watch
 from skill_studio.core import limits
 from skill_studio.core.errors import StudioError
+from skill_studio.sources.origins.progress import Watch
+from skill_studio.sources.origins.tree import Form, Member, Tree, is_litter
 from skill_studio.sources.reader import Unreadable, read_bytes
 
 # Only the files of skills count towards an install's limit, but the search for them must end too.

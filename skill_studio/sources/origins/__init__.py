@@ -1,0 +1,1 @@
+"""Skills to be had from a folder, an archive or a git repository."""
