@@ -12,12 +12,13 @@ from skill_studio.agents.shared.common import OFF, ON
 from skill_studio.agents.shared.folder_rules import FolderRules, Verdict
 from skill_studio.core import yaml12
 from skill_studio.core.budget import Entry, Listing, in_turns
+from skill_studio.core.cause import Cause, FileFault, Reason, Rival
 from skill_studio.core.dialects import Dialect, quoting
 from skill_studio.core.errors import StudioError
 from skill_studio.core.frontmatter import Frontmatter
-from skill_studio.core.header import HAS_MARK, NOT_UTF8, Document, Header, document_from
+from skill_studio.core.header import Document, Header, document_from
 from skill_studio.core.marked import MarkedText
-from skill_studio.core.skill import Reason, Root, Skill, State, Tier
+from skill_studio.core.skill import Root, Skill, State, Tier
 from skill_studio.engine.ruleset import Model, SettingEdit
 from skill_studio.engine.survey import Survey
 from skill_studio.sources.folders import Found
@@ -95,8 +96,7 @@ class Codex(FolderRules):
     def read_document(self, data: bytes) -> Document:
         text = data.decode("utf-8", "replace")
         document = document_from(text, _as_written(self.dialect.read(text), text), len(data))
-        fault = HAS_MARK if text.startswith("\ufeff") else ""
-        fault = NOT_UTF8 if "\ufffd" in text and text.encode() != data else fault
+        fault = _encoding_fault(data, text)
         return (
             replace(document, header=replace(document.header, encoding_fault=fault))
             if fault
@@ -110,7 +110,7 @@ class Codex(FolderRules):
             and reader.parsed(file := found.path.parent / _POLICY_FILE, _is_explicit_only) is True
         ):
             text = f"{_POLICY_FILE} sets policy.{_POLICY} to false, so only naming ${skill.name} runs it."
-            return skill.noting(Reason("user-only", text, file, _POLICY))
+            return skill.noting(Reason(Cause.USER_ONLY, text, file, _POLICY))
         return skill
 
     def name_of(self, header: Header, found: Found) -> str:
@@ -122,7 +122,7 @@ class Codex(FolderRules):
     def skips(self, found: Found, root: Root) -> Reason | None:
         text = f"{found.path.name} is itself a link, and Codex follows only links to folders."
         return common.hidden_folder(self.title, found) or (
-            Reason("link-skipped", text) if os.path.islink(found.path) else None
+            Reason(Cause.LINK_SKIPPED, text) if os.path.islink(found.path) else None
         )
 
     def rejects(self, skill: Skill) -> Reason | None:
@@ -133,7 +133,7 @@ class Codex(FolderRules):
             if header.frontmatter.values.get(key) is not None
         ]
         return (
-            (common.refused(title, header.encoding_fault) if header.encoding_fault else None)
+            common.misencoded(title, header)
             or common.unparsed(title, header)
             or common.mistyped(title, header, str, *(key for key in given if key != "metadata"))
             or common.mistyped(title, header, dict, *(key for key in given if key == "metadata"))
@@ -141,7 +141,7 @@ class Codex(FolderRules):
             or (
                 None
                 if skill.description
-                else common.refused(title, "it has no description", "description")
+                else common.bad_value(title, "it has no description", "description")
             )
         )
 
@@ -150,7 +150,7 @@ class Codex(FolderRules):
         return (
             skill
             if skill is rivals[0]
-            else skill.noting(Reason("near-copy", text, other=rivals[0].id))
+            else skill.noting(Reason(Cause.NEAR_COPY, text, facts=Rival(rivals[0].id)))
         )
 
     def ordered(self, survey: Survey, skills: list[Skill]) -> list[Skill]:
@@ -164,12 +164,12 @@ class Codex(FolderRules):
             _last_rules(survey, as_list(survey.settings.value(*_RULES))),
         )
         text = f"Codex lists only names and files, unless {'.'.join(_OMITS)} is false in {survey.world.pretty(file)}."
-        omitted = Reason("descriptions-omitted", text, file, ".".join(_OMITS))
+        omitted = Reason(Cause.DESCRIPTIONS_OMITTED, text, file, ".".join(_OMITS))
         usual = None if survey.settings.value(*_OMITS) is False else (State.NAME_ONLY, omitted)
         for skill in skills:
             if not _is_enabled(rules, skill):
                 text = f"A [[skills.config]] entry sets enabled = false for {skill.name}, which switches it off."
-                yield State.OFF, Reason("overridden", text, file, ".".join(_RULES))
+                yield State.OFF, Reason(Cause.OVERRIDDEN, text, file, ".".join(_RULES))
             else:
                 yield next(
                     ((State.USER_ONLY, note) for note in skill.notes if note.key == _POLICY), usual
@@ -220,7 +220,8 @@ class Codex(FolderRules):
             else:
                 dropped.add(skill.id)
         bare = Reason(
-            "over-budget", "It is listed without its description, because not even every name fits."
+            Cause.OVER_BUDGET,
+            "It is listed without its description, because not even every name fits.",
         )
 
         def squeezed(skill: Skill) -> Skill:
@@ -261,6 +262,15 @@ class Codex(FolderRules):
 
     def render(self, survey: Survey, skill: Skill, document: Document, typed: str) -> MarkedText:
         return MarkedText(document.text)
+
+
+def _encoding_fault(data: bytes, text: str) -> FileFault | None:
+    has_replaced_bytes = "\ufffd" in text and text.encode() != data
+    if has_replaced_bytes:
+        return FileFault.NOT_UTF8
+    if text.startswith("\ufeff"):
+        return FileFault.BYTE_ORDER_MARK
+    return None
 
 
 def _as_written(frontmatter: Frontmatter, text: str) -> Frontmatter:
@@ -314,7 +324,7 @@ def _is_enabled(rules: dict[tuple[str, str] | None, tuple[int, bool]], skill: Sk
 
 
 def _text(skill: Skill) -> str:
-    if skill.reason and skill.reason.code == "descriptions-omitted":
+    if skill.cause is Cause.DESCRIPTIONS_OMITTED:
         return ""
     text = skill.description
     return text if len(text) <= _LONGEST_TEXT else text[: _LONGEST_TEXT - 3] + "..."

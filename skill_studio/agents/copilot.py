@@ -11,11 +11,12 @@ from skill_studio.agents.shared import common
 from skill_studio.agents.shared.common import OFF, ON
 from skill_studio.agents.shared.folder_rules import FolderRules, Verdict
 from skill_studio.core.budget import Entry, Listing
+from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.dialects import Dialect
 from skill_studio.core.errors import StudioError
 from skill_studio.core.header import Document, Header
 from skill_studio.core.marked import MarkedText
-from skill_studio.core.skill import Kind, Reason, Root, Skill, State, Tier
+from skill_studio.core.skill import Kind, Root, Skill, State, Tier
 from skill_studio.core.substitution import Syntax
 from skill_studio.core.text import utf16_length
 from skill_studio.engine.ruleset import SettingEdit
@@ -101,7 +102,7 @@ class Copilot(FolderRules):
             common.unparsed(title, header)
             or common.mistyped(title, header, str, "name", "description", "argument-hint")
             or common.mistyped(title, header, bool, *_SWITCHES)
-            or (None if _NAME.fullmatch(skill.name) else common.refused(title, rule, "name"))
+            or (None if _NAME.fullmatch(skill.name) else common.bad_value(title, rule, "name"))
             or common.too_long(title, "name", len(skill.name), _LONGEST_NAME)
             or common.too_long(
                 title, "description", utf16_length(header.text("description")), _LONGEST_TEXT
@@ -113,7 +114,9 @@ class Copilot(FolderRules):
         for skill in skills:
             if skill.state is State.ACTIVE and (setting := _covering(ignored, skill)):
                 text = f"{_IGNORED} lists {setting.value}, so {self.title} does not look there."
-                skill = skill.because(State.OFF, Reason("overridden", text, setting.path, _IGNORED))
+                skill = skill.because(
+                    State.OFF, Reason(Cause.OVERRIDDEN, text, setting.path, _IGNORED)
+                )
             yield skill
 
     def switched(self, survey: Survey, skills: list[Skill]) -> Iterator[Verdict | None]:
@@ -124,7 +127,7 @@ class Copilot(FolderRules):
                 disabled.get(skill.name),
             )
             yield (
-                (State.OFF, Reason("overridden", text, file, _DISABLED))
+                (State.OFF, Reason(Cause.OVERRIDDEN, text, file, _DISABLED))
                 if file
                 else common.hidden_by_field(skill)
             )

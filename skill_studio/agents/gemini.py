@@ -10,11 +10,12 @@ from skill_studio.agents.shared import common
 from skill_studio.agents.shared.common import OFF, ON
 from skill_studio.agents.shared.folder_rules import FolderRules, Verdict
 from skill_studio.core.budget import Listing
+from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.dialects import Dialect
 from skill_studio.core.errors import StudioError
 from skill_studio.core.header import Document, Header, document_from
 from skill_studio.core.marked import MarkedText
-from skill_studio.core.skill import Reason, Root, Skill, State, Tier
+from skill_studio.core.skill import Root, Skill, State, Tier
 from skill_studio.core.steps import Caller
 from skill_studio.engine.ruleset import Admission, Outcome, SettingEdit
 from skill_studio.engine.survey import Survey
@@ -126,7 +127,7 @@ class Gemini(FolderRules):
                 yield State.OFF, everything
             elif setting := disabled.get(skill.name.lower()):
                 text = f"skills.disabled lists {setting.value}, which switches it off."
-                yield State.OFF, Reason("overridden", text, setting.path, "skills.disabled")
+                yield State.OFF, Reason(Cause.OVERRIDDEN, text, setting.path, "skills.disabled")
             else:
                 yield None
 
@@ -172,7 +173,7 @@ class Gemini(FolderRules):
         if caller is Caller.MODEL and skill.state.is_listed:
             return Admission(
                 Outcome.ASKS,
-                Reason("asks", f"{self.title} asks the user before it activates a skill."),
+                Reason(Cause.ASKS, f"{self.title} asks the user before it activates a skill."),
             )
         return super().admit(survey, skill, caller, rendered)
 
@@ -186,7 +187,7 @@ def _all_off(survey: Survey) -> Reason | None:
     setting = survey.settings.get("skills", "enabled")
     text = "skills.enabled is false, which switches every skill off."
     return (
-        Reason("overridden", text, setting.path, "skills.enabled")
+        Reason(Cause.OVERRIDDEN, text, setting.path, "skills.enabled")
         if setting and setting.value is False
         else None
     )

@@ -12,6 +12,7 @@ from pathlib import Path
 from skill_studio.changes.plan import ConflictError
 from skill_studio.changes.windows import make_link, patiently
 from skill_studio.core import limits
+from skill_studio.core.cause import Cause
 from skill_studio.core.errors import StudioError
 from skill_studio.sources.junctions import own_mode, read_link
 from skill_studio.sources.reader import Unreadable, read_bytes
@@ -34,7 +35,9 @@ def current_bytes(path: Path, limit: int = limits.JSON_BYTES) -> bytes | None:
     data = read_bytes(path, limit)
     if not isinstance(data, Unreadable):
         return data
-    if data.code in ("missing", "broken-link") and not os.path.islink(os.path.realpath(path)):
+    if (data.is_missing or data.cause is Cause.BROKEN_LINK) and not os.path.islink(
+        os.path.realpath(path)
+    ):
         return None
     raise StudioError(f"{path} {data.detail}.")
 

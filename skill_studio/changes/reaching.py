@@ -10,6 +10,7 @@ from skill_studio.changes.edits.frontmatter import with_remedy
 from skill_studio.changes.edits.settings import catalog_after, settings_plan
 from skill_studio.changes.plan import Link, Plan, Write, combined
 from skill_studio.changes.switches.levels import ON
+from skill_studio.core.cause import Cause
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Root, Skill, State, Tier
 from skill_studio.core.text import plural
@@ -108,7 +109,7 @@ def _switched_on(catalog: Catalog, skills: Sequence[Skill]) -> list[Write]:
             and not file.is_relative_to(repository_root(world.cwd) or world.cwd)
         )
         scope = Tier.USER if is_users else Tier.PROJECT
-        if skill.reason and skill.reason.code == "plugin-disabled":
+        if skill.cause is Cause.PLUGIN_DISABLED:
             edits += rules.plugin_switch(catalog.survey, skill, True, scope)
         else:
             edits += rules.switch(catalog.survey, skill, ON, scope)
@@ -136,7 +137,7 @@ def _mended(catalog: Catalog, skill: Skill) -> tuple[list[Write], Skill]:
             return [] if data == old else [Write(skill.path, old, data)], read
         remedy = (
             mending(rules.title, read.header, read.reason)
-            if read.reason.code == "agent-rejects"
+            if read.reason.cause is Cause.AGENT_REJECTS
             else Remedy("")
         )
         text = data.decode("utf-8", "surrogateescape")

@@ -60,7 +60,7 @@ def sarif(catalog: Catalog, findings: Sequence[Finding]) -> dict[str, object]:
             "help": {"text": f"{CAUSES[code].effect} {CAUSES[code].advice}"},
             "defaultConfiguration": {"level": _level(CAUSES[code].severity)},
         }
-        for code in sorted({found.code for found in findings})
+        for code in sorted({found.cause for found in findings})
     ]
     results = [
         {

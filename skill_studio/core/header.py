@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
+from skill_studio.core.cause import FileFault
 from skill_studio.core.fields import EFFORTS
 from skill_studio.core.frontmatter import Frontmatter, read_frontmatter
 from skill_studio.core.patterns import Condition, read_condition
@@ -18,7 +19,6 @@ HOOK_EVENTS = re.compile(
 )
 _PARAGRAPH = re.compile(rf"[^{JS_SPACE}].*(?:\n[ \t]*\S.*)*")
 _OPENING_LENGTH = 4_000
-HAS_MARK, NOT_UTF8 = "it starts with a byte order mark", "it is not saved as UTF-8"
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,8 +27,8 @@ class Header:
     opening: str = ""
     """The body's first paragraph, kept only when there is no description."""
     size: int = 0
-    encoding_fault: str = ""
-    """Set by an agent that refuses a file for its bytes: `HAS_MARK` or `NOT_UTF8`."""
+    encoding_fault: FileFault | None = None
+    """Set by an agent that refuses a file for its bytes."""
 
     def text(self, key: str) -> str:
         """A field as JavaScript would print it; empty when it is missing."""

@@ -5,6 +5,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
+from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.header import Header
 
 SKILL_FILE = "SKILL.md"
@@ -62,19 +63,6 @@ class Kind(StrEnum):
     """A Markdown file under `commands/`."""
     SERVER = "server"
     PROMPT = "prompt"
-
-
-class Reason(NamedTuple):
-    code: str
-    """A cause code, such as `shadowed`."""
-    text: str
-    """One sentence about this very skill."""
-    path: Path | None = None
-    """The file at fault, when it is not the skill's own."""
-    key: str = ""
-    """The field, setting or rule at fault."""
-    other: str = ""
-    """The id of the skill that won."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -137,6 +125,15 @@ class Skill(NamedTuple):
     @property
     def reasons(self) -> tuple[Reason, ...]:
         return (self.reason, *self.notes) if self.reason else self.notes
+
+    @property
+    def cause(self) -> Cause | None:
+        """Of its state."""
+        return self.reason.cause if self.reason else None
+
+    def has_cause(self, cause: Cause) -> bool:
+        """As the reason for its state, or as a note."""
+        return any(reason.cause is cause for reason in self.reasons)
 
     def because(self, state: State, reason: Reason) -> "Skill":
         return self._replace(state=state, reason=reason)

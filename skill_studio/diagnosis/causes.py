@@ -5,6 +5,7 @@ from enum import Enum
 from pathlib import Path
 from typing import NamedTuple
 
+from skill_studio.core.cause import Cause
 from skill_studio.diagnosis.finding import Finding, Severity
 
 
@@ -20,7 +21,7 @@ class Stage(Enum):
     CALLABLE = "callable"
 
 
-class Cause(NamedTuple):
+class CauseInfo(NamedTuple):
     group: str
     severity: Severity
     stage: Stage
@@ -29,22 +30,25 @@ class Cause(NamedTuple):
     advice: str
     blocks: bool = False
     choice: bool = False
+    foreign: bool = False
+    misplaced: bool = False
 
 
-CAUSES = {
-    code: Cause(
-        group,
-        **fields
-        | {"severity": Severity(fields["severity"]), "stage": Stage[fields["stage"].upper()]},
-    )
-    for group, table in tomllib.loads(
-        Path(__file__).with_suffix(".toml").read_text("utf-8")
-    ).items()
-    for code, fields in table.items()
-}
+def _read_causes() -> dict[Cause, CauseInfo]:
+    groups = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
+    causes = {}
+    for group, table in groups.items():
+        for code, fields in table.items():
+            severity = Severity(fields.pop("severity"))
+            stage = Stage[fields.pop("stage").upper()]
+            causes[Cause(code)] = CauseInfo(group, severity, stage, **fields)
+    return causes
 
 
-def finding_of(code: str, message: str, skill_id: str = "", path: Path | None = None) -> Finding:
+CAUSES = _read_causes()
+
+
+def finding_of(cause: Cause, message: str, skill_id: str = "", path: Path | None = None) -> Finding:
     """A finding with its cause's usual effect and advice."""
-    cause = CAUSES[code]
-    return Finding(code, cause.severity, message, cause.effect, cause.advice, skill_id, path)
+    info = CAUSES[cause]
+    return Finding(cause, info.severity, message, info.effect, info.advice, skill_id, path)

@@ -6,9 +6,10 @@ from functools import cached_property
 from typing import NamedTuple
 
 from skill_studio.agents.registry import AGENTS, rule_set
+from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.collation import sort_key
 from skill_studio.core.errors import StudioError
-from skill_studio.core.skill import SKILL_FILE, Kind, Reason, Skill, State, Tier
+from skill_studio.core.skill import SKILL_FILE, Kind, Skill, State, Tier
 from skill_studio.diagnosis.comparison_advice import Remedy, remedies
 from skill_studio.engine.catalog import Catalog, no_such_name
 from skill_studio.engine.scan import blocked
@@ -152,7 +153,7 @@ def _unseen(catalog: Catalog, skill: Skill) -> Skill:
     title, path = catalog.rules.title, skill.path
     if path is None or skill.tier is Tier.MCP:
         reason = Reason(
-            "not-offered", f"It comes from {skill.root.group}, which {title} does not use."
+            Cause.NOT_OFFERED, f"It comes from {skill.root.group}, which {title} does not use."
         )
     elif path.name != SKILL_FILE and skill.kind is Kind.SKILL and skill.reason:
         # It is no skill file for any agent.
@@ -163,7 +164,7 @@ def _unseen(catalog: Catalog, skill: Skill) -> Skill:
             if skill.root.group
             else catalog.world.pretty(skill.root.path or path)
         )
-        reason = Reason("other-agent-folder", f"It is in {where}, which {title} does not read.")
+        reason = Reason(Cause.OTHER_AGENT_FOLDER, f"It is in {where}, which {title} does not read.")
         if path.name == SKILL_FILE:
             found = Found(path.parent.name, path, skill.real_path)
             read = catalog.rules.read_skill(found, skill.root, catalog.reader)

@@ -4,25 +4,15 @@ import os
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from skill_studio.agents.shared.common import missing
+from skill_studio.core.cause import Cause, FileFault, Reason, Refusal
 from skill_studio.core.dialects import RepeatedKeyError
-from skill_studio.core.header import FALSE_WORDS, HAS_MARK, TRUE_WORDS, Header
-from skill_studio.core.skill import Reason, Skill, State, Tier
+from skill_studio.core.header import FALSE_WORDS, TRUE_WORDS, Header
+from skill_studio.core.skill import Skill, State, Tier
 from skill_studio.diagnosis.causes import CAUSES
 from skill_studio.diagnosis.fixes import usual_advice
 from skill_studio.engine.catalog import Catalog
 
 Way = Literal["link", "switch", "plugin", "name", "quote", "boolean", "yaml", "mark"]
-_MISPLACED = frozenset(
-    {
-        "other-agent-folder",
-        "outside-project",
-        "config-dir-moved",
-        "git-ignored",
-        "nested-too-deep",
-        "hidden-folder",
-    }
-)
 _OURS_TO_EDIT = (Tier.USER, Tier.PROJECT)
 
 
@@ -58,7 +48,7 @@ def link_path(catalog: Catalog, skill: Skill) -> Path | None:
 
 
 def _remedy(catalog: Catalog, skill: Skill, reason: Reason) -> Remedy:
-    if reason.code in _MISPLACED:
+    if CAUSES[reason.cause].misplaced:
         if (path := link_path(catalog, skill)) is None:
             home = catalog.rules.home_for(catalog.survey, Tier.PROJECT) or "a skills folder"
             return Remedy(
@@ -67,14 +57,16 @@ def _remedy(catalog: Catalog, skill: Skill, reason: Reason) -> Remedy:
         if os.path.lexists(path):
             return Remedy(f"A link would reach it, but {catalog.world.pretty(path)} is taken.")
         return Remedy(f"Link it into {catalog.world.pretty(path.parent)}.", "link")
-    if reason.code == "agent-rejects":
+    if reason.cause is Cause.AGENT_REJECTS:
         remedy = mending(catalog.rules.title, skill.header, reason)
         return remedy if skill.tier in _OURS_TO_EDIT else Remedy(remedy.advice)
-    if reason.code == "plugin-disabled":
+    if reason.cause is Cause.PLUGIN_DISABLED:
         return Remedy(f"Switch the plugin {skill.root.group} on.", "plugin")
-    if reason.code == "overridden" or (reason.code == "denied" and skill.state is State.OFF):
+    if reason.cause is Cause.OVERRIDDEN or (
+        reason.cause is Cause.DENIED and skill.state is State.OFF
+    ):
         return Remedy(f"Switch it on in {catalog.rules.title}'s settings.", "switch")
-    return Remedy(usual_advice(skill, reason) if reason.code in CAUSES else "")
+    return Remedy(usual_advice(skill, reason))
 
 
 def mending(title: str, header: Header, refusal: Reason) -> Remedy:
@@ -84,7 +76,7 @@ def mending(title: str, header: Header, refusal: Reason) -> Remedy:
     if header.encoding_fault:
         return Remedy(
             "Save it as UTF-8, with no byte order mark.",
-            "mark" if header.encoding_fault == HAS_MARK else None,
+            "mark" if header.encoding_fault is FileFault.BYTE_ORDER_MARK else None,
         )
     if not frontmatter.is_present:
         return Remedy("Start the file with frontmatter that has a name and a description.")
@@ -95,7 +87,7 @@ def mending(title: str, header: Header, refusal: Reason) -> Remedy:
         return Remedy(
             f"Make line {frontmatter.error.line} valid YAML.", "yaml" if is_quoting else None
         )
-    if refusal == missing(title, header, "name"):
+    if key == "name" and refusal.facts == Refusal(FileFault.MISSING_KEY):
         return Remedy("Add a name field with its folder's name.", "name", key)
     if value is None:
         return Remedy(f"Give it a {key} that {title} accepts.")

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
+from skill_studio.core.cause import Cause
 from skill_studio.core.skill import SKILL_FILE, Kind, Skill, State, Tier
 from skill_studio.diagnosis.causes import finding_of
 from skill_studio.diagnosis.finding import Finding
@@ -30,11 +31,11 @@ class Copies:
         if skill.tier is Tier.BUNDLED:
             return
         if message := self._near_copies.get(skill.id):
-            yield finding_of("near-copy", message, skill.id, skill.path)
+            yield finding_of(Cause.NEAR_COPY, message, skill.id, skill.path)
         if skill.name in self._bundled and skill.handles:
             message = f"{self.catalog.rules.title} has a bundled skill named {skill.name} too."
-            found = finding_of("replaces-bundled", message, skill.id, skill.path)
-            is_first = all(reason.code != "shadowed" for reason in skill.reasons)
+            found = finding_of(Cause.REPLACES_BUNDLED, message, skill.id, skill.path)
+            is_first = all(reason.cause is not Cause.SHADOWED for reason in skill.reasons)
             yield found._replace(effect="This one takes its place.") if is_first else found
         if skill.root.plugin_id and (plugin := self._cached_plugins.get(skill.root.plugin_id)):
             yield from self._stale(skill, plugin)
@@ -78,7 +79,7 @@ class Copies:
                     len(ours) - 1,
                 )
                 message = f"The cached copy differs from {self.catalog.world.pretty(theirs)}, at the same version."
-                yield finding_of("plugin-stale", message, skill.id, skill.path)._replace(
+                yield finding_of(Cause.PLUGIN_STALE, message, skill.id, skill.path)._replace(
                     line=max(same, 0) + 1
                 )
 

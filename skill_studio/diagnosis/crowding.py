@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from skill_studio.core.budget import Listing
+from skill_studio.core.cause import Cause
 from skill_studio.core.skill import Kind, Skill, Tier
 from skill_studio.diagnosis.causes import finding_of
 from skill_studio.diagnosis.finding import Finding
@@ -113,7 +114,7 @@ class Crowding:
         if len(kinds) == 1:
             pattern = kinds.pop()
             message = f"It is about {pattern} files, and is listed in every conversation although room is short."
-            found = finding_of("could-be-conditional", message, skill.id, skill.path)
+            found = finding_of(Cause.COULD_BE_CONDITIONAL, message, skill.id, skill.path)
             advice = (
                 f'Add paths: "{pattern}", so that it is listed only once such a file is touched.'
             )

@@ -4,6 +4,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
+from skill_studio.core.cause import Cause
 from skill_studio.engine.ruleset import SettingEdit
 
 
@@ -63,7 +64,7 @@ class Fix(NamedTuple):
 
 
 class Finding(NamedTuple):
-    code: str
+    cause: Cause
     severity: Severity
     message: str
     """One sentence about this very skill."""
@@ -82,6 +83,10 @@ class Finding(NamedTuple):
     """How many characters are at fault; 0 for the rest of the line."""
     fix: Fix | None = None
     """Present where the fix is mechanical."""
+
+    @property
+    def code(self) -> str:
+        return self.cause.value
 
     @property
     def is_problem(self) -> bool:

@@ -5,8 +5,9 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
+from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.errors import StudioError
-from skill_studio.core.skill import SKILL_FILE, Kind, Reason, Skill, Tier
+from skill_studio.core.skill import SKILL_FILE, Kind, Skill, Tier
 from skill_studio.diagnosis.causes import CAUSES
 from skill_studio.diagnosis.finding import Finding, Fix, FixStep, Link, Move
 from skill_studio.engine.catalog import Catalog
@@ -20,14 +21,14 @@ _Remedy = tuple[str, FixStep | None] | None
 
 def usual_advice(skill: Skill, reason: Reason) -> str:
     """The cause's own, except for a server's prompt, which has no file to copy."""
-    if reason.code == "not-offered" and skill.kind is Kind.PROMPT:
+    if reason.cause is Cause.NOT_OFFERED and skill.kind is Kind.PROMPT:
         run = f"Type /{skill.handles[0]} to run it" if skill.handles else "Run it yourself"
         return f"{run}, or write a skill with its text if the model should see it."
-    return CAUSES[reason.code].advice
+    return CAUSES[reason.cause].advice
 
 
 def remedy(catalog: Catalog, skill: Skill, reason: Reason, found: Finding) -> Finding:
-    find = _REMEDIES.get(reason.code)
+    find = _REMEDIES.get(reason.cause)
     if (
         find is None
         or skill.path is None
@@ -174,16 +175,22 @@ def _switching(
 
 
 _REMEDIES: dict[str, Callable[[Catalog, Skill, Path, Reason], _Remedy]] = {
-    "nested-too-deep": _too_deep,
-    "loose-file": _loose,
-    "file-name-case": _wrong_case,
-    "no-skill-file": _no_file,
-    "broken-link": _broken_link,
-    "link-as-text": _link_as_text,
-    "overridden": _overridden,
-    "descriptions-omitted": _descriptions_omitted,
-    "plugin-disabled": _plugin_disabled,
+    Cause.NESTED_TOO_DEEP: _too_deep,
+    Cause.LOOSE_FILE: _loose,
+    Cause.FILE_NAME_CASE: _wrong_case,
+    Cause.NO_SKILL_FILE: _no_file,
+    Cause.BROKEN_LINK: _broken_link,
+    Cause.LINK_AS_TEXT: _link_as_text,
+    Cause.OVERRIDDEN: _overridden,
+    Cause.DESCRIPTIONS_OMITTED: _descriptions_omitted,
+    Cause.PLUGIN_DISABLED: _plugin_disabled,
     **dict.fromkeys(
-        ("other-agent-folder", "outside-project", "config-dir-moved", "git-ignored"), _elsewhere
+        (
+            Cause.OTHER_AGENT_FOLDER,
+            Cause.OUTSIDE_PROJECT,
+            Cause.CONFIG_DIR_MOVED,
+            Cause.GIT_IGNORED,
+        ),
+        _elsewhere,
     ),
 }

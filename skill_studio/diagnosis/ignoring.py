@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from skill_studio.core.cause import Cause
 from skill_studio.diagnosis.causes import CAUSES, finding_of
 from skill_studio.diagnosis.finding import Finding
 from skill_studio.engine.catalog import Catalog
@@ -38,7 +39,7 @@ def project_ignores(catalog: Catalog) -> Ignored:
         fault = next((f"ignores {unknown_code(code)}" for code in listed if code not in CAUSES), "")
     if not fault:
         return Ignored(codes)
-    found = finding_of("settings-invalid", f"{PROJECT_FILE} {fault}.", path=file.path)._replace(
+    found = finding_of(Cause.SETTINGS_INVALID, f"{PROJECT_FILE} {fault}.", path=file.path)._replace(
         line=file.line,
         effect="The codes that it means to ignore are still reported.",
         advice=f'Write version = {_VERSION}, then [lint], then ignore = ["long-body"].',

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from skill_studio.core.cause import Cause
 from skill_studio.core.header import Document, Header
 from skill_studio.core.skill import Kind, Skill, State, Tier
 from skill_studio.diagnosis.causes import CAUSES
@@ -15,8 +16,6 @@ from skill_studio.diagnosis.ignoring import project_ignores
 from skill_studio.diagnosis.reasons import Reasons
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.ruleset import SettingEdit
-
-_FOREIGN = ("other-agent-folder", "plugin-disabled", "plugin-other-project")
 
 
 class _Kept(NamedTuple):
@@ -56,7 +55,7 @@ class Linter:
         # Fixing in bulk must not undo what someone chose.
         return [
             *filter(None, [fault]),
-            *(f._replace(fix=None) if f.fix and CAUSES[f.code].choice else f for f in heard),
+            *(f._replace(fix=None) if f.fix and CAUSES[f.cause].choice else f for f in heard),
         ]
 
 
@@ -124,14 +123,16 @@ class Judge:
 
     def _in_effect(self, skill: Skill, findings: tuple[Finding, ...]) -> Iterator[Finding]:
         """Some faults in the text matter only in some states."""
-        said = {reason.code for reason in skill.reasons}
-        waits = "standby" in said or skill.id in self.catalog.progress.woken
+        said = {reason.cause for reason in skill.reasons}
+        waits = Cause.STANDBY in said or skill.id in self.catalog.progress.woken
         for found in findings:
             is_repeated = (
-                found.code == "not-portable" and "agent-rejects" in said and not self._portable
+                found.cause is Cause.NOT_PORTABLE
+                and Cause.AGENT_REJECTS in said
+                and not self._portable
             )
-            is_repeated |= found.code == "vague-description" and "no-description" in said
-            if not is_repeated and (waits or found.code != paths.CODE):
+            is_repeated |= found.cause is Cause.VAGUE_DESCRIPTION and Cause.NO_DESCRIPTION in said
+            if not is_repeated and (waits or found.cause is not Cause.PATHS_NEVER_MATCH):
                 yield found
         ignores_paths = skill.state.is_listed and not waits and "paths" in self.catalog.rules.fields
         if ignores_paths and skill.header.condition:
@@ -151,8 +152,11 @@ class Judge:
 
 def _own(judge: Judge, skill: Skill) -> list[Finding]:
     """A fault in a skill that is not meant for this agent or this project must not fail its lint."""
-    is_foreign = skill.reason is not None and skill.reason.code in _FOREIGN
-    return judge.of(skill._replace(notes=()) if is_foreign else skill)
+    return judge.of(skill._replace(notes=()) if _is_foreign(skill) else skill)
+
+
+def _is_foreign(skill: Skill) -> bool:
+    return skill.cause is not None and CAUSES[skill.cause].foreign
 
 
 def _is_read(skill: Skill) -> bool:
@@ -163,10 +167,12 @@ def _is_read(skill: Skill) -> bool:
         or skill.state is State.DUPLICATE
     ):
         return False
-    code = skill.reason.code if skill.reason else ""
+    cause = skill.cause
     if skill.state is State.NOT_LOADED:
-        return code == "agent-rejects" or (code == "not-offered" and skill.content is not None)
-    return code not in _FOREIGN
+        return cause is Cause.AGENT_REJECTS or (
+            cause is Cause.NOT_OFFERED and skill.content is not None
+        )
+    return not _is_foreign(skill)
 
 
 def _is_setting(found: Finding) -> bool:

@@ -7,7 +7,8 @@ from functools import cached_property
 from pathlib import Path
 
 from skill_studio.core import limits
-from skill_studio.core.skill import Kind, Reason, Skill, State, Tier
+from skill_studio.core.cause import Cause, Reason
+from skill_studio.core.skill import Kind, Skill, State, Tier
 from skill_studio.diagnosis.causes import CAUSES, finding_of
 from skill_studio.diagnosis.crowding import Crowding
 from skill_studio.diagnosis.finding import Finding
@@ -17,7 +18,6 @@ from skill_studio.engine.catalog import Catalog
 _SWITCH_VALUE = re.compile(
     r'\s*[:=]\s*(?:true|false|"(?:on|off|name-only|user-invocable-only|deny)")'
 )
-_ERROR_LINE = re.compile(r"line ([0-9]+)")
 
 
 class Reasons:
@@ -37,23 +37,22 @@ class Reasons:
     def problems(self) -> Iterator[Finding]:
         """The faults that belong to no one skill."""
         for reason in self.catalog.survey.problems:
-            found = self._placed(finding_of(reason.code, reason.text, path=reason.path), reason)
-            line = _ERROR_LINE.search(reason.text)
-            yield found._replace(line=int(line[1])) if line and found.line is None else found
+            found = self._placed(finding_of(reason.cause, reason.text, path=reason.path), reason)
+            yield found._replace(line=found.line or reason.line)
 
     def of(self, skill: Skill) -> Iterator[Finding]:
         if skill.state is State.NOT_LOADED and (twin := self._loaded.get(skill.real_path)):
             text = f"It is not read here, but the same file loads as {twin.name}, through a link."
-            yield finding_of("same-file", text, skill.id, skill.path)
+            yield finding_of(Cause.SAME_FILE, text, skill.id, skill.path)
             return
         for reason in skill.reasons:
             found = finding_of(
-                code_of(skill, reason), reason.text, skill.id, reason.path or skill.path
+                cause_of(skill, reason), reason.text, skill.id, reason.path or skill.path
             )
-            if reason.code == "over-budget":
+            if reason.cause is Cause.OVER_BUDGET:
                 yield _at_key(self.crowding.over_budget(skill, found), skill, "description")
-            elif found.code != reason.code:
-                yield found._replace(advice=CAUSES[reason.code].advice) if skill.path else found
+            elif found.cause is not reason.cause:
+                yield found._replace(advice=CAUSES[reason.cause].advice) if skill.path else found
             else:
                 found = remedy(
                     self.catalog, skill, reason, found._replace(advice=usual_advice(skill, reason))
@@ -74,7 +73,7 @@ class Reasons:
                 else "only the model can call it"
             )
             found = finding_of(
-                "model-only", f"user-invocable is not true, so {who}.", skill.id, skill.path
+                Cause.MODEL_ONLY, f"user-invocable is not true, so {who}.", skill.id, skill.path
             )
             yield _at_key(found, skill, "user-invocable")
 
@@ -89,7 +88,7 @@ class Reasons:
             )
         text, name = self._texts[reason.path], json.dumps(reason.key, ensure_ascii=False)
         last = reason.key.rpartition(".")[2]
-        section = max(text.find('"deny"'), 0) if reason.code == "denied" else 0
+        section = max(text.find('"deny"'), 0) if reason.cause is Cause.DENIED else 0
         for written in (f"{name}:", name, f'"{last}"', reason.key):
             if (start := text.find(written, section)) >= 0:
                 end = start + len(written.removesuffix(":"))
@@ -101,19 +100,19 @@ class Reasons:
         return found
 
 
-def code_of(skill: Skill, reason: Reason) -> str:
+def cause_of(skill: Skill, reason: Reason) -> Cause:
     """Two things are no fault: a bundled skill that gives way, and a command that is only for typing."""
-    if reason.code == "shadowed" and skill.tier is Tier.BUNDLED:
-        return "replaces-bundled"
+    if reason.cause is Cause.SHADOWED and skill.tier is Tier.BUNDLED:
+        return Cause.REPLACES_BUNDLED
     return (
-        "not-offered"
-        if reason.code == "no-description" and skill.kind is Kind.COMMAND
-        else reason.code
+        Cause.NOT_OFFERED
+        if reason.cause is Cause.NO_DESCRIPTION and skill.kind is Kind.COMMAND
+        else reason.cause
     )
 
 
 def _at_key(found: Finding, skill: Skill, key: str) -> Finding:
     if place := skill.header.frontmatter.places.get(key):
         return found._replace(line=place.line, column=place.column + 1, width=len(key))
-    error = skill.header.frontmatter.error if found.code == "agent-rejects" else None
+    error = skill.header.frontmatter.error if found.cause is Cause.AGENT_REJECTS else None
     return found._replace(line=error.line, column=error.column + 1) if error else found

@@ -7,10 +7,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from skill_studio.core.budget import Entry, Listing
+from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.errors import StudioError
 from skill_studio.core.header import Document
 from skill_studio.core.marked import MarkedText
-from skill_studio.core.skill import Kind, Reason, Skill, State, Tier
+from skill_studio.core.skill import Kind, Skill, State, Tier
 from skill_studio.core.text import cells, composed
 from skill_studio.engine.ruleset import RuleSet
 from skill_studio.engine.survey import Progress, Survey
@@ -191,11 +192,11 @@ def _after_budget(skill: Skill, entry: Entry | None, listing: Listing | None) ->
     if entry is None or listing is None:
         return skill.because(
             State.SHADOWED,
-            Reason("shadowed", f"Another skill was already announced as {skill.name}."),
+            Reason(Cause.SHADOWED, f"Another skill was already announced as {skill.name}."),
         )
     if not entry.is_cut or skill.state is State.NAME_ONLY:
         return skill
     text = f"{entry.loss_clause}, because the listing does not fit in its budget of {listing.budget:,} {listing.unit}."
     return skill.because(
-        State.ACTIVE if entry.text else State.NAME_ONLY, Reason("over-budget", text)
+        State.ACTIVE if entry.text else State.NAME_ONLY, Reason(Cause.OVER_BUDGET, text)
     )

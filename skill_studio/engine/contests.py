@@ -4,14 +4,15 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from skill_studio.core.cause import Cause
 from skill_studio.core.skill import Skill
 from skill_studio.engine.catalog import Catalog
 
 _KINDS: dict[str, Literal["name", "file"]] = {
-    "shadowed": "name",
-    "renamed": "name",
-    "near-copy": "name",
-    "same-file": "file",
+    Cause.SHADOWED: "name",
+    Cause.RENAMED: "name",
+    Cause.NEAR_COPY: "name",
+    Cause.SAME_FILE: "file",
 }
 
 
@@ -28,8 +29,8 @@ def find_contests(catalog: Catalog) -> list[Contest]:
     losers: dict[tuple[Literal["name", "file"], str], list[tuple[Skill, str]]] = defaultdict(list)
     for skill in catalog.skills:
         for reason in skill.reasons:
-            if reason.code in _KINDS and reason.other in catalog.by_id:
-                losers[_KINDS[reason.code], reason.other].append((skill, reason.text))
+            if reason.cause in _KINDS and reason.rival_id in catalog.by_id:
+                losers[_KINDS[reason.cause], reason.rival_id].append((skill, reason.text))
     contests = (
         Contest(kind, catalog.by_id[winner], tuple(lost)) for (kind, winner), lost in losers.items()
     )
@@ -43,7 +44,7 @@ def _races(catalog: Catalog) -> Iterator[Contest]:
     rivals: dict[str, list[tuple[Skill, str]]] = defaultdict(list)
     for skill in catalog.skills:
         for reason in skill.reasons:
-            if reason.code == "name-race":
+            if reason.cause is Cause.NAME_RACE:
                 rivals[skill.name].append((skill, reason.text))
     for (first, _), *others in rivals.values():
         yield Contest("name", first, tuple(others), is_race=True)
@@ -51,7 +52,7 @@ def _races(catalog: Catalog) -> Iterator[Contest]:
 
 def left_out_of_listing(catalog: Catalog) -> list[Skill]:
     """Those that lost the contest for room so badly that not even their name is sent."""
-    cut = (skill for skill in catalog.skills if skill.reason and skill.reason.code == "over-budget")
+    cut = (skill for skill in catalog.skills if skill.cause is Cause.OVER_BUDGET)
     return [skill for skill in cut if skill.id not in catalog.entries]
 
 

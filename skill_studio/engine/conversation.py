@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from skill_studio.core.budget import Listing
-from skill_studio.core.skill import Kind, Reason, Skill, State
+from skill_studio.core.cause import Cause, Reason
+from skill_studio.core.skill import Kind, Skill, State
 from skill_studio.core.steps import Caller, Invoke, Touch, parse_step
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.ruleset import Outcome
@@ -128,7 +129,7 @@ def _invoke(catalog: Catalog, step: str, call: Invoke) -> Invoked:
     if skill is None:
         if catalog.spelt(call.name) != call.name.removeprefix("/"):
             text = "The skill's name is stored in another Unicode form than this (NFC and NFD)."
-            return Invoked(step, Outcome.UNKNOWN, reason=Reason("not-found", text))
+            return Invoked(step, Outcome.UNKNOWN, reason=Reason(Cause.NOT_FOUND, text))
         nearest = next(iter(catalog.named(call.name)), None)
         return Invoked(step, Outcome.UNKNOWN, reason=nearest.reason if nearest else None)
     render = catalog.rules.render_call if call.caller is Caller.MODEL else catalog.rules.render

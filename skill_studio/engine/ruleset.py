@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from skill_studio.core.budget import Listing
+from skill_studio.core.cause import Reason
 from skill_studio.core.errors import StudioError
 from skill_studio.core.header import Document, Header, read_document
 from skill_studio.core.marked import MarkedText
-from skill_studio.core.skill import Reason, Root, Skill, Tier
+from skill_studio.core.skill import Root, Skill, Tier
 from skill_studio.core.steps import Caller
 from skill_studio.core.substitution import Syntax, substitute
 from skill_studio.engine.survey import Extras, Progress, Survey

@@ -4,8 +4,9 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
+from skill_studio.core.cause import Cause, Reason, Rival
 from skill_studio.core.header import Header
-from skill_studio.core.skill import SKILL_FILE, Kind, Reason, Root, Skill, State, Tier
+from skill_studio.core.skill import SKILL_FILE, Kind, Root, Skill, State, Tier
 from skill_studio.sources.folders import Found, find_skills
 from skill_studio.sources.reader import Reader, Unreadable
 from skill_studio.sources.repository import project_folders
@@ -33,21 +34,20 @@ def read_header(
     """A file's header, and why it cannot load, if it cannot."""
     header = reader.parsed(found.path, parse, real_path=found.real_path)
     if isinstance(header, Unreadable):
-        code = "unreadable" if header.code == "missing" else header.code
-        return Header(), found.miss or Reason(code, f"{found.path.name} {header.detail}.")
+        return Header(), found.miss or Reason(header.cause, f"{found.path.name} {header.detail}.")
     return header, found.miss
 
 
 def depth_miss(found: Found, deepest: int = 1) -> Reason | None:
     if not found.name:
         return Reason(
-            "loose-file",
+            Cause.LOOSE_FILE,
             f"{SKILL_FILE} lies directly in the skills folder, and needs a folder of its own.",
         )
     if (depth := found.name.count("/") + 1) > deepest:
         reach = "only one folder" if deepest == 1 else f"at most {deepest} folders"
         return Reason(
-            "nested-too-deep",
+            Cause.NESTED_TOO_DEEP,
             f"{found.name} is {depth} folders deep, and the agent looks {reach} deep.",
         )
     return None
@@ -70,7 +70,9 @@ def drop_same_files(skills: Iterable[Skill], world: World) -> Iterator[Skill]:
         )
         if winner is not skill:
             text = f"It is the same file as {world.pretty(winner.path or '')}, which loaded first, as {winner.name}."
-            skill = skill.because(State.DUPLICATE, Reason("same-file", text, other=winner.id))
+            skill = skill.because(
+                State.DUPLICATE, Reason(Cause.SAME_FILE, text, facts=Rival(winner.id))
+            )
         yield skill
 
 
@@ -104,7 +106,7 @@ def other_agents_roots(
     for tier, folder in places:
         if (path := folder / "skills") not in own_paths:
             text = f"It is in {world.pretty(path)}, which other agents read and {title} does not."
-            yield Root(tier, path), Reason("other-agent-folder", text)
+            yield Root(tier, path), Reason(Cause.OTHER_AGENT_FOLDER, text)
 
 
 def outside_roots(world: World, skills_folder: str) -> Iterator[tuple[Root, Reason]]:
@@ -115,7 +117,7 @@ def outside_roots(world: World, skills_folder: str) -> Iterator[tuple[Root, Reas
             return
         if os.path.isdir(path := folder / skills_folder):
             text = f"It is above the repository {world.pretty(inside[-1])}, where the search for skills stops."
-            yield Root(Tier.PROJECT, path), Reason("outside-project", text)
+            yield Root(Tier.PROJECT, path), Reason(Cause.OUTSIDE_PROJECT, text)
 
 
 def server_row(server: Server) -> Skill:
@@ -128,8 +130,10 @@ def server_row(server: Server) -> Skill:
         return row.because(
             State.OFF,
             Reason(
-                "server-disabled", f"The server {server.name} is switched off.", server.off_by.path
+                Cause.SERVER_DISABLED,
+                f"The server {server.name} is switched off.",
+                server.off_by.path,
             ),
         )
     text = f"The server {server.name} is configured, and is never started unless you ask."
-    return row.because(State.NOT_LOADED, Reason("not-connected", text))
+    return row.because(State.NOT_LOADED, Reason(Cause.NOT_CONNECTED, text))

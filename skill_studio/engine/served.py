@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 
+from skill_studio.core.cause import Cause, Reason, Rival
 from skill_studio.core.errors import StudioError, UsageError
-from skill_studio.core.skill import Kind, Reason, Root, Skill, State, Tier
+from skill_studio.core.skill import Kind, Root, Skill, State, Tier
 from skill_studio.core.substitution import find_placeholders
 from skill_studio.core.text import one_line, plural
 from skill_studio.engine.catalog import Catalog
@@ -103,7 +104,7 @@ def _lost_to(winner: Server, loser: Server, world: World) -> Reason:
         else "the first to load keeps it"
     )
     text = f"The {winner.scope} server in {world.pretty(winner.path)} has the name {loser.name}: {rule}."
-    return Reason("shadowed", text, other=winner.id)
+    return Reason(Cause.SHADOWED, text, facts=Rival(winner.id))
 
 
 def _counts(report: Report) -> str:
@@ -114,7 +115,7 @@ def _counts(report: Report) -> str:
 
 def _rows(rules: RuleSet, row: Skill, report: Report) -> Iterator[Skill]:
     if report.failure:
-        yield row.because(State.NOT_LOADED, Reason("server-failed", summary(report)))
+        yield row.because(State.NOT_LOADED, Reason(Cause.SERVER_FAILED, summary(report)))
     else:
         # A server is no entry of the listing, which rules out `active`; and nothing is wrong, so it has no reason.
         text = f"Connected, with {_counts(report)}: {row.description}"
@@ -139,10 +140,10 @@ def _skill_row(rules: RuleSet, server: Server, served: ServedSkill) -> Skill:
     )
     if served.fault:
         text = f"{server.name} serves it, but it cannot be used: {served.fault}."
-        return row.because(State.NOT_LOADED, Reason("served-invalid", text))
+        return row.because(State.NOT_LOADED, Reason(Cause.SERVED_INVALID, text))
     if not rules.lists_served_skills:
         text = f"{server.name} serves it, but {rules.title} does not offer a server's skills to the model."
-        return row.because(State.NOT_LOADED, Reason("not-offered", text))
+        return row.because(State.NOT_LOADED, Reason(Cause.NOT_OFFERED, text))
     return row
 
 
@@ -161,7 +162,7 @@ def _prompt_row(rules: RuleSet, server: Server, prompt: ServedPrompt) -> Skill:
         header=rules.read_header(content),
         description=prompt.description,
         state=State.USER_ONLY,
-        reason=Reason("not-offered", text),
+        reason=Reason(Cause.NOT_OFFERED, text),
         alias=one_line(prompt.name),
         handles=(name,) if server.prompt_prefix else (),
         content=content,

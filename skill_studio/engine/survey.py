@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
-from skill_studio.core.skill import Reason, Root, Skill
+from skill_studio.core.cause import Reason
+from skill_studio.core.skill import Root, Skill
 from skill_studio.sources.mcp.report import Report
 from skill_studio.sources.plugins import Plugin
 from skill_studio.sources.repository import Walk

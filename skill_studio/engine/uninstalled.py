@@ -9,8 +9,9 @@ from typing import Any
 
 from skill_studio.core import limits
 from skill_studio.core.budget import Listing
+from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.errors import UsageError
-from skill_studio.core.skill import SKILL_FILE, Kind, Reason, Root, Skill, State, Tier
+from skill_studio.core.skill import SKILL_FILE, Kind, Root, Skill, State, Tier
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.ruleset import RuleSet
 from skill_studio.engine.survey import Extras, Progress, Survey
@@ -56,10 +57,10 @@ def catalog_of(world: World, rules: RuleSet, paths: Sequence[Path]) -> Catalog:
 
 def _as_authored(skill: Skill) -> Skill:
     """Without the reasons that only an agent's default settings or budget gave it."""
-    is_default = skill.reason and skill.reason.code in (
-        "overridden",
-        "descriptions-omitted",
-        "over-budget",
+    is_default = skill.reason and skill.reason.cause in (
+        Cause.OVERRIDDEN,
+        Cause.DESCRIPTIONS_OMITTED,
+        Cause.OVER_BUDGET,
     )
     return skill._replace(state=State.ACTIVE, reason=None) if is_default else skill
 
@@ -144,7 +145,7 @@ class _Search:
     def _loose(self, folder: Path) -> Iterator[Skill]:
         """A Markdown file among the skills is a page of the repository, unless it has a skill's fields."""
         for found in find_skills(folder, self.reader):
-            if found.miss and found.miss.code == "loose-file":
+            if found.miss and found.miss.cause is Cause.LOOSE_FILE:
                 skill = self.rules.read_skill(found, self._root(folder), self.reader)
                 yield from [skill] if skill.header.name and skill.header.description else []
 
@@ -177,7 +178,7 @@ class _Search:
             root, name = replace(root, path=usual), folder.relative_to(usual).as_posix()
         if file.name != SKILL_FILE:
             miss = Reason(
-                "file-name-case",
+                Cause.FILE_NAME_CASE,
                 f"The file is named {file.name}, and only {SKILL_FILE} is read on Linux.",
             )
         found = Found(name, file, real(file), miss, is_whole_root=folder == root.plugin_dir)

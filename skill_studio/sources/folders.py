@@ -8,8 +8,9 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.collation import sort_key
-from skill_studio.core.skill import SKILL_FILE, Reason
+from skill_studio.core.skill import SKILL_FILE
 from skill_studio.sources import junctions
 from skill_studio.sources.reader import Reader, explain, real
 
@@ -57,7 +58,9 @@ def is_linked(entry: os.DirEntry[str]) -> bool:
 def closed(folder: Path) -> Reason | None:
     """For a folder that is there, and may not be listed or entered."""
     if os.path.isdir(folder) and not os.access(folder, os.R_OK | os.X_OK):
-        return Reason("unreadable", f"The folder {folder.name} cannot be read (permission denied).")
+        return Reason(
+            Cause.UNREADABLE, f"The folder {folder.name} cannot be read (permission denied)."
+        )
     return None
 
 
@@ -104,7 +107,7 @@ def _in_folder(
     ):
         folder = Path(entry.path)
         miss = closed(folder) or Reason(
-            "no-skill-file", f"The folder {entry.name} has no {SKILL_FILE}."
+            Cause.NO_SKILL_FILE, f"The folder {entry.name} has no {SKILL_FILE}."
         )
         yield Found(entry.name, folder, real(folder), miss)
 
@@ -125,7 +128,7 @@ def _skill_in(
         if (spelt := next(misspelt, None)) is None:
             return None
         text = f"The file is named {spelt}, and only {SKILL_FILE} is read on this disk."
-        miss = closed(path.parent) or Reason("file-name-case", text)
+        miss = closed(path.parent) or Reason(Cause.FILE_NAME_CASE, text)
         return Found(name, path.with_name(spelt), real(path.with_name(spelt)), miss)
     if is_link:
         reader.files.add(Path(real(path)))
@@ -172,7 +175,7 @@ def _stray(path: Path, name: str) -> Iterator[Found]:
         yield Found(name, path, real(path), miss)
     elif name.lower().endswith(".md") and name.lower() not in _NOT_SKILLS:
         miss = Reason(
-            "loose-file",
+            Cause.LOOSE_FILE,
             f"{name} lies directly in the skills folder, and only FOLDER/{SKILL_FILE} is read.",
         )
         yield Found(path.stem, path, real(path), miss)
@@ -188,12 +191,12 @@ def _not_a_folder(path: Path) -> Reason | None:
     try:
         size = os.stat(path).st_size
     except (OSError, ValueError) as error:
-        code, detail = explain(path, error)
-        return None if code == "missing" else Reason(code, f"{path.name} {detail}.")
+        fault = explain(path, error)
+        return None if fault.is_missing else Reason(fault.cause, f"{path.name} {fault.detail}.")
     data = Reader().read(path) if size < _LINK_TEXT_BYTES else b""
     if isinstance(data, bytes) and (target := link_text(data)):
         return Reason(
-            "link-as-text",
+            Cause.LINK_AS_TEXT,
             f"{path.name} is a link to {target} that git checked out as a text file.",
         )
     return None

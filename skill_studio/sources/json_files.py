@@ -45,7 +45,7 @@ def _read(
         return JsonFile(path, result[0], True, *result[1:])
     return (
         JsonFile(path, {}, exists=False)
-        if result.code == "missing"
+        if result.is_missing
         else JsonFile(path, {}, error=result.detail)
     )
 

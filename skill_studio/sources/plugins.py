@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from skill_studio.core.skill import SKILL_FILE, Reason
+from skill_studio.core.cause import Cause, Reason
+from skill_studio.core.skill import SKILL_FILE
 from skill_studio.sources.json_files import JsonFile, as_dict, as_list, as_text, as_texts, read_json
 from skill_studio.sources.reader import Reader, real
 from skill_studio.sources.settings import Setting, ignored_file
@@ -50,7 +51,7 @@ def read_plugins(
 
 def switched(plugin: Plugin, switch: Setting | None) -> Plugin:
     if (switch and switch.value) or (
-        plugin.blocked and plugin.blocked.code == "plugin-other-project"
+        plugin.blocked and plugin.blocked.cause is Cause.PLUGIN_OTHER_PROJECT
     ):
         return plugin
     how = (
@@ -59,7 +60,7 @@ def switched(plugin: Plugin, switch: Setting | None) -> Plugin:
         else "installed, but enabledPlugins does not switch it on"
     )
     reason = Reason(
-        "plugin-disabled",
+        Cause.PLUGIN_DISABLED,
         f"The plugin {plugin.id} is {how}.",
         switch.path if switch else None,
         plugin.id,
@@ -97,12 +98,12 @@ def _installed(
         text = (
             f"The plugin {plugin_id} is installed only for {as_text(rows[0].get('projectPath'))}."
         )
-        return replace(plugin, blocked=Reason("plugin-other-project", text, records, plugin_id))
+        return replace(plugin, blocked=Reason(Cause.PLUGIN_OTHER_PROJECT, text, records, plugin_id))
     if not entry:
         fault = "does not list it" if marketplace else "is not in known_marketplaces.json"
         text = f"The plugin {plugin_id} is skipped, because its marketplace {fault}."
         return replace(
-            plugin, blocked=Reason("plugin-manifest", text, known.path, marketplace_name)
+            plugin, blocked=Reason(Cause.PLUGIN_MANIFEST, text, known.path, marketplace_name)
         )
     return plugin
 
@@ -152,14 +153,17 @@ def _path_fault(folder: Path, text: str, manifest: JsonFile) -> Reason | None:
     else:
         fault = "names a file, not a folder" if os.path.exists(path) else "does not exist"
     return Reason(
-        "plugin-manifest", f'The plugin\'s skills path "{text}" {fault}.', manifest.path, "skills"
+        Cause.PLUGIN_MANIFEST,
+        f'The plugin\'s skills path "{text}" {fault}.',
+        manifest.path,
+        "skills",
     )
 
 
 def _manifest_fault(manifest: JsonFile, folder: Path) -> Reason | None:
     if not os.path.isdir(folder):
         return Reason(
-            "plugin-manifest",
+            Cause.PLUGIN_MANIFEST,
             "The plugin's folder is gone, so it has to be installed again.",
             folder,
         )
@@ -181,8 +185,9 @@ def _manifest_fault(manifest: JsonFile, folder: Path) -> Reason | None:
     else:
         return None
     return Reason(
-        "plugin-manifest",
+        Cause.PLUGIN_MANIFEST,
         f"plugin.json {fault}, so the whole plugin is skipped.",
         manifest.path,
         key,
+        manifest.line,
     )

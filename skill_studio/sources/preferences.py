@@ -35,7 +35,7 @@ def read_versioned_toml(path: Path) -> dict[str, Any]:
     """Empty when the file is missing. A file with no `version` is of version 1."""
     data = read_bytes(path)
     if isinstance(data, Unreadable):
-        if data.code == "missing":
+        if data.is_missing:
             return {}
         raise StudioError(f"{path.name} {data.detail}.")
     try:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from skill_studio.core import limits
+from skill_studio.core.cause import Cause
 from skill_studio.sources.junctions import is_link, read_link
 
 T = TypeVar("T")
@@ -18,10 +19,10 @@ _OPEN_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY
 
 
 class Unreadable(NamedTuple):
-    code: str
-    """`missing`, `broken-link`, `too-large` or `unreadable`."""
+    cause: Cause
     detail: str
     """Finishes the sentence "The file …"."""
+    is_missing: bool = False
 
 
 def read_bytes(path: Path, limit: int = limits.SKILL_BYTES) -> bytes | Unreadable:
@@ -36,10 +37,13 @@ def _status(path: Path, limit: int) -> os.stat_result | Unreadable:
         return explain(path, error)
     if not stat.S_ISREG(status.st_mode):
         return Unreadable(
-            "unreadable", "is a folder" if stat.S_ISDIR(status.st_mode) else "is not a regular file"
+            Cause.UNREADABLE,
+            "is a folder" if stat.S_ISDIR(status.st_mode) else "is not a regular file",
         )
     if status.st_size > limit:
-        return Unreadable("too-large", f"has {status.st_size:,} bytes, and the limit is {limit:,}")
+        return Unreadable(
+            Cause.TOO_LARGE, f"has {status.st_size:,} bytes, and the limit is {limit:,}"
+        )
     return status
 
 
@@ -57,14 +61,16 @@ def _read(path: Path, status: os.stat_result) -> bytes | Unreadable:
 def explain(path: Path, error: OSError | ValueError) -> Unreadable:
     number = error.errno if isinstance(error, OSError) else errno.ENOENT
     if number == errno.ELOOP:
-        return Unreadable("broken-link", "is a link that leads back to itself")
+        return Unreadable(Cause.BROKEN_LINK, "is a link that leads back to itself")
     if number not in (errno.ENOENT, errno.ENOTDIR):
         return Unreadable(
-            "unreadable", f"cannot be read ({os.strerror(number or errno.EIO).lower()})"
+            Cause.UNREADABLE, f"cannot be read ({os.strerror(number or errno.EIO).lower()})"
         )
     if is_link(path):
-        return Unreadable("broken-link", f"is a link to {read_link(path)}, which does not exist")
-    return Unreadable("missing", "does not exist")
+        return Unreadable(
+            Cause.BROKEN_LINK, f"is a link to {read_link(path)}, which does not exist"
+        )
+    return Unreadable(Cause.UNREADABLE, "does not exist", is_missing=True)
 
 
 class Reader:

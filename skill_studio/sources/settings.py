@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from skill_studio.core.skill import Reason
+from skill_studio.core.cause import Cause, Reason
 from skill_studio.sources.json_files import JsonFile, as_dict, as_list
 
 
@@ -58,8 +58,9 @@ class Settings:
 
 def ignored_file(file: JsonFile) -> Reason:
     return Reason(
-        "settings-invalid",
+        Cause.SETTINGS_INVALID,
         f"{file.path.name} {file.error}, so the agent ignores all of it.",
         file.path,
         file.key,
+        file.line,
     )

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
+from skill_studio.core.cause import Cause
 from skill_studio.core.collation import sort_key
 from skill_studio.core.skill import Kind, Skill, State, Tier
 from skill_studio.diagnosis.finding import Severity
@@ -50,7 +51,7 @@ class Outline:
     @cached_property
     def wins(self) -> Counter[str]:
         reasons = (reason for skill in self.catalog.skills for reason in skill.reasons)
-        return Counter(reason.other for reason in reasons if reason.code == "shadowed")
+        return Counter(reason.rival_id for reason in reasons if reason.cause is Cause.SHADOWED)
 
     def rows(
         self, is_open: Callable[[str], bool], ranks: Mapping[str, int] | None = None

@@ -1,7 +1,4 @@
-import re
-from pathlib import Path
-
-import skill_studio
+from skill_studio.core.cause import Cause
 from skill_studio.diagnosis.causes import CAUSES
 from tests.diagnosis.causes_page import GROUPS, PAGE, page
 from tests.diagnosis.place_cases import CASES
@@ -15,17 +12,8 @@ def test_the_page_is_current():
     assert {cause.group for cause in CAUSES.values()} == set(GROUPS)
 
 
-def test_every_code_in_the_source_is_documented():
-    source = "".join(
-        path.read_text("utf-8") for path in Path(skill_studio.__file__).parent.rglob("*.py")
-    )
-    used = set(
-        re.findall(
-            r'\b(?:Reason|Unreadable|finding|finding_of|line_by_line)\(\s*"([a-z0-9-]+)"', source
-        )
-    )
-    # Neither is ever kept as the reason for a skill's state.
-    assert used - set(CAUSES) == {"asks", "missing"}
+def test_every_cause_is_described():
+    assert set(Cause) - {Cause.ASKS} == set(CAUSES)
 
 
 def test_every_code_has_a_case_and_a_neighbour():

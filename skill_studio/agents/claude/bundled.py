@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from skill_studio.agents.claude.places import config_dir
-from skill_studio.core.skill import Kind, Reason, Root, Skill, State, Tier
+from skill_studio.core.cause import Cause, Reason
+from skill_studio.core.skill import Kind, Root, Skill, State, Tier
 from skill_studio.core.text import utf16_length
 from skill_studio.engine.survey import Extras
 from skill_studio.sources.reader import Reader
@@ -108,7 +109,7 @@ def bundled_skills(
         if switch and switch.value is (name not in _OWN_SWITCHES):
             yield skill.because(
                 State.OFF,
-                Reason("overridden", f"The setting {key} switches it off.", switch.path, key),
+                Reason(Cause.OVERRIDDEN, f"The setting {key} switches it off.", switch.path, key),
             )
         else:
             yield skill

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 from skill_studio.agents.claude.bundled import BUILT_IN_COMMANDS, is_hidden_from_model
 from skill_studio.agents.claude.places import SKILLS_FOLDER
-from skill_studio.core.skill import Kind, Reason, Skill, State, Tier
+from skill_studio.core.cause import Cause, Reason, Rival
+from skill_studio.core.skill import Kind, Skill, State, Tier
 from skill_studio.sources.world import World
 
 _ALIAS = re.compile(r"[\w.:-]{1,256}")
@@ -19,7 +20,7 @@ def is_usable_alias(name: str) -> bool:
 def lost_to(winner: Skill, loser: Skill, world: World, rule: str = "") -> Reason:
     where = f" at {world.pretty(winner.path)}" if winner.path else ""
     text = f"The {winner.tier} {winner.kind}{where} has the name {loser.name}: {rule or _deciding_rule(winner, loser)}."
-    return Reason("shadowed", text, other=winner.id)
+    return Reason(Cause.SHADOWED, text, facts=Rival(winner.id))
 
 
 def _deciding_rule(winner: Skill, loser: Skill) -> str:
@@ -74,7 +75,7 @@ def qualified(scoped: list[Skill], holders: dict[str, Skill]) -> Iterator[Skill]
             )
         if name in holders or copies[name] > 1:
             text = f"Another skill is also named {name}, so this one goes by {scope}:{name}."
-            note = Reason("renamed", text, other="" if rival is skill else rival.id)
+            note = Reason(Cause.RENAMED, text, facts=None if rival is skill else Rival(rival.id))
             skill = skill._replace(name=f"{scope}:{name}").noting(note)
         yield skill._replace(suffix=suffix)
 

@@ -1,6 +1,7 @@
 """Permission rules for the Skill tool."""
 
-from skill_studio.core.skill import Reason, Skill
+from skill_studio.core.cause import Cause, Reason
+from skill_studio.core.skill import Skill
 from skill_studio.core.tools import parse_rule
 from skill_studio.sources.settings import Setting, Settings
 
@@ -27,7 +28,7 @@ class Permissions:
                     else "it stays listed but the model's call fails"
                 )
                 return Reason(
-                    "denied",
+                    Cause.DENIED,
                     f"permissions.deny has {rule.value}, so {effect}.",
                     rule.path,
                     rule.value,

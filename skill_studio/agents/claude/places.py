@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from skill_studio.core.skill import Reason, Root, Tier
+from skill_studio.core.cause import Cause, Reason
+from skill_studio.core.skill import Root, Tier
 from skill_studio.engine.scan import distinct_roots, other_agents_roots, outside_roots
 from skill_studio.sources.repository import main_checkout, project_folders, repository_root
 from skill_studio.sources.settings import Settings
@@ -64,10 +65,10 @@ def unread_roots(
     """Places where people put skills in vain."""
     if (usual := world.home / ".claude") != config_dir(world):
         text = f"It is in ~/.claude, but {_CONFIG_VARIABLE} moves that folder to {world.pretty(config_dir(world))}."
-        yield Root(Tier.USER, usual / "skills"), Reason("config-dir-moved", text)
+        yield Root(Tier.USER, usual / "skills"), Reason(Cause.CONFIG_DIR_MOVED, text)
     yield from outside_roots(world, SKILLS_FOLDER)
     for folder, file in settings.texts("permissions", "additionalDirectories"):
         text = f"additionalDirectories grants access to {folder}, but only --add-dir loads a folder's skills."
         root = Root(Tier.PROJECT, world.path(folder) / SKILLS_FOLDER)
-        yield root, Reason("outside-project", text, file, "additionalDirectories")
+        yield root, Reason(Cause.OUTSIDE_PROJECT, text, file, "additionalDirectories")
     yield from other_agents_roots(world, roots, title)

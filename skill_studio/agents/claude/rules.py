@@ -10,15 +10,16 @@ from skill_studio.agents.claude import names as naming
 from skill_studio.agents.claude.permissions import Permissions
 from skill_studio.agents.claude.places import SKILLS_FOLDER, config_dir
 from skill_studio.agents.claude.settings import OVERRIDES
-from skill_studio.agents.claude.switches import NO_DESCRIPTION, Switches
+from skill_studio.agents.claude.switches import Switches
 from skill_studio.agents.shared.common import MODEL_ONLY
 from skill_studio.core.budget import Listing, Offer, first_fit
+from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.collation import sort_key
 from skill_studio.core.fields import FIELDS
 from skill_studio.core.header import Document, Header
 from skill_studio.core.marked import Mark, MarkedText
 from skill_studio.core.patterns import Condition
-from skill_studio.core.skill import Kind, Reason, Root, Skill, State, Tier
+from skill_studio.core.skill import Kind, Root, Skill, State, Tier
 from skill_studio.core.snippets import find_snippets, unapproved_commands
 from skill_studio.core.steps import Caller
 from skill_studio.core.substitution import Syntax
@@ -236,7 +237,9 @@ class Claude(RuleSet):
         ):
             return Admission(
                 Outcome.ASKS,
-                Reason("asks", f"It has {field}, so the model's call needs approval.", key=field),
+                Reason(
+                    Cause.ASKS, f"It has {field}, so the model's call needs approval.", key=field
+                ),
             )
         rules = [*skill.header.allowed_tools, *(rule.value for rule in permissions.allowed)]
         snippets = (
@@ -250,7 +253,7 @@ class Claude(RuleSet):
             for command in unapproved_commands(snippet.command, rules)
         ):
             text = f"Its shell snippet runs {one_line(command)[:60]}, which is not pre-approved, so the skill aborts."
-            return Admission(Outcome.REFUSED, Reason("shell-not-allowed", text))
+            return Admission(Outcome.REFUSED, Reason(Cause.SHELL_NOT_ALLOWED, text))
         return Admission(Outcome.RAN)
 
     def field_needing_approval(self, header: Header) -> str | None:
@@ -271,12 +274,12 @@ def _unusable_folder(found: Found, root: Root) -> Reason | None:
         return None
     if name.lower() == "synced":
         return Reason(
-            "name-unusable",
+            Cause.NAME_UNUSABLE,
             f'The folder name "{name}" is reserved for skills synced from an account.',
         )
     if name != listing.printable(name).strip() or "<" in name or ">" in name:
         return Reason(
-            "name-unusable",
+            Cause.NAME_UNUSABLE,
             "The folder's name has <, >, an invisible character or a space at one end.",
         )
     return None
@@ -291,7 +294,7 @@ def _near_miss_name(found: Found, root: Root, header: Header) -> str:
 
 def _on_standby(skill: Skill, condition: Condition) -> Skill:
     text = f"It waits until a file matching {', '.join(condition.patterns[:6]) or 'its paths'} is touched."
-    return skill.because(State.STANDBY, Reason("standby", text, key="paths"))
+    return skill.because(State.STANDBY, Reason(Cause.STANDBY, text, key="paths"))
 
 
 def _is_added(skill: Skill) -> bool:
@@ -329,7 +332,5 @@ def _refusal(skill: Skill, caller: Caller, permissions: Permissions) -> Reason |
         return skill.reason
     if caller is Caller.USER:
         return None if skill.header.user_invocable else MODEL_ONLY
-    is_hidden = (
-        skill.state is State.USER_ONLY and skill.reason and skill.reason.code != NO_DESCRIPTION
-    )
+    is_hidden = skill.state is State.USER_ONLY and skill.cause is not Cause.NO_DESCRIPTION
     return skill.reason if is_hidden else permissions.denial(skill)

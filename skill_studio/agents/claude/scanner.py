@@ -9,8 +9,9 @@ from skill_studio.agents.claude import places
 from skill_studio.agents.claude.bundled import bundled_skills
 from skill_studio.agents.claude.servers import configured_servers
 from skill_studio.agents.claude.settings import plugin_only_policy, read_settings, usage_scores
+from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.collation import sort_key
-from skill_studio.core.skill import SKILL_FILE, Kind, Reason, Root, Skill, State, Tier
+from skill_studio.core.skill import SKILL_FILE, Kind, Root, Skill, State, Tier
 from skill_studio.engine.ruleset import RuleSet
 from skill_studio.engine.scan import blocked, drop_same_files, server_row, unread_skills
 from skill_studio.engine.survey import Extras, Survey
@@ -22,7 +23,7 @@ from skill_studio.sources.repository import git_ignored, project_folders
 from skill_studio.sources.settings import Settings, ignored_file
 from skill_studio.sources.world import World
 
-_PLUGIN_STATES = {"plugin-disabled": State.OFF, "plugin-other-project": State.OFF}
+_PLUGIN_STATES = {Cause.PLUGIN_DISABLED: State.OFF, Cause.PLUGIN_OTHER_PROJECT: State.OFF}
 
 
 class Finder:
@@ -72,7 +73,7 @@ class Finder:
         return blocked(
             skills,
             State.OFF,
-            Reason("policy", text, self.policy.path, "strictPluginOnlyCustomization"),
+            Reason(Cause.POLICY, text, self.policy.path, "strictPluginOnlyCustomization"),
         )
 
     def nested(self, holder: str) -> Iterator[Skill]:
@@ -82,7 +83,9 @@ class Finder:
             scope=holder,
             is_nested=True,
         )
-        reason = Reason("undiscovered", f"The agent has not touched a file under {holder}/ yet.")
+        reason = Reason(
+            Cause.UNDISCOVERED, f"The agent has not touched a file under {holder}/ yet."
+        )
         for skill in self.in_root(root):
             yield (
                 skill.because(State.UNDISCOVERED, reason) if skill.state is State.ACTIVE else skill
@@ -97,7 +100,7 @@ class Finder:
         ignored = git_ignored(self.world, holders)
         for holder in holders:
             reason = Reason(
-                "git-ignored",
+                Cause.GIT_IGNORED,
                 f"Git ignores {holder}/, and the agent skips skills in ignored folders.",
             )
             yield from (
@@ -148,12 +151,12 @@ class Finder:
                 not skills
                 and not plugin.faults
                 and plugin.blocked
-                and plugin.blocked.code == "plugin-manifest"
+                and plugin.blocked.cause is Cause.PLUGIN_MANIFEST
             ):
                 skills = [Skill(f"plugin:{plugin.id}", plugin.name, root, plugin.folder)]
         if plugin.blocked:
             yield from blocked(
-                skills, _PLUGIN_STATES.get(plugin.blocked.code, State.NOT_LOADED), plugin.blocked
+                skills, _PLUGIN_STATES.get(plugin.blocked.cause, State.NOT_LOADED), plugin.blocked
             )
         else:
             yield from skills
@@ -167,7 +170,7 @@ class Finder:
         yield self.read_file(root.path / SKILL_FILE, root)
         if root.path.name == "skills":
             reason = Reason(
-                "nested-too-deep",
+                Cause.NESTED_TOO_DEEP,
                 f"A {SKILL_FILE} directly in skills/ makes that whole folder one skill.",
             )
             below = (skill for skill in self.in_root(root) if skill.folder != root.path)
@@ -248,7 +251,7 @@ def _beside_plugins(
         plugin = folders.get(skill.folder or skill.path or Path()) if folders else None
         if skill.state is State.NOT_LOADED and (skill.id in owned or (plugin and not skill.folder)):
             continue
-        is_off = plugin and plugin.blocked and plugin.blocked.code == "plugin-disabled"
+        is_off = plugin and plugin.blocked and plugin.blocked.cause is Cause.PLUGIN_DISABLED
         yield (
             skill.because(State.OFF, plugin.blocked)
             if is_off and plugin and plugin.blocked

@@ -2,10 +2,10 @@
 
 from skill_studio.agents.claude.bundled import is_hidden_from_model
 from skill_studio.agents.claude.permissions import Permissions
-from skill_studio.core.skill import Reason, Skill, State, Tier
+from skill_studio.core.cause import Cause, Reason
+from skill_studio.core.skill import Skill, State, Tier
 from skill_studio.sources.settings import Settings
 
-NO_DESCRIPTION = "no-description"
 _LEVELS = {
     "off": (State.OFF, "switches it off"),
     "user-invocable-only": (State.USER_ONLY, "hides it from the model"),
@@ -41,7 +41,7 @@ class Switches:
             cause = "The agent" if skill.tier is Tier.BUNDLED else "disable-model-invocation"
             text = f"{cause} hides it from the model, so only typing /{skill.name} runs it."
             verdicts.append(
-                (State.USER_ONLY, Reason("user-only", text, key="disable-model-invocation"))
+                (State.USER_ONLY, Reason(Cause.USER_ONLY, text, key="disable-model-invocation"))
             )
         elif (
             skill.tier is Tier.PLUGIN
@@ -49,7 +49,9 @@ class Switches:
             and not skill.header.when_to_use
         ):
             text = "A plugin's skill is not listed unless it has a description."
-            verdicts.append((State.USER_ONLY, Reason(NO_DESCRIPTION, text, key="description")))
+            verdicts.append(
+                (State.USER_ONLY, Reason(Cause.NO_DESCRIPTION, text, key="description"))
+            )
         if denial := self.permissions.denial(skill):
             verdicts.append(
                 (State.USER_ONLY if self.permissions.denies_all else State.ACTIVE, denial)
@@ -61,7 +63,7 @@ class Switches:
         if override and override.value in _LEVELS and skill.tier is not Tier.PLUGIN:
             state, effect = _LEVELS[override.value]
             text = f'skillOverrides sets {skill.name} to "{override.value}", which {effect}.'
-            return [(state, Reason("overridden", text, override.path, skill.name))]
+            return [(state, Reason(Cause.OVERRIDDEN, text, override.path, skill.name))]
         for name in (skill.name, skill.alias):
             if (aimed := self.overrides.get(name)) and aimed.value in _LEVELS:
                 limit = (
@@ -70,5 +72,5 @@ class Switches:
                     else f"knows it only as {skill.name}"
                 )
                 text = f'skillOverrides sets {name} to "{aimed.value}", but {limit}.'
-                return [(State.ACTIVE, Reason("override-ignored", text, aimed.path, name))]
+                return [(State.ACTIVE, Reason(Cause.OVERRIDE_IGNORED, text, aimed.path, name))]
         return []

@@ -10,11 +10,12 @@ from skill_studio.agents.shared.common import OFF, ON
 from skill_studio.agents.shared.folder_rules import FolderRules, Verdict
 from skill_studio.core.arguments import split_arguments
 from skill_studio.core.budget import Listing
+from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.collation import sort_key
 from skill_studio.core.dialects import Dialect, quoting
 from skill_studio.core.header import Document, Header
 from skill_studio.core.marked import Mark, MarkedText, Replacement
-from skill_studio.core.skill import Reason, Root, Skill, State, Tier
+from skill_studio.core.skill import Root, Skill, State, Tier
 from skill_studio.core.steps import Caller
 from skill_studio.core.substitution import Syntax
 from skill_studio.engine.ruleset import Admission, Outcome, SettingEdit
@@ -128,7 +129,7 @@ class Opencode(FolderRules):
             ):
                 text = f"{skipped[folder]} is set, so opencode does not read {folder}/skills."
                 skill = skill.because(
-                    State.NOT_LOADED, Reason("other-agent-folder", text, key=skipped[folder])
+                    State.NOT_LOADED, Reason(Cause.OTHER_AGENT_FOLDER, text, key=skipped[folder])
                 )
             yield skill
 
@@ -152,7 +153,7 @@ class Opencode(FolderRules):
             f"The skill at {world.pretty(other.path or '')} is also named {skill.name}. "
             "opencode reads all copies at once, so which one it keeps can change from run to run."
         )
-        race = Reason("name-race", text, key="name")
+        race = Reason(Cause.NAME_RACE, text, key="name")
         return skill.noting(race) if skill is rivals[0] else skill.because(State.SHADOWED, race)
 
     def ordered(self, survey: Survey, skills: list[Skill]) -> list[Skill]:
@@ -163,7 +164,7 @@ class Opencode(FolderRules):
         for skill in skills:
             if (rule := rules.deciding(skill.name)) and rule.action == "deny":
                 text = f'The permission rule "{rule.pattern}": "deny" covers {skill.name}, which switches it off.'
-                yield State.OFF, Reason("denied", text, rule.path, rule.pattern)
+                yield State.OFF, Reason(Cause.DENIED, text, rule.path, rule.pattern)
             else:
                 yield (
                     None
@@ -232,7 +233,7 @@ class Opencode(FolderRules):
         rule = Permissions(survey.settings).deciding(skill.name)
         if caller is Caller.MODEL and skill.state.is_listed and rule and rule.action == "ask":
             text = f'The permission rule "{rule.pattern}": "ask" covers it, so the model\'s call needs approval.'
-            return Admission(Outcome.ASKS, Reason("asks", text, rule.path, rule.pattern))
+            return Admission(Outcome.ASKS, Reason(Cause.ASKS, text, rule.path, rule.pattern))
         return super().admit(survey, skill, caller, rendered)
 
     def load(self, survey: Survey, skill: Skill, content: str) -> Load:

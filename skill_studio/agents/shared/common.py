@@ -3,43 +3,63 @@
 from collections.abc import Iterable
 from pathlib import Path
 
+from skill_studio.core.cause import Cause, FileFault, Reason, Refusal
 from skill_studio.core.errors import StudioError
 from skill_studio.core.header import Header
-from skill_studio.core.skill import Reason, Skill, State
+from skill_studio.core.skill import Skill, State
 from skill_studio.engine.ruleset import SettingEdit
 from skill_studio.sources.folders import Found
 from skill_studio.sources.settings import Settings
 
 ON, OFF = "on", "off"
 MODEL_ONLY = Reason(
-    "model-only", "user-invocable is not true, so only the model can call it.", key="user-invocable"
+    Cause.MODEL_ONLY,
+    "user-invocable is not true, so only the model can call it.",
+    key="user-invocable",
 )
-_KINDS = (
-    (bool, "true or false"),
-    (float, "a number"),
-    (list, "a list"),
-    (dict, "a mapping"),
-    (str, "text"),
-)
+_TYPE_WORDS: dict[type, str] = {
+    bool: "true or false",
+    float: "a number",
+    list: "a list",
+    dict: "a mapping",
+    str: "text",
+}
 
 
-def refused(title: str, because: str, key: str = "") -> Reason:
-    return Reason("agent-rejects", f"{title} refuses the file, because {because}.", key=key)
+def refused(title: str, because: str, refusal: Refusal, key: str = "") -> Reason:
+    text = f"{title} refuses the file, because {because}."
+    return Reason(Cause.AGENT_REJECTS, text, key=key, facts=refusal)
+
+
+def bad_value(title: str, because: str, key: str) -> Reason:
+    return refused(title, because, Refusal(FileFault.BAD_VALUE), key)
+
+
+def misencoded(title: str, header: Header) -> Reason | None:
+    fault = header.encoding_fault
+    if fault is None:
+        return None
+    if fault is FileFault.BYTE_ORDER_MARK:
+        return refused(title, "it starts with a byte order mark", Refusal(fault))
+    return refused(title, "it is not saved as UTF-8", Refusal(fault))
 
 
 def unparsed(title: str, header: Header) -> Reason | None:
     frontmatter = header.frontmatter
     if not frontmatter.is_present:
-        return refused(title, "it does not start with frontmatter between two --- lines")
-    if (error := frontmatter.error) and not frontmatter.is_repaired:
-        return refused(
-            title, f"its frontmatter is not valid YAML ({error.problem}, line {error.line})"
-        )
+        because = "it does not start with frontmatter between two --- lines"
+        return refused(title, because, Refusal(FileFault.NO_FRONTMATTER))
+    error = frontmatter.error
+    if error and not frontmatter.is_repaired:
+        because = f"its frontmatter is not valid YAML ({error.problem}, line {error.line})"
+        return refused(title, because, Refusal(FileFault.BAD_YAML))
     return None
 
 
 def missing(title: str, header: Header, key: str) -> Reason | None:
-    return None if key in header.frontmatter.values else refused(title, f"it has no {key}", key)
+    if key in header.frontmatter.values:
+        return None
+    return refused(title, f"it has no {key}", Refusal(FileFault.MISSING_KEY), key)
 
 
 def mistyped(title: str, header: Header, wanted: type, *keys: str) -> Reason | None:
@@ -47,14 +67,17 @@ def mistyped(title: str, header: Header, wanted: type, *keys: str) -> Reason | N
     values = header.frontmatter.values
     for key in keys:
         if key in values and not isinstance(values[key], wanted):
-            found = next((word for kind, word in _KINDS if isinstance(values[key], kind)), "empty")
-            return refused(title, f"{key} is {found}, and must be {dict(_KINDS)[wanted]}", key)
+            found = _TYPE_WORDS.get(type(values[key]), "empty")
+            because = f"{key} is {found}, and must be {_TYPE_WORDS[wanted]}"
+            return refused(title, because, Refusal(FileFault.WRONG_TYPE, wanted), key)
     return None
 
 
 def too_long(title: str, key: str, length: int, longest: int) -> Reason | None:
+    if length <= longest:
+        return None
     because = f"its {key} has {length:,} characters, and the limit is {longest:,}"
-    return refused(title, because, key) if length > longest else None
+    return bad_value(title, because, key)
 
 
 def hidden_folder(title: str, found: Found, *also: str) -> Reason | None:
@@ -66,20 +89,20 @@ def hidden_folder(title: str, found: Found, *also: str) -> Reason | None:
         if skipped in also
         else f"whose name starts with a dot, as {skipped} does"
     )
-    return Reason("hidden-folder", f"{title} skips a folder {kind}.") if skipped else None
+    return Reason(Cause.HIDDEN_FOLDER, f"{title} skips a folder {kind}.") if skipped else None
 
 
 def hidden_by_field(skill: Skill) -> tuple[State, Reason] | None:
     text = (
         f"disable-model-invocation hides it from the model, so only typing /{skill.name} runs it."
     )
-    reason = Reason("user-only", text, key="disable-model-invocation")
+    reason = Reason(Cause.USER_ONLY, text, key="disable-model-invocation")
     return (State.USER_ONLY, reason) if skill.header.hidden_from_model else None
 
 
 def undescribed(title: str) -> tuple[State, Reason]:
     text = f"{title} does not list a skill that has no description."
-    return State.USER_ONLY, Reason("no-description", text, key="description")
+    return State.USER_ONLY, Reason(Cause.NO_DESCRIPTION, text, key="description")
 
 
 def value_in(settings: Settings, path: Path, *keys: str) -> object:

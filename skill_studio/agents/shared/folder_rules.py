@@ -6,10 +6,11 @@ from pathlib import Path
 
 from skill_studio.agents.shared.common import MODEL_ONLY
 from skill_studio.core.budget import Entry, Listing
+from skill_studio.core.cause import Cause, Reason, Rival
 from skill_studio.core.dialects import Dialect
 from skill_studio.core.header import Document, Header, document_from
 from skill_studio.core.marked import MarkedText
-from skill_studio.core.skill import SKILL_FILE, Kind, Reason, Root, Skill, State, Tier
+from skill_studio.core.skill import SKILL_FILE, Kind, Root, Skill, State, Tier
 from skill_studio.core.steps import Caller
 from skill_studio.core.text import utf16_length
 from skill_studio.engine.ruleset import Admission, Outcome, RuleSet
@@ -146,7 +147,7 @@ class FolderRules(RuleSet):
                 continue
             if outer and not self.looks_inside_skills:
                 text = f"It is inside the skill {outer}, and {self.title} does not look inside a skill."
-                found = found._replace(miss=Reason("nested-too-deep", text))
+                found = found._replace(miss=Reason(Cause.NESTED_TOO_DEEP, text))
             yield self.read_skill(found, root, reader)
 
     def unread_roots(self, world: World, roots: list[Root]) -> Iterator[tuple[Root, Reason]]:
@@ -155,11 +156,11 @@ class FolderRules(RuleSet):
             moved := self.own_folder(world)
         ):
             text = f"It is in {world.pretty(usual)}, but {self.moved_by[0]} moves that folder to {world.pretty(moved)}."
-            yield Root(Tier.USER, usual / "skills"), Reason("config-dir-moved", text)
+            yield Root(Tier.USER, usual / "skills"), Reason(Cause.CONFIG_DIR_MOVED, text)
         for name in self.project_roots:
             for folder in () if self.climbs else project_folders(world)[1:]:
                 text = f"It is in {world.pretty(folder / name)}, and {self.title} looks only in the working folder."
-                yield Root(Tier.PROJECT, folder / name), Reason("outside-project", text)
+                yield Root(Tier.PROJECT, folder / name), Reason(Cause.OUTSIDE_PROJECT, text)
             yield from outside_roots(world, name)
         yield from other_agents_roots(world, roots, self.title)
 
@@ -216,7 +217,9 @@ class FolderRules(RuleSet):
                 yield skill
             elif (first := files[skill.real_path or skill.id, skill.name]) is not skill:
                 text = f"It is the same file as {survey.world.pretty(first.path or '')}, which loads already."
-                yield skill.because(State.DUPLICATE, Reason("same-file", text, other=first.id))
+                yield skill.because(
+                    State.DUPLICATE, Reason(Cause.SAME_FILE, text, facts=Rival(first.id))
+                )
             else:
                 yield (
                     self.among(rivals[skill.name], skill, survey.world)
@@ -234,7 +237,7 @@ class FolderRules(RuleSet):
         elif winner.root.path != skill.root.path:
             rule = f"{self.title} ranks {world.pretty(winner.root.path or '')} above {world.pretty(skill.root.path or '')}"
         text = f"The {winner.tier} {winner.kind} at {world.pretty(winner.path or '')} has the name {skill.name}: {rule}."
-        return skill.because(State.SHADOWED, Reason("shadowed", text, other=winner.id))
+        return skill.because(State.SHADOWED, Reason(Cause.SHADOWED, text, facts=Rival(winner.id)))
 
     def fitted(self, survey: Survey, skills: list[Skill]) -> list[Skill]:
         """Mark the skills for which the listing has no room at all."""
@@ -242,7 +245,7 @@ class FolderRules(RuleSet):
 
     def crowded_out(self, skill: Skill) -> Skill:
         text = f"{self.title}'s listing is so full that not even its name fits, and the model never hears of it."
-        return skill.because(State.USER_ONLY, Reason("over-budget", text))
+        return skill.because(State.USER_ONLY, Reason(Cause.OVER_BUDGET, text))
 
     def allocate(self, survey: Survey, skills: Sequence[Skill]) -> Listing:
         lines = ((skill, self.entry(survey, skill)) for skill in skills)

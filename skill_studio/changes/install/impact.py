@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from skill_studio.changes.targets import home_of
+from skill_studio.core.cause import Cause
 from skill_studio.core.collation import sort_key
 from skill_studio.core.phrases import some
 from skill_studio.core.skill import SKILL_FILE, Kind, Root, Skill, State, Tier
@@ -40,12 +41,12 @@ class Impact(NamedTuple):
                 f"{plural(len(self.losers), 'skill')} would lose a description to the budget: {names}."
             )
         reasons = [(skill, reason) for skill in self.installed for reason in skill.reasons]
-        if cut := [skill.name for skill, reason in reasons if reason.code == "over-budget"]:
+        if cut := [skill.name for skill, reason in reasons if reason.cause is Cause.OVER_BUDGET]:
             said.append(f"The budget has no room for the whole description of {some(cut)}.")
         return said + [
             f"{skill.name}: {reason.text}"
             for skill, reason in reasons
-            if reason.code != "over-budget"
+            if reason.cause is not Cause.OVER_BUDGET
         ]
 
 

@@ -10,6 +10,7 @@ from skill_studio.changes.plan import Plan
 from skill_studio.changes.switches.fit_search import Search, keeps_description
 from skill_studio.changes.switches.levels import NAME_ONLY, OFF, ON
 from skill_studio.changes.switches.what_if import Levels, budget_obstacle, what_if, what_if_plan
+from skill_studio.core.cause import Cause
 from skill_studio.core.errors import StudioError
 from skill_studio.core.phrases import first_few
 from skill_studio.core.skill import Skill, State, Tier
@@ -82,7 +83,7 @@ def propose(
     """`wanted` defaults to the used, project and managed skills. `used` adds names to the agent's own counts."""
     uses = Counter(dict.fromkeys(used, 1)) + Counter(catalog.survey.usage)
     for skill in wanted:
-        if not skill.state.is_listed and not _has_reason(skill, "over-budget"):
+        if not skill.state.is_listed and skill.cause is not Cause.OVER_BUDGET:
             why = skill.reason.text if skill.reason else ""
             raise StudioError(
                 f"{skill.name} is {skill.state}, so the budget is not what holds it back. {why}"
@@ -90,7 +91,7 @@ def propose(
     offered = [
         each
         for each in catalog.skills
-        if each.state is State.ACTIVE or _has_reason(each, "over-budget")
+        if each.state is State.ACTIVE or each.cause is Cause.OVER_BUDGET
     ]
     is_crowded = not all(keeps_description(catalog, skill.id) for skill in (*wanted, *offered))
     copies = _near_copies(catalog, offered, wanted, uses) if is_crowded else {}
@@ -102,7 +103,7 @@ def propose(
     restored = [
         Step(each, ON, "you had set it to name-only")
         for each in cared_for
-        if _has_reason(each, "overridden")
+        if each.cause is Cause.OVERRIDDEN
     ]
     spare = _spare(catalog, offered, cared_for, uses, copies, scope)
     search = Search(
@@ -134,10 +135,6 @@ def fit_plan(proposal: Proposal) -> Plan:
     return plan
 
 
-def _has_reason(skill: Skill, code: str) -> bool:
-    return skill.reason is not None and skill.reason.code == code
-
-
 def _near_copies(
     catalog: Catalog, offered: list[Skill], wanted: Sequence[Skill], uses: Counter[str]
 ) -> dict[str, str]:
@@ -150,7 +147,7 @@ def _near_copies(
     alike = [
         skill
         for skill in offered
-        if any(finding.code == "near-copy" for finding in copies.of(skill))
+        if any(finding.cause is Cause.NEAR_COPY for finding in copies.of(skill))
     ]
     originals: dict[str, tuple[Skill, set[str]]] = {}
     found = {}
@@ -221,7 +218,7 @@ def _can_switch(catalog: Catalog, step: Step, scope: Tier) -> bool:
 
 def _gives_way(tried: Skill) -> bool:
     """A stronger settings file may overrule ours."""
-    return tried.state is State.OFF or _has_reason(tried, "overridden")
+    return tried.state is State.OFF or tried.cause is Cause.OVERRIDDEN
 
 
 def _first_that_works(
@@ -250,7 +247,7 @@ def _obstacle(search: Search, cared_for: Sequence[Skill], spare: list[Step]) -> 
     best, rules = search.result({step.skill.id: step.level for step in spare}), search.catalog.rules
     lost = [best.by_id[skill.id] for skill in cared_for if not keeps_description(best, skill.id)]
     if other := next(
-        (each for each in lost if each.reason and not _has_reason(each, "over-budget")), None
+        (each for each in lost if each.reason and each.cause is not Cause.OVER_BUDGET), None
     ):
         return f"No change to the budget helps {other.name}. {other.reason.text if other.reason else ''}"
     if broken := next((file for file in best.survey.settings.files if file.error), None):

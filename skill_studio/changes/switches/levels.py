@@ -6,6 +6,7 @@ from contextlib import suppress
 from skill_studio.changes.edits.settings import catalog_after, settings_plan
 from skill_studio.changes.plan import Plan
 from skill_studio.changes.targets import OWN_TIERS, listed
+from skill_studio.core.cause import Cause
 from skill_studio.core.errors import StudioError, UsageError
 from skill_studio.core.skill import Skill, State, Tier
 from skill_studio.engine.catalog import Catalog
@@ -15,7 +16,7 @@ from skill_studio.sources.repository import project_folders
 
 ON, NAME_ONLY, OFF = "on", "name-only", "off"
 LEVEL_STATES = {OFF: State.OFF, NAME_ONLY: State.NAME_ONLY, "user-invocable-only": State.USER_ONLY}
-_OWN_SWITCHES = ("overridden", "denied")
+_OWN_SWITCHES = (Cause.OVERRIDDEN, Cause.DENIED)
 
 Request = Callable[[Survey], list[SettingEdit]]
 
@@ -67,7 +68,7 @@ def plugin_plan(
 
 def level_of(skill: Skill) -> str:
     """The level that the settings hold it at."""
-    is_switched = skill.reason and skill.reason.code in (*_OWN_SWITCHES, "plugin-disabled")
+    is_switched = skill.reason and skill.reason.cause in (*_OWN_SWITCHES, Cause.PLUGIN_DISABLED)
     return next(
         (level for level, state in LEVEL_STATES.items() if is_switched and state is skill.state), ON
     )
@@ -77,7 +78,7 @@ def carried_switches(catalog: Catalog, pairs: Iterable[tuple[Skill, Skill]]) -> 
     """Keep each skill at its level when it gets another name or path, and drop the entry that it leaves behind."""
     requests: list[Request] = []
     for old, new in pairs:
-        file = next((each.path for each in old.reasons if each.code in _OWN_SWITCHES), None)
+        file = next((each.path for each in old.reasons if each.cause in _OWN_SWITCHES), None)
         if file is None:
             continue
         scope = (
@@ -169,7 +170,7 @@ def _with_outcome(
         if (
             level != ON
             and skill.state.can_wake
-            and any(each.code in _OWN_SWITCHES for each in skill.notes)
+            and any(each.cause in _OWN_SWITCHES for each in skill.notes)
         ):
             notes.append(f"{skill.name} stays {skill.state} until it wakes.")
             continue

@@ -10,6 +10,7 @@ from typing import Any
 from skill_studio.changes.edits.settings import settings_plan
 from skill_studio.changes.plan import Plan
 from skill_studio.changes.switches.levels import LEVEL_STATES, ON
+from skill_studio.core.cause import Cause
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Skill, Tier
 from skill_studio.core.text import plural
@@ -47,14 +48,16 @@ def unmet(after: Catalog, levels: Levels, budget: int | None = None) -> list[str
     said = []
     for skill_id, level in levels.items():
         skill = after.by_id[skill_id]
-        is_held_back = any(reason.code == "overridden" for reason in skill.reasons)
+        is_held_back = any(reason.cause is Cause.OVERRIDDEN for reason in skill.reasons)
         if (
             is_held_back
             if level == ON
             else skill.state.is_listed and skill.state is not LEVEL_STATES.get(level)
         ):
             why = " ".join(
-                reason.text for reason in skill.reasons if reason.code.startswith("overrid")
+                reason.text
+                for reason in skill.reasons
+                if reason.cause in (Cause.OVERRIDDEN, Cause.OVERRIDE_IGNORED)
             )
             said.append(
                 f"{skill.name} would stay {skill.state}. {why or 'A stronger setting decides.'}"

@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Iterator
 from itertools import islice
 
+from skill_studio.core.cause import Cause
 from skill_studio.core.phrases import brief
 from skill_studio.core.text import plural
 from skill_studio.diagnosis.checks.subject import MOST_EXAMINED, Change, Fault, Subject
@@ -29,9 +30,9 @@ def not_text(subject: Subject) -> list[Finding]:
     if data.startswith((b"\xff\xfe", b"\xfe\xff", b"-\0-\0", b"\0-\0-")) and "\0" in subject.text:
         message = "The agent reads UTF-8, and finds no --- at the start of this file."
         return [
-            subject.finding("not-utf8", "The file is saved as UTF-16.", (0, 0)),
+            subject.finding(Cause.NOT_UTF8, "The file is saved as UTF-16.", (0, 0)),
             subject.finding(
-                "frontmatter-unread", message, (0, 0), advice="Save the file as UTF-8."
+                Cause.FRONTMATTER_UNREAD, message, (0, 0), advice="Save the file as UTF-8."
             ),
         ]
     if path is None or subject.frontmatter.is_present:
@@ -49,7 +50,7 @@ def not_text(subject: Subject) -> list[Finding]:
         Fix((Link(path, target, replaces=True),)) if os.path.isfile(path.parent / target) else None
     )
     message = f"{path.name} is a link to {brief(target, 100)} that git checked out as a text file."
-    return [subject.finding("link-as-text", message, (0, len(target)), fix)]
+    return [subject.finding(Cause.LINK_AS_TEXT, message, (0, len(target)), fix)]
 
 
 def encoding(subject: Subject) -> Iterator[Finding]:
@@ -61,7 +62,7 @@ def encoding(subject: Subject) -> Iterator[Finding]:
         at = len(subject.data[: error.start].decode())
         count = plural(subject.text.count("\ufffd"), "place")
         message = f"The file is not UTF-8 in {count}, starting with the byte 0x{subject.data[error.start]:02X}."
-        yield subject.finding("not-utf8", message, (at, at + 1))
+        yield subject.finding(Cause.NOT_UTF8, message, (at, at + 1))
 
 
 def hidden_text(subject: Subject) -> Iterator[Finding]:
@@ -83,7 +84,7 @@ def hidden_text(subject: Subject) -> Iterator[Finding]:
     runs = list(islice(hidden, MOST_EXAMINED))
     fix = subject.fix([Change(*run.span(), "") for run in runs])
     yield from subject.line_by_line(
-        "hidden-text", (Fault(*run.span(), _described(run[0])) for run in runs), fix
+        Cause.HIDDEN_TEXT, (Fault(*run.span(), _described(run[0])) for run in runs), fix
     )
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from skill_studio.core.cause import Cause
 from skill_studio.core.phrases import brief
 from skill_studio.core.skill import Kind
 from skill_studio.core.text import utf16_head, utf16_length
@@ -41,7 +42,9 @@ def lost_to_comment(subject: Subject) -> Iterator[Finding]:
             whole = " " * (not kept) + quoted((kept + rest).strip())
             fix = subject.fix([Change(start, stop, whole)]) if "\n" not in kept else None
             message = f'A # starts a comment in {key}, which loses "{brief(comment, 200)}".'
-            yield subject.finding("description-comment", message, (stop - len(comment), stop), fix)
+            yield subject.finding(
+                Cause.DESCRIPTION_COMMENT, message, (stop - len(comment), stop), fix
+            )
 
 
 def cut_short(subject: Subject) -> Iterator[Finding]:
@@ -59,7 +62,7 @@ def cut_short(subject: Subject) -> Iterator[Finding]:
         start = subject.key_range("description")[0]
         at = subject.text.rfind(lost[:30], start, subject.frontmatter.end)
         where = (at, at + len(lost)) if at >= 0 else subject.key_range("description")
-        yield subject.finding("description-cut", message, where)
+        yield subject.finding(Cause.DESCRIPTION_CUT, message, where)
 
 
 def vague(subject: Subject) -> Iterator[Finding]:
@@ -79,16 +82,16 @@ def vague(subject: Subject) -> Iterator[Finding]:
     if not text:
         message = f'It has no description, so the model gets "{brief(subject.skill.description)}".'
         if subject.skill.description and subject.skill.kind is Kind.SKILL:
-            yield subject.finding("vague-description", message, where)
+            yield subject.finding(Cause.VAGUE_DESCRIPTION, message, where)
     elif unseen and not says_when:
         message = f"Its triggers are in {unseen[0]}, a key that the model never sees."
-        yield subject.finding("vague-description", message, subject.key_range(unseen[0]))
+        yield subject.finding(Cause.VAGUE_DESCRIPTION, message, subject.key_range(unseen[0]))
     elif len(_WORD.findall(text[:80])) < _FEWEST_WORDS:
         yield subject.finding(
-            "vague-description", f'"{brief(text)}" says too little to choose it by.', where
+            Cause.VAGUE_DESCRIPTION, f'"{brief(text)}" says too little to choose it by.', where
         )
     elif not says_when and (heading := _WHEN_HEADING.search(subject.text, subject.body_start)):
         message = (
             "Only the body says when to use it, and the model reads the body after it has chosen."
         )
-        yield subject.finding("vague-description", message, heading.span())
+        yield subject.finding(Cause.VAGUE_DESCRIPTION, message, heading.span())

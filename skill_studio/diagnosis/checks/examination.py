@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from skill_studio.core.cause import Cause
 from skill_studio.core.skill import Kind
 from skill_studio.core.text import estimate_tokens
 from skill_studio.diagnosis.checks import characters, description, fields
@@ -50,14 +51,14 @@ def _not_portable(subject: Subject, *, is_enforced: bool) -> Iterator[Finding]:
         subject.header, subject.folder.name if subject.folder else ""
     ):
         if is_enforced or key in OPEN_FIELDS:
-            found = subject.finding("not-portable", message, subject.key_range(key))
+            found = subject.finding(Cause.NOT_PORTABLE, message, subject.key_range(key))
             yield found._replace(severity=Severity.ERROR) if is_enforced else found
     if not is_enforced and isinstance(subject.values.get("argument-hint"), list | dict):
         message = (
             "argument-hint is read as a list, and some agents refuse a skill unless it is text."
         )
         yield subject.finding(
-            "not-portable",
+            Cause.NOT_PORTABLE,
             message,
             subject.value_range("argument-hint"),
             advice="Put it in quotes.",
@@ -71,13 +72,13 @@ def _long_body(subject: Subject) -> Iterator[Finding]:
     tokens = estimate_tokens(subject.document.body) if subject.header.size > 2 * _TOKENS_KEPT else 0
     if tokens > _TOKENS_KEPT:
         found = subject.finding(
-            "long-body", f"Its body has about {tokens:,} tokens.", (start, start)
+            Cause.LONG_BODY, f"Its body has about {tokens:,} tokens.", (start, start)
         )
         yield found._replace(
             effect=f"After compaction, only the first {_TOKENS_KEPT:,} tokens come back."
         )
     elif lines > _MOST_LINES:
-        yield subject.finding("long-body", f"Its body has {lines:,} lines.", (start, start))
+        yield subject.finding(Cause.LONG_BODY, f"Its body has {lines:,} lines.", (start, start))
 
 
 _Check = Callable[[Subject], Iterator[Finding]]

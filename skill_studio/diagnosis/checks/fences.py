@@ -2,13 +2,13 @@
 
 import re
 
+from skill_studio.core.cause import Cause
 from skill_studio.core.fields import FIELDS
 from skill_studio.core.frontmatter import FENCE
 from skill_studio.core.phrases import brief
 from skill_studio.diagnosis.checks.subject import Change, Subject
 from skill_studio.diagnosis.finding import Finding
 
-_CODE = "frontmatter-unread"
 _FIELD = re.compile(rf"^[ \t]*(?:{'|'.join(FIELDS)}):", re.MULTILINE)
 _MAIN_FIELD = re.compile(r"^(?:name|description):", re.MULTILINE)
 _DASHES = re.compile(
@@ -170,4 +170,4 @@ def _finding(
 ) -> Finding:
     after = subject.changed(changes).header.frontmatter if changes else None
     fix = subject.fix(changes) if after and after.values else None
-    return subject.finding(_CODE, message, where, fix, advice)
+    return subject.finding(Cause.FRONTMATTER_UNREAD, message, where, fix, advice)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 from functools import lru_cache
 
+from skill_studio.core.cause import Cause
 from skill_studio.core.fields import FIELDS
 from skill_studio.core.header import FALSE_WORDS, TRUE_WORDS
 from skill_studio.core.phrases import brief
@@ -41,7 +42,7 @@ def misspelt_keys(subject: Subject) -> Iterator[Finding]:
             )
             message = f"{brief(key)} is not a field; {subject.rules.title} reads {meant}."
             yield subject.finding(
-                "misspelt-key", message, where, fix, f"Rename the key to {meant}."
+                Cause.MISSPELT_KEY, message, where, fix, f"Rename the key to {meant}."
             )
     for key, value in values.items():
         for switch in _SWITCHES if isinstance(value, dict) else ():
@@ -56,7 +57,7 @@ def misspelt_keys(subject: Subject) -> Iterator[Finding]:
                     f"{switch} is indented under {brief(key)}, and counts only at the top level."
                 )
                 yield subject.finding(
-                    "misspelt-key", message, (at, at + len(switch)), advice="Remove the indent."
+                    Cause.MISSPELT_KEY, message, (at, at + len(switch)), advice="Remove the indent."
                 )
 
 
@@ -94,7 +95,7 @@ def invalid_values(subject: Subject) -> Iterator[Finding]:
             )
             message = f"{key} is {brief(text, 40) or 'empty'}, and must be {wanted}."
             advice = f"Write {key}: {close[0]}." if close else f"Make it {wanted}."
-            found = subject.finding("invalid-value", message, where, fix, advice)
+            found = subject.finding(Cause.INVALID_VALUE, message, where, fix, advice)
             yield found._replace(effect="It counts as false.") if FIELDS[key].is_switch else found
 
 
@@ -124,11 +125,11 @@ def ignored_keys(subject: Subject) -> Iterator[Finding]:
     if subject.values.get("agent") and "agent" in rules.fields and not header.forks:
         message = "agent names a sub-agent, but without context: fork the skill runs inline."
         advice = "Add context: fork, or remove agent."
-        yield subject.finding("ignored-key", message, subject.key_range("agent"), advice=advice)
+        yield subject.finding(Cause.IGNORED_KEY, message, subject.key_range("agent"), advice=advice)
     for key in ("disable-model-invocation", "paths", "when_to_use"):
         if subject.values.get(key) and key not in rules.fields:
             yield subject.finding(
-                "ignored-key", f"{rules.title} does not read {key}.", subject.key_range(key)
+                Cause.IGNORED_KEY, f"{rules.title} does not read {key}.", subject.key_range(key)
             )
 
 
@@ -138,7 +139,9 @@ def broad_tools(subject: Subject) -> Iterator[Finding]:
             if parse_rule(tool) in (("Bash", None), ("Bash", ":*"), ("Bash", "*:*")):
                 where = subject.key_range("allowed-tools")
                 yield subject.finding(
-                    "broad-tools", f"allowed-tools has {tool}, which covers every command.", where
+                    Cause.BROAD_TOOLS,
+                    f"allowed-tools has {tool}, which covers every command.",
+                    where,
                 )
                 return
 
@@ -161,7 +164,7 @@ def unusable_name(subject: Subject) -> Iterator[Finding]:
     ):
         message = f"A plugin's skill keeps only the ASCII letters of its folder, so {folder} becomes {skill.name}."
         yield subject.finding(
-            "name-unusable", message, where, advice="Give the folder an ASCII name."
+            Cause.NAME_UNUSABLE, message, where, advice="Give the folder an ASCII name."
         )
     elif len(name.split()) > 1:
         can_mend = re.fullmatch(r"[^\W\d][\w.-]*", folder) and not subject.frontmatter.error
@@ -173,10 +176,10 @@ def unusable_name(subject: Subject) -> Iterator[Finding]:
         )
         message = f'The name "{brief(name)}" has a space, so {result}.'
         yield subject.finding(
-            "name-unusable", message, where, fix, f"Write name: {folder}." if can_mend else ""
+            Cause.NAME_UNUSABLE, message, where, fix, f"Write name: {folder}." if can_mend else ""
         )
     elif len(own.split()) > 1:
         message = f'The name "{brief(skill.name)}" has a space, so it cannot be typed as a command.'
         yield subject.finding(
-            "name-unusable", message, (0, 0), advice="Rename it with hyphens for spaces."
+            Cause.NAME_UNUSABLE, message, (0, 0), advice="Rename it with hyphens for spaces."
         )

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 
 from skill_studio.core import limits
+from skill_studio.core.cause import Cause
 from skill_studio.core.patterns import split_at_commas
 from skill_studio.core.phrases import brief
 from skill_studio.core.skill import Skill, Tier
@@ -13,7 +14,6 @@ from skill_studio.diagnosis.checks.subject import MOST_OF_A_KIND, Change, Subjec
 from skill_studio.diagnosis.finding import Finding
 from skill_studio.sources.world import World
 
-CODE = "paths-never-match"
 _SYSTEM_FOLDERS = re.compile(
     r"/(?:Users|home|root|mnt|Volumes|private|tmp|var|opt|srv|usr|etc|workspaces?)/"
 )
@@ -39,11 +39,15 @@ def dead_patterns(subject: Subject) -> Iterator[Finding]:
     start, end = subject.value_range("paths")
     if condition.is_over_limit:
         message = f"paths is too long, or expands to more than {limits.PATTERNS:,} patterns."
-        yield subject.finding(CODE, message, (start, end), advice="Use fewer and wider patterns.")
+        yield subject.finding(
+            Cause.PATHS_NEVER_MATCH, message, (start, end), advice="Use fewer and wider patterns."
+        )
         return
     if all(pattern.startswith("!") for pattern in condition.patterns):
         message = "paths has only negations, which take files out and never put one in."
-        yield subject.finding(CODE, message, (start, end), advice='Put "**/*" before them.')
+        yield subject.finding(
+            Cause.PATHS_NEVER_MATCH, message, (start, end), advice='Put "**/*" before them.'
+        )
         return
     value = subject.values["paths"]
     items = [
@@ -67,7 +71,11 @@ def dead_patterns(subject: Subject) -> Iterator[Finding]:
     for where, (pattern, fault, better) in zip(ranges, dead, strict=True):
         advice = f"Write {brief(better, 100)}." if better else ""
         yield subject.finding(
-            CODE, f"The pattern {brief(pattern)} {fault}.", where or (start, end), fix, advice
+            Cause.PATHS_NEVER_MATCH,
+            f"The pattern {brief(pattern)} {fault}.",
+            where or (start, end),
+            fix,
+            advice,
         )
 
 
@@ -80,7 +88,9 @@ def ignored_here(skill: Skill) -> Finding:
         else "a command"
     )
     found = finding_of(
-        "ignored-key", f"paths has no effect in {whose}, so it does not wait for a file.", skill.id
+        Cause.IGNORED_KEY,
+        f"paths has no effect in {whose}, so it does not wait for a file.",
+        skill.id,
     )
     return found._replace(path=skill.path, line=skill.header.line_of("paths"), width=len("paths"))
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import cache, partial
 from itertools import islice
 
+from skill_studio.core.cause import Cause
 from skill_studio.core.phrases import brief
 from skill_studio.core.substitution import Placeholder, Syntax, find_placeholders
 from skill_studio.diagnosis.checks.markdown import Block
@@ -82,7 +83,7 @@ def placeholder_faults(subject: Subject) -> Iterator[Finding]:
     unused = [name for at, name in enumerate(names) if at not in used] if syntax.has_names else []
     for name in unused[:MOST_OF_A_KIND]:
         message = f"arguments declares {brief(name)}, and the body never has ${brief(name)}."
-        yield subject.finding("unused-argument", message, subject.value_range("arguments"))
+        yield subject.finding(Cause.UNUSED_ARGUMENT, message, subject.value_range("arguments"))
 
 
 def _accidents(subject: Subject, found: list[Placeholder]) -> dict[Placeholder, str]:
@@ -171,7 +172,7 @@ def _accidental(
         return Fault(each.start, each.end, f"{written} looks like {accidents[each]}, but {result}.")
 
     fix = subject.fix(changes) if can_escape else None
-    yield from subject.line_by_line("accidental-placeholder", map(fault, replaced), fix)
+    yield from subject.line_by_line(Cause.ACCIDENTAL_PLACEHOLDER, map(fault, replaced), fix)
 
 
 def _counts_from_one(
@@ -196,7 +197,7 @@ def _counts_from_one(
         for start, end, _, _ in numbered
     )
     fix = subject.fix([Change(each.start, each.end, lowered(each)) for each in numbered])
-    yield from subject.line_by_line("counts-from-one", faults, fix)
+    yield from subject.line_by_line(Cause.COUNTS_FROM_ONE, faults, fix)
 
 
 def _in_shell(subject: Subject, meant: list[Placeholder]) -> Iterator[Finding]:
@@ -207,4 +208,4 @@ def _in_shell(subject: Subject, meant: list[Placeholder]) -> Iterator[Finding]:
         for start, end, _, _ in meant
         if subject.in_snippet(start)
     )
-    yield from subject.line_by_line("arguments-in-shell", faults)
+    yield from subject.line_by_line(Cause.ARGUMENTS_IN_SHELL, faults)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from skill_studio.core.cause import Cause
 from skill_studio.diagnosis.checks.subject import MOST_OF_A_KIND, Subject
 from skill_studio.diagnosis.finding import Finding
 
@@ -60,7 +61,7 @@ def references(subject: Subject) -> tuple[Reference, ...]:
     for target, where, needs_folder in _candidates(subject, first):
         if target not in first and not _NOT_A_FILE.search(target):
             finding = subject.finding(
-                "missing-file", f"It points to {target}, which is not there.", where
+                Cause.MISSING_FILE, f"It points to {target}, which is not there.", where
             )
             first[target] = Reference(target, finding, needs_folder)
         if len(first) == MOST_OF_A_KIND:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from skill_studio.core.cause import Cause
 from skill_studio.core.frontmatter import Frontmatter
 from skill_studio.core.header import Header
 from skill_studio.core.marked import Mark, MarkedText
@@ -29,8 +30,8 @@ def snippet_faults(subject: Subject) -> Iterator[Finding]:
         Fault(start, end, f"{brief(command)} is written as an example, but the agent runs it.")
         for start, end, command in examples
     )
-    yield from subject.line_by_line("shell-in-example", faults)
-    yield from subject.line_by_line("shell-not-allowed", _refused(subject))
+    yield from subject.line_by_line(Cause.SHELL_IN_EXAMPLE, faults)
+    yield from subject.line_by_line(Cause.SHELL_NOT_ALLOWED, _refused(subject))
 
 
 def _is_example(subject: Subject, snippet: Snippet) -> bool:
@@ -66,7 +67,7 @@ def _refused(subject: Subject) -> Iterator[Fault]:
     def refusal(text: str) -> str | None:
         marked = MarkedText(text).marking([(0, len(text), Mark.SHELL)])
         reason = subject.rules.admit(subject.survey, skill, Caller.USER, marked).reason
-        return reason.text if reason and reason.code == "shell-not-allowed" else None
+        return reason.text if reason and reason.cause is Cause.SHELL_NOT_ALLOWED else None
 
     if refusal("\n".join(subject.text[start:end] for start, end, _ in subject.snippets)):
         for start, end, _ in subject.snippets:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from skill_studio.core.cause import Cause
 from skill_studio.core.header import Document
 from skill_studio.core.skill import Skill
 from skill_studio.core.snippets import Snippet, find_snippets
@@ -105,21 +106,21 @@ class Subject:
 
     def finding(
         self,
-        code: str,
+        cause: Cause,
         message: str,
         where: tuple[int, int],
         fix: Fix | None = None,
         advice: str = "",
     ) -> Finding:
         start, end = where
-        cause = CAUSES[code]
+        info = CAUSES[cause]
         line_start = self.text.rfind("\n", 0, start) + 1 or self.start
         return Finding(
-            code,
-            cause.severity,
+            cause,
+            info.severity,
             message,
-            cause.effect,
-            advice or cause.advice,
+            info.effect,
+            advice or info.advice,
             self.skill.id,
             self.skill.path,
             line=self.document.line_at(start),
@@ -129,14 +130,14 @@ class Subject:
         )
 
     def line_by_line(
-        self, code: str, faults: Iterable[Fault], fix: Fix | None = None, advice: str = ""
+        self, cause: Cause, faults: Iterable[Fault], fix: Fix | None = None, advice: str = ""
     ) -> Iterator[Finding]:
         """A finding for each line with a fault. They share one fix, which mends them all."""
         reported_to, count = -1, 0
         for start, end, message in faults:
             if start > reported_to:
                 reported_to, count = self.line_end(start), count + 1
-                yield self.finding(code, message, (start, end), fix, advice)
+                yield self.finding(cause, message, (start, end), fix, advice)
             if count == MOST_OF_A_KIND:
                 return
 

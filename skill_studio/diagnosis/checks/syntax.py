@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from skill_studio.core import yaml12
+from skill_studio.core.cause import Cause
 from skill_studio.core.frontmatter import repair
 from skill_studio.core.yaml12 import YamlError
 from skill_studio.diagnosis.checks.subject import Change, Fault, Subject, quoted
@@ -43,7 +44,9 @@ def _invalid(subject: Subject, error: YamlError) -> Iterator[Finding]:
     effect = f"Every field is lost{', ' + ' and '.join(dict.fromkeys(lost)) + ' included' if lost else ''}."
     message = f"The frontmatter is not valid YAML: {_plainly(subject, error, at)}."
     advice = "Make the frontmatter smaller and flatter." if error.is_limit else ""
-    yield subject.finding("yaml-invalid", message, (at, at), fix, advice)._replace(effect=effect)
+    yield subject.finding(Cause.YAML_INVALID, message, (at, at), fix, advice)._replace(
+        effect=effect
+    )
 
 
 def _plainly(subject: Subject, error: YamlError, at: int) -> str:
@@ -71,12 +74,14 @@ def _repaired(subject: Subject, error: YamlError) -> Iterator[Finding]:
         if changes and not after.error and repr(after.values) == repr(subject.values):
             faults = (Fault(start, end, _needs_quotes(subject, start)) for start, end, _ in changes)
             yield from subject.line_by_line(
-                "yaml-repaired", faults, subject.fix(changes, is_safe=True)
+                Cause.YAML_REPAIRED, faults, subject.fix(changes, is_safe=True)
             )
             return
     at = subject.offset(error.line, error.column)
     yield subject.finding(
-        "yaml-repaired", f"The frontmatter is not valid YAML as written: {error.problem}.", (at, at)
+        Cause.YAML_REPAIRED,
+        f"The frontmatter is not valid YAML as written: {error.problem}.",
+        (at, at),
     )
 
 
@@ -167,5 +172,5 @@ def _repeated_keys(subject: Subject) -> Iterator[Finding]:
                 f"{key} is set again on line {subject.header.line_of(key)}, so this value is lost."
             )
             yield subject.finding(
-                "repeated-key", message, (copies[0].start(), copies[0].start() + len(key))
+                Cause.REPEATED_KEY, message, (copies[0].start(), copies[0].start() + len(key))
             )

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from functools import cache, partial
 
+from skill_studio.core.cause import Cause
 from skill_studio.diagnosis.checks.subject import Change, Fault, Subject
 from skill_studio.diagnosis.finding import Finding
 
@@ -49,7 +50,7 @@ def unknown_variables(subject: Subject) -> Iterator[Finding]:
     )
     if not advice and _SKILL_DIR in known:
         advice = f"Keep the files in the skill's folder, and write ${{{_SKILL_DIR}}}."
-    yield from subject.line_by_line("unknown-variable", faults, fix, advice)
+    yield from subject.line_by_line(Cause.UNKNOWN_VARIABLE, faults, fix, advice)
 
 
 def _is_explained(text: str, name: str) -> bool:

@@ -3,7 +3,9 @@
 import os
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
+from skill_studio.core.cause import Cause
 from skill_studio.core.skill import SKILL_FILE, Skill, State, Tier
 from skill_studio.diagnosis.causes import finding_of
 from skill_studio.diagnosis.copies import same_version_plugins
@@ -11,13 +13,18 @@ from skill_studio.diagnosis.finding import Finding
 from skill_studio.engine.catalog import Catalog, no_such_name
 
 
-def why_absent(catalog: Catalog, name: str) -> Finding:
+class Absence(NamedTuple):
+    verdict: str
+    finding: Finding
+
+
+def why_absent(catalog: Catalog, name: str) -> Absence:
     world, (prefix, _, own) = catalog.world, name.removeprefix("/").rpartition(":")
     for plugin in same_version_plugins(catalog):
         file = plugin.upstream and plugin.upstream / "skills" / own / SKILL_FILE
         if file and own and prefix in ("", plugin.name) and os.path.isfile(file):
             message = f"The marketplace's {plugin.name} has {own}, but the cached copy of the same version lacks it."
-            return finding_of("plugin-stale", message, path=file)
+            return Absence(message, finding_of(Cause.PLUGIN_STALE, message, path=file))
     for plugin in catalog.survey.plugins:
         files = (
             plugin.folder / place / own / SKILL_FILE
@@ -30,7 +37,10 @@ def why_absent(catalog: Catalog, name: str) -> Finding:
         ):
             message = f"{own} is in the plugin {plugin.name}, but none of the plugin's skills paths leads to it."
             advice = "Put it under skills/ in the plugin, and in the marketplace's list of skills if there is one."
-            return finding_of("plugin-manifest", message, path=file)._replace(advice=advice)
+            return Absence(
+                message,
+                finding_of(Cause.PLUGIN_MANIFEST, message, path=file)._replace(advice=advice),
+            )
     near = catalog.nearest_names(name.removeprefix("/"))
     places = dict.fromkeys(place for tier in Tier for place in catalog.places(tier))
     message = no_such_name(name, near)
@@ -39,12 +49,12 @@ def why_absent(catalog: Catalog, name: str) -> Finding:
         if catalog.survey.extras.walk.is_complete
         else " The project is too large to search to its end."
     )
-    found = finding_of("not-found", f"{message} Searched: {', '.join(places)}.{limit}")
+    found = finding_of(Cause.NOT_FOUND, f"{message} Searched: {', '.join(places)}.{limit}")
     stray = next((file for file in _likely_places(catalog, name) if os.path.isfile(file)), None)
     if stray and (home := catalog.rules.home_for(catalog.survey, Tier.PROJECT)):
         advice = f"{world.pretty(stray)} is in none of those places. Move or link its folder into {world.pretty(home)}."
-        return found._replace(advice=advice, path=stray)
-    return found
+        return Absence(message, found._replace(advice=advice, path=stray))
+    return Absence(message, found)
 
 
 def broken_places(catalog: Catalog, name: str) -> Iterator[Skill]:
@@ -52,7 +62,7 @@ def broken_places(catalog: Catalog, name: str) -> Iterator[Skill]:
     prefix = name.removeprefix("/").rpartition(":")[0]
     for skill in catalog.skills:
         if skill.state is State.NOT_LOADED and skill.reason:
-            is_plugins = skill.reason.code == "plugin-manifest" and skill.root.group == prefix
+            is_plugins = skill.reason.cause is Cause.PLUGIN_MANIFEST and skill.root.group == prefix
             if is_plugins or (skill.path is not None and skill.path == skill.root.path):
                 yield skill
 

@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from enum import StrEnum
 from typing import NamedTuple
 
+from skill_studio.core.cause import Cause
 from skill_studio.core.marked import MarkedText
 from skill_studio.core.skill import Kind, Skill, State
 from skill_studio.core.steps import Caller
 from skill_studio.core.text import plural
 from skill_studio.diagnosis.causes import CAUSES, Stage
 from skill_studio.diagnosis.finding import Finding, Severity
-from skill_studio.diagnosis.reasons import code_of
+from skill_studio.diagnosis.reasons import cause_of
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.conversation import reached_by
 from skill_studio.engine.ruleset import Outcome
@@ -36,32 +37,34 @@ class ChainLink(NamedTuple):
 
 def blocker(catalog: Catalog, skill: Skill, findings: list[Finding]) -> Finding | None:
     """The first thing that keeps the model from using the skill as it was written."""
-    deciding = (
-        code_of(skill, skill.reason) if skill.reason and skill.state is not State.ACTIVE else ""
-    )
-    if deciding == "descriptions-omitted":
+    deciding = None
+    if skill.reason and skill.state is not State.ACTIVE:
+        deciding = cause_of(skill, skill.reason)
+    if deciding is Cause.DESCRIPTIONS_OMITTED:
         # The agent lists every skill so, and its model still opens them.
-        deciding = ""
+        deciding = None
 
     def blocks(found: Finding) -> bool:
-        if found.code == "shadowed" and not deciding:
+        if found.cause is Cause.SHADOWED and not deciding:
             return reached_by(catalog, skill.name, Caller.MODEL) is not skill
-        if found.code == "paths-never-match":
+        if found.cause is Cause.PATHS_NEVER_MATCH:
             return skill.state is State.STANDBY
         return (
-            found.code == deciding or found.severity is Severity.ERROR or CAUSES[found.code].blocks
+            found.cause is deciding
+            or found.severity is Severity.ERROR
+            or CAUSES[found.cause].blocks
         )
 
     def order(found: Finding) -> tuple[int, int, bool]:
-        return _ORDER.index(CAUSES[found.code].stage), found.severity.rank, found.fix is None
+        return _ORDER.index(CAUSES[found.cause].stage), found.severity.rank, found.fix is None
 
     stand_in = findings[0] if deciding and findings else None
     return min(filter(blocks, findings), key=order, default=stand_in)
 
 
 def chain(catalog: Catalog, skill: Skill | None, blocked_by: Finding | None) -> Iterator[ChainLink]:
-    stop = _ORDER.index(CAUSES[blocked_by.code].stage) if blocked_by else len(_ORDER)
-    if blocked_by and blocked_by.code == "denied" and skill and not skill.state.is_listed:
+    stop = _ORDER.index(CAUSES[blocked_by.cause].stage) if blocked_by else len(_ORDER)
+    if blocked_by and blocked_by.cause is Cause.DENIED and skill and not skill.state.is_listed:
         stop = _ORDER.index(Stage.ENABLED)
     for at, stage in enumerate(_ORDER):
         if at < stop and skill:

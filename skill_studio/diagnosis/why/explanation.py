@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from skill_studio.core.cause import Cause
 from skill_studio.core.phrases import first_few
 from skill_studio.core.skill import Kind, Skill, State, Tier
 from skill_studio.core.text import composed, plural
@@ -150,14 +151,15 @@ def _shown(catalog: Catalog, findings: Iterable[Finding]) -> tuple[Shown, ...]:
 
 
 def _of_nothing(catalog: Catalog, name: str) -> Explanation:
-    found, judge = why_absent(catalog, name), Judge(catalog)
+    verdict, found = why_absent(catalog, name)
+    judge = Judge(catalog)
     places = {
         each.message: each for skill in broken_places(catalog, name) for each in judge.of(skill)
     }
     causes = _shown(catalog, (found, *places.values(), *judge.problems()))
     return Explanation(
         name,
-        found.message.partition(" Searched: ")[0],
+        verdict,
         found,
         tuple(chain(catalog, None, found)),
         causes,
@@ -180,7 +182,7 @@ def _of_server(catalog: Catalog, name: str, copies: list[Skill]) -> Explanation:
 
 
 def _with_waking_file(catalog: Catalog, skill: Skill, found: Finding) -> Finding:
-    if found.code not in ("standby", "undiscovered") or not skill.state.can_wake:
+    if found.cause not in (Cause.STANDBY, Cause.UNDISCOVERED) or not skill.state.can_wake:
         return found
     return found._replace(message=f"{found.message} {waking_file(catalog, skill)}")
 
@@ -209,7 +211,7 @@ def _verdict(
     if file and file.wakes:
         verdict = f"{file.text} Nothing else on disk blocks {skill.name}."
     problems = [found for found in findings if found.is_problem]
-    if any(found.code == "shadowed" and found.skill_id != skill.id for found in problems):
+    if any(found.cause is Cause.SHADOWED and found.skill_id != skill.id for found in problems):
         return f"{verdict} But another copy of that name is shadowed, and never runs."
     count = len({found.code for found in problems})
     return f"{verdict} But see {plural(count, 'problem')} below." if count else verdict

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from skill_studio.core import limits
+from skill_studio.core.cause import Cause
 from skill_studio.core.errors import StudioError
 from skill_studio.sources.origins.progress import Watch
 from skill_studio.sources.origins.tree import Form, Member, Tree, is_litter
@@ -45,7 +46,9 @@ def folder_tree(folder: Path, watch: Watch, skipped: frozenset[str] = frozenset(
             data = read_bytes(root / name, members[name].size)
             if isinstance(data, Unreadable):
                 detail = (
-                    "changed while it was being read" if data.code == "too-large" else data.detail
+                    "changed while it was being read"
+                    if data.cause is Cause.TOO_LARGE
+                    else data.detail
                 )
                 raise StudioError(f"{folder / name} {detail}.")
             yield data

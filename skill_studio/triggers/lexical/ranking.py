@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from skill_studio.core.skill import Kind, Reason, Skill, State
+from skill_studio.core.cause import Cause, Reason
+from skill_studio.core.skill import Kind, Skill, State
 from skill_studio.engine.catalog import Catalog
 from skill_studio.triggers.lexical.placing import Field
 from skill_studio.triggers.lexical.scoring import Query, Scorer, Text
@@ -187,7 +188,7 @@ def _text(skill: Skill, description: str) -> Text:
 
 
 def _denial(skill: Skill) -> Reason | None:
-    return next((reason for reason in skill.reasons if reason.code == "denied"), None)
+    return next((reason for reason in skill.reasons if reason.cause is Cause.DENIED), None)
 
 
 def _held_back(catalog: Catalog, listed: list[Skill]) -> Iterable[Skill]:

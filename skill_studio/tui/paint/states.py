@@ -1,5 +1,6 @@
 """How tiers and states look."""
 
+from skill_studio.core.cause import Cause
 from skill_studio.core.skill import Kind, Skill, State, Tier
 
 STATE_STYLES = {
@@ -22,39 +23,39 @@ TIER_STYLES = {
     Tier.MCP: "accent",
 }
 _SHORT_REASONS = {
-    "nested-too-deep": "too deep",
-    "other-agent-folder": "other agent",
-    "loose-file": "loose file",
-    "broken-link": "broken link",
-    "file-name-case": "wrong case",
-    "no-skill-file": "no SKILL.md",
-    "too-large": "too large",
-    "unreadable": "unreadable",
-    "not-connected": "not started",
-    "server-failed": "failed",
-    "not-offered": "not offered",
-    "agent-rejects": "rejected",
+    Cause.NESTED_TOO_DEEP: "too deep",
+    Cause.OTHER_AGENT_FOLDER: "other agent",
+    Cause.LOOSE_FILE: "loose file",
+    Cause.BROKEN_LINK: "broken link",
+    Cause.FILE_NAME_CASE: "wrong case",
+    Cause.NO_SKILL_FILE: "no SKILL.md",
+    Cause.TOO_LARGE: "too large",
+    Cause.UNREADABLE: "unreadable",
+    Cause.NOT_CONNECTED: "not started",
+    Cause.SERVER_FAILED: "failed",
+    Cause.NOT_OFFERED: "not offered",
+    Cause.AGENT_REJECTS: "rejected",
 }
-_BY_CHOICE = ("other-agent-folder", "not-connected", "not-offered")
+_BY_CHOICE = (Cause.OTHER_AGENT_FOLDER, Cause.NOT_CONNECTED, Cause.NOT_OFFERED)
 
 
 def state_style(skill: Skill) -> str:
     if skill.is_connected_server:
         return "ok"
     return (
-        "muted" if skill.reason and skill.reason.code in _BY_CHOICE else STATE_STYLES[skill.state]
+        "muted" if skill.reason and skill.reason.cause in _BY_CHOICE else STATE_STYLES[skill.state]
     )
 
 
 def state_word(skill: Skill) -> str:
-    code = skill.reason.code if skill.reason else ""
+    cause = skill.cause
     if skill.is_connected_server:
         return "connected"
-    if code == "over-budget" and skill.state is not State.NAME_ONLY:
+    if cause is Cause.OVER_BUDGET and skill.state is not State.NAME_ONLY:
         return "cut short" if skill.state is State.ACTIVE else "left out"
-    return (skill.state is State.NOT_LOADED and _SHORT_REASONS.get(code)) or skill.state.replace(
-        "-", " "
-    )
+    if skill.state is State.NOT_LOADED and cause in _SHORT_REASONS:
+        return _SHORT_REASONS[cause]
+    return skill.state.replace("-", " ")
 
 
 def glyph(skill: Skill) -> tuple[str, str]:

@@ -6,6 +6,7 @@ from textual import on
 from textual.app import ComposeResult
 
 from skill_studio.changes.reaching import reach_plan
+from skill_studio.core.cause import Cause
 from skill_studio.core.errors import StudioError
 from skill_studio.diagnosis.comparison import Cell, Comparison, Row, compare
 from skill_studio.engine.catalog import Catalog
@@ -139,6 +140,8 @@ class AgentsView(View):
 
 def _word(cell: Cell, width: int) -> str:
     """In a narrow table the words are in the reasons below it."""
-    is_elsewhere = cell.skill.reason is not None and cell.skill.reason.code == "other-agent-folder"
+    is_elsewhere = (
+        cell.skill.reason is not None and cell.skill.reason.cause is Cause.OTHER_AGENT_FOLDER
+    )
     word = "" if width < _WORDED_CELL else "missing" if is_elsewhere else state_word(cell.skill)
     return word if len(word) + 3 <= width else word.partition(" ")[0]
