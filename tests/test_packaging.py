@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 CHECKOUT = Path(__file__).parents[1]
-DATA_FILES = ("tui/studio.tcss", "diagnosis/causes.toml", "changes/demo.toml", "py.typed")
+DATA_FILES = ("tui/studio.tcss", "diagnosis/causes.toml", "demo/example.toml", "py.typed")
 OPEN_THE_APP = """
 import asyncio, json, sys
 from pathlib import Path

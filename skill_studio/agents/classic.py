@@ -1,9 +1,15 @@
 """The six-tier lifecycle as it is widely described: Claude Code with these differences."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
+from skill_studio.agents import claude
 from skill_studio.agents.claude import listing, names
-from skill_studio.agents.claude.rules import HEADING_MARKS, Claude
+from skill_studio.agents.claude.frontmatter import PARSER
+from skill_studio.agents.claude.lister import ClaudeLister
+from skill_studio.agents.claude.runner import ClaudeRunner
+from skill_studio.agents.claude.scanner import HEADING_MARKS, ClaudeScanner
+from skill_studio.agents.claude.switches import switches_for
 from skill_studio.core.budget import Listing, Offer, even_shares
 from skill_studio.core.header import Header
 from skill_studio.core.patterns import Condition
@@ -15,17 +21,19 @@ from skill_studio.engine.survey import Survey
 from skill_studio.sources.folders import Found
 from skill_studio.sources.world import World
 
+ABOUT = replace(
+    claude.ABOUT,
+    name="classic",
+    title="Classic",
+    basis="as widely described; order, duplicates and budget seen in Claude Code 2.1.119",
+    ranks=tuple(Tier),
+    is_current=False,
+    twin="claude",
+    markers=(),
+)
 
-class Classic(Claude):
-    name = "classic"
-    title = "Classic"
-    evidence = "as widely described; order, duplicates and budget seen in Claude Code 2.1.119"
-    ranks = tuple(Tier)
-    syntax = Syntax(first_position=1, keeps_missing=False, appends="unused")
-    models = ("claude-sonnet-4-6", "claude-sonnet-4-6[1m]")
-    is_current = False
-    twin = "claude"
-    markers = ()
+
+class ClassicScanner(ClaudeScanner):
     lists_served_skills = True
 
     def name_of(self, found: Found, root: Root, header: Header) -> str:
@@ -40,6 +48,10 @@ class Classic(Claude):
 
     def stand_in(self, header: Header) -> str:
         return " ".join(HEADING_MARKS.sub("", header.opening).split())
+
+
+class ClassicLister(ClaudeLister):
+    models = ("claude-sonnet-4-6", "claude-sonnet-4-6[1m]")
 
     def condition_of(self, skill: Skill) -> Condition | None:
         return skill.header.condition if skill.kind is Kind.SKILL else None
@@ -63,7 +75,7 @@ class Classic(Claude):
             yield skill
 
     def _rank(self, skill: Skill) -> int:
-        return self.ranks.index(skill.tier)
+        return self.about.ranks.index(skill.tier)
 
     def model(self, survey: Survey) -> Model:
         name = listing.model_of(survey, self.models[0]).name
@@ -72,8 +84,20 @@ class Classic(Claude):
     def fit(self, offers: Sequence[Offer], budget: int) -> Listing:
         return even_shares(offers, budget)
 
+
+class ClassicRunner(ClaudeRunner):
+    syntax = Syntax(first_position=1, keeps_missing=False, appends="unused")
+
     def tools_need_approval(self, tools: Sequence[str]) -> bool:
         return not are_read_only(tools)
 
 
-RULES = Classic()
+_LISTER = ClassicLister(ABOUT)
+RULES = replace(
+    claude.RULES,
+    about=ABOUT,
+    scanner=ClassicScanner(ABOUT, PARSER),
+    lister=_LISTER,
+    runner=ClassicRunner(ABOUT),
+    switches=switches_for(_LISTER.model),
+)

@@ -8,18 +8,19 @@ from pathlib import Path
 from typing import Any
 
 from skill_studio.agents.shared import common
-from skill_studio.agents.shared.common import OFF, ON
-from skill_studio.agents.shared.folder_rules import FolderRules, Verdict
+from skill_studio.agents.shared.folder_lister import FolderLister, Verdict
+from skill_studio.agents.shared.folder_runner import FolderRunner
+from skill_studio.agents.shared.folder_scanner import FolderScanner
 from skill_studio.core import yaml12
 from skill_studio.core.budget import Entry, Listing, in_turns
 from skill_studio.core.cause import Cause, FileFault, Reason, Rival
-from skill_studio.core.dialects import Dialect, quoting
 from skill_studio.core.errors import StudioError
 from skill_studio.core.frontmatter import Frontmatter
 from skill_studio.core.header import Document, Header, document_from
 from skill_studio.core.marked import MarkedText
+from skill_studio.core.parser import Dialect, quoting
 from skill_studio.core.skill import Root, Skill, State, Tier
-from skill_studio.engine.ruleset import Model, SettingEdit
+from skill_studio.engine.ruleset import OFF, ON, About, Model, RuleSet, SettingEdit, Switches
 from skill_studio.engine.survey import Survey
 from skill_studio.sources.folders import Found
 from skill_studio.sources.json_files import as_dict, as_list, as_number, as_text, read_toml
@@ -50,22 +51,38 @@ def _yaml(text: str) -> object:
         return None
 
 
-class Codex(FolderRules):
-    name = "codex"
-    title = "Codex"
-    evidence = "recorded from 0.177.3; the budget was only read"
-    markers = ("$CODEX_HOME", "~/.codex", ".codex")
-    ranks = _ORDER
-    fields = frozenset({"name", "description", "metadata"})
-    levels = (ON, OFF)
-    dialect = Dialect(
-        lambda source: quoting(source, _quoted), unique_keys=("name", "description", "metadata")
-    )
+ABOUT = About(
+    name="codex",
+    title="Codex",
+    basis="recorded from 0.177.3; the budget was only read",
+    markers=("$CODEX_HOME", "~/.codex", ".codex"),
+    ranks=_ORDER,
+    fields=frozenset({"name", "description", "metadata"}),
+)
+
+
+class CodexParser(Dialect):
+    def read(self, data: bytes) -> Document:
+        text = data.decode("utf-8", "replace")
+        document = document_from(text, _as_written(self.frontmatter(text), text), len(data))
+        fault = _encoding_fault(data, text)
+        return (
+            replace(document, header=replace(document.header, encoding_fault=fault))
+            if fault
+            else document
+        )
+
+
+PARSER = CodexParser(
+    lambda source: quoting(source, _quoted), unique_keys=("name", "description", "metadata")
+)
+
+
+class CodexScanner(FolderScanner):
     project_roots = (".agents/skills", ".codex/skills")
     deepest = 6
     looks_inside_skills = True
     moved_by = ("CODEX_HOME", ".codex")
-    trace_assumption = "Codex speaks another API, and its model opens the file with a shell command; read_file stands in."
 
     def read_settings(self, world: World, reader: Reader) -> Settings:
         return Settings((read_toml(self.own_folder(world) / "config.toml", reader),))
@@ -93,16 +110,6 @@ class Codex(FolderRules):
             / "skills",
         )
 
-    def read_document(self, data: bytes) -> Document:
-        text = data.decode("utf-8", "replace")
-        document = document_from(text, _as_written(self.dialect.read(text), text), len(data))
-        fault = _encoding_fault(data, text)
-        return (
-            replace(document, header=replace(document.header, encoding_fault=fault))
-            if fault
-            else document
-        )
-
     def read_skill(self, found: Found, root: Root, reader: Reader) -> Skill:
         skill = super().read_skill(found, root, reader)
         if (
@@ -121,12 +128,12 @@ class Codex(FolderRules):
 
     def skips(self, found: Found, root: Root) -> Reason | None:
         text = f"{found.path.name} is itself a link, and Codex follows only links to folders."
-        return common.hidden_folder(self.title, found) or (
+        return common.hidden_folder(self.about.title, found) or (
             Reason(Cause.LINK_SKIPPED, text) if os.path.islink(found.path) else None
         )
 
     def rejects(self, skill: Skill) -> Reason | None:
-        title, header = self.title, skill.header
+        title, header = self.about.title, skill.header
         given = [
             key
             for key in ("name", "description", "metadata")
@@ -145,6 +152,8 @@ class Codex(FolderRules):
             )
         )
 
+
+class CodexLister(FolderLister):
     def among(self, rivals: list[Skill], skill: Skill, world: World) -> Skill:
         text = f"The skill at {world.pretty(rivals[0].path or '')} is also named {skill.name}: Codex lists them all."
         return (
@@ -174,27 +183,6 @@ class Codex(FolderRules):
                 yield next(
                     ((State.USER_ONLY, note) for note in skill.notes if note.key == _POLICY), usual
                 )
-
-    def switch_all(
-        self, survey: Survey, skills: Sequence[Skill], level: str, scope: Tier
-    ) -> list[SettingEdit]:
-        """Only the user's file has the setting, so the entry names the skill's path."""
-        file = survey.settings.files[0].path
-        before = as_list(common.value_in(survey.settings, file, *_RULES))
-        for skill in skills:
-            if not skill.real_path:
-                raise StudioError(f"Codex switches a skill by its file, and {skill.name} has none.")
-
-        def unmet(entries: list[Any]) -> list[str]:
-            rules = _last_rules(survey, entries)
-            return [each.real_path for each in skills if _is_enabled(rules, each) != (level == ON)]
-
-        changing = {("path", path) for path in unmet(before)}
-        if not changing:
-            return []
-        after = [rule for rule in before if _selector(survey, rule) not in changing]
-        after += [{"path": path, "enabled": level == ON} for path in dict.fromkeys(unmet(after))]
-        return [common.list_edit(file, _RULES, after)]
 
     def model(self, survey: Survey) -> Model:
         name = (
@@ -260,8 +248,32 @@ class Codex(FolderRules):
         instruction = "Each skill below is a file of instructions. When a task fits one, open its file and follow it."
         return "\n".join([instruction, "", *announced.lines]) if announced.entries else ""
 
+
+class CodexRunner(FolderRunner):
+    trace_assumption = "Codex speaks another API, and its model opens the file with a shell command; read_file stands in."
+
     def render(self, survey: Survey, skill: Skill, document: Document, typed: str) -> MarkedText:
         return MarkedText(document.text)
+
+
+def _switch(survey: Survey, skills: Sequence[Skill], level: str, scope: Tier) -> list[SettingEdit]:
+    """Only the user's file has the setting, so the entry names the skill's path."""
+    file = survey.settings.files[0].path
+    before = as_list(common.value_in(survey.settings, file, *_RULES))
+    for skill in skills:
+        if not skill.real_path:
+            raise StudioError(f"Codex switches a skill by its file, and {skill.name} has none.")
+
+    def unmet(entries: list[Any]) -> list[str]:
+        rules = _last_rules(survey, entries)
+        return [each.real_path for each in skills if _is_enabled(rules, each) != (level == ON)]
+
+    changing = {("path", path) for path in unmet(before)}
+    if not changing:
+        return []
+    after = [rule for rule in before if _selector(survey, rule) not in changing]
+    after += [{"path": path, "enabled": level == ON} for path in dict.fromkeys(unmet(after))]
+    return [common.list_edit(file, _RULES, after)]
 
 
 def _encoding_fault(data: bytes, text: str) -> FileFault | None:
@@ -340,4 +352,11 @@ def _tokens(line: str) -> int:
     return -(-(len(line.encode("utf-8", "replace")) + 1) // _BYTES_PER_TOKEN)
 
 
-RULES = Codex()
+RULES = RuleSet(
+    ABOUT,
+    PARSER,
+    CodexScanner(ABOUT, PARSER),
+    CodexLister(ABOUT),
+    CodexRunner(ABOUT),
+    Switches((ON, OFF), _switch),
+)

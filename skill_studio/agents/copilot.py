@@ -8,18 +8,19 @@ from html import escape
 from pathlib import Path
 
 from skill_studio.agents.shared import common
-from skill_studio.agents.shared.common import OFF, ON
-from skill_studio.agents.shared.folder_rules import FolderRules, Verdict
+from skill_studio.agents.shared.folder_lister import FolderLister, Verdict
+from skill_studio.agents.shared.folder_runner import FolderRunner
+from skill_studio.agents.shared.folder_scanner import FolderScanner
 from skill_studio.core.budget import Entry, Listing
 from skill_studio.core.cause import Cause, Reason
-from skill_studio.core.dialects import Dialect
 from skill_studio.core.errors import StudioError
 from skill_studio.core.header import Document, Header
 from skill_studio.core.marked import MarkedText
+from skill_studio.core.parser import Dialect
 from skill_studio.core.skill import Kind, Root, Skill, State, Tier
 from skill_studio.core.substitution import Syntax
 from skill_studio.core.text import utf16_length
-from skill_studio.engine.ruleset import SettingEdit
+from skill_studio.engine.ruleset import OFF, ON, About, RuleSet, SettingEdit, Switches
 from skill_studio.engine.survey import Survey
 from skill_studio.engine.trace_tools import Load, by_name
 from skill_studio.sources.folders import Found
@@ -36,19 +37,19 @@ _SWITCHES = ("disable-model-invocation", "user-invocable")
 _DISABLED, _IGNORED = "disabledSkills", "ignoredSkillsLocations"
 
 
-class Copilot(FolderRules):
-    name = "copilot"
-    title = "Copilot CLI"
-    evidence = "recorded from 1.0.102"
-    markers = ("$COPILOT_HOME", "~/.copilot", ".github/skills", ".github/copilot")
-    fields = frozenset({"name", "description", "argument-hint", "allowed-tools", *_SWITCHES})
-    levels = (ON, OFF)
-    syntax = Syntax(keeps_missing=False, has_names=False, spares_lookalikes=False)
-    dialect = Dialect(checks_indent=True)
+ABOUT = About(
+    name="copilot",
+    title="Copilot CLI",
+    basis="recorded from 1.0.102",
+    markers=("$COPILOT_HOME", "~/.copilot", ".github/skills", ".github/copilot"),
+    fields=frozenset({"name", "description", "argument-hint", "allowed-tools", *_SWITCHES}),
+)
+PARSER = Dialect(checks_indent=True)
+
+
+class CopilotScanner(FolderScanner):
     project_roots = (".github/skills", ".agents/skills", ".claude/skills")
     moved_by = ("COPILOT_HOME", ".copilot")
-    tool = by_name("skill", "skill")
-    trace_assumption = "The skill tool's result follows public reports, and leaves out the list of supporting files."
 
     def read_settings(self, world: World, reader: Reader) -> Settings:
         return Settings(
@@ -91,10 +92,10 @@ class Copilot(FolderRules):
         return header.description or " ".join(header.opening.lstrip("# ").split())[:_LONGEST_TEXT]
 
     def skips(self, found: Found, root: Root) -> Reason | None:
-        return common.hidden_folder(self.title, found)
+        return common.hidden_folder(self.about.title, found)
 
     def rejects(self, skill: Skill) -> Reason | None:
-        title, header = self.title, skill.header
+        title, header = self.about.title, skill.header
         if skill.kind is Kind.COMMAND and not header.frontmatter.is_present:
             return None
         rule = "its name must start with an ASCII letter or digit, and hold only those, spaces and any of (_-.:)"
@@ -113,12 +114,16 @@ class Copilot(FolderRules):
         ignored = {world.path(each.value): each for each in settings.texts(_IGNORED) if each.value}
         for skill in skills:
             if skill.state is State.ACTIVE and (setting := _covering(ignored, skill)):
-                text = f"{_IGNORED} lists {setting.value}, so {self.title} does not look there."
+                text = (
+                    f"{_IGNORED} lists {setting.value}, so {self.about.title} does not look there."
+                )
                 skill = skill.because(
                     State.OFF, Reason(Cause.OVERRIDDEN, text, setting.path, _IGNORED)
                 )
             yield skill
 
+
+class CopilotLister(FolderLister):
     def switched(self, survey: Survey, skills: list[Skill]) -> Iterator[Verdict | None]:
         disabled = {setting.value: setting.path for setting in survey.settings.texts(_DISABLED)}
         for skill in skills:
@@ -131,24 +136,6 @@ class Copilot(FolderRules):
                 if file
                 else common.hidden_by_field(skill)
             )
-
-    def switch_all(
-        self, survey: Survey, skills: Sequence[Skill], level: str, scope: Tier
-    ) -> list[SettingEdit]:
-        """Only the user's file has the setting, whatever the scope."""
-        file = survey.settings.files[0].path
-        for skill in skills:
-            if level == ON and skill.reason and skill.reason.key == _IGNORED:
-                place = survey.world.pretty(file)
-                raise StudioError(f"{skill.reason.text} Take it out of {place}, or move the skill.")
-        names = as_list(common.value_in(survey.settings, file, _DISABLED))
-        chosen = dict.fromkeys(skill.name for skill in skills)
-        if level == OFF:
-            present = {name for name in names if isinstance(name, str)}
-            after = names + [name for name in chosen if name not in present]
-        else:
-            after = [name for name in names if not (isinstance(name, str) and name in chosen)]
-        return [] if after == names else [common.list_edit(file, (_DISABLED,), after)]
 
     def entry(self, survey: Survey, skill: Skill) -> str:
         description = escape(skill.description).replace("&#x27;", "&apos;")
@@ -190,6 +177,12 @@ class Copilot(FolderRules):
             "When a task fits one of these skills, load it with the skill tool.", lines
         )
 
+
+class CopilotRunner(FolderRunner):
+    syntax = Syntax(keeps_missing=False, has_names=False, spares_lookalikes=False)
+    tool = by_name("skill", "skill")
+    trace_assumption = "The skill tool's result follows public reports, and leaves out the list of supporting files."
+
     def render(self, survey: Survey, skill: Skill, document: Document, typed: str) -> MarkedText:
         return _located(skill, super().render(survey, skill, document, typed))
 
@@ -208,6 +201,23 @@ class Copilot(FolderRules):
         )
 
 
+def _switch(survey: Survey, skills: Sequence[Skill], level: str, scope: Tier) -> list[SettingEdit]:
+    """Only the user's file has the setting, whatever the scope."""
+    file = survey.settings.files[0].path
+    for skill in skills:
+        if level == ON and skill.reason and skill.reason.key == _IGNORED:
+            place = survey.world.pretty(file)
+            raise StudioError(f"{skill.reason.text} Take it out of {place}, or move the skill.")
+    names = as_list(common.value_in(survey.settings, file, _DISABLED))
+    chosen = dict.fromkeys(skill.name for skill in skills)
+    if level == OFF:
+        present = {name for name in names if isinstance(name, str)}
+        after = names + [name for name in chosen if name not in present]
+    else:
+        after = [name for name in names if not (isinstance(name, str) and name in chosen)]
+    return [] if after == names else [common.list_edit(file, (_DISABLED,), after)]
+
+
 def _covering(ignored: dict[Path, Setting], skill: Skill) -> Setting | None:
     return next(
         (each for path, each in ignored.items() if str(skill.path).startswith(f"{path}{os.sep}")),
@@ -223,4 +233,11 @@ def _located(skill: Skill, content: MarkedText) -> MarkedText:
     )
 
 
-RULES = Copilot()
+RULES = RuleSet(
+    ABOUT,
+    PARSER,
+    CopilotScanner(ABOUT, PARSER),
+    CopilotLister(ABOUT),
+    CopilotRunner(ABOUT),
+    Switches((ON, OFF), _switch),
+)

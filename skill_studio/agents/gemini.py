@@ -7,17 +7,27 @@ from dataclasses import replace
 from pathlib import Path
 
 from skill_studio.agents.shared import common
-from skill_studio.agents.shared.common import OFF, ON
-from skill_studio.agents.shared.folder_rules import FolderRules, Verdict
+from skill_studio.agents.shared.folder_lister import FolderLister, Verdict
+from skill_studio.agents.shared.folder_runner import FolderRunner
+from skill_studio.agents.shared.folder_scanner import FolderScanner
 from skill_studio.core.budget import Listing
 from skill_studio.core.cause import Cause, Reason
-from skill_studio.core.dialects import Dialect
 from skill_studio.core.errors import StudioError
 from skill_studio.core.header import Document, Header, document_from
 from skill_studio.core.marked import MarkedText
+from skill_studio.core.parser import Dialect
 from skill_studio.core.skill import Root, Skill, State, Tier
 from skill_studio.core.steps import Caller
-from skill_studio.engine.ruleset import Admission, Outcome, SettingEdit
+from skill_studio.engine.ruleset import (
+    OFF,
+    ON,
+    About,
+    Admission,
+    Outcome,
+    RuleSet,
+    SettingEdit,
+    Switches,
+)
 from skill_studio.engine.survey import Survey
 from skill_studio.engine.trace_tools import Load, by_name
 from skill_studio.sources.folders import Found
@@ -31,35 +41,50 @@ _FIELDS = ("name", "description")
 _DISABLED = ("skills", "disabled")
 
 
-class Gemini(FolderRules):
-    name = "gemini"
-    title = "Gemini CLI"
-    evidence = "recorded from 0.72.0; assumes that the folder is trusted"
-    markers = ("$GEMINI_CLI_HOME", "~/.gemini", ".gemini")
-    levels = (ON, OFF)
-    dialect = Dialect(reads_lines=_FIELDS)
+ABOUT = About(
+    name="gemini",
+    title="Gemini CLI",
+    basis="recorded from 0.72.0; assumes that the folder is trusted",
+    markers=("$GEMINI_CLI_HOME", "~/.gemini", ".gemini"),
+)
+
+
+class GeminiParser(Dialect):
+    def read(self, data: bytes) -> Document:
+        # Alone among the agents, it obeys a UTF-16 byte order mark.
+        text = data.decode(
+            "utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8",
+            "replace",
+        )
+        frontmatter = self.frontmatter(text)
+        if (
+            not all(isinstance(frontmatter.values.get(key), str) for key in _FIELDS)
+            and not frontmatter.error
+        ):
+            by_line = self.line_by_line(text, frontmatter)
+            if len(by_line.values) == len(_FIELDS):
+                values, places = (
+                    {**frontmatter.values, **by_line.values},
+                    {**frontmatter.places, **by_line.places},
+                )
+                frontmatter = replace(frontmatter, values=values, places=places)
+        return document_from(text, frontmatter, len(data))
+
+
+PARSER = GeminiParser(reads_lines=_FIELDS)
+
+
+class GeminiScanner(FolderScanner):
     project_roots = (".agents/skills", ".gemini/skills")
     climbs = False
     deepest = 1
     moved_by = ("GEMINI_CLI_HOME", ".gemini")
-    tool = by_name("activate_skill", "name")
-    trace_assumption = (
-        "Gemini CLI speaks another API, so the envelope is a translation. "
-        "The list of supporting files is left out."
-    )
 
     def own_folder(self, world: World) -> Path:
-        return (world.env_path("GEMINI_CLI_HOME") or world.home) / ".gemini"
-
-    def _settings_file(self, world: World, scope: Tier) -> Path:
-        return (
-            self.own_folder(world) if scope is Tier.USER else world.cwd / ".gemini"
-        ) / "settings.json"
+        return _own_folder(world)
 
     def read_settings(self, world: World, reader: Reader) -> Settings:
-        paths = dict.fromkeys(
-            self._settings_file(world, scope) for scope in (Tier.USER, Tier.PROJECT)
-        )
+        paths = dict.fromkeys(_settings_file(world, scope) for scope in (Tier.USER, Tier.PROJECT))
         return Settings(tuple(read_json(path, reader, comments=True) for path in paths))
 
     def read_servers(self, world: World, settings: Settings, reader: Reader) -> Iterator[Server]:
@@ -76,26 +101,6 @@ class Gemini(FolderRules):
         own = self.own_folder(world)
         return (Root(Tier.USER, folder / "skills") for folder in (own.with_name(".agents"), own))
 
-    def read_document(self, data: bytes) -> Document:
-        # Alone among the agents, it obeys a UTF-16 byte order mark.
-        text = data.decode(
-            "utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8",
-            "replace",
-        )
-        frontmatter = self.dialect.read(text)
-        if (
-            not all(isinstance(frontmatter.values.get(key), str) for key in _FIELDS)
-            and not frontmatter.error
-        ):
-            by_line = self.dialect.line_by_line(text, frontmatter)
-            if len(by_line.values) == len(_FIELDS):
-                values, places = (
-                    {**frontmatter.values, **by_line.values},
-                    {**frontmatter.places, **by_line.places},
-                )
-                frontmatter = replace(frontmatter, values=values, places=places)
-        return document_from(text, frontmatter, len(data))
-
     def name_of(self, header: Header, found: Found) -> str:
         return re.sub(r'[:\\/<>*?"|]', "-", header.name)
 
@@ -103,12 +108,14 @@ class Gemini(FolderRules):
         return header.text("description")
 
     def skips(self, found: Found, root: Root) -> Reason | None:
-        return common.hidden_folder(self.title, found, "node_modules")
+        return common.hidden_folder(self.about.title, found, "node_modules")
 
     def rejects(self, skill: Skill) -> Reason | None:
-        absent = (common.missing(self.title, skill.header, key) for key in _FIELDS)
-        return common.unparsed(self.title, skill.header) or next(filter(None, absent), None)
+        absent = (common.missing(self.about.title, skill.header, key) for key in _FIELDS)
+        return common.unparsed(self.about.title, skill.header) or next(filter(None, absent), None)
 
+
+class GeminiLister(FolderLister):
     def ordered(self, survey: Survey, skills: list[Skill]) -> list[Skill]:
         """It loads the weakest folder first, and a stronger copy takes the weaker one's place."""
         ranks = {root.path: -at for at, root in enumerate(survey.roots)}
@@ -131,29 +138,6 @@ class Gemini(FolderRules):
             else:
                 yield None
 
-    def switch_all(
-        self, survey: Survey, skills: Sequence[Skill], level: str, scope: Tier
-    ) -> list[SettingEdit]:
-        """The lists of both files count, so switching on takes the name out of each."""
-        chosen = {skill.name.lower(): skill.name for skill in skills}
-
-        def is_it(name: object) -> bool:
-            return as_text(name).lower() in chosen
-
-        if level == OFF:
-            file = self._settings_file(survey.world, scope)
-            names = as_list(common.value_in(survey.settings, file, *_DISABLED))
-            present = {as_text(name).lower() for name in names}
-            added = [name for key, name in chosen.items() if key not in present]
-            return [SettingEdit(file, _DISABLED, names + added)] if added else []
-        if off := _all_off(survey):
-            raise StudioError(f"{off.text} Change it in {survey.world.pretty(off.path or '')}.")
-        return [
-            common.list_edit(file, _DISABLED, (name for name in names if not is_it(name)))
-            for names, file in survey.settings.each(*_DISABLED)
-            if any(map(is_it, as_list(names)))
-        ]
-
     def entry(self, survey: Survey, skill: Skill) -> str:
         return common.tagged(
             "  ", "    ", name=skill.name, description=skill.description, location=skill.path
@@ -164,6 +148,14 @@ class Gemini(FolderRules):
             "To get a skill's instructions, call activate_skill with its name.", announced.lines
         )
 
+
+class GeminiRunner(FolderRunner):
+    tool = by_name("activate_skill", "name")
+    trace_assumption = (
+        "Gemini CLI speaks another API, so the envelope is a translation. "
+        "The list of supporting files is left out."
+    )
+
     def render(self, survey: Survey, skill: Skill, document: Document, typed: str) -> MarkedText:
         return MarkedText(document.body.strip())
 
@@ -173,7 +165,9 @@ class Gemini(FolderRules):
         if caller is Caller.MODEL and skill.state.is_listed:
             return Admission(
                 Outcome.ASKS,
-                Reason(Cause.ASKS, f"{self.title} asks the user before it activates a skill."),
+                Reason(
+                    Cause.ASKS, f"{self.about.title} asks the user before it activates a skill."
+                ),
             )
         return super().admit(survey, skill, caller, rendered)
 
@@ -181,6 +175,36 @@ class Gemini(FolderRules):
         instructions = f"  <instructions>\n    {content}\n  </instructions>"
         result = f'<activated_skill name="{skill.name}">\n{instructions}\n</activated_skill>'
         return Load({"name": skill.name}, "Takes the body that it read at the start", result)
+
+
+def _own_folder(world: World) -> Path:
+    return (world.env_path("GEMINI_CLI_HOME") or world.home) / ".gemini"
+
+
+def _settings_file(world: World, scope: Tier) -> Path:
+    return (_own_folder(world) if scope is Tier.USER else world.cwd / ".gemini") / "settings.json"
+
+
+def _switch(survey: Survey, skills: Sequence[Skill], level: str, scope: Tier) -> list[SettingEdit]:
+    """The lists of both files count, so switching on takes the name out of each."""
+    chosen = {skill.name.lower(): skill.name for skill in skills}
+
+    def is_it(name: object) -> bool:
+        return as_text(name).lower() in chosen
+
+    if level == OFF:
+        file = _settings_file(survey.world, scope)
+        names = as_list(common.value_in(survey.settings, file, *_DISABLED))
+        present = {as_text(name).lower() for name in names}
+        added = [name for key, name in chosen.items() if key not in present]
+        return [SettingEdit(file, _DISABLED, names + added)] if added else []
+    if off := _all_off(survey):
+        raise StudioError(f"{off.text} Change it in {survey.world.pretty(off.path or '')}.")
+    return [
+        common.list_edit(file, _DISABLED, (name for name in names if not is_it(name)))
+        for names, file in survey.settings.each(*_DISABLED)
+        if any(map(is_it, as_list(names)))
+    ]
 
 
 def _all_off(survey: Survey) -> Reason | None:
@@ -193,9 +217,6 @@ def _all_off(survey: Survey) -> Reason | None:
     )
 
 
-RULES = Gemini()
-
-
 def _under_policy(server: Server, settings: Settings) -> Server:
     """How the lists of several files combine is not recorded, so any one of them is enough."""
     for name, path in settings.texts("mcp", "excluded"):
@@ -205,3 +226,13 @@ def _under_policy(server: Server, settings: Settings) -> Server:
         if names and server.name not in as_texts(names):
             return switched_off(server, "mcp.allowed", path)
     return server
+
+
+RULES = RuleSet(
+    ABOUT,
+    PARSER,
+    GeminiScanner(ABOUT, PARSER),
+    GeminiLister(ABOUT),
+    GeminiRunner(ABOUT),
+    Switches((ON, OFF), _switch),
+)

@@ -24,7 +24,7 @@ def rule_set(agent: str) -> RuleSet:
 
 def twin_of(rules: RuleSet) -> RuleSet | None:
     """The rule set that users most often confuse with this one."""
-    return rule_set(rules.twin) if rules.twin else None
+    return rule_set(rules.about.twin) if rules.about.twin else None
 
 
 def load_catalog(world: World, agent: str = DEFAULT_AGENT, *, nested: bool = False) -> Catalog:

@@ -5,13 +5,16 @@ from collections.abc import Iterable
 from html import escape
 
 from skill_studio.agents.shared.common import hidden_by_field, tagged, undescribed
-from skill_studio.agents.shared.folder_rules import FolderRules, Verdict
+from skill_studio.agents.shared.folder_lister import FolderLister, Verdict
+from skill_studio.agents.shared.folder_runner import FolderRunner
+from skill_studio.agents.shared.folder_scanner import FolderScanner
 from skill_studio.core.budget import Listing
-from skill_studio.core.dialects import Dialect
 from skill_studio.core.header import Document, Header
 from skill_studio.core.marked import MarkedText
+from skill_studio.core.parser import Dialect
 from skill_studio.core.skill import Root, Skill, Tier
 from skill_studio.core.text import utf16_head
+from skill_studio.engine.ruleset import About, RuleSet
 from skill_studio.engine.survey import Survey
 from skill_studio.sources.folders import Found
 from skill_studio.sources.json_files import read_json
@@ -28,13 +31,17 @@ _INSTRUCTION = (
 )
 
 
-class VSCode(FolderRules):
-    name = "vscode"
-    title = "VS Code"
-    evidence = "only read, in its source and documentation"
-    markers = ("~/.vscode", ".vscode", ".github/skills")
-    fields = frozenset(_FIELDS)
-    dialect = Dialect(reads_lines=_FIELDS, unique_keys=())
+ABOUT = About(
+    name="vscode",
+    title="VS Code",
+    basis="only read, in its source and documentation",
+    markers=("~/.vscode", ".vscode", ".github/skills"),
+    fields=frozenset(_FIELDS),
+)
+PARSER = Dialect(reads_lines=_FIELDS, unique_keys=())
+
+
+class VSCodeScanner(FolderScanner):
     project_roots = (".github/skills", ".agents/skills", ".claude/skills")
     climbs = False
     deepest = 1
@@ -56,6 +63,8 @@ class VSCode(FolderRules):
     def description_of(self, header: Header) -> str:
         return re.sub("[\ud800-\udfff]", "\ufffd", utf16_head(header.description, _LONGEST_TEXT))
 
+
+class VSCodeLister(FolderLister):
     def whole_text(self, skill: Skill) -> str:
         return skill.header.description
 
@@ -64,7 +73,7 @@ class VSCode(FolderRules):
 
     def switched(self, survey: Survey, skills: list[Skill]) -> Iterable[Verdict | None]:
         return (
-            hidden_by_field(skill) or (None if skill.description else undescribed(self.title))
+            hidden_by_field(skill) or (None if skill.description else undescribed(self.about.title))
             for skill in skills
         )
 
@@ -81,8 +90,12 @@ class VSCode(FolderRules):
             else ""
         )
 
+
+class VSCodeRunner(FolderRunner):
     def render(self, survey: Survey, skill: Skill, document: Document, typed: str) -> MarkedText:
         return MarkedText(document.text.removeprefix("\ufeff"))
 
 
-RULES = VSCode()
+RULES = RuleSet(
+    ABOUT, PARSER, VSCodeScanner(ABOUT, PARSER), VSCodeLister(ABOUT), VSCodeRunner(ABOUT)
+)

@@ -9,7 +9,6 @@ from skill_studio.changes.disk import current_bytes
 from skill_studio.changes.edits.frontmatter import with_remedy
 from skill_studio.changes.edits.settings import catalog_after, settings_plan
 from skill_studio.changes.plan import Link, Plan, Write, combined
-from skill_studio.changes.switches.levels import ON
 from skill_studio.core.cause import Cause
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Root, Skill, State, Tier
@@ -17,6 +16,7 @@ from skill_studio.core.text import plural
 from skill_studio.diagnosis.comparison import Cell, Comparison, Row
 from skill_studio.diagnosis.comparison_advice import Remedy, link_path, link_tier, mending
 from skill_studio.engine.catalog import Catalog
+from skill_studio.engine.ruleset import ON
 from skill_studio.engine.survey import Progress
 from skill_studio.sources.folders import Found
 from skill_studio.sources.reader import Reader, real
@@ -72,13 +72,13 @@ def _loading_plan(catalog: Catalog, name: str, cell: Cell, linked: set[Path]) ->
     warnings = []
     if links and skill.tier is Tier.PLUGIN:
         warnings.append(f"An update of the plugin {skill.root.group} may break the link to {name}.")
-    if loaded.header.hidden_from_model and "disable-model-invocation" not in rules.fields:
+    if loaded.header.hidden_from_model and "disable-model-invocation" not in rules.about.fields:
         warnings.append(
             f"{rules.title} ignores disable-model-invocation, so its model will be able to run {name}."
         )
     if links:
         loaded = loaded._replace(root=Root(link_tier(skill), links[0].path.parent))
-    after = rules.settle(replace(catalog.survey, skills=(loaded,)), Progress())[0]
+    after = rules.lister.settle(replace(catalog.survey, skills=(loaded,)), Progress())[0]
     if after.reason and not after.state.is_listed:
         warnings.append(f"{name} will load, but will not be listed yet. {after.reason.text}")
     return Plan("", (*writes, *links), warnings=tuple(warnings))
@@ -110,9 +110,9 @@ def _switched_on(catalog: Catalog, skills: Sequence[Skill]) -> list[Write]:
         )
         scope = Tier.USER if is_users else Tier.PROJECT
         if skill.cause is Cause.PLUGIN_DISABLED:
-            edits += rules.plugin_switch(catalog.survey, skill, True, scope)
+            edits += rules.plugin_edits(catalog.survey, skill, True, scope)
         else:
-            edits += rules.switch(catalog.survey, skill, ON, scope)
+            edits += rules.skill_edits(catalog.survey, [skill], ON, scope)
         plan = settings_plan("", edits, settings=catalog.survey.settings)
         writes = [each for each in plan.operations if isinstance(each, Write)]
         catalog = catalog_after(catalog, plan)
@@ -132,7 +132,7 @@ def _mended(catalog: Catalog, skill: Skill) -> tuple[list[Write], Skill]:
         old,
     )
     for _ in range(_MOST_EDITS):
-        read = rules.read_skill(found, skill.root, Reader(drafts={skill.path: data}))
+        read = rules.scanner.read_skill(found, skill.root, Reader(drafts={skill.path: data}))
         if read.state is not State.NOT_LOADED or read.reason is None:
             return [] if data == old else [Write(skill.path, old, data)], read
         remedy = (
@@ -141,7 +141,7 @@ def _mended(catalog: Catalog, skill: Skill) -> tuple[list[Write], Skill]:
             else Remedy("")
         )
         text = data.decode("utf-8", "surrogateescape")
-        is_intact = text == rules.read_document(data).text
+        is_intact = text == rules.parser.read(data).text
         edited = with_remedy(text, read.header, remedy, found.name) if is_intact else text
         if edited == text:
             raise StudioError(f"{read.reason.text} {remedy.advice}".strip())

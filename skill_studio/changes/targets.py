@@ -68,7 +68,7 @@ def item_of(skill: Skill) -> Path:
 
 
 def home_of(catalog: Catalog, tier: Tier) -> Path:
-    home = catalog.rules.home_for(catalog.survey, tier) if tier in OWN_TIERS else None
+    home = catalog.rules.scanner.home_for(catalog.survey, tier) if tier in OWN_TIERS else None
     if home is None and tier is Tier.PROJECT:
         raise StudioError(
             f"{catalog.rules.title} reads no project skills here. Choose the user tier, or a project."

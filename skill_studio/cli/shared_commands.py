@@ -4,13 +4,14 @@ from argparse import ArgumentParser
 from collections.abc import Callable, Sequence
 
 from skill_studio.changes.plan import Plan
-from skill_studio.changes.switches.levels import OFF, ON, PluginSkillError, plugin_plan, switch_plan
+from skill_studio.changes.switches.levels import PluginSkillError, plugin_plan, switch_plan
 from skill_studio.changes.targets import OWN_TIERS, pick_to_bring
 from skill_studio.cli.call import Call
 from skill_studio.cli.confirmation import add_change_flags, can_ask, carry_out, recover_first
 from skill_studio.core.errors import StudioError, UsageError
 from skill_studio.core.skill import Skill, Tier
 from skill_studio.engine.catalog import Catalog
+from skill_studio.engine.ruleset import OFF, ON
 
 
 def add_names(parser: ArgumentParser) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from skill_studio.core.cause import FileFault
 from skill_studio.core.fields import EFFORTS
-from skill_studio.core.frontmatter import Frontmatter, read_frontmatter
+from skill_studio.core.frontmatter import Frontmatter
 from skill_studio.core.patterns import Condition, read_condition
 from skill_studio.core.scalars import js_string
 from skill_studio.core.text import JS_SPACE
@@ -121,11 +121,6 @@ class Document:
 
     def line_at(self, offset: int) -> int:
         return self.text.count("\n", 0, offset) + 1
-
-
-def read_document(data: bytes) -> Document:
-    text = data.decode("utf-8", "replace")
-    return document_from(text, read_frontmatter(text), len(data))
 
 
 def document_from(text: str, frontmatter: Frontmatter, size: int) -> Document:

@@ -84,7 +84,9 @@ def _on_disk(name: str) -> str:
 def _write_logs(world: World, conversations: list[dict[str, Any]]) -> None:
     """The logs that the agent would have left, had it been taken through these steps."""
     catalog = load_catalog(world)
-    folder = (catalog.rules.logs_folder(world) or world.home) / folder_name(world.cwd)
+    folder = (catalog.rules.logs(world) if catalog.rules.logs else world.home) / folder_name(
+        world.cwd
+    )
     folder.mkdir(parents=True)
     for conversation in conversations:
         began = world.now - conversation["hours_ago"] * 3_600

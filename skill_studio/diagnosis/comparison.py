@@ -109,7 +109,7 @@ def compare(
     }
     rule_sets = (catalog.rules for catalog in catalogs.values())
     columns = [
-        Column(rules.name, rules.title, rules.evidence, rules.is_in_use(world))
+        Column(rules.name, rules.title, rules.about.basis, rules.about.is_in_use(world))
         for rules in rule_sets
     ]
     columns.sort(key=lambda column: not column.is_in_use)
@@ -167,6 +167,6 @@ def _unseen(catalog: Catalog, skill: Skill) -> Skill:
         reason = Reason(Cause.OTHER_AGENT_FOLDER, f"It is in {where}, which {title} does not read.")
         if path.name == SKILL_FILE:
             found = Found(path.parent.name, path, skill.real_path)
-            read = catalog.rules.read_skill(found, skill.root, catalog.reader)
+            read = catalog.rules.scanner.read_skill(found, skill.root, catalog.reader)
             return next(blocked([read], State.NOT_LOADED, reason))
     return skill._replace(state=State.NOT_LOADED, reason=reason, notes=(), handles=())

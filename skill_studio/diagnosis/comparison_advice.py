@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from skill_studio.core.cause import Cause, FileFault, Reason, Refusal
-from skill_studio.core.dialects import RepeatedKeyError
 from skill_studio.core.header import FALSE_WORDS, TRUE_WORDS, Header
+from skill_studio.core.parser import RepeatedKeyError
 from skill_studio.core.skill import Skill, State, Tier
 from skill_studio.diagnosis.causes import CAUSES
 from skill_studio.diagnosis.fixes import usual_advice
@@ -37,7 +37,7 @@ def link_tier(skill: Skill) -> Tier:
 
 def link_path(catalog: Catalog, skill: Skill) -> Path | None:
     """Where a link to the skill would be read."""
-    home = catalog.rules.home_for(catalog.survey, link_tier(skill))
+    home = catalog.rules.scanner.home_for(catalog.survey, link_tier(skill))
     folder = skill.folder
     name = (
         folder.name.lstrip(".")
@@ -50,7 +50,7 @@ def link_path(catalog: Catalog, skill: Skill) -> Path | None:
 def _remedy(catalog: Catalog, skill: Skill, reason: Reason) -> Remedy:
     if CAUSES[reason.cause].misplaced:
         if (path := link_path(catalog, skill)) is None:
-            home = catalog.rules.home_for(catalog.survey, Tier.PROJECT) or "a skills folder"
+            home = catalog.rules.scanner.home_for(catalog.survey, Tier.PROJECT) or "a skills folder"
             return Remedy(
                 f"Give it a folder of its own, with a SKILL.md, in {catalog.world.pretty(home)}."
             )

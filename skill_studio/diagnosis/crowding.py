@@ -97,7 +97,7 @@ class Crowding:
         )
         if (
             not can_wait
-            or "paths" not in self.catalog.rules.fields
+            or "paths" not in self.catalog.rules.about.fields
             or "paths" in skill.header.frontmatter.values
         ):
             return

@@ -123,7 +123,7 @@ def _link_as_text(_catalog: Catalog, _skill: Skill, path: Path, _reason: Reason)
 
 def _elsewhere(catalog: Catalog, skill: Skill, _path: Path, _reason: Reason) -> _Remedy:
     return (
-        _link(catalog, skill.folder, catalog.rules.home_for(catalog.survey, skill.tier))
+        _link(catalog, skill.folder, catalog.rules.scanner.home_for(catalog.survey, skill.tier))
         if skill.folder
         else None
     )
@@ -134,7 +134,9 @@ def _overridden(catalog: Catalog, skill: Skill, _path: Path, reason: Reason) -> 
     if not rules.levels or reason.key != skill.name:
         return None
     return _switching(
-        catalog, lambda: rules.switch(catalog.survey, skill, rules.levels[0], Tier.PROJECT), reason
+        catalog,
+        lambda: rules.skill_edits(catalog.survey, [skill], rules.levels[0], Tier.PROJECT),
+        reason,
     )
 
 
@@ -143,7 +145,7 @@ def _plugin_disabled(catalog: Catalog, skill: Skill, _path: Path, reason: Reason
         return None
     return _switching(
         catalog,
-        lambda: catalog.rules.plugin_switch(catalog.survey, skill, True, Tier.PROJECT),
+        lambda: catalog.rules.plugin_edits(catalog.survey, skill, True, Tier.PROJECT),
         reason,
     )
 

@@ -118,7 +118,7 @@ class Judge:
             return Report()
         document = Document(data.decode("utf-8", "replace"), skill.header)
         if len(data) != skill.header.size or "\ufffd" in document.text:
-            document = self.catalog.rules.read_document(data)
+            document = self.catalog.rules.parser.read(data)
         return examine(Subject(self.catalog, skill, document, data), portable=self._portable)
 
     def _in_effect(self, skill: Skill, findings: tuple[Finding, ...]) -> Iterator[Finding]:
@@ -134,7 +134,9 @@ class Judge:
             is_repeated |= found.cause is Cause.VAGUE_DESCRIPTION and Cause.NO_DESCRIPTION in said
             if not is_repeated and (waits or found.cause is not Cause.PATHS_NEVER_MATCH):
                 yield found
-        ignores_paths = skill.state.is_listed and not waits and "paths" in self.catalog.rules.fields
+        ignores_paths = (
+            skill.state.is_listed and not waits and "paths" in self.catalog.rules.about.fields
+        )
         if ignores_paths and skill.header.condition:
             yield paths.ignored_here(skill)
 

@@ -64,7 +64,7 @@ class Reasons:
                 )
         if (
             skill.handles
-            and "user-invocable" in self.catalog.rules.fields
+            and "user-invocable" in self.catalog.rules.about.fields
             and not skill.header.user_invocable
         ):
             who = (

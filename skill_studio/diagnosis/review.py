@@ -4,12 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
+from skill_studio.agents.registry import AGENTS, rule_set
 from skill_studio.core import limits
-from skill_studio.core.header import read_document
 from skill_studio.core.phrases import some
 from skill_studio.core.scalars import shown
 from skill_studio.core.skill import SKILL_FILE, Root, Skill, Tier
-from skill_studio.core.snippets import find_snippets
 from skill_studio.core.text import plural
 from skill_studio.diagnosis.checks.characters import hidden_text
 from skill_studio.diagnosis.checks.subject import Subject
@@ -78,17 +77,23 @@ def review(catalog: Catalog, candidate: Candidate) -> Review:
     if candidate.refusal:
         return Review()
     files = candidate.files
-    document = read_document(files[SKILL_FILE].data)
-    hooks = as_dict(document.header.frontmatter.values.get("hooks"))
+    data = files[SKILL_FILE].data
+    tools: list[str] = []
+    snippets: list[str] = []
+    hooks: list[str] = []
+    for rules in map(rule_set, AGENTS):
+        document = rules.parser.read(data)
+        tools += document.header.allowed_tools
+        snippets += (snippet.command for snippet in rules.runner.snippets(document.body))
+        for event, value in as_dict(document.header.frontmatter.values.get("hooks")).items():
+            hooks += (f"{event}: {action}" for action in _actions(value))
+    size = sum(len(file.data) for file in files.values())
     return Review(
-        document.header.description,
-        f"{plural(len(files), 'file')}, {plural(sum(len(file.data) for file in files.values()), 'byte')}",
-        document.header.allowed_tools,
-        tuple(snippet.command for snippet in find_snippets(document.body)),
-        (
-            *(f"{event}: {action}" for event in hooks for action in _actions(hooks[event])),
-            *_plugin_parts(candidate),
-        ),
+        catalog.rules.parser.read_header(data).description,
+        f"{plural(len(files), 'file')}, {plural(size, 'byte')}",
+        tuple(dict.fromkeys(tools)),
+        tuple(dict.fromkeys(snippets)),
+        (*dict.fromkeys(hooks), *_plugin_parts(candidate)),
         tuple(
             name
             for name, (data, is_executable) in files.items()
@@ -121,7 +126,9 @@ def _hidden(catalog: Catalog, candidate: Candidate) -> Iterator[str]:
         if name == SKILL_FILE or (
             len(data) <= limits.SKILL_BYTES and b"\0" not in data and _may_be_read(name)
         ):
-            findings = list(hidden_text(Subject(catalog, skill, read_document(data), None)))
+            findings = list(
+                hidden_text(Subject(catalog, skill, catalog.rules.parser.read(data), None))
+            )
             yield from (f"{name}:{finding.line}: {finding.message}" for finding in findings[:3])
             if len(findings) > 3:
                 yield f"{name}: and on more lines"

@@ -38,11 +38,11 @@ class Catalog:
 
     def advanced(self, survey: Survey, progress: Progress) -> "Catalog":
         """Settle the skills again, and announce the names that are new."""
-        skills = self.rules.settle(survey, progress)
+        skills = self.rules.lister.settle(survey, progress)
         listed = [skill for skill in skills if skill.state.is_listed]
         known = {skill.name for skill in listed if (skill.name, skill.id) in self.announced}
         fresh = [skill for skill in listed if skill.name not in known]
-        announcements = (*self.announcements, self.rules.allocate(survey, fresh))
+        announcements = (*self.announcements, self.rules.lister.allocate(survey, fresh))
         sent_in = {
             entry.skill_id: listing for listing in announcements for entry in listing.entries
         }
@@ -159,10 +159,10 @@ class Catalog:
         if data is None and skill.path and skill.kind is not Kind.SERVER:
             read = self.reader.read(skill.path)
             data = None if isinstance(read, Unreadable) else read
-        return self.rules.read_document(data or b"")
+        return self.rules.parser.read(data or b"")
 
     def render(self, skill: Skill, typed: str = "", document: Document | None = None) -> MarkedText:
-        return self.rules.render(self.survey, skill, document or self.document(skill), typed)
+        return self.rules.runner.render(self.survey, skill, document or self.document(skill), typed)
 
 
 def no_such_name(name: str, near: Sequence[str]) -> str:

@@ -76,7 +76,7 @@ def _touch(catalog: Catalog, step: str, text: str) -> tuple[Catalog, Touched]:
     discovered = tuple(holder for holder in holders if holder not in ignored)
     survey = _with_nested(catalog, discovered)
     progress = Progress(catalog.progress.discovered.union(discovered), catalog.progress.woken)
-    skills = catalog.rules.settle(survey, progress) if discovered else catalog.skills
+    skills = catalog.rules.lister.settle(survey, progress) if discovered else catalog.skills
     waiting = ((skill, skill.header.condition) for skill in skills if skill.state is State.STANDBY)
     woken = tuple(
         (skill, pattern)
@@ -92,7 +92,7 @@ def _touch(catalog: Catalog, step: str, text: str) -> tuple[Catalog, Touched]:
 
 
 def _holders_on_the_way(catalog: Catalog, path: str) -> list[str]:
-    nested, parts = catalog.rules.nested_folder, path.split("/")
+    nested, parts = catalog.rules.scanner.nested_folder, path.split("/")
     folders = ("/".join(parts[:length]) for length in range(1, len(parts)))
     new = (folder for folder in folders if folder not in catalog.progress.discovered)
     return [
@@ -110,7 +110,7 @@ def _with_nested(catalog: Catalog, holders: tuple[str, ...]) -> Survey:
     found = (
         skill
         for holder in holders
-        for skill in catalog.rules.read_nested(survey, holder, catalog.reader)
+        for skill in catalog.rules.scanner.read_nested(survey, holder, catalog.reader)
     )
     return replace(survey, skills=(*kept, *found))
 
@@ -132,8 +132,12 @@ def _invoke(catalog: Catalog, step: str, call: Invoke) -> Invoked:
             return Invoked(step, Outcome.UNKNOWN, reason=Reason(Cause.NOT_FOUND, text))
         nearest = next(iter(catalog.named(call.name)), None)
         return Invoked(step, Outcome.UNKNOWN, reason=nearest.reason if nearest else None)
-    render = catalog.rules.render_call if call.caller is Caller.MODEL else catalog.rules.render
+    render = (
+        catalog.rules.runner.render_call
+        if call.caller is Caller.MODEL
+        else catalog.rules.runner.render
+    )
     content = render(catalog.survey, skill, catalog.document(skill), call.typed)
-    outcome, reason = catalog.rules.admit(catalog.survey, skill, call.caller, content)
+    outcome, reason = catalog.rules.runner.admit(catalog.survey, skill, call.caller, content)
     sent = "" if outcome is Outcome.REFUSED else content.text
-    return Invoked(step, outcome, skill, reason, catalog.rules.forks(skill), sent)
+    return Invoked(step, outcome, skill, reason, catalog.rules.runner.forks(skill), sent)

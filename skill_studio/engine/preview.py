@@ -58,7 +58,7 @@ def preview(
     document = document or catalog.document(skill)
     skill = skill._replace(header=document.header)
     content = catalog.render(skill, typed, document)
-    admission = catalog.rules.admit(catalog.survey, skill, Caller.MODEL, content)
+    admission = catalog.rules.runner.admit(catalog.survey, skill, Caller.MODEL, content)
     if not skill.handles and not skill.state.can_wake:
         admission = Admission(Outcome.UNKNOWN, skill.reason)
     return Preview(
@@ -66,13 +66,13 @@ def preview(
         document,
         content,
         _values(catalog, document, typed),
-        catalog.rules.forks(skill),
+        catalog.rules.runner.forks(skill),
         admission,
     )
 
 
 def _values(catalog: Catalog, document: Document, typed: str) -> tuple[tuple[str, str | None], ...]:
-    syntax, body, arguments = catalog.rules.syntax, document.body, split_arguments(typed)
+    syntax, body, arguments = catalog.rules.runner.syntax, document.body, split_arguments(typed)
     if syntax is None:
         return ()
     names = document.header.argument_names if syntax.has_names else ()
@@ -98,20 +98,20 @@ def twin_difference(
     """A sentence, when the rule set that is easily confused with this one would send other text."""
     if (
         twin is None
-        or twin.syntax is None
-        or catalog.rules.syntax is None
+        or twin.runner.syntax is None
+        or catalog.rules.runner.syntax is None
         or not shown.document.body
     ):
         return None
     body, names = shown.document.body, shown.document.header.argument_names
-    for syntax in (catalog.rules.syntax, twin.syntax):
+    for syntax in (catalog.rules.runner.syntax, twin.runner.syntax):
         if any(each.kind == "position" for each in find_placeholders(body, names, syntax)):
             here, there = (
                 ("second", "first")[each.first_position]
-                for each in (catalog.rules.syntax, twin.syntax)
+                for each in (catalog.rules.runner.syntax, twin.runner.syntax)
             )
             return f"$1 is the {here} argument here, but the {there} under {twin.name}."
-    other = twin.render(catalog.survey, shown.skill, shown.document, typed).text
+    other = twin.runner.render(catalog.survey, shown.skill, shown.document, typed).text
     if other == shown.content.text:
         return None
     if other.startswith(shown.content.text):

@@ -1,8 +1,9 @@
-"""What every rule set answers. The defaults are those of an agent with no special behaviour."""
+"""What a rule set is made of. The defaults are those of an agent with no special behaviour."""
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
@@ -10,9 +11,11 @@ from typing import NamedTuple
 from skill_studio.core.budget import Listing
 from skill_studio.core.cause import Reason
 from skill_studio.core.errors import StudioError
-from skill_studio.core.header import Document, Header, read_document
+from skill_studio.core.header import Document
 from skill_studio.core.marked import MarkedText
+from skill_studio.core.parser import Parser
 from skill_studio.core.skill import Root, Skill, Tier
+from skill_studio.core.snippets import Snippet
 from skill_studio.core.steps import Caller
 from skill_studio.core.substitution import Syntax, substitute
 from skill_studio.engine.survey import Extras, Progress, Survey
@@ -20,6 +23,9 @@ from skill_studio.engine.trace_tools import READ_FILE, Load, Tool, read_whole
 from skill_studio.sources.folders import Found
 from skill_studio.sources.reader import Reader
 from skill_studio.sources.world import World
+
+ON = "on"
+OFF = "off"
 
 
 class Outcome(StrEnum):
@@ -48,37 +54,42 @@ class Model(NamedTuple):
     characters_per_token: int
 
 
-class RuleSet(ABC):
+@dataclass(frozen=True, kw_only=True)
+class About:
     name: str
     title: str
-    evidence: str
+    basis: str
     """Where the rules come from: the release that was recorded, or that they were only read."""
-    ranks: tuple[Tier, ...]
+    ranks: tuple[Tier, ...] = (Tier.PROJECT, Tier.USER, Tier.MCP)
     """The tiers that this agent has, strongest first."""
-    syntax: Syntax | None = None
-    """`None` when the agent substitutes nothing."""
-    nested_folder: str | None = None
-    """The skills folder that it discovers on the way to a touched file."""
-    models: tuple[str, ...] = ()
-    """One model for each budget that the choice of model can give."""
+    fields: frozenset[str] = frozenset({"name", "description"})
+    """The frontmatter keys that have an effect."""
+    markers: tuple[str, ...] = ()
+    """Paths that show that it is in use: under `~`, from the working folder, or a `$VARIABLE`."""
     is_current: bool = True
     """False for the rules of an older release, which today's logs cannot be expected to match."""
     twin: str | None = None
     """The rule set that users most often confuse with this one."""
-    fields: frozenset[str] = frozenset({"name", "description"})
-    """The frontmatter keys that have an effect."""
-    levels: tuple[str, ...] = ()
-    """What `switch` can set a skill to."""
+
+    def is_in_use(self, world: World) -> bool:
+        for marker in self.markers:
+            path = world.env_path(marker[1:]) if marker.startswith("$") else world.path(marker)
+            if path and os.path.exists(path):
+                return True
+        return False
+
+
+class Scanner(ABC):
+    """Finds the skills on disk."""
+
+    nested_folder: str | None = None
+    """The skills folder that it discovers on the way to a touched file."""
     lists_served_skills = False
     """An MCP server's skills are offered to the model."""
-    markers: tuple[str, ...] = ()
-    """Paths that show that the agent is in use: under `~`, from the working folder, or in a `$VARIABLE`."""
-    tool: Tool = READ_FILE
-    """What the model calls to load a skill."""
-    lists_in_system = True
-    """The listing is part of the system prompt, and not a reminder in the first message."""
-    trace_assumption = ""
-    """What is not known about how it loads a skill."""
+
+    def __init__(self, about: About, parser: Parser) -> None:
+        self.about = about
+        self.parser = parser
 
     @abstractmethod
     def survey(self, world: World, reader: Reader, extras: Extras) -> Survey:
@@ -87,6 +98,24 @@ class RuleSet(ABC):
     @abstractmethod
     def read_skill(self, found: Found, root: Root, reader: Reader) -> Skill:
         """Name and describe one file as if it stood in `root`."""
+
+    def read_nested(self, survey: Survey, holder: str, reader: Reader) -> list[Skill]:
+        """The undiscovered skills of a folder below the working folder."""
+        return []
+
+    def home_for(self, survey: Survey, tier: Tier) -> Path | None:
+        """The folder that a new skill of this tier goes in."""
+        return next((root.path for root in survey.roots if root.tier is tier), None)
+
+
+class Lister(ABC):
+    """Decides what the model is told of. It reads no file."""
+
+    models: tuple[str, ...] = ()
+    """One model for each budget that the choice of model can give."""
+
+    def __init__(self, about: About) -> None:
+        self.about = about
 
     @abstractmethod
     def settle(self, survey: Survey, progress: Progress) -> list[Skill]:
@@ -100,19 +129,33 @@ class RuleSet(ABC):
     def listing_text(self, announced: Listing) -> str:
         """An announcement exactly as it is sent."""
 
-    def read_document(self, data: bytes) -> Document:
-        return read_document(data)
-
-    def read_header(self, data: bytes) -> Header:
-        return self.read_document(data).header
-
-    def read_nested(self, survey: Survey, holder: str, reader: Reader) -> list[Skill]:
-        """The undiscovered skills of a folder below the working folder."""
-        return []
-
     def model(self, survey: Survey) -> Model | None:
         """The model that sets the budget, where one does."""
         return None
+
+    def whole_text(self, skill: Skill) -> str:
+        """The description as it would be listed if no length were too long."""
+        return skill.description
+
+    def longest_text(self, survey: Survey) -> int | None:
+        """The length at which a listed description is cut."""
+        return None
+
+
+class Runner:
+    """Says what happens when a skill is invoked. Nothing is really run."""
+
+    syntax: Syntax | None = None
+    """`None` when the agent substitutes nothing."""
+    tool: Tool = READ_FILE
+    """What the model calls to load a skill."""
+    lists_in_system = True
+    """The listing is part of the system prompt, and not a reminder in the first message."""
+    trace_assumption = ""
+    """What is not known about how it loads a skill."""
+
+    def __init__(self, about: About) -> None:
+        self.about = about
 
     def render(self, survey: Survey, skill: Skill, document: Document, typed: str) -> MarkedText:
         """What the model is sent when the skill runs."""
@@ -130,53 +173,16 @@ class RuleSet(ABC):
         """The call of `tool` that brings the model this content."""
         return read_whole(str(skill.path), content)
 
-    def is_in_use(self, world: World) -> bool:
-        paths = (
-            world.env_path(each[1:]) if each.startswith("$") else world.path(each)
-            for each in self.markers
-        )
-        return any(path and os.path.exists(path) for path in paths)
-
     def variables(self, survey: Survey, skill: Skill) -> Mapping[str, str | None]:
-        """The `${VARIABLES}` that it fills in. `None` stands for a value that only a running agent has."""
+        """The `${VARIABLES}` that it fills in. `None` is a value that only a running agent has."""
         return {}
+
+    def snippets(self, text: str) -> list[Snippet]:
+        """What it takes for shell commands, whether or not its settings let them run."""
+        return []
 
     def runs_snippets(self, survey: Survey, skill: Skill) -> bool:
         return False
-
-    def whole_text(self, skill: Skill) -> str:
-        """The description as it would be listed if no length were too long."""
-        return skill.description
-
-    def longest_text(self, survey: Survey) -> int | None:
-        """The length at which a listed description is cut."""
-        return None
-
-    def logs_folder(self, world: World) -> Path | None:
-        """Where it keeps logs that `history` can read."""
-        return None
-
-    def home_for(self, survey: Survey, tier: Tier) -> Path | None:
-        """The folder that a new skill of this tier goes in."""
-        return next((root.path for root in survey.roots if root.tier is tier), None)
-
-    def switch(self, survey: Survey, skill: Skill, level: str, scope: Tier) -> list[SettingEdit]:
-        return self.switch_all(survey, [skill], level, scope)
-
-    def switch_all(
-        self, survey: Survey, skills: Sequence[Skill], level: str, scope: Tier
-    ) -> list[SettingEdit]:
-        """The edits to the agent's user or project settings that set skills to one of `levels`."""
-        raise StudioError(f"{self.title} has no setting that switches a skill on or off.")
-
-    def plugin_switch(
-        self, survey: Survey, skill: Skill, is_on: bool, scope: Tier
-    ) -> list[SettingEdit]:
-        raise StudioError(f"{self.title} has no plugins.")
-
-    def budget_setting(self, survey: Survey, budget: int, scope: Tier) -> list[SettingEdit]:
-        """The edits that raise the budget to at least this size; none when no setting can."""
-        return []
 
     def forks(self, skill: Skill) -> bool:
         return False
@@ -188,3 +194,56 @@ class RuleSet(ABC):
         if skill.state.is_listed or (caller is Caller.USER and skill.handles):
             return Admission(Outcome.RAN)
         return Admission(Outcome.REFUSED, skill.reason)
+
+
+@dataclass(frozen=True)
+class Switches:
+    """The edits to an agent's own settings that make a choice, at user or project scope."""
+
+    levels: tuple[str, ...]
+    """What a skill can be set to, from fully on to off."""
+    for_skills: Callable[[Survey, Sequence[Skill], str, Tier], list[SettingEdit]]
+    for_plugin: Callable[[Survey, Skill, bool, Tier], list[SettingEdit]] | None = None
+    for_budget: Callable[[Survey, int, Tier], list[SettingEdit]] | None = None
+    """Raises the budget to at least a size. It gives no edit when no setting can."""
+
+
+@dataclass(frozen=True, eq=False)
+class RuleSet:
+    """How one agent behaves. A part that the agent lacks is `None`."""
+
+    about: About
+    parser: Parser
+    scanner: Scanner
+    lister: Lister
+    runner: Runner
+    switches: Switches | None = None
+    logs: Callable[[World], Path] | None = None
+    """The folder of the logs that `history` can read."""
+
+    @property
+    def name(self) -> str:
+        return self.about.name
+
+    @property
+    def title(self) -> str:
+        return self.about.title
+
+    @property
+    def levels(self) -> tuple[str, ...]:
+        return self.switches.levels if self.switches else ()
+
+    def skill_edits(
+        self, survey: Survey, skills: Sequence[Skill], level: str, scope: Tier
+    ) -> list[SettingEdit]:
+        """For a user's request, so a missing part is an error in words."""
+        if self.switches is None:
+            raise StudioError(f"{self.title} has no setting that switches a skill on or off.")
+        return self.switches.for_skills(survey, skills, level, scope)
+
+    def plugin_edits(
+        self, survey: Survey, skill: Skill, is_on: bool, scope: Tier
+    ) -> list[SettingEdit]:
+        if self.switches is None or self.switches.for_plugin is None:
+            raise StudioError(f"Switching a plugin of {self.title} is not modelled.")
+        return self.switches.for_plugin(survey, skill, is_on, scope)

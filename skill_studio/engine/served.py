@@ -129,7 +129,7 @@ def _id_of(server: Server, skill: ServedSkill) -> str:
 
 
 def _skill_row(rules: RuleSet, server: Server, served: ServedSkill) -> Skill:
-    header = rules.read_header(served.content)
+    header = rules.parser.read_header(served.content)
     row = Skill(
         _id_of(server, served),
         one_line(header.name) or one_line(served.name),
@@ -141,7 +141,7 @@ def _skill_row(rules: RuleSet, server: Server, served: ServedSkill) -> Skill:
     if served.fault:
         text = f"{server.name} serves it, but it cannot be used: {served.fault}."
         return row.because(State.NOT_LOADED, Reason(Cause.SERVED_INVALID, text))
-    if not rules.lists_served_skills:
+    if not rules.scanner.lists_served_skills:
         text = f"{server.name} serves it, but {rules.title} does not offer a server's skills to the model."
         return row.because(State.NOT_LOADED, Reason(Cause.NOT_OFFERED, text))
     return row
@@ -159,7 +159,7 @@ def _prompt_row(rules: RuleSet, server: Server, prompt: ServedPrompt) -> Skill:
         name,
         Root(Tier.MCP, group=server.name, kind=Kind.PROMPT),
         kind=Kind.PROMPT,
-        header=rules.read_header(content),
+        header=rules.parser.read_header(content),
         description=prompt.description,
         state=State.USER_ONLY,
         reason=Reason(Cause.NOT_OFFERED, text),
@@ -186,7 +186,11 @@ def _as_file(rules: RuleSet, prompt: ServedPrompt) -> bytes:
     )
     body = _NO_TEXT if prompt.text is None else prompt.text
     # The agent sends the server's text as it is, so what only looks like a placeholder is escaped.
-    found = find_placeholders(body, prompt.arguments, rules.syntax) if rules.syntax else ()
+    found = (
+        find_placeholders(body, prompt.arguments, rules.runner.syntax)
+        if rules.runner.syntax
+        else ()
+    )
     cuts = [0, *(each.start for each in found if each.kind not in ("named", "escape")), len(body)]
     body = "\\".join(body[start:end] for start, end in pairwise(cuts))
     # Three hyphens inside a value would close the frontmatter.

@@ -98,7 +98,9 @@ def trace(catalog: Catalog, skills: Sequence[Skill]) -> Trace:
     bodies = sum(
         _body_tokens(catalog, catalog.by_id[entry.skill_id]) for entry in catalog.listing.entries
     )
-    notes = dict.fromkeys(filter(None, (NOTICE, catalog.rules.trace_assumption, *script.notes)))
+    notes = dict.fromkeys(
+        filter(None, (NOTICE, catalog.rules.runner.trace_assumption, *script.notes))
+    )
     return Trace(
         tuple(script.exchanges), tuple(script.steps), script.steps[0].tokens + bodies, tuple(notes)
     )
@@ -123,21 +125,23 @@ class _Script:
         self.exchanges: list[Exchange] = []
         self.steps: list[Step] = []
         self.notes = [_STAND_INS] if catalog.has_stand_ins else []
-        self.listing = rules.listing_text(catalog.listing)
-        model = rules.model(catalog.survey)
+        self.listing = rules.lister.listing_text(catalog.listing)
+        model = rules.lister.model(catalog.survey)
         self.model = (
             model.name.partition("[")[0]
             if model and model.name.startswith("claude-")
             else _USUAL_MODEL
         )
-        self.system = f"{_ROLE}\n\n{self.listing}" if rules.lists_in_system else _ROLE
-        self.tools = [rules.tool.definition]
+        self.system = f"{_ROLE}\n\n{self.listing}" if rules.runner.lists_in_system else _ROLE
+        self.tools = [rules.runner.tool.definition]
 
     def thread(self, prompt: str) -> _Thread:
         thread = _Thread(estimate_tokens(self.system) + _tokens(self.tools))
         reminder = _text(f"<system-reminder>\n{self.listing}\n</system-reminder>")
         thread.add(
-            "user", *([] if self.catalog.rules.lists_in_system else [reminder]), _text(prompt)
+            "user",
+            *([] if self.catalog.rules.runner.lists_in_system else [reminder]),
+            _text(prompt),
         )
         return thread
 
@@ -170,16 +174,16 @@ class _Script:
     def load(self, thread: _Thread, skill: Skill, sending: str) -> None:
         rules, (content, asks) = self.catalog.rules, self.content(skill)
         load, call_id = (
-            rules.load(self.catalog.survey, skill, content),
+            rules.runner.load(self.catalog.survey, skill, content),
             f"toolu_scripted_{len(self.exchanges) + 1:02}",
         )
         call: Body = {
             "type": "tool_use",
             "id": call_id,
-            "name": rules.tool.name,
+            "name": rules.runner.tool.name,
             "input": dict(load.arguments),
         }
-        self.exchange(thread, sending, call, f"Calls {rules.tool.name} for {skill.name}")
+        self.exchange(thread, sending, call, f"Calls {rules.runner.tool.name} for {skill.name}")
         action, answer = load.action + (", once the user approves" if asks else ""), ""
         if load.fork:
             fork, answer = self.thread(load.fork), f"(The sub-agent's report on {skill.name}.)"
@@ -206,8 +210,8 @@ class _Script:
             self.catalog.survey,
             self.catalog.document(skill),
         )
-        content = rules.render_call(survey, skill, document, "")
-        outcome, reason = rules.admit(survey, skill, Caller.MODEL, content)
+        content = rules.runner.render_call(survey, skill, document, "")
+        outcome, reason = rules.runner.admit(survey, skill, Caller.MODEL, content)
         if not skill.state.is_listed or outcome not in (Outcome.RAN, Outcome.ASKS):
             why = reason or skill.reason
             raise StudioError(

@@ -46,7 +46,7 @@ def catalog_of(world: World, rules: RuleSet, paths: Sequence[Path]) -> Catalog:
     settled = [
         each
         for skill in found.values()
-        for each in search.rules.settle(replace(survey, skills=(skill,)), Progress())
+        for each in search.rules.lister.settle(replace(survey, skills=(skill,)), Progress())
     ]
     problems = (plugin.blocked for plugin in search.plugins.values() if plugin and plugin.blocked)
     faults = (reason for plugin in search.plugins.values() if plugin for _, reason in plugin.faults)
@@ -73,7 +73,7 @@ class _Search:
         empty = World(
             home=nowhere / "home", cwd=nowhere / "home/project", managed_dir=nowhere, now=world.now
         )
-        bare = self.rules.survey(empty, self.reader, Extras(reads_logs=False))
+        bare = self.rules.scanner.survey(empty, self.reader, Extras(reads_logs=False))
         self.survey = Survey(world, Extras(), (), (), bare.settings)
         projects = (
             root.path
@@ -96,7 +96,9 @@ class _Search:
         elif path.suffix == ".md":
             kind = Kind.COMMAND if "commands" in path.parts[-4:] else Kind.SKILL
             root = replace(self._root(path.parent), kind=kind)
-            yield self.rules.read_skill(Found(path.stem, path, real(path)), root, self.reader)
+            yield self.rules.scanner.read_skill(
+                Found(path.stem, path, real(path)), root, self.reader
+            )
 
     def _below(self, top: Path) -> Iterator[Skill]:
         pending, count = [top], 0
@@ -109,14 +111,14 @@ class _Search:
             if folder.parts[-2:] in self.live_roots:
                 root = Root(Tier.PROJECT, folder)
                 yield from (
-                    self.rules.read_skill(each, root, self.reader)
+                    self.rules.scanner.read_skill(each, root, self.reader)
                     for each in find_skills(folder, self.reader)
                 )
                 continue
             # Elsewhere in a repository, a closed folder is unlikely to hold skills.
             if (folder == top or "skills" in folder.parts[-2:]) and (miss := closed(folder)):
                 found = Found(folder.name, folder, real(folder), miss)
-                yield self.rules.read_skill(found, self._root(folder.parent), self.reader)
+                yield self.rules.scanner.read_skill(found, self._root(folder.parent), self.reader)
                 continue
             entries = list_folder(folder)
             names = {entry.name for entry in entries}
@@ -125,7 +127,7 @@ class _Search:
             if folder.name == "commands" and self._has_commands(folder.parent):
                 root = replace(self._root(folder), kind=Kind.COMMAND)
                 yield from (
-                    self.rules.read_skill(e, root, self.reader)
+                    self.rules.scanner.read_skill(e, root, self.reader)
                     for e in find_commands(folder, self.reader)
                 )
                 continue
@@ -146,19 +148,22 @@ class _Search:
         """A Markdown file among the skills is a page of the repository, unless it has a skill's fields."""
         for found in find_skills(folder, self.reader):
             if found.miss and found.miss.cause is Cause.LOOSE_FILE:
-                skill = self.rules.read_skill(found, self._root(folder), self.reader)
+                skill = self.rules.scanner.read_skill(found, self._root(folder), self.reader)
                 yield from [skill] if skill.header.name and skill.header.description else []
 
     def _linked(self, link: Path) -> Iterator[Skill]:
         if os.path.lexists(link / SKILL_FILE):
             yield from self._skill(link / SKILL_FILE)
         elif link.parent.name == "skills" and not os.path.exists(link):
-            yield self.rules.read_skill(
+            yield self.rules.scanner.read_skill(
                 Found(link.name, link, real(link)), self._root(link.parent), self.reader
             )
 
     def _has_commands(self, folder: Path) -> bool:
-        is_agents = (folder.name, "skills") in self.live_roots and Tier.PLUGIN in self.rules.ranks
+        is_agents = (
+            folder.name,
+            "skills",
+        ) in self.live_roots and Tier.PLUGIN in self.rules.about.ranks
         return is_agents or self._plugin_at(folder) is not None
 
     def _skill(self, file: Path) -> Iterator[Skill]:
@@ -182,7 +187,7 @@ class _Search:
                 f"The file is named {file.name}, and only {SKILL_FILE} is read on Linux.",
             )
         found = Found(name, file, real(file), miss, is_whole_root=folder == root.plugin_dir)
-        yield self.rules.read_skill(found, root, self.reader)
+        yield self.rules.scanner.read_skill(found, root, self.reader)
 
     def _root(self, path: Path, folder: Path | None = None) -> Root:
         plugin = next(filter(None, map(self._plugin_at, self.upwards(folder or path))), None)
@@ -198,7 +203,7 @@ class _Search:
         return (folder,) if is_top else (folder, *self.upwards(folder.parent))
 
     def _plugin_at(self, folder: Path) -> Plugin | None:
-        if Tier.PLUGIN not in self.rules.ranks:
+        if Tier.PLUGIN not in self.rules.about.ranks:
             return None
         if folder not in self.plugins:
             entries = self.entries(folder).get(folder, [])

@@ -21,9 +21,11 @@ def load(
 ) -> Catalog:
     """Files that are unchanged since `previous` are not parsed again. `drafts` stand in for files on disk."""
     reader = Reader(previous.reader if previous else None, drafts)
-    return Catalog.of(rules, with_served(rules, rules.survey(world, reader, extras)), reader)
+    return Catalog.of(
+        rules, with_served(rules, rules.scanner.survey(world, reader, extras)), reader
+    )
 
 
 def walk_for(world: World, rules: RuleSet, *, into_ignored: bool = False) -> Walk:
-    folder = rules.nested_folder
+    folder = rules.scanner.nested_folder
     return find_holders(world, folder, into_ignored=into_ignored) if folder else Walk()

@@ -107,7 +107,7 @@ class _Since:
         self.settings = f"{catalog.world.pretty(changed)} has changed since." if changed else ""
         self.rules = (
             ""
-            if catalog.rules.is_current
+            if catalog.rules.about.is_current
             else f"The {catalog.rules.name} rules are an older release's."
         )
         self._any_edited = self._is_newer(skill.path for skill in catalog.skills)
@@ -134,7 +134,7 @@ class _Since:
 
     def budget(self) -> str:
         catalog = self._catalog
-        model = catalog.rules.model(catalog.survey)
+        model = catalog.rules.lister.model(catalog.survey)
         if catalog.world.budget:
             return "Our prediction uses the budget that you chose."
         if model and self._model and model.name != self._model:

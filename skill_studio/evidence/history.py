@@ -152,11 +152,12 @@ def read_history(
     catalog: Catalog, *, limit: int | None = None, should_stop: Stop = bool
 ) -> History:
     """Read the newest `limit` logs, or all. `should_stop` is asked before each line, and ends the read early."""
-    world, folder = catalog.world, catalog.rules.logs_folder(catalog.world)
-    if folder is None:
+    if catalog.rules.logs is None:
         return History(
             note=f"The logs of {catalog.rules.title} cannot be read; only Claude Code's can."
         )
+    world = catalog.world
+    folder = catalog.rules.logs(world)
     paths = project_logs(folder, world.cwd, should_stop)
     names, known_texts = runnable_by_name(catalog), dict[str, str]()
     found = []
@@ -182,8 +183,8 @@ def read_history(
 
 def read_conversation(catalog: Catalog, start: str) -> PastConversation:
     """As `History.find`, but of the other logs only the first lines are read."""
-    folder = catalog.rules.logs_folder(catalog.world)
-    paths = project_logs(folder, catalog.world.cwd) if folder else []
+    folder_of = catalog.rules.logs
+    paths = project_logs(folder_of(catalog.world), catalog.world.cwd) if folder_of else []
     if start == "last":
         # A resumed conversation has the newest file, yet did not start last.
         paths.sort(key=_start_time, reverse=True)

@@ -18,7 +18,7 @@ def status_bar(studio: Studio, catalog: Catalog, width: int) -> list[Line]:
     world = studio.world
     states, model = (
         Counter(skill.state for skill in catalog.skills),
-        catalog.rules.model(catalog.survey),
+        catalog.rules.lister.model(catalog.survey),
     )
     problems = len(studio.problems)
     window = "" if model is None else f" · {model.window // 1_000}k".replace("1000k", "1M")

@@ -182,7 +182,7 @@ class MainScreen(PerformingScreen):
 
     async def do_pick_agent(self) -> None:
         choices = [
-            Choice(name, name, f"{rule_set(name).title}, {rule_set(name).evidence}")
+            Choice(name, name, f"{rule_set(name).title}, {rule_set(name).about.basis}")
             for name in AGENTS
         ]
         if agent := await self.app.push_screen_wait(Menu("Rule set", choices, self.studio.agent)):

@@ -99,7 +99,7 @@ def paint_row(row: Row, width: int, outline: Outline, studio: Studio) -> Line:
     count: Run = (f"{row.size:>5,} ", "muted")
     if row.depth:
         return spread([arrow, row.label], [count], width)
-    ranks = outline.catalog.rules.ranks
+    ranks = outline.catalog.rules.about.ranks
     rank = f"rank {ranks.index(row.tier) + 1}" if row.tier in ranks else ""
     style = "bold" if row.tier is Tier.BUNDLED else f"bold {TIER_STYLES[row.tier]}"
     return spread([arrow, (row.label, style)], [(rank, "muted dim"), count], width)

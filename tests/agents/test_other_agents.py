@@ -26,7 +26,7 @@ def put(machine, name, fields=None, body="Body.\n", root="project/.agents/skills
 
 def switch(machine, agent, name, level, scope=Tier.PROJECT):
     catalog = machine.catalog(agent)
-    edits = catalog.rules.switch(catalog.survey, catalog.find(name), level, scope)
+    edits = catalog.rules.skill_edits(catalog.survey, [catalog.find(name)], level, scope)
     apply(settings_plan("Switch", edits), machine.world)
 
 
@@ -35,7 +35,7 @@ def test_claude_imports_no_other_agent():
     modules = subprocess.run(
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
     ).stdout.split()
-    assert not {f"skill_studio.agents.{name}" for name in (*OTHERS, "shared.folder_rules")} & set(
+    assert not {f"skill_studio.agents.{name}" for name in (*OTHERS, "shared.folder_scanner")} & set(
         modules
     )
 
@@ -67,7 +67,7 @@ def test_entry(machine, agent, entry):
     path = put(machine, "a", 'name: a\ndescription: <b> & "c"')
     catalog = machine.catalog(agent)
     assert catalog.listing.lines == [entry.replace("@", str(path))]
-    assert catalog.listing.lines[0] in catalog.rules.listing_text(catalog.listing)
+    assert catalog.listing.lines[0] in catalog.rules.lister.listing_text(catalog.listing)
 
 
 @pytest.mark.parametrize(
@@ -197,7 +197,7 @@ def test_opencode_names_no_winner(machine):
     put(machine, "a")
     put(machine, "a", root="home/.claude/skills")
     catalog = machine.catalog("opencode")
-    assert [[(each.code, each.other) for each in skill.reasons] for skill in catalog.skills] == [
+    assert [[(each.code, each.rival_id) for each in skill.reasons] for skill in catalog.skills] == [
         [("name-race", "")]
     ] * 2
     assert [contest.is_race for contest in find_contests(catalog)] == [True]
@@ -331,7 +331,9 @@ def test_an_agents_own_servers_are_listed(machine, agent, file, content):
 def test_a_skill_in_an_agents_home_is_listed(machine, agent, tier):
     catalog = machine.catalog(agent)
     put(
-        machine, "mine", root=catalog.rules.home_for(catalog.survey, tier).relative_to(machine.root)
+        machine,
+        "mine",
+        root=catalog.rules.scanner.home_for(catalog.survey, tier).relative_to(machine.root),
     )
     skill = machine.catalog(agent).find("mine")
     assert (skill.tier, skill.state.is_listed) == (tier, True)

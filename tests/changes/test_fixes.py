@@ -4,12 +4,15 @@ from skill_studio.changes.diff import diff_text
 from skill_studio.changes.fixes import fix_plan, plan_fixes
 from skill_studio.changes.journal.apply import apply
 from skill_studio.changes.plan import ConflictError
+from skill_studio.core.cause import Cause
 from skill_studio.diagnosis.finding import Edit, Finding, Fix, Link, Move, Severity
 from tests.changes.trees import change, snapshot, stored
 
 
 def finding(*steps, is_safe=True, skill_id=""):
-    return Finding("code", Severity.WARNING, "", "", "", skill_id, fix=Fix(steps, is_safe))
+    return Finding(
+        Cause.SETTINGS_INVALID, Severity.WARNING, "", "", "", skill_id, fix=Fix(steps, is_safe)
+    )
 
 
 def test_overlapping_and_unsafe_fixes_wait_and_a_file_reached_twice_is_fixed_once(machine):

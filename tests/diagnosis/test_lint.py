@@ -168,7 +168,7 @@ def test_a_kept_linter_examines_only_what_changed(machine, monkeypatch):
 def test_a_draft_is_judged_by_its_unsaved_text(machine):
     machine.skill("notes", ABOUT)
     catalog = machine.catalog()
-    draft = catalog.rules.read_document(skill_text(f"{ABOUT}\neffort: hihg", "Fix $1.").encode())
+    draft = catalog.rules.parser.read(skill_text(f"{ABOUT}\neffort: hihg", "Fix $1.").encode())
     findings = linting.lint_draft(catalog, catalog.find("notes"), draft)
     assert [(each.code, each.line, each.fix) for each in findings] == [
         ("invalid-value", 4, None),

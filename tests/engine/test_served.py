@@ -52,7 +52,7 @@ def test_classic_lists_them_last_and_never_runs_their_snippets(machine):
     skill = catalog.find("refund")
     assert catalog.listing.lines[-1] == "- refund: Does a thing."
     assert Conversation(catalog).then("call refund 42").turns[0].content == "Run !`rm x` on 42"
-    assert not catalog.rules.runs_snippets(catalog.survey, skill)
+    assert not catalog.rules.runner.runs_snippets(catalog.survey, skill)
     assert Mark.SHELL not in {span.mark for span in catalog.render(skill).spans}
 
 

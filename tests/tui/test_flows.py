@@ -180,7 +180,7 @@ def test_a_server_starts_only_after_its_command_is_shown(demo, drive):
     @drive(demo, agent="classic")
     async def _(pilot, studio):
         await press(pilot, "slash", "'orders tier:mcp", "enter", "C")
-        assert "demo_server" in screen_text(pilot.app)
+        assert "demo.server" in screen_text(pilot.app)
         assert not studio.extras.reports
         await press(pilot, "enter")
         assert (

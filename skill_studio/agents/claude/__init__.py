@@ -1,5 +1,38 @@
 """Claude Code."""
 
-from skill_studio.agents.claude.rules import Claude
+from skill_studio.agents.claude.frontmatter import PARSER
+from skill_studio.agents.claude.lister import ClaudeLister
+from skill_studio.agents.claude.places import logs_folder
+from skill_studio.agents.claude.runner import ClaudeRunner
+from skill_studio.agents.claude.scanner import ClaudeScanner
+from skill_studio.agents.claude.switches import switches_for
+from skill_studio.core.fields import FIELDS
+from skill_studio.core.skill import Tier
+from skill_studio.engine.ruleset import About, RuleSet
 
-RULES = Claude()
+ABOUT = About(
+    name="claude",
+    title="Claude Code",
+    basis="recorded from 2.1.358",
+    ranks=(
+        Tier.MANAGED,
+        Tier.USER,
+        Tier.PROJECT,
+        Tier.PLUGIN,
+        Tier.BUNDLED,
+        Tier.MCP,
+    ),
+    twin="classic",
+    fields=frozenset(FIELDS),
+    markers=("$CLAUDE_CONFIG_DIR", "~/.claude", ".claude"),
+)
+_LISTER = ClaudeLister(ABOUT)
+RULES = RuleSet(
+    ABOUT,
+    PARSER,
+    ClaudeScanner(ABOUT, PARSER),
+    _LISTER,
+    ClaudeRunner(ABOUT),
+    switches_for(_LISTER.model),
+    logs_folder,
+)

@@ -24,6 +24,10 @@ def config_dir(world: World) -> Path:
     return world.env_path(_CONFIG_VARIABLE) or world.home / ".claude"
 
 
+def logs_folder(world: World) -> Path:
+    return config_dir(world) / "projects"
+
+
 def plugin_data_dir(world: World, plugin_id: str) -> Path:
     return config_dir(world) / "plugins/data" / re.sub(r"[^A-Za-z0-9_-]", "-", plugin_id)
 

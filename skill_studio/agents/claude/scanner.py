@@ -1,271 +1,99 @@
-"""Reading the six tiers, in the order that Claude Code loads them."""
+"""How Claude Code names and describes a file that it has found."""
 
-import os
-from collections.abc import Iterator
-from dataclasses import replace
-from pathlib import Path
+import re
 
-from skill_studio.agents.claude import places
-from skill_studio.agents.claude.bundled import bundled_skills
-from skill_studio.agents.claude.servers import configured_servers
-from skill_studio.agents.claude.settings import plugin_only_policy, read_settings, usage_scores
+from skill_studio.agents.claude import finder, listing
+from skill_studio.agents.claude.places import SKILLS_FOLDER
 from skill_studio.core.cause import Cause, Reason
-from skill_studio.core.collation import sort_key
-from skill_studio.core.skill import SKILL_FILE, Kind, Root, Skill, State, Tier
-from skill_studio.engine.ruleset import RuleSet
-from skill_studio.engine.scan import blocked, drop_same_files, server_row, unread_skills
+from skill_studio.core.header import Header
+from skill_studio.core.skill import Kind, Root, Skill, State, Tier
+from skill_studio.core.text import JS_SPACE, utf16_head, utf16_length
+from skill_studio.engine.ruleset import (
+    Scanner,
+)
+from skill_studio.engine.scan import depth_miss, read_header
 from skill_studio.engine.survey import Extras, Survey
-from skill_studio.sources.folders import Found, find_commands, find_skills
-from skill_studio.sources.json_files import read_json
-from skill_studio.sources.plugins import MANIFEST, Plugin, read_plugin, read_plugins, switched
-from skill_studio.sources.reader import Reader, real
-from skill_studio.sources.repository import git_ignored, project_folders
-from skill_studio.sources.settings import Settings, ignored_file
+from skill_studio.sources.folders import Found
+from skill_studio.sources.reader import Reader
 from skill_studio.sources.world import World
 
-_PLUGIN_STATES = {Cause.PLUGIN_DISABLED: State.OFF, Cause.PLUGIN_OTHER_PROJECT: State.OFF}
+HEADING_MARKS = re.compile(r"^#+\s+(?=\S)")
+_LONGEST_STAND_IN = 100
 
 
-class Finder:
-    def __init__(
-        self, rules: RuleSet, world: World, reader: Reader, extras: Extras, settings: Settings
-    ) -> None:
-        self.rules, self.world, self.reader, self.extras, self.settings = (
-            rules,
-            world,
-            reader,
-            extras,
-            settings,
-        )
-        self.policy = plugin_only_policy(world, settings)
+class ClaudeScanner(Scanner):
+    nested_folder = SKILLS_FOLDER
 
-    def in_root(self, root: Root) -> Iterator[Skill]:
-        found = (
-            find_skills(root.path, self.reader, inside_skills=self.extras.inside_skills)
-            if root.path
-            else ()
-        )
-        return self.under_policy(
-            root, (self.rules.read_skill(each, root, self.reader) for each in found)
+    def survey(self, world: World, reader: Reader, extras: Extras) -> Survey:
+        return finder.survey(self, world, reader, extras)
+
+    def read_nested(self, survey: Survey, holder: str, reader: Reader) -> list[Skill]:
+        return list(
+            finder.Finder(self, survey.world, reader, survey.extras, survey.settings).nested(holder)
         )
 
-    def commands(self, root: Root) -> Iterator[Skill]:
-        if root.path is None:
-            return iter(())
-        path = root.path
-        is_lone_file = os.path.isfile(path)
-        found = (
-            [Found(path.stem, path, real(path))]
-            if is_lone_file
-            else find_commands(path, self.reader)
+    def read_skill(self, found: Found, root: Root, reader: Reader) -> Skill:
+        header, miss = read_header(found, reader, self.parser.read_header)
+        if root.kind is Kind.SKILL:
+            miss = miss or depth_miss(found) or _unusable_folder(found, root)
+        name = (
+            self.name_of(found, root, header)
+            if miss is None
+            else _near_miss_name(found, root, header)
         )
-        return self.under_policy(
-            root, (self.rules.read_skill(each, root, self.reader) for each in found)
-        )
-
-    def under_policy(self, root: Root, skills: Iterator[Skill]) -> Iterator[Skill]:
-        is_exempt = root.tier is Tier.PLUGIN or (
-            root.tier is Tier.MANAGED and root.kind is Kind.SKILL
-        )
-        if self.policy is None or is_exempt:
-            return skills
-        text = "Managed settings allow only managed and plugin skills."
-        return blocked(
-            skills,
-            State.OFF,
-            Reason(Cause.POLICY, text, self.policy.path, "strictPluginOnlyCustomization"),
+        fallback = "Skill" if root.kind is Kind.SKILL else "Custom command"
+        description = header.description or self.stand_in(header) or ("" if miss else fallback)
+        state = State.NOT_LOADED if miss else State.ACTIVE
+        return Skill(
+            str(found.path),
+            name,
+            root,
+            found.path,
+            found.real_path,
+            root.kind,
+            header,
+            description,
+            state,
+            miss,
         )
 
-    def nested(self, holder: str) -> Iterator[Skill]:
-        root = Root(
-            Tier.PROJECT,
-            self.world.cwd / holder / places.SKILLS_FOLDER,
-            scope=holder,
-            is_nested=True,
-        )
-        reason = Reason(
-            Cause.UNDISCOVERED, f"The agent has not touched a file under {holder}/ yet."
-        )
-        for skill in self.in_root(root):
-            yield (
-                skill.because(State.UNDISCOVERED, reason) if skill.state is State.ACTIVE else skill
-            )
+    def name_of(self, found: Found, root: Root, header: Header) -> str:
+        name = found.name.replace("/", ":")
+        if root.tier is not Tier.PLUGIN:
+            return name
+        if root.kind is Kind.SKILL:
+            name = header.name if found.is_whole_root and header.name else name
+            name = re.sub(r"[^A-Za-z0-9_-]", lambda char: "-" * utf16_length(char[0]), name)
+        return f"{root.group}:{name}"
 
-    def walked(self) -> Iterator[Skill]:
-        holders = [
-            each
-            for each in self.extras.walk.holders
-            if self.world.cwd / each not in self.world.added_dirs
-        ]
-        ignored = git_ignored(self.world, holders)
-        for holder in holders:
-            reason = Reason(
-                Cause.GIT_IGNORED,
-                f"Git ignores {holder}/, and the agent skips skills in ignored folders.",
-            )
-            yield from (
-                blocked(self.nested(holder), State.NOT_LOADED, reason)
-                if holder in ignored
-                else self.nested(holder)
-            )
-
-    def folder_plugins(self, user_root: Path, skills: list[Skill]) -> Iterator[Plugin]:
-        """A folder among the user's skills that holds a manifest. It is on unless it is switched off."""
-        for name in dict.fromkeys(
-            skill.id[len(str(user_root)) + 1 :].partition(os.sep)[0] for skill in skills
-        ):
-            if name and os.path.exists(f"{user_root}{os.sep}{name}{os.sep}{MANIFEST}"):
-                plugin = read_plugin(f"{name}@skills-dir", user_root / name, self.reader)
-                plugin = replace(plugin, id=f"{plugin.name}@skills-dir")
-                plugin = replace(
-                    plugin,
-                    skill_paths=tuple(path for path in plugin.skill_paths if path != plugin.folder),
-                )
-                switch = self.settings.get("enabledPlugins", plugin.id)
-                yield switched(plugin, switch) if switch else plugin
-
-    def in_plugin(self, plugin: Plugin, kind: Kind) -> Iterator[Skill]:
-        root = Root(
-            Tier.PLUGIN,
-            plugin.folder,
-            plugin.name,
-            kind=kind,
-            plugin_id=plugin.id,
-            plugin_dir=plugin.folder,
-        )
-        if kind is Kind.COMMAND:
-            skills = [
-                skill
-                for path in plugin.command_paths
-                for skill in self.commands(replace(root, path=path))
-            ]
-        else:
-            skills = [
-                skill
-                for path in plugin.skill_paths
-                for skill in self.plugin_skills(replace(root, path=path))
-            ]
-            for path, reason in plugin.faults:
-                yield from blocked([self.read_file(path, root)], State.NOT_LOADED, reason)
-            if (
-                not skills
-                and not plugin.faults
-                and plugin.blocked
-                and plugin.blocked.cause is Cause.PLUGIN_MANIFEST
-            ):
-                skills = [Skill(f"plugin:{plugin.id}", plugin.name, root, plugin.folder)]
-        if plugin.blocked:
-            yield from blocked(
-                skills, _PLUGIN_STATES.get(plugin.blocked.cause, State.NOT_LOADED), plugin.blocked
-            )
-        else:
-            yield from skills
-
-    def plugin_skills(self, root: Root) -> Iterator[Skill]:
-        if root.path is None or not os.path.lexists(root.path / SKILL_FILE):
-            yield from sorted(self.in_root(root), key=lambda skill: sort_key(skill.name))
-            return
-        # A folder with a skill file of its own is one skill, whatever lies below it.
-        self.reader.files.add(root.path / SKILL_FILE)
-        yield self.read_file(root.path / SKILL_FILE, root)
-        if root.path.name == "skills":
-            reason = Reason(
-                Cause.NESTED_TOO_DEEP,
-                f"A {SKILL_FILE} directly in skills/ makes that whole folder one skill.",
-            )
-            below = (skill for skill in self.in_root(root) if skill.folder != root.path)
-            yield from blocked(below, State.NOT_LOADED, reason)
-
-    def read_file(self, path: Path, root: Root) -> Skill:
-        name = path.parent.name if path.name == SKILL_FILE else path.stem
-        return self.rules.read_skill(
-            Found(name, path, real(path), is_whole_root=True), root, self.reader
+    def stand_in(self, header: Header) -> str:
+        line = HEADING_MARKS.sub("", header.opening.partition("\n")[0].strip(JS_SPACE))
+        return (
+            line
+            if utf16_length(line) <= _LONGEST_STAND_IN
+            else utf16_head(line, _LONGEST_STAND_IN - 3) + "..."
         )
 
 
-def survey(rules: RuleSet, world: World, reader: Reader, extras: Extras) -> Survey:
-    settings, state = read_settings(world, reader), read_json(places.state_file(world), reader)
-    finder, roots = Finder(rules, world, reader, extras, settings), places.skill_roots(world)
-    skills = [skill for root in roots for skill in finder.in_root(root)]
-    for root in roots:
-        skills += finder.commands(
-            replace(root, path=root.path and root.path.with_name("commands"), kind=Kind.COMMAND)
+def _unusable_folder(found: Found, root: Root) -> Reason | None:
+    name = found.name
+    if root.tier is Tier.PLUGIN:
+        return None
+    if name.lower() == "synced":
+        return Reason(
+            Cause.NAME_UNUSABLE,
+            f'The folder name "{name}" is reserved for skills synced from an account.',
         )
+    if name != listing.printable(name).strip() or "<" in name or ">" in name:
+        return Reason(
+            Cause.NAME_UNUSABLE,
+            "The folder's name has <, >, an invisible character or a space at one end.",
+        )
+    return None
 
-    config = places.config_dir(world)
-    project = project_folders(world) or [world.cwd]
-    plugins, problems = read_plugins(
-        config / "plugins", settings.table("enabledPlugins"), project, reader
+
+def _near_miss_name(found: Found, root: Root, header: Header) -> str:
+    name = (
+        (header.name if found.is_whole_root else "") or found.name or header.name or found.path.name
     )
-    inside = list(
-        finder.folder_plugins(
-            config / "skills", [skill for skill in skills if skill.tier is Tier.USER]
-        )
-    )
-    plugins += inside
-    from_plugins = [
-        each
-        for kind in (Kind.COMMAND, Kind.SKILL)
-        for one in plugins
-        for each in finder.in_plugin(one, kind)
-    ]
-    skills = [
-        *_beside_plugins(skills, inside, from_plugins),
-        *from_plugins,
-        *bundled_skills(world, settings, reader, extras),
-    ]
-    skills = [*drop_same_files(skills, world), *finder.walked()]
-    skills += unread_skills(
-        places.unread_roots(world, settings, roots, rules.title), skills, rules.read_skill, reader
-    )
-
-    servers, broken = configured_servers(world, state, settings, plugins, reader)
-    skills += map(server_row, servers)
-    places_searched = (*roots, Root(Tier.PLUGIN, config / "plugins"), Root(Tier.MCP, state.path))
-    return Survey(
-        world,
-        extras,
-        tuple(_with_unique_ids(skills)),
-        (*places_searched, Root(Tier.MCP, world.cwd / ".mcp.json")),
-        settings,
-        (
-            *settings.problems(),
-            *problems,
-            *(ignored_file(file) for file in (state, *broken) if file.error),
-        ),
-        tuple(plugins),
-        tuple(servers),
-        usage_scores(state, world.now),
-    )
-
-
-def _beside_plugins(
-    skills: list[Skill], plugins: list[Plugin], from_plugins: list[Skill]
-) -> Iterator[Skill]:
-    """Where a user's skill folder is a plugin too, the plugin's skills are no near misses, and its switch rules."""
-    folders, owned = (
-        {plugin.folder: plugin for plugin in plugins},
-        {skill.id for skill in from_plugins},
-    )
-    for skill in skills:
-        plugin = folders.get(skill.folder or skill.path or Path()) if folders else None
-        if skill.state is State.NOT_LOADED and (skill.id in owned or (plugin and not skill.folder)):
-            continue
-        is_off = plugin and plugin.blocked and plugin.blocked.cause is Cause.PLUGIN_DISABLED
-        yield (
-            skill.because(State.OFF, plugin.blocked)
-            if is_off and plugin and plugin.blocked
-            else skill
-        )
-
-
-def _with_unique_ids(skills: list[Skill]) -> Iterator[Skill]:
-    """Two plugins of one marketplace may share a folder."""
-    seen: set[str] = set()
-    for skill in skills:
-        yield (
-            skill._replace(id=f"{skill.id}#{skill.root.plugin_id}:{skill.kind}")
-            if skill.id in seen
-            else skill
-        )
-        seen.add(skill.id)
+    return f"{root.group}:{name}" if root.group else name

@@ -1,76 +1,114 @@
-"""The fields and settings that hide a loaded skill from the model, or switch it off."""
+"""The edits to Claude Code's settings that switch a skill or a plugin, or raise the budget."""
 
-from skill_studio.agents.claude.bundled import is_hidden_from_model
-from skill_studio.agents.claude.permissions import Permissions
-from skill_studio.core.cause import Cause, Reason
-from skill_studio.core.skill import Skill, State, Tier
-from skill_studio.sources.settings import Settings
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
 
-_LEVELS = {
-    "off": (State.OFF, "switches it off"),
-    "user-invocable-only": (State.USER_ONLY, "hides it from the model"),
-    "name-only": (State.NAME_ONLY, "lists it without its description"),
-}
+from skill_studio.agents.claude.listing import budget_of
+from skill_studio.agents.claude.places import config_dir, managed_dir
+from skill_studio.agents.claude.settings import OVERRIDES
+from skill_studio.core.errors import StudioError
+from skill_studio.core.skill import Skill, Tier
+from skill_studio.engine.ruleset import Model, SettingEdit, Switches
+from skill_studio.engine.survey import Survey
+from skill_studio.sources.json_files import JsonFile, as_dict
+from skill_studio.sources.settings import Setting, Settings
+
+_OVERRIDES, _PLUGINS, _FRACTION = "skillOverrides", "enabledPlugins", "skillListingBudgetFraction"
 
 
-class Switches:
-    def __init__(self, settings: Settings) -> None:
-        self.overrides = settings.table("skillOverrides")
-        self.permissions = Permissions(settings)
+def switches_for(model_of: Callable[[Survey], Model]) -> Switches:
+    """The model sets the budget, and releases differ in how they choose it."""
 
-    def applied(self, skill: Skill) -> Skill:
-        """The strictest switch decides the state, and the others become notes."""
-        if skill.state not in (State.ACTIVE, State.STANDBY, State.UNDISCOVERED):
-            return skill
-        verdicts = sorted(self._verdicts(skill), key=lambda verdict: -verdict[0].distance)
-        if (
-            verdicts
-            and (skill.state is State.ACTIVE or verdicts[0][0] is State.OFF)
-            and verdicts[0][0] is not State.ACTIVE
-        ):
-            skill = skill._replace(notes=skill.reasons).because(*verdicts.pop(0))
-        return (
-            skill._replace(notes=(*skill.notes, *(reason for _, reason in verdicts)))
-            if verdicts
-            else skill
-        )
+    def for_budget(survey: Survey, budget: int, scope: Tier) -> list[SettingEdit]:
+        return budget_setting(survey, model_of(survey), budget, scope)
 
-    def _verdicts(self, skill: Skill) -> list[tuple[State, Reason]]:
-        verdicts = self._overridden(skill) if self.overrides else []
-        if is_hidden_from_model(skill):
-            cause = "The agent" if skill.tier is Tier.BUNDLED else "disable-model-invocation"
-            text = f"{cause} hides it from the model, so only typing /{skill.name} runs it."
-            verdicts.append(
-                (State.USER_ONLY, Reason(Cause.USER_ONLY, text, key="disable-model-invocation"))
-            )
-        elif (
-            skill.tier is Tier.PLUGIN
-            and not skill.header.description
-            and not skill.header.when_to_use
-        ):
-            text = "A plugin's skill is not listed unless it has a description."
-            verdicts.append(
-                (State.USER_ONLY, Reason(Cause.NO_DESCRIPTION, text, key="description"))
-            )
-        if denial := self.permissions.denial(skill):
-            verdicts.append(
-                (State.USER_ONLY if self.permissions.denies_all else State.ACTIVE, denial)
-            )
-        return verdicts
+    return Switches(OVERRIDES, _switch_all, plugin_switch, for_budget)
 
-    def _overridden(self, skill: Skill) -> list[tuple[State, Reason]]:
-        override = self.overrides.get(skill.name)
-        if override and override.value in _LEVELS and skill.tier is not Tier.PLUGIN:
-            state, effect = _LEVELS[override.value]
-            text = f'skillOverrides sets {skill.name} to "{override.value}", which {effect}.'
-            return [(state, Reason(Cause.OVERRIDDEN, text, override.path, skill.name))]
-        for name in (skill.name, skill.alias):
-            if (aimed := self.overrides.get(name)) and aimed.value in _LEVELS:
-                limit = (
-                    "does not reach plugin skills"
-                    if skill.tier is Tier.PLUGIN
-                    else f"knows it only as {skill.name}"
-                )
-                text = f'skillOverrides sets {name} to "{aimed.value}", but {limit}.'
-                return [(State.ACTIVE, Reason(Cause.OVERRIDE_IGNORED, text, aimed.path, name))]
+
+def _switch_all(
+    survey: Survey, skills: Sequence[Skill], level: str, scope: Tier
+) -> list[SettingEdit]:
+    edits = [edit for skill in skills for edit in switch(survey, skill, level, scope)]
+    # A table that loses its only entry must go before it gains others.
+    return sorted(edits, key=lambda edit: len(edit.keys))
+
+
+def switch(survey: Survey, skill: Skill, level: str, scope: Tier) -> list[SettingEdit]:
+    if skill.tier in (Tier.PLUGIN, Tier.MCP):
+        source = "a plugin" if skill.tier is Tier.PLUGIN else "an MCP server"
+        raise StudioError(f"{skill.name} comes from {source}, which {_OVERRIDES} does not reach.")
+    return _entry(survey, (_OVERRIDES, skill.name), level, "on", scope)
+
+
+def plugin_switch(survey: Survey, skill: Skill, is_on: bool, scope: Tier) -> list[SettingEdit]:
+    if not skill.root.plugin_id:
+        raise StudioError(f"{skill.name} is not part of a plugin.")
+    return _entry(survey, (_PLUGINS, skill.root.plugin_id), is_on, None, scope)
+
+
+def budget_setting(survey: Survey, model: Model, budget: int, scope: Tier) -> list[SettingEdit]:
+    """None when a flag, a variable or a stronger file fixes the budget, or the whole window is too small."""
+    whole = model.window * model.characters_per_token
+    thousandths = math.ceil(1_000 * budget / whole)
+    # The agent multiplies floats and rounds down, which can fall one short.
+    fraction = (thousandths + (int(whole * (thousandths / 1_000)) < budget)) / 1_000
+    weaker, own, stronger = _layers(survey, scope)
+    after = Settings(
+        (*weaker.files, own._replace(data={**own.data, _FRACTION: fraction}), *stronger.files)
+    )
+    if own.error or fraction > 1 or not budget_of(survey, model) < budget:
         return []
+    is_enough = budget_of(replace(survey, settings=after), model) >= budget
+    return [SettingEdit(own.path, (_FRACTION,), fraction)] if is_enough else []
+
+
+def _entry(
+    survey: Survey, keys: tuple[str, str], value: object, usual: object, scope: Tier
+) -> list[SettingEdit]:
+    """Set one entry of a table. The `usual` value needs no entry, unless a weaker file says otherwise."""
+    weaker, own, stronger = _layers(survey, scope)
+    if own.error:
+        path = survey.world.pretty(own.path)
+        raise StudioError(
+            f"{path} {own.error}, so the agent ignores it and it is left as it is. Mend it first."
+        )
+    table, inherited = as_dict(own.data.get(keys[0])), weaker.get(*keys)
+    below = inherited.value if inherited else usual
+    if table.get(keys[1], below) == value:
+        edits = []
+    elif value == usual == below:
+        edits = [SettingEdit(own.path, keys if len(table) > 1 else keys[:1], None)]
+    else:
+        edits = [SettingEdit(own.path, keys, value)]
+    if (winner := stronger.get(*keys)) and winner.value != value:
+        _refuse_if_in_vain(survey, keys, winner, has_edits=bool(edits))
+    return edits
+
+
+def _refuse_if_in_vain(
+    survey: Survey, keys: tuple[str, str], winner: Setting, *, has_edits: bool
+) -> None:
+    """A user's entry that only this project overrules still counts in every other project."""
+    said = f"{survey.world.pretty(winner.path)} has {keys[1]} in {keys[0]}"
+    if winner.path.is_relative_to(managed_dir(survey.world)):
+        raise StudioError(f"{said}, and managed settings outrank yours.")
+    if not has_edits:
+        raise StudioError(f"{said}, and outranks your user settings. Switch it at project scope.")
+
+
+def _layers(survey: Survey, scope: Tier) -> tuple[Settings, JsonFile, Settings]:
+    """The file of a scope, between those that it outranks and those that outrank it."""
+    files, path = survey.settings.files, _settings_file(survey, scope)
+    at = [file.path for file in files].index(path)
+    return Settings(files[:at]), files[at], Settings(files[at + 1 :])
+
+
+def _settings_file(survey: Survey, scope: Tier) -> Path:
+    world = survey.world
+    return (
+        config_dir(world) / "settings.json"
+        if scope is Tier.USER
+        else world.cwd / ".claude/settings.local.json"
+    )

@@ -6,19 +6,30 @@ from pathlib import Path
 
 from skill_studio.agents.opencode.permissions import Permissions, rule_edits
 from skill_studio.agents.shared import common
-from skill_studio.agents.shared.common import OFF, ON
-from skill_studio.agents.shared.folder_rules import FolderRules, Verdict
+from skill_studio.agents.shared.folder_lister import FolderLister, Verdict
+from skill_studio.agents.shared.folder_runner import FolderRunner
+from skill_studio.agents.shared.folder_scanner import FolderScanner
 from skill_studio.core.arguments import split_arguments
 from skill_studio.core.budget import Listing
 from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.collation import sort_key
-from skill_studio.core.dialects import Dialect, quoting
 from skill_studio.core.header import Document, Header
 from skill_studio.core.marked import Mark, MarkedText, Replacement
+from skill_studio.core.parser import Dialect, quoting
 from skill_studio.core.skill import Root, Skill, State, Tier
+from skill_studio.core.snippets import Snippet
 from skill_studio.core.steps import Caller
 from skill_studio.core.substitution import Syntax
-from skill_studio.engine.ruleset import Admission, Outcome, SettingEdit
+from skill_studio.engine.ruleset import (
+    OFF,
+    ON,
+    About,
+    Admission,
+    Outcome,
+    RuleSet,
+    SettingEdit,
+    Switches,
+)
 from skill_studio.engine.survey import Survey
 from skill_studio.engine.trace_tools import Load, by_name
 from skill_studio.sources.folders import Found
@@ -32,7 +43,7 @@ from skill_studio.sources.world import World
 _FILES = ("opencode.json", "opencode.jsonc")
 _SHARED = (".agents", ".claude")
 _PLACEHOLDER = re.compile(r"\$(?:([0-9]{1,9})(?![0-9])|ARGUMENTS)")
-_SNIPPET = re.compile(r"!`[^`]+`")
+_SNIPPET = re.compile(r"!`([^`]+)`")
 _SKIPPED_BY = {
     "OPENCODE_DISABLE_EXTERNAL_SKILLS": _SHARED,
     "OPENCODE_DISABLE_CLAUDE_CODE": (".claude",),
@@ -46,21 +57,21 @@ def _repair(source: str) -> str:
     return re.sub(r"(?m)^\t+", "", quoted)
 
 
-class Opencode(FolderRules):
-    name = "opencode"
-    title = "opencode"
-    evidence = "recorded from 1.19.5"
-    markers = ("~/.config/opencode", "~/.opencode", ".opencode", *_FILES)
-    levels = (ON, OFF)
-    syntax = Syntax(first_position=1, keeps_missing=False, has_names=False, spares_lookalikes=False)
-    dialect = Dialect(_repair)
+ABOUT = About(
+    name="opencode",
+    title="opencode",
+    basis="recorded from 1.19.5",
+    markers=("~/.config/opencode", "~/.opencode", ".opencode", *_FILES),
+)
+PARSER = Dialect(_repair)
+
+
+class OpencodeScanner(FolderScanner):
     project_roots = (".opencode/skills", ".opencode/skill", ".agents/skills", ".claude/skills")
     looks_inside_skills = True
-    tool = by_name("skill", "name")
-    trace_assumption = "The skill tool's result was read in opencode's source. The list of supporting files is left out."
 
     def own_folder(self, world: World) -> Path:
-        return (world.env_path("XDG_CONFIG_HOME") or world.home / ".config") / "opencode"
+        return _own_folder(world)
 
     def _own_folders(self, world: World) -> list[Path]:
         return list(
@@ -137,15 +148,17 @@ class Opencode(FolderRules):
         return header.text("description")
 
     def skips(self, found: Found, root: Root) -> Reason | None:
-        return None if _holder(root) in _SHARED else common.hidden_folder(self.title, found)
+        return None if _holder(root) in _SHARED else common.hidden_folder(self.about.title, found)
 
     def rejects(self, skill: Skill) -> Reason | None:
         return (
-            common.unparsed(self.title, skill.header)
-            or common.missing(self.title, skill.header, "name")
-            or common.mistyped(self.title, skill.header, str, "name", "description")
+            common.unparsed(self.about.title, skill.header)
+            or common.missing(self.about.title, skill.header, "name")
+            or common.mistyped(self.about.title, skill.header, str, "name", "description")
         )
 
+
+class OpencodeLister(FolderLister):
     def among(self, rivals: list[Skill], skill: Skill, world: World) -> Skill:
         """One copy stands for the name, so that it is listed once."""
         other = rivals[1] if skill is rivals[0] else rivals[0]
@@ -169,24 +182,8 @@ class Opencode(FolderRules):
                 yield (
                     None
                     if "description" in skill.header.frontmatter.values
-                    else common.undescribed(self.title)
+                    else common.undescribed(self.about.title)
                 )
-
-    def switch_all(
-        self, survey: Survey, skills: Sequence[Skill], level: str, scope: Tier
-    ) -> list[SettingEdit]:
-        folder = self.own_folder(survey.world) if scope is Tier.USER else survey.world.cwd
-        existing = [
-            file.path
-            for file in survey.settings.files
-            if file.exists and file.path.parent == folder
-        ]
-        return rule_edits(
-            survey,
-            existing[-1] if existing else folder / _FILES[0],
-            [skill.name for skill in skills],
-            is_denied=level == OFF,
-        )
 
     def entry(self, survey: Survey, skill: Skill) -> str:
         return common.tagged(
@@ -197,6 +194,15 @@ class Opencode(FolderRules):
         return common.available_skills(
             "When a task fits a skill, load it with the skill tool.", announced.lines
         )
+
+
+class OpencodeRunner(FolderRunner):
+    syntax = Syntax(first_position=1, keeps_missing=False, has_names=False, spares_lookalikes=False)
+    tool = by_name("skill", "name")
+    trace_assumption = "The skill tool's result was read in opencode's source. The list of supporting files is left out."
+
+    def snippets(self, text: str) -> list[Snippet]:
+        return [Snippet(*each.span(), each[1]) for each in _SNIPPET.finditer(text)]
 
     def runs_snippets(self, survey: Survey, skill: Skill) -> bool:
         return skill.tier is not Tier.MCP
@@ -248,6 +254,23 @@ class Opencode(FolderRules):
         return Load({"name": skill.name}, "Takes the body that it read at the start", result)
 
 
+def _own_folder(world: World) -> Path:
+    return (world.env_path("XDG_CONFIG_HOME") or world.home / ".config") / "opencode"
+
+
+def _switch(survey: Survey, skills: Sequence[Skill], level: str, scope: Tier) -> list[SettingEdit]:
+    folder = _own_folder(survey.world) if scope is Tier.USER else survey.world.cwd
+    existing = [
+        file.path for file in survey.settings.files if file.exists and file.path.parent == folder
+    ]
+    return rule_edits(
+        survey,
+        existing[-1] if existing else folder / _FILES[0],
+        [skill.name for skill in skills],
+        is_denied=level == OFF,
+    )
+
+
 def _holder(root: Root) -> str:
     return root.path.parent.name if root.path else ""
 
@@ -259,4 +282,11 @@ def _argument(values: list[str], position: int, highest: int) -> str:
     return "".join(values[position - 1 : position]) if position else "undefined"
 
 
-RULES = Opencode()
+RULES = RuleSet(
+    ABOUT,
+    PARSER,
+    OpencodeScanner(ABOUT, PARSER),
+    OpencodeLister(ABOUT),
+    OpencodeRunner(ABOUT),
+    Switches((ON, OFF), _switch),
+)

@@ -11,7 +11,6 @@ from skill_studio.engine.ruleset import SettingEdit
 from skill_studio.sources.folders import Found
 from skill_studio.sources.settings import Settings
 
-ON, OFF = "on", "off"
 MODEL_ONLY = Reason(
     Cause.MODEL_ONLY,
     "user-invocable is not true, so only the model can call it.",

@@ -4,9 +4,9 @@ import json
 import re
 
 from skill_studio.core import yaml12
-from skill_studio.core.dialects import quoting
-from skill_studio.core.frontmatter import read_frontmatter
-from skill_studio.core.header import Header, read_document
+from skill_studio.core.frontmatter import FENCE
+from skill_studio.core.header import Header
+from skill_studio.core.parser import Parser, quoting
 from skill_studio.diagnosis.comparison_advice import Remedy
 
 _NAME_KEY = re.compile(rb"""(?:^|[{,])[ \t]*(["']?)name\1[ \t]*:""", re.MULTILINE)
@@ -16,10 +16,8 @@ _KEYS_TRIED = 20
 def yaml_text(text: str) -> str:
     """One line that every agent reads back as this text, quoted only if it has to be."""
     is_word = text[:1].isalpha() and text.lower() not in ("yes", "no", "on", "off", "y", "n")
-    if is_word and text.isprintable():
-        read = read_frontmatter(f"---\nkey: {text}\n---\n")
-        if read.error is None and read.values.get("key") == text:
-            return text
+    if is_word and text.isprintable() and FENCE not in text and _reads_back(text):
+        return text
     escaped = "".join(
         char if char.isprintable() else _escape(char)
         for char in json.dumps(text, ensure_ascii=False)
@@ -28,13 +26,20 @@ def yaml_text(text: str) -> str:
     return escaped.replace("---", "--\\x2d")
 
 
+def _reads_back(text: str) -> bool:
+    try:
+        return yaml12.parse(f"key: {text}\n").value == {"key": text}
+    except yaml12.YamlError:
+        return False
+
+
 def _escape(char: str) -> str:
     return "\ufffd" if "\ud800" <= char <= "\udfff" else f"\\U{ord(char):08x}"
 
 
-def with_name(data: bytes, old: str, name: str) -> bytes | None:
+def with_name(data: bytes, old: str, name: str, parser: Parser) -> bytes | None:
     """The file with only that value changed, in its own quotes, as reading it back confirms."""
-    before = read_document(data).header.frontmatter
+    before = parser.read(data).header.frontmatter
     wanted = {**before.values, "name": name} if before.values else {}
     # The text and the bytes have the same lines, whatever could not be decoded.
     lines = data.decode("utf-8", "replace").count("\n", 0, before.end) + 1
@@ -47,7 +52,7 @@ def with_name(data: bytes, old: str, name: str) -> bytes | None:
             continue
         for text in (name.replace("'", "''"), name) if is_quoted else (yaml_text(name), name):
             new = data[:at] + text.encode() + data[at + len(was) :]
-            after = dict(read_document(new).header.frontmatter.values)
+            after = dict(parser.read(new).header.frontmatter.values)
             if isinstance(value := after.get("name"), str):
                 after["name"] = value.strip()
             if after == wanted:

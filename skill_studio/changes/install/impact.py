@@ -69,7 +69,7 @@ def impact(catalog: Catalog, picked: Sequence[Candidate], tier: Tier = Tier.PROJ
         {each.name: home / each.name / SKILL_FILE for each in picked},
     )
     new = [
-        rules.read_skill(Found(name, path, real(path)), root, reader)
+        rules.scanner.read_skill(Found(name, path, real(path)), root, reader)
         for name, path in paths.items()
     ]
     kept = [

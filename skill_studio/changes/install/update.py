@@ -10,7 +10,7 @@ from skill_studio.changes.install.records import recording
 from skill_studio.changes.plan import Plan
 from skill_studio.changes.targets import OWN_TIERS
 from skill_studio.core.errors import StudioError
-from skill_studio.core.header import read_document
+from skill_studio.core.parser import Parser
 from skill_studio.core.skill import SKILL_FILE, Skill
 from skill_studio.core.text import plural
 from skill_studio.engine.catalog import Catalog
@@ -70,7 +70,7 @@ def find_updates(
             updates.append(update)
     for address, group in by_source.items():
         try:
-            updates += list(_compared(world, address, group, watch))
+            updates += list(_compared(world, address, catalog.rules.parser, group, watch))
         except Cancelled:
             raise
         except (StudioError, OSError) as error:
@@ -102,14 +102,16 @@ def _recorded(world: World, skills: Iterable[Skill]) -> Iterator[Update]:
 
 
 def _compared(
-    world: World, address: Address, group: list[Update], watch: Watch | None
+    world: World, address: Address, parser: Parser, group: list[Update], watch: Watch | None
 ) -> Iterator[Update]:
     if os.path.isabs(address.target) and not os.path.exists(address.target):
         raise StudioError(f"Its source {world.pretty(address.target)} no longer exists.")
     if address.zip_encoding:
         check_zip_encoding(address.zip_encoding)
     records = [(update, update.record) for update in group if update.record]
-    fetched = fetch(world, address, watch, only=[record.origin.path for _, record in records])
+    fetched = fetch(
+        world, address, parser, watch, only=[record.origin.path for _, record in records]
+    )
     by_path = {candidate.path: candidate for candidate in fetched.candidates}
     for update, record in records:
         candidate = by_path.get(record.origin.path)
@@ -120,12 +122,12 @@ def _compared(
         elif candidate.refusal:
             yield update._replace(failure=candidate.refusal)
         else:
-            merged = merge(record.folder, *_as_renamed(record, candidate))
+            merged = merge(record.folder, *_as_renamed(record, candidate, parser))
             yield update._replace(fetched=fetched, candidate=candidate, merge=merged)
 
 
 def _as_renamed(
-    record: Record, candidate: Candidate
+    record: Record, candidate: Candidate, parser: Parser
 ) -> tuple[Mapping[str, Stamp], Mapping[str, File]]:
     """What was installed and what is offered, under the skill's name here, so that a rename is no local edit."""
     name, offered, was = (
@@ -136,13 +138,13 @@ def _as_renamed(
     here = read_bytes(record.folder / SKILL_FILE)
     if name == candidate.name or was in (None, Stamp.of(*offered)) or not isinstance(here, bytes):
         return record.files, candidate.files
-    own, given = (read_document(data).header.name.strip() for data in (here, offered.data))
+    own, given = (parser.read(data).header.name.strip() for data in (here, offered.data))
     if own != name or not given:
         return record.files, candidate.files
     installed = dict(record.files)
-    if was and Stamp.of(with_name(here, name, given) or here, was.is_executable) == was:
+    if was and Stamp.of(with_name(here, name, given, parser) or here, was.is_executable) == was:
         installed[SKILL_FILE] = Stamp.of(here, was.is_executable)
-    renamed = offered._replace(data=with_name(offered.data, given, name) or offered.data)
+    renamed = offered._replace(data=with_name(offered.data, given, name, parser) or offered.data)
     return installed, {**candidate.files, SKILL_FILE: renamed}
 
 

@@ -10,7 +10,7 @@ from skill_studio.changes.disk import current_bytes
 from skill_studio.changes.plan import Plan, Write
 from skill_studio.core import limits
 from skill_studio.core.errors import StudioError
-from skill_studio.core.header import read_document
+from skill_studio.core.parser import OPEN_FORMAT
 from skill_studio.core.secret_files import holds_private_key, is_secret_file, is_template
 from skill_studio.core.skill import SKILL_FILE
 from skill_studio.core.text import plural
@@ -46,7 +46,7 @@ def pack_plan(
     data = read_bytes(folder / SKILL_FILE)
     if isinstance(data, Unreadable):
         raise StudioError(f"{world.pretty(folder / SKILL_FILE)} {data.detail}.")
-    if faults := list(open_format_faults(read_document(data).header, folder.name)):
+    if faults := list(open_format_faults(OPEN_FORMAT.read(data).header, folder.name)):
         listed = "".join(f"\n  {fault}" for _, fault in faults)
         raise StudioError(
             f"{folder.name} breaks the open format, so an upload would be refused:{listed}"

@@ -64,7 +64,9 @@ def check_usable(catalog: Catalog, name: str, tier: Tier, home: Path) -> NameChe
     path = home / name / SKILL_FILE
     quoted = name.replace("'", "''")
     reader = Reader(drafts={path: f"---\nname: '{quoted}'\ndescription: A trial.\n---\n".encode()})
-    trial = catalog.rules.read_skill(Found(name, path, real(path)), Root(tier, home), reader)
+    trial = catalog.rules.scanner.read_skill(
+        Found(name, path, real(path)), Root(tier, home), reader
+    )
     if trial.state is not State.NOT_LOADED or trial.reason is None:
         return NameCheck()
     # Other agents take names in any script, so one that does not is worth only a warning.
@@ -73,7 +75,7 @@ def check_usable(catalog: Catalog, name: str, tier: Tier, home: Path) -> NameChe
 
 def clashes(catalog: Catalog, name: str, tier: Tier, leaving: Skill | None = None) -> list[str]:
     """A sentence for each other skill of this name."""
-    ranks, found = catalog.rules.ranks, []
+    ranks, found = catalog.rules.about.ranks, []
     for other in catalog.by_name.get(name, ()):
         is_rival = other.state is not State.NOT_LOADED and name in (other.name, *other.handles)
         if not is_rival or (leaving and other.id == leaving.id):

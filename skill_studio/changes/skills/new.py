@@ -101,7 +101,7 @@ def new_plan(
     keys = [
         line.partition(":")[0] for line in TEMPLATES[template].fields.splitlines() if line[0] != " "
     ]
-    if ignored := [key for key in keys if key not in catalog.rules.fields]:
+    if ignored := [key for key in keys if key not in catalog.rules.about.fields]:
         warnings = (
             *warnings,
             f"{catalog.rules.title} ignores this template's {', '.join(ignored)}.",

@@ -12,7 +12,6 @@ from skill_studio.changes.skills.belongings import as_moved, moving
 from skill_studio.changes.skills.names import check_usable, clashes
 from skill_studio.changes.targets import item_of, read_only_reason, require_movable
 from skill_studio.core.errors import StudioError
-from skill_studio.core.header import read_document
 from skill_studio.core.skill import Kind, Skill
 from skill_studio.engine.catalog import Catalog
 from skill_studio.sources.junctions import is_link
@@ -63,13 +62,13 @@ def _name_field(
     data = read_bytes(skill.path) if skill.path else None
     if skill.path is None or not isinstance(data, bytes):
         return [], []
-    header = read_document(data).header
+    header = catalog.rules.parser.read(data).header
     old = header.name.strip() or (folder if header.frontmatter.error else "")
     if old in ("", name):
         return [], []
     if reason := read_only_reason(catalog, skill):
         return [], [f"Its name field stays {old}. {reason}"]
-    if (new := with_name(data, old, name)) is None:
+    if (new := with_name(data, old, name, catalog.rules.parser)) is None:
         return [], [
             "Its name field cannot be changed without touching other fields, so change it by hand."
         ]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from skill_studio.changes.edits.settings import catalog_after
 from skill_studio.changes.plan import Plan
 from skill_studio.changes.switches.fit_search import Search, keeps_description
-from skill_studio.changes.switches.levels import NAME_ONLY, OFF, ON
+from skill_studio.changes.switches.levels import NAME_ONLY
 from skill_studio.changes.switches.what_if import Levels, budget_obstacle, what_if, what_if_plan
 from skill_studio.core.cause import Cause
 from skill_studio.core.errors import StudioError
@@ -17,6 +17,7 @@ from skill_studio.core.skill import Skill, State, Tier
 from skill_studio.core.text import plural
 from skill_studio.diagnosis.copies import Copies
 from skill_studio.engine.catalog import Catalog
+from skill_studio.engine.ruleset import OFF, ON
 
 # A budget costs tokens on every request, so past this growth, unused skills give way first.
 _MOST_GROWTH = 5
@@ -211,7 +212,7 @@ def _spare(
 
 def _can_switch(catalog: Catalog, step: Step, scope: Tier) -> bool:
     try:
-        return bool(catalog.rules.switch(catalog.survey, step.skill, step.level, scope))
+        return bool(catalog.rules.skill_edits(catalog.survey, [step.skill], step.level, scope))
     except StudioError:
         return False
 

@@ -38,7 +38,7 @@ class Search:
 
     def smallest_budget(self, levels: Levels, most: int | None = None) -> int | None:
         listing = (self.result(levels) if levels or self.always else self.catalog).listing
-        model = self.catalog.rules.model(self.catalog.survey)
+        model = self.catalog.rules.lister.model(self.catalog.survey)
         ceilings = [
             listing.wanted + _BUDGET_STEP,
             most,

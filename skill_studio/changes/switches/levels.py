@@ -10,11 +10,11 @@ from skill_studio.core.cause import Cause
 from skill_studio.core.errors import StudioError, UsageError
 from skill_studio.core.skill import Skill, State, Tier
 from skill_studio.engine.catalog import Catalog
-from skill_studio.engine.ruleset import SettingEdit
+from skill_studio.engine.ruleset import OFF, ON, SettingEdit
 from skill_studio.engine.survey import Survey
 from skill_studio.sources.repository import project_folders
 
-ON, NAME_ONLY, OFF = "on", "name-only", "off"
+NAME_ONLY = "name-only"
 LEVEL_STATES = {OFF: State.OFF, NAME_ONLY: State.NAME_ONLY, "user-invocable-only": State.USER_ONLY}
 _OWN_SWITCHES = (Cause.OVERRIDDEN, Cause.DENIED)
 
@@ -45,7 +45,7 @@ def switch_plan(
             raise StudioError(
                 f"{skill.name} is not loaded, so no switch reaches it. {skill.reason.text}"
             )
-    edits = rules.switch_all(catalog.survey, skills, level, scope) if skills else []
+    edits = rules.skill_edits(catalog.survey, skills, level, scope) if skills else []
     names = listed(skills)
     title = {ON: f"Enable {names}", OFF: f"Disable {names}"}.get(level, f"Set {names} to {level}")
     return _with_outcome(catalog, title, edits, skills, level)
@@ -60,7 +60,7 @@ def plugin_plan(
     edits = [
         edit
         for skill in by_plugin.values()
-        for edit in catalog.rules.plugin_switch(catalog.survey, skill, is_on, scope)
+        for edit in catalog.rules.plugin_edits(catalog.survey, skill, is_on, scope)
     ]
     title = f"{'Enable' if is_on else 'Disable'} the plugin{'s' * (len(by_plugin) > 1)} {', '.join(by_plugin)}"
     return _with_outcome(catalog, title, edits, skills, ON if is_on else OFF)
@@ -104,7 +104,7 @@ def _level_set(catalog: Catalog, skill: Skill, scope: Tier) -> str:
     """A level can be set and not show, as on a skill on standby. It is the one that needs no edit."""
     for level in catalog.rules.levels if level_of(skill) == ON else ():
         with suppress(StudioError):
-            if not catalog.rules.switch(catalog.survey, skill, level, scope):
+            if not catalog.rules.skill_edits(catalog.survey, [skill], level, scope):
                 return level
     return level_of(skill)
 
@@ -143,7 +143,7 @@ def _overlap(one: SettingEdit, other: SettingEdit) -> bool:
 
 
 def _switch(catalog: Catalog, skill: Skill, level: str, scope: Tier) -> Request:
-    return lambda survey: catalog.rules.switch(survey, skill, level, scope)
+    return lambda survey: catalog.rules.skill_edits(survey, [skill], level, scope)
 
 
 def _check_scope(scope: Tier) -> None:

@@ -9,13 +9,13 @@ from typing import Any
 
 from skill_studio.changes.edits.settings import settings_plan
 from skill_studio.changes.plan import Plan
-from skill_studio.changes.switches.levels import LEVEL_STATES, ON
+from skill_studio.changes.switches.levels import LEVEL_STATES
 from skill_studio.core.cause import Cause
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Skill, Tier
 from skill_studio.core.text import plural
 from skill_studio.engine.catalog import Catalog
-from skill_studio.engine.ruleset import SettingEdit
+from skill_studio.engine.ruleset import ON, SettingEdit
 from skill_studio.engine.survey import Survey
 from skill_studio.sources.json_files import JsonFile
 from skill_studio.sources.settings import Settings
@@ -92,9 +92,9 @@ class _Draft:
                 raise StudioError(f"{skill_id} is no longer there.")
             by_level[level].append(catalog.by_id[skill_id])
         for level, skills in by_level.items():
-            self._make(rules.switch_all(self.survey, skills, level, scope))
-        if budget:
-            self._make(rules.budget_setting(self.survey, budget, scope))
+            self._make(rules.skill_edits(self.survey, skills, level, scope))
+        if budget and rules.switches and rules.switches.for_budget:
+            self._make(rules.switches.for_budget(self.survey, budget, scope))
 
     def _make(self, edits: list[SettingEdit]) -> None:
         self.edits += edits

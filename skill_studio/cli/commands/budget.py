@@ -22,7 +22,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(call: Call) -> int:
     catalog = call.catalog()
-    listing, model = catalog.listing, catalog.rules.model(catalog.survey)
+    listing, model = catalog.listing, catalog.rules.lister.model(catalog.survey)
     call.warn_of_problems(catalog)
     if call.options.json:
         totals = {
@@ -43,7 +43,7 @@ def run(call: Call) -> int:
             }
         )
     elif call.options.listing:
-        call.out.line(catalog.rules.listing_text(listing))
+        call.out.line(catalog.rules.lister.listing_text(listing))
         if catalog.has_stand_ins:
             call.out.message(
                 "note: the text of bundled skills is our summary; each is costed at its real width"

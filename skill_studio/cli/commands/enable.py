@@ -1,8 +1,8 @@
 from argparse import ArgumentParser
 
-from skill_studio.changes.switches.levels import ON
 from skill_studio.cli.call import Call
 from skill_studio.cli.shared_commands import configure_switching, switch
+from skill_studio.engine.ruleset import ON
 
 EXAMPLES = """\
 skill-studio enable deploy

@@ -54,9 +54,10 @@ def run(call: Call) -> int:
         call.world, options.source, options.ref, options.path, options.zip_encoding
     )
     recover_first(call)
+    catalog = call.catalog()
     with progress() as watch:
-        fetched = fetch(call.world, address, watch)
-    catalog, picked = call.catalog(), fetched.pick(options.skill)
+        fetched = fetch(call.world, address, catalog.rules.parser, watch)
+    picked = fetched.pick(options.skill)
     reviews = {candidate: review(catalog, candidate) for candidate in picked}
     if not options.json:
         _print_reviews(call, fetched, reviews)

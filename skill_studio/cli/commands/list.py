@@ -35,7 +35,7 @@ def run(call: Call) -> int:
     call.out.line(
         ", ".join(f"{counts[state]:,} {state}" for state in State if counts[state]) or "No skills."
     )
-    call.out.line(Styled(f"Rules of {catalog.rules.title}, {catalog.rules.evidence}", "dim"))
+    call.out.line(Styled(f"Rules of {catalog.rules.title}, {catalog.rules.about.basis}", "dim"))
     return 0
 
 

@@ -29,7 +29,12 @@ _LONGEST_ESCAPE = len("&quot;")
 def lost_to_comment(subject: Subject) -> Iterator[Finding]:
     for key in ("description", "when_to_use"):
         place = subject.frontmatter.places.get(key)
-        if not place or place.style or key not in subject.rules.fields or subject.frontmatter.error:
+        if (
+            not place
+            or place.style
+            or key not in subject.rules.about.fields
+            or subject.frontmatter.error
+        ):
             continue
         start, end = subject.value_range(key)
         rest = subject.text[end : subject.line_end(end)].rstrip()
@@ -48,14 +53,14 @@ def lost_to_comment(subject: Subject) -> Iterator[Finding]:
 
 
 def cut_short(subject: Subject) -> Iterator[Finding]:
-    longest, skill = subject.rules.longest_text(subject.survey), subject.skill
+    longest, skill = subject.rules.lister.longest_text(subject.survey), subject.skill
     if (
         not longest
         or _LONGEST_ESCAPE * len(f"{skill.description}{subject.header.when_to_use}{skill.suffix}")
         < longest
     ):
         return
-    text = subject.rules.whole_text(skill)
+    text = subject.rules.lister.whole_text(skill)
     if (length := utf16_length(text)) > longest and not subject.header.hidden_from_model:
         lost = text[len(utf16_head(text, longest - 1)) :]
         message = f'Its description has {length:,} characters and is cut at {longest:,}, losing "{brief(lost, 200)}".'
@@ -69,7 +74,7 @@ def vague(subject: Subject) -> Iterator[Finding]:
     header, frontmatter = subject.header, subject.frontmatter
     if header.hidden_from_model or (frontmatter.error and not frontmatter.is_repaired):
         return
-    text = f"{header.description} {header.when_to_use if 'when_to_use' in subject.rules.fields else ''}".strip()
+    text = f"{header.description} {header.when_to_use if 'when_to_use' in subject.rules.about.fields else ''}".strip()
     says_when = "when" in text or _SAYS_WHEN.search(text.lower())
     if says_when and text.count(" ") >= _FEWEST_WORDS:
         return
@@ -77,7 +82,7 @@ def vague(subject: Subject) -> Iterator[Finding]:
     unseen = [
         key
         for key in subject.values
-        if key not in subject.rules.fields and _TRIGGER_KEY.fullmatch(key)
+        if key not in subject.rules.about.fields and _TRIGGER_KEY.fullmatch(key)
     ]
     if not text:
         message = f'It has no description, so the model gets "{brief(subject.skill.description)}".'

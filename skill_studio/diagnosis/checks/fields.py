@@ -29,7 +29,7 @@ _TEXTS = ("description", "model", "agent")
 
 
 def misspelt_keys(subject: Subject) -> Iterator[Finding]:
-    fields, values = subject.rules.fields, subject.values
+    fields, values = subject.rules.about.fields, subject.values
     for key in [key for key in values if key not in fields and key not in FIELDS][:MOST_OF_A_KIND]:
         if (
             (meant := _meant(key, fields))
@@ -82,7 +82,7 @@ def _letters(key: str) -> str:
 def invalid_values(subject: Subject) -> Iterator[Finding]:
     for key, value in subject.values.items():
         if (
-            key in subject.rules.fields
+            key in subject.rules.about.fields
             and key in FIELDS
             and (wanted := _wanted(key, value, subject.header.text(key)))
         ):
@@ -122,19 +122,21 @@ def _wanted(key: str, value: object, text: str) -> str | None:
 
 def ignored_keys(subject: Subject) -> Iterator[Finding]:
     header, rules = subject.header, subject.rules
-    if subject.values.get("agent") and "agent" in rules.fields and not header.forks:
+    if subject.values.get("agent") and "agent" in rules.about.fields and not header.forks:
         message = "agent names a sub-agent, but without context: fork the skill runs inline."
         advice = "Add context: fork, or remove agent."
         yield subject.finding(Cause.IGNORED_KEY, message, subject.key_range("agent"), advice=advice)
     for key in ("disable-model-invocation", "paths", "when_to_use"):
-        if subject.values.get(key) and key not in rules.fields:
+        if subject.values.get(key) and key not in rules.about.fields:
             yield subject.finding(
                 Cause.IGNORED_KEY, f"{rules.title} does not read {key}.", subject.key_range(key)
             )
 
 
 def broad_tools(subject: Subject) -> Iterator[Finding]:
-    if "allowed-tools" in subject.rules.fields and "Bash" in subject.header.text("allowed-tools"):
+    if "allowed-tools" in subject.rules.about.fields and "Bash" in subject.header.text(
+        "allowed-tools"
+    ):
         for tool in subject.header.allowed_tools:
             if parse_rule(tool) in (("Bash", None), ("Bash", ":*"), ("Bash", "*:*")):
                 where = subject.key_range("allowed-tools")

@@ -33,7 +33,7 @@ _FOREIGN_SYNTAX = (
 
 
 def dead_patterns(subject: Subject) -> Iterator[Finding]:
-    condition = subject.header.condition if "paths" in subject.rules.fields else None
+    condition = subject.header.condition if "paths" in subject.rules.about.fields else None
     if condition is None:
         return
     start, end = subject.value_range("paths")

@@ -63,7 +63,7 @@ _COMMAND_LANGUAGES = (
 
 
 def placeholder_faults(subject: Subject) -> Iterator[Finding]:
-    syntax, names = subject.rules.syntax, subject.header.argument_names
+    syntax, names = subject.rules.runner.syntax, subject.header.argument_names
     if syntax is None or not (names or subject.search(_MAY_HAVE_ONE, "$")):
         return
     shift = subject.body_start

@@ -66,7 +66,7 @@ def _refused(subject: Subject) -> Iterator[Fault]:
 
     def refusal(text: str) -> str | None:
         marked = MarkedText(text).marking([(0, len(text), Mark.SHELL)])
-        reason = subject.rules.admit(subject.survey, skill, Caller.USER, marked).reason
+        reason = subject.rules.runner.admit(subject.survey, skill, Caller.USER, marked).reason
         return reason.text if reason and reason.cause is Cause.SHELL_NOT_ALLOWED else None
 
     if refusal("\n".join(subject.text[start:end] for start, end, _ in subject.snippets)):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from skill_studio.core.cause import Cause
 from skill_studio.core.header import Document
 from skill_studio.core.skill import Skill
-from skill_studio.core.snippets import Snippet, find_snippets
+from skill_studio.core.snippets import Snippet
 from skill_studio.diagnosis.causes import CAUSES
 from skill_studio.diagnosis.checks.markdown import Markdown
 from skill_studio.diagnosis.finding import Edit, Finding, Fix
@@ -59,8 +59,8 @@ class Subject:
         if "!" not in self.text or ("!`" not in self.text and "```!" not in self.text):
             return []
         found = (
-            find_snippets(self.document.body)
-            if self.rules.runs_snippets(self.survey, self.skill)
+            self.rules.runner.snippets(self.document.body)
+            if self.rules.runner.runs_snippets(self.survey, self.skill)
             else []
         )
         return [
@@ -162,7 +162,7 @@ class Subject:
         for start, end, text in changes:
             parts += self.text[taken:start], text
             taken = end
-        return self.rules.read_document(
+        return self.rules.parser.read(
             ("".join(parts) + self.text[taken:]).encode("utf-8", "replace")
         )
 

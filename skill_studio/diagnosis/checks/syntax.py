@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from skill_studio.core import yaml12
 from skill_studio.core.cause import Cause
-from skill_studio.core.frontmatter import repair
 from skill_studio.core.yaml12 import YamlError
 from skill_studio.diagnosis.checks.subject import Change, Fault, Subject, quoted
 from skill_studio.diagnosis.finding import Finding
@@ -100,7 +99,9 @@ def _needs_quotes(subject: Subject, at: int) -> str:
 def _agents_repair(subject: Subject) -> list[Change]:
     changes, at = [], subject.frontmatter.start
     source = subject.text[at : subject.frontmatter.end]
-    for old, new in zip(source.split("\n"), repair(source).split("\n"), strict=True):
+    for old, new in zip(
+        source.split("\n"), subject.rules.parser.repair(source).split("\n"), strict=True
+    ):
         changes += [Change(at, at + len(old), new)] if old != new else []
         at += len(old) + 1
     return changes

@@ -28,7 +28,7 @@ def unknown_variables(subject: Subject) -> Iterator[Finding]:
     if not matches:
         return
     known, is_explained = (
-        subject.rules.variables(subject.survey, subject.skill),
+        subject.rules.runner.variables(subject.survey, subject.skill),
         cache(partial(_is_explained, text)),
     )
     faults, changes = [], []
@@ -66,7 +66,7 @@ def _is_used(subject: Subject, match: re.Match[str], name: str) -> bool:
     if block and block.language in _CONFIG_LANGUAGES:
         return False
     if name.startswith("ARGUMENT"):
-        return subject.rules.syntax is not None and "ARGUMENT=" not in subject.text
+        return subject.rules.runner.syntax is not None and "ARGUMENT=" not in subject.text
     if "PLUGIN" in name and ("plugin.json" in subject.text or "hooks.json" in subject.text):
         return False
     if subject.markdown.after(match.end()).lstrip("`").startswith(" is set"):

@@ -51,7 +51,7 @@ def why_absent(catalog: Catalog, name: str) -> Absence:
     )
     found = finding_of(Cause.NOT_FOUND, f"{message} Searched: {', '.join(places)}.{limit}")
     stray = next((file for file in _likely_places(catalog, name) if os.path.isfile(file)), None)
-    if stray and (home := catalog.rules.home_for(catalog.survey, Tier.PROJECT)):
+    if stray and (home := catalog.rules.scanner.home_for(catalog.survey, Tier.PROJECT)):
         advice = f"{world.pretty(stray)} is in none of those places. Move or link its folder into {world.pretty(home)}."
         return Absence(message, found._replace(advice=advice, path=stray))
     return Absence(message, found)

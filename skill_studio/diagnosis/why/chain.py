@@ -114,6 +114,6 @@ def _passed(catalog: Catalog, skill: Skill, stage: Stage) -> str:
             return f"Listed {how}, in {entry.cost:,} {catalog.listing.unit}"
         case Stage.BUDGET:
             return "Takes no room"
-    admission = catalog.rules.admit(catalog.survey, skill, Caller.MODEL, MarkedText(""))
+    admission = catalog.rules.runner.admit(catalog.survey, skill, Caller.MODEL, MarkedText(""))
     asks = admission.outcome is Outcome.ASKS and admission.reason
     return asks.text.removesuffix(".") if asks else "The model can call it without asking"

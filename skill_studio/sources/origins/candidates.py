@@ -9,7 +9,7 @@ from pathlib import Path
 from skill_studio.core import limits
 from skill_studio.core.collation import sort_key
 from skill_studio.core.errors import StudioError
-from skill_studio.core.header import read_document
+from skill_studio.core.parser import Parser
 from skill_studio.core.skill import SKILL_FILE
 from skill_studio.sources.installs import Origin, SourceKind, Stamp
 from skill_studio.sources.origins.address import Address
@@ -76,7 +76,11 @@ class Fetched:
 
 
 def fetch(
-    world: World, address: Address, watch: Watch | None = None, only: Sequence[str] | None = None
+    world: World,
+    address: Address,
+    parser: Parser,
+    watch: Watch | None = None,
+    only: Sequence[str] | None = None,
 ) -> Fetched:
     """`only` gives the exact folders to read, where they are known; those that hold no skill are passed over."""
     watch, commit = watch or Watch(), ""
@@ -115,7 +119,8 @@ def fetch(
             f"{address.location} could not be fetched ({str(error.strerror).lower()})."
         ) from None
     candidates = [
-        _candidate(path, each, tree, contents, address, world) for path, each in gathered.items()
+        _candidate(path, each, tree, contents, address, world, parser)
+        for path, each in gathered.items()
     ]
     candidates.sort(key=lambda each: sort_key(folded(each.name)))
     origin = Origin(address.kind, address.location, address.ref, address.path, commit)
@@ -186,6 +191,7 @@ def _candidate(
     contents: Mapping[str, bytes],
     address: Address,
     world: World,
+    parser: Parser,
 ) -> Candidate:
     name = posixpath.basename(path) or address.name
     if isinstance(gathered, Refused):
@@ -196,7 +202,7 @@ def _candidate(
     }
     if not path and address.kind is not SourceKind.FOLDER:
         # The top of an archive or a repository has no folder name of its own.
-        own = read_document(files[SKILL_FILE].data).header.name.strip()
+        own = parser.read(files[SKILL_FILE].data).header.name.strip()
         name = own if _is_folder_name(own, world) else name
     pointers = [each for each, file in files.items() if file.data.startswith(_LFS_POINTER)]
     notes = (

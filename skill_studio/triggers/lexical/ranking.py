@@ -111,7 +111,7 @@ class Index:
         texts = [
             _text(
                 skill,
-                catalog.rules.whole_text(skill)
+                catalog.rules.lister.whole_text(skill)
                 if at in self._held
                 else catalog.entries[skill.id].text,
             )
@@ -196,7 +196,7 @@ def _held_back(catalog: Catalog, listed: list[Skill]) -> Iterable[Skill]:
     known = {(skill.name, skill.description) for skill in listed}
     for skill in sorted(catalog.skills, key=lambda each: each.state.distance):
         if skill.state.is_listed and (entry := catalog.entries.get(skill.id)):
-            if _denial(skill) or len(entry.text) < len(catalog.rules.whole_text(skill)):
+            if _denial(skill) or len(entry.text) < len(catalog.rules.lister.whole_text(skill)):
                 yield skill
         elif (
             skill.state is not State.DUPLICATE

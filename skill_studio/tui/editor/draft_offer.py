@@ -70,7 +70,7 @@ def _new_places(catalog: Catalog, draft: Draft) -> list[Choice[Answer]]:
     if not draft.path.is_relative_to(draft.skill.parent):
         return []
     inner = draft.path.relative_to(draft.skill.parent)
-    description = catalog.rules.read_document(draft.opened).header.description
+    description = catalog.rules.parser.read(draft.opened).header.description
     choices: list[Choice[Answer]] = []
     for skill in catalog.skills:
         if skill.path is None or read_only_reason(catalog, skill):

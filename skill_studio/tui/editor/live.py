@@ -86,7 +86,7 @@ class LivePreview(Panel):
     ) -> Outlook:
         drafts = {draft[0]: edited_bytes(draft[1], draft[2])} if draft else {}
         document = (
-            on_disk.rules.read_document(drafts[draft[0]]) if draft else on_disk.document(self.skill)
+            on_disk.rules.parser.read(drafts[draft[0]]) if draft else on_disk.document(self.skill)
         )
         last = self.outlook
         if (

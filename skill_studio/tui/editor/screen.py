@@ -70,7 +70,8 @@ class EditorScreen(PerformingScreen):
         self._draft_fault = ""
         self._saving = asyncio.Lock()
         self._signals = ExitStack()
-        self.text, self.live = SkillText(), LivePreview(studio, skill)
+        self.text = SkillText(studio.catalog.rules.parser)
+        self.live = LivePreview(studio, skill)
         self.status, self.help, self.keys = (
             Banner(id="status"),
             Banner(id="field-help"),

@@ -14,6 +14,7 @@ from textual.widgets import TextArea
 
 from skill_studio.core import limits
 from skill_studio.core.field_help import FieldHelp, field_help
+from skill_studio.core.parser import Parser
 from skill_studio.diagnosis.finding import Finding
 from skill_studio.tui.editor.document import ExactDocument, Rows
 from skill_studio.tui.paint import highlight
@@ -22,7 +23,8 @@ from skill_studio.tui.paint.ink import ink_of
 
 
 class SkillText(TextArea):
-    def __init__(self) -> None:
+    def __init__(self, parser: Parser) -> None:
+        self._parser = parser
         self.file_name, self.is_skill_file = "", False
         self.field = FieldHelp()
         self.findings: dict[int, Finding] = {}
@@ -112,7 +114,9 @@ class SkillText(TextArea):
 
     def _language(self, row: int) -> str:
         if self._kinds is None or len(self._kinds) != self.document.line_count:
-            self._kinds = highlight.file_languages(self.file_name, self.document.lines)
+            self._kinds = highlight.file_languages(
+                self.file_name, self.document.lines, self._parser
+            )
         return self._kinds[row]
 
     def get_line(self, line_index: int) -> Text:

@@ -104,7 +104,9 @@ class Editing(Changer):
 
     def _read_skill(self, path: Path, tier: Tier) -> Skill:
         found = Found(path.parent.name, path, real(path))
-        return self.catalog.rules.read_skill(found, Root(tier, path.parent.parent), Reader())
+        return self.catalog.rules.scanner.read_skill(
+            found, Root(tier, path.parent.parent), Reader()
+        )
 
     async def _editable(self) -> Path | None:
         skill: Skill = self.one_skill()

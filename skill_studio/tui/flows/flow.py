@@ -44,7 +44,9 @@ class Changer:
     def tiers(self) -> tuple[Tier, ...]:
         """In the home folder there is no project tier."""
         return tuple(
-            tier for tier in OWN_TIERS if self.catalog.rules.home_for(self.catalog.survey, tier)
+            tier
+            for tier in OWN_TIERS
+            if self.catalog.rules.scanner.home_for(self.catalog.survey, tier)
         )
 
     @property
@@ -68,5 +70,5 @@ class Changer:
 
     def follow(self, tier: Tier, name: str) -> None:
         """Move the cursor to a skill that a change has just put in a tier."""
-        if home := self.catalog.rules.home_for(self.catalog.survey, tier):
+        if home := self.catalog.rules.scanner.home_for(self.catalog.survey, tier):
             self.studio.wanted_id = str(home / name / SKILL_FILE)

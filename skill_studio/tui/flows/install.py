@@ -39,7 +39,9 @@ class Installing(Changer):
             return
         address, tier = parse_address(world, *answers[:-1]), Tier(answers[-1])
         fetched = await with_progress(
-            self.app, f"Reading {address.name}", partial(fetch, world, address)
+            self.app,
+            f"Reading {address.name}",
+            partial(fetch, world, address, self.catalog.rules.parser),
         )
         picked = await self.app.push_screen_wait(Picking(self.catalog, fetched, tier))
         if not picked:

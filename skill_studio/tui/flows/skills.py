@@ -8,8 +8,6 @@ from skill_studio.changes.skills.move import copy_plan, link_plan, move_plan, re
 from skill_studio.changes.skills.names import clashes, name_problem
 from skill_studio.changes.skills.rename import rename_plan
 from skill_studio.changes.switches.levels import (
-    OFF,
-    ON,
     PluginSkillError,
     level_of,
     plugin_plan,
@@ -19,6 +17,7 @@ from skill_studio.changes.targets import immovable_reason, item_of
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Skill, State, Tier
 from skill_studio.engine.catalog import Catalog
+from skill_studio.engine.ruleset import OFF, ON
 from skill_studio.tui.dialogs.form import Form, Question
 from skill_studio.tui.dialogs.menu import Choice, Menu
 from skill_studio.tui.flows.undo import GoingBack

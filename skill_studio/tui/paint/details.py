@@ -83,7 +83,7 @@ def details(
         lines += [BLANK, heading("Fields", width)]
     for key, value in header.frontmatter.values.items():
         style, note = (
-            ("accent", "") if key in catalog.rules.fields else ("muted", "  no effect here")
+            ("accent", "") if key in catalog.rules.about.fields else ("muted", "  no effect here")
         )
         lines.append(
             line(

@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from functools import lru_cache, partial
 from typing import TYPE_CHECKING
 
-from skill_studio.core.frontmatter import read_frontmatter
+from skill_studio.core.parser import Parser
 from skill_studio.tui.paint.lines import Line, Stretch
 
 if TYPE_CHECKING:
     from pygments.lexer import Lexer
 
 PROSE, FENCE, FRONTMATTER = "", "```", "---"
+_LONGEST_FRONTMATTER = 500
 _LONGEST_COLOURED = 2_000
 _FENCE = re.compile(r"\s*(`{3,}|~{3,})\s*([^\s`]*)[^`]*$")
 _PROSE_RULES = [
@@ -54,14 +55,11 @@ def split_lines(text: str) -> list[str]:
     return text.replace("\r\n", "\n").removesuffix("\n").split("\n")
 
 
-def languages(lines: Sequence[str], has_frontmatter: bool = False) -> list[str]:
+def languages(lines: Sequence[str], frontmatter_lines: int = 0) -> list[str]:
     """For each line of Markdown: `PROSE`, `FENCE`, `FRONTMATTER`, or the language of its code block."""
     found: list[str] = []
-    if (
-        has_frontmatter
-        and (frontmatter := read_frontmatter(head := "\n".join(lines[:500]) + "\n")).is_present
-    ):
-        found = [FENCE, *[FRONTMATTER] * (head.count("\n", 0, frontmatter.end) - 1), FENCE]
+    if frontmatter_lines:
+        found = [FENCE, *[FRONTMATTER] * (frontmatter_lines - 2), FENCE]
     opener, language = "", PROSE
     for text in lines[len(found) :]:
         fence = _FENCE.match(text) if "```" in text or "~~~" in text else None
@@ -111,23 +109,26 @@ def _lexer(language: str) -> "Lexer | None":
     return None
 
 
-def file_languages(name: str, lines: Sequence[str]) -> list[str]:
+def file_languages(name: str, lines: Sequence[str], parser: Parser) -> list[str]:
+    """Frontmatter is coloured only as far as the agent reads it."""
     extension = name.rpartition(".")[2].lower()
-    return (
-        languages(lines, has_frontmatter=True)
-        if extension == "md"
-        else [extension or "text"] * len(lines)
-    )
+    if extension != "md":
+        return [extension or "text"] * len(lines)
+    head = "\n".join(lines[:_LONGEST_FRONTMATTER]) + "\n"
+    frontmatter = parser.frontmatter(head)
+    if not frontmatter.is_present:
+        return languages(lines)
+    return languages(lines, frontmatter_lines=head.count("\n", 0, frontmatter.end) + 1)
 
 
-def source_lines(name: str, text: str) -> list[Line]:
+def source_lines(name: str, text: str, parser: Parser) -> list[Line]:
     """A file with its line numbers."""
     lines = split_lines(text)
     digits = len(str(len(lines)))
     return [
         Line(each, partial(stretches, each, language), gutter=(f"{number:>{digits}} ", "muted dim"))
         for number, (each, language) in enumerate(
-            zip(lines, file_languages(name, lines), strict=True), 1
+            zip(lines, file_languages(name, lines, parser), strict=True), 1
         )
     ]
 

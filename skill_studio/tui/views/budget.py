@@ -76,7 +76,7 @@ class BudgetView(View):
 
     def _summary(self, width: int) -> list[Line]:
         catalog = self.studio.start
-        listing, model = catalog.listing, catalog.rules.model(catalog.survey)
+        listing, model = catalog.listing, catalog.rules.lister.model(catalog.survey)
         limit = (
             f" of {listing.budget:,} {listing.unit}"
             if listing.budget
@@ -158,7 +158,7 @@ class BudgetView(View):
         lines = [
             line(text, hang=2)
             for text in catalog.world.without_scratch(
-                catalog.rules.listing_text(catalog.listing)
+                catalog.rules.lister.listing_text(catalog.listing)
             ).split("\n")
         ]
         note = "Bundled skills show our summary, and cost the width of their real text."
@@ -178,7 +178,7 @@ class BudgetView(View):
 
     def do_model(self) -> None:
         catalog = self.studio.start
-        models, model = catalog.rules.models, catalog.rules.model(catalog.survey)
+        models, model = catalog.rules.lister.models, catalog.rules.lister.model(catalog.survey)
         if model is None or not models:
             raise StudioError(f"The model does not change the budget of {catalog.rules.title}.")
         following = (

@@ -60,7 +60,8 @@ class MergeView(View):
     def _verdict(self, contest: Contest | None, width: int) -> list[Line]:
         catalog = self.studio.catalog
         order = joined(
-            [(tier.label, TIER_STYLES[tier]) for tier in catalog.rules.ranks], (" › ", "muted")
+            [(tier.label, TIER_STYLES[tier]) for tier in catalog.rules.about.ranks],
+            (" › ", "muted"),
         )
         precedence = [BLANK, heading("Order of the tiers", width), line(*order)]
         if contest is None:

@@ -143,7 +143,9 @@ class PoolsView(View):
             for event in turn.events
         ]
         reminder = (
-            self.studio.catalog.rules.listing_text(turn.listing) if turn.listing.entries else ""
+            self.studio.catalog.rules.lister.listing_text(turn.listing)
+            if turn.listing.entries
+            else ""
         )
         return lines + [
             line((text, "muted"), gutter=_QUOTE) for text in reminder.split("\n") if text

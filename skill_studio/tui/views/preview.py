@@ -10,6 +10,7 @@ from textual.widgets import Input
 
 from skill_studio.agents.registry import twin_of
 from skill_studio.core.errors import StudioError
+from skill_studio.core.parser import Parser
 from skill_studio.core.secret_files import is_secret_file, showable
 from skill_studio.core.skill import Kind, Skill
 from skill_studio.core.text import estimate_tokens
@@ -101,7 +102,7 @@ class PreviewView(View):
             twin_difference(catalog, twin_of(catalog.rules), view, self.arguments.value)
         )
         body = (
-            source_lines("SKILL.md", view.document.text)
+            source_lines("SKILL.md", view.document.text, self.studio.catalog.rules.parser)
             if self.shows_source
             else content_lines(content)
         )
@@ -157,11 +158,11 @@ class PreviewView(View):
 
     def _open(self, name: str) -> None:
         folder = self.studio.selected.folder if self.studio.selected else None
-        lines = _file_lines(folder / name) if folder else []
+        lines = _file_lines(folder / name, self.studio.catalog.rules.parser) if folder else []
         self.app.push_screen(Reading(name, lambda _width: lines))
 
 
-def _file_lines(path: Path) -> list[Line]:
+def _file_lines(path: Path, parser: Parser) -> list[Line]:
     data = read_bytes(path)
     if isinstance(data, Unreadable):
         return [line((f"The file {data.detail}.", "muted"))]
@@ -170,4 +171,4 @@ def _file_lines(path: Path) -> list[Line]:
         return [line(("The file may hold secrets, so it is not shown.", "muted"))]
     if b"\0" in shown:
         return [line(("The file is not text.", "muted"))]
-    return source_lines(path.name, shown.decode("utf-8-sig", "replace"))
+    return source_lines(path.name, shown.decode("utf-8-sig", "replace"), parser)

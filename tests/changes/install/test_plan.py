@@ -8,6 +8,7 @@ import pytest
 
 from skill_studio.changes.install.impact import impact
 from skill_studio.core import limits
+from skill_studio.core.parser import OPEN_FORMAT
 from skill_studio.core.skill import Tier
 from skill_studio.sources.origins import tree
 from skill_studio.sources.origins.address import parse_address
@@ -149,7 +150,7 @@ def test_the_predicted_listing_is_the_one_that_follows(machine, agent, tier):
         machine.write(f"{'old' if name in 'bdf' else 'new'}/{name}/SKILL.md", text)
     machine.run("install", "../old", "--yes", "--agent", agent)
     before = machine.catalog(agent)
-    fetched = fetch(machine.world, parse_address(machine.world, "../new"))
+    fetched = fetch(machine.world, parse_address(machine.world, "../new"), OPEN_FORMAT)
     predicted = impact(before, fetched.pick(), Tier(tier))
     assert machine.run("install", "../new", "--yes", "--agent", agent, "--to", tier).code == 0
     after = machine.catalog(agent)

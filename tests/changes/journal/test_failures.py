@@ -176,8 +176,8 @@ def test_a_kill_during_recovery_is_recovered_too(machine, monkeypatch):
 
 def die_before_journalling(machine, *words):
     script = (
-        "import os, sys; from skill_studio.changes import applying; from skill_studio.cli.main import main;"
-        "applying._commit = lambda *_: os._exit(9); main(sys.argv[1:])"
+        "import os, sys; from skill_studio.changes.journal import apply; from skill_studio.cli.main import main;"
+        "apply._commit = lambda *_: os._exit(9); main(sys.argv[1:])"
     )
     env = {**os.environ, "HOME": str(machine.home)}
     done = subprocess.run(

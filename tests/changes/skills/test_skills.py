@@ -3,9 +3,10 @@ import os
 
 import pytest
 
+from skill_studio.agents.claude.frontmatter import PARSER
+from skill_studio.changes.edits.frontmatter import with_name
 from skill_studio.changes.skills.names import check_name
 from skill_studio.changes.skills.new import TEMPLATES
-from skill_studio.changes.skills.rename import with_name
 from skill_studio.changes.targets import read_only_reason
 from skill_studio.core.skill import Tier
 from skill_studio.sources.installs import read_record
@@ -221,4 +222,4 @@ def test_rename_takes_links_along_and_warns_of_rules(machine):
 )
 def test_only_the_names_value_changes(before, name, after):
     file = b"\xef\xbb\xbf---\r\n%b\r\n---\nname: old"
-    assert with_name(file % before, "old", name) == file % after
+    assert with_name(file % before, "old", name, PARSER) == file % after

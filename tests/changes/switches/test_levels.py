@@ -129,7 +129,9 @@ def test_an_agent_without_a_switch_says_so(machine):
 def test_the_budget_is_raised_only_where_a_setting_can(machine):
     def edits(world=None, budget=45_000, scope=Tier.USER):
         catalog = load_catalog(world or machine.world)
-        return [edit.value for edit in catalog.rules.budget_setting(catalog.survey, budget, scope)]
+        return [
+            edit.value for edit in catalog.rules.switches.for_budget(catalog.survey, budget, scope)
+        ]
 
     assert edits() == [0.015]
     assert edits(budget=4_000_000) == []

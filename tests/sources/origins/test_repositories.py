@@ -4,6 +4,7 @@ import pytest
 
 from skill_studio.core import limits
 from skill_studio.core.errors import StudioError
+from skill_studio.core.parser import OPEN_FORMAT
 from skill_studio.sources.origins.address import parse_address
 from skill_studio.sources.origins.candidates import fetch
 from skill_studio.sources.origins.progress import Cancelled, Watch
@@ -188,7 +189,9 @@ def test_without_git_the_cause_is_named(machine, upstream):
 
 def test_progress_is_reported(machine, upstream):
     seen = []
-    fetch(machine.world, parse_address(machine.world, upstream.url), Watch(seen.append))
+    fetch(
+        machine.world, parse_address(machine.world, upstream.url), OPEN_FORMAT, Watch(seen.append)
+    )
     assert seen[0].text.startswith("Fetching file://")
     assert seen[-1] == ("Reading files", 1)
 
@@ -199,6 +202,6 @@ def test_cancelling_ends_a_git_that_hangs(machine):
     machine.env["PATH"] = f"{machine.root / 'bin'}{os.pathsep}{os.defpath}"
     watch = Watch(lambda status: status.fraction == 0.4 and watch.cancel())
     with pytest.raises(Cancelled):
-        fetch(machine.world, parse_address(machine.world, "file:///kit"), watch)
+        fetch(machine.world, parse_address(machine.world, "file:///kit"), OPEN_FORMAT, watch)
     with pytest.raises(ProcessLookupError):
         os.kill(int((machine.root / "pid").read_text()), 0)

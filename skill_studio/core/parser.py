@@ -1,11 +1,13 @@
-"""Frontmatter as the agents other than Claude Code read it: between two lines that hold only a fence."""
+"""What an agent's parser answers, and the dialects of those that want a fence on its own line."""
 
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from skill_studio.core import yaml12
 from skill_studio.core.frontmatter import FENCE, Frontmatter
+from skill_studio.core.header import Document, Header, document_from
 from skill_studio.core.yaml12 import Parsed, Place, YamlError
 
 _OPENING = re.compile(rf"\ufeff?{FENCE}[ \t]*\r?\n")
@@ -18,10 +20,30 @@ class RepeatedKeyError(YamlError):
     pass
 
 
-@dataclass(frozen=True, slots=True)
-class Dialect:
-    repair: Callable[[str], str] | None = None
-    """Rewrites text that is not YAML for a second try. Lines keep their numbers."""
+class Parser(ABC):
+    """Agents disagree on where frontmatter ends and what it holds, so none is the default."""
+
+    @abstractmethod
+    def frontmatter(self, text: str) -> Frontmatter: ...
+
+    @abstractmethod
+    def repair(self, source: str) -> str:
+        """Frontmatter that is not YAML, as the agent rewrites it. Lines keep their numbers."""
+
+    def read(self, data: bytes) -> Document:
+        text = data.decode("utf-8", "replace")
+        return document_from(text, self.frontmatter(text), len(data))
+
+    def read_header(self, data: bytes) -> Header:
+        return self.read(data).header
+
+
+@dataclass(frozen=True, eq=False)
+class Dialect(Parser):
+    """Frontmatter between two lines that hold only a fence."""
+
+    second_try: Callable[[str], str] | None = None
+    """Rewrites text that is not YAML."""
     reads_lines: tuple[str, ...] = ()
     """The keys that are picked out line by line when the text is not YAML."""
     unique_keys: tuple[str, ...] | None = None
@@ -29,7 +51,10 @@ class Dialect:
     checks_indent: bool = False
     """A quoted or bracketed value must be indented where it goes on over several lines."""
 
-    def read(self, text: str) -> Frontmatter:
+    def repair(self, source: str) -> str:
+        return self.second_try(source) if self.second_try else source
+
+    def frontmatter(self, text: str) -> Frontmatter:
         opening = _OPENING.match(text)
         closing = _CLOSING.search(text, opening.end()) if opening else None
         if opening is None or closing is None:
@@ -42,7 +67,9 @@ class Dialect:
         fences = replace(fences, error=parsed)
         if self.reads_lines and not parsed.is_limit:
             return self.line_by_line(text, replace(fences, is_repaired=True))
-        again = self._parse(self.repair(source)) if self.repair and not parsed.is_limit else None
+        again = (
+            self._parse(self.repair(source)) if self.second_try and not parsed.is_limit else None
+        )
         return (
             _holding(replace(fences, is_repaired=True), again)
             if isinstance(again, Parsed)
@@ -87,6 +114,10 @@ class Dialect:
             values={key: " ".join(filter(None, each)) for key, each in parts.items()},
             places=places,
         )
+
+
+OPEN_FORMAT = Dialect()
+"""Strict YAML, as agentskills.io asks for."""
 
 
 def _holding(fences: Frontmatter, parsed: Parsed) -> Frontmatter:

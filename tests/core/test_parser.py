@@ -3,24 +3,24 @@ import random
 import pytest
 
 from skill_studio.core.budget import in_turns
-from skill_studio.core.dialects import Dialect, quoting
+from skill_studio.core.parser import Dialect, quoting
 
 
 @pytest.mark.parametrize(
     "text", ["\n---\na: b\n---\n", "---\na: b\n", "---\na: b\n--- x\n", "----\na: b\n---\n"]
 )
 def test_a_fence_is_a_whole_line_and_the_first_one_opens_the_file(text):
-    assert not Dialect().read(text).is_present
+    assert not Dialect().frontmatter(text).is_present
 
 
 def test_a_repeated_key_is_an_error_only_where_it_must_be_unique():
     text = "---\na: one\na: two\n---\n"
-    assert Dialect().read(text).error.line == 3
-    assert Dialect(unique_keys=("name",)).read(text).values == {"a": "two"}
+    assert Dialect().frontmatter(text).error.line == 3
+    assert Dialect(unique_keys=("name",)).frontmatter(text).values == {"a": "two"}
 
 
 def test_reading_by_line_joins_a_descriptions_lines():
-    read = Dialect(reads_lines=("name", "description")).read(
+    read = Dialect(reads_lines=("name", "description")).frontmatter(
         "---\nname: a\ndescription: b: c\n  name: d\nx: [\n---\n"
     )
     assert (read.values, read.is_repaired) == ({"name": "a", "description": "b: c name: d"}, True)

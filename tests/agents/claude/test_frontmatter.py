@@ -1,17 +1,16 @@
 import pytest
 
+from skill_studio.agents.claude.frontmatter import PARSER
 from skill_studio.core import limits
-from skill_studio.core.frontmatter import read_frontmatter
-from skill_studio.core.header import read_document
 from tests.machine import skill_text
 
 
 def header(fields):
-    return read_document(skill_text(fields).encode()).header
+    return PARSER.read(skill_text(fields).encode()).header
 
 
 def test_positions_are_those_of_the_file():
-    places = read_frontmatter(
+    places = PARSER.frontmatter(
         "\ufeff---\r\n\r\nname: 周报\r\npaths:\r\n  - a\r\n  - 'b'\r\nmodel: \"x\"\r\n---\r\n"
     ).places
     assert places["name"] == (3, 0, 3, 6, 3, 8, "")

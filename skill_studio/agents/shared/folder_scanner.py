@@ -1,19 +1,13 @@
-"""What the agents that only read skills folders have in common. Each states where it differs."""
+"""Finding skills as the agents that only read skills folders do. Each states where it differs."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from skill_studio.agents.shared.common import MODEL_ONLY
-from skill_studio.core.budget import Entry, Listing
-from skill_studio.core.cause import Cause, Reason, Rival
-from skill_studio.core.dialects import Dialect
-from skill_studio.core.header import Document, Header, document_from
-from skill_studio.core.marked import MarkedText
+from skill_studio.core.cause import Cause, Reason
+from skill_studio.core.header import Header
 from skill_studio.core.skill import SKILL_FILE, Kind, Root, Skill, State, Tier
-from skill_studio.core.steps import Caller
-from skill_studio.core.text import utf16_length
-from skill_studio.engine.ruleset import Admission, Outcome, RuleSet
+from skill_studio.engine.ruleset import Scanner
 from skill_studio.engine.scan import (
     depth_miss,
     distinct_roots,
@@ -23,7 +17,7 @@ from skill_studio.engine.scan import (
     server_row,
     unread_skills,
 )
-from skill_studio.engine.survey import Extras, Progress, Survey
+from skill_studio.engine.survey import Extras, Survey
 from skill_studio.sources.folders import DEEPEST, Found, find_commands, find_skills
 from skill_studio.sources.reader import Reader
 from skill_studio.sources.repository import project_folders
@@ -31,12 +25,8 @@ from skill_studio.sources.servers import Server
 from skill_studio.sources.settings import Settings
 from skill_studio.sources.world import World
 
-Verdict = tuple[State, Reason]
 
-
-class FolderRules(RuleSet):
-    ranks: tuple[Tier, ...] = (Tier.PROJECT, Tier.USER, Tier.MCP)
-    dialect = Dialect()
+class FolderScanner(Scanner):
     project_roots: tuple[str, ...]
     """Strongest first."""
     climbs = True
@@ -51,10 +41,6 @@ class FolderRules(RuleSet):
     @abstractmethod
     def other_roots(self, world: World, settings: Settings) -> Iterable[Root]:
         """The places outside the project, strongest first."""
-
-    @abstractmethod
-    def entry(self, survey: Survey, skill: Skill) -> str:
-        """A skill's whole text in the listing."""
 
     def read_settings(self, world: World, reader: Reader) -> Settings:
         return Settings()
@@ -78,14 +64,6 @@ class FolderRules(RuleSet):
 
     def excluded(self, world: World, settings: Settings, skills: list[Skill]) -> Iterable[Skill]:
         """Mark the skills in places that a setting or a variable rules out. They take no name."""
-        return skills
-
-    def switched(self, survey: Survey, skills: list[Skill]) -> Iterable[Verdict | None]:
-        """For each loaded skill, the field or setting that holds it back."""
-        return [None] * len(skills)
-
-    def ordered(self, survey: Survey, skills: list[Skill]) -> list[Skill]:
-        """From load order to listing order."""
         return skills
 
     def own_folder(self, world: World) -> Path:
@@ -146,7 +124,7 @@ class FolderRules(RuleSet):
             elif outer:
                 continue
             if outer and not self.looks_inside_skills:
-                text = f"It is inside the skill {outer}, and {self.title} does not look inside a skill."
+                text = f"It is inside the skill {outer}, and {self.about.title} does not look inside a skill."
                 found = found._replace(miss=Reason(Cause.NESTED_TOO_DEEP, text))
             yield self.read_skill(found, root, reader)
 
@@ -159,17 +137,13 @@ class FolderRules(RuleSet):
             yield Root(Tier.USER, usual / "skills"), Reason(Cause.CONFIG_DIR_MOVED, text)
         for name in self.project_roots:
             for folder in () if self.climbs else project_folders(world)[1:]:
-                text = f"It is in {world.pretty(folder / name)}, and {self.title} looks only in the working folder."
+                text = f"It is in {world.pretty(folder / name)}, and {self.about.title} looks only in the working folder."
                 yield Root(Tier.PROJECT, folder / name), Reason(Cause.OUTSIDE_PROJECT, text)
             yield from outside_roots(world, name)
-        yield from other_agents_roots(world, roots, self.title)
-
-    def read_document(self, data: bytes) -> Document:
-        text = data.decode("utf-8", "replace")
-        return document_from(text, self.dialect.read(text), len(data))
+        yield from other_agents_roots(world, roots, self.about.title)
 
     def read_skill(self, found: Found, root: Root, reader: Reader) -> Skill:
-        header, miss = read_header(found, reader, self.read_header)
+        header, miss = read_header(found, reader, self.parser.read_header)
         name = "" if miss else self.name_of(header, found)
         description = self.description_of(header)
         skill = Skill(
@@ -190,99 +164,3 @@ class FolderRules(RuleSet):
         return skill._replace(
             name=known_as, state=State.NOT_LOADED, reason=reasons[0], notes=tuple(reasons[1:])
         )
-
-    def settle(self, survey: Survey, progress: Progress) -> list[Skill]:
-        skills = list(self._contested(survey))
-        loaded = self.ordered(survey, [skill for skill in skills if skill.state is State.ACTIVE])
-        settled = [
-            _under(verdict, skill)._replace(handles=(skill.name,))
-            for skill, verdict in zip(loaded, self.switched(survey, loaded), strict=True)
-        ]
-        return [
-            *self.fitted(survey, settled),
-            *(skill for skill in skills if skill.state is not State.ACTIVE),
-        ]
-
-    def _contested(self, survey: Survey) -> Iterator[Skill]:
-        files: dict[tuple[str, str], Skill] = {}
-        rivals: dict[str, list[Skill]] = {}
-        for skill in survey.skills:
-            if (
-                skill.state is State.ACTIVE
-                and files.setdefault((skill.real_path or skill.id, skill.name), skill) is skill
-            ):
-                rivals.setdefault(skill.name, []).append(skill)
-        for skill in survey.skills:
-            if skill.state is not State.ACTIVE:
-                yield skill
-            elif (first := files[skill.real_path or skill.id, skill.name]) is not skill:
-                text = f"It is the same file as {survey.world.pretty(first.path or '')}, which loads already."
-                yield skill.because(
-                    State.DUPLICATE, Reason(Cause.SAME_FILE, text, facts=Rival(first.id))
-                )
-            else:
-                yield (
-                    self.among(rivals[skill.name], skill, survey.world)
-                    if len(rivals[skill.name]) > 1
-                    else skill
-                )
-
-    def among(self, rivals: list[Skill], skill: Skill, world: World) -> Skill:
-        """What becomes of one of the skills that share a name. They are in load order."""
-        if (winner := rivals[0]) is skill:
-            return skill
-        rule = "the first to load keeps it"
-        if winner.tier is not skill.tier:
-            rule = f"{winner.tier} comes before {skill.tier}"
-        elif winner.root.path != skill.root.path:
-            rule = f"{self.title} ranks {world.pretty(winner.root.path or '')} above {world.pretty(skill.root.path or '')}"
-        text = f"The {winner.tier} {winner.kind} at {world.pretty(winner.path or '')} has the name {skill.name}: {rule}."
-        return skill.because(State.SHADOWED, Reason(Cause.SHADOWED, text, facts=Rival(winner.id)))
-
-    def fitted(self, survey: Survey, skills: list[Skill]) -> list[Skill]:
-        """Mark the skills for which the listing has no room at all."""
-        return skills
-
-    def crowded_out(self, skill: Skill) -> Skill:
-        text = f"{self.title}'s listing is so full that not even its name fits, and the model never hears of it."
-        return skill.because(State.USER_ONLY, Reason(Cause.OVER_BUDGET, text))
-
-    def allocate(self, survey: Survey, skills: Sequence[Skill]) -> Listing:
-        lines = ((skill, self.entry(survey, skill)) for skill in skills)
-        entries = (
-            Entry(skill.id, line, utf16_length(line), utf16_length(line), skill.description)
-            for skill, line in lines
-        )
-        return Listing(tuple(entries), unit="characters")
-
-    def render_call(
-        self, survey: Survey, skill: Skill, document: Document, typed: str
-    ) -> MarkedText:
-        return (
-            self.render(survey, skill, document, "")
-            if self.syntax is None
-            else MarkedText(document.body.strip())
-        )
-
-    def admit(
-        self, survey: Survey, skill: Skill, caller: Caller, rendered: MarkedText
-    ) -> Admission:
-        if skill.state is State.OFF:
-            return Admission(Outcome.REFUSED, skill.reason)
-        if (
-            caller is Caller.USER
-            and "user-invocable" in self.fields
-            and not skill.header.user_invocable
-        ):
-            return Admission(Outcome.REFUSED, MODEL_ONLY)
-        return super().admit(survey, skill, caller, rendered)
-
-
-def _under(verdict: Verdict | None, skill: Skill) -> Skill:
-    """A note that has become the reason is not repeated."""
-    if verdict is None:
-        return skill
-    state, reason = verdict
-    return skill._replace(
-        state=state, reason=reason, notes=tuple(note for note in skill.notes if note is not reason)
-    )

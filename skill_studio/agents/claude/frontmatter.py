@@ -1,0 +1,85 @@
+"""Splitting a skill file into frontmatter and body, the way Claude Code does."""
+
+import re
+
+from skill_studio.core import yaml12
+from skill_studio.core.frontmatter import FENCE, Frontmatter
+from skill_studio.core.parser import Parser
+from skill_studio.core.text import JS_SPACE
+from skill_studio.core.yaml12 import YamlError
+
+_OPENING = re.compile(f"\ufeff?{FENCE}[{JS_SPACE}]*\n")
+_SPACE = re.compile(f"[{JS_SPACE}]*")
+_ONE_LINE_VALUE = re.compile(r"^([A-Za-z_-]+):[ \t]+([^\r\n]+)", re.MULTILINE)
+_NEEDS_QUOTES = re.compile(r"[{}\[\]*&#!|>%@`]|: ")
+_LEADING_TABS = re.compile(r"^\t+", re.MULTILINE)
+
+
+class ClaudeParser(Parser):
+    """It ends the frontmatter at the next three hyphens, even in the middle of a line."""
+
+    def frontmatter(self, text: str) -> Frontmatter:
+        return _read_frontmatter(text)
+
+    def repair(self, source: str) -> str:
+        return _repair(source)
+
+
+PARSER = ClaudeParser()
+
+
+def _read_frontmatter(text: str) -> Frontmatter:
+    opening = _OPENING.match(text)
+    end = text.find(FENCE, opening.end()) if opening else -1
+    if opening is None or end < 0:
+        return Frontmatter()
+    start, after = opening.end(), _SPACE.match(text, end + len(FENCE))
+    first_line = text.count("\n", 0, start) + 1
+    parsed, error, is_repaired = _parse_or_repair(text[start:end], first_line)
+    values = parsed.value if isinstance(parsed.value, dict) else {}
+    if parsed.value is not None and values is not parsed.value:
+        error, is_repaired = YamlError("expected lines of the form `key: value`", first_line), False
+    body_start = after.end() if after else end
+    return Frontmatter(
+        values, parsed.places, parsed.repeated_keys, start, end, body_start, error, is_repaired
+    )
+
+
+def _parse_or_repair(source: str, first_line: int) -> tuple[yaml12.Parsed, YamlError | None, bool]:
+    try:
+        return yaml12.parse(source, first_line), None, False
+    except YamlError as raised:
+        error = raised.detached()
+    try:
+        return (
+            (yaml12.Parsed(), error, False)
+            if error.is_limit
+            else (yaml12.parse(_repair(source), first_line), error, True)
+        )
+    except YamlError:
+        return yaml12.Parsed(), error, False
+
+
+def _repair(source: str) -> str:
+    """Quote one-line values that hold YAML's signs, and turn leading tabs into spaces. Lines keep their numbers."""
+    return _LEADING_TABS.sub(lambda tabs: "  " * len(tabs[0]), _ONE_LINE_VALUE.sub(_quoted, source))
+
+
+def _quoted(line: re.Match[str]) -> str:
+    key, value = line.groups()
+    is_quoted = value[0] in "'\"" and value[-1] == value[0]
+    if is_quoted or not _NEEDS_QUOTES.search(value) or _is_flow_list(value):
+        return line[0]
+    escaped = value.replace("\\", "\\\\").replace('"', '\\"')
+    return f'{key}: "{escaped}"'
+
+
+def _is_flow_list(value: str) -> bool:
+    try:
+        return (
+            value.startswith("[")
+            and value.endswith("]")
+            and isinstance(yaml12.parse(value).value, list)
+        )
+    except YamlError:
+        return False

@@ -1,0 +1,76 @@
+"""The fields and settings that hide a loaded skill from the model, or switch it off."""
+
+from skill_studio.agents.claude.bundled import is_hidden_from_model
+from skill_studio.agents.claude.permissions import Permissions
+from skill_studio.core.cause import Cause, Reason
+from skill_studio.core.skill import Skill, State, Tier
+from skill_studio.sources.settings import Settings
+
+_LEVELS = {
+    "off": (State.OFF, "switches it off"),
+    "user-invocable-only": (State.USER_ONLY, "hides it from the model"),
+    "name-only": (State.NAME_ONLY, "lists it without its description"),
+}
+
+
+class Restrictions:
+    def __init__(self, settings: Settings) -> None:
+        self.overrides = settings.table("skillOverrides")
+        self.permissions = Permissions(settings)
+
+    def applied(self, skill: Skill) -> Skill:
+        """The strictest switch decides the state, and the others become notes."""
+        if skill.state not in (State.ACTIVE, State.STANDBY, State.UNDISCOVERED):
+            return skill
+        verdicts = sorted(self._verdicts(skill), key=lambda verdict: -verdict[0].distance)
+        if (
+            verdicts
+            and (skill.state is State.ACTIVE or verdicts[0][0] is State.OFF)
+            and verdicts[0][0] is not State.ACTIVE
+        ):
+            skill = skill._replace(notes=skill.reasons).because(*verdicts.pop(0))
+        return (
+            skill._replace(notes=(*skill.notes, *(reason for _, reason in verdicts)))
+            if verdicts
+            else skill
+        )
+
+    def _verdicts(self, skill: Skill) -> list[tuple[State, Reason]]:
+        verdicts = self._overridden(skill) if self.overrides else []
+        if is_hidden_from_model(skill):
+            cause = "The agent" if skill.tier is Tier.BUNDLED else "disable-model-invocation"
+            text = f"{cause} hides it from the model, so only typing /{skill.name} runs it."
+            verdicts.append(
+                (State.USER_ONLY, Reason(Cause.USER_ONLY, text, key="disable-model-invocation"))
+            )
+        elif (
+            skill.tier is Tier.PLUGIN
+            and not skill.header.description
+            and not skill.header.when_to_use
+        ):
+            text = "A plugin's skill is not listed unless it has a description."
+            verdicts.append(
+                (State.USER_ONLY, Reason(Cause.NO_DESCRIPTION, text, key="description"))
+            )
+        if denial := self.permissions.denial(skill):
+            verdicts.append(
+                (State.USER_ONLY if self.permissions.denies_all else State.ACTIVE, denial)
+            )
+        return verdicts
+
+    def _overridden(self, skill: Skill) -> list[tuple[State, Reason]]:
+        override = self.overrides.get(skill.name)
+        if override and override.value in _LEVELS and skill.tier is not Tier.PLUGIN:
+            state, effect = _LEVELS[override.value]
+            text = f'skillOverrides sets {skill.name} to "{override.value}", which {effect}.'
+            return [(state, Reason(Cause.OVERRIDDEN, text, override.path, skill.name))]
+        for name in (skill.name, skill.alias):
+            if (aimed := self.overrides.get(name)) and aimed.value in _LEVELS:
+                limit = (
+                    "does not reach plugin skills"
+                    if skill.tier is Tier.PLUGIN
+                    else f"knows it only as {skill.name}"
+                )
+                text = f'skillOverrides sets {name} to "{aimed.value}", but {limit}.'
+                return [(State.ACTIVE, Reason(Cause.OVERRIDE_IGNORED, text, aimed.path, name))]
+        return []

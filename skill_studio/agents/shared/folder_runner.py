@@ -1,0 +1,33 @@
+"""Invoking a skill under an agent that fills in arguments only when the user types them."""
+
+from skill_studio.agents.shared.common import MODEL_ONLY
+from skill_studio.core.header import Document
+from skill_studio.core.marked import MarkedText
+from skill_studio.core.skill import Skill, State
+from skill_studio.core.steps import Caller
+from skill_studio.engine.ruleset import Admission, Outcome, Runner
+from skill_studio.engine.survey import Survey
+
+
+class FolderRunner(Runner):
+    def render_call(
+        self, survey: Survey, skill: Skill, document: Document, typed: str
+    ) -> MarkedText:
+        return (
+            self.render(survey, skill, document, "")
+            if self.syntax is None
+            else MarkedText(document.body.strip())
+        )
+
+    def admit(
+        self, survey: Survey, skill: Skill, caller: Caller, rendered: MarkedText
+    ) -> Admission:
+        if skill.state is State.OFF:
+            return Admission(Outcome.REFUSED, skill.reason)
+        if (
+            caller is Caller.USER
+            and "user-invocable" in self.about.fields
+            and not skill.header.user_invocable
+        ):
+            return Admission(Outcome.REFUSED, MODEL_ONLY)
+        return super().admit(survey, skill, caller, rendered)
