@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterable
 from html import escape
 
-from skill_studio.agents.shared.common import hidden_by_field, tagged, undescribed
 from skill_studio.agents.shared.folder_lister import FolderLister, Verdict
 from skill_studio.agents.shared.folder_runner import FolderRunner
 from skill_studio.agents.shared.folder_scanner import FolderScanner
+from skill_studio.agents.shared.listing_xml import tagged
+from skill_studio.agents.shared.verdicts import hidden_by_field, undescribed
 from skill_studio.core.budget import Listing
 from skill_studio.core.header import Document, Header
 from skill_studio.core.marked import MarkedText

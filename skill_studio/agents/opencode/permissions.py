@@ -5,7 +5,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
 
-from skill_studio.agents.shared.common import value_in
+from skill_studio.agents.shared.setting_edits import value_in
 from skill_studio.core.errors import StudioError
 from skill_studio.engine.ruleset import SettingEdit
 from skill_studio.engine.survey import Survey

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from skill_studio.agents.opencode.permissions import Permissions, rule_edits
-from skill_studio.agents.shared import common
+from skill_studio.agents.shared import listing_xml, refusals, verdicts
 from skill_studio.agents.shared.folder_lister import FolderLister, Verdict
 from skill_studio.agents.shared.folder_runner import FolderRunner
 from skill_studio.agents.shared.folder_scanner import FolderScanner
@@ -22,13 +22,10 @@ from skill_studio.core.steps import Caller
 from skill_studio.core.substitution import Syntax
 from skill_studio.engine.ruleset import (
     OFF,
-    ON,
     About,
     Admission,
     Outcome,
-    RuleSet,
     SettingEdit,
-    Switches,
 )
 from skill_studio.engine.survey import Survey
 from skill_studio.engine.trace_tools import Load, by_name
@@ -148,13 +145,13 @@ class OpencodeScanner(FolderScanner):
         return header.text("description")
 
     def skips(self, found: Found, root: Root) -> Reason | None:
-        return None if _holder(root) in _SHARED else common.hidden_folder(self.about.title, found)
+        return None if _holder(root) in _SHARED else refusals.hidden_folder(self.about.title, found)
 
     def rejects(self, skill: Skill) -> Reason | None:
         return (
-            common.unparsed(self.about.title, skill.header)
-            or common.missing(self.about.title, skill.header, "name")
-            or common.mistyped(self.about.title, skill.header, str, "name", "description")
+            refusals.unparsed(self.about.title, skill.header)
+            or refusals.missing(self.about.title, skill.header, "name")
+            or refusals.mistyped(self.about.title, skill.header, str, "name", "description")
         )
 
 
@@ -182,16 +179,16 @@ class OpencodeLister(FolderLister):
                 yield (
                     None
                     if "description" in skill.header.frontmatter.values
-                    else common.undescribed(self.about.title)
+                    else verdicts.undescribed(self.about.title)
                 )
 
     def entry(self, survey: Survey, skill: Skill) -> str:
-        return common.tagged(
+        return listing_xml.tagged(
             "  ", "    ", name=skill.name, description=skill.description, location=skill.path
         )
 
     def listing_text(self, announced: Listing) -> str:
-        return common.available_skills(
+        return listing_xml.available_skills(
             "When a task fits a skill, load it with the skill tool.", announced.lines
         )
 
@@ -258,7 +255,7 @@ def _own_folder(world: World) -> Path:
     return (world.env_path("XDG_CONFIG_HOME") or world.home / ".config") / "opencode"
 
 
-def _switch(survey: Survey, skills: Sequence[Skill], level: str, scope: Tier) -> list[SettingEdit]:
+def switch(survey: Survey, skills: Sequence[Skill], level: str, scope: Tier) -> list[SettingEdit]:
     folder = _own_folder(survey.world) if scope is Tier.USER else survey.world.cwd
     existing = [
         file.path for file in survey.settings.files if file.exists and file.path.parent == folder
@@ -280,13 +277,3 @@ def _argument(values: list[str], position: int, highest: int) -> str:
     if position == highest:
         return " ".join(values[position - 1 :])
     return "".join(values[position - 1 : position]) if position else "undefined"
-
-
-RULES = RuleSet(
-    ABOUT,
-    PARSER,
-    OpencodeScanner(ABOUT, PARSER),
-    OpencodeLister(ABOUT),
-    OpencodeRunner(ABOUT),
-    Switches((ON, OFF), _switch),
-)

@@ -1,6 +1,6 @@
 """Invoking a skill under an agent that fills in arguments only when the user types them."""
 
-from skill_studio.agents.shared.common import MODEL_ONLY
+from skill_studio.agents.shared.verdicts import MODEL_ONLY
 from skill_studio.core.header import Document
 from skill_studio.core.marked import MarkedText
 from skill_studio.core.skill import Skill, State

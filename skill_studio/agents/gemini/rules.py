@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from skill_studio.agents.shared import common
+from skill_studio.agents.shared import listing_xml, refusals, setting_edits
 from skill_studio.agents.shared.folder_lister import FolderLister, Verdict
 from skill_studio.agents.shared.folder_runner import FolderRunner
 from skill_studio.agents.shared.folder_scanner import FolderScanner
@@ -20,13 +20,10 @@ from skill_studio.core.skill import Root, Skill, State, Tier
 from skill_studio.core.steps import Caller
 from skill_studio.engine.ruleset import (
     OFF,
-    ON,
     About,
     Admission,
     Outcome,
-    RuleSet,
     SettingEdit,
-    Switches,
 )
 from skill_studio.engine.survey import Survey
 from skill_studio.engine.trace_tools import Load, by_name
@@ -108,11 +105,11 @@ class GeminiScanner(FolderScanner):
         return header.text("description")
 
     def skips(self, found: Found, root: Root) -> Reason | None:
-        return common.hidden_folder(self.about.title, found, "node_modules")
+        return refusals.hidden_folder(self.about.title, found, "node_modules")
 
     def rejects(self, skill: Skill) -> Reason | None:
-        absent = (common.missing(self.about.title, skill.header, key) for key in _FIELDS)
-        return common.unparsed(self.about.title, skill.header) or next(filter(None, absent), None)
+        absent = (refusals.missing(self.about.title, skill.header, key) for key in _FIELDS)
+        return refusals.unparsed(self.about.title, skill.header) or next(filter(None, absent), None)
 
 
 class GeminiLister(FolderLister):
@@ -139,12 +136,12 @@ class GeminiLister(FolderLister):
                 yield None
 
     def entry(self, survey: Survey, skill: Skill) -> str:
-        return common.tagged(
+        return listing_xml.tagged(
             "  ", "    ", name=skill.name, description=skill.description, location=skill.path
         )
 
     def listing_text(self, announced: Listing) -> str:
-        return common.available_skills(
+        return listing_xml.available_skills(
             "To get a skill's instructions, call activate_skill with its name.", announced.lines
         )
 
@@ -185,7 +182,7 @@ def _settings_file(world: World, scope: Tier) -> Path:
     return (_own_folder(world) if scope is Tier.USER else world.cwd / ".gemini") / "settings.json"
 
 
-def _switch(survey: Survey, skills: Sequence[Skill], level: str, scope: Tier) -> list[SettingEdit]:
+def switch(survey: Survey, skills: Sequence[Skill], level: str, scope: Tier) -> list[SettingEdit]:
     """The lists of both files count, so switching on takes the name out of each."""
     chosen = {skill.name.lower(): skill.name for skill in skills}
 
@@ -194,14 +191,14 @@ def _switch(survey: Survey, skills: Sequence[Skill], level: str, scope: Tier) ->
 
     if level == OFF:
         file = _settings_file(survey.world, scope)
-        names = as_list(common.value_in(survey.settings, file, *_DISABLED))
+        names = as_list(setting_edits.value_in(survey.settings, file, *_DISABLED))
         present = {as_text(name).lower() for name in names}
         added = [name for key, name in chosen.items() if key not in present]
         return [SettingEdit(file, _DISABLED, names + added)] if added else []
     if off := _all_off(survey):
         raise StudioError(f"{off.text} Change it in {survey.world.pretty(off.path or '')}.")
     return [
-        common.list_edit(file, _DISABLED, (name for name in names if not is_it(name)))
+        setting_edits.list_edit(file, _DISABLED, (name for name in names if not is_it(name)))
         for names, file in survey.settings.each(*_DISABLED)
         if any(map(is_it, as_list(names)))
     ]
@@ -226,13 +223,3 @@ def _under_policy(server: Server, settings: Settings) -> Server:
         if names and server.name not in as_texts(names):
             return switched_off(server, "mcp.allowed", path)
     return server
-
-
-RULES = RuleSet(
-    ABOUT,
-    PARSER,
-    GeminiScanner(ABOUT, PARSER),
-    GeminiLister(ABOUT),
-    GeminiRunner(ABOUT),
-    Switches((ON, OFF), _switch),
-)

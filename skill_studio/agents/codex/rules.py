@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from skill_studio.agents.shared import common
+from skill_studio.agents.shared import refusals, setting_edits
 from skill_studio.agents.shared.folder_lister import FolderLister, Verdict
 from skill_studio.agents.shared.folder_runner import FolderRunner
 from skill_studio.agents.shared.folder_scanner import FolderScanner
@@ -20,7 +20,7 @@ from skill_studio.core.header import Document, Header, document_from
 from skill_studio.core.marked import MarkedText
 from skill_studio.core.parser import Dialect, quoting
 from skill_studio.core.skill import Root, Skill, State, Tier
-from skill_studio.engine.ruleset import OFF, ON, About, Model, RuleSet, SettingEdit, Switches
+from skill_studio.engine.ruleset import ON, About, Model, SettingEdit
 from skill_studio.engine.survey import Survey
 from skill_studio.sources.folders import Found
 from skill_studio.sources.json_files import as_dict, as_list, as_number, as_text, read_toml
@@ -128,7 +128,7 @@ class CodexScanner(FolderScanner):
 
     def skips(self, found: Found, root: Root) -> Reason | None:
         text = f"{found.path.name} is itself a link, and Codex follows only links to folders."
-        return common.hidden_folder(self.about.title, found) or (
+        return refusals.hidden_folder(self.about.title, found) or (
             Reason(Cause.LINK_SKIPPED, text) if os.path.islink(found.path) else None
         )
 
@@ -140,15 +140,15 @@ class CodexScanner(FolderScanner):
             if header.frontmatter.values.get(key) is not None
         ]
         return (
-            common.misencoded(title, header)
-            or common.unparsed(title, header)
-            or common.mistyped(title, header, str, *(key for key in given if key != "metadata"))
-            or common.mistyped(title, header, dict, *(key for key in given if key == "metadata"))
-            or common.too_long(title, "name", len(skill.name), _LONGEST_NAME)
+            refusals.misencoded(title, header)
+            or refusals.unparsed(title, header)
+            or refusals.mistyped(title, header, str, *(key for key in given if key != "metadata"))
+            or refusals.mistyped(title, header, dict, *(key for key in given if key == "metadata"))
+            or refusals.too_long(title, "name", len(skill.name), _LONGEST_NAME)
             or (
                 None
                 if skill.description
-                else common.bad_value(title, "it has no description", "description")
+                else refusals.bad_value(title, "it has no description", "description")
             )
         )
 
@@ -256,10 +256,10 @@ class CodexRunner(FolderRunner):
         return MarkedText(document.text)
 
 
-def _switch(survey: Survey, skills: Sequence[Skill], level: str, scope: Tier) -> list[SettingEdit]:
+def switch(survey: Survey, skills: Sequence[Skill], level: str, scope: Tier) -> list[SettingEdit]:
     """Only the user's file has the setting, so the entry names the skill's path."""
     file = survey.settings.files[0].path
-    before = as_list(common.value_in(survey.settings, file, *_RULES))
+    before = as_list(setting_edits.value_in(survey.settings, file, *_RULES))
     for skill in skills:
         if not skill.real_path:
             raise StudioError(f"Codex switches a skill by its file, and {skill.name} has none.")
@@ -273,7 +273,7 @@ def _switch(survey: Survey, skills: Sequence[Skill], level: str, scope: Tier) ->
         return []
     after = [rule for rule in before if _selector(survey, rule) not in changing]
     after += [{"path": path, "enabled": level == ON} for path in dict.fromkeys(unmet(after))]
-    return [common.list_edit(file, _RULES, after)]
+    return [setting_edits.list_edit(file, _RULES, after)]
 
 
 def _encoding_fault(data: bytes, text: str) -> FileFault | None:
@@ -350,13 +350,3 @@ def _line(skill: Skill, text: str) -> str:
 
 def _tokens(line: str) -> int:
     return -(-(len(line.encode("utf-8", "replace")) + 1) // _BYTES_PER_TOKEN)
-
-
-RULES = RuleSet(
-    ABOUT,
-    PARSER,
-    CodexScanner(ABOUT, PARSER),
-    CodexLister(ABOUT),
-    CodexRunner(ABOUT),
-    Switches((ON, OFF), _switch),
-)

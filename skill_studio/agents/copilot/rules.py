@@ -7,7 +7,7 @@ from dataclasses import replace
 from html import escape
 from pathlib import Path
 
-from skill_studio.agents.shared import common
+from skill_studio.agents.shared import listing_xml, refusals, setting_edits, verdicts
 from skill_studio.agents.shared.folder_lister import FolderLister, Verdict
 from skill_studio.agents.shared.folder_runner import FolderRunner
 from skill_studio.agents.shared.folder_scanner import FolderScanner
@@ -20,7 +20,7 @@ from skill_studio.core.parser import Dialect
 from skill_studio.core.skill import Kind, Root, Skill, State, Tier
 from skill_studio.core.substitution import Syntax
 from skill_studio.core.text import utf16_length
-from skill_studio.engine.ruleset import OFF, ON, About, RuleSet, SettingEdit, Switches
+from skill_studio.engine.ruleset import OFF, ON, About, SettingEdit
 from skill_studio.engine.survey import Survey
 from skill_studio.engine.trace_tools import Load, by_name
 from skill_studio.sources.folders import Found
@@ -92,7 +92,7 @@ class CopilotScanner(FolderScanner):
         return header.description or " ".join(header.opening.lstrip("# ").split())[:_LONGEST_TEXT]
 
     def skips(self, found: Found, root: Root) -> Reason | None:
-        return common.hidden_folder(self.about.title, found)
+        return refusals.hidden_folder(self.about.title, found)
 
     def rejects(self, skill: Skill) -> Reason | None:
         title, header = self.about.title, skill.header
@@ -100,12 +100,12 @@ class CopilotScanner(FolderScanner):
             return None
         rule = "its name must start with an ASCII letter or digit, and hold only those, spaces and any of (_-.:)"
         return (
-            common.unparsed(title, header)
-            or common.mistyped(title, header, str, "name", "description", "argument-hint")
-            or common.mistyped(title, header, bool, *_SWITCHES)
-            or (None if _NAME.fullmatch(skill.name) else common.bad_value(title, rule, "name"))
-            or common.too_long(title, "name", len(skill.name), _LONGEST_NAME)
-            or common.too_long(
+            refusals.unparsed(title, header)
+            or refusals.mistyped(title, header, str, "name", "description", "argument-hint")
+            or refusals.mistyped(title, header, bool, *_SWITCHES)
+            or (None if _NAME.fullmatch(skill.name) else refusals.bad_value(title, rule, "name"))
+            or refusals.too_long(title, "name", len(skill.name), _LONGEST_NAME)
+            or refusals.too_long(
                 title, "description", utf16_length(header.text("description")), _LONGEST_TEXT
             )
         )
@@ -134,12 +134,12 @@ class CopilotLister(FolderLister):
             yield (
                 (State.OFF, Reason(Cause.OVERRIDDEN, text, file, _DISABLED))
                 if file
-                else common.hidden_by_field(skill)
+                else verdicts.hidden_by_field(skill)
             )
 
     def entry(self, survey: Survey, skill: Skill) -> str:
         description = escape(skill.description).replace("&#x27;", "&apos;")
-        return common.tagged(
+        return listing_xml.tagged(
             "", "  ", name=skill.name, description=description, location=skill.tier
         )
 
@@ -173,7 +173,7 @@ class CopilotLister(FolderLister):
         lines = [entry.line for entry in announced.entries if not entry.is_cut]
         if names := ", ".join(entry.line for entry in announced.entries if entry.is_cut):
             lines.append(f"More skills, by name only: {names}")
-        return common.available_skills(
+        return listing_xml.available_skills(
             "When a task fits one of these skills, load it with the skill tool.", lines
         )
 
@@ -201,21 +201,21 @@ class CopilotRunner(FolderRunner):
         )
 
 
-def _switch(survey: Survey, skills: Sequence[Skill], level: str, scope: Tier) -> list[SettingEdit]:
+def switch(survey: Survey, skills: Sequence[Skill], level: str, scope: Tier) -> list[SettingEdit]:
     """Only the user's file has the setting, whatever the scope."""
     file = survey.settings.files[0].path
     for skill in skills:
         if level == ON and skill.reason and skill.reason.key == _IGNORED:
             place = survey.world.pretty(file)
             raise StudioError(f"{skill.reason.text} Take it out of {place}, or move the skill.")
-    names = as_list(common.value_in(survey.settings, file, _DISABLED))
+    names = as_list(setting_edits.value_in(survey.settings, file, _DISABLED))
     chosen = dict.fromkeys(skill.name for skill in skills)
     if level == OFF:
         present = {name for name in names if isinstance(name, str)}
         after = names + [name for name in chosen if name not in present]
     else:
         after = [name for name in names if not (isinstance(name, str) and name in chosen)]
-    return [] if after == names else [common.list_edit(file, (_DISABLED,), after)]
+    return [] if after == names else [setting_edits.list_edit(file, (_DISABLED,), after)]
 
 
 def _covering(ignored: dict[Path, Setting], skill: Skill) -> Setting | None:
@@ -231,13 +231,3 @@ def _located(skill: Skill, content: MarkedText) -> MarkedText:
         if skill.folder
         else content
     )
-
-
-RULES = RuleSet(
-    ABOUT,
-    PARSER,
-    CopilotScanner(ABOUT, PARSER),
-    CopilotLister(ABOUT),
-    CopilotRunner(ABOUT),
-    Switches((ON, OFF), _switch),
-)
