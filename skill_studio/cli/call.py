@@ -11,6 +11,7 @@ from skill_studio.agents.registry import rule_set
 from skill_studio.cli.output import Output
 from skill_studio.core.errors import UsageError
 from skill_studio.engine.survey import Extras
+from skill_studio.sources.json_files import parse_object
 from skill_studio.sources.world import World
 
 if TYPE_CHECKING:
@@ -70,7 +71,7 @@ def world_for(options: argparse.Namespace, given: World | None, cleanup: ExitSta
         from skill_studio.demo.example import scratch_demo
 
         world = cleanup.enter_context(scratch_demo(world))
-    return replace(
+    world = replace(
         world,
         cwd=_folder(world, options.project, "--project") if options.project else world.cwd,
         added_dirs=(
@@ -81,9 +82,49 @@ def world_for(options: argparse.Namespace, given: World | None, cleanup: ExitSta
         model=options.model or world.model,
         budget=options.budget or world.budget,
     )
+    return _with_start_flags(options, world)
 
 
 def _folder(world: World, text: str, flag: str) -> Path:
     if not os.path.isdir(path := world.path(text)):
         raise UsageError(f"{flag}: {text} is not a folder.")
     return path.resolve()
+
+
+def _with_start_flags(options: argparse.Namespace, world: World) -> World:
+    """As for the client, a relative path starts at the agent's working folder."""
+    plugin_dirs = [_plugin_dir(world, text) for text in options.plugin_dir]
+    rules = [rule for given in options.disallowed_tools for rule in given]
+    if options.setting_sources is not None:
+        world = replace(world, setting_sources=options.setting_sources)
+    if options.settings:
+        world = replace(world, settings=_settings(world, options.settings))
+    return replace(
+        world,
+        plugin_dirs=(*world.plugin_dirs, *plugin_dirs),
+        permission_mode=options.permission_mode or world.permission_mode,
+        sub_agent=options.sub_agent or world.sub_agent,
+        disallowed_tools=(*world.disallowed_tools, *rules),
+        skills_off_by=options.skills_off_by or world.skills_off_by,
+    )
+
+
+def _plugin_dir(world: World, text: str) -> Path:
+    path = world.path(text)
+    if os.path.isfile(path):
+        raise UsageError(f"--plugin-dir: a plugin in an archive is not modelled. Unpack {text}.")
+    if not os.path.isdir(path):
+        raise UsageError(f"--plugin-dir: {text} is not a folder.")
+    return path
+
+
+def _settings(world: World, text: str) -> Path | str:
+    if text.lstrip().startswith("{"):
+        _, error, _ = parse_object(os.fsencode(text))
+        if error:
+            raise UsageError(f"--settings: the text {error}.")
+        return text
+    path = world.path(text)
+    if not os.path.isfile(path):
+        raise UsageError(f"--settings: {text} is not a file.")
+    return path

@@ -1,6 +1,7 @@
 """The table of commands, and the flags that they all take."""
 
 import argparse
+import re
 from collections.abc import Sequence
 from importlib import import_module
 from typing import NoReturn
@@ -8,6 +9,7 @@ from typing import NoReturn
 from skill_studio import __version__
 from skill_studio.agents.registry import AGENTS, DEFAULT_AGENT
 from skill_studio.core.errors import UsageError
+from skill_studio.sources.world import PERMISSION_MODES, SETTING_SOURCES
 
 # A command lives in the module of its name under `commands/`.
 COMMANDS = {
@@ -49,6 +51,24 @@ skill-studio list --connect NAME   also list what this MCP server serves
 skill-studio render gen-api POST users
 skill-studio simulate 'read src/cart.ts' '/ts-checker'
 skill-studio COMMAND --help"""
+_FLAGS_WITH_A_VALUE = (
+    "--agent",
+    "--model",
+    "--budget",
+    "--project",
+    "--add-dir",
+    "--managed-dir",
+    "--connect",
+    "--plugin-dir",
+    "--settings",
+    "--setting-sources",
+    "--permission-mode",
+    "--sub-agent",
+    "--disallowedTools",
+    "--disallowed-tools",
+)
+_WITHOUT_A_LISTING = ("--bare", "--safe-mode", "--disable-slash-commands")
+_TOOL_RULE = re.compile(r"(?:\([^)]*\)|[^\s,])+")
 
 
 class _Parser(argparse.ArgumentParser):
@@ -87,17 +107,11 @@ def _module(command: str) -> str:
 
 
 def command_position(argv: Sequence[str]) -> int | None:
-    takes_value = (
-        "--agent",
-        "--model",
-        "--budget",
-        "--project",
-        "--add-dir",
-        "--managed-dir",
-        "--connect",
-    )
-    words = (at for at, word in enumerate(argv) if not word.startswith("-"))
-    return next((at for at in words if at == 0 or argv[at - 1] not in takes_value), None)
+    for at, word in enumerate(argv):
+        is_value = at > 0 and argv[at - 1] in _FLAGS_WITH_A_VALUE
+        if not word.startswith("-") and not is_value:
+            return at
+    return None
 
 
 def app_parser() -> argparse.ArgumentParser:
@@ -142,6 +156,7 @@ def _parser(program: str, description: str, examples: str) -> argparse.ArgumentP
     )
     add("--demo", action="store_true", help="use a scratch copy of the built-in example")
     add("--json", action="store_true", help="print JSON")
+    _add_start_flags(parser)
     return parser
 
 
@@ -149,3 +164,48 @@ def _positive(text: str) -> int:
     if not (text.isascii() and text.isdecimal() and 0 < int(text[:16]) < 10**15):
         raise argparse.ArgumentTypeError(f'"{text}" is not a whole number above 0')
     return int(text)
+
+
+def _add_start_flags(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("how Claude Code was started").add_argument
+    add(
+        "--plugin-dir",
+        action="append",
+        default=[],
+        metavar="DIR",
+        help="a plugin, or a folder of plugins; may be repeated",
+    )
+    add("--settings", metavar="FILE", help="one more settings file, or the JSON itself")
+    add(
+        "--setting-sources",
+        type=_sources,
+        metavar="LIST",
+        help=f"which of {','.join(SETTING_SOURCES)} are read",
+    )
+    add(
+        "--permission-mode",
+        choices=PERMISSION_MODES,
+        metavar="MODE",
+        help=f"one of {', '.join(PERMISSION_MODES)}",
+    )
+    add("--sub-agent", metavar="NAME", help="show what this sub-agent is offered")
+    add(
+        "--disallowedTools",
+        "--disallowed-tools",
+        dest="disallowed_tools",
+        action="append",
+        type=_TOOL_RULE.findall,
+        default=[],
+        metavar="RULES",
+        help="tools that are denied",
+    )
+    for flag in _WITHOUT_A_LISTING:
+        add(flag, dest="skills_off_by", action="store_const", const=flag, help="sends no listing")
+
+
+def _sources(text: str) -> tuple[str, ...]:
+    names = [name.strip() for name in text.split(",")] if text else []
+    for name in names:
+        if name not in SETTING_SOURCES:
+            raise argparse.ArgumentTypeError(f'"{name}" is none of {", ".join(SETTING_SOURCES)}')
+    return tuple(names)

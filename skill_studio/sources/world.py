@@ -8,11 +8,21 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 MANAGED_DIR_VARIABLE = "SKILL_STUDIO_MANAGED_DIR"
+SETTING_SOURCES = ("user", "project", "local")
+PERMISSION_MODES = (
+    "default",
+    "manual",
+    "acceptEdits",
+    "auto",
+    "plan",
+    "dontAsk",
+    "bypassPermissions",
+)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class World:
-    """Home, working folder, environment and clock, and the flags that the agent would be started with."""
+    """Home, working folder, environment and clock, and the flags that the agent starts with."""
 
     home: Path
     cwd: Path
@@ -22,6 +32,17 @@ class World:
     added_dirs: tuple[Path, ...] = ()
     model: str | None = None
     budget: int | None = None
+    plugin_dirs: tuple[Path, ...] = ()
+    """Each is a plugin, or a folder of plugins."""
+    settings: Path | str | None = None
+    """One more settings file, or the JSON itself."""
+    setting_sources: tuple[str, ...] = SETTING_SOURCES
+    permission_mode: str | None = None
+    sub_agent: str | None = None
+    """Answer for this sub-agent, and not for the main one."""
+    disallowed_tools: tuple[str, ...] = ()
+    skills_off_by: str | None = None
+    """The flag, such as `--bare`, that starts the agent with no listing."""
     platform: str = sys.platform
     is_demo: bool = False
 

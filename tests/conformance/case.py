@@ -30,6 +30,8 @@ def lay(case: dict, folder: Path, seen_as: str) -> None:
     for name, value in case.get("files", {}).items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content(value, seen_as))
+    for name in case.get("executable", []):
+        (folder / name).chmod(0o755)
     for name, target in case.get("links", {}).items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).symlink_to(fill(target, seen_as))

@@ -31,6 +31,7 @@ def ask(case, machine):
         *(["--model", case["model"]] if "model" in case else []),
     ]
     flags += [f"--add-dir={root}/{added}" for added in case.get("add_dirs", [])]
+    flags += [fill(flag, root) for flag in case.get("flags", [])]
 
     def ask(command, *words):
         printed = machine.run(command, "--json", *flags, *(fill(word, root) for word in words)).out

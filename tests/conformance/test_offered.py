@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.conformance.case import lay
+from tests.conformance.case import fill, lay
 
 CASES = {
     path.stem: json.loads(path.read_text("utf-8"))
@@ -18,8 +18,12 @@ def test_offered(name, machine):
     case = CASES[name]
     lay(case, machine.root, str(machine.root))
     machine.cwd = machine.root / case.get("cwd", "project")
-    skills = machine.run("list", "--json", "--agent", case["agent"]).json["skills"]
-    offered = [skill for skill in skills if skill["state"] in ("active", "name-only")]
+    root = str(machine.root)
+    machine.env |= {name: fill(value, root) for name, value in case.get("env", {}).items()}
+    flags = [fill(flag, root) for flag in case.get("flags", [])]
+    skills = machine.run("list", "--json", "--agent", case["agent"], *flags).json["skills"]
+    own = [skill for skill in skills if skill["tier"] != "bundled"]
+    offered = [skill for skill in own if skill["state"] in ("active", "name-only")]
 
     assert sorted(skill["name"] for skill in offered) == sorted(case["offered"])
     if "name_only" in case:

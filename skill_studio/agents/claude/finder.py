@@ -7,6 +7,7 @@ from pathlib import Path
 
 from skill_studio.agents.claude import places
 from skill_studio.agents.claude.bundled import bundled_skills
+from skill_studio.agents.claude.plugins import read_plugins, switched
 from skill_studio.agents.claude.servers import configured_servers
 from skill_studio.agents.claude.settings import plugin_only_policy, read_settings, usage_scores
 from skill_studio.core.cause import Cause, Reason
@@ -17,7 +18,7 @@ from skill_studio.engine.scan import blocked, drop_same_files, server_row, unrea
 from skill_studio.engine.survey import Extras, Survey
 from skill_studio.sources.folders import Found, find_commands, find_skills
 from skill_studio.sources.json_files import read_json
-from skill_studio.sources.plugins import MANIFEST, Plugin, read_plugin, read_plugins, switched
+from skill_studio.sources.plugins import MANIFEST, Plugin, read_plugin
 from skill_studio.sources.reader import Reader, real
 from skill_studio.sources.repository import git_ignored, project_folders
 from skill_studio.sources.settings import Settings, ignored_file
