@@ -20,14 +20,19 @@ class Argument(NamedTuple):
 
 def split_arguments(typed: str) -> list[Argument]:
     """Quotes group. One that opens an argument and never closes takes the rest of the text."""
-    return [
-        Argument(word["open"] or _PIECE.sub(_unquoted, word[0]), word[0])
-        for word in _WORD.finditer(typed)
-    ]
+    return [_argument(word) for word in _WORD.finditer(typed)]
+
+
+def _argument(word: re.Match[str]) -> Argument:
+    value = word["open"] or _PIECE.sub(_unquoted, word[0])
+    return Argument(value, word[0])
 
 
 def _unquoted(piece: re.Match[str]) -> str:
-    return piece[0][1:] if piece[0].startswith("\\") else piece[0][1:-1]
+    text = piece[0]
+    if text.startswith("\\"):
+        return text[1:]
+    return text[1:-1]
 
 
 def join_arguments(values: list[str]) -> str:

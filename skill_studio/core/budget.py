@@ -39,17 +39,16 @@ class Entry(NamedTuple):
 
     @property
     def loss_clause(self) -> str:
-        return (
-            "Its description is cut short" if self.text else "It is listed without its description"
-        )
+        if self.text:
+            return "Its description is cut short"
+        return "It is listed without its description"
 
     @property
     def loss(self) -> str:
-        return (
-            f"{'cut short' if self.text else 'name only'}, needs {self.wanted:,}"
-            if self.is_cut
-            else ""
-        )
+        if not self.is_cut:
+            return ""
+        kept = "cut short" if self.text else "name only"
+        return f"{kept}, needs {self.wanted:,}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,76 +74,85 @@ class Listing:
 
 
 def offer(skill_id: str, head: str, text: str, score: float = 0.0) -> Offer:
-    width = cells(head) + (len(_SEPARATOR) + cells(text) if text else 0)
+    width = cells(head)
+    if text:
+        width += len(_SEPARATOR) + cells(text)
     return Offer(skill_id, head, text, width, score=score)
 
 
 def first_fit(offers: Sequence[Offer], budget: int) -> Listing:
-    """Every name stays. By falling score, each skill keeps its whole description if it still fits."""
+    """Every name stays. By falling score, each skill keeps its whole description if it fits."""
     costs = [each.width if each.is_protected else cells(each.head) for each in offers]
     room = budget - _total(costs)
     for at in sorted(range(len(offers)), key=lambda at: -offers[at].score):
-        if (more := offers[at].width - costs[at]) <= room:
+        more = offers[at].width - costs[at]
+        if more <= room:
             costs[at] += more
             room -= more
-    entries = (
-        _entry(each, each.text if cost == each.width else "")
-        for each, cost in zip(offers, costs, strict=True)
-    )
+    entries = []
+    for each, cost in zip(offers, costs, strict=True):
+        is_whole = cost == each.width
+        entries.append(_entry(each, each.text if is_whole else ""))
     return Listing(tuple(entries), budget)
 
 
 def even_shares(offers: Sequence[Offer], budget: int) -> Listing:
-    """What is left after the names is divided evenly, and longer descriptions are cut to their share."""
+    """What the names leave is divided evenly, and longer descriptions are cut to their share."""
     sharing = {each.skill_id for each in offers if each.text and not each.is_protected}
     if not sharing or _total([each.width for each in offers]) <= budget:
         return Listing(tuple(_entry(each, each.text) for each in offers), budget)
-    fixed = [
-        cells(each.head + _SEPARATOR) if each.skill_id in sharing else each.width for each in offers
-    ]
+    fixed = []
+    for each in offers:
+        if each.skill_id in sharing:
+            fixed.append(cells(each.head + _SEPARATOR))
+        else:
+            fixed.append(each.width)
     share = (budget - _total(fixed)) // len(sharing)
 
     def kept(each: Offer) -> str:
         if each.skill_id not in sharing:
             return each.text
-        return cut_to_cells(each.text, share) if share >= SMALLEST_SHARE else ""
+        if share < SMALLEST_SHARE:
+            return ""
+        return cut_to_cells(each.text, share)
 
     return Listing(tuple(_entry(each, kept(each)) for each in offers), budget)
 
 
 def in_turns(wanted: Sequence[int], cost: Callable[[int, int], int], budget: int) -> list[int]:
-    """Each text gains one character in turn while the whole still fits. `cost` takes an index and a length."""
+    """Each text gains one character in turn while the whole still fits.
+
+    `cost` takes an index and a length.
+    """
 
     def total(longest: int) -> int:
         return sum(cost(at, min(length, longest)) for at, length in enumerate(wanted))
 
-    if total(most := max(wanted, default=0)) <= budget:
+    most = max(wanted, default=0)
+    if total(most) <= budget:
         return list(wanted)
     rounds = max(bisect_right(range(most), budget, key=total) - 1, 0)
-    lengths, room = [min(length, rounds) for length in wanted], budget - total(rounds)
+    lengths = [min(length, rounds) for length in wanted]
+    room = budget - total(rounds)
     growing = list(range(len(wanted)))
     while growing:
-        turn, growing = growing, []
-        for at in turn:
-            if (
-                lengths[at] < wanted[at]
-                and (more := cost(at, lengths[at] + 1) - cost(at, lengths[at])) <= room
-            ):
+        grown = []
+        for at in growing:
+            if lengths[at] >= wanted[at]:
+                continue
+            more = cost(at, lengths[at] + 1) - cost(at, lengths[at])
+            if more <= room:
                 lengths[at] += 1
                 room -= more
-                growing.append(at)
+                grown.append(at)
+        growing = grown
     return lengths
 
 
 def _entry(offered: Offer, text: str) -> Entry:
     line = offered.head + _SEPARATOR + text if text else offered.head
-    return Entry(
-        offered.skill_id,
-        line,
-        offered.width if text == offered.text else cells(line),
-        offered.width,
-        text,
-    )
+    cost = offered.width if text == offered.text else cells(line)
+    return Entry(offered.skill_id, line, cost, offered.width, text)
 
 
 def _total(costs: list[int], separator: int = 1) -> int:

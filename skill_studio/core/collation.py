@@ -1,4 +1,4 @@
-"""The order in which Claude Code sorts names: Unicode's root collation, as far as folder names need it."""
+"""The order in which Claude Code sorts names: Unicode's root collation, as far as names need it."""
 
 import string
 import unicodedata

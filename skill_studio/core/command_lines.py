@@ -93,7 +93,9 @@ class _Command:
         if self._is_in_script and _ASSIGNMENT.fullmatch(word):
             return _shown_argument(word, "")
         self._program = HIDDEN
-        return _shown_argument(word, "") if self._is_in_script else _shown_script(word)
+        if self._is_in_script:
+            return _shown_argument(word, "")
+        return _shown_script(word)
 
     def _is_package(self, word: str) -> bool:
         if _LAUNCHER_OPTIONS.fullmatch(self._previous) or _LAUNCHER_OPTIONS.fullmatch(word):

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from skill_studio.core.fields import FIELDS
 
-_KEY = re.compile(r"[\w-]*")
 _LAST_WORD = re.compile(r"[^\s,\[]*\Z")
+_LONGEST_WORD = 100
 _LIST_FIELDS = ("allowed-tools", "disallowed-tools")
 
 
@@ -23,24 +23,35 @@ class FieldHelp(NamedTuple):
 
     @property
     def completion(self) -> str:
-        return self.candidates[0].removeprefix(self.typed) if self.candidates else ""
+        if not self.candidates:
+            return ""
+        return self.candidates[0].removeprefix(self.typed)
 
 
 def field_help(line: str, column: int, present: Collection[str]) -> FieldHelp:
-    """For the cursor at `column`. Only the end of a line completes, and no field in `present` is offered again."""
+    """For the cursor at `column`.
+
+    Only the end of a line completes, and no field in `present` is offered again.
+    """
     key, colon, value = line.partition(":")
     is_at_end = column >= len(line)
     if not colon:
-        is_key = is_at_end and _KEY.fullmatch(line)
-        keys = [each for each in FIELDS if is_key and each.startswith(line) and each not in present]
-        return (
-            FieldHelp(keys[0], line, tuple(f"{each}: " for each in keys)) if keys else FieldHelp()
-        )
+        return _key_help(line, present) if is_at_end else FieldHelp()
     if key not in FIELDS or not is_at_end or not value.startswith(" "):
         return FieldHelp(key)
-    word = _LAST_WORD.search(value[-100:])
+    return _value_help(key, value)
+
+
+def _key_help(typed: str, present: Collection[str]) -> FieldHelp:
+    keys = [key for key in FIELDS if key.startswith(typed) and key not in present]
+    if not keys:
+        return FieldHelp()
+    return FieldHelp(keys[0], typed, tuple(f"{key}: " for key in keys))
+
+
+def _value_help(key: str, value: str) -> FieldHelp:
+    word = _LAST_WORD.search(value[-_LONGEST_WORD:])
     typed = word[0] if word and key in _LIST_FIELDS else value.lstrip()
-    values = FIELDS[key].choices or FIELDS[key].examples
-    return FieldHelp(
-        key, typed, tuple(each for each in values if each.startswith(typed) and each not in value)
-    )
+    known = FIELDS[key].choices or FIELDS[key].examples
+    candidates = tuple(each for each in known if each.startswith(typed) and each not in value)
+    return FieldHelp(key, typed, candidates)

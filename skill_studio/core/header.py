@@ -14,8 +14,9 @@ from skill_studio.core.tools import split_tools
 TRUE_WORDS = frozenset({"true", "yes", "on", "1"})
 FALSE_WORDS = frozenset({"false", "no", "off", "0"})
 HOOK_EVENTS = re.compile(
-    r"(Pre|Post)(ToolUse|ToolUseFailure|ToolBatch|Compact)|(Session|Subagent)(Start|End|Stop)|Stop(Failure)?|Setup"
-    r"|Notification|UserPrompt\w+|Permission\w+|Task\w+|Worktree\w+|Elicitation\w*|\w+Changed?|InstructionsLoaded"
+    r"(Pre|Post)(ToolUse|ToolUseFailure|ToolBatch|Compact)|(Session|Subagent)(Start|End|Stop)"
+    r"|Stop(Failure)?|Setup|Notification|UserPrompt\w+|Permission\w+|Task\w+|Worktree\w+"
+    r"|Elicitation\w*|\w+Changed?|InstructionsLoaded"
 )
 _PARAGRAPH = re.compile(rf"[^{JS_SPACE}].*(?:\n[ \t]*\S.*)*")
 _OPENING_LENGTH = 4_000
@@ -59,14 +60,11 @@ class Header:
     @property
     def argument_names(self) -> tuple[str, ...]:
         value = self.frontmatter.values.get("arguments")
-        names = (
-            value.split() if isinstance(value, str) else value if isinstance(value, list) else []
-        )
-        return tuple(
-            name
-            for name in names
-            if isinstance(name, str) and name.strip() and not name.isdecimal()
-        )
+        if isinstance(value, str):
+            value = value.split()
+        if not isinstance(value, list):
+            return ()
+        return tuple(filter(_is_argument_name, value))
 
     @property
     def allowed_tools(self) -> tuple[str, ...]:
@@ -79,12 +77,10 @@ class Header:
     @property
     def hook_events(self) -> tuple[str, ...]:
         hooks = self.frontmatter.values.get("hooks")
-        events = hooks.items() if isinstance(hooks, dict) else ()
-        return tuple(
-            event
-            for event, value in events
-            if isinstance(value, list) and HOOK_EVENTS.fullmatch(event)
-        )
+        if not isinstance(hooks, dict):
+            return ()
+        events = [event for event, value in hooks.items() if isinstance(value, list)]
+        return tuple(filter(HOOK_EVENTS.fullmatch, events))
 
     @property
     def hidden_from_model(self) -> bool:
@@ -124,14 +120,20 @@ class Document:
 
 
 def document_from(text: str, frontmatter: Frontmatter, size: int) -> Document:
-    paragraph = (
-        None if _description(frontmatter) else _PARAGRAPH.search(text, frontmatter.body_start)
-    )
-    return Document(
-        text, Header(frontmatter, paragraph[0][:_OPENING_LENGTH] if paragraph else "", size)
-    )
+    opening = ""
+    if not _description(frontmatter):
+        paragraph = _PARAGRAPH.search(text, frontmatter.body_start)
+        if paragraph:
+            opening = paragraph[0][:_OPENING_LENGTH]
+    return Document(text, Header(frontmatter, opening, size))
+
+
+def _is_argument_name(name: object) -> bool:
+    return isinstance(name, str) and bool(name.strip()) and not name.isdecimal()
 
 
 def _description(frontmatter: Frontmatter) -> str:
     value = frontmatter.values.get("description")
-    return js_string(value).strip(JS_SPACE) if isinstance(value, str | float | bool) else ""
+    if not isinstance(value, str | float | bool):
+        return ""
+    return js_string(value).strip(JS_SPACE)

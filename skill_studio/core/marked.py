@@ -36,22 +36,17 @@ class MarkedText:
     spans: tuple[Span, ...] = ()
 
     def replaced(self, replacements: Iterable[Replacement]) -> "MarkedText":
-        """Apply replacements, given in order and not overlapping. Earlier spans move with their text."""
+        """Apply replacements, in order and not overlapping. Earlier spans move with their text."""
         parts: list[str] = []
         added: list[Span] = []
         old_ends: list[int] = []
-        shifts, taken = [0], 0
+        shifts = [0]
+        taken = 0
         for start, end, text, mark in replacements:
             parts += self.text[taken:start], text
             if mark:
-                added.append(
-                    Span(
-                        start + shifts[-1],
-                        start + shifts[-1] + len(text),
-                        mark,
-                        self.text[start:end],
-                    )
-                )
+                new_start = start + shifts[-1]
+                added.append(Span(new_start, new_start + len(text), mark, self.text[start:end]))
             old_ends.append(end)
             shifts.append(shifts[-1] + len(text) - (end - start))
             taken = end

@@ -65,16 +65,15 @@ class Dialect(Parser):
         if isinstance(parsed, Parsed):
             return _holding(fences, parsed)
         fences = replace(fences, error=parsed)
-        if self.reads_lines and not parsed.is_limit:
+        if parsed.is_limit:
+            return fences
+        if self.reads_lines:
             return self.line_by_line(text, replace(fences, is_repaired=True))
-        again = (
-            self._parse(self.repair(source)) if self.second_try and not parsed.is_limit else None
-        )
-        return (
-            _holding(replace(fences, is_repaired=True), again)
-            if isinstance(again, Parsed)
-            else fences
-        )
+        if self.second_try:
+            again = self._parse(self.repair(source))
+            if isinstance(again, Parsed):
+                return _holding(replace(fences, is_repaired=True), again)
+        return fences
 
     def _parse(self, source: str) -> Parsed | YamlError:
         try:
@@ -86,9 +85,8 @@ class Dialect(Parser):
         for key in parsed.repeated_keys:
             if self.unique_keys is None or key in self.unique_keys:
                 place = parsed.places.get(key)
-                return RepeatedKeyError(
-                    f"found the key {key} twice", place.line if place else _FIRST_LINE
-                )
+                line = place.line if place else _FIRST_LINE
+                return RepeatedKeyError(f"found the key {key} twice", line)
         return parsed
 
     def line_by_line(self, text: str, frontmatter: Frontmatter) -> Frontmatter:
@@ -96,24 +94,24 @@ class Dialect(Parser):
         parts: dict[str, list[str]] = {}
         places: dict[str, Place] = {}
         continued = None
-        for number, line in enumerate(
-            text[frontmatter.start : frontmatter.end].split("\n"), _FIRST_LINE
-        ):
+        source = text[frontmatter.start : frontmatter.end]
+        for number, line in enumerate(source.split("\n"), _FIRST_LINE):
             if continued is not None and line.startswith((" ", "\t")) and line.strip():
                 continued.append(line.strip())
                 continue
-            pair, continued = _PAIR.match(line.rstrip()), None
-            if pair and pair[2] in self.reads_lines:
-                parts[pair[2]] = [pair[3]]
-                places[pair[2]] = Place(
-                    number, pair.start(2), number, pair.start(3), number, pair.end(3), ""
-                )
-                continued = parts[pair[2]] if pair[2] == "description" else None
-        return replace(
-            frontmatter,
-            values={key: " ".join(filter(None, each)) for key, each in parts.items()},
-            places=places,
-        )
+            continued = None
+            pair = _PAIR.match(line.rstrip())
+            if not pair or pair[2] not in self.reads_lines:
+                continue
+            _, key, value = pair.groups()
+            parts[key] = [value]
+            places[key] = Place(
+                number, pair.start(2), number, pair.start(3), number, pair.end(3), ""
+            )
+            if key == "description":
+                continued = parts[key]
+        values = {key: " ".join(filter(None, each)) for key, each in parts.items()}
+        return replace(frontmatter, values=values, places=places)
 
 
 OPEN_FORMAT = Dialect()
@@ -126,8 +124,12 @@ def _holding(fences: Frontmatter, parsed: Parsed) -> Frontmatter:
 
 
 def quoting(source: str, quoted: Callable[[str, str], str | None]) -> str:
-    """Put quotes around one-line values. `quoted` gets an indent and a value, and returns the text to keep, if any."""
-    lines, block_indent = [], None
+    """Put quotes around one-line values.
+
+    `quoted` gets an indent and a value, and returns the text to keep, if any.
+    """
+    lines = []
+    block_indent = None
     for line in source.split("\n"):
         indent = len(line) - len(line.lstrip(" "))
         if block_indent is not None and (indent > block_indent or not line.strip()):
@@ -136,7 +138,10 @@ def quoting(source: str, quoted: Callable[[str, str], str | None]) -> str:
         pair = _PAIR.match(line.rstrip())
         sign = pair[3][:1] if pair else ""
         block_indent = indent if sign in ("|", ">") else None
-        if pair and sign not in "|>'\"" and (text := quoted(pair[1], pair[3])) is not None:
-            line = line[: pair.start(3)] + "'" + text.replace("'", "''") + "'" + line[pair.end() :]
+        if pair and sign not in "|>'\"":
+            text = quoted(pair[1], pair[3])
+            if text is not None:
+                escaped = text.replace("'", "''")
+                line = f"{line[: pair.start(3)]}'{escaped}'{line[pair.end() :]}"
         lines.append(line)
     return "\n".join(lines)

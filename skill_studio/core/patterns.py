@@ -9,6 +9,7 @@ from functools import lru_cache
 from skill_studio.core import limits
 
 _BRACES = re.compile(r"\{([^{}]+)\}")
+_MOST_STEPS = 4 * limits.PATTERNS
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,23 +20,29 @@ class Condition:
 
     def deciding_pattern(self, path: str) -> str | None:
         """The pattern that settles a relative POSIX path, which may be a `!negation`."""
-        parts, decided = path.split("/"), None
+        parts = path.split("/")
+        decided = None
         for length in range(1, len(parts) + 1):
-            prefix, is_folder = "/".join(parts[:length]), length < len(parts)
-            last = next(
-                (each for each in reversed(self.patterns) if _matcher(each)(prefix, is_folder)),
-                None,
-            )
+            prefix = "/".join(parts[:length])
+            last = self._last_matching(prefix, is_folder=length < len(parts))
             # As in git, nothing below a matched folder can be taken back.
             if last is not None and not last.startswith("!"):
                 return last
             decided = last or decided
         return decided
 
+    def _last_matching(self, path: str, *, is_folder: bool) -> str | None:
+        for pattern in reversed(self.patterns):
+            if _matcher(pattern)(path, is_folder):
+                return pattern
+        return None
+
     def match(self, path: str) -> str | None:
         """The pattern that matches the path, if any does."""
         pattern = self.deciding_pattern(path)
-        return None if pattern is None or pattern.startswith("!") else pattern
+        if pattern is None or pattern.startswith("!"):
+            return None
+        return pattern
 
 
 def read_condition(value: object) -> Condition | None:
@@ -54,31 +61,33 @@ def _condition(items: tuple[str, ...]) -> Condition | None:
     while pending:
         pattern = pending.pop()
         steps += 1
-        if (
-            len(expanded) >= limits.PATTERNS
-            or steps > 4 * limits.PATTERNS
-            or len(pattern) > limits.PATTERN_LENGTH
-        ):
+        is_too_many = len(expanded) >= limits.PATTERNS or steps > _MOST_STEPS
+        if is_too_many or len(pattern) > limits.PATTERN_LENGTH:
             return Condition((), is_over_limit=True)
         if braces := _BRACES.search(pattern):
-            before, after = pattern[: braces.start()], pattern[braces.end() :]
-            pending += [
-                before + choice.strip() + after for choice in reversed(braces[1].split(","))
-            ]
+            before = pattern[: braces.start()]
+            after = pattern[braces.end() :]
+            choices = reversed(braces[1].split(","))
+            pending += [before + choice.strip() + after for choice in choices]
         elif pattern := pattern.removesuffix("/**"):
             # A repeated pattern counts at its last place, after any negation.
             expanded.pop(pattern, None)
             expanded[pattern] = None
     if sum(map(len, expanded)) > limits.ALL_PATTERNS_LENGTH:
         return Condition((), is_over_limit=True)
-    return None if set(expanded) <= {"**"} else Condition(tuple(expanded))
+    if set(expanded) <= {"**"}:
+        return None
+    return Condition(tuple(expanded))
 
 
 def split_at_commas(text: str) -> Iterator[str]:
     depth = start = 0
     for sign in re.finditer(r"[{},]|\Z", text):
-        depth += (sign[0] == "{") - (sign[0] == "}")
-        if not sign[0] or (sign[0] == "," and depth <= 0):
+        if sign[0] == "{":
+            depth += 1
+        elif sign[0] == "}":
+            depth -= 1
+        elif not sign[0] or depth <= 0:
             if part := text[start : sign.start()].strip():
                 yield part
             start = sign.end()
@@ -103,10 +112,14 @@ def _matcher(pattern: str) -> Callable[[str, bool], bool]:
             compiled = glob.compile(literal_classes, flags=flags)
     except re.error:
         return _matches_nothing
-    ends_open = anchored.endswith("/**") and only_folders
-    return lambda path, is_folder: (
-        (is_folder or not only_folders) and compiled.match(path + "/" * ends_open)
-    )
+    ending = "/" if only_folders and anchored.endswith("/**") else ""
+
+    def matches(path: str, is_folder: bool) -> bool:
+        if only_folders and not is_folder:
+            return False
+        return compiled.match(path + ending)
+
+    return matches
 
 
 def _matches_nothing(_path: str, _is_folder: bool) -> bool:

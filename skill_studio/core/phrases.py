@@ -8,14 +8,18 @@ from skill_studio.core.text import one_line
 def brief(text: str, longest: int = 60) -> str:
     """Someone's text, short enough to stand in a sentence."""
     line = one_line(text[: longest * 4])
-    return line if len(line) <= longest else line[: longest - 1] + "…"
+    if len(line) <= longest:
+        return line
+    return line[: longest - 1] + "…"
 
 
 def first_few(names: Sequence[str], most: int) -> str:
-    more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + more
+    shown = ", ".join(names[:most])
+    if len(names) <= most:
+        return shown
+    return f"{shown} and {len(names) - most:,} more"
 
 
 def some(names: Sequence[str]) -> str:
     """Names of any length and number."""
-    return first_few([brief(name, 80) for name in names], 12)
+    return first_few([brief(name, longest=80) for name in names], most=12)

@@ -8,11 +8,8 @@ _CONSTANTS: dict[str, object] = {
     **dict.fromkeys(("true", "True", "TRUE"), True),
     **dict.fromkeys(("false", "False", "FALSE"), False),
     **dict.fromkeys((".nan", ".NaN", ".NAN"), math.nan),
-    **{
-        sign + word: float(sign + "inf")
-        for sign in ("", "+", "-")
-        for word in (".inf", ".Inf", ".INF")
-    },
+    **dict.fromkeys((".inf", ".Inf", ".INF", "+.inf", "+.Inf", "+.INF"), math.inf),
+    **dict.fromkeys(("-.inf", "-.Inf", "-.INF"), -math.inf),
 }
 _DECIMAL = re.compile(r"[-+]?(?:\.[0-9]+|[0-9]+(?:\.[0-9]*)?)(?:[eE][-+]?[0-9]+)?")
 _HEX_OR_OCTAL = re.compile(r"0x[0-9a-fA-F]{1,64}|0o[0-7]{1,64}")
@@ -26,7 +23,9 @@ def resolve(plain: str) -> object:
         return plain
     if _DECIMAL.fullmatch(plain):
         return float(plain)
-    return float(int(plain, 0)) if _HEX_OR_OCTAL.fullmatch(plain) else plain
+    if _HEX_OR_OCTAL.fullmatch(plain):
+        return float(int(plain, 0))
+    return plain
 
 
 def js_string(value: object) -> str:
@@ -50,8 +49,11 @@ def _js_number(number: float) -> str:
 
     if not math.isfinite(number):
         return str(Decimal(number))
+    if number == 0:
+        return "0"
     exact = Decimal(repr(number)).normalize()
-    return "0" if number == 0 else format(exact, "f" if 1e-6 <= abs(number) < 1e21 else "e")
+    has_no_exponent = 1e-6 <= abs(number) < 1e21
+    return format(exact, "f" if has_no_exponent else "e")
 
 
 def shown(value: object) -> str:

@@ -38,7 +38,7 @@ def holds_private_key(data: bytes) -> bool:
 
 
 def showable(path: str, data: bytes) -> bytes | None:
-    """`None` when no line may be shown: a value can span lines, and a comment can hold an old one."""
+    """`None` when no line may be shown: a value can span lines, and a comment hold an old one."""
     if is_secret_file(path):
         return None
     if data and _file_name(path) in _SERVER_FILES:

@@ -9,7 +9,8 @@ HIDDEN = "•••"
 Hide = Callable[[str], str]
 
 _SECRET_NAME = re.compile(
-    r"token|secret|key|pass|pwd|auth|credential|header|bearer|cookie|session.?id|dsn|\bpat\b|_pat\b",
+    r"token|secret|key|pass|pwd|auth|credential|header|bearer|cookie|session.?id|dsn"
+    r"|\bpat\b|_pat\b",
     re.IGNORECASE,
 )
 _SECRET_FLAGS = frozenset({"-H", "-p", "-k", "-t", "--user"})
@@ -27,10 +28,12 @@ _VALUE = re.compile(
 _NAMED = re.compile(r"""(?<![\w.-])([\w.-]+)["']?(?:(=)|\s{0,4}:(?!//)\s*|(\s+))""")
 _CREDENTIAL = re.compile(r"(?<=\bBearer )[^\s\"']+")
 _KNOWN_SHAPE = re.compile(
-    r"(?<![\w-])(?:(?:[spr]k|gh[opsur]|github_pat|glpat|xox\w)[-_][\w-]{6,}|eyJ[\w.-]{16,}|AKIA[A-Z0-9]{16})",
+    r"(?<![\w-])(?:(?:[spr]k|gh[opsur]|github_pat|glpat|xox\w)[-_][\w-]{6,}"
+    r"|eyJ[\w.-]{16,}|AKIA[A-Z0-9]{16})",
     re.ASCII,
 )
 _LONG_WORD = re.compile(r"(?<![\w-])[\w-]{20,}", re.ASCII)
+_SHORTEST_RANDOM_RUN = 16
 _BASE64 = re.compile(r"(?=.*[0-9])(?=.*[A-Z])[A-Za-z0-9+][A-Za-z0-9+/]{39,}={0,2}")
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 
@@ -75,26 +78,23 @@ def secrets_in(words: Sequence[str]) -> list[str]:
 
 
 def scrubber(secrets: Iterable[str], shortest: int) -> Callable[[str], str]:
-    """Hides known values: whole, in part (the token of `Bearer TOKEN`), and as a URL or JSON would spell them."""
-    values = {
-        part
-        for secret in secrets
-        for part in (secret, *re.split(r"[\s:;=]+", secret))
-        if part != "Bearer"
-    }
-    forms = {
-        form
-        for value in values
-        for form in (
-            value,
-            unquote(value),
-            quote(value, "", errors="replace"),
-            json.dumps(value)[1:-1],
-        )
-        if len(value) >= shortest
-    }
+    """Hides known values, whole and in part (the token of `Bearer TOKEN`)."""
+    values = set()
+    for secret in secrets:
+        values.update([secret, *re.split(r"[\s:;=]+", secret)])
+    forms: set[str] = set()
+    for value in values - {"Bearer"}:
+        if len(value) >= shortest:
+            forms.update(_spellings(value))
+    if not forms:
+        return lambda text: text
     pattern = re.compile("|".join(map(re.escape, sorted(forms, key=len, reverse=True))))
-    return lambda text: pattern.sub(HIDDEN, text) if forms else text
+    return lambda text: pattern.sub(HIDDEN, text)
+
+
+def _spellings(value: str) -> list[str]:
+    """As it is, and as a URL or JSON would spell it."""
+    return [value, unquote(value), quote(value, "", errors="replace"), json.dumps(value)[1:-1]]
 
 
 def _is_secret_flag(word: str) -> bool:
@@ -118,33 +118,38 @@ def _redact_word(word: str, before: str, hide: Hide) -> str:
 
 def _without_named_values(text: str, hide: Hide) -> str:
     """`--token X`, `TOKEN=X` and `"token": "X"` inside a script, a connection string or JSON."""
-    parts, taken = [], 0
+    parts = []
+    taken = 0
     for named in _NAMED.finditer(text):
-        is_secret = (
-            _is_secret_flag(named[1]) if named[3] else _holds_secret(named[1], bool(named[2]))
-        )
         is_user_name = text.endswith("://", 0, named.start())
-        if (
-            is_secret
-            and not is_user_name
-            and named.start() >= taken
-            and (value := _VALUE.match(text, named.end()))
-        ):
+        if is_user_name or named.start() < taken or not _names_secret(named):
+            continue
+        if value := _VALUE.match(text, named.end()):
             parts += [text[taken : value.start()], hide(value[0])]
             taken = value.end()
     return "".join(parts) + text[taken:]
 
 
+def _names_secret(named: re.Match[str]) -> bool:
+    name, equals_sign, space = named.groups()
+    if space:
+        return _is_secret_flag(name)
+    return _holds_secret(name, is_assignment=bool(equals_sign))
+
+
 def _without_tokens(text: str, hide: Hide, *, in_paths: bool = False) -> str:
     def judged(word: re.Match[str]) -> str:
         is_in_path = word.string.endswith(("/", "\\"), 0, word.start())
-        return hide(word[0]) if _looks_random(word[0]) and (in_paths or not is_in_path) else word[0]
+        if _looks_random(word[0]) and (in_paths or not is_in_path):
+            return hide(word[0])
+        return word[0]
 
     return _LONG_WORD.sub(judged, _KNOWN_SHAPE.sub(lambda found: hide(found[0]), text))
 
 
 def _looks_random(word: str) -> bool:
     """A package's name is long too, but is made of short words in one case."""
-    has_long_run = any(len(run) >= 16 and not run.isalpha() for run in re.split("[_-]", word))
+    runs = re.split("[_-]", word)
+    has_long_run = any(len(run) >= _SHORTEST_RANDOM_RUN and not run.isalpha() for run in runs)
     is_mixed = word not in (word.lower(), word.upper()) and any(map(str.isdigit, word))
     return has_long_run or is_mixed or bool(_UUID.search(word))

@@ -16,6 +16,7 @@ _CELL_COLUMN = re.compile(rf"(?<![{_ASCII_WORD}])[A-Z]{{1,2}}\Z")
 _AWK_PRINT = re.compile(
     r"""\b[gmn]?awk +(?:-F *(?:'[^'\n]*'|"[^"\n]*"|\S+) +)?'\{ *print[ ,$0-9]*\}'"""
 )
+_MOST_DIGITS = 9
 _VARIABLE = re.compile(r"\$\{([A-Z_]+)\}")
 
 
@@ -44,7 +45,9 @@ def find_placeholders(body: str, names: Sequence[str], syntax: Syntax) -> Iterat
     names = names if syntax.has_names else ()
     named = "|".join(map(re.escape, sorted(names, key=len, reverse=True))) or "(?!)"
     pattern = re.compile(
-        rf"\$(?:(?P<name>{named})(?![\[{_ASCII_WORD}])|{WHOLE}(?:\[(?P<index>[0-9]{{1,9}})\])?|(?P<number>[0-9]+))"
+        rf"\$(?:(?P<name>{named})(?![\[{_ASCII_WORD}])"
+        rf"|{WHOLE}(?:\[(?P<index>[0-9]{{1,{_MOST_DIGITS}}})\])?"
+        r"|(?P<number>[0-9]+))"
     )
     spared = _awk_dollars(body) if syntax.spares_lookalikes else set()
     for match in pattern.finditer(body):
@@ -72,68 +75,75 @@ def _backslashes_before(text: str, at: int) -> int:
 
 
 def _awk_dollars(body: str) -> set[int]:
-    return (
-        {at for program in _AWK_PRINT.finditer(body) for at in range(*program.span())}
-        if "awk" in body
-        else set()
-    )
+    offsets: set[int] = set()
+    if "awk" in body:
+        for program in _AWK_PRINT.finditer(body):
+            offsets.update(range(*program.span()))
+    return offsets
 
 
 def _is_position(match: re.Match[str], syntax: Syntax) -> bool:
-    digits, body, start = match["number"], match.string, match.start()
-    if (
-        len(digits) > len("999999999")
-        or str(int(digits)) != digits
-        or int(digits) < syntax.first_position
-    ):
+    digits = match["number"]
+    if len(digits) > _MOST_DIGITS:
         return False
-    is_lookalike = _NOT_A_POSITION.match(body, match.end()) or _CELL_COLUMN.search(
-        body, max(start - 2, 0), start
-    )
-    return not (syntax.spares_lookalikes and is_lookalike)
+    number = int(digits)
+    if str(number) != digits or number < syntax.first_position:
+        return False
+    return not (syntax.spares_lookalikes and _is_lookalike(match))
+
+
+def _is_lookalike(match: re.Match[str]) -> bool:
+    body = match.string
+    if _NOT_A_POSITION.match(body, match.end()):
+        return True
+    column_start = max(match.start() - len("AB"), 0)
+    return bool(_CELL_COLUMN.search(body, column_start, match.start()))
 
 
 def substitute(body: str, typed: str, names: Sequence[str], syntax: Syntax) -> MarkedText:
     """One pass, so a value is never expanded again."""
     arguments = split_arguments(typed)
-    replacements, used, any_filled = [], set(), False
+    replacements = []
+    used: set[int] = set()
+    any_filled = False
     for start, end, kind, position in find_placeholders(body, names, syntax):
         if kind == "escape":
             replacements.append(Replacement(start, start + 1, ""))
             continue
-        used |= set(range(len(arguments))) if kind == "whole" else {position}
-        value = (
-            typed or None
-            if kind == "whole"
-            else arguments[position].value
-            if position < len(arguments)
-            else None
-        )
-        stays = value is None and syntax.keeps_missing and kind in ("position", "index")
-        any_filled |= not stays
-        if value is None:
-            replacements.append(
-                Replacement(start, end, body[start:end] if stays else "", Mark.UNFILLED)
-            )
+        value = None
+        if kind == "whole":
+            used.update(range(len(arguments)))
+            value = typed or None
         else:
-            replacements.append(
-                Replacement(start, end, _defused(value, body[start - 1 : start]), Mark.VALUE)
-            )
+            used.add(position)
+            if position < len(arguments):
+                value = arguments[position].value
+        if value is not None:
+            defused = _defused(value, before=body[start - 1 : start])
+            replacements.append(Replacement(start, end, defused, Mark.VALUE))
+            any_filled = True
+        elif syntax.keeps_missing and kind in ("position", "index"):
+            replacements.append(Replacement(start, end, body[start:end], Mark.UNFILLED))
+        else:
+            replacements.append(Replacement(start, end, "", Mark.UNFILLED))
+            any_filled = True
     filled = MarkedText(body).replaced(replacements)
     unused = [argument.typed for position, argument in enumerate(arguments) if position not in used]
     rest = typed if len(unused) == len(arguments) else " ".join(unused)
     if not rest or syntax.appends == "never" or (syntax.appends == "if-none-used" and any_filled):
         return filled
-    return filled.with_suffix(f"\n\n{WHOLE}: ", Mark.ADDED).with_suffix(
-        _defused(rest), Mark.VALUE, f"${WHOLE}"
-    )
+    labelled = filled.with_suffix(f"\n\n{WHOLE}: ", Mark.ADDED)
+    return labelled.with_suffix(_defused(rest), Mark.VALUE, f"${WHOLE}")
 
 
 @lru_cache(maxsize=64)
 def _defused(value: str, before: str = "") -> str:
     """Break up anything in a value that could open a shell snippet."""
     spaced = value.replace("`!", "` !").replace("!`", "! `")
-    return " " * (before == "!" and value.startswith("`")) + re.sub(r"(^|\s)!", r"\1\\!", spaced)
+    escaped = re.sub(r"(^|\s)!", r"\1\\!", spaced)
+    if before == "!" and value.startswith("`"):
+        return " " + escaped
+    return escaped
 
 
 def fill_variables(content: MarkedText, variables: Mapping[str, str | None]) -> MarkedText:

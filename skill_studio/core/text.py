@@ -1,5 +1,6 @@
 """Measuring text, and making it safe to show."""
 
+import math
 import re
 import unicodedata
 
@@ -9,19 +10,22 @@ JS_SPACE = "\t\n\v\f\r \xa0\u1680\u2028\u2029\u202f\u205f\u3000\ufeff" + "".join
 )
 
 _UNSAFE = re.compile(
-    "[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u061c\u200b\u200e\u200f\u2028-\u202e\u2060-\u2069\ud800-\udfff\ufeff"
-    "\U000e0000-\U000e007f]"
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u061c\u200b\u200e\u200f\u2028-\u202e\u2060-\u2069"
+    "\ud800-\udfff\ufeff\U000e0000-\U000e007f]"
 )
 # All but Latin letters, dashes, quotes and arrows, which is all that most descriptions hold.
 _NOT_ONE_CELL = re.compile("[^ -\u024f\u2010-\u2027\u2190-\u21ff]")
 _INDIC = re.compile("[\u0900-\u0dff]")
+_ASCII_PER_TOKEN = 4
 _DELETE = 0x7F
 _CONTROL_PICTURES = 0x2400
 
 
 def visible(text: str) -> str:
     """Spell out what a terminal would obey or hide. Line breaks and tabs stay."""
-    return text if text.isprintable() else _UNSAFE.sub(_picture, text.replace("\r\n", "\n"))
+    if text.isprintable():
+        return text
+    return _UNSAFE.sub(_picture, text.replace("\r\n", "\n"))
 
 
 def composed(text: str) -> str:
@@ -63,25 +67,31 @@ def cut_to_cells(text: str, width: int) -> str:
 
     kept = set_cell_size(text, max(width - 1, 0))
     # Cutting through a wide character leaves a space in its place.
-    return (kept if text.startswith(kept) else kept[:-1]) + "…"
+    if not text.startswith(kept):
+        kept = kept[:-1]
+    return kept + "…"
 
 
 def utf16_length(text: str) -> int:
-    return len(text) if text.isascii() else len(text.encode("utf-16-le", "surrogatepass")) // 2
+    if text.isascii():
+        return len(text)
+    return len(text.encode("utf-16-le", "surrogatepass")) // 2
 
 
 def utf16_head(text: str, units: int) -> str:
     """JavaScript's `slice(0, units)`, which may keep half of a surrogate pair."""
-    return text.encode("utf-16-le", "surrogatepass")[: units * 2].decode(
-        "utf-16-le", "surrogatepass"
-    )
+    encoded = text.encode("utf-16-le", "surrogatepass")
+    return encoded[: units * 2].decode("utf-16-le", "surrogatepass")
 
 
 def estimate_tokens(text: str) -> int:
     """Four bytes of ASCII to a token, and about one token for every other character."""
     plain = len(text.encode("ascii", "ignore"))
-    return -(-plain // 4) + len(text) - plain
+    others = len(text) - plain
+    return math.ceil(plain / _ASCII_PER_TOKEN) + others
 
 
 def plural(count: int, noun: str, nouns: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else nouns or noun + 's'}"
+    if count == 1:
+        return f"1 {noun}"
+    return f"{count:,} {nouns or noun + 's'}"

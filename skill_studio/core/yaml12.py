@@ -12,10 +12,11 @@ from skill_studio.core.scalars import js_string, resolve
 
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
-# The parser rejects control characters and escaped surrogate pairs, and takes NEL, LS and PS for line breaks.
-# Each is swapped for one private character while parsing, so positions hold.
+# The parser rejects control characters and escaped surrogate pairs, and takes NEL, LS and PS for
+# line breaks. Each is swapped for one private character while parsing, so positions hold.
 _AWKWARD = re.compile(
-    r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]|\\(?=u[dD][89a-fA-F]\w\w)"
+    r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]"
+    r"|\\(?=u[dD][89a-fA-F]\w\w)"
 )
 _PRIVATE_PLANE = 0x100000
 _HIDDEN = re.compile("[\U00100000-\U0010ffff]")
@@ -45,7 +46,10 @@ class Place(NamedTuple):
 class YamlError(Exception):
     def __init__(self, problem: str, line: int, column: int = 0, *, is_limit: bool = False) -> None:
         super().__init__(problem)
-        self.problem, self.line, self.column, self.is_limit = problem, line, column, is_limit
+        self.problem = problem
+        self.line = line
+        self.column = column
+        self.is_limit = is_limit
 
     def detached(self) -> "YamlError":
         """Without the traceback, which would keep the whole file alive in the catalog."""
@@ -62,13 +66,14 @@ class Parsed:
 def parse(text: str, first_line: int = 1, *, checks_indent: bool = True) -> Parsed:
     """Parse one document, or raise `YamlError`. The last of a repeated key wins.
 
-    Without `checks_indent`, a quoted or bracketed value may go on at the margin, as older parsers allow.
+    Without `checks_indent`, a quoted or bracketed value may go on at the margin, as older
+    parsers allow.
     """
     return _flat(text, first_line) or _from_events(text, first_line, checks_indent)
 
 
 def _flat(text: str, first_line: int) -> Parsed | None:
-    """Nine files in ten hold only `key: value` lines with nothing to unescape, which are far quicker to read here."""
+    """A quicker way for the nine files in ten that hold only `key: value` lines, unescaped."""
     values: dict[str, object] = {}
     places = {}
     *lines, rest = text.replace("\r\n", "\n").split("\n", _MOST_FLAT_LINES)
@@ -82,10 +87,13 @@ def _flat(text: str, first_line: int) -> Parsed | None:
         if key in values or (plain and (": " in plain or " #" in plain)):
             return None
         start = len(key) + len(": ")
-        values[key] = resolve(plain) if plain else double or single or ""
-        places[key] = Place(
-            number, 0, number, start, number, len(line), "" if plain else line[start]
-        )
+        if plain:
+            values[key] = resolve(plain)
+            style = ""
+        else:
+            values[key] = double or single or ""
+            style = line[start]
+        places[key] = Place(number, 0, number, start, number, len(line), style)
     return Parsed(values, places)
 
 
@@ -95,29 +103,29 @@ def _from_events(text: str, first_line: int, checks_indent: bool) -> Parsed:
         return _Builder(text, lines, checks_indent).document()
     except yaml.MarkedYAMLError as error:
         # An unclosed quote or bracket is noticed far below the line that opened it.
-        opened = (
-            error.context_mark if re.search("quoted|flow|simple key", error.context or "") else None
-        )
+        is_unclosed = re.search("quoted|flow|simple key", error.context or "")
+        opened = error.context_mark if is_unclosed else None
         mark = opened or error.problem_mark
         line, column = lines.at(mark) if mark else (first_line, 0)
         if "nesting depth" in str(error.problem):
             # The scanner reads ahead, so it can reach its own limit before ours is counted.
             raise YamlError(_TOO_DEEP, line, column, is_limit=True) from None
-        problem = f"{error.problem} {error.context}" if opened else str(error.problem)
+        problem = str(error.problem)
+        if opened:
+            problem += f" {error.context}"
         raise YamlError(problem, line, column) from None
     except yaml.YAMLError as error:
         raise YamlError(str(error), first_line) from None
 
 
 class _Lines:
-    """The parser also starts a line after a lone carriage return, and the rest of the product does not."""
+    """The parser also starts a line after a lone carriage return, and the product does not."""
 
     def __init__(self, text: str, first: int) -> None:
         self.first = first
-        is_miscounted = "\r" in text and _LONE_RETURN.search(text)
-        self.starts = (
-            [0, *(end.end() for end in re.finditer("\n", text))] if is_miscounted else None
-        )
+        self.starts: list[int] | None = None
+        if "\r" in text and _LONE_RETURN.search(text):
+            self.starts = [0, *(end.end() for end in re.finditer("\n", text))]
 
     def at(self, mark: Any) -> tuple[int, int]:
         if self.starts is None:
@@ -172,20 +180,21 @@ class _Builder:
             value, size, height = self.anchors[event.anchor]
             self.spend(size, depth + height, event)
             return value
-        before, deepest_before, self.deepest = self.count, self.deepest, depth
+        count_before = self.count
+        deepest_before = self.deepest
+        self.deepest = depth
         self.spend(1, depth, event)
         if kind is yaml.ScalarEvent:
             value = self.scalar(event)
         else:
-            value = (
-                self.sequence(depth)
-                if kind is yaml.SequenceStartEvent
-                else self.mapping(depth, event.flow_style)
-            )
+            if kind is yaml.SequenceStartEvent:
+                value = self.sequence(depth)
+            else:
+                value = self.mapping(depth, event.flow_style)
             if event.flow_style:
                 self.require_indent(_NEXT_ITEM, event)
         if event.anchor:
-            self.anchors[event.anchor] = value, self.count - before, self.deepest - depth
+            self.anchors[event.anchor] = value, self.count - count_before, self.deepest - depth
         self.deepest = max(self.deepest, deepest_before)
         return value
 
@@ -205,7 +214,9 @@ class _Builder:
                 text = _HIDDEN_ESCAPE.sub(lambda match: chr(int(match[1], 16)), text)
                 text = text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
             text = _HIDDEN.sub(lambda match: chr(ord(match[0]) - _PRIVATE_PLANE), text)
-        return text if event.style or event.tag == "tag:yaml.org,2002:str" else resolve(text)
+        if event.style or event.tag == "tag:yaml.org,2002:str":
+            return text
+        return resolve(text)
 
     def close(self, event: Any) -> None:
         # A block's end event stands at the next key; only a bracket has a width of its own.
@@ -228,8 +239,7 @@ class _Builder:
             value_event = self.next_event()
             value = self.node(value_event, depth + 1)
             if key == "<<":
-                for merged in value if isinstance(value, list) else [value]:
-                    pairs = merged | pairs if isinstance(merged, dict) else pairs
+                pairs = _merged(pairs, value)
                 continue
             if key in pairs:
                 self.parsed.repeated_keys += (key,)
@@ -241,5 +251,15 @@ class _Builder:
         return pairs
 
     def place(self, key_event: Any, value_event: Any) -> Place:
-        at, style = self.lines.at, getattr(value_event, "style", None) or ""
+        at = self.lines.at
+        style = getattr(value_event, "style", None) or ""
         return Place(*at(key_event.start_mark), *at(value_event.start_mark), *at(self.end), style)
+
+
+def _merged(pairs: dict[str, object], value: object) -> dict[str, object]:
+    """What a `<<` key makes of a mapping. Keys that are there already win."""
+    sources = value if isinstance(value, list) else [value]
+    for source in sources:
+        if isinstance(source, dict):
+            pairs = source | pairs
+    return pairs

@@ -22,7 +22,7 @@ def random_pattern(chance):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_patterns_agree_with_git(seed, machine):
-    """Except for a final `**` and negated classes, where the recorded cases show that the agent differs."""
+    """Except for a final `**` and negated classes, where recorded cases show the agent differs."""
     machine.git_init()
     chance, compared = random.Random(seed), 0
     paths = sorted({"/".join(chance.choices(NAMES, k=chance.randint(1, 4))) for _ in range(60)})
