@@ -59,7 +59,8 @@ def carry_out(
     call: Call, plan: Plan, extra: Mapping[str, object] | None = None, *, shows_diff: bool = True
 ) -> int:
     """Show, confirm and apply; the exit code. `extra` joins the keys of the JSON."""
-    options, out = call.options, call.out
+    options = call.options
+    out = call.out
     plan = forewarned(plan, call.world)
     # The diff looks at the disk, so it is made before the disk changes.
     record = plan_record(call, plan) if options.json else {}
@@ -74,33 +75,36 @@ def carry_out(
         out.json({**record, "applied": is_agreed, "notices": notices, **(extra or {})})
     elif is_agreed and call.world.is_demo:
         out.message("Done, in a scratch copy of the demo that is deleted now.")
+    elif is_agreed and plan.way_back:
+        out.message(f"Done. To take it back: skill-studio {plan.way_back}")
     elif is_agreed:
-        way_back = f" To take it back: skill-studio {plan.way_back}" if plan.way_back else ""
-        out.message(f"Done.{way_back}")
-    elif not is_due:
-        out.message(
-            "Nothing to change." if plan.is_empty else "This was a dry run: nothing was changed."
-        )
+        out.message("Done.")
+    elif plan.is_empty:
+        out.message("Nothing to change.")
+    elif options.dry_run:
+        out.message("This was a dry run: nothing was changed.")
     return int(is_due and not is_agreed)
 
 
 def confirmed(call: Call, plan: Plan) -> bool:
     """Says why, when the answer is no."""
-    if call.options.yes or (can_ask(call) and agrees(f"{plan.title}?")):
+    if call.options.yes:
         return True
-    call.out.message(
-        "Nothing was changed." + ("" if can_ask(call) else " Add --yes to make this change.")
-    )
+    if not can_ask(call):
+        call.out.message("Nothing was changed. Add --yes to make this change.")
+        return False
+    if agrees(f"{plan.title}?"):
+        return True
+    call.out.message("Nothing was changed.")
     return False
 
 
 def show_plan(call: Call, plan: Plan, *, shows_diff: bool = True) -> None:
     if not plan.is_empty:
         call.out.heading(plan.title)
-    for kind, text in (
-        diff_lines(without_records(plan, call.world), call.world) if shows_diff else ()
-    ):
-        call.out.line(Styled(text, _STYLES[kind]))
+    if shows_diff:
+        for kind, text in diff_lines(without_records(plan, call.world), call.world):
+            call.out.line(Styled(text, _STYLES[kind]))
     for note in plan.notes:
         call.out.line(note)
     sys.stdout.flush()
@@ -121,9 +125,9 @@ def plan_record(call: Call, plan: Plan) -> dict[str, object]:
 
 
 def _operation_record(operation: Operation) -> dict[str, object]:
-    source = operation.source if isinstance(operation, Copy | Move) else None
-    return {
-        "action": type(operation).__name__.lower(),
-        "path": operation.path,
-        "source": operation.target if isinstance(operation, Link) else source,
-    }
+    source: object = None
+    if isinstance(operation, Copy | Move):
+        source = operation.source
+    elif isinstance(operation, Link):
+        source = operation.target
+    return {"action": type(operation).__name__.lower(), "path": operation.path, "source": source}

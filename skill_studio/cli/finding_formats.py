@@ -5,6 +5,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from skill_studio import __version__
+from skill_studio.core.cause import Cause
 from skill_studio.core.text import visible
 from skill_studio.diagnosis.causes import CAUSES
 from skill_studio.diagnosis.finding import Finding, Severity
@@ -27,7 +28,7 @@ def finding_record(catalog: Catalog, found: Finding) -> dict[str, object]:
         "column": found.column if found.line else None,
         "effect": found.effect,
         "skill": skill.name if skill else None,
-        "fixable": None if found.fix is None else "safe" if found.fix.is_safe else "unsafe",
+        "fixable": _fixable(found),
     }
 
 
@@ -35,60 +36,77 @@ def annotations(catalog: Catalog, findings: Sequence[Finding]) -> Iterator[str]:
     """The gravest first, because GitHub shows only so many."""
     base = _base(catalog)
     for found in sorted(findings, key=lambda found: found.severity.rank):
-        properties = {
-            "title": found.code,
-            "file": found.path and (_inside(found.path, base) or str(found.path)),
-        }
-        if found.line:
-            properties |= {"line": str(found.line), "col": str(found.column)}
-            properties |= {"endColumn": str(found.column + found.width - 1)} if found.width else {}
+        properties = _properties(found, base).items()
         listed = ",".join(
-            f"{key}={value.translate(_PROPERTY_ESCAPES)}"
-            for key, value in properties.items()
-            if value
+            f"{key}={value.translate(_PROPERTY_ESCAPES)}" for key, value in properties
         )
         level = "notice" if found.severity is Severity.HINT else found.severity
         yield f"::{level} {listed}::{_text(found).translate(_DATA_ESCAPES)}"
 
 
+def _properties(found: Finding, base: Path) -> dict[str, str]:
+    properties = {"title": found.code}
+    if found.path:
+        properties["file"] = _inside(found.path, base) or str(found.path)
+    if found.line:
+        properties["line"] = str(found.line)
+        properties["col"] = str(found.column)
+        if found.width:
+            properties["endColumn"] = str(found.column + found.width - 1)
+    return properties
+
+
 def sarif(catalog: Catalog, findings: Sequence[Finding]) -> dict[str, object]:
     base = _base(catalog)
-    rules = [
-        {
-            "id": code,
-            "shortDescription": {"text": CAUSES[code].when},
-            "help": {"text": f"{CAUSES[code].effect} {CAUSES[code].advice}"},
-            "defaultConfiguration": {"level": _level(CAUSES[code].severity)},
-        }
-        for code in sorted({found.cause for found in findings})
-    ]
-    results = [
-        {
-            "ruleId": found.code,
-            "level": _level(found.severity),
-            "message": {"text": _text(found)},
-            "locations": [{"physicalLocation": _location(found, found.path, base)}]
-            if found.path
-            else [],
-        }
-        for found in findings
-    ]
-    driver = {"name": "skill-studio", "version": __version__, "rules": rules}
+    causes = sorted({found.cause for found in findings})
+    driver = {"name": "skill-studio", "version": __version__, "rules": list(map(_rule, causes))}
+    run = {
+        "tool": {"driver": driver},
+        "columnKind": "unicodeCodePoints",
+        "results": [_result(found, base) for found in findings],
+    }
     return {
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
-        "runs": [
-            {"tool": {"driver": driver}, "columnKind": "unicodeCodePoints", "results": results}
-        ],
+        "runs": [run],
+    }
+
+
+def _rule(cause: Cause) -> dict[str, object]:
+    info = CAUSES[cause]
+    return {
+        "id": cause,
+        "shortDescription": {"text": info.when},
+        "help": {"text": f"{info.effect} {info.advice}"},
+        "defaultConfiguration": {"level": _level(info.severity)},
+    }
+
+
+def _result(found: Finding, base: Path) -> dict[str, object]:
+    locations = []
+    if found.path:
+        locations.append({"physicalLocation": _location(found, found.path, base)})
+    return {
+        "ruleId": found.code,
+        "level": _level(found.severity),
+        "message": {"text": _text(found)},
+        "locations": locations,
     }
 
 
 def _location(found: Finding, path: Path, base: Path) -> dict[str, object]:
     inside = _inside(path, base)
     region = {"startLine": found.line or 1, "startColumn": found.column}
-    region |= {"endColumn": found.column + found.width} if found.width else {}
+    if found.width:
+        region["endColumn"] = found.column + found.width
     uri = quote(inside, errors="surrogateescape") if inside else path.as_uri()
     return {"artifactLocation": {"uri": uri}, "region": region}
+
+
+def _fixable(found: Finding) -> str | None:
+    if found.fix is None:
+        return None
+    return "safe" if found.fix.is_safe else "unsafe"
 
 
 def _base(catalog: Catalog) -> Path:

@@ -27,24 +27,18 @@ def gathered(findings: Iterable[Finding]) -> list[list[Finding]]:
 def print_finding(
     out: Output, catalog: Catalog, group: Sequence[Finding], excerpt: Excerpt | None
 ) -> None:
-    found, style = group[0], STYLES[group[0].severity]
-    out.line(
-        Styled(f"{found.severity} {found.code}", f"bold {style}"),
-        "  ",
-        Styled(_place(catalog, found), "dim"),
-    )
+    found = group[0]
+    style = f"bold {STYLES[found.severity]}"
+    place = Styled(_place(catalog, found), "dim")
+    out.line(Styled(f"{found.severity} {found.code}", style), "  ", place)
     out.line("  ", one_line(found.message))
     if excerpt:
-        gutter = f"  {excerpt.line} │ "
-        out.line(Styled(gutter, "dim"), excerpt.text)
-        out.line(
-            Styled(" " * (len(gutter) - 2) + "│ ", "dim"), Styled(excerpt.caret, f"bold {style}")
-        )
+        number = f"  {excerpt.line} "
+        out.line(Styled(f"{number}│ ", "dim"), excerpt.text)
+        out.line(Styled(" " * len(number) + "│ ", "dim"), Styled(excerpt.caret, style))
     if lines := [str(each.line) for each in group[1:]]:
-        out.line(
-            Styled("  Also ", "dim"),
-            f"line{'s' * (len(lines) > 1)} {first_few(lines, _MOST_LINES_NAMED)}",
-        )
+        noun = "lines" if len(lines) > 1 else "line"
+        out.line(Styled("  Also ", "dim"), f"{noun} {first_few(lines, _MOST_LINES_NAMED)}")
     out.line(Styled("  So   ", "dim"), one_line(found.effect))
     out.line(Styled("  Fix  ", "dim"), one_line(found.advice))
     out.line()
@@ -53,31 +47,29 @@ def print_finding(
 def print_report(
     out: Output, catalog: Catalog, findings: Sequence[Finding], *, is_whole: bool
 ) -> None:
-    """Hints first and errors last, nearest the prompt. Unless `is_whole`, a code that repeats is cut short."""
+    """Errors come last, nearest the prompt. Unless `is_whole`, a code that repeats is cut short."""
     excerpts = Excerpts(catalog)
     for severity in reversed(Severity):
-        seen, hidden = Counter[str](), Counter[str]()
+        is_brief = severity is Severity.HINT and not is_whole
+        most = None if is_whole else _MOST_OF_A_CODE.get(severity)
+        seen = Counter[str]()
+        hidden = Counter[str]()
         for group in gathered(found for found in findings if found.severity is severity):
             found = group[0]
             seen[found.code] += 1
-            if not is_whole and seen[found.code] > _MOST_OF_A_CODE.get(severity, len(findings)):
+            if most and seen[found.code] > most:
                 hidden[found.code] += len(group)
-            elif severity is Severity.HINT and not is_whole:
+            elif is_brief:
                 place = Styled(f"  {_place(catalog, found)}  ", "dim")
-                out.line(
-                    Styled(f"hint {found.code}", STYLES[severity]), place, one_line(found.message)
-                )
+                label = Styled(f"hint {found.code}", STYLES[severity])
+                out.line(label, place, one_line(found.message))
             else:
                 print_finding(out, catalog, group, excerpts.of(found))
         if hidden:
+            more = plural(hidden.total(), f"more {severity}")
             counts = ", ".join(f"{count:,} {code}" for code, count in hidden.most_common())
-            out.line(
-                Styled(
-                    f"… and {plural(hidden.total(), f'more {severity}')} that --all shows: {counts}",
-                    "dim",
-                )
-            )
-        if hidden or (seen and severity is Severity.HINT and not is_whole):
+            out.line(Styled(f"… and {more} that --all shows: {counts}", "dim"))
+        if hidden or (seen and is_brief):
             out.line()
 
 
@@ -92,25 +84,23 @@ def print_places(out: Output, catalog: Catalog, findings: Iterable[Finding]) -> 
 
 def summary(findings: Sequence[Finding], checked: int) -> str:
     counts = Counter(found.severity for found in findings)
-    told = ", ".join(
-        plural(counts[severity], severity) for severity in Severity if counts[severity]
-    )
-    safe, unsafe = (
-        sum(bool(f.fix and f.fix.is_safe is wanted) for f in findings) for wanted in (True, False)
-    )
-    fixes = [f"--fix mends {safe:,}"] * bool(safe) + [
-        f"--fix --unsafe mends {safe + unsafe:,}"
-    ] * bool(unsafe)
-    return (
-        f"{plural(checked, 'skill')}: {told or 'nothing to report'}."
-        + f" {'; '.join(fixes)}." * bool(fixes)
-    )
+    told = [plural(counts[severity], severity) for severity in Severity if counts[severity]]
+    text = f"{plural(checked, 'skill')}: {', '.join(told) or 'nothing to report'}."
+    fixes = [found.fix for found in findings if found.fix]
+    safe = sum(fix.is_safe for fix in fixes)
+    offers = []
+    if safe:
+        offers.append(f"--fix mends {safe:,}")
+    if len(fixes) > safe:
+        offers.append(f"--fix --unsafe mends {len(fixes):,}")
+    return f"{text} {'; '.join(offers)}." if offers else text
 
 
 def _place(catalog: Catalog, found: Finding) -> str:
     skill = catalog.by_id.get(found.skill_id)
     where = catalog.world.pretty(found.path) if found.path else ""
-    where += f":{found.line}:{found.column}" if where and found.line else ""
-    return one_line(
-        where if skill is None or (where and found.path == skill.path) else f"{skill.name}  {where}"
-    )
+    if where and found.line:
+        where += f":{found.line}:{found.column}"
+    if skill is None or (where and found.path == skill.path):
+        return one_line(where)
+    return one_line(f"{skill.name}  {where}")

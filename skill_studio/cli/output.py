@@ -29,6 +29,7 @@ _STATE_STYLES = {
 }
 _RAW_IN_JSON = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _WIDEST_COLUMN = 44
+_NARROWEST_LAST_COLUMN = 20
 
 
 class Styled(NamedTuple):
@@ -45,13 +46,16 @@ def state_label(state: State) -> Styled:
 
 
 def skill_label(skill: Skill) -> Styled:
-    return Styled("▣ connected", "green") if skill.is_connected_server else state_label(skill.state)
+    if skill.is_connected_server:
+        return Styled("▣ connected", "green")
+    return state_label(skill.state)
 
 
 class Output:
     def __init__(self, env: Mapping[str, str]) -> None:
         # Python has no stream for a descriptor that the shell closed.
-        sys.stdout, sys.stderr = sys.stdout or io.StringIO(), sys.stderr or io.StringIO()
+        sys.stdout = sys.stdout or io.StringIO()
+        sys.stderr = sys.stderr or io.StringIO()
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(encoding="utf-8", errors="backslashreplace")
@@ -70,38 +74,25 @@ class Output:
         """Aligned columns, one line a row. On a terminal the last column is cut to fit."""
         import shutil
 
-        table = [
-            [Styled(one_line(text), style) for text, style in map(_styled, row)] for row in rows
-        ]
-        columns = list(zip(*table, strict=True))[:-1]
-        widths = [
-            min(max(cells(cell.text) for cell in column), _WIDEST_COLUMN) for column in columns
-        ]
+        table = [list(map(_cell, row)) for row in rows]
+        widths = [_width(column) for column in zip(*table, strict=True)][:-1]
         screen = shutil.get_terminal_size().columns
         for *first, last in table:
-            padded = [
-                Styled(text + " " * max(width - cells(text), 0) + "  ", style)
-                for (text, style), width in zip(first, widths, strict=True)
-            ]
-            room = max(screen - len(indent) - sum(cells(cell.text) for cell in padded), 20)
-            if not last.text and padded:
+            padded = list(map(_padded, first, widths))
+            if cut and self.is_terminal:
+                taken = len(indent) + sum(cells(cell.text) for cell in padded)
+                room = max(screen - taken, _NARROWEST_LAST_COLUMN)
+                last = Styled(cut_to_cells(last.text, room), last.style)
+            if padded and not last.text:
                 padded[-1] = Styled(padded[-1].text.rstrip(), padded[-1].style)
-            self.line(
-                indent,
-                *padded,
-                Styled(cut_to_cells(last.text, room), last.style)
-                if cut and self.is_terminal
-                else last,
-            )
+            self.line(indent, *padded, last)
 
     def json(self, value: object) -> None:
-        text = json.dumps(
-            value, ensure_ascii=False, indent=2 if self.is_terminal else None, default=str
-        )
-        sys.stdout.write(
-            (text if text.isascii() and "\x7f" not in text else _RAW_IN_JSON.sub(_escaped, text))
-            + "\n"
-        )
+        indent = 2 if self.is_terminal else None
+        text = json.dumps(value, ensure_ascii=False, indent=indent, default=str)
+        if not text.isascii() or "\x7f" in text:
+            text = _RAW_IN_JSON.sub(_escaped, text)
+        sys.stdout.write(text + "\n")
 
     def message(self, text: str) -> None:
         sys.stderr.write(visible(text) + "\n")
@@ -110,13 +101,26 @@ class Output:
         text, style = _styled(part)
         if not (style and text and self._has_colour):
             return visible(text)
-        return (
-            f"\x1b[{';'.join(str(_CODES[word]) for word in style.split())}m{visible(text)}\x1b[0m"
-        )
+        codes = ";".join(str(_CODES[word]) for word in style.split())
+        return f"\x1b[{codes}m{visible(text)}\x1b[0m"
 
 
 def _styled(part: Part) -> Styled:
     return Styled(part) if isinstance(part, str) else part
+
+
+def _cell(part: Part) -> Styled:
+    text, style = _styled(part)
+    return Styled(one_line(text), style)
+
+
+def _width(column: Sequence[Styled]) -> int:
+    return min(max(cells(cell.text) for cell in column), _WIDEST_COLUMN)
+
+
+def _padded(cell: Styled, width: int) -> Styled:
+    padding = " " * max(width - cells(cell.text), 0)
+    return Styled(f"{cell.text}{padding}  ", cell.style)
 
 
 def _escaped(char: re.Match[str]) -> str:

@@ -6,6 +6,9 @@ from skill_studio.core.skill import Skill, Tier
 
 
 def skill_record(skill: Skill) -> dict[str, object]:
+    reason = None
+    if skill.reason:
+        reason = {"code": skill.reason.code, "message": skill.reason.text}
     return {
         "name": skill.name,
         "tier": skill.tier,
@@ -14,9 +17,7 @@ def skill_record(skill: Skill) -> dict[str, object]:
         "description": skill.description,
         "kind": skill.kind,
         "server": skill.root.group if skill.tier is Tier.MCP else None,
-        "reason": {"code": skill.reason.code, "message": skill.reason.text}
-        if skill.reason
-        else None,
+        "reason": reason,
     }
 
 
@@ -26,8 +27,8 @@ def plain_value(value: object) -> object:
         return {key: plain_value(item) for key, item in value.items()}
     if isinstance(value, list):
         return [plain_value(item) for item in value]
-    if isinstance(value, float):
-        return (
-            str(value) if not math.isfinite(value) else int(value) if value.is_integer() else value
-        )
+    if isinstance(value, float) and not math.isfinite(value):
+        return str(value)
+    if isinstance(value, float) and value.is_integer():
+        return int(value)
     return value

@@ -35,11 +35,10 @@ def configure_bringing(parser: ArgumentParser) -> None:
 
 def bring(call: Call, make_plan: Callable[[Catalog, Sequence[Skill], Tier], Plan]) -> int:
     recover_first(call)
-    names, tier = call.options.names, Tier(call.options.tier)
-    catalog = call.catalog_with(*names)
-    return carry_out(
-        call, make_plan(catalog, [pick_to_bring(catalog, name, tier) for name in names], tier)
-    )
+    tier = Tier(call.options.tier)
+    catalog = call.catalog_with(*call.options.names)
+    skills = [pick_to_bring(catalog, name, tier) for name in call.options.names]
+    return carry_out(call, make_plan(catalog, skills, tier))
 
 
 def configure_switching(parser: ArgumentParser, level: str) -> None:
@@ -55,7 +54,8 @@ def configure_switching(parser: ArgumentParser, level: str) -> None:
 
 def switch(call: Call) -> int:
     recover_first(call)
-    options, scope = call.options, Tier(call.options.tier)
+    options = call.options
+    scope = Tier(options.tier)
     catalog = call.catalog_with(*options.names)
     skills = [catalog.find(name) for name in options.names]
     has_plugin_level = options.level in (ON, OFF)

@@ -1,4 +1,4 @@
-"""What may come next on a half-typed command line. It reads the parsers, and runs and connects to nothing."""
+"""What may come next on a half-typed command line. It runs and connects to nothing."""
 
 import re
 import shlex
@@ -48,7 +48,7 @@ def _continued(typed: str, word: str) -> str:
 
 
 def bash_replies(replies: Iterable[str], line: str, word: str) -> list[str]:
-    """Bash inserts a reply as it is, in place of `word`: what follows the last colon, equals sign or open quote."""
+    """Bash puts a reply, as it is, in place of `word`: what follows the last :, = or open quote."""
     words, quote = _split(line)
     kept = len(words[-1]) - len(_split(quote + word)[0][-1])
     return [_quoted(reply[kept:], quote) for reply in replies]
@@ -78,32 +78,27 @@ def _is_typable(word: str) -> bool:
 
 def _for_word(command: str, words: list[str], current: str, world: World) -> Iterable[str]:
     parser = command_parser(command) if command else app_parser()
-    flags = {
-        flag: action
-        for action in parser._actions
-        if action.help != SUPPRESS
-        for flag in action.option_strings
-    }
-    waiting, given, takes_flags = None, 0, True
+    flags = _flags_of(parser)
+    waiting = None
+    given = 0
+    takes_flags = True
     for word in words:
         if waiting:
             waiting = None
+        elif takes_flags and word == "--":
+            takes_flags = False
         elif takes_flags and word.startswith("-"):
-            waiting, takes_flags = (
-                flags[word] if word in flags and flags[word].nargs != 0 else None,
-                word != "--",
-            )
+            if word in flags and flags[word].nargs != 0:
+                waiting = flags[word]
         else:
             given += 1
     if waiting:
         return _values(waiting, words[:-1], world)
     if takes_flags and current.startswith("-"):
         flag, sign, _ = current.partition("=")
-        return (
-            [f"{flag}={each}" for each in _values(flags[flag], words, world)]
-            if sign and flag in flags
-            else flags
-        )
+        if sign and flag in flags:
+            return [f"{flag}={each}" for each in _values(flags[flag], words, world)]
+        return flags
     if not command:
         return COMMANDS
     # The NAME of `new` is one that no skill has yet.
@@ -111,12 +106,20 @@ def _for_word(command: str, words: list[str], current: str, world: World) -> Ite
     return _values(action, words, world) if action else ()
 
 
+def _flags_of(parser: ArgumentParser) -> dict[str, Action]:
+    flags: dict[str, Action] = {}
+    for action in parser._actions:
+        if action.help != SUPPRESS:
+            flags |= dict.fromkeys(action.option_strings, action)
+    return flags
+
+
 def _positional(parser: ArgumentParser, given: int) -> Action | None:
-    actions = (action for action in parser._actions if not action.option_strings)
-    return next(
-        (action for at, action in enumerate(actions) if at == given or action.nargs in ("*", "+")),
-        None,
-    )
+    actions = [action for action in parser._actions if not action.option_strings]
+    for at, action in enumerate(actions):
+        if at == given or action.nargs in ("*", "+"):
+            return action
+    return None
 
 
 def _common_options(words: list[str]) -> Namespace:

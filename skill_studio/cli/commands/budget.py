@@ -22,38 +22,37 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(call: Call) -> int:
     catalog = call.catalog()
-    listing, model = catalog.listing, catalog.rules.lister.model(catalog.survey)
     call.warn_of_problems(catalog)
     if call.options.json:
-        totals = {
-            "budget": listing.budget,
-            "used": listing.used,
-            "wanted": listing.wanted,
-            "unit": listing.unit,
-        }
-        skills = [_record(catalog, entry) for entry in listing.entries]
-        left_out = [skill.name for skill in left_out_of_listing(catalog)]
-        call.out.json(
-            {
-                "model": model.name if model else None,
-                **totals,
-                "skills": skills,
-                "left_out": left_out,
-                "listing": listing.lines,
-            }
-        )
+        call.out.json(_record(catalog))
     elif call.options.listing:
-        call.out.line(catalog.rules.lister.listing_text(listing))
+        call.out.line(catalog.rules.lister.listing_text(catalog.listing))
         if catalog.has_stand_ins:
-            call.out.message(
-                "note: the text of bundled skills is our summary; each is costed at its real width"
-            )
+            note = "the text of bundled skills is our summary; each is costed at its real width"
+            call.out.message(f"note: {note}")
     else:
-        _print_allocation(call, catalog, model.name if model else catalog.rules.title)
+        _print_totals(call, catalog)
+        for tier in Tier:
+            _print_tier(call, catalog, tier)
     return 0
 
 
-def _record(catalog: Catalog, entry: Entry) -> dict[str, object]:
+def _record(catalog: Catalog) -> dict[str, object]:
+    listing = catalog.listing
+    model = catalog.rules.lister.model(catalog.survey)
+    return {
+        "model": model.name if model else None,
+        "budget": listing.budget,
+        "used": listing.used,
+        "wanted": listing.wanted,
+        "unit": listing.unit,
+        "skills": [_entry_record(catalog, entry) for entry in listing.entries],
+        "left_out": [skill.name for skill in left_out_of_listing(catalog)],
+        "listing": listing.lines,
+    }
+
+
+def _entry_record(catalog: Catalog, entry: Entry) -> dict[str, object]:
     skill = catalog.by_id[entry.skill_id]
     return {
         "name": skill.name,
@@ -64,41 +63,33 @@ def _record(catalog: Catalog, entry: Entry) -> dict[str, object]:
     }
 
 
-def _print_allocation(call: Call, catalog: Catalog, subject: str) -> None:
+def _print_totals(call: Call, catalog: Catalog) -> None:
     listing = catalog.listing
-    limit = (
-        f"of {listing.budget:,} {listing.unit}"
-        if listing.budget
-        else f"{listing.unit}, with no limit"
-    )
-    call.out.line(Styled(f"{listing.used:,} {limit}", "bold"), Styled(f"  {subject}", "dim"))
+    model = catalog.rules.lister.model(catalog.survey)
+    subject = model.name if model else catalog.rules.title
+    if listing.budget:
+        usage = f"{listing.used:,} of {listing.budget:,} {listing.unit}"
+    else:
+        usage = f"{listing.used:,} {listing.unit}, with no limit"
+    call.out.line(Styled(usage, "bold"), Styled(f"  {subject}", "dim"))
     if lost := sum(entry.is_cut for entry in listing.entries):
-        call.out.line(
-            Styled(
-                f"{plural(lost, 'description')} did not fit; all would take {listing.wanted:,}.",
-                "yellow",
-            )
-        )
+        text = f"{plural(lost, 'description')} did not fit; all would take {listing.wanted:,}."
+        call.out.line(Styled(text, "yellow"))
     if left_out := left_out_of_listing(catalog):
         names = ", ".join(skill.name for skill in left_out)
-        call.out.table(
-            [(Styled(f"{plural(len(left_out), 'skill')} left out altogether: {names}", "yellow"),)]
-        )
-    for tier in Tier:
-        if entries := [
-            entry for entry in listing.entries if catalog.by_id[entry.skill_id].tier is tier
-        ]:
-            call.out.line()
-            call.out.line(
-                Styled(tier.label, "bold"),
-                Styled(f"  {sum(entry.cost for entry in entries):,}", "dim"),
-            )
-            rows = [
-                (
-                    catalog.by_id[entry.skill_id].name,
-                    f"{entry.cost:,}",
-                    Styled(entry.loss, "yellow"),
-                )
-                for entry in entries
-            ]
-            call.out.table(rows, indent="  ")
+        text = f"{plural(len(left_out), 'skill')} left out altogether: {names}"
+        call.out.table([(Styled(text, "yellow"),)])
+
+
+def _print_tier(call: Call, catalog: Catalog, tier: Tier) -> None:
+    rows = []
+    cost = 0
+    for entry in catalog.listing.entries:
+        skill = catalog.by_id[entry.skill_id]
+        if skill.tier is tier:
+            rows.append((skill.name, f"{entry.cost:,}", Styled(entry.loss, "yellow")))
+            cost += entry.cost
+    if rows:
+        call.out.line()
+        call.out.line(Styled(tier.label, "bold"), Styled(f"  {cost:,}", "dim"))
+        call.out.table(rows, indent="  ")

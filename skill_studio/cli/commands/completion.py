@@ -8,15 +8,15 @@ eval "$(skill-studio completion bash)"     in ~/.bashrc
 eval "$(skill-studio completion zsh)"      in ~/.zshrc, after compinit
 skill-studio completion fish | source      in ~/.config/fish/config.fish"""
 
-# Each script hands the line to us and takes one candidate a line, as data. With none, it offers files.
+# Each script hands us the line and takes one candidate a line, as data. With none, it offers files.
 _SCRIPTS = {
     "bash": """\
 _skill_studio() {
-    local reply
+    local reply line="${COMP_LINE:0:COMP_POINT}"
     COMPREPLY=()
     while IFS= read -r reply; do
         COMPREPLY+=("$reply")
-    done < <(skill-studio completion bash --line="${COMP_LINE:0:COMP_POINT}" --word="$2" 2>/dev/null)
+    done < <(skill-studio completion bash --line="$line" --word="$2" 2>/dev/null)
 }
 complete -o default -F _skill_studio skill-studio""",
     "zsh": """\
@@ -52,12 +52,15 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(call: Call) -> int:
-    shell, line = call.options.shell, call.options.line
+    shell = call.options.shell
+    line = call.options.line
     if line is not None:
         replies = candidates(line, call.world)
         # argparse turns a value of "--" into an empty list.
         word = "--" if call.options.word == [] else call.options.word
-        for reply in bash_replies(replies, line, word) if shell == "bash" else replies:
+        if shell == "bash":
+            replies = bash_replies(replies, line, word)
+        for reply in replies:
             call.out.line(reply)
     elif call.options.json:
         call.out.json({"shell": shell, "script": _SCRIPTS[shell] + "\n"})

@@ -36,7 +36,8 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(call: Call) -> int:
     recover_first(call)
-    options, catalog = call.options, call.catalog()
+    options = call.options
+    catalog = call.catalog()
     call.warn_of_problems(catalog)
     wanted = [catalog.find(name) for name in options.names]
     used = [use.name for use in read_history(catalog, limit=_RECENT_CONVERSATIONS).uses if use.runs]

@@ -6,7 +6,7 @@ from skill_studio.cli.call import Call
 from skill_studio.cli.output import Styled
 from skill_studio.core.skill import Tier
 from skill_studio.core.text import plural
-from skill_studio.evidence.drift import day
+from skill_studio.evidence.drift import Difference, day
 from skill_studio.evidence.history import (
     History,
     PastConversation,
@@ -14,6 +14,7 @@ from skill_studio.evidence.history import (
     read_conversation,
     read_history,
 )
+from skill_studio.sources.logs.log import LoggedListing
 
 EXAMPLES = """\
 skill-studio history
@@ -49,57 +50,63 @@ def run(call: Call) -> int:
 
 
 def _record(history: History) -> dict[str, object]:
+    conversations = history.conversations
     return {
-        "conversations": [
-            _conversation_record(each, has_entries=False) for each in history.conversations
-        ],
-        "skills": [*map(_use_record, history.uses)],
+        "conversations": [_conversation_record(each, has_entries=False) for each in conversations],
+        "skills": [_use_record(use) for use in history.uses],
         "never_used": [use.name for use in history.never_used],
-        "differences": [
-            {"name": each.name, "logged": each.logged, "predicted": each.predicted}
-            | {"explained": bool(each.explanation), "message": each.sentence}
-            for each in history.differences
-        ],
+        "differences": [_difference_record(each) for each in history.differences],
+    }
+
+
+def _difference_record(difference: Difference) -> dict[str, object]:
+    return {
+        "name": difference.name,
+        "logged": difference.logged,
+        "predicted": difference.predicted,
+        "explained": bool(difference.explanation),
+        "message": difference.sentence,
     }
 
 
 def _use_record(use: Use) -> dict[str, object]:
-    counts = {
+    return {
+        "name": use.name,
+        "installed": bool(use.skill),
         "by_model": use.by_model,
         "by_user": use.by_user,
         "failed": use.failed,
         "listed_in": use.listed_in,
-    }
-    return {
-        "name": use.name,
-        "installed": bool(use.skill),
-        **counts,
         "last_used": use.last and _iso(use.last),
     }
 
 
 def _conversation_record(past: PastConversation, *, has_entries: bool) -> dict[str, object]:
-    listings = [
-        {
-            "time": _iso(listing.when),
-            "initial": listing.is_initial,
-            "names": [each.name for each in listing.entries],
-        }
-        | ({"listing": [each.line for each in listing.entries]} if has_entries else {})
-        for listing in past.listings
-    ]
     runs = [
         {"time": _iso(run.when), "name": run.name, "by": run.caller, "failed": run.failed}
         for run in past.runs
     ]
-    about = {
+    return {
         "id": past.id,
         "path": past.path,
         "time": _iso(past.started),
         "version": past.version,
         "model": past.model,
+        "listings": [_listing_record(each, has_entries=has_entries) for each in past.listings],
+        "runs": runs,
+        "steps": past.steps,
     }
-    return {**about, "listings": listings, "runs": runs, "steps": past.steps}
+
+
+def _listing_record(listing: LoggedListing, *, has_entries: bool) -> dict[str, object]:
+    record: dict[str, object] = {
+        "time": _iso(listing.when),
+        "initial": listing.is_initial,
+        "names": [entry.name for entry in listing.entries],
+    }
+    if has_entries:
+        record["listing"] = [entry.line for entry in listing.entries]
+    return record
 
 
 def _iso(when: float) -> str:
@@ -107,69 +114,63 @@ def _iso(when: float) -> str:
 
 
 def _print_overview(call: Call, history: History) -> None:
-    out, total = call.out, len(history.conversations)
-    out.line(
-        Styled(plural(total, "conversation"), "bold"),
-        Styled(f"  the newest {_SHOWN}" if total > _SHOWN else "", "dim"),
-    )
+    total = len(history.conversations)
+    shown = f"  the newest {_SHOWN}" if total > _SHOWN else ""
+    call.out.line(Styled(plural(total, "conversation"), "bold"), Styled(shown, "dim"))
     rows = [
         (each.id[:_ID_LENGTH], each.title, Styled(each.version, "dim"), each.summary)
         for each in history.conversations[:_SHOWN]
     ]
-    out.table(rows, indent="  ")
-    if called := [use for use in history.uses if use.runs or use.failed]:
-        out.line()
-        out.heading("Used")
-        out.table(
-            [
-                (use.name, use.summary, Styled(day(use.last) if use.last else "", "dim"))
-                for use in called
-            ],
-            indent="  ",
-        )
+    call.out.table(rows, indent="  ")
+    _print_used(call, history)
     _print_never_used(call, history)
-    if history.compared:
-        out.line()
-        verb = "differs from" if history.differences else "agrees with"
-        out.heading(f"The listing logged on {day(history.compared.started)} {verb} our prediction")
-        changes = [
-            (each.name, Styled(each.sentence, "dim" if each.explanation else "yellow"))
-            for each in history.differences
-        ]
-        out.table(changes, indent="  ", cut=False)
+    _print_differences(call, history)
+
+
+def _print_used(call: Call, history: History) -> None:
+    rows = []
+    for use in history.uses:
+        if use.runs or use.failed:
+            last = day(use.last) if use.last else ""
+            rows.append((use.name, use.summary, Styled(last, "dim")))
+    if rows:
+        call.out.line()
+        call.out.heading("Used")
+        call.out.table(rows, indent="  ")
 
 
 def _print_never_used(call: Call, history: History) -> None:
-    total, unused = (
-        len(history.conversations),
-        [(use, use.skill.tier) for use in history.never_used if use.skill],
-    )
-    if unused:
-        call.out.line()
-        call.out.heading("Never used here")
-    own = [(use, tier) for use, tier in unused if tier is not Tier.BUNDLED]
-    rows = [
-        (use.name, Styled(tier, "dim"), f"listed in {use.listed_in:,} of {total:,}")
-        for use, tier in own
-    ]
+    if not history.never_used:
+        return
+    call.out.line()
+    call.out.heading("Never used here")
+    rows = []
+    for use in history.never_used:
+        if use.skill and use.skill.tier is not Tier.BUNDLED:
+            listed = f"listed in {use.listed_in:,} of {len(history.conversations):,}"
+            rows.append((use.name, Styled(use.skill.tier, "dim"), listed))
     call.out.table(rows, indent="  ")
-    if bundled := len(unused) - len(own):
+    if bundled := len(history.never_used) - len(rows):
         call.out.line(Styled(f"  {plural(bundled, 'bundled skill')}", "dim"))
 
 
+def _print_differences(call: Call, history: History) -> None:
+    if history.compared is None:
+        return
+    verb = "differs from" if history.differences else "agrees with"
+    call.out.line()
+    call.out.heading(f"The listing logged on {day(history.compared.started)} {verb} our prediction")
+    rows = []
+    for difference in history.differences:
+        style = "dim" if difference.explanation else "yellow"
+        rows.append((difference.name, Styled(difference.sentence, style)))
+    call.out.table(rows, indent="  ", cut=False)
+
+
 def _print_conversation(call: Call, past: PastConversation) -> None:
-    call.out.line(
-        Styled(past.title, "bold"),
-        Styled(f"  {past.id}  {past.version}  {past.model}".rstrip(), "dim"),
-    )
+    about = f"  {past.id}  {past.version}  {past.model}".rstrip()
+    call.out.line(Styled(past.title, "bold"), Styled(about, "dim"))
     for moment in past.timeline:
-        call.out.table(
-            [
-                (
-                    Styled(time.strftime("%H:%M:%S", time.localtime(moment.when)), "dim"),
-                    moment.summary,
-                )
-            ],
-            "  ",
-        )
+        clock = time.strftime("%H:%M:%S", time.localtime(moment.when))
+        call.out.table([(Styled(clock, "dim"), moment.summary)], indent="  ")
         call.out.table([(Styled(line, "dim"),) for line in moment.lines], indent="    ")

@@ -49,7 +49,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(call: Call) -> int:
-    options, tier = call.options, Tier(call.options.to)
+    options = call.options
+    tier = Tier(options.to)
     address = parse_address(
         call.world, options.source, options.ref, options.path, options.zip_encoding
     )
@@ -86,39 +87,32 @@ def _print_reviews(call: Call, fetched: Fetched, reviews: dict[Candidate, Review
     call.out.line("From ", fetched.origin.describe(call.world))
     for number, (candidate, found) in enumerate(reviews.items(), 1):
         call.out.line()
-        call.out.line(
-            f"{number}. ", Styled(candidate.name, "bold"), Styled(f"  {found.size}", "dim")
-        )
-        facts = (
-            [("Refused", candidate.refusal)]
-            if candidate.refusal
-            else [("About", found.description), *found.facts]
-        )
+        size = Styled(f"  {found.size}", "dim")
+        call.out.line(f"{number}. ", Styled(candidate.name, "bold"), size)
+        if candidate.refusal:
+            facts = [("Refused", candidate.refusal)]
+        else:
+            facts = [("About", found.description), *found.facts]
         facts += [("Note", note) for note in candidate.notes]
-        call.out.table(
-            [(Styled(label, "dim"), text) for label, text in facts if text], indent="   ", cut=False
-        )
+        rows = [(Styled(label, "dim"), text) for label, text in facts if text]
+        call.out.table(rows, indent="   ", cut=False)
     call.out.line()
 
 
 def _chosen(fetched: Fetched, offered: list[Candidate]) -> list[Candidate]:
     numbered = {str(number): candidate.name for number, candidate in enumerate(offered, 1)}
-    words = (
-        ask("Which skills? Numbers or names, or Enter for all:")
-        .replace("，", " ")
-        .replace(",", " ")
-        .split()
-    )
+    answer = ask("Which skills? Numbers or names, or Enter for all:")
+    words = answer.replace("，", " ").replace(",", " ").split()
     return fetched.pick([numbered.get(word, word) for word in words])
 
 
 def _record(candidate: Candidate, found: Review) -> dict[str, object]:
-    powers = {key: value for key, value in asdict(found).items() if key != "size"} | {
-        "notes": candidate.notes
-    }
+    powers = asdict(found)
+    del powers["size"]
     return {
         "name": candidate.name,
         "path": candidate.path,
         "files": list(candidate.files),
         **powers,
+        "notes": candidate.notes,
     }

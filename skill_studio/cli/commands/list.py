@@ -24,7 +24,8 @@ def run(call: Call) -> int:
     call.warn_of_problems(catalog)
     if not catalog.survey.extras.walk.is_complete:
         call.out.message(
-            "warning: the repository is too large to walk whole, so deep skill folders may be missing"
+            "warning: the repository is too large to walk whole, "
+            "so deep skill folders may be missing"
         )
     if call.options.json:
         call.out.json({"skills": [skill_record(skill) for skill in catalog.skills]})
@@ -42,14 +43,10 @@ def run(call: Call) -> int:
 def _print_tier(call: Call, catalog: Catalog, tier: Tier) -> None:
     skills = [skill for skill in catalog.skills if skill.tier is tier]
     call.out.line(Styled(tier.label, "bold"), Styled(f"  {len(skills):,}", "dim"))
-    rows = [
-        (
-            skill.name,
-            skill_label(skill),
-            Styled(skill.reason.text if skill.reason else skill.description, "dim"),
-        )
-        for skill in skills
-    ]
+    rows = []
+    for skill in skills:
+        about = skill.reason.text if skill.reason else skill.description
+        rows.append((skill.name, skill_label(skill), Styled(about, "dim")))
     call.out.table(rows, indent="  ")
     if not skills:
         call.out.line(Styled(f"  {catalog.where_it_looked(tier)}", "dim"))

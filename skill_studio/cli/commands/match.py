@@ -1,7 +1,7 @@
 from argparse import ArgumentParser
 
 from skill_studio.cli.call import Call
-from skill_studio.cli.output import Styled, state_label
+from skill_studio.cli.output import Part, Styled, state_label
 from skill_studio.cli.records import skill_record
 from skill_studio.core.errors import UsageError
 from skill_studio.triggers.lexical import Match, Ranking, match
@@ -18,27 +18,27 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(call: Call) -> int:
-    if not (prompt := " ".join(call.options.prompt).strip()):
+    prompt = " ".join(call.options.prompt).strip()
+    if not prompt:
         raise UsageError("The prompt is empty.")
     catalog = call.catalog(nested=True)
     call.warn_of_problems(catalog)
     ranking = match(catalog, prompt)
     if call.options.json:
-        lists = {
-            "matches": [*map(_record, ranking.matches)],
-            "blocked": [*map(_record, ranking.blocked)],
-        }
-        call.out.json(
-            {
-                **lists,
-                "close_call": ranking.is_close_call,
-                "verdict": ranking.verdict,
-                "note": ranking.estimate,
-            }
-        )
+        call.out.json(_ranking_record(ranking))
     else:
         _print(call, ranking)
     return 0
+
+
+def _ranking_record(ranking: Ranking) -> dict[str, object]:
+    return {
+        "matches": [_record(each) for each in ranking.matches],
+        "blocked": [_record(each) for each in ranking.blocked],
+        "close_call": ranking.is_close_call,
+        "verdict": ranking.verdict,
+        "note": ranking.estimate,
+    }
 
 
 def _record(each: Match) -> dict[str, object]:
@@ -51,27 +51,24 @@ def _record(each: Match) -> dict[str, object]:
 
 
 def _print(call: Call, ranking: Ranking) -> None:
-    call.out.line(Styled(ranking.verdict, "bold yellow" if ranking.is_close_call else "bold"))
-    rows = [
-        (
-            each.skill.name,
-            f"{each.score:5.1f}",
-            Styled(
-                "█" * max(round(_BAR_CELLS * each.score / ranking.matches[0].score), 1),
-                "dim" if each.is_weak else "green",
-            ),
-            ", ".join(each.words) + (f"  ({each.note})" if each.note else ""),
-        )
-        for each in ranking.matches
-    ]
-    call.out.table(rows, indent="  ")
+    style = "bold yellow" if ranking.is_close_call else "bold"
+    call.out.line(Styled(ranking.verdict, style))
+    call.out.table([_row(each, ranking.matches[0]) for each in ranking.matches], indent="  ")
     if ranking.blocked:
         call.out.line()
         call.out.heading("Relevant, but blocked")
     for each in ranking.blocked:
-        call.out.table(
-            [(each.skill.name, state_label(each.skill.state), ", ".join(each.words))], indent="  "
-        )
+        row = (each.skill.name, state_label(each.skill.state), ", ".join(each.words))
+        call.out.table([row], indent="  ")
         call.out.table([(Styled(each.note, "dim"),)], indent="    ", cut=False)
     call.out.line()
     call.out.line(Styled(ranking.estimate, "dim"))
+
+
+def _row(found: Match, best: Match) -> list[Part]:
+    length = max(round(_BAR_CELLS * found.score / best.score), 1)
+    bar = Styled("█" * length, "dim" if found.is_weak else "green")
+    words = ", ".join(found.words)
+    if found.note:
+        words += f"  ({found.note})"
+    return [found.skill.name, f"{found.score:5.1f}", bar, words]

@@ -9,7 +9,7 @@ from skill_studio.core.skill import Tier
 
 EXAMPLES = """\
 skill-studio new release-notes
-skill-studio new gen-api --template command --to user --description 'Generates a REST endpoint' --yes"""
+skill-studio new gen-api --template command --to user --description 'Adds an endpoint' --yes"""
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -27,8 +27,10 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(call: Call) -> int:
     recover_first(call)
-    options, catalog = call.options, call.catalog()
-    tier, description = Tier(options.tier), options.description
+    options = call.options
+    catalog = call.catalog()
+    tier = Tier(options.tier)
+    description = options.description
     if description is None and can_ask(call) and not check_name(catalog, options.name, tier).error:
         description = ask("What does it do, and when should it be used?")
     return carry_out(

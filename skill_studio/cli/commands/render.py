@@ -30,7 +30,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(call: Call) -> int:
-    catalog, typed = call.catalog_with(call.options.name), join_arguments(call.options.args)
+    catalog = call.catalog_with(call.options.name)
+    typed = join_arguments(call.options.args)
     skill = catalog.find(call.options.name)
     view = preview(catalog, skill, typed)
     if skill.kind is Kind.SERVER:

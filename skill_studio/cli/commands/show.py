@@ -4,7 +4,9 @@ from skill_studio.cli.call import Call
 from skill_studio.cli.output import Part, Styled, skill_label
 from skill_studio.cli.records import plain_value, skill_record
 from skill_studio.core.scalars import shown
-from skill_studio.engine.preview import files_of, preview
+from skill_studio.core.skill import Skill
+from skill_studio.engine.catalog import Catalog
+from skill_studio.engine.preview import Preview, files_of, preview
 from skill_studio.sources.provenance import provenance
 
 EXAMPLES = """\
@@ -19,57 +21,71 @@ def configure(parser: ArgumentParser) -> None:
 def run(call: Call) -> int:
     catalog = call.catalog_with(call.options.name)
     skill = catalog.find(call.options.name)
-    view, entry = preview(catalog, skill), catalog.entries.get(skill.id)
-    fields, files = skill.header.frontmatter.values, files_of(catalog, skill)
+    view = preview(catalog, skill)
     copies = [copy for copy in catalog.named(call.options.name) if copy is not skill]
-    source = provenance(call.world, skill)
     if call.options.json:
-        details = {
-            "fields": plain_value(dict(fields)),
-            "files": files,
-            "bytes": skill.header.size,
-            "tokens": view.tokens,
-            "entry": entry.line if entry else None,
-            "fork": view.forks,
-            "call": view.admission.outcome,
-            "read_only": view.is_read_only,
-            "copies": [skill_record(copy) for copy in copies],
-            "source": source.origin._asdict() | {"recorded_in": source.recorded_in}
-            if source
-            else None,
-        }
-        call.out.json(skill_record(skill) | details)
+        call.out.json(_record(catalog, skill, view, copies))
         return 0
 
     call.out.line(Styled(skill.name, "bold"), f"  {skill.tier}  ", skill_label(skill))
     for reason in skill.reasons:
         call.out.line(reason.text)
-    elsewhere = f"served by {skill.root.group}" if skill.root.group else "built into the agent"
-    facts = [("Path", call.world.pretty(skill.path) if skill.path else elsewhere)]
-    if source:
-        facts += [("Source", source.describe(call.world))]
-    if skill.header.size:
-        facts += [
-            ("Runs", " · ".join(view.facts)),
-            ("Size", f"{skill.header.size:,} bytes, ~{view.tokens:,} tokens"),
-        ]
-    facts += (
-        [("Listed as", entry.line)]
-        if entry
-        else [("About", skill.description)]
-        if not fields
-        else []
-    )
-    facts += [
-        ("Also", f"{call.world.pretty(copy.path or copy.tier)} ({copy.state})") for copy in copies
-    ]
-    _section(call, "", facts)
+    _section(call, "", _facts(catalog, skill, view, copies))
+    fields = skill.header.frontmatter.values
     _section(call, "Fields", [(key, shown(value)) for key, value in fields.items()])
-    if files:
+    if files := files_of(catalog, skill):
         call.out.line()
         call.out.heading("Files")
         call.out.table([(name,) for name in files], indent="  ")
     return 0
+
+
+def _record(
+    catalog: Catalog, skill: Skill, view: Preview, copies: list[Skill]
+) -> dict[str, object]:
+    entry = catalog.entries.get(skill.id)
+    origin = None
+    if source := provenance(catalog.world, skill):
+        origin = source.origin._asdict() | {"recorded_in": source.recorded_in}
+    return skill_record(skill) | {
+        "fields": plain_value(dict(skill.header.frontmatter.values)),
+        "files": files_of(catalog, skill),
+        "bytes": skill.header.size,
+        "tokens": view.tokens,
+        "entry": entry.line if entry else None,
+        "fork": view.forks,
+        "call": view.admission.outcome,
+        "read_only": view.is_read_only,
+        "copies": [skill_record(copy) for copy in copies],
+        "source": origin,
+    }
+
+
+def _facts(
+    catalog: Catalog, skill: Skill, view: Preview, copies: list[Skill]
+) -> list[tuple[str, str]]:
+    world = catalog.world
+    facts = [("Path", _place(catalog, skill))]
+    if source := provenance(world, skill):
+        facts.append(("Source", source.describe(world)))
+    if skill.header.size:
+        facts.append(("Runs", " · ".join(view.facts)))
+        facts.append(("Size", f"{skill.header.size:,} bytes, ~{view.tokens:,} tokens"))
+    if entry := catalog.entries.get(skill.id):
+        facts.append(("Listed as", entry.line))
+    elif not skill.header.frontmatter.values:
+        facts.append(("About", skill.description))
+    for copy in copies:
+        facts.append(("Also", f"{world.pretty(copy.path or copy.tier)} ({copy.state})"))
+    return facts
+
+
+def _place(catalog: Catalog, skill: Skill) -> str:
+    if skill.path:
+        return catalog.world.pretty(skill.path)
+    if skill.root.group:
+        return f"served by {skill.root.group}"
+    return "built into the agent"
 
 
 def _section(call: Call, title: str, pairs: list[tuple[str, str]]) -> None:

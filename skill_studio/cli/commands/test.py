@@ -67,7 +67,9 @@ def _record(result: Result) -> dict[str, object]:
 
 
 def _print_suite(call: Call, suite: Suite) -> None:
-    mark = Styled("✗ ", "red") if suite.misses or suite.faults else Styled("✓ ", "green")
+    mark = Styled("✓ ", "green")
+    if suite.misses or suite.faults:
+        mark = Styled("✗ ", "red")
     count = f"  {len(suite.results) - len(suite.misses):,} of {len(suite.results):,}"
     call.out.line(
         mark,

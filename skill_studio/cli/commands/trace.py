@@ -1,8 +1,8 @@
 from argparse import ArgumentParser
 
 from skill_studio.cli.call import Call
-from skill_studio.cli.output import Styled
-from skill_studio.engine.trace import called_by, trace
+from skill_studio.cli.output import Part, Styled
+from skill_studio.engine.trace import Trace, called_by, trace
 
 EXAMPLES = """\
 skill-studio trace deploy
@@ -23,35 +23,36 @@ def run(call: Call) -> int:
     traced = trace(catalog, [called_by(catalog, name) for name in call.options.names])
     call.warn_of_problems(catalog)
     if call.options.json:
-        steps = [
-            {"trip": trip, "who": who, "summary": text, "tokens": cost}
-            for trip, who, text, cost, _ in traced.steps
-        ]
-        tokens = {
-            "sent": traced.sent,
-            "last": traced.last,
-            "up_front": traced.up_front,
-            "saved": traced.saved,
-        }
-        exchanges = [exchange._asdict() for exchange in traced.exchanges]
-        call.out.json(
-            {"exchanges": exchanges, "steps": steps, "tokens": tokens, "notes": traced.notes}
-        )
-        return 0
-    rows = [
-        (
-            str(step.trip) * (step.who == "client"),
-            Styled(step.who, _STYLES[step.who]),
-            f"~{step.tokens:,}",
-            step.summary,
-        )
+        call.out.json(_record(traced))
+    else:
+        _print(call, traced)
+    return 0
+
+
+def _record(traced: Trace) -> dict[str, object]:
+    steps = [
+        {"trip": step.trip, "who": step.who, "summary": step.summary, "tokens": step.tokens}
         for step in traced.steps
     ]
-    call.out.table(
-        [[Styled(title, "bold") for title in ("Trip", "Who", "Tokens", "Step")], *rows], cut=False
-    )
+    tokens = {
+        "sent": traced.sent,
+        "last": traced.last,
+        "up_front": traced.up_front,
+        "saved": traced.saved,
+    }
+    exchanges = [exchange._asdict() for exchange in traced.exchanges]
+    return {"exchanges": exchanges, "steps": steps, "tokens": tokens, "notes": traced.notes}
+
+
+def _print(call: Call, traced: Trace) -> None:
+    rows: list[list[Part]] = [
+        [Styled(title, "bold") for title in ("Trip", "Who", "Tokens", "Step")]
+    ]
+    for step in traced.steps:
+        trip = str(step.trip) if step.who == "client" else ""
+        rows.append([trip, Styled(step.who, _STYLES[step.who]), f"~{step.tokens:,}", step.summary])
+    call.out.table(rows, cut=False)
     call.out.line()
     call.out.line(traced.verdict)
     for note in (*traced.notes, "Add --json for every request and response."):
         call.out.line(Styled(note, "dim"))
-    return 0

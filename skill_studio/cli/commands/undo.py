@@ -37,12 +37,10 @@ def configure(parser: ArgumentParser) -> None:
 def run(call: Call) -> int:
     if entry := interrupted(call.world):
         return _undo_interrupted(call, entry)
+    if call.options.skip:
+        return carry_out(call, skip_plan(call.world))
     try:
-        plan = (
-            skip_plan(call.world)
-            if call.options.skip
-            else undo_plan(call.world, force=call.options.force)
-        )
+        plan = undo_plan(call.world, force=call.options.force)
     except ConflictError as error:
         ways = (
             "--force undoes it anyway, and keeps what is newer; "

@@ -38,27 +38,30 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(call: Call) -> int:
     recover_first(call)
-    catalog, overwrite = call.catalog_with(*call.options.names), call.options.force
-    skills = [catalog.find(name) for name in call.options.names]
+    options = call.options
+    catalog = call.catalog_with(*options.names)
+    skills = [catalog.find(name) for name in options.names]
     with progress() as watch:
-        updates = find_updates(catalog, skills, watch, call.options.zip_encoding)
-    conflicts = [] if overwrite else [update for update in updates if update.status == "conflict"]
-    if conflicts and not call.options.json:
-        for update in conflicts:
-            show_plan(
-                call,
-                Plan(
-                    f"{update.name} has local edits. Overwriting would do this:",
-                    update.merge.operations,
-                ),
-            )
-        overwrite = can_ask(call) and agrees("Overwrite your edits?")
+        updates = find_updates(catalog, skills, watch, options.zip_encoding)
+    conflicts = [update for update in updates if update.status == "conflict"]
+    overwrite = options.force or _agrees_to_overwrite(call, conflicts)
     plan = update_plan(call.world, updates, overwrite=overwrite)
     is_held_back = bool(conflicts) and not overwrite
     if is_held_back:
         plan = replace(plan, warnings=(*plan.warnings, "To overwrite your edits, add --force."))
     code = carry_out(call, plan, {"skills": [_record(update) for update in updates]})
-    return int(bool(code) or is_held_back or any(update.failure for update in updates))
+    if is_held_back or any(update.failure for update in updates):
+        return 1
+    return code
+
+
+def _agrees_to_overwrite(call: Call, conflicts: list[Update]) -> bool:
+    if not conflicts or call.options.json:
+        return False
+    for update in conflicts:
+        title = f"{update.name} has local edits. Overwriting would do this:"
+        show_plan(call, Plan(title, update.merge.operations))
+    return can_ask(call) and agrees("Overwrite your edits?")
 
 
 def _record(update: Update) -> dict[str, object]:

@@ -1,4 +1,5 @@
 from argparse import ArgumentParser
+from collections.abc import Sequence
 
 from skill_studio.cli.call import Call
 from skill_studio.cli.finding_formats import finding_record
@@ -45,7 +46,8 @@ def run(call: Call) -> int:
 
 
 def _record(catalog: Catalog, answer: Explanation) -> dict[str, object]:
-    file, prompt = answer.file, answer.prompt
+    file = answer.file
+    prompt = answer.prompt
     return {
         "name": answer.name,
         "state": answer.state,
@@ -66,12 +68,12 @@ def _record(catalog: Catalog, answer: Explanation) -> dict[str, object]:
 
 
 def _print(call: Call, catalog: Catalog, answer: Explanation) -> None:
-    out, skill = call.out, answer.skill
-    if skill:
-        out.line(
-            Styled(one_line(skill.name), "bold"), f"  {skill.tier}  ", state_label(skill.state)
-        )
-    out.line(Styled(one_line(answer.verdict), "bold red" if answer.blocked_by else "bold green"))
+    out = call.out
+    if skill := answer.skill:
+        name = Styled(one_line(skill.name), "bold")
+        out.line(name, f"  {skill.tier}  ", state_label(skill.state))
+    style = "bold red" if answer.blocked_by else "bold green"
+    out.line(Styled(one_line(answer.verdict), style))
     if answer.file and not answer.file.wakes:
         out.line(one_line(answer.file.text))
     out.line()
@@ -87,16 +89,15 @@ def _print(call: Call, catalog: Catalog, answer: Explanation) -> None:
     others = [
         f"{call.world.pretty(each.path or each.tier)} ({each.state})" for each in answer.copies[1:]
     ]
-    for title, lines in (
-        ("Other copies", others),
-        (
-            "The prompt",
-            [answer.prompt.text, answer.prompt.ranking.estimate] if answer.prompt else [],
-        ),
-        ("The agent's logs", answer.logs),
-        ("What files cannot show", answer.beyond_files),
-    ):
-        if lines:
-            out.heading(title)
-            out.table([(line,) for line in lines], indent="  ", cut=False)
-            out.line()
+    _section(call, "Other copies", others)
+    if answer.prompt:
+        _section(call, "The prompt", [answer.prompt.text, answer.prompt.ranking.estimate])
+    _section(call, "The agent's logs", answer.logs)
+    _section(call, "What files cannot show", answer.beyond_files)
+
+
+def _section(call: Call, title: str, lines: Sequence[str]) -> None:
+    if lines:
+        call.out.heading(title)
+        call.out.table([(line,) for line in lines], indent="  ", cut=False)
+        call.out.line()
