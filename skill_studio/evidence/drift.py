@@ -53,7 +53,8 @@ def differences(catalog: Catalog, listing: LoggedListing, model: str) -> list[Di
         copies[skill.name].append(skill)
     found = []
     for name in predicted | logged:
-        then, now = logged.get(name), predicted.get(name)
+        then = logged.get(name)
+        now = predicted.get(name)
         if (
             then
             and now
@@ -67,11 +68,9 @@ def differences(catalog: Catalog, listing: LoggedListing, model: str) -> list[Di
             what = _how_it_read(then, now)
             explanation = explanation or (since.budget() if is_budget else "")
         else:
-            what = (
-                "it was listed, and we predict that it is not"
-                if then
-                else "it was not listed, and we predict that it is"
-            )
+            what = "it was not listed, and we predict that it is"
+            if then:
+                what = "it was listed, and we predict that it is not"
             explanation = explanation or since.moved(copies[name])
         found.append(Difference(name, what, then and then.line, now and now.line, explanation))
     return sorted(found, key=lambda each: bool(each.explanation))
@@ -87,39 +86,40 @@ def _how_it_read(then: LoggedEntry, now: Entry) -> str:
         (at for at, (one, other) in pairs if one != other), min(len(then.line), len(now.line))
     )
     start = max(parting - _QUOTED_CELLS // 2, 0)
-    return f'it was listed as "{"…" if start else ""}{cut_to_cells(one_line(then.line[start:]), _QUOTED_CELLS)}"'
+    lead = "…" if start else ""
+    quoted = cut_to_cells(one_line(then.line[start:]), _QUOTED_CELLS)
+    return f'it was listed as "{lead}{quoted}"'
 
 
 class _Since:
     """What is different now from when the listing was logged."""
 
     def __init__(self, catalog: Catalog, when: float, model: str, has_same_names: bool) -> None:
-        self._catalog, self._when, self._model, self._has_same_names = (
-            catalog,
-            when,
-            model,
-            has_same_names,
-        )
-        changed = next(
-            (file.path for file in catalog.survey.settings.files if self._is_newer([file.path])),
-            None,
-        )
-        self.settings = f"{catalog.world.pretty(changed)} has changed since." if changed else ""
-        self.rules = (
-            ""
-            if catalog.rules.about.is_current
-            else f"The {catalog.rules.name} rules are an older release's."
-        )
+        self._catalog = catalog
+        self._when = when
+        self._model = model
+        self._has_same_names = has_same_names
         self._any_edited = self._is_newer(skill.path for skill in catalog.skills)
+        self.settings = ""
+        for file in catalog.survey.settings.files:
+            if self._is_newer([file.path]):
+                self.settings = f"{catalog.world.pretty(file.path)} has changed since."
+                break
+        self.rules = ""
+        if not catalog.rules.about.is_current:
+            self.rules = f"The {catalog.rules.name} rules are an older release's."
 
     def edited(self, copies: list[Skill]) -> str:
-        return (
-            "Its file has changed since." if self._is_newer(skill.path for skill in copies) else ""
-        )
+        if self._is_newer(skill.path for skill in copies):
+            return "Its file has changed since."
+        return ""
 
     def moved(self, copies: list[Skill]) -> str:
         if not copies:
-            return "No skill has that name now: it was removed or renamed, or came from an account or an added folder."
+            return (
+                "No skill has that name now: it was removed or renamed, "
+                "or came from an account or an added folder."
+            )
         if any(skill.tier is Tier.BUNDLED for skill in copies):
             return "Bundled skills vary with the release and the account."
         if self._catalog.world.added_dirs and any(skill.root.scope for skill in copies):
@@ -138,14 +138,15 @@ class _Since:
         if catalog.world.budget:
             return "Our prediction uses the budget that you chose."
         if model and self._model and model.name != self._model:
-            return f"The model sets the budget: that was {self._model}, and our prediction is for {model.name}."
+            return (
+                f"The model sets the budget: that was {self._model}, "
+                f"and our prediction is for {model.name}."
+            )
         if self._any_edited or not self._has_same_names:
             return "Other skills have changed since, and all share one budget."
-        return (
-            "Recent use decides who keeps a description, and it has moved on."
-            if catalog.survey.usage
-            else ""
-        )
+        if catalog.survey.usage:
+            return "Recent use decides who keeps a description, and it has moved on."
+        return ""
 
     def _is_newer(self, paths: Iterable[Path | None]) -> bool:
         return any(path and modified(path) > self._when for path in paths)

@@ -33,6 +33,7 @@ from skill_studio.sources.logs.log import (
     read_head,
     read_log,
 )
+from skill_studio.sources.world import World
 
 
 class Moment(NamedTuple):
@@ -82,7 +83,8 @@ class PastConversation:
     @property
     def summary(self) -> str:
         ran = dict.fromkeys(run.name for run in self.runs if not run.failed)
-        return f"{len(self.listed):,} listed, {plural(len(self.steps), 'file')}, ran {', '.join(ran) or 'none'}"
+        files = plural(len(self.steps), "file")
+        return f"{len(self.listed):,} listed, {files}, ran {', '.join(ran) or 'none'}"
 
     @property
     def timeline(self) -> list[Moment]:
@@ -129,29 +131,27 @@ class History:
 
     @property
     def never_used(self) -> list[Use]:
-        return (
-            [use for use in self.uses if use.skill and not use.runs] if self.conversations else []
-        )
+        if not self.conversations:
+            return []
+        return [use for use in self.uses if use.skill and not use.runs]
 
     def find(self, start: str) -> PastConversation:
         """By the start of its id, or `last`."""
-        found = (
-            self.conversations[:1]
-            if start == "last"
-            else [c for c in self.conversations if c.id.startswith(start)]
-        )
+        found = [each for each in self.conversations if each.id.startswith(start)]
+        if start == "last":
+            found = list(self.conversations[:1])
         exact = [each for each in found if each.id == start]
-        if len(exact or found) != 1:
-            raise StudioError(
-                f'{"Several conversations have" if found else "No conversation has"} the id "{start}".'
-            )
+        if not found:
+            raise StudioError(f'No conversation has the id "{start}".')
+        if len(exact or found) > 1:
+            raise StudioError(f'Several conversations have the id "{start}".')
         return (exact or found)[0]
 
 
 def read_history(
     catalog: Catalog, *, limit: int | None = None, should_stop: Stop = bool
 ) -> History:
-    """Read the newest `limit` logs, or all. `should_stop` is asked before each line, and ends the read early."""
+    """Read the newest `limit` logs, or all. `should_stop` is asked before each line."""
     if catalog.rules.logs is None:
         return History(
             note=f"The logs of {catalog.rules.title} cannot be read; only Claude Code's can."
@@ -159,7 +159,8 @@ def read_history(
     world = catalog.world
     folder = catalog.rules.logs(world)
     paths = project_logs(folder, world.cwd, should_stop)
-    names, known_texts = runnable_by_name(catalog), dict[str, str]()
+    names = runnable_by_name(catalog)
+    known_texts: dict[str, str] = {}
     found = []
     for path in paths[:limit]:
         log = _with_sub_agents(path, should_stop)
@@ -167,24 +168,25 @@ def read_history(
             found.append(_conversation(catalog, log, names, known_texts))
     found.sort(key=lambda each: -each.started)
     is_complete = len(paths[:limit]) == len(paths) and not should_stop()
-    note = "" if is_complete else f"Reading stopped after {plural(len(found), 'conversation')}."
-    if is_complete and not found:
-        miss = closed(folder) or closed(folder / folder_name(world.cwd))
-        note = (
-            miss.text
-            if miss
-            else f"No conversation in this project is logged in {world.pretty(folder)}."
-        )
+    note = ""
+    if not is_complete:
+        note = f"Reading stopped after {plural(len(found), 'conversation')}."
+    elif not found:
+        note = _why_none(world, folder)
     compared = next((each for each in found if each.folder == "." and _opening(each)), None)
     opening = _opening(compared) if compared else None
-    drift = differences(catalog, opening, compared.model) if compared and opening else []
+    drift = []
+    if compared and opening:
+        drift = differences(catalog, opening, compared.model)
     return History(tuple(found), _uses(names, found), tuple(drift), compared, is_complete, note)
 
 
 def read_conversation(catalog: Catalog, start: str) -> PastConversation:
     """As `History.find`, but of the other logs only the first lines are read."""
     folder_of = catalog.rules.logs
-    paths = project_logs(folder_of(catalog.world), catalog.world.cwd) if folder_of else []
+    paths = []
+    if folder_of:
+        paths = project_logs(folder_of(catalog.world), catalog.world.cwd)
     if start == "last":
         # A resumed conversation has the newest file, yet did not start last.
         paths.sort(key=_start_time, reverse=True)
@@ -196,6 +198,12 @@ def read_conversation(catalog: Catalog, start: str) -> PastConversation:
     wanted = islice(logs, 1 if start == "last" else 2)
     names = runnable_by_name(catalog)
     return History(tuple(_conversation(catalog, log, names, {}) for log in wanted)).find(start)
+
+
+def _why_none(world: World, folder: Path) -> str:
+    if miss := closed(folder) or closed(folder / folder_name(world.cwd)):
+        return miss.text
+    return f"No conversation in this project is logged in {world.pretty(folder)}."
 
 
 def _start_time(path: Path) -> float:
@@ -230,7 +238,8 @@ def runnable_by_name(catalog: Catalog) -> dict[str, Skill]:
 def _conversation(
     catalog: Catalog, log: Log, names: dict[str, Skill], known_texts: dict[str, str]
 ) -> PastConversation:
-    cwd, started = catalog.world.cwd, log.started or modified(log.path)
+    cwd = catalog.world.cwd
+    started = log.started or modified(log.path)
     listed = {
         entry.name
         for each in log.events
@@ -270,44 +279,35 @@ def _uses(names: dict[str, Skill], conversations: Iterable[PastConversation]) ->
         for name in conversation.listed:
             listed[name] += 1
 
-    def use(name: str) -> Use:
+    uses = []
+    for name in {*runs, *(skill.name for skill in names.values())}:
         ran = [run for run in runs[name].values() if not run.failed]
-        by_model, last = (
-            sum(run.caller is Caller.MODEL for run in ran),
-            max((run.when for run in ran), default=None),
-        )
-        return Use(
+        by_model = sum(run.caller is Caller.MODEL for run in ran)
+        use = Use(
             name,
             names.get(name),
-            by_model,
-            len(ran) - by_model,
-            len(runs[name]) - len(ran),
-            last,
-            listed[name],
+            by_model=by_model,
+            by_user=len(ran) - by_model,
+            failed=len(runs[name]) - len(ran),
+            last=max((run.when for run in ran), default=None),
+            listed_in=listed[name],
         )
+        uses.append(use)
+    return tuple(sorted(uses, key=_most_used_first))
 
-    uses = [use(name) for name in {*runs, *(skill.name for skill in names.values())}]
-    return tuple(
-        sorted(
-            uses,
-            key=lambda each: (
-                -each.runs,
-                bool(each.skill and each.skill.tier is Tier.BUNDLED),
-                each.name,
-            ),
-        )
-    )
+
+def _most_used_first(use: Use) -> tuple[int, bool, str]:
+    is_bundled = use.skill is not None and use.skill.tier is Tier.BUNDLED
+    return -use.runs, is_bundled, use.name
 
 
 def _moment(event: Event) -> Moment:
     if isinstance(event, LoggedListing):
         lines = tuple(entry.line for entry in event.entries)
-        return Moment(
-            event.when,
-            f"listed {plural(len(lines), 'skill' if event.is_initial else 'more skill')}",
-            lines,
-        )
+        noun = "skill" if event.is_initial else "more skill"
+        return Moment(event.when, f"listed {plural(len(lines), noun)}", lines)
     if isinstance(event, LoggedTouch):
         return Moment(event.when, f"{event.verb} {event.path}")
     who = "the model called " if event.caller is Caller.MODEL else "you typed /"
-    return Moment(event.when, f"{who}{event.name}{', which did not run' if event.failed else ''}")
+    outcome = ", which did not run" if event.failed else ""
+    return Moment(event.when, f"{who}{event.name}{outcome}")

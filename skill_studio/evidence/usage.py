@@ -4,7 +4,15 @@ from skill_studio.core.skill import Skill
 from skill_studio.core.text import plural
 from skill_studio.engine.catalog import Catalog
 from skill_studio.evidence.drift import day
-from skill_studio.evidence.history import History, runnable_by_name
+from skill_studio.evidence.history import History, read_history, runnable_by_name
+
+_RECENT_CONVERSATIONS = 50
+
+
+def used_names(catalog: Catalog) -> list[str]:
+    """The skills that ran in this project lately."""
+    history = read_history(catalog, limit=_RECENT_CONVERSATIONS)
+    return [use.name for use in history.uses if use.runs]
 
 
 def evidence(history: History, catalog: Catalog, skill: Skill) -> list[str]:
@@ -32,7 +40,8 @@ def evidence(history: History, catalog: Catalog, skill: Skill) -> list[str]:
         sentences.append(f"It never ran in {total}.")
     if use and use.failed:
         sentences.append(
-            f"The model called it {plural(use.failed, 'time')} in vain: refused, unknown or not approved."
+            f"The model called it {plural(use.failed, 'time')} in vain: "
+            "refused, unknown or not approved."
         )
     if past := history.compared:
         where = f"On {day(past.started)}" + (f" (version {past.version})" if past.version else "")

@@ -6,14 +6,12 @@ from skill_studio.cli.confirmation import add_change_flags, carry_out, recover_f
 from skill_studio.cli.output import Styled
 from skill_studio.core.skill import Tier
 from skill_studio.engine.catalog import Catalog
-from skill_studio.evidence.history import read_history
+from skill_studio.evidence.usage import used_names
 
 EXAMPLES = """\
 skill-studio fit --dry-run
 skill-studio fit deploy gen-api --model claude-sonnet-4-6
 skill-studio fit --raise-budget --scope user --yes"""
-
-_RECENT_CONVERSATIONS = 50
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -40,7 +38,7 @@ def run(call: Call) -> int:
     catalog = call.catalog()
     call.warn_of_problems(catalog)
     wanted = [catalog.find(name) for name in options.names]
-    used = [use.name for use in read_history(catalog, limit=_RECENT_CONVERSATIONS).uses if use.runs]
+    used = used_names(catalog)
     proposal = propose(
         catalog, wanted, Tier(options.scope), used=used, prefers_budget=options.raise_budget
     )

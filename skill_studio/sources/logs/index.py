@@ -1,4 +1,4 @@
-"""Finding conversation logs: `PROJECTS/FOLDER/CONVERSATION.jsonl`, with one folder for each working folder."""
+"""Finding logs: `PROJECTS/FOLDER/CONVERSATION.jsonl`, with one folder for each working folder."""
 
 import os
 import re
@@ -20,9 +20,8 @@ _MANY_LOGS = 300
 
 def folder_name(cwd: Path | str) -> str:
     """The agent adds a hash to a name that had to be cut."""
-    return re.sub(r"[^A-Za-z0-9]", lambda char: "-" * utf16_length(char[0]), str(cwd))[
-        :_LONGEST_NAME
-    ]
+    name = re.sub(r"[^A-Za-z0-9]", lambda char: "-" * utf16_length(char[0]), str(cwd))
+    return name[:_LONGEST_NAME]
 
 
 def newest_listing(projects: Path) -> Log | None:
@@ -34,29 +33,36 @@ def newest_listing(projects: Path) -> Log | None:
 
 
 def project_logs(projects: Path, cwd: Path, should_stop: Stop = bool) -> list[Path]:
-    """The logs of conversations that started in `cwd`, or below it in a repository. Newest first."""
-    found: list[str] = []
-    name, reaches_below = folder_name(cwd), repository_root(cwd) is not None
+    """The logs of conversations that began in `cwd`, or below it in a repository. Newest first."""
+    name = folder_name(cwd)
+    reaches_below = repository_root(cwd) is not None
 
     def belongs(start: str) -> bool:
-        return (place := place_in(cwd, start)) == "." or (reaches_below and place is not None)
+        place = place_in(cwd, start)
+        return place == "." or (reaches_below and place is not None)
 
+    found: list[str] = []
     for folder in _folders(projects):
         if should_stop():
             break
-        logs, own = _logs_in(folder), os.path.basename(folder)
-        # Names collide (every Chinese letter is a hyphen) and links hide them, so the logs themselves decide.
-        if (
-            own == name
-            or own.startswith(f"{name}-")
-            or belongs(next(filter(None, map(_start, logs[:_TRIES])), ""))
-        ):
-            found += (
-                log
-                for log in logs
-                if not should_stop() and (belongs(start) if (start := _start(log)) else own == name)
-            )
+        logs = _logs_in(folder)
+        own = os.path.basename(folder)
+        # Names collide (every Chinese letter is a hyphen) and links hide them, so the logs decide.
+        is_named_so = own == name or own.startswith(f"{name}-")
+        if not is_named_so and not belongs(_first_start(logs)):
+            continue
+        for log in logs:
+            if should_stop():
+                break
+            start = _start(log)
+            is_ours = belongs(start) if start else own == name
+            if is_ours:
+                found.append(log)
     return [Path(log) for log in sorted(found, key=modified, reverse=True)]
+
+
+def _first_start(logs: list[str]) -> str:
+    return next(filter(None, map(_start, logs[:_TRIES])), "")
 
 
 def sub_agent_logs(log: Path) -> Iterator[Path]:
@@ -64,7 +70,7 @@ def sub_agent_logs(log: Path) -> Iterator[Path]:
 
 
 def place_in(folder: Path, path: str) -> str | None:
-    """The POSIX path from a folder to something in it, however the two are spelt; `.` for the folder itself."""
+    """The POSIX path from a folder to something in it, however they are spelt; `.` for itself."""
     if not os.path.isabs(path):
         return None
     for spell in (os.path.normpath, lambda each: unicodedata.normalize("NFC", real(Path(each)))):
@@ -90,7 +96,7 @@ def _folders(projects: Path) -> list[str]:
 
 
 def _latest_logs(folder: str) -> Iterator[str]:
-    """Timing thousands of files is slow, so among that many the first found to be as new as the folder goes first."""
+    """Timing thousands of files is slow, so the first found as new as the folder goes first."""
     entries = _entries(folder)
     if len(entries) > _MANY_LOGS and os.name == "posix":
         last_start = modified(folder)

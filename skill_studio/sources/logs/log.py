@@ -1,6 +1,7 @@
-"""Reading one of Claude Code's conversation logs. The format is undocumented, so whatever is unknown is skipped.
+"""Reading one of Claude Code's conversation logs.
 
-Only names, paths, times and the listings are kept: no message, and no skill's arguments.
+The format is undocumented, so whatever is unknown is skipped. Only names, paths, times and the
+listings are kept: no message, and no skill's arguments.
 """
 
 import json
@@ -21,13 +22,15 @@ _BUFFER = 1 << 16
 _HEAD_BUFFER = 1 << 12
 _TOUCHES = {"Read": "read", "Write": "write", "Edit": "edit", "MultiEdit": "edit"}
 _LOCAL_COMMAND = "<local-command-caveat>"
-# Parsing is most of the cost, so only lines with one of these marks are parsed. A rare first byte makes a search fast.
+# Parsing is most of the cost, so only lines with one of these marks are parsed.
+# A rare first byte makes a search fast.
 _KIND_MARK = re.compile(rb'_(?:use"|listing"|error": ?true)')
 _COMMAND_MARK = re.compile(rb'<(?<=["n]<)(?:command-|local-command-caveat)')
 _EARLY_MARK = re.compile(rb'"(?:filename|modelId)"')
 _EARLY_BYTES = 600
 _COMMAND = re.compile(
-    r"\s*(?P<message><command-message>[^<]*+</command-message>\s*)?<command-name>/?(?P<name>[^<\n]{1,256})</"
+    r"\s*(?P<message><command-message>[^<]*+</command-message>\s*)?"
+    r"<command-name>/?(?P<name>[^<\n]{1,256})</"
 )
 _BARE_COMMAND = re.compile(r"/(\S{1,256})")
 _ENTRY_NAME = re.compile(r"- (.+?)(?: \([^\s()]+\))?(?:: |$)", re.DOTALL)
@@ -54,7 +57,7 @@ class LoggedListing(NamedTuple):
 
     @property
     def entries(self) -> list[LoggedEntry]:
-        """A description may have lines of its own that look like entries, so the names decide where there are any."""
+        """A description may have lines that look like entries, so any logged names decide."""
         pieces = [piece for piece in re.split(r"\n(?=- )", self.content) if piece.startswith("- ")]
         groups: list[list[str]] = []
         for piece in pieces:
@@ -64,9 +67,8 @@ class LoggedListing(NamedTuple):
                 groups[-1].append(piece)
         if self.names and len(groups) == len(self.names):
             return list(map(LoggedEntry, self.names, map("\n".join, groups)))
-        return [
-            LoggedEntry(head[1], piece) for piece in pieces if (head := _ENTRY_NAME.match(piece))
-        ]
+        heads = filter(None, map(_ENTRY_NAME.match, pieces))
+        return [LoggedEntry(head[1], head.string) for head in heads]
 
 
 class LoggedRun(NamedTuple):
@@ -152,12 +154,14 @@ class _Parser:
     def take(self, line: bytes) -> None:
         if not self._is_wanted(line):
             return
-        after_caveat, self._after_caveat = self._after_caveat, False
+        after_caveat = self._after_caveat
+        self._after_caveat = False
         try:
             row = as_dict(json.loads(line.decode("utf-8-sig", "replace")))
         except (ValueError, RecursionError):
             return
-        log, message = self.log, as_dict(row.get("message"))
+        log = self.log
+        message = as_dict(row.get("message"))
         self._when = _seconds(row.get("timestamp")) or self._when
         log.started = log.started or self._when
         log.cwd = log.cwd or as_text(row.get("cwd"))
@@ -182,35 +186,30 @@ class _Parser:
     def _attachment(self, attachment: dict[str, Any]) -> None:
         match attachment.get("type"):
             case "skill_listing":
-                content, names = (
-                    as_text(attachment.get("content")),
-                    tuple(as_texts(attachment.get("names"))),
-                )
-                self.log.events.append(
-                    LoggedListing(self._when, content, attachment.get("isInitial") is True, names)
-                )
+                content = as_text(attachment.get("content"))
+                is_initial = attachment.get("isInitial") is True
+                names = tuple(as_texts(attachment.get("names")))
+                self.log.events.append(LoggedListing(self._when, content, is_initial, names))
             case "model":
-                self.log.model = self.log.model or as_text(
-                    as_dict(attachment.get("identity")).get("modelId")
-                )
+                identity = as_dict(attachment.get("identity"))
+                self.log.model = self.log.model or as_text(identity.get("modelId"))
             case "file":
                 self._touch("read", attachment.get("filename"))
 
     def _assistant(self, row: dict[str, Any], message: dict[str, Any]) -> None:
         is_main = not row.get("isSidechain")
-        self.log.model = self.log.model or (as_text(message.get("model")) if is_main else "")
+        if is_main and not self.log.model:
+            self.log.model = as_text(message.get("model"))
         for block in _blocks(message.get("content"), "tool_use"):
-            tool, given, call = (
-                as_text(block.get("name")),
-                as_dict(block.get("input")),
-                as_text(block.get("id")),
-            )
-            if tool == "Skill" and (name := as_text(given.get("skill")).strip().removeprefix("/")):
+            tool = as_text(block.get("name"))
+            given = as_dict(block.get("input"))
+            name = as_text(given.get("skill")).strip().removeprefix("/")
+            if tool == "Skill" and name:
+                call = as_text(block.get("id"))
+                row_id = as_text(row.get("uuid"))
+                key = row_id + call if row_id else ""
                 self._calls[call] = len(self.log.events)
-                key = as_text(row.get("uuid"))
-                self.log.events.append(
-                    LoggedRun(self._when, name[:256], Caller.MODEL, key and key + call)
-                )
+                self.log.events.append(LoggedRun(self._when, name[:256], Caller.MODEL, key))
             elif tool in _TOUCHES and is_main:
                 self._touch(_TOUCHES[tool], given.get("file_path"))
 
