@@ -240,12 +240,8 @@ def _conversation(
 ) -> PastConversation:
     cwd = catalog.world.cwd
     started = log.started or modified(log.path)
-    listed = {
-        entry.name
-        for each in log.events
-        if isinstance(each, LoggedListing)
-        for entry in each.entries
-    }
+    listings = [each for each in log.events if isinstance(each, LoggedListing)]
+    listed = {entry.name for listing in listings for entry in listing.entries}
     events: list[Event] = []
     touched: set[str] = set()
     for event in log.events:
