@@ -61,6 +61,8 @@ class Kind(StrEnum):
     SKILL = "skill"
     COMMAND = "command"
     """A Markdown file under `commands/`."""
+    WORKFLOW = "workflow"
+    """A script under `workflows/`, which is listed like a skill."""
     SERVER = "server"
     PROMPT = "prompt"
 

@@ -21,6 +21,7 @@ from skill_studio.core.substitution import Syntax, substitute
 from skill_studio.engine.survey import Extras, Progress, Survey
 from skill_studio.engine.trace_tools import READ_FILE, Load, Tool, read_whole
 from skill_studio.sources.folders import Found
+from skill_studio.sources.plugins import Plugin
 from skill_studio.sources.reader import Reader
 from skill_studio.sources.world import World
 
@@ -66,6 +67,8 @@ class About:
     """The frontmatter keys that have an effect."""
     markers: tuple[str, ...] = ()
     """Paths that show that it is in use: under `~`, from the working folder, or a `$VARIABLE`."""
+    built_in: frozenset[str] = frozenset()
+    """The names of the client's own commands, which are no skills."""
     is_current: bool = True
     """False for the rules of an older release, which today's logs cannot be expected to match."""
     twin: str | None = None
@@ -102,6 +105,12 @@ class Scanner(ABC):
     def read_nested(self, survey: Survey, holder: str, reader: Reader) -> list[Skill]:
         """The undiscovered skills of a folder below the working folder."""
         return []
+
+    def read_plugin(
+        self, plugin_id: str, folder: Path, reader: Reader, entry: Mapping[str, object]
+    ) -> Plugin | None:
+        """A plugin as its author has it. `entry` is its row in a marketplace."""
+        return None
 
     def home_for(self, survey: Survey, tier: Tier) -> Path | None:
         """The folder that a new skill of this tier goes in."""

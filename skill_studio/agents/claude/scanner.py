@@ -1,6 +1,8 @@
 """How Claude Code names and describes a file that it has found."""
 
 import re
+from collections.abc import Mapping
+from pathlib import Path
 
 from skill_studio.agents.claude import finder, listing
 from skill_studio.agents.claude.places import SKILLS_FOLDER
@@ -14,6 +16,7 @@ from skill_studio.engine.ruleset import (
 from skill_studio.engine.scan import depth_miss, read_header
 from skill_studio.engine.survey import Extras, Survey
 from skill_studio.sources.folders import Found
+from skill_studio.sources.plugins import Plugin, read_plugin
 from skill_studio.sources.reader import Reader
 from skill_studio.sources.world import World
 
@@ -31,6 +34,11 @@ class ClaudeScanner(Scanner):
         return list(
             finder.Finder(self, survey.world, reader, survey.extras, survey.settings).nested(holder)
         )
+
+    def read_plugin(
+        self, plugin_id: str, folder: Path, reader: Reader, entry: Mapping[str, object]
+    ) -> Plugin:
+        return read_plugin(plugin_id, folder, reader, dict(entry))
 
     def read_skill(self, found: Found, root: Root, reader: Reader) -> Skill:
         header, miss = read_header(found, reader, self.parser.read_header)
