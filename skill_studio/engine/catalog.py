@@ -62,6 +62,10 @@ class Catalog:
         """What is sent at the start of a conversation."""
         return self.announcements[0]
 
+    def is_settled_like(self, other: "Catalog") -> bool:
+        """One came from the other by new bodies alone: names, states and listing are the same."""
+        return self.announcements is other.announcements
+
     @property
     def has_stand_ins(self) -> bool:
         """Some entries show our summary of a bundled skill, at the cost of its real text."""
@@ -79,6 +83,10 @@ class Catalog:
     def entries(self) -> dict[str, Entry]:
         """By skill id."""
         return _entries(self.announcements)
+
+    def build_indexes(self) -> None:
+        """Those that every screen needs, so that the thread that paints does not wait for them."""
+        _ = self.by_id, self.entries
 
     @cached_property
     def by_name(self) -> dict[str, list[Skill]]:
@@ -109,7 +117,9 @@ class Catalog:
     def spelt(self, name: str) -> str:
         """A typed name with its accents as the agent has them. An exact match comes first."""
         bare = name.removeprefix("/")
-        return bare if bare in self.by_name else self._spellings.get(composed(bare), bare)
+        if bare in self.by_name:
+            return bare
+        return self._spellings.get(composed(bare), bare)
 
     def named(self, name: str) -> list[Skill]:
         """Every copy and near miss of a name or at a path, the one that gets furthest first."""
@@ -149,9 +159,9 @@ class Catalog:
 
     def where_it_looked(self, tier: Tier) -> str:
         places = self.places(tier)
-        return (
-            f"Nothing in {' or '.join(places)}" if places else f"{self.rules.title} has none here"
-        )
+        if not places:
+            return f"{self.rules.title} has none here"
+        return f"Nothing in {' or '.join(places)}"
 
     def document(self, skill: Skill) -> Document:
         """The skill's file as it is now; empty when there is none to read."""
@@ -196,7 +206,9 @@ def _after_budget(skill: Skill, entry: Entry | None, listing: Listing | None) ->
         )
     if not entry.is_cut or skill.state is State.NAME_ONLY:
         return skill
-    text = f"{entry.loss_clause}, because the listing does not fit in its budget of {listing.budget:,} {listing.unit}."
-    return skill.because(
-        State.ACTIVE if entry.text else State.NAME_ONLY, Reason(Cause.OVER_BUDGET, text)
+    text = (
+        f"{entry.loss_clause}, because the listing does not fit in its budget of "
+        f"{listing.budget:,} {listing.unit}."
     )
+    state = State.ACTIVE if entry.text else State.NAME_ONLY
+    return skill.because(state, Reason(Cause.OVER_BUDGET, text))

@@ -1,13 +1,18 @@
-"""From a world to its catalog."""
+"""From a world to its catalog, and from changed paths to the next catalog."""
 
-from collections.abc import Mapping
+import os
+from collections.abc import Mapping, Set
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from skill_studio.core.header import Header
+from skill_studio.core.skill import Skill
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.ruleset import RuleSet
 from skill_studio.engine.served import with_served
 from skill_studio.engine.survey import Extras
-from skill_studio.sources.reader import Reader
+from skill_studio.sources.junctions import is_link
+from skill_studio.sources.reader import Reader, real
 from skill_studio.sources.repository import Walk, find_holders
 from skill_studio.sources.world import World
 
@@ -19,13 +24,129 @@ def load(
     previous: Catalog | None = None,
     drafts: Mapping[Path, bytes] | None = None,
 ) -> Catalog:
-    """Files that are unchanged since `previous` are not parsed again. `drafts` stand in for files on disk."""
+    """Look at every file, and parse those that changed since `previous`.
+
+    `drafts` stand in for files on disk.
+    """
     reader = Reader(previous.reader if previous else None, drafts)
-    return Catalog.of(
-        rules, with_served(rules, rules.scanner.survey(world, reader, extras)), reader
-    )
+    return _surveyed(world, rules, extras, reader)
 
 
 def walk_for(world: World, rules: RuleSet, *, into_ignored: bool = False) -> Walk:
     folder = rules.scanner.nested_folder
-    return find_holders(world, folder, into_ignored=into_ignored) if folder else Walk()
+    if folder is None:
+        return Walk()
+    return find_holders(world, folder, into_ignored=into_ignored)
+
+
+@dataclass(frozen=True)
+class Workspace:
+    """A catalog that is kept equal to a fresh scan, at the cost of what changed.
+
+    A new body only replaces a header. After any other change the scanner runs again, so it needs
+    to know nothing of this: its reader spares it the skill folders that were not touched.
+    """
+
+    catalog: Catalog
+
+    def changed(self, paths: Set[Path] | None) -> "Workspace":
+        """`paths` have the links of their folders resolved. `None` means: look at everything."""
+        drafts = self.catalog.reader.drafts
+        if paths is None:
+            return self._surveyed_again(None, drafts)
+        return self._after({str(path) for path in paths}, drafts)
+
+    def with_drafts(self, drafts: Mapping[Path, bytes]) -> "Workspace":
+        """As if these files held these bytes. They replace any earlier drafts."""
+        paths = {real(path) for path in (*self.catalog.reader.drafts, *drafts)}
+        return self._after(paths, drafts)
+
+    def in_world(self, world: World, rules: RuleSet, extras: Extras) -> "Workspace":
+        """Look at everything, perhaps as another agent or with other flags."""
+        return Workspace(load(world, rules, extras, self.catalog, self.catalog.reader.drafts))
+
+    def _after(self, paths: Set[str], drafts: Mapping[Path, bytes]) -> "Workspace":
+        if catalog := _with_new_bodies(self.catalog, paths, drafts):
+            return Workspace(catalog)
+        return self._surveyed_again(paths, drafts)
+
+    def _surveyed_again(self, paths: Set[str] | None, drafts: Mapping[Path, bytes]) -> "Workspace":
+        before = self.catalog
+        reader = Reader(before.reader, drafts, changed=paths)
+        return Workspace(_surveyed(before.world, before.rules, before.survey.extras, reader))
+
+
+def _surveyed(world: World, rules: RuleSet, extras: Extras, reader: Reader) -> Catalog:
+    survey = with_served(rules, rules.scanner.survey(world, reader, extras))
+    reader.end_survey()
+    return Catalog.of(rules, survey, reader)
+
+
+def _with_new_bodies(
+    catalog: Catalog, paths: Set[str], drafts: Mapping[Path, bytes]
+) -> Catalog | None:
+    """The same states and listing, if nothing changed but the bodies of skills."""
+    owners = [skill for skill in catalog.survey.skills if skill.real_path in paths]
+    files = {skill.real_path for skill in owners}
+    if not all(_is_editors_spare(path, files, catalog) for path in paths - files):
+        return None
+
+    parse = catalog.rules.parser.read_header
+    reader = catalog.reader.copy(drafts)
+    headers: dict[str, Header] = {}
+    for skill in owners:
+        if skill.path is None or is_link(Path(skill.real_path)):
+            return None
+        if not reader.was_only_parsed(skill.real_path, parse):
+            return None
+        header = reader.parsed(skill.path, parse, real_path=skill.real_path)
+        if not isinstance(header, Header) or not _has_same_fields(skill.header, header):
+            return None
+        headers[skill.id] = header
+
+    survey = replace(catalog.survey, skills=_with_headers(catalog.survey.skills, headers))
+    skills = _with_headers(catalog.skills, headers)
+    return replace(catalog, survey=survey, reader=reader, skills=skills)
+
+
+def _with_headers(skills: tuple[Skill, ...], headers: Mapping[str, Header]) -> tuple[Skill, ...]:
+    renewed = list(skills)
+    for at, skill in enumerate(skills):
+        if skill.id in headers:
+            renewed[at] = skill._replace(header=headers[skill.id])
+    return tuple(renewed)
+
+
+def _is_editors_spare(path: str, saved: Set[str], catalog: Catalog) -> bool:
+    """A swap, backup or temporary file beside a saved one, such as `.SKILL.md.swp`."""
+    folder, name = os.path.split(path)
+    beside = [os.path.basename(file) for file in saved if os.path.dirname(file) == folder]
+    if not any(each in name for each in beside) or name.lower().endswith(".md"):
+        return False
+    if folder in catalog.reader.searched or os.path.isdir(path) or is_link(Path(path)):
+        return False
+    # It may have been a folder or a link until now.
+    return not any(
+        name in skill.id or skill.real_path.startswith(path) for skill in catalog.survey.skills
+    )
+
+
+def _has_same_fields(before: Header, after: Header) -> bool:
+    """No rule set judges a skill by where its body starts, or by its size."""
+    old = before.frontmatter
+    new = after.frontmatter
+    if not old.is_present or not _is_same_value(old.values, new.values):
+        return False
+    if (old.error and vars(old.error)) != (new.error and vars(new.error)):
+        return False
+    aligned = replace(new, values=old.values, error=old.error, body_start=old.body_start)
+    return replace(after, frontmatter=aligned, size=before.size) == before
+
+
+def _is_same_value(before: object, after: object) -> bool:
+    """Stricter than `==`, to which `1` is `true` and the order of keys is nothing."""
+    if isinstance(before, dict) and isinstance(after, dict):
+        return list(before) == list(after) and _is_same_value([*before.values()], [*after.values()])
+    if isinstance(before, list) and isinstance(after, list):
+        return len(before) == len(after) and all(map(_is_same_value, before, after))
+    return type(before) is type(after) and before == after

@@ -12,7 +12,7 @@ from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.collation import sort_key
 from skill_studio.core.skill import SKILL_FILE
 from skill_studio.sources import junctions
-from skill_studio.sources.reader import Reader, explain, real
+from skill_studio.sources.reader import Reader, explain, read_bytes, real
 
 NEVER_ENTERED = frozenset({".git", "node_modules", "__pycache__", ".venv"})
 _NOT_SKILLS = frozenset(
@@ -77,6 +77,7 @@ def find_skills(
         yield from _broken_root(root)
         return
     real_root = real(root)
+    reader.searched.add(real_root)
     for entry in list_folder(root):
         if not is_folder(entry):
             if is_linked(entry):
@@ -97,44 +98,48 @@ def _in_folder(
     found = _skill_in(entry, entry.name, root, real_root, reader)
     if found:
         yield found
-    below = list(_below(entry, root, real_root, reader, skipped)) if inside or not found else []
+        if not inside:
+            return
+    below = list(_below(entry, root, real_root, reader, skipped))
     yield from below
-    if (
-        not found
-        and not below
-        and not entry.name.startswith(".")
-        and entry.name not in NEVER_ENTERED
-    ):
-        folder = Path(entry.path)
-        miss = closed(folder) or Reason(
-            Cause.NO_SKILL_FILE, f"The folder {entry.name} has no {SKILL_FILE}."
-        )
-        yield Found(entry.name, folder, real(folder), miss)
+    if found or below or entry.name.startswith(".") or entry.name in NEVER_ENTERED:
+        return
+    folder = Path(entry.path)
+    empty = Reason(Cause.NO_SKILL_FILE, f"The folder {entry.name} has no {SKILL_FILE}.")
+    yield Found(entry.name, folder, real(folder), closed(folder) or empty)
 
 
 def _skill_in(
     entry: os.DirEntry[str], name: str, root: Path, real_root: str, reader: Reader
 ) -> Found | None:
-    file = f"{entry.path}{os.sep}{SKILL_FILE}"
     path = _skill_path(root, name)
+    is_direct = "/" not in name and not is_linked(entry)
+    direct_path = f"{real_root}{os.sep}{name}{os.sep}{SKILL_FILE}"
     if is_linked(entry):
         reader.trees.add(Path(real(path.parent)))
-    try:
-        is_link = stat.S_ISLNK(os.lstat(file).st_mode)
-    except (OSError, ValueError):
-        misspelt = (
-            each.name for each in list_folder(entry.path) if each.name.lower() == SKILL_FILE.lower()
-        )
-        if (spelt := next(misspelt, None)) is None:
-            return None
-        text = f"The file is named {spelt}, and only {SKILL_FILE} is read on this disk."
-        miss = closed(path.parent) or Reason(Cause.FILE_NAME_CASE, text)
-        return Found(name, path.with_name(spelt), real(path.with_name(spelt)), miss)
+    if is_direct and reader.is_untouched(path, direct_path):
+        is_link = False
+    else:
+        try:
+            is_link = stat.S_ISLNK(os.lstat(f"{entry.path}{os.sep}{SKILL_FILE}").st_mode)
+        except (OSError, ValueError):
+            return _misspelt(name, path)
     if is_link:
         reader.files.add(Path(real(path)))
-    elif not is_linked(entry) and "/" not in name:
-        return Found(name, path, f"{real_root}{os.sep}{name}{os.sep}{SKILL_FILE}")
+    elif is_direct:
+        reader.note_plain(path, direct_path)
+        return Found(name, path, direct_path)
     return Found(name, path, real(path))
+
+
+def _misspelt(name: str, wanted: Path) -> Found | None:
+    for entry in list_folder(wanted.parent):
+        if entry.name.lower() == SKILL_FILE.lower():
+            path = wanted.with_name(entry.name)
+            text = f"The file is named {entry.name}, and only {SKILL_FILE} is read on this disk."
+            miss = closed(wanted.parent) or Reason(Cause.FILE_NAME_CASE, text)
+            return Found(name, path, real(path), miss)
+    return None
 
 
 @lru_cache(maxsize=20_000)
@@ -147,15 +152,15 @@ def _below(
     top: os.DirEntry[str], root: Path, real_root: str, reader: Reader, skipped: frozenset[str]
 ) -> Iterator[Found]:
     real_top = _real_entry(top, real_root)
-    pending, seen = deque([(top.path, top.name, real_top)]), {real_root, real_top}
+    pending = deque([(top.path, top.name, real_top)])
+    seen = {real_root, real_top}
     while pending and len(seen) < _FOLDERS_BELOW:
         folder, name, real_folder = pending.popleft()
         for entry in list_folder(folder):
-            if (
-                entry.name in skipped
-                or not is_folder(entry)
-                or (target := _real_entry(entry, real_folder)) in seen
-            ):
+            if entry.name in skipped or not is_folder(entry):
+                continue
+            target = _real_entry(entry, real_folder)
+            if target in seen:
                 continue
             seen.add(target)
             if found := _skill_in(entry, f"{name}/{entry.name}", root, real_root, reader):
@@ -165,7 +170,9 @@ def _below(
 
 
 def _real_entry(entry: os.DirEntry[str], real_folder: str) -> str:
-    return real(Path(entry.path)) if is_linked(entry) else os.path.join(real_folder, entry.name)
+    if is_linked(entry):
+        return real(Path(entry.path))
+    return os.path.join(real_folder, entry.name)
 
 
 def _stray(path: Path, name: str) -> Iterator[Found]:
@@ -192,8 +199,10 @@ def _not_a_folder(path: Path) -> Reason | None:
         size = os.stat(path).st_size
     except (OSError, ValueError) as error:
         fault = explain(path, error)
-        return None if fault.is_missing else Reason(fault.cause, f"{path.name} {fault.detail}.")
-    data = Reader().read(path) if size < _LINK_TEXT_BYTES else b""
+        if fault.is_missing:
+            return None
+        return Reason(fault.cause, f"{path.name} {fault.detail}.")
+    data = read_bytes(path) if size < _LINK_TEXT_BYTES else b""
     if isinstance(data, bytes) and (target := link_text(data)):
         return Reason(
             Cause.LINK_AS_TEXT,
@@ -203,38 +212,47 @@ def _not_a_folder(path: Path) -> Reason | None:
 
 
 def link_text(data: bytes) -> str | None:
-    """The target, when a file holds nothing but a path: how git writes a link where links are off."""
+    """The target, when a file holds only a path: how git writes a link where links are off."""
     text = data[:_LINK_TEXT_BYTES].decode("utf-8", "replace").rstrip("\r\n")
-    return text if text.startswith(("../", "./", "..\\")) and text.isprintable() else None
+    is_path = text.startswith(("../", "./", "..\\")) and text.isprintable()
+    return text if is_path else None
 
 
 def find_commands(root: Path, reader: Reader) -> Iterator[Found]:
-    """Markdown files at any depth. In a folder that has a skill file, that file stands for the folder."""
+    """Markdown files at any depth. A skill file stands for its whole folder."""
     reader.trees.add(root)
-    pending, seen = deque([(str(root), "")]), {real(root)}
+    pending = deque([(str(root), "")])
+    seen = {real(root)}
     while pending and len(seen) < _FOLDERS_BELOW:
         folder, prefix = pending.popleft()
         entries = list_folder(folder)
-        files = [entry for entry in entries if entry.name.endswith(".md") and not is_folder(entry)]
-        whole = [entry for entry in files if prefix and entry.name.lower() == SKILL_FILE.lower()][
-            :1
-        ]
-        for entry in whole or files:
+        for name, entry in _commands_among(entries, prefix):
             path = Path(entry.path)
             if is_linked(entry):
                 reader.files.add(Path(real(path)))
-            yield Found(
-                prefix[:-1] if whole else prefix + entry.name.removesuffix(".md"), path, real(path)
-            )
-        for entry in entries:
-            if is_folder(entry) and (target := real(Path(entry.path))) not in seen:
-                seen.add(target)
-                reader.trees.update([Path(target)] if is_linked(entry) else [])
-                pending.append((entry.path, f"{prefix}{entry.name}/"))
+            yield Found(name, path, real(path))
+        for entry in filter(is_folder, entries):
+            target = real(Path(entry.path))
+            if target in seen:
+                continue
+            seen.add(target)
+            if is_linked(entry):
+                reader.trees.add(Path(target))
+            pending.append((entry.path, f"{prefix}{entry.name}/"))
+
+
+def _commands_among(
+    entries: list[os.DirEntry[str]], prefix: str
+) -> list[tuple[str, os.DirEntry[str]]]:
+    files = [entry for entry in entries if entry.name.endswith(".md") and not is_folder(entry)]
+    for entry in files:
+        if prefix and entry.name.lower() == SKILL_FILE.lower():
+            return [(prefix.removesuffix("/"), entry)]
+    return [(prefix + entry.name.removesuffix(".md"), entry) for entry in files]
 
 
 def supporting_files(folder: Path, most: int = 500) -> list[str]:
-    """A skill's files as relative POSIX paths, its skill file first. Linked folders are not entered."""
+    """Relative POSIX paths, the skill file first. Linked folders are not entered."""
     names: list[str] = []
     for parent, folders, files in os.walk(folder):
         folders[:] = sorted(set(folders) - NEVER_ENTERED, key=sort_key)

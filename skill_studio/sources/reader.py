@@ -4,7 +4,7 @@ import errno
 import os
 import stat
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Set
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -27,7 +27,9 @@ class Unreadable(NamedTuple):
 
 def read_bytes(path: Path, limit: int = limits.SKILL_BYTES) -> bytes | Unreadable:
     status = _status(path, limit)
-    return status if isinstance(status, Unreadable) else _read(path, status)
+    if isinstance(status, Unreadable):
+        return status
+    return _read(path, status)
 
 
 def _status(path: Path, limit: int) -> os.stat_result | Unreadable:
@@ -35,11 +37,10 @@ def _status(path: Path, limit: int) -> os.stat_result | Unreadable:
         status = os.stat(path)
     except (OSError, ValueError) as error:
         return explain(path, error)
+    if stat.S_ISDIR(status.st_mode):
+        return Unreadable(Cause.UNREADABLE, "is a folder")
     if not stat.S_ISREG(status.st_mode):
-        return Unreadable(
-            Cause.UNREADABLE,
-            "is a folder" if stat.S_ISDIR(status.st_mode) else "is not a regular file",
-        )
+        return Unreadable(Cause.UNREADABLE, "is not a regular file")
     if status.st_size > limit:
         return Unreadable(
             Cause.TOO_LARGE, f"has {status.st_size:,} bytes, and the limit is {limit:,}"
@@ -73,20 +74,85 @@ def explain(path: Path, error: OSError | ValueError) -> Unreadable:
     return Unreadable(Cause.UNREADABLE, "does not exist", is_missing=True)
 
 
+class _Parsed(NamedTuple):
+    result: Any
+    real_path: str
+    stamp: int | None
+    """Differs once the file has changed. `None` when that cannot be relied on."""
+
+
 class Reader:
-    """One look at the disk. It notes where it looked, so that those places can be watched."""
+    """One look at the disk. It notes where it looked, so that those places can be watched.
+
+    A scanner takes the text of a skill file only from here: that is how a workspace knows
+    whether a new body can matter.
+    """
 
     def __init__(
-        self, previous: "Reader | None" = None, drafts: Mapping[Path, bytes] | None = None
+        self,
+        previous: "Reader | None" = None,
+        drafts: Mapping[Path, bytes] | None = None,
+        changed: Set[str] | None = None,
     ) -> None:
-        """`drafts` stand in for what is on disk, to show unsaved text or the effect of a planned change."""
+        """`drafts` stand in for what is on disk, to show unsaved text or a planned change.
+
+        `changed` holds every real path that changed since `previous`, if that is known.
+        """
         self.trees: set[Path] = set()
         self.files: set[Path] = set()
-        self._drafts = {os.path.realpath(path): data for path, data in (drafts or {}).items()}
+        self.searched: set[str] = set()
+        """The real paths of the skills folders."""
+        self.drafts = dict(drafts or {})
+        self._drafts = {real(path): data for path, data in self.drafts.items()}
+        self._parsed: dict[object, dict[Path, _Parsed]] = {}
+        """By parsing function, and then by file."""
         self._earlier = previous._parsed if previous else {}
-        self._parsed: dict[tuple[str, object], tuple[object, Any]] = {}
+        self._plain: dict[Path, str] = {}
+        """The real path of each skill file that no link inside its skills folder leads to."""
+        self._untouched: dict[Path, str] = {}
+        if previous and changed is not None:
+            self._untouched = previous._plain_apart_from(changed)
+        self._read_whole: set[str] = set()
+        self._is_surveying = True
+
+    def end_survey(self) -> None:
+        """What is read from now on decides no skill's state."""
+        self._is_surveying = False
+        self._earlier = {}
+        self._untouched = {}
+
+    def copy(self, drafts: Mapping[Path, bytes]) -> "Reader":
+        """For a catalog that keeps the survey which this reader made."""
+        twin = Reader(drafts=drafts)
+        twin.trees = self.trees.copy()
+        twin.files = self.files.copy()
+        twin.searched = self.searched.copy()
+        twin._parsed = {parse: files.copy() for parse, files in self._parsed.copy().items()}
+        twin._plain = self._plain.copy()
+        twin._read_whole = self._read_whole.copy()
+        twin._is_surveying = self._is_surveying
+        return twin
+
+    def note_plain(self, path: Path, real_path: str) -> None:
+        """A skill file that can change only through a path in its own folder, or above it."""
+        self._plain[path] = real_path
+
+    def is_untouched(self, path: Path, real_path: str) -> bool:
+        """It was a plain skill file at the last look, and nothing in its folder has changed."""
+        return bool(self._untouched) and self._untouched.get(path) == real_path
+
+    def was_only_parsed(self, real_path: str, parse: Callable[[bytes], object]) -> bool:
+        """The survey knows nothing of this file but what `parse` made of it."""
+        if real_path in self._read_whole:
+            return False
+        for other, files in self._parsed.items():
+            if other != parse and any(known.real_path == real_path for known in files.values()):
+                return False
+        return True
 
     def read(self, path: Path, limit: int = limits.SKILL_BYTES) -> bytes | Unreadable:
+        if self._is_surveying:
+            self._read_whole.add(real(path))
         draft = self._draft(path)
         return read_bytes(path, limit) if draft is None else draft
 
@@ -97,29 +163,58 @@ class Reader:
         limit: int = limits.SKILL_BYTES,
         real_path: str = "",
     ) -> T | Unreadable:
+        files = self._parsed.setdefault(parse, {})
+        known = files.get(path)
+        if known is None and parse in self._earlier:
+            known = self._earlier[parse].get(path)
+
         if (draft := self._draft(path, real_path)) is not None:
-            return parse(draft)
-        status = _status(path, limit)
-        if isinstance(status, Unreadable):
-            return status
-        key, stamp = (
-            (str(path), parse),
-            (status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino),
-        )
-        known = self._parsed.get(key) or self._earlier.get(key)
-        if known is None or known[0] != stamp:
-            is_settled = abs(time.time_ns() - status.st_mtime_ns) > _SETTLING_NS
-            data = _read(path, status)
-            known = (
-                stamp if is_settled else None,
-                data if isinstance(data, Unreadable) else parse(data),
-            )
-        self._parsed[key] = known
-        result: T | Unreadable = known[1]
+            known = _Parsed(parse(draft), real_path or real(path), None)
+        elif known is None or not self.is_untouched(path, real_path):
+            status = _status(path, limit)
+            if isinstance(status, Unreadable):
+                return status
+            known = _brought_up_to_date(known, path, real_path or real(path), status, parse)
+        files[path] = known
+        result: T | Unreadable = known.result
         return result
 
     def _draft(self, path: Path, real_path: str = "") -> bytes | None:
-        return self._drafts.get(real_path or real(path)) if self._drafts else None
+        if not self._drafts:
+            return None
+        return self._drafts.get(real_path or real(path))
+
+    def _plain_apart_from(self, changed: Set[str]) -> dict[Path, str]:
+        """None of them, unless every change lies inside a skills folder."""
+        searched = self.searched.copy()
+        touched: set[str] = set()
+        for path in changed:
+            above = {str(folder) for folder in Path(path).parents}
+            holds_a_root = any(Path(root).is_relative_to(path) for root in searched)
+            if holds_a_root or above.isdisjoint(searched):
+                return {}
+            touched |= {path, *above}
+        return {
+            path: real_path
+            for path, real_path in self._plain.copy().items()
+            if real_path.rpartition(os.sep)[0] not in touched
+        }
+
+
+def _brought_up_to_date(
+    known: _Parsed | None,
+    path: Path,
+    real_path: str,
+    status: os.stat_result,
+    parse: Callable[[bytes], object],
+) -> _Parsed:
+    stamp = hash((status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino))
+    if known and known.stamp == stamp and known.real_path == real_path:
+        return known
+    is_settled = abs(time.time_ns() - status.st_mtime_ns) > _SETTLING_NS
+    data = _read(path, status)
+    result = data if isinstance(data, Unreadable) else parse(data)
+    return _Parsed(result, real_path, stamp if is_settled else None)
 
 
 def real(path: Path) -> str:

@@ -1,5 +1,6 @@
 """Noticing changes on disk: through the system's watches, or by polling once those fail."""
 
+import math
 import os
 import threading
 import time
@@ -16,7 +17,11 @@ from skill_studio.sources.watch_plan import Places, WatchPlan, identities, plan_
 Changed = frozenset[Path] | None
 """The paths that changed, with their folders' links resolved. `None` means: look everywhere."""
 
-_QUIET_MS = 20
+# A watch wakes this often even when idle, so only that of the skills is quick.
+_SKILLS_QUIET_MS = 12
+_WAYS_QUIET_MS = 40
+# Setting up watches reads every folder, which would hold up showing the change that asks for it.
+_RENEWAL_SECONDS = 0.25
 _LONGEST_BURST_MS = 300
 _READY_MS = 100
 _CHECK_SECONDS = 1
@@ -77,7 +82,7 @@ class _Watch:
             *self._folders,
             watch_filter=self._counts,
             debounce=_LONGEST_BURST_MS,
-            step=_QUIET_MS,
+            step=_SKILLS_QUIET_MS if self._names is None else _WAYS_QUIET_MS,
             stop_event=self._stopping,
             rust_timeout=_READY_MS,
             yield_on_timeout=True,
@@ -163,14 +168,19 @@ class Watcher:
             if plan.trees:
                 watches.append(_Watch(plan.trees, None, self._news))
             starting = len(watches)
+            renew_at = math.inf
             while places is self._places and not self._closing.is_set():
-                batch = self._next_batch()
+                batch = self._next_batch(min(_CHECK_SECONDS, renew_at - time.monotonic()))
                 # No watch reports that a folder further up was moved.
-                if _outdates(batch, plan) or identities(parents) != parents:
+                if len(batch.paths) > _LARGEST_BATCH or identities(parents) != parents:
                     self._on_change(None)
                     return
                 if batch.paths:
                     self._on_change(_located(batch.paths))
+                if _outdates(batch, plan):
+                    renew_at = min(renew_at, time.monotonic() + _RENEWAL_SECONDS)
+                if time.monotonic() >= renew_at:
+                    return
                 if batch.is_first:
                     starting -= 1
                 if batch.is_first and not starting:
@@ -182,9 +192,9 @@ class Watcher:
             for watch in watches:
                 watch.stop()
 
-    def _next_batch(self) -> _Batch:
+    def _next_batch(self, seconds: float) -> _Batch:
         with suppress(Empty):
-            news = self._news.get(timeout=_CHECK_SECONDS)
+            news = self._news.get(timeout=max(seconds, 0))
             if isinstance(news, BaseException):
                 raise news
             return news
@@ -210,8 +220,6 @@ def _outdates(batch: _Batch, plan: WatchPlan) -> bool:
 
     The library watches a new folder by itself, but keeps quiet when no watch is left for it.
     """
-    if len(batch.paths) > _LARGEST_BATCH:
-        return True
     for path in batch.added_or_deleted:
         if os.path.isdir(path) or is_link(path):
             return True

@@ -39,11 +39,13 @@ async def in_job(owner: DOMNode, work: Callable[[], T]) -> T:
 
 
 class Job(Generic[T]):
-    """One run at a time. Requests made meanwhile collapse into the newest, so no result follows a newer one."""
+    """One run at a time. Requests made meanwhile collapse into the newest, so none is stale."""
 
     def __init__(self, owner: DOMNode, deliver: Callable[[T], object], patience: float = 0) -> None:
         """With `patience`, a run starts only once requests have paused for that many seconds."""
-        self._owner, self._deliver, self._patience = owner, deliver, patience
+        self._owner = owner
+        self._deliver = deliver
+        self._patience = patience
         self._waiting: Callable[[], T] | None = None
         self.is_running = False
 

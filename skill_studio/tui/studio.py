@@ -1,4 +1,7 @@
-"""What the screen shows, kept up to date with the disk. Threads only compute; all state changes on the app's thread."""
+"""What the screen shows, kept up to date with the disk.
+
+Threads only compute; all state changes on the app's thread.
+"""
 
 import asyncio
 import time
@@ -7,6 +10,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextvars import copy_context
 from dataclasses import replace
 from functools import partial
+from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -21,7 +25,7 @@ from skill_studio.diagnosis.finding import Finding
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.conversation import Conversation
 from skill_studio.engine.survey import Extras, Survey
-from skill_studio.engine.workspace import load, walk_for
+from skill_studio.engine.workspace import Workspace, walk_for
 from skill_studio.sources.reader import Reader
 from skill_studio.sources.repository import Walk
 from skill_studio.sources.watcher import Changed, Trouble, Watcher
@@ -34,9 +38,11 @@ if TYPE_CHECKING:
     from skill_studio.diagnosis.lint import Linter
     from skill_studio.evidence.history import History
 
-# A repository is too large to watch, so it is walked again now and then, rarely enough to stay idle.
+# A repository is too large to watch, so it is walked now and then, rarely enough to stay idle.
 _SHORTEST_REST = 10
 _REST_PER_SECOND_WALKED = 500
+
+Problems = Mapping[str, list[Finding]]
 
 
 class Loaded(NamedTuple):
@@ -46,6 +52,8 @@ class Loaded(NamedTuple):
     conversation: Conversation
     refusal: str
     """Why what the user was trying out no longer applies."""
+    changes: tuple[int, ...]
+    """The serial numbers of the changes that it has taken in."""
 
 
 class Studio:
@@ -57,7 +65,10 @@ class Studio:
         extras: Extras,
         keymap: Mapping[str, str],
     ) -> None:
-        self.world, self.given_world, self.agent, self.extras = world, world, agent, extras
+        self.world = world
+        self.given_world = world
+        self.agent = agent
+        self.extras = extras
         self.steps: tuple[str, ...] = ()
         self.tried_levels: Mapping[str, str] = {}
         self.keymap = keymap
@@ -67,21 +78,26 @@ class Studio:
         self.wanted_id = ""
         """A skill to move to as soon as it is loaded."""
         self.marked_ids: set[str] = set()
-        self.problems: Mapping[str, list[Finding]] = {}
+        self.problems: Problems = {}
         """The errors and warnings of each skill that has any."""
         self.unmatched_name = ""
         """What the filter holds while it finds nothing."""
         self.history: History | None = None
         self.is_loaded = False
         empty = Catalog.of(rule_set(agent), Survey(world, extras, (), ()), Reader())
-        self.on_disk, self.start, self.conversation = empty, empty, Conversation(empty)
+        self.on_disk = empty
+        self.start = empty
+        self.conversation = Conversation(empty)
 
         self.listeners: list[Callable[[], None]] = []
 
         self._host = host
         self._loading: Job[Loaded] = Job(host, self._loaded)
+        self._unread: dict[int, Changed] = {}
+        """By serial number. A job keeps only its newest request, so changes are gathered here."""
+        self._serials = count()
         self._walking: Job[tuple[Walk, float]] = Job(host, self._walked)
-        self._linting: Job[Mapping[str, list[Finding]]] = Job(host, self._linted)
+        self._linting: Job[Problems] = Job(host, self._linted)
         self._linter: Linter | None = None
         self._reading_history: Job[History] = Job(host, self._history_read)
         self._other_readers: list[Reader] = []
@@ -101,6 +117,14 @@ class Studio:
     def catalog(self) -> Catalog:
         """As it stands after the conversation's last step."""
         return self.conversation.catalog
+
+    @property
+    def workspace(self) -> Workspace:
+        return Workspace(self.on_disk)
+
+    def without_trials(self) -> Catalog:
+        """With the real model and budget, in place of those being tried. It reads the disk."""
+        return self.workspace.in_world(self.given_world, rule_set(self.agent), self.extras).catalog
 
     @property
     def selected(self) -> Skill | None:
@@ -125,7 +149,7 @@ class Studio:
         return key_labels(ACTIONS[action_id], self.keymap)[0]
 
     def read_history(self, *, again: bool = False) -> None:
-        """Logs can be huge, so they are read only for a view that needs them, and not again on every reload."""
+        """Logs can be huge, so they are read only for a view that needs them, and only once."""
         from skill_studio.evidence.history import read_history
 
         if (
@@ -140,18 +164,21 @@ class Studio:
         self._watch()
 
     def reload(self) -> None:
-        self._loading.run(self._load)
+        """Look at everything again."""
+        self._disk_changed(None)
 
     def walk(self) -> None:
         self._walking.run(partial(_timed_walk, self.world, self.agent))
 
     def switch_agent(self, agent: str) -> None:
-        self.agent, self.tried_levels = agent, {}
+        self.agent = agent
+        self.tried_levels = {}
         self.reload()
         self.walk()
 
     def try_out(self, world: World, levels: Mapping[str, str]) -> None:
-        self.world, self.tried_levels = world, levels
+        self.world = world
+        self.tried_levels = levels
         self.reload()
 
     def set_steps(self, steps: Sequence[str]) -> None:
@@ -166,8 +193,9 @@ class Studio:
         cancel_all()
         self._watcher.close()
 
-    def _disk_changed(self, _paths: Changed) -> None:
-        self.reload()
+    def _disk_changed(self, paths: Changed) -> None:
+        self._unread[next(self._serials)] = paths
+        self._loading.run(self._load)
 
     def _watch_failed(self, trouble: Trouble) -> None:
         self.watch_trouble = trouble
@@ -184,27 +212,43 @@ class Studio:
             listener()
 
     def _load(self) -> Loaded:
-        world = self.world if self.world.is_demo else replace(self.world, now=time.time())
-        extras = replace(self.extras, reads_logs=self.is_loaded)
-        on_disk = load(world, rule_set(self.agent), extras, self.on_disk)
+        unread = self._unread.copy()
+        on_disk = self._after(_joined(unread.values())).catalog
+        start = on_disk
+        refusal = ""
         try:
-            start, refusal = (
-                _with_levels(on_disk, self.tried_levels) if self.tried_levels else on_disk,
-                "",
-            )
+            if self.tried_levels:
+                start = _with_levels(on_disk, self.tried_levels)
         except StudioError as error:
-            start, refusal = on_disk, str(error)
-        return Loaded(on_disk, start, Conversation(start).through(self.steps), refusal)
+            refusal = str(error)
+        conversation = Conversation(start).through(self.steps)
+        conversation.catalog.build_indexes()
+        return Loaded(on_disk, start, conversation, refusal, tuple(unread))
+
+    def _after(self, paths: Changed) -> Workspace:
+        if paths is not None:
+            return self.workspace.changed(paths)
+        world = self.world
+        if not world.is_demo:
+            world = replace(world, now=time.time())
+        extras = replace(self.extras, reads_logs=self.is_loaded)
+        return self.workspace.in_world(world, rule_set(self.agent), extras)
 
     def _loaded(self, loaded: Loaded) -> None:
-        is_first, self.is_loaded = not self.is_loaded, True
+        is_first = not self.is_loaded
+        self.is_loaded = True
+        for serial in loaded.changes:
+            del self._unread[serial]
         if loaded.on_disk.rules is not self.on_disk.rules:
-            self.history, self.problems = None, {}
-        self.on_disk, self.start, self.conversation, refusal = loaded
-        if refusal:
+            self.history = None
+            self.problems = {}
+        self.on_disk = loaded.on_disk
+        self.start = loaded.start
+        self.conversation = loaded.conversation
+        if loaded.refusal:
             self.tried_levels = {}
-            self._host.notify(refusal, severity="warning")
-        self.marked_ids &= self.catalog.by_id.keys()
+            self._host.notify(loaded.refusal, severity="warning")
+        self.marked_ids = {each for each in self.marked_ids if each in self.catalog.by_id}
         self._on_change()
         # The screen comes first: these threads would compete with painting it.
         self._host.call_after_refresh(self._follow_up, is_first)
@@ -219,10 +263,12 @@ class Studio:
             self._linting.run(partial(self._problems_by_skill, self.catalog))
 
     def _watch(self) -> None:
-        readers = [self.on_disk.reader, *self._other_readers]
+        self._watching.run(partial(self._follow, [self.on_disk.reader, *self._other_readers]))
+
+    def _follow(self, readers: Sequence[Reader]) -> None:
         trees = set[Path]().union(*(reader.trees for reader in readers))
         files = set[Path]().union(*(reader.files for reader in readers))
-        self._watching.run(partial(self._watcher.follow, trees, files))
+        self._watcher.follow(trees, files)
 
     def _recovered(self, message: str | None) -> None:
         if message:
@@ -232,14 +278,17 @@ class Studio:
         self.history = history
         self._on_change()
 
-    def _problems_by_skill(self, catalog: Catalog) -> dict[str, list[Finding]]:
+    def _problems_by_skill(self, catalog: Catalog) -> Problems:
+        """The very mapping that is shown, if they are the same."""
         from skill_studio.diagnosis.lint import Linter
 
-        self._linter, problems = self._linter or Linter(), defaultdict(list)
+        self._linter = self._linter or Linter()
+        problems = defaultdict(list)
         for finding in self._linter.lint(catalog):
             if finding.is_problem:
                 problems[finding.skill_id].append(finding)
-        return dict(problems)
+        shown = self.problems
+        return shown if problems == shown else dict(problems)
 
     def _walked(self, result: tuple[Walk, float]) -> None:
         walk, seconds = result
@@ -252,11 +301,20 @@ class Studio:
             self.extras = replace(self.extras, walk=walk)
             self.reload()
 
-    def _linted(self, problems: Mapping[str, list[Finding]]) -> None:
+    def _linted(self, problems: Problems) -> None:
         self._watch()
-        if problems != self.problems:
+        if problems is not self.problems:
             self.problems = problems
             self._on_change()
+
+
+def _joined(changes: Iterable[Changed]) -> Changed:
+    paths: set[Path] = set()
+    for change in changes:
+        if change is None:
+            return None
+        paths |= change
+    return frozenset(paths)
 
 
 def _timed_walk(world: World, agent: str) -> tuple[Walk, float]:

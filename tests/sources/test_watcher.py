@@ -36,6 +36,7 @@ class Following:
 @pytest.fixture
 def following(monkeypatch):
     monkeypatch.setattr(watcher_module, "_CHECK_SECONDS", 0.05)
+    monkeypatch.setattr(watcher_module, "_RENEWAL_SECONDS", 0)
     following = Following()
     yield following
     following.watcher.close()
@@ -63,6 +64,16 @@ def test_an_edit_is_reported_by_its_path(machine, either_way):
     path = machine.skill("alpha")
     either_way.start([path.parent.parent])
     assert either_way.notices(lambda: path.write_text("Edited")) == {path}
+
+
+def test_a_new_folder_is_reported_by_its_path_and_then_watched(machine, following):
+    root = machine.skill("alpha").parent.parent
+    made = machine.write("beta/SKILL.md").parent
+    following.start([root])
+    assert following.notices(lambda: made.rename(root / "beta")) == {root / "beta"}
+    assert following.changes.get(timeout=PATIENCE) is None
+    path = root / "beta/SKILL.md"
+    assert following.notices(lambda: path.write_text("Edited")) == {path}
 
 
 @pytest.mark.parametrize("link", ["home/.claude", "hop", "store/current", "store/v1/settings"])

@@ -11,7 +11,6 @@ from textual.widgets import Input
 
 from skill_studio.agents.registry import twin_of
 from skill_studio.changes.edits.text import edited_bytes
-from skill_studio.core.header import Header
 from skill_studio.core.skill import Skill
 from skill_studio.core.text import estimate_tokens, plural
 from skill_studio.diagnosis.finding import Finding
@@ -19,7 +18,7 @@ from skill_studio.diagnosis.lint import lint_draft
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.conversation import Conversation
 from skill_studio.engine.preview import Preview, preview, twin_difference
-from skill_studio.engine.workspace import load
+from skill_studio.engine.workspace import Workspace
 from skill_studio.tui.jobs import Job
 from skill_studio.tui.paint.content import content_lines, without_scratch_home
 from skill_studio.tui.paint.details import argument_hint, facts_line, listed_as, twin_line
@@ -40,6 +39,8 @@ class Outlook(NamedTuple):
 
     catalog: Catalog
     based_on: Catalog
+    drafted: Workspace
+    """At the start of a conversation."""
     view: Preview
     findings: list[Finding]
     content: list[Line]
@@ -57,7 +58,8 @@ class LivePreview(Panel):
 
     def __init__(self, studio: Studio, skill: Skill) -> None:
         super().__init__()
-        self.studio, self.skill = studio, skill
+        self.studio = studio
+        self.skill = skill
         self.arguments = Field(
             f"/{skill.name}", id="draft-arguments", value=studio.typed.get(skill.id, "")
         )
@@ -70,7 +72,7 @@ class LivePreview(Panel):
         yield from (self.arguments, self.page)
 
     def follow(self, draft: tuple[Path, bytes, str] | None) -> None:
-        """The skill file's path, its bytes as opened, and the editor's text; `None` for the file on disk."""
+        """The file's path, its bytes as opened and the editor's text; `None` for the saved file."""
         self._draft = draft
         self._following.run(
             partial(self._outlook, self.studio.on_disk, draft, self.arguments.value)
@@ -84,28 +86,33 @@ class LivePreview(Panel):
     def _outlook(
         self, on_disk: Catalog, draft: tuple[Path, bytes, str] | None, typed: str
     ) -> Outlook:
-        drafts = {draft[0]: edited_bytes(draft[1], draft[2])} if draft else {}
-        document = (
-            on_disk.rules.parser.read(drafts[draft[0]]) if draft else on_disk.document(self.skill)
-        )
-        last = self.outlook
-        if (
-            last
-            and last.based_on is on_disk
-            and _is_listed_alike(last.view.document.header, document.header)
-        ):
-            catalog, losers = last.catalog, last.losers
+        drafts = {}
+        if draft:
+            path, opened, text = draft
+            drafts[path] = edited_bytes(opened, text)
+            document = on_disk.rules.parser.read(drafts[path])
         else:
-            start = load(on_disk.world, on_disk.rules, on_disk.survey.extras, on_disk, drafts)
-            catalog = Conversation(start).through(self.studio.steps).catalog
-            losers = _losers(on_disk, catalog)
+            document = on_disk.document(self.skill)
+        # From the last draft, typing in the body settles nothing again.
+        last = self.outlook
+        workspace = Workspace(on_disk)
+        if last and last.based_on is on_disk:
+            workspace = last.drafted
+        drafted = workspace.with_drafts(drafts)
+        catalog = Conversation(drafted.catalog).through(self.studio.steps).catalog
         skill = catalog.by_id.get(self.skill.id, self.skill)
         view = preview(catalog, skill, typed, document)
         content = without_scratch_home(view.content, catalog.world)
-        findings, tokens = lint_draft(catalog, skill, document), estimate_tokens(content.text)
-        difference = twin_difference(catalog, twin_of(catalog.rules), view, typed)
         return Outlook(
-            catalog, on_disk, view, findings, content_lines(content), tokens, difference, losers
+            catalog=catalog,
+            based_on=on_disk,
+            drafted=drafted,
+            view=view,
+            findings=lint_draft(catalog, skill, document),
+            content=content_lines(content),
+            tokens=estimate_tokens(content.text),
+            difference=twin_difference(catalog, twin_of(catalog.rules), view, typed),
+            losers=_losers(on_disk, catalog),
         )
 
     def _followed(self, outlook: Outlook) -> None:
@@ -117,18 +124,9 @@ class LivePreview(Panel):
         self.post_message(self.Followed())
 
 
-def _is_listed_alike(before: Header, after: Header) -> bool:
-    """Typing in the body needs no new catalog."""
-    old, new = before.frontmatter, after.frontmatter
-    return (old.values, old.end, bool(old.error), before.opening) == (
-        new.values,
-        new.end,
-        bool(new.error),
-        after.opening,
-    )
-
-
 def _losers(before: Catalog, after: Catalog) -> list[str]:
+    if after.is_settled_like(before):
+        return []
     whole = (key for key, entry in before.entries.items() if not entry.is_cut)
     return [
         after.by_id[key].name for key in whole if key in after.entries and after.entries[key].is_cut
@@ -136,10 +134,8 @@ def _losers(before: Catalog, after: Catalog) -> list[str]:
 
 
 def _lines(outlook: Outlook, width: int) -> list[Line]:
-    catalog, findings = (
-        outlook.catalog,
-        sorted(outlook.findings, key=lambda each: each.severity.rank),
-    )
+    catalog = outlook.catalog
+    findings = sorted(outlook.findings, key=lambda each: each.severity.rank)
     lines = [
         *facts_line(outlook.view, outlook.tokens, width),
         *twin_line(outlook.difference),
@@ -152,7 +148,8 @@ def _lines(outlook: Outlook, width: int) -> list[Line]:
         lines.append(
             line((f"and {plural(len(findings) - _MOST_FINDINGS, 'more finding')}", "muted"))
         )
-    lines += [BLANK] if findings else []
+    if findings:
+        lines.append(BLANK)
     lines += listed_as(catalog, outlook.view.skill, width)
     if losers := outlook.losers:
         lines.append(
