@@ -1,4 +1,4 @@
-"""Servers for the tests. As a script, this is a small hand-written one whose JSON argument says how to behave."""
+"""Servers for the tests. As a script, this is a small one that behaves as `SCRIPT` says."""
 
 import hashlib
 import itertools
@@ -13,7 +13,7 @@ SECRET = "hunter2-correct-horse"
 
 
 def scripted(**behaviour):
-    """The configuration of a scripted server. Its behaviour goes by `env`, to keep it off the screen."""
+    """A scripted server's configuration. Its behaviour goes by `env`, to keep it off the screen."""
     return {
         "command": sys.executable,
         "args": ["-I", "-S", __file__],
@@ -39,6 +39,22 @@ def entry(name, text):
     }
 
 
+def skills_page(entries, cursor, script):
+    """One entry a page. With `pages="blank"`, the second page's cursor is the empty string."""
+    at = 0
+    if cursor is not None:
+        at = int(cursor or 1)
+    page = {"skills": entries[at : at + 1]}
+    pages = script.get("pages")
+    if pages == "same":
+        page["nextCursor"] = "1"
+    elif pages == "blank" and at == 0:
+        page["nextCursor"] = ""
+    elif pages == "endless" or at + 1 < len(entries):
+        page["nextCursor"] = str(at + 1)
+    return page
+
+
 def result_for(method, params, script):
     texts = {
         name: text * script.get("repeat", 1) for name, text in script.get("skills", {}).items()
@@ -54,14 +70,8 @@ def result_for(method, params, script):
             "serverInfo": {"name": "s", "version": "1"},
         }
     if method == "skills/list":
-        entries, at = (
-            [*itertools.starmap(entry, texts.items()), *script.get("entries", [])],
-            int(params.get("cursor", 0)),
-        )
-        cursor = {"endless": at + 1, "same": 1}.get(
-            script.get("pages"), at + 1 if at + 1 < len(entries) else None
-        )
-        return {"skills": entries[at : at + 1], **({"nextCursor": str(cursor)} if cursor else {})}
+        entries = [*itertools.starmap(entry, texts.items()), *script.get("entries", [])]
+        return skills_page(entries, params.get("cursor"), script)
     if method == "resources/list":
         uris = [f"skill://{name}/SKILL.md" for name in texts] + script.get("resources", [])
         return {"resources": [{"uri": uri, "name": uri} for uri in uris]}
@@ -95,7 +105,7 @@ def misbehave(act):
 
 
 def start_family(pipe):
-    """Everyone holds the named pipe open, so its reader sees the end only when all of them are gone."""
+    """Everyone holds the named pipe open, so its reader sees the end only when all are gone."""
     held = os.open(pipe, os.O_WRONLY)
     for leaves_group in {False, sys.platform == "linux"}:
         stubborn = ["sh", "-c", "trap '' TERM; sleep 120; :"]

@@ -29,7 +29,7 @@ class Fault(NamedTuple):
 
 
 def read_triggers(skill_folder: Path) -> Iterator[Trigger | Fault]:
-    """Other kinds of evaluation share the folder, so JSON with no `should_trigger` is passed over."""
+    """Other kinds of evaluation share the folder, so JSON without `should_trigger` is skipped."""
     for entry in sorted(list_folder(skill_folder / EVALS_FOLDER), key=lambda each: each.name):
         if entry.name.lower().endswith((".json", ".jsonl")) and not entry.name.startswith("."):
             yield from _in_file(Path(entry.path))
@@ -42,9 +42,12 @@ def _in_file(path: Path) -> Iterator[Trigger | Fault]:
         return
     has_lines = path.suffix.lower() == ".jsonl"
     values = []
-    for number, part in enumerate(data.splitlines() if has_lines else [data]):
+    parts = data.splitlines() if has_lines else [data]
+    for number, part in enumerate(parts):
+        if not part.strip():
+            continue
         try:
-            values += [json.loads(part)] if part.strip() else []
+            values.append(json.loads(part))
         except json.JSONDecodeError as error:
             yield Fault(
                 path, f"is not valid JSON ({error.msg.lower()}, line {number + error.lineno})"
@@ -56,9 +59,8 @@ def _in_file(path: Path) -> Iterator[Trigger | Fault]:
         except (ValueError, RecursionError):
             yield Fault(path, "is not valid JSON (a number or its nesting is out of range)")
             return
-    for number, (prompt, label) in enumerate(
-        _cases(values if has_lines or not values else values[0]), 1
-    ):
+    cases = _cases(values if has_lines or not values else values[0])
+    for number, (prompt, label) in enumerate(cases, 1):
         if not isinstance(label, bool):
             yield Fault(path, f"has a should_trigger that is not true or false, in test {number}")
         elif not prompt.strip():
@@ -69,13 +71,16 @@ def _in_file(path: Path) -> Iterator[Trigger | Fault]:
 
 def _cases(value: object) -> Iterator[tuple[str, object]]:
     for cases in (value, *map(as_dict(value).get, _CASE_LISTS)):
-        labelled = (case for case in map(as_dict, as_list(cases)) if "should_trigger" in case)
-        yield from ((_prompt(case), case["should_trigger"]) for case in labelled)
+        for case in map(as_dict, as_list(cases)):
+            if "should_trigger" in case:
+                yield _prompt(case), case["should_trigger"]
     for key, label in _LABELLED_LISTS.items():
-        yield from ((_prompt(case), label) for case in as_list(as_dict(value).get(key)))
+        for listed in as_list(as_dict(value).get(key)):
+            yield _prompt(listed), label
 
 
 def _prompt(case: object) -> str:
-    return as_text(case) or next(
-        filter(None, (as_text(as_dict(case).get(key)) for key in _PROMPT_KEYS)), ""
-    )
+    for place in (case, *map(as_dict(case).get, _PROMPT_KEYS)):
+        if prompt := as_text(place):
+            return prompt
+    return ""

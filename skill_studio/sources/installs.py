@@ -15,6 +15,8 @@ from skill_studio.sources.reader import Reader, located, real
 from skill_studio.sources.world import World
 
 VERSION = 1
+_SHORT_COMMIT = 10
+_NAME_DIGITS = 32
 # The second form is a password that holds a slash.
 _USER_INFO = re.compile(r"[^/]*@|[^/:@]*:(?![0-9]*/).*@", re.DOTALL)
 
@@ -36,9 +38,13 @@ class Origin(NamedTuple):
     commit: str = ""
 
     def describe(self, world: World) -> str:
-        details = [self.path, self.ref, f"commit {self.commit[:10]}" if self.commit else ""]
-        said = ", ".join(filter(None, details))
-        return world.pretty(self.location) + (f" ({said})" if said else "")
+        details = [detail for detail in (self.path, self.ref) if detail]
+        if self.commit:
+            details.append(f"commit {self.commit[:_SHORT_COMMIT]}")
+        location = world.pretty(self.location)
+        if not details:
+            return location
+        return f"{location} ({', '.join(details)})"
 
 
 class Stamp(NamedTuple):
@@ -73,11 +79,8 @@ class Record(NamedTuple):
 
 
 def record_path(world: World, folder: Path) -> Path:
-    return (
-        world.state_dir
-        / "installs"
-        / f"{hashlib.sha256(os.fsencode(located(folder))).hexdigest()[:32]}.json"
-    )
+    digest = hashlib.sha256(os.fsencode(located(folder))).hexdigest()
+    return world.state_dir / "installs" / f"{digest[:_NAME_DIGITS]}.json"
 
 
 def read_record(world: World, folder: Path) -> Record | None:
@@ -86,10 +89,8 @@ def read_record(world: World, folder: Path) -> Record | None:
     file = read_json(record_path(world, folder), Reader())
     if not file.exists:
         return None
-    subject, source = (
-        f"The install record {world.pretty(file.path)}",
-        as_dict(file.data.get("source")),
-    )
+    subject = f"The install record {world.pretty(file.path)}"
+    source = as_dict(file.data.get("source"))
     if not file.error and file.data.get("version") != VERSION:
         raise StudioError(f"{subject} is from another version of Skill Studio.")
     origin = Origin(*(as_text(source.get(key)) for key in Origin._fields))
@@ -104,11 +105,13 @@ def read_record(world: World, folder: Path) -> Record | None:
 
 
 def without_credentials(location: str) -> str:
-    """A URL that still works with a credential helper. An SSH login name is no secret, and is needed."""
+    """A URL that still works with a credential helper. An SSH login is needed, and no secret."""
     scheme, separator, rest = location.partition("://")
     if not separator or scheme == "file":
         return location
     if user_info := _USER_INFO.match(rest):
-        login = f"{re.split('[:@]', user_info[0])[0]}@" if scheme.endswith("ssh") else ""
-        rest = login + rest[user_info.end() :]
+        rest = rest[user_info.end() :]
+        if scheme.endswith("ssh"):
+            login = re.split("[:@]", user_info[0])[0]
+            rest = f"{login}@{rest}"
     return f"{scheme}://{re.split('[?#]', rest)[0]}"

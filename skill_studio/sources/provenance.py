@@ -23,13 +23,17 @@ class Provenance(NamedTuple):
     """We installed it, so `update` can follow it."""
 
     def describe(self, world: World) -> str:
-        return self.origin.describe(world) + (
-            "" if self.is_ours else f", from {world.pretty(self.recorded_in)}"
-        )
+        origin = self.origin.describe(world)
+        if self.is_ours:
+            return origin
+        return f"{origin}, from {world.pretty(self.recorded_in)}"
 
 
 def provenance(world: World, skill: Skill, reader: Reader | None = None) -> Provenance | None:
-    """`None` when nothing readable records a source. One `reader` for many skills parses each lock file once."""
+    """`None` when nothing readable records a source.
+
+    One `reader` for many skills parses each lock file once.
+    """
     if skill.folder is None or skill.tier not in (Tier.USER, Tier.PROJECT):
         return None
     try:
@@ -41,23 +45,31 @@ def provenance(world: World, skill: Skill, reader: Reader | None = None) -> Prov
     reader = reader or Reader()
     for lock, folder in _locks(world, skill, skill.folder):
         entries = as_dict(read_json(lock, reader).data.get("skills"))
+        entry = entries.get(folder)
         # Entries go by the skill's `name`, and folders by a plainer spelling of it.
-        is_named = _folder_name(skill.header.name) == folder
-        entry = as_dict(
-            entries.get(folder) or (entries.get(skill.header.name) if is_named else None)
-        )
-        if location := as_text(entry.get("sourceUrl")) or as_text(entry.get("source")):
-            path = as_text(entry.get("skillPath")).removesuffix(SKILL_FILE).rstrip("/")
-            kind, ref = as_text(entry.get("sourceType")), as_text(entry.get("ref"))
-            return Provenance(
-                Origin(kind, without_credentials(location), ref, path), lock, is_ours=False
-            )
+        if not entry and _folder_name(skill.header.name) == folder:
+            entry = entries.get(skill.header.name)
+        if origin := _locked_origin(as_dict(entry)):
+            return Provenance(origin, lock, is_ours=False)
     return None
+
+
+def _locked_origin(entry: dict[str, object]) -> Origin | None:
+    location = as_text(entry.get("sourceUrl")) or as_text(entry.get("source"))
+    if not location:
+        return None
+    return Origin(
+        kind=as_text(entry.get("sourceType")),
+        location=without_credentials(location),
+        ref=as_text(entry.get("ref")),
+        path=as_text(entry.get("skillPath")).removesuffix(SKILL_FILE).rstrip("/"),
+    )
 
 
 def _locks(world: World, skill: Skill, folder: Path) -> Iterator[tuple[Path, str]]:
     """Each lock file that could know the skill, with the folder name that it would know it by."""
-    target, state = Path(real(folder)), world.env_path("XDG_STATE_HOME")
+    target = Path(real(folder))
+    state = world.env_path("XDG_STATE_HOME")
     if skill.tier is Tier.USER or str(target.parent) == real(world.home / ".agents/skills"):
         if state:
             yield state / "skills" / USER_LOCK, target.name

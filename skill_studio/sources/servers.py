@@ -53,10 +53,7 @@ class Server:
         """The command or URL as it is written, safe to show."""
         if self.url:
             return redact_url(self.url)
-        return " ".join(
-            word if _PLAIN_WORD.fullmatch(word) else shlex.quote(word)
-            for word in shown_command(self.command)
-        )
+        return " ".join(map(_quoted, shown_command(self.command)))
 
     @property
     def references(self) -> list[str]:
@@ -65,13 +62,20 @@ class Server:
         return list(dict.fromkeys(found[1] for text in texts for found in _VARIABLE.finditer(text)))
 
     def expanded(self, environment: Mapping[str, str]) -> "Server":
-        """Fills `${VAR}` and `${VAR:-default}`. Unlike in a shell, an unset one stays and an empty one counts."""
+        """Fills `${VAR}` and `${VAR:-default}`.
+
+        Unlike in a shell, an unset one stays and an empty one counts.
+        """
         values = {**environment, **self.variables}
 
+        def value_of(reference: re.Match[str]) -> str:
+            name, default = reference.groups()
+            if default is None:
+                default = reference[0]
+            return values.get(name, default)
+
         def filled(text: str) -> str:
-            return _VARIABLE.sub(
-                lambda found: values.get(found[1], found[0] if found[2] is None else found[2]), text
-            )
+            return _VARIABLE.sub(value_of, text)
 
         return replace(
             self,
@@ -87,22 +91,28 @@ def read_servers(
 ) -> Iterator[Server]:
     for name, value in as_dict(table).items():
         config = as_dict(value)
-        url, program = as_text(config.get("url")), as_text(config.get("command"))
+        url = as_text(config.get("url"))
+        program = as_text(config.get("command"))
+        implied_transport = "http" if url else "stdio"
         yield Server(
             name,
             scope,
             path,
-            as_text(config.get("type")) or ("http" if url else "stdio"),
-            (program, *as_texts(config.get("args"))) if program else (),
-            url,
-            _texts(config.get("env")),
-            _texts(config.get("headers")),
-            plugin_dir,
+            transport=as_text(config.get("type")) or implied_transport,
+            command=(program, *as_texts(config.get("args"))) if program else (),
+            url=url,
+            env=_texts(config.get("env")),
+            headers=_texts(config.get("headers")),
+            plugin_dir=plugin_dir,
         )
 
 
 def switched_off(server: Server, setting: str, path: Path) -> Server:
     return replace(server, off_by=OffSwitch(setting, path))
+
+
+def _quoted(word: str) -> str:
+    return word if _PLAIN_WORD.fullmatch(word) else shlex.quote(word)
 
 
 def _texts(value: object) -> dict[str, str]:

@@ -1,1 +1,1 @@
-"""Asking an MCP server what it serves. `connect` is the way in, and loads the SDK only when it is called."""
+"""Asking an MCP server what it serves. `connect` is the way in, and only it loads the SDK."""

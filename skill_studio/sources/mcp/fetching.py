@@ -2,7 +2,6 @@
 
 import base64
 from collections.abc import Awaitable, Callable, Sequence
-from contextlib import suppress
 from functools import partial
 from typing import Any
 from urllib.parse import unquote
@@ -54,7 +53,8 @@ class Fetch:
             await self._read_all()
 
     async def _read_all(self) -> None:
-        reads, self._reads = iter(self._reads), []
+        reads = iter(self._reads)
+        self._reads = []
 
         async def work() -> None:
             for read in reads:
@@ -66,7 +66,8 @@ class Fetch:
 
     async def _pages(self, noun: str, page_at: Callable[..., Awaitable[Any]]) -> list[Any]:
         entries: list[Any] = []
-        cursor, seen = None, set()
+        cursor = None
+        seen = set()
         for _ in range(self.limits.pages):
             try:
                 page = await page_at(cursor=cursor)
@@ -78,7 +79,9 @@ class Fetch:
             entries += getattr(page, noun)
             if len(entries) > self.limits.entries:
                 raise ServerFailure(f"lists more than {self.limits.entries:,} {noun}")
-            if not (cursor := page.next_cursor):
+            cursor = page.next_cursor
+            # A cursor is opaque, so an empty one too leads to another page.
+            if cursor is None:
                 return entries
             if cursor in seen:
                 raise ServerFailure(f"sends the same page of {noun} again and again")
@@ -94,14 +97,13 @@ class Fetch:
             try:
                 entry = Skill.model_validate(raw, by_name=False)
             except ValidationError as error:
-                name = as_text(as_dict(as_dict(raw).get("frontmatter")).get("name")) or _name_in(
-                    uri
-                )
+                frontmatter = as_dict(as_dict(raw).get("frontmatter"))
+                name = as_text(frontmatter.get("name")) or _name_in(uri)
                 self.skills.setdefault(uri, ServedSkill(name, uri, fault=explain(error)))
             else:
-                files = (
-                    [] if entry.resources == "dynamic" else [file.uri for file in entry.resources]
-                )
+                files = []
+                if entry.resources != "dynamic":
+                    files = [file.uri for file in entry.resources]
                 self._expect(client, uri, files, entry)
 
     async def _list_resources(self, client: Client) -> None:
@@ -112,25 +114,25 @@ class Fetch:
         files: dict[str, list[str]] = {uri: [] for uri in mains}
         for uri in uris:
             for depth in range(1, _DEEPEST_FILE + 1):
-                files.get(f"{uri.rsplit('/', depth)[0]}/{SKILL_FILE}", []).append(uri)
+                main = f"{uri.rsplit('/', depth)[0]}/{SKILL_FILE}"
+                if main in files:
+                    files[main].append(uri)
         for uri in mains:
             self._expect(client, uri, files[uri], None)
 
     def _expect(self, client: Client, uri: str, files: Sequence[str], entry: Skill | None) -> None:
-        if uri not in self.skills:
-            folder = uri.removesuffix(SKILL_FILE)
-            names = {
-                unquote(file.removeprefix(folder)) for file in files if file.startswith(folder)
-            }
-            # `_manifest` is FastMCP's index of the files, and not one of them.
-            others = sorted(names - {SKILL_FILE, "_manifest"})
-            self.skills[uri] = ServedSkill(
-                _name_in(uri), uri, files=(SKILL_FILE, *others), fault=_UNREAD
-            )
-            self._reads.append(partial(self._read_skill, client, uri, entry))
+        if uri in self.skills:
+            return
+        folder = uri.removesuffix(SKILL_FILE)
+        names = {unquote(file.removeprefix(folder)) for file in files if file.startswith(folder)}
+        # `_manifest` is FastMCP's index of the files, and not one of them.
+        in_order = (SKILL_FILE, *sorted(names - {SKILL_FILE, "_manifest"}))
+        self.skills[uri] = ServedSkill(_name_in(uri), uri, files=in_order, fault=_UNREAD)
+        self._reads.append(partial(self._read_skill, client, uri, entry))
 
     async def _read_skill(self, client: Client, uri: str, entry: Skill | None) -> None:
-        content, fault = b"", ""
+        content = b""
+        fault = ""
         try:
             content = _bytes_of(await client.read_resource(uri))
             if entry:
@@ -148,28 +150,20 @@ class Fetch:
             self.prompts[prompt.name] = ServedPrompt(
                 prompt.name, prompt.description or "", names, required
             )
-        self._reads += (
-            partial(self._read_prompt, client, prompt) for prompt in self.prompts.values()
-        )
+        for served in self.prompts.values():
+            self._reads.append(partial(self._read_prompt, client, served))
 
     async def _read_prompt(self, client: Client, prompt: ServedPrompt) -> None:
-        with suppress(ValueError):
-            try:
-                answer = await client.get_prompt(
-                    prompt.name, {name: f"${name}" for name in prompt.arguments}
-                )
-            except ConnectionClosedError:
-                raise
-            except MCPError:
-                return
-            parts = (message.content for message in answer.messages)
-            text = "\n\n".join(
-                part.text if isinstance(part, types.TextContent) else f"[{part.type}]"
-                for part in parts
-            )
-            self.prompts[prompt.name] = prompt._replace(
-                text=text if len(text) <= SKILL_BYTES else None
-            )
+        placeholders = {name: f"${name}" for name in prompt.arguments}
+        try:
+            answer = await client.get_prompt(prompt.name, placeholders)
+        except ConnectionClosedError:
+            raise
+        except (MCPError, ValueError):
+            return
+        text = "\n\n".join(map(_text_of, answer.messages))
+        if len(text) <= SKILL_BYTES:
+            self.prompts[prompt.name] = prompt._replace(text=text)
 
 
 def explain(error: BaseException) -> str:
@@ -177,10 +171,8 @@ def explain(error: BaseException) -> str:
     if not isinstance(error, ValidationError):
         return str(error) or type(error).__name__
     first = error.errors()[0]
-    place, problem = (
-        ".".join(map(str, first["loc"][:1])),
-        first["msg"].removeprefix("Value error, "),
-    )
+    place = ".".join(map(str, first["loc"][:1]))
+    problem = first["msg"].removeprefix("Value error, ")
     return f"{place}: {problem}" if place else problem
 
 
@@ -188,15 +180,20 @@ def _name_in(uri: str) -> str:
     return unquote(uri.removesuffix(f"/{SKILL_FILE}").rpartition("/")[2]) or uri
 
 
+def _text_of(message: types.PromptMessage) -> str:
+    if isinstance(message.content, types.TextContent):
+        return message.content.text
+    return f"[{message.content.type}]"
+
+
 def _bytes_of(result: types.ReadResourceResult) -> bytes:
     if not result.contents:
         raise ValueError(f"the server sent nothing for its {SKILL_FILE}")
     item = result.contents[0]
-    content = (
-        item.text.encode()
-        if isinstance(item, types.TextResourceContents)
-        else base64.b64decode(item.blob)
-    )
+    if isinstance(item, types.TextResourceContents):
+        content = item.text.encode()
+    else:
+        content = base64.b64decode(item.blob)
     if len(content) > SKILL_BYTES:
         raise ValueError(
             f"its {SKILL_FILE} has {len(content):,} bytes, and the limit is {SKILL_BYTES:,}"

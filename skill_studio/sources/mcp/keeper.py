@@ -28,7 +28,8 @@ _SET_CHILD_SUBREAPER = 36
 
 class Keeper:
     def __init__(self, process: "subprocess.Popen[bytes]", most_bytes: int) -> None:
-        self.process, self.most_bytes = process, most_bytes
+        self.process = process
+        self.most_bytes = most_bytes
         self.endings: SimpleQueue[str] = SimpleQueue()
         self.requests: SimpleQueue[bytes] = SimpleQueue()
         self.last_errors = b""
@@ -52,7 +53,10 @@ class Keeper:
 
     def last_words(self) -> str:
         """Whole lines only, since the half of a secret would not be recognised."""
-        lines = self.last_errors.splitlines()[len(self.last_errors) >= _CHUNK :]
+        lines = self.last_errors.splitlines()
+        is_start_lost = len(self.last_errors) >= _CHUNK
+        if is_start_lost:
+            del lines[0]
         said = [line.strip() for line in lines if line.strip() and len(line) <= _LONGEST_LINE]
         errors = [line for line in said if b"error" in line.lower()]
         return (errors or said or [b""])[-1].decode(errors="replace")
@@ -72,7 +76,8 @@ class Keeper:
     def _pass_answers(self, pipe: IO[bytes]) -> None:
         size = 0
         for chunk in iter(partial(os.read, pipe.fileno(), _CHUNK), b""):
-            if (size := size + len(chunk)) > self.most_bytes:
+            size += len(chunk)
+            if size > self.most_bytes:
                 self.endings.put(f"sent more than {self.most_bytes:,} bytes")
                 return
             sys.stdout.buffer.write(chunk)
@@ -84,12 +89,13 @@ class Keeper:
 
     def _await_exit(self) -> None:
         code = self.process.wait()
-        self.endings.put(
-            f"exited with code {code}" if code >= 0 else f"was ended by signal {-code}"
-        )
+        if code >= 0:
+            self.endings.put(f"exited with code {code}")
+        else:
+            self.endings.put(f"was ended by signal {-code}")
 
     def _stop(self) -> None:
-        """Close its input, then ask, then insist. On Windows the SDK's job object ends what is left."""
+        """Close its input, then ask, then insist. On Windows the SDK's job object ends the rest."""
         self.requests.put(b"")
         with suppress(subprocess.TimeoutExpired):
             self.process.wait(_GRACE_SECONDS)
@@ -115,7 +121,7 @@ def _in_thread(work: Callable[[], None]) -> threading.Thread:
 
 
 def _adopt_orphans() -> None:
-    """On Linux, even a daemon that leaves the server's process group then comes back as our child."""
+    """On Linux, even a daemon that leaves the server's process group then becomes our child."""
     with suppress(ImportError, OSError):
         import ctypes
 
@@ -124,18 +130,21 @@ def _adopt_orphans() -> None:
 
 def _end_adopted() -> None:
     with suppress(OSError):
-        while children := [
-            int(name) for name in os.listdir("/proc") if name.isdecimal() and _is_child(name)
-        ]:
+        while children := _children():
             for child in children:
                 with suppress(ProcessLookupError, ChildProcessError):
                     os.kill(child, signal.SIGKILL)
                     os.waitpid(child, 0)
 
 
+def _children() -> list[int]:
+    return [int(name) for name in os.listdir("/proc") if name.isdecimal() and _is_child(name)]
+
+
 def _is_child(process_id: str) -> bool:
-    with suppress(OSError, IndexError), open(f"/proc/{process_id}/stat", "rb") as status:
-        return int(status.read().rpartition(b")")[2].split()[1]) == os.getpid()
+    with suppress(OSError, ValueError), open(f"/proc/{process_id}/stat", "rb") as status:
+        _state, parent, *_ = status.read().rpartition(b")")[2].split()
+        return int(parent) == os.getpid()
     return False
 
 
@@ -149,9 +158,8 @@ def keep(most_bytes: int, program: str, *arguments: str) -> tuple[str, str]:
             command, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
         )
     except OSError as error:
-        return f"could not be started ({(error.strerror or 'unknown error').lower()})", program[
-            :_LONGEST_LINE
-        ]
+        cause = (error.strerror or "unknown error").lower()
+        return f"could not be started ({cause})", program[:_LONGEST_LINE]
     keeper = Keeper(process, most_bytes)
     return keeper.run(), keeper.last_words()
 

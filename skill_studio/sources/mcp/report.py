@@ -30,7 +30,7 @@ class ServedPrompt(NamedTuple):
     arguments: tuple[str, ...] = ()
     required: tuple[str, ...] = ()
     text: str | None = None
-    """The server's answer when each argument is given as `$name`; `None` when it needs real values."""
+    """The answer when each argument is given as `$name`; `None` when it needs real values."""
 
 
 class Report(NamedTuple):

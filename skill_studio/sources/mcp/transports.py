@@ -1,4 +1,4 @@
-"""The SDK's transports, each with a cap on what a server may send and an account of what went wrong."""
+"""The SDK's transports, each with a cap on what a server may send and an account of faults."""
 
 import json
 import os
@@ -23,8 +23,8 @@ _SIGN_IN = (401, 403)
 
 
 @dataclass
-class Line:
-    """One connection. The SDK reports most faults as a closed connection, so the cause is noted here."""
+class Connection:
+    """The SDK reports most faults as a closed connection, so the cause is noted here."""
 
     server: Server
     environment: Mapping[str, str]
@@ -42,10 +42,10 @@ class Line:
             raise ServerFailure(
                 f'has the type "{kind}", and only stdio, http and sse are supported'
             )
-        if not (self.server.command if kind == "stdio" else self.server.url):
-            raise ServerFailure(
-                f"has no {'command' if kind == 'stdio' else 'url'} in its configuration"
-            )
+        if kind == "stdio" and not self.server.command:
+            raise ServerFailure("has no command in its configuration")
+        if kind != "stdio" and not self.server.url:
+            raise ServerFailure("has no url in its configuration")
         async with transports[kind]() as streams:
             yield streams
 
@@ -98,16 +98,9 @@ class Line:
         # Compressed bytes could grow past any cap.
         if response.headers.get("Content-Encoding", "identity") != "identity":
             raise self._failure("sent a compressed answer, which was not asked for")
-        if response.request.method == "POST" or self.server.transport == "sse":
-            hint = "; only its configured headers are sent, not the agent's sign-in"
-            status = f"answered HTTP {response.status_code}{hint if response.status_code in _SIGN_IN else ''}"
-            self.fault = (
-                self.fault
-                if self.received > self.most_bytes
-                else status
-                if response.is_error
-                else ""
-            )
+        carries_answers = response.request.method == "POST" or self.server.transport == "sse"
+        if carries_answers and self.received <= self.most_bytes:
+            self.fault = _http_fault(response)
         assert isinstance(response.stream, httpx2.AsyncByteStream)
         response.stream = _Counted(response.stream, self)
 
@@ -121,13 +114,23 @@ class Line:
         return ServerFailure(fault)
 
 
+def _http_fault(response: httpx2.Response) -> str:
+    if not response.is_error:
+        return ""
+    fault = f"answered HTTP {response.status_code}"
+    if response.status_code in _SIGN_IN:
+        fault += "; only its configured headers are sent, not the agent's sign-in"
+    return fault
+
+
 class _Counted(httpx2.AsyncByteStream):
-    def __init__(self, stream: httpx2.AsyncByteStream, line: Line) -> None:
-        self._stream, self._line = stream, line
+    def __init__(self, stream: httpx2.AsyncByteStream, connection: Connection) -> None:
+        self._stream = stream
+        self._connection = connection
 
     async def __aiter__(self) -> AsyncIterator[bytes]:
         async for chunk in self._stream:
-            self._line.count(len(chunk))
+            self._connection.count(len(chunk))
             yield chunk
 
     async def aclose(self) -> None:

@@ -222,3 +222,9 @@ def test_no_process_outlives_us(machine, family, name, code):
         studio.send_signal(getattr(signal, name))
         assert b"Traceback" not in studio.communicate()[1]
     assert studio.returncode == code and family.is_gone(patience=30)
+
+
+def test_a_list_goes_on_past_an_empty_cursor(machine):
+    report = report_of(machine, scripted(skills=SKILLS, pages="blank"))
+    assert not report.failure
+    assert [skill.name for skill in report.skills] == list(SKILLS)
