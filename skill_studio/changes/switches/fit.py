@@ -63,13 +63,14 @@ class Proposal:
             return f"With {changes}, the model gets the whole description of {_some(regained)}."
         if self.before.listing.budget is None:
             return f"{self.before.rules.title} has no budget, so there is nothing to fit."
-        if others := [
-            self.before.by_id[entry.skill_id]
-            for entry in self.before.listing.entries
-            if entry.is_cut
-        ]:
-            lead = "The skills that matter keep their descriptions."
-            return f"{lead} No room is left for {_some(others)}; to keep one, name it or select it in the tree."
+        entries = self.before.listing.entries
+        others = [self.before.by_id[entry.skill_id] for entry in entries if entry.is_cut]
+        if others:
+            return (
+                "The skills that matter keep their descriptions. "
+                f"No room is left for {_some(others)}; "
+                "to keep one, name it or select it in the tree."
+            )
         return "Every description fits."
 
 
@@ -81,7 +82,10 @@ def propose(
     used: Collection[str] = (),
     prefers_budget: bool = False,
 ) -> Proposal:
-    """`wanted` defaults to the used, project and managed skills. `used` adds names to the agent's own counts."""
+    """`wanted` defaults to the used, project and managed skills.
+
+    `used` adds names to the agent's own counts.
+    """
     uses = Counter(dict.fromkeys(used, 1)) + Counter(catalog.survey.usage)
     for skill in wanted:
         if not skill.state.is_listed and skill.cause is not Cause.OVER_BUDGET:
@@ -110,10 +114,9 @@ def propose(
     search = Search(
         catalog, {skill.id for skill in cared_for}, {step.skill.id: ON for step in restored}, scope
     )
+    every = {step.skill.id: step.level for step in spare}
     unused = {step.skill.id: step.level for step in spare if not uses[step.skill.name]}
-    found = _first_that_works(
-        search, unused, {step.skill.id: step.level for step in spare}, prefers_budget
-    )
+    found = _first_that_works(search, unused, every, prefers_budget)
     if found is None:
         return replace(unchanged, obstacle=_obstacle(search, cared_for, spare))
     levels, budget = found
@@ -122,14 +125,13 @@ def propose(
 
 
 def fit_plan(proposal: Proposal) -> Plan:
-    """One change. The files that it would write are read back as the agent would, to prove the proposal."""
+    """One change. Its files are read back as the agent would read them, to prove the proposal."""
     before = proposal.before
     plan = what_if_plan(before, proposal.levels, proposal.budget, proposal.scope)
     if not plan.is_empty:
         after = catalog_after(before, plan)
-        if lost := [
-            skill for skill in proposal.cared_for if not keeps_description(after, skill.id)
-        ]:
+        lost = [skill for skill in proposal.cared_for if not keeps_description(after, skill.id)]
+        if lost:
             raise StudioError(
                 f"With the files as they are now, this would not be enough for {_some(lost)}."
             )
@@ -139,29 +141,27 @@ def fit_plan(proposal: Proposal) -> Plan:
 def _near_copies(
     catalog: Catalog, offered: list[Skill], wanted: Sequence[Skill], uses: Counter[str]
 ) -> dict[str, str]:
-    """The name of the original, by the id of each copy. To be switched off, it must share most of its body too."""
+    """The name of the original, by the id of each copy that shares most of its body too."""
 
     def lines(skill: Skill) -> set[str]:
         return set(map(str.strip, catalog.document(skill).body.splitlines())) - {""}
 
-    copies, named = Copies(catalog), {skill.id for skill in wanted}
-    alike = [
-        skill
-        for skill in offered
-        if any(finding.cause is Cause.NEAR_COPY for finding in copies.of(skill))
-    ]
+    def is_alike(skill: Skill) -> bool:
+        return any(finding.cause is Cause.NEAR_COPY for finding in copies.of(skill))
+
+    def originals_first(skill: Skill) -> tuple[bool, int, int]:
+        return skill.id not in named, -uses[skill.name], len(skill.name)
+
+    copies = Copies(catalog)
+    named = {skill.id for skill in wanted}
     originals: dict[str, tuple[Skill, set[str]]] = {}
     found = {}
-    for skill in sorted(
-        alike, key=lambda each: (each.id not in named, -uses[each.name], len(each.name))
-    ):
+    for skill in sorted(filter(is_alike, offered), key=originals_first):
         own = lines(skill)
-        original, theirs = originals.setdefault(
-            skill.description[:_SHARED_OPENING].lower(), (skill, own)
-        )
-        if original is not skill and len(own & theirs) >= _SHARED_LINES * max(
-            len(own), len(theirs)
-        ):
+        opening = skill.description[:_SHARED_OPENING].lower()
+        original, theirs = originals.setdefault(opening, (skill, own))
+        shares_body = len(own & theirs) >= _SHARED_LINES * max(len(own), len(theirs))
+        if original is not skill and shares_body:
             found[skill.id] = original.name
     return found
 
@@ -183,23 +183,20 @@ def _spare(
     scope: Tier,
 ) -> list[Step]:
     """What may give way, in the order to try: the least used, then the largest."""
-    levels, kept_names = catalog.rules.levels, {skill.name for skill in cared_for}
-    namesakes, steps = Counter(skill.name for skill in offered), []
+    levels = catalog.rules.levels
+    kept_names = {skill.name for skill in cared_for}
+    namesakes = Counter(skill.name for skill in offered)
+    steps = []
     for skill in offered:
         # Settings may go by name, and then reach every skill of that name.
         if skill.name in kept_names or skill.tier is Tier.MANAGED:
             continue
-        if (
-            skill.id in copies
-            and OFF in levels
-            and not uses[skill.name]
-            and namesakes[skill.name] == 1
-        ):
+        is_unused_copy = skill.id in copies and not uses[skill.name]
+        if is_unused_copy and OFF in levels and namesakes[skill.name] == 1:
             steps.append(Step(skill, OFF, f"a near-copy of {copies[skill.id]}"))
         elif NAME_ONLY in levels:
-            steps.append(
-                Step(skill, NAME_ONLY, "used least" if uses[skill.name] else "no use is recorded")
-            )
+            why = "used least" if uses[skill.name] else "no use is recorded"
+            steps.append(Step(skill, NAME_ONLY, why))
     steps = [step for step in steps if _can_switch(catalog, step, scope)]
     tried = what_if(catalog, {step.skill.id: step.level for step in steps}, scope=scope)
     steps = [step for step in steps if _gives_way(tried.by_id[step.skill.id])]
@@ -237,27 +234,26 @@ def _first_that_works(
         return search.fewest(unused, budget), budget
     if search.works(every):
         return search.fewest(every), None
-    return (
-        (search.fewest(every, budget), budget)
-        if (budget := search.smallest_budget(every))
-        else None
-    )
+    if budget := search.smallest_budget(every):
+        return search.fewest(every, budget), budget
+    return None
 
 
 def _obstacle(search: Search, cared_for: Sequence[Skill], spare: list[Step]) -> str:
-    best, rules = search.result({step.skill.id: step.level for step in spare}), search.catalog.rules
+    best = search.result({step.skill.id: step.level for step in spare})
+    rules = search.catalog.rules
     lost = [best.by_id[skill.id] for skill in cared_for if not keeps_description(best, skill.id)]
-    if other := next(
-        (each for each in lost if each.reason and each.cause is not Cause.OVER_BUDGET), None
-    ):
-        return f"No change to the budget helps {other.name}. {other.reason.text if other.reason else ''}"
-    if broken := next((file for file in best.survey.settings.files if file.error), None):
-        return f"No change makes room for {_some(lost)}. {best.world.pretty(broken.path)} {broken.error}."
-    levels = (
-        "" if NAME_ONLY in rules.levels else f" {rules.title} cannot list a skill by name only."
-    )
+    for skill in lost:
+        if skill.reason and skill.cause is not Cause.OVER_BUDGET:
+            return f"No change to the budget helps {skill.name}. {skill.reason.text}"
+    lead = f"No change makes room for {_some(lost)}."
+    for file in best.survey.settings.files:
+        if file.error:
+            return f"{lead} {best.world.pretty(file.path)} {file.error}."
+    if NAME_ONLY not in rules.levels:
+        lead += f" {rules.title} cannot list a skill by name only."
     advice = "Name fewer skills, shorten descriptions, or switch off skills or plugins."
-    return f"No change makes room for {_some(lost)}.{levels} {budget_obstacle(best)} {advice}"
+    return f"{lead} {budget_obstacle(best)} {advice}"
 
 
 def _some(skills: Sequence[Skill]) -> str:

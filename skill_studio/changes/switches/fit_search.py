@@ -1,4 +1,7 @@
-"""Searching for a small set of changes. Each guess is settled by the rule set, so no budget rule is repeated here."""
+"""Searching for a small set of changes.
+
+Each guess is settled by the rule set, so no budget rule is repeated here.
+"""
 
 from bisect import bisect_left
 from collections.abc import Sequence
@@ -11,6 +14,7 @@ from skill_studio.core.skill import State, Tier
 from skill_studio.engine.catalog import Catalog
 
 _BUDGET_STEP = 200
+_LEAP = 4
 # Among more changes than this, the count is found to within about 1%, which halves the trials.
 _COUNTED_EXACTLY = 1_000
 # Looking for needless changes stops after this many skills have been settled in all.
@@ -37,7 +41,9 @@ class Search:
         return all(keeps_description(after, skill_id) for skill_id in self.cared_for)
 
     def smallest_budget(self, levels: Levels, most: int | None = None) -> int | None:
-        listing = (self.result(levels) if levels or self.always else self.catalog).listing
+        listing = self.catalog.listing
+        if levels or self.always:
+            listing = self.result(levels).listing
         model = self.catalog.rules.lister.model(self.catalog.survey)
         ceilings = [
             listing.wanted + _BUDGET_STEP,
@@ -47,14 +53,15 @@ class Search:
         budgets = range(min(filter(None, ceilings)), listing.budget or 0, -_BUDGET_STEP)[::-1]
         if not budgets or not self.works(levels, budgets[-1]):
             return None
-        # The answer is usually just short of what the whole listing wants, so the search gallops down from there.
-        high, leap = len(budgets) - 1, 4
+        # The answer is usually just short of what the whole listing wants, so gallop down from it.
+        high = len(budgets) - 1
+        leap = _LEAP
         while high - leap >= 0 and self.works(levels, budgets[high - leap]):
-            high, leap = high - leap, leap * 4
+            high -= leap
+            leap *= _LEAP
         low = max(high - leap + 1, 0)
-        return budgets[
-            bisect_left(budgets, True, low, high, key=lambda each: self.works(levels, each))
-        ]
+        at = bisect_left(budgets, True, low, high, key=lambda each: self.works(levels, each))
+        return budgets[at]
 
     def fewest(self, levels: Levels, budget: int | None = None) -> Levels:
         """`levels` work as a whole, and come in the order to try."""
@@ -64,24 +71,22 @@ class Search:
 
         def shortest_start(ids: list[str]) -> list[str]:
             stride = len(ids) // 100 if len(ids) > _COUNTED_EXACTLY else 1
-            return ids[
-                : stride
-                * bisect_left(
-                    range(0, len(ids), stride), True, key=lambda count: works(ids[:count])
-                )
-            ]
+            counts = range(0, len(ids), stride)
+            strides = bisect_left(counts, True, key=lambda count: works(ids[:count]))
+            return ids[: stride * strides]
 
         ahead = self._served_first(list(levels))
-        chosen = shortest_start(
-            ahead if len(ahead) < len(levels) and works(ahead) else list(levels)
-        )
+        is_guess_enough = len(ahead) < len(levels) and works(ahead)
+        chosen = shortest_start(ahead if is_guess_enough else list(levels))
         # Drop what turned out to be needless: in large runs first, and at last one by one.
-        trials, run = max(_PRUNING_WORK // len(self.catalog.skills), 1), max(len(chosen) // 2, 1)
+        trials = max(_PRUNING_WORK // len(self.catalog.skills), 1)
+        run = max(len(chosen) // 2, 1)
         while trials and chosen:
             count = len(chosen)
             for start in reversed(range(0, count, run)[-trials:]):
                 trials -= 1
-                if works(rest := chosen[:start] + chosen[start + run :]):
+                rest = chosen[:start] + chosen[start + run :]
+                if works(rest):
                     chosen = rest
             if run == 1 and len(chosen) == count:
                 break
@@ -89,15 +94,14 @@ class Search:
         # Where few sets are left to try, a smaller one is looked for among them all.
         while chosen and (sets := comb(len(levels), len(chosen) - 1)) <= trials:
             trials -= sets
-            if (
-                smaller := next(filter(works, combinations(levels, len(chosen) - 1)), None)
-            ) is None:
+            smaller = next(filter(works, combinations(levels, len(chosen) - 1)), None)
+            if smaller is None:
                 break
             chosen = list(smaller)
         return {skill_id: levels[skill_id] for skill_id in chosen}
 
     def _served_first(self, ids: list[str]) -> list[str]:
-        """A guess at those that take room before the last skill that matters has its turn, which saves trials."""
+        """A guess, to save trials, at those served before the last skill that matters."""
         catalog = self.catalog
         turns = {
             skill.id: (-catalog.survey.usage.get(skill.name, 0), at)

@@ -1,6 +1,6 @@
 """Switching skills and plugins through the agent's own settings."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 
 from skill_studio.changes.edits.settings import catalog_after, settings_plan
@@ -45,9 +45,12 @@ def switch_plan(
             raise StudioError(
                 f"{skill.name} is not loaded, so no switch reaches it. {skill.reason.text}"
             )
-    edits = rules.skill_edits(catalog.survey, skills, level, scope) if skills else []
+    edits = []
+    if skills:
+        edits = rules.skill_edits(catalog.survey, skills, level, scope)
     names = listed(skills)
-    title = {ON: f"Enable {names}", OFF: f"Disable {names}"}.get(level, f"Set {names} to {level}")
+    titles = {ON: f"Enable {names}", OFF: f"Disable {names}"}
+    title = titles.get(level, f"Set {names} to {level}")
     return _with_outcome(catalog, title, edits, skills, level)
 
 
@@ -57,56 +60,55 @@ def plugin_plan(
     """Switch the plugins that these skills are part of."""
     _check_scope(scope)
     by_plugin = {skill.root.plugin_id: skill for skill in skills}
-    edits = [
-        edit
-        for skill in by_plugin.values()
-        for edit in catalog.rules.plugin_edits(catalog.survey, skill, is_on, scope)
-    ]
-    title = f"{'Enable' if is_on else 'Disable'} the plugin{'s' * (len(by_plugin) > 1)} {', '.join(by_plugin)}"
+    edits = []
+    for skill in by_plugin.values():
+        edits += catalog.rules.plugin_edits(catalog.survey, skill, is_on, scope)
+    verb = "Enable" if is_on else "Disable"
+    noun = "plugins" if len(by_plugin) > 1 else "plugin"
+    title = f"{verb} the {noun} {', '.join(by_plugin)}"
     return _with_outcome(catalog, title, edits, skills, ON if is_on else OFF)
 
 
 def level_of(skill: Skill) -> str:
     """The level that the settings hold it at."""
-    is_switched = skill.reason and skill.reason.cause in (*_OWN_SWITCHES, Cause.PLUGIN_DISABLED)
-    return next(
-        (level for level, state in LEVEL_STATES.items() if is_switched and state is skill.state), ON
-    )
+    if skill.cause in (*_OWN_SWITCHES, Cause.PLUGIN_DISABLED):
+        for level, state in LEVEL_STATES.items():
+            if state is skill.state:
+                return level
+    return ON
 
 
 def carried_switches(catalog: Catalog, pairs: Iterable[tuple[Skill, Skill]]) -> Plan:
-    """Keep each skill at its level when it gets another name or path, and drop the entry that it leaves behind."""
+    """Keep each skill at its level under another name or path, and drop the entry left behind."""
     requests: list[Request] = []
     for old, new in pairs:
         file = next((each.path for each in old.reasons if each.cause in _OWN_SWITCHES), None)
         if file is None:
             continue
-        scope = (
-            Tier.PROJECT
-            if any(map(file.is_relative_to, project_folders(catalog.world)))
-            else Tier.USER
-        )
-        if (level := _level_set(catalog, old, scope)) == ON:
+        is_in_project = any(map(file.is_relative_to, project_folders(catalog.world)))
+        scope = Tier.PROJECT if is_in_project else Tier.USER
+        level = _level_set(catalog, old, scope)
+        if level == ON:
             continue
         carry = _switch(catalog, new, level, scope)
         requests.append(carry)
-        namesakes = [
-            each
-            for each in catalog.by_name.get(old.name, ())
-            if each.name == old.name and each.id != old.id
-        ]
-        if carry(catalog.survey) and not namesakes:
+        others = [each for each in catalog.by_name.get(old.name, ()) if each.id != old.id]
+        has_namesake = any(each.name == old.name for each in others)
+        if carry(catalog.survey) and not has_namesake:
             requests.append(_clearing(_switch(catalog, old, ON, scope)))
     return settings_plan("", _in_turn(catalog, requests), settings=catalog.survey.settings)
 
 
 def _level_set(catalog: Catalog, skill: Skill, scope: Tier) -> str:
-    """A level can be set and not show, as on a skill on standby. It is the one that needs no edit."""
-    for level in catalog.rules.levels if level_of(skill) == ON else ():
+    """A level can be set and not show, as on standby. It is then the one that needs no edit."""
+    shown = level_of(skill)
+    if shown != ON:
+        return shown
+    for level in catalog.rules.levels:
         with suppress(StudioError):
             if not catalog.rules.skill_edits(catalog.survey, [skill], level, scope):
                 return level
-    return level_of(skill)
+    return ON
 
 
 def _clearing(request: Request) -> Request:
@@ -122,24 +124,24 @@ def _clearing(request: Request) -> Request:
 
 
 def _in_turn(catalog: Catalog, requests: Iterable[Request]) -> list[SettingEdit]:
-    """A request that sets a whole list or table is asked again, once it can see the edits before it."""
-    edits, survey, seen = list[SettingEdit](), catalog.survey, 0
+    """A request that sets a whole list or table is asked again, with the edits before it made."""
+    edits: list[SettingEdit] = []
+    survey = catalog.survey
+    seen = 0
     for request in requests:
         more = request(survey)
         if any(_overlap(edit, earlier) for edit in more for earlier in edits[seen:]):
-            survey, seen = (
-                catalog_after(catalog, settings_plan("", edits, settings=survey.settings)).survey,
-                len(edits),
-            )
+            so_far = settings_plan("", edits, settings=survey.settings)
+            survey = catalog_after(catalog, so_far).survey
+            seen = len(edits)
             more = request(survey)
         edits += more
     return edits
 
 
 def _overlap(one: SettingEdit, other: SettingEdit) -> bool:
-    return one.path == other.path and all(
-        a == b for a, b in zip(one.keys, other.keys, strict=False)
-    )
+    shared = min(len(one.keys), len(other.keys))
+    return one.path == other.path and one.keys[:shared] == other.keys[:shared]
 
 
 def _switch(catalog: Catalog, skill: Skill, level: str, scope: Tier) -> Request:
@@ -154,40 +156,46 @@ def _check_scope(scope: Tier) -> None:
 def _with_outcome(
     catalog: Catalog, title: str, edits: list[SettingEdit], skills: Sequence[Skill], level: str
 ) -> Plan:
-    """The rule set is run on the new settings, so that what is said of the result is what will be."""
+    """The rule set is run on the new settings, so that what is said of the result is so."""
     plan = settings_plan(title, edits, settings=catalog.survey.settings)
-    after, chosen = catalog_after(catalog, plan), {skill.id for skill in skills}
-    notes, warnings = [], []
-    for skill in (after.by_id.get(each.id, each) for each in skills):
-        is_met = (
-            skill.state is LEVEL_STATES[level] if level in LEVEL_STATES else level_of(skill) == ON
-        )
-        if is_met and (level != ON or skill.state.is_listed or skill.state.can_wake):
-            notes.append(
-                f"{skill.name} {'is already' if plan.is_empty else 'will be'} {skill.state}."
-            )
-            continue
-        if (
-            level != ON
-            and skill.state.can_wake
-            and any(each.cause in _OWN_SWITCHES for each in skill.notes)
-        ):
+    after = catalog_after(catalog, plan)
+    tense = "is already" if plan.is_empty else "will be"
+    notes = []
+    warnings = []
+    for before in skills:
+        skill = after.by_id.get(before.id, before)
+        has_switch = any(note.cause in _OWN_SWITCHES for note in skill.notes)
+        if _shows_level(skill, level):
+            notes.append(f"{skill.name} {tense} {skill.state}.")
+        elif level != ON and skill.state.can_wake and has_switch:
             notes.append(f"{skill.name} stays {skill.state} until it wakes.")
-            continue
-        why = f" {skill.reason.text}" if skill.reason else " A stronger settings file keeps it on."
-        where = (
-            f" See {catalog.world.pretty(skill.reason.path)}."
-            if skill.reason and skill.reason.path
-            else ""
-        )
-        warnings.append(f"{skill.name} will be {skill.state} here all the same.{why}{where}")
-    others = [
-        skill
-        for skill in after.skills
-        if skill.id not in chosen
-        and State.OFF in (skill.state, was := catalog.by_id.get(skill.id, skill).state)
-        and skill.state is not was
-    ]
+        else:
+            why = _why_unmoved(catalog, skill)
+            warnings.append(f"{skill.name} will be {skill.state} here all the same. {why}")
+    chosen = {skill.id for skill in skills}
+    others = [skill for skill in _turned_on_or_off(catalog, after) if skill.id not in chosen]
     if others:
         notes.append(f"The same switch also reaches {listed(others)} ({others[0].tier}).")
     return Plan(title, plan.operations, tuple(notes), tuple(warnings))
+
+
+def _shows_level(skill: Skill, level: str) -> bool:
+    if level in LEVEL_STATES:
+        return skill.state is LEVEL_STATES[level]
+    return level_of(skill) == ON and (skill.state.is_listed or skill.state.can_wake)
+
+
+def _why_unmoved(catalog: Catalog, skill: Skill) -> str:
+    reason = skill.reason
+    if reason is None:
+        return "A stronger settings file keeps it on."
+    if reason.path:
+        return f"{reason.text} See {catalog.world.pretty(reason.path)}."
+    return reason.text
+
+
+def _turned_on_or_off(before: Catalog, after: Catalog) -> Iterator[Skill]:
+    for skill in after.skills:
+        was = before.by_id.get(skill.id, skill).state
+        if skill.state is not was and State.OFF in (skill.state, was):
+            yield skill

@@ -1,4 +1,4 @@
-"""Trying levels on skills and a larger budget: the result without writing, and the plan that makes it so."""
+"""Trying levels and a larger budget: the result without writing, and the plan that makes it so."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -20,6 +20,8 @@ from skill_studio.engine.survey import Survey
 from skill_studio.sources.json_files import JsonFile
 from skill_studio.sources.settings import Settings
 
+_OVERRIDE_CAUSES = (Cause.OVERRIDDEN, Cause.OVERRIDE_IGNORED)
+
 Levels = Mapping[str, str]
 """By skill id, one of the rule set's `levels`."""
 
@@ -27,7 +29,10 @@ Levels = Mapping[str, str]
 def what_if(
     catalog: Catalog, levels: Levels, budget: int | None = None, scope: Tier = Tier.PROJECT
 ) -> Catalog:
-    """The catalog as it would be. A level that the agent cannot set raises; `unmet` names what has no effect."""
+    """The catalog as it would be.
+
+    A level that the agent cannot set raises; `unmet` names what has no effect.
+    """
     return Catalog.of(catalog.rules, _Draft(catalog, levels, budget, scope).survey, catalog.reader)
 
 
@@ -36,8 +41,11 @@ def what_if_plan(
 ) -> Plan:
     draft = _Draft(catalog, levels, budget, scope)
     after = Catalog.of(catalog.rules, draft.survey, catalog.reader)
-    parts = [f"switch {plural(len(levels), 'skill')}"] if levels else []
-    parts += ["raise the budget"] if after.listing.budget != catalog.listing.budget else []
+    parts = []
+    if levels:
+        parts.append(f"switch {plural(len(levels), 'skill')}")
+    if after.listing.budget != catalog.listing.budget:
+        parts.append("raise the budget")
     title = (" and ".join(parts) or "leave the listing as it is").capitalize()
     plan = settings_plan(title, draft.edits, catalog.survey.settings)
     return replace(plan, warnings=tuple(unmet(after, levels, budget)))
@@ -48,23 +56,20 @@ def unmet(after: Catalog, levels: Levels, budget: int | None = None) -> list[str
     said = []
     for skill_id, level in levels.items():
         skill = after.by_id[skill_id]
-        is_held_back = any(reason.cause is Cause.OVERRIDDEN for reason in skill.reasons)
-        if (
-            is_held_back
-            if level == ON
-            else skill.state.is_listed and skill.state is not LEVEL_STATES.get(level)
-        ):
-            why = " ".join(
-                reason.text
-                for reason in skill.reasons
-                if reason.cause in (Cause.OVERRIDDEN, Cause.OVERRIDE_IGNORED)
-            )
-            said.append(
-                f"{skill.name} would stay {skill.state}. {why or 'A stronger setting decides.'}"
-            )
+        if not _is_unmoved(skill, level):
+            continue
+        reasons = [reason.text for reason in skill.reasons if reason.cause in _OVERRIDE_CAUSES]
+        why = " ".join(reasons) or "A stronger setting decides."
+        said.append(f"{skill.name} would stay {skill.state}. {why}")
     if budget and (after.listing.budget or budget) < budget:
         said.append(f"The budget would stay at {after.listing.budget:,}. {budget_obstacle(after)}")
     return said
+
+
+def _is_unmoved(skill: Skill, level: str) -> bool:
+    if level == ON:
+        return skill.has_cause(Cause.OVERRIDDEN)
+    return skill.state.is_listed and skill.state is not LEVEL_STATES.get(level)
 
 
 def budget_obstacle(catalog: Catalog) -> str:
@@ -74,10 +79,11 @@ def budget_obstacle(catalog: Catalog) -> str:
 
 
 class _Draft:
-    """A private copy of the settings. Each edit is made at once, because the next may build on the same list."""
+    """A private copy of the settings. Each edit is made at once, as the next may build on it."""
 
     def __init__(self, catalog: Catalog, levels: Levels, budget: int | None, scope: Tier) -> None:
-        rules, self._files = catalog.rules, list(catalog.survey.settings.files)
+        rules = catalog.rules
+        self._files = list(catalog.survey.settings.files)
         self._copied = set[Path]()
         self.edits: list[SettingEdit] = []
         self.survey: Survey = catalog.survey
