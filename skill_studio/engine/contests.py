@@ -22,7 +22,7 @@ class Contest(NamedTuple):
     losers: tuple[tuple[Skill, str], ...]
     """Each with the rule that decided."""
     is_race: bool = False
-    """No copy wins for certain. `winner` is only the copy that stands for the name in the listing."""
+    """No copy wins for certain. `winner` only stands for the name in the listing."""
 
 
 def find_contests(catalog: Catalog) -> list[Contest]:

@@ -21,17 +21,11 @@ class Query(NamedTuple):
 
 
 def parse_query(text: str) -> Query:
-    terms = [
-        (term[1], value)
-        for term in _TERM.finditer(searchable(text))
-        if (value := term[2] or term[3])
-    ]
-    return Query(
-        *(
-            tuple(value for key, value in terms if key == kind)
-            for kind in (None, "state", "tier", "body")
-        )
-    )
+    values: dict[str, tuple[str, ...]] = dict.fromkeys(("", "state", "tier", "body"), ())
+    for key, quoted, bare in _TERM.findall(searchable(text)):
+        if value := quoted or bare:
+            values[key] += (value,)
+    return Query(values[""], values["state"], values["tier"], values["body"])
 
 
 class SkillFilter:
@@ -60,21 +54,23 @@ class SkillFilter:
         for found in matches:
             ranks = {key: rank + found[key] for key, rank in ranks.items() if key in found}
         if query.body:
-            bodies = (
-                (key, searchable(self.catalog.document(self.catalog.by_id[key]).body))
-                for key in ranks
-            )
-            ranks = {
-                key: ranks[key] for key, body in bodies if all(word in body for word in query.body)
-            }
+            ranks = {key: rank for key, rank in ranks.items() if self._body_has(key, query.body)}
         return ranks
+
+    def _body_has(self, skill_id: str, words: Iterable[str]) -> bool:
+        body = searchable(self.catalog.document(self.catalog.by_id[skill_id]).body)
+        return all(word in body for word in words)
 
 
 def _ranked(word: str, texts: list[tuple[Skill, str, str]]) -> Iterable[tuple[str, int]]:
     scattered = re.compile("".join(f"[^{char}]*+{char}" for char in map(re.escape, word))).match
     for skill, name, description in texts:
-        if word in name:
-            yield skill.id, _WHOLE if word == name else _START if name.startswith(word) else _INSIDE
+        if word == name:
+            yield skill.id, _WHOLE
+        elif name.startswith(word):
+            yield skill.id, _START
+        elif word in name:
+            yield skill.id, _INSIDE
         elif scattered(name):
             yield skill.id, _SCATTERED
         elif word in description:

@@ -63,13 +63,12 @@ def drop_same_files(skills: Iterable[Skill], world: World) -> Iterator[Skill]:
     """A file reached twice loads once, under its first path."""
     first: dict[str, Skill] = {}
     for skill in skills:
-        winner = (
-            first.setdefault(skill.real_path, skill)
-            if skill.state is State.ACTIVE and skill.real_path
-            else skill
-        )
+        winner = skill
+        if skill.state is State.ACTIVE and skill.real_path:
+            winner = first.setdefault(skill.real_path, skill)
         if winner is not skill:
-            text = f"It is the same file as {world.pretty(winner.path or '')}, which loaded first, as {winner.name}."
+            place = world.pretty(winner.path or "")
+            text = f"It is the same file as {place}, which loaded first, as {winner.name}."
             skill = skill.because(
                 State.DUPLICATE, Reason(Cause.SAME_FILE, text, facts=Rival(winner.id))
             )
@@ -79,7 +78,7 @@ def drop_same_files(skills: Iterable[Skill], world: World) -> Iterator[Skill]:
 def unread_skills(
     roots: Iterable[tuple[Root, Reason]], known: list[Skill], read: ReadSkill, reader: Reader
 ) -> Iterator[Skill]:
-    """Skills in places that the agent never reads, unless it reaches the same file by another path."""
+    """Skills in places that the agent never reads, unless another path leads it to the file."""
     seen = {skill.real_path for skill in known}
     for root, reason in roots:
         for found in find_skills(root.path, reader) if root.path else ():
@@ -116,7 +115,8 @@ def outside_roots(world: World, skills_folder: str) -> Iterator[tuple[Root, Reas
         if folder == world.home or folder in world.home.parents:
             return
         if os.path.isdir(path := folder / skills_folder):
-            text = f"It is above the repository {world.pretty(inside[-1])}, where the search for skills stops."
+            top = world.pretty(inside[-1])
+            text = f"It is above the repository {top}, where the search for skills stops."
             yield Root(Tier.PROJECT, path), Reason(Cause.OUTSIDE_PROJECT, text)
 
 

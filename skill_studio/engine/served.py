@@ -29,21 +29,24 @@ def with_served(rules: RuleSet, survey: Survey) -> Survey:
     winners: dict[str, Server] = {}
     skills: list[Skill] = []
     for row in survey.skills:
-        server, report = servers.get(row.id), reports.get(row.id)
+        server = servers.get(row.id)
+        report = reports.get(row.id)
         if server is None:
             skills.append(row)
         elif row.state is State.OFF:
             skills.append(_switched_off(row, server, survey.world))
         elif (winner := winners.setdefault(server.name, server)) is not server:
             skills.append(row.because(State.SHADOWED, _lost_to(winner, server, survey.world)))
+        elif report and report.server == server:
+            skills += _rows(rules, row, report)
         else:
             # A report says nothing about a server whose configuration has changed since.
-            skills += _rows(rules, row, report) if report and report.server == server else [row]
+            skills.append(row)
     return replace(survey, skills=tuple(skills))
 
 
 def server_named(catalog: Catalog, name: str) -> Server:
-    """The server that the agent would start for this name. A plugin's also goes by its last part."""
+    """The server that the agent starts for this name. A plugin's may go by its last part."""
     everyone = catalog.survey.servers
     servers = [each for each in everyone if each.name == name]
     servers = servers or [
@@ -51,7 +54,9 @@ def server_named(catalog: Catalog, name: str) -> Server:
     ]
     if not servers:
         names = ", ".join(dict.fromkeys(each.name for each in everyone))
-        known = f"Choose from {names}." if names else f"{catalog.rules.title} has none here."
+        known = f"{catalog.rules.title} has none here."
+        if names:
+            known = f"Choose from {names}."
         raise UsageError(f'No MCP server is named "{name}". {known}')
     if len(meant := dict.fromkeys(each.name for each in servers)) > 1:
         raise UsageError(f'Several plugins have a server "{name}". Choose from {", ".join(meant)}.')
@@ -62,10 +67,11 @@ def server_named(catalog: Catalog, name: str) -> Server:
 
 
 def announcement(server: Server, world: World) -> str:
-    """What to show before connecting: whose configuration it is, and what is about to run or be called."""
+    """Shown before connecting: whose configuration it is, and what will run or be called."""
+    label = "URL" if server.url else "Command"
     lines = [
         f"Connecting to {server.name}, from {world.pretty(server.path)} ({server.scope})",
-        f"  {'URL' if server.url else 'Command'}: {server.target}",
+        f"  {label}: {server.target}",
     ]
     names = {"Environment": server.env, "Headers": server.headers, "Variables": server.references}
     lines += (f"  {label}: {', '.join(each)}" for label, each in names.items() if each)
@@ -98,12 +104,11 @@ def _switched_off(row: Skill, server: Server, world: World) -> Skill:
 
 
 def _lost_to(winner: Server, loser: Server, world: World) -> Reason:
-    rule = (
-        f"{winner.scope} comes before {loser.scope}"
-        if winner.scope != loser.scope
-        else "the first to load keeps it"
-    )
-    text = f"The {winner.scope} server in {world.pretty(winner.path)} has the name {loser.name}: {rule}."
+    rule = "the first to load keeps it"
+    if winner.scope != loser.scope:
+        rule = f"{winner.scope} comes before {loser.scope}"
+    place = world.pretty(winner.path)
+    text = f"The {winner.scope} server in {place} has the name {loser.name}: {rule}."
     return Reason(Cause.SHADOWED, text, facts=Rival(winner.id))
 
 
@@ -117,7 +122,8 @@ def _rows(rules: RuleSet, row: Skill, report: Report) -> Iterator[Skill]:
     if report.failure:
         yield row.because(State.NOT_LOADED, Reason(Cause.SERVER_FAILED, summary(report)))
     else:
-        # A server is no entry of the listing, which rules out `active`; and nothing is wrong, so it has no reason.
+        # A server is no entry of the listing, which rules out `active`;
+        # and nothing is wrong, so it has no reason.
         text = f"Connected, with {_counts(report)}: {row.description}"
         yield row._replace(state=State.USER_ONLY, reason=None, description=text)
     yield from (_skill_row(rules, report.server, skill) for skill in report.skills)
@@ -142,17 +148,20 @@ def _skill_row(rules: RuleSet, server: Server, served: ServedSkill) -> Skill:
         text = f"{server.name} serves it, but it cannot be used: {served.fault}."
         return row.because(State.NOT_LOADED, Reason(Cause.SERVED_INVALID, text))
     if not rules.scanner.lists_served_skills:
-        text = f"{server.name} serves it, but {rules.title} does not offer a server's skills to the model."
+        text = (
+            f"{server.name} serves it, but {rules.title} "
+            "does not offer a server's skills to the model."
+        )
         return row.because(State.NOT_LOADED, Reason(Cause.NOT_OFFERED, text))
     return row
 
 
 def _prompt_row(rules: RuleSet, server: Server, prompt: ServedPrompt) -> Skill:
-    name, content = (
-        (server.prompt_prefix or f"{server.name}:") + one_line(prompt.name),
-        _as_file(rules, prompt),
-    )
-    way = f"only typing /{name} runs it" if server.prompt_prefix else "only the user can run it"
+    name = (server.prompt_prefix or f"{server.name}:") + one_line(prompt.name)
+    content = _as_file(rules, prompt)
+    way = "only the user can run it"
+    if server.prompt_prefix:
+        way = f"only typing /{name} runs it"
     text = f"It is a prompt of {server.name}, which is not offered to the model: {way}."
     return Skill(
         f"{server.id}:prompt:{prompt.name}",
@@ -169,11 +178,13 @@ def _prompt_row(rules: RuleSet, server: Server, prompt: ServedPrompt) -> Skill:
     )
 
 
+def _hint(name: str, prompt: ServedPrompt) -> str:
+    return f"<{name}>" if name in prompt.required else f"[{name}]"
+
+
 def _as_file(rules: RuleSet, prompt: ServedPrompt) -> bytes:
     """A prompt in the form of a skill file, so that it is previewed and costed in the same way."""
-    hint = " ".join(
-        f"<{name}>" if name in prompt.required else f"[{name}]" for name in prompt.arguments
-    )
+    hint = " ".join(_hint(name, prompt) for name in prompt.arguments)
     fields = {
         "description": prompt.description,
         "arguments": prompt.arguments,
@@ -186,11 +197,8 @@ def _as_file(rules: RuleSet, prompt: ServedPrompt) -> bytes:
     )
     body = _NO_TEXT if prompt.text is None else prompt.text
     # The agent sends the server's text as it is, so what only looks like a placeholder is escaped.
-    found = (
-        find_placeholders(body, prompt.arguments, rules.runner.syntax)
-        if rules.runner.syntax
-        else ()
-    )
+    syntax = rules.runner.syntax
+    found = find_placeholders(body, prompt.arguments, syntax) if syntax else ()
     cuts = [0, *(each.start for each in found if each.kind not in ("named", "escape")), len(body)]
     body = "\\".join(body[start:end] for start, end in pairwise(cuts))
     # Three hyphens inside a value would close the frontmatter.

@@ -1,4 +1,7 @@
-"""The requests that load skills, as Messages API bodies made from the real files. Nothing is sent."""
+"""The requests that load skills, as Messages API bodies made from the real files.
+
+Nothing is sent.
+"""
 
 import json
 from collections.abc import Sequence
@@ -14,7 +17,10 @@ from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.conversation import reached_by
 from skill_studio.engine.ruleset import Outcome
 
-NOTICE = "Nothing is sent: the model's turns are scripted, the instructions are in our words, and tokens are estimates."
+NOTICE = (
+    "Nothing is sent: the model's turns are scripted, the instructions are in our words, "
+    "and tokens are estimates."
+)
 _STAND_INS = "Bundled skills are listed with our summaries, and their bodies are not counted."
 _USUAL_MODEL = "claude-sonnet-4-6"
 _ROLE = "You are a coding agent."
@@ -64,11 +70,14 @@ class Trace:
 
     @property
     def verdict(self) -> str:
-        effect = f"saves ~{self.saved:,} ({self.saved / self.up_front:.0%})"
+        if self.saved >= 0:
+            effect = f"saves ~{self.saved:,} ({self.saved / self.up_front:.0%})"
+        else:
+            effect = f"costs ~{-self.saved:,} more here"
         return (
             f"{plural(len(self.exchanges), 'round trip')} send ~{self.sent:,} tokens in all. "
-            f"The context ends at ~{self.last:,}, against ~{self.up_front:,} with every body up front: "
-            f"loading on demand {effect if self.saved >= 0 else f'costs ~{-self.saved:,} more here'}."
+            f"The context ends at ~{self.last:,}, against ~{self.up_front:,} "
+            f"with every body up front: loading on demand {effect}."
         )
 
 
@@ -85,7 +94,8 @@ def trace(catalog: Catalog, skills: Sequence[Skill]) -> Trace:
     script = _Script(catalog)
     names = ", ".join(skill.name for skill in wanted)
     thread = script.thread(f"Do a task that needs {names}.")
-    sending = f"Sends the prompt, the listing of {plural(len(catalog.listing.entries), 'skill')} and the tool"
+    listed = plural(len(catalog.listing.entries), "skill")
+    sending = f"Sends the prompt, the listing of {listed} and the tool"
     for skill in wanted:
         script.load(thread, skill, sending)
         sending = "Sends the history again, with the result"
@@ -121,17 +131,16 @@ class _Thread:
 
 class _Script:
     def __init__(self, catalog: Catalog) -> None:
-        self.catalog, rules = catalog, catalog.rules
+        self.catalog = catalog
+        rules = catalog.rules
         self.exchanges: list[Exchange] = []
         self.steps: list[Step] = []
         self.notes = [_STAND_INS] if catalog.has_stand_ins else []
         self.listing = rules.lister.listing_text(catalog.listing)
         model = rules.lister.model(catalog.survey)
-        self.model = (
-            model.name.partition("[")[0]
-            if model and model.name.startswith("claude-")
-            else _USUAL_MODEL
-        )
+        self.model = _USUAL_MODEL
+        if model and model.name.startswith("claude-"):
+            self.model = model.name.partition("[")[0]
         self.system = f"{_ROLE}\n\n{self.listing}" if rules.runner.lists_in_system else _ROLE
         self.tools = [rules.runner.tool.definition]
 
@@ -172,11 +181,10 @@ class _Script:
         thread.add("assistant", block)
 
     def load(self, thread: _Thread, skill: Skill, sending: str) -> None:
-        rules, (content, asks) = self.catalog.rules, self.content(skill)
-        load, call_id = (
-            rules.runner.load(self.catalog.survey, skill, content),
-            f"toolu_scripted_{len(self.exchanges) + 1:02}",
-        )
+        rules = self.catalog.rules
+        content, asks = self.content(skill)
+        load = rules.runner.load(self.catalog.survey, skill, content)
+        call_id = f"toolu_scripted_{len(self.exchanges) + 1:02}"
         call: Body = {
             "type": "tool_use",
             "id": call_id,
@@ -184,9 +192,13 @@ class _Script:
             "input": dict(load.arguments),
         }
         self.exchange(thread, sending, call, f"Calls {rules.runner.tool.name} for {skill.name}")
-        action, answer = load.action + (", once the user approves" if asks else ""), ""
+        action = load.action
+        if asks:
+            action += ", once the user approves"
+        answer = ""
         if load.fork:
-            fork, answer = self.thread(load.fork), f"(The sub-agent's report on {skill.name}.)"
+            fork = self.thread(load.fork)
+            answer = f"(The sub-agent's report on {skill.name}.)"
             self.step("local", action, estimate_tokens(load.fork), fork.messages[0])
             self.exchange(
                 fork,
@@ -205,18 +217,16 @@ class _Script:
 
     def content(self, skill: Skill) -> tuple[str, bool]:
         """What the model's call brings, and whether the user is asked first."""
-        rules, survey, document = (
-            self.catalog.rules,
-            self.catalog.survey,
-            self.catalog.document(skill),
-        )
+        rules = self.catalog.rules
+        survey = self.catalog.survey
+        document = self.catalog.document(skill)
         content = rules.runner.render_call(survey, skill, document, "")
         outcome, reason = rules.runner.admit(survey, skill, Caller.MODEL, content)
         if not skill.state.is_listed or outcome not in (Outcome.RAN, Outcome.ASKS):
-            why = reason or skill.reason
-            raise StudioError(
-                f"The model cannot load {skill.name} under {rules.title}. {why.text if why else ''}".strip()
-            )
+            refusal = f"The model cannot load {skill.name} under {rules.title}."
+            if why := reason or skill.reason:
+                refusal += f" {why.text}"
+            raise StudioError(refusal)
         if not document.text:
             raise StudioError(
                 f"{skill.name} has no text to trace: it is empty, or built into the agent."

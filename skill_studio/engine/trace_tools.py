@@ -1,4 +1,7 @@
-"""How an agent hands a skill's text to the model. Names and parameters are the agents'; the descriptions are ours."""
+"""How an agent hands a skill's text to the model.
+
+Names and parameters are the agents'; the descriptions are ours.
+"""
 
 from collections.abc import Mapping
 from typing import NamedTuple

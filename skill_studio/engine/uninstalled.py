@@ -1,4 +1,4 @@
-"""A catalog of skills that are not installed: a folder, a plugin or a repository, as its author has it."""
+"""Skills that are not installed: a folder, a plugin or a repository, as its author has it."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -24,7 +24,7 @@ from skill_studio.sources.folders import (
     list_folder,
 )
 from skill_studio.sources.json_files import as_dict, as_list, as_text, as_texts, read_json
-from skill_studio.sources.plugins import MANIFEST, MARKETPLACE, Plugin, read_plugin
+from skill_studio.sources.plugins import MANIFEST, MARKETPLACE, Plugin
 from skill_studio.sources.reader import Reader, real
 from skill_studio.sources.world import World
 
@@ -38,9 +38,8 @@ def catalog_of(world: World, rules: RuleSet, paths: Sequence[Path]) -> Catalog:
             raise UsageError(f"{world.pretty(path)} does not exist.")
         for skill in search.at(path):
             # A link to a skill that was already met adds nothing.
-            if (key := skill.real_path or skill.id) not in found or found[
-                key
-            ].state is State.NOT_LOADED:
+            key = skill.real_path or skill.id
+            if key not in found or found[key].state is State.NOT_LOADED:
                 found[key] = skill
     survey = search.survey
     settled = [
@@ -48,8 +47,9 @@ def catalog_of(world: World, rules: RuleSet, paths: Sequence[Path]) -> Catalog:
         for skill in found.values()
         for each in search.rules.lister.settle(replace(survey, skills=(skill,)), Progress())
     ]
-    problems = (plugin.blocked for plugin in search.plugins.values() if plugin and plugin.blocked)
-    faults = (reason for plugin in search.plugins.values() if plugin for _, reason in plugin.faults)
+    plugins = [plugin for plugin in search.plugins.values() if plugin]
+    problems = [plugin.reason for plugin in plugins if plugin.reason]
+    faults = [reason for plugin in plugins for _, reason in plugin.faults]
     skills = tuple(_as_authored(skill) for skill in settled)
     survey = replace(survey, skills=skills, problems=tuple(dict.fromkeys([*problems, *faults])))
     return Catalog(search.rules, survey, search.reader, skills, (Listing(),))
@@ -67,7 +67,8 @@ def _as_authored(skill: Skill) -> Skill:
 
 class _Search:
     def __init__(self, world: World, rules: RuleSet) -> None:
-        self.rules, self.reader = rules, Reader()
+        self.rules = rules
+        self.reader = Reader()
         # An agent on an empty machine: its default settings, and the names of its project folders.
         nowhere = Path(os.devnull).absolute() / "nowhere"
         empty = World(
@@ -82,7 +83,8 @@ class _Search:
         )
         self.live_roots = {path.parts[-2:] for path in projects if path}
         self.plugins: dict[Path, Plugin | None] = {}
-        self.entries, self.upwards = cache(self._entries), cache(self._ancestry)
+        self.entries = cache(self._entries)
+        self.upwards = cache(self._ancestry)
 
     def at(self, path: Path) -> Iterator[Skill]:
         if os.path.isdir(path):
@@ -101,12 +103,14 @@ class _Search:
             )
 
     def _below(self, top: Path) -> Iterator[Skill]:
-        pending, count = [top], 0
+        pending = [top]
+        count = 0
         while pending:
             folder = pending.pop()
             if (count := count + 1) > limits.WALKED_FOLDERS:
                 raise UsageError(
-                    f"{top} has more than {limits.WALKED_FOLDERS:,} folders. Name the ones with skills."
+                    f"{top} has more than {limits.WALKED_FOLDERS:,} folders. "
+                    "Name the ones with skills."
                 )
             if folder.parts[-2:] in self.live_roots:
                 root = Root(Tier.PROJECT, folder)
@@ -137,7 +141,8 @@ class _Search:
             if files:
                 yield from self._skill(folder / files[0])
             if not files or folder == top:
-                # Skill files inside a skill are its examples, but a repository may be a skill and hold more.
+                # Skill files inside a skill are its examples,
+                # but a repository may be a skill and hold more.
                 for entry in reversed(entries):
                     if entry.is_dir(follow_symlinks=False) and entry.name not in NEVER_ENTERED:
                         pending.append(Path(entry.path))
@@ -145,11 +150,12 @@ class _Search:
                         yield from self._linked(Path(entry.path))
 
     def _loose(self, folder: Path) -> Iterator[Skill]:
-        """A Markdown file among the skills is a page of the repository, unless it has a skill's fields."""
+        """A Markdown file among the skills is only a page, unless it has a skill's fields."""
         for found in find_skills(folder, self.reader):
             if found.miss and found.miss.cause is Cause.LOOSE_FILE:
                 skill = self.rules.scanner.read_skill(found, self._root(folder), self.reader)
-                yield from [skill] if skill.header.name and skill.header.description else []
+                if skill.header.name and skill.header.description:
+                    yield skill
 
     def _linked(self, link: Path) -> Iterator[Skill]:
         if os.path.lexists(link / SKILL_FILE):
@@ -167,20 +173,24 @@ class _Search:
         return is_agents or self._plugin_at(folder) is not None
 
     def _skill(self, file: Path) -> Iterator[Skill]:
-        folder, miss = file.parent, None
-        root, name = self._root(folder.parent, folder), folder.name
+        folder = file.parent
+        root = self._root(folder.parent, folder)
+        name = folder.name
         plugin = self.plugins.get(root.plugin_dir) if root.plugin_dir else None
         live = next(
             (each for each in self.upwards(folder) if each.parts[-2:] in self.live_roots), None
         )
         if live and not plugin:
-            root, name = Root(Tier.PROJECT, live), "/".join(folder.relative_to(live).parts)
+            root = Root(Tier.PROJECT, live)
+            name = "/".join(folder.relative_to(live).parts)
         elif (
             plugin
             and plugin.skill_paths == (usual := plugin.folder / "skills",)
             and usual in folder.parents
         ):
-            root, name = replace(root, path=usual), folder.relative_to(usual).as_posix()
+            root = replace(root, path=usual)
+            name = folder.relative_to(usual).as_posix()
+        miss = None
         if file.name != SKILL_FILE:
             miss = Reason(
                 Cause.FILE_NAME_CASE,
@@ -210,8 +220,10 @@ class _Search:
             plugin = None
             if entries or os.path.lexists(f"{folder}{os.sep}{MANIFEST}"):
                 listed = [path for entry in entries for path in as_texts(entry.get("skills"))]
-                name = as_text(entries[0].get("name")) if entries else folder.name
-                plugin = read_plugin(f"{name}@source", folder, self.reader, {"skills": listed})
+                first = entries[0] if entries else {"name": folder.name}
+                plugin_id = f"{as_text(first.get('name'))}@source"
+                row = {**first, "skills": listed} if entries else {"skills": listed}
+                plugin = self.rules.scanner.read_plugin(plugin_id, folder, self.reader, row)
             self.plugins[folder] = plugin
         return self.plugins[folder]
 

@@ -12,7 +12,8 @@ from skill_studio.sources.reader import Reader, Unreadable
 _STRING = rb'("(?:[^"\\]|\\.)*+"?)'
 _COMMENT = re.compile(_STRING + rb"|//[^\r\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
 _TRAILING_COMMA = re.compile(_STRING + rb"|,(?=\s*+[\]}])", re.DOTALL)
-_UTF16_MARKS, _IS_UTF16 = (b"\xff\xfe", b"\xfe\xff"), "is saved as UTF-16 instead of UTF-8"
+_UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
+_IS_UTF16 = "is saved as UTF-16 instead of UTF-8"
 
 
 class JsonFile(NamedTuple):
@@ -43,11 +44,9 @@ def _read(
     result = reader.parsed(path, parse, limits.JSON_BYTES)
     if not isinstance(result, Unreadable):
         return JsonFile(path, result[0], True, *result[1:])
-    return (
-        JsonFile(path, {}, exists=False)
-        if result.is_missing
-        else JsonFile(path, {}, error=result.detail)
-    )
+    if result.is_missing:
+        return JsonFile(path, {}, exists=False)
+    return JsonFile(path, {}, error=result.detail)
 
 
 def parse_object(data: bytes) -> tuple[dict[str, Any], str, int | None]:
@@ -62,7 +61,9 @@ def parse_object(data: bytes) -> tuple[dict[str, Any], str, int | None]:
         return {}, f"is not valid JSON ({error.msg.lower()}, line {error.lineno})", error.lineno
     except (ValueError, RecursionError):
         return {}, "is not valid JSON (a number or its nesting is out of range)", None
-    return (value, "", None) if isinstance(value, dict) else ({}, "does not hold a JSON object", 1)
+    if not isinstance(value, dict):
+        return {}, "does not hold a JSON object", 1
+    return value, "", None
 
 
 def _parse_commented(data: bytes) -> tuple[dict[str, Any], str, int | None]:
@@ -102,15 +103,12 @@ def as_text(value: object) -> str:
 
 def as_texts(value: object) -> list[str]:
     """A list's strings, or a lone string."""
-    return (
-        [value]
-        if isinstance(value, str)
-        else [item for item in as_list(value) if isinstance(item, str)]
-    )
+    if isinstance(value, str):
+        return [value]
+    return [item for item in as_list(value) if isinstance(item, str)]
 
 
 def as_number(value: object) -> float | None:
-    is_number = (
-        isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < 1e300
-    )
-    return float(value) if is_number and isinstance(value, int | float) else None
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        return None
+    return float(value) if abs(value) < 1e300 else None

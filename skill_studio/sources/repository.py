@@ -1,4 +1,4 @@
-"""The repository around the working folder: its root, what git ignores, and the folders inside it."""
+"""The repository around the working folder: its root, what git ignores, and its folders."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -31,10 +31,12 @@ def repository_root(folder: Path) -> Path | None:
 
 
 def project_folders(world: World) -> list[Path]:
-    """The working folder and its parents, nearest first, up to the repository's root and short of home."""
-    root, folders = repository_root(world.cwd), []
+    """The working folder, then its parents up to the repository's root and short of home."""
+    root = repository_root(world.cwd)
+    home = os.path.realpath(world.home)
+    folders = []
     for folder in (world.cwd, *world.cwd.parents):
-        if os.path.realpath(folder) == os.path.realpath(world.home):
+        if os.path.realpath(folder) == home:
             break
         folders.append(folder)
         if folder == root:
@@ -53,7 +55,9 @@ def main_checkout(root: Path) -> Path | None:
 
 def _first_line(path: Path) -> str:
     data = read_bytes(path)
-    return os.fsdecode(data).partition("\n")[0].strip() if isinstance(data, bytes) else ""
+    if not isinstance(data, bytes):
+        return ""
+    return os.fsdecode(data).partition("\n")[0].strip()
 
 
 def git_ignored(world: World, paths: Sequence[str], *, use_index: bool = True) -> set[str]:
@@ -91,7 +95,8 @@ def walk(
     world: World, *, into_ignored: bool = False, skipped: str = ""
 ) -> Iterator[tuple[str, list[os.DirEntry[str]]]]:
     """Each folder with its entries, shallowest first, up to the limit. Links are not followed."""
-    level, count = [""], 0
+    level = [""]
+    count = 0
     while level:
         below = []
         for folder in level:
@@ -115,7 +120,9 @@ def walk(
 
 def find_holders(world: World, skills_folder: str, *, into_ignored: bool = False) -> Walk:
     """The folders below the working folder that hold `skills_folder`, such as `.claude/skills`."""
-    marker, holders, count = skills_folder.partition("/")[0], [], 0
+    marker = skills_folder.partition("/")[0]
+    holders = []
+    count = 0
     for folder, entries in walk(world, into_ignored=into_ignored, skipped=marker):
         count += 1
         is_candidate = folder and any(entry.name == marker for entry in entries)

@@ -1,14 +1,31 @@
-"""Time the commands and the app on 100, 1,000 and 10,000 skills, and print the tables of docs/performance.md."""
+"""Time the commands and the app, and print the tables of docs/performance.md."""
 
 import argparse
+import statistics
 import tempfile
 from pathlib import Path
+from typing import NamedTuple
 
 from tests.benchmarks import app, commands
 from tests.benchmarks.trees import add_folders, lay, long_skill, read_skills
 
-SIZES = (100, 1_000, 10_000)
-ROUNDS = 7
+COMMAND_ROUNDS = {100: 5, 1_000: 7, 10_000: 1}
+START_ROUNDS = 5
+SIZES = (10, *COMMAND_ROUNDS)
+
+
+class Target(NamedTuple):
+    work: str
+    measured: float
+    limit: float
+    unit: str = "times"
+
+    def cells(self):
+        digits = 2 if self.unit == "times" else 0
+        share = self.measured / self.limit
+        verdict = "met" if share <= 1 else "**missed**"
+        measured = f"{self.measured:,.{digits}f} {self.unit}"
+        return self.work, measured, f"{self.limit} {self.unit}", f"{share:.2f}, {verdict}"
 
 
 def row(*cells):
@@ -26,12 +43,27 @@ def ms(seconds):
 
 
 def report_commands(trees, _skills):
-    columns = [
-        commands.medians(commands.commands_for(tree), tree, ROUNDS) for tree in trees.values()
-    ]
-    table("Command", *(f"{size:,} skills" for size in trees))
-    for label in columns[0]:
-        row(f"`{label}`", *(ms(column[label]) for column in columns))
+    # The peers too may have files to compile or cache on their first run.
+    commands.times(trees[10], 1)
+    columns = {size: commands.times(trees[size], rounds) for size, rounds in COMMAND_ROUNDS.items()}
+    table("Command", *(f"{size:,} skills" for size in columns))
+    for label in columns[100]:
+        row(f"`{label}`", *(median_cell(column.get(label)) for column in columns.values()))
+
+    times = columns[1_000]
+    listing = statistics.median(times["skill-studio list --json"])
+    for peer, limit in ((commands.WHYSKILL, 0.8), (commands.GH, 1)):
+        if peer in times:
+            ratio = listing / statistics.median(times[peer])
+            yield Target(f"`list --json` against `{peer}`, 1,000 skills", ratio, limit)
+    if commands.AGNIX in times:
+        pairs = zip(times["skill-studio lint"], times[commands.AGNIX], strict=True)
+        worst = max(ours / theirs for ours, theirs in pairs)
+        yield Target("`lint` against agnix, 1,000 skills, in the worst round", worst, 0.4)
+
+
+def median_cell(times):
+    return ms(statistics.median(times)) if times else "not run"
 
 
 def report_start(trees, skills):
@@ -42,11 +74,13 @@ def report_start(trees, skills):
         "1,000 skills, 50,000 folders": wide,
         "10,000 skills": trees[10_000],
     }
-    empty, times = app.start_times(list(cases.values()), ROUNDS)
+    empty, times = app.start_times(list(cases.values()), START_ROUNDS)
     table("Start", "First frame", "Skills shown")
     row("An empty Textual app", ms(empty), "")
     for label, moments in zip(cases, times, strict=True):
         row(label, *map(ms, moments))
+    _, shown = times[0]
+    yield Target("Skills on screen against an empty Textual app, 1,000 skills", shown / empty, 1.7)
 
 
 def report_keys(trees, skills):
@@ -62,26 +96,42 @@ def report_keys(trees, skills):
                 f"In the {place}, {subject}",
                 *(ms(app.p95(each)) for each in zip(*keys, strict=True)),
             )
+    last = app.p95([ended for _, ended in times["editor"]])
+    yield Target("The end of a key's repaint, editor on 5,000 lines, p95", last * 1_000, 80, "ms")
 
 
-def report_running(trees, _skills):
-    table("While it runs", "")
-    with app.opened(trees[1_000]) as terminal:
-        row(
-            "A save until it shows, 1,000 skills, at p95",
-            ms(app.p95(app.save_times(terminal, trees[1_000]))),
-        )
+def report_saves(trees, _skills):
+    (few,) = app.save_times(trees[10], app.new_body)
+    body, description, created = app.save_times(
+        trees[1_000], app.new_body, app.new_description, app.new_skill
+    )
+    table("From the write until it shows", "Median", "p95")
+    row("A saved body, 10 skills", median_cell(few), ms(app.p95(few)))
+    for label, times, limit in (
+        ("A saved body, 1,000 skills", body, 80),
+        ("A changed description, 1,000 skills", description, 120),
+        ("A new skill, 1,000 skills", created, 120),
+    ):
+        row(label, median_cell(times), ms(app.p95(times)))
+        yield Target(f"{label}, p95", app.p95(times) * 1_000, limit, "ms")
+    yield Target("A saved body, 1,000 skills against 10, p95", app.p95(body) / app.p95(few), 1.5)
+
+
+def report_resting(trees, _skills):
     with app.opened(trees[10_000]) as terminal:
         memory, share = app.at_rest(terminal)
-    row("Memory, 10,000 skills", f"{memory / 1e6:.0f} MB")
-    row("CPU when idle, 10,000 skills", f"{share:.1%}")
+    table("At rest, 10,000 skills", "")
+    row("Memory", f"{memory / 1e6:.0f} MB")
+    row("CPU", f"{share:.1%}")
+    yield Target("Memory, 10,000 skills", memory / 1e6, 149, "MB")
 
 
 REPORTS = {
     "commands": report_commands,
     "start": report_start,
     "keys": report_keys,
-    "running": report_running,
+    "saves": report_saves,
+    "resting": report_resting,
 }
 
 if __name__ == "__main__":
@@ -93,5 +143,9 @@ if __name__ == "__main__":
         parser.error(f"{options.folder} holds no SKILL.md")
     with tempfile.TemporaryDirectory() as scratch:
         laid = {size: lay(Path(scratch, str(size)), found, size) for size in SIZES}
+        targets = []
         for name in options.only or REPORTS:
-            REPORTS[name](laid, found)
+            targets += REPORTS[name](laid, found)
+    table("Work", "Measured", "Target", "Share of the target")
+    for target in targets:
+        row(*target.cells())

@@ -19,7 +19,9 @@ ENTER, ESCAPE, BACKSPACE, DOWN = "\r", "\x1b", "\x7f", "\x1b[B"
 WORDS = "fix the login page and add tests for it "
 _LOADED = " active "
 _SAVES = 40
-_IDLE_SECONDS = 30
+_IDLE_SECONDS = 15
+_PAUSE_SECONDS = 0.15
+_SAVED = "saved-z"
 
 
 def p95(values):
@@ -27,7 +29,7 @@ def p95(values):
 
 
 def start_times(trees, rounds):
-    """The median seconds to an empty app's frame, and for each tree to our first frame and to the skills."""
+    """Median seconds to an empty app's frame, and for each tree to our frame and to the skills."""
     empty, ours = [], [[] for _ in trees]
     for _ in range(rounds):
         with Terminal([sys.executable, "-c", EMPTY_APP], trees[0]) as terminal:
@@ -55,9 +57,9 @@ def go_to(terminal, name):
 
 
 def browsing_times(terminal):
-    times = {"tree": terminal.type([DOWN] * 60)}
+    times = {"tree": terminal.type([DOWN] * 40)}
     terminal.press("/")
-    words = ("deploy", "review", "test", "api")
+    words = ("deploy", "test", "api")
     times["filter"] = terminal.type(
         key for word in words for key in (*word, *BACKSPACE * len(word))
     )
@@ -74,19 +76,41 @@ def writing_times(terminal, name):
     return times | {"editor": terminal.type(WORDS)}
 
 
-def save_times(terminal, tree):
+def _skill(description="Is saved.", body="Body."):
+    return f"---\ndescription: {description}\n---\n{body}\n".encode()
+
+
+def new_body(mark):
+    return _SAVED, _skill(body=mark)
+
+
+def new_description(mark):
+    return _SAVED, _skill(description=mark)
+
+
+def new_skill(mark):
+    """Its row comes just above that of the selected skill, and so is on screen."""
+    return f"saved-{mark}", _skill()
+
+
+def save_times(tree, *changes):
+    """For each kind of change, the seconds from each write until its mark is painted."""
+    tree.write(_SAVED, _skill())
     times = []
-    for serial in range(_SAVES + 1):
-        began = time.perf_counter()
-        tree.write(
-            "saved", f"---\ndescription: Saved {serial} times.\n---\nversion{serial}.\n".encode()
-        )
-        if serial:
-            times.append(terminal.until(f"version{serial}.") - began)
-        terminal.rest()
-        if not serial:
-            go_to(terminal, "saved")
+    with opened(tree) as terminal:
+        go_to(terminal, _SAVED)
+        for kind, change in enumerate(changes):
+            marks = [f"mark{kind}{serial:02}x" for serial in range(_SAVES)]
+            times.append([_save_time(terminal, tree, change, mark) for mark in marks])
     return times
+
+
+def _save_time(terminal, tree, change, mark):
+    began = time.perf_counter()
+    tree.write(*change(mark))
+    took = terminal.until(mark) - began
+    terminal.rest(_PAUSE_SECONDS)
+    return took
 
 
 def at_rest(terminal):

@@ -1,7 +1,6 @@
-"""Whole commands, ours and the peers', timed in turns so that a busy moment costs all of them alike."""
+"""Our commands and the peers', timed in turns so that a busy moment costs all of them alike."""
 
 import shutil
-import statistics
 import subprocess
 import sys
 import time
@@ -9,7 +8,12 @@ from functools import cache
 from pathlib import Path
 
 OURS = str(Path(sys.executable).with_name("skill-studio"))
-PEERS = ["whyskill list", "skill-tax-cli list", "gh skill list", "agnix --target claude-code ."]
+WHYSKILL = "whyskill list"
+GH = "gh skill list"
+AGNIX = "agnix --target claude-code ."
+PEERS = [WHYSKILL, "skill-tax-cli list", GH, AGNIX]
+# Its time grows with the square of their number, to over a minute at 10,000.
+_MOST_SKILLS_FOR_AGNIX = 1_000
 _PATIENCE = 120
 
 
@@ -29,7 +33,10 @@ def commands_for(tree):
     commands = {f"skill-studio {label}": [OURS, *words] for label, words in ours.items()}
     # A peer may call home, so it runs only where it can be cut off.
     installed = (peer for peer in PEERS if without_network() and shutil.which(peer.split()[0]))
-    return commands | {peer: peer.split() for peer in installed}
+    commands |= {peer: peer.split() for peer in installed}
+    if len(tree.names) > _MOST_SKILLS_FOR_AGNIX:
+        commands.pop(AGNIX, None)
+    return commands
 
 
 def seconds(command, tree):
@@ -51,10 +58,11 @@ def seconds(command, tree):
     return took
 
 
-def medians(commands, tree, rounds):
-    """After a round that warms the caches."""
-    times = [
-        {label: seconds(command, tree) for label, command in commands.items()}
-        for _ in range(rounds + 1)
-    ][1:]
-    return {label: statistics.median(each[label] for each in times) for label in commands}
+def times(tree, rounds):
+    """The seconds of each command in each round."""
+    commands = commands_for(tree)
+    taken = {label: [] for label in commands}
+    for _ in range(rounds):
+        for label, command in commands.items():
+            taken[label].append(seconds(command, tree))
+    return taken

@@ -2,7 +2,8 @@
 
 usage: python -m tests.benchmarks.logs LOG.jsonl
 
-LOG is any log of Claude Code, such as one from `tests.conformance.record --keep`. It is repeated to 300 MB.
+LOG is any log of Claude Code, such as one from `tests.conformance.record --keep`.
+It is repeated to 300 MB.
 """
 
 import argparse
@@ -50,7 +51,8 @@ def main():
             file.writelines([sample] * (LARGE_BYTES // len(sample)))
         catalog = machine.catalog()
         print(
-            f"history of {large.stat().st_size / 1e6:.0f} MB: {cpu(lambda: read_history(catalog), 2):.2f} s of CPU"
+            f"history of {large.stat().st_size / 1e6:.0f} MB: "
+            f"{cpu(lambda: read_history(catalog), 2):.2f} s of CPU"
         )
         tracemalloc.start()
         read_history(catalog)

@@ -73,14 +73,17 @@ def main():
             if belongs(query, ranked)
         ]
         print(
-            f"{name:<18} {len(places):>5}  {share(p == 1 for p in places)}  {share(p <= 3 for p in places)}"
+            f"{name:<18} {len(places):>5}  {share(p == 1 for p in places)}  "
+            f"{share(p <= 3 for p in places)}"
         )
     unwanted = [standing for query, standing, _ in results if not query["should_trigger"]]
     print(
-        f"test passes {share(each.fires for _, each, _ in wanted)} of {len(wanted)} prompts that should trigger"
+        f"test passes {share(each.fires for _, each, _ in wanted)} "
+        f"of {len(wanted)} prompts that should trigger"
     )
     print(
-        f"test passes {share(not each.fires for each in unwanted)} of {len(unwanted)} that should not"
+        f"test passes {share(not each.fires for each in unwanted)} "
+        f"of {len(unwanted)} that should not"
     )
     print(f"{statistics.median(costs) * 1000:.1f} ms of CPU a prompt (median)")
 
