@@ -193,6 +193,10 @@ class Runner:
     def runs_snippets(self, survey: Survey, skill: Skill) -> bool:
         return False
 
+    def mentions(self, text: str) -> list[str]:
+        """The files that a message or a skill's text names in a way that touches them."""
+        return []
+
     def forks(self, skill: Skill) -> bool:
         return False
 

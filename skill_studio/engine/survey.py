@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from skill_studio.core.cause import Reason
 from skill_studio.core.skill import Root, Skill
+from skill_studio.core.sub_agent import Cast
 from skill_studio.sources.mcp.report import Report
 from skill_studio.sources.plugins import Plugin
 from skill_studio.sources.repository import Walk
@@ -48,6 +49,10 @@ class Survey:
     """Strongest first."""
     usage: Mapping[str, float] = field(default_factory=dict)
     """How much each name has been used lately."""
+    cast: Cast | None = None
+    """`None` when the agent's sub-agents are not modelled."""
+    logged_mode: str | None = None
+    """The permission mode that the last conversation in this folder began in."""
 
 
 @dataclass(frozen=True, slots=True)
