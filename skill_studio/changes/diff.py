@@ -30,6 +30,8 @@ from skill_studio.sources.world import World
 
 _CONTEXT = 3
 _FILES_NAMED = 20
+_SIGNS = {"context": " ", "added": "+", "removed": "-"}
+_Change = Literal["context", "added", "removed"]
 
 
 class DiffLine(NamedTuple):
@@ -71,35 +73,35 @@ def _lines(operation: Operation, world: World) -> Iterator[DiffLine]:
                 yield from file_diff(shown_name, None, data, is_secret=data in secrets)
         case Copy(source):
             yield DiffLine("header", f"copy {world.pretty(source)} → {path}")
-            yield from (
-                DiffLine("added", f"+ {name}") for name in _names(Path(os.path.realpath(source)))
-            )
+            yield from _signed_names("added", Path(os.path.realpath(source)))
         case Move(source) if source.is_relative_to(os.path.realpath(world.state_dir)):
             yield DiffLine("header", f"restore {path} from the trash")
-            yield from (DiffLine("added", f"+ {name}") for name in _names(source))
+            yield from _signed_names("added", source)
         case Move(source):
             yield DiffLine("header", f"move {world.pretty(source)} → {path}")
         case Link(_, target):
             yield DiffLine("header", f"link {path} → {world.pretty(target)}")
         case Remove(gone) if is_link(gone):
-            yield DiffLine(
-                "header",
-                f"remove the link {path}; its target {world.pretty(read_link(gone))} stays",
-            )
+            target = world.pretty(read_link(gone))
+            yield DiffLine("header", f"remove the link {path}; its target {target} stays")
         case Remove(gone):
             yield DiffLine("header", f"remove {path} to the trash")
-            yield from (DiffLine("removed", f"- {name}") for name in _names(gone))
+            yield from _signed_names("removed", gone)
         case Prune():
             yield DiffLine("header", f"remove the folder {path}, if it is empty")
 
 
-def _names(top: Path) -> list[str]:
+def _signed_names(kind: _Change, top: Path) -> Iterator[DiffLine]:
     files = (name for name, _, mode in disk.entries(top) if name and not stat.S_ISDIR(mode))
     try:
-        names, more = list(islice(files, _FILES_NAMED)), sum(1 for _ in files)
+        names = list(islice(files, _FILES_NAMED))
+        more = sum(1 for _ in files)
     except OSError:
-        return []
-    return [*names, f"and {plural(more, 'more file')}"] if more else names
+        return
+    if more:
+        names.append(f"and {plural(more, 'more file')}")
+    for name in names:
+        yield DiffLine(kind, f"{_SIGNS[kind]} {name}")
 
 
 def _private(write: Write) -> Iterator[DiffLine]:
@@ -116,7 +118,9 @@ def _private(write: Write) -> Iterator[DiffLine]:
             yield DiffLine("removed", f"-{name}: {_json(old)}")
         if new is not None:
             yield DiffLine("added", f"+{name}: {_json(new)}")
-    for at, gone, put in () if write.values else write.splices:
+    if write.values:
+        return
+    for at, gone, put in write.splices:
         line = (write.old or b"").count(b"\n", 0, at) + 1
         yield DiffLine("hunk", f"@@ in line {line} @@")
         yield from (DiffLine("removed", f"-{_redacted(text)}") for text in gone.splitlines())
@@ -150,32 +154,40 @@ def file_diff(
     before = shown_old.splitlines(keepends=True)
     after = shown_new.splitlines(keepends=True)
     for hunk in _hunks(differences(before, after)):
-        lead, trail = min(hunk[0][0], _CONTEXT), min(len(before) - hunk[-1][1], _CONTEXT)
-        at, end = hunk[0][0] - lead, hunk[-1][1] + trail
-        yield DiffLine(
-            "hunk", f"@@ -{_span(at, end)} +{_span(hunk[0][2] - lead, hunk[-1][3] + trail)} @@"
-        )
-        for old_start, old_end, new_start, new_end in hunk:
-            yield from _signed("context", before[at:old_start])
-            yield from _signed("removed", before[old_start:old_end])
-            yield from _signed("added", after[new_start:new_end])
-            at = old_end
-        yield from _signed("context", before[at:end])
+        yield from _hunk_lines(hunk, before, after)
+
+
+def _hunk_lines(hunk: list[Difference], old: list[bytes], new: list[bytes]) -> Iterator[DiffLine]:
+    first = hunk[0]
+    last = hunk[-1]
+    lead = min(first.old_start, _CONTEXT)
+    trail = min(len(old) - last.old_end, _CONTEXT)
+    at = first.old_start - lead
+    end = last.old_end + trail
+    new_span = _span(first.new_start - lead, last.new_end + trail)
+    yield DiffLine("hunk", f"@@ -{_span(at, end)} +{new_span} @@")
+    for old_start, old_end, new_start, new_end in hunk:
+        yield from _signed("context", old[at:old_start])
+        yield from _signed("removed", old[old_start:old_end])
+        yield from _signed("added", new[new_start:new_end])
+        at = old_end
+    yield from _signed("context", old[at:end])
 
 
 def _headers(name: str, old: bytes | None) -> Iterator[DiffLine]:
-    yield DiffLine("header", f"--- {'/dev/null' if old is None else name}")
+    old_name = "/dev/null" if old is None else name
+    yield DiffLine("header", f"--- {old_name}")
     yield DiffLine("header", f"+++ {name}")
 
 
 def _span(start: int, end: int) -> str:
-    return f"{start + (end > start)},{end - start}"
+    first_line = start + 1 if end > start else start
+    return f"{first_line},{end - start}"
 
 
-def _signed(kind: Literal["context", "added", "removed"], lines: list[bytes]) -> Iterator[DiffLine]:
-    sign = {"context": " ", "added": "+", "removed": "-"}[kind]
+def _signed(kind: _Change, lines: list[bytes]) -> Iterator[DiffLine]:
     for line in lines:
-        yield DiffLine(kind, sign + line.rstrip(b"\r\n").decode("utf-8", "replace"))
+        yield DiffLine(kind, _SIGNS[kind] + line.rstrip(b"\r\n").decode("utf-8", "replace"))
         if not line.endswith((b"\n", b"\r")):
             yield DiffLine("context", "\\ No newline at end of file")
 
@@ -183,7 +195,7 @@ def _signed(kind: Literal["context", "added", "removed"], lines: list[bytes]) ->
 def _hunks(changes: list[Difference]) -> list[list[Difference]]:
     hunks: list[list[Difference]] = []
     for change in changes:
-        if hunks and change[0] - hunks[-1][-1][1] <= 2 * _CONTEXT:
+        if hunks and change.old_start - hunks[-1][-1].old_end <= 2 * _CONTEXT:
             hunks[-1].append(change)
         else:
             hunks.append([change])

@@ -2,29 +2,47 @@
 
 from collections.abc import Sequence
 from difflib import SequenceMatcher
+from typing import NamedTuple
 
 _LINES_MATCHED = 3_000
 """Matching takes quadratic time, so a longer changed stretch is matched a window at a time."""
 
-Difference = tuple[int, int, int, int]
-"""Lines `[a:b]` of the old text give way to lines `[c:d]` of the new."""
+
+class Difference(NamedTuple):
+    """A run of old lines that gives way to a run of new ones. Either may be empty."""
+
+    old_start: int
+    old_end: int
+    new_start: int
+    new_end: int
 
 
 def differences(old: Sequence[str | bytes], new: Sequence[str | bytes]) -> list[Difference]:
     """In order, and in time that grows with the length."""
     found: list[Difference] = []
-    a, c, old_end, new_end = 0, 0, len(old), len(new)
+    old_at = new_at = 0
+    old_end = len(old)
+    new_end = len(new)
     while True:
-        while a < old_end and c < new_end and old[a] == new[c]:
-            a, c = a + 1, c + 1
-        while a < old_end and c < new_end and old[old_end - 1] == new[new_end - 1]:
-            old_end, new_end = old_end - 1, new_end - 1
-        if a == old_end and c == new_end:
+        while old_at < old_end and new_at < new_end and old[old_at] == new[new_at]:
+            old_at += 1
+            new_at += 1
+        while old_at < old_end and new_at < new_end and old[old_end - 1] == new[new_end - 1]:
+            old_end -= 1
+            new_end -= 1
+        if old_at == old_end and new_at == new_end:
             return found
-        b, d = min(a + _LINES_MATCHED, old_end), min(c + _LINES_MATCHED, new_end)
-        codes = SequenceMatcher(None, old[a:b], new[c:d]).get_opcodes()
-        if (b, d) != (old_end, new_end) and len(codes) > 1 and codes[-1][0] != "equal":
+        old_stop = min(old_at + _LINES_MATCHED, old_end)
+        new_stop = min(new_at + _LINES_MATCHED, new_end)
+        codes = SequenceMatcher(None, old[old_at:old_stop], new[new_at:new_stop]).get_opcodes()
+        is_last_window = old_stop == old_end and new_stop == new_end
+        if not is_last_window and len(codes) > 1 and codes[-1][0] != "equal":
             # What is unmatched at a window's end may have its match in the next.
             codes.pop()
-        found += [(a + i, a + j, c + k, c + m) for tag, i, j, k, m in codes if tag != "equal"]
-        a, c = a + codes[-1][2], c + codes[-1][4]
+        for tag, old_from, old_to, new_from, new_to in codes:
+            if tag != "equal":
+                old_run = old_at + old_from, old_at + old_to
+                found.append(Difference(*old_run, new_at + new_from, new_at + new_to))
+        _, _, old_taken, _, new_taken = codes[-1]
+        old_at += old_taken
+        new_at += new_taken

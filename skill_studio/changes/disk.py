@@ -1,4 +1,4 @@
-"""The few ways in which we touch the disk. What they write is flushed before it is given its name."""
+"""The few ways in which we touch the disk. What they write is flushed before it gets its name."""
 
 import hashlib
 import os
@@ -18,7 +18,8 @@ from skill_studio.sources.junctions import own_mode, read_link
 from skill_studio.sources.reader import Unreadable, read_bytes
 
 _NEW_FILE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
-PRIVATE_FILE, PRIVATE_FOLDER = 0o600, 0o700
+PRIVATE_FILE = 0o600
+PRIVATE_FOLDER = 0o700
 
 
 def digest(data: bytes) -> str:
@@ -35,23 +36,26 @@ def current_bytes(path: Path, limit: int = limits.JSON_BYTES) -> bytes | None:
     data = read_bytes(path, limit)
     if not isinstance(data, Unreadable):
         return data
-    if (data.is_missing or data.cause is Cause.BROKEN_LINK) and not os.path.islink(
-        os.path.realpath(path)
-    ):
+    is_absent = data.is_missing or data.cause is Cause.BROKEN_LINK
+    if is_absent and not os.path.islink(os.path.realpath(path)):
         return None
     raise StudioError(f"{path} {data.detail}.")
 
 
 def entries(top: Path) -> Iterator[tuple[str, Path, int]]:
-    """The relative name, path and mode of `top` and all below it, parents first. Links are not followed."""
+    """The relative name, path and mode of `top` and all below it, parents first.
+
+    Links are not followed.
+    """
     pending = [("", top)]
     while pending:
         name, path = pending.pop()
         mode = own_mode(path)
         yield name, path, mode
         if stat.S_ISDIR(mode):
-            children = sorted(os.listdir(path), reverse=True)
-            pending += [(f"{name}/{child}" if name else child, path / child) for child in children]
+            prefix = f"{name}/" if name else ""
+            for child in sorted(os.listdir(path), reverse=True):
+                pending.append((prefix + child, path / child))
 
 
 def is_empty(folder: Path) -> bool:
@@ -74,8 +78,10 @@ def _content(path: Path, mode: int) -> str:
 
 
 def fingerprint(path: Path) -> str:
-    """Changes when any name, content or link at or below `path` does; empty when nothing is there."""
-    return digest(ascii(inventory(path)).encode()) if os.path.lexists(path) else ""
+    """Changes with any name, content or link at or below `path`; empty when nothing is there."""
+    if not os.path.lexists(path):
+        return ""
+    return digest(ascii(inventory(path)).encode())
 
 
 def write_new(path: Path, data: bytes, mode: int | None = None) -> None:
@@ -172,7 +178,7 @@ def _copy_status(path: Path, copy: Path, mode: int, writable: bool) -> None:
 
 
 def discard(top: Path) -> None:
-    """Delete for good, read-only or not. Only for our own scratch files, and for what has a checked copy."""
+    """Delete for good, read-only or not. Only for our scratch files and what has a checked copy."""
     if not os.path.lexists(top):
         return
     found = []

@@ -21,7 +21,10 @@ class Splice(NamedTuple):
 
 
 class ValueChange(NamedTuple):
-    """One setting, before and after. `None` is a key that is not there; two lists are the items that go and come."""
+    """One setting, before and after.
+
+    `None` is a key that is not there. Two lists are the items that go and those that come.
+    """
 
     keys: tuple[str, ...]
     old: object
@@ -39,7 +42,7 @@ class Write:
     mode: int | None = None
     """`None` keeps the file's permissions."""
     splices: tuple[Splice, ...] = ()
-    """Set for a file that may hold secrets: the way from `old` to `new`, in order. No more is shown or stored."""
+    """For a file that may hold secrets: the way from `old` to `new`. No more is shown or stored."""
     values: tuple[ValueChange, ...] = ()
     """What the splices mean, in a settings file."""
 
@@ -56,7 +59,7 @@ class Create:
 
 @dataclass(frozen=True, slots=True)
 class Copy:
-    """A new file or folder made from one on disk. Links inside it stay links, and the owner can write to it."""
+    """A file or folder made from one on disk. Its links stay links, and its owner can write."""
 
     source: Path
     path: Path
@@ -107,7 +110,7 @@ class Plan:
     title: str
     """A short order, such as "Remove deploy"."""
     operations: tuple[Operation, ...] = ()
-    """Carried out in this order, all or none. With none, `notes` says why there is nothing to do."""
+    """Carried out in this order, all or none. With none, `notes` says why nothing is to do."""
     notes: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
     undoes: int | None = None
@@ -134,12 +137,12 @@ class Plan:
 
     @property
     def drafts(self) -> dict[Path, bytes]:
-        """The files that it writes, as `engine.workspace.load` takes them to show the effect beforehand."""
+        """The files that it writes, as a workspace takes them to show the effect beforehand."""
         return {each.path: each.new for each in self.operations if isinstance(each, Write)}
 
 
 def combined(title: str, plans: Iterable[Plan]) -> Plan:
-    """Several plans as one change. Edits to one settings file belong in a single `settings_plan`."""
+    """Several plans as one change. Edits to one settings file belong in one `settings_plan`."""
     parts = list(plans)
     return Plan(
         title,

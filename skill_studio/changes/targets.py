@@ -11,6 +11,7 @@ from skill_studio.sources.junctions import is_link
 from skill_studio.sources.reader import located, real
 
 OWN_TIERS = (Tier.PROJECT, Tier.USER)
+_MOST_IN_TITLE = 3
 
 
 def read_only_reason(catalog: Catalog, skill: Skill) -> str | None:
@@ -41,7 +42,9 @@ def immovable_reason(catalog: Catalog, skill: Skill) -> str | None:
         return None
     if item_of(skill) == skill.root.path:
         return f"{catalog.world.pretty(skill.path)} is a whole skills folder, and not one skill."
-    return None if is_link(skill.path) else read_only_reason(catalog, skill)
+    if is_link(skill.path):
+        return None
+    return read_only_reason(catalog, skill)
 
 
 def _lies_in(catalog: Catalog, skill: Skill, tier: Tier) -> bool:
@@ -53,25 +56,31 @@ def require_movable(catalog: Catalog, skills: Sequence[Skill]) -> None:
     for skill in skills:
         if reason := immovable_reason(catalog, skill):
             raise StudioError(
-                f"{reason} It is read-only here, but you can copy it to your user or project skills."
+                f"{reason} It is read-only here, "
+                "but you can copy it to your user or project skills."
             )
 
 
 def item_of(skill: Skill) -> Path:
-    """Its folder, or its lone file. A skill file that strays into a skills folder does not own that folder."""
+    """Its folder, or its lone file. A skill file that strays into a skills folder is lone too."""
     if skill.path is None:
         raise StudioError(f"{skill.name} has no file on this machine.")
     is_stray = skill.folder == skill.root.path and (
         skill.tier is not Tier.PLUGIN or skill.kind is not Kind.SKILL
     )
-    return skill.path if is_stray or skill.folder is None else skill.folder
+    if is_stray or skill.folder is None:
+        return skill.path
+    return skill.folder
 
 
 def home_of(catalog: Catalog, tier: Tier) -> Path:
-    home = catalog.rules.scanner.home_for(catalog.survey, tier) if tier in OWN_TIERS else None
+    home = None
+    if tier in OWN_TIERS:
+        home = catalog.rules.scanner.home_for(catalog.survey, tier)
     if home is None and tier is Tier.PROJECT:
         raise StudioError(
-            f"{catalog.rules.title} reads no project skills here. Choose the user tier, or a project."
+            f"{catalog.rules.title} reads no project skills here. "
+            "Choose the user tier, or a project."
         )
     if home is None:
         raise StudioError(f"Skills can be put in the user or the project tier, and not in {tier}.")
@@ -79,22 +88,24 @@ def home_of(catalog: Catalog, tier: Tier) -> Path:
 
 
 def pick(catalog: Catalog, name: str, *preferences: Callable[[Skill], bool]) -> Skill:
-    """The one skill that a name or a path means. Each preference rules out copies, as long as one is left."""
+    """The one skill that a name or a path means.
+
+    Each preference rules out copies, as long as one is left.
+    """
+
+    def is_spelt_so(skill: Skill) -> bool:
+        return catalog.spelt(name) in (skill.name, skill.path and item_of(skill).name)
+
     found = catalog.named(name) or [catalog.find(name)]
-    for prefers in (
-        lambda skill: catalog.spelt(name) in (skill.name, skill.path and item_of(skill).name),
-        *preferences,
-    ):
+    for prefers in (is_spelt_so, *preferences):
         found = list(filter(prefers, found)) or found
     if len({skill.path or skill.id for skill in found}) == 1:
         return found[0]
-    rows = (
-        f"\n  {catalog.world.pretty(item_of(each)) if each.path else each.name}  ({each.tier}, {each.state})"
-        for each in found
-    )
-    raise StudioError(
-        f'"{name}" could mean {len(found)} skills. Give the path of the one you mean:{"".join(rows)}'
-    )
+    lines = [f'"{name}" could mean {len(found)} skills. Give the path of the one you mean:']
+    for skill in found:
+        place = catalog.world.pretty(item_of(skill)) if skill.path else skill.name
+        lines.append(f"  {place}  ({skill.tier}, {skill.state})")
+    raise StudioError("\n".join(lines))
 
 
 def pick_own(catalog: Catalog, name: str) -> Skill:
@@ -123,17 +134,16 @@ def pick_to_bring(catalog: Catalog, name: str, tier: Tier) -> Skill:
 
 def distinct(skills: Sequence[Skill]) -> list[Skill]:
     """Each place on disk once, and none that lies inside another."""
-    by_place = {
-        located(item_of(skill)) if skill.path else Path(skill.id): skill for skill in skills
-    }
-    return [
-        skill
-        for place, skill in by_place.items()
-        if not any(above in by_place for above in place.parents)
-    ]
+    by_place = {}
+    for skill in skills:
+        place = located(item_of(skill)) if skill.path else Path(skill.id)
+        by_place[place] = skill
+    return [skill for place, skill in by_place.items() if by_place.keys().isdisjoint(place.parents)]
 
 
 def listed(skills: Sequence[Skill]) -> str:
     """For a title."""
     names = list(dict.fromkeys(skill.name for skill in skills))
-    return ", ".join(names) if len(names) <= 3 else f"{len(names)} skills"
+    if len(names) > _MOST_IN_TITLE:
+        return f"{len(names)} skills"
+    return ", ".join(names)

@@ -12,6 +12,8 @@ from skill_studio.changes import disk, windows
 from skill_studio.changes.journal.entries import Journal
 from skill_studio.changes.journal.stage import Staging
 from skill_studio.changes.plan import Move
+from skill_studio.changes.store.preferences import remember_theme
+from skill_studio.sources.preferences import preferences_file, read_preferences
 from tests.changes.trees import change, refusal, snapshot
 
 LOCAL = "project/.claude/settings.local.json"
@@ -114,3 +116,12 @@ def test_nothing_is_deleted_through_a_junction(machine, junctions):
 def test_a_link_to_a_file_names_the_privilege(machine, junctions):
     machine.write("home/.claude/commands/ship.md", "Ship it")
     assert "Developer Mode" in refusal(machine, "link", "ship", "--to", "project")
+
+
+def test_a_theme_is_remembered_though_the_settings_are_in_use_for_a_moment(machine, monkeypatch):
+    remember_theme(machine.world, "nord")
+    file = preferences_file(machine.world).resolve()
+    hold(monkeypatch, "replace", file, times=3)
+    remember_theme(machine.world, "gruvbox")
+    assert read_preferences(machine.world).theme == "gruvbox"
+    assert list(file.parent.glob(f".{file.name}*")) == []

@@ -47,7 +47,7 @@ def refusal(machine, *words):
 
 
 def split_file_systems(machine, monkeypatch, *, is_image=False):
-    """Home and project lie on different disks. In a container's image, a folder cannot be renamed at all."""
+    """Home and project lie on different disks. In a container's image, no folder can be renamed."""
     rename = os.rename
 
     def within_one(source, target):

@@ -1,4 +1,4 @@
-"""Setting one value in JSON text, in the layout that the text already has. No library keeps the other bytes."""
+"""Setting one value in JSON text, in the layout that it has. No library keeps the other bytes."""
 
 import json
 import re
@@ -34,15 +34,18 @@ class _Item(NamedTuple):
 def edited(
     text: str, keys: tuple[str, ...], value: object, *, has_comments: bool = False
 ) -> tuple[object, list[str]]:
-    """The value before, and the text after each step. A `ValueError` finishes the sentence "The file …"."""
+    """The value before, and the text after each step.
+
+    A `ValueError` finishes the sentence "The file …".
+    """
     first = _Source(text, has_comments)
-    wanted, before = json.loads(json.dumps(value)), first.value_at(keys)
+    wanted = json.loads(json.dumps(value))
+    before = first.value_at(keys)
     if _canonical(before) == _canonical(wanted):
         return before, []
     versions = list(_steps(first, keys, before, wanted))
-    if not versions or _canonical(_Source(versions[-1], has_comments).value_at(keys)) != _canonical(
-        wanted
-    ):
+    last = first.changed(versions[-1]) if versions else first
+    if _canonical(last.value_at(keys)) != _canonical(wanted):
         raise ValueError(f"has the same key twice, at or in {keys[-1]}")
     return before, versions
 
@@ -58,34 +61,45 @@ def _steps(source: "_Source", keys: tuple[str, ...], old: Any, new: Any) -> Iter
         yield source.with_value(keys, new)
         return
     is_object = isinstance(old, dict)
-    before, after = ([*each] if is_object else [*map(_canonical, each)] for each in (old, new))
-    opening = source.walk(keys)[1][-1].value_start
+    before = _identities(old)
+    after = _identities(new)
+    _, members = source.walk(keys)
+    opening = members[-1].value_start
     if are_many_changes(map(_canonical, _entries(old)), map(_canonical, _entries(new))):
         yield _in_one_step(source, opening, new, dropped_places(before, after))
         return
-    for tag, old_start, old_end, new_start, new_end in reversed(
-        SequenceMatcher(None, before, after).get_opcodes()
-    ):
+    opcodes = SequenceMatcher(None, before, after).get_opcodes()
+    for tag, old_start, old_end, new_start, new_end in reversed(opcodes):
         if tag == "equal":
             continue
         for at in reversed(range(new_start, new_end)):
-            key = after[at] if is_object else None
-            source = source.changed(
-                source.with_items(opening, old_end, [(key, new[at if key is None else key])])
-            )
+            entry = (after[at], new[after[at]]) if is_object else (None, new[at])
+            source = source.changed(source.with_items(opening, old_end, [entry]))
             yield source.text
         for at in reversed(range(old_start, old_end)):
             source = source.changed(source.without_items(opening, [at]))
             yield source.text
-    for key in after if is_object else ():
-        if _canonical(now := source.value_at((*keys, key))) != _canonical(new[key]):
+    if not is_object:
+        return
+    for key in after:
+        now = source.value_at((*keys, key))
+        if _canonical(now) != _canonical(new[key]):
             for text in _steps(source, (*keys, key), now, new[key]):
                 source = source.changed(text)
                 yield text
 
 
+def _identities(holder: Any) -> list[str]:
+    """What tells its items apart: an object's keys, or a list's whole elements."""
+    if isinstance(holder, dict):
+        return list(holder)
+    return [_canonical(item) for item in holder]
+
+
 def _entries(holder: Any) -> list[_Entry]:
-    return list(holder.items()) if isinstance(holder, dict) else [(None, item) for item in holder]
+    if isinstance(holder, dict):
+        return list(holder.items())
+    return [(None, item) for item in holder]
 
 
 def _in_one_step(source: "_Source", opening: int, new: Any, dropped: list[int]) -> str:
@@ -100,35 +114,28 @@ def _in_one_step(source: "_Source", opening: int, new: Any, dropped: list[int]) 
 
 class _Source:
     def __init__(self, text: str, has_comments: bool) -> None:
-        self.text, self.has_comments = text, has_comments
+        self.text = text
+        self.has_comments = has_comments
         # Comments and last commas are blanked out, so that offsets stay those of the text.
-        self.bare = _STRING_OR_COMMENT.sub(_blanked, text) if has_comments else text
-        self.plain = _STRING_OR_LAST_COMMA.sub(_blanked, self.bare) if has_comments else text
-        try:
-            self.data = json.loads(
-                (self.plain.strip(" \t\r\n") and self.plain) or "{}", parse_constant=_refuse
-            )
-        except json.JSONDecodeError as error:
-            raise ValueError(
-                f"is not valid JSON ({error.msg.lower()}, line {error.lineno})"
-            ) from None
-        except (ValueError, RecursionError):
-            raise ValueError(
-                "is not valid JSON (a number or its nesting is out of range)"
-            ) from None
-        if not isinstance(self.data, dict):
-            raise ValueError("does not hold a JSON object")
+        self.bare = self.plain = text
+        if has_comments:
+            self.bare = _STRING_OR_COMMENT.sub(_blanked, text)
+            self.plain = _STRING_OR_LAST_COMMA.sub(_blanked, self.bare)
+        self.data = _parsed(self.plain)
         self.newline = "\r\n" if text.partition("\n")[0].endswith("\r") else "\n"
-        indent = _FIRST_INDENT.search(self.plain)
-        self.unit = indent[1] if indent else None if self.data else "  "
+        self.unit: str | None = None
         """One level of indentation; `None` in a file of one line."""
+        if indent := _FIRST_INDENT.search(self.plain):
+            self.unit = indent[1]
+        elif not self.data:
+            self.unit = "  "
         self.space = "" if self.data and not re.search(r'":\s', self.plain) else " "
 
     def changed(self, text: str) -> "_Source":
         return _Source(text, self.has_comments)
 
     def value_at(self, keys: tuple[str, ...]) -> Any:
-        value = self.data
+        value: Any = self.data
         for depth, key in enumerate(keys):
             if value is not None and not isinstance(value, dict):
                 raise ValueError(f"has a value for {keys[depth - 1]} that is not an object")
@@ -136,41 +143,47 @@ class _Source:
         return value
 
     def walk(self, keys: tuple[str, ...]) -> tuple[int, list[_Item]]:
-        """Where the last object that was looked in opens, and the members that were found on the way."""
-        opening, found = self._skip(0), list[_Item]()
+        """Where the last object that was looked in opens, and the members found on the way."""
+        opening = self._skip(0)
+        found: list[_Item] = []
         for key in keys:
-            if found and found[-1].value is None:
-                break
-            opening = found[-1].value_start if found else opening
-            if not (members := [item for item in self.items(opening)[0] if item.key == key]):
+            if found:
+                if found[-1].value is None:
+                    break
+                opening = found[-1].value_start
+            items, _ = self.items(opening)
+            members = [item for item in items if item.key == key]
+            if not members:
                 break
             found.append(members[-1])
         return opening, found
 
     def items(self, opening: int) -> tuple[list[_Item], int]:
         """What an object or a list holds, and where it closes."""
-        items, at = [], self._skip(opening + 1)
+        items = []
+        at = self._skip(opening + 1)
         while self.plain[at] not in "]}":
-            key, start = None, at
+            key = None
+            start = at
             if self.plain[opening] == "{":
                 key, at = _DECODER.raw_decode(self.plain, at)
                 at = self._skip(self._skip(at) + 1)
             value, end = _DECODER.raw_decode(self.plain, at)
             items.append(_Item(key, start, at, end, value))
             at = self._skip(end)
-            at = self._skip(at + 1) if self.plain[at] == "," else at
+            if self.plain[at] == ",":
+                at = self._skip(at + 1)
         return items, at
 
     def with_value(self, keys: tuple[str, ...], value: object) -> str:
         if not self.plain.strip():
-            lead = (
-                self.text + self.newline
-                if self.text.strip() and not self.text.endswith("\n")
-                else self.text
-            )
+            lead = self.text
+            if lead.strip() and not lead.endswith("\n"):
+                lead += self.newline
             return lead + self._written(_nested(keys, value), "", is_inline=False) + self.newline
         opening, found = self.walk(keys)
-        items, rest = self.items(opening)[0], keys[len(found) :]
+        items, _ = self.items(opening)
+        rest = keys[len(found) :]
         if value is None:
             return self.without_items(opening, [items.index(found[-1])])
         if rest and not (found and found[-1].value is None):
@@ -194,35 +207,44 @@ class _Source:
         return "".join(parts) + self.text[taken:]
 
     def with_items(self, opening: int, place: int, entries: Sequence[_Entry]) -> str:
-        text, (items, closing) = self.text, self.items(opening)
-        model = items[min(place, len(items) - 1)] if items else None
-        is_inline = not self._starts_line(model.start) if model else self.unit is None
-        indent = self._indent(model.start) if model else self._indent(opening) + (self.unit or "")
+        text = self.text
+        items, closing = self.items(opening)
+        if items:
+            neighbour = items[min(place, len(items) - 1)]
+            is_inline = not self._starts_line(neighbour.start)
+            indent = self._indent(neighbour.start)
+        else:
+            is_inline = self.unit is None
+            indent = self._indent(opening) + (self.unit or "")
         gap = self.space if is_inline else self.newline + indent
         written = []
         for key, value in entries:
-            label = "" if key is None else f"{json.dumps(key, ensure_ascii=False)}:{self.space}"
+            label = ""
+            if key is not None:
+                label = f"{json.dumps(key, ensure_ascii=False)}:{self.space}"
             written.append(label + self._written(value, indent, is_inline))
         new = f",{gap}".join(written)
-        if model and place < len(items):
-            return f"{text[: model.start]}{new},{gap}{text[model.start :]}"
+        if place < len(items):
+            at = items[place].start
+            return f"{text[:at]}{new},{gap}{text[at:]}"
+
         # After any comment that follows the last item, which belongs to that item.
-        at = len(text[:closing].rstrip(" \t\r\n"))
-        gap = (
-            self.newline + indent
-            if text[at - 1] != self.bare[at - 1] and "\n" in text[at:closing]
-            else gap
-        )
-        if model is None:
-            tail = (
-                ""
-                if is_inline or "\n" in text[at:closing]
-                else self.newline + self._indent(opening)
-            )
-            return text[:at] + (gap if "\n" in gap else "") + new + tail + text[at:]
-        if "," in self.bare[model.end : closing]:
+        at = len(text[:closing].rstrip(_BLANKS))
+        follows_comment = text[at - 1] != self.bare[at - 1]
+        closes_on_later_line = "\n" in text[at:closing]
+        if follows_comment and closes_on_later_line:
+            gap = self.newline + indent
+        if not items:
+            if "\n" in gap:
+                new = gap + new
+            if not is_inline and not closes_on_later_line:
+                new += self.newline + self._indent(opening)
+            return text[:at] + new + text[at:]
+        end = items[-1].end
+        has_last_comma = "," in self.bare[end:closing]
+        if has_last_comma:
             return f"{text[:at]}{gap}{new},{text[at:]}"
-        return f"{text[: model.end]},{text[model.end : at]}{gap}{new}{text[at:]}"
+        return f"{text[:end]},{text[end:at]}{gap}{new}{text[at:]}"
 
     def without_items(self, opening: int, places: Sequence[int]) -> str:
         """Comments stay."""
@@ -286,15 +308,29 @@ class _Source:
         return line[: len(line) - len(line.lstrip(" \t"))]
 
 
+def _parsed(text: str) -> dict[str, Any]:
+    if not text.strip(_BLANKS):
+        return {}
+    try:
+        data = json.loads(text, parse_constant=_refuse)
+    except json.JSONDecodeError as error:
+        raise ValueError(f"is not valid JSON ({error.msg.lower()}, line {error.lineno})") from None
+    except (ValueError, RecursionError):
+        raise ValueError("is not valid JSON (a number or its nesting is out of range)") from None
+    if not isinstance(data, dict):
+        raise ValueError("does not hold a JSON object")
+    return data
+
+
 def _nested(keys: tuple[str, ...], value: object) -> object:
     return {keys[0]: _nested(keys[1:], value)} if keys else value
 
 
 def _blanked(match: re.Match[str]) -> str:
     is_open_comment = match[0].startswith("/*") and not match[0][2:].endswith("*/")
-    return (
-        match[0] if match[0].startswith('"') or is_open_comment else re.sub(r"[^\n]", " ", match[0])
-    )
+    if match[0].startswith('"') or is_open_comment:
+        return match[0]
+    return re.sub(r"[^\n]", " ", match[0])
 
 
 def _refuse(constant: str) -> None:

@@ -1,4 +1,4 @@
-"""Edits to an agent's settings as writes that keep every other byte, and show and store none of them."""
+"""Edits to an agent's settings, as writes that keep every other byte and never show or store it."""
 
 import os
 from collections.abc import Iterable, Sequence
@@ -21,21 +21,23 @@ _BOM = "\ufeff"
 def settings_plan(
     title: str, edits: Iterable[SettingEdit], settings: Settings | None = None
 ) -> Plan:
-    """One write a file. Edits that change nothing are left out; a file that does not parse is refused.
+    """One write a file. Edits that change nothing are left out, and a broken file is refused.
 
-    A JSON file may have comments if it is a `.jsonc`, or if `settings` shows that the agent accepts it.
+    A JSON file may have comments if it is a `.jsonc`, or `settings` shows that the agent takes it.
     """
-    accepted = {file.path for file in settings.files if not file.error} if settings else set()
+    accepted = set()
+    if settings:
+        accepted = {file.path for file in settings.files if not file.error}
     by_file: dict[str, list[SettingEdit]] = {}
     for edit in edits:
         by_file.setdefault(os.path.realpath(edit.path), []).append(edit)
     writes = []
     for group in by_file.values():
         path = group[0].path
-        writes.append(
-            _write(path, current_bytes(path), group, path in accepted or path.suffix == ".jsonc")
-        )
-    return Plan(title, tuple(filter(None, writes)))
+        has_comments = path in accepted or path.suffix == ".jsonc"
+        if write := _write(path, current_bytes(path), group, has_comments):
+            writes.append(write)
+    return Plan(title, tuple(writes))
 
 
 def catalog_after(catalog: Catalog, plan: Plan) -> Catalog:
@@ -49,21 +51,23 @@ def _write(
     whole = (old or b"").decode("utf-8", "surrogateescape")
     text = whole.removeprefix(_BOM)
     mark = whole[: len(whole) - len(text)]
-    splices, values = [], list[ValueChange]()
+    splices = []
+    values: list[ValueChange] = []
 
     def value_now(keys: tuple[str, ...]) -> object:
         return _edited(path, text, keys, None, has_comments)[0]
 
     for _, keys, value in batched(edits, value_now):
         before, versions = _edited(path, text, keys, value, has_comments)
-        values += _differences(keys, before, value) if versions else ()
+        if versions:
+            values += _differences(keys, before, value)
         for version in versions:
             splices.append(splice_between(_encoded(mark + text), _encoded(mark + version)))
             text = version
     new = _encoded(mark + text)
-    return (
-        None if new == (old or b"") else Write(path, old, new, None, tuple(splices), tuple(values))
-    )
+    if new == (old or b""):
+        return None
+    return Write(path, old, new, splices=tuple(splices), values=tuple(values))
 
 
 def reverting_write(path: Path, current: bytes, values: Sequence[ValueChange]) -> Write | None:
@@ -74,13 +78,16 @@ def reverting_write(path: Path, current: bytes, values: Sequence[ValueChange]) -
             # The items join those that are there now.
             new = []
         if isinstance(new, list) and isinstance(old, list | None):
-            so_far = _write(path, current, edits, True)
-            text = (so_far.new if so_far else current).decode("utf-8-sig", "surrogateescape")
-            kept = missing_from(new, as_list(_edited(path, text, keys, None, True)[0]))
+            so_far = _write(path, current, edits, has_comments=True)
+            data = so_far.new if so_far else current
+            text = data.decode("utf-8-sig", "surrogateescape")
+            now, _ = _edited(path, text, keys, None, has_comments=True)
+            kept = missing_from(new, as_list(now))
             items = kept + missing_from(kept, old or ())
-            old = items if items or old is not None else None
+            if items or old is not None:
+                old = items
         edits.append(SettingEdit(path, keys, old))
-    return _write(path, current, edits, True)
+    return _write(path, current, edits, has_comments=True)
 
 
 def _edited(
@@ -100,17 +107,16 @@ def _edited(
 
 
 def _differences(keys: tuple[str, ...], old: object, new: object) -> list[ValueChange]:
-    """Down to the members and items that differ, so that their neighbours are not shown or stored."""
+    """Down to the members and items that differ, so that no neighbour is shown or stored."""
     if isinstance(old, list) and isinstance(new, list | tuple):
         return [ValueChange(keys, missing_from(new, old), missing_from(old, new))]
     if isinstance(new, dict) and isinstance(old, dict | None) and old != new:
         before = old or {}
-        differing = [key for key in before | new if before.get(key) != new.get(key)]
-        return [
-            each
-            for key in differing
-            for each in _differences((*keys, key), before.get(key), new.get(key))
-        ]
+        changes = []
+        for key in before | new:
+            if before.get(key) != new.get(key):
+                changes += _differences((*keys, key), before.get(key), new.get(key))
+        return changes
     return [] if old == new else [ValueChange(keys, old, new)]
 
 
@@ -125,8 +131,12 @@ def splice_between(old: bytes, new: bytes) -> Splice:
 
 
 def _shared_length(one: bytes, other: bytes) -> int:
-    low, high = 0, min(len(one), len(other))
+    low = 0
+    high = min(len(one), len(other))
     while low < high:
         middle = (low + high + 1) // 2
-        low, high = (middle, high) if one[low:middle] == other[low:middle] else (low, middle - 1)
+        if one[low:middle] == other[low:middle]:
+            low = middle
+        else:
+            high = middle - 1
     return low

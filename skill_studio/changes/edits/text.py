@@ -1,6 +1,7 @@
-"""A file as text for an editor, and the edited text as bytes again, with all that was not edited as it was."""
+"""A file as text for an editor, and that text as bytes again, with all else as it was."""
 
 import re
+import sys
 from collections import Counter
 from functools import lru_cache
 from pathlib import Path
@@ -16,9 +17,10 @@ from skill_studio.sources.world import World
 _BOM = "\ufeff"
 _LINE_END = re.compile(r"\r\n|\n|\r")
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
-# What an editor would take for a line break or a terminal for an order, and bytes that are not UTF-8.
+# What an editor takes for a line break or a terminal for an order, and bytes that are not UTF-8.
 _FRAGILE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\udc80-\udcff]")
-_CONTROL_PICTURES, _PRIVATE_PLANE = 0x2400, 0xF0000
+_CONTROL_PICTURES = 0x2400
+_PRIVATE_PLANE = 0xF0000
 
 
 class _Layout(NamedTuple):
@@ -41,7 +43,7 @@ def open_file(path: Path) -> bytes:
 
 
 def editable_text(opened: bytes) -> str:
-    """With no BOM, only `\\n` between lines, and a stand-in for each character that an editor would damage."""
+    """With no BOM, only `\\n` between lines, and stand-ins for what an editor would damage."""
     return _layout(opened).text
 
 
@@ -62,7 +64,7 @@ def is_utf8(data: bytes) -> bool:
 
 
 def edited_bytes(opened: bytes, text: str) -> bytes:
-    """What to save, or to preview, for the editor's text. A new line gets the file's usual ending."""
+    """What to save or preview for the editor's text. A new line gets the file's usual ending."""
     layout = _layout(opened)
     if "\r" in text:
         text = _LINE_END.sub("\n", text)
@@ -70,36 +72,43 @@ def edited_bytes(opened: bytes, text: str) -> bytes:
         text = _with_mixed_endings(layout, text)
     else:
         text = text.replace("\n", layout.usual_ending)
-    return (layout.mark + (text.translate(layout.originals) if layout.originals else text)).encode(
-        "utf-8", "surrogateescape"
-    )
+    if layout.originals:
+        text = text.translate(layout.originals)
+    return (layout.mark + text).encode("utf-8", "surrogateescape")
 
 
 @lru_cache(maxsize=4)
 def _layout(opened: bytes) -> _Layout:
     whole = opened.decode("utf-8", "surrogateescape")
     text = whole.removeprefix(_BOM)
-    mark, endings, used = whole[: len(whole) - len(text)], _LINE_END.findall(text), set(text)
-    spare = (code for code in range(_PRIVATE_PLANE, 0x110000) if chr(code) not in used)
+    mark = whole[: len(whole) - len(text)]
+    endings = _LINE_END.findall(text)
+    used = set(text)
+    spare = (code for code in range(_PRIVATE_PLANE, sys.maxunicode + 1) if chr(code) not in used)
     originals = {}
     for char in sorted(filter(_FRAGILE.match, used)):
         picture = _CONTROL_PICTURES + ord(char)
-        originals[picture if char < " " and chr(picture) not in used else next(spare)] = char
-    text = _LINE_END.sub("\n", text).translate(
-        {ord(char): code for code, char in originals.items()}
-    )
-    return _Layout(mark, text, endings, Counter(endings or ["\n"]).most_common(1)[0][0], originals)
+        has_picture = char < " " and chr(picture) not in used
+        stand_in = picture if has_picture else next(spare)
+        originals[stand_in] = char
+    stand_ins = {ord(char): code for code, char in originals.items()}
+    text = _LINE_END.sub("\n", text).translate(stand_ins)
+    [(usual_ending, _)] = Counter(endings or ["\n"]).most_common(1)
+    return _Layout(mark, text, endings, usual_ending, originals)
 
 
 def _with_mixed_endings(layout: _Layout, text: str) -> str:
     """A line keeps its own ending, also when it is edited."""
-    old, new = _LINE.findall(layout.text), _LINE.findall(text)
-    known, endings, at = [*layout.endings, layout.usual_ending], list[str](), 0
+    old = _LINE.findall(layout.text)
+    new = _LINE.findall(text)
+    known = [*layout.endings, layout.usual_ending]
+    endings: list[str] = []
+    at = 0
     for old_start, old_end, new_start, new_end in differences(old, new):
         count = new_end - new_start
-        endings += (
-            known[at:old_start] + (known[old_start:old_end] + [layout.usual_ending] * count)[:count]
-        )
+        endings += known[at:old_start]
+        available = known[old_start:old_end] + [layout.usual_ending] * count
+        endings += available[:count]
         at = old_end
     endings += known[at:]
     return "".join(line.replace("\n", ending) for line, ending in zip(new, endings, strict=False))
@@ -108,9 +117,15 @@ def _with_mixed_endings(layout: _Layout, text: str) -> str:
 def save_plan(
     world: World, path: Path, opened: bytes | None, data: bytes, *, overwrite: bool = False
 ) -> Plan:
-    """Raises `ConflictError` if the file no longer holds `opened`. With `overwrite`, its diff shows what would go."""
-    current, shown = current_bytes(path), world.pretty(path)
+    """Raises `ConflictError` if the file no longer holds `opened`.
+
+    With `overwrite`, its diff shows what would go.
+    """
+    current = current_bytes(path)
+    shown = world.pretty(path)
     if current not in (opened, data) and not overwrite:
         what = "was deleted" if current is None else "has changed on disk"
         raise ConflictError(f"{shown} {what} since it was opened.")
-    return Plan(f"Edit {shown}", () if current == data else (Write(path, current, data),))
+    if current == data:
+        return Plan(f"Edit {shown}")
+    return Plan(f"Edit {shown}", (Write(path, current, data),))

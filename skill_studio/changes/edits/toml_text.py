@@ -14,14 +14,18 @@ from skill_studio.changes.edits.batches import are_many_changes, dropped_places
 
 
 def edited(text: str, keys: tuple[str, ...], value: object) -> tuple[object, list[str]]:
-    """The value before, and the text after each step. A `ValueError` finishes the sentence "The file …"."""
+    """The value before, and the text after each step.
+
+    A `ValueError` finishes the sentence "The file …".
+    """
     data = _parsed(text)
     holder: Any = data
     for key in keys[:-1]:
         holder = holder.setdefault(key, {})
         if not isinstance(holder, dict):
             raise ValueError(f"has a value for {key} that is not a table")
-    before, wanted = holder.pop(keys[-1], None), list(value) if isinstance(value, tuple) else value
+    before = holder.pop(keys[-1], None)
+    wanted = list(value) if isinstance(value, tuple) else value
     if before == wanted or (before is None and wanted == []):
         return before, []
     holder[keys[-1]] = wanted
@@ -46,9 +50,8 @@ def _pruned(value: Any) -> Any:
     """Without empty tables and lists, which come and go with their last entry."""
     if not isinstance(value, dict):
         return value
-    return {
-        key: kept for key, item in value.items() if (kept := _pruned(item)) not in (None, {}, [])
-    }
+    pruned = {key: _pruned(item) for key, item in value.items()}
+    return {key: item for key, item in pruned.items() if item not in (None, {}, [])}
 
 
 def _steps(text: str, keys: tuple[str, ...], before: object, wanted: object) -> Iterator[str]:
@@ -60,18 +63,17 @@ def _steps(text: str, keys: tuple[str, ...], before: object, wanted: object) -> 
     holder: Any = document
     for key in keys[:-1]:
         if key not in holder:
-            holder[key] = (
-                tomlkit.inline_table() if isinstance(holder, InlineTable) else tomlkit.table(True)
-            )
+            is_inline = isinstance(holder, InlineTable)
+            holder[key] = tomlkit.inline_table() if is_inline else tomlkit.table(True)
         holder = holder[key]
+    is_all_crlf = "\r\n" in text and text.count("\r\n") == text.count("\n")
     for _ in _changes(holder, keys[-1], before, wanted):
-        version = (
-            document.as_string()
-            if ended == text
-            else document.as_string().removesuffix("\n").removesuffix("\r")
-        )
-        is_all_crlf = "\r\n" in text and text.count("\r\n") == text.count("\n")
-        yield version.replace("\r\n", "\n").replace("\n", "\r\n") if is_all_crlf else version
+        version = document.as_string()
+        if ended != text:
+            version = version.removesuffix("\n").removesuffix("\r")
+        if is_all_crlf:
+            version = version.replace("\r\n", "\n").replace("\n", "\r\n")
+        yield version
 
 
 def _changes(

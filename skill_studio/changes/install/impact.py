@@ -1,6 +1,6 @@
 """What installing some skills would do to the others. Nothing is written."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -30,44 +30,38 @@ class Impact(NamedTuple):
     @property
     def sentences(self) -> list[str]:
         pretty = self.after.world.pretty
-        said = [
-            f"{new.name} would shadow the {old.tier} skill"
-            + (f" at {pretty(old.path)}." if old.path else ".")
-            for new, old in self.shadowed
-        ]
+        said = []
+        for new, old in self.shadowed:
+            where = f" at {pretty(old.path)}" if old.path else ""
+            said.append(f"{new.name} would shadow the {old.tier} skill{where}.")
         if self.losers:
             names = some([skill.name for skill in self.losers])
-            said.append(
-                f"{plural(len(self.losers), 'skill')} would lose a description to the budget: {names}."
-            )
-        reasons = [(skill, reason) for skill in self.installed for reason in skill.reasons]
-        if cut := [skill.name for skill, reason in reasons if reason.cause is Cause.OVER_BUDGET]:
+            count = plural(len(self.losers), "skill")
+            said.append(f"{count} would lose a description to the budget: {names}.")
+        cut = []
+        others = []
+        for skill in self.installed:
+            for reason in skill.reasons:
+                if reason.cause is Cause.OVER_BUDGET:
+                    cut.append(skill.name)
+                else:
+                    others.append(f"{skill.name}: {reason.text}")
+        if cut:
             said.append(f"The budget has no room for the whole description of {some(cut)}.")
-        return said + [
-            f"{skill.name}: {reason.text}"
-            for skill, reason in reasons
-            if reason.cause is not Cause.OVER_BUDGET
-        ]
+        return said + others
 
 
 def impact(catalog: Catalog, picked: Sequence[Candidate], tier: Tier = Tier.PROJECT) -> Impact:
-    """Settle the catalog again with these skills in it. Pass one skill for its own effect, or all that are picked."""
-    rules, survey, home = catalog.rules, catalog.survey, home_of(catalog, tier)
+    """Settle the catalog again with these skills in it: one for its own effect, or all picked."""
+    rules = catalog.rules
+    survey = catalog.survey
+    home = home_of(catalog, tier)
     picked = [each for each in picked if not each.refusal]
     if not picked:
         return Impact(catalog)
     root = next((root for root in survey.roots if root.path == home), Root(tier, home))
-    # A rule set may read a small file beside the skill file as well.
-    drafts = {
-        home / each.name / name: file.data
-        for each in picked
-        for name, file in each.files.items()
-        if name == SKILL_FILE or name.endswith(".yaml")
-    }
-    reader, paths = (
-        Reader(catalog.reader, drafts),
-        {each.name: home / each.name / SKILL_FILE for each in picked},
-    )
+    reader = Reader(catalog.reader, _drafts(picked, home))
+    paths = {each.name: home / each.name / SKILL_FILE for each in picked}
     new = [
         rules.scanner.read_skill(Found(name, path, real(path)), root, reader)
         for name, path in paths.items()
@@ -77,17 +71,10 @@ def impact(catalog: Catalog, picked: Sequence[Candidate], tier: Tier = Tier.PROJ
         for skill in survey.skills
         if not (skill.root == root and _top_folder(skill, home) in paths)
     ]
-    after = Catalog.of(
-        rules, replace(survey, skills=_in_load_order(kept, new, root, home, survey.roots)), reader
-    )
+    skills = _in_load_order(kept, new, root, home, survey.roots)
+    after = Catalog.of(rules, replace(survey, skills=skills), reader)
     ids = {skill.id for skill in new}
-    shadowed = [
-        (contest.winner, loser)
-        for contest in find_contests(after)
-        if contest.kind == "name" and contest.winner.id in ids
-        for loser, _ in contest.losers
-        if loser.id not in ids
-    ]
+    shadowed = list(_shadowed(after, ids))
     ids_left_out = ids | {loser.id for _, loser in shadowed}
     losers = [
         skill
@@ -99,8 +86,28 @@ def impact(catalog: Catalog, picked: Sequence[Candidate], tier: Tier = Tier.PROJ
     )
 
 
+def _drafts(picked: Sequence[Candidate], home: Path) -> dict[Path, bytes]:
+    drafts = {}
+    for candidate in picked:
+        for name, file in candidate.files.items():
+            # A rule set may read a small file beside the skill file as well.
+            if name == SKILL_FILE or name.endswith(".yaml"):
+                drafts[home / candidate.name / name] = file.data
+    return drafts
+
+
+def _shadowed(after: Catalog, new_ids: set[str]) -> Iterator[tuple[Skill, Skill]]:
+    for contest in find_contests(after):
+        if contest.kind != "name" or contest.winner.id not in new_ids:
+            continue
+        for loser, _ in contest.losers:
+            if loser.id not in new_ids:
+                yield contest.winner, loser
+
+
 def _top_folder(skill: Skill, home: Path) -> str:
-    return str(skill.path or "")[len(str(home)) + 1 :].replace("\\", "/").partition("/")[0]
+    below_home = str(skill.path or "")[len(str(home)) + 1 :]
+    return below_home.replace("\\", "/").partition("/")[0]
 
 
 def _in_load_order(
@@ -109,14 +116,10 @@ def _in_load_order(
     stronger = set(roots[: roots.index(root)]) if root in roots else set()
     own = [skill for skill in kept if skill.root == root]
     others = [skill for skill in kept if skill.root != root]
-    at = max(
-        (
-            at + 1
-            for at, each in enumerate(others)
-            if each.root in stronger and each.kind is Kind.SKILL
-        ),
-        default=0,
-    )
+    at = 0
+    for count, other in enumerate(others, 1):
+        if other.root in stronger and other.kind is Kind.SKILL:
+            at = count
     return (
         *others[:at],
         *sorted(own + new, key=lambda skill: sort_key(_top_folder(skill, home))),
@@ -125,7 +128,10 @@ def _in_load_order(
 
 
 def _loses(skill: Skill, before: Catalog, after: Catalog) -> bool:
-    old, new = before.entries.get(skill.id), after.entries.get(skill.id)
+    old = before.entries.get(skill.id)
+    new = after.entries.get(skill.id)
     if old is None or skill.state is State.SHADOWED:
         return False
-    return bool(old.text) if new is None else new.is_cut and len(new.text) < len(old.text)
+    if new is None:
+        return bool(old.text)
+    return new.is_cut and len(new.text) < len(old.text)

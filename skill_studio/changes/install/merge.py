@@ -1,4 +1,4 @@
-"""Bringing one folder up to date, file by file, from three versions: as installed, as it is, and as the source is."""
+"""Updating one folder, file by file, from three versions: as installed, here and in the source."""
 
 import os
 import stat
@@ -13,6 +13,8 @@ from skill_studio.sources.installs import Stamp
 from skill_studio.sources.origins.tree import File, escapes
 
 _EXECUTABLE = 0o755
+_ALL_READ = 0o444
+_ALL_EXECUTE = 0o111
 
 
 class Merge(NamedTuple):
@@ -30,20 +32,26 @@ def creation(folder: Path, files: Mapping[str, File]) -> Create:
 def merge(folder: Path, installed: Mapping[str, Stamp], offered: Mapping[str, File]) -> Merge:
     """A file that the source has not changed is never touched, whatever was done to it here."""
     removed: dict[Path, None] = {}
-    writes, conflicts = list[Operation](), list[str]()
+    writes: list[Operation] = []
+    conflicts: list[str] = []
     for name in sorted(installed.keys() - offered.keys()):
         path = folder / name
-        if not escapes(name) and not _obstacle(folder, name) and (data := _bytes(path)) is not None:
+        if escapes(name) or _obstacle(folder, name):
+            continue
+        data = _bytes(path)
+        if data is not None:
             removed[path] = None
             if disk.digest(data) != installed[name].digest:
                 conflicts.append(name)
     emptied = {parent for path in removed for parent in path.parents if folder in parent.parents}
     cleared = set[Path]()
     for name, file in offered.items():
-        path, was = folder / name, installed.get(name)
+        path = folder / name
+        was = installed.get(name)
         if Stamp.of(*file) == was:
             continue
-        if (obstacle := _obstacle(folder, name)) in cleared:
+        obstacle = _obstacle(folder, name)
+        if obstacle in cleared:
             continue
         if obstacle:
             inside = list(_files_in(obstacle))
@@ -56,10 +64,10 @@ def merge(folder: Path, installed: Mapping[str, Stamp], offered: Mapping[str, Fi
             writes.append(_in_place_of(obstacle, folder, offered))
             continue
         old = _bytes(path)
-        is_edited = (None if old is None else disk.digest(old)) != (was.digest if was else None)
-        if is_edited and old != file.data:
+        if _is_edited(old, was) and old != file.data:
             conflicts.append(name)
-        if (mode := _mode(path, old, was, file)) is not None or old != file.data:
+        mode = _mode(path, old, was, file)
+        if mode is not None or old != file.data:
             writes.append(Write(path, old, file.data, mode))
     needed = {parent for name in offered for parent in (folder / name, *(folder / name).parents)}
     prunes = [
@@ -69,6 +77,12 @@ def merge(folder: Path, installed: Mapping[str, Stamp], offered: Mapping[str, Fi
     ]
     removals = [Remove(path, disk.fingerprint(path)) for path in removed]
     return Merge((*removals, *prunes, *writes), tuple(conflicts))
+
+
+def _is_edited(data: bytes | None, installed: Stamp | None) -> bool:
+    if installed is None:
+        return data is not None
+    return data is None or disk.digest(data) != installed.digest
 
 
 def _in_place_of(obstacle: Path, folder: Path, offered: Mapping[str, File]) -> Operation:
@@ -88,13 +102,15 @@ def _bytes(path: Path) -> bytes | None:
 
 
 def _obstacle(folder: Path, name: str) -> Path | None:
-    """A link on the way, a file where a folder belongs, or the reverse. An update never writes through one."""
-    path, parts = folder, name.split("/")
+    """A link on the way, a file where a folder belongs, or the reverse. None is written through."""
+    path = folder
+    parts = name.split("/")
     for depth, part in enumerate(parts, 1):
         path /= part
         if not os.path.lexists(path):
             return None
-        if not (stat.S_ISREG if depth == len(parts) else stat.S_ISDIR)(os.lstat(path).st_mode):
+        is_right_kind = stat.S_ISREG if depth == len(parts) else stat.S_ISDIR
+        if not is_right_kind(os.lstat(path).st_mode):
             return path
     return None
 
@@ -110,5 +126,9 @@ def _mode(path: Path, old: bytes | None, was: Stamp | None, file: File) -> int |
     if was and was.is_executable == file.is_executable:
         return None
     now = stat.S_IMODE(os.stat(path).st_mode)
-    wanted = now | (now & 0o444) >> 2 if file.is_executable else now & ~0o111
+    if file.is_executable:
+        # Whoever may read it may run it.
+        wanted = now | (now & _ALL_READ) >> 2
+    else:
+        wanted = now & ~_ALL_EXECUTE
     return None if wanted == now else wanted

@@ -19,6 +19,8 @@ from skill_studio.sources.origins.candidates import Candidate, Fetched
 from skill_studio.sources.origins.tree import folded
 from skill_studio.sources.reader import read_bytes, real
 
+_MOST_NAMED = 10
+
 
 def taken(catalog: Catalog, picked: Sequence[Candidate], tier: Tier) -> list[Candidate]:
     """Those whose folder already holds something else. Ask before passing `replace` for them."""
@@ -39,17 +41,21 @@ def install_plan(
     replace: bool = False,
 ) -> Plan:
     """With `replace`, what is in the way goes to the trash."""
-    world, home = catalog.world, home_of(catalog, tier)
+    world = catalog.world
+    home = home_of(catalog, tier)
     _check(picked)
     in_the_way = dict.fromkeys(taken(catalog, picked, tier))
     if in_the_way and not replace:
-        places = ", ".join(world.pretty(home / each.name) for each in list(in_the_way)[:10])
+        named = list(in_the_way)[:_MOST_NAMED]
+        places = ", ".join(world.pretty(home / each.name) for each in named)
         verb = "exists" if len(in_the_way) == 1 else "exist"
         raise StudioError(
             f"{places} already {verb}. Use update, or --force to move the old one to the trash."
         )
     operations: list[Operation] = []
-    notes, warnings, new = list[str](), list[str](), list[Candidate]()
+    notes: list[str] = []
+    warnings: list[str] = []
+    new: list[Candidate] = []
     for candidate in picked:
         folder = home / candidate.name
         if candidate in in_the_way:
@@ -65,9 +71,8 @@ def install_plan(
         operations += recording(world, folder, fetched, candidate)
     names = {folded(each.name): each for each in picked}
     for other in fetched.candidates:
-        if (
-            chosen := names.get(folded(other.name), other)
-        ) is not other and chosen.files != other.files:
+        chosen = names.get(folded(other.name), other)
+        if chosen is not other and chosen.files != other.files:
             notes.append(f"{other.path} is left out, because {chosen.path} has the same name.")
     if fetched.warning:
         warnings.append(fetched.warning)
@@ -83,16 +88,16 @@ def install_plan(
 
 
 def _check(picked: Sequence[Candidate]) -> None:
-    if refusals := [f"{each.name} is refused: {each.refusal}" for each in picked if each.refusal]:
-        rest = (
-            ["Pick the other skills by name to install those."]
-            if len(refusals) < len(picked)
-            else []
-        )
-        raise StudioError(" ".join([*refusals[:10], *rest]))
+    refusals = [f"{each.name} is refused: {each.refusal}" for each in picked if each.refusal]
+    if refusals:
+        sentences = refusals[:_MOST_NAMED]
+        if len(refusals) < len(picked):
+            sentences.append("Pick the other skills by name to install those.")
+        raise StudioError(" ".join(sentences))
     first: dict[str, Candidate] = {}
     for candidate in picked:
-        if (other := first.setdefault(folded(candidate.name), candidate)) is not candidate:
+        other = first.setdefault(folded(candidate.name), candidate)
+        if other is not candidate:
             raise StudioError(
                 f"{other.path} and {candidate.path} would share one folder. Pick one of them."
             )

@@ -23,6 +23,8 @@ from skill_studio.sources.provenance import provenance
 from skill_studio.sources.reader import read_bytes
 from skill_studio.sources.world import World
 
+_MOST_NAMED = 10
+
 
 class Update(NamedTuple):
     name: str
@@ -40,8 +42,10 @@ class Update(NamedTuple):
     @property
     def status(self) -> str:
         """`failed`, `conflict`, `outdated` or `current`."""
-        if self.failure or self.merge.conflicts:
-            return "failed" if self.failure else "conflict"
+        if self.failure:
+            return "failed"
+        if self.merge.conflicts:
+            return "conflict"
         return "outdated" if self.merge.operations else "current"
 
 
@@ -51,8 +55,12 @@ def find_updates(
     watch: Watch | None = None,
     zip_encoding: str = "",
 ) -> list[Update]:
-    """Fetch each source once. With no skills given, all that we installed. A source that fails costs only its own."""
-    world, updates = catalog.world, list[Update]()
+    """With no skills given, all that we installed.
+
+    Each source is fetched once, and one that fails costs only its own skills.
+    """
+    world = catalog.world
+    updates: list[Update] = []
     if zip_encoding:
         check_zip_encoding(zip_encoding)
     for skill in skills:
@@ -79,21 +87,19 @@ def find_updates(
 
 
 def _check_is_ours(world: World, skill: Skill) -> None:
-    if skill.folder is None or skill.tier not in OWN_TIERS or not read_record(world, skill.folder):
-        other = provenance(world, skill)
-        hint = (
-            f" {world.pretty(other.recorded_in)} records it, so use the installer that wrote that."
-            if other
-            else ""
-        )
-        raise StudioError(
-            f"{skill.name} was not installed by Skill Studio, so there is no source to follow.{hint}"
-        )
+    if skill.folder and skill.tier in OWN_TIERS and read_record(world, skill.folder):
+        return
+    message = f"{skill.name} was not installed by Skill Studio, so there is no source to follow."
+    if other := provenance(world, skill):
+        lock_file = world.pretty(other.recorded_in)
+        message += f" {lock_file} records it, so use the installer that wrote that."
+    raise StudioError(message)
 
 
 def _recorded(world: World, skills: Iterable[Skill]) -> Iterator[Update]:
-    own = (skill for skill in skills if skill.tier in OWN_TIERS)
-    for skill in {skill.real_path: skill for skill in reversed(list(own))}.values():
+    own = [skill for skill in skills if skill.tier in OWN_TIERS]
+    first_by_file = {skill.real_path: skill for skill in reversed(own)}
+    for skill in first_by_file.values():
         try:
             if skill.folder and (record := read_record(world, skill.folder)):
                 yield Update(skill.name, record)
@@ -129,20 +135,20 @@ def _compared(
 def _as_renamed(
     record: Record, candidate: Candidate, parser: Parser
 ) -> tuple[Mapping[str, Stamp], Mapping[str, File]]:
-    """What was installed and what is offered, under the skill's name here, so that a rename is no local edit."""
-    name, offered, was = (
-        record.folder.name,
-        candidate.files[SKILL_FILE],
-        record.files.get(SKILL_FILE),
-    )
+    """The installed and offered files under the skill's name here, so a rename is no local edit."""
+    name = record.folder.name
+    offered = candidate.files[SKILL_FILE]
+    was = record.files.get(SKILL_FILE)
     here = read_bytes(record.folder / SKILL_FILE)
     if name == candidate.name or was in (None, Stamp.of(*offered)) or not isinstance(here, bytes):
         return record.files, candidate.files
-    own, given = (parser.read(data).header.name.strip() for data in (here, offered.data))
+    own = parser.read(here).header.name.strip()
+    given = parser.read(offered.data).header.name.strip()
     if own != name or not given:
         return record.files, candidate.files
     installed = dict(record.files)
-    if was and Stamp.of(with_name(here, name, given, parser) or here, was.is_executable) == was:
+    as_installed = with_name(here, name, given, parser) or here
+    if was and Stamp.of(as_installed, was.is_executable) == was:
         installed[SKILL_FILE] = Stamp.of(here, was.is_executable)
     renamed = offered._replace(data=with_name(offered.data, given, name, parser) or offered.data)
     return installed, {**candidate.files, SKILL_FILE: renamed}
@@ -150,10 +156,13 @@ def _as_renamed(
 
 def update_plan(world: World, updates: Sequence[Update], *, overwrite: bool = False) -> Plan:
     """A skill with a conflict is left whole, unless `overwrite` says that the source wins."""
-    operations, names, notes, warnings = [], [], [], []
+    operations = []
+    names = []
+    notes = []
+    warnings = []
     for update in updates:
         name, record, fetched, candidate, merged, failure = update
-        edited = ", ".join(merged.conflicts[:10])
+        edited = ", ".join(merged.conflicts[:_MOST_NAMED])
         if not (record and fetched and candidate):
             warnings.append(f"{name} is not updated. {failure}")
         elif edited and not overwrite:
@@ -171,11 +180,10 @@ def update_plan(world: World, updates: Sequence[Update], *, overwrite: bool = Fa
                 names.append(name)
             now = fetched.origin._replace(path=candidate.path).describe(world)
             notes.append(f"{name} is up to date." if is_same else f"{name} follows {now}.")
-            warnings += (
-                [f"{name}: your edits to {edited} are overwritten; undo brings them back."]
-                if edited
-                else []
-            )
+            if edited:
+                warnings.append(
+                    f"{name}: your edits to {edited} are overwritten; undo brings them back."
+                )
     if not updates:
         notes.append("No skill here was installed by Skill Studio.")
     subject = names[0] if len(names) == 1 else plural(len(names), "skill")

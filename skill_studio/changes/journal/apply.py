@@ -1,7 +1,6 @@
 """Carrying out a plan, all or nothing."""
 
 import os
-import time
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from dataclasses import replace
@@ -10,7 +9,7 @@ from typing import NoReturn
 
 from skill_studio.changes import disk
 from skill_studio.changes.journal import trash
-from skill_studio.changes.journal.entries import Entry, Journal
+from skill_studio.changes.journal.entries import Entry, Journal, new_token
 from skill_studio.changes.journal.outcomes import cause, explained, partly_taken_back
 from skill_studio.changes.journal.recovery import close, recover, recover_locked, roll_back
 from skill_studio.changes.journal.size_limits import trim_journal, trim_trash
@@ -21,7 +20,7 @@ from skill_studio.changes.windows import patiently
 from skill_studio.core.errors import StudioError
 from skill_studio.sources.world import World
 
-__all__ = ["apply", "explained", "recover"]
+__all__ = ["apply", "recover"]
 
 
 def apply(plan: Plan, world: World) -> list[str]:
@@ -88,10 +87,15 @@ def _entry_for(plan: Plan, journal: Journal, world: World) -> Entry:
     is_stale_redo = plan.redoes is not None and plan.redoes != journal.next_redo()
     if is_stale_redo or plan.undoes not in (None, latest):
         raise ConflictError("Another change was made or undone in the meantime.")
-    token = f"{time.strftime('%Y%m%d-%H%M%S', time.gmtime(world.now))}-{os.urandom(4).hex()}"
     number = plan.undoes or plan.redoes or latest + 1
     return Entry(
-        number, token, plan.title, world.cwd, (), plan.undoes is not None, plan.redoes is not None
+        number,
+        new_token(world),
+        plan.title,
+        world.cwd,
+        steps=(),
+        is_undo=plan.undoes is not None,
+        is_redo=plan.redoes is not None,
     )
 
 

@@ -1,7 +1,8 @@
-"""The record of changes under the state folder: one file an entry, and one for the change under way."""
+"""The record of changes: one file an entry, and one for the change under way."""
 
 import json
 import os
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -16,6 +17,7 @@ from skill_studio.sources.world import World
 
 VERSION = 1
 LOCK_SECONDS = 30.0
+TOKEN_TIME = "%Y%m%d-%H%M%S"
 
 
 class BusyError(StudioError):
@@ -37,21 +39,24 @@ class Entry:
     """It makes the undone entry of its number again, and is only ever pending."""
 
 
+def new_token(world: World) -> str:
+    stamp = time.strftime(TOKEN_TIME, time.gmtime(world.now))
+    return f"{stamp}-{os.urandom(4).hex()}"
+
+
 class Journal:
     def __init__(self, world: World) -> None:
         self.root = Path(os.path.realpath(world.state_dir))
-        self.folder, self.trash, self.staging = (
-            self.root / "journal",
-            self.root / "trash",
-            self.root / "staging",
-        )
+        self.folder = self.root / "journal"
+        self.trash = self.root / "trash"
+        self.staging = self.root / "staging"
         self.pending = self.folder / "pending.json"
         self.undone = self.folder / "undone"
         """The steps of each undo. To redo is to take those back."""
 
     @contextmanager
     def locked(self, *, wait: bool = True) -> Iterator[None]:
-        """One change at a time, across processes and threads. The system frees the lock of a killed process."""
+        """One change at a time, across processes and threads. A killed process frees the lock."""
         from filelock import FileLock, Timeout
 
         self.root.mkdir(disk.PRIVATE_FOLDER, parents=True, exist_ok=True)

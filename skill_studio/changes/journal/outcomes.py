@@ -30,7 +30,8 @@ def cause(error: BaseException, world: World) -> str:
     theirs = [path for path in places if not path.is_relative_to(Journal(world).root)] or places
     named = [path for path in theirs if not path.name.startswith(".skill-studio-")]
     if theirs:
-        text += f" at {world.pretty(named[0] if named else theirs[0].parent)}"
+        place = named[0] if named else theirs[0].parent
+        text += f" at {world.pretty(place)}"
     if is_in_use(error):
         text += " (another program may have it open)"
     return text

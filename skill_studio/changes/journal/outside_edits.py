@@ -1,11 +1,10 @@
 """Journalling an edit that another program has made, so that `undo` can take it back."""
 
 import os
-import time
 from pathlib import Path
 
 from skill_studio.changes import disk
-from skill_studio.changes.journal.entries import Entry, Journal
+from skill_studio.changes.journal.entries import Entry, Journal, new_token
 from skill_studio.changes.journal.outcomes import explained
 from skill_studio.changes.journal.recovery import close, recover
 from skill_studio.changes.journal.size_limits import trim_journal, trim_trash
@@ -27,8 +26,7 @@ def record_edit(world: World, path: Path, before: bytes, after: bytes) -> list[s
     with explained(world, _NOT_RECORDED), journal.locked():
         if os.path.lexists(journal.pending):
             raise StudioError(f"{_NOT_RECORDED}: another change was interrupted.")
-        stamp = time.strftime("%Y%m%d-%H%M%S", time.gmtime(world.now))
-        token = f"{stamp}-{os.urandom(4).hex()}"
+        token = new_token(world)
         backup = journal.trash / token / "1" / path.name
         backup.parent.mkdir(parents=True)
         disk.write_new(backup, before, disk.PRIVATE_FILE)

@@ -103,7 +103,9 @@ def empty_plan(world: World, chosen: Sequence[Item] = ()) -> Plan:
     size = sum(trash.size_of(item.path) for item in items)
     notes.append(f"This frees {size_text(size)}.")
     warning = "This cannot be undone, and neither can the changes that need these files."
-    title = f"Delete {plural(len(items), 'item')} from the trash" if chosen else "Empty the trash"
+    title = "Empty the trash"
+    if chosen:
+        title = f"Delete {plural(len(items), 'item')} from the trash"
     return Plan(title, notes=tuple(notes), warnings=(warning,), deletes=tuple(paths))
 
 

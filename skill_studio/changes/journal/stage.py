@@ -1,4 +1,7 @@
-"""From a plan to its steps. New content and backups are made ready in the state folder; nothing else is touched."""
+"""From a plan to its steps.
+
+New content and backups are made ready in the state folder, and nothing else is touched.
+"""
 
 import os
 import stat
@@ -29,8 +32,11 @@ class Staging:
         self.steps: list[Step] = []
         self.contents: dict[int, bytes] = {}
         """What each `Rewrite` writes, by its place in `steps`."""
-        self._staging, self._trash = journal.staging, journal.trash / token
-        self._forecast, self._made, self._written = Forecast(), set[Path](), set[Path]()
+        self._staging = journal.staging
+        self._trash = journal.trash / token
+        self._forecast = Forecast()
+        self._made: set[Path] = set()
+        self._written: set[Path] = set()
         self._journal = journal
         self._slots = 0
 
@@ -68,12 +74,14 @@ class Staging:
 
     def _create(self, operation: Write | Create | Copy | Link) -> None:
         self._slots += 1
-        path, staged = operation.path, self._staging / str(self._slots)
+        path = operation.path
+        staged = self._staging / str(self._slots)
         self._staging.mkdir(disk.PRIVATE_FOLDER, exist_ok=True)
         match operation:
             case Write():
                 # A link that leads nowhere yet gets its target.
-                path = Path(os.path.realpath(path)) if self._forecast.origin(path) == path else path
+                if self._forecast.origin(path) == path:
+                    path = Path(os.path.realpath(path))
                 disk.write_new(staged, operation.new, operation.mode)
             case Copy(source):
                 disk.copy_tree(Path(os.path.realpath(self._present(source))), staged, writable=True)
@@ -88,7 +96,8 @@ class Staging:
                     file.parent.mkdir(parents=True, exist_ok=True)
                     disk.write_new(file, data, modes.get(name))
         values = operation.values if isinstance(operation, Write) else ()
-        self._transfer(Transfer(staged, path, True, disk.fingerprint(staged), values))
+        found = disk.fingerprint(staged)
+        self._transfer(Transfer(staged, path, is_new=True, fingerprint=found, values=values))
 
     def _transfer(self, step: Transfer) -> None:
         self._present(step.source)
@@ -101,8 +110,10 @@ class Staging:
     def _make_folders(self, deepest_first: Iterable[Path]) -> None:
         missing = []
         for folder in deepest_first:
-            if folder in self._made or (found := self._forecast.origin(folder)):
-                if folder not in self._made and found and not os.path.isdir(found):
+            if folder in self._made:
+                break
+            if found := self._forecast.origin(folder):
+                if not os.path.isdir(found):
                     raise StudioError(
                         f"{folder} is in the way: it is not a folder, or a link to one."
                     )
@@ -113,12 +124,13 @@ class Staging:
 
     def _rewrite(self, write: Write, old: bytes) -> None:
         now = Path(os.path.realpath(self._present(write.path)))
-        # Each step checks again when its turn comes. Checking here refuses before anything is touched.
+        # Each step checks again in its turn. Checking here refuses before anything is touched.
         if now not in self._written and os.path.isfile(now) and disk.current_bytes(now) != old:
             raise ConflictError(f"{write.path} has changed on disk since it was read.")
         self._written.add(now)
-        backup = None if write.splices else self._in_trash(write.path)
-        if backup:
+        backup = None
+        if not write.splices:
+            backup = self._in_trash(write.path)
             disk.write_new(backup, old, disk.PRIVATE_FILE)
         old_mode = None if write.mode is None else stat.S_IMODE(os.stat(now).st_mode)
         hashes = disk.digest(old), disk.digest(write.new)
@@ -128,13 +140,15 @@ class Staging:
         )
 
     def _present(self, path: Path) -> Path:
-        if (origin := self._forecast.origin(path)) is None:
+        origin = self._forecast.origin(path)
+        if origin is None:
             raise ConflictError(f"{path} is no longer there.")
         return origin
 
     def _in_trash(self, path: Path) -> Path:
         self._slots += 1
-        (folder := self._trash / str(self._slots)).mkdir(parents=True)
+        folder = self._trash / str(self._slots)
+        folder.mkdir(parents=True)
         return folder / path.name
 
 

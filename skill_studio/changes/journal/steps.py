@@ -1,5 +1,6 @@
-"""What a plan comes down to on disk. A step can tell how far it got, and take itself back from there.
+"""What a plan comes down to on disk.
 
+A step can tell how far it got, and take itself back from there.
 `token` names the change, and so its scratch files. `roll_back` returns false when it has to leave
 something as it is, because another program has changed it.
 """
@@ -49,7 +50,7 @@ def _set_folder(path: Path, is_wanted: bool) -> None:
 
 @dataclass(frozen=True, slots=True)
 class Rewrite:
-    """Replace a file's content. The way back is a whole copy, or for a file with secrets its splices."""
+    """Replace a file's content. The way back is a whole copy, or splices if it may hold secrets."""
 
     path: Path
     before: str
@@ -62,19 +63,20 @@ class Rewrite:
 
     def write(self, token: str, data: bytes) -> None:
         disk.require_content(self.path, self.before)
-        # Replacing needs only the folder's permission, but a read-only file is meant to stay as it is.
+        # Replacing needs only the folder's permission, but a read-only file is meant to stay.
         if self.new_mode is None:
             _require_writable(self.path)
         self._replace(token, data, self.new_mode, self.before)
 
     def restored(self, current: bytes) -> bytes | None:
         """The content from before the step, if it can still be had."""
-        old = (
-            disk.current_bytes(self.backup)
-            if self.backup
-            else spliced(current, inverted(self.splices))
-        )
-        return old if old is not None and disk.digest(old) == self.before else None
+        if self.backup:
+            old = disk.current_bytes(self.backup)
+        else:
+            old = spliced(current, inverted(self.splices))
+        if old is None or disk.digest(old) != self.before:
+            return None
+        return old
 
     def roll_back(self, token: str) -> bool:
         disk.discard(_scratch(Path(os.path.realpath(self.path)), token, "new"))
@@ -105,18 +107,15 @@ class Transfer:
     path: Path
     is_new: bool = False
     fingerprint: str | None = None
-    """What the source must be. For something new, the journal's entry has what the whole change left there."""
+    """What the source must be. For something new, the journal has what the whole change left."""
     values: tuple[ValueChange, ...] = ()
     """What a new settings file was made for."""
 
     def run(self, token: str) -> None:
         if not os.path.lexists(self.source):
             raise ConflictError(f"{self.source} is no longer there.")
-        if (
-            not self.is_new
-            and self.fingerprint
-            and self.fingerprint != disk.fingerprint(self.source)
-        ):
+        expected = None if self.is_new else self.fingerprint
+        if expected and expected != disk.fingerprint(self.source):
             raise ConflictError(f"{self.source} has changed on disk since it was read.")
         if os.path.lexists(self.path):
             raise ConflictError(f"{self.path} already exists.")
@@ -169,7 +168,7 @@ def _renamed(source: Path, target: Path) -> bool:
 
 
 def _holders(source: Path, target: Path, token: str) -> tuple[Path, Path]:
-    """Half-made and half-deleted copies lie one folder deeper, where they are not taken for skills."""
+    """Half-made and half-deleted copies lie a folder deeper, so none is taken for a skill."""
     move = f"{token}-{disk.digest(os.fsencode(source))[:8]}"
     return _scratch(target, move, "in"), _scratch(source, move, "out")
 
@@ -218,7 +217,8 @@ def _settle(source: Path, target: Path, token: str) -> None:
     arriving, leaving = _holders(source, target, token)
     has_arrived = os.path.isdir(arriving) and not os.listdir(arriving)
     if has_arrived and os.path.lexists(source) and os.path.lexists(target):
-        old, new = disk.inventory(source), disk.inventory(target)
+        old = disk.inventory(source)
+        new = disk.inventory(target)
         if old == new:
             patiently(os.rename, target, arriving / "item")
         elif old.items() <= new.items():

@@ -1,4 +1,4 @@
-"""What changes have taken away: a folder for each change, and in it a numbered one for each item."""
+"""What changes have taken away: a folder for each change, holding a numbered one for each item."""
 
 import json
 import os
@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from skill_studio.changes import disk
-from skill_studio.changes.journal.entries import Entry, Journal
+from skill_studio.changes.journal.entries import TOKEN_TIME, Entry, Journal
 from skill_studio.changes.journal.steps import Folder, Rewrite, Transfer
 from skill_studio.changes.windows import patiently
 from skill_studio.core.errors import StudioError
@@ -205,7 +205,7 @@ def _labels_from_entries(journal: Journal) -> dict[Path, Label]:
 
 def _time_in_name(folder: Path) -> float:
     try:
-        moment = datetime.strptime(folder.name.rpartition("-")[0], "%Y%m%d-%H%M%S")
+        moment = datetime.strptime(folder.name.rpartition("-")[0], TOKEN_TIME)
     except ValueError:
         return folder.stat().st_mtime
     return moment.replace(tzinfo=UTC).timestamp()

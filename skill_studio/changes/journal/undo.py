@@ -27,7 +27,7 @@ from skill_studio.sources.world import World
 
 
 def undo_plan(world: World, *, force: bool = False) -> Plan:
-    """Raises `ConflictError` if a file has changed since, unless `force` settles that for the older version."""
+    """Raises `ConflictError` if a file has changed since. With `force`, the older version wins."""
     journal = Journal(world)
     with explained(world, "The last change cannot be undone"):
         number = _latest(journal, world)
@@ -96,7 +96,9 @@ class _Undo:
     def __init__(self, world: World, force: bool, refusal: str) -> None:
         self.operations: list[Operation] = []
         self.warnings: list[str] = []
-        self._world, self._force, self._forecast = world, force, Forecast()
+        self._world = world
+        self._force = force
+        self._forecast = Forecast()
         self._contents: dict[str, bytes] = {}
         self._touched: set[Path] = set()
         self._journal = Journal(world)
@@ -168,7 +170,9 @@ class _Undo:
             return
         old = step.restored(current or b"")
         if old is None:
-            fault = "has no earlier version in the trash" if step.backup else "has changed since"
+            fault = "has changed since"
+            if step.backup:
+                fault = "has no earlier version in the trash"
             self._conflict(step.path, fault, "It stays as it is.")
             return
         if found != step.after:

@@ -23,12 +23,14 @@ from skill_studio.sources.reader import Unreadable, read_bytes, real
 from skill_studio.sources.world import World
 
 _UNIX = 3
+_MOST_NAMED = 20
 
 
 def folder_to_pack(catalog: Catalog, name: str) -> Path:
     """An installed skill's folder, or any folder with a skill file."""
     path = catalog.world.path(name)
-    path = path.parent if path.name == SKILL_FILE else path
+    if path.name == SKILL_FILE:
+        path = path.parent
     if not catalog.named(name) and os.path.lexists(path / SKILL_FILE):
         return path
     skill = catalog.find(name)
@@ -42,7 +44,10 @@ def folder_to_pack(catalog: Catalog, name: str) -> Path:
 def pack_plan(
     world: World, folder: Path, output: Path | None = None, *, replace: bool = False
 ) -> Plan:
-    """`output` is a file or a folder, by default the working folder. The same files always give the same zip."""
+    """`output` is a file or a folder, by default the working folder.
+
+    The same files always give the same zip.
+    """
     data = read_bytes(folder / SKILL_FILE)
     if isinstance(data, Unreadable):
         raise StudioError(f"{world.pretty(folder / SKILL_FILE)} {data.detail}.")
@@ -52,17 +57,22 @@ def pack_plan(
             f"{folder.name} breaks the open format, so an upload would be refused:{listed}"
         )
     output = output or world.cwd
-    output = output / f"{folder.name}.zip" if os.path.isdir(output) else output
+    if os.path.isdir(output):
+        output /= f"{folder.name}.zip"
     files, warnings = _files(world, folder, output)
-    old, new = current_bytes(output, 2 * limits.INSTALL_BYTES), _zipped(folder.name, files)
+    old = current_bytes(output, 2 * limits.INSTALL_BYTES)
+    new = _zipped(folder.name, files)
     title = f"Pack {folder.name} as {world.pretty(output)}"
     if old == new:
         return Plan(title, notes=(f"{world.pretty(output)} is up to date.",))
     if old is not None and not replace:
         raise StudioError(
-            f"{world.pretty(output)} already exists. Choose another name, or replace it with --force."
+            f"{world.pretty(output)} already exists. "
+            "Choose another name, or replace it with --force."
         )
-    held = ", ".join(list(files)[:20]) + "…" * (len(files) > 20)
+    held = ", ".join(list(files)[:_MOST_NAMED])
+    if len(files) > _MOST_NAMED:
+        held += "…"
     return Plan(
         title,
         (Write(output, old, new),),
@@ -97,6 +107,7 @@ def _zipped(top: str, files: dict[str, File]) -> bytes:
         for name, (data, is_executable) in files.items():
             info = zipfile.ZipInfo(f"{top}/{name}")
             info.create_system = _UNIX
-            info.external_attr = (stat.S_IFREG | (0o755 if is_executable else 0o644)) << 16
+            mode = 0o755 if is_executable else 0o644
+            info.external_attr = (stat.S_IFREG | mode) << 16
             archive.writestr(info, data, zipfile.ZIP_DEFLATED)
     return buffer.getvalue()

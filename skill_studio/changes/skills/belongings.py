@@ -1,4 +1,4 @@
-"""What goes along when a skill is moved or renamed: its links, its install record and its switch."""
+"""What goes along when a skill is moved or renamed: its links, install record and switch."""
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -32,18 +32,19 @@ def as_moved(skill: Skill, path: Path) -> Skill:
     """The skill as a switch would know it, once its folder or file is at `path`."""
     item = item_of(skill)
     file = (skill.path or item).relative_to(item)
-    is_linked = is_link(item) or is_link(item / file)
-    return skill._replace(
-        path=path / file, real_path=skill.real_path if is_linked else str(located(path) / file)
-    )
+    new_file = path / file
+    if is_link(item) or is_link(item / file):
+        return skill._replace(path=new_file)
+    return skill._replace(path=new_file, real_path=str(located(path) / file))
 
 
 def _moved_records(world: World, moves: dict[Path, Path]) -> Iterator[Operation]:
     """An installed skill keeps its source, so that `update` still finds it."""
     for source, target in moves.items():
-        old, new = record_path(world, source), record_path(world, target)
-        if old != new and not is_link(source) and (record := read_record(world, source)):
-            yield from (
-                Remove(old),
-                Write(new, current_bytes(new), record._replace(folder=target).to_bytes()),
-            )
+        old = record_path(world, source)
+        new = record_path(world, target)
+        if old == new or is_link(source):
+            continue
+        if record := read_record(world, source):
+            yield Remove(old)
+            yield Write(new, current_bytes(new), record._replace(folder=target).to_bytes())

@@ -24,43 +24,45 @@ from skill_studio.sources.installs import record_path
 from skill_studio.sources.junctions import is_link, read_link
 from skill_studio.sources.reader import located, real
 
+_LONGEST_COPIED_DESCRIPTION = 1_000
+
 
 def move_plan(catalog: Catalog, skills: Sequence[Skill], tier: Tier) -> Plan:
     require_movable(catalog, skills)
     places = _destinations(catalog, skills, tier, is_move=True)
     moves = {item_of(skill): path for skill, path in places}
     operations = moving(catalog, moves, ((skill, as_moved(skill, path)) for skill, path in places))
-    warnings = (
-        text
-        for skill, path in places
-        if not is_link(path)
-        for text in clashes(catalog, _own_name(skill), tier, leaving=skill)
-    )
+    warnings = []
+    for skill, path in places:
+        if not is_link(path):
+            warnings += clashes(catalog, _own_name(skill), tier, leaving=skill)
     return Plan(f"Move {listed(skills)} to {tier}", operations, (), tuple(warnings))
 
 
 def copy_plan(catalog: Catalog, skills: Sequence[Skill], tier: Tier) -> Plan:
-    operations, notes, warnings = list[Operation](), [], list[str]()
+    operations: list[Operation] = []
+    notes = []
+    warnings: list[str] = []
     for skill, path in _destinations(catalog, skills, tier):
         if skill.tier is Tier.BUNDLED and skill.path is None:
-            operations.append(
-                Create(
-                    path, {SKILL_FILE: skill_text(path.name, skill.description[:1_000]).encode()}
-                )
-            )
+            text = skill_text(path.name, skill.description[:_LONGEST_COPIED_DESCRIPTION])
+            operations.append(Create(path, {SKILL_FILE: text.encode()}))
             notes.append(
-                f"The text of {skill.name} is inside the agent, so its copy is a template to fill in."
+                f"The text of {skill.name} is inside the agent, "
+                "so its copy is a template to fill in."
             )
         elif skill.tier is Tier.MCP and skill.content:
             operations.append(Create(path, {SKILL_FILE: skill.content}))
             notes.append(
-                f"Only the {SKILL_FILE} of {skill.name} is copied. Its other files stay on the server."
+                f"Only the {SKILL_FILE} of {skill.name} is copied. "
+                "Its other files stay on the server."
             )
         else:
             operations += _copied(catalog, _on_disk(skill), path)
         if skill.root.plugin_id and "_PLUGIN_" in catalog.document(skill).text:
             warnings.append(
-                f"{skill.name} uses a plugin's variables, which are not filled in outside the plugin."
+                f"{skill.name} uses a plugin's variables, "
+                "which are not filled in outside the plugin."
             )
         warnings += clashes(catalog, _own_name(skill), tier)
     return Plan(
@@ -69,25 +71,29 @@ def copy_plan(catalog: Catalog, skills: Sequence[Skill], tier: Tier) -> Plan:
 
 
 def link_plan(catalog: Catalog, skills: Sequence[Skill], tier: Tier) -> Plan:
-    links, warnings = [], list[str]()
+    links = []
+    warnings: list[str] = []
     for skill, path in _destinations(catalog, skills, tier):
         text = link_text(catalog, Path(real(path.parent)), Path(real(_on_disk(skill))))
         links.append(Link(path, text))
         warnings += clashes(catalog, _own_name(skill), tier, leaving=skill)
         if skill.root.plugin_id:
             warnings.append(
-                f"The link breaks when an update moves the plugin {skill.root.group}. A copy would not."
+                f"The link breaks when an update moves the plugin {skill.root.group}. "
+                "A copy would not."
             )
         elif tier is Tier.PROJECT and os.path.isabs(text):
             warnings.append(
-                f"The link to {skill.name} leads out of the project, so it works only on this machine."
+                f"The link to {skill.name} leads out of the project, "
+                "so it works only on this machine."
             )
     return Plan(f"Link {listed(skills)} into {tier}", tuple(links), (), tuple(warnings))
 
 
 def remove_plan(catalog: Catalog, skills: Sequence[Skill]) -> Plan:
     require_movable(catalog, skills)
-    world, items = catalog.world, [item_of(skill) for skill in distinct(skills)]
+    world = catalog.world
+    items = [item_of(skill) for skill in distinct(skills)]
     records = [record_path(world, item) for item in items if not is_link(item)]
     gone = set(map(located, items))
 
@@ -106,7 +112,8 @@ def remove_plan(catalog: Catalog, skills: Sequence[Skill]) -> Plan:
 def _destinations(
     catalog: Catalog, skills: Sequence[Skill], tier: Tier, *, is_move: bool = False
 ) -> list[tuple[Skill, Path]]:
-    home, places = home_of(catalog, tier), dict[Path, Skill]()
+    home = home_of(catalog, tier)
+    places: dict[Path, Skill] = {}
     for skill in distinct(skills):
         path = _destination(catalog, skill, home)
         shown = catalog.world.pretty(path)
@@ -121,62 +128,61 @@ def _destinations(
 
 
 def _destination(catalog: Catalog, skill: Skill, home: Path) -> Path:
-    """A command stays a command where the agent reads those. Any other lone file gets a folder."""
+    """A command stays one where the agent reads those. Any other lone file gets a folder."""
     commands = home.with_name("commands")
     if skill.kind is Kind.COMMAND and skill.root.path and commands in catalog.reader.trees:
         item = item_of(skill)
-        return commands / (
-            item.name if item == skill.root.path else item.relative_to(skill.root.path)
-        )
+        if item == skill.root.path:
+            return commands / item.name
+        return commands / item.relative_to(skill.root.path)
     name = _own_name(skill)
-    is_folders_name = (
-        skill.path is not None and skill.tier is not Tier.MCP and name == item_of(skill).name
-    )
+    is_folders_name = _is_local(skill) and name == item_of(skill).name
     if not is_folders_name and (problem := name_problem(name)):
         raise StudioError(f"{skill.name} cannot keep its name as a folder. {problem}")
-    is_file = (
-        skill.tier is not Tier.MCP and skill.path is not None and os.path.isfile(item_of(skill))
-    )
-    return home / name / SKILL_FILE if is_file else home / name
+    if _is_local(skill) and os.path.isfile(item_of(skill)):
+        return home / name / SKILL_FILE
+    return home / name
+
+
+def _is_local(skill: Skill) -> bool:
+    return skill.path is not None and skill.tier is not Tier.MCP
 
 
 def _own_name(skill: Skill) -> str:
     """Without the plugin, server or folder that qualifies it."""
-    if (
-        skill.path
-        and skill.tier is not Tier.MCP
-        and item_of(skill) not in (skill.root.path, skill.path)
-    ):
+    if _is_local(skill) and item_of(skill) not in (skill.root.path, skill.path):
         return item_of(skill).name
     return re.split("[:/]", skill.name)[-1]
 
 
 def _on_disk(skill: Skill) -> Path:
-    if skill.tier is Tier.MCP or skill.path is None:
+    if not _is_local(skill):
         raise StudioError(f"{skill.name} has no skill file on this machine.")
-    if not os.path.exists(item := item_of(skill)):
+    item = item_of(skill)
+    if not os.path.exists(item):
         raise StudioError(skill.reason.text if skill.reason else f"{item} is no longer there.")
     return item
 
 
 def _copied(catalog: Catalog, item: Path, path: Path) -> Iterator[Operation]:
-    """Links that lead out of the folder are aimed again. A linked skill file is copied, or edits would reach both."""
+    """Links that lead out of the folder are aimed again.
+
+    A linked skill file is copied, or edits would reach both.
+    """
     yield Copy(item, path)
     top = Path(real(item))
     for link in links_inside(top):
-        name, aim, is_absolute = (
-            link.relative_to(top),
-            next_stop(link),
-            os.path.isabs(read_link(link)),
-        )
+        name = link.relative_to(top)
+        aim = next_stop(link)
+        is_absolute = os.path.isabs(read_link(link))
         folder = Path(real(path)) / name.parent
         if aim.is_relative_to(top):
             if is_absolute:
-                yield from (
-                    Remove(path / name),
-                    Link(path / name, os.path.relpath(aim, link.parent)),
-                )
+                yield Remove(path / name)
+                yield Link(path / name, os.path.relpath(aim, link.parent))
         elif name == Path(SKILL_FILE) and os.path.isfile(link):
-            yield from (Remove(path / name), Copy(link, path / name))
+            yield Remove(path / name)
+            yield Copy(link, path / name)
         elif not is_absolute:
-            yield from (Remove(path / name), Link(path / name, link_text(catalog, folder, aim)))
+            yield Remove(path / name)
+            yield Link(path / name, link_text(catalog, folder, aim))

@@ -13,7 +13,8 @@ from skill_studio.engine.catalog import Catalog
 from skill_studio.sources.folders import Found
 from skill_studio.sources.reader import Reader, real
 
-_LONGEST_NAME, _LONGEST_FILE_NAME = LONGEST["name"], 240
+_LONGEST_NAME = LONGEST["name"]
+_LONGEST_FILE_NAME = 240
 _FORBIDDEN = re.compile(r'[/\\<>:"|?*]')
 _WINDOWS_DEVICE = re.compile(
     r"(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[0-9¹²³])(\..*)?", re.IGNORECASE
@@ -33,13 +34,19 @@ def name_problem(name: str) -> str | None:
     if sign := _FORBIDDEN.search(name):
         return f"A name cannot hold {sign[0]}, because it becomes the name of one folder."
     if not name.isprintable() or " " in name:
-        return "A name cannot hold spaces or invisible characters, because it is typed as a command. Try hyphens."
+        return (
+            "A name cannot hold spaces or invisible characters, "
+            "because it is typed as a command. Try hyphens."
+        )
     if name.startswith((".", "-", "~")) or name.endswith("."):
         return "A name cannot start with a dot, a hyphen or ~, or end with a dot."
     if _WINDOWS_DEVICE.fullmatch(name):
         return f'Windows reserves the name "{name}".'
     if len(name) > _LONGEST_NAME or len(name.encode()) > _LONGEST_FILE_NAME:
-        return f"That name is too long: the limit is {_LONGEST_NAME} characters, and {_LONGEST_FILE_NAME} bytes."
+        return (
+            f"That name is too long: the limit is {_LONGEST_NAME} characters, "
+            f"and {_LONGEST_FILE_NAME} bytes."
+        )
     return None
 
 
@@ -50,11 +57,11 @@ def check_name(catalog: Catalog, name: str, tier: Tier = Tier.PROJECT) -> NameCh
     except StudioError as error:
         return NameCheck(str(error))
     check = check_usable(catalog, name, tier, home)
-    if check.error is None and os.path.lexists(home / name):
+    if check.error:
+        return check
+    if os.path.lexists(home / name):
         return NameCheck(f"{catalog.world.pretty(home / name)} already exists.")
-    return (
-        check if check.error else NameCheck(None, (*check.warnings, *clashes(catalog, name, tier)))
-    )
+    return NameCheck(warnings=(*check.warnings, *clashes(catalog, name, tier)))
 
 
 def check_usable(catalog: Catalog, name: str, tier: Tier, home: Path) -> NameCheck:
@@ -70,12 +77,15 @@ def check_usable(catalog: Catalog, name: str, tier: Tier, home: Path) -> NameChe
     if trial.state is not State.NOT_LOADED or trial.reason is None:
         return NameCheck()
     # Other agents take names in any script, so one that does not is worth only a warning.
-    return NameCheck(trial.reason.text) if name.isascii() else NameCheck(None, (trial.reason.text,))
+    if not name.isascii():
+        return NameCheck(warnings=(trial.reason.text,))
+    return NameCheck(trial.reason.text)
 
 
 def clashes(catalog: Catalog, name: str, tier: Tier, leaving: Skill | None = None) -> list[str]:
     """A sentence for each other skill of this name."""
-    ranks, found = catalog.rules.about.ranks, []
+    ranks = catalog.rules.about.ranks
+    found = []
     for other in catalog.by_name.get(name, ()):
         is_rival = other.state is not State.NOT_LOADED and name in (other.name, *other.handles)
         if not is_rival or (leaving and other.id == leaving.id):
@@ -83,10 +93,9 @@ def clashes(catalog: Catalog, name: str, tier: Tier, leaving: Skill | None = Non
         where = f" at {catalog.world.pretty(other.path)}" if other.path else ""
         text = f"The {other.tier} {other.kind}{where} is also named {name}"
         if other.tier is not tier and {tier, other.tier} <= set(ranks):
-            text += (
-                ", and comes first"
-                if ranks.index(other.tier) < ranks.index(tier)
-                else ", and this one comes first"
-            )
+            if ranks.index(other.tier) < ranks.index(tier):
+                text += ", and comes first"
+            else:
+                text += ", and this one comes first"
         found.append(text + ".")
     return found

@@ -54,7 +54,8 @@ Work on $target, with this goal: $goal
     ),
     "conditional": Template(
         "Waits until a file matching its paths is touched",
-        "Applies the {name} conventions to source files. Use when reading or editing files under src.",
+        "Applies the {name} conventions to source files. "
+        "Use when reading or editing files under src.",
         'paths:\n  - "src/**"\n',
         """\
 Follow these conventions in the files that you are working on.
@@ -65,8 +66,10 @@ Follow these conventions in the files that you are working on.
     ),
     "fork": Template(
         "Read-only research in a sub-agent",
-        "Researches {name} questions without changing any file. Use when the user asks to investigate {name}.",
-        'argument-hint: "[question]"\ncontext: fork\nagent: Explore\nallowed-tools: Read Grep Glob\n',
+        "Researches {name} questions without changing any file. "
+        "Use when the user asks to investigate {name}.",
+        'argument-hint: "[question]"\ncontext: fork\nagent: Explore\n'
+        "allowed-tools: Read Grep Glob\n",
         """\
 Answer this question by reading the project, and change nothing: $ARGUMENTS
 
@@ -93,11 +96,9 @@ def new_plan(
         home_of(catalog, tier) / name,
         {SKILL_FILE: skill_text(name, description, template).encode()},
     )
-    notes = (
-        []
-        if description.strip()
-        else ["Write its description next: the model chooses a skill by that alone."]
-    )
+    notes = []
+    if not description.strip():
+        notes.append("Write its description next: the model chooses a skill by that alone.")
     keys = [
         line.partition(":")[0] for line in TEMPLATES[template].fields.splitlines() if line[0] != " "
     ]
@@ -112,9 +113,11 @@ def new_plan(
 def skill_text(name: str, description: str = "", template: str = DEFAULT_TEMPLATE) -> str:
     if template not in TEMPLATES:
         raise UsageError(f'There is no template "{template}". Choose from {", ".join(TEMPLATES)}.')
-    chosen, words = TEMPLATES[template], name.replace("-", " ").replace("_", " ")
+    chosen = TEMPLATES[template]
+    words = name.replace("-", " ").replace("_", " ")
     description = " ".join(description.split()) or chosen.description.format(name=words)
-    if len(description) > (longest := LONGEST["description"]):
+    longest = LONGEST["description"]
+    if len(description) > longest:
         raise StudioError(
             f"The description has {len(description):,} characters; agents take {longest:,}."
         )

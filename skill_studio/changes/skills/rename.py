@@ -1,4 +1,4 @@
-"""Giving a skill another name: its folder, its `name` field, and the links and switches that know it."""
+"""Giving a skill another name: its folder, its `name` field, and its links and switches."""
 
 import json
 import os
@@ -20,7 +20,8 @@ from skill_studio.sources.reader import read_bytes
 
 def rename_plan(catalog: Catalog, skill: Skill, name: str) -> Plan:
     require_movable(catalog, [skill])
-    world, item = catalog.world, item_of(skill)
+    world = catalog.world
+    item = item_of(skill)
     error, unusable = check_usable(catalog, name, skill.tier, item.parent)
     if error:
         raise StudioError(error)
@@ -31,10 +32,10 @@ def rename_plan(catalog: Catalog, skill: Skill, name: str) -> Plan:
         raise StudioError(f"{world.pretty(path)} already exists.")
     moves = {} if path.name == item.name else {item: path}
     write, field_warnings = _name_field(catalog, skill, old_name, name)
-    is_qualified = skill.kind is Kind.COMMAND and skill.name.endswith(old_name)
-    renamed = as_moved(skill, path)._replace(
-        name=skill.name[: -len(old_name)] + name if is_qualified else name
-    )
+    full_name = name
+    if skill.kind is Kind.COMMAND and skill.name.endswith(old_name):
+        full_name = skill.name.removesuffix(old_name) + name
+    renamed = as_moved(skill, path)._replace(name=full_name)
     operations = (*write, *moving(catalog, moves, [(skill, renamed)]))
     warnings = (
         *unusable,
@@ -63,18 +64,23 @@ def _name_field(
     if skill.path is None or not isinstance(data, bytes):
         return [], []
     header = catalog.rules.parser.read(data).header
-    old = header.name.strip() or (folder if header.frontmatter.error else "")
+    old = header.name.strip()
+    if not old and header.frontmatter.error:
+        old = folder
     if old in ("", name):
         return [], []
     if reason := read_only_reason(catalog, skill):
         return [], [f"Its name field stays {old}. {reason}"]
-    if (new := with_name(data, old, name, catalog.rules.parser)) is None:
+    new = with_name(data, old, name, catalog.rules.parser)
+    if new is None:
         return [], [
             "Its name field cannot be changed without touching other fields, so change it by hand."
         ]
-    is_linked = is_link(item_of(skill)) or is_link(skill.path)
-    shared = f"It is a link, so the name field changes in {catalog.world.pretty(skill.real_path)}."
-    return [Write(skill.path, data, new)], [shared] if is_linked else []
+    warnings = []
+    if is_link(item_of(skill)) or is_link(skill.path):
+        target = catalog.world.pretty(skill.real_path)
+        warnings.append(f"It is a link, so the name field changes in {target}.")
+    return [Write(skill.path, data, new)], warnings
 
 
 def _rules_left(catalog: Catalog, skill: Skill) -> Iterator[str]:
@@ -82,4 +88,5 @@ def _rules_left(catalog: Catalog, skill: Skill) -> Iterator[str]:
     rule = re.compile(rf"\w\(/?{re.escape(skill.name)}(?:[ :]\*)?\)")
     for file in catalog.survey.settings.files:
         if rule.search(json.dumps(file.data, ensure_ascii=False, default=str)):
-            yield f"A rule in {catalog.world.pretty(file.path)} names {skill.name}, and will no longer apply."
+            shown = catalog.world.pretty(file.path)
+            yield f"A rule in {shown} names {skill.name}, and will no longer apply."

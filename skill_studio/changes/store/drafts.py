@@ -16,7 +16,7 @@ from typing import NamedTuple
 from filelock import BaseFileLock, FileLock, Timeout
 
 from skill_studio.changes import disk
-from skill_studio.changes.journal.apply import explained
+from skill_studio.changes.journal.outcomes import explained
 from skill_studio.core.errors import StudioError
 from skill_studio.sources.world import World
 

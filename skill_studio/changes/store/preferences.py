@@ -4,7 +4,8 @@ import os
 
 import tomlkit
 
-from skill_studio.changes.journal.apply import explained
+from skill_studio.changes import disk
+from skill_studio.changes.journal.outcomes import explained
 from skill_studio.sources.preferences import FORMAT_VERSION, preferences_file, read_versioned_toml
 from skill_studio.sources.world import World
 
@@ -15,9 +16,10 @@ def remember_theme(world: World, theme: str) -> None:
     # This refuses a file that we would misread, before anything is written.
     read_versioned_toml(path)
     with explained(world, "The theme cannot be remembered"):
-        document = tomlkit.parse(path.read_bytes().decode("utf-8-sig") if path.exists() else "")
+        text = path.read_bytes().decode("utf-8-sig") if path.exists() else ""
+        document = tomlkit.parse(text)
         document.update(version=FORMAT_VERSION, theme=theme)
         path.parent.mkdir(parents=True, exist_ok=True)
-        draft = path.with_name(f".{path.name}.{os.getpid()}")
-        draft.write_bytes(tomlkit.dumps(document).encode())
-        draft.replace(path)
+        spare = path.with_name(f".{path.name}.{os.getpid()}")
+        disk.discard(spare)
+        disk.replace_file(path, tomlkit.dumps(document).encode(), spare)

@@ -12,8 +12,9 @@ import pytest
 
 from skill_studio.changes import disk
 from skill_studio.changes.edits.settings import settings_plan
-from skill_studio.changes.journal.apply import apply, recover
+from skill_studio.changes.journal.apply import apply
 from skill_studio.changes.journal.entries import Journal
+from skill_studio.changes.journal.recovery import recover
 from skill_studio.changes.journal.undo import redo_plan, undo_plan
 from skill_studio.changes.plan import ConflictError, Copy, Create, Link, Move, Plan, Remove, Write
 from skill_studio.core.errors import StudioError
@@ -176,7 +177,8 @@ def test_a_kill_during_recovery_is_recovered_too(machine, monkeypatch):
 
 def die_before_journalling(machine, *words):
     script = (
-        "import os, sys; from skill_studio.changes.journal import apply; from skill_studio.cli.main import main;"
+        "import os, sys; from skill_studio.changes.journal import apply;"
+        "from skill_studio.cli.main import main;"
         "apply._commit = lambda *_: os._exit(9); main(sys.argv[1:])"
     )
     env = {**os.environ, "HOME": str(machine.home)}

@@ -93,7 +93,8 @@ def test_a_clash_is_known_before_writing(machine):
     assert check_name(catalog, "deploy", Tier.PROJECT) == (
         None,
         (
-            "The user skill at ~/.claude/skills/deploy/SKILL.md is also named deploy, and comes first.",
+            "The user skill at ~/.claude/skills/deploy/SKILL.md is also named deploy, "
+            "and comes first.",
         ),
     )
 
