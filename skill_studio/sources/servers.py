@@ -7,8 +7,6 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from skill_studio.core.command_lines import shown_command
-from skill_studio.core.secrets import redact_url
 from skill_studio.sources.json_files import as_dict, as_text, as_texts
 
 _PLAIN_WORD = re.compile(r"[\w@%+=:,./\\${}•-]+")
@@ -51,6 +49,10 @@ class Server:
     @property
     def target(self) -> str:
         """The command or URL as it is written, safe to show."""
+        # Most homes have no server, and these patterns would slow every start.
+        from skill_studio.core.command_lines import shown_command
+        from skill_studio.core.secrets import redact_url
+
         if self.url:
             return redact_url(self.url)
         return " ".join(map(_quoted, shown_command(self.command)))
