@@ -46,48 +46,48 @@ class Address:
     @property
     def name(self) -> str:
         last = re.split(r"[/\\:]", self.location.rstrip("/\\").removesuffix("/.git"))[-1]
-        return (
-            last
-            if self.kind is SourceKind.FOLDER
-            else re.sub(r"(?i)\.(?:git|zip|skill)$", "", unquote(last))
-        )
+        if self.kind is SourceKind.FOLDER:
+            return last
+        return re.sub(r"(?i)\.(?:git|zip|skill)$", "", unquote(last))
 
     def scrubbed(self, text: str) -> str:
         """Git's own words, without any credentials."""
         text = text.replace(self.target, self.location)
         if self.target != self.location:
-            secrets = set(re.split(r"[:/@?&=#]", self.target)) - set(
-                re.split(r"[:/@]", self.location)
-            )
+            public = re.split(r"[:/@]", self.location)
+            secrets = set(re.split(r"[:/@?&=#]", self.target)).difference(public)
             for secret in sorted({*secrets, *map(unquote, secrets)} - {""}, key=len, reverse=True):
                 text = re.sub(rf"(?<![A-Za-z0-9]){re.escape(secret)}(?![A-Za-z0-9])", HIDDEN, text)
-        return _URL_IN_TEXT.sub(
-            lambda url: redact_url(url[0]) if set("@?") & set(url[0]) else url[0], text
-        )
+        return _URL_IN_TEXT.sub(_redacted, text)
+
+
+def _redacted(found: re.Match[str]) -> str:
+    url = found[0]
+    may_hold_secret = "@" in url or "?" in url
+    return redact_url(url) if may_hold_secret else url
 
 
 def parse_address(
     world: World, text: str, ref: str = "", path: str = "", zip_encoding: str = ""
 ) -> Address:
     """Something on disk wins over `owner/repo`. `ref` and `path` add to what a URL says."""
-    text, path = text.strip(), sub_folder(path)
+    text = text.strip()
+    path = sub_folder(path)
     if not text or not text.replace("\u3000", " ").isprintable():
         raise UsageError(f"The source must be {_FORMS}.")
     if ref:
         check_ref(ref)
     if zip_encoding:
         check_zip_encoding(zip_encoding)
-    if not _URL.match(text) and os.path.exists(local := world.path(text)):
-        return _on_disk(local, ref, path, zip_encoding)
+    if not _URL.match(text):
+        local = world.path(text)
+        if os.path.exists(local):
+            return _on_disk(local, ref, path, zip_encoding)
     if shorthand := _SHORTHAND.fullmatch(text):
         rest = shorthand[2] or ""
         if not rest.startswith(("tree/", "blob/")):
-            return Address(
-                SourceKind.GIT,
-                f"https://github.com/{shorthand[1]}.git",
-                ref,
-                sub_folder(rest, path),
-            )
+            url = f"https://github.com/{shorthand[1]}.git"
+            return Address(SourceKind.GIT, url, ref, sub_folder(rest, path))
         text = f"https://github.com/{shorthand[1]}/{rest}"
     if page := _GITHUB_PAGE.fullmatch(text):
         first, _, rest = unquote(page[2]).removesuffix("/SKILL.md").partition("/")
@@ -96,7 +96,7 @@ def parse_address(
             f"{page[1]}.git",
             check_ref(ref or first),
             sub_folder(rest, path),
-            not ref,
+            is_ref_open=not ref,
         )
     check_remote(text)
     return Address(SourceKind.GIT, text, ref, path)
@@ -110,12 +110,14 @@ def _on_disk(local: Path, ref: str, path: str, zip_encoding: str) -> Address:
             raise UsageError("An archive has no refs; only a git repository does.")
         return Address(SourceKind.ARCHIVE, str(local), path=path, zip_encoding=zip_encoding)
     is_bare = all(os.path.exists(local / name) for name in ("HEAD", "objects", "refs"))
-    return Address(SourceKind.GIT if ref or is_bare else SourceKind.FOLDER, str(local), ref, path)
+    kind = SourceKind.GIT if ref or is_bare else SourceKind.FOLDER
+    return Address(kind, str(local), ref, path)
 
 
 def check_remote(text: str) -> None:
-    """Refuse whatever git, or the ssh that it starts, could take as an option or as a program to run."""
-    url, shown = _URL.fullmatch(text), without_credentials(text)
+    """Refuse whatever git, or the ssh that it starts, could take as an option or a program."""
+    url = _URL.fullmatch(text)
+    shown = without_credentials(text)
     if url is None:
         if not _SCP_LIKE.fullmatch(text):
             shown = text.rpartition("@")[2] if ":" in text else text
@@ -124,15 +126,21 @@ def check_remote(text: str) -> None:
             )
     elif url[1] not in PROTOCOLS:
         raise StudioError(f"{url[1]}:// is not a way to fetch skills. Use {', '.join(PROTOCOLS)}.")
-    elif any(
-        unquote(each).lstrip("[").startswith("-")
-        for each in (url[2], shown.partition("://")[2].split("@")[-1])
-    ):
+    elif _looks_like_option(url[2]) or _looks_like_option(_after_login(shown)):
         raise StudioError("A host or user name cannot start with a hyphen.")
     elif shown.lower().endswith((".zip", ".skill")):
         raise StudioError(
-            f"{shown} is an archive, not a git repository. Give the path of the file on this machine."
+            f"{shown} is an archive, not a git repository. "
+            "Give the path of the file on this machine."
         )
+
+
+def _looks_like_option(text: str) -> bool:
+    return unquote(text).lstrip("[").startswith("-")
+
+
+def _after_login(url: str) -> str:
+    return url.partition("://")[2].rpartition("@")[2]
 
 
 def check_ref(ref: str) -> str:
@@ -154,9 +162,7 @@ def check_zip_encoding(encoding: str) -> None:
 
 
 def sub_folder(*pieces: str) -> str:
-    parts = [
-        part for piece in pieces for part in re.split(r"[/\\]", piece) if part not in ("", ".")
-    ]
+    parts = [part for part in re.split(r"[/\\]", "/".join(pieces)) if part not in ("", ".")]
     if ".." in parts:
         raise UsageError(f'The sub-folder "{"/".join(parts)}" leads out of the source.')
     return "/".join(parts)

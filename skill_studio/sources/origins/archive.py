@@ -37,7 +37,7 @@ _WAY_OUT = "Unpack it, and install the folder."
 
 
 class _BoundedFile(io.BufferedReader):
-    """`zipfile` takes in an archive's whole index with one read, which is where millions of names are refused."""
+    """`zipfile` takes in the whole index with one read, so millions of names are refused there."""
 
     def read(self, size: int | None = -1, /) -> bytes:
         if size and size > _LARGEST_INDEX:
@@ -112,7 +112,8 @@ def _escaped(name: bytes) -> str:
 
 
 def _tree(archive: zipfile.ZipFile, title: str) -> Tree:
-    allowance, infos = Allowance(title), dict[str, zipfile.ZipInfo]()
+    allowance = Allowance(title)
+    infos: dict[str, zipfile.ZipInfo] = {}
     for info in archive.infolist():
         if escapes(info.filename):
             raise StudioError(
@@ -147,6 +148,6 @@ def _member(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> Member:
 
 
 def _inflated(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:
-    """Read in pieces, a member stops at its stated size, and one that lied then fails its checksum."""
+    """Read in pieces, a member stops at its stated size, and one that lied fails its checksum."""
     with archive.open(info) as member:
         return b"".join(iter(lambda: member.read(_CHUNK), b""))

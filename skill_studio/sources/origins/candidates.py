@@ -3,7 +3,7 @@
 import posixpath
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from skill_studio.core import limits
@@ -31,6 +31,7 @@ from skill_studio.sources.origins.tree import (
 from skill_studio.sources.world import World
 
 _LFS_POINTER = b"version https://git-lfs."
+_MOST_NAMED = 30
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -59,7 +60,10 @@ class Fetched:
     """About the source as a whole."""
 
     def pick(self, names: Sequence[str] = ()) -> list[Candidate]:
-        """By name or by path in the source. With no names, every skill, and the first where several share a name."""
+        """By name or by path in the source.
+
+        With no names, every skill, and the first where several share a name.
+        """
         first: dict[str, Candidate] = {}
         for candidate in self.candidates:
             first.setdefault(folded(candidate.name), candidate)
@@ -68,10 +72,10 @@ class Fetched:
         known = {folded(each.path): each for each in self.candidates} | first
         for name in names:
             if folded(name.strip("/")) not in known:
-                offered = ", ".join(each.name for each in list(first.values())[:30])
-                raise StudioError(
-                    f'The source has no skill "{name}". It has {offered}{"…" * (len(first) > 30)}.'
-                )
+                offered = ", ".join(each.name for each in list(first.values())[:_MOST_NAMED])
+                if len(first) > _MOST_NAMED:
+                    offered += "…"
+                raise StudioError(f'The source has no skill "{name}". It has {offered}.')
         return list(dict.fromkeys(known[folded(name.strip("/"))] for name in names))
 
 
@@ -82,8 +86,9 @@ def fetch(
     watch: Watch | None = None,
     only: Sequence[str] | None = None,
 ) -> Fetched:
-    """`only` gives the exact folders to read, where they are known; those that hold no skill are passed over."""
-    watch, commit = watch or Watch(), ""
+    """`only` gives the exact folders to read. Those that hold no skill are passed over."""
+    watch = watch or Watch()
+    commit = ""
     warning = ""
     try:
         with ExitStack() as cleanup:
@@ -105,13 +110,7 @@ def fetch(
                     if posixpath.join(path, SKILL_FILE) in tree.members
                 ]
             gathered = dict(_gather(tree, folders, world))
-            wanted = (
-                name
-                for each in gathered.values()
-                if isinstance(each, Gathered)
-                for name in each.members.values()
-            )
-            contents = _read(tree, wanted, watch)
+            contents = _read(tree, _members_of(gathered.values()), watch)
         if address.kind is SourceKind.FOLDER:
             commit = matching_commit(world, Path(address.target), contents, watch)
     except OSError as error:
@@ -128,7 +127,7 @@ def fetch(
 
 
 def _skill_folders(tree: Tree, address: Address) -> list[str]:
-    """Plain folders before hidden ones, then the shallowest. What lies inside a skill is part of that skill."""
+    """Plain folders before hidden ones, then the shallowest. No skill lies inside another."""
     top = tree.resolve(address.path)
     names = tree.below(top)
     if top and not names:
@@ -141,14 +140,16 @@ def _skill_folders(tree: Tree, address: Address) -> list[str]:
         and holders.isdisjoint(_parents(folder))
     ]
     if not folders:
-        misspelt = next(
-            (name for name in names if posixpath.basename(name).lower() == SKILL_FILE.lower()), ""
-        )
-        hint = f" {misspelt} would count if it were named exactly so." if misspelt else ""
-        raise StudioError(
-            f"There is no {SKILL_FILE} in {posixpath.join(address.location, top).rstrip('/')}.{hint}"
-        )
+        searched = posixpath.join(address.location, top).rstrip("/")
+        raise StudioError(f"There is no {SKILL_FILE} in {searched}.{_misspelling_hint(names)}")
     return sorted(folders, key=lambda folder: ("/." in f"/{folder}", folder.count("/"), folder))
+
+
+def _misspelling_hint(names: Iterable[str]) -> str:
+    for name in names:
+        if posixpath.basename(name).lower() == SKILL_FILE.lower():
+            return f" {name} would count if it were named exactly so."
+    return ""
 
 
 def _parents(folder: str) -> Iterator[str]:
@@ -167,7 +168,8 @@ def _gather(
             check_names(gathered.members, world.platform)
             if SKILL_FILE not in gathered.members:
                 raise Refused(f"Its {SKILL_FILE} is not a regular file.")
-            if (size := tree.members[gathered.members[SKILL_FILE]].size) > limits.SKILL_BYTES:
+            size = tree.members[gathered.members[SKILL_FILE]].size
+            if size > limits.SKILL_BYTES:
                 raise Refused(
                     f"Its {SKILL_FILE} has {size:,} bytes, and the limit is {limits.SKILL_BYTES:,}."
                 )
@@ -176,8 +178,15 @@ def _gather(
             yield folder, refusal
 
 
+def _members_of(folders: Iterable[Gathered | Refused]) -> Iterator[str]:
+    for folder in folders:
+        if isinstance(folder, Gathered):
+            yield from folder.members.values()
+
+
 def _read(tree: Tree, wanted: Iterable[str], watch: Watch) -> dict[str, bytes]:
-    names, contents = list(dict.fromkeys(wanted)), dict[str, bytes]()
+    names = list(dict.fromkeys(wanted))
+    contents: dict[str, bytes] = {}
     for name, data in zip(names, tree.read(names), strict=True):
         contents[name] = data
         watch.report("Reading files", len(contents) / len(names))
@@ -203,18 +212,14 @@ def _candidate(
     if not path and address.kind is not SourceKind.FOLDER:
         # The top of an archive or a repository has no folder name of its own.
         own = parser.read(files[SKILL_FILE].data).header.name.strip()
-        name = own if _is_folder_name(own, world) else name
-    pointers = [each for each, file in files.items() if file.data.startswith(_LFS_POINTER)]
-    notes = (
-        *gathered.notes,
-        *(f"{each} is a Git LFS pointer; its content is not fetched." for each in pointers),
-    )
-    candidate = Candidate(name, path, files, notes)
-    return (
-        candidate
-        if _is_folder_name(name, world)
-        else replace(candidate, refusal="Its name cannot be a folder's.")
-    )
+        if _is_folder_name(own, world):
+            name = own
+    notes = list(gathered.notes)
+    for file_name, file in files.items():
+        if file.data.startswith(_LFS_POINTER):
+            notes.append(f"{file_name} is a Git LFS pointer; its content is not fetched.")
+    refusal = "" if _is_folder_name(name, world) else "Its name cannot be a folder's."
+    return Candidate(name, path, files, tuple(notes), refusal)
 
 
 def _is_folder_name(name: str, world: World) -> bool:

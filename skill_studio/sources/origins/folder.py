@@ -14,11 +14,14 @@ from skill_studio.sources.reader import Unreadable, read_bytes
 
 # Only the files of skills count towards an install's limit, but the search for them must end too.
 _MOST_SEARCHED = 10 * limits.INSTALL_FILES
+_JUNCTION_TAG = 0xA0000003
 
 
 def folder_tree(folder: Path, watch: Watch, skipped: frozenset[str] = frozenset()) -> Tree:
-    """Links are listed, never followed. Entries named in `skipped` are passed over at any depth."""
-    root, pending, searched = Path(os.path.realpath(folder)), [""], 0
+    """Links are listed, never followed. Names in `skipped` are passed over at any depth."""
+    root = Path(os.path.realpath(folder))
+    pending = [""]
+    searched = 0
     members: dict[str, Member] = {}
     try:
         while pending:
@@ -26,7 +29,8 @@ def folder_tree(folder: Path, watch: Watch, skipped: frozenset[str] = frozenset(
             prefix = pending.pop()
             with os.scandir(root / prefix) as entries:
                 for entry in entries:
-                    if (searched := searched + 1) > _MOST_SEARCHED:
+                    searched += 1
+                    if searched > _MOST_SEARCHED:
                         raise StudioError(
                             f"{folder} has over {_MOST_SEARCHED:,} files. Name a folder inside it."
                         )
@@ -45,12 +49,9 @@ def folder_tree(folder: Path, watch: Watch, skipped: frozenset[str] = frozenset(
         for name in names:
             data = read_bytes(root / name, members[name].size)
             if isinstance(data, Unreadable):
-                detail = (
-                    "changed while it was being read"
-                    if data.cause is Cause.TOO_LARGE
-                    else data.detail
-                )
-                raise StudioError(f"{folder / name} {detail}.")
+                if data.cause is Cause.TOO_LARGE:
+                    raise StudioError(f"{folder / name} changed while it was being read.")
+                raise StudioError(f"{folder / name} {data.detail}.")
             yield data
 
     return Tree(members, read)
@@ -59,15 +60,14 @@ def folder_tree(folder: Path, watch: Watch, skipped: frozenset[str] = frozenset(
 def _member(entry: os.DirEntry[str], root: Path) -> Member | None:
     """`None` for a folder."""
     status = entry.stat(follow_symlinks=False)
-    is_junction = (
-        stat.S_ISDIR(status.st_mode) and getattr(status, "st_reparse_tag", 0) == 0xA0000003
-    )
+    tag = getattr(status, "st_reparse_tag", 0)
+    is_junction = stat.S_ISDIR(status.st_mode) and tag == _JUNCTION_TAG
     if entry.is_symlink() or is_junction:
         target = os.readlink(entry.path)
-        if os.path.isabs(target) and (reached := Path(os.path.realpath(target))).is_relative_to(
-            root
-        ):
-            target = os.path.relpath(reached, os.path.dirname(entry.path))
+        if os.path.isabs(target):
+            reached = Path(os.path.realpath(target))
+            if reached.is_relative_to(root):
+                target = os.path.relpath(reached, os.path.dirname(entry.path))
         return Member(Form.LINK, target=target)
     if stat.S_ISREG(status.st_mode):
         return Member(Form.FILE, status.st_size, bool(status.st_mode & stat.S_IXUSR))

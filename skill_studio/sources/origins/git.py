@@ -24,12 +24,14 @@ _OPTIONS = (
 )
 # Inside a hook, these point at the user's own repository.
 _OTHER_REPOSITORY = re.compile(
-    r"GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|NAMESPACE|\w*OBJECT_DIR\w+|SHALLOW_FILE|QUARANTINE_PATH|TRACE\w*)"
+    r"GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|NAMESPACE|\w*OBJECT_DIR\w+|SHALLOW_FILE"
+    r"|QUARANTINE_PATH|TRACE\w*)"
 )
 _PROGRESS = re.compile(r"(?:remote: )?([A-Z][a-z]+ [a-z]+): +(\d+)%")
 _POLL_SECONDS = 0.05
 _SILENT_SECONDS = 120
 _TAIL_BYTES = 4_096
+_LINES_BEFORE_FATAL = 2
 _LEAST_FREE_BYTES = 65_536
 # A few nested trees can stand for billions of files.
 _MOST_LISTED = 32_000_000
@@ -46,7 +48,8 @@ class Git:
     def __init__(
         self, world: World, folder: Path, watch: Watch, *, may_connect: bool = True
     ) -> None:
-        self._folder, self._watch = folder, watch
+        self._folder = folder
+        self._watch = watch
         inherited = {
             name: value
             for name, value in world.env.items()
@@ -56,7 +59,6 @@ class Git:
             "PATH": os.environ.get("PATH", os.defpath),
             "HOME": str(world.home),
             **inherited,
-        } | {
             "GIT_ALLOW_PROTOCOL": ":".join(PROTOCOLS) if may_connect else "",
             "GIT_TERMINAL_PROMPT": "0",
             "GCM_INTERACTIVE": "never",
@@ -66,11 +68,19 @@ class Git:
             self._env["GIT_NO_LAZY_FETCH"] = "1"
 
     def run(self, *words: str, given: bytes = b"", guard: Callable[[], None] | None = None) -> Done:
-        """`guard` is called while git works, and stops it by raising. Output is bounded unless `given` chose it."""
-        command = ["git", *(word for option in _OPTIONS for word in ("-c", option)), *words]
+        """`guard` is called while git works, and stops it by raising.
+
+        The output is bounded unless `given` chose it.
+        """
+        command = ["git"]
+        for option in _OPTIONS:
+            command += ["-c", option]
+        command += words
         # Files, unlike pipes, never fill up, and can be read without waiting on every system.
         with scratch_folder() as scratch:
-            source, output, errors = (scratch / name for name in ("in", "out", "err"))
+            source = scratch / "in"
+            output = scratch / "out"
+            errors = scratch / "err"
             source.write_bytes(given)
             with ExitStack() as running:
                 starting = child(
@@ -100,7 +110,8 @@ class Git:
         guard: Callable[[], None] | None,
         listed: Path | None,
     ) -> None:
-        heard, heard_at = "", time.monotonic()
+        heard = ""
+        heard_at = time.monotonic()
         while process.returncode is None:
             self._watch.check()
             with suppress(subprocess.TimeoutExpired):
@@ -109,10 +120,13 @@ class Git:
                 guard()
             if listed and listed.stat().st_size > _MOST_LISTED:
                 raise StudioError(
-                    "The repository has too many files to search. Clone it, and install a folder of it."
+                    "The repository has too many files to search. "
+                    "Clone it, and install a folder of it."
                 )
-            if (said := _tail(errors)) != heard:
-                heard, heard_at = said, time.monotonic()
+            said = _tail(errors)
+            if said != heard:
+                heard = said
+                heard_at = time.monotonic()
                 for stage, percent in _PROGRESS.findall(said)[-1:]:
                     self._watch.report(stage, min(int(percent), 100) / 100)
             elif time.monotonic() - heard_at > _SILENT_SECONDS:
@@ -125,9 +139,8 @@ def _tail(path: Path) -> str:
     """Whole lines only, because half a URL could not be recognised as one."""
     with path.open("rb") as file:
         start = file.seek(max(path.stat().st_size - _TAIL_BYTES, 0))
-        return "\n".join(
-            file.read(_TAIL_BYTES).decode("utf-8", "replace").splitlines()[1 if start else 0 :]
-        )
+        lines = file.read(_TAIL_BYTES).decode("utf-8", "replace").splitlines()
+    return "\n".join(lines[1:] if start else lines)
 
 
 def _complaint(said: str) -> str:
@@ -135,4 +148,5 @@ def _complaint(said: str) -> str:
         line.strip() for line in said.splitlines() if line.strip() and not _PROGRESS.match(line)
     ]
     last = next((at for at, line in enumerate(lines) if line.startswith("fatal: ")), len(lines) - 1)
-    return " ".join(line.removeprefix("fatal: ") for line in lines[max(last - 2, 0) : last + 1])
+    first = max(last - _LINES_BEFORE_FATAL, 0)
+    return " ".join(line.removeprefix("fatal: ") for line in lines[first : last + 1])

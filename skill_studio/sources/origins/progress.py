@@ -20,7 +20,8 @@ class Status(NamedTuple):
 class Watch:
     def __init__(self, on_status: Callable[[Status], object] | None = None) -> None:
         """`on_status` is called on the thread that does the work."""
-        self._on_status, self._cancelled = on_status, Event()
+        self._on_status = on_status
+        self._cancelled = Event()
         self._last: Status | None = None
 
     def cancel(self) -> None:

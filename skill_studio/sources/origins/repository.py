@@ -1,4 +1,7 @@
-"""A git repository as a source. Its objects are read directly: with no checkout, no hook or filter can run."""
+"""A git repository as a source.
+
+Its objects are read directly: with no checkout, no hook or filter can run.
+"""
 
 import hashlib
 import os
@@ -30,6 +33,8 @@ _FETCH = (
     "--no-recurse-submodules",
 )
 _FORMS = {"120000": Form.LINK, "160000": Form.SUBMODULE}
+_EXECUTABLE_MODE = "100755"
+_SHA1_DIGITS = 40
 _NEEDS_LOGIN = re.compile(
     r"terminal prompts disabled|Authentication failed|Permission denied \(|Host key verification"
 )
@@ -60,14 +65,19 @@ def repository_tree(world: World, address: Address, watch: Watch) -> Iterator[Sn
 
 class _Repository:
     def __init__(self, git: Git, folder: Path, address: Address) -> None:
-        self._git, self._folder, self.address = git, folder, address
+        self._git = git
+        self._folder = folder
+        self.address = address
 
     def ask(self, *words: str, given: bytes = b"") -> bytes:
         done = self._git.run("--git-dir=.", *words, given=given, guard=self._check_size)
         if not done.is_ok:
             hint = ""
             if _NEEDS_LOGIN.search(done.complaint):
-                hint = " Git cannot prompt here: check the address, and set up a credential helper or an SSH key."
+                hint = (
+                    " Git cannot prompt here: check the address, "
+                    "and set up a credential helper or an SSH key."
+                )
             said = self.address.scrubbed(done.complaint).rstrip(".")
             raise StudioError(f"Git could not read {self.address.location}: {said}.{hint}")
         return done.output
@@ -75,25 +85,27 @@ class _Repository:
     def _check_size(self) -> None:
         # Git renames a pack when it is complete.
         with suppress(FileNotFoundError):
-            if (
-                sum(pack.stat().st_size for pack in self._folder.glob("objects/pack/*"))
-                > limits.INSTALL_BYTES
-            ):
+            size = sum(pack.stat().st_size for pack in self._folder.glob("objects/pack/*"))
+            if size > limits.INSTALL_BYTES:
                 raise tree.too_large(f"The download of {self.address.location}")
 
     def settle_ref(self) -> None:
         """A branch's name may hold slashes."""
-        listed = self.ask("ls-remote", "--heads", "--tags", "--", self.address.target).decode(
-            "utf-8", "replace"
-        )
-        refs = {line.split("/", 2)[-1] for line in listed.splitlines()}
+        listed = self.ask("ls-remote", "--heads", "--tags", "--", self.address.target)
+        lines = listed.decode("utf-8", "replace").splitlines()
+        refs = {line.split("/", 2)[-1] for line in lines}
         parts = [self.address.ref, *self.address.path.split("/")]
-        end = next((end for end in range(len(parts), 0, -1) if "/".join(parts[:end]) in refs), 1)
-        ref, path = check_ref("/".join(parts[:end])), "/".join(parts[end:])
+        end = len(parts)
+        while end > 1 and "/".join(parts[:end]) not in refs:
+            end -= 1
+        ref = check_ref("/".join(parts[:end]))
+        path = "/".join(parts[end:])
         self.address = replace(self.address, ref=ref, path=path, is_ref_open=False)
 
     def fetch(self) -> str:
-        target, ref, wanted = self.address.target, self.address.ref or "HEAD", "FETCH_HEAD"
+        target = self.address.target
+        ref = self.address.ref or "HEAD"
+        wanted = "FETCH_HEAD"
         shallow = (*_FETCH, "--depth=1", "--", target, ref)
         if not _COMMIT.fullmatch(ref):
             self.ask(*shallow)
@@ -111,44 +123,42 @@ class _Repository:
         return done.output.decode().strip()
 
     def tree(self, commit: str) -> Tree:
-        members, objects = dict[str, Member](), dict[str, str]()
-        for (mode, _, object_id, size), name in _rows(
-            self.ask("ls-tree", "-r", "-l", "-z", commit)
-        ):
+        members: dict[str, Member] = {}
+        objects: dict[str, str] = {}
+        listed = self.ask("ls-tree", "-r", "-l", "-z", commit)
+        for (mode, _, object_id, size), name in _rows(listed):
             if tree.escapes(name):
                 raise StudioError(
                     f'{self.address.location} is refused: "{name}" leads out of the repository.'
                 )
             if not tree.is_litter(name):
-                member = Member(
-                    _FORMS.get(mode, Form.FILE),
-                    int(size) if size.isdecimal() else 0,
-                    mode == "100755",
-                )
-                is_odd = member.form is Form.LINK and member.size > tree.LONGEST_LINK
-                members[name], objects[name] = Member(Form.SPECIAL) if is_odd else member, object_id
+                members[name] = _member(mode, size)
+                objects[name] = object_id
 
         def read(names: Sequence[str]) -> Iterator[bytes]:
-            batch = self.ask(
-                "cat-file",
-                "--batch",
-                given="".join(f"{objects[name]}\n" for name in names).encode(),
-            )
+            wanted = "".join(f"{objects[name]}\n" for name in names)
+            batch = self.ask("cat-file", "--batch", given=wanted.encode())
             end = 0
             for name in names:
                 start = batch.index(b"\n", end) + 1
                 end = start + members[name].size + 1
                 yield batch[start : end - 1]
 
-        links, allowance = (
-            [name for name in members if members[name].form is Form.LINK],
-            tree.Allowance("The source"),
-        )
+        links = [name for name in members if members[name].form is Form.LINK]
+        allowance = tree.Allowance("The source")
         for name in links:
             allowance.spend(members[name].size)
         for name, target in zip(links, read(links), strict=True):
             members[name] = members[name]._replace(target=target.decode("utf-8", "replace"))
         return Tree(members, read)
+
+
+def _member(mode: str, stated_size: str) -> Member:
+    form = _FORMS.get(mode, Form.FILE)
+    size = int(stated_size) if stated_size.isdecimal() else 0
+    if form is Form.LINK and size > tree.LONGEST_LINK:
+        return Member(Form.SPECIAL)
+    return Member(form, size, is_executable=mode == _EXECUTABLE_MODE)
 
 
 def matching_commit(world: World, folder: Path, contents: Mapping[str, bytes], watch: Watch) -> str:
@@ -163,15 +173,13 @@ def matching_commit(world: World, folder: Path, contents: Mapping[str, bytes], w
         raise
     except StudioError:
         return ""
-    objects, method = (
-        {name: fields[2] for fields, name in _rows(listed)},
-        "sha1" if len(commit) == 40 else "sha256",
-    )
-    ids = (
-        (name, hashlib.new(method, b"blob %d\0%b" % (len(data), data)))
-        for name, data in contents.items()
-    )
-    return commit if all(objects.get(name) == found.hexdigest() for name, found in ids) else ""
+    objects = {name: object_id for (_, _, object_id), name in _rows(listed)}
+    method = "sha1" if len(commit) == _SHA1_DIGITS else "sha256"
+    for name, data in contents.items():
+        blob = b"blob %d\0%b" % (len(data), data)
+        if objects.get(name) != hashlib.new(method, blob).hexdigest():
+            return ""
+    return commit
 
 
 def _rows(listed: bytes) -> Iterator[tuple[list[str], str]]:

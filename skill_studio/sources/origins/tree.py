@@ -1,4 +1,4 @@
-"""A source as a table of names. Nothing is unpacked to disk, so no name or link can reach outside it."""
+"""A source as a table of names. Nothing is unpacked, so no name or link can reach outside it."""
 
 import re
 import unicodedata
@@ -14,6 +14,7 @@ from skill_studio.core.errors import StudioError
 
 LONGEST_LINK = 4_096
 _LONGEST_NAME = 255
+_LONGEST_SHOWN = 200
 _DEEPEST = 64
 _MOST_HOPS = 40
 _LITTER = frozenset({".git", "__macosx", ".ds_store", "thumbs.db", "__pycache__", ".venv"})
@@ -69,13 +70,15 @@ class Tree:
         if not folder:
             return self._names
         # "0" is the character after "/".
-        return self._names[
-            bisect_left(self._names, f"{folder}/") : bisect_left(self._names, f"{folder}0")
-        ]
+        start = bisect_left(self._names, f"{folder}/")
+        end = bisect_left(self._names, f"{folder}0")
+        return self._names[start:end]
 
     def resolve(self, name: str) -> str:
         """Follow every link in a path, as a disk would."""
-        pending, reached, hops = name.split("/")[::-1], list[str](), 0
+        pending = name.split("/")[::-1]
+        reached: list[str] = []
+        hops = 0
         while pending:
             part = pending.pop()
             if part == "..":
@@ -88,9 +91,10 @@ class Tree:
                     reached.append(part)
                 elif _ABSOLUTE.match(member.target):
                     raise Refused(f"{name} is a link that leads out of the source.")
-                elif (hops := hops + 1) > _MOST_HOPS:
+                elif hops >= _MOST_HOPS:
                     raise Refused(f"{name} is a link that leads back to itself.")
                 else:
+                    hops += 1
                     pending += member.target.replace("\\", "/").split("/")[::-1]
         return "/".join(reached)
 
@@ -102,14 +106,7 @@ class Tree:
             if member and member.form is Form.FILE:
                 gathered.members[name] = held_by
             else:
-                what = (
-                    "a git submodule"
-                    if member and member.form is Form.SUBMODULE
-                    else "not a regular file"
-                )
-                gathered.notes.append(
-                    f"{name} is left out: it is {what if member else 'a link to nothing'}."
-                )
+                gathered.notes.append(f"{name} is left out: it is {_described(member)}.")
         return gathered
 
     def _expanded(
@@ -117,28 +114,37 @@ class Tree:
     ) -> Iterator[tuple[str, str]]:
         for path in self.below(folder):
             name = prefix + path[len(folder) :].lstrip("/")
-            target = self.resolve(path) if self.members[path].form is Form.LINK else path
+            is_link = self.members[path].form is Form.LINK
+            target = self.resolve(path) if is_link else path
             allowance.spend(self.members[target].size if target in self.members else 0)
             if target in self.members or not self.below(target):
                 yield name, target
-            elif (
-                target in entered
-                or f"/{path}".startswith(f"/{target}".rstrip("/") + "/")
-                or len(entered) > _MOST_HOPS
-            ):
+                continue
+            lies_in_target = f"/{path}".startswith(f"/{target}".rstrip("/") + "/")
+            if target in entered or lies_in_target or len(entered) > _MOST_HOPS:
                 raise Refused(f"{path} is a link that leads back to itself.")
-            else:
-                yield from self._expanded(target, f"{name}/", (*entered, target), allowance)
+            yield from self._expanded(target, f"{name}/", (*entered, target), allowance)
+
+
+def _described(member: Member | None) -> str:
+    if member is None:
+        return "a link to nothing"
+    if member.form is Form.SUBMODULE:
+        return "a git submodule"
+    return "not a regular file"
 
 
 class Allowance:
     """Counts files and bytes, and refuses at the limit."""
 
     def __init__(self, subject: str) -> None:
-        self._subject, self._files, self._bytes = subject, 0, 0
+        self._subject = subject
+        self._files = 0
+        self._bytes = 0
 
     def spend(self, size: int) -> None:
-        self._files, self._bytes = self._files + 1, self._bytes + size
+        self._files += 1
+        self._bytes += size
         if self._files > limits.INSTALL_FILES:
             raise StudioError(
                 f"{self._subject} has more than the limit of {limits.INSTALL_FILES:,} files."
@@ -182,9 +188,10 @@ def check_names(paths: Iterable[str], platform: str) -> None:
     for path in paths:
         parts = path.split("/")
         if len(parts) > _DEEPEST or not all(is_usable_name(part, platform) for part in parts):
-            raise Refused(f'"{path[:200]}" cannot be the name of a file here.')
+            raise Refused(f'"{path[:_LONGEST_SHOWN]}" cannot be the name of a file here.')
         for depth in range(1, len(parts) + 1):
             name = "/".join(parts[:depth])
             spelt = name if depth == len(parts) else f"{name}/"
-            if (first := seen.setdefault(folded(name), spelt)) != spelt:
+            first = seen.setdefault(folded(name), spelt)
+            if first != spelt:
                 raise Refused(f"{first} and {spelt} would be one name on a disk that ignores case.")

@@ -130,7 +130,8 @@ class Misbehaving(BaseHTTPRequestHandler):
             self.send_header("Content-Encoding", "gzip")
         self.end_headers()
         said = f"{self.headers['Authorization']} {self.path}"
-        echo = f'{{"jsonrpc": "2.0", "id": null, "error": {{"code": 1, "message": "{said}"}}}}'.encode()
+        error = f'{{"code": 1, "message": "{said}"}}'
+        echo = f'{{"jsonrpc": "2.0", "id": null, "error": {error}}}'.encode()
         with suppress(OSError):
             self.wfile.write({"echo": echo, "packed": gzip.compress(b"{}")}.get(act, b""))
             while act in ("flood", "events"):

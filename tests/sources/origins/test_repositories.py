@@ -123,7 +123,10 @@ def test_a_bad_ref_or_sub_folder_is_wrong_usage(machine, upstream, flag):
 
 def test_the_users_config_cannot_turn_a_url_into_a_program(machine):
     marker = machine.root / "ran"
-    rewrite = f'[url "ext::touch {marker} "]\n\tinsteadOf = file:///kit\n[protocol "ext"]\n\tallow = always\n'
+    rewrite = (
+        f'[url "ext::touch {marker} "]\n\tinsteadOf = file:///kit\n'
+        '[protocol "ext"]\n\tallow = always\n'
+    )
     machine.write("home/.gitconfig", rewrite)
     assert "not allowed" in machine.run("install", "file:///kit", "--yes").err
     assert not marker.exists()
@@ -197,7 +200,10 @@ def test_progress_is_reported(machine, upstream):
 
 
 def test_cancelling_ends_a_git_that_hangs(machine):
-    script = f"#!/bin/sh\necho $$ > {machine.root}/pid\necho 'Receiving objects:  40% (4/10)' >&2\nexec tail -f /dev/null\n"
+    script = (
+        f"#!/bin/sh\necho $$ > {machine.root}/pid\n"
+        "echo 'Receiving objects:  40% (4/10)' >&2\nexec tail -f /dev/null\n"
+    )
     machine.write("bin/git", script).chmod(0o755)
     machine.env["PATH"] = f"{machine.root / 'bin'}{os.pathsep}{os.defpath}"
     watch = Watch(lambda status: status.fraction == 0.4 and watch.cancel())
