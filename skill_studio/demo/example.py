@@ -20,6 +20,8 @@ from skill_studio.sources.logs.index import folder_name
 from skill_studio.sources.world import World
 
 _DAY_MS = 86_400_000
+_HOUR_SECONDS = 3_600
+_SECONDS_A_RECORD = 47
 # What programs need in order to run. Anything else could point at the real home.
 _KEPT_VARIABLES = (
     "PATH",
@@ -84,24 +86,22 @@ def _on_disk(name: str) -> str:
 def _write_logs(world: World, conversations: list[dict[str, Any]]) -> None:
     """The logs that the agent would have left, had it been taken through these steps."""
     catalog = load_catalog(world)
-    folder = (catalog.rules.logs(world) if catalog.rules.logs else world.home) / folder_name(
-        world.cwd
-    )
+    logs = catalog.rules.logs(world) if catalog.rules.logs else world.home
+    folder = logs / folder_name(world.cwd)
     folder.mkdir(parents=True)
     for conversation in conversations:
-        began = world.now - conversation["hours_ago"] * 3_600
+        began = world.now - conversation["hours_ago"] * _HOUR_SECONDS
         records = [_listing_record(catalog.listing, is_initial=True)]
         for turn in Conversation(catalog).through(conversation["steps"]).turns:
             records.append(_step_record(turn.step, f"{conversation['id']}-{len(records)}"))
             if isinstance(turn, Touched) and turn.listing.entries:
                 records.append(_listing_record(turn.listing, is_initial=False))
         for serial, record in enumerate(records):
-            when = datetime.fromtimestamp(began + 47 * serial, UTC).isoformat()
+            when = datetime.fromtimestamp(began + _SECONDS_A_RECORD * serial, UTC).isoformat()
             record.update(cwd=str(world.cwd), timestamp=when, version="2.1.358")
         path = folder / f"{conversation['id']}.jsonl"
-        path.write_text(
-            "".join(json.dumps(record, separators=(",", ":")) + "\n" for record in records), "utf-8"
-        )
+        lines = [json.dumps(record, separators=(",", ":")) + "\n" for record in records]
+        path.write_text("".join(lines), "utf-8")
         os.utime(path, (began, began))
 
 
@@ -121,10 +121,11 @@ def _step_record(step: str, call_id: str) -> dict[str, object]:
             f"<command-message>{verb[1:]}</command-message>\n<command-name>{verb}</command-name>"
         )
         return {"type": "user", "message": {"content": typed}}
-    name, given = (
-        ("Skill", {"skill": rest}) if verb == "call" else (verb.title(), {"file_path": rest})
-    )
-    call = {"type": "tool_use", "id": call_id, "name": name, "input": given}
+    call: dict[str, object] = {"type": "tool_use", "id": call_id}
+    if verb == "call":
+        call.update(name="Skill", input={"skill": rest})
+    else:
+        call.update(name=verb.title(), input={"file_path": rest})
     return {"type": "assistant", "message": {"model": "claude-sonnet-4-6", "content": [call]}}
 
 

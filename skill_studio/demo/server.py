@@ -1,4 +1,4 @@
-"""The demo's MCP server: an online shop's order desk. Run it with `python -m skill_studio.demo.server`."""
+"""The demo's MCP server, a shop's order desk. Run it with `python -m skill_studio.demo.server`."""
 
 from mcp.extensions.skills.server import SkillDefinition, Skills
 from mcp.server import MCPServer
@@ -6,7 +6,8 @@ from mcp.server import MCPServer
 ORDER_LOOKUP = SkillDefinition(
     name="order-lookup",
     description=(
-        "Finds an order by its number or the customer's email, and explains its payment and delivery status. "
+        "Finds an order by its number or the customer's email, "
+        "and explains its payment and delivery status. "
         "Use when asked where an order is, or why it has not shipped."
     ),
     frontmatter={"argument-hint": "[order number or email]"},
@@ -15,9 +16,11 @@ ORDER_LOOKUP = SkillDefinition(
 
         Find the order for: $ARGUMENTS
 
-        1. Search by order number first. For an email, take the newest order and mention any others.
+        1. Search by order number first. For an email, take the newest order and mention any \
+others.
         2. Read its status against [the list of statuses](references/statuses.md).
-        3. Answer with the status, the date of the last change and the tracking number, if there is one.
+        3. Answer with the status, the date of the last change and the tracking number, if there \
+is one.
 
         Never repeat a full address or card number.
     """,

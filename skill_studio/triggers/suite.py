@@ -66,23 +66,28 @@ class TriggerReport:
 
 
 def run_triggers(catalog: Catalog, skills: Iterable[Skill] | None = None) -> TriggerReport:
-    """The tests of these skills, or of every one that is listed or may wake. Each competes with all that are listed."""
+    """The tests of these skills, or of every one that is listed or may wake.
+
+    Each competes with all that are listed.
+    """
     if skills is None:
         skills = (
             skill for skill in catalog.skills if skill.state.is_listed or skill.state.can_wake
         )
-    tested = [
-        (skill, found)
-        for skill in skills
-        if skill.folder and (found := list(read_triggers(skill.folder)))
-    ]
+    tested = []
+    for skill in skills:
+        found = list(read_triggers(skill.folder)) if skill.folder else []
+        if found:
+            tested.append((skill, found))
     indexes: dict[bool, Index] = {}
     suites = []
     for skill, found in tested:
-        if (wakes := skill.state.can_wake) not in indexes:
-            indexes[wakes] = Index(
-                _woken(catalog, [each for each, _ in tested]) if wakes else catalog
-            )
+        wakes = skill.state.can_wake
+        if wakes not in indexes:
+            searched = catalog
+            if wakes:
+                searched = _woken(catalog, [each for each, _ in tested])
+            indexes[wakes] = Index(searched)
         index = indexes[wakes]
         target = index.catalog.by_id[skill.id]
         triggers = dict.fromkeys(each for each in found if isinstance(each, Trigger))
@@ -95,7 +100,7 @@ def run_triggers(catalog: Catalog, skills: Iterable[Skill] | None = None) -> Tri
 
 
 def _woken(catalog: Catalog, skills: list[Skill]) -> Catalog:
-    """A skill that waits for a file is tested on its description, as if that file had been touched."""
+    """A skill that waits for a file is tested as if that file had been touched."""
     folders = frozenset(skill.root.scope for skill in skills if skill.state is State.UNDISCOVERED)
     progress = Progress(
         catalog.progress.discovered | folders,

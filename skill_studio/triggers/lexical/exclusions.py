@@ -15,7 +15,7 @@ _POINTS_ELSEWHERE = re.compile(
 
 
 def without_exclusions(text: str) -> str:
-    """Drop each "do not use for …" to the end of its sentence, and later sentences that point to another skill."""
+    """Drop each "do not use for …" to its sentence's end, and later pointers to another skill."""
     kept = []
     for at, sentence in enumerate(_SENTENCE_END.split(text)):
         if exclusion := _EXCLUSION.search(sentence):

@@ -18,7 +18,7 @@ _SLOT_TYPE = "I"
 _SLOT_BYTES = 4
 _TOP_BIT = 31
 _WHOLE_WEIGHT = 2_000_000
-"""What a prompt's weights are scaled to. Times the greatest strength, it stays below the top bit."""
+"""What a prompt's weights are scaled to. Times the greatest strength, it is below the top bit."""
 _COMMON_SHARE = 0.02
 _REMEMBERED_KEYS = 1_024
 

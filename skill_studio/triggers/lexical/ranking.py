@@ -37,7 +37,7 @@ class Ranking:
     matches: tuple[Match, ...] = ()
     """The listed skills that share anything with the prompt, best first."""
     blocked: tuple[Match, ...] = ()
-    """Skills that fit the prompt but that the model cannot see or call, scored by their whole description."""
+    """Those that fit by their whole description, but that the model cannot see or call."""
     is_close_call: bool = False
     is_cut: bool = False
     """The prompt was too long to compare whole."""
@@ -45,17 +45,20 @@ class Ranking:
 
     @property
     def verdict(self) -> str:
-        cut = f" Only the first {LONGEST_PROMPT:,} characters were compared." if self.is_cut else ""
+        verdict = self._fit()
+        if self.is_cut:
+            verdict += f" Only the first {LONGEST_PROMPT:,} characters were compared."
+        return verdict
+
+    def _fit(self) -> str:
         if not self.matches:
-            return "No listed skill shares a word with this prompt." + cut
+            return "No listed skill shares a word with this prompt."
         first = self.matches[0].skill.name
         if self.matches[0].is_weak:
-            return f"No listed skill fits well; {first} comes nearest." + cut
-        return (
-            f"Close call between {first} and {self.matches[1].skill.name}."
-            if self.is_close_call
-            else f"{first} fits best."
-        ) + cut
+            return f"No listed skill fits well; {first} comes nearest."
+        if self.is_close_call:
+            return f"Close call between {first} and {self.matches[1].skill.name}."
+        return f"{first} fits best."
 
 
 class Standing(NamedTuple):
@@ -73,21 +76,23 @@ class Standing(NamedTuple):
 
     @property
     def is_close_call(self) -> bool:
-        scores = sorted(each.score for each in (self.own, self.rival) if each)
-        return len(scores) == 2 and scores[1] < scores[0] * CLOSE_LEAD
+        if self.own is None or self.rival is None:
+            return False
+        lower, higher = sorted((self.own.score, self.rival.score))
+        return higher < lower * CLOSE_LEAD
 
     @property
     def summary(self) -> str:
         if self.own is None:
-            return "shares no word with the prompt" + (
-                f"; {self.rival.skill.name} comes first" if self.rival else ""
-            )
+            if self.rival:
+                return f"shares no word with the prompt; {self.rival.skill.name} comes first"
+            return "shares no word with the prompt"
         if self.place != 1 and self.rival:
             return f"comes in place {self.place}, behind {self.rival.skill.name}"
-        how = (
-            "comes first, but shares little with the prompt" if self.own.is_weak else "comes first"
-        )
-        return f"{how}: {', '.join(self.own.words)}"
+        words = ", ".join(self.own.words)
+        if self.own.is_weak:
+            return f"comes first, but shares little with the prompt: {words}"
+        return f"comes first: {words}"
 
 
 class Index:
@@ -108,15 +113,12 @@ class Index:
             skill.id: at for at, skill in enumerate(self._skills) if at not in self._held
         }
         self._listed = [self._positions[skill.id] for skill in listed]
-        texts = [
-            _text(
-                skill,
-                catalog.rules.lister.whole_text(skill)
-                if at in self._held
-                else catalog.entries[skill.id].text,
-            )
-            for at, skill in enumerate(self._skills)
-        ]
+        texts = []
+        for at, skill in enumerate(self._skills):
+            if at in self._held:
+                texts.append(_text(skill, catalog.rules.lister.whole_text(skill)))
+            else:
+                texts.append(_text(skill, catalog.entries[skill.id].text))
         self._scorer = Scorer(texts, self._held.stop)
         self._field = Field(self._scorer, self._listed)
 
@@ -130,12 +132,10 @@ class Index:
             self._match(query, scores[at], at) for at in _best(scores, relevant, _MOST_BLOCKED)
         )
         return Ranking(
-            tuple(matches[:limit]),
-            tuple(each for each in blocked if not each.is_weak),
-            len(matches) > 1
-            and not matches[0].is_weak
-            and matches[0].score < matches[1].score * CLOSE_LEAD,
-            len(prompt) > LONGEST_PROMPT,
+            matches=tuple(matches[:limit]),
+            blocked=tuple(each for each in blocked if not each.is_weak),
+            is_close_call=_is_close_call(matches),
+            is_cut=len(prompt) > LONGEST_PROMPT,
         )
 
     def standing(self, prompt: str, skill: Skill) -> Standing:
@@ -164,18 +164,32 @@ class Index:
         )
 
     def _match(self, query: Query, score: float, at: int) -> Match:
-        skill, entry = self._skills[at], self.catalog.entries.get(self._skills[at].id)
-        reason = _denial(skill) or skill.reason
-        if at not in self._held:
-            note = "denied" if _denial(skill) else "" if entry and entry.text else "by name alone"
-        else:
-            note = reason.text if reason else "The model is sent less than its whole description."
+        words = self._scorer.matched_words(query, at)
         is_weak = score < _WEAK_SHARE * sum(query.weights.values())
-        return Match(skill, score, self._scorer.matched_words(query, at), is_weak, note)
+        return Match(self._skills[at], score, words, is_weak, self._note(at))
+
+    def _note(self, at: int) -> str:
+        skill = self._skills[at]
+        denial = _denial(skill)
+        if at in self._held:
+            reason = denial or skill.reason
+            if reason:
+                return reason.text
+            return "The model is sent less than its whole description."
+        if denial:
+            return "denied"
+        return "" if self.catalog.entries[skill.id].text else "by name alone"
 
 
 def match(catalog: Catalog, prompt: str, limit: int = 10) -> Ranking:
     return Index(catalog).match(prompt, limit)
+
+
+def _is_close_call(matches: list[Match]) -> bool:
+    if len(matches) < 2:
+        return False
+    first, second, *_ = matches
+    return not first.is_weak and first.score < second.score * CLOSE_LEAD
 
 
 def _best(scores: list[float], among: Iterable[int], count: int) -> list[int]:
@@ -192,7 +206,7 @@ def _denial(skill: Skill) -> Reason | None:
 
 
 def _held_back(catalog: Catalog, listed: list[Skill]) -> Iterable[Skill]:
-    """Skills that the model is not told of, not told all of, or may not call. Mere copies are left out."""
+    """Skills that the model is not told of in full, or may not call. Mere copies are left out."""
     known = {(skill.name, skill.description) for skill in listed}
     for skill in sorted(catalog.skills, key=lambda each: each.state.distance):
         if skill.state.is_listed and (entry := catalog.entries.get(skill.id)):

@@ -14,6 +14,8 @@ from skill_studio.triggers.lexical.words import OPENING_MARK, Term, keys, normal
 _STEPS = 1_024
 _SATURATION = 2.5
 _LENGTH_EFFECT = 0.85
+_LEAST_RELATIVE_LENGTH = 0.3
+_MOST_RELATIVE_LENGTH = 3.0
 _SHORTEST_USUAL_BYTES = 300
 """Among a few terse skills, a thorough description must not look long-winded."""
 _NAME_WEIGHT = 2.0
@@ -36,38 +38,42 @@ class Query(NamedTuple):
 
 class Scorer:
     def __init__(self, texts: Sequence[Text], whole: int) -> None:
-        """The texts after the first `whole` are shortened copies, which must not make their words look commoner."""
-        self._texts, self._total = texts, whole
+        """The texts after the first `whole` are shortened copies, and make no word commoner."""
+        self._texts = texts
+        self._total = whole
         self._postings: dict[str, array[int]] = defaultdict(lambda: array("I"))
-        """For each key, the texts that have it: each a position, with the key's strength there in the low bits."""
+        """By key, the texts that have it: each a position, with the strength in the low bits."""
         counted = [len(text.description.encode(errors="replace")) for text in texts[:whole]]
         usual = max(sum(counted) / max(sum(map(bool, counted)), 1), _SHORTEST_USUAL_BYTES)
         for at, text in enumerate(texts):
             for key, count in _counts(text, usual).items():
-                self._postings[key].append(
-                    at * _STEPS + int(_STEPS * count / (count + _SATURATION))
-                )
+                strength = int(_STEPS * count / (count + _SATURATION))
+                self._postings[key].append(at * _STEPS + strength)
 
     def query(self, prompt: str) -> Query:
         text = normalised(prompt)
         found = list(terms(text))
-        found += (
-            Term(f"/{each[1].lower()}", _COMMAND_WEIGHT, *each.span())
-            for each in _COMMAND.finditer(text)
-        )
+        for command in _COMMAND.finditer(text):
+            found.append(Term(f"/{command[1].lower()}", _COMMAND_WEIGHT, *command.span()))
         weights: dict[str, float] = {}
         for key, weight, start, _ in found:
             if key not in weights:
                 spread = max(self.spread(key), 1)
                 rarity = math.log(1 + (max(self._total, spread) - spread + 0.5) / (spread + 0.5))
-                weights[key] = weight * rarity * (1 - (1 - _LAST_WORD_WEIGHT) * start / len(text))
+                earliness = 1 - (1 - _LAST_WORD_WEIGHT) * start / len(text)
+                weights[key] = weight * rarity * earliness
         return Query(text, found, weights)
 
     def scores(self, query: Query) -> list[float]:
-        """One for each text. First letters only add to a match: alone, "database" would find "dataviz"."""
-        sure, alike = [0.0] * len(self._texts), [0.0] * len(self._texts)
+        """One for each text.
+
+        First letters only add to a match: alone, "database" would find "dataviz".
+        """
+        sure = [0.0] * len(self._texts)
+        alike = [0.0] * len(self._texts)
         for key, weight in query.weights.items():
-            scores, step = alike if key.endswith(OPENING_MARK) else sure, weight / _STEPS
+            scores = alike if key.endswith(OPENING_MARK) else sure
+            step = weight / _STEPS
             for posting in self._postings.get(key, ()):
                 scores[posting // _STEPS] += step * (posting % _STEPS)
         return [score and score + more for score, more in zip(sure, alike, strict=True)]
@@ -102,20 +108,21 @@ class Scorer:
                 spans[-1][1] = max(end, spans[-1][1])
             else:
                 spans.append([start, end])
-        return tuple(
-            {query.text[start:end].lower(): query.text[start:end] for start, end in spans}.values()
-        )
+        words = [query.text[start:end] for start, end in spans]
+        return tuple({word.lower(): word for word in words}.values())
 
 
 def _counts(text: Text, usual_length: float) -> dict[str, float]:
-    """The name counts the same however long the description is, so losing a description never helps."""
+    """A name counts the same whatever the description's length, so losing that never helps."""
     length = len(text.description.encode(errors="replace")) / usual_length
-    dilution = 1 - _LENGTH_EFFECT + _LENGTH_EFFECT * min(max(length, 0.3), 3.0)
+    length = min(max(length, _LEAST_RELATIVE_LENGTH), _MOST_RELATIVE_LENGTH)
+    dilution = 1 - _LENGTH_EFFECT + _LENGTH_EFFECT * length
     described = Counter(keys(without_exclusions(normalised(text.description))))
     counts = {key: count / dilution for key, count in described.items()}
-    names = [normalised(name) for name in text.names]
-    for key in dict.fromkeys(
-        key for name in names for key in (*keys(name), f"/{name.rpartition(':')[2].lower()}")
-    ):
+    name_keys = []
+    for name in map(normalised, text.names):
+        command = "/" + name.rpartition(":")[2].lower()
+        name_keys += [*keys(name), command]
+    for key in dict.fromkeys(name_keys):
         counts[key] = counts.get(key, 0) + _NAME_WEIGHT
     return counts

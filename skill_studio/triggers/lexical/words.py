@@ -10,13 +10,15 @@ from typing import NamedTuple
 from skill_studio.triggers.lexical.glossary import ENGLISH, LONGEST
 
 OPENING_MARK = "*"
+_OPENING_LETTERS = 4
 _OPENING = 0.7
 _PHRASE = 0.6
 _LETTER = 0.2
 _OPENINGS = frozenset(word[:2] for word in ENGLISH)
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003ffff"
 _WORD = re.compile(
-    rf"(?P<unspaced>[{_UNSPACED}]+)|(?P<word>[^\W_{_UNSPACED}]+(?:\+\+|#)?)(?:['’](?:[stdm]|re|ve|ll)\b)?"
+    rf"(?P<unspaced>[{_UNSPACED}]+)"
+    rf"|(?P<word>[^\W_{_UNSPACED}]+(?:\+\+|#)?)(?:['’](?:[stdm]|re|ve|ll)\b)?"
 )
 _HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
 _ACCENT = re.compile("[\u0300-\u036f]")
@@ -24,13 +26,14 @@ _LONGEST_WORD = 40
 _STOP_WORDS = frozenset(
     re.findall(
         r"\w+",
-        """a about again all also am an and any are aren as at be because been being both but by can could did didn do
-        does doesn doing don each else etc even every for from get got had has have having he help her here him his how
-        i if in into is isn it its just let like make may
-        me might more most much must my need needs no nor not of on once
-        only onto or other our ours out over own please s same shall she should skill so some such than thanks that the
-        their them then there these they this those to too us use used uses using very via want wants was we were what
-        when whenever where whether which while who whom whose why will with won would you your""",
+        """a about again all also am an and any are aren as at be because been being both but by
+        can could did didn do does doesn doing don each else etc even every for from get got had
+        has have having he help her here him his how i if in into is isn it its just let like make
+        may me might more most much must my need needs no nor not of on once only onto or other
+        our ours out over own please s same shall she should skill so some such than thanks that
+        the their them then there these they this those to too us use used uses using very via
+        want wants was we were what when whenever where whether which while who whom whose why
+        will with won would you your""",
     )
 )
 _STOP_LETTERS = frozenset({"", *"的了吗呢吧啊我你您他她它们这那是在和与或及把被请帮给个就也都很"})
@@ -39,7 +42,8 @@ _ENDINGS = (
     re.compile(r"(?<=\w{2})ie[sd]$|(?<=\w{2}[^sui])s$|(?<=^\w{2}i)s$"),
     re.compile(r"(?<=\w{3})(?:ing|(?<!e)ed)$|(?<=\w{4})ly$"),
     re.compile(
-        r"(?<=\w{4})(?:ication|i[sz]ation|i[sz]e?|ation|at(?:e|or|ive)?|(?<=[st])ion|ment|ness|ity|ive|er|al)$"
+        r"(?<=\w{4})(?:ication|i[sz]ation|i[sz]e?|ation|at(?:e|or|ive)?|(?<=[st])ion"
+        r"|ment|ness|ity|ive|er|al)$"
     ),
     re.compile(r"(?<=\w{3})[eyi]$"),
     re.compile(r"(?<=\w{2}([b-df-hj-np-rtv-z]))\1$"),
@@ -54,7 +58,7 @@ class Term(NamedTuple):
 
 
 def normalised(text: str) -> str:
-    """Full-width and decomposed letters become the usual ones. A term's offsets are into this text."""
+    """Full-width and decomposed letters become the usual ones. Terms' offsets are into this."""
     return text if text.isascii() else unicodedata.normalize("NFKC", text)
 
 
@@ -94,12 +98,19 @@ def _unspaced_terms(run: str, offset: int) -> Iterator[Term]:
             if run[at + 1 : at + 2] not in _STOP_LETTERS:
                 yield Term(run[at : at + 2], 1.0, start, start + 2)
         if at >= translated_to and run[at : at + 2] in _OPENINGS:
-            word = next(
-                (run[at:to] for to in range(at + LONGEST, at + 1, -1) if run[at:to] in ENGLISH), ""
-            )
+            word = _glossary_word(run, at)
             translated_to = at + len(word)
-            senses = (each for sense in ENGLISH.get(word, ()) for each in _keys(sense))
-            yield from (Term(key, weight, start, start + len(word)) for key, weight in senses)
+            for sense in ENGLISH.get(word, ()):
+                for key, weight in _keys(sense):
+                    yield Term(key, weight, start, start + len(word))
+
+
+def _glossary_word(run: str, at: int) -> str:
+    """The longest that starts here, if any does."""
+    for end in range(at + LONGEST, at + 1, -1):
+        if run[at:end] in ENGLISH:
+            return run[at:end]
+    return ""
 
 
 @lru_cache(maxsize=1 << 15)
@@ -107,17 +118,16 @@ def _keys(word: str) -> tuple[tuple[str, float], ...]:
     """The stem and the first letters of a word, and of its parts if it is in camel case."""
     parts = dict.fromkeys(_folded(part) for part in (word, *_HUMP.split(word)))
     stems = (stem(part) for part in parts if part not in _STOP_WORDS)
-    return tuple(
-        key for each in stems for key in ((each, 1.0), (each[:4] + OPENING_MARK, _OPENING))
-    )
+    found = []
+    for each in stems:
+        found += [(each, 1.0), (each[:_OPENING_LETTERS] + OPENING_MARK, _OPENING)]
+    return tuple(found)
 
 
 def _folded(word: str) -> str:
-    return (
-        word.lower()
-        if word.isascii()
-        else _ACCENT.sub("", unicodedata.normalize("NFD", word.casefold()))
-    )
+    if word.isascii():
+        return word.lower()
+    return _ACCENT.sub("", unicodedata.normalize("NFD", word.casefold()))
 
 
 def stem(word: str) -> str:
