@@ -1,10 +1,20 @@
-"""One plan from the fixes of many findings."""
+"""One plan from the fixes of many findings: those of lint and Why, or another agent's."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from skill_studio.core.fix import Edit, Fix, FixStep, SettingEdit
+from skill_studio.core.errors import StudioError
+from skill_studio.core.skill import Root, Skill, State, Tier
+from skill_studio.changes.skills.links import link_text
+from skill_studio.changes.edits.settings import catalog_after
+from skill_studio.diagnosis.comparison import Cell, Comparison, Row
+from skill_studio.diagnosis.fixes import link_tier, obstacles
+from skill_studio.diagnosis.refusals import read_alone
+from skill_studio.engine.survey import Progress
 from skill_studio.changes.disk import current_bytes
 from skill_studio.changes.edits.settings import settings_plan, splice_between
 from skill_studio.changes.plan import (
@@ -15,15 +25,15 @@ from skill_studio.changes.plan import (
     Remove,
     Splice,
     Write,
+    combined,
     spliced,
 )
 from skill_studio.changes.skills.links import relocation
 from skill_studio.changes.targets import OWN_TIERS, read_only_reason
 from skill_studio.core.text import plural
-from skill_studio.diagnosis import finding as fixes
-from skill_studio.diagnosis.finding import Edit, Finding, FixStep
+from skill_studio.core import fix as fixes
+from skill_studio.diagnosis.finding import Finding
 from skill_studio.engine.catalog import Catalog
-from skill_studio.engine.ruleset import SettingEdit
 from skill_studio.sources.reader import located, real
 
 _MAY_HOLD_SECRETS = (".json", ".jsonc", ".toml")
@@ -39,13 +49,18 @@ def fix_plan(catalog: Catalog, findings: Iterable[Finding], *, unsafe: bool = Fa
 
 
 def plan_fixes(catalog: Catalog, findings: Iterable[Finding], *, unsafe: bool = False) -> Fixing:
-    """Each fix goes in whole or not at all. Raises `ConflictError` if a file has changed since it was checked."""
-    chosen, notes = _Chosen(), []
-    fixed, deferred = [], 0
+    """Each fix goes in whole or not at all.
+
+    Raises `ConflictError` if a file has changed since it was checked.
+    """
+    chosen = _Chosen()
+    notes = []
+    fixed = []
+    deferred = 0
     for finding in findings:
         if finding.fix is None:
             continue
-        if reason := _read_only(catalog, finding):
+        if reason := _read_only(catalog, finding.skill_id, finding.fix):
             notes.append(f"{reason} It is not fixed.")
         elif not (unsafe or finding.fix.is_safe):
             continue
@@ -57,25 +72,130 @@ def plan_fixes(catalog: Catalog, findings: Iterable[Finding], *, unsafe: bool = 
         notes.append(
             f"{plural(deferred, 'fix', 'fixes')} would overlap these. Fix again afterwards."
         )
-    # Edits come first, because they name files by where they are now.
-    operations = [
-        *(_write(catalog, edits) for edits in chosen.edits.values()),
-        *settings_plan("", chosen.settings, settings=catalog.survey.settings).operations,
-        *(operation for link in chosen.links for operation in _linked(link)),
-        *relocation(catalog, chosen.moves),
-    ]
-    title = f"Fix {fixed[0].code}" if len(fixed) == 1 else f"Fix {plural(len(fixed), 'finding')}"
-    plan = Plan(title, tuple(operations), tuple(dict.fromkeys(notes)))
+    subject = fixed[0].code if len(fixed) == 1 else plural(len(fixed), "finding")
+    plan = Plan(f"Fix {subject}", chosen.operations(catalog), tuple(dict.fromkeys(notes)))
     return Fixing(plan, tuple(fixed))
 
 
-def _read_only(catalog: Catalog, finding: Finding) -> str | None:
-    """The user's settings can be changed for any skill, and the user's own link to any."""
-    skill, steps = catalog.by_id.get(finding.skill_id), finding.fix.steps if finding.fix else ()
-    if skill is None or all(isinstance(step, SettingEdit) for step in steps):
+def reach_plan(comparison: Comparison, rows: Sequence[Row], agent: str) -> Plan:
+    """A skill that takes judgement becomes a warning; if all do, `StudioError` says why."""
+    reach = _Reach(comparison.catalogs[agent])
+    title = reach.catalog.rules.title
+    cells = {row.name: row.cells[agent] for row in rows}
+    reached = []
+    notes = []
+    refusals = []
+    for name, cell in cells.items():
+        if cell.state.is_listed:
+            if len(cells) == 1:
+                notes.append(f"{name} reaches {title} already.")
+            continue
+        try:
+            reach.add(name, cell)
+        except StudioError as error:
+            refusals.append(f"{name} needs a change by hand to reach {title}. {error}")
+        else:
+            reached.append(name)
+    named = reached or list(cells)
+    subject = named[0] if len(named) == 1 else plural(len(named), "skill")
+    remarks = Plan("", notes=tuple(notes), warnings=tuple(refusals))
+    plan = combined(f"Make {subject} reach {title}", [*reach.plans, reach.switching, remarks])
+    if refusals and plan.is_empty:
+        raise StudioError("\n".join(refusals))
+    return plan
+
+
+class _Reach:
+    """Gathers the fixes of one agent's findings, each checked by reading as the agent would."""
+
+    def __init__(self, catalog: Catalog) -> None:
+        self.catalog = catalog
+        self.plans: list[Plan] = []
+        self.switching = Plan("")
+        self._edits: list[SettingEdit] = []
+        self._switched = catalog
+        self._linked: set[Path] = set()
+
+    def add(self, name: str, cell: Cell) -> None:
+        """Raises `StudioError`, and adds nothing, if the fixes would not be enough."""
+        if not cell.can_fix:
+            raise StudioError(f"{cell.reason} {cell.advice}".strip())
+        first = cell.findings[0].fix
+        if first and first.changes_only_settings:
+            self._switch_on(cell.skill)
+        else:
+            self._load(name, cell)
+
+    def _switch_on(self, skill: Skill) -> None:
+        """Skills may share one list in the settings, so each edit builds on the one before."""
+        edits = list(self._edits)
+        for found in obstacles(self._switched, skill):
+            if found.fix:
+                edits += found.fix.setting_edits
+        plan = settings_plan("", edits, settings=self.catalog.survey.settings)
+        switched = catalog_after(self.catalog, plan)
+        after = switched.by_id.get(skill.id)
+        if after and after.reason and not (after.state.is_listed or after.state.can_wake):
+            raise StudioError(f"Switching it on would not be enough. {after.reason.text}")
+        self.switching = Plan("", plan.operations)
+        self._edits = edits
+        self._switched = switched
+
+    def _load(self, name: str, cell: Cell) -> None:
+        skill = cell.skill
+        fixing = plan_fixes(self.catalog, cell.findings, unsafe=True)
+        plan = fixing.plan
+        if len(fixing.fixed) < len(cell.findings):
+            raise StudioError(" ".join(plan.notes))
+        link = next((each.path for each in plan.operations if isinstance(each, Link)), None)
+        if link in self._linked:
+            raise StudioError("Another skill's link takes its place.")
+        loaded = self._as_loaded(skill, plan)
+        warnings = []
+        if link:
+            self._linked.add(link)
+            loaded = loaded._replace(root=Root(link_tier(skill), link.parent))
+        if link and skill.tier is Tier.PLUGIN:
+            plugin = skill.root.group
+            warnings.append(f"An update of the plugin {plugin} may break the link to {name}.")
+        warnings += self._surprises(name, loaded)
+        self.plans.append(replace(plan, warnings=tuple(warnings)))
+
+    def _as_loaded(self, skill: Skill, plan: Plan) -> Skill:
+        data = current_bytes(skill.path) if skill.path else None
+        if skill.path is None or data is None:
+            raise StudioError("Its file is no longer there.")
+        loaded = read_alone(self.catalog, skill, skill.path, plan.drafts.get(skill.path, data))
+        if loaded.state is State.NOT_LOADED and loaded.reason:
+            raise StudioError(loaded.reason.text)
+        return loaded
+
+    def _surprises(self, name: str, loaded: Skill) -> Iterable[str]:
+        rules = self.catalog.rules
+        guard = "disable-model-invocation"
+        if loaded.header.hidden_from_model and guard not in rules.about.fields:
+            yield f"{rules.title} ignores {guard}, so its model will be able to run {name}."
+        alone = replace(self.catalog.survey, skills=(loaded,))
+        after = rules.lister.settle(alone, Progress())[0]
+        if after.reason and not after.state.is_listed:
+            yield f"{name} will load, but will not be listed yet. {after.reason.text}"
+
+
+def _read_only(catalog: Catalog, skill_id: str, fix: Fix) -> str | None:
+    """Any skill can be switched or linked to, and the user's own link to any can be moved."""
+    skill = catalog.by_id.get(skill_id)
+    if skill is None or all(map(_leaves_skill_alone, fix.steps)):
         return None
-    is_own_entry = skill.tier in OWN_TIERS and not any(isinstance(step, Edit) for step in steps)
-    return None if is_own_entry else read_only_reason(catalog, skill)
+    has_edits = any(isinstance(step, Edit) for step in fix.steps)
+    if skill.tier in OWN_TIERS and not has_edits:
+        return None
+    return read_only_reason(catalog, skill)
+
+
+def _leaves_skill_alone(step: FixStep) -> bool:
+    if isinstance(step, fixes.Link):
+        return not step.replaces
+    return isinstance(step, SettingEdit)
 
 
 class _Chosen:
@@ -97,8 +217,9 @@ class _Chosen:
             return False
         for step in fresh:
             self._taken.add(_identity(step))
-            self._places.update(places := _places(step))
-            self._above_places.update(above for place in places for above in place.parents)
+            for place in _places(step):
+                self._places.add(place)
+                self._above_places.update(place.parents)
             if isinstance(step, Edit):
                 self.edits.setdefault(real(step.path), []).append(step)
             elif isinstance(step, SettingEdit):
@@ -110,21 +231,34 @@ class _Chosen:
                 self.moves[step.source] = step.target
         return True
 
+    def operations(self, catalog: Catalog) -> tuple[Operation, ...]:
+        # Edits come first, because they name files by where they are now.
+        operations: list[Operation] = [_write(catalog, edits) for edits in self.edits.values()]
+        operations += settings_plan("", self.settings, settings=catalog.survey.settings).operations
+        for link in self.links:
+            operations += _linked(catalog, link)
+        operations += relocation(catalog, self.moves)
+        return tuple(operations)
+
     def _collides(self, step: FixStep) -> bool:
         if isinstance(step, Edit):
             file = real(step.path)
-            return bool(self._keys.get(file)) or any(
-                _overlap(step, other) for other in self.edits.get(file, ())
-            )
+            if self._keys.get(file):
+                return True
+            return any(_overlap(step, other) for other in self.edits.get(file, ()))
         if isinstance(step, SettingEdit):
             file = real(step.path)
-            return file in self.edits or any(
-                keys[: len(step.keys)] == step.keys[: len(keys)] for keys in self._keys[file]
-            )
-        return any(
-            place in self._above_places or not self._places.isdisjoint((place, *place.parents))
-            for place in _places(step)
-        )
+            if file in self.edits:
+                return True
+            return any(_are_nested(step.keys, keys) for keys in self._keys[file])
+        return any(map(self._is_taken, _places(step)))
+
+    def _is_taken(self, place: Path) -> bool:
+        return place in self._above_places or not self._places.isdisjoint((place, *place.parents))
+
+
+def _are_nested(one: tuple[str, ...], other: tuple[str, ...]) -> bool:
+    return one[: len(other)] == other[: len(one)]
 
 
 def _overlap(one: Edit, other: Edit) -> bool:
@@ -137,34 +271,47 @@ def _overlap(one: Edit, other: Edit) -> bool:
 def _identity(step: FixStep) -> object:
     if isinstance(step, Edit | SettingEdit):
         return real(step.path), repr(step[1:])
-    return _places(step), step.target if isinstance(step, fixes.Link) else None
+    if isinstance(step, fixes.Link):
+        return _places(step), real(step.target)
+    return _places(step)
 
 
 def _places(step: FixStep) -> tuple[Path, ...]:
     if isinstance(step, fixes.Move):
         return located(step.source), located(step.target)
-    return (located(step.path),) if isinstance(step, fixes.Link) else ()
+    if isinstance(step, fixes.Link):
+        return (located(step.path),)
+    return ()
 
 
 def _write(catalog: Catalog, edits: list[Edit]) -> Write:
     path = edits[0].path
     old = current_bytes(path)
-    if old is None or any(
-        old[edit.start : edit.end] != edit.old or edit.end > len(old) for edit in edits
-    ):
+    if old is None or not all(_fits(edit, old) for edit in edits):
         raise ConflictError(f"{catalog.world.pretty(path)} has changed since it was checked.")
     ordered = sorted(edits, key=lambda edit: (edit.start, edit.end))
     if path.suffix in _MAY_HOLD_SECRETS:
-        narrowed = ((edit.start, splice_between(edit.old, edit.new)) for edit in reversed(ordered))
-        splices = tuple(Splice(start + at, gone, put) for start, (at, gone, put) in narrowed)
+        splices = tuple(map(_narrowed, reversed(ordered)))
         return Write(path, old, spliced(old, splices), splices=splices)
-    parts, at = list[bytes](), 0
+    parts: list[bytes] = []
+    at = 0
     for edit in ordered:
         parts += (old[at : edit.start], edit.new)
         at = edit.end
     return Write(path, old, b"".join((*parts, old[at:])))
 
 
-def _linked(link: fixes.Link) -> list[Operation]:
-    made = Link(link.path, link.target)
-    return [Remove(link.path), made] if link.replaces else [made]
+def _fits(edit: Edit, data: bytes) -> bool:
+    return edit.end <= len(data) and data[edit.start : edit.end] == edit.old
+
+
+def _narrowed(edit: Edit) -> Splice:
+    splice = splice_between(edit.old, edit.new)
+    return splice._replace(at=edit.start + splice.at)
+
+
+def _linked(catalog: Catalog, link: fixes.Link) -> list[Operation]:
+    text = link.text or link_text(catalog, Path(real(link.path.parent)), Path(real(link.target)))
+    if link.replaces:
+        return [Remove(link.path), Link(link.path, text)]
+    return [Link(link.path, text)]

@@ -5,12 +5,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
+from skill_studio.diagnosis.finding import Finding
 from skill_studio.agents.registry import AGENTS, rule_set
 from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.collation import sort_key
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import SKILL_FILE, Kind, Skill, State, Tier
-from skill_studio.diagnosis.comparison_advice import Remedy, remedies
+from skill_studio.diagnosis.fixes import obstacles
 from skill_studio.engine.catalog import Catalog, no_such_name
 from skill_studio.engine.scan import blocked
 from skill_studio.engine.survey import Extras
@@ -27,10 +28,11 @@ class Column(NamedTuple):
     """One of the agent's own folders exists."""
 
 
-class Cell(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Cell:
     skill: Skill
     """The copy that gets furthest, as this agent sees it."""
-    remedies: tuple[Remedy, ...] = ()
+    catalog: Catalog = field(repr=False)
 
     @property
     def state(self) -> State:
@@ -38,20 +40,23 @@ class Cell(NamedTuple):
 
     @property
     def reason(self) -> str:
-        return (
-            " ".join(reason.text for reason in self.skill.reasons)
-            or "It is listed with its description."
-        )
+        reasons = " ".join(reason.text for reason in self.skill.reasons)
+        return reasons or "It is listed with its description."
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        """What keeps it from the agent. Fixes read the disk, so they wait until they are wanted."""
+        return obstacles(self.catalog, self.skill)
 
     @property
     def advice(self) -> str:
         """What would make the skill reach the agent; empty when it does."""
-        return " ".join(remedy.advice for remedy in self.remedies if remedy.advice)
+        sentences = dict.fromkeys(found.advice for found in self.findings if found.advice)
+        return " ".join(sentences)
 
     @property
     def can_fix(self) -> bool:
-        """`changes.reaching` has a plan to try."""
-        return bool(self.remedies) and all(remedy.way for remedy in self.remedies)
+        return bool(self.findings) and all(found.fix for found in self.findings)
 
 
 class Row(NamedTuple):
@@ -98,41 +103,35 @@ def compare(
     world: World, extras: Extras | None = None, previous: Comparison | None = None
 ) -> Comparison:
     """Files that are unchanged since `previous` are not parsed again."""
-    catalogs = {
-        agent: load(
-            world,
-            rule_set(agent),
-            extras or Extras(),
-            previous.catalogs[agent] if previous else None,
-        )
-        for agent in AGENTS
-    }
-    rule_sets = (catalog.rules for catalog in catalogs.values())
-    columns = [
-        Column(rules.name, rules.title, rules.about.basis, rules.about.is_in_use(world))
-        for rules in rule_sets
-    ]
+    catalogs = {}
+    columns = []
+    for agent in AGENTS:
+        rules = rule_set(agent)
+        earlier = previous.catalogs[agent] if previous else None
+        catalogs[agent] = load(world, rules, extras or Extras(), earlier)
+        columns.append(Column(agent, rules.title, rules.about.basis, rules.about.is_in_use(world)))
     columns.sort(key=lambda column: not column.is_in_use)
 
-    # Where agents name a file differently, the first that loads it decides.
-    seen = [
-        (agent, skill)
-        for agent, catalog in catalogs.items()
-        for skill in catalog.skills
-        if _is_compared(skill)
-    ]
-    seen.sort(key=lambda pair: pair[1].state in (State.NOT_LOADED, State.DUPLICATE))
     names: dict[str, str] = {}
     copies: dict[str, dict[str, Skill]] = {}
-    for agent, skill in seen:
-        best = copies.setdefault(names.setdefault(_identity(skill), skill.name), {})
+    for agent, skill in _loaded_first(catalogs):
+        name = names.setdefault(_identity(skill), skill.name)
+        best = copies.setdefault(name, {})
         if agent not in best or skill.state.distance < best[agent].state.distance:
             best[agent] = skill
-    rows = (
-        Row(name, {column.agent: _cell(catalogs[column.agent], copies[name]) for column in columns})
-        for name in sorted(copies, key=sort_key)
-    )
+    rows = []
+    for name in sorted(copies, key=sort_key):
+        cells = {each.agent: _cell(catalogs[each.agent], copies[name]) for each in columns}
+        rows.append(Row(name, cells))
     return Comparison(tuple(columns), tuple(rows), catalogs, names)
+
+
+def _loaded_first(catalogs: Mapping[str, Catalog]) -> list[tuple[str, Skill]]:
+    """Where agents name a file differently, the first that loads it decides."""
+    seen: list[tuple[str, Skill]] = []
+    for agent, catalog in catalogs.items():
+        seen += [(agent, skill) for skill in catalog.skills if _is_compared(skill)]
+    return sorted(seen, key=lambda pair: pair[1].state in (State.NOT_LOADED, State.DUPLICATE))
 
 
 def _is_compared(skill: Skill) -> bool:
@@ -145,12 +144,13 @@ def _identity(skill: Skill) -> str:
 
 def _cell(catalog: Catalog, copies: dict[str, Skill]) -> Cell:
     skill = copies.get(catalog.rules.name) or _unseen(catalog, next(iter(copies.values())))
-    return Cell(skill, remedies(catalog, skill))
+    return Cell(skill, catalog)
 
 
 def _unseen(catalog: Catalog, skill: Skill) -> Skill:
     """Another agent's skill, from a place where this one does not even look for near misses."""
-    title, path = catalog.rules.title, skill.path
+    title = catalog.rules.title
+    path = skill.path
     if path is None or skill.tier is Tier.MCP:
         reason = Reason(
             Cause.NOT_OFFERED, f"It comes from {skill.root.group}, which {title} does not use."
@@ -159,11 +159,9 @@ def _unseen(catalog: Catalog, skill: Skill) -> Skill:
         # It is no skill file for any agent.
         reason = skill.reason
     else:
-        where = (
-            f"the plugin {skill.root.group}"
-            if skill.root.group
-            else catalog.world.pretty(skill.root.path or path)
-        )
+        where = catalog.world.pretty(skill.root.path or path)
+        if skill.root.group:
+            where = f"the plugin {skill.root.group}"
         reason = Reason(Cause.OTHER_AGENT_FOLDER, f"It is in {where}, which {title} does not read.")
         if path.name == SKILL_FILE:
             found = Found(path.parent.name, path, skill.real_path)

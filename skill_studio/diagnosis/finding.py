@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from skill_studio.core.cause import Cause
-from skill_studio.engine.ruleset import SettingEdit
+from skill_studio.core.fix import Fix
 
 
 class Severity(StrEnum):
@@ -20,47 +20,6 @@ class Severity(StrEnum):
 
 
 _RANKS = {severity: rank for rank, severity in enumerate(Severity)}
-
-
-class Edit(NamedTuple):
-    """Put `new` in place of `old`, which starts at byte `start`. If `old` is not there, the file has changed."""
-
-    path: Path
-    start: int
-    old: bytes
-    new: bytes
-
-    @property
-    def end(self) -> int:
-        return self.start + len(self.old)
-
-
-class Move(NamedTuple):
-    """Move or rename a file, a folder or a link. The target is free, but its parent may have to be made."""
-
-    source: Path
-    target: Path
-
-
-class Link(NamedTuple):
-    """Make a symbolic link at `path`, whose parent may have to be made."""
-
-    path: Path
-    target: str
-    """As it is written in the link."""
-    replaces: bool = False
-    """A broken link, or the text file that stands for one, is at `path` now."""
-
-
-FixStep = Edit | Move | Link | SettingEdit
-
-
-class Fix(NamedTuple):
-    """The edits of one fix never overlap, and their offsets are into the file as it is now. Two fixes may overlap."""
-
-    steps: tuple[FixStep, ...]
-    is_safe: bool = False
-    """It changes neither what the agent sends nor a shell example."""
 
 
 class Finding(NamedTuple):

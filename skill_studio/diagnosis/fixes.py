@@ -1,4 +1,4 @@
-"""Concrete fixes for skills that are in the wrong place, or switched off."""
+"""The advice and the fix for each reason that keeps a skill from the model."""
 
 import json
 import os
@@ -7,192 +7,254 @@ from pathlib import Path
 
 from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.errors import StudioError
-from skill_studio.core.skill import SKILL_FILE, Kind, Skill, Tier
-from skill_studio.diagnosis.causes import CAUSES
-from skill_studio.diagnosis.finding import Finding, Fix, FixStep, Link, Move
+from skill_studio.core.fix import Fix, FixStep, Link, Move, SettingEdit
+from skill_studio.core.skill import SKILL_FILE, Kind, Skill, State, Tier
+from skill_studio.diagnosis.causes import CAUSES, finding_of
+from skill_studio.diagnosis.finding import Finding
+from skill_studio.diagnosis.refusals import answered
 from skill_studio.engine.catalog import Catalog
-from skill_studio.engine.ruleset import SettingEdit
+from skill_studio.engine.ruleset import ON
 from skill_studio.sources.folders import link_text, list_folder
 from skill_studio.sources.reader import read_bytes, real
-
-_Remedy = tuple[str, FixStep | None] | None
-"""A sentence, and the step that carries it out."""
+from skill_studio.sources.repository import repository_root
 
 
-def usual_advice(skill: Skill, reason: Reason) -> str:
-    """The cause's own, except for a server's prompt, which has no file to copy."""
-    if reason.cause is Cause.NOT_OFFERED and skill.kind is Kind.PROMPT:
-        run = f"Type /{skill.handles[0]} to run it" if skill.handles else "Run it yourself"
-        return f"{run}, or write a skill with its text if the model should see it."
-    return CAUSES[reason.cause].advice
-
-
-def remedy(catalog: Catalog, skill: Skill, reason: Reason, found: Finding) -> Finding:
-    find = _REMEDIES.get(reason.cause)
-    if (
-        find is None
-        or skill.path is None
-        or (answer := find(catalog, skill, skill.path, reason)) is None
-    ):
+def finding_for(catalog: Catalog, skill: Skill, reason: Reason) -> Finding:
+    """With the best advice that there is, and a fix where that is mechanical."""
+    found = _plain_finding(skill, reason)
+    if reason.cause is Cause.AGENT_REJECTS:
+        return answered(catalog, skill, reason, found)
+    mend = _MENDERS.get(reason.cause)
+    if mend is None or skill.path is None:
         return found
-    advice, step = answer
-    return found._replace(advice=advice or found.advice, fix=Fix((step,)) if step else None)
+    return mend(_Fixer(catalog, skill, skill.path, reason, found))
 
 
-def _move(catalog: Catalog, source: Path, target: Path) -> _Remedy:
-    sentence = f"Move it to {catalog.world.pretty(target)}."
-    return (
-        None
-        if os.path.lexists(target)
-        else (sentence, None if os.path.islink(source) else Move(source, target))
-    )
+def obstacles(catalog: Catalog, skill: Skill) -> list[Finding]:
+    """What keeps a skill from this agent's model, with fixes that take it from no other agent."""
+    if skill.state.is_listed or skill.reason is None:
+        return []
+    reasons = skill.reasons if skill.state is State.NOT_LOADED else (skill.reason,)
+    return [_obstacle(catalog, skill, reason) for reason in reasons]
 
 
-def _link(catalog: Catalog, folder: Path, root: Path | None) -> _Remedy:
-    if root is None or os.path.lexists(link := root / folder.name):
-        return None
+def link_tier(skill: Skill) -> Tier:
+    return Tier.PROJECT if skill.tier is Tier.PROJECT else Tier.USER
+
+
+def _plain_finding(skill: Skill, reason: Reason) -> Finding:
+    found = finding_of(reason.cause, reason.text, skill.id, reason.path or skill.path)
+    if reason.cause is not Cause.NOT_OFFERED or skill.kind is not Kind.PROMPT:
+        return found
+    # A server's prompt has no file to copy.
+    run = f"Type /{skill.handles[0]} to run it" if skill.handles else "Run it yourself"
+    return _advised(found, f"{run}, or write a skill with its text if the model should see it.")
+
+
+def _advised(found: Finding, advice: str, *steps: FixStep) -> Finding:
+    return found._replace(advice=advice, fix=Fix(steps) if steps else None)
+
+
+def _obstacle(catalog: Catalog, skill: Skill, reason: Reason) -> Finding:
+    found = _plain_finding(skill, reason)
+    if CAUSES[reason.cause].misplaced:
+        return _linked_in(catalog, skill, found)
+    if reason.cause is Cause.AGENT_REJECTS:
+        found = answered(catalog, skill, reason, found)
+        is_users = skill.tier in (Tier.USER, Tier.PROJECT)
+        return found if is_users else found._replace(fix=None)
+    is_denied = reason.cause is Cause.DENIED and skill.state is State.OFF
+    if reason.cause is Cause.PLUGIN_DISABLED:
+        advice = f"Switch the plugin {skill.root.group} on."
+    elif reason.cause is Cause.OVERRIDDEN or is_denied:
+        advice = f"Switch it on in {catalog.rules.title}'s settings."
+    else:
+        return found
     try:
-        target = os.path.relpath(real(folder), real(root))
-    except ValueError:
-        # Another drive.
-        target = real(folder)
-    return f"Link or move it to {catalog.world.pretty(link)}.", Link(link, target)
-
-
-def _too_deep(catalog: Catalog, skill: Skill, path: Path, _reason: Reason) -> _Remedy:
-    root, folder = skill.root.path, path.parent
-    if root is None:
-        return None
-    if skill.root.plugin_dir and folder.is_relative_to(skill.root.plugin_dir):
-        listed = folder.relative_to(skill.root.plugin_dir).as_posix()
-        return (
-            f'Move it directly under skills/, or add "./{listed}" to skills in plugin.json.',
-            None,
-        )
-    # Moving would tear it out of a clone, another skill or a linked folder.
-    between = [each for each in folder.parents if root in each.parents]
-    is_held = any(
-        each.is_symlink() or os.path.lexists(each / name)
-        for each in between
-        for name in (".git", SKILL_FILE)
-    )
-    return _link(catalog, folder, root) if is_held else _move(catalog, folder, root / folder.name)
-
-
-def _loose(catalog: Catalog, skill: Skill, path: Path, _reason: Reason) -> _Remedy:
-    name = skill.header.name if path.name == SKILL_FILE else path.stem
-    is_usable = name.replace("-", "").replace("_", "").isalnum()
-    return _move(catalog, path, path.parent / name / SKILL_FILE) if is_usable else None
-
-
-def _wrong_case(_catalog: Catalog, _skill: Skill, path: Path, _reason: Reason) -> _Remedy:
-    return f"Rename {path.name} to {SKILL_FILE}.", Move(path, path.with_name(SKILL_FILE))
-
-
-def _no_file(_catalog: Catalog, _skill: Skill, path: Path, _reason: Reason) -> _Remedy:
-    stems = ("skill", "skills", path.name.lower())
-    names = [
-        each.name for each in list_folder(path) if ".md" in each.name.lower() and each.is_file()
-    ]
-    meant = [name for name in names if name.lower().partition(".")[0].strip() in stems]
-    if len(meant) != 1:
-        return None
-    return f"Rename {meant[0]} to {SKILL_FILE}.", Move(path / meant[0], path / SKILL_FILE)
-
-
-def _broken_link(catalog: Catalog, _skill: Skill, path: Path, _reason: Reason) -> _Remedy:
-    if not os.path.islink(path):
-        return None
-    meant = os.path.normpath(path.parent / os.readlink(path))
-    if not os.path.exists(meant):
-        return None
-    target = os.path.relpath(real(Path(meant)), real(path.parent))
-    sentence = f"Its folder is really {catalog.world.pretty(real(path.parent))}, so point the link at {target}."
-    return sentence, Link(path, target, replaces=True)
-
-
-def _link_as_text(_catalog: Catalog, _skill: Skill, path: Path, _reason: Reason) -> _Remedy:
-    data = read_bytes(path)
-    target = link_text(data) if isinstance(data, bytes) else None
-    return (
-        ("", Link(path, target, replaces=True))
-        if target and os.path.isdir(path.parent / target)
-        else None
-    )
-
-
-def _elsewhere(catalog: Catalog, skill: Skill, _path: Path, _reason: Reason) -> _Remedy:
-    return (
-        _link(catalog, skill.folder, catalog.rules.scanner.home_for(catalog.survey, skill.tier))
-        if skill.folder
-        else None
-    )
-
-
-def _overridden(catalog: Catalog, skill: Skill, _path: Path, reason: Reason) -> _Remedy:
-    rules = catalog.rules
-    if not rules.levels or reason.key != skill.name:
-        return None
-    return _switching(
-        catalog,
-        lambda: rules.skill_edits(catalog.survey, [skill], rules.levels[0], Tier.PROJECT),
-        reason,
-    )
-
-
-def _plugin_disabled(catalog: Catalog, skill: Skill, _path: Path, reason: Reason) -> _Remedy:
-    if not skill.root.plugin_id:
-        return None
-    return _switching(
-        catalog,
-        lambda: catalog.rules.plugin_edits(catalog.survey, skill, True, Tier.PROJECT),
-        reason,
-    )
-
-
-def _descriptions_omitted(catalog: Catalog, _skill: Skill, _path: Path, reason: Reason) -> _Remedy:
-    if reason.path is None:
-        return None
-    edit = SettingEdit(reason.path, tuple(reason.key.split(".")), False)
-    return (
-        f"To list every description, set {reason.key} = false in {catalog.world.pretty(edit.path)}.",
-        edit,
-    )
-
-
-def _switching(
-    catalog: Catalog, switch: Callable[[], list[SettingEdit]], reason: Reason
-) -> _Remedy:
-    try:
-        edits = switch()
+        edits = _switch_on(catalog, skill, reason, _scope_of(catalog, reason))
     except StudioError as refusal:
-        # The file to edit is broken, or a managed one outranks it.
-        return str(refusal), None
-    if len(edits) != 1:
+        return _advised(found, str(refusal))
+    return _advised(found, advice, *edits)
+
+
+def _linked_in(catalog: Catalog, skill: Skill, found: Finding) -> Finding:
+    pretty = catalog.world.pretty
+    link = _link_from_home(catalog, skill)
+    if link is None:
+        home = catalog.rules.scanner.home_for(catalog.survey, Tier.PROJECT) or "a skills folder"
+        return _advised(found, f"Give it a folder of its own, with a SKILL.md, in {pretty(home)}.")
+    if os.path.lexists(link.path):
+        return _advised(found, f"A link would reach it, but {pretty(link.path)} is taken.")
+    return _advised(found, f"Link it into {pretty(link.path.parent)}.", link)
+
+
+def _link_from_home(catalog: Catalog, skill: Skill) -> Link | None:
+    """A link to the skill from the agent's own folder, whether or not its place is free."""
+    home = catalog.rules.scanner.home_for(catalog.survey, link_tier(skill))
+    folder = skill.folder
+    if home is None or folder is None:
         return None
-    edit, file = edits[0], catalog.world.pretty(edits[0].path)
-    if edit.value is None:
-        return f'Remove "{reason.key}" from {edit.keys[0]}, in {file}.', edit
-    return f'Set "{reason.key}": {json.dumps(edit.value)} in {edit.keys[0]}, in {file}.', edit
+    if folder == skill.root.path and skill.tier is not Tier.PLUGIN:
+        return None
+    name = folder.name.lstrip(".")
+    return Link(home / name, folder) if name else None
 
 
-_REMEDIES: dict[str, Callable[[Catalog, Skill, Path, Reason], _Remedy]] = {
-    Cause.NESTED_TOO_DEEP: _too_deep,
-    Cause.LOOSE_FILE: _loose,
-    Cause.FILE_NAME_CASE: _wrong_case,
-    Cause.NO_SKILL_FILE: _no_file,
-    Cause.BROKEN_LINK: _broken_link,
-    Cause.LINK_AS_TEXT: _link_as_text,
-    Cause.OVERRIDDEN: _overridden,
-    Cause.DESCRIPTIONS_OMITTED: _descriptions_omitted,
-    Cause.PLUGIN_DISABLED: _plugin_disabled,
-    **dict.fromkeys(
-        (
-            Cause.OTHER_AGENT_FOLDER,
-            Cause.OUTSIDE_PROJECT,
-            Cause.CONFIG_DIR_MOVED,
-            Cause.GIT_IGNORED,
-        ),
-        _elsewhere,
-    ),
+def _scope_of(catalog: Catalog, reason: Reason) -> Tier:
+    """Whose settings the reason comes from."""
+    world = catalog.world
+    project = repository_root(world.cwd) or world.cwd
+    file = reason.path
+    if file and file.is_relative_to(world.home) and not file.is_relative_to(project):
+        return Tier.USER
+    return Tier.PROJECT
+
+
+def _switch_on(catalog: Catalog, skill: Skill, reason: Reason, scope: Tier) -> list[SettingEdit]:
+    """Raises `StudioError` if the file to edit is broken, or a managed one outranks it."""
+    if reason.cause is Cause.PLUGIN_DISABLED:
+        return catalog.rules.plugin_edits(catalog.survey, skill, True, scope)
+    return catalog.rules.skill_edits(catalog.survey, [skill], ON, scope)
+
+
+class _Fixer:
+    """Each method mends one cause, or hands the finding back as it was."""
+
+    def __init__(
+        self, catalog: Catalog, skill: Skill, path: Path, reason: Reason, found: Finding
+    ) -> None:
+        self.catalog = catalog
+        self.skill = skill
+        self.path = path
+        self.reason = reason
+        self.found = found
+        self.pretty = catalog.world.pretty
+
+    def too_deep(self) -> Finding:
+        root = self.skill.root
+        folder = self.path.parent
+        if root.path is None:
+            return self.found
+        if root.plugin_dir and folder.is_relative_to(root.plugin_dir):
+            listed = folder.relative_to(root.plugin_dir).as_posix()
+            advice = (
+                f'Move it directly under skills/, or add "./{listed}" to skills in plugin.json.'
+            )
+            return _advised(self.found, advice)
+        between = [each for each in folder.parents if root.path in each.parents]
+        if any(map(_holds_together, between)):
+            return self._linked(Link(root.path / folder.name, folder))
+        return self._moved(folder, root.path / folder.name)
+
+    def elsewhere(self) -> Finding:
+        return self._linked(_link_from_home(self.catalog, self.skill))
+
+    def loose(self) -> Finding:
+        name = self.skill.header.name if self.path.name == SKILL_FILE else self.path.stem
+        if not name.replace("-", "").replace("_", "").isalnum():
+            return self.found
+        return self._moved(self.path, self.path.parent / name / SKILL_FILE)
+
+    def wrong_case(self) -> Finding:
+        return self._renamed(self.path)
+
+    def no_file(self) -> Finding:
+        stems = ("skill", "skills", self.path.name.lower())
+        meant = []
+        for entry in list_folder(self.path):
+            name = entry.name.lower()
+            if ".md" in name and name.partition(".")[0].strip() in stems and entry.is_file():
+                meant.append(self.path / entry.name)
+        if len(meant) != 1:
+            return self.found
+        return self._renamed(meant[0])
+
+    def broken_link(self) -> Finding:
+        if not os.path.islink(self.path):
+            return self.found
+        meant = Path(os.path.normpath(self.path.parent / os.readlink(self.path)))
+        if not os.path.exists(meant):
+            return self.found
+        folder = self.pretty(real(self.path.parent))
+        advice = f"Its folder is really {folder}, so point the link at {self.pretty(real(meant))}."
+        return _advised(self.found, advice, Link(self.path, meant, replaces=True))
+
+    def link_as_text(self) -> Finding:
+        data = read_bytes(self.path)
+        text = link_text(data) if isinstance(data, bytes) else None
+        if not text or not os.path.isdir(self.path.parent / text):
+            return self.found
+        return _advised(self.found, self.found.advice, Link.restored(self.path, text))
+
+    def overridden(self) -> Finding:
+        if not self.catalog.rules.levels or self.reason.key != self.skill.name:
+            return self.found
+        return self._switched_on()
+
+    def plugin_disabled(self) -> Finding:
+        if not self.skill.root.plugin_id:
+            return self.found
+        return self._switched_on()
+
+    def descriptions_omitted(self) -> Finding:
+        file = self.reason.path
+        key = self.reason.key
+        if file is None:
+            return self.found
+        advice = f"To list every description, set {key} = false in {self.pretty(file)}."
+        return _advised(self.found, advice, SettingEdit(file, tuple(key.split(".")), False))
+
+    def _renamed(self, file: Path) -> Finding:
+        move = Move(file, file.with_name(SKILL_FILE))
+        return _advised(self.found, f"Rename {file.name} to {SKILL_FILE}.", move)
+
+    def _moved(self, source: Path, target: Path) -> Finding:
+        if os.path.lexists(target):
+            return self.found
+        advice = f"Move it to {self.pretty(target)}."
+        if os.path.islink(source):
+            return _advised(self.found, advice)
+        return _advised(self.found, advice, Move(source, target))
+
+    def _linked(self, link: Link | None) -> Finding:
+        if link is None or os.path.lexists(link.path):
+            return self.found
+        return _advised(self.found, f"Link or move it to {self.pretty(link.path)}.", link)
+
+    def _switched_on(self) -> Finding:
+        try:
+            edits = _switch_on(self.catalog, self.skill, self.reason, Tier.PROJECT)
+        except StudioError as refusal:
+            return _advised(self.found, str(refusal))
+        if len(edits) != 1:
+            return self.found
+        edit = edits[0]
+        key = self.reason.key
+        where = f"{edit.keys[0]}, in {self.pretty(edit.path)}"
+        if edit.value is None:
+            return _advised(self.found, f'Remove "{key}" from {where}.', edit)
+        return _advised(self.found, f'Set "{key}": {json.dumps(edit.value)} in {where}.', edit)
+
+
+def _holds_together(folder: Path) -> bool:
+    """A linked folder, a clone or another skill, out of which a move would tear a part."""
+    if folder.is_symlink():
+        return True
+    return os.path.lexists(folder / ".git") or os.path.lexists(folder / SKILL_FILE)
+
+
+_MENDERS: dict[Cause, Callable[[_Fixer], Finding]] = {
+    Cause.NESTED_TOO_DEEP: _Fixer.too_deep,
+    Cause.OTHER_AGENT_FOLDER: _Fixer.elsewhere,
+    Cause.OUTSIDE_PROJECT: _Fixer.elsewhere,
+    Cause.CONFIG_DIR_MOVED: _Fixer.elsewhere,
+    Cause.GIT_IGNORED: _Fixer.elsewhere,
+    Cause.LOOSE_FILE: _Fixer.loose,
+    Cause.FILE_NAME_CASE: _Fixer.wrong_case,
+    Cause.NO_SKILL_FILE: _Fixer.no_file,
+    Cause.BROKEN_LINK: _Fixer.broken_link,
+    Cause.LINK_AS_TEXT: _Fixer.link_as_text,
+    Cause.OVERRIDDEN: _Fixer.overridden,
+    Cause.PLUGIN_DISABLED: _Fixer.plugin_disabled,
+    Cause.DESCRIPTIONS_OMITTED: _Fixer.descriptions_omitted,
 }

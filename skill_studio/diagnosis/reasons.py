@@ -12,7 +12,7 @@ from skill_studio.core.skill import Kind, Skill, State, Tier
 from skill_studio.diagnosis.causes import CAUSES, finding_of
 from skill_studio.diagnosis.crowding import Crowding
 from skill_studio.diagnosis.finding import Finding
-from skill_studio.diagnosis.fixes import remedy, usual_advice
+from skill_studio.diagnosis.fixes import finding_for
 from skill_studio.engine.catalog import Catalog
 
 _SWITCH_VALUE = re.compile(
@@ -22,7 +22,8 @@ _SWITCH_VALUE = re.compile(
 
 class Reasons:
     def __init__(self, catalog: Catalog) -> None:
-        self.catalog, self.crowding = catalog, Crowding(catalog)
+        self.catalog = catalog
+        self.crowding = Crowding(catalog)
         self._texts: dict[Path, str] = {}
 
     @cached_property
@@ -46,73 +47,78 @@ class Reasons:
             yield finding_of(Cause.SAME_FILE, text, skill.id, skill.path)
             return
         for reason in skill.reasons:
-            found = finding_of(
-                cause_of(skill, reason), reason.text, skill.id, reason.path or skill.path
-            )
-            if reason.cause is Cause.OVER_BUDGET:
-                yield _at_key(self.crowding.over_budget(skill, found), skill, "description")
-            elif found.cause is not reason.cause:
-                yield found._replace(advice=CAUSES[reason.cause].advice) if skill.path else found
-            else:
-                found = remedy(
-                    self.catalog, skill, reason, found._replace(advice=usual_advice(skill, reason))
-                )
-                yield (
-                    self._placed(found, reason)
-                    if reason.path
-                    else _at_key(found, skill, reason.key)
-                )
-        if (
-            skill.handles
-            and "user-invocable" in self.catalog.rules.about.fields
-            and not skill.header.user_invocable
-        ):
-            who = (
-                "nobody can invoke it"
-                if skill.state is State.USER_ONLY
-                else "only the model can call it"
-            )
-            found = finding_of(
-                Cause.MODEL_ONLY, f"user-invocable is not true, so {who}.", skill.id, skill.path
-            )
-            yield _at_key(found, skill, "user-invocable")
+            yield self._finding(skill, reason)
+        reads_switch = "user-invocable" in self.catalog.rules.about.fields
+        if skill.handles and reads_switch and not skill.header.user_invocable:
+            yield _model_only(skill)
+
+    def _finding(self, skill: Skill, reason: Reason) -> Finding:
+        cause = cause_of(skill, reason)
+        if cause is not reason.cause:
+            found = finding_of(cause, reason.text, skill.id, reason.path or skill.path)
+            if skill.path:
+                return found._replace(advice=CAUSES[reason.cause].advice)
+            return found
+        found = finding_for(self.catalog, skill, reason)
+        if cause is Cause.OVER_BUDGET:
+            return _at_key(self.crowding.over_budget(skill, found), skill, "description")
+        if reason.path:
+            return self._placed(found, reason)
+        return _at_key(found, skill, reason.key)
 
     def _placed(self, found: Finding, reason: Reason) -> Finding:
-        """At the key in a settings file. The width takes in a switch's value, and never one that could be secret."""
+        """At the key in a settings file. It takes in a switch's value, and no secret one."""
         if not reason.key or reason.path is None:
             return found
-        if reason.path not in self._texts:
-            data = self.catalog.reader.read(reason.path, limits.JSON_BYTES)
-            self._texts[reason.path] = (
-                data.decode("utf-8-sig", "replace") if isinstance(data, bytes) else ""
-            )
-        text, name = self._texts[reason.path], json.dumps(reason.key, ensure_ascii=False)
+        text = self._text(reason.path)
+        name = json.dumps(reason.key, ensure_ascii=False)
         last = reason.key.rpartition(".")[2]
-        section = max(text.find('"deny"'), 0) if reason.cause is Cause.DENIED else 0
+        section = 0
+        if reason.cause is Cause.DENIED:
+            section = max(text.find('"deny"'), 0)
         for written in (f"{name}:", name, f'"{last}"', reason.key):
-            if (start := text.find(written, section)) >= 0:
-                end = start + len(written.removesuffix(":"))
-                value = _SWITCH_VALUE.match(text, end)
-                line, column = text.count("\n", 0, start) + 1, start - text.rfind("\n", 0, start)
-                return found._replace(
-                    line=line, column=column, width=(value.end() if value else end) - start
-                )
+            start = text.find(written, section)
+            if start < 0:
+                continue
+            end = start + len(written.removesuffix(":"))
+            if value := _SWITCH_VALUE.match(text, end):
+                end = value.end()
+            line = text.count("\n", 0, start) + 1
+            column = start - text.rfind("\n", 0, start)
+            return found._replace(line=line, column=column, width=end - start)
         return found
+
+    def _text(self, path: Path) -> str:
+        if path not in self._texts:
+            data = self.catalog.reader.read(path, limits.JSON_BYTES)
+            if not isinstance(data, bytes):
+                data = b""
+            self._texts[path] = data.decode("utf-8-sig", "replace")
+        return self._texts[path]
 
 
 def cause_of(skill: Skill, reason: Reason) -> Cause:
-    """Two things are no fault: a bundled skill that gives way, and a command that is only for typing."""
+    """A bundled skill that gives way is no fault, nor is a command that is only for typing."""
     if reason.cause is Cause.SHADOWED and skill.tier is Tier.BUNDLED:
         return Cause.REPLACES_BUNDLED
-    return (
-        Cause.NOT_OFFERED
-        if reason.cause is Cause.NO_DESCRIPTION and skill.kind is Kind.COMMAND
-        else reason.cause
-    )
+    if reason.cause is Cause.NO_DESCRIPTION and skill.kind is Kind.COMMAND:
+        return Cause.NOT_OFFERED
+    return reason.cause
+
+
+def _model_only(skill: Skill) -> Finding:
+    result = "only the model can call it"
+    if skill.state is State.USER_ONLY:
+        result = "nobody can invoke it"
+    message = f"user-invocable is not true, so {result}."
+    found = finding_of(Cause.MODEL_ONLY, message, skill.id, skill.path)
+    return _at_key(found, skill, "user-invocable")
 
 
 def _at_key(found: Finding, skill: Skill, key: str) -> Finding:
-    if place := skill.header.frontmatter.places.get(key):
+    frontmatter = skill.header.frontmatter
+    if place := frontmatter.places.get(key):
         return found._replace(line=place.line, column=place.column + 1, width=len(key))
-    error = skill.header.frontmatter.error if found.cause is Cause.AGENT_REJECTS else None
-    return found._replace(line=error.line, column=error.column + 1) if error else found
+    if frontmatter.error and found.cause is Cause.AGENT_REJECTS:
+        return found._replace(line=frontmatter.error.line, column=frontmatter.error.column + 1)
+    return found

@@ -1,11 +1,12 @@
 import pytest
 
+from skill_studio.core.fix import Edit, Fix, Link, Move
 from skill_studio.changes.diff import diff_text
 from skill_studio.changes.fixes import fix_plan, plan_fixes
 from skill_studio.changes.journal.apply import apply
 from skill_studio.changes.plan import ConflictError
 from skill_studio.core.cause import Cause
-from skill_studio.diagnosis.finding import Edit, Finding, Fix, Link, Move, Severity
+from skill_studio.diagnosis.finding import Finding, Severity
 from tests.changes.trees import change, snapshot, stored
 
 
@@ -41,7 +42,7 @@ def test_edits_moves_and_links_are_one_change(machine):
         finding(Move(file, file.with_name("SKILL.md"))),
         finding(Move(file.parent, machine.cwd / "elsewhere")),
         finding(Edit(file, 0, b"old", b"new")),
-        finding(Link(text, "./a", replaces=True)),
+        finding(Link.restored(text, "./a")),
     ]
     apply(fix_plan(machine.catalog(), findings), machine.world)
     assert (text / "SKILL.md").read_text() == "new"

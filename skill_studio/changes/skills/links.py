@@ -5,6 +5,7 @@ import stat
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from skill_studio.sources.repository import repository_root
 from skill_studio.changes import disk
 from skill_studio.changes.plan import Link, Move, Operation, Remove
 from skill_studio.engine.catalog import Catalog
@@ -14,7 +15,7 @@ from skill_studio.sources.reader import located, real
 
 
 def known_links(catalog: Catalog) -> list[Path]:
-    """Links that stand for a skill or its file, in every folder that was searched: other agents' too."""
+    """Links to a skill or its file, in every folder that was searched: other agents' too."""
     entries = (entry for tree in sorted(catalog.reader.trees) for entry in list_folder(tree))
     paths = [Path(entry.path) for entry in entries if is_link(entry)]
     paths += [skill.path for skill in catalog.skills if skill.path and is_link(skill.path)]
@@ -37,10 +38,15 @@ def next_stop(link: Path, text: str | None = None) -> Path:
 
 
 def link_text(catalog: Catalog, folder: Path, target: Path) -> str:
-    """Relative within the project, so that it works in every clone. `folder` and `target` are real paths."""
-    project = real(catalog.world.cwd)
-    is_within = folder.is_relative_to(project) and target.is_relative_to(project)
-    return os.path.relpath(target, folder) if is_within else str(target)
+    """The wording of a new link in `folder`. Both are real paths.
+
+    It is relative within the project's repository, so that it works in every clone.
+    """
+    cwd = catalog.world.cwd
+    project = real(repository_root(cwd) or cwd)
+    if folder.is_relative_to(project) and target.is_relative_to(project):
+        return os.path.relpath(target, folder)
+    return str(target)
 
 
 def relocation(catalog: Catalog, moves: Mapping[Path, Path]) -> list[Operation]:
@@ -48,38 +54,51 @@ def relocation(catalog: Catalog, moves: Mapping[Path, Path]) -> list[Operation]:
     if not moves:
         return []
     places = {located(source): target for source, target in moves.items()}
-
-    def moved(place: Path) -> tuple[Path, Path] | None:
-        """The path afterwards, as it is named and as it really is."""
-        top = next((each for each in (place, *place.parents) if each in places), None)
-        if top is None:
-            return None
-        return places[top] / place.relative_to(top), located(places[top]) / place.relative_to(top)
-
     in_the_way = [target for source, target in moves.items() if leads_to(target, source)]
-    inside = (link for source in moves for link in links_inside(source))
-    links = {located(link): link for link in (*known_links(catalog), *inside)}
+    links = {located(link): link for link in known_links(catalog)}
+    for source in moves:
+        links |= {located(link): link for link in links_inside(source)}
     replaced = set(map(located, in_the_way))
-    broken, mended = [], []
+    mended: dict[Path, Link] = {}
     for place, link in links.items():
-        text, aim = read_link(link), next_stop(link)
-        own_move, aim_move = moved(place), moved(aim)
-        if place in replaced or not (own_move or (aim_move and os.access(link.parent, os.W_OK))):
+        if place in replaced:
             continue
-        path, new_place = own_move or (link, place)
-        new_aim = aim_move[1] if aim_move else aim
-        if Path(os.path.normpath(new_place.parent / text)) != new_aim and (
-            aim_move or not os.path.isabs(text)
-        ):
-            is_sibling = not os.path.isabs(text) and (
-                new_place.parent == new_aim.parent or (own_move and aim_move)
-            )
-            new_text = os.path.relpath(new_aim, new_place.parent) if is_sibling else None
-            broken.append(link)
-            mended.append(Link(path, new_text or link_text(catalog, new_place.parent, new_aim)))
-    remade = set(broken)
-    kept = (Move(source, target) for source, target in moves.items() if source not in remade)
-    return [*map(Remove, (*in_the_way, *broken)), *kept, *mended]
+        if new_link := _aimed_again(catalog, link, places):
+            mended[link] = new_link
+    kept = [Move(source, target) for source, target in moves.items() if source not in mended]
+    return [*map(Remove, in_the_way), *map(Remove, mended), *kept, *mended.values()]
+
+
+def _aimed_again(catalog: Catalog, link: Path, places: Mapping[Path, Path]) -> Link | None:
+    """The link to make in place of one that the moves would break."""
+    text = read_link(link)
+    place = located(link)
+    aim = next_stop(link)
+    own_move = _moved(place, places)
+    aim_move = _moved(aim, places)
+    is_relative = not os.path.isabs(text)
+    if own_move is None and (aim_move is None or not os.access(link.parent, os.W_OK)):
+        return None
+    if aim_move is None and not is_relative:
+        return None
+    path, new_place = own_move or (link, place)
+    new_aim = aim_move[1] if aim_move else aim
+    folder = new_place.parent
+    if Path(os.path.normpath(folder / text)) == new_aim:
+        return None
+    stays_near = folder == new_aim.parent or (own_move and aim_move)
+    if is_relative and stays_near:
+        return Link(path, os.path.relpath(new_aim, folder))
+    return Link(path, link_text(catalog, folder, new_aim))
+
+
+def _moved(place: Path, places: Mapping[Path, Path]) -> tuple[Path, Path] | None:
+    """The path afterwards, as it is named and as it really is."""
+    for top in (place, *place.parents):
+        if top in places:
+            inside = place.relative_to(top)
+            return places[top] / inside, located(places[top]) / inside
+    return None
 
 
 def leads_to(link: Path, source: Path) -> bool:

@@ -39,7 +39,7 @@ def run(call: Call) -> int:
     comparison = compare(call.world, call.extras)
     rows = [comparison.find(name) for name in options.names] or comparison.rows
     if options.reach:
-        from skill_studio.changes.reaching import reach_plan
+        from skill_studio.changes.fixes import reach_plan
 
         return carry_out(call, reach_plan(comparison, rows, options.reach))
     for problem in dict.fromkeys(

@@ -6,11 +6,12 @@ import unicodedata
 from collections.abc import Iterator
 from itertools import islice
 
+from skill_studio.core.fix import Fix, Link
 from skill_studio.core.cause import Cause
 from skill_studio.core.phrases import brief
 from skill_studio.core.text import plural
 from skill_studio.diagnosis.checks.subject import MOST_EXAMINED, Change, Fault, Subject
-from skill_studio.diagnosis.finding import Finding, Fix, Link
+from skill_studio.diagnosis.finding import Finding
 from skill_studio.sources.folders import link_text
 
 _RUN = re.compile(
@@ -46,9 +47,8 @@ def not_text(subject: Subject) -> list[Finding]:
         target = subject.text
     if not target or not (os.path.exists(path.parent / target) or " " not in target):
         return []
-    fix = (
-        Fix((Link(path, target, replaces=True),)) if os.path.isfile(path.parent / target) else None
-    )
+    link = Link.restored(path, target)
+    fix = Fix((link,)) if os.path.isfile(link.target) else None
     message = f"{path.name} is a link to {brief(target, 100)} that git checked out as a text file."
     return [subject.finding(Cause.LINK_AS_TEXT, message, (0, len(target)), fix)]
 

@@ -6,13 +6,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from skill_studio.core.fix import Edit, Fix
 from skill_studio.core.cause import Cause
 from skill_studio.core.header import Document
 from skill_studio.core.skill import Skill
 from skill_studio.core.snippets import Snippet
 from skill_studio.diagnosis.causes import CAUSES
 from skill_studio.diagnosis.checks.markdown import Markdown
-from skill_studio.diagnosis.finding import Edit, Finding, Fix
+from skill_studio.diagnosis.finding import Finding
 from skill_studio.engine.catalog import Catalog
 
 MOST_OF_A_KIND = 50

@@ -28,7 +28,7 @@ def yaml_faults(subject: Subject) -> Iterator[Finding]:
 
 
 def _invalid(subject: Subject, error: YamlError) -> Iterator[Finding]:
-    changes = [] if error.is_limit else _mending(subject)
+    changes = [] if error.is_limit else mending(subject)
     fix = (
         subject.fix(changes)
         if changes and not subject.changed(changes).header.frontmatter.error
@@ -68,7 +68,7 @@ def _plainly(subject: Subject, error: YamlError, at: int) -> str:
 
 def _repaired(subject: Subject, error: YamlError) -> Iterator[Finding]:
     """The fix writes down what the agent's repair reads: as little of it as gives the same values."""
-    for changes in (_mending(subject), _agents_repair(subject)):
+    for changes in (mending(subject), _agents_repair(subject)):
         after = subject.changed(changes).header.frontmatter
         if changes and not after.error and repr(after.values) == repr(subject.values):
             faults = (Fault(start, end, _needs_quotes(subject, start)) for start, end, _ in changes)
@@ -107,7 +107,7 @@ def _agents_repair(subject: Subject) -> list[Change]:
     return changes
 
 
-def _mending(subject: Subject) -> list[Change]:
+def mending(subject: Subject) -> list[Change]:
     """Changes to each top-level entry that does not parse on its own."""
     start, end = subject.frontmatter.start, subject.frontmatter.end
     entries = _ENTRY.finditer(subject.text, start, end) if end - start < _MOST_MENDED else ()

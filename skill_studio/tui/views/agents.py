@@ -5,7 +5,7 @@ from functools import partial
 from textual import on
 from textual.app import ComposeResult
 
-from skill_studio.changes.reaching import reach_plan
+from skill_studio.changes.fixes import reach_plan
 from skill_studio.core.cause import Cause
 from skill_studio.core.errors import StudioError
 from skill_studio.diagnosis.comparison import Cell, Comparison, Row, compare
