@@ -6,17 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from skill_studio.core.fix import Edit, Fix, FixStep, SettingEdit
-from skill_studio.core.errors import StudioError
-from skill_studio.core.skill import Root, Skill, State, Tier
-from skill_studio.changes.skills.links import link_text
-from skill_studio.changes.edits.settings import catalog_after
-from skill_studio.diagnosis.comparison import Cell, Comparison, Row
-from skill_studio.diagnosis.fixes import link_tier, obstacles
-from skill_studio.diagnosis.refusals import read_alone
-from skill_studio.engine.survey import Progress
 from skill_studio.changes.disk import current_bytes
-from skill_studio.changes.edits.settings import settings_plan, splice_between
+from skill_studio.changes.edits.settings import catalog_after, settings_plan, splice_between
 from skill_studio.changes.plan import (
     ConflictError,
     Link,
@@ -28,12 +19,19 @@ from skill_studio.changes.plan import (
     combined,
     spliced,
 )
-from skill_studio.changes.skills.links import relocation
+from skill_studio.changes.skills.links import link_text, relocation
 from skill_studio.changes.targets import OWN_TIERS, read_only_reason
-from skill_studio.core.text import plural
 from skill_studio.core import fix as fixes
+from skill_studio.core.errors import StudioError
+from skill_studio.core.fix import Edit, Fix, FixStep, SettingEdit
+from skill_studio.core.skill import Root, Skill, State, Tier
+from skill_studio.core.text import plural
+from skill_studio.diagnosis.comparison import Cell, Comparison, Row
 from skill_studio.diagnosis.finding import Finding
+from skill_studio.diagnosis.fixes import link_tier, obstacles
+from skill_studio.diagnosis.refusals import read_alone
 from skill_studio.engine.catalog import Catalog
+from skill_studio.engine.survey import Progress
 from skill_studio.sources.reader import located, real
 
 _MAY_HOLD_SECRETS = (".json", ".jsonc", ".toml")

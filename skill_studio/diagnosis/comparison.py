@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from skill_studio.diagnosis.finding import Finding
 from skill_studio.agents.registry import AGENTS, rule_set
 from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.collation import sort_key
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import SKILL_FILE, Kind, Skill, State, Tier
+from skill_studio.diagnosis.finding import Finding
 from skill_studio.diagnosis.fixes import obstacles
 from skill_studio.engine.catalog import Catalog, no_such_name
 from skill_studio.engine.scan import blocked

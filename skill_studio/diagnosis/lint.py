@@ -1,6 +1,7 @@
 """Every cause for every skill."""
 
 from collections.abc import Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 from skill_studio.core.cause import Cause
@@ -15,7 +16,6 @@ from skill_studio.diagnosis.finding import Finding
 from skill_studio.diagnosis.ignoring import project_ignores
 from skill_studio.diagnosis.reasons import Reasons
 from skill_studio.engine.catalog import Catalog
-from skill_studio.engine.ruleset import SettingEdit
 
 
 class _Kept(NamedTuple):
@@ -34,29 +34,20 @@ class Linter:
         self._kept: dict[str, _Kept] = {}
 
     def lint(self, catalog: Catalog) -> list[Finding]:
-        """In the catalog's order, after the faults that belong to no one skill, less what the project ignores."""
+        """The faults of no one skill, then each skill's, less what the project ignores."""
         context = catalog.rules, catalog.survey.settings, catalog.world.cwd
         # A copy, because a worker that is out of date may still be running.
         kept = dict(self._kept) if context == self._context else {}
         judge = Judge(catalog, portable=self._portable, kept=kept)
         findings = [*judge.problems()]
-        findings += (
-            found
-            for skill in catalog.skills
-            if skill.tier is not Tier.BUNDLED
-            for found in _own(judge, skill)
-        )
-        self._context, self._kept = (
-            context,
-            {key: each for key, each in kept.items() if key in catalog.by_id},
-        )
+        for skill in catalog.skills:
+            if skill.tier is not Tier.BUNDLED:
+                findings += _own(judge, skill)
+        self._context = context
+        self._kept = {key: each for key, each in kept.items() if key in catalog.by_id}
         ignored, fault = project_ignores(catalog)
-        heard = (found for found in findings if found.code not in ignored)
-        # Fixing in bulk must not undo what someone chose.
-        return [
-            *filter(None, [fault]),
-            *(f._replace(fix=None) if f.fix and CAUSES[f.cause].choice else f for f in heard),
-        ]
+        heard = [_keeping_choices(found) for found in findings if found.code not in ignored]
+        return [fault, *heard] if fault else heard
 
 
 def lint(catalog: Catalog, *, portable: bool = False) -> list[Finding]:
@@ -64,19 +55,14 @@ def lint(catalog: Catalog, *, portable: bool = False) -> list[Finding]:
 
 
 def lint_draft(catalog: Catalog, skill: Skill, document: Document) -> list[Finding]:
-    """What is wrong with unsaved text, in the order of its lines. None has a fix, since the bytes are not on disk."""
-    draft = skill._replace(
-        header=document.header, description=document.header.description or skill.description
-    )
-    report, ignored = (
-        examine(Subject(catalog, draft, document, None)),
-        project_ignores(catalog).codes,
-    )
+    """What is wrong with unsaved text, by line. None has a fix, since no bytes are on disk."""
+    description = document.header.description or skill.description
+    draft = skill._replace(header=document.header, description=description)
+    report = examine(Subject(catalog, draft, document, None))
     findings = [*report.findings, *_missing_files(catalog, draft, report)]
-    return sorted(
-        (found for found in findings if found.code not in ignored),
-        key=lambda found: found.line or 0,
-    )
+    ignored = project_ignores(catalog).codes
+    heard = [found for found in findings if found.code not in ignored]
+    return sorted(heard, key=lambda found: found.line or 0)
 
 
 class Judge:
@@ -85,8 +71,11 @@ class Judge:
     def __init__(
         self, catalog: Catalog, *, portable: bool = False, kept: dict[str, _Kept] | None = None
     ) -> None:
-        self.catalog, self._portable, self._kept = catalog, portable, {} if kept is None else kept
-        self._reasons, self._copies = Reasons(catalog), Copies(catalog)
+        self.catalog = catalog
+        self._portable = portable
+        self._kept = {} if kept is None else kept
+        self._reasons = Reasons(catalog)
+        self._copies = Copies(catalog)
 
     def problems(self) -> Iterator[Finding]:
         return self._reasons.problems()
@@ -101,13 +90,12 @@ class Judge:
             findings += self._reasons.crowding.could_be_conditional(skill)
         findings += self._copies.of(skill)
         if self._is_read_only(skill):
-            findings = [
-                found if _is_setting(found) else found._replace(fix=None) for found in findings
-            ]
+            findings = [_leaving_files_alone(found) for found in findings]
         return sorted(findings, key=lambda found: found.severity.rank)
 
     def _report(self, skill: Skill) -> Report:
-        place, kept = (skill.name, skill.root, skill.suffix), self._kept.get(skill.id)
+        place = (skill.name, skill.root, skill.suffix)
+        kept = self._kept.get(skill.id)
         if kept is None or kept.header is not skill.header or kept.place != place:
             kept = self._kept[skill.id] = _Kept(skill.header, place, self._examined(skill))
         return kept.report
@@ -125,15 +113,14 @@ class Judge:
         """Some faults in the text matter only in some states."""
         said = {reason.cause for reason in skill.reasons}
         waits = Cause.STANDBY in said or skill.id in self.catalog.progress.woken
-        for found in findings:
-            is_repeated = (
-                found.cause is Cause.NOT_PORTABLE
-                and Cause.AGENT_REJECTS in said
-                and not self._portable
-            )
-            is_repeated |= found.cause is Cause.VAGUE_DESCRIPTION and Cause.NO_DESCRIPTION in said
-            if not is_repeated and (waits or found.cause is not Cause.PATHS_NEVER_MATCH):
-                yield found
+        needless = set()
+        if Cause.AGENT_REJECTS in said and not self._portable:
+            needless.add(Cause.NOT_PORTABLE)
+        if Cause.NO_DESCRIPTION in said:
+            needless.add(Cause.VAGUE_DESCRIPTION)
+        if not waits:
+            needless.add(Cause.PATHS_NEVER_MATCH)
+        yield from (found for found in findings if found.cause not in needless)
         ignores_paths = (
             skill.state.is_listed and not waits and "paths" in self.catalog.rules.about.fields
         )
@@ -144,17 +131,16 @@ class Judge:
         """It is an administrator's, or in a cache that the next update overwrites."""
         if skill.tier is not Tier.PLUGIN:
             return skill.tier is Tier.MANAGED
-        caches = (
-            root.path
-            for root in self.catalog.survey.roots
-            if root.tier is Tier.PLUGIN and root.path
-        )
+        roots = self.catalog.survey.roots
+        caches = [root.path for root in roots if root.tier is Tier.PLUGIN and root.path]
         return any(skill.path and skill.path.is_relative_to(cache) for cache in caches)
 
 
 def _own(judge: Judge, skill: Skill) -> list[Finding]:
-    """A fault in a skill that is not meant for this agent or this project must not fail its lint."""
-    return judge.of(skill._replace(notes=()) if _is_foreign(skill) else skill)
+    """A fault in a skill that is meant for another agent or project must not fail this lint."""
+    if _is_foreign(skill):
+        skill = skill._replace(notes=())
+    return judge.of(skill)
 
 
 def _is_foreign(skill: Skill) -> bool:
@@ -163,25 +149,37 @@ def _is_foreign(skill: Skill) -> bool:
 
 def _is_read(skill: Skill) -> bool:
     """The agent reads this file's text, so faults in it count."""
-    if (
-        skill.tier is Tier.BUNDLED
-        or skill.kind not in (Kind.SKILL, Kind.COMMAND)
-        or skill.state is State.DUPLICATE
-    ):
+    if skill.tier is Tier.BUNDLED or skill.kind not in (Kind.SKILL, Kind.COMMAND):
         return False
-    cause = skill.cause
-    if skill.state is State.NOT_LOADED:
-        return cause is Cause.AGENT_REJECTS or (
-            cause is Cause.NOT_OFFERED and skill.content is not None
-        )
-    return not _is_foreign(skill)
+    if skill.state is State.DUPLICATE:
+        return False
+    if skill.state is not State.NOT_LOADED:
+        return not _is_foreign(skill)
+    if skill.cause is Cause.NOT_OFFERED:
+        return skill.content is not None
+    return skill.cause is Cause.AGENT_REJECTS
 
 
-def _is_setting(found: Finding) -> bool:
-    return found.fix is None or all(isinstance(step, SettingEdit) for step in found.fix.steps)
+def _keeping_choices(found: Finding) -> Finding:
+    """Fixing in bulk must not undo what someone chose."""
+    if found.fix and CAUSES[found.cause].choice:
+        return found._replace(fix=None)
+    return found
+
+
+def _leaving_files_alone(found: Finding) -> Finding:
+    if found.fix and not found.fix.changes_only_settings:
+        return found._replace(fix=None)
+    return found
 
 
 def _missing_files(catalog: Catalog, skill: Skill, report: Report) -> Iterator[Finding]:
-    if report.references and (folder := skill.folder):
-        others = (catalog.world.cwd, *filter(None, [skill.root.plugin_dir]))
-        yield from (each.finding for each in report.references if each.is_missing(folder, others))
+    if not report.references or skill.folder is None:
+        return
+    others: tuple[Path, ...] = (catalog.world.cwd,)
+    if skill.root.plugin_dir:
+        others += (skill.root.plugin_dir,)
+    folder = skill.folder
+    for reference in report.references:
+        if reference.is_missing(folder, others):
+            yield reference.finding

@@ -1,6 +1,5 @@
 """The edit that answers an agent's refusal of a file."""
 
-from os.path import commonprefix
 from pathlib import Path
 
 from skill_studio.core.cause import Cause, FileFault, Reason, Refusal
@@ -123,5 +122,13 @@ def _edited(data: bytes, fix: Fix) -> bytes:
 
 def _difference(path: Path, old: bytes, new: bytes) -> Edit:
     """One edit that leaves out the end which both share, so that the body can have fixes too."""
-    shared = len(commonprefix([old[::-1], new[::-1]]))
+    shared = 0
+    for old_line, new_line in zip(_lines_backwards(old), _lines_backwards(new), strict=False):
+        if old_line != new_line:
+            break
+        shared += len(old_line)
     return Edit(path, 0, old[: len(old) - shared], new[: len(new) - shared])
+
+
+def _lines_backwards(data: bytes) -> list[bytes]:
+    return data.splitlines(keepends=True)[::-1]

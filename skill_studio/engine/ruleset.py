@@ -11,6 +11,7 @@ from typing import NamedTuple
 from skill_studio.core.budget import Listing
 from skill_studio.core.cause import Reason
 from skill_studio.core.errors import StudioError
+from skill_studio.core.fix import SettingEdit as SettingEdit
 from skill_studio.core.header import Document
 from skill_studio.core.marked import MarkedText
 from skill_studio.core.parser import Parser
@@ -39,14 +40,6 @@ class Outcome(StrEnum):
 class Admission(NamedTuple):
     outcome: Outcome
     reason: Reason | None = None
-
-
-class SettingEdit(NamedTuple):
-    """One value to put in a JSON or TOML settings file. `None` removes the key."""
-
-    path: Path
-    keys: tuple[str, ...]
-    value: object
 
 
 class Model(NamedTuple):

@@ -1,11 +1,11 @@
 import pytest
 
-from skill_studio.core.fix import Edit, Fix, Link, Move
 from skill_studio.changes.diff import diff_text
 from skill_studio.changes.fixes import fix_plan, plan_fixes
 from skill_studio.changes.journal.apply import apply
 from skill_studio.changes.plan import ConflictError
 from skill_studio.core.cause import Cause
+from skill_studio.core.fix import Edit, Fix, Link, Move
 from skill_studio.diagnosis.finding import Finding, Severity
 from tests.changes.trees import change, snapshot, stored
 

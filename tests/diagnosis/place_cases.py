@@ -1,4 +1,4 @@
-"""For each cause outside a skill's text: a machine that has it, or with `faulty` false, its near neighbour."""
+"""For each cause outside a skill's text: a machine that has it, or its near neighbour."""
 
 from tests.machine import HEALTHY, skill_text
 

@@ -32,6 +32,7 @@ MENDED |= {
     "ignored_folder",
     "disabled_plugin",
     "names_only",
+    "nameless",
 }
 
 

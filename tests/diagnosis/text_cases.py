@@ -217,7 +217,8 @@ NEIGHBOURS = {
     "arguments-in-shell": [body("!`ls | awk '{print $1}'` for $ARGUMENTS")],
     "missing-file": [
         body(
-            "See [me](SKILL.md), [site](https://example.com/a.md), [top](#top) and [any](path/to/file.md)."
+            "See [me](SKILL.md), [site](https://example.com/a.md), [top](#top) "
+            "and [any](path/to/file.md)."
         ),
         body("```md\n[a](docs/a.md)\n```\nWrite `references/out.md`, then run `scripts/build.sh`."),
     ],

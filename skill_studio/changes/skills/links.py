@@ -5,13 +5,13 @@ import stat
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from skill_studio.sources.repository import repository_root
 from skill_studio.changes import disk
 from skill_studio.changes.plan import Link, Move, Operation, Remove
 from skill_studio.engine.catalog import Catalog
 from skill_studio.sources.folders import list_folder
 from skill_studio.sources.junctions import is_link, read_link
 from skill_studio.sources.reader import located, real
+from skill_studio.sources.repository import repository_root
 
 
 def known_links(catalog: Catalog) -> list[Path]:

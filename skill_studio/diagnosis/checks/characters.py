@@ -6,8 +6,8 @@ import unicodedata
 from collections.abc import Iterator
 from itertools import islice
 
-from skill_studio.core.fix import Fix, Link
 from skill_studio.core.cause import Cause
+from skill_studio.core.fix import Fix, Link
 from skill_studio.core.phrases import brief
 from skill_studio.core.text import plural
 from skill_studio.diagnosis.checks.subject import MOST_EXAMINED, Change, Fault, Subject

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from skill_studio.core.fix import Edit, Fix
 from skill_studio.core.cause import Cause
+from skill_studio.core.fix import Edit, Fix
 from skill_studio.core.header import Document
 from skill_studio.core.skill import Skill
 from skill_studio.core.snippets import Snippet

@@ -63,9 +63,7 @@ def blocker(catalog: Catalog, skill: Skill, findings: list[Finding]) -> Finding 
 
 
 def chain(catalog: Catalog, skill: Skill | None, blocked_by: Finding | None) -> Iterator[ChainLink]:
-    stop = _ORDER.index(CAUSES[blocked_by.cause].stage) if blocked_by else len(_ORDER)
-    if blocked_by and blocked_by.cause is Cause.DENIED and skill and not skill.state.is_listed:
-        stop = _ORDER.index(Stage.ENABLED)
+    stop = _stop(skill, blocked_by)
     for at, stage in enumerate(_ORDER):
         if at < stop and skill:
             yield ChainLink(stage.value, Status.PASSED, _passed(catalog, skill, stage))
@@ -75,27 +73,21 @@ def chain(catalog: Catalog, skill: Skill | None, blocked_by: Finding | None) -> 
             yield ChainLink(stage.value, Status.NOT_REACHED, "")
 
 
+def _stop(skill: Skill | None, blocked_by: Finding | None) -> int:
+    """How many stages it gets through."""
+    if blocked_by is None:
+        return len(_ORDER)
+    if blocked_by.cause is Cause.DENIED and skill and not skill.state.is_listed:
+        return _ORDER.index(Stage.ENABLED)
+    return _ORDER.index(CAUSES[blocked_by.cause].stage)
+
+
 def _passed(catalog: Catalog, skill: Skill, stage: Stage) -> str:
-    frontmatter, entry = skill.header.frontmatter, catalog.entries.get(skill.id)
     match stage:
         case Stage.FOUND:
-            where = (
-                catalog.world.pretty(skill.path)
-                if skill.path
-                else skill.root.group or "built into the agent"
-            )
-            return f"{skill.tier.label}: {where}"
-        case Stage.PARSED if frontmatter.is_present:
-            return (
-                plural(len(frontmatter.values), "field")
-                + ", after a repair" * frontmatter.is_repaired
-            )
+            return f"{skill.tier.label}: {_place(catalog, skill)}"
         case Stage.PARSED:
-            return (
-                "It has no frontmatter"
-                if skill.path and skill.kind is not Kind.SERVER
-                else "Nothing to parse"
-            )
+            return _parsed(skill)
         case Stage.NAME:
             return f"Goes by {' and '.join(skill.handles or (skill.name,))}"
         case Stage.ENABLED:
@@ -103,17 +95,38 @@ def _passed(catalog: Catalog, skill: Skill, stage: Stage) -> str:
         case Stage.ACTIVATED:
             is_late = skill.id in catalog.progress.woken or skill.root.is_nested
             return "Woken by a file" if is_late else "Needs no file to wake it"
-        case Stage.BUDGET if entry:
-            how = (
-                "by name only"
-                if skill.state is State.NAME_ONLY
-                else "cut short"
-                if entry.is_cut
-                else "whole"
-            )
-            return f"Listed {how}, in {entry.cost:,} {catalog.listing.unit}"
         case Stage.BUDGET:
-            return "Takes no room"
+            return _listed(catalog, skill)
     admission = catalog.rules.runner.admit(catalog.survey, skill, Caller.MODEL, MarkedText(""))
-    asks = admission.outcome is Outcome.ASKS and admission.reason
-    return asks.text.removesuffix(".") if asks else "The model can call it without asking"
+    if admission.outcome is Outcome.ASKS and admission.reason:
+        return admission.reason.text.removesuffix(".")
+    return "The model can call it without asking"
+
+
+def _place(catalog: Catalog, skill: Skill) -> str:
+    if skill.path:
+        return catalog.world.pretty(skill.path)
+    return skill.root.group or "built into the agent"
+
+
+def _parsed(skill: Skill) -> str:
+    frontmatter = skill.header.frontmatter
+    if frontmatter.is_present:
+        fields = plural(len(frontmatter.values), "field")
+        return f"{fields}, after a repair" if frontmatter.is_repaired else fields
+    if skill.path and skill.kind is not Kind.SERVER:
+        return "It has no frontmatter"
+    return "Nothing to parse"
+
+
+def _listed(catalog: Catalog, skill: Skill) -> str:
+    entry = catalog.entries.get(skill.id)
+    if entry is None:
+        return "Takes no room"
+    if skill.state is State.NAME_ONLY:
+        how = "by name only"
+    elif entry.is_cut:
+        how = "cut short"
+    else:
+        how = "whole"
+    return f"Listed {how}, in {entry.cost:,} {catalog.listing.unit}"

@@ -69,7 +69,7 @@ class Explanation:
 
 
 def searched_for(catalog: Catalog, name: str) -> Catalog:
-    """The catalog with nested skills and near misses too. Ignored folders are slow, and entered only if need be."""
+    """With nested skills and near misses too. Ignored folders are slow, so they come last."""
     world = catalog.world
     is_listed = any(skill.state.is_listed for skill in copies_of(catalog, name))
     walk = walk_for(world, catalog.rules, into_ignored=not is_listed)
@@ -79,15 +79,21 @@ def searched_for(catalog: Catalog, name: str) -> Catalog:
 
 
 def copies_of(catalog: Catalog, name: str) -> list[Skill]:
-    """Every copy and near miss, the one that gets furthest first. A skill in a category goes by its path too."""
+    """Every copy and near miss, the one that gets furthest first.
+
+    A skill in a category goes by its path too.
+    """
     named = catalog.named(name)
-    if named or not (inside := composed(name).strip("/").replace(":", "/")):
+    inside = composed(name).strip("/").replace(":", "/")
+    if named or not inside:
         return named
-    endings = (f"/{inside}/", f":{inside}/")
-    below = (each for each in catalog.skills if each.state is State.NOT_LOADED)
-    return [
-        each for each in below if any(ending in composed(f"/{each.name}/") for ending in endings)
-    ]
+    below = []
+    for skill in catalog.skills:
+        if skill.state is State.NOT_LOADED:
+            path = composed(f"/{skill.name}/")
+            if f"/{inside}/" in path or f":{inside}/" in path:
+                below.append(skill)
+    return below
 
 
 def explain(
@@ -99,25 +105,24 @@ def explain(
     history: History | None = None,
     index: Index | None = None,
 ) -> Explanation:
-    """Explain every copy of a name, or one skill alone. `index` spares building one for each prompt."""
-    name = subject if isinstance(subject, str) else subject.name
-    copies = (
-        copies_of(catalog, subject)
-        if isinstance(subject, str)
-        else [catalog.by_id.get(subject.id, subject)]
-    )
+    """Every copy of a name, or one skill alone. `index` spares building one for each prompt."""
+    if isinstance(subject, str):
+        name = subject
+        copies = copies_of(catalog, subject)
+    else:
+        name = subject.name
+        copies = [catalog.by_id.get(subject.id, subject)]
     if not copies:
         return _of_nothing(catalog, name)
     if copies[0].is_connected_server:
         return _of_server(catalog, name, copies)
-    answer, now = None, catalog
+    answer = None
+    now = catalog
     if file:
-        # The copy that the file wakes is the one that was asked about.
-        waiting = (skill for skill in copies[1:] if skill.state.can_wake)
-        touches = [(skill, *touch(catalog, skill, file)) for skill in (copies[0], *waiting)]
-        chosen, answer, now = next((each for each in touches if each[1].wakes), touches[0])
+        chosen, answer, now = _touched(catalog, copies, file)
         copies = [chosen, *(skill for skill in copies if skill is not chosen)]
-    judge, (skill, *others) = Judge(now), [now.by_id.get(each.id, each) for each in copies]
+    judge = Judge(now)
+    skill, *others = [now.by_id.get(each.id, each) for each in copies]
     own = [_with_waking_file(now, skill, found) for found in judge.of(skill)]
     blocked_by = blocker(now, skill, own)
     of_others = [found for other in others for found in judge.of(other)]
@@ -134,6 +139,20 @@ def explain(
         _for_prompt(now, skill, prompt, index) if prompt.strip() else None,
         tuple(evidence(history, catalog, copies[0])) if history else (),
     )
+
+
+def _touched(catalog: Catalog, copies: list[Skill], file: str) -> tuple[Skill, FileAnswer, Catalog]:
+    """The copy that the file wakes is the one that was asked about."""
+    first, *others = copies
+    answer, after = touch(catalog, first, file)
+    if not answer.wakes:
+        for skill in others:
+            if not skill.state.can_wake:
+                continue
+            its_answer, woken = touch(catalog, skill, file)
+            if its_answer.wakes:
+                return skill, its_answer, woken
+    return first, answer, after
 
 
 def _spelling_note(catalog: Catalog, name: str) -> str:
@@ -153,9 +172,9 @@ def _shown(catalog: Catalog, findings: Iterable[Finding]) -> tuple[Shown, ...]:
 def _of_nothing(catalog: Catalog, name: str) -> Explanation:
     verdict, found = why_absent(catalog, name)
     judge = Judge(catalog)
-    places = {
-        each.message: each for skill in broken_places(catalog, name) for each in judge.of(skill)
-    }
+    places: dict[str, Finding] = {}
+    for skill in broken_places(catalog, name):
+        places |= {each.message: each for each in judge.of(skill)}
     causes = _shown(catalog, (found, *places.values(), *judge.problems()))
     return Explanation(
         name,
@@ -167,18 +186,21 @@ def _of_nothing(catalog: Catalog, name: str) -> Explanation:
 
 
 def _of_server(catalog: Catalog, name: str, copies: list[Skill]) -> Explanation:
-    """Nothing is wrong with it, and the chain ends where it is found, since only what it serves can be called."""
-    server, judge = copies[0], Judge(catalog)
-    of_servers = (
-        each for each in catalog.skills if each.tier is Tier.MCP and each.kind is not Kind.SERVER
-    )
-    served = [each.name for each in of_servers if each.root.group == server.name]
-    hint = f"Ask about what it serves: {first_few(served, _SERVED_NAMED)}."
-    verdict = f"{server.name} is a connected server, not a skill. {hint if served else 'It serves no skill or prompt.'}"
+    """The chain ends where it is found, since only what it serves can be called."""
+    server = copies[0]
+    served = []
+    for skill in catalog.skills:
+        is_served = skill.tier is Tier.MCP and skill.kind is not Kind.SERVER
+        if is_served and skill.root.group == server.name:
+            served.append(skill.name)
+    hint = "It serves no skill or prompt."
+    if served:
+        hint = f"Ask about what it serves: {first_few(served, _SERVED_NAMED)}."
+    verdict = f"{server.name} is a connected server, not a skill. {hint}"
+    judge = Judge(catalog)
     causes = _shown(catalog, (found for each in copies for found in judge.of(each)))
-    return Explanation(
-        name, verdict, None, (next(chain(catalog, server, None)),), causes, tuple(copies)
-    )
+    first_link = next(chain(catalog, server, None))
+    return Explanation(name, verdict, None, (first_link,), causes, tuple(copies))
 
 
 def _with_waking_file(catalog: Catalog, skill: Skill, found: Finding) -> Finding:
@@ -194,11 +216,12 @@ def _bearing_on(
     apart = {Tier.PLUGIN, Tier.MCP} - {skill.tier for skill in copies}
     places = [root.path for root in catalog.survey.roots if root.tier in apart and root.path]
     for found in problems:
-        is_apart = found.path and any(found.path.is_relative_to(place) for place in places)
-        if not is_apart and not (
-            Tier.MCP in apart and found.path and found.path.name.endswith("mcp.json")
-        ):
-            yield found
+        path = found.path
+        if path and any(path.is_relative_to(place) for place in places):
+            continue
+        if path and Tier.MCP in apart and path.name.endswith("mcp.json"):
+            continue
+        yield found
 
 
 def _verdict(
@@ -218,16 +241,19 @@ def _verdict(
 
 
 def _for_prompt(catalog: Catalog, skill: Skill, prompt: str, index: Index | None) -> PromptAnswer:
-    index = index if index and index.catalog is catalog else Index(catalog)
-    standing, ranking = index.standing(prompt, skill), index.match(prompt, 5)
+    if index is None or index.catalog is not catalog:
+        index = Index(catalog)
+    standing = index.standing(prompt, skill)
+    ranking = index.match(prompt, 5)
     if skill.state.is_listed:
-        alone = " It competes by its name alone." if skill.state is State.NAME_ONLY else ""
-        text = f"{skill.name} {standing.summary}.{' It is a close call.' * standing.is_close_call}"
-        return PromptAnswer(standing.place, text + alone, ranking)
-    fits = any(each.skill.id == skill.id for each in ranking.blocked)
-    text = (
-        "fits this prompt, but the model is not told of it"
-        if fits
-        else "is not listed, so no prompt reaches it"
-    )
-    return PromptAnswer(None, f"{skill.name} {text}.", ranking)
+        text = f"{skill.name} {standing.summary}."
+        if standing.is_close_call:
+            text += " It is a close call."
+        if skill.state is State.NAME_ONLY:
+            text += " It competes by its name alone."
+        return PromptAnswer(standing.place, text, ranking)
+    if any(each.skill.id == skill.id for each in ranking.blocked):
+        text = f"{skill.name} fits this prompt, but the model is not told of it."
+    else:
+        text = f"{skill.name} is not listed, so no prompt reaches it."
+    return PromptAnswer(None, text, ranking)

@@ -9,6 +9,7 @@ from skill_studio.engine.conversation import Conversation, Touched
 from skill_studio.sources.repository import project_files
 
 _FILES_TRIED = 20_000
+_PATTERNS_NAMED = 6
 
 
 class FileAnswer(NamedTuple):
@@ -24,15 +25,15 @@ def waking_file(catalog: Catalog, skill: Skill) -> str:
     files = islice(project_files(catalog.world), _FILES_TRIED)
     if skill.state is State.UNDISCOVERED:
         inside = f"{skill.root.scope}/"
-        below = (
-            path for path in files if path.startswith(inside) and not path.startswith(f"{inside}.")
-        )
-        return f"Reading {next(below, f'any file under {inside}')} would lead it there."
-    condition = skill.header.condition
-    file = next((path for path in files if condition.match(path)), None) if condition else None
-    return (
-        f"Reading {file} would wake it." if file else "No file that we saw in the project matches."
-    )
+        for path in files:
+            if path.startswith(inside) and not path.startswith(f"{inside}."):
+                return f"Reading {path} would lead it there."
+        return f"Reading any file under {inside} would lead it there."
+    if condition := skill.header.condition:
+        for path in files:
+            if condition.match(path):
+                return f"Reading {path} would wake it."
+    return "No file that we saw in the project matches."
 
 
 def touch(catalog: Catalog, skill: Skill, file: str) -> tuple[FileAnswer, Catalog]:
@@ -42,7 +43,8 @@ def touch(catalog: Catalog, skill: Skill, file: str) -> tuple[FileAnswer, Catalo
         text = f"{file} is not inside the working folder, so touching it wakes no skill."
         return FileAnswer(file, False, None, text), catalog
     conversation = Conversation(catalog).then(f"read ./{path}")
-    turn, after = conversation.turns[-1], conversation.catalog.by_id.get(skill.id, skill)
+    turn = conversation.turns[-1]
+    after = conversation.catalog.by_id.get(skill.id, skill)
     waits = after.state is State.STANDBY or skill.id in conversation.catalog.progress.woken
     condition = skill.header.condition if waits else None
     pattern = condition.deciding_pattern(path) if condition else None
@@ -50,19 +52,17 @@ def touch(catalog: Catalog, skill: Skill, file: str) -> tuple[FileAnswer, Catalo
     if wakes:
         because = f"it matches {pattern}" if pattern else f"it is under {skill.root.scope}/"
         text = f"Touching {path} wakes it: {because}."
-    elif not skill.state.can_wake:
-        is_passed_over = isinstance(turn, Touched) and skill.root.scope in turn.ignored
-        because = (
-            "git ignores its folder"
-            if is_passed_over
-            else f"it is {skill.state}, and waits for no file"
-        )
+        return FileAnswer(path, True, pattern, text), conversation.catalog
+    if not skill.state.can_wake:
+        because = f"it is {skill.state}, and waits for no file"
+        if isinstance(turn, Touched) and skill.root.scope in turn.ignored:
+            because = "git ignores its folder"
         text = f"Touching {path} changes nothing: {because}."
     elif after.state is State.UNDISCOVERED:
         text = f"Touching {path} does not wake it: the file is not under {skill.root.scope}/."
     elif pattern:
         text = f"Touching {path} does not wake it: {pattern} takes the file out."
     else:
-        patterns = ", ".join(condition.patterns[:6]) if condition else ""
+        patterns = ", ".join(condition.patterns[:_PATTERNS_NAMED]) if condition else ""
         text = f"Touching {path} does not wake it: it matches none of {patterns or 'its paths'}."
-    return FileAnswer(path, wakes, pattern, text), conversation.catalog if wakes else catalog
+    return FileAnswer(path, False, pattern, text), catalog
