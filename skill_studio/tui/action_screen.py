@@ -1,6 +1,6 @@
 """Running the actions of the table on a screen."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable
 from inspect import isawaitable
 
 from textual.screen import Screen
@@ -9,7 +9,7 @@ from skill_studio.core.errors import StudioError, sentence
 from skill_studio.tui.widgets.canvas import LinkClicked
 
 
-class PerformingScreen(Screen[None]):
+class ActionScreen(Screen[None]):
     def performers(self) -> Iterable[object]:
         """The objects whose `do_…` methods perform actions, in the order that they are asked."""
         return [self]
@@ -19,29 +19,25 @@ class PerformingScreen(Screen[None]):
         return True
 
     async def action_perform(self, action_id: str) -> None:
-        method = next(
-            getattr(each, f"do_{action_id}")
-            for each in self.performers()
-            if hasattr(each, f"do_{action_id}")
-        )
-        self.attempt(method)
+        name = f"do_{action_id}"
+        performer = next(each for each in self.performers() if hasattr(each, name))
+        self.attempt(getattr(performer, name))
 
     def attempt(self, method: Callable[[], object]) -> None:
-        """An action that cannot be done says why. One that waits for a dialog goes on as a worker."""
+        """An action that fails says why. One that waits for a dialog goes on as a worker."""
         try:
             outcome = method()
         except (StudioError, OSError) as error:
             self.notify(sentence(error), severity="warning")
             return
         if isawaitable(outcome):
+            self.run_worker(self._finish(outcome), group="action")
 
-            async def finish() -> None:
-                try:
-                    await outcome
-                except (StudioError, OSError) as error:
-                    self.notify(sentence(error), severity="warning")
-
-            self.run_worker(finish(), group="action")
+    async def _finish(self, action: Awaitable[object]) -> None:
+        try:
+            await action
+        except (StudioError, OSError) as error:
+            self.notify(sentence(error), severity="warning")
 
     async def on_link_clicked(self, message: LinkClicked) -> None:
         if message.link.startswith("do:"):

@@ -18,7 +18,7 @@ from skill_studio.core.text import visible
 from skill_studio.engine.survey import Extras
 from skill_studio.sources.preferences import Preferences, read_preferences
 from skill_studio.sources.world import World
-from skill_studio.tui.action_screen import PerformingScreen
+from skill_studio.tui.action_screen import ActionScreen
 from skill_studio.tui.actions import ACTIONS, MOVEMENT
 from skill_studio.tui.dialogs.menu import Choice, Menu
 from skill_studio.tui.key_queue import KeyQueue
@@ -39,17 +39,18 @@ class StudioApp(App[str]):
         self, world: World, agent: str = DEFAULT_AGENT, extras: Extras | None = None
     ) -> None:
         super().__init__()
-        self.world, self._agent, self._extras = world, agent, extras or Extras()
+        self.world = world
+        self._agent = agent
+        self._extras = extras or Extras()
         self._key_queue = KeyQueue(self)
         self._own_themes, self._faults = load_themes(world)
         for theme in self._own_themes.values():
             self.register_theme(theme)
         self._preferences = self._read_preferences()
-        self.theme = (
-            self._preferences.theme
-            if self._preferences.theme in self._own_themes
-            else DEFAULT_THEME
-        )
+        if self._preferences.theme in self._own_themes:
+            self.theme = self._preferences.theme
+        else:
+            self.theme = DEFAULT_THEME
 
     def _read_preferences(self) -> Preferences:
         try:
@@ -58,17 +59,14 @@ class StudioApp(App[str]):
             self._faults.append(str(error))
             return Preferences()
         known = {*ACTIONS, *(action.id for action in MOVEMENT)}
-        keys = {
-            name: keys
-            for name, keys in preferences.keys.items()
-            if name in known and all(map(str.strip, keys.split(",")))
-        }
-        self._faults += [
-            f"settings.toml: {name} is not an action with a key."
-            for name in preferences.keys
-            if name not in keys
-        ]
-        return preferences._replace(keys=keys)
+        usable = {}
+        for name, keys in preferences.keys.items():
+            has_blank_key = any(not key.strip() for key in keys.split(","))
+            if name in known and not has_blank_key:
+                usable[name] = keys
+            else:
+                self._faults.append(f"settings.toml: {name} is not an action with a key.")
+        return preferences._replace(keys=usable)
 
     def get_default_screen(self) -> MainScreen:
         self.main = MainScreen(self.world, self._agent, self._extras, self._preferences.keys)
@@ -97,7 +95,7 @@ class StudioApp(App[str]):
         self.notify("Press ctrl+q to quit.")
 
     def _fatal_error(self) -> None:
-        """Textual's own report prints every local value, which takes minutes and could hold a server's secrets."""
+        """Textual's report prints every local, which takes minutes and could show a secret."""
         self.panic(Text(visible(traceback.format_exc())))
 
     def action_command_palette(self) -> None:
@@ -127,16 +125,17 @@ class StudioApp(App[str]):
         from skill_studio.changes.store.preferences import remember_theme
 
         before = self.theme
-        choices = [
-            Choice(name, name, "dark" if theme.dark else "light")
-            for name, theme in self._own_themes.items()
-        ]
-        chosen = await self.push_screen_wait(
-            Menu("Theme", choices, before, on_move=lambda name: setattr(self, "theme", name))
-        )
+        choices = []
+        for name, theme in self._own_themes.items():
+            choices.append(Choice(name, name, "dark" if theme.dark else "light"))
+        menu = Menu("Theme", choices, before, on_move=self._try_theme)
+        chosen = await self.push_screen_wait(menu)
         self.theme = chosen or before
         if chosen:
             remember_theme(self.world, chosen)
+
+    def _try_theme(self, name: str) -> None:
+        self.theme = name
 
     def do_palette(self) -> None:
         self.action_command_palette()
@@ -151,7 +150,7 @@ class StudioApp(App[str]):
 
     async def do_quit(self) -> None:
         for screen in self.screen_stack:
-            if isinstance(screen, PerformingScreen) and not await screen.may_leave():
+            if isinstance(screen, ActionScreen) and not await screen.may_leave():
                 return
         self.exit()
 

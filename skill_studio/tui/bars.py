@@ -1,60 +1,79 @@
 """The lines above and below the panes, and the tabs between."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
+from typing import NamedTuple
 
 from skill_studio.core.budget import Listing
 from skill_studio.core.skill import State
 from skill_studio.core.text import plural
 from skill_studio.engine.catalog import Catalog
+from skill_studio.sources.world import World
 from skill_studio.tui.actions import VIEWS, Action, key_labels
 from skill_studio.tui.paint.lines import Line, Run, line, spread, width_of
 from skill_studio.tui.studio import Studio
 
 _GAUGE_CELLS = 10
+_WIDE_SCREEN = 100
+_TITLE: list[Run] = [(" Skill Studio ", "chip"), " "]
+
+
+class _Part(NamedTuple):
+    importance: int
+    """The least important go first when there is no room."""
+    runs: list[Run]
 
 
 def status_bar(studio: Studio, catalog: Catalog, width: int) -> list[Line]:
-    world = studio.world
-    states, model = (
-        Counter(skill.state for skill in catalog.skills),
-        catalog.rules.lister.model(catalog.survey),
-    )
-    problems = len(studio.problems)
-    window = "" if model is None else f" · {model.window // 1_000}k".replace("1000k", "1M")
-    folder = (
-        f"~/{world.cwd.relative_to(world.home).as_posix()}"
-        if world.home in world.cwd.parents
-        else world.pretty(world.cwd)
-    )
-    # Each part with its importance: the least important go first when there is no room.
-    parts: list[tuple[int, list[Run]]] = [
-        (5, [(" Skill Studio ", "chip"), " "]),
-        (6, [(" demo ", "warn on-warn"), " "] if world.is_demo else []),
-        (2, [(f" {folder}  ", "bold")]),
-        (9, [(f" {catalog.rules.name}", "secondary bold@do:pick_agent"), (f"{window}  ", "muted")]),
-        (4, [(f" ● {states[State.ACTIVE]:,} active ", "ok")]),
-        (
-            1,
-            [(f" ◐ {states[State.NAME_ONLY]:,} name only ", "warn")]
-            if states[State.NAME_ONLY]
-            else [],
-        ),
-        (
-            0,
-            [(f" ○ {states[State.STANDBY]:,} standby ", "accent")] if states[State.STANDBY] else [],
-        ),
-        (7, [(f" ! {plural(problems, 'problem')} ", "bad@do:next_problem")] if problems else []),
-        (8, [(f" ✓ {len(studio.marked_ids)} selected ", "key")] if studio.marked_ids else []),
-        (8, [(" what if ", "warn on-warn@do:view_budget")] if studio.is_trying else []),
-        (10, _watch_warning(studio)),
-    ]
     if not studio.is_loaded:
-        return [line(*parts[0][1], (" reading…", "muted"))]
-    gauge = _gauge(catalog.listing, _GAUGE_CELLS if width >= 100 else _GAUGE_CELLS // 2)
-    while len(parts) > 1 and width_of(*(run for _, runs in parts for run in runs), *gauge) > width:
-        parts.remove(min(parts, key=lambda part: part[0]))
-    return [spread([*(run for _, runs in parts for run in runs), ""], gauge, width)]
+        return [line(*_TITLE, (" reading…", "muted"))]
+    cells = _GAUGE_CELLS if width >= _WIDE_SCREEN else _GAUGE_CELLS // 2
+    gauge = _gauge(catalog.listing, cells)
+    parts = list(_status_parts(studio, catalog))
+    while len(parts) > 1 and width_of(*_runs(parts), *gauge) > width:
+        parts.remove(min(parts, key=lambda part: part.importance))
+    return [spread([*_runs(parts), ""], gauge, width)]
+
+
+def _runs(parts: list[_Part]) -> Iterable[Run]:
+    return chain.from_iterable(part.runs for part in parts)
+
+
+def _status_parts(studio: Studio, catalog: Catalog) -> Iterator[_Part]:
+    yield _Part(5, _TITLE)
+    if studio.world.is_demo:
+        yield _Part(6, [(" demo ", "warn on-warn"), " "])
+    yield _Part(2, [(f" {_folder(studio.world)}  ", "bold")])
+    agent = (f" {catalog.rules.name}", "secondary bold@do:pick_agent")
+    yield _Part(9, [agent, (f"{_context_window(catalog)}  ", "muted")])
+    states = Counter(skill.state for skill in catalog.skills)
+    yield _Part(4, [(f" ● {states[State.ACTIVE]:,} active ", "ok")])
+    if states[State.NAME_ONLY]:
+        yield _Part(1, [(f" ◐ {states[State.NAME_ONLY]:,} name only ", "warn")])
+    if states[State.STANDBY]:
+        yield _Part(0, [(f" ○ {states[State.STANDBY]:,} standby ", "accent")])
+    if studio.problems:
+        problems = plural(len(studio.problems), "problem")
+        yield _Part(7, [(f" ! {problems} ", "bad@do:next_problem")])
+    if studio.marked_ids:
+        yield _Part(8, [(f" ✓ {len(studio.marked_ids)} selected ", "key")])
+    if studio.is_trying:
+        yield _Part(8, [(" what if ", "warn on-warn@do:view_budget")])
+    yield _Part(10, _watch_warning(studio))
+
+
+def _folder(world: World) -> str:
+    if world.home in world.cwd.parents:
+        return f"~/{world.cwd.relative_to(world.home).as_posix()}"
+    return world.pretty(world.cwd)
+
+
+def _context_window(catalog: Catalog) -> str:
+    model = catalog.rules.lister.model(catalog.survey)
+    if model is None:
+        return ""
+    return f" · {model.window // 1_000}k".replace("1000k", "1M")
 
 
 def _watch_warning(studio: Studio) -> list[Run]:
@@ -76,33 +95,30 @@ def _gauge(listing: Listing, cells: int) -> list[Run]:
 
 def key_bar(actions: Iterable[Action], keymap: Mapping[str, str], width: int) -> list[Line]:
     """The last hint, which leads to help or out, stays however narrow the screen is."""
-    hints: list[list[Run]] = [
-        [
-            (f" {key_labels(action, keymap)[0]}", f"key@do:{action.id}"),
-            (f" {action.hint} ", f"muted@do:{action.id}"),
-        ]
-        for action in actions
-        if action.hint
-    ]
-    *hints, last = hints
-    while hints and width_of(*(run for hint in hints for run in hint), *last) > width:
+    *hints, last = [_hint(action, keymap) for action in actions if action.hint]
+    while hints and width_of(*chain(*hints), *last) > width:
         hints.pop()
-    return [spread([*(run for hint in hints for run in hint), ""], last, width)]
+    return [spread([*chain(*hints), ""], last, width)]
+
+
+def _hint(action: Action, keymap: Mapping[str, str]) -> list[Run]:
+    key = key_labels(action, keymap)[0]
+    return [(f" {key}", f"key@do:{action.id}"), (f" {action.hint} ", f"muted@do:{action.id}")]
 
 
 def tabs(current: str, width: int) -> list[Line]:
-    """Where the names do not all fit, those furthest from the current view keep only their number."""
+    """Where the names do not all fit, those furthest from the current view keep only a number."""
     names = list(VIEWS)
-    by_distance = sorted(names, key=lambda name: abs(names.index(name) - names.index(current)))
-    for count in range(len(names), 0, -1):
-        runs: list[Run] = []
-        for number, name in enumerate(names, 1):
-            link, label = (
-                f"@do:view_{name}",
-                f" {name.title()} " if name in by_distance[:count] else "",
-            )
-            styles = ("chip", "chip") if name == current else ("accent", "muted")
-            runs += [(f" {number}", styles[0] + link), (label, styles[1] + link)]
-        if width_of(*runs) <= width:
-            break
-    return [line(*runs, wraps=False)]
+    named = sorted(names, key=lambda name: abs(names.index(name) - names.index(current)))
+    while len(named) > 1 and width_of(*_tab_runs(current, named)) > width:
+        named.pop()
+    return [line(*_tab_runs(current, named), wraps=False)]
+
+
+def _tab_runs(current: str, named: list[str]) -> Iterator[Run]:
+    for number, name in enumerate(VIEWS, 1):
+        number_style = "chip" if name == current else "accent"
+        name_style = "chip" if name == current else "muted"
+        yield f" {number}", f"{number_style}@do:view_{name}"
+        if name in named:
+            yield f" {name.title()} ", f"{name_style}@do:view_{name}"

@@ -14,11 +14,11 @@ from skill_studio.tui.jobs import GROUP
 
 # A key bubbles up to its binding, and what the binding posts bubbles up after it.
 _QUIET_ROUNDS = 2
-_PATIENCE = 1
+_PATIENCE_SECONDS = 1
 
 
 class KeyQueue:
-    """Textual would send them all to the widget that has the focus now, so the text after `/` would run commands."""
+    """Textual sends them all to what has the focus now, so text after `/` would run commands."""
 
     def __init__(self, app: App[Any]) -> None:
         self._app = app
@@ -39,7 +39,7 @@ class KeyQueue:
             await _caught_up(self._app)
             # A widget that is removed meanwhile never answers.
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._focus_settled(), _PATIENCE)
+                await asyncio.wait_for(self._focus_settled(), _PATIENCE_SECONDS)
             self._in_hand = self._held.popleft() if self._held else None
             if self._in_hand:
                 self._app.post_message(self._in_hand)
@@ -50,11 +50,10 @@ class KeyQueue:
             target = self._app.focused or self._app.screen
             for node in target.ancestors_with_self:
                 await _caught_up(node)
-            rounds = (
-                rounds + 1
-                if self._app.screen_stack and target is (self._app.focused or self._app.screen)
-                else 0
-            )
+            if self._app.screen_stack and target is (self._app.focused or self._app.screen):
+                rounds += 1
+            else:
+                rounds = 0
 
 
 async def _caught_up(pump: MessagePump) -> None:

@@ -15,11 +15,11 @@ from skill_studio.agents.registry import AGENTS, rule_set
 from skill_studio.engine.survey import Extras
 from skill_studio.sources.world import World
 from skill_studio.tui import bars
-from skill_studio.tui.action_screen import PerformingScreen
+from skill_studio.tui.action_screen import ActionScreen
 from skill_studio.tui.actions import ACTIONS, VIEWS, bindings
 from skill_studio.tui.dialogs.help import help_lines
 from skill_studio.tui.dialogs.menu import Choice, Menu
-from skill_studio.tui.dialogs.reading import Reading
+from skill_studio.tui.dialogs.text import TextDialog
 from skill_studio.tui.skill_tree import SkillTree
 from skill_studio.tui.studio import Studio
 from skill_studio.tui.views.view import View
@@ -30,7 +30,7 @@ from skill_studio.tui.widgets.panel import Panel
 OFFERED = [action for action in ACTIONS.values() if not action.scope or action.scope in VIEWS]
 
 
-class MainScreen(PerformingScreen):
+class MainScreen(ActionScreen):
     BINDINGS: ClassVar[list[BindingType]] = bindings(OFFERED)
     AUTO_FOCUS = "#tree"
 
@@ -39,11 +39,9 @@ class MainScreen(PerformingScreen):
         self.studio = Studio(self, world, agent, extras, keymap)
         self.studio.listeners.append(self.show)
         self.skills = SkillTree(self.studio)
-        self.status, self.tabs, self.keys = (
-            Banner(id="status"),
-            Banner(id="tabs"),
-            Banner(id="keys"),
-        )
+        self.status = Banner(id="status")
+        self.tabs = Banner(id="tabs")
+        self.keys = Banner(id="keys")
         self.pane = Panel(self.tabs, id="pane")
         self.views: dict[str, View] = {}
         self.view_name = next(iter(VIEWS))
@@ -85,26 +83,25 @@ class MainScreen(PerformingScreen):
     def _offer_drafts(self) -> None:
         # Most starts find none, and then need not import the editor.
         if glob("drafts/*.json", root_dir=self.studio.world.state_dir):
-            from skill_studio.tui.flows.edit import Editing
+            from skill_studio.tui.flows.edit import EditFlows
 
-            self.attempt(Editing(self.app, self.studio).offer_drafts)
+            self.attempt(EditFlows(self.app, self.studio).offer_drafts)
 
     async def open_view(self, name: str) -> None:
         """A view is imported and built when it is first opened."""
         had_focus = self.pane.has_focus_within
         if name not in self.views:
-            view: View = getattr(
-                import_module(f"skill_studio.tui.views.{name}"), f"{name.title()}View"
-            )(self.studio)
+            module = import_module(f"skill_studio.tui.views.{name}")
+            view: View = getattr(module, f"{name.title()}View")(self.studio)
             await self.pane.mount(view)
             self.views[name] = view
         self.view_name = name
         for each, view in self.views.items():
             view.display = each == name
-        if had_focus:
-            self.skills.rows.focus() if self.skills.display else self.call_after_refresh(
-                self._enter_view
-            )
+        if had_focus and self.skills.display:
+            self.skills.rows.focus()
+        elif had_focus:
+            self.call_after_refresh(self._enter_view)
         own = [action for action in OFFERED if action.scope == name]
         shared = [action for action in OFFERED if not action.scope and action.id != "help"]
         self.keys.show(partial(bars.key_bar, [*own, *shared, ACTIONS["help"]], self.studio.keymap))
@@ -112,29 +109,34 @@ class MainScreen(PerformingScreen):
         self.show()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action != "perform" or ACTIONS[str(parameters[0])].scope in ("", self.view_name)
+        if action != "perform":
+            return True
+        scope = ACTIONS[str(parameters[0])].scope
+        return scope in ("", self.view_name)
 
     async def action_perform(self, action_id: str) -> None:
-        if view := ACTIONS[action_id].scope or (
-            action_id.startswith("view_") and action_id.removeprefix("view_")
-        ):
-            await self.open_view(view)
-        if not action_id.startswith("view_"):
-            await super().action_perform(action_id)
+        if action_id.startswith("view_"):
+            await self.open_view(action_id.removeprefix("view_"))
+            return
+        if view_name := ACTIONS[action_id].scope:
+            await self.open_view(view_name)
+        await super().action_perform(action_id)
 
     def performers(self) -> Iterable[object]:
         yield from (self.view, self.skills, self, self.app)
-        yield from self._changers
+        yield from self._flows
 
     @cached_property
-    def _changers(self) -> list[object]:
+    def _flows(self) -> list[object]:
         # Imported on first use, to keep them off the start-up path.
-        from skill_studio.tui.flows.connect import Connecting
-        from skill_studio.tui.flows.edit import Editing
-        from skill_studio.tui.flows.install import Installing
-        from skill_studio.tui.flows.skills import Managing
+        from skill_studio.tui.flows.connect import ConnectFlows
+        from skill_studio.tui.flows.edit import EditFlows
+        from skill_studio.tui.flows.install import InstallFlows
+        from skill_studio.tui.flows.skills import SkillFlows
+        from skill_studio.tui.flows.undo import UndoFlows
 
-        return [kind(self.app, self.studio) for kind in (Editing, Managing, Installing, Connecting)]
+        kinds = (EditFlows, SkillFlows, UndoFlows, InstallFlows, ConnectFlows)
+        return [kind(self.app, self.studio) for kind in kinds]
 
     @on(SkillTree.Selected)
     def _selected(self) -> None:
@@ -168,17 +170,22 @@ class MainScreen(PerformingScreen):
 
     def do_zoom(self) -> None:
         self.skills.display = not self.skills.display
-        self.skills.rows.focus() if self.skills.display else self._enter_view()
+        if self.skills.display:
+            self.skills.rows.focus()
+        else:
+            self._enter_view()
 
     async def do_next_view(self, by: int = 1) -> None:
         names = list(VIEWS)
-        await self.open_view(names[(names.index(self.view_name) + by) % len(names)])
+        following = (names.index(self.view_name) + by) % len(names)
+        await self.open_view(names[following])
 
     async def do_previous_view(self) -> None:
         await self.do_next_view(-1)
 
     def do_agent(self) -> None:
-        self.studio.switch_agent(AGENTS[(AGENTS.index(self.studio.agent) + 1) % len(AGENTS)])
+        following = (AGENTS.index(self.studio.agent) + 1) % len(AGENTS)
+        self.studio.switch_agent(AGENTS[following])
 
     async def do_pick_agent(self) -> None:
         choices = [
@@ -195,6 +202,5 @@ class MainScreen(PerformingScreen):
             self.studio.read_history(again=True)
 
     def do_help(self) -> None:
-        self.app.push_screen(
-            Reading("Help", partial(help_lines, self.view_name, self.studio.keymap))
-        )
+        painter = partial(help_lines, self.view_name, self.studio.keymap)
+        self.app.push_screen(TextDialog("Help", painter))

@@ -12,6 +12,7 @@ from skill_studio.tui.main_screen import OFFERED, MainScreen
 from skill_studio.tui.paint.lines import shown
 
 _MOST_SKILLS = 12
+_LONGEST_MATCHED_NAME = 60
 
 
 class Commands(Provider):
@@ -21,15 +22,13 @@ class Commands(Provider):
 
     def _actions(self) -> Iterator[tuple[Action, str, Content]]:
         for action in OFFERED:
-            if action.id != "palette":
-                text = f"{action.scope.title()}: {action.help}" if action.scope else action.help
-                yield (
-                    action,
-                    text,
-                    Content.styled(
-                        f"{key_labels(action, self._main.studio.keymap)[0]:>7}  ", "$accent"
-                    ),
-                )
+            if action.id == "palette":
+                continue
+            text = action.help
+            if action.scope:
+                text = f"{action.scope.title()}: {text}"
+            key = key_labels(action, self._main.studio.keymap)[0]
+            yield action, text, Content.styled(f"{key:>7}  ", "$accent")
 
     async def discover(self) -> Hits:
         for action, text, key in self._actions():
@@ -39,12 +38,8 @@ class Commands(Provider):
         matcher = self.matcher(query)
         for action, text, key in self._actions():
             if score := matcher.match(text):
-                yield Hit(
-                    score,
-                    key + matcher.highlight(text),
-                    partial(self._main.action_perform, action.id),
-                    text,
-                )
+                perform = partial(self._main.action_perform, action.id)
+                yield Hit(score, key + matcher.highlight(text), perform, text)
         skills = [
             skill
             for skill in self._main.studio.catalog.skills
@@ -54,9 +49,6 @@ class Commands(Provider):
             label = Content.assemble(
                 ("  skill  ", "$text-muted"), shown(skill.name), (f"  {skill.tier}", "$text-muted")
             )
-            yield Hit(
-                matcher.match(skill.name[:60]),
-                label,
-                partial(self._main.skills.reveal, skill.id),
-                shown(skill.name),
-            )
+            score = matcher.match(skill.name[:_LONGEST_MATCHED_NAME])
+            reveal = partial(self._main.skills.reveal, skill.id)
+            yield Hit(score, label, reveal, shown(skill.name))

@@ -1,8 +1,7 @@
 """The six tiers, with the filter above them."""
 
 from collections.abc import Mapping
-from functools import partial
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 from textual import events, on
 from textual.app import ComposeResult
@@ -22,11 +21,21 @@ from skill_studio.tui.widgets.panel import Panel
 from skill_studio.tui.widgets.row_list import RowList
 
 _FOLDED_AT_FIRST = (Tier.BUNDLED, Tier.MANAGED, Tier.PLUGIN, Tier.MCP)
+_MOST_OPENING_CANDIDATES = 200
+
+
+class _Matches(NamedTuple):
+    filter_text: str
+    moves_cursor: bool
+    ranks: dict[str, int]
 
 
 class _Rows(RowList[Row]):
     def is_chosen_by(self, click: events.Click) -> bool:
-        return click.chain > 1 if self.current and self.current.skill else True
+        """One click folds a heading, and two open a skill."""
+        if self.current and self.current.skill:
+            return click.chain > 1
+        return True
 
 
 class SkillTree(Panel):
@@ -50,36 +59,40 @@ class SkillTree(Panel):
         self.filter = Field("/", "filter", id="filter")
         self.rows = _Rows(self._paint, lambda row: row.key, id="tree")
         self.rows.placeholder = line(("  Reading skills…", "muted"))
-        self._outline, self._search = Outline(studio.catalog), SkillFilter(studio.catalog)
+        self._outline = Outline(studio.catalog)
+        self._search = SkillFilter(studio.catalog)
         self._folded: set[str] = set(_FOLDED_AT_FIRST)
         self._ranks: Mapping[str, int] | None = None
-        self._searching: Job[tuple[str, bool, dict[str, int]]] = Job(self, self._found)
+        self._searching: Job[_Matches] = Job(self, self._found)
 
     def compose(self) -> ComposeResult:
         yield self.filter
         yield self.rows
 
     def show(self) -> None:
-        catalog, is_first = self.studio.catalog, not self.rows.rows
+        catalog = self.studio.catalog
+        is_first = not self.rows.rows
         if catalog is self._outline.catalog:
             self.rows.refresh()
             return
-        self._outline, self._search = Outline(catalog), SkillFilter(catalog)
+        self._outline = Outline(catalog)
+        self._search = SkillFilter(catalog)
         self._apply_filter(moves=False)
         if is_first:
-            own = [
-                at
-                for at, row in enumerate(self.rows.rows)
-                if row.skill and row.skill.state.is_listed
-            ]
-            self.rows.move_to(
-                max(own[:200], key=self._usage, default=self.rows.index_of(Tier.PROJECT) or 0),
-                quietly=True,
-            )
+            self.rows.move_to(self._opening_row(), quietly=True)
             self._select()
 
-    def _usage(self, at: int) -> tuple[bool, float]:
+    def _opening_row(self) -> int:
         """The app opens on the project's most used skill."""
+        listed = []
+        for at, row in enumerate(self.rows.rows):
+            if row.skill and row.skill.state.is_listed:
+                listed.append(at)
+        if not listed:
+            return self.rows.index_of(Tier.PROJECT) or 0
+        return max(listed[:_MOST_OPENING_CANDIDATES], key=self._usage)
+
+    def _usage(self, at: int) -> tuple[bool, float]:
         row = self.rows.rows[at]
         return row.tier is Tier.PROJECT, self.studio.catalog.survey.usage.get(row.label, 0)
 
@@ -95,16 +108,16 @@ class SkillTree(Panel):
     def _paint(self, row: Row, width: int) -> Line:
         return paint_row(row, width, self._outline, self.studio)
 
-    def _fill(self) -> None:
+    def _is_open(self, key: str) -> bool:
         is_filtered = self._ranks is not None
-        self.rows.show(
-            list(
-                self._outline.rows(lambda key: is_filtered or key not in self._folded, self._ranks)
-            )
-        )
-        self.caption(
-            self.BORDER_TITLE, "" if self._ranks is None else f"{len(self._ranks):,} found"
-        )
+        return is_filtered or key not in self._folded
+
+    def _fill(self) -> None:
+        self.rows.show(list(self._outline.rows(self._is_open, self._ranks)))
+        if self._ranks is None:
+            self.caption(self.BORDER_TITLE)
+        else:
+            self.caption(self.BORDER_TITLE, f"{len(self._ranks):,} found")
         unmatched = self.filter.value.strip() if self._ranks == {} else ""
         if unmatched != self.studio.unmatched_name:
             self.studio.unmatched_name = unmatched
@@ -124,26 +137,36 @@ class SkillTree(Panel):
 
     def _apply_filter(self, moves: bool) -> None:
         text = self.filter.value
-        if not any(query := parse_query(text)):
-            was_filtered, self._ranks = self._ranks is not None, None
-            self.reveal(
-                self.studio.selected_id
-            ) if was_filtered and self.studio.selected else self._fill()
+        query = parse_query(text)
+        search = self._search
+
+        def find() -> _Matches:
+            return _Matches(text, moves, search.ranks(query))
+
+        if not any(query):
+            self._drop_filter()
         elif query.body:
             self.caption(self.BORDER_TITLE, "searching…")
-            self._searching.run(
-                partial(lambda search: (text, moves, search.ranks(query)), self._search)
-            )
+            self._searching.run(find)
         else:
-            self._found((text, moves, self._search.ranks(query)))
+            self._found(find())
 
-    def _found(self, result: tuple[str, bool, dict[str, int]]) -> None:
-        text, moves, ranks = result
-        if text == self.filter.value:
-            self._ranks = ranks
+    def _drop_filter(self) -> None:
+        was_filtered = self._ranks is not None
+        self._ranks = None
+        if was_filtered and self.studio.selected:
+            self.reveal(self.studio.selected_id)
+        else:
             self._fill()
-            if moves and ranks:
-                self.rows.move_to(self.rows.index_of(min(ranks, key=ranks.__getitem__)) or 0)
+
+    def _found(self, matches: _Matches) -> None:
+        if matches.filter_text != self.filter.value:
+            return
+        self._ranks = matches.ranks
+        self._fill()
+        if matches.moves_cursor and matches.ranks:
+            best = min(matches.ranks, key=matches.ranks.__getitem__)
+            self.rows.move_to(self.rows.index_of(best) or 0)
 
     @on(Input.Submitted)
     def _leave_filter(self) -> None:
@@ -151,7 +174,8 @@ class SkillTree(Panel):
 
     @on(RowList.Chosen)
     def _choose(self) -> None:
-        if (row := self.rows.current) and row.skill:
+        row = self.rows.current
+        if row and row.skill:
             self.post_message(self.Opened())
         elif row:
             self._folded ^= {row.key}
@@ -166,13 +190,10 @@ class SkillTree(Panel):
             self._folded.add(row.key)
             self._fill()
         elif row and row.depth:
-            self.rows.move_to(
-                next(
-                    at
-                    for at in range(self.rows.cursor, -1, -1)
-                    if self.rows.rows[at].depth < row.depth
-                )
-            )
+            parent = self.rows.cursor
+            while self.rows.rows[parent].depth >= row.depth:
+                parent -= 1
+            self.rows.move_to(parent)
 
     def action_unfold(self) -> None:
         if row := self.rows.current:
@@ -187,10 +208,11 @@ class SkillTree(Panel):
 
     def do_next_problem(self) -> None:
         keys = [row.key for row in self._outline.rows(lambda _key: True)]
-        after = keys.index(self.studio.selected_id) + 1 if self.studio.selected_id in keys else 0
-        following = next(
-            (key for key in keys[after:] + keys[:after] if key in self.studio.problems), None
-        )
-        if following is None:
-            raise StudioError("No skill has an error or a warning.")
-        self.reveal(following)
+        after = 0
+        if self.studio.selected_id in keys:
+            after = keys.index(self.studio.selected_id) + 1
+        for key in keys[after:] + keys[:after]:
+            if key in self.studio.problems:
+                self.reveal(key)
+                return
+        raise StudioError("No skill has an error or a warning.")

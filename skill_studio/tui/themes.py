@@ -13,8 +13,14 @@ from skill_studio.sources.world import World
 
 DEFAULT_THEME = "studio-dark"
 _PACKAGE = Path(__file__).parents[1]
-# A wheel holds the themes inside the package, and a checkout beside it.
-_SHIPPED = _PACKAGE / "themes" if (_PACKAGE / "themes").is_dir() else _PACKAGE.parent / "themes"
+_SELECTION_TINT = 0.24
+
+
+def _shipped_folder() -> Path:
+    """A wheel holds the themes inside the package, and a checkout beside it."""
+    if (_PACKAGE / "themes").is_dir():
+        return _PACKAGE / "themes"
+    return _PACKAGE.parent / "themes"
 
 
 def user_themes_folder(world: World) -> Path:
@@ -23,9 +29,10 @@ def user_themes_folder(world: World) -> Path:
 
 def load_themes(world: World) -> tuple[dict[str, Theme], list[str]]:
     """The themes by name, and what is wrong with the files that were skipped."""
-    themes, faults = {}, []
+    themes = {}
+    faults = []
     for path in (
-        *sorted(_SHIPPED.glob("*.toml")),
+        *sorted(_shipped_folder().glob("*.toml")),
         *sorted(user_themes_folder(world).glob("*.toml")),
     ):
         try:
@@ -38,32 +45,31 @@ def load_themes(world: World) -> tuple[dict[str, Theme], list[str]]:
 def _read_theme(path: Path) -> Theme:
     data = read_versioned_toml(path)
     is_dark = data.get("dark") is not False
-    base = as_dict(
-        read_versioned_toml(_SHIPPED / f"studio-{'dark' if is_dark else 'light'}.toml")["colors"]
-    )
+    base_name = "studio-dark.toml" if is_dark else "studio-light.toml"
+    base = as_dict(read_versioned_toml(_shipped_folder() / base_name)["colors"])
     colors = base | as_dict(data.get("colors"))
     for name, value in colors.items():
         if name not in base:
             raise StudioError(f"{path.name} sets {name}, which is not one of {', '.join(base)}.")
         if not re.fullmatch(r"#[0-9a-fA-F]{6}", as_text(value)):
             raise StudioError(f'{path.name} must give {name} as a colour such as "#82aaff".')
-    muted, border, background = colors.pop("muted"), colors.pop("border"), colors["background"]
-    selection = Color.parse(background).blend(Color.parse(colors["primary"]), 0.24).hex
-    variables = {"text-muted": muted, "border-blurred": border, "border": colors["primary"]}
-    variables |= {
+    muted = colors.pop("muted")
+    border = colors.pop("border")
+    background = colors["background"]
+    primary = colors["primary"]
+    selection = Color.parse(background).blend(Color.parse(primary), _SELECTION_TINT).hex
+    variables = {
+        "text-muted": muted,
+        "border-blurred": border,
+        "border": primary,
         "scrollbar": border,
         "scrollbar-hover": muted,
-        "scrollbar-active": colors["primary"],
-    }
-    variables |= {
-        f"scrollbar-{part}": background
-        for part in ("background", "background-hover", "background-active")
-    }
-    variables |= {
+        "scrollbar-active": primary,
+        "scrollbar-background": background,
+        "scrollbar-background-hover": background,
+        "scrollbar-background-active": background,
         "block-cursor-background": selection,
         "block-cursor-foreground": colors["foreground"],
-    }
-    variables |= {
         "block-cursor-blurred-background": selection,
         "input-selection-background": selection,
     }

@@ -16,6 +16,7 @@ from skill_studio.tui.studio import Studio
 
 _LEVELS = "▁▂▃▄▅▆▇"
 _CELLS_PER_LEVEL = 110
+_MOST_PLACES = 3
 _name_order = lru_cache(maxsize=50_000)(sort_key)
 
 
@@ -31,22 +32,19 @@ class Row(NamedTuple):
 
 
 class Outline:
-    """A catalog's skills by tier and group, in an order that does not shift when their states do."""
+    """A catalog's skills by tier and group, in an order that does not shift with their states."""
 
     def __init__(self, catalog: Catalog) -> None:
         self.catalog = catalog
         self.groups: dict[Tier, dict[str, list[Row]]] = {tier: defaultdict(list) for tier in Tier}
-        for skill in sorted(
-            catalog.skills, key=lambda each: (each.kind is not Kind.SERVER, _name_order(each.name))
-        ):
-            tier, group = skill.root.tier, skill.root.group
-            label = (
-                skill.name.removeprefix(f"{group}:").removeprefix(f"mcp__{group}__")
-                if group
-                else skill.name
-            )
-            is_inside = bool(group) and skill.kind is not Kind.SERVER
-            self.groups[tier][group].append(Row(skill.id, tier, 1 + is_inside, skill, label))
+        for skill in sorted(catalog.skills, key=_servers_first):
+            tier = skill.root.tier
+            group = skill.root.group
+            label = skill.name
+            if group:
+                label = label.removeprefix(f"{group}:").removeprefix(f"mcp__{group}__")
+            depth = 2 if group and skill.kind is not Kind.SERVER else 1
+            self.groups[tier][group].append(Row(skill.id, tier, depth, skill, label))
 
     @cached_property
     def wins(self) -> Counter[str]:
@@ -61,18 +59,27 @@ class Outline:
             if ranks is not None:
                 groups = {name: _ranked(rows, ranks) for name, rows in groups.items()}
             size = sum(map(len, groups.values()))
-            header = Row(tier, tier, 0, None, tier.label, size, size > 0 and is_open(tier))
+            is_unfolded = size > 0 and is_open(tier)
+            header = Row(tier, tier, label=tier.label, size=size, is_open=is_unfolded)
             yield header
             if not size and ranks is None:
                 yield from self._places(tier)
-            for name, rows in sorted(groups.items()) if header.is_open else ():
-                yield from _group(tier, name, rows, is_open) if name and rows else rows
+            if not is_unfolded:
+                continue
+            for name, rows in sorted(groups.items()):
+                if name and rows:
+                    yield from _group(tier, name, rows, is_open)
+                else:
+                    yield from rows
 
     def _places(self, tier: Tier) -> Iterator[Row]:
-        texts = [f"nothing in {place}" for place in self.catalog.places(tier)[:3]] or [
-            "none for this agent"
-        ]
-        return (Row(f"{tier}:{text}", tier, 1, label=text) for text in texts)
+        texts = [f"nothing in {place}" for place in self.catalog.places(tier)[:_MOST_PLACES]]
+        for text in texts or ["none for this agent"]:
+            yield Row(f"{tier}:{text}", tier, 1, label=text)
+
+
+def _servers_first(skill: Skill) -> tuple[bool, object]:
+    return skill.kind is not Kind.SERVER, _name_order(skill.name)
 
 
 def _ranked(rows: list[Row], ranks: Mapping[str, int]) -> list[Row]:
@@ -82,10 +89,16 @@ def _ranked(rows: list[Row], ranks: Mapping[str, int]) -> list[Row]:
 def _group(tier: Tier, name: str, rows: list[Row], is_open: Callable[[str], bool]) -> Iterator[Row]:
     """A server's own row heads its skills."""
     servers = [row for row in rows if row.depth == 1]
-    members = rows[len(servers) :] if not servers else [row for row in rows if row.depth > 1]
-    header = servers[0] if servers else Row(f"{tier}/{name}", tier, 1, label=name)
-    yield header._replace(size=len(members), is_open=is_open(header.key)) if members else header
-    yield from members if is_open(header.key) else ()
+    members = [row for row in rows if row.depth > 1]
+    if servers:
+        header = servers[0]
+    else:
+        header = Row(f"{tier}/{name}", tier, 1, label=name)
+    if members:
+        header = header._replace(size=len(members), is_open=is_open(header.key))
+    yield header
+    if header.is_open:
+        yield from members
     yield from servers[1:]
 
 
@@ -95,7 +108,8 @@ def paint_row(row: Row, width: int, outline: Outline, studio: Studio) -> Line:
         return _skill_row(row, row.skill, width, outline, studio)
     if row.size is None:
         return line(indent, (fitted(row.label, width - len(indent) - 1), "muted italic"))
-    arrow = (f"{indent}{'▾' if row.is_open else '▸'} ", "muted")
+    sign = "▾" if row.is_open else "▸"
+    arrow = (f"{indent}{sign} ", "muted")
     count: Run = (f"{row.size:>5,} ", "muted")
     if row.depth:
         return spread([arrow, row.label], [count], width)
@@ -106,20 +120,31 @@ def paint_row(row: Row, width: int, outline: Outline, studio: Studio) -> Line:
 
 
 def _skill_row(row: Row, skill: Skill, width: int, outline: Outline, studio: Studio) -> Line:
-    word, style = state_word(skill), state_style(skill)
-    if word == State.ACTIVE:
-        word, style = (
-            (f"beats {wins}", "ok") if (wins := outline.wins[skill.id]) else (word, "muted dim")
-        )
-    entry, problems = outline.catalog.entries.get(skill.id), studio.problems.get(skill.id, ())
-    size = _LEVELS[min(entry.cost // _CELLS_PER_LEVEL, len(_LEVELS) - 1)] if entry else " "
-    is_error = any(problem.severity is Severity.ERROR for problem in problems)
-    last: Run = ("!", "bold bad" if is_error else "bold warn") if problems else (size, "muted dim")
     mark: Run = ("✓ ", "key") if skill.id in studio.marked_ids else "  "
-    left = [
-        mark,
-        "  " * (row.depth - 1),
-        glyph(skill),
-        (row.label, "" if skill.handles or skill.state.can_wake else "muted"),
-    ]
-    return spread(left, [(f" {word} ", style), last, " "], width)
+    indent = "  " * (row.depth - 1)
+    label_style = "" if skill.handles or skill.state.can_wake else "muted"
+    left = [mark, indent, glyph(skill), (row.label, label_style)]
+    right = [_state_note(skill, outline), _problem_or_size(skill, outline, studio), " "]
+    return spread(left, right, width)
+
+
+def _state_note(skill: Skill, outline: Outline) -> Run:
+    word = state_word(skill)
+    if word != State.ACTIVE:
+        return f" {word} ", state_style(skill)
+    if wins := outline.wins[skill.id]:
+        return f" beats {wins} ", "ok"
+    return f" {word} ", "muted dim"
+
+
+def _problem_or_size(skill: Skill, outline: Outline, studio: Studio) -> Run:
+    problems = studio.problems.get(skill.id, ())
+    if any(problem.severity is Severity.ERROR for problem in problems):
+        return "!", "bold bad"
+    if problems:
+        return "!", "bold warn"
+    entry = outline.catalog.entries.get(skill.id)
+    if entry is None:
+        return " ", "muted dim"
+    level = min(entry.cost // _CELLS_PER_LEVEL, len(_LEVELS) - 1)
+    return _LEVELS[level], "muted dim"

@@ -1,4 +1,4 @@
-"""Each view of the demo, and the keys that lead to it. Snapshots and screenshots are both made from these."""
+"""Each view of the demo, and the keys that lead to it, for snapshots and screenshots."""
 
 PREVIEW = ["enter", "'POST users"]
 SCENES = {

@@ -1,4 +1,4 @@
-"""After a deliberate change, run `pytest tests/tui/test_snapshots.py --snapshot-update` and look at what changed."""
+"""After a deliberate change, run this file with `--snapshot-update` and look at the result."""
 
 import pytest
 

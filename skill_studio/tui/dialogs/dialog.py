@@ -33,7 +33,8 @@ class Dialog(ModalScreen[T | None]):
         raise NotImplementedError
 
     def compose(self) -> ComposeResult:
-        keys, runs = Banner(id="hints"), list[Run]()
+        keys = Banner(id="hints")
+        runs: list[Run] = []
         for key, word in (*self.hints, ("escape", self.leaving)):
             runs += [(key.replace("escape", "esc"), f"key@{key}"), (f" {word}   ", f"muted@{key}")]
         keys.show(lambda _width: [line(*runs)])

@@ -18,7 +18,7 @@ from skill_studio.tui.widgets.field import Field
 from skill_studio.tui.widgets.page import Page
 
 Check = Callable[[list[str]], str | None]
-"""Raises `StudioError` for answers that cannot be used, and returns a warning for those that can."""
+"""Raises `StudioError` for answers that cannot be used, and may return a warning for the rest."""
 _LABEL_WIDTH = 12
 
 
@@ -42,26 +42,24 @@ class _Options(Banner, can_focus=True):
 
     def __init__(self, question: Question) -> None:
         super().__init__()
-        self.question, self.value = (
-            question,
-            question.value if question.value in question.options else question.options[0],
-        )
+        self.question = question
+        self.value = question.options[0]
+        if question.value in question.options:
+            self.value = question.value
         self.styles.height = 2 if question.notes else 1
-        self.on_focus()
+        self._repaint()
 
-    def on_focus(self) -> None:
+    def _repaint(self) -> None:
         chosen = "chip" if self.has_focus else "bold on-primary"
-        runs: list[Run] = [
-            (f" {each} ", f"{chosen if each == self.value else 'muted'}@{each}")
-            for each in self.question.options
-        ]
+        runs: list[Run] = [(f"{self.question.label:<{_LABEL_WIDTH}} ", "title")]
+        for option in self.question.options:
+            style = chosen if option == self.value else "muted"
+            runs.append((f" {option} ", f"{style}@{option}"))
         note = line(" " * (_LABEL_WIDTH + 2), (self.question.notes.get(self.value, ""), "muted"))
-        self.show(
-            lambda _width: [line((f"{self.question.label:<{_LABEL_WIDTH}} ", "title"), *runs), note]
-        )
+        self.show(lambda _width: [line(*runs), note])
 
     def watch_has_focus(self, _has_focus: bool) -> None:
-        self.on_focus()
+        self._repaint()
 
     def action_step(self, by: int) -> None:
         options = self.question.options
@@ -73,8 +71,15 @@ class _Options(Banner, can_focus=True):
 
     def _choose(self, value: str) -> None:
         self.value = value
-        self.on_focus()
+        self._repaint()
         self.post_message(self.Changed())
+
+
+def _field(question: Question, number: int) -> _Options | Field:
+    if question.options:
+        return _Options(question)
+    label = question.label.ljust(_LABEL_WIDTH)
+    return Field(label, question.placeholder, id=f"answer-{number}", value=question.value)
 
 
 class Form(Dialog[list[str]]):
@@ -88,21 +93,13 @@ class Form(Dialog[list[str]]):
         self, title: str, questions: Sequence[Question], check: Check = lambda _answers: None
     ) -> None:
         super().__init__(title)
-        self.hints = (("enter", "go on"), *([("tab", "next field")] if len(questions) > 1 else []))
+        self.hints = (("enter", "go on"),)
+        if len(questions) > 1:
+            self.hints += (("tab", "next field"),)
         self._check = check
         self._remark = Page(id="remark")
         self._remark.can_focus = False
-        self._fields = [
-            _Options(each)
-            if each.options
-            else Field(
-                f"{each.label:<{_LABEL_WIDTH}}",
-                each.placeholder,
-                id=f"answer-{at}",
-                value=each.value,
-            )
-            for at, each in enumerate(questions)
-        ]
+        self._fields = [_field(question, at) for at, question in enumerate(questions)]
 
     def contents(self) -> Iterable[Widget]:
         return [*self._fields, self._remark]
@@ -116,11 +113,15 @@ class Form(Dialog[list[str]]):
     def _checked(self) -> list[str] | None:
         answers = [field.value.strip() for field in self._fields]
         try:
-            remark, style = self._check(answers) or "", "warn"
+            warning = self._check(answers)
         except StudioError as error:
-            remark, style = str(error), "bad"
-        self._remark.show(lambda _width: [line((remark, style))])
-        return None if style == "bad" else answers
+            self._show_remark(str(error), "bad")
+            return None
+        self._show_remark(warning or "", "warn")
+        return answers
+
+    def _show_remark(self, text: str, style: str) -> None:
+        self._remark.show(lambda _width: [line((text, style))])
 
     def action_submit(self) -> None:
         if answers := self._checked():

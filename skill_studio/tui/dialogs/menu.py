@@ -13,7 +13,7 @@ from skill_studio.tui.widgets.row_list import RowList
 
 T = TypeVar("T")
 _TALLEST = 14
-_ABOUT_WIDTH = 68
+_ABOUT_ROW_CELLS = 60
 
 
 class Choice(NamedTuple, Generic[T]):
@@ -41,7 +41,8 @@ class Menu(Dialog[T]):
         on_move: Callable[[T], object] | None = None,
     ) -> None:
         super().__init__(title)
-        self._about, self._on_move = about, on_move
+        self._about = about
+        self._on_move = on_move
         self._label_width = max((width_of(choice.label) for choice in choices), default=0)
         self.choices: _Choices[T] = _Choices(self._paint, lambda choice: choice.label)
         self.choices.show(choices)
@@ -55,9 +56,8 @@ class Menu(Dialog[T]):
             about = Page(id="about")
             about.can_focus = False
             about.show(lambda _width: [line(text) for text in self._about])
-            about.styles.height = min(
-                sum(width_of(text) // (_ABOUT_WIDTH - 8) + 1 for text in self._about), _TALLEST
-            )
+            rows = sum(width_of(text) // _ABOUT_ROW_CELLS + 1 for text in self._about)
+            about.styles.height = min(rows, _TALLEST)
             yield about
         yield self.choices
 

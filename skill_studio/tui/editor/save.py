@@ -26,10 +26,11 @@ async def save_file(
     try:
         await apply_now(app, studio, save_plan(studio.world, path, opened, data))
     except ConflictError as conflict:
-        choice = await app.push_screen_wait(
-            Menu("Changed on disk", _CHOICES, about=[str(conflict)])
-        )
+        menu = Menu("Changed on disk", _CHOICES, about=[str(conflict)])
+        choice = await app.push_screen_wait(menu)
+        if choice != "saved":
+            return choice or "unsettled"
         overwrite = partial(save_plan, studio.world, path, opened, data, overwrite=True)
-        if choice != "saved" or not await carry_out(app, studio, overwrite):
-            return "dropped" if choice == "dropped" else "unsettled"
+        if not await carry_out(app, studio, overwrite):
+            return "unsettled"
     return "saved"

@@ -25,11 +25,11 @@ from skill_studio.core.skill import Skill
 from skill_studio.sources.folders import supporting_files
 from skill_studio.sources.reader import read_bytes
 from skill_studio.tui import bars
-from skill_studio.tui.action_screen import PerformingScreen
+from skill_studio.tui.action_screen import ActionScreen
 from skill_studio.tui.actions import GROUPS, bindings
 from skill_studio.tui.dialogs.menu import Choice, Menu
 from skill_studio.tui.editor.draft_offer import chosen_draft
-from skill_studio.tui.editor.ending import before_ending
+from skill_studio.tui.editor.exit_signals import before_ending
 from skill_studio.tui.editor.live import LivePreview
 from skill_studio.tui.editor.save import save_file
 from skill_studio.tui.editor.text import SkillText
@@ -42,6 +42,7 @@ from skill_studio.tui.widgets.canvas import LinkClicked
 from skill_studio.tui.widgets.panel import Panel
 
 _SIDE_BY_SIDE = 100
+_TITLE_MARGIN = 4
 _UNSAVED = [
     Choice("save", "Save"),
     Choice("keep", "Keep editing"),
@@ -49,7 +50,7 @@ _UNSAVED = [
 ]
 
 
-class EditorScreen(PerformingScreen):
+class EditorScreen(ActionScreen):
     BINDINGS: ClassVar[list[BindingType]] = bindings(GROUPS["Editor"], priority=True)
     AUTO_FOCUS = "#text"
 
@@ -63,7 +64,10 @@ class EditorScreen(PerformingScreen):
     ) -> None:
         """With a `keeper`, the editing goes on from the draft that it holds."""
         super().__init__()
-        self.studio, self.skill, self.path, self.opened = studio, skill, path, opened
+        self.studio = studio
+        self.skill = skill
+        self.path = path
+        self.opened = opened
         self._saved_text = editable_text(opened)
         self._keeper = keeper or DraftKeeper(studio.world)
         self._keeping: Job[str] = Job(self, self._draft_kept)
@@ -72,11 +76,9 @@ class EditorScreen(PerformingScreen):
         self._signals = ExitStack()
         self.text = SkillText(studio.catalog.rules.parser)
         self.live = LivePreview(studio, skill)
-        self.status, self.help, self.keys = (
-            Banner(id="status"),
-            Banner(id="field-help"),
-            Banner(id="keys"),
-        )
+        self.status = Banner(id="status")
+        self.help = Banner(id="field-help")
+        self.keys = Banner(id="keys")
         self.panel = Panel(self.text, self.help, id="writing")
 
     def compose(self) -> ComposeResult:
@@ -153,15 +155,12 @@ class EditorScreen(PerformingScreen):
             self._caption()
 
     def _disk_changed(self) -> None:
-        """Text with no unsaved changes follows the file. Otherwise the conflict waits for the save."""
+        """Text that is saved follows the file. Otherwise the conflict waits for the next save."""
         on_disk = read_bytes(self.path)
-        if (
-            isinstance(on_disk, bytes)
-            and on_disk != self.opened
-            and b"\0" not in on_disk
-            and not self.is_unsaved
-        ):
-            self._show(self.path, on_disk)
+        if isinstance(on_disk, bytes) and on_disk != self.opened:
+            is_text = b"\0" not in on_disk
+            if is_text and not self.is_unsaved:
+                self._show(self.path, on_disk)
         self._edited()
 
     @on(TextArea.Changed)
@@ -169,19 +168,21 @@ class EditorScreen(PerformingScreen):
         self._keeper.want(self._draft())
         self._keeping.run(self._write_draft)
         self._caption()
-        self.live.follow(
-            (self.path, self.opened, self.text.text) if self.text.is_skill_file else None
-        )
+        if self.text.is_skill_file:
+            self.live.follow((self.path, self.opened, self.text.text))
+        else:
+            self.live.follow(None)
 
     def _caption(self) -> None:
         title = shown(self.studio.world.pretty(self.path))
-        title = (
-            title
-            if len(title) < self.panel.size.width - 4 or not self.panel.size
-            else shown(self.path.name)
-        )
-        unsaved = "● unsaved, and no draft" if self._draft_fault else "● unsaved"
-        self.panel.caption(title, unsaved if self.is_unsaved else "saved")
+        if self.panel.size and len(title) >= self.panel.size.width - _TITLE_MARGIN:
+            title = shown(self.path.name)
+        if not self.is_unsaved:
+            self.panel.caption(title, "saved")
+        elif self._draft_fault:
+            self.panel.caption(title, "● unsaved, and no draft")
+        else:
+            self.panel.caption(title, "● unsaved")
 
     @on(LivePreview.Followed)
     def _followed(self) -> None:
@@ -196,21 +197,16 @@ class EditorScreen(PerformingScreen):
         self.help.show(self._help)
 
     def _help(self, _width: int) -> list[Line]:
-        field, finding = self.text.field, self.text.findings.get(self.text.cursor_location[0])
-        about = line((f"{field.key} " if field.help else "", "primary"), (field.help, "muted"))
+        field = self.text.field
+        key = f"{field.key} " if field.help else ""
+        about = line((key, "primary"), (field.help, "muted"))
         if field.candidates:
-            return [
-                about,
-                line(
-                    ("tab ", "key"),
-                    ("  ".join(each.removesuffix(": ") for each in field.candidates), "accent"),
-                ),
-            ]
-        return (
-            [about, line((finding.advice, SEVERITY_STYLES[finding.severity]))]
-            if finding
-            else [about]
-        )
+            candidates = "  ".join(each.removesuffix(": ") for each in field.candidates)
+            return [about, line(("tab ", "key"), (candidates, "accent"))]
+        row, _ = self.text.cursor_location
+        if finding := self.text.findings.get(row):
+            return [about, line((finding.advice, SEVERITY_STYLES[finding.severity]))]
+        return [about]
 
     async def do_save(self) -> bool:
         # A second save would take the first one's write for another program's.
@@ -222,7 +218,8 @@ class EditorScreen(PerformingScreen):
         data = edited_bytes(self.opened, text)
         outcome = await save_file(self.app, self.studio, self.path, self.opened, data)
         if outcome == "saved":
-            self.opened, self._saved_text = data, text
+            self.opened = data
+            self._saved_text = text
             self._edited()
         elif outcome == "dropped":
             self._show(self.path, open_file(self.path))
@@ -231,9 +228,8 @@ class EditorScreen(PerformingScreen):
     async def may_leave(self) -> bool:
         if not self.is_unsaved:
             return True
-        choice = await self.app.push_screen_wait(
-            Menu(f"{self.path.name} has unsaved changes", _UNSAVED)
-        )
+        menu = Menu(f"{self.path.name} has unsaved changes", _UNSAVED)
+        choice = await self.app.push_screen_wait(menu)
         if choice == "drop":
             self._show(self.path, self.opened)
         elif choice == "save":
@@ -265,4 +261,7 @@ class EditorScreen(PerformingScreen):
             self._show(path, open_file(path))
 
     def do_arguments(self) -> None:
-        (self.text if self.live.has_focus_within else self.live.arguments.input).focus()
+        if self.live.has_focus_within:
+            self.text.focus()
+        else:
+            self.live.arguments.input.focus()

@@ -25,16 +25,21 @@ from skill_studio.tui.paint.ink import ink_of
 class SkillText(TextArea):
     def __init__(self, parser: Parser) -> None:
         self._parser = parser
-        self.file_name, self.is_skill_file = "", False
+        self.file_name = ""
+        self.is_skill_file = False
         self.field = FieldHelp()
         self.findings: dict[int, Finding] = {}
         self._kinds: list[str] | None = None
         self._strips: LRUCache[Hashable, Strip] = LRUCache(300)
         super().__init__(show_line_numbers=True, tab_behavior="indent", id="text")
-        self.cursor_blink, self.match_cursor_bracket, self.indent_width = False, False, 2
+        self.cursor_blink = False
+        self.match_cursor_bracket = False
+        self.indent_width = 2
 
     def open(self, name: str, text: str, *, is_skill_file: bool) -> None:
-        self.file_name, self.is_skill_file, self.findings = name, is_skill_file, {}
+        self.file_name = name
+        self.is_skill_file = is_skill_file
+        self.findings = {}
         self._strips.clear()
         self.load_text(text)
 
@@ -93,7 +98,7 @@ class SkillText(TextArea):
         super().notify_style_update()
 
     def render_line(self, y: int) -> Strip:
-        """A text area paints every row anew on every key. Those away from the cursor are kept here."""
+        """A text area paints every row anew on every key. Those off the cursor are kept here."""
         offset = self.scroll_offset + Offset(0, y)
         row, column = self.wrapped_document.offset_to_location(offset)
         (first, _), (last, _) = sorted(self.selection)
@@ -120,17 +125,16 @@ class SkillText(TextArea):
         return self._kinds[row]
 
     def get_line(self, line_index: int) -> Text:
-        source, ink = self.document.get_line(line_index), ink_of(self.app)
+        source = self.document.get_line(line_index)
+        ink = ink_of(self.app)
         text = Text(self.wrapped_document.document[line_index], end="", no_wrap=True)
         for start, end, style in highlight.stretches(source, self._language(line_index)):
             text.stylize(ink.style(style), start, end)
         if finding := self.findings.get(line_index):
-            style, start = SEVERITY_STYLES[finding.severity], finding.column - 1
-            text.stylize(
-                ink.style(f"{style} on-{style} underline"),
-                start,
-                start + finding.width if finding.width else None,
-            )
+            style = SEVERITY_STYLES[finding.severity]
+            start = finding.column - 1
+            end = start + finding.width if finding.width else len(text)
+            text.stylize(ink.style(f"{style} on-{style} underline"), start, end)
         return text
 
     def update_suggestion(self) -> None:
@@ -138,7 +142,8 @@ class SkillText(TextArea):
         self.suggest()
 
     def suggest(self) -> None:
-        (row, column), lines = self.cursor_location, self.document.lines
+        row, column = self.cursor_location
+        lines = self.document.lines
         self.field = FieldHelp()
         if self.is_skill_file and row < len(lines) and self._language(row) == highlight.FRONTMATTER:
             above_body = zip(lines, self._kinds or (), strict=False)

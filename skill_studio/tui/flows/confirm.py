@@ -12,7 +12,7 @@ from skill_studio.changes.journal.size_limits import forewarned
 from skill_studio.changes.plan import Plan
 from skill_studio.core.errors import StudioError
 from skill_studio.sources.world import World
-from skill_studio.tui.dialogs.reading import Reading
+from skill_studio.tui.dialogs.text import TextDialog
 from skill_studio.tui.jobs import in_job
 from skill_studio.tui.paint.lines import BLANK, Line, line
 from skill_studio.tui.studio import Studio
@@ -36,7 +36,7 @@ async def carry_out(app: App[Any], studio: Studio, make_plan: Callable[[], Plan]
     if plan.is_empty:
         raise StudioError(" ".join((*plan.warnings, *plan.notes)) or "There is nothing to change.")
     lines = await in_job(app, partial(plan_lines, plan, studio.world))
-    if not await app.push_screen_wait(Reading(plan.title, lambda _width: lines, agree="apply")):
+    if not await app.push_screen_wait(TextDialog(plan.title, lambda _width: lines, agree="apply")):
         return None
     await apply_now(app, studio, plan)
     way_back = f" {studio.key(plan.way_back)} takes it back." if plan.way_back else ""

@@ -7,21 +7,22 @@ from skill_studio.core.skill import Tier
 from skill_studio.engine.served import announcement, server_named, summary
 from skill_studio.sources.mcp.connect import connect
 from skill_studio.tui.dialogs.menu import Choice, Menu
-from skill_studio.tui.dialogs.reading import Reading
-from skill_studio.tui.flows.flow import Changer
+from skill_studio.tui.dialogs.text import TextDialog
+from skill_studio.tui.flows.flow import Flows
 from skill_studio.tui.jobs import in_job
 from skill_studio.tui.paint.lines import line
 
 
-class Connecting(Changer):
+class ConnectFlows(Flows):
     async def do_connect(self) -> None:
         name = await self._server_name()
         if name is None:
             return
-        server, world = server_named(self.catalog, name), self.studio.world
+        server = server_named(self.catalog, name)
+        world = self.studio.world
         lines = [line(text, hang=4) for text in announcement(server, world).split("\n")]
         if not await self.app.push_screen_wait(
-            Reading(f"Connect to {server.name}?", lambda _width: lines, "connect")
+            TextDialog(f"Connect to {server.name}?", lambda _width: lines, "connect")
         ):
             return
         # The settings may have changed while the question was open.

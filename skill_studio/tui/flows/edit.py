@@ -18,14 +18,14 @@ from skill_studio.tui.dialogs.form import Form, Question
 from skill_studio.tui.editor.draft_offer import chosen_draft
 from skill_studio.tui.editor.outside import run_editor
 from skill_studio.tui.editor.screen import EditorScreen
-from skill_studio.tui.flows.flow import Changer
+from skill_studio.tui.flows.flow import Flows
 from skill_studio.tui.jobs import in_job
 
 # Nobody opens, reads and closes a file in less.
 _AT_ONCE_SECONDS = 2
 
 
-class Editing(Changer):
+class EditFlows(Flows):
     async def do_new(self) -> None:
         summaries = {name: each.summary for name, each in TEMPLATES.items()}
         questions = [
@@ -37,7 +37,10 @@ class Editing(Changer):
         answers = await self.app.push_screen_wait(Form("New skill", questions, self._check_new))
         if not answers:
             return
-        name, description, tier, template = answers[0], answers[1], Tier(answers[2]), answers[3]
+        name = answers[0]
+        description = answers[1]
+        tier = Tier(answers[2])
+        template = answers[3]
         if plan := await self.carry_out(
             partial(new_plan, self.catalog, name, tier, description, template)
         ):

@@ -1,4 +1,4 @@
-"""What the performers of changes share."""
+"""What all flows share."""
 
 from collections.abc import Callable
 from functools import partial
@@ -17,9 +17,10 @@ from skill_studio.tui.flows.confirm import carry_out
 from skill_studio.tui.studio import Studio
 
 
-class Changer:
+class Flows:
     def __init__(self, app: App[Any], studio: Studio) -> None:
-        self.app, self.studio = app, studio
+        self.app = app
+        self.studio = studio
 
     @property
     def catalog(self) -> Catalog:
@@ -27,10 +28,8 @@ class Changer:
         return self.studio.on_disk
 
     def skills(self) -> list[Skill]:
-        return [
-            self.catalog.by_id.get(each.id, each)
-            for each in self.studio.chosen or [self.studio.needs_skill()]
-        ]
+        chosen = self.studio.chosen or [self.studio.needs_skill()]
+        return [self.catalog.by_id.get(skill.id, skill) for skill in chosen]
 
     def one_skill(self) -> Skill:
         return self.catalog.by_id.get(self.studio.selected_id, self.studio.needs_skill())
@@ -61,12 +60,13 @@ class Changer:
 
     async def offer_copy(self, skills: list[Skill], reason: str) -> None:
         """For a skill that is not the user's to change."""
-        if tier := await self.app.push_screen_wait(
-            Menu("Read-only", self.tier_choices("Copy"), about=[reason])
-        ):
-            plan = await self.carry_out(partial(copy_plan, self.catalog, skills, tier))
-            if plan and plan.operations:
-                self.follow(tier, plan.operations[0].path.name)
+        menu = Menu("Read-only", self.tier_choices("Copy"), about=[reason])
+        tier = await self.app.push_screen_wait(menu)
+        if not tier:
+            return
+        plan = await self.carry_out(partial(copy_plan, self.catalog, skills, tier))
+        if plan and plan.operations:
+            self.follow(tier, plan.operations[0].path.name)
 
     def follow(self, tier: Tier, name: str) -> None:
         """Move the cursor to a skill that a change has just put in a tier."""

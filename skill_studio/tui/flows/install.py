@@ -12,10 +12,10 @@ from skill_studio.sources.origins.address import parse_address
 from skill_studio.sources.origins.candidates import fetch
 from skill_studio.sources.provenance import provenance
 from skill_studio.tui.dialogs.form import Form, Question
+from skill_studio.tui.dialogs.install_picker import InstallPicker
 from skill_studio.tui.dialogs.menu import Choice, Menu
-from skill_studio.tui.dialogs.picking import Picking
-from skill_studio.tui.dialogs.waiting import with_progress
-from skill_studio.tui.flows.flow import Changer
+from skill_studio.tui.dialogs.progress import with_progress
+from skill_studio.tui.flows.flow import Flows
 
 _SOURCE_QUESTIONS = [
     Question("Source", placeholder="a folder, a zip, a git URL or owner/repo"),
@@ -25,54 +25,56 @@ _SOURCE_QUESTIONS = [
 ]
 
 
-class Installing(Changer):
+class InstallFlows(Flows):
     async def do_install(self) -> None:
         world = self.studio.world
 
         def check(answers: list[str]) -> None:
             parse_address(world, *answers[:-1])
 
-        answers = await self.app.push_screen_wait(
-            Form("Install", [*_SOURCE_QUESTIONS, self.tier_question], check)
-        )
+        form = Form("Install", [*_SOURCE_QUESTIONS, self.tier_question], check)
+        answers = await self.app.push_screen_wait(form)
         if not answers:
             return
-        address, tier = parse_address(world, *answers[:-1]), Tier(answers[-1])
+        address = parse_address(world, *answers[:-1])
+        tier = Tier(answers[-1])
         fetched = await with_progress(
             self.app,
             f"Reading {address.name}",
             partial(fetch, world, address, self.catalog.rules.parser),
         )
-        picked = await self.app.push_screen_wait(Picking(self.catalog, fetched, tier))
+        picked = await self.app.push_screen_wait(InstallPicker(self.catalog, fetched, tier))
         if not picked:
             return
-        if in_the_way := ", ".join(each.name for each in taken(self.catalog, picked, tier)):
+        in_the_way = ", ".join(each.name for each in taken(self.catalog, picked, tier))
+        if in_the_way:
             choices = [
                 Choice(False, "Cancel"),
                 Choice(True, "Replace", "what is there now goes to the trash"),
             ]
-            if not await self.app.push_screen_wait(
-                Menu("Already there", choices, about=[in_the_way])
-            ):
+            menu = Menu("Already there", choices, about=[in_the_way])
+            if not await self.app.push_screen_wait(menu):
                 return
-        if await self.carry_out(
-            partial(install_plan, self.catalog, fetched, picked, tier, replace=bool(in_the_way))
-        ):
+        make_plan = partial(
+            install_plan, self.catalog, fetched, picked, tier, replace=bool(in_the_way)
+        )
+        if await self.carry_out(make_plan):
             self.follow(tier, picked[0].name)
 
     async def do_update(self) -> None:
         """The chosen skills if we installed them, and else all that we did."""
-        ours = [
-            each
-            for each in self.studio.chosen
-            if (origin := provenance(self.studio.world, each)) and origin.is_ours
-        ]
+        ours = []
+        for skill in self.studio.chosen:
+            origin = provenance(self.studio.world, skill)
+            if origin and origin.is_ours:
+                ours.append(skill)
         updates = await with_progress(
             self.app, "Looking for updates", partial(find_updates, self.catalog, ours)
         )
         overwrite: bool | None = False
-        conflicts = (each for each in updates if each.status == "conflict")
-        if edited := [f"{each.name}: {some(each.merge.conflicts)}" for each in conflicts]:
+        conflicts = [each for each in updates if each.status == "conflict"]
+        if conflicts:
+            edited = [f"{each.name}: {some(each.merge.conflicts)}" for each in conflicts]
             choices = [
                 Choice(False, "Keep my edits", "leave these as they are"),
                 Choice(True, "Take the source's", "shows the diff first"),

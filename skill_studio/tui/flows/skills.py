@@ -20,17 +20,18 @@ from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.ruleset import OFF, ON
 from skill_studio.tui.dialogs.form import Form, Question
 from skill_studio.tui.dialogs.menu import Choice, Menu
-from skill_studio.tui.flows.undo import GoingBack
+from skill_studio.tui.flows.flow import Flows
 
 
-class Managing(GoingBack):
+class SkillFlows(Flows):
     async def do_toggle(self) -> None:
         skills = self.skills()
         is_on = skills[0].state is not State.OFF and level_of(skills[0]) == ON
         await self._switch(skills, OFF if is_on else ON, Tier.PROJECT)
 
     async def do_level(self) -> None:
-        skills, levels = self.skills(), self.catalog.rules.levels or (ON, OFF)
+        skills = self.skills()
+        levels = self.catalog.rules.levels or (ON, OFF)
         questions = [
             Question("Level", level_of(skills[0]), options=levels),
             Question("Scope", options=(Tier.PROJECT, Tier.USER)),
@@ -43,13 +44,13 @@ class Managing(GoingBack):
             await self.carry_out(partial(switch_plan, self.catalog, skills, level, scope))
         except PluginSkillError as error:
             inside = [skill for skill in skills if skill.tier is Tier.PLUGIN]
+            whole_level = ON if level == ON else OFF
             choices = [
-                Choice(True, f"Switch the whole plugin {ON if level == ON else OFF}"),
+                Choice(True, f"Switch the whole plugin {whole_level}"),
                 Choice(False, "Cancel"),
             ]
-            if await self.app.push_screen_wait(
-                Menu("A plugin's skill", choices, about=[str(error)])
-            ):
+            menu = Menu("A plugin's skill", choices, about=[str(error)])
+            if await self.app.push_screen_wait(menu):
                 await self.carry_out(partial(plugin_plan, self.catalog, inside, level == ON, scope))
 
     async def do_move(self) -> None:
@@ -70,11 +71,10 @@ class Managing(GoingBack):
     ) -> None:
         other = Tier.USER if skills[0].tier is Tier.PROJECT else Tier.PROJECT
         tier = await self.app.push_screen_wait(Menu(f"{verb} to", self.tier_choices(verb), other))
-        if (
-            tier
-            and await self.carry_out(partial(make_plan, self.catalog, skills, tier))
-            and skills[0].path
-        ):
+        if not tier:
+            return
+        plan = await self.carry_out(partial(make_plan, self.catalog, skills, tier))
+        if plan and skills[0].path:
             self.follow(tier, item_of(skills[0]).name)
 
     async def do_rename(self) -> None:
@@ -90,17 +90,16 @@ class Managing(GoingBack):
 
         question = Question("New name", item.name if skill.folder else item.stem)
         answers = await self.app.push_screen_wait(Form(f"Rename {skill.name}", [question], check))
-        if (
-            answers
-            and await self.carry_out(partial(rename_plan, self.catalog, skill, answers[0]))
-            and skill.path
-        ):
-            renamed = (
-                item.with_name(answers[0]) / skill.path.name
-                if skill.folder
-                else item.with_name(answers[0] + item.suffix)
-            )
-            self.studio.wanted_id = str(renamed)
+        if not answers:
+            return
+        name = answers[0]
+        plan = await self.carry_out(partial(rename_plan, self.catalog, skill, name))
+        if not plan or not skill.path:
+            return
+        if skill.folder:
+            self.studio.wanted_id = str(item.with_name(name) / skill.path.name)
+        else:
+            self.studio.wanted_id = str(item.with_name(name + item.suffix))
 
     async def do_remove(self) -> None:
         if skills := await self._movable(self.skills()):

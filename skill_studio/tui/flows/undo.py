@@ -13,11 +13,11 @@ from skill_studio.changes.plan import ConflictError, Plan
 from skill_studio.core.errors import StudioError
 from skill_studio.core.text import plural
 from skill_studio.tui.dialogs.menu import Choice, Menu
-from skill_studio.tui.flows.flow import Changer
+from skill_studio.tui.flows.flow import Flows
 from skill_studio.tui.jobs import in_job
 
 
-class GoingBack(Changer):
+class UndoFlows(Flows):
     async def do_undo(self) -> None:
         await self._replay("Undo", undo_plan, skip_plan)
 

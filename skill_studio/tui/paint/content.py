@@ -14,19 +14,16 @@ _LIST_ITEM = re.compile(r" {0,12}(?:[-*+]|[0-9]{1,3}[.)]) ")
 
 def content_lines(content: MarkedText) -> list[Line]:
     # An argument that is missing leaves nothing in the text, so a sign has to hold its place.
-    holes = (
-        span.start
-        for span in content.spans
-        if span.start == span.end and span.mark is Mark.UNFILLED
-    )
-    content = content.replaced(Replacement(at, at, "∅", Mark.UNFILLED) for at in holes)
-    lines = highlight.split_lines(content.text)
+    holes = []
+    for span in content.spans:
+        if span.start == span.end and span.mark is Mark.UNFILLED:
+            holes.append(Replacement(span.start, span.end, "∅", Mark.UNFILLED))
+    content = content.replaced(holes)
+    texts = highlight.split_lines(content.text)
+    languages = highlight.languages(texts)
     marks = _marks_by_line(content)
     return [
-        _line(text, language, *marks.get(number, ()))
-        for number, (text, language) in enumerate(
-            zip(lines, highlight.languages(lines), strict=True)
-        )
+        _line(text, languages[number], *marks.get(number, ())) for number, text in enumerate(texts)
     ]
 
 
@@ -34,18 +31,20 @@ def content_lines(content: MarkedText) -> list[Line]:
 @lru_cache(maxsize=10_000)
 def _line(text: str, language: str, *marks: Stretch) -> Line:
     item = _LIST_ITEM.match(text)
-    return Line(
-        text, lambda: [*highlight.stretches(text, language), *marks], item.end() if item else 0
-    )
+    hang = item.end() if item else 0
+    return Line(text, lambda: [*highlight.stretches(text, language), *marks], hang)
 
 
 def _marks_by_line(content: MarkedText) -> dict[int, list[Stretch]]:
-    text, marks = content.text, defaultdict(list)
+    text = content.text
+    marks = defaultdict(list)
     number = line_start = counted = 0
     for start, end, mark, _ in content.spans:
         if passed := text.count("\n", counted, start):
-            number, line_start = number + passed, text.rfind("\n", counted, start) + 1
-        counted, column = start, start - line_start
+            number = number + passed
+            line_start = text.rfind("\n", counted, start) + 1
+        counted = start
+        column = start - line_start
         for offset, part in enumerate(text[start:end].split("\n")):
             marks[number + offset].append((column, column + len(part), str(mark)))
             column = 0
@@ -54,8 +53,11 @@ def _marks_by_line(content: MarkedText) -> dict[int, list[Stretch]]:
 
 def without_scratch_home(content: MarkedText, world: World) -> MarkedText:
     """`World.without_scratch`, keeping the marks in place."""
-    home, edits = str(world.home), []
-    at = content.text.find(home) if world.is_demo else -1
+    if not world.is_demo:
+        return content
+    home = str(world.home)
+    edits = []
+    at = content.text.find(home)
     while at >= 0:
         edits.append(Replacement(at, at + len(home), "~"))
         at = content.text.find(home, at + len(home))

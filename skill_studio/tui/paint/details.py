@@ -12,6 +12,7 @@ from skill_studio.tui.paint.lines import BLANK, Line, Run, heading, joined, line
 from skill_studio.tui.paint.states import glyph, state_style
 
 _LONGEST_VALUE = 2_000
+_MOST_ARGUMENTS = 20
 _FACT_STYLES = {
     "asks first": "warn",
     "tools can write": "warn",
@@ -23,41 +24,36 @@ _FACT_STYLES = {
 def facts_line(view: Preview, tokens: int, width: int) -> list[Line]:
     """The arguments and the facts: on one line where they fit, else on two."""
     values: list[Run] = []
-    for label, value in view.values[:20]:
-        values += [
-            (f"{label} = ", "muted"),
-            ("∅", "warn") if value is None else (value or '""', "ok bold"),
-            "   ",
-        ]
-    facts = joined(
-        [
-            *((fact, _FACT_STYLES.get(fact, "muted")) for fact in view.facts),
-            (f"~{tokens:,}\xa0tok", "muted"),
-        ]
-    )
+    for label, value in view.values[:_MOST_ARGUMENTS]:
+        values += [(f"{label} = ", "muted"), _argument(value), "   "]
+    styled_facts = [(fact, _FACT_STYLES.get(fact, "muted")) for fact in view.facts]
+    facts = joined([*styled_facts, (f"~{tokens:,}\xa0tok", "muted")])
     if values and width_of(*values, *facts) <= width:
         return [spread([*values, ""], facts, width)]
     return [line(*runs) for runs in (values, facts) if runs]
 
 
+def _argument(value: str | None) -> Run:
+    if value is None:
+        return "∅", "warn"
+    return value or '""', "ok bold"
+
+
 def argument_hint(header: Header) -> str:
-    return (
-        header.text("argument-hint")
-        or " ".join(f"[{name}]" for name in header.argument_names)
-        or "arguments"
-    )
+    names = " ".join(f"[{name}]" for name in header.argument_names)
+    return header.text("argument-hint") or names or "arguments"
 
 
 def twin_line(difference: str | None) -> list[Line]:
-    return [line(("≠ ", "secondary bold"), (difference, "secondary"), hang=2)] if difference else []
+    if not difference:
+        return []
+    return [line(("≠ ", "secondary bold"), (difference, "secondary"), hang=2)]
 
 
 def reason_lines(skill: Skill) -> list[Line]:
-    return (
-        [line(glyph(skill), (skill.reason.text, state_style(skill)), hang=2)]
-        if skill.reason
-        else []
-    )
+    if not skill.reason:
+        return []
+    return [line(glyph(skill), (skill.reason.text, state_style(skill)), hang=2)]
 
 
 def listed_as(catalog: Catalog, skill: Skill, width: int) -> list[Line]:
@@ -77,26 +73,24 @@ def listed_as(catalog: Catalog, skill: Skill, width: int) -> list[Line]:
 def details(
     catalog: Catalog, view: Preview, files: Sequence[str], origin: str, width: int
 ) -> list[Line]:
-    skill, header = view.skill, view.document.header
+    skill = view.skill
+    header = view.document.header
     lines = listed_as(catalog, skill, width)
     if header.frontmatter.values:
         lines += [BLANK, heading("Fields", width)]
     for key, value in header.frontmatter.values.items():
-        style, note = (
-            ("accent", "") if key in catalog.rules.about.fields else ("muted", "  no effect here")
-        )
-        lines.append(
-            line(
-                (f"{key} ", style),
-                one_line(shown(value)[:_LONGEST_VALUE]),
-                (note, "muted italic"),
-                hang=2,
-            )
-        )
+        text = one_line(shown(value)[:_LONGEST_VALUE])
+        if key in catalog.rules.about.fields:
+            lines.append(line((f"{key} ", "accent"), text, hang=2))
+        else:
+            note = ("  no effect here", "muted italic")
+            lines.append(line((f"{key} ", "muted"), text, note, hang=2))
     if skill.path:
         lines += [BLANK, heading("Files", width, f"{header.size:,} bytes")]
         lines.append(line((catalog.world.pretty(skill.folder or skill.path), "muted")))
         lines += [line("  ", (name, f"primary@file:{name}"), hang=4) for name in files]
     elif files:
         lines += [BLANK, heading("Files on the server", width), *(line(name) for name in files)]
-    return [*lines, BLANK, heading("Source", width), line((origin, "muted"))] if origin else lines
+    if origin:
+        lines += [BLANK, heading("Source", width), line((origin, "muted"))]
+    return lines

@@ -1,5 +1,7 @@
 """Findings, and the explanation that they are part of."""
 
+from collections.abc import Sequence
+
 from skill_studio.diagnosis.finding import Finding, Severity
 from skill_studio.diagnosis.why.chain import Status
 from skill_studio.diagnosis.why.explanation import Explanation, Shown
@@ -12,6 +14,8 @@ _STATUS_STYLES = {Status.PASSED: "ok", Status.BLOCKED: "bad bold", Status.NOT_RE
 _LABEL_WIDTH = 15
 _WORDY_CHAIN = 64
 _MOST_MATCHES = 5
+_SCORE_CELLS = 8
+_ROOM_FOR_FAULT = 12
 
 
 def finding_title(finding: Finding) -> list[Run]:
@@ -20,111 +24,95 @@ def finding_title(finding: Finding) -> list[Run]:
 
 
 def explanation_lines(why: Explanation, world: World, fix_key: str, width: int) -> list[Line]:
-    style = (
-        "ok"
-        if why.blocked_by is None
-        else "bad"
-        if why.blocked_by.severity is Severity.ERROR
-        else "warn"
-    )
-    if why.blocked_by is None and any(shown.finding.is_problem for shown in why.causes):
-        style = "warn"
-    sign = "✓ " if why.blocked_by is None else "✗ "
-    lines = [line((sign + why.verdict, f"{style} bold"), hang=2), BLANK]
+    lines = [_verdict(why), BLANK]
     if why.file:
-        lines += [
-            heading("File", width),
-            line((why.file.text, "ok" if why.file.wakes else "")),
-            BLANK,
-        ]
+        style = "ok" if why.file.wakes else ""
+        lines += [heading("File", width), line((why.file.text, style)), BLANK]
     if why.prompt:
+        own_id = why.skill.id if why.skill else ""
         lines += [heading("Prompt", width), line(why.prompt.text)]
-        lines += [
-            *ranking_lines(why.prompt.ranking, why.skill.id if why.skill else "", width),
-            BLANK,
-        ]
+        lines += [*ranking_lines(why.prompt.ranking, own_id, width), BLANK]
     lines += _chain(why, width)
     for shown in why.causes:
         lines += [BLANK, *_cause(shown, world, fix_key, width)]
-    for title, sentences in (
-        ("In the agent's logs", why.logs),
-        ("What files cannot show", why.beyond_files),
-    ):
-        if sentences:
-            lines += [
-                BLANK,
-                heading(title, width),
-                *(line(("· ", "muted"), (each, "muted"), hang=2) for each in sentences),
-            ]
+    lines += _remarks("In the agent's logs", why.logs, width)
+    lines += _remarks("What files cannot show", why.beyond_files, width)
     return lines
+
+
+def _verdict(why: Explanation) -> Line:
+    if why.blocked_by is None:
+        sign = "✓"
+        has_problem = any(shown.finding.is_problem for shown in why.causes)
+        style = "warn" if has_problem else "ok"
+    else:
+        sign = "✗"
+        style = "bad" if why.blocked_by.severity is Severity.ERROR else "warn"
+    return line((f"{sign} {why.verdict}", f"{style} bold"), hang=2)
+
+
+def _remarks(title: str, sentences: Sequence[str], width: int) -> list[Line]:
+    if not sentences:
+        return []
+    items = [line(("· ", "muted"), (each, "muted"), hang=2) for each in sentences]
+    return [BLANK, heading(title, width), *items]
 
 
 def _chain(why: Explanation, width: int) -> list[Line]:
     if width < _WORDY_CHAIN:
-        # Unbreakable spaces keep each link whole.
-        links = [
-            (
-                f"{link.status.glyph} {link.label}".replace(" ", "\xa0") + "  ",
-                _STATUS_STYLES[link.status],
-            )
-            for link in why.chain
-        ]
-        return [line(*links)]
-    return [
-        line(
-            (f"{link.status.glyph} {link.label:<{_LABEL_WIDTH}}", _STATUS_STYLES[link.status]),
-            (link.text, "" if link.status is Status.BLOCKED else "muted"),
-            hang=_LABEL_WIDTH + 2,
-        )
-        for link in why.chain
-    ]
+        return [_short_chain(why)]
+    lines = []
+    for link in why.chain:
+        label = (f"{link.status.glyph} {link.label:<{_LABEL_WIDTH}}", _STATUS_STYLES[link.status])
+        style = "" if link.status is Status.BLOCKED else "muted"
+        lines.append(line(label, (link.text, style), hang=_LABEL_WIDTH + 2))
+    return lines
+
+
+def _short_chain(why: Explanation) -> Line:
+    runs = []
+    for link in why.chain:
+        unbreakable = f"{link.status.glyph} {link.label}".replace(" ", "\xa0")
+        runs.append((f"{unbreakable}  ", _STATUS_STYLES[link.status]))
+    return line(*runs)
 
 
 def _cause(shown: Shown, world: World, fix_key: str, width: int) -> list[Line]:
-    finding, excerpt = shown
-    style, title = SEVERITY_STYLES[finding.severity], finding_title(finding)
-    lines = [line(*title, ("─" * (width - width_of(*title)), "faint")), line(finding.message)]
+    finding = shown.finding
+    title = finding_title(finding)
+    rule = ("─" * (width - width_of(*title)), "faint")
+    lines = [line(*title, rule), line(finding.message)]
     if finding.path:
-        lines.append(
-            line(
-                (world.pretty(finding.path) + (f":{finding.line}" if finding.line else ""), "muted")
-            )
-        )
-    if excerpt:
-        number = f" {excerpt.line} │ "
-        before = (
-            excerpt.before[-max(width // 2, 1) :]
-            if len(excerpt.before) > width - len(number) - 12
-            else excerpt.before
-        )
-        cut = excerpt._replace(before=before)
-        lines.append(
-            line(
-                (number, "muted"),
-                before,
-                (cut.fault, f"{style} on-{style}"),
-                cut.after,
-                wraps=False,
-            )
-        )
-        lines.append(
-            line((f"{'│ ':>{len(number)}}", "muted"), (cut.caret, f"{style} bold"), wraps=False)
-        )
-    lines += [
-        line(("So   ", "muted"), finding.effect, hang=5),
-        line(("Fix  ", "ok"), finding.advice, hang=5),
-    ]
+        place = world.pretty(finding.path)
+        if finding.line:
+            place += f":{finding.line}"
+        lines.append(line((place, "muted")))
+    lines += _excerpt(shown, width)
+    lines.append(line(("So   ", "muted"), finding.effect, hang=5))
+    lines.append(line(("Fix  ", "ok"), finding.advice, hang=5))
     if finding.fix:
         caution = "" if finding.fix.is_safe else "; it may change the meaning"
-        lines.append(
-            line(
-                "     ",
-                (f" {fix_key} ", "key on-accent@do:fix"),
-                (f" shows the edit{caution}", "muted@do:fix"),
-                hang=5,
-            )
-        )
+        key = (f" {fix_key} ", "key on-accent@do:fix")
+        lines.append(line("     ", key, (f" shows the edit{caution}", "muted@do:fix"), hang=5))
     return lines
+
+
+def _excerpt(shown: Shown, width: int) -> list[Line]:
+    """The line at fault, with a caret under the fault."""
+    finding, excerpt = shown
+    if not excerpt:
+        return []
+    style = SEVERITY_STYLES[finding.severity]
+    number = f" {excerpt.line} │ "
+    if len(excerpt.before) > width - len(number) - _ROOM_FOR_FAULT:
+        kept = max(width // 2, 1)
+        excerpt = excerpt._replace(before=excerpt.before[-kept:])
+    fault = (excerpt.fault, f"{style} on-{style}")
+    margin = "│ ".rjust(len(number))
+    return [
+        line((number, "muted"), excerpt.before, fault, excerpt.after, wraps=False),
+        line((margin, "muted"), (excerpt.caret, f"{style} bold"), wraps=False),
+    ]
 
 
 def ranking_lines(ranking: Ranking, own_id: str, width: int) -> list[Line]:
@@ -132,26 +120,18 @@ def ranking_lines(ranking: Ranking, own_id: str, width: int) -> list[Line]:
     name_width = min(max(width // 3, 14), 30)
 
     def row(sign: str, match: Match, style: str) -> Line:
-        name = (
-            fitted(match.skill.name, name_width),
-            f"{'bold' if match.skill.id == own_id else 'text'}@skill:{match.skill.id}",
-        )
+        weight = "bold" if match.skill.id == own_id else "text"
+        name = (fitted(match.skill.name, name_width), f"{weight}@skill:{match.skill.id}")
+        score = (bar(match.score / best, _SCORE_CELLS).ljust(_SCORE_CELLS + 1), style)
+        words = (" ".join(match.words), "accent")
         note = f"  {match.note}" if match.note else ""
-        words = (
-            (f"{bar(match.score / best, 8):<9}", style),
-            (" ".join(match.words), "accent"),
-            (note, "warn"),
-        )
-        return line((f"{sign:>2} ", style), name, " ", *words, hang=5)
+        return line((f"{sign:>2} ", style), name, " ", score, words, (note, "warn"), hang=5)
 
-    lines = [
-        row(str(place), each, "muted" if each.is_weak else "ok")
-        for place, each in enumerate(ranking.matches[:_MOST_MATCHES], 1)
-    ]
-    lines += [row("✗", each, "warn") for each in ranking.blocked]
-    lines += (
-        [line(("A close call: the model could pick either.", "warn"))]
-        if ranking.is_close_call
-        else []
-    )
+    lines = []
+    for place, match in enumerate(ranking.matches[:_MOST_MATCHES], 1):
+        style = "muted" if match.is_weak else "ok"
+        lines.append(row(str(place), match, style))
+    lines += [row("✗", match, "warn") for match in ranking.blocked]
+    if ranking.is_close_call:
+        lines.append(line(("A close call: the model could pick either.", "warn")))
     return [*lines, line((ranking.estimate, "muted italic"))]

@@ -1,7 +1,7 @@
 """Syntax colours, found one line at a time so that a long file costs only what is on screen."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache, partial
 from typing import TYPE_CHECKING
 
@@ -11,7 +11,9 @@ from skill_studio.tui.paint.lines import Line, Stretch
 if TYPE_CHECKING:
     from pygments.lexer import Lexer
 
-PROSE, FENCE, FRONTMATTER = "", "```", "---"
+PROSE = ""
+FENCE = "```"
+FRONTMATTER = "---"
 _LONGEST_FRONTMATTER = 500
 _LONGEST_COLOURED = 2_000
 _FENCE = re.compile(r"\s*(`{3,}|~{3,})\s*([^\s`]*)[^`]*$")
@@ -49,6 +51,7 @@ _TOKEN_STYLES = {
     "Token.Generic.Inserted": "ok",
     "Token.Generic.Deleted": "bad",
 }
+_DIFF_STYLES = {"+": "ok", "-": "bad", "@": "muted", "\\": "muted"}
 
 
 def split_lines(text: str) -> list[str]:
@@ -56,17 +59,20 @@ def split_lines(text: str) -> list[str]:
 
 
 def languages(lines: Sequence[str], frontmatter_lines: int = 0) -> list[str]:
-    """For each line of Markdown: `PROSE`, `FENCE`, `FRONTMATTER`, or the language of its code block."""
+    """For each line of Markdown: `PROSE`, `FENCE`, `FRONTMATTER`, or its code's language."""
     found: list[str] = []
     if frontmatter_lines:
         found = [FENCE, *[FRONTMATTER] * (frontmatter_lines - 2), FENCE]
-    opener, language = "", PROSE
+    opener = ""
+    language = PROSE
     for text in lines[len(found) :]:
         fence = _FENCE.match(text) if "```" in text or "~~~" in text else None
         if fence and not opener:
-            opener, language = fence[1], fence[2] or "text"
+            opener = fence[1]
+            language = fence[2] or "text"
         elif fence and fence[1].startswith(opener) and not fence[2]:
-            opener, language = "", PROSE
+            opener = ""
+            language = PROSE
         else:
             fence = None
         found.append(FENCE if fence else language)
@@ -78,20 +84,27 @@ def stretches(text: str, language: str) -> tuple[Stretch, ...]:
     text = text[:_LONGEST_COLOURED]
     if language == FENCE:
         return ((0, len(text), "muted"),)
-    if language in (PROSE, FRONTMATTER):
-        rules = _PROSE_RULES if language == PROSE else _FRONTMATTER_RULES
-        return tuple(
-            (*found.span(found.lastindex or 0), style)
-            for rule, style in rules
-            for found in rule.finditer(text)
-        )
+    if language == PROSE:
+        return tuple(_matched(text, _PROSE_RULES))
+    if language == FRONTMATTER:
+        return tuple(_matched(text, _FRONTMATTER_RULES))
+    return tuple(_lexed(text, language))
+
+
+def _matched(text: str, rules: Sequence[tuple[re.Pattern[str], str]]) -> Iterator[Stretch]:
+    for pattern, style in rules:
+        for found in pattern.finditer(text):
+            start, end = found.span(found.lastindex or 0)
+            yield start, end, style
+
+
+def _lexed(text: str, language: str) -> Iterator[Stretch]:
     lexer = _lexer(language)
-    tokens = lexer.get_tokens_unprocessed(text + "\n") if lexer else ()
-    return tuple(
-        (at, at + len(value), style)
-        for at, token, value in tokens
-        if (style := _token_style(str(token)))
-    )
+    if lexer is None:
+        return
+    for at, token, value in lexer.get_tokens_unprocessed(text + "\n"):
+        if style := _token_style(str(token)):
+            yield at, at + len(value), style
 
 
 def _token_style(token: str) -> str:
@@ -123,29 +136,20 @@ def file_languages(name: str, lines: Sequence[str], parser: Parser) -> list[str]
 
 def source_lines(name: str, text: str, parser: Parser) -> list[Line]:
     """A file with its line numbers."""
-    lines = split_lines(text)
-    digits = len(str(len(lines)))
-    return [
-        Line(each, partial(stretches, each, language), gutter=(f"{number:>{digits}} ", "muted dim"))
-        for number, (each, language) in enumerate(
-            zip(lines, file_languages(name, lines, parser), strict=True), 1
-        )
-    ]
+    texts = split_lines(text)
+    digits = len(str(len(texts)))
+    lines = []
+    for at, language in enumerate(file_languages(name, texts, parser)):
+        gutter = (f"{at + 1:>{digits}} ", "muted dim")
+        lines.append(Line(texts[at], partial(stretches, texts[at], language), gutter=gutter))
+    return lines
 
 
 def diff_lines(lines: Sequence[str]) -> list[Line]:
-    styles = {"+": "ok", "-": "bad", "@": "muted", "\\": "muted"}
-    return [
-        Line(
-            each,
-            [
-                (
-                    0,
-                    len(each),
-                    "bold" if each.startswith(("--- ", "+++ ")) else styles.get(each[:1], ""),
-                )
-            ],
-            hang=1,
-        )
-        for each in lines
-    ]
+    return [Line(text, [(0, len(text), _diff_style(text))], hang=1) for text in lines]
+
+
+def _diff_style(text: str) -> str:
+    if text.startswith(("--- ", "+++ ")):
+        return "bold"
+    return _DIFF_STYLES.get(text[:1], "")

@@ -1,5 +1,6 @@
 """Turning lines into terminal cells. All outside text becomes safe here."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -11,7 +12,9 @@ from textual.color import Color
 from textual.strip import Strip
 from textual.theme import Theme
 
-from skill_studio.tui.paint.lines import Line, Stretch, shown
+from skill_studio.tui.paint.lines import MOST_CHARACTERS_A_CELL, Line, Stretch, shown
+
+_TINT = 0.17
 
 
 class Ink:
@@ -31,33 +34,38 @@ class Ink:
         }
         self._styles = {role: Style(color=colour) for role, colour in colours.items()}
         for role, colour in colours.items():
-            self._styles[f"on-{role}"] = Style(
-                bgcolor=ground.blend(Color.parse(colour or "white"), 0.17).hex
-            )
-        # Without colour, marks still differ by their weight, slant and underline.
+            tint = ground.blend(Color.parse(colour or "white"), _TINT)
+            self._styles[f"on-{role}"] = Style(bgcolor=tint.hex)
         self._styles |= {
             "title": self.style("primary bold"),
             "key": self.style("accent bold"),
-            "value": self.style("ok on-ok bold" if has_colour else "bold reverse"),
+            "value": self.style("ok on-ok bold"),
             "unfilled": self.style("warn on-warn underline"),
-            "variable": self.style("accent on-accent" if has_colour else "bold"),
+            "variable": self.style("accent on-accent"),
             "shell": self.style("secondary on-secondary italic"),
             "added": self.style("muted"),
-            "chip": Style(color=theme.background, bgcolor=theme.primary, bold=True)
-            if has_colour
-            else self.style("reverse"),
-            "cursor": Style(bgcolor=theme.variables["block-cursor-background"])
-            if has_colour
-            else self.style("reverse"),
-            "resting-cursor": Style(bgcolor=theme.surface) if has_colour else self.style("bold"),
+            "chip": Style(color=theme.background, bgcolor=theme.primary, bold=True),
+            "cursor": Style(bgcolor=theme.variables["block-cursor-background"]),
+            "resting-cursor": Style(bgcolor=theme.surface),
         }
+        if not has_colour:
+            # Marks still differ by their weight, slant and underline.
+            self._styles |= {
+                "value": self.style("bold reverse"),
+                "variable": self.style("bold"),
+                "chip": self.style("reverse"),
+                "cursor": self.style("reverse"),
+                "resting-cursor": self.style("bold"),
+            }
 
     def style(self, names: str) -> Style:
-        names, at, link = names.partition("@")
+        names, has_link, link = names.partition("@")
         if names not in self._styles:
             parts = [self._styles.get(name) or Style.parse(name) for name in names.split()]
             self._styles[names] = Style.combine([Style(), *parts])
-        return self._styles[names] + Style(meta={"link": link}) if at else self._styles[names]
+        if has_link:
+            return self._styles[names] + Style(meta={"link": link})
+        return self._styles[names]
 
 
 class Pen(NamedTuple):
@@ -71,50 +79,63 @@ class Pen(NamedTuple):
 
     def strip(self, line: Line, start: int = 0, end: int | None = None) -> Strip:
         """One row of a line, from `start` to `end` of its shown text."""
-        text, (gutter, gutter_style) = shown(line.text), line.gutter
-        end = min(len(text) if end is None else end, start + 4 * self.width)
-        stretches = line.stretches() if callable(line.stretches) else line.stretches
-        if len(text) != len(line.text):
-            stretches = [
-                (len(shown(line.text[:a])), len(shown(line.text[:b])), style)
-                for a, b, style in stretches
-            ]
-        inside = tuple(
-            (max(a, start) - start, min(b, end) - start, style)
-            for a, b, style in stretches
-            if a < end and b > start
-        )
-        lead = (
-            (gutter if gutter.strip() == "│" else " " * len(gutter)) + " " * line.hang
-            if start
-            else gutter
-        )
-        return _strip(self, lead, gutter_style, text[start:end], inside)
+        text = shown(line.text)
+        if end is None:
+            end = len(text)
+        end = min(end, start + MOST_CHARACTERS_A_CELL * self.width)
+        inside = []
+        for first, last, style in _shown_stretches(line, text):
+            if first < end and last > start:
+                inside.append((max(first, start) - start, min(last, end) - start, style))
+        lead, lead_style = line.gutter
+        if start:
+            lead = _continued(lead) + " " * line.hang
+        return _strip(self, lead, lead_style, text[start:end], tuple(inside))
+
+
+def _shown_stretches(line: Line, shown_text: str) -> Sequence[Stretch]:
+    """A tab or a hidden character is shown as several, which moves the styles after it."""
+    stretches = line.stretches() if callable(line.stretches) else line.stretches
+    if len(shown_text) == len(line.text):
+        return stretches
+
+    def moved(at: int) -> int:
+        return len(shown(line.text[:at]))
+
+    return [(moved(start), moved(end), style) for start, end, style in stretches]
+
+
+def _continued(gutter: str) -> str:
+    """A rule runs down every row of its line, and a number stands only on the first."""
+    return gutter if gutter.strip() == "│" else " " * len(gutter)
 
 
 @lru_cache(maxsize=600)
 def _strip(
     pen: Pen, lead: str, lead_style: str, text: str, stretches: tuple[Stretch, ...]
 ) -> Strip:
-    segments = [Segment(lead, pen.base + pen.ink.style(lead_style))] if lead else []
-    for a, b in pairwise(
-        sorted({0, len(text), *(edge for stretch in stretches for edge in stretch[:2])})
-    ):
-        covering = (
-            pen.ink.style(style) for first, last, style in stretches if first <= a and b <= last
-        )
-        segments.append(Segment(text[a:b], Style.chain(pen.base, *covering)))
+    segments = []
+    if lead:
+        segments.append(Segment(lead, pen.base + pen.ink.style(lead_style)))
+    edges = {0, len(text)}
+    for first, last, _ in stretches:
+        edges.update((first, last))
+    for start, end in pairwise(sorted(edges)):
+        covering = [style for first, last, style in stretches if first <= start and end <= last]
+        style = Style.chain(pen.base, *map(pen.ink.style, covering))
+        segments.append(Segment(text[start:end], style))
     segments = Segment.adjust_line_length(segments, pen.width, pen.base)
-    return Strip(
-        [*segments, Segment(pen.edge, pen.base + pen.ink.style("faint"))] if pen.edge else segments
-    )
+    if pen.edge:
+        segments.append(Segment(pen.edge, pen.base + pen.ink.style("faint")))
+    return Strip(segments)
 
 
 _INKS: dict[tuple[str, bool], Ink] = {}
 
 
 def ink_of(app: App[Any]) -> Ink:
-    key, theme = (app.theme, not app.no_color), app.current_theme
-    if key not in _INKS or _INKS[key].theme is not theme:
-        _INKS[key] = Ink(theme, key[1])
+    has_colour = not app.no_color
+    key = (app.theme, has_colour)
+    if key not in _INKS or _INKS[key].theme is not app.current_theme:
+        _INKS[key] = Ink(app.current_theme, has_colour)
     return _INKS[key]

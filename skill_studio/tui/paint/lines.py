@@ -1,4 +1,4 @@
-"""A line of text with styles. It holds outside text as it came; `Ink` makes it safe when it is painted."""
+"""A line of text with styles. It holds outside text as it came; `Ink` makes that safe."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -8,7 +8,7 @@ from rich.cells import cell_len, set_cell_size
 from skill_studio.core.text import visible
 
 Run = str | tuple[str, str]
-"""Text, or text and a style. A style is role names, then optionally `@` and a link that a click follows."""
+"""Text, or text and a style: role names, then optionally `@` and a link that a click follows."""
 Stretch = tuple[int, int, str]
 
 
@@ -24,20 +24,28 @@ class Line(NamedTuple):
 
 
 BLANK = Line()
+MOST_CHARACTERS_A_CELL = 4
+"""A letter and its accents. No more of a long text than this needs measuring."""
 
 
 def shown(text: str) -> str:
-    return text if text.isprintable() else visible(text).replace("\t", "    ").replace("\n", " ")
+    if text.isprintable():
+        return text
+    return visible(text).replace("\t", "    ").replace("\n", " ")
+
+
+def _text_and_style(run: Run) -> tuple[str, str]:
+    return (run, "") if isinstance(run, str) else run
 
 
 def width_of(*runs: Run) -> int:
-    return sum(cell_len(shown(run if isinstance(run, str) else run[0])) for run in runs)
+    return sum(cell_len(shown(text)) for text, _ in map(_text_and_style, runs))
 
 
 def line(*runs: Run, hang: int = 0, gutter: tuple[str, str] = ("", ""), wraps: bool = True) -> Line:
-    text, stretches = "", []
-    for run in runs:
-        part, style = (run, "") if isinstance(run, str) else run
+    text = ""
+    stretches = []
+    for part, style in map(_text_and_style, runs):
         if style:
             stretches.append((len(text), len(text) + len(part), style))
         text += part
@@ -46,37 +54,42 @@ def line(*runs: Run, hang: int = 0, gutter: tuple[str, str] = ("", ""), wraps: b
 
 def fitted(text: str, width: int) -> str:
     """Exactly `width` cells: padded, or cut with an ellipsis."""
-    text = shown(text[: 4 * width + 8])
     if width < 1:
         return ""
-    return (
-        set_cell_size(text, width)
-        if cell_len(text) <= width
-        else set_cell_size(text, width - 1) + "…"
-    )
+    text = shown(text[: MOST_CHARACTERS_A_CELL * (width + 2)])
+    if cell_len(text) <= width:
+        return set_cell_size(text, width)
+    return set_cell_size(text, width - 1) + "…"
 
 
 def spread(left: Sequence[Run], right: Sequence[Run], width: int) -> Line:
     """`right` keeps to the right edge, and the last run of `left` gives way to it."""
     *start, last = left
-    text, style = (last, "") if isinstance(last, str) else last
-    return line(
-        *start, (fitted(text, width - width_of(*start, *right)), style), *right, wraps=False
-    )
+    text, style = _text_and_style(last)
+    room = width - width_of(*start, *right)
+    return line(*start, (fitted(text, room), style), *right, wraps=False)
 
 
 def heading(title: str, width: int, note: str = "") -> Line:
-    runs: list[Run] = [(title, "title"), (f"  {note}" if note else "", "muted"), " "]
-    if width_of(*runs) > width:
-        return spread(runs[: 2 if note else 1], [" "], width)
-    return line(*runs, ("─" * max(width - width_of(*runs), 0), "faint"), wraps=False)
+    runs: list[Run] = [(title, "title")]
+    if note:
+        runs.append((f"  {note}", "muted"))
+    room = width - width_of(*runs, " ")
+    if room < 0:
+        return spread(runs, [" "], width)
+    return line(*runs, " ", ("─" * room, "faint"), wraps=False)
 
 
 def joined(runs: Sequence[Run], separator: Run = (" · ", "faint")) -> list[Run]:
-    return [part for run in runs for part in (separator, run)][1:]
+    parts: list[Run] = []
+    for run in runs:
+        parts += [separator, run]
+    return parts[1:]
 
 
 def bar(share: float, width: int) -> str:
     """A bar in half cells, never empty for a share above zero."""
-    halves = max(round(min(share, 1) * width * 2), share > 0)
+    halves = round(min(share, 1) * width * 2)
+    fewest = 1 if share > 0 else 0
+    halves = max(halves, fewest)
     return "━" * (halves // 2) + "╸" * (halves % 2)

@@ -42,9 +42,9 @@ _BY_CHOICE = (Cause.OTHER_AGENT_FOLDER, Cause.NOT_CONNECTED, Cause.NOT_OFFERED)
 def state_style(skill: Skill) -> str:
     if skill.is_connected_server:
         return "ok"
-    return (
-        "muted" if skill.reason and skill.reason.cause in _BY_CHOICE else STATE_STYLES[skill.state]
-    )
+    if skill.reason and skill.reason.cause in _BY_CHOICE:
+        return "muted"
+    return STATE_STYLES[skill.state]
 
 
 def state_word(skill: Skill) -> str:
@@ -59,4 +59,5 @@ def state_word(skill: Skill) -> str:
 
 
 def glyph(skill: Skill) -> tuple[str, str]:
-    return "▣ " if skill.kind is Kind.SERVER else f"{skill.state.glyph} ", state_style(skill)
+    sign = "▣" if skill.kind is Kind.SERVER else skill.state.glyph
+    return f"{sign} ", state_style(skill)

@@ -29,6 +29,9 @@ from skill_studio.tui.widgets.page import Page
 from skill_studio.tui.widgets.row_list import RowList
 
 _STEP = 500
+_MOST_DIGITS = 9
+_SCALE_HEADROOM = 1.25
+_WIDEST_NOTE = len(" name only 1,000 ")
 # A pattern for each tier, so that the stacked bar reads without colour.
 _FILLS = dict(zip(Tier, "▒▓█▓█▒", strict=True))
 
@@ -58,9 +61,8 @@ class BudgetView(View):
             for entry in catalog.listing.entries
             if catalog.by_id[entry.skill_id].tier is not Tier.BUNDLED
         ]
-        self._widest = (
-            max((entry.wanted for entry in own or catalog.listing.entries), default=1) * 1.25 or 1
-        )
+        widest = max((entry.wanted for entry in own or catalog.listing.entries), default=1)
+        self._widest = widest * _SCALE_HEADROOM or 1
         self.summary.show(self._summary)
         self.entries.show(sorted(catalog.listing.entries, key=lambda entry: not entry.is_cut))
         if self.listing.display:
@@ -68,40 +70,35 @@ class BudgetView(View):
         self.show_selected()
 
     def show_selected(self) -> None:
-        if (
-            not self.entries.has_focus
-            and (at := self.entries.index_of(self.studio.selected_id)) is not None
-        ):
+        at = self.entries.index_of(self.studio.selected_id)
+        if at is not None and not self.entries.has_focus:
             self.entries.move_to(at, quietly=True)
 
     def _summary(self, width: int) -> list[Line]:
         catalog = self.studio.start
-        listing, model = catalog.listing, catalog.rules.lister.model(catalog.survey)
-        limit = (
-            f" of {listing.budget:,} {listing.unit}"
-            if listing.budget
-            else f" {listing.unit}, with no limit"
-        )
+        listing = catalog.listing
+        model = catalog.rules.lister.model(catalog.survey)
+        if listing.budget:
+            limit = f" of {listing.budget:,} {listing.unit}"
+        else:
+            limit = f" {listing.unit}, with no limit"
         subject: Run = (f" {model.name}", "secondary@do:model") if model else ""
         costs: Counter[Tier] = Counter()
         for entry in listing.entries:
             costs[catalog.by_id[entry.skill_id].tier] += entry.cost
         scale = max(listing.budget or 0, listing.used, 1)
         cells = {tier: max(round(width * costs[tier] / scale), 1) for tier in Tier if costs[tier]}
-        if cells and (excess := sum(cells.values()) - width) > 0:
+        excess = sum(cells.values()) - width
+        if cells and excess > 0:
             cells[max(cells, key=cells.__getitem__)] -= excess
         stack = [(_FILLS[tier] * count, TIER_STYLES[tier]) for tier, count in cells.items()]
         legend = [
             (f"{_FILLS[tier]} {tier.label} {costs[tier]:,}  ", TIER_STYLES[tier]) for tier in cells
         ]
-        fitting = next(
-            (
-                count
-                for count in range(len(legend), 0, -1)
-                if width_of(*legend[:count]) <= width + 2
-            ),
-            0,
-        )
+        fitting = len(legend)
+        # The two spaces after the last entry may run off the edge.
+        while fitting and width_of(*legend[:fitting]) > width + 2:
+            fitting -= 1
         return [
             spread([(f"{listing.used:,}", "bold"), (limit, "muted")], [subject], width),
             line(*stack, ("░" * (width - sum(cells.values())), "faint")),
@@ -133,18 +130,18 @@ class BudgetView(View):
         if skill is None:
             return BLANK
         name_width = min(max(width // 3, 20), 36)
-        note = self.studio.tried_levels.get(skill.id) or (
-            ("cut short" if entry.text else "name only") * entry.is_cut
-        )
+        note = self.studio.tried_levels.get(skill.id, "")
+        if entry.is_cut and not note:
+            note = "cut short" if entry.text else "name only"
         right: list[Run] = [(f" {note}", "warn"), (f" {entry.cost:>5,} ", "muted")]
-        room = max(width - name_width - 3 - len(" name only 1,000 "), 1)
+        room = max(width - name_width - 3 - _WIDEST_NOTE, 1)
         kept = bar(entry.cost / self._widest, room) if entry.text else ""
-        kept = kept[:-1] + "»" if entry.cost > self._widest else kept
-        lost = (
-            "┅"
-            * max(round(room * min(entry.wanted / self._widest, 1)) - len(kept), 1)
-            * entry.is_cut
-        )
+        if entry.cost > self._widest:
+            kept = kept[:-1] + "»"
+        lost = ""
+        if entry.is_cut:
+            wanted_cells = round(room * min(entry.wanted / self._widest, 1))
+            lost = "┅" * max(wanted_cells - len(kept), 1)
         left: list[Run] = [
             glyph(skill),
             fitted(skill.name, name_width) + " ",
@@ -155,14 +152,12 @@ class BudgetView(View):
 
     def _listing(self, _width: int) -> list[Line]:
         catalog = self.studio.start
-        lines = [
-            line(text, hang=2)
-            for text in catalog.world.without_scratch(
-                catalog.rules.lister.listing_text(catalog.listing)
-            ).split("\n")
-        ]
-        note = "Bundled skills show our summary, and cost the width of their real text."
-        return [*lines, BLANK, line((note, "muted italic"))] if catalog.has_stand_ins else lines
+        listing = catalog.world.without_scratch(catalog.rules.lister.listing_text(catalog.listing))
+        lines = [line(text, hang=2) for text in listing.split("\n")]
+        if catalog.has_stand_ins:
+            note = "Bundled skills show our summary, and cost the width of their real text."
+            lines += [BLANK, line((note, "muted italic"))]
+        return lines
 
     @on(RowList.Moved)
     def _moved(self) -> None:
@@ -171,24 +166,24 @@ class BudgetView(View):
 
     def do_listing(self) -> None:
         had_focus = self.has_focus_within
-        self.listing.display, self.entries.display = self.entries.display, self.listing.display
+        self.listing.display = not self.listing.display
+        self.entries.display = not self.listing.display
         if had_focus:
-            (self.listing if self.listing.display else self.entries).focus()
+            shown = self.listing if self.listing.display else self.entries
+            shown.focus()
         self.show()
 
     def do_model(self) -> None:
         catalog = self.studio.start
-        models, model = catalog.rules.lister.models, catalog.rules.lister.model(catalog.survey)
+        models = catalog.rules.lister.models
+        model = catalog.rules.lister.model(catalog.survey)
         if model is None or not models:
             raise StudioError(f"The model does not change the budget of {catalog.rules.title}.")
-        following = (
-            models[(models.index(model.name) + 1) % len(models)]
-            if model.name in models
-            else models[0]
-        )
-        self.studio.try_out(
-            replace(self.studio.world, model=following, budget=None), self.studio.tried_levels
-        )
+        following = 0
+        if model.name in models:
+            following = (models.index(model.name) + 1) % len(models)
+        world = replace(self.studio.world, model=models[following], budget=None)
+        self.studio.try_out(world, self.studio.tried_levels)
 
     def do_more_budget(self) -> None:
         self._try_budget(self._budget() + _STEP)
@@ -203,15 +198,18 @@ class BudgetView(View):
             self._try_budget(int(answers[0].replace(",", "")))
 
     def do_what_if(self) -> None:
-        skill, rules = self.studio.needs_skill(), self.studio.start.rules
+        skill = self.studio.needs_skill()
+        rules = self.studio.start.rules
         if not rules.levels:
             raise StudioError(f"{rules.title} has no setting that switches a skill.")
         # From as it is, through each lower level, to on, and round again.
-        levels, cycle = dict(self.studio.tried_levels), [None, *rules.levels[1:], rules.levels[0]]
-        if level := cycle[(cycle.index(levels.pop(skill.id, None)) + 1) % len(cycle)]:
-            if obstacles := unmet(
-                what_if(self.studio.on_disk, {skill.id: level}), {skill.id: level}
-            ):
+        cycle = [None, *rules.levels[1:], rules.levels[0]]
+        levels = dict(self.studio.tried_levels)
+        current = levels.pop(skill.id, None)
+        level = cycle[(cycle.index(current) + 1) % len(cycle)]
+        if level:
+            change = {skill.id: level}
+            if obstacles := unmet(what_if(self.studio.on_disk, change), change):
                 raise StudioError(obstacles[0])
             levels[skill.id] = level
         self.studio.try_out(self.studio.world, levels)
@@ -242,7 +240,9 @@ class BudgetView(View):
 
     async def do_apply_what_if(self) -> None:
         studio = self.studio
-        budget = None if studio.world.budget == studio.given_world.budget else studio.world.budget
+        budget = None
+        if studio.world.budget != studio.given_world.budget:
+            budget = studio.world.budget
         if not studio.tried_levels and budget is None:
             raise StudioError("Nothing is being tried. Try a level or a budget first.")
         if await carry_out(
@@ -264,5 +264,5 @@ class BudgetView(View):
 
 def _budget_fault(answers: list[str]) -> None:
     digits = answers[0].replace(",", "")
-    if not (digits.isdecimal() and len(digits) < 10 and int(digits) > 0):
+    if not (digits.isdecimal() and len(digits) <= _MOST_DIGITS and int(digits) > 0):
         raise StudioError("Type a whole number above 0.")

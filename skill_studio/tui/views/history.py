@@ -19,6 +19,7 @@ from skill_studio.tui.widgets.row_list import RowList
 _TALLEST_LIST = 7
 _NAME_WIDTH = 28
 _BAR_WIDTH = 8
+_RUNS_A_LINE = 200
 
 
 class HistoryView(View):
@@ -46,10 +47,10 @@ class HistoryView(View):
     @on(RowList.Moved)
     def _show_page(self) -> None:
         past = self.conversations.current
-        self.page.show(
-            partial(_timeline, past) if past else partial(_overall, self.studio.history),
-            past and past.id,
-        )
+        if past:
+            self.page.show(partial(_timeline, past), past.id)
+        else:
+            self.page.show(partial(_overall, self.studio.history))
 
     @on(RowList.Chosen)
     def _chosen(self) -> None:
@@ -58,9 +59,9 @@ class HistoryView(View):
 
     def do_replay(self) -> None:
         history = self.studio.history
-        past = self.conversations.current or next(
-            iter(history.conversations if history else ()), None
-        )
+        past = self.conversations.current
+        if past is None and history and history.conversations:
+            past = history.conversations[0]
         if past is None or not past.steps:
             raise StudioError("Choose a conversation that touched a file.")
         self.studio.set_steps(past.steps)
@@ -91,28 +92,24 @@ def _overall(history: History | None, width: int) -> list[Line]:
             [(use.name, f"muted@skill:{use.skill.id}") for use in unused if use.skill],
             (", ", "muted"),
         )
-        lines += [
-            BLANK,
-            heading("Never used", width, f"{len(unused):,}"),
-            *(line(*names[at : at + 200]) for at in range(0, len(names), 200)),
-        ]
+        lines += [BLANK, heading("Never used", width, f"{len(unused):,}")]
+        for at in range(0, len(names), _RUNS_A_LINE):
+            lines.append(line(*names[at : at + _RUNS_A_LINE]))
     if history.compared:
         lines += [BLANK, heading("Against our prediction", width, history.compared.title)]
-        differing = [
-            line((each.sentence, "muted" if each.explanation else "warn"), hang=2)
-            for each in history.differences
-        ]
-        lines += differing or [line(("The logged listing is just what we predict.", "ok"))]
+        for difference in history.differences:
+            style = "muted" if difference.explanation else "warn"
+            lines.append(line((difference.sentence, style), hang=2))
+        if not history.differences:
+            lines.append(line(("The logged listing is just what we predict.", "ok")))
     return lines
 
 
 def _use(use: Use, most: int, width: int) -> Line:
-    name = (
-        fitted(use.name, min(_NAME_WIDTH, width // 3)),
-        f"text@skill:{use.skill.id}" if use.skill else "muted",
-    )
+    name = fitted(use.name, min(_NAME_WIDTH, width // 3))
+    style = f"text@skill:{use.skill.id}" if use.skill else "muted"
     share = f" {bar(use.runs / most, _BAR_WIDTH):<{_BAR_WIDTH}} "
-    return line(name, (share, "ok"), (use.summary, "muted"), hang=len(name[0]) + len(share))
+    return line((name, style), (share, "ok"), (use.summary, "muted"), hang=len(name + share))
 
 
 def _timeline(past: PastConversation, width: int) -> list[Line]:
@@ -121,9 +118,7 @@ def _timeline(past: PastConversation, width: int) -> list[Line]:
     for when, summary, entries in past.timeline:
         clock = time.strftime("%H:%M:%S", time.localtime(when))
         lines.append(line((f"{clock}  ", "muted"), (summary, "ok" if entries else ""), hang=10))
-        sent += (
-            [BLANK, heading("Listed", width, clock), *(line(entry, hang=2) for entry in entries)]
-            if entries
-            else []
-        )
+        if entries:
+            sent += [BLANK, heading("Listed", width, clock)]
+            sent += [line(entry, hang=2) for entry in entries]
     return lines + sent

@@ -104,7 +104,8 @@ def _ids(contest: Contest) -> list[str]:
 
 def _contest(contest: Contest, width: int) -> Line:
     losers = ", ".join(dict.fromkeys(loser.tier for loser, _ in contest.losers))
-    outcome = f" {contest.winner.tier} {'races' if contest.is_race else 'over'} {losers} "
+    verb = "races" if contest.is_race else "over"
+    outcome = f" {contest.winner.tier} {verb} {losers} "
     return spread(
         [(f" same {contest.kind}  ", "muted"), (contest.winner.name, "bold")],
         [(outcome, "muted")],

@@ -9,6 +9,8 @@ from skill_studio.tui.paint.lines import BLANK, Line, heading, line
 from skill_studio.tui.paint.states import STATE_STYLES, TIER_STYLES
 from skill_studio.tui.studio import Studio
 
+_LABEL_WIDTH = 9
+
 _ABOUT = {
     Tier.BUNDLED: "Built into the agent.",
     Tier.MANAGED: "Put on this machine by an administrator.",
@@ -44,24 +46,17 @@ def overview(studio: Studio, width: int) -> list[Line]:
         return _welcome(studio, width)
     tier = next((tier for tier in Tier if studio.selected_id.startswith(tier)), Tier.PROJECT)
     states = Counter(skill.state for skill in catalog.skills if skill.tier is tier)
-    lines = [
-        line(
-            (tier.label, f"bold {TIER_STYLES[tier]}"),
-            (f"  {plural(states.total(), 'skill')}", "muted"),
-        )
-    ]
-    lines += [line(_ABOUT[tier]), BLANK]
-    lines += [
-        line((f"{state.glyph} {states[state]:>5,} {state}", STATE_STYLES[state]))
-        for state in State
-        if states[state]
-    ]
+    name = (tier.label, f"bold {TIER_STYLES[tier]}")
+    count = (f"  {plural(states.total(), 'skill')}", "muted")
+    lines = [line(name, count), line(_ABOUT[tier]), BLANK]
+    for state in State:
+        if states[state]:
+            lines.append(line((f"{state.glyph} {states[state]:>5,} {state}", STATE_STYLES[state])))
     if places := catalog.places(tier):
-        lines += [
-            *([BLANK] if states else []),
-            heading("Looked in", width),
-            *(line((place, "muted")) for place in places),
-        ]
+        if states:
+            lines.append(BLANK)
+        lines.append(heading("Looked in", width))
+        lines += [line((place, "muted")) for place in places]
     return [
         *lines,
         *_problems(catalog, width),
@@ -71,42 +66,30 @@ def overview(studio: Studio, width: int) -> list[Line]:
 
 
 def _welcome(studio: Studio, width: int) -> list[Line]:
-    lines = [line(("No skills are installed here yet.", "bold")), BLANK]
-    lines += [
+    lines = [
+        line(("No skills are installed here yet.", "bold")),
+        BLANK,
         offer(studio, "demo", "Open the demo. Your files stay as they are"),
         offer(studio, "new", "Write a skill"),
-    ]
-    lines += [
         offer(studio, "install", "Install from a folder, a zip or git"),
         BLANK,
         heading("Looked in", width),
     ]
     for tier in Tier:
         for at, place in enumerate(studio.catalog.places(tier)):
-            lines.append(
-                line(
-                    (f"{'' if at else tier.label:<9}", TIER_STYLES[tier]), (place, "muted"), hang=9
-                )
-            )
+            label = "" if at else tier.label
+            lead = (label.ljust(_LABEL_WIDTH), TIER_STYLES[tier])
+            lines.append(line(lead, (place, "muted"), hang=_LABEL_WIDTH))
     return lines + _problems(studio.catalog, width)
 
 
 def _problems(catalog: Catalog, width: int) -> list[Line]:
-    lines = [
-        line(
-            ("! ", "warn bold"),
-            (catalog.world.pretty(problem.path or ""), "bold"),
-            f" {problem.text}",
-            hang=2,
-        )
-        for problem in catalog.survey.problems
-    ]
+    sign = ("! ", "warn bold")
+    lines = []
+    for problem in catalog.survey.problems:
+        place = (catalog.world.pretty(problem.path or ""), "bold")
+        lines.append(line(sign, place, f" {problem.text}", hang=2))
     if not catalog.survey.extras.walk.is_complete:
-        lines.append(
-            line(
-                ("! ", "warn bold"),
-                "This folder is too large to walk whole; deep skills may be missing.",
-                hang=2,
-            )
-        )
+        text = "This folder is too large to walk whole; deep skills may be missing."
+        lines.append(line(sign, text, hang=2))
     return [BLANK, heading("Problems", width), *lines] if lines else []

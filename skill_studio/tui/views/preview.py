@@ -19,7 +19,7 @@ from skill_studio.sources.folders import supporting_files
 from skill_studio.sources.provenance import provenance
 from skill_studio.sources.reader import Unreadable, read_bytes, real
 from skill_studio.tui.dialogs.menu import Choice, Menu
-from skill_studio.tui.dialogs.reading import Reading
+from skill_studio.tui.dialogs.text import TextDialog
 from skill_studio.tui.paint.content import content_lines, without_scratch_home
 from skill_studio.tui.paint.details import (
     argument_hint,
@@ -44,7 +44,8 @@ class PreviewView(View):
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio)
         self.arguments = Field("/", id="arguments")
-        self.text, self.aside = Page(id="content"), Page(id="details")
+        self.text = Page(id="content")
+        self.aside = Page(id="details")
         self.shows_source = False
 
     def compose(self) -> ComposeResult:
@@ -67,7 +68,8 @@ class PreviewView(View):
             self.text.show(partial(self._server, skill), skill.id)
         else:
             self.arguments.describe(f"/{skill.name}", argument_hint(skill.header))
-            if self.arguments.value != (typed := self.studio.typed.get(skill.id, "")):
+            typed = self.studio.typed.get(skill.id, "")
+            if self.arguments.value != typed:
                 self.arguments.set_quietly(typed)
             self._show_skill(skill)
 
@@ -75,51 +77,43 @@ class PreviewView(View):
         view = preview(self.studio.catalog, skill, self.arguments.value)
         files = files_of(self.studio.catalog, skill)
         origin = provenance(self.studio.world, skill, self.studio.catalog.reader)
-        aside = partial(
-            details,
-            self.studio.catalog,
-            view,
-            files,
-            origin.describe(self.studio.world) if origin else "",
-        )
+        source = origin.describe(self.studio.world) if origin else ""
+        aside = partial(details, self.studio.catalog, view, files, source)
+
+        def text(width: int) -> list[Line]:
+            if self.aside.display:
+                return self._main(view, width)
+            return [*self._main(view, width), BLANK, *aside(width)]
+
         if self.aside.display:
             self.aside.show(aside, skill.id)
-        self.text.show(
-            lambda width: [
-                *self._main(view, width),
-                *([] if self.aside.display else [BLANK, *aside(width)]),
-            ],
-            (skill.id, self.shows_source),
-        )
+        self.text.show(text, (skill.id, self.shows_source))
 
     def _main(self, view: Preview, width: int) -> list[Line]:
-        catalog, skill = self.studio.catalog, view.skill
+        catalog = self.studio.catalog
+        skill = view.skill
         if not view.document.text:
             return reason_lines(skill) or [line(("The file is empty.", "muted"))]
         content = without_scratch_home(view.content, catalog.world)
         lines = [*facts_line(view, estimate_tokens(content.text), width), *reason_lines(skill)]
-        lines += twin_line(
-            twin_difference(catalog, twin_of(catalog.rules), view, self.arguments.value)
-        )
-        body = (
-            source_lines("SKILL.md", view.document.text, self.studio.catalog.rules.parser)
-            if self.shows_source
-            else content_lines(content)
-        )
+        difference = twin_difference(catalog, twin_of(catalog.rules), view, self.arguments.value)
+        lines += twin_line(difference)
+        if self.shows_source:
+            body = source_lines("SKILL.md", view.document.text, catalog.rules.parser)
+        else:
+            body = content_lines(content)
         return [*lines, line(("─" * width, "faint")), *body]
 
     def _server(self, skill: Skill, _width: int) -> list[Line]:
-        lines = [
+        return [
             line((skill.name, "title"), ("  MCP server", "muted")),
             *reason_lines(skill),
             BLANK,
-        ]
-        lines += [line((skill.description, "accent"))]
-        lines += [
+            line((skill.description, "accent")),
             line(("From ", "muted"), self.studio.world.pretty(skill.path or ""), hang=6),
             BLANK,
+            offer(self.studio, "connect", "Connect, and list its skills and prompts"),
         ]
-        return [*lines, offer(self.studio, "connect", "Connect, and list its skills and prompts")]
 
     @on(Input.Changed)
     def _typed(self) -> None:
@@ -157,9 +151,11 @@ class PreviewView(View):
             self._open(name)
 
     def _open(self, name: str) -> None:
-        folder = self.studio.selected.folder if self.studio.selected else None
-        lines = _file_lines(folder / name, self.studio.catalog.rules.parser) if folder else []
-        self.app.push_screen(Reading(name, lambda _width: lines))
+        skill = self.studio.selected
+        lines = []
+        if skill and skill.folder:
+            lines = _file_lines(skill.folder / name, self.studio.catalog.rules.parser)
+        self.app.push_screen(TextDialog(name, lambda _width: lines))
 
 
 def _file_lines(path: Path, parser: Parser) -> list[Line]:

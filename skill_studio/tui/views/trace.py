@@ -17,6 +17,7 @@ from skill_studio.tui.views.overview import offer
 from skill_studio.tui.views.view import View
 from skill_studio.tui.widgets.page import Page
 
+_TOTAL_FIGURES_WIDTH = 31
 _ROLES = {
     "client": ("→ request ", "primary"),
     "model": ("← model   ", "secondary"),
@@ -37,7 +38,8 @@ class TraceView(View):
         yield self.page
 
     def show(self) -> None:
-        if (wanted := (self.studio.catalog, self.studio.chosen)) != self._traced:
+        wanted = (self.studio.catalog, self.studio.chosen)
+        if wanted != self._traced:
             self._traced = wanted
             self._tracing.run(partial(_trace, *wanted))
 
@@ -57,28 +59,15 @@ class TraceView(View):
         if isinstance(traced, str):
             return [line(traced), BLANK, several]
         lines: list[Line] = []
-        for at, step in enumerate(traced.steps):
-            if at == 0 or step.trip != traced.steps[at - 1].trip:
-                lines += [*([BLANK] if at else []), heading(f"Round trip {step.trip}", width)]
+        trip = None
+        for step in traced.steps:
+            if step.trip != trip:
+                trip = step.trip
+                if lines:
+                    lines.append(BLANK)
+                lines.append(heading(f"Round trip {trip}", width))
             lines += self._step(step, width)
-        most = max(traced.last, traced.up_front, 1)
-        totals = {
-            "At the start": traced.steps[0].tokens,
-            "At the end": traced.last,
-            "Every body up front": traced.up_front,
-        }
-        lines += [BLANK, heading("Tokens in the context", width)]
-        lines += [
-            line(
-                f"{label:<20}",
-                (f"{tokens:>9,} ", "bold"),
-                (bar(tokens / most, width - 31), style),
-                wraps=False,
-            )
-            for (label, tokens), style in zip(
-                totals.items(), ("ok", "primary", "warn"), strict=True
-            )
-        ]
+        lines += [BLANK, heading("Tokens in the context", width), *_totals(traced, width)]
         return [
             *lines,
             line(traced.verdict),
@@ -93,27 +82,34 @@ class TraceView(View):
         lines = [spread([_ROLES[step.who], ""], [(f"~{step.tokens:,} tok", "muted")], width)]
         lines.append(line("  ", world.without_scratch(step.summary), hang=2))
         if self.shows_json:
-            texts = world.without_scratch(
-                json.dumps(step.body, indent=2, ensure_ascii=False)
-            ).split("\n")
-            lines += [
-                Line(
-                    text,
-                    partial(stretches, text, "json"),
-                    len(text) - len(text.lstrip()) + 2,
-                    ("  │ ", "faint"),
-                )
-                for text in texts
-            ]
+            body = world.without_scratch(json.dumps(step.body, indent=2, ensure_ascii=False))
+            lines += map(_json_line, body.split("\n"))
         return lines
 
 
+def _json_line(text: str) -> Line:
+    indent = len(text) - len(text.lstrip())
+    return Line(text, partial(stretches, text, "json"), hang=indent + 2, gutter=("  │ ", "faint"))
+
+
+def _totals(traced: Trace, width: int) -> list[Line]:
+    most = max(traced.last, traced.up_front, 1)
+
+    def row(label: str, tokens: int, style: str) -> Line:
+        share = bar(tokens / most, width - _TOTAL_FIGURES_WIDTH)
+        return line(f"{label:<20}", (f"{tokens:>9,} ", "bold"), (share, style), wraps=False)
+
+    return [
+        row("At the start", traced.steps[0].tokens, "ok"),
+        row("At the end", traced.last, "primary"),
+        row("Every body up front", traced.up_front, "warn"),
+    ]
+
+
 def _trace(catalog: Catalog, skills: list[Skill]) -> Trace | str:
+    if not skills:
+        return "Move to a skill to see the requests that load it."
     try:
-        return (
-            trace(catalog, skills)
-            if skills
-            else "Move to a skill to see the requests that load it."
-        )
+        return trace(catalog, skills)
     except StudioError as error:
         return str(error)

@@ -19,7 +19,8 @@ class Banner(Canvas):
         self._lines: dict[int, Sequence[Line]] = {}
 
     def show(self, painter: Painter) -> None:
-        self._painter, self._lines = painter, {}
+        self._painter = painter
+        self._lines = {}
         self.refresh()
 
     def strip(self, y: int, pen: Pen) -> Strip:

@@ -22,7 +22,7 @@ class LinkClicked(Message):
 
 
 class Canvas(Widget):
-    """It takes no border or padding: rows go straight to the screen, so one that was seen before costs nothing."""
+    """It takes no border or padding: rows go straight to the screen, so a known one is free."""
 
     ALLOW_SELECT = False
 
@@ -30,10 +30,8 @@ class Canvas(Widget):
         raise NotImplementedError
 
     def render_lines(self, crop: Region) -> list[Strip]:
-        pen, background = (
-            Pen(ink_of(self.app), self.size.width, self.rich_style),
-            self.background_colors[1],
-        )
+        pen = Pen(ink_of(self.app), self.size.width, self.rich_style)
+        background = self.background_colors[1]
         strips = [self.strip(y, pen) for y in crop.line_range]
         for line_filter in self.get_line_filters():
             strips = [strip.apply_filter(line_filter, background) for strip in strips]

@@ -68,9 +68,8 @@ class Field(Horizontal):
         return self.input.value
 
     def describe(self, label: str, placeholder: str) -> None:
-        if (
-            content := Content(fitted(label, min(width_of(label), _WIDEST_LABEL)))
-        ) != self._label.content:
+        content = Content(fitted(label, min(width_of(label), _WIDEST_LABEL)))
+        if content != self._label.content:
             self._label.update(content)
         self.input.placeholder = shown(placeholder)
 

@@ -48,24 +48,25 @@ class Page(Scroller):
         self._first_rows = [0, *accumulate(map(len, self._starts))]
         self.set_length(self._first_rows[-1])
         if self.fits_content and self.is_attached:
-            self.styles.height = max(
-                min(self._first_rows[-1], self.app.size.height - _FRAME_ROWS), 1
-            )
+            tallest = self.app.size.height - _FRAME_ROWS
+            self.styles.height = max(min(self._first_rows[-1], tallest), 1)
 
     def row(self, at: int, pen: Pen) -> Strip:
         number = bisect_right(self._first_rows, at) - 1
         if number >= len(self.lines):
             return pen.strip(BLANK)
-        return pen.strip(
-            self.lines[number], *self._starts[number][at - self._first_rows[number] :][:2]
-        )
+        row_in_line = at - self._first_rows[number]
+        edges = self._starts[number][row_in_line : row_in_line + 2]
+        return pen.strip(self.lines[number], *edges)
 
     def on_click(self, event: events.Click) -> None:
         self.follow_link(event)
 
 
 def _row_starts(line: Line, width: int) -> tuple[int, ...]:
-    text, room = line.text, width - len(line.gutter[0])
-    if not line.wraps or (len(text) <= room and text.isascii() and text.isprintable()):
+    text = line.text
+    room = width - len(line.gutter[0])
+    is_short_and_plain = len(text) <= room and text.isascii() and text.isprintable()
+    if is_short_and_plain or not line.wraps:
         return _ONE_ROW
     return row_starts(shown(text), room, min(line.hang, room // 2))

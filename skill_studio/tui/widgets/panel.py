@@ -11,7 +11,5 @@ class Panel(Vertical):
         # Setting even the same text would repaint all that is inside.
         if (title, note) != self._captions:
             self._captions = title, note
-            self.border_title, self.border_subtitle = (
-                Content(title),
-                Content(note) if note else None,
-            )
+            self.border_title = Content(title)
+            self.border_subtitle = Content(note) if note else None

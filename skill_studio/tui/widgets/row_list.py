@@ -32,7 +32,8 @@ class RowList(Scroller, Generic[T]):
         self, paint: Callable[[T, int], Line], key: Callable[[T], Hashable], id: str | None = None
     ) -> None:
         super().__init__(id=id)
-        self._paint, self._key = paint, key
+        self._paint = paint
+        self._key = key
         self.rows: Sequence[T] = ()
         self.cursor = 0
         self.rests = True
@@ -44,13 +45,14 @@ class RowList(Scroller, Generic[T]):
         return self.rows[self.cursor] if self.rows else None
 
     def show(self, rows: Sequence[T]) -> None:
-        """The cursor stays on its row, at the same height on screen; if that row is gone, it stays in its place."""
-        before, top = self.cursor, self.top
+        """The cursor stays on its row, at the same height. If the row is gone, it stays put."""
+        before = self.cursor
+        top = self.top
         key = None if self.current is None else self._key(self.current)
         self.rows = rows
         self.set_length(len(rows))
         found = self.index_of(key)
-        self.cursor = max(min(before, len(rows) - 1), 0) if found is None else found
+        self.cursor = self._within_rows(before) if found is None else found
         if top and self.cursor != before:
             self.go_to(top + self.cursor - before)
 
@@ -59,12 +61,15 @@ class RowList(Scroller, Generic[T]):
             return self.cursor
         return next((at for at, row in enumerate(self.rows) if self._key(row) == key), None)
 
+    def _within_rows(self, at: int) -> int:
+        return max(min(at, len(self.rows) - 1), 0)
+
     def move_to(self, at: int, *, quietly: bool = False) -> None:
-        before, self.cursor = self.cursor, max(min(at, len(self.rows) - 1), 0)
+        before = self.cursor
+        self.cursor = self._within_rows(at)
         self._reveal_cursor()
-        self.refresh(
-            *(Region(0, row - self.top, self.size.width, 1) for row in (before, self.cursor))
-        )
+        for row in (before, self.cursor):
+            self.refresh(Region(0, row - self.top, self.size.width, 1))
         if not quietly:
             self.post_message(self.Moved(self))
 
@@ -83,10 +88,12 @@ class RowList(Scroller, Generic[T]):
             self.post_message(self.Chosen(self))
 
     def on_click(self, event: events.Click) -> None:
-        if not self.is_on_bar(event) and (at := event.y + self.top) < len(self.rows):
-            self.move_to(at)
-            if not self.follow_link(event) and self.is_chosen_by(event):
-                self.action_choose()
+        at = event.y + self.top
+        if self.is_on_bar(event) or at >= len(self.rows):
+            return
+        self.move_to(at)
+        if not self.follow_link(event) and self.is_chosen_by(event):
+            self.action_choose()
 
     def is_chosen_by(self, click: events.Click) -> bool:
         return click.chain > 1
@@ -95,8 +102,7 @@ class RowList(Scroller, Generic[T]):
         if at >= len(self.rows):
             return pen.strip(BLANK if at else self.placeholder)
         if at == self.cursor and (self.has_focus or self.rests):
-            cursor = pen.ink.style(
-                "cursor" if self.has_focus or not self.can_focus else "resting-cursor"
-            )
+            is_resting = self.can_focus and not self.has_focus
+            cursor = pen.ink.style("resting-cursor" if is_resting else "cursor")
             pen = pen._replace(base=pen.base + cursor)
         return pen.strip(self._paint(self.rows[at], pen.width))

@@ -1,4 +1,4 @@
-"""A canvas that scrolls. Textual's scroll view would lay out the screen thrice whenever its length changed."""
+"""A canvas that scrolls. Textual's own lays out the screen thrice when its length changes."""
 
 from typing import ClassVar
 
@@ -38,9 +38,11 @@ class Scroller(Canvas, can_focus=True):
         self.refresh()
 
     def go_to(self, top: int) -> None:
-        before, height = self.top, self.size.height
+        before = self.top
+        height = self.size.height
         spare = max(self._length - height, 0)
-        self.top, self._thumb = max(min(top, spare), 0), None
+        self.top = max(min(top, spare), 0)
+        self._thumb = None
         if spare and height:
             size = max(height * height // self._length, 1)
             start = round((height - size) * self.top / spare)
@@ -81,9 +83,9 @@ class Scroller(Canvas, can_focus=True):
 
     def on_mouse_move(self, event: events.MouseEvent) -> None:
         if self.app.mouse_captured is self:
-            self.go_to(
-                round((self._length - self.size.height) * event.y / max(self.size.height - 1, 1))
-            )
+            spare = self._length - self.size.height
+            last_row = max(self.size.height - 1, 1)
+            self.go_to(round(spare * event.y / last_row))
 
     def on_mouse_up(self) -> None:
         self.release_mouse()

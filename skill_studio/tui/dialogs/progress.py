@@ -17,7 +17,7 @@ from skill_studio.tui.widgets.banner import Banner
 T = TypeVar("T")
 
 
-class _Waiting(Dialog[None]):
+class _ProgressDialog(Dialog[None]):
     leaving = "stop"
 
     class Progressed(Message):
@@ -52,7 +52,7 @@ class _Waiting(Dialog[None]):
 
 
 async def with_progress(app: App[Any], title: str, work: Callable[[Watch], T]) -> T:
-    dialog = _Waiting(title)
+    dialog = _ProgressDialog(title)
     await app.push_screen(dialog)
     try:
         return await in_job(app, lambda: work(dialog.progress))

@@ -21,10 +21,11 @@ from skill_studio.tui.widgets.page import Page
 from skill_studio.tui.widgets.row_list import RowList
 
 _TALLEST_LIST = 6
+_LONGEST_PATH = 40
 _Reviewed = tuple[Candidate, Review, list[str]]
 
 
-class Picking(Dialog[list[Candidate]]):
+class InstallPicker(Dialog[list[Candidate]]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("space", "pick"),
         Binding("a", "pick_all"),
@@ -34,7 +35,8 @@ class Picking(Dialog[list[Candidate]]):
 
     def __init__(self, catalog: Catalog, fetched: Fetched, tier: Tier) -> None:
         super().__init__(f"Install to {tier}")
-        self._catalog, self._tier = catalog, tier
+        self._catalog = catalog
+        self._tier = tier
         self._all = {each for each in fetched.pick() if not each.refusal}
         self._picked = set(self._all)
         self.candidates: RowList[Candidate] = RowList(self._row, lambda each: each.path)
@@ -49,14 +51,14 @@ class Picking(Dialog[list[Candidate]]):
         return self.candidates, self.about
 
     def _row(self, candidate: Candidate, width: int) -> Line:
-        box = (
-            (" ✗  ", "bad")
-            if candidate.refusal
-            else ("[✓] ", "ok@pick")
-            if candidate in self._picked
-            else ("[ ] ", "muted@pick")
-        )
-        return spread([box, candidate.name], [(f" {candidate.path[-40:]} ", "muted")], width)
+        if candidate.refusal:
+            box = (" ✗  ", "bad")
+        elif candidate in self._picked:
+            box = ("[✓] ", "ok@pick")
+        else:
+            box = ("[ ] ", "muted@pick")
+        place = (f" {candidate.path[-_LONGEST_PATH:]} ", "muted")
+        return spread([box, candidate.name], [place], width)
 
     def on_mount(self) -> None:
         self._show_review()
@@ -67,11 +69,10 @@ class Picking(Dialog[list[Candidate]]):
             self._reviewing.run(partial(self._reviewed, candidate))
 
     def _reviewed(self, candidate: Candidate) -> _Reviewed:
-        effects = (
-            [candidate.refusal]
-            if candidate.refusal
-            else impact(self._catalog, [candidate], self._tier).sentences
-        )
+        if candidate.refusal:
+            effects = [candidate.refusal]
+        else:
+            effects = list(impact(self._catalog, [candidate], self._tier).sentences)
         return candidate, review(self._catalog, candidate), [*effects, *candidate.notes]
 
     @on(LinkClicked)
@@ -81,14 +82,15 @@ class Picking(Dialog[list[Candidate]]):
             self.action_pick()
 
     def action_pick(self) -> None:
-        if (candidate := self.candidates.current) and not candidate.refusal:
-            rivals = {
-                each
-                for each in self._picked
-                if each.name == candidate.name and each is not candidate
-            }
-            self._picked = (self._picked ^ {candidate}) - rivals
-            self.candidates.refresh()
+        candidate = self.candidates.current
+        if candidate is None or candidate.refusal:
+            return
+        was_picked = candidate in self._picked
+        # Only one skill of a name can be installed.
+        self._picked = {each for each in self._picked if each.name != candidate.name}
+        if not was_picked:
+            self._picked.add(candidate)
+        self.candidates.refresh()
 
     def action_pick_all(self) -> None:
         self._picked = set() if self._picked else set(self._all)

@@ -11,7 +11,7 @@ from skill_studio.tui.widgets.canvas import Painter
 from skill_studio.tui.widgets.page import Page
 
 
-class Reading(Dialog[bool]):
+class TextDialog(Dialog[bool]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter,y", "agree"),
         Binding("q,n,question_mark", "leave"),
