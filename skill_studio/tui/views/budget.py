@@ -8,7 +8,7 @@ from textual import on
 from textual.app import ComposeResult
 
 from skill_studio.agents.registry import rule_set
-from skill_studio.changes.switches.fit import fit_plan, propose
+from skill_studio.changes.switches.fit import Proposal, fit_plan, propose
 from skill_studio.changes.switches.what_if import unmet, what_if, what_if_plan
 from skill_studio.core.budget import Entry
 from skill_studio.core.errors import StudioError
@@ -17,6 +17,7 @@ from skill_studio.core.text import plural
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.contests import left_out_of_listing
 from skill_studio.engine.workspace import load
+from skill_studio.evidence.usage import used_names
 from skill_studio.tui.dialogs.form import Form, Question
 from skill_studio.tui.flows.confirm import carry_out
 from skill_studio.tui.jobs import in_job
@@ -217,9 +218,7 @@ class BudgetView(View):
     async def do_fit(self) -> None:
         """The selected skills are the ones to care about; with none, those in use."""
         studio = self.studio
-        wanted = [skill for skill in studio.on_disk.skills if skill.id in studio.marked_ids]
-        used = [use.name for use in studio.history.uses if use.runs] if studio.history else []
-        proposal = await in_job(self, lambda: propose(self._real(), wanted, used=used))
+        proposal = await in_job(self, partial(self._proposal, set(studio.marked_ids)))
         if proposal.obstacle or not (proposal.steps or proposal.budget):
             raise StudioError(proposal.summary)
         studio.try_out(
@@ -228,6 +227,11 @@ class BudgetView(View):
         )
         if await carry_out(self.app, studio, partial(fit_plan, proposal)):
             self.do_reset_budget()
+
+    def _proposal(self, wanted_ids: set[str]) -> Proposal:
+        catalog = self._real()
+        wanted = [skill for skill in catalog.skills if skill.id in wanted_ids]
+        return propose(catalog, wanted, used=used_names(catalog))
 
     def _real(self) -> Catalog:
         """A plan starts from the real model and budget, not from those being tried."""
