@@ -2,6 +2,7 @@
 
 import string
 import unicodedata
+from functools import lru_cache
 
 _ASCII_ORDER = " _-,;:!?.'\"()[]{}@*/\\&#%`^+<=>|~$" + string.digits + string.ascii_lowercase
 _SYMBOLS_RANK = chr(_ASCII_ORDER.index("$"))
@@ -10,6 +11,7 @@ _BASE_LETTERS = str.maketrans({"ø": "o", "đ": "d", "ł": "l", "æ": "ae", "œ"
 _KATAKANA_TO_HIRAGANA = {code: code - 0x60 for code in range(0x30A1, 0x30F7)}
 
 
+@lru_cache(maxsize=20_000)
 def sort_key(name: str) -> tuple[str, str, str]:
     """Letters decide first, then accents, then case."""
     if name.isascii():

@@ -4,7 +4,7 @@ import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from skill_studio.core.budget import Entry, Listing
 from skill_studio.core.cause import Cause, Reason
@@ -206,9 +206,12 @@ def _after_budget(skill: Skill, entry: Entry | None, listing: Listing | None) ->
         )
     if not entry.is_cut or skill.state is State.NAME_ONLY:
         return skill
-    text = (
-        f"{entry.loss_clause}, because the listing does not fit in its budget of "
-        f"{listing.budget:,} {listing.unit}."
-    )
     state = State.ACTIVE if entry.text else State.NAME_ONLY
-    return skill.because(state, Reason(Cause.OVER_BUDGET, text))
+    return skill.because(state, _over_budget(entry.loss_clause, listing.budget, listing.unit))
+
+
+@lru_cache(maxsize=16)
+def _over_budget(loss: str, budget: int | None, unit: str) -> Reason:
+    """In a large catalog, nearly every skill has this one reason."""
+    text = f"{loss}, because the listing does not fit in its budget of {budget:,} {unit}."
+    return Reason(Cause.OVER_BUDGET, text)
