@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from skill_studio.changes import disk
-from skill_studio.changes.differences import Difference, differences
+from skill_studio.changes.line_matching import Difference, differences
 from skill_studio.changes.plan import (
     Copy,
     Create,

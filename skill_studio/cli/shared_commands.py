@@ -4,8 +4,9 @@ from argparse import ArgumentParser
 from collections.abc import Callable, Sequence
 
 from skill_studio.changes.plan import Plan
+from skill_studio.changes.skills.pick import pick_to_bring
 from skill_studio.changes.switches.levels import PluginSkillError, plugin_plan, switch_plan
-from skill_studio.changes.targets import OWN_TIERS, pick_to_bring
+from skill_studio.changes.targets import OWN_TIERS
 from skill_studio.cli.call import Call
 from skill_studio.cli.confirmation import add_change_flags, can_ask, carry_out, recover_first
 from skill_studio.core.errors import StudioError, UsageError

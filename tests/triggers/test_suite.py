@@ -96,3 +96,14 @@ def test_with_no_tests_it_says_how_to_add_some(machine):
     result = machine.run("test", "notes")
     assert result.code == 1
     assert "no trigger tests for notes" in result.err
+
+
+def test_strict_fails_when_nothing_ran(machine):
+    machine.skill("alpha")
+    plain = machine.run("test")
+    assert plain.code == 0 and "nothing was tested" in plain.out
+    strict = machine.run("test", "--strict", "--json")
+    assert strict.code == 1 and "nothing was tested" in strict.err
+    tests = [{"query": "draft release notes for alpha", "should_trigger": True}]
+    machine.write("project/.claude/skills/alpha/evals/t.json", tests)
+    assert machine.run("test", "--strict").code == 0

@@ -7,8 +7,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from skill_studio.changes.differences import differences
 from skill_studio.changes.disk import current_bytes
+from skill_studio.changes.line_matching import differences
 from skill_studio.changes.plan import ConflictError, Plan, Write
 from skill_studio.core import limits
 from skill_studio.core.errors import StudioError

@@ -1,9 +1,10 @@
 """Taking back a change that stopped, and clearing up after one that is over."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import TypeVar
 
 from skill_studio.changes import disk
 from skill_studio.changes.journal import trash
@@ -14,36 +15,38 @@ from skill_studio.changes.windows import patiently
 from skill_studio.core.errors import StudioError
 from skill_studio.sources.world import World
 
+T = TypeVar("T")
+
 
 def recover(world: World) -> str | None:
     """Take back an interrupted change, and say so. With none, this costs one look at the disk."""
-    journal = Journal(world)
-    if not os.path.lexists(journal.pending):
-        return None
-    # While the lock is held, the change is not interrupted but under way.
-    with (
-        suppress(BusyError),
-        explained(world, "The journal cannot be opened"),
-        journal.locked(wait=False),
-    ):
-        return recover_locked(journal, world)
-    return None
+    return _if_left_pending(world, lambda journal: recover_locked(journal, world))
 
 
 def interrupted(world: World) -> Entry | None:
     """The change that `recover` would take back."""
+    return _if_left_pending(world, _uncommitted)
+
+
+def _if_left_pending(world: World, work: Callable[[Journal], T]) -> T | None:
     journal = Journal(world)
     if not os.path.lexists(journal.pending):
         return None
+    # While another holds the lock, the change is not interrupted but under way.
     with (
         suppress(BusyError),
         explained(world, "The journal cannot be opened"),
         journal.locked(wait=False),
     ):
-        entry = _pending(journal)
-        if entry and not journal.is_committed(entry):
-            return entry
+        return work(journal)
     return None
+
+
+def _uncommitted(journal: Journal) -> Entry | None:
+    entry = _pending(journal)
+    if entry is None or journal.is_committed(entry):
+        return None
+    return entry
 
 
 def state_of(entry: Entry) -> str:

@@ -2,27 +2,30 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from skill_studio.changes.plan import Copy, Create, Link, Operation, Plan, Remove
-from skill_studio.changes.skills.belongings import as_moved, moving
+from skill_studio.changes.disk import current_bytes
+from skill_studio.changes.plan import Copy, Create, Link, Operation, Plan, Remove, Write
 from skill_studio.changes.skills.links import (
     known_links,
     leads_to,
     link_text,
     links_inside,
     next_stop,
+    relocation,
 )
 from skill_studio.changes.skills.names import clashes, name_problem
 from skill_studio.changes.skills.new import skill_text
+from skill_studio.changes.switches.levels import carried_switches
 from skill_studio.changes.targets import distinct, home_of, item_of, listed, require_movable
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import SKILL_FILE, Kind, Skill, Tier
 from skill_studio.engine.catalog import Catalog
-from skill_studio.sources.installs import record_path
+from skill_studio.sources.installs import read_record, record_path
 from skill_studio.sources.junctions import is_link, read_link
 from skill_studio.sources.reader import located, real
+from skill_studio.sources.world import World
 
 _LONGEST_COPIED_DESCRIPTION = 1_000
 
@@ -107,6 +110,43 @@ def remove_plan(catalog: Catalog, skills: Sequence[Skill]) -> Plan:
     )
     removals = map(Remove, (*items, *filter(os.path.exists, records)))
     return Plan(f"Remove {listed(skills)}", tuple(removals), (), tuple(warnings))
+
+
+def moving(
+    catalog: Catalog, moves: dict[Path, Path], skills: Iterable[tuple[Skill, Skill]]
+) -> tuple[Operation, ...]:
+    """The moves, and what goes along: links, install records and switches.
+
+    `skills` has each one as it is, and as it will be.
+    """
+    switches = carried_switches(catalog, skills)
+    return (
+        *relocation(catalog, moves),
+        *_moved_records(catalog.world, moves),
+        *switches.operations,
+    )
+
+
+def as_moved(skill: Skill, path: Path) -> Skill:
+    """The skill as a switch would know it, once its folder or file is at `path`."""
+    item = item_of(skill)
+    file = (skill.path or item).relative_to(item)
+    new_file = path / file
+    if is_link(item) or is_link(item / file):
+        return skill._replace(path=new_file)
+    return skill._replace(path=new_file, real_path=str(located(path) / file))
+
+
+def _moved_records(world: World, moves: dict[Path, Path]) -> Iterator[Operation]:
+    """An installed skill keeps its source, so that `update` still finds it."""
+    for source, target in moves.items():
+        old = record_path(world, source)
+        new = record_path(world, target)
+        if old == new or is_link(source):
+            continue
+        if record := read_record(world, source):
+            yield Remove(old)
+            yield Write(new, current_bytes(new), record._replace(folder=target).to_bytes())
 
 
 def _destinations(

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from skill_studio.changes.disk import folded
 from skill_studio.changes.edits.frontmatter import with_name
 from skill_studio.changes.plan import Link, Operation, Plan, Write
-from skill_studio.changes.skills.belongings import as_moved, moving
+from skill_studio.changes.skills.move import as_moved, moving
 from skill_studio.changes.skills.names import check_usable, clashes
 from skill_studio.changes.targets import item_of, read_only_reason, require_movable
 from skill_studio.core.errors import StudioError

@@ -1,7 +1,7 @@
 from argparse import ArgumentParser
 
 from skill_studio.changes.skills.move import remove_plan
-from skill_studio.changes.targets import pick_own
+from skill_studio.changes.skills.pick import pick_own
 from skill_studio.cli.call import Call
 from skill_studio.cli.confirmation import add_change_flags, carry_out, recover_first
 from skill_studio.cli.shared_commands import add_names

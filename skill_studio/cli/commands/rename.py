@@ -1,7 +1,7 @@
 from argparse import ArgumentParser
 
+from skill_studio.changes.skills.pick import pick_to_rename
 from skill_studio.changes.skills.rename import rename_plan
-from skill_studio.changes.targets import pick_to_rename
 from skill_studio.cli.call import Call
 from skill_studio.cli.confirmation import add_change_flags, carry_out, recover_first
 

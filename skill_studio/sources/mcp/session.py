@@ -10,7 +10,7 @@ from mcp.extensions.skills.client import SkillsClientExtension
 from mcp.shared.exceptions import ConnectionClosedError
 from pydantic import ValidationError
 
-from skill_studio.sources.mcp.fetching import Fetch, explain
+from skill_studio.sources.mcp.fetch import Fetch, explain
 from skill_studio.sources.mcp.report import Limits, Report, ServerFailure
 from skill_studio.sources.mcp.transports import Connection
 

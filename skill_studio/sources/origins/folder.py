@@ -8,13 +8,13 @@ from pathlib import Path
 from skill_studio.core import limits
 from skill_studio.core.cause import Cause
 from skill_studio.core.errors import StudioError
+from skill_studio.sources.junctions import is_link
 from skill_studio.sources.origins.progress import Watch
 from skill_studio.sources.origins.tree import Form, Member, Tree, is_litter
 from skill_studio.sources.reader import Unreadable, read_bytes
 
 # Only the files of skills count towards an install's limit, but the search for them must end too.
 _MOST_SEARCHED = 10 * limits.INSTALL_FILES
-_JUNCTION_TAG = 0xA0000003
 
 
 def folder_tree(folder: Path, watch: Watch, skipped: frozenset[str] = frozenset()) -> Tree:
@@ -60,9 +60,7 @@ def folder_tree(folder: Path, watch: Watch, skipped: frozenset[str] = frozenset(
 def _member(entry: os.DirEntry[str], root: Path) -> Member | None:
     """`None` for a folder."""
     status = entry.stat(follow_symlinks=False)
-    tag = getattr(status, "st_reparse_tag", 0)
-    is_junction = stat.S_ISDIR(status.st_mode) and tag == _JUNCTION_TAG
-    if entry.is_symlink() or is_junction:
+    if is_link(entry.path):
         target = os.readlink(entry.path)
         if os.path.isabs(target):
             reached = Path(os.path.realpath(target))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.skill import Kind, Skill, State
 from skill_studio.engine.catalog import Catalog
-from skill_studio.triggers.lexical.placing import Field
+from skill_studio.triggers.lexical.competition import Competition
 from skill_studio.triggers.lexical.scoring import Query, Scorer, Text
 
 ESTIMATE = "This is an estimate from shared words, not the model's own choice."
@@ -120,7 +120,7 @@ class Index:
             else:
                 texts.append(_text(skill, catalog.entries[skill.id].text))
         self._scorer = Scorer(texts, self._held.stop)
-        self._field = Field(self._scorer, self._listed)
+        self._competition = Competition(self._scorer, self._listed)
 
     def match(self, prompt: str, limit: int = 10) -> Ranking:
         query, scores = self._scored(prompt)
@@ -141,7 +141,7 @@ class Index:
     def standing(self, prompt: str, skill: Skill) -> Standing:
         query = self._scorer.query(prompt[:LONGEST_PROMPT])
         own = self._positions.get(skill.id)
-        outcome = self._field.outcome(query, own)
+        outcome = self._competition.outcome(query, own)
         rival = None
         if outcome.rival is not None:
             rival = self._match(query, self._scorer.score(query, outcome.rival), outcome.rival)

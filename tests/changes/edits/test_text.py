@@ -3,7 +3,6 @@ import random
 import pytest
 
 from skill_studio.changes.diff import file_diff
-from skill_studio.changes.differences import differences
 from skill_studio.changes.edits.text import (
     editable_text,
     edited_bytes,
@@ -11,6 +10,7 @@ from skill_studio.changes.edits.text import (
     save_plan,
 )
 from skill_studio.changes.journal.apply import apply
+from skill_studio.changes.line_matching import differences
 from skill_studio.changes.plan import ConflictError
 from skill_studio.core.errors import StudioError
 from tests.changes.trees import change, refusal

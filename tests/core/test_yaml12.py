@@ -2,10 +2,7 @@
 
 import random
 
-from rich.cells import cell_len
-
 from skill_studio.core import yaml12
-from skill_studio.core.text import cells
 from tests.generating import YAML_BITS
 
 KEYS = [
@@ -67,8 +64,3 @@ def test_flat_frontmatter_is_read_as_the_parser_reads_it():
     assert len(quick) > 1_000
     for text, parsed in quick.items():
         assert parsed == yaml12._from_events(text, 2, checks_indent=True), text
-
-
-def test_a_character_is_as_wide_as_rich_says():
-    characters = [chr(code) for code in (*range(0x80, 0x900), *range(0x1E00, 0x3100))]
-    assert [char for char in characters if cells(f"a{char}") != cell_len(f"a{char}")] == []

@@ -30,7 +30,7 @@ class Outcome(NamedTuple):
     """The position of the best other text."""
 
 
-class Field:
+class Competition:
     """The texts that compete, by position. Of equals, the first in `runners` is the rival."""
 
     def __init__(self, scorer: Scorer, runners: Sequence[int]) -> None:

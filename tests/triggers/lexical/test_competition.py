@@ -27,14 +27,3 @@ def test_a_standing_agrees_with_the_whole_ranking(machine):
         assert standing.place == (own and sum(each.score >= own for each in matches))
         assert standing.rival.skill is rival.skill
         assert standing.rival.score == pytest.approx(rival.score)
-
-
-def test_strict_fails_when_nothing_ran(machine):
-    machine.skill("alpha")
-    plain = machine.run("test")
-    assert plain.code == 0 and "nothing was tested" in plain.out
-    strict = machine.run("test", "--strict", "--json")
-    assert strict.code == 1 and "nothing was tested" in strict.err
-    tests = [{"query": "draft release notes for alpha", "should_trigger": True}]
-    machine.write("project/.claude/skills/alpha/evals/t.json", tests)
-    assert machine.run("test", "--strict").code == 0
