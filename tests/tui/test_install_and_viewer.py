@@ -1,4 +1,4 @@
-from tests.sources.origins.test_zip_names import write_zip
+from tests.sources.origins.test_archive import write_zip
 from tests.tui.driving import press, screen_text
 
 
