@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from typing import Any, NamedTuple
 
 import yaml
@@ -43,17 +44,33 @@ class Place(NamedTuple):
     """Empty for a plain scalar or a collection, else the quote or block sign."""
 
 
+class YamlFault(Enum):
+    """The faults that callers tell apart."""
+
+    COLON_IN_VALUE = auto()
+    UNCLOSED_QUOTE = auto()
+    UNDEFINED_ALIAS = auto()
+    LIMIT = auto()
+    OTHER = auto()
+
+
 class YamlError(Exception):
-    def __init__(self, problem: str, line: int, column: int = 0, *, is_limit: bool = False) -> None:
+    def __init__(
+        self, problem: str, line: int, column: int = 0, kind: YamlFault = YamlFault.OTHER
+    ) -> None:
         super().__init__(problem)
         self.problem = problem
         self.line = line
         self.column = column
-        self.is_limit = is_limit
+        self.kind = kind
+
+    @property
+    def is_limit(self) -> bool:
+        return self.kind is YamlFault.LIMIT
 
     def detached(self) -> "YamlError":
         """Without the traceback, which would keep the whole file alive in the catalog."""
-        return YamlError(self.problem, self.line, self.column, is_limit=self.is_limit)
+        return YamlError(self.problem, self.line, self.column, self.kind)
 
 
 @dataclass(slots=True)
@@ -109,13 +126,22 @@ def _from_events(text: str, first_line: int, checks_indent: bool) -> Parsed:
         line, column = lines.at(mark) if mark else (first_line, 0)
         if "nesting depth" in str(error.problem):
             # The scanner reads ahead, so it can reach its own limit before ours is counted.
-            raise YamlError(_TOO_DEEP, line, column, is_limit=True) from None
+            raise YamlError(_TOO_DEEP, line, column, YamlFault.LIMIT) from None
         problem = str(error.problem)
         if opened:
             problem += f" {error.context}"
-        raise YamlError(problem, line, column) from None
+        raise YamlError(problem, line, column, _kind_of(problem)) from None
     except yaml.YAMLError as error:
         raise YamlError(str(error), first_line) from None
+
+
+def _kind_of(problem: str) -> YamlFault:
+    """PyYAML tells its faults apart only in words."""
+    if "mapping values" in problem:
+        return YamlFault.COLON_IN_VALUE
+    if "quoted" in problem and "end of" in problem:
+        return YamlFault.UNCLOSED_QUOTE
+    return YamlFault.OTHER
 
 
 class _Lines:
@@ -158,25 +184,27 @@ class _Builder:
                 raise self.error("found a second document", after)
         return self.parsed
 
-    def error(self, problem: str, event: Any, *, is_limit: bool = False) -> YamlError:
-        return YamlError(problem, *self.lines.at(event.start_mark), is_limit=is_limit)
+    def error(self, problem: str, event: Any, kind: YamlFault = YamlFault.OTHER) -> YamlError:
+        return YamlError(problem, *self.lines.at(event.start_mark), kind)
 
     def spend(self, values: int, depth: int, event: Any) -> None:
         self.count += values
         self.deepest = max(self.deepest, depth)
         if self.count > limits.YAML_VALUES:
             raise self.error(
-                f"more than {limits.YAML_VALUES:,} values after aliases", event, is_limit=True
+                f"more than {limits.YAML_VALUES:,} values after aliases", event, YamlFault.LIMIT
             )
         if depth > limits.YAML_DEPTH:
-            raise self.error(_TOO_DEEP, event, is_limit=True)
+            raise self.error(_TOO_DEEP, event, YamlFault.LIMIT)
 
     def node(self, event: Any, depth: int) -> object:
         self.end = event.end_mark
         kind = type(event)
         if kind is yaml.AliasEvent:
             if event.anchor not in self.anchors:
-                raise self.error(f"found the undefined alias *{event.anchor}", event)
+                raise self.error(
+                    f"found the undefined alias *{event.anchor}", event, YamlFault.UNDEFINED_ALIAS
+                )
             value, size, height = self.anchors[event.anchor]
             self.spend(size, depth + height, event)
             return value

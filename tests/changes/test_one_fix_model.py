@@ -83,3 +83,12 @@ def test_dashes_in_a_value_are_no_fault_where_they_close_nothing(machine, agent)
     fields = "name: notes\ndescription: Use when it ships --- fast"
     machine.write("project/.agents/skills/notes/SKILL.md", skill_text(fields))
     assert not causes(machine, "frontmatter-unread", agent=agent)
+
+
+def test_invalid_yaml_has_the_effect_that_it_has_in_that_agent(machine):
+    machine.skill("notes", 'name: notes\ndescription: "Use when asked')
+    [lenient] = causes(machine, "yaml-invalid")
+    [strict] = causes(machine, "yaml-invalid", agent="copilot")
+    assert "a quote is never closed" in lenient.message
+    assert lenient.effect == "Every field is lost."
+    assert strict.effect == "Copilot CLI refuses the file."

@@ -15,19 +15,22 @@ from skill_studio.diagnosis.finding import Finding
 from skill_studio.sources.folders import link_text
 
 _RUN = re.compile(
-    "[\x00-\x08\x0e-\x1f\u200b-\u200f\u202a-\u202e\u2060-\u2064\u2066-\u2069\ufeff\U000e0000-\U000e007f]+"
+    "[\x00-\x08\x0e-\x1f\u200b-\u200f\u202a-\u202e"
+    "\u2060-\u2064\u2066-\u2069\ufeff\U000e0000-\U000e007f]+"
 )
 _ORDINARY = bytes(range(ord(" "), 0x7F)) + b"\t\r\n"
 _FLAG_TAGS = re.compile("[\U000e0061-\U000e007a]{4,6}\U000e007f")
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff]")
-_JOINERS, _DIRECTION_MARKS = ("\u200c", "\u200d"), ("\u200e", "\u200f")
+_JOINERS = ("\u200c", "\u200d")
+_DIRECTION_MARKS = ("\u200e", "\u200f")
 _TAGS = 0xE0000
 _BARE_PATH = re.compile(r"[^\s]{1,1000}\.md")
 
 
 def not_text(subject: Subject) -> list[Finding]:
     """Faults that leave nothing else in the file worth checking."""
-    data, path = subject.data or b"", subject.skill.path
+    data = subject.data or b""
+    path = subject.skill.path
     if data.startswith((b"\xff\xfe", b"\xfe\xff", b"-\0-\0", b"\0-\0-")) and "\0" in subject.text:
         message = "The agent reads UTF-8, and finds no --- at the start of this file."
         return [
@@ -39,11 +42,8 @@ def not_text(subject: Subject) -> list[Finding]:
     if path is None or subject.frontmatter.is_present:
         return []
     target = link_text(data)
-    if (
-        not target
-        and _BARE_PATH.fullmatch(subject.text)
-        and os.path.isfile(path.parent / subject.text)
-    ):
+    is_bare_path = not target and _BARE_PATH.fullmatch(subject.text)
+    if is_bare_path and os.path.isfile(path.parent / subject.text):
         target = subject.text
     if not target or not (os.path.exists(path.parent / target) or " " not in target):
         return []
@@ -61,18 +61,17 @@ def encoding(subject: Subject) -> Iterator[Finding]:
     except UnicodeDecodeError as error:
         at = len(subject.data[: error.start].decode())
         count = plural(subject.text.count("\ufffd"), "place")
-        message = f"The file is not UTF-8 in {count}, starting with the byte 0x{subject.data[error.start]:02X}."
+        byte = subject.data[error.start]
+        message = f"The file is not UTF-8 in {count}, starting with the byte 0x{byte:02X}."
         yield subject.finding(Cause.NOT_UTF8, message, (at, at + 1))
 
 
 def hidden_text(subject: Subject) -> Iterator[Finding]:
     text = subject.text
     # Dropping the ordinary bytes first is many times faster than searching them.
-    unusual = (
-        text
-        if subject.data is None
-        else subject.data.translate(None, _ORDINARY).decode("utf-8", "replace")
-    )
+    unusual = text
+    if subject.data is not None:
+        unusual = subject.data.translate(None, _ORDINARY).decode("utf-8", "replace")
     if not _RUN.search(unusual):
         return
     has_right_to_left = bool(_RIGHT_TO_LEFT.search(unusual))
@@ -94,10 +93,9 @@ def _is_spelling(run: re.Match[str], has_right_to_left: bool) -> bool:
     if run[0] in _JOINERS:
         return not before.isascii() and not "\u3000" <= before <= "\u9fff"
     if run[0] == "\u200b":
-        # It keeps a fence inside an example from closing the example, and parts Thai or Khmer words.
-        return (
-            "`" in (before, run.string[run.end() : run.end() + 1]) or "\u0e00" <= before <= "\u17ff"
-        )
+        # It keeps a fence in an example from closing the example, and parts Thai or Khmer words.
+        after = run.string[run.end() : run.end() + 1]
+        return "`" in (before, after) or "\u0e00" <= before <= "\u17ff"
     if run[0] in _DIRECTION_MARKS:
         return has_right_to_left
     return before == "🏴" and bool(_FLAG_TAGS.fullmatch(run[0]))

@@ -14,7 +14,8 @@ _TRIGGER_KEY = re.compile(
     r"(?:use|activate|invoke)[-_]?when|when(?:[-_]?to[-_]?use)?|trigger(?:s|[-_]\w+)?", re.I
 )
 _SAYS_WHEN = re.compile(
-    r"\b(?:when(?:ever)?|if|trigger\w*|before|after|asks?|asked|use[ds]? (?:this|it|for|to|on|in|during))\b"
+    r"\b(?:when(?:ever)?|if|trigger\w*|before|after|asks?|asked"
+    r"|use[ds]? (?:this|it|for|to|on|in|during))\b"
     r"|[当當时時]|用于|用於|适用|適用|触发|觸發|場合|とき|때"
 )
 _WHEN_HEADING = re.compile(
@@ -27,24 +28,24 @@ _LONGEST_ESCAPE = len("&quot;")
 
 
 def lost_to_comment(subject: Subject) -> Iterator[Finding]:
+    if subject.frontmatter.error:
+        return
     for key in ("description", "when_to_use"):
         place = subject.frontmatter.places.get(key)
-        if (
-            not place
-            or place.style
-            or key not in subject.rules.about.fields
-            or subject.frontmatter.error
-        ):
+        if not place or place.style or key not in subject.rules.about.fields:
             continue
         start, end = subject.value_range(key)
         rest = subject.text[end : subject.line_end(end)].rstrip()
-        comment, kept = rest.lstrip(), subject.text[start:end]
+        comment = rest.lstrip()
+        kept = subject.text[start:end]
         is_remark = comment.startswith("# ") and (
             kept.endswith((".", "。", "!", "?", "]")) or rest.startswith("  ")
         )
         if comment.startswith("#") and not is_remark:
             stop = end + len(rest)
-            whole = " " * (not kept) + quoted((kept + rest).strip())
+            whole = quoted((kept + rest).strip())
+            if not kept:
+                whole = f" {whole}"
             fix = subject.fix([Change(start, stop, whole)]) if "\n" not in kept else None
             message = f'A # starts a comment in {key}, which loses "{brief(comment, 200)}".'
             yield subject.finding(
@@ -53,17 +54,19 @@ def lost_to_comment(subject: Subject) -> Iterator[Finding]:
 
 
 def cut_short(subject: Subject) -> Iterator[Finding]:
-    longest, skill = subject.rules.lister.longest_text(subject.survey), subject.skill
-    if (
-        not longest
-        or _LONGEST_ESCAPE * len(f"{skill.description}{subject.header.when_to_use}{skill.suffix}")
-        < longest
-    ):
+    longest = subject.rules.lister.longest_text(subject.survey)
+    skill = subject.skill
+    written = len(skill.description) + len(subject.header.when_to_use) + len(skill.suffix)
+    if not longest or _LONGEST_ESCAPE * written < longest:
         return
     text = subject.rules.lister.whole_text(skill)
-    if (length := utf16_length(text)) > longest and not subject.header.hidden_from_model:
+    length = utf16_length(text)
+    if length > longest and not subject.header.hidden_from_model:
         lost = text[len(utf16_head(text, longest - 1)) :]
-        message = f'Its description has {length:,} characters and is cut at {longest:,}, losing "{brief(lost, 200)}".'
+        message = (
+            f"Its description has {length:,} characters and is cut at {longest:,}, "
+            f'losing "{brief(lost, 200)}".'
+        )
         start = subject.key_range("description")[0]
         at = subject.text.rfind(lost[:30], start, subject.frontmatter.end)
         where = (at, at + len(lost)) if at >= 0 else subject.key_range("description")
@@ -71,19 +74,20 @@ def cut_short(subject: Subject) -> Iterator[Finding]:
 
 
 def vague(subject: Subject) -> Iterator[Finding]:
-    header, frontmatter = subject.header, subject.frontmatter
+    header = subject.header
+    frontmatter = subject.frontmatter
     if header.hidden_from_model or (frontmatter.error and not frontmatter.is_repaired):
         return
-    text = f"{header.description} {header.when_to_use if 'when_to_use' in subject.rules.about.fields else ''}".strip()
+    fields = subject.rules.about.fields
+    text = header.description
+    if "when_to_use" in fields:
+        text += f" {header.when_to_use}"
+    text = text.strip()
     says_when = "when" in text or _SAYS_WHEN.search(text.lower())
     if says_when and text.count(" ") >= _FEWEST_WORDS:
         return
     where = subject.key_range("description")
-    unseen = [
-        key
-        for key in subject.values
-        if key not in subject.rules.about.fields and _TRIGGER_KEY.fullmatch(key)
-    ]
+    unseen = [key for key in subject.values if key not in fields and _TRIGGER_KEY.fullmatch(key)]
     if not text:
         message = f'It has no description, so the model gets "{brief(subject.skill.description)}".'
         if subject.skill.description and subject.skill.kind is Kind.SKILL:

@@ -42,14 +42,14 @@ def examine(subject: Subject, *, portable: bool = False) -> Report:
 
 
 def _not_portable(subject: Subject, *, is_enforced: bool) -> Iterator[Finding]:
-    skill, frontmatter = subject.skill, subject.frontmatter
-    if skill.kind is not Kind.SKILL or (
-        not is_enforced and (frontmatter.error or not frontmatter.is_present)
-    ):
+    skill = subject.skill
+    frontmatter = subject.frontmatter
+    if skill.kind is not Kind.SKILL:
         return
-    for key, message in open_format_faults(
-        subject.header, subject.folder.name if subject.folder else ""
-    ):
+    if not is_enforced and (frontmatter.error or not frontmatter.is_present):
+        return
+    folder_name = subject.folder.name if subject.folder else ""
+    for key, message in open_format_faults(subject.header, folder_name):
         if is_enforced or key in OPEN_FIELDS:
             found = subject.finding(Cause.NOT_PORTABLE, message, subject.key_range(key))
             yield found._replace(severity=Severity.ERROR) if is_enforced else found
@@ -66,10 +66,15 @@ def _not_portable(subject: Subject, *, is_enforced: bool) -> Iterator[Finding]:
 
 
 def _long_body(subject: Subject) -> Iterator[Finding]:
-    text, start = subject.text, subject.body_start
-    lines = text.count("\n", start) + (not text.endswith("\n"))
+    text = subject.text
+    start = subject.body_start
+    lines = text.count("\n", start)
+    if not text.endswith("\n"):
+        lines += 1
+    tokens = 0
     # No token is shorter than two bytes.
-    tokens = estimate_tokens(subject.document.body) if subject.header.size > 2 * _TOKENS_KEPT else 0
+    if subject.header.size > 2 * _TOKENS_KEPT:
+        tokens = estimate_tokens(subject.document.body)
     if tokens > _TOKENS_KEPT:
         found = subject.finding(
             Cause.LONG_BODY, f"Its body has about {tokens:,} tokens.", (start, start)

@@ -25,39 +25,22 @@ _HEAD = 4_000
 def unread_frontmatter(subject: Subject) -> Finding | None:
     if subject.frontmatter.is_present:
         return _swallows_body(subject) or _closed_early(subject) or _second_block(subject)
-    text, start = subject.text, subject.start
+    text = subject.text
+    start = subject.start
     if text.startswith(f"{FENCE}\r", start) and not text.startswith(f"{FENCE}\r\n", start):
-        message = "Its lines end with a carriage return alone, so the agent finds no line of --- to open the fields."
-        change = Change(start, len(text), re.sub(r"\r\n?", "\n", text[start:]))
-        return _finding(
-            subject,
-            message,
-            (start, start + len(FENCE)),
-            [change],
-            "Save it with LF or CRLF line ends.",
-        )
-    if _FIELD.match(text[start:_HEAD]) and (
-        _CLOSER.search(text, 0, _HEAD) or "description:" in text[:_HEAD]
-    ):
+        return _lone_returns(subject)
+    has_an_end = _CLOSER.search(text, 0, _HEAD) or "description:" in text[:_HEAD]
+    if has_an_end and _FIELD.match(text[start:_HEAD]):
+        message = "The fields have no line of --- before them."
         change = Change(start, start, FENCE + subject.newline)
-        return _finding(
-            subject, "The fields have no line of --- before them.", (start, start), [change]
-        )
-    if (stray := _STRAY.match(text, start)) and _FIELD.search(
-        text, stray.end(), _fields_end(subject, stray.end())
-    ):
-        message = f'"{brief(stray[1], 40)}" stands before the opening ---, so the agent sees no frontmatter.'
-        return _finding(
-            subject,
-            message,
-            stray.span(1),
-            [Change(*stray.span(1), "")],
-            "Start the file with ---.",
-        )
+        return _finding(subject, message, (start, start), [change])
+    stray = _STRAY.match(text, start)
+    if stray and _FIELD.search(text, stray.end(), _fields_end(subject, stray.end())):
+        return _stray_text(subject, stray)
     opening = _DASHES.search(text, 0, _HEAD)
-    if opening is None or not _FIELD.search(
-        text, opening.end(), _fields_end(subject, opening.end() + 1)
-    ):
+    if opening is None:
+        return None
+    if not _FIELD.search(text, opening.end(), _fields_end(subject, opening.end() + 1)):
         return None
     before = text[start : opening.start(1)]
     if before.strip() or "\n" in before:
@@ -65,10 +48,29 @@ def unread_frontmatter(subject: Subject) -> Finding | None:
     if opening[1] != FENCE:
         changes = [Change(*opening.span(1), FENCE)]
         closing = _DASHES.search(text, opening.end())
-        changes += [Change(*closing.span(1), FENCE)] if closing and closing[1] != FENCE else []
+        if closing and closing[1] != FENCE:
+            changes.append(Change(*closing.span(1), FENCE))
         message = f'The frontmatter opens with "{opening[1][:20]}", and only exactly --- opens it.'
         return _finding(subject, message, opening.span(1), changes)
     return _never_closed(subject, opening.end() + 1)
+
+
+def _lone_returns(subject: Subject) -> Finding:
+    start = subject.start
+    message = (
+        "Its lines end with a carriage return alone, "
+        "so the agent finds no line of --- to open the fields."
+    )
+    change = Change(start, len(subject.text), re.sub(r"\r\n?", "\n", subject.text[start:]))
+    advice = "Save it with LF or CRLF line ends."
+    return _finding(subject, message, (start, start + len(FENCE)), [change], advice)
+
+
+def _stray_text(subject: Subject, stray: re.Match[str]) -> Finding:
+    written = brief(stray[1], 40)
+    message = f'"{written}" stands before the opening ---, so the agent sees no frontmatter.'
+    change = Change(*stray.span(1), "")
+    return _finding(subject, message, stray.span(1), [change], "Start the file with ---.")
 
 
 def _fields_end(subject: Subject, start: int) -> int:
@@ -77,20 +79,19 @@ def _fields_end(subject: Subject, start: int) -> int:
 
 
 def _text_before(subject: Subject, opening: re.Match[str], start: int) -> Finding | None:
-    before, block = (
-        subject.text[start : opening.start()],
-        subject.markdown.block_at(opening.start()),
-    )
+    before = subject.text[start : opening.start()]
+    block = subject.markdown.block_at(opening.start())
     if block and subject.text[start : block.start].strip():
         # An example of frontmatter, in a file that has none of its own.
         return None
     changes = [Change(start, opening.end(1), FENCE)]
     if before.strip():
         closing = _CLOSER.search(subject.text, opening.end())
-        end = closing.end() + 1 if closing else len(subject.text) + 1
-        changes = (
-            [*changes, Change(end, end, before)] if end <= len(subject.text) and not block else []
-        )
+        if closing and closing.end() < len(subject.text) and not block:
+            body_start = closing.end() + 1
+            changes.append(Change(body_start, body_start, before))
+        else:
+            changes = []
     what = f'"{brief(before, 40)}"' if before.strip() else "A blank line"
     message = (
         f"{what} stands before the frontmatter, which counts only at the very start of the file."
@@ -103,7 +104,9 @@ def _text_before(subject: Subject, opening: re.Match[str], start: int) -> Findin
 def _never_closed(subject: Subject, start: int) -> Finding:
     end = _fields_end(subject, start)
     wrong = re.compile(r"(?:\.\.\.|--|[—–]+)(?=[ \t]*\r?$)", re.MULTILINE).match(subject.text, end)
-    added = subject.newline * (subject.text[end - 1] != "\n") + FENCE + subject.newline
+    added = FENCE + subject.newline
+    if subject.text[end - 1] != "\n":
+        added = subject.newline + added
     change = Change(*wrong.span(), FENCE) if wrong else Change(end, end, added)
     message = "No line of --- closes the frontmatter after its fields."
     return _finding(
@@ -125,24 +128,28 @@ def _swallows_body(subject: Subject) -> Finding | None:
     rest = subject.text[end : frontmatter.end]
     if has_gap and not _FIELD.search(rest) and _PROSE.search(rest.rstrip()):
         found = _never_closed(subject, frontmatter.start)
-        return found if found.fix or subject.data is None else None
+        if found.fix or subject.data is None:
+            return found
     return None
 
 
 def _closed_early(subject: Subject) -> Finding | None:
-    text, end = subject.text, subject.frontmatter.end
+    text = subject.text
+    end = subject.frontmatter.end
     if text[end - 1] == "\n":
         return None
     rest = _FIELD_LINES.match(text, subject.line_end(end))
     closing = _CLOSER.match(text, rest.end()) if rest else None
-    if closing is None and (
-        subject.line_end(end) == end + len(FENCE) or not subject.markdown.before(end).strip()
-    ):
+    ends_line = subject.line_end(end) == end + len(FENCE)
+    is_indented = not subject.markdown.before(end).strip()
+    if closing is None and (ends_line or is_indented):
         # An indented fence, or one at the end of the last value, loses nothing.
         return None
-    dashes = re.compile("-{3,}").finditer(text, end, closing.start()) if closing else ()
     message = "--- inside a value closes the frontmatter, so everything after it is body."
-    changes = [Change(*each.span(), "—") for each in dashes]
+    changes = []
+    if closing:
+        dashes = re.compile("-{3,}").finditer(text, end, closing.start())
+        changes = [Change(*each.span(), "—") for each in dashes]
     return _finding(
         subject,
         message,

@@ -1,7 +1,7 @@
 """Keys and values that the agent reads differently from their author, or not at all."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from difflib import get_close_matches
 from functools import lru_cache
 
@@ -25,40 +25,36 @@ _OTHER_NAMES = {
 _INERT = frozenset({"license", "metadata", "compatibility"})
 _SWITCHES = ("disable-model-invocation", "user-invocable")
 _LISTS = ("allowed-tools", "disallowed-tools", "paths", "arguments")
-_TEXTS = ("description", "model", "agent")
+_TEXTS = ("model", "agent")
 
 
 def misspelt_keys(subject: Subject) -> Iterator[Finding]:
-    fields, values = subject.rules.about.fields, subject.values
-    for key in [key for key in values if key not in fields and key not in FIELDS][:MOST_OF_A_KIND]:
-        if (
-            (meant := _meant(key, fields))
-            and meant not in values
-            and (meant != "paths" or subject.folder)
-        ):
-            where = subject.key_range(key)
-            fix = (
-                subject.fix([Change(*where, meant)]) if subject.text[slice(*where)] == key else None
-            )
-            message = f"{brief(key)} is not a field; {subject.rules.title} reads {meant}."
-            yield subject.finding(
-                Cause.MISSPELT_KEY, message, where, fix, f"Rename the key to {meant}."
-            )
-    for key, value in values.items():
-        for switch in _SWITCHES if isinstance(value, dict) else ():
-            if (
-                isinstance(value, dict)
-                and switch in value
-                and switch in fields
-                and switch not in values
-            ):
-                at = max(subject.text.find(switch, subject.key_range(key)[0]), 0)
-                message = (
-                    f"{switch} is indented under {brief(key)}, and counts only at the top level."
-                )
-                yield subject.finding(
-                    Cause.MISSPELT_KEY, message, (at, at + len(switch)), advice="Remove the indent."
-                )
+    fields = subject.rules.about.fields
+    unknown = [key for key in subject.values if key not in fields and key not in FIELDS]
+    for key in unknown[:MOST_OF_A_KIND]:
+        meant = _meant(key, fields)
+        if not meant or meant in subject.values or (meant == "paths" and not subject.folder):
+            continue
+        start, end = where = subject.key_range(key)
+        fix = None
+        if subject.text[start:end] == key:
+            fix = subject.fix([Change(start, end, meant)])
+        message = f"{brief(key)} is not a field; {subject.rules.title} reads {meant}."
+        advice = f"Rename the key to {meant}."
+        yield subject.finding(Cause.MISSPELT_KEY, message, where, fix, advice)
+    for key, value in subject.values.items():
+        if isinstance(value, dict):
+            yield from _indented_switches(subject, key, value)
+
+
+def _indented_switches(subject: Subject, key: str, inner: Container[str]) -> Iterator[Finding]:
+    for switch in _SWITCHES:
+        is_lost = switch in inner and switch not in subject.values
+        if is_lost and switch in subject.rules.about.fields:
+            at = max(subject.text.find(switch, subject.key_range(key)[0]), 0)
+            message = f"{switch} is indented under {brief(key)}, and counts only at the top level."
+            where = at, at + len(switch)
+            yield subject.finding(Cause.MISSPELT_KEY, message, where, advice="Remove the indent.")
 
 
 @lru_cache(maxsize=1_024)
@@ -81,22 +77,24 @@ def _letters(key: str) -> str:
 
 def invalid_values(subject: Subject) -> Iterator[Finding]:
     for key, value in subject.values.items():
-        if (
-            key in subject.rules.about.fields
-            and key in FIELDS
-            and (wanted := _wanted(key, value, subject.header.text(key)))
-        ):
-            where, text = subject.value_range(key), "" if value is None else shown(value)
-            close = get_close_matches(text.lower()[:40], FIELDS[key].choices, 1, 0.75)
-            fix = (
-                subject.fix([Change(*where, close[0])])
-                if close and not subject.frontmatter.error
-                else None
-            )
-            message = f"{key} is {brief(text, 40) or 'empty'}, and must be {wanted}."
-            advice = f"Write {key}: {close[0]}." if close else f"Make it {wanted}."
-            found = subject.finding(Cause.INVALID_VALUE, message, where, fix, advice)
-            yield found._replace(effect="It counts as false.") if FIELDS[key].is_switch else found
+        if key not in subject.rules.about.fields or key not in FIELDS:
+            continue
+        wanted = _wanted(key, value, subject.header.text(key))
+        if wanted is None:
+            continue
+        where = subject.value_range(key)
+        text = "" if value is None else shown(value)
+        fix = None
+        advice = f"Make it {wanted}."
+        if close := get_close_matches(text.lower()[:40], FIELDS[key].choices, 1, 0.75):
+            advice = f"Write {key}: {close[0]}."
+            if not subject.frontmatter.error:
+                fix = subject.fix([Change(*where, close[0])])
+        message = f"{key} is {brief(text, 40) or 'empty'}, and must be {wanted}."
+        found = subject.finding(Cause.INVALID_VALUE, message, where, fix, advice)
+        if FIELDS[key].is_switch:
+            found = found._replace(effect="It counts as false.")
+        yield found
 
 
 def _wanted(key: str, value: object, text: str) -> str | None:
@@ -105,23 +103,30 @@ def _wanted(key: str, value: object, text: str) -> str | None:
     if value is None or value == "":
         return "true or false" if key == "user-invocable" else None
     if field.is_switch:
-        return None if text.strip().lower() in TRUE_WORDS | FALSE_WORDS else "true or false"
+        is_boolean = text.strip().lower() in TRUE_WORDS | FALSE_WORDS
+        return None if is_boolean else "true or false"
     if field.choices:
-        is_known = (text if key == "context" else text.lower()) in field.choices
-        return None if is_known else f"{', '.join(field.choices[:-1])} or {field.choices[-1]}"
+        word = text if key == "context" else text.lower()
+        if word in field.choices:
+            return None
+        return f"{', '.join(field.choices[:-1])} or {field.choices[-1]}"
     if key in _LISTS:
         items = value if isinstance(value, list) else [value]
-        return None if all(isinstance(item, str) for item in items) else "text, or a list of texts"
+        if all(isinstance(item, str) for item in items):
+            return None
+        return "text, or a list of texts"
     if key == "hooks":
         return None if isinstance(value, dict) else "a table of events"
-    is_wrong = (
-        isinstance(value, list | dict) if key == "description" else not isinstance(value, str)
-    )
-    return "text" if key in _TEXTS and is_wrong else None
+    if key == "description":
+        return "text" if isinstance(value, list | dict) else None
+    if key in _TEXTS and not isinstance(value, str):
+        return "text"
+    return None
 
 
 def ignored_keys(subject: Subject) -> Iterator[Finding]:
-    header, rules = subject.header, subject.rules
+    header = subject.header
+    rules = subject.rules
     if subject.values.get("agent") and "agent" in rules.about.fields and not header.forks:
         message = "agent names a sub-agent, but without context: fork the skill runs inline."
         advice = "Add context: fork, or remove agent."
@@ -134,22 +139,19 @@ def ignored_keys(subject: Subject) -> Iterator[Finding]:
 
 
 def broad_tools(subject: Subject) -> Iterator[Finding]:
-    if "allowed-tools" in subject.rules.about.fields and "Bash" in subject.header.text(
-        "allowed-tools"
-    ):
-        for tool in subject.header.allowed_tools:
-            if parse_rule(tool) in (("Bash", None), ("Bash", ":*"), ("Bash", "*:*")):
-                where = subject.key_range("allowed-tools")
-                yield subject.finding(
-                    Cause.BROAD_TOOLS,
-                    f"allowed-tools has {tool}, which covers every command.",
-                    where,
-                )
-                return
+    key = "allowed-tools"
+    if key not in subject.rules.about.fields or "Bash" not in subject.header.text(key):
+        return
+    for tool in subject.header.allowed_tools:
+        if parse_rule(tool) in (("Bash", None), ("Bash", ":*"), ("Bash", "*:*")):
+            message = f"{key} has {tool}, which covers every command."
+            yield subject.finding(Cause.BROAD_TOOLS, message, subject.key_range(key))
+            return
 
 
 def unusable_name(subject: Subject) -> Iterator[Finding]:
-    skill, name = subject.skill, subject.header.name.strip()
+    skill = subject.skill
+    name = subject.header.name.strip()
     if skill.kind is not Kind.SKILL or subject.folder is None:
         name = ""
     folder = subject.folder.name if subject.folder else ""
@@ -157,25 +159,21 @@ def unusable_name(subject: Subject) -> Iterator[Finding]:
         return
     where = subject.value_range("name")
     own = skill.name.rpartition(":")[2]
-    if (
-        skill.tier is Tier.PLUGIN
-        and own.isascii()
-        and not folder.isascii()
-        and len(own) >= len(folder)
-        and "-" in own
-    ):
-        message = f"A plugin's skill keeps only the ASCII letters of its folder, so {folder} becomes {skill.name}."
+    is_hyphenated = own.isascii() and len(own) >= len(folder) and "-" in own
+    if skill.tier is Tier.PLUGIN and is_hyphenated and not folder.isascii():
+        message = (
+            "A plugin's skill keeps only the ASCII letters of its folder, "
+            f"so {folder} becomes {skill.name}."
+        )
         yield subject.finding(
             Cause.NAME_UNUSABLE, message, where, advice="Give the folder an ASCII name."
         )
     elif len(name.split()) > 1:
         can_mend = re.fullmatch(r"[^\W\d][\w.-]*", folder) and not subject.frontmatter.error
         fix = subject.fix([Change(*where, folder)]) if can_mend else None
-        result = (
-            "it cannot be typed as a command"
-            if name in skill.name
-            else f"the skill goes only by {skill.name}"
-        )
+        result = f"the skill goes only by {skill.name}"
+        if name in skill.name:
+            result = "it cannot be typed as a command"
         message = f'The name "{brief(name)}" has a space, so {result}.'
         yield subject.finding(
             Cause.NAME_UNUSABLE, message, where, fix, f"Write name: {folder}." if can_mend else ""

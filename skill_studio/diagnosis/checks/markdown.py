@@ -5,7 +5,8 @@ from bisect import bisect_right
 from typing import NamedTuple
 
 _FENCE_LINE = re.compile(r"(?:[ \t>\ufeff]|[-*] |[0-9]+\. )*+(`{3,}+|~{3,}+)([^`]*)")
-_BACKTICKS, _EITHER_SIGN = re.compile(r"```[^\n]*"), re.compile(r"(?:```|~~~)[^\n]*")
+_BACKTICKS = re.compile(r"```[^\n]*")
+_EITHER_SIGN = re.compile(r"(?:```|~~~)[^\n]*")
 _CODE_SPAN = re.compile(r"(?<!`)(`{1,3})(?!`)(.+?)(?<!`)\1(?!`)")
 # A check looks this far along a line, so that one huge line costs no more than many short ones.
 _REACH = 400
@@ -23,18 +24,23 @@ class Markdown:
     def __init__(self, text: str, start: int) -> None:
         self.text = text
         self.blocks: list[Block] = []
-        opened: tuple[int, str, str] | None = None
-        for sign in (_EITHER_SIGN if "~~~" in text else _BACKTICKS).finditer(text, start):
+        opened: Block | None = None
+        fence = ""
+        signs = _EITHER_SIGN if "~~~" in text else _BACKTICKS
+        for sign in signs.finditer(text, start):
             line_start = text.rfind("\n", start, sign.start()) + 1 or start
-            if not (line := _FENCE_LINE.fullmatch(text, line_start, sign.end())):
+            line = _FENCE_LINE.fullmatch(text, line_start, sign.end())
+            if line is None:
                 continue
+            label = line[2].strip()
             if opened is None:
-                opened = line_start, line[1], line[2].strip().partition(" ")[0].lower()
-            elif line[1].startswith(opened[1]) and not line[2].strip():
-                self.blocks.append(Block(opened[0], line.end(), opened[2]))
+                fence = line[1]
+                opened = Block(line_start, len(text), label.partition(" ")[0].lower())
+            elif line[1].startswith(fence) and not label:
+                self.blocks.append(Block(opened.start, line.end(), opened.language))
                 opened = None
         if opened:
-            self.blocks.append(Block(opened[0], len(text), opened[2]))
+            self.blocks.append(opened)
 
     def block_at(self, offset: int) -> Block | None:
         at = bisect_right(self.blocks, offset, key=lambda block: block.start)
@@ -50,8 +56,12 @@ class Markdown:
     def span_at(self, offset: int) -> str | None:
         """The inline code that holds an offset."""
         before = self.before(offset)
-        spans = _CODE_SPAN.finditer(before + self.after(offset)) if "`" in before else ()
-        return next((span[2] for span in spans if span.start() < len(before) < span.end()), None)
+        if "`" not in before:
+            return None
+        for span in _CODE_SPAN.finditer(before + self.after(offset)):
+            if span.start() < len(before) < span.end():
+                return span[2]
+        return None
 
     def lead_in(self, offset: int) -> str:
         """The last line of text before an offset."""

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from skill_studio.core import limits
 from skill_studio.core.cause import Cause
@@ -32,8 +33,16 @@ _FOREIGN_SYNTAX = (
 )
 
 
+class _Flaw(NamedTuple):
+    clause: str
+    better: str = ""
+    """The pattern that was meant, if that is plain."""
+
+
 def dead_patterns(subject: Subject) -> Iterator[Finding]:
-    condition = subject.header.condition if "paths" in subject.rules.about.fields else None
+    if "paths" not in subject.rules.about.fields:
+        return
+    condition = subject.header.condition
     if condition is None:
         return
     start, end = subject.value_range("paths")
@@ -49,89 +58,90 @@ def dead_patterns(subject: Subject) -> Iterator[Finding]:
             Cause.PATHS_NEVER_MATCH, message, (start, end), advice='Put "**/*" before them.'
         )
         return
-    value = subject.values["paths"]
-    items = [
-        item for item in (value if isinstance(value, list) else [value]) if isinstance(item, str)
-    ]
-    written = dict.fromkeys(part for item in items for part in split_at_commas(item))
-    dead = [(each, *flaw) for each in written if (flaw := _fault(each, subject.survey.world))][
-        :MOST_OF_A_KIND
-    ]
-    ranges, taken = [], start
-    for pattern, _, _ in dead:
+    flaws = _flaws(subject)
+    places = {}
+    changes = []
+    taken = start
+    for pattern, flaw in flaws.items():
         at = subject.text.find(pattern, taken, subject.frontmatter.end)
-        ranges.append((at, taken := at + len(pattern)) if at >= 0 else None)
-    changes = [
-        Change(*where, better)
-        for where, (_, _, better) in zip(ranges, dead, strict=True)
-        if where and better
-    ]
-    is_whole = changes and len(changes) == len(dead) and subject.changed(changes).header.condition
+        if at < 0:
+            continue
+        taken = at + len(pattern)
+        places[pattern] = at, taken
+        if flaw.better:
+            changes.append(Change(at, taken, flaw.better))
+    is_whole = changes and len(changes) == len(flaws) and subject.changed(changes).header.condition
     fix = subject.fix(changes) if is_whole else None
-    for where, (pattern, fault, better) in zip(ranges, dead, strict=True):
-        advice = f"Write {brief(better, 100)}." if better else ""
-        yield subject.finding(
-            Cause.PATHS_NEVER_MATCH,
-            f"The pattern {brief(pattern)} {fault}.",
-            where or (start, end),
-            fix,
-            advice,
-        )
+    for pattern, flaw in flaws.items():
+        message = f"The pattern {brief(pattern)} {flaw.clause}."
+        advice = f"Write {brief(flaw.better, 100)}." if flaw.better else ""
+        where = places.get(pattern, (start, end))
+        yield subject.finding(Cause.PATHS_NEVER_MATCH, message, where, fix, advice)
 
 
 def ignored_here(skill: Skill) -> Finding:
-    whose = (
-        "a plugin's skill"
-        if skill.tier is Tier.PLUGIN
-        else "a nested skill"
-        if skill.root.is_nested
-        else "a command"
-    )
-    found = finding_of(
-        Cause.IGNORED_KEY,
-        f"paths has no effect in {whose}, so it does not wait for a file.",
-        skill.id,
-    )
-    return found._replace(path=skill.path, line=skill.header.line_of("paths"), width=len("paths"))
+    if skill.tier is Tier.PLUGIN:
+        whose = "a plugin's skill"
+    elif skill.root.is_nested:
+        whose = "a nested skill"
+    else:
+        whose = "a command"
+    message = f"paths has no effect in {whose}, so it does not wait for a file."
+    found = finding_of(Cause.IGNORED_KEY, message, skill.id, skill.path)
+    return found._replace(line=skill.header.line_of("paths"), width=len("paths"))
 
 
-def _fault(pattern: str, world: World) -> tuple[str, str] | None:
-    """What is wrong with a pattern, and a better one if that is plain."""
+def _flaws(subject: Subject) -> dict[str, _Flaw]:
+    """By pattern, as it is written."""
+    value = subject.values["paths"]
+    items = value if isinstance(value, list) else [value]
+    patterns: list[str] = []
+    for item in items:
+        if isinstance(item, str):
+            patterns += split_at_commas(item)
+    flaws = {}
+    for pattern in dict.fromkeys(patterns):
+        if flaw := _flaw(pattern, subject.survey.world):
+            flaws[pattern] = flaw
+        if len(flaws) == MOST_OF_A_KIND:
+            break
+    return flaws
+
+
+def _flaw(pattern: str, world: World) -> _Flaw | None:
     if pattern.startswith("!"):
         return None
     parts = re.split(r"[\s;；，、]+", re.sub(r"\s*,\s*", ",", pattern))
     if sum(bool(_LOOKS_LIKE_PATTERN.search(part)) for part in parts) > 1:
         better = ", ".join(part.removeprefix("./") for part in parts if part)
-        return "is several patterns, and only commas separate them", better
+        return _Flaw("is several patterns, and only commas separate them", better)
     if pattern.startswith("./"):
-        rest = pattern[2:]
-        return "starts with ./, which no path does", rest if "/" in rest.removesuffix(
-            "/**"
-        ) else f"/{rest}"
-    if pattern.startswith(inside := f"{world.cwd.as_posix()}/"):
-        return "is an absolute path, and patterns start from the working folder", pattern[
-            len(inside) - 1 :
-        ]
+        better = pattern.removeprefix("./")
+        if "/" not in better.removesuffix("/**"):
+            better = f"/{better}"
+        return _Flaw("starts with ./, which no path does", better)
+    absolute = "is an absolute path, and patterns start from the working folder"
+    cwd = world.cwd.as_posix()
+    if pattern.startswith(f"{cwd}/"):
+        return _Flaw(absolute, pattern.removeprefix(cwd))
     if _is_absolute(pattern, world):
-        return "is an absolute path, and patterns start from the working folder", ""
-    if fault := next((fault for syntax, fault in _FOREIGN_SYNTAX if syntax.search(pattern)), None):
-        return fault, ""
+        return _Flaw(absolute)
+    for syntax, clause in _FOREIGN_SYNTAX:
+        if syntax.search(pattern):
+            return _Flaw(clause)
     if re.search(r"[\w*]\\+[\w*]", pattern):
-        return "has backslashes, and only / separates folders", re.sub(
-            r"\\+", "/", pattern.removeprefix(".\\")
-        )
+        better = re.sub(r"\\+", "/", pattern.removeprefix(".\\"))
+        return _Flaw("has backslashes, and only / separates folders", better)
     return None
 
 
 def _is_absolute(pattern: str, world: World) -> bool:
     """A leading / alone only anchors a pattern to the working folder."""
-    if re.match(r"~/|[A-Za-z]:[\\/]|\$\{?[A-Z_]+\}?/", pattern) or pattern.startswith(
-        f"{world.home.as_posix()}/"
-    ):
+    if re.match(r"~/|[A-Za-z]:[\\/]|\$\{?[A-Z_]+\}?/", pattern):
         return True
-    top = "/".join(pattern.split("/")[1:2])
-    return (
-        bool(_SYSTEM_FOLDERS.match(pattern))
-        and pattern.count("/") > 2
-        and not os.path.isdir(world.cwd / top)
-    )
+    if pattern.startswith(f"{world.home.as_posix()}/"):
+        return True
+    if not _SYSTEM_FOLDERS.match(pattern) or pattern.count("/") <= 2:
+        return False
+    top = pattern.split("/")[1]
+    return not os.path.isdir(world.cwd / top)

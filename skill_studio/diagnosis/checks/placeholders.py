@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from enum import Enum
 from functools import cache, partial
 from itertools import islice
 
@@ -23,7 +24,8 @@ _MOST_WORDS = 20
 _HIGHEST_MEANT = 9
 _MAY_HAVE_ONE = re.compile(r"\$(?:[0-9]|ARGUMENTS)")
 _COSTS = re.compile(
-    r"(?:\b(?:costs|costing|worth|priced at|(?:price|fee|cost) is) (?:just |only )?|(?:花费|售价|收费) ?)\Z"
+    r"(?:\b(?:costs|costing|worth|priced at|(?:price|fee|cost) is) (?:just |only )?"
+    r"|(?:花费|售价|收费) ?)\Z"
 )
 # Weaker signs, which count only in a skill that declares no arguments.
 _PRICE_BEFORE = re.compile(
@@ -33,7 +35,8 @@ _PRICE_BEFORE = re.compile(
     r"|[~≈] ?|\bus|\$[0-9.,]+[kmb]? ?(?:-|–|to) ?|(?:价格|费用|花费|售价|成本|收费|免费)[^$]{0,6})\Z"
 )
 _PRICE_AFTER = re.compile(
-    r"\+|[-–][0-9]|[.,][0-9]|[KMBk]\b|\s?/\s?(?:mo|month|yr|year|day|hr|hour|user|seat|[0-9]*[KMG]B?|月|年)\b"
+    r"\+|[-–][0-9]|[.,][0-9]|[KMBk]\b"
+    r"|\s?/\s?(?:mo|month|yr|year|day|hr|hour|user|seat|[0-9]*[KMG]B?|月|年)\b"
     r"|\s(?:per|an? (?:month|year|day|seat)|USD|million|billion|dollars?)\b|\s?(?:美元|美金)"
 )
 _OWN_DOLLARS = re.compile(
@@ -45,7 +48,6 @@ _OWN_FRONTMATTER = re.compile(r"[^\n]*\n---\r?\n[\w-]+:")
 _TEACHES = re.compile(
     r"syntax|back-?reference|capture group|positional|regex|placeholder|parameteri[sz]ed", re.I
 )
-_PRICE, _CODE, _COMMAND = "a price", "code", "a command, which may well take an argument"
 _COMMAND_LANGUAGES = (
     "",
     "!",
@@ -62,100 +64,109 @@ _COMMAND_LANGUAGES = (
 )
 
 
+class _Look(Enum):
+    """What a `$N` seems to be. The values are how a message names it."""
+
+    ARGUMENT = "an argument"
+    PRICE = "a price"
+    CODE = "code"
+    COMMAND = "a command, which may well take an argument"
+
+
 def placeholder_faults(subject: Subject) -> Iterator[Finding]:
-    syntax, names = subject.rules.runner.syntax, subject.header.argument_names
+    syntax = subject.rules.runner.syntax
+    names = subject.header.argument_names
     if syntax is None or not (names or subject.search(_MAY_HAVE_ONE, "$")):
         return
     shift = subject.body_start
-    found = [
-        Placeholder(start + shift, end + shift, kind, argument)
-        for start, end, kind, argument in islice(
-            find_placeholders(subject.document.body, names, syntax), MOST_EXAMINED
-        )
-        if kind != "escape"
-    ]
+    in_body = islice(find_placeholders(subject.document.body, names, syntax), MOST_EXAMINED)
+    found = []
+    for start, end, kind, argument in in_body:
+        if kind != "escape":
+            found.append(Placeholder(start + shift, end + shift, kind, argument))
     accidents = _accidents(subject, found)
     meant = [each for each in found if each not in accidents]
     yield from _accidental(subject, accidents, syntax)
     yield from _counts_from_one(subject, meant, syntax)
     yield from _in_shell(subject, meant)
+    if not syntax.has_names:
+        return
     used = {each.argument for each in meant}
-    unused = [name for at, name in enumerate(names) if at not in used] if syntax.has_names else []
+    unused = [name for at, name in enumerate(names) if at not in used]
     for name in unused[:MOST_OF_A_KIND]:
         message = f"arguments declares {brief(name)}, and the body never has ${brief(name)}."
         yield subject.finding(Cause.UNUSED_ARGUMENT, message, subject.value_range("arguments"))
 
 
-def _accidents(subject: Subject, found: list[Placeholder]) -> dict[Placeholder, str]:
+def _accidents(subject: Subject, found: list[Placeholder]) -> dict[Placeholder, _Look]:
     """The `$N` that their author did not mean as arguments, each with what it is instead."""
     is_declared = any(key in subject.values for key in ("argument-hint", "arguments"))
-    if not is_declared and _teaches_placeholders(subject, found):
-        return {each: _CODE for each in found if each.kind == "position"}
-    is_declared |= any(each.kind != "position" for each in found)
+    positions = [each for each in found if each.kind == "position"]
+    if not is_declared and _teaches_placeholders(subject, positions):
+        return dict.fromkeys(positions, _Look.CODE)
+    reached = {each.argument for each in found if each.kind != "position"}
+    is_declared = is_declared or bool(reached)
     is_script = cache(partial(_is_script, subject.text))
-    looks = {
-        each: _looks_like(subject, each, is_declared, is_script)
-        for each in found
-        if each.kind == "position"
-    }
-    takes_arguments = is_declared or any(
-        look is None and each.argument <= 1 for each, look in looks.items()
-    )
-    accidents, reached = {}, {each.argument for each in found if each.kind != "position"}
-    for each, look in sorted(looks.items(), key=lambda pair: pair[0].argument):
+    looks = {each: _looks_like(subject, each, is_declared, is_script) for each in positions}
+    first_looks = [look for each, look in looks.items() if each.argument <= 1]
+    takes_arguments = is_declared or _Look.ARGUMENT in first_looks
+    accidents: dict[Placeholder, _Look] = {}
+    for each in sorted(positions, key=lambda each: each.argument):
+        look = looks[each]
         # Nobody takes the sixth argument and none of those just before it.
-        is_isolated = each.argument > 1 and reached.isdisjoint(
-            (each.argument - 1, each.argument - 2)
-        )
-        if look in (_CODE, _PRICE) or (look == _COMMAND and not takes_arguments) or is_isolated:
-            accidents[each] = _CODE if look == _COMMAND else look or _PRICE
+        just_before = (each.argument - 1, each.argument - 2)
+        is_isolated = each.argument > 1 and reached.isdisjoint(just_before)
+        if look in (_Look.CODE, _Look.PRICE):
+            accidents[each] = look
+        elif look is _Look.COMMAND and (is_isolated or not takes_arguments):
+            accidents[each] = _Look.CODE
+        elif is_isolated:
+            accidents[each] = _Look.PRICE
         else:
             reached.add(each.argument)
     return accidents
 
 
-def _teaches_placeholders(subject: Subject, found: list[Placeholder]) -> bool:
+def _teaches_placeholders(subject: Subject, positions: list[Placeholder]) -> bool:
     """It shows other skills or commands, each with its own frontmatter and its own `$N`."""
-    blocks = {subject.markdown.block_at(each.start) for each in found if each.kind == "position"}
+    blocks = {subject.markdown.block_at(each.start) for each in positions}
     return any(block and _OWN_FRONTMATTER.match(subject.text, block.start) for block in blocks)
 
 
 def _looks_like(
     subject: Subject, each: Placeholder, is_declared: bool, is_script: Callable[[Block], bool]
-) -> str | None:
-    """`None` for what reads as an argument."""
+) -> _Look:
     markdown = subject.markdown
-    before, block = markdown.before(each.start), markdown.block_at(each.start)
-    line, span = (
-        before + markdown.after(each.start),
-        None if block else markdown.span_at(each.start),
-    )
+    before = markdown.before(each.start)
+    block = markdown.block_at(each.start)
+    line = before + markdown.after(each.start)
+    span = None if block else markdown.span_at(each.start)
     is_code = block is not None or span not in (None, subject.text[each.start : each.end])
     if is_code and (_OWN_DOLLARS.search(span or before) or (block and is_script(block))):
-        return _CODE
+        return _Look.CODE
     if _PRICE_AFTER.match(subject.text, each.end) or each.argument > _HIGHEST_MEANT:
-        return _PRICE
+        return _Look.PRICE
     if is_code:
-        return None if subject.in_snippet(each.start) else _COMMAND
+        return _Look.ARGUMENT if subject.in_snippet(each.start) else _Look.COMMAND
     if span:
-        return _CODE if not is_declared and _TEACHES.search(line) else None
+        is_taught = not is_declared and _TEACHES.search(line)
+        return _Look.CODE if is_taught else _Look.ARGUMENT
     lead = before[-40:].lower()
-    return (
-        _PRICE
-        if _COSTS.search(lead)
-        or (not is_declared and (_PRICE_BEFORE.search(lead) or _OTHER_PRICE.search(line)))
-        else None
-    )
+    if _COSTS.search(lead):
+        return _Look.PRICE
+    if not is_declared and (_PRICE_BEFORE.search(lead) or _OTHER_PRICE.search(line)):
+        return _Look.PRICE
+    return _Look.ARGUMENT
 
 
 def _is_script(text: str, block: Block) -> bool:
-    return block.language not in _COMMAND_LANGUAGES or bool(
-        _SCRIPT.search(text, block.start, block.end)
-    )
+    if block.language not in _COMMAND_LANGUAGES:
+        return True
+    return bool(_SCRIPT.search(text, block.start, block.end))
 
 
 def _accidental(
-    subject: Subject, accidents: dict[Placeholder, str], syntax: Syntax
+    subject: Subject, accidents: dict[Placeholder, _Look], syntax: Syntax
 ) -> Iterator[Finding]:
     replaced = sorted(
         each for each in accidents if each.argument < _MOST_WORDS or not syntax.keeps_missing
@@ -164,12 +175,11 @@ def _accidental(
     can_escape = all(subject.text[each.start - 1 : each.start] != "\\" for each in replaced)
 
     def fault(each: Placeholder) -> Fault:
-        written, otherwise = (
-            subject.text[each.start : each.end],
-            "" if syntax.keeps_missing else ", or with nothing",
-        )
+        written = subject.text[each.start : each.end]
+        otherwise = "" if syntax.keeps_missing else ", or with nothing"
         result = f"the agent replaces it with word {each.argument + 1} of the arguments{otherwise}"
-        return Fault(each.start, each.end, f"{written} looks like {accidents[each]}, but {result}.")
+        look = accidents[each].value
+        return Fault(each.start, each.end, f"{written} looks like {look}, but {result}.")
 
     fix = subject.fix(changes) if can_escape else None
     yield from subject.line_by_line(Cause.ACCIDENTAL_PLACEHOLDER, map(fault, replaced), fix)
@@ -183,29 +193,21 @@ def _counts_from_one(
     if syntax.first_position or takes_first or not any(each.argument == 1 for each in numbered):
         return
 
-    def lowered(each: Placeholder) -> str:
-        return subject.text[each.start : each.end].replace(
-            str(each.argument), str(each.argument - 1)
-        )
-
-    faults = (
-        Fault(
-            start,
-            end,
-            f"It uses {subject.text[start:end]} and never $0, but positions count from zero.",
-        )
-        for start, end, _, _ in numbered
-    )
-    fix = subject.fix([Change(each.start, each.end, lowered(each)) for each in numbered])
+    faults = []
+    changes = []
+    for start, end, _, argument in numbered:
+        written = subject.text[start:end]
+        message = f"It uses {written} and never $0, but positions count from zero."
+        faults.append(Fault(start, end, message))
+        changes.append(Change(start, end, written.replace(str(argument), str(argument - 1))))
+    fix = subject.fix(changes)
     yield from subject.line_by_line(Cause.COUNTS_FROM_ONE, faults, fix)
 
 
 def _in_shell(subject: Subject, meant: list[Placeholder]) -> Iterator[Finding]:
-    faults = (
-        Fault(
-            start, end, f"{subject.text[start:end]} is pasted into a shell snippet as it was typed."
-        )
-        for start, end, _, _ in meant
-        if subject.in_snippet(start)
-    )
+    faults = []
+    for start, end, _, _ in meant:
+        if subject.in_snippet(start):
+            message = f"{subject.text[start:end]} is pasted into a shell snippet as it was typed."
+            faults.append(Fault(start, end, message))
     yield from subject.line_by_line(Cause.ARGUMENTS_IN_SHELL, faults)

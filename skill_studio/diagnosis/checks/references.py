@@ -13,7 +13,8 @@ from skill_studio.diagnosis.finding import Finding
 
 _FILE = r"[\w./-]{1,200}\.[A-Za-z][A-Za-z0-9]{0,7}"
 _LINK = re.compile(
-    r"""\]\((?:<([^<>\n]{1,300})>|([^\s()<>#?]{1,300})(?:[#?][^\s()]{0,200})?)(?: "[^"\n]{0,200}")?\)"""
+    r"""\]\((?:<([^<>\n]{1,300})>|([^\s()<>#?]{1,300})(?:[#?][^\s()]{0,200})?)"""
+    r"""(?: "[^"\n]{0,200}")?\)"""
 )
 _FROM_VARIABLE = re.compile(rf"\$\{{CLAUDE_SKILL_DIR\}}/({_FILE})(?![\w/*{{<$-])")
 _USUAL_FOLDERS = ("references", "scripts", "assets", "templates", "examples")
@@ -54,7 +55,7 @@ class Reference(NamedTuple):
 
 
 def references(subject: Subject) -> tuple[Reference, ...]:
-    """Each file once. Whether it exists is asked later, because that changes while the skill file does not."""
+    """Each file once. Whether it exists is asked later, since files come and go."""
     first: dict[str, Reference] = {}
     if subject.folder is None or subject.skill.content is not None:
         return ()
@@ -70,32 +71,41 @@ def references(subject: Subject) -> tuple[Reference, ...]:
 
 
 def _candidates(subject: Subject, known: Container[str]) -> Iterator[_Candidate]:
-    text = subject.text
-    first_link, first_path = subject.search(_LINK, "]"), subject.search(_FROM_VARIABLE, "$")
-    for link in _LINK.finditer(text, first_link.start()) if first_link else ():
-        target = unquote(link[link.lastindex or 0]).removeprefix("./")
-        is_file = "://" not in target and target not in known and _EXTENSION.search(target)
-        if (
-            is_file
-            and _is_instruction(subject, link.start())
-            and subject.markdown.span_at(link.start()) is None
-        ):
-            yield target, link.span(link.lastindex or 0), ""
-    for path in _FROM_VARIABLE.finditer(text, first_path.start()) if first_path else ():
-        block, before = (
-            subject.markdown.block_at(path.start()),
-            subject.markdown.before(path.start()).lower(),
-        )
-        is_example = (block and block.language in ("markdown", "md", "yaml")) or _EXAMPLE.search(
-            before
-        )
-        if not is_example and not _WRITES.search(before) and ">" not in before[-3:]:
-            yield path[1], path.span(1), ""
+    yield from _links(subject, known)
+    yield from _from_variable(subject)
     for candidate in _mentions(subject, known):
         # A skill about writing skills names the files that its reader might make.
-        if text.count("SKILL.md") >= _TEACHES_SKILLS:
+        if subject.text.count("SKILL.md") >= _TEACHES_SKILLS:
             return
         yield candidate
+
+
+def _links(subject: Subject, known: Container[str]) -> Iterator[_Candidate]:
+    first = subject.search(_LINK, "]")
+    if first is None:
+        return
+    for link in _LINK.finditer(subject.text, first.start()):
+        group = link.lastindex or 0
+        target = unquote(link[group]).removeprefix("./")
+        if "://" in target or target in known or not _EXTENSION.search(target):
+            continue
+        at = link.start()
+        if _is_instruction(subject, at) and subject.markdown.span_at(at) is None:
+            yield target, link.span(group), ""
+
+
+def _from_variable(subject: Subject) -> Iterator[_Candidate]:
+    first = subject.search(_FROM_VARIABLE, "$")
+    if first is None:
+        return
+    for path in _FROM_VARIABLE.finditer(subject.text, first.start()):
+        block = subject.markdown.block_at(path.start())
+        if block and block.language in ("markdown", "md", "yaml"):
+            continue
+        before = subject.markdown.before(path.start()).lower()
+        is_written = _WRITES.search(before) or ">" in before[-3:]
+        if not is_written and not _EXAMPLE.search(before):
+            yield path[1], path.span(1), ""
 
 
 def _mentions(subject: Subject, known: Container[str]) -> Iterator[_Candidate]:
@@ -104,7 +114,9 @@ def _mentions(subject: Subject, known: Container[str]) -> Iterator[_Candidate]:
     for slash in _USUAL_FOLDER.finditer(text, subject.body_start):
         folder = next(each for each in _USUAL_FOLDERS if text.endswith(each, 0, slash.start()))
         at = slash.start() - len(folder)
-        path = _FILE_NAME.match(text, at) if _OPENS_PATH.search(text[max(at - 3, 0) : at]) else None
+        if not _OPENS_PATH.search(text[max(at - 3, 0) : at]):
+            continue
+        path = _FILE_NAME.match(text, at)
         if path is None or path[0] in known or _ANOTHERS.search(text[max(at - 12, 0) : at]):
             continue
         if not _WRITES.search(subject.markdown.before(at).lower()) and _is_instruction(subject, at):
@@ -112,6 +124,5 @@ def _mentions(subject: Subject, known: Container[str]) -> Iterator[_Candidate]:
 
 
 def _is_instruction(subject: Subject, offset: int) -> bool:
-    return not _EXAMPLE.search(
-        subject.markdown.before(offset).lower()
-    ) and not subject.markdown.block_at(offset)
+    before = subject.markdown.before(offset).lower()
+    return not _EXAMPLE.search(before) and not subject.markdown.block_at(offset)

@@ -43,12 +43,19 @@ class Subject:
         self, catalog: Catalog, skill: Skill, document: Document, data: bytes | None
     ) -> None:
         """`data` is `None` for text that is not saved."""
-        self.rules, self.survey, self.skill, self.data = catalog.rules, catalog.survey, skill, data
-        self.document, self.text, self.header = document, document.text, document.header
-        self.frontmatter, self.folder = document.header.frontmatter, skill.folder
+        self.rules = catalog.rules
+        self.survey = catalog.survey
+        self.skill = skill
+        self.data = data
+        self.document = document
+        self.text = document.text
+        self.header = document.header
+        self.frontmatter = document.header.frontmatter
+        self.folder = skill.folder
         self.start = int(self.text.startswith("\ufeff"))
         """After any byte order mark."""
-        self.values, self.body_start = self.frontmatter.values, self.frontmatter.body_start
+        self.values = self.frontmatter.values
+        self.body_start = self.frontmatter.body_start
 
     @cached_property
     def markdown(self) -> Markdown:
@@ -57,20 +64,17 @@ class Subject:
     @cached_property
     def snippets(self) -> list[Snippet]:
         """Those that the agent runs."""
-        if "!" not in self.text or ("!`" not in self.text and "```!" not in self.text):
+        runner = self.rules.runner
+        found = runner.snippets(self.document.body)
+        if not found or not runner.runs_snippets(self.survey, self.skill):
             return []
-        found = (
-            self.rules.runner.snippets(self.document.body)
-            if self.rules.runner.runs_snippets(self.survey, self.skill)
-            else []
-        )
         return [
             Snippet(start + self.body_start, end + self.body_start, command)
             for start, end, command in found[:MOST_EXAMINED]
         ]
 
     def search(self, pattern: re.Pattern[str], first: str) -> re.Match[str] | None:
-        """The body's first match of a pattern that starts with `first`, which is much faster to look for."""
+        """The body's first match. The pattern starts with `first`, which is faster to look for."""
         at = self.text.find(first, self.body_start)
         return pattern.search(self.text, at) if at >= 0 else None
 
@@ -87,7 +91,11 @@ class Subject:
     def line_end(self, offset: int) -> int:
         """Before the line break, of either kind."""
         end = self.text.find("\n", offset)
-        return len(self.text) if end < 0 else max(end - (self.text[end - 1] == "\r"), offset)
+        if end < 0:
+            return len(self.text)
+        if end > offset and self.text[end - 1] == "\r":
+            return end - 1
+        return end
 
     @property
     def newline(self) -> str:
@@ -95,15 +103,17 @@ class Subject:
 
     def key_range(self, key: str) -> tuple[int, int]:
         place = self.frontmatter.places.get(key)
-        start = self.offset(place.line, place.column) if place else 0
-        return start, start + len(key) * bool(place)
+        if place is None:
+            return 0, 0
+        start = self.offset(place.line, place.column)
+        return start, start + len(key)
 
     def value_range(self, key: str) -> tuple[int, int]:
-        if not (place := self.frontmatter.places.get(key)):
+        place = self.frontmatter.places.get(key)
+        if place is None:
             return 0, 0
-        return self.offset(place.value_line, place.value_column), self.offset(
-            place.end_line, place.end_column
-        )
+        start = self.offset(place.value_line, place.value_column)
+        return start, self.offset(place.end_line, place.end_column)
 
     def finding(
         self,
@@ -134,10 +144,12 @@ class Subject:
         self, cause: Cause, faults: Iterable[Fault], fix: Fix | None = None, advice: str = ""
     ) -> Iterator[Finding]:
         """A finding for each line with a fault. They share one fix, which mends them all."""
-        reported_to, count = -1, 0
+        reported_to = -1
+        count = 0
         for start, end, message in faults:
             if start > reported_to:
-                reported_to, count = self.line_end(start), count + 1
+                reported_to = self.line_end(start)
+                count = count + 1
                 yield self.finding(cause, message, (start, end), fix, advice)
             if count == MOST_OF_A_KIND:
                 return
@@ -146,10 +158,13 @@ class Subject:
         """`changes` are in order, and do not overlap."""
         if self.data is None or self.skill.path is None or not changes:
             return None
-        edits, taken, byte = [], 0, 0
+        edits = []
+        taken = 0
+        byte = 0
         for start, end, text in changes:
             first = _after(self.data, byte, self.text[taken:start])
-            taken, byte = end, _after(self.data, first, self.text[start:end])
+            taken = end
+            byte = _after(self.data, first, self.text[start:end])
             if self.data[first:byte] != self.text[start:end].encode():
                 # Rewriting bytes that are not UTF-8 would lose them.
                 return None
@@ -169,16 +184,15 @@ class Subject:
 
 
 def _after(data: bytes, start: int, text: str) -> int:
-    """Where the bytes that were read as `text` end. U+FFFD may stand for one, two or three of them."""
+    """Where the bytes that were read as `text` end. U+FFFD may stand for up to three of them."""
     if "\ufffd" not in text:
         return start + len(text.encode())
     ends = range(start, min(start + _LONGEST_CHARACTER * len(text), len(data)) + 1)
-    return ends[
-        bisect_right(
-            ends, len(text), key=lambda end: len(data[start:end].decode("utf-8", "replace"))
-        )
-        - 1
-    ]
+
+    def length_to(end: int) -> int:
+        return len(data[start:end].decode("utf-8", "replace"))
+
+    return ends[bisect_right(ends, len(text), key=length_to) - 1]
 
 
 def quoted(value: str) -> str:

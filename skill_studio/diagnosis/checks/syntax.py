@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from skill_studio.core import yaml12
 from skill_studio.core.cause import Cause
-from skill_studio.core.yaml12 import YamlError
+from skill_studio.core.yaml12 import YamlError, YamlFault
 from skill_studio.diagnosis.checks.subject import Change, Fault, Subject, quoted
 from skill_studio.diagnosis.finding import Finding
 
@@ -29,23 +29,28 @@ def yaml_faults(subject: Subject) -> Iterator[Finding]:
 
 def _invalid(subject: Subject, error: YamlError) -> Iterator[Finding]:
     changes = [] if error.is_limit else mending(subject)
-    fix = (
-        subject.fix(changes)
-        if changes and not subject.changed(changes).header.frontmatter.error
-        else None
-    )
+    fix = None
+    if changes and not subject.changed(changes).header.frontmatter.error:
+        fix = subject.fix(changes)
     at = subject.offset(error.line, error.column)
-    if changes and not any(
-        start <= subject.line_end(at) and end >= at - error.column for start, end, _ in changes
-    ):
+    line_start = at - error.column
+    line_end = subject.line_end(at)
+    if changes and not any(start <= line_end and end >= line_start for start, end, _ in changes):
         at = changes[0].start
-    lost = _GUARDS.findall(subject.text, subject.frontmatter.start, subject.frontmatter.end)
-    effect = f"Every field is lost{', ' + ' and '.join(dict.fromkeys(lost)) + ' included' if lost else ''}."
     message = f"The frontmatter is not valid YAML: {_plainly(subject, error, at)}."
     advice = "Make the frontmatter smaller and flatter." if error.is_limit else ""
-    yield subject.finding(Cause.YAML_INVALID, message, (at, at), fix, advice)._replace(
-        effect=effect
-    )
+    found = subject.finding(Cause.YAML_INVALID, message, (at, at), fix, advice)
+    yield found._replace(effect=_effect(subject))
+
+
+def _effect(subject: Subject) -> str:
+    if any(reason.cause is Cause.AGENT_REJECTS for reason in subject.skill.reasons):
+        return f"{subject.rules.title} refuses the file."
+    guards = _GUARDS.findall(subject.text, subject.frontmatter.start, subject.frontmatter.end)
+    lost = [key for key in dict.fromkeys(guards) if key in subject.rules.about.fields]
+    if lost:
+        return f"Every field is lost, {' and '.join(lost)} included."
+    return "Every field is lost."
 
 
 def _plainly(subject: Subject, error: YamlError, at: int) -> str:
@@ -59,15 +64,15 @@ def _plainly(subject: Subject, error: YamlError, at: int) -> str:
             )
         if pair["colon"].endswith(":") and pair["value"]:
             return f"{pair['key']}: needs a space after its colon"
-    if "mapping values" in error.problem:
+    if error.kind is YamlFault.COLON_IN_VALUE:
         return "a colon and a space stand inside a value that is not quoted"
-    if "quoted" in error.problem and "end of" in error.problem:
+    if error.kind is YamlFault.UNCLOSED_QUOTE:
         return "a quote is never closed"
     return error.problem
 
 
 def _repaired(subject: Subject, error: YamlError) -> Iterator[Finding]:
-    """The fix writes down what the agent's repair reads: as little of it as gives the same values."""
+    """The fix writes down as little of the agent's repair as gives the same values."""
     for changes in (mending(subject), _agents_repair(subject)):
         after = subject.changed(changes).header.frontmatter
         if changes and not after.error and repr(after.values) == repr(subject.values):
@@ -88,64 +93,70 @@ def _needs_quotes(subject: Subject, at: int) -> str:
     pair = _PAIR.match(subject.markdown.before(at) + subject.markdown.after(at))
     if pair is None:
         return "The line is indented with a tab, which YAML does not allow."
-    sign = (
-        '": "'
-        if ": " in pair["value"] and pair["value"][0].isalnum()
-        else "signs that YAML reads as its own"
-    )
+    sign = "signs that YAML reads as its own"
+    if ": " in pair["value"] and pair["value"][0].isalnum():
+        sign = '": "'
     return f"The value of {pair['key']} holds {sign} and is not quoted, which is not valid YAML."
 
 
 def _agents_repair(subject: Subject) -> list[Change]:
-    changes, at = [], subject.frontmatter.start
+    changes = []
+    at = subject.frontmatter.start
     source = subject.text[at : subject.frontmatter.end]
-    for old, new in zip(
-        source.split("\n"), subject.rules.parser.repair(source).split("\n"), strict=True
-    ):
-        changes += [Change(at, at + len(old), new)] if old != new else []
+    repaired = subject.rules.parser.repair(source)
+    for old, new in zip(source.split("\n"), repaired.split("\n"), strict=True):
+        if old != new:
+            changes.append(Change(at, at + len(old), new))
         at += len(old) + 1
     return changes
 
 
 def mending(subject: Subject) -> list[Change]:
     """Changes to each top-level entry that does not parse on its own."""
-    start, end = subject.frontmatter.start, subject.frontmatter.end
-    entries = _ENTRY.finditer(subject.text, start, end) if end - start < _MOST_MENDED else ()
-    return [
-        Change(entry.start() + first, entry.start() + last, text)
-        for entry in entries
-        if not _parses(entry[0])
-        for first, last, text in _mended(entry[0].rstrip(), subject.newline)
-    ]
+    start = subject.frontmatter.start
+    end = subject.frontmatter.end
+    if end - start >= _MOST_MENDED:
+        return []
+    changes = []
+    for entry in _ENTRY.finditer(subject.text, start, end):
+        if _parses(entry[0]):
+            continue
+        for first, last, text in _mended(entry[0].rstrip(), subject.newline):
+            changes.append(Change(entry.start() + first, entry.start() + last, text))
+    return changes
 
 
 def _mended(entry: str, newline: str) -> list[Change]:
-    if (pair := _PAIR.match(entry)) is None:
+    pair = _PAIR.match(entry)
+    if pair is None:
         return []
-    value, rest = pair["value"].rstrip(), entry[pair.end() :]
-    colon = (
-        []
-        if re.fullmatch(r":[ \t]+", pair["colon"])
-        else [Change(*pair.span("colon"), ": " if value else ":")]
-    )
+    value = pair["value"].rstrip()
+    colon = Change(*pair.span("colon"), ": " if value else ":")
+    changes = []
     if not value or value[0] in "|>":
-        inner = [Change(*tabs.span(), "  " * len(tabs[0])) for tabs in _TABS.finditer(entry)]
-        items = () if value else _INNER_VALUE.finditer(entry)
-        inner += [
-            Change(*item.span(1), _requoted(item[1].rstrip()))
-            for item in items
-            if not _parses(f"k: {item[1]}")
-        ]
-        return sorted(inner + colon * ("：" in pair["colon"]))
+        if "：" in pair["colon"]:
+            changes.append(colon)
+        changes += [Change(*tabs.span(), "  " * len(tabs[0])) for tabs in _TABS.finditer(entry)]
+        if not value:
+            changes += _inner_quotes(entry)
+        return sorted(changes)
+    if not re.fullmatch(r":[ \t]+", pair["colon"]):
+        changes.append(colon)
     start = pair.start("value")
+    rest = entry[pair.end() :]
     if re.search(r"\n[ \t]+[^\s#]", rest):
-        indent = re.search(r"\n( +)", rest)
-        return [*colon, Change(start, start, f">-{newline}{indent[1] if indent else '  '}")]
-    return (
-        colon
-        if _parses(f"k: {value}")
-        else [*colon, Change(start, start + len(value), _requoted(value))]
-    )
+        spaces = re.search(r"\n( +)", rest)
+        indent = spaces[1] if spaces else "  "
+        changes.append(Change(start, start, f">-{newline}{indent}"))
+    elif not _parses(f"k: {value}"):
+        changes.append(Change(start, start + len(value), _requoted(value)))
+    return changes
+
+
+def _inner_quotes(entry: str) -> Iterator[Change]:
+    for item in _INNER_VALUE.finditer(entry):
+        if not _parses(f"k: {item[1]}"):
+            yield Change(*item.span(1), _requoted(item[1].rstrip()))
 
 
 def _requoted(value: str) -> str:
@@ -160,7 +171,7 @@ def _parses(entry: str) -> bool:
         return isinstance(yaml12.parse(entry).value, dict)
     except YamlError as error:
         # Its anchor may be in another entry.
-        return "undefined alias" in error.problem and bool(re.search(r"\*[\w-]+\s*$", entry))
+        return error.kind is YamlFault.UNDEFINED_ALIAS and bool(re.search(r"\*[\w-]+\s*$", entry))
 
 
 def _repeated_keys(subject: Subject) -> Iterator[Finding]:

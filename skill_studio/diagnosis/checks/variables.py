@@ -20,44 +20,47 @@ _CONFIG_LANGUAGES = ("json", "jsonc", "yaml", "yml", "markdown", "md")
 
 
 def unknown_variables(subject: Subject) -> Iterator[Finding]:
-    text, start = subject.text, subject.body_start
-    matches = (
-        [*_DOLLAR.finditer(text, first.start())] if (first := subject.search(_DOLLAR, "$")) else []
-    )
-    matches += _BRACED.finditer(text, start) if "}" in text and "}/" in text else ()
+    text = subject.text
+    start = subject.body_start
+    matches: list[re.Match[str]] = []
+    if first := subject.search(_DOLLAR, "$"):
+        matches += _DOLLAR.finditer(text, first.start())
+    # Looking for one character first is much faster.
+    if "}" in text and "}/" in text:
+        matches += _BRACED.finditer(text, start)
     if not matches:
         return
-    known, is_explained = (
-        subject.rules.runner.variables(subject.survey, subject.skill),
-        cache(partial(_is_explained, text)),
-    )
-    faults, changes = [], []
+    known = subject.rules.runner.variables(subject.survey, subject.skill)
+    is_explained = cache(partial(_is_explained, text))
+    faults = []
+    changes = []
     for match in sorted(matches, key=lambda match: match.start()):
         name = next(filter(None, match.groups()))
         is_filled = name in known and match[0] == f"${{{name}}}"
-        is_inside = match.re is _BRACED and text[match.start() - 1] == "$" and name.isupper()
+        follows_dollar = match.re is _BRACED and text[match.start() - 1] == "$"
+        is_inside = follows_dollar and name.isupper()
         if is_filled or is_inside or not _is_used(subject, match, name) or is_explained(name):
             continue
-        at = match.start() - (match.re is _BRACED and text[match.start() - 1] == "$")
-        better = _better(name, known)
-        faults.append(
-            Fault(at, match.end(), _message(text[at : match.end()], name, known, subject))
-        )
-        changes += [Change(at, match.end(), better)] if better else []
+        at = match.start() - 1 if follows_dollar else match.start()
+        message = _message(text[at : match.end()], name, known, subject)
+        faults.append(Fault(at, match.end(), message))
+        if better := _better(name, known):
+            changes.append(Change(at, match.end(), better))
     fix = subject.fix(changes) if len(changes) == len(faults) else None
-    advice = (
-        f"Write {' or '.join(dict.fromkeys(change.text for change in changes))}." if changes else ""
-    )
-    if not advice and _SKILL_DIR in known:
+    advice = ""
+    if changes:
+        forms = dict.fromkeys(change.text for change in changes)
+        advice = f"Write {' or '.join(forms)}."
+    elif _SKILL_DIR in known:
         advice = f"Keep the files in the skill's folder, and write ${{{_SKILL_DIR}}}."
     yield from subject.line_by_line(Cause.UNKNOWN_VARIABLE, faults, fix, advice)
 
 
 def _is_explained(text: str, name: str) -> bool:
     """The skill sets it, or tells the model what to put there."""
-    return not name.startswith(("CLAUDE_", "ARGUMENT")) and bool(
-        re.search(rf"{name}(?:{_EXPLAINS})", text)
-    )
+    if name.startswith(("CLAUDE_", "ARGUMENT")):
+        return False
+    return bool(re.search(rf"{name}(?:{_EXPLAINS})", text))
 
 
 def _is_used(subject: Subject, match: re.Match[str], name: str) -> bool:
@@ -78,15 +81,17 @@ def _is_used(subject: Subject, match: re.Match[str], name: str) -> bool:
 def _better(name: str, known: Mapping[str, str | None]) -> str:
     if name.startswith("ARGUMENT"):
         return "$ARGUMENTS"
-    nearest = (
-        "CLAUDE_PLUGIN_ROOT"
-        if "PLUGIN" in name
-        else "CLAUDE_PROJECT_DIR"
-        if "PROJECT" in name
-        else _SKILL_DIR
-    )
-    wanted = name if name in known else nearest
-    return f"${{{wanted}}}" if wanted in known and not name.startswith("SKILLS") else ""
+    if name.startswith("SKILLS"):
+        return ""
+    if name in known:
+        wanted = name
+    elif "PLUGIN" in name:
+        wanted = "CLAUDE_PLUGIN_ROOT"
+    elif "PROJECT" in name:
+        wanted = "CLAUDE_PROJECT_DIR"
+    else:
+        wanted = _SKILL_DIR
+    return f"${{{wanted}}}" if wanted in known else ""
 
 
 def _message(written: str, name: str, known: Mapping[str, str | None], subject: Subject) -> str:
