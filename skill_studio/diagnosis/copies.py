@@ -1,4 +1,4 @@
-"""Skills that compete with another copy, or lag behind one. Copies are grouped by key, never compared in pairs."""
+"""Skills that compete with another copy, or lag behind one."""
 
 import re
 from collections import defaultdict
@@ -16,7 +16,8 @@ from skill_studio.sources.plugins import MANIFEST, Plugin
 from skill_studio.sources.reader import read_bytes
 
 _SPARE_MARKS = re.compile(
-    r"^[._]+|^(?:old|backup|copy[-_ ]of)[-_ ]|[-_. ]+(?:old|bak|backup|copy|orig|副本|备份)(?:[-_. ]?[0-9][0-9_-]*)?$"
+    r"^[._]+|^(?:old|backup|copy[-_ ]of)[-_ ]"
+    r"|[-_. ]+(?:old|bak|backup|copy|orig|副本|备份)(?:[-_. ]?[0-9][0-9_-]*)?$"
     r"| ?\([0-9]+\)$| [0-9]$|~$"
 )
 _OPENING_LENGTH = 40
@@ -35,26 +36,27 @@ class Copies:
         if skill.name in self._bundled and skill.handles:
             message = f"{self.catalog.rules.title} has a bundled skill named {skill.name} too."
             found = finding_of(Cause.REPLACES_BUNDLED, message, skill.id, skill.path)
-            is_first = all(reason.cause is not Cause.SHADOWED for reason in skill.reasons)
-            yield found._replace(effect="This one takes its place.") if is_first else found
+            if all(reason.cause is not Cause.SHADOWED for reason in skill.reasons):
+                found = found._replace(effect="This one takes its place.")
+            yield found
         if skill.root.plugin_id and (plugin := self._cached_plugins.get(skill.root.plugin_id)):
             yield from self._stale(skill, plugin)
 
     @cached_property
     def _near_copies(self) -> dict[str, str]:
+        """By skill id. Copies are grouped by key, never compared in pairs."""
         groups: dict[tuple[str, ...], list[Skill]] = defaultdict(list)
         for skill in self.catalog.skills:
-            if (
-                (skill.state.is_listed or skill.state is State.STANDBY)
-                and skill.path
-                and not skill.root.is_nested
-            ):
+            is_offered = skill.state.is_listed or skill.state is State.STANDBY
+            if is_offered and skill.path and not skill.root.is_nested:
                 for key in _keys(skill, skill.path):
                     groups[key].append(skill)
         messages: dict[str, str] = {}
         for (sign, *_), group in groups.items():
-            for skill in group if len(group) > 1 else ():
-                other = group[group[0] is skill]
+            if len(group) == 1:
+                continue
+            for skill in group:
+                other = group[1] if skill is group[0] else group[0]
                 if other.name != skill.name:
                     where = self.catalog.world.pretty(other.path or "")
                     messages.setdefault(
@@ -70,18 +72,24 @@ class Copies:
         if not (skill.path and plugin.upstream and skill.path.is_relative_to(plugin.folder)):
             return
         theirs = plugin.upstream / skill.path.relative_to(plugin.folder)
-        cached, current = read_bytes(skill.path), read_bytes(theirs)
-        if isinstance(cached, bytes) and isinstance(current, bytes):
-            ours, new = cached.splitlines(), current.splitlines()
-            if ours != new:
-                same = next(
-                    (at for at, (a, b) in enumerate(zip(ours, new, strict=False)) if a != b),
-                    len(ours) - 1,
-                )
-                message = f"The cached copy differs from {self.catalog.world.pretty(theirs)}, at the same version."
-                yield finding_of(Cause.PLUGIN_STALE, message, skill.id, skill.path)._replace(
-                    line=max(same, 0) + 1
-                )
+        cached = read_bytes(skill.path)
+        current = read_bytes(theirs)
+        if not isinstance(cached, bytes) or not isinstance(current, bytes):
+            return
+        if line := _first_difference(cached.splitlines(), current.splitlines()):
+            where = self.catalog.world.pretty(theirs)
+            message = f"The cached copy differs from {where}, at the same version."
+            yield finding_of(Cause.PLUGIN_STALE, message, skill.id, skill.path)._replace(line=line)
+
+
+def _first_difference(ours: list[bytes], theirs: list[bytes]) -> int | None:
+    """The number of one of our lines: the last, if they differ only in length."""
+    if ours == theirs:
+        return None
+    for number, (our_line, their_line) in enumerate(zip(ours, theirs, strict=False), 1):
+        if our_line != their_line:
+            return number
+    return max(len(ours), 1)
 
 
 def same_version_plugins(catalog: Catalog) -> Iterator[Plugin]:
@@ -96,11 +104,9 @@ def same_version_plugins(catalog: Catalog) -> Iterator[Plugin]:
 
 def _keys(skill: Skill, path: Path) -> Iterator[tuple[str, ...]]:
     """Skills that share a key are copies. Its first part says how that shows."""
-    own = (path.parts[-2] if path.name == SKILL_FILE else path.stem).lower()
-    base, description = (
-        _SPARE_MARKS.sub("", own),
-        " ".join(skill.header.description.lower().split()),
-    )
+    own = path.parts[-2] if path.name == SKILL_FILE else path.stem
+    base = _SPARE_MARKS.sub("", own.lower())
+    description = " ".join(skill.header.description.lower().split())
     if description:
         yield "the same description", description
         yield "nearly the same name and description", base, description[:_OPENING_LENGTH]

@@ -61,7 +61,8 @@ class Crowding:
         return totals
 
     def _totals_of(self, listing: Listing) -> _Totals:
-        skills, budget = self.catalog.by_id, listing.budget or 0
+        skills = self.catalog.by_id
+        budget = listing.budget or 0
         whole = (entry for entry in listing.entries if entry.text and entry.skill_id in skills)
         costs: dict[str, int] = {}
         for entry in whole:
@@ -76,48 +77,52 @@ class Crowding:
         return _Totals(budget, listing.wanted, max(budget - listing.used, 0), listing.unit, named)
 
     def over_budget(self, skill: Skill, found: Finding) -> Finding:
-        entry, totals = self.catalog.entries.get(skill.id), self._totals.get(skill.id)
+        entry = self.catalog.entries.get(skill.id)
+        totals = self._totals.get(skill.id)
         if entry is None or totals is None or not entry.is_cut:
             return found
+        excess = totals.wanted - totals.budget
+        lacking = entry.wanted - entry.cost
         message = (
-            f"{entry.loss_clause}: the listing is {totals.wanted - totals.budget:,} {totals.unit} over its budget of "
-            f"{totals.budget:,}, and this entry needs {entry.wanted - entry.cost:,} more where {totals.left:,} are "
+            f"{entry.loss_clause}: the listing is {excess:,} {totals.unit} over its budget of "
+            f"{totals.budget:,}, and this entry needs {lacking:,} more where {totals.left:,} are "
             f"left. The most room goes to {totals.biggest}."
         )
-        effect = (
-            f'The model sees only "…{entry.text[-50:]}" as its end.' if entry.text else found.effect
-        )
-        return found._replace(message=message, effect=effect)
+        if entry.text:
+            found = found._replace(effect=f'The model sees only "…{entry.text[-50:]}" as its end.')
+        return found._replace(message=message)
 
     def could_be_conditional(self, skill: Skill) -> Iterator[Finding]:
-        can_wait = (
-            skill.tier in (Tier.USER, Tier.PROJECT)
-            and skill.kind is Kind.SKILL
-            and not skill.root.is_nested
-        )
-        if (
-            not can_wait
-            or "paths" not in self.catalog.rules.about.fields
-            or "paths" in skill.header.frontmatter.values
-        ):
+        if not self._could_wait(skill):
             return
-        totals, text = self._totals.get(skill.id), skill.description.lower()
+        totals = self._totals.get(skill.id)
         if not totals or not totals.budget or totals.wanted < totals.budget * _CROWDED:
             return
-        mentions = (
-            _ONE_KIND.findall(text) if "file" in text or "*." in text or "文件" in text else ()
+        patterns = _patterns_mentioned(skill.description.lower())
+        if len(patterns) != 1:
+            return
+        pattern = patterns.pop()
+        message = (
+            f"It is about {pattern} files, "
+            "and is listed in every conversation although room is short."
         )
-        kinds = {
-            _FILE_KINDS.get(language) or f"*.{starred or dotted}"
-            for starred, dotted, language in mentions
-        }
-        if len(kinds) == 1:
-            pattern = kinds.pop()
-            message = f"It is about {pattern} files, and is listed in every conversation although room is short."
-            found = finding_of(Cause.COULD_BE_CONDITIONAL, message, skill.id, skill.path)
-            advice = (
-                f'Add paths: "{pattern}", so that it is listed only once such a file is touched.'
-            )
-            yield found._replace(
-                advice=advice, line=skill.header.line_of("description"), width=len("description")
-            )
+        advice = f'Add paths: "{pattern}", so that it is listed only once such a file is touched.'
+        found = finding_of(Cause.COULD_BE_CONDITIONAL, message, skill.id, skill.path)
+        line = skill.header.line_of("description")
+        yield found._replace(advice=advice, line=line, width=len("description"))
+
+    def _could_wait(self, skill: Skill) -> bool:
+        if skill.tier not in (Tier.USER, Tier.PROJECT) or skill.kind is not Kind.SKILL:
+            return False
+        if skill.root.is_nested or "paths" in skill.header.frontmatter.values:
+            return False
+        return "paths" in self.catalog.rules.about.fields
+
+
+def _patterns_mentioned(text: str) -> set[str]:
+    if "file" not in text and "*." not in text and "文件" not in text:
+        return set()
+    patterns = set()
+    for starred, dotted, language in _ONE_KIND.findall(text):
+        patterns.add(_FILE_KINDS.get(language) or f"*.{starred or dotted}")
+    return patterns

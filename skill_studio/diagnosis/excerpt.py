@@ -4,11 +4,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from skill_studio.core import limits
+from skill_studio.core.skill import Skill
 from skill_studio.core.text import cells, visible
 from skill_studio.diagnosis.finding import Finding
 from skill_studio.engine.catalog import Catalog
 
-_BEFORE, _LENGTH = 40, 72
+_BEFORE = 40
+_LENGTH = 72
 
 
 class Excerpt(NamedTuple):
@@ -42,27 +44,36 @@ class Excerpts:
         # Any other file may hold secrets, so only the key at fault is shown.
         if found.line is None or not (is_own or found.width):
             return None
-        if self._source != (source := (found.path, found.skill_id * is_own)):
-            data = (
-                self._catalog.reader.read(found.path, limits.JSON_BYTES)
-                if found.path
-                else skill and skill.content
-            )
-            self._lines = (
-                data.decode("utf-8-sig", "replace").split("\n") if isinstance(data, bytes) else []
-            )
+        source = found.path, found.skill_id if is_own else ""
+        if source != self._source:
+            self._lines = self._read(found.path, skill)
             self._source = source
         if found.line > len(self._lines):
             return None
-        line, start = self._lines[found.line - 1].rstrip("\r"), found.column - 1
+        line = self._lines[found.line - 1].rstrip("\r")
+        start = found.column - 1
         end = start + found.width if found.width else len(line)
         if not is_own:
             return Excerpt(found.line, "", _shown(line[start:end][:_LENGTH]), "")
         first = max(start - _BEFORE, 0) if end > _LENGTH else 0
         last = first + _LENGTH
-        before = "…" * (first > 0) + _shown(line[first:start])
-        after = _shown(line[end:last]) + "…" * (len(line) > last)
+        before = _shown(line[first:start])
+        if first > 0:
+            before = f"…{before}"
+        after = _shown(line[end:last])
+        if len(line) > last:
+            after += "…"
         return Excerpt(found.line, before, _shown(line[start : min(end, last)]), after)
+
+    def _read(self, path: Path | None, skill: Skill | None) -> list[str]:
+        data: object = None
+        if path:
+            data = self._catalog.reader.read(path, limits.JSON_BYTES)
+        elif skill:
+            data = skill.content
+        if not isinstance(data, bytes):
+            return []
+        return data.decode("utf-8-sig", "replace").split("\n")
 
 
 def _shown(text: str) -> str:

@@ -47,7 +47,9 @@ def _plain_finding(skill: Skill, reason: Reason) -> Finding:
     if reason.cause is not Cause.NOT_OFFERED or skill.kind is not Kind.PROMPT:
         return found
     # A server's prompt has no file to copy.
-    run = f"Type /{skill.handles[0]} to run it" if skill.handles else "Run it yourself"
+    run = "Run it yourself"
+    if skill.handles:
+        run = f"Type /{skill.handles[0]} to run it"
     return _advised(found, f"{run}, or write a skill with its text if the model should see it.")
 
 
@@ -150,7 +152,9 @@ class _Fixer:
         return self._linked(_link_from_home(self.catalog, self.skill))
 
     def loose(self) -> Finding:
-        name = self.skill.header.name if self.path.name == SKILL_FILE else self.path.stem
+        name = self.path.stem
+        if self.path.name == SKILL_FILE:
+            name = self.skill.header.name
         if not name.replace("-", "").replace("_", "").isalnum():
             return self.found
         return self._moved(self.path, self.path.parent / name / SKILL_FILE)

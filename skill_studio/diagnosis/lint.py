@@ -101,7 +101,9 @@ class Judge:
         return kept.report
 
     def _examined(self, skill: Skill) -> Report:
-        data = skill.content if skill.path is None else self.catalog.reader.read(skill.path)
+        data: object = skill.content
+        if skill.path:
+            data = self.catalog.reader.read(skill.path)
         if not isinstance(data, bytes):
             return Report()
         document = Document(data.decode("utf-8", "replace"), skill.header)

@@ -7,16 +7,19 @@ from skill_studio.core.header import Header
 
 OPEN_FIELDS = ("name", "description", "license", "compatibility", "metadata", "allowed-tools")
 LONGEST = {"name": 64, "description": 1_024, "compatibility": 500}
+_KEYS_NAMED = 8
 
 
 def open_format_faults(header: Header, folder_name: str) -> Iterator[tuple[str, str]]:
-    """Each breach, as the key at fault and a sentence. An empty `folder_name` is not compared."""
-    frontmatter, values = header.frontmatter, header.frontmatter.values
+    """Each breach, as its key and a sentence. An empty `folder_name` is not compared."""
+    frontmatter = header.frontmatter
+    values = header.frontmatter.values
     if not frontmatter.is_present:
-        yield (
-            "",
-            "The file does not open with frontmatter, and the open format needs a name and a description.",
+        message = (
+            "The file does not open with frontmatter, "
+            "and the open format needs a name and a description."
         )
+        yield "", message
         return
     if frontmatter.error:
         yield "", f"The frontmatter is not valid YAML ({frontmatter.error.problem})."
@@ -36,15 +39,16 @@ def open_format_faults(header: Header, folder_name: str) -> Iterator[tuple[str, 
     if not isinstance(values.get("metadata") or {}, dict):
         yield "metadata", "metadata is not a table of keys and values."
     if extra := [key for key in values if key not in OPEN_FIELDS]:
-        yield (
-            extra[0],
-            f"The open format has no {', '.join(extra[:8])}{' and more' * (len(extra) > 8)}.",
-        )
+        named = ", ".join(extra[:_KEYS_NAMED])
+        if len(extra) > _KEYS_NAMED:
+            named += " and more"
+        yield extra[0], f"The open format has no {named}."
 
 
 def _name_faults(name: str, folder_name: str) -> Iterator[tuple[str, str]]:
     # macOS may store a folder's accents decomposed.
-    name, folder_name = (unicodedata.normalize("NFC", text) for text in (name, folder_name))
+    name = unicodedata.normalize("NFC", name)
+    folder_name = unicodedata.normalize("NFC", folder_name)
     if name != name.lower() or not all(word.isalnum() for word in name.split("-")):
         yield (
             "name",

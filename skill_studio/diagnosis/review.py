@@ -60,17 +60,12 @@ class Review:
             "Scripts": [some(self.scripts)] if self.scripts else [],
             "Hidden text": self.hidden_text,
         }
-        facts = [
-            ("" if at else label, line)
-            for label, lines in groups.items()
-            for at, line in enumerate(lines)
-        ]
-        return facts or [
-            (
-                "Could do",
-                "Instructions only: no tools, shell snippets, hooks, scripts or hidden text.",
-            )
-        ]
+        facts = []
+        for label, lines in groups.items():
+            for at, line in enumerate(lines):
+                facts.append((label if at == 0 else "", line))
+        harmless = "Instructions only: no tools, shell snippets, hooks, scripts or hidden text."
+        return facts or [("Could do", harmless)]
 
 
 def review(catalog: Catalog, candidate: Candidate) -> Review:

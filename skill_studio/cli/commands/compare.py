@@ -7,9 +7,10 @@ from skill_studio.cli.call import Call
 from skill_studio.cli.confirmation import add_change_flags, carry_out, recover_first
 from skill_studio.cli.output import Part, Styled, state_label
 from skill_studio.cli.records import skill_record
+from skill_studio.core.cause import Reason
 from skill_studio.core.errors import UsageError
 from skill_studio.core.skill import State
-from skill_studio.diagnosis.comparison import Cell, Column, Row, compare
+from skill_studio.diagnosis.comparison import Cell, Column, Comparison, Row, compare
 
 EXAMPLES = """\
 skill-studio compare
@@ -42,41 +43,56 @@ def run(call: Call) -> int:
         from skill_studio.changes.fixes import reach_plan
 
         return carry_out(call, reach_plan(comparison, rows, options.reach))
-    for problem in dict.fromkeys(
-        each for catalog in comparison.catalogs.values() for each in catalog.survey.problems
-    ):
-        call.out.message(f"warning: {call.world.pretty(problem.path or '')}: {problem.text}")
+    _warn_of_problems(call, comparison)
     columns = comparison.columns
     if options.json:
-        agents = [
-            {"name": name, "title": title, "evidence": evidence, "in_use": used}
-            for name, title, evidence, used in columns
-        ]
-        skills = [
-            {"name": row.name, "agents": {name: _record(cell) for name, cell in row.cells.items()}}
-            for row in rows
-        ]
-        call.out.json({"agents": agents, "skills": skills})
+        agents = [_column_record(column) for column in columns]
+        call.out.json({"agents": agents, "skills": [_row_record(row) for row in rows]})
         return 0
     if options.names:
         _print_reasons(call, rows, columns, is_brief=False)
     elif rows:
         _print_grid(call, rows, columns)
-        _print_reasons(
-            call, rows, [column for column in columns if column.is_in_use] or columns, is_brief=True
-        )
+        in_use = [column for column in columns if column.is_in_use]
+        _print_reasons(call, rows, in_use or columns, is_brief=True)
     else:
         call.out.line("No agent has a skill here.\n")
-    call.out.heading("Agents")
-    about = [
-        (each.agent, each.title, "in use" * each.is_in_use, Styled(each.evidence, "dim"))
-        for each in columns
-    ]
-    call.out.table(about, indent="  ", cut=False)
+    _print_agents(call, columns)
     return 0
 
 
-def _record(cell: Cell) -> dict[str, object]:
+def _warn_of_problems(call: Call, comparison: Comparison) -> None:
+    problems: list[Reason] = []
+    for catalog in comparison.catalogs.values():
+        problems += catalog.survey.problems
+    for problem in dict.fromkeys(problems):
+        call.out.message(f"warning: {call.world.pretty(problem.path or '')}: {problem.text}")
+
+
+def _print_agents(call: Call, columns: Sequence[Column]) -> None:
+    table = []
+    for column in columns:
+        use = "in use" if column.is_in_use else ""
+        table.append((column.agent, column.title, use, Styled(column.evidence, "dim")))
+    call.out.heading("Agents")
+    call.out.table(table, indent="  ", cut=False)
+
+
+def _column_record(column: Column) -> dict[str, object]:
+    return {
+        "name": column.agent,
+        "title": column.title,
+        "evidence": column.evidence,
+        "in_use": column.is_in_use,
+    }
+
+
+def _row_record(row: Row) -> dict[str, object]:
+    cells = {agent: _cell_record(cell) for agent, cell in row.cells.items()}
+    return {"name": row.name, "agents": cells}
+
+
+def _cell_record(cell: Cell) -> dict[str, object]:
     return skill_record(cell.skill) | {"fix": cell.advice or None, "can_fix": cell.can_fix}
 
 
@@ -84,18 +100,22 @@ def _print_grid(call: Call, rows: Sequence[Row], columns: Sequence[Column]) -> N
     is_narrow = call.out.is_terminal and shutil.get_terminal_size().columns < _ROOM_FOR_WORDS
 
     def label(state: State) -> Styled:
-        return Styled(state.glyph, state_label(state).style) if is_narrow else state_label(state)
+        if is_narrow:
+            return Styled(state.glyph, state_label(state).style)
+        return state_label(state)
 
-    table: list[list[Part]] = [
-        ["", *(Styled(each.agent, "bold" if each.is_in_use else "dim") for each in columns)]
-    ]
-    table += [[row.name, *(label(cell.state) for cell in row.cells.values())] for row in rows]
+    titles = [Styled(each.agent, "bold" if each.is_in_use else "dim") for each in columns]
+    table: list[list[Part]] = [["", *titles]]
+    for row in rows:
+        table.append([row.name, *(label(cell.state) for cell in row.cells.values())])
     call.out.table(table)
     if is_narrow:
         shown = {cell.state for row in rows for cell in row.cells.values()}
-        call.out.line(
-            *(part for state in State if state in shown for part in (state_label(state), "  "))
-        )
+        legend: list[Part] = []
+        for state in State:
+            if state in shown:
+                legend += [state_label(state), "  "]
+        call.out.line(*legend)
     call.out.line()
 
 
@@ -105,11 +125,16 @@ def _print_reasons(
     """`is_brief` leaves out the agents that list the skill."""
     for row in rows:
         lines: list[tuple[Part, Part, Part]] = []
-        for agent, cell in ((column.agent, row.cells[column.agent]) for column in columns):
-            if not (is_brief and cell.state.is_listed):
-                lines.append((agent, state_label(cell.state), cell.reason))
-                advice = cell.advice + (f" (--reach {agent})" if cell.can_fix else "")
-                lines += [("", "", Styled(advice, "cyan"))] * bool(advice)
+        for column in columns:
+            cell = row.cells[column.agent]
+            if is_brief and cell.state.is_listed:
+                continue
+            lines.append((column.agent, state_label(cell.state), cell.reason))
+            advice = cell.advice
+            if cell.can_fix:
+                advice += f" (--reach {column.agent})"
+            if advice:
+                lines.append(("", "", Styled(advice, "cyan")))
         if lines:
             call.out.heading(row.name)
             call.out.table(lines, indent="  ", cut=False)

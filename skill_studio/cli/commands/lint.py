@@ -56,9 +56,8 @@ def run(call: Call) -> int:
     if not options.fix and (options.unsafe or options.dry_run or options.yes):
         raise UsageError("--unsafe, --dry-run and --yes go with --fix.")
     if options.format in ("github", "sarif") and (options.json or options.fix):
-        raise UsageError(
-            f"--format {options.format} cannot go with {'--fix' if options.fix else '--json'}."
-        )
+        other = "--fix" if options.fix else "--json"
+        raise UsageError(f"--format {options.format} cannot go with {other}.")
     options.json = options.json or options.format == "json"
     if options.fix:
         return _fix(call)
@@ -84,11 +83,9 @@ def run(call: Call) -> int:
 
 def _checked(call: Call) -> tuple[Catalog, list[Finding]]:
     options = call.options
-    ignored = {
-        code.strip() for listed in options.ignore for code in listed.split(",") if code.strip()
-    }
-    for code in sorted(ignored - CAUSES.keys()):
-        raise UsageError(f"--ignore has {unknown_code(code)}.")
+    ignored = {code.strip() for code in ",".join(options.ignore).split(",")} - {""}
+    if unknown := ignored - CAUSES.keys():
+        raise UsageError(f"--ignore has {unknown_code(min(unknown))}.")
     if options.paths:
         from skill_studio.engine.uninstalled import catalog_of
 
@@ -99,9 +96,8 @@ def _checked(call: Call) -> tuple[Catalog, list[Finding]]:
             raise UsageError(f"There is no skill in {', '.join(options.paths)}.")
     else:
         catalog = call.catalog(nested=True)
-    return catalog, [
-        found for found in lint(catalog, portable=options.portable) if found.code not in ignored
-    ]
+    findings = lint(catalog, portable=options.portable)
+    return catalog, [found for found in findings if found.code not in ignored]
 
 
 def _fix(call: Call) -> int:
@@ -115,9 +111,9 @@ def _fix(call: Call) -> int:
     left = [found for found in findings if id(found) not in mended]
     if not call.options.json:
         print_places(call.out, catalog, fixing.fixed)
-    records = {"fixes": fixing.fixed, "findings": left}
     extra = {
-        key: [finding_record(catalog, found) for found in each] for key, each in records.items()
+        "fixes": [finding_record(catalog, found) for found in fixing.fixed],
+        "findings": [finding_record(catalog, found) for found in left],
     }
     if carry_out(call, fixing.plan, extra):
         return 1

@@ -227,17 +227,22 @@ def _bearing_on(
 def _verdict(
     skill: Skill, blocked_by: Finding | None, findings: list[Finding], file: FileAnswer | None
 ) -> str:
+    if blocked_by and file and file.wakes:
+        return f"{file.text} {blocked_by.message}"
     if blocked_by:
-        return f"{file.text} {blocked_by.message}" if file and file.wakes else blocked_by.message
-    told = "only its name" if skill.state is State.NAME_ONLY else "of it"
-    verdict = f"Nothing on disk blocks {skill.name}: the model is told {told}, and can call it."
+        return blocked_by.message
     if file and file.wakes:
         verdict = f"{file.text} Nothing else on disk blocks {skill.name}."
+    else:
+        told = "only its name" if skill.state is State.NAME_ONLY else "of it"
+        verdict = f"Nothing on disk blocks {skill.name}: the model is told {told}, and can call it."
     problems = [found for found in findings if found.is_problem]
     if any(found.cause is Cause.SHADOWED and found.skill_id != skill.id for found in problems):
         return f"{verdict} But another copy of that name is shadowed, and never runs."
     count = len({found.code for found in problems})
-    return f"{verdict} But see {plural(count, 'problem')} below." if count else verdict
+    if count:
+        return f"{verdict} But see {plural(count, 'problem')} below."
+    return verdict
 
 
 def _for_prompt(catalog: Catalog, skill: Skill, prompt: str, index: Index | None) -> PromptAnswer:

@@ -50,7 +50,9 @@ def touch(catalog: Catalog, skill: Skill, file: str) -> tuple[FileAnswer, Catalo
     pattern = condition.deciding_pattern(path) if condition else None
     wakes = skill.state.can_wake and not after.state.can_wake
     if wakes:
-        because = f"it matches {pattern}" if pattern else f"it is under {skill.root.scope}/"
+        because = f"it is under {skill.root.scope}/"
+        if pattern:
+            because = f"it matches {pattern}"
         text = f"Touching {path} wakes it: {because}."
         return FileAnswer(path, True, pattern, text), conversation.catalog
     if not skill.state.can_wake:

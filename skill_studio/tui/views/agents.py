@@ -24,6 +24,8 @@ from skill_studio.tui.widgets.row_list import RowList
 _LONGEST_AGENT = 8
 _NARROWEST_NAME = 18
 _WIDEST_NAME = 34
+_NARROWEST_CELL = 4
+_CELL_MARGIN = 3
 _WORDED_CELL = 10
 _WIDEST_CELL = 15
 
@@ -31,7 +33,8 @@ _WIDEST_CELL = 15
 class AgentsView(View):
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio)
-        self.columns, self.reasons = Banner(id="agents"), Page(id="reasons")
+        self.columns = Banner(id="agents")
+        self.reasons = Page(id="reasons")
         self.table: RowList[Row] = RowList(self._row, lambda row: row.name, id="comparison")
         self.table.placeholder = line(("Comparing…", "muted"))
         self.comparison: Comparison | None = None
@@ -59,13 +62,10 @@ class AgentsView(View):
 
     def _follow_tree(self) -> None:
         skill = self.studio.selected
-        row = (
-            self.comparison.row_of(skill)
-            if self.comparison and skill and not self.table.has_focus
-            else None
-        )
-        if row:
-            self.table.move_to(self.table.index_of(row.name) or 0, quietly=True)
+        if self.comparison and skill and not self.table.has_focus:
+            row = self.comparison.row_of(skill)
+            if row:
+                self.table.move_to(self.table.index_of(row.name) or 0, quietly=True)
         self._show_reasons()
 
     @on(RowList.Moved)
@@ -74,31 +74,34 @@ class AgentsView(View):
         self.reasons.show(partial(self._reasons, row), row and row.name)
 
     def _widths(self) -> tuple[int, int]:
-        count, width = len(self.comparison.columns) if self.comparison else 1, self.size.width - 1
-        cell = min(max((width - _NARROWEST_NAME) // count, 4), _WIDEST_CELL)
-        return min(width - cell * (count - 1) - max(cell, _LONGEST_AGENT - 1), _WIDEST_NAME), cell
+        """Of the names' column, and of an agent's."""
+        count = len(self.comparison.columns) if self.comparison else 1
+        width = self.size.width - 1
+        share = (width - _NARROWEST_NAME) // count
+        cell = min(max(share, _NARROWEST_CELL), _WIDEST_CELL)
+        last_cell = max(cell, _LONGEST_AGENT - 1)
+        name = width - cell * (count - 1) - last_cell
+        return min(name, _WIDEST_NAME), cell
 
     def _header(self, _width: int) -> list[Line]:
         """Names too long for their column take turns on two lines."""
         name, cell = self._widths()
         columns = self.comparison.columns if self.comparison else ()
         step = 1 if cell > _LONGEST_AGENT else 2
-        titles = [
-            (f"{each.agent[: cell * step]:<{cell * step}}", "title" if each.is_in_use else "muted")
-            for each in columns
-        ]
+        room = cell * step
+        titles: list[Run] = []
+        for column in columns:
+            style = "title" if column.is_in_use else "muted"
+            titles.append((column.agent[:room].ljust(room), style))
         rows = [line(" " * (name + cell * first), *titles[first::step]) for first in range(step)]
         return [BLANK, *rows][-2:]
 
     def _row(self, row: Row, _width: int) -> Line:
         name, width = self._widths()
-        cells: list[Run] = [
-            (
-                fitted(glyph(cell.skill)[0] + _word(cell, width), width - 1) + " ",
-                state_style(cell.skill),
-            )
-            for cell in row.cells.values()
-        ]
+        cells: list[Run] = []
+        for cell in row.cells.values():
+            text = fitted(glyph(cell.skill)[0] + _word(cell, width), width - 1)
+            cells.append((f"{text} ", state_style(cell.skill)))
         return line(fitted(row.name, name - 1), " ", *cells)
 
     def _reasons(self, row: Row | None, width: int) -> list[Line]:
@@ -112,13 +115,8 @@ class AgentsView(View):
                 line(glyph(cell.skill), (f"{agent:<9}", "bold"), state, (reason, "muted"), hang=11)
             )
             if cell.advice:
-                lines.append(
-                    line(
-                        " " * 11,
-                        (f"→ {cell.advice}", "accent" + "@do:reach" * cell.can_fix),
-                        hang=13,
-                    )
-                )
+                style = "accent@do:reach" if cell.can_fix else "accent"
+                lines.append(line(" " * 11, (f"→ {cell.advice}", style), hang=13))
         lines += [BLANK, heading("Where the rules come from", width)]
         return lines + [
             line(f"  {each.agent:<9}", (each.evidence, "muted"), hang=11)
@@ -126,7 +124,8 @@ class AgentsView(View):
         ]
 
     async def do_reach(self) -> None:
-        row, comparison = self.table.current, self.comparison
+        row = self.table.current
+        comparison = self.comparison
         if row is None or comparison is None:
             raise StudioError("Move to a skill first.")
         choices = [
@@ -140,8 +139,11 @@ class AgentsView(View):
 
 def _word(cell: Cell, width: int) -> str:
     """In a narrow table the words are in the reasons below it."""
-    is_elsewhere = (
-        cell.skill.reason is not None and cell.skill.reason.cause is Cause.OTHER_AGENT_FOLDER
-    )
-    word = "" if width < _WORDED_CELL else "missing" if is_elsewhere else state_word(cell.skill)
-    return word if len(word) + 3 <= width else word.partition(" ")[0]
+    if width < _WORDED_CELL:
+        return ""
+    if cell.skill.cause is Cause.OTHER_AGENT_FOLDER:
+        return "missing"
+    word = state_word(cell.skill)
+    if len(word) + _CELL_MARGIN > width:
+        return word.partition(" ")[0]
+    return word

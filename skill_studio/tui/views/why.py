@@ -10,6 +10,7 @@ from textual.widgets import Input
 from skill_studio.changes.fixes import fix_plan
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Skill
+from skill_studio.diagnosis.finding import Finding
 from skill_studio.diagnosis.why.explanation import Explanation, explain, searched_for
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.step_suggestions import complete_path
@@ -47,7 +48,7 @@ class WhyView(View):
         self.page = Page(id="verdict")
         self.answer: Answer = None
         self._asked: Inquiry | None = None
-        self._index: tuple[Catalog, Index] | None = None
+        self._index: Index | None = None
         self._asking: Job[Answer] = Job(self, self._answered)
 
     def compose(self) -> ComposeResult:
@@ -75,15 +76,19 @@ class WhyView(View):
         catalog, subject, file, prompt, history = inquiry
         if isinstance(subject, str) and subject:
             catalog = searched_for(catalog, subject)
-        if prompt and (self._index is None or self._index[0] is not catalog):
-            self._index = catalog, Index(catalog)
-        index = self._index[1] if prompt and self._index else None
+        index = self._index_of(catalog) if prompt else None
         if not subject:
             return index.match(prompt) if index else None
         try:
             return explain(catalog, subject, file=file, prompt=prompt, history=history, index=index)
         except StudioError as error:
             return str(error)
+
+    def _index_of(self, catalog: Catalog) -> Index:
+        index = self._index
+        if index is None or index.catalog is not catalog:
+            index = self._index = Index(catalog)
+        return index
 
     def _answered(self, answer: Answer) -> None:
         self.answer = answer
@@ -108,18 +113,14 @@ class WhyView(View):
         fixable = [shown.finding for shown in causes if shown.finding.fix]
         if not fixable:
             raise StudioError("Nothing here has a mechanical fix.")
-        choices = [
-            Choice(each, f"{each.code}:{each.line}" if each.line else each.code, each.advice)
-            for each in fixable
-        ]
-        finding = (
-            fixable[0]
-            if len(fixable) == 1
-            else await self.app.push_screen_wait(Menu("Fix", choices))
-        )
+        finding: Finding | None = fixable[0]
+        if len(fixable) > 1:
+            choices = [Choice(each, _label(each), each.advice) for each in fixable]
+            finding = await self.app.push_screen_wait(Menu("Fix", choices))
         if finding:
-            await carry_out(
-                self.app,
-                self.studio,
-                partial(fix_plan, self.studio.on_disk, [finding], unsafe=True),
-            )
+            planning = partial(fix_plan, self.studio.on_disk, [finding], unsafe=True)
+            await carry_out(self.app, self.studio, planning)
+
+
+def _label(finding: Finding) -> str:
+    return f"{finding.code}:{finding.line}" if finding.line else finding.code
