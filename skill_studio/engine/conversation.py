@@ -1,64 +1,51 @@
 """A simulated run of the agent. Nothing is sent, run or written."""
 
 import os
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 
 from skill_studio.core.budget import Listing
 from skill_studio.core.cause import Cause, Reason
-from skill_studio.core.skill import Kind, Skill, State
-from skill_studio.core.steps import Caller, Invoke, Touch, parse_step
+from skill_studio.core.skill import Kind, Skill
+from skill_studio.core.steps import Caller, Delegate, Invoke, Mention, Restart, Touch, parse_step
+from skill_studio.core.sub_agent import SubAgent
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.ruleset import Outcome
-from skill_studio.engine.survey import Progress, Survey
-from skill_studio.sources.repository import git_ignored
+from skill_studio.engine.sub_agents import no_such_agent, preloads
+from skill_studio.engine.survey import Progress
+from skill_studio.engine.touches import touch
+from skill_studio.engine.turns import Delegated, Invoked, Restarted, Touched, Turn
 
+__all__ = ["Conversation", "Invoked", "Touched", "reached_by"]
 
-class Touched(NamedTuple):
-    step: str
-    listing: Listing
-    """Only what is newly announced."""
-    discovered: tuple[str, ...] = ()
-    ignored: tuple[str, ...] = ()
-    """Folders with skills that were passed over because git ignores them."""
-    woken: tuple[tuple[Skill, str], ...] = ()
-    """Each with the pattern that matched."""
-
-    @property
-    def events(self) -> list[str]:
-        events = [f"Found the skills of {folder}/" for folder in self.discovered]
-        events += [f"Skipped the skills of {folder}/, which git ignores" for folder in self.ignored]
-        events += [f"{pattern} woke {skill.name}" for skill, pattern in self.woken]
-        return events or ["Nothing new"]
-
-
-class Invoked(NamedTuple):
-    step: str
-    outcome: Outcome
-    skill: Skill | None = None
-    reason: Reason | None = None
-    fork: bool = False
-    content: str = ""
-
-    @property
-    def summary(self) -> str:
-        ran = "ran in a sub-agent" if self.fork else "ran inline"
-        return {Outcome.RAN: ran, Outcome.ASKS: "asks first"}.get(self.outcome, self.outcome)
+_SEVERAL_MENTIONS = "When one text woke several skills, the agent was seen to wake only one"
+_FOUND_LATER = "The file is not there, so the skills on its way are found only with the next step"
 
 
 @dataclass(frozen=True)
 class Conversation:
     catalog: Catalog
     """As it stands after the last turn."""
-    turns: tuple[Touched | Invoked, ...] = ()
+    turns: tuple[Turn, ...] = ()
+    _unentered: tuple[str, ...] = field(default=(), repr=False)
+    """Mentioned files that are not there. The agent looks into their folders a turn late."""
 
     def then(self, step: str) -> "Conversation":
-        parsed = parse_step(step)
-        if isinstance(parsed, Touch):
-            catalog, touched = _touch(self.catalog, step, parsed.path)
-            return Conversation(catalog, (*self.turns, touched))
-        return Conversation(self.catalog, (*self.turns, _invoke(self.catalog, step, parsed)))
+        match parse_step(step):
+            case Touch(path):
+                return self._after(*touch(self.catalog, step, [path], [*self._unentered, path]))
+            case Mention(path):
+                return self._mentioning(step, self._mentioned(path))
+            case Invoke() as call:
+                return self._caught_up()._invoking(step, call)
+            case Delegate(name):
+                current = self._caught_up()
+                return current._after(current.catalog, _delegate(current.catalog, step, name))
+            case Restart.CLEAR if reached_by(self.catalog, "clear", Caller.USER):
+                # A skill may take the command's name.
+                return self._caught_up()._invoking(step, Invoke(Caller.USER, "clear", ""))
+            case Restart() as how:
+                return self._after(*_restart(self.catalog, step, how))
 
     def through(self, steps: Iterable[str]) -> "Conversation":
         conversation = self
@@ -66,53 +53,40 @@ class Conversation:
             conversation = conversation.then(step)
         return conversation
 
+    def _after(self, catalog: Catalog, turn: Turn, unentered: Sequence[str] = ()) -> "Conversation":
+        return Conversation(catalog, (*self.turns, turn), tuple(unentered))
 
-def _touch(catalog: Catalog, step: str, text: str) -> tuple[Catalog, Touched]:
-    path = catalog.world.relative(catalog.world.path(text))
-    if path is None:
-        return catalog, Touched(step, Listing())
-    holders = _holders_on_the_way(catalog, path)
-    ignored = git_ignored(catalog.world, holders)
-    discovered = tuple(holder for holder in holders if holder not in ignored)
-    survey = _with_nested(catalog, discovered)
-    progress = Progress(catalog.progress.discovered.union(discovered), catalog.progress.woken)
-    skills = catalog.rules.lister.settle(survey, progress) if discovered else catalog.skills
-    waiting = ((skill, skill.header.condition) for skill in skills if skill.state is State.STANDBY)
-    woken = tuple(
-        (skill, pattern)
-        for skill, condition in waiting
-        if condition and (pattern := condition.match(path))
-    )
-    if not discovered and not woken:
-        return catalog, Touched(step, Listing(), ignored=tuple(sorted(ignored)))
-    after = catalog.advanced(
-        survey, replace(progress, woken=progress.woken.union(skill.id for skill, _ in woken))
-    )
-    return after, Touched(step, after.announcements[-1], discovered, tuple(sorted(ignored)), woken)
+    def _caught_up(self) -> "Conversation":
+        catalog, _ = touch(self.catalog, "", [], self._unentered)
+        return Conversation(catalog, self.turns)
 
+    def _mentioned(self, path: str) -> list[str]:
+        """The files that a message with this one mention touches."""
+        written = path.removeprefix("@")
+        if " " in written and not written.startswith('"'):
+            written = f'"{written}"'
+        return self.catalog.rules.runner.mentions(f"@{written}")
 
-def _holders_on_the_way(catalog: Catalog, path: str) -> list[str]:
-    nested, parts = catalog.rules.scanner.nested_folder, path.split("/")
-    folders = ("/".join(parts[:length]) for length in range(1, len(parts)))
-    new = (folder for folder in folders if folder not in catalog.progress.discovered)
-    return [
-        folder for folder in new if nested and os.path.isdir(catalog.world.cwd / folder / nested)
-    ]
+    def _mentioning(
+        self, step: str, files: list[str], invoked: Invoked | None = None
+    ) -> "Conversation":
+        world = self.catalog.world
+        present = [file for file in files if os.path.exists(world.path(file))]
+        catalog, touched = touch(self.catalog, step, files, [*self._unentered, *present])
+        missing = list(set(files).difference(present))
+        if len(set(files)) > 1 and len(touched.woken) > 1:
+            touched = touched._replace(remark=_SEVERAL_MENTIONS)
+        elif touch(catalog, step, [], missing)[1].discovered:
+            touched = touched._replace(remark=_FOUND_LATER)
+        turn = invoked._replace(mentioned=touched) if invoked else touched
+        return self._after(catalog, turn, sorted(missing))
 
-
-def _with_nested(catalog: Catalog, holders: tuple[str, ...]) -> Survey:
-    survey = catalog.survey
-    kept = (
-        skill
-        for skill in survey.skills
-        if not (skill.root.is_nested and skill.root.scope in holders)
-    )
-    found = (
-        skill
-        for holder in holders
-        for skill in catalog.rules.scanner.read_nested(survey, holder, catalog.reader)
-    )
-    return replace(survey, skills=(*kept, *found))
+    def _invoking(self, step: str, call: Invoke) -> "Conversation":
+        invoked = _invoke(self.catalog, step, call)
+        files = self.catalog.rules.runner.mentions(_text_with_mentions(self.catalog, call, invoked))
+        if files:
+            return self._mentioning(step, files, invoked)
+        return self._after(self.catalog, invoked)
 
 
 def reached_by(catalog: Catalog, name: str, caller: Caller) -> Skill | None:
@@ -120,24 +94,85 @@ def reached_by(catalog: Catalog, name: str, caller: Caller) -> Skill | None:
     candidates = [skill for skill in catalog.skills if name in skill.handles]
     if caller is Caller.MODEL:
         candidates = [skill for skill in candidates if skill.kind is not Kind.PROMPT]
-    listed = [skill for skill in candidates if skill.state.is_listed and caller is Caller.MODEL]
-    return next(iter(listed or candidates), None)
+        candidates.sort(key=lambda skill: not skill.state.is_listed)
+    return next(iter(candidates), None)
 
 
 def _invoke(catalog: Catalog, step: str, call: Invoke) -> Invoked:
     skill = reached_by(catalog, call.name, call.caller)
     if skill is None:
-        if catalog.spelt(call.name) != call.name.removeprefix("/"):
-            text = "The skill's name is stored in another Unicode form than this (NFC and NFD)."
-            return Invoked(step, Outcome.UNKNOWN, reason=Reason(Cause.NOT_FOUND, text))
-        nearest = next(iter(catalog.named(call.name)), None)
-        return Invoked(step, Outcome.UNKNOWN, reason=nearest.reason if nearest else None)
-    render = (
-        catalog.rules.runner.render_call
-        if call.caller is Caller.MODEL
-        else catalog.rules.runner.render
-    )
+        return _miss(catalog, step, call)
+    runner = catalog.rules.runner
+    render = runner.render_call if call.caller is Caller.MODEL else runner.render
     content = render(catalog.survey, skill, catalog.document(skill), call.typed)
-    outcome, reason = catalog.rules.runner.admit(catalog.survey, skill, call.caller, content)
+    outcome, reason = runner.admit(catalog.survey, skill, call.caller, content)
     sent = "" if outcome is Outcome.REFUSED else content.text
-    return Invoked(step, outcome, skill, reason, catalog.rules.runner.forks(skill), sent)
+    return Invoked(step, outcome, skill, reason, runner.forks(skill), sent)
+
+
+def _miss(catalog: Catalog, step: str, call: Invoke) -> Invoked:
+    if call.name in catalog.rules.about.built_in:
+        if call.caller is Caller.MODEL:
+            text = f"/{call.name} is a command of the client's own, which the model cannot call."
+        else:
+            text = f"No skill runs: /{call.name} is the client's own command, and is not modelled."
+        return Invoked(step, Outcome.REFUSED, reason=Reason(Cause.NOT_MODELLED, text))
+    if catalog.spelt(call.name) != call.name.removeprefix("/"):
+        text = "The skill's name is stored in another Unicode form than this (NFC and NFD)."
+        return Invoked(step, Outcome.UNKNOWN, reason=Reason(Cause.NOT_FOUND, text))
+    nearest = next(iter(catalog.named(call.name)), None)
+    return Invoked(step, Outcome.UNKNOWN, reason=nearest.reason if nearest else None)
+
+
+def _text_with_mentions(catalog: Catalog, call: Invoke, invoked: Invoked) -> str:
+    """The model's own arguments mention nothing. An unknown command is sent as a plain message."""
+    if invoked.outcome is Outcome.UNKNOWN and call.caller is Caller.USER:
+        return call.typed
+    if invoked.outcome is not Outcome.RAN or invoked.skill is None:
+        return ""
+    if call.caller is Caller.MODEL and "@" in call.typed:
+        return catalog.render(invoked.skill).text
+    return invoked.content
+
+
+def _restart(catalog: Catalog, step: str, how: Restart) -> tuple[Catalog, Restarted]:
+    if how is Restart.RESUME:
+        after = catalog.advanced(catalog.survey, Progress())
+    else:
+        after = Catalog.of(catalog.rules, catalog.survey, catalog.reader)
+    awake = {skill.id for skill in catalog.skills if not skill.state.can_wake}
+    asleep = tuple(skill for skill in after.skills if skill.state.can_wake and skill.id in awake)
+    return after, Restarted(step, after.announcements[-1], asleep, how is Restart.RESUME)
+
+
+def _delegate(catalog: Catalog, step: str, name: str) -> Delegated:
+    survey = catalog.survey
+    agent = survey.cast.find(name) if survey.cast else None
+    if agent is None:
+        cause = Cause.NOT_FOUND if survey.cast else Cause.NOT_MODELLED
+        reason = Reason(cause, no_such_agent(survey, name))
+        return Delegated(step, Outcome.UNKNOWN, Listing(), reason)
+    if agent.denial:
+        return Delegated(step, Outcome.REFUSED, Listing(), agent.denial)
+    its_survey = replace(survey, world=replace(survey.world, sub_agent=agent.name))
+    its_own = Catalog(catalog.rules, its_survey, catalog.reader)
+    return start_of(agent, its_own.advanced(its_survey, catalog.progress), step)
+
+
+def start_of(agent: SubAgent, catalog: Catalog, step: str = "") -> Delegated:
+    """What a sub-agent starts with. The catalog is its own."""
+    asked = tuple(preloads(agent, catalog.skills))
+    texts = []
+    for name, skill, dropped in asked:
+        if skill is None or dropped:
+            continue
+        content = catalog.render(skill)
+        outcome, reason = catalog.rules.runner.admit(catalog.survey, skill, Caller.PRELOAD, content)
+        if reason and outcome is Outcome.REFUSED:
+            text = f"It does not start, because it preloads {name}. {reason.text}"
+            return Delegated(step, outcome, Listing(), reason._replace(text=text))
+        texts.append(content.text.rstrip("\n"))
+    lack = None
+    if agent.tool_withheld_by:
+        lack = Reason(Cause.NO_SKILL_TOOL, "It has no Skill tool, so it gets no listing.")
+    return Delegated(step, Outcome.RAN, catalog.listing, lack, asked, "\n\n".join(texts))

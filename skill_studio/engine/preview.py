@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from skill_studio.core.arguments import split_arguments
+from skill_studio.core.cause import Cause
 from skill_studio.core.header import Document
 from skill_studio.core.marked import MarkedText
 from skill_studio.core.skill import Skill
 from skill_studio.core.steps import Caller
-from skill_studio.core.substitution import find_placeholders
+from skill_studio.core.substitution import Syntax, find_placeholders
 from skill_studio.core.text import estimate_tokens
 from skill_studio.core.tools import are_read_only
 from skill_studio.engine.catalog import Catalog
@@ -17,6 +18,7 @@ from skill_studio.engine.served import served_files
 from skill_studio.sources.folders import supporting_files
 
 _CALL_WORDS = {Outcome.RAN: "runs unasked", Outcome.ASKS: "asks first"}
+_WHAT_ONE_MEANS = {0: "second", 1: "first"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +31,8 @@ class Preview:
     forks: bool
     admission: Admission
     """Of a call by the model."""
+    note: str | None = None
+    """What becomes of a snippet that is not pre-approved, in each permission mode."""
 
     @property
     def tokens(self) -> int:
@@ -42,10 +46,17 @@ class Preview:
 
     @property
     def facts(self) -> list[str]:
+        facts = [self._place, _CALL_WORDS.get(self.admission.outcome, "model cannot call it")]
+        if self.is_read_only is not None:
+            facts.append("read-only tools" if self.is_read_only else "tools can write")
+        return facts
+
+    @property
+    def _place(self) -> str:
+        if not self.forks:
+            return "inline"
         agent = self.document.header.text("agent")
-        where = (f"fork ({agent})" if agent else "fork") if self.forks else "inline"
-        tools = {True: ["read-only tools"], False: ["tools can write"], None: []}[self.is_read_only]
-        return [where, _CALL_WORDS.get(self.admission.outcome, "model cannot call it"), *tools]
+        return f"fork ({agent})" if agent else "fork"
 
 
 def files_of(catalog: Catalog, skill: Skill) -> Sequence[str]:
@@ -58,59 +69,49 @@ def preview(
     document = document or catalog.document(skill)
     skill = skill._replace(header=document.header)
     content = catalog.render(skill, typed, document)
-    admission = catalog.rules.runner.admit(catalog.survey, skill, Caller.MODEL, content)
+    runner = catalog.rules.runner
+    admission = runner.admit(catalog.survey, skill, Caller.MODEL, content)
     if not skill.handles and not skill.state.can_wake:
         admission = Admission(Outcome.UNKNOWN, skill.reason)
-    return Preview(
-        skill,
-        document,
-        content,
-        _values(catalog, document, typed),
-        catalog.rules.runner.forks(skill),
-        admission,
-    )
+    values = _values(catalog, document, typed)
+    note = _snippet_note(catalog, skill, content)
+    return Preview(skill, document, content, values, runner.forks(skill), admission, note)
+
+
+def _snippet_note(catalog: Catalog, skill: Skill, content: MarkedText) -> str | None:
+    """A preload needs no approval, so only its snippets are judged."""
+    reason = catalog.rules.runner.admit(catalog.survey, skill, Caller.PRELOAD, content).reason
+    if reason and reason.cause in (Cause.SHELL_NOT_ALLOWED, Cause.SHELL_HANDED_OVER):
+        return reason.text
+    return None
 
 
 def _values(catalog: Catalog, document: Document, typed: str) -> tuple[tuple[str, str | None], ...]:
-    syntax, body, arguments = catalog.rules.runner.syntax, document.body, split_arguments(typed)
+    syntax = catalog.rules.runner.syntax
     if syntax is None:
         return ()
     names = document.header.argument_names if syntax.has_names else ()
     positions = {name: names.index(name) for name in names}
-    numbered = (
-        each
-        for each in find_placeholders(body, names, syntax)
-        if each.kind in ("position", "index")
-    )
-    positions |= {
-        body[each.start : each.end]: each.argument
-        for each in sorted(numbered, key=lambda each: each.argument)
-    }
-    return tuple(
-        (label, arguments[at].value if at < len(arguments) else None)
-        for label, at in positions.items()
-    )
+    placeholders = find_placeholders(document.body, names, syntax)
+    numbered = [each for each in placeholders if each.kind in ("position", "index")]
+    for each in sorted(numbered, key=lambda each: each.argument):
+        positions[document.body[each.start : each.end]] = each.argument
+    given = {at: argument.value for at, argument in enumerate(split_arguments(typed))}
+    return tuple((label, given.get(at)) for label, at in positions.items())
 
 
 def twin_difference(
     catalog: Catalog, twin: RuleSet | None, shown: Preview, typed: str
 ) -> str | None:
-    """A sentence, when the rule set that is easily confused with this one would send other text."""
-    if (
-        twin is None
-        or twin.runner.syntax is None
-        or catalog.rules.runner.syntax is None
-        or not shown.document.body
-    ):
+    """A sentence, when the rule set that is easily confused with this one sends other text."""
+    ours = catalog.rules.runner.syntax
+    theirs = twin.runner.syntax if twin else None
+    if twin is None or ours is None or theirs is None or not shown.document.body:
         return None
-    body, names = shown.document.body, shown.document.header.argument_names
-    for syntax in (catalog.rules.runner.syntax, twin.runner.syntax):
-        if any(each.kind == "position" for each in find_placeholders(body, names, syntax)):
-            here, there = (
-                ("second", "first")[each.first_position]
-                for each in (catalog.rules.runner.syntax, twin.runner.syntax)
-            )
-            return f"$1 is the {here} argument here, but the {there} under {twin.name}."
+    if _uses_positions(shown.document, ours) or _uses_positions(shown.document, theirs):
+        here = _WHAT_ONE_MEANS[ours.first_position]
+        there = _WHAT_ONE_MEANS[theirs.first_position]
+        return f"$1 is the {here} argument here, but the {there} under {twin.name}."
     other = twin.runner.render(catalog.survey, shown.skill, shown.document, typed).text
     if other == shown.content.text:
         return None
@@ -119,3 +120,8 @@ def twin_difference(
     if shown.content.text.startswith(other):
         return f"{twin.name} would drop the arguments that no placeholder took."
     return f"{twin.name} would fill the missing arguments differently."
+
+
+def _uses_positions(document: Document, syntax: Syntax) -> bool:
+    placeholders = find_placeholders(document.body, document.header.argument_names, syntax)
+    return any(each.kind == "position" for each in placeholders)

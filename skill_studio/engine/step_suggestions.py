@@ -5,60 +5,83 @@ from collections.abc import Iterator
 from itertools import islice
 
 from skill_studio.core.skill import State, Tier
-from skill_studio.core.steps import TOUCH_VERBS
+from skill_studio.core.steps import PATH_VERBS, Restart
 from skill_studio.engine.catalog import Catalog
+from skill_studio.engine.sub_agents import agent_names
 from skill_studio.sources.folders import is_folder, list_folder
 from skill_studio.sources.world import World
 
 _FILES_TRIED = 300
+_CONDITIONS_TRIED = 5
 
 
 def complete_step(catalog: Catalog, typed: str) -> str | None:
     verb, space, rest = typed.partition(" ")
-    if space and verb in TOUCH_VERBS:
+    if space and verb in PATH_VERBS:
         path = complete_path(catalog.world, rest)
         return f"{verb} {path}" if path else None
-    prefix = "/" if typed.startswith("/") else "call "
-    steps = [f"{each} " for each in (*TOUCH_VERBS, "call")]
-    steps += sorted(
-        prefix + skill.name for skill in catalog.skills if skill.handles or skill.state.can_wake
-    )
-    return next((step for step in steps if step.startswith(typed) and step.isprintable()), None)
+    fitting = (step for step in _steps(catalog) if step.startswith(typed) and step.isprintable())
+    return next(fitting, None)
+
+
+def _steps(catalog: Catalog) -> Iterator[str]:
+    """Likeliest first."""
+    yield from (f"{verb} " for verb in (*PATH_VERBS, "call"))
+    yield from (f"agent {name}" for name in agent_names(catalog.survey) or ())
+    names = sorted(skill.name for skill in catalog.skills if skill.handles or skill.state.can_wake)
+    yield from (f"call {name}" for name in names)
+    yield from sorted([Restart.CLEAR.value, *(f"/{name}" for name in names)])
+    yield Restart.RESUME.value
 
 
 def complete_path(world: World, typed: str) -> str | None:
     """One more part of a path. Hidden names are offered only after a dot."""
     folder, slash, start = typed.rpartition("/")
     for entry in list_folder(world.path(folder + slash)):
-        if (
-            entry.name.startswith(start)
-            and entry.name.isprintable()
-            and (start or not entry.name.startswith("."))
-        ):
-            return f"{folder}{slash}{entry.name}{'/' * is_folder(entry)}"
+        is_hidden = entry.name.startswith(".") and not start
+        if entry.name.startswith(start) and entry.name.isprintable() and not is_hidden:
+            ending = "/" if is_folder(entry) else ""
+            return f"{folder}{slash}{entry.name}{ending}"
     return None
 
 
 def suggested_steps(catalog: Catalog) -> list[str]:
     """A few steps that would do something in this project."""
     files = list(islice(_shallow_files(catalog.world), _FILES_TRIED))
-    conditions = [each.header.condition for each in catalog.skills if each.state is State.STANDBY][
-        :5
-    ]
-    folders = [
-        f"{each.root.scope}/" for each in catalog.skills if each.state is State.UNDISCOVERED
-    ][:1]
-    waking = (
-        file for condition in conditions for file in files if condition and condition.match(file)
-    )
-    entering = (
-        next((file for file in files if file.startswith(folder)), f"{folder}README.md")
-        for folder in folders
-    )
+    waking = (_waking_file(catalog, files), _entering_file(catalog, files))
+    touched = list(filter(None, waking)) or files[:1] or ["README.md"]
+    steps = [f"read {file}" for file in touched]
     names = [each.name for each in catalog.skills if each.handles and each.tier is not Tier.BUNDLED]
-    name = max(names, key=lambda each: catalog.survey.usage.get(each, 0), default=None)
-    touched = [*islice(waking, 1), *entering] or files[:1] or ["README.md"]
-    return [*(f"read {file}" for file in touched), *([f"call {name}"] if name else [])]
+    if names:
+        favourite = max(names, key=lambda name: catalog.survey.usage.get(name, 0))
+        steps.append(f"call {favourite}")
+    agents = catalog.survey.cast.agents if catalog.survey.cast else ()
+    if own := [agent for agent in agents if agent.path]:
+        steps.append(f"agent {max(own, key=lambda agent: len(agent.skills)).name}")
+    return steps
+
+
+def later_steps(catalog: Catalog) -> list[str]:
+    """Those that are worth trying once a file has woken something."""
+    has_woken = catalog.progress.woken or catalog.progress.discovered
+    return [how.value for how in Restart] if has_woken else []
+
+
+def _waking_file(catalog: Catalog, files: list[str]) -> str | None:
+    waiting = (skill for skill in catalog.skills if skill.state is State.STANDBY)
+    for skill in islice(waiting, _CONDITIONS_TRIED):
+        condition = skill.header.condition
+        if condition and (file := next(filter(condition.match, files), None)):
+            return file
+    return None
+
+
+def _entering_file(catalog: Catalog, files: list[str]) -> str | None:
+    for skill in catalog.skills:
+        if skill.state is State.UNDISCOVERED:
+            folder = f"{skill.root.scope}/"
+            return next((file for file in files if file.startswith(folder)), f"{folder}README.md")
+    return None
 
 
 def _shallow_files(world: World) -> Iterator[str]:

@@ -1,48 +1,102 @@
-"""Permission rules for the Skill tool."""
+"""The permission mode, and the rules for the Skill tool and for snippets."""
+
+from collections.abc import Mapping
+from enum import StrEnum
 
 from skill_studio.core.cause import Cause, Reason
+from skill_studio.core.marked import MarkedText
+from skill_studio.core.shell_rules import ShellRules
 from skill_studio.core.skill import Skill
+from skill_studio.core.substitution import fill_variables
 from skill_studio.core.tools import parse_rule
+from skill_studio.engine.survey import Survey
+from skill_studio.sources.json_files import as_text
 from skill_studio.sources.settings import Setting, Settings
 
 
+class Mode(StrEnum):
+    MANUAL = "manual"
+    ACCEPT_EDITS = "acceptEdits"
+    AUTO = "auto"
+    PLAN = "plan"
+    DONT_ASK = "dontAsk"
+    BYPASS = "bypassPermissions"
+
+
+_MODES = {"default": Mode.MANUAL} | {mode.value: mode for mode in Mode}
+
+
+def permission_mode(survey: Survey) -> tuple[Mode, str]:
+    """The mode, and how we know."""
+    sources = {
+        "as the flag says": survey.world.permission_mode,
+        "as the settings say": as_text(survey.settings.value("permissions", "defaultMode")),
+        "as in the last conversation here": survey.logged_mode,
+    }
+    for source, name in sources.items():
+        if name and name in _MODES:
+            return _MODES[name], source
+    return Mode.MANUAL, "assumed"
+
+
+def shell_rules(survey: Survey, skill: Skill, variables: Mapping[str, str | None]) -> ShellRules:
+    """What this skill's snippets are held to. Its own rules have their variables filled in."""
+    world = survey.world
+
+    def listed(key: str) -> tuple[str, ...]:
+        return tuple(rule.value for rule in survey.settings.texts("permissions", key))
+
+    mode, _ = permission_mode(survey)
+    tool = "PowerShell" if skill.header.text("shell").lower() == "powershell" else "Bash"
+    own = [fill_variables(MarkedText(rule), variables).text for rule in skill.header.allowed_tools]
+    if mode is Mode.BYPASS:
+        own.append(tool)
+    granted = map(world.path, listed("additionalDirectories"))
+    return ShellRules(
+        cwd=world.cwd,
+        home=world.home,
+        working_folders=(world.cwd, *world.added_dirs, *granted),
+        allow=(*own, *listed("allow")),
+        ask=listed("ask"),
+        deny=listed("deny"),
+        tool=tool,
+        accepts_edits=mode is Mode.ACCEPT_EDITS,
+    )
+
+
 class Permissions:
+    """The rules for the Skill tool."""
+
     def __init__(self, settings: Settings) -> None:
-        self.allowed = settings.texts("permissions", "allow")
-        self._denied = [
-            rule
-            for rule in settings.texts("permissions", "deny")
-            if parse_rule(rule.value)[0] == "Skill"
-        ]
+        self._allowed = _skill_rules(settings, "allow")
+        self._denied = _skill_rules(settings, "deny")
         self.denies_all = any(parse_rule(rule.value)[1] is None for rule in self._denied)
 
     def allows(self, skill: Skill) -> bool:
-        return any(_covers(rule, skill) for rule in self.allowed)
+        return any(_covers(rule, skill) for rule in self._allowed)
 
     def denial(self, skill: Skill) -> Reason | None:
-        for rule in self._denied:
-            if _covers(rule, skill):
-                effect = (
-                    "no skill is listed at all"
-                    if self.denies_all
-                    else "it stays listed but the model's call fails"
-                )
-                return Reason(
-                    Cause.DENIED,
-                    f"permissions.deny has {rule.value}, so {effect}.",
-                    rule.path,
-                    rule.value,
-                )
-        return None
+        rule = next((rule for rule in self._denied if _covers(rule, skill)), None)
+        if rule is None:
+            return None
+        effect = "it stays listed but the model's call fails"
+        if self.denies_all:
+            effect = "no skill is listed at all"
+        text = f"permissions.deny has {rule.value}, so {effect}."
+        return Reason(Cause.DENIED, text, rule.path, rule.value)
+
+
+def _skill_rules(settings: Settings, key: str) -> list[Setting]:
+    rules = settings.texts("permissions", key)
+    return [rule for rule in rules if parse_rule(rule.value)[0] == "Skill"]
 
 
 def _covers(rule: Setting, skill: Skill) -> bool:
-    tool, limit = parse_rule(rule.value)
-    if tool != "Skill" or limit is None:
-        return tool == "Skill"
-    limit, names = limit.removeprefix("/"), skill.handles or (skill.name,)
-    return (
-        any(name.startswith(limit[:-2]) for name in names)
-        if limit.endswith((" *", ":*"))
-        else limit in names
-    )
+    _, limit = parse_rule(rule.value)
+    if limit is None:
+        return True
+    limit = limit.removeprefix("/")
+    names = skill.handles or (skill.name,)
+    if limit.endswith((" *", ":*")):
+        return any(name.startswith(limit[:-2]) for name in names)
+    return limit in names

@@ -1,22 +1,26 @@
 """What Claude Code does when a skill is invoked."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from skill_studio.agents.claude import content
-from skill_studio.agents.claude.permissions import Permissions
-from skill_studio.agents.shared.common import MODEL_ONLY
+from skill_studio.agents.claude.permissions import Mode, Permissions, permission_mode
+from skill_studio.agents.shared.verdicts import MODEL_ONLY
 from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.header import Document, Header
 from skill_studio.core.marked import Mark, MarkedText
+from skill_studio.core.shell_rules import Hindrance
 from skill_studio.core.skill import Kind, Skill, State
-from skill_studio.core.snippets import Snippet, find_snippets, unapproved_commands
+from skill_studio.core.snippets import Snippet, find_snippets
 from skill_studio.core.steps import Caller
 from skill_studio.core.substitution import Syntax
-from skill_studio.core.text import one_line
 from skill_studio.engine.ruleset import Admission, Outcome, Runner
 from skill_studio.engine.survey import Survey
 from skill_studio.engine.trace_tools import Load, Parameter, by_name
+
+_MENTION = re.compile(r'@(?<![^\s。、？！]@)(?:"(?P<quoted>[^"\n]+)"|(?P<bare>[^\s。、？！，]*\w))')
+_LINE_RANGE = re.compile(r"#L[0-9]+(?:-[0-9]+)?\Z")
 
 
 class ClaudeRunner(Runner):
@@ -34,9 +38,8 @@ class ClaudeRunner(Runner):
         call = {"skill": skill.name}
         if self.forks(skill):
             result = f'Skill "{skill.name}" completed (forked execution).\n\nResult:\n'
-            return Load(
-                call, "Fills in the body and starts a sub-agent with it", result, fork=content
-            )
+            action = "Fills in the body and starts a sub-agent with it"
+            return Load(call, action, result, fork=content)
         return Load(call, "Fills in the body", f"Launching skill: {skill.name}", content)
 
     def variables(self, survey: Survey, skill: Skill) -> Mapping[str, str | None]:
@@ -48,6 +51,10 @@ class ClaudeRunner(Runner):
     def runs_snippets(self, survey: Survey, skill: Skill) -> bool:
         return content.runs_snippets(survey, skill)
 
+    def mentions(self, text: str) -> list[str]:
+        paths = (found["quoted"] or found["bare"] for found in _MENTION.finditer(text))
+        return [_LINE_RANGE.sub("", path) for path in paths if "\0" not in path]
+
     def forks(self, skill: Skill) -> bool:
         return skill.header.forks
 
@@ -57,39 +64,32 @@ class ClaudeRunner(Runner):
         permissions = Permissions(survey.settings)
         if refusal := _refusal(skill, caller, permissions):
             return Admission(Outcome.REFUSED, refusal)
-        if (
-            caller is Caller.MODEL
-            and (field := self.field_needing_approval(skill.header))
-            and not permissions.allows(skill)
-        ):
-            return Admission(
-                Outcome.ASKS,
-                Reason(
-                    Cause.ASKS, f"It has {field}, so the model's call needs approval.", key=field
-                ),
-            )
-        rules = [*skill.header.allowed_tools, *(rule.value for rule in permissions.allowed)]
-        snippets = (
-            find_snippets(rendered.text)
-            if any(span.mark is Mark.SHELL for span in rendered.spans)
-            else []
-        )
-        for command in (
-            command
-            for snippet in snippets
-            for command in unapproved_commands(snippet.command, rules)
-        ):
-            text = f"Its shell snippet runs {one_line(command)[:60]}, which is not pre-approved, so the skill aborts."
-            return Admission(Outcome.REFUSED, Reason(Cause.SHELL_NOT_ALLOWED, text))
-        return Admission(Outcome.RAN)
+        needs_approval = caller is Caller.MODEL and not permissions.allows(skill)
+        if needs_approval and (approval := self._approval(survey, skill)):
+            return approval
+        return _after_snippets(survey, skill, rendered)
+
+    def _approval(self, survey: Survey, skill: Skill) -> Admission | None:
+        field = self.field_needing_approval(skill.header)
+        mode, source = permission_mode(survey)
+        if mode is Mode.BYPASS or not (field or skill.kind is Kind.WORKFLOW):
+            return None
+        ground = f"It has {field}" if field else "It is a workflow"
+        text = f"{ground}, so the model's call needs approval."
+        outcome = Outcome.ASKS
+        if mode is Mode.DONT_ASK:
+            text += f" In {mode} mode ({source}) nobody is asked, and it fails."
+            outcome = Outcome.REFUSED
+        elif mode in (Mode.AUTO, Mode.PLAN):
+            text += f" In {mode} mode ({source}) a model decides that, which is not modelled."
+        return Admission(outcome, Reason(Cause.ASKS, text, key=field or ""))
 
     def field_needing_approval(self, header: Header) -> str | None:
-        fields = {"allowed-tools": self.tools_need_approval(header.allowed_tools)}
-        fields |= {
-            "disallowed-tools": bool(header.disallowed_tools),
-            "hooks": bool(header.hook_events),
-        }
-        return next((field for field, is_set in fields.items() if is_set), None)
+        if self.tools_need_approval(header.allowed_tools):
+            return "allowed-tools"
+        if header.disallowed_tools:
+            return "disallowed-tools"
+        return "hooks" if header.hook_events else None
 
     def tools_need_approval(self, tools: Sequence[str]) -> bool:
         return bool(tools)
@@ -100,5 +100,27 @@ def _refusal(skill: Skill, caller: Caller, permissions: Permissions) -> Reason |
         return skill.reason
     if caller is Caller.USER:
         return None if skill.header.user_invocable else MODEL_ONLY
+    if caller is Caller.PRELOAD:
+        return None
     is_hidden = skill.state is State.USER_ONLY and skill.cause is not Cause.NO_DESCRIPTION
     return skill.reason if is_hidden else permissions.denial(skill)
+
+
+def _after_snippets(survey: Survey, skill: Skill, rendered: MarkedText) -> Admission:
+    """Where manual and auto mode differ, the reason gives both outcomes."""
+    written = (span.source for span in rendered.spans if span.mark is Mark.SHELL)
+    commands = [snippet.command for text in written for snippet in find_snippets(text)]
+    found = [each for each in content.objections(survey, skill, commands) if each]
+    if not found:
+        return Admission(Outcome.RAN)
+    denied = [each for each in found if each.hindrance is Hindrance.DENIED]
+    if denied:
+        text = f"Its shell snippet {denied[0].clause}, so the skill aborts."
+        return Admission(Outcome.REFUSED, Reason(Cause.SHELL_NOT_ALLOWED, text))
+    mode, source = permission_mode(survey)
+    opening = f"Its shell snippet {found[0].clause}. In {mode} mode ({source})"
+    if mode is Mode.AUTO:
+        text = f"{opening} the model is asked to run it; in manual mode the skill aborts."
+        return Admission(Outcome.RAN, Reason(Cause.SHELL_HANDED_OVER, text))
+    text = f"{opening} the skill aborts; in auto mode the model is asked to run it."
+    return Admission(Outcome.REFUSED, Reason(Cause.SHELL_NOT_ALLOWED, text))

@@ -4,11 +4,16 @@ from skill_studio.cli.call import Call
 from skill_studio.cli.output import Styled
 from skill_studio.core.steps import STEP_FORMS
 from skill_studio.core.text import plural
-from skill_studio.engine.conversation import Conversation, Invoked, Touched
+from skill_studio.engine.catalog import Catalog
+from skill_studio.engine.conversation import Conversation, start_of
 from skill_studio.engine.ruleset import Outcome
+from skill_studio.engine.sub_agents import chosen_agent
+from skill_studio.engine.turns import Delegated, Invoked, Restarted, Touched, Turn
 
 EXAMPLES = """\
 skill-studio simulate 'read src/cart.ts' '/ts-checker'
+skill-studio simulate 'mention src/cart.ts' resume 'call ts-checker'
+skill-studio simulate 'agent Explore'
 skill-studio simulate 'call gen-api POST users' --json"""
 
 _STYLES = {Outcome.RAN: "green", Outcome.ASKS: "yellow"}
@@ -23,46 +28,60 @@ def configure(parser: ArgumentParser) -> None:
 def run(call: Call) -> int:
     catalog = call.catalog()
     turns = Conversation(catalog).through(call.options.steps).turns
+    agent = chosen_agent(catalog.survey)
+    start = start_of(agent, catalog, f"Start of {agent.name}") if agent else None
     call.warn_of_problems(catalog)
     if call.options.json:
-        call.out.json(
-            {"listing": catalog.listing.lines, "steps": [_record(turn) for turn in turns]}
-        )
+        opening = _record(start) if start else {"listing": catalog.listing.lines}
+        call.out.json({**opening, "steps": [_record(turn) for turn in turns]})
         return 0
-    call.out.line(
-        Styled("Start", "bold"), f"  {plural(len(catalog.listing.entries), 'skill')} listed"
-    )
-    call.out.table([(Styled(line, "dim"),) for line in catalog.listing.lines], indent="  ")
+    if start:
+        _print_turn(call, start)
+    else:
+        _print_start(call, catalog)
     for turn in turns:
         call.out.line()
-        if isinstance(turn, Touched):
-            _print_touch(call, turn)
-        else:
-            _print_invocation(call, turn)
+        _print_turn(call, turn)
     return 0
 
 
-def _record(turn: Touched | Invoked) -> dict[str, object]:
+def _record(turn: Turn) -> dict[str, object]:
+    record: dict[str, object] = {"listing": turn.listing.lines}
     if isinstance(turn, Touched):
         woken = [{"name": skill.name, "pattern": pattern} for skill, pattern in turn.woken]
-        return {"listing": turn.listing.lines, "discovered": turn.discovered, "woken": woken}
+        return record | {"discovered": turn.discovered, "woken": woken}
+    if isinstance(turn, Restarted):
+        return record | {"asleep": [skill.name for skill in turn.asleep]}
     reason = turn.reason.text if turn.reason else None
-    return {"outcome": turn.outcome, "fork": turn.fork, "content": turn.content, "reason": reason}
+    record |= {"outcome": turn.outcome, "content": turn.content, "reason": reason}
+    if isinstance(turn, Invoked):
+        return record | {"fork": turn.fork}
+    return record | {
+        "preloaded": [each.name for each in turn.preloads if not each.dropped],
+        "dropped": [each.name for each in turn.preloads if each.dropped],
+    }
 
 
-def _print_touch(call: Call, turn: Touched) -> None:
-    call.out.heading(turn.step)
+def _print_start(call: Call, catalog: Catalog) -> None:
+    count = plural(len(catalog.listing.entries), "skill")
+    call.out.line(Styled("Start", "bold"), f"  {count} listed")
+    call.out.table([(Styled(line, "dim"),) for line in catalog.listing.lines], indent="  ")
+
+
+def _print_turn(call: Call, turn: Turn) -> None:
+    content = ""
+    if isinstance(turn, Invoked | Delegated):
+        summary = Styled(turn.summary, _STYLES.get(turn.outcome, "red"))
+        call.out.line(Styled(turn.step, "bold"), "  ", summary)
+        content = turn.content
+    else:
+        call.out.heading(turn.step)
     for event in turn.events:
         call.out.line("  ", event)
-    for line in turn.listing.lines:
-        call.out.line("  ", Styled(line, "green"))
-
-
-def _print_invocation(call: Call, turn: Invoked) -> None:
-    call.out.line(
-        Styled(turn.step, "bold"), "  ", Styled(turn.summary, _STYLES.get(turn.outcome, "red"))
-    )
-    if turn.reason:
-        call.out.line("  ", turn.reason.text)
-    for line in turn.content.splitlines():
+    if isinstance(turn, Touched | Invoked):
+        for line in turn.listing.lines:
+            call.out.line("  ", Styled(line, "green"))
+    else:
+        call.out.table([(Styled(line, "dim"),) for line in turn.listing.lines], indent="  ")
+    for line in content.splitlines():
         call.out.line(Styled("  │ ", "dim"), line)

@@ -1,5 +1,6 @@
 """A conversation, step by step, and the skills that it wakes."""
 
+from collections.abc import Sequence
 from functools import partial
 
 from textual import on
@@ -10,9 +11,11 @@ from textual.widgets import Input
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Skill, State
 from skill_studio.core.text import plural
-from skill_studio.engine.conversation import Invoked, Touched
+from skill_studio.engine.conversation import start_of
+from skill_studio.engine.sub_agents import chosen_agent
+from skill_studio.engine.turns import Delegated, Invoked, Touched, Turn
 from skill_studio.engine.ruleset import Outcome
-from skill_studio.engine.step_suggestions import complete_step, suggested_steps
+from skill_studio.engine.step_suggestions import complete_step, later_steps, suggested_steps
 from skill_studio.tui.paint.lines import BLANK, Line, fitted, heading, line
 from skill_studio.tui.paint.states import glyph
 from skill_studio.tui.studio import Studio
@@ -31,19 +34,47 @@ _POOLS = {
 _OUTCOME_STYLES = {Outcome.RAN: "ok", Outcome.ASKS: "warn"}
 _QUOTED_LINES = 6
 _QUOTE = ("  │ ", "faint")
+_HINT = "read PATH · mention PATH · /name · call name · agent NAME · /clear · resume"
+_INVITATION = "Enter a step above; → completes it. Nothing is really run or written. Try:"
+_PATTERNS_SHOWN = 3
+_ROOM_FOR_A_TRIGGER = 8
 
 
 def _title(title: str, count: int, width: int) -> list[Line]:
     return [heading(f"{title} {count:,}", width)]
 
 
+def _trigger(skill: Skill) -> str:
+    """What has to be touched for the skill to wake."""
+    condition = skill.header.condition if skill.state is State.STANDBY else None
+    if condition:
+        return ", ".join(condition.patterns[:_PATTERNS_SHOWN])
+    return f"{skill.root.scope}/" if skill.root.is_nested else ""
+
+
+def _newly_listed(turns: Sequence[Turn]) -> set[str]:
+    if turns and isinstance(turns[-1], Touched | Invoked):
+        return {entry.skill_id for entry in turns[-1].listing.entries}
+    return set()
+
+
+def _quoted(text: str, most: int | None = None) -> list[Line]:
+    rows = [row for row in text.splitlines() if row]
+    lines = [line((row, "muted"), gutter=_QUOTE) for row in rows[:most]]
+    if more := len(rows) - len(lines):
+        lines.append(line((plural(more, "more line"), "muted italic"), gutter=_QUOTE))
+    return lines
+
+
+def _link(step: str) -> tuple[str, str]:
+    return step, f"primary@step:{step}"
+
+
 class PoolsView(View):
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio)
         steps = Completer(lambda typed: complete_step(studio.catalog, typed))
-        self.step = Field(
-            "›", "read PATH · /name args · call name args", id="step", suggester=steps
-        )
+        self.step = Field("›", _HINT, id="step", suggester=steps)
         self.pools: dict[str, RowList[Skill]] = {
             title: RowList(self._skill, lambda each: each.id) for title in _POOLS
         }
@@ -52,7 +83,8 @@ class PoolsView(View):
         self._moved: set[str] = set()
         self._turns_shown = 0
         for pool in self.pools.values():
-            pool.rests, pool.placeholder = False, line(("none", "muted italic"))
+            pool.rests = False
+            pool.placeholder = line(("none", "muted italic"))
 
     def compose(self) -> ComposeResult:
         yield self.step
@@ -63,20 +95,12 @@ class PoolsView(View):
 
     def show(self) -> None:
         conversation = self.studio.conversation
-        last = next(
-            (turn for turn in reversed(conversation.turns[-1:]) if isinstance(turn, Touched)), None
-        )
-        self._moved = {entry.skill_id for entry in last.listing.entries} if last else set()
+        self._moved = _newly_listed(conversation.turns)
         at_start = self.studio.start.entries
         for title, pool in self.pools.items():
-            skills = [
-                skill for skill in conversation.catalog.skills if skill.state in _POOLS[title]
-            ]
-            pool.show(
-                sorted(
-                    skills, key=lambda skill: (skill.id not in self._moved, skill.id in at_start)
-                )
-            )
+            skills = [each for each in conversation.catalog.skills if each.state in _POOLS[title]]
+            skills.sort(key=lambda skill: (skill.id not in self._moved, skill.id in at_start))
+            pool.show(skills)
             self.titles[title].show(partial(_title, title, len(skills)))
         self.turns.show(self._conversation)
         if self._turns_shown != len(conversation.turns):
@@ -90,87 +114,47 @@ class PoolsView(View):
     def _skill(self, skill: Skill, width: int) -> Line:
         if skill.id in self._moved:
             return line(("+ ", "value"), (fitted(skill.name, width - 2), "value"))
-        condition = skill.header.condition if skill.state is State.STANDBY else None
-        trigger = (
-            ", ".join(condition.patterns[:3])
-            if condition
-            else f"{skill.root.scope}/" * skill.root.is_nested
-        )
         name = fitted(skill.name, width - 2).rstrip()
-        return line(
-            glyph(skill),
-            name,
-            (
-                fitted(f" {trigger}", width - 2 - len(name)) if width > len(name) + 8 else "",
-                "muted",
-            ),
-        )
+        trigger = ""
+        if width > len(name) + _ROOM_FOR_A_TRIGGER:
+            trigger = fitted(f" {_trigger(skill)}", width - 2 - len(name))
+        return line(glyph(skill), name, (trigger, "muted"))
 
     def _conversation(self, _width: int) -> list[Line]:
-        listing, turns = self.studio.start.listing, self.studio.conversation.turns
-        lines = [
-            line(("Start", "bold"), (f"  {plural(len(listing.entries), 'skill')} listed", "muted"))
-        ]
+        lines = self._start()
+        turns = self.studio.conversation.turns
         for number, turn in enumerate(turns, 1):
-            lines += [
-                BLANK,
-                *(
-                    self._touch(number, turn)
-                    if isinstance(turn, Touched)
-                    else self._invocation(number, turn)
-                ),
-            ]
+            lines += [BLANK, *self._turn(f"{number} ", turn)]
         if not turns:
-            lines += [
-                BLANK,
-                line(
-                    (
-                        "Enter a step above; → completes it. Nothing is really run or written. Try:",
-                        "muted",
-                    )
-                ),
-            ]
-            lines += [
-                line("  ", (step, f"primary@step:{step}"))
-                for step in suggested_steps(self.studio.catalog)
-            ]
+            lines += [BLANK, line((_INVITATION, "muted"))]
+            lines += [line("  ", _link(step)) for step in suggested_steps(self.studio.catalog)]
+        elif steps := later_steps(self.studio.catalog):
+            links = [part for step in steps for part in ("  ", _link(step))]
+            lines += [BLANK, line(("To see what lasts, try:", "muted"), *links)]
         return lines
 
-    def _touch(self, number: int, turn: Touched) -> list[Line]:
-        lines = [line((f"{number} ", "key"), (turn.step, "bold"))]
-        lines += [
-            line("  ", (event, "ok" if turn.listing.entries else "muted"), hang=2)
-            for event in turn.events
-        ]
-        reminder = (
-            self.studio.catalog.rules.lister.listing_text(turn.listing)
-            if turn.listing.entries
-            else ""
-        )
-        return lines + [
-            line((text, "muted"), gutter=_QUOTE) for text in reminder.split("\n") if text
-        ]
+    def _start(self) -> list[Line]:
+        start = self.studio.start
+        if agent := chosen_agent(start.survey):
+            return self._turn("", start_of(agent, start, f"Start of {agent.name}"))
+        count = plural(len(start.listing.entries), "skill")
+        return [line(("Start", "bold"), (f"  {count} listed", "muted"))]
 
-    def _invocation(self, number: int, turn: Invoked) -> list[Line]:
-        lines = [
-            line(
-                (f"{number} ", "key"),
-                (turn.step, "bold"),
-                "  ",
-                (turn.summary, _OUTCOME_STYLES.get(turn.outcome, "bad")),
-            )
-        ]
-        lines += [line("  ", turn.reason.text, hang=2)] if turn.reason else []
-        content = [
-            text for text in self.studio.world.without_scratch(turn.content).splitlines() if text
-        ]
-        lines += [line((text, "muted"), gutter=_QUOTE) for text in content[:_QUOTED_LINES]]
-        more = len(content) - _QUOTED_LINES
-        return (
-            [*lines, line((f"{plural(more, 'more line')}", "muted italic"), gutter=_QUOTE)]
-            if more > 0
-            else lines
-        )
+    def _turn(self, number: str, turn: Turn) -> list[Line]:
+        title = ((number, "key"), (turn.step, "bold"))
+        if isinstance(turn, Invoked | Delegated):
+            summary = (turn.summary, _OUTCOME_STYLES.get(turn.outcome, "bad"))
+            lines = [line(*title, "  ", summary)]
+            lines += [line("  ", event, hang=2) for event in turn.events]
+            lines += _quoted(self.studio.world.without_scratch(turn.content), _QUOTED_LINES)
+        else:
+            style = "ok" if turn.listing.entries else "muted"
+            lines = [line(*title), *(line("  ", (each, style), hang=2) for each in turn.events)]
+        if not turn.listing.entries:
+            return lines
+        reminder = self.studio.catalog.rules.lister.listing_text(turn.listing)
+        is_only_news = isinstance(turn, Touched | Invoked)
+        return lines + _quoted(reminder, None if is_only_news else _QUOTED_LINES)
 
     @on(Input.Submitted)
     def _entered(self) -> None:

@@ -1,0 +1,178 @@
+"""Whether permission rules such as `Bash(git add *)` and `Read(~/notes/**)` allow a snippet."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import NamedTuple
+
+from skill_studio.core.patterns import read_condition
+from skill_studio.core.phrases import brief
+from skill_studio.core.shell_commands import (
+    changes_files,
+    files_named,
+    needs_exact_rule,
+    only_reads,
+    unwrapped,
+)
+from skill_studio.core.shell_script import Command, Script, read_script
+from skill_studio.core.tools import parse_rule
+
+
+class Hindrance(Enum):
+    DENIED = auto()
+    """A rule forbids it, in every mode."""
+    UNAPPROVED = auto()
+
+
+class Objection(NamedTuple):
+    hindrance: Hindrance
+    clause: str
+    """Finishes the sentence "Its shell snippet …"."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ShellRules:
+    cwd: Path
+    home: Path
+    working_folders: tuple[Path, ...]
+    allow: tuple[str, ...] = ()
+    ask: tuple[str, ...] = ()
+    deny: tuple[str, ...] = ()
+    tool: str = "Bash"
+    accepts_edits: bool = False
+    """Files in the working folders may be changed unasked."""
+
+    def objection(self, snippet: str) -> Objection | None:
+        script = read_script(snippet, self.home.as_posix())
+        if clause := self._forbidden(snippet, script):
+            return Objection(Hindrance.DENIED, clause)
+        if clause := next(self._unapproved(snippet, script), None):
+            return Objection(Hindrance.UNAPPROVED, clause)
+        return None
+
+    def _forbidden(self, snippet: str, script: Script) -> str | None:
+        if rule := self._rule_against(self.deny, snippet, script):
+            return f"is forbidden by {rule} in permissions.deny"
+        for _, path in self._files(script):
+            if rule := self._path_rule(self.deny, "Read", path):
+                return f"names a file that {rule} in permissions.deny forbids"
+        return None
+
+    def _unapproved(self, snippet: str, script: Script) -> Iterator[str]:
+        if rule := self._rule_against(self.ask, snippet, script):
+            yield f"matches {rule} in permissions.ask"
+        limits = _limits(self.allow, self.tool)
+        if None in limits:
+            return
+        is_named_whole = snippet in limits
+        if script.obstacle and not is_named_whole:
+            yield f"holds {script.obstacle}, and no pattern can pre-approve that"
+        yield from self._unapproved_files(script)
+        if is_named_whole:
+            return
+        for command in script.commands:
+            if not self._allows(command, limits):
+                yield f"runs {brief(command.text, longest=60)}, which is not pre-approved"
+        if self._runs_git_elsewhere(script):
+            yield "runs git after a cd, and no pattern can pre-approve that"
+
+    def _allows(self, command: Command, limits: list[str | None]) -> bool:
+        plain = unwrapped(command)
+        if only_reads(plain) or (self.accepts_edits and changes_files(plain)):
+            return True
+        if needs_exact_rule(plain):
+            return plain.text in limits
+        return any(_covers(limit, command.text) or _covers(limit, plain.text) for limit in limits)
+
+    def _rule_against(self, rules: Iterable[str], snippet: str, script: Script) -> str | None:
+        """No variable or wrapper before a command gets it past such a rule."""
+        bare = (unwrapped(command)._replace(assignments=()) for command in script.commands)
+        texts = [snippet, *(command.text for command in bare)]
+        for rule in rules:
+            tool, limit = parse_rule(rule)
+            if tool == self.tool and any(_covers(limit, text) for text in texts):
+                return rule
+        return None
+
+    def _unapproved_files(self, script: Script) -> Iterator[str]:
+        for tool, path in self._files(script):
+            if not self._is_inside(path) and not self._path_rule(self.allow, tool, path):
+                rule = f"{tool}({self._as_rule(path)})"
+                yield f"reaches outside the working folders, which takes a rule such as {rule}"
+        for word in script.writes:
+            path = self._path(word, self.cwd)
+            is_accepted = self.accepts_edits and self._is_inside(path)
+            if not is_accepted and not self._path_rule(self.allow, "Edit", path):
+                yield f"writes to {brief(word)}, which takes an Edit(…) rule for that file"
+
+    def _files(self, script: Script) -> Iterator[tuple[str, Path]]:
+        """Each path that a command names, with the tool whose rules can allow it."""
+        folder = self.cwd
+        for command in map(unwrapped, script.commands):
+            tool = "Edit" if changes_files(command) else "Read"
+            paths = [self._path(word, folder) for word in files_named(command)]
+            yield from ((tool, path) for path in paths)
+            if command.words[0] == "cd" and paths:
+                folder = paths[0]
+        yield from (("Read", self._path(word, folder)) for word in script.reads)
+
+    def _runs_git_elsewhere(self, script: Script) -> bool:
+        moves = [command for command in script.commands if command.words[0] == "cd"]
+        folders = {self._path(word, self.cwd) for move in moves for word in files_named(move)}
+        runs_git = any(command.words[0] == "git" for command in script.commands)
+        return runs_git and bool(folders - {self.cwd})
+
+    def _path(self, word: str, folder: Path) -> Path:
+        if word == "~" or word.startswith("~/"):
+            word = f"{self.home}{word[1:]}"
+        return Path(os.path.normpath(folder / word.replace("\0", "")))
+
+    def _is_inside(self, path: Path) -> bool:
+        """A link counts by where it leads."""
+        target = Path(os.path.realpath(path))
+        return any(target.is_relative_to(os.path.realpath(each)) for each in self.working_folders)
+
+    def _as_rule(self, path: Path) -> str:
+        if path.is_relative_to(self.home):
+            return f"~/{path.relative_to(self.home).as_posix()}"
+        return f"/{path.as_posix()}"
+
+    def _path_rule(self, rules: Iterable[str], tool: str, path: Path) -> str | None:
+        """The first rule that names the path. A bare `Read` or `Edit` names none."""
+        for limit in _limits(rules, tool):
+            if limit and self._names(limit, path):
+                return f"{tool}({limit})"
+        return None
+
+    def _names(self, limit: str, path: Path) -> bool:
+        """As in gitignore, but `//` starts at the root, `~/` at home and `/` at the project."""
+        base = self.cwd
+        pattern = limit.removeprefix("./")
+        if limit.startswith("//"):
+            base = Path(path.anchor)
+            pattern = limit[1:]
+        elif limit.startswith("~/"):
+            base = self.home
+            pattern = limit[1:]
+        if not path.is_relative_to(base):
+            return False
+        condition = read_condition([pattern])
+        return condition is None or bool(condition.match(path.relative_to(base).as_posix()))
+
+
+def _limits(rules: Iterable[str], tool: str) -> list[str | None]:
+    return [limit for name, limit in map(parse_rule, rules) if name == tool]
+
+
+def _covers(limit: str | None, command: str) -> bool:
+    if limit is None:
+        return True
+    if limit.endswith(":*"):
+        # In this older form, any other star is only a star.
+        return f"{command} ".startswith(f"{limit.removesuffix(':*')} ")
+    pattern = re.sub(r"[\[?]", r"[\g<0>]", limit)
+    return command == limit.removesuffix(" *") or fnmatchcase(command, pattern)
