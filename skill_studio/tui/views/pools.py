@@ -12,10 +12,10 @@ from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Skill, State
 from skill_studio.core.text import plural
 from skill_studio.engine.conversation import start_of
-from skill_studio.engine.sub_agents import chosen_agent
-from skill_studio.engine.turns import Delegated, Invoked, Touched, Turn
 from skill_studio.engine.ruleset import Outcome
 from skill_studio.engine.step_suggestions import complete_step, later_steps, suggested_steps
+from skill_studio.engine.sub_agents import chosen_agent
+from skill_studio.engine.turns import Delegated, Invoked, Touched, Turn
 from skill_studio.tui.paint.lines import BLANK, Line, fitted, heading, line
 from skill_studio.tui.paint.states import glyph
 from skill_studio.tui.studio import Studio
