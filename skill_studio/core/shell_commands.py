@@ -60,7 +60,7 @@ def only_reads(command: Command) -> bool:
     if command.assignments or not all(only_reads(unwrapped(each)) for each in command.nested):
         return False
     name, *arguments = command.words
-    if name in ("git", "[") and "$" in command.text:
+    if "$?" in command.text or (name in ("git", "[") and "$" in command.text):
         return False
     match command.words:
         case ("[", *_):

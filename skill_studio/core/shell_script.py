@@ -261,14 +261,16 @@ class _Walk:
         if node.type == "command_substitution":
             self._container(node)
             return _UNKNOWN_TEXT
-        name = _text(node).removeprefix("$")
+        name = _text(node).strip().removeprefix("$")
+        if name == "HOME":
+            return self.home
         if name in _KNOWN_VARIABLES or name in self._from_commands:
             return _UNKNOWN_TEXT
         return self._word(node)
 
     def _cannot_check(self, node: "Node") -> None:
         if node.type == "simple_expansion":
-            self._note(f"the variable {_text(node)}")
+            self._note(f"the variable {_text(node).strip()}")
         else:
             self._note(_CONSTRUCTS.get(node.type, "unusual shell syntax"))
 

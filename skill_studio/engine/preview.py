@@ -60,7 +60,9 @@ class Preview:
 
 
 def files_of(catalog: Catalog, skill: Skill) -> Sequence[str]:
-    return supporting_files(skill.folder) if skill.folder else served_files(catalog, skill)
+    if skill.folder:
+        return supporting_files(skill.folder)
+    return served_files(catalog, skill)
 
 
 def preview(

@@ -21,7 +21,9 @@ def touch(
     discovered = tuple(holder for holder in holders if holder not in ignored)
     survey = _with_nested(catalog, discovered)
     progress = Progress(catalog.progress.discovered.union(discovered), catalog.progress.woken)
-    skills = catalog.rules.lister.settle(survey, progress) if discovered else catalog.skills
+    skills: Sequence[Skill] = catalog.skills
+    if discovered:
+        skills = catalog.rules.lister.settle(survey, progress)
     woken = tuple(_woken(skills, _inside(catalog, files)))
     turn = Touched(step, Listing(), discovered, tuple(sorted(ignored)), woken)
     if not discovered and not woken:
@@ -34,7 +36,8 @@ def touch(
 def _inside(catalog: Catalog, files: Iterable[str]) -> list[str]:
     """Files outside the working folder do nothing."""
     world = catalog.world
-    return [path for file in files if (path := world.relative(world.path(file)))]
+    paths = (world.relative(world.path(file)) for file in files)
+    return list(filter(None, paths))
 
 
 def _woken(skills: Iterable[Skill], paths: list[str]) -> Iterator[tuple[Skill, str]]:

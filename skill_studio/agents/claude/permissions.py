@@ -47,7 +47,8 @@ def shell_rules(survey: Survey, skill: Skill, variables: Mapping[str, str | None
         return tuple(rule.value for rule in survey.settings.texts("permissions", key))
 
     mode, _ = permission_mode(survey)
-    tool = "PowerShell" if skill.header.text("shell").lower() == "powershell" else "Bash"
+    is_powershell = skill.header.text("shell").lower() == "powershell"
+    tool = "PowerShell" if is_powershell else "Bash"
     own = [fill_variables(MarkedText(rule), variables).text for rule in skill.header.allowed_tools]
     if mode is Mode.BYPASS:
         own.append(tool)

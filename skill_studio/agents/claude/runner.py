@@ -31,7 +31,9 @@ class ClaudeRunner(Runner):
     lists_in_system = False
 
     def render(self, survey: Survey, skill: Skill, document: Document, typed: str) -> MarkedText:
-        syntax = replace(self.syntax, appends="never") if skill.kind is Kind.PROMPT else self.syntax
+        syntax = self.syntax
+        if skill.kind is Kind.PROMPT:
+            syntax = replace(syntax, appends="never")
         return content.render(survey, skill, document, typed, syntax)
 
     def load(self, survey: Survey, skill: Skill, content: str) -> Load:

@@ -1,75 +1,114 @@
-"""Shell snippets that run though they are examples, and those that the agent refuses to run."""
+"""Shell snippets that run though they are examples, and those that the agent does not run."""
 
 import re
 from collections.abc import Iterator
 
 from skill_studio.core.cause import Cause
-from skill_studio.core.frontmatter import Frontmatter
-from skill_studio.core.header import Header
-from skill_studio.core.marked import Mark, MarkedText
+from skill_studio.core.marked import Mark, MarkedText, Replacement
 from skill_studio.core.phrases import brief
 from skill_studio.core.skill import State
-from skill_studio.core.snippets import Snippet
+from skill_studio.core.snippets import Snippet, find_near_snippets
 from skill_studio.core.steps import Caller
-from skill_studio.diagnosis.checks.subject import Fault, Subject
+from skill_studio.core.substitution import find_placeholders
+from skill_studio.diagnosis.checks.subject import MOST_EXAMINED, Fault, Subject
 from skill_studio.diagnosis.finding import Finding
 
 _EXAMPLE = re.compile(
     r"\b(?:examples?|e\.g\.|syntax|for instance|like this|such as)(?!\w)|例如|示例|比如|语法"
 )
+_EXAMPLE_LABEL = re.compile(rf"(?:{_EXAMPLE.pattern})(?: usage)?[*_ ]*[:：]\s*\Z")
+_OPTION = re.compile(r"\$\{user_config\.[^}\s$]+\}")
+_OBJECTIONS = (Cause.SHELL_NOT_ALLOWED, Cause.SHELL_HANDED_OVER)
 _STAND_IN = re.compile(r"(?:(?:your|some|my|shell|bash)[-_ ])?(?:command|cmd)|<[\w -]+>|\.\.\.|…")
 _OUTPUT_LANGUAGES = ("", "text", "txt", "diff", "json", "console")
 _LONGEST_FRAME = 2_000
 
 
 def snippet_faults(subject: Subject) -> Iterator[Finding]:
+    yield from subject.line_by_line(Cause.SNIPPET_NOT_RUN, _sent_as_text(subject))
     if not subject.snippets:
         return
-    examples = (snippet for snippet in subject.snippets if _is_example(subject, snippet))
-    faults = (
-        Fault(start, end, f"{brief(command)} is written as an example, but the agent runs it.")
-        for start, end, command in examples
-    )
-    yield from subject.line_by_line(Cause.SHELL_IN_EXAMPLE, faults)
-    yield from subject.line_by_line(Cause.SHELL_NOT_ALLOWED, _refused(subject))
+    yield from subject.line_by_line(Cause.SHELL_IN_EXAMPLE, _examples(subject))
+    objections = list(_objections(subject))
+    for cause in _OBJECTIONS:
+        faults = (fault for its_cause, fault in objections if its_cause is cause)
+        yield from subject.line_by_line(cause, faults)
+
+
+def _sent_as_text(subject: Subject) -> Iterator[Fault]:
+    body = subject.document.body
+    if "!`" not in body or not subject.rules.runner.runs_snippets(subject.survey, subject.skill):
+        return
+    for start, end, command in find_near_snippets(body)[:MOST_EXAMINED]:
+        at = start + subject.body_start
+        is_shown_as_code = subject.markdown.block_at(at) is not None
+        if is_shown_as_code or _STAND_IN.fullmatch(command):
+            continue
+        if not subject.rules.runner.snippets(body[start - 1 : end]):
+            message = f'{brief(command)} is not run, because its ! touches "{body[start - 1]}".'
+            yield Fault(at, end + subject.body_start, message)
+
+
+def _examples(subject: Subject) -> Iterator[Fault]:
+    for snippet in subject.snippets:
+        if _is_example(subject, snippet):
+            message = f"{brief(snippet.command)} is written as an example, but the agent runs it."
+            yield Fault(snippet.start, snippet.end, message)
 
 
 def _is_example(subject: Subject, snippet: Snippet) -> bool:
-    markdown = subject.markdown
-    block = markdown.block_at(snippet.start)
     if _STAND_IN.fullmatch(snippet.command):
         return True
+    markdown = subject.markdown
+    block = markdown.block_at(snippet.start)
     if block is None:
-        before = markdown.before(snippet.start)
-        is_set_off = before.startswith(("    ", "\t", ">"))
-        lead = markdown.lead_in(snippet.start - len(before)) if is_set_off else ""
-        return (
-            bool(_EXAMPLE.search(f"{lead} {before[-40:]}".lower()))
-            or markdown.span_at(snippet.start) is not None
-        )
+        return _is_example_in_prose(subject, snippet)
     if block.language.startswith("!"):
         return False
     # A fence that holds nothing else is a frame for the command's output.
-    lines = subject.text[block.start : min(block.end, block.start + _LONGEST_FRAME)].splitlines()[
-        1:-1
-    ]
-    is_frame = block.language in _OUTPUT_LANGUAGES and all(
-        line.lstrip()[:2] in ("!`", "") for line in lines
-    )
-    return not is_frame or bool(_EXAMPLE.search(markdown.lead_in(block.start).lower()))
+    fence = subject.text[block.start : min(block.end, block.start + _LONGEST_FRAME)]
+    holds_only_snippets = all(line.lstrip()[:2] in ("!`", "") for line in fence.splitlines()[1:-1])
+    if block.language not in _OUTPUT_LANGUAGES or not holds_only_snippets:
+        return True
+    return bool(_EXAMPLE.search(markdown.lead_in(block.start).lower()))
 
 
-def _refused(subject: Subject) -> Iterator[Fault]:
+def _is_example_in_prose(subject: Subject, snippet: Snippet) -> bool:
+    markdown = subject.markdown
+    if markdown.span_at(snippet.start) is not None:
+        return True
+    before = markdown.before(snippet.start)
+    words = before[-40:].lower()
+    if before.startswith(("    ", "\t", ">")):
+        lead = markdown.lead_in(snippet.start - len(before)).lower()
+        return bool(_EXAMPLE.search(f"{lead} {words}"))
+    # A label such as "Syntax errors:" only happens to hold the word.
+    is_label = words.rstrip().endswith((":", "："))
+    return bool((_EXAMPLE_LABEL if is_label else _EXAMPLE).search(words))
+
+
+def _objections(subject: Subject) -> Iterator[tuple[Cause, Fault]]:
     """The rule set judges each snippet, for a copy of the skill that nothing else holds back."""
-    header = Header(Frontmatter({"allowed-tools": subject.values.get("allowed-tools")}))
-    skill = subject.skill._replace(state=State.ACTIVE, header=header)
-
-    def refusal(text: str) -> str | None:
+    runner = subject.rules.runner
+    skill = subject.skill._replace(state=State.ACTIVE, header=subject.document.header)
+    for start, end, _ in subject.snippets:
+        text = _with_arguments(subject, subject.text[start:end])
         marked = MarkedText(text).marking([(0, len(text), Mark.SHELL)])
-        reason = subject.rules.runner.admit(subject.survey, skill, Caller.USER, marked).reason
-        return reason.text if reason and reason.cause is Cause.SHELL_NOT_ALLOWED else None
+        reason = runner.admit(subject.survey, skill, Caller.PRELOAD, marked).reason
+        if reason and reason.cause in _OBJECTIONS:
+            yield reason.cause, Fault(start, end, reason.text)
 
-    if refusal("\n".join(subject.text[start:end] for start, end, _ in subject.snippets)):
-        for start, end, _ in subject.snippets:
-            if message := refusal(subject.text[start:end]):
-                yield Fault(start, end, message)
+
+def _with_arguments(subject: Subject, snippet: str) -> str:
+    """The agent fills the placeholders first, so the shell never takes them for variables."""
+    syntax = subject.rules.runner.syntax
+    if syntax is None or "$" not in snippet:
+        return snippet
+    names = subject.document.header.argument_names
+    fillings = [
+        Replacement(each.start, each.end, "ARGUMENT")
+        for each in find_placeholders(snippet, names, syntax)
+        if each.kind != "escape"
+    ]
+    fillings += [Replacement(*found.span(), "OPTION") for found in _OPTION.finditer(snippet)]
+    return MarkedText(snippet).replaced(sorted(fillings)).text
