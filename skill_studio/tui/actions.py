@@ -1,4 +1,4 @@
-"""Every action, once. Bindings, the key bar, help and the command palette are all made from this table."""
+"""Every action, once. Bindings, the key bar, help and the palette are made from this table."""
 
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple

@@ -59,6 +59,7 @@ class SkillTree(Panel):
         self.filter = Field("/", "filter", id="filter")
         self.rows = _Rows(self._paint, lambda row: row.key, id="tree")
         self.rows.placeholder = line(("  Reading skills…", "muted"))
+        self._catalog = studio.catalog
         self._outline = Outline(studio.catalog)
         self._search = SkillFilter(studio.catalog)
         self._folded: set[str] = set(_FOLDED_AT_FIRST)
@@ -72,11 +73,17 @@ class SkillTree(Panel):
     def show(self) -> None:
         catalog = self.studio.catalog
         is_first = not self.rows.rows
-        if catalog is self._outline.catalog:
+        if catalog is self._catalog:
+            self.rows.refresh()
+            return
+        self._catalog = catalog
+        self._search = SkillFilter(catalog)
+        # A saved body changes no row, unless the filter searches bodies.
+        searches_bodies = bool(parse_query(self.filter.value).body)
+        if catalog.is_settled_like(self._outline.catalog) and not (is_first or searches_bodies):
             self.rows.refresh()
             return
         self._outline = Outline(catalog)
-        self._search = SkillFilter(catalog)
         self._apply_filter(moves=False)
         if is_first:
             self.rows.move_to(self._opening_row(), quietly=True)

@@ -39,6 +39,20 @@ class ExactDocument(Document):
 
 
 class Rows(WrappedDocument):
+    @property
+    def height(self) -> int:
+        """Textual adds up every line's rows, for each row that it paints."""
+        return len(self._offset_to_line_info)
+
+    def span_at(self, y: int) -> tuple[int, int, int]:
+        """The line that a row belongs to, and the columns where the row starts and ends."""
+        line_index, section = self._offset_to_line_info[y]
+        breaks = self.get_offsets(line_index)
+        start = breaks[section - 1] if section else 0
+        if section < len(breaks):
+            return line_index, start, breaks[section]
+        return line_index, start, len(self.document[line_index])
+
     def get_sections(self, line_index: int) -> list[str]:
         """As Textual's, without building styled text for each row of a long line."""
         line = self.document[line_index]

@@ -3,12 +3,13 @@
 from collections.abc import Hashable, Sequence
 
 from rich.cells import cell_len
+from rich.segment import Segment
 from rich.text import Text
 from textual import events
 from textual.cache import LRUCache
 from textual.document._document import Location
 from textual.document._document_navigator import DocumentNavigator
-from textual.geometry import Offset
+from textual.expand_tabs import expand_text_tabs_from_widths
 from textual.strip import Strip
 from textual.widgets import TextArea
 
@@ -21,8 +22,12 @@ from skill_studio.tui.paint import highlight
 from skill_studio.tui.paint.findings import SEVERITY_STYLES
 from skill_studio.tui.paint.ink import ink_of
 
+_LONG_LINE = 2_000
+
 
 class SkillText(TextArea):
+    wrapped_document: Rows
+
     def __init__(self, parser: Parser) -> None:
         self._parser = parser
         self.file_name = ""
@@ -99,23 +104,52 @@ class SkillText(TextArea):
 
     def render_line(self, y: int) -> Strip:
         """A text area paints every row anew on every key. Those off the cursor are kept here."""
-        offset = self.scroll_offset + Offset(0, y)
-        row, column = self.wrapped_document.offset_to_location(offset)
-        (first, _), (last, _) = sorted(self.selection)
-        if first <= row <= last or offset.y >= self.virtual_size.height:
+        at = self.scroll_offset.y + y
+        if at >= self.wrapped_document.height:
             return super().render_line(y)
-        key = (
-            row,
-            column,
-            self.document.get_line(row),
-            self._language(row),
-            tuple(self.wrapped_document.get_offsets(row)),
-            self.wrap_width,
-            self.gutter_width,
-        )
+        row, start, end = self.wrapped_document.span_at(at)
+        source = self.document[row]
+        if len(source) > _LONG_LINE:
+            return self._row_of_long_line(row, start, end)
+        (first, _), (last, _) = sorted(self.selection)
+        if first <= row <= last:
+            return super().render_line(y)
+        key = (row, start, end, source, self._language(row), self.wrap_width, self.gutter_width)
         if key not in self._strips:
             self._strips[key] = super().render_line(y)
         return self._strips[key]
+
+    def _row_of_long_line(self, row: int, start: int, end: int) -> Strip:
+        """Textual would style and cut up the whole line for each of its rows."""
+        theme = self._theme
+        cursor_row, cursor_column = self.cursor_location
+        text = self._coloured(row, start, end)
+        line = self.wrapped_document.document[row]
+        if end == len(line):
+            # The cursor's place after the last character.
+            text.append(" ")
+        line_style = theme.base_style
+        gutter_style = theme.gutter_style
+        if row == cursor_row:
+            line_style = theme.cursor_line_style
+            gutter_style = theme.cursor_line_gutter_style
+            text.stylize(line_style or "")
+        top, bottom = sorted(self.selection)
+        selection_start = max(top, (row, start))
+        selection_end = min(bottom, (row, end))
+        if selection_start < selection_end:
+            style = theme.selection_style or ""
+            text.stylize(style, selection_start[1] - start, selection_end[1] - start)
+        cursor = cursor_column - start
+        if row == cursor_row and cursor >= 0 and self._draw_cursor:
+            text.stylize(theme.cursor_style or "", cursor, cursor + 1)
+        tab_widths = self.wrapped_document.get_tab_widths(row)[line.count("\t", 0, start) :]
+        text = expand_text_tabs_from_widths(text, tab_widths[: line.count("\t", start, end)])
+        number = "" if start else f"{row + 1}  "
+        gutter = Segment(number.rjust(self.gutter_width), gutter_style)
+        strip = Strip([gutter, *text.render(self.app.console)])
+        strip = strip.extend_cell_length(self.scrollable_content_region.width, line_style)
+        return strip.apply_style(theme.base_style or self.rich_style)
 
     def _language(self, row: int) -> str:
         if self._kinds is None or len(self._kinds) != self.document.line_count:
@@ -125,16 +159,22 @@ class SkillText(TextArea):
         return self._kinds[row]
 
     def get_line(self, line_index: int) -> Text:
-        source = self.document.get_line(line_index)
+        return self._coloured(line_index, 0, len(self.document[line_index]))
+
+    def _coloured(self, row: int, start: int, end: int) -> Text:
+        """A part of a line, with its syntax colours and its finding."""
+        source = self.document[row]
+        stretches = list(highlight.stretches(source, self._language(row)))
+        if finding := self.findings.get(row):
+            role = SEVERITY_STYLES[finding.severity]
+            first = finding.column - 1
+            last = first + finding.width if finding.width else len(source)
+            stretches.append((first, last, f"{role} on-{role} underline"))
         ink = ink_of(self.app)
-        text = Text(self.wrapped_document.document[line_index], end="", no_wrap=True)
-        for start, end, style in highlight.stretches(source, self._language(line_index)):
-            text.stylize(ink.style(style), start, end)
-        if finding := self.findings.get(line_index):
-            style = SEVERITY_STYLES[finding.severity]
-            start = finding.column - 1
-            end = start + finding.width if finding.width else len(text)
-            text.stylize(ink.style(f"{style} on-{style} underline"), start, end)
+        text = Text(self.wrapped_document.document[row][start:end], end="", no_wrap=True)
+        for first, last, style in stretches:
+            if first < end and last > start:
+                text.stylize(ink.style(style), max(first - start, 0), last - start)
         return text
 
     def update_suggestion(self) -> None:

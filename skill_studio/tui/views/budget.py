@@ -7,16 +7,13 @@ from functools import partial
 from textual import on
 from textual.app import ComposeResult
 
-from skill_studio.agents.registry import rule_set
 from skill_studio.changes.switches.fit import Proposal, fit_plan, propose
 from skill_studio.changes.switches.what_if import unmet, what_if, what_if_plan
 from skill_studio.core.budget import Entry
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Tier
 from skill_studio.core.text import plural
-from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.contests import left_out_of_listing
-from skill_studio.engine.workspace import load
 from skill_studio.evidence.usage import used_names
 from skill_studio.tui.dialogs.form import Form, Question
 from skill_studio.tui.flows.confirm import carry_out
@@ -229,18 +226,9 @@ class BudgetView(View):
             self.do_reset_budget()
 
     def _proposal(self, wanted_ids: set[str]) -> Proposal:
-        catalog = self._real()
+        catalog = self.studio.without_trials()
         wanted = [skill for skill in catalog.skills if skill.id in wanted_ids]
         return propose(catalog, wanted, used=used_names(catalog))
-
-    def _real(self) -> Catalog:
-        """A plan starts from the real model and budget, not from those being tried."""
-        return load(
-            self.studio.given_world,
-            rule_set(self.studio.agent),
-            self.studio.extras,
-            self.studio.on_disk,
-        )
 
     async def do_apply_what_if(self) -> None:
         studio = self.studio
@@ -250,7 +238,9 @@ class BudgetView(View):
         if not studio.tried_levels and budget is None:
             raise StudioError("Nothing is being tried. Try a level or a budget first.")
         if await carry_out(
-            self.app, studio, lambda: what_if_plan(self._real(), studio.tried_levels, budget)
+            self.app,
+            studio,
+            lambda: what_if_plan(self.studio.without_trials(), studio.tried_levels, budget),
         ):
             self.do_reset_budget()
 

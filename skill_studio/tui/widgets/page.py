@@ -42,9 +42,15 @@ class Page(Scroller):
             self._lay_out()
 
     def _lay_out(self) -> None:
-        self._width = width = self.size.width - 1
-        self.lines = self._painter(width) if width > 0 else ()
-        self._starts = [_row_starts(line, width) for line in self.lines]
+        width = self.size.width - 1
+        lines = self._painter(width) if width > 0 else ()
+        # After a key, nearly all of a long text's lines are the very objects that they were.
+        known = {}
+        if width == self._width:
+            known = dict(zip(map(id, self.lines), self._starts, strict=True))
+        self._starts = [known.get(id(line)) or _row_starts(line, width) for line in lines]
+        self.lines = lines
+        self._width = width
         self._first_rows = [0, *accumulate(map(len, self._starts))]
         self.set_length(self._first_rows[-1])
         if self.fits_content and self.is_attached:
