@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import NamedTuple
 
 from skill_studio.core.cause import Cause
@@ -17,7 +17,6 @@ from skill_studio.tui.studio import Studio
 _LEVELS = "▁▂▃▄▅▆▇"
 _CELLS_PER_LEVEL = 110
 _MOST_PLACES = 3
-_name_order = lru_cache(maxsize=50_000)(sort_key)
 
 
 class Row(NamedTuple):
@@ -79,7 +78,7 @@ class Outline:
 
 
 def _servers_first(skill: Skill) -> tuple[bool, object]:
-    return skill.kind is not Kind.SERVER, _name_order(skill.name)
+    return skill.kind is not Kind.SERVER, sort_key(skill.name)
 
 
 def _ranked(rows: list[Row], ranks: Mapping[str, int]) -> list[Row]:
