@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from skill_studio.core.text import cells, cut_to_cells, one_line
-from skill_studio.sources.origins.progress import Status, Watch
+from skill_studio.sources.origins.progress import ProgressTracker, Status
 
 _WIDEST = 70
 
 
 @contextmanager
-def progress() -> Iterator[Watch]:
+def progress() -> Iterator[ProgressTracker]:
     """One line that rewrites itself on a terminal, and is gone afterwards."""
 
     def draw(status: Status) -> None:
@@ -21,9 +21,9 @@ def progress() -> Iterator[Watch]:
         sys.stderr.flush()
 
     if not sys.stderr.isatty():
-        yield Watch()
+        yield ProgressTracker()
         return
     try:
-        yield Watch(draw)
+        yield ProgressTracker(draw)
     finally:
         draw(Status(""))

@@ -17,7 +17,7 @@ from skill_studio.engine.catalog import Catalog
 from skill_studio.sources.installs import Origin, Record, SourceKind, Stamp, read_record
 from skill_studio.sources.origins.address import Address, check_zip_encoding
 from skill_studio.sources.origins.candidates import Candidate, Fetched, fetch
-from skill_studio.sources.origins.progress import Cancelled, Watch
+from skill_studio.sources.origins.progress import Cancelled, ProgressTracker
 from skill_studio.sources.origins.tree import File
 from skill_studio.sources.provenance import provenance
 from skill_studio.sources.reader import read_bytes
@@ -52,7 +52,7 @@ class Update(NamedTuple):
 def find_updates(
     catalog: Catalog,
     skills: Sequence[Skill] = (),
-    watch: Watch | None = None,
+    tracker: ProgressTracker | None = None,
     zip_encoding: str = "",
 ) -> list[Update]:
     """With no skills given, all that we installed.
@@ -78,7 +78,7 @@ def find_updates(
             updates.append(update)
     for address, group in by_source.items():
         try:
-            updates += list(_compared(world, address, catalog.rules.parser, group, watch))
+            updates += list(_compared(world, address, catalog.rules.parser, group, tracker))
         except Cancelled:
             raise
         except (StudioError, OSError) as error:
@@ -108,7 +108,11 @@ def _recorded(world: World, skills: Iterable[Skill]) -> Iterator[Update]:
 
 
 def _compared(
-    world: World, address: Address, parser: Parser, group: list[Update], watch: Watch | None
+    world: World,
+    address: Address,
+    parser: Parser,
+    group: list[Update],
+    tracker: ProgressTracker | None,
 ) -> Iterator[Update]:
     if os.path.isabs(address.target) and not os.path.exists(address.target):
         raise StudioError(f"Its source {world.pretty(address.target)} no longer exists.")
@@ -116,7 +120,7 @@ def _compared(
         check_zip_encoding(address.zip_encoding)
     records = [(update, update.record) for update in group if update.record]
     fetched = fetch(
-        world, address, parser, watch, only=[record.origin.path for _, record in records]
+        world, address, parser, tracker, only=[record.origin.path for _, record in records]
     )
     by_path = {candidate.path: candidate for candidate in fetched.candidates}
     for update, record in records:

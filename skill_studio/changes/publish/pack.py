@@ -17,7 +17,7 @@ from skill_studio.core.text import plural
 from skill_studio.diagnosis.portable import open_format_faults
 from skill_studio.engine.catalog import Catalog
 from skill_studio.sources.origins.folder import folder_tree
-from skill_studio.sources.origins.progress import Watch
+from skill_studio.sources.origins.progress import ProgressTracker
 from skill_studio.sources.origins.tree import Allowance, File, check_names
 from skill_studio.sources.reader import Unreadable, read_bytes, real
 from skill_studio.sources.world import World
@@ -82,7 +82,7 @@ def pack_plan(
 
 
 def _files(world: World, folder: Path, output: Path) -> tuple[dict[str, File], tuple[str, ...]]:
-    tree = folder_tree(folder, Watch(), skipped=frozenset({"node_modules"}))
+    tree = folder_tree(folder, ProgressTracker(), skipped=frozenset({"node_modules"}))
     members, notes = tree.gather("", Allowance(folder.name))
     secret = [name for name, held in members.items() if _is_left_out(name) or _is_left_out(held)]
     notes += (f"{name} is left out: it may hold secrets." for name in secret)

@@ -15,7 +15,7 @@ from skill_studio.sources.installs import Origin, SourceKind, Stamp
 from skill_studio.sources.origins.address import Address
 from skill_studio.sources.origins.archive import archive_tree
 from skill_studio.sources.origins.folder import folder_tree
-from skill_studio.sources.origins.progress import Watch
+from skill_studio.sources.origins.progress import ProgressTracker
 from skill_studio.sources.origins.repository import matching_commit, repository_tree
 from skill_studio.sources.origins.tree import (
     Allowance,
@@ -83,24 +83,24 @@ def fetch(
     world: World,
     address: Address,
     parser: Parser,
-    watch: Watch | None = None,
+    tracker: ProgressTracker | None = None,
     only: Sequence[str] | None = None,
 ) -> Fetched:
     """`only` gives the exact folders to read. Those that hold no skill are passed over."""
-    watch = watch or Watch()
+    tracker = tracker or ProgressTracker()
     commit = ""
     warning = ""
     try:
         with ExitStack() as cleanup:
             if address.kind is SourceKind.GIT:
                 tree, address, commit = cleanup.enter_context(
-                    repository_tree(world, address, watch)
+                    repository_tree(world, address, tracker)
                 )
             elif address.kind is SourceKind.ARCHIVE:
                 archive = archive_tree(Path(address.target), address.zip_encoding)
                 tree, warning = cleanup.enter_context(archive)
             else:
-                tree = folder_tree(Path(address.target), watch)
+                tree = folder_tree(Path(address.target), tracker)
             if only is None:
                 folders = _skill_folders(tree, address)
             else:
@@ -110,9 +110,9 @@ def fetch(
                     if posixpath.join(path, SKILL_FILE) in tree.members
                 ]
             gathered = dict(_gather(tree, folders, world))
-            contents = _read(tree, _members_of(gathered.values()), watch)
+            contents = _read(tree, _members_of(gathered.values()), tracker)
         if address.kind is SourceKind.FOLDER:
-            commit = matching_commit(world, Path(address.target), contents, watch)
+            commit = matching_commit(world, Path(address.target), contents, tracker)
     except OSError as error:
         raise StudioError(
             f"{address.location} could not be fetched ({str(error.strerror).lower()})."
@@ -184,12 +184,12 @@ def _members_of(folders: Iterable[Gathered | Refused]) -> Iterator[str]:
             yield from folder.members.values()
 
 
-def _read(tree: Tree, wanted: Iterable[str], watch: Watch) -> dict[str, bytes]:
+def _read(tree: Tree, wanted: Iterable[str], tracker: ProgressTracker) -> dict[str, bytes]:
     names = list(dict.fromkeys(wanted))
     contents: dict[str, bytes] = {}
     for name, data in zip(names, tree.read(names), strict=True):
         contents[name] = data
-        watch.report("Reading files", len(contents) / len(names))
+        tracker.report("Reading files", len(contents) / len(names))
     return contents
 
 

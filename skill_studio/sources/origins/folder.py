@@ -9,7 +9,7 @@ from skill_studio.core import limits
 from skill_studio.core.cause import Cause
 from skill_studio.core.errors import StudioError
 from skill_studio.sources.junctions import is_link
-from skill_studio.sources.origins.progress import Watch
+from skill_studio.sources.origins.progress import ProgressTracker
 from skill_studio.sources.origins.tree import Form, Member, Tree, is_litter
 from skill_studio.sources.reader import Unreadable, read_bytes
 
@@ -17,7 +17,9 @@ from skill_studio.sources.reader import Unreadable, read_bytes
 _MOST_SEARCHED = 10 * limits.INSTALL_FILES
 
 
-def folder_tree(folder: Path, watch: Watch, skipped: frozenset[str] = frozenset()) -> Tree:
+def folder_tree(
+    folder: Path, tracker: ProgressTracker, skipped: frozenset[str] = frozenset()
+) -> Tree:
     """Links are listed, never followed. Names in `skipped` are passed over at any depth."""
     root = Path(os.path.realpath(folder))
     pending = [""]
@@ -25,7 +27,7 @@ def folder_tree(folder: Path, watch: Watch, skipped: frozenset[str] = frozenset(
     members: dict[str, Member] = {}
     try:
         while pending:
-            watch.report("Looking for skills")
+            tracker.report("Looking for skills")
             prefix = pending.pop()
             with os.scandir(root / prefix) as entries:
                 for entry in entries:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from skill_studio.core.errors import StudioError
 from skill_studio.sources.leftovers import child, scratch_folder
 from skill_studio.sources.origins.address import PROTOCOLS
-from skill_studio.sources.origins.progress import Watch
+from skill_studio.sources.origins.progress import ProgressTracker
 from skill_studio.sources.world import World
 
 _OPTIONS = (
@@ -46,10 +46,10 @@ class Done(NamedTuple):
 
 class Git:
     def __init__(
-        self, world: World, folder: Path, watch: Watch, *, may_connect: bool = True
+        self, world: World, folder: Path, tracker: ProgressTracker, *, may_connect: bool = True
     ) -> None:
         self._folder = folder
-        self._watch = watch
+        self._tracker = tracker
         inherited = {
             name: value
             for name, value in world.env.items()
@@ -113,7 +113,7 @@ class Git:
         heard = ""
         heard_at = time.monotonic()
         while process.returncode is None:
-            self._watch.check()
+            self._tracker.check()
             with suppress(subprocess.TimeoutExpired):
                 process.wait(_POLL_SECONDS)
             if guard:
@@ -128,7 +128,7 @@ class Git:
                 heard = said
                 heard_at = time.monotonic()
                 for stage, percent in _PROGRESS.findall(said)[-1:]:
-                    self._watch.report(stage, min(int(percent), 100) / 100)
+                    self._tracker.report(stage, min(int(percent), 100) / 100)
             elif time.monotonic() - heard_at > _SILENT_SECONDS:
                 raise StudioError(
                     f"Git made no progress for {_SILENT_SECONDS} seconds, and was stopped."

@@ -17,7 +17,7 @@ class Status(NamedTuple):
     """From 0 to 1, where it is known."""
 
 
-class Watch:
+class ProgressTracker:
     def __init__(self, on_status: Callable[[Status], object] | None = None) -> None:
         """`on_status` is called on the thread that does the work."""
         self._on_status = on_status

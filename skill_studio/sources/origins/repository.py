@@ -18,7 +18,7 @@ from skill_studio.sources.leftovers import scratch_folder
 from skill_studio.sources.origins import tree
 from skill_studio.sources.origins.address import Address, check_ref, check_remote
 from skill_studio.sources.origins.git import Git
-from skill_studio.sources.origins.progress import Cancelled, Watch
+from skill_studio.sources.origins.progress import Cancelled, ProgressTracker
 from skill_studio.sources.origins.tree import Form, Member, Tree
 from skill_studio.sources.repository import repository_root
 from skill_studio.sources.world import World
@@ -48,14 +48,14 @@ class Snapshot(NamedTuple):
 
 
 @contextmanager
-def repository_tree(world: World, address: Address, watch: Watch) -> Iterator[Snapshot]:
+def repository_tree(world: World, address: Address, tracker: ProgressTracker) -> Iterator[Snapshot]:
     # An address may come from a stored record, so it is checked here as well.
     check_ref(address.ref)
     if not os.path.isabs(address.target):
         check_remote(address.target)
     with scratch_folder() as scratch:
-        watch.report(f"Fetching {address.location}")
-        repository = _Repository(Git(world, scratch, watch), scratch, address)
+        tracker.report(f"Fetching {address.location}")
+        repository = _Repository(Git(world, scratch, tracker), scratch, address)
         repository.ask("init", "--bare", "--quiet", "--template=")
         if address.is_ref_open:
             repository.settle_ref()
@@ -161,11 +161,13 @@ def _member(mode: str, stated_size: str) -> Member:
     return Member(form, size, is_executable=mode == _EXECUTABLE_MODE)
 
 
-def matching_commit(world: World, folder: Path, contents: Mapping[str, bytes], watch: Watch) -> str:
+def matching_commit(
+    world: World, folder: Path, contents: Mapping[str, bytes], tracker: ProgressTracker
+) -> str:
     """The commit that is checked out in a folder, if it holds exactly these files."""
     if repository_root(folder) is None:
         return ""
-    git = Git(world, folder, watch, may_connect=False)
+    git = Git(world, folder, tracker, may_connect=False)
     try:
         commit = git.run("rev-parse", "--verify", "--quiet", "HEAD").output.decode().strip()
         listed = git.run("ls-tree", "-r", "-z", commit).output if commit else b""

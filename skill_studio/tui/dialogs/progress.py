@@ -8,7 +8,7 @@ from textual.app import App
 from textual.message import Message
 from textual.widget import Widget
 
-from skill_studio.sources.origins.progress import Status, Watch
+from skill_studio.sources.origins.progress import ProgressTracker, Status
 from skill_studio.tui.dialogs.dialog import Dialog
 from skill_studio.tui.jobs import in_job
 from skill_studio.tui.paint.lines import bar, fitted, line
@@ -27,7 +27,7 @@ class _ProgressDialog(Dialog[None]):
 
     def __init__(self, title: str) -> None:
         super().__init__(title)
-        self.progress = Watch(lambda status: self.post_message(self.Progressed(status)))
+        self.progress = ProgressTracker(lambda status: self.post_message(self.Progressed(status)))
         self._banner = Banner(id="progress")
         self._show(Status("Starting…"))
 
@@ -51,7 +51,7 @@ class _ProgressDialog(Dialog[None]):
         self._show(Status("Stopping…"))
 
 
-async def with_progress(app: App[Any], title: str, work: Callable[[Watch], T]) -> T:
+async def with_progress(app: App[Any], title: str, work: Callable[[ProgressTracker], T]) -> T:
     dialog = _ProgressDialog(title)
     await app.push_screen(dialog)
     try:

@@ -7,7 +7,7 @@ from skill_studio.core.errors import StudioError
 from skill_studio.core.parser import OPEN_FORMAT
 from skill_studio.sources.origins.address import parse_address
 from skill_studio.sources.origins.candidates import fetch
-from skill_studio.sources.origins.progress import Cancelled, Watch
+from skill_studio.sources.origins.progress import Cancelled, ProgressTracker
 from tests.machine import skill_text
 from tests.upstream import SKILL, Upstream, contents
 
@@ -193,7 +193,10 @@ def test_without_git_the_cause_is_named(machine, upstream):
 def test_progress_is_reported(machine, upstream):
     seen = []
     fetch(
-        machine.world, parse_address(machine.world, upstream.url), OPEN_FORMAT, Watch(seen.append)
+        machine.world,
+        parse_address(machine.world, upstream.url),
+        OPEN_FORMAT,
+        ProgressTracker(seen.append),
     )
     assert seen[0].text.startswith("Fetching file://")
     assert seen[-1] == ("Reading files", 1)
@@ -206,8 +209,8 @@ def test_cancelling_ends_a_git_that_hangs(machine):
     )
     machine.write("bin/git", script).chmod(0o755)
     machine.env["PATH"] = f"{machine.root / 'bin'}{os.pathsep}{os.defpath}"
-    watch = Watch(lambda status: status.fraction == 0.4 and watch.cancel())
+    tracker = ProgressTracker(lambda status: status.fraction == 0.4 and tracker.cancel())
     with pytest.raises(Cancelled):
-        fetch(machine.world, parse_address(machine.world, "file:///kit"), OPEN_FORMAT, watch)
+        fetch(machine.world, parse_address(machine.world, "file:///kit"), OPEN_FORMAT, tracker)
     with pytest.raises(ProcessLookupError):
         os.kill(int((machine.root / "pid").read_text()), 0)
