@@ -19,6 +19,7 @@ COMMANDS = {
     "budget": "Who keeps a description in the listing",
     "simulate": "Run a conversation, step by step",
     "why": "Why a skill did not fire: the verdict, the line at fault and the fix",
+    "verify": "Check the prediction against the installed agent, with no account",
     "lint": "Every cause for every skill, installed or in a folder",
     "match": "Rank the skills for a prompt",
     "test": "Run the trigger tests in skills' evals folders",

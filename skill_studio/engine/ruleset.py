@@ -214,6 +214,16 @@ class Switches:
     """Raises the budget to at least a size. It gives no edit when no setting can."""
 
 
+class Client(NamedTuple):
+    """The agent's own program, which `verify` asks."""
+
+    program: str
+    package: str
+    """What to install with npm."""
+    module: str
+    """Defines `DRIVER`. It is named and not imported, so that no other command pays for it."""
+
+
 @dataclass(frozen=True, eq=False)
 class RuleSet:
     """How one agent behaves. A part that the agent lacks is `None`."""
@@ -226,6 +236,7 @@ class RuleSet:
     switches: Switches | None = None
     logs: Callable[[World], Path] | None = None
     """The folder of the logs that `history` can read."""
+    client: Client | None = None
 
     @property
     def name(self) -> str:

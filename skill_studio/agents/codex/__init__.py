@@ -8,7 +8,7 @@ from skill_studio.agents.codex.rules import (
     CodexScanner,
     switch,
 )
-from skill_studio.engine.ruleset import OFF, ON, RuleSet, Switches
+from skill_studio.engine.ruleset import OFF, ON, Client, RuleSet, Switches
 
 RULES = RuleSet(
     ABOUT,
@@ -17,4 +17,5 @@ RULES = RuleSet(
     CodexLister(ABOUT),
     CodexRunner(ABOUT),
     Switches((ON, OFF), switch),
+    client=Client("codex", "@openai/codex", f"{__name__}.client"),
 )

@@ -8,7 +8,7 @@ from skill_studio.agents.copilot.rules import (
     CopilotScanner,
     switch,
 )
-from skill_studio.engine.ruleset import OFF, ON, RuleSet, Switches
+from skill_studio.engine.ruleset import OFF, ON, Client, RuleSet, Switches
 
 RULES = RuleSet(
     ABOUT,
@@ -17,4 +17,5 @@ RULES = RuleSet(
     CopilotLister(ABOUT),
     CopilotRunner(ABOUT),
     Switches((ON, OFF), switch),
+    client=Client("copilot", "@github/copilot", f"{__name__}.client"),
 )

@@ -8,7 +8,7 @@ from skill_studio.agents.gemini.rules import (
     GeminiScanner,
     switch,
 )
-from skill_studio.engine.ruleset import OFF, ON, RuleSet, Switches
+from skill_studio.engine.ruleset import OFF, ON, Client, RuleSet, Switches
 
 RULES = RuleSet(
     ABOUT,
@@ -17,4 +17,5 @@ RULES = RuleSet(
     GeminiLister(ABOUT),
     GeminiRunner(ABOUT),
     Switches((ON, OFF), switch),
+    client=Client("gemini", "@google/gemini-cli", f"{__name__}.client"),
 )

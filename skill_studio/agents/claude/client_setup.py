@@ -1,0 +1,223 @@
+"""What Claude Code is started with, so that it runs nothing, leaks nothing and changes nothing."""
+
+import json
+import os
+import re
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from skill_studio.agents.claude.places import config_dir, managed_dir, state_file
+from skill_studio.engine.driver import Bench
+from skill_studio.sources import mirror
+from skill_studio.sources.json_files import JsonFile, as_dict, parse_object, read_json
+from skill_studio.sources.reader import Reader
+from skill_studio.sources.repository import main_checkout, repository_root
+from skill_studio.sources.world import World
+
+PROVIDER_SWITCHES = tuple(f"CLAUDE_CODE_USE_{name}" for name in ("BEDROCK", "VERTEX", "FOUNDRY"))
+PLUGINS_VARIABLE = "CLAUDE_CODE_PLUGIN_CACHE_DIR"
+# The user's variables that reach the client. None can name a host, a program or a credential.
+_BEARS_ON_LISTING = re.compile(
+    r"ANTHROPIC_(DEFAULT_([A-Z]+_)?)?MODEL|SLASH_COMMAND_TOOL_CHAR_BUDGET"
+    r"|(CLAUDE_CODE_)?DISABLE_[A-Z0-9_]+"
+    r"|CLAUDE_CODE_(MAX_CONTEXT_TOKENS|PLUGIN_DIRS|SIMPLE|SAFE_MODE|GIT_BASH_PATH)"
+)
+_HELPER = re.compile(r".*(Helper|AuthRefresh|CredentialExport)")
+_SECRET_STATE = re.compile(r"(?i)key|oauth|secret|password|credential|mcpServers|token$")
+_PINS = {
+    "ANTHROPIC_API_KEY": "made-up",
+    "ANTHROPIC_AUTH_TOKEN": "",
+    "ANTHROPIC_CUSTOM_HEADERS": "",
+    "CLAUDE_CODE_OAUTH_TOKEN": "",
+    "CLAUDE_CODE_ENABLE_TELEMETRY": "0",
+    "CLAUDE_CODE_MAX_RETRIES": "0",
+    "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+    "CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS": "1",
+    "CLAUDE_CODE_DISABLE_AUTO_MEMORY": "1",
+    "DISABLE_AUTOUPDATER": "1",
+    **dict.fromkeys(PROVIDER_SWITCHES, "0"),
+}
+_GUARDS = {"disableAllHooks": True, "disableSkillShellExecution": True, "apiKeyHelper": ""}
+_MAC_POLICY = "com.anthropic.claudecode.plist"
+_WINDOWS_POLICY = r"SOFTWARE\Policies\ClaudeCode"
+
+
+def listing_variables(env: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in env.items() if _BEARS_ON_LISTING.fullmatch(name)}
+
+
+def system_folder(world: World) -> Path:
+    """The managed folder that the client reads, whichever one we were told to read."""
+    return managed_dir(replace(world, managed_dir=None, env={}))
+
+
+def _managed_folders(world: World) -> list[Path]:
+    return list(dict.fromkeys((system_folder(world), managed_dir(world))))
+
+
+def has_managed_servers(world: World) -> bool:
+    return os.path.exists(system_folder(world) / "managed-mcp.json")
+
+
+def hazards(world: World) -> Iterator[str]:
+    """Managed settings outrank every guard that we can give."""
+    for folder in _managed_folders(world):
+        paths = [
+            folder / "managed-settings.json",
+            *sorted(folder.glob("managed-settings.d/*.json")),
+        ]
+        for path in paths:
+            yield from _hazards_in(read_json(path, Reader()))
+        servers = read_json(folder / "managed-mcp.json", Reader())
+        if names := ", ".join(as_dict(servers.data.get("mcpServers"))):
+            yield f"{servers.path} has MCP servers, which may start: {names}."
+    for place in _unread_policies(world):
+        yield f"There is a policy in {place}, which we cannot read. It may run hooks or helpers."
+
+
+def _hazards_in(file: JsonFile) -> Iterator[str]:
+    if file.error:
+        yield f"{file.path} {file.error}, so we cannot tell what it would run."
+    for key, value in file.data.items():
+        if not value:
+            continue
+        if key == "hooks":
+            yield f"{file.path} has hooks, which would run: {_hook_summary(value)}."
+        elif key == "env":
+            names = ", ".join(as_dict(value))
+            yield f"{file.path} has an env block, which outranks our guards: {names}."
+        elif _HELPER.fullmatch(key):
+            yield f"{file.path} has {key}, which may run: {_redacted(value)}."
+    if file.data.get("disableAllHooks") is False:
+        yield f"{file.path} sets disableAllHooks to false, so your own hooks would run."
+
+
+def _hook_summary(hooks: object) -> str:
+    parts = []
+    for event, groups in as_dict(hooks).items():
+        commands = ", ".join(map(_redacted, _commands_in(groups)))
+        parts.append(f"{event} ({commands})" if commands else event)
+    return "; ".join(parts)
+
+
+def _commands_in(value: object) -> Iterator[object]:
+    if isinstance(value, list):
+        for item in value:
+            yield from _commands_in(item)
+    elif isinstance(value, dict):
+        yield from (value[key] for key in ("command", "url") if key in value)
+        yield from _commands_in(value.get("hooks"))
+
+
+def _redacted(command: object) -> str:
+    from skill_studio.core.secrets import redact_text
+
+    return redact_text(command if isinstance(command, str) else json.dumps(command))
+
+
+def _unread_policies(world: World) -> Iterator[str]:
+    if world.platform == "darwin":
+        yield from map(str, Path("/Library/Managed Preferences").rglob(_MAC_POLICY))
+    if sys.platform == "win32":
+        import winreg
+
+        for name, hive in (("HKLM", winreg.HKEY_LOCAL_MACHINE), ("HKCU", winreg.HKEY_CURRENT_USER)):
+            with suppress(OSError), winreg.OpenKey(hive, _WINDOWS_POLICY):
+                yield f"the registry at {name}\\{_WINDOWS_POLICY}"
+
+
+def lay_config(world: World, plugins: Path, bench: Bench) -> dict[str, str]:
+    """A scratch configuration folder, and the variables that pin the client to it and the mock."""
+    source = config_dir(world)
+    folder = bench.scratch / "claude"
+    folder.mkdir()
+    for name in ("skills", "commands", "agents", "workflows"):
+        mirror.link(source / name, folder / name)
+    settings = read_json(source / "settings.json", Reader())
+    mirror.write_settings(settings, folder / "settings.json", _harmless(settings.data))
+    state = read_json(state_file(world), Reader())
+    mirror.write_json(folder / ".claude.json", _harmless_state(state.data))
+    _copy_plugins(plugins, folder / "plugins", bench)
+    pins = {**bench.env, **_PINS}
+    pins["ANTHROPIC_BASE_URL"] = bench.url
+    pins["CLAUDE_CONFIG_DIR"] = str(folder)
+    pins["CLAUDE_CODE_TMPDIR"] = bench.env["TMPDIR"]
+    pins[PLUGINS_VARIABLE] = str(folder / "plugins")
+    if world.budget:
+        pins["SLASH_COMMAND_TOOL_CHAR_BUDGET"] = str(world.budget)
+    return pins
+
+
+def _copy_plugins(source: Path, target: Path, bench: Bench) -> None:
+    """The records name absolute paths, and the client marks and prunes what they lead to."""
+    mirror.copy(source, target, bench.watch)
+    old, new = (json.dumps(f"{path}{os.sep}", ensure_ascii=False)[:-1] for path in (source, target))
+    for name in ("installed_plugins.json", "known_marketplaces.json"):
+        record = read_json(target / name, Reader())
+        if record.data:
+            text = json.dumps(record.data, ensure_ascii=False)
+            mirror.write(record.path, text.replace(old, new))
+
+
+def _harmless(settings: dict[str, Any]) -> dict[str, Any]:
+    """Every other key stays, because one bad value makes the client ignore a whole file."""
+    kept = dict(settings)
+    for key, value in settings.items():
+        if key == "env" and isinstance(value, dict):
+            kept[key] = listing_variables(value)
+        elif _HELPER.fullmatch(key) and isinstance(value, str):
+            kept[key] = ""
+    return kept
+
+
+def _harmless_state(state: dict[str, Any]) -> dict[str, Any]:
+    kept = {key: value for key, value in state.items() if not _SECRET_STATE.search(key)}
+    kept["env"] = listing_variables(as_dict(state.get("env")))
+    # The client moves some of a project's older keys into that project's own settings.
+    kept["projects"] = {
+        folder: mirror.only(as_dict(project), ["hasTrustDialogAccepted"])
+        for folder, project in as_dict(state.get("projects")).items()
+    }
+    return kept
+
+
+def guarding_settings(world: World, pins: Mapping[str, str]) -> dict[str, Any]:
+    """For `--settings`: the user's own, under guards that outrank the project's files."""
+    given = _given_settings(world)
+    guards: dict[str, Any] = dict(_GUARDS)
+    blanks: dict[str, str] = {}
+    for data in _project_settings(world):
+        guards |= {key: "" for key in data if _HELPER.fullmatch(key)}
+        env = as_dict(data.get("env"))
+        blanks |= dict.fromkeys(env.keys() - listing_variables(env).keys(), "")
+    guards["env"] = {**listing_variables(as_dict(given.get("env"))), **blanks, **pins}
+    return given | guards
+
+
+def _given_settings(world: World) -> dict[str, Any]:
+    """A value that the client rejects would take our guards down with it."""
+    from skill_studio.agents.claude.settings import read_settings
+
+    if world.settings is None:
+        return {}
+    if isinstance(world.settings, Path):
+        data = read_json(world.settings, Reader()).data
+    else:
+        data, _, _ = parse_object(world.settings.encode("utf-8", "replace"))
+    accepted = [file.data for file in read_settings(world, Reader()).files]
+    return _harmless(data) if data in accepted else {}
+
+
+def _project_settings(world: World) -> Iterator[dict[str, Any]]:
+    """More files than the client reads, and as they are written, whether valid or not."""
+    folders = [world.cwd, *world.cwd.parents, *world.added_dirs]
+    repository = repository_root(world.cwd)
+    if repository and (checkout := main_checkout(repository)):
+        folders.append(checkout)
+    for folder in folders:
+        for name in ("settings.json", "settings.local.json"):
+            yield read_json(folder / ".claude" / name, Reader(), comments=True).data

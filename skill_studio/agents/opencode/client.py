@@ -1,0 +1,78 @@
+"""Asking the installed OpenCode which skills it loads."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from skill_studio.agents.shared.offline_client import MirroredDriver, listed, rows_in, upwards
+from skill_studio.core.skill import Skill
+from skill_studio.engine.catalog import Catalog
+from skill_studio.engine.driver import Bench, Seen, Vocabulary
+from skill_studio.sources.json_files import as_dict, as_text, read_json
+from skill_studio.sources.mirror import Mirror, only, write_settings
+from skill_studio.sources.reader import Reader
+from skill_studio.sources.world import World
+
+_FILES = ("config.json", "opencode.json", "opencode.jsonc")
+_QUIET = ("AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD")
+
+
+class OpenCodeDriver(MirroredDriver):
+    title = "OpenCode"
+    release = "1.19.5"
+    limits = (
+        "This is the client's own list, not what the model is sent. It proves which skills load, "
+        "but also holds those that a permission denies or that have no description."
+    )
+    vocabulary = Vocabulary(("opencode", "config", "claude"))
+    words = ("debug", "skill", "--pure")
+    inherited = (
+        "OPENCODE_DISABLE_CLAUDE_CODE",
+        "OPENCODE_DISABLE_CLAUDE_CODE_SKILLS",
+        "OPENCODE_DISABLE_EXTERNAL_SKILLS",
+        "OPENCODE_DISABLE_PROJECT_CONFIG",
+    )
+    folder_variables = ("XDG_CONFIG_HOME", "OPENCODE_CONFIG", "OPENCODE_CONFIG_DIR")
+    shows_switches = False
+
+    def lay(self, catalog: Catalog, mirror: Mirror, bench: Bench) -> Mapping[str, str]:
+        world = catalog.world
+        folders = (*upwards(world), *_own_folders(world))
+        paths = [folder / name for folder in folders for name in _FILES]
+        if given := world.env_path("OPENCODE_CONFIG"):
+            paths.append(given)
+        for path in paths:
+            file = read_json(path, Reader(), comments=True)
+            skills = only(as_dict(file.data.get("skills")), ["paths"])
+            write_settings(file, mirror.at(path), {"skills": skills})
+        return {f"OPENCODE_DISABLE_{name}": "1" for name in _QUIET}
+
+    def folders(self, world: World) -> Iterator[Path]:
+        for folder in _own_folders(world):
+            yield folder / "skill"
+            yield folder / "skills"
+        for folder in upwards(world):
+            yield folder / ".agents/skills"
+            yield folder / ".claude/skills"
+
+    def read(self, printed: str, mirror: Mirror) -> Iterator[Seen]:
+        for row in rows_in(printed, self.title):
+            yield listed(as_text(row.get("name")), as_text(row.get("description")), "")
+
+    def expected(self, catalog: Catalog) -> list[Seen]:
+        return list({entry.name: entry for entry in super().expected(catalog)}.values())
+
+    def predicted(self, catalog: Catalog, skill: Skill) -> Seen:
+        """Which copy of a name wins is a race."""
+        entry = super().predicted(catalog, skill)
+        copies = [each for each in catalog.named(skill.name) if each.name == skill.name]
+        return entry._replace(has_known_text=False) if len(copies) > 1 else entry
+
+
+def _own_folders(world: World) -> Iterator[Path]:
+    yield (world.env_path("XDG_CONFIG_HOME") or world.home / ".config") / "opencode"
+    yield from (folder / ".opencode" for folder in upwards(world))
+    if given := world.env_path("OPENCODE_CONFIG_DIR"):
+        yield given
+
+
+DRIVER = OpenCodeDriver()

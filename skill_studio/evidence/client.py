@@ -1,0 +1,138 @@
+"""Finding an agent's installed client, and running it so that nothing of it is left behind."""
+
+import os
+import shutil
+import subprocess
+import tempfile
+import threading
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import IO, NamedTuple
+
+from skill_studio.core.errors import StudioError, UsageError, sentence
+from skill_studio.engine.ruleset import RuleSet
+from skill_studio.sources import sweeper
+from skill_studio.sources.leftovers import child
+from skill_studio.sources.origins.progress import Watch
+from skill_studio.sources.world import World
+
+PATIENCE_SECONDS = 45
+_LONGEST_OUTPUT = 200_000_000
+_POLL_SECONDS = 0.05
+
+
+class ClientFailed(StudioError):
+    """The client gave no answer that could be read."""
+
+
+class Finished(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+
+def find_client(rules: RuleSet, world: World, given: str | None = None) -> Path:
+    """The program that the user named, or else the agent's own on the world's `PATH`."""
+    if rules.client is None:
+        raise UsageError(f"{rules.title} has no client that can be asked what it offers.")
+    if given is not None:
+        return _named_client(given, world)
+    if world.is_demo:
+        raise UsageError(
+            "The demo starts no installed agent by itself. "
+            "Verify in a folder of your own, or run: skill-studio verify --demo --client PATH"
+        )
+    if found := _on_path(rules.client.program, world):
+        return found
+    raise UsageError(
+        f"{rules.client.program} was not found on PATH. Install it with "
+        f"`npm install -g {rules.client.package}`, or name it with --client PATH."
+    )
+
+
+def _named_client(given: str, world: World) -> Path:
+    path = world.path(given)
+    if os.path.isfile(path) and os.access(path, os.X_OK):
+        return path
+    is_bare_name = os.path.basename(given) == given
+    if is_bare_name and (found := _on_path(given, world)):
+        return found
+    raise UsageError(f"--client: {given} is not a program that can be run.")
+
+
+def search_path(world: World) -> str:
+    """`PATH` without its relative folders, through which a project could supply a program."""
+    folders = world.env.get("PATH", "").split(os.pathsep)
+    return os.pathsep.join(filter(os.path.isabs, folders))
+
+
+def _on_path(program: str, world: World) -> Path | None:
+    found = shutil.which(program, path=search_path(world))
+    # Windows looks in the working folder first, whatever the path says.
+    return Path(found) if found and os.path.isabs(found) else None
+
+
+def run_client(
+    command: Sequence[str],
+    env: Mapping[str, str],
+    cwd: Path,
+    watch: Watch,
+    given: str = "",
+    seconds: float | None = None,
+) -> Finished:
+    """Run to the end with exactly this environment, `given` as input, and no terminal."""
+    watch.check()
+    # Files and not pipes, which a client's child could hold open for ever.
+    with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
+        # Some releases read their input only from a pipe.
+        streams = {"stdin": subprocess.PIPE, "stdout": out, "stderr": err}
+        try:
+            with child(list(command), env=dict(env), cwd=cwd, **streams) as process:
+                threading.Thread(target=_feed, args=(process.stdin, given), daemon=True).start()
+                try:
+                    code = _wait(process, (out, err), watch, seconds or PATIENCE_SECONDS)
+                finally:
+                    _end_family(process)
+        except OSError as error:
+            raise ClientFailed(f"The client could not be started. {sentence(error)}") from None
+        return Finished(code, _text_of(out), _text_of(err))
+
+
+def _feed(pipe: IO[bytes], text: str) -> None:
+    """A client need not read its input."""
+    with suppress(OSError, ValueError), pipe:
+        pipe.write(text.encode())
+
+
+def _wait(
+    process: subprocess.Popen[bytes], outputs: Sequence[IO[bytes]], watch: Watch, seconds: float
+) -> int:
+    deadline = time.monotonic() + seconds
+    while time.monotonic() < deadline:
+        with suppress(subprocess.TimeoutExpired):
+            return process.wait(_POLL_SECONDS)
+        watch.check()
+        if sum(os.fstat(file.fileno()).st_size for file in outputs) > _LONGEST_OUTPUT:
+            raise ClientFailed(
+                f"The client printed over {_LONGEST_OUTPUT:,} bytes, and was stopped."
+            )
+    raise ClientFailed(f"The client did not answer within {seconds:g} seconds, and was stopped.")
+
+
+def _end_family(process: subprocess.Popen[bytes]) -> None:
+    """Also the children that it left behind, and those that moved to a group of their own."""
+    if process.poll() is None:
+        import psutil
+
+        with suppress(psutil.Error):
+            for descendant in psutil.Process(process.pid).children(recursive=True):
+                with suppress(psutil.Error):
+                    descendant.kill()
+    sweeper.end_process(process.pid)
+
+
+def _text_of(file: IO[bytes]) -> str:
+    file.seek(0)
+    return file.read(_LONGEST_OUTPUT).decode("utf-8", "replace").replace("\r\n", "\n")

@@ -1,0 +1,114 @@
+"""What an installed client was seen to offer, and whether that still holds."""
+
+import hashlib
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from os.path import commonprefix
+from typing import NamedTuple
+
+from skill_studio.core.skill import Skill, State, Tier
+from skill_studio.core.text import cut_to_cells, one_line, plural
+from skill_studio.engine.catalog import Catalog
+from skill_studio.engine.driver import Seen
+
+_EXCERPT_CELLS = 66
+
+
+class Mismatch(StrEnum):
+    """How an observed entry departs from the predicted one."""
+
+    MISSING = "missing"
+    UNEXPECTED = "unexpected"
+    SWITCH = "switch"
+    FILE = "file"
+    ALIAS = "alias"
+    LENGTH = "length"
+    """One side has less of the same description."""
+    TEXT = "text"
+    ORDER = "order"
+
+
+class Difference(NamedTuple):
+    name: str
+    kind: Mismatch
+    predicted: str | None
+    observed: str | None
+    """Each is the whole entry, or `None` where there is none."""
+    reason: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Observation:
+    client: str
+    """Its title, such as "Claude Code"."""
+    version: str
+    model: str
+    when: float
+    entries: tuple[Seen, ...]
+    differences: tuple[Difference, ...]
+    is_what_is_sent: bool
+    """False for a client's own list of its skills, which proves only that they load."""
+    limits: str
+    fingerprint: str
+
+    @property
+    def agrees(self) -> bool:
+        return not self.differences
+
+    @property
+    def source(self) -> str:
+        return f"{self.client} {self.version}".strip()
+
+    @property
+    def summary(self) -> str:
+        if self.agrees:
+            return (
+                f"{self.source} agrees with the prediction: {plural(len(self.entries), 'skill')}."
+            )
+        count = plural(len(self.differences), "difference")
+        return f"{self.source} does not agree with the prediction: {count}."
+
+    def entry(self, name: str) -> Seen | None:
+        return next((entry for entry in self.entries if entry.name == name), None)
+
+    def holds_for(self, catalog: Catalog) -> bool:
+        """Nothing that bears on the listing has changed. Give it a conversation's first catalog."""
+        disputed = {difference.name for difference in self.differences}
+        return fingerprint(catalog, disputed) == self.fingerprint
+
+
+def fingerprint(catalog: Catalog, disputed: Collection[str]) -> str:
+    """A digest of what bears on the listing. A skill's body does not, nor does the clock."""
+    start = replace(catalog.world, now=0)
+    settings = [(file.path, file.data, file.error) for file in catalog.survey.settings.files]
+    skills = [_facts(skill) for skill in catalog.skills if _matters(skill, disputed)]
+    facts = (catalog.rules.name, start, catalog.listing.budget, settings, skills)
+    return hashlib.sha256(ascii(facts).encode()).hexdigest()
+
+
+def _matters(skill: Skill, disputed: Collection[str]) -> bool:
+    """What a log, a server or a deeper search adds to a catalog is no change on disk."""
+    if skill.tier in (Tier.BUNDLED, Tier.MCP) or skill.root.is_nested:
+        return False
+    return skill.state is not State.NOT_LOADED or skill.name in disputed
+
+
+def _facts(skill: Skill) -> tuple[object, ...]:
+    fields = skill.header.frontmatter.values
+    return (skill.id, skill.name, skill.real_path, skill.state, skill.description, fields)
+
+
+def excerpts(difference: Difference) -> list[tuple[str, str]]:
+    """Each side's label, and its entry on one line from shortly before the two part."""
+    if difference.kind is Mismatch.ORDER:
+        return []
+    sides = {"predicted": difference.predicted, "observed": difference.observed}
+    lines = {label: one_line(entry) for label, entry in sides.items() if entry}
+    start = 0
+    if len(lines) == len(sides):
+        start = max(len(commonprefix(list(lines.values()))) - _EXCERPT_CELLS // 2, 0)
+    mark = "…" if start else ""
+    return [
+        (label, cut_to_cells(mark + line[start:], _EXCERPT_CELLS)) for label, line in lines.items()
+    ]

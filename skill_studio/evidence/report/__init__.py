@@ -1,0 +1,1 @@
+"""A difference as a case for a bug report, with nothing of the user's in it."""

@@ -1,0 +1,38 @@
+"""Asking the user's own client what it offers, and holding our prediction against that."""
+
+import time
+from pathlib import Path
+
+from skill_studio.engine.catalog import Catalog
+from skill_studio.engine.driver import Driver, driver_of
+from skill_studio.evidence.bench import bench_for
+from skill_studio.evidence.client import find_client
+from skill_studio.evidence.mismatches import differences
+from skill_studio.evidence.observation import Observation, fingerprint
+from skill_studio.sources.origins.progress import Watch
+
+
+class Verifier:
+    """Making one starts nothing. Before `observe`, the user must agree to any `hazards`."""
+
+    def __init__(self, catalog: Catalog, given_client: str | None = None) -> None:
+        self.program: Path = find_client(catalog.rules, catalog.world, given_client)
+        assert catalog.rules.client
+        self.driver: Driver = driver_of(catalog.rules.client)
+        self.hazards = self.driver.hazards(catalog)
+
+    def observe(self, catalog: Catalog, watch: Watch) -> Observation:
+        with bench_for(self.program, catalog.world, watch) as bench:
+            answer = self.driver.ask(catalog, bench)
+        found = differences(catalog, self.driver, answer)
+        return Observation(
+            client=self.driver.title,
+            version=answer.version,
+            model=answer.model,
+            when=time.time(),
+            entries=answer.entries,
+            differences=tuple(found),
+            is_what_is_sent=self.driver.is_what_is_sent,
+            limits=self.driver.limits,
+            fingerprint=fingerprint(catalog, {difference.name for difference in found}),
+        )
