@@ -116,9 +116,9 @@ class Skill(NamedTuple):
     @property
     def folder(self) -> Path | None:
         """The skill's own folder; `None` for a lone file."""
-        return (
-            self.path.parent if self.path and self.path.name.lower() == SKILL_FILE.lower() else None
-        )
+        if self.path and self.path.name.lower() == SKILL_FILE.lower():
+            return self.path.parent
+        return None
 
     @property
     def is_connected_server(self) -> bool:

@@ -13,7 +13,10 @@ def reach(machine, agent, *names):
 @pytest.mark.parametrize("agent", AGENTS)
 @pytest.mark.parametrize("top", ["home", "project"])
 def test_a_skill_reaches_every_agent(machine, agent, top):
-    fields = "description: >\n  周报\nwhen_to_use: Use when: asked\nargument-hint: [file]\nuser-invocable: yes"
+    fields = (
+        "description: >\n  周报\nwhen_to_use: Use when: asked\n"
+        "argument-hint: [file]\nuser-invocable: yes"
+    )
     path = machine.write(
         f"{top}/.cursor/skills/notes/SKILL.md", "\ufeff" + skill_text(fields).replace("\n", "\r\n")
     )
