@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Protocol
 
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.ruleset import Client
-from skill_studio.sources.origins.progress import Watch
+from skill_studio.sources.origins.progress import ProgressTracker
 from skill_studio.sources.world import World
 
 _VERSION = re.compile(r"[0-9]+\.[0-9]+\.[0-9]+")
@@ -55,7 +55,7 @@ class Bench(Protocol):
 
     scratch: Path
     url: str
-    watch: Watch
+    progresstracker: ProgressTracker
     requests: list[dict[str, Any]]
     """What the mock model has been sent."""
     env: Mapping[str, str]

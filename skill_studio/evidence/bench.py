@@ -9,7 +9,7 @@ from skill_studio.engine.driver import Bench
 from skill_studio.evidence.client import ClientFailed, run_client, search_path
 from skill_studio.evidence.mock_model import LOOPBACK, MockModel, mock_model
 from skill_studio.sources.leftovers import scratch_folder
-from skill_studio.sources.origins.progress import Watch
+from skill_studio.sources.origins.progress import ProgressTracker
 from skill_studio.sources.world import World
 
 # What a program needs in order to start at all. No other variable is inherited.
@@ -54,17 +54,22 @@ _QUOTED_CELLS = 300
 
 class _Bench:
     def __init__(
-        self, program: Path, world: World, scratch: Path, model: MockModel, watch: Watch
+        self,
+        program: Path,
+        world: World,
+        scratch: Path,
+        model: MockModel,
+        progresstracker: ProgressTracker,
     ) -> None:
         self.scratch = scratch
         self.url = model.url
         self.requests = model.requests
-        self.watch = watch
+        self.progresstracker = progresstracker
         self.env: Mapping[str, str] = _environment(world, scratch, model.url)
         self._program = program
 
     def run(self, words: Sequence[str], env: Mapping[str, str], cwd: Path, given: str = "") -> str:
-        finished = run_client([str(self._program), *words], env, cwd, self.watch, given)
+        finished = run_client([str(self._program), *words], env, cwd, self.progresstracker, given)
         if finished.code == 0:
             return finished.out
         message = f"{self._program.name} failed with exit code {finished.code}"
@@ -85,6 +90,6 @@ def _environment(world: World, scratch: Path, proxy: str) -> dict[str, str]:
 
 
 @contextmanager
-def bench_for(program: Path, world: World, watch: Watch) -> Iterator[Bench]:
+def bench_for(program: Path, world: World, progresstracker: ProgressTracker) -> Iterator[Bench]:
     with scratch_folder() as scratch, mock_model() as model:
-        yield _Bench(program, world, scratch.resolve(), model, watch)
+        yield _Bench(program, world, scratch.resolve(), model, progresstracker)

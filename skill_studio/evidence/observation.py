@@ -4,7 +4,6 @@ import hashlib
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from os.path import commonprefix
 from typing import NamedTuple
 
 from skill_studio.core.skill import Skill, State, Tier
@@ -107,8 +106,15 @@ def excerpts(difference: Difference) -> list[tuple[str, str]]:
     lines = {label: one_line(entry) for label, entry in sides.items() if entry}
     start = 0
     if len(lines) == len(sides):
-        start = max(len(commonprefix(list(lines.values()))) - _EXCERPT_CELLS // 2, 0)
+        start = max(_shared_length(*lines.values()) - _EXCERPT_CELLS // 2, 0)
     mark = "…" if start else ""
     return [
         (label, cut_to_cells(mark + line[start:], _EXCERPT_CELLS)) for label, line in lines.items()
     ]
+
+
+def _shared_length(one: str, other: str) -> int:
+    for at, (ours, theirs) in enumerate(zip(one, other, strict=False)):
+        if ours != theirs:
+            return at
+    return min(len(one), len(other))

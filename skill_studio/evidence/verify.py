@@ -9,7 +9,7 @@ from skill_studio.evidence.bench import bench_for
 from skill_studio.evidence.client import find_client
 from skill_studio.evidence.mismatches import differences
 from skill_studio.evidence.observation import Observation, fingerprint
-from skill_studio.sources.origins.progress import Watch
+from skill_studio.sources.origins.progress import ProgressTracker
 
 
 class Verifier:
@@ -21,8 +21,8 @@ class Verifier:
         self.driver: Driver = driver_of(catalog.rules.client)
         self.hazards = self.driver.hazards(catalog)
 
-    def observe(self, catalog: Catalog, watch: Watch) -> Observation:
-        with bench_for(self.program, catalog.world, watch) as bench:
+    def observe(self, catalog: Catalog, progresstracker: ProgressTracker) -> Observation:
+        with bench_for(self.program, catalog.world, progresstracker) as bench:
             answer = self.driver.ask(catalog, bench)
         found = differences(catalog, self.driver, answer)
         return Observation(

@@ -11,7 +11,7 @@ from typing import Any
 from skill_studio.core import limits
 from skill_studio.core.errors import StudioError
 from skill_studio.sources.json_files import JsonFile
-from skill_studio.sources.origins.progress import Watch
+from skill_studio.sources.origins.progress import ProgressTracker
 from skill_studio.sources.reader import read_bytes, real
 
 MOST_ENTRIES = 100_000
@@ -28,21 +28,21 @@ def link(source: Path, target: Path) -> None:
     try:
         target.symlink_to(source, target_is_directory=source.is_dir())
     except OSError:
-        copy(source, target, Watch())
+        copy(source, target, ProgressTracker())
 
 
-def copy(source: Path, target: Path, watch: Watch) -> None:
+def copy(source: Path, target: Path, progresstracker: ProgressTracker) -> None:
     """A copy with no link that leads out of it, so that no write reaches the original."""
     if os.path.exists(source):
         target.parent.mkdir(parents=True, exist_ok=True)
-        _Copier(source, target, watch).copy(source, target, frozenset())
+        _Copier(source, target, progresstracker).copy(source, target, frozenset())
 
 
 class _Copier:
-    def __init__(self, source: Path, target: Path, watch: Watch) -> None:
+    def __init__(self, source: Path, target: Path, progresstracker: ProgressTracker) -> None:
         self._source = Path(real(source))
         self._target = target
-        self._watch = watch
+        self._watch = progresstracker
         self._count = 0
 
     def copy(self, source: Path, target: Path, above: frozenset[Path]) -> None:

@@ -154,7 +154,7 @@ def lay_config(world: World, plugins: Path, bench: Bench) -> dict[str, str]:
 
 def _copy_plugins(source: Path, target: Path, bench: Bench) -> None:
     """The records name absolute paths, and the client marks and prunes what they lead to."""
-    mirror.copy(source, target, bench.watch)
+    mirror.copy(source, target, bench.progresstracker)
     old, new = (json.dumps(f"{path}{os.sep}", ensure_ascii=False)[:-1] for path in (source, target))
     for name in ("installed_plugins.json", "known_marketplaces.json"):
         record = read_json(target / name, Reader())

@@ -78,14 +78,14 @@ class CodexDriver(Driver):
 
     def ask(self, catalog: Catalog, bench: Bench) -> Answer:
         world = catalog.world
-        bench.watch.report("Copying settings and plugins…", 0.1)
+        bench.progresstracker.report("Copying settings and plugins…", 0.1)
         folder = bench.scratch / "c"
         _lay(world.env_path("CODEX_HOME") or world.home / ".codex", folder, bench)
         env = {**bench.env, "CODEX_HOME": str(folder)}
         words = ["debug", "prompt-input"]
         for setting in _overrides(world, bench):
             words += ["-c", setting]
-        bench.watch.report(f"Asking {self.title} for its listing…", 0.3)
+        bench.progresstracker.report(f"Asking {self.title} for its listing…", 0.3)
         messages = rows_in(bench.run(words, env, world.cwd), self.title)
         entries = tuple(_entries(_instructions(messages), bench.scratch))
         return Answer(version_in(bench.run(["--version"], env, world.cwd)), entries)
@@ -116,10 +116,10 @@ def _lay(source: Path, folder: Path, bench: Bench) -> None:
         if entry.name == ".system":
             continue
         if entry.is_file(follow_symlinks=False):
-            mirror.copy(Path(entry.path), folder / "skills" / entry.name, bench.watch)
+            mirror.copy(Path(entry.path), folder / "skills" / entry.name, bench.progresstracker)
         else:
             mirror.link(Path(entry.path), folder / "skills" / entry.name)
-    mirror.copy(source / "plugins/cache", folder / "plugins/cache", bench.watch)
+    mirror.copy(source / "plugins/cache", folder / "plugins/cache", bench.progresstracker)
     for path in folder.glob("plugins/cache/*/*/*/.*-plugin/plugin.json"):
         manifest = read_json(path, Reader())
         mirror.write_settings(manifest, path, mirror.only(manifest.data, _MANIFEST_KEYS))

@@ -36,8 +36,8 @@ def run(call: Call) -> int:
     if not _may_start(call, verifier):
         return 1
     call.warn_of_problems(catalog)
-    with progress() as watch:
-        observation = verifier.observe(catalog, watch)
+    with progress() as progresstracker:
+        observation = verifier.observe(catalog, progresstracker)
     if call.options.json:
         call.out.json(_record(call, verifier, observation))
     else:
@@ -120,8 +120,8 @@ def _write_report(
         return
     from skill_studio.evidence.report.reduction import smallest_case
 
-    with progress() as watch:
-        case = smallest_case(verifier, catalog, observation, watch)
+    with progress() as progresstracker:
+        case = smallest_case(verifier, catalog, observation, progresstracker)
     if case is None:
         raise StudioError(
             "No report was written: the difference goes away once names, paths and text "

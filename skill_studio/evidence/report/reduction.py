@@ -16,7 +16,7 @@ from skill_studio.evidence.report.tree import Disguiser, Tree
 from skill_studio.evidence.verify import Verifier
 from skill_studio.sources.leftovers import scratch_folder
 from skill_studio.sources.mirror import only
-from skill_studio.sources.origins.progress import Watch
+from skill_studio.sources.origins.progress import ProgressTracker
 from skill_studio.sources.world import MANAGED_DIR_VARIABLE
 
 MOST_TRIALS = 60
@@ -25,14 +25,14 @@ _WITHOUT_LOGS = Extras(reads_logs=False)
 
 
 def smallest_case(
-    verifier: Verifier, catalog: Catalog, observation: Observation, watch: Watch
+    verifier: Verifier, catalog: Catalog, observation: Observation, progresstracker: ProgressTracker
 ) -> dict[str, Any] | None:
     """`None` if the disguised tree shows no difference of a kind that was observed."""
     catalog = load(catalog.world, catalog.rules, _WITHOUT_LOGS)
     bundled = {skill.name for skill in catalog.skills if skill.tier is Tier.BUNDLED}
     disguiser = Disguiser(catalog, verifier.driver, bundled)
     tree = disguiser.tree()
-    trials = _Trials(verifier, catalog, tree, watch)
+    trials = _Trials(verifier, catalog, tree, progresstracker)
     first = trials.run(list(tree.files))
     if first is None:
         return None
@@ -75,11 +75,13 @@ def _reduce(names: list[str], shows: Callable[[Sequence[str]], bool]) -> None:
 
 
 class _Trials:
-    def __init__(self, verifier: Verifier, catalog: Catalog, tree: Tree, watch: Watch) -> None:
+    def __init__(
+        self, verifier: Verifier, catalog: Catalog, tree: Tree, progresstracker: ProgressTracker
+    ) -> None:
         self._verifier = verifier
         self._catalog = catalog
         self._tree = tree
-        self._watch = watch
+        self._watch = progresstracker
         self._count = 0
         self.own_names: set[str] = set()
         """Of the skills in the disguised tree."""
@@ -108,7 +110,7 @@ class _Trials:
                 if skill.path and skill.path.is_relative_to(folder):
                     self.own_names.add(skill.name)
             try:
-                return self._verifier.observe(catalog, Watch())
+                return self._verifier.observe(catalog, ProgressTracker())
             except StudioError:
                 return None
 
