@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from skill_studio.agents import claude
-from skill_studio.agents.claude import listing, names
+from skill_studio.agents.claude import listing, models, names
 from skill_studio.agents.claude.frontmatter import PARSER
 from skill_studio.agents.claude.lister import ClaudeLister
 from skill_studio.agents.claude.runner import ClaudeRunner
@@ -40,11 +40,10 @@ class ClassicScanner(ClaudeScanner):
         name = listing.printable(header.name).strip()
         if not name:
             return super().name_of(found, root, header)
-        return (
-            f"{root.group}:{name.removeprefix(f'{root.group}:')}"
-            if root.tier is Tier.PLUGIN
-            else name
-        )
+        if root.tier is not Tier.PLUGIN:
+            return name
+        prefix = f"{root.group}:"
+        return prefix + name.removeprefix(prefix)
 
     def stand_in(self, header: Header) -> str:
         return " ".join(HEADING_MARKS.sub("", header.opening).split())
@@ -61,25 +60,26 @@ class ClassicLister(ClaudeLister):
         skills = [*sorted(at_start, key=self._rank), *later]
         taken = {skill.name for skill in skills}
         for skill in skills:
-            if skill.state is State.ACTIVE:
-                if (winner := first.setdefault(skill.name, skill)) is not skill:
-                    skill = skill.noting(
-                        names.lost_to(winner, skill, world, "both stay listed, and the first runs")
-                    )
-                bare = (
-                    [skill.header.name]
-                    if skill.tier is Tier.PLUGIN and skill.header.name not in taken
-                    else []
-                )
-                skill = skill._replace(handles=(skill.name, *filter(None, bare)))
-            yield skill
+            if skill.state is not State.ACTIVE:
+                yield skill
+                continue
+            winner = first.setdefault(skill.name, skill)
+            if winner is not skill:
+                rule = "both stay listed, and the first runs"
+                skill = skill.noting(names.lost_to(winner, skill, world, rule))
+            handles = [skill.name]
+            bare = skill.header.name
+            if skill.tier is Tier.PLUGIN and bare and bare not in taken:
+                handles.append(bare)
+            yield skill._replace(handles=tuple(handles))
 
     def _rank(self, skill: Skill) -> int:
         return self.about.ranks.index(skill.tier)
 
     def model(self, survey: Survey) -> Model:
-        name = listing.model_of(survey, self.models[0]).name
-        return Model(name, 1_000_000 if name.lower().endswith("[1m]") else 200_000, 4)
+        name = models.chosen_name(survey.world, survey.settings) or self.models[0]
+        is_large = name.lower().endswith(models.LARGE_MARK)
+        return Model(name, models.LARGE_WINDOW if is_large else models.SMALL_WINDOW, 4)
 
     def fit(self, offers: Sequence[Offer], budget: int) -> Listing:
         return even_shares(offers, budget)

@@ -18,6 +18,8 @@ class Setting(NamedTuple):
 class Settings:
     files: tuple[JsonFile, ...] = ()
     """Weakest first."""
+    state: JsonFile | None = None
+    """The agent's own file of state, where that can set variables too."""
 
     def each(self, *keys: str) -> Iterator[Setting]:
         for file in self.files:
@@ -29,7 +31,8 @@ class Settings:
 
     def get(self, *keys: str) -> Setting | None:
         """The strongest file's value."""
-        return next(reversed(list(self.each(*keys))), None)
+        settings = list(self.each(*keys))
+        return settings[-1] if settings else None
 
     def value(self, *keys: str) -> Any:
         setting = self.get(*keys)
@@ -37,20 +40,18 @@ class Settings:
 
     def table(self, *keys: str) -> dict[str, Setting]:
         """An object, merged key by key."""
-        return {
-            key: Setting(item, path)
-            for value, path in self.each(*keys)
-            for key, item in as_dict(value).items()
-        }
+        merged = {}
+        for value, path in self.each(*keys):
+            for key, item in as_dict(value).items():
+                merged[key] = Setting(item, path)
+        return merged
 
     def texts(self, *keys: str) -> list[Setting]:
         """A list of strings, joined across the files."""
-        return [
-            Setting(item, path)
-            for value, path in self.each(*keys)
-            for item in as_list(value)
-            if isinstance(item, str)
-        ]
+        joined = []
+        for value, path in self.each(*keys):
+            joined += [Setting(item, path) for item in as_list(value) if isinstance(item, str)]
+        return joined
 
     def problems(self) -> list[Reason]:
         return [ignored_file(file) for file in self.files if file.error]

@@ -1,6 +1,7 @@
 """Lay a case's file tree on disk. The format is in docs/architecture.md."""
 
 import base64
+import json
 import re
 import subprocess
 import time
@@ -21,6 +22,24 @@ def content(value: str | dict, root: str) -> bytes:
     if "base64" in value:
         return base64.b64decode(value["base64"])
     return value["text"].encode().ljust(value["pad_to"], b"x")
+
+
+def start_flags(case: dict, root: str) -> list[str]:
+    """Those that the client and skill-studio are given alike."""
+    flags = [fill(flag, root) for flag in case.get("flags", [])]
+    if "model" in case:
+        flags += ["--model", case["model"]]
+    for added in case.get("add_dirs", []):
+        flags += ["--add-dir", f"{root}/{added}"]
+    return flags
+
+
+def variables(case: dict, root: str) -> dict[str, str]:
+    return {name: fill(value, root) for name, value in case.get("env", {}).items()}
+
+
+def save(case: dict, path: Path) -> None:
+    path.write_text(json.dumps(case, indent=1, ensure_ascii=False) + "\n", "utf-8")
 
 
 def lay(case: dict, folder: Path, seen_as: str) -> None:

@@ -14,66 +14,74 @@ import shutil
 import subprocess
 import tempfile
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 
 from skill_studio.agents.claude.bundled import BUNDLED
-from tests.conformance.case import fill, lay
+from tests.conformance.case import fill, lay, save, start_flags, variables
 
 HERE = Path(__file__).resolve().parent
-ROOT, MANAGED = "/box", "/etc/claude-code"
+ROOT = "/box"
+MANAGED = "/etc/claude-code"
 JAIL = (
-    "bwrap --unshare-net --unshare-pid --die-with-parent --clearenv --ro-bind /usr /usr --symlink usr/bin /bin "
-    "--symlink usr/lib /lib --symlink usr/lib64 /lib64 --proc /proc --dev /dev --tmpfs /tmp"
+    "bwrap --unshare-net --unshare-pid --die-with-parent --clearenv --ro-bind /usr /usr "
+    "--symlink usr/bin /bin --symlink usr/lib /lib --symlink usr/lib64 /lib64 "
+    "--proc /proc --dev /dev --tmpfs /tmp"
 )
 OPENING = "opening message"
+TASK = "delegated task"
 HEADER = "The following skills are available for use with the Skill tool:\n\n"
 
 
+Block = tuple[str, str]
+
+
+class UnrecordableError(Exception):
+    """The case asks for something that the client's requests cannot show."""
+
+
 def turn_for(step: str, cwd: str) -> dict:
+    verb, _, rest = step.partition(" ")
+    if step in ("/clear", "resume"):
+        return {"first": step, "say": OPENING, "calls": []}
     if step.startswith("/"):
         return {"say": step, "calls": []}
-    verb, _, rest = step.partition(" ")
+    if verb == "mention":
+        return {"say": f'see @"{rest}"' if " " in rest else f"see @{rest}", "calls": []}
+    return {"say": "go on", "calls": [tool_call(verb, rest, cwd)]}
+
+
+def tool_call(verb: str, rest: str, cwd: str) -> dict:
+    if verb == "agent":
+        task = {"subagent_type": rest, "description": "task", "prompt": TASK}
+        return {"name": "Agent", "input": {**task, "run_in_background": False}}
     if verb == "call":
         skill, _, args = rest.partition(" ")
-        call = {"name": "Skill", "input": {"skill": skill, **({"args": args} if args else {})}}
-    else:
-        extra = {"content": "x"} if verb == "write" else {}
-        call = {
-            "name": verb.title(),
-            "input": {"file_path": str(Path(cwd, fill(rest, ROOT))), **extra},
-        }
-    return {"say": "go on", "calls": [call]}
+        given = {"skill": skill, "args": args} if args else {"skill": skill}
+        return {"name": "Skill", "input": given}
+    given = {"file_path": str(Path(cwd, fill(rest, ROOT)))}
+    if verb == "write":
+        given["content"] = "x"
+    return {"name": verb.title(), "input": given}
 
 
-def run_client(case: dict, claude: str, folder: Path) -> dict:
+def run_client(case: dict, client: Path, folder: Path) -> dict:
     lay(case, folder, ROOT)
     cwd = f"{ROOT}/{case.get('cwd', 'project')}"
-    flags = ["--permission-mode", "default", "--allowedTools", "Write,Read"]
-    flags += ["--model", case["model"]] if "model" in case else []
-    for added in case.get("add_dirs", []):
-        flags += ["--add-dir", f"{ROOT}/{added}"]
+    flags = ["--allowedTools", "Write,Read", *start_flags(case, ROOT)]
+    if "--permission-mode" not in flags:
+        flags += ["--permission-mode", "default"]
+    steps = [turn_for(step, cwd) for step in case.get("steps", [])]
     job = {
         "cwd": cwd,
         "flags": flags,
-        "env": {
-            "HOME": f"{ROOT}/home",
-            **{k: fill(v, ROOT) for k, v in case.get("env", {}).items()},
-        },
-        "turns": [
-            {"say": OPENING, "calls": []},
-            *(turn_for(s, cwd) for s in case.get("steps", [])),
-        ],
+        "env": {"HOME": f"{ROOT}/home", **variables(case, ROOT)},
+        "turns": [{"say": OPENING, "calls": []}, *steps],
     }
     jail = shlex.split(JAIL)
     jail += ["--bind", str(folder), ROOT, "--bind", str(folder / "managed"), MANAGED]
-    jail += [
-        "--ro-bind",
-        claude,
-        "/opt/claude",
-        "--ro-bind",
-        str(HERE / "scripted_model.py"),
-        "/opt/model.py",
-    ]
+    jail += ["--ro-bind", str(client.resolve()), "/opt/claude"]
+    jail += ["--ro-bind", str(HERE / "scripted_model.py"), "/opt/model.py"]
     done = subprocess.run(
         [*jail, "/usr/bin/python3", "/opt/model.py"],
         input=json.dumps(job),
@@ -85,43 +93,47 @@ def run_client(case: dict, claude: str, folder: Path) -> dict:
     return json.loads(done.stdout)
 
 
-def blocks(messages: list[dict]) -> Iterator[tuple[str, str]]:
+def blocks(messages: list[dict]) -> Iterator[Block]:
     for message in messages:
-        parts = message["content"]
-        for part in [{"type": "text", "text": parts}] if isinstance(parts, str) else parts:
+        for part in parts_of(message["content"]):
             if part["type"] == "text":
                 yield "text", part["text"]
             elif part["type"] == "tool_result":
-                said = part.get("content", "")
-                yield (
-                    "result",
-                    said if isinstance(said, str) else "\n".join(p.get("text", "") for p in said),
-                )
+                said = parts_of(part.get("content", ""))
+                yield "result", "\n".join(each.get("text", "") for each in said)
 
 
-def listing(sent: list[tuple[str, str]], case: dict) -> list[str]:
+def parts_of(content: str | list[dict]) -> list[dict]:
+    return [{"type": "text", "text": content}] if isinstance(content, str) else content
+
+
+def listing(sent: list[Block], case: dict) -> list[str]:
     """The entries announced in `sent`; a bundled skill's own text becomes `*`."""
     own = json.dumps(case.get("files", {}), ensure_ascii=False)
     entries = []
     for _, text in sent:
-        if HEADER in text:
-            block = re.split(r"\n\n|\n</system-reminder>", text.split(HEADER, 1)[1])[0]
-            for entry in re.split(r"\n(?=- )", block):
-                name, _, described = entry[2:].partition(": ")
-                is_bundled_text = name in BUNDLED and described and described[:40] not in own
-                entries.append(f"- {name}: *" if is_bundled_text else entry)
+        if HEADER not in text:
+            continue
+        block = re.split(r"\n\n|\n</system-reminder>", text.split(HEADER, 1)[1])[0]
+        for entry in re.split(r"\n(?=- )", block):
+            name, _, described = entry[2:].partition(": ")
+            is_bundled_text = name in BUNDLED and described and not is_own(described, own)
+            entries.append(f"- {name}: *" if is_bundled_text else entry)
     return entries
 
 
-def invocation(step: str, turn: dict, sent: list[tuple[str, str]]) -> dict:
+def is_own(described: str, files: str) -> bool:
+    """The listing escapes some signs, and adds to a description, so only its start is sought."""
+    opening = re.split(r"[&(…]| - ", described)[0][:40]
+    return opening.strip() in files
+
+
+def invocation(step: str, turn: dict, sent: list[Block]) -> dict:
     for request in turn["requests"]:
         texts = [text for _, text in blocks(request)]
         if not any(OPENING in text for text in texts):
-            return {
-                "outcome": "ran",
-                "fork": True,
-                "content": next(t for t in texts if t.startswith("Base directory")),
-            }
+            content = next(text for text in texts if text.startswith("Base directory"))
+            return {"outcome": "ran", "fork": True, "content": content}
     if not turn["requests"]:
         return {"outcome": "unknown" if turn["result"].startswith("Unknown") else "refused"}
     marker = "<command-message>" if step.startswith("/") else "Launching skill"
@@ -129,7 +141,7 @@ def invocation(step: str, turn: dict, sent: list[tuple[str, str]]) -> dict:
         if sent[at][1].startswith(marker):
             text = next(t for _, t in sent[at + 1 :] if not t.startswith("(Re-invocation"))
             if "is already loaded above" in text:
-                raise SystemExit(f"{step!r} repeats an earlier invocation: give it other arguments")
+                raise UnrecordableError(f"{step!r} repeats a call: give it other arguments.")
             return {"outcome": "ran", "fork": False, "content": text}
     results = " ".join(text for kind, text in sent if kind == "result")
     if step.startswith("/") or "Unknown skill" in results:
@@ -137,38 +149,55 @@ def invocation(step: str, turn: dict, sent: list[tuple[str, str]]) -> dict:
     return {"outcome": "asks" if results.startswith("Execute skill") else "refused"}
 
 
+def delegation(threads: list[list[Block]], case: dict) -> dict:
+    """What a sub-agent starts with: its own listing, and the skills loaded into it."""
+    for sent in threads:
+        if any(text.strip() == TASK for _, text in sent):
+            pairs = pairwise(text.rstrip("\n") for _, text in sent)
+            preloaded = [text for before, text in pairs if before.startswith("<command-message>")]
+            return {"listing": listing(sent, case), "content": "\n\n".join(preloaded)}
+    raise UnrecordableError("No sub-agent of that name started.")
+
+
 def observe(case: dict, turns: list[dict]) -> dict:
-    seen, observed = 0, []
-    for step, turn in zip([None, *case.get("steps", [])], turns, strict=True):
+    seen = 0
+    observed = []
+    for step, turn in zip(["/clear", *case.get("steps", [])], turns, strict=True):
         threads = [list(blocks(request)) for request in turn["requests"]]
         main = [thread for thread in threads if any(OPENING in text for _, text in thread)]
+        if step == "/clear":
+            seen = 0
         sent = main[-1][seen:] if main else []
         seen += len(sent)
-        invokes = step is not None and step.startswith(("/", "call "))
-        observed.append(
-            invocation(step, turn, sent) if invokes else {"listing": listing(sent, case)}
-        )
+        if step.startswith("agent "):
+            observed.append(delegation(threads, case))
+        elif step.startswith(("/", "call ")) and step != "/clear":
+            observed.append(invocation(step, turn, sent))
+        else:
+            observed.append({"listing": listing(sent, case)})
     text = json.dumps({**observed[0], "steps": observed[1:]})
     return json.loads(text.replace(MANAGED, "{root}/managed").replace(ROOT + "/", "{root}/"))
 
 
+def recorded(case: dict, client: Path, keep: Path | None = None) -> dict:
+    with tempfile.TemporaryDirectory() as folder:
+        run = run_client(case, client, Path(folder))
+        if keep:
+            shutil.copytree(folder, keep, symlinks=True)
+    return case | {"recorded_with": run["version"], "expect": observe(case, run["turns"])}
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--claude", required=True, help="the client's native binary")
-    parser.add_argument(
-        "--keep", type=Path, help="copy each tree here afterwards, with the logs the client wrote"
-    )
+    parser.add_argument("--claude", required=True, type=Path, help="the client's native binary")
+    parser.add_argument("--keep", type=Path, help="copy each tree here, with the client's logs")
     parser.add_argument("cases", nargs="+", type=Path)
     options = parser.parse_args()
     for path in options.cases:
-        case = json.loads(path.read_text())
-        with tempfile.TemporaryDirectory() as folder:
-            run = run_client(case, str(Path(options.claude).resolve()), Path(folder))
-            if options.keep:
-                shutil.copytree(folder, options.keep / path.stem, symlinks=True)
-        case |= {"recorded_with": run["version"], "expect": observe(case, run["turns"])}
-        path.write_text(json.dumps(case, indent=1, ensure_ascii=False) + "\n")
-        print(f"{path.stem}: recorded with {run['version']}")
+        keep = options.keep / path.stem if options.keep else None
+        case = recorded(json.loads(path.read_text("utf-8")), options.claude, keep)
+        save(case, path)
+        print(f"{path.stem}: recorded with {case['recorded_with']}")
 
 
 if __name__ == "__main__":

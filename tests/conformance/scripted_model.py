@@ -1,11 +1,15 @@
-"""Runs inside record.py's jail: a scripted model on loopback, and the real client talking to it."""
+"""Runs inside record.py's jail: a scripted model on loopback, and the client that talks to it."""
 
+import base64
 import json
+import struct
 import subprocess
 import sys
 import threading
+import zlib
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+STREAMING = ["-p", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose"]
 requests: list[dict] = []
 pending_calls: list[dict] = []
 
@@ -16,7 +20,8 @@ def reply_events(model: str, call: dict | None) -> list[dict]:
         block = {"type": "tool_use", "id": f"toolu_{serial:04}", "name": call["name"], "input": {}}
         delta = {"type": "input_json_delta", "partial_json": json.dumps(call["input"])}
     else:
-        block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": "ok"}
+        block = {"type": "text", "text": ""}
+        delta = {"type": "text_delta", "text": "ok"}
     usage = {"input_tokens": 1, "output_tokens": 1}
     message = {
         "id": f"msg_{serial:04}",
@@ -40,6 +45,22 @@ def reply_events(model: str, call: dict | None) -> list[dict]:
     ]
 
 
+def plain_frame(event: dict) -> bytes:
+    return f"event: {event['type']}\ndata: {json.dumps(event)}\n\n".encode()
+
+
+def bedrock_frame(event: dict) -> bytes:
+    """One message of AWS's event stream: sizes, headers and payload, with two checksums."""
+    headers = b""
+    for name, value in ((b":event-type", b"chunk"), (b":message-type", b"event")):
+        headers += bytes([len(name)]) + name + struct.pack(">BH", 7, len(value)) + value
+    encoded = base64.b64encode(json.dumps(event).encode()).decode()
+    payload = json.dumps({"bytes": encoded}).encode()
+    sizes = struct.pack(">II", 16 + len(headers) + len(payload), len(headers))
+    frame = sizes + struct.pack(">I", zlib.crc32(sizes)) + headers + payload
+    return frame + struct.pack(">I", zlib.crc32(frame))
+
+
 class Model(BaseHTTPRequestHandler):
     def log_message(self, *_: object) -> None:
         pass
@@ -50,60 +71,84 @@ class Model(BaseHTTPRequestHandler):
         if body.get("tools") and "count_tokens" not in self.path:
             requests.append(body)
             call = pending_calls.pop(0) if pending_calls else None
+        content_type = "text/event-stream"
+        frame = plain_frame
+        if self.path.endswith("/invoke-with-response-stream"):
+            content_type = "application/vnd.amazon.eventstream"
+            frame = bedrock_frame
         self.send_response(200)
-        self.send_header("content-type", "text/event-stream")
+        self.send_header("content-type", content_type)
         self.end_headers()
-        for event in reply_events(body["model"], call):
-            self.wfile.write(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n".encode())
+        for event in reply_events(body.get("model", "scripted"), call):
+            self.wfile.write(frame(event))
 
 
-def main() -> None:
-    job = json.load(sys.stdin)
-    server = ThreadingHTTPServer(("127.0.0.1", 0), Model)
-    threading.Thread(target=server.serve_forever, daemon=True).start()
+def environment(url: str) -> dict[str, str]:
+    """Every provider that a case may choose is this server, and no credential is looked for."""
     env = {
         "PATH": "/usr/bin:/bin",
         "LANG": "C.UTF-8",
         "SHELL": "/bin/bash",
-        "ANTHROPIC_BASE_URL": f"http://127.0.0.1:{server.server_port}",
+        "ANTHROPIC_BASE_URL": url,
         "ANTHROPIC_API_KEY": "made-up",
+        "ANTHROPIC_FOUNDRY_API_KEY": "made-up",
+        "ANTHROPIC_VERTEX_PROJECT_ID": "made-up",
+        "AWS_ENDPOINT_URL": url,
+        "AWS_EC2_METADATA_DISABLED": "true",
+        "METADATA_SERVER_DETECTION": "none",
         "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
-        **job["env"],
     }
-    streaming = [
-        "-p",
-        "--input-format",
-        "stream-json",
-        "--output-format",
-        "stream-json",
-        "--verbose",
-    ]
-    client = subprocess.Popen(
-        ["/opt/claude", *streaming, *job["flags"]],
+    for provider in ("BEDROCK", "VERTEX", "FOUNDRY"):
+        env[f"ANTHROPIC_{provider}_BASE_URL"] = url
+        env[f"CLAUDE_CODE_SKIP_{provider}_AUTH"] = "1"
+    return env
+
+
+def start(job: dict, env: dict[str, str], *flags: str) -> subprocess.Popen[str]:
+    return subprocess.Popen(
+        ["/opt/claude", *STREAMING, *flags, *job["flags"]],
         env=env,
         cwd=job["cwd"],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         text=True,
     )
-    turns, version = [], None
+
+
+def say(client: subprocess.Popen[str], text: str) -> list[dict]:
+    """The client's events, up to the end of its turn."""
+    message = {"type": "user", "message": {"role": "user", "content": text}}
+    print(json.dumps(message), file=client.stdin, flush=True)
+    events = []
+    for line in client.stdout:
+        events.append(json.loads(line))
+        if events[-1]["type"] == "result":
+            return events
+    raise SystemExit("The client ended early.")
+
+
+def main() -> None:
+    job = json.load(sys.stdin)
+    server = ThreadingHTTPServer(("127.0.0.1", 0), Model)
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    env = environment(f"http://127.0.0.1:{server.server_port}") | job["env"]
+    client = start(job, env)
+    turns = []
+    version = None
     for turn in job["turns"]:
+        if turn.get("first") == "resume":
+            client.communicate()
+            client = start(job, env, "--continue")
+        elif "first" in turn:
+            say(client, turn["first"])
         pending_calls[:] = turn["calls"]
-        first, result = len(requests), ""
-        print(
-            json.dumps({"type": "user", "message": {"role": "user", "content": turn["say"]}}),
-            file=client.stdin,
-            flush=True,
-        )
-        for line in client.stdout:
-            event = json.loads(line)
+        earlier = len(requests)
+        events = say(client, turn["say"])
+        for event in events:
             version = event.get("claude_code_version", version)
-            if event["type"] == "result":
-                result = event.get("result", "")
-                break
-        turns.append({"requests": [r["messages"] for r in requests[first:]], "result": result})
-    client.stdin.close()
-    client.wait()
+        sent = [request["messages"] for request in requests[earlier:]]
+        turns.append({"requests": sent, "result": events[-1].get("result", "")})
+    client.communicate()
     json.dump({"version": version, "turns": turns}, sys.stdout)
 
 

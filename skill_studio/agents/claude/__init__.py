@@ -1,5 +1,6 @@
 """Claude Code."""
 
+from skill_studio.agents.claude.built_in import BUILT_IN_NAMES
 from skill_studio.agents.claude.frontmatter import PARSER
 from skill_studio.agents.claude.lister import ClaudeLister
 from skill_studio.agents.claude.places import logs_folder
@@ -24,6 +25,7 @@ ABOUT = About(
     ),
     twin="classic",
     fields=frozenset(FIELDS),
+    built_in=BUILT_IN_NAMES,
     markers=("$CLAUDE_CONFIG_DIR", "~/.claude", ".claude"),
 )
 _LISTER = ClaudeLister(ABOUT)

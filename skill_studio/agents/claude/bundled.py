@@ -1,12 +1,14 @@
 """The skills inside Claude Code's binary.
 
-Their text is not ours to ship. It comes from the newest log, or else each has our summary and its measured width.
+Their text is not ours to ship. It comes from the newest log, or else each has our summary and
+its measured width.
 """
 
 import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from skill_studio.agents.claude.exclusions import off_by, workflows_off
 from skill_studio.agents.claude.places import config_dir
 from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.skill import Kind, Root, Skill, State, Tier
@@ -46,73 +48,38 @@ BUNDLED = {
     "doctor": Bundled("Checks the agent's installation"),
     "run-skill-generator": Bundled("Writes a skill that runs this project"),
 }
-# Not skills, but their names are taken, so none can be an alias.
-BUILT_IN_COMMANDS = frozenset(
-    {
-        "add-dir",
-        "agents",
-        "clear",
-        "compact",
-        "config",
-        "context",
-        "diff",
-        "effort",
-        "exit",
-        "export",
-        "help",
-        "hooks",
-    }
-    | {
-        "ide",
-        "login",
-        "logout",
-        "mcp",
-        "memory",
-        "model",
-        "permissions",
-        "plan",
-        "plugin",
-        "rename",
-        "resume",
-    }
-    | {"rewind", "skills", "status", "tasks", "theme", "usage"}
-)
 ROOT = Root(Tier.BUNDLED)
 _COMMANDS_ROOT = Root(Tier.BUNDLED, kind=Kind.COMMAND)
 """For a name that only a log knows, and that stands among those that compete."""
 _RECORDED_RELEASE = "2.1.358"
 _LONGEST_TEXT = 1_536
-_OWN_SWITCHES = {"plugin-authoring": "cc-plugin-plugin-authoring@builtin"}
+_PLUGINS = {"plugin-authoring": "cc-plugin-plugin-authoring@builtin"}
 _NO_TEXT = b"This skill is built into the agent. Its text is not on disk, so it cannot be shown.\n"
 
 
 def bundled_skills(
     world: World, settings: Settings, reader: Reader, extras: Extras
 ) -> Iterator[Skill]:
-    texts = (_logged_texts(world, settings) if extras.reads_logs else None) or dict.fromkeys(
-        BUNDLED, ""
-    )
-    root = ROOT
-    for name, text in texts.items():
-        known = BUNDLED.get(name)
-        root = _COMMANDS_ROOT if known and known.competes else root
-        description = text or (known.summary if known else "")
-        skill = Skill(
-            f"bundled:{name}",
-            name,
-            ROOT if known else root,
-            description=description,
-            content=_NO_TEXT,
-        )
-        key = _OWN_SWITCHES.get(name, "disableBundledSkills")
-        switch = settings.get("enabledPlugins", key) if name in _OWN_SWITCHES else settings.get(key)
-        if switch and switch.value is (name not in _OWN_SWITCHES):
-            yield skill.because(
-                State.OFF,
-                Reason(Cause.OVERRIDDEN, f"The setting {key} switches it off.", switch.path, key),
-            )
-        else:
-            yield skill
+    logged = _logged_texts(world, settings) if extras.reads_logs else None
+    all_off = off_by("disableBundledSkills", "CLAUDE_CODE_DISABLE_BUNDLED_SKILLS", world, settings)
+    root_of_new = ROOT
+    for name, text in (logged or dict.fromkeys(BUNDLED, "")).items():
+        skill = Skill(f"bundled:{name}", name, root_of_new, description=text, content=_NO_TEXT)
+        if known := BUNDLED.get(name):
+            skill = skill._replace(root=ROOT, description=text or known.summary)
+            if known.competes:
+                root_of_new = _COMMANDS_ROOT
+        reason = _plugin_off(_PLUGINS[name], settings) if name in _PLUGINS else all_off
+        if name == "workflow-authoring":
+            reason = reason or workflows_off(world, settings)
+        yield skill.because(State.OFF, reason) if reason else skill
+
+
+def _plugin_off(key: str, settings: Settings) -> Reason | None:
+    switch = settings.get("enabledPlugins", key)
+    if switch is None or switch.value is not False:
+        return None
+    return Reason(Cause.OVERRIDDEN, f"The setting {key} switches it off.", switch.path, key)
 
 
 def _logged_texts(world: World, settings: Settings) -> dict[str, str] | None:
@@ -126,12 +93,13 @@ def _logged_texts(world: World, settings: Settings) -> dict[str, str] | None:
     log = newest_listing(projects)
     if log is None or not (entries := bundled_entries(log, world, widths)):
         return None
-    # Under a limit on length that no longer applies, the log does not have the text that would be sent now.
+    # Cut by a limit that no longer applies, the log lacks the text that would be sent now.
     cuts = {utf16_length(entry.text) for entry in entries if entry.text.endswith("…")}
     is_whole = cuts <= {longest_text(settings)}
     texts = {each.name: each.text if is_whole else "" for each in entries}
     dropped = set() if log.version == _RECORDED_RELEASE else was_left_out(log, world, widths)
-    names, at = list(texts), 0
+    names = list(texts)
+    at = 0
     for name in BUNDLED:
         if name in texts:
             at = names.index(name) + 1
@@ -154,13 +122,13 @@ def stand_in_width(skill: Skill) -> int | None:
 
 def is_command(skill: Skill) -> bool:
     """These come last in the listing, and can lose their description."""
+    if skill.tier is not Tier.BUNDLED:
+        return False
     known = BUNDLED.get(skill.name)
-    return skill.tier is Tier.BUNDLED and (
-        known.competes if known else skill.root == _COMMANDS_ROOT
-    )
+    return known.competes if known else skill.root == _COMMANDS_ROOT
 
 
 def is_hidden_from_model(skill: Skill) -> bool:
-    return (
-        stand_in_width(skill) == 0 if skill.tier is Tier.BUNDLED else skill.header.hidden_from_model
-    )
+    if skill.tier is Tier.BUNDLED:
+        return stand_in_width(skill) == 0
+    return skill.header.hidden_from_model

@@ -1,6 +1,8 @@
 """Splitting a skill file into frontmatter and body, the way Claude Code does."""
 
 import re
+from collections.abc import Callable
+from contextlib import suppress
 
 from skill_studio.core import yaml12
 from skill_studio.core.frontmatter import FENCE, Frontmatter
@@ -12,6 +14,7 @@ _OPENING = re.compile(f"\ufeff?{FENCE}[{JS_SPACE}]*\n")
 _SPACE = re.compile(f"[{JS_SPACE}]*")
 _ONE_LINE_VALUE = re.compile(r"^([A-Za-z_-]+):[ \t]+([^\r\n]+)", re.MULTILINE)
 _NEEDS_QUOTES = re.compile(r"[{}\[\]*&#!|>%@`]|: ")
+_LEFT_ALONE_BEFORE_CR = re.compile(r"""^(?:["'&!|>]|\*(?!\*)|\[.*[^\]]$)| #""")
 _LEADING_TABS = re.compile(r"^\t+", re.MULTILINE)
 
 
@@ -22,7 +25,7 @@ class ClaudeParser(Parser):
         return _read_frontmatter(text)
 
     def repair(self, source: str) -> str:
-        return _repair(source)
+        return _repair(source, _quoted)
 
 
 PARSER = ClaudeParser()
@@ -33,12 +36,14 @@ def _read_frontmatter(text: str) -> Frontmatter:
     end = text.find(FENCE, opening.end()) if opening else -1
     if opening is None or end < 0:
         return Frontmatter()
-    start, after = opening.end(), _SPACE.match(text, end + len(FENCE))
+    start = opening.end()
     first_line = text.count("\n", 0, start) + 1
     parsed, error, is_repaired = _parse_or_repair(text[start:end], first_line)
     values = parsed.value if isinstance(parsed.value, dict) else {}
     if parsed.value is not None and values is not parsed.value:
-        error, is_repaired = YamlError("expected lines of the form `key: value`", first_line), False
+        error = YamlError("expected lines of the form `key: value`", first_line)
+        is_repaired = False
+    after = _SPACE.match(text, end + len(FENCE))
     body_start = after.end() if after else end
     return Frontmatter(
         values, parsed.places, parsed.repeated_keys, start, end, body_start, error, is_repaired
@@ -50,19 +55,27 @@ def _parse_or_repair(source: str, first_line: int) -> tuple[yaml12.Parsed, YamlE
         return yaml12.parse(source, first_line), None, False
     except YamlError as raised:
         error = raised.detached()
-    try:
-        return (
-            (yaml12.Parsed(), error, False)
-            if error.is_limit
-            else (yaml12.parse(_repair(source), first_line), error, True)
-        )
-    except YamlError:
-        return yaml12.Parsed(), error, False
+    if not error.is_limit:
+        with suppress(YamlError):
+            return yaml12.parse(_repair(source, _quoted_by_client), first_line), error, True
+    return yaml12.Parsed(), error, False
 
 
-def _repair(source: str) -> str:
-    """Quote one-line values that hold YAML's signs, and turn leading tabs into spaces. Lines keep their numbers."""
-    return _LEADING_TABS.sub(lambda tabs: "  " * len(tabs[0]), _ONE_LINE_VALUE.sub(_quoted, source))
+def _repair(source: str, quoted: Callable[[re.Match[str]], str]) -> str:
+    """Quote one-line values that hold YAML's signs, and turn leading tabs into spaces.
+
+    Lines keep their numbers.
+    """
+    with_quotes = _ONE_LINE_VALUE.sub(quoted, source)
+    return _LEADING_TABS.sub(lambda tabs: "  " * len(tabs[0]), with_quotes)
+
+
+def _quoted_by_client(line: re.Match[str]) -> str:
+    """It mends fewer values where a line ends in CRLF."""
+    ends_in_crlf = line.string.startswith("\r", line.end())
+    if ends_in_crlf and _LEFT_ALONE_BEFORE_CR.search(line[2]):
+        return line[0]
+    return _quoted(line)
 
 
 def _quoted(line: re.Match[str]) -> str:
@@ -75,11 +88,9 @@ def _quoted(line: re.Match[str]) -> str:
 
 
 def _is_flow_list(value: str) -> bool:
+    if not (value.startswith("[") and value.endswith("]")):
+        return False
     try:
-        return (
-            value.startswith("[")
-            and value.endswith("]")
-            and isinstance(yaml12.parse(value).value, list)
-        )
+        return isinstance(yaml12.parse(value).value, list)
     except YamlError:
         return False

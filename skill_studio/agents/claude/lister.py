@@ -1,8 +1,10 @@
 """Which skills Claude Code lists, in which order and under which names."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from enum import IntEnum, auto
 
 from skill_studio.agents.claude import bundled, listing, names
+from skill_studio.agents.claude.built_in import BUILT_IN_NAMES
 from skill_studio.agents.claude.restrictions import Restrictions
 from skill_studio.core.budget import Listing, Offer, first_fit
 from skill_studio.core.cause import Cause, Reason
@@ -10,8 +12,19 @@ from skill_studio.core.collation import sort_key
 from skill_studio.core.patterns import Condition
 from skill_studio.core.skill import Kind, Skill, State, Tier
 from skill_studio.engine.ruleset import Lister, Model
+from skill_studio.engine.sub_agents import as_agents_see
 from skill_studio.engine.survey import Progress, Survey
 from skill_studio.sources.world import World
+
+
+class _Part(IntEnum):
+    """The parts of the listing, in order."""
+
+    SKILLS = auto()
+    COMMANDS = auto()
+    PLUGIN_WORKFLOWS = auto()
+    WORKFLOWS = auto()
+    THE_REST = auto()
 
 
 class ClaudeLister(Lister):
@@ -25,7 +38,8 @@ class ClaudeLister(Lister):
 
     def settle(self, survey: Survey, progress: Progress) -> list[Skill]:
         at_start: list[Skill] = []
-        later, rest = [], []
+        later: list[Skill] = []
+        rest: list[Skill] = []
         for skill in survey.skills:
             is_found = skill.state is State.UNDISCOVERED and skill.root.scope in progress.discovered
             if is_found:
@@ -34,38 +48,33 @@ class ClaudeLister(Lister):
                 rest.append(skill)
             elif condition := self.condition_of(skill):
                 later.append(skill if skill.id in progress.woken else _on_standby(skill, condition))
+            elif is_found:
+                later.append(skill)
             else:
-                (later if is_found else at_start).append(skill)
+                at_start.append(skill)
         later.sort(key=lambda skill: (sort_key(skill.name), skill.root.scope))
-        restrictions = Restrictions(survey.settings)
-        return [
-            restrictions.applied(skill)
-            for skill in (*self.contest(at_start, later, survey.world), *rest)
-        ]
+        restrictions = Restrictions(survey)
+        settled = (*self.contest(at_start, later, survey.world), *rest)
+        return as_agents_see(survey, [restrictions.applied(skill) for skill in settled])
 
     def contest(self, at_start: list[Skill], later: list[Skill], world: World) -> Iterable[Skill]:
-        """Settle the names, in listing order. `later` holds the conditional and the discovered skills."""
+        """Settle the names, in listing order. `later` holds conditional and discovered skills."""
         holders: dict[str, Skill] = {}
+        clashing: list[Skill] = []
+        contestants: list[Skill] = []
         for skill in at_start:
-            holders.setdefault(skill.name, skill)
-        added = [
-            skill for skill in at_start if _is_added(skill) and holders[skill.name] is not skill
-        ]
-        clashing = {skill.id for skill in added}
-        settled = list(
-            names.first_of_each_name([each for each in at_start if each.id not in clashing], world)
-        )
-        own = [skill for skill in settled if skill.tier not in (Tier.PLUGIN, Tier.BUNDLED)]
-        commands = sorted(
-            (skill for skill in own if skill.kind is Kind.COMMAND),
-            key=lambda each: sort_key(each.name),
-        )
-        ordered = [skill for skill in own if skill.kind is not Kind.COMMAND] + commands
-        built_in = [skill for skill in settled if skill.tier in (Tier.PLUGIN, Tier.BUNDLED)]
-        ordered += (skill for skill in built_in if not bundled.is_command(skill))
-        ordered += names.qualified(added, holders)
-        ordered += filter(bundled.is_command, built_in)
-        return names.with_handles(ordered + _late_names(later, holders, world))
+            is_first = holders.setdefault(skill.name, skill) is skill
+            if _is_added(skill) and not is_first:
+                clashing.append(skill)
+            else:
+                contestants.append(skill)
+        settled = sorted(names.first_of_each_name(contestants, world), key=_place)
+        ordered = [skill for skill in settled if not bundled.is_command(skill)]
+        ordered += names.qualified(clashing, holders)
+        ordered += filter(bundled.is_command, settled)
+        if later:
+            ordered += _late_names(later, names.second_names(at_start) | holders, world)
+        return names.with_handles(ordered)
 
     def model(self, survey: Survey) -> Model:
         return listing.model_of(survey)
@@ -91,7 +100,8 @@ class ClaudeLister(Lister):
 
 
 def _on_standby(skill: Skill, condition: Condition) -> Skill:
-    text = f"It waits until a file matching {', '.join(condition.patterns[:6]) or 'its paths'} is touched."
+    patterns = ", ".join(condition.patterns[:6]) or "its paths"
+    text = f"It waits until a file matching {patterns} is touched."
     return skill.because(State.STANDBY, Reason(Cause.STANDBY, text, key="paths"))
 
 
@@ -99,27 +109,41 @@ def _is_added(skill: Skill) -> bool:
     return bool(skill.root.scope) and skill.kind is Kind.SKILL
 
 
-def _late_names(later: list[Skill], holders: dict[str, Skill], world: World) -> list[Skill]:
-    """A conditional skill never takes a name that is in use. Among conditional copies, the last to load stays."""
+def _place(skill: Skill) -> tuple[object, ...]:
+    """In the listing. Skills with the same place stay in load order."""
+    if skill.tier is Tier.PLUGIN and skill.kind is Kind.WORKFLOW:
+        return (_Part.PLUGIN_WORKFLOWS,)
+    if skill.tier in (Tier.PLUGIN, Tier.BUNDLED):
+        return (_Part.THE_REST,)
+    if skill.kind is Kind.COMMAND:
+        return (_Part.COMMANDS, sort_key(skill.name))
+    if skill.kind is Kind.WORKFLOW:
+        return (_Part.WORKFLOWS, sort_key(skill.name))
+    return (_Part.SKILLS,)
+
+
+def _late_names(later: list[Skill], holders: dict[str, Skill], world: World) -> Iterator[Skill]:
+    """A conditional skill never takes a name that is in use. Of two such, the last stays."""
     last = {skill.name: skill for skill in later if not skill.root.scope}
     awake = {name: skill for name, skill in last.items() if skill.state is State.ACTIVE}
     scoped = [skill for skill in later if skill.root.scope and skill.state is State.ACTIVE]
-    renamed = {skill.id: skill for skill in names.qualified(scoped, awake | holders)}
-
-    def named(skill: Skill) -> Skill:
+    in_use = dict.fromkeys(BUILT_IN_NAMES) | awake | holders
+    renamed = {skill.id: skill for skill in names.qualified(scoped, in_use)}
+    for skill in later:
         if skill.root.scope:
-            return renamed.get(skill.id, skill)
-        if skill.name in holders:
-            rule, winner = (
-                "a skill with paths never takes a name that is in use",
-                holders[skill.name],
-            )
+            yield renamed.get(skill.id, skill)
+        elif loss := _late_loss(skill, holders.get(skill.name), last[skill.name], world):
+            yield skill.because(State.SHADOWED, loss)
         else:
-            rule, winner = "of two skills with paths, the last to load stays", last[skill.name]
-        return (
-            skill
-            if winner is skill
-            else skill.because(State.SHADOWED, names.lost_to(winner, skill, world, rule))
-        )
+            yield skill
 
-    return [named(skill) for skill in later]
+
+def _late_loss(skill: Skill, holder: Skill | None, last: Skill, world: World) -> Reason | None:
+    rule = "a skill with paths never takes a name that is in use"
+    if holder:
+        return names.lost_to(holder, skill, world, rule)
+    if skill.name in BUILT_IN_NAMES:
+        return Reason(Cause.NAME_UNUSABLE, f"/{skill.name} is a built-in command, and {rule}.")
+    if last is not skill:
+        return names.lost_to(last, skill, world, "of two skills with paths, the last to load stays")
+    return None

@@ -2,53 +2,41 @@
 
 import re
 import unicodedata
+from dataclasses import replace
 
-from skill_studio.agents.claude import bundled
+from skill_studio.agents.claude import bundled, models
 from skill_studio.agents.claude.settings import variable
 from skill_studio.core.budget import Offer, offer
-from skill_studio.core.skill import Skill, State, Tier
+from skill_studio.core.skill import Kind, Skill, State, Tier
 from skill_studio.core.text import utf16_head, utf16_length
 from skill_studio.engine.ruleset import Model
+from skill_studio.engine.sub_agents import agent_model
 from skill_studio.engine.survey import Survey
 
 HEADING = "The following skills are available for use with the Skill tool:"
-DEFAULT_MODEL = "claude-opus-5-6"
+DEFAULT_MODEL = models.FAMILIES["opus"]
 DEFAULT_FRACTION = 0.01
-_SMALL_WINDOW_MODEL = re.compile(
-    r"claude-(?:3|(?:opus|sonnet|haiku)-4(?:-[0-6](?![0-9])|-[0-9]{8}|(?!-[0-9])))"
-)
 
 _ESCAPE_CODE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b]*(?:\x07|\x1b\\)|[ -/]*[0-~])")
 _NOT_PLAIN = re.compile(r"[^ -~]+")
 _INVISIBLE = re.compile(
     "[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u3164\ufe00-\ufe0f\uffa0\U000e0100-\U000e01ef]"
 )
+_HIDDEN_CATEGORIES = ("Cc", "Cf", "Cs", "Co", "Zl", "Zp")
 _EMOJI_JOINERS = "\u200d\ufe0f"
 _DROPPED = "\0"
 
 
-def model_of(survey: Survey, default: str = DEFAULT_MODEL) -> Model:
-    world, settings = survey.world, survey.settings
-    name = (
-        world.model
-        or variable("ANTHROPIC_MODEL", world, settings)
-        or settings.value("model")
-        or default
-    )
-    if _SMALL_WINDOW_MODEL.search(name):
-        return Model(name, 1_000_000 if name.lower().endswith("[1m]") else 200_000, 4)
-    return Model(name, 1_000_000, 3)
+def model_of(survey: Survey) -> Model:
+    world = replace(survey.world, model=agent_model(survey) or survey.world.model)
+    return models.model_in_use(world, survey.settings)
 
 
 def budget_of(survey: Survey, model: Model) -> int:
-    fixed = variable("SLASH_COMMAND_TOOL_CHAR_BUDGET", survey.world, survey.settings).strip()
+    fixed = variable("SLASH_COMMAND_TOOL_CHAR_BUDGET", survey.world, survey.settings)
     fraction = survey.settings.value("skillListingBudgetFraction") or DEFAULT_FRACTION
-    from_variable = int(fixed) if re.fullmatch(r"[0-9]{1,15}", fixed) else 0
-    return (
-        survey.world.budget
-        or from_variable
-        or int(model.window * model.characters_per_token * fraction)
-    )
+    share = int(model.window * model.characters_per_token * fraction)
+    return survey.world.budget or models.whole_number(fixed) or share
 
 
 def longest_text(survey: Survey) -> int:
@@ -61,8 +49,11 @@ def whole_text(skill: Skill) -> str:
         # The agent trusts its own text, so line breaks and angle brackets stay.
         return skill.description
     text = f"{skill.description} {skill.suffix}" if skill.suffix else skill.description
-    when = skill.header.when_to_use
-    return printable(f"{text} - {when}" if when else text).replace("<", "&lt;").replace(">", "&gt;")
+    if when := skill.header.when_to_use:
+        text = f"{text} - {when}"
+    if skill.kind is Kind.WORKFLOW and skill.tier is not Tier.PLUGIN:
+        return text
+    return printable(text).replace("<", "&lt;").replace(">", "&gt;")
 
 
 def offer_of(skill: Skill, longest: int, score: float) -> Offer:
@@ -71,12 +62,8 @@ def offer_of(skill: Skill, longest: int, score: float) -> Offer:
     text = whole_text(skill)
     if utf16_length(text) > longest:
         text = re.sub("[\ud800-\udfff]", "\ufffd", utf16_head(text, longest - 1)) + "…"
-    offered = offer(
-        skill.id,
-        f"- {skill.name} ({skill.alias})" if skill.alias else f"- {skill.name}",
-        text,
-        score,
-    )
+    head = f"- {skill.name} ({skill.alias})" if skill.alias else f"- {skill.name}"
+    offered = offer(skill.id, head, text, score)
     if skill.tier is Tier.BUNDLED:
         measured = bundled.stand_in_width(skill)
         width = min(measured, len(f"{offered.head}: ") + longest) if measured else offered.width
@@ -86,7 +73,7 @@ def offer_of(skill: Skill, longest: int, score: float) -> Offer:
 
 def printable(text: str) -> str:
     """Escape codes vanish, and each run of control or invisible characters becomes one space."""
-    if text.isascii() and text.isprintable():
+    if text.isprintable() and (text.isascii() or not _INVISIBLE.search(text)):
         return text
     return _NOT_PLAIN.sub(_printable_run, _ESCAPE_CODE.sub("", text))
 
@@ -95,20 +82,18 @@ def _printable_run(run: re.Match[str]) -> str:
     kept: list[str] = []
     before = run.string[run.start() - 1 : run.start()]
     for at, char in enumerate(run[0]):
-        joins_emoji = char in _EMOJI_JOINERS and (
-            _is_emoji(before) or run[0].startswith("\u20e3", at + 1)
-        )
-        is_hidden = unicodedata.category(char) in (
-            "Cc",
-            "Cf",
-            "Cs",
-            "Co",
-            "Zl",
-            "Zp",
-        ) or _is_unassigned(char)
-        kept.append(_DROPPED if (is_hidden or _INVISIBLE.match(char)) and not joins_emoji else char)
-        before = before if joins_emoji else char
+        is_keycap = run[0].startswith("\u20e3", at + 1)
+        if char in _EMOJI_JOINERS and (_is_emoji(before) or is_keycap):
+            kept.append(char)
+            continue
+        kept.append(_DROPPED if _is_hidden(char) else char)
+        before = char
     return re.sub(f"{_DROPPED}+", " ", "".join(kept))
+
+
+def _is_hidden(char: str) -> bool:
+    is_control = unicodedata.category(char) in _HIDDEN_CATEGORIES
+    return is_control or _is_unassigned(char) or bool(_INVISIBLE.match(char))
 
 
 def _is_emoji(char: str) -> bool:

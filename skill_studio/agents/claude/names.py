@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
-from skill_studio.agents.claude.bundled import BUILT_IN_COMMANDS, is_hidden_from_model
+from skill_studio.agents.claude.built_in import BUILT_IN_COMMANDS, BUNDLED_ALIASES
+from skill_studio.agents.claude.bundled import is_hidden_from_model
 from skill_studio.agents.claude.places import SKILLS_FOLDER
 from skill_studio.core.cause import Cause, Reason, Rival
 from skill_studio.core.skill import Kind, Skill, State, Tier
@@ -19,7 +20,8 @@ def is_usable_alias(name: str) -> bool:
 
 def lost_to(winner: Skill, loser: Skill, world: World, rule: str = "") -> Reason:
     where = f" at {world.pretty(winner.path)}" if winner.path else ""
-    text = f"The {winner.tier} {winner.kind}{where} has the name {loser.name}: {rule or _deciding_rule(winner, loser)}."
+    rule = rule or _deciding_rule(winner, loser)
+    text = f"The {winner.tier} {winner.kind}{where} has the name {loser.name}: {rule}."
     return Reason(Cause.SHADOWED, text, facts=Rival(winner.id))
 
 
@@ -28,44 +30,50 @@ def _deciding_rule(winner: Skill, loser: Skill) -> str:
         return f"a {winner.kind} comes before a {loser.kind}"
     if winner.tier is not loser.tier:
         return f"{winner.tier} comes before {loser.tier}"
-    is_nearer = winner.tier is Tier.PROJECT and winner.root.path != loser.root.path
-    return (
-        "the folder nearest to the working folder comes first"
-        if is_nearer
-        else "the first to load keeps it"
-    )
+    if winner.tier is Tier.PROJECT and winner.root.path != loser.root.path:
+        return "the folder nearest to the working folder comes first"
+    if winner.kind is Kind.WORKFLOW:
+        return "the last file keeps it"
+    return "the first to load keeps it"
 
 
 def first_of_each_name(skills: list[Skill], world: World) -> Iterator[Skill]:
-    """The first copy wins. If it is hidden from the model, the model gets the next one that is not."""
+    """The first copy wins. If it is hidden from the model, the model gets the next that is not."""
     for_user: dict[str, Skill] = {}
     for_model: dict[str, Skill] = {}
     for skill in skills:
         winner = for_user.setdefault(skill.name, skill)
-        is_models = (
-            not is_hidden_from_model(skill) and for_model.setdefault(skill.name, skill) is skill
-        )
+        if not is_hidden_from_model(skill):
+            for_model.setdefault(skill.name, skill)
         if winner is skill:
             yield skill
-        elif is_models:
-            yield skill.noting(
-                lost_to(
-                    winner,
-                    skill,
-                    world,
-                    "typing the name runs that one, and the model gets this one",
-                )
-            )
+        elif for_model.get(skill.name) is skill:
+            rule = "typing the name runs that one, and the model gets this one"
+            yield skill.noting(lost_to(winner, skill, world, rule))
         else:
             yield skill.because(State.SHADOWED, lost_to(winner, skill, world))
 
 
-def qualified(scoped: list[Skill], holders: dict[str, Skill]) -> Iterator[Skill]:
-    """Skills of nested and added folders say where they apply, and take their folder's name on a clash."""
+def second_names(skills: list[Skill]) -> dict[str, Skill]:
+    """The aliases that count as names in use: those of plugins' skills and of bundled ones."""
+    holders: dict[str, Skill] = {}
+    for skill in skills:
+        if skill.tier in (Tier.PLUGIN, Tier.BUNDLED):
+            for alias in _wanted_aliases(skill):
+                holders.setdefault(alias, skill)
+    return holders
+
+
+def qualified(scoped: list[Skill], holders: Mapping[str, Skill | None]) -> Iterator[Skill]:
+    """Skills of nested and added folders say where they apply, and take a prefix on a clash.
+
+    `holders` has the names in use, with `None` for a built-in command.
+    """
     copies = Counter(skill.name for skill in scoped)
     first: dict[str, Skill] = {}
     for skill in scoped:
-        name, scope = skill.name, skill.root.scope
+        name = skill.name
+        scope = skill.root.scope
         rival = holders.get(name) or first.setdefault(name, skill)
         suffix = f"(from {scope}/{SKILLS_FOLDER} — applies when working on files under {scope}/)"
         if name in holders:
@@ -74,10 +82,17 @@ def qualified(scoped: list[Skill], holders: dict[str, Skill]) -> Iterator[Skill]
                 f"when the files being changed are under {scope}/)"
             )
         if name in holders or copies[name] > 1:
-            text = f"Another skill is also named {name}, so this one goes by {scope}:{name}."
+            text = f"Another skill or command is also named {name}, so this one goes by {scope}:{name}."
             note = Reason(Cause.RENAMED, text, facts=None if rival is skill else Rival(rival.id))
             skill = skill._replace(name=f"{scope}:{name}").noting(note)
         yield skill._replace(suffix=suffix)
+
+
+def unqualified(skill: Skill) -> str:
+    """Its name without the folder that a clash put before it."""
+    if skill.root.scope:
+        return skill.name.removeprefix(f"{skill.root.scope}:")
+    return skill.name
 
 
 def with_handles(skills: list[Skill]) -> Iterator[Skill]:
@@ -90,15 +105,18 @@ def with_handles(skills: list[Skill]) -> Iterator[Skill]:
         wanted = _wanted_aliases(skill)
         free = [alias for alias in wanted if alias not in taken]
         taken.update(free)
-        alias = free[0] if free and free[0] == wanted[0] else ""
-        yield skill._replace(alias=alias, handles=(skill.name, *free))
+        is_shown = bool(free) and free[0] == wanted[0] and skill.tier is not Tier.BUNDLED
+        yield skill._replace(alias=free[0] if is_shown else "", handles=(skill.name, *free))
 
 
 def _wanted_aliases(skill: Skill) -> list[str]:
+    if skill.tier is Tier.BUNDLED and skill.name in BUNDLED_ALIASES:
+        return [BUNDLED_ALIASES[skill.name]]
     name = skill.header.name
     if (name == skill.name and skill.tier is not Tier.PLUGIN) or not is_usable_alias(name):
         return []
     if skill.tier is Tier.PLUGIN:
         bare = name.removeprefix(f"{skill.root.group}:")
         return [f"{skill.root.group}:{bare}", bare]
-    return [name] if skill.kind is Kind.SKILL else []
+    keeps_own_name = unqualified(skill) == skill.name
+    return [name] if skill.kind is Kind.SKILL and keeps_own_name else []

@@ -1,10 +1,12 @@
 """The fields and settings that hide a loaded skill from the model, or switch it off."""
 
 from skill_studio.agents.claude.bundled import is_hidden_from_model
+from skill_studio.agents.claude.exclusions import Exclusions
+from skill_studio.agents.claude.names import unqualified
 from skill_studio.agents.claude.permissions import Permissions
 from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.skill import Skill, State, Tier
-from skill_studio.sources.settings import Settings
+from skill_studio.engine.survey import Survey
 
 _LEVELS = {
     "off": (State.OFF, "switches it off"),
@@ -14,26 +16,23 @@ _LEVELS = {
 
 
 class Restrictions:
-    def __init__(self, settings: Settings) -> None:
-        self.overrides = settings.table("skillOverrides")
-        self.permissions = Permissions(settings)
+    def __init__(self, survey: Survey) -> None:
+        self.overrides = survey.settings.table("skillOverrides")
+        self.permissions = Permissions(survey.settings)
+        self.no_listing = Exclusions(survey.world, survey.settings).no_listing
 
     def applied(self, skill: Skill) -> Skill:
         """The strictest switch decides the state, and the others become notes."""
         if skill.state not in (State.ACTIVE, State.STANDBY, State.UNDISCOVERED):
             return skill
         verdicts = sorted(self._verdicts(skill), key=lambda verdict: -verdict[0].distance)
-        if (
-            verdicts
-            and (skill.state is State.ACTIVE or verdicts[0][0] is State.OFF)
-            and verdicts[0][0] is not State.ACTIVE
-        ):
+        if not verdicts:
+            return skill
+        strictest = verdicts[0][0]
+        narrows_active = skill.state is State.ACTIVE and strictest is not State.ACTIVE
+        if narrows_active or strictest is State.OFF:
             skill = skill._replace(notes=skill.reasons).because(*verdicts.pop(0))
-        return (
-            skill._replace(notes=(*skill.notes, *(reason for _, reason in verdicts)))
-            if verdicts
-            else skill
-        )
+        return skill._replace(notes=(*skill.notes, *(reason for _, reason in verdicts)))
 
     def _verdicts(self, skill: Skill) -> list[tuple[State, Reason]]:
         verdicts = self._overridden(skill) if self.overrides else []
@@ -52,6 +51,8 @@ class Restrictions:
             verdicts.append(
                 (State.USER_ONLY, Reason(Cause.NO_DESCRIPTION, text, key="description"))
             )
+        if self.no_listing:
+            verdicts.append((State.USER_ONLY, self.no_listing))
         if denial := self.permissions.denial(skill):
             verdicts.append(
                 (State.USER_ONLY if self.permissions.denies_all else State.ACTIVE, denial)
@@ -59,18 +60,17 @@ class Restrictions:
         return verdicts
 
     def _overridden(self, skill: Skill) -> list[tuple[State, Reason]]:
-        override = self.overrides.get(skill.name)
+        key = skill.name if skill.name in self.overrides else unqualified(skill)
+        override = self.overrides.get(key)
         if override and override.value in _LEVELS and skill.tier is not Tier.PLUGIN:
             state, effect = _LEVELS[override.value]
-            text = f'skillOverrides sets {skill.name} to "{override.value}", which {effect}.'
-            return [(state, Reason(Cause.OVERRIDDEN, text, override.path, skill.name))]
+            text = f'skillOverrides sets {key} to "{override.value}", which {effect}.'
+            return [(state, Reason(Cause.OVERRIDDEN, text, override.path, key))]
         for name in (skill.name, skill.alias):
             if (aimed := self.overrides.get(name)) and aimed.value in _LEVELS:
-                limit = (
-                    "does not reach plugin skills"
-                    if skill.tier is Tier.PLUGIN
-                    else f"knows it only as {skill.name}"
-                )
+                limit = f"knows it only as {skill.name}"
+                if skill.tier is Tier.PLUGIN:
+                    limit = "does not reach plugin skills"
                 text = f'skillOverrides sets {name} to "{aimed.value}", but {limit}.'
                 return [(State.ACTIVE, Reason(Cause.OVERRIDE_IGNORED, text, aimed.path, name))]
         return []

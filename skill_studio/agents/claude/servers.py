@@ -40,7 +40,7 @@ def configured_servers(
         servers += read_servers(file.data.get("mcpServers"), "project", file.path)
     servers += read_servers(state.data.get("mcpServers"), "user", state.path)
     for plugin in plugins:
-        if plugin.blocked is None:
+        if plugin.reason is None:
             names = [".mcp.json", *as_texts(plugin.manifest.data.get("mcpServers"))]
             own = [
                 read_json(path, reader)

@@ -1,17 +1,28 @@
 """Claude Code's settings files, and the values that make it reject one."""
 
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from skill_studio.agents.claude.places import config_dir, managed_dir
+from skill_studio.agents.claude.places import config_dir, managed_dir, state_file
+from skill_studio.core.cause import Cause, Reason
 from skill_studio.sources.folders import list_folder
-from skill_studio.sources.json_files import JsonFile, as_dict, as_number, as_text, read_json
+from skill_studio.sources.json_files import (
+    JsonFile,
+    as_dict,
+    as_number,
+    as_text,
+    parse_object,
+    read_json,
+)
 from skill_studio.sources.reader import Reader
 from skill_studio.sources.repository import repository_root
 from skill_studio.sources.settings import Setting, Settings
 from skill_studio.sources.world import World
 
 OVERRIDES = ("on", "name-only", "user-invocable-only", "off")
+_TRUE_WORDS = ("1", "true", "yes", "on")
+_WEEK_SECONDS = 7 * 86_400
 
 
 def _table_of(is_valid: Callable[[object], bool]) -> Callable[[object], bool]:
@@ -41,6 +52,7 @@ _SCHEMA: dict[str, tuple[str, Callable[[object], bool]]] = {
         _table_of(lambda switch: isinstance(switch, bool | list)),
     ),
     "disableBundledSkills": ("true or false", lambda value: isinstance(value, bool)),
+    "disableWorkflows": ("true or false", lambda value: isinstance(value, bool)),
     "disableSkillShellExecution": ("true or false", lambda value: isinstance(value, bool)),
     "skillListingBudgetFraction": (
         "a number above 0, up to 1",
@@ -51,52 +63,100 @@ _SCHEMA: dict[str, tuple[str, Callable[[object], bool]]] = {
 
 
 def read_settings(world: World, reader: Reader) -> Settings:
-    # The shared project file is read only in the working folder; the local one at the repository's root too.
-    paths = [
-        config_dir(world) / "settings.json",
-        world.cwd / ".claude/settings.json",
-        (repository_root(world.cwd) or world.cwd) / ".claude/settings.local.json",
-        world.cwd / ".claude/settings.local.json",
-    ]
+    files = [read_json(path, reader) for path in dict.fromkeys(_own_paths(world))]
+    files += _from_flags(world, reader)
     drop_ins = managed_dir(world) / "managed-settings.d"
     reader.trees.add(drop_ins)
     managed = [managed_dir(world) / "managed-settings.json"]
     managed += [Path(entry.path) for entry in list_folder(drop_ins) if entry.name.endswith(".json")]
-    return Settings(
-        (
-            *(_whole_or_nothing(read_json(path, reader)) for path in dict.fromkeys(paths)),
-            *(_valid_part(read_json(path, reader)) for path in managed),
-        )
-    )
+    layers = [_whole_or_nothing(file) for file in files]
+    layers += [_valid_part(read_json(path, reader)) for path in managed]
+    return Settings(tuple(layers), read_json(state_file(world), reader))
 
 
-def _invalid_keys(file: JsonFile) -> list[str]:
-    return [
-        key
-        for key, (_, is_valid) in _SCHEMA.items()
-        if key in file.data and not is_valid(file.data[key])
-    ]
+def _own_paths(world: World) -> Iterator[Path]:
+    if "user" in world.setting_sources:
+        yield config_dir(world) / "settings.json"
+    if "project" in world.setting_sources:
+        yield world.cwd / ".claude/settings.json"
+    if "local" in world.setting_sources:
+        # Unlike the shared file, the local one is read at the repository's root too.
+        yield (repository_root(world.cwd) or world.cwd) / ".claude/settings.local.json"
+        yield world.cwd / ".claude/settings.local.json"
+
+
+def _from_flags(world: World, reader: Reader) -> Iterator[JsonFile]:
+    """Settings that no file holds have the flag's name for a path, which is never absolute."""
+    if isinstance(world.settings, Path):
+        yield read_json(world.settings, reader)
+    elif world.settings:
+        data, error, _ = parse_object(os.fsencode(world.settings))
+        yield JsonFile(Path("--settings"), data, error=error)
+    if world.disallowed_tools:
+        data = {"permissions": {"deny": list(world.disallowed_tools)}}
+        yield JsonFile(Path("--disallowedTools"), data)
+
+
+def _invalid_keys(file: JsonFile) -> Iterator[str]:
+    for key, (_, is_valid) in _SCHEMA.items():
+        if key in file.data and not is_valid(file.data[key]):
+            yield key
 
 
 def _whole_or_nothing(file: JsonFile) -> JsonFile:
     for key in _invalid_keys(file):
-        return file._replace(
-            data={}, error=f"has a value for {key} that is not {_SCHEMA[key][0]}", key=key
-        )
+        error = f"has a value for {key} that is not {_SCHEMA[key][0]}"
+        return file._replace(data={}, error=error, key=key)
     return file
 
 
 def _valid_part(file: JsonFile) -> JsonFile:
-    invalid = _invalid_keys(file)
-    return file._replace(
-        data={key: value for key, value in file.data.items() if key not in invalid}
-    )
+    invalid = set(_invalid_keys(file))
+    data = {key: value for key, value in file.data.items() if key not in invalid}
+    return file._replace(data=data)
 
 
 def variable(name: str, world: World, settings: Settings) -> str:
-    """The `env` block of the settings outranks the environment."""
-    value = settings.value("env", name)
-    return str(value) if isinstance(value, int) else as_text(value) or world.env.get(name, "")
+    """An `env` block outranks the environment, even with an empty value."""
+    setting = _in_env_block(name, settings)
+    if setting is None:
+        return world.env.get(name, "")
+    if isinstance(setting.value, int):
+        return str(setting.value).lower()
+    return as_text(setting.value)
+
+
+def own_variable(name: str, world: World, settings: Settings) -> str:
+    """For a variable that a project's settings may not set."""
+    folders = (world.cwd, repository_root(world.cwd) or world.cwd)
+    of_project = {folder / ".claude" for folder in folders} - {config_dir(world)}
+    files = tuple(file for file in settings.files if file.path.parent not in of_project)
+    return variable(name, world, Settings(files, settings.state))
+
+
+def is_on(name: str, world: World, settings: Settings) -> bool:
+    return variable(name, world, settings).strip().lower() in _TRUE_WORDS
+
+
+def switch(name: str, world: World, settings: Settings) -> Reason | None:
+    """For a variable that switches skills off."""
+    if not is_on(name, world, settings):
+        return None
+    setting = _in_env_block(name, settings)
+    path = setting.path if setting else None
+    return Reason(Cause.START_FLAG, f"The variable {name} switches it off.", path, name)
+
+
+def _in_env_block(name: str, settings: Settings) -> Setting | None:
+    setting = settings.get("env", name)
+    if setting is None and settings.state:
+        return Settings((settings.state,)).get("env", name)
+    return setting
+
+
+def plugins_dir(world: World, settings: Settings) -> Path:
+    moved = own_variable("CLAUDE_CODE_PLUGIN_CACHE_DIR", world, settings)
+    return world.path(moved) if moved else config_dir(world) / "plugins"
 
 
 def plugin_only_policy(world: World, settings: Settings) -> Setting | None:
@@ -113,9 +173,9 @@ def usage_scores(state: JsonFile, now: float) -> dict[str, float]:
     """A use counts half after a week, and never less than a tenth."""
     scores = {}
     for name, record in as_dict(state.data.get("skillUsage")).items():
-        count, last_used = (
-            as_number(as_dict(record).get(key)) or 0 for key in ("usageCount", "lastUsedAt")
-        )
-        weeks = max((now - last_used / 1000) / (7 * 86_400), -100)
+        count = as_number(as_dict(record).get("usageCount")) or 0
+        last_used = as_number(as_dict(record).get("lastUsedAt")) or 0
+        # A clock far in the future must not overflow the power.
+        weeks = max((now - last_used / 1000) / _WEEK_SECONDS, -100)
         scores[name] = count * max(0.1, 0.5**weeks)
     return scores

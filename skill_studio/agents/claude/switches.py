@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from skill_studio.agents.claude.listing import budget_of
+from skill_studio.agents.claude.names import unqualified
 from skill_studio.agents.claude.places import config_dir, managed_dir
 from skill_studio.agents.claude.settings import OVERRIDES
 from skill_studio.core.errors import StudioError
@@ -15,7 +16,9 @@ from skill_studio.engine.survey import Survey
 from skill_studio.sources.json_files import JsonFile, as_dict
 from skill_studio.sources.settings import Setting, Settings
 
-_OVERRIDES, _PLUGINS, _FRACTION = "skillOverrides", "enabledPlugins", "skillListingBudgetFraction"
+_OVERRIDES = "skillOverrides"
+_PLUGINS = "enabledPlugins"
+_FRACTION = "skillListingBudgetFraction"
 
 
 def switches_for(model_of: Callable[[Survey], Model]) -> Switches:
@@ -39,7 +42,10 @@ def switch(survey: Survey, skill: Skill, level: str, scope: Tier) -> list[Settin
     if skill.tier in (Tier.PLUGIN, Tier.MCP):
         source = "a plugin" if skill.tier is Tier.PLUGIN else "an MCP server"
         raise StudioError(f"{skill.name} comes from {source}, which {_OVERRIDES} does not reach.")
-    return _entry(survey, (_OVERRIDES, skill.name), level, "on", scope)
+    # Without an entry of its own, a skill with a folder's prefix follows the bare name's.
+    followed = survey.settings.value(_OVERRIDES, unqualified(skill))
+    usual = followed if followed and unqualified(skill) != skill.name else "on"
+    return _entry(survey, (_OVERRIDES, skill.name), level, usual, scope)
 
 
 def plugin_switch(survey: Survey, skill: Skill, is_on: bool, scope: Tier) -> list[SettingEdit]:
@@ -49,15 +55,18 @@ def plugin_switch(survey: Survey, skill: Skill, is_on: bool, scope: Tier) -> lis
 
 
 def budget_setting(survey: Survey, model: Model, budget: int, scope: Tier) -> list[SettingEdit]:
-    """None when a flag, a variable or a stronger file fixes the budget, or the whole window is too small."""
+    """No edit when a flag, a variable or a stronger file fixes it, or the window is too small."""
+    if not _is_read(survey, scope):
+        return []
     whole = model.window * model.characters_per_token
     thousandths = math.ceil(1_000 * budget / whole)
     # The agent multiplies floats and rounds down, which can fall one short.
-    fraction = (thousandths + (int(whole * (thousandths / 1_000)) < budget)) / 1_000
+    if int(whole * (thousandths / 1_000)) < budget:
+        thousandths += 1
+    fraction = thousandths / 1_000
     weaker, own, stronger = _layers(survey, scope)
-    after = Settings(
-        (*weaker.files, own._replace(data={**own.data, _FRACTION: fraction}), *stronger.files)
-    )
+    raised = own._replace(data={**own.data, _FRACTION: fraction})
+    after = replace(survey.settings, files=(*weaker.files, raised, *stronger.files))
     if own.error or fraction > 1 or not budget_of(survey, model) < budget:
         return []
     is_enough = budget_of(replace(survey, settings=after), model) >= budget
@@ -67,14 +76,18 @@ def budget_setting(survey: Survey, model: Model, budget: int, scope: Tier) -> li
 def _entry(
     survey: Survey, keys: tuple[str, str], value: object, usual: object, scope: Tier
 ) -> list[SettingEdit]:
-    """Set one entry of a table. The `usual` value needs no entry, unless a weaker file says otherwise."""
+    """Set one entry of a table. The `usual` value needs none, unless a weaker file has one."""
+    if not _is_read(survey, scope):
+        path = survey.world.pretty(_settings_file(survey, scope))
+        raise StudioError(f"--setting-sources leaves out {path}, so a switch there does nothing.")
     weaker, own, stronger = _layers(survey, scope)
     if own.error:
         path = survey.world.pretty(own.path)
         raise StudioError(
             f"{path} {own.error}, so the agent ignores it and it is left as it is. Mend it first."
         )
-    table, inherited = as_dict(own.data.get(keys[0])), weaker.get(*keys)
+    table = as_dict(own.data.get(keys[0]))
+    inherited = weaker.get(*keys)
     below = inherited.value if inherited else usual
     if table.get(keys[1], below) == value:
         edits = []
@@ -94,21 +107,24 @@ def _refuse_if_in_vain(
     said = f"{survey.world.pretty(winner.path)} has {keys[1]} in {keys[0]}"
     if winner.path.is_relative_to(managed_dir(survey.world)):
         raise StudioError(f"{said}, and managed settings outrank yours.")
+    if winner.path == survey.world.settings or not winner.path.is_absolute():
+        raise StudioError(f"{said}, and --settings outranks your files.")
     if not has_edits:
         raise StudioError(f"{said}, and outranks your user settings. Switch it at project scope.")
 
 
 def _layers(survey: Survey, scope: Tier) -> tuple[Settings, JsonFile, Settings]:
     """The file of a scope, between those that it outranks and those that outrank it."""
-    files, path = survey.settings.files, _settings_file(survey, scope)
-    at = [file.path for file in files].index(path)
+    files = survey.settings.files
+    at = [file.path for file in files].index(_settings_file(survey, scope))
     return Settings(files[:at]), files[at], Settings(files[at + 1 :])
 
 
+def _is_read(survey: Survey, scope: Tier) -> bool:
+    return ("user" if scope is Tier.USER else "local") in survey.world.setting_sources
+
+
 def _settings_file(survey: Survey, scope: Tier) -> Path:
-    world = survey.world
-    return (
-        config_dir(world) / "settings.json"
-        if scope is Tier.USER
-        else world.cwd / ".claude/settings.local.json"
-    )
+    if scope is Tier.USER:
+        return config_dir(survey.world) / "settings.json"
+    return survey.world.cwd / ".claude/settings.local.json"

@@ -1,0 +1,1 @@
+"""Claude Code's plugins: where they come from, whether each loads, and what it gives."""

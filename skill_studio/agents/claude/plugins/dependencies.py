@@ -1,0 +1,91 @@
+"""A plugin loads only if everything that it depends on does."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from skill_studio.agents.claude.plugins.in_place import INLINE
+from skill_studio.agents.claude.plugins.layout import Entry
+from skill_studio.core.cause import Cause, Reason
+from skill_studio.core.skill import State
+from skill_studio.sources.json_files import as_dict, as_list, as_text
+from skill_studio.sources.plugins import Plugin
+
+
+class _Need(NamedTuple):
+    name: str
+    marketplace: str
+    """Empty when any will do."""
+    versions: str = ""
+
+    @property
+    def label(self) -> str:
+        return f"{self.name}@{self.marketplace}" if self.marketplace else self.name
+
+
+def with_dependencies(plugins: list[Plugin], entry_of: Callable[[str], Entry]) -> list[Plugin]:
+    """One that falls takes those that need it along, so it looks until nothing changes."""
+    plugins = list(plugins)
+    needs = [list(_needs(plugin, entry_of)) for plugin in plugins]
+    has_changed = True
+    while has_changed:
+        has_changed = False
+        for at, plugin in enumerate(plugins):
+            if plugin.state is State.ACTIVE and (reason := _unmet(plugin, needs[at], plugins)):
+                plugins[at] = plugin.because(State.NOT_LOADED, reason)
+                has_changed = True
+    return plugins
+
+
+def _needs(plugin: Plugin, entry_of: Callable[[str], Entry]) -> Iterator[_Need]:
+    declared = plugin.manifest.data if plugin.manifest.exists else entry_of(plugin.id)
+    usual = "" if plugin.marketplace == INLINE else plugin.marketplace
+    for item in as_list(declared.get("dependencies")):
+        fields = as_dict(item)
+        written = as_text(item) or as_text(fields.get("name"))
+        # A range written after the name, as in kit@^2, is dropped unread.
+        name, _, marketplace = written.partition("@^")[0].partition("@")
+        marketplace = as_text(fields.get("marketplace")) or marketplace or usual
+        if name:
+            yield _Need(name, marketplace, as_text(fields.get("version")))
+
+
+def _unmet(plugin: Plugin, needs: list[_Need], plugins: list[Plugin]) -> Reason | None:
+    for need in needs:
+        if fault := _fault(need, plugins):
+            text = f"The plugin {plugin.id} depends on {need.label}, which {fault}."
+            path = plugin.manifest.path if plugin.manifest.exists else None
+            return Reason(Cause.PLUGIN_DEPENDENCY, text, path, "dependencies")
+    return None
+
+
+def _fault(need: _Need, plugins: list[Plugin]) -> str:
+    copies = [plugin for plugin in plugins if _answers(plugin, need)]
+    loaded = next((plugin for plugin in copies if plugin.state is State.ACTIVE), None)
+    if not copies:
+        return "is not installed"
+    if loaded is None:
+        return "is not enabled here" if copies[0].state is State.OFF else "does not load"
+    if not need.versions or loaded.marketplace == INLINE:
+        return ""
+    version = as_text(loaded.manifest.data.get("version"))
+    if not version:
+        return f"has no version in its plugin.json to hold against {need.versions}"
+    if not _is_in_range(version, need.versions):
+        return f"is at {version}, not {need.versions}"
+    return ""
+
+
+def _answers(plugin: Plugin, need: _Need) -> bool:
+    is_named = plugin.id.rpartition("@")[0] == need.name
+    stands_for_any = plugin.marketplace == INLINE or not need.marketplace
+    return is_named and (stands_for_any or plugin.marketplace == need.marketplace)
+
+
+def _is_in_range(version: str, versions: str) -> bool:
+    from semantic_version import NpmSpec, Version  # type: ignore[import-untyped]
+
+    try:
+        return Version.coerce(version.removeprefix("v")) in NpmSpec(versions.strip())
+    except (ValueError, AttributeError):
+        # The library raises the second for a malformed range with a hyphen.
+        return False

@@ -1,0 +1,66 @@
+"""Plugins that load without being installed: named at the start, or lying among the skills."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from skill_studio.agents.claude.plugins.installed import switched
+from skill_studio.agents.claude.plugins.layout import read_plugin
+from skill_studio.agents.claude.settings import own_variable
+from skill_studio.core.cause import Cause, Reason
+from skill_studio.core.skill import State
+from skill_studio.sources.folders import list_folder
+from skill_studio.sources.plugins import MANIFEST, Plugin
+from skill_studio.sources.reader import Reader
+from skill_studio.sources.settings import Settings
+from skill_studio.sources.world import World
+
+INLINE = "inline"
+SKILLS_DIR = "skills-dir"
+
+
+def inline_plugins(world: World, settings: Settings, reader: Reader) -> Iterator[Plugin]:
+    for given in dict.fromkeys([*world.plugin_dirs, *_dirs_of_variable(world, settings)]):
+        reader.files.update((given, given / MANIFEST))
+        if not os.path.isdir(given):
+            continue
+        members = [] if _has_manifest(given) else _plugins_in(given)
+        if members:
+            reader.trees.add(given)
+        for folder in members or [given]:
+            yield _read(folder, INLINE, settings, reader)
+
+
+def plugin_among_skills(folder: Path, settings: Settings, reader: Reader) -> Plugin:
+    """The folder's own skill file stays a plain skill."""
+    plugin = _read(folder, SKILLS_DIR, settings, reader)
+    return replace(plugin, skill_paths=tuple(path for path in plugin.skill_paths if path != folder))
+
+
+def _dirs_of_variable(world: World, settings: Settings) -> Iterator[Path]:
+    for text in own_variable("CLAUDE_CODE_PLUGIN_DIRS", world, settings).split(os.pathsep):
+        if os.path.isabs(text) or text.startswith("~"):
+            yield world.path(text)
+
+
+def _plugins_in(folder: Path) -> list[Path]:
+    return [Path(entry.path) for entry in list_folder(folder) if _has_manifest(entry.path)]
+
+
+def _has_manifest(folder: Path | str) -> bool:
+    return os.path.exists(f"{folder}{os.sep}{MANIFEST}")
+
+
+def _read(folder: Path, source: str, settings: Settings, reader: Reader) -> Plugin:
+    plugin = read_plugin(f"{folder.name}@{source}", folder, reader, {})
+    plugin = replace(plugin, id=f"{plugin.name}@{source}")
+    if switch := settings.get("enabledPlugins", plugin.id):
+        return switched(plugin, switch)
+    if plugin.manifest.data.get("defaultEnabled") is False:
+        text = (
+            f"The plugin {plugin.id} has defaultEnabled: false, "
+            "and enabledPlugins does not switch it on."
+        )
+        return plugin.because(State.OFF, Reason(Cause.PLUGIN_DISABLED, text, key=plugin.id))
+    return plugin

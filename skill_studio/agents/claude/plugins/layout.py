@@ -1,0 +1,105 @@
+"""Which folders of a plugin are read, by its manifest and its entry in a marketplace."""
+
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from skill_studio.agents.claude.plugins.manifest import is_relative, manifest_fault
+from skill_studio.core.cause import Cause, Reason
+from skill_studio.core.skill import SKILL_FILE, State
+from skill_studio.sources.json_files import JsonFile, as_text, as_texts, read_json
+from skill_studio.sources.plugins import MANIFEST, Plugin
+from skill_studio.sources.reader import Reader
+
+Entry = Mapping[str, object]
+
+
+def read_plugin(plugin_id: str, folder: Path, reader: Reader, entry: Entry) -> Plugin:
+    manifest = read_json(folder / MANIFEST, reader)
+    listed_name, _, marketplace = plugin_id.rpartition("@")
+    listed = [*_entry_paths(entry, "skills"), *as_texts(manifest.data.get("skills"))]
+    faults = {}
+    for text in listed:
+        reader.files.add(_path(folder, text))
+        if fault := _path_fault(folder, text, manifest):
+            faults[_path(folder, text)] = fault
+    skill_paths = _paths(folder, [*_usual_skills(folder, entry, listed, reader), *listed])
+    commands = [*_own_paths(manifest, "commands"), *_entry_paths(entry, "commands")]
+    plugin = Plugin(
+        id=plugin_id,
+        name=as_text(manifest.data.get("name")) or listed_name or plugin_id,
+        folder=folder,
+        marketplace=marketplace,
+        version=as_text(manifest.data.get("version")),
+        manifest=manifest,
+        skill_paths=tuple(path for path in skill_paths if path not in faults),
+        command_paths=_inside(folder, commands),
+        workflow_paths=_inside(folder, _own_paths(manifest, "workflows")),
+        faults=tuple(faults.items()),
+    )
+    if not os.path.isdir(folder):
+        text = "The plugin's folder is gone, so it has to be installed again."
+        return plugin.because(State.NOT_LOADED, Reason(Cause.PLUGIN_MANIFEST, text, folder))
+    if fault := manifest_fault(manifest) or _conflict(plugin, entry):
+        return plugin.because(State.NOT_LOADED, fault)
+    return plugin
+
+
+def _usual_skills(folder: Path, entry: Entry, listed: list[str], reader: Reader) -> list[str]:
+    """Plugins that share a marketplace's own folder each get only what their entry lists."""
+    is_marketplace_itself = entry.get("source") in (".", "./")
+    chosen = _paths(folder, _entry_paths(entry, "skills"))
+    if is_marketplace_itself and any(map(os.path.isdir, chosen)):
+        return []
+    if listed or os.path.isdir(folder / "skills"):
+        return ["skills"]
+    reader.files.update((folder / "skills", folder / SKILL_FILE))
+    return ["."] if os.path.lexists(folder / SKILL_FILE) else ["skills"]
+
+
+def _own_paths(manifest: JsonFile, key: str) -> list[str]:
+    """The manifest's list takes the place of the folder of that name."""
+    return as_texts(manifest.data.get(key, key))
+
+
+def _entry_paths(entry: Entry, key: str) -> list[str]:
+    return [text for text in as_texts(entry.get(key)) if is_relative(text)]
+
+
+def _path(folder: Path, text: str) -> Path:
+    return Path(os.path.normpath(folder / text))
+
+
+def _paths(folder: Path, texts: Iterable[str]) -> tuple[Path, ...]:
+    return tuple(dict.fromkeys(_path(folder, text) for text in texts))
+
+
+def _inside(folder: Path, texts: Iterable[str]) -> tuple[Path, ...]:
+    return tuple(path for path in _paths(folder, texts) if path.is_relative_to(folder))
+
+
+def _path_fault(folder: Path, text: str, manifest: JsonFile) -> Reason | None:
+    path = _path(folder, text)
+    if not path.is_relative_to(folder):
+        fault = "leads out of the plugin"
+    elif os.path.isdir(path):
+        return None
+    elif os.path.exists(path):
+        fault = "names a file, not a folder"
+    else:
+        fault = "does not exist"
+    message = f'The plugin\'s skills path "{text}" {fault}.'
+    return Reason(Cause.PLUGIN_MANIFEST, message, manifest.path, "skills")
+
+
+def _conflict(plugin: Plugin, entry: Entry) -> Reason | None:
+    if entry.get("strict") is not False or not plugin.manifest.exists:
+        return None
+    for key in ("skills", "commands", "agents", "hooks"):
+        if entry.get(key) is not None:
+            text = (
+                f"The marketplace's entry for {plugin.name} has strict: false and lists {key}, "
+                "which conflicts with its having a plugin.json, so the whole plugin is skipped."
+            )
+            return Reason(Cause.MARKETPLACE_MANIFEST, text, plugin.manifest.path)
+    return None

@@ -1,0 +1,74 @@
+"""Every plugin in load order, each with its state."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import replace
+
+from skill_studio.agents.claude import places
+from skill_studio.agents.claude.finder import Finder
+from skill_studio.agents.claude.plugins.dependencies import with_dependencies
+from skill_studio.agents.claude.plugins.in_place import inline_plugins, plugin_among_skills
+from skill_studio.agents.claude.plugins.installed import Installed
+from skill_studio.core.cause import Cause, Reason
+from skill_studio.core.skill import Root, Skill, State, Tier
+from skill_studio.sources.json_files import JsonFile, as_dict
+from skill_studio.sources.plugins import MANIFEST, Plugin
+from skill_studio.sources.repository import repository_root
+from skill_studio.sources.world import World
+
+
+def load_plugins(
+    finder: Finder, installed: Installed, skills: list[Skill], state: JsonFile
+) -> list[Plugin]:
+    """`skills` are those of the skills folders, where a plugin may lie too."""
+    inline = list(inline_plugins(finder.world, finder.settings, finder.reader))
+    replacing = {plugin.name: plugin for plugin in inline if plugin.state is State.ACTIVE}
+    plugins = list(inline)
+    for plugin in installed.plugins():
+        plugins.append(_unless_taken(plugin, replacing.get(plugin.id.rpartition("@")[0])))
+    for plugin in _among_skills(finder, skills, state):
+        rivals = (each for each in plugins if each.name == plugin.name and not each.reason)
+        plugins.append(_unless_taken(plugin, next(rivals, None)))
+    if reason := finder.exclusions.of(Root(Tier.PLUGIN)):
+        return [plugin.because(State.OFF, reason) for plugin in plugins]
+    return with_dependencies(plugins, installed.entry)
+
+
+def _unless_taken(plugin: Plugin, winner: Plugin | None) -> Plugin:
+    if winner is None or plugin.state is State.OFF:
+        return plugin
+    text = f"The plugin {winner.id} has the same name, and loads in place of {plugin.id}."
+    return plugin.because(State.SHADOWED, Reason(Cause.SHADOWED, text))
+
+
+def _among_skills(finder: Finder, skills: list[Skill], state: JsonFile) -> Iterator[Plugin]:
+    world = finder.world
+    roots = {Tier.USER: places.config_dir(world) / "skills"}
+    if (nearest := world.cwd / places.SKILLS_FOLDER) not in roots.values():
+        roots[Tier.PROJECT] = nearest
+    for tier, path in roots.items():
+        for name in _names_with_manifest(str(path), skills):
+            plugin = plugin_among_skills(path / name, finder.settings, finder.reader)
+            plugin = replace(plugin, scope=tier.value)
+            if reason := finder.exclusions.of(Root(tier, path)):
+                yield plugin.because(State.OFF, reason)
+            elif tier is Tier.PROJECT and not _is_trusted(world, state):
+                text = f"The plugin {plugin.id} loads only once the working folder is trusted."
+                yield plugin.because(State.NOT_LOADED, Reason(Cause.UNTRUSTED_FOLDER, text))
+            else:
+                yield plugin
+
+
+def _names_with_manifest(root: str, skills: list[Skill]) -> list[str]:
+    """By strings, since a root may hold thousands."""
+    start = root + os.sep
+    inside = (skill.id.removeprefix(start) for skill in skills if skill.id.startswith(start))
+    names = dict.fromkeys(path.partition(os.sep)[0] for path in inside)
+    return [name for name in names if os.path.exists(f"{start}{name}{os.sep}{MANIFEST}")]
+
+
+def _is_trusted(world: World, state: JsonFile) -> bool:
+    projects = as_dict(state.data.get("projects"))
+    folder = repository_root(world.cwd) or world.cwd
+    records = (as_dict(projects.get(key)) for key in (str(folder), folder.as_posix()))
+    return any(record.get("hasTrustDialogAccepted") is True for record in records)

@@ -1,0 +1,131 @@
+"""Reading the definitions of Claude Code's sub-agents."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from skill_studio.agents.claude import places
+from skill_studio.agents.claude.frontmatter import PARSER
+from skill_studio.agents.claude.settings import variable
+from skill_studio.core.cause import Cause, Reason
+from skill_studio.core.header import Header
+from skill_studio.core.skill import State, Tier
+from skill_studio.core.sub_agent import Cast, SubAgent
+from skill_studio.core.tools import parse_rule, split_tools
+from skill_studio.engine.survey import Survey
+from skill_studio.sources.folders import find_commands
+from skill_studio.sources.json_files import as_list, as_text, as_texts
+from skill_studio.sources.plugins import Plugin
+from skill_studio.sources.reader import Reader, Unreadable
+from skill_studio.sources.repository import project_folders
+
+_INHERIT = "inherit"
+_BUILT_IN = (
+    SubAgent("general-purpose", Tier.BUNDLED),
+    SubAgent("claude", Tier.BUNDLED),
+    SubAgent("Explore", Tier.BUNDLED, model=_INHERIT),
+    SubAgent("Plan", Tier.BUNDLED, model=_INHERIT),
+    SubAgent("statusline-setup", Tier.BUNDLED, tool_withheld_by="tools"),
+    # Only an interactive start has this one, so its tools are as documented.
+    SubAgent("claude-code-guide", Tier.BUNDLED, tool_withheld_by="tools"),
+)
+
+
+def with_sub_agents(survey: Survey, reader: Reader) -> Survey:
+    winners: dict[str, SubAgent] = {}
+    for agent in _defined(survey, reader):
+        winners.setdefault(agent.name, agent)
+    main_name = as_text(survey.settings.value("agent"))
+    agents = {name: _as_started(agent, survey) for name, agent in winners.items()}
+    return replace(survey, cast=Cast(tuple(agents.values()), agents.get(main_name)))
+
+
+def _defined(survey: Survey, reader: Reader) -> Iterator[SubAgent]:
+    """Strongest first."""
+    for tier, folder in _folders(survey):
+        for found in find_commands(folder, reader):
+            header = _header(found.path, reader)
+            if header and header.name and header.description:
+                yield _agent(header.name, tier, found.path, header)
+    for plugin in survey.plugins:
+        if plugin.state is State.ACTIVE:
+            yield from _of_plugin(plugin, reader)
+    yield from _BUILT_IN
+
+
+def _folders(survey: Survey) -> Iterator[tuple[Tier, Path]]:
+    world = survey.world
+    yield Tier.MANAGED, places.managed_dir(world) / ".claude/agents"
+    if _allows_only_plugins(survey):
+        return
+    if "project" in world.setting_sources:
+        for folder in (*project_folders(world), *world.added_dirs):
+            yield Tier.PROJECT, folder / ".claude/agents"
+    if "user" in world.setting_sources:
+        yield Tier.USER, places.config_dir(world) / "agents"
+
+
+def _allows_only_plugins(survey: Survey) -> bool:
+    managed = places.managed_dir(survey.world)
+    for value, path in survey.settings.each("strictPluginOnlyCustomization"):
+        if path.is_relative_to(managed) and (value is True or "agents" in as_list(value)):
+            return True
+    return False
+
+
+def _of_plugin(plugin: Plugin, reader: Reader) -> Iterator[SubAgent]:
+    """The manifest's list replaces the folder. A file needs no field, and its folders name it."""
+    folder = plugin.folder / "agents"
+    listed = as_texts(plugin.manifest.data.get("agents"))
+    paths = [Path(os.path.normpath(plugin.folder / text)) for text in listed]
+    reader.files.update(paths)
+    for path in paths or [found.path for found in find_commands(folder, reader)]:
+        if header := _header(path, reader):
+            groups = () if listed else path.parent.relative_to(folder).parts
+            name = ":".join((plugin.name, *groups, header.name or path.stem))
+            yield _agent(name, Tier.PLUGIN, path, header)
+
+
+def _header(path: Path, reader: Reader) -> Header | None:
+    header = reader.parsed(path, PARSER.read_header)
+    return None if isinstance(header, Unreadable) else header
+
+
+def _agent(name: str, tier: Tier, path: Path, header: Header) -> SubAgent:
+    values = header.frontmatter.values
+    skills = tuple(dict.fromkeys(split_tools(values.get("skills"))))
+    model = header.text("model").strip() or None
+    return SubAgent(name, tier, path, skills, model, _withholding_field(header))
+
+
+def _withholding_field(header: Header) -> str | None:
+    """A limit, as in `Skill(name)`, counts as the whole tool in either field."""
+    values = header.frontmatter.values
+    if "Skill" in _tool_names(values.get("disallowedTools")):
+        return "disallowedTools"
+    if "tools" in values and not _tool_names(values["tools"]) & {"Skill", "*"}:
+        return "tools"
+    return None
+
+
+def _tool_names(value: object) -> set[str]:
+    return {parse_rule(rule)[0] for rule in split_tools(value)}
+
+
+def _as_started(agent: SubAgent, survey: Survey) -> SubAgent:
+    model = agent.model
+    if model is None and agent.name != survey.settings.value("agent"):
+        model = variable("CLAUDE_CODE_SUBAGENT_MODEL", survey.world, survey.settings)
+    if not model or model.lower() == _INHERIT:
+        model = None
+    return agent._replace(model=model, denial=_denial(agent, survey))
+
+
+def _denial(agent: SubAgent, survey: Survey) -> Reason | None:
+    for rule, path in survey.settings.texts("permissions", "deny"):
+        tool, limit = parse_rule(rule)
+        if tool in ("Agent", "Task") and limit in (None, agent.name):
+            text = f"permissions.deny has {rule}, so the model cannot start it."
+            return Reason(Cause.DENIED, text, path, rule)
+    return None

@@ -1,0 +1,116 @@
+"""Surveying the six tiers, in the order that Claude Code loads them."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from skill_studio.agents.claude import places
+from skill_studio.agents.claude.bundled import ROOT as BUNDLED_ROOT
+from skill_studio.agents.claude.bundled import bundled_skills
+from skill_studio.agents.claude.finder import Finder
+from skill_studio.agents.claude.plugins.contents import plugin_contents
+from skill_studio.agents.claude.plugins.in_place import SKILLS_DIR
+from skill_studio.agents.claude.plugins.installed import Installed
+from skill_studio.agents.claude.plugins.loading import load_plugins
+from skill_studio.agents.claude.servers import configured_servers
+from skill_studio.agents.claude.settings import plugins_dir, read_settings, usage_scores
+from skill_studio.core.cause import Cause
+from skill_studio.core.skill import Kind, Root, Skill, State, Tier
+from skill_studio.engine.ruleset import Scanner
+from skill_studio.engine.scan import blocked, drop_same_files, server_row, unread_skills
+from skill_studio.engine.survey import Extras, Survey
+from skill_studio.sources.json_files import read_json
+from skill_studio.sources.plugins import Plugin
+from skill_studio.sources.reader import Reader
+from skill_studio.sources.settings import ignored_file
+from skill_studio.sources.world import World
+
+
+def survey(scanner: Scanner, world: World, reader: Reader, extras: Extras) -> Survey:
+    settings = read_settings(world, reader)
+    state = read_json(places.state_file(world), reader)
+    finder = Finder(scanner, world, reader, extras, settings)
+    roots = places.skill_roots(world)
+    installed = Installed(plugins_dir(world, settings), world, settings, reader)
+
+    own = list(_own(finder, roots))
+    plugins = load_plugins(finder, installed, own, state)
+    from_plugins = plugin_contents(finder, plugins)
+    loaded = [*_beside_plugins(own, plugins, from_plugins), *from_plugins, *_bundled(finder)]
+    skills = [*drop_same_files(loaded, world), *finder.walked()]
+    unread = places.unread_roots(world, settings, roots, scanner.about.title)
+    skills += unread_skills(unread, skills, scanner.read_skill, reader)
+    servers, server_files = configured_servers(world, state, settings, plugins, reader)
+    skills += map(server_row, servers)
+
+    records = (installed.records, installed.known, state, *server_files)
+    searched = (
+        *roots,
+        Root(Tier.PLUGIN, installed.folder),
+        Root(Tier.MCP, state.path),
+        Root(Tier.MCP, world.cwd / ".mcp.json"),
+    )
+    return Survey(
+        world=world,
+        extras=extras,
+        skills=tuple(_with_unique_ids(skills)),
+        roots=searched,
+        settings=settings,
+        problems=(*settings.problems(), *(ignored_file(file) for file in records if file.error)),
+        plugins=tuple(plugins),
+        servers=tuple(servers),
+        usage=usage_scores(state, world.now),
+    )
+
+
+def _own(finder: Finder, roots: list[Root]) -> Iterator[Skill]:
+    """Of the managed, user and project tiers, in the order in which they win a name."""
+    for root in roots:
+        yield from finder.skills(root)
+    for root in roots:
+        yield from finder.commands(_beside(root, Kind.COMMAND))
+    for tier in (Tier.PROJECT, Tier.USER):
+        for root in roots:
+            if root.tier is tier and not root.scope:
+                yield from finder.workflows(_beside(root, Kind.WORKFLOW))
+
+
+def _beside(root: Root, kind: Kind) -> Root:
+    assert root.path
+    return replace(root, path=root.path.with_name(f"{kind}s"), kind=kind)
+
+
+def _bundled(finder: Finder) -> Iterator[Skill]:
+    skills = bundled_skills(finder.world, finder.settings, finder.reader, finder.extras)
+    reason = finder.exclusions.of(BUNDLED_ROOT)
+    return blocked(skills, State.OFF, reason) if reason else skills
+
+
+def _beside_plugins(
+    skills: list[Skill], plugins: list[Plugin], from_plugins: list[Skill]
+) -> Iterator[Skill]:
+    """Where a skill's folder is a plugin too, the plugin's skills are no near misses."""
+    by_folder = {plugin.folder: plugin for plugin in plugins if plugin.marketplace == SKILLS_DIR}
+    if not by_folder:
+        yield from skills
+        return
+    owned = {skill.id for skill in from_plugins}
+    for skill in skills:
+        is_near_miss = skill.state in (State.NOT_LOADED, State.OFF)
+        if is_near_miss and (skill.id in owned or skill.path in by_folder):
+            continue
+        plugin = by_folder.get(skill.folder) if skill.folder else None
+        reason = plugin.reason if plugin else None
+        # An entry in enabledPlugins reaches the folder's own skill; defaultEnabled does not.
+        if reason and reason.cause is Cause.PLUGIN_DISABLED and reason.path:
+            skill = skill.because(State.OFF, reason)
+        yield skill
+
+
+def _with_unique_ids(skills: list[Skill]) -> Iterator[Skill]:
+    """Two plugins of one marketplace may share a folder."""
+    seen: set[str] = set()
+    for skill in skills:
+        if skill.id in seen:
+            skill = skill._replace(id=f"{skill.id}#{skill.root.plugin_id}:{skill.kind}")
+        seen.add(skill.id)
+        yield skill

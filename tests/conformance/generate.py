@@ -1,0 +1,287 @@
+"""A random set-up of Claude Code for each seed, as a case that is ready to be recorded."""
+
+import json
+from random import Random
+
+from skill_studio.agents.claude.built_in import BUILT_IN_NAMES
+
+# Few names, so that they clash. Some belong to built-in commands and their aliases.
+NAMES = ["audit", "build", "Docs", "fix_it", "new", "plan", "ship", "sql-style", "ui.kit", "周报"]
+SENTENCES = [
+    "Checks a change before it is merged",
+    "Use when: the build fails",
+    "Fills <form> fields",
+    "整理本周的工作",
+    "Closes ticket #7",
+    "Says what it will do first",
+    '"Ship" means tag it',
+    "*Never* on main",
+]
+BODIES = [
+    "Do it.\n",
+    "# Title\n\nOn $ARGUMENTS.\n",
+    "$1 after $0.\n",
+    "${CLAUDE_SKILL_DIR} $topic\n",
+]
+FIELDS = [
+    "when_to_use: On request",
+    "disable-model-invocation: true",
+    "user-invocable: false",
+    "arguments: [topic]",
+    "allowed-tools: Read",
+    "argument-hint: [file] [mode]",
+    "argument-hint: [file] <mode>",
+    'paths: "*.ts"',
+    "paths: [docs/**, '**/*.{sql,py}']",
+]
+SOURCES = ["src/cart.ts", "docs/guide.md", "apps/web/page.ts", "apps/api/db/schema.sql"]
+MODELS = [
+    "opus",
+    "sonnet[1m]",
+    "haiku",
+    "opusplan",
+    "default",
+    "claude-sonnet-4-6",
+    "claude-opus-4-6[1m]",
+    "claude-opus-4-7",
+    "house-model",
+    "house-model[1m]",
+]
+VARIABLES = {
+    "ANTHROPIC_MODEL": MODELS,
+    "ANTHROPIC_DEFAULT_MODEL": MODELS,
+    "ANTHROPIC_DEFAULT_OPUS_MODEL": ["claude-opus-4-6", "house-model"],
+    "ANTHROPIC_DEFAULT_SONNET_MODEL": ["claude-sonnet-4-6", "claude-sonnet-4-6[1m]"],
+    "CLAUDE_CODE_DISABLE_1M_CONTEXT": ["1", "0", ""],
+    "CLAUDE_CODE_MAX_CONTEXT_TOKENS": ["128000", "400000"],
+    "DISABLE_COMPACT": ["true"],
+    "CLAUDE_CODE_DISABLE_POLICY_SKILLS": ["1"],
+    "CLAUDE_CODE_DISABLE_BUNDLED_SKILLS": ["1"],
+    "CLAUDE_CODE_DISABLE_WORKFLOWS": ["1"],
+    "SLASH_COMMAND_TOOL_CHAR_BUDGET": ["300", "1500", ""],
+}
+SETTINGS = {
+    "disableWorkflows": [True, False],
+    "disableBundledSkills": [True, False],
+    "skillListingMaxDescChars": [60],
+    "model": MODELS,
+}
+USER = "home/.claude/settings.json"
+PROJECT = "project/.claude/settings.json"
+LOCAL = "project/.claude/settings.local.json"
+MANAGED = "managed/managed-settings.json"
+EXTRA = "home/extra.json"
+STATE = "home/.claude.json"
+PLUGINS = "home/.claude/plugins"
+PLUGIN_NAMES = ["kit", "ops", "web"]
+
+
+class Tree:
+    def __init__(self, seed):
+        self.random = Random(seed)
+        self.pick = self.random.choice
+        self.files = {f"project/{path}": "x\n" for path in SOURCES}
+        self.tables = {}
+        self.names = []
+        self.start = {"flags": [], "env": {}, "add_dirs": []}
+
+    def maybe(self, chance):
+        return self.random.random() < chance
+
+    def some(self, items, most):
+        return self.random.sample(list(items), self.random.randint(0, min(most, len(items))))
+
+    def table(self, path, *keys):
+        table = self.tables.setdefault(path, {})
+        for key in keys:
+            table = table.setdefault(key, {})
+        return table
+
+    def any_settings(self):
+        return self.pick([USER, USER, PROJECT, LOCAL, MANAGED, EXTRA])
+
+    def description(self):
+        return ". ".join(self.random.choices(SENTENCES, k=self.pick([1, 2, 5, 9])))
+
+    def skill(self, path, name):
+        lines = self.some(FIELDS, 2)
+        if self.maybe(0.2):
+            lines.append(f"name: {self.pick(NAMES)}")
+        if self.maybe(0.93):
+            text = self.description()
+            written = self.pick([text, json.dumps(text, ensure_ascii=False)])
+            lines.insert(0, f"description: {written}")
+        text = "\n".join(["---", *lines, "---", self.pick(BODIES)])
+        self.files[path] = text.replace("\n", "\r\n") if self.maybe(0.1) else text
+        self.names.append(name)
+
+    def workflow(self, path, prefix):
+        meta = {"name": self.pick([*NAMES, "flow"]), "description": self.description()}
+        if self.maybe(0.3):
+            meta["whenToUse"] = "At night"
+        self.files[path] = f"export const meta = {json.dumps(meta, ensure_ascii=False)}\nreturn 1\n"
+        self.names.append(prefix + meta["name"])
+
+    def folder(self, base, most, prefix=""):
+        for name in self.some(NAMES, most):
+            self.skill(f"{base}/skills/{name}/SKILL.md", prefix + name)
+        if self.maybe(0.35):
+            name = self.pick([*NAMES, "git/push"])
+            self.skill(f"{base}/commands/{name}.md", prefix + name.replace("/", ":"))
+        if self.maybe(0.25):
+            self.workflow(f"{base}/workflows/script.js", prefix)
+
+    def plugin(self, base, name):
+        """Writes its files, and returns its manifest."""
+        self.folder(base, 2, f"{name}:")
+        self.skill(f"{base}/more/extra/SKILL.md", f"{name}:extra")
+        self.skill(f"{base}/cmds/go.md", f"{name}:go")
+        choices = {
+            "skills": [["./more"], "./more/extra", ["./gone"], ["./skills", "./more"]],
+            "commands": [["./cmds"], "./cmds/go.md"],
+            "version": ["1.2.0", "2.0.0"],
+            "defaultEnabled": [False],
+            "dependencies": [[self.dependency(name)]],
+        }
+        return {"name": name} | {key: self.pick(choices[key]) for key in self.some(choices, 2)}
+
+    def dependency(self, dependent):
+        name = self.pick([each for each in PLUGIN_NAMES if each != dependent])
+        return self.pick([name, f"{name}@shop", {"name": name, "version": "^1.0.0"}])
+
+    def marketplace(self, market):
+        place = f"{PLUGINS}/marketplaces/{market}"
+        source = {"source": "github", "repo": f"example/{market}"}
+        is_live = self.maybe(0.3)
+        if is_live:
+            place = f"home/{market}"
+            source = {"source": "directory", "path": f"{{root}}/{place}"}
+        self.table(f"{PLUGINS}/known_marketplaces.json")[market] = {
+            "source": source,
+            "installLocation": f"{{root}}/{place}",
+            "lastUpdated": "2026-12-01T00:00:00.000Z",
+        }
+        entries = []
+        for name in self.some(PLUGIN_NAMES, 3):
+            entry = self.entry(name)
+            cache = f"{PLUGINS}/cache/{market}/{name}/1.0.0"
+            base = f"{place}/{name}" if is_live else cache
+            if not is_live and self.maybe(0.2):
+                entry["source"] = "./"
+            manifest = self.plugin(base, name)
+            if self.maybe(0.8):
+                self.tables[f"{base}/.claude-plugin/plugin.json"] = manifest
+            self.install(f"{name}@{market}", cache)
+            entries.append(entry)
+        catalog = {"name": market, "owner": {"name": "Example"}, "plugins": entries}
+        self.tables[f"{place}/.claude-plugin/marketplace.json"] = catalog
+
+    def entry(self, name):
+        choices = {
+            "skills": ["./more"],
+            "commands": ["./cmds"],
+            "strict": False,
+            "dependencies": [self.dependency(name)],
+        }
+        chosen = {key: choices[key] for key in self.some(choices, 2)}
+        return {"name": name, "source": f"./{name}", **chosen}
+
+    def install(self, plugin_id, cache):
+        row = {"scope": "user", "installPath": f"{{root}}/{cache}", "version": "1.0.0"}
+        settings = self.pick([USER, USER, LOCAL])
+        if self.maybe(0.25):
+            project = self.pick(["{root}/project", "{root}/home/other"])
+            row |= {"scope": "project", "projectPath": project}
+            settings = PROJECT
+        self.table(f"{PLUGINS}/installed_plugins.json")["version"] = 2
+        self.table(f"{PLUGINS}/installed_plugins.json", "plugins")[plugin_id] = [row]
+        self.table(settings, "enabledPlugins")[plugin_id] = self.maybe(0.85)
+
+    def plugin_in_place(self):
+        name = self.pick([*PLUGIN_NAMES, "own"])
+        parent = self.pick(["home/dev", "home/.claude/skills", "project/.claude/skills"])
+        base = f"{parent}/{name}"
+        self.tables[f"{base}/.claude-plugin/plugin.json"] = self.plugin(base, name)
+        if self.maybe(0.3):
+            self.skill(f"{base}/SKILL.md", name)
+        source = "skills-dir"
+        if parent == "home/dev":
+            source = "inline"
+            self.start["flags"] += ["--plugin-dir", "{root}/" + self.pick([base, parent])]
+        if self.maybe(0.3):
+            switches = self.table(self.any_settings(), "enabledPlugins")
+            switches[f"{name}@{source}"] = self.maybe(0.5)
+        self.table(STATE, "projects", "{root}/project")["hasTrustDialogAccepted"] = self.maybe(0.7)
+
+    def settings(self):
+        self.table(USER)["disableBundledSkills"] = self.maybe(0.7)
+        self.table(USER)["skillListingBudgetFraction"] = self.pick([0.0005, 0.001, 0.003, 0.01])
+        for key in self.some(SETTINGS, 2):
+            self.table(self.any_settings())[key] = self.pick(SETTINGS[key])
+        for name in self.some(self.names, 3):
+            level = self.pick(["on", "off", "name-only", "user-invocable-only"])
+            self.table(self.any_settings(), "skillOverrides")[name] = level
+        for name in self.some(self.names, 1):
+            rules = self.table(self.any_settings(), "permissions")
+            rules[self.pick(["allow", "deny"])] = [f"Skill({name})"]
+        # Scores stand far apart, so that the moment of recording does not matter.
+        for power, name in enumerate(self.some(self.names, 4), 1):
+            used = f"{{days_ago:{self.pick([0, 3, 40])}}}"
+            self.table(STATE, "skillUsage")[name] = {"usageCount": 3**power, "lastUsedAt": used}
+        for name in self.some(VARIABLES, 4):
+            holder = self.pick([None, STATE, self.any_settings()])
+            block = self.table(holder, "env") if holder else self.start["env"]
+            block[name] = self.pick(VARIABLES[name])
+
+    def start_flags(self):
+        flags = self.start["flags"]
+        if EXTRA in self.tables:
+            flags += [
+                "--settings",
+                self.pick([f"{{root}}/{EXTRA}", json.dumps(self.tables[EXTRA])]),
+            ]
+        if self.maybe(0.12):
+            flags += ["--setting-sources", ",".join(self.some(["user", "project", "local"], 2))]
+        if self.maybe(0.2):
+            self.start["model"] = self.pick(MODELS)
+        if self.maybe(0.1):
+            self.start["env"][f"CLAUDE_CODE_USE_{self.pick(['BEDROCK', 'VERTEX', 'FOUNDRY'])}"] = (
+                "1"
+            )
+
+    def steps(self):
+        steps = [f"read {path}" for path in self.some(SOURCES, 3)]
+        for serial, name in enumerate(self.some(self.names, 4)):
+            # Typing such a name might run the client's own command.
+            how = "call " if name in BUILT_IN_NAMES else self.pick(["/", "call "])
+            words = self.pick(["one", 'two "more words"', "it's here"])
+            steps.append(f"{how}{name} {words} {serial}")
+        self.random.shuffle(steps)
+        return steps
+
+
+def generate(seed):
+    tree = Tree(seed)
+    tree.folder("home/.claude", 5)
+    tree.folder("project/.claude", 5)
+    for base in ("managed", "project/apps/web", "project/apps/api"):
+        if tree.maybe(0.4):
+            tree.folder(f"{base}/.claude", 2)
+    if tree.maybe(0.2):
+        tree.folder("shared/.claude", 3)
+        tree.files["shared/notes.txt"] = "x\n"
+        tree.start["add_dirs"].append("shared")
+    for market in tree.some(["shop", "team"], 2):
+        tree.marketplace(market)
+    if tree.maybe(0.4):
+        tree.plugin_in_place()
+    tree.settings()
+    tree.start_flags()
+    tables = {path: json.dumps(data, ensure_ascii=False) for path, data in tree.tables.items()}
+    return {
+        "about": f"Random tree {seed}.",
+        "ordered": False,
+        "files": tree.files | tables,
+        **tree.start,
+        "steps": tree.steps(),
+    }
