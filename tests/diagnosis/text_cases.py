@@ -122,6 +122,7 @@ FIRES = {
         body("Write !`command` to run one."),
         body("An example:\n\n    !`ls`"),
     ],
+    "snippet-not-run": [body("状态：!`git status`"), body("(!`git status`)")],
     "shell-not-allowed": [
         body("State: !`npm test`", "allowed-tools: Bash(git log *)", "user-invocable: false")
     ],
@@ -207,6 +208,7 @@ NEIGHBOURS = {
         body("```\n!`ls`\n```"),
         body("```!\nls\n```\nGo!`x`"),
     ],
+    "snippet-not-run": [body("状态： !`git status`"), body("Use `println!` or `vec!` here")],
     "shell-not-allowed": [
         body("!`npm test` !`git status`", "allowed-tools: Bash(npm *)"),
         body(

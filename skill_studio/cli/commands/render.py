@@ -42,6 +42,7 @@ def run(call: Call) -> int:
         raise StudioError(f"{skill.name} has no text to render. {skill.reason.text}")
     notes = [
         skill.reason.text if skill.reason and not skill.handles else None,
+        view.note,
         twin_difference(catalog, twin_of(catalog.rules), view, typed),
     ]
     for note in filter(None, notes):

@@ -96,6 +96,8 @@ class PreviewView(View):
             return reason_lines(skill) or [line(("The file is empty.", "muted"))]
         content = without_scratch_home(view.content, catalog.world)
         lines = [*facts_line(view, estimate_tokens(content.text), width), *reason_lines(skill)]
+        if view.note:
+            lines.append(line(("! ", "warn"), (view.note, "warn"), hang=2))
         difference = twin_difference(catalog, twin_of(catalog.rules), view, self.arguments.value)
         lines += twin_line(difference)
         if self.shows_source:
