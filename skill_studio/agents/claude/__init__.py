@@ -9,7 +9,7 @@ from skill_studio.agents.claude.scanner import ClaudeScanner
 from skill_studio.agents.claude.switches import switches_for
 from skill_studio.core.fields import FIELDS
 from skill_studio.core.skill import Tier
-from skill_studio.engine.ruleset import About, RuleSet
+from skill_studio.engine.ruleset import About, Client, RuleSet
 
 ABOUT = About(
     name="claude",
@@ -37,4 +37,5 @@ RULES = RuleSet(
     ClaudeRunner(ABOUT),
     switches_for(_LISTER.model),
     logs_folder,
+    client=Client("claude", "@anthropic-ai/claude-code", f"{__name__}.client"),
 )
