@@ -27,6 +27,7 @@ class Call:
     """Holds the reports of the servers that `--connect` named."""
 
     def catalog(self, *, nested: bool = False) -> "Catalog":
+        from skill_studio.engine.sub_agents import chosen_agent, no_such_agent
         from skill_studio.engine.workspace import load, walk_for
 
         extras = (
@@ -34,7 +35,10 @@ class Call:
             if nested
             else self.extras
         )
-        return load(self.world, rule_set(self.options.agent), extras)
+        catalog = load(self.world, rule_set(self.options.agent), extras)
+        if self.world.sub_agent and not chosen_agent(catalog.survey):
+            raise UsageError(f"--sub-agent: {no_such_agent(catalog.survey, self.world.sub_agent)}")
+        return catalog
 
     def connected(self) -> "Call":
         """This call, after connecting to the servers that it names. None starts unless every name is good."""

@@ -43,6 +43,12 @@ def test_an_unknown_sub_agent_is_named_with_the_known_ones(team):
     assert "审稿" in turn.reason.text
 
 
+def test_the_flag_refuses_an_unknown_sub_agent(team):
+    result = team.run("list", "--sub-agent", "nobody")
+    assert result.code == 2
+    assert "审稿" in result.err
+
+
 def test_the_sub_agents_of_other_agents_are_not_modelled(team):
     turn = Conversation(team.catalog("codex")).then("agent 审稿").turns[0]
     assert turn.reason.code == "not-modelled"

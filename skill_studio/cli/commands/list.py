@@ -6,6 +6,8 @@ from skill_studio.cli.output import Styled, skill_label
 from skill_studio.cli.records import skill_record
 from skill_studio.core.skill import State, Tier
 from skill_studio.engine.catalog import Catalog
+from skill_studio.engine.conversation import start_of
+from skill_studio.engine.sub_agents import chosen_agent
 
 EXAMPLES = """\
 skill-studio list
@@ -36,6 +38,11 @@ def run(call: Call) -> int:
     call.out.line(
         ", ".join(f"{counts[state]:,} {state}" for state in State if counts[state]) or "No skills."
     )
+    if agent := chosen_agent(catalog.survey):
+        start = start_of(agent, catalog)
+        call.out.line(Styled(f"Sub-agent {agent.name}", "bold"), f"  {start.summary}")
+        for event in start.events:
+            call.out.line("  ", event)
     call.out.line(Styled(f"Rules of {catalog.rules.title}, {catalog.rules.about.basis}", "dim"))
     return 0
 

@@ -32,6 +32,15 @@ def newest_listing(projects: Path) -> Log | None:
     return next((log for log in heads if log.first_listing), None)
 
 
+def last_permission_mode(projects: Path, cwd: Path) -> str | None:
+    """The mode that the newest conversation in this very folder began in."""
+    for path in islice(_latest_logs(str(projects / folder_name(cwd))), _TRIES):
+        log = read_head(Path(path), lambda head: head.cwd)
+        if log.permission_mode and place_in(cwd, log.cwd) == ".":
+            return log.permission_mode
+    return None
+
+
 def project_logs(projects: Path, cwd: Path, should_stop: Stop = bool) -> list[Path]:
     """The logs of conversations that began in `cwd`, or below it in a repository. Newest first."""
     name = folder_name(cwd)

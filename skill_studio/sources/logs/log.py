@@ -99,6 +99,8 @@ class Log:
     """The folder that the conversation started in."""
     version: str = ""
     model: str = ""
+    permission_mode: str = ""
+    """The one that it began in."""
     started: float = 0.0
     events: list[Event] = field(default_factory=list)
 
@@ -166,6 +168,7 @@ class _Parser:
         log.started = log.started or self._when
         log.cwd = log.cwd or as_text(row.get("cwd"))
         log.version = log.version or as_text(row.get("version"))[:40]
+        log.permission_mode = log.permission_mode or as_text(row.get("permissionMode"))
         match row.get("type"):
             case "attachment" if not row.get("isSidechain"):
                 self._attachment(as_dict(row.get("attachment")))
