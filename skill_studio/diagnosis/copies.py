@@ -69,12 +69,15 @@ class Copies:
         return {plugin.id: plugin for plugin in same_version_plugins(self.catalog)}
 
     def _stale(self, skill: Skill, plugin: Plugin) -> Iterator[Finding]:
-        if not (skill.path and plugin.upstream and skill.path.is_relative_to(plugin.folder)):
+        if skill.path is None or plugin.upstream is None:
             return
-        theirs = plugin.upstream / skill.path.relative_to(plugin.folder)
+        try:
+            theirs = plugin.upstream / skill.path.relative_to(plugin.folder)
+        except ValueError:
+            return
         cached = read_bytes(skill.path)
         current = read_bytes(theirs)
-        if not isinstance(cached, bytes) or not isinstance(current, bytes):
+        if not isinstance(cached, bytes) or not isinstance(current, bytes) or cached == current:
             return
         if line := _first_difference(cached.splitlines(), current.splitlines()):
             where = self.catalog.world.pretty(theirs)

@@ -3,7 +3,7 @@
 import re
 
 from skill_studio.core.parser import Parser
-from skill_studio.core.yaml_text import yaml_text as yaml_text
+from skill_studio.core.yaml_text import yaml_text
 
 _NAME_KEY = re.compile(rb"""(?:^|[{,])[ \t]*(["']?)name\1[ \t]*:""", re.MULTILINE)
 _KEYS_TRIED = 20

@@ -2,12 +2,12 @@
 
 from typing import NamedTuple
 
-from skill_studio.changes.edits.frontmatter import yaml_text
 from skill_studio.changes.plan import Create, Plan
 from skill_studio.changes.skills.names import check_name
 from skill_studio.changes.targets import home_of
 from skill_studio.core.errors import StudioError, UsageError
 from skill_studio.core.skill import SKILL_FILE, Tier
+from skill_studio.core.yaml_text import yaml_text
 from skill_studio.diagnosis.portable import LONGEST
 from skill_studio.engine.catalog import Catalog
 
