@@ -11,6 +11,9 @@ def run(call: Call) -> int:
         raise UsageError(
             "The app needs a terminal. For plain output or JSON, try: skill-studio list"
         )
+    if call.world.sub_agent:
+        # An unknown name is refused here, before the screen is taken over.
+        call.catalog()
     from skill_studio.tui.app import run_app
 
     return run_app(call.world, call.options.agent, call.extras)

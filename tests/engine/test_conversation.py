@@ -4,6 +4,7 @@ import pytest
 
 from skill_studio import Conversation
 from skill_studio.engine.step_suggestions import complete_step, later_steps, suggested_steps
+from tests.machine import HEALTHY
 
 
 @pytest.fixture
@@ -76,7 +77,7 @@ def test_a_restart_names_what_sleeps_again(team):
 
 
 def test_the_flag_outranks_the_setting_for_the_permission_mode(machine):
-    machine.skill("build", body="!`make`\n")
+    machine.skill("build", f"name: build\ndescription: {HEALTHY}", body="!`make`\n")
     assert codes(machine, "build") == {"shell-not-allowed"}
     machine.write("home/.claude/settings.json", {"permissions": {"defaultMode": "auto"}})
     assert codes(machine, "build") == {"shell-handed-over"}
