@@ -16,7 +16,7 @@ class Empty(App):
 Empty().run()
 """
 ENTER, ESCAPE, BACKSPACE, DOWN = "\r", "\x1b", "\x7f", "\x1b[B"
-WORDS = "fix the login page and add tests for it "
+WORDS = "fix the login page and test it "
 _LOADED = " active "
 _SAVES = 40
 _IDLE_SECONDS = 15
@@ -57,7 +57,7 @@ def go_to(terminal, name):
 
 
 def browsing_times(terminal):
-    times = {"tree": terminal.type([DOWN] * 40)}
+    times = {"tree": terminal.type([DOWN] * 30)}
     terminal.press("/")
     words = ("deploy", "test", "api")
     times["filter"] = terminal.type(

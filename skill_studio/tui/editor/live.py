@@ -30,7 +30,7 @@ from skill_studio.tui.widgets.page import Page
 from skill_studio.tui.widgets.panel import Panel
 
 # Short enough to feel live, and long enough that a burst of keys is painted first.
-_PATIENCE = 0.03
+_PATIENCE = 0.01
 _MOST_FINDINGS = 6
 
 
