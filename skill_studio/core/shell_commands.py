@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from skill_studio.core.shell_script import Command
 
 _ALWAYS_READ_ONLY = re.compile(
-    r"basename|cat|cd|cmp|column|comm|cut|date|df|diff|dirname|du|echo|expr|false|file|fold|free"
+    r"base64|basename|cat|cd|cmp|column|comm|cut|df|diff|dirname|du|echo|expr|false|file|fold|free"
     r"|grep|head|hostname|id|jq|ls|md5sum|nl|nproc|od|paste|printf|ps|pwd|readlink|realpath|rev"
     r"|rg|seq|sha1sum|sha256sum|sleep|stat|strings|tac|tail|test|tr|tree|true|type|uname|uptime"
     r"|wc|which|whoami|\[\["
 )
 _READ_ONLY_LINE = re.compile(
     r"node (?:-v|--version)|python3? --version|uniq(?: -\S+)*|git remote(?: -v| --verbose)?"
+    r"|docker (?:ps|images)(?: .*)?"
     r"|xargs(?: -\S+)* (?:echo|printf|wc|grep|head|tail)(?: .*)?"
     r"|git (?:blame|cat-file|config --get|describe|diff|for-each-ref|grep|log|ls-files|merge-base"
     r"|reflog|rev-list|rev-parse|shortlog|show|stash list|stash show|status|worktree list)(?: .*)?"
@@ -60,7 +61,7 @@ def only_reads(command: Command) -> bool:
     if command.assignments or not all(only_reads(unwrapped(each)) for each in command.nested):
         return False
     name, *arguments = command.words
-    if "$?" in command.text or (name in ("git", "[") and "$" in command.text):
+    if "$?" in command.text or (name in ("git", "grep", "[") and "$" in command.text):
         return False
     match command.words:
         case ("[", *_):
@@ -69,6 +70,10 @@ def only_reads(command: Command) -> bool:
             return not needs_exact_rule(command)
         case ("sort", *_):
             return not any(each.startswith(("-o", "--output")) for each in arguments)
+        case ("date", *_):
+            return not any(each.startswith(("-s", "--set")) for each in arguments)
+        case ("git", "branch", *rest) if any(each.startswith("--format") for each in rest):
+            return False
         case ("sed", *_):
             return _sed_only_prints(arguments)
         case ("git", "branch" | "tag", *rest):

@@ -21,6 +21,8 @@ from skill_studio.core.shell_commands import (
 from skill_studio.core.shell_script import Command, Script, read_script
 from skill_studio.core.tools import parse_rule
 
+_BACK_OUT = re.compile(r"[^./]/\.\.(?:/|\Z)")
+
 
 class Hindrance(Enum):
     DENIED = auto()
@@ -103,6 +105,9 @@ class ShellRules:
             if not self._is_inside(path) and not self._path_rule(self.allow, tool, path):
                 rule = f"{tool}({self._as_rule(path)})"
                 yield f"reaches outside the working folders, which takes a rule such as {rule}"
+        named = (word for command in script.commands for word in files_named(command))
+        for word in filter(_BACK_OUT.search, named):
+            yield f"names {brief(word)}, and no pattern can pre-approve a .. after a folder"
         for word in script.writes:
             path = self._path(word, self.cwd)
             is_accepted = self.accepts_edits and self._is_inside(path)

@@ -18,7 +18,7 @@ class Snippet(NamedTuple):
 
 
 def find_snippets(text: str) -> list[Snippet]:
-    if "!`" not in text and "```!" not in text:
+    if "!" not in text or ("!`" not in text and "```!" not in text):
         return []
     fenced = [Snippet(*match.span(), match[1].strip()) for match in _FENCED.finditer(text)]
     found = fenced + _inline(_INLINE, text)

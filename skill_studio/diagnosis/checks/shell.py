@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from skill_studio.core.cause import Cause
+from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.marked import Mark, MarkedText, Replacement
 from skill_studio.core.phrases import brief
 from skill_studio.core.skill import State
@@ -91,12 +91,20 @@ def _objections(subject: Subject) -> Iterator[tuple[Cause, Fault]]:
     """The rule set judges each snippet, for a copy of the skill that nothing else holds back."""
     runner = subject.rules.runner
     skill = subject.skill._replace(state=State.ACTIVE, header=subject.document.header)
-    for start, end, _ in subject.snippets:
-        text = _with_arguments(subject, subject.text[start:end])
+
+    def objection(text: str) -> Reason | None:
         marked = MarkedText(text).marking([(0, len(text), Mark.SHELL)])
         reason = runner.admit(subject.survey, skill, Caller.PRELOAD, marked).reason
-        if reason and reason.cause in _OBJECTIONS:
-            yield reason.cause, Fault(start, end, reason.text)
+        return reason if reason and reason.cause in _OBJECTIONS else None
+
+    written = (subject.text[start:end] for start, end, _ in subject.snippets)
+    texts = [_with_arguments(subject, each) for each in written]
+    # Most skills pass, and one question about all their snippets is quicker.
+    if objection("\n".join(texts)) is None:
+        return
+    for snippet, text in zip(subject.snippets, texts, strict=True):
+        if reason := objection(text):
+            yield reason.cause, Fault(snippet.start, snippet.end, reason.text)
 
 
 def _with_arguments(subject: Subject, snippet: str) -> str:
