@@ -10,7 +10,18 @@ from skill_studio.engine.workspace import load, walk_for
 from skill_studio.sources.repository import Walk
 from skill_studio.sources.world import World
 
-AGENTS = ("claude", "classic", "vscode", "copilot", "codex", "gemini", "opencode")
+AGENTS = (
+    "claude",
+    "classic",
+    "vscode",
+    "copilot",
+    "codex",
+    "gemini",
+    "opencode",
+    "cursor",
+    "qwen",
+    "kimi",
+)
 DEFAULT_AGENT = AGENTS[0]
 
 

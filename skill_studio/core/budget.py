@@ -59,6 +59,8 @@ class Listing:
     unit: str = "cells"
     separator: int = 1
     """What the line break between two entries costs, where their own costs leave it out."""
+    preface: tuple[str, ...] = ()
+    """Lines that stand before the entries. What they cost is already taken off the budget."""
 
     @property
     def lines(self) -> list[str]:

@@ -3,7 +3,7 @@
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
@@ -58,6 +58,8 @@ class About:
     """The tiers that this agent has, strongest first."""
     fields: frozenset[str] = frozenset({"name", "description"})
     """The frontmatter keys that have an effect."""
+    instead: Mapping[str, str] = field(default_factory=dict)
+    """For a key that it ignores, a sentence on its own way to the same end."""
     markers: tuple[str, ...] = ()
     """Paths that show that it is in use: under `~`, from the working folder, or a `$VARIABLE`."""
     built_in: frozenset[str] = frozenset()
@@ -212,6 +214,8 @@ class Switches:
     for_plugin: Callable[[Survey, Skill, bool, Tier], list[SettingEdit]] | None = None
     for_budget: Callable[[Survey, int, Tier], list[SettingEdit]] | None = None
     """Raises the budget to at least a size. It gives no edit when no setting can."""
+    reaches_plugin_skills: bool = False
+    """A plugin's skill can be switched by itself."""
 
 
 class Client(NamedTuple):

@@ -1,4 +1,4 @@
-"""What the recorded cases leave open: entries, budgets, arguments, switches and the reasons for near misses."""
+"""What the recorded cases leave open: entries, budgets, arguments, switches and near misses."""
 
 import json
 import subprocess
@@ -24,6 +24,10 @@ def put(machine, name, fields=None, body="Body.\n", root="project/.agents/skills
     return machine.write(f"{root}/{name}/SKILL.md", skill_text(fields, body))
 
 
+def own(catalog):
+    return [skill for skill in catalog.skills if skill.tier is not Tier.BUNDLED]
+
+
 def switch(machine, agent, name, level, scope=Tier.PROJECT):
     catalog = machine.catalog(agent)
     edits = catalog.rules.skill_edits(catalog.survey, [catalog.find(name)], level, scope)
@@ -31,7 +35,10 @@ def switch(machine, agent, name, level, scope=Tier.PROJECT):
 
 
 def test_claude_imports_no_other_agent():
-    script = "import sys; from skill_studio.agents.registry import rule_set; rule_set('claude'); print(*sys.modules)"
+    script = (
+        "import sys; from skill_studio.agents.registry import rule_set;"
+        "rule_set('claude'); print(*sys.modules)"
+    )
     modules = subprocess.run(
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
     ).stdout.split()
@@ -45,14 +52,16 @@ def test_claude_imports_no_other_agent():
     [
         (
             "vscode",
-            '<skill>\n<name>a</name>\n<description>&lt;b&gt; &amp; "c"</description>\n<file>@</file>\n</skill>',
+            '<skill>\n<name>a</name>\n<description>&lt;b&gt; &amp; "c"</description>\n'
+            "<file>@</file>\n</skill>",
         ),
         (
             "copilot",
-            "<skill>\n  <name>a</name>\n  <description>&lt;b&gt; &amp; &quot;c&quot;</description>\n"
+            "<skill>\n  <name>a</name>\n"
+            "  <description>&lt;b&gt; &amp; &quot;c&quot;</description>\n"
             "  <location>project</location>\n</skill>",
         ),
-        ("codex", "- a: (file: @)"),
+        ("codex", "- a: (file: r1/a/SKILL.md)"),
         *(
             (
                 agent,
@@ -66,8 +75,9 @@ def test_claude_imports_no_other_agent():
 def test_entry(machine, agent, entry):
     path = put(machine, "a", 'name: a\ndescription: <b> & "c"')
     catalog = machine.catalog(agent)
-    assert catalog.listing.lines == [entry.replace("@", str(path))]
-    assert catalog.listing.lines[0] in catalog.rules.lister.listing_text(catalog.listing)
+    line = catalog.entries[str(path)].line
+    assert line == entry.replace("@", str(path))
+    assert line in catalog.rules.lister.listing_text(catalog.listing)
 
 
 @pytest.mark.parametrize(
@@ -91,7 +101,7 @@ def test_entry(machine, agent, entry):
 )
 def test_a_missed_skill_keeps_its_reason(machine, agent, folder, fields, code, key):
     put(machine, folder, fields)
-    [skill] = machine.catalog(agent).skills
+    [skill] = own(machine.catalog(agent))
     assert (skill.state.is_listed, skill.reason.code, skill.reason.key) == (False, code, key)
 
 
@@ -99,7 +109,7 @@ def test_a_missed_skill_keeps_its_reason(machine, agent, folder, fields, code, k
 def test_dashes_crlf_and_chinese_change_nothing(machine, agent):
     text = skill_text("name: a\ndescription: 周报 --- café").replace("\n", "\r\n")
     machine.write("project/.agents/skills/a/SKILL.md", text)
-    [skill] = machine.catalog(agent).skills
+    [skill] = own(machine.catalog(agent))
     assert (skill.name, skill.description, skill.state.is_listed) == ("a", "周报 --- café", True)
 
 
@@ -110,7 +120,7 @@ def test_places_that_are_not_read(machine):
     machine.git_init()
     machine.cwd = machine.write("project/app/file").parent
     machine.env["GEMINI_CLI_HOME"] = str(machine.root / "elsewhere")
-    codes = {skill.name: skill.reason.code for skill in machine.catalog("gemini").skills}
+    codes = {skill.name: skill.reason.code for skill in own(machine.catalog("gemini"))}
     assert codes == {
         "above": "outside-project",
         "claudes": "other-agent-folder",
@@ -130,7 +140,7 @@ def test_copilot_reads_commands_and_extra_folders(machine):
     machine.write("project/.claude/commands/c.md", skill_text())
     machine.write("home/.copilot/settings.json", '{\n// mine\n"skillDirectories": ["~/two",]}')
     machine.env["COPILOT_SKILLS_DIRS"] = str(machine.home / "one")
-    states = [(skill.name, skill.kind, skill.state) for skill in machine.catalog("copilot").skills]
+    states = [(skill.name, skill.kind, skill.state) for skill in own(machine.catalog("copilot"))]
     listed = [("a", "skill", "active"), ("b", "skill", "active"), ("c", "command", "active")]
     assert states == [*listed, ("a", "command", "shadowed")]
 
@@ -152,30 +162,25 @@ def test_copilot_drops_names_past_their_allowance(machine):
     machine.env["SKILL_CHAR_BUDGET"] = "1"
     catalog = machine.catalog("copilot")
     assert len(catalog.listing.entries) == 75
-    assert [(each.state, each.reason.code) for each in catalog.skills[75:]] == [
+    assert [(each.state, each.reason.code) for each in own(catalog)[75:]] == [
         ("user-only", "over-budget")
     ] * 5
 
 
 def test_codex_shrinks_descriptions_and_then_drops_skills(machine):
-    paths = [
+    for name, length in {"a": 8, "b": 400, "c": 400}.items():
         put(machine, name, "description: " + name * length)
-        for name, length in {"a": 8, "b": 400, "c": 400}.items()
-    ]
+    machine.write("managed/config.toml", "[skills.bundled]\nenabled = false\n")
     bare = machine.catalog("codex").listing
-    assert (bare.budget, bare.unit, set(machine.states("codex").values())) == (
-        5_440,
-        "tokens",
-        {"name-only"},
-    )
+    assert (bare.unit, set(machine.states("codex").values())) == ("tokens", {"name-only"})
+    for_folders = 5_440 - bare.budget
 
     def listing_within(tokens):
-        machine.write(
-            "home/.codex/config.toml", f"model_context_window = {tokens * 50}\n{DESCRIBING}"
-        )
+        window = (tokens + for_folders) * 50
+        machine.write("home/.codex/config.toml", f"model_context_window = {window}\n{DESCRIBING}")
         return machine.catalog("codex").listing
 
-    assert listing_within(1_000).lines[0] == f"- a: aaaaaaaa (file: {paths[0]})"
+    assert listing_within(1_000).lines[0] == "- a: aaaaaaaa (file: r0/a/SKILL.md)"
     shrunk = listing_within(bare.used + 40)
     short, one, other = (len(entry.text) for entry in shrunk.entries)
     assert (shrunk.used, short) == (shrunk.budget, 8)
@@ -187,7 +192,8 @@ def test_codex_shrinks_descriptions_and_then_drops_skills(machine):
 def test_codex_lists_its_system_skills_first_and_keeps_numbers_as_written(machine):
     put(machine, "a", "name: 1.10\ndescription: d")
     put(machine, "z", root="home/.codex/skills/.system")
-    assert [(each.name, each.tier) for each in machine.catalog("codex").skills] == [
+    on_disk = [skill for skill in machine.catalog("codex").skills if skill.path]
+    assert [(each.name, each.tier) for each in on_disk] == [
         ("z", "bundled"),
         ("1.10", "project"),
     ]
@@ -197,7 +203,7 @@ def test_opencode_names_no_winner(machine):
     put(machine, "a")
     put(machine, "a", root="home/.claude/skills")
     catalog = machine.catalog("opencode")
-    assert [[(each.code, each.rival_id) for each in skill.reasons] for skill in catalog.skills] == [
+    assert [[(each.code, each.rival_id) for each in skill.reasons] for skill in own(catalog)] == [
         [("name-race", "")]
     ] * 2
     assert [contest.is_race for contest in find_contests(catalog)] == [True]
@@ -257,7 +263,7 @@ def test_codex_switches_one_copy_on_despite_a_rule_for_its_name(machine):
         "path": str(path),
         "enabled": True,
     }
-    assert [skill.state for skill in machine.catalog("codex").skills] == ["name-only", "off"]
+    assert [skill.state for skill in own(machine.catalog("codex"))] == ["name-only", "off"]
 
 
 def test_opencode_puts_its_rule_last_or_says_what_outranks_it(machine):
@@ -322,7 +328,7 @@ def test_a_broken_settings_file_is_reported_and_not_rewritten(machine, agent, fi
 def test_an_agents_own_servers_are_listed(machine, agent, file, content):
     machine.write(file, content)
     catalog = machine.catalog(agent)
-    assert [(each.name, each.description) for each in catalog.skills] == [("s", "run it")]
+    assert [(each.name, each.description) for each in own(catalog)] == [("s", "run it")]
     assert catalog.survey.servers[0].transport == "stdio"
 
 

@@ -1,14 +1,12 @@
 """Codex: every copy of a name is listed with its file, and by default without its description."""
 
-from skill_studio.agents.codex.rules import (
-    ABOUT,
-    PARSER,
-    CodexLister,
-    CodexRunner,
-    CodexScanner,
-    switch,
-)
-from skill_studio.engine.ruleset import OFF, ON, Client, RuleSet, Switches
+from skill_studio.agents.codex.about import ABOUT
+from skill_studio.agents.codex.frontmatter import PARSER
+from skill_studio.agents.codex.lister import CodexLister
+from skill_studio.agents.codex.runner import CodexRunner
+from skill_studio.agents.codex.scanner import CodexScanner
+from skill_studio.agents.codex.switches import SWITCHES
+from skill_studio.engine.ruleset import Client, RuleSet
 
 RULES = RuleSet(
     ABOUT,
@@ -16,6 +14,6 @@ RULES = RuleSet(
     CodexScanner(ABOUT, PARSER),
     CodexLister(ABOUT),
     CodexRunner(ABOUT),
-    Switches((ON, OFF), switch),
+    SWITCHES,
     client=Client("codex", "@openai/codex", f"{__name__}.client"),
 )

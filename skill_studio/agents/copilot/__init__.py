@@ -1,14 +1,11 @@
 """GitHub Copilot CLI: strict about frontmatter, with a budget that is filled in load order."""
 
-from skill_studio.agents.copilot.rules import (
-    ABOUT,
-    PARSER,
-    CopilotLister,
-    CopilotRunner,
-    CopilotScanner,
-    switch,
-)
-from skill_studio.engine.ruleset import OFF, ON, Client, RuleSet, Switches
+from skill_studio.agents.copilot.about import ABOUT, PARSER
+from skill_studio.agents.copilot.lister import CopilotLister
+from skill_studio.agents.copilot.runner import CopilotRunner
+from skill_studio.agents.copilot.scanner import CopilotScanner
+from skill_studio.agents.copilot.switches import SWITCHES
+from skill_studio.engine.ruleset import Client, RuleSet
 
 RULES = RuleSet(
     ABOUT,
@@ -16,6 +13,6 @@ RULES = RuleSet(
     CopilotScanner(ABOUT, PARSER),
     CopilotLister(ABOUT),
     CopilotRunner(ABOUT),
-    Switches((ON, OFF), switch),
+    SWITCHES,
     client=Client("copilot", "@github/copilot", f"{__name__}.client"),
 )

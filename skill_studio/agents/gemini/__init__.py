@@ -1,14 +1,12 @@
 """Gemini CLI: one level deep, in the working folder only, and forgiving of bad YAML."""
 
-from skill_studio.agents.gemini.rules import (
-    ABOUT,
-    PARSER,
-    GeminiLister,
-    GeminiRunner,
-    GeminiScanner,
-    switch,
-)
-from skill_studio.engine.ruleset import OFF, ON, Client, RuleSet, Switches
+from skill_studio.agents.gemini.about import ABOUT
+from skill_studio.agents.gemini.frontmatter import PARSER
+from skill_studio.agents.gemini.lister import GeminiLister
+from skill_studio.agents.gemini.runner import GeminiRunner
+from skill_studio.agents.gemini.scanner import GeminiScanner
+from skill_studio.agents.gemini.switches import SWITCHES
+from skill_studio.engine.ruleset import Client, RuleSet
 
 RULES = RuleSet(
     ABOUT,
@@ -16,6 +14,6 @@ RULES = RuleSet(
     GeminiScanner(ABOUT, PARSER),
     GeminiLister(ABOUT),
     GeminiRunner(ABOUT),
-    Switches((ON, OFF), switch),
+    SWITCHES,
     client=Client("gemini", "@google/gemini-cli", f"{__name__}.client"),
 )

@@ -1,14 +1,11 @@
 """opencode: any depth in many folders, all read at once, and switched by permission rules."""
 
-from skill_studio.agents.opencode.rules import (
-    ABOUT,
-    PARSER,
-    OpencodeLister,
-    OpencodeRunner,
-    OpencodeScanner,
-    switch,
-)
-from skill_studio.engine.ruleset import OFF, ON, RuleSet, Switches
+from skill_studio.agents.opencode.about import ABOUT, PARSER
+from skill_studio.agents.opencode.lister import OpencodeLister
+from skill_studio.agents.opencode.runner import OpencodeRunner
+from skill_studio.agents.opencode.scanner import OpencodeScanner
+from skill_studio.agents.opencode.switches import SWITCHES
+from skill_studio.engine.ruleset import Client, RuleSet
 
 RULES = RuleSet(
     ABOUT,
@@ -16,5 +13,6 @@ RULES = RuleSet(
     OpencodeScanner(ABOUT, PARSER),
     OpencodeLister(ABOUT),
     OpencodeRunner(ABOUT),
-    Switches((ON, OFF), switch),
+    SWITCHES,
+    client=Client("opencode", "opencode-ai", f"{__name__}.client"),
 )

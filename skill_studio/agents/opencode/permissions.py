@@ -1,101 +1,92 @@
 """opencode's permission rules for skills: the last one that matches decides."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
 
-from skill_studio.agents.shared.setting_edits import value_in
-from skill_studio.core.errors import StudioError
-from skill_studio.engine.ruleset import SettingEdit
-from skill_studio.engine.survey import Survey
+from skill_studio.agents.opencode.config import is_variable, starting_agent
+from skill_studio.core.cause import Cause, Reason
 from skill_studio.sources.json_files import as_dict, as_text
-from skill_studio.sources.settings import Settings
+from skill_studio.sources.settings import Setting, Settings
 
-_PERMISSION, _SKILL = "permission", "skill"
+PERMISSION = "permission"
+SKILL = "skill"
 
 
 class Rule(NamedTuple):
     pattern: str
     action: str
     path: Path
+    agent: str = ""
+    """Empty for a rule that holds for all."""
+    is_tool_switch: bool = False
+    """It stands for an entry of `tools`."""
+
+    def reason(self, cause: Cause, effect: str) -> Reason:
+        """`effect` finishes a sentence that starts with the rule."""
+        subject = f'The permission rule "{self.pattern}": "{self.action}"'
+        key = self.pattern
+        if self.is_tool_switch:
+            subject = "The setting tools.skill: false"
+            key = "tools.skill"
+        if self.agent:
+            subject += f" of the agent {self.agent}"
+        if is_variable(self.path):
+            return Reason(cause, f"{subject} in {self.path} {effect}.", key=key)
+        return Reason(cause, f"{subject} {effect}.", self.path, key)
 
 
 class Permissions:
-    """The rules that reach the skill tool, in the order that merging the files leaves them."""
+    """The rules that reach the skill tool: the general ones, and then the starting agent's."""
 
     def __init__(self, settings: Settings) -> None:
-        tools: dict[str, dict[str, Rule]] = {}
-        for permission, path in settings.each(_PERMISSION):
-            for tool, value in _table(permission).items():
-                rules = {
-                    pattern: Rule(pattern, as_text(action), path)
-                    for pattern, action in _table(value).items()
-                }
-                tools[tool] = rules if isinstance(value, str) else tools.get(tool, {}) | rules
-        ordered = [
-            rule
-            for tool, rules in tools.items()
-            if _matches(_SKILL, tool)
-            for rule in rules.values()
-        ]
-        self.exact = {rule.pattern: (at, rule) for at, rule in enumerate(ordered)}
-        self.wild = [
-            each for pattern, each in self.exact.items() if "*" in pattern or "?" in pattern
-        ]
+        ordered = [*_rules(settings, ""), *_rules(settings, starting_agent(settings))]
+        self._exact = {rule.pattern: (at, rule) for at, rule in enumerate(ordered)}
+        self._wild = [pattern for pattern in self._exact if "*" in pattern or "?" in pattern]
 
     def deciding(self, name: str) -> Rule | None:
-        matching = [each for each in self.wild if _matches(name, each[1].pattern)]
-        matching += [self.exact[name]] if name in self.exact else []
-        return max(matching)[1] if matching else None
+        patterns = [pattern for pattern in self._wild if _matches(name, pattern)]
+        if name in self._exact:
+            patterns.append(name)
+        if not patterns:
+            return None
+        _, rule = max(self._exact[pattern] for pattern in patterns)
+        return rule
 
     def denies(self, name: str) -> bool:
-        return (rule := self.deciding(name)) is not None and rule.action == "deny"
+        rule = self.deciding(name)
+        return rule is not None and rule.action == "deny"
 
 
-def rule_edits(
-    survey: Survey, path: Path, names: Sequence[str], *, is_denied: bool
-) -> list[SettingEdit]:
-    """Drop each skill's own rule if that is enough, and otherwise put one last."""
-    settings, pretty = survey.settings, survey.world.pretty
-
-    def unmet(rules: Permissions) -> list[str]:
-        return [name for name in dict.fromkeys(names) if rules.denies(name) != is_denied]
-
-    changing = dict.fromkeys(unmet(Permissions(settings)))
-    if not changing:
-        return []
-    before = value_in(settings, path, _PERMISSION)
-
-    def rules_with(table: dict[str, object]) -> Permissions:
-        data = {_PERMISSION: _table(before) | {_SKILL: table}}
-        files = (file._replace(data=data) if file.path == path else file for file in settings.files)
-        return Permissions(Settings(tuple(files)))
-
-    own = _table(_table(before).get(_SKILL))
-    others = {pattern: action for pattern, action in own.items() if pattern not in changing}
-    added = dict.fromkeys(unmet(rules_with(others)), "deny" if is_denied else "allow")
-    table = others | added
-    rules = rules_with(table)
-    for name in unmet(rules):
-        rule = rules.deciding(name)
-        stronger = f'the rule "{rule.pattern}" in {pretty(rule.path)}' if rule else "another file"
-        raise StudioError(
-            f"A rule for {name} in {pretty(path)} would have no effect, "
-            f"because {stronger} comes later."
-        )
-    if isinstance(before, str):
-        return [SettingEdit(path, (_PERMISSION,), _table(before) | {_SKILL: table})]
-    if not others or isinstance(_table(before).get(_SKILL), str):
-        return [SettingEdit(path, (_PERMISSION, _SKILL), table or None)]
-    # Removing the old rules first puts the new ones at the end.
-    values = [*dict.fromkeys(changing).items(), *added.items()]
-    return [SettingEdit(path, (_PERMISSION, _SKILL, name), value) for name, value in values]
-
-
-def _table(value: object) -> dict[str, object]:
+def table_of(value: object) -> dict[str, object]:
     """A lone action stands for every name."""
     return {"*": value} if isinstance(value, str) else as_dict(value)
+
+
+def _rules(settings: Settings, agent: str) -> list[Rule]:
+    """`tools` gives each tool one rule, which that tool's `permission` replaces."""
+    keys = ("agent", agent) if agent else ()
+    by_tool: dict[str, list[Rule]] = {}
+    for tool, (is_on, path) in settings.table(*keys, "tools").items():
+        action = "allow" if is_on else "deny"
+        by_tool[tool] = [Rule("*", action, path, agent, is_tool_switch=True)]
+    for tool, rules in _merged(settings.each(*keys, PERMISSION), agent).items():
+        by_tool[tool] = list(rules.values())
+    return [rule for tool in by_tool if _matches(SKILL, tool) for rule in by_tool[tool]]
+
+
+def _merged(layers: Iterable[Setting], agent: str) -> dict[str, dict[str, Rule]]:
+    """By tool and pattern, in the order that merging the files leaves them."""
+    by_tool: dict[str, dict[str, Rule]] = {}
+    for permission, path in layers:
+        for tool, value in table_of(permission).items():
+            rules = by_tool.setdefault(tool, {})
+            if isinstance(value, str):
+                rules.clear()
+            for pattern, action in table_of(value).items():
+                rules[pattern] = Rule(pattern, as_text(action), path, agent)
+    return by_tool
 
 
 def _matches(name: str, pattern: str) -> bool:

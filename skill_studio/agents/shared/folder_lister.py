@@ -3,18 +3,20 @@
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 
+from skill_studio.agents.shared.built_in import BuiltIn, unseen_length
+from skill_studio.agents.shared.verdicts import Verdict
 from skill_studio.core.budget import Entry, Listing
 from skill_studio.core.cause import Cause, Reason, Rival
-from skill_studio.core.skill import Skill, State
+from skill_studio.core.skill import Skill, State, Tier
 from skill_studio.core.text import utf16_length
 from skill_studio.engine.ruleset import Lister
 from skill_studio.engine.survey import Progress, Survey
 from skill_studio.sources.world import World
 
-Verdict = tuple[State, Reason]
-
 
 class FolderLister(Lister):
+    built_in: tuple[BuiltIn, ...] = ()
+
     @abstractmethod
     def entry(self, survey: Survey, skill: Skill) -> str:
         """A skill's whole text in the listing."""
@@ -27,69 +29,116 @@ class FolderLister(Lister):
         """From load order to listing order."""
         return skills
 
-    def settle(self, survey: Survey, progress: Progress) -> list[Skill]:
-        skills = list(self._contested(survey))
-        loaded = self.ordered(survey, [skill for skill in skills if skill.state is State.ACTIVE])
-        settled = [
-            _under(verdict, skill)._replace(handles=(skill.name,))
-            for skill, verdict in zip(loaded, self.switched(survey, loaded), strict=True)
-        ]
-        return [
-            *self.fitted(survey, settled),
-            *(skill for skill in skills if skill.state is not State.ACTIVE),
-        ]
-
-    def _contested(self, survey: Survey) -> Iterator[Skill]:
-        files: dict[tuple[str, str], Skill] = {}
-        rivals: dict[str, list[Skill]] = {}
-        for skill in survey.skills:
-            if (
-                skill.state is State.ACTIVE
-                and files.setdefault((skill.real_path or skill.id, skill.name), skill) is skill
-            ):
-                rivals.setdefault(skill.name, []).append(skill)
-        for skill in survey.skills:
-            if skill.state is not State.ACTIVE:
-                yield skill
-            elif (first := files[skill.real_path or skill.id, skill.name]) is not skill:
-                text = f"It is the same file as {survey.world.pretty(first.path or '')}, which loads already."
-                yield skill.because(
-                    State.DUPLICATE, Reason(Cause.SAME_FILE, text, facts=Rival(first.id))
-                )
-            else:
-                yield (
-                    self.among(rivals[skill.name], skill, survey.world)
-                    if len(rivals[skill.name]) > 1
-                    else skill
-                )
+    def name_key(self, skill: Skill) -> str:
+        """Skills with the same key compete for one name."""
+        return skill.name
 
     def among(self, rivals: list[Skill], skill: Skill, world: World) -> Skill:
         """What becomes of one of the skills that share a name. They are in load order."""
-        if (winner := rivals[0]) is skill:
+        winner = rivals[0]
+        if winner is skill:
             return skill
-        rule = "the first to load keeps it"
-        if winner.tier is not skill.tier:
-            rule = f"{winner.tier} comes before {skill.tier}"
-        elif winner.root.path != skill.root.path:
-            rule = f"{self.about.title} ranks {world.pretty(winner.root.path or '')} above {world.pretty(skill.root.path or '')}"
-        text = f"The {winner.tier} {winner.kind} at {world.pretty(winner.path or '')} has the name {skill.name}: {rule}."
+        text = (
+            f"The {winner.tier} {winner.kind} {whereabouts(winner, world)} "
+            f"has the name {skill.name}: {self._rule(winner, skill, world)}."
+        )
         return skill.because(State.SHADOWED, Reason(Cause.SHADOWED, text, facts=Rival(winner.id)))
 
     def fitted(self, survey: Survey, skills: list[Skill]) -> list[Skill]:
         """Mark the skills for which the listing has no room at all."""
         return skills
 
+    def settle(self, survey: Survey, progress: Progress) -> list[Skill]:
+        loaded, rest = self.judged(survey, progress)
+        return [*self.fitted(survey, loaded), *rest]
+
+    def judged(self, survey: Survey, progress: Progress) -> tuple[list[Skill], list[Skill]]:
+        """Before any budget: the skills that load, in listing order, and those that do not."""
+        found = [_once_discovered(skill, progress) for skill in survey.skills]
+        skills = list(self._contested(found, survey.world))
+        loaded = self.ordered(survey, [skill for skill in skills if skill.state is State.ACTIVE])
+        settled = []
+        for skill, verdict in zip(loaded, self.switched(survey, loaded), strict=True):
+            waiting = None if verdict else self._waiting(skill, progress)
+            if waiting:
+                settled.append(skill.because(State.STANDBY, waiting))
+            else:
+                settled.append(_under(verdict, skill)._replace(handles=(skill.name,)))
+        return settled, [skill for skill in skills if skill.state is not State.ACTIVE]
+
     def crowded_out(self, skill: Skill) -> Skill:
-        text = f"{self.about.title}'s listing is so full that not even its name fits, and the model never hears of it."
+        text = (
+            f"{self.about.title}'s listing is so full that not even its name fits, "
+            "and the model never hears of it."
+        )
         return skill.because(State.USER_ONLY, Reason(Cause.OVER_BUDGET, text))
 
+    def length_of(self, skill: Skill, entry: str) -> int:
+        """A built-in skill costs what its real description does."""
+        return utf16_length(entry) + unseen_length(skill, self.built_in)
+
     def allocate(self, survey: Survey, skills: Sequence[Skill]) -> Listing:
-        lines = ((skill, self.entry(survey, skill)) for skill in skills)
-        entries = (
-            Entry(skill.id, line, utf16_length(line), utf16_length(line), skill.description)
-            for skill, line in lines
-        )
+        entries = []
+        for skill in skills:
+            line = self.entry(survey, skill)
+            cost = self.length_of(skill, line)
+            entries.append(Entry(skill.id, line, cost, cost, skill.description))
         return Listing(tuple(entries), unit="characters")
+
+    def _contested(self, skills: list[Skill], world: World) -> Iterator[Skill]:
+        first_paths: dict[tuple[str, str], Skill] = {}
+        rivals: dict[str, list[Skill]] = {}
+        for skill in skills:
+            if skill.state is State.ACTIVE and _file_key(skill) not in first_paths:
+                first_paths[_file_key(skill)] = skill
+                rivals.setdefault(self.name_key(skill), []).append(skill)
+        for skill in skills:
+            if skill.state is not State.ACTIVE:
+                yield skill
+            elif (first := first_paths[_file_key(skill)]) is not skill:
+                place = world.pretty(first.path or "")
+                text = f"It is the same file as {place}, which loads already."
+                reason = Reason(Cause.SAME_FILE, text, facts=Rival(first.id))
+                yield skill.because(State.DUPLICATE, reason)
+            elif len(namesakes := rivals[self.name_key(skill)]) > 1:
+                yield self.among(namesakes, skill, world)
+            else:
+                yield skill
+
+    def _rule(self, winner: Skill, loser: Skill, world: World) -> str:
+        if winner.tier is not loser.tier:
+            return f"{winner.tier} comes before {loser.tier}"
+        if winner.root.path == loser.root.path:
+            return "the first to load keeps it"
+        above = world.pretty(winner.root.path or "")
+        below = world.pretty(loser.root.path or "")
+        return f"{self.about.title} ranks {above} above {below}"
+
+    def _waiting(self, skill: Skill, progress: Progress) -> Reason | None:
+        if "paths" not in self.about.fields or skill.id in progress.woken:
+            return None
+        condition = skill.header.condition
+        if condition is None:
+            return None
+        patterns = ", ".join(condition.patterns[:6]) or "its paths"
+        text = f"It waits until a file matching {patterns} is touched."
+        return Reason(Cause.STANDBY, text, key="paths")
+
+
+def whereabouts(skill: Skill, world: World) -> str:
+    if skill.tier is Tier.BUNDLED:
+        return "inside the agent"
+    return f"at {world.pretty(skill.path or '')}"
+
+
+def _file_key(skill: Skill) -> tuple[str, str]:
+    return skill.real_path or skill.id, skill.name
+
+
+def _once_discovered(skill: Skill, progress: Progress) -> Skill:
+    if skill.state is State.UNDISCOVERED and skill.root.scope in progress.discovered:
+        return skill._replace(state=State.ACTIVE, reason=None)
+    return skill
 
 
 def _under(verdict: Verdict | None, skill: Skill) -> Skill:
@@ -97,6 +146,5 @@ def _under(verdict: Verdict | None, skill: Skill) -> Skill:
     if verdict is None:
         return skill
     state, reason = verdict
-    return skill._replace(
-        state=state, reason=reason, notes=tuple(note for note in skill.notes if note is not reason)
-    )
+    notes = tuple(note for note in skill.notes if note is not reason)
+    return skill._replace(state=state, reason=reason, notes=notes)

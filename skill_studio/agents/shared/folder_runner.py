@@ -13,21 +13,22 @@ class FolderRunner(Runner):
     def render_call(
         self, survey: Survey, skill: Skill, document: Document, typed: str
     ) -> MarkedText:
-        return (
-            self.render(survey, skill, document, "")
-            if self.syntax is None
-            else MarkedText(document.body.strip())
-        )
+        if self.syntax is None:
+            return self.render(survey, skill, document, "")
+        return MarkedText(document.body.strip())
 
     def admit(
         self, survey: Survey, skill: Skill, caller: Caller, rendered: MarkedText
     ) -> Admission:
         if skill.state is State.OFF:
             return Admission(Outcome.REFUSED, skill.reason)
-        if (
-            caller is Caller.USER
-            and "user-invocable" in self.about.fields
-            and not skill.header.user_invocable
-        ):
+        is_model_only = "user-invocable" in self.about.fields and not skill.header.user_invocable
+        if caller is Caller.USER and is_model_only:
             return Admission(Outcome.REFUSED, MODEL_ONLY)
         return super().admit(survey, skill, caller, rendered)
+
+
+def with_base_directory(skill: Skill, content: MarkedText) -> MarkedText:
+    if skill.folder is None:
+        return content
+    return content.with_prefix(f"Base directory for this skill: {skill.folder}\n\n")

@@ -1,24 +1,29 @@
 """Finding skills as the agents that only read skills folders do. Each states where it differs."""
 
+import os
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from skill_studio.agents.shared.built_in import BuiltIn
+from skill_studio.agents.shared.setup import Setup
+from skill_studio.agents.shared.verdicts import Verdict
 from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.header import Header
 from skill_studio.core.skill import SKILL_FILE, Kind, Root, Skill, State, Tier
 from skill_studio.engine.ruleset import Scanner
 from skill_studio.engine.scan import (
+    blocked,
     depth_miss,
     distinct_roots,
     other_agents_roots,
-    outside_roots,
     read_header,
     server_row,
     unread_skills,
 )
 from skill_studio.engine.survey import Extras, Survey
 from skill_studio.sources.folders import DEEPEST, Found, find_commands, find_skills
+from skill_studio.sources.plugins import Plugin
 from skill_studio.sources.reader import Reader
 from skill_studio.sources.repository import project_folders
 from skill_studio.sources.servers import Server
@@ -37,16 +42,41 @@ class FolderScanner(Scanner):
     """A skill file directly in a skills folder is a skill."""
     moved_by: tuple[str, str] | None = None
     """A variable that moves the agent's own folder, and that folder's usual place under home."""
+    built_in: tuple[BuiltIn, ...] = ()
 
-    @abstractmethod
-    def other_roots(self, world: World, settings: Settings) -> Iterable[Root]:
-        """The places outside the project, strongest first."""
+    def own_folder(self, world: World) -> Path:
+        variable, usual = self.moved_by or ("", "")
+        return world.env_path(variable) or world.home / usual
 
     def read_settings(self, world: World, reader: Reader) -> Settings:
         return Settings()
 
-    def read_servers(self, world: World, settings: Settings, reader: Reader) -> Iterable[Server]:
+    def read_plugins(self, setup: Setup) -> Iterable[Plugin]:
         return ()
+
+    def read_servers(self, setup: Setup) -> Iterable[Server]:
+        return ()
+
+    def searched_folders(self, setup: Setup) -> list[Path]:
+        """The folders in which it looks for `project_roots`, nearest first."""
+        folders = project_folders(setup.world)
+        return folders if self.climbs else folders[:1]
+
+    @abstractmethod
+    def other_roots(self, setup: Setup) -> Iterable[Root]:
+        """The places between the project and the plugins, strongest first."""
+
+    def last_roots(self, setup: Setup) -> Iterable[Root]:
+        """The places that it reads after the plugins."""
+        return ()
+
+    def closed(self, setup: Setup, root: Root) -> Verdict | None:
+        """Why a setting, a variable or a lack of trust keeps it out of one of its places."""
+        return None
+
+    def revised(self, setup: Setup, skills: list[Skill]) -> Iterable[Skill]:
+        """What it does to the skills of all places, before they compete for names."""
+        return skills
 
     def name_of(self, header: Header, found: Found) -> str:
         return header.name
@@ -62,85 +92,53 @@ class FolderScanner(Scanner):
         """Why its validation refuses a file."""
         return None
 
-    def excluded(self, world: World, settings: Settings, skills: list[Skill]) -> Iterable[Skill]:
-        """Mark the skills in places that a setting or a variable rules out. They take no name."""
-        return skills
-
-    def own_folder(self, world: World) -> Path:
-        variable, usual = self.moved_by or ("", "")
-        return world.env_path(variable) or world.home / usual
-
-    def roots(self, world: World, settings: Settings) -> list[Root]:
-        folders = project_folders(world)[: None if self.climbs else 1]
-        project = [
-            Root(Tier.PROJECT, folder / name) for name in self.project_roots for folder in folders
-        ]
-        return distinct_roots((*project, *self.other_roots(world, settings)))
-
     def survey(self, world: World, reader: Reader, extras: Extras) -> Survey:
         settings = self.read_settings(world, reader)
-        roots = self.roots(world, settings)
-        found: dict[str, Skill] = {}
-        for skill in (skill for root in roots for skill in self._in_root(root, reader, extras)):
-            # One root may lie inside another.
-            if skill.id not in found or skill.state.distance < found[skill.id].state.distance:
-                found[skill.id] = skill
-        skills = list(self.excluded(world, settings, list(found.values())))
-        skills += unread_skills(self.unread_roots(world, roots), skills, self.read_skill, reader)
-        servers = tuple(
-            {server.name: server for server in self.read_servers(world, settings, reader)}.values()
-        )
-        skills += map(server_row, servers)
+        setup = Setup(world, settings, reader)
+        plugins = {plugin.id: plugin for plugin in self.read_plugins(setup)}
+        roots = distinct_roots(self._roots(setup, plugins.values()))
+        skills = self._in_roots(setup, roots, plugins, extras)
+        skills += (each.as_skill() for each in self.built_in)
+        skills = list(self.revised(setup, skills))
+        skills += unread_skills(self.unread_roots(setup, roots), skills, self.read_skill, reader)
+        servers = {server.name: server for server in self.read_servers(setup)}
+        skills += map(server_row, servers.values())
         return Survey(
             world,
             extras,
             tuple(skills),
             tuple(roots),
             settings,
-            tuple(settings.problems()),
-            servers=servers,
+            problems=(*settings.problems(), *_missing_plugins(plugins.values())),
+            plugins=tuple(plugins.values()),
+            servers=tuple(servers.values()),
         )
 
-    def _in_root(self, root: Root, reader: Reader, extras: Extras) -> Iterator[Skill]:
-        if root.path is None:
-            return
+    def find(self, folder: Path, root: Root, reader: Reader, extras: Extras) -> Iterator[Found]:
         if root.kind is Kind.COMMAND:
-            yield from (
-                self.read_skill(found, root, reader) for found in find_commands(root.path, reader)
-            )
+            yield from find_commands(folder, reader)
             return
-        inside = self.looks_inside_skills or extras.inside_skills
+        enters = self.looks_inside_skills
+        inside = enters or extras.inside_skills
         holders: set[str] = set()
-        for found in find_skills(
-            root.path, reader, inside_skills=inside, everywhere=self.looks_inside_skills
-        ):
-            parts = found.name.split("/")
-            outer = next(
-                filter(holders.__contains__, ("/".join(parts[:at]) for at in range(1, len(parts)))),
-                None,
-            )
+        for found in find_skills(folder, reader, inside_skills=inside, everywhere=enters):
+            outer = _outer_skill(found.name, holders)
             if not found.miss:
                 holders.add(found.name)
             elif outer:
                 continue
-            if outer and not self.looks_inside_skills:
-                text = f"It is inside the skill {outer}, and {self.about.title} does not look inside a skill."
+            if outer and not enters:
+                text = (
+                    f"It is inside the skill {outer}, "
+                    f"and {self.about.title} does not look inside a skill."
+                )
                 found = found._replace(miss=Reason(Cause.NESTED_TOO_DEEP, text))
-            yield self.read_skill(found, root, reader)
+            yield found
 
-    def unread_roots(self, world: World, roots: list[Root]) -> Iterator[tuple[Root, Reason]]:
-        """Places where people put skills in vain."""
-        if self.moved_by and (usual := world.home / self.moved_by[1]) != (
-            moved := self.own_folder(world)
-        ):
-            text = f"It is in {world.pretty(usual)}, but {self.moved_by[0]} moves that folder to {world.pretty(moved)}."
-            yield Root(Tier.USER, usual / "skills"), Reason(Cause.CONFIG_DIR_MOVED, text)
-        for name in self.project_roots:
-            for folder in () if self.climbs else project_folders(world)[1:]:
-                text = f"It is in {world.pretty(folder / name)}, and {self.about.title} looks only in the working folder."
-                yield Root(Tier.PROJECT, folder / name), Reason(Cause.OUTSIDE_PROJECT, text)
-            yield from outside_roots(world, name)
-        yield from other_agents_roots(world, roots, self.about.title)
+    def in_root(self, root: Root, reader: Reader, extras: Extras) -> Iterator[Skill]:
+        if root.path:
+            for found in self.find(root.path, root, reader, extras):
+                yield self.read_skill(found, root, reader)
 
     def read_skill(self, found: Found, root: Root, reader: Reader) -> Skill:
         header, miss = read_header(found, reader, self.parser.read_header)
@@ -149,18 +147,113 @@ class FolderScanner(Scanner):
         skill = Skill(
             str(found.path), name, root, found.path, found.real_path, root.kind, header, description
         )
-        is_exempt = self.loads_root_file and not found.name
-        faults = (
-            [miss]
-            if miss
-            else [
-                None if is_exempt else depth_miss(found, self.deepest) or self.skips(found, root),
-                self.rejects(skill),
-            ]
-        )
-        if not (reasons := [fault for fault in faults if fault]):
+        faults = [miss] if miss else list(self._faults(found, skill))
+        if not faults:
             return skill
         known_as = found.name or header.name or SKILL_FILE
         return skill._replace(
-            name=known_as, state=State.NOT_LOADED, reason=reasons[0], notes=tuple(reasons[1:])
+            name=known_as, state=State.NOT_LOADED, reason=faults[0], notes=tuple(faults[1:])
         )
+
+    def unread_roots(self, setup: Setup, roots: list[Root]) -> Iterator[tuple[Root, Reason]]:
+        """Places where people put skills in vain."""
+        yield from self._left_behind(setup.world)
+        yield from self._unsearched(setup)
+        yield from other_agents_roots(setup.world, roots, self.about.title)
+
+    def _roots(self, setup: Setup, plugins: Iterable[Plugin]) -> Iterator[Root]:
+        folders = self.searched_folders(setup)
+        for name in self.project_roots:
+            yield from (Root(Tier.PROJECT, folder / name) for folder in folders)
+        yield from self.other_roots(setup)
+        for plugin in plugins:
+            yield from (_plugin_root(plugin, path, Kind.SKILL) for path in plugin.skill_paths)
+            yield from (_plugin_root(plugin, path, Kind.COMMAND) for path in plugin.command_paths)
+        yield from self.last_roots(setup)
+
+    def _in_roots(
+        self, setup: Setup, roots: list[Root], plugins: dict[str, Plugin], extras: Extras
+    ) -> list[Skill]:
+        by_id: dict[str, Skill] = {}
+        for root in roots:
+            skills = self.in_root(root, setup.reader, extras)
+            plugin = plugins.get(root.plugin_id)
+            if plugin and plugin.reason:
+                skills = blocked(skills, plugin.state, plugin.reason)
+            elif verdict := self.closed(setup, root):
+                skills = blocked(skills, *verdict)
+            for skill in skills:
+                # One root may lie inside another.
+                known = by_id.get(skill.id)
+                if known is None or skill.state.distance < known.state.distance:
+                    by_id[skill.id] = skill
+        return list(by_id.values())
+
+    def _faults(self, found: Found, skill: Skill) -> Iterator[Reason]:
+        is_root_skill = self.loads_root_file and not found.name
+        if not is_root_skill:
+            misplaced = depth_miss(found, self.deepest) or self.skips(found, skill.root)
+            if misplaced:
+                yield misplaced
+        if refusal := self.rejects(skill):
+            yield refusal
+
+    def _left_behind(self, world: World) -> Iterator[tuple[Root, Reason]]:
+        if self.moved_by is None:
+            return
+        variable, name = self.moved_by
+        usual = world.home / name
+        moved = self.own_folder(world)
+        if moved != usual:
+            text = (
+                f"It is in {world.pretty(usual)}, "
+                f"but {variable} moves that folder to {world.pretty(moved)}."
+            )
+            yield Root(Tier.USER, usual / "skills"), Reason(Cause.CONFIG_DIR_MOVED, text)
+
+    def _unsearched(self, setup: Setup) -> Iterator[tuple[Root, Reason]]:
+        """Its project folders on the way up to home, where it does not look."""
+        world = setup.world
+        searched = self.searched_folders(setup)
+        in_project = project_folders(world)
+        for folder in (world.cwd, *world.cwd.parents):
+            if world.home.is_relative_to(folder):
+                return
+            if folder in searched:
+                continue
+            for name in self.project_roots:
+                # Watching every folder above the project would cost more than it tells.
+                if folder in in_project or os.path.isdir(folder / name):
+                    reach = _reach(searched, world)
+                    place = world.pretty(folder / name)
+                    text = f"It is in {place}, and {self.about.title} looks {reach}."
+                    yield Root(Tier.PROJECT, folder / name), Reason(Cause.OUTSIDE_PROJECT, text)
+
+
+def _reach(searched: list[Path], world: World) -> str:
+    if searched in ([], [world.cwd]):
+        return "only in the working folder"
+    if len(searched) == 1:
+        return f"only in the repository's root, {world.pretty(searched[0])}"
+    return f"no higher than {world.pretty(searched[-1])}"
+
+
+def _plugin_root(plugin: Plugin, path: Path, kind: Kind) -> Root:
+    return Root(
+        Tier.PLUGIN, path, plugin.name, kind=kind, plugin_id=plugin.id, plugin_dir=plugin.folder
+    )
+
+
+def _missing_plugins(plugins: Iterable[Plugin]) -> Iterator[Reason]:
+    """These have no skill that could carry the reason."""
+    for plugin in plugins:
+        if plugin.reason and plugin.reason.cause is Cause.PLUGIN_NOT_INSTALLED:
+            yield plugin.reason
+
+
+def _outer_skill(name: str, holders: set[str]) -> str:
+    parts = name.split("/")
+    for length in range(1, len(parts)):
+        if (outer := "/".join(parts[:length])) in holders:
+            return outer
+    return ""

@@ -1,5 +1,7 @@
 """The XML that several agents list their skills in."""
 
+from html import escape
+
 
 def tagged(indent: str, inner: str, **tags: object) -> str:
     """One `<skill>` element of a listing."""
@@ -7,9 +9,12 @@ def tagged(indent: str, inner: str, **tags: object) -> str:
     return "\n".join([f"{indent}<skill>", *lines, f"{indent}</skill>"])
 
 
+def escaped(text: str) -> str:
+    """With all five of XML's named entities."""
+    return escape(text).replace("&#x27;", "&apos;")
+
+
 def available_skills(instruction: str, lines: list[str]) -> str:
-    return (
-        "\n".join([instruction, "", "<available_skills>", *lines, "</available_skills>"])
-        if lines
-        else ""
-    )
+    if not lines:
+        return ""
+    return "\n".join([instruction, "", "<available_skills>", *lines, "</available_skills>"])

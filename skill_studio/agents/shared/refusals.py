@@ -67,13 +67,17 @@ def too_long(title: str, key: str, length: int, longest: int) -> Reason | None:
     return bad_value(title, because, key)
 
 
+def empty(title: str, header: Header, key: str) -> Reason | None:
+    if header.text(key).strip():
+        return None
+    return missing(title, header, key) or bad_value(title, f"its {key} is empty", key)
+
+
 def hidden_folder(title: str, found: Found, *also: str) -> Reason | None:
-    skipped = next(
-        (part for part in found.name.split("/") if part.startswith(".") or part in also), None
-    )
-    kind = (
-        f"named {skipped}"
-        if skipped in also
-        else f"whose name starts with a dot, as {skipped} does"
-    )
-    return Reason(Cause.HIDDEN_FOLDER, f"{title} skips a folder {kind}.") if skipped else None
+    for part in found.name.split("/"):
+        if part in also:
+            return Reason(Cause.HIDDEN_FOLDER, f"{title} skips a folder named {part}.")
+        if part.startswith("."):
+            text = f"{title} skips a folder whose name starts with a dot, as {part} does."
+            return Reason(Cause.HIDDEN_FOLDER, text)
+    return None

@@ -9,11 +9,13 @@ from skill_studio.sources.settings import Settings
 
 
 def value_in(settings: Settings, path: Path, *keys: str) -> object:
-    """What one file holds, to build its next value on."""
-    for file in settings.files:
-        if file.path == path and file.error:
-            raise StudioError(f"{path} {file.error}. Mend it first.")
-    return next((setting.value for setting in settings.each(*keys) if setting.path == path), None)
+    """A file that the agent ignores is refused, since an edit there would do nothing."""
+    file = next((each for each in settings.files if each.path == path), None)
+    if file is None:
+        raise StudioError(f"The agent does not read {path} here. Switch it at user scope.")
+    if file.error:
+        raise StudioError(f"{path} {file.error}. Mend it first.")
+    return Settings((file,)).value(*keys)
 
 
 def list_edit(path: Path, keys: tuple[str, ...], items: Iterable[object]) -> SettingEdit:

@@ -133,9 +133,9 @@ def ignored_keys(subject: Subject) -> Iterator[Finding]:
         yield subject.finding(Cause.IGNORED_KEY, message, subject.key_range("agent"), advice=advice)
     for key in ("disable-model-invocation", "paths", "when_to_use"):
         if subject.values.get(key) and key not in rules.about.fields:
-            yield subject.finding(
-                Cause.IGNORED_KEY, f"{rules.title} does not read {key}.", subject.key_range(key)
-            )
+            message = f"{rules.title} does not read {key}."
+            advice = rules.about.instead.get(key, "")
+            yield subject.finding(Cause.IGNORED_KEY, message, subject.key_range(key), advice=advice)
 
 
 def broad_tools(subject: Subject) -> Iterator[Finding]:

@@ -1,0 +1,189 @@
+"""Codex's listing: every copy of a name, in a budget of tokens."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+from skill_studio.agents.codex import built_in, config, switches
+from skill_studio.agents.codex.short_paths import ShortPaths
+from skill_studio.agents.shared import verdicts
+from skill_studio.agents.shared.built_in import unseen_length
+from skill_studio.agents.shared.folder_lister import FolderLister, whereabouts
+from skill_studio.agents.shared.verdicts import Verdict
+from skill_studio.core.budget import Entry, Listing, in_turns
+from skill_studio.core.cause import Cause, Reason, Rival
+from skill_studio.core.skill import Skill, State, Tier
+from skill_studio.engine.ruleset import Model
+from skill_studio.engine.survey import Progress, Survey
+from skill_studio.sources.json_files import as_number, as_text
+from skill_studio.sources.world import World
+
+_WINDOW = 272_000
+_PERCENT = 2
+_LARGEST_SET_BUDGET = 10_000
+_BYTES_PER_TOKEN = 4
+_LONGEST_TEXT = 1_024
+_OMITS = ("features", "omit_skill_descriptions")
+_RANKS = {Tier.BUNDLED: 0, Tier.MANAGED: 1, Tier.PROJECT: 2, Tier.USER: 3, Tier.PLUGIN: 3}
+_INSTRUCTION = (
+    "Each skill below is a file of instructions. When a task fits one, open its file and follow it."
+)
+_NO_ROOM = Reason(
+    Cause.OVER_BUDGET, "It is listed without its description, because not even every name fits."
+)
+
+
+class CodexLister(FolderLister):
+    def among(self, rivals: list[Skill], skill: Skill, world: World) -> Skill:
+        first = rivals[0]
+        if skill is first:
+            return skill
+        place = whereabouts(first, world)
+        text = f"The skill {place} is also named {skill.name}: Codex lists them all."
+        return skill.noting(Reason(Cause.NEAR_COPY, text, facts=Rival(first.id)))
+
+    def ordered(self, survey: Survey, skills: list[Skill]) -> list[Skill]:
+        def place(skill: Skill) -> tuple[int, str, str]:
+            return _RANKS.get(skill.tier, len(_RANKS)), skill.name, skill.real_path
+
+        return sorted(skills, key=place)
+
+    def switched(self, survey: Survey, skills: list[Skill]) -> Iterator[Verdict | None]:
+        settings = survey.settings
+        entries = switches.SkillsConfig.of(survey)
+        no_built_in = verdicts.off_if_false(
+            settings, ("skills", "bundled", "enabled"), "the built-in skills"
+        )
+        usual = _unlisted(survey) or _omitted(survey)
+        for skill in skills:
+            hidden = [note for note in skill.notes if note.cause is Cause.USER_ONLY]
+            if no_built_in and skill.tier is Tier.BUNDLED:
+                yield no_built_in
+            elif not entries.enables(skill):
+                yield _disabled(skill, survey.world)
+            elif hidden:
+                yield State.USER_ONLY, hidden[0]
+            else:
+                yield usual
+
+    def model(self, survey: Survey) -> Model:
+        chosen = survey.world.model or as_text(survey.settings.value("model"))
+        window = _positive(survey.settings.value("model_context_window")) or _WINDOW
+        return Model(chosen or "Codex's default model", window, _BYTES_PER_TOKEN)
+
+    def longest_text(self, survey: Survey) -> int:
+        return _LONGEST_TEXT
+
+    def entry(self, survey: Survey, skill: Skill) -> str:
+        return _line(skill, _text(skill).rstrip(), self._paths(survey).of(skill))
+
+    def fitted(self, survey: Survey, skills: list[Skill]) -> list[Skill]:
+        listed = [skill for skill in skills if skill.state.is_listed]
+        paths = ShortPaths(survey.world, listed)
+        room = self._room(survey, paths)
+        dropped = set()
+        for skill in listed:
+            cost = _tokens(_line(skill, "", paths.of(skill)))
+            if cost <= room:
+                room -= cost
+            else:
+                dropped.add(skill.id)
+        if not dropped:
+            return skills
+        return [self._squeezed(skill, is_dropped=skill.id in dropped) for skill in skills]
+
+    def allocate(self, survey: Survey, skills: Sequence[Skill]) -> Listing:
+        paths = self._paths(survey)
+        room = self._room(survey, paths)
+        texts = [_text(skill) for skill in skills]
+        files = [paths.of(skill) for skill in skills]
+
+        def cost(at: int, length: int) -> int:
+            return _tokens(_line(skills[at], texts[at][:length], files[at]))
+
+        allowed = []
+        for skill, text in zip(skills, texts, strict=True):
+            allowed.append(len(text) if skill.state is State.ACTIVE else 0)
+        entries = []
+        for at, length in enumerate(in_turns(allowed, cost, room)):
+            shown = texts[at][:length]
+            if skills[at].path is None:
+                shown = shown.rstrip()
+            line = _line(skills[at], shown, files[at])
+            wanted = cost(at, len(texts[at]))
+            entries.append(Entry(skills[at].id, line, cost(at, length), wanted, shown))
+        return Listing(tuple(entries), room, "tokens", separator=0, preface=tuple(paths.lines))
+
+    def listing_text(self, announced: Listing) -> str:
+        if not announced.entries:
+            return ""
+        return "\n".join([_INSTRUCTION, "", *announced.preface, "", *announced.lines])
+
+    def _paths(self, survey: Survey) -> ShortPaths:
+        """The folders are chosen before the budget drops any skill."""
+        loaded, _ = self.judged(survey, Progress())
+        return ShortPaths(survey.world, [skill for skill in loaded if skill.state.is_listed])
+
+    def _room(self, survey: Survey, paths: ShortPaths) -> int:
+        """What the lines that name the folders leave of the budget."""
+        chosen = _positive(survey.settings.value("skills", "max_context_tokens"))
+        share = self.model(survey).window * _PERCENT // 100
+        budget = survey.world.budget or min(chosen, _LARGEST_SET_BUDGET) or share
+        return max(budget - math.ceil(paths.charged_bytes / _BYTES_PER_TOKEN), 1)
+
+    def _squeezed(self, skill: Skill, *, is_dropped: bool) -> Skill:
+        if is_dropped:
+            return self.crowded_out(skill)
+        if skill.state is State.ACTIVE:
+            return skill.because(State.NAME_ONLY, _NO_ROOM)
+        return skill
+
+
+def _disabled(skill: Skill, world: World) -> Verdict:
+    text = (
+        f"A [[skills.config]] entry sets enabled = false for {skill.name}, which switches it off."
+    )
+    return verdicts.overridden(text, config.user_file(world), ".".join(switches.KEYS))
+
+
+def _unlisted(survey: Survey) -> Verdict | None:
+    key = "skills.include_instructions"
+    setting = survey.settings.get(*key.split("."))
+    if setting is None or setting.value is not False:
+        return None
+    text = f"{key} is false, so Codex sends no listing at all."
+    return State.USER_ONLY, Reason(Cause.OVERRIDDEN, text, setting.path, key)
+
+
+def _omitted(survey: Survey) -> Verdict | None:
+    setting = survey.settings.get(*_OMITS)
+    if setting and setting.value is False:
+        return None
+    key = ".".join(_OMITS)
+    file = setting.path if setting else config.user_file(survey.world)
+    place = survey.world.pretty(file)
+    text = f"Codex lists only names and files, unless {key} is false in {place}."
+    return State.NAME_ONLY, Reason(Cause.DESCRIPTIONS_OMITTED, text, file, key)
+
+
+def _positive(value: object) -> int:
+    return max(int(as_number(value) or 0), 0)
+
+
+def _text(skill: Skill) -> str:
+    """A summary that stands in for a built-in skill's text is padded to that text's length."""
+    if skill.cause is Cause.DESCRIPTIONS_OMITTED:
+        return ""
+    text = skill.description + " " * unseen_length(skill, built_in.LISTED)
+    if len(text) <= _LONGEST_TEXT:
+        return text
+    return text[: _LONGEST_TEXT - 3] + "..."
+
+
+def _line(skill: Skill, text: str, file: str) -> str:
+    if not text:
+        return f"- {skill.name}: (file: {file})"
+    return f"- {skill.name}: {text} (file: {file})"
+
+
+def _tokens(line: str) -> int:
+    return math.ceil((len(line.encode("utf-8", "replace")) + 1) / _BYTES_PER_TOKEN)

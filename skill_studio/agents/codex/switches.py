@@ -1,0 +1,101 @@
+"""`[[skills.config]]` and the plugins' tables: what they switch, and how to edit them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from skill_studio.agents.codex import config
+from skill_studio.agents.shared.setting_edits import list_edit, value_in
+from skill_studio.core.errors import StudioError
+from skill_studio.core.skill import Skill, Tier
+from skill_studio.engine.ruleset import OFF, ON, SettingEdit, Switches
+from skill_studio.engine.survey import Survey
+from skill_studio.sources.json_files import as_dict, as_list, as_text
+from skill_studio.sources.reader import real
+from skill_studio.sources.world import World
+
+KEYS = ("skills", "config")
+
+
+class _Selector(NamedTuple):
+    key: str
+    value: str
+
+
+class SkillsConfig:
+    """The last entry that matches a skill decides."""
+
+    def __init__(self, world: World, entries: list[object]) -> None:
+        self._last: dict[_Selector | None, tuple[int, bool]] = {}
+        for at, entry in enumerate(entries):
+            self._last[_selector(world, entry)] = (at, as_dict(entry).get("enabled") is not False)
+
+    @classmethod
+    def of(cls, survey: Survey) -> "SkillsConfig":
+        """Only the user's file counts."""
+        by_file = {path: value for value, path in survey.settings.each(*KEYS)}
+        return cls(survey.world, as_list(by_file.get(config.user_file(survey.world))))
+
+    def enables(self, skill: Skill) -> bool:
+        selectors = (_Selector("name", skill.name), _Selector("path", skill.real_path))
+        _, is_enabled = max(self._last.get(selector, (-1, True)) for selector in selectors)
+        return is_enabled
+
+
+def _switch(survey: Survey, skills: Sequence[Skill], level: str, scope: Tier) -> list[SettingEdit]:
+    """Only the user's file has the setting, so the entry names the skill's path."""
+    world = survey.world
+    file = config.user_file(world)
+    is_on = level == ON
+    before = as_list(value_in(survey.settings, file, *KEYS))
+    for skill in skills:
+        if not skill.real_path:
+            raise StudioError(f"Codex switches a skill by its file, and {skill.name} has none.")
+
+    def unmet(entries: list[object]) -> list[_Selector]:
+        rules = SkillsConfig(world, entries)
+        selectors = (_selector_for(skill) for skill in skills if rules.enables(skill) != is_on)
+        return list(dict.fromkeys(selectors))
+
+    changing = set(unmet(before))
+    if not changing:
+        return []
+    after = [entry for entry in before if _selector(world, entry) not in changing]
+    after += [{key: value, "enabled": is_on} for key, value in unmet(after)]
+    return [list_edit(file, KEYS, after)]
+
+
+def _switch_plugin(survey: Survey, skill: Skill, is_on: bool, scope: Tier) -> list[SettingEdit]:
+    """An untrusted project's file is not read, so there the user's takes the switch."""
+    plugin_id = skill.root.plugin_id
+    if not plugin_id:
+        raise StudioError(f"{skill.name} is not part of a plugin.")
+    file = config.project_file(survey.world.cwd)
+    if scope is Tier.USER or all(each.path != file for each in survey.settings.files):
+        file = config.user_file(survey.world)
+    keys = ("plugins", plugin_id, "enabled")
+    if value_in(survey.settings, file, *keys) is is_on:
+        return []
+    return [SettingEdit(file, keys, is_on)]
+
+
+def _selector_for(skill: Skill) -> _Selector:
+    """A plugin's path changes with its version, and its names do not."""
+    if skill.tier is Tier.PLUGIN:
+        return _Selector("name", skill.name)
+    return _Selector("path", skill.real_path)
+
+
+def _selector(world: World, entry: object) -> _Selector | None:
+    """An entry counts only with exactly one of `path` and `name`."""
+    path = as_text(as_dict(entry).get("path"))
+    name = as_text(as_dict(entry).get("name")).strip()
+    if bool(path) == bool(name):
+        return None
+    if name:
+        return _Selector("name", name)
+    beside_the_file = replace(world, cwd=config.own_folder(world))
+    return _Selector("path", real(beside_the_file.path(path)))
+
+
+SWITCHES = Switches((ON, OFF), _switch, _switch_plugin, reaches_plugin_skills=True)

@@ -1,0 +1,125 @@
+"""Copilot's plugins: the rows of its config.json, and those of a marketplace in a folder."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from skill_studio.agents.copilot import config
+from skill_studio.agents.shared.setup import Setup
+from skill_studio.core.cause import Cause, Reason
+from skill_studio.core.skill import SKILL_FILE, State
+from skill_studio.sources.json_files import as_dict, as_list, as_text, as_texts, read_json
+from skill_studio.sources.plugins import MARKETPLACE, Plugin
+from skill_studio.sources.reader import Reader
+from skill_studio.sources.settings import Setting, Settings
+from skill_studio.sources.world import World
+
+_MANIFEST_FOLDERS = (".plugin", ".", ".github/plugin", ".claude-plugin")
+
+
+def read_plugins(setup: Setup) -> Iterator[Plugin]:
+    world, settings, reader = setup
+    rows = {row_id(row): as_dict(row) for row in as_list(settings.value(config.INSTALLED))}
+    plugins = {plugin.id: plugin for plugin in (*_installed(rows, world), *_in_place(setup))}
+    for plugin in plugins.values():
+        plugin = _with_paths(plugin, reader)
+        if off := _why_off(plugin, rows.get(plugin.id, {}), world, settings):
+            yield plugin.because(State.OFF, off)
+        elif not os.path.isdir(plugin.folder):
+            text = f"The folder of the plugin {plugin.id} is gone, so install it again."
+            reason = Reason(Cause.PLUGIN_NOT_INSTALLED, text, config.records_file(world), plugin.id)
+            yield plugin.because(State.NOT_LOADED, reason)
+        else:
+            yield plugin
+
+
+def row_id(row: object) -> str:
+    """A direct install has no marketplace."""
+    name = as_text(as_dict(row).get("name"))
+    marketplace = as_text(as_dict(row).get("marketplace"))
+    return f"{name}@{marketplace}" if marketplace else name
+
+
+def is_on_for_user(plugin: Plugin, row: dict[str, Any], world: World, settings: Settings) -> bool:
+    """Once the user's file has enabledPlugins, that alone decides for a marketplace's plugins."""
+    table = _user_table(world, settings)
+    if table and plugin.marketplace:
+        return as_dict(table.value).get(plugin.id) is True
+    return bool(row.get("enabled"))
+
+
+def _user_table(world: World, settings: Settings) -> Setting | None:
+    tables = settings.each(config.ENABLED_PLUGINS)
+    return next((each for each in tables if each.path == config.user_file(world)), None)
+
+
+def _why_off(
+    plugin: Plugin, row: dict[str, Any], world: World, settings: Settings
+) -> Reason | None:
+    entry = settings.get(config.ENABLED_PLUGINS, plugin.id)
+    if entry and plugin.marketplace:
+        if entry.value is True:
+            return None
+        how = f"switched off in {config.ENABLED_PLUGINS}"
+        file = entry.path
+    elif is_on_for_user(plugin, row, world, settings):
+        return None
+    elif row.get("enabled") is False:
+        how = f"switched off in {config.INSTALLED}"
+        file = config.records_file(world)
+    else:
+        how = f"there, but {config.ENABLED_PLUGINS} does not switch it on"
+        file = config.user_file(world)
+    return Reason(Cause.PLUGIN_DISABLED, f"The plugin {plugin.id} is {how}.", file, plugin.id)
+
+
+def _installed(rows: dict[str, dict[str, Any]], world: World) -> Iterator[Plugin]:
+    for plugin_id, row in rows.items():
+        name = as_text(row.get("name"))
+        if not name:
+            continue
+        marketplace = as_text(row.get("marketplace"))
+        usual = config.own_folder(world) / "installed-plugins" / marketplace / name
+        yield Plugin(
+            id=plugin_id,
+            name=name,
+            folder=world.path(as_text(row.get("cache_path")) or str(usual)),
+            marketplace=marketplace,
+            version=as_text(row.get("version")),
+        )
+
+
+def _in_place(setup: Setup) -> Iterator[Plugin]:
+    for marketplace, setting in setup.settings.table(config.MARKETPLACES).items():
+        source = as_dict(as_dict(setting.value).get("source"))
+        if source.get("source") != "directory" or not as_text(source.get("path")):
+            continue
+        location = setup.world.path(source["path"])
+        catalog = read_json(location / MARKETPLACE, setup.reader)
+        for entry in map(as_dict, as_list(catalog.data.get("plugins"))):
+            name = as_text(entry.get("name"))
+            if name and as_text(entry.get("source")):
+                folder = Path(os.path.normpath(location / entry["source"]))
+                plugin_id = f"{name}@{marketplace}"
+                yield Plugin(id=plugin_id, name=name, folder=folder, marketplace=marketplace)
+
+
+def _with_paths(plugin: Plugin, reader: Reader) -> Plugin:
+    """A manifest is optional, and one that is broken is taken for none."""
+    folder = plugin.folder
+    files = (read_json(folder / name / "plugin.json", reader) for name in _MANIFEST_FOLDERS)
+    manifest = next((file for file in files if file.exists), plugin.manifest)
+
+    def paths(key: str) -> tuple[Path, ...]:
+        texts = as_texts(manifest.data.get(key)) or [key]
+        return tuple(Path(os.path.normpath(folder / text)) for text in texts)
+
+    skill_paths = paths("skills")
+    reader.files.add(folder / SKILL_FILE)
+    if not any(map(os.path.isdir, skill_paths)) and os.path.isfile(folder / SKILL_FILE):
+        skill_paths = (folder,)
+    return replace(
+        plugin, manifest=manifest, skill_paths=skill_paths, command_paths=paths("commands")
+    )

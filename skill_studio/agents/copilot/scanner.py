@@ -1,0 +1,155 @@
+"""Where Copilot CLI finds skills, and which files it refuses."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from skill_studio.agents.copilot import config, plugins
+from skill_studio.agents.copilot.about import BOOLEAN_FIELDS, BUILT_IN
+from skill_studio.agents.shared import refusals, verdicts
+from skill_studio.agents.shared.folder_scanner import FolderScanner
+from skill_studio.agents.shared.setup import Setup
+from skill_studio.core.cause import Cause, Reason
+from skill_studio.core.header import Header
+from skill_studio.core.skill import SKILL_FILE, Kind, Root, Skill, State, Tier
+from skill_studio.core.text import utf16_length
+from skill_studio.engine.survey import Extras
+from skill_studio.sources.folders import Found
+from skill_studio.sources.json_files import read_json
+from skill_studio.sources.plugins import Plugin
+from skill_studio.sources.reader import Reader, real
+from skill_studio.sources.servers import Server, read_servers, switched_off
+from skill_studio.sources.settings import Settings
+from skill_studio.sources.world import World
+
+_LONGEST_NAME = 64
+_LONGEST_TEXT = 1_024
+_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.: -]*")
+_NAME_RULE = (
+    "its name must start with an ASCII letter or digit, "
+    "and hold only those, spaces and any of (_-.:)"
+)
+_SHARED_FOLDER = ".agents/skills"
+
+
+class CopilotScanner(FolderScanner):
+    project_roots = (".github/skills", _SHARED_FOLDER, ".claude/skills")
+    moved_by = config.MOVED_BY
+    built_in = BUILT_IN
+
+    def read_settings(self, world: World, reader: Reader) -> Settings:
+        return config.read_config(world, reader)
+
+    def read_plugins(self, setup: Setup) -> Iterable[Plugin]:
+        return plugins.read_plugins(setup)
+
+    def read_servers(self, setup: Setup) -> Iterator[Server]:
+        file = read_json(self.own_folder(setup.world) / "mcp-config.json", setup.reader)
+        disabled = dict(setup.settings.texts("disabledMcpServers"))
+        for server in read_servers(file.data.get("mcpServers"), "user", file.path):
+            if server.transport == "local":
+                server = replace(server, transport="stdio")
+            if server.name in disabled:
+                server = switched_off(server, "disabledMcpServers", disabled[server.name])
+            yield server
+
+    def other_roots(self, setup: Setup) -> Iterator[Root]:
+        for folder in usual_user_folders(setup.world):
+            yield Root(Tier.USER, folder)
+
+    def last_roots(self, setup: Setup) -> Iterator[Root]:
+        world = setup.world
+        listed = [text.strip() for text in world.env.get("COPILOT_SKILLS_DIRS", "").split(",")]
+        listed += (setting.value for setting in setup.settings.texts("skillDirectories"))
+        for text in filter(None, listed):
+            yield Root(Tier.USER, world.path(text))
+        for folder in world.added_dirs:
+            yield Root(Tier.PROJECT, folder / ".github/skills")
+        for folder in self.searched_folders(setup):
+            yield Root(Tier.PROJECT, folder / ".claude/commands", kind=Kind.COMMAND)
+
+    def unread_roots(self, setup: Setup, roots: list[Root]) -> Iterator[tuple[Root, Reason]]:
+        shared = setup.world.home / _SHARED_FOLDER
+        if shared not in usual_user_folders(setup.world):
+            place = setup.world.pretty(shared)
+            text = f"It is in {place}, which Copilot CLI does not read while COPILOT_HOME is set."
+            yield Root(Tier.USER, shared), Reason(Cause.CONFIG_DIR_MOVED, text)
+        yield from super().unread_roots(setup, roots)
+
+    def find(self, folder: Path, root: Root, reader: Reader, extras: Extras) -> Iterator[Found]:
+        """A plugin's skills path may name one skill's own folder."""
+        file = folder / SKILL_FILE
+        if root.plugin_id and root.kind is Kind.SKILL and os.path.isfile(file):
+            reader.files.add(file)
+            yield Found("", file, real(file), is_whole_root=True)
+        else:
+            yield from super().find(folder, root, reader, extras)
+
+    def revised(self, setup: Setup, skills: list[Skill]) -> Iterable[Skill]:
+        return _with_prefixes(list(_outside_ignored(setup, skills)))
+
+    def name_of(self, header: Header, found: Found) -> str:
+        name = found.path.stem
+        if found.path.name == SKILL_FILE:
+            name = header.name or found.path.parent.name
+        return name.replace(" ", "-")
+
+    def description_of(self, header: Header) -> str:
+        return header.description or " ".join(header.opening.lstrip("# ").split())[:_LONGEST_TEXT]
+
+    def skips(self, found: Found, root: Root) -> Reason | None:
+        return refusals.hidden_folder(self.about.title, found)
+
+    def rejects(self, skill: Skill) -> Reason | None:
+        title = self.about.title
+        header = skill.header
+        if skill.kind is Kind.COMMAND and not header.frontmatter.is_present:
+            return None
+        refusal = (
+            refusals.unparsed(title, header)
+            or refusals.mistyped(title, header, str, "name", "description", "argument-hint")
+            or refusals.mistyped(title, header, bool, *BOOLEAN_FIELDS)
+        )
+        if refusal:
+            return refusal
+        if not _NAME.fullmatch(skill.name):
+            return refusals.bad_value(title, _NAME_RULE, "name")
+        if long_name := refusals.too_long(title, "name", len(skill.name), _LONGEST_NAME):
+            return long_name
+        length = utf16_length(header.text("description"))
+        return refusals.too_long(title, "description", length, _LONGEST_TEXT)
+
+
+def usual_user_folders(world: World) -> list[Path]:
+    own = config.own_folder(world) / "skills"
+    if world.env_path("COPILOT_HOME"):
+        return [own]
+    return [own, world.home / _SHARED_FOLDER]
+
+
+def _outside_ignored(setup: Setup, skills: list[Skill]) -> Iterator[Skill]:
+    """A skill in an ignored place takes no name."""
+    listed = setup.settings.texts(config.IGNORED)
+    ignored = {setup.world.path(item.value): item for item in listed if item.value}
+    for skill in skills:
+        for folder, item in ignored.items():
+            if skill.state is State.ACTIVE and skill.path and folder in skill.path.parents:
+                text = f"{config.IGNORED} lists {item.value}, so Copilot CLI does not look there."
+                skill = skill.because(*verdicts.overridden(text, item.path, config.IGNORED))
+        yield skill
+
+
+def _with_prefixes(skills: list[Skill]) -> Iterator[Skill]:
+    """A name in two plugins is prefixed in both, unless a stronger skill has it anyway."""
+    loading = [skill for skill in skills if skill.state is State.ACTIVE]
+    offers = {(skill.name, skill.root.plugin_id) for skill in loading if skill.root.plugin_id}
+    plugins_with = Counter(name for name, _ in offers)
+    first_tiers = {skill.name: skill.tier for skill in reversed(loading)}
+    for skill in skills:
+        is_shared = plugins_with[skill.name] > 1 and first_tiers[skill.name] is Tier.PLUGIN
+        if is_shared and skill.root.plugin_id and skill.state is State.ACTIVE:
+            skill = skill._replace(name=f"{skill.root.group}:{skill.name}")
+        yield skill

@@ -1,0 +1,104 @@
+"""Cursor, from its documentation: four folders at any depth, and more for a subfolder's files."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from skill_studio.agents.shared import refusals, verdicts
+from skill_studio.agents.shared.folder_lister import FolderLister, whereabouts
+from skill_studio.agents.shared.folder_runner import FolderRunner
+from skill_studio.agents.shared.folder_scanner import FolderScanner
+from skill_studio.agents.shared.setup import Setup
+from skill_studio.agents.shared.verdicts import Verdict
+from skill_studio.core.budget import Listing
+from skill_studio.core.cause import Cause, Reason
+from skill_studio.core.parser import OPEN_FORMAT
+from skill_studio.core.skill import Root, Skill, State, Tier
+from skill_studio.engine.ruleset import About, RuleSet
+from skill_studio.engine.survey import Extras, Survey
+from skill_studio.sources.reader import Reader
+from skill_studio.sources.world import World
+
+_NESTED = (".agents/skills", ".cursor/skills")
+
+ABOUT = About(
+    name="cursor",
+    title="Cursor",
+    basis="only read, in its documentation; plugins and built-in skills are not modelled",
+    markers=("~/.cursor", ".cursor"),
+    fields=frozenset({"name", "description", "paths", verdicts.HIDING_FIELD}),
+)
+
+
+class CursorScanner(FolderScanner):
+    project_roots = (*_NESTED, ".claude/skills", ".codex/skills")
+    nested_folder = ".cursor/skills"
+    climbs = False
+    loads_root_file = False
+
+    def other_roots(self, setup: Setup) -> Iterable[Root]:
+        return (Root(Tier.USER, setup.world.home / name) for name in self.project_roots)
+
+    def survey(self, world: World, reader: Reader, extras: Extras) -> Survey:
+        survey = super().survey(world, reader, extras)
+        skills = list(survey.skills)
+        for holder in extras.walk.holders:
+            skills += self.read_nested(survey, holder, reader)
+        return replace(survey, skills=tuple(skills))
+
+    def read_nested(self, survey: Survey, holder: str, reader: Reader) -> list[Skill]:
+        reason = Reason(Cause.UNDISCOVERED, f"It is only for the files under {holder}/.")
+        skills = []
+        for name in _NESTED:
+            folder = survey.world.cwd / holder / name
+            root = Root(Tier.PROJECT, folder, scope=holder, is_nested=True)
+            for skill in self.in_root(root, reader, survey.extras):
+                skills.append(skill if skill.reason else skill.because(State.UNDISCOVERED, reason))
+        return skills
+
+    def rejects(self, skill: Skill) -> Reason | None:
+        title = self.about.title
+        refusal = (
+            refusals.unparsed(title, skill.header)
+            or refusals.empty(title, skill.header, "name")
+            or refusals.empty(title, skill.header, "description")
+        )
+        if refusal is None and skill.folder and skill.name != skill.folder.name:
+            because = f"its name must be that of its folder, {skill.folder.name}"
+            return refusals.bad_value(title, because, "name")
+        return refusal
+
+
+class CursorLister(FolderLister):
+    def among(self, rivals: list[Skill], skill: Skill, world: World) -> Skill:
+        """The first copy stands for the name, so that it is listed once."""
+        is_first = skill is rivals[0]
+        other = rivals[1] if is_first else rivals[0]
+        text = (
+            f"The skill {whereabouts(other, world)} is also named {skill.name}. "
+            "Which one Cursor takes is not documented, and so not modelled."
+        )
+        reason = Reason(Cause.NOT_MODELLED, text, key="name")
+        if is_first:
+            return skill.noting(reason)
+        return skill.because(State.SHADOWED, reason)
+
+    def switched(self, survey: Survey, skills: list[Skill]) -> Iterator[Verdict | None]:
+        return map(verdicts.hidden_by_field, skills)
+
+    def entry(self, survey: Survey, skill: Skill) -> str:
+        return f"- {skill.name}: {skill.description}"
+
+    def listing_text(self, announced: Listing) -> str:
+        if not announced.entries:
+            return ""
+        heading = "The form of Cursor's listing is not modelled. It holds these skills:"
+        return "\n".join([heading, "", *announced.lines])
+
+
+class CursorRunner(FolderRunner):
+    trace_assumption = "How Cursor loads a skill is not modelled; read_file stands in."
+
+
+RULES = RuleSet(
+    ABOUT, OPEN_FORMAT, CursorScanner(ABOUT, OPEN_FORMAT), CursorLister(ABOUT), CursorRunner(ABOUT)
+)

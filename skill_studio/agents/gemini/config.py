@@ -1,0 +1,94 @@
+"""Gemini CLI's settings, and the trust that decides whether a project's count."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from skill_studio.agents.shared.extensions import Extensions
+from skill_studio.agents.shared.setup import managed_folder
+from skill_studio.core.cause import Cause, Reason
+from skill_studio.core.skill import Tier
+from skill_studio.sources.json_files import as_dict, as_texts, read_json
+from skill_studio.sources.reader import Reader, real
+from skill_studio.sources.servers import Server, read_servers, switched_off
+from skill_studio.sources.settings import Settings
+from skill_studio.sources.world import World
+
+
+def own_folder(world: World) -> Path:
+    return (world.env_path("GEMINI_CLI_HOME") or world.home) / ".gemini"
+
+
+def own_files(world: World) -> dict[Tier, Path]:
+    return {
+        Tier.USER: own_folder(world) / "settings.json",
+        Tier.PROJECT: world.cwd / ".gemini/settings.json",
+    }
+
+
+def extensions(world: World) -> Extensions:
+    folder = own_folder(world) / "extensions"
+    return Extensions(world, folder, "gemini", required=("name", "version"))
+
+
+def read_config(world: World, reader: Reader) -> Settings:
+    paths = own_files(world)
+    user = read_json(paths[Tier.USER], reader, comments=True)
+    system = read_json(_system_file(world), reader, comments=True)
+    outer = Settings((user, system))
+    if paths[Tier.PROJECT] == user.path or distrust(world, outer, reader):
+        return outer
+    return Settings((user, read_json(paths[Tier.PROJECT], reader, comments=True), system))
+
+
+def distrust(world: World, settings: Settings, reader: Reader) -> Reason | None:
+    """The longest path that holds the working folder decides. With none, trust is assumed."""
+    if world.env.get("GEMINI_CLI_TRUST_WORKSPACE") == "true":
+        return None
+    if settings.value("security", "folderTrust", "enabled") is False:
+        return None
+    moved = world.env_path("GEMINI_CLI_TRUSTED_FOLDERS_PATH")
+    file = read_json(moved or own_folder(world) / "trustedFolders.json", reader, comments=True)
+    here = Path(real(world.cwd))
+    holding = []
+    for written, level in file.data.items():
+        folder = Path(real(world.path(written)))
+        if here.is_relative_to(folder.parent if level == "TRUST_PARENT" else folder):
+            holding.append(written)
+    deciding = max(holding, key=len, default="")
+    if file.data.get(deciding) != "DO_NOT_TRUST":
+        return None
+    text = (
+        f"{file.path.name} has DO_NOT_TRUST for {deciding}, "
+        "so Gemini CLI reads neither skills nor settings from this folder."
+    )
+    return Reason(Cause.UNTRUSTED_FOLDER, text, file.path, deciding)
+
+
+def servers(world: World, settings: Settings) -> Iterator[Server]:
+    paths = own_files(world)
+    scopes = {paths[Tier.PROJECT]: "project", paths[Tier.USER]: "user"}
+    for name, (value, path) in settings.table("mcpServers").items():
+        config = {"url": as_dict(value).get("httpUrl")} | as_dict(value)
+        for server in read_servers({name: config}, scopes.get(path, "managed"), path):
+            yield _under_policy(server, settings)
+
+
+def _system_file(world: World) -> Path:
+    managed = managed_folder(
+        world,
+        linux="/etc/gemini-cli",
+        macos="/Library/Application Support/GeminiCli",
+        windows="gemini-cli",
+    )
+    return world.env_path("GEMINI_CLI_SYSTEM_SETTINGS_PATH") or managed / "settings.json"
+
+
+def _under_policy(server: Server, settings: Settings) -> Server:
+    """How the lists of several files combine is not recorded, so any one of them is enough."""
+    for name, path in settings.texts("mcp", "excluded"):
+        if name == server.name:
+            return switched_off(server, "mcp.excluded", path)
+    for names, path in settings.each("mcp", "allowed"):
+        if names and server.name not in as_texts(names):
+            return switched_off(server, "mcp.allowed", path)
+    return server

@@ -1,0 +1,201 @@
+"""Kimi Code: the repository's root only, strict YAML, and lone Markdown files as skills too."""
+
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from skill_studio.agents.shared import refusals, verdicts
+from skill_studio.agents.shared.built_in import BuiltIn
+from skill_studio.agents.shared.folder_lister import FolderLister
+from skill_studio.agents.shared.folder_runner import FolderRunner
+from skill_studio.agents.shared.folder_scanner import FolderScanner
+from skill_studio.agents.shared.setup import Setup
+from skill_studio.agents.shared.verdicts import Verdict
+from skill_studio.core.budget import Listing
+from skill_studio.core.cause import Cause, Reason
+from skill_studio.core.collation import sort_key
+from skill_studio.core.header import Document, Header
+from skill_studio.core.marked import Mark, MarkedText, Replacement
+from skill_studio.core.parser import Dialect
+from skill_studio.core.skill import SKILL_FILE, Root, Skill, State, Tier
+from skill_studio.core.substitution import Syntax
+from skill_studio.engine.ruleset import About, RuleSet
+from skill_studio.engine.survey import Extras, Survey
+from skill_studio.engine.trace_tools import Load, by_name
+from skill_studio.sources.folders import Found, is_folder, list_folder
+from skill_studio.sources.json_files import read_toml
+from skill_studio.sources.reader import Reader, real
+from skill_studio.sources.repository import repository_root
+from skill_studio.sources.settings import Settings
+from skill_studio.sources.world import World
+
+_LONGEST_TEXT = 250
+_LONGEST_FIRST_LINE = 240
+_HIDING_KEYS = (verdicts.HIDING_FIELD, "disableModelInvocation", "disable_model_invocation")
+_WHEN_KEYS = ("whenToUse", "when_to_use", "when-to-use")
+_FOLDER_VARIABLE = "KIMI_SKILL_DIR"
+_LISTED_TYPES = ("", "prompt", "inline")
+_BUILT_IN = (
+    BuiltIn("check-kimi-code-docs", 250, "Answers questions on Kimi Code from its manual"),
+    BuiltIn("update-config", 250, "Reads and changes Kimi Code's settings"),
+    BuiltIn("write-goal", 250, "Helps to word a goal"),
+)
+
+ABOUT = About(
+    name="kimi",
+    title="Kimi Code",
+    basis="recorded from 2.1.0; plugins are not modelled",
+    markers=("$KIMI_CODE_HOME", "~/.kimi-code", ".kimi-code"),
+    ranks=(Tier.PROJECT, Tier.USER, Tier.BUNDLED, Tier.MCP),
+    fields=frozenset({"name", "description", "type", "arguments", *_HIDING_KEYS, *_WHEN_KEYS}),
+    instead={"paths": "Name the files in when_to_use, which Kimi Code lists."},
+)
+PARSER = Dialect()
+
+
+class KimiScanner(FolderScanner):
+    project_roots = (".kimi-code/skills", ".agents/skills")
+    deepest = 9
+    loads_root_file = False
+    moved_by = ("KIMI_CODE_HOME", ".kimi-code")
+    built_in = _BUILT_IN
+
+    def read_settings(self, world: World, reader: Reader) -> Settings:
+        return Settings((read_toml(self.own_folder(world) / "config.toml", reader),))
+
+    def searched_folders(self, setup: Setup) -> list[Path]:
+        top = _project_root(setup.world)
+        return [] if top == setup.world.home else [top]
+
+    def other_roots(self, setup: Setup) -> Iterator[Root]:
+        world = setup.world
+        yield Root(Tier.USER, self.own_folder(world) / "skills")
+        yield Root(Tier.USER, world.home / ".agents/skills")
+        for text, _ in setup.settings.texts("extra_skill_dirs"):
+            written = text if text.startswith("~") else str(_project_root(world) / text)
+            yield Root(Tier.USER, world.path(written))
+
+    def find(self, folder: Path, root: Root, reader: Reader, extras: Extras) -> Iterator[Found]:
+        for found in super().find(folder, root, reader, extras):
+            if not (found.miss and found.miss.cause is Cause.LOOSE_FILE):
+                yield found
+        for entry in list_folder(folder):
+            if entry.name.endswith(".md") and entry.name != SKILL_FILE and not is_folder(entry):
+                path = Path(entry.path)
+                yield Found(path.stem, path, real(path))
+
+    def name_of(self, header: Header, found: Found) -> str:
+        return header.name.strip() or found.name
+
+    def description_of(self, header: Header) -> str:
+        return _cut(_whole_text(header), _LONGEST_TEXT, "...")
+
+    def skips(self, found: Found, root: Root) -> Reason | None:
+        """A folder that it will not search may still be a skill itself."""
+        above = found._replace(name=found.name.rpartition("/")[0])
+        return refusals.hidden_folder(self.about.title, above, "node_modules")
+
+    def rejects(self, skill: Skill) -> Reason | None:
+        title = self.about.title
+        header = skill.header
+        is_lone_file = skill.folder is None
+        if is_lone_file and not header.frontmatter.is_present:
+            return None
+        if is_lone_file:
+            return refusals.unparsed(title, header)
+        return (
+            refusals.unparsed(title, header)
+            or refusals.mistyped(title, header, str, "name", "description")
+            or refusals.empty(title, header, "name")
+            or refusals.empty(title, header, "description")
+        )
+
+
+class KimiLister(FolderLister):
+    built_in = _BUILT_IN
+
+    def name_key(self, skill: Skill) -> str:
+        return skill.name.lower()
+
+    def whole_text(self, skill: Skill) -> str:
+        return _whole_text(skill.header) or skill.description
+
+    def longest_text(self, survey: Survey) -> int:
+        return _LONGEST_TEXT
+
+    def ordered(self, survey: Survey, skills: list[Skill]) -> list[Skill]:
+        ranks = self.about.ranks
+        return sorted(skills, key=lambda skill: (ranks.index(skill.tier), sort_key(skill.name)))
+
+    def switched(self, survey: Survey, skills: list[Skill]) -> Iterator[Verdict | None]:
+        return (_hidden(skill.header) for skill in skills)
+
+    def entry(self, survey: Survey, skill: Skill) -> str:
+        lines = [f"- {skill.name}: {skill.description}"]
+        if when := next(filter(None, map(skill.header.text, _WHEN_KEYS)), ""):
+            lines.append(f"  When to use: {when}")
+        place = skill.path or f"builtin://{skill.name}"
+        return "\n".join([*lines, f"  Path: {place}"])
+
+    def listing_text(self, announced: Listing) -> str:
+        if not announced.entries:
+            return ""
+        instruction = "When a task fits one of these skills, load it with the Skill tool."
+        return "\n".join([instruction, "", *announced.lines])
+
+
+class KimiRunner(FolderRunner):
+    syntax = Syntax(spares_lookalikes=False)
+    tool = by_name("Skill", "skill")
+    trace_assumption = "The result of Kimi Code's Skill tool is not modelled; the body stands in."
+
+    def variables(self, survey: Survey, skill: Skill) -> Mapping[str, str | None]:
+        return {_FOLDER_VARIABLE: str(skill.path.parent) if skill.path else None}
+
+    def render(self, survey: Survey, skill: Skill, document: Document, typed: str) -> MarkedText:
+        content = super().render(survey, skill, document, typed)
+        folder = self.variables(survey, skill)[_FOLDER_VARIABLE]
+        if folder is None:
+            return content
+        uses = re.finditer(re.escape(f"${{{_FOLDER_VARIABLE}}}"), content.text)
+        return content.replaced(Replacement(*use.span(), folder, Mark.VALUE) for use in uses)
+
+    def render_call(
+        self, survey: Survey, skill: Skill, document: Document, typed: str
+    ) -> MarkedText:
+        return self.render(survey, skill, document, typed)
+
+    def load(self, survey: Survey, skill: Skill, content: str) -> Load:
+        return Load({"skill": skill.name}, "Takes the skill's body", content)
+
+
+def _project_root(world: World) -> Path:
+    return repository_root(world.cwd) or world.cwd
+
+
+def _whole_text(header: Header) -> str:
+    """A lone file with no description is described by its first line."""
+    if header.description:
+        return header.description
+    line = header.opening.partition("\n")[0].strip()
+    return _cut(line, _LONGEST_FIRST_LINE, "…")
+
+
+def _cut(text: str, longest: int, mark: str) -> str:
+    if len(text) <= longest:
+        return text
+    return text[: longest - len(mark)] + mark
+
+
+def _hidden(header: Header) -> Verdict | None:
+    for key in _HIDING_KEYS:
+        if header.frontmatter.values.get(key) is True:
+            return verdicts.user_only(key)
+    kind = header.text("type")
+    if kind in _LISTED_TYPES:
+        return None
+    text = f"Its type is {kind}, and Kimi Code lists only the types prompt and inline."
+    return State.USER_ONLY, Reason(Cause.USER_ONLY, text, key="type")
+
+
+RULES = RuleSet(ABOUT, PARSER, KimiScanner(ABOUT, PARSER), KimiLister(ABOUT), KimiRunner(ABOUT))

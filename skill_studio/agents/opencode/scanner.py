@@ -1,0 +1,84 @@
+"""Where opencode finds skills, and which files it refuses."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from skill_studio.agents.opencode import config
+from skill_studio.agents.opencode.about import BUILT_IN
+from skill_studio.agents.shared import refusals
+from skill_studio.agents.shared.folder_scanner import FolderScanner
+from skill_studio.agents.shared.setup import Setup
+from skill_studio.agents.shared.verdicts import Verdict
+from skill_studio.core.cause import Cause, Reason
+from skill_studio.core.header import Header
+from skill_studio.core.skill import Root, Skill, State, Tier
+from skill_studio.sources.folders import Found
+from skill_studio.sources.json_files import as_texts
+from skill_studio.sources.reader import Reader
+from skill_studio.sources.servers import Server
+from skill_studio.sources.settings import Settings
+from skill_studio.sources.world import World
+
+_SHARED = (".agents", ".claude")
+_SKIPPED_BY = {
+    "OPENCODE_DISABLE_CLAUDE_CODE_SKILLS": (".claude",),
+    "OPENCODE_DISABLE_CLAUDE_CODE": (".claude",),
+    "OPENCODE_DISABLE_EXTERNAL_SKILLS": _SHARED,
+}
+
+
+class OpencodeScanner(FolderScanner):
+    project_roots = (".opencode/skills", ".opencode/skill", ".agents/skills", ".claude/skills")
+    looks_inside_skills = True
+    built_in = BUILT_IN
+
+    def own_folder(self, world: World) -> Path:
+        return config.own_folder(world)
+
+    def read_settings(self, world: World, reader: Reader) -> Settings:
+        return config.read_config(world, reader)
+
+    def read_servers(self, setup: Setup) -> Iterable[Server]:
+        return config.servers(setup.world, setup.settings)
+
+    def other_roots(self, setup: Setup) -> Iterator[Root]:
+        world = setup.world
+        for folder in config.user_folders(world):
+            yield Root(Tier.USER, folder / "skills")
+            yield Root(Tier.USER, folder / "skill")
+        for name in _SHARED:
+            yield Root(Tier.USER, world.home / name / "skills")
+        for path in map(world.path, as_texts(setup.settings.value("skills", "paths"))):
+            yield Root(Tier.PROJECT if world.relative(path) else Tier.USER, path)
+
+    def closed(self, setup: Setup, root: Root) -> Verdict | None:
+        holder = _holder(root)
+        for variable, folders in _SKIPPED_BY.items():
+            if holder in folders and config.is_set(setup.world, variable):
+                text = f"{variable} is set, so opencode does not read {holder}/skills."
+                return State.NOT_LOADED, Reason(Cause.OTHER_AGENT_FOLDER, text, key=variable)
+        is_projects_own = holder == ".opencode" and root.tier is Tier.PROJECT
+        if is_projects_own and config.is_set(setup.world, config.NO_PROJECT):
+            text = f"{config.NO_PROJECT} is set, so opencode does not read a project's .opencode."
+            return State.NOT_LOADED, Reason(Cause.OVERRIDDEN, text, key=config.NO_PROJECT)
+        return None
+
+    def description_of(self, header: Header) -> str:
+        return header.text("description")
+
+    def skips(self, found: Found, root: Root) -> Reason | None:
+        if _holder(root) in _SHARED:
+            return None
+        return refusals.hidden_folder(self.about.title, found)
+
+    def rejects(self, skill: Skill) -> Reason | None:
+        title = self.about.title
+        return (
+            refusals.unparsed(title, skill.header)
+            or refusals.missing(title, skill.header, "name")
+            or refusals.mistyped(title, skill.header, str, "name", "description")
+        )
+
+
+def _holder(root: Root) -> str:
+    return root.path.parent.name if root.path else ""

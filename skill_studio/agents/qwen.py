@@ -1,0 +1,207 @@
+"""Qwen Code: one level deep, in the working folder only, and listed by name."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from skill_studio.agents.shared import disabled_lists, listing_xml, refusals, verdicts
+from skill_studio.agents.shared.built_in import BuiltIn
+from skill_studio.agents.shared.extensions import Extensions
+from skill_studio.agents.shared.folder_lister import FolderLister
+from skill_studio.agents.shared.folder_runner import FolderRunner, with_base_directory
+from skill_studio.agents.shared.folder_scanner import FolderScanner
+from skill_studio.agents.shared.setup import Setup, managed_folder
+from skill_studio.agents.shared.verdicts import Verdict
+from skill_studio.core.budget import Entry, Listing
+from skill_studio.core.cause import Reason
+from skill_studio.core.collation import sort_key
+from skill_studio.core.header import Document, Header
+from skill_studio.core.marked import Mark, MarkedText
+from skill_studio.core.parser import Dialect
+from skill_studio.core.skill import Root, Skill, State, Tier
+from skill_studio.engine.ruleset import OFF, ON, About, RuleSet, SettingEdit, Switches
+from skill_studio.engine.survey import Survey
+from skill_studio.engine.trace_tools import Load, by_name
+from skill_studio.sources.folders import Found
+from skill_studio.sources.json_files import read_json
+from skill_studio.sources.plugins import Plugin
+from skill_studio.sources.reader import Reader
+from skill_studio.sources.settings import Settings
+from skill_studio.sources.world import World
+
+_TEXT_FIELDS = ("name", "description", "when_to_use", verdicts.HIDING_FIELD)
+_NAME = re.compile(r"[\w:.-]+")
+_TRIMMED_PAST = 8_000
+_BUILT_IN = (
+    BuiltIn("batch", 202, "Applies one change to many files"),
+    BuiltIn("browser-use", 98, "Drives Chrome"),
+    BuiltIn("computer-use", 170, "Drives desktop applications"),
+    BuiltIn("dataviz", 273, "Advice on charts"),
+    BuiltIn("extension-creator", 425, "Makes an extension"),
+    BuiltIn("goal-draft", 514, "Helps to word a goal"),
+    BuiltIn("loop", 248, "Repeats a prompt on a schedule"),
+    BuiltIn("new-app", 295, "Starts an application"),
+    BuiltIn("qc-helper", 333, "Answers questions on Qwen Code"),
+    BuiltIn("review", 676, "Reviews changed code"),
+    BuiltIn("simplify", 297, "Tidies changed code"),
+    BuiltIn("stuck", 223, "Looks into a frozen Qwen Code"),
+    BuiltIn("workflow-authoring", 293, "How to write a workflow script"),
+    BuiltIn("workflow-creator", 219, "Saves a workflow"),
+)
+
+ABOUT = About(
+    name="qwen",
+    title="Qwen Code",
+    basis="recorded from 0.24.4; folder trust is not modelled",
+    markers=("$QWEN_HOME", "~/.qwen", ".qwen"),
+    ranks=(Tier.PROJECT, Tier.USER, Tier.PLUGIN, Tier.BUNDLED, Tier.MCP),
+    fields=frozenset({*_TEXT_FIELDS, "paths", "allowedTools"}),
+)
+PARSER = Dialect(reads_lines=_TEXT_FIELDS, unique_keys=())
+
+
+class QwenScanner(FolderScanner):
+    project_roots = (".qwen/skills", ".agents/skills")
+    climbs = False
+    deepest = 1
+    loads_root_file = False
+    moved_by = ("QWEN_HOME", ".qwen")
+    built_in = _BUILT_IN
+
+    def read_settings(self, world: World, reader: Reader) -> Settings:
+        managed = managed_folder(
+            world,
+            linux="/etc/qwen-code",
+            macos="/Library/Application Support/QwenCode",
+            windows="qwen-code",
+        )
+        system = world.env_path("QWEN_CODE_SYSTEM_SETTINGS_PATH") or managed / "settings.json"
+        paths = dict.fromkeys([*_own_files(world).values(), system])
+        return Settings(tuple(read_json(path, reader, comments=True) for path in paths))
+
+    def read_plugins(self, setup: Setup) -> Iterable[Plugin]:
+        return _extensions(setup.world).read(setup.reader)
+
+    def other_roots(self, setup: Setup) -> Iterator[Root]:
+        yield Root(Tier.USER, self.own_folder(setup.world) / "skills")
+        yield Root(Tier.USER, setup.world.home / ".agents/skills")
+        for text, _ in setup.settings.texts("skills", "directories"):
+            yield Root(Tier.USER, setup.world.path(text))
+
+    def read_skill(self, found: Found, root: Root, reader: Reader) -> Skill:
+        skill = super().read_skill(found, root, reader)
+        if root.tier is Tier.PLUGIN and skill.state is State.ACTIVE:
+            return skill._replace(name=f"{root.group}:{skill.name}")
+        return skill
+
+    def description_of(self, header: Header) -> str:
+        return " — ".join(filter(None, (header.description, header.when_to_use)))
+
+    def rejects(self, skill: Skill) -> Reason | None:
+        title = self.about.title
+        header = skill.header
+        refusal = (
+            refusals.unparsed(title, header)
+            or refusals.empty(title, header, "name")
+            or refusals.empty(title, header, "description")
+            or refusals.mistyped(title, header, list, "allowedTools", "paths")
+        )
+        if refusal is None and not _NAME.fullmatch(skill.name):
+            because = "its name may hold only letters, digits and any of (_-.:)"
+            return refusals.bad_value(title, because, "name")
+        return refusal
+
+
+class QwenLister(FolderLister):
+    built_in = _BUILT_IN
+
+    def ordered(self, survey: Survey, skills: list[Skill]) -> list[Skill]:
+        return sorted(skills, key=lambda skill: sort_key(skill.name))
+
+    def switched(self, survey: Survey, skills: list[Skill]) -> Iterator[Verdict | None]:
+        lists = disabled_lists.DisabledLists(survey.settings)
+        for skill in skills:
+            if disabled := lists.verdict(skill):
+                yield disabled
+            elif skill.header.text(verdicts.HIDING_FIELD) == "true":
+                yield verdicts.hidden_by_field(skill)
+            else:
+                yield None
+
+    def entry(self, survey: Survey, skill: Skill) -> str:
+        location = "extension" if skill.tier is Tier.PLUGIN else skill.tier.value
+        tags = {
+            "name": skill.name,
+            "description": f"{skill.description} ({location})",
+            "location": location,
+        }
+        spread = {tag: f"\n{listing_xml.escaped(text)}\n" for tag, text in tags.items()}
+        return listing_xml.tagged("", "", **spread)
+
+    def allocate(self, survey: Survey, skills: Sequence[Skill]) -> Listing:
+        """In a long listing, all but the built-in skills keep only a description's first line."""
+        whole = super().allocate(survey, skills)
+        if whole.used <= _TRIMMED_PAST:
+            return whole
+        entries: list[Entry] = []
+        for skill, entry in zip(skills, whole.entries, strict=True):
+            if skill.tier is not Tier.BUNDLED:
+                text = skill.header.description.partition("\n")[0].strip()
+                line = self.entry(survey, skill._replace(description=text))
+                entry = entry._replace(line=line, cost=self.length_of(skill, line), text=text)
+            entries.append(entry)
+        has_lost_text = any(entry.is_cut for entry in entries)
+        return Listing(tuple(entries), _TRIMMED_PAST if has_lost_text else None, whole.unit)
+
+    def listing_text(self, announced: Listing) -> str:
+        instruction = "When a task fits one of these skills, load it with the skill tool."
+        return listing_xml.available_skills(instruction, announced.lines)
+
+
+class QwenRunner(FolderRunner):
+    tool = by_name("skill", "skill")
+    lists_in_system = False
+    trace_assumption = "The sentences that Qwen Code puts around a skill's body are left out."
+
+    def render(self, survey: Survey, skill: Skill, document: Document, typed: str) -> MarkedText:
+        content = with_base_directory(skill, MarkedText(document.body.strip()))
+        if not typed:
+            return content
+        called = content.with_suffix(f"\n\n\n/{skill.name} ", Mark.ADDED)
+        return called.with_suffix(typed, Mark.VALUE, "$ARGUMENTS")
+
+    def load(self, survey: Survey, skill: Skill, content: str) -> Load:
+        return Load({"skill": skill.name}, "Takes the skill's body", content)
+
+
+def _own_files(world: World) -> dict[Tier, Path]:
+    return {
+        Tier.USER: _SCANNER.own_folder(world) / "settings.json",
+        Tier.PROJECT: world.cwd / ".qwen/settings.json",
+    }
+
+
+def _extensions(world: World) -> Extensions:
+    return Extensions(world, _SCANNER.own_folder(world) / "extensions", "qwen", required=("name",))
+
+
+def _switch(survey: Survey, skills: Sequence[Skill], level: str, scope: Tier) -> list[SettingEdit]:
+    files = _own_files(survey.world)
+    if level == OFF:
+        return disabled_lists.disabling(survey, skills, files[scope])
+    return disabled_lists.enabling(survey, skills, list(files.values()))
+
+
+def _switch_extension(survey: Survey, skill: Skill, is_on: bool, scope: Tier) -> list[SettingEdit]:
+    return _extensions(survey.world).switch(skill, is_on, scope)
+
+
+_SCANNER = QwenScanner(ABOUT, PARSER)
+RULES = RuleSet(
+    ABOUT,
+    PARSER,
+    _SCANNER,
+    QwenLister(ABOUT),
+    QwenRunner(ABOUT),
+    Switches((ON, OFF), _switch, _switch_extension, reaches_plugin_skills=True),
+)
