@@ -32,6 +32,7 @@ ABOUT = About(
 class CursorScanner(FolderScanner):
     project_roots = (*_NESTED, ".claude/skills", ".codex/skills")
     nested_folder = ".cursor/skills"
+    more_nested_folders = (".agents/skills",)
     climbs = False
     loads_root_file = False
 

@@ -82,6 +82,8 @@ class Scanner(ABC):
 
     nested_folder: str | None = None
     """The skills folder that it discovers on the way to a touched file."""
+    more_nested_folders: tuple[str, ...] = ()
+    """Others that it discovers in the same way."""
     lists_served_skills = False
     """An MCP server's skills are offered to the model."""
 

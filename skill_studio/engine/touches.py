@@ -48,15 +48,16 @@ def _woken(skills: Iterable[Skill], paths: list[str]) -> Iterator[tuple[Skill, s
 
 
 def _new_holders(catalog: Catalog, paths: list[str]) -> Iterator[str]:
-    nested = catalog.rules.scanner.nested_folder
-    if nested is None:
+    scanner = catalog.rules.scanner
+    if scanner.nested_folder is None:
         return
+    nested = (scanner.nested_folder, *scanner.more_nested_folders)
     for path in paths:
         parts = path.split("/")
         for length in range(1, len(parts)):
             folder = "/".join(parts[:length])
             is_new = folder not in catalog.progress.discovered
-            if is_new and os.path.isdir(catalog.world.cwd / folder / nested):
+            if is_new and any(os.path.isdir(catalog.world.cwd / folder / each) for each in nested):
                 yield folder
 
 
