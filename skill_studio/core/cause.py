@@ -33,6 +33,7 @@ class Cause(StrEnum):
     START_FLAG = "start-flag"
     WORKFLOW_INVALID = "workflow-invalid"
     ACCOUNT_SYNCED = "account-synced"
+    UNPLACED = "unplaced"
     NOT_MODELLED = "not-modelled"
     POLICY = "policy"
     NOT_CONNECTED = "not-connected"

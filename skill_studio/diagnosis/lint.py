@@ -151,6 +151,8 @@ def _is_foreign(skill: Skill) -> bool:
 
 def _is_read(skill: Skill) -> bool:
     """The agent reads this file's text, so faults in it count."""
+    if skill.has_cause(Cause.UNPLACED):
+        return False
     if skill.tier is Tier.BUNDLED or skill.kind not in (Kind.SKILL, Kind.COMMAND):
         return False
     if skill.state is State.DUPLICATE:

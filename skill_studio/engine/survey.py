@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from skill_studio.core.cause import Reason
 from skill_studio.core.skill import Root, Skill
@@ -34,6 +35,11 @@ class Extras:
         return replace(self, reports=(*others, report))
 
 
+class UseCount(NamedTuple):
+    times: int = 0
+    last: float | None = None
+
+
 @dataclass(frozen=True, slots=True)
 class Survey:
     world: World
@@ -53,6 +59,12 @@ class Survey:
     """`None` when the agent's sub-agents are not modelled."""
     logged_mode: str | None = None
     """The permission mode that the last conversation in this folder began in."""
+    use_counts: Mapping[str, UseCount] | None = None
+    """The agent's own, by name and over all projects; `None` when it keeps none that we read."""
+    other_release: str = ""
+    """The release in the newest log, if the rules were recorded on another."""
+    placed: tuple[Skill, ...] | None = None
+    """`skills` as the files alone give them, if entries that we cannot place were added."""
 
 
 @dataclass(frozen=True, slots=True)

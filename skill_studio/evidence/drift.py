@@ -3,15 +3,20 @@
 import time
 from collections import defaultdict
 from collections.abc import Iterable
+from enum import StrEnum
+from functools import cached_property
+from os.path import commonprefix
 from pathlib import Path
 from typing import NamedTuple
 
 from skill_studio.core.budget import Entry
+from skill_studio.core.cause import Cause
 from skill_studio.core.skill import Skill, Tier
 from skill_studio.core.text import cells, cut_to_cells, one_line
 from skill_studio.engine.catalog import Catalog
 from skill_studio.sources.logs.index import modified
 from skill_studio.sources.logs.log import LoggedEntry, LoggedListing
+from skill_studio.sources.world import World
 
 _UNEXPLAINED = (
     "No change here explains that, so that run had other flags or that release has other rules."
@@ -19,8 +24,39 @@ _UNEXPLAINED = (
 _QUOTED_CELLS = 100
 
 
+class Change(StrEnum):
+    """From the logged listing to the one that we predict."""
+
+    ADDED = "added"
+    REMOVED = "removed"
+    LOST_DESCRIPTION = "lost-description"
+    GAINED_DESCRIPTION = "gained-description"
+    REWORDED = "reworded"
+
+    @property
+    def phrase(self) -> str:
+        """It follows the skill's name."""
+        return _PHRASES[self]
+
+
+_PHRASES = {
+    Change.ADDED: "is newly listed",
+    Change.REMOVED: "is no longer listed",
+    Change.LOST_DESCRIPTION: "has lost its description",
+    Change.GAINED_DESCRIPTION: "has gained its description",
+    Change.REWORDED: "is described in other words",
+}
+_WHAT = {
+    Change.ADDED: "it was not listed, and we predict that it is",
+    Change.REMOVED: "it was listed, and we predict that it is not",
+    Change.LOST_DESCRIPTION: "it was listed with its description, and we predict its name only",
+    Change.GAINED_DESCRIPTION: "it was listed by name only, and we predict a description",
+}
+
+
 class Difference(NamedTuple):
     name: str
+    change: Change
     what: str
     logged: str | None
     predicted: str | None
@@ -47,7 +83,7 @@ def differences(catalog: Catalog, listing: LoggedListing, model: str) -> list[Di
         logged.setdefault(each.name, each)
     for entry in catalog.listing.entries:
         predicted.setdefault(catalog.by_id[entry.skill_id].name, entry)
-    since = _Since(catalog, listing.when, model, logged.keys() == predicted.keys())
+    since = Since(catalog, listing.when)
     copies = defaultdict(list)
     for skill in catalog.skills:
         copies[skill.name].append(skill)
@@ -55,64 +91,80 @@ def differences(catalog: Catalog, listing: LoggedListing, model: str) -> list[Di
     for name in predicted | logged:
         then = logged.get(name)
         now = predicted.get(name)
-        if (
-            then
-            and now
-            and (then.line == now.line or (then.text and now.text and now.cost != cells(now.line)))
-        ):
-            # The second case is our stand-in for a bundled skill's text.
+        if then and now and _is_same(then, now):
             continue
-        explanation = since.rules or since.edited(copies[name]) or since.settings
+        explanation = since.own_change(copies[name])
         if then and now:
+            change, what = _how_it_read(then, now)
             is_budget = not then.text or now.is_cut or then.text.endswith("…")
-            what = _how_it_read(then, now)
-            explanation = explanation or (since.budget() if is_budget else "")
+            if is_budget and not explanation:
+                explanation = since.budget(model, logged.keys() == predicted.keys())
         else:
-            what = "it was not listed, and we predict that it is"
-            if then:
-                what = "it was listed, and we predict that it is not"
+            change = Change.REMOVED if then else Change.ADDED
+            what = _WHAT[change]
             explanation = explanation or since.moved(copies[name])
-        found.append(Difference(name, what, then and then.line, now and now.line, explanation))
+        was = then.line if then else None
+        will_be = now.line if now else None
+        found.append(Difference(name, change, what, was, will_be, explanation))
     return sorted(found, key=lambda each: bool(each.explanation))
 
 
-def _how_it_read(then: LoggedEntry, now: Entry) -> str:
+def _is_same(then: LoggedEntry, now: Entry) -> bool:
+    is_our_stand_in = now.cost != cells(now.line)
+    return then.line == now.line or bool(then.text and now.text and is_our_stand_in)
+
+
+def _how_it_read(then: LoggedEntry, now: Entry) -> tuple[Change, str]:
     if not then.text and now.text:
-        return "it was listed by name only, and we predict a description"
+        return Change.GAINED_DESCRIPTION, _WHAT[Change.GAINED_DESCRIPTION]
     if then.text and not now.text:
-        return "it was listed with its description, and we predict its name only"
-    pairs = enumerate(zip(then.line, now.line, strict=False))
-    parting = next(
-        (at for at, (one, other) in pairs if one != other), min(len(then.line), len(now.line))
-    )
+        return Change.LOST_DESCRIPTION, _WHAT[Change.LOST_DESCRIPTION]
+    parting = len(commonprefix([then.line, now.line]))  # noqa: RUF071 (text, not paths)
     start = max(parting - _QUOTED_CELLS // 2, 0)
     lead = "…" if start else ""
     quoted = cut_to_cells(one_line(then.line[start:]), _QUOTED_CELLS)
-    return f'it was listed as "{lead}{quoted}"'
+    return Change.REWORDED, f'it was listed as "{lead}{quoted}"'
 
 
-class _Since:
-    """What is different now from when the listing was logged."""
+class Since:
+    """What is different now from when a listing was logged. Each answer is a sentence, or empty."""
 
-    def __init__(self, catalog: Catalog, when: float, model: str, has_same_names: bool) -> None:
+    def __init__(self, catalog: Catalog, when: float) -> None:
         self._catalog = catalog
         self._when = when
-        self._model = model
-        self._has_same_names = has_same_names
-        self._any_edited = self._is_newer(skill.path for skill in catalog.skills)
-        self.settings = ""
-        for file in catalog.survey.settings.files:
-            if self._is_newer([file.path]):
-                self.settings = f"{catalog.world.pretty(file.path)} has changed since."
-                break
-        self.rules = ""
-        if not catalog.rules.about.is_current:
-            self.rules = f"The {catalog.rules.name} rules are an older release's."
 
-    def edited(self, copies: list[Skill]) -> str:
+    def own_change(self, copies: list[Skill]) -> str:
+        """What could have changed anything about a skill of this name."""
+        catalog = self._catalog
+        if not catalog.rules.about.is_current:
+            return f"The {catalog.rules.name} rules are an older release's."
         if self._is_newer(skill.path for skill in copies):
             return "Its file has changed since."
+        return self._settings or self._flags
+
+    @cached_property
+    def _settings(self) -> str:
+        for file in self._catalog.survey.settings.files:
+            if self._is_newer([file.path]):
+                return f"{self._catalog.world.pretty(file.path)} has changed since."
         return ""
+
+    @cached_property
+    def _flags(self) -> str:
+        world = self._catalog.world
+        given = (
+            world.plugin_dirs,
+            world.settings,
+            world.sub_agent,
+            world.disallowed_tools,
+            world.skills_off_by,
+            world.setting_sources != World(home=world.home, cwd=world.cwd).setting_sources,
+        )
+        return "Our prediction uses the flags that you gave." if any(given) else ""
+
+    @cached_property
+    def _any_edited(self) -> bool:
+        return self._is_newer(skill.path for skill in self._catalog.skills)
 
     def moved(self, copies: list[Skill]) -> str:
         if not copies:
@@ -122,27 +174,27 @@ class _Since:
             )
         if any(skill.tier is Tier.BUNDLED for skill in copies):
             return "Bundled skills vary with the release and the account."
+        if any(skill.has_cause(Cause.UNPLACED) for skill in copies):
+            return "No file of ours decides whether the agent lists it."
         if self._catalog.world.added_dirs and any(skill.root.scope for skill in copies):
             return "That conversation may not have had this folder added."
         # Moving or unpacking a skill keeps its file's time, but not that of the folder around it.
-        around = (
-            path
-            for skill in copies
-            for path in (skill.folder, skill.root.path, skill.root.plugin_dir)
-        )
-        return "Its folder has changed since." if self._is_newer(around) else ""
+        for skill in copies:
+            if self._is_newer((skill.folder, skill.root.path, skill.root.plugin_dir)):
+                return "Its folder has changed since."
+        return ""
 
-    def budget(self) -> str:
+    def budget(self, logged_model: str, has_same_names: bool) -> str:
         catalog = self._catalog
         model = catalog.rules.lister.model(catalog.survey)
         if catalog.world.budget:
             return "Our prediction uses the budget that you chose."
-        if model and self._model and model.name != self._model:
+        if model and logged_model and model.name != logged_model:
             return (
-                f"The model sets the budget: that was {self._model}, "
+                f"The model sets the budget: that was {logged_model}, "
                 f"and our prediction is for {model.name}."
             )
-        if self._any_edited or not self._has_same_names:
+        if self._any_edited or not has_same_names:
             return "Other skills have changed since, and all share one budget."
         if catalog.survey.usage:
             return "Recent use decides who keeps a description, and it has moved on."

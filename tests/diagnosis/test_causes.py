@@ -4,6 +4,7 @@ from tests.diagnosis.causes_page import GROUPS, PAGE, page
 from tests.diagnosis.place_cases import CASES
 from tests.diagnosis.text_cases import FIRES, NEIGHBOURS
 
+OF_LOGS = {"unplaced"}
 OF_SERVERS = {"not-connected", "server-disabled", "server-failed", "served-invalid"}
 # These are held by tests/engine/test_conversation.py.
 OF_CONVERSATIONS = {"no-skill-tool", "preload-dropped", "preloaded", "shell-handed-over"}
@@ -20,4 +21,10 @@ def test_every_cause_is_described():
 
 def test_every_code_has_a_case_and_a_neighbour():
     assert set(FIRES) == set(NEIGHBOURS)
-    assert {*FIRES, *(code for code, _, _ in CASES.values()), *OF_SERVERS, *OF_CONVERSATIONS} == set(CAUSES)
+    assert {
+        *FIRES,
+        *(code for code, _, _ in CASES.values()),
+        *OF_SERVERS,
+        *OF_LOGS,
+        *OF_CONVERSATIONS,
+    } == set(CAUSES)

@@ -32,6 +32,17 @@ def newest_listing(projects: Path) -> Log | None:
     return next((log for log in heads if log.first_listing), None)
 
 
+def last_opening(projects: Path, cwd: Path) -> Log | None:
+    """The head of the last conversation that began in this very folder with a listing."""
+    heads = []
+    for path in islice(_latest_logs(str(projects / folder_name(cwd))), _TRIES):
+        head = read_head(Path(path), lambda log: log.first_listing)
+        if head.first_listing and place_in(cwd, head.cwd) == ".":
+            heads.append(head)
+    # A resumed conversation has the newest file, yet did not start last.
+    return max(heads, key=lambda head: head.started, default=None)
+
+
 def last_permission_mode(projects: Path, cwd: Path) -> str | None:
     """The mode that the newest conversation in this very folder began in."""
     for path in islice(_latest_logs(str(projects / folder_name(cwd))), _TRIES):

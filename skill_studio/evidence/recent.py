@@ -1,0 +1,37 @@
+"""What is different now from the last conversation. Only the start of one log is read."""
+
+from typing import NamedTuple
+
+from skill_studio.engine.catalog import Catalog
+from skill_studio.evidence.drift import Difference, differences
+from skill_studio.sources.logs.index import last_opening
+
+
+class SinceLast(NamedTuple):
+    conversation_id: str
+    when: float
+    changes: tuple[Difference, ...]
+    """Those that nothing explains come first."""
+
+
+def since_last(catalog: Catalog) -> SinceLast | None:
+    """`None` when no listing is logged for this folder."""
+    if catalog.rules.logs is None:
+        return None
+    log = last_opening(catalog.rules.logs(catalog.world), catalog.world.cwd)
+    if log is None or log.first_listing is None:
+        return None
+    changes = differences(catalog, log.first_listing, log.model)
+    return SinceLast(log.path.stem, log.started, tuple(changes))
+
+
+def release_note(catalog: Catalog, how_to_verify: str = "skill-studio verify") -> str:
+    """Empty unless the newest log is of another release than the rules."""
+    about = catalog.rules.about
+    release = catalog.survey.other_release
+    if not release or not about.is_current:
+        return ""
+    return (
+        f"Your logs are from {about.title} {release}, and our rules were {about.basis}. "
+        f"Check them with {how_to_verify}."
+    )
