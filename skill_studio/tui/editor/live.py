@@ -31,6 +31,8 @@ from skill_studio.tui.widgets.panel import Panel
 
 # Short enough to feel live, and long enough that a burst of keys is painted first.
 _PATIENCE = 0.01
+# Lint takes as long as the preview and seldom changes, so it waits until that is painted.
+_LINT_PATIENCE = 0.05
 _MOST_FINDINGS = 6
 
 
@@ -67,6 +69,7 @@ class LivePreview(Panel):
         self.outlook: Outlook | None = None
         self._draft: tuple[Path, bytes, str] | None = None
         self._following: Job[Outlook] = Job(self, self._followed, _PATIENCE)
+        self._linting: Job[list[Finding]] = Job(self, self._linted, _LINT_PATIENCE)
 
     def compose(self) -> ComposeResult:
         yield from (self.arguments, self.page)
@@ -108,7 +111,7 @@ class LivePreview(Panel):
             based_on=on_disk,
             drafted=drafted,
             view=view,
-            findings=lint_draft(catalog, skill, document),
+            findings=[],
             content=content_lines(content),
             tokens=estimate_tokens(content.text),
             difference=twin_difference(catalog, twin_of(catalog.rules), view, typed),
@@ -116,6 +119,18 @@ class LivePreview(Panel):
         )
 
     def _followed(self, outlook: Outlook) -> None:
+        view = outlook.view
+        self._linting.run(partial(lint_draft, outlook.catalog, view.skill, view.document))
+        # The last findings stand until the new ones arrive, so that they do not blink.
+        if self.outlook:
+            outlook = outlook._replace(findings=self.outlook.findings)
+        self._show(outlook)
+
+    def _linted(self, findings: list[Finding]) -> None:
+        if self.outlook and findings != self.outlook.findings:
+            self._show(self.outlook._replace(findings=findings))
+
+    def _show(self, outlook: Outlook) -> None:
         self.outlook = outlook
         self.arguments.describe(
             f"/{outlook.view.skill.name}", argument_hint(outlook.view.document.header)
