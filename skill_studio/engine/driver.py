@@ -55,7 +55,7 @@ class Bench(Protocol):
 
     scratch: Path
     url: str
-    progresstracker: ProgressTracker
+    tracker: ProgressTracker
     requests: list[dict[str, Any]]
     """What the mock model has been sent."""
     env: Mapping[str, str]

@@ -59,17 +59,17 @@ class _Bench:
         world: World,
         scratch: Path,
         model: MockModel,
-        progresstracker: ProgressTracker,
+        tracker: ProgressTracker,
     ) -> None:
         self.scratch = scratch
         self.url = model.url
         self.requests = model.requests
-        self.progresstracker = progresstracker
+        self.tracker = tracker
         self.env: Mapping[str, str] = _environment(world, scratch, model.url)
         self._program = program
 
     def run(self, words: Sequence[str], env: Mapping[str, str], cwd: Path, given: str = "") -> str:
-        finished = run_client([str(self._program), *words], env, cwd, self.progresstracker, given)
+        finished = run_client([str(self._program), *words], env, cwd, self.tracker, given)
         if finished.code == 0:
             return finished.out
         message = f"{self._program.name} failed with exit code {finished.code}"
@@ -90,6 +90,6 @@ def _environment(world: World, scratch: Path, proxy: str) -> dict[str, str]:
 
 
 @contextmanager
-def bench_for(program: Path, world: World, progresstracker: ProgressTracker) -> Iterator[Bench]:
+def bench_for(program: Path, world: World, tracker: ProgressTracker) -> Iterator[Bench]:
     with scratch_folder() as scratch, mock_model() as model:
-        yield _Bench(program, world, scratch.resolve(), model, progresstracker)
+        yield _Bench(program, world, scratch.resolve(), model, tracker)

@@ -78,12 +78,12 @@ def run_client(
     command: Sequence[str],
     env: Mapping[str, str],
     cwd: Path,
-    progresstracker: ProgressTracker,
+    tracker: ProgressTracker,
     given: str = "",
     seconds: float | None = None,
 ) -> Finished:
     """Run to the end with exactly this environment, `given` as input, and no terminal."""
-    progresstracker.check()
+    tracker.check()
     # Files and not pipes, which a client's child could hold open for ever.
     with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
         # Some releases read their input only from a pipe.
@@ -92,7 +92,7 @@ def run_client(
             with child(list(command), env=dict(env), cwd=cwd, **streams) as process:
                 threading.Thread(target=_feed, args=(process.stdin, given), daemon=True).start()
                 try:
-                    code = _wait(process, (out, err), progresstracker, seconds or PATIENCE_SECONDS)
+                    code = _wait(process, (out, err), tracker, seconds or PATIENCE_SECONDS)
                 finally:
                     _end_family(process)
         except OSError as error:
@@ -109,14 +109,14 @@ def _feed(pipe: IO[bytes], text: str) -> None:
 def _wait(
     process: subprocess.Popen[bytes],
     outputs: Sequence[IO[bytes]],
-    progresstracker: ProgressTracker,
+    tracker: ProgressTracker,
     seconds: float,
 ) -> int:
     deadline = time.monotonic() + seconds
     while time.monotonic() < deadline:
         with suppress(subprocess.TimeoutExpired):
             return process.wait(_POLL_SECONDS)
-        progresstracker.check()
+        tracker.check()
         if sum(os.fstat(file.fileno()).st_size for file in outputs) > _LONGEST_OUTPUT:
             raise ClientFailed(
                 f"The client printed over {_LONGEST_OUTPUT:,} bytes, and was stopped."

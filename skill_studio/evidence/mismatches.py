@@ -131,15 +131,16 @@ class _Reasons:
         return ""
 
     def _budget(self) -> str:
-        listing = self._catalog.listing
+        catalog = self._catalog
+        listing = catalog.listing
         if not self._driver.is_what_is_sent or listing.budget is None:
             return ""
-        text = (
-            f"Its budget may not be {listing.budget:,} {listing.unit}, or is shared out otherwise"
-        )
-        if self._answer.model:
-            return f"{text} (its model was {self._answer.model})."
-        return f"{text}."
+        assumed = catalog.rules.lister.model(catalog.survey)
+        used = self._answer.model
+        if assumed and used and _family(assumed.name) != _family(used):
+            return f"The model sets the budget: it used {used}, and we assumed {assumed.name}."
+        size = f"{listing.budget:,} {listing.unit}"
+        return f"Its budget may not be {size}, or other entries take more or less of it."
 
     def _release(self) -> str:
         about = self._catalog.rules.about
@@ -163,3 +164,8 @@ def _what(kind: Mismatch, predicted: Seen | None, observed: Seen | None) -> str:
     if len(observed.text) < len(predicted.text):
         return "The client cuts its description shorter."
     return "The client keeps more of its description."
+
+
+def _family(model: str) -> str:
+    """A client leaves out a suffix such as `[1m]` where it changes nothing."""
+    return model.partition("[")[0]

@@ -11,7 +11,10 @@ from skill_studio.core.text import cut_to_cells, one_line, plural
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.driver import Seen
 
-_EXCERPT_CELLS = 66
+_EXCERPT_CELLS = 64
+_LEAD_IN = 16
+MOST_QUOTED = 3
+"""Past this many differences with one reason, the rest are only named."""
 
 
 class Mismatch(StrEnum):
@@ -68,6 +71,14 @@ class Observation:
         count = plural(len(self.differences), "difference")
         return f"{self.source} does not agree with the prediction: {count}."
 
+    @property
+    def by_reason(self) -> dict[str, list[Difference]]:
+        """One cause often makes many differences."""
+        grouped: dict[str, list[Difference]] = {}
+        for difference in self.differences:
+            grouped.setdefault(difference.reason, []).append(difference)
+        return grouped
+
     def entry(self, name: str) -> Seen | None:
         return next((entry for entry in self.entries if entry.name == name), None)
 
@@ -100,13 +111,12 @@ def _facts(skill: Skill) -> tuple[object, ...]:
 
 def excerpts(difference: Difference) -> list[tuple[str, str]]:
     """Each side's label, and its entry on one line from shortly before the two part."""
-    if difference.kind is Mismatch.ORDER:
+    if difference.kind in (Mismatch.ORDER, Mismatch.MISSING):
         return []
     sides = {"predicted": difference.predicted, "observed": difference.observed}
     lines = {label: one_line(entry) for label, entry in sides.items() if entry}
-    start = 0
-    if len(lines) == len(sides):
-        start = max(_shared_length(*lines.values()) - _EXCERPT_CELLS // 2, 0)
+    shared = _shared_length(*lines.values()) if len(lines) == len(sides) else 0
+    start = shared - _LEAD_IN if shared > _EXCERPT_CELLS - _LEAD_IN else 0
     mark = "…" if start else ""
     return [
         (label, cut_to_cells(mark + line[start:], _EXCERPT_CELLS)) for label, line in lines.items()

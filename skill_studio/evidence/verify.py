@@ -21,8 +21,8 @@ class Verifier:
         self.driver: Driver = driver_of(catalog.rules.client)
         self.hazards = self.driver.hazards(catalog)
 
-    def observe(self, catalog: Catalog, progresstracker: ProgressTracker) -> Observation:
-        with bench_for(self.program, catalog.world, progresstracker) as bench:
+    def observe(self, catalog: Catalog, tracker: ProgressTracker) -> Observation:
+        with bench_for(self.program, catalog.world, tracker) as bench:
             answer = self.driver.ask(catalog, bench)
         found = differences(catalog, self.driver, answer)
         return Observation(

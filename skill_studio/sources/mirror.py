@@ -31,18 +31,18 @@ def link(source: Path, target: Path) -> None:
         copy(source, target, ProgressTracker())
 
 
-def copy(source: Path, target: Path, progresstracker: ProgressTracker) -> None:
+def copy(source: Path, target: Path, tracker: ProgressTracker) -> None:
     """A copy with no link that leads out of it, so that no write reaches the original."""
     if os.path.exists(source):
         target.parent.mkdir(parents=True, exist_ok=True)
-        _Copier(source, target, progresstracker).copy(source, target, frozenset())
+        _Copier(source, target, tracker).copy(source, target, frozenset())
 
 
 class _Copier:
-    def __init__(self, source: Path, target: Path, progresstracker: ProgressTracker) -> None:
+    def __init__(self, source: Path, target: Path, tracker: ProgressTracker) -> None:
         self._source = Path(real(source))
         self._target = target
-        self._watch = progresstracker
+        self._watch = tracker
         self._count = 0
 
     def copy(self, source: Path, target: Path, above: frozenset[Path]) -> None:

@@ -59,7 +59,7 @@ class ClaudeDriver(Driver):
 
     def ask(self, catalog: Catalog, bench: Bench) -> Answer:
         world = catalog.world
-        bench.progresstracker.report("Copying settings and plugins…", 0.1)
+        bench.tracker.report("Copying settings and plugins…", 0.1)
         moved = variable(client_setup.PLUGINS_VARIABLE, world, catalog.survey.settings)
         plugins = world.path(moved) if moved else config_dir(world) / "plugins"
         pins = client_setup.lay_config(world, plugins, bench)
@@ -71,10 +71,10 @@ class ClaudeDriver(Driver):
             words.append("--strict-mcp-config")
         words += start_flags(world)
         env = self.variables(world) | pins
-        bench.progresstracker.report(f"Asking {self.title} for its model…", 0.3)
+        bench.tracker.report(f"Asking {self.title} for its model…", 0.3)
         if model := self._model(catalog, bench, words, env):
             words.append(f"--model={model}")
-        bench.progresstracker.report(f"Asking {self.title} for its listing…", 0.7)
+        bench.tracker.report(f"Asking {self.title} for its listing…", 0.7)
         env[_HOST_VARIABLE] = "1"
         printed = bench.run(words, env, world.cwd, json.dumps(_MESSAGE) + "\n")
         return _answer(events_in(printed), bench.requests)

@@ -89,7 +89,7 @@ def _hazards_in(file: JsonFile) -> Iterator[str]:
             yield f"{file.path} has hooks, which would run: {_hook_summary(value)}."
         elif key == "env":
             names = ", ".join(as_dict(value))
-            yield f"{file.path} has an env block, which outranks our guards: {names}."
+            yield f"{file.path} has an env block, which may send data elsewhere: {names}."
         elif _HELPER.fullmatch(key):
             yield f"{file.path} has {key}, which may run: {_redacted(value)}."
     if file.data.get("disableAllHooks") is False:
@@ -154,7 +154,7 @@ def lay_config(world: World, plugins: Path, bench: Bench) -> dict[str, str]:
 
 def _copy_plugins(source: Path, target: Path, bench: Bench) -> None:
     """The records name absolute paths, and the client marks and prunes what they lead to."""
-    mirror.copy(source, target, bench.progresstracker)
+    mirror.copy(source, target, bench.tracker)
     old, new = (json.dumps(f"{path}{os.sep}", ensure_ascii=False)[:-1] for path in (source, target))
     for name in ("installed_plugins.json", "known_marketplaces.json"):
         record = read_json(target / name, Reader())

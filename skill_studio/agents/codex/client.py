@@ -34,6 +34,7 @@ _GUARDS = (
     "features.shell_snapshot=false",
     "analytics.enabled=false",
     "notify=[]",
+    'model_provider="openai"',
     'otel.exporter="none"',
     'otel.trace_exporter="none"',
     'otel.metrics_exporter="none"',
@@ -41,7 +42,8 @@ _GUARDS = (
     'mcp_oauth_credentials_store="file"',
 )
 _MANAGED_FILES = ("managed_config.toml", "requirements.toml")
-_RUNNING_KEYS = ("mcp_servers", "hooks", "notify", "otel", "model_providers")
+_ADDRESS_KEYS = ("openai_base_url", "chatgpt_base_url")
+_RUNNING_KEYS = ("mcp_servers", "hooks", "notify", "otel", "model_provider", *_ADDRESS_KEYS)
 _MANIFEST_KEYS = ("name", "version", "description", "skills")
 _ROOT = re.compile(r"^- `(r[0-9]+)` = `(.*)`$", re.MULTILINE)
 _ENTRY = re.compile(r"^- (?P<name>.+?): (?P<text>.*?) ?\(file: (?P<file>.*)\)$", re.MULTILINE)
@@ -78,14 +80,14 @@ class CodexDriver(Driver):
 
     def ask(self, catalog: Catalog, bench: Bench) -> Answer:
         world = catalog.world
-        bench.progresstracker.report("Copying settings and plugins…", 0.1)
+        bench.tracker.report("Copying settings and plugins…", 0.1)
         folder = bench.scratch / "c"
         _lay(world.env_path("CODEX_HOME") or world.home / ".codex", folder, bench)
         env = {**bench.env, "CODEX_HOME": str(folder)}
         words = ["debug", "prompt-input"]
         for setting in _overrides(world, bench):
             words += ["-c", setting]
-        bench.progresstracker.report(f"Asking {self.title} for its listing…", 0.3)
+        bench.tracker.report(f"Asking {self.title} for its listing…", 0.3)
         messages = rows_in(bench.run(words, env, world.cwd), self.title)
         entries = tuple(_entries(_instructions(messages), bench.scratch))
         return Answer(version_in(bench.run(["--version"], env, world.cwd)), entries)
@@ -116,10 +118,10 @@ def _lay(source: Path, folder: Path, bench: Bench) -> None:
         if entry.name == ".system":
             continue
         if entry.is_file(follow_symlinks=False):
-            mirror.copy(Path(entry.path), folder / "skills" / entry.name, bench.progresstracker)
+            mirror.copy(Path(entry.path), folder / "skills" / entry.name, bench.tracker)
         else:
             mirror.link(Path(entry.path), folder / "skills" / entry.name)
-    mirror.copy(source / "plugins/cache", folder / "plugins/cache", bench.progresstracker)
+    mirror.copy(source / "plugins/cache", folder / "plugins/cache", bench.tracker)
     for path in folder.glob("plugins/cache/*/*/*/.*-plugin/plugin.json"):
         manifest = read_json(path, Reader())
         mirror.write_settings(manifest, path, mirror.only(manifest.data, _MANIFEST_KEYS))
@@ -127,6 +129,8 @@ def _lay(source: Path, folder: Path, bench: Bench) -> None:
 
 def _overrides(world: World, bench: Bench) -> Iterator[str]:
     yield from _GUARDS
+    # Even this command opens a connection to the model.
+    yield from (f'{key}="{bench.url}"' for key in _ADDRESS_KEYS)
     if servers := ",".join(_stopped_servers(world, bench.url)):
         yield f"mcp_servers={{{servers}}}"
     if world.model:

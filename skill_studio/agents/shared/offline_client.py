@@ -49,7 +49,7 @@ class MirroredDriver(Driver):
 
     def ask(self, catalog: Catalog, bench: Bench) -> Answer:
         world = catalog.world
-        bench.progresstracker.report("Copying settings…", 0.1)
+        bench.tracker.report("Copying settings…", 0.1)
         mirror = Mirror(bench.scratch / "mirror")
         home = mirror.at(world.home)
         cwd = mirror.at(world.cwd)
@@ -68,9 +68,9 @@ class MirroredDriver(Driver):
         roots = [root.path for root in catalog.survey.roots if root.path]
         for folder in sorted({*self.folders(world), *roots}):
             mirror.link(folder)
-        bench.progresstracker.report(f"Asking {self.title} for its skills…", 0.3)
+        bench.tracker.report(f"Asking {self.title} for its skills…", 0.3)
         entries = tuple(self.read(bench.run(self.words, env, cwd), mirror))
-        bench.progresstracker.report(f"Asking {self.title} for its version…", 0.8)
+        bench.tracker.report(f"Asking {self.title} for its version…", 0.8)
         return Answer(version_in(bench.run(["--version"], env, cwd)), entries)
 
     def expected(self, catalog: Catalog) -> list[Seen]:

@@ -1,5 +1,6 @@
 import json
 import os
+import sys
 from argparse import ArgumentParser
 from dataclasses import replace
 from pathlib import Path
@@ -10,7 +11,7 @@ from skill_studio.cli.progress import progress
 from skill_studio.core.errors import StudioError, UsageError
 from skill_studio.core.text import plural
 from skill_studio.engine.catalog import Catalog
-from skill_studio.evidence.observation import Observation, excerpts
+from skill_studio.evidence.observation import MOST_QUOTED, Observation, excerpts
 from skill_studio.evidence.verify import Verifier
 
 EXAMPLES = """\
@@ -36,8 +37,8 @@ def run(call: Call) -> int:
     if not _may_start(call, verifier):
         return 1
     call.warn_of_problems(catalog)
-    with progress() as progresstracker:
-        observation = verifier.observe(catalog, progresstracker)
+    with progress() as tracker:
+        observation = verifier.observe(catalog, tracker)
     if call.options.json:
         call.out.json(_record(call, verifier, observation))
     else:
@@ -63,8 +64,6 @@ def _report_path(call: Call) -> Path | None:
 def _may_start(call: Call, verifier: Verifier) -> bool:
     if not verifier.hazards:
         return True
-    import sys
-
     from skill_studio.cli.confirmation import agrees
 
     for hazard in verifier.hazards:
@@ -100,11 +99,12 @@ def _record(call: Call, verifier: Verifier, observation: Observation) -> dict[st
 
 def _show(call: Call, observation: Observation) -> None:
     out = call.out
-    for difference in observation.differences:
-        out.heading(difference.name)
-        out.line("  ", difference.reason)
-        for label, text in excerpts(difference):
-            out.line(Styled(f"  {label:<11}", "dim"), text)
+    for reason, differences in observation.by_reason.items():
+        out.heading(", ".join(difference.name for difference in differences))
+        out.line("  ", reason)
+        for difference in differences[:MOST_QUOTED]:
+            for label, text in excerpts(difference):
+                out.line(Styled(f"  {label:<11}", "dim"), text)
         out.line()
     out.line(Styled(observation.summary, "bold green" if observation.agrees else "bold red"))
     out.line(Styled(observation.limits, "dim"))
@@ -120,8 +120,8 @@ def _write_report(
         return
     from skill_studio.evidence.report.reduction import smallest_case
 
-    with progress() as progresstracker:
-        case = smallest_case(verifier, catalog, observation, progresstracker)
+    with progress() as tracker:
+        case = smallest_case(verifier, catalog, observation, tracker)
     if case is None:
         raise StudioError(
             "No report was written: the difference goes away once names, paths and text "

@@ -25,14 +25,14 @@ _WITHOUT_LOGS = Extras(reads_logs=False)
 
 
 def smallest_case(
-    verifier: Verifier, catalog: Catalog, observation: Observation, progresstracker: ProgressTracker
+    verifier: Verifier, catalog: Catalog, observation: Observation, tracker: ProgressTracker
 ) -> dict[str, Any] | None:
     """`None` if the disguised tree shows no difference of a kind that was observed."""
     catalog = load(catalog.world, catalog.rules, _WITHOUT_LOGS)
     bundled = {skill.name for skill in catalog.skills if skill.tier is Tier.BUNDLED}
     disguiser = Disguiser(catalog, verifier.driver, bundled)
     tree = disguiser.tree()
-    trials = _Trials(verifier, catalog, tree, progresstracker)
+    trials = _Trials(verifier, catalog, tree, tracker)
     first = trials.run(list(tree.files))
     if first is None:
         return None
@@ -76,12 +76,12 @@ def _reduce(names: list[str], shows: Callable[[Sequence[str]], bool]) -> None:
 
 class _Trials:
     def __init__(
-        self, verifier: Verifier, catalog: Catalog, tree: Tree, progresstracker: ProgressTracker
+        self, verifier: Verifier, catalog: Catalog, tree: Tree, tracker: ProgressTracker
     ) -> None:
         self._verifier = verifier
         self._catalog = catalog
         self._tree = tree
-        self._watch = progresstracker
+        self._watch = tracker
         self._count = 0
         self.own_names: set[str] = set()
         """Of the skills in the disguised tree."""

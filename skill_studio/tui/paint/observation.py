@@ -1,0 +1,26 @@
+"""What the installed agent said."""
+
+from skill_studio.core.text import plural
+from skill_studio.evidence.observation import MOST_QUOTED, Observation, excerpts
+from skill_studio.tui.paint.lines import BLANK, Line, line
+
+_LABEL_CELLS = 11
+
+
+def observation_badge(observation: Observation) -> tuple[str, str]:
+    if observation.agrees:
+        return "✓ verified", "ok"
+    return f"✗ {plural(len(observation.differences), 'difference')}", "bad"
+
+
+def observation_lines(observation: Observation) -> list[Line]:
+    style = "bold ok" if observation.agrees else "bold bad"
+    lines = [line((observation.summary, style)), line((observation.limits, "muted"))]
+    for reason, differences in observation.by_reason.items():
+        names = ", ".join(difference.name for difference in differences)
+        lines += [BLANK, line((names, "bold")), line(f"  {reason}", hang=2)]
+        for difference in differences[:MOST_QUOTED]:
+            for label, text in excerpts(difference):
+                lead = f"  {label:<{_LABEL_CELLS}}"
+                lines.append(line((lead, "muted"), text, hang=len(lead)))
+    return lines
