@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+from skill_studio.core.secrets import redact_text
 from skill_studio.core.text import cut_to_cells, one_line
 from skill_studio.engine.driver import Bench
 from skill_studio.evidence.client import ClientFailed, run_client, search_path
@@ -26,6 +27,9 @@ INHERITED = (
     "PROGRAMFILES",
     "SSL_CERT_FILE",
     "SSL_CERT_DIR",
+    "VOLTA_HOME",
+    "ASDF_DATA_DIR",
+    "MISE_DATA_DIR",
 )
 _SCRATCH_FOLDERS = {
     "tmp": ("TMPDIR", "TEMP", "TMP"),
@@ -50,6 +54,7 @@ _FENCES = {
 }
 _PROXIES = ("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "http_proxy", "https_proxy", "all_proxy")
 _QUOTED_CELLS = 300
+_READ_CHARACTERS = 10_000
 
 
 class _Bench:
@@ -73,7 +78,7 @@ class _Bench:
         if finished.code == 0:
             return finished.out
         message = f"{self._program.name} failed with exit code {finished.code}"
-        if said := one_line(finished.err).strip():
+        if said := redact_text(one_line(finished.err[:_READ_CHARACTERS])).strip():
             raise ClientFailed(f"{message}: {cut_to_cells(said, _QUOTED_CELLS)}")
         raise ClientFailed(f"{message}.")
 

@@ -40,6 +40,7 @@ GROUPS = {
         Action("agent", "a", "Switch to the next rule set", "agent"),
         Action("pick_agent", "A", "Choose a rule set"),
         Action("connect", "C", "Connect to the MCP server"),
+        Action("verify", "V", "Check the prediction with the installed agent"),
     ],
     "Change": [
         Action("edit", "e", "Edit beside the live preview", "edit"),

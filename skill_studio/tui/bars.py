@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from skill_studio.core.budget import Listing
 from skill_studio.core.skill import State
@@ -13,6 +13,9 @@ from skill_studio.sources.world import World
 from skill_studio.tui.actions import VIEWS, Action, key_labels
 from skill_studio.tui.paint.lines import Line, Run, line, spread, width_of
 from skill_studio.tui.studio import Studio
+
+if TYPE_CHECKING:
+    from skill_studio.evidence.observation import Observation
 
 _GAUGE_CELLS = 10
 _WIDE_SCREEN = 100
@@ -56,11 +59,19 @@ def _status_parts(studio: Studio, catalog: Catalog) -> Iterator[_Part]:
     if studio.problems:
         problems = plural(len(studio.problems), "problem")
         yield _Part(7, [(f" ! {problems} ", "bad@do:next_problem")])
+    if studio.observation:
+        yield _Part(8, [_badge(studio.observation)])
     if studio.marked_ids:
         yield _Part(8, [(f" ✓ {len(studio.marked_ids)} selected ", "key")])
     if studio.is_trying:
         yield _Part(8, [(" what if ", "warn on-warn@do:view_budget")])
     yield _Part(10, _watch_warning(studio))
+
+
+def _badge(observation: "Observation") -> Run:
+    if observation.agrees:
+        return " ✓ verified ", "ok"
+    return f" ✗ {plural(len(observation.differences), 'difference')} ", "bad"
 
 
 def _folder(world: World) -> str:

@@ -134,8 +134,9 @@ class MainScreen(ActionScreen):
         from skill_studio.tui.flows.install import InstallFlows
         from skill_studio.tui.flows.skills import SkillFlows
         from skill_studio.tui.flows.undo import UndoFlows
+        from skill_studio.tui.flows.verify import VerifyFlows
 
-        kinds = (EditFlows, SkillFlows, UndoFlows, InstallFlows, ConnectFlows)
+        kinds = (EditFlows, SkillFlows, UndoFlows, InstallFlows, ConnectFlows, VerifyFlows)
         return [kind(self.app, self.studio) for kind in kinds]
 
     @on(SkillTree.Selected)

@@ -21,7 +21,7 @@ from skill_studio.sources.world import SETTING_SOURCES, World
 STREAMING = ("-p", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose")
 _HOST_VARIABLE = "CLAUDE_CODE_PROVIDER_MANAGED_BY_HOST"
 _MESSAGE = {"type": "user", "message": {"role": "user", "content": "hello"}}
-_ENTRY = re.compile(r"- (?P<name>[^\n]+?)(?: \((?P<alias>\S+)\))?(?:: (?P<text>(?s:.*)))?\n?")
+_ENTRY = re.compile(r"- (?P<name>[^\n]+?)(?: \((?P<alias>\S+)\))?(?:: (?P<text>(?s:.*)))?")
 _OPENING = re.compile(rf"(?:\A|<system-reminder>)\s*{re.escape(HEADING)}\n\n")
 _WORDS = """
     claude claude-plugin settings workflows synced anthropic-skills marketplace marketplaces
@@ -53,7 +53,7 @@ class ClaudeDriver(Driver):
         return list(client_setup.hazards(catalog.world))
 
     def variables(self, world: World) -> dict[str, str]:
-        places = ("CLAUDE_CONFIG_DIR", client_setup.PLUGINS_VARIABLE)
+        places = ("CLAUDE_CONFIG_DIR", "CLAUDE_CODE_GIT_BASH_PATH", client_setup.PLUGINS_VARIABLE)
         others = mirror.only(dict(world.env), (*places, *client_setup.PROVIDER_SWITCHES))
         return client_setup.listing_variables(world.env) | others
 
@@ -64,7 +64,7 @@ class ClaudeDriver(Driver):
         plugins = world.path(moved) if moved else config_dir(world) / "plugins"
         pins = client_setup.lay_config(world, plugins, bench)
         guards = bench.scratch / "guards.json"
-        mirror.write_json(guards, client_setup.guarding_settings(world, pins))
+        mirror.write_json(guards, client_setup.guarding_settings(catalog.survey, pins))
         words = [*STREAMING, "--no-session-persistence", "--settings", str(guards)]
         # The client refuses this flag beside a managed list of servers, which is a hazard.
         if not client_setup.has_managed_servers(world):
@@ -75,8 +75,9 @@ class ClaudeDriver(Driver):
         if model := self._model(catalog, bench, words, env):
             words.append(f"--model={model}")
         bench.tracker.report(f"Asking {self.title} for its listing…", 0.7)
-        env[_HOST_VARIABLE] = "1"
-        printed = bench.run(words, env, world.cwd, json.dumps(_MESSAGE) + "\n")
+        pins[_HOST_VARIABLE] = "1"
+        mirror.write_json(guards, client_setup.guarding_settings(catalog.survey, pins))
+        printed = bench.run(words, env | pins, world.cwd, json.dumps(_MESSAGE) + "\n")
         return _answer(events_in(printed), bench.requests)
 
     def _model(
@@ -176,21 +177,25 @@ def _texts(request: dict[str, Any]) -> Iterator[str]:
 
 def _entries(text: str, names: Collection[str]) -> tuple[Seen, ...]:
     """Older releases keep a description's own lines, blank ones and dashes too."""
-    pieces = re.split(r"\n(?=- )", text.partition("\n</system-reminder>")[0])
+    block = text.partition("\n</system-reminder>")[0]
+    if not block.startswith("- "):
+        return ()
     entries: list[str] = []
-    is_past_blank_line = False
-    for piece in filter(_ENTRY.fullmatch, pieces):
-        name = _seen(piece, names).name
-        looks_like_name = " " not in name and not is_past_blank_line
-        if name in names or looks_like_name or not entries:
+    for piece in re.split(r"\n(?=- )", block):
+        if not entries or _opens_entry(piece, entries[-1], names):
             entries.append(piece)
-            is_past_blank_line = False
         else:
             entries[-1] += f"\n{piece}"
-        is_past_blank_line = is_past_blank_line or "\n\n" in piece
-    if entries:
-        entries[-1] = entries[-1].partition("\n\n")[0].removesuffix("\n")
+    entries[-1] = entries[-1].partition("\n\n")[0]
     return tuple(_seen(entry, names) for entry in entries)
+
+
+def _opens_entry(piece: str, entry_before: str, names: Collection[str]) -> bool:
+    name = _seen(piece.partition("\n")[0], names).name
+    if name in names:
+        return True
+    is_past_blank_line = "\n\n" in f"{entry_before}\n"
+    return " " not in name and not is_past_blank_line
 
 
 def _seen(line: str, names: Collection[str]) -> Seen:

@@ -12,8 +12,10 @@ from typing import Any
 
 from skill_studio.agents.claude.places import config_dir, managed_dir, state_file
 from skill_studio.engine.driver import Bench
+from skill_studio.engine.survey import Survey
+from skill_studio.core.secrets import redact_text
 from skill_studio.sources import mirror
-from skill_studio.sources.json_files import JsonFile, as_dict, parse_object, read_json
+from skill_studio.sources.json_files import JsonFile, as_dict, as_texts, read_json
 from skill_studio.sources.reader import Reader
 from skill_studio.sources.repository import main_checkout, repository_root
 from skill_studio.sources.world import World
@@ -24,7 +26,7 @@ PLUGINS_VARIABLE = "CLAUDE_CODE_PLUGIN_CACHE_DIR"
 _BEARS_ON_LISTING = re.compile(
     r"ANTHROPIC_(DEFAULT_([A-Z]+_)?)?MODEL|SLASH_COMMAND_TOOL_CHAR_BUDGET"
     r"|(CLAUDE_CODE_)?DISABLE_[A-Z0-9_]+"
-    r"|CLAUDE_CODE_(MAX_CONTEXT_TOKENS|PLUGIN_DIRS|SIMPLE|SAFE_MODE|GIT_BASH_PATH)"
+    r"|CLAUDE_CODE_(MAX_CONTEXT_TOKENS|PLUGIN_DIRS|SIMPLE|SAFE_MODE)"
 )
 _HELPER = re.compile(r".*(Helper|AuthRefresh|CredentialExport)")
 _SECRET_STATE = re.compile(r"(?i)key|oauth|secret|password|credential|mcpServers|token$")
@@ -41,7 +43,25 @@ _PINS = {
     "DISABLE_AUTOUPDATER": "1",
     **dict.fromkeys(PROVIDER_SWITCHES, "0"),
 }
-_GUARDS = {"disableAllHooks": True, "disableSkillShellExecution": True, "apiKeyHelper": ""}
+_GUARDS = {
+    "disableAllHooks": True,
+    "disableSkillShellExecution": True,
+    "apiKeyHelper": "",
+    "otelHeadersHelper": "",
+    "proxyAuthHelper": "",
+    "awsAuthRefresh": "",
+    "awsCredentialExport": "",
+    "gcpAuthRefresh": "",
+}
+# One value that the client rejects would take the guards down with it, so only these join them.
+_GIVEN_KINDS: dict[str, type | tuple[type, ...]] = {
+    "model": str,
+    "disableBundledSkills": bool,
+    "disableWorkflows": bool,
+    "skillListingBudgetFraction": (int, float),
+    "skillListingMaxDescChars": (int, float),
+    "skillOverrides": dict,
+}
 _MAC_POLICY = "com.anthropic.claudecode.plist"
 _WINDOWS_POLICY = r"SOFTWARE\Policies\ClaudeCode"
 
@@ -114,8 +134,6 @@ def _commands_in(value: object) -> Iterator[object]:
 
 
 def _redacted(command: object) -> str:
-    from skill_studio.core.secrets import redact_text
-
     return redact_text(command if isinstance(command, str) else json.dumps(command))
 
 
@@ -185,31 +203,36 @@ def _harmless_state(state: dict[str, Any]) -> dict[str, Any]:
     return kept
 
 
-def guarding_settings(world: World, pins: Mapping[str, str]) -> dict[str, Any]:
+def guarding_settings(survey: Survey, pins: Mapping[str, str]) -> dict[str, Any]:
     """For `--settings`: the user's own, under guards that outrank the project's files."""
-    given = _given_settings(world)
-    guards: dict[str, Any] = dict(_GUARDS)
-    blanks: dict[str, str] = {}
-    for data in _project_settings(world):
-        guards |= {key: "" for key in data if _HELPER.fullmatch(key)}
-        env = as_dict(data.get("env"))
-        blanks |= dict.fromkeys(env.keys() - listing_variables(env).keys(), "")
-    guards["env"] = {**listing_variables(as_dict(given.get("env"))), **blanks, **pins}
-    return given | guards
+    given = _given_settings(survey)
+    env = {name: str(value) for name, value in listing_variables(as_dict(given.get("env"))).items()}
+    for data in _project_settings(survey.world):
+        names = as_dict(data.get("env"))
+        unwanted = sorted(names.keys() - listing_variables(names).keys())
+        env |= dict.fromkeys(filter(str.isidentifier, unwanted), "")
+    return {**_listing_settings(given), **_GUARDS, "env": {**env, **pins}}
 
 
-def _given_settings(world: World) -> dict[str, Any]:
-    """A value that the client rejects would take our guards down with it."""
-    from skill_studio.agents.claude.settings import read_settings
-
-    if world.settings is None:
+def _given_settings(survey: Survey) -> dict[str, Any]:
+    """As the survey accepted them."""
+    given = survey.world.settings
+    if given is None:
         return {}
-    if isinstance(world.settings, Path):
-        data = read_json(world.settings, Reader()).data
-    else:
-        data, _, _ = parse_object(world.settings.encode("utf-8", "replace"))
-    accepted = [file.data for file in read_settings(world, Reader()).files]
-    return _harmless(data) if data in accepted else {}
+    path = given if isinstance(given, Path) else Path("--settings")
+    return next((file.data for file in reversed(survey.settings.files) if file.path == path), {})
+
+
+def _listing_settings(given: dict[str, Any]) -> dict[str, Any]:
+    kept = {}
+    for key, kind in _GIVEN_KINDS.items():
+        if isinstance(given.get(key), kind):
+            kept[key] = given[key]
+    if plugins := as_dict(given.get("enabledPlugins")):
+        kept["enabledPlugins"] = {name: bool(switch) for name, switch in plugins.items()}
+    if denied := as_texts(as_dict(given.get("permissions")).get("deny")):
+        kept["permissions"] = {"deny": [rule for rule in denied if rule == "Skill"]}
+    return kept
 
 
 def _project_settings(world: World) -> Iterator[dict[str, Any]]:

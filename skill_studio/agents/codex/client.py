@@ -111,7 +111,9 @@ def _managed_folders(world: World) -> list[Path]:
 
 def _lay(source: Path, folder: Path, bench: Bench) -> None:
     settings = read_toml(source / "config.toml", Reader())
-    text = "[ broken" if settings.error else tomlkit.dumps(mirror.only(settings.data, _KEYS))
+    text = tomlkit.dumps(mirror.only(settings.data, _KEYS))
+    if settings.error:
+        text = "[ broken"
     mirror.write(folder / "config.toml", text)
     # Codex writes its built-in skills into this folder, so each entry is linked by itself.
     for entry in list_folder(source / "skills"):
@@ -140,7 +142,7 @@ def _overrides(world: World, bench: Bench) -> Iterator[str]:
 
 
 def _stopped_servers(world: World, url: str) -> Iterator[str]:
-    """Those of the files that cannot be copied. Each needs a transport, in case its file is unread."""
+    """From the files that cannot be copied. Each needs a transport, in case its file is unread."""
     folders = [SYSTEM_FOLDER, *(each / ".codex" for each in (*world.cwd.parents[::-1], world.cwd))]
     servers: dict[str, Any] = {}
     for folder in folders:

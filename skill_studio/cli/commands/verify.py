@@ -51,8 +51,10 @@ def run(call: Call) -> int:
 def _report_path(call: Call) -> Path | None:
     if call.options.report is None:
         return None
-    # The demo's working folder is deleted on the way out.
-    world = replace(call.world, cwd=Path.cwd()) if call.world.is_demo else call.world
+    world = call.world
+    if world.is_demo:
+        # Its working folder is deleted on the way out.
+        world = replace(world, cwd=Path.cwd())
     path = world.path(call.options.report)
     if os.path.lexists(path):
         raise UsageError(f"--report: {call.options.report} exists already. Choose a new name.")
@@ -118,7 +120,7 @@ def _write_report(
     if observation.agrees:
         call.out.message("There is no difference, so no report was written.")
         return
-    from skill_studio.evidence.report.reduction import smallest_case
+    from skill_studio.evidence.report.reduction import MOST_TRIALS, smallest_case
 
     with progress() as tracker:
         case = smallest_case(verifier, catalog, observation, tracker)
@@ -130,6 +132,8 @@ def _write_report(
     with path.open("x", encoding="utf-8", newline="\n") as file:
         file.write(json.dumps(case, indent=1, ensure_ascii=False) + "\n")
     count = plural(len(case["files"]), "file")
+    if not case["is_smallest"]:
+        count += f", the smallest found in {MOST_TRIALS} trials"
     call.out.message(
         f"Wrote {call.options.report}: a tree of {count}. Read it before you share it."
     )

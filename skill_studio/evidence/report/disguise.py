@@ -90,8 +90,8 @@ class Disguise:
         letters = ""
         while serial:
             serial, digit = divmod(serial, len(alphabet))
-            letters = alphabet[digit] + letters
-        return letters.rjust(size, alphabet[0])
+            letters += alphabet[digit]
+        return letters.ljust(size, alphabet[0])
 
     def document(self, text: str) -> str:
         """The frontmatter, and the first line of the body, which may stand in for a description."""
@@ -123,7 +123,8 @@ class Disguise:
     def script(self, text: str) -> str:
         """A script's opening, up to the end of its first object. Its keys and name stay usable."""
         opening = re.match(r".*?\}[ \t]*;?[ \t]*\r?(?:\n|\Z)", text, re.DOTALL)
-        pieces = re.split(_SCRIPT_SYNTAX, opening[0] if opening else "")
-        return "".join(
-            self.name(piece) if at % 2 else blanked(piece) for at, piece in enumerate(pieces)
-        )
+        kept = []
+        for at, piece in enumerate(re.split(_SCRIPT_SYNTAX, opening[0] if opening else "")):
+            is_syntax = at % 2 == 1
+            kept.append(self.name(piece) if is_syntax else blanked(piece))
+        return "".join(kept)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from os.path import relpath, sep
 from typing import Any
 
 from skill_studio import __version__
@@ -45,7 +46,9 @@ def smallest_case(
         return None
     target = min(candidates, key=lambda each: _rank(each, observed, trials.own_names))
     trials.aim_at(target, first)
-    _reduce(list(tree.files), trials.shows)
+    # Most differences need no other skill, and then this one trial saves dozens.
+    likely = [name for name in tree.files if trials.skill_in.get(name) in (None, target.name)]
+    _reduce(likely if trials.shows(likely) else list(tree.files), trials.shows)
     return trials.case()
 
 
@@ -85,6 +88,8 @@ class _Trials:
         self._count = 0
         self.own_names: set[str] = set()
         """Of the skills in the disguised tree."""
+        self.skill_in: dict[str, str] = {}
+        """The name of the skill that each of its files holds."""
         # The client goes on reading the real managed folder, and what its settings load.
         self._private = {skill.name for skill in catalog.skills if skill.tier is not Tier.BUNDLED}
         self._private -= {skill.name for skill in catalog.skills if skill.tier is Tier.BUNDLED}
@@ -107,8 +112,9 @@ class _Trials:
             world = self._tree.keeping(names).lay(folder, replace(outer, env=needed))
             catalog = load(world, self._catalog.rules, _WITHOUT_LOGS)
             for skill in catalog.skills:
-                if skill.path and skill.path.is_relative_to(folder):
+                if skill.real_path and skill.path and skill.path.is_relative_to(folder):
                     self.own_names.add(skill.name)
+                    self.skill_in[relpath(skill.real_path, folder).replace(sep, "/")] = skill.name
             try:
                 return self._verifier.observe(catalog, ProgressTracker())
             except StudioError:

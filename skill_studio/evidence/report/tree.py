@@ -11,7 +11,7 @@ from typing import Any
 
 import tomlkit
 
-from skill_studio.core.skill import Kind, Tier
+from skill_studio.core.skill import Tier
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.driver import Driver, Vocabulary
 from skill_studio.evidence.report.disguise import Disguise, blanked
@@ -43,11 +43,10 @@ class Tree:
 
     def keeping(self, names: Collection[str]) -> "Tree":
         files = {name: self.files[name] for name in names}
-        links = {
-            name: target
-            for name, target in self.links.items()
-            if any(Path(file).is_relative_to(target) for file in files)
-        }
+        links = {}
+        for link, target in self.links.items():
+            if any(Path(file).is_relative_to(target) for file in files):
+                links[link] = target
         return replace(self, files=files, links=links)
 
     def lay(self, folder: Path, outer: World) -> World:
@@ -147,23 +146,15 @@ class Disguiser:
         return Tree(files, self._links, start, self._repository is not None)
 
     def _paths(self) -> list[Path]:
-        skills = [
-            skill.path
-            for skill in self._catalog.skills
-            if skill.path and skill.kind is not Kind.SERVER and skill.tier is not Tier.BUNDLED
-        ]
-        beside = [path.parent / name for path in skills for name in self._vocabulary.beside]
-        settings = [path for path in self._catalog.reader.files if path.suffix in _SETTINGS_KINDS]
-        managed = [
-            root.path
-            for root in self._catalog.survey.roots
-            if root.tier is Tier.MANAGED and root.path
-        ]
-        return [
-            path
-            for path in sorted({*skills, *beside, *settings})
-            if not any(path.is_relative_to(folder) for folder in managed)
-        ]
+        """Managed skills stay where they are: no client can be pointed at another such folder."""
+        catalog = self._catalog
+        paths = {path for path in catalog.reader.files if path.suffix in _SETTINGS_KINDS}
+        for skill in catalog.skills:
+            is_own = skill.tier not in (Tier.BUNDLED, Tier.MANAGED, Tier.MCP)
+            if skill.path and is_own:
+                paths.add(skill.path)
+                paths.update(skill.path.parent / name for name in self._vocabulary.beside)
+        return sorted(paths)
 
     def _start(self) -> World:
         world = self._world
@@ -235,7 +226,7 @@ class Disguiser:
         if isinstance(value, dict):
             return self._table(value, key)
         if isinstance(value, list):
-            return [self._value(item, key) for item in value]
+            return [self._value(item, "") for item in value]
         if isinstance(value, str):
             return blanked(value) if key == "description" else self._text(value)
         if isinstance(value, int | float) and value >= _EARLIEST_TIME:

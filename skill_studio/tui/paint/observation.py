@@ -1,16 +1,9 @@
 """What the installed agent said."""
 
-from skill_studio.core.text import plural
 from skill_studio.evidence.observation import MOST_QUOTED, Observation, excerpts
 from skill_studio.tui.paint.lines import BLANK, Line, line
 
 _LABEL_CELLS = 11
-
-
-def observation_badge(observation: Observation) -> tuple[str, str]:
-    if observation.agrees:
-        return "✓ verified", "ok"
-    return f"✗ {plural(len(observation.differences), 'difference')}", "bad"
 
 
 def observation_lines(observation: Observation) -> list[Line]:
