@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from skill_studio.agents.claude.places import config_dir, managed_dir, state_file
+from skill_studio.core.secrets import redact_text
 from skill_studio.engine.driver import Bench
 from skill_studio.engine.survey import Survey
-from skill_studio.core.secrets import redact_text
 from skill_studio.sources import mirror
 from skill_studio.sources.json_files import JsonFile, as_dict, as_texts, read_json
 from skill_studio.sources.reader import Reader
