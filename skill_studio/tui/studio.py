@@ -37,6 +37,7 @@ from skill_studio.tui.jobs import Job
 if TYPE_CHECKING:
     from skill_studio.diagnosis.lint import Linter
     from skill_studio.evidence.history import History
+    from skill_studio.evidence.observation import Observation
 
 # A repository is too large to watch, so it is walked now and then, rarely enough to stay idle.
 _SHORTEST_REST = 10
@@ -83,6 +84,8 @@ class Studio:
         self.unmatched_name = ""
         """What the filter holds while it finds nothing."""
         self.history: History | None = None
+        self.observation: Observation | None = None
+        """What the installed agent said, until a file that matters changes."""
         self.is_loaded = False
         empty = Catalog.of(rule_set(agent), Survey(world, extras, (), ()), Reader())
         self.on_disk = empty
@@ -158,6 +161,10 @@ class Studio:
             and (again or self.history is None)
         ):
             self._reading_history.run(lambda: read_history(self.on_disk))
+
+    def observed(self, observation: "Observation") -> None:
+        self.observation = observation
+        self._on_change()
 
     def also_watch(self, readers: Iterable[Reader]) -> None:
         self._other_readers = list(readers)
@@ -242,6 +249,8 @@ class Studio:
         if loaded.on_disk.rules is not self.on_disk.rules:
             self.history = None
             self.problems = {}
+        if self._outdates_observation(loaded.on_disk):
+            self.observation = None
         self.on_disk = loaded.on_disk
         self.start = loaded.start
         self.conversation = loaded.conversation
@@ -252,6 +261,15 @@ class Studio:
         self._on_change()
         # The screen comes first: these threads would compete with painting it.
         self._host.call_after_refresh(self._follow_up, is_first)
+
+    def _outdates_observation(self, fresh: Catalog) -> bool:
+        if self.observation is None or fresh.is_settled_like(self.on_disk):
+            return False
+        if fresh.rules is not self.on_disk.rules:
+            return True
+        # A model or budget that is only being tried changes no file. The check waits for its end.
+        is_tried = replace(fresh.world, now=self.given_world.now) != self.given_world
+        return not is_tried and not self.observation.holds_for(fresh)
 
     def _follow_up(self, is_first: bool) -> None:
         self._watch()
