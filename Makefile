@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
-.PHONY: demo test bench screenshots
+.PHONY: demo test bench drift screenshots
 
 demo: .venv/installed
 	$(BIN)/skill-studio --demo
@@ -15,6 +15,10 @@ test: .venv/installed
 bench: .venv/installed
 	$(if $(SKILLS),,$(error Name a folder of skills: make bench SKILLS=FOLDER))
 	$(BIN)/python -m tests.benchmarks "$(SKILLS)"
+
+drift: .venv/installed
+	$(if $(CLIENT),,$(error Name Claude Code's binary: make drift CLIENT=PATH))
+	$(BIN)/python -m tests.conformance.drift "$(CLIENT)" $(if $(TREES),--trees $(TREES)) $(if $(SEED),--seed $(SEED))
 
 screenshots: .venv/installed
 	$(BIN)/python -m tests.screenshots

@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
+from skill_studio.core.cause import Cause
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Kind, Skill, Tier
 from skill_studio.engine.catalog import Catalog
@@ -18,6 +19,10 @@ def read_only_reason(catalog: Catalog, skill: Skill) -> str | None:
     """Why its files cannot be edited."""
     if skill.tier is Tier.BUNDLED:
         return f"{skill.name} is built into {catalog.rules.title}, and has no file of yours."
+    if skill.cause is Cause.ACCOUNT_SYNCED:
+        return f"{skill.name} is synced from your account, and the next sync overwrites it."
+    if skill.tier is Tier.PLUGIN and skill.path is None:
+        return f"{skill.name} is written in the manifest of the plugin {skill.root.group}."
     if skill.tier is Tier.MCP or skill.path is None:
         return f"{skill.name} belongs to an MCP server, and has no file of yours."
     # The real path counts too, since a link of the user's can lead into either place.

@@ -125,6 +125,12 @@ class Skill(NamedTuple):
         return self.kind is Kind.SERVER and self.reason is None
 
     @property
+    def is_unmodelled(self) -> bool:
+        """The agent may well load it: the files, or our rules, cannot tell."""
+        is_open = self.cause in (Cause.ACCOUNT_SYNCED, Cause.NOT_MODELLED)
+        return is_open and self.state is State.NOT_LOADED
+
+    @property
     def reasons(self) -> tuple[Reason, ...]:
         return (self.reason, *self.notes) if self.reason else self.notes
 

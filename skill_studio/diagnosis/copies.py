@@ -98,7 +98,7 @@ def _first_difference(ours: list[bytes], theirs: list[bytes]) -> int | None:
 def same_version_plugins(catalog: Catalog) -> Iterator[Plugin]:
     """Those that load from the cache, and whose marketplace has not raised the version."""
     for plugin in catalog.survey.plugins:
-        if plugin.upstream and not plugin.blocked:
+        if plugin.upstream and not plugin.reason:
             data = read_bytes(plugin.upstream / MANIFEST)
             manifest = parse_object(data)[0] if isinstance(data, bytes) else {}
             if manifest.get("version") == plugin.manifest.data.get("version"):

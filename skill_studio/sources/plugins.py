@@ -36,9 +36,5 @@ class Plugin:
     upstream: Path | None = None
     """The marketplace's copy, when the plugin loads from a cache."""
 
-    @property
-    def blocked(self) -> Reason | None:
-        return self.reason
-
     def because(self, state: State, reason: Reason) -> "Plugin":
         return replace(self, state=state, reason=reason)

@@ -19,4 +19,6 @@ _ALIASES = """
 
 BUILT_IN_COMMANDS = frozenset(_COMMANDS.split())
 BUILT_IN_NAMES = BUILT_IN_COMMANDS.union(_ALIASES.split())
+KEPT_FROM_PROJECTS = ("claude-api", "workflow-authoring")
+"""Bundled names that only the user's and the managed tier may take."""
 BUNDLED_ALIASES = {"code-review": "review", "loop": "proactive"}

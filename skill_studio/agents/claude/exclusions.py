@@ -1,6 +1,6 @@
 """The flags, variables and policies that keep Claude Code from reading a whole place."""
 
-from skill_studio.agents.claude.settings import plugin_only_policy, switch
+from skill_studio.agents.claude.settings import is_on, plugin_only_policy, switch
 from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.skill import Kind, Root, Tier
 from skill_studio.sources.settings import Settings
@@ -20,7 +20,7 @@ class Exclusions:
         self._flag = world.skills_off_by
         self._flag_as_given = world.skills_off_by
         for name, flag in _VARIABLES_FOR_FLAGS.items():
-            if not self._flag and world.env.get(name, "").lower() in ("1", "true"):
+            if not self._flag and is_on(name, world, settings):
                 self._flag = flag
                 self._flag_as_given = name
 

@@ -41,13 +41,12 @@ class Finder:
         return self._read(find_commands(root.path, self.reader), root)
 
     def workflows(self, root: Root) -> Iterator[Skill]:
-        """Last file first, since that is the one that keeps a name."""
         assert root.path
         if os.path.isfile(root.path):
             return self._read([self._lone_file(root.path)], root)
         self.reader.trees.add(root.path)
         files = [Path(entry.path) for entry in list_folder(root.path) if not is_folder(entry)]
-        scripts = [self._lone_file(path) for path in reversed(files) if path.suffix == ".js"]
+        scripts = [self._lone_file(path) for path in files if path.suffix == ".js"]
         return self._read(scripts, root)
 
     def nested(self, holder: str) -> Iterator[Skill]:

@@ -1,7 +1,6 @@
 """Splitting a skill file into frontmatter and body, the way Claude Code does."""
 
 import re
-from collections.abc import Callable
 from contextlib import suppress
 
 from skill_studio.core import yaml12
@@ -14,7 +13,8 @@ _OPENING = re.compile(f"\ufeff?{FENCE}[{JS_SPACE}]*\n")
 _SPACE = re.compile(f"[{JS_SPACE}]*")
 _ONE_LINE_VALUE = re.compile(r"^([A-Za-z_-]+):[ \t]+([^\r\n]+)", re.MULTILINE)
 _NEEDS_QUOTES = re.compile(r"[{}\[\]*&#!|>%@`]|: ")
-_LEFT_ALONE_BEFORE_CR = re.compile(r"""^(?:["'&!|>]|\*(?!\*)|\[.*[^\]]$)| #""")
+_QUOTED = re.compile(r"""(?:"(?:[^"\\]|\\.)*+"|'(?:[^']|'')*+')(?:\s+#.*|\s*)""")
+_AMBIGUOUS = re.compile(r"""^(?:["'&!|>]|\*[^*]*$|\[.*[^\]]$|\{.*\}$)| #""")
 _LEADING_TABS = re.compile(r"^\t+", re.MULTILINE)
 
 
@@ -25,7 +25,7 @@ class ClaudeParser(Parser):
         return _read_frontmatter(text)
 
     def repair(self, source: str) -> str:
-        return _repair(source, _quoted)
+        return _repair(source)
 
 
 PARSER = ClaudeParser()
@@ -55,32 +55,39 @@ def _parse_or_repair(source: str, first_line: int) -> tuple[yaml12.Parsed, YamlE
         return yaml12.parse(source, first_line), None, False
     except YamlError as raised:
         error = raised.detached()
-    if not error.is_limit:
+    if not error.is_limit and _is_repairable(source):
         with suppress(YamlError):
-            return yaml12.parse(_repair(source, _quoted_by_client), first_line), error, True
+            return yaml12.parse(_repair(source), first_line), error, True
     return yaml12.Parsed(), error, False
 
 
-def _repair(source: str, quoted: Callable[[re.Match[str]], str]) -> str:
+def _repair(source: str) -> str:
     """Quote one-line values that hold YAML's signs, and turn leading tabs into spaces.
 
     Lines keep their numbers.
     """
-    with_quotes = _ONE_LINE_VALUE.sub(quoted, source)
+    with_quotes = _ONE_LINE_VALUE.sub(_quoted, source)
     return _LEADING_TABS.sub(lambda tabs: "  " * len(tabs[0]), with_quotes)
 
 
-def _quoted_by_client(line: re.Match[str]) -> str:
-    """It mends fewer values where a line ends in CRLF."""
-    ends_in_crlf = line.string.startswith("\r", line.end())
-    if ends_in_crlf and _LEFT_ALONE_BEFORE_CR.search(line[2]):
-        return line[0]
-    return _quoted(line)
+def _is_repairable(source: str) -> bool:
+    """With CRLF, one value whose meaning quotes could change stops the whole repair."""
+    for line in _ONE_LINE_VALUE.finditer(source):
+        value = line[2].rstrip()
+        if _ends_in_crlf(line) and _AMBIGUOUS.search(value) and not _QUOTED.fullmatch(value):
+            return False
+    return True
+
+
+def _ends_in_crlf(line: re.Match[str]) -> bool:
+    return line.string.startswith("\r", line.end())
 
 
 def _quoted(line: re.Match[str]) -> str:
     key, value = line.groups()
     is_quoted = value[0] in "'\"" and value[-1] == value[0]
+    if _ends_in_crlf(line) and _QUOTED.fullmatch(value):
+        return line[0]
     if is_quoted or not _NEEDS_QUOTES.search(value) or _is_flow_list(value):
         return line[0]
     escaped = value.replace("\\", "\\\\").replace('"', '\\"')

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from enum import IntEnum, auto
 
 from skill_studio.agents.claude import bundled, listing, names
-from skill_studio.agents.claude.built_in import BUILT_IN_NAMES
+from skill_studio.agents.claude.built_in import BUILT_IN_COMMANDS, BUILT_IN_NAMES
 from skill_studio.agents.claude.restrictions import Restrictions
 from skill_studio.core.budget import Listing, Offer, first_fit
 from skill_studio.core.cause import Cause, Reason
@@ -24,7 +24,8 @@ class _Part(IntEnum):
     COMMANDS = auto()
     PLUGIN_WORKFLOWS = auto()
     WORKFLOWS = auto()
-    THE_REST = auto()
+    PLUGINS_AND_BUNDLED = auto()
+    BUNDLED_COMMANDS = auto()
 
 
 class ClaudeLister(Lister):
@@ -59,21 +60,22 @@ class ClaudeLister(Lister):
 
     def contest(self, at_start: list[Skill], later: list[Skill], world: World) -> Iterable[Skill]:
         """Settle the names, in listing order. `later` holds conditional and discovered skills."""
+        aliases = names.own_aliases([*at_start, *_discovered(later)]) if world.added_dirs else {}
         holders: dict[str, Skill] = {}
         clashing: list[Skill] = []
         contestants: list[Skill] = []
         for skill in at_start:
-            is_first = holders.setdefault(skill.name, skill) is skill
-            if _is_added(skill) and not is_first:
+            if _takes_prefix(skill, holders, aliases):
                 clashing.append(skill)
             else:
+                holders.setdefault(skill.name, skill)
                 contestants.append(skill)
-        settled = sorted(names.first_of_each_name(contestants, world), key=_place)
-        ordered = [skill for skill in settled if not bundled.is_command(skill)]
-        ordered += names.qualified(clashing, holders)
-        ordered += filter(bundled.is_command, settled)
+        ordered = sorted(names.first_of_each_name(contestants, world), key=_place)
+        if clashing:
+            at = _first_built_in(ordered)
+            ordered[at:at] = names.qualified(clashing, aliases | holders)
         if later:
-            ordered += _late_names(later, names.second_names(at_start) | holders, world)
+            ordered += _late_names(later, names.second_names(at_start) | holders, aliases, world)
         return names.with_handles(ordered)
 
     def model(self, survey: Survey) -> Model:
@@ -105,16 +107,35 @@ def _on_standby(skill: Skill, condition: Condition) -> Skill:
     return skill.because(State.STANDBY, Reason(Cause.STANDBY, text, key="paths"))
 
 
-def _is_added(skill: Skill) -> bool:
-    return bool(skill.root.scope) and skill.kind is Kind.SKILL
+def _discovered(later: list[Skill]) -> list[Skill]:
+    return [skill for skill in later if skill.root.is_nested]
+
+
+def _takes_prefix(skill: Skill, holders: dict[str, Skill], aliases: dict[str, Skill]) -> bool:
+    """An added folder's command does so only for an alias. Against a name, it just loses."""
+    if not names.is_added(skill):
+        return False
+    if skill.name in holders:
+        return skill.kind is Kind.SKILL
+    return skill.name in aliases
+
+
+def _first_built_in(skills: list[Skill]) -> int:
+    """Where the skills that took a prefix go: before the first name of a built-in command."""
+    for at, skill in enumerate(skills):
+        if skill.name in BUILT_IN_COMMANDS and skill.state is State.ACTIVE:
+            return at
+    return len(skills)
 
 
 def _place(skill: Skill) -> tuple[object, ...]:
     """In the listing. Skills with the same place stay in load order."""
     if skill.tier is Tier.PLUGIN and skill.kind is Kind.WORKFLOW:
         return (_Part.PLUGIN_WORKFLOWS,)
+    if bundled.is_command(skill):
+        return (_Part.BUNDLED_COMMANDS,)
     if skill.tier in (Tier.PLUGIN, Tier.BUNDLED):
-        return (_Part.THE_REST,)
+        return (_Part.PLUGINS_AND_BUNDLED,)
     if skill.kind is Kind.COMMAND:
         return (_Part.COMMANDS, sort_key(skill.name))
     if skill.kind is Kind.WORKFLOW:
@@ -122,12 +143,16 @@ def _place(skill: Skill) -> tuple[object, ...]:
     return (_Part.SKILLS,)
 
 
-def _late_names(later: list[Skill], holders: dict[str, Skill], world: World) -> Iterator[Skill]:
+def _late_names(
+    later: list[Skill], holders: dict[str, Skill], aliases: dict[str, Skill], world: World
+) -> Iterator[Skill]:
     """A conditional skill never takes a name that is in use. Of two such, the last stays."""
     last = {skill.name: skill for skill in later if not skill.root.scope}
     awake = {name: skill for name, skill in last.items() if skill.state is State.ACTIVE}
     scoped = [skill for skill in later if skill.root.scope and skill.state is State.ACTIVE]
+    beneath_alias = [skill.name for skill in scoped if names.is_added(skill)]
     in_use = dict.fromkeys(BUILT_IN_NAMES) | awake | holders
+    in_use |= {name: aliases[name] for name in beneath_alias if name in aliases}
     renamed = {skill.id: skill for skill in names.qualified(scoped, in_use)}
     for skill in later:
         if skill.root.scope:

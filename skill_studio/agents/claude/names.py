@@ -18,6 +18,15 @@ def is_usable_alias(name: str) -> bool:
     return bool(_ALIAS.fullmatch(name))
 
 
+def lacks_description(skill: Skill) -> bool:
+    """Only in a plugin does that keep a skill out of the listing."""
+    return skill.tier is Tier.PLUGIN and not (skill.header.description or skill.header.when_to_use)
+
+
+def is_added(skill: Skill) -> bool:
+    return bool(skill.root.scope) and not skill.root.is_nested
+
+
 def lost_to(winner: Skill, loser: Skill, world: World, rule: str = "") -> Reason:
     where = f" at {world.pretty(winner.path)}" if winner.path else ""
     rule = rule or _deciding_rule(winner, loser)
@@ -32,7 +41,7 @@ def _deciding_rule(winner: Skill, loser: Skill) -> str:
         return f"{winner.tier} comes before {loser.tier}"
     if winner.tier is Tier.PROJECT and winner.root.path != loser.root.path:
         return "the folder nearest to the working folder comes first"
-    if winner.kind is Kind.WORKFLOW:
+    if winner.kind is Kind.WORKFLOW and winner.tier is not Tier.PLUGIN:
         return "the last file keeps it"
     return "the first to load keeps it"
 
@@ -43,7 +52,7 @@ def first_of_each_name(skills: list[Skill], world: World) -> Iterator[Skill]:
     for_model: dict[str, Skill] = {}
     for skill in skills:
         winner = for_user.setdefault(skill.name, skill)
-        if not is_hidden_from_model(skill):
+        if not is_hidden_from_model(skill) and not lacks_description(skill):
             for_model.setdefault(skill.name, skill)
         if winner is skill:
             yield skill
@@ -59,6 +68,16 @@ def second_names(skills: list[Skill]) -> dict[str, Skill]:
     holders: dict[str, Skill] = {}
     for skill in skills:
         if skill.tier in (Tier.PLUGIN, Tier.BUNDLED):
+            for alias in _wanted_aliases(skill):
+                holders.setdefault(alias, skill)
+    return holders
+
+
+def own_aliases(skills: list[Skill]) -> dict[str, Skill]:
+    """Those of the managed, user and project tiers, which outrank an added folder's names."""
+    holders: dict[str, Skill] = {}
+    for skill in skills:
+        if skill.tier not in (Tier.PLUGIN, Tier.BUNDLED) and not is_added(skill):
             for alias in _wanted_aliases(skill):
                 holders.setdefault(alias, skill)
     return holders

@@ -2,7 +2,7 @@
 
 from skill_studio.agents.claude.bundled import is_hidden_from_model
 from skill_studio.agents.claude.exclusions import Exclusions
-from skill_studio.agents.claude.names import unqualified
+from skill_studio.agents.claude.names import lacks_description, unqualified
 from skill_studio.agents.claude.permissions import Permissions
 from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.skill import Skill, State, Tier
@@ -42,11 +42,7 @@ class Restrictions:
             verdicts.append(
                 (State.USER_ONLY, Reason(Cause.USER_ONLY, text, key="disable-model-invocation"))
             )
-        elif (
-            skill.tier is Tier.PLUGIN
-            and not skill.header.description
-            and not skill.header.when_to_use
-        ):
+        elif lacks_description(skill):
             text = "A plugin's skill is not listed unless it has a description."
             verdicts.append(
                 (State.USER_ONLY, Reason(Cause.NO_DESCRIPTION, text, key="description"))

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from skill_studio.agents.claude import listing, tiers
+from skill_studio.agents.claude.built_in import KEPT_FROM_PROJECTS
 from skill_studio.agents.claude.finder import Finder
 from skill_studio.agents.claude.places import SKILLS_FOLDER
 from skill_studio.agents.claude.plugins.layout import read_plugin
@@ -101,6 +102,8 @@ def _unusable_name(found: Found, root: Root) -> Reason | None:
         return None
     if name.replace("/", ":").partition(":")[0] == _ACCOUNT_PREFIX:
         text = f'The name "{_ACCOUNT_PREFIX}" is reserved for skills synced from an account.'
+    elif name in KEPT_FROM_PROJECTS and root.tier is Tier.PROJECT:
+        text = f"{name} is a bundled skill, whose name a project may not take. The user tier may."
     elif root.kind is not Kind.SKILL:
         return None
     elif name.lower() == _SYNCED_FOLDER:

@@ -71,7 +71,27 @@ def read_settings(world: World, reader: Reader) -> Settings:
     managed += [Path(entry.path) for entry in list_folder(drop_ins) if entry.name.endswith(".json")]
     layers = [_whole_or_nothing(file) for file in files]
     layers += [_valid_part(read_json(path, reader)) for path in managed]
-    return Settings(tuple(layers), read_json(state_file(world), reader))
+    settings = Settings(tuple(layers), read_json(state_file(world), reader))
+    if is_trusted(world, settings):
+        return settings
+    return Settings(tuple(_before_trust(file, world) for file in layers), settings.state)
+
+
+def is_trusted(world: World, settings: Settings) -> bool:
+    """The user has answered yes to the agent's question about this project."""
+    projects = as_dict(settings.state.data.get("projects")) if settings.state else {}
+    folder = repository_root(world.cwd) or world.cwd
+    records = (as_dict(projects.get(key)) for key in (str(folder), folder.as_posix()))
+    return any(record.get("hasTrustDialogAccepted") is True for record in records)
+
+
+def _before_trust(file: JsonFile, world: World) -> JsonFile:
+    """The project's shared file, which anyone may have written, allows nothing yet."""
+    is_users = file.path.parent == config_dir(world)
+    permissions = as_dict(file.data.get("permissions"))
+    if file.path != world.cwd / ".claude/settings.json" or is_users or "allow" not in permissions:
+        return file
+    return file._replace(data={**file.data, "permissions": {**permissions, "allow": []}})
 
 
 def _own_paths(world: World) -> Iterator[Path]:

@@ -1,5 +1,6 @@
 """Surveying the six tiers, in the order that Claude Code loads them."""
 
+import os
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -7,6 +8,7 @@ from skill_studio.agents.claude import places
 from skill_studio.agents.claude.bundled import ROOT as BUNDLED_ROOT
 from skill_studio.agents.claude.bundled import bundled_skills
 from skill_studio.agents.claude.finder import Finder
+from skill_studio.agents.claude.logged import with_logged
 from skill_studio.agents.claude.plugins.contents import plugin_contents
 from skill_studio.agents.claude.plugins.in_place import SKILLS_DIR
 from skill_studio.agents.claude.plugins.installed import Installed
@@ -33,10 +35,10 @@ def survey(scanner: Scanner, world: World, reader: Reader, extras: Extras) -> Su
     installed = Installed(plugins_dir(world, settings), world, settings, reader)
 
     own = list(_own(finder, roots))
-    plugins = load_plugins(finder, installed, own, state)
+    plugins = load_plugins(finder, installed, own)
     from_plugins = plugin_contents(finder, plugins)
     loaded = [*_beside_plugins(own, plugins, from_plugins), *from_plugins, *_bundled(finder)]
-    skills = [*drop_same_files(loaded, world), *finder.walked()]
+    skills = [*_each_file_once(loaded, world), *finder.walked()]
     unread = places.unread_roots(world, settings, roots, scanner.about.title)
     skills += unread_skills(unread, skills, scanner.read_skill, reader)
     servers, server_files = configured_servers(world, state, settings, plugins, reader)
@@ -49,7 +51,7 @@ def survey(scanner: Scanner, world: World, reader: Reader, extras: Extras) -> Su
         Root(Tier.MCP, state.path),
         Root(Tier.MCP, world.cwd / ".mcp.json"),
     )
-    return Survey(
+    found = Survey(
         world=world,
         extras=extras,
         skills=tuple(_with_unique_ids(skills)),
@@ -58,8 +60,18 @@ def survey(scanner: Scanner, world: World, reader: Reader, extras: Extras) -> Su
         problems=(*settings.problems(), *(ignored_file(file) for file in records if file.error)),
         plugins=tuple(plugins),
         servers=tuple(servers),
+        logged_mode=_logged_mode(world) if extras.reads_logs else None,
         usage=usage_scores(state, world.now),
     )
+    return with_logged(found, state)
+
+
+def _logged_mode(world: World) -> str | None:
+    if not os.path.isdir(projects := places.logs_folder(world)):
+        return None
+    from skill_studio.sources.logs.index import last_permission_mode
+
+    return last_permission_mode(projects, world.cwd)
 
 
 def _own(finder: Finder, roots: list[Root]) -> Iterator[Skill]:
@@ -71,7 +83,8 @@ def _own(finder: Finder, roots: list[Root]) -> Iterator[Skill]:
     for tier in (Tier.PROJECT, Tier.USER):
         for root in roots:
             if root.tier is tier and not root.scope:
-                yield from finder.workflows(_beside(root, Kind.WORKFLOW))
+                # Within a folder, the last file keeps a name.
+                yield from reversed(list(finder.workflows(_beside(root, Kind.WORKFLOW))))
 
 
 def _beside(root: Root, kind: Kind) -> Root:
@@ -104,6 +117,13 @@ def _beside_plugins(
         if reason and reason.cause is Cause.PLUGIN_DISABLED and reason.path:
             skill = skill.because(State.OFF, reason)
         yield skill
+
+
+def _each_file_once(skills: list[Skill], world: World) -> Iterator[Skill]:
+    """Plugins that share a folder each load its commands and workflows all the same."""
+    for skill, checked in zip(skills, drop_same_files(skills, world), strict=True):
+        is_exempt = skill.tier is Tier.PLUGIN and skill.kind is not Kind.SKILL
+        yield skill if is_exempt else checked
 
 
 def _with_unique_ids(skills: list[Skill]) -> Iterator[Skill]:

@@ -1,10 +1,10 @@
 """Workflows: scripts whose `meta` is listed and budgeted like a skill's description."""
 
-from skill_studio.agents.claude.built_in import BUILT_IN_COMMANDS
+from skill_studio.agents.claude.built_in import BUILT_IN_NAMES, KEPT_FROM_PROJECTS
 from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.frontmatter import Frontmatter
 from skill_studio.core.header import Header
-from skill_studio.core.skill import Kind, Root, Skill, State
+from skill_studio.core.skill import Kind, Root, Skill, State, Tier
 from skill_studio.sources.folders import Found
 from skill_studio.sources.json_files import as_dict, as_text
 from skill_studio.sources.reader import Reader, Unreadable
@@ -41,8 +41,9 @@ def _fault(skill: Skill, file: str, meta: dict[str, object] | Unreadable | None)
     for key in ("name", "description"):
         if not as_text(meta.get(key)):
             return Reason(Cause.WORKFLOW_INVALID, f"The meta of {file} has no {key}.")
-    if skill.name in BUILT_IN_COMMANDS:
-        text = f"/{skill.name} is a built-in command, whose name a workflow never takes."
+    is_reserved = skill.name in BUILT_IN_NAMES or skill.name in KEPT_FROM_PROJECTS
+    if is_reserved and skill.tier is Tier.PROJECT:
+        text = f"/{skill.name} is built in, and a project's workflow may not take its name."
         return Reason(Cause.NAME_UNUSABLE, text)
     return None
 

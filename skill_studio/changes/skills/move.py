@@ -168,7 +168,9 @@ def _destinations(
 
 
 def _destination(catalog: Catalog, skill: Skill, home: Path) -> Path:
-    """A command stays one where the agent reads those. Any other lone file gets a folder."""
+    """A command or a workflow stays one where the agent reads those. Other files get a folder."""
+    if skill.kind is Kind.WORKFLOW:
+        return home.with_name("workflows") / item_of(skill).name
     commands = home.with_name("commands")
     if skill.kind is Kind.COMMAND and skill.root.path and commands in catalog.reader.trees:
         item = item_of(skill)

@@ -20,6 +20,8 @@ from skill_studio.sources.reader import read_bytes
 
 def rename_plan(catalog: Catalog, skill: Skill, name: str) -> Plan:
     require_movable(catalog, [skill])
+    if skill.kind is Kind.WORKFLOW:
+        raise StudioError(f"{skill.name} is a workflow, named by the meta in its file. Edit that.")
     world = catalog.world
     item = item_of(skill)
     error, unusable = check_usable(catalog, name, skill.tier, item.parent)

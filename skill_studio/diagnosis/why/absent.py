@@ -48,9 +48,12 @@ def broken_places(catalog: Catalog, name: str) -> Iterator[Skill]:
     for skill in catalog.skills:
         if skill.state is not State.NOT_LOADED or skill.reason is None:
             continue
-        is_plugin = skill.cause is Cause.PLUGIN_MANIFEST and skill.root.group == prefix
+        is_plugin = (
+            skill.id == f"plugin:{skill.root.plugin_id}" or skill.cause is Cause.PLUGIN_MANIFEST
+        )
+        is_named_plugin = is_plugin and skill.root.group == prefix
         is_whole_folder = skill.path is not None and skill.path == skill.root.path
-        if is_plugin or is_whole_folder:
+        if is_named_plugin or is_whole_folder:
             yield skill
 
 

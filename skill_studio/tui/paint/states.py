@@ -35,8 +35,18 @@ _SHORT_REASONS = {
     Cause.SERVER_FAILED: "failed",
     Cause.NOT_OFFERED: "not offered",
     Cause.AGENT_REJECTS: "rejected",
+    Cause.ACCOUNT_SYNCED: "not modelled",
+    Cause.NOT_MODELLED: "not modelled",
+    Cause.PLUGIN_NOT_INSTALLED: "not installed",
+    Cause.UNTRUSTED_FOLDER: "not trusted",
 }
-_BY_CHOICE = (Cause.OTHER_AGENT_FOLDER, Cause.NOT_CONNECTED, Cause.NOT_OFFERED)
+_BY_CHOICE = (
+    Cause.OTHER_AGENT_FOLDER,
+    Cause.NOT_CONNECTED,
+    Cause.NOT_OFFERED,
+    Cause.ACCOUNT_SYNCED,
+    Cause.NOT_MODELLED,
+)
 
 
 def state_style(skill: Skill) -> str:
@@ -59,5 +69,7 @@ def state_word(skill: Skill) -> str:
 
 
 def glyph(skill: Skill) -> tuple[str, str]:
+    if skill.is_unmodelled:
+        return "? ", state_style(skill)
     sign = "▣" if skill.kind is Kind.SERVER else skill.state.glyph
     return f"{sign} ", state_style(skill)

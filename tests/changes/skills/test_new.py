@@ -4,7 +4,7 @@ from skill_studio.changes.skills.new import TEMPLATES
 from tests.changes.trees import change
 
 
-@pytest.mark.parametrize("name", ["release-notes", "发布说明"])
+@pytest.mark.parametrize("name", ["change-notes", "发布说明"])
 @pytest.mark.parametrize("template", TEMPLATES)
 def test_each_template_passes_lint(machine, template, name):
     change(machine, "new", name, "--template", template)

@@ -10,6 +10,8 @@ from skill_studio.core.skill import State
 from skill_studio.sources.json_files import as_dict, as_list, as_text
 from skill_studio.sources.plugins import Plugin
 
+EntryOf = Callable[[str], Entry]
+
 
 class _Need(NamedTuple):
     name: str
@@ -22,7 +24,7 @@ class _Need(NamedTuple):
         return f"{self.name}@{self.marketplace}" if self.marketplace else self.name
 
 
-def with_dependencies(plugins: list[Plugin], entry_of: Callable[[str], Entry]) -> list[Plugin]:
+def with_dependencies(plugins: list[Plugin], entry_of: EntryOf) -> list[Plugin]:
     """One that falls takes those that need it along, so it looks until nothing changes."""
     plugins = list(plugins)
     needs = [list(_needs(plugin, entry_of)) for plugin in plugins]
@@ -30,35 +32,45 @@ def with_dependencies(plugins: list[Plugin], entry_of: Callable[[str], Entry]) -
     while has_changed:
         has_changed = False
         for at, plugin in enumerate(plugins):
-            if plugin.state is State.ACTIVE and (reason := _unmet(plugin, needs[at], plugins)):
+            if plugin.state is not State.ACTIVE:
+                continue
+            if reason := _unmet(plugin, needs[at], plugins, entry_of):
                 plugins[at] = plugin.because(State.NOT_LOADED, reason)
                 has_changed = True
     return plugins
 
 
-def _needs(plugin: Plugin, entry_of: Callable[[str], Entry]) -> Iterator[_Need]:
-    declared = plugin.manifest.data if plugin.manifest.exists else entry_of(plugin.id)
+def _declared(plugin: Plugin, entry_of: EntryOf) -> Entry:
+    """The marketplace's entry counts only for a plugin without a plugin.json."""
+    return plugin.manifest.data if plugin.manifest.exists else entry_of(plugin.id)
+
+
+def _needs(plugin: Plugin, entry_of: EntryOf) -> Iterator[_Need]:
     usual = "" if plugin.marketplace == INLINE else plugin.marketplace
-    for item in as_list(declared.get("dependencies")):
+    for item in as_list(_declared(plugin, entry_of).get("dependencies")):
         fields = as_dict(item)
         written = as_text(item) or as_text(fields.get("name"))
         # A range written after the name, as in kit@^2, is dropped unread.
         name, _, marketplace = written.partition("@^")[0].partition("@")
         marketplace = as_text(fields.get("marketplace")) or marketplace or usual
+        # So is one in a marketplace's entry.
+        versions = as_text(fields.get("version")) if plugin.manifest.exists else ""
         if name:
-            yield _Need(name, marketplace, as_text(fields.get("version")))
+            yield _Need(name, marketplace, versions)
 
 
-def _unmet(plugin: Plugin, needs: list[_Need], plugins: list[Plugin]) -> Reason | None:
+def _unmet(
+    plugin: Plugin, needs: list[_Need], plugins: list[Plugin], entry_of: EntryOf
+) -> Reason | None:
     for need in needs:
-        if fault := _fault(need, plugins):
+        if fault := _fault(need, plugins, entry_of):
             text = f"The plugin {plugin.id} depends on {need.label}, which {fault}."
             path = plugin.manifest.path if plugin.manifest.exists else None
             return Reason(Cause.PLUGIN_DEPENDENCY, text, path, "dependencies")
     return None
 
 
-def _fault(need: _Need, plugins: list[Plugin]) -> str:
+def _fault(need: _Need, plugins: list[Plugin], entry_of: EntryOf) -> str:
     copies = [plugin for plugin in plugins if _answers(plugin, need)]
     loaded = next((plugin for plugin in copies if plugin.state is State.ACTIVE), None)
     if not copies:
@@ -67,9 +79,9 @@ def _fault(need: _Need, plugins: list[Plugin]) -> str:
         return "is not enabled here" if copies[0].state is State.OFF else "does not load"
     if not need.versions or loaded.marketplace == INLINE:
         return ""
-    version = as_text(loaded.manifest.data.get("version"))
+    version = as_text(_declared(loaded, entry_of).get("version"))
     if not version:
-        return f"has no version in its plugin.json to hold against {need.versions}"
+        return f"declares no version to hold against {need.versions}"
     if not _is_in_range(version, need.versions):
         return f"is at {version}, not {need.versions}"
     return ""

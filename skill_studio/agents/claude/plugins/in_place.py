@@ -9,7 +9,7 @@ from skill_studio.agents.claude.plugins.installed import switched
 from skill_studio.agents.claude.plugins.layout import read_plugin
 from skill_studio.agents.claude.settings import own_variable
 from skill_studio.core.cause import Cause, Reason
-from skill_studio.core.skill import State
+from skill_studio.core.skill import SKILL_FILE, State
 from skill_studio.sources.folders import list_folder
 from skill_studio.sources.plugins import MANIFEST, Plugin
 from skill_studio.sources.reader import Reader
@@ -18,6 +18,7 @@ from skill_studio.sources.world import World
 
 INLINE = "inline"
 SKILLS_DIR = "skills-dir"
+_PARTS = (MANIFEST, "skills", "commands", SKILL_FILE)
 
 
 def inline_plugins(world: World, settings: Settings, reader: Reader) -> Iterator[Plugin]:
@@ -25,7 +26,8 @@ def inline_plugins(world: World, settings: Settings, reader: Reader) -> Iterator
         reader.files.update((given, given / MANIFEST))
         if not os.path.isdir(given):
             continue
-        members = [] if _has_manifest(given) else _plugins_in(given)
+        is_plugin = any(os.path.exists(given / part) for part in _PARTS)
+        members = [] if is_plugin else _plugins_in(given)
         if members:
             reader.trees.add(given)
         for folder in members or [given]:
@@ -48,7 +50,7 @@ def _plugins_in(folder: Path) -> list[Path]:
     return [Path(entry.path) for entry in list_folder(folder) if _has_manifest(entry.path)]
 
 
-def _has_manifest(folder: Path | str) -> bool:
+def _has_manifest(folder: str) -> bool:
     return os.path.exists(f"{folder}{os.sep}{MANIFEST}")
 
 

@@ -17,13 +17,17 @@ Entry = Mapping[str, object]
 def read_plugin(plugin_id: str, folder: Path, reader: Reader, entry: Entry) -> Plugin:
     manifest = read_json(folder / MANIFEST, reader)
     listed_name, _, marketplace = plugin_id.rpartition("@")
-    listed = [*_entry_paths(entry, "skills"), *as_texts(manifest.data.get("skills"))]
+    listed = _entry_paths(entry, "skills")
+    usual = []
+    if not _entry_decides(folder, entry):
+        listed = [*as_texts(manifest.data.get("skills")), *listed]
+        usual = [_usual_skills(folder, listed, reader)]
     faults = {}
     for text in listed:
         reader.files.add(_path(folder, text))
         if fault := _path_fault(folder, text, manifest):
             faults[_path(folder, text)] = fault
-    skill_paths = _paths(folder, [*_usual_skills(folder, entry, listed, reader), *listed])
+    skill_paths = _paths(folder, [*usual, *listed])
     commands = [*_own_paths(manifest, "commands"), *_entry_paths(entry, "commands")]
     plugin = Plugin(
         id=plugin_id,
@@ -45,16 +49,17 @@ def read_plugin(plugin_id: str, folder: Path, reader: Reader, entry: Entry) -> P
     return plugin
 
 
-def _usual_skills(folder: Path, entry: Entry, listed: list[str], reader: Reader) -> list[str]:
+def _entry_decides(folder: Path, entry: Entry) -> bool:
     """Plugins that share a marketplace's own folder each get only what their entry lists."""
-    is_marketplace_itself = entry.get("source") in (".", "./")
     chosen = _paths(folder, _entry_paths(entry, "skills"))
-    if is_marketplace_itself and any(map(os.path.isdir, chosen)):
-        return []
+    return entry.get("source") in (".", "./") and any(map(os.path.isdir, chosen))
+
+
+def _usual_skills(folder: Path, listed: list[str], reader: Reader) -> str:
     if listed or os.path.isdir(folder / "skills"):
-        return ["skills"]
+        return "skills"
     reader.files.update((folder / "skills", folder / SKILL_FILE))
-    return ["."] if os.path.lexists(folder / SKILL_FILE) else ["skills"]
+    return "." if os.path.lexists(folder / SKILL_FILE) else "skills"
 
 
 def _own_paths(manifest: JsonFile, key: str) -> list[str]:

@@ -9,24 +9,20 @@ from skill_studio.agents.claude.finder import Finder
 from skill_studio.agents.claude.plugins.dependencies import with_dependencies
 from skill_studio.agents.claude.plugins.in_place import inline_plugins, plugin_among_skills
 from skill_studio.agents.claude.plugins.installed import Installed
+from skill_studio.agents.claude.settings import is_trusted
 from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.skill import Root, Skill, State, Tier
-from skill_studio.sources.json_files import JsonFile, as_dict
 from skill_studio.sources.plugins import MANIFEST, Plugin
-from skill_studio.sources.repository import repository_root
-from skill_studio.sources.world import World
 
 
-def load_plugins(
-    finder: Finder, installed: Installed, skills: list[Skill], state: JsonFile
-) -> list[Plugin]:
+def load_plugins(finder: Finder, installed: Installed, skills: list[Skill]) -> list[Plugin]:
     """`skills` are those of the skills folders, where a plugin may lie too."""
     inline = list(inline_plugins(finder.world, finder.settings, finder.reader))
     replacing = {plugin.name: plugin for plugin in inline if plugin.state is State.ACTIVE}
     plugins = list(inline)
     for plugin in installed.plugins():
         plugins.append(_unless_taken(plugin, replacing.get(plugin.id.rpartition("@")[0])))
-    for plugin in _among_skills(finder, skills, state):
+    for plugin in _among_skills(finder, skills):
         rivals = (each for each in plugins if each.name == plugin.name and not each.reason)
         plugins.append(_unless_taken(plugin, next(rivals, None)))
     if reason := finder.exclusions.of(Root(Tier.PLUGIN)):
@@ -41,7 +37,7 @@ def _unless_taken(plugin: Plugin, winner: Plugin | None) -> Plugin:
     return plugin.because(State.SHADOWED, Reason(Cause.SHADOWED, text))
 
 
-def _among_skills(finder: Finder, skills: list[Skill], state: JsonFile) -> Iterator[Plugin]:
+def _among_skills(finder: Finder, skills: list[Skill]) -> Iterator[Plugin]:
     world = finder.world
     roots = {Tier.USER: places.config_dir(world) / "skills"}
     if (nearest := world.cwd / places.SKILLS_FOLDER) not in roots.values():
@@ -52,7 +48,7 @@ def _among_skills(finder: Finder, skills: list[Skill], state: JsonFile) -> Itera
             plugin = replace(plugin, scope=tier.value)
             if reason := finder.exclusions.of(Root(tier, path)):
                 yield plugin.because(State.OFF, reason)
-            elif tier is Tier.PROJECT and not _is_trusted(world, state):
+            elif tier is Tier.PROJECT and not is_trusted(world, finder.settings):
                 text = f"The plugin {plugin.id} loads only once the working folder is trusted."
                 yield plugin.because(State.NOT_LOADED, Reason(Cause.UNTRUSTED_FOLDER, text))
             else:
@@ -65,10 +61,3 @@ def _names_with_manifest(root: str, skills: list[Skill]) -> list[str]:
     inside = (skill.id.removeprefix(start) for skill in skills if skill.id.startswith(start))
     names = dict.fromkeys(path.partition(os.sep)[0] for path in inside)
     return [name for name in names if os.path.exists(f"{start}{name}{os.sep}{MANIFEST}")]
-
-
-def _is_trusted(world: World, state: JsonFile) -> bool:
-    projects = as_dict(state.data.get("projects"))
-    folder = repository_root(world.cwd) or world.cwd
-    records = (as_dict(projects.get(key)) for key in (str(folder), folder.as_posix()))
-    return any(record.get("hasTrustDialogAccepted") is True for record in records)
