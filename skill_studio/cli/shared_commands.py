@@ -2,13 +2,16 @@
 
 from argparse import ArgumentParser
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from skill_studio.changes.plan import Plan
 from skill_studio.changes.skills.pick import pick_to_bring
-from skill_studio.changes.switches.levels import PluginSkillError, plugin_plan, switch_plan
-from skill_studio.changes.targets import OWN_TIERS
+from skill_studio.changes.switches.levels import PluginSkillError, has_own_switch, switch_plan
+from skill_studio.changes.switches.plugins import plugin_plan, plugins_named, plugins_of
+from skill_studio.changes.targets import OWN_TIERS, home_of
 from skill_studio.cli.call import Call
 from skill_studio.cli.confirmation import add_change_flags, can_ask, carry_out, recover_first
+from skill_studio.cli.names import expanded, skills_named
 from skill_studio.core.errors import StudioError, UsageError
 from skill_studio.core.skill import Skill, Tier
 from skill_studio.engine.catalog import Catalog
@@ -17,7 +20,10 @@ from skill_studio.engine.ruleset import OFF, ON
 
 def add_names(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "names", nargs="+", metavar="NAME", help="a skill's name, or its path to pick one copy"
+        "names",
+        nargs="+",
+        metavar="NAME",
+        help="a skill's name, a glob such as 'docs-*', or a path to pick one copy",
     )
 
 
@@ -38,7 +44,13 @@ def bring(call: Call, make_plan: Callable[[Catalog, Sequence[Skill], Tier], Plan
     recover_first(call)
     tier = Tier(call.options.tier)
     catalog = call.catalog_with(*call.options.names)
-    skills = [pick_to_bring(catalog, name, tier) for name in call.options.names]
+    home = home_of(catalog, tier)
+
+    def is_elsewhere(skill: Skill) -> bool:
+        return skill.path is not None and skill.root.path != home
+
+    names = expanded(call, catalog, call.options.names, is_elsewhere)
+    skills = [pick_to_bring(catalog, name, tier) for name in names]
     return carry_out(call, make_plan(catalog, skills, tier))
 
 
@@ -48,7 +60,9 @@ def configure_switching(parser: ArgumentParser, level: str) -> None:
     parser.add_argument("--level", default=level, help=f"{levels} (default: {level})")
     add_tier(parser, "--scope", "whose settings to change")
     parser.add_argument(
-        "--plugin", action="store_true", help="switch the whole plugin that a skill is part of"
+        "--plugin",
+        action="store_true",
+        help="switch plugins: NAME, NAME@MARKETPLACE, or the name of one of their skills",
     )
     add_change_flags(parser)
 
@@ -57,18 +71,30 @@ def switch(call: Call) -> int:
     recover_first(call)
     options = call.options
     scope = Tier(options.tier)
-    catalog = call.catalog_with(*options.names)
-    skills = [catalog.find(name) for name in options.names]
     has_plugin_level = options.level in (ON, OFF)
-    if options.plugin and not has_plugin_level:
-        raise UsageError("A plugin is either on or off, so --plugin takes no other --level.")
-    if not options.plugin:
-        try:
-            return carry_out(call, switch_plan(catalog, skills, options.level, scope))
-        except PluginSkillError as error:
-            if not (
-                can_ask(call) and has_plugin_level and all(skill.root.plugin_id for skill in skills)
-            ):
-                raise StudioError(f"{error} To do that, add --plugin.") from None
-            call.out.message(str(error))
-    return carry_out(call, plugin_plan(catalog, skills, options.level == ON, scope))
+    if options.plugin:
+        if not has_plugin_level:
+            raise UsageError("A plugin is either on or off, so --plugin takes no other --level.")
+        catalog = call.catalog()
+        plugins = plugins_named(catalog, options.names)
+        return carry_out(call, plugin_plan(catalog, plugins, options.level == ON, scope))
+
+    catalog = call.catalog_with(*options.names)
+    _refuse_plugin_names(catalog, options.names)
+    skills = skills_named(call, catalog, options.names, partial(has_own_switch, catalog))
+    try:
+        return carry_out(call, switch_plan(catalog, skills, options.level, scope))
+    except PluginSkillError as error:
+        are_all_inside = all(skill.root.plugin_id for skill in skills)
+        if not (can_ask(call) and has_plugin_level and are_all_inside):
+            raise StudioError(f"{error} To do that, add --plugin.") from None
+        call.out.message(str(error))
+    plugins = plugins_of(catalog, skills)
+    return carry_out(call, plugin_plan(catalog, plugins, options.level == ON, scope))
+
+
+def _refuse_plugin_names(catalog: Catalog, names: Sequence[str]) -> None:
+    for plugin in catalog.survey.plugins:
+        for name in (plugin.id, plugin.name):
+            if name in names and not catalog.named(name):
+                raise StudioError(f"{name} is a plugin. To switch it, add --plugin.")

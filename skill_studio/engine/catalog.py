@@ -11,8 +11,10 @@ from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.errors import StudioError
 from skill_studio.core.header import Document
 from skill_studio.core.marked import MarkedText
+from skill_studio.core.phrases import some
 from skill_studio.core.skill import Kind, Skill, State, Tier
 from skill_studio.core.text import cells, composed
+from skill_studio.engine.globs import is_glob, matcher
 from skill_studio.engine.ruleset import RuleSet
 from skill_studio.engine.survey import Progress, Survey
 from skill_studio.sources.reader import Reader, Unreadable, real
@@ -130,10 +132,27 @@ class Catalog:
     def find(self, name: str) -> Skill:
         """The skill that a name means: the one that typing it reaches, if any."""
         found = self.named(name)
+        if not found and is_glob(name):
+            name = self._only_match(name)
+            found = self.named(name)
         bare = self.spelt(name)
         if not found:
             raise StudioError(no_such_name(name, self.nearest_names(bare)))
         return self._by_handle.get(bare) or min(found, key=lambda skill: skill.name != bare)
+
+    def matching(self, glob: str) -> list[Skill]:
+        """The skills whose names match; there is at least one."""
+        matches = matcher(glob)
+        found = [skill for skill in self.skills if matches(skill.name)]
+        if not found:
+            raise StudioError(f'No skill matches "{glob}". See: skill-studio list')
+        return found
+
+    def _only_match(self, glob: str) -> str:
+        names = list(dict.fromkeys(skill.name for skill in self.matching(glob)))
+        if len(names) > 1:
+            raise StudioError(f'One skill is needed here, and "{glob}" matches {some(names)}.')
+        return names[0]
 
     def nearest_names(self, name: str) -> list[str]:
         from difflib import get_close_matches

@@ -1,4 +1,4 @@
-"""Switching skills and plugins through the agent's own settings."""
+"""Switching skills through the agent's own settings."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -30,7 +30,7 @@ def switch_plan(
 ) -> Plan:
     """`level` is one of `catalog.rules.levels`."""
     rules = catalog.rules
-    _check_scope(scope)
+    check_scope(scope)
     if rules.levels and level not in rules.levels:
         raise UsageError(
             f'{rules.title} has no level "{level}". Choose from {", ".join(rules.levels)}.'
@@ -54,19 +54,10 @@ def switch_plan(
     return _with_outcome(catalog, title, edits, skills, level)
 
 
-def plugin_plan(
-    catalog: Catalog, skills: Sequence[Skill], is_on: bool, scope: Tier = Tier.PROJECT
-) -> Plan:
-    """Switch the plugins that these skills are part of."""
-    _check_scope(scope)
-    by_plugin = {skill.root.plugin_id: skill for skill in skills}
-    edits = []
-    for skill in by_plugin.values():
-        edits += catalog.rules.plugin_edits(catalog.survey, skill, is_on, scope)
-    verb = "Enable" if is_on else "Disable"
-    noun = "plugins" if len(by_plugin) > 1 else "plugin"
-    title = f"{verb} the {noun} {', '.join(by_plugin)}"
-    return _with_outcome(catalog, title, edits, skills, ON if is_on else OFF)
+def has_own_switch(catalog: Catalog, skill: Skill) -> bool:
+    if skill.state is State.NOT_LOADED or skill.tier is Tier.MCP:
+        return False
+    return not skill.root.plugin_id
 
 
 def level_of(skill: Skill) -> str:
@@ -96,7 +87,7 @@ def carried_switches(catalog: Catalog, pairs: Iterable[tuple[Skill, Skill]]) -> 
         has_namesake = any(each.name == old.name for each in others)
         if carry(catalog.survey) and not has_namesake:
             requests.append(_clearing(_switch(catalog, old, ON, scope)))
-    return settings_plan("", _in_turn(catalog, requests), settings=catalog.survey.settings)
+    return settings_plan("", in_turn(catalog, requests), settings=catalog.survey.settings)
 
 
 def _level_set(catalog: Catalog, skill: Skill, scope: Tier) -> str:
@@ -123,7 +114,7 @@ def _clearing(request: Request) -> Request:
     return edits
 
 
-def _in_turn(catalog: Catalog, requests: Iterable[Request]) -> list[SettingEdit]:
+def in_turn(catalog: Catalog, requests: Iterable[Request]) -> list[SettingEdit]:
     """A request that sets a whole list or table is asked again, with the edits before it made."""
     edits: list[SettingEdit] = []
     survey = catalog.survey
@@ -148,7 +139,7 @@ def _switch(catalog: Catalog, skill: Skill, level: str, scope: Tier) -> Request:
     return lambda survey: catalog.rules.skill_edits(survey, [skill], level, scope)
 
 
-def _check_scope(scope: Tier) -> None:
+def check_scope(scope: Tier) -> None:
     if scope not in OWN_TIERS:
         raise UsageError(f"Settings are at user or project scope, and not at {scope}.")
 

@@ -8,9 +8,10 @@ from skill_studio.cli.confirmation import add_change_flags, carry_out, recover_f
 from skill_studio.cli.output import Part, Styled, state_label
 from skill_studio.cli.records import skill_record
 from skill_studio.core.cause import Reason
-from skill_studio.core.errors import UsageError
+from skill_studio.core.errors import StudioError, UsageError
 from skill_studio.core.skill import State
 from skill_studio.diagnosis.comparison import Cell, Column, Comparison, Row, compare
+from skill_studio.engine.globs import is_glob, matcher
 
 EXAMPLES = """\
 skill-studio compare
@@ -38,7 +39,7 @@ def run(call: Call) -> int:
     if options.reach:
         recover_first(call)
     comparison = compare(call.world, call.extras)
-    rows = [comparison.find(name) for name in options.names] or comparison.rows
+    rows = [row for name in options.names for row in _rows(comparison, name)] or comparison.rows
     if options.reach:
         from skill_studio.changes.fixes import reach_plan
 
@@ -59,6 +60,17 @@ def run(call: Call) -> int:
         call.out.line("No agent has a skill here.\n")
     _print_agents(call, columns)
     return 0
+
+
+def _rows(comparison: Comparison, name: str) -> list[Row]:
+    is_exact = any(catalog.named(name) for catalog in comparison.catalogs.values())
+    if is_exact or not is_glob(name):
+        return [comparison.find(name)]
+    matches = matcher(name)
+    rows = [row for row in comparison.rows if matches(row.name)]
+    if not rows:
+        raise StudioError(f'No skill matches "{name}". See: skill-studio compare')
+    return rows
 
 
 def _warn_of_problems(call: Call, comparison: Comparison) -> None:

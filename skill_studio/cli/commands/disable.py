@@ -7,7 +7,8 @@ from skill_studio.engine.ruleset import OFF
 EXAMPLES = """\
 skill-studio disable deploy
 skill-studio disable notes review --level name-only --scope user
-skill-studio disable kit:review --plugin"""
+skill-studio disable 'docs-*'
+skill-studio disable kit tools@acme --plugin"""
 
 
 def configure(parser: ArgumentParser) -> None:

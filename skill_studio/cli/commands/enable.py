@@ -7,7 +7,7 @@ from skill_studio.engine.ruleset import ON
 EXAMPLES = """\
 skill-studio enable deploy
 skill-studio enable deploy notes --scope user --yes
-skill-studio enable kit:review --plugin"""
+skill-studio enable kit --plugin"""
 
 
 def configure(parser: ArgumentParser) -> None:

@@ -1,6 +1,7 @@
 from argparse import ArgumentParser
 
 from skill_studio.cli.call import Call
+from skill_studio.cli.names import skills_named
 from skill_studio.cli.output import Styled
 from skill_studio.core.errors import StudioError
 from skill_studio.core.text import one_line
@@ -23,9 +24,13 @@ def configure(parser: ArgumentParser) -> None:
 def run(call: Call) -> int:
     catalog = call.catalog(nested=True)
     call.warn_of_problems(catalog)
-    chosen = {skill.id: skill for skill in map(catalog.find, call.options.names)}
+    chosen = {skill.id: skill for skill in skills_named(call, catalog, call.options.names)}
     report = run_triggers(catalog, chosen.values() if chosen else None)
-    if untested := chosen.keys() - {suite.skill.id for suite in report.suites}:
+    untested = chosen.keys() - {suite.skill.id for suite in report.suites}
+    if report.suites:
+        # A glob stands for those of its skills that have tests.
+        untested &= {skill.id for name in call.options.names for skill in catalog.named(name)}
+    if untested:
         names = ", ".join(sorted(chosen[each].name for each in untested))
         raise StudioError(f"There are no trigger tests for {names}. {HOW_TO_ADD}")
     if call.options.json:

@@ -1,6 +1,7 @@
 from argparse import ArgumentParser
 
 from skill_studio.cli.call import Call
+from skill_studio.cli.names import expanded
 from skill_studio.cli.output import Part, Styled
 from skill_studio.engine.trace import Trace, called_by, trace
 
@@ -20,7 +21,8 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(call: Call) -> int:
     catalog = call.catalog_with(*call.options.names)
-    traced = trace(catalog, [called_by(catalog, name) for name in call.options.names])
+    names = expanded(call, catalog, call.options.names, lambda skill: skill.state.is_listed)
+    traced = trace(catalog, [called_by(catalog, name) for name in names])
     call.warn_of_problems(catalog)
     if call.options.json:
         call.out.json(_record(traced))

@@ -12,6 +12,7 @@ from skill_studio.cli.confirmation import (
     recover_first,
     show_plan,
 )
+from skill_studio.cli.names import skills_named
 from skill_studio.cli.progress import progress
 
 EXAMPLES = """\
@@ -40,7 +41,7 @@ def run(call: Call) -> int:
     recover_first(call)
     options = call.options
     catalog = call.catalog_with(*options.names)
-    skills = [catalog.find(name) for name in options.names]
+    skills = skills_named(call, catalog, options.names)
     with progress() as watch:
         updates = find_updates(catalog, skills, watch, options.zip_encoding)
     conflicts = [update for update in updates if update.status == "conflict"]

@@ -10,9 +10,9 @@ from skill_studio.changes.skills.rename import rename_plan
 from skill_studio.changes.switches.levels import (
     PluginSkillError,
     level_of,
-    plugin_plan,
     switch_plan,
 )
+from skill_studio.changes.switches.plugins import plugin_plan, plugins_of
 from skill_studio.changes.targets import immovable_reason, item_of
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Skill, State, Tier
@@ -43,15 +43,17 @@ class SkillFlows(Flows):
         try:
             await self.carry_out(partial(switch_plan, self.catalog, skills, level, scope))
         except PluginSkillError as error:
-            inside = [skill for skill in skills if skill.tier is Tier.PLUGIN]
+            plugins = plugins_of(self.catalog, skills)
             whole_level = ON if level == ON else OFF
+            whole = "the whole plugin" if len(plugins) == 1 else "their plugins"
             choices = [
-                Choice(True, f"Switch the whole plugin {whole_level}"),
+                Choice(True, f"Switch {whole} {whole_level}"),
                 Choice(False, "Cancel"),
             ]
             menu = Menu("A plugin's skill", choices, about=[str(error)])
             if await self.app.push_screen_wait(menu):
-                await self.carry_out(partial(plugin_plan, self.catalog, inside, level == ON, scope))
+                is_on = level == ON
+                await self.carry_out(partial(plugin_plan, self.catalog, plugins, is_on, scope))
 
     async def do_move(self) -> None:
         if skills := await self._movable(self.skills()):

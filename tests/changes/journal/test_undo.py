@@ -14,7 +14,8 @@ from skill_studio.changes.plan import ConflictError, Plan, Prune, Remove, Write
 from skill_studio.changes.skills import move
 from skill_studio.changes.skills.new import TEMPLATES, new_plan
 from skill_studio.changes.skills.rename import rename_plan
-from skill_studio.changes.switches.levels import plugin_plan, switch_plan
+from skill_studio.changes.switches.levels import switch_plan
+from skill_studio.changes.switches.plugins import plugin_plan
 from skill_studio.changes.targets import OWN_TIERS
 from skill_studio.core.errors import StudioError
 from tests.changes.trees import change, refusal, snapshot, split_file_systems
@@ -53,7 +54,7 @@ def any_plan(chance, catalog):
     makers = (
         lambda: new_plan(catalog, name, tier, "", chance.choice(list(TEMPLATES))),
         lambda: switch_plan(catalog, skills, chance.choice(catalog.rules.levels), tier),
-        lambda: plugin_plan(catalog, [catalog.find("kit:review")], chance.random() < 0.5, tier),
+        lambda: plugin_plan(catalog, catalog.survey.plugins, chance.random() < 0.5, tier),
         lambda: move.move_plan(catalog, skills, tier),
         lambda: move.copy_plan(catalog, skills, tier),
         lambda: move.link_plan(catalog, skills, tier),

@@ -1,0 +1,41 @@
+"""From the names and globs on a command line to the names of skills."""
+
+from collections.abc import Callable, Iterable
+
+from skill_studio.cli.call import Call
+from skill_studio.core.phrases import some
+from skill_studio.core.skill import Skill, State
+from skill_studio.engine.catalog import Catalog
+from skill_studio.engine.globs import is_glob
+
+
+def is_loaded(skill: Skill) -> bool:
+    return skill.state is not State.NOT_LOADED
+
+
+def expanded(
+    call: Call, catalog: Catalog, names: Iterable[str], suits: Callable[[Skill], bool] = is_loaded
+) -> list[str]:
+    """A glob passes over the skills that the command does not suit, unless it finds no other."""
+    found: list[str] = []
+    for name in names:
+        if not is_glob(name) or catalog.named(name):
+            found.append(name)
+            continue
+        matches = catalog.matching(name)
+        chosen = _names(filter(suits, matches)) or _names(matches)
+        if passed := [each for each in _names(matches) if each not in chosen]:
+            call.out.message(f"Passed over, as this command cannot apply to them: {some(passed)}.")
+        found += [each for each in chosen if each not in found]
+    return found
+
+
+def skills_named(
+    call: Call, catalog: Catalog, names: Iterable[str], suits: Callable[[Skill], bool] = is_loaded
+) -> list[Skill]:
+    skills = map(catalog.find, expanded(call, catalog, names, suits))
+    return list({skill.id: skill for skill in skills}.values())
+
+
+def _names(skills: Iterable[Skill]) -> dict[str, None]:
+    return dict.fromkeys(skill.name for skill in skills)
