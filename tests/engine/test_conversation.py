@@ -4,6 +4,7 @@ import pytest
 
 from skill_studio import Conversation
 from skill_studio.engine.step_suggestions import complete_step, later_steps, suggested_steps
+from tests.logs import said, write_log
 from tests.machine import HEALTHY
 
 
@@ -82,6 +83,12 @@ def test_the_flag_outranks_the_setting_for_the_permission_mode(machine):
     machine.write("home/.claude/settings.json", {"permissions": {"defaultMode": "auto"}})
     assert codes(machine, "build") == {"shell-handed-over"}
     assert codes(machine, "build", "--permission-mode", "default") == {"shell-not-allowed"}
+
+
+def test_the_last_conversation_gives_the_permission_mode(machine):
+    machine.skill("build", body="!`make`\n")
+    write_log(machine, said("hello") | {"permissionMode": "auto"})
+    assert "shell-handed-over" in codes(machine, "build")
 
 
 def test_a_placeholder_in_a_snippet_is_no_shell_variable(machine):

@@ -154,12 +154,10 @@ def _workflow_request(survey: Survey, skill: Skill, typed: str) -> str:
     call = f"name: {json.dumps(skill.name, ensure_ascii=False)}"
     if typed:
         call += f", args: {json.dumps(typed, ensure_ascii=False)}"
-    paragraphs = [
-        f'Run the "{skill.name}" workflow.',
-        skill.description,
-        skill.header.when_to_use,
-        f"Invoke: Workflow({{ {call} }})",
-    ]
+    about = [skill.description, skill.header.when_to_use]
+    if skill.tier is Tier.PLUGIN:
+        about = [text.replace("<", "&lt;") for text in about]
+    paragraphs = [f'Run the "{skill.name}" workflow.', *about, f"Invoke: Workflow({{ {call} }})"]
     if any(each.name == _AUTHORING and each.state is State.ACTIVE for each in survey.skills):
         paragraphs.append(_AUTHORING_HINT)
     return "\n\n".join(filter(None, paragraphs))
