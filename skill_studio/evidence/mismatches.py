@@ -116,8 +116,8 @@ class _Reasons:
     def _cause(self, kind: Mismatch, skill: Skill | None) -> str:
         if skill is None:
             return "No file that we read has this name: it may be built into the client."
-        if kind is Mismatch.LENGTH:
-            return self._budget()
+        if kind is Mismatch.LENGTH and (budget := self._budget()):
+            return budget
         if skill.tier is Tier.BUNDLED:
             return "Bundled skills vary with the release."
         if skill.tier is Tier.MANAGED:
@@ -126,7 +126,7 @@ class _Reasons:
             return f"We predict {skill.state}: {skill.reason.text}"
         if kind is Mismatch.MISSING and skill.tier is Tier.PLUGIN:
             return f"It may refuse the plugin {skill.root.group}, or not have installed it yet."
-        if kind in (Mismatch.MISSING, Mismatch.TEXT) and skill.path:
+        if kind in (Mismatch.MISSING, Mismatch.TEXT, Mismatch.LENGTH) and skill.path:
             return f"It may parse {self._catalog.world.pretty(skill.path)} by other rules."
         return ""
 

@@ -10,6 +10,7 @@ from skill_studio.core.skill import Skill, State, Tier
 from skill_studio.core.text import cut_to_cells, one_line, plural
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.driver import Seen
+from skill_studio.engine.unplaced import without_unplaced
 
 _EXCERPT_CELLS = 64
 _LEAD_IN = 16
@@ -90,6 +91,7 @@ class Observation:
 
 def fingerprint(catalog: Catalog, disputed: Collection[str]) -> str:
     """A digest of what bears on the listing. A skill's body does not, nor does the clock."""
+    catalog = without_unplaced(catalog)
     start = replace(catalog.world, now=0)
     settings = [(file.path, file.data, file.error) for file in catalog.survey.settings.files]
     skills = [_facts(skill) for skill in catalog.skills if _matters(skill, disputed)]

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.driver import Driver, driver_of
+from skill_studio.engine.unplaced import without_unplaced
 from skill_studio.evidence.bench import bench_for
 from skill_studio.evidence.client import find_client
 from skill_studio.evidence.mismatches import differences
@@ -22,6 +23,8 @@ class Verifier:
         self.hazards = self.driver.hazards(catalog)
 
     def observe(self, catalog: Catalog, tracker: ProgressTracker) -> Observation:
+        # What only a log or an account supplies is beyond a client with no account.
+        catalog = without_unplaced(catalog)
         with bench_for(self.program, catalog.world, tracker) as bench:
             answer = self.driver.ask(catalog, bench)
         found = differences(catalog, self.driver, answer)
