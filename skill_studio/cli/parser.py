@@ -13,15 +13,16 @@ from skill_studio.sources.world import PERMISSION_MODES, SETTING_SOURCES
 
 # A command lives in the module of its name under `commands/`.
 COMMANDS = {
-    "list": "Every skill and near miss, with its tier and state",
-    "show": "One skill's fields, files and size",
+    "status": "The overview: what eats the budget, and what needs a look",
+    "list": "Every skill, near miss and plugin, with its state",
+    "show": "One skill's fields, files and size, or one plugin",
     "render": "The exact text that the model would get",
     "budget": "Who keeps a description in the listing",
     "simulate": "Run a conversation, step by step",
     "why": "Why a skill did not fire: the verdict, the line at fault and the fix",
     "verify": "Check the prediction against the installed agent, with no account",
     "lint": "Every cause for every skill, installed or in a folder",
-    "match": "Rank the skills for a prompt",
+    "match": "Which skills fit a prompt best",
     "test": "Run the trigger tests in skills' evals folders",
     "history": "What the agent's own logs show for this project",
     "new": "Start a skill from a template",
@@ -47,6 +48,7 @@ _ABOUT = "See which agent skills are installed, what the model is really sent, a
 _EXAMPLES = """\
 skill-studio                       open the app on this folder
 skill-studio --demo                open it on an example, leaving your files alone
+skill-studio status
 skill-studio list --json
 skill-studio list --connect NAME   also list what this MCP server serves
 skill-studio render gen-api POST users

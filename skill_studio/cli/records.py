@@ -1,8 +1,11 @@
 """The JSON shapes that several commands share. A key, once here, stays."""
 
 import math
+from collections.abc import Iterable
 
 from skill_studio.core.skill import Skill, Tier
+from skill_studio.diagnosis.costs import Cost
+from skill_studio.sources.plugins import Plugin
 
 
 def skill_record(skill: Skill) -> dict[str, object]:
@@ -18,6 +21,30 @@ def skill_record(skill: Skill) -> dict[str, object]:
         "kind": skill.kind,
         "server": skill.root.group if skill.tier is Tier.MCP else None,
         "reason": reason,
+    }
+
+
+def plugin_records(costs: Iterable[Cost]) -> list[dict[str, object]]:
+    return [plugin_record(cost.plugin, cost) for cost in costs if cost.plugin]
+
+
+def plugin_record(plugin: Plugin, cost: Cost) -> dict[str, object]:
+    reason = None
+    if plugin.reason:
+        reason = {"code": plugin.reason.code, "message": plugin.reason.text}
+    return {
+        "name": plugin.name,
+        "marketplace": plugin.marketplace,
+        "version": plugin.version,
+        "enabled": cost.is_enabled,
+        "skills": [skill.name for skill in cost.skills],
+        "wanted": cost.wanted,
+        "id": plugin.id,
+        "scope": plugin.scope,
+        "state": plugin.state,
+        "reason": reason,
+        "uses": cost.uses,
+        "last_used": cost.last_used,
     }
 
 

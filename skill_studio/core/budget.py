@@ -63,6 +63,11 @@ class Listing:
     """Lines that stand before the entries. What they cost is already taken off the budget."""
 
     @property
+    def unit_word(self) -> str:
+        """For people. A cell is a character, except that a wide one takes two."""
+        return "characters" if self.unit == "cells" else self.unit
+
+    @property
     def lines(self) -> list[str]:
         return [entry.line for entry in self.entries]
 

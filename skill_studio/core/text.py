@@ -72,6 +72,20 @@ def cut_to_cells(text: str, width: int) -> str:
     return kept + "…"
 
 
+def shortened(name: str, width: int) -> str:
+    """A long name loses its middle, since names that share a prefix differ at the end."""
+    if cells(name) <= width:
+        return name
+    if width < 1:
+        return ""
+    start = cut_to_cells(name, width // 3 + 1)
+    room = width - cells(start)
+    end = name[-room:] if room else ""
+    while cells(end) > room:
+        end = end[1:]
+    return start + end
+
+
 def utf16_length(text: str) -> int:
     if text.isascii():
         return len(text)

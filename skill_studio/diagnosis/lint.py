@@ -1,6 +1,6 @@
 """Every cause for every skill."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -28,7 +28,11 @@ class _Kept(NamedTuple):
 class Linter:
     """Keep one between loads, and only the files that changed are examined again."""
 
-    def __init__(self, *, portable: bool = False) -> None:
+    def __init__(
+        self, *, portable: bool = False, examined_tiers: Container[Tier] = tuple(Tier)
+    ) -> None:
+        """The text of a skill in another tier is not examined, which saves reading it."""
+        self._examined_tiers = examined_tiers
         self._portable = portable
         self._context: tuple[object, ...] = ()
         self._kept: dict[str, _Kept] = {}
@@ -41,8 +45,12 @@ class Linter:
         judge = Judge(catalog, portable=self._portable, kept=kept)
         findings = [*judge.problems()]
         for skill in catalog.skills:
-            if skill.tier is not Tier.BUNDLED:
+            if skill.tier is Tier.BUNDLED:
+                continue
+            if skill.tier in self._examined_tiers:
                 findings += _own(judge, skill)
+            else:
+                findings += judge.of_state(skill)
         self._context = context
         self._kept = {key: each for key, each in kept.items() if key in catalog.by_id}
         ignored, fault = project_ignores(catalog)
@@ -79,6 +87,12 @@ class Judge:
 
     def problems(self) -> Iterator[Finding]:
         return self._reasons.problems()
+
+    def of_state(self, skill: Skill) -> Iterator[Finding]:
+        """Only what the rule set noticed."""
+        if _is_foreign(skill):
+            skill = skill._replace(notes=())
+        return self._reasons.of(skill)
 
     def of(self, skill: Skill) -> list[Finding]:
         """The gravest first."""

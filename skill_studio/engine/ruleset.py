@@ -230,6 +230,16 @@ class Client(NamedTuple):
     """Defines `DRIVER`. It is named and not imported, so that no other command pays for it."""
 
 
+class Market(NamedTuple):
+    """What is known of plugins beyond their skills. It is read only when someone asks."""
+
+    parts: Callable[[Plugin], Mapping[str, list[str]]]
+    """The names of its agents, hooks and servers, under those words."""
+    offered: Callable[[Survey, str], list[Plugin]]
+    """The plugins of a name that could be installed."""
+    install_command: Callable[[Plugin], str]
+
+
 @dataclass(frozen=True, eq=False)
 class RuleSet:
     """How one agent behaves. A part that the agent lacks is `None`."""
@@ -243,6 +253,9 @@ class RuleSet:
     logs: Callable[[World], Path] | None = None
     """The folder of the logs that `history` can read."""
     client: Client | None = None
+    market: Market | None = None
+    projects: Callable[[World], list[Path]] | None = None
+    """The folders that it has been started in, the latest first."""
 
     @property
     def name(self) -> str:

@@ -68,9 +68,9 @@ def _print_totals(call: Call, catalog: Catalog) -> None:
     model = catalog.rules.lister.model(catalog.survey)
     subject = model.name if model else catalog.rules.title
     if listing.budget:
-        usage = f"{listing.used:,} of {listing.budget:,} {listing.unit}"
+        usage = f"{listing.used:,} of {listing.budget:,} {listing.unit_word}"
     else:
-        usage = f"{listing.used:,} {listing.unit}, with no limit"
+        usage = f"{listing.used:,} {listing.unit_word}, with no limit"
     call.out.line(Styled(usage, "bold"), Styled(f"  {subject}", "dim"))
     if lost := sum(entry.is_cut for entry in listing.entries):
         text = f"{plural(lost, 'description')} did not fit; all would take {listing.wanted:,}."

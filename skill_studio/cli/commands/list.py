@@ -3,8 +3,10 @@ from collections import Counter
 
 from skill_studio.cli.call import Call
 from skill_studio.cli.output import Styled, skill_label
-from skill_studio.cli.records import skill_record
+from skill_studio.cli.records import plugin_records, skill_record
 from skill_studio.core.skill import State, Tier
+from skill_studio.diagnosis.costs import costs
+from skill_studio.diagnosis.plugin_facts import plugin_word
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.conversation import start_of
 from skill_studio.engine.sub_agents import chosen_agent
@@ -30,10 +32,13 @@ def run(call: Call) -> int:
             "so deep skill folders may be missing"
         )
     if call.options.json:
-        call.out.json({"skills": [skill_record(skill) for skill in catalog.skills]})
+        skills = [skill_record(skill) for skill in catalog.skills]
+        plugins = plugin_records(costs(catalog)) if catalog.survey.plugins else []
+        call.out.json({"skills": skills, "plugins": plugins})
         return 0
     for tier in Tier:
         _print_tier(call, catalog, tier)
+    _print_plugins(call, catalog)
     counts = Counter(skill.state for skill in catalog.skills)
     call.out.line(
         ", ".join(f"{counts[state]:,} {state}" for state in State if counts[state]) or "No skills."
@@ -45,6 +50,19 @@ def run(call: Call) -> int:
             call.out.line("  ", event)
     call.out.line(Styled(f"Rules of {catalog.rules.title}, {catalog.rules.about.basis}", "dim"))
     return 0
+
+
+def _print_plugins(call: Call, catalog: Catalog) -> None:
+    plugins = sorted(catalog.survey.plugins, key=lambda plugin: plugin.id)
+    if not plugins:
+        return
+    call.out.line(Styled("Plugins", "bold"), Styled(f"  {len(plugins):,}", "dim"))
+    rows = []
+    for plugin in plugins:
+        state = Styled(plugin_word(plugin), "dim" if plugin.reason else "green")
+        rows.append((plugin.id, state, Styled(plugin.version, "dim")))
+    call.out.table(rows, indent="  ")
+    call.out.line()
 
 
 def _print_tier(call: Call, catalog: Catalog, tier: Tier) -> None:

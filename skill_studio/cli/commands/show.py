@@ -2,29 +2,49 @@ from argparse import ArgumentParser
 
 from skill_studio.cli.call import Call
 from skill_studio.cli.output import Part, Styled, skill_label
+from skill_studio.cli.plugin_output import show_plugin
 from skill_studio.cli.records import plain_value, skill_record
+from skill_studio.core.errors import StudioError
 from skill_studio.core.scalars import shown
 from skill_studio.core.skill import Skill
+from skill_studio.diagnosis.costs import stands_for_plugin
+from skill_studio.diagnosis.plugin_facts import plugins_named
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.preview import Preview, files_of, preview
+from skill_studio.engine.projects import Reach, compared_projects, project_name, reaches
 from skill_studio.sources.provenance import provenance
 
 EXAMPLES = """\
 skill-studio show deploy
+skill-studio show release-kit --plugin
 skill-studio show .claude/skills/deploy --json"""
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("name", metavar="NAME", help="a skill's name, folder or path")
+    parser.add_argument("name", metavar="NAME", help="a skill's name, folder or path, or a plugin")
+    parser.add_argument(
+        "--plugin", action="store_true", help="mean the plugin, where a skill has its name too"
+    )
 
 
 def run(call: Call) -> int:
-    catalog = call.catalog_with(call.options.name)
+    name = call.options.name
+    catalog = call.catalog()
+    skills = [skill for skill in catalog.named(name) if not stands_for_plugin(skill)]
+    if call.options.plugin or not skills:
+        if plugins := plugins_named(catalog, name):
+            show_plugin(call, catalog, plugins)
+            return 0
+        if call.options.plugin:
+            raise StudioError(f'No plugin is named "{name}".')
+        catalog = call.catalog(nested=True)
     skill = catalog.find(call.options.name)
     view = preview(catalog, skill)
     copies = [copy for copy in catalog.named(call.options.name) if copy is not skill]
+    projects = reaches(catalog, skill, compared_projects(catalog))
     if call.options.json:
-        call.out.json(_record(catalog, skill, view, copies))
+        more = {"projects": [_reach_record(reach) for reach in projects]}
+        call.out.json(_record(catalog, skill, view, copies) | more)
         return 0
 
     call.out.line(Styled(skill.name, "bold"), f"  {skill.tier}  ", skill_label(skill))
@@ -33,6 +53,8 @@ def run(call: Call) -> int:
     _section(call, "", _facts(catalog, skill, view, copies))
     fields = skill.header.frontmatter.values
     _section(call, "Fields", [(key, shown(value)) for key, value in fields.items()])
+    home = catalog.world.home
+    _section(call, "Projects", [(project_name(home, each.project), each.word) for each in projects])
     if files := files_of(catalog, skill):
         call.out.line()
         call.out.heading("Files")
@@ -59,6 +81,10 @@ def _record(
         "copies": [skill_record(copy) for copy in copies],
         "source": origin,
     }
+
+
+def _reach_record(reach: Reach) -> dict[str, object]:
+    return {"path": str(reach.project), "state": reach.state}
 
 
 def _facts(

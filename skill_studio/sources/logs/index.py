@@ -81,6 +81,13 @@ def project_logs(projects: Path, cwd: Path, should_stop: Stop = bool) -> list[Pa
     return [Path(log) for log in sorted(found, key=modified, reverse=True)]
 
 
+def starting_folders(projects: Path) -> Iterator[str]:
+    """Where the conversations of each folder of logs began, the latest first."""
+    for folder in _folders(projects):
+        if start := _first_start(list(islice(_latest_logs(folder), _TRIES))):
+            yield start
+
+
 def _first_start(logs: list[str]) -> str:
     return next(filter(None, map(_start, logs[:_TRIES])), "")
 

@@ -1,0 +1,97 @@
+"""What each plugin and each tier costs in the listing, against how much it is used."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from skill_studio.core.skill import Skill, State, Tier
+from skill_studio.core.text import plural
+from skill_studio.engine.catalog import Catalog
+from skill_studio.evidence.counts import keeps_counts, total, use_of
+from skill_studio.sources.plugins import Plugin
+
+_DAY_SECONDS = 86_400
+_MOST_DAYS = 60
+_DAYS_A_MONTH = 30
+
+
+class Cost(NamedTuple):
+    tier: Tier
+    plugin: Plugin | None
+    """`None` for the skills of a tier that are in no plugin."""
+    skills: Sequence[Skill]
+    wanted: int
+    """What its entries would take with every description. Nothing, while it is off."""
+    cut: int
+    """How many of them lose some or all of their description."""
+    uses: int | None
+    """`None` when the agent keeps no counts that we read."""
+    last_used: float | None
+
+    @property
+    def name(self) -> str:
+        return self.plugin.name if self.plugin else f"{self.tier.label} skills"
+
+    @property
+    def is_enabled(self) -> bool:
+        return self.plugin is None or self.plugin.state is State.ACTIVE
+
+    def last_use(self, now: float) -> str:
+        if self.uses is None:
+            return "unknown"
+        if not self.uses:
+            return "never"
+        return ago(self.last_used, now) if self.last_used else "some time"
+
+
+def ago(when: float, now: float) -> str:
+    days = int((now - when) // _DAY_SECONDS)
+    if days < 1:
+        return "today"
+    if days <= _MOST_DAYS:
+        return f"{plural(days, 'day')} ago"
+    return f"{days // _DAYS_A_MONTH} months ago"
+
+
+def costs(catalog: Catalog) -> list[Cost]:
+    """Every plugin, and each tier that has a skill outside one. The dearest first."""
+    plugins = {plugin.id: plugin for plugin in catalog.survey.plugins}
+    by_plugin = defaultdict(list)
+    by_tier = defaultdict(list)
+    for skill in catalog.skills:
+        if skill.root.plugin_id in plugins:
+            by_plugin[skill.root.plugin_id].append(skill)
+        else:
+            by_tier[skill.tier].append(skill)
+    found = [_cost(catalog, Tier.PLUGIN, each, by_plugin[each.id]) for each in plugins.values()]
+    found += [_cost(catalog, tier, None, skills) for tier, skills in by_tier.items()]
+    return sorted(found, key=lambda cost: (-cost.wanted, cost.name))
+
+
+def plugin_cost(catalog: Catalog, plugin: Plugin) -> Cost:
+    skills = [skill for skill in catalog.skills if skill.root.plugin_id == plugin.id]
+    return _cost(catalog, Tier.PLUGIN, plugin, skills)
+
+
+def stands_for_plugin(skill: Skill) -> bool:
+    """A plugin that fails and has nothing to show has one row in the catalog, which is no skill."""
+    return skill.id == f"plugin:{skill.root.plugin_id}"
+
+
+def _cost(catalog: Catalog, tier: Tier, plugin: Plugin | None, skills: list[Skill]) -> Cost:
+    if plugin:
+        skills = [skill for skill in skills if not stands_for_plugin(skill)]
+    entries = [catalog.entries[skill.id] for skill in skills if skill.id in catalog.entries]
+    wanted = sum(entry.wanted for entry in entries)
+    cut = sum(entry.is_cut for entry in entries)
+    return Cost(tier, plugin, skills, wanted, cut, *_use(catalog, skills))
+
+
+def _use(catalog: Catalog, skills: list[Skill]) -> tuple[int | None, float | None]:
+    if not keeps_counts(catalog):
+        return None, None
+    # Counts go by name, so those of a hidden copy belong to the one that hides it.
+    hidden = (State.SHADOWED, State.DUPLICATE)
+    by_name = {skill.name: skill for skill in skills if skill.state not in hidden}
+    use = total(use_of(catalog, skill) for skill in by_name.values())
+    return use.times, use.last
