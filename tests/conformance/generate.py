@@ -65,6 +65,7 @@ SETTINGS = {
     "disableBundledSkills": [True, False],
     "skillListingMaxDescChars": [60],
     "model": MODELS,
+    "strictPluginOnlyCustomization": [True, ["hooks"]],
 }
 USER = "home/.claude/settings.json"
 PROJECT = "project/.claude/settings.json"
@@ -83,7 +84,7 @@ class Tree:
         self.files = {f"project/{path}": "x\n" for path in SOURCES}
         self.tables = {}
         self.names = []
-        self.start = {"flags": [], "env": {}, "add_dirs": []}
+        self.start = {"flags": [], "env": {}, "add_dirs": [], "links": {}, "cwd": "project"}
 
     def maybe(self, chance):
         return self.random.random() < chance
@@ -130,6 +131,15 @@ class Tree:
             self.skill(f"{base}/commands/{name}.md", prefix + name.replace("/", ":"))
         if self.maybe(0.25):
             self.workflow(f"{base}/workflows/script.js", prefix)
+
+    def link(self):
+        """A second way to a skill, under a name of its own."""
+        targets = [path for path in self.files if path.endswith("/SKILL.md")]
+        if targets:
+            folder = self.pick(targets).removesuffix("/SKILL.md")
+            holder = self.pick(["home", "project"])
+            self.start["links"][f"{holder}/.claude/skills/linked"] = f"{{root}}/{folder}"
+            self.names.append("linked")
 
     def plugin(self, base, name):
         """Writes its files, and returns its manifest."""
@@ -250,7 +260,11 @@ class Tree:
             )
 
     def steps(self):
-        steps = [f"read {path}" for path in self.some(SOURCES, 3)]
+        below = self.start["cwd"] + "/"
+        paths = [f"project/{path}" for path in SOURCES if f"project/{path}".startswith(below)]
+        steps = self.some(["/clear", "resume"], 1) if self.maybe(0.3) else []
+        for path in self.some(paths, 3):
+            steps.append(f"{self.pick(['read', 'read', 'mention'])} {path.removeprefix(below)}")
         for serial, name in enumerate(self.some(self.names, 4)):
             # Typing such a name might run the client's own command.
             how = "call " if name in BUILT_IN_NAMES else self.pick(["/", "call "])
@@ -275,6 +289,10 @@ def generate(seed):
         tree.marketplace(market)
     if tree.maybe(0.4):
         tree.plugin_in_place()
+    if tree.maybe(0.2):
+        tree.link()
+    if tree.maybe(0.15):
+        tree.start["cwd"] = "project/apps/web"
     tree.settings()
     tree.start_flags()
     tables = {path: json.dumps(data, ensure_ascii=False) for path, data in tree.tables.items()}

@@ -8,6 +8,17 @@ OF_LOGS = {"unplaced"}
 OF_SERVERS = {"not-connected", "server-disabled", "server-failed", "served-invalid"}
 # These are held by tests/engine/test_conversation.py.
 OF_CONVERSATIONS = {"no-skill-tool", "preload-dropped", "preloaded", "shell-handed-over"}
+# These are held by the `why` parts of the recorded cases, and by tests/agents/claude.
+OF_SET_UPS = {
+    "account-synced",
+    "marketplace-manifest",
+    "not-modelled",
+    "plugin-dependency",
+    "plugin-not-installed",
+    "start-flag",
+    "untrusted-folder",
+    "workflow-invalid",
+}
 
 
 def test_the_page_is_current():
@@ -26,5 +37,6 @@ def test_every_code_has_a_case_and_a_neighbour():
         *(code for code, _, _ in CASES.values()),
         *OF_SERVERS,
         *OF_LOGS,
+        *OF_SET_UPS,
         *OF_CONVERSATIONS,
     } == set(CAUSES)

@@ -3,6 +3,7 @@
 from skill_studio.agents.claude.built_in import BUILT_IN_NAMES
 from skill_studio.agents.claude.frontmatter import PARSER
 from skill_studio.agents.claude.lister import ClaudeLister
+from skill_studio.agents.claude.logged import RECORDED_RELEASE
 from skill_studio.agents.claude.places import logs_folder
 from skill_studio.agents.claude.runner import ClaudeRunner
 from skill_studio.agents.claude.scanner import ClaudeScanner
@@ -14,7 +15,7 @@ from skill_studio.engine.ruleset import About, Client, RuleSet
 ABOUT = About(
     name="claude",
     title="Claude Code",
-    basis="recorded from 2.1.358",
+    basis=f"recorded from {RECORDED_RELEASE}",
     ranks=(
         Tier.MANAGED,
         Tier.USER,

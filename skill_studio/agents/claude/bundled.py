@@ -8,7 +8,8 @@ import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from skill_studio.agents.claude.exclusions import off_by, workflows_off
+from skill_studio.agents.claude.exclusions import bundled_off, workflows_off
+from skill_studio.agents.claude.logged import RECORDED_RELEASE
 from skill_studio.agents.claude.places import config_dir
 from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.skill import Kind, Root, Skill, State, Tier
@@ -51,7 +52,6 @@ BUNDLED = {
 ROOT = Root(Tier.BUNDLED)
 _COMMANDS_ROOT = Root(Tier.BUNDLED, kind=Kind.COMMAND)
 """For a name that only a log knows, and that stands among those that compete."""
-_RECORDED_RELEASE = "2.1.358"
 _LONGEST_TEXT = 1_536
 _PLUGINS = {"plugin-authoring": "cc-plugin-plugin-authoring@builtin"}
 _NO_TEXT = b"This skill is built into the agent. Its text is not on disk, so it cannot be shown.\n"
@@ -61,7 +61,7 @@ def bundled_skills(
     world: World, settings: Settings, reader: Reader, extras: Extras
 ) -> Iterator[Skill]:
     logged = _logged_texts(world, settings) if extras.reads_logs else None
-    all_off = off_by("disableBundledSkills", "CLAUDE_CODE_DISABLE_BUNDLED_SKILLS", world, settings)
+    all_off = bundled_off(world, settings)
     root_of_new = ROOT
     for name, text in (logged or dict.fromkeys(BUNDLED, "")).items():
         skill = Skill(f"bundled:{name}", name, root_of_new, description=text, content=_NO_TEXT)
@@ -97,7 +97,9 @@ def _logged_texts(world: World, settings: Settings) -> dict[str, str] | None:
     cuts = {utf16_length(entry.text) for entry in entries if entry.text.endswith("…")}
     is_whole = cuts <= {longest_text(settings)}
     texts = {each.name: each.text if is_whole else "" for each in entries}
-    dropped = set() if log.version == _RECORDED_RELEASE else was_left_out(log, world, widths)
+    dropped: set[str] = set()
+    if log.version != RECORDED_RELEASE:
+        dropped = was_left_out(log, world, widths)
     names = list(texts)
     at = 0
     for name in BUNDLED:

@@ -1,10 +1,11 @@
-"""Telling the bundled skills in a logged listing from everything else in it. The log does not mark them."""
+"""Telling the bundled skills in a logged listing from the rest. The log does not mark them."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 
+from skill_studio.agents.claude.exclusions import bundled_off, workflows_off
 from skill_studio.agents.claude.places import skill_roots
 from skill_studio.agents.claude.settings import read_settings
 from skill_studio.core.text import cells
@@ -18,8 +19,9 @@ from skill_studio.sources.world import World
 def bundled_entries(log: Log, world: World, widths: Mapping[str, int]) -> list[LoggedEntry]:
     """`widths` has the names that we know, in listing order.
 
-    Bundled skills stand together, after the user's own and the plugins'. So a new name counts only inside or after a
-    stretch of known ones, and a known name only if it is not the user's own skill of that name.
+    Bundled skills stand together, after the user's own and the plugins'. So a new name counts only
+    inside or after a stretch of known ones, and a known name only if it is not the user's own
+    skill of that name.
     """
     entries = log.first_listing.entries if log.first_listing else []
     roots = [root.path for root in skill_roots(_world_of(log, world)) if root.path]
@@ -33,26 +35,31 @@ def bundled_entries(log: Log, world: World, widths: Mapping[str, int]) -> list[L
 
     found: list[LoggedEntry] = []
     for foreign, group in groupby(entries, is_foreign):
+        if foreign:
+            continue
         stretch = list(group)
-        known = [] if foreign else [at for at, entry in enumerate(stretch) if entry.name in widths]
-        starts = (
-            at for at in known if _opens_the_block(stretch[at:], entries, widths, may_have_lost_one)
-        )
-        if (start := next(starts, None)) is not None:
-            found += stretch[start : None if stretch[-1] is entries[-1] else known[-1] + 1]
+        known = [at for at, entry in enumerate(stretch) if entry.name in widths]
+        for start in known:
+            if _opens_the_block(stretch[start:], entries, widths, may_have_lost_one):
+                end = len(stretch) if stretch[-1] is entries[-1] else known[-1] + 1
+                found += stretch[start:end]
+                break
     return found
 
 
 def was_left_out(log: Log, world: World, names: Collection[str]) -> set[str]:
-    """The names that the log lacks though no setting of its project explains it: the release has dropped them."""
-    listed = {entry.name for entry in log.first_listing.entries} if log.first_listing else set()
+    """The names that the release has dropped: the log lacks them, and no setting explains it."""
+    entries = log.first_listing.entries if log.first_listing else []
+    listed = {entry.name for entry in entries}
     if not (missing := set(names) - listed):
         return missing
-    settings = read_settings(_world_of(log, world), Reader())
-    if settings.value("disableBundledSkills") or any(
-        modified(file.path) > log.started for file in settings.files
-    ):
+    then = _world_of(log, world)
+    settings = read_settings(then, Reader())
+    has_changed = any(modified(file.path) > log.started for file in settings.files)
+    if has_changed or bundled_off(then, settings):
         return set()
+    if workflows_off(then, settings):
+        missing.discard("workflow-authoring")
     switched = " ".join(settings.table("enabledPlugins"))
     return {
         name
@@ -62,11 +69,9 @@ def was_left_out(log: Log, world: World, names: Collection[str]) -> set[str]:
 
 
 def _world_of(log: Log, world: World) -> World:
-    return (
-        replace(world, cwd=Path(log.cwd))
-        if Path(log.cwd).is_absolute() and log.cwd.isprintable()
-        else world
-    )
+    if Path(log.cwd).is_absolute() and log.cwd.isprintable():
+        return replace(world, cwd=Path(log.cwd))
+    return world
 
 
 def _has_known_width(entry: LoggedEntry, widths: Mapping[str, int]) -> bool:
@@ -79,7 +84,7 @@ def _opens_the_block(
     widths: Mapping[str, int],
     may_have_lost_one: bool,
 ) -> bool:
-    """A user's skill that had a bundled name and is now deleted stands out of order, or apart from the others."""
+    """A user's skill of a bundled name, now deleted, stands out of order or apart."""
     if _has_known_width(rest[0], widths):
         return True
     earlier = list(widths)[: list(widths).index(rest[0].name)]

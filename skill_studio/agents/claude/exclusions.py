@@ -60,10 +60,14 @@ class Exclusions:
 
 
 def workflows_off(world: World, settings: Settings) -> Reason | None:
-    return off_by("disableWorkflows", "CLAUDE_CODE_DISABLE_WORKFLOWS", world, settings)
+    return _off_by("disableWorkflows", "CLAUDE_CODE_DISABLE_WORKFLOWS", world, settings)
 
 
-def off_by(key: str, variable: str, world: World, settings: Settings) -> Reason | None:
+def bundled_off(world: World, settings: Settings) -> Reason | None:
+    return _off_by("disableBundledSkills", "CLAUDE_CODE_DISABLE_BUNDLED_SKILLS", world, settings)
+
+
+def _off_by(key: str, variable: str, world: World, settings: Settings) -> Reason | None:
     """For what either a setting or a variable switches off."""
     setting = settings.get(key)
     if setting and setting.value is True:

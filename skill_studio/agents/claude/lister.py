@@ -60,7 +60,10 @@ class ClaudeLister(Lister):
 
     def contest(self, at_start: list[Skill], later: list[Skill], world: World) -> Iterable[Skill]:
         """Settle the names, in listing order. `later` holds conditional and discovered skills."""
-        aliases = names.own_aliases([*at_start, *_discovered(later)]) if world.added_dirs else {}
+        aliases: dict[str, Skill] = {}
+        if world.added_dirs:
+            discovered = [skill for skill in later if skill.root.is_nested]
+            aliases = names.own_aliases([*at_start, *discovered])
         holders: dict[str, Skill] = {}
         clashing: list[Skill] = []
         contestants: list[Skill] = []
@@ -92,7 +95,9 @@ class ClaudeLister(Lister):
         return first_fit(offers, budget)
 
     def listing_text(self, announced: Listing) -> str:
-        return "\n".join([listing.HEADING, "", *announced.lines]) if announced.entries else ""
+        if not announced.entries:
+            return ""
+        return "\n".join([listing.HEADING, "", *announced.lines])
 
     def whole_text(self, skill: Skill) -> str:
         return listing.whole_text(skill)
@@ -105,10 +110,6 @@ def _on_standby(skill: Skill, condition: Condition) -> Skill:
     patterns = ", ".join(condition.patterns[:6]) or "its paths"
     text = f"It waits until a file matching {patterns} is touched."
     return skill.because(State.STANDBY, Reason(Cause.STANDBY, text, key="paths"))
-
-
-def _discovered(later: list[Skill]) -> list[Skill]:
-    return [skill for skill in later if skill.root.is_nested]
 
 
 def _takes_prefix(skill: Skill, holders: dict[str, Skill], aliases: dict[str, Skill]) -> bool:

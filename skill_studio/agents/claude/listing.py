@@ -48,7 +48,9 @@ def whole_text(skill: Skill) -> str:
     if skill.tier is Tier.BUNDLED:
         # The agent trusts its own text, so line breaks and angle brackets stay.
         return skill.description
-    text = f"{skill.description} {skill.suffix}" if skill.suffix else skill.description
+    text = skill.description
+    if skill.suffix:
+        text = f"{text} {skill.suffix}"
     if when := skill.header.when_to_use:
         text = f"{text} - {when}"
     if skill.kind is Kind.WORKFLOW and skill.tier is not Tier.PLUGIN:
@@ -64,11 +66,11 @@ def offer_of(skill: Skill, longest: int, score: float) -> Offer:
         text = re.sub("[\ud800-\udfff]", "\ufffd", utf16_head(text, longest - 1)) + "…"
     head = f"- {skill.name} ({skill.alias})" if skill.alias else f"- {skill.name}"
     offered = offer(skill.id, head, text, score)
-    if skill.tier is Tier.BUNDLED:
-        measured = bundled.stand_in_width(skill)
-        width = min(measured, len(f"{offered.head}: ") + longest) if measured else offered.width
-        return offered._replace(width=width, is_protected=not bundled.is_command(skill))
-    return offered
+    if skill.tier is not Tier.BUNDLED:
+        return offered
+    if measured := bundled.stand_in_width(skill):
+        offered = offered._replace(width=min(measured, len(f"{head}: ") + longest))
+    return offered._replace(is_protected=not bundled.is_command(skill))
 
 
 def printable(text: str) -> str:

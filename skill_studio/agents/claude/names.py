@@ -101,7 +101,7 @@ def qualified(scoped: list[Skill], holders: Mapping[str, Skill | None]) -> Itera
                 f"when the files being changed are under {scope}/)"
             )
         if name in holders or copies[name] > 1:
-            text = f"Another skill or command is also named {name}, so this one goes by {scope}:{name}."
+            text = f"The name {name} is in use, so this one goes by {scope}:{name}."
             note = Reason(Cause.RENAMED, text, facts=None if rival is skill else Rival(rival.id))
             skill = skill._replace(name=f"{scope}:{name}").noting(note)
         yield skill._replace(suffix=suffix)

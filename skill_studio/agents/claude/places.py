@@ -44,12 +44,10 @@ def managed_dir(world: World) -> Path:
 
 def skill_roots(world: World) -> list[Root]:
     """Strongest first. Each has a `commands` folder beside it."""
-    folders, repository = project_folders(world), repository_root(world.cwd)
-    if (
-        repository
-        and not os.path.isdir(repository / SKILLS_FOLDER)
-        and (checkout := main_checkout(repository))
-    ):
+    folders = project_folders(world)
+    repository = repository_root(world.cwd)
+    lacks_skills = repository and not os.path.isdir(repository / SKILLS_FOLDER)
+    if repository and lacks_skills and (checkout := main_checkout(repository)):
         folders.append(checkout)
     roots = [
         Root(Tier.MANAGED, managed_dir(world) / SKILLS_FOLDER),
@@ -68,11 +66,15 @@ def unread_roots(
 ) -> Iterator[tuple[Root, Reason]]:
     """Places where people put skills in vain."""
     if (usual := world.home / ".claude") != config_dir(world):
-        text = f"It is in ~/.claude, but {_CONFIG_VARIABLE} moves that folder to {world.pretty(config_dir(world))}."
+        moved = world.pretty(config_dir(world))
+        text = f"It is in ~/.claude, but {_CONFIG_VARIABLE} moves that folder to {moved}."
         yield Root(Tier.USER, usual / "skills"), Reason(Cause.CONFIG_DIR_MOVED, text)
     yield from outside_roots(world, SKILLS_FOLDER)
     for folder, file in settings.texts("permissions", "additionalDirectories"):
-        text = f"additionalDirectories grants access to {folder}, but only --add-dir loads a folder's skills."
+        text = (
+            f"additionalDirectories grants access to {folder}, "
+            "but only --add-dir loads a folder's skills."
+        )
         root = Root(Tier.PROJECT, world.path(folder) / SKILLS_FOLDER)
         yield root, Reason(Cause.OUTSIDE_PROJECT, text, file, "additionalDirectories")
     yield from other_agents_roots(world, roots, title)

@@ -37,7 +37,9 @@ class Restrictions:
     def _verdicts(self, skill: Skill) -> list[tuple[State, Reason]]:
         verdicts = self._overridden(skill) if self.overrides else []
         if is_hidden_from_model(skill):
-            cause = "The agent" if skill.tier is Tier.BUNDLED else "disable-model-invocation"
+            cause = "disable-model-invocation"
+            if skill.tier is Tier.BUNDLED:
+                cause = "The agent"
             text = f"{cause} hides it from the model, so only typing /{skill.name} runs it."
             verdicts.append(
                 (State.USER_ONLY, Reason(Cause.USER_ONLY, text, key="disable-model-invocation"))

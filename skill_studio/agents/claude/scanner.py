@@ -7,6 +7,7 @@ from pathlib import Path
 from skill_studio.agents.claude import listing, tiers
 from skill_studio.agents.claude.built_in import KEPT_FROM_PROJECTS
 from skill_studio.agents.claude.finder import Finder
+from skill_studio.agents.claude.logged import ACCOUNT_PREFIX
 from skill_studio.agents.claude.places import SKILLS_FOLDER
 from skill_studio.agents.claude.plugins.layout import read_plugin
 from skill_studio.agents.claude.sub_agents import with_sub_agents
@@ -26,7 +27,6 @@ from skill_studio.sources.world import World
 HEADING_MARKS = re.compile(r"^#+\s+(?=\S)")
 _LONGEST_STAND_IN = 100
 _SYNCED_FOLDER = "synced"
-_ACCOUNT_PREFIX = "anthropic-skills"
 
 
 class ClaudeScanner(Scanner):
@@ -100,8 +100,8 @@ def _unusable_name(found: Found, root: Root) -> Reason | None:
     name = found.name
     if root.tier is Tier.PLUGIN:
         return None
-    if name.replace("/", ":").partition(":")[0] == _ACCOUNT_PREFIX:
-        text = f'The name "{_ACCOUNT_PREFIX}" is reserved for skills synced from an account.'
+    if name.replace("/", ":").partition(":")[0] == ACCOUNT_PREFIX:
+        text = f'The name "{ACCOUNT_PREFIX}" is reserved for skills synced from an account.'
     elif name in KEPT_FROM_PROJECTS and root.tier is Tier.PROJECT:
         text = f"{name} is a bundled skill, whose name a project may not take. The user tier may."
     elif root.kind is not Kind.SKILL:
@@ -117,7 +117,7 @@ def _unusable_name(found: Found, root: Root) -> Reason | None:
 
 def _near_miss_name(found: Found, root: Root, header: Header, miss: Reason) -> str:
     if miss.cause is Cause.ACCOUNT_SYNCED and "/" in found.name:
-        return f"{_ACCOUNT_PREFIX}:{found.name.rpartition('/')[2]}"
+        return f"{ACCOUNT_PREFIX}:{found.name.rpartition('/')[2]}"
     if found.is_whole_root and header.name:
         name = header.name
     else:

@@ -32,7 +32,8 @@ def policy_switch(
         return None
     allowed = [as_dict(entry) for each in lists for entry in each.value]
     # A name is only a label, so it stops counting once an entry says what may run or be called.
-    exact_key = "serverCommand" if server.transport in ("stdio", "local") else "serverUrl"
+    is_program = server.transport in ("stdio", "local")
+    exact_key = "serverCommand" if is_program else "serverUrl"
     exact = [entry for entry in allowed if exact_key in entry]
     if any(_matches(entry, server, env) for entry in exact or allowed):
         return None

@@ -42,10 +42,8 @@ def configured_servers(
     for plugin in plugins:
         if plugin.reason is None:
             names = [".mcp.json", *as_texts(plugin.manifest.data.get("mcpServers"))]
-            own = [
-                read_json(path, reader)
-                for path in dict.fromkeys(plugin.folder / name for name in names)
-            ]
+            paths = dict.fromkeys(plugin.folder / name for name in names)
+            own = [read_json(path, reader) for path in paths]
             files += own
             servers += _of_plugin(world, plugin, own)
 
@@ -91,7 +89,7 @@ def _of_plugin(world: World, plugin: Plugin, files: list[JsonFile]) -> Iterator[
 
 
 def _own_variables(world: World, settings: Settings) -> dict[str, str]:
-    """The `env` of the user's and the managed settings. A project's could make a trusted server run its code."""
+    """The user's and the managed `env`. A project's could make a trusted server run its code."""
     variables: dict[str, str] = {}
     for file in settings.files:
         if file.path == config_dir(world) / "settings.json" or file.path.is_relative_to(

@@ -39,10 +39,7 @@ def run(call: Call) -> int:
     for tier in Tier:
         _print_tier(call, catalog, tier)
     _print_plugins(call, catalog)
-    counts = Counter(skill.state for skill in catalog.skills)
-    call.out.line(
-        ", ".join(f"{counts[state]:,} {state}" for state in State if counts[state]) or "No skills."
-    )
+    call.out.line(_totals(catalog))
     if agent := chosen_agent(catalog.survey):
         start = start_of(agent, catalog)
         call.out.line(Styled(f"Sub-agent {agent.name}", "bold"), f"  {start.summary}")
@@ -63,6 +60,14 @@ def _print_plugins(call: Call, catalog: Catalog) -> None:
         rows.append((plugin.id, state, Styled(plugin.version, "dim")))
     call.out.table(rows, indent="  ")
     call.out.line()
+
+
+def _totals(catalog: Catalog) -> str:
+    counts = Counter(skill.state for skill in catalog.skills if not skill.is_unmodelled)
+    totals = [f"{counts[state]:,} {state}" for state in State if counts[state]]
+    if unmodelled := len(catalog.skills) - counts.total():
+        totals.append(f"{unmodelled:,} not modelled")
+    return ", ".join(totals) or "No skills."
 
 
 def _print_tier(call: Call, catalog: Catalog, tier: Tier) -> None:

@@ -22,6 +22,7 @@ def why_absent(catalog: Catalog, name: str) -> Absence:
     prefix, _, own = name.removeprefix("/").rpartition(":")
     if own:
         found = _not_yet_cached(catalog, prefix, own) or _left_out_of_plugin(catalog, prefix, own)
+        found = found or _never_installed(catalog, prefix)
         if found:
             return Absence(found.message, found)
     verdict = no_such_name(name, catalog.nearest_names(name.removeprefix("/")))
@@ -48,10 +49,7 @@ def broken_places(catalog: Catalog, name: str) -> Iterator[Skill]:
     for skill in catalog.skills:
         if skill.state is not State.NOT_LOADED or skill.reason is None:
             continue
-        is_plugin = (
-            skill.id == f"plugin:{skill.root.plugin_id}" or skill.cause is Cause.PLUGIN_MANIFEST
-        )
-        is_named_plugin = is_plugin and skill.root.group == prefix
+        is_named_plugin = skill.cause is Cause.PLUGIN_MANIFEST and skill.root.group == prefix
         is_whole_folder = skill.path is not None and skill.path == skill.root.path
         if is_named_plugin or is_whole_folder:
             yield skill
@@ -68,6 +66,14 @@ def _not_yet_cached(catalog: Catalog, prefix: str, own: str) -> Finding | None:
                 "but the cached copy of the same version lacks it."
             )
             return finding_of(Cause.PLUGIN_STALE, message, path=file)
+    return None
+
+
+def _never_installed(catalog: Catalog, prefix: str) -> Finding | None:
+    for plugin in catalog.survey.plugins:
+        reason = plugin.reason
+        if plugin.name == prefix and reason and reason.cause is Cause.PLUGIN_NOT_INSTALLED:
+            return finding_of(reason.cause, reason.text, path=reason.path)
     return None
 
 

@@ -75,8 +75,10 @@ def _fault(need: _Need, plugins: list[Plugin], entry_of: EntryOf) -> str:
     loaded = next((plugin for plugin in copies if plugin.state is State.ACTIVE), None)
     if not copies:
         return "is not installed"
+    if loaded is None and copies[0].state is State.OFF:
+        return "is not enabled here"
     if loaded is None:
-        return "is not enabled here" if copies[0].state is State.OFF else "does not load"
+        return "does not load"
     if not need.versions or loaded.marketplace == INLINE:
         return ""
     version = as_text(_declared(loaded, entry_of).get("version"))

@@ -103,7 +103,9 @@ class Installed:
         return Reason(Cause.PLUGIN_OTHER_PROJECT, text, self.records.path, plugin_id)
 
     def _unlisted(self, plugin: Plugin, marketplace: _Marketplace) -> Reason:
-        fault = "does not list it" if marketplace.is_known else "is not in known_marketplaces.json"
+        fault = "is not in known_marketplaces.json"
+        if marketplace.is_known:
+            fault = "does not list it"
         text = f"The plugin {plugin.id} is skipped, because its marketplace {fault}."
         return Reason(Cause.PLUGIN_MANIFEST, text, self.known.path, plugin.marketplace)
 
