@@ -5,12 +5,14 @@ from skill_studio.agents.claude.frontmatter import PARSER
 from skill_studio.agents.claude.lister import ClaudeLister
 from skill_studio.agents.claude.logged import RECORDED_RELEASE
 from skill_studio.agents.claude.places import logs_folder
+from skill_studio.agents.claude.plugins import market
+from skill_studio.agents.claude.projects import known_projects
 from skill_studio.agents.claude.runner import ClaudeRunner
 from skill_studio.agents.claude.scanner import ClaudeScanner
 from skill_studio.agents.claude.switches import switches_for
 from skill_studio.core.fields import FIELDS
 from skill_studio.core.skill import Tier
-from skill_studio.engine.ruleset import About, Client, RuleSet
+from skill_studio.engine.ruleset import About, Client, Market, RuleSet
 
 ABOUT = About(
     name="claude",
@@ -39,4 +41,6 @@ RULES = RuleSet(
     switches_for(_LISTER.model),
     logs_folder,
     client=Client("claude", "@anthropic-ai/claude-code", f"{__name__}.client"),
+    market=Market(market.parts, market.offered, market.install_command),
+    projects=known_projects,
 )

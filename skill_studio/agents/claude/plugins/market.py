@@ -1,0 +1,77 @@
+"""What a plugin brings besides skills, and the plugins that are on offer."""
+
+import os
+import shlex
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from skill_studio.agents.claude.plugins.installed import Installed
+from skill_studio.agents.claude.plugins.layout import read_plugin
+from skill_studio.agents.claude.settings import plugins_dir
+from skill_studio.core.cause import Cause, Reason
+from skill_studio.core.skill import State
+from skill_studio.engine.survey import Survey
+from skill_studio.sources.folders import find_commands
+from skill_studio.sources.json_files import as_dict, as_text, as_texts, read_json
+from skill_studio.sources.plugins import Plugin
+from skill_studio.sources.reader import Reader
+
+
+def parts(plugin: Plugin) -> dict[str, list[str]]:
+    """Names only: a hook's or a server's command may hold a secret."""
+    reader = Reader()
+    return {
+        "agents": _agents(plugin, reader),
+        "hooks": _keys(plugin, "hooks", "hooks/hooks.json", reader),
+        "servers": _keys(plugin, "mcpServers", ".mcp.json", reader),
+    }
+
+
+def install_command(plugin: Plugin) -> str:
+    return shlex.join(["claude", "plugin", "install", plugin.id])
+
+
+def offered(survey: Survey, name: str) -> list[Plugin]:
+    """Those of this name or id that a known marketplace lists."""
+    reader = Reader()
+    folder = plugins_dir(survey.world, survey.settings)
+    installed = Installed(folder, survey.world, survey.settings, reader)
+    plugins = []
+    for marketplace in installed.known.data:
+        plugin_id = f"{name.removesuffix(f'@{marketplace}')}@{marketplace}"
+        if entry := installed.entry(plugin_id):
+            record = as_dict(installed.known.data[marketplace])
+            location = Path(as_text(record.get("installLocation")))
+            # A plugin that the marketplace only points to has no files here.
+            source = as_text(entry.get("source")) or f".remote/{plugin_id}"
+            plugin = read_plugin(plugin_id, _inside(location, source), reader, entry)
+            text = f"The marketplace {marketplace} offers it, and it is not installed."
+            reason = Reason(Cause.PLUGIN_NOT_INSTALLED, text)
+            plugins.append(plugin.because(State.NOT_LOADED, reason))
+    return plugins
+
+
+def _inside(folder: Path, text: str) -> Path:
+    return Path(os.path.normpath(folder / text))
+
+
+def _agents(plugin: Plugin, reader: Reader) -> list[str]:
+    if listed := as_texts(plugin.manifest.data.get("agents")):
+        return [Path(text).stem for text in listed]
+    return [found.name for found in find_commands(plugin.folder / "agents", reader)]
+
+
+def _keys(plugin: Plugin, key: str, usual_file: str, reader: Reader) -> list[str]:
+    names: list[str] = []
+    for table in _tables(plugin, key, usual_file, reader):
+        names += as_dict(table.get(key, table))
+    return [name for name in dict.fromkeys(names) if name != "description"]
+
+
+def _tables(plugin: Plugin, key: str, usual_file: str, reader: Reader) -> Iterator[dict[str, Any]]:
+    """The manifest may hold the table itself, or name more files."""
+    declared = plugin.manifest.data.get(key)
+    yield as_dict(declared)
+    for text in [usual_file, *as_texts(declared)]:
+        yield read_json(_inside(plugin.folder, text), reader).data
