@@ -8,7 +8,7 @@ from skill_studio.core.cause import Reason
 from skill_studio.core.skill import Root, Skill
 from skill_studio.core.sub_agent import Cast
 from skill_studio.sources.mcp.report import Report
-from skill_studio.sources.plugins import Plugin
+from skill_studio.sources.plugins import Plugin, PluginSource
 from skill_studio.sources.repository import Walk
 from skill_studio.sources.servers import Server
 from skill_studio.sources.settings import Settings
@@ -26,6 +26,8 @@ class Extras:
     """Take the bundled skills from the agent's newest log."""
     reports: tuple[Report, ...] = ()
     """What the MCP servers that the user connected to had to offer."""
+    opened_plugins: tuple[PluginSource, ...] = ()
+    """Those in the world's `skills_dirs`, for an agent that can load one in place."""
 
     def with_report(self, report: Report) -> "Extras":
         """The report replaces any earlier one of its server, unless it was cancelled."""

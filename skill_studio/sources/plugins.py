@@ -1,16 +1,31 @@
 """A plugin, or an extension, of any agent. Each agent reads its own records."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from skill_studio.core.cause import Reason
 from skill_studio.core.skill import State
-from skill_studio.sources.json_files import JsonFile
+from skill_studio.sources.json_files import JsonFile, as_text
 
 # Claude Code's layout, which other agents read too.
 MANIFEST = Path(".claude-plugin/plugin.json")
 MARKETPLACE = Path(".claude-plugin/marketplace.json")
 _NO_MANIFEST = JsonFile(MANIFEST, {}, exists=False)
+
+
+class PluginSource(NamedTuple):
+    """A plugin as its author has it."""
+
+    folder: Path
+    entry: Mapping[str, object]
+    """Its row in a marketplace; empty if it has none."""
+
+    @property
+    def listed_name(self) -> str:
+        """What it is called unless its manifest says otherwise."""
+        return as_text(self.entry.get("name")) or self.folder.name
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

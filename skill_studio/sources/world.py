@@ -34,6 +34,8 @@ class World:
     budget: int | None = None
     plugin_dirs: tuple[Path, ...] = ()
     """Each is a plugin, or a folder of plugins."""
+    skills_dirs: tuple[Path, ...] = ()
+    """Skills, plugins and repositories that are read as if they were installed."""
     settings: Path | str | None = None
     """One more settings file, or the JSON itself."""
     setting_sources: tuple[str, ...] = SETTING_SOURCES
