@@ -3,7 +3,7 @@
 import time
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -14,9 +14,11 @@ from skill_studio.core.skill import Kind, Skill, State, Tier
 from skill_studio.core.steps import Caller
 from skill_studio.core.text import plural
 from skill_studio.engine.catalog import Catalog
+from skill_studio.engine.survey import UseCount
 from skill_studio.evidence.drift import Difference, differences
 from skill_studio.sources.folders import closed
 from skill_studio.sources.logs.index import (
+    all_logs,
     folder_name,
     modified,
     place_in,
@@ -33,7 +35,6 @@ from skill_studio.sources.logs.log import (
     read_head,
     read_log,
 )
-from skill_studio.sources.world import World
 
 
 class Moment(NamedTuple):
@@ -53,9 +54,15 @@ class PastConversation:
     version: str
     model: str
     folder: str
-    """Where it started, from the working folder: `.` or a folder below."""
+    """Where it started: `.`, a folder below that, or nothing for another project."""
     events: tuple[Event, ...]
     """In order. A touch's path is from the working folder, and touches outside it are left out."""
+    project: str = ""
+    """Where it started, as the user would write it."""
+
+    @property
+    def opening(self) -> LoggedListing | None:
+        return next((listing for listing in self.listings if listing.is_initial), None)
 
     @property
     def listings(self) -> list[LoggedListing]:
@@ -101,6 +108,16 @@ class Use(NamedTuple):
     last: float | None = None
     listed_in: int = 0
     """How many conversations it was listed in."""
+    counted: UseCount = UseCount()
+    """The agent's own count, which covers every project and outlives the logs."""
+
+    @property
+    def is_used(self) -> bool:
+        return bool(self.runs or self.counted.times)
+
+    @property
+    def last_anywhere(self) -> float | None:
+        return max(filter(None, (self.last, self.counted.last)), default=None)
 
     @property
     def runs(self) -> int:
@@ -109,10 +126,11 @@ class Use(NamedTuple):
     @property
     def summary(self) -> str:
         counts = {"by the model": self.by_model, "by you": self.by_user, "in vain": self.failed}
-        said = (
-            ", ".join(f"{count:,} {how}" for how, count in counts.items() if count) or "never used"
-        )
-        return said if self.skill else f"{said} (not installed)"
+        parts = [f"{count:,} {how}" for how, count in counts.items() if count]
+        if self.counted.times > self.runs:
+            parts.append(f"{self.counted.times:,} in all by the agent's count")
+        said = ", ".join(parts) or "never used"
+        return said if self.skill else f"{said} (not installed here)"
 
 
 @dataclass(frozen=True)
@@ -128,12 +146,27 @@ class History:
     is_complete: bool = True
     note: str = ""
     """Why there is nothing to show, or less than all."""
+    is_everywhere: bool = False
+    """It covers every project."""
+
+    @property
+    def used(self) -> list[Use]:
+        if self.is_everywhere:
+            return [use for use in self.uses if use.is_used or use.failed]
+        return [use for use in self.uses if use.runs or use.failed]
+
+    @property
+    def used_elsewhere(self) -> list[Use]:
+        """The agent has counted a use that is in no log of this project."""
+        if self.is_everywhere:
+            return []
+        return [use for use in self.uses if use.is_used and not use.runs]
 
     @property
     def never_used(self) -> list[Use]:
         if not self.conversations:
             return []
-        return [use for use in self.uses if use.skill and not use.runs]
+        return [use for use in self.uses if use.skill and not use.is_used]
 
     def find(self, start: str) -> PastConversation:
         """By the start of its id, or `last`."""
@@ -149,61 +182,79 @@ class History:
 
 
 def read_history(
-    catalog: Catalog, *, limit: int | None = None, should_stop: Stop = bool
+    catalog: Catalog,
+    *,
+    limit: int | None = None,
+    should_stop: Stop = bool,
+    everywhere: bool = False,
 ) -> History:
     """Read the newest `limit` logs, or all. `should_stop` is asked before each line."""
     if catalog.rules.logs is None:
-        return History(
-            note=f"The logs of {catalog.rules.title} cannot be read; only Claude Code's can."
-        )
-    world = catalog.world
-    folder = catalog.rules.logs(world)
-    paths = project_logs(folder, world.cwd, should_stop)
+        title = catalog.rules.title
+        return History(note=f"The logs of {title} are not modelled; only Claude Code's are.")
+    paths = _log_paths(catalog, everywhere, should_stop)
     names = runnable_by_name(catalog)
     known_texts: dict[str, str] = {}
     found = []
     for path in paths[:limit]:
         log = _with_sub_agents(path, should_stop)
-        if log.cwd or log.events:
-            found.append(_conversation(catalog, log, names, known_texts))
-    found.sort(key=lambda each: -each.started)
-    is_complete = len(paths[:limit]) == len(paths) and not should_stop()
-    note = ""
-    if not is_complete:
-        note = f"Reading stopped after {plural(len(found), 'conversation')}."
-    elif not found:
-        note = _why_none(world, folder)
-    compared = next((each for each in found if each.folder == "." and _opening(each)), None)
-    opening = _opening(compared) if compared else None
+        if past := conversation_in(catalog, log, names, known_texts):
+            found.append(past)
+    history = history_of(catalog, found, everywhere=everywhere)
+    if len(paths[:limit]) == len(paths) and not should_stop():
+        return history
+    note = f"Reading stopped after {plural(len(found), 'conversation')}."
+    return replace(history, is_complete=False, note=note)
+
+
+def history_of(
+    catalog: Catalog, conversations: Iterable[PastConversation], *, everywhere: bool
+) -> History:
+    found = sorted(conversations, key=lambda each: -each.started)
+    compared = next((each for each in found if each.folder == "." and each.opening), None)
     drift = []
-    if compared and opening:
-        drift = differences(catalog, opening, compared.model)
-    return History(tuple(found), _uses(names, found), tuple(drift), compared, is_complete, note)
+    if compared and compared.opening:
+        drift = differences(catalog, compared.opening, compared.model)
+    note = "" if found else _why_none(catalog, everywhere)
+    uses = _uses(catalog, found, everywhere)
+    return History(tuple(found), uses, tuple(drift), compared, note=note, is_everywhere=everywhere)
 
 
-def read_conversation(catalog: Catalog, start: str) -> PastConversation:
+def read_conversation(
+    catalog: Catalog, start: str, *, everywhere: bool = False
+) -> PastConversation:
     """As `History.find`, but of the other logs only the first lines are read."""
-    folder_of = catalog.rules.logs
-    paths = []
-    if folder_of:
-        paths = project_logs(folder_of(catalog.world), catalog.world.cwd)
+    paths = _log_paths(catalog, everywhere)
     if start == "last":
         # A resumed conversation has the newest file, yet did not start last.
         paths.sort(key=_start_time, reverse=True)
     else:
         exact = [path for path in paths if path.stem == start]
         paths = exact or [path for path in paths if path.stem.startswith(start)]
-    logs = (log for log in map(_with_sub_agents, paths) if log.cwd or log.events)
-    # A second one shows that the start of an id is not enough.
-    wanted = islice(logs, 1 if start == "last" else 2)
     names = runnable_by_name(catalog)
-    return History(tuple(_conversation(catalog, log, names, {}) for log in wanted)).find(start)
+    read = (conversation_in(catalog, _with_sub_agents(path), names, {}) for path in paths)
+    # A second one shows that the start of an id is not enough.
+    wanted = islice(filter(None, read), 1 if start == "last" else 2)
+    return History(tuple(wanted)).find(start)
 
 
-def _why_none(world: World, folder: Path) -> str:
+def _log_paths(catalog: Catalog, everywhere: bool, should_stop: Stop = bool) -> list[Path]:
+    if catalog.rules.logs is None:
+        return []
+    folder = catalog.rules.logs(catalog.world)
+    if everywhere:
+        return all_logs(folder)
+    return project_logs(folder, catalog.world.cwd, should_stop)
+
+
+def _why_none(catalog: Catalog, everywhere: bool) -> str:
+    assert catalog.rules.logs
+    world = catalog.world
+    folder = catalog.rules.logs(world)
     if miss := closed(folder) or closed(folder / folder_name(world.cwd)):
         return miss.text
-    return f"No conversation in this project is logged in {world.pretty(folder)}."
+    where = "" if everywhere else " in this project"
+    return f"No conversation{where} is logged in {world.pretty(folder)}."
 
 
 def _start_time(path: Path) -> float:
@@ -216,10 +267,6 @@ def _with_sub_agents(path: Path, should_stop: Stop = bool) -> Log:
         events = read_log(other, should_stop).events
         log.events += (run for run in events if isinstance(run, LoggedRun))
     return log
-
-
-def _opening(conversation: PastConversation) -> LoggedListing | None:
-    return next((listing for listing in conversation.listings if listing.is_initial), None)
 
 
 def runnable_by_name(catalog: Catalog) -> dict[str, Skill]:
@@ -235,9 +282,12 @@ def runnable_by_name(catalog: Catalog) -> dict[str, Skill]:
     }
 
 
-def _conversation(
+def conversation_in(
     catalog: Catalog, log: Log, names: dict[str, Skill], known_texts: dict[str, str]
-) -> PastConversation:
+) -> PastConversation | None:
+    """`None` for a log that says nothing. `names` is from `runnable_by_name`."""
+    if not log.cwd and not log.events:
+        return None
     cwd = catalog.world.cwd
     started = log.started or modified(log.path)
     listings = [each for each in log.events if isinstance(each, LoggedListing)]
@@ -260,13 +310,29 @@ def _conversation(
             if (path := place_in(cwd, str(cwd / event.path))) not in (None, "."):
                 events.append(event._replace(path=path or ""))
     events.sort(key=lambda each: each.when)
-    folder = place_in(cwd, log.cwd) or "."
     return PastConversation(
-        log.path.stem, log.path, started, log.version, log.model, folder, tuple(events)
+        log.path.stem,
+        log.path,
+        started,
+        log.version,
+        log.model,
+        _start_folder(cwd, log),
+        tuple(events),
+        catalog.world.pretty(log.cwd) if log.cwd else log.path.parent.name,
     )
 
 
-def _uses(names: dict[str, Skill], conversations: Iterable[PastConversation]) -> tuple[Use, ...]:
+def _start_folder(cwd: Path, log: Log) -> str:
+    if log.cwd:
+        return place_in(cwd, log.cwd) or ""
+    return "." if log.path.parent.name == folder_name(cwd) else ""
+
+
+def _uses(
+    catalog: Catalog, conversations: Iterable[PastConversation], everywhere: bool
+) -> tuple[Use, ...]:
+    names = runnable_by_name(catalog)
+    counts = catalog.survey.use_counts or {}
     runs: dict[str, dict[object, LoggedRun]] = defaultdict(dict)
     listed: dict[str, int] = defaultdict(int)
     for conversation in conversations:
@@ -276,7 +342,10 @@ def _uses(names: dict[str, Skill], conversations: Iterable[PastConversation]) ->
             listed[name] += 1
 
     uses = []
-    for name in {*runs, *(skill.name for skill in names.values())}:
+    wanted = {*runs, *(skill.name for skill in names.values())}
+    if everywhere:
+        wanted.update(counts)
+    for name in wanted:
         ran = [run for run in runs[name].values() if not run.failed]
         by_model = sum(run.caller is Caller.MODEL for run in ran)
         use = Use(
@@ -287,9 +356,13 @@ def _uses(names: dict[str, Skill], conversations: Iterable[PastConversation]) ->
             failed=len(runs[name]) - len(ran),
             last=max((run.when for run in ran), default=None),
             listed_in=listed[name],
+            counted=counts.get(name, UseCount()),
         )
         uses.append(use)
-    return tuple(sorted(uses, key=_most_used_first))
+    uses.sort(key=_most_used_first)
+    if everywhere:
+        uses.sort(key=lambda use: -max(use.runs, use.counted.times))
+    return tuple(uses)
 
 
 def _most_used_first(use: Use) -> tuple[int, bool, str]:

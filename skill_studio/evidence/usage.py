@@ -23,10 +23,8 @@ def evidence(history: History, catalog: Catalog, skill: Skill) -> list[str]:
         # Logs hold only names, and this one means another copy.
         return []
     use = next((each for each in history.uses if each.name == skill.name), None)
-    total = plural(
-        len(history.conversations),
-        "logged conversation" if history.is_complete else "recent conversation",
-    )
+    noun = "logged conversation" if history.is_complete else "recent conversation"
+    total = plural(len(history.conversations), noun)
     sentences = []
     if listed := sum(skill.name in each.listed for each in history.conversations):
         sentences.append(f"It was listed to the model in {listed:,} of {total}.")
@@ -38,21 +36,29 @@ def evidence(history: History, catalog: Catalog, skill: Skill) -> list[str]:
         sentences.append(f"It was run {times}, last on {day(use.last)}.")
     else:
         sentences.append(f"It never ran in {total}.")
+    if use and use.counted.times > use.runs:
+        count = plural(use.counted.times, "use")
+        last = f", the last on {day(use.counted.last)}" if use.counted.last else ""
+        sentences.append(f"The agent counts {count} in all projects{last}.")
     if use and use.failed:
         sentences.append(
             f"The model called it {plural(use.failed, 'time')} in vain: "
             "refused, unknown or not approved."
         )
-    if past := history.compared:
-        where = f"On {day(past.started)}" + (f" (version {past.version})" if past.version else "")
-        if difference := next(
-            (each for each in history.differences if each.name == skill.name), None
-        ):
-            sentences.append(
-                f"{where} the logged listing differed from our prediction: {difference.text}"
-            )
-        elif skill.state.is_listed and any(
-            entry.skill_id == skill.id for entry in catalog.listing.entries
-        ):
-            sentences.append(f"{where} it was listed just as we predict.")
-    return sentences
+    return sentences + _against_prediction(history, catalog, skill)
+
+
+def _against_prediction(history: History, catalog: Catalog, skill: Skill) -> list[str]:
+    past = history.compared
+    if past is None:
+        return []
+    where = f"On {day(past.started)}"
+    if past.version:
+        where += f" (version {past.version})"
+    for difference in history.differences:
+        if difference.name == skill.name:
+            return [f"{where} the logged listing differed from our prediction: {difference.text}"]
+    is_in_first_listing = any(entry.skill_id == skill.id for entry in catalog.listing.entries)
+    if skill.state.is_listed and is_in_first_listing:
+        return [f"{where} it was listed just as we predict."]
+    return []

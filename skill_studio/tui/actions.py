@@ -76,7 +76,11 @@ GROUPS = {
         Action("files", "f", "Open a supporting file", "files"),
         Action("yank", "y", "Copy the rendered text"),
     ),
-    "Why": _scoped("why", Action("fix", "f", "Apply a fix", "fix")),
+    "Why": _scoped(
+        "why",
+        Action("fix", "f", "Apply a fix", "fix"),
+        Action("pick_conversation", "w", "Answer for a past conversation, or for now", "when"),
+    ),
     "Budget": _scoped(
         "budget",
         Action("listing", "s", "Switch between bars and the exact listing", "listing"),
@@ -99,6 +103,8 @@ GROUPS = {
     ),
     "History": _scoped(
         "history",
+        Action("why_then", "w", "Ask why the skill did not fire in this conversation", "why"),
+        Action("all_projects", "s", "Switch between this project and all projects", "all projects"),
         Action("replay", "f", "Replay the conversation's file touches in Pools", "replay"),
     ),
     "Trace": _scoped("trace", Action("json", "s", "Switch between steps and JSON", "JSON")),

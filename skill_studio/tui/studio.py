@@ -38,6 +38,7 @@ if TYPE_CHECKING:
     from skill_studio.diagnosis.lint import Linter
     from skill_studio.evidence.history import History
     from skill_studio.evidence.observation import Observation
+    from skill_studio.tui.history_feed import HistoryFeed
 
 # A repository is too large to watch, so it is walked now and then, rarely enough to stay idle.
 _SHORTEST_REST = 10
@@ -84,6 +85,8 @@ class Studio:
         self.unmatched_name = ""
         """What the filter holds while it finds nothing."""
         self.history: History | None = None
+        self.asked_conversation = ""
+        """The id of the past conversation that Why answers for."""
         self.observation: Observation | None = None
         """What the installed agent said, until a file that matters changes."""
         self.is_loaded = False
@@ -102,7 +105,7 @@ class Studio:
         self._walking: Job[tuple[Walk, float]] = Job(host, self._walked)
         self._linting: Job[Problems] = Job(host, self._linted)
         self._linter: Linter | None = None
-        self._reading_history: Job[History] = Job(host, self._history_read)
+        self._history_feed: HistoryFeed | None = None
         self._other_readers: list[Reader] = []
         self._watching: Job[None] = Job(host, lambda _: None)
         self.watch_trouble: Trouble | None = None
@@ -152,18 +155,20 @@ class Studio:
         return key_labels(ACTIONS[action_id], self.keymap)[0]
 
     def read_history(self, *, again: bool = False) -> None:
-        """Logs can be huge, so they are read only for a view that needs them, and only once."""
-        from skill_studio.evidence.history import read_history
+        """From the first call on, `history` follows the logs and the catalog."""
+        from skill_studio.tui.history_feed import HistoryFeed
 
-        if (
-            self.is_loaded
-            and not self._reading_history.is_running
-            and (again or self.history is None)
-        ):
-            self._reading_history.run(lambda: read_history(self.on_disk))
+        if not self.is_loaded:
+            return
+        self._history_feed = self._history_feed or HistoryFeed(self._host, self._history_read)
+        self._history_feed.follow(self.on_disk if self.tried_levels else self.start)
+        if again:
+            self._history_feed.refresh()
 
     def observed(self, observation: "Observation") -> None:
         self.observation = observation
+        # What it lists and we cannot place joins the tree.
+        self._disk_changed(frozenset())
         self._on_change()
 
     def also_watch(self, readers: Iterable[Reader]) -> None:
@@ -199,6 +204,8 @@ class Studio:
 
         cancel_all()
         self._watcher.close()
+        if self._history_feed:
+            self._history_feed.close()
 
     def _disk_changed(self, paths: Changed) -> None:
         self._unread[next(self._serials)] = paths
@@ -221,7 +228,7 @@ class Studio:
     def _load(self) -> Loaded:
         unread = self._unread.copy()
         on_disk = self._after(_joined(unread.values())).catalog
-        start = on_disk
+        start = self._with_observed(on_disk)
         refusal = ""
         try:
             if self.tried_levels:
@@ -231,6 +238,14 @@ class Studio:
         conversation = Conversation(start).through(self.steps)
         conversation.catalog.build_indexes()
         return Loaded(on_disk, start, conversation, refusal, tuple(unread))
+
+    def _with_observed(self, on_disk: Catalog) -> Catalog:
+        observation = self.observation
+        if observation is None or self._outdates_observation(on_disk):
+            return on_disk
+        from skill_studio.evidence.basis import with_observed
+
+        return with_observed(on_disk, observation)
 
     def _after(self, paths: Changed) -> Workspace:
         if paths is not None:
@@ -293,7 +308,11 @@ class Studio:
             self._host.notify(message, severity="warning", timeout=15)
 
     def _history_read(self, history: "History") -> None:
+        before = self.history
         self.history = history
+        if before and len(history.conversations) > len(before.conversations):
+            # Its log may list other skills of the account, or be of another release.
+            self.reload()
         self._on_change()
 
     def _problems_by_skill(self, catalog: Catalog) -> Problems:

@@ -14,12 +14,14 @@ from skill_studio.evidence.history import (
     read_conversation,
     read_history,
 )
+from skill_studio.evidence.recent import release_note
 from skill_studio.sources.logs.log import LoggedListing
 
 EXAMPLES = """\
 skill-studio history
 skill-studio history last       what was listed, touched and run in the newest conversation
-skill-studio history 491bc20b --json"""
+skill-studio history 491bc20b --json
+skill-studio history --all-projects"""
 _SHOWN = 10
 _ID_LENGTH = 8
 
@@ -28,21 +30,27 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "conversation", nargs="?", metavar="ID", help='the start of a conversation\'s id, or "last"'
     )
+    parser.add_argument(
+        "--all-projects", action="store_true", help="the conversations and uses of every project"
+    )
 
 
 def run(call: Call) -> int:
     catalog = call.catalog(nested=True)
+    everywhere = call.options.all_projects
+    if note := release_note(catalog):
+        call.out.message(note)
     if call.options.conversation:
-        chosen = read_conversation(catalog, call.options.conversation)
+        chosen = read_conversation(catalog, call.options.conversation, everywhere=everywhere)
         if call.options.json:
             call.out.json(_conversation_record(chosen, has_entries=True))
         else:
             _print_conversation(call, chosen)
         return 0
-    history = read_history(catalog)
+    history = read_history(catalog, everywhere=everywhere)
     if call.options.json:
         call.out.json(_record(history))
-    elif history.conversations:
+    elif history.conversations or history.used:
         _print_overview(call, history)
     else:
         call.out.line(history.note)
@@ -78,6 +86,8 @@ def _use_record(use: Use) -> dict[str, object]:
         "failed": use.failed,
         "listed_in": use.listed_in,
         "last_used": use.last and _iso(use.last),
+        "counted": use.counted.times,
+        "last_counted": use.counted.last and _iso(use.counted.last),
     }
 
 
@@ -89,6 +99,7 @@ def _conversation_record(past: PastConversation, *, has_entries: bool) -> dict[s
     return {
         "id": past.id,
         "path": past.path,
+        "project": past.project,
         "time": _iso(past.started),
         "version": past.version,
         "model": past.model,
@@ -117,25 +128,25 @@ def _print_overview(call: Call, history: History) -> None:
     total = len(history.conversations)
     shown = f"  the newest {_SHOWN}" if total > _SHOWN else ""
     call.out.line(Styled(plural(total, "conversation"), "bold"), Styled(shown, "dim"))
-    rows = [
-        (each.id[:_ID_LENGTH], each.title, Styled(each.version, "dim"), each.summary)
-        for each in history.conversations[:_SHOWN]
-    ]
+    rows = []
+    for past in history.conversations[:_SHOWN]:
+        about = past.project if history.is_everywhere else past.version
+        rows.append((past.id[:_ID_LENGTH], past.title, Styled(about, "dim"), past.summary))
     call.out.table(rows, indent="  ")
-    _print_used(call, history)
+    _print_uses(call, "Used", history.used)
+    _print_uses(call, "Used elsewhere, or before these logs", history.used_elsewhere)
     _print_never_used(call, history)
     _print_differences(call, history)
 
 
-def _print_used(call: Call, history: History) -> None:
+def _print_uses(call: Call, title: str, uses: list[Use]) -> None:
     rows = []
-    for use in history.uses:
-        if use.runs or use.failed:
-            last = day(use.last) if use.last else ""
-            rows.append((use.name, use.summary, Styled(last, "dim")))
+    for use in uses:
+        last = day(use.last_anywhere) if use.last_anywhere else ""
+        rows.append((use.name, use.summary, Styled(last, "dim")))
     if rows:
         call.out.line()
-        call.out.heading("Used")
+        call.out.heading(title)
         call.out.table(rows, indent="  ")
 
 

@@ -1,21 +1,25 @@
-from argparse import ArgumentParser
+from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 
 from skill_studio.cli.call import Call
 from skill_studio.cli.finding_formats import finding_record
 from skill_studio.cli.findings import gathered, print_finding
-from skill_studio.cli.output import Styled, state_label
+from skill_studio.cli.output import Styled, skill_label, state_label
 from skill_studio.cli.records import skill_record
+from skill_studio.core.errors import UsageError
 from skill_studio.core.text import one_line
 from skill_studio.diagnosis.why.chain import Status
 from skill_studio.diagnosis.why.explanation import Explanation, explain, searched_for
+from skill_studio.diagnosis.why.past import explain_past
 from skill_studio.engine.catalog import Catalog
-from skill_studio.evidence.history import read_history
+from skill_studio.evidence.history import read_conversation, read_history
+from skill_studio.evidence.recent import release_note
 
 EXAMPLES = """\
 skill-studio why deploy
 skill-studio why ts-checker --file src/cart.ts
-skill-studio why release-notes --prompt 'write the changelog for 2.0'"""
+skill-studio why release-notes --prompt 'write the changelog for 2.0'
+skill-studio why deploy --conversation last"""
 
 _STYLES = {Status.PASSED: "green", Status.BLOCKED: "bold red", Status.NOT_REACHED: "dim"}
 _NEWEST_LOGS = 20
@@ -29,20 +33,33 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--prompt", default="", metavar="TEXT", help="how does it rank for this prompt?"
     )
+    parser.add_argument(
+        "--conversation",
+        metavar="ID",
+        help='answer from the log of a past conversation: the start of its id, or "last"',
+    )
 
 
 def run(call: Call) -> int:
     options = call.options
     catalog = searched_for(call.catalog(), options.name)
-    history = read_history(catalog, limit=_NEWEST_LOGS)
-    answer = explain(
-        catalog, options.name, file=options.file, prompt=options.prompt, history=history
-    )
+    answer = _answer(catalog, options)
     if options.json:
         call.out.json(_record(catalog, answer))
     else:
         _print(call, catalog, answer)
-    return int(answer.blocked_by is not None)
+    return int(answer.is_blocked)
+
+
+def _answer(catalog: Catalog, options: Namespace) -> Explanation:
+    if options.conversation is None:
+        history = read_history(catalog, limit=_NEWEST_LOGS)
+        return explain(
+            catalog, options.name, file=options.file, prompt=options.prompt, history=history
+        )
+    if options.file or options.prompt:
+        raise UsageError("--conversation tells what happened, so it takes no --file or --prompt.")
+    return explain_past(catalog, options.name, read_conversation(catalog, options.conversation))
 
 
 def _record(catalog: Catalog, answer: Explanation) -> dict[str, object]:
@@ -51,6 +68,9 @@ def _record(catalog: Catalog, answer: Explanation) -> dict[str, object]:
     return {
         "name": answer.name,
         "state": answer.state,
+        "evidence": answer.basis.evidence,
+        "how_known": answer.basis.how,
+        "release_note": release_note(catalog) or None,
         "causes": [finding_record(catalog, found) for found, _ in answer.causes],
         "verdict": answer.verdict,
         "blocked_by": answer.blocked_by.code if answer.blocked_by else None,
@@ -62,6 +82,7 @@ def _record(catalog: Catalog, answer: Explanation) -> dict[str, object]:
         "file": file
         and {"path": file.path, "wakes": file.wakes, "pattern": file.pattern, "message": file.text},
         "prompt": prompt and {"place": prompt.place, "message": prompt.text},
+        "today": answer.today or None,
         "logs": answer.logs,
         "beyond_files": answer.beyond_files,
     }
@@ -71,9 +92,12 @@ def _print(call: Call, catalog: Catalog, answer: Explanation) -> None:
     out = call.out
     if skill := answer.skill:
         name = Styled(one_line(skill.name), "bold")
-        out.line(name, f"  {skill.tier}  ", state_label(skill.state))
-    style = "bold red" if answer.blocked_by else "bold green"
-    out.line(Styled(one_line(answer.verdict), style))
+        label = state_label(answer.state) if answer.basis.state else skill_label(skill)
+        out.line(name, f"  {skill.tier}  ", label)
+    out.line(Styled(one_line(answer.verdict), _verdict_style(answer)))
+    out.line(Styled(one_line(answer.basis.how), "dim"))
+    if note := release_note(catalog):
+        out.line(Styled(one_line(note), "yellow"))
     if answer.file and not answer.file.wakes:
         out.line(one_line(answer.file.text))
     out.line()
@@ -92,8 +116,18 @@ def _print(call: Call, catalog: Catalog, answer: Explanation) -> None:
     _section(call, "Other copies", others)
     if answer.prompt:
         _section(call, "The prompt", [answer.prompt.text, answer.prompt.ranking.estimate])
+    if answer.today:
+        _section(call, "Today", [answer.today])
     _section(call, "The agent's logs", answer.logs)
     _section(call, "What files cannot show", answer.beyond_files)
+
+
+def _verdict_style(answer: Explanation) -> str:
+    if answer.is_blocked and not answer.is_unmodelled:
+        return "bold red"
+    if answer.basis.lead or answer.is_unmodelled:
+        return "bold yellow"
+    return "bold green"
 
 
 def _section(call: Call, title: str, lines: Sequence[str]) -> None:

@@ -1,8 +1,8 @@
 """Why a skill did not fire: one verdict, the chain that leads to it, and every cause."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
-from typing import NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, NamedTuple
 
 from skill_studio.core.cause import Cause
 from skill_studio.core.phrases import first_few
@@ -16,9 +16,13 @@ from skill_studio.diagnosis.why.chain import ChainLink, blocker, chain
 from skill_studio.diagnosis.why.waking import FileAnswer, touch, waking_file
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.workspace import load, walk_for
+from skill_studio.evidence.basis import Basis, basis_of
 from skill_studio.evidence.history import History
 from skill_studio.evidence.usage import evidence
 from skill_studio.triggers.lexical import Index, Ranking
+
+if TYPE_CHECKING:
+    from skill_studio.evidence.observation import Observation
 
 BEYOND_FILES = (
     "The model's own choice: it may answer without a skill, or pick another.",
@@ -53,6 +57,22 @@ class Explanation:
     file: FileAnswer | None = None
     prompt: PromptAnswer | None = None
     logs: tuple[str, ...] = ()
+    basis: Basis = field(default_factory=Basis)
+    today: str = ""
+    """In an answer for a past conversation, the verdict on the files as they are now."""
+    seen_blocked: bool | None = None
+    """What a log or the client showed, where that outranks `blocked_by`."""
+
+    @property
+    def is_blocked(self) -> bool:
+        if self.seen_blocked is None:
+            return self.blocked_by is not None
+        return self.seen_blocked
+
+    @property
+    def is_unmodelled(self) -> bool:
+        """The agent may well load it."""
+        return self.basis.state is None and self.skill is not None and self.skill.is_unmodelled
 
     @property
     def skill(self) -> Skill | None:
@@ -60,12 +80,14 @@ class Explanation:
 
     @property
     def state(self) -> State:
+        if self.basis.state:
+            return self.basis.state
         return self.copies[0].state if self.copies else State.NOT_LOADED
 
     @property
     def beyond_files(self) -> tuple[str, ...]:
         """What could still explain it, when nothing on disk does."""
-        return () if self.blocked_by or not self.state.is_listed else BEYOND_FILES
+        return () if self.is_blocked or not self.state.is_listed else BEYOND_FILES
 
 
 def searched_for(catalog: Catalog, name: str) -> Catalog:
@@ -103,9 +125,37 @@ def explain(
     file: str = "",
     prompt: str = "",
     history: History | None = None,
+    observation: "Observation | None" = None,
     index: Index | None = None,
 ) -> Explanation:
     """Every copy of a name, or one skill alone. `index` spares building one for each prompt."""
+    why = _predicted(catalog, subject, file, prompt, index)
+    skill = why.skill
+    if skill and skill.kind is Kind.SERVER:
+        return why
+    if history and skill:
+        why = replace(why, logs=tuple(evidence(history, catalog, skill)))
+    if why.file and why.file.wakes:
+        return why
+    name = skill.name if skill else why.name.removeprefix("/")
+    return _on_basis(why, basis_of(catalog, name, skill, history, observation))
+
+
+def _on_basis(why: Explanation, basis: Basis) -> Explanation:
+    """What was seen comes first."""
+    if not basis.lead:
+        return replace(why, basis=basis)
+    label = "We predict" if basis.state else "Now"
+    verdict = f"{basis.lead} {label}: {why.verdict}"
+    seen_blocked = None
+    if basis.state and basis.state is not why.state:
+        seen_blocked = basis.state is not State.ACTIVE
+    return replace(why, verdict=verdict, basis=basis, seen_blocked=seen_blocked)
+
+
+def _predicted(
+    catalog: Catalog, subject: str | Skill, file: str, prompt: str, index: Index | None
+) -> Explanation:
     if isinstance(subject, str):
         name = subject
         copies = copies_of(catalog, subject)
@@ -137,7 +187,6 @@ def explain(
         tuple(copies),
         answer,
         _for_prompt(now, skill, prompt, index) if prompt.strip() else None,
-        tuple(evidence(history, catalog, copies[0])) if history else (),
     )
 
 

@@ -68,8 +68,7 @@ def project_logs(projects: Path, cwd: Path, should_stop: Stop = bool) -> list[Pa
         logs = _logs_in(folder)
         own = os.path.basename(folder)
         # Names collide (every Chinese letter is a hyphen) and links hide them, so the logs decide.
-        is_named_so = own == name or own.startswith(f"{name}-")
-        if not is_named_so and not belongs(_first_start(logs)):
+        if not _is_named_so(own, name) and not belongs(_first_start(logs)):
             continue
         for log in logs:
             if should_stop():
@@ -88,12 +87,40 @@ def starting_folders(projects: Path) -> Iterator[str]:
             yield start
 
 
+def all_logs(projects: Path) -> list[Path]:
+    """Newest first."""
+    found = [log for folder in _folders(projects) for log in _logs_in(folder)]
+    return [Path(log) for log in sorted(found, key=modified, reverse=True)]
+
+
+def log_folders(projects: Path, cwd: Path | None) -> list[Path]:
+    """Those whose names fit `cwd` or a folder below it; with no `cwd`, all."""
+    folders = [Path(folder) for folder in _folders(projects)]
+    if cwd is None:
+        return folders
+    name = folder_name(cwd)
+    return [folder for folder in folders if _is_named_so(folder.name, name)]
+
+
+def unstarted_logs(folder: Path) -> list[Path]:
+    """Of the newest logs, those that do not yet say where they began."""
+    return [Path(log) for log in _logs_in(str(folder))[:_TRIES] if not _start(log)]
+
+
+def _is_named_so(own: str, name: str) -> bool:
+    return own == name or own.startswith(f"{name}-")
+
+
 def _first_start(logs: list[str]) -> str:
     return next(filter(None, map(_start, logs[:_TRIES])), "")
 
 
+def sub_agent_folder(log: Path) -> Path:
+    return log.with_suffix("") / "subagents"
+
+
 def sub_agent_logs(log: Path) -> Iterator[Path]:
-    return map(Path, _logs_in(str(log.with_suffix("") / "subagents")))
+    return map(Path, _logs_in(str(sub_agent_folder(log))))
 
 
 def place_in(folder: Path, path: str) -> str | None:

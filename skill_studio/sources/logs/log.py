@@ -114,7 +114,7 @@ class Log:
 
 def read_log(path: Path, should_stop: Stop = bool) -> Log:
     """The whole log, or as much as was read before `should_stop` said so."""
-    parser = _Parser(path)
+    parser = LogParser(path)
     for line in _lines(path, should_stop):
         parser.take(line)
     return parser.log
@@ -122,7 +122,7 @@ def read_log(path: Path, should_stop: Stop = bool) -> Log:
 
 def read_head(path: Path, has_enough: Callable[[Log], object]) -> Log:
     """The start of a log, however long the file is."""
-    parser = _Parser(path)
+    parser = LogParser(path)
     for line in _lines(path, lambda: bool(has_enough(parser.log)), HEAD_BYTES, _HEAD_BUFFER):
         parser.take(line)
     return parser.log
@@ -145,7 +145,9 @@ def _lines(
         return
 
 
-class _Parser:
+class LogParser:
+    """Takes a log line by line."""
+
     def __init__(self, path: Path) -> None:
         self.log = Log(path)
         self._when = 0.0

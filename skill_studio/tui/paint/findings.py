@@ -24,7 +24,7 @@ def finding_title(finding: Finding) -> list[Run]:
 
 
 def explanation_lines(why: Explanation, world: World, fix_key: str, width: int) -> list[Line]:
-    lines = [_verdict(why), BLANK]
+    lines = [_verdict(why), line("  ", (why.basis.how, "muted"), hang=2), BLANK]
     if why.file:
         style = "ok" if why.file.wakes else ""
         lines += [heading("File", width), line((why.file.text, style)), BLANK]
@@ -35,19 +35,27 @@ def explanation_lines(why: Explanation, world: World, fix_key: str, width: int) 
     lines += _chain(why, width)
     for shown in why.causes:
         lines += [BLANK, *_cause(shown, world, fix_key, width)]
+    if why.today:
+        lines += _remarks("Today", [why.today], width)
     lines += _remarks("In the agent's logs", why.logs, width)
     lines += _remarks("What files cannot show", why.beyond_files, width)
     return lines
 
 
 def _verdict(why: Explanation) -> Line:
-    if why.blocked_by is None:
-        sign = "✓"
-        has_problem = any(shown.finding.is_problem for shown in why.causes)
-        style = "warn" if has_problem else "ok"
-    else:
+    style = "warn"
+    if why.is_unmodelled:
+        sign = "?"
+    elif why.is_blocked:
         sign = "✗"
-        style = "bad" if why.blocked_by.severity is Severity.ERROR else "warn"
+        if why.blocked_by and why.blocked_by.severity is Severity.ERROR:
+            style = "bad"
+    elif why.basis.lead:
+        sign = "!"
+    else:
+        sign = "✓"
+        if not any(shown.finding.is_problem for shown in why.causes):
+            style = "ok"
     return line((f"{sign} {why.verdict}", f"{style} bold"), hang=2)
 
 

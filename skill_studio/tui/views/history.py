@@ -9,6 +9,8 @@ from textual.app import ComposeResult
 from skill_studio.core.errors import StudioError
 from skill_studio.core.text import plural
 from skill_studio.evidence.history import History, PastConversation, Use
+from skill_studio.evidence.story import story_of
+from skill_studio.tui.history_feed import HistoryFeed
 from skill_studio.tui.paint.lines import BLANK, Line, bar, fitted, heading, joined, line
 from skill_studio.tui.studio import Studio
 from skill_studio.tui.views.view import View
@@ -26,89 +28,153 @@ class HistoryView(View):
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio)
         self.conversations: RowList[PastConversation | None] = RowList(
-            _row, lambda each: each and each.id, id="conversations"
+            self._row, lambda each: each and each.id, id="conversations"
         )
         self.page = Page(id="past")
+        self._everywhere_feed: HistoryFeed | None = None
+        self._everywhere: History | None = None
 
     def compose(self) -> ComposeResult:
         yield from (self.conversations, self.page)
 
-    def on_show(self) -> None:
-        self.studio.read_history(again=True)
+    def on_unmount(self) -> None:
+        if self._everywhere_feed:
+            self._everywhere_feed.close()
+
+    @property
+    def history(self) -> History | None:
+        return self._everywhere if self._everywhere_feed else self.studio.history
 
     def show(self) -> None:
         self.studio.read_history()
-        past = self.studio.history.conversations if self.studio.history else ()
+        if self._everywhere_feed:
+            self._everywhere_feed.follow(self.studio.on_disk)
+        past = self.history.conversations if self.history else ()
         self.conversations.display = bool(past)
         self.conversations.show([None, *past])
         self.conversations.styles.height = min(len(past) + 1, _TALLEST_LIST)
+        self.conversations.refresh()
         self._show_page()
+
+    def _row(self, past: PastConversation | None, width: int) -> Line:
+        if past is None:
+            whose = "all projects" if self._everywhere_feed else "this project"
+            return line((f" All conversations of {whose}", "bold"), ("  live", "ok"))
+        about = past.summary
+        if self._everywhere_feed:
+            about = f"{past.project}  {about}"
+        return line(f" {past.title}  ", (fitted(about, width - len(past.title) - 3), "muted"))
 
     @on(RowList.Moved)
     def _show_page(self) -> None:
         past = self.conversations.current
+        self.page.show(partial(self._lines, past), past.id if past else None)
+
+    def _lines(self, past: PastConversation | None, width: int) -> list[Line]:
         if past:
-            self.page.show(partial(_timeline, past), past.id)
-        else:
-            self.page.show(partial(_overall, self.studio.history))
+            return [*self._of_selected(past), *_timeline(past, width)]
+        history = self.history
+        if history is None:
+            return [line(("Reading the agent's logs…", "muted"))]
+        return _overall(history, width)
+
+    def _of_selected(self, past: PastConversation) -> list[Line]:
+        skill = self.studio.selected
+        if skill is None or not past.folder or not past.listings:
+            return []
+        clause = story_of(past, skill.name).clause
+        key = (f" {self.studio.key('why_then')} ", "key on-accent@do:why_then")
+        return [
+            line((skill.name, "bold"), f": {clause}. ", key, ("\xa0why", "text@do:why_then")),
+            BLANK,
+        ]
 
     @on(RowList.Chosen)
     def _chosen(self) -> None:
         if self.conversations.current:
             self.post_message(LinkClicked("do:replay"))
 
-    def do_replay(self) -> None:
-        history = self.studio.history
+    def _meant(self) -> PastConversation:
+        """The conversation under the cursor, or else this project's last."""
         past = self.conversations.current
-        if past is None and history and history.conversations:
-            past = history.conversations[0]
-        if past is None or not past.steps:
+        if past and not past.folder:
+            raise StudioError(f"That conversation is another project's: {past.project}.")
+        if past:
+            return past
+        history = self.studio.history
+        if history is None or not history.conversations:
+            raise StudioError("No conversation in this project is logged.")
+        return history.conversations[0]
+
+    def do_replay(self) -> None:
+        steps = self._meant().steps
+        if not steps:
             raise StudioError("Choose a conversation that touched a file.")
-        self.studio.set_steps(past.steps)
+        self.studio.set_steps(steps)
         self.post_message(LinkClicked("do:view_pools"))
 
+    def do_why_then(self) -> None:
+        self.studio.asked_conversation = self._meant().id
+        self.post_message(LinkClicked("do:view_why"))
 
-def _row(past: PastConversation | None, width: int) -> Line:
-    if past is None:
-        return line((" All conversations", "bold"))
-    return line(f" {past.title}  ", (fitted(past.summary, width - len(past.title) - 3), "muted"))
+    def do_all_projects(self) -> None:
+        if self._everywhere_feed:
+            self._everywhere_feed.close()
+            self._everywhere_feed = None
+        else:
+            self._everywhere_feed = HistoryFeed(self, self._everywhere_read, everywhere=True)
+        self.show()
+        self.conversations.move_to(0)
+
+    def _everywhere_read(self, history: History) -> None:
+        self._everywhere = history
+        if self.display:
+            self.show()
 
 
-def _overall(history: History | None, width: int) -> list[Line]:
-    if history is None:
-        return [line(("Reading the agent's logs…", "muted"))]
+def _overall(history: History, width: int) -> list[Line]:
     lines = [line((history.note, "muted")), BLANK] if history.note else []
-    if not history.conversations:
-        return [
-            *lines,
-            line("Once Claude Code has run in this folder, press r to see what it listed and ran."),
-        ]
-    used = [use for use in history.uses if use.runs or use.failed]
-    most = max((use.runs for use in used), default=0) or 1
-    lines += [heading("Used", width, f"in {plural(len(history.conversations), 'conversation')}")]
-    lines += [_use(use, most, width) for use in used] or [line(("No skill has run here.", "muted"))]
-    if unused := history.never_used:
-        names = joined(
-            [(use.name, f"muted@skill:{use.skill.id}") for use in unused if use.skill],
-            (", ", "muted"),
-        )
-        lines += [BLANK, heading("Never used", width, f"{len(unused):,}")]
-        for at in range(0, len(names), _RUNS_A_LINE):
-            lines.append(line(*names[at : at + _RUNS_A_LINE]))
-    if history.compared:
+    if not history.conversations and not history.used:
+        return [*lines, line("Once the agent runs in this folder, what it does shows here.")]
+    used = history.used
+    counts = [_times(use, history) for use in used]
+    most = max(counts, default=0) or 1
+    lines.append(heading("Used", width, f"in {plural(len(history.conversations), 'conversation')}"))
+    for use, count in zip(used, counts, strict=True):
+        lines.append(_use(use, count / most, width))
+    if not used:
+        lines.append(line(("No skill has run here.", "muted")))
+    lines += _names("Used elsewhere, or before these logs", history.used_elsewhere, width)
+    lines += _names("Never used", history.never_used, width)
+    if history.compared and not history.is_everywhere:
         lines += [BLANK, heading("Against our prediction", width, history.compared.title)]
         for difference in history.differences:
             style = "muted" if difference.explanation else "warn"
-            lines.append(line((difference.sentence, style), hang=2))
+            lines.append(line(f"{difference.name}  ", (difference.sentence, style), hang=2))
         if not history.differences:
             lines.append(line(("The logged listing is just what we predict.", "ok")))
     return lines
 
 
-def _use(use: Use, most: int, width: int) -> Line:
+def _times(use: Use, history: History) -> int:
+    return max(use.runs, use.counted.times) if history.is_everywhere else use.runs
+
+
+def _names(title: str, uses: list[Use], width: int) -> list[Line]:
+    if not uses:
+        return []
+    links = [(use.name, f"muted@skill:{use.skill.id}") for use in uses if use.skill]
+    names = joined(links, (", ", "muted"))
+    lines = [BLANK, heading(title, width, f"{len(uses):,}")]
+    for at in range(0, len(names), _RUNS_A_LINE):
+        lines.append(line(*names[at : at + _RUNS_A_LINE]))
+    return lines
+
+
+def _use(use: Use, fraction: float, width: int) -> Line:
     name = fitted(use.name, min(_NAME_WIDTH, width // 3))
     style = f"text@skill:{use.skill.id}" if use.skill else "muted"
-    share = f" {bar(use.runs / most, _BAR_WIDTH):<{_BAR_WIDTH}} "
+    share = f" {bar(fraction, _BAR_WIDTH):<{_BAR_WIDTH}} "
     return line((name, style), (share, "ok"), (use.summary, "muted"), hang=len(name + share))
 
 

@@ -1,7 +1,7 @@
 """One verdict, the chain behind it, and the fix."""
 
 from functools import partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from textual import on
 from textual.app import ComposeResult
@@ -12,22 +12,28 @@ from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Skill
 from skill_studio.diagnosis.finding import Finding
 from skill_studio.diagnosis.why.explanation import Explanation, explain, searched_for
+from skill_studio.diagnosis.why.past import explain_past
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.step_suggestions import complete_path
-from skill_studio.evidence.history import History
+from skill_studio.evidence.history import History, PastConversation
 from skill_studio.triggers.lexical import Index, Ranking
 from skill_studio.tui.dialogs.menu import Choice, Menu
 from skill_studio.tui.flows.confirm import carry_out
 from skill_studio.tui.jobs import Job
 from skill_studio.tui.paint.findings import explanation_lines, ranking_lines
-from skill_studio.tui.paint.lines import Line, line
+from skill_studio.tui.paint.lines import BLANK, Line, line
 from skill_studio.tui.studio import Studio
 from skill_studio.tui.views.overview import overview
 from skill_studio.tui.views.view import View
 from skill_studio.tui.widgets.field import Completer, Field
 from skill_studio.tui.widgets.page import Page
 
+if TYPE_CHECKING:
+    from skill_studio.evidence.observation import Observation
+
 Answer = Explanation | Ranking | str | None
+_NOW = "/now"
+"""No log's name can hold a slash."""
 
 
 class Inquiry(NamedTuple):
@@ -37,6 +43,9 @@ class Inquiry(NamedTuple):
     file: str
     prompt: str
     history: History | None
+    observation: "Observation | None"
+    past: PastConversation | None
+    """The conversation that is asked about, in place of now."""
 
 
 class WhyView(View):
@@ -64,23 +73,43 @@ class WhyView(View):
             subject,
             self.file.value.strip(),
             self.prompt.value.strip(),
-            studio.history,
+            None if studio.tried_levels else studio.history,
+            None if studio.is_trying else studio.observation,
+            self._past(),
         )
+        # A log tells what happened, so there is nothing to try on it.
+        self.prompt.display = self.file.display = inquiry.past is None
         if inquiry != self._asked:
             self._asked = inquiry
             self._asking.run(partial(self._ask, inquiry))
         elif self.answer is None:
             self._answered(None)
 
+    def _past(self) -> PastConversation | None:
+        history = self.studio.history
+        conversations = history.conversations if history else ()
+        wanted = self.studio.asked_conversation
+        return next((each for each in conversations if each.id == wanted), None)
+
     def _ask(self, inquiry: Inquiry) -> Answer:
-        catalog, subject, file, prompt, history = inquiry
+        catalog, subject, file, prompt, history, observation, past = inquiry
         if isinstance(subject, str) and subject:
             catalog = searched_for(catalog, subject)
         index = self._index_of(catalog) if prompt else None
         if not subject:
             return index.match(prompt) if index else None
+        if past:
+            return explain_past(catalog, subject, past)
         try:
-            return explain(catalog, subject, file=file, prompt=prompt, history=history, index=index)
+            return explain(
+                catalog,
+                subject,
+                file=file,
+                prompt=prompt,
+                history=history,
+                observation=observation,
+                index=index,
+            )
         except StudioError as error:
             return str(error)
 
@@ -95,6 +124,16 @@ class WhyView(View):
         self.page.show(self._lines, (self.studio.selected_id, self.file.value, self.prompt.value))
 
     def _lines(self, width: int) -> list[Line]:
+        lines = self._answer_lines(width)
+        if past := self._past():
+            key = (
+                f" {self.studio.key('pick_conversation')} ",
+                "key on-accent@do:pick_conversation",
+            )
+            return [line((f"As of {past.title}  ", "accent"), key, " another time"), BLANK, *lines]
+        return lines
+
+    def _answer_lines(self, width: int) -> list[Line]:
         match self.answer:
             case Explanation() as why:
                 return explanation_lines(why, self.studio.world, self.studio.key("fix"), width)
@@ -107,6 +146,19 @@ class WhyView(View):
     @on(Input.Submitted)
     def _leave_field(self) -> None:
         self.page.focus()
+
+    async def do_pick_conversation(self) -> None:
+        history = self.studio.history
+        if history is None:
+            raise StudioError("The agent's logs are still being read.")
+        if not history.conversations:
+            raise StudioError(history.note)
+        choices = [Choice(_NOW, "Now", "from the files as they are")]
+        choices += [Choice(past.id, past.title, past.summary) for past in history.conversations]
+        offered = _NOW if self._past() else history.conversations[0].id
+        if chosen := await self.app.push_screen_wait(Menu("Answer for", choices, offered)):
+            self.studio.asked_conversation = "" if chosen == _NOW else chosen
+            self.show()
 
     async def do_fix(self) -> None:
         causes = self.answer.causes if isinstance(self.answer, Explanation) else ()

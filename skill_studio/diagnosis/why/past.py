@@ -1,0 +1,123 @@
+"""Why a skill did not fire in one past conversation, from that conversation's log."""
+
+from dataclasses import replace
+
+from skill_studio.core.cause import Cause
+from skill_studio.core.skill import Skill, State
+from skill_studio.core.text import plural
+from skill_studio.diagnosis.causes import finding_of
+from skill_studio.diagnosis.finding import Finding
+from skill_studio.diagnosis.why.chain import ChainLink, Status
+from skill_studio.diagnosis.why.explanation import Explanation, Shown, explain
+from skill_studio.engine.catalog import Catalog
+from skill_studio.evidence.basis import Basis, Evidence, state_shown
+from skill_studio.evidence.drift import Since
+from skill_studio.evidence.history import PastConversation
+from skill_studio.evidence.story import Story, story_of
+
+
+def explain_past(catalog: Catalog, subject: str | Skill, past: PastConversation) -> Explanation:
+    today = explain(catalog, subject)
+    name = today.skill.name if today.skill else today.name.removeprefix("/")
+    story = story_of(past, name)
+    if not past.listings and not story.was_called:
+        lead = f"The log of {past.title} holds no listing, so it cannot tell."
+        return replace(today, verdict=f"{lead} Today: {today.verdict}", basis=Basis(lead=lead))
+
+    change = _changed_since(catalog, today, past, story)
+    cause, reason = _cause(today, past, story, change)
+    state = state_shown(story.entry is not None or story.was_called, story.is_described)
+    if story.was_called and story.entry is None:
+        state = State.ACTIVE
+    causes: tuple[Shown, ...] = (Shown(cause, None),) if cause else ()
+    if cause and cause is today.blocked_by:
+        state = today.state
+        causes = today.causes[:1]
+    how = f"Logged: conversation {past.id}"
+    how += f", by release {past.version}." if past.version else "."
+    return replace(
+        today,
+        verdict=f"In the conversation of {past.title} {story.clause}. {reason}".strip(),
+        blocked_by=cause,
+        chain=_chain(story),
+        causes=causes,
+        basis=Basis(Evidence.LOGGED, how, state=state),
+        seen_blocked=not story.was_called and _was_kept_away(story),
+        today="" if cause and cause is today.blocked_by else today.verdict,
+    )
+
+
+def _was_kept_away(story: Story) -> bool:
+    return story.was_refused or not story.is_described
+
+
+def _changed_since(
+    catalog: Catalog, today: Explanation, past: PastConversation, story: Story
+) -> str:
+    since = Since(catalog, past.started)
+    copies = list(today.copies)
+    change = since.own_change(copies)
+    if copies and story.entry is None:
+        return change or since.moved(copies)
+    return change
+
+
+def _cause(
+    today: Explanation, past: PastConversation, story: Story, change: str
+) -> tuple[Finding | None, str]:
+    """A log shows what happened, not why. Today's files say why if they are as they were."""
+    if story.was_called:
+        return None, ""
+    blocker = today.blocked_by
+    if story.was_refused:
+        if blocker and not change:
+            return blocker, f"By today's files: {blocker.message}"
+        return None, "The call was refused, was not approved, or named no skill."
+    if story.is_described:
+        return None, "The model could see it, so that was the model's own choice."
+    if story.entry:
+        return _without_description(today, change)
+    if change:
+        return None, f"Today's files cannot say why. {change}"
+    if blocker is None or today.state.is_listed:
+        return None, "No change that we see explains it: that run may have had other flags."
+    if today.state.can_wake:
+        if not past.steps:
+            return blocker, "No file was touched, so nothing woke it."
+        return blocker, f"The agent touched {plural(len(past.steps), 'file')}, and none woke it."
+    return blocker, f"By today's files: {blocker.message}"
+
+
+def _without_description(today: Explanation, change: str) -> tuple[Finding, str]:
+    blocker = today.blocked_by
+    is_by_choice = today.skill is not None and today.skill.cause is not Cause.OVER_BUDGET
+    if blocker and today.state is State.NAME_ONLY and is_by_choice and not change:
+        return blocker, f"By today's files: {blocker.message}"
+    # Today's figures are not that conversation's, so none is given.
+    reason = "The listing was over its budget, so the model saw nothing of what it is for."
+    if change:
+        reason = f"A full budget does that, and so can a setting. {change}"
+    skill_id = today.skill.id if today.skill else ""
+    return finding_of(Cause.OVER_BUDGET, "Its description was left out.", skill_id), reason
+
+
+def _chain(story: Story) -> tuple[ChainLink, ...]:
+    described = "Only its name was sent"
+    if story.is_described:
+        described = "The model saw its description"
+    steps = (
+        ("listed", story.entry is not None, f"It was {story.listed}"),
+        ("described", story.is_described, described),
+        ("called", story.was_called, story.ran[0].upper() + story.ran[1:]),
+    )
+    links = []
+    is_reached = True
+    for label, has_passed, text in steps:
+        if has_passed:
+            links.append(ChainLink(label, Status.PASSED, text))
+        elif is_reached:
+            links.append(ChainLink(label, Status.BLOCKED, text))
+        else:
+            links.append(ChainLink(label, Status.NOT_REACHED, ""))
+        is_reached = is_reached and has_passed
+    return tuple(links)

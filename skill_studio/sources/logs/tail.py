@@ -1,0 +1,88 @@
+"""Following one log as it grows."""
+
+import json
+import os
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
+
+from skill_studio.sources.logs.log import LONGEST_LINE, Log, LogParser, Stop
+
+_SEAM_BYTES = 256
+
+
+class Stamp(NamedTuple):
+    """It differs once a file or a folder has been written."""
+
+    inode: int = 0
+    size: int = 0
+    modified_ns: int = 0
+
+
+def stamp_of(path: Path) -> Stamp:
+    """All zeros for what is not there."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return Stamp()
+    return Stamp(status.st_ino, status.st_size, status.st_mtime_ns)
+
+
+class Tail:
+    """Reads only what was appended. A file that was cut or replaced is read from its start."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.stamp = Stamp()
+        """Of the file as it was last read."""
+        self._start_over()
+
+    @property
+    def log(self) -> Log:
+        return self._parser.log
+
+    def catch_up(self, should_stop: Stop = bool) -> None:
+        before = self.stamp
+        self.stamp = stamp_of(self.path)
+        if self.stamp == before:
+            return
+        # An append always makes the file longer.
+        if self.stamp.inode != before.inode or self.stamp.size <= before.size:
+            self._start_over()
+        try:
+            with open(self.path, "rb") as file:
+                if self._seam_in(file) != self._seam:
+                    self._start_over()
+                self._read(file, should_stop)
+                self._seam = self._seam_in(file)
+        except OSError:
+            self._start_over()
+
+    def _start_over(self) -> None:
+        self._parser = LogParser(self.path)
+        self._offset = 0
+        self._seam: bytes = b""
+
+    def _seam_in(self, file: BinaryIO) -> bytes:
+        """The bytes before the place that we stopped at. They tell a rewrite from an append."""
+        start = max(self._offset - _SEAM_BYTES, 0)
+        file.seek(start)
+        return file.read(self._offset - start)
+
+    def _read(self, file: BinaryIO, should_stop: Stop) -> None:
+        file.seek(self._offset)
+        while not should_stop() and (line := file.readline(LONGEST_LINE)):
+            if _is_half_written(line):
+                return
+            self._offset += len(line)
+            if not line.isspace():
+                self._parser.take(line)
+
+
+def _is_half_written(line: bytes) -> bool:
+    if line.endswith(b"\n") or len(line) == LONGEST_LINE:
+        return False
+    try:
+        json.loads(line.decode("utf-8-sig", "replace"))
+    except (ValueError, RecursionError):
+        return True
+    return False
