@@ -34,7 +34,9 @@ class Tail:
         self.path = path
         self.stamp = Stamp()
         """Of the file as it was last read."""
-        self._start_over()
+        self._parser = LogParser(path)
+        self._offset = 0
+        self._seam = b""
 
     @property
     def log(self) -> Log:
@@ -60,7 +62,7 @@ class Tail:
     def _start_over(self) -> None:
         self._parser = LogParser(self.path)
         self._offset = 0
-        self._seam: bytes = b""
+        self._seam = b""
 
     def _seam_in(self, file: BinaryIO) -> bytes:
         """The bytes before the place that we stopped at. They tell a rewrite from an append."""
