@@ -56,6 +56,7 @@ ABOUT = About(
     markers=("$QWEN_HOME", "~/.qwen", ".qwen"),
     ranks=(Tier.PROJECT, Tier.USER, Tier.PLUGIN, Tier.BUNDLED, Tier.MCP),
     fields=frozenset({*_TEXT_FIELDS, "paths", "allowedTools"}),
+    instead={"arguments": "Refer in words to the typed line, which is added after the body."},
 )
 PARSER = Dialect(reads_lines=_TEXT_FIELDS, unique_keys=())
 

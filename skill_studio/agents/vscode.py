@@ -44,7 +44,10 @@ ABOUT = About(
     basis="only read, in its source and documentation",
     markers=("~/.vscode", ".vscode", ".github/skills"),
     fields=frozenset(_FIELDS),
-    instead={"paths": "For text that waits for a file, use a .instructions.md file with applyTo."},
+    instead={
+        "arguments": "Say in words what to take from the text after the skill's name.",
+        "paths": "For text that waits for a file, use a .instructions.md file with applyTo.",
+    },
 )
 PARSER = Dialect(reads_lines=_FIELDS, unique_keys=())
 

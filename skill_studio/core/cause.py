@@ -86,6 +86,7 @@ class Cause(StrEnum):
     ACCIDENTAL_PLACEHOLDER = "accidental-placeholder"
     COUNTS_FROM_ONE = "counts-from-one"
     UNUSED_ARGUMENT = "unused-argument"
+    ARGUMENTS_UNSUPPORTED = "arguments-unsupported"
     UNKNOWN_VARIABLE = "unknown-variable"
     SHELL_IN_EXAMPLE = "shell-in-example"
     SHELL_NOT_ALLOWED = "shell-not-allowed"

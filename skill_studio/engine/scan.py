@@ -13,17 +13,18 @@ from skill_studio.sources.repository import project_folders
 from skill_studio.sources.servers import Server
 from skill_studio.sources.world import World
 
-_USER_FOLDERS = (
+_AGENT_FOLDERS = (
     ".claude",
     ".agents",
-    ".copilot",
     ".codex",
     ".gemini",
     ".cursor",
     ".opencode",
-    ".config/opencode",
+    ".qwen",
+    ".kimi-code",
 )
-_PROJECT_FOLDERS = (".claude", ".agents", ".github", ".codex", ".gemini", ".cursor", ".opencode")
+_USER_FOLDERS = (*_AGENT_FOLDERS, ".copilot", ".config/opencode")
+_PROJECT_FOLDERS = (*_AGENT_FOLDERS, ".github")
 
 ReadSkill = Callable[[Found, Root, Reader], Skill]
 

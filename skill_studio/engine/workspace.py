@@ -33,10 +33,13 @@ def load(
 
 
 def walk_for(world: World, rules: RuleSet, *, into_ignored: bool = False) -> Walk:
-    folder = rules.scanner.nested_folder
-    if folder is None:
+    scanner = rules.scanner
+    if scanner.nested_folder is None:
         return Walk()
-    return find_holders(world, folder, into_ignored=into_ignored)
+    folders = (scanner.nested_folder, *scanner.more_nested_folders)
+    walks = [find_holders(world, folder, into_ignored=into_ignored) for folder in folders]
+    holders = dict.fromkeys(holder for walk in walks for holder in walk.holders)
+    return Walk(tuple(holders), all(walk.is_complete for walk in walks))
 
 
 @dataclass(frozen=True)

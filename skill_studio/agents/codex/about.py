@@ -14,6 +14,7 @@ ABOUT = About(
         "disable-model-invocation": (
             "Set policy.allow_implicit_invocation to false in the skill's agents/openai.yaml."
         ),
+        "arguments": "Say in words what to take from the message that names the skill.",
         "when_to_use": "Say it in the description, and choose a name that says it too.",
         "paths": "Keep the skill in that folder's .agents/skills, and start Codex there.",
     },

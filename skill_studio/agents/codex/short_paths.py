@@ -10,7 +10,8 @@ from skill_studio.agents.codex.plugins import cache_folder
 from skill_studio.core.skill import Root, Skill, Tier
 from skill_studio.sources.world import World
 
-_FREE_BYTES = 144
+# Line breaks included. Measured by where descriptions are cut as the lines grow by a byte.
+_FREE_BYTES = 142
 _ORDER = (Tier.USER, Tier.BUNDLED, Tier.MANAGED, Tier.PLUGIN, Tier.PROJECT)
 
 

@@ -1,6 +1,7 @@
 """GitHub Copilot CLI: strict about frontmatter, with a budget that is filled in load order."""
 
-from skill_studio.agents.copilot.about import ABOUT, PARSER
+from skill_studio.agents.copilot.about import ABOUT
+from skill_studio.agents.copilot.frontmatter import PARSER
 from skill_studio.agents.copilot.lister import CopilotLister
 from skill_studio.agents.copilot.runner import CopilotRunner
 from skill_studio.agents.copilot.scanner import CopilotScanner

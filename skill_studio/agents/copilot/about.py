@@ -1,7 +1,6 @@
 """What Copilot CLI is called, which fields it reads, and the skills that it brings."""
 
 from skill_studio.agents.shared.built_in import BuiltIn
-from skill_studio.core.parser import Dialect
 from skill_studio.core.skill import Tier
 from skill_studio.engine.ruleset import About
 
@@ -23,4 +22,3 @@ ABOUT = About(
         "paths": "For text that waits for a file, use a .instructions.md file with applyTo.",
     },
 )
-PARSER = Dialect(checks_indent=True)

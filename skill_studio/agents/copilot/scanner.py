@@ -9,6 +9,7 @@ from pathlib import Path
 
 from skill_studio.agents.copilot import config, plugins
 from skill_studio.agents.copilot.about import BOOLEAN_FIELDS, BUILT_IN
+from skill_studio.agents.copilot.frontmatter import LONGEST_TEXT
 from skill_studio.agents.shared import refusals, verdicts
 from skill_studio.agents.shared.folder_scanner import FolderScanner
 from skill_studio.agents.shared.setup import Setup
@@ -26,7 +27,6 @@ from skill_studio.sources.settings import Settings
 from skill_studio.sources.world import World
 
 _LONGEST_NAME = 64
-_LONGEST_TEXT = 1_024
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.: -]*")
 _NAME_RULE = (
     "its name must start with an ASCII letter or digit, "
@@ -98,7 +98,7 @@ class CopilotScanner(FolderScanner):
         return name.replace(" ", "-")
 
     def description_of(self, header: Header) -> str:
-        return header.description or " ".join(header.opening.lstrip("# ").split())[:_LONGEST_TEXT]
+        return header.description or header.opening
 
     def skips(self, found: Found, root: Root) -> Reason | None:
         return refusals.hidden_folder(self.about.title, found)
@@ -120,7 +120,7 @@ class CopilotScanner(FolderScanner):
         if long_name := refusals.too_long(title, "name", len(skill.name), _LONGEST_NAME):
             return long_name
         length = utf16_length(header.text("description"))
-        return refusals.too_long(title, "description", length, _LONGEST_TEXT)
+        return refusals.too_long(title, "description", length, LONGEST_TEXT)
 
 
 def usual_user_folders(world: World) -> list[Path]:

@@ -20,6 +20,7 @@ ABOUT = About(
             "Name the skill in skills.disabled in .gemini/settings.json, "
             "or make it a command in .gemini/commands."
         ),
+        "arguments": "Say it in words, or use a command in .gemini/commands with {{args}}.",
         "when_to_use": "Say it in the description.",
         "paths": "For text about one folder, use a GEMINI.md in that folder.",
     },

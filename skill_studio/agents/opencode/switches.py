@@ -55,13 +55,12 @@ def _switch(survey: Survey, skills: Sequence[Skill], level: str, scope: Tier) ->
 
 
 def _settings_file(survey: Survey, scope: Tier) -> Path:
-    folder: Path = survey.world.cwd
+    folder = survey.world.cwd
     if scope is Tier.USER:
         folder = config.own_folder(survey.world)
-    for file in reversed(survey.settings.files):
-        if file.exists and file.path.parent == folder:
-            return file.path
-    return folder / config.FILES[0]
+    existing = [file.path for file in survey.settings.files if file.exists]
+    in_folder = [path for path in existing if path.parent == folder]
+    return in_folder[-1] if in_folder else folder / config.FILES[0]
 
 
 def _permissions_with(settings: Settings, path: Path, permission: dict[str, object]) -> Permissions:

@@ -10,6 +10,7 @@ from skill_studio.cli.records import skill_record
 from skill_studio.core.cause import Reason
 from skill_studio.core.errors import StudioError, UsageError
 from skill_studio.core.skill import State
+from skill_studio.core.text import cells, cut_to_cells, visible
 from skill_studio.diagnosis.comparison import Cell, Column, Comparison, Row, compare
 from skill_studio.engine.globs import is_glob, matcher
 
@@ -19,7 +20,9 @@ skill-studio compare deploy                    every agent's reason
 skill-studio compare deploy --reach codex      the link or edit that gets it there
 skill-studio compare --reach gemini --dry-run"""
 
-_ROOM_FOR_WORDS = 124
+_WORDED_CELL = 15
+_GLYPH_CELL = 5
+_NARROWEST_NAME = 12
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -109,26 +112,39 @@ def _cell_record(cell: Cell) -> dict[str, object]:
 
 
 def _print_grid(call: Call, rows: Sequence[Row], columns: Sequence[Column]) -> None:
-    is_narrow = call.out.is_terminal and shutil.get_terminal_size().columns < _ROOM_FOR_WORDS
-
-    def label(state: State) -> Styled:
-        if is_narrow:
-            return Styled(state.glyph, state_label(state).style)
-        return state_label(state)
-
     titles = [Styled(each.agent, "bold" if each.is_in_use else "dim") for each in columns]
-    table: list[list[Part]] = [["", *titles]]
-    for row in rows:
-        table.append([row.name, *(label(cell.state) for cell in row.cells.values())])
-    call.out.table(table)
-    if is_narrow:
-        shown = {cell.state for row in rows for cell in row.cells.values()}
-        legend: list[Part] = []
-        for state in State:
-            if state in shown:
-                legend += [state_label(state), "  "]
-        call.out.line(*legend)
+    longest_name = max(cells(row.name) for row in rows)
+    screen = shutil.get_terminal_size().columns
+    if call.out.is_terminal and screen < longest_name + _WORDED_CELL * len(columns):
+        room = max(screen - _GLYPH_CELL * (len(columns) + 1), _NARROWEST_NAME)
+        _print_glyphs(call, rows, titles, min(longest_name + 2, room))
+    else:
+        table: list[list[Part]] = [["", *titles]]
+        for row in rows:
+            table.append([row.name, *(state_label(cell.state) for cell in row.cells.values())])
+        call.out.table(table)
     call.out.line()
+
+
+def _print_glyphs(call: Call, rows: Sequence[Row], titles: list[Styled], name_width: int) -> None:
+    """The agents' names are wider than their columns, so they take turns on two lines."""
+    for first in (0, 1):
+        turn = [Styled(text.ljust(2 * _GLYPH_CELL), style) for text, style in titles[first::2]]
+        call.out.line(" " * (name_width + first * _GLYPH_CELL), *turn)
+    for row in rows:
+        name = cut_to_cells(visible(row.name), name_width - 1)
+        glyphs = []
+        for cell in row.cells.values():
+            glyphs.append(
+                Styled(cell.state.glyph.ljust(_GLYPH_CELL), state_label(cell.state).style)
+            )
+        call.out.line(name, " " * (name_width - cells(name)), *glyphs)
+    shown = {cell.state for row in rows for cell in row.cells.values()}
+    legend: list[Part] = []
+    for state in State:
+        if state in shown:
+            legend += [state_label(state), "  "]
+    call.out.line(*legend)
 
 
 def _print_reasons(

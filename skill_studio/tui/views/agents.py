@@ -24,7 +24,7 @@ from skill_studio.tui.widgets.row_list import RowList
 _LONGEST_AGENT = 8
 _NARROWEST_NAME = 18
 _WIDEST_NAME = 34
-_NARROWEST_CELL = 4
+_NARROWEST_CELL = 3
 _CELL_MARGIN = 3
 _WORDED_CELL = 10
 _WIDEST_CELL = 15
@@ -75,26 +75,26 @@ class AgentsView(View):
 
     def _widths(self) -> tuple[int, int]:
         """Of the names' column, and of an agent's."""
-        count = len(self.comparison.columns) if self.comparison else 1
+        columns = self.comparison.columns if self.comparison else ()
         width = self.size.width - 1
-        share = (width - _NARROWEST_NAME) // count
+        share = (width - _NARROWEST_NAME) // max(len(columns), 1)
         cell = min(max(share, _NARROWEST_CELL), _WIDEST_CELL)
-        last_cell = max(cell, _LONGEST_AGENT - 1)
-        name = width - cell * (count - 1) - last_cell
-        return min(name, _WIDEST_NAME), cell
+        title_ends = (cell * at + len(column.agent) for at, column in enumerate(columns))
+        taken = max([cell * len(columns), *title_ends])
+        return min(width - taken, _WIDEST_NAME), cell
 
     def _header(self, _width: int) -> list[Line]:
-        """Names too long for their column take turns on two lines."""
+        """Names too long for their column take turns on two or three lines."""
         name, cell = self._widths()
         columns = self.comparison.columns if self.comparison else ()
-        step = 1 if cell > _LONGEST_AGENT else 2
+        step = _LONGEST_AGENT // cell + 1
         room = cell * step
         titles: list[Run] = []
         for column in columns:
             style = "title" if column.is_in_use else "muted"
             titles.append((column.agent[:room].ljust(room), style))
         rows = [line(" " * (name + cell * first), *titles[first::step]) for first in range(step)]
-        return [BLANK, *rows][-2:]
+        return rows if step > 1 else [BLANK, *rows]
 
     def _row(self, row: Row, _width: int) -> Line:
         name, width = self._widths()
