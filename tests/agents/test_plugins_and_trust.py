@@ -63,7 +63,7 @@ def change(machine, agent, *words):
 def test_a_plugin_is_switched_and_its_neighbour_is_left_alone(machine, agent, install):
     put(machine, "ship", root=f"{install(machine, 'kit')}/skills")
     put(machine, "stay", root=f"{install(machine, 'other')}/skills")
-    assert [plugin.name for plugin in machine.catalog(agent).survey.plugins] == ["kit", "other"]
+    assert {plugin.name for plugin in machine.catalog(agent).survey.plugins} == {"kit", "other"}
     change(machine, agent, "disable", "ship", "--plugin")
     assert listed(machine, agent) == {"stay"}
     assert machine.catalog(agent).find("ship").reason.code == "plugin-disabled"

@@ -27,7 +27,9 @@ def own_files(world: World) -> dict[Tier, Path]:
 
 def extensions(world: World) -> Extensions:
     folder = own_folder(world) / "extensions"
-    return Extensions(world, folder, "gemini", required=("name", "version"))
+    return Extensions(
+        world, folder, "gemini", required=("name", "version"), name_form="[A-Za-z0-9-]+"
+    )
 
 
 def read_config(world: World, reader: Reader) -> Settings:

@@ -35,7 +35,8 @@ class GeminiScanner(FolderScanner):
         return config.read_config(world, reader)
 
     def read_plugins(self, setup: Setup) -> Iterable[Plugin]:
-        return config.extensions(setup.world).read(setup.reader)
+        """Of two extensions' skills with one name, the last to load stays."""
+        return reversed(list(config.extensions(setup.world).read(setup.reader)))
 
     def read_servers(self, setup: Setup) -> Iterable[Server]:
         return config.servers(setup.world, setup.settings)

@@ -48,7 +48,9 @@ def user_folders(world: World) -> list[Path]:
 
 
 def starting_agent(settings: Settings) -> str:
-    return as_text(settings.value("default_agent")) or "build"
+    if chosen := as_text(settings.value("default_agent")):
+        return chosen
+    return "plan" if settings.value("agent", "build", "disable") else "build"
 
 
 def read_config(world: World, reader: Reader) -> Settings:

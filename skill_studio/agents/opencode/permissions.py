@@ -41,7 +41,11 @@ class Permissions:
     """The rules that reach the skill tool: the general ones, and then the starting agent's."""
 
     def __init__(self, settings: Settings) -> None:
-        ordered = [*_rules(settings, ""), *_rules(settings, starting_agent(settings))]
+        agent = starting_agent(settings)
+        ordered = _rules(settings)
+        # `mode` is an older name for `agent`.
+        for table in ("agent", "mode"):
+            ordered += _rules(settings, table, agent)
         self._exact = {rule.pattern: (at, rule) for at, rule in enumerate(ordered)}
         self._wild = [pattern for pattern in self._exact if "*" in pattern or "?" in pattern]
 
@@ -64,9 +68,9 @@ def table_of(value: object) -> dict[str, object]:
     return {"*": value} if isinstance(value, str) else as_dict(value)
 
 
-def _rules(settings: Settings, agent: str) -> list[Rule]:
+def _rules(settings: Settings, *keys: str) -> list[Rule]:
     """`tools` gives each tool one rule, which that tool's `permission` replaces."""
-    keys = ("agent", agent) if agent else ()
+    agent = keys[-1] if keys else ""
     by_tool: dict[str, list[Rule]] = {}
     for tool, (is_on, path) in settings.table(*keys, "tools").items():
         action = "allow" if is_on else "deny"

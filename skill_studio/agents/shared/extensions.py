@@ -29,6 +29,7 @@ class Extensions:
     """The word that starts the names of an extension's files."""
     required: tuple[str, ...]
     """The keys without which a manifest is refused."""
+    name_form: str = ".+"
 
     def read(self, reader: Reader) -> Iterator[Plugin]:
         reader.files.add(self.folder)
@@ -85,6 +86,8 @@ class Extensions:
         for key in self.required:
             if not manifest.data.get(key):
                 return f"has no {key}"
+        if not re.fullmatch(self.name_form, as_text(manifest.data.get("name"))):
+            return "has a name that is not just letters, digits and hyphens"
         return ""
 
 

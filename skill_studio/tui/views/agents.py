@@ -22,6 +22,7 @@ from skill_studio.tui.widgets.page import Page
 from skill_studio.tui.widgets.row_list import RowList
 
 _LONGEST_AGENT = 8
+_HEADER_LINES = 3
 _NARROWEST_NAME = 18
 _WIDEST_NAME = 34
 _NARROWEST_CELL = 3
@@ -34,6 +35,7 @@ class AgentsView(View):
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio)
         self.columns = Banner(id="agents")
+        self.columns.styles.height = _HEADER_LINES
         self.reasons = Page(id="reasons")
         self.table: RowList[Row] = RowList(self._row, lambda row: row.name, id="comparison")
         self.table.placeholder = line(("Comparing…", "muted"))
@@ -94,7 +96,7 @@ class AgentsView(View):
             style = "title" if column.is_in_use else "muted"
             titles.append((column.agent[:room].ljust(room), style))
         rows = [line(" " * (name + cell * first), *titles[first::step]) for first in range(step)]
-        return rows if step > 1 else [BLANK, *rows]
+        return [BLANK, BLANK, *rows][-_HEADER_LINES:]
 
     def _row(self, row: Row, _width: int) -> Line:
         name, width = self._widths()
