@@ -55,12 +55,11 @@ def lay_demo(home: Path, outer: World) -> World:
         "{python}": json.dumps(sys.executable)[1:-1],
         '"{yesterday}"': str(int(outer.now * 1000) - _DAY_MS),
     }
+    newest = demo["files"].pop(demo["newest"])
     for name, text in demo["files"].items():
         for placeholder, value in values.items():
             text = text.replace(placeholder, value)
-        path = home / _on_disk(name)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(text.encode())
+        _write(home / _on_disk(name), text)
     for name, target in demo["links"].items():
         _link(home / _on_disk(name), _on_disk(target))
     env = {name: outer.env[name] for name in _KEPT_VARIABLES if name in outer.env}
@@ -75,7 +74,13 @@ def lay_demo(home: Path, outer: World) -> World:
         is_demo=True,
     )
     _write_logs(world, demo["conversations"])
+    _write(home / demo["newest"], newest)
     return world
+
+
+def _write(path: Path, text: str) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(text.encode())
 
 
 def _on_disk(name: str) -> str:

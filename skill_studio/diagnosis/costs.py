@@ -50,7 +50,7 @@ def ago(when: float, now: float) -> str:
         return "today"
     if days <= _MOST_DAYS:
         return f"{plural(days, 'day')} ago"
-    return f"{days // _DAYS_A_MONTH} months ago"
+    return f"{days // _DAYS_A_MONTH} mo. ago"
 
 
 def costs(catalog: Catalog) -> list[Cost]:

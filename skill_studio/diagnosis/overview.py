@@ -93,14 +93,21 @@ def quick_findings(catalog: Catalog) -> list[Finding]:
     return [finding for finding in findings if finding.is_problem]
 
 
+def needs_a_look(catalog: Catalog, finding: Finding) -> bool:
+    """The budget's own lines speak for the many cut skills that nobody uses."""
+    if finding.cause is not Cause.OVER_BUDGET:
+        return True
+    skill = catalog.by_id.get(finding.skill_id)
+    return skill is not None and _is_used(catalog, skill)
+
+
 def _gravest(catalog: Catalog, findings: Iterable[Finding]) -> list[Problem]:
     problems = []
     for finding in findings:
         skill = catalog.by_id.get(finding.skill_id)
         if not finding.skill_id:
             problems.append(Problem(None, catalog.world.pretty(finding.path or ""), finding))
-        elif skill and (finding.cause is not Cause.OVER_BUDGET or _is_used(catalog, skill)):
-            # The budget's own lines speak for the many cut skills that nobody uses.
+        elif skill and needs_a_look(catalog, finding):
             problems.append(Problem(skill, skill.name, finding))
     by_subject: dict[str, Problem] = {}
     for problem in sorted(problems, key=lambda each: _urgency(catalog, each)):

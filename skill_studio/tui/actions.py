@@ -23,6 +23,7 @@ def _scoped(scope: str, *actions: Action) -> list[Action]:
 
 
 VIEWS = {
+    "overview": "what eats the budget, and what needs a look",
     "preview": "the text that the model gets",
     "why": "why a skill does or does not fire",
     "budget": "who keeps a description",
@@ -37,6 +38,7 @@ GROUPS = {
         Action("filter", "slash", "Filter by words, state:, tier: or body:", "filter"),
         Action("next_problem", "p", "Jump to the next problem", "problem"),
         Action("mark", "v", "Select or unselect, to change several at once"),
+        Action("project", "P", "Switch to another project", "project"),
         Action("agent", "a", "Switch to the next rule set", "agent"),
         Action("pick_agent", "A", "Choose a rule set"),
         Action("connect", "C", "Connect to the MCP server"),
@@ -64,12 +66,17 @@ GROUPS = {
     "Views": [
         *(
             Action(f"view_{name}", str(n), f"{name.title()}: {about}")
-            for n, (name, about) in enumerate(VIEWS.items(), 1)
+            for n, (name, about) in enumerate(VIEWS.items())
         ),
         Action("next_view", "right_square_bracket", "Next view"),
         Action("previous_view", "left_square_bracket", "Previous view"),
         Action("zoom", "z", "Hide or show the tree"),
     ],
+    "Overview": _scoped(
+        "overview",
+        Action("overview_lines", "tab", "Go through its lines; enter follows one", "lines"),
+        Action("overview_fit", "f", "Propose how to get under the budget", "fit"),
+    ),
     "Preview": _scoped(
         "preview",
         Action("source", "s", "Switch between rendered and source", "source"),

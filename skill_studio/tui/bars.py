@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from skill_studio.core.budget import Listing
 from skill_studio.core.skill import State
-from skill_studio.core.text import plural
+from skill_studio.core.text import plural, shortened
+from skill_studio.diagnosis.overview import needs_a_look
 from skill_studio.engine.catalog import Catalog
-from skill_studio.sources.world import World
+from skill_studio.engine.projects import project_name
 from skill_studio.tui.actions import VIEWS, Action, key_labels
 from skill_studio.tui.paint.lines import Line, Run, line, spread, width_of
 from skill_studio.tui.studio import Studio
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 
 _GAUGE_CELLS = 10
 _WIDE_SCREEN = 100
+_FOLDER_SHARE = 5
 _TITLE: list[Run] = [(" Skill Studio ", "chip"), " "]
 
 
@@ -31,9 +33,8 @@ class _Part(NamedTuple):
 def status_bar(studio: Studio, catalog: Catalog, width: int) -> list[Line]:
     if not studio.is_loaded:
         return [line(*_TITLE, (" reading…", "muted"))]
-    cells = _GAUGE_CELLS if width >= _WIDE_SCREEN else _GAUGE_CELLS // 2
-    gauge = _gauge(catalog.listing, cells)
-    parts = list(_status_parts(studio, catalog))
+    gauge = _budget(catalog.listing, width)
+    parts = list(_status_parts(studio, catalog, width))
     while len(parts) > 1 and width_of(*_runs(parts), *gauge) > width:
         parts.remove(min(parts, key=lambda part: part.importance))
     return [spread([*_runs(parts), ""], gauge, width)]
@@ -43,22 +44,26 @@ def _runs(parts: list[_Part]) -> Iterable[Run]:
     return chain.from_iterable(part.runs for part in parts)
 
 
-def _status_parts(studio: Studio, catalog: Catalog) -> Iterator[_Part]:
+def _status_parts(studio: Studio, catalog: Catalog, width: int) -> Iterator[_Part]:
     yield _Part(5, _TITLE)
     if studio.world.is_demo:
         yield _Part(6, [(" demo ", "warn on-warn"), " "])
-    yield _Part(2, [(f" {_folder(studio.world)}  ", "bold")])
+    folder = project_name(studio.world.home, studio.world.cwd)
+    if width < _WIDE_SCREEN:
+        folder = studio.world.cwd.name or folder
+    folder = shortened(folder, width // _FOLDER_SHARE)
+    yield _Part(6, [(f" {folder} ", "bold@do:project")])
     agent = (f" {catalog.rules.name}", "secondary bold@do:pick_agent")
     yield _Part(9, [agent, (f"{_context_window(catalog)}  ", "muted")])
     states = Counter(skill.state for skill in catalog.skills)
-    yield _Part(4, [(f" ● {states[State.ACTIVE]:,} active ", "ok")])
+    yield _Part(3, [(f" ● {states[State.ACTIVE]:,} active ", "ok")])
     if states[State.NAME_ONLY]:
         yield _Part(1, [(f" ◐ {states[State.NAME_ONLY]:,} name only ", "warn")])
     if states[State.STANDBY]:
         yield _Part(0, [(f" ○ {states[State.STANDBY]:,} standby ", "accent")])
-    if studio.problems:
-        problems = plural(len(studio.problems), "problem")
-        yield _Part(7, [(f" ! {problems} ", "bad@do:next_problem")])
+    if count := _problem_count(studio, catalog):
+        problems = plural(count, "problem")
+        yield _Part(4, [(f" ! {problems} ", "bad@do:next_problem")])
     if studio.observation:
         yield _Part(8, [_badge(studio.observation)])
     if studio.marked_ids:
@@ -68,16 +73,17 @@ def _status_parts(studio: Studio, catalog: Catalog) -> Iterator[_Part]:
     yield _Part(10, _watch_warning(studio))
 
 
+def _problem_count(studio: Studio, catalog: Catalog) -> int:
+    count = 0
+    for findings in studio.problems.values():
+        count += any(needs_a_look(catalog, finding) for finding in findings)
+    return count
+
+
 def _badge(observation: "Observation") -> Run:
     if observation.agrees:
         return " ✓ verified ", "ok"
     return f" ✗ {plural(len(observation.differences), 'difference')} ", "bad"
-
-
-def _folder(world: World) -> str:
-    if world.home in world.cwd.parents:
-        return f"~/{world.cwd.relative_to(world.home).as_posix()}"
-    return world.pretty(world.cwd)
 
 
 def _context_window(catalog: Catalog) -> str:
@@ -95,13 +101,21 @@ def _watch_warning(studio: Studio) -> list[Run]:
     return [(" not following the disk ", "bad")]
 
 
-def _gauge(listing: Listing, cells: int) -> list[Run]:
+def _budget(listing: Listing, width: int) -> list[Run]:
+    """What the skills want, and not what is sent, which never exceeds the budget."""
+    link = "@do:view_budget"
     if not listing.budget:
-        return [(f"{listing.used:,} {listing.unit} ", "muted@do:view_budget")]
-    full = min(round(cells * listing.used / listing.budget), cells)
-    style = "warn" if listing.wanted > listing.budget else "ok"
-    figures = (f" {listing.used:,} / {listing.budget:,} ", "muted@do:view_budget")
-    return [("━" * full, f"{style}@do:view_budget"), ("─" * (cells - full), "faint"), figures]
+        return [(f"{listing.used:,} {listing.unit_word} ", f"muted{link}")]
+    figures = f" {listing.wanted:,} of {listing.budget:,}"
+    cut = sum(entry.is_cut for entry in listing.entries)
+    if cut and width >= _WIDE_SCREEN:
+        return [(f"{figures}: {plural(cut, 'description')} cut ", f"warn{link}")]
+    if cut:
+        return [(f"{figures}: {cut:,} cut ", f"warn{link}")]
+    size = _GAUGE_CELLS if width >= _WIDE_SCREEN else _GAUGE_CELLS // 2
+    full = min(round(size * listing.wanted / listing.budget), size)
+    gauge: list[Run] = [("━" * full, f"ok{link}"), ("─" * (size - full), "faint")]
+    return [*gauge, (f"{figures} ", f"muted{link}")]
 
 
 def key_bar(actions: Iterable[Action], keymap: Mapping[str, str], width: int) -> list[Line]:
@@ -118,18 +132,18 @@ def _hint(action: Action, keymap: Mapping[str, str]) -> list[Run]:
 
 
 def tabs(current: str, width: int) -> list[Line]:
-    """Where the names do not all fit, those furthest from the current view keep only a number."""
-    names = list(VIEWS)
-    named = sorted(names, key=lambda name: abs(names.index(name) - names.index(current)))
-    while len(named) > 1 and width_of(*_tab_runs(current, named)) > width:
-        named.pop()
-    return [line(*_tab_runs(current, named), wraps=False)]
-
-
-def _tab_runs(current: str, named: list[str]) -> Iterator[Run]:
-    for number, name in enumerate(VIEWS, 1):
+    """At 80 columns they just fit, with one space between them."""
+    runs: list[Run] = []
+    is_roomy = width >= _WIDE_SCREEN
+    follows_current = False
+    for number, name in enumerate(VIEWS):
+        link = f"@do:view_{name}"
+        if is_roomy or not (follows_current or name == current):
+            runs.append(" ")
+        padding = " " if is_roomy or name == current else ""
+        follows_current = name == current
         number_style = "chip" if name == current else "accent"
         name_style = "chip" if name == current else "muted"
-        yield f" {number}", f"{number_style}@do:view_{name}"
-        if name in named:
-            yield f" {name.title()} ", f"{name_style}@do:view_{name}"
+        runs.append((f"{padding}{number}", number_style + link))
+        runs.append((f" {name.title()}{padding}", name_style + link))
+    return [line(*runs, wraps=False)]

@@ -22,6 +22,7 @@ from skill_studio.tui.dialogs.menu import Choice, Menu
 from skill_studio.tui.dialogs.text import TextDialog
 from skill_studio.tui.skill_tree import SkillTree
 from skill_studio.tui.studio import Studio
+from skill_studio.tui.subject import selected_plugin
 from skill_studio.tui.views.view import View
 from skill_studio.tui.widgets.banner import Banner
 from skill_studio.tui.widgets.canvas import LinkClicked
@@ -42,13 +43,14 @@ class MainScreen(ActionScreen):
         self.status = Banner(id="status")
         self.tabs = Banner(id="tabs")
         self.keys = Banner(id="keys")
-        self.pane = Panel(self.tabs, id="pane")
+        self.pane = Panel(id="pane")
         self.views: dict[str, View] = {}
         self.view_name = next(iter(VIEWS))
         self._has_looked_for_drafts = False
 
     def compose(self) -> ComposeResult:
         yield self.status
+        yield self.tabs
         yield Horizontal(self.skills, self.pane)
         yield self.keys
 
@@ -79,6 +81,8 @@ class MainScreen(ActionScreen):
         if self.studio.is_loaded and not self._has_looked_for_drafts:
             self._has_looked_for_drafts = True
             self.call_after_refresh(self._offer_drafts)
+            # The first arrow key opens it, and should not have to wait.
+            self.call_after_refresh(self._build_view, "preview")
 
     def _offer_drafts(self) -> None:
         # Most starts find none, and then need not import the editor.
@@ -90,11 +94,7 @@ class MainScreen(ActionScreen):
     async def open_view(self, name: str) -> None:
         """A view is imported and built when it is first opened."""
         had_focus = self.pane.has_focus_within
-        if name not in self.views:
-            module = import_module(f"skill_studio.tui.views.{name}")
-            view: View = getattr(module, f"{name.title()}View")(self.studio)
-            await self.pane.mount(view)
-            self.views[name] = view
+        await self._build_view(name)
         self.view_name = name
         for each, view in self.views.items():
             view.display = each == name
@@ -106,7 +106,16 @@ class MainScreen(ActionScreen):
         shared = [action for action in OFFERED if not action.scope and action.id != "help"]
         self.keys.show(partial(bars.key_bar, [*own, *shared, ACTIONS["help"]], self.studio.keymap))
         self.tabs.show(partial(bars.tabs, name))
+        self.pane.caption(name.title())
         self.show()
+
+    async def _build_view(self, name: str) -> None:
+        if name not in self.views:
+            module = import_module(f"skill_studio.tui.views.{name}")
+            view: View = getattr(module, f"{name.title()}View")(self.studio)
+            view.display = False
+            await self.pane.mount(view)
+            self.views[name] = view
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action != "perform":
@@ -117,6 +126,8 @@ class MainScreen(ActionScreen):
     async def action_perform(self, action_id: str) -> None:
         if action_id.startswith("view_"):
             await self.open_view(action_id.removeprefix("view_"))
+            if self.view_name == "overview":
+                self._enter_view()
             return
         if view_name := ACTIONS[action_id].scope:
             await self.open_view(view_name)
@@ -124,6 +135,11 @@ class MainScreen(ActionScreen):
 
     def performers(self) -> Iterable[object]:
         yield from (self.view, self.skills, self, self.app)
+        plugin = selected_plugin(self.studio)
+        if plugin and not self.studio.marked_ids:
+            from skill_studio.tui.flows.plugins import PluginFlows
+
+            yield PluginFlows(self.app, self.studio, plugin)
         yield from self._flows
 
     @cached_property
@@ -132,18 +148,36 @@ class MainScreen(ActionScreen):
         from skill_studio.tui.flows.connect import ConnectFlows
         from skill_studio.tui.flows.edit import EditFlows
         from skill_studio.tui.flows.install import InstallFlows
+        from skill_studio.tui.flows.projects import ProjectFlows
         from skill_studio.tui.flows.skills import SkillFlows
         from skill_studio.tui.flows.undo import UndoFlows
         from skill_studio.tui.flows.verify import VerifyFlows
 
-        kinds = (EditFlows, SkillFlows, UndoFlows, InstallFlows, ConnectFlows, VerifyFlows)
+        kinds = (
+            EditFlows,
+            SkillFlows,
+            UndoFlows,
+            InstallFlows,
+            ConnectFlows,
+            VerifyFlows,
+            ProjectFlows,
+        )
         return [kind(self.app, self.studio) for kind in kinds]
 
     @on(SkillTree.Selected)
     def _selected(self) -> None:
         self.view.show_selected()
 
+    @on(SkillTree.Moved)
+    async def _leave_overview(self) -> None:
+        if self.view_name == "overview":
+            await self.open_view("preview")
+
     @on(SkillTree.Opened)
+    async def _opened(self) -> None:
+        await self._leave_overview()
+        self._enter_view()
+
     def _enter_view(self) -> None:
         if entry := self.view.entry_point:
             entry.focus()
@@ -152,6 +186,8 @@ class MainScreen(ActionScreen):
     def _reveal(self, message: LinkClicked) -> None:
         if message.link.startswith("skill:"):
             self.skills.reveal(message.link.removeprefix("skill:"))
+        elif message.link.startswith("row:"):
+            self.skills.reveal(message.link.removeprefix("row:"), quietly=True)
 
     def do_filter(self) -> None:
         self.skills.display = True

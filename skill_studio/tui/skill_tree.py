@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import ClassVar, NamedTuple
 
-from textual import events, on
+from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.message import Message
@@ -15,12 +15,15 @@ from skill_studio.engine.query import SkillFilter, parse_query
 from skill_studio.tui.jobs import Job
 from skill_studio.tui.paint.lines import Line, line
 from skill_studio.tui.studio import Studio
+from skill_studio.tui.subject import group_of
+from skill_studio.tui.tree_list import TreeList
 from skill_studio.tui.tree_rows import Outline, Row, paint_row
 from skill_studio.tui.widgets.field import Field
 from skill_studio.tui.widgets.panel import Panel
 from skill_studio.tui.widgets.row_list import RowList
 
 _FOLDED_AT_FIRST = (Tier.BUNDLED, Tier.MANAGED, Tier.PLUGIN, Tier.MCP)
+_PLUGIN_ROWS = f"{Tier.PLUGIN}/"
 _MOST_OPENING_CANDIDATES = 200
 
 
@@ -28,14 +31,6 @@ class _Matches(NamedTuple):
     filter_text: str
     moves_cursor: bool
     ranks: dict[str, int]
-
-
-class _Rows(RowList[Row]):
-    def is_chosen_by(self, click: events.Click) -> bool:
-        """One click folds a heading, and two open a skill."""
-        if self.current and self.current.skill:
-            return click.chain > 1
-        return True
 
 
 class SkillTree(Panel):
@@ -50,6 +45,9 @@ class SkillTree(Panel):
     class Selected(Message):
         pass
 
+    class Moved(Message):
+        """The user has moved the cursor, as against a change on disk."""
+
     class Opened(Message):
         pass
 
@@ -57,12 +55,13 @@ class SkillTree(Panel):
         super().__init__()
         self.studio = studio
         self.filter = Field("/", "filter", id="filter")
-        self.rows = _Rows(self._paint, lambda row: row.key, id="tree")
+        self.rows = TreeList(self._paint, lambda row: row.key, id="tree")
         self.rows.placeholder = line(("  Reading skills…", "muted"))
         self._catalog = studio.catalog
         self._outline = Outline(studio.catalog)
         self._search = SkillFilter(studio.catalog)
-        self._folded: set[str] = set(_FOLDED_AT_FIRST)
+        self._unfolded: dict[str, bool] = {}
+        """The rows that the user has opened or closed."""
         self._ranks: Mapping[str, int] | None = None
         self._searching: Job[_Matches] = Job(self, self._found)
 
@@ -103,21 +102,31 @@ class SkillTree(Panel):
         row = self.rows.rows[at]
         return row.tier is Tier.PROJECT, self.studio.catalog.survey.usage.get(row.label, 0)
 
-    def reveal(self, skill_id: str) -> None:
-        if skill := self.studio.catalog.by_id.get(skill_id):
-            if self._ranks is not None and skill_id not in self._ranks:
-                self.filter.set_quietly("")
-                self._ranks = None
-            self._folded -= {skill.tier, f"{skill.tier}/{skill.root.group}"}
-            self._fill()
-            self.rows.move_to(self.rows.index_of(skill_id) or self.rows.cursor)
+    def reveal(self, key: str, *, quietly: bool = False) -> None:
+        """Go to the row of a skill, a plugin or a tier. `quietly` leaves the view as it is."""
+        if self.rows.index_of(key) is None:
+            self.filter.set_quietly("")
+            self._ranks = None
+        self._unfolded.update(dict.fromkeys(self._rows_above(key), True))
+        self._fill()
+        found = self.rows.index_of(key)
+        if found is not None:
+            self.rows.move_to(found, quietly=quietly)
+            self._select()
+
+    def _rows_above(self, key: str) -> list[str]:
+        if skill := self.studio.catalog.by_id.get(key):
+            return [skill.tier, f"{skill.tier}/{group_of(skill)}"]
+        return [Tier.PLUGIN] if key.startswith(_PLUGIN_ROWS) else []
 
     def _paint(self, row: Row, width: int) -> Line:
         return paint_row(row, width, self._outline, self.studio)
 
     def _is_open(self, key: str) -> bool:
-        is_filtered = self._ranks is not None
-        return is_filtered or key not in self._folded
+        if self._ranks is not None:
+            return True
+        is_folded_at_first = key in _FOLDED_AT_FIRST or key.startswith(_PLUGIN_ROWS)
+        return self._unfolded.get(key, not is_folded_at_first)
 
     def _fill(self) -> None:
         self.rows.show(list(self._outline.rows(self._is_open, self._ranks)))
@@ -132,6 +141,10 @@ class SkillTree(Panel):
         self._select()
 
     @on(RowList.Moved)
+    def _moved(self) -> None:
+        self._select()
+        self.post_message(self.Moved())
+
     def _select(self) -> None:
         row = self.rows.current
         if row and row.key != self.studio.selected_id:
@@ -141,6 +154,8 @@ class SkillTree(Panel):
     @on(Input.Changed)
     def _filter_changed(self) -> None:
         self._apply_filter(moves=True)
+        if self.filter.value:
+            self.post_message(self.Moved())
 
     def _apply_filter(self, moves: bool) -> None:
         text = self.filter.value
@@ -185,7 +200,7 @@ class SkillTree(Panel):
         if row and row.skill:
             self.post_message(self.Opened())
         elif row:
-            self._folded ^= {row.key}
+            self._unfolded[row.key] = not row.is_open
             self._fill()
 
     def action_step(self, by: int) -> None:
@@ -194,7 +209,7 @@ class SkillTree(Panel):
     def action_fold(self) -> None:
         row = self.rows.current
         if row and row.is_open:
-            self._folded.add(row.key)
+            self._unfolded[row.key] = False
             self._fill()
         elif row and row.depth:
             parent = self.rows.cursor
@@ -204,7 +219,7 @@ class SkillTree(Panel):
 
     def action_unfold(self) -> None:
         if row := self.rows.current:
-            self._folded.discard(row.key)
+            self._unfolded[row.key] = True
             self._fill()
 
     def mark(self) -> None:

@@ -188,6 +188,18 @@ class Studio:
         self.reload()
         self.walk()
 
+    def switch_project(self, folder: Path) -> None:
+        """Steps, trials and what was learned of the old project stay behind."""
+        self.given_world = replace(self.given_world, cwd=folder)
+        self.world = self.given_world
+        self.extras = replace(self.extras, walk=Walk())
+        self.steps = ()
+        self.asked_conversation = ""
+        self.tried_levels = {}
+        self.observation = None
+        self.reload()
+        self.walk()
+
     def try_out(self, world: World, levels: Mapping[str, str]) -> None:
         self.world = world
         self.tried_levels = levels
@@ -261,7 +273,8 @@ class Studio:
         self.is_loaded = True
         for serial in loaded.changes:
             del self._unread[serial]
-        if loaded.on_disk.rules is not self.on_disk.rules:
+        has_moved = loaded.on_disk.world.cwd != self.on_disk.world.cwd
+        if has_moved or loaded.on_disk.rules is not self.on_disk.rules:
             self.history = None
             self.problems = {}
         if self._outdates_observation(loaded.on_disk):

@@ -9,14 +9,19 @@ from skill_studio.core.cause import Cause
 from skill_studio.core.collation import sort_key
 from skill_studio.core.skill import Kind, Skill, State, Tier
 from skill_studio.diagnosis.finding import Severity
+from skill_studio.diagnosis.plugin_facts import plugin_word
 from skill_studio.engine.catalog import Catalog
-from skill_studio.tui.paint.lines import Line, Run, fitted, line, spread
-from skill_studio.tui.paint.states import TIER_STYLES, glyph, state_style, state_word
+from skill_studio.sources.plugins import Plugin
+from skill_studio.tui.paint.lines import Line, Run, fitted_name, line, spread, width_of
+from skill_studio.tui.paint.states import STATE_STYLES, TIER_STYLES, glyph, state_style, state_word
 from skill_studio.tui.studio import Studio
+from skill_studio.tui.subject import group_of, plugin_key
 
 _LEVELS = "▁▂▃▄▅▆▇"
 _CELLS_PER_LEVEL = 110
 _MOST_PLACES = 3
+_SIMPLY_ACTIVE = (f" {State.ACTIVE} ", "muted dim")
+"""The one word that gives way to a long name."""
 
 
 class Row(NamedTuple):
@@ -28,6 +33,7 @@ class Row(NamedTuple):
     size: int | None = None
     """How many skills it holds, for a row that folds."""
     is_open: bool = False
+    plugin: Plugin | None = None
 
 
 class Outline:
@@ -36,6 +42,8 @@ class Outline:
     def __init__(self, catalog: Catalog) -> None:
         self.catalog = catalog
         self.groups: dict[Tier, dict[str, list[Row]]] = {tier: defaultdict(list) for tier in Tier}
+        self._plugins = {plugin.id: plugin for plugin in catalog.survey.plugins}
+        self.groups[Tier.PLUGIN].update((plugin_id, []) for plugin_id in self._plugins)
         for skill in sorted(catalog.skills, key=_servers_first):
             tier = skill.root.tier
             group = skill.root.group
@@ -43,7 +51,7 @@ class Outline:
             if group:
                 label = label.removeprefix(f"{group}:").removeprefix(f"mcp__{group}__")
             depth = 2 if group and skill.kind is not Kind.SERVER else 1
-            self.groups[tier][group].append(Row(skill.id, tier, depth, skill, label))
+            self.groups[tier][group_of(skill)].append(Row(skill.id, tier, depth, skill, label))
 
     @cached_property
     def wins(self) -> Counter[str]:
@@ -58,15 +66,19 @@ class Outline:
             if ranks is not None:
                 groups = {name: _ranked(rows, ranks) for name, rows in groups.items()}
             size = sum(map(len, groups.values()))
-            is_unfolded = size > 0 and is_open(tier)
+            if ranks is not None:
+                groups = {name: rows for name, rows in groups.items() if rows}
+            is_unfolded = bool(groups) and is_open(tier)
             header = Row(tier, tier, label=tier.label, size=size, is_open=is_unfolded)
             yield header
-            if not size and ranks is None:
+            if not groups and ranks is None:
                 yield from self._places(tier)
             if not is_unfolded:
                 continue
             for name, rows in sorted(groups.items()):
-                if name and rows:
+                if plugin := self._plugins.get(name):
+                    yield from _plugin(plugin, rows, is_open)
+                elif name:
                     yield from _group(tier, name, rows, is_open)
                 else:
                     yield from rows
@@ -85,6 +97,14 @@ def _ranked(rows: list[Row], ranks: Mapping[str, int]) -> list[Row]:
     return sorted((row for row in rows if row.key in ranks), key=lambda row: ranks[row.key])
 
 
+def _plugin(plugin: Plugin, rows: list[Row], is_open: Callable[[str], bool]) -> Iterator[Row]:
+    key = plugin_key(plugin)
+    header = Row(key, Tier.PLUGIN, 1, None, plugin.name, len(rows), is_open(key), plugin)
+    yield header
+    if header.is_open:
+        yield from rows
+
+
 def _group(tier: Tier, name: str, rows: list[Row], is_open: Callable[[str], bool]) -> Iterator[Row]:
     """A server's own row heads its skills."""
     servers = [row for row in rows if row.depth == 1]
@@ -92,7 +112,9 @@ def _group(tier: Tier, name: str, rows: list[Row], is_open: Callable[[str], bool
     if servers:
         header = servers[0]
     else:
-        header = Row(f"{tier}/{name}", tier, 1, label=name)
+        header = Row(
+            f"{tier}/{name}", tier, 1, label=rows[0].skill.root.group if rows[0].skill else name
+        )
     if members:
         header = header._replace(size=len(members), is_open=is_open(header.key))
     yield header
@@ -106,14 +128,17 @@ def paint_row(row: Row, width: int, outline: Outline, studio: Studio) -> Line:
     if row.skill:
         return _skill_row(row, row.skill, width, outline, studio)
     if row.size is None:
-        return line(indent, (fitted(row.label, width - len(indent) - 1), "muted italic"))
+        return line(indent, (fitted_name(row.label, width - len(indent) - 1), "muted italic"))
     sign = "▾" if row.is_open else "▸"
     arrow = (f"{indent}{sign} ", "muted")
-    count: Run = (f"{row.size:>5,} ", "muted")
+    count: Run = (f" {row.size:>3,} ", "muted")
+    if row.plugin and row.plugin.reason:
+        state = (f" {plugin_word(row.plugin)} ", STATE_STYLES[row.plugin.state])
+        return spread([arrow, (row.label, "muted")], [state], width, is_name=True)
     if row.depth:
-        return spread([arrow, row.label], [count], width)
+        return spread([arrow, row.label], [count], width, is_name=True)
     ranks = outline.catalog.rules.about.ranks
-    rank = f"rank {ranks.index(row.tier) + 1}" if row.tier in ranks else ""
+    rank = f"priority {ranks.index(row.tier) + 1}" if row.tier in ranks else ""
     style = "bold" if row.tier is Tier.BUNDLED else f"bold {TIER_STYLES[row.tier]}"
     return spread([arrow, (row.label, style)], [(rank, "muted dim"), count], width)
 
@@ -123,8 +148,11 @@ def _skill_row(row: Row, skill: Skill, width: int, outline: Outline, studio: Stu
     indent = "  " * (row.depth - 1)
     label_style = "" if skill.handles or skill.state.can_wake else "muted"
     left = [mark, indent, glyph(skill), (row.label, label_style)]
-    right = [_state_note(skill, outline), _problem_or_size(skill, outline, studio), " "]
-    return spread(left, right, width)
+    note = _state_note(skill, outline)
+    right = [note, _problem_or_size(skill, outline, studio), " "]
+    if note == _SIMPLY_ACTIVE and width_of(*left, *right) > width:
+        right[0] = " "
+    return spread(left, right, width, is_name=True)
 
 
 def _state_note(skill: Skill, outline: Outline) -> Run:
@@ -132,8 +160,8 @@ def _state_note(skill: Skill, outline: Outline) -> Run:
     if word != State.ACTIVE:
         return f" {word} ", state_style(skill)
     if wins := outline.wins[skill.id]:
-        return f" beats {wins} ", "ok"
-    return f" {word} ", "muted dim"
+        return f" hides {wins} ", "ok"
+    return _SIMPLY_ACTIVE
 
 
 def _problem_or_size(skill: Skill, outline: Outline, studio: Studio) -> Run:

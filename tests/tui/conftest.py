@@ -25,10 +25,12 @@ def demo(tmp_path, monkeypatch):
 def drive(machine):
     """`@drive()` runs the coroutine below it against the app, at once."""
 
-    def on(world=None, size=(140, 40), agent="claude"):
+    def on(world=None, size=(140, 40), agent="claude", view="preview"):
         async def run(script):
             app = StudioApp(world or machine.world, agent)
             async with app.run_test(size=size, notifications=True) as pilot:
+                await settle(pilot)
+                await app.main.open_view(view)
                 await settle(pilot)
                 await script(pilot, app.main.studio)
 

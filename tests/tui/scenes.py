@@ -2,11 +2,15 @@
 
 PREVIEW = ["enter", "'POST users"]
 SCENES = {
+    "overview": [],
+    "overview-lines": ["0", *["down"] * 4],
+    "plugin": ["0", *["down"] * 4, "enter"],
+    "projects": ["P"],
     "preview": PREVIEW,
     "preview-chinese": ["slash", "'周报", "enter", "escape", "enter", "'支付团队 52"],
     "preview-differs": ["j", "j", "enter", "'mug 12"],
-    "source": ["s"],
-    "file": ["f", "end", "enter"],
+    "source": ["1", "s"],
+    "file": ["1", "f", "end", "enter"],
     "filter": ["slash", "'deploy"],
     "why": ["2", "j", "enter", "'tell everyone that checkout is down"],
     "why-blocked": ["2", "k", "k", "k", "enter", "tab", "'db/migrations/001_orders.sql"],

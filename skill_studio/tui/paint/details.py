@@ -27,7 +27,7 @@ def facts_line(view: Preview, tokens: int, width: int) -> list[Line]:
     for label, value in view.values[:_MOST_ARGUMENTS]:
         values += [(f"{label} = ", "muted"), _argument(value), "   "]
     styled_facts = [(fact, _FACT_STYLES.get(fact, "muted")) for fact in view.facts]
-    facts = joined([*styled_facts, (f"~{tokens:,}\xa0tok", "muted")])
+    facts = joined([*styled_facts, (f"~{tokens:,}\xa0tokens", "muted")])
     if values and width_of(*values, *facts) <= width:
         return [spread([*values, ""], facts, width)]
     return [line(*runs) for runs in (values, facts) if runs]
@@ -63,7 +63,7 @@ def listed_as(catalog: Catalog, skill: Skill, width: int) -> list[Line]:
             heading("Not listed", width),
             line((one_line(skill.description[:_LONGEST_VALUE]), "muted")),
         ]
-    cost = entry.loss or f"{entry.cost:,} {catalog.listing.unit}"
+    cost = entry.loss or f"{entry.cost:,} {catalog.listing.unit_word}"
     return [
         heading("Listed as", width, cost),
         *(line(text, hang=2) for text in entry.line.split("\n")),

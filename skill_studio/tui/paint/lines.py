@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from rich.cells import cell_len, set_cell_size
 
-from skill_studio.core.text import visible
+from skill_studio.core.text import shortened, visible
 
 Run = str | tuple[str, str]
 """Text, or text and a style: role names, then optionally `@` and a link that a click follows."""
@@ -62,12 +62,18 @@ def fitted(text: str, width: int) -> str:
     return set_cell_size(text, width - 1) + "…"
 
 
-def spread(left: Sequence[Run], right: Sequence[Run], width: int) -> Line:
+def fitted_name(name: str, width: int) -> str:
+    """Like `fitted`, but it keeps the end, which is where long names differ."""
+    return fitted(shortened(shown(name), width), width)
+
+
+def spread(left: Sequence[Run], right: Sequence[Run], width: int, *, is_name: bool = False) -> Line:
     """`right` keeps to the right edge, and the last run of `left` gives way to it."""
     *start, last = left
     text, style = _text_and_style(last)
     room = width - width_of(*start, *right)
-    return line(*start, (fitted(text, room), style), *right, wraps=False)
+    fit = fitted_name if is_name else fitted
+    return line(*start, (fit(text, room), style), *right, wraps=False)
 
 
 def heading(title: str, width: int, note: str = "") -> Line:

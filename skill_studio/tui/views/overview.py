@@ -1,95 +1,126 @@
-"""What stands in a view while the cursor is on no skill."""
+"""What the app opens on. Each line leads to the view or the fix."""
 
-from collections import Counter
+from functools import partial
+from itertools import chain
+from typing import NamedTuple
 
-from skill_studio.core.skill import Kind, State, Tier
-from skill_studio.core.text import plural
+from textual import events, on
+from textual.app import ComposeResult
+from textual.widget import Widget
+
+from skill_studio.diagnosis.overview import Overview, overview
 from skill_studio.engine.catalog import Catalog
-from skill_studio.tui.paint.lines import BLANK, Line, heading, line
-from skill_studio.tui.paint.states import STATE_STYLES, TIER_STYLES
-from skill_studio.tui.studio import Studio
-
-_LABEL_WIDTH = 9
-
-_ABOUT = {
-    Tier.BUNDLED: "Built into the agent.",
-    Tier.MANAGED: "Put on this machine by an administrator.",
-    Tier.USER: "Yours, in every project.",
-    Tier.PROJECT: "This repository's, shared with everyone who works in it.",
-    Tier.PLUGIN: "Installed with plugins, and named plugin:skill.",
-    Tier.MCP: "Served by MCP servers. None is started unless you ask.",
-}
+from skill_studio.evidence.recent import SinceLast, since_last
+from skill_studio.tui.jobs import Job
+from skill_studio.tui.paint.no_skill import has_own_skills, no_skill_lines
+from skill_studio.tui.paint.overview import Item, Sheet
+from skill_studio.tui.studio import Problems, Studio
+from skill_studio.tui.views.view import View
+from skill_studio.tui.widgets.canvas import LinkClicked
+from skill_studio.tui.widgets.page import Page
+from skill_studio.tui.widgets.row_list import RowList
 
 
-def offer(studio: Studio, action_id: str, text: str) -> Line:
-    key = studio.key(action_id)
-    return line(
-        (f" {key} ", f"key on-accent@do:{action_id}"),
-        (f" {text}", f"text@do:{action_id}"),
-        hang=len(key) + 3,
-    )
+class _Findings(NamedTuple):
+    summary: Overview
+    since: SinceLast | None
 
 
-def overview(studio: Studio, width: int) -> list[Line]:
-    catalog = studio.catalog
-    if not studio.is_loaded:
-        return [line(("Reading skills…", "muted"))]
-    if studio.unmatched_name:
-        nothing = line((f'No skill matches "{studio.unmatched_name}".', "bold"))
-        return [
-            nothing,
-            BLANK,
-            line(("Press enter, and then", "muted")),
-            offer(studio, "view_why", "Ask why, and search further"),
-        ]
-    if all(skill.tier is Tier.BUNDLED or skill.kind is Kind.SERVER for skill in catalog.skills):
-        return _welcome(studio, width)
-    tier = next((tier for tier in Tier if studio.selected_id.startswith(tier)), Tier.PROJECT)
-    states = Counter(skill.state for skill in catalog.skills if skill.tier is tier)
-    name = (tier.label, f"bold {TIER_STYLES[tier]}")
-    count = (f"  {plural(states.total(), 'skill')}", "muted")
-    lines = [line(name, count), line(_ABOUT[tier]), BLANK]
-    for state in State:
-        if states[state]:
-            lines.append(line((f"{state.glyph} {states[state]:>5,} {state}", STATE_STYLES[state])))
-    if places := catalog.places(tier):
-        if states:
-            lines.append(BLANK)
-        lines.append(heading("Looked in", width))
-        lines += [line((place, "muted")) for place in places]
-    return [
-        *lines,
-        *_problems(catalog, width),
-        BLANK,
-        line(("Move to a skill with ↑ and ↓. → opens a tier.", "muted")),
-    ]
+class _Lines(RowList[Item]):
+    def action_move(self, by: int) -> None:
+        """The cursor passes over headings and blank lines."""
+        stops = [at for at, item in enumerate(self.rows) if item.key]
+        ahead = [at for at in stops if (at - self.cursor) * by > 0]
+        if ahead:
+            self.move_to(min(ahead, key=lambda at: abs(at - self.cursor - by)))
+
+    def is_chosen_by(self, click: events.Click) -> bool:
+        return True
 
 
-def _welcome(studio: Studio, width: int) -> list[Line]:
-    lines = [
-        line(("No skills are installed here yet.", "bold")),
-        BLANK,
-        offer(studio, "demo", "Open the demo. Your files stay as they are"),
-        offer(studio, "new", "Write a skill"),
-        offer(studio, "install", "Install from a folder, a zip or git"),
-        BLANK,
-        heading("Looked in", width),
-    ]
-    for tier in Tier:
-        for at, place in enumerate(studio.catalog.places(tier)):
-            label = "" if at else tier.label
-            lead = (label.ljust(_LABEL_WIDTH), TIER_STYLES[tier])
-            lines.append(line(lead, (place, "muted"), hang=_LABEL_WIDTH))
-    return lines + _problems(studio.catalog, width)
+class OverviewView(View):
+    def __init__(self, studio: Studio) -> None:
+        super().__init__(studio)
+        self.lines = _Lines(lambda item, _width: item.line, lambda item: item.key, id="overview")
+        self.lines.rests = False
+        self.welcome = Page(id="welcome")
+        self._asked: tuple[Catalog, Problems] | None = None
+        self._findings: _Findings | None = None
+        self._finding: Job[_Findings] = Job(self, self._found)
+        self._unfolded: set[str] = set()
+
+    def compose(self) -> ComposeResult:
+        yield self.welcome
+        yield self.lines
+
+    @property
+    def entry_point(self) -> Widget:
+        return self.lines if self.lines.display else self.welcome
+
+    def on_resize(self) -> None:
+        self._paint()
+
+    def show(self) -> None:
+        studio = self.studio
+        if studio.is_loaded and self._is_outdated():
+            self._asked = (studio.start, studio.problems)
+            self._finding.run(partial(_find, studio.start, studio.on_disk, studio.problems))
+        self._paint()
+
+    def show_selected(self) -> None:
+        """Nothing here depends on the tree's cursor."""
+
+    def _is_outdated(self) -> bool:
+        if self._asked is None:
+            return True
+        catalog, problems = self._asked
+        is_same_listing = catalog.is_settled_like(self.studio.start)
+        return not is_same_listing or problems is not self.studio.problems
+
+    def _found(self, findings: _Findings) -> None:
+        self._findings = findings
+        self._paint()
+
+    def _paint(self) -> None:
+        is_empty = not (self.studio.is_loaded and has_own_skills(self.studio.catalog))
+        self.welcome.display = is_empty
+        self.lines.display = not is_empty
+        if is_empty:
+            self.welcome.show(partial(no_skill_lines, self.studio))
+        elif self._findings and self.size.width:
+            summary, since = self._findings
+            sheet = Sheet(self.studio, summary, self.size.width - 1, self.size.height)
+            self.lines.show(sheet.items(since, self._unfolded))
+
+    @on(RowList.Moved)
+    def _follow(self) -> None:
+        """The tree follows, so that every key acts on what the line is about."""
+        item = self.lines.current
+        if item and item.subject:
+            self.post_message(LinkClicked(f"row:{item.subject}"))
+
+    @on(RowList.Chosen)
+    def _choose(self) -> None:
+        item = self.lines.current
+        if item is None or not item.key:
+            return
+        if item.action:
+            self._follow()
+            self.post_message(LinkClicked(f"do:{item.action}"))
+        else:
+            self._unfolded ^= {item.key}
+            self._paint()
+
+    def do_overview_lines(self) -> None:
+        self.screen.focus_next()
+
+    def do_overview_fit(self) -> None:
+        self.post_message(LinkClicked("do:fit"))
 
 
-def _problems(catalog: Catalog, width: int) -> list[Line]:
-    sign = ("! ", "warn bold")
-    lines = []
-    for problem in catalog.survey.problems:
-        place = (catalog.world.pretty(problem.path or ""), "bold")
-        lines.append(line(sign, place, f" {problem.text}", hang=2))
-    if not catalog.survey.extras.walk.is_complete:
-        text = "This folder is too large to walk whole; deep skills may be missing."
-        lines.append(line(sign, text, hang=2))
-    return [BLANK, heading("Problems", width), *lines] if lines else []
+def _find(catalog: Catalog, on_disk: Catalog, problems: Problems) -> _Findings:
+    since = since_last(on_disk)
+    if since and since.changes:
+        # The thread that paints looks the changed names up.
+        _ = catalog.by_name
+    return _Findings(overview(catalog, chain.from_iterable(problems.values())), since)

@@ -6,6 +6,7 @@ from pathlib import Path
 from textual import on
 from textual.app import ComposeResult
 from textual.containers import Horizontal
+from textual.widget import Widget
 from textual.widgets import Input
 
 from skill_studio.agents.registry import twin_of
@@ -14,12 +15,14 @@ from skill_studio.core.parser import Parser
 from skill_studio.core.secret_files import is_secret_file, showable
 from skill_studio.core.skill import Kind, Skill
 from skill_studio.core.text import estimate_tokens
+from skill_studio.diagnosis.plugin_facts import plugin_facts
 from skill_studio.engine.preview import Preview, files_of, preview, twin_difference
 from skill_studio.sources.folders import supporting_files
 from skill_studio.sources.provenance import provenance
 from skill_studio.sources.reader import Unreadable, read_bytes, real
 from skill_studio.tui.dialogs.menu import Choice, Menu
 from skill_studio.tui.dialogs.text import TextDialog
+from skill_studio.tui.other_projects import OtherProjects
 from skill_studio.tui.paint.content import content_lines, without_scratch_home
 from skill_studio.tui.paint.details import (
     argument_hint,
@@ -30,8 +33,10 @@ from skill_studio.tui.paint.details import (
 )
 from skill_studio.tui.paint.highlight import source_lines
 from skill_studio.tui.paint.lines import BLANK, Line, line
+from skill_studio.tui.paint.no_skill import no_skill_lines, offer
+from skill_studio.tui.paint.plugin import plugin_lines
 from skill_studio.tui.studio import Studio
-from skill_studio.tui.views.overview import offer, overview
+from skill_studio.tui.subject import selected_plugin
 from skill_studio.tui.views.view import View
 from skill_studio.tui.widgets.canvas import LinkClicked
 from skill_studio.tui.widgets.field import Field
@@ -47,12 +52,17 @@ class PreviewView(View):
         self.text = Page(id="content")
         self.aside = Page(id="details")
         self.shows_source = False
+        self._projects = OtherProjects(self, self.show)
 
     def compose(self) -> ComposeResult:
         yield self.arguments
         with Horizontal(id="columns"):
             yield self.text
             yield self.aside
+
+    @property
+    def entry_point(self) -> Widget:
+        return self.arguments.input if self.arguments.display else self.text
 
     def on_resize(self) -> None:
         self.show()
@@ -62,8 +72,11 @@ class PreviewView(View):
         has_text = skill is not None and skill.kind is not Kind.SERVER
         self.arguments.display = has_text
         self.aside.display = has_text and self.size.width >= _TWO_COLUMNS
-        if skill is None:
-            self.text.show(partial(overview, self.studio))
+        if plugin := selected_plugin(self.studio):
+            facts = plugin_facts(self.studio.catalog, plugin)
+            self.text.show(partial(plugin_lines, self.studio, facts), plugin.id)
+        elif skill is None:
+            self.text.show(partial(no_skill_lines, self.studio))
         elif not has_text:
             self.text.show(partial(self._server, skill), skill.id)
         else:
@@ -78,7 +91,11 @@ class PreviewView(View):
         files = files_of(self.studio.catalog, skill)
         origin = provenance(self.studio.world, skill, self.studio.catalog.reader)
         source = origin.describe(self.studio.world) if origin else ""
-        aside = partial(details, self.studio.catalog, view, files, source)
+        self._projects.follow(self.studio.on_disk)
+
+        def aside(width: int) -> list[Line]:
+            own = details(self.studio.catalog, view, files, source, width)
+            return own + self._projects.lines(self.studio.catalog, skill, width)
 
         def text(width: int) -> list[Line]:
             if self.aside.display:

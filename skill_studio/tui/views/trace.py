@@ -12,8 +12,8 @@ from skill_studio.engine.trace import Step, Trace, trace
 from skill_studio.tui.jobs import Job
 from skill_studio.tui.paint.highlight import stretches
 from skill_studio.tui.paint.lines import BLANK, Line, bar, heading, line, spread
+from skill_studio.tui.paint.no_skill import offer
 from skill_studio.tui.studio import Studio
-from skill_studio.tui.views.overview import offer
 from skill_studio.tui.views.view import View
 from skill_studio.tui.widgets.page import Page
 

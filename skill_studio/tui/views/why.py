@@ -22,8 +22,8 @@ from skill_studio.tui.flows.confirm import carry_out
 from skill_studio.tui.jobs import Job
 from skill_studio.tui.paint.findings import explanation_lines, ranking_lines
 from skill_studio.tui.paint.lines import BLANK, Line, line
+from skill_studio.tui.paint.no_skill import no_skill_lines
 from skill_studio.tui.studio import Studio
-from skill_studio.tui.views.overview import overview
 from skill_studio.tui.views.view import View
 from skill_studio.tui.widgets.field import Completer, Field
 from skill_studio.tui.widgets.page import Page
@@ -141,7 +141,7 @@ class WhyView(View):
                 return [line((ranking.verdict, "bold")), *ranking_lines(ranking, "", width)]
             case str() as message:
                 return [line((message, "warn"))]
-        return overview(self.studio, width)
+        return no_skill_lines(self.studio, width)
 
     @on(Input.Submitted)
     def _leave_field(self) -> None:

@@ -67,18 +67,27 @@ class RowList(Scroller, Generic[T]):
     def move_to(self, at: int, *, quietly: bool = False) -> None:
         before = self.cursor
         self.cursor = self._within_rows(at)
-        self._reveal_cursor()
+        self.reveal_cursor()
         for row in (before, self.cursor):
             self.refresh(Region(0, row - self.top, self.size.width, 1))
         if not quietly:
             self.post_message(self.Moved(self))
 
     def on_resize(self) -> None:
-        self._reveal_cursor()
+        self.reveal_cursor()
 
-    def _reveal_cursor(self) -> None:
+    def reveal_cursor(self) -> None:
         if height := self.size.height:
-            self.go_to(min(max(self.top, self.cursor - height + 1), self.cursor))
+            above, below = self.margins()
+            highest_top = self.cursor + below - height + 1
+            self.go_to(min(max(self.top, highest_top), self.cursor - above))
+
+    def margins(self) -> tuple[int, int]:
+        """How many rows at the top and at the bottom the cursor keeps out of."""
+        return 0, 0
+
+    def clicked_row(self, click: events.Click) -> int:
+        return click.y + self.top
 
     def action_move(self, by: int) -> None:
         self.move_to(self.cursor + by)
@@ -88,7 +97,7 @@ class RowList(Scroller, Generic[T]):
             self.post_message(self.Chosen(self))
 
     def on_click(self, event: events.Click) -> None:
-        at = event.y + self.top
+        at = self.clicked_row(event)
         if self.is_on_bar(event) or at >= len(self.rows):
             return
         self.move_to(at)

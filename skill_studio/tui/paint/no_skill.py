@@ -1,0 +1,107 @@
+"""What stands in a view while the cursor is on no skill."""
+
+from collections import Counter
+
+from skill_studio.core.skill import Kind, Skill, State, Tier
+from skill_studio.core.text import plural
+from skill_studio.engine.catalog import Catalog
+from skill_studio.tui.paint.lines import BLANK, Line, heading, line
+from skill_studio.tui.paint.states import STATE_STYLES, TIER_STYLES
+from skill_studio.tui.studio import Studio
+
+_LABEL_WIDTH = 9
+
+_ABOUT = {
+    Tier.BUNDLED: "Built into the agent.",
+    Tier.MANAGED: "Put on this machine by an administrator.",
+    Tier.USER: "Yours, in every project.",
+    Tier.PROJECT: "This repository's, shared with everyone who works in it.",
+    Tier.PLUGIN: "Installed with plugins, and named plugin:skill.",
+    Tier.MCP: "Served by MCP servers. None is started unless you ask.",
+}
+
+
+def offer(studio: Studio, action_id: str, text: str) -> Line:
+    key = studio.key(action_id)
+    return line(
+        (f" {key} ", f"key on-accent@do:{action_id}"),
+        (f" {text}", f"text@do:{action_id}"),
+        hang=len(key) + 3,
+    )
+
+
+def has_own_skills(catalog: Catalog) -> bool:
+    return any(_is_own(skill) for skill in catalog.skills)
+
+
+def _is_own(skill: Skill) -> bool:
+    return skill.tier is not Tier.BUNDLED and skill.kind is not Kind.SERVER
+
+
+def no_skill_lines(studio: Studio, width: int) -> list[Line]:
+    catalog = studio.catalog
+    if not studio.is_loaded:
+        return [line(("Reading skills…", "muted"))]
+    if studio.unmatched_name:
+        nothing = line((f'No skill matches "{studio.unmatched_name}".', "bold"))
+        return [
+            nothing,
+            BLANK,
+            line(("Press enter, and then", "muted")),
+            offer(studio, "view_why", "Ask why, and search further"),
+        ]
+    if not has_own_skills(catalog):
+        return _welcome(studio, width)
+    tier = next((tier for tier in Tier if studio.selected_id.startswith(tier)), Tier.PROJECT)
+    states = Counter(skill.state for skill in catalog.skills if skill.tier is tier)
+    name = (tier.label, f"bold {TIER_STYLES[tier]}")
+    count = (f"  {plural(states.total(), 'skill')}", "muted")
+    lines = [line(name, count), line(_ABOUT[tier]), BLANK]
+    ranks = catalog.rules.about.ranks
+    if tier in ranks:
+        priority = f"Priority {ranks.index(tier) + 1}: of two skills with one name, 1 hides 2."
+        lines.insert(-1, line((priority, "muted")))
+    for state in State:
+        if states[state]:
+            lines.append(line((f"{state.glyph} {states[state]:>5,} {state}", STATE_STYLES[state])))
+    if places := catalog.places(tier):
+        if states:
+            lines.append(BLANK)
+        lines.append(heading("Looked in", width))
+        lines += [line((place, "muted")) for place in places]
+    return [
+        *lines,
+        *_problems(catalog, width),
+        BLANK,
+        line(("Move to a skill with ↑ and ↓. → opens a tier.", "muted")),
+    ]
+
+
+def _welcome(studio: Studio, width: int) -> list[Line]:
+    lines = [
+        line(("No skills are installed here yet.", "bold")),
+        BLANK,
+        offer(studio, "demo", "Open the demo. Your files stay as they are"),
+        offer(studio, "new", "Write a skill"),
+        offer(studio, "install", "Install from a folder, a zip or git"),
+        BLANK,
+        heading("Looked in", width),
+    ]
+    for tier in Tier:
+        for at, place in enumerate(studio.catalog.places(tier)):
+            label = "" if at else tier.label
+            lead = (label.ljust(_LABEL_WIDTH), TIER_STYLES[tier])
+            lines.append(line(lead, (place, "muted"), hang=_LABEL_WIDTH))
+    return lines + _problems(studio.catalog, width)
+
+
+def _problems(catalog: Catalog, width: int) -> list[Line]:
+    sign = ("! ", "warn bold")
+    lines = []
+    for problem in catalog.survey.problems:
+        place = (catalog.world.pretty(problem.path or ""), "bold")
+        lines.append(line(sign, place, f" {problem.text}", hang=2))
+    if not catalog.survey.extras.walk.is_complete:
+        text = "This folder is too large to walk whole; deep skills may be missing."
+        lines.append(line(sign, text, hang=2))
+    return [BLANK, heading("Problems", width), *lines] if lines else []

@@ -1,0 +1,245 @@
+"""The lines of the overview, and where each one leads."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import NamedTuple
+
+from skill_studio.core.skill import Skill
+from skill_studio.diagnosis.costs import Cost, ago
+from skill_studio.diagnosis.finding import Severity
+from skill_studio.diagnosis.overview import Overview, Problem
+from skill_studio.evidence.recent import SinceLast, release_note
+from skill_studio.tui.paint.lines import (
+    BLANK,
+    Line,
+    Run,
+    bar,
+    fitted,
+    fitted_name,
+    heading,
+    line,
+    spread,
+    width_of,
+)
+from skill_studio.tui.paint.states import TIER_STYLES
+from skill_studio.tui.paint.wrapping import row_starts
+from skill_studio.tui.studio import Studio
+from skill_studio.tui.subject import plugin_key
+
+COSTS = "costs"
+PROBLEMS = "problems"
+CHANGES = "changes"
+_ROOMY = 72
+_TALL = 28
+_LONGEST_NAME = 46
+_LONGEST_GAUGE = 60
+_FEWEST_ROWS = {COSTS: 3, PROBLEMS: 2, CHANGES: 1}
+# The order in which sections take the rows that are left over.
+_TURNS = (COSTS, COSTS, PROBLEMS, CHANGES)
+
+
+class Item(NamedTuple):
+    line: Line
+    key: str = ""
+    """Empty for a line that the cursor passes over."""
+    subject: str = ""
+    """The row of the tree that it is about."""
+    action: str = ""
+    """What choosing it performs. With none, it folds or unfolds the section that its key names."""
+
+
+class Section(NamedTuple):
+    name: str
+    title: Callable[[str], Line]
+    """It takes a note of how many items show."""
+    items: list[Item]
+    size: int
+    """Of all its items, of which only the first may have been made."""
+
+
+class Sheet:
+    """As much as fits in the height, so that no section is out of sight."""
+
+    def __init__(self, studio: Studio, summary: Overview, width: int, height: int) -> None:
+        self.studio = studio
+        self.summary = summary
+        self.width = width
+        self.height = height
+        self.is_roomy = width >= _ROOMY
+
+    def items(self, since: SinceLast | None, unfolded: set[str]) -> list[Item]:
+        top = list(self._budget())
+        bottom = list(self._evidence())
+        sections = [self._costs(), self._problems(PROBLEMS in unfolded)]
+        if since:
+            sections.append(self._changes(since, CHANGES in unfolded))
+        sections = [section for section in sections if section.items]
+        gap = [Item(BLANK)] if self.height >= _TALL else []
+        frames = len(sections) * (len(gap) + 1) + 1
+        rows = _shares(sections, self.height - len(top) - len(bottom) - frames)
+        items = [*top, Item(BLANK)]
+        for section in sections:
+            most = section.size if section.name in unfolded else rows[section.name]
+            items += [_title(section, most, rows[section.name]), *section.items[:most], *gap]
+        return items + bottom
+
+    def _budget(self) -> Iterator[Item]:
+        summary = self.summary
+        listing = summary.catalog.listing
+        title = ("Budget  ", "title")
+        if not listing.budget:
+            yield Item(line(title, summary.total), "budget", action="view_budget")
+            return
+        verdict = (f"  {summary.excess:,} over ", "bold warn")
+        if not summary.excess:
+            verdict = (f"  {listing.budget - listing.wanted:,} to spare ", "ok")
+        size = min(self.width - width_of(title, verdict), _LONGEST_GAUGE)
+        gauge = _gauge(listing.wanted, listing.budget, size)
+        yield Item(line(title, *gauge, verdict, wraps=False), "budget", action="view_budget")
+        yield Item(line((f"Skills want {summary.total}", "muted")))
+        if not summary.losses:
+            return
+        key = self.studio.key("overview_fit")
+        fit: list[Run] = [(f" {key} ", "key on-accent@do:fit"), (" fit ", "text@do:fit")]
+        losses = spread([(summary.losses, "warn")], fit, min(self.width, size + 24))
+        yield Item(losses, "fit", action="fit")
+        if summary.unused:
+            yield Item(line(fitted(summary.unused, self.width)), "unused", action="fit")
+
+    def _costs(self) -> Section:
+        paying = self.summary.paying
+        unit = self.summary.catalog.listing.unit_word
+        titles = f"{unit:>10} {'cut':>3} {'last used':<11}"
+        if self.is_roomy:
+            titles = f"{unit:>10} {'skills':>7} {'cut':>3} {'uses':>5}  {'last used':<11}"
+
+        def title(note: str) -> Line:
+            left = [("Costs most", "title"), (f" {note}", "muted")]
+            return spread(left, [(titles, "muted")], self.width)
+
+        longest = max((width_of(cost.name) for cost in paying), default=0)
+        items = [self._cost(cost, paying[0].wanted, longest) for cost in paying]
+        return Section(COSTS, title, items, len(items))
+
+    def _cost(self, cost: Cost, most: int, longest_name: int) -> Item:
+        cut = (f" {cost.cut or '·':>3}", "warn" if cost.cut else "faint")
+        last_use = cost.last_use(self.studio.world.now)
+        is_idle = cost.plugin is not None and cost.uses == 0
+        last = (f" {last_use:<11}", "warn" if is_idle else "muted")
+        figures: list[Run] = [f"{cost.wanted:>7,}", cut, last]
+        if self.is_roomy:
+            uses = f" {cost.uses or '·':>5} "
+            figures = [figures[0], (f" {len(cost.skills):>7,}", "muted"), cut, uses, last]
+        room = self.width - width_of(*figures)
+        name_width = min(longest_name + 1, _LONGEST_NAME, room) if self.is_roomy else room
+        name = (fitted_name(cost.name, name_width), "" if cost.plugin else "muted")
+        length = room - name_width
+        share = (bar(cost.wanted / most, length).ljust(length)[:length], TIER_STYLES[cost.tier])
+        subject = plugin_key(cost.plugin) if cost.plugin else cost.tier
+        action = "view_preview" if cost.plugin else "view_budget"
+        return Item(line(name, share, *figures, wraps=False), f"cost:{subject}", subject, action)
+
+    def _problems(self, is_unfolded: bool) -> Section:
+        problems = self.summary.problems
+        shown = problems if is_unfolded else problems[: self.height]
+        name_width = self._name_width([problem.subject for problem in shown])
+        items = [self._problem(problem, name_width) for problem in shown]
+        title = partial(heading, "Needs a look", self.width)
+        return Section(PROBLEMS, title, items, len(problems))
+
+    def _problem(self, problem: Problem, name_width: int) -> Item:
+        finding = problem.finding
+        sign = ("! ", "bold bad" if finding.severity is Severity.ERROR else "bold warn")
+        start: list[Run] = [sign, fitted_name(problem.subject, name_width), "  ", problem.phrase]
+        if self.is_roomy:
+            start.append((f"  {finding.message}", "muted"))
+        painted = spread(start, [" "], self.width)
+        key = f"problem:{finding.skill_id or problem.subject}"
+        if problem.skill is None:
+            return Item(painted, key, "project", "view_preview")
+        return Item(painted, key, problem.skill.id, "view_why")
+
+    def _changes(self, since: SinceLast, is_unfolded: bool) -> Section:
+        when = ago(since.when, self.studio.world.now)
+
+        def title(note: str) -> Line:
+            return heading("Since your last conversation", self.width, note or when)
+
+        if not since.changes:
+            same = Item(line(("The listing is the same", "muted")), "same", action="view_history")
+            return Section(CHANGES, title, [same], 1)
+        shown = since.changes if is_unfolded else since.changes[: self.height]
+        name_width = self._name_width([each.name for each in shown])
+        items = []
+        for each in shown:
+            phrase = each.change.phrase.removeprefix("has ").removeprefix("is ")
+            start: list[Run] = [("~ ", "accent"), fitted_name(each.name, name_width), "  ", phrase]
+            if self.is_roomy:
+                start.append((f"  {each.explanation}", "muted"))
+            item = Item(spread(start, [" "], self.width), f"change:{each.name}")
+            if skill := self._skill_named(each.name):
+                items.append(item._replace(subject=skill.id, action="view_why"))
+            else:
+                items.append(item._replace(action="view_history"))
+        return Section(CHANGES, title, items, len(since.changes))
+
+    def _skill_named(self, name: str) -> Skill | None:
+        copies = self.summary.catalog.by_name.get(name, [])
+        return min(copies, key=lambda skill: skill.state.distance, default=None)
+
+    def _name_width(self, names: list[str]) -> int:
+        longest = max(map(width_of, names), default=0)
+        return min(longest, _LONGEST_NAME, self.width * 2 // 5)
+
+    def _evidence(self) -> Iterator[Item]:
+        rules = self.summary.catalog.rules
+        key = self.studio.key("verify")
+        action = "verify" if rules.client else "pick_agent"
+        if observation := self.studio.observation:
+            style = "ok" if observation.agrees else "bad"
+            yield from self._wrapped(observation.summary, style, action)
+        elif rules.client:
+            text = f"Predicted from files. {key} asks {rules.title}."
+            if self.is_roomy:
+                text = f"Predicted from files. {key} checks with your {rules.title}."
+            yield from self._wrapped(text, "muted", action)
+        else:
+            text = f"Predicted from files. Rules of {rules.title}, {rules.about.basis}."
+            yield from self._wrapped(text, "muted", action)
+        if not observation and (note := release_note(self.summary.catalog, key)):
+            yield from self._wrapped(note, "warn", action)
+
+    def _wrapped(self, text: str, style: str, action: str) -> Iterator[Item]:
+        starts = row_starts(text, self.width, 0)
+        for start, end in zip(starts, [*starts[1:], None], strict=True):
+            painted = line((text[start:end], style))
+            yield Item(painted) if start else Item(painted, text, action=action)
+
+
+def _gauge(wanted: int, budget: int, size: int) -> list[Run]:
+    """What fits is solid. What is over, or what is to spare, is not."""
+    within = round(size * min(wanted, budget) / max(wanted, budget))
+    rest = ("▒" * (size - within), "warn")
+    if wanted <= budget:
+        rest = ("░" * (size - within), "faint")
+    return [("█" * within, "primary"), rest]
+
+
+def _shares(sections: list[Section], room: int) -> dict[str, int]:
+    """How many rows each section gets."""
+    counts = {section.name: section.size for section in sections}
+    rows = {name: min(count, _FEWEST_ROWS[name]) for name, count in counts.items()}
+    for name in _TURNS * max(room, 0):
+        if sum(rows.values()) < room and rows.get(name, 0) < counts.get(name, 0):
+            rows[name] += 1
+    return rows
+
+
+def _title(section: Section, shown: int, fitting: int) -> Item:
+    """The cursor stops on the title of a section that has more than fits."""
+    if section.size <= fitting:
+        return Item(section.title(""))
+    note = "▾"
+    if shown < section.size:
+        note = f"▸ {section.size - shown:,} more"
+    return Item(section.title(note), section.name)

@@ -1,0 +1,22 @@
+"""What the tree's cursor is on, where that is no skill."""
+
+from skill_studio.core.skill import Skill, Tier
+from skill_studio.sources.plugins import Plugin
+from skill_studio.tui.studio import Studio
+
+
+def plugin_key(plugin: Plugin) -> str:
+    """The key of its row."""
+    return f"{Tier.PLUGIN}/{plugin.id}"
+
+
+def group_of(skill: Skill) -> str:
+    """Two marketplaces may each have a plugin of one name."""
+    return skill.root.plugin_id or skill.root.group
+
+
+def selected_plugin(studio: Studio) -> Plugin | None:
+    for plugin in studio.catalog.survey.plugins:
+        if plugin_key(plugin) == studio.selected_id:
+            return plugin
+    return None
