@@ -187,7 +187,8 @@ def test_other_agents_show_what_their_own_servers_serve(machine, agent, file, se
         ("shop", "user-only", None),
         ("shop:p", "user-only", "not-offered"),
     ]
-    assert "Hi" in catalog.render(catalog.find("shop:p")).text and not catalog.listing.entries
+    assert "Hi" in catalog.render(catalog.find("shop:p")).text
+    assert all(entry.skill_id.startswith("bundled:") for entry in catalog.listing.entries)
 
 
 @pytest.mark.parametrize(
