@@ -1,0 +1,262 @@
+"""A folder of skills as a plugin and a marketplace. No skill is moved: the manifests list them."""
+
+import json
+import os
+import re
+import shlex
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from skill_studio.agents.registry import DEFAULT_AGENT, rule_set
+from skill_studio.changes.disk import current_bytes
+from skill_studio.changes.plan import Plan, Write
+from skill_studio.changes.publish.plugin_names import marketplace_name, name_problem, suggested_name
+from skill_studio.core.errors import StudioError, UsageError
+from skill_studio.core.phrases import some
+from skill_studio.core.skill import SKILL_FILE, Skill, State, Tier
+from skill_studio.diagnosis.versions import unraised_versions
+from skill_studio.engine.catalog import Catalog
+from skill_studio.engine.opened import checked_holdings, no_skill_in, opened_skills, shown_place
+from skill_studio.engine.survey import Extras
+from skill_studio.engine.workspace import load
+from skill_studio.sources.authored import USUAL_FOLDER, Holdings
+from skill_studio.sources.json_files import JsonFile, as_dict, as_list, as_text, read_json
+from skill_studio.sources.plugin_history import Checkout
+from skill_studio.sources.plugins import MANIFEST, MARKETPLACE
+from skill_studio.sources.reader import Reader
+from skill_studio.sources.world import World
+
+_FIRST_VERSION = "0.1.0"
+_GITHUB = re.compile(r"(?:\w+://)?(?:[^/]+@)?github\.com[:/]([^/]+/[^/]+?)(?:\.git)?/?")
+_WEB_CREDENTIALS = re.compile(r"(?<=://)[^/]*@|\?.*")
+
+Json = dict[str, object]
+
+
+class Publication(NamedTuple):
+    plan: Plan
+    commands: tuple[str, ...]
+    """What users type to get it."""
+
+
+def default_name(world: World, path: Path) -> str:
+    holdings = checked_holdings(world, path)
+    given = as_text(read_json(holdings.top / MANIFEST, Reader()).data.get("name"))
+    return given or _made_name(holdings)
+
+
+def publication(
+    world: World, path: Path, name: str = "", description: str = "", *, force: bool = False
+) -> Publication:
+    """A manifest that is there stays as it is, unless `force` is set."""
+    holdings = checked_holdings(world, path)
+    top = holdings.top
+    if top == world.home:
+        raise StudioError("Users would get a copy of your whole home folder. Name another one.")
+    if not holdings.skills:
+        raise StudioError(f"{no_skill_in(world, path)} Start one with: skill-studio new NAME")
+    kept_plugin = _kept(world, top / MANIFEST, force)
+    kept_market = _kept(world, top / MARKETPLACE, force)
+    name = _chosen_name(holdings, name, kept_plugin)
+    checkout = Checkout(world, top)
+    owner = {"name": checkout.setting("user.name") or name}
+
+    files: dict[Path, Json] = {}
+    rows = list(_inner_rows(holdings))
+    folders = _own_folders(holdings)
+    description = description or as_text(kept_plugin.data.get("description"))
+    description = description or f"Skills: {some(_names(holdings, folders))}"
+    if folders or kept_plugin.exists:
+        rows.insert(0, {"name": name, "source": "./", "description": description})
+    # A marketplace's rows can define its plugins, and a manifest beside them may conflict.
+    is_defined = kept_market.exists and any(source.entry for source in holdings.plugins)
+    if folders and not kept_plugin.exists and not is_defined:
+        files[top / MANIFEST] = _manifest(name, description, owner, _skill_paths(top, folders))
+    market = kept_market.data
+    if not kept_market.exists:
+        market = {"name": marketplace_name(name), "description": description, "owner": owner}
+        market["plugins"] = rows
+        files[top / MARKETPLACE] = market
+
+    writes = tuple(_writes(files))
+    plan = Plan(f"Make {shown_place(world, top)} a plugin", writes)
+    installed = _as_installed(world, top, plan)
+    commands = _commands(checkout, top, market)
+    kept = [file for file in (kept_plugin, kept_market) if file.exists]
+    notes = [f"{file.path.name} is there already, and stays as it is." for file in kept]
+    notes += _usage(checkout, installed, top, commands)
+    warnings = list(_warnings(installed, top))
+    if kept_market.exists and not any(source.entry for source in holdings.plugins):
+        row = json.dumps({"name": name, "source": "./"})
+        warnings.append(f"{MARKETPLACE.name} does not list this plugin. Add to its plugins: {row}")
+    return Publication(replace(plan, notes=tuple(notes), warnings=tuple(warnings)), commands)
+
+
+def _kept(world: World, path: Path, force: bool) -> JsonFile:
+    if force:
+        return JsonFile(path, {}, exists=False)
+    file = read_json(path, Reader())
+    fault = file.error
+    if file.exists and not fault and not as_text(file.data.get("name")):
+        fault = "has no name"
+    if fault:
+        raise StudioError(f"{world.pretty(path)} {fault}. Mend it, or replace it with --force.")
+    return file
+
+
+def _chosen_name(holdings: Holdings, asked: str, manifest: JsonFile) -> str:
+    given = as_text(manifest.data.get("name"))
+    if given and asked not in ("", given):
+        raise StudioError(f"The plugin is named {given} already. --force writes its files anew.")
+    if not given and asked and (problem := name_problem(asked)):
+        raise UsageError(problem)
+    return given or asked or _made_name(holdings)
+
+
+def _made_name(holdings: Holdings) -> str:
+    sources = [holdings.top.name]
+    if len(holdings.skills) == 1:
+        sources.append(holdings.skills[0].name)
+    return suggested_name(sources)
+
+
+def _inner_plugins(holdings: Holdings) -> list[Path]:
+    folders = dict.fromkeys(source.folder for source in holdings.plugins)
+    return [folder for folder in folders if folder != holdings.top]
+
+
+def _inner_rows(holdings: Holdings) -> Iterator[Json]:
+    for folder in _inner_plugins(holdings):
+        data = read_json(folder / MANIFEST, Reader()).data
+        row: Json = {"name": as_text(data.get("name")) or folder.name}
+        row["source"] = _relative(holdings.top, folder)
+        if description := as_text(data.get("description")):
+            row["description"] = description
+        yield row
+
+
+def _own_folders(holdings: Holdings) -> list[Path]:
+    """The skills that no plugin further in has. Of a skill and the links to it, the skill."""
+    inner = _inner_plugins(holdings)
+    by_file: dict[str, Path] = {}
+    for found in sorted(holdings.skills, key=lambda found: os.path.islink(found.path.parent)):
+        if not any(folder in found.path.parents for folder in inner):
+            by_file.setdefault(found.real_path, found.path.parent)
+    return list(by_file.values())
+
+
+def _names(holdings: Holdings, folders: list[Path]) -> list[str]:
+    return [folder.name for folder in folders] or [found.name for found in holdings.skills]
+
+
+def _skill_paths(top: Path, folders: list[Path]) -> list[str]:
+    """Folders of skills where it can, so that a skill added later needs no new line."""
+    paths = []
+    for folder in folders:
+        parent = folder.parent
+        if parent == top / USUAL_FOLDER:
+            continue
+        # Listed by itself, a skill goes by its name field, and not by its folder.
+        is_alone = folder == top or not folder.name.isascii() or " " in folder.name
+        is_alone = is_alone or os.path.lexists(parent / SKILL_FILE)
+        paths.append(folder if is_alone else parent)
+    # The first path to a file is the one that names it.
+    paths.sort(key=lambda path: path not in folders)
+    return [_relative(top, path) for path in dict.fromkeys(paths)]
+
+
+def _relative(top: Path, path: Path) -> str:
+    return "./" if path == top else f"./{path.relative_to(top).as_posix()}"
+
+
+def _manifest(name: str, description: str, author: dict[str, str], paths: list[str]) -> Json:
+    manifest: Json = {
+        "name": name,
+        "version": _FIRST_VERSION,
+        "description": description,
+        "author": author,
+    }
+    if paths:
+        manifest["skills"] = paths
+    return manifest
+
+
+def _writes(files: dict[Path, Json]) -> Iterator[Write]:
+    for path, value in files.items():
+        text = json.dumps(value, indent=2, ensure_ascii=False) + "\n"
+        new = text.encode(errors="replace")
+        old = current_bytes(path)
+        if new != old:
+            yield Write(path, old, new)
+
+
+def _as_installed(world: World, top: Path, plan: Plan) -> Catalog:
+    """What someone with nothing else installed would have."""
+    nowhere = Path(os.devnull).absolute() / "nowhere"
+    empty = World(
+        home=nowhere / "home", cwd=nowhere / "project", managed_dir=nowhere, skills_dirs=(top,)
+    )
+    catalog = load(empty, rule_set(DEFAULT_AGENT), Extras(reads_logs=False), drafts=plan.drafts)
+    return replace(catalog, survey=replace(catalog.survey, world=world))
+
+
+def _source(checkout: Checkout, top: Path) -> str | None:
+    """Where others reach the repository, if the marketplace is at its root."""
+    if not os.path.lexists(top / ".git"):
+        return None
+    url = checkout.setting("remote.origin.url")
+    if on_github := _GITHUB.fullmatch(url):
+        return on_github[1]
+    return _WEB_CREDENTIALS.sub("", url) if url.startswith("http") else url or None
+
+
+def _commands(checkout: Checkout, top: Path, market: Json) -> tuple[str, ...]:
+    commands = [f"claude plugin marketplace add {shlex.quote(_source(checkout, top) or str(top))}"]
+    for row in map(as_dict, as_list(market.get("plugins"))):
+        plugin_id = f"{as_text(row.get('name'))}@{as_text(market.get('name'))}"
+        commands.append(f"claude plugin install {shlex.quote(plugin_id)}")
+    return tuple(commands)
+
+
+def _usage(checkout: Checkout, catalog: Catalog, top: Path, commands: tuple[str, ...]) -> list[str]:
+    is_shared = _source(checkout, top) is not None
+    notes = ["Once it is committed and pushed, users type:" if is_shared else "To install it:"]
+    notes += [f"  {command}" for command in commands]
+    skills = [skill for skill in opened_skills(catalog, top) if skill.tier is Tier.PLUGIN]
+    if names := [f"/{skill.alias or skill.name}" for skill in skills if skill.handles]:
+        notes.append(f"That gives {some(names)}.")
+    if not is_shared:
+        notes.append("For others, push this folder as a repository, and give its address instead.")
+    return notes
+
+
+def _warnings(catalog: Catalog, top: Path) -> Iterator[str]:
+    for skill in opened_skills(catalog, top):
+        if warning := _warning(skill):
+            yield f"{catalog.world.pretty(skill.folder or skill.path or '')}: {warning}"
+    for finding in unraised_versions(catalog):
+        yield f"{finding.message} {finding.advice}"
+
+
+def _warning(skill: Skill) -> str | None:
+    if skill.tier is not Tier.PLUGIN:
+        return "No manifest lists it, so users do not get it."
+    if skill.state is State.DUPLICATE:
+        return None
+    is_lost = skill.state in (State.NOT_LOADED, State.SHADOWED)
+    bare = skill.name.partition(":")[2]
+    if skill.folder and bare != skill.folder.name and bare != skill.header.name:
+        outcome = ", which another skill has, so users do not get it" if is_lost else ""
+        return (
+            "In a plugin, all but ASCII letters and digits in a name turn into hyphens, so it "
+            f"becomes {skill.name}{outcome}. Rename it; its text can stay in any language."
+        )
+    if is_lost and skill.reason:
+        return f"Users do not get it. {skill.reason.text}"
+    if not (skill.header.description or skill.header.when_to_use):
+        return "It has no description, and the model is not told of a plugin's skill without one."
+    if skill.header.condition:
+        return "A plugin's skills ignore paths, so it is always listed."
+    return None

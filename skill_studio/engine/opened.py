@@ -1,0 +1,133 @@
+"""Skills that the user opened by their path, placed in a survey as if they were installed."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from skill_studio.core import limits
+from skill_studio.core.errors import UsageError
+from skill_studio.core.skill import SKILL_FILE, Kind, Root, Skill, State, Tier
+from skill_studio.core.text import plural
+from skill_studio.engine.catalog import Catalog
+from skill_studio.engine.ruleset import RuleSet
+from skill_studio.engine.survey import Extras, Survey
+from skill_studio.sources.authored import Holdings, holdings_of, plugins_above, top_of
+from skill_studio.sources.folders import closed
+from skill_studio.sources.plugins import PluginSource
+from skill_studio.sources.reader import Reader, real
+from skill_studio.sources.world import World
+
+
+def survey_with_opened(world: World, rules: RuleSet, extras: Extras, reader: Reader) -> Survey:
+    """A plugin loads as a plugin where the agent can. Any other skill joins the project's."""
+    opened = [holdings_of(path, reader) for path in world.skills_dirs]
+    sources: dict[tuple[Path, str], PluginSource] = {}
+    for holdings in opened:
+        for source in (*holdings.plugins, *_givers(holdings.top, rules, reader)):
+            sources.setdefault((source.folder, source.listed_name), source)
+    with_plugins = replace(extras, opened_plugins=tuple(sources.values()))
+    survey = rules.scanner.survey(world, reader, with_plugins)
+
+    plain = _unread(opened, survey, rules, reader)
+    problems = [problem for holdings in opened for problem in holdings.problems]
+    told = {plugin.reason.path for plugin in survey.plugins if plugin.reason}
+    problems = [problem for problem in problems if problem.path not in told]
+    placed = survey.placed and _among(survey.placed, plain, rules)
+    return replace(
+        survey,
+        extras=extras,
+        skills=_among(survey.skills, plain, rules),
+        placed=placed,
+        problems=(*survey.problems, *dict.fromkeys(problems)),
+    )
+
+
+def _givers(top: Path, rules: RuleSet, reader: Reader) -> Iterator[PluginSource]:
+    """A skill that a plugin gives is installed only with that plugin."""
+    for source in plugins_above(top, reader):
+        plugin_id = f"{source.listed_name}@source"
+        plugin = rules.scanner.read_plugin(plugin_id, source.folder, reader, source.entry)
+        if plugin and {top, top.parent}.intersection(plugin.skill_paths):
+            yield source
+
+
+def _unread(opened: list[Holdings], survey: Survey, rules: RuleSet, reader: Reader) -> list[Skill]:
+    """Those that the agent does not get to by itself."""
+    searched = {root.path for root in survey.roots}
+    seen = {skill.real_path for skill in survey.skills if _is_reached(skill, searched)}
+    skills = []
+    for holdings in opened:
+        for found in holdings.skills:
+            if found.real_path not in seen:
+                seen.add(found.real_path)
+                root = Root(Tier.PROJECT, found.path.parent.parent)
+                skills.append(rules.scanner.read_skill(found, root, reader))
+    return skills
+
+
+def _is_reached(skill: Skill, searched: set[Path | None]) -> bool:
+    """A fault that it would have once installed is not hidden by opening it."""
+    if skill.state not in (State.NOT_LOADED, State.UNDISCOVERED):
+        return True
+    return skill.tier is Tier.PLUGIN or skill.root.path in searched
+
+
+def _among(known: Sequence[Skill], added: list[Skill], rules: RuleSet) -> tuple[Skill, ...]:
+    """In load order: after the project's own skills, and before whatever they outrank."""
+    files = {skill.real_path for skill in added}
+    skills = [skill for skill in known if skill.real_path not in files]
+    ranks = rules.about.ranks
+    weaker = ranks[ranks.index(Tier.PROJECT) + 1 :]
+    for at, skill in enumerate(skills):
+        if skill.tier in weaker or skill.kind is not Kind.SKILL:
+            return (*skills[:at], *added, *skills[at:])
+    return (*skills, *added)
+
+
+def opened_skills(catalog: Catalog, path: Path) -> list[Skill]:
+    """What lies at a path, in the catalog's order."""
+    top = top_of(path)
+    inside = real(top) + os.sep
+    skills = []
+    for skill in catalog.skills:
+        is_below = skill.path is not None and skill.path.is_relative_to(top)
+        if skill.kind is not Kind.SERVER and (is_below or skill.real_path.startswith(inside)):
+            skills.append(skill)
+    return skills
+
+
+def checked_holdings(world: World, path: Path) -> Holdings:
+    """For a path that the user gave. One that cannot hold a skill is refused in words."""
+    shown = shown_place(world, path)
+    if not os.path.exists(path):
+        raise UsageError(f"{shown} does not exist.")
+    top = top_of(path)
+    if not os.path.isdir(top):
+        raise UsageError(
+            f"{shown} is not a skill: give a {SKILL_FILE}, or a folder that holds skills. "
+            "An archive has to be unpacked, or installed."
+        )
+    if reason := closed(top):
+        raise UsageError(reason.text)
+    holdings = holdings_of(path, Reader())
+    if not holdings.is_complete:
+        raise UsageError(
+            f"{shown} has more than {limits.WALKED_FOLDERS:,} folders. Name the ones with skills."
+        )
+    return holdings
+
+
+def shown_place(world: World, path: Path) -> str:
+    return f"{path.name}{os.sep}" if path == world.cwd else world.pretty(path)
+
+
+def no_skill_in(world: World, path: Path) -> str:
+    return f"There is no skill in {shown_place(world, path)}: no folder there has a {SKILL_FILE}."
+
+
+def opened_words(world: World, path: Path, count: int) -> str:
+    return (
+        f"Showing {plural(count, 'skill')} from {shown_place(world, path)} as if installed. "
+        "Nothing is copied."
+    )
