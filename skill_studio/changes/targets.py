@@ -47,6 +47,8 @@ def immovable_reason(catalog: Catalog, skill: Skill) -> str | None:
         return None
     if item_of(skill) == skill.root.path:
         return f"{catalog.world.pretty(skill.path)} is a whole skills folder, and not one skill."
+    if catalog.world.cwd.is_relative_to(item_of(skill)) and catalog.world.skills_dirs:
+        return f"{skill.name} is the folder that you are working in."
     if is_link(skill.path):
         return None
     return read_only_reason(catalog, skill)

@@ -75,8 +75,10 @@ def world_for(options: argparse.Namespace, given: World | None, cleanup: ExitSta
         from skill_studio.demo.example import scratch_demo
 
         world = cleanup.enter_context(scratch_demo(world))
+    opened = dict.fromkeys([*world.skills_dirs, *map(world.path, options.skills_dir)])
     world = replace(
         world,
+        skills_dirs=tuple(opened),
         cwd=_folder(world, options.project, "--project") if options.project else world.cwd,
         added_dirs=(
             *world.added_dirs,

@@ -9,6 +9,7 @@ from contextlib import ExitStack, suppress
 from importlib import import_module
 
 from skill_studio.cli.call import Call, world_for
+from skill_studio.cli.opening import with_opened
 from skill_studio.cli.output import Output
 from skill_studio.cli.parser import parse
 from skill_studio.cli.process import restart_if_ascii, sweep_before_dying
@@ -57,8 +58,9 @@ def _drop_output() -> None:
 def _run(argv: Sequence[str], world: World | None, output: Output) -> int:
     try:
         with ExitStack() as cleanup:
-            module, options = parse(argv)
+            module, options = parse(argv, world.cwd if world else None)
             call = Call(options, world_for(options, world, cleanup), output)
+            call = with_opened(call)
             code: int = import_module(module).run(call.connected())
             return code
     except BrokenPipeError:

@@ -3,10 +3,15 @@
 import os
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from skill_studio.cli.call import Call
 from skill_studio.core.errors import UsageError
-from skill_studio.sources.authored import Holdings, top_of
+from skill_studio.core.skill import SKILL_FILE
+
+# Most calls open nothing, and import none of this.
+if TYPE_CHECKING:
+    from skill_studio.sources.authored import Holdings
 
 # These have work to do in a folder with no skill. The app has no command.
 _START_EMPTY = ("", "new", "undo", "redo", "trash", "install", "plugin")
@@ -22,7 +27,7 @@ def with_opened(call: Call) -> Call:
     if call.options.command_name in _READ_NO_NAME:
         return call
     for word in _names(call):
-        if os.path.isdir(top_of(call.world.path(word))):
+        if word and os.path.exists(call.world.path(word)):
             call = _with_named(call, word)
     return call
 
@@ -40,10 +45,24 @@ def _check(call: Call, path: Path) -> None:
         _announce(call, path, holdings)
 
 
-def _announce(call: Call, path: Path, holdings: Holdings) -> None:
+def _announce(call: Call, path: Path, holdings: "Holdings") -> None:
     from skill_studio.engine.opened import opened_words
 
     call.out.message(opened_words(call.world, path, len(holdings.skills)))
+    _warn(call, holdings)
+
+
+def warn_of_faults(call: Call, path: Path) -> None:
+    """What the app would have said of it."""
+    from skill_studio.engine.opened import checked_holdings, no_skill_in
+
+    holdings = checked_holdings(call.world, path)
+    if holdings.is_empty:
+        call.out.message(no_skill_in(call.world, path))
+    _warn(call, holdings)
+
+
+def _warn(call: Call, holdings: "Holdings") -> None:
     for problem in holdings.problems:
         call.out.message(f"warning: {call.world.pretty(problem.path or '')}: {problem.text}")
 
@@ -63,18 +82,18 @@ def _with_named(call: Call, word: str) -> Call:
     if is_plugin or catalog.named(word) or searched_for(catalog, word).named(word):
         return call
     path = call.world.path(word)
-    if not os.path.exists(path):
+    # A mistyped name may happen to be that of some file here.
+    is_bare = os.path.basename(word) == word and word not in (os.curdir, os.pardir, SKILL_FILE)
+    if is_bare and not os.path.isdir(path):
         return call
     holdings = checked_holdings(call.world, path)
-    if holdings.is_empty and os.path.basename(word) == word:
+    if holdings.is_empty and is_bare:
         return call
     if holdings.is_empty:
         raise UsageError(no_skill_in(call.world, path))
 
     is_skill = any(found.path.parent == holdings.top for found in holdings.skills)
     if not is_skill and call.options.command_name not in _TAKE_WHOLE_FOLDERS:
-        if os.path.basename(word) == word and word not in (os.curdir, os.pardir):
-            return call
         raise UsageError(
             f"{word} is not one skill. Give a skill's own folder, "
             f"or its name with --skills-dir {word}"

@@ -1,9 +1,11 @@
 """The table of commands, and the flags that they all take."""
 
 import argparse
+import os
 import re
 from collections.abc import Sequence
 from importlib import import_module
+from pathlib import Path
 from typing import NoReturn
 
 from skill_studio import __version__
@@ -39,6 +41,7 @@ COMMANDS = {
     "install": "Install skills from a folder, an archive or a git repository",
     "update": "Bring installed skills up to date with their source",
     "pack": "Make a zip of a skill that can be uploaded",
+    "plugin": "Make a folder of skills a plugin and a marketplace",
     "fit": "The fewest changes that let skills keep their descriptions",
     "trace": "The requests that load a skill",
     "compare": "Skills against agents",
@@ -47,6 +50,7 @@ COMMANDS = {
 _ABOUT = "See which agent skills are installed, what the model is really sent, and why a skill did not fire."
 _EXAMPLES = """\
 skill-studio                       open the app on this folder
+skill-studio PATH                  also show the skills there, as if installed
 skill-studio --demo                open it on an example, leaving your files alone
 skill-studio status
 skill-studio list --json
@@ -60,6 +64,7 @@ _FLAGS_WITH_A_VALUE = (
     "--budget",
     "--project",
     "--add-dir",
+    "--skills-dir",
     "--managed-dir",
     "--connect",
     "--plugin-dir",
@@ -79,11 +84,11 @@ class _Parser(argparse.ArgumentParser):
         raise UsageError(f"{message}\nSee: {self.prog} --help")
 
 
-def parse(argv: Sequence[str]) -> tuple[str, argparse.Namespace]:
+def parse(argv: Sequence[str], cwd: Path | None = None) -> tuple[str, argparse.Namespace]:
     """The module that does the work, and its options."""
     at = command_position(argv)
-    if at is None:
-        return "skill_studio.cli.launch", app_parser().parse_args(argv)
+    if at is None or _is_path(argv[at], cwd):
+        return "skill_studio.cli.launch", _app_options(argv)
     if argv[at] not in COMMANDS:
         from difflib import get_close_matches
 
@@ -98,9 +103,31 @@ def parse(argv: Sequence[str]) -> tuple[str, argparse.Namespace]:
     return _module(argv[at]), options
 
 
+def _is_path(word: str, cwd: Path | None) -> bool:
+    """A command comes first: a folder named like one is opened as ./NAME."""
+    if word in COMMANDS:
+        return False
+    is_spelt_so = os.path.basename(word) != word or word == "~" or word.lower().endswith(".md")
+    return is_spelt_so or (bool(word) and os.path.lexists(os.path.join(cwd or "", word)))
+
+
+def _app_options(argv: Sequence[str]) -> argparse.Namespace:
+    parser = app_parser()
+    parser.add_argument(
+        "paths",
+        nargs="*",
+        metavar="PATH",
+        help="a SKILL.md, a skill's folder, a plugin, a marketplace or a repository of skills",
+    )
+    options = parser.parse_args(argv) if "--" in argv else parser.parse_intermixed_args(argv)
+    options.skills_dir = [*options.paths, *options.skills_dir]
+    return options
+
+
 def command_parser(name: str) -> argparse.ArgumentParser:
     command = import_module(_module(name))
     parser = _parser(f"skill-studio {name}", COMMANDS[name] + ".", command.EXAMPLES)
+    parser.set_defaults(command_name=name)
     command.configure(parser)
     return parser
 
@@ -120,7 +147,8 @@ def command_position(argv: Sequence[str]) -> int | None:
 def app_parser() -> argparse.ArgumentParser:
     commands = "".join(f"\n  {name:<10} {summary}" for name, summary in COMMANDS.items())
     parser = _parser("skill-studio", f"{_ABOUT}\n\ncommands:{commands}", _EXAMPLES)
-    parser.usage = "skill-studio [COMMAND] [options]"
+    parser.usage = "skill-studio [COMMAND | PATH] [options]"
+    parser.set_defaults(command_name="")
     parser.add_argument("--version", action="version", version=f"skill-studio {__version__}")
     return parser
 
@@ -148,6 +176,13 @@ def _parser(program: str, description: str, examples: str) -> argparse.ArgumentP
         default=[],
         metavar="DIR",
         help="a folder added to the agent; may be repeated",
+    )
+    add(
+        "--skills-dir",
+        action="append",
+        default=[],
+        metavar="PATH",
+        help="also read the skills there, as if installed; may be repeated",
     )
     add("--managed-dir", metavar="DIR", help="the managed folder (also SKILL_STUDIO_MANAGED_DIR)")
     add(

@@ -15,6 +15,7 @@ from skill_studio.core.skill import SKILL_FILE, Kind, Root, Skill, State, Tier
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.ruleset import RuleSet
 from skill_studio.engine.survey import Extras, Progress, Survey
+from skill_studio.sources.authored import is_page, listed_plugins
 from skill_studio.sources.folders import (
     NEVER_ENTERED,
     Found,
@@ -51,7 +52,8 @@ def catalog_of(world: World, rules: RuleSet, paths: Sequence[Path]) -> Catalog:
     problems = [plugin.reason for plugin in plugins if plugin.reason]
     faults = [reason for plugin in plugins for _, reason in plugin.faults]
     skills = tuple(_as_authored(skill) for skill in settled)
-    survey = replace(survey, skills=skills, problems=tuple(dict.fromkeys([*problems, *faults])))
+    problems = list(dict.fromkeys([*problems, *faults]))
+    survey = replace(survey, skills=skills, problems=tuple(problems), plugins=tuple(plugins))
     return Catalog(search.rules, survey, search.reader, skills, (Listing(),))
 
 
@@ -88,7 +90,9 @@ class _Search:
 
     def at(self, path: Path) -> Iterator[Skill]:
         if os.path.isdir(path):
-            yield from self._below(path)
+            skills = list(self._below(path))
+            # A repository that has nothing but examples is still read.
+            yield from [skill for skill in skills if not self._is_page(skill, path)] or skills
         elif path.name.lower() == SKILL_FILE.lower():
             yield from self._skill(path)
         elif folder := next(
@@ -101,6 +105,13 @@ class _Search:
             yield self.rules.scanner.read_skill(
                 Found(path.stem, path, real(path)), root, self.reader
             )
+
+    def _is_page(self, skill: Skill, top: Path) -> bool:
+        if skill.folder is None or not is_page(skill.folder, top):
+            return False
+        plugin = self.plugins.get(skill.root.plugin_dir) if skill.root.plugin_dir else None
+        given = plugin.skill_paths if plugin else ()
+        return not {skill.folder, skill.folder.parent}.intersection(given)
 
     def _below(self, top: Path) -> Iterator[Skill]:
         pending = [top]
@@ -232,9 +243,6 @@ class _Search:
         if not os.path.lexists(f"{folder}{os.sep}{MARKETPLACE}"):
             return {} if folder.parent == folder else self.entries(folder.parent)
         rows: dict[Path, list[dict[str, Any]]] = {}
-        for row in map(
-            as_dict, as_list(read_json(folder / MARKETPLACE, self.reader).data.get("plugins"))
-        ):
-            if source := as_text(row.get("source")):
-                rows.setdefault(Path(os.path.normpath(folder / source)), []).append(row)
+        for place, row in listed_plugins(read_json(folder / MARKETPLACE, self.reader)):
+            rows.setdefault(place, []).append(dict(row))
         return rows

@@ -1,11 +1,13 @@
 """Asking the user's own client what it offers, and holding our prediction against that."""
 
 import time
+from dataclasses import replace
 from pathlib import Path
 
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.driver import Driver, driver_of
 from skill_studio.engine.unplaced import without_unplaced
+from skill_studio.engine.workspace import load
 from skill_studio.evidence.bench import bench_for
 from skill_studio.evidence.client import find_client
 from skill_studio.evidence.mismatches import differences
@@ -24,7 +26,11 @@ class Verifier:
 
     def observe(self, catalog: Catalog, tracker: ProgressTracker) -> Observation:
         # What only a log or an account supplies is beyond a client with no account.
-        catalog = without_unplaced(catalog)
+        shown = without_unplaced(catalog)
+        catalog = _as_installed(shown)
+        limits = self.driver.limits
+        if catalog is not shown:
+            limits += " Skills that were opened by their path are not installed, and are left out."
         with bench_for(self.program, catalog.world, tracker) as bench:
             answer = self.driver.ask(catalog, bench)
         found = differences(catalog, self.driver, answer)
@@ -36,6 +42,13 @@ class Verifier:
             entries=answer.entries,
             differences=tuple(found),
             is_what_is_sent=self.driver.is_what_is_sent,
-            limits=self.driver.limits,
-            fingerprint=fingerprint(catalog, {difference.name for difference in found}),
+            limits=limits,
+            fingerprint=fingerprint(shown, {difference.name for difference in found}),
         )
+
+
+def _as_installed(catalog: Catalog) -> Catalog:
+    if not catalog.world.skills_dirs:
+        return catalog
+    world = replace(catalog.world, skills_dirs=())
+    return without_unplaced(load(world, catalog.rules, catalog.survey.extras, catalog))

@@ -2,6 +2,7 @@
 
 import os
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -9,12 +10,16 @@ from skill_studio.core import limits
 from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.skill import SKILL_FILE
 from skill_studio.sources.folders import NEVER_ENTERED, Found, closed, is_linked, list_folder
-from skill_studio.sources.json_files import as_dict, as_list, as_text, read_json
+from skill_studio.sources.json_files import JsonFile, as_dict, as_list, as_text, read_json
 from skill_studio.sources.plugins import MANIFEST, MARKETPLACE, PluginSource
 from skill_studio.sources.reader import Reader, real
 from skill_studio.sources.repository import repository_root
 
 USUAL_FOLDER = "skills"
+_PAGE_FOLDERS = frozenset(
+    """docs doc i18n translations locales tests test fixtures __fixtures__ testdata evals
+    examples templates""".split()
+)
 
 
 @dataclass
@@ -74,6 +79,8 @@ def holdings_of(path: Path, reader: Reader) -> Holdings:
         count += len(below)
         holdings.is_complete = count <= limits.WALKED_FOLDERS
         level = below
+    skills = [found for found in holdings.skills if not is_page(found.path.parent, holdings.top)]
+    holdings.skills = skills or holdings.skills
     return holdings
 
 
@@ -86,6 +93,26 @@ def plugins_above(top: Path, reader: Reader) -> list[PluginSource]:
     for folder in reversed(parents):
         _add_manifests(holdings, folder, reader)
     return holdings.plugins
+
+
+def listed_plugins(marketplace: JsonFile) -> Iterator[PluginSource]:
+    """Those whose source is a path."""
+    folder = marketplace.path.parent.parent
+    plugin_root = as_text(as_dict(marketplace.data.get("metadata")).get("pluginRoot"))
+    for row in map(as_dict, as_list(marketplace.data.get("plugins"))):
+        if source := as_text(row.get("source")):
+            base = folder if source.startswith(".") else folder / plugin_root
+            yield PluginSource(Path(os.path.normpath(base / source)), row)
+
+
+def is_page(folder: Path, top: Path) -> bool:
+    """Its skill file is a translation, an example or a test's, by the folders that it lies in."""
+    for name in folder.relative_to(top).parts[:-1]:
+        if name == USUAL_FOLDER:
+            return False
+        if name in _PAGE_FOLDERS:
+            return True
+    return False
 
 
 def _visit(holdings: Holdings, folder: Path, reader: Reader) -> list[Path]:
@@ -140,11 +167,9 @@ def _add_manifests(holdings: Holdings, folder: Path, reader: Reader) -> None:
         text = f"{MARKETPLACE.name} {marketplace.error}, so nothing can be installed from it."
         reason = Reason(Cause.MARKETPLACE_MANIFEST, text, marketplace.path, line=marketplace.line)
         holdings.problems.append(reason)
-    for row in map(as_dict, as_list(marketplace.data.get("plugins"))):
-        source = as_text(row.get("source"))
-        place = Path(os.path.normpath(folder / source))
-        if source and place.is_relative_to(folder) and os.path.isdir(place):
-            holdings.plugins.append(PluginSource(place, row))
+    for listed in listed_plugins(marketplace):
+        if listed.folder.is_relative_to(folder) and os.path.isdir(listed.folder):
+            holdings.plugins.append(listed)
 
     manifest = read_json(folder / MANIFEST, reader)
     if manifest.error:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from skill_studio.changes.disk import current_bytes
 from skill_studio.changes.plan import Plan, Write
+from skill_studio.changes.publish.upload import for_upload
 from skill_studio.core import limits
 from skill_studio.core.errors import StudioError
 from skill_studio.core.parser import OPEN_FORMAT
@@ -51,20 +52,18 @@ def pack_plan(
     data = read_bytes(folder / SKILL_FILE)
     if isinstance(data, Unreadable):
         raise StudioError(f"{world.pretty(folder / SKILL_FILE)} {data.detail}.")
-    if faults := list(open_format_faults(OPEN_FORMAT.read(data).header, folder.name)):
-        listed = "".join(f"\n  {fault}" for _, fault in faults)
-        raise StudioError(
-            f"{folder.name} breaks the open format, so an upload would be refused:{listed}"
-        )
+    packed, cautions = for_upload(data, folder.name)
     output = output or world.cwd
     if os.path.isdir(output):
         output /= f"{folder.name}.zip"
     files, warnings = _files(world, folder, output)
+    files[SKILL_FILE] = File(packed, False)
+    warnings = (*cautions, *warnings)
     old = current_bytes(output, 2 * limits.INSTALL_BYTES)
     new = _zipped(folder.name, files)
     title = f"Pack {folder.name} as {world.pretty(output)}"
     if old == new:
-        return Plan(title, notes=(f"{world.pretty(output)} is up to date.",))
+        return Plan(title, notes=(f"{world.pretty(output)} is up to date.",), warnings=warnings)
     if old is not None and not replace:
         raise StudioError(
             f"{world.pretty(output)} already exists. "

@@ -50,10 +50,10 @@ def name_problem(name: str) -> str | None:
     return None
 
 
-def check_name(catalog: Catalog, name: str, tier: Tier = Tier.PROJECT) -> NameCheck:
-    """For a new skill. Quick enough to call on every key."""
+def check_name(catalog: Catalog, name: str, tier: Tier = Tier.PROJECT, home: Path | None = None) -> NameCheck:
+    """For a new skill, in `home` or else the tier's folder. Quick enough to call on every key."""
     try:
-        home = home_of(catalog, tier)
+        home = home or home_of(catalog, tier)
     except StudioError as error:
         return NameCheck(str(error))
     check = check_usable(catalog, name, tier, home)

@@ -1,5 +1,6 @@
 """A new skill, from a template."""
 
+from pathlib import Path
 from typing import NamedTuple
 
 from skill_studio.changes.plan import Create, Plan
@@ -10,6 +11,9 @@ from skill_studio.core.skill import SKILL_FILE, Tier
 from skill_studio.core.yaml_text import yaml_text
 from skill_studio.diagnosis.portable import LONGEST
 from skill_studio.engine.catalog import Catalog
+from skill_studio.sources.authored import holdings_of
+from skill_studio.sources.reader import Reader
+from skill_studio.sources.world import World
 
 
 class Template(NamedTuple):
@@ -81,27 +85,35 @@ Answer this question by reading the project, and change nothing: $ARGUMENTS
 DEFAULT_TEMPLATE = "plain"
 
 
+def opened_home(world: World) -> Path | None:
+    """Where a new skill goes in the first path that was opened."""
+    if not world.skills_dirs:
+        return None
+    return holdings_of(world.skills_dirs[0], Reader()).home
+
+
 def new_plan(
     catalog: Catalog,
     name: str,
     tier: Tier = Tier.PROJECT,
     description: str = "",
     template: str = DEFAULT_TEMPLATE,
+    home: Path | None = None,
 ) -> Plan:
-    """Its one operation is the `Create` of the skill's folder."""
-    error, warnings = check_name(catalog, name, tier)
+    """Its one operation is the `Create` of the skill's folder, in `home` or else in the tier."""
+    error, warnings = check_name(catalog, name, tier, home)
     if error:
         raise StudioError(error)
+    home = home or home_of(catalog, tier)
     create = Create(
-        home_of(catalog, tier) / name,
+        home / name,
         {SKILL_FILE: skill_text(name, description, template).encode()},
     )
     notes = []
     if not description.strip():
         notes.append("Write its description next: the model chooses a skill by that alone.")
-    keys = [
-        line.partition(":")[0] for line in TEMPLATES[template].fields.splitlines() if line[0] != " "
-    ]
+    fields = TEMPLATES[template].fields.splitlines()
+    keys = [line.partition(":")[0] for line in fields if line[0] != " "]
     if ignored := [key for key in keys if key not in catalog.rules.about.fields]:
         warnings = (
             *warnings,

@@ -1,7 +1,7 @@
 from argparse import ArgumentParser
 
 from skill_studio.changes.skills.names import check_name
-from skill_studio.changes.skills.new import DEFAULT_TEMPLATE, TEMPLATES, new_plan
+from skill_studio.changes.skills.new import DEFAULT_TEMPLATE, TEMPLATES, new_plan, opened_home
 from skill_studio.cli.call import Call
 from skill_studio.cli.confirmation import add_change_flags, ask, can_ask, carry_out, recover_first
 from skill_studio.cli.shared_commands import add_tier
@@ -9,6 +9,7 @@ from skill_studio.core.skill import Tier
 
 EXAMPLES = """\
 skill-studio new release-notes
+skill-studio new release-notes --skills-dir ~/my-skills
 skill-studio new gen-api --template command --to user --description 'Adds an endpoint' --yes"""
 
 
@@ -21,7 +22,8 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--template", choices=list(TEMPLATES), default=DEFAULT_TEMPLATE, help=summaries
     )
-    add_tier(parser, "--to", "the tier")
+    add_tier(parser, "--to", "the tier, in place of --skills-dir")
+    parser.set_defaults(tier=None)
     add_change_flags(parser)
 
 
@@ -29,10 +31,11 @@ def run(call: Call) -> int:
     recover_first(call)
     options = call.options
     catalog = call.catalog()
-    tier = Tier(options.tier)
+    tier = Tier(options.tier or Tier.PROJECT)
+    home = None if options.tier else opened_home(call.world)
+    is_usable = not check_name(catalog, options.name, tier, home).error
     description = options.description
-    if description is None and can_ask(call) and not check_name(catalog, options.name, tier).error:
+    if description is None and can_ask(call) and is_usable:
         description = ask("What does it do, and when should it be used?")
-    return carry_out(
-        call, new_plan(catalog, options.name, tier, description or "", options.template)
-    )
+    plan = new_plan(catalog, options.name, tier, description or "", options.template, home)
+    return carry_out(call, plan)
