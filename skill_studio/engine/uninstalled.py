@@ -24,7 +24,7 @@ from skill_studio.sources.folders import (
     find_skills,
     list_folder,
 )
-from skill_studio.sources.json_files import as_dict, as_list, as_text, as_texts, read_json
+from skill_studio.sources.json_files import as_text, as_texts, read_json
 from skill_studio.sources.plugins import MANIFEST, MARKETPLACE, Plugin
 from skill_studio.sources.reader import Reader, real
 from skill_studio.sources.world import World

@@ -17,8 +17,21 @@ from skill_studio.sources.repository import repository_root
 
 USUAL_FOLDER = "skills"
 _PAGE_FOLDERS = frozenset(
-    """docs doc i18n translations locales tests test fixtures __fixtures__ testdata evals
-    examples templates""".split()
+    [
+        "docs",
+        "doc",
+        "i18n",
+        "translations",
+        "locales",
+        "tests",
+        "test",
+        "fixtures",
+        "__fixtures__",
+        "testdata",
+        "evals",
+        "examples",
+        "templates",
+    ]
 )
 
 

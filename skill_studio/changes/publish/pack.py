@@ -11,11 +11,9 @@ from skill_studio.changes.plan import Plan, Write
 from skill_studio.changes.publish.upload import for_upload
 from skill_studio.core import limits
 from skill_studio.core.errors import StudioError
-from skill_studio.core.parser import OPEN_FORMAT
 from skill_studio.core.secret_files import holds_private_key, is_secret_file, is_template
 from skill_studio.core.skill import SKILL_FILE
 from skill_studio.core.text import plural
-from skill_studio.diagnosis.portable import open_format_faults
 from skill_studio.engine.catalog import Catalog
 from skill_studio.sources.origins.folder import folder_tree
 from skill_studio.sources.origins.progress import ProgressTracker

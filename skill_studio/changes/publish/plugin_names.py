@@ -10,8 +10,24 @@ _USABLE = re.compile(r"[a-z0-9]+(-[a-z0-9]+)*")
 _BRANDS = frozenset({"claude", "anthropic", "anthropics"})
 # `plugin validate` passes some of these, and `marketplace add` then refuses them.
 _KEPT_MARKETPLACES = frozenset(
-    """agent-skills life-sciences knowledge-work-plugins financial-services-plugins healthcare
-    first-party-plugins inline builtin skills-dir synced npm pip uv cargo github gh""".split()
+    [
+        "agent-skills",
+        "life-sciences",
+        "knowledge-work-plugins",
+        "financial-services-plugins",
+        "healthcare",
+        "first-party-plugins",
+        "inline",
+        "builtin",
+        "skills-dir",
+        "synced",
+        "npm",
+        "pip",
+        "uv",
+        "cargo",
+        "github",
+        "gh",
+    ]
 )
 
 

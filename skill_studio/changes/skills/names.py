@@ -50,7 +50,9 @@ def name_problem(name: str) -> str | None:
     return None
 
 
-def check_name(catalog: Catalog, name: str, tier: Tier = Tier.PROJECT, home: Path | None = None) -> NameCheck:
+def check_name(
+    catalog: Catalog, name: str, tier: Tier = Tier.PROJECT, home: Path | None = None
+) -> NameCheck:
     """For a new skill, in `home` or else the tier's folder. Quick enough to call on every key."""
     try:
         home = home or home_of(catalog, tier)

@@ -24,7 +24,8 @@ def test_a_pack_installs_as_the_same_skill(machine):
 
 
 @pytest.mark.parametrize(
-    ("fields", "fault"), [(FIELDS + "\ncolour: red", "has no colour"), ("description: x", "no name")]
+    ("fields", "fault"),
+    [(FIELDS + "\ncolour: red", "has no colour"), ("description: x", "no name")],
 )
 def test_a_skill_that_breaks_the_open_format_is_refused(machine, fields, fault):
     machine.skill("notes", fields)
