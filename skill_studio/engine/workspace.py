@@ -80,7 +80,13 @@ class Workspace:
 
 
 def _surveyed(world: World, rules: RuleSet, extras: Extras, reader: Reader) -> Catalog:
-    survey = with_served(rules, rules.scanner.survey(world, reader, extras))
+    if world.skills_dirs:
+        from skill_studio.engine.opened import survey_with_opened
+
+        survey = survey_with_opened(world, rules, extras, reader)
+    else:
+        survey = rules.scanner.survey(world, reader, extras)
+    survey = with_served(rules, survey)
     reader.end_survey()
     return Catalog.of(rules, survey, reader)
 

@@ -62,6 +62,7 @@ GROUPS = {
         Action("install", "i", "Install from a folder, an archive or git"),
         Action("update", "U", "Update from its source"),
         Action("pack", "Z", "Pack as a zip to upload"),
+        Action("publish", "B", "Publish the folder of skills as a plugin"),
     ],
     "Views": [
         *(

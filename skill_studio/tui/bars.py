@@ -6,11 +6,13 @@ from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
 from skill_studio.core.budget import Listing
+from skill_studio.core.phrases import brief
 from skill_studio.core.skill import State
 from skill_studio.core.text import plural, shortened
 from skill_studio.diagnosis.overview import needs_a_look
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.projects import project_name
+from skill_studio.sources.authored import top_of
 from skill_studio.tui.actions import VIEWS, Action, key_labels
 from skill_studio.tui.paint.lines import Line, Run, line, spread, width_of
 from skill_studio.tui.studio import Studio
@@ -48,6 +50,9 @@ def _status_parts(studio: Studio, catalog: Catalog, width: int) -> Iterator[_Par
     yield _Part(5, _TITLE)
     if studio.world.is_demo:
         yield _Part(6, [(" demo ", "warn on-warn"), " "])
+    if opened := studio.world.skills_dirs:
+        name = brief(top_of(opened[0]).name, longest=20)
+        yield _Part(8, [(f" {name} as if installed ", "warn on-warn@do:publish"), " "])
     folder = project_name(studio.world.home, studio.world.cwd)
     if width < _WIDE_SCREEN:
         folder = studio.world.cwd.name or folder

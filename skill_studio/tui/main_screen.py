@@ -81,8 +81,16 @@ class MainScreen(ActionScreen):
         if self.studio.is_loaded and not self._has_looked_for_drafts:
             self._has_looked_for_drafts = True
             self.call_after_refresh(self._offer_drafts)
+            if self.studio.world.skills_dirs:
+                self.call_after_refresh(self._greet)
             # The first arrow key opens it, and should not have to wait.
             self.call_after_refresh(self._build_view, "preview")
+
+    def _greet(self) -> None:
+        from skill_studio.tui.opening import greet
+
+        greet(self, self.studio)
+        self.show()
 
     def _offer_drafts(self) -> None:
         # Most starts find none, and then need not import the editor.
@@ -148,13 +156,17 @@ class MainScreen(ActionScreen):
         from skill_studio.tui.flows.connect import ConnectFlows
         from skill_studio.tui.flows.edit import EditFlows
         from skill_studio.tui.flows.install import InstallFlows
+        from skill_studio.tui.flows.new import NewSkillFlows
         from skill_studio.tui.flows.projects import ProjectFlows
+        from skill_studio.tui.flows.publish import PublishFlows
         from skill_studio.tui.flows.skills import SkillFlows
         from skill_studio.tui.flows.undo import UndoFlows
         from skill_studio.tui.flows.verify import VerifyFlows
 
         kinds = (
+            NewSkillFlows,
             EditFlows,
+            PublishFlows,
             SkillFlows,
             UndoFlows,
             InstallFlows,

@@ -209,7 +209,9 @@ def _source(checkout: Checkout, top: Path) -> str | None:
     url = checkout.setting("remote.origin.url")
     if on_github := _GITHUB.fullmatch(url):
         return on_github[1]
-    return _WEB_CREDENTIALS.sub("", url) if url.startswith("http") else url or None
+    if url.startswith("http"):
+        return _WEB_CREDENTIALS.sub("", url)
+    return url or None
 
 
 def _commands(checkout: Checkout, top: Path, market: Json) -> tuple[str, ...]:

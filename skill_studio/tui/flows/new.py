@@ -1,0 +1,75 @@
+"""Starting a skill, in a tier or in the folder that was opened."""
+
+from functools import partial
+from pathlib import Path
+
+from skill_studio.changes.edits.text import open_file
+from skill_studio.changes.skills.names import check_name
+from skill_studio.changes.skills.new import TEMPLATES, new_plan, opened_home
+from skill_studio.changes.targets import home_of
+from skill_studio.core.errors import StudioError
+from skill_studio.core.skill import SKILL_FILE, Root, Tier
+from skill_studio.sources.authored import top_of
+from skill_studio.sources.folders import Found
+from skill_studio.sources.reader import Reader, real
+from skill_studio.tui.dialogs.form import Form, Question
+from skill_studio.tui.editor.screen import EditorScreen
+from skill_studio.tui.flows.flow import Flows
+from skill_studio.tui.jobs import in_job
+
+_OPENED = "opened"
+
+
+class NewSkillFlows(Flows):
+    async def do_new(self) -> None:
+        homes = await in_job(self.app, self._homes)
+        place = self.tier_question
+        if _OPENED in homes:
+            notes = {key: self.studio.world.pretty(home) for key, home in homes.items()}
+            place = Question("Place", options=tuple(homes), notes=notes)
+        summaries = {name: each.summary for name, each in TEMPLATES.items()}
+        questions = [
+            Question("Name", placeholder="release-notes"),
+            Question("Description", placeholder="What it does. Use when…"),
+            place,
+            Question("Template", options=tuple(TEMPLATES), notes=summaries),
+        ]
+        form = Form("New skill", questions, partial(self._check, homes))
+        answers = await self.app.push_screen_wait(form)
+        if not answers:
+            return
+        name, description, chosen, template = answers
+        root = Root(_tier(chosen), homes[chosen])
+        make_plan = partial(
+            new_plan, self.catalog, name, root.tier, description, template, root.path
+        )
+        if await self.carry_out(make_plan):
+            self._edit(homes[chosen] / name / SKILL_FILE, root)
+
+    def _homes(self) -> dict[str, Path]:
+        world = self.studio.world
+        homes: dict[str, Path] = {}
+        home = opened_home(world)
+        # Beside a skill that was opened by itself, a new one would not show.
+        if home and home.is_relative_to(top_of(world.skills_dirs[0])):
+            homes[_OPENED] = home
+        for tier in self.tiers:
+            homes[tier] = home_of(self.catalog, tier)
+        return homes
+
+    def _check(self, homes: dict[str, Path], answers: list[str]) -> str:
+        name, _, chosen, _ = answers
+        error, warnings = check_name(self.catalog, name, _tier(chosen), homes[chosen])
+        if error:
+            raise StudioError(error)
+        return " ".join(warnings)
+
+    def _edit(self, path: Path, root: Root) -> None:
+        found = Found(path.parent.name, path, real(path))
+        skill = self.catalog.rules.scanner.read_skill(found, root, Reader())
+        self.studio.wanted_id = skill.id
+        self.app.push_screen(EditorScreen(self.studio, skill, path, open_file(path)))
+
+
+def _tier(place: str) -> Tier:
+    return Tier.PROJECT if place == _OPENED else Tier(place)
