@@ -6,7 +6,8 @@ from pathlib import Path
 
 from skill_studio.sources.logs.index import folder_name
 
-# Made with `record.py --keep`, less the lines and keys that we do not read, and with our words for the client's.
+# Made with `record.py --keep`, less the lines and keys that we do not read, and with our words for
+# the client's.
 RECORDED = Path(__file__).parent / "diagnosis/logs/conversation.jsonl"
 WHEN = "2026-03-10T12:00:00.000Z"
 BEFORE, AFTER = 1_700_000_000, 1_800_000_000
@@ -57,3 +58,8 @@ def date(path, when=BEFORE):
     """Set the time of a file, or of a folder and all in it."""
     for each in (path, *path.rglob("*")):
         os.utime(each, (when, when))
+
+
+def append(path, *rows):
+    with path.open("a", encoding="utf-8") as file:
+        file.writelines(f"\n{json.dumps(row)}\n" for row in rows)

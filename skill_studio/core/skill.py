@@ -125,6 +125,11 @@ class Skill(NamedTuple):
         return self.kind is Kind.SERVER and self.reason is None
 
     @property
+    def standing(self) -> str:
+        """Its state, for a reader."""
+        return "not modelled" if self.is_unmodelled else self.state.value
+
+    @property
     def is_unmodelled(self) -> bool:
         """The agent may well load it: the files, or our rules, cannot tell."""
         is_open = self.cause in (Cause.ACCOUNT_SYNCED, Cause.NOT_MODELLED)

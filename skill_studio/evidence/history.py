@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from skill_studio.core.errors import StudioError
+from skill_studio.core.phrases import first_few
 from skill_studio.core.skill import Kind, Skill, State, Tier
 from skill_studio.core.steps import Caller
 from skill_studio.core.text import plural
@@ -35,6 +36,8 @@ from skill_studio.sources.logs.log import (
     read_head,
     read_log,
 )
+
+_WOKEN_NAMED = 5
 
 
 class Moment(NamedTuple):
@@ -372,9 +375,12 @@ def _most_used_first(use: Use) -> tuple[int, bool, str]:
 
 def _moment(event: Event) -> Moment:
     if isinstance(event, LoggedListing):
-        lines = tuple(entry.line for entry in event.entries)
-        noun = "skill" if event.is_initial else "more skill"
-        return Moment(event.when, f"listed {plural(len(lines), noun)}", lines)
+        entries = event.entries
+        summary = f"listed {plural(len(entries), 'skill')}"
+        if not event.is_initial:
+            names = first_few([entry.name for entry in entries], _WOKEN_NAMED)
+            summary = f"listed {plural(len(entries), 'more skill')}: {names}"
+        return Moment(event.when, summary, tuple(entry.line for entry in entries))
     if isinstance(event, LoggedTouch):
         return Moment(event.when, f"{event.verb} {event.path}")
     who = "the model called " if event.caller is Caller.MODEL else "you typed /"

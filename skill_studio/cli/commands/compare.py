@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from skill_studio.agents.registry import AGENTS
 from skill_studio.cli.call import Call
 from skill_studio.cli.confirmation import add_change_flags, carry_out, recover_first
-from skill_studio.cli.output import Part, Styled, state_label
+from skill_studio.cli.output import Part, Styled, skill_label
 from skill_studio.cli.records import skill_record
 from skill_studio.core.cause import Reason
 from skill_studio.core.errors import StudioError, UsageError
-from skill_studio.core.skill import State
 from skill_studio.core.text import cells, cut_to_cells, visible
 from skill_studio.diagnosis.comparison import Cell, Column, Comparison, Row, compare
 from skill_studio.engine.globs import is_glob, matcher
@@ -121,7 +120,7 @@ def _print_grid(call: Call, rows: Sequence[Row], columns: Sequence[Column]) -> N
     else:
         table: list[list[Part]] = [["", *titles]]
         for row in rows:
-            table.append([row.name, *(state_label(cell.state) for cell in row.cells.values())])
+            table.append([row.name, *(skill_label(cell.skill) for cell in row.cells.values())])
         call.out.table(table)
     call.out.line()
 
@@ -135,15 +134,14 @@ def _print_glyphs(call: Call, rows: Sequence[Row], titles: list[Styled], name_wi
         name = cut_to_cells(visible(row.name), name_width - 1)
         glyphs = []
         for cell in row.cells.values():
-            glyphs.append(
-                Styled(cell.state.glyph.ljust(_GLYPH_CELL), state_label(cell.state).style)
-            )
+            label, style = skill_label(cell.skill)
+            glyphs.append(Styled(label[0].ljust(_GLYPH_CELL), style))
         call.out.line(name, " " * (name_width - cells(name)), *glyphs)
-    shown = {cell.state for row in rows for cell in row.cells.values()}
+    shown = [cell.skill for row in rows for cell in row.cells.values()]
+    shown.sort(key=lambda skill: skill.state.distance)
     legend: list[Part] = []
-    for state in State:
-        if state in shown:
-            legend += [state_label(state), "  "]
+    for entry in dict.fromkeys(map(skill_label, shown)):
+        legend += [entry, "  "]
     call.out.line(*legend)
 
 
@@ -157,7 +155,7 @@ def _print_reasons(
             cell = row.cells[column.agent]
             if is_brief and cell.state.is_listed:
                 continue
-            lines.append((column.agent, state_label(cell.state), cell.reason))
+            lines.append((column.agent, skill_label(cell.skill), cell.reason))
             advice = cell.advice
             if cell.can_fix:
                 advice += f" (--reach {column.agent})"

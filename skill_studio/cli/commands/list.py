@@ -10,6 +10,7 @@ from skill_studio.diagnosis.plugin_facts import plugin_word
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.conversation import start_of
 from skill_studio.engine.sub_agents import chosen_agent
+from skill_studio.evidence.recent import release_note
 
 EXAMPLES = """\
 skill-studio list
@@ -46,6 +47,8 @@ def run(call: Call) -> int:
         for event in start.events:
             call.out.line("  ", event)
     call.out.line(Styled(f"Rules of {catalog.rules.title}, {catalog.rules.about.basis}", "dim"))
+    if note := release_note(catalog):
+        call.out.message(note)
     return 0
 
 

@@ -94,7 +94,10 @@ def _print(call: Call, catalog: Catalog, answer: Explanation) -> None:
         name = Styled(one_line(skill.name), "bold")
         label = state_label(answer.state) if answer.basis.state else skill_label(skill)
         out.line(name, f"  {skill.tier}  ", label)
-    out.line(Styled(one_line(answer.verdict), _verdict_style(answer)))
+    headline = answer.basis.lead or answer.verdict
+    out.line(Styled(one_line(headline), _verdict_style(answer)))
+    if rest := answer.verdict.removeprefix(headline).strip():
+        out.line(one_line(rest))
     out.line(Styled(one_line(answer.basis.how), "dim"))
     if note := release_note(catalog):
         out.line(Styled(one_line(note), "yellow"))
@@ -111,7 +114,8 @@ def _print(call: Call, catalog: Catalog, answer: Explanation) -> None:
     for group in gathered(found for found, _ in answer.causes):
         print_finding(out, catalog, group, excerpts[id(group[0])])
     others = [
-        f"{call.world.pretty(each.path or each.tier)} ({each.state})" for each in answer.copies[1:]
+        f"{call.world.pretty(each.path or each.tier)} ({each.standing})"
+        for each in answer.copies[1:]
     ]
     _section(call, "Other copies", others)
     if answer.prompt:

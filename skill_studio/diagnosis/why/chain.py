@@ -68,7 +68,9 @@ def chain(catalog: Catalog, skill: Skill | None, blocked_by: Finding | None) -> 
         if at < stop and skill:
             yield ChainLink(stage.value, Status.PASSED, _passed(catalog, skill, stage))
         elif at == stop and blocked_by:
-            yield ChainLink(stage.value, Status.BLOCKED, f"{blocked_by.code}: {blocked_by.effect}")
+            is_open = skill is not None and skill.is_unmodelled
+            status = Status.NOT_REACHED if is_open else Status.BLOCKED
+            yield ChainLink(stage.value, status, f"{blocked_by.code}: {blocked_by.effect}")
         else:
             yield ChainLink(stage.value, Status.NOT_REACHED, "")
 

@@ -15,6 +15,8 @@ from skill_studio.evidence.drift import Since
 from skill_studio.evidence.history import PastConversation
 from skill_studio.evidence.story import Story, story_of
 
+_ID_LENGTH = 8
+
 
 def explain_past(catalog: Catalog, subject: str | Skill, past: PastConversation) -> Explanation:
     today = explain(catalog, subject)
@@ -33,7 +35,7 @@ def explain_past(catalog: Catalog, subject: str | Skill, past: PastConversation)
     if cause and cause is today.blocked_by:
         state = today.state
         causes = today.causes[:1]
-    how = f"Logged: conversation {past.id}"
+    how = f"Logged: conversation {past.id[:_ID_LENGTH]}"
     how += f", by release {past.version}." if past.version else "."
     return replace(
         today,

@@ -24,7 +24,7 @@ def finding_title(finding: Finding) -> list[Run]:
 
 
 def explanation_lines(why: Explanation, world: World, fix_key: str, width: int) -> list[Line]:
-    lines = [_verdict(why), line("  ", (why.basis.how, "muted"), hang=2), BLANK]
+    lines = [*_verdict(why), line("  ", (why.basis.how, "muted"), hang=2), BLANK]
     if why.file:
         style = "ok" if why.file.wakes else ""
         lines += [heading("File", width), line((why.file.text, style)), BLANK]
@@ -42,7 +42,7 @@ def explanation_lines(why: Explanation, world: World, fix_key: str, width: int) 
     return lines
 
 
-def _verdict(why: Explanation) -> Line:
+def _verdict(why: Explanation) -> list[Line]:
     style = "warn"
     if why.is_unmodelled:
         sign = "?"
@@ -56,7 +56,11 @@ def _verdict(why: Explanation) -> Line:
         sign = "✓"
         if not any(shown.finding.is_problem for shown in why.causes):
             style = "ok"
-    return line((f"{sign} {why.verdict}", f"{style} bold"), hang=2)
+    headline = why.basis.lead or why.verdict
+    lines = [line((f"{sign} {headline}", f"{style} bold"), hang=2)]
+    if rest := why.verdict.removeprefix(headline).strip():
+        lines.append(line(f"  {rest}", hang=2))
+    return lines
 
 
 def _remarks(title: str, sentences: Sequence[str], width: int) -> list[Line]:

@@ -8,7 +8,7 @@ from textual.app import ComposeResult
 
 from skill_studio.core.errors import StudioError
 from skill_studio.core.text import plural
-from skill_studio.evidence.history import History, PastConversation, Use
+from skill_studio.evidence.history import History, Moment, PastConversation, Use
 from skill_studio.evidence.story import story_of
 from skill_studio.tui.history_feed import HistoryFeed
 from skill_studio.tui.paint.lines import BLANK, Line, bar, fitted, heading, joined, line
@@ -19,6 +19,7 @@ from skill_studio.tui.widgets.page import Page
 from skill_studio.tui.widgets.row_list import RowList
 
 _TALLEST_LIST = 7
+_LATEST_MOMENTS = 4
 _NAME_WIDTH = 28
 _BAR_WIDTH = 8
 _RUNS_A_LINE = 200
@@ -30,6 +31,7 @@ class HistoryView(View):
         self.conversations: RowList[PastConversation | None] = RowList(
             self._row, lambda each: each and each.id, id="conversations"
         )
+        self.conversations.display = False
         self.page = Page(id="past")
         self._everywhere_feed: HistoryFeed | None = None
         self._everywhere: History | None = None
@@ -50,7 +52,9 @@ class HistoryView(View):
         if self._everywhere_feed:
             self._everywhere_feed.follow(self.studio.on_disk)
         past = self.history.conversations if self.history else ()
-        self.conversations.display = bool(past)
+        if self.history:
+            # Hiding it only while other logs are read would take the focus from it.
+            self.conversations.display = bool(past)
         self.conversations.show([None, *past])
         self.conversations.styles.height = min(len(past) + 1, _TALLEST_LIST)
         self.conversations.refresh()
@@ -136,6 +140,8 @@ def _overall(history: History, width: int) -> list[Line]:
     lines = [line((history.note, "muted")), BLANK] if history.note else []
     if not history.conversations and not history.used:
         return [*lines, line("Once the agent runs in this folder, what it does shows here.")]
+    if history.conversations:
+        lines += _latest(history.conversations[0], width)
     used = history.used
     counts = [_times(use, history) for use in used]
     most = max(counts, default=0) or 1
@@ -156,8 +162,25 @@ def _overall(history: History, width: int) -> list[Line]:
     return lines
 
 
+def _latest(past: PastConversation, width: int) -> list[Line]:
+    """What the agent has just done stays in sight, however long its conversation grows."""
+    moments = [_moment(each) for each in past.timeline[-_LATEST_MOMENTS:]]
+    return [heading("Latest", width, past.title), *moments, BLANK] if moments else []
+
+
+def _moment(moment: Moment) -> Line:
+    style = "ok" if moment.lines else ""
+    return line((f"{_clock(moment)}  ", "muted"), (moment.summary, style), hang=10)
+
+
+def _clock(moment: Moment) -> str:
+    return time.strftime("%H:%M:%S", time.localtime(moment.when))
+
+
 def _times(use: Use, history: History) -> int:
-    return max(use.runs, use.counted.times) if history.is_everywhere else use.runs
+    if history.is_everywhere:
+        return max(use.runs, use.counted.times)
+    return use.runs
 
 
 def _names(title: str, uses: list[Use], width: int) -> list[Line]:
@@ -181,10 +204,9 @@ def _use(use: Use, fraction: float, width: int) -> Line:
 def _timeline(past: PastConversation, width: int) -> list[Line]:
     lines = [heading(past.title, width, " · ".join(filter(None, (past.version, past.model))))]
     sent: list[Line] = []
-    for when, summary, entries in past.timeline:
-        clock = time.strftime("%H:%M:%S", time.localtime(when))
-        lines.append(line((f"{clock}  ", "muted"), (summary, "ok" if entries else ""), hang=10))
-        if entries:
-            sent += [BLANK, heading("Listed", width, clock)]
-            sent += [line(entry, hang=2) for entry in entries]
+    for moment in past.timeline:
+        lines.append(_moment(moment))
+        if moment.lines:
+            sent += [BLANK, heading("Listed", width, _clock(moment))]
+            sent += [line(entry, hang=2) for entry in moment.lines]
     return lines + sent
