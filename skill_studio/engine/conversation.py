@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from skill_studio.core.budget import Listing
 from skill_studio.core.cause import Cause, Reason
-from skill_studio.core.skill import Kind, Skill
+from skill_studio.core.skill import Kind, Skill, State
 from skill_studio.core.steps import Caller, Delegate, Invoke, Mention, Restart, Touch, parse_step
 from skill_studio.core.sub_agent import SubAgent
 from skill_studio.engine.catalog import Catalog
@@ -93,9 +93,14 @@ def reached_by(catalog: Catalog, name: str, caller: Caller) -> Skill | None:
     """The user gets the first skill of a name, and the model the first that it was told of."""
     candidates = [skill for skill in catalog.skills if name in skill.handles]
     if caller is Caller.MODEL:
-        candidates = [skill for skill in candidates if skill.kind is not Kind.PROMPT]
+        candidates = [skill for skill in candidates if not _is_for_typing_only(skill, name)]
         candidates.sort(key=lambda skill: not skill.state.is_listed)
     return next(iter(candidates), None)
+
+
+def _is_for_typing_only(skill: Skill, name: str) -> bool:
+    is_losers_alias = skill.state is State.SHADOWED and name != skill.name
+    return is_losers_alias or skill.kind is Kind.PROMPT
 
 
 def _invoke(catalog: Catalog, step: str, call: Invoke) -> Invoked:

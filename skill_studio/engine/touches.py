@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from skill_studio.core.budget import Listing
+from skill_studio.core.cause import Cause
 from skill_studio.core.skill import Skill, State
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.survey import Progress, Survey
@@ -25,7 +26,8 @@ def touch(
     if discovered:
         skills = catalog.rules.lister.settle(survey, progress)
     woken = tuple(_woken(skills, _inside(catalog, files)))
-    turn = Touched(step, Listing(), discovered, tuple(sorted(ignored)), woken)
+    noticed = tuple((skill, pattern) for skill, pattern in woken if skill.state is not State.OFF)
+    turn = Touched(step, Listing(), discovered, tuple(sorted(ignored)), noticed)
     if not discovered and not woken:
         return catalog, turn
     awake = progress.woken.union(skill.id for skill, _ in woken)
@@ -42,7 +44,10 @@ def _inside(catalog: Catalog, files: Iterable[str]) -> list[str]:
 
 def _woken(skills: Iterable[Skill], paths: list[str]) -> Iterator[tuple[Skill, str]]:
     for skill in skills:
-        condition = skill.header.condition if skill.state is State.STANDBY else None
+        # One that is switched off wakes all the same, and only then is a call to it refused.
+        is_off_asleep = skill.state is State.OFF and skill.has_cause(Cause.STANDBY)
+        is_asleep = skill.state is State.STANDBY or is_off_asleep
+        condition = skill.header.condition if is_asleep else None
         if condition and (pattern := next(filter(None, map(condition.match, paths)), None)):
             yield skill, pattern
 

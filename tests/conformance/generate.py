@@ -134,7 +134,9 @@ class Tree:
 
     def link(self):
         """A second way to a skill, under a name of its own."""
-        targets = [path for path in self.files if path.endswith("/SKILL.md")]
+        # The jail shows the managed folder at two paths, which the client takes for two files.
+        paths = [path for path in self.files if not path.startswith("managed/")]
+        targets = [path for path in paths if path.endswith("/SKILL.md")]
         if targets:
             folder = self.pick(targets).removesuffix("/SKILL.md")
             holder = self.pick(["home", "project"])

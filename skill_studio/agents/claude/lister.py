@@ -62,8 +62,8 @@ class ClaudeLister(Lister):
         """Settle the names, in listing order. `later` holds conditional and discovered skills."""
         aliases: dict[str, Skill] = {}
         if world.added_dirs:
-            discovered = [skill for skill in later if skill.root.is_nested]
-            aliases = names.own_aliases([*at_start, *discovered])
+            awake = [skill for skill in later if skill.state is State.ACTIVE]
+            aliases = names.own_aliases([*at_start, *awake])
         holders: dict[str, Skill] = {}
         clashing: list[Skill] = []
         contestants: list[Skill] = []
@@ -76,7 +76,7 @@ class ClaudeLister(Lister):
         ordered = sorted(names.first_of_each_name(contestants, world), key=_place)
         if clashing:
             at = _first_built_in(ordered)
-            ordered[at:at] = names.qualified(clashing, aliases | holders)
+            ordered[at:at] = names.qualified(clashing, aliases | holders, always=True)
         if later:
             ordered += _late_names(later, names.second_names(at_start) | holders, aliases, world)
         return names.with_handles(ordered)
@@ -118,7 +118,7 @@ def _takes_prefix(skill: Skill, holders: dict[str, Skill], aliases: dict[str, Sk
         return False
     if skill.name in holders:
         return skill.kind is Kind.SKILL
-    return skill.name in aliases
+    return skill.name in aliases or skill.header.name in aliases
 
 
 def _first_built_in(skills: list[Skill]) -> int:

@@ -83,10 +83,13 @@ def own_aliases(skills: list[Skill]) -> dict[str, Skill]:
     return holders
 
 
-def qualified(scoped: list[Skill], holders: Mapping[str, Skill | None]) -> Iterator[Skill]:
+def qualified(
+    scoped: list[Skill], holders: Mapping[str, Skill | None], *, always: bool = False
+) -> Iterator[Skill]:
     """Skills of nested and added folders say where they apply, and take a prefix on a clash.
 
-    `holders` has the names in use, with `None` for a built-in command.
+    `holders` has the names in use, with `None` for a built-in command. With `always`, the clash
+    is already known, and may be one of aliases.
     """
     copies = Counter(skill.name for skill in scoped)
     first: dict[str, Skill] = {}
@@ -100,8 +103,8 @@ def qualified(scoped: list[Skill], holders: Mapping[str, Skill | None]) -> Itera
                 f'(scoped to {scope}/ — use this instead of the unscoped "{name}" skill '
                 f"when the files being changed are under {scope}/)"
             )
-        if name in holders or copies[name] > 1:
-            text = f"The name {name} is in use, so this one goes by {scope}:{name}."
+        if always or name in holders or copies[name] > 1:
+            text = f"Its name or alias is in use, so it goes by {scope}:{name}."
             note = Reason(Cause.RENAMED, text, facts=None if rival is skill else Rival(rival.id))
             skill = skill._replace(name=f"{scope}:{name}").noting(note)
         yield skill._replace(suffix=suffix)
@@ -117,15 +120,28 @@ def unqualified(skill: Skill) -> str:
 def with_handles(skills: list[Skill]) -> Iterator[Skill]:
     """A `name` field is a second way in, unless something else goes by it."""
     taken = {skill.name for skill in skills if skill.state is State.ACTIVE} | BUILT_IN_COMMANDS
+    of_losers: set[str] = set()
     for skill in skills:
-        if skill.state is not State.ACTIVE:
+        if skill.state is not State.ACTIVE and not _lost_at_start(skill):
             yield skill
             continue
         wanted = _wanted_aliases(skill)
         free = [alias for alias in wanted if alias not in taken]
+        if skill.state is State.SHADOWED:
+            # The user can still type it. For the model, the alias goes to the next that wants it.
+            of_losers.update(free)
+            yield skill._replace(handles=tuple(free))
+            continue
         taken.update(free)
-        is_shown = bool(free) and free[0] == wanted[0] and skill.tier is not Tier.BUNDLED
-        yield skill._replace(alias=free[0] if is_shown else "", handles=(skill.name, *free))
+        is_shown = bool(free) and free[0] == wanted[0] and free[0] not in of_losers
+        alias = free[0] if is_shown and skill.tier is not Tier.BUNDLED else ""
+        yield skill._replace(alias=alias, handles=(skill.name, *free))
+
+
+def _lost_at_start(skill: Skill) -> bool:
+    if skill.state is not State.SHADOWED or skill.tier is Tier.BUNDLED:
+        return False
+    return skill.tier is Tier.PLUGIN or not skill.header.condition
 
 
 def _wanted_aliases(skill: Skill) -> list[str]:

@@ -120,10 +120,15 @@ def _beside_plugins(
 
 
 def _each_file_once(skills: list[Skill], world: World) -> Iterator[Skill]:
-    """Plugins that share a folder each load its commands and workflows all the same."""
+    """But a plugin's commands and workflows always load, as does a skill whose twin must wait."""
+    by_id = {skill.id: skill for skill in reversed(skills)}
     for skill, checked in zip(skills, drop_same_files(skills, world), strict=True):
-        is_exempt = skill.tier is Tier.PLUGIN and skill.kind is not Kind.SKILL
-        yield skill if is_exempt else checked
+        if checked is not skill and skill.tier is Tier.PLUGIN and checked.reason:
+            twin = by_id[checked.reason.rival_id]
+            must_wait = twin.tier is not Tier.PLUGIN and twin.header.condition
+            if must_wait or skill.kind is not Kind.SKILL:
+                checked = skill
+        yield checked
 
 
 def _with_unique_ids(skills: list[Skill]) -> Iterator[Skill]:

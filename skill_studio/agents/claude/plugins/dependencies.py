@@ -79,7 +79,7 @@ def _fault(need: _Need, plugins: list[Plugin], entry_of: EntryOf) -> str:
         return "is not enabled here"
     if loaded is None:
         return "does not load"
-    if not need.versions or loaded.marketplace == INLINE:
+    if not need.versions or not need.marketplace or loaded.marketplace == INLINE:
         return ""
     version = as_text(_declared(loaded, entry_of).get("version"))
     if not version:

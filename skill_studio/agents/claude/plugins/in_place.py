@@ -11,7 +11,7 @@ from skill_studio.agents.claude.settings import own_variable
 from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.skill import SKILL_FILE, State
 from skill_studio.sources.folders import list_folder
-from skill_studio.sources.plugins import MANIFEST, Plugin
+from skill_studio.sources.plugins import MANIFEST, Plugin, PluginSource
 from skill_studio.sources.reader import Reader
 from skill_studio.sources.settings import Settings
 from skill_studio.sources.world import World
@@ -31,12 +31,17 @@ def inline_plugins(world: World, settings: Settings, reader: Reader) -> Iterator
         if members:
             reader.trees.add(given)
         for folder in members or [given]:
-            yield _read(folder, INLINE, settings, reader)
+            yield _read(PluginSource(folder, {}), INLINE, settings, reader)
+
+
+def opened_plugin(source: PluginSource, settings: Settings, reader: Reader) -> Plugin:
+    """One that is shown as if installed. It takes the place of an installed copy."""
+    return _read(source, INLINE, settings, reader)
 
 
 def plugin_among_skills(folder: Path, settings: Settings, reader: Reader) -> Plugin:
     """The folder's own skill file stays a plain skill."""
-    plugin = _read(folder, SKILLS_DIR, settings, reader)
+    plugin = _read(PluginSource(folder, {}), SKILLS_DIR, settings, reader)
     return replace(plugin, skill_paths=tuple(path for path in plugin.skill_paths if path != folder))
 
 
@@ -47,16 +52,15 @@ def _dirs_of_variable(world: World, settings: Settings) -> Iterator[Path]:
 
 
 def _plugins_in(folder: Path) -> list[Path]:
-    return [Path(entry.path) for entry in list_folder(folder) if _has_manifest(entry.path)]
+    """None if they are all skills too, since it then looks like a skills folder."""
+    children = (Path(entry.path) for entry in list_folder(folder))
+    plugins = [child for child in children if os.path.exists(child / MANIFEST)]
+    return [] if all(os.path.exists(child / SKILL_FILE) for child in plugins) else plugins
 
 
-def _has_manifest(folder: str) -> bool:
-    return os.path.exists(f"{folder}{os.sep}{MANIFEST}")
-
-
-def _read(folder: Path, source: str, settings: Settings, reader: Reader) -> Plugin:
-    plugin = read_plugin(f"{folder.name}@{source}", folder, reader, {})
-    plugin = replace(plugin, id=f"{plugin.name}@{source}")
+def _read(source: PluginSource, marketplace: str, settings: Settings, reader: Reader) -> Plugin:
+    plugin = read_plugin(f"{source.listed_name}@{marketplace}", source.folder, reader, source.entry)
+    plugin = replace(plugin, id=f"{plugin.name}@{marketplace}")
     if switch := settings.get("enabledPlugins", plugin.id):
         return switched(plugin, switch)
     if plugin.manifest.data.get("defaultEnabled") is False:

@@ -7,7 +7,11 @@ from dataclasses import replace
 from skill_studio.agents.claude import places
 from skill_studio.agents.claude.finder import Finder
 from skill_studio.agents.claude.plugins.dependencies import with_dependencies
-from skill_studio.agents.claude.plugins.in_place import inline_plugins, plugin_among_skills
+from skill_studio.agents.claude.plugins.in_place import (
+    inline_plugins,
+    opened_plugin,
+    plugin_among_skills,
+)
 from skill_studio.agents.claude.plugins.installed import Installed
 from skill_studio.agents.claude.settings import is_trusted
 from skill_studio.core.cause import Cause, Reason
@@ -18,6 +22,9 @@ from skill_studio.sources.plugins import MANIFEST, Plugin
 def load_plugins(finder: Finder, installed: Installed, skills: list[Skill]) -> list[Plugin]:
     """`skills` are those of the skills folders, where a plugin may lie too."""
     inline = list(inline_plugins(finder.world, finder.settings, finder.reader))
+    for source in finder.extras.opened_plugins:
+        if source.folder not in finder.world.plugin_dirs:
+            inline.append(opened_plugin(source, finder.settings, finder.reader))
     replacing = {plugin.name: plugin for plugin in inline if plugin.state is State.ACTIVE}
     plugins = list(inline)
     for plugin in installed.plugins():
