@@ -76,21 +76,23 @@ def _rule(cause: Cause) -> dict[str, object]:
     info = CAUSES[cause]
     return {
         "id": cause,
+        "name": cause.name.title().replace("_", ""),
         "shortDescription": {"text": info.when},
+        "fullDescription": {"text": f"{info.when} {info.effect}"},
         "help": {"text": f"{info.effect} {info.advice}"},
+        "properties": {"tags": [info.group]},
         "defaultConfiguration": {"level": _level(info.severity)},
     }
 
 
 def _result(found: Finding, base: Path) -> dict[str, object]:
-    locations = []
-    if found.path:
-        locations.append({"physicalLocation": _location(found, found.path, base)})
+    # GitHub refuses a whole upload for one result that has no location.
+    location = {"physicalLocation": _location(found, found.path or base, base)}
     return {
         "ruleId": found.code,
         "level": _level(found.severity),
         "message": {"text": _text(found)},
-        "locations": locations,
+        "locations": [location],
     }
 
 

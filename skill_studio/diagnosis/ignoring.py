@@ -1,22 +1,50 @@
-"""The codes that a project has chosen not to hear about."""
+"""The codes and the files that a project has chosen not to hear about."""
 
+from collections.abc import Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 from skill_studio.core.cause import Cause
+from skill_studio.core.patterns import Condition
+from skill_studio.core.phrases import brief
 from skill_studio.diagnosis.causes import CAUSES, finding_of
 from skill_studio.diagnosis.finding import Finding
 from skill_studio.engine.catalog import Catalog
-from skill_studio.sources.json_files import as_dict, as_texts, read_toml
+from skill_studio.sources.json_files import JsonFile, as_dict, as_texts, read_toml
 from skill_studio.sources.repository import project_folders
 
 PROJECT_FILE = ".skill-studio.toml"
 _VERSION = 1
+_TOP_KEYS = ("version", "lint")
+_LINT_KEYS = ("ignore", "exclude")
+
+
+class Exclusion(NamedTuple):
+    """Gitignore patterns, and the folder that they start from."""
+
+    folder: Path
+    patterns: tuple[str, ...]
+
+    def covers(self, path: Path | None) -> bool:
+        if path is None or not self.patterns or not path.is_relative_to(self.folder):
+            return False
+        condition = Condition(tuple(map(_anchored, self.patterns)))
+        return condition.match(path.relative_to(self.folder).as_posix()) is not None
+
+
+def _anchored(pattern: str) -> str:
+    """A shell completes a path with ./ before it."""
+    return pattern[1:] if pattern.startswith("./") else pattern
 
 
 class Ignored(NamedTuple):
     codes: frozenset[str] = frozenset()
-    fault: Finding | None = None
+    faults: tuple[Finding, ...] = ()
     """What is wrong with the file."""
+    exclusion: Exclusion = Exclusion(Path(), ())
+
+    def covers(self, found: Finding) -> bool:
+        return found.code in self.codes or self.exclusion.covers(found.path)
 
 
 def project_ignores(catalog: Catalog) -> Ignored:
@@ -25,26 +53,44 @@ def project_ignores(catalog: Catalog) -> Ignored:
     files = (read_toml(folder / PROJECT_FILE, catalog.reader) for folder in folders)
     if (file := next((each for each in files if each.exists), None)) is None:
         return Ignored()
-    table = file.data.get("lint", {})
-    listed = as_dict(table).get("ignore", [])
-    codes: frozenset[str] = frozenset()
+    if fault := _unusable(file):
+        return Ignored(faults=(_finding(file, fault, "Nothing in the file applies."),))
+    table = as_dict(file.data.get("lint"))
+    faults = [_finding(file, fault, "That part has no effect.") for fault in _unknown(file)]
+    exclusion = Exclusion(file.path.parent, tuple(table.get("exclude", [])))
+    return Ignored(frozenset(table.get("ignore", [])), tuple(faults), exclusion)
+
+
+def _unusable(file: JsonFile) -> str:
     if file.error:
-        fault = file.error
-    elif file.data.get("version", _VERSION) != _VERSION:
-        fault = f"has version {file.data['version']}, and this release reads version {_VERSION}"
-    elif not isinstance(table, dict) or as_texts(listed) != listed or "ignore" in file.data:
-        fault = "needs ignore to be a list of codes under [lint]"
-    else:
-        codes = frozenset(listed)
-        fault = next((f"ignores {unknown_code(code)}" for code in listed if code not in CAUSES), "")
-    if not fault:
-        return Ignored(codes)
-    found = finding_of(Cause.SETTINGS_INVALID, f"{PROJECT_FILE} {fault}.", path=file.path)._replace(
-        line=file.line,
-        effect="The codes that it means to ignore are still reported.",
-        advice=f'Write version = {_VERSION}, then [lint], then ignore = ["long-body"].',
-    )
-    return Ignored(codes, found)
+        return file.error
+    if file.data.get("version", _VERSION) != _VERSION:
+        return f"has version {file.data['version']}, and this release reads version {_VERSION}"
+    table = file.data.get("lint", {})
+    for key in _LINT_KEYS:
+        listed = as_dict(table).get(key, [])
+        if not isinstance(table, dict) or as_texts(listed) != listed or key in file.data:
+            return f"needs {key} to be a list of texts under [lint]"
+    return ""
+
+
+def _unknown(file: JsonFile) -> Iterator[str]:
+    table = as_dict(file.data.get("lint"))
+    for key in file.data:
+        if key not in _TOP_KEYS:
+            yield f'has the unknown key "{brief(key)}"; it takes version and [lint]'
+    for key in table:
+        if key not in _LINT_KEYS:
+            yield f'has the unknown key "{brief(key)}" under [lint], which takes ignore and exclude'
+    for code in table.get("ignore", []):
+        if code not in CAUSES:
+            yield f"ignores {unknown_code(code)}"
+
+
+def _finding(file: JsonFile, fault: str, effect: str) -> Finding:
+    found = finding_of(Cause.SETTINGS_INVALID, f"{PROJECT_FILE} {fault}.", path=file.path)
+    advice = f'Write version = {_VERSION}, then [lint], then ignore = ["long-body"].'
+    return found._replace(line=file.line, effect=effect, advice=advice)
 
 
 def unknown_code(code: str) -> str:

@@ -1,6 +1,6 @@
 """Every cause for every skill."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,11 +10,15 @@ from skill_studio.core.skill import Kind, Skill, State, Tier
 from skill_studio.diagnosis.causes import CAUSES
 from skill_studio.diagnosis.checks import paths
 from skill_studio.diagnosis.checks.examination import Report, examine
+from skill_studio.diagnosis.checks.names import unknown_agent
+from skill_studio.diagnosis.checks.pages import broken_links
 from skill_studio.diagnosis.checks.subject import Subject
 from skill_studio.diagnosis.copies import Copies
 from skill_studio.diagnosis.finding import Finding
 from skill_studio.diagnosis.ignoring import project_ignores
+from skill_studio.diagnosis.manifests import with_manifests
 from skill_studio.diagnosis.reasons import Reasons
+from skill_studio.diagnosis.silencing import unsilenced
 from skill_studio.engine.catalog import Catalog
 
 
@@ -37,15 +41,16 @@ class Linter:
         self._context: tuple[object, ...] = ()
         self._kept: dict[str, _Kept] = {}
 
-    def lint(self, catalog: Catalog) -> list[Finding]:
+    def lint(self, catalog: Catalog, manifests: Sequence[Path] = ()) -> list[Finding]:
         """The faults of no one skill, then each skill's, less what the project ignores."""
         context = catalog.rules, catalog.survey.settings, catalog.world.cwd
         # A copy, because a worker that is out of date may still be running.
         kept = dict(self._kept) if context == self._context else {}
         judge = Judge(catalog, portable=self._portable, kept=kept)
+        ignored = project_ignores(catalog)
         findings = [*judge.problems()]
         for skill in catalog.skills:
-            if skill.tier is Tier.BUNDLED:
+            if skill.tier is Tier.BUNDLED or ignored.exclusion.covers(skill.path):
                 continue
             if skill.tier in self._examined_tiers:
                 findings += _own(judge, skill)
@@ -53,9 +58,9 @@ class Linter:
                 findings += judge.of_state(skill)
         self._context = context
         self._kept = {key: each for key, each in kept.items() if key in catalog.by_id}
-        ignored, fault = project_ignores(catalog)
-        heard = [_keeping_choices(found) for found in findings if found.code not in ignored]
-        return [fault, *heard] if fault else heard
+        findings = with_manifests(catalog, manifests, findings)
+        heard = [_keeping_choices(found) for found in findings if not ignored.covers(found)]
+        return [*ignored.faults, *heard]
 
 
 def lint(catalog: Catalog, *, portable: bool = False) -> list[Finding]:
@@ -67,9 +72,9 @@ def lint_draft(catalog: Catalog, skill: Skill, document: Document) -> list[Findi
     description = document.header.description or skill.description
     draft = skill._replace(header=document.header, description=description)
     report = examine(Subject(catalog, draft, document, None))
-    findings = [*report.findings, *_missing_files(catalog, draft, report)]
+    findings = [*report.findings, *_of_surroundings(catalog, draft, report)]
     ignored = project_ignores(catalog).codes
-    heard = [found for found in findings if found.code not in ignored]
+    heard = [found for found in unsilenced(findings, report.silenced) if found.code not in ignored]
     return sorted(heard, key=lambda found: found.line or 0)
 
 
@@ -100,12 +105,24 @@ class Judge:
         if _is_read(skill):
             report = self._report(skill)
             findings += self._in_effect(skill, report.findings)
-            findings += _missing_files(self.catalog, skill, report)
+            findings += _of_surroundings(self.catalog, skill, report)
+            others = _other_folders(self.catalog, skill)
+            findings += broken_links(self.catalog.reader, skill, report.references, others)
             findings += self._reasons.crowding.could_be_conditional(skill)
         findings += self._copies.of(skill)
         if self._is_read_only(skill):
             findings = [_leaving_files_alone(found) for found in findings]
         return sorted(findings, key=lambda found: found.severity.rank)
+
+    def heard_of(self, skill: Skill) -> list[Finding]:
+        """Less what the file's own comments ignore."""
+        findings = self.of(skill)
+        kept = self._kept.get(skill.id)
+        if kept is None or not kept.report.silenced:
+            return findings
+        own = [found for found in findings if found.path == skill.path]
+        elsewhere = [found for found in findings if found.path != skill.path]
+        return unsilenced(own, kept.report.silenced) + elsewhere
 
     def _report(self, skill: Skill) -> Report:
         place = (skill.name, skill.root, skill.suffix)
@@ -156,7 +173,7 @@ def _own(judge: Judge, skill: Skill) -> list[Finding]:
     """A fault in a skill that is meant for another agent or project must not fail this lint."""
     if _is_foreign(skill):
         skill = skill._replace(notes=())
-    return judge.of(skill)
+    return judge.heard_of(skill)
 
 
 def _is_foreign(skill: Skill) -> bool:
@@ -191,13 +208,22 @@ def _leaving_files_alone(found: Finding) -> Finding:
     return found
 
 
-def _missing_files(catalog: Catalog, skill: Skill, report: Report) -> Iterator[Finding]:
-    if not report.references or skill.folder is None:
-        return
-    others: tuple[Path, ...] = (catalog.world.cwd,)
+def _other_folders(catalog: Catalog, skill: Skill) -> tuple[Path, ...]:
+    """Where else the model would look for a file."""
+    folders = [catalog.world.cwd]
     if skill.root.plugin_dir:
-        others += (skill.root.plugin_dir,)
+        folders.append(skill.root.plugin_dir)
+    return tuple(folders)
+
+
+def _of_surroundings(catalog: Catalog, skill: Skill, report: Report) -> Iterator[Finding]:
+    """What can change while the skill's own file does not."""
+    yield from unknown_agent(catalog, skill)
+    yield from (script.finding for script in report.scripts if script.lacks_run_bit())
     folder = skill.folder
+    if not report.references or folder is None:
+        return
+    others = _other_folders(catalog, skill)
     for reference in report.references:
         if reference.is_missing(folder, others):
             yield reference.finding

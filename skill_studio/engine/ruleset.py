@@ -2,7 +2,7 @@
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
@@ -15,13 +15,16 @@ from skill_studio.core.fix import SettingEdit as SettingEdit
 from skill_studio.core.header import Document
 from skill_studio.core.marked import MarkedText
 from skill_studio.core.parser import Parser
+from skill_studio.core.shapes import Misfit
 from skill_studio.core.skill import Root, Skill, Tier
 from skill_studio.core.snippets import Snippet
 from skill_studio.core.steps import Caller
 from skill_studio.core.substitution import Syntax, substitute
+from skill_studio.core.vocabulary import Vocabulary
 from skill_studio.engine.survey import Extras, Progress, Survey
 from skill_studio.engine.trace_tools import READ_FILE, Load, Tool, read_whole
 from skill_studio.sources.folders import Found
+from skill_studio.sources.json_files import JsonFile
 from skill_studio.sources.plugins import Plugin
 from skill_studio.sources.reader import Reader
 from skill_studio.sources.world import World
@@ -64,6 +67,8 @@ class About:
     """Paths that show that it is in use: under `~`, from the working folder, or a `$VARIABLE`."""
     built_in: frozenset[str] = frozenset()
     """The names of the client's own commands, which are no skills."""
+    vocabulary: Vocabulary | None = None
+    """`None` when the names of its tools, events and models are not modelled."""
     is_current: bool = True
     """False for the rules of an older release, which today's logs cannot be expected to match."""
     twin: str | None = None
@@ -253,6 +258,8 @@ class RuleSet:
     logs: Callable[[World], Path] | None = None
     """The folder of the logs that `history` can read."""
     client: Client | None = None
+    manifest_misfits: Callable[[JsonFile, Reader], Iterable[Misfit]] | None = None
+    """What its validation refuses in the manifest of a plugin or a marketplace."""
     market: Market | None = None
     projects: Callable[[World], list[Path]] | None = None
     """The folders that it has been started in, the latest first."""

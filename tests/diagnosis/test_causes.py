@@ -4,6 +4,8 @@ from tests.diagnosis.causes_page import GROUPS, PAGE, page
 from tests.diagnosis.place_cases import CASES
 from tests.diagnosis.text_cases import FIRES, NEIGHBOURS
 
+# This is held by test_files_beside.py.
+OF_FILES = {"not-executable"}
 OF_LOGS = {"unplaced"}
 OF_SERVERS = {"not-connected", "server-disabled", "server-failed", "served-invalid"}
 # These are held by tests/engine/test_conversation.py.
@@ -37,6 +39,7 @@ def test_every_code_has_a_case_and_a_neighbour():
         *(code for code, _, _ in CASES.values()),
         *OF_SERVERS,
         *OF_LOGS,
+        *OF_FILES,
         *OF_SET_UPS,
         *OF_CONVERSATIONS,
     } == set(CAUSES)

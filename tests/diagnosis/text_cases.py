@@ -143,6 +143,27 @@ FIRES = {
         body("hi\U000e0072\U000e006d"),
         body("\x1b[8m"),
     ],
+    "full-width-separator": [
+        fields("allowed-tools: Read，Grep、Glob"),
+        fields("allowed-tools: [Read， Grep]"),
+        fields("arguments: 起点、终点"),
+    ],
+    "unknown-tool": [
+        fields("allowed-tools: Read, Bsah(git log *)"),
+        fields("disallowed-tools: [write]"),
+        fields("allowed-tools: git status"),
+        fields("hooks:", "  PostToolUsed: []"),
+        fields("context: fork", "agent: Exlpore"),
+    ],
+    "model-pinned": [fields("model: sonet"), fields("model: claude-opus-4-1")],
+    "undeclared-argument": [
+        body("List the changes since $tag.", "argument-hint: <tag>"),
+        body("Run `git log $from`.", 'argument-hint: "[to] [from]"', "arguments: to"),
+    ],
+    "fork-cannot-ask": [
+        body("Ask the user which tag to use.", "context: fork"),
+        body("总结之前的对话。", "context: fork"),
+    ],
     "long-body": [body("line\n" * 200), body("word " * 5_000)],
     "not-portable": [
         fields("name: Notes"),
@@ -226,6 +247,23 @@ NEIGHBOURS = {
     ],
     "broad-tools": [fields("allowed-tools: Bash(git add *) BashOutput")],
     "hidden-text": [body("👩\u200d💻 ❤\ufe0f می\u200cخواهم שלום\u200f")],
+    "full-width-separator": [
+        fields("allowed-tools: Read, Bash(echo 好，完成)", "paths: docs/设计、评审/*.md")
+    ],
+    "unknown-tool": [
+        fields("allowed-tools: Read Bash(git log *) mcp__tracker__search MultiEdit"),
+        fields("context: fork", "agent: explore", "hooks:", "  PostToolUse: []"),
+    ],
+    "model-pinned": [fields("model: inherit")],
+    "undeclared-argument": [
+        body("Since $tag.", "argument-hint: <tag>", "arguments: tag"),
+        body("```sh\ntag=$(git describe)\ngit log $tag\n```", "argument-hint: <tag>"),
+        body("Colour it $primary.", "argument-hint: <tag>"),
+    ],
+    "fork-cannot-ask": [
+        body("Ask the user which tag to use."),
+        body("Do not ask the user anything.", "context: fork"),
+    ],
     "long-body": [body("line\n" * 199)],
     "not-portable": [fields("name: notes", "license: MIT", "effort: low")],
     "user-only": [fields("disable-model-invocation: false")],

@@ -1,21 +1,26 @@
+import os
 from argparse import ArgumentParser
+from pathlib import Path
 
 from skill_studio.agents.registry import rule_set
 from skill_studio.cli.call import Call
 from skill_studio.cli.finding_formats import annotations, finding_record, sarif
 from skill_studio.cli.findings import print_places, print_report, summary
 from skill_studio.core.errors import UsageError
-from skill_studio.core.skill import Kind, Tier
+from skill_studio.core.skill import SKILL_FILE, Kind, Tier
 from skill_studio.diagnosis.causes import CAUSES
 from skill_studio.diagnosis.finding import Finding, Severity
-from skill_studio.diagnosis.ignoring import unknown_code
-from skill_studio.diagnosis.lint import lint
+from skill_studio.diagnosis.ignoring import Exclusion, project_ignores, unknown_code
+from skill_studio.diagnosis.lint import Linter
+from skill_studio.diagnosis.manifests import holder_of, manifests_of
 from skill_studio.engine.catalog import Catalog
+from skill_studio.sources.folders import list_folder
 
 EXAMPLES = """\
 skill-studio lint                          the installed skills
-skill-studio lint . --format github        a repository of skills, in CI
+skill-studio lint . --strict               a repository of skills, in CI
 skill-studio lint skills/ --portable --ignore long-body
+skill-studio lint . --format github --exclude drafts/
 skill-studio lint --fix --dry-run"""
 
 
@@ -39,6 +44,14 @@ def configure(parser: ArgumentParser) -> None:
         metavar="CODE",
         help="leave out these codes, joined by commas",
     )
+    add(
+        "--exclude",
+        action="append",
+        default=[],
+        metavar="PATTERN",
+        help="leave out the files that match this gitignore pattern",
+    )
+    add("--strict", action="store_true", help="fail on warnings too")
     add("--portable", action="store_true", help="make every breach of the open format an error")
     add("--all", action="store_true", help="print every warning and hint in full")
     add(
@@ -66,7 +79,7 @@ def run(call: Call) -> int:
         call.out.json(
             {
                 "findings": [finding_record(catalog, found) for found in findings],
-                "skills": _count(catalog),
+                "skills": _count(call, catalog),
             }
         )
     elif options.format == "sarif":
@@ -74,11 +87,11 @@ def run(call: Call) -> int:
     elif options.format == "github":
         for line in annotations(catalog, findings):
             call.out.line(line)
-        call.out.message(summary(findings, _count(catalog)))
+        call.out.message(summary(findings, _count(call, catalog)))
     else:
         print_report(call.out, catalog, findings, is_whole=options.all)
-        call.out.line(summary(findings, _count(catalog)))
-    return _exit_code(findings)
+        call.out.line(summary(findings, _count(call, catalog)))
+    return _exit_code(findings, is_strict=options.strict)
 
 
 def _checked(call: Call) -> tuple[Catalog, list[Finding]]:
@@ -86,18 +99,42 @@ def _checked(call: Call) -> tuple[Catalog, list[Finding]]:
     ignored = {code.strip() for code in ",".join(options.ignore).split(",")} - {""}
     if unknown := ignored - CAUSES.keys():
         raise UsageError(f"--ignore has {unknown_code(min(unknown))}.")
+    manifests: list[Path] = []
     if options.paths:
         from skill_studio.engine.uninstalled import catalog_of
 
-        catalog = catalog_of(
-            call.world, rule_set(options.agent), [call.world.path(path) for path in options.paths]
-        )
-        if not catalog.skills and not catalog.survey.problems:
-            raise UsageError(f"There is no skill in {', '.join(options.paths)}.")
+        paths = [holder_of(call.world.path(path)) for path in options.paths]
+        catalog = catalog_of(call.world, rule_set(options.agent), paths)
+        manifests = manifests_of(catalog, paths)
+        if not (catalog.skills or catalog.survey.problems or manifests):
+            cause = _why_empty(paths[0]) if len(paths) == 1 else f"none holds a {SKILL_FILE}"
+            raise UsageError(f"There is no skill in {', '.join(options.paths)}: {cause}.")
     else:
         catalog = call.catalog(nested=True)
-    findings = lint(catalog, portable=options.portable)
-    return catalog, [found for found in findings if found.code not in ignored]
+    exclusion = _exclusion(call)
+    findings = []
+    for found in Linter(portable=options.portable).lint(catalog, manifests):
+        skill = catalog.by_id.get(found.skill_id)
+        is_excluded = exclusion.covers(found.path) or (skill and exclusion.covers(skill.path))
+        if found.code not in ignored and not is_excluded:
+            findings.append(found)
+    return catalog, findings
+
+
+def _exclusion(call: Call) -> Exclusion:
+    return Exclusion(call.world.cwd, tuple(call.options.exclude))
+
+
+def _why_empty(path: Path) -> str:
+    if not os.path.isdir(path):
+        return f"it is not Markdown, and no folder above it has a {SKILL_FILE}"
+    names = sorted(entry.name for entry in list_folder(path))
+    if not names:
+        return "the folder is empty"
+    for name in names:
+        if name.lower().startswith("skill") and ".md" in name.lower():
+            return f"it has {name}, and the file must be named {SKILL_FILE}"
+    return f"no folder in it has a {SKILL_FILE}"
 
 
 def _fix(call: Call) -> int:
@@ -120,15 +157,20 @@ def _fix(call: Call) -> int:
     if fixing.fixed and not call.options.dry_run:
         # Mended frontmatter is read for the first time, and may have faults of its own.
         catalog, findings = _checked(call)
-    call.out.message(summary(findings, _count(catalog)))
-    return _exit_code(findings)
+    call.out.message(summary(findings, _count(call, catalog)))
+    return _exit_code(findings, is_strict=call.options.strict)
 
 
-def _count(catalog: Catalog) -> int:
-    return sum(
-        skill.tier is not Tier.BUNDLED and skill.kind is not Kind.SERVER for skill in catalog.skills
-    )
+def _count(call: Call, catalog: Catalog) -> int:
+    exclusions = (_exclusion(call), project_ignores(catalog).exclusion)
+    count = 0
+    for skill in catalog.skills:
+        is_excluded = any(exclusion.covers(skill.path) for exclusion in exclusions)
+        if skill.tier is not Tier.BUNDLED and skill.kind is not Kind.SERVER and not is_excluded:
+            count += 1
+    return count
 
 
-def _exit_code(findings: list[Finding]) -> int:
-    return int(any(found.severity is Severity.ERROR for found in findings))
+def _exit_code(findings: list[Finding], *, is_strict: bool) -> int:
+    failing = {Severity.ERROR, Severity.WARNING} if is_strict else {Severity.ERROR}
+    return int(any(found.severity in failing for found in findings))

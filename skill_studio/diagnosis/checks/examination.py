@@ -6,17 +6,22 @@ from typing import NamedTuple
 from skill_studio.core.cause import Cause
 from skill_studio.core.skill import Kind
 from skill_studio.core.text import estimate_tokens
-from skill_studio.diagnosis.checks import characters, description, fields
+from skill_studio.diagnosis.checks import characters, description, fields, names
+from skill_studio.diagnosis.checks.arguments import undeclared_arguments
 from skill_studio.diagnosis.checks.fences import unread_frontmatter
+from skill_studio.diagnosis.checks.forks import fork_cannot_ask
 from skill_studio.diagnosis.checks.paths import dead_patterns
 from skill_studio.diagnosis.checks.placeholders import placeholder_faults
 from skill_studio.diagnosis.checks.references import Reference, references
+from skill_studio.diagnosis.checks.scripts import Script, scripts
 from skill_studio.diagnosis.checks.shell import snippet_faults
 from skill_studio.diagnosis.checks.subject import Subject
 from skill_studio.diagnosis.checks.syntax import yaml_faults
+from skill_studio.diagnosis.checks.unfilled import unfilled_arguments
 from skill_studio.diagnosis.checks.variables import unknown_variables
 from skill_studio.diagnosis.finding import Finding, Severity
 from skill_studio.diagnosis.portable import OPEN_FIELDS, open_format_faults
+from skill_studio.diagnosis.silencing import Silenced, silenced_lines
 
 _MOST_LINES = 200
 _TOKENS_KEPT = 5_000
@@ -27,6 +32,8 @@ class Report(NamedTuple):
 
     findings: tuple[Finding, ...] = ()
     references: tuple[Reference, ...] = ()
+    scripts: tuple[Script, ...] = ()
+    silenced: Silenced = frozenset()
 
 
 def examine(subject: Subject, *, portable: bool = False) -> Report:
@@ -38,7 +45,9 @@ def examine(subject: Subject, *, portable: bool = False) -> Report:
         findings += (finding for check in _OF_FRONTMATTER for finding in check(subject))
         findings += _not_portable(subject, is_enforced=portable)
     findings += (finding for check in _OF_TEXT for finding in check(subject))
-    return Report(tuple(findings), references(subject))
+    return Report(
+        tuple(findings), references(subject), scripts(subject), silenced_lines(subject.text)
+    )
 
 
 def _not_portable(subject: Subject, *, is_enforced: bool) -> Iterator[Finding]:
@@ -94,6 +103,10 @@ _OF_FRONTMATTER: tuple[_Check, ...] = (
     fields.ignored_keys,
     fields.unusable_name,
     fields.broad_tools,
+    names.wide_separators,
+    names.unknown_tools,
+    names.unknown_events,
+    names.pinned_model,
     description.lost_to_comment,
     description.cut_short,
     description.vague,
@@ -103,6 +116,9 @@ _OF_TEXT: tuple[_Check, ...] = (
     characters.encoding,
     characters.hidden_text,
     placeholder_faults,
+    unfilled_arguments,
+    undeclared_arguments,
+    fork_cannot_ask,
     unknown_variables,
     snippet_faults,
     _long_body,

@@ -11,7 +11,7 @@ from skill_studio.core.header import FALSE_WORDS, TRUE_WORDS
 from skill_studio.core.phrases import brief
 from skill_studio.core.scalars import shown
 from skill_studio.core.skill import Kind, Tier
-from skill_studio.core.tools import parse_rule
+from skill_studio.core.tools import parse_rule, split_tools
 from skill_studio.diagnosis.checks.subject import MOST_OF_A_KIND, Change, Subject
 from skill_studio.diagnosis.finding import Finding
 
@@ -35,9 +35,13 @@ def misspelt_keys(subject: Subject) -> Iterator[Finding]:
         meant = _meant(key, fields)
         if not meant or meant in subject.values or (meant == "paths" and not subject.folder):
             continue
+        if _letters(key) == "tools" and not _names_a_tool(subject, key):
+            continue
         start, end = where = subject.key_range(key)
         fix = None
-        if subject.text[start:end] == key:
+        # Another tool may read its own key, and ours would grant tools or hold the skill back.
+        is_anothers = _letters(key) in _OTHER_NAMES and meant != "description"
+        if subject.text[start:end] == key and not is_anothers:
             fix = subject.fix([Change(start, end, meant)])
         message = f"{brief(key)} is not a field; {subject.rules.title} reads {meant}."
         advice = f"Rename the key to {meant}."
@@ -45,6 +49,15 @@ def misspelt_keys(subject: Subject) -> Iterator[Finding]:
     for key, value in subject.values.items():
         if isinstance(value, dict):
             yield from _indented_switches(subject, key, value)
+
+
+def _names_a_tool(subject: Subject, key: str) -> bool:
+    """Catalogs list the agents that a skill suits under `tools`."""
+    vocabulary = subject.rules.about.vocabulary
+    names = {parse_rule(tool)[0] for tool in split_tools(subject.values[key])}
+    if any(name.startswith("mcp__") for name in names):
+        return True
+    return vocabulary is not None and not names.isdisjoint(vocabulary.tools)
 
 
 def _indented_switches(subject: Subject, key: str, inner: Container[str]) -> Iterator[Finding]:

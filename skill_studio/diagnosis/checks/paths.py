@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 from skill_studio.core import limits
@@ -19,6 +20,8 @@ _SYSTEM_FOLDERS = re.compile(
     r"/(?:Users|home|root|mnt|Volumes|private|tmp|var|opt|srv|usr|etc|workspaces?)/"
 )
 _LOOKS_LIKE_PATTERN = re.compile(r"\*|\.\w{1,5}$|/$")
+_WHOLE_PATTERN = re.compile(r"(?:\*[^/]*\.(?:\w+|\{[^}]*\}|\*)|/\*\*|/\*\*/\*|/)$")
+_FILE_NAME = re.compile(r"\.[A-Za-z]\w{0,4}$|/\*$")
 _FOREIGN_SYNTAX = (
     (re.compile(r"[+@!?*]\([^)]*\|"), "uses an extended glob, and only braces offer a choice"),
     (re.compile(r"\{\w+\.\.\w+\}"), "uses a range in braces, which is not expanded"),
@@ -77,6 +80,9 @@ def dead_patterns(subject: Subject) -> Iterator[Finding]:
         advice = f"Write {brief(flaw.better, 100)}." if flaw.better else ""
         where = places.get(pattern, (start, end))
         yield subject.finding(Cause.PATHS_NEVER_MATCH, message, where, fix, advice)
+        if (sign := re.search("[，、；]", pattern)) and _joined(pattern):
+            message = f'paths is split by "{sign[0]}", which separates nothing.'
+            yield subject.finding(Cause.FULL_WIDTH_SEPARATOR, message, where)
 
 
 def ignored_here(skill: Skill) -> Finding:
@@ -101,30 +107,56 @@ def _flaws(subject: Subject) -> dict[str, _Flaw]:
             patterns += split_at_commas(item)
     flaws = {}
     for pattern in dict.fromkeys(patterns):
-        if flaw := _flaw(pattern, subject.survey.world):
+        if flaw := _flaw(pattern, subject.survey.world, _project_of(subject)):
             flaws[pattern] = flaw
         if len(flaws) == MOST_OF_A_KIND:
             break
     return flaws
 
 
-def _flaw(pattern: str, world: World) -> _Flaw | None:
+def _project_of(subject: Subject) -> Path:
+    """The folder that the patterns start from, when the skill is used where it lies."""
+    root = subject.skill.root
+    if root.tier is Tier.PROJECT and root.path and root.path.parent.name.startswith("."):
+        return root.path.parent.parent
+    return subject.survey.world.cwd
+
+
+def _joined(pattern: str) -> _Flaw | None:
+    """A name may hold a space, so only a gap after a finished pattern separates two."""
+    spaced = re.split(r"([\s;；，、]+)", re.sub(r"\s*,\s*", ",", pattern))
+    parts = [spaced[0]]
+    is_certain = True
+    for gap, part in zip(spaced[1::2], spaced[2::2], strict=True):
+        is_whole = bool(_WHOLE_PATTERN.search(parts[-1]))
+        # As in **/Node.js Guides/*.md
+        may_be_folder = gap == " " and "/" in part and "/" in parts[-1]
+        if is_whole or (_FILE_NAME.search(parts[-1]) and not may_be_folder):
+            parts.append(part)
+            is_certain = is_certain and (is_whole or gap != " ")
+        else:
+            parts[-1] += gap + part
+    if sum(bool(_LOOKS_LIKE_PATTERN.search(part)) for part in parts) <= 1:
+        return None
+    better = ", ".join(part.removeprefix("./") for part in parts if part)
+    return _Flaw("is several patterns, and only commas separate them", better if is_certain else "")
+
+
+def _flaw(pattern: str, world: World, project: Path) -> _Flaw | None:
     if pattern.startswith("!"):
         return None
-    parts = re.split(r"[\s;；，、]+", re.sub(r"\s*,\s*", ",", pattern))
-    if sum(bool(_LOOKS_LIKE_PATTERN.search(part)) for part in parts) > 1:
-        better = ", ".join(part.removeprefix("./") for part in parts if part)
-        return _Flaw("is several patterns, and only commas separate them", better)
+    if joined := _joined(pattern):
+        return joined
     if pattern.startswith("./"):
         better = pattern.removeprefix("./")
         if "/" not in better.removesuffix("/**"):
             better = f"/{better}"
         return _Flaw("starts with ./, which no path does", better)
     absolute = "is an absolute path, and patterns start from the working folder"
-    cwd = world.cwd.as_posix()
+    cwd = project.as_posix()
     if pattern.startswith(f"{cwd}/"):
         return _Flaw(absolute, pattern.removeprefix(cwd))
-    if _is_absolute(pattern, world):
+    if _is_absolute(pattern, world, project):
         return _Flaw(absolute)
     for syntax, clause in _FOREIGN_SYNTAX:
         if syntax.search(pattern):
@@ -135,7 +167,7 @@ def _flaw(pattern: str, world: World) -> _Flaw | None:
     return None
 
 
-def _is_absolute(pattern: str, world: World) -> bool:
+def _is_absolute(pattern: str, world: World, project: Path) -> bool:
     """A leading / alone only anchors a pattern to the working folder."""
     if re.match(r"~/|[A-Za-z]:[\\/]|\$\{?[A-Z_]+\}?/", pattern):
         return True
@@ -144,4 +176,4 @@ def _is_absolute(pattern: str, world: World) -> bool:
     if not _SYSTEM_FOLDERS.match(pattern) or pattern.count("/") <= 2:
         return False
     top = pattern.split("/")[1]
-    return not os.path.isdir(world.cwd / top)
+    return not os.path.isdir(project / top)

@@ -9,6 +9,7 @@ from itertools import islice
 from skill_studio.core.cause import Cause
 from skill_studio.core.phrases import brief
 from skill_studio.core.substitution import Placeholder, Syntax, find_placeholders
+from skill_studio.diagnosis.checks.arguments import hinted_slots
 from skill_studio.diagnosis.checks.markdown import Block
 from skill_studio.diagnosis.checks.subject import (
     MOST_EXAMINED,
@@ -38,10 +39,17 @@ _PRICE_AFTER = re.compile(
     r"\+|[-–][0-9]|[.,][0-9]|[KMBk]\b"
     r"|\s?/\s?(?:mo|month|yr|year|day|hr|hour|user|seat|[0-9]*[KMG]B?|月|年)\b"
     r"|\s(?:per|an? (?:month|year|day|seat)|USD|million|billion|dollars?)\b|\s?(?:美元|美金)"
+    r"|\s(?:(?:of|in) (?:free )?)?(?:credits?|off|fee|bill|coupon|discount|deposit|refund)\b"
 )
 _OWN_DOLLARS = re.compile(
     r"\b(?:[gmn]?awk|perl|sed|local|replace\w*|rewrite|WHERE|VALUES|SET|basename|dirname)\b"
 )
+_NEVER_AN_ARGUMENT = re.compile(r"\b(?:[gmn]?awk|perl|basename|dirname|[Uu]sage:)|\bs/")
+_MONEY = re.compile(
+    r"\b(?:costs?|price\w*|pay\w*|credits?|fees?|charges?|refunds?|spend|dollars?|cents?)\b|[价费元]",
+    re.I,
+)
+_TOKEN_LINE = re.compile(r"[0-9] ?(?:px|r?em|pt|dp)\b|\b(?:design|spac\w+|size) tokens?\b", re.I)
 _SCRIPT = re.compile(r"#!/|\b\w+ ?\(\) ?\{|\bfunction \w|\b[gmn]?awk\b[^\n]*'[^'\n]*\n")
 _OTHER_PRICE = re.compile(r"\$[0-9](?:[0-9]|[.,][0-9]|[KMk]\b| (?:each|off|fee)\b)")
 _OWN_FRONTMATTER = re.compile(r"[^\n]*\n---\r?\n[\w-]+:")
@@ -70,7 +78,14 @@ class _Look(Enum):
     ARGUMENT = "an argument"
     PRICE = "a price"
     CODE = "code"
+    TOKEN = "a design token"
     COMMAND = "a command, which may well take an argument"
+    MAYBE_PRICE = "a price or the like"
+    MAYBE_CODE = "part of the code"
+
+
+# Only these are escaped: with any other, the author may have meant the argument.
+_CERTAIN = (_Look.PRICE, _Look.CODE)
 
 
 def placeholder_faults(subject: Subject) -> Iterator[Finding]:
@@ -87,7 +102,7 @@ def placeholder_faults(subject: Subject) -> Iterator[Finding]:
     accidents = _accidents(subject, found)
     meant = [each for each in found if each not in accidents]
     yield from _accidental(subject, accidents, syntax)
-    yield from _counts_from_one(subject, meant, syntax)
+    yield from _counts_from_one(subject, meant, syntax, is_alone=not accidents)
     yield from _in_shell(subject, meant)
     if not syntax.has_names:
         return
@@ -116,12 +131,12 @@ def _accidents(subject: Subject, found: list[Placeholder]) -> dict[Placeholder, 
         # Nobody takes the sixth argument and none of those just before it.
         just_before = (each.argument - 1, each.argument - 2)
         is_isolated = each.argument > 1 and reached.isdisjoint(just_before)
-        if look in (_Look.CODE, _Look.PRICE):
+        if look not in (_Look.ARGUMENT, _Look.COMMAND):
             accidents[each] = look
         elif look is _Look.COMMAND and (is_isolated or not takes_arguments):
-            accidents[each] = _Look.CODE
+            accidents[each] = _Look.MAYBE_CODE
         elif is_isolated:
-            accidents[each] = _Look.PRICE
+            accidents[each] = _Look.MAYBE_PRICE
         else:
             reached.add(each.argument)
     return accidents
@@ -142,15 +157,26 @@ def _looks_like(
     line = before + markdown.after(each.start)
     span = None if block else markdown.span_at(each.start)
     is_code = block is not None or span not in (None, subject.text[each.start : each.end])
-    if is_code and (_OWN_DOLLARS.search(span or before) or (block and is_script(block))):
-        return _Look.CODE
+    if is_code:
+        code = span or before
+        if _NEVER_AN_ARGUMENT.search(code) or (block and is_script(block)):
+            return _Look.MAYBE_CODE if _is_promised(subject, each) else _Look.CODE
+        is_foreign = block is not None and block.language not in _COMMAND_LANGUAGES
+        if is_foreign or _OWN_DOLLARS.search(code):
+            return _in_other_code(subject, each)
     if _PRICE_AFTER.match(subject.text, each.end) or each.argument > _HIGHEST_MEANT:
         return _Look.PRICE
+    if not is_declared and _TOKEN_LINE.search(line):
+        return _Look.TOKEN
     if is_code:
         return _Look.ARGUMENT if subject.in_snippet(each.start) else _Look.COMMAND
     if span:
         is_taught = not is_declared and _TEACHES.search(line)
-        return _Look.CODE if is_taught else _Look.ARGUMENT
+        if is_taught:
+            return _Look.CODE
+        is_cell = before.rstrip("` ").endswith("|") and "arg" not in line.lower()
+        is_unused = subject.text.count(span) == 1
+        return _Look.TOKEN if is_cell and is_unused and not is_declared else _Look.ARGUMENT
     lead = before[-40:].lower()
     if _COSTS.search(lead):
         return _Look.PRICE
@@ -159,9 +185,24 @@ def _looks_like(
     return _Look.ARGUMENT
 
 
+def _is_promised(subject: Subject, each: Placeholder) -> bool:
+    count = max(len(hinted_slots(subject)), len(subject.header.argument_names))
+    return each.argument < count and not _is_in_awk(subject, each)
+
+
+def _is_in_awk(subject: Subject, each: Placeholder) -> bool:
+    return bool(re.search(r"awk\b[^'|]*'[^']*\Z", subject.markdown.before(each.start)))
+
+
+def _in_other_code(subject: Subject, each: Placeholder) -> _Look:
+    """SQL and the like count their own parameters from $1, so a $0 there is the skill's."""
+    counts_from_zero = "$0" in subject.document.body
+    if _is_promised(subject, each):
+        return _Look.ARGUMENT if counts_from_zero else _Look.MAYBE_CODE
+    return _Look.MAYBE_CODE if each.argument == 0 else _Look.CODE
+
+
 def _is_script(text: str, block: Block) -> bool:
-    if block.language not in _COMMAND_LANGUAGES:
-        return True
     return bool(_SCRIPT.search(text, block.start, block.end))
 
 
@@ -171,7 +212,9 @@ def _accidental(
     replaced = sorted(
         each for each in accidents if each.argument < _MOST_WORDS or not syntax.keeps_missing
     )
-    changes = [Change(each.start, each.start, "\\") for each in replaced]
+    certain = [each for each in replaced if accidents[each] in _CERTAIN]
+    doubtful = [each for each in replaced if accidents[each] not in _CERTAIN]
+    changes = [Change(each.start, each.start, "\\") for each in certain]
     can_escape = all(subject.text[each.start - 1 : each.start] != "\\" for each in replaced)
 
     def fault(each: Placeholder) -> Fault:
@@ -182,11 +225,15 @@ def _accidental(
         return Fault(each.start, each.end, f"{written} looks like {look}, but {result}.")
 
     fix = subject.fix(changes) if can_escape else None
-    yield from subject.line_by_line(Cause.ACCIDENTAL_PLACEHOLDER, map(fault, replaced), fix)
+    yield from subject.line_by_line(Cause.ACCIDENTAL_PLACEHOLDER, map(fault, certain), fix)
+    advice = "Unless it stands for an argument, put a backslash before the dollar sign."
+    yield from subject.line_by_line(
+        Cause.ACCIDENTAL_PLACEHOLDER, map(fault, doubtful), advice=advice
+    )
 
 
 def _counts_from_one(
-    subject: Subject, meant: list[Placeholder], syntax: Syntax
+    subject: Subject, meant: list[Placeholder], syntax: Syntax, *, is_alone: bool
 ) -> Iterator[Finding]:
     numbered = [each for each in meant if each.kind in ("position", "index")]
     takes_first = any(each.argument == 0 for each in meant)
@@ -200,8 +247,19 @@ def _counts_from_one(
         message = f"It uses {written} and never $0, but positions count from zero."
         faults.append(Fault(start, end, message))
         changes.append(Change(start, end, written.replace(str(argument), str(argument - 1))))
-    fix = subject.fix(changes)
+    is_certain = is_alone and _fills_the_hint_from_one(subject, numbered)
+    fix = subject.fix(changes) if is_certain else None
     yield from subject.line_by_line(Cause.COUNTS_FROM_ONE, faults, fix)
+
+
+def _fills_the_hint_from_one(subject: Subject, numbered: list[Placeholder]) -> bool:
+    """There is one position for each promised argument, and none of them could be money."""
+    promised = range(1, len(hinted_slots(subject)) + 1)
+    if {each.argument for each in numbered} != set(promised):
+        return False
+    markdown = subject.markdown
+    lines = (markdown.before(each.start) + markdown.after(each.start) for each in numbered)
+    return not any(map(_MONEY.search, lines))
 
 
 def _in_shell(subject: Subject, meant: list[Placeholder]) -> Iterator[Finding]:

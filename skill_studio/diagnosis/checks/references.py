@@ -3,12 +3,14 @@
 import os
 import re
 from collections.abc import Container, Iterator
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
 from skill_studio.core.cause import Cause
-from skill_studio.diagnosis.checks.subject import MOST_OF_A_KIND, Subject
+from skill_studio.diagnosis.checks.markdown import Markdown
+from skill_studio.diagnosis.checks.subject import MOST_EXAMINED, MOST_OF_A_KIND, Subject
 from skill_studio.diagnosis.finding import Finding
 
 _FILE = r"[\w./-]{1,200}\.[A-Za-z][A-Za-z0-9]{0,7}"
@@ -37,6 +39,15 @@ _EXAMPLE = re.compile(
 _WRITES = re.compile(
     r"\b(?:create|write|save|generate|move|add|put|store|extract)s?\b|创建|生成|保存"
 )
+_IS_WRITTEN = re.compile(
+    r"(?:\b(?:create|write|save|generate|store|append|output|export|record|produce)s?\b"
+    r"|\b(?:written|saved|generated|created|stored) (?:to|in|into|as|at)\b|创建|生成|保存|写入|写到|输出)"
+    r"(?:(?!\b(?:see|read|follow\w*|using|per|from|with|by|in the|described|according)\b)"
+    r"[^,.;:，。；：|—见考照]){0,50}(?:\[[^\]]*\]\(<?)?(?:\./|\$\{claude_skill_dir\}/)?\Z"
+    r"|(?:(?<![-=\w])(?<!^)>>?|\s-o|--out(?:put|file)?[ =]|\btee(?: -a)?|\btouch) ?[\"']?"
+    r"(?:\./|\$\{claude_skill_dir\}/)?\Z"
+)
+_MOST_MENTIONS = 20
 
 
 class Reference(NamedTuple):
@@ -46,9 +57,12 @@ class Reference(NamedTuple):
     """What to report if it is missing."""
     needs_folder: str = ""
     """It may be the project's file instead, unless the skill has this folder."""
+    is_generated: bool = False
 
     def is_missing(self, folder: Path, others: tuple[Path, ...]) -> bool:
         """`others` are the other folders that the model would try."""
+        if self.is_generated:
+            return False
         if any(os.path.exists(f"{each}/{self.target}") for each in (folder, *others)):
             return False
         return not self.needs_folder or os.path.isdir(folder / self.needs_folder)
@@ -64,14 +78,17 @@ def references(subject: Subject) -> tuple[Reference, ...]:
             finding = subject.finding(
                 Cause.MISSING_FILE, f"It points to {target}, which is not there.", where
             )
-            first[target] = Reference(target, finding, needs_folder)
+            first[target] = Reference(
+                target, finding, needs_folder, is_generated(subject.text, target)
+            )
         if len(first) == MOST_OF_A_KIND:
             break
     return tuple(first.values())
 
 
 def _candidates(subject: Subject, known: Container[str]) -> Iterator[_Candidate]:
-    yield from _links(subject, known)
+    for target, where in links(subject.markdown, subject.body_start, known):
+        yield target, where, ""
     yield from _from_variable(subject)
     for candidate in _mentions(subject, known):
         # A skill about writing skills names the files that its reader might make.
@@ -80,18 +97,33 @@ def _candidates(subject: Subject, known: Container[str]) -> Iterator[_Candidate]
         yield candidate
 
 
-def _links(subject: Subject, known: Container[str]) -> Iterator[_Candidate]:
-    first = subject.search(_LINK, "]")
-    if first is None:
-        return
-    for link in _LINK.finditer(subject.text, first.start()):
+def links(
+    markdown: Markdown, start: int, known: Container[str]
+) -> Iterator[tuple[str, tuple[int, int]]]:
+    """The links to files that the text expects to be there, each with its place."""
+    for link in islice(_LINK.finditer(markdown.text, start), MOST_EXAMINED):
         group = link.lastindex or 0
         target = unquote(link[group]).removeprefix("./")
         if "://" in target or target in known or not _EXTENSION.search(target):
             continue
         at = link.start()
-        if _is_instruction(subject, at) and subject.markdown.span_at(at) is None:
-            yield target, link.span(group), ""
+        if _NOT_A_FILE.search(target) or not _is_instruction(markdown, at):
+            continue
+        if markdown.span_at(at) is None:
+            yield target, link.span(group)
+
+
+def is_generated(text: str, target: str) -> bool:
+    """Some step writes the file."""
+    at = -1
+    for _ in range(_MOST_MENTIONS):
+        at = text.find(target, at + 1)
+        if at < 0:
+            break
+        before = text[max(at - 150, 0) : at].rpartition("\n")[2]
+        if _IS_WRITTEN.search(before.lower()):
+            return True
+    return False
 
 
 def _from_variable(subject: Subject) -> Iterator[_Candidate]:
@@ -119,10 +151,11 @@ def _mentions(subject: Subject, known: Container[str]) -> Iterator[_Candidate]:
         path = _FILE_NAME.match(text, at)
         if path is None or path[0] in known or _ANOTHERS.search(text[max(at - 12, 0) : at]):
             continue
-        if not _WRITES.search(subject.markdown.before(at).lower()) and _is_instruction(subject, at):
+        if not _WRITES.search(subject.markdown.before(at).lower()) and _is_instruction(
+            subject.markdown, at
+        ):
             yield path[0], path.span(), "" if folder == "references" else folder
 
 
-def _is_instruction(subject: Subject, offset: int) -> bool:
-    before = subject.markdown.before(offset).lower()
-    return not _EXAMPLE.search(before) and not subject.markdown.block_at(offset)
+def _is_instruction(markdown: Markdown, offset: int) -> bool:
+    return not markdown.block_at(offset) and not _EXAMPLE.search(markdown.before(offset).lower())

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from skill_studio.core import yaml12
 from skill_studio.core.cause import Cause
+from skill_studio.core.fields import FIELDS
 from skill_studio.core.yaml12 import YamlError, YamlFault
 from skill_studio.diagnosis.checks.subject import Change, Fault, Subject, quoted
 from skill_studio.diagnosis.finding import Finding
@@ -14,6 +15,9 @@ _PAIR = re.compile(r"(?P<key>[\w-]+)(?P<colon>[ \t]*[:：][ \t\xa0\u3000]*)(?P<v
 _INNER_VALUE = re.compile(r"^(?:[ \t]*- +|[ \t]+[\w-]+: +)([^\r\n]+)", re.MULTILINE)
 _TABS = re.compile(r"^\t+", re.MULTILINE)
 _GUARDS = re.compile(r"^(disable-model-invocation|paths|allowed-tools):", re.MULTILINE)
+_INDENTED_FIELD = re.compile(rf"\n +({'|'.join(FIELDS)}):\s")
+_ITEM = re.compile(r"^( *)- ", re.MULTILINE)
+_LIST_FIELDS = ("allowed-tools", "disallowed-tools", "paths", "arguments")
 _MOST_MENDED = 64_000
 
 
@@ -28,6 +32,9 @@ def yaml_faults(subject: Subject) -> Iterator[Finding]:
 
 
 def _invalid(subject: Subject, error: YamlError) -> Iterator[Finding]:
+    if not error.is_limit and (fault := _misshapen(subject)):
+        yield fault._replace(effect=_effect(subject))
+        return
     changes = [] if error.is_limit else mending(subject)
     fix = None
     if changes and not subject.changed(changes).header.frontmatter.error:
@@ -38,9 +45,63 @@ def _invalid(subject: Subject, error: YamlError) -> Iterator[Finding]:
     if changes and not any(start <= line_end and end >= line_start for start, end, _ in changes):
         at = changes[0].start
     message = f"The frontmatter is not valid YAML: {_plainly(subject, error, at)}."
-    advice = "Make the frontmatter smaller and flatter." if error.is_limit else ""
-    found = subject.finding(Cause.YAML_INVALID, message, (at, at), fix, advice)
+    found = subject.finding(Cause.YAML_INVALID, message, (at, at), fix, _advice(error, changes))
     yield found._replace(effect=_effect(subject))
+
+
+def _advice(error: YamlError, changes: list[Change]) -> str:
+    if error.is_limit:
+        return "Make the frontmatter smaller and flatter."
+    if not changes:
+        return "Write each field as key: value, and indent only what belongs to the key above."
+    first = changes[0].text
+    if first.startswith(":"):
+        return "Write an ASCII colon and a space after the key."
+    if first.isspace():
+        return "Indent with spaces."
+    if first.startswith(">-"):
+        return "Write >- after the key, and the whole value, indented, on the lines below."
+    return "Put the whole value in one pair of double quotes."
+
+
+def _misshapen(subject: Subject) -> Finding | None:
+    """A fault of layout, which quotes would hide and not mend."""
+    frontmatter = subject.frontmatter
+    if frontmatter.end - frontmatter.start >= _MOST_MENDED:
+        return None
+    for entry in _ENTRY.finditer(subject.text, frontmatter.start, frontmatter.end):
+        fault = None if _parses(entry[0]) else _layout_fault(entry[0])
+        if fault:
+            offset, problem, advice = fault
+            at = entry.start() + offset
+            message = f"The frontmatter is not valid YAML: {problem}."
+            return subject.finding(Cause.YAML_INVALID, message, (at, at), advice=advice)
+    return None
+
+
+def _layout_fault(entry: str) -> tuple[int, str, str] | None:
+    """Where it is in the entry, what it is, and the advice."""
+    pair = _PAIR.match(entry)
+    if pair is None:
+        return None
+    key = pair["key"]
+    value = pair["value"].strip()
+    if value.startswith(("|", ">")):
+        return None
+    if value and (field := _INDENTED_FIELD.search(entry)):
+        return field.start(1), f"{field[1]} is indented under {key}", "Remove the indent."
+    if value.startswith("[") and "]" not in entry:
+        return pair.start("value"), f"the list of {key} is never closed", "Close it with ]."
+    items = list(_ITEM.finditer(entry))
+    if value and items and key in _LIST_FIELDS:
+        advice = "Put every item on a line of its own, below the key."
+        return items[0].end(1), f"{key} has both a value and a list", advice
+    has_only_items = len(items) == len(entry.strip().splitlines()) - 1
+    for item in items:
+        if not value and has_only_items and item[1] != items[0][1]:
+            advice = "Indent every item of the list by the same number of spaces."
+            return item.end(1), f"the items of {key} are not indented alike", advice
+    return None
 
 
 def _effect(subject: Subject) -> str:

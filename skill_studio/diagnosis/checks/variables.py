@@ -1,5 +1,6 @@
 """Variables that nobody fills in."""
 
+import os
 import re
 from collections.abc import Iterator, Mapping
 from functools import cache, partial
@@ -16,6 +17,7 @@ _DOLLAR = re.compile(
 )
 _BRACED = re.compile(r"\{\{? ?((?i:skill[-_]?(?:dir|root|path)|basedir)) ?\}\}?(?=/)")
 _EXPLAINS = r"=|[`*}]* *(?:=|:(?![-=])|—|is\b|means\b|refers\b|stands\b|with\b|to the\b|是|为|指)"
+_REST_OF_PATH = re.compile(r"\"?(/[\w./-]{1,200})")
 _CONFIG_LANGUAGES = ("json", "jsonc", "yaml", "yml", "markdown", "md")
 
 
@@ -34,6 +36,7 @@ def unknown_variables(subject: Subject) -> Iterator[Finding]:
     is_explained = cache(partial(_is_explained, text))
     faults = []
     changes = []
+    is_certain = True
     for match in sorted(matches, key=lambda match: match.start()):
         name = next(filter(None, match.groups()))
         is_filled = name in known and match[0] == f"${{{name}}}"
@@ -46,7 +49,8 @@ def unknown_variables(subject: Subject) -> Iterator[Finding]:
         faults.append(Fault(at, match.end(), message))
         if better := _better(name, known):
             changes.append(Change(at, match.end(), better))
-    fix = subject.fix(changes) if len(changes) == len(faults) else None
+            is_certain = is_certain and _is_certain(subject, match, better)
+    fix = subject.fix(changes) if is_certain and len(changes) == len(faults) else None
     advice = ""
     if changes:
         forms = dict.fromkeys(change.text for change in changes)
@@ -60,7 +64,19 @@ def _is_explained(text: str, name: str) -> bool:
     """The skill sets it, or tells the model what to put there."""
     if name.startswith(("CLAUDE_", "ARGUMENT")):
         return False
-    return bool(re.search(rf"{name}(?:{_EXPLAINS})", text))
+    # An assignment, a loop, a parameter and a sentence all name it without its signs.
+    return bool(re.search(rf"{name}(?:{_EXPLAINS})|(?<![\w${{])(?<!\{{ ){name}\b", text))
+
+
+def _is_certain(subject: Subject, match: re.Match[str], better: str) -> bool:
+    """The better variable leads to what the path goes on to name."""
+    if better == "$ARGUMENTS" or better[2:-1] in match.groups():
+        return ":-" not in match[0]
+    folder = subject.skill.root.plugin_dir if "PLUGIN" in better else subject.folder
+    rest = _REST_OF_PATH.match(subject.text, match.end())
+    if folder is None or rest is None or "PROJECT" in better:
+        return False
+    return os.path.exists(f"{folder}{rest[1].rstrip('.')}")
 
 
 def _is_used(subject: Subject, match: re.Match[str], name: str) -> bool:

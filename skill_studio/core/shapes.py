@@ -1,0 +1,116 @@
+"""Holding a JSON value against the shape that it should have."""
+
+import json
+import re
+from collections.abc import Callable, Iterator, Mapping
+from typing import NamedTuple
+
+from skill_studio.core.phrases import brief
+
+Keys = tuple[str | int, ...]
+
+
+class Misfit(NamedTuple):
+    keys: Keys
+    """The way to the value, from the top."""
+    clause: str
+    """Finishes a sentence that starts with the value's name."""
+    advice: str = ""
+
+    @property
+    def name(self) -> str:
+        parts = (f"[{key}]" if isinstance(key, int) else f".{key}" for key in self.keys)
+        return brief("".join(parts).removeprefix("."), 80)
+
+
+Shape = Callable[[object, Keys], Iterator[Misfit]]
+
+
+def misfit(value: object, keys: Keys, wanted: str) -> Misfit:
+    shown = brief(json.dumps(value, ensure_ascii=False))
+    return Misfit(keys, f"is {shown}, and must be {wanted}", f"Make it {wanted}.")
+
+
+def anything(_value: object, _keys: Keys) -> Iterator[Misfit]:
+    return iter(())
+
+
+def text(value: object, keys: Keys) -> Iterator[Misfit]:
+    if not isinstance(value, str):
+        yield misfit(value, keys, "text in quotes")
+
+
+def switch(value: object, keys: Keys) -> Iterator[Misfit]:
+    if not isinstance(value, bool):
+        yield misfit(value, keys, "true or false")
+
+
+def matching(pattern: str, wanted: str) -> Shape:
+    def shape(value: object, keys: Keys) -> Iterator[Misfit]:
+        if not isinstance(value, str) or not re.fullmatch(pattern, value, re.DOTALL):
+            yield misfit(value, keys, wanted)
+
+    return shape
+
+
+def list_of(item: Shape) -> Shape:
+    def shape(value: object, keys: Keys) -> Iterator[Misfit]:
+        if not isinstance(value, list):
+            yield misfit(value, keys, "a list")
+            return
+        for at, each in enumerate(value):
+            yield from item(each, (*keys, at))
+
+    return shape
+
+
+def one_or_list(item: Shape) -> Shape:
+    def shape(value: object, keys: Keys) -> Iterator[Misfit]:
+        chosen = list_of(item) if isinstance(value, list) else item
+        return chosen(value, keys)
+
+    return shape
+
+
+def object_or(table: Shape, other: Shape) -> Shape:
+    def shape(value: object, keys: Keys) -> Iterator[Misfit]:
+        chosen = table if isinstance(value, dict) else other
+        return chosen(value, keys)
+
+    return shape
+
+
+def table_of(item: Shape, key: Shape = anything) -> Shape:
+    """An object whose keys the author chooses."""
+
+    def shape(value: object, keys: Keys) -> Iterator[Misfit]:
+        if not isinstance(value, dict):
+            yield misfit(value, keys, "an object")
+            return
+        for name, each in value.items():
+            yield from key(name, (*keys, name))
+            yield from item(each, (*keys, name))
+
+    return shape
+
+
+def record(
+    fields: Mapping[str, Shape], needs: tuple[str, ...] = (), *, is_closed: bool = False
+) -> Shape:
+    """An object with known keys. Unless it `is_closed`, it may have others."""
+
+    def shape(value: object, keys: Keys) -> Iterator[Misfit]:
+        if not isinstance(value, dict):
+            wanted = f"an object with {' and '.join(needs)}" if needs else "an object"
+            yield misfit(value, keys, wanted)
+            return
+        for name in needs:
+            if name not in value:
+                yield Misfit((*keys, name), "is missing", f'Add "{name}".')
+        for name, each in value.items():
+            if name in fields:
+                yield from fields[name](each, (*keys, name))
+            elif is_closed:
+                yield Misfit((*keys, name), "is not a key that may stand there", "Remove it.")
+
+    return shape

@@ -1,0 +1,113 @@
+"""The manifests of the plugins and marketplaces that an author has, held to the agent's rules."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+
+from skill_studio.core import limits
+from skill_studio.core.cause import Cause
+from skill_studio.core.shapes import Keys
+from skill_studio.diagnosis.causes import finding_of
+from skill_studio.diagnosis.checks.subject import MOST_OF_A_KIND
+from skill_studio.diagnosis.finding import Finding
+from skill_studio.engine.catalog import Catalog
+from skill_studio.sources.json_files import JsonFile, read_json
+from skill_studio.sources.plugins import MANIFEST, MARKETPLACE
+
+_HOOKS = Path("hooks/hooks.json")
+_GAP = re.compile(r"[\s,:]*")
+_DECODER = json.JSONDecoder()
+_JSON_ADVICE = "Correct the file; JSON allows no comments and no comma after the last item."
+
+
+def holder_of(path: Path) -> Path:
+    """The plugin or marketplace, for the path of its manifest; any other path as it is."""
+    if path.name == MANIFEST.parent.name:
+        return path.parent
+    if path.parts[-2:] in (MANIFEST.parts, MARKETPLACE.parts):
+        return path.parent.parent
+    return path
+
+
+def manifests_of(catalog: Catalog, paths: Sequence[Path]) -> list[Path]:
+    """Those that the search of `paths` met. A marketplace above them is not their affair."""
+    manifests = []
+    for file in catalog.reader.files:
+        is_inside = file.name == MARKETPLACE.name and any(map(file.is_relative_to, paths))
+        if file.parent.name == MANIFEST.parent.name and (is_inside or file.name == MANIFEST.name):
+            manifests.append(file)
+    return sorted(file for file in manifests if file.exists())
+
+
+def with_manifests(
+    catalog: Catalog, manifests: Sequence[Path], findings: list[Finding]
+) -> list[Finding]:
+    """Validation names every fault, so it takes the place of the first that stopped the load."""
+    validated: list[Finding] = []
+    for path in manifests:
+        validated += _validated(catalog, read_json(path, catalog.reader))
+        if path.name == MANIFEST.name:
+            hooks = read_json(holder_of(path) / _HOOKS, catalog.reader)
+            validated += [_unparsed(hooks, Cause.PLUGIN_MANIFEST)] if hooks.error else []
+    told = {(found.cause, found.path) for found in validated}
+    return validated + [found for found in findings if (found.cause, found.path) not in told]
+
+
+def _unparsed(file: JsonFile, cause: Cause) -> Finding:
+    found = finding_of(cause, f"{file.path.name} {file.error}.", path=file.path)
+    return found._replace(line=file.line, advice=_JSON_ADVICE)
+
+
+def _validated(catalog: Catalog, file: JsonFile) -> Iterator[Finding]:
+    validate = catalog.rules.manifest_misfits
+    if validate is None:
+        return
+    is_marketplace = file.path.name == MARKETPLACE.name
+    cause = Cause.MARKETPLACE_MANIFEST if is_marketplace else Cause.PLUGIN_MANIFEST
+    if file.error:
+        yield _unparsed(file, cause)
+        return
+    for misfit in islice(validate(file, catalog.reader), MOST_OF_A_KIND):
+        data = catalog.reader.read(file.path, limits.JSON_BYTES)
+        text = data.decode("utf-8-sig", "replace") if isinstance(data, bytes) else ""
+        at = _offset_of(text, misfit.keys)
+        message = f"In {file.path.name}, {misfit.name} {misfit.clause}."
+        yield finding_of(cause, message, path=file.path)._replace(
+            line=text.count("\n", 0, at) + 1,
+            column=at - text.rfind("\n", 0, at),
+            effect=f"It fails {catalog.rules.title}'s validation, or the install.",
+            advice=misfit.advice,
+        )
+
+
+def _offset_of(text: str, keys: Keys) -> int:
+    """Where the value starts, or else the nearest thing that holds it."""
+    at = _past_gap(text, 0)
+    for key in keys:
+        try:
+            at = dict(_members(text, at))[key]
+        except (KeyError, ValueError):
+            break
+    return at
+
+
+def _members(text: str, start: int) -> Iterator[tuple[str | int, int]]:
+    """Each key or index of the object or list at `start`, with where its value starts."""
+    is_object = text.startswith("{", start)
+    at = _past_gap(text, start + 1)
+    count = 0
+    while not text.startswith(("}", "]"), at):
+        key: str | int = count
+        if is_object:
+            key, end = _DECODER.raw_decode(text, at)
+            at = _past_gap(text, end)
+        yield key, at
+        at = _past_gap(text, _DECODER.raw_decode(text, at)[1])
+        count += 1
+
+
+def _past_gap(text: str, at: int) -> int:
+    gap = _GAP.match(text, at)
+    return gap.end() if gap else at
