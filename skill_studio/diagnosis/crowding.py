@@ -74,7 +74,9 @@ class Crowding:
             ", ".join(f"{name} ({cost:,})" for name, cost in biggest)
             or f"the {len(listing.entries):,} names"
         )
-        return _Totals(budget, listing.wanted, max(budget - listing.used, 0), listing.unit, named)
+        return _Totals(
+            budget, listing.wanted, max(budget - listing.used, 0), listing.unit_word, named
+        )
 
     def over_budget(self, skill: Skill, found: Finding) -> Finding:
         entry = self.catalog.entries.get(skill.id)

@@ -77,7 +77,7 @@ class Overview(NamedTuple):
         if not idle:
             return ""
         wanted = sum(cost.wanted for cost in idle)
-        return f"{wanted:,} go to {plural(len(idle), 'plugin')} that you never used"
+        return f"{wanted:,} go to {plural(len(idle), 'plugin')} with no skill in use"
 
 
 def overview(catalog: Catalog, findings: Iterable[Finding]) -> Overview:

@@ -85,7 +85,7 @@ def _use_text(catalog: Catalog, cost: Cost) -> str:
     if cost.uses is None:
         return f"not known for {catalog.rules.title}"
     if not cost.uses:
-        return "never used"
+        return "none of its skills was ever used"
     return f"{plural(cost.uses, 'time')}, last {cost.last_use(catalog.world.now)}"
 
 

@@ -226,7 +226,7 @@ def _after_budget(skill: Skill, entry: Entry | None, listing: Listing | None) ->
     if not entry.is_cut or skill.state is State.NAME_ONLY:
         return skill
     state = State.ACTIVE if entry.text else State.NAME_ONLY
-    return skill.because(state, _over_budget(entry.loss_clause, listing.budget, listing.unit))
+    return skill.because(state, _over_budget(entry.loss_clause, listing.budget, listing.unit_word))
 
 
 @lru_cache(maxsize=16)

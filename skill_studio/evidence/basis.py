@@ -140,6 +140,6 @@ def _against(past: PastConversation, story: Story, difference: Difference) -> Ba
     if difference.explanation:
         how = "Predicted from the files, which no longer match that conversation's log."
         return Basis(how=how, lead=f"{lead} {difference.explanation}")
-    how = "Logged: we see no change since that conversation, so its log outranks our prediction."
+    how = "Logged: we see no change since that conversation, so its log overrides our prediction."
     is_listed = difference.logged is not None
     return Basis(Evidence.LOGGED, how, lead, state_shown(is_listed, story.is_described))

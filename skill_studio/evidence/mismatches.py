@@ -139,7 +139,7 @@ class _Reasons:
         used = self._answer.model
         if assumed and used and _family(assumed.name) != _family(used):
             return f"The model sets the budget: it used {used}, and we assumed {assumed.name}."
-        size = f"{listing.budget:,} {listing.unit}"
+        size = f"{listing.budget:,} {listing.unit_word}"
         return f"Its budget may not be {size}, or other entries take more or less of it."
 
     def _release(self) -> str:

@@ -120,7 +120,7 @@ def test_over_budget_says_by_how_much_and_to_whom(machine):
     wanted = machine.catalog().listing.wanted
     machine.env["SLASH_COMMAND_TOOL_CHAR_BUDGET"] = str(wanted - 7)
     message = causes(machine, "over-budget")[0].message
-    assert "7 cells over" in message and "glutton (911)" in message
+    assert "7 characters over" in message and "glutton (911)" in message
 
 
 @pytest.mark.parametrize("ending", ["}", ",}"])

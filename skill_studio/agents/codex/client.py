@@ -72,7 +72,7 @@ class CodexDriver(Driver):
             for name in _MANAGED_FILES:
                 file = read_toml(folder / name, Reader())
                 if keys := ", ".join(mirror.only(file.data, _RUNNING_KEYS)):
-                    found.append(f"{file.path} outranks our guards, and sets {keys}.")
+                    found.append(f"{file.path} overrides our guards, and sets {keys}.")
         return found
 
     def variables(self, world: World) -> dict[str, str]:

@@ -9,7 +9,7 @@ from skill_studio.cli.output import Part, Styled, skill_label
 from skill_studio.cli.records import skill_record
 from skill_studio.core.cause import Reason
 from skill_studio.core.errors import StudioError, UsageError
-from skill_studio.core.text import cells, cut_to_cells, visible
+from skill_studio.core.text import cells, shortened, visible
 from skill_studio.diagnosis.comparison import Cell, Column, Comparison, Row, compare
 from skill_studio.engine.globs import is_glob, matcher
 
@@ -131,7 +131,7 @@ def _print_glyphs(call: Call, rows: Sequence[Row], titles: list[Styled], name_wi
         turn = [Styled(text.ljust(2 * _GLYPH_CELL), style) for text, style in titles[first::2]]
         call.out.line(" " * (name_width + first * _GLYPH_CELL), *turn)
     for row in rows:
-        name = cut_to_cells(visible(row.name), name_width - 1)
+        name = shortened(visible(row.name), name_width - 1)
         glyphs = []
         for cell in row.cells.values():
             label, style = skill_label(cell.skill)

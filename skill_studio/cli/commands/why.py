@@ -30,9 +30,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--file", default="", metavar="PATH", help="would touching this file wake it?"
     )
-    parser.add_argument(
-        "--prompt", default="", metavar="TEXT", help="how does it rank for this prompt?"
-    )
+    parser.add_argument("--prompt", default="", metavar="TEXT", help="would this prompt reach it?")
     parser.add_argument(
         "--conversation",
         metavar="ID",

@@ -131,4 +131,4 @@ def _listed(catalog: Catalog, skill: Skill) -> str:
         how = "cut short"
     else:
         how = "whole"
-    return f"Listed {how}, in {entry.cost:,} {catalog.listing.unit}"
+    return f"Listed {how}, in {entry.cost:,} {catalog.listing.unit_word}"

@@ -7,7 +7,16 @@ from skill_studio.diagnosis.why.chain import Status
 from skill_studio.diagnosis.why.explanation import Explanation, Shown
 from skill_studio.sources.world import World
 from skill_studio.triggers.lexical import Match, Ranking
-from skill_studio.tui.paint.lines import BLANK, Line, Run, bar, fitted, heading, line, width_of
+from skill_studio.tui.paint.lines import (
+    BLANK,
+    Line,
+    Run,
+    bar,
+    fitted_name,
+    heading,
+    line,
+    width_of,
+)
 
 SEVERITY_STYLES = {Severity.ERROR: "bad", Severity.WARNING: "warn", Severity.HINT: "accent"}
 _STATUS_STYLES = {Status.PASSED: "ok", Status.BLOCKED: "bad bold", Status.NOT_REACHED: "muted dim"}
@@ -133,7 +142,7 @@ def ranking_lines(ranking: Ranking, own_id: str, width: int) -> list[Line]:
 
     def row(sign: str, match: Match, style: str) -> Line:
         weight = "bold" if match.skill.id == own_id else "text"
-        name = (fitted(match.skill.name, name_width), f"{weight}@skill:{match.skill.id}")
+        name = (fitted_name(match.skill.name, name_width), f"{weight}@skill:{match.skill.id}")
         score = (bar(match.score / best, _SCORE_CELLS).ljust(_SCORE_CELLS + 1), style)
         words = (" ".join(match.words), "accent")
         note = f"  {match.note}" if match.note else ""

@@ -59,7 +59,7 @@ def no_skill_lines(studio: Studio, width: int) -> list[Line]:
     lines = [line(name, count), line(_ABOUT[tier]), BLANK]
     ranks = catalog.rules.about.ranks
     if tier in ranks:
-        priority = f"Priority {ranks.index(tier) + 1}: of two skills with one name, 1 hides 2."
+        priority = f"Priority {ranks.index(tier) + 1}. When names clash, the lower number wins."
         lines.insert(-1, line((priority, "muted")))
     for state in State:
         if states[state]:

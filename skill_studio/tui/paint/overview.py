@@ -32,6 +32,7 @@ CHANGES = "changes"
 _ROOMY = 72
 _TALL = 28
 _LONGEST_NAME = 46
+_PHRASE_WIDTH = 23
 _LONGEST_GAUGE = 60
 _FEWEST_ROWS = {COSTS: 3, PROBLEMS: 2, CHANGES: 1}
 # The order in which sections take the rows that are left over.
@@ -114,7 +115,8 @@ class Sheet:
             titles = f"{unit:>10} {'skills':>7} {'cut':>3} {'uses':>5}  {'last used':<11}"
 
         def title(note: str) -> Line:
-            left = [("Costs most", "title"), (f" {note}", "muted")]
+            short_note = note if self.is_roomy else note.removesuffix(" more")
+            left = [("Costs most", "title"), (f"  {short_note}", "muted")]
             return spread(left, [(titles, "muted")], self.width)
 
         longest = max((width_of(cost.name) for cost in paying), default=0)
@@ -150,9 +152,8 @@ class Sheet:
     def _problem(self, problem: Problem, name_width: int) -> Item:
         finding = problem.finding
         sign = ("! ", "bold bad" if finding.severity is Severity.ERROR else "bold warn")
-        start: list[Run] = [sign, fitted_name(problem.subject, name_width), "  ", problem.phrase]
-        if self.is_roomy:
-            start.append((f"  {finding.message}", "muted"))
+        start: list[Run] = [sign, fitted_name(problem.subject, name_width), "  "]
+        start += self._told(problem.phrase, finding.message)
         painted = spread(start, [" "], self.width)
         key = f"problem:{finding.skill_id or problem.subject}"
         if problem.skill is None:
@@ -173,9 +174,8 @@ class Sheet:
         items = []
         for each in shown:
             phrase = each.change.phrase.removeprefix("has ").removeprefix("is ")
-            start: list[Run] = [("~ ", "accent"), fitted_name(each.name, name_width), "  ", phrase]
-            if self.is_roomy:
-                start.append((f"  {each.explanation}", "muted"))
+            start: list[Run] = [("~ ", "accent"), fitted_name(each.name, name_width), "  "]
+            start += self._told(phrase, each.explanation)
             item = Item(spread(start, [" "], self.width), f"change:{each.name}")
             if skill := self._skill_named(each.name):
                 items.append(item._replace(subject=skill.id, action="view_why"))
@@ -183,13 +183,19 @@ class Sheet:
                 items.append(item._replace(action="view_history"))
         return Section(CHANGES, title, items, len(since.changes))
 
+    def _told(self, phrase: str, sentence: str) -> list[Run]:
+        if not self.is_roomy:
+            return [phrase]
+        return [f"{phrase:<{_PHRASE_WIDTH}} ", (sentence, "muted")]
+
     def _skill_named(self, name: str) -> Skill | None:
         copies = self.summary.catalog.by_name.get(name, [])
         return min(copies, key=lambda skill: skill.state.distance, default=None)
 
     def _name_width(self, names: list[str]) -> int:
         longest = max(map(width_of, names), default=0)
-        return min(longest, _LONGEST_NAME, self.width * 2 // 5)
+        share = 3 if self.is_roomy else 2
+        return min(longest, _LONGEST_NAME, self.width // share - len("!   "))
 
     def _evidence(self) -> Iterator[Item]:
         rules = self.summary.catalog.rules

@@ -13,7 +13,7 @@ from skill_studio.engine.catalog import Catalog
 from skill_studio.tui.dialogs.menu import Choice, Menu
 from skill_studio.tui.flows.confirm import carry_out
 from skill_studio.tui.jobs import Job
-from skill_studio.tui.paint.lines import BLANK, Line, Run, fitted, heading, line
+from skill_studio.tui.paint.lines import BLANK, Line, Run, fitted, fitted_name, heading, line
 from skill_studio.tui.paint.states import glyph, state_style, state_word
 from skill_studio.tui.studio import Studio
 from skill_studio.tui.views.view import View
@@ -104,7 +104,7 @@ class AgentsView(View):
         for cell in row.cells.values():
             text = fitted(glyph(cell.skill)[0] + _word(cell, width), width - 1)
             cells.append((f"{text} ", state_style(cell.skill)))
-        return line(fitted(row.name, name - 1), " ", *cells)
+        return line(fitted_name(row.name, name - 1), " ", *cells)
 
     def _reasons(self, row: Row | None, width: int) -> list[Line]:
         if row is None or self.comparison is None:

@@ -11,7 +11,16 @@ from skill_studio.core.text import plural
 from skill_studio.evidence.history import History, Moment, PastConversation, Use
 from skill_studio.evidence.story import story_of
 from skill_studio.tui.history_feed import HistoryFeed
-from skill_studio.tui.paint.lines import BLANK, Line, bar, fitted, heading, joined, line
+from skill_studio.tui.paint.lines import (
+    BLANK,
+    Line,
+    bar,
+    fitted,
+    fitted_name,
+    heading,
+    joined,
+    line,
+)
 from skill_studio.tui.studio import Studio
 from skill_studio.tui.views.view import View
 from skill_studio.tui.widgets.canvas import LinkClicked
@@ -195,7 +204,7 @@ def _names(title: str, uses: list[Use], width: int) -> list[Line]:
 
 
 def _use(use: Use, fraction: float, width: int) -> Line:
-    name = fitted(use.name, min(_NAME_WIDTH, width // 3))
+    name = fitted_name(use.name, min(_NAME_WIDTH, width // 3))
     style = f"text@skill:{use.skill.id}" if use.skill else "muted"
     share = f" {bar(fraction, _BAR_WIDTH):<{_BAR_WIDTH}} "
     return line((name, style), (share, "ok"), (use.summary, "muted"), hang=len(name + share))

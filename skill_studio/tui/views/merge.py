@@ -110,4 +110,5 @@ def _contest(contest: Contest, width: int) -> Line:
         [(f" same {contest.kind}  ", "muted"), (contest.winner.name, "bold")],
         [(outcome, "muted")],
         width,
+        is_name=True,
     )

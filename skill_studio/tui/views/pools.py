@@ -16,7 +16,7 @@ from skill_studio.engine.ruleset import Outcome
 from skill_studio.engine.step_suggestions import complete_step, later_steps, suggested_steps
 from skill_studio.engine.sub_agents import chosen_agent
 from skill_studio.engine.turns import Delegated, Invoked, Touched, Turn
-from skill_studio.tui.paint.lines import BLANK, Line, fitted, heading, line
+from skill_studio.tui.paint.lines import BLANK, Line, fitted, fitted_name, heading, line
 from skill_studio.tui.paint.states import glyph
 from skill_studio.tui.studio import Studio
 from skill_studio.tui.views.view import View
@@ -113,8 +113,8 @@ class PoolsView(View):
 
     def _skill(self, skill: Skill, width: int) -> Line:
         if skill.id in self._moved:
-            return line(("+ ", "value"), (fitted(skill.name, width - 2), "value"))
-        name = fitted(skill.name, width - 2).rstrip()
+            return line(("+ ", "value"), (fitted_name(skill.name, width - 2), "value"))
+        name = fitted_name(skill.name, width - 2).rstrip()
         trigger = ""
         if width > len(name) + _ROOM_FOR_A_TRIGGER:
             trigger = fitted(f" {_trigger(skill)}", width - 2 - len(name))

@@ -79,7 +79,7 @@ class TraceView(View):
 
     def _step(self, step: Step, width: int) -> list[Line]:
         world = self.studio.world
-        lines = [spread([_ROLES[step.who], ""], [(f"~{step.tokens:,} tok", "muted")], width)]
+        lines = [spread([_ROLES[step.who], ""], [(f"~{step.tokens:,} tokens", "muted")], width)]
         lines.append(line("  ", world.without_scratch(step.summary), hang=2))
         if self.shows_json:
             body = world.without_scratch(json.dumps(step.body, indent=2, ensure_ascii=False))

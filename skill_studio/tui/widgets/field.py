@@ -10,7 +10,7 @@ from textual.content import Content
 from textual.suggester import Suggester
 from textual.widgets import Input, Label
 
-from skill_studio.tui.paint.lines import fitted, shown, width_of
+from skill_studio.tui.paint.lines import fitted_name, shown, width_of
 
 _WIDEST_LABEL = 28
 
@@ -68,7 +68,7 @@ class Field(Horizontal):
         return self.input.value
 
     def describe(self, label: str, placeholder: str) -> None:
-        content = Content(fitted(label, min(width_of(label), _WIDEST_LABEL)))
+        content = Content(fitted_name(label, min(width_of(label), _WIDEST_LABEL)))
         if content != self._label.content:
             self._label.update(content)
         self.input.placeholder = shown(placeholder)
