@@ -103,6 +103,7 @@ def differences(catalog: Catalog, listing: LoggedListing, model: str) -> list[Di
             change = Change.REMOVED if then else Change.ADDED
             what = _WHAT[change]
             explanation = explanation or since.moved(copies[name])
+        explanation = explanation or since.removal
         was = then.line if then else None
         will_be = now.line if now else None
         found.append(Difference(name, change, what, was, will_be, explanation))
@@ -161,6 +162,21 @@ class Since:
             world.setting_sources != World(home=world.home, cwd=world.cwd).setting_sources,
         )
         return "Our prediction uses the flags that you gave." if any(given) else ""
+
+    @cached_property
+    def removal(self) -> str:
+        """A deleted settings file or rival leaves only a newer time on the folder that held it."""
+        folders = []
+        for root in self._catalog.survey.roots:
+            if root.path and root.tier in (Tier.MANAGED, Tier.USER, Tier.PROJECT):
+                folders.append(root.path)
+            # The user's own is left out, because the agent writes there all the time.
+            if root.path and root.tier is Tier.PROJECT:
+                folders.append(root.path.parent)
+        for folder in folders:
+            if self._is_newer([folder]):
+                return f"{self._catalog.world.pretty(folder)} has changed since."
+        return ""
 
     @cached_property
     def _any_edited(self) -> bool:

@@ -56,6 +56,17 @@ def test_an_outdated_log_still_leads_the_verdict(machine, notes):
     assert "listed by name only" in answer["verdict"]
 
 
+def test_a_log_does_not_outlive_a_deleted_setting(machine, notes):
+    settings = machine.write("project/.claude/settings.json", {"skillOverrides": {"notes": "off"}})
+    date(machine.root)
+    write_log(machine, listing(*machine.catalog().listing.lines))
+    assert gist(why(machine)) == ("logged", "off", 1)
+    settings.unlink()
+    date(settings.parent, AFTER)
+    date(settings.with_name("skills"))
+    assert gist(why(machine)) == ("predicted", "active", 0)
+
+
 def test_a_log_does_not_outrank_the_flags_that_were_given(machine, notes):
     write_log(machine, listing(NOTES))
     answer = why(machine, "--settings", '{"skillOverrides": {"notes": "off"}}')

@@ -23,6 +23,9 @@ SCENES = {
     "classic": ["a", "5"],
     "agents": ["6"],
     "history": ["7"],
+    "history-everywhere": ["7", "s"],
+    "why-then": ["slash", "'db-migration", "enter", "7", "w"],
+    "why-changed": ["slash", "'restore-drill", "enter", "2"],
     "trace": ["8"],
     "trace-vscode": ["a", "a", "8", "s"],
     "editor": [

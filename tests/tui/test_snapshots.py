@@ -24,7 +24,9 @@ def test_wide(matches, scene):
     assert matches(scene, (140, 40))
 
 
-@pytest.mark.parametrize("scene", ["preview", "why-blocked", "budget", "pools", "agents"])
+@pytest.mark.parametrize(
+    "scene", ["preview", "why-blocked", "why-then", "budget", "pools", "agents"]
+)
 def test_small(matches, scene):
     assert matches(scene, (80, 24))
 

@@ -27,7 +27,7 @@ def explain_past(catalog: Catalog, subject: str | Skill, past: PastConversation)
         return replace(today, verdict=f"{lead} Today: {today.verdict}", basis=Basis(lead=lead))
 
     change = _changed_since(catalog, today, past, story)
-    cause, reason = _cause(today, past, story, change)
+    cause, reason = _cause(today, past, story, change, Since(catalog, past.started).removal)
     state = state_shown(story.entry is not None or story.was_called, story.is_described)
     if story.was_called and story.entry is None:
         state = State.ACTIVE
@@ -65,7 +65,7 @@ def _changed_since(
 
 
 def _cause(
-    today: Explanation, past: PastConversation, story: Story, change: str
+    today: Explanation, past: PastConversation, story: Story, change: str, removal: str
 ) -> tuple[Finding | None, str]:
     """A log shows what happened, not why. Today's files say why if they are as they were."""
     if story.was_called:
@@ -82,6 +82,8 @@ def _cause(
     if change:
         return None, f"Today's files cannot say why. {change}"
     if blocker is None or today.state.is_listed:
+        if removal:
+            return None, f"Today's files cannot say why. {removal}"
         return None, "No change that we see explains it: that run may have had other flags."
     if today.state.can_wake:
         if not past.steps:

@@ -174,7 +174,9 @@ def _overall(history: History, width: int) -> list[Line]:
 def _latest(past: PastConversation, width: int) -> list[Line]:
     """What the agent has just done stays in sight, however long its conversation grows."""
     moments = [_moment(each) for each in past.timeline[-_LATEST_MOMENTS:]]
-    return [heading("Latest", width, past.title), *moments, BLANK] if moments else []
+    if not moments:
+        return []
+    return [heading("Latest", width, past.title), *moments, BLANK]
 
 
 def _moment(moment: Moment) -> Line:
