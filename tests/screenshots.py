@@ -19,7 +19,8 @@ FOLDER = Path(__file__).parents[1] / "screenshots"
 SIZE = (140, 38)
 PICTURES = {
     **dict.fromkeys(
-        ("preview", "why", "editor", "budget", "pools", "merge", "agents", "trace"), "studio-dark"
+        ("overview", "preview", "why", "editor", "budget", "pools", "merge", "agents", "trace"),
+        "studio-dark",
     ),
     "preview-chinese": "studio-light",
 }

@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
-from tests.benchmarks import app, commands
+from tests.benchmarks import app, commands, heavy
 from tests.benchmarks.trees import add_folders, lay, long_skill, read_skills
 
 COMMAND_ROUNDS = {100: 5, 1_000: 7, 10_000: 1}
@@ -126,11 +126,25 @@ def report_resting(trees, _skills):
     yield Target("Memory, 10,000 skills", memory / 1e6, 149, "MB")
 
 
+def report_heavy(trees, skills):
+    tree = heavy.lay_heavy(trees[100].root.with_name("heavy"), skills)
+    times = heavy.command_times(tree)
+    table("204 skills, 18 plugins", "Time")
+    for name, seconds in times.items():
+        row(f"`{name}`, median", ms(seconds))
+    yield Target("`status` against `list`, 18 plugins", times["status"] / times["list"], 1.5)
+    for place, keys in heavy.key_times(tree).items():
+        first = app.p95([began for began, _ in keys])
+        row(f"A key in the {place}, p95", ms(first))
+        yield Target(f"A key in the {place}, 18 plugins, p95", first * 1_000, 50, "ms")
+
+
 REPORTS = {
     "commands": report_commands,
     "start": report_start,
     "keys": report_keys,
     "saves": report_saves,
+    "heavy": report_heavy,
     "resting": report_resting,
 }
 

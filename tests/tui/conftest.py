@@ -30,8 +30,9 @@ def drive(machine):
             app = StudioApp(world or machine.world, agent)
             async with app.run_test(size=size, notifications=True) as pilot:
                 await settle(pilot)
-                await app.main.open_view(view)
-                await settle(pilot)
+                if view:
+                    await app.main.open_view(view)
+                    await settle(pilot)
                 await script(pilot, app.main.studio)
 
         return lambda script: asyncio.run(run(script))
