@@ -107,8 +107,7 @@ def _checked(call: Call) -> tuple[Catalog, list[Finding]]:
         catalog = catalog_of(call.world, rule_set(options.agent), paths)
         manifests = manifests_of(catalog, paths)
         if not (catalog.skills or catalog.survey.problems or manifests):
-            cause = _why_empty(paths[0]) if len(paths) == 1 else f"none holds a {SKILL_FILE}"
-            raise UsageError(f"There is no skill in {', '.join(options.paths)}: {cause}.")
+            raise UsageError(" ".join(map(_no_skill, options.paths, paths)))
     else:
         catalog = call.catalog(nested=True)
     exclusion = _exclusion(call)
@@ -123,6 +122,10 @@ def _checked(call: Call) -> tuple[Catalog, list[Finding]]:
 
 def _exclusion(call: Call) -> Exclusion:
     return Exclusion(call.world.cwd, tuple(call.options.exclude))
+
+
+def _no_skill(typed: str, path: Path) -> str:
+    return f"There is no skill in {typed}: {_why_empty(path)}."
 
 
 def _why_empty(path: Path) -> str:

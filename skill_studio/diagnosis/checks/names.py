@@ -16,6 +16,7 @@ from skill_studio.diagnosis.finding import Finding, Severity
 from skill_studio.engine.catalog import Catalog
 from skill_studio.sources.folders import find_commands
 from skill_studio.sources.json_files import as_dict, as_text, as_texts
+from skill_studio.sources.reader import Unreadable
 
 _TOOL_LISTS = ("allowed-tools", "disallowed-tools")
 _WIDE_SEPARATOR = re.compile("[，、；][ \u3000]*")
@@ -48,14 +49,12 @@ def wide_separators(subject: Subject) -> Iterator[Finding]:
         better = " " if is_spaced else ", "
         changes = [Change(*sign.span(), better) for sign in separators]
         # Within one item of a list, a comma separates tools but not arguments.
-        can_mend = is_spaced or key != "arguments"
+        can_mend = (is_spaced or key != "arguments") and not subject.frontmatter.error
         message = f'{key} is split by "{separators[0][0][0]}", which separates nothing.'
+        fix = subject.fix(changes) if can_mend else None
+        advice = "Separate the names with spaces." if is_spaced else ""
         yield subject.finding(
-            Cause.FULL_WIDTH_SEPARATOR,
-            message,
-            separators[0].span(),
-            subject.fix(changes) if can_mend and not subject.frontmatter.error else None,
-            "Separate the names with spaces." if is_spaced else "",
+            Cause.FULL_WIDTH_SEPARATOR, message, separators[0].span(), fix, advice
         )
 
 
@@ -83,7 +82,7 @@ def _unknown_tools(
     subject: Subject, key: str, unknown: list[str], tools: frozenset[str]
 ) -> Finding:
     message = f"{key} has {some(unknown)}, and {subject.rules.title} has no such tool."
-    meant = [tool for name in unknown if (tool := nearest(name, tools))]
+    meant = list(filter(None, (nearest(name, tools) for name in unknown)))
     advice = "Name a command as Bash(command *), and a server's tool as mcp__server__tool."
     if meant:
         advice = f"Write {some(meant)}."
@@ -110,7 +109,9 @@ def unknown_events(subject: Subject) -> Iterator[Finding]:
     unknown = [event for event in events if event not in vocabulary.hook_events]
     for event in unknown[:MOST_OF_A_KIND]:
         meant = nearest(event, vocabulary.hook_events)
-        advice = f"Write {meant}." if meant else "Put the hook under an event, such as PreToolUse."
+        advice = "Put the hook under an event, such as PreToolUse."
+        if meant:
+            advice = f"Write {meant}."
         message = f"{brief(event)} is not a hook event of {subject.rules.title}."
         found = subject.finding(Cause.UNKNOWN_TOOL, message, _place(subject, "hooks", event))
         yield found._replace(effect="The hook never fires.", advice=advice)
@@ -140,7 +141,8 @@ def unknown_agent(catalog: Catalog, skill: Skill) -> Iterator[Finding]:
     if vocabulary is None or not name or not skill.header.forks:
         return
     cast = catalog.survey.cast
-    known = vocabulary.sub_agents.union(cast.names if cast else _agents_beside(catalog, skill))
+    defined = cast.names if cast else _agents_beside(catalog, skill)
+    known = vocabulary.sub_agents.union(defined)
     if _bare(name) in map(_bare, known):
         return
     meant = nearest(name, known)
@@ -168,4 +170,5 @@ def _agents_beside(catalog: Catalog, skill: Skill) -> Iterator[str]:
     for folder in folders:
         for found in find_commands(folder, catalog.reader):
             header = catalog.reader.parsed(found.path, catalog.rules.parser.read_header)
-            yield getattr(header, "name", "") or found.path.stem
+            if not isinstance(header, Unreadable):
+                yield header.name or found.path.stem

@@ -34,8 +34,8 @@ def broken_links(
     folder = skill.folder
     if folder is None:
         return
-    pages = [page for each in references if (page := _page(folder, folder, each.target))]
-    pages = list(dict.fromkeys(pages))
+    named = dict.fromkeys(_page(folder, folder, each.target) for each in references)
+    pages = [page for page in named if page]
     for page in pages:
         found = reader.parsed(page, _links_of)
         for link in () if isinstance(found, Unreadable) else found:

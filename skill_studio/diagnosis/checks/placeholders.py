@@ -52,9 +52,12 @@ _MONEY = re.compile(
 _TOKEN_LINE = re.compile(r"[0-9] ?(?:px|r?em|pt|dp)\b|\b(?:design|spac\w+|size) tokens?\b", re.I)
 _SCRIPT = re.compile(r"#!/|\b\w+ ?\(\) ?\{|\bfunction \w|\b[gmn]?awk\b[^\n]*'[^'\n]*\n")
 _OTHER_PRICE = re.compile(r"\$[0-9](?:[0-9]|[.,][0-9]|[KMk]\b| (?:each|off|fee)\b)")
+_LABELLED = re.compile(r"(?:- )?[\w *]+[:：]\** ?\$[0-9]\s*")
 _OWN_FRONTMATTER = re.compile(r"[^\n]*\n---\r?\n[\w-]+:")
 _TEACHES = re.compile(
-    r"syntax|back-?reference|capture group|positional|regex|placeholder|parameteri[sz]ed", re.I
+    r"syntax|back-?reference|capture group|positional|regex|placeholder|parameteri[sz]ed"
+    r"|\.sh\b|\b(?:bash|awk|script)\b|脚本",
+    re.I,
 )
 _COMMAND_LANGUAGES = (
     "",
@@ -80,6 +83,7 @@ class _Look(Enum):
     CODE = "code"
     TOKEN = "a design token"
     COMMAND = "a command, which may well take an argument"
+    EXAMPLE = "part of an example"
     MAYBE_PRICE = "a price or the like"
     MAYBE_CODE = "part of the code"
 
@@ -117,8 +121,9 @@ def _accidents(subject: Subject, found: list[Placeholder]) -> dict[Placeholder, 
     """The `$N` that their author did not mean as arguments, each with what it is instead."""
     is_declared = any(key in subject.values for key in ("argument-hint", "arguments"))
     positions = [each for each in found if each.kind == "position"]
-    if not is_declared and _teaches_placeholders(subject, positions):
-        return dict.fromkeys(positions, _Look.CODE)
+    if _teaches_placeholders(subject, positions):
+        taught = [each for each in positions if _is_taught(subject, each, is_declared)]
+        return dict.fromkeys(taught, _Look.EXAMPLE)
     reached = {each.argument for each in found if each.kind != "position"}
     is_declared = is_declared or bool(reached)
     is_script = cache(partial(_is_script, subject.text))
@@ -145,7 +150,31 @@ def _accidents(subject: Subject, found: list[Placeholder]) -> dict[Placeholder, 
 def _teaches_placeholders(subject: Subject, positions: list[Placeholder]) -> bool:
     """It shows other skills or commands, each with its own frontmatter and its own `$N`."""
     blocks = {subject.markdown.block_at(each.start) for each in positions}
-    return any(block and _OWN_FRONTMATTER.match(subject.text, block.start) for block in blocks)
+    return any(block and _is_another_skill(subject.text, block) for block in blocks)
+
+
+def _is_another_skill(text: str, block: Block) -> bool:
+    has_frontmatter = bool(_OWN_FRONTMATTER.match(text, block.start))
+    return has_frontmatter or text.find("/commands/", block.start, block.end) >= 0
+
+
+def _is_taught(subject: Subject, each: Placeholder, is_declared: bool) -> bool:
+    markdown = subject.markdown
+    block = markdown.block_at(each.start)
+    if block and _is_another_skill(subject.text, block):
+        return True
+    if _is_labelled(subject, each):
+        return False
+    return not is_declared or bool(block or markdown.span_at(each.start))
+
+
+def _is_labelled(subject: Subject, each: Placeholder) -> bool:
+    """A line such as "Name: $1" hands an argument to the model, even in a fence."""
+    markdown = subject.markdown
+    line = markdown.before(each.start) + markdown.after(each.start)
+    block = markdown.block_at(each.start)
+    is_text = block is None or block.language in ("", "text")
+    return is_text and bool(_LABELLED.fullmatch(line))
 
 
 def _looks_like(
@@ -157,6 +186,8 @@ def _looks_like(
     line = before + markdown.after(each.start)
     span = None if block else markdown.span_at(each.start)
     is_code = block is not None or span not in (None, subject.text[each.start : each.end])
+    if block and _is_labelled(subject, each) and not _MONEY.search(line):
+        return _Look.ARGUMENT
     if is_code:
         code = span or before
         if _NEVER_AN_ARGUMENT.search(code) or (block and is_script(block)):
@@ -173,10 +204,12 @@ def _looks_like(
     if span:
         is_taught = not is_declared and _TEACHES.search(line)
         if is_taught:
-            return _Look.CODE
+            return _Look.MAYBE_CODE
         is_cell = before.rstrip("` ").endswith("|") and "arg" not in line.lower()
         is_unused = subject.text.count(span) == 1
-        return _Look.TOKEN if is_cell and is_unused and not is_declared else _Look.ARGUMENT
+        if is_cell and is_unused and not is_declared:
+            return _Look.TOKEN
+        return _Look.ARGUMENT
     lead = before[-40:].lower()
     if _COSTS.search(lead):
         return _Look.PRICE

@@ -31,7 +31,9 @@ _OPENS_PATH = re.compile(r"(?:^|[\s`(\"'*]|[^\x00-\x7f])(?:\./)?\Z")
 _EXTENSION = re.compile(r"\.[A-Za-z][A-Za-z0-9]{0,7}\Z")
 _NOT_A_FILE = re.compile(
     r"^(?:[a-zA-Z][\w+.-]*:|[/~@]|www\.)|[{}$*\[\]|\\]|\.\.\.|…|path/to|\.(?:com|org|net|io|dev)\Z"
-    r"|(?:^|/)(?:file|filename|foo|bar|x|name|topic|link|url|image)\.\w+\Z|XX|NNN|YYYY"
+    r"|(?:^|/)(?:file|filename|foo|bar|x|name|topic|link|url|image)\.\w+\Z|XX|xxx|NNN|YYYY"
+    # A hidden folder, such as .github, is the project's.
+    r"|^(?:\.\./)*\.\w"
 )
 _EXAMPLE = re.compile(
     r"\b(?:examples?\W{0,3}:|e\.g\.|such as|for example|for instance|like\b)|例如|比如"

@@ -48,7 +48,7 @@ def scripts(subject: Subject) -> tuple[Script, ...]:
         return ()
     first: dict[str, Script] = {}
     for script in islice(_candidates(subject), MOST_EXAMINED):
-        folder = subject.skill.root.plugin_dir if "PLUGIN" in script["base"] else subject.folder
+        folder = subject.folder_of(script["base"])
         path = f"{folder}/{script['path']}"
         if folder is None or path in first or not _is_run(subject, script):
             continue

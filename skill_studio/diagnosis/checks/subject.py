@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple
 
 from skill_studio.core.cause import Cause
@@ -77,6 +78,10 @@ class Subject:
         """The body's first match. The pattern starts with `first`, which is faster to look for."""
         at = self.text.find(first, self.body_start)
         return pattern.search(self.text, at) if at >= 0 else None
+
+    def folder_of(self, variable: str) -> Path | None:
+        """Where a path that opens with the variable starts."""
+        return self.skill.root.plugin_dir if "PLUGIN" in variable else self.folder
 
     def in_snippet(self, offset: int) -> bool:
         at = bisect_right(self.snippets, offset, key=lambda snippet: snippet.start)

@@ -72,7 +72,7 @@ def _is_certain(subject: Subject, match: re.Match[str], better: str) -> bool:
     """The better variable leads to what the path goes on to name."""
     if better == "$ARGUMENTS" or better[2:-1] in match.groups():
         return ":-" not in match[0]
-    folder = subject.skill.root.plugin_dir if "PLUGIN" in better else subject.folder
+    folder = subject.folder_of(better)
     rest = _REST_OF_PATH.match(subject.text, match.end())
     if folder is None or rest is None or "PROJECT" in better:
         return False
