@@ -19,6 +19,7 @@ from skill_studio.diagnosis.ignoring import project_ignores
 from skill_studio.diagnosis.manifests import with_manifests
 from skill_studio.diagnosis.reasons import Reasons
 from skill_studio.diagnosis.silencing import unsilenced
+from skill_studio.diagnosis.versions import unraised_versions
 from skill_studio.engine.catalog import Catalog
 
 
@@ -48,7 +49,7 @@ class Linter:
         kept = dict(self._kept) if context == self._context else {}
         judge = Judge(catalog, portable=self._portable, kept=kept)
         ignored = project_ignores(catalog)
-        findings = [*judge.problems()]
+        findings = [*judge.problems(), *unraised_versions(catalog)]
         for skill in catalog.skills:
             if skill.tier is Tier.BUNDLED or ignored.exclusion.covers(skill.path):
                 continue
@@ -225,5 +226,9 @@ def _of_surroundings(catalog: Catalog, skill: Skill, report: Report) -> Iterator
         return
     others = _other_folders(catalog, skill)
     for reference in report.references:
-        if reference.is_missing(folder, others):
+        if not reference.is_missing(folder, others):
+            continue
+        if skill.root.plugin_dir:
+            yield reference.beside_others(folder)
+        else:
             yield reference.finding

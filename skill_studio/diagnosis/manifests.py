@@ -13,6 +13,7 @@ from skill_studio.diagnosis.causes import finding_of
 from skill_studio.diagnosis.checks.subject import MOST_OF_A_KIND
 from skill_studio.diagnosis.finding import Finding
 from skill_studio.engine.catalog import Catalog
+from skill_studio.sources.authored import top_of
 from skill_studio.sources.json_files import JsonFile, read_json
 from skill_studio.sources.plugins import MANIFEST, MARKETPLACE
 
@@ -20,15 +21,6 @@ _HOOKS = Path("hooks/hooks.json")
 _GAP = re.compile(r"[\s,:]*")
 _DECODER = json.JSONDecoder()
 _JSON_ADVICE = "Correct the file; JSON allows no comments and no comma after the last item."
-
-
-def holder_of(path: Path) -> Path:
-    """The plugin or marketplace, for the path of its manifest; any other path as it is."""
-    if path.name == MANIFEST.parent.name:
-        return path.parent
-    if path.parts[-2:] in (MANIFEST.parts, MARKETPLACE.parts):
-        return path.parent.parent
-    return path
 
 
 def manifests_of(catalog: Catalog, paths: Sequence[Path]) -> list[Path]:
@@ -49,7 +41,7 @@ def with_manifests(
     for path in manifests:
         validated += _validated(catalog, read_json(path, catalog.reader))
         if path.name == MANIFEST.name:
-            hooks = read_json(holder_of(path) / _HOOKS, catalog.reader)
+            hooks = read_json(top_of(path) / _HOOKS, catalog.reader)
             validated += [_unparsed(hooks, Cause.PLUGIN_MANIFEST)] if hooks.error else []
     told = {(found.cause, found.path) for found in validated}
     return validated + [found for found in findings if (found.cause, found.path) not in told]

@@ -12,8 +12,9 @@ from skill_studio.diagnosis.causes import CAUSES
 from skill_studio.diagnosis.finding import Finding, Severity
 from skill_studio.diagnosis.ignoring import Exclusion, project_ignores, unknown_code
 from skill_studio.diagnosis.lint import Linter
-from skill_studio.diagnosis.manifests import holder_of, manifests_of
+from skill_studio.diagnosis.manifests import manifests_of
 from skill_studio.engine.catalog import Catalog
+from skill_studio.sources.authored import is_skill_file, top_of
 from skill_studio.sources.folders import list_folder
 
 EXAMPLES = """\
@@ -103,7 +104,7 @@ def _checked(call: Call) -> tuple[Catalog, list[Finding]]:
     if options.paths:
         from skill_studio.engine.uninstalled import catalog_of
 
-        paths = [holder_of(call.world.path(path)) for path in options.paths]
+        paths = [_named(call.world.path(path)) for path in options.paths]
         catalog = catalog_of(call.world, rule_set(options.agent), paths)
         manifests = manifests_of(catalog, paths)
         if not (catalog.skills or catalog.survey.problems or manifests):
@@ -118,6 +119,11 @@ def _checked(call: Call) -> tuple[Catalog, list[Finding]]:
         if found.code not in ignored and not is_excluded:
             findings.append(found)
     return catalog, findings
+
+
+def _named(path: Path) -> Path:
+    """A manifest stands for its whole plugin or marketplace."""
+    return path if is_skill_file(path.name) else top_of(path)
 
 
 def _exclusion(call: Call) -> Exclusion:

@@ -25,8 +25,11 @@ def undeclared_arguments(subject: Subject) -> Iterator[Finding]:
         return
     hinted = dict.fromkeys(_NAME.findall(" ".join(hinted_slots(subject))))
     for name in list(hinted)[:MOST_OF_A_KIND]:
-        is_known = name in subject.header.argument_names or name == "ARGUMENTS"
-        if is_known or f"${name}" not in subject.text or _is_assigned(subject.text, name):
+        is_known = name in subject.header.argument_names
+        # A $N or a $PR is a shell's way to write a value that the model works out.
+        if is_known or name.isupper() or f"${name}" not in subject.text:
+            continue
+        if _is_assigned(subject.text, name):
             continue
         if use := _first_use(subject, name):
             message = f"argument-hint promises {name}, but arguments does not declare it."

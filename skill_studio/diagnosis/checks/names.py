@@ -21,7 +21,8 @@ from skill_studio.sources.reader import Unreadable
 _TOOL_LISTS = ("allowed-tools", "disallowed-tools")
 _WIDE_SEPARATOR = re.compile("[，、；][ \u3000]*")
 _BRACKETS_OR_SEPARATOR = re.compile(rf"\([^)]*\)|#[^\n]*|({_WIDE_SEPARATOR.pattern})")
-_LIKE_A_NEWER_TOOL = re.compile(r"(?:[A-Z][a-z]+){2,}")
+# The shapes of a newer release's tool, and of another agent's.
+_MAY_EXIST = re.compile(r"[a-z][A-Z]|\w[_/:.]\w")
 
 
 @lru_cache(maxsize=1_024)
@@ -89,8 +90,8 @@ def _unknown_tools(
     found = subject.finding(Cause.UNKNOWN_TOOL, message, _place(subject, key, unknown[0]))
     verb = "grants" if key == "allowed-tools" else "withholds"
     found = found._replace(effect=f"That entry {verb} nothing.", advice=advice)
-    if not meant and all(map(_LIKE_A_NEWER_TOOL.fullmatch, unknown)):
-        message = f"{key} has {some(unknown)}, which is not among the tools that we know."
+    if not meant and any(map(_MAY_EXIST.search, unknown)):
+        message = f"{key} has {some(unknown)}, which we do not know as tools of this agent."
         return found._replace(severity=Severity.HINT, message=message)
     return found
 
@@ -147,10 +148,13 @@ def unknown_agent(catalog: Catalog, skill: Skill) -> Iterator[Finding]:
         return
     meant = nearest(name, known)
     message = f"agent is {brief(name)}, and no sub-agent here has that name."
+    advice = "Define that sub-agent, or remove agent."
+    if meant:
+        advice = f"Write {meant}."
     found = finding_of(Cause.UNKNOWN_TOOL, message, skill.id, skill.path)._replace(
         line=skill.header.line_of("agent"),
         effect="The fork does not get the agent that was meant.",
-        advice=f"Write {meant}." if meant else "Define that sub-agent, or remove agent.",
+        advice=advice,
     )
     # Whoever installs the skill may have agents that its repository lacks.
     is_certain = bool(meant) or cast is not None

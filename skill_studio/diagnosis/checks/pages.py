@@ -11,13 +11,15 @@ from skill_studio.diagnosis.causes import finding_of
 from skill_studio.diagnosis.checks.markdown import Markdown
 from skill_studio.diagnosis.checks.references import Reference, is_generated, links
 from skill_studio.diagnosis.checks.subject import MOST_OF_A_KIND
-from skill_studio.diagnosis.finding import Finding
+from skill_studio.diagnosis.finding import Finding, Severity
 from skill_studio.diagnosis.silencing import silenced_lines
 from skill_studio.sources.reader import Reader, Unreadable
 
 _MOST_PAGES = 200
-# The links of a page that is there to be copied start from wherever the copy goes.
-_FOR_COPYING = ("template", "example", "sample", "asset", "模板", "示例")
+_BROKEN_IN_A_COPY = 4
+_PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp")
+# These pages are there to be copied, or were: their links start from somewhere else.
+_FOR_COPYING = ("template", "example", "sample", "asset", "readme", "模板", "示例")
 
 
 class _Link(NamedTuple):
@@ -38,14 +40,22 @@ def broken_links(
     pages = [page for page in named if page]
     for page in pages:
         found = reader.parsed(page, _links_of)
-        for link in () if isinstance(found, Unreadable) else found:
+        if isinstance(found, Unreadable):
+            continue
+        broken = []
+        for link in found:
             starts = (page.parent, folder, *others)
             if not any(os.path.exists(f"{start}/{link.target}") for start in starts):
-                yield _finding(skill, page, link)
+                broken.append(_finding(skill, page, link))
                 continue
             further = _page(folder, page.parent, link.target)
             if further and further not in pages and len(pages) < _MOST_PAGES:
                 pages.append(further)
+        if len(broken) >= _BROKEN_IN_A_COPY and 2 * len(broken) > len(found):
+            message = f"{page.name} seems copied from elsewhere: {len(broken)} links lead nowhere."
+            yield broken[0]._replace(severity=Severity.HINT, message=message)
+        else:
+            yield from broken
 
 
 def _page(folder: Path, start: Path, target: str) -> Path | None:
@@ -66,6 +76,8 @@ def _links_of(data: bytes) -> tuple[_Link, ...]:
     silenced = silenced_lines(text)
     first: dict[str, _Link] = {}
     for target, (start, end) in links(Markdown(text, 0), 0, first):
+        if target.lower().endswith(_PICTURES):
+            continue
         line = text.count("\n", 0, start) + 1
         if (line, Cause.MISSING_FILE) not in silenced and not is_generated(text, target):
             first[target] = _Link(target, line, start - text.rfind("\n", 0, start), end - start)

@@ -44,7 +44,8 @@ _PRICE_AFTER = re.compile(
 _OWN_DOLLARS = re.compile(
     r"\b(?:[gmn]?awk|perl|sed|local|replace\w*|rewrite|WHERE|VALUES|SET|basename|dirname)\b"
 )
-_NEVER_AN_ARGUMENT = re.compile(r"\b(?:[gmn]?awk|perl|basename|dirname|[Uu]sage:)|\bs/")
+_IN_PROGRAM = re.compile(r"(?:awk|perl)\b[^'|]*(?:'[^']*'[^'|]*)*'[^']*\Z")
+_OWN_NAME = re.compile(r"""(?:\$\((?:basename|dirname) "?|[Uu]sage: )\Z""")
 _MONEY = re.compile(
     r"\b(?:costs?|price\w*|pay\w*|credits?|fees?|charges?|refunds?|spend|dollars?|cents?)\b|[价费元]",
     re.I,
@@ -106,7 +107,8 @@ def placeholder_faults(subject: Subject) -> Iterator[Finding]:
     accidents = _accidents(subject, found)
     meant = [each for each in found if each not in accidents]
     yield from _accidental(subject, accidents, syntax)
-    yield from _counts_from_one(subject, meant, syntax, is_alone=not accidents)
+    is_alone = not accidents and not _teaches_placeholders(subject, meant)
+    yield from _counts_from_one(subject, meant, syntax, is_alone=is_alone)
     yield from _in_shell(subject, meant)
     if not syntax.has_names:
         return
@@ -189,11 +191,12 @@ def _looks_like(
     if block and _is_labelled(subject, each) and not _MONEY.search(line):
         return _Look.ARGUMENT
     if is_code:
-        code = span or before
-        if _NEVER_AN_ARGUMENT.search(code) or (block and is_script(block)):
+        if _IN_PROGRAM.search(before):
+            return _Look.CODE
+        if _OWN_NAME.search(before) or (block and is_script(block)):
             return _Look.MAYBE_CODE if _is_promised(subject, each) else _Look.CODE
         is_foreign = block is not None and block.language not in _COMMAND_LANGUAGES
-        if is_foreign or _OWN_DOLLARS.search(code):
+        if is_foreign or _OWN_DOLLARS.search(span or before):
             return _in_other_code(subject, each)
     if _PRICE_AFTER.match(subject.text, each.end) or each.argument > _HIGHEST_MEANT:
         return _Look.PRICE
@@ -220,11 +223,7 @@ def _looks_like(
 
 def _is_promised(subject: Subject, each: Placeholder) -> bool:
     count = max(len(hinted_slots(subject)), len(subject.header.argument_names))
-    return each.argument < count and not _is_in_awk(subject, each)
-
-
-def _is_in_awk(subject: Subject, each: Placeholder) -> bool:
-    return bool(re.search(r"awk\b[^'|]*'[^']*\Z", subject.markdown.before(each.start)))
+    return each.argument < count
 
 
 def _in_other_code(subject: Subject, each: Placeholder) -> _Look:
@@ -289,6 +288,9 @@ def _fills_the_hint_from_one(subject: Subject, numbered: list[Placeholder]) -> b
     """There is one position for each promised argument, and none of them could be money."""
     promised = range(1, len(hinted_slots(subject)) + 1)
     if {each.argument for each in numbered} != set(promised):
+        return False
+    # The fix would leave a ${2:-default} behind.
+    if re.search(r"\$\{[0-9]", subject.text):
         return False
     markdown = subject.markdown
     lines = (markdown.before(each.start) + markdown.after(each.start) for each in numbered)

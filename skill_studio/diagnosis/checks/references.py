@@ -9,9 +9,11 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from skill_studio.core.cause import Cause
+from skill_studio.core.skill import SKILL_FILE
 from skill_studio.diagnosis.checks.markdown import Markdown
 from skill_studio.diagnosis.checks.subject import MOST_EXAMINED, MOST_OF_A_KIND, Subject
-from skill_studio.diagnosis.finding import Finding
+from skill_studio.diagnosis.finding import Finding, Severity
+from skill_studio.sources.folders import list_folder
 
 _FILE = r"[\w./-]{1,200}\.[A-Za-z][A-Za-z0-9]{0,7}"
 _LINK = re.compile(
@@ -49,6 +51,12 @@ _IS_WRITTEN = re.compile(
     r"|(?:(?<![-=\w])(?<!^)>>?|\s-o|--out(?:put|file)?[ =]|\btee(?: -a)?|\btouch) ?[\"']?"
     r"(?:\./|\$\{claude_skill_dir\}/)?\Z"
 )
+_IS_OPTIONAL = re.compile(
+    r"\b(?:[Ii]f|[Ww]hen)\b[^,.]{0,50}\b(?:exists?|present|available)\b|如果?存在|若存在|如有|若有"
+)
+_BULLETS = ("- ", "* ")
+_LIST_REACH = 600
+_MOST_NEIGHBOURS = 100
 _MOST_MENTIONS = 20
 
 
@@ -68,6 +76,17 @@ class Reference(NamedTuple):
         if any(os.path.exists(f"{each}/{self.target}") for each in (folder, *others)):
             return False
         return not self.needs_folder or os.path.isdir(folder / self.needs_folder)
+
+    def beside_others(self, folder: Path) -> Finding:
+        """The model may well find the file of another skill of its plugin: only a hint."""
+        for entry in list_folder(folder.parent)[:_MOST_NEIGHBOURS]:
+            is_there = os.path.exists(f"{entry.path}/{self.target}")
+            if is_there and os.path.exists(f"{entry.path}/{SKILL_FILE}"):
+                advice = (
+                    f"If it means the one in {entry.name}, write ../{entry.name}/{self.target}."
+                )
+                return self.finding._replace(severity=Severity.HINT, advice=advice)
+        return self.finding
 
 
 def references(subject: Subject) -> tuple[Reference, ...]:
@@ -160,4 +179,22 @@ def _mentions(subject: Subject, known: Container[str]) -> Iterator[_Candidate]:
 
 
 def _is_instruction(markdown: Markdown, offset: int) -> bool:
-    return not markdown.block_at(offset) and not _EXAMPLE.search(markdown.before(offset).lower())
+    if markdown.block_at(offset):
+        return False
+    before = markdown.before(offset).lower()
+    if _EXAMPLE.search(before):
+        return False
+    return not _IS_OPTIONAL.search(
+        f"{_list_lead(markdown, offset)} {before}{markdown.after(offset)}"
+    )
+
+
+def _list_lead(markdown: Markdown, offset: int) -> str:
+    """The line that introduces the list which an offset is in."""
+    lines = markdown.text[max(offset - _LIST_REACH, 0) : offset].split("\n")
+    if not lines[-1].lstrip().startswith(_BULLETS):
+        return ""
+    for line in reversed(lines):
+        if line.strip() and not line.lstrip().startswith(_BULLETS):
+            return line
+    return ""

@@ -7,7 +7,7 @@ from functools import cache, partial
 
 from skill_studio.core.cause import Cause
 from skill_studio.diagnosis.checks.subject import Change, Fault, Subject
-from skill_studio.diagnosis.finding import Finding
+from skill_studio.diagnosis.finding import Finding, Severity
 
 _SKILL_DIR = "CLAUDE_SKILL_DIR"
 _OWN_FOLDER = r"(?:CLAUDE_)?SKILLS?_(?:BASE_)?(?:DIR|DIRECTORY|ROOT|PATH|HOME|FOLDER)"
@@ -50,14 +50,22 @@ def unknown_variables(subject: Subject) -> Iterator[Finding]:
         if better := _better(name, known):
             changes.append(Change(at, match.end(), better))
             is_certain = is_certain and _is_certain(subject, match, better)
-    fix = subject.fix(changes) if is_certain and len(changes) == len(faults) else None
+    can_mend = is_certain and len(changes) == len(faults)
+    fix = subject.fix(changes) if can_mend else None
     advice = ""
     if changes:
         forms = dict.fromkeys(change.text for change in changes)
         advice = f"Write {' or '.join(forms)}."
     elif _SKILL_DIR in known:
         advice = f"Keep the files in the skill's folder, and write ${{{_SKILL_DIR}}}."
-    yield from subject.line_by_line(Cause.UNKNOWN_VARIABLE, faults, fix, advice)
+    has_dollar = any("$" in text[fault.start : fault.end] for fault in faults)
+    for found in subject.line_by_line(Cause.UNKNOWN_VARIABLE, faults, fix, advice):
+        if has_dollar:
+            yield found
+        else:
+            # No shell empties a {baseDir}, and the model is told where the skill is.
+            effect = "The model gets it as written, and has to work out the folder."
+            yield found._replace(severity=Severity.HINT, effect=effect)
 
 
 def _is_explained(text: str, name: str) -> bool:
