@@ -17,8 +17,9 @@ def test_a_skill_reaches_every_agent(machine, agent, top):
         "description: >\n  周报\nwhen_to_use: Use when: asked\n"
         "argument-hint: [file]\nuser-invocable: yes"
     )
+    unread = ".qwen" if agent == "cursor" else ".cursor"
     path = machine.write(
-        f"{top}/.cursor/skills/notes/SKILL.md", "\ufeff" + skill_text(fields).replace("\n", "\r\n")
+        f"{top}/{unread}/skills/notes/SKILL.md", "\ufeff" + skill_text(fields).replace("\n", "\r\n")
     )
     assert reach(machine, agent, "notes").code == 0
     skill = machine.catalog(agent).find("notes")

@@ -112,7 +112,7 @@ class FolderLister(Lister):
             return "the first to load keeps it"
         above = world.pretty(winner.root.path or "")
         below = world.pretty(loser.root.path or "")
-        return f"{self.about.title} ranks {above} above {below}"
+        return f"{self.about.title} gives {above} priority over {below}"
 
     def _waiting(self, skill: Skill, progress: Progress) -> Reason | None:
         if "paths" not in self.about.fields or skill.id in progress.woken:
