@@ -3,6 +3,9 @@ import zipfile
 
 import pytest
 
+from skill_studio.changes.skills.new import TEMPLATES
+from skill_studio.core.parser import OPEN_FORMAT
+from skill_studio.diagnosis.portable import open_format_faults
 from tests.machine import HEALTHY
 from tests.upstream import contents
 
@@ -60,3 +63,34 @@ def test_a_link_out_and_a_bundled_skill_are_refused(machine):
     machine.link("project/.claude/skills/notes/key", machine.write("home/secret", "private"))
     assert "leads out" in machine.run("pack", "notes", "--yes").err
     assert "cannot be packed" in machine.run("pack", "init", "--yes").err
+
+
+@pytest.mark.parametrize("template", TEMPLATES)
+def test_every_template_packs_in_the_open_format(machine, template):
+    machine.run("new", "notes", "--template", template, "--yes")
+    source = (machine.cwd / ".claude/skills/notes/SKILL.md").read_bytes()
+    result = machine.run("pack", "notes", "--yes")
+    with zipfile.ZipFile(machine.cwd / "notes.zip") as archive:
+        packed = OPEN_FORMAT.read(archive.read("notes/SKILL.md"))
+    original = OPEN_FORMAT.read(source)
+    assert list(open_format_faults(packed.header, "notes")) == []
+    assert packed.body == original.body
+    for key in original.header.frontmatter.values:
+        is_kept = key in packed.header.frontmatter.values
+        assert is_kept != (f"leaves out {key}," in result.err)
+
+
+def test_only_an_agents_fields_are_cut_from_a_windows_file(machine):
+    kept = f"\ufeff---\r\nname: notes\r\n%sdescription: {HEALTHY}\r\n---\r\n正文\r\n"
+    machine.write("project/notes/SKILL.md", kept % "paths:\r\n  - src\r\n")
+    machine.run("pack", "notes", "--yes")
+    with zipfile.ZipFile(machine.cwd / "notes.zip") as archive:
+        assert archive.read("notes/SKILL.md").decode() == kept % ""
+
+
+def test_what_claude_ai_is_reported_to_refuse_is_a_warning(machine):
+    machine.skill("claude-notes", "name: claude-notes\ndescription: Writes <b>notes</b>.")
+    result = machine.run("pack", "claude-notes", "--yes")
+    assert result.code == 0
+    assert "XML tag, such as <b>" in result.err
+    assert 'a name that holds "claude"' in result.err
