@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from skill_studio.agents.registry import rule_set
 from skill_studio.cli.output import Output
+from skill_studio.core.cause import Reason
 from skill_studio.core.errors import UsageError
 from skill_studio.engine.survey import Extras
 from skill_studio.sources.json_files import parse_object
@@ -25,6 +26,7 @@ class Call:
     out: Output
     extras: Extras = field(default_factory=Extras)
     """Holds the reports of the servers that `--connect` named."""
+    warned: set[str] = field(default_factory=set)
 
     def catalog(self, *, nested: bool = False) -> "Catalog":
         from skill_studio.engine.sub_agents import chosen_agent, no_such_agent
@@ -63,7 +65,13 @@ class Call:
 
     def warn_of_problems(self, catalog: "Catalog") -> None:
         for problem in catalog.survey.problems:
-            self.out.message(f"warning: {self.world.pretty(problem.path or '')}: {problem.text}")
+            self.warn_of(problem)
+
+    def warn_of(self, problem: Reason) -> None:
+        text = f"warning: {self.world.pretty(problem.path or '')}: {problem.text}"
+        if text not in self.warned:
+            self.warned.add(text)
+            self.out.message(text)
 
 
 def world_for(options: argparse.Namespace, given: World | None, cleanup: ExitStack) -> World:

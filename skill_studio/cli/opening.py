@@ -64,7 +64,7 @@ def warn_of_faults(call: Call, path: Path) -> None:
 
 def _warn(call: Call, holdings: "Holdings") -> None:
     for problem in holdings.problems:
-        call.out.message(f"warning: {call.world.pretty(problem.path or '')}: {problem.text}")
+        call.warn_of(problem)
 
 
 def _names(call: Call) -> list[str]:

@@ -109,9 +109,8 @@ class _Search:
     def _is_page(self, skill: Skill, top: Path) -> bool:
         if skill.folder is None or not is_page(skill.folder, top):
             return False
-        plugin = self.plugins.get(skill.root.plugin_dir) if skill.root.plugin_dir else None
-        given = plugin.skill_paths if plugin else ()
-        return not {skill.folder, skill.folder.parent}.intersection(given)
+        plugin = skill.root.plugin_dir and self.plugins.get(skill.root.plugin_dir)
+        return not (plugin and {skill.folder, skill.folder.parent}.intersection(plugin.skill_paths))
 
     def _below(self, top: Path) -> Iterator[Skill]:
         pending = [top]

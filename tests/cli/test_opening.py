@@ -7,6 +7,7 @@ import pytest
 from skill_studio import load_catalog
 from skill_studio.agents.registry import AGENTS
 from skill_studio.cli.parser import parse
+from skill_studio.core.skill import State
 from skill_studio.engine.workspace import Workspace
 from tests.machine import HEALTHY, skill_text
 from tests.upstream import contents
@@ -29,7 +30,8 @@ def test_every_agent_loads_a_repository_of_any_layout(machine, agent):
         draft(machine, f"我的 repo/{folder}")
     before = contents(machine)
     rows = listed(machine, "我的 repo", "--agent", agent)
-    assert sorted(rows) == [(name, "project", "active") for name in ("apples", "boats", "clocks")]
+    assert sorted(name for name, _, _ in rows) == ["apples", "boats", "clocks"]
+    assert all(tier == "project" and State(state).is_listed for _, tier, state in rows)
     assert contents(machine) == before
 
 

@@ -29,4 +29,5 @@ def test_an_empty_repository_becomes_a_plugin(machine, drive):
         assert not (machine.root / "kit/.claude-plugin").exists()
         await press(pilot, "enter")
         assert "claude plugin install kit@kit" in screen_text(pilot.app)
+        await press(pilot, "escape")
         assert studio.selected.name == "kit:notes"

@@ -159,11 +159,13 @@ def _skill_paths(top: Path, folders: list[Path]) -> list[str]:
         if parent == top / USUAL_FOLDER:
             continue
         # Listed by itself, a skill goes by its name field, and not by its folder.
-        is_alone = folder == top or not folder.name.isascii() or " " in folder.name
+        is_alone = top in (folder, parent) or not folder.name.isascii() or " " in folder.name
         is_alone = is_alone or os.path.lexists(parent / SKILL_FILE)
         paths.append(folder if is_alone else parent)
-    # The first path to a file is the one that names it.
-    paths.sort(key=lambda path: path not in folders)
+    # A sibling that is listed by itself must not be reached through its parent too.
+    shared = {path.parent for path in paths if path in folders}
+    paths = [path for path in paths if path in folders or path not in shared]
+    paths += [folder for folder in folders if folder.parent in shared - {top / USUAL_FOLDER}]
     return [_relative(top, path) for path in dict.fromkeys(paths)]
 
 
@@ -227,7 +229,7 @@ def _usage(checkout: Checkout, catalog: Catalog, top: Path, commands: tuple[str,
     notes = ["Once it is committed and pushed, users type:" if is_shared else "To install it:"]
     notes += [f"  {command}" for command in commands]
     skills = [skill for skill in opened_skills(catalog, top) if skill.tier is Tier.PLUGIN]
-    if names := [f"/{skill.alias or skill.name}" for skill in skills if skill.handles]:
+    if names := [f"/{skill.name}" for skill in skills if skill.handles]:
         notes.append(f"That gives {some(names)}.")
     if not is_shared:
         notes.append("For others, push this folder as a repository, and give its address instead.")
@@ -235,8 +237,11 @@ def _usage(checkout: Checkout, catalog: Catalog, top: Path, commands: tuple[str,
 
 
 def _warnings(catalog: Catalog, top: Path) -> Iterator[str]:
-    for skill in opened_skills(catalog, top):
-        if warning := _warning(skill):
+    skills = opened_skills(catalog, top)
+    loaded = {skill.real_path for skill in skills if skill.handles}
+    for skill in skills:
+        is_second_path = skill.real_path in loaded and not skill.handles
+        if not is_second_path and (warning := _warning(skill)):
             yield f"{catalog.world.pretty(skill.folder or skill.path or '')}: {warning}"
     for finding in unraised_versions(catalog):
         yield f"{finding.message} {finding.advice}"
@@ -245,12 +250,13 @@ def _warnings(catalog: Catalog, top: Path) -> Iterator[str]:
 def _warning(skill: Skill) -> str | None:
     if skill.tier is not Tier.PLUGIN:
         return "No manifest lists it, so users do not get it."
-    if skill.state is State.DUPLICATE:
-        return None
     is_lost = skill.state in (State.NOT_LOADED, State.SHADOWED)
     bare = skill.name.partition(":")[2]
-    if skill.folder and bare != skill.folder.name and bare != skill.header.name:
-        outcome = ", which another skill has, so users do not get it" if is_lost else ""
+    is_respelt = skill.folder and bare not in (skill.folder.name, skill.header.name)
+    if is_respelt and skill.state is not State.NOT_LOADED:
+        outcome = ""
+        if is_lost:
+            outcome = ", which another skill has, so users do not get it"
         return (
             "In a plugin, all but ASCII letters and digits in a name turn into hyphens, so it "
             f"becomes {skill.name}{outcome}. Rename it; its text can stay in any language."

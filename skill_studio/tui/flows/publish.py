@@ -22,6 +22,7 @@ class PublishFlows(Flows):
     async def do_publish(self) -> None:
         world = self.studio.world
         top = self._folder()
+        selected_id = self.studio.selected_id
         answers: list[str] | None = ["", ""]
         if not (top / MANIFEST).exists():
             name = await in_job(self.app, partial(default_name, world, top))
@@ -41,7 +42,10 @@ class PublishFlows(Flows):
             plan = replace(plan, warnings=())
         lines = [line(("! ", "warn bold"), (text, "warn"), hang=2) for text in plan.warnings]
         lines += [line(note) for note in plan.notes]
-        self.app.push_screen(TextDialog("Publish", lambda _width: lines))
+        await self.app.push_screen_wait(TextDialog("Publish", lambda _width: lines))
+        # The skill has moved to its plugin's group.
+        self.studio.wanted_id = selected_id
+        self.studio.reload()
 
     def _folder(self) -> Path:
         """What was opened, or else the repository that the app started in."""

@@ -53,7 +53,7 @@ def released(machine):
     ("folder", "paths"),
     [
         ("skills/notes", None),
-        ("notes", ["./"]),
+        ("notes", ["./notes"]),
         (".", ["./"]),
         ("skills/writing/notes", ["./skills/writing"]),
         (".claude/skills/notes", ["./.claude/skills"]),
