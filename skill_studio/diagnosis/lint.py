@@ -10,8 +10,6 @@ from skill_studio.core.skill import Kind, Skill, State, Tier
 from skill_studio.diagnosis.causes import CAUSES
 from skill_studio.diagnosis.checks import paths
 from skill_studio.diagnosis.checks.examination import Report, examine
-from skill_studio.diagnosis.checks.names import unknown_agent
-from skill_studio.diagnosis.checks.pages import broken_links
 from skill_studio.diagnosis.checks.subject import Subject
 from skill_studio.diagnosis.copies import Copies
 from skill_studio.diagnosis.finding import Finding
@@ -19,6 +17,7 @@ from skill_studio.diagnosis.ignoring import project_ignores
 from skill_studio.diagnosis.manifests import with_manifests
 from skill_studio.diagnosis.reasons import Reasons
 from skill_studio.diagnosis.silencing import unsilenced
+from skill_studio.diagnosis.surroundings import Surroundings
 from skill_studio.diagnosis.versions import unraised_versions
 from skill_studio.engine.catalog import Catalog
 
@@ -73,7 +72,7 @@ def lint_draft(catalog: Catalog, skill: Skill, document: Document) -> list[Findi
     description = document.header.description or skill.description
     draft = skill._replace(header=document.header, description=description)
     report = examine(Subject(catalog, draft, document, None))
-    findings = [*report.findings, *_of_surroundings(catalog, draft, report)]
+    findings = [*report.findings, *Surroundings(catalog).of(draft, report)]
     ignored = project_ignores(catalog).codes
     heard = [found for found in unsilenced(findings, report.silenced) if found.code not in ignored]
     return sorted(heard, key=lambda found: found.line or 0)
@@ -89,6 +88,7 @@ class Judge:
         self._portable = portable
         self._kept = {} if kept is None else kept
         self._reasons = Reasons(catalog)
+        self._surroundings = Surroundings(catalog)
         self._copies = Copies(catalog)
 
     def problems(self) -> Iterator[Finding]:
@@ -106,9 +106,8 @@ class Judge:
         if _is_read(skill):
             report = self._report(skill)
             findings += self._in_effect(skill, report.findings)
-            findings += _of_surroundings(self.catalog, skill, report)
-            others = _other_folders(self.catalog, skill)
-            findings += broken_links(self.catalog.reader, skill, report.references, others)
+            findings += self._surroundings.of(skill, report)
+            findings += self._surroundings.of_pages(skill, report)
             findings += self._reasons.crowding.could_be_conditional(skill)
         findings += self._copies.of(skill)
         if self._is_read_only(skill):
@@ -207,28 +206,3 @@ def _leaving_files_alone(found: Finding) -> Finding:
     if found.fix and not found.fix.changes_only_settings:
         return found._replace(fix=None)
     return found
-
-
-def _other_folders(catalog: Catalog, skill: Skill) -> tuple[Path, ...]:
-    """Where else the model would look for a file."""
-    folders = [catalog.world.cwd]
-    if skill.root.plugin_dir:
-        folders.append(skill.root.plugin_dir)
-    return tuple(folders)
-
-
-def _of_surroundings(catalog: Catalog, skill: Skill, report: Report) -> Iterator[Finding]:
-    """What can change while the skill's own file does not."""
-    yield from unknown_agent(catalog, skill)
-    yield from (script.finding for script in report.scripts if script.lacks_run_bit())
-    folder = skill.folder
-    if not report.references or folder is None:
-        return
-    others = _other_folders(catalog, skill)
-    for reference in report.references:
-        if not reference.is_missing(folder, others):
-            continue
-        if skill.root.plugin_dir:
-            yield reference.beside_others(folder)
-        else:
-            yield reference.finding

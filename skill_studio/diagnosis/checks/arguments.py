@@ -39,7 +39,7 @@ def undeclared_arguments(subject: Subject) -> Iterator[Finding]:
 
 def _is_assigned(text: str, name: str) -> bool:
     word = re.escape(name)
-    assignment = rf"(?<![\w-]){word}`? ?=|\b(?:for|read(?: -r)?|as|[Ss]et) `?\$?{word}\b|\${word}: "
+    assignment = rf"(?<![\w-]){word}`? ?=|\b(?:for|read(?: -r)?|arg(?:json)?|as|[Ss]et) `?\$?{word}\b|\${word}: "
     return bool(re.search(assignment, text))
 
 
@@ -47,6 +47,8 @@ def _first_use(subject: Subject, name: str) -> tuple[int, int] | None:
     uses = re.compile(rf"(?<!\\)\${re.escape(name)}(?![A-Za-z0-9_])")
     for use in islice(uses.finditer(subject.text, subject.body_start), MOST_EXAMINED):
         block = subject.markdown.block_at(use.start())
-        if block is None or block.language in _SHELL_OR_TEXT:
+        # In single quotes it belongs to jq, perl or the like.
+        is_quoted = subject.markdown.before(use.start()).count("'") % 2 == 1
+        if block is None or (block.language in _SHELL_OR_TEXT and not is_quoted):
             return use.span()
     return None

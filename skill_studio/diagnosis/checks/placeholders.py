@@ -138,7 +138,9 @@ def _accidents(subject: Subject, found: list[Placeholder]) -> dict[Placeholder, 
         # Nobody takes the sixth argument and none of those just before it.
         just_before = (each.argument - 1, each.argument - 2)
         is_isolated = each.argument > 1 and reached.isdisjoint(just_before)
-        if look not in (_Look.ARGUMENT, _Look.COMMAND):
+        if look is _Look.PRICE and _is_promised(subject, each):
+            accidents[each] = _Look.MAYBE_PRICE
+        elif look not in (_Look.ARGUMENT, _Look.COMMAND):
             accidents[each] = look
         elif look is _Look.COMMAND and (is_isolated or not takes_arguments):
             accidents[each] = _Look.MAYBE_CODE
@@ -198,6 +200,9 @@ def _looks_like(
         is_foreign = block is not None and block.language not in _COMMAND_LANGUAGES
         if is_foreign or _OWN_DOLLARS.search(span or before):
             return _in_other_code(subject, each)
+    # As in "$1+", for the rest of the arguments.
+    if is_declared and subject.text.startswith("+", each.end) and not _MONEY.search(line):
+        return _Look.ARGUMENT
     if _PRICE_AFTER.match(subject.text, each.end) or each.argument > _HIGHEST_MEANT:
         return _Look.PRICE
     if not is_declared and _TOKEN_LINE.search(line):

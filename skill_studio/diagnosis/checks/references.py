@@ -9,11 +9,9 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from skill_studio.core.cause import Cause
-from skill_studio.core.skill import SKILL_FILE
 from skill_studio.diagnosis.checks.markdown import Markdown
 from skill_studio.diagnosis.checks.subject import MOST_EXAMINED, MOST_OF_A_KIND, Subject
 from skill_studio.diagnosis.finding import Finding, Severity
-from skill_studio.sources.folders import list_folder
 
 _FILE = r"[\w./-]{1,200}\.[A-Za-z][A-Za-z0-9]{0,7}"
 _LINK = re.compile(
@@ -34,6 +32,7 @@ _EXTENSION = re.compile(r"\.[A-Za-z][A-Za-z0-9]{0,7}\Z")
 _NOT_A_FILE = re.compile(
     r"^(?:[a-zA-Z][\w+.-]*:|[/~@]|www\.)|[{}$*\[\]|\\]|\.\.\.|…|path/to|\.(?:com|org|net|io|dev)\Z"
     r"|(?:^|/)(?:file|filename|foo|bar|x|name|topic|link|url|image)\.\w+\Z|XX|xxx|NNN|YYYY"
+    r"|(?:^|/)(?:SCRIPT|FILE|FILENAME|NAME|TYPE|TOPIC|COMMAND)\.\w+\Z"
     # A hidden folder, such as .github, is the project's.
     r"|^(?:\.\./)*\.\w"
 )
@@ -56,7 +55,7 @@ _IS_OPTIONAL = re.compile(
 )
 _BULLETS = ("- ", "* ")
 _LIST_REACH = 600
-_MOST_NEIGHBOURS = 100
+_HYPHENATED = re.compile(r"\b[a-z0-9]++(?:-[a-z0-9]++)+")
 _MOST_MENTIONS = 20
 
 
@@ -68,6 +67,8 @@ class Reference(NamedTuple):
     needs_folder: str = ""
     """It may be the project's file instead, unless the skill has this folder."""
     is_generated: bool = False
+    names: tuple[str, ...] = ()
+    """The words of its line that could name another skill."""
 
     def is_missing(self, folder: Path, others: tuple[Path, ...]) -> bool:
         """`others` are the other folders that the model would try."""
@@ -77,17 +78,6 @@ class Reference(NamedTuple):
             return False
         return not self.needs_folder or os.path.isdir(folder / self.needs_folder)
 
-    def beside_others(self, folder: Path) -> Finding:
-        """The model may well find the file of another skill of its plugin: only a hint."""
-        for entry in list_folder(folder.parent)[:_MOST_NEIGHBOURS]:
-            is_there = os.path.exists(f"{entry.path}/{self.target}")
-            if is_there and os.path.exists(f"{entry.path}/{SKILL_FILE}"):
-                advice = (
-                    f"If it means the one in {entry.name}, write ../{entry.name}/{self.target}."
-                )
-                return self.finding._replace(severity=Severity.HINT, advice=advice)
-        return self.finding
-
 
 def references(subject: Subject) -> tuple[Reference, ...]:
     """Each file once. Whether it exists is asked later, since files come and go."""
@@ -96,15 +86,27 @@ def references(subject: Subject) -> tuple[Reference, ...]:
         return ()
     for target, where, needs_folder in _candidates(subject, first):
         if target not in first and not _NOT_A_FILE.search(target):
-            finding = subject.finding(
-                Cause.MISSING_FILE, f"It points to {target}, which is not there.", where
-            )
-            first[target] = Reference(
-                target, finding, needs_folder, is_generated(subject.text, target)
-            )
+            first[target] = _reference(subject, target, where, needs_folder)
         if len(first) == MOST_OF_A_KIND:
             break
     return tuple(first.values())
+
+
+def _reference(
+    subject: Subject, target: str, where: tuple[int, int], needs_folder: str
+) -> Reference:
+    message = f"It points to {target}, which is not there."
+    finding = subject.finding(Cause.MISSING_FILE, message, where)
+    if needs_folder and _works_elsewhere(subject.text):
+        message = f"It points to {target}, which the skill lacks, though a project may have it."
+        finding = finding._replace(severity=Severity.HINT, message=message)
+    line = subject.markdown.before(where[0]) + " " + subject.markdown.after(where[1])
+    names = tuple(_HYPHENATED.findall(line))
+    return Reference(target, finding, needs_folder, is_generated(subject.text, target), names)
+
+
+def _works_elsewhere(text: str) -> bool:
+    return "git clone" in text or "\ncd " in text or "`cd " in text
 
 
 def _candidates(subject: Subject, known: Container[str]) -> Iterator[_Candidate]:

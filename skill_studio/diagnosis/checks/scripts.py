@@ -17,7 +17,7 @@ _SCRIPT = re.compile(
     r"(?P<path>[\w./-]{1,200})(?=[\"'`\s);]|\Z)"
 )
 _SEPARATOR = r"(?:&&|\|\|?|;|\$\()"
-_STARTS_COMMAND = re.compile(rf"(?:^\s*(?:\$ |!`)?|{_SEPARATOR}\s*)(?:\w+=\S+ +)*[\"']?\Z")
+_STARTS_COMMAND = re.compile(rf"(?:^\s*(?:\$ |!`)?|{_SEPARATOR}\s*)(?:\w+=[^\s\"']+ +)*[\"']?\Z")
 _SAYS_RUN = re.compile(
     r"(?:\b(?:run|execute|invoke|call)s?(?: (?:it|this|the script|the command|with|via))*"
     r"|运行|執行|执行|调用)[:：]? ?\Z",
