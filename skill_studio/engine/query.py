@@ -1,15 +1,17 @@
-"""The tree's filter: fuzzy words, and `state:`, `tier:` and `body:`."""
+"""The tree's filter: fuzzy words, `state:`, `tier:`, `plugin:`, `body:`, `unused`, `problem`."""
 
 import re
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Container, Iterable
 from functools import cached_property
 from typing import NamedTuple
 
-from skill_studio.core.skill import Skill
+from skill_studio.core.skill import Kind, Skill, State
 from skill_studio.core.text import searchable
 from skill_studio.engine.catalog import Catalog
 
-_TERM = re.compile(r'(?:(state|tier|body)[:：])?(?:"([^"]*)"?|(\S*))')
+_TERM = re.compile(r'(?:(state|tier|plugin|body)[:：])?(?:"([^"]*)"?|(\S*))')
+_FLAGS = {"unused": "unused", "problem": "problem", "problems": "problem"}
 _WHOLE, _START, _INSIDE, _SCATTERED, _DESCRIBED = range(5)
 
 
@@ -18,14 +20,30 @@ class Query(NamedTuple):
     states: tuple[str, ...]
     tiers: tuple[str, ...]
     body: tuple[str, ...]
+    plugins: tuple[str, ...] = ()
+    """An empty one stands for any plugin."""
+    is_unused: bool = False
+    has_problem: bool = False
 
 
 def parse_query(text: str) -> Query:
-    values: dict[str, tuple[str, ...]] = dict.fromkeys(("", "state", "tier", "body"), ())
+    """In quotes, `unused` and `problem` are words like any other."""
+    values: dict[str, tuple[str, ...]] = defaultdict(tuple)
+    flags = set()
     for key, quoted, bare in _TERM.findall(searchable(text)):
-        if value := quoted or bare:
-            values[key] += (value,)
-    return Query(values[""], values["state"], values["tier"], values["body"])
+        if not key and bare in _FLAGS:
+            flags.add(_FLAGS[bare])
+        elif quoted or bare or key == "plugin":
+            values[key] += (quoted or bare,)
+    return Query(
+        values[""],
+        values["state"],
+        values["tier"],
+        values["body"],
+        values["plugin"],
+        is_unused="unused" in flags,
+        has_problem="problem" in flags,
+    )
 
 
 class SkillFilter:
@@ -39,9 +57,19 @@ class SkillFilter:
             for each in self.catalog.skills
         ]
 
-    def ranks(self, query: Query) -> dict[str, int]:
-        """The ids that match, each with a rank: the lower, the better. Only `body:` reads files."""
+    def ranks(self, query: Query, problems: Container[str] = ()) -> dict[str, int]:
+        """The ids that match, each with a rank: the lower, the better. Only `body:` reads files.
+
+        `problems` has the ids of the skills with an error or a warning.
+        """
         texts = self._texts
+        if query.plugins:
+            ids = self._plugin_ids(query.plugins)
+            texts = [each for each in texts if each[0].root.plugin_id in ids]
+        if query.is_unused:
+            texts = [each for each in texts if self._is_unused(each[0])]
+        if query.has_problem:
+            texts = [each for each in texts if each[0].id in problems]
         if query.states:
             texts = [each for each in texts if each[0].state.startswith(query.states)]
         if query.tiers:
@@ -56,6 +84,22 @@ class SkillFilter:
         if query.body:
             ranks = {key: rank for key, rank in ranks.items() if self._body_has(key, query.body)}
         return ranks
+
+    def _plugin_ids(self, names: Iterable[str]) -> set[str]:
+        """A plugin's whole name means that one alone, and not those that have it as a part."""
+        plugins = self.catalog.survey.plugins
+        ids = set()
+        for name in names:
+            exact = {plugin.id for plugin in plugins if searchable(plugin.name) == name}
+            ids |= exact or {plugin.id for plugin in plugins if name in searchable(plugin.id)}
+        return ids
+
+    def _is_unused(self, skill: Skill) -> bool:
+        """By the agent's own counts. Where it keeps none, nothing can be called unused."""
+        counts = self.catalog.survey.use_counts
+        if counts is None or skill.state is State.NOT_LOADED or skill.kind is Kind.SERVER:
+            return False
+        return skill.name not in counts or not counts[skill.name].times
 
     def _body_has(self, skill_id: str, words: Iterable[str]) -> bool:
         body = searchable(self.catalog.document(self.catalog.by_id[skill_id]).body)

@@ -35,9 +35,15 @@ VIEWS = {
 }
 GROUPS = {
     "Skills": [
-        Action("filter", "slash", "Filter by words, state:, tier: or body:", "filter"),
+        Action(
+            "filter",
+            "slash",
+            "Filter: words, unused, problem, plugin:, state:, tier:, body:",
+            "filter",
+        ),
         Action("next_problem", "p", "Jump to the next problem", "problem"),
         Action("mark", "v", "Select or unselect, to change several at once"),
+        Action("mark_all", "asterisk,ctrl+a", "Select or unselect all that the filter shows"),
         Action("project", "P", "Switch to another project", "project"),
         Action("agent", "a", "Switch to the next rule set", "agent"),
         Action("pick_agent", "A", "Choose a rule set"),
@@ -50,6 +56,7 @@ GROUPS = {
         Action("new", "n", "New skill", "new"),
         Action("toggle", "space", "Switch on or off", "on/off"),
         Action("level", "o", "Choose a level and a scope, such as name-only"),
+        Action("sets", "S", "Sets: save what is on, or bring a saved choice back", "sets"),
         Action("move", "m", "Move to another tier"),
         Action("copy", "c", "Copy to a tier"),
         Action("link", "L", "Link into a tier"),
@@ -91,13 +98,16 @@ GROUPS = {
     ),
     "Budget": _scoped(
         "budget",
+        Action("fit", "f", "Propose how to get under the budget", "fit"),
+        Action("group", "ctrl+g", "Group by plugin, or list every skill", "by plugin"),
+        Action("sort", "O", "Sort by the next column", "sort"),
+        Action("reverse", "I", "Turn the order round"),
         Action("listing", "s", "Switch between bars and the exact listing", "listing"),
         Action("model", "M", "Try the next model", "model"),
         Action("more_budget", "plus,equals_sign", "Try a larger budget"),
         Action("less_budget", "minus", "Try a smaller budget"),
         Action("set_budget", "b", "Type a budget", "budget"),
         Action("what_if", "w", "Try this skill at its next level, without saving", "what if"),
-        Action("fit", "f", "Propose the fewest changes that fit", "fit"),
         Action("apply_what_if", "W", "Apply what was tried, as one change"),
         Action("reset_budget", "x", "Forget what was tried"),
     ),

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from skill_studio.evidence.observation import Observation
 
 _GAUGE_CELLS = 10
+_WIDEST_SET = 16
 _WIDE_SCREEN = 100
 _FOLDER_SHARE = 5
 _TITLE: list[Run] = [(" Skill Studio ", "chip"), " "]
@@ -60,6 +61,8 @@ def _status_parts(studio: Studio, catalog: Catalog, width: int) -> Iterator[_Par
     yield _Part(6, [(f" {folder} ", "bold@do:project")])
     agent = (f" {catalog.rules.name}", "secondary bold@do:pick_agent")
     yield _Part(9, [agent, (f"{_context_window(catalog)}  ", "muted")])
+    if studio.set_in_use:
+        yield _Part(8, [(f"set: {shortened(studio.set_in_use, _WIDEST_SET)} ", "ok@do:sets")])
     states = Counter(skill.state for skill in catalog.skills)
     yield _Part(3, [(f" ● {states[State.ACTIVE]:,} active ", "ok")])
     if states[State.NAME_ONLY]:

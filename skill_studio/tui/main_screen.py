@@ -159,6 +159,7 @@ class MainScreen(ActionScreen):
         from skill_studio.tui.flows.new import NewSkillFlows
         from skill_studio.tui.flows.projects import ProjectFlows
         from skill_studio.tui.flows.publish import PublishFlows
+        from skill_studio.tui.flows.sets import SetFlows
         from skill_studio.tui.flows.skills import SkillFlows
         from skill_studio.tui.flows.undo import UndoFlows
         from skill_studio.tui.flows.verify import VerifyFlows
@@ -168,6 +169,7 @@ class MainScreen(ActionScreen):
             EditFlows,
             PublishFlows,
             SkillFlows,
+            SetFlows,
             UndoFlows,
             InstallFlows,
             ConnectFlows,
@@ -207,6 +209,10 @@ class MainScreen(ActionScreen):
 
     def do_mark(self) -> None:
         self.skills.mark()
+        self.show()
+
+    def do_mark_all(self) -> None:
+        self.skills.mark_all()
         self.show()
 
     def do_back(self) -> None:

@@ -58,6 +58,7 @@ class SkillTree(Panel):
         self.rows = TreeList(self._paint, lambda row: row.key, id="tree")
         self.rows.placeholder = line(("  Reading skills…", "muted"))
         self._catalog = studio.catalog
+        self._problems = studio.problems
         self._outline = Outline(studio.catalog)
         self._search = SkillFilter(studio.catalog)
         self._unfolded: dict[str, bool] = {}
@@ -72,6 +73,10 @@ class SkillTree(Panel):
     def show(self) -> None:
         catalog = self.studio.catalog
         is_first = not self.rows.rows
+        if self._problems is not self.studio.problems:
+            self._problems = self.studio.problems
+            if parse_query(self.filter.value).has_problem:
+                self._apply_filter(moves=False)
         if catalog is self._catalog:
             self.rows.refresh()
             return
@@ -161,9 +166,10 @@ class SkillTree(Panel):
         text = self.filter.value
         query = parse_query(text)
         search = self._search
+        problems = self.studio.problems
 
         def find() -> _Matches:
-            return _Matches(text, moves, search.ranks(query))
+            return _Matches(text, moves, search.ranks(query, problems))
 
         if not any(query):
             self._drop_filter()
@@ -227,6 +233,16 @@ class SkillTree(Panel):
             raise StudioError("Move to a skill first.")
         self.studio.marked_ids ^= {self.studio.selected_id}
         self.rows.action_move(1)
+
+    def mark_all(self) -> None:
+        """Those in the rows that are open, which under a filter are all that it found."""
+        shown = {row.skill.id for row in self.rows.rows if row.skill}
+        if not shown:
+            raise StudioError("No skill is shown.")
+        if shown <= self.studio.marked_ids:
+            self.studio.marked_ids -= shown
+        else:
+            self.studio.marked_ids |= shown
 
     def do_next_problem(self) -> None:
         keys = [row.key for row in self._outline.rows(lambda _key: True)]

@@ -28,6 +28,7 @@ from skill_studio.engine.survey import Extras, Survey
 from skill_studio.engine.workspace import Workspace, walk_for
 from skill_studio.sources.reader import Reader
 from skill_studio.sources.repository import Walk
+from skill_studio.sources.sets import set_files, set_folders
 from skill_studio.sources.watcher import Changed, Trouble, Watcher
 from skill_studio.sources.world import World
 from skill_studio.tui.actions import ACTIONS, key_labels
@@ -82,6 +83,8 @@ class Studio:
         self.marked_ids: set[str] = set()
         self.problems: Problems = {}
         """The errors and warnings of each skill that has any."""
+        self.set_in_use = ""
+        """The name of a saved set that the settings agree with."""
         self.unmatched_name = ""
         """What the filter holds while it finds nothing."""
         self.history: History | None = None
@@ -104,6 +107,7 @@ class Studio:
         self._serials = count()
         self._walking: Job[tuple[Walk, float]] = Job(host, self._walked)
         self._linting: Job[Problems] = Job(host, self._linted)
+        self._matching_sets: Job[str] = Job(host, self._set_matched)
         self._linter: Linter | None = None
         self._history_feed: HistoryFeed | None = None
         self._other_readers: list[Reader] = []
@@ -306,6 +310,7 @@ class Studio:
             self.reload()
             self.walk()
         else:
+            self._matching_sets.run(partial(_set_in_use, self.on_disk))
             self._linting.run(partial(self._problems_by_skill, self.catalog))
 
     def _watch(self) -> None:
@@ -314,7 +319,12 @@ class Studio:
     def _follow(self, readers: Sequence[Reader]) -> None:
         trees = set[Path]().union(*(reader.trees for reader in readers))
         files = set[Path]().union(*(reader.files for reader in readers))
-        self._watcher.follow(trees, files)
+        self._watcher.follow(trees | set(set_folders(self.world)), files)
+
+    def _set_matched(self, name: str) -> None:
+        if name != self.set_in_use:
+            self.set_in_use = name
+            self._on_change()
 
     def _recovered(self, message: str | None) -> None:
         if message:
@@ -376,6 +386,14 @@ def _with_levels(catalog: Catalog, levels: Mapping[str, str]) -> Catalog:
     from skill_studio.changes.switches.what_if import what_if
 
     return what_if(catalog, {key: level for key, level in levels.items() if key in catalog.by_id})
+
+
+def _set_in_use(catalog: Catalog) -> str:
+    if not set_files(catalog.world):
+        return ""
+    from skill_studio.changes.switches.set_state import set_in_use
+
+    return set_in_use(catalog)
 
 
 def _recover(world: World) -> str | None:

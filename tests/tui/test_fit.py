@@ -24,5 +24,5 @@ def test_fit_is_the_commands_whichever_view_came_first(machine, drive, first_vie
         await press(pilot)
         await pilot.app.main.action_perform("fit")
         await press(pilot)
-        tried = {studio.on_disk.by_id[key].name: to for key, to in studio.tried_levels.items()}
-        assert tried == {step["name"]: step["level"] for step in proposal["levels"]}
+        steps = {step.name: step.level for step in pilot.app.screen.proposal.steps}
+        assert steps == {step["name"]: step["level"] for step in proposal["levels"]}

@@ -159,12 +159,15 @@ def test_what_if_writes_nothing_until_it_is_applied(demo, drive):
 
     @drive(demo)
     async def _(pilot, studio):
+        before = cut(studio.on_disk)
         await press(pilot, "3", "slash", "'translate", "enter", "w")
-        assert (cut(studio.start), len(cut(studio.on_disk)), local.exists()) == ([], 2, False)
+        tried = cut(studio.start)
+        assert len(tried) < len(before)
+        assert (cut(studio.on_disk), local.exists()) == (before, False)
         await press(pilot, "W", "enter")
-        assert (cut(studio.on_disk), studio.is_trying) == ([], False)
-        await press(pilot, "u", "enter", "escape", "slash", "'rollback", "enter", "v", "f", "enter")
-        assert "release-kit:rollback" not in cut(studio.on_disk)
+        assert (cut(studio.on_disk), studio.is_trying) == (tried, False)
+        await press(pilot, "u", "enter", "escape", "f", "enter", "enter")
+        assert cut(studio.on_disk) == []
 
 
 def test_reaching_another_agent(machine, drive):

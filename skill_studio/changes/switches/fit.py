@@ -1,77 +1,38 @@
-"""The fewest changes that let the skills that matter keep their descriptions."""
+"""Getting under the budget with the least harm, and never at the cost of a skill in use."""
 
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import NamedTuple
 
-from skill_studio.changes.edits.settings import catalog_after
+from skill_studio.changes.edits.settings import catalog_after, settings_plan
 from skill_studio.changes.plan import Plan
-from skill_studio.changes.switches.fit_search import Search, keeps_description
-from skill_studio.changes.switches.levels import NAME_ONLY
-from skill_studio.changes.switches.what_if import Levels, budget_obstacle, what_if, what_if_plan
+from skill_studio.changes.switches.fit_proposal import BUDGET, Proposal, some_of
+from skill_studio.changes.switches.fit_search import Search, Trials, keeps_description, levels_of
+from skill_studio.changes.switches.fit_steps import (
+    Group,
+    Step,
+    near_copies,
+    spare_plugins,
+    spare_skills,
+    uncounted_parts,
+)
+from skill_studio.changes.switches.levels import NAME_ONLY, in_turn
+from skill_studio.changes.switches.plugins import fallen, plugin_plan, plugin_request
+from skill_studio.changes.switches.what_if import budget_obstacle, edits_for
 from skill_studio.core.cause import Cause
 from skill_studio.core.errors import StudioError
-from skill_studio.core.phrases import first_few
 from skill_studio.core.skill import Skill, State, Tier
 from skill_studio.core.text import plural
-from skill_studio.diagnosis.copies import Copies
 from skill_studio.engine.catalog import Catalog
-from skill_studio.engine.ruleset import OFF, ON
 
-# A budget costs tokens on every request, so past this growth, unused skills give way first.
+# A budget costs tokens on every request, so past this growth, unused skills give way too.
 _MOST_GROWTH = 5
-_MOST_NAMED = 8
-_SHARED_OPENING = 40
-_SHARED_LINES = 0.6
 
 
-class Step(NamedTuple):
-    skill: Skill
-    level: str
-    why: str
-
-
-@dataclass(frozen=True, eq=False)
-class Proposal:
-    before: Catalog = field(repr=False)
-    after: Catalog = field(repr=False)
-    cared_for: tuple[Skill, ...] = field(repr=False)
-    steps: tuple[Step, ...] = ()
+class _Found(NamedTuple):
+    steps: list[Step]
     budget: int | None = None
-    """`None` when it stays."""
-    scope: Tier = Tier.PROJECT
-    obstacle: str = ""
-    """Why no change is enough. Then none is proposed."""
-
-    @property
-    def levels(self) -> Levels:
-        """With `budget` and `scope`, the arguments of `what_if`."""
-        return {step.skill.id: step.level for step in self.steps}
-
-    @property
-    def regained(self) -> list[Skill]:
-        kept = (skill for skill in self.cared_for if keeps_description(self.after, skill.id))
-        return [skill for skill in kept if not keeps_description(self.before, skill.id)]
-
-    @property
-    def summary(self) -> str:
-        if self.obstacle:
-            return self.obstacle
-        if regained := self.regained:
-            changes = plural(len(self.steps) + bool(self.budget), "change")
-            return f"With {changes}, the model gets the whole description of {_some(regained)}."
-        if self.before.listing.budget is None:
-            return f"{self.before.rules.title} has no budget, so there is nothing to fit."
-        entries = self.before.listing.entries
-        others = [self.before.by_id[entry.skill_id] for entry in entries if entry.is_cut]
-        if others:
-            return (
-                "The skills that matter keep their descriptions. "
-                f"No room is left for {_some(others)}; "
-                "to keep one, name it or select it in the tree."
-            )
-        return "Every description fits."
 
 
 def propose(
@@ -81,89 +42,75 @@ def propose(
     *,
     used: Collection[str] = (),
     prefers_budget: bool = False,
+    kept: Collection[str] = (),
 ) -> Proposal:
-    """`wanted` defaults to the used, project and managed skills.
+    """With none `wanted`, all should fit, and the used, project and managed skills must.
 
-    `used` adds names to the agent's own counts.
+    `used` adds names to the agent's own counts. `kept` has the ids of the steps to do without.
     """
+    _check_listed(wanted)
     uses = Counter(dict.fromkeys(used, 1)) + Counter(catalog.survey.usage)
+    offered = list(filter(is_offered, catalog.skills))
+    is_crowded = not all(keeps_description(catalog, skill.id) for skill in (*wanted, *offered))
+    copies = near_copies(catalog, offered, wanted, uses) if is_crowded else {}
+    cared_for = tuple(wanted) or _default(offered, uses, copies)
+    unchanged = Proposal(catalog, catalog, cared_for, scope=scope)
+    is_met = all(keeps_description(catalog, skill.id) for skill in cared_for)
+    if is_met and (wanted or not is_crowded):
+        return unchanged
+
+    restored = []
+    for skill in cared_for:
+        if skill.cause is Cause.OVERRIDDEN and skill.id not in kept:
+            restored.append(
+                Step(Group.RESTORE, skill.id, skill.name, "you had set it to name-only")
+            )
+    kept_names = {*uses, *(skill.name for skill in cared_for)}
+    kept_names.update(skill.name for skill in offered if skill.id in kept)
+    spare = spare_skills(catalog, offered, kept_names, copies)
+    # A plugin stays while a near-copy may go off in favour of one of its skills.
+    spare += spare_plugins(catalog, {*kept_names, *copies.values()}, kept, scope)
+    in_use = [each for each in offered if uses[each.name] and keeps_description(catalog, each.id)]
+    needed = {skill.id for skill in (*cared_for, *in_use)}
+    trials = Trials(catalog, restored, spare, scope)
+    search = Search(trials, needed)
+    may_raise = BUDGET not in kept
+
+    found = None
+    if not wanted:
+        found = _for_all(search.for_all(), prefers_budget and may_raise)
+        if found is None and not prefers_budget:
+            search = replace(search, always=_plugins_worth_it(trials))
+    if found is None:
+        found = _first_that_works(search, prefers_budget, may_raise)
+    if found is None:
+        return replace(unchanged, obstacle=_obstacle(search, cared_for, may_raise))
+    steps = (*restored, *search.always, *found.steps)
+    if is_met and not (steps or found.budget):
+        return unchanged
+
+    plan = _plan(catalog, steps, found.budget, scope)
+    after = catalog_after(catalog, plan)
+    if fallen(catalog, after) and (needed_ids := _depended_on(catalog, steps, scope)):
+        kept = {*kept, *needed_ids}
+        return propose(catalog, wanted, scope, used=used, prefers_budget=prefers_budget, kept=kept)
+    # The files were read back as the agent would read them, which proves the proposal.
+    if lost := [each for each in (*cared_for, *in_use) if not keeps_description(after, each.id)]:
+        return replace(unchanged, obstacle=_not_enough(after, lost))
+    return Proposal(catalog, after, cared_for, steps, found.budget, scope, plan)
+
+
+def is_offered(skill: Skill) -> bool:
+    return skill.state is State.ACTIVE or skill.cause is Cause.OVER_BUDGET
+
+
+def _check_listed(wanted: Sequence[Skill]) -> None:
     for skill in wanted:
         if not skill.state.is_listed and skill.cause is not Cause.OVER_BUDGET:
             why = skill.reason.text if skill.reason else ""
             raise StudioError(
                 f"{skill.name} is {skill.state}, so the budget is not what holds it back. {why}"
             )
-    offered = [
-        each
-        for each in catalog.skills
-        if each.state is State.ACTIVE or each.cause is Cause.OVER_BUDGET
-    ]
-    is_crowded = not all(keeps_description(catalog, skill.id) for skill in (*wanted, *offered))
-    copies = _near_copies(catalog, offered, wanted, uses) if is_crowded else {}
-    cared_for = tuple(wanted) or _default(offered, uses, copies)
-    unchanged = Proposal(catalog, catalog, cared_for, scope=scope)
-    if all(keeps_description(catalog, skill.id) for skill in cared_for):
-        return unchanged
-
-    restored = [
-        Step(each, ON, "you had set it to name-only")
-        for each in cared_for
-        if each.cause is Cause.OVERRIDDEN
-    ]
-    spare = _spare(catalog, offered, cared_for, uses, copies, scope)
-    search = Search(
-        catalog, {skill.id for skill in cared_for}, {step.skill.id: ON for step in restored}, scope
-    )
-    every = {step.skill.id: step.level for step in spare}
-    unused = {step.skill.id: step.level for step in spare if not uses[step.skill.name]}
-    found = _first_that_works(search, unused, every, prefers_budget)
-    if found is None:
-        return replace(unchanged, obstacle=_obstacle(search, cared_for, spare))
-    levels, budget = found
-    steps = (*restored, *(step for step in spare if step.skill.id in levels))
-    return Proposal(catalog, search.result(levels, budget), cared_for, steps, budget, scope)
-
-
-def fit_plan(proposal: Proposal) -> Plan:
-    """One change. Its files are read back as the agent would read them, to prove the proposal."""
-    before = proposal.before
-    plan = what_if_plan(before, proposal.levels, proposal.budget, proposal.scope)
-    if not plan.is_empty:
-        after = catalog_after(before, plan)
-        lost = [skill for skill in proposal.cared_for if not keeps_description(after, skill.id)]
-        if lost:
-            raise StudioError(
-                f"With the files as they are now, this would not be enough for {_some(lost)}."
-            )
-    return plan
-
-
-def _near_copies(
-    catalog: Catalog, offered: list[Skill], wanted: Sequence[Skill], uses: Counter[str]
-) -> dict[str, str]:
-    """The name of the original, by the id of each copy that shares most of its body too."""
-
-    def lines(skill: Skill) -> set[str]:
-        return set(map(str.strip, catalog.document(skill).body.splitlines())) - {""}
-
-    def is_alike(skill: Skill) -> bool:
-        return any(finding.cause is Cause.NEAR_COPY for finding in copies.of(skill))
-
-    def originals_first(skill: Skill) -> tuple[bool, int, int]:
-        return skill.id not in named, -uses[skill.name], len(skill.name)
-
-    copies = Copies(catalog)
-    named = {skill.id for skill in wanted}
-    originals: dict[str, tuple[Skill, set[str]]] = {}
-    found = {}
-    for skill in sorted(filter(is_alike, offered), key=originals_first):
-        own = lines(skill)
-        opening = skill.description[:_SHARED_OPENING].lower()
-        original, theirs = originals.setdefault(opening, (skill, own))
-        shares_body = len(own & theirs) >= _SHARED_LINES * max(len(own), len(theirs))
-        if original is not skill and shares_body:
-            found[skill.id] = original.name
-    return found
 
 
 def _default(
@@ -174,87 +121,107 @@ def _default(
     return tuple([skill for skill in offered if skill.id in chosen or uses[skill.name]] or own)
 
 
-def _spare(
-    catalog: Catalog,
-    offered: list[Skill],
-    cared_for: Sequence[Skill],
-    uses: Counter[str],
-    copies: Mapping[str, str],
-    scope: Tier,
-) -> list[Step]:
-    """What may give way, in the order to try: the least used, then the largest."""
-    levels = catalog.rules.levels
-    kept_names = {skill.name for skill in cared_for}
-    namesakes = Counter(skill.name for skill in offered)
-    steps = []
-    for skill in offered:
-        # Settings may go by name, and then reach every skill of that name.
-        if skill.name in kept_names or skill.tier is Tier.MANAGED:
-            continue
-        is_unused_copy = skill.id in copies and not uses[skill.name]
-        if is_unused_copy and OFF in levels and namesakes[skill.name] == 1:
-            steps.append(Step(skill, OFF, f"a near-copy of {copies[skill.id]}"))
-        elif NAME_ONLY in levels:
-            why = "used least" if uses[skill.name] else "no use is recorded"
-            steps.append(Step(skill, NAME_ONLY, why))
-    steps = [step for step in steps if _can_switch(catalog, step, scope)]
-    tried = what_if(catalog, {step.skill.id: step.level for step in steps}, scope=scope)
-    steps = [step for step in steps if _gives_way(tried.by_id[step.skill.id])]
-    sizes = {skill_id: entry.wanted for skill_id, entry in catalog.entries.items()}
-    return sorted(
-        steps,
-        key=lambda step: (uses[step.skill.name], step.level != OFF, -sizes.get(step.skill.id, 0)),
-    )
+def _among(trials: Trials, *groups: Group) -> list[Step]:
+    return [step for group in groups for step in trials.spare if step.group is group]
 
 
-def _can_switch(catalog: Catalog, step: Step, scope: Tier) -> bool:
-    try:
-        return bool(catalog.rules.skill_edits(catalog.survey, [step.skill], step.level, scope))
-    except StudioError:
-        return False
-
-
-def _gives_way(tried: Skill) -> bool:
-    """A stronger settings file may overrule ours."""
-    return tried.state is State.OFF or tried.cause is Cause.OVERRIDDEN
-
-
-def _first_that_works(
-    search: Search, unused: Levels, every: Levels, prefers_budget: bool
-) -> tuple[Levels, int | None] | None:
-    if search.works({}):
-        return {}, None
-    if prefers_budget and (budget := search.smallest_budget({})):
-        return {}, budget
-    if search.works(unused):
-        return search.fewest(unused), None
-    if budget := search.smallest_budget({}, _MOST_GROWTH * (search.catalog.listing.budget or 0)):
-        return {}, budget
-    if budget := search.smallest_budget(unused):
-        return search.fewest(unused, budget), budget
-    if search.works(every):
-        return search.fewest(every), None
-    if budget := search.smallest_budget(every):
-        return search.fewest(every, budget), budget
+def _for_all(search: Search, prefers_budget: bool) -> _Found | None:
+    """Setting a skill to name-only wins no description, so it has no part in this."""
+    if prefers_budget:
+        budget = search.smallest_budget([])
+        return _Found([], budget) if budget else None
+    steps = _among(search.trials, Group.COPY, Group.PLUGIN)
+    if steps and search.works(steps):
+        return _Found(search.fewest(steps))
     return None
 
 
-def _obstacle(search: Search, cared_for: Sequence[Skill], spare: list[Step]) -> str:
-    best = search.result({step.skill.id: step.level for step in spare})
-    rules = search.catalog.rules
-    lost = [best.by_id[skill.id] for skill in cared_for if not keeps_description(best, skill.id)]
-    for skill in lost:
+def _plugins_worth_it(trials: Trials) -> tuple[Step, ...]:
+    """Where not all can fit, the unused plugins go if that wins any description back."""
+    plugins = _among(trials, Group.PLUGIN)
+    if not plugins:
+        return ()
+    cut = {entry.skill_id for entry in trials.catalog.listing.entries if entry.is_cut}
+    whole = {entry.skill_id for entry in trials.listing(plugins).entries if not entry.is_cut}
+    return tuple(plugins) if cut & whole else ()
+
+
+def _first_that_works(search: Search, prefers_budget: bool, may_raise: bool) -> _Found | None:
+    trials = search.trials
+    plugins = [] if search.always else _among(trials, Group.PLUGIN)
+    skills = _among(trials, Group.COPY, Group.NAME)
+    if search.works([]):
+        return _Found([])
+    if prefers_budget and may_raise and (budget := search.smallest_budget([])):
+        return _Found([], budget)
+    if search.works(skills):
+        return _Found(search.fewest(skills))
+    if plugins and search.works(plugins + skills):
+        return _Found(search.fewest(plugins + skills))
+    if not may_raise:
+        return None
+    if budget := search.smallest_budget(
+        plugins, _MOST_GROWTH * (trials.catalog.listing.budget or 0)
+    ):
+        return _Found(search.fewest(plugins, budget), budget)
+    if budget := search.smallest_budget(plugins + skills):
+        return _Found(search.fewest(plugins + skills, budget), budget)
+    return None
+
+
+def _plan(catalog: Catalog, steps: Sequence[Step], budget: int | None, scope: Tier) -> Plan:
+    ids = {step.id for step in steps}
+    plugins = [plugin for plugin in catalog.survey.plugins if plugin.id in ids]
+    levels = levels_of(steps)
+    requests = [plugin_request(catalog, plugin, False, scope) for plugin in plugins]
+    requests.insert(0, lambda _survey: edits_for(catalog, levels, budget, scope))
+    parts = []
+    if plugins:
+        parts.append(f"switch off {plural(len(plugins), 'plugin')}")
+    if levels:
+        parts.append(f"switch {plural(len(levels), 'skill')}")
+    if budget:
+        parts.append("raise the budget")
+    title = " and ".join(parts).capitalize()
+    plan = settings_plan(title, in_turn(catalog, requests), catalog.survey.settings)
+    warnings = []
+    for plugin in plugins:
+        if more := uncounted_parts(plugin):
+            warnings.append(f"{plugin.id} also brings {more}, whose use is not recorded.")
+    return replace(plan, warnings=tuple(warnings))
+
+
+def _depended_on(catalog: Catalog, steps: Sequence[Step], scope: Tier) -> list[str]:
+    """The plugins among the steps that one which should stay cannot load without."""
+    ids = {step.id for step in steps}
+    found = []
+    for plugin in catalog.survey.plugins:
+        if plugin.id in ids:
+            after = catalog_after(catalog, plugin_plan(catalog, [plugin], False, scope))
+            if any(each.id not in ids for each in fallen(catalog, after)):
+                found.append(plugin.id)
+    return found
+
+
+def _not_enough(after: Catalog, lost: Sequence[Skill]) -> str:
+    for skill in (after.by_id.get(each.id, each) for each in lost):
         if skill.reason and skill.cause is not Cause.OVER_BUDGET:
             return f"No change to the budget helps {skill.name}. {skill.reason.text}"
-    lead = f"No change makes room for {_some(lost)}."
-    for file in best.survey.settings.files:
+    return f"No change makes room for {some_of(lost)}."
+
+
+def _obstacle(search: Search, cared_for: Sequence[Skill], may_raise: bool) -> str:
+    catalog = search.trials.catalog
+    rules = catalog.rules
+    best = search.trials.listing(search.trials.spare)
+    whole = {entry.skill_id for entry in best.entries if not entry.is_cut}
+    lost = [skill for skill in cared_for if skill.id not in whole]
+    lead = f"No change makes room for {some_of(lost or cared_for)}."
+    for file in catalog.survey.settings.files:
         if file.error:
-            return f"{lead} {best.world.pretty(file.path)} {file.error}."
+            return f"{lead} {catalog.world.pretty(file.path)} {file.error}."
     if NAME_ONLY not in rules.levels:
         lead += f" {rules.title} cannot list a skill by name only."
-    advice = "Name fewer skills, shorten descriptions, or switch off skills or plugins."
-    return f"{lead} {budget_obstacle(best)} {advice}"
-
-
-def _some(skills: Sequence[Skill]) -> str:
-    return first_few([skill.name for skill in skills], _MOST_NAMED)
+    budget = budget_obstacle(catalog) if may_raise else "You chose to keep the budget."
+    advice = "Name fewer skills, shorten descriptions, or switch off skills or plugins yourself."
+    return f"{lead} {budget} A skill in use never gives way. {advice}"

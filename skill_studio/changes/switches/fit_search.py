@@ -1,24 +1,29 @@
-"""Searching for a small set of changes.
+"""Searching for a small set of steps.
 
-Each guess is settled by the rule set, so no budget rule is repeated here.
+Each guess is allocated by the rule set, so no budget rule is repeated here.
 """
 
 from bisect import bisect_left
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Sequence, Set
+from dataclasses import dataclass, replace
 from itertools import combinations
 from math import comb
 
-from skill_studio.changes.switches.what_if import Levels, what_if
-from skill_studio.core.skill import State, Tier
+from skill_studio.changes.switches.fit_steps import Group, Step
+from skill_studio.changes.switches.what_if import Levels, survey_with
+from skill_studio.core.budget import Listing
+from skill_studio.core.cause import Cause
+from skill_studio.core.errors import StudioError
+from skill_studio.core.skill import Skill, State, Tier
 from skill_studio.engine.catalog import Catalog
+from skill_studio.engine.survey import Progress
 
 _BUDGET_STEP = 200
 _LEAP = 4
-# Among more changes than this, the count is found to within about 1%, which halves the trials.
-_COUNTED_EXACTLY = 1_000
-# Looking for needless changes stops after this many skills have been settled in all.
-_PRUNING_WORK = 40_000
+# Among more steps than this, the count is found to within about 1%, which halves the trials.
+_COUNTED_EXACTLY = 500
+# Looking for needless steps stops after this many skills have been allocated in all.
+_PRUNING_WORK = 12_000
 
 
 def keeps_description(catalog: Catalog, skill_id: str) -> bool:
@@ -26,60 +31,114 @@ def keeps_description(catalog: Catalog, skill_id: str) -> bool:
     return entry is not None and not entry.is_cut and catalog.by_id[skill_id].state is State.ACTIVE
 
 
+def levels_of(steps: Iterable[Step]) -> Levels:
+    return {step.id: step.level for step in steps if step.group is not Group.PLUGIN}
+
+
+class Trials:
+    """Skills are settled twice, without the spare steps and with them. A guess mixes the two."""
+
+    def __init__(
+        self, catalog: Catalog, restored: Sequence[Step], spare: Sequence[Step], scope: Tier
+    ) -> None:
+        self.catalog = catalog
+        self.scope = scope
+        spare = [step for step in spare if self._can_switch(step)]
+        self.listed = [skill for skill in self._settled(restored) if skill.state.is_listed]
+        self._given_way = {skill.id: skill for skill in self._settled([*restored, *spare])}
+        self.spare = [step for step in spare if self._takes_effect(step)]
+
+    def listing(self, steps: Collection[Step], budget: int | None = None) -> Listing:
+        ids = {step.id for step in steps}
+        skills = []
+        for skill in self.listed:
+            if skill.root.plugin_id in ids:
+                continue
+            if skill.id not in ids:
+                skills.append(skill)
+            elif self._given_way[skill.id].state.is_listed:
+                skills.append(self._given_way[skill.id])
+        survey = survey_with(self.catalog, {}, budget, self.scope)
+        return self.catalog.rules.lister.allocate(survey, skills)
+
+    def _settled(self, steps: Sequence[Step]) -> list[Skill]:
+        survey = survey_with(self.catalog, levels_of(steps), None, self.scope)
+        return self.catalog.rules.lister.settle(survey, Progress())
+
+    def _can_switch(self, step: Step) -> bool:
+        if step.group is Group.PLUGIN:
+            return True
+        catalog = self.catalog
+        skills = [catalog.by_id[step.id]]
+        try:
+            return bool(catalog.rules.skill_edits(catalog.survey, skills, step.level, self.scope))
+        except StudioError:
+            return False
+
+    def _takes_effect(self, step: Step) -> bool:
+        """A stronger settings file may overrule ours."""
+        if step.group is Group.PLUGIN:
+            return True
+        tried = self._given_way[step.id]
+        return tried.state is State.OFF or tried.cause is Cause.OVERRIDDEN
+
+
 @dataclass(frozen=True)
 class Search:
-    catalog: Catalog
-    cared_for: set[str]
-    always: Levels
-    scope: Tier
+    trials: Trials
+    needed: Set[str]
+    """The ids of the skills that must keep their descriptions."""
+    wants_all: bool = False
+    """No description at all may be cut."""
+    always: tuple[Step, ...] = ()
 
-    def result(self, levels: Levels, budget: int | None = None) -> Catalog:
-        return what_if(self.catalog, {**self.always, **levels}, budget, self.scope)
+    def for_all(self) -> "Search":
+        return replace(self, wants_all=True)
 
-    def works(self, levels: Levels, budget: int | None = None) -> bool:
-        after = self.result(levels, budget)
-        return all(keeps_description(after, skill_id) for skill_id in self.cared_for)
+    def works(self, steps: Iterable[Step], budget: int | None = None) -> bool:
+        entries = self.trials.listing([*self.always, *steps], budget).entries
+        whole = [entry for entry in entries if not entry.is_cut]
+        if self.wants_all and len(whole) < len(entries):
+            return False
+        return self.needed <= {entry.skill_id for entry in whole}
 
-    def smallest_budget(self, levels: Levels, most: int | None = None) -> int | None:
-        listing = self.catalog.listing
-        if levels or self.always:
-            listing = self.result(levels).listing
-        model = self.catalog.rules.lister.model(self.catalog.survey)
-        ceilings = [
-            listing.wanted + _BUDGET_STEP,
-            most,
-            model.window * model.characters_per_token if model else None,
-        ]
+    def smallest_budget(self, steps: Sequence[Step], most: int | None = None) -> int | None:
+        catalog = self.trials.catalog
+        listing = self.trials.listing([*self.always, *steps])
+        model = catalog.rules.lister.model(catalog.survey)
+        ceilings = [listing.wanted + _BUDGET_STEP, most]
+        if model:
+            ceilings.append(model.window * model.characters_per_token)
         budgets = range(min(filter(None, ceilings)), listing.budget or 0, -_BUDGET_STEP)[::-1]
-        if not budgets or not self.works(levels, budgets[-1]):
+        if not budgets or not self.works(steps, budgets[-1]):
             return None
         # The answer is usually just short of what the whole listing wants, so gallop down from it.
         high = len(budgets) - 1
         leap = _LEAP
-        while high - leap >= 0 and self.works(levels, budgets[high - leap]):
+        while high - leap >= 0 and self.works(steps, budgets[high - leap]):
             high -= leap
             leap *= _LEAP
         low = max(high - leap + 1, 0)
-        at = bisect_left(budgets, True, low, high, key=lambda each: self.works(levels, each))
+        at = bisect_left(budgets, True, low, high, key=lambda each: self.works(steps, each))
         return budgets[at]
 
-    def fewest(self, levels: Levels, budget: int | None = None) -> Levels:
-        """`levels` work as a whole, and come in the order to try."""
+    def fewest(self, steps: list[Step], budget: int | None = None) -> list[Step]:
+        """`steps` work as a whole, and come in the order to try."""
 
-        def works(ids: Sequence[str]) -> bool:
-            return self.works({skill_id: levels[skill_id] for skill_id in ids}, budget)
+        def works(some: Iterable[Step]) -> bool:
+            return self.works(some, budget)
 
-        def shortest_start(ids: list[str]) -> list[str]:
-            stride = len(ids) // 100 if len(ids) > _COUNTED_EXACTLY else 1
-            counts = range(0, len(ids), stride)
-            strides = bisect_left(counts, True, key=lambda count: works(ids[:count]))
-            return ids[: stride * strides]
+        def shortest_start(some: list[Step]) -> list[Step]:
+            stride = len(some) // 100 if len(some) > _COUNTED_EXACTLY else 1
+            counts = range(0, len(some), stride)
+            strides = bisect_left(counts, True, key=lambda count: works(some[:count]))
+            return some[: stride * strides]
 
-        ahead = self._served_first(list(levels))
-        is_guess_enough = len(ahead) < len(levels) and works(ahead)
-        chosen = shortest_start(ahead if is_guess_enough else list(levels))
+        ahead = self._served_first(steps)
+        is_guess_enough = len(ahead) < len(steps) and works(ahead)
+        chosen = shortest_start(ahead if is_guess_enough else steps)
         # Drop what turned out to be needless: in large runs first, and at last one by one.
-        trials = max(_PRUNING_WORK // len(self.catalog.skills), 1)
+        trials = max(_PRUNING_WORK // len(self.trials.listed), 1)
         run = max(len(chosen) // 2, 1)
         while trials and chosen:
             count = len(chosen)
@@ -91,23 +150,32 @@ class Search:
             if run == 1 and len(chosen) == count:
                 break
             run = max(run // 2, 1)
-        # Where few sets are left to try, a smaller one is looked for among them all.
-        while chosen and (sets := comb(len(levels), len(chosen) - 1)) <= trials:
+        # Where few sets are left to try, a smaller one is looked for among them all. Plugins stay
+        # out of it, as they are in order of harm and not only of size.
+        if any(step.group is Group.PLUGIN for step in steps):
+            return chosen
+        while chosen and (sets := comb(len(steps), len(chosen) - 1)) <= trials:
             trials -= sets
-            smaller = next(filter(works, combinations(levels, len(chosen) - 1)), None)
+            smaller = next(filter(works, combinations(steps, len(chosen) - 1)), None)
             if smaller is None:
                 break
             chosen = list(smaller)
-        return {skill_id: levels[skill_id] for skill_id in chosen}
+        return chosen
 
-    def _served_first(self, ids: list[str]) -> list[str]:
+    def _served_first(self, steps: list[Step]) -> list[Step]:
         """A guess, to save trials, at those served before the last skill that matters."""
-        catalog = self.catalog
+        if self.wants_all:
+            return steps
+        catalog = self.trials.catalog
         turns = {
             skill.id: (-catalog.survey.usage.get(skill.name, 0), at)
             for at, skill in enumerate(catalog.skills)
         }
-        last = max(turns[skill_id] for skill_id in self.cared_for)
-        return [
-            each for each in ids if turns[each] < last or catalog.by_id[each].tier is Tier.BUNDLED
-        ]
+        last = max(turns[skill_id] for skill_id in self.needed)
+
+        def is_ahead(step: Step) -> bool:
+            if step.group is Group.PLUGIN:
+                return True
+            return turns[step.id] < last or catalog.by_id[step.id].tier is Tier.BUNDLED
+
+        return list(filter(is_ahead, steps))

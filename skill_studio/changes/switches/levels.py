@@ -36,14 +36,18 @@ def switch_plan(
             f'{rules.title} has no level "{level}". Choose from {", ".join(rules.levels)}.'
         )
     for skill in skills:
-        if skill.root.plugin_id:
+        if skill.root.plugin_id and skill.cause is Cause.PLUGIN_DISABLED and _reaches_in(catalog):
+            raise PluginSkillError(
+                f"{skill.name} is part of the plugin {skill.root.plugin_id}, which is off."
+            )
+        if skill.root.plugin_id and not _reaches_in(catalog):
             raise PluginSkillError(
                 f"{skill.name} is part of the plugin {skill.root.plugin_id}. "
                 "Overrides do nothing to a plugin's skills: only the whole plugin can be switched."
             )
         if skill.state is State.NOT_LOADED and skill.reason:
             raise StudioError(
-                f"{skill.name} is not loaded, so no switch reaches it. {skill.reason.text}"
+                f"{skill.name} is {skill.standing}, so no switch reaches it. {skill.reason.text}"
             )
     edits = []
     if skills:
@@ -57,7 +61,23 @@ def switch_plan(
 def has_own_switch(catalog: Catalog, skill: Skill) -> bool:
     if skill.state is State.NOT_LOADED or skill.tier is Tier.MCP:
         return False
-    return not skill.root.plugin_id
+    if skill.has_cause(Cause.UNPLACED):
+        return False
+    if not skill.root.plugin_id:
+        return True
+    return _reaches_in(catalog) and skill.cause is not Cause.PLUGIN_DISABLED
+
+
+def _reaches_in(catalog: Catalog) -> bool:
+    switches = catalog.rules.switches
+    return switches is not None and switches.reaches_plugin_skills
+
+
+def level_in_settings(catalog: Catalog, skill: Skill) -> str:
+    """Also where a stricter state hides it."""
+    if not any(reason.cause in _OWN_SWITCHES for reason in skill.reasons):
+        return ON
+    return _level_set(catalog, skill, Tier.PROJECT)
 
 
 def level_of(skill: Skill) -> str:
@@ -81,12 +101,12 @@ def carried_switches(catalog: Catalog, pairs: Iterable[tuple[Skill, Skill]]) -> 
         level = _level_set(catalog, old, scope)
         if level == ON:
             continue
-        carry = _switch(catalog, new, level, scope)
+        carry = skills_request(catalog, [new], level, scope)
         requests.append(carry)
         others = [each for each in catalog.by_name.get(old.name, ()) if each.id != old.id]
         has_namesake = any(each.name == old.name for each in others)
         if carry(catalog.survey) and not has_namesake:
-            requests.append(_clearing(_switch(catalog, old, ON, scope)))
+            requests.append(_clearing(skills_request(catalog, [old], ON, scope)))
     return settings_plan("", in_turn(catalog, requests), settings=catalog.survey.settings)
 
 
@@ -121,7 +141,7 @@ def in_turn(catalog: Catalog, requests: Iterable[Request]) -> list[SettingEdit]:
     seen = 0
     for request in requests:
         more = request(survey)
-        if any(_overlap(edit, earlier) for edit in more for earlier in edits[seen:]):
+        if _overlap(more, edits[seen:]):
             so_far = settings_plan("", edits, settings=survey.settings)
             survey = catalog_after(catalog, so_far).survey
             seen = len(edits)
@@ -130,13 +150,21 @@ def in_turn(catalog: Catalog, requests: Iterable[Request]) -> list[SettingEdit]:
     return edits
 
 
-def _overlap(one: SettingEdit, other: SettingEdit) -> bool:
-    shared = min(len(one.keys), len(other.keys))
-    return one.path == other.path and one.keys[:shared] == other.keys[:shared]
+def _overlap(some: Sequence[SettingEdit], others: Sequence[SettingEdit]) -> bool:
+    return _lies_within(some, others) or _lies_within(others, some)
 
 
-def _switch(catalog: Catalog, skill: Skill, level: str, scope: Tier) -> Request:
-    return lambda survey: catalog.rules.skill_edits(survey, [skill], level, scope)
+def _lies_within(inner: Sequence[SettingEdit], outer: Sequence[SettingEdit]) -> bool:
+    """One of `inner` sets what one of `outer` sets, or a part of it."""
+    places = {(edit.path, edit.keys) for edit in outer}
+    tables: set[tuple[object, tuple[str, ...]]] = set()
+    for path, keys, _ in inner:
+        tables.update((path, keys[:depth]) for depth in range(len(keys) + 1))
+    return not places.isdisjoint(tables)
+
+
+def skills_request(catalog: Catalog, skills: Sequence[Skill], level: str, scope: Tier) -> Request:
+    return lambda survey: catalog.rules.skill_edits(survey, skills, level, scope)
 
 
 def check_scope(scope: Tier) -> None:

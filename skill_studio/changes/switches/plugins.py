@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from skill_studio.evidence.counts import use_of
 from skill_studio.changes.edits.settings import catalog_after, settings_plan
 from skill_studio.changes.plan import Plan
 from skill_studio.changes.switches.levels import Request, check_scope, in_turn
@@ -49,6 +50,8 @@ def plugin_plan(
         else:
             warnings.append(f"{plugin.id} will be {plugin.state} here all the same. {_why(plugin)}")
     warnings += dependency_warnings(catalog, after)
+    if not (is_on or plan.is_empty) and (used := _used_skills(catalog, plugins)):
+        warnings.append(f"Skills that you have used go too: {some(used)}.")
     return Plan(title, plan.operations, tuple(notes), tuple(warnings))
 
 
@@ -78,8 +81,16 @@ def cause_of(plugin: Plugin) -> Cause | None:
     return plugin.reason.cause if plugin.reason else None
 
 
+def _used_skills(catalog: Catalog, plugins: Sequence[Plugin]) -> list[str]:
+    ids = {plugin.id for plugin in plugins if plugin.state is State.ACTIVE}
+    inside = (skill for skill in catalog.skills if skill.root.plugin_id in ids)
+    return [skill.name for skill in inside if use_of(catalog, skill).times]
+
+
 def _why(plugin: Plugin) -> str:
-    return plugin.reason.text if plugin.reason else "A stronger settings file keeps it on."
+    if plugin.reason:
+        return plugin.reason.text
+    return "A stronger settings file keeps it on."
 
 
 def _title(plugins: Sequence[Plugin], is_on: bool) -> str:
@@ -92,14 +103,16 @@ def _title(plugins: Sequence[Plugin], is_on: bool) -> str:
 
 def _with_skills(catalog: Catalog, plugin: Plugin) -> str:
     names = [skill.name for skill in catalog.skills if skill.root.plugin_id == plugin.id]
-    return f", with {first_few(names, _MOST_IN_TITLE)}" if names else ""
+    if not names:
+        return ""
+    return f", with {first_few(names, _MOST_IN_TITLE)}"
 
 
 def _meant_by(catalog: Catalog, name: str) -> list[Plugin]:
     plugins = catalog.survey.plugins
     if exact := [plugin for plugin in plugins if plugin.id == name]:
         return exact
-    namesakes = [plugin for plugin in plugins if name in _short_names(plugin)]
+    namesakes = [plugin for plugin in plugins if name in short_names(plugin)]
     if len(namesakes) > 1:
         ids = " or ".join(plugin.id for plugin in namesakes)
         raise StudioError(f'"{name}" could mean {len(namesakes)} plugins. Write {ids}.')
@@ -119,7 +132,7 @@ def _matching(catalog: Catalog, glob: str) -> list[Plugin]:
     matches = matcher(glob)
     found = []
     for plugin in catalog.survey.plugins:
-        if any(map(matches, (plugin.id, *_short_names(plugin)))):
+        if any(map(matches, (plugin.id, *short_names(plugin)))):
             found.append(plugin)
     found = found or plugins_of(catalog, (each for each in catalog.skills if matches(each.name)))
     if not found:
@@ -127,7 +140,7 @@ def _matching(catalog: Catalog, glob: str) -> list[Plugin]:
     return found
 
 
-def _short_names(plugin: Plugin) -> tuple[str, str]:
+def short_names(plugin: Plugin) -> tuple[str, str]:
     """A manifest may name a plugin otherwise than its marketplace does."""
     return plugin.name, plugin.id.removesuffix(f"@{plugin.marketplace}")
 

@@ -33,7 +33,17 @@ def what_if(
 
     A level that the agent cannot set raises; `unmet` names what has no effect.
     """
-    return Catalog.of(catalog.rules, _Draft(catalog, levels, budget, scope).survey, catalog.reader)
+    return Catalog.of(catalog.rules, survey_with(catalog, levels, budget, scope), catalog.reader)
+
+
+def survey_with(catalog: Catalog, levels: Levels, budget: int | None, scope: Tier) -> Survey:
+    return _Draft(catalog, levels, budget, scope).survey
+
+
+def edits_for(
+    catalog: Catalog, levels: Levels, budget: int | None, scope: Tier
+) -> list[SettingEdit]:
+    return _Draft(catalog, levels, budget, scope).edits
 
 
 def what_if_plan(

@@ -1,15 +1,22 @@
 from argparse import ArgumentParser
+from itertools import groupby
 
-from skill_studio.changes.switches.fit import Proposal, fit_plan, propose
+from skill_studio.changes.switches.fit import is_offered, propose
+from skill_studio.changes.switches.fit_proposal import BUDGET, Proposal
+from skill_studio.changes.switches.fit_steps import Group, Step
+from skill_studio.changes.switches.plugins import plugins_named, plugins_of
 from skill_studio.cli.call import Call
 from skill_studio.cli.confirmation import add_change_flags, carry_out, recover_first
-from skill_studio.cli.output import Styled
+from skill_studio.cli.names import skills_named
+from skill_studio.cli.output import Part, Styled
+from skill_studio.core.errors import StudioError, UsageError
 from skill_studio.core.skill import Tier
 from skill_studio.engine.catalog import Catalog
 from skill_studio.evidence.usage import used_names
 
 EXAMPLES = """\
 skill-studio fit --dry-run
+skill-studio fit --keep ui-design --keep 'docs-*'     strike these steps out
 skill-studio fit deploy gen-api --model claude-sonnet-4-6
 skill-studio fit --raise-budget --scope user --yes"""
 
@@ -20,7 +27,7 @@ def configure(parser: ArgumentParser) -> None:
         "names",
         nargs="*",
         metavar="NAME",
-        help="the skills that matter (default: used, project and managed ones)",
+        help="the skills that must fit (default: used, project and managed ones; then all)",
     )
     add(
         "--scope",
@@ -28,37 +35,77 @@ def configure(parser: ArgumentParser) -> None:
         default="project",
         help="whose settings change (default: project)",
     )
-    add("--raise-budget", action="store_true", help="prefer a larger budget to switching any skill")
+    add(
+        "--keep",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="strike out the step for this plugin or skill; may be a glob, and be repeated",
+    )
+    add("--keep-budget", action="store_true", help="strike out a larger budget")
+    add("--raise-budget", action="store_true", help="prefer a larger budget to switching anything")
     add_change_flags(parser)
 
 
 def run(call: Call) -> int:
-    recover_first(call)
     options = call.options
+    if options.keep_budget and options.raise_budget:
+        raise UsageError("Give --keep-budget or --raise-budget, and not both.")
+    recover_first(call)
     catalog = call.catalog()
     call.warn_of_problems(catalog)
-    wanted = [catalog.find(name) for name in options.names]
-    used = used_names(catalog)
+    kept = {each for name in options.keep for each in _ids(call, catalog, name)}
+    if options.keep_budget:
+        kept.add(BUDGET)
     proposal = propose(
-        catalog, wanted, Tier(options.scope), used=used, prefers_budget=options.raise_budget
+        catalog,
+        skills_named(call, catalog, options.names, is_offered),
+        Tier(options.scope),
+        used=used_names(catalog),
+        prefers_budget=options.raise_budget,
+        kept=kept,
     )
-    plan = fit_plan(proposal)
     if not options.json:
         _print_proposal(call, proposal)
-    extra = {
+    if proposal.obstacle and not options.json:
+        return 1
+    return carry_out(call, proposal.plan, _record(proposal)) or int(bool(proposal.obstacle))
+
+
+def _ids(call: Call, catalog: Catalog, name: str) -> list[str]:
+    """Of the skills and the plugins that a name means. Keeping a skill keeps its plugin."""
+    try:
+        plugins = plugins_named(catalog, [name])
+    except StudioError:
+        plugins = []
+    try:
+        skills = skills_named(call, catalog, [name], lambda _skill: True)
+    except StudioError:
+        if not plugins:
+            raise StudioError(f'--keep: "{name}" names no skill, and no one plugin.') from None
+        skills = []
+    plugins += plugins_of(catalog, skills)
+    return [skill.id for skill in skills] + [plugin.id for plugin in plugins]
+
+
+def _record(proposal: Proposal) -> dict[str, object]:
+    levels = []
+    plugins = []
+    for step in proposal.steps:
+        record = {"name": step.name, "level": step.level, "reason": step.why, "saves": step.saves}
+        if step.group is Group.PLUGIN:
+            plugins.append(record)
+        else:
+            levels.append(record)
+    return {
         "fits": not proposal.obstacle,
         "summary": proposal.summary,
         "cared_for": [skill.name for skill in proposal.cared_for],
-        "levels": [
-            {"name": skill.name, "level": level, "reason": why}
-            for skill, level, why in proposal.steps
-        ],
+        "levels": levels,
+        "plugins": plugins,
         "before": _totals(proposal.before),
         "after": _totals(proposal.after),
     }
-    if proposal.obstacle and not options.json:
-        return 1
-    return carry_out(call, plan, extra) or int(bool(proposal.obstacle))
 
 
 def _totals(catalog: Catalog) -> dict[str, object]:
@@ -68,11 +115,39 @@ def _totals(catalog: Catalog) -> dict[str, object]:
 
 
 def _print_proposal(call: Call, proposal: Proposal) -> None:
-    call.out.line(proposal.summary)
-    if proposal.after is proposal.before:
+    out = call.out
+    out.line(proposal.summary)
+    if proposal.plan.is_empty:
+        if proposal.remainder:
+            out.line(proposal.remainder)
+        if proposal.remainder and not proposal.obstacle:
+            out.line(Styled("To make room for one, name it: skill-studio fit NAME", "dim"))
         return
-    call.out.line()
-    rows = [("", "Budget", "Used", "Wanted", "Cut by the budget")]
+    out.line()
+    _print_totals(call, proposal)
+    for group, steps in groupby(proposal.all_steps, key=lambda step: step.group):
+        out.line()
+        out.heading(group.value)
+        out.table([_row(step) for step in steps], indent="  ", cut=False)
+    out.line()
+    for sentence in filter(None, (proposal.remainder, proposal.shortcut)):
+        out.line(sentence)
+    if proposal.steps:
+        hint = "--keep NAME strikes a step out. --raise-budget tries a larger budget first."
+        out.line(Styled(hint, "dim"))
+    if proposal.budget:
+        out.line(Styled("--keep-budget strikes out the larger budget.", "dim"))
+    out.line()
+
+
+def _row(step: Step) -> list[Part]:
+    saving = f"saves {step.saves:,}" if step.saves else ""
+    return [step.name, saving, Styled(step.why, "dim")]
+
+
+def _print_totals(call: Call, proposal: Proposal) -> None:
+    unit = proposal.before.listing.unit_word.capitalize()
+    rows = [(unit, "Budget", "Used", "Wanted", "Descriptions cut")]
     for label, listing in (("Before", proposal.before.listing), ("After", proposal.after.listing)):
         figures = (
             listing.budget or 0,
@@ -83,14 +158,3 @@ def _print_proposal(call: Call, proposal: Proposal) -> None:
         budget, used, wanted, cut = (f"{figure:,}" for figure in figures)
         rows.append((label, budget, used, wanted, cut))
     call.out.table(rows)
-    call.out.line()
-    if proposal.steps:
-        call.out.table(
-            [(skill.name, level, Styled(why, "dim")) for skill, level, why in proposal.steps],
-            indent="  ",
-        )
-        if len(proposal.steps) > 1 and not call.options.raise_budget:
-            call.out.line(
-                Styled("With --raise-budget, a larger budget is tried before any of these.", "dim")
-            )
-        call.out.line()

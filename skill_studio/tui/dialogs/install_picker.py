@@ -8,6 +8,10 @@ from textual import on
 from textual.binding import Binding, BindingType
 from textual.widget import Widget
 
+from skill_studio.tui.widgets.filtered_list import FilteredList
+from skill_studio.tui.widgets.banner import Banner
+from skill_studio.core.text import shortened
+from skill_studio.tui.paint.lines import shown, width_of
 from skill_studio.changes.install.impact import impact
 from skill_studio.core.skill import Tier
 from skill_studio.diagnosis.review import Review, review
@@ -20,7 +24,9 @@ from skill_studio.tui.widgets.canvas import LinkClicked
 from skill_studio.tui.widgets.page import Page
 from skill_studio.tui.widgets.row_list import RowList
 
-_TALLEST_LIST = 6
+_MOST_TICKED = 6
+_FRAME_ROWS = 9
+_TALLEST_REVIEW = 10
 _LONGEST_PATH = 40
 _Reviewed = tuple[Candidate, Review, list[str]]
 
@@ -28,27 +34,32 @@ _Reviewed = tuple[Candidate, Review, list[str]]
 class InstallPicker(Dialog[list[Candidate]]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("space", "pick"),
-        Binding("a", "pick_all"),
+        Binding("ctrl+a", "pick_all"),
         Binding("enter", "go_on", priority=True),
     ]
-    hints = (("space", "pick"), ("a", "all or none"), ("enter", "go on"))
+    AUTO_FOCUS = "RowList"
+    hints = (("space", "pick"), ("ctrl+a", "all shown, or none"), ("enter", "go on"))
 
     def __init__(self, catalog: Catalog, fetched: Fetched, tier: Tier) -> None:
         super().__init__(f"Install to {tier}")
         self._catalog = catalog
         self._tier = tier
         self._all = {each for each in fetched.pick() if not each.refusal}
-        self._picked = set(self._all)
-        self.candidates: RowList[Candidate] = RowList(self._row, lambda each: each.path)
-        self.candidates.show(fetched.candidates)
-        self.candidates.styles.height = min(len(fetched.candidates), _TALLEST_LIST)
+        # From a large source, few want it all.
+        self._picked = set(self._all) if len(self._all) <= _MOST_TICKED else set()
+        self.candidates: FilteredList[Candidate] = FilteredList(
+            self._row, lambda each: each.path, fetched.candidates, _searched
+        )
+        self.candidates.takes_spaces = False
+        self._everything = fetched.candidates
+        self.tally = Banner()
         self.about = Page(id="review")
         self._reviewing: Job[_Reviewed] = Job(
             self, lambda reviewed: self.about.show(partial(_review, reviewed), reviewed[0])
         )
 
     def contents(self) -> Iterable[Widget]:
-        return self.candidates, self.about
+        return self.candidates.prompt, self.candidates, self.tally, self.about
 
     def _row(self, candidate: Candidate, width: int) -> Line:
         if candidate.refusal:
@@ -57,11 +68,22 @@ class InstallPicker(Dialog[list[Candidate]]):
             box = ("[✓] ", "ok@pick")
         else:
             box = ("[ ] ", "muted@pick")
-        place = (f" {candidate.path[-_LONGEST_PATH:]} ", "muted")
+        room = min(width - width_of(box, candidate.name) - 3, _LONGEST_PATH)
+        place = (f" {shortened(shown(candidate.path), room)} ", "muted")
         return spread([box, candidate.name], [place], width)
 
     def on_mount(self) -> None:
+        room = self.app.size.height - _FRAME_ROWS
+        rows = min(len(self._everything), max(room - _TALLEST_REVIEW, room * 3 // 5, 1))
+        self.candidates.styles.height = rows
+        self.about.styles.height = max(min(room - rows, _TALLEST_REVIEW), 1)
+        self._show_picked()
         self._show_review()
+
+    def _show_picked(self) -> None:
+        self.candidates.refresh()
+        tally = line((f" {len(self._picked):,} picked", "key"))
+        self.tally.show(lambda _width: [tally])
 
     @on(RowList.Moved)
     def _show_review(self) -> None:
@@ -90,17 +112,28 @@ class InstallPicker(Dialog[list[Candidate]]):
         self._picked = {each for each in self._picked if each.name != candidate.name}
         if not was_picked:
             self._picked.add(candidate)
-        self.candidates.refresh()
+        self._show_picked()
 
     def action_pick_all(self) -> None:
-        self._picked = set() if self._picked else set(self._all)
-        self.candidates.refresh()
+        rows = [each for each in self.candidates.rows if not each.refusal]
+        names = {each.name for each in rows}
+        others = {each for each in self._picked if each.name not in names}
+        if self._picked.isdisjoint(rows):
+            # Of namesakes, the one that the source prefers comes last, and stays.
+            by_name = {each.name: each for each in sorted(rows, key=self._all.__contains__)}
+            others.update(by_name.values())
+        self._picked = others
+        self._show_picked()
 
     def action_go_on(self) -> None:
         if self._picked:
-            self.answer([each for each in self.candidates.rows if each in self._picked])
+            self.answer([each for each in self._everything if each in self._picked])
         else:
             self.notify("Pick at least one skill with space.")
+
+
+def _searched(candidate: Candidate) -> str:
+    return f"{candidate.name} {candidate.path}"
 
 
 def _review(reviewed: _Reviewed, width: int) -> list[Line]:

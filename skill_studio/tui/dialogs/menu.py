@@ -7,12 +7,14 @@ from textual import events, on
 from textual.widget import Widget
 
 from skill_studio.tui.dialogs.dialog import Dialog
-from skill_studio.tui.paint.lines import Line, fitted, line, width_of
+from skill_studio.tui.paint.lines import Line, fitted, fitted_name, line, width_of
+from skill_studio.tui.widgets.filtered_list import FilteredList
 from skill_studio.tui.widgets.page import Page
 from skill_studio.tui.widgets.row_list import RowList
 
 T = TypeVar("T")
 _TALLEST = 14
+_MOST_ANSWERS = 3
 _ABOUT_ROW_CELLS = 60
 
 
@@ -22,7 +24,11 @@ class Choice(NamedTuple, Generic[T]):
     note: str = ""
 
 
-class _Choices(RowList[Choice[T]]):
+def _searched(choice: Choice[T]) -> str:
+    return f"{choice.label} {choice.note}"
+
+
+class _Choices(FilteredList[Choice[T]]):
     def is_chosen_by(self, click: events.Click) -> bool:
         return True
 
@@ -44,8 +50,9 @@ class Menu(Dialog[T]):
         self._about = about
         self._on_move = on_move
         self._label_width = max((width_of(choice.label) for choice in choices), default=0)
-        self.choices: _Choices[T] = _Choices(self._paint, lambda choice: choice.label)
-        self.choices.show(choices)
+        self.choices: _Choices[T] = _Choices(self._paint, id, choices, _searched)
+        # The answers to a question are few, and there j and k still move.
+        self.choices.takes_typing = len(choices) > _MOST_ANSWERS
         self.choices.cursor = next(
             (at for at, choice in enumerate(choices) if choice.value == current), 0
         )
@@ -59,10 +66,13 @@ class Menu(Dialog[T]):
             rows = sum(width_of(text) // _ABOUT_ROW_CELLS + 1 for text in self._about)
             about.styles.height = min(rows, _TALLEST)
             yield about
+        if self.choices.takes_typing:
+            yield self.choices.prompt
         yield self.choices
 
     def _paint(self, choice: Choice[T], width: int) -> Line:
-        label = fitted(choice.label, min(self._label_width, width - 2))
+        room = min(self._label_width, width - 2)
+        label = fitted_name(choice.label, room)
         return line(" ", label, "  ", (fitted(choice.note, width - width_of(label) - 3), "muted"))
 
     @on(RowList.Moved)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import Literal
 
 from skill_studio.changes.plan import Plan
 from skill_studio.changes.skills.move import copy_plan, link_plan, move_plan, remove_plan
@@ -9,6 +10,7 @@ from skill_studio.changes.skills.names import clashes, name_problem
 from skill_studio.changes.skills.rename import rename_plan
 from skill_studio.changes.switches.levels import (
     PluginSkillError,
+    has_own_switch,
     level_of,
     switch_plan,
 )
@@ -16,11 +18,14 @@ from skill_studio.changes.switches.plugins import plugin_plan, plugins_of
 from skill_studio.changes.targets import immovable_reason, item_of
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Skill, State, Tier
+from skill_studio.core.text import plural
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.ruleset import OFF, ON
 from skill_studio.tui.dialogs.form import Form, Question
 from skill_studio.tui.dialogs.menu import Choice, Menu
 from skill_studio.tui.flows.flow import Flows
+
+_Answer = Callable[[], Plan] | Literal[False]
 
 
 class SkillFlows(Flows):
@@ -43,17 +48,24 @@ class SkillFlows(Flows):
         try:
             await self.carry_out(partial(switch_plan, self.catalog, skills, level, scope))
         except PluginSkillError as error:
-            plugins = plugins_of(self.catalog, skills)
-            whole_level = ON if level == ON else OFF
-            whole = "the whole plugin" if len(plugins) == 1 else "their plugins"
-            choices = [
-                Choice(True, f"Switch {whole} {whole_level}"),
-                Choice(False, "Cancel"),
-            ]
-            menu = Menu("A plugin's skill", choices, about=[str(error)])
-            if await self.app.push_screen_wait(menu):
-                is_on = level == ON
-                await self.carry_out(partial(plugin_plan, self.catalog, plugins, is_on, scope))
+            await self._offer_plugins(skills, level, scope, str(error))
+
+    async def _offer_plugins(self, skills: list[Skill], level: str, scope: Tier, why: str) -> None:
+        catalog = self.catalog
+        choices: list[Choice[_Answer]] = []
+        if free := [skill for skill in skills if has_own_switch(catalog, skill)]:
+            label = f"Switch only the {plural(len(free), 'skill')} outside plugins"
+            choices.append(Choice(partial(switch_plan, catalog, free, level, scope), label))
+        plugins = plugins_of(catalog, skills)
+        is_on = level == ON
+        whole = "the whole plugin" if len(plugins) == 1 else "their plugins"
+        whole_level = ON if is_on else OFF
+        label = f"Switch {whole} {whole_level}"
+        choices.append(Choice(partial(plugin_plan, catalog, plugins, is_on, scope), label))
+        cancel = Choice[_Answer](False, "Cancel")
+        menu = Menu("A plugin's skill", [*choices, cancel], about=[why])
+        if make_plan := await self.app.push_screen_wait(menu):
+            await self.carry_out(make_plan)
 
     async def do_move(self) -> None:
         if skills := await self._movable(self.skills()):

@@ -1,13 +1,18 @@
 """Who keeps a description, and what would happen with another model, budget or setting."""
 
 from collections import Counter
+from collections.abc import Callable, Set
 from dataclasses import replace
 from functools import partial
 
 from textual import on
 from textual.app import ComposeResult
 
-from skill_studio.changes.switches.fit import Proposal, fit_plan, propose
+from skill_studio.changes.switches.fit_proposal import Proposal
+from skill_studio.tui.dialogs.fit import FitDialog
+from skill_studio.tui.views.budget_table import SORT_LINK, Column, Row, Table
+from skill_studio.tui.widgets.canvas import LinkClicked
+from skill_studio.changes.switches.fit import propose
 from skill_studio.changes.switches.what_if import unmet, what_if, what_if_plan
 from skill_studio.core.budget import Entry
 from skill_studio.core.errors import StudioError
@@ -28,8 +33,6 @@ from skill_studio.tui.widgets.row_list import RowList
 
 _STEP = 500
 _MOST_DIGITS = 9
-_SCALE_HEADROOM = 1.25
-_WIDEST_NOTE = len(" name only 1,000 ")
 # A pattern for each tier, so that the stacked bar reads without colour.
 _FILLS = dict(zip(Tier, "▒▓█▓█▒", strict=True))
 
@@ -38,31 +41,22 @@ class BudgetView(View):
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio)
         self.summary = Banner(id="allocation")
-        self.entries: RowList[Entry] = RowList(
-            self._entry, lambda entry: entry.skill_id, id="entries"
-        )
+        self.table = Table()
+        self.heading = Banner(id="budget-heading")
+        self.entries: RowList[Row] = RowList(self._paint, lambda row: row.key, id="entries")
         self.entries.placeholder = line(
             ("Nothing is listed. n writes a skill, and i installs one.", "muted")
         )
         self.listing = Page(id="listing")
         self.listing.display = False
-        self._widest = 1.0
 
     def compose(self) -> ComposeResult:
-        yield from (self.summary, self.entries, self.listing)
+        yield from (self.summary, self.heading, self.entries, self.listing)
 
     def show(self) -> None:
-        catalog = self.studio.start
-        # Bundled skills would dwarf the user's own, so the longest of theirs run off the scale.
-        own = [
-            entry
-            for entry in catalog.listing.entries
-            if catalog.by_id[entry.skill_id].tier is not Tier.BUNDLED
-        ]
-        widest = max((entry.wanted for entry in own or catalog.listing.entries), default=1)
-        self._widest = widest * _SCALE_HEADROOM or 1
         self.summary.show(self._summary)
-        self.entries.show(sorted(catalog.listing.entries, key=lambda entry: not entry.is_cut))
+        self.entries.show(self.table.rows(self.studio.start))
+        self.heading.show(self._heading)
         if self.listing.display:
             self.listing.show(self._listing)
         self.show_selected()
@@ -77,9 +71,9 @@ class BudgetView(View):
         listing = catalog.listing
         model = catalog.rules.lister.model(catalog.survey)
         if listing.budget:
-            limit = f" of {listing.budget:,} {listing.unit}"
+            limit = f" of {listing.budget:,} {listing.unit_word}"
         else:
-            limit = f" {listing.unit}, with no limit"
+            limit = f" {listing.unit_word}, with no limit"
         subject: Run = (f" {model.name}", "secondary@do:model") if model else ""
         costs: Counter[Tier] = Counter()
         for entry in listing.entries:
@@ -103,7 +97,6 @@ class BudgetView(View):
             line(*legend[:fitting]),
             line(*legend[fitting:]),
             self._verdict(),
-            line(("─" * width, "faint")),
         ]
 
     def _verdict(self) -> Line:
@@ -123,30 +116,12 @@ class BudgetView(View):
             *tried, (f"{plural(lost, 'description')} did not fit.", "warn"), (over, "muted")
         )
 
-    def _entry(self, entry: Entry, width: int) -> Line:
-        skill = self.studio.start.by_id.get(entry.skill_id)
-        if skill is None:
-            return BLANK
-        name_width = min(max(width // 3, 20), 36)
-        note = self.studio.tried_levels.get(skill.id, "")
-        if entry.is_cut and not note:
-            note = "cut short" if entry.text else "name only"
-        right: list[Run] = [(f" {note}", "warn"), (f" {entry.cost:>5,} ", "muted")]
-        room = max(width - name_width - 3 - _WIDEST_NOTE, 1)
-        kept = bar(entry.cost / self._widest, room) if entry.text else ""
-        if entry.cost > self._widest:
-            kept = kept[:-1] + "»"
-        lost = ""
-        if entry.is_cut:
-            wanted_cells = round(room * min(entry.wanted / self._widest, 1))
-            lost = "┅" * max(wanted_cells - len(kept), 1)
-        left: list[Run] = [
-            glyph(skill),
-            fitted(skill.name, name_width) + " ",
-            (kept, TIER_STYLES[skill.tier]),
-            (lost, "warn"),
-        ]
-        return spread(left, right, width)
+    def _heading(self, width: int) -> list[Line]:
+        # A column is left for the scroll bar, whether or not it shows.
+        return self.table.heading(width - 1)
+
+    def _paint(self, row: Row, _width: int) -> Line:
+        return self.table.paint(row, self.entries.size.width - 1, self.studio.tried_levels)
 
     def _listing(self, _width: int) -> list[Line]:
         catalog = self.studio.start
@@ -159,13 +134,52 @@ class BudgetView(View):
 
     @on(RowList.Moved)
     def _moved(self) -> None:
-        if self.entries.current:
-            self.reveal(self.entries.current.skill_id)
+        row = self.entries.current
+        if row and row.members:
+            self.post_message(LinkClicked(f"row:{row.key}"))
+        elif row:
+            self.reveal(row.key)
+
+    @on(RowList.Chosen)
+    def _chosen(self) -> None:
+        row = self.entries.current
+        if row and row.members:
+            self.table.opened ^= {row.key}
+            self.show()
+
+    @on(LinkClicked)
+    def _clicked(self, message: LinkClicked) -> None:
+        if message.link.startswith(SORT_LINK):
+            message.stop()
+            self._sort_by(Column(message.link.removeprefix(SORT_LINK)))
+
+    def do_sort(self) -> None:
+        columns = list(Column)
+        following = (columns.index(self.table.column) + 1) % len(columns)
+        self._sort_by(columns[following])
+
+    def do_reverse(self) -> None:
+        self._sort_by(self.table.column)
+
+    def do_group(self) -> None:
+        self.table.is_grouped = not self.table.is_grouped
+        if self.table.is_grouped and self.table.column is Column.CUT:
+            self.table.sort_by(Column.WANTS)
+        self._show_from_top()
+
+    def _sort_by(self, column: Column) -> None:
+        self.table.sort_by(column)
+        self._show_from_top()
+
+    def _show_from_top(self) -> None:
+        self.show()
+        self.entries.move_to(0, quietly=not self.entries.has_focus)
 
     def do_listing(self) -> None:
         had_focus = self.has_focus_within
         self.listing.display = not self.listing.display
         self.entries.display = not self.listing.display
+        self.heading.display = self.entries.display
         if had_focus:
             shown = self.listing if self.listing.display else self.entries
             shown.focus()
@@ -215,20 +229,22 @@ class BudgetView(View):
     async def do_fit(self) -> None:
         """The selected skills are the ones to care about; with none, those in use."""
         studio = self.studio
-        proposal = await in_job(self, partial(self._proposal, set(studio.marked_ids)))
-        if proposal.obstacle or not (proposal.steps or proposal.budget):
-            raise StudioError(proposal.summary)
-        studio.try_out(
-            replace(studio.given_world, budget=proposal.budget or studio.given_world.budget),
-            proposal.levels,
-        )
-        if await carry_out(self.app, studio, partial(fit_plan, proposal)):
+        without = await in_job(self, partial(self._proposer, set(studio.marked_ids)))
+        proposal = await in_job(self, partial(without, set()))
+        if proposal.plan.is_empty:
+            said = f"{proposal.summary} {proposal.remainder}"
+            if proposal.still_cut and not proposal.obstacle:
+                said += f" To make room for one, select it with {studio.key('mark')} first."
+            raise StudioError(said.strip())
+        agreed = await self.app.push_screen_wait(FitDialog(proposal, without))
+        if agreed and await carry_out(self.app, studio, lambda: agreed.plan):
             self.do_reset_budget()
 
-    def _proposal(self, wanted_ids: set[str]) -> Proposal:
+    def _proposer(self, wanted_ids: set[str]) -> Callable[[Set[str]], Proposal]:
         catalog = self.studio.without_trials()
         wanted = [skill for skill in catalog.skills if skill.id in wanted_ids]
-        return propose(catalog, wanted, used=used_names(catalog))
+        used = used_names(catalog)
+        return lambda kept: propose(catalog, wanted, used=used, kept=kept)
 
     async def do_apply_what_if(self) -> None:
         studio = self.studio

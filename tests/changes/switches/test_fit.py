@@ -5,7 +5,7 @@ from itertools import combinations
 import pytest
 
 from skill_studio import load_catalog
-from skill_studio.agents.registry import AGENTS
+from skill_studio.agents.registry import AGENTS, rule_set
 from skill_studio.changes.journal.apply import apply
 from skill_studio.changes.switches.fit import propose
 from skill_studio.changes.switches.fit_search import keeps_description
@@ -93,10 +93,10 @@ def test_the_budget_grows_just_enough_when_nothing_may_give_way(crowded, flags):
     assert 8_000 < after["budget"] < after["wanted"] + 800
 
 
-def test_with_a_fixed_budget_a_used_skill_gives_way_or_it_says_that_nothing_helps(crowded):
+def test_with_a_fixed_budget_no_used_skill_gives_way_and_it_says_that_nothing_helps(crowded):
     use(crowded, *(f"user-{number}" for number in range(8)))
     crowded.env["SLASH_COMMAND_TOOL_CHAR_BUDGET"] = "8000"
-    assert levels(crowded.run("fit", "wanted", "--dry-run", "--json")) == {"user-7": "name-only"}
+    assert "A skill in use never gives way" in crowded.run("fit", "wanted", "--yes").out
     before, result = contents(crowded), crowded.run("fit", "--yes")
     assert (result.code, contents(crowded)) == (1, before)
     assert "No change makes room for wanted" in result.out
@@ -156,7 +156,7 @@ def test_no_smaller_set_of_changes_works(machine, agent, seed):
         assert not keeps_description(what_if(catalog, dict.fromkeys(fewer, "name-only")), wanted.id)
 
 
-@pytest.mark.parametrize("agent", [agent for agent in AGENTS if agent != "vscode"])
+@pytest.mark.parametrize("agent", [agent for agent in AGENTS if rule_set(agent).levels])
 def test_what_if_writes_nothing_and_foretells_its_plan(machine, agent):
     for name in "abc":
         machine.write(

@@ -1,0 +1,182 @@
+"""What may give way so that other skills keep their descriptions, and why."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from enum import Enum
+from typing import NamedTuple
+
+from skill_studio.changes.edits.settings import catalog_after, settings_plan
+from skill_studio.changes.switches.levels import NAME_ONLY, has_own_switch, in_turn
+from skill_studio.changes.switches.plugins import plugin_request
+from skill_studio.core.cause import Cause
+from skill_studio.core.errors import StudioError
+from skill_studio.core.skill import Skill, State, Tier
+from skill_studio.core.text import plural
+from skill_studio.diagnosis.copies import Copies
+from skill_studio.engine.catalog import Catalog
+from skill_studio.engine.ruleset import OFF, ON
+from skill_studio.evidence.counts import keeps_counts, plugin_uses
+from skill_studio.sources.plugins import Plugin
+
+_SHARED_OPENING = 40
+_SHARED_LINES = 0.6
+# By its key in a manifest: where else a plugin may have it, and what we call it.
+_UNCOUNTED = {
+    "hooks": ("hooks", "hooks"),
+    "agents": ("agents", "agents"),
+    "mcpServers": (".mcp.json", "MCP servers"),
+    "lspServers": (".lsp.json", "language servers"),
+}
+
+
+class Group(Enum):
+    """In the order of a proposal. The value is its heading."""
+
+    RESTORE = "Give descriptions back"
+    COPY = "Switch off near-copies"
+    PLUGIN = "Switch off unused plugins"
+    NAME = "List unused skills by name only"
+    BUDGET = "Raise the budget"
+
+    @property
+    def is_saving(self) -> bool:
+        return self not in (Group.RESTORE, Group.BUDGET)
+
+
+_LEVELS = {Group.RESTORE: ON, Group.COPY: OFF, Group.PLUGIN: OFF, Group.NAME: NAME_ONLY}
+
+
+class Step(NamedTuple):
+    group: Group
+    id: str
+    """Of the skill or the plugin."""
+    name: str
+    why: str
+    saves: int = 0
+    """What the listing wants less."""
+
+    @property
+    def level(self) -> str:
+        return _LEVELS[self.group]
+
+
+def near_copies(
+    catalog: Catalog, offered: list[Skill], wanted: Sequence[Skill], uses: Counter[str]
+) -> dict[str, str]:
+    """The name of the original, by the id of each copy that shares most of its body too."""
+
+    def lines(skill: Skill) -> set[str]:
+        return set(map(str.strip, catalog.document(skill).body.splitlines())) - {""}
+
+    def is_alike(skill: Skill) -> bool:
+        return any(finding.cause is Cause.NEAR_COPY for finding in copies.of(skill))
+
+    def originals_first(skill: Skill) -> tuple[bool, int, bool, int]:
+        # A plugin's copy may go with its plugin, so it is never the one that is relied on.
+        return skill.id not in named, -uses[skill.name], bool(skill.root.plugin_id), len(skill.name)
+
+    copies = Copies(catalog)
+    named = {skill.id for skill in wanted}
+    originals: dict[str, tuple[Skill, set[str]]] = {}
+    found = {}
+    for skill in sorted(filter(is_alike, offered), key=originals_first):
+        own = lines(skill)
+        opening = skill.description[:_SHARED_OPENING].lower()
+        original, theirs = originals.setdefault(opening, (skill, own))
+        shares_body = len(own & theirs) >= _SHARED_LINES * max(len(own), len(theirs))
+        if original is not skill and shares_body:
+            found[skill.id] = original.name
+    return found
+
+
+def spare_skills(
+    catalog: Catalog, offered: list[Skill], kept_names: Collection[str], copies: Mapping[str, str]
+) -> list[Step]:
+    """In the order to try: near-copies, then the largest.
+
+    Settings may go by name, and then reach every skill of that name.
+    """
+    levels = catalog.rules.levels
+    namesakes = Counter(skill.name for skill in offered)
+    steps = []
+    for skill in offered:
+        if skill.name in kept_names or skill.tier is Tier.MANAGED:
+            continue
+        if not has_own_switch(catalog, skill):
+            continue
+        size = _size(catalog, skill)
+        if skill.id in copies and OFF in levels and namesakes[skill.name] == 1:
+            why = f"a near-copy of {copies[skill.id]}"
+            steps.append(Step(Group.COPY, skill.id, skill.name, why, size))
+        elif NAME_ONLY in levels and size:
+            saves = max(size - len(f"- {skill.name}"), 0)
+            steps.append(Step(Group.NAME, skill.id, skill.name, "no use is recorded", saves))
+    return sorted(steps, key=lambda step: (step.group is not Group.COPY, -step.saves))
+
+
+def spare_plugins(
+    catalog: Catalog, kept_names: Collection[str], kept_ids: Collection[str], scope: Tier
+) -> list[Step]:
+    """The plugins with no skill to keep, the largest first.
+
+    Those that bring more than skills come last, since nothing counts the use of the rest.
+    """
+    if not keeps_counts(catalog):
+        return []
+    counts = plugin_uses(catalog)
+    members: dict[str, list[Skill]] = defaultdict(list)
+    for skill in catalog.skills:
+        members[skill.root.plugin_id].append(skill)
+    unused = []
+    for plugin in catalog.survey.plugins:
+        is_used = plugin.id in counts and counts[plugin.id].times
+        is_kept = any(skill.name in kept_names for skill in members[plugin.id])
+        if plugin.state is State.ACTIVE and not (is_used or is_kept or plugin.id in kept_ids):
+            unused.append(plugin)
+    plain: list[Step] = []
+    with_more: list[Step] = []
+    for plugin in _switchable(catalog, unused, scope):
+        size = sum(_size(catalog, skill) for skill in members[plugin.id])
+        why = f"{plural(len(members[plugin.id]), 'skill')}, never used"
+        if more := uncounted_parts(plugin):
+            why += f"; its {more} go too"
+        if size:
+            steps = with_more if more else plain
+            steps.append(Step(Group.PLUGIN, plugin.id, plugin.id, why, size))
+    return _largest_first(plain) + _largest_first(with_more)
+
+
+def uncounted_parts(plugin: Plugin) -> str:
+    """What it brings besides skills, in words."""
+    parts = []
+    for key, (place, word) in _UNCOUNTED.items():
+        if plugin.manifest.data.get(key) or (plugin.folder / place).exists():
+            parts.append(word)
+    return " and ".join(parts)
+
+
+def _largest_first(steps: list[Step]) -> list[Step]:
+    return sorted(steps, key=lambda step: -step.saves)
+
+
+def _size(catalog: Catalog, skill: Skill) -> int:
+    entry = catalog.entries.get(skill.id)
+    return entry.wanted + catalog.listing.separator if entry else 0
+
+
+def _switchable(catalog: Catalog, plugins: list[Plugin], scope: Tier) -> list[Plugin]:
+    """A stronger settings file may overrule ours."""
+    requests = []
+    for plugin in plugins:
+        request = plugin_request(catalog, plugin, False, scope)
+        try:
+            request(catalog.survey)
+        except StudioError:
+            continue
+        requests.append(request)
+    if not requests:
+        return []
+    plan = settings_plan("", in_turn(catalog, requests), catalog.survey.settings)
+    after = catalog_after(catalog, plan)
+    off = {plugin.id for plugin in after.survey.plugins if plugin.state is State.OFF}
+    return [plugin for plugin in plugins if plugin.id in off]

@@ -1,0 +1,131 @@
+"""Which skills and plugins are on now, and how that compares with a saved set."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from skill_studio.changes.switches.levels import has_own_switch, level_in_settings
+from skill_studio.changes.switches.plugins import cause_of, short_names
+from skill_studio.core.cause import Cause
+from skill_studio.core.errors import StudioError
+from skill_studio.core.skill import Skill, State
+from skill_studio.engine.catalog import Catalog
+from skill_studio.engine.ruleset import OFF, ON
+from skill_studio.sources.plugins import Plugin
+from skill_studio.sources.sets import SkillSet, read_set, set_files
+
+_NOT_HERE = (Cause.PLUGIN_OTHER_PROJECT, Cause.PLUGIN_NOT_INSTALLED)
+
+
+class Wish(NamedTuple):
+    """One line of a set, and what it is about here."""
+
+    name: str
+    subject: Skill | Plugin
+    level: str
+    level_now: str
+
+    @property
+    def is_met(self) -> bool:
+        return self.level == self.level_now
+
+
+class Switchboard:
+    """All that can be switched here, each at the level that the settings hold it at."""
+
+    def __init__(self, catalog: Catalog) -> None:
+        self.catalog = catalog
+        self.plugins = {
+            plugin.id: plugin
+            for plugin in catalog.survey.plugins
+            if cause_of(plugin) not in _NOT_HERE
+        }
+        self.skills: dict[str, Skill] = {}
+        for skill in catalog.skills:
+            if has_own_switch(catalog, skill):
+                holder = self.skills.setdefault(skill.name, skill)
+                if skill.state.distance < holder.state.distance:
+                    self.skills[skill.name] = skill
+
+    def plugin_levels(self) -> dict[str, str]:
+        return {key: _plugin_level(plugin) for key, plugin in sorted(self.plugins.items())}
+
+    def skill_levels(self) -> dict[str, str]:
+        return {name: self._level(self.skills[name]) for name in sorted(self.skills)}
+
+    def wishes(self, saved: SkillSet) -> list[Wish]:
+        found = []
+        for name, level in saved.plugins.items():
+            if plugin := self._plugin(name):
+                found.append(Wish(name, plugin, level, _plugin_level(plugin)))
+        for name, level in saved.skills.items():
+            if skill := self.skills.get(self.catalog.spelt(name)):
+                found.append(Wish(name, skill, level, self._level(skill)))
+        return found
+
+    def missing(self, saved: SkillSet) -> list[str]:
+        plugins = [name for name in saved.plugins if not self._plugin(name)]
+        return plugins + [name for name in saved.skills if not self.catalog.named(name)]
+
+    def is_in_use(self, saved: SkillSet) -> bool:
+        wishes = self.wishes(saved)
+        return bool(wishes) and all(wish.is_met for wish in wishes)
+
+    def _plugin(self, name: str) -> Plugin | None:
+        namesakes = (each for each in self.plugins.values() if name in short_names(each))
+        return self.plugins.get(name) or next(namesakes, None)
+
+    def _level(self, skill: Skill) -> str:
+        return level_in_settings(self.catalog, skill)
+
+
+class Saved(NamedTuple):
+    """A set's file, as a list shows it."""
+
+    path: Path
+    contents: SkillSet | None = None
+    error: str = ""
+    is_in_use: bool = False
+    is_hidden: bool = False
+    """A nearer set has its name."""
+
+    @property
+    def summary(self) -> str:
+        if self.contents is None:
+            return self.error
+        parts = []
+        for word, levels in (("plugins", self.contents.plugins), ("skills", self.contents.skills)):
+            if levels:
+                count = sum(level != OFF for level in levels.values())
+                parts.append(f"{count:,} of {len(levels):,} {word} on")
+        return ", ".join(parts) or "empty"
+
+
+def saved_sets(catalog: Catalog) -> list[Saved]:
+    """A file that cannot be read costs only its own row."""
+    board = Switchboard(catalog)
+    rows = []
+    names = set()
+    for path in set_files(catalog.world):
+        try:
+            contents = read_set(path)
+            row = Saved(path, contents, is_in_use=board.is_in_use(contents))
+        except StudioError as error:
+            row = Saved(path, error=str(error))
+        rows.append(row._replace(is_hidden=path.stem in names))
+        names.add(path.stem)
+    return rows
+
+
+def set_in_use(catalog: Catalog) -> str:
+    """Nothing remembers it, so it cannot go stale: it is a set that the settings agree with."""
+    newest = (0.0, "")
+    for row in saved_sets(catalog):
+        if row.is_in_use and not row.is_hidden:
+            with suppress(OSError):
+                newest = max(newest, (row.path.stat().st_mtime, row.path.stem))
+    return newest[1]
+
+
+def _plugin_level(plugin: Plugin) -> str:
+    return OFF if plugin.state is State.OFF else ON

@@ -1,0 +1,171 @@
+"""Saving, using and removing a set, each as one change."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+import tomlkit
+
+from skill_studio.changes.disk import current_bytes
+from skill_studio.changes.edits.settings import catalog_after, settings_plan
+from skill_studio.changes.plan import Plan, Remove, Write
+from skill_studio.changes.switches.levels import Request, check_scope, in_turn, skills_request
+from skill_studio.changes.switches.plugins import dependency_warnings, plugin_request
+from skill_studio.changes.switches.set_state import Switchboard, Wish
+from skill_studio.core.errors import StudioError
+from skill_studio.core.phrases import some
+from skill_studio.core.skill import Skill, Tier
+from skill_studio.engine.catalog import Catalog
+from skill_studio.engine.ruleset import ON
+from skill_studio.sources.plugins import Plugin
+from skill_studio.sources.sets import (
+    FORMAT_VERSION,
+    SUFFIX,
+    SkillSet,
+    is_path,
+    read_set,
+    set_files,
+    set_home,
+)
+from skill_studio.sources.world import World
+
+_NAME = re.compile(r"\w[\w .-]{0,63}(?<![ .])")
+_OPENING = f"""\
+# A set of skills and plugins. To bring it back: skill-studio set use NAME
+# A skill is "on", "name-only", "user-invocable-only" or "off". What is left out stays as it is.
+version = {FORMAT_VERSION}
+"""
+
+
+def place_for(world: World, name: str, tier: Tier | None = None) -> Path:
+    """With no tier, where a set of this name is already, or else among the user's."""
+    if is_path(name):
+        return world.path(name)
+    if not _NAME.fullmatch(name):
+        raise StudioError("A set's name has up to 64 letters, digits, spaces, dots or hyphens.")
+    namesakes = [path for path in set_files(world) if path.stem == name]
+    if tier is None and namesakes:
+        return namesakes[0]
+    return set_home(world, tier or Tier.USER) / (name + SUFFIX)
+
+
+def save_plan(catalog: Catalog, path: Path) -> Plan:
+    """A set that is there keeps its comments, and its lines for what is not installed here."""
+    _check_switches(catalog)
+    board = Switchboard(catalog)
+    old = current_bytes(path)
+    if old is not None:
+        # This refuses a file that we would misread, or that is no set at all.
+        read_set(path)
+    document = tomlkit.parse(_OPENING if old is None else old.decode("utf-8-sig"))
+    _fill(document, "plugins", board.plugin_levels())
+    _fill(document, "skills", board.skill_levels())
+    new = tomlkit.dumps(document).encode(errors="replace")
+    title = f"Save the set {path.stem}"
+    if new == old:
+        return Plan(title, notes=(f"{path.stem} already holds this.",))
+    return Plan(title, (Write(path, old, new),), (f"It is in {catalog.world.pretty(path)}.",))
+
+
+def remove_plan(paths: list[Path]) -> Plan:
+    names = some([path.stem for path in paths])
+    return Plan(f"Remove the set {names}", tuple(map(Remove, paths)))
+
+
+def use_plan(catalog: Catalog, saved: SkillSet, scope: Tier = Tier.PROJECT) -> Plan:
+    """The rule set is run on the new settings, so that what is said of the result is so."""
+    check_scope(scope)
+    _check_switches(catalog)
+    board = Switchboard(catalog)
+    wishes = board.wishes(saved)
+    # The user's settings also hold in projects where what is true here is not.
+    due = [wish for wish in wishes if scope is Tier.USER or not wish.is_met]
+    requests, refusals = _requests(catalog, due, scope)
+    title = f"Use the set {saved.name}"
+    plan = settings_plan(title, in_turn(catalog, requests), catalog.survey.settings)
+    if refusals and plan.is_empty:
+        raise StudioError(refusals[0])
+
+    after = catalog_after(catalog, plan)
+    reached = Switchboard(after).wishes(saved)
+    warnings = [*dict.fromkeys(refusals), *dependency_warnings(catalog, after)]
+    if unmet := [wish.name for wish in reached if not wish.is_met]:
+        warnings.append(f"Other settings keep these from what the set says: {some(unmet)}.")
+    if missing := board.missing(saved):
+        warnings.append(f"Not installed here, so passed over: {some(missing)}.")
+    notes = list(_changes(wishes, reached))
+    if plan.is_empty and wishes and not unmet:
+        notes.append(f"The set {saved.name} is already in use.")
+    if others := _left_out(board, wishes):
+        notes.append(f"Not in the set, so left as they are: {some(others)}.")
+    if not plan.is_empty and after.listing.budget:
+        notes.append(_cost(after))
+    return replace(plan, notes=tuple(notes), warnings=tuple(warnings))
+
+
+def _check_switches(catalog: Catalog) -> None:
+    if catalog.rules.switches is None:
+        raise StudioError(f"{catalog.rules.title} has no setting that switches a skill on or off.")
+
+
+def _fill(document: tomlkit.TOMLDocument, key: str, levels: Mapping[str, str]) -> None:
+    if key not in document:
+        document[key] = dict(levels)
+        return
+    table = document.setdefault(key, {})
+    for name, level in levels.items():
+        if table.get(name) != level:
+            table[name] = level
+
+
+def _requests(catalog: Catalog, due: list[Wish], scope: Tier) -> tuple[list[Request], list[str]]:
+    """And why each of the others is refused: one of those does not hold back the rest."""
+    requests = []
+    refusals = []
+    by_level: dict[str, list[Skill]] = defaultdict(list)
+    for wish in due:
+        try:
+            request = _request(catalog, wish, scope)
+            request(catalog.survey)
+        except StudioError as error:
+            refusals.append(str(error))
+            continue
+        if isinstance(wish.subject, Plugin):
+            requests.append(request)
+        else:
+            by_level[wish.level].append(wish.subject)
+    for level, skills in by_level.items():
+        requests.append(skills_request(catalog, skills, level, scope))
+    return requests, refusals
+
+
+def _request(catalog: Catalog, wish: Wish, scope: Tier) -> Request:
+    if isinstance(wish.subject, Plugin):
+        return plugin_request(catalog, wish.subject, wish.level == ON, scope)
+    if wish.level not in catalog.rules.levels:
+        raise StudioError(f'{catalog.rules.title} has no level "{wish.level}".')
+    return skills_request(catalog, [wish.subject], wish.level, scope)
+
+
+def _changes(before: list[Wish], after: list[Wish]) -> Iterator[str]:
+    was = {wish.subject.id: wish.level_now for wish in before}
+    changed: dict[str, list[str]] = defaultdict(list)
+    for wish in after:
+        if was.get(wish.subject.id, wish.level_now) != wish.level_now:
+            kind = "Plugins" if isinstance(wish.subject, Plugin) else "Skills"
+            changed[f"{kind} {wish.level_now}"].append(wish.name)
+    for heading, names in changed.items():
+        yield f"{heading}: {some(names)}."
+
+
+def _left_out(board: Switchboard, wishes: list[Wish]) -> list[str]:
+    named = {wish.subject.id for wish in wishes}
+    plugins = [key for key in board.plugins if key not in named]
+    return plugins + [name for name, skill in board.skills.items() if skill.id not in named]
+
+
+def _cost(catalog: Catalog) -> str:
+    listing = catalog.listing
+    return f"The listing will want {listing.wanted:,} of {listing.budget:,} {listing.unit_word}."

@@ -1,0 +1,93 @@
+"""Saved sets: where their files are, and what one holds."""
+
+import os
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from skill_studio.core.errors import StudioError
+from skill_studio.core.phrases import brief, some
+from skill_studio.core.skill import Tier
+from skill_studio.sources.preferences import read_versioned_toml
+from skill_studio.sources.repository import project_folders
+from skill_studio.sources.world import World
+
+FORMAT_VERSION = 1
+SUFFIX = ".toml"
+LEVELS = ("on", "name-only", "user-invocable-only", "off")
+_PROJECT_FOLDER = ".skill-studio/sets"
+_PLUGIN_LEVELS = ("on", "off")
+_KEYS = ("version", "plugins", "skills")
+
+
+class SkillSet(NamedTuple):
+    path: Path
+    plugins: Mapping[str, str]
+    """`on` or `off`, by `NAME@MARKETPLACE` or by name alone."""
+    skills: Mapping[str, str]
+    """A level, by name."""
+
+    @property
+    def name(self) -> str:
+        return self.path.stem
+
+
+def set_folders(world: World) -> list[Path]:
+    """The project's, nearest first, and then the user's."""
+    in_project = [folder / _PROJECT_FOLDER for folder in project_folders(world)]
+    return [*in_project, set_home(world, Tier.USER)]
+
+
+def set_home(world: World, tier: Tier) -> Path:
+    if tier is Tier.USER:
+        return world.config_dir / "sets"
+    return (project_folders(world) or [world.cwd])[-1] / _PROJECT_FOLDER
+
+
+def set_files(world: World) -> list[Path]:
+    """Of two with one name, the first is the one that the name means."""
+    files = []
+    for folder in set_folders(world):
+        with suppress(OSError):
+            files += sorted(path for path in folder.iterdir() if path.suffix == SUFFIX)
+    return files
+
+
+def is_path(name: str) -> bool:
+    return "/" in name or os.sep in name or name.endswith(SUFFIX)
+
+
+def find_set(world: World, name: str) -> Path:
+    """By its name or by the path of its file."""
+    if is_path(name):
+        if not os.path.isfile(world.path(name)):
+            raise StudioError(f"{name} is not a file.")
+        return world.path(name)
+    files = set_files(world)
+    if found := next((path for path in files if path.stem == name), None):
+        return found
+    saved = some(list(dict.fromkeys(path.stem for path in files)))
+    advice = f"Saved: {saved}." if saved else "None is saved yet."
+    raise StudioError(f'No set is named "{name}". {advice}')
+
+
+def read_set(path: Path) -> SkillSet:
+    table = read_versioned_toml(path)
+    if type(table.get("version")) is not int:
+        raise StudioError(f"{path.name} is not a set: it lacks version = {FORMAT_VERSION}.")
+    if unknown := [key for key in table if key not in _KEYS]:
+        raise StudioError(f"{path.name} has {some(unknown)}, and a set has only {some(_KEYS)}.")
+    plugins = _levels(path, table, "plugins", _PLUGIN_LEVELS)
+    return SkillSet(path, plugins, _levels(path, table, "skills", LEVELS))
+
+
+def _levels(path: Path, table: dict[str, Any], key: str, levels: tuple[str, ...]) -> dict[str, str]:
+    entries = table.get(key, {})
+    if not isinstance(entries, dict):
+        raise StudioError(f"In {path.name}, {key} must be a table, under the line [{key}].")
+    for name, level in entries.items():
+        if level not in levels:
+            choices = ", ".join(f'"{each}"' for each in levels)
+            raise StudioError(f"In {path.name}, {brief(name)} must be one of {choices}.")
+    return entries

@@ -1,0 +1,72 @@
+"""Saving, using and removing sets."""
+
+from enum import Enum
+from functools import partial
+from pathlib import Path
+
+from skill_studio.changes.plan import Plan
+from skill_studio.changes.switches.set_state import Saved, saved_sets
+from skill_studio.changes.switches.sets import place_for, remove_plan, save_plan, use_plan
+from skill_studio.core.skill import Tier
+from skill_studio.sources.sets import read_set
+from skill_studio.tui.dialogs.form import Form, Question
+from skill_studio.tui.dialogs.menu import Choice, Menu
+from skill_studio.tui.flows.flow import Flows
+from skill_studio.tui.jobs import in_job
+
+_ABOUT = "A set remembers which skills and plugins are on, for any project."
+_KEPT: dict[str, str] = {
+    Tier.USER: "Yours, to use in any project.",
+    Tier.PROJECT: "In .skill-studio/sets, to commit.",
+}
+
+
+class _More(Enum):
+    SAVE = "Save what is on now…"
+    EVERYWHERE = "Use a set in all projects…"
+    REMOVE = "Remove a set…"
+
+
+class SetFlows(Flows):
+    async def do_sets(self) -> None:
+        rows = await in_job(self.app, partial(saved_sets, self.catalog))
+        choices = [self._choice(row) for row in rows]
+        more = list(_More) if rows else [_More.SAVE]
+        offered = [*choices, *(Choice[Path | _More](each, each.value) for each in more)]
+        menu = Menu("Use a set in this project", offered, about=[_ABOUT])
+        chosen = await self.app.push_screen_wait(menu)
+        if isinstance(chosen, Path):
+            await self.carry_out(partial(self._use_plan, chosen, Tier.PROJECT))
+        elif chosen is _More.SAVE:
+            await self._save()
+        elif chosen:
+            path = await self.app.push_screen_wait(Menu(chosen.value.rstrip("…"), choices))
+            if isinstance(path, Path) and chosen is _More.REMOVE:
+                await self.carry_out(partial(remove_plan, [path]))
+            elif isinstance(path, Path):
+                await self.carry_out(partial(self._use_plan, path, Tier.USER))
+
+    def _choice(self, row: Saved) -> Choice[Path | _More]:
+        label = row.path.stem
+        if not row.path.is_relative_to(self.catalog.world.config_dir):
+            label += " (project)"
+        if row.is_in_use:
+            label += " ✓ in use"
+        return Choice(row.path, label, row.summary)
+
+    def _use_plan(self, path: Path, scope: Tier) -> Plan:
+        return use_plan(self.catalog, read_set(path), scope)
+
+    async def _save(self) -> None:
+        def place(answers: list[str]) -> Path:
+            return place_for(self.catalog.world, answers[0], Tier(answers[1]))
+
+        def check(answers: list[str]) -> str:
+            return "This updates the set of that name." if place(answers).exists() else ""
+
+        questions = [
+            Question("Name", placeholder="such as lean or full"),
+            Question("Kept for", options=tuple(_KEPT), notes=_KEPT),
+        ]
+        if answers := await self.app.push_screen_wait(Form("Save a set", questions, check)):
+            await self.carry_out(partial(save_plan, self.catalog, place(answers)))
