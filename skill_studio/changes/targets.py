@@ -8,6 +8,7 @@ from skill_studio.core.cause import Cause
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Kind, Skill, Tier
 from skill_studio.engine.catalog import Catalog
+from skill_studio.sources.authored import top_of
 from skill_studio.sources.junctions import is_link
 from skill_studio.sources.reader import located, real
 
@@ -38,7 +39,8 @@ def read_only_reason(catalog: Catalog, skill: Skill) -> str | None:
 
 def immovable_reason(catalog: Catalog, skill: Skill) -> str | None:
     """Why it cannot be moved, renamed or removed. A link of the user's can, wherever it leads."""
-    if skill.tier not in OWN_TIERS or skill.path is None:
+    is_own = skill.tier in OWN_TIERS or _is_opened_plugins(catalog, skill)
+    if not is_own or skill.path is None:
         return (
             read_only_reason(catalog, skill)
             or f"{skill.name} is part of the plugin {skill.root.group}."
@@ -52,6 +54,14 @@ def immovable_reason(catalog: Catalog, skill: Skill) -> str | None:
     if is_link(skill.path):
         return None
     return read_only_reason(catalog, skill)
+
+
+def _is_opened_plugins(catalog: Catalog, skill: Skill) -> bool:
+    """In a plugin that its author opened, where the manifest need not change with it."""
+    if skill.tier is not Tier.PLUGIN or skill.folder in (None, skill.root.path):
+        return False
+    tops = map(top_of, catalog.world.skills_dirs)
+    return any(item_of(skill).is_relative_to(top) for top in tops)
 
 
 def _lies_in(catalog: Catalog, skill: Skill, tier: Tier) -> bool:

@@ -206,7 +206,10 @@ class _Search:
                 Cause.FILE_NAME_CASE,
                 f"The file is named {file.name}, and only {SKILL_FILE} is read on Linux.",
             )
-        found = Found(name, file, real(file), miss, is_whole_root=folder == root.plugin_dir)
+        is_whole_root = folder == root.plugin_dir
+        if plugin and folder.parent not in plugin.skill_paths:
+            is_whole_root = is_whole_root or folder in plugin.skill_paths
+        found = Found(name, file, real(file), miss, is_whole_root)
         yield self.rules.scanner.read_skill(found, root, self.reader)
 
     def _root(self, path: Path, folder: Path | None = None) -> Root:

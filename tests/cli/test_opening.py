@@ -69,6 +69,15 @@ def test_an_opened_plugin_takes_the_place_of_its_installed_copy(machine):
     assert "The new text." in shown.out
 
 
+def test_a_skill_of_an_opened_plugin_is_renamed_and_removed(machine):
+    machine.write("repo/.claude-plugin/plugin.json", {"name": "kit"})
+    draft(machine, "repo/skills/notes")
+    assert machine.run("rename", "notes", "diary", "--skills-dir", "../repo", "--yes").code == 0
+    assert listed(machine, "repo") == [("kit:diary", "plugin", "active")]
+    assert machine.run("remove", "../repo/skills/diary", "--yes").code == 0
+    assert not (machine.root / "repo/skills/diary").exists()
+
+
 @pytest.mark.parametrize("command", ["show", "render", "why", "trace", "compare", "test"])
 def test_a_path_stands_for_a_name(machine, command):
     draft(machine, "project/drafts/notes")

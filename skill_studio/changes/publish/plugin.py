@@ -226,7 +226,9 @@ def _commands(checkout: Checkout, top: Path, market: Json) -> tuple[str, ...]:
 
 def _usage(checkout: Checkout, catalog: Catalog, top: Path, commands: tuple[str, ...]) -> list[str]:
     is_shared = _source(checkout, top) is not None
-    notes = ["Once it is committed and pushed, users type:" if is_shared else "To install it:"]
+    notes = ["To install it:"]
+    if is_shared:
+        notes = ["Once it is committed and pushed, users type:"]
     notes += [f"  {command}" for command in commands]
     skills = [skill for skill in opened_skills(catalog, top) if skill.tier is Tier.PLUGIN]
     if names := [f"/{skill.name}" for skill in skills if skill.handles]:

@@ -22,6 +22,8 @@ _OPENED = "opened"
 
 class NewSkillFlows(Flows):
     async def do_new(self) -> None:
+        # The invitation to press this key has been taken up.
+        self.app.clear_notifications()
         homes = await in_job(self.app, self._homes)
         place = self.tier_question
         if _OPENED in homes:

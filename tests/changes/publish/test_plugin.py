@@ -71,6 +71,8 @@ def test_any_layout_becomes_a_plugin_and_is_undone(machine, folder, paths):
     assert "That gives /kit:notes." in result["notes"]
     assert result["warnings"] == []
     assert read(machine, MANIFEST).get("skills") == paths
+    findings = machine.run("lint", ".", "--json").json["findings"]
+    assert [each for each in findings if each["severity"] != "hint"] == []
     machine.run("undo", "--yes")
     assert contents(machine) == before
 
