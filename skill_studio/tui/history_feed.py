@@ -13,7 +13,7 @@ from skill_studio.evidence.history import History
 from skill_studio.evidence.live import LiveHistory
 from skill_studio.tui.jobs import Job
 
-_REST_SECONDS = 0.3
+_REST_SECONDS = 0.5
 
 
 class HistoryFeed:

@@ -87,6 +87,17 @@ def test_a_shelf_sees_new_logs_appends_and_sub_agents(machine):
     assert caught_up(shelf) == []
 
 
+def test_an_old_conversation_that_is_resumed_is_seen(machine):
+    oldest = write_log(machine, call("a"), name="oldest")
+    date(oldest)
+    for number in range(15):
+        write_log(machine, call("a"), name=str(number))
+    shelf = Shelf(machine.home / ".claude/projects", machine.cwd)
+    shelf.catch_up()
+    append(oldest, call("resumed"))
+    assert "resumed" in caught_up(shelf)
+
+
 def test_a_log_below_the_project_counts_once_it_says_where_it_began(machine):
     (machine.cwd / ".git").mkdir()
     path = write_log(machine, cwd=machine.cwd / "web")

@@ -68,8 +68,10 @@ class Shelf:
         """Opens no file."""
         turn = list(islice(self._older, _OLDER_A_LOOK))
         self._older.rotate(-len(turn))
-        is_written = any(thread.is_behind for thread in (*self._newest, *turn))
-        return is_written or _any_changed(self._places)
+        # A sub-agent starts only after its conversation's own log has grown.
+        if any(stamp_of(thread.main.path) != thread.main.stamp for thread in turn):
+            return True
+        return any(thread.is_behind for thread in self._newest) or _any_changed(self._places)
 
     def catch_up(self, should_stop: Stop = bool) -> list[Thread]:
         if not self._places or _any_changed(self._places):
