@@ -46,6 +46,8 @@ class Preview:
 
     @property
     def facts(self) -> list[str]:
+        if self.skill.path is None and self.skill.has_cause(Cause.UNPLACED):
+            return ["how it runs is not modelled"]
         facts = [self._place, _CALL_WORDS.get(self.admission.outcome, "model cannot call it")]
         if self.is_read_only is not None:
             facts.append("read-only tools" if self.is_read_only else "tools can write")

@@ -89,6 +89,8 @@ def test_an_account_skill_takes_room_and_a_deleted_one_does_not(machine, notes):
     answer = why(machine, name="anthropic-skills:pdf")
     assert gist(answer) == ("logged", "active", 0)
     assert [cause["code"] for cause in answer["causes"]] == ["unplaced"]
+    assert "not modelled" in answer["chain"][-1]["message"]
+    assert "how it runs is not modelled" in machine.run("show", "anthropic-skills:pdf").out
 
 
 def test_a_synced_file_is_not_modelled_until_a_log_lists_it(machine):

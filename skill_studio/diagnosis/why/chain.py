@@ -17,6 +17,10 @@ from skill_studio.engine.conversation import reached_by
 from skill_studio.engine.ruleset import Outcome
 
 _ORDER = list(Stage)
+_WITHOUT_A_FILE = {
+    Stage.FOUND: "Listed by the agent, from no file that we read",
+    Stage.CALLABLE: "Whether a call needs approval is not modelled",
+}
 
 
 class Status(StrEnum):
@@ -85,6 +89,8 @@ def _stop(skill: Skill | None, blocked_by: Finding | None) -> int:
 
 
 def _passed(catalog: Catalog, skill: Skill, stage: Stage) -> str:
+    if skill.path is None and skill.has_cause(Cause.UNPLACED) and stage in _WITHOUT_A_FILE:
+        return _WITHOUT_A_FILE[stage]
     match stage:
         case Stage.FOUND:
             return f"{skill.tier.label}: {_place(catalog, skill)}"
