@@ -74,11 +74,14 @@ class ClaudeLister(Lister):
                 holders.setdefault(skill.name, skill)
                 contestants.append(skill)
         ordered = sorted(names.first_of_each_name(contestants, world), key=_place)
+        inserted: list[Skill] = []
         if clashing:
-            at = _first_built_in(ordered)
-            ordered[at:at] = names.qualified(clashing, aliases | holders, always=True)
+            inserted += names.qualified(clashing, aliases | holders, always=True)
         if later:
-            ordered += _late_names(later, names.second_names(at_start) | holders, aliases, world)
+            inserted += _late_names(later, names.second_names(at_start) | holders, aliases, world)
+        if inserted:
+            at = _first_built_in(ordered)
+            ordered[at:at] = inserted
         return names.with_handles(ordered)
 
     def model(self, survey: Survey) -> Model:
@@ -116,13 +119,13 @@ def _takes_prefix(skill: Skill, holders: dict[str, Skill], aliases: dict[str, Sk
     """An added folder's command does so only for an alias. Against a name, it just loses."""
     if not names.is_added(skill):
         return False
-    if skill.name in holders:
-        return skill.kind is Kind.SKILL
-    return skill.name in aliases or skill.header.name in aliases
+    if skill.name in aliases:
+        return True
+    return skill.kind is Kind.SKILL and (skill.name in holders or skill.header.name in aliases)
 
 
 def _first_built_in(skills: list[Skill]) -> int:
-    """Where the skills that took a prefix go: before the first name of a built-in command."""
+    """Where late and renamed skills go: before the first name of a built-in command."""
     for at, skill in enumerate(skills):
         if skill.name in BUILT_IN_COMMANDS and skill.state is State.ACTIVE:
             return at

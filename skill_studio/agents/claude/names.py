@@ -152,6 +152,8 @@ def _wanted_aliases(skill: Skill) -> list[str]:
         return []
     if skill.tier is Tier.PLUGIN:
         bare = name.removeprefix(f"{skill.root.group}:")
-        return [f"{skill.root.group}:{bare}", bare]
+        # A command in a sub-folder keeps that folder in its alias.
+        prefix = skill.name.rpartition(":")[0]
+        return [f"{prefix}:{bare}", bare]
     keeps_own_name = unqualified(skill) == skill.name
     return [name] if skill.kind is Kind.SKILL and keeps_own_name else []

@@ -90,7 +90,11 @@ def _described(skill: Skill, description: str) -> Skill:
 
 def _skills(finder: Finder, plugin: Plugin) -> Iterator[Skill]:
     skills = [skill for path in plugin.skill_paths for skill in _skills_in(finder, plugin, path)]
-    yield from skills
+    # What one path reaches is no near miss of another.
+    given = {skill.path for skill in skills if skill.state is not State.NOT_LOADED}
+    for skill in skills:
+        if skill.state is not State.NOT_LOADED or skill.path not in given:
+            yield skill
     loaded = {skill.path for skill in skills}
     for path, reason in plugin.faults:
         if path not in loaded:

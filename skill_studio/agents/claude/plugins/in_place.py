@@ -52,10 +52,8 @@ def _dirs_of_variable(world: World, settings: Settings) -> Iterator[Path]:
 
 
 def _plugins_in(folder: Path) -> list[Path]:
-    """None if they are all skills too, since it then looks like a skills folder."""
     children = (Path(entry.path) for entry in list_folder(folder))
-    plugins = [child for child in children if os.path.exists(child / MANIFEST)]
-    return [] if all(os.path.exists(child / SKILL_FILE) for child in plugins) else plugins
+    return [child for child in children if os.path.exists(child / MANIFEST)]
 
 
 def _read(source: PluginSource, marketplace: str, settings: Settings, reader: Reader) -> Plugin:

@@ -8,6 +8,7 @@ from skill_studio.agents.claude import places
 from skill_studio.agents.claude.finder import Finder
 from skill_studio.agents.claude.plugins.dependencies import with_dependencies
 from skill_studio.agents.claude.plugins.in_place import (
+    INLINE,
     inline_plugins,
     opened_plugin,
     plugin_among_skills,
@@ -21,7 +22,8 @@ from skill_studio.sources.plugins import MANIFEST, Plugin
 
 def load_plugins(finder: Finder, installed: Installed, skills: list[Skill]) -> list[Plugin]:
     """`skills` are those of the skills folders, where a plugin may lie too."""
-    inline = list(inline_plugins(finder.world, finder.settings, finder.reader))
+    given = inline_plugins(finder.world, finder.settings, finder.reader)
+    inline = [_unless_managed(plugin, finder) for plugin in given]
     for source in finder.extras.opened_plugins:
         if source.folder not in finder.world.plugin_dirs:
             inline.append(opened_plugin(source, finder.settings, finder.reader))
@@ -30,17 +32,34 @@ def load_plugins(finder: Finder, installed: Installed, skills: list[Skill]) -> l
     for plugin in installed.plugins():
         plugins.append(_unless_taken(plugin, replacing.get(plugin.id.rpartition("@")[0])))
     for plugin in _among_skills(finder, skills):
-        rivals = (each for each in plugins if each.name == plugin.name and not each.reason)
+        rivals = (each for each in plugins if each.name == plugin.name and _holds_name(each))
         plugins.append(_unless_taken(plugin, next(rivals, None)))
     if reason := finder.exclusions.of(Root(Tier.PLUGIN)):
         return [plugin.because(State.OFF, reason) for plugin in plugins]
     return with_dependencies(plugins, installed.entry)
 
 
+def _unless_managed(plugin: Plugin, finder: Finder) -> Plugin:
+    """A name that managed settings switch, either way, cannot be loaded from a folder."""
+    managed = places.managed_dir(finder.world)
+    for plugin_id, switch in finder.settings.table("enabledPlugins").items():
+        if plugin_id.rpartition("@")[0] == plugin.name and switch.path.is_relative_to(managed):
+            text = f"Managed settings name {plugin_id}, so no folder may stand in for it."
+            return plugin.because(State.OFF, Reason(Cause.POLICY, text, switch.path, plugin_id))
+    return plugin
+
+
+def _holds_name(plugin: Plugin) -> bool:
+    """An installed plugin does so even while it is switched off."""
+    if plugin.reason is None:
+        return True
+    return plugin.reason.cause is Cause.PLUGIN_DISABLED and plugin.marketplace != INLINE
+
+
 def _unless_taken(plugin: Plugin, winner: Plugin | None) -> Plugin:
     if winner is None or plugin.state is State.OFF:
         return plugin
-    text = f"The plugin {winner.id} has the same name, and loads in place of {plugin.id}."
+    text = f"The plugin {winner.id} has the same name, which keeps {plugin.id} from loading."
     return plugin.because(State.SHADOWED, Reason(Cause.SHADOWED, text))
 
 
