@@ -3,6 +3,7 @@ import pytest
 from skill_studio import load_catalog
 from skill_studio.agents.registry import AGENTS
 from skill_studio.engine.driver import Seen
+from skill_studio.engine.preview import preview
 from skill_studio.evidence.basis import with_observed
 from skill_studio.evidence.counts import plugin_uses, use_of
 from skill_studio.evidence.observation import Observation
@@ -90,7 +91,10 @@ def test_an_account_skill_takes_room_and_a_deleted_one_does_not(machine, notes):
     assert gist(answer) == ("logged", "active", 0)
     assert [cause["code"] for cause in answer["causes"]] == ["unplaced"]
     assert "not modelled" in answer["chain"][-1]["message"]
-    assert "how it runs is not modelled" in machine.run("show", "anthropic-skills:pdf").out
+    assert "built into" not in machine.run("show", "anthropic-skills:pdf").out
+    catalog = machine.catalog()
+    facts = preview(catalog, catalog.find("anthropic-skills:pdf")).facts
+    assert facts == ["how it runs is not modelled"]
 
 
 def test_a_synced_file_is_not_modelled_until_a_log_lists_it(machine):

@@ -111,7 +111,7 @@ def _place(catalog: Catalog, skill: Skill) -> str:
         return catalog.world.pretty(skill.path)
     if skill.root.group:
         return f"served by {skill.root.group}"
-    return "built into the agent"
+    return "in no file that we read"
 
 
 def _section(call: Call, title: str, pairs: list[tuple[str, str]]) -> None:
