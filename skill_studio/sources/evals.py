@@ -11,8 +11,8 @@ from skill_studio.sources.reader import Unreadable, read_bytes
 
 EVALS_FOLDER = "evals"
 LARGEST_FILE = 5_000_000
-_CASE_LISTS = ("evals", "cases", "queries", "tests")
-_PROMPT_KEYS = ("query", "prompt", "text")
+CASE_LISTS = ("evals", "cases", "queries", "tests")
+PROMPT_KEYS = ("query", "prompt", "text")
 _LABELLED_LISTS = {"should_trigger": True, "should_not_trigger": False}
 
 
@@ -70,7 +70,7 @@ def _in_file(path: Path) -> Iterator[Trigger | Fault]:
 
 
 def _cases(value: object) -> Iterator[tuple[str, object]]:
-    for cases in (value, *map(as_dict(value).get, _CASE_LISTS)):
+    for cases in (value, *map(as_dict(value).get, CASE_LISTS)):
         for case in map(as_dict, as_list(cases)):
             if "should_trigger" in case:
                 yield _prompt(case), case["should_trigger"]
@@ -80,7 +80,7 @@ def _cases(value: object) -> Iterator[tuple[str, object]]:
 
 
 def _prompt(case: object) -> str:
-    for place in (case, *map(as_dict(case).get, _PROMPT_KEYS)):
+    for place in (case, *map(as_dict(case).get, PROMPT_KEYS)):
         if prompt := as_text(place):
             return prompt
     return ""

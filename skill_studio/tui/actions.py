@@ -94,6 +94,8 @@ GROUPS = {
     "Why": _scoped(
         "why",
         Action("fix", "f", "Apply a fix", "fix"),
+        Action("should_trigger", "plus,equals_sign", "Keep the prompt as a test that should fire"),
+        Action("should_not_trigger", "minus", "Keep the prompt as a test that should not fire"),
         Action("pick_conversation", "w", "Answer for a past conversation, or for now", "when"),
     ),
     "Budget": _scoped(
@@ -129,9 +131,23 @@ GROUPS = {
     "Editor": _scoped(
         "editor",
         Action("save", "ctrl+s,f2", "Save", "save"),
-        Action("other_file", "ctrl+o,f3", "Edit another file of this skill", "file"),
+        Action("other_file", "ctrl+o,f3", "Switch between the text and the files", "files"),
+        Action("find", "ctrl+f,f5", "Find and replace", "find"),
+        Action("replace_all", "ctrl+t,f6", "While finding, replace every match"),
+        Action("go_to_line", "ctrl+g,f9", "Go to a line"),
+        Action("next_finding", "ctrl+n,f8", "Go to the next finding", "finding"),
+        Action("create_missing", "ctrl+l,f12", "Create the missing file that this line names"),
         Action("arguments", "ctrl+r,f4", "Switch between the text and the arguments", "arguments"),
-        Action("close", "escape", "Close the editor", "close"),
+        Action("close", "escape", "Back to the text; there, close the editor", "close"),
+        Action("editor_help", "f1,ctrl+underscore", "The editor's keys", "help"),
+    ),
+    "Editor's files": _scoped(
+        "editor",
+        Action("add_file", "a,n", "Add a reference, a script or trigger tests", "add"),
+        Action("rename_file", "r,R", "Rename or move, and mend the links to it", "rename"),
+        Action("remove_file", "d,delete", "Remove to the trash", "remove"),
+        Action("undo_file", "u", "Undo the last change on disk", "undo"),
+        Action("redo_file", "U", "Redo what was last undone", "redo"),
     ),
     "App": [
         Action("back", "escape", "Back to the tree; there, clear the filter and the selection"),

@@ -50,6 +50,13 @@ def edited(
     return before, versions
 
 
+def appended(text: str, keys: tuple[str, ...], value: object) -> str:
+    """With one more item, laid out like the last, in a list that may be the whole text."""
+    lead = '{"": '
+    source = _Source(lead + text + "}", has_comments=False)
+    return source.with_last_item(("", *keys), value)[len(lead) : -1]
+
+
 def _canonical(value: object) -> str:
     """The order of members counts, because some agents let the last rule decide."""
     return json.dumps(value)
@@ -245,6 +252,24 @@ class _Source:
         if has_last_comma:
             return f"{text[:at]}{gap}{new},{text[at:]}"
         return f"{text[:end]},{text[end:at]}{gap}{new}{text[at:]}"
+
+    def with_last_item(self, keys: tuple[str, ...], value: object) -> str:
+        holder = self.walk(keys)[1][-1]
+        if not isinstance(holder.value, list):
+            raise ValueError(f"has a value for {keys[-1]} that is not a list")
+        items, closing = self.items(holder.value_start)
+        if not items:
+            indent = self.newline + self._indent(holder.start)
+            new = f"{indent}  {self._written(value, '', is_inline=True)}{indent}"
+            return self.text[: holder.value_start + 1] + new + self.text[closing:]
+        last = items[-1]
+        indent = self._indent(last.start)
+        inner = _FIRST_INDENT.search(self.text, last.start, last.end)
+        if inner:
+            self.unit = inner[1].removeprefix(indent)
+        gap = self.newline + indent if self._starts_line(last.start) else self.space
+        new = self._written(value, indent, is_inline=inner is None)
+        return f"{self.text[: last.end]},{gap}{new}{self.text[last.end :]}"
 
     def without_items(self, opening: int, places: Sequence[int]) -> str:
         """Comments stay."""

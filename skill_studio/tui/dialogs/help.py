@@ -26,6 +26,23 @@ _MARKS = {
     "shell": "A snippet that the agent would run. We never do",
 }
 _FOCUS = [Action("", "enter", "Go into the view"), Action("", "tab", "Next field or list")]
+_TYPING = {
+    "tab": "Complete a field, a value or a path; else indent",
+    "enter": "Go on with a list or an indent; on an empty item, end it",
+    "^z ^y": "Undo and redo typing",
+    "^c ^x ^v": "Copy, cut and paste",
+    "shift+arrows": "Select",
+}
+
+
+def editor_help_lines(keymap: Mapping[str, str], width: int) -> list[Line]:
+    lines = []
+    for title in ("Editor", "Editor's files"):
+        lines.append(heading(title, width))
+        lines += [_action(action, keymap, width) for action in GROUPS[title]]
+        lines.append(BLANK)
+    lines.append(heading("Typing", width))
+    return lines + [_row(keys, "key", meaning) for keys, meaning in _TYPING.items()]
 
 
 def help_lines(view: str, keymap: Mapping[str, str], width: int) -> list[Line]:

@@ -1,5 +1,6 @@
 """The preview that follows unsaved text."""
 
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -19,6 +20,7 @@ from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.conversation import Conversation
 from skill_studio.engine.preview import Preview, preview, twin_difference
 from skill_studio.engine.workspace import Workspace
+from skill_studio.tui.editor.following_page import FollowingPage
 from skill_studio.tui.jobs import Job
 from skill_studio.tui.paint.content import content_lines, without_scratch_home
 from skill_studio.tui.paint.details import argument_hint, facts_line, listed_as, twin_line
@@ -26,7 +28,6 @@ from skill_studio.tui.paint.findings import finding_title
 from skill_studio.tui.paint.lines import BLANK, Line, heading, line
 from skill_studio.tui.studio import Studio
 from skill_studio.tui.widgets.field import Field
-from skill_studio.tui.widgets.page import Page
 from skill_studio.tui.widgets.panel import Panel
 
 # Short enough to feel live, and long enough that a burst of keys is painted first.
@@ -34,6 +35,7 @@ _PATIENCE = 0.01
 # Lint takes as long as the preview and seldom changes, so it waits until that is painted.
 _LINT_PATIENCE = 0.05
 _MOST_FINDINGS = 6
+_LINES_TO_ALIGN = 40
 
 
 class Outlook(NamedTuple):
@@ -52,6 +54,12 @@ class Outlook(NamedTuple):
     """The skills that this text would cost their description."""
 
 
+class Cursor(NamedTuple):
+    lines: Sequence[str]
+    body_start: int
+    row: int
+
+
 class LivePreview(Panel):
     BORDER_TITLE = "As the model gets it"
 
@@ -65,7 +73,7 @@ class LivePreview(Panel):
         self.arguments = Field(
             f"/{skill.name}", id="draft-arguments", value=studio.typed.get(skill.id, "")
         )
-        self.page = Page(id="draft")
+        self.page = FollowingPage(id="draft")
         self.outlook: Outlook | None = None
         self._draft: tuple[Path, bytes, str] | None = None
         self._following: Job[Outlook] = Job(self, self._followed, _PATIENCE)
@@ -80,6 +88,18 @@ class LivePreview(Panel):
         self._following.run(
             partial(self._outlook, self.studio.on_disk, draft, self.arguments.value)
         )
+
+    def follow_cursor(self, cursor: Cursor | None) -> None:
+        """`None` while another file is edited."""
+        if cursor is None or self.outlook is None:
+            self.page.point_at(None)
+        elif cursor.row < cursor.body_start:
+            self.page.point_at(None)
+            self.page.go_to(0)
+        else:
+            content = self.outlook.content
+            head_length = len(self.page.lines) - len(content)
+            self.page.point_at(head_length + _sent_line(cursor, content))
 
     @on(Input.Changed)
     def _typed(self) -> None:
@@ -137,6 +157,18 @@ class LivePreview(Panel):
         )
         self.page.show(partial(_lines, outlook))
         self.post_message(self.Followed())
+
+
+def _sent_line(cursor: Cursor, content: Sequence[Line]) -> int:
+    """An agent puts lines before the body and trims it, so an unchanged line gives the shift."""
+    sent = [each.text for each in content[:_LINES_TO_ALIGN]]
+    shift = -cursor.body_start
+    opening = cursor.lines[cursor.body_start : cursor.body_start + _LINES_TO_ALIGN]
+    for row, text in enumerate(opening, cursor.body_start):
+        if text.strip() and text in sent:
+            shift = sent.index(text) - row
+            break
+    return max(min(cursor.row + shift, len(content) - 1), 0)
 
 
 def _losers(before: Catalog, after: Catalog) -> list[str]:

@@ -1,16 +1,17 @@
 """Editing one of a skill's files."""
 
 import asyncio
+from collections.abc import Iterable
 from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path
 from typing import ClassVar
 
-from textual import on
+from textual import events, on
 from textual.app import ComposeResult
 from textual.binding import BindingType
-from textual.containers import Container
-from textual.widgets import TextArea
+from textual.containers import Container, Vertical
+from textual.widgets import Input, TextArea
 
 from skill_studio.changes.edits.text import (
     editable_text,
@@ -19,20 +20,30 @@ from skill_studio.changes.edits.text import (
     open_file,
     resumed_text,
 )
+from skill_studio.changes.skills.files import missing_name
 from skill_studio.changes.store.drafts import Draft, DraftKeeper
+from skill_studio.changes.targets import item_of
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Skill
-from skill_studio.sources.folders import supporting_files
+from skill_studio.core.text import plural
+from skill_studio.sources.evals import EVALS_FOLDER
 from skill_studio.sources.reader import read_bytes
 from skill_studio.tui import bars
 from skill_studio.tui.action_screen import ActionScreen
-from skill_studio.tui.actions import GROUPS, bindings
+from skill_studio.tui.actions import ACTIONS, GROUPS, bindings
+from skill_studio.tui.dialogs.form import Form, Question
+from skill_studio.tui.dialogs.help import editor_help_lines
 from skill_studio.tui.dialogs.menu import Choice, Menu
+from skill_studio.tui.dialogs.text import TextDialog
 from skill_studio.tui.editor.draft_offer import chosen_draft
 from skill_studio.tui.editor.exit_signals import before_ending
-from skill_studio.tui.editor.live import LivePreview
+from skill_studio.tui.editor.file_flows import FileFlows
+from skill_studio.tui.editor.file_tree import FileTree
+from skill_studio.tui.editor.find import FindBar
+from skill_studio.tui.editor.live import Cursor, LivePreview
 from skill_studio.tui.editor.save import save_file
 from skill_studio.tui.editor.text import SkillText
+from skill_studio.tui.editor.trigger_panel import TriggerPanel
 from skill_studio.tui.jobs import Job
 from skill_studio.tui.paint.findings import SEVERITY_STYLES
 from skill_studio.tui.paint.lines import Line, line, shown
@@ -40,9 +51,12 @@ from skill_studio.tui.studio import Studio
 from skill_studio.tui.widgets.banner import Banner
 from skill_studio.tui.widgets.canvas import LinkClicked
 from skill_studio.tui.widgets.panel import Panel
+from skill_studio.tui.widgets.row_list import RowList
 
 _SIDE_BY_SIDE = 100
 _TITLE_MARGIN = 4
+_MOST_DIGITS = 9
+_TRIGGER_FIELDS = ("description", "when_to_use")
 _UNSAVED = [
     Choice("save", "Save"),
     Choice("keep", "Keep editing"),
@@ -79,15 +93,20 @@ class EditorScreen(ActionScreen):
         self.status = Banner(id="status")
         self.help = Banner(id="field-help")
         self.keys = Banner(id="keys")
-        self.panel = Panel(self.text, self.help, id="writing")
+        self.finder = FindBar(self.text)
+        self.panel = Panel(self.text, self.finder, self.help, id="writing")
+        has_folder = skill.path is not None and item_of(skill) == skill.folder
+        self.files = FileTree(skill.folder if has_folder else None)
+        self.triggers = TriggerPanel(studio)
 
     def compose(self) -> ComposeResult:
         yield self.status
-        yield Container(self.panel, self.live, id="halves")
+        side = Vertical(self.files, self.triggers, self.live, id="side")
+        yield Container(self.panel, side, id="halves")
         yield self.keys
 
     def on_mount(self) -> None:
-        self.keys.show(partial(bars.key_bar, GROUPS["Editor"], self.studio.keymap))
+        self._show_keys()
         self.studio.listeners.append(self._disk_changed)
         self._show(self.path, self.opened, self._keeper.draft)
         self._signals.enter_context(before_ending(self._write_last_draft))
@@ -101,10 +120,53 @@ class EditorScreen(ActionScreen):
 
     def on_resize(self) -> None:
         self.set_class(self.size.width >= _SIDE_BY_SIDE, "wide")
+        self._arrange()
+
+    def performers(self) -> Iterable[object]:
+        return [self, FileFlows(self)]
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return parameters != ("replace_all",) or self.finder.display
+
+    @on(events.DescendantFocus)
+    def _focus_moved(self) -> None:
+        self._show_keys()
+        self._arrange()
+
+    @property
+    def _is_in_files(self) -> bool:
+        return self.focused is self.files.entries
+
+    def _show_keys(self) -> None:
+        actions = GROUPS["Editor"]
+        if self._is_in_files:
+            actions = [*GROUPS["Editor's files"], ACTIONS["close"], ACTIONS["editor_help"]]
+        self.keys.show(partial(bars.key_bar, actions, self.studio.keymap))
+
+    @property
+    def _bears_on_triggers(self) -> bool:
+        is_in_tests = self.text.file_name.startswith(f"{EVALS_FOLDER}/")
+        return is_in_tests or self.text.cursor_field in _TRIGGER_FIELDS
+
+    @on(TriggerPanel.Tested)
+    def _arrange(self) -> None:
+        """A narrow screen has room for one panel beside the text."""
+        has_files = self.files.folder is not None
+        is_testing = has_files and self._bears_on_triggers
+        if self.has_class("wide"):
+            self.files.display = has_files
+            self.triggers.display = is_testing
+            self.live.display = True
+            return
+        is_writing = not self._is_in_files and not self.live.has_focus_within
+        self.files.display = self._is_in_files
+        self.triggers.display = is_writing and is_testing and self.triggers.suite is not None
+        self.live.display = not (self.files.display or self.triggers.display)
 
     async def on_link_clicked(self, message: LinkClicked) -> None:
         # The status bar's links belong to the main screen.
-        if message.link.removeprefix("do:") not in {action.id for action in GROUPS["Editor"]}:
+        action = ACTIONS.get(message.link.removeprefix("do:"))
+        if action is None or action.scope != "editor":
             message.prevent_default()
 
     @property
@@ -117,7 +179,8 @@ class EditorScreen(ActionScreen):
         self.opened = opened
         self._saved_text = editable_text(opened)
         text = resumed_text(opened, draft.data) if draft else self._saved_text
-        self.text.open(path.name, text, is_skill_file=path == self.skill.path)
+        self._read_files()
+        self.text.open(self._name_of(path), text, is_skill_file=path == self.skill.path)
         self.text.move_cursor(place)
         if not is_utf8(opened):
             self.notify(
@@ -126,6 +189,25 @@ class EditorScreen(ActionScreen):
                 severity="warning",
                 timeout=15,
             )
+
+    def _name_of(self, path: Path) -> str:
+        folder = self.files.folder
+        if folder and path.is_relative_to(folder):
+            return path.relative_to(folder).as_posix()
+        return path.name
+
+    def _read_files(self) -> None:
+        self.files.read(self._name_of(self.path))
+        self.text.file_names = self.files.names
+
+    def files_changed(self, path: Path | None) -> None:
+        """`path` is the file to go on with; `None` if the skill has gone."""
+        if self.is_unsaved or path == self.path:
+            self._disk_changed()
+        elif path:
+            self._show(path, open_file(path))
+        elif self.is_active:
+            self.dismiss()
 
     def _draft(self) -> Draft | None:
         if not self.is_unsaved:
@@ -156,6 +238,7 @@ class EditorScreen(ActionScreen):
 
     def _disk_changed(self) -> None:
         """Text that is saved follows the file. Otherwise the conflict waits for the next save."""
+        self._read_files()
         on_disk = read_bytes(self.path)
         if isinstance(on_disk, bytes) and on_disk != self.opened:
             is_text = b"\0" not in on_disk
@@ -176,7 +259,7 @@ class EditorScreen(ActionScreen):
     def _caption(self) -> None:
         title = shown(self.studio.world.pretty(self.path))
         if self.panel.size and len(title) >= self.panel.size.width - _TITLE_MARGIN:
-            title = shown(self.path.name)
+            title = shown(self.text.file_name)
         if not self.is_unsaved:
             self.panel.caption(title, "saved")
         elif self._draft_fault:
@@ -193,10 +276,34 @@ class EditorScreen(ActionScreen):
 
     @on(TextArea.SelectionChanged)
     def _moved(self) -> None:
-        self.text.suggest()
+        text = self.text
+        text.suggest()
+        self.help.show(self._help)
+        cursor = Cursor(text.document.lines, text.body_start, text.cursor_location[0])
+        self.live.follow_cursor(cursor if text.is_skill_file else None)
+        if self.live.outlook and self._bears_on_triggers:
+            self.triggers.follow(self.live.outlook.catalog, self.skill)
+        self._arrange()
+
+    @on(Input.Changed, "#sought")
+    def _sought(self) -> None:
         self.help.show(self._help)
 
+    def missing_name(self) -> str | None:
+        """The file that the cursor's line points to in vain."""
+        row, _ = self.text.cursor_location
+        folder = self.files.folder
+        if folder is None or self.live.outlook is None:
+            return None
+        for finding in self.live.outlook.findings:
+            is_here = finding.path == self.path and finding.line == row + 1
+            if is_here and (name := missing_name(folder, finding, self.text.text)):
+                return name
+        return None
+
     def _help(self, _width: int) -> list[Line]:
+        if self.finder.display:
+            return self.finder.help_lines(self.studio.key("replace_all"))
         field = self.text.field
         key = f"{field.key} " if field.help else ""
         about = line((key, "primary"), (field.help, "muted"))
@@ -205,7 +312,13 @@ class EditorScreen(ActionScreen):
             return [about, line(("tab ", "key"), (candidates, "accent"))]
         row, _ = self.text.cursor_location
         if finding := self.text.findings.get(row):
-            return [about, line((finding.advice, SEVERITY_STYLES[finding.severity]))]
+            style = SEVERITY_STYLES[finding.severity]
+            if not field.help:
+                about = line((finding.message, style))
+            if name := self.missing_name():
+                offer = (self.studio.key("create_missing"), "key@do:create_missing")
+                return [about, line(offer, f" creates {name}")]
+            return [about, line((finding.advice, style))]
         return [about]
 
     async def do_save(self) -> bool:
@@ -237,19 +350,36 @@ class EditorScreen(ActionScreen):
         return not self.is_unsaved
 
     async def do_close(self) -> None:
-        if self.live.has_focus_within:
+        if self.live.has_focus_within or self._is_in_files:
             self.text.focus()
+        elif self.finder.display:
+            self.finder.close()
+            self.help.show(self._help)
         elif await self.may_leave() and self.is_active:
             self.dismiss()
 
-    async def do_other_file(self) -> None:
-        if (folder := self.skill.folder) is None:
+    def do_other_file(self) -> None:
+        if self.files.folder is None:
             raise StudioError("This skill is a single file.")
-        choices = [Choice(folder / name, name) for name in supporting_files(folder)]
-        if not choices:
+        self._read_files()
+        if not self.files.names:
             raise StudioError("This skill's folder is gone or empty.")
-        path = await self.app.push_screen_wait(Menu("Edit", choices, self.path))
-        if path is None or path == self.path or not await self.may_leave():
+        if self._is_in_files:
+            self.text.focus()
+            return
+        self.files.display = True
+        self.set_focus(self.files.entries)
+        self.files.go_to(self.text.file_name)
+
+    @on(RowList.Chosen)
+    def _file_chosen(self) -> None:
+        entry = self.files.entries.current
+        if self.files.folder and entry and not entry.is_folder:
+            self.attempt(partial(self.open, self.files.folder / entry.name))
+
+    async def open(self, path: Path) -> None:
+        self.text.focus()
+        if path == self.path or not await self.may_leave():
             return
         keeper = await chosen_draft(self.app, self.studio, path)
         if keeper and keeper.draft:
@@ -264,4 +394,43 @@ class EditorScreen(ActionScreen):
         if self.live.has_focus_within:
             self.text.focus()
         else:
-            self.live.arguments.input.focus()
+            self.live.display = True
+            self.set_focus(self.live.arguments.input)
+
+    def do_find(self) -> None:
+        if self.finder.has_focus_within:
+            self.finder.action_step(1)
+        else:
+            self.finder.open()
+        self.help.show(self._help)
+
+    def do_replace_all(self) -> None:
+        if count := self.finder.replace_all():
+            self.finder.close()
+            self.notify(f"Replaced {plural(count, 'match', 'matches')}. ctrl+z takes it back.")
+
+    async def do_go_to_line(self) -> None:
+        last = self.text.document.line_count
+
+        def check(answers: list[str]) -> None:
+            if not answers[0].isdecimal() or len(answers[0]) > _MOST_DIGITS:
+                raise StudioError(f"Give a number from 1 to {last}.")
+
+        form = Form("Go to line", [Question("Line", placeholder=f"1 to {last}")], check)
+        if answers := await self.app.push_screen_wait(form):
+            self._go_to(min(max(int(answers[0]), 1), last) - 1, 0)
+
+    def do_next_finding(self) -> None:
+        rows = sorted(self.text.findings)
+        if not rows:
+            raise StudioError("No line of this file has a finding.")
+        here, _ = self.text.cursor_location
+        row = next((row for row in rows if row > here), rows[0])
+        self._go_to(row, self.text.findings[row].column - 1)
+
+    def _go_to(self, row: int, column: int) -> None:
+        self.finder.close()
+        self.text.move_cursor(self.text.clamp_visitable((row, column)), center=True)
+
+    def do_editor_help(self) -> None:
+        self.app.push_screen(TextDialog("Help", partial(editor_help_lines, self.studio.keymap)))

@@ -1,5 +1,6 @@
-"""The text area: colours, findings marked on their lines, and completion of fields."""
+"""The text area: colours, findings marked on their lines, and completion."""
 
+import re
 from collections.abc import Hashable, Sequence
 
 from rich.cells import cell_len
@@ -18,11 +19,13 @@ from skill_studio.core.field_help import FieldHelp, field_help
 from skill_studio.core.parser import Parser
 from skill_studio.diagnosis.finding import Finding
 from skill_studio.tui.editor.document import ExactDocument, Rows
+from skill_studio.tui.editor.typing_aids import new_line, path_help
 from skill_studio.tui.paint import highlight
 from skill_studio.tui.paint.findings import SEVERITY_STYLES
 from skill_studio.tui.paint.ink import ink_of
 
 _LONG_LINE = 2_000
+_FIELD = re.compile(r"([\w-]+):")
 
 
 class SkillText(TextArea):
@@ -32,6 +35,9 @@ class SkillText(TextArea):
         self._parser = parser
         self.file_name = ""
         self.is_skill_file = False
+        self.file_names: Sequence[str] = ()
+        """Of all the skill's files. Like `file_name`, they start from its folder."""
+        self.sought: re.Pattern[str] | None = None
         self.field = FieldHelp()
         self.findings: dict[int, Finding] = {}
         self._kinds: list[str] | None = None
@@ -82,13 +88,40 @@ class SkillText(TextArea):
         return row, column
 
     def on_paste(self, event: events.Paste) -> None:
-        kept = len(self.text.encode()) - len(self.selected_text.encode())
-        if kept + len(event.text.encode()) > limits.SKILL_BYTES:
+        if not self.has_room(event.text, self.selected_text, "pasted"):
             event.prevent_default().stop()
-            self.notify(
-                f"Nothing was pasted: the file would pass {limits.SKILL_BYTES:,} bytes.",
-                severity="warning",
-            )
+
+    def has_room(self, new: str, old: str, done: str) -> bool:
+        """Whether `new` can take the place of `old`. If not, the user is told."""
+        kept = len(self.text.encode()) - len(old.encode())
+        if kept + len(new.encode()) <= limits.SKILL_BYTES:
+            return True
+        message = f"Nothing was {done}: the file would pass {limits.SKILL_BYTES:,} bytes."
+        self.notify(message, severity="warning")
+        return False
+
+    def show_matches(self, sought: re.Pattern[str] | None) -> None:
+        self.sought = sought
+        self.notify_style_update()
+        self.refresh()
+
+    @property
+    def body_start(self) -> int:
+        """The first row after the frontmatter."""
+        row = 1
+        while row < self.document.line_count and self._language(row) == highlight.FRONTMATTER:
+            row += 1
+        return row + 1 if row > 1 else 0
+
+    @property
+    def cursor_field(self) -> str:
+        """The frontmatter field that the cursor is in, on whichever of its lines."""
+        row, _ = self.cursor_location
+        while self.is_skill_file and 0 < row < self.body_start - 1:
+            if key := _FIELD.match(self.document[row]):
+                return key[1]
+            row -= 1
+        return ""
 
     def mark(self, findings: Sequence[Finding]) -> None:
         gravest_last = sorted(findings, key=lambda each: -each.severity.rank)
@@ -170,6 +203,10 @@ class SkillText(TextArea):
             first = finding.column - 1
             last = first + finding.width if finding.width else len(source)
             stretches.append((first, last, f"{role} on-{role} underline"))
+        if self.sought:
+            reach = len(self.sought.pattern)
+            found = self.sought.finditer(source, max(start - reach, 0), end + reach)
+            stretches += [(*each.span(), "accent on-accent bold") for each in found]
         ink = ink_of(self.app)
         text = Text(self.wrapped_document.document[row][start:end], end="", no_wrap=True)
         for first, last, style in stretches:
@@ -193,6 +230,8 @@ class SkillText(TextArea):
                 if kind == highlight.FRONTMATTER and ":" in text
             }
             self.field = field_help(lines[row], column, present)
+        elif row < len(lines) and self.file_name.lower().endswith(".md"):
+            self.field = path_help(lines[row], column, self.file_name, self.file_names)
         # On an empty line the arrow key should still move on.
         self.suggestion = self.field.completion if self.field.typed else ""
 
@@ -200,3 +239,14 @@ class SkillText(TextArea):
         if event.key == "tab" and self.field.completion:
             event.prevent_default().stop()
             self.insert(self.field.completion)
+        elif event.key == "enter" and self.selection.is_empty:
+            event.prevent_default().stop()
+            self._start_line()
+
+    def _start_line(self) -> None:
+        row, column = self.cursor_location
+        started = new_line(self.document[row], column, self._language(row))
+        if started.ends_list:
+            self.replace("", (row, 0), (row, column), maintain_selection_offset=False)
+        else:
+            self.insert("\n" + started.opening, maintain_selection_offset=False)

@@ -30,8 +30,14 @@ def plan_lines(plan: Plan, world: World) -> list[Line]:
     return [*remarks, BLANK, *diff] if remarks and diff else remarks + diff
 
 
-async def carry_out(app: App[Any], studio: Studio, make_plan: Callable[[], Plan]) -> Plan | None:
-    """The plan, if the user agreed and it was applied."""
+async def carry_out(
+    app: App[Any],
+    studio: Studio,
+    make_plan: Callable[[], Plan],
+    key: Callable[[str], str] | None = None,
+) -> Plan | None:
+    """The plan, if the user agreed and it was applied. `key` names a screen's own undo and redo."""
+    key = key or studio.key
     plan = await in_job(app, lambda: forewarned(make_plan(), studio.world))
     if plan.is_empty:
         raise StudioError(" ".join((*plan.warnings, *plan.notes)) or "There is nothing to change.")
@@ -39,7 +45,7 @@ async def carry_out(app: App[Any], studio: Studio, make_plan: Callable[[], Plan]
     if not await app.push_screen_wait(TextDialog(plan.title, lambda _width: lines, agree="apply")):
         return None
     await apply_now(app, studio, plan)
-    way_back = f" {studio.key(plan.way_back)} takes it back." if plan.way_back else ""
+    way_back = f" {key(plan.way_back)} takes it back." if plan.way_back else ""
     app.notify(f"{plan.title}: done.{way_back}", timeout=3)
     return plan
 

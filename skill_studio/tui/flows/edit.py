@@ -1,4 +1,4 @@
-"""Writing skills: a new one, the editor, and the user's own editor."""
+"""Writing skills: the editor, and the user's own editor."""
 
 import time
 from functools import partial
@@ -7,14 +7,10 @@ from pathlib import Path
 from skill_studio.changes.disk import current_bytes
 from skill_studio.changes.edits.text import open_file
 from skill_studio.changes.journal.outside_edits import record_edit
-from skill_studio.changes.skills.names import check_name
-from skill_studio.changes.skills.new import TEMPLATES, new_plan
 from skill_studio.changes.targets import read_only_reason
-from skill_studio.core.errors import StudioError
-from skill_studio.core.skill import SKILL_FILE, Root, Skill, Tier
+from skill_studio.core.skill import Root, Skill, Tier
 from skill_studio.sources.folders import Found
 from skill_studio.sources.reader import Reader, real
-from skill_studio.tui.dialogs.form import Form, Question
 from skill_studio.tui.editor.draft_offer import chosen_draft
 from skill_studio.tui.editor.outside import run_editor
 from skill_studio.tui.editor.screen import EditorScreen
@@ -26,35 +22,6 @@ _AT_ONCE_SECONDS = 2
 
 
 class EditFlows(Flows):
-    async def do_new(self) -> None:
-        summaries = {name: each.summary for name, each in TEMPLATES.items()}
-        questions = [
-            Question("Name", placeholder="release-notes"),
-            Question("Description", placeholder="What it does. Use when…"),
-            self.tier_question,
-            Question("Template", options=tuple(TEMPLATES), notes=summaries),
-        ]
-        answers = await self.app.push_screen_wait(Form("New skill", questions, self._check_new))
-        if not answers:
-            return
-        name = answers[0]
-        description = answers[1]
-        tier = Tier(answers[2])
-        template = answers[3]
-        if plan := await self.carry_out(
-            partial(new_plan, self.catalog, name, tier, description, template)
-        ):
-            self.follow(tier, name)
-            path = plan.operations[0].path / SKILL_FILE
-            skill = self._read_skill(path, tier)
-            self.app.push_screen(EditorScreen(self.studio, skill, path, open_file(path)))
-
-    def _check_new(self, answers: list[str]) -> str:
-        error, warnings = check_name(self.catalog, answers[0], Tier(answers[2]))
-        if error:
-            raise StudioError(error)
-        return " ".join(warnings)
-
     async def do_edit(self) -> None:
         skill = self.one_skill()
         path = await self._editable()

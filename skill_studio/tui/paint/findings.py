@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from skill_studio.core.cause import Cause
 from skill_studio.diagnosis.finding import Finding, Severity
 from skill_studio.diagnosis.why.chain import Status
 from skill_studio.diagnosis.why.explanation import Explanation, Shown
@@ -115,6 +116,9 @@ def _cause(shown: Shown, world: World, fix_key: str, width: int) -> list[Line]:
         caution = "" if finding.fix.is_safe else "; it may change the meaning"
         key = (f" {fix_key} ", "key on-accent@do:fix")
         lines.append(line("     ", key, (f" shows the edit{caution}", "muted@do:fix"), hang=5))
+    elif finding.cause is Cause.MISSING_FILE:
+        key = (f" {fix_key} ", "key on-accent@do:fix")
+        lines.append(line("     ", key, (" creates the file", "muted@do:fix"), hang=5))
     return lines
 
 

@@ -8,6 +8,9 @@ from textual.app import ComposeResult
 from textual.widgets import Input
 
 from skill_studio.changes.fixes import fix_plan
+from skill_studio.changes.skills.files import add_file_plan, missing_name, own_folder
+from skill_studio.changes.skills.trigger_tests import add_test_plan
+from skill_studio.core.cause import Cause
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Skill
 from skill_studio.diagnosis.finding import Finding
@@ -18,10 +21,10 @@ from skill_studio.engine.step_suggestions import complete_path
 from skill_studio.evidence.history import History, PastConversation
 from skill_studio.triggers.lexical import Index, Ranking
 from skill_studio.tui.dialogs.menu import Choice, Menu
-from skill_studio.tui.flows.confirm import carry_out
-from skill_studio.tui.jobs import Job
+from skill_studio.tui.flows.confirm import apply_now, carry_out
+from skill_studio.tui.jobs import Job, in_job
 from skill_studio.tui.paint.findings import explanation_lines, ranking_lines
-from skill_studio.tui.paint.lines import BLANK, Line, line
+from skill_studio.tui.paint.lines import BLANK, Line, Run, line
 from skill_studio.tui.paint.no_skill import no_skill_lines
 from skill_studio.tui.studio import Studio
 from skill_studio.tui.views.view import View
@@ -32,6 +35,7 @@ if TYPE_CHECKING:
     from skill_studio.evidence.observation import Observation
 
 Answer = Explanation | Ranking | str | None
+_WISHES = {"should_trigger": "should fire", "should_not_trigger": "should not"}
 _NOW = "/now"
 """No log's name can hold a slash."""
 
@@ -131,7 +135,16 @@ class WhyView(View):
                 "key on-accent@do:pick_conversation",
             )
             return [line((f"As of {past.title}  ", "accent"), key, " another time"), BLANK, *lines]
+        if self.prompt.value.strip() and self.studio.selected:
+            return [self._test_offer(), *lines]
         return lines
+
+    def _test_offer(self) -> Line:
+        runs: list[Run] = [("Enter, then keep it as a test: ", "muted")]
+        for action_id, words in _WISHES.items():
+            key = (f" {self.studio.key(action_id)} ", f"key on-accent@do:{action_id}")
+            runs += [key, (f" {words}  ", f"muted@do:{action_id}")]
+        return line(*runs)
 
     def _answer_lines(self, width: int) -> list[Line]:
         match self.answer:
@@ -162,16 +175,47 @@ class WhyView(View):
 
     async def do_fix(self) -> None:
         causes = self.answer.causes if isinstance(self.answer, Explanation) else ()
-        fixable = [shown.finding for shown in causes if shown.finding.fix]
+        fixable = [shown.finding for shown in causes if _can_mend(shown.finding)]
         if not fixable:
             raise StudioError("Nothing here has a mechanical fix.")
         finding: Finding | None = fixable[0]
         if len(fixable) > 1:
             choices = [Choice(each, _label(each), each.advice) for each in fixable]
             finding = await self.app.push_screen_wait(Menu("Fix", choices))
-        if finding:
+        if finding and finding.fix is None:
+            await self._create_missing(finding)
+        elif finding:
             planning = partial(fix_plan, self.studio.on_disk, [finding], unsafe=True)
             await carry_out(self.app, self.studio, planning)
+
+    async def _create_missing(self, finding: Finding) -> None:
+        catalog = self.studio.on_disk
+        skill = catalog.by_id.get(finding.skill_id) or self.studio.needs_skill()
+        folder = own_folder(catalog, skill)
+        name = missing_name(folder, finding)
+        if name is None:
+            raise StudioError("That line has changed since it was checked.")
+        await carry_out(self.app, self.studio, partial(add_file_plan, folder, name))
+
+    async def do_should_trigger(self) -> None:
+        await self._keep_as_test(should_trigger=True)
+
+    async def do_should_not_trigger(self) -> None:
+        await self._keep_as_test(should_trigger=False)
+
+    async def _keep_as_test(self, *, should_trigger: bool) -> None:
+        folder = own_folder(self.studio.on_disk, self.studio.needs_skill())
+        prompt = self.prompt.value.strip()
+        if not prompt:
+            raise StudioError("Type a prompt first.")
+        planning = partial(add_test_plan, folder, prompt, should_trigger=should_trigger)
+        plan = await in_job(self, planning)
+        await apply_now(self.app, self.studio, plan)
+        self.notify(f"{plan.title}: done. {self.studio.key('undo')} takes it back.", timeout=3)
+
+
+def _can_mend(finding: Finding) -> bool:
+    return finding.fix is not None or finding.cause is Cause.MISSING_FILE
 
 
 def _label(finding: Finding) -> str:

@@ -1,0 +1,130 @@
+"""Changing a skill's files from the editor."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from skill_studio.changes.journal.undo import redo_plan, undo_plan
+from skill_studio.changes.plan import Move, Plan
+from skill_studio.changes.skills import files
+from skill_studio.changes.skills.trigger_tests import TESTS_FILE
+from skill_studio.core.errors import StudioError
+from skill_studio.tui.dialogs.form import Form, Question
+from skill_studio.tui.dialogs.menu import Choice, Menu
+from skill_studio.tui.flows.confirm import carry_out
+from skill_studio.tui.jobs import in_job
+
+if TYPE_CHECKING:
+    from skill_studio.tui.editor.screen import EditorScreen
+
+_KINDS = [
+    Choice("references/", "Reference", "Markdown that the model reads when it needs to"),
+    Choice("scripts/", "Script", "with the run bit"),
+    Choice(TESTS_FILE, "Trigger tests", "prompts that should, or should not, reach the skill"),
+    Choice("", "Other file"),
+]
+_MENDING = [
+    Choice(True, "Mend the links", "see the edits first"),
+    Choice(False, "Leave them", "rename only"),
+]
+
+
+class FileFlows:
+    def __init__(self, editor: "EditorScreen") -> None:
+        self.editor = editor
+
+    @property
+    def _folder(self) -> Path:
+        return files.own_folder(self.editor.studio.on_disk, self.editor.skill)
+
+    @property
+    def _chosen(self) -> str:
+        entry = self.editor.files.entries.current
+        if entry is None:
+            raise StudioError("This skill's folder is gone or empty.")
+        return entry.name
+
+    async def do_add_file(self) -> None:
+        folder = self._folder
+        start = await self.editor.app.push_screen_wait(Menu("Add", _KINDS))
+        if start is None:
+            return
+        name = await self._ask_name("Add", start)
+        if name and await self._carry_out(partial(files.add_file_plan, folder, name)):
+            if not self.editor.is_unsaved:
+                await self.editor.open(folder / name)
+                self.editor.text.move_cursor(self.editor.text.document.end)
+            self.editor.files.go_to(name)
+
+    async def do_create_missing(self) -> None:
+        name = self.editor.missing_name()
+        if name is None:
+            raise StudioError("The cursor is not on a line that points to a missing file.")
+        await self._carry_out(partial(files.add_file_plan, self._folder, name))
+
+    async def do_rename_file(self) -> None:
+        folder = self._folder
+        name = self._chosen
+        files.existing_path(folder, name)
+        new_name = await self._ask_name(f"Rename {name}", name, folder / name)
+        # Links are mended in what is on disk, so unsaved text is settled first.
+        if not new_name or not await self.editor.may_leave():
+            return
+        planning = partial(files.rename_file_plan, folder, name, new_name)
+        mend: bool | None = False
+        if linking := (await in_job(self.editor, planning)).drafts:
+            names = ", ".join(path.relative_to(folder).as_posix() for path in linking)
+            menu = Menu("Links", _MENDING, about=[f"The new name breaks links in {names}."])
+            mend = await self.editor.app.push_screen_wait(menu)
+        if mend is not None and await self._carry_out(partial(planning, mend=mend)):
+            self.editor.files.go_to(new_name)
+
+    async def do_remove_file(self) -> None:
+        folder = self._folder
+        name = self._chosen
+        takes_open_file = self.editor.path.is_relative_to(files.existing_path(folder, name))
+        if not takes_open_file or await self.editor.may_leave():
+            await self._carry_out(partial(files.remove_file_plan, folder, name))
+
+    async def do_undo_file(self) -> None:
+        if await self.editor.may_leave():
+            await self._carry_out(partial(undo_plan, self.editor.studio.world))
+
+    async def do_redo_file(self) -> None:
+        if await self.editor.may_leave():
+            await self._carry_out(partial(redo_plan, self.editor.studio.world))
+
+    async def _ask_name(self, title: str, start: str, renamed: Path | None = None) -> str:
+        folder = self._folder
+
+        def check(answers: list[str]) -> None:
+            files.free_path(folder, answers[0], renamed)
+
+        form = Form(title, [Question("Path", start)], check)
+        answers = await self.editor.app.push_screen_wait(form)
+        return answers[0] if answers else ""
+
+    async def _carry_out(self, make_plan: Callable[[], Plan]) -> bool:
+        editor = self.editor
+        plan = await carry_out(editor.app, editor.studio, make_plan, self._key)
+        if plan:
+            editor.files_changed(self._place_after(plan))
+        return plan is not None
+
+    def _key(self, way_back: str) -> str:
+        key = self.editor.studio.key("undo_file" if way_back == "undo" else "redo_file")
+        return f"In the files, {key}"
+
+    def _place_after(self, plan: Plan) -> Path | None:
+        """Where the open file is now, or else the skill's own, unless that has gone too."""
+        editor = self.editor
+        path = editor.path
+        for step in plan.operations:
+            if isinstance(step, Move) and path.is_relative_to(step.source):
+                path = step.path / path.relative_to(step.source)
+        folder = editor.files.folder
+        if folder and path.is_relative_to(folder) and path.is_file():
+            return path
+        own = editor.skill.path
+        return own if own and own.is_file() else None

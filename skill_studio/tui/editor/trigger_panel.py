@@ -1,0 +1,96 @@
+"""A skill's trigger tests, run against the description as it is typed."""
+
+from functools import partial
+
+from textual.app import ComposeResult
+from textual.message import Message
+
+from skill_studio.core.skill import Skill
+from skill_studio.engine.catalog import Catalog
+from skill_studio.triggers.suite import Result, Suite, run_triggers
+from skill_studio.tui.jobs import Job
+from skill_studio.tui.paint.lines import Line, fitted, line, spread, width_of
+from skill_studio.tui.studio import Studio
+from skill_studio.tui.widgets.page import Page
+from skill_studio.tui.widgets.panel import Panel
+
+# Every listed skill is weighed anew, so this waits for a pause in the typing.
+_PATIENCE = 0.3
+_TALLEST = 10
+
+
+class TriggerPanel(Panel):
+    BORDER_TITLE = "Trigger tests"
+
+    class Tested(Message):
+        pass
+
+    def __init__(self, studio: Studio) -> None:
+        super().__init__()
+        self.studio = studio
+        self.page = Page(id="triggers")
+        self.page.can_focus = False
+        self.page.styles.height = 1
+        self.suite: Suite | None = None
+        self._asked: Catalog | None = None
+        self._testing: Job[Suite | None] = Job(self, self._tested, _PATIENCE)
+
+    def compose(self) -> ComposeResult:
+        yield self.page
+
+    def follow(self, catalog: Catalog, skill: Skill) -> None:
+        if catalog is not self._asked:
+            self._asked = catalog
+            self._testing.run(partial(_suite, catalog, skill))
+
+    def _tested(self, suite: Suite | None) -> None:
+        self.suite = suite
+        note = ""
+        if suite and suite.results:
+            passed = len(suite.results) - len(suite.misses)
+            note = f"{passed} of {len(suite.results)} pass, judged by shared words"
+        self.caption(self.BORDER_TITLE, note)
+        self.page.styles.height = min(len(self._lines(self.size.width)), _TALLEST)
+        self.page.show(self._lines)
+        self.post_message(self.Tested())
+
+    def _lines(self, width: int) -> list[Line]:
+        suite = self.suite
+        if suite is None:
+            key = self.studio.key("should_trigger")
+            return [_row(f"None yet. Try a prompt in Why, and press {key}.", "muted", width)]
+        lines = [_row(f"{each.path.name} {each.text}.", "bad", width) for each in suite.faults]
+        if suite.note:
+            lines.append(_row(suite.note, "muted", width))
+        misses_first = sorted(suite.results, key=lambda result: result.passed)
+        return lines + [_result_line(result, width) for result in misses_first]
+
+
+def _suite(catalog: Catalog, skill: Skill) -> Suite | None:
+    # A skill of another project, opened for its draft, has no rivals here.
+    if skill.id not in catalog.by_id:
+        return None
+    suites = run_triggers(catalog, [catalog.by_id[skill.id]]).suites
+    return suites[0] if suites else None
+
+
+def _row(text: str, style: str, width: int) -> Line:
+    return line((fitted(f" {text}", width), style), wraps=False)
+
+
+def _result_line(result: Result, width: int) -> Line:
+    verdict = (" ✓ pass ", "ok") if result.passed else (" ✗ miss ", "bad bold")
+    wish = "" if result.trigger.should_trigger else "not: "
+    taker = f" → {_taker(result)}"
+    taker = fitted(taker, min(width_of(taker), width // 2))
+    style = "muted" if result.passed else "warn"
+    return spread([verdict, (wish, "muted"), result.trigger.prompt], [(taker, style)], width)
+
+
+def _taker(result: Result) -> str:
+    standing = result.standing
+    if standing.fires:
+        return "this skill"
+    if standing.rival and standing.place != 1 and not standing.rival.is_weak:
+        return standing.rival.skill.name
+    return "no skill"
