@@ -4,6 +4,7 @@ from skill_studio.cli.call import Call
 from skill_studio.cli.output import Part, Styled, skill_label
 from skill_studio.cli.plugin_output import show_plugin
 from skill_studio.cli.records import plain_value, skill_record
+from skill_studio.core.cause import Cause
 from skill_studio.core.errors import StudioError
 from skill_studio.core.scalars import shown
 from skill_studio.core.skill import Skill
@@ -111,7 +112,9 @@ def _place(catalog: Catalog, skill: Skill) -> str:
         return catalog.world.pretty(skill.path)
     if skill.root.group:
         return f"served by {skill.root.group}"
-    return "in no file that we read"
+    if skill.has_cause(Cause.UNPLACED):
+        return "in no file that we read"
+    return "built into the agent"
 
 
 def _section(call: Call, title: str, pairs: list[tuple[str, str]]) -> None:
