@@ -120,13 +120,13 @@ def _beside_plugins(
 
 
 def _each_file_once(skills: list[Skill], world: World) -> Iterator[Skill]:
-    """But a plugin's commands and workflows always load, as does a skill whose twin must wait."""
+    """But a plugin's skill survives a project's link, or one that waits. Its commands always do."""
     by_id = {skill.id: skill for skill in reversed(skills)}
     for skill, checked in zip(skills, drop_same_files(skills, world), strict=True):
         if checked is not skill and skill.tier is Tier.PLUGIN and checked.reason:
             twin = by_id[checked.reason.rival_id]
             must_wait = twin.tier is not Tier.PLUGIN and twin.header.condition
-            if must_wait or skill.kind is not Kind.SKILL:
+            if must_wait or twin.tier is Tier.PROJECT or skill.kind is not Kind.SKILL:
                 checked = skill
         yield checked
 
