@@ -31,6 +31,7 @@ _PAGE_FOLDERS = frozenset(
         "evals",
         "examples",
         "templates",
+        "sandbox",
     ]
 )
 

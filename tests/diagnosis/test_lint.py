@@ -192,5 +192,6 @@ def test_a_marketplace_row_makes_a_folder_a_plugin(machine):
         "project/kit/notes/SKILL.md", skill_text(ABOUT, "Run ${CLAUDE_PLUGIN_ROOT}/bin/x.")
     )
     rows = [{"name": "kit", "source": "./kit", "skills": ["./notes"]}]
-    machine.write("project/.claude-plugin/marketplace.json", {"plugins": rows})
+    shop = {"name": "shop", "owner": {"name": "Docs"}, "plugins": rows}
+    machine.write("project/.claude-plugin/marketplace.json", shop)
     assert codes(machine, ".") == []

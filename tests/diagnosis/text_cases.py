@@ -29,7 +29,7 @@ FIRES = {
         skill_text('description: Two styles: "short" or long'),
         fields("argument-hint: [a] [b]", "paths: **/*.rb"),
         fields("metadata:", "\tteam: web"),
-        skill_text("description: Use when: it breaks\nlicense: MIT # and more"),
+        skill_text("description: Use when: it breaks\nlicense: MIT & more"),
     ],
     "frontmatter-unread": [
         "\n" + fields(),

@@ -6,10 +6,12 @@ from skill_studio.agents.claude.lister import ClaudeLister
 from skill_studio.agents.claude.logged import RECORDED_RELEASE
 from skill_studio.agents.claude.places import logs_folder
 from skill_studio.agents.claude.plugins import market
+from skill_studio.agents.claude.plugins.validation import misfits
 from skill_studio.agents.claude.projects import known_projects
 from skill_studio.agents.claude.runner import ClaudeRunner
 from skill_studio.agents.claude.scanner import ClaudeScanner
 from skill_studio.agents.claude.switches import switches_for
+from skill_studio.agents.claude.vocabulary import VOCABULARY
 from skill_studio.core.fields import FIELDS
 from skill_studio.core.skill import Tier
 from skill_studio.engine.ruleset import About, Client, Market, RuleSet
@@ -28,6 +30,7 @@ ABOUT = About(
     ),
     twin="classic",
     fields=frozenset(FIELDS),
+    vocabulary=VOCABULARY,
     built_in=BUILT_IN_NAMES,
     markers=("$CLAUDE_CONFIG_DIR", "~/.claude", ".claude"),
 )
@@ -40,6 +43,7 @@ RULES = RuleSet(
     ClaudeRunner(ABOUT),
     switches_for(_LISTER.model),
     logs_folder,
+    manifest_misfits=misfits,
     client=Client("claude", "@anthropic-ai/claude-code", f"{__name__}.client"),
     market=Market(market.parts, market.offered, market.install_command),
     projects=known_projects,

@@ -39,7 +39,8 @@ def undeclared_arguments(subject: Subject) -> Iterator[Finding]:
 
 def _is_assigned(text: str, name: str) -> bool:
     word = re.escape(name)
-    assignment = rf"(?<![\w-]){word}`? ?=|\b(?:for|read(?: -r)?|arg(?:json)?|as|[Ss]et) `?\$?{word}\b|\${word}: "
+    binding = r"for|read(?: -r)?|arg(?:json)?|as|[Ss]et"
+    assignment = rf"(?<![\w-]){word}`? ?=|\b(?:{binding}) `?\$?{word}\b|\${word}: "
     return bool(re.search(assignment, text))
 
 

@@ -69,9 +69,8 @@ def encoding(subject: Subject) -> Iterator[Finding]:
 def hidden_text(subject: Subject) -> Iterator[Finding]:
     text = subject.text
     # Dropping the ordinary bytes first is many times faster than searching them.
-    unusual = text
-    if subject.data is not None:
-        unusual = subject.data.translate(None, _ORDINARY).decode("utf-8", "replace")
+    data = subject.data or text.encode("utf-8", "replace")
+    unusual = data.translate(None, _ORDINARY).decode("utf-8", "replace")
     if not _RUN.search(unusual):
         return
     has_right_to_left = bool(_RIGHT_TO_LEFT.search(unusual))

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Container, Iterator
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -50,8 +51,13 @@ _IS_WRITTEN = re.compile(
     r"|(?:(?<![-=\w])(?<!^)>>?|\s-o|--out(?:put|file)?[ =]|\btee(?: -a)?|\btouch) ?[\"']?"
     r"(?:\./|\$\{claude_skill_dir\}/)?\Z"
 )
+_IS_OBEYED = re.compile(r"[)`] ?(?:says|shows|describes|explains|所述|中的|的)")
 _IS_OPTIONAL = re.compile(
     r"\b(?:[Ii]f|[Ww]hen)\b[^,.]{0,50}\b(?:exists?|present|available)\b|如果?存在|若存在|如有|若有"
+)
+_USES = re.compile(
+    r"(?:\b(?:run|execute|read|see|use|load|follow|copy|python3?|bash|sh|node)|运行|执行|见|读取?|使用)"
+    r":? ?`?(?:\./)?\Z"
 )
 _BULLETS = ("- ", "* ")
 _LIST_REACH = 600
@@ -66,14 +72,11 @@ class Reference(NamedTuple):
     """What to report if it is missing."""
     needs_folder: str = ""
     """It may be the project's file instead, unless the skill has this folder."""
-    is_generated: bool = False
     names: tuple[str, ...] = ()
     """The words of its line that could name another skill."""
 
     def is_missing(self, folder: Path, others: tuple[Path, ...]) -> bool:
         """`others` are the other folders that the model would try."""
-        if self.is_generated:
-            return False
         if any(os.path.exists(f"{each}/{self.target}") for each in (folder, *others)):
             return False
         return not self.needs_folder or os.path.isdir(folder / self.needs_folder)
@@ -89,7 +92,7 @@ def references(subject: Subject) -> tuple[Reference, ...]:
             first[target] = _reference(subject, target, where, needs_folder)
         if len(first) == MOST_OF_A_KIND:
             break
-    return tuple(first.values())
+    return tuple(each for each in first.values() if not is_generated(subject.text, each.target))
 
 
 def _reference(
@@ -97,15 +100,19 @@ def _reference(
 ) -> Reference:
     message = f"It points to {target}, which is not there."
     finding = subject.finding(Cause.MISSING_FILE, message, where)
-    if needs_folder and _works_elsewhere(subject.text):
+    if needs_folder and _may_be_the_projects(subject, where[0]):
         message = f"It points to {target}, which the skill lacks, though a project may have it."
         finding = finding._replace(severity=Severity.HINT, message=message)
     line = subject.markdown.before(where[0]) + " " + subject.markdown.after(where[1])
     names = tuple(_HYPHENATED.findall(line))
-    return Reference(target, finding, needs_folder, is_generated(subject.text, target), names)
+    return Reference(target, finding, needs_folder, names)
 
 
-def _works_elsewhere(text: str) -> bool:
+def _may_be_the_projects(subject: Subject, offset: int) -> bool:
+    """Projects have scripts and templates too, so it takes an order to use the file here."""
+    text = subject.text
+    if not _USES.search(subject.markdown.before(offset).lower()):
+        return True
     return "git clone" in text or "\ncd " in text or "`cd " in text
 
 
@@ -144,9 +151,15 @@ def is_generated(text: str, target: str) -> bool:
         if at < 0:
             break
         before = text[max(at - 150, 0) : at].rpartition("\n")[2]
-        if _IS_WRITTEN.search(before.lower()):
+        is_obeyed = _IS_OBEYED.match(text, at + len(target))
+        if not is_obeyed and _tells_to_write(before):
             return True
     return False
+
+
+@lru_cache(maxsize=1_024)
+def _tells_to_write(before: str) -> bool:
+    return bool(_IS_WRITTEN.search(before.lower()))
 
 
 def _from_variable(subject: Subject) -> Iterator[_Candidate]:
@@ -183,12 +196,16 @@ def _mentions(subject: Subject, known: Container[str]) -> Iterator[_Candidate]:
 def _is_instruction(markdown: Markdown, offset: int) -> bool:
     if markdown.block_at(offset):
         return False
-    before = markdown.before(offset).lower()
-    if _EXAMPLE.search(before):
+    lead = _list_lead(markdown, offset)
+    return _reads_as_instruction(lead, markdown.before(offset), markdown.after(offset))
+
+
+@lru_cache(maxsize=1_024)
+def _reads_as_instruction(lead: str, before: str, after: str) -> bool:
+    """Cached, because the editor asks about the same lines after each key."""
+    if _EXAMPLE.search(before.lower()) or _EXAMPLE.search(lead[-20:].lower()):
         return False
-    return not _IS_OPTIONAL.search(
-        f"{_list_lead(markdown, offset)} {before}{markdown.after(offset)}"
-    )
+    return not _IS_OPTIONAL.search(f"{lead} {before}{after}")
 
 
 def _list_lead(markdown: Markdown, offset: int) -> str:

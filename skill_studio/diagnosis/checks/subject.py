@@ -57,6 +57,8 @@ class Subject:
         """After any byte order mark."""
         self.values = self.frontmatter.values
         self.body_start = self.frontmatter.body_start
+        self._counted = (0, 1)
+        """The last offset that was asked about, and its line."""
 
     @cached_property
     def markdown(self) -> Markdown:
@@ -92,6 +94,13 @@ class Subject:
         for _ in range(line - 1):
             start = self.text.find("\n", start) + 1 or len(self.text)
         return min(start + column, len(self.text))
+
+    def _line_at(self, offset: int) -> int:
+        """Findings mostly come in order, so the count goes on from the last one."""
+        start, line = self._counted if self._counted[0] <= offset else (0, 1)
+        line += self.text.count("\n", start, offset)
+        self._counted = (offset, line)
+        return line
 
     def line_end(self, offset: int) -> int:
         """Before the line break, of either kind."""
@@ -139,7 +148,7 @@ class Subject:
             advice or info.advice,
             self.skill.id,
             self.skill.path,
-            line=self.document.line_at(start),
+            line=self._line_at(start),
             column=max(start - line_start, 0) + 1,
             width=max(min(end, self.line_end(start)) - start, 0),
             fix=fix,

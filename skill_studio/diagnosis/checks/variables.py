@@ -58,12 +58,13 @@ def unknown_variables(subject: Subject) -> Iterator[Finding]:
         advice = f"Write {' or '.join(forms)}."
     elif _SKILL_DIR in known:
         advice = f"Keep the files in the skill's folder, and write ${{{_SKILL_DIR}}}."
-    has_dollar = any("$" in text[fault.start : fault.end] for fault in faults)
+    # No shell empties a {baseDir}, and a ${NAME:-default} reckons with being empty.
+    written = [text[fault.start : fault.end] for fault in faults]
+    is_emptied = any("$" in each and ":-" not in each for each in written)
     for found in subject.line_by_line(Cause.UNKNOWN_VARIABLE, faults, fix, advice):
-        if has_dollar:
+        if is_emptied:
             yield found
         else:
-            # No shell empties a {baseDir}, and the model is told where the skill is.
             effect = "The model gets it as written, and has to work out the folder."
             yield found._replace(severity=Severity.HINT, effect=effect)
 
@@ -73,7 +74,7 @@ def _is_explained(text: str, name: str) -> bool:
     if name.startswith(("CLAUDE_", "ARGUMENT")):
         return False
     # An assignment, a loop, a parameter and a sentence all name it without its signs.
-    return bool(re.search(rf"{name}(?:{_EXPLAINS})|(?<![\w${{])(?<!\{{ ){name}\b", text))
+    return bool(re.search(rf"{name}(?:{_EXPLAINS}|\b(?<![\w${{]{name})(?<!\{{ {name}))", text))
 
 
 def _is_certain(subject: Subject, match: re.Match[str], better: str) -> bool:

@@ -1,0 +1,100 @@
+"""What `claude plugin validate` refuses in a manifest, and what would then fail at install."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from skill_studio.agents.claude.plugins import schema
+from skill_studio.core.phrases import brief
+from skill_studio.core.shapes import Keys, Misfit, misfit
+from skill_studio.sources.json_files import JsonFile, as_dict, as_list, as_text, as_texts, read_json
+from skill_studio.sources.plugins import MARKETPLACE
+from skill_studio.sources.reader import Reader
+
+_PATH_KEYS = (
+    "skills",
+    "commands",
+    "agents",
+    "hooks",
+    "mcpServers",
+    "lspServers",
+    "outputStyles",
+    "workflows",
+    "themes",
+    "monitors",
+)
+_BARE_NAME = re.compile(r"[A-Za-z0-9][\w.-]*")
+_CORRECT_PATH = "Correct the path, or remove it."
+
+
+def misfits(file: JsonFile, reader: Reader) -> Iterator[Misfit]:
+    """`file` is a plugin.json or a marketplace.json that parses."""
+    folder = file.path.parent.parent
+    if file.path.name == MARKETPLACE.name:
+        yield from schema.MARKETPLACE(file.data, ())
+        yield from _entries(file, folder)
+        return
+    yield from schema.PLUGIN(file.data, ())
+    for key in _PATH_KEYS:
+        for text in as_texts(file.data.get(key)):
+            yield from _component(folder, key, text)
+    if schema.is_reserved_plugin(file.data.get("name")) and not _is_anthropics(folder, reader):
+        yield _reserved(file.data["name"], ("name",))
+
+
+def _reserved(name: str, keys: Keys) -> Misfit:
+    clause = f'is "{brief(name)}", which passes for one of Anthropic\'s own'
+    return Misfit(keys, clause, "Name the plugin for what it does, without claude or anthropic.")
+
+
+def _is_anthropics(folder: Path, reader: Reader) -> bool:
+    for each in (folder, *folder.parents):
+        if os.path.isfile(each / MARKETPLACE):
+            name = as_text(read_json(each / MARKETPLACE, reader).data.get("name"))
+            return name in schema.ANTHROPICS_MARKETPLACES
+    return False
+
+
+def _component(folder: Path, key: str, text: str) -> Iterator[Misfit]:
+    if not text.startswith("./"):
+        return
+    has = f'has "{brief(text)}"'
+    if ".." in text.split("/"):
+        yield Misfit((key,), f'{has}, and a path may not hold ".."', _CORRECT_PATH)
+    elif not os.path.exists(folder / text):
+        yield Misfit((key,), f"{has}, which does not exist", _CORRECT_PATH)
+    elif key == "skills" and not os.path.isdir(folder / text):
+        yield Misfit((key,), f"{has}, which is a file", "Name the skill's folder.")
+
+
+def _entries(file: JsonFile, folder: Path) -> Iterator[Misfit]:
+    plugin_root = as_text(as_dict(file.data.get("metadata")).get("pluginRoot"))
+    is_anthropics = as_text(file.data.get("name")) in schema.ANTHROPICS_MARKETPLACES
+    names = set()
+    for at, entry in enumerate(map(as_dict, as_list(file.data.get("plugins")))):
+        name = as_text(entry.get("name"))
+        if name and name in names:
+            clause = f'is "{brief(name)}", like an earlier one'
+            yield Misfit(("plugins", at, "name"), clause, "Rename or remove one of the two.")
+        names.add(name)
+        if schema.is_reserved_plugin(name) and not is_anthropics:
+            yield _reserved(name, ("plugins", at, "name"))
+        source = entry.get("source")
+        if isinstance(source, str):
+            yield from _source(folder, plugin_root, source, ("plugins", at, "source"))
+
+
+def _source(folder: Path, plugin_root: str, source: str, keys: Keys) -> Iterator[Misfit]:
+    if source == "." or source.startswith("./"):
+        path = source
+    elif plugin_root and _BARE_NAME.fullmatch(source):
+        path = f"{plugin_root.rstrip('/')}/{source}"
+    else:
+        yield misfit(source, keys, 'a path that starts with "./", or an object')
+        return
+    if ".." in path.split("/") or path.startswith("/"):
+        yield misfit(path, keys, 'a path inside the marketplace, without ".."')
+    elif not os.path.isdir(folder / path):
+        clause = f'leads to "{brief(path)}", which is not a folder'
+        yield Misfit(keys, clause, "Correct the path, or remove the entry.")
