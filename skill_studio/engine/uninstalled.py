@@ -107,10 +107,11 @@ class _Search:
             )
 
     def _is_page(self, skill: Skill, top: Path) -> bool:
-        if skill.folder is None or not is_page(skill.folder, top):
+        folder = skill.folder or skill.path
+        if folder is None or skill.kind is Kind.COMMAND or not is_page(folder, top):
             return False
         plugin = skill.root.plugin_dir and self.plugins.get(skill.root.plugin_dir)
-        return not (plugin and {skill.folder, skill.folder.parent}.intersection(plugin.skill_paths))
+        return not (plugin and {folder, folder.parent}.intersection(plugin.skill_paths))
 
     def _below(self, top: Path) -> Iterator[Skill]:
         pending = [top]
