@@ -193,8 +193,10 @@ def _switch(survey: Survey, skills: Sequence[Skill], level: str, scope: Tier) ->
     return disabled_lists.enabling(survey, skills, list(files.values()))
 
 
-def _switch_extension(survey: Survey, skill: Skill, is_on: bool, scope: Tier) -> list[SettingEdit]:
-    return _extensions(survey.world).switch(skill, is_on, scope)
+def _switch_extension(
+    survey: Survey, plugin: Plugin, is_on: bool, scope: Tier
+) -> list[SettingEdit]:
+    return _extensions(survey.world).switch(plugin, is_on, scope)
 
 
 _SCANNER = QwenScanner(ABOUT, PARSER)

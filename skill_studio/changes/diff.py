@@ -106,8 +106,11 @@ def _signed_names(kind: _Change, top: Path) -> Iterator[DiffLine]:
 
 def _private(write: Write) -> Iterator[DiffLine]:
     """Only what changes, since a neighbour on the same line may be a secret."""
+    table = None
     for keys, old, new in write.values:
-        yield DiffLine("hunk", f"@@ {' > '.join(keys[:-1]) or 'top level'} @@")
+        if keys[:-1] != table:
+            table = keys[:-1]
+            yield DiffLine("hunk", f"@@ {' > '.join(table) or 'top level'} @@")
         name = _json(keys[-1])
         if isinstance(old, list) and isinstance(new, list):
             yield DiffLine("context", f" {name}: […]")

@@ -114,8 +114,9 @@ def _scope_of(catalog: Catalog, reason: Reason) -> Tier:
 
 def _switch_on(catalog: Catalog, skill: Skill, reason: Reason, scope: Tier) -> list[SettingEdit]:
     """Raises `StudioError` if the file to edit is broken, or a managed one outranks it."""
-    if reason.cause is Cause.PLUGIN_DISABLED:
-        return catalog.rules.plugin_edits(catalog.survey, skill, True, scope)
+    for plugin in catalog.survey.plugins:
+        if reason.cause is Cause.PLUGIN_DISABLED and plugin.id == skill.root.plugin_id:
+            return catalog.rules.plugin_edits(catalog.survey, plugin, True, scope)
     return catalog.rules.skill_edits(catalog.survey, [skill], ON, scope)
 
 

@@ -218,7 +218,7 @@ class Switches:
     levels: tuple[str, ...]
     """What a skill can be set to, from fully on to off."""
     for_skills: Callable[[Survey, Sequence[Skill], str, Tier], list[SettingEdit]]
-    for_plugin: Callable[[Survey, Skill, bool, Tier], list[SettingEdit]] | None = None
+    for_plugin: Callable[[Survey, Plugin, bool, Tier], list[SettingEdit]] | None = None
     for_budget: Callable[[Survey, int, Tier], list[SettingEdit]] | None = None
     """Raises the budget to at least a size. It gives no edit when no setting can."""
     reaches_plugin_skills: bool = False
@@ -285,8 +285,8 @@ class RuleSet:
         return self.switches.for_skills(survey, skills, level, scope)
 
     def plugin_edits(
-        self, survey: Survey, skill: Skill, is_on: bool, scope: Tier
+        self, survey: Survey, plugin: Plugin, is_on: bool, scope: Tier
     ) -> list[SettingEdit]:
         if self.switches is None or self.switches.for_plugin is None:
             raise StudioError(f"Switching a plugin of {self.title} is not modelled.")
-        return self.switches.for_plugin(survey, skill, is_on, scope)
+        return self.switches.for_plugin(survey, plugin, is_on, scope)

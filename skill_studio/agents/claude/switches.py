@@ -14,6 +14,7 @@ from skill_studio.core.skill import Skill, Tier
 from skill_studio.engine.ruleset import Model, SettingEdit, Switches
 from skill_studio.engine.survey import Survey
 from skill_studio.sources.json_files import JsonFile, as_dict
+from skill_studio.sources.plugins import Plugin
 from skill_studio.sources.settings import Setting, Settings
 
 _OVERRIDES = "skillOverrides"
@@ -48,10 +49,8 @@ def switch(survey: Survey, skill: Skill, level: str, scope: Tier) -> list[Settin
     return _entry(survey, (_OVERRIDES, skill.name), level, usual, scope)
 
 
-def plugin_switch(survey: Survey, skill: Skill, is_on: bool, scope: Tier) -> list[SettingEdit]:
-    if not skill.root.plugin_id:
-        raise StudioError(f"{skill.name} is not part of a plugin.")
-    return _entry(survey, (_PLUGINS, skill.root.plugin_id), is_on, None, scope)
+def plugin_switch(survey: Survey, plugin: Plugin, is_on: bool, scope: Tier) -> list[SettingEdit]:
+    return _entry(survey, (_PLUGINS, plugin.id), is_on, None, scope)
 
 
 def budget_setting(survey: Survey, model: Model, budget: int, scope: Tier) -> list[SettingEdit]:

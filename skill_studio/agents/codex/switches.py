@@ -11,6 +11,7 @@ from skill_studio.core.skill import Skill, Tier
 from skill_studio.engine.ruleset import OFF, ON, SettingEdit, Switches
 from skill_studio.engine.survey import Survey
 from skill_studio.sources.json_files import as_dict, as_list, as_text
+from skill_studio.sources.plugins import Plugin
 from skill_studio.sources.reader import real
 from skill_studio.sources.world import World
 
@@ -65,15 +66,12 @@ def _switch(survey: Survey, skills: Sequence[Skill], level: str, scope: Tier) ->
     return [list_edit(file, KEYS, after)]
 
 
-def _switch_plugin(survey: Survey, skill: Skill, is_on: bool, scope: Tier) -> list[SettingEdit]:
+def _switch_plugin(survey: Survey, plugin: Plugin, is_on: bool, scope: Tier) -> list[SettingEdit]:
     """An untrusted project's file is not read, so there the user's takes the switch."""
-    plugin_id = skill.root.plugin_id
-    if not plugin_id:
-        raise StudioError(f"{skill.name} is not part of a plugin.")
     file = config.project_file(survey.world.cwd)
     if scope is Tier.USER or all(each.path != file for each in survey.settings.files):
         file = config.user_file(survey.world)
-    keys = ("plugins", plugin_id, "enabled")
+    keys = ("plugins", plugin.id, "enabled")
     if value_in(survey.settings, file, *keys) is is_on:
         return []
     return [SettingEdit(file, keys, is_on)]

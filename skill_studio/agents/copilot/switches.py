@@ -36,11 +36,8 @@ def _switch(survey: Survey, skills: Sequence[Skill], level: str, scope: Tier) ->
     return [] if after == names else [list_edit(file, (config.DISABLED,), after)]
 
 
-def _switch_plugin(survey: Survey, skill: Skill, is_on: bool, scope: Tier) -> list[SettingEdit]:
+def _switch_plugin(survey: Survey, plugin: Plugin, is_on: bool, scope: Tier) -> list[SettingEdit]:
     """An untrusted project's file is not read, so there the user's takes the switch."""
-    plugin = next((each for each in survey.plugins if each.id == skill.root.plugin_id), None)
-    if plugin is None:
-        raise StudioError(f"{skill.name} is not part of a plugin.")
     if not plugin.marketplace:
         return _row_edits(survey, plugin, is_on)
     file = config.local_file(survey.world)

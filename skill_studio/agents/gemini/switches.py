@@ -9,6 +9,7 @@ from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Skill, Tier
 from skill_studio.engine.ruleset import OFF, ON, SettingEdit, Switches
 from skill_studio.engine.survey import Survey
+from skill_studio.sources.plugins import Plugin
 
 
 def all_off(survey: Survey) -> Verdict | None:
@@ -25,8 +26,10 @@ def _switch(survey: Survey, skills: Sequence[Skill], level: str, scope: Tier) ->
     return disabled_lists.enabling(survey, skills, list(files.values()))
 
 
-def _switch_extension(survey: Survey, skill: Skill, is_on: bool, scope: Tier) -> list[SettingEdit]:
-    return config.extensions(survey.world).switch(skill, is_on, scope)
+def _switch_extension(
+    survey: Survey, plugin: Plugin, is_on: bool, scope: Tier
+) -> list[SettingEdit]:
+    return config.extensions(survey.world).switch(plugin, is_on, scope)
 
 
 SWITCHES = Switches((ON, OFF), _switch, _switch_extension, reaches_plugin_skills=True)

@@ -8,8 +8,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from skill_studio.core.cause import Cause, Reason
-from skill_studio.core.errors import StudioError
-from skill_studio.core.skill import Skill, State, Tier
+from skill_studio.core.skill import State, Tier
 from skill_studio.engine.ruleset import SettingEdit
 from skill_studio.sources.folders import is_folder, list_folder
 from skill_studio.sources.json_files import JsonFile, as_dict, as_text, as_texts, read_json
@@ -38,11 +37,9 @@ class Extensions:
             if is_folder(entry):
                 yield self._extension(Path(entry.path), enablement, reader)
 
-    def switch(self, skill: Skill, is_on: bool, scope: Tier) -> list[SettingEdit]:
+    def switch(self, plugin: Plugin, is_on: bool, scope: Tier) -> list[SettingEdit]:
         """A pattern for home or the working folder goes last, in place of those that it covers."""
-        name = skill.root.plugin_id
-        if not name:
-            raise StudioError(f"{skill.name} is not part of an extension.")
+        name = plugin.id
         enablement = read_json(self.folder / _ENABLEMENT, Reader())
         before = _patterns(enablement, name)
         place = _slashed(self.world.home if scope is Tier.USER else self.world.cwd)

@@ -2,16 +2,16 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from skill_studio.evidence.counts import use_of
 from skill_studio.changes.edits.settings import catalog_after, settings_plan
 from skill_studio.changes.plan import Plan
 from skill_studio.changes.switches.levels import Request, check_scope, in_turn
 from skill_studio.core.cause import Cause
 from skill_studio.core.errors import StudioError
 from skill_studio.core.phrases import first_few, some
-from skill_studio.core.skill import Root, Skill, State, Tier
+from skill_studio.core.skill import Skill, State, Tier
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.globs import is_glob, matcher
+from skill_studio.evidence.counts import use_of
 from skill_studio.sources.plugins import Plugin
 
 _MOST_IN_TITLE = 3
@@ -56,9 +56,7 @@ def plugin_plan(
 
 
 def plugin_request(catalog: Catalog, plugin: Plugin, is_on: bool, scope: Tier) -> Request:
-    root = Root(Tier.PLUGIN, group=plugin.name, plugin_id=plugin.id, plugin_dir=plugin.folder)
-    whole = Skill(plugin.id, plugin.name, root)
-    return lambda survey: catalog.rules.plugin_edits(survey, whole, is_on, scope)
+    return lambda survey: catalog.rules.plugin_edits(survey, plugin, is_on, scope)
 
 
 def fallen(before: Catalog, after: Catalog) -> list[Plugin]:
