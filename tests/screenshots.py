@@ -29,7 +29,7 @@ RUN = re.compile(r'<text class="([^"]+-r\d+)" x="([\d.]+)" y="([\d.]+)"[^>]*>([^
 
 
 def on_grid(run):
-    """The exported SVG sizes text by its characters, not its cells, so each glyph is placed anew."""
+    """The exported SVG ignores the width of characters, so each glyph is placed anew."""
     glyphs, x = [], float(run[2])
     for char in html.unescape(run[4]).replace("\n", ""):
         width = cell_len(char) * CELL_PIXELS

@@ -25,7 +25,19 @@ def test_wide(matches, scene):
 
 
 @pytest.mark.parametrize(
-    "scene", ["preview", "why-blocked", "why-then", "budget", "pools", "agents"]
+    "scene",
+    [
+        "overview",
+        "overview-lines",
+        "plugin",
+        "projects",
+        "preview",
+        "why-blocked",
+        "why-then",
+        "budget",
+        "pools",
+        "agents",
+    ],
 )
 def test_small(matches, scene):
     assert matches(scene, (80, 24))

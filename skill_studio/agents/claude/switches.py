@@ -105,15 +105,15 @@ def _refuse_if_in_vain(
     """A user's entry that only this project overrules still counts in every other project."""
     said = f"{survey.world.pretty(winner.path)} has {keys[1]} in {keys[0]}"
     if winner.path.is_relative_to(managed_dir(survey.world)):
-        raise StudioError(f"{said}, and managed settings outrank yours.")
+        raise StudioError(f"{said}, and managed settings override yours.")
     if winner.path == survey.world.settings or not winner.path.is_absolute():
-        raise StudioError(f"{said}, and --settings outranks your files.")
+        raise StudioError(f"{said}, and --settings overrides your files.")
     if not has_edits:
-        raise StudioError(f"{said}, and outranks your user settings. Switch it at project scope.")
+        raise StudioError(f"{said}, and overrides your user settings. Switch it at project scope.")
 
 
 def _layers(survey: Survey, scope: Tier) -> tuple[Settings, JsonFile, Settings]:
-    """The file of a scope, between those that it outranks and those that outrank it."""
+    """The file of a scope, between those that it overrides and those that override it."""
     files = survey.settings.files
     at = [file.path for file in files].index(_settings_file(survey, scope))
     return Settings(files[:at]), files[at], Settings(files[at + 1 :])

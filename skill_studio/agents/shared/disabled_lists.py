@@ -48,7 +48,7 @@ def enabling(
             continue
         if file not in own_files:
             place = survey.world.pretty(file)
-            raise StudioError(f"{place} has it in {_KEY}, and managed settings outrank yours.")
+            raise StudioError(f"{place} has it in {_KEY}, and managed settings override yours.")
         edits.append(list_edit(file, _KEYS, kept))
     return edits
 
