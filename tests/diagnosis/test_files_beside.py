@@ -41,6 +41,7 @@ def test_a_script_that_is_run_directly_needs_its_run_bit(machine, text):
     "text",
     [
         "Run `sh scripts/a.sh`.",
+        "```bash\nOUT=$(sh scripts/a.sh now)\n```",
         "The work is done in `scripts/a.sh`.",
         "```bash\nchmod +x scripts/a.sh\n./scripts/a.sh\n```",
         "```bash\nbash \\\n  scripts/a.sh\n```",
@@ -88,6 +89,7 @@ def test_a_page_may_show_links_that_lead_nowhere(machine, page):
         ("Fill in [the form](.github/form.md).", False),
         ("The project has `scripts/build.js`.", False),
         ("Read `references/FILE.md`.", False),
+        ("| Hive | TODO | `references/hive.md` |", False),
     ],
 )
 def test_only_a_file_that_should_be_there_is_missing(machine, text, is_missing):

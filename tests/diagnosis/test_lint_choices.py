@@ -13,7 +13,7 @@ def codes(machine, *words):
 
 def test_strict_fails_on_a_warning_and_not_on_a_hint(machine):
     machine.write("project/warned/SKILL.md", body("Fix $1."))
-    machine.write("project/hinted/SKILL.md", fields("allowed-tools: Bash"))
+    machine.write("project/hinted/SKILL.md", fields("allowed-tools: Bash", "user_invocable: true"))
     assert machine.run("lint", "warned").code == 0
     assert machine.run("lint", "warned", "--strict").code == 1
     assert machine.run("lint", "hinted", "--strict").code == 0

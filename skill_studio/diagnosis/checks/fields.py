@@ -13,7 +13,7 @@ from skill_studio.core.scalars import shown
 from skill_studio.core.skill import Kind, Tier
 from skill_studio.core.tools import parse_rule, split_tools
 from skill_studio.diagnosis.checks.subject import MOST_OF_A_KIND, Change, Subject
-from skill_studio.diagnosis.finding import Finding
+from skill_studio.diagnosis.finding import Finding, Severity
 
 # What other tools call the same thing.
 _OTHER_NAMES = {
@@ -24,6 +24,7 @@ _OTHER_NAMES = {
 }
 _INERT = frozenset({"license", "metadata", "compatibility"})
 _SWITCHES = ("disable-model-invocation", "user-invocable")
+_DEFAULTS = {"disable-model-invocation": False, "user-invocable": True}
 _LISTS = ("allowed-tools", "disallowed-tools", "paths", "arguments")
 _TEXTS = ("model", "agent")
 
@@ -45,7 +46,10 @@ def misspelt_keys(subject: Subject) -> Iterator[Finding]:
             fix = subject.fix([Change(start, end, meant)])
         message = f"{brief(key)} is not a field; {subject.rules.title} reads {meant}."
         advice = f"Rename the key to {meant}."
-        yield subject.finding(Cause.MISSPELT_KEY, message, where, fix, advice)
+        found = subject.finding(Cause.MISSPELT_KEY, message, where, fix, advice)
+        if meant in _DEFAULTS and subject.values[key] is _DEFAULTS[meant]:
+            found = found._replace(severity=Severity.HINT, effect="None, as that is the default.")
+        yield found
     for key, value in subject.values.items():
         if isinstance(value, dict):
             yield from _indented_switches(subject, key, value)

@@ -34,6 +34,7 @@ _NOT_A_FILE = re.compile(
     r"^(?:[a-zA-Z][\w+.-]*:|[/~@]|www\.)|[{}$*\[\]|\\]|\.\.\.|…|path/to|\.(?:com|org|net|io|dev)\Z"
     r"|(?:^|/)(?:file|filename|foo|bar|x|name|topic|link|url|image)\.\w+\Z|XX|xxx|NNN|YYYY"
     r"|(?:^|/)(?:SCRIPT|FILE|FILENAME|NAME|TYPE|TOPIC|COMMAND)\.\w+\Z"
+    r"|[A-Z]-(?:ID|NAME|N)\.\w+\Z"
     # A hidden folder, such as .github, is the project's.
     r"|^(?:\.\./)*\.\w"
 )
@@ -54,6 +55,7 @@ _IS_WRITTEN = re.compile(
 _IS_OBEYED = re.compile(r"[)`] ?(?:says|shows|describes|explains|所述|中的|的)")
 _IS_OPTIONAL = re.compile(
     r"\b(?:[Ii]f|[Ww]hen)\b[^,.]{0,50}\b(?:exists?|present|available)\b|如果?存在|若存在|如有|若有"
+    r"|\b(?:TODO|TBD|[Pp]ending|[Pp]lanned|[Cc]oming soon)\b|待补充|待创建"
 )
 _USES = re.compile(
     r"(?:\b(?:run|execute|read|see|use|load|follow|copy|python3?|bash|sh|node)|运行|执行|见|读取?|使用)"

@@ -17,7 +17,7 @@ _SCRIPT = re.compile(
     r"(?P<path>[\w./-]{1,200})(?=[\"'`\s);]|\Z)"
 )
 _SEPARATOR = r"(?:&&|\|\|?|;|\$\()"
-_STARTS_COMMAND = re.compile(rf"(?:^\s*(?:\$ |!`)?|{_SEPARATOR}\s*)(?:\w+=[^\s\"']+ +)*[\"']?\Z")
+_STARTS_COMMAND = re.compile(rf"(?:^\s*(?:\$ |!`)?|{_SEPARATOR}\s*)(?:\w+=[^\s\"'(]+ +)*[\"']?\Z")
 _SAYS_RUN = re.compile(
     r"(?:\b(?:run|execute|invoke|call)s?(?: (?:it|this|the script|the command|with|via))*"
     r"|运行|執行|执行|调用)[:：]? ?\Z",
@@ -94,5 +94,5 @@ def _is_run(subject: Subject, script: re.Match[str]) -> bool:
     is_shell_script = os.path.splitext(script["path"])[1] in _SHELL_SUFFIXES
     has_options = " " in span.strip()
     if _SAYS_RUN.search(prose):
-        return bool(script["base"]) or is_shell_script or has_options
+        return bool(script["base"]) or is_shell_script
     return bool(script["base"]) and has_options

@@ -97,7 +97,7 @@ def _is_used(subject: Subject, match: re.Match[str], name: str) -> bool:
         return subject.rules.runner.syntax is not None and "ARGUMENT=" not in subject.text
     if "PLUGIN" in name and ("plugin.json" in subject.text or "hooks.json" in subject.text):
         return False
-    if subject.markdown.after(match.end()).lstrip("`").startswith(" is set"):
+    if subject.markdown.after(match.end()).lstrip("`").startswith((" is set", "/...")):
         return False
     is_bare_mention = subject.markdown.span_at(match.start()) == match[0]
     return not is_bare_mention and not subject.text.startswith("\\", match.start() - 1)
