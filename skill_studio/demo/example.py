@@ -21,6 +21,7 @@ from skill_studio.sources.world import World
 
 _DAY_MS = 86_400_000
 _HOUR_SECONDS = 3_600
+_AGE_OF_FILES_SECONDS = 30 * 24 * _HOUR_SECONDS
 _SECONDS_A_RECORD = 47
 # What programs need in order to run. Anything else could point at the real home.
 _KEPT_VARIABLES = (
@@ -62,6 +63,11 @@ def lay_demo(home: Path, outer: World) -> World:
         _write(home / _on_disk(name), text)
     for name, target in demo["links"].items():
         _link(home / _on_disk(name), _on_disk(target))
+    # The logs are later than these, as they would be in a real home.
+    long_ago = outer.now - _AGE_OF_FILES_SECONDS
+    for path in home.rglob("*"):
+        if not path.is_symlink():
+            os.utime(path, (long_ago, long_ago))
     env = {name: outer.env[name] for name in _KEPT_VARIABLES if name in outer.env}
     env["HOME"] = str(home)
     env["USERPROFILE"] = str(home)
@@ -75,6 +81,7 @@ def lay_demo(home: Path, outer: World) -> World:
     )
     _write_logs(world, demo["conversations"])
     _write(home / demo["newest"], newest)
+    os.utime(home / demo["newest"], (outer.now, outer.now))
     return world
 
 

@@ -1,5 +1,6 @@
 """What each plugin and each tier costs in the listing, against how much it is used."""
 
+import time
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -45,12 +46,19 @@ class Cost(NamedTuple):
 
 
 def ago(when: float, now: float) -> str:
-    days = int((now - when) // _DAY_SECONDS)
+    days = _day(now) - _day(when)
     if days < 1:
         return "today"
+    if days == 1:
+        return "yesterday"
     if days <= _MOST_DAYS:
-        return f"{plural(days, 'day')} ago"
+        return f"{days} days ago"
     return f"{days // _DAYS_A_MONTH} mo. ago"
+
+
+def _day(when: float) -> int:
+    """Its number in the local calendar. No time in a file is too large for this."""
+    return int((when + time.localtime().tm_gmtoff) // _DAY_SECONDS)
 
 
 def costs(catalog: Catalog) -> list[Cost]:

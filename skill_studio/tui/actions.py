@@ -169,6 +169,8 @@ MOVEMENT = [
     Action("fold", "left,h", "Fold a group"),
     Action("unfold", "right,l", "Unfold a group"),
 ]
+MOST_NEEDED = ("filter", "toggle", "edit", "project", "sets", "undo")
+"""These come first in the key bar, which a narrow screen cuts short."""
 _KEY_NAMES = {"enter": "enter", "backspace": "backspace"}
 
 

@@ -24,7 +24,7 @@ _GAUGE_CELLS = 10
 _WIDEST_SET = 16
 _WIDE_SCREEN = 100
 _FOLDER_SHARE = 5
-_TITLE: list[Run] = [(" Skill Studio ", "chip"), " "]
+_TITLE: list[Run] = [(" Skill Studio ", "title")]
 
 
 class _Part(NamedTuple):

@@ -1,5 +1,6 @@
 """The tree and the views, between the status bar and the key bar."""
 
+from asyncio import Lock
 from collections.abc import Iterable, Mapping
 from functools import cached_property, partial
 from glob import glob
@@ -16,7 +17,7 @@ from skill_studio.engine.survey import Extras
 from skill_studio.sources.world import World
 from skill_studio.tui import bars
 from skill_studio.tui.action_screen import ActionScreen
-from skill_studio.tui.actions import ACTIONS, VIEWS, bindings
+from skill_studio.tui.actions import ACTIONS, MOST_NEEDED, VIEWS, bindings
 from skill_studio.tui.dialogs.help import help_lines
 from skill_studio.tui.dialogs.menu import Choice, Menu
 from skill_studio.tui.dialogs.text import TextDialog
@@ -47,6 +48,7 @@ class MainScreen(ActionScreen):
         self.views: dict[str, View] = {}
         self.view_name = next(iter(VIEWS))
         self._has_looked_for_drafts = False
+        self._building = Lock()
 
     def compose(self) -> ComposeResult:
         yield self.status
@@ -112,13 +114,16 @@ class MainScreen(ActionScreen):
             self.call_after_refresh(self._enter_view)
         own = [action for action in OFFERED if action.scope == name]
         shared = [action for action in OFFERED if not action.scope and action.id != "help"]
+        shared.sort(key=lambda action: (*MOST_NEEDED, action.id).index(action.id))
         self.keys.show(partial(bars.key_bar, [*own, *shared, ACTIONS["help"]], self.studio.keymap))
         self.tabs.show(partial(bars.tabs, name))
         self.pane.caption(name.title())
         self.show()
 
     async def _build_view(self, name: str) -> None:
-        if name not in self.views:
+        async with self._building:
+            if name in self.views:
+                return
             module = import_module(f"skill_studio.tui.views.{name}")
             view: View = getattr(module, f"{name.title()}View")(self.studio)
             view.display = False
