@@ -140,6 +140,10 @@ class Lister(ABC):
     def listing_text(self, announced: Listing) -> str:
         """An announcement exactly as it is sent."""
 
+    def for_trials(self) -> "Lister":
+        """One for allocating the same skills many times, with only levels and budget changed."""
+        return self
+
     def model(self, survey: Survey) -> Model | None:
         """The model that sets the budget, where one does."""
         return None

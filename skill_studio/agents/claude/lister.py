@@ -1,6 +1,7 @@
 """Which skills Claude Code lists, in which order and under which names."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
 from enum import IntEnum, auto
 
 from skill_studio.agents.claude import bundled, listing, names
@@ -30,6 +31,7 @@ class _Part(IntEnum):
 
 class ClaudeLister(Lister):
     models: tuple[str, ...] = (listing.DEFAULT_MODEL, "claude-sonnet-4-6", "claude-sonnet-4-6[1m]")
+    _offers: dict[tuple[str, State], Offer] | None = None
 
     def condition_of(self, skill: Skill) -> Condition | None:
         is_ignored = (
@@ -89,10 +91,19 @@ class ClaudeLister(Lister):
 
     def allocate(self, survey: Survey, skills: Sequence[Skill]) -> Listing:
         longest = listing.longest_text(survey)
-        offers = [
-            listing.offer_of(skill, longest, survey.usage.get(skill.name, 0)) for skill in skills
-        ]
+        known = {} if self._offers is None else self._offers
+        offers = []
+        for skill in skills:
+            key = (skill.id, skill.state)
+            if key not in known:
+                known[key] = listing.offer_of(skill, longest, survey.usage.get(skill.name, 0))
+            offers.append(known[key])
         return self.fit(offers, listing.budget_of(survey, self.model(survey)))
+
+    def for_trials(self) -> "ClaudeLister":
+        remembering = copy(self)
+        remembering._offers = {}
+        return remembering
 
     def fit(self, offers: Sequence[Offer], budget: int) -> Listing:
         return first_fit(offers, budget)

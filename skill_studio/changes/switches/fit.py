@@ -25,6 +25,7 @@ from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Skill, State, Tier
 from skill_studio.core.text import plural
 from skill_studio.engine.catalog import Catalog
+from skill_studio.engine.workspace import Workspace
 
 # A budget costs tokens on every request, so past this growth, unused skills give way too.
 _MOST_GROWTH = 5
@@ -90,7 +91,7 @@ def propose(
         return unchanged
 
     plan = _plan(catalog, steps, found.budget, scope)
-    after = catalog_after(catalog, plan)
+    after = Workspace(catalog).with_drafts(plan.drafts).catalog
     if fallen(catalog, after) and (needed_ids := _depended_on(catalog, steps, scope)):
         kept = {*kept, *needed_ids}
         return propose(catalog, wanted, scope, used=used, prefers_budget=prefers_budget, kept=kept)

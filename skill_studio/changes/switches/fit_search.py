@@ -43,6 +43,7 @@ class Trials:
     ) -> None:
         self.catalog = catalog
         self.scope = scope
+        self._lister = catalog.rules.lister.for_trials()
         spare = [step for step in spare if self._can_switch(step)]
         self.listed = [skill for skill in self._settled(restored) if skill.state.is_listed]
         self._given_way = {skill.id: skill for skill in self._settled([*restored, *spare])}
@@ -59,7 +60,7 @@ class Trials:
             elif self._given_way[skill.id].state.is_listed:
                 skills.append(self._given_way[skill.id])
         survey = survey_with(self.catalog, {}, budget, self.scope)
-        return self.catalog.rules.lister.allocate(survey, skills)
+        return self._lister.allocate(survey, skills)
 
     def _settled(self, steps: Sequence[Step]) -> list[Skill]:
         survey = survey_with(self.catalog, levels_of(steps), None, self.scope)
