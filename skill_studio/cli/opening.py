@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from skill_studio.cli.call import Call
 from skill_studio.core.errors import UsageError
-from skill_studio.core.skill import SKILL_FILE
+from skill_studio.core.skill import SKILL_FILE, Skill
 
 # Most calls open nothing, and import none of this.
 if TYPE_CHECKING:
@@ -103,5 +103,11 @@ def _with_named(call: Call, word: str) -> Call:
     if not is_skill:
         at = call.options.names.index(word)
         inside = opened_skills(call.catalog(), path)
+        if call.options.command_name == "test":
+            inside = list(filter(_has_tests, inside)) or inside
         call.options.names[at : at + 1] = [str(skill.path) for skill in inside]
     return call
+
+
+def _has_tests(skill: Skill) -> bool:
+    return skill.folder is not None and any(skill.folder.glob("evals/*.json"))

@@ -89,6 +89,14 @@ def test_a_path_stands_for_a_name(machine, command):
     assert "as if installed" in result.err
 
 
+def test_a_folder_is_tested_though_some_skills_have_no_tests(machine):
+    draft(machine, "project/skills/notes")
+    machine.write("project/skills/boats/SKILL.md", skill_text("description: Mends boats."))
+    cases = [{"query": "draft release notes for a changelog", "should_trigger": True}]
+    machine.write("project/skills/notes/evals/triggers.json", cases)
+    assert [each["name"] for each in machine.run("test", ".", "--json").json["skills"]] == ["notes"]
+
+
 def test_a_path_that_the_agent_has_a_rule_for_keeps_its_answer(machine):
     draft(machine, "project/.agents/skills/notes")
     assert machine.run("why", ".agents/skills/notes", "--json").json["state"] == "not-loaded"
