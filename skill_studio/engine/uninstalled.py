@@ -108,10 +108,16 @@ class _Search:
 
     def _is_page(self, skill: Skill, top: Path) -> bool:
         folder = skill.folder or skill.path
-        if folder is None or skill.kind is Kind.COMMAND or not is_page(folder, top):
+        if folder is None or skill.kind is Kind.COMMAND:
             return False
         plugin = skill.root.plugin_dir and self.plugins.get(skill.root.plugin_dir)
-        return not (plugin and {folder, folder.parent}.intersection(plugin.skill_paths))
+        given = plugin.skill_paths if plugin else ()
+        if folder in given or folder.parent in given:
+            return False
+        # A variant of one of the plugin's skills, kept beside them.
+        is_outside = not any(path in folder.parents for path in given)
+        has_twin = any(os.path.isfile(path / folder.name / SKILL_FILE) for path in given)
+        return (is_outside and has_twin) or is_page(folder, top)
 
     def _below(self, top: Path) -> Iterator[Skill]:
         pending = [top]

@@ -166,3 +166,12 @@ def test_the_workspace_stays_equal_to_a_fresh_scan(machine, agent):
         fresh = load_catalog(world, agent)
         assert workspace.catalog.skills == fresh.skills
         assert workspace.catalog.survey.problems == fresh.survey.problems
+
+
+def test_lint_passes_over_a_variant_of_a_plugins_skill(machine):
+    machine.write("repo/.claude-plugin/plugin.json", {"name": "kit"})
+    draft(machine, "repo/skills/notes")
+    draft(machine, "repo/flavours/short/notes")
+    assert machine.run("lint", "../repo", "--json").json["skills"] == 1
+    draft(machine, "repo/flavours/short/boats")
+    assert machine.run("lint", "../repo", "--json").json["skills"] == 2
