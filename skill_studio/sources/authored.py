@@ -32,6 +32,9 @@ _PAGE_FOLDERS = frozenset(
         "examples",
         "templates",
         "sandbox",
+        "archive",
+        ".archive",
+        "archived",
     ]
 )
 

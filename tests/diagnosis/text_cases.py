@@ -217,7 +217,11 @@ NEIGHBOURS = {
         body("Fix issue $0 on $1.\n```sh\ngh issue view $0\n```"),
         body("Set the price of $0 to $1.", "argument-hint: sku price"),
     ],
-    "counts-from-one": [body("Move $0 to $1."), body("Move $from to $1.", "arguments: from")],
+    "counts-from-one": [
+        body("Move $0 to $1."),
+        body("Move $from to $1.", "arguments: from"),
+        body('```sh\nID="$1"\nshift\n```', "argument-hint: id"),
+    ],
     "unused-argument": [body("Use $first and $1.", "arguments: first second")],
     "unknown-variable": [
         body("Read ${CLAUDE_SKILL_DIR}/ and $HOME/a."),

@@ -51,7 +51,9 @@ _MONEY = re.compile(
     re.I,
 )
 _TOKEN_LINE = re.compile(r"[0-9] ?(?:px|r?em|pt|dp)\b|\b(?:design|spac\w+|size) tokens?\b", re.I)
-_SCRIPT = re.compile(r"#!/|\b\w+ ?\(\) ?\{|\bfunction \w|\b[gmn]?awk\b[^\n]*'[^'\n]*\n")
+_SCRIPT = re.compile(
+    r"#!/|\b\w+ ?\(\) ?\{|\bfunction \w|\b[gmn]?awk\b[^\n]*'[^'\n]*\n|\$#|(?m:^[ \t]*shift\b)"
+)
 _OTHER_PRICE = re.compile(r"\$[0-9](?:[0-9]|[.,][0-9]|[KMk]\b| (?:each|off|fee)\b)")
 _LABELLED = re.compile(r"(?:- )?[\w *]+[:：]\** ?\$[0-9]\s*")
 _OWN_FRONTMATTER = re.compile(r"[^\n]*\n---\r?\n[\w-]+:")

@@ -36,6 +36,7 @@ def unknown_variables(subject: Subject) -> Iterator[Finding]:
     is_explained = cache(partial(_is_explained, text))
     faults = []
     changes = []
+    harmless = set()
     is_certain = True
     for match in sorted(matches, key=lambda match: match.start()):
         name = next(filter(None, match.groups()))
@@ -47,6 +48,9 @@ def unknown_variables(subject: Subject) -> Iterator[Finding]:
         at = match.start() - 1 if follows_dollar else match.start()
         message = _message(text[at : match.end()], name, known, subject)
         faults.append(Fault(at, match.end(), message))
+        # No shell empties a {baseDir}, and a ${NAME:-default} reckons with being empty.
+        if text[at] != "$" or ":-" in match[0]:
+            harmless.add(faults[-1])
         if better := _better(name, known):
             changes.append(Change(at, match.end(), better))
             is_certain = is_certain and _is_certain(subject, match, better)
@@ -58,15 +62,11 @@ def unknown_variables(subject: Subject) -> Iterator[Finding]:
         advice = f"Write {' or '.join(forms)}."
     elif _SKILL_DIR in known:
         advice = f"Keep the files in the skill's folder, and write ${{{_SKILL_DIR}}}."
-    # No shell empties a {baseDir}, and a ${NAME:-default} reckons with being empty.
-    written = [text[fault.start : fault.end] for fault in faults]
-    is_emptied = any("$" in each and ":-" not in each for each in written)
-    for found in subject.line_by_line(Cause.UNKNOWN_VARIABLE, faults, fix, advice):
-        if is_emptied:
-            yield found
-        else:
-            effect = "The model gets it as written, and has to work out the folder."
-            yield found._replace(severity=Severity.HINT, effect=effect)
+    emptied = [fault for fault in faults if fault not in harmless]
+    yield from subject.line_by_line(Cause.UNKNOWN_VARIABLE, emptied, fix, advice)
+    effect = "The model gets it as written, and has to work out the folder."
+    for found in subject.line_by_line(Cause.UNKNOWN_VARIABLE, sorted(harmless), fix, advice):
+        yield found._replace(severity=Severity.HINT, effect=effect)
 
 
 def _is_explained(text: str, name: str) -> bool:
