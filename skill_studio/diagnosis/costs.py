@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from skill_studio.core.skill import Skill, State, Tier
-from skill_studio.core.text import plural
 from skill_studio.engine.catalog import Catalog
 from skill_studio.evidence.counts import keeps_counts, total, use_of
 from skill_studio.sources.plugins import Plugin
