@@ -41,6 +41,10 @@ SCENES = {
         "enter",
         "'effort: ",
     ],
+    "budget-by-plugin": ["3", "ctrl+g", "tab", "down", "enter"],
+    "fit": ["f"],
+    "fit-struck-out": ["f", "space"],
+    "sets": ["S", "enter", "'full", "enter", "enter", "S"],
     "new": ["n", "'simplify"],
     "help": ["question_mark"],
 }

@@ -223,6 +223,8 @@ def _obstacle(search: Search, cared_for: Sequence[Skill], may_raise: bool) -> st
             return f"{lead} {catalog.world.pretty(file.path)} {file.error}."
     if NAME_ONLY not in rules.levels:
         lead += f" {rules.title} cannot list a skill by name only."
-    budget = budget_obstacle(catalog) if may_raise else "You chose to keep the budget."
+    budget = "You chose to keep the budget."
+    if may_raise:
+        budget = budget_obstacle(catalog)
     advice = "Name fewer skills, shorten descriptions, or switch off skills or plugins yourself."
     return f"{lead} {budget} A skill in use never gives way. {advice}"

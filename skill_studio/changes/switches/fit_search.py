@@ -44,9 +44,13 @@ class Trials:
         self.catalog = catalog
         self.scope = scope
         self._lister = catalog.rules.lister.for_trials()
-        spare = [step for step in spare if self._can_switch(step)]
+        try:
+            settled = self._settled([*restored, *spare])
+        except StudioError:
+            spare = [step for step in spare if self._can_switch(step)]
+            settled = self._settled([*restored, *spare])
         self.listed = [skill for skill in self._settled(restored) if skill.state.is_listed]
-        self._given_way = {skill.id: skill for skill in self._settled([*restored, *spare])}
+        self._given_way = {skill.id: skill for skill in settled}
         self.spare = [step for step in spare if self._takes_effect(step)]
 
     def listing(self, steps: Collection[Step], budget: int | None = None) -> Listing:

@@ -65,9 +65,6 @@ def near_copies(
 ) -> dict[str, str]:
     """The name of the original, by the id of each copy that shares most of its body too."""
 
-    def lines(skill: Skill) -> set[str]:
-        return set(map(str.strip, catalog.document(skill).body.splitlines())) - {""}
-
     def is_alike(skill: Skill) -> bool:
         return any(finding.cause is Cause.NEAR_COPY for finding in copies.of(skill))
 
@@ -80,13 +77,22 @@ def near_copies(
     originals: dict[str, tuple[Skill, set[str]]] = {}
     found = {}
     for skill in sorted(filter(is_alike, offered), key=originals_first):
-        own = lines(skill)
+        own = _body_lines(catalog, skill)
         opening = skill.description[:_SHARED_OPENING].lower()
         original, theirs = originals.setdefault(opening, (skill, own))
         shares_body = len(own & theirs) >= _SHARED_LINES * max(len(own), len(theirs))
         if original is not skill and shares_body:
             found[skill.id] = original.name
     return found
+
+
+def _body_lines(catalog: Catalog, skill: Skill) -> set[str]:
+    """The header says where the body starts, so no frontmatter is parsed again."""
+    data = catalog.reader.read(skill.path) if skill.path else skill.content
+    if not isinstance(data, bytes):
+        return set()
+    body = data.decode(errors="replace")[skill.header.frontmatter.body_start :]
+    return set(map(str.strip, body.splitlines())) - {""}
 
 
 def spare_skills(
