@@ -9,7 +9,7 @@ from typing import ClassVar
 
 from textual import on
 from textual.app import ComposeResult
-from textual.binding import BindingType
+from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 
 from skill_studio.agents.registry import AGENTS, rule_set
@@ -33,7 +33,11 @@ OFFERED = [action for action in ACTIONS.values() if not action.scope or action.s
 
 
 class MainScreen(ActionScreen):
-    BINDINGS: ClassVar[list[BindingType]] = bindings(OFFERED)
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *bindings(OFFERED),
+        # The overview's action on this key would otherwise replace the inherited binding.
+        Binding("tab", "app.focus_next", show=False),
+    ]
     AUTO_FOCUS = "#tree"
 
     def __init__(self, world: World, agent: str, extras: Extras, keymap: Mapping[str, str]) -> None:

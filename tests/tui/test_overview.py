@@ -71,6 +71,14 @@ def test_the_tiers_and_the_cursor_stay_in_sight_in_a_long_tree(machine, drive):
         assert studio.selected_id == Tier.BUNDLED
 
 
+@pytest.mark.parametrize("view", ["overview", "why"])
+def test_tab_goes_from_the_tree_into_the_view(demo, drive, view):
+    @drive(demo, view=view)
+    async def _(pilot, studio):
+        await press(pilot, "tab")
+        assert pilot.app.main.view.has_focus_within
+
+
 def test_switching_project(demo, drive):
     @drive(demo)
     async def _(pilot, studio):
