@@ -1,5 +1,4 @@
 from argparse import ArgumentParser
-from dataclasses import asdict
 
 from skill_studio.changes.install.impact import impact
 from skill_studio.changes.install.plan import install_plan, taken
@@ -12,8 +11,8 @@ from skill_studio.cli.confirmation import (
     carry_out,
     recover_first,
 )
-from skill_studio.cli.output import Styled
 from skill_studio.cli.progress import progress
+from skill_studio.cli.review_output import print_reviews, review_record
 from skill_studio.core.skill import Tier
 from skill_studio.diagnosis.review import Review, review
 from skill_studio.sources.origins.address import parse_address
@@ -61,7 +60,7 @@ def run(call: Call) -> int:
     picked = fetched.pick(options.skill)
     reviews = {candidate: review(catalog, candidate) for candidate in picked}
     if not options.json:
-        _print_reviews(call, fetched, reviews)
+        print_reviews(call, fetched, reviews)
     if can_ask(call) and not options.skill and len(picked) > 1:
         picked = _chosen(fetched, picked)
     replace = options.force
@@ -83,22 +82,6 @@ def run(call: Call) -> int:
     return carry_out(call, plan, extra, shows_diff=options.dry_run)
 
 
-def _print_reviews(call: Call, fetched: Fetched, reviews: dict[Candidate, Review]) -> None:
-    call.out.line("From ", fetched.origin.describe(call.world))
-    for number, (candidate, found) in enumerate(reviews.items(), 1):
-        call.out.line()
-        size = Styled(f"  {found.size}", "dim")
-        call.out.line(f"{number}. ", Styled(candidate.name, "bold"), size)
-        if candidate.refusal:
-            facts = [("Refused", candidate.refusal)]
-        else:
-            facts = [("About", found.description), *found.facts]
-        facts += [("Note", note) for note in candidate.notes]
-        rows = [(Styled(label, "dim"), text) for label, text in facts if text]
-        call.out.table(rows, indent="   ", cut=False)
-    call.out.line()
-
-
 def _chosen(fetched: Fetched, offered: list[Candidate]) -> list[Candidate]:
     numbered = {str(number): candidate.name for number, candidate in enumerate(offered, 1)}
     answer = ask("Which skills? Numbers or names, or Enter for all:")
@@ -107,12 +90,10 @@ def _chosen(fetched: Fetched, offered: list[Candidate]) -> list[Candidate]:
 
 
 def _record(candidate: Candidate, found: Review) -> dict[str, object]:
-    powers = asdict(found)
-    del powers["size"]
     return {
         "name": candidate.name,
         "path": candidate.path,
         "files": list(candidate.files),
-        **powers,
+        **review_record(found),
         "notes": candidate.notes,
     }
