@@ -122,3 +122,24 @@ def test_a_prompt_becomes_a_test_that_follows_the_description(machine, write, dr
         assert "→ rival" in screen_text(pilot.app)
         await press(pilot, "' 写周报，写周报")
         assert "✓ pass 写周报" in screen_text(pilot.app)
+
+
+def test_an_echoed_key_shows_what_rendering_it_all_would(write, drive):
+    write("".join(f"- step {number} 甲\n$ARGUMENTS\n\n" for number in range(200)))
+
+    @drive()
+    async def _(pilot, studio):
+        await press(pilot, "e", *line_of(304), "end")
+        editor = pilot.app.screen
+        for typed in ("乙", "\nnew"):
+            editor.text.insert(typed)
+            editor._edited()
+            echoed = editor.live.outlook
+            await press(pilot)
+            rendered = editor.live.outlook
+            assert rendered.view is not echoed.view
+            assert [each.text for each in echoed.content] == [
+                each.text for each in rendered.content
+            ]
+            assert echoed.tokens == rendered.tokens
+        assert screen_text(pilot.app).count("step 100 甲乙") == 2

@@ -1,6 +1,5 @@
 """The preview that follows unsaved text."""
 
-from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -20,9 +19,10 @@ from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.conversation import Conversation
 from skill_studio.engine.preview import Preview, preview, twin_difference
 from skill_studio.engine.workspace import Workspace
-from skill_studio.tui.editor.following_page import FollowingPage
+from skill_studio.tui.editor.echo import Cursor, echo, shift
+from skill_studio.tui.editor.pages import FollowingPage
 from skill_studio.tui.jobs import Job
-from skill_studio.tui.paint.content import content_lines, without_scratch_home
+from skill_studio.tui.paint.content import content_lines, sent_line, without_scratch_home
 from skill_studio.tui.paint.details import argument_hint, facts_line, listed_as, twin_line
 from skill_studio.tui.paint.findings import finding_title
 from skill_studio.tui.paint.lines import BLANK, Line, heading, line
@@ -35,12 +35,23 @@ _PATIENCE = 0.01
 # Lint takes as long as the preview and seldom changes, so it waits until that is painted.
 _LINT_PATIENCE = 0.05
 _MOST_FINDINGS = 6
-_LINES_TO_ALIGN = 40
+_LONG_TEXT_LINES = 500
+# In a long text, plain typing is echoed, and the whole is rendered and linted at the next pause.
+_PAUSE = 0.4
+
+
+class Typed(NamedTuple):
+    path: Path
+    opened: bytes
+    cursor: Cursor
+    """With a copy of the lines, which threads read."""
 
 
 class Outlook(NamedTuple):
     """What the agent would make of the text."""
 
+    request: int
+    typed: Typed | None
     catalog: Catalog
     based_on: Catalog
     drafted: Workspace
@@ -48,16 +59,11 @@ class Outlook(NamedTuple):
     view: Preview
     findings: list[Finding]
     content: list[Line]
+    sent: str
     tokens: int
     difference: str | None
     losers: list[str]
     """The skills that this text would cost their description."""
-
-
-class Cursor(NamedTuple):
-    lines: Sequence[str]
-    body_start: int
-    row: int
 
 
 class LivePreview(Panel):
@@ -75,19 +81,30 @@ class LivePreview(Panel):
         )
         self.page = FollowingPage(id="draft")
         self.outlook: Outlook | None = None
-        self._draft: tuple[Path, bytes, str] | None = None
+        self._typed: Typed | None = None
+        self._requests = 0
+        self._confirming: Job[Outlook] = Job(self, self._followed, _PAUSE)
         self._following: Job[Outlook] = Job(self, self._followed, _PATIENCE)
         self._linting: Job[list[Finding]] = Job(self, self._linted, _LINT_PATIENCE)
 
     def compose(self) -> ComposeResult:
         yield from (self.arguments, self.page)
 
-    def follow(self, draft: tuple[Path, bytes, str] | None) -> None:
-        """The file's path, its bytes as opened and the editor's text; `None` for the saved file."""
-        self._draft = draft
-        self._following.run(
-            partial(self._outlook, self.studio.on_disk, draft, self.arguments.value)
-        )
+    def follow(self, typed: Typed | None) -> None:
+        """`None` for the saved file."""
+        self._typed = typed
+        self._requests += 1
+        on_disk = self.studio.on_disk
+        work = partial(self._outlook, self._requests, on_disk, typed, self.arguments.value)
+        last = self.outlook
+        is_long = typed is not None and len(typed.cursor.lines) > _LONG_TEXT_LINES
+        # Only an outlook that is up to date can be built on.
+        is_current = last and last.request == self._requests - 1 and last.based_on is on_disk
+        if typed and last and is_long and is_current and (echoed := _echoed(last, typed)):
+            self._show(echoed._replace(request=self._requests))
+            self._confirming.run(work)
+        else:
+            self._following.run(work)
 
     def follow_cursor(self, cursor: Cursor | None) -> None:
         """`None` while another file is edited."""
@@ -98,21 +115,23 @@ class LivePreview(Panel):
             self.page.go_to(0)
         else:
             content = self.outlook.content
-            head_length = len(self.page.lines) - len(content)
-            self.page.point_at(head_length + _sent_line(cursor, content))
+            at = cursor.row + shift(cursor.lines, cursor.body_start, content)
+            self.page.point_at(min(max(len(content) - at, 1), len(content)))
 
     @on(Input.Changed)
-    def _typed(self) -> None:
+    def _arguments_typed(self) -> None:
         self.studio.typed[self.skill.id] = self.arguments.value
-        self.follow(self._draft)
+        # No outlook answers this request, so the next is not echoed.
+        self._requests += 1
+        self.follow(self._typed)
 
     def _outlook(
-        self, on_disk: Catalog, draft: tuple[Path, bytes, str] | None, typed: str
+        self, request: int, on_disk: Catalog, typed: Typed | None, arguments: str
     ) -> Outlook:
         drafts = {}
-        if draft:
-            path, opened, text = draft
-            drafts[path] = edited_bytes(opened, text)
+        if typed:
+            path = typed.path
+            drafts[path] = edited_bytes(typed.opened, "\n".join(typed.cursor.lines))
             document = on_disk.rules.parser.read(drafts[path])
         else:
             document = on_disk.document(self.skill)
@@ -124,21 +143,26 @@ class LivePreview(Panel):
         drafted = workspace.with_drafts(drafts)
         catalog = Conversation(drafted.catalog).through(self.studio.steps).catalog
         skill = catalog.by_id.get(self.skill.id, self.skill)
-        view = preview(catalog, skill, typed, document)
+        view = preview(catalog, skill, arguments, document)
         content = without_scratch_home(view.content, catalog.world)
         return Outlook(
+            request=request,
+            typed=typed,
             catalog=catalog,
             based_on=on_disk,
             drafted=drafted,
             view=view,
             findings=[],
             content=content_lines(content),
+            sent=content.text,
             tokens=estimate_tokens(content.text),
-            difference=twin_difference(catalog, twin_of(catalog.rules), view, typed),
+            difference=twin_difference(catalog, twin_of(catalog.rules), view, arguments),
             losers=_losers(on_disk, catalog),
         )
 
     def _followed(self, outlook: Outlook) -> None:
+        if self.outlook and outlook.request < self.outlook.request:
+            return
         view = outlook.view
         self._linting.run(partial(lint_draft, outlook.catalog, view.skill, view.document))
         # The last findings stand until the new ones arrive, so that they do not blink.
@@ -159,16 +183,19 @@ class LivePreview(Panel):
         self.post_message(self.Followed())
 
 
-def _sent_line(cursor: Cursor, content: Sequence[Line]) -> int:
-    """An agent puts lines before the body and trims it, so an unchanged line gives the shift."""
-    sent = [each.text for each in content[:_LINES_TO_ALIGN]]
-    shift = -cursor.body_start
-    opening = cursor.lines[cursor.body_start : cursor.body_start + _LINES_TO_ALIGN]
-    for row, text in enumerate(opening, cursor.body_start):
-        if text.strip() and text in sent:
-            shift = sent.index(text) - row
-            break
-    return max(min(cursor.row + shift, len(content) - 1), 0)
+def _echoed(outlook: Outlook, typed: Typed) -> Outlook | None:
+    """The outlook with a small edit copied in, which costs far less than rendering it all."""
+    before = outlook.typed
+    if before is None or before.path != typed.path:
+        return None
+    edit = echo(before.cursor.lines, typed.cursor, outlook.content)
+    if edit is None:
+        return None
+    content = outlook.content.copy()
+    new_lines = [sent_line(text, typed.cursor.language) for text in edit.new]
+    content[edit.at : edit.at + len(edit.old)] = new_lines
+    sent = outlook.sent.replace("\n".join(edit.old), "\n".join(edit.new), 1)
+    return outlook._replace(typed=typed, content=content, sent=sent, tokens=estimate_tokens(sent))
 
 
 def _losers(before: Catalog, after: Catalog) -> list[str]:

@@ -40,15 +40,15 @@ from skill_studio.tui.editor.exit_signals import before_ending
 from skill_studio.tui.editor.file_flows import FileFlows
 from skill_studio.tui.editor.file_tree import FileTree
 from skill_studio.tui.editor.find import FindBar
-from skill_studio.tui.editor.live import Cursor, LivePreview
+from skill_studio.tui.editor.live import LivePreview, Typed
 from skill_studio.tui.editor.save import save_file
+from skill_studio.tui.editor.sparing import SparingBanner
 from skill_studio.tui.editor.text import SkillText
 from skill_studio.tui.editor.trigger_panel import TriggerPanel
 from skill_studio.tui.jobs import Job
 from skill_studio.tui.paint.findings import SEVERITY_STYLES
 from skill_studio.tui.paint.lines import Line, line, shown
 from skill_studio.tui.studio import Studio
-from skill_studio.tui.widgets.banner import Banner
 from skill_studio.tui.widgets.canvas import LinkClicked
 from skill_studio.tui.widgets.panel import Panel
 from skill_studio.tui.widgets.row_list import RowList
@@ -90,9 +90,9 @@ class EditorScreen(ActionScreen):
         self._signals = ExitStack()
         self.text = SkillText(studio.catalog.rules.parser)
         self.live = LivePreview(studio, skill)
-        self.status = Banner(id="status")
-        self.help = Banner(id="field-help")
-        self.keys = Banner(id="keys")
+        self.status = SparingBanner(id="status")
+        self.help = SparingBanner(id="field-help")
+        self.keys = SparingBanner(id="keys")
         self.finder = FindBar(self.text)
         self.panel = Panel(self.text, self.finder, self.help, id="writing")
         has_folder = skill.path is not None and item_of(skill) == skill.folder
@@ -249,10 +249,11 @@ class EditorScreen(ActionScreen):
     @on(TextArea.Changed)
     def _edited(self) -> None:
         self._keeper.want(self._draft())
-        self._keeping.run(self._write_draft)
+        # The key is painted first.
+        self.call_after_refresh(self._keeping.run, self._write_draft)
         self._caption()
         if self.text.is_skill_file:
-            self.live.follow((self.path, self.opened, self.text.text))
+            self.live.follow(Typed(self.path, self.opened, self.text.cursor))
         else:
             self.live.follow(None)
 
@@ -279,8 +280,7 @@ class EditorScreen(ActionScreen):
         text = self.text
         text.suggest()
         self.help.show(self._help)
-        cursor = Cursor(text.document.lines, text.body_start, text.cursor_location[0])
-        self.live.follow_cursor(cursor if text.is_skill_file else None)
+        self.live.follow_cursor(text.cursor if text.is_skill_file else None)
         if self.live.outlook and self._bears_on_triggers:
             self.triggers.follow(self.live.outlook.catalog, self.skill)
         self._arrange()

@@ -8,8 +8,9 @@ from rich.segment import Segment
 from rich.text import Text
 from textual import events
 from textual.cache import LRUCache
-from textual.document._document import Location
+from textual.document._document import EditResult, Location
 from textual.document._document_navigator import DocumentNavigator
+from textual.document._edit import Edit
 from textual.expand_tabs import expand_text_tabs_from_widths
 from textual.strip import Strip
 from textual.widgets import TextArea
@@ -19,16 +20,19 @@ from skill_studio.core.field_help import FieldHelp, field_help
 from skill_studio.core.parser import Parser
 from skill_studio.diagnosis.finding import Finding
 from skill_studio.tui.editor.document import ExactDocument, Rows
+from skill_studio.tui.editor.echo import Cursor
+from skill_studio.tui.editor.sparing import Sparing
 from skill_studio.tui.editor.typing_aids import new_line, path_help
 from skill_studio.tui.paint import highlight
 from skill_studio.tui.paint.findings import SEVERITY_STYLES
 from skill_studio.tui.paint.ink import ink_of
 
 _LONG_LINE = 2_000
+_FENCE_OR_BREAK = re.compile(r"```|~~~|---|[\r\n]")
 _FIELD = re.compile(r"([\w-]+):")
 
 
-class SkillText(TextArea):
+class SkillText(Sparing, TextArea):
     wrapped_document: Rows
 
     def __init__(self, parser: Parser) -> None:
@@ -41,6 +45,7 @@ class SkillText(TextArea):
         self.field = FieldHelp()
         self.findings: dict[int, Finding] = {}
         self._kinds: list[str] | None = None
+        self._keeps_kinds = False
         self._strips: LRUCache[Hashable, Strip] = LRUCache(300)
         super().__init__(show_line_numbers=True, tab_behavior="indent", id="text")
         self.cursor_blink = False
@@ -114,6 +119,11 @@ class SkillText(TextArea):
         return row + 1 if row > 1 else 0
 
     @property
+    def cursor(self) -> Cursor:
+        row = min(self.cursor_location[0], self.document.line_count - 1)
+        return Cursor(self.document.lines.copy(), self.body_start, row, self._language(row))
+
+    @property
     def cursor_field(self) -> str:
         """The frontmatter field that the cursor is in, on whichever of its lines."""
         row, _ = self.cursor_location
@@ -134,6 +144,10 @@ class SkillText(TextArea):
     def notify_style_update(self) -> None:
         self._strips.clear()
         super().notify_style_update()
+
+    def rows_now(self) -> list[Strip]:
+        self._theme.apply_css(self)
+        return [self.render_line(y) for y in range(self.size.height)]
 
     def render_line(self, y: int) -> Strip:
         """A text area paints every row anew on every key. Those off the cursor are kept here."""
@@ -215,8 +229,22 @@ class SkillText(TextArea):
         return text
 
     def update_suggestion(self) -> None:
-        self._kinds = None
+        if not self._keeps_kinds:
+            self._kinds = None
         self.suggest()
+
+    def edit(self, edit: Edit) -> EditResult:
+        """Only a fence changes what kind the other lines are, so most keys need no new look."""
+        row, start = edit.top
+        last_row, end = edit.bottom
+        if row == last_row and self.body_start <= row < self.document.line_count:
+            old = self.document[row]
+            new = old[:start] + edit.text + old[end:]
+            self._keeps_kinds = not (_FENCE_OR_BREAK.search(old) or _FENCE_OR_BREAK.search(new))
+        try:
+            return super().edit(edit)
+        finally:
+            self._keeps_kinds = False
 
     def suggest(self) -> None:
         row, column = self.cursor_location

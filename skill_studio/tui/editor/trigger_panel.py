@@ -8,10 +8,10 @@ from textual.message import Message
 from skill_studio.core.skill import Skill
 from skill_studio.engine.catalog import Catalog
 from skill_studio.triggers.suite import Result, Suite, run_triggers
+from skill_studio.tui.editor.pages import SidePage
 from skill_studio.tui.jobs import Job
 from skill_studio.tui.paint.lines import Line, fitted, line, spread, width_of
 from skill_studio.tui.studio import Studio
-from skill_studio.tui.widgets.page import Page
 from skill_studio.tui.widgets.panel import Panel
 
 # Every listed skill is weighed anew, so this waits for a pause in the typing.
@@ -28,7 +28,7 @@ class TriggerPanel(Panel):
     def __init__(self, studio: Studio) -> None:
         super().__init__()
         self.studio = studio
-        self.page = Page(id="triggers")
+        self.page = SidePage(id="triggers")
         self.page.can_focus = False
         self.page.styles.height = 1
         self.suite: Suite | None = None

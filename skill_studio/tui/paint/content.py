@@ -23,13 +23,13 @@ def content_lines(content: MarkedText) -> list[Line]:
     languages = highlight.languages(texts)
     marks = _marks_by_line(content)
     return [
-        _line(text, languages[number], *marks.get(number, ())) for number, text in enumerate(texts)
+        sent_line(text, languages[number], *marks.get(number, ())) for number, text in enumerate(texts)
     ]
 
 
 # A key changes few of a long skill's lines.
 @lru_cache(maxsize=10_000)
-def _line(text: str, language: str, *marks: Stretch) -> Line:
+def sent_line(text: str, language: str, *marks: Stretch) -> Line:
     item = _LIST_ITEM.match(text)
     hang = item.end() if item else 0
     return Line(text, lambda: [*highlight.stretches(text, language), *marks], hang)
