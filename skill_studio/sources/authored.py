@@ -32,9 +32,7 @@ _PAGE_FOLDERS = frozenset(
         "examples",
         "templates",
         "sandbox",
-        "archive",
         ".archive",
-        "archived",
     ]
 )
 

@@ -223,7 +223,8 @@ def _inner_quotes(entry: str) -> Iterator[Change]:
 def _requoted(value: str) -> str:
     quote = value[:1]
     is_several = re.search(r"""['"], *['"]""", value)
-    if quote in ("'", '"') and not is_several and (value.endswith(quote) or value.count(quote) == 1):
+    is_quoted = quote in ("'", '"') and not is_several
+    if is_quoted and (value.endswith(quote) or value.count(quote) == 1):
         value = value[1:].removesuffix(quote).replace('\\"', '"')
     return quoted(value)
 
