@@ -90,17 +90,17 @@ def run_client(
         streams = {"stdin": subprocess.PIPE, "stdout": out, "stderr": err}
         try:
             with child(list(command), env=dict(env), cwd=cwd, **streams) as process:
-                threading.Thread(target=_feed, args=(process.stdin, given), daemon=True).start()
+                threading.Thread(target=feed, args=(process.stdin, given), daemon=True).start()
                 try:
                     code = _wait(process, (out, err), tracker, seconds or PATIENCE_SECONDS)
                 finally:
-                    _end_family(process)
+                    end_family(process)
         except OSError as error:
             raise ClientFailed(f"The client could not be started. {sentence(error)}") from None
         return Finished(code, _text_of(out), _text_of(err))
 
 
-def _feed(pipe: IO[bytes], text: str) -> None:
+def feed(pipe: IO[bytes], text: str) -> None:
     """A client need not read its input."""
     with suppress(OSError, ValueError), pipe:
         pipe.write(text.encode())
@@ -124,7 +124,7 @@ def _wait(
     raise ClientFailed(f"The client did not answer within {seconds:g} seconds, and was stopped.")
 
 
-def _end_family(process: subprocess.Popen[bytes]) -> None:
+def end_family(process: subprocess.Popen[bytes]) -> None:
     """Also the children that it left behind, and those that moved to a group of their own."""
     if process.poll() is None:
         import psutil

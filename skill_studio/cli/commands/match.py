@@ -1,34 +1,59 @@
 from argparse import ArgumentParser
 
 from skill_studio.cli.call import Call
+from skill_studio.cli.live_flags import add_live_flags, is_live
 from skill_studio.cli.output import Part, Styled, state_label
 from skill_studio.cli.records import skill_record
 from skill_studio.core.errors import UsageError
+from skill_studio.core.text import one_line
+from skill_studio.engine.catalog import Catalog
 from skill_studio.triggers.lexical import Match, Ranking, match
 
 EXAMPLES = """\
 skill-studio match 'write the release notes for 2.4'
 skill-studio match 帮我写这周的周报
-skill-studio match --model claude-sonnet-4-6 --json 'add an endpoint for orders'"""
+skill-studio match --model claude-sonnet-4-6 --json 'add an endpoint for orders'
+skill-studio match --live 'add an endpoint for orders'"""
 _BAR_CELLS = 10
 
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("prompt", nargs="+", metavar="PROMPT", help="what you would ask the agent")
+    add_live_flags(parser)
 
 
 def run(call: Call) -> int:
     prompt = " ".join(call.options.prompt).strip()
     if not prompt:
         raise UsageError("The prompt is empty.")
+    asks_model = is_live(call.options)
     catalog = call.catalog(nested=True)
     call.warn_of_problems(catalog)
     ranking = match(catalog, prompt)
+    if asks_model:
+        return _run_live(call, catalog, prompt, ranking)
     if call.options.json:
         call.out.json(_ranking_record(ranking))
     else:
         _print(call, ranking)
     return 0
+
+
+def _run_live(call: Call, catalog: Catalog, prompt: str, ranking: Ranking) -> int:
+    from skill_studio.cli.live import ask_model
+
+    asked = ask_model(call, catalog, [prompt])
+    tally = asked.tally(prompt)
+    if call.options.json:
+        choice = {"outcome": tally.outcome, "chosen": tally.chosen or None}
+        call.out.json({**_ranking_record(ranking), **choice, "live": asked.record()})
+    else:
+        call.out.heading(one_line(tally.summary))
+        asked.print_ending()
+        call.out.line()
+        call.out.heading("The offline estimate")
+        _print(call, ranking)
+    return int(bool(tally.errors))
 
 
 def _ranking_record(ranking: Ranking) -> dict[str, object]:

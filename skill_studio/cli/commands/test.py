@@ -1,6 +1,7 @@
 from argparse import ArgumentParser
 
 from skill_studio.cli.call import Call
+from skill_studio.cli.live_flags import add_live_flags, is_live
 from skill_studio.cli.names import skills_named
 from skill_studio.cli.output import Styled
 from skill_studio.core.errors import StudioError
@@ -11,7 +12,9 @@ from skill_studio.triggers.suite import HOW_TO_ADD, Result, Suite, run_triggers
 EXAMPLES = """\
 skill-studio test --strict
 skill-studio test release-notes gen-api
-skill-studio test --model claude-sonnet-4-6 --json"""
+skill-studio test --model claude-sonnet-4-6 --json
+skill-studio test --live --runs 3     ask the model, through your agent
+skill-studio test --live --endpoint https://api.anthropic.com --key-env MY_KEY --yes"""
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -19,9 +22,11 @@ def configure(parser: ArgumentParser) -> None:
         "names", nargs="*", metavar="NAME", help="the skills to test (default: all that have tests)"
     )
     parser.add_argument("--strict", action="store_true", help="also fail when no test ran")
+    add_live_flags(parser)
 
 
 def run(call: Call) -> int:
+    asks_model = is_live(call.options)
     catalog = call.catalog(nested=True)
     call.warn_of_problems(catalog)
     chosen = {skill.id: skill for skill in skills_named(call, catalog, call.options.names)}
@@ -33,6 +38,10 @@ def run(call: Call) -> int:
     if untested:
         names = ", ".join(sorted(chosen[each].name for each in untested))
         raise StudioError(f"There are no trigger tests for {names}. {HOW_TO_ADD}")
+    if asks_model and report.total:
+        from skill_studio.cli.live_tests import run_live
+
+        return run_live(call, catalog, report)
     if call.options.json:
         totals = {"passed": report.total - report.missed, "missed": report.missed}
         call.out.json({"skills": [*map(_suite_record, report.suites)], **totals, "note": ESTIMATE})

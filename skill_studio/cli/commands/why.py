@@ -4,9 +4,11 @@ from collections.abc import Sequence
 from skill_studio.cli.call import Call
 from skill_studio.cli.finding_formats import finding_record
 from skill_studio.cli.findings import gathered, print_finding
+from skill_studio.cli.live_flags import add_live_flags, is_live
 from skill_studio.cli.output import Styled, skill_label, state_label
 from skill_studio.cli.records import skill_record
 from skill_studio.core.errors import UsageError
+from skill_studio.core.skill import Skill
 from skill_studio.core.text import one_line
 from skill_studio.diagnosis.why.chain import Status
 from skill_studio.diagnosis.why.explanation import Explanation, explain, searched_for
@@ -19,6 +21,7 @@ EXAMPLES = """\
 skill-studio why deploy
 skill-studio why ts-checker --file src/cart.ts
 skill-studio why release-notes --prompt 'write the changelog for 2.0'
+skill-studio why release-notes --prompt 'write the changelog for 2.0' --live
 skill-studio why deploy --conversation last"""
 
 _STYLES = {Status.PASSED: "green", Status.BLOCKED: "bold red", Status.NOT_REACHED: "dim"}
@@ -36,17 +39,43 @@ def configure(parser: ArgumentParser) -> None:
         metavar="ID",
         help='answer from the log of a past conversation: the start of its id, or "last"',
     )
+    add_live_flags(parser)
 
 
 def run(call: Call) -> int:
     options = call.options
+    asks_model = is_live(options)
+    if asks_model and not options.prompt.strip():
+        raise UsageError("--live needs a --prompt to put to the model.")
     catalog = searched_for(call.catalog(), options.name)
     answer = _answer(catalog, options)
+    if asks_model and answer.skill:
+        return _run_live(call, catalog, answer, answer.skill)
     if options.json:
         call.out.json(_record(catalog, answer))
     else:
         _print(call, catalog, answer)
     return int(answer.is_blocked)
+
+
+def _run_live(call: Call, catalog: Catalog, answer: Explanation, skill: Skill) -> int:
+    from skill_studio.cli.live import ask_model
+    from skill_studio.triggers.live.outcomes import Outcome
+
+    prompt = call.options.prompt.strip()
+    asked = ask_model(call, catalog, [prompt] if skill.state.is_listed else [])
+    verdict = asked.verdict(skill, prompt)
+    if call.options.json:
+        live = asked.record() | asked.verdict_record(verdict)
+        call.out.json({**_record(catalog, answer), "outcome": verdict.outcome, "live": live})
+    else:
+        _print(call, catalog, answer)
+        call.out.heading(one_line(f"The model: {verdict.label}"))
+        call.out.line("  ", one_line(verdict.summary))
+        if verdict.outcome is Outcome.LOST:
+            asked.print_descriptions(verdict)
+        asked.print_ending()
+    return int(answer.is_blocked or verdict.outcome is not Outcome.FIRED)
 
 
 def _answer(catalog: Catalog, options: Namespace) -> Explanation:

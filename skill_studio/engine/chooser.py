@@ -1,0 +1,97 @@
+"""How an agent's installed client puts a prompt to its model, and what comes back."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping
+from http import HTTPStatus
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
+from typing import NamedTuple
+
+from skill_studio.engine.catalog import Catalog
+from skill_studio.engine.ruleset import Client
+
+_REFUSED = (HTTPStatus.UNAUTHORIZED, HTTPStatus.PAYMENT_REQUIRED, HTTPStatus.FORBIDDEN)
+_PASSING = (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.CONFLICT, HTTPStatus.TOO_MANY_REQUESTS)
+_CHOSE_NOTHING = ("end_turn", "stop_sequence")
+
+
+class Choice(NamedTuple):
+    """The first thing that the model did."""
+
+    called: str
+    """The skill as the model wrote it; empty if it called none."""
+    model: str = ""
+
+
+class Failure(NamedTuple):
+    text: str
+    may_retry: bool = False
+    ends_run: bool = False
+    """Every other request would fail in the same way."""
+    wait: float | None = None
+    """The seconds that the server asked for."""
+
+
+Reply = Choice | Failure
+BROKEN_OFF = Failure("The reply broke off before a choice was made.", may_retry=True)
+
+
+def failure_for(status: int, said: str, wait: float | None = None) -> Failure:
+    detail = f"(HTTP {status}). {said}".strip()
+    if status in _REFUSED:
+        return Failure(f"The key or the account was refused {detail}", ends_run=True)
+    if status in _PASSING or status >= HTTPStatus.INTERNAL_SERVER_ERROR:
+        return Failure(f"The server could not answer {detail}", may_retry=True, wait=wait)
+    return Failure(f"The request was refused {detail}", ends_run=status == HTTPStatus.NOT_FOUND)
+
+
+def reply_without_call(stop_reason: str, model: str) -> Reply:
+    """Only a model that ended its turn has chosen to call nothing."""
+    if stop_reason in _CHOSE_NOTHING:
+        return Choice("", model)
+    return Failure(f"The reply stopped before a choice was made ({stop_reason}).")
+
+
+class Start(NamedTuple):
+    words: list[str]
+    env: Mapping[str, str]
+
+
+class Chooser(ABC):
+    """Starts the client with the user's own sign-in, so that it can do nothing but choose."""
+
+    own_tokens: int
+    """Roughly what the client adds to each request, beside the listing."""
+
+    @abstractmethod
+    def destination(self, catalog: Catalog) -> str:
+        """The server that the user has set for the client; empty for its usual one."""
+
+    @abstractmethod
+    def secrets(self, catalog: Catalog) -> list[str]:
+        """What must not show in a message that quotes the client."""
+
+    @abstractmethod
+    def notes(self, catalog: Catalog) -> list[str]:
+        """How this start differs from the user's usual one, a sentence each."""
+
+    @abstractmethod
+    def start(self, catalog: Catalog, scratch: Path) -> Start:
+        """May write to `scratch`, which only the user can read."""
+
+    @abstractmethod
+    def message(self, prompt: str) -> str:
+        """The client's input."""
+
+    @abstractmethod
+    def first_reply(self, lines: Iterable[bytes]) -> Reply | None:
+        """Reads no further than the first choice. `None` if the output ends without one."""
+
+
+def chooser_of(client: Client | None) -> Chooser | None:
+    """A client has one if `CHOOSER` stands beside its driver, in a module ending in `_live`."""
+    if client is None or find_spec(f"{client.module}_live") is None:
+        return None
+    chooser: Chooser = import_module(f"{client.module}_live").CHOOSER
+    return chooser

@@ -1,0 +1,185 @@
+"""What the model's replies mean for a prompt, and for one skill."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import PurePath
+from typing import Literal, NamedTuple
+
+from skill_studio.core.skill import SKILL_FILE, Skill
+from skill_studio.core.steps import Caller
+from skill_studio.core.text import plural
+from skill_studio.engine.catalog import Catalog
+from skill_studio.engine.chooser import Choice, Failure
+from skill_studio.engine.conversation import reached_by
+from skill_studio.sources.evals import Trigger
+from skill_studio.triggers.live.poll import Poll
+
+
+class Outcome(StrEnum):
+    FIRED = "fired"
+    LOST = "lost"
+    NONE = "none"
+    ERROR = "error"
+
+
+@dataclass(frozen=True)
+class Tally:
+    """All runs of one prompt."""
+
+    prompt: str
+    calls: Counter[str]
+    """By the skill's name. The empty name counts the runs in which none was called."""
+    errors: tuple[str, ...] = ()
+
+    @property
+    def runs(self) -> int:
+        return self.calls.total() + len(self.errors)
+
+    @property
+    def chosen(self) -> str:
+        return max(sorted(self.calls), key=self.calls.__getitem__, default="")
+
+    @property
+    def outcome(self) -> Outcome:
+        """With no skill in question, none can lose."""
+        if self.errors:
+            return Outcome.ERROR
+        return Outcome.FIRED if self.chosen else Outcome.NONE
+
+    @property
+    def summary(self) -> str:
+        parts = [
+            f"{name or 'no skill'} in {count:,} of {self.runs:,}"
+            for name, count in self.calls.most_common()
+        ]
+        text = f"The model chose {', '.join(parts)}." if parts else ""
+        if self.errors:
+            text += f" {len(self.errors):,} of {self.runs:,} got no answer. {self.errors[0]}"
+        return text.strip() or "No skill is listed, so the model was not asked."
+
+
+@dataclass(frozen=True)
+class Verdict:
+    skill: Skill
+    tally: Tally
+    """Empty for a skill that is not listed."""
+
+    @property
+    def fired(self) -> int:
+        return self.tally.calls[self.skill.name]
+
+    @property
+    def rival(self) -> str:
+        """The other skill that was called most."""
+        others = sorted(self.tally.calls.keys() - {"", self.skill.name})
+        return max(others, key=self.tally.calls.__getitem__, default="")
+
+    @property
+    def outcome(self) -> Outcome:
+        tally = self.tally
+        if tally.errors:
+            return Outcome.ERROR
+        if self.fired * 2 > tally.runs:
+            return Outcome.FIRED
+        to_others = tally.runs - self.fired - tally.calls[""]
+        if to_others and to_others >= tally.calls[""]:
+            return Outcome.LOST
+        return Outcome.NONE
+
+    def passes(self, should_trigger: bool) -> bool:
+        """It takes more than half of the runs either way, so an even split never passes."""
+        if self.tally.errors:
+            return False
+        if should_trigger:
+            return self.outcome is Outcome.FIRED
+        return not self.fired or self.fired * 2 < self.tally.runs
+
+    @property
+    def label(self) -> str:
+        if self.outcome is Outcome.LOST:
+            return f"lost to {self.rival}"
+        return self.outcome
+
+    @property
+    def summary(self) -> str:
+        if self.skill.state.is_listed:
+            return self.tally.summary
+        cause = self.skill.reason.text if self.skill.reason else ""
+        return f"It is not listed, so the model was not asked. {cause}".strip()
+
+
+class Trial(NamedTuple):
+    """One trigger test."""
+
+    trigger: Trigger
+    verdict: Verdict
+
+    @property
+    def passed(self) -> bool:
+        return self.verdict.passes(self.trigger.should_trigger)
+
+    @property
+    def result(self) -> Literal["passed", "missed", "errors"]:
+        if self.verdict.outcome is Outcome.ERROR:
+            return "errors"
+        return "passed" if self.passed else "missed"
+
+
+def trials_of(
+    catalog: Catalog, poll: Poll, skill: Skill, triggers: Iterable[Trigger]
+) -> list[Trial]:
+    return [Trial(each, verdict_on(catalog, poll, skill, each.prompt)) for each in triggers]
+
+
+def score(trials: Sequence[Trial]) -> str:
+    counts = Counter(trial.result for trial in trials)
+    text = f"{counts['passed']:,} of {plural(len(trials), 'test')} passed"
+    if counts["errors"]:
+        text += f", {counts['missed']:,} missed, and {counts['errors']:,} got no answer"
+    return f"{text}."
+
+
+def tally_of(catalog: Catalog, poll: Poll, prompt: str) -> Tally:
+    replies = poll.replies(prompt) if prompt in poll.prompts else []
+    names = [_name(catalog, reply.called) for reply in replies if isinstance(reply, Choice)]
+    errors = tuple(reply.text for reply in replies if isinstance(reply, Failure))
+    return Tally(prompt, Counter(names), errors)
+
+
+def verdict_on(catalog: Catalog, poll: Poll, skill: Skill, prompt: str) -> Verdict:
+    if not skill.state.is_listed:
+        return Verdict(skill, Tally(prompt, Counter()))
+    return Verdict(skill, tally_of(catalog, poll, prompt))
+
+
+def listed_text(catalog: Catalog, name: str) -> str:
+    """A skill's description as the model saw it, or why there is none."""
+    for skill in catalog.by_name.get(name, []):
+        if skill.name == name and (entry := catalog.entries.get(skill.id)):
+            return entry.text or "(listed by name only)"
+    return "(not in the listing that we know)"
+
+
+def source_note(poll: Poll) -> str:
+    if not poll.prompts:
+        return "No request was made."
+    source = "The model's own choice:" if poll.answering else "No answer came from"
+    return (
+        f"{source} {poll.model}, through {poll.route.title}. "
+        f"Requests made: {poll.requests:,}. Saved answers used: {poll.saved:,}."
+    )
+
+
+def _name(catalog: Catalog, called: str) -> str:
+    """A model calls a skill by a name or an alias, or under some agents reads its file."""
+    if not called:
+        return ""
+    if skill := reached_by(catalog, called.strip().removeprefix("/"), Caller.MODEL):
+        return skill.name
+    path = PurePath(called)
+    if path.name != SKILL_FILE:
+        return called
+    found = catalog.named(called) or catalog.named(path.parent.name)
+    return found[0].name if found else called

@@ -1,0 +1,123 @@
+"""A Messages API on loopback. A prompt says how to answer it, such as "[call notes]"."""
+
+import json
+import re
+import threading
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler
+from socketserver import ThreadingTCPServer
+from typing import NamedTuple
+
+_CONTROL = re.compile(r"Use the (\S+) skill now")
+_ORDER = re.compile(r"\[(call|status|once|stop|cut|garbage|overloaded|hang)(?: ([^\]]*))?\]")
+_LONGEST_HANG_SECONDS = 30
+
+
+class Request(NamedTuple):
+    headers: dict
+    body: dict
+
+
+class ScriptedApi(ThreadingTCPServer):
+    daemon_threads = True
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.url = f"http://127.0.0.1:{self.server_address[1]}"
+        self.requests = []
+        self.always = ""
+        """An order that outranks every prompt."""
+        self.error_headers = {}
+        self.refused_once = set()
+        self.hanging = threading.Event()
+        self.closing = threading.Event()
+
+    def handle_error(self, request, client_address):
+        """Clients hang up at their first choice."""
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+    def do_POST(self):
+        body = json.loads(self.rfile.read(int(self.headers["content-length"])))
+        headers = {name.lower(): value for name, value in self.headers.items()}
+        self.server.requests.append(Request(headers, body))
+        text = self.server.always or json.dumps(body["messages"], ensure_ascii=False)
+        verb, argument = order_in(text)
+        if verb == "once":
+            status, skill = argument.split()
+            if text not in self.server.refused_once:
+                self.server.refused_once.add(text)
+                return self._refuse(int(status))
+            verb = "call"
+            argument = skill
+        if verb == "status":
+            return self._refuse(int(argument))
+        if verb == "hang":
+            self.server.hanging.set()
+            return self.server.closing.wait(_LONGEST_HANG_SECONDS)
+        self.send_response(200)
+        self.send_header("content-type", "text/event-stream")
+        self.end_headers()
+        if verb == "garbage":
+            return self.wfile.write(b"event: message_start\ndata: {oops\n\n")
+        for event in _events(body, verb, argument):
+            self.wfile.write(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n".encode())
+        return None
+
+    def _refuse(self, status):
+        self.send_response(status)
+        self.send_header("content-type", "application/json")
+        for name, value in self.server.error_headers.items():
+            self.send_header(name, value)
+        self.end_headers()
+        key = self.headers.get("authorization") or self.headers.get("x-api-key")
+        error = {"type": "api_error", "message": f"Not for {str(key).split()[-1]} today"}
+        self.wfile.write(json.dumps({"type": "error", "error": error}).encode())
+
+
+def order_in(text):
+    if control := _CONTROL.search(text):
+        return "call", control[1]
+    order = _ORDER.search(text)
+    return order.groups() if order else ("stop", "end_turn")
+
+
+def _events(body, verb, argument):
+    usage = {"input_tokens": 1, "output_tokens": 1}
+    message = {"id": "msg_1", "type": "message", "role": "assistant", "content": [], "usage": usage}
+    yield {"type": "message_start", "message": {**message, "model": body["model"]}}
+    if verb == "overloaded":
+        yield {"type": "error", "error": {"type": "overloaded_error", "message": "Overloaded"}}
+        return
+    yield from _block(0, {"type": "text", "text": ""}, {"type": "text_delta", "text": "Well."})
+    if verb == "cut":
+        return
+    reason = argument
+    if verb == "call":
+        reason = "tool_use"
+        tool = body["tools"][-1]
+        given = json.dumps({next(iter(tool["input_schema"]["properties"])): argument})
+        block = {"type": "tool_use", "id": "toolu_1", "name": tool["name"], "input": {}}
+        yield from _block(1, block, {"type": "input_json_delta", "partial_json": given})
+    yield {"type": "message_delta", "delta": {"stop_reason": reason}, "usage": usage}
+    yield {"type": "message_stop"}
+
+
+def _block(index, block, delta):
+    yield {"type": "content_block_start", "index": index, "content_block": block}
+    yield {"type": "content_block_delta", "index": index, "delta": delta}
+    yield {"type": "content_block_stop", "index": index}
+
+
+@contextmanager
+def scripted_api():
+    with ScriptedApi() as server:
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        try:
+            yield server
+        finally:
+            server.closing.set()
+            server.shutdown()
