@@ -47,7 +47,9 @@ def mended(text: str, file: Path, folder: Path, source: Path, target: Path) -> s
     mention = _MENTION_START + re.escape(old_name) + ending
 
     def moved(path: Path) -> Path:
-        return target / path.relative_to(source) if path.is_relative_to(source) else path
+        if path.is_relative_to(source):
+            return target / path.relative_to(source)
+        return path
 
     def mend(found: re.Match[str]) -> str:
         if found["lead"] is not None:

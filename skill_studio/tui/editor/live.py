@@ -92,14 +92,16 @@ class LivePreview(Panel):
 
     def follow(self, typed: Typed | None) -> None:
         """`None` for the saved file."""
+        on_disk = self.studio.on_disk
+        last = self.outlook
+        # Only an outlook that is up to date can be built on.
+        is_current = last and last.request == self._requests and last.based_on is on_disk
+        if is_current and typed is None and self._typed is None:
+            return
         self._typed = typed
         self._requests += 1
-        on_disk = self.studio.on_disk
         work = partial(self._outlook, self._requests, on_disk, typed, self.arguments.value)
-        last = self.outlook
         is_long = typed is not None and len(typed.cursor.lines) > _LONG_TEXT_LINES
-        # Only an outlook that is up to date can be built on.
-        is_current = last and last.request == self._requests - 1 and last.based_on is on_disk
         if typed and last and is_long and is_current and (echoed := _echoed(last, typed)):
             self._show(echoed._replace(request=self._requests))
             self._confirming.run(work)
