@@ -28,6 +28,10 @@ SCENES = {
     "why-changed": ["slash", "'restore-drill", "enter", "2"],
     "trace": ["8"],
     "trace-vscode": ["a", "a", "8", "s"],
+    "editor-triggers": ["e", "down", "down", "end"],
+    "editor-find": ["e", "ctrl+f", "'the", "down", "tab", "'这个"],
+    "editor-files": ["e", "ctrl+o", "down"],
+    "editor-help": ["e", "f1"],
     "editor": [
         "e",
         "ctrl+r",
