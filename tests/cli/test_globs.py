@@ -45,3 +45,9 @@ def test_no_match_is_an_error(docs, command):
 def test_a_command_for_one_skill_takes_a_glob_with_one_match(docs):
     assert docs.run("show", "d*-api", "--json").json["name"] == "docs-api"
     assert "matches docs-api, docs-cli" in docs.run("show", "docs-*").err
+
+
+def test_install_picks_by_a_glob(docs):
+    docs.run("install", ".claude/skills", "--skill", "docs-*", "--to", "user", "--yes")
+    installed = {path.name for path in (docs.home / ".claude/skills").iterdir()}
+    assert installed == {"docs-api", "docs-cli"}

@@ -45,10 +45,10 @@ SCENES = {
         "enter",
         "'effort: ",
     ],
-    "budget-by-plugin": ["3", "ctrl+g", "tab", "down", "enter"],
+    "budget-by-plugin": ["3", "ctrl+g", "enter", "down", "enter"],
     "fit": ["f"],
     "fit-struck-out": ["f", "space"],
-    "sets": ["S", "enter", "'full", "enter", "enter", "S"],
+    "sets": ["S"],
     "new": ["n", "'simplify"],
     "help": ["question_mark"],
 }

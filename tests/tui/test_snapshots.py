@@ -2,6 +2,9 @@
 
 import pytest
 
+from skill_studio import load_catalog
+from skill_studio.changes.journal.apply import apply
+from skill_studio.changes.switches.sets import place_for, save_plan
 from skill_studio.tui.app import StudioApp
 from tests.tui.driving import press
 from tests.tui.scenes import SCENES
@@ -37,13 +40,17 @@ def test_wide(matches, scene):
         "budget",
         "budget-by-plugin",
         "fit",
-        "sets",
         "pools",
         "agents",
     ],
 )
 def test_small(matches, scene):
     assert matches(scene, (80, 24))
+
+
+def test_small_with_a_saved_set(matches, demo):
+    apply(save_plan(load_catalog(demo), place_for(demo, "full")), demo)
+    assert matches("sets", (80, 24))
 
 
 def test_light(matches):

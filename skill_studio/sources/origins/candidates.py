@@ -4,6 +4,7 @@ import posixpath
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 from skill_studio.core import limits
@@ -60,7 +61,7 @@ class Fetched:
     """About the source as a whole."""
 
     def pick(self, names: Sequence[str] = ()) -> list[Candidate]:
-        """By name or by path in the source.
+        """By name, by path in the source, or by a glob of names.
 
         With no names, every skill, and the first where several share a name.
         """
@@ -70,13 +71,21 @@ class Fetched:
         if not names:
             return list(first.values())
         known = {folded(each.path): each for each in self.candidates} | first
+        picked = []
         for name in names:
-            if folded(name.strip("/")) not in known:
+            key = folded(name.strip("/"))
+            if key in known:
+                picked.append(known[key])
+            elif matches := [
+                each for each in first.values() if fnmatchcase(folded(each.name), key)
+            ]:
+                picked += matches
+            else:
                 offered = ", ".join(each.name for each in list(first.values())[:_MOST_NAMED])
                 if len(first) > _MOST_NAMED:
                     offered += "…"
                 raise StudioError(f'The source has no skill "{name}". It has {offered}.')
-        return list(dict.fromkeys(known[folded(name.strip("/"))] for name in names))
+        return list(dict.fromkeys(picked))
 
 
 def fetch(

@@ -8,19 +8,18 @@ from textual import on
 from textual.binding import Binding, BindingType
 from textual.widget import Widget
 
-from skill_studio.tui.widgets.filtered_list import FilteredList
-from skill_studio.tui.widgets.banner import Banner
-from skill_studio.core.text import shortened
-from skill_studio.tui.paint.lines import shown, width_of
 from skill_studio.changes.install.impact import impact
 from skill_studio.core.skill import Tier
+from skill_studio.core.text import shortened
 from skill_studio.diagnosis.review import Review, review
 from skill_studio.engine.catalog import Catalog
 from skill_studio.sources.origins.candidates import Candidate, Fetched
 from skill_studio.tui.dialogs.dialog import Dialog
 from skill_studio.tui.jobs import Job
-from skill_studio.tui.paint.lines import BLANK, Line, heading, line, spread
+from skill_studio.tui.paint.lines import BLANK, Line, heading, line, shown, spread, width_of
+from skill_studio.tui.widgets.banner import Banner
 from skill_studio.tui.widgets.canvas import LinkClicked
+from skill_studio.tui.widgets.filtered_list import FilteredList
 from skill_studio.tui.widgets.page import Page
 from skill_studio.tui.widgets.row_list import RowList
 
@@ -68,6 +67,8 @@ class InstallPicker(Dialog[list[Candidate]]):
             box = ("[✓] ", "ok@pick")
         else:
             box = ("[ ] ", "muted@pick")
+        if candidate.path == candidate.name:
+            return spread([box, candidate.name], [], width, is_name=True)
         room = min(width - width_of(box, candidate.name) - 3, _LONGEST_PATH)
         place = (f" {shortened(shown(candidate.path), room)} ", "muted")
         return spread([box, candidate.name], [place], width)
