@@ -6,7 +6,7 @@ from skill_studio.cli.call import Call
 from skill_studio.core.phrases import some
 from skill_studio.core.skill import Skill, State
 from skill_studio.engine.catalog import Catalog
-from skill_studio.engine.globs import is_glob
+from skill_studio.engine.globs import is_glob, matcher
 
 
 def is_loaded(skill: Skill) -> bool:
@@ -35,6 +35,15 @@ def skills_named(
 ) -> list[Skill]:
     skills = map(catalog.find, expanded(call, catalog, names, suits))
     return list({skill.id: skill for skill in skills}.values())
+
+
+def one_name(catalog: Catalog, name: str) -> str:
+    """For a command that also answers for a name that no skill has."""
+    if not is_glob(name) or catalog.named(name):
+        return name
+    if any(map(matcher(name), _names(catalog.skills))):
+        return catalog.find(name).name
+    return name
 
 
 def _names(skills: Iterable[Skill]) -> dict[str, None]:

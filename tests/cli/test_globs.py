@@ -44,6 +44,7 @@ def test_no_match_is_an_error(docs, command):
 
 def test_a_command_for_one_skill_takes_a_glob_with_one_match(docs):
     assert docs.run("show", "d*-api", "--json").json["name"] == "docs-api"
+    assert docs.run("why", "no*s", "--json").json["name"] == "notes"
     assert "matches docs-api, docs-cli" in docs.run("show", "docs-*").err
 
 

@@ -5,6 +5,7 @@ from skill_studio.cli.call import Call
 from skill_studio.cli.finding_formats import finding_record
 from skill_studio.cli.findings import gathered, print_finding
 from skill_studio.cli.live_flags import add_live_flags, is_live
+from skill_studio.cli.names import one_name
 from skill_studio.cli.output import Styled, skill_label, state_label
 from skill_studio.cli.records import skill_record
 from skill_studio.core.errors import UsageError
@@ -48,6 +49,7 @@ def run(call: Call) -> int:
     if asks_model and not options.prompt.strip():
         raise UsageError("--live needs a --prompt to put to the model.")
     catalog = searched_for(call.catalog(), options.name)
+    options.name = one_name(catalog, options.name)
     answer = _answer(catalog, options)
     if asks_model and answer.skill:
         return _run_live(call, catalog, answer, answer.skill)

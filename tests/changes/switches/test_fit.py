@@ -106,7 +106,8 @@ def test_a_named_skill_that_was_set_to_name_only_comes_back(machine):
     machine.skill("notes")
     machine.write(LOCAL, {"skillOverrides": {"notes": "name-only"}})
     assert (
-        "outranks your user settings" in machine.run("fit", "notes", "--scope", "user", "--yes").err
+        "overrides your user settings"
+        in machine.run("fit", "notes", "--scope", "user", "--yes").err
     )
     assert machine.run("fit", "notes", "--yes").code == 0
     assert machine.states()["notes"] == "active"

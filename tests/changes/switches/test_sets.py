@@ -119,7 +119,7 @@ def test_a_broken_settings_file_is_left_alone(two):
 
 def test_what_managed_settings_decide_does_not_hold_back_the_rest(two):
     two.write("managed/managed-settings.json", {"enabledPlugins": {"kit@shop": False}})
-    assert "managed settings outrank" in change(two, "set", "use", "full").err
+    assert "managed settings override" in change(two, "set", "use", "full").err
     assert two.states()["notes"] == "active"
 
 
