@@ -1,5 +1,6 @@
 """Which skills Claude Code lists, in which order and under which names."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
 from enum import IntEnum, auto
@@ -78,7 +79,7 @@ class ClaudeLister(Lister):
         ordered = sorted(names.first_of_each_name(contestants, world), key=_place)
         inserted: list[Skill] = []
         if clashing:
-            inserted += names.qualified(clashing, aliases | holders, always=True)
+            inserted += _with_prefixes(clashing, aliases | holders)
         if later:
             inserted += _late_names(later, names.second_names(at_start) | holders, aliases, world)
         if inserted:
@@ -135,6 +136,17 @@ def _takes_prefix(skill: Skill, holders: dict[str, Skill], aliases: dict[str, Sk
     return skill.kind is Kind.SKILL and (skill.name in holders or skill.header.name in aliases)
 
 
+def _with_prefixes(clashing: list[Skill], in_use: dict[str, Skill]) -> Iterator[Skill]:
+    """A skill and a command that would get the same prefixed name are both dropped."""
+    renamed = list(names.qualified(clashing, in_use, always=True))
+    copies = Counter(skill.name for skill in renamed)
+    for skill in renamed:
+        if copies[skill.name] > 1:
+            text = f"Two files would both go by {skill.name}, so neither is offered."
+            skill = skill.because(State.SHADOWED, Reason(Cause.SHADOWED, text))
+        yield skill
+
+
 def _first_built_in(skills: list[Skill]) -> int:
     """Where late and renamed skills go: before the first name of a built-in command."""
     for at, skill in enumerate(skills):
@@ -162,8 +174,12 @@ def _late_names(
     later: list[Skill], holders: dict[str, Skill], aliases: dict[str, Skill], world: World
 ) -> Iterator[Skill]:
     """A conditional skill never takes a name that is in use. Of two such, the last stays."""
-    last = {skill.name: skill for skill in later if not skill.root.scope}
-    awake = {name: skill for name, skill in last.items() if skill.state is State.ACTIVE}
+    last = {skill.name: skill for skill in later if not skill.root.is_nested}
+    awake = {
+        name: skill
+        for name, skill in last.items()
+        if skill.state is State.ACTIVE and not skill.root.scope
+    }
     scoped = [skill for skill in later if skill.root.scope and skill.state is State.ACTIVE]
     beneath_alias = [skill.name for skill in scoped if names.is_added(skill)]
     in_use = dict.fromkeys(BUILT_IN_NAMES) | awake | holders

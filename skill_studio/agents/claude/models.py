@@ -12,6 +12,7 @@ SMALL_WINDOW = 200_000
 LARGE_WINDOW = 1_000_000
 LARGE_MARK = "[1m]"
 _PROVIDER_DEFAULTS = {"BEDROCK": "opus", "VERTEX": "opus", "FOUNDRY": "sonnet"}
+_NEVER_THE_DEFAULT = ("haiku", "opusplan")
 _PROVIDERS_HAIKU = "claude-haiku-4-5"
 _UP_TO_4_6 = re.compile(
     r"claude-(?:3|(?:opus|sonnet|haiku)-4(?:-[0-6](?![0-9])|-[0-9]{8}|(?!-[0-9])))"
@@ -24,6 +25,8 @@ def chosen_name(world: World, settings: Settings) -> str:
     name = world.model or variable("ANTHROPIC_MODEL", world, settings) or settings.value("model")
     if not name or name == "default":
         name = variable("ANTHROPIC_DEFAULT_MODEL", world, settings)
+        if _without_mark(name.strip())[0].lower() in _NEVER_THE_DEFAULT:
+            return ""
     return "" if name == "default" else name.strip()
 
 
