@@ -6,6 +6,7 @@ from array import array
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from skill_studio.triggers.lexical.exclusions import without_exclusions
@@ -117,12 +118,20 @@ def _counts(text: Text, usual_length: float) -> dict[str, float]:
     length = len(text.description.encode(errors="replace")) / usual_length
     length = min(max(length, _LEAST_RELATIVE_LENGTH), _MOST_RELATIVE_LENGTH)
     dilution = 1 - _LENGTH_EFFECT + _LENGTH_EFFECT * length
-    described = Counter(keys(without_exclusions(normalised(text.description))))
+    described, name_keys = _keys_of(text)
     counts = {key: count / dilution for key, count in described.items()}
+    for key in name_keys:
+        counts[key] = counts.get(key, 0) + _NAME_WEIGHT
+    return counts
+
+
+# While one description is edited, all the others are scored again and again.
+@lru_cache(maxsize=2_500)
+def _keys_of(text: Text) -> tuple[Counter[str], tuple[str, ...]]:
+    """Of its description, and of its names."""
+    described = Counter(keys(without_exclusions(normalised(text.description))))
     name_keys = []
     for name in map(normalised, text.names):
         command = "/" + name.rpartition(":")[2].lower()
         name_keys += [*keys(name), command]
-    for key in dict.fromkeys(name_keys):
-        counts[key] = counts.get(key, 0) + _NAME_WEIGHT
-    return counts
+    return described, tuple(dict.fromkeys(name_keys))

@@ -15,7 +15,7 @@ from skill_studio.tui.studio import Studio
 from skill_studio.tui.widgets.panel import Panel
 
 # Every listed skill is weighed anew, so this waits for a pause in the typing.
-_PATIENCE = 0.3
+_PATIENCE = 0.5
 _TALLEST = 10
 
 
