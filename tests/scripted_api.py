@@ -29,7 +29,6 @@ class ScriptedApi(ThreadingTCPServer):
         """An order that outranks every prompt."""
         self.error_headers = {}
         self.refused_once = set()
-        self.hanging = threading.Event()
         self.closing = threading.Event()
 
     def handle_error(self, request, client_address):
@@ -56,7 +55,6 @@ class _Handler(BaseHTTPRequestHandler):
         if verb == "status":
             return self._refuse(int(argument))
         if verb == "hang":
-            self.server.hanging.set()
             return self.server.closing.wait(_LONGEST_HANG_SECONDS)
         self.send_response(200)
         self.send_header("content-type", "text/event-stream")

@@ -96,6 +96,7 @@ GROUPS = {
         Action("fix", "f", "Apply a fix", "fix"),
         Action("should_trigger", "plus,equals_sign", "Keep the prompt as a test that should fire"),
         Action("should_not_trigger", "minus", "Keep the prompt as a test that should not fire"),
+        Action("ask_model", "M,f10", "Put the prompt, or the trigger tests, to a real model"),
         Action("pick_conversation", "w", "Answer for a past conversation, or for now", "when"),
     ),
     "Budget": _scoped(

@@ -89,6 +89,8 @@ class Studio:
         """What the filter holds while it finds nothing."""
         self.history: History | None = None
         self.asked_conversation = ""
+        self.live_endpoint: list[str] = []
+        """As last typed: the address, the key's variable and the model. It is never stored."""
         """The id of the past conversation that Why answers for."""
         self.observation: Observation | None = None
         """What the installed agent said, until a file that matters changes."""

@@ -24,14 +24,19 @@ _MAX_TOKENS = 4_096
 
 class Endpoint(route.Route):
     def __init__(
-        self, catalog: Catalog, url: str, key_variable: str | None, env: Mapping[str, str]
+        self,
+        catalog: Catalog,
+        url: str,
+        key_variable: str | None,
+        env: Mapping[str, str],
+        model: str = "",
     ) -> None:
         self._url = _base_url(url)
         self._key = _key(key_variable, env)
         if find_spec("anthropic") is None:
             raise UsageError("An endpoint needs one more library: pip install 'skill-studio[live]'")
         # A mark such as [1m] is the client's own, and no part of the model's name.
-        self.model = route.model_of(catalog).partition("[")[0]
+        self.model = (model or route.model_of(catalog)).partition("[")[0]
         if not self.model:
             raise UsageError(f"{catalog.rules.title} has no model that we know. Name a --model.")
         self._tool = catalog.rules.runner.tool
@@ -104,9 +109,9 @@ def _key(variable: str | None, env: Mapping[str, str]) -> str:
         return ""
     key = env.get(variable, "").strip()
     if not key:
-        raise UsageError("--key-env takes the name of a variable, and that one is not set.")
+        raise UsageError("The key's variable is not set. Give its name, and not the key itself.")
     if not (key.isascii() and key.isprintable()):
-        raise UsageError("The variable that --key-env names holds characters that no key has.")
+        raise UsageError("The key's variable holds characters that no key has.")
     return key
 
 

@@ -44,6 +44,8 @@ class InstalledAgent(route.Route):
         if destination:
             self.title += f" at {destination}"
         self.model = route.model_of(catalog)
+        # The client's own default depends on the account.
+        self.is_model_certain = bool(catalog.world.model)
         self.identity = (str(self._program), destination, self.model, listing)
         self.prefix_tokens = chooser.own_tokens + estimate_tokens(listing)
         self.notes = [*driver.hazards(catalog), *chooser.notes(catalog)]

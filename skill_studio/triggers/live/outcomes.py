@@ -106,8 +106,7 @@ class Verdict:
     def summary(self) -> str:
         if self.skill.state.is_listed:
             return self.tally.summary
-        cause = self.skill.reason.text if self.skill.reason else ""
-        return f"It is not listed, so the model was not asked. {cause}".strip()
+        return unlisted_note(self.skill)
 
 
 class Trial(NamedTuple):
@@ -160,6 +159,11 @@ def listed_text(catalog: Catalog, name: str) -> str:
         if skill.name == name and (entry := catalog.entries.get(skill.id)):
             return entry.text or "(listed by name only)"
     return "(not in the listing that we know)"
+
+
+def unlisted_note(skill: Skill) -> str:
+    cause = skill.reason.text if skill.reason else ""
+    return f"It is not listed, so the model was not asked. {cause}".strip()
 
 
 def source_note(poll: Poll) -> str:

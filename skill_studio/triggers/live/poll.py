@@ -93,8 +93,10 @@ class Poll:
 
     @property
     def bill(self) -> str:
+        route = self.route
+        hedge = "" if route.is_model_certain else "probably "
         text = (
-            f"{plural(self.planned, 'request')} to {self.route.model} through {self.route.title}: "
+            f"{plural(self.planned, 'request')} through {route.title}, {hedge}to {route.model}: "
             f"about {self.tokens:,} input tokens, and the replies."
         )
         if self._control:

@@ -25,6 +25,7 @@ class Route(ABC):
     title: str
     """Where the prompts go, for people."""
     model: str
+    is_model_certain = True
     identity: Sequence[str]
     """All that an answer depends on, but for the prompt."""
     prefix_tokens: int

@@ -197,6 +197,12 @@ class WhyView(View):
             raise StudioError("That line has changed since it was checked.")
         await carry_out(self.app, self.studio, partial(add_file_plan, folder, name))
 
+    async def do_ask_model(self) -> None:
+        from skill_studio.tui.flows.live import LiveFlows
+
+        skill = self.studio.needs_skill()
+        await LiveFlows(self.app, self.studio).ask_model(skill, self.prompt.value.strip())
+
     async def do_should_trigger(self) -> None:
         await self._keep_as_test(should_trigger=True)
 
