@@ -4,7 +4,7 @@ PREVIEW = ["enter", "'POST users"]
 SCENES = {
     "overview": [],
     "overview-lines": ["0", *["down"] * 4],
-    "plugin": ["0", *["down"] * 4, "enter"],
+    "plugin": ["slash", "'flaky-tests", "enter", "escape", "left"],
     "projects": ["P"],
     "preview": PREVIEW,
     "preview-chinese": ["slash", "'周报", "enter", "escape", "enter", "'支付团队 52"],
