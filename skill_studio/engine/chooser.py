@@ -31,10 +31,14 @@ class Failure(NamedTuple):
     """Every other request would fail in the same way."""
     wait: float | None = None
     """The seconds that the server asked for."""
+    is_cut_short: bool = False
+    """The reply began and did not end. A client asks for the rest at once."""
 
 
 Reply = Choice | Failure
-BROKEN_OFF = Failure("The reply broke off before a choice was made.", may_retry=True)
+BROKEN_OFF = Failure(
+    "The reply broke off before a choice was made.", may_retry=True, is_cut_short=True
+)
 
 
 def failure_for(status: int, said: str, wait: float | None = None) -> Failure:
@@ -50,7 +54,8 @@ def reply_without_call(stop_reason: str, model: str) -> Reply:
     """Only a model that ended its turn has chosen to call nothing."""
     if stop_reason in _CHOSE_NOTHING:
         return Choice("", model)
-    return Failure(f"The reply stopped before a choice was made ({stop_reason}).")
+    text = f"The reply stopped before a choice was made ({stop_reason})."
+    return Failure(text, is_cut_short=True)
 
 
 class Start(NamedTuple):

@@ -79,17 +79,16 @@ class InstalledAgent(route.Route):
         threading.Thread(target=feed, args=(process.stdin, given), daemon=True).start()
         try:
             reply = self._chooser.first_reply(_lines(process.stdout, tracker))
-            # After a failure it gets no time to tidy up, which it would use to ask again.
-            if isinstance(reply, Failure):
+            if isinstance(reply, Failure) and reply.is_cut_short:
                 process.kill()
-            else:
-                process.terminate()
-            with suppress(subprocess.TimeoutExpired):
-                process.wait(_TIDYING_SECONDS)
             return reply
         except TimeoutError:
             return Failure(f"The client gave no answer in {route.PATIENCE_SECONDS:g} seconds.")
         finally:
+            # Asked to end, it removes its own traces.
+            process.terminate()
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(_TIDYING_SECONDS)
             end_family(process)
 
 
