@@ -172,7 +172,7 @@ MOVEMENT = [
 ]
 MOST_NEEDED = ("filter", "toggle", "edit", "project", "sets", "undo")
 """These come first in the key bar, which a narrow screen cuts short."""
-_KEY_NAMES = {"enter": "enter", "backspace": "backspace"}
+_KEY_NAMES = {"enter": "enter", "backspace": "backspace", "ctrl+underscore": "ctrl+_"}
 
 
 def bindings(actions: Iterable[Action], *, priority: bool = False) -> list[BindingType]:

@@ -29,8 +29,8 @@ _FOCUS = [Action("", "enter", "Go into the view"), Action("", "tab", "Next field
 _TYPING = {
     "tab": "Complete a field, a value or a path; else indent",
     "enter": "Go on with a list or an indent; on an empty item, end it",
-    "^z ^y": "Undo and redo typing",
-    "^c ^x ^v": "Copy, cut and paste",
+    "ctrl+z ctrl+y": "Undo and redo typing",
+    "ctrl+c ctrl+x": "Copy and cut; ctrl+v pastes",
     "shift+arrows": "Select",
 }
 

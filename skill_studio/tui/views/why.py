@@ -35,7 +35,7 @@ if TYPE_CHECKING:
     from skill_studio.evidence.observation import Observation
 
 Answer = Explanation | Ranking | str | None
-_WISHES = {"should_trigger": "should fire", "should_not_trigger": "should not"}
+_WISHES = {"should_trigger": "fires", "should_not_trigger": "must not"}
 _NOW = "/now"
 """No log's name can hold a slash."""
 
@@ -140,7 +140,7 @@ class WhyView(View):
         return lines
 
     def _test_offer(self) -> Line:
-        runs: list[Run] = [("Enter, then keep it as a test: ", "muted")]
+        runs: list[Run] = [("Test: enter, then ", "muted")]
         for action_id, words in _WISHES.items():
             key = (f" {self.studio.key(action_id)} ", f"key on-accent@do:{action_id}")
             runs += [key, (f" {words}  ", f"muted@do:{action_id}")]
