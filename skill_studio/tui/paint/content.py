@@ -23,7 +23,8 @@ def content_lines(content: MarkedText) -> list[Line]:
     languages = highlight.languages(texts)
     marks = _marks_by_line(content)
     return [
-        sent_line(text, languages[number], *marks.get(number, ())) for number, text in enumerate(texts)
+        sent_line(text, languages[number], *marks.get(number, ()))
+        for number, text in enumerate(texts)
     ]
 
 
