@@ -138,6 +138,7 @@ GROUPS = {
         Action("go_to_line", "ctrl+g,f9", "Go to a line"),
         Action("next_finding", "ctrl+n,f8", "Go to the next finding", "finding"),
         Action("create_missing", "ctrl+l,f12", "Create the missing file that this line names"),
+        Action("ask_model_here", "ctrl+b,f10", "Put the trigger tests to a real model"),
         Action("arguments", "ctrl+r,f4", "Switch between the text and the arguments", "arguments"),
         Action("close", "escape", "Back to the text; there, close the editor", "close"),
         Action("editor_help", "f1,ctrl+underscore", "The editor's keys", "help"),

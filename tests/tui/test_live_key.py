@@ -50,3 +50,13 @@ def test_escape_stops_a_run(drive, api):
         await pilot.press("escape")
         await until(pilot, lambda: "Cancelled" in screen_text(pilot.app))
         assert len(api.requests) == 1
+
+
+def test_the_editor_asks_about_the_saved_skill(drive, api):
+    @drive()
+    async def _(pilot, studio):
+        select_notes(studio, api)
+        await press(pilot, "e", "f10", "enter", "enter")
+        await until(pilot, lambda: "1 of 2 tests passed" in screen_text(pilot.app))
+        await press(pilot, "escape", "x", "f10")
+        assert "Save first" in screen_text(pilot.app)

@@ -390,6 +390,13 @@ class EditorScreen(ActionScreen):
         else:
             self._show(path, open_file(path))
 
+    async def do_ask_model_here(self) -> None:
+        from skill_studio.tui.flows.live import LiveFlows
+
+        if self.is_unsaved:
+            raise StudioError("Save first: the model is asked about the skill as it is on disk.")
+        await LiveFlows(self.app, self.studio).ask_model(self.skill)
+
     def do_arguments(self) -> None:
         if self.live.has_focus_within:
             self.text.focus()

@@ -136,7 +136,7 @@ class WhyView(View):
             )
             return [line((f"As of {past.title}  ", "accent"), key, " another time"), BLANK, *lines]
         if self.prompt.value.strip() and self.studio.selected:
-            return [self._test_offer(), *lines]
+            return [self._test_offer(), self._model_offer(), *lines]
         return lines
 
     def _test_offer(self) -> Line:
@@ -145,6 +145,10 @@ class WhyView(View):
             key = (f" {self.studio.key(action_id)} ", f"key on-accent@do:{action_id}")
             runs += [key, (f" {words}  ", f"muted@do:{action_id}")]
         return line(*runs)
+
+    def _model_offer(self) -> Line:
+        key = (f" {self.studio.key('ask_model')} ", "key on-accent@do:ask_model")
+        return line(("Or put it to a real model: ", "muted"), key)
 
     def _answer_lines(self, width: int) -> list[Line]:
         match self.answer:
