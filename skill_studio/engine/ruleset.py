@@ -239,6 +239,15 @@ class Client(NamedTuple):
     """Defines `DRIVER`. It is named and not imported, so that no other command pays for it."""
 
 
+class Offering(NamedTuple):
+    """A plugin that a marketplace on this machine lists."""
+
+    plugin: Plugin
+    description: str
+    skills: tuple[Skill, ...] | None
+    """`None` when the marketplace only points to its files."""
+
+
 class Market(NamedTuple):
     """What is known of plugins beyond their skills. It is read only when someone asks."""
 
@@ -247,6 +256,7 @@ class Market(NamedTuple):
     offered: Callable[[Survey, str], list[Plugin]]
     """The plugins of a name that could be installed."""
     install_command: Callable[[Plugin], str]
+    offerings: Callable[[Scanner, Survey], list[Offering]]
 
 
 @dataclass(frozen=True, eq=False)

@@ -17,6 +17,8 @@ class Preferences(NamedTuple):
     theme: str = ""
     keys: Mapping[str, str] = {}
     """An action's id to its keys, separated by commas."""
+    sources: tuple[str, ...] = ()
+    """The repositories that `find` searches."""
 
 
 def preferences_file(world: World) -> Path:
@@ -28,7 +30,8 @@ def read_preferences(world: World) -> Preferences:
     keys = {
         action: ",".join(as_texts(value)) for action, value in as_dict(data.get("keys")).items()
     }
-    return Preferences(as_text(data.get("theme")), keys)
+    sources = as_texts(as_dict(data.get("find")).get("sources"))
+    return Preferences(as_text(data.get("theme")), keys, tuple(sources))
 
 
 def read_versioned_toml(path: Path) -> dict[str, Any]:

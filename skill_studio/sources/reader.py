@@ -150,6 +150,13 @@ class Reader:
                 return False
         return True
 
+    def real_paths_read(self) -> set[str]:
+        """The files whose contents it has looked at."""
+        paths = set(self._read_whole)
+        for files in self._parsed.values():
+            paths.update(known.real_path for known in files.values())
+        return paths
+
     def read(self, path: Path, limit: int = limits.SKILL_BYTES) -> bytes | Unreadable:
         if self._is_surveying:
             self._read_whole.add(real(path))

@@ -6,6 +6,7 @@ import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 MANAGED_DIR_VARIABLE = "SKILL_STUDIO_MANAGED_DIR"
 SETTING_SOURCES = ("user", "project", "local")
@@ -18,6 +19,17 @@ PERMISSION_MODES = (
     "dontAsk",
     "bypassPermissions",
 )
+
+
+class StandIn(NamedTuple):
+    """A scratch folder that is read in place of a real one."""
+
+    real: Path
+    scratch: Path
+
+
+def _moved(path: Path, old: Path, new: Path) -> Path:
+    return new / path.relative_to(old) if path.is_relative_to(old) else path
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -47,6 +59,8 @@ class World:
     """The flag, such as `--bare`, that starts the agent with no listing."""
     platform: str = sys.platform
     is_demo: bool = False
+    stand_in: StandIn | None = None
+    """Set when the repository is read as it was at a commit."""
 
     @classmethod
     def current(cls) -> "World":
@@ -70,7 +84,19 @@ class World:
         expanded = (
             f"{self.home}{text[1:]}" if text == "~" or text.startswith(("~/", "~\\")) else text
         )
-        return Path(os.path.normpath(self.cwd / expanded))
+        return self.to_read(Path(os.path.normpath(self.as_recorded(self.cwd) / expanded)))
+
+    def as_recorded(self, path: Path) -> Path:
+        """The name that an agent's own records, such as its trusted folders, have for a path."""
+        if self.stand_in is None:
+            return path
+        return _moved(path, self.stand_in.scratch, self.stand_in.real)
+
+    def to_read(self, path: Path) -> Path:
+        """Where the files are that a recorded path names."""
+        if self.stand_in is None or path.is_relative_to(self.stand_in.scratch):
+            return path
+        return _moved(path, self.stand_in.real, self.stand_in.scratch)
 
     def env_path(self, variable: str) -> Path | None:
         return self.path(self.env[variable]) if self.env.get(variable) else None

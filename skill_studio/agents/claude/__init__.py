@@ -45,6 +45,6 @@ RULES = RuleSet(
     logs_folder,
     manifest_misfits=misfits,
     client=Client("claude", "@anthropic-ai/claude-code", f"{__name__}.client"),
-    market=Market(market.parts, market.offered, market.install_command),
+    market=Market(market.parts, market.offered, market.install_command, market.offerings),
     projects=known_projects,
 )

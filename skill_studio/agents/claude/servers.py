@@ -23,7 +23,7 @@ def configured_servers(
     """Each server, strongest first; and the files that were read."""
     projects = as_dict(state.data.get("projects"))
     keys = (
-        form(folder)
+        form(world.as_recorded(folder))
         for folder in (repository_root(world.cwd) or world.cwd, world.cwd)
         for form in (str, Path.as_posix)
     )

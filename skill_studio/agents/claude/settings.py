@@ -80,7 +80,7 @@ def read_settings(world: World, reader: Reader) -> Settings:
 def is_trusted(world: World, settings: Settings) -> bool:
     """The user has answered yes to the agent's question about this project."""
     projects = as_dict(settings.state.data.get("projects")) if settings.state else {}
-    folder = repository_root(world.cwd) or world.cwd
+    folder = world.as_recorded(repository_root(world.cwd) or world.cwd)
     records = (as_dict(projects.get(key)) for key in (str(folder), folder.as_posix()))
     return any(record.get("hasTrustDialogAccepted") is True for record in records)
 

@@ -71,7 +71,7 @@ def _logged_mode(world: World) -> str | None:
         return None
     from skill_studio.sources.logs.index import last_permission_mode
 
-    return last_permission_mode(projects, world.cwd)
+    return last_permission_mode(projects, world.as_recorded(world.cwd))
 
 
 def _own(finder: Finder, roots: list[Root]) -> Iterator[Skill]:

@@ -39,7 +39,7 @@ def read_config(world: World, reader: Reader) -> Settings:
     folders = project_folders(world, outer, reader)
     for folder in reversed(folders):
         path = project_file(folder)
-        if path != user_file(world) and _is_trusted(folder, folders[-1], outer):
+        if path != user_file(world) and _is_trusted(world, folder, folders[-1], outer):
             files.append(read_toml(path, reader))
     return Settings(tuple(files))
 
@@ -84,11 +84,11 @@ def _scope(path: Path, world: World) -> str:
     return "managed" if path.parent == system_folder(world) else "project"
 
 
-def _is_trusted(folder: Path, root: Path, settings: Settings) -> bool:
+def _is_trusted(world: World, folder: Path, root: Path, settings: Settings) -> bool:
     """The folder's own entry decides, then its project's, then its repository's."""
     repository = repository_root(folder)
     checkout = main_checkout(repository) if repository else None
-    for place in filter(None, (folder, root, repository, checkout)):
+    for place in map(world.as_recorded, filter(None, (folder, root, repository, checkout))):
         for key in (str(place), real(place)):
             if level := settings.value("projects", key, "trust_level"):
                 return bool(level == "trusted")

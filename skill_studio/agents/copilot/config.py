@@ -38,8 +38,10 @@ def local_file(world: World) -> Path:
 def read_config(world: World, reader: Reader) -> Settings:
     records = read_json(records_file(world), reader, comments=True)
     files = [_only(records, INSTALLED), read_json(user_file(world), reader, comments=True)]
-    trusted = [real(world.path(text)) for text in as_texts(records.data.get("trustedFolders"))]
-    if any(map(Path(real(world.cwd)).is_relative_to, trusted)):
+    written = as_texts(records.data.get("trustedFolders"))
+    trusted = [real(world.as_recorded(world.path(text))) for text in written]
+    here = Path(real(world.as_recorded(world.cwd)))
+    if any(map(here.is_relative_to, trusted)):
         for name in _PROJECT_FILES:
             file = read_json(_project_root(world) / name, reader, comments=True)
             files.append(_only(file, ENABLED_PLUGINS, MARKETPLACES))

@@ -50,10 +50,10 @@ def distrust(world: World, settings: Settings, reader: Reader) -> Reason | None:
         return None
     moved = world.env_path("GEMINI_CLI_TRUSTED_FOLDERS_PATH")
     file = read_json(moved or own_folder(world) / "trustedFolders.json", reader, comments=True)
-    here = Path(real(world.cwd))
+    here = Path(real(world.as_recorded(world.cwd)))
     holding = []
     for written, level in file.data.items():
-        folder = Path(real(world.path(written)))
+        folder = Path(real(world.as_recorded(world.path(written))))
         if here.is_relative_to(folder.parent if level == "TRUST_PARENT" else folder):
             holding.append(written)
     deciding = max(holding, key=len, default="")

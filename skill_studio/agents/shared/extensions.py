@@ -68,7 +68,8 @@ class Extensions:
             text = f"{manifest.path.name} {fault}, so the whole extension is skipped."
             reason = Reason(Cause.PLUGIN_MANIFEST, text, manifest.path, line=manifest.line)
             return extension.because(State.NOT_LOADED, reason)
-        pattern = _deciding(_patterns(enablement, name), _slashed(self.world.cwd))
+        here = _slashed(self.world.as_recorded(self.world.cwd))
+        pattern = _deciding(_patterns(enablement, name), here)
         if _is_off(pattern):
             text = f'The extension {name} is switched off here by the pattern "{pattern}".'
             reason = Reason(Cause.PLUGIN_DISABLED, text, enablement.path, name)

@@ -54,6 +54,15 @@ class Installed:
         name, _, marketplace = plugin_id.rpartition("@")
         return self._marketplace(marketplace).entries.get(name, {})
 
+    def offers(self) -> Iterator[tuple[str, Entry, Path | None]]:
+        """Each plugin's id and entry, and its folder if the marketplace itself holds it."""
+        declared = self.settings.table("extraKnownMarketplaces")
+        for name in dict.fromkeys([*self.known.data, *declared]):
+            marketplace = self._marketplace(name)
+            for plugin_name, entry in marketplace.entries.items():
+                if plugin_name:
+                    yield f"{plugin_name}@{name}", entry, _source(marketplace, entry)
+
     def _plugin(self, plugin_id: str, switch: Setting | None) -> Plugin | None:
         marketplace = self._marketplace(plugin_id.rpartition("@")[2])
         entry = self.entry(plugin_id)
@@ -117,7 +126,7 @@ class Installed:
     def _applies(self, row: Row) -> bool:
         if row.get("scope") not in _PROJECT_SCOPES:
             return True
-        project = project_folders(self.world) or [self.world.cwd]
+        project = map(self.world.as_recorded, project_folders(self.world) or [self.world.cwd])
         return real(Path(as_text(row.get("projectPath")) or os.sep)) in map(real, project)
 
     def _declared(self, marketplace: str) -> dict[str, Any]:
@@ -130,7 +139,7 @@ class Installed:
 
     def _read_marketplace(self, name: str) -> _Marketplace:
         record = as_dict(self.known.data.get(name))
-        folder = Path(as_text(record.get("installLocation")))
+        folder = self.world.to_read(Path(as_text(record.get("installLocation"))))
         if not record and (declared := as_text(self._declared(name).get("path"))):
             folder = self.world.path(declared)
         if not folder.is_absolute():

@@ -6,11 +6,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from skill_studio.agents.claude.finder import Finder
+from skill_studio.agents.claude.plugins.contents import plugin_contents
 from skill_studio.agents.claude.plugins.installed import Installed
 from skill_studio.agents.claude.plugins.layout import read_plugin
 from skill_studio.agents.claude.settings import plugins_dir
 from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.skill import State
+from skill_studio.engine.ruleset import Offering, Scanner
 from skill_studio.engine.survey import Survey
 from skill_studio.sources.folders import find_commands
 from skill_studio.sources.json_files import as_dict, as_text, as_texts, read_json
@@ -50,6 +53,29 @@ def offered(survey: Survey, name: str) -> list[Plugin]:
             reason = Reason(Cause.PLUGIN_NOT_INSTALLED, text)
             plugins.append(plugin.because(State.NOT_LOADED, reason))
     return plugins
+
+
+def offerings(scanner: Scanner, survey: Survey) -> list[Offering]:
+    """Every plugin of every marketplace, as the marketplace has it."""
+    reader = Reader()
+    world = survey.world
+    installed = Installed(plugins_dir(world, survey.settings), world, survey.settings, reader)
+    finder = Finder(scanner, world, reader, survey.extras, survey.settings)
+    found = []
+    for plugin_id, entry, folder in installed.offers():
+        description = as_text(entry.get("description"))
+        if folder and os.path.isdir(folder):
+            plugin = read_plugin(plugin_id, folder, reader, entry)
+            given = plugin_contents(finder, [plugin])
+            skills = tuple(skill for skill in given if skill.state is not State.NOT_LOADED)
+            found.append(Offering(plugin, description, skills))
+        else:
+            name, _, marketplace = plugin_id.rpartition("@")
+            plugin = Plugin(
+                id=plugin_id, name=name, folder=installed.folder, marketplace=marketplace
+            )
+            found.append(Offering(plugin, description, None))
+    return found
 
 
 def _inside(folder: Path, text: str) -> Path:

@@ -1,0 +1,166 @@
+"""A comparison with a commit: for a terminal, a pull-request comment, or a program."""
+
+import re
+from collections.abc import Iterator
+
+from skill_studio.cli.output import Output, Styled
+from skill_studio.core.text import cut_to_cells, one_line, plural, visible
+from skill_studio.diagnosis.regressions import Change, Comparison, Effect, Flip
+
+_FLIPS = "Trigger tests that flip (estimated from shared words)"
+_GOOD = (Effect.GAINED, Effect.RESTORED)
+_LONGEST_QUOTE = 600
+# GitHub refuses a comment of more than 65,536 characters.
+_LONGEST_COMMENT = 60_000
+
+
+def record(comparison: Comparison) -> dict[str, object]:
+    plugin_grants = []
+    for plugin_id, grant in comparison.plugin_grants:
+        plugin_grants.append({"plugin": plugin_id, **grant._asdict()})
+    return {
+        "commit": comparison.commit,
+        "changes": [_change_record(change) for change in comparison.changes],
+        "plugin_grants": plugin_grants,
+        "flips": [flip._asdict() for flip in comparison.flips],
+        "wanted": _pair(comparison.wanted),
+        "budget": _pair(comparison.budgets),
+        "notes": comparison.notes,
+    }
+
+
+def _pair(values: tuple[object, object]) -> dict[str, object]:
+    return {"before": values[0], "after": values[1]}
+
+
+def _change_record(change: Change) -> dict[str, object]:
+    return {
+        "name": change.name,
+        "before": change.before,
+        "after": change.after,
+        "effect": change.effect,
+        "touched": change.is_touched,
+        "regression": change.is_regression,
+        "reason": change.reason,
+        "description": _pair(change.descriptions) if change.descriptions else None,
+        "grants": [grant._asdict() for grant in change.grants],
+    }
+
+
+def _groups(comparison: Comparison) -> Iterator[tuple[str, list[Change]]]:
+    others = [change for change in comparison.changes if not change.is_regression]
+    if comparison.regressions:
+        yield "Not touched, and no longer sent whole", comparison.regressions
+    if others:
+        yield "Other changes" if comparison.regressions else "Changes", others
+
+
+def _states(change: Change) -> str:
+    if change.before is change.after:
+        return str(change.after)
+    return f"{change.before or 'absent'} → {change.after or 'absent'}"
+
+
+def _details(change: Change) -> Iterator[tuple[str, str]]:
+    """Our label, and text that may be a skill's."""
+    if change.reason:
+        yield "why", change.reason
+    if change.descriptions:
+        yield "was", change.descriptions[0]
+        yield "now", change.descriptions[1]
+    for grant in change.grants:
+        yield f"new {grant.kind}", grant.text
+
+
+def _outcome(flip: Flip) -> str:
+    result = "now passes" if flip.passes else "now fails"
+    wish = "should fire" if flip.should_trigger else "should not fire"
+    return f"{result}, {wish}"
+
+
+def _winner(flip: Flip) -> str:
+    return flip.rival if flip.should_trigger and not flip.passes else ""
+
+
+def print_text(out: Output, comparison: Comparison, title: str) -> None:
+    out.line(Styled(title, "dim"))
+    for heading, changes in _groups(comparison):
+        out.line()
+        out.heading(heading)
+        for change in changes:
+            _print_change(out, change)
+    if comparison.plugin_grants:
+        out.line()
+        out.heading("Plugins")
+        rows = [(name, f"new {each.kind}", each.text) for name, each in comparison.plugin_grants]
+        out.table(rows, indent="  ", cut=False)
+    if comparison.flips:
+        out.line()
+        out.heading(_FLIPS)
+    for flip in comparison.flips:
+        outcome = Styled(_outcome(flip), "green" if flip.passes else "red")
+        out.table([(flip.name, outcome, flip.prompt)], indent="  ", cut=False)
+        if winner := _winner(flip):
+            out.table([(Styled("rival", "dim"), winner)], indent="    ")
+    out.line()
+    out.line(comparison.size)
+    out.line(Styled(comparison.verdict, "bold red" if comparison.regressions else "bold"))
+
+
+def _print_change(out: Output, change: Change) -> None:
+    style = "green" if change.effect in _GOOD else "yellow"
+    effect = Styled(change.effect, "red" if change.is_regression else style)
+    out.table([(change.name, effect, Styled(_states(change), "dim"))], indent="  ", cut=False)
+    details = [(Styled(label, "dim"), text) for label, text in _details(change)]
+    out.table(details, indent="    ", cut=False)
+
+
+def markdown(comparison: Comparison, agent_title: str, ref: str) -> list[str]:
+    """Lists and no tables. All outside text is in code spans, where nothing is markup."""
+    lines = [
+        f"### Skills, as {agent_title} gets them",
+        "",
+        f"**{comparison.verdict}**",
+        "",
+        f"Against {_code(ref)} ({_code(comparison.commit[:10])}). {comparison.size}",
+    ]
+    body = list(_markdown_body(comparison))
+    length = 0
+    for count, line in enumerate(body):
+        length += len(line.encode(errors="replace")) + 1
+        if length > _LONGEST_COMMENT:
+            left_out = plural(len(body) - count, "more line")
+            return [*lines, "", f"Left out to fit a comment: {left_out}. See `skill-studio diff`."]
+        lines.append(line)
+    return lines
+
+
+def _markdown_body(comparison: Comparison) -> Iterator[str]:
+    for note in comparison.notes:
+        yield from ("", f"Note: {_code(note)}")
+    for heading, changes in _groups(comparison):
+        yield from ("", f"#### {heading}", "")
+        for change in changes:
+            yield f"- {_code(change.name)}: {change.effect} ({_states(change)})"
+            for label, text in _details(change):
+                yield f"  - {label}: {_code(text)}"
+    if comparison.plugin_grants:
+        yield from ("", "#### Plugins", "")
+    for plugin_id, grant in comparison.plugin_grants:
+        yield f"- {_code(plugin_id)}: new {grant.kind} {_code(grant.text)}"
+    if comparison.flips:
+        yield from ("", f"#### {_FLIPS}", "")
+    for flip in comparison.flips:
+        yield f"- {_code(flip.name)}: {_outcome(flip)}: {_code(flip.prompt)}"
+        if winner := _winner(flip):
+            yield f"  - rival: {_code(winner)}"
+
+
+def _code(text: str) -> str:
+    text = cut_to_cells(visible(one_line(text)), _LONGEST_QUOTE)
+    if not text:
+        return "nothing"
+    if "`" not in text:
+        return f"`{text}`"
+    fence = "`" * (max(map(len, re.findall("`+", text))) + 1)
+    return f"{fence} {text} {fence}"

@@ -1,0 +1,316 @@
+"""What the model is sent now, against what it was sent at a commit."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
+
+from skill_studio.core.header import Document
+from skill_studio.core.scalars import shown
+from skill_studio.core.skill import Kind, Skill, State
+from skill_studio.core.text import plural
+from skill_studio.engine.catalog import Catalog
+from skill_studio.engine.past import Past
+from skill_studio.sources.evals import EVALS_FOLDER
+from skill_studio.sources.json_files import as_dict
+
+
+class Effect(StrEnum):
+    LOST = "lost"
+    HIDDEN = "hidden"
+    CUT_TO_NAME = "cut to a name"
+    CUT_SHORT = "cut short"
+    REPLACED = "replaced"
+    GAINED = "gained"
+    RESTORED = "restored"
+    CHANGED = "changed"
+
+
+class Grant(NamedTuple):
+    kind: str
+    """`tool`, `hook`, `snippet` or `server`."""
+    text: str
+
+
+class Change(NamedTuple):
+    """Of a name. Each state is that of the copy that gets furthest."""
+
+    name: str
+    effect: Effect
+    before: State | None
+    after: State | None
+    is_touched: bool
+    is_regression: bool
+    """A copy that the change did not touch no longer reaches the model whole."""
+    reason: str
+    descriptions: tuple[str, str] | None
+    """The old and the new, if they differ."""
+    grants: tuple[Grant, ...]
+
+
+class Flip(NamedTuple):
+    name: str
+    prompt: str
+    should_trigger: bool
+    passes: bool
+    """Now. At the commit it was the opposite."""
+    rival: str
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    commit: str
+    changes: tuple[Change, ...]
+    plugin_grants: tuple[tuple[str, Grant], ...]
+    flips: tuple[Flip, ...]
+    wanted: tuple[int, int]
+    """What the whole listing would cost, then and now."""
+    budgets: tuple[int | None, int | None]
+    unit: str
+    notes: tuple[str, ...]
+
+    @property
+    def regressions(self) -> list[Change]:
+        return [change for change in self.changes if change.is_regression]
+
+    @property
+    def verdict(self) -> str:
+        if count := len(self.regressions):
+            verb = "reaches" if count == 1 else "reach"
+            skills = plural(count, "skill")
+            return f"{skills} that the change did not touch no longer {verb} the model whole."
+        if self.changes or self.flips or self.plugin_grants:
+            return "No untouched skill stopped reaching the model whole."
+        return "No skill's state, description or grants changed."
+
+    @property
+    def size(self) -> str:
+        text = f"The whole listing takes {_from_to(*self.wanted)} {self.unit}"
+        old, new = self.budgets
+        if old is None or new is None:
+            return f"{text}."
+        return f"{text}, of a budget of {_from_to(old, new)}."
+
+
+def _from_to(old: int, new: int) -> str:
+    return f"{new:,}" if old == new else f"{old:,} → {new:,}"
+
+
+def compare(past: Past, now: Catalog) -> Comparison:
+    before = past.catalog
+    changes: list[Change] = []
+    flips: list[Flip] = []
+    if before is not now:
+        changes = sorted(_changes(past, now), key=_gravest_first)
+        flips = list(_flips(before, now))
+    return Comparison(
+        past.difference.commit,
+        tuple(changes),
+        tuple(_plugin_grants(past, now)),
+        tuple(flips),
+        (before.listing.wanted, now.listing.wanted),
+        (before.listing.budget, now.listing.budget),
+        now.listing.unit_word,
+        tuple(past.difference.notes),
+    )
+
+
+def _gravest_first(change: Change) -> tuple[bool, int, str]:
+    return not change.is_regression, list(Effect).index(change.effect), change.name
+
+
+def _changes(past: Past, now: Catalog) -> Iterator[Change]:
+    olds = _furthest(past.catalog)
+    news = _furthest(now)
+    harmed = _harmed(past, now)
+    for name in olds | news:
+        old = olds.get(name)
+        new = news.get(name)
+        is_touched = any(past.touches(skill) for skill in (old, new) if skill)
+        effect = _effect(past.catalog, old, now, new)
+        if effect is None and name in harmed:
+            effect = Effect.CHANGED
+        if not is_touched and not _is_usable(old) and not _is_usable(new):
+            continue
+        if effect is None and not is_touched:
+            continue
+        descriptions = _descriptions(now, old, new)
+        grants = _new_grants(past, old, now, new)
+        if effect is None and not descriptions and not grants:
+            continue
+        explained = harmed.get(name) or new
+        yield Change(
+            name,
+            effect or Effect.CHANGED,
+            old.state if old else None,
+            new.state if new else None,
+            is_touched and name not in harmed,
+            name in harmed,
+            explained.reason.text if explained and explained.reason else "",
+            descriptions,
+            grants,
+        )
+
+
+def _furthest(catalog: Catalog) -> dict[str, Skill]:
+    skills: dict[str, Skill] = {}
+    for skill in sorted(catalog.skills, key=lambda each: each.state.distance):
+        if skill.kind is not Kind.SERVER:
+            skills.setdefault(skill.name, skill)
+    return skills
+
+
+def _is_usable(skill: Skill | None) -> bool:
+    return skill is not None and skill.state.distance <= State.USER_ONLY.distance
+
+
+def _is_whole(catalog: Catalog, skill: Skill) -> bool:
+    entry = catalog.entries.get(skill.id)
+    return skill.state is State.ACTIVE and entry is not None and not entry.is_cut
+
+
+def _is_shortened(before: Catalog, old: Skill, now: Catalog, new: Skill) -> bool:
+    """By the budget, or by a lower limit on each description."""
+    if not _is_whole(before, old):
+        return False
+    if not _is_whole(now, new):
+        return True
+    whole_text = now.rules.lister.whole_text
+    is_less = len(now.entries[new.id].text) < len(before.entries[old.id].text)
+    return is_less and whole_text(old) == whole_text(new)
+
+
+def _harmed(past: Past, now: Catalog) -> dict[str, Skill | None]:
+    """By name, what has become of each untouched copy that lost its way to the model."""
+    by_file: dict[tuple[str, str], Skill] = {}
+    for skill in sorted(now.skills, key=lambda each: each.state.distance):
+        by_file.setdefault((skill.name, skill.real_path or skill.id), skill)
+    harmed = {}
+    for old in past.catalog.skills:
+        new = by_file.get((old.name, old.real_path or old.id)) or now.by_id.get(old.id)
+        if old.state.can_wake:
+            is_harmed = new is None or not (new.state.can_wake or _is_whole(now, new))
+        elif new is None:
+            is_harmed = _is_whole(past.catalog, old)
+        else:
+            is_harmed = _is_shortened(past.catalog, old, now, new)
+        if is_harmed and not past.touches(old):
+            harmed[old.name] = new
+    return harmed
+
+
+def _effect(before: Catalog, old: Skill | None, now: Catalog, new: Skill | None) -> Effect | None:
+    if new is None:
+        return Effect.LOST
+    if old is None:
+        return Effect.GAINED if _is_usable(new) else Effect.CHANGED
+    if old.state is not new.state:
+        return _effect_of_states(old.state, new.state)
+    if _is_shortened(before, old, now, new):
+        return Effect.CUT_SHORT
+    if _is_whole(now, new) and not _is_whole(before, old):
+        return Effect.RESTORED
+    if old.id != new.id and old.real_path != new.real_path:
+        return Effect.REPLACED
+    return None
+
+
+def _effect_of_states(old: State, new: State) -> Effect:
+    if new.distance < old.distance:
+        if old.is_listed:
+            return Effect.RESTORED
+        return Effect.GAINED if new.is_listed or new.can_wake else Effect.CHANGED
+    if new is State.NAME_ONLY:
+        return Effect.CUT_TO_NAME
+    if new is State.NOT_LOADED:
+        return Effect.LOST
+    return Effect.HIDDEN if old.is_listed or old.can_wake else Effect.CHANGED
+
+
+def _descriptions(now: Catalog, old: Skill | None, new: Skill | None) -> tuple[str, str] | None:
+    if old is None or new is None:
+        return None
+    old_text, new_text = map(now.rules.lister.whole_text, (old, new))
+    return None if old_text == new_text else (old_text, new_text)
+
+
+def _new_grants(
+    past: Past, old: Skill | None, now: Catalog, new: Skill | None
+) -> tuple[Grant, ...]:
+    """A skill that could not run before brings all of its grants."""
+    if new is None:
+        return ()
+    known: set[Grant] = set()
+    if old and (_is_usable(old) or not _is_usable(new)):
+        known = set(_grants(now, past.document(old)))
+    grants = dict.fromkeys(_grants(now, now.document(new)))
+    return tuple(grant for grant in grants if grant not in known)
+
+
+def _grants(catalog: Catalog, document: Document) -> Iterator[Grant]:
+    header = document.header
+    for tool in header.allowed_tools:
+        yield Grant("tool", tool)
+    for event, value in as_dict(header.frontmatter.values.get("hooks")).items():
+        for action in _hook_actions(value):
+            yield Grant("hook", f"{event}: {action}")
+    for snippet in catalog.rules.runner.snippets(document.body):
+        yield Grant("snippet", snippet.command)
+
+
+def _hook_actions(value: object) -> Iterator[str]:
+    if isinstance(value, list):
+        for item in value:
+            yield from _hook_actions(item)
+    elif isinstance(value, dict) and "hooks" in value:
+        yield from _hook_actions(value["hooks"])
+    else:
+        yield shown(as_dict(value).get("command", value))
+
+
+def _plugin_grants(past: Past, now: Catalog) -> Iterator[tuple[str, Grant]]:
+    """Names only, since a command may hold a secret. A changed file counts as new."""
+    market = now.rules.market
+    if market is None:
+        return
+    olds = {plugin.id: plugin for plugin in past.catalog.survey.plugins if not plugin.reason}
+    for plugin in now.survey.plugins:
+        old = olds.get(plugin.id)
+        if plugin.reason or (old and not past.differs_at(str(plugin.folder))):
+            continue
+        known = market.parts(old) if old else {}
+        parts = market.parts(plugin)
+        has_new_hooks = past.differs_at(str(plugin.folder / "hooks"))
+        for event in parts["hooks"]:
+            if has_new_hooks or event not in known.get("hooks", ()):
+                yield plugin.id, Grant("hook", event)
+        for server in parts["servers"]:
+            if server not in known.get("servers", ()):
+                yield plugin.id, Grant("server", server)
+
+
+def _flips(before: Catalog, now: Catalog) -> Iterator[Flip]:
+    """Today's tests, put to both listings."""
+    olds = _furthest(before)
+    pairs = []
+    for name, new in _furthest(now).items():
+        old = olds.get(name)
+        if old and new.folder and (new.folder / EVALS_FOLDER).is_dir():
+            pairs.append((old._replace(path=new.path), new))
+    if not pairs:
+        return
+    from skill_studio.triggers.suite import run_triggers
+
+    earlier = run_triggers(before, [old for old, _ in pairs]).suites
+    later = run_triggers(now, [new for _, new in pairs]).suites
+    for old_suite, suite in zip(earlier, later, strict=True):
+        for was, result in zip(old_suite.results, suite.results, strict=True):
+            if was.passed != result.passed:
+                rival = result.standing.rival
+                yield Flip(
+                    suite.skill.name,
+                    result.trigger.prompt,
+                    result.trigger.should_trigger,
+                    result.passed,
+                    rival.skill.name if rival else "",
+                )

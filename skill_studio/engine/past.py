@@ -1,0 +1,174 @@
+"""The catalog as it was at a commit, beside today's."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from pathlib import Path
+
+from skill_studio.core.header import Document
+from skill_studio.core.skill import Root, Skill
+from skill_studio.engine.catalog import Catalog
+from skill_studio.engine.ruleset import RuleSet
+from skill_studio.engine.survey import Extras, Survey
+from skill_studio.engine.workspace import load
+from skill_studio.sources.commit import Difference
+from skill_studio.sources.leftovers import scratch_folder
+from skill_studio.sources.past_tree import PastTree, folders_above
+from skill_studio.sources.reader import real
+from skill_studio.sources.repository import Walk
+from skill_studio.sources.world import StandIn, World
+
+
+@dataclass(frozen=True, eq=False)
+class Past:
+    catalog: Catalog
+    """Its skills have the paths that they had, whatever is there now."""
+    difference: Difference
+    world: World
+    """Leads to the commit's files."""
+
+    def document(self, skill: Skill) -> Document:
+        path = self.world.to_read(skill.path) if skill.path else None
+        return self.catalog.document(skill._replace(path=path))
+
+    def touches(self, skill: Skill) -> bool:
+        """A file in the skill's folder differs, or a link on the way to it."""
+        if skill.path is None:
+            return False
+        places = [str(skill.path), skill.real_path]
+        if skill.folder:
+            places = [os.path.dirname(place) for place in places]
+        return any(map(self.differs_at, places))
+
+    def differs_at(self, place: str) -> bool:
+        if place == str(self.difference.root):
+            return bool(self._changed)
+        path = _inside(self.difference.root, place)
+        if path is None:
+            return False
+        if path in self._changed or path in self._above_changed:
+            return True
+        return not self._changed.isdisjoint(folders_above(path))
+
+    @cached_property
+    def _changed(self) -> set[str]:
+        return self.difference.added.union(self.difference.former)
+
+    @cached_property
+    def _above_changed(self) -> set[str]:
+        return {folder for path in self._changed for folder in folders_above(path)}
+
+
+def nested_walk(world: World, rules: RuleSet, difference: Difference) -> Walk:
+    """The nested skills folders among the paths that git lists, which spares a walk."""
+    scanner = rules.scanner
+    if scanner.nested_folder is None:
+        return Walk()
+    root = world.to_read(difference.root)
+    holders = set()
+    for skills_folder in (scanner.nested_folder, *scanner.more_nested_folders):
+        marker = "/" + skills_folder.partition("/")[0]
+        paths = (*difference.present, *difference.former)
+        for above in {path.partition(f"{marker}/")[0] for path in paths if marker in path}:
+            folder = root / above.removesuffix(marker)
+            holder = world.relative(folder)
+            if holder and os.path.lexists(folder / skills_folder):
+                holders.add(holder)
+    return Walk(tuple(sorted(holders, key=lambda holder: (holder.count("/"), holder))))
+
+
+@contextmanager
+def past_of(now: Catalog, difference: Difference) -> Iterator[Past]:
+    if not difference.former and not difference.added:
+        yield Past(now, difference, now.world)
+        return
+    with scratch_folder() as scratch:
+        stand_in = StandIn(difference.root, Path(real(scratch), difference.root.name or "root"))
+        tree = PastTree(difference, stand_in.scratch, _ways(now, difference.root))
+        world = _world_in(now.world, stand_in)
+        walk = nested_walk(world, now.rules, difference)
+        surveyed = _surveyed(now, world, replace(now.survey.extras, walk=walk), tree)
+        survey = _as_recorded(surveyed.survey, now.world, stand_in)
+        yield Past(Catalog.of(now.rules, survey, surveyed.reader), difference, world)
+
+
+def _surveyed(now: Catalog, world: World, extras: Extras, tree: PastTree) -> Catalog:
+    """Git is asked only for the files that the agent reads. One of them may lead to more."""
+    assert world.stand_in
+    root = real(world.stand_in.real)
+    scratch = str(world.stand_in.scratch)
+    tree.fill({_moved(path, root, scratch) for path in now.reader.real_paths_read()})
+    catalog = load(world, now.rules, extras, now)
+    while tree.fill(catalog.reader.real_paths_read()):
+        catalog = load(world, now.rules, extras, catalog)
+    return catalog
+
+
+def _ways(now: Catalog, root: Path) -> Iterator[str]:
+    """To the working folder, and to each skill behind a link, which git may well ignore."""
+    places = [str(now.world.cwd / ".git")]
+    places += [str(now.world.cwd / holder / ".git") for holder in now.survey.extras.walk.holders]
+    for skill in now.skills:
+        if skill.path and str(skill.path) != skill.real_path:
+            places.append(str(skill.path))
+    for place in places:
+        if path := _inside(root, place):
+            yield path
+
+
+def _world_in(world: World, stand_in: StandIn) -> World:
+    world = replace(world, stand_in=stand_in)
+    if isinstance(world.settings, Path):
+        world = replace(world, settings=world.to_read(world.settings))
+    return replace(
+        world,
+        home=world.to_read(world.home),
+        cwd=world.to_read(world.cwd),
+        added_dirs=tuple(map(world.to_read, world.added_dirs)),
+        plugin_dirs=tuple(map(world.to_read, world.plugin_dirs)),
+        skills_dirs=tuple(map(world.to_read, world.skills_dirs)),
+    )
+
+
+def _as_recorded(survey: Survey, world: World, stand_in: StandIn) -> Survey:
+    """Some agents list a skill's path, whose length then counts against the budget."""
+    recorded = survey.world.as_recorded
+    scratch = str(stand_in.scratch)
+    real_root = real(stand_in.real)
+
+    @cache
+    def moved_root(root: Root) -> Root:
+        return replace(root, path=root.path and recorded(root.path))
+
+    def moved(skill: Skill) -> Skill:
+        skill_id = skill.id.replace(scratch, str(stand_in.real))
+        real_path = _moved(skill.real_path, scratch, real_root)
+        path = skill.path
+        if path and str(path).startswith(scratch):
+            path = Path(_moved(str(path), scratch, str(stand_in.real)))
+        root = moved_root(skill.root)
+        return skill._replace(id=skill_id, root=root, path=path, real_path=real_path)
+
+    files = tuple(file._replace(path=recorded(file.path)) for file in survey.settings.files)
+    return replace(
+        survey,
+        world=world,
+        skills=tuple(map(moved, survey.skills)),
+        placed=survey.placed and tuple(map(moved, survey.placed)),
+        roots=tuple(map(moved_root, survey.roots)),
+        settings=replace(survey.settings, files=files),
+    )
+
+
+def _moved(path: str, old: str, new: str) -> str:
+    """By strings, since there may be thousands."""
+    return new + path[len(old) :] if path.startswith(old + os.sep) else path
+
+
+def _inside(root: Path, place: str) -> str | None:
+    start = f"{root}{os.sep}"
+    if not place.startswith(start):
+        return None
+    return place.removeprefix(start).replace(os.sep, "/")
