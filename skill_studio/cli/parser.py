@@ -45,6 +45,7 @@ COMMANDS = {
     "fit": "Get under the budget without losing a skill in use",
     "set": "Save which skills and plugins are on, and bring that back in any project",
     "diff": "What the model is sent now, against a commit",
+    "find": "Search the marketplaces on this machine, and repositories that you name",
     "trace": "The requests that load a skill",
     "compare": "Skills against agents",
     "completion": "Print the script that completes commands and skill names in a shell",

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
+from skill_studio.core.cause import Cause
 from skill_studio.core.header import Document
 from skill_studio.core.scalars import shown
 from skill_studio.core.skill import Kind, Skill, State
@@ -165,8 +166,13 @@ def _is_usable(skill: Skill | None) -> bool:
 
 
 def _is_whole(catalog: Catalog, skill: Skill) -> bool:
+    """A bare name is whole where the settings, and not the budget, ask for no more."""
     entry = catalog.entries.get(skill.id)
-    return skill.state is State.ACTIVE and entry is not None and not entry.is_cut
+    if entry is None or not skill.state.is_listed:
+        return False
+    if skill.state is State.NAME_ONLY:
+        return skill.cause is not Cause.OVER_BUDGET
+    return not entry.is_cut
 
 
 def _is_shortened(before: Catalog, old: Skill, now: Catalog, new: Skill) -> bool:

@@ -1,0 +1,217 @@
+"""Searching what could be installed: the marketplaces on this machine, and named sources."""
+
+import os
+import shlex
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from skill_studio.core.cause import Cause
+from skill_studio.core.errors import StudioError
+from skill_studio.core.skill import SKILL_FILE, Root, Skill, State, Tier
+from skill_studio.core.text import plural
+from skill_studio.engine.catalog import Catalog
+from skill_studio.engine.ruleset import Market, Offering
+from skill_studio.sources.folders import Found
+from skill_studio.sources.origins.address import parse_address
+from skill_studio.sources.origins.candidates import Candidate, Fetched, fetch
+from skill_studio.sources.origins.progress import Cancelled, ProgressTracker
+from skill_studio.sources.reader import Reader
+from skill_studio.triggers.lexical.ranking import LONGEST_PROMPT
+from skill_studio.triggers.lexical.scoring import Scorer, Text
+
+_LONGEST_TEXT = 4_000
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Item:
+    """A skill that is on offer, or a plugin as a whole."""
+
+    name: str
+    description: str
+    source: str
+    """A plugin's id, or where a repository is."""
+    is_installed: bool
+    standing: str
+    command: str
+    """What gets it, or switches it on; empty when there is nothing to do."""
+    skill: Skill | None = None
+    offering: Offering | None = None
+    fetched: Fetched | None = None
+    """The source, narrowed to this skill."""
+
+
+class Hit(NamedTuple):
+    item: Item
+    score: float
+    words: tuple[str, ...]
+
+
+class Cost(NamedTuple):
+    """In the listing. `None` is what cannot be known before installing."""
+
+    own: int | None
+    of_plugin: int | None
+    unit: str
+
+    @property
+    def words(self) -> str:
+        if self.own is None:
+            return "unknown: the marketplace only points to its files"
+        text = f"{self.own:,} {self.unit}"
+        if self.of_plugin in (None, self.own):
+            return text
+        return f"{text}; {self.of_plugin:,} with the rest of its plugin"
+
+
+class Shelf:
+    """Build one, and search it many times."""
+
+    def __init__(self, catalog: Catalog, sources: Sequence[Fetched] = ()) -> None:
+        self.catalog = catalog
+        self.items: list[Item] = []
+        self._sources = sources
+        if market := catalog.rules.market:
+            for offering in market.offerings(catalog.rules.scanner, catalog.survey):
+                self.items += _plugin_items(catalog, market, offering)
+        for fetched in sources:
+            self.items += _source_items(catalog, fetched)
+        texts = [Text((item.name,), item.description[:_LONGEST_TEXT]) for item in self.items]
+        self._scorer = Scorer(texts, len(texts))
+
+    @property
+    def scope(self) -> str:
+        """What is searched, in a sentence."""
+        plugins = [item.offering.plugin for item in self.items if item.offering]
+        marketplaces = plural(len({plugin.marketplace for plugin in plugins}), "marketplace")
+        skills = plural(sum(1 for item in self.items if item.skill), "skill")
+        text = f"{skills} in {marketplaces} and {plural(len(self._sources), 'named source')}."
+        if self.catalog.rules.market is None:
+            text += f" Marketplaces are not modelled for {self.catalog.rules.title}."
+        return text
+
+    def search(self, words: str, limit: int) -> list[Hit]:
+        """A plugin stands as a result only when none of its skills does."""
+        query = self._scorer.query(words[:LONGEST_PROMPT])
+        scores = self._scorer.scores(query)
+        matched = [at for at, score in enumerate(scores) if score]
+        covered = {self.items[at].source for at in matched if self.items[at].skill}
+        hits: list[Hit] = []
+        for at in sorted(matched, key=scores.__getitem__, reverse=True):
+            item = self.items[at]
+            if len(hits) < limit and (item.skill or item.source not in covered):
+                hits.append(Hit(item, scores[at], self._scorer.matched_words(query, at)))
+        return hits
+
+    def cost(self, item: Item) -> Cost:
+        own = self._wanted([item.skill]) if item.skill else None
+        of_plugin = None
+        if item.offering and item.offering.skills is not None:
+            of_plugin = self._wanted(item.offering.skills)
+        return Cost(own if item.skill else of_plugin, of_plugin, self.catalog.listing.unit_word)
+
+    def _wanted(self, skills: Sequence[Skill]) -> int:
+        catalog = self.catalog
+        survey = replace(catalog.survey, skills=tuple(skills), placed=None)
+        return Catalog.of(catalog.rules, survey, catalog.reader).listing.wanted
+
+
+def fetch_sources(
+    catalog: Catalog, named: Sequence[str], tracker: ProgressTracker
+) -> tuple[list[Fetched], list[StudioError]]:
+    """One that cannot be read does not cost the others."""
+    sources = []
+    errors = []
+    addresses = set()
+    for text in dict.fromkeys(named):
+        try:
+            address = parse_address(catalog.world, text)
+            if address not in addresses:
+                addresses.add(address)
+                sources.append(fetch(catalog.world, address, catalog.rules.parser, tracker))
+        except Cancelled:
+            raise
+        except StudioError as error:
+            errors.append(error)
+    return sources, errors
+
+
+def _plugin_items(catalog: Catalog, market: Market, offering: Offering) -> Iterator[Item]:
+    plugin = offering.plugin
+    own = next((each for each in catalog.survey.plugins if each.id == plugin.id), None)
+    cause = own.reason.cause if own and own.reason else None
+    whole = Item(
+        plugin.name,
+        offering.description,
+        plugin.id,
+        is_installed=False,
+        standing="not installed",
+        command=market.install_command(plugin),
+        offering=offering,
+    )
+    if cause is Cause.PLUGIN_OTHER_PROJECT:
+        whole = replace(whole, standing="installed only elsewhere")
+    elif cause is Cause.PLUGIN_DISABLED:
+        command = shlex.join(["skill-studio", "enable", plugin.id])
+        whole = replace(whole, is_installed=True, standing="installed, off", command=command)
+    elif own and cause is not Cause.PLUGIN_NOT_INSTALLED:
+        whole = replace(whole, is_installed=True, standing="installed", command="")
+    yield whole
+
+    skills = offering.skills
+    if skills is None and whole.is_installed:
+        skills = tuple(_as_installed(catalog, plugin.id))
+        whole = replace(whole, offering=offering._replace(skills=skills))
+    for skill in skills or ():
+        description = catalog.rules.lister.whole_text(skill)
+        yield replace(whole, name=skill.name, description=description, skill=skill)
+
+
+def _as_installed(catalog: Catalog, plugin_id: str) -> Iterator[Skill]:
+    for skill in catalog.survey.skills:
+        if skill.root.plugin_id == plugin_id and skill.state is not State.NOT_LOADED:
+            yield skill._replace(state=State.ACTIVE, reason=None)
+
+
+def _source_items(catalog: Catalog, fetched: Fetched) -> Iterator[Item]:
+    for candidate in fetched.pick():
+        if candidate.refusal:
+            continue
+        skill = _as_project_skill(catalog, candidate)
+        namesakes = [
+            each
+            for each in catalog.by_name.get(candidate.name, ())
+            if each.tier in (Tier.USER, Tier.PROJECT) and each.state is not State.NOT_LOADED
+        ]
+        is_installed = any(each.description == skill.description for each in namesakes)
+        standing = "name in use" if namesakes else "not installed"
+        yield Item(
+            skill.name,
+            catalog.rules.lister.whole_text(skill),
+            fetched.origin.location,
+            is_installed,
+            "installed" if is_installed else standing,
+            "" if is_installed else _install_command(fetched, candidate),
+            skill,
+            fetched=replace(fetched, candidates=(candidate,)),
+        )
+
+
+def _as_project_skill(catalog: Catalog, candidate: Candidate) -> Skill:
+    scanner = catalog.rules.scanner
+    home = scanner.home_for(catalog.survey, Tier.PROJECT) or catalog.world.cwd
+    path = home / candidate.name / SKILL_FILE
+    data = candidate.files[SKILL_FILE].data
+    found = Found(candidate.name, path, os.path.realpath(path))
+    skill = scanner.read_skill(found, Root(Tier.PROJECT, home), Reader(drafts={path: data}))
+    return skill._replace(content=data)
+
+
+def _install_command(fetched: Fetched, candidate: Candidate) -> str:
+    origin = fetched.origin
+    words = ["skill-studio", "install", origin.location]
+    if origin.ref:
+        words.append(f"--ref={origin.ref}")
+    if origin.path:
+        words.append(f"--path={origin.path}")
+    return shlex.join([*words, f"--skill={candidate.name}"])

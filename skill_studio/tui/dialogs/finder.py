@@ -1,0 +1,142 @@
+"""Searching what could be installed, with a preview of the result under the cursor."""
+
+from collections.abc import Iterable
+from functools import partial
+from typing import ClassVar, NamedTuple
+
+from textual import on
+from textual.binding import Binding, BindingType
+from textual.widget import Widget
+from textual.widgets import Input
+
+from skill_studio.core.text import one_line, shortened
+from skill_studio.diagnosis.search import Item, Shelf
+from skill_studio.tui.dialogs.dialog import Dialog
+from skill_studio.tui.jobs import Job
+from skill_studio.tui.paint.lines import BLANK, Line, heading, line, shown, spread
+from skill_studio.tui.widgets.field import Field
+from skill_studio.tui.widgets.page import Page
+from skill_studio.tui.widgets.row_list import RowList
+
+_MOST_RESULTS = 50
+_FRAME_ROWS = 9
+_LABEL_CELLS = 8
+_STANDING_CELLS = 14
+
+
+class Wish(NamedTuple):
+    words: str
+    item: Item | None
+    """`None` asks for more sources to be searched."""
+
+
+class _Preview(NamedTuple):
+    item: Item
+    facts: dict[str, str]
+    text: str
+
+
+class Finder(Dialog[Wish]):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("up", "move(-1)", priority=True),
+        Binding("down", "move(1)", priority=True),
+        Binding("enter", "get", priority=True),
+        Binding("ctrl+r", "more_sources", priority=True),
+    ]
+    AUTO_FOCUS = "Input"
+    DEFAULT_CSS = """
+    Finder .frame { width: 110 !important; }
+    Finder Field { margin: 0 1 1 0; }
+    Finder #preview { margin-top: 1; }
+    """
+    hints = (("enter", "get it"), ("tab", "read it"), ("ctrl+r", "search repositories"))
+
+    def __init__(self, shelf: Shelf, words: str = "") -> None:
+        super().__init__("Find a skill to install")
+        self._shelf = shelf
+        self.words = Field("Words", "what it should be about", id="words", value=words)
+        self.results: RowList[Item] = RowList(self._row, lambda item: item)
+        self.results.can_focus = False
+        self.preview = Page(id="preview")
+        self._previewing: Job[_Preview] = Job(self, self._show_preview)
+
+    def contents(self) -> Iterable[Widget]:
+        return self.words, self.results, self.preview
+
+    def on_mount(self) -> None:
+        self.on_resize()
+        self._search()
+
+    def on_resize(self) -> None:
+        room = max(self.app.size.height - _FRAME_ROWS, 3)
+        self.results.styles.height = room // 3
+        self.preview.styles.height = room - room // 3
+
+    @on(Input.Changed)
+    def _search(self) -> None:
+        words = self.words.value.strip()
+        hits = self._shelf.search(words, _MOST_RESULTS)
+        advice = "Nothing matches among" if words else "Type to search"
+        self.results.placeholder = line((f" {advice} {self._shelf.scope}", "muted"))
+        self.results.show([hit.item for hit in hits])
+        self.results.move_to(0)
+        self._load_preview()
+
+    def _row(self, item: Item, width: int) -> Line:
+        source = shortened(shown(self._shelf.catalog.world.pretty(item.source)), width // 3)
+        style = "ok" if item.is_installed else "muted"
+        standing = (f"{item.standing.rjust(_STANDING_CELLS)} ", style)
+        return spread([" ", item.name], [(f" {source} ", "muted"), standing], width, is_name=True)
+
+    @on(RowList.Moved)
+    def _load_preview(self) -> None:
+        if item := self.results.current:
+            self._previewing.run(partial(self._previewed, item))
+        else:
+            self.preview.show(lambda _width: [])
+
+    def _previewed(self, item: Item) -> _Preview:
+        catalog = self._shelf.catalog
+        facts = {
+            "From": catalog.world.pretty(item.source),
+            "Cost": self._shelf.cost(item).words,
+            "Get it": item.command,
+        }
+        text = catalog.document(item.skill).text if item.skill else ""
+        return _Preview(item, facts, text)
+
+    def _show_preview(self, preview: _Preview) -> None:
+        if preview.item is self.results.current:
+            self.preview.show(partial(_preview_lines, preview), preview.item)
+
+    def action_move(self, by: int) -> None:
+        if self.preview.has_focus:
+            self.preview.action_move(by)
+        else:
+            self.results.action_move(by)
+
+    def action_get(self) -> None:
+        item = self.results.current
+        if item is None:
+            return
+        if not item.command:
+            self.notify("That one is installed already.")
+        elif item.fetched:
+            self.answer(Wish(self.words.value, item))
+        else:
+            self.app.copy_to_clipboard(item.command)
+            self.notify(f"Copied, to run in a shell: {item.command}")
+
+    def action_more_sources(self) -> None:
+        self.answer(Wish(self.words.value, None))
+
+
+def _preview_lines(preview: _Preview, width: int) -> list[Line]:
+    item = preview.item
+    lines = [heading(item.name, width, item.standing)]
+    for label, text in preview.facts.items():
+        if text:
+            lines.append(line((label.ljust(_LABEL_CELLS), "accent"), text, hang=_LABEL_CELLS))
+    if not preview.text:
+        return [*lines, BLANK, line(one_line(item.description))]
+    return [*lines, BLANK, *map(line, preview.text.splitlines())]
