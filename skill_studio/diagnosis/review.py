@@ -1,41 +1,34 @@
-"""What a skill could do once it is installed. Nothing is run."""
+"""What a careful person would want to read before trusting a skill. Nothing is run."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from pathlib import PurePosixPath
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
 
-from skill_studio.agents.registry import AGENTS, rule_set
 from skill_studio.core import limits
 from skill_studio.core.phrases import some
-from skill_studio.core.scalars import shown
-from skill_studio.core.skill import SKILL_FILE, Root, Skill, Tier
+from skill_studio.core.secret_files import is_secret_file
+from skill_studio.core.skill import SKILL_FILE, Kind, Root, Skill, Tier
 from skill_studio.core.text import plural
 from skill_studio.diagnosis.checks.characters import hidden_text
 from skill_studio.diagnosis.checks.subject import Subject
+from skill_studio.diagnosis.quotes.declared import PLUGIN_FILES, Declared
+from skill_studio.diagnosis.quotes.files import is_media, is_script, quotes_in, text_of
+from skill_studio.diagnosis.quotes.passage import Passage
+from skill_studio.diagnosis.quotes.quote import Quote, Topic
 from skill_studio.engine.catalog import Catalog
-from skill_studio.sources.json_files import as_dict
+from skill_studio.engine.preview import files_of
 from skill_studio.sources.origins.candidates import Candidate
+from skill_studio.sources.origins.installed import read_installed
+from skill_studio.sources.origins.tree import File
 
-_SCRIPT_SUFFIXES = frozenset(
-    {
-        ".sh",
-        ".bash",
-        ".zsh",
-        ".fish",
-        ".py",
-        ".js",
-        ".mjs",
-        ".cjs",
-        ".ts",
-        ".rb",
-        ".pl",
-        ".php",
-        ".lua",
-    }
-    | {".ps1", ".bat", ".cmd", ".exe", ".vbs", ".jar", ".command"}
+LOOKED_FOR = (
+    "Looked for downloads that are run, hidden comments and characters, reads of keys, data sent "
+    "out, encoded blobs, binaries, links out of the folder, hooks, snippets and tool grants. "
+    "Patterns miss things, and plain words can mislead a model too."
 )
-# A skill's folder can be a plugin too, with hooks and servers of its own.
-_PLUGIN_FILES = (".claude-plugin/plugin.json", "hooks/hooks.json", ".mcp.json")
+_MOST_HIDDEN_LINES = 3
+_ORDER = {topic: at for at, topic in enumerate(Topic)}
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,98 +37,126 @@ class Review:
 
     description: str = ""
     size: str = ""
-    tools: tuple[str, ...] = ()
-    snippets: tuple[str, ...] = ()
-    hooks: tuple[str, ...] = ()
+    quotes: tuple[Quote, ...] = ()
+    """By topic, and what is new first."""
     scripts: tuple[str, ...] = ()
-    hidden_text: tuple[str, ...] = ()
+    media: tuple[str, ...] = ()
+    """Pictures, fonts and the like, which are not read."""
+    is_compared: bool = False
+    """With a copy that is installed, so that quotes can be new."""
 
     @property
-    def facts(self) -> list[tuple[str, str]]:
-        """Labelled lines, the label only on the first of its kind."""
-        groups = {
-            "Tools granted": [", ".join(self.tools)] if self.tools else [],
-            "Shell snippets": self.snippets,
-            "Hooks": self.hooks,
-            "Scripts": [some(self.scripts)] if self.scripts else [],
-            "Hidden text": self.hidden_text,
-        }
-        facts = []
-        for label, lines in groups.items():
-            for at, line in enumerate(lines):
-                facts.append((label if at == 0 else "", line))
-        harmless = "Instructions only: no tools, shell snippets, hooks, scripts or hidden text."
-        return facts or [("Could do", harmless)]
+    def remarks(self) -> list[tuple[str, str]]:
+        """Labelled lines to follow the quotes."""
+        remarks = []
+        if not self.quotes:
+            remarks.append(("Found", "None of what was looked for."))
+        if self.scripts:
+            remarks.append(("Scripts", some(self.scripts)))
+        if self.media:
+            remarks.append(("Media, not read", some(self.media)))
+        return remarks
+
+    @property
+    def sections(self) -> list[tuple[str, list[Quote]]]:
+        """The quotes under their headings. A first install needs none."""
+        if not (self.is_compared and self.quotes):
+            return [("", list(self.quotes))]
+        new = [quote for quote in self.quotes if quote.is_new]
+        old = [quote for quote in self.quotes if not quote.is_new]
+        sections = [("New in this version" if new else "Nothing new was found", new)]
+        if old:
+            sections.append(("As before", old))
+        return sections
 
 
-def review(catalog: Catalog, candidate: Candidate) -> Review:
-    if candidate.refusal:
-        return Review()
-    files = candidate.files
-    data = files[SKILL_FILE].data
-    tools: list[str] = []
-    snippets: list[str] = []
-    hooks: list[str] = []
-    for rules in map(rule_set, AGENTS):
-        document = rules.parser.read(data)
-        tools += document.header.allowed_tools
-        snippets += (snippet.command for snippet in rules.runner.snippets(document.body))
-        for event, value in as_dict(document.header.frontmatter.values.get("hooks")).items():
-            hooks += (f"{event}: {action}" for action in _actions(value))
-    size = sum(len(file.data) for file in files.values())
-    return Review(
-        catalog.rules.parser.read_header(data).description,
-        f"{plural(len(files), 'file')}, {plural(size, 'byte')}",
-        tuple(dict.fromkeys(tools)),
-        tuple(dict.fromkeys(snippets)),
-        (*dict.fromkeys(hooks), *_plugin_parts(candidate)),
-        tuple(
-            name
-            for name, (data, is_executable) in files.items()
-            if is_executable
-            or data.startswith(b"#!")
-            or PurePosixPath(name).suffix.lower() in _SCRIPT_SUFFIXES
-        ),
-        tuple(_hidden(catalog, candidate)),
-    )
+def review(catalog: Catalog, candidate: Candidate, installed: Path | None = None) -> Review:
+    """`installed` is the folder that it would replace."""
+    unread = {".": "its files, since it is refused"} if candidate.refusal else {}
+    found = _review(catalog, candidate, unread)
+    if installed is None or not installed.is_dir():
+        return found
+    before, _ = read_installed(installed)
+    known = Counter(map(_identity, quotes_in(before.files, before.links, SKILL_FILE)))
+    quotes = []
+    for quote in found.quotes:
+        known[_identity(quote)] -= 1
+        quotes.append(quote._replace(is_new=known[_identity(quote)] < 0))
+    quotes.sort(key=lambda quote: not quote.is_new)
+    return replace(found, quotes=tuple(quotes), is_compared=True)
 
 
-def _actions(value: object) -> Iterator[str]:
-    if isinstance(value, list):
-        yield from (action for item in value for action in _actions(item))
-    elif isinstance(value, dict) and "hooks" in value:
-        yield from _actions(value["hooks"])
+def review_folder(catalog: Catalog, folder: Path) -> Review:
+    return _review(catalog, *read_installed(folder))
+
+
+def review_installed(catalog: Catalog, skill: Skill) -> Review | None:
+    """`None` when it has no text that we can read."""
+    text = catalog.document(skill).text
+    if skill.kind is Kind.SERVER or not (text or skill.folder):
+        return None
+    if skill.folder:
+        candidate, unread = read_installed(skill.folder)
     else:
-        yield shown(value.get("command", value) if isinstance(value, dict) else value)
+        candidate = Candidate(skill.name, "")
+        served = set(files_of(catalog, skill)) - {SKILL_FILE}
+        unread = dict.fromkeys(sorted(served), "it is on the server")
+    main = skill.path.name if skill.path and skill.content is None else SKILL_FILE
+    # The skill file counts even where it is a link, since the agent follows that.
+    files = {main: File(text.encode()), **candidate.files}
+    return _review(catalog, replace(candidate, files=files), unread, main)
 
 
-def _plugin_parts(candidate: Candidate) -> Iterator[str]:
-    present = (name for name in _PLUGIN_FILES if name in candidate.files)
-    return (f"{name} can start programs if the folder loads as a plugin" for name in present)
-
-
-def _hidden(catalog: Catalog, candidate: Candidate) -> Iterator[str]:
-    """In every text file, because the model reads those too."""
-    skill = Skill(candidate.path, candidate.name, Root(Tier.PROJECT))
-    for name, (data, _) in candidate.files.items():
-        if name == SKILL_FILE or (
-            len(data) <= limits.SKILL_BYTES and b"\0" not in data and _may_be_read(name)
-        ):
-            findings = list(
-                hidden_text(Subject(catalog, skill, catalog.rules.parser.read(data), None))
-            )
-            yield from (f"{name}:{finding.line}: {finding.message}" for finding in findings[:3])
-            if len(findings) > 3:
-                yield f"{name}: and on more lines"
-
-
-def _may_be_read(name: str) -> bool:
-    return PurePosixPath(name).suffix.lower() not in (
-        ".pdf",
-        ".png",
-        ".jpg",
-        ".jpeg",
-        ".gif",
-        ".gz",
-        ".zip",
+def _review(
+    catalog: Catalog, candidate: Candidate, unread: Mapping[str, str], main: str = SKILL_FILE
+) -> Review:
+    files = candidate.files
+    quotes = quotes_in(files, candidate.links, main)
+    quotes += [Quote(Topic.UNREAD, path, None, reason) for path, reason in unread.items()]
+    quotes.sort(key=lambda quote: _ORDER[quote.topic])
+    if not files:
+        return Review(quotes=tuple(quotes))
+    size = sum(len(file.data) for file in files.values())
+    header = catalog.rules.parser.read_header(files.get(main, File(b"")).data)
+    return Review(
+        header.description,
+        f"{plural(len(files), 'file')}, {plural(size, 'byte')}",
+        tuple(quotes),
+        scripts=tuple(path for path, file in files.items() if is_script(path, file)),
+        media=tuple(path for path, file in files.items() if is_media(path, file)),
     )
+
+
+def _identity(quote: Quote) -> tuple[Topic, str, int]:
+    """Words that only moved to another line are not new."""
+    return quote.topic, quote.path, quote.fingerprint
+
+
+def powers(catalog: Catalog, candidate: Candidate, found: Review) -> dict[str, list[str]]:
+    """The summary by kind, without places, that the JSON of `install` has beside the quotes."""
+    data = candidate.files.get(SKILL_FILE, File(b"")).data
+    declared = Declared(Passage(SKILL_FILE, text_of(data)))
+    hooks = list(declared.hooks)
+    for name in PLUGIN_FILES:
+        if name in candidate.files:
+            hooks.append(f"{name} can start programs if the folder loads as a plugin")
+    return {
+        "tools": list(declared.tools),
+        "snippets": list(declared.snippets),
+        "hooks": hooks,
+        "hidden_text": list(_hidden_text(catalog, candidate, found)),
+    }
+
+
+def _hidden_text(catalog: Catalog, candidate: Candidate, found: Review) -> Iterator[str]:
+    skill = Skill(candidate.path, candidate.name, Root(Tier.PROJECT))
+    paths = [quote.path for quote in found.quotes if quote.topic is Topic.HIDDEN_CHARACTERS]
+    for path in dict.fromkeys(paths):
+        if is_secret_file(path):
+            continue
+        document = catalog.rules.parser.read(candidate.files[path].data[: limits.SKILL_BYTES])
+        findings = list(hidden_text(Subject(catalog, skill, document, None)))
+        for finding in findings[:_MOST_HIDDEN_LINES]:
+            yield f"{path}:{finding.line}: {finding.message}"
+        if len(findings) > _MOST_HIDDEN_LINES:
+            yield f"{path}: and on more lines"

@@ -1,0 +1,1 @@
+"""Finding the words in a skill that a careful person would want to read."""

@@ -1,0 +1,169 @@
+"""Going through a skill's files, within limits, and saying what was left unread."""
+
+import codecs
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from pathlib import PurePosixPath
+
+from skill_studio.core import limits
+from skill_studio.core.secret_files import is_secret_file, showable
+from skill_studio.core.skill import SKILL_FILE
+from skill_studio.core.text import plural
+from skill_studio.diagnosis.quotes.blobs import encoded
+from skill_studio.diagnosis.quotes.comments import hidden_comments
+from skill_studio.diagnosis.quotes.declared import Declared, started_programs
+from skill_studio.diagnosis.quotes.downloads import downloads
+from skill_studio.diagnosis.quotes.invisible import hidden_characters
+from skill_studio.diagnosis.quotes.leaks import data_sent, key_reads
+from skill_studio.diagnosis.quotes.passage import Passage
+from skill_studio.diagnosis.quotes.quote import Quote, Spot, Topic
+from skill_studio.diagnosis.quotes.wording import Wording, shown_stretch
+from skill_studio.sources.origins.tree import File
+
+MOST_BYTES = 5_000_000
+MOST_OF_A_TOPIC = 50
+"""In one file."""
+MOST_QUOTES = 1_000
+_WITHHELD = "(not shown, since the file may hold secrets)"
+_SCRIPT_SUFFIXES = frozenset(
+    {".sh", ".bash", ".zsh", ".fish", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".php"}
+    | {".lua", ".ps1", ".bat", ".cmd", ".exe", ".vbs", ".jar", ".command"}
+)
+_UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+_MEDIA = re.compile(
+    rb"\x89PNG\r\n|\xff\xd8\xff|GIF8[79]a|RIFF....(?:WEBP|WAVE)|%PDF-|wOF[F2]|OTTO\0|\0\1\0\0\0"
+    rb"|\0\0\1\0|ID3[\2-\4]|\0\0\0.ftyp",
+    re.DOTALL,
+)
+_FORMATS = {
+    b"\x7fELF": "a Linux program",
+    b"MZ": "a Windows program",
+    b"\xcf\xfa\xed\xfe": "a macOS program",
+    b"\xca\xfe\xba\xbe": "a macOS or Java program",
+    b"\0asm": "a WebAssembly program",
+    b"PK\3\4": "a zip archive",
+    b"\x1f\x8b": "a gzip archive",
+}
+_KEY_BODY = re.compile(r"(?<=PRIVATE KEY-----)(?:(?:\s|\\[rn])++[A-Za-z0-9+/=]{4,}+)++")
+_ENCODED_WORD = re.compile(r"[A-Za-z0-9+/=]++")
+
+
+def is_script(path: str, file: File) -> bool:
+    if file.is_executable or file.data.startswith(b"#!"):
+        return True
+    return PurePosixPath(path).suffix.lower() in _SCRIPT_SUFFIXES
+
+
+def is_media(path: str, file: File) -> bool:
+    """A picture, font, sound or PDF, by its content. A program or a page cannot pose as one."""
+    is_page = path.lower().endswith((".md", ".txt"))
+    return bool(_MEDIA.match(file.data)) and not is_page and not is_script(path, file)
+
+
+def text_of(data: bytes) -> str:
+    """Windows PowerShell saves UTF-16, with a mark that says so."""
+    return data.decode("utf-16" if data.startswith(_UTF16_MARKS) else "utf-8-sig", "replace")
+
+
+def quotes_in(files: Mapping[str, File], links: Mapping[str, str], main: str) -> list[Quote]:
+    """`main` is the skill file. It and the scripts are read first, so filler cannot push them out."""
+    quotes = []
+    for path, target in links.items():
+        quotes.append(Quote(Topic.LINK, path, None, f"{path} -> {target}", hash(target)))
+    secret = {path for path in files if is_secret_file(path) or is_secret_file(links.get(path, ""))}
+    wording = Wording(text_of(files[path].data[: limits.SKILL_BYTES]) for path in sorted(secret))
+    room = MOST_BYTES
+    left_out = []
+    for path in sorted(files, key=lambda path: (path != main, not is_script(path, files[path]))):
+        data = files[path].data
+        if is_media(path, files[path]):
+            continue
+        if b"\0" in data and not data.startswith(_UTF16_MARKS):
+            quotes.append(_binary(path, data))
+            # A stray NUL stops neither a shell nor a model from reading the rest.
+            if data.count(b"\0") * 100 > len(data) + 100 and path != main:
+                continue
+        head = data[: limits.SKILL_BYTES]
+        if len(head) > room or len(quotes) >= MOST_QUOTES:
+            left_out.append(path)
+            continue
+        room -= len(head)
+        if len(head) < len(data):
+            words = f"all after the first {len(head):,} of its {len(data):,} bytes"
+            quotes.append(Quote(Topic.UNREAD, path, None, words, hash(data)))
+        is_secret = path in secret or _has_server_secrets(path, head)
+        quotes += _file_quotes(path, head, wording, is_main=path == main, is_secret=is_secret)
+    if left_out:
+        words = (
+            f"{plural(len(left_out), 'file')} from this one on: a review stops at "
+            f"{MOST_BYTES:,} bytes of text or {MOST_QUOTES:,} quotes"
+        )
+        contents = tuple(files[path].data for path in left_out)
+        quotes.append(Quote(Topic.UNREAD, left_out[0], None, words, hash(contents)))
+    return quotes
+
+
+def _has_server_secrets(path: str, data: bytes) -> bool:
+    return path.endswith(("mcp.json", "plugin.json")) and showable(path, data) != data
+
+
+def _binary(path: str, data: bytes) -> Quote:
+    formats = (name for start, name in _FORMATS.items() if data.startswith(start))
+    words = f"{path} is {next(formats, 'not text')}, {plural(len(data), 'byte')}"
+    return Quote(Topic.BINARY, path, None, words, hash(data))
+
+
+def _file_quotes(
+    path: str, data: bytes, wording: Wording, *, is_main: bool, is_secret: bool
+) -> Iterator[Quote]:
+    passage = Passage(path, _KEY_BODY.sub(_without_key, text_of(data)))
+    spots = list(started_programs(path, passage))
+    if is_main or _is_prompt_file(path):
+        spots += Declared(passage).spots()
+    withheld = set()
+    for finder in (downloads, hidden_characters, hidden_comments, key_reads, data_sent, encoded):
+        if is_secret and finder is encoded:
+            continue
+        found = list(_distinct(passage, sorted(set(finder(passage)))))
+        spots += found
+        if is_secret:
+            withheld.update(found)
+    counts: Counter[Topic] = Counter()
+    for spot in spots:
+        counts[spot.topic] += 1
+        line = passage.line_at(spot.start)
+        if counts[spot.topic] == MOST_OF_A_TOPIC + 1:
+            words = f'more of the kind "{spot.topic.label}" from here on, past {MOST_OF_A_TOPIC}'
+            yield Quote(Topic.UNREAD, path, line, words, hash(data))
+        if counts[spot.topic] > MOST_OF_A_TOPIC:
+            continue
+        if spot.words:
+            words = wording.of_words(spot.words)
+            source = spot.words + passage.text[spot.start : spot.end]
+        else:
+            words = wording.of_line(passage, spot)
+            source = passage.joined[passage.line_start(spot.start) : passage.line_end(spot.end)]
+        yield Quote(spot.topic, path, line, _WITHHELD if spot in withheld else words, hash(source))
+
+
+def _is_prompt_file(path: str) -> bool:
+    """One that has frontmatter and snippets of its own when the folder loads as a plugin."""
+    if path.endswith(f"/{SKILL_FILE}"):
+        return True
+    return path.startswith(("commands/", "agents/")) and path.endswith(".md")
+
+
+def _without_key(body: re.Match[str]) -> str:
+    return _ENCODED_WORD.sub("•", body[0])
+
+
+def _distinct(passage: Passage, spots: list[Spot]) -> Iterator[Spot]:
+    """Without those that the quote before already shows."""
+    shown_to = -1
+    for spot in spots:
+        if spot.words:
+            yield spot
+        elif spot.end > shown_to:
+            shown_to = shown_stretch(passage, spot)[1]
+            yield spot

@@ -1,0 +1,66 @@
+"""What a review lists."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+
+class Topic(StrEnum):
+    """In the order shown. The values are the `kind` of the JSON."""
+
+    DOWNLOAD = "download-run"
+    HIDDEN_CHARACTERS = "hidden-characters"
+    HIDDEN_COMMENT = "hidden-comment"
+    KEY = "key-read"
+    SENT = "data-sent"
+    ENCODED = "encoded"
+    BINARY = "binary"
+    LINK = "link-out"
+    HOOK = "hook"
+    SNIPPET = "snippet"
+    TOOLS = "tools"
+    UNREAD = "not-read"
+
+    @property
+    def label(self) -> str:
+        return _LABELS[self]
+
+
+_LABELS = {
+    Topic.DOWNLOAD: "Download run",
+    Topic.HIDDEN_CHARACTERS: "Hidden text",
+    Topic.HIDDEN_COMMENT: "Hidden comment",
+    Topic.KEY: "Reads keys",
+    Topic.SENT: "Sends data",
+    Topic.ENCODED: "Encoded",
+    Topic.BINARY: "Binary",
+    Topic.LINK: "Link out",
+    Topic.HOOK: "Hook",
+    Topic.SNIPPET: "Shell snippet",
+    Topic.TOOLS: "Tools granted",
+    Topic.UNREAD: "Not read",
+}
+
+
+class Spot(NamedTuple):
+    """A place in a file's text that is worth quoting."""
+
+    topic: Topic
+    start: int
+    end: int
+    words: str = ""
+    """What to show, where the line as it stands would not tell."""
+
+
+class Quote(NamedTuple):
+    topic: Topic
+    path: str
+    line: int | None
+    """`None` for a whole file."""
+    words: str
+    fingerprint: int = 0
+    """Of all that it stands for, since the words may be cut or hidden. Holds for one process."""
+    is_new: bool = False
+
+    @property
+    def place(self) -> str:
+        return f"{self.path}:{self.line}" if self.line else self.path
