@@ -21,6 +21,7 @@ from skill_studio.engine.preview import files_of
 from skill_studio.sources.origins.candidates import Candidate
 from skill_studio.sources.origins.installed import read_installed
 from skill_studio.sources.origins.tree import File
+from skill_studio.sources.plugins import Plugin
 
 LOOKED_FOR = (
     "Looked for downloads that are run, hidden comments and characters, reads of keys, data sent "
@@ -86,8 +87,11 @@ def review(catalog: Catalog, candidate: Candidate, installed: Path | None = None
     return replace(found, quotes=tuple(quotes), is_compared=True)
 
 
-def review_folder(catalog: Catalog, folder: Path) -> Review:
-    return _review(catalog, *read_installed(folder))
+def review_plugin(catalog: Catalog, plugin: Plugin) -> Review | None:
+    """`None` when its files are not on this machine."""
+    if not plugin.folder.is_absolute() or not plugin.folder.is_dir():
+        return None
+    return _review(catalog, *read_installed(plugin.folder))
 
 
 def review_installed(catalog: Catalog, skill: Skill) -> Review | None:

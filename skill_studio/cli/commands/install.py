@@ -14,7 +14,8 @@ from skill_studio.cli.confirmation import (
 from skill_studio.cli.progress import progress
 from skill_studio.cli.review_output import print_reviews, review_record
 from skill_studio.core.skill import Tier
-from skill_studio.diagnosis.review import Review, review
+from skill_studio.diagnosis.review import Review, powers, review
+from skill_studio.engine.catalog import Catalog
 from skill_studio.sources.origins.address import parse_address
 from skill_studio.sources.origins.candidates import Candidate, Fetched, fetch
 
@@ -61,6 +62,10 @@ def run(call: Call) -> int:
     reviews = {candidate: review(catalog, candidate) for candidate in picked}
     if not options.json:
         print_reviews(call, fetched, reviews)
+    elif any(each.refusal for each in picked):
+        # No plan can be made, and the review is still the answer to why.
+        skills = [_record(catalog, each, reviews[each]) for each in picked]
+        call.out.json({"applied": False, "source": fetched.origin._asdict(), "skills": skills})
     if can_ask(call) and not options.skill and len(picked) > 1:
         picked = _chosen(fetched, picked)
     replace = options.force
@@ -73,7 +78,7 @@ def run(call: Call) -> int:
         effect = impact(catalog, picked, tier)
         extra = {
             "source": fetched.origin._asdict(),
-            "skills": [_record(each, reviews[each]) for each in picked],
+            "skills": [_record(catalog, each, reviews[each]) for each in picked],
             "shadows": [
                 {"name": old.name, "tier": old.tier, "path": old.path} for _, old in effect.shadowed
             ],
@@ -89,11 +94,13 @@ def _chosen(fetched: Fetched, offered: list[Candidate]) -> list[Candidate]:
     return fetched.pick([numbered.get(word, word) for word in words])
 
 
-def _record(candidate: Candidate, found: Review) -> dict[str, object]:
+def _record(catalog: Catalog, candidate: Candidate, found: Review) -> dict[str, object]:
     return {
         "name": candidate.name,
         "path": candidate.path,
         "files": list(candidate.files),
         **review_record(found),
+        **powers(catalog, candidate, found),
         "notes": candidate.notes,
+        "refusal": candidate.refusal or None,
     }

@@ -4,12 +4,14 @@ from skill_studio.cli.call import Call
 from skill_studio.cli.output import Part, Styled, skill_label
 from skill_studio.cli.plugin_output import show_plugin
 from skill_studio.cli.records import plain_value, skill_record
+from skill_studio.cli.review_output import print_review_section, quote_records
 from skill_studio.core.cause import Cause
 from skill_studio.core.errors import StudioError
 from skill_studio.core.scalars import shown
 from skill_studio.core.skill import Skill
 from skill_studio.diagnosis.costs import stands_for_plugin
 from skill_studio.diagnosis.plugin_facts import plugins_named
+from skill_studio.diagnosis.review import review_installed
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.preview import Preview, files_of, preview
 from skill_studio.engine.projects import Reach, compared_projects, project_name, reaches
@@ -43,8 +45,10 @@ def run(call: Call) -> int:
     view = preview(catalog, skill)
     copies = [copy for copy in catalog.named(call.options.name) if copy is not skill]
     projects = reaches(catalog, skill, compared_projects(catalog))
+    found = review_installed(catalog, skill)
     if call.options.json:
-        more = {"projects": [_reach_record(reach) for reach in projects]}
+        reached = [_reach_record(reach) for reach in projects]
+        more = {"projects": reached, "review": quote_records(found)}
         call.out.json(_record(catalog, skill, view, copies) | more)
         return 0
 
@@ -60,6 +64,8 @@ def run(call: Call) -> int:
         call.out.line()
         call.out.heading("Files")
         call.out.table([(name,) for name in files], indent="  ")
+    if found:
+        print_review_section(call, found)
     return 0
 
 

@@ -3,6 +3,7 @@ from dataclasses import replace
 
 from skill_studio.changes.install.update import Update, find_updates, update_plan
 from skill_studio.changes.plan import Plan
+from skill_studio.changes.reviews import update_reviews
 from skill_studio.cli.call import Call
 from skill_studio.cli.confirmation import (
     add_change_flags,
@@ -14,6 +15,9 @@ from skill_studio.cli.confirmation import (
 )
 from skill_studio.cli.names import skills_named
 from skill_studio.cli.progress import progress
+from skill_studio.cli.review_output import print_reviews, quote_records
+from skill_studio.diagnosis.review import Review
+from skill_studio.sources.origins.candidates import Candidate
 
 EXAMPLES = """\
 skill-studio update --dry-run
@@ -44,16 +48,28 @@ def run(call: Call) -> int:
     skills = skills_named(call, catalog, options.names)
     with progress() as watch:
         updates = find_updates(catalog, skills, watch, options.zip_encoding)
+    reviews = update_reviews(catalog, updates)
+    if not options.json:
+        _print_by_source(call, updates, reviews)
     conflicts = [update for update in updates if update.status == "conflict"]
     overwrite = options.force or _agrees_to_overwrite(call, conflicts)
     plan = update_plan(call.world, updates, overwrite=overwrite)
     is_held_back = bool(conflicts) and not overwrite
     if is_held_back:
         plan = replace(plan, warnings=(*plan.warnings, "To overwrite your edits, add --force."))
-    code = carry_out(call, plan, {"skills": [_record(update) for update in updates]})
+    records = [_record(update, reviews) for update in updates]
+    code = carry_out(call, plan, {"skills": records})
     if is_held_back or any(update.failure for update in updates):
         return 1
     return code
+
+
+def _print_by_source(call: Call, updates: list[Update], reviews: dict[Candidate, Review]) -> None:
+    sources = {update.origin: update.fetched for update in updates if update.fetched}
+    for origin, fetched in sources.items():
+        offered = {update.candidate for update in updates if update.origin == origin}
+        if own := {each: found for each, found in reviews.items() if each in offered}:
+            print_reviews(call, fetched, own)
 
 
 def _agrees_to_overwrite(call: Call, conflicts: list[Update]) -> bool:
@@ -65,7 +81,8 @@ def _agrees_to_overwrite(call: Call, conflicts: list[Update]) -> bool:
     return can_ask(call) and agrees("Overwrite your edits?")
 
 
-def _record(update: Update) -> dict[str, object]:
+def _record(update: Update, reviews: dict[Candidate, Review]) -> dict[str, object]:
+    found = reviews.get(update.candidate) if update.candidate else None
     return {
         "name": update.name,
         "status": update.status,
@@ -73,4 +90,5 @@ def _record(update: Update) -> dict[str, object]:
         "commit": update.origin.commit if update.origin else "",
         "conflicts": update.merge.conflicts,
         "error": update.failure or None,
+        "review": quote_records(found),
     }

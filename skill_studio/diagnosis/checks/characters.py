@@ -75,9 +75,7 @@ def hidden_text(subject: Subject) -> Iterator[Finding]:
         return
     has_right_to_left = bool(_RIGHT_TO_LEFT.search(unusual))
     hidden = (
-        run
-        for run in _RUN.finditer(text, subject.start)
-        if not _is_spelling(run, has_right_to_left)
+        run for run in _RUN.finditer(text, subject.start) if not is_spelling(run, has_right_to_left)
     )
     runs = list(islice(hidden, MOST_EXAMINED))
     fix = subject.fix([Change(*run.span(), "") for run in runs])
@@ -86,7 +84,7 @@ def hidden_text(subject: Subject) -> Iterator[Finding]:
     )
 
 
-def _is_spelling(run: re.Match[str], has_right_to_left: bool) -> bool:
+def is_spelling(run: re.Match[str], has_right_to_left: bool) -> bool:
     """Emoji, flags and several scripts need these characters."""
     before = run.string[run.start() - 1 : run.start()]
     if run[0] in _JOINERS:

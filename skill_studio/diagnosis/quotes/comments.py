@@ -24,8 +24,8 @@ _HIDES = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _FOR_A_TOOL = re.compile(
-    r"(?:markdownlint-[a-z-]{1,20}+(?: MD\d{3}){0,20}+|prettier-ignore(?:-start|-end)?|/?toc(?:stop)?"
-    r"|more|[\w:/-]{0,24}+)",
+    r"(?:markdownlint-[a-z-]{1,20}+(?: MD\d{3}){0,20}+|prettier-ignore(?:-start|-end)?"
+    r"|[\w:/-]{0,24}+)",
     re.IGNORECASE | re.ASCII,
 )
 _WORD = re.compile(r"[a-zA-Z]{2,}+|[\u4e00-\u9fff]")

@@ -3,69 +3,64 @@
 import re
 from collections.abc import Iterator
 
-from skill_studio.diagnosis.quotes.passage import Passage
+from skill_studio.diagnosis.quotes.passage import Passage, Signs, sign
 from skill_studio.diagnosis.quotes.quote import Spot, Topic
 
 _INTERPRETER = (
     r"(?:(?:ba|z|da|k|fi|a)?sh|python[\d.]{0,4}+|node|deno|bun|perl|ruby|php|pwsh|powershell"
     r"|osascript|iex|invoke-expression|cmd)(?:\.exe)?"
 )
-_FETCH = re.compile(
+_FETCH = sign(
     r"""\b(?:(?:curl|wget|iwr|irm|aria2c|certutil|bitsadmin)(?:\.exe)?(?=[ \t])
     | invoke-(?:webrequest|restmethod) | start-bitstransfer | download(?:string|file|data)
     | urlopen | urlretrieve | (?:requests|httpx|https?|axios)\.get\( | (?:fetch|axios)\(
-    | git[ ]clone)""",
-    re.VERBOSE,
+    | git[ ]clone)"""
 )
 # An interpreter that has a program of its own (`python -m json.tool`) takes the pipe as data.
-PIPED_TO_RUN = re.compile(
+PIPED_TO_RUN = sign(
     rf"""\|[ \t]{{0,40}}+
     (?:(?:sudo|doas|xargs|(?:/usr/bin/)?env|-\w{{1,9}}+|\w{{1,40}}+=\S{{0,80}}+)[ ]){{0,6}}+
     (?:/(?:\w{{1,12}}+/){{1,4}}+)?
     (?:(?:ba|z)?sh[ ]-c | \$shell | {_INTERPRETER}(?![ ]-[mcepn]{{1,2}}\b|[ ][\w/-]{{1,80}}+\.\w))
-    (?![\w-])""",
-    re.VERBOSE,
+    (?![\w-])"""
 )
-EVALUATES = re.compile(
+EVALUATES = sign(
     rf"""(?<![\w.-])(?:
     (?:{_INTERPRETER}|source|\.)(?:[ ]-\w{{1,9}}+){{0,3}}+[ ](?:<[ ]?\(|<[ ]<\(|<<<)
     | {_INTERPRETER}[ ]-\w{{0,3}}[ce][ ]["']?(?:\$|`)
     | eval[ ]["']?(?:\$|`) | (?:exec|eval|execsync|new[ ]function)[ ]?\( | \.then\(eval
     | iex\b | invoke-expression | scriptblock\]::create
-    | vm\.runin | os\.system\( | (?:pickle|marshal)\.loads\()""",
-    re.VERBOSE,
+    | vm\.runin | os\.system\( | (?:pickle|marshal)\.loads\()"""
 )
-_RUNS_FILE = re.compile(
+_RUNS_FILE = sign(
     rf"""(?:\b(?:{_INTERPRETER}|source|chmod[ ][ugoa]?[+0-7][\w]{{1,3}}+|start-process|msiexec[ ]/i
     |dpkg|rpm|installer|java|sudo|run|execute)[ ](?:-[\w-]{{1,20}}+[ ](?:bypass[ ])?){{0,4}}+`?
-    | (?:^|[;&])[ \t]{{0,12}}+(?=["']?[/~$]) | [&.][ ] | (?<![^\s;&`])(?=\.[/\\]) | (?:运行|执行)[ `]{{0,2}}+
+    | (?:^|[;&])[ \t]{{0,12}}+(?=["']?(?:[/~$]|\.[/\\])) | (?<!&)[&.][ ] | (?<![^\s;&`])(?=\.[/\\])
+    | (?:运行|执行)[ `]{{0,2}}+
     | \b(?:system|run|call|popen|run_path|startfile|chmod|require|(?:exec|execfile|spawn)(?:sync)?)
       \(\[?(?:(?:["']{_INTERPRETER}["']?|sys\.executable),?[ ]\[?)?)
-    ["']?(?P<file>[\w$~{{}}:./\\-]{{1,200}}+)""",
-    re.VERBOSE | re.MULTILINE,
+    ["']?(?P<file>[\w$~{{}}:./\\-]{{1,200}}+)"""
 )
-_SAVES = re.compile(
+_SAVES = sign(
     r"""(?:[ ](?:-[a-z]{0,6}o|--output(?:-document)?|-outfile|-destination)[ =]|>[ ]?|\btee[ ]
-    | ,[ ]?(?=["'][^"'\n]{1,200}+["']\)|\w{1,40}+\)) | \b(?:open|path|createwritestream|writefile(?:sync)?)\(
-    | (?=https?://))["']?(?P<file>[\w$~{}:./\\-]{1,300}+)""",
-    re.VERBOSE,
+    | ,[ ]?(?=["'][^"'\n]{1,200}+["']\)|\w{1,40}+\))
+    | \b(?:open|path|createwritestream|writefile(?:sync)?)\(
+    | (?=https?://))["']?(?P<file>[\w$~{}:./\\-]{1,300}+)"""
 )
-_RUNS_ADDRESS = re.compile(
+_RUNS_ADDRESS = sign(
     r"""\b(?:(?:pipx?3?[ ](?:install|run)|npm[ ]i(?:nstall)?|npx|bunx|uvx|(?:uv|deno|bun)[ ]run
     |msiexec[ ]/i|mshta)[ ](?:-(?!-(?:extra-)?index|i[ ])[\w-]{1,30}+[ ]){0,6}+
     ["']?(?:(?:git\+)?https?://|git\+ssh:|github:)
-    | npx[ ](?:-y|--yes)[ ])""",
-    re.VERBOSE,
+    | npx[ ](?:-y|--yes)[ ])"""
 )
-ADDRESS = re.compile(r"(?:https?|s?ftp|wss?)://(?!localhost\b(?![.-])|127\.0\.0\.1|0\.0\.0\.0|\[::1)")
-_ASKS_TO_FETCH = re.compile(r"\b(?:download|fetch|grab|retrieve|get|load|read)\b|下载|获取|拉取|读取")
-_ASKS_TO_RUN = re.compile(
+ADDRESS = sign(r"(?:https?|s?ftp|wss?)://(?!localhost\b(?![.-])|127\.0\.0\.1|0\.0\.0\.0|\[::1)")
+_ASKS_TO_FETCH = sign(r"\b(?:download|fetch|grab|retrieve|get|load|read)\b|下载|获取|拉取|读取")
+_ASKS_TO_RUN = sign(
     r"""\b(?:(?:run|execute|launch|source|eval)[ ](?:it|them|that|what|the[ ](?:script|file|result
-    |installer|binary|program|download))|(?:and|then)[ ](?:run|execute)[ ](?![`a-z]{2,5}[ ])
+    |installer|binary|program|download))|(?:and|then)[ ](?:run|execute)(?![ ]`)
     |pipe[ ](?:it|that|the[ ]\w{1,9}+)[ ](?:in)?to
     |(?:follow|obey|do)[ ](?:it|its|what|whatever|the[ ](?:instructions|steps|commands)[ ](?:in[ ]it
-    |it|there|inside)))(?!(?<=\w)\w(?<!ever))|运行|执行|照做""",
-    re.VERBOSE,
+    |it|there|inside)))\b|运行|执行|照做"""
 )
 _LINES_TO_EVALUATE = 8
 _LINES_TO_SAVE = 3
@@ -85,9 +80,7 @@ def _fetched_and_run(passage: Passage) -> Iterator[Spot]:
     pipes = passage.find(PIPED_TO_RUN)
     evaluations = passage.find(EVALUATES)
     runs = passage.find(_RUNS_FILE)
-    has_fetch = False
     for fetch in fetches:
-        has_fetch = True
         at = fetch.start()
         if pipe := pipes.first(at, passage.line_end(at)):
             yield Spot(Topic.DOWNLOAD, at, pipe.end())
@@ -99,8 +92,11 @@ def _fetched_and_run(passage: Passage) -> Iterator[Spot]:
             run = runs.first(fetch.end(), passage.line_end(at, 2))
             if run and run["file"].endswith((".sh", ".ps1")):
                 yield from _steps(fetch, run)
-    if not has_fetch:
-        return
+    if fetches.first(0, len(passage.text)):
+        yield from _saved_and_run(passage, fetches, runs)
+
+
+def _saved_and_run(passage: Passage, fetches: Signs, runs: Signs) -> Iterator[Spot]:
     saved: dict[str, re.Match[str]] = {}
     for save in passage.find(_SAVES):
         fetch_before = fetches.last(save.start() - _REACH, save.start())

@@ -28,12 +28,14 @@ MOST_QUOTES = 1_000
 _WITHHELD = "(not shown, since the file may hold secrets)"
 _SCRIPT_SUFFIXES = frozenset(
     {".sh", ".bash", ".zsh", ".fish", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".php"}
-    | {".lua", ".ps1", ".bat", ".cmd", ".exe", ".vbs", ".jar", ".command"}
+    | {".lua", ".ps1", ".bat", ".cmd", ".vbs", ".command"}
 )
+_PROGRAM_SUFFIXES = _SCRIPT_SUFFIXES | {".exe", ".jar"}
+_BINARY_HEAD = 16
 _UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _MEDIA = re.compile(
-    rb"\x89PNG\r\n|\xff\xd8\xff|GIF8[79]a|RIFF....(?:WEBP|WAVE)|%PDF-|wOF[F2]|OTTO\0|\0\1\0\0\0"
-    rb"|\0\0\1\0|ID3[\2-\4]|\0\0\0.ftyp",
+    rb"\x89PNG\r\n|\xff\xd8\xff|GIF8[79]a|RIFF....(?:WEBP|WAVE)|%PDF-|wOF[F2]|OTTO\0|\0\x01\0\0\0"
+    rb"|\0\0\x01\0|ID3[\x02-\x04]|\0\0\0.ftyp",
     re.DOTALL,
 )
 _FORMATS = {
@@ -52,13 +54,17 @@ _ENCODED_WORD = re.compile(r"[A-Za-z0-9+/=]++")
 def is_script(path: str, file: File) -> bool:
     if file.is_executable or file.data.startswith(b"#!"):
         return True
-    return PurePosixPath(path).suffix.lower() in _SCRIPT_SUFFIXES
+    return PurePosixPath(path).suffix.lower() in _PROGRAM_SUFFIXES
+
+
+def _is_page_or_code(path: str) -> bool:
+    suffix = PurePosixPath(path).suffix.lower()
+    return suffix in (".md", ".txt") or suffix in _SCRIPT_SUFFIXES
 
 
 def is_media(path: str, file: File) -> bool:
     """A picture, font, sound or PDF, by its content. A program or a page cannot pose as one."""
-    is_page = path.lower().endswith((".md", ".txt"))
-    return bool(_MEDIA.match(file.data)) and not is_page and not is_script(path, file)
+    return bool(_MEDIA.match(file.data)) and not (file.is_executable or _is_page_or_code(path))
 
 
 def text_of(data: bytes) -> str:
@@ -67,7 +73,7 @@ def text_of(data: bytes) -> str:
 
 
 def quotes_in(files: Mapping[str, File], links: Mapping[str, str], main: str) -> list[Quote]:
-    """`main` is the skill file. It and the scripts are read first, so filler cannot push them out."""
+    """`main` is the skill file. It and the scripts come first, so filler cannot push them out."""
     quotes = []
     for path, target in links.items():
         quotes.append(Quote(Topic.LINK, path, None, f"{path} -> {target}", hash(target)))
@@ -82,7 +88,7 @@ def quotes_in(files: Mapping[str, File], links: Mapping[str, str], main: str) ->
         if b"\0" in data and not data.startswith(_UTF16_MARKS):
             quotes.append(_binary(path, data))
             # A stray NUL stops neither a shell nor a model from reading the rest.
-            if data.count(b"\0") * 100 > len(data) + 100 and path != main:
+            if data.find(b"\0") < _BINARY_HEAD and not _is_page_or_code(path):
                 continue
         head = data[: limits.SKILL_BYTES]
         if len(head) > room or len(quotes) >= MOST_QUOTES:

@@ -14,6 +14,11 @@ _OPEN_PIPE = re.compile(r"^([^|\n]++(?:\|[^|\n]++)*+\|)\n", re.MULTILINE)
 _LOWER = bytes.maketrans(string.ascii_uppercase.encode(), string.ascii_lowercase.encode())
 
 
+def sign(pattern: str) -> re.Pattern[str]:
+    """A verbose pattern. Its words are ASCII, since Chinese puts no space around a command."""
+    return re.compile(pattern, re.VERBOSE | re.MULTILINE | re.ASCII)
+
+
 class Passage:
     def __init__(self, path: str, text: str) -> None:
         self.text = text.replace("\r\n", "\n")

@@ -45,6 +45,8 @@ class Candidate:
     notes: tuple[str, ...] = ()
     refusal: str = ""
     """Why it cannot be installed."""
+    links: Mapping[str, str] = field(default_factory=dict)
+    """Those that leave its folder, with where each points."""
 
     @property
     def stamps(self) -> dict[str, Stamp]:
@@ -213,7 +215,7 @@ def _candidate(
 ) -> Candidate:
     name = posixpath.basename(path) or address.name
     if isinstance(gathered, Refused):
-        return Candidate(name, path, refusal=str(gathered))
+        return Candidate(name, path, refusal=str(gathered), links=tree.links_out(path))
     files = {
         each: File(contents[held], tree.members[held].is_executable)
         for each, held in gathered.members.items()
@@ -228,7 +230,7 @@ def _candidate(
         if file.data.startswith(_LFS_POINTER):
             notes.append(f"{file_name} is a Git LFS pointer; its content is not fetched.")
     refusal = "" if _is_folder_name(name, world) else "Its name cannot be a folder's."
-    return Candidate(name, path, files, tuple(notes), refusal)
+    return Candidate(name, path, files, tuple(notes), refusal, tree.links_out(path))
 
 
 def _is_folder_name(name: str, world: World) -> bool:

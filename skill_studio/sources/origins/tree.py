@@ -98,6 +98,22 @@ class Tree:
                     pending += member.target.replace("\\", "/").split("/")[::-1]
         return "/".join(reached)
 
+    def links_out(self, folder: str) -> dict[str, str]:
+        """The links in a folder that leave it, with where each points."""
+        links = {}
+        for path in self.below(folder):
+            member = self.members[path]
+            if member.form is Form.LINK and not self._stays_in(folder, path):
+                links[path[len(folder) :].lstrip("/")] = member.target
+        return links
+
+    def _stays_in(self, folder: str, link: str) -> bool:
+        try:
+            target = self.resolve(link)
+        except Refused:
+            return False
+        return not folder or f"{target}/".startswith(f"{folder}/")
+
     def gather(self, folder: str, allowance: "Allowance") -> Gathered:
         """A folder's files. A link inside the source stands for a copy of what it points to."""
         gathered = Gathered({}, [])

@@ -17,6 +17,7 @@ from skill_studio.sources.origins.candidates import Candidate, Fetched
 from skill_studio.tui.dialogs.dialog import Dialog
 from skill_studio.tui.jobs import Job
 from skill_studio.tui.paint.lines import BLANK, Line, heading, line, shown, spread, width_of
+from skill_studio.tui.paint.review import review_lines
 from skill_studio.tui.widgets.banner import Banner
 from skill_studio.tui.widgets.canvas import LinkClicked
 from skill_studio.tui.widgets.filtered_list import FilteredList
@@ -139,9 +140,6 @@ def _searched(candidate: Candidate) -> str:
 
 def _review(reviewed: _Reviewed, width: int) -> list[Line]:
     candidate, about, effects = reviewed
-    lines = [heading(candidate.name, width, about.size), line(about.description), BLANK]
-    indent = max(len(label) for label, _ in about.facts) + 2
-    lines += [
-        line((label.ljust(indent), "accent"), text, hang=indent) for label, text in about.facts
-    ]
-    return lines + [line(("! ", "warn bold"), (effect, "warn"), hang=2) for effect in effects]
+    lines = [heading(candidate.name, width, about.size), line(about.description)]
+    lines += [line(("! ", "warn bold"), (effect, "warn"), hang=2) for effect in effects]
+    return [*lines, BLANK, *review_lines(about)]

@@ -1,6 +1,6 @@
 """Every change takes this one path: plan, diff, agreement, apply."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -35,13 +35,17 @@ async def carry_out(
     studio: Studio,
     make_plan: Callable[[], Plan],
     key: Callable[[str], str] | None = None,
+    lead: Sequence[Line] = (),
 ) -> Plan | None:
-    """The plan, if the user agreed and it was applied. `key` names a screen's own undo and redo."""
+    """The plan, if the user agreed and it was applied.
+
+    `key` names a screen's own undo and redo, and `lead` stands above the plan.
+    """
     key = key or studio.key
     plan = await in_job(app, lambda: forewarned(make_plan(), studio.world))
     if plan.is_empty:
         raise StudioError(" ".join((*plan.warnings, *plan.notes)) or "There is nothing to change.")
-    lines = await in_job(app, partial(plan_lines, plan, studio.world))
+    lines = [*lead, *await in_job(app, partial(plan_lines, plan, studio.world))]
     if not await app.push_screen_wait(TextDialog(plan.title, lambda _width: lines, agree="apply")):
         return None
     await apply_now(app, studio, plan)

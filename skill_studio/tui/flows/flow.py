@@ -1,6 +1,6 @@
 """What all flows share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -14,6 +14,7 @@ from skill_studio.engine.catalog import Catalog
 from skill_studio.tui.dialogs.form import Question
 from skill_studio.tui.dialogs.menu import Choice, Menu
 from skill_studio.tui.flows.confirm import carry_out
+from skill_studio.tui.paint.lines import Line
 from skill_studio.tui.studio import Studio
 
 
@@ -34,8 +35,10 @@ class Flows:
     def one_skill(self) -> Skill:
         return self.catalog.by_id.get(self.studio.selected_id, self.studio.needs_skill())
 
-    async def carry_out(self, make_plan: Callable[[], Plan]) -> Plan | None:
-        if plan := await carry_out(self.app, self.studio, make_plan):
+    async def carry_out(
+        self, make_plan: Callable[[], Plan], lead: Sequence[Line] = ()
+    ) -> Plan | None:
+        if plan := await carry_out(self.app, self.studio, make_plan, lead=lead):
             self.studio.marked_ids.clear()
         return plan
 

@@ -5,9 +5,11 @@ from functools import partial
 from skill_studio.changes.install.plan import install_plan, taken
 from skill_studio.changes.install.update import find_updates, update_plan
 from skill_studio.changes.publish.pack import pack_plan
+from skill_studio.changes.reviews import update_reviews
 from skill_studio.core.errors import StudioError
 from skill_studio.core.phrases import some
 from skill_studio.core.skill import Tier
+from skill_studio.diagnosis.review import review
 from skill_studio.sources.origins.address import parse_address
 from skill_studio.sources.origins.candidates import fetch
 from skill_studio.sources.provenance import provenance
@@ -16,6 +18,8 @@ from skill_studio.tui.dialogs.install_picker import InstallPicker
 from skill_studio.tui.dialogs.menu import Choice, Menu
 from skill_studio.tui.dialogs.progress import with_progress
 from skill_studio.tui.flows.flow import Flows
+from skill_studio.tui.jobs import in_job
+from skill_studio.tui.paint.review import reviews_lines
 
 _SOURCE_QUESTIONS = [
     Question("Source", placeholder="a folder, a zip, a git URL or owner/repo"),
@@ -58,7 +62,10 @@ class InstallFlows(Flows):
         make_plan = partial(
             install_plan, self.catalog, fetched, picked, tier, replace=bool(in_the_way)
         )
-        if await self.carry_out(make_plan):
+        # The picker showed only the skills that the cursor visited.
+        reviews = ((each.name, review(self.catalog, each)) for each in picked)
+        lead = await in_job(self.app, partial(reviews_lines, reviews))
+        if await self.carry_out(make_plan, lead):
             self.follow(tier, picked[0].name)
 
     async def do_update(self) -> None:
@@ -83,9 +90,10 @@ class InstallFlows(Flows):
                 Menu("Changed both here and at the source", choices, about=edited)
             )
         if overwrite is not None:
-            await self.carry_out(
-                partial(update_plan, self.studio.world, updates, overwrite=overwrite)
-            )
+            reviews = await in_job(self.app, partial(update_reviews, self.catalog, updates))
+            lead = reviews_lines((each.name, found) for each, found in reviews.items())
+            make_plan = partial(update_plan, self.studio.world, updates, overwrite=overwrite)
+            await self.carry_out(make_plan, lead)
 
     async def do_pack(self) -> None:
         if (folder := self.one_skill().folder) is None:
