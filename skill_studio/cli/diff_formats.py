@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from skill_studio.cli.output import Output, Styled
+from skill_studio.core.cause import Cause
 from skill_studio.core.text import cut_to_cells, one_line, plural, visible
 from skill_studio.diagnosis.regressions import Change, Comparison, Effect, Flip
 
@@ -41,7 +42,8 @@ def _change_record(change: Change) -> dict[str, object]:
         "effect": change.effect,
         "touched": change.is_touched,
         "regression": change.is_regression,
-        "reason": change.reason,
+        "cause": change.reason and change.reason.code,
+        "reason": change.reason and change.reason.text,
         "description": _pair(change.descriptions) if change.descriptions else None,
         "grants": [grant._asdict() for grant in change.grants],
     }
@@ -55,16 +57,21 @@ def _groups(comparison: Comparison) -> Iterator[tuple[str, list[Change]]]:
         yield "Other changes" if comparison.regressions else "Changes", others
 
 
+def _is_over_budget(change: Change) -> bool:
+    return change.reason is not None and change.reason.cause is Cause.OVER_BUDGET
+
+
 def _states(change: Change) -> str:
-    if change.before is change.after:
-        return str(change.after)
-    return f"{change.before or 'absent'} → {change.after or 'absent'}"
+    text = str(change.after or "absent")
+    if change.before is not change.after:
+        text = f"{change.before or 'absent'} → {text}"
+    return f"{text}, over the budget" if _is_over_budget(change) else text
 
 
 def _details(change: Change) -> Iterator[tuple[str, str]]:
     """Our label, and text that may be a skill's."""
-    if change.reason:
-        yield "why", change.reason
+    if change.reason and not _is_over_budget(change):
+        yield "why", change.reason.text
     if change.descriptions:
         yield "was", change.descriptions[0]
         yield "now", change.descriptions[1]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
-from skill_studio.core.cause import Cause
+from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.header import Document
 from skill_studio.core.scalars import shown
 from skill_studio.core.skill import Kind, Skill, State
@@ -43,7 +43,7 @@ class Change(NamedTuple):
     is_touched: bool
     is_regression: bool
     """A copy that the change did not touch no longer reaches the model whole."""
-    reason: str
+    reason: Reason | None
     descriptions: tuple[str, str] | None
     """The old and the new, if they differ."""
     grants: tuple[Grant, ...]
@@ -147,7 +147,7 @@ def _changes(past: Past, now: Catalog) -> Iterator[Change]:
             new.state if new else None,
             is_touched and name not in harmed,
             name in harmed,
-            explained.reason.text if explained and explained.reason else "",
+            explained.reason if explained else None,
             descriptions,
             grants,
         )

@@ -152,7 +152,7 @@ def _plugin_items(catalog: Catalog, market: Market, offering: Offering) -> Itera
     if cause is Cause.PLUGIN_OTHER_PROJECT:
         whole = replace(whole, standing="installed only elsewhere")
     elif cause is Cause.PLUGIN_DISABLED:
-        command = shlex.join(["skill-studio", "enable", plugin.id])
+        command = shlex.join(["skill-studio", "enable", "--plugin", plugin.id])
         whole = replace(whole, is_installed=True, standing="installed, off", command=command)
     elif own and cause is not Cause.PLUGIN_NOT_INSTALLED:
         whole = replace(whole, is_installed=True, standing="installed", command="")

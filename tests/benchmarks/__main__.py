@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
-from tests.benchmarks import app, commands, heavy
+from tests.benchmarks import app, commands, diff, heavy
 from tests.benchmarks.trees import add_folders, lay, long_skill, read_skills
 
 COMMAND_ROUNDS = {100: 5, 1_000: 7, 10_000: 1}
@@ -139,12 +139,23 @@ def report_heavy(trees, skills):
         yield Target(f"A key in the {place}, 18 plugins, p95", first * 1_000, 50, "ms")
 
 
+def report_diff(trees, skills):
+    table("A repository", "`list`", "`diff`")
+    for size in (100, 1_000):
+        tree = lay(trees[size].root.with_name(f"diff-{size}"), skills, size)
+        diff.commit_and_change(tree)
+        times = diff.command_times(tree)
+        row(f"{size:,} skills", ms(times["list"]), ms(times["diff"]))
+        yield Target(f"`diff` against `list`, {size:,} skills", times["diff"] / times["list"], 3)
+
+
 REPORTS = {
     "commands": report_commands,
     "start": report_start,
     "keys": report_keys,
     "saves": report_saves,
     "heavy": report_heavy,
+    "diff": report_diff,
     "resting": report_resting,
 }
 

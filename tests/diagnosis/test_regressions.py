@@ -161,9 +161,11 @@ def test_a_trigger_test_that_a_rival_now_wins_flips(repo):
 
 
 def test_markdown_keeps_a_skills_text_in_code_spans(repo):
-    repo.skill("old", 'description: "@team <b>x</b> | ``a`` [l](u)\\n# Title"')
+    repo.skill("old", 'description: "@team **x** | ``a`` [l](u)\\n# Title"')
+    repo.skill("new", body="!`echo <b>@all</b>`")
     lines = repo.run("diff", "--format", "markdown").out.splitlines()
-    assert "  - now: ``` @team <b>x</b> | ``a`` [l](u) # Title ```" in lines
+    assert "  - new snippet: `echo <b>@all</b>`" in lines
+    assert "  - now: ``` @team **x** | ``a`` [l](u) # Title ```" in lines
 
 
 def test_nothing_is_written_and_no_program_of_the_config_runs(repo):

@@ -39,6 +39,13 @@ def test_an_installed_plugin_needs_no_command(shop):
     assert (found["installed"], found["command"]) == (True, None)
 
 
+def test_the_command_for_a_plugin_that_is_off_switches_it_on(shop):
+    shop.write("home/.claude/settings.json", {"enabledPlugins": {"kit@shop": False}})
+    (found,) = results(shop, "changelog")
+    assert shop.run(*shlex.split(found["command"])[1:], "--yes").code == 0
+    assert results(shop, "changelog")[0]["command"] is None
+
+
 def test_a_plugin_whose_files_are_elsewhere_has_no_known_cost(shop):
     (found,) = results(shop, "pager")
     assert (found["source"], found["cost"]) == ("pager@shop", None)
