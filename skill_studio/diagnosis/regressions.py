@@ -1,5 +1,6 @@
 """What the model is sent now, against what it was sent at a commit."""
 
+import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
@@ -295,13 +296,19 @@ def _plugin_grants(past: Past, now: Catalog) -> Iterator[tuple[str, Grant]]:
                 yield plugin.id, Grant("server", server)
 
 
+def _has_tests(skill: Skill) -> bool:
+    """By strings, since it is asked of thousands."""
+    folder = str(skill.path or "").rpartition(os.sep)[0]
+    return bool(folder) and os.path.isdir(f"{folder}{os.sep}{EVALS_FOLDER}")
+
+
 def _flips(before: Catalog, now: Catalog) -> Iterator[Flip]:
     """Today's tests, put to both listings."""
     olds = _furthest(before)
     pairs = []
     for name, new in _furthest(now).items():
         old = olds.get(name)
-        if old and new.folder and (new.folder / EVALS_FOLDER).is_dir():
+        if old and _has_tests(new):
             pairs.append((old._replace(path=new.path), new))
     if not pairs:
         return

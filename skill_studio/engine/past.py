@@ -8,15 +8,15 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from skill_studio.core.header import Document
-from skill_studio.core.skill import Root, Skill
+from skill_studio.core.skill import SKILL_FILE, Root, Skill
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.ruleset import RuleSet
 from skill_studio.engine.survey import Extras, Survey
-from skill_studio.engine.workspace import load
+from skill_studio.engine.workspace import survey_of
 from skill_studio.sources.commit import Difference
 from skill_studio.sources.leftovers import scratch_folder
 from skill_studio.sources.past_tree import PastTree, folders_above
-from skill_studio.sources.reader import real
+from skill_studio.sources.reader import Reader, real
 from skill_studio.sources.repository import Walk
 from skill_studio.sources.world import StandIn, World
 
@@ -37,9 +37,9 @@ class Past:
         """A file in the skill's folder differs, or a link on the way to it."""
         if skill.path is None:
             return False
-        places = [str(skill.path), skill.real_path]
-        if skill.folder:
-            places = [os.path.dirname(place) for place in places]
+        places = {str(skill.path), skill.real_path}
+        if skill.path.name.lower() == SKILL_FILE.lower():
+            places = {place.rpartition(os.sep)[0] for place in places}
         return any(map(self.differs_at, places))
 
     def differs_at(self, place: str) -> bool:
@@ -89,21 +89,24 @@ def past_of(now: Catalog, difference: Difference) -> Iterator[Past]:
         tree = PastTree(difference, stand_in.scratch, _ways(now, difference.root))
         world = _world_in(now.world, stand_in)
         walk = nested_walk(world, now.rules, difference)
-        surveyed = _surveyed(now, world, replace(now.survey.extras, walk=walk), tree)
-        survey = _as_recorded(surveyed.survey, now.world, stand_in)
-        yield Past(Catalog.of(now.rules, survey, surveyed.reader), difference, world)
+        survey = _surveyed(now, world, replace(now.survey.extras, walk=walk), tree)
+        survey = _as_recorded(survey, now.world, stand_in)
+        yield Past(Catalog.of(now.rules, survey, Reader()), difference, world)
 
 
-def _surveyed(now: Catalog, world: World, extras: Extras, tree: PastTree) -> Catalog:
+def _surveyed(now: Catalog, world: World, extras: Extras, tree: PastTree) -> Survey:
     """Git is asked only for the files that the agent reads. One of them may lead to more."""
     assert world.stand_in
-    root = real(world.stand_in.real)
+    root = str(world.stand_in.real)
+    real_root = real(world.stand_in.real)
     scratch = str(world.stand_in.scratch)
-    tree.fill({_moved(path, root, scratch) for path in now.reader.real_paths_read()})
-    catalog = load(world, now.rules, extras, now)
-    while tree.fill(catalog.reader.real_paths_read()):
-        catalog = load(world, now.rules, extras, catalog)
-    return catalog
+    tree.fill({_moved(path, real_root, scratch) for path in now.reader.real_paths_read()})
+    reader = now.reader.moved(lambda path: _moved_path(path, root, scratch))
+    while True:
+        reader = Reader(reader)
+        survey = survey_of(world, now.rules, extras, reader)
+        if not tree.fill(reader.real_paths_read()):
+            return survey
 
 
 def _ways(now: Catalog, root: Path) -> Iterator[str]:
@@ -145,9 +148,7 @@ def _as_recorded(survey: Survey, world: World, stand_in: StandIn) -> Survey:
     def moved(skill: Skill) -> Skill:
         skill_id = skill.id.replace(scratch, str(stand_in.real))
         real_path = _moved(skill.real_path, scratch, real_root)
-        path = skill.path
-        if path and str(path).startswith(scratch):
-            path = Path(_moved(str(path), scratch, str(stand_in.real)))
+        path = skill.path and _moved_path(skill.path, scratch, str(stand_in.real))
         root = moved_root(skill.root)
         return skill._replace(id=skill_id, root=root, path=path, real_path=real_path)
 
@@ -165,6 +166,11 @@ def _as_recorded(survey: Survey, world: World, stand_in: StandIn) -> Survey:
 def _moved(path: str, old: str, new: str) -> str:
     """By strings, since there may be thousands."""
     return new + path[len(old) :] if path.startswith(old + os.sep) else path
+
+
+def _moved_path(path: Path, old: str, new: str) -> Path:
+    text = str(path)
+    return Path(_moved(text, old, new)) if text.startswith(old) else path
 
 
 def _inside(root: Path, place: str) -> str | None:

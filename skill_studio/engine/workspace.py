@@ -10,7 +10,7 @@ from skill_studio.core.skill import Skill
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.ruleset import RuleSet
 from skill_studio.engine.served import with_served
-from skill_studio.engine.survey import Extras
+from skill_studio.engine.survey import Extras, Survey
 from skill_studio.sources.junctions import is_link
 from skill_studio.sources.reader import Reader, real
 from skill_studio.sources.repository import Walk, find_holders
@@ -80,6 +80,11 @@ class Workspace:
 
 
 def _surveyed(world: World, rules: RuleSet, extras: Extras, reader: Reader) -> Catalog:
+    return Catalog.of(rules, survey_of(world, rules, extras, reader), reader)
+
+
+def survey_of(world: World, rules: RuleSet, extras: Extras, reader: Reader) -> Survey:
+    """The first half of `load`: nothing is settled yet."""
     if world.skills_dirs:
         from skill_studio.engine.opened import survey_with_opened
 
@@ -88,7 +93,7 @@ def _surveyed(world: World, rules: RuleSet, extras: Extras, reader: Reader) -> C
         survey = rules.scanner.survey(world, reader, extras)
     survey = with_served(rules, survey)
     reader.end_survey()
-    return Catalog.of(rules, survey, reader)
+    return survey
 
 
 def _with_new_bodies(

@@ -20,7 +20,7 @@ from skill_studio.sources.reader import read_bytes
 
 
 def folders_above(path: str) -> Iterator[str]:
-    while path := posixpath.dirname(path):
+    while path := path.rpartition("/")[0]:
         yield path
 
 

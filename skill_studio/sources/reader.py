@@ -133,6 +133,13 @@ class Reader:
         twin._is_surveying = self._is_surveying
         return twin
 
+    def moved(self, move: Callable[[Path], Path]) -> "Reader":
+        """To be the `previous` of a reader that reaches the same files by other paths."""
+        twin = Reader()
+        for parse, files in self._parsed.items():
+            twin._parsed[parse] = {move(path): known for path, known in files.items()}
+        return twin
+
     def note_plain(self, path: Path, real_path: str) -> None:
         """A skill file that can change only through a path in its own folder, or above it."""
         self._plain[path] = real_path
