@@ -1,11 +1,13 @@
 import ast
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
 
 import skill_studio
+from skill_studio.agents.registry import AGENTS, DEFAULT_AGENT
 
 PACKAGE = Path(skill_studio.__file__).parent
 LAYERS = {
@@ -53,14 +55,31 @@ def test_a_folder_imports_only_from_those_before_it(layer):
     assert wrong <= CROSSINGS
 
 
-def test_list_imports_nothing_heavy(machine):
-    machine.skill("notes")
+def imported_by_list(machine):
     script = (
         "import sys; from skill_studio.cli.main import main; main(['list', '--json']);"
-        "print(*{name.split('.')[0] for name in sys.modules}, file=sys.stderr)"
+        "print(*sys.modules, file=sys.stderr)"
     )
     done = subprocess.run(
         [sys.executable, "-c", script], cwd=machine.cwd, capture_output=True, text=True, check=True
     )
     assert '"notes"' in done.stdout
-    assert not {"textual", "mcp", "pygments", "watchfiles", "wcmatch"} & set(done.stderr.split())
+    return set(done.stderr.split())
+
+
+def test_list_imports_no_library_for_plain_skills(machine):
+    machine.skill("notes")
+    libraries = {"textual", "rich", "mcp", "pygments", "watchfiles", "wcmatch", "yaml", "psutil"}
+    libraries |= {"tree_sitter", "semantic_version", "asyncio", "subprocess"}
+    assert not libraries & imported_by_list(machine)
+
+
+def test_list_imports_only_its_own_part_of_the_product(machine):
+    machine.skill("notes")
+    parts = ["tui", "changes", "triggers", "demo", "diagnosis.lint", "core.shell_rules"]
+    parts += ["evidence.verify", "evidence.client", "engine.conversation", "sources.mcp.connect"]
+    parts += ["agents.claude.client", "sources.logs"]
+    parts += [f"agents.{name}" for name in AGENTS if name != DEFAULT_AGENT]
+    modules = {f"skill_studio.{part}" for part in parts}
+    assert all(map(find_spec, modules))
+    assert not modules & imported_by_list(machine)

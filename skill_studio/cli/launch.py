@@ -1,5 +1,6 @@
 """Opening the app."""
 
+import gc
 import shlex
 import sys
 
@@ -19,6 +20,11 @@ def run(call: Call) -> int:
     if call.world.sub_agent:
         # An unknown name is refused here, before the screen is taken over.
         call.catalog()
-    from skill_studio.tui.app import run_app
+    # Until the app is ready, nearly all that is made stays, so collecting would only take time.
+    gc.disable()
+    try:
+        from skill_studio.tui.app import run_app
 
-    return run_app(call.world, call.options.agent, call.extras)
+        return run_app(call.world, call.options.agent, call.extras)
+    finally:
+        gc.enable()

@@ -1,5 +1,6 @@
 """The app: its theme, its keys and its one main screen."""
 
+import gc
 import sys
 import traceback
 from collections.abc import Callable
@@ -20,7 +21,6 @@ from skill_studio.sources.preferences import Preferences, read_preferences
 from skill_studio.sources.world import World
 from skill_studio.tui.action_screen import ActionScreen
 from skill_studio.tui.actions import ACTIONS, MOVEMENT
-from skill_studio.tui.dialogs.menu import Choice, Menu
 from skill_studio.tui.key_queue import KeyQueue
 from skill_studio.tui.main_screen import MainScreen
 from skill_studio.tui.palette import Commands
@@ -77,6 +77,20 @@ class StudioApp(App[str]):
         for fault in self._faults:
             self.notify(fault, severity="warning")
 
+    def refresh_css(self, animate: bool = True) -> None:
+        if self.screen_stack:
+            super().refresh_css(animate)
+        else:
+            # Textual would parse every rule for the theme now, and again for the first screen.
+            self.stylesheet.set_variables(self.get_css_variables())
+
+    def on_ready(self) -> None:
+        """The command line holds the collector back while the app starts."""
+        if not gc.isenabled():
+            # What exists now mostly stays, and need never be gone through.
+            gc.freeze()
+            gc.enable()
+
     async def on_event(self, event: events.Event) -> None:
         is_typed = isinstance(event, events.Key | events.Paste) and not event.is_forwarded
         if not is_typed:
@@ -123,6 +137,7 @@ class StudioApp(App[str]):
 
     async def do_theme(self) -> None:
         from skill_studio.changes.store.preferences import remember_theme
+        from skill_studio.tui.dialogs.menu import Choice, Menu
 
         before = self.theme
         choices = []

@@ -18,9 +18,6 @@ from skill_studio.sources.world import World
 from skill_studio.tui import bars
 from skill_studio.tui.action_screen import ActionScreen
 from skill_studio.tui.actions import ACTIONS, MOST_NEEDED, VIEWS, bindings
-from skill_studio.tui.dialogs.help import help_lines
-from skill_studio.tui.dialogs.menu import Choice, Menu
-from skill_studio.tui.dialogs.text import TextDialog
 from skill_studio.tui.skill_tree import SkillTree
 from skill_studio.tui.studio import Studio
 from skill_studio.tui.subject import selected_plugin
@@ -61,8 +58,8 @@ class MainScreen(ActionScreen):
         yield self.keys
 
     async def on_mount(self) -> None:
+        await self.studio.open()
         await self.open_view(self.view_name)
-        self.call_after_refresh(self.studio.reload)
 
     def on_unmount(self) -> None:
         self.studio.close()
@@ -252,6 +249,8 @@ class MainScreen(ActionScreen):
         self.studio.switch_agent(AGENTS[following])
 
     async def do_pick_agent(self) -> None:
+        from skill_studio.tui.dialogs.menu import Choice, Menu
+
         choices = [
             Choice(name, name, f"{rule_set(name).title}, {rule_set(name).about.basis}")
             for name in AGENTS
@@ -266,5 +265,8 @@ class MainScreen(ActionScreen):
             self.studio.read_history(again=True)
 
     def do_help(self) -> None:
+        from skill_studio.tui.dialogs.help import help_lines
+        from skill_studio.tui.dialogs.text import TextDialog
+
         painter = partial(help_lines, self.view_name, self.studio.keymap)
         self.app.push_screen(TextDialog("Help", painter))

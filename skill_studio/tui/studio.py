@@ -7,6 +7,7 @@ import asyncio
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from contextvars import copy_context
 from dataclasses import replace
 from functools import partial
@@ -44,6 +45,8 @@ if TYPE_CHECKING:
 # A repository is too large to watch, so it is walked now and then, rarely enough to stay idle.
 _SHORTEST_REST = 10
 _REST_PER_SECOND_WALKED = 500
+# Up to this many seconds, a first frame with the skills beats an empty one and then a second.
+_FIRST_FRAME_PATIENCE = 0.3
 
 Problems = Mapping[str, list[Finding]]
 
@@ -89,12 +92,12 @@ class Studio:
         """What the filter holds while it finds nothing."""
         self.history: History | None = None
         self.asked_conversation = ""
+        """The id of the past conversation that Why answers for."""
         self.live_endpoint: list[str] = []
         """As last typed: the address, the key's variable and the model. It is never stored."""
-        """The id of the past conversation that Why answers for."""
         self.observation: Observation | None = None
         """What the installed agent said, until a file that matters changes."""
-        self.is_loaded = False
+        self._first_load = asyncio.Event()
         empty = Catalog.of(rule_set(agent), Survey(world, extras, (), ()), Reader())
         self.on_disk = empty
         self.start = empty
@@ -124,6 +127,10 @@ class Studio:
             partial(on_app_thread, self._disk_changed), partial(on_app_thread, self._watch_failed)
         )
         self._next_walk: Timer | None = None
+
+    @property
+    def is_loaded(self) -> bool:
+        return self._first_load.is_set()
 
     @property
     def catalog(self) -> Catalog:
@@ -180,6 +187,12 @@ class Studio:
     def also_watch(self, readers: Iterable[Reader]) -> None:
         self._other_readers = list(readers)
         self._watch()
+
+    async def open(self) -> None:
+        """Start reading, and wait for the skills unless they take long."""
+        self.reload()
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._first_load.wait(), _FIRST_FRAME_PATIENCE)
 
     def reload(self) -> None:
         """Look at everything again."""
@@ -276,7 +289,7 @@ class Studio:
 
     def _loaded(self, loaded: Loaded) -> None:
         is_first = not self.is_loaded
-        self.is_loaded = True
+        self._first_load.set()
         for serial in loaded.changes:
             del self._unread[serial]
         has_moved = loaded.on_disk.world.cwd != self.on_disk.world.cwd

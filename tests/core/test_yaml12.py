@@ -3,6 +3,7 @@
 import random
 
 from skill_studio.core import yaml12
+from skill_studio.core.yaml_events import from_events
 from tests.generating import YAML_BITS
 
 KEYS = [
@@ -63,4 +64,4 @@ def test_flat_frontmatter_is_read_as_the_parser_reads_it():
     quick = {text: parsed for text in texts if (parsed := yaml12._flat(text, 2))}
     assert len(quick) > 1_000
     for text, parsed in quick.items():
-        assert parsed == yaml12._from_events(text, 2, checks_indent=True), text
+        assert parsed == from_events(text, 2, checks_indent=True), text

@@ -2,19 +2,23 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING
 
 from skill_studio.agents.claude.listing import DEFAULT_MODEL, model_of
-from skill_studio.agents.claude.permissions import Mode, permission_mode, shell_rules
+from skill_studio.agents.claude.permissions import Mode, permission_mode
 from skill_studio.agents.claude.places import config_dir, plugin_data_dir
 from skill_studio.core.header import Document
 from skill_studio.core.marked import Mark, MarkedText, Replacement
-from skill_studio.core.shell_rules import Hindrance, Objection
 from skill_studio.core.skill import Kind, Skill, State, Tier
 from skill_studio.core.snippets import find_snippets
 from skill_studio.core.substitution import Syntax, fill_variables, substitute
 from skill_studio.engine.survey import Survey
 from skill_studio.sources.json_files import as_dict, as_text
+
+# The shell's rules are many, and a command that renders no skill imports none of them.
+if TYPE_CHECKING:
+    from skill_studio.core.shell_rules import Objection, ShellRules
 
 BASE_DIRECTORY = "Base directory for this skill: "
 _SHELL_DISABLED = "[shell command execution disabled by policy]"
@@ -72,12 +76,12 @@ def render(
     return content
 
 
-def objections(survey: Survey, skill: Skill, commands: list[str]) -> list[Objection | None]:
+def objections(survey: Survey, skill: Skill, commands: list[str]) -> list["Objection | None"]:
     """What the permission check says to each of a skill's snippets."""
     if not commands:
         return []
     variables = variables_of(survey, skill)
-    rules = shell_rules(survey, skill, variables)
+    rules = _shell_rules(survey, skill, variables)
 
     def filled(variable: re.Match[str]) -> str:
         # The shell never sees a variable of the agent's, even one whose value we do not know.
@@ -86,7 +90,37 @@ def objections(survey: Survey, skill: Skill, commands: list[str]) -> list[Object
     return [rules.objection(_VARIABLE.sub(filled, command)) for command in commands]
 
 
+def _shell_rules(survey: Survey, skill: Skill, variables: Mapping[str, str | None]) -> "ShellRules":
+    """What this skill's snippets are held to. Its own rules have their variables filled in."""
+    from skill_studio.core.shell_rules import ShellRules
+
+    world = survey.world
+
+    def listed(key: str) -> tuple[str, ...]:
+        return tuple(rule.value for rule in survey.settings.texts("permissions", key))
+
+    mode, _ = permission_mode(survey)
+    is_powershell = skill.header.text("shell").lower() == "powershell"
+    tool = "PowerShell" if is_powershell else "Bash"
+    own = [fill_variables(MarkedText(rule), variables).text for rule in skill.header.allowed_tools]
+    if mode is Mode.BYPASS:
+        own.append(tool)
+    granted = map(world.path, listed("additionalDirectories"))
+    return ShellRules(
+        cwd=world.cwd,
+        home=world.home,
+        working_folders=(world.cwd, *world.added_dirs, *granted),
+        allow=(*own, *listed("allow")),
+        ask=listed("ask"),
+        deny=listed("deny"),
+        tool=tool,
+        accepts_edits=mode is Mode.ACCEPT_EDITS,
+    )
+
+
 def _with_snippets(survey: Survey, skill: Skill, content: MarkedText) -> MarkedText:
+    from skill_studio.core.shell_rules import Hindrance
+
     snippets = find_snippets(content.text)
     if not runs_snippets(survey, skill):
         notices = (Replacement(*each[:2], _SHELL_DISABLED, Mark.ADDED) for each in snippets)

@@ -1,13 +1,9 @@
-"""The permission mode, and the rules for the Skill tool and for snippets."""
+"""The permission mode, and the rules for the Skill tool."""
 
-from collections.abc import Mapping
 from enum import StrEnum
 
 from skill_studio.core.cause import Cause, Reason
-from skill_studio.core.marked import MarkedText
-from skill_studio.core.shell_rules import ShellRules
 from skill_studio.core.skill import Skill
-from skill_studio.core.substitution import fill_variables
 from skill_studio.core.tools import parse_rule
 from skill_studio.engine.survey import Survey
 from skill_studio.sources.json_files import as_text
@@ -37,32 +33,6 @@ def permission_mode(survey: Survey) -> tuple[Mode, str]:
         if name and name in _MODES:
             return _MODES[name], source
     return Mode.MANUAL, "assumed"
-
-
-def shell_rules(survey: Survey, skill: Skill, variables: Mapping[str, str | None]) -> ShellRules:
-    """What this skill's snippets are held to. Its own rules have their variables filled in."""
-    world = survey.world
-
-    def listed(key: str) -> tuple[str, ...]:
-        return tuple(rule.value for rule in survey.settings.texts("permissions", key))
-
-    mode, _ = permission_mode(survey)
-    is_powershell = skill.header.text("shell").lower() == "powershell"
-    tool = "PowerShell" if is_powershell else "Bash"
-    own = [fill_variables(MarkedText(rule), variables).text for rule in skill.header.allowed_tools]
-    if mode is Mode.BYPASS:
-        own.append(tool)
-    granted = map(world.path, listed("additionalDirectories"))
-    return ShellRules(
-        cwd=world.cwd,
-        home=world.home,
-        working_folders=(world.cwd, *world.added_dirs, *granted),
-        allow=(*own, *listed("allow")),
-        ask=listed("ask"),
-        deny=listed("deny"),
-        tool=tool,
-        accepts_edits=mode is Mode.ACCEPT_EDITS,
-    )
 
 
 class Permissions:

@@ -10,7 +10,6 @@ from skill_studio.agents.shared.verdicts import MODEL_ONLY
 from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.header import Document, Header
 from skill_studio.core.marked import Mark, MarkedText
-from skill_studio.core.shell_rules import Hindrance
 from skill_studio.core.skill import Kind, Skill, State
 from skill_studio.core.snippets import Snippet, find_snippets
 from skill_studio.core.steps import Caller
@@ -110,6 +109,8 @@ def _refusal(skill: Skill, caller: Caller, permissions: Permissions) -> Reason |
 
 def _after_snippets(survey: Survey, skill: Skill, rendered: MarkedText) -> Admission:
     """Where manual and auto mode differ, the reason gives both outcomes."""
+    from skill_studio.core.shell_rules import Hindrance
+
     written = (span.source for span in rendered.spans if span.mark is Mark.SHELL)
     commands = [snippet.command for text in written for snippet in find_snippets(text)]
     found = [each for each in content.objections(survey, skill, commands) if each]

@@ -8,9 +8,7 @@ from skill_studio.core.skill import State, Tier
 from skill_studio.diagnosis.costs import costs
 from skill_studio.diagnosis.plugin_facts import plugin_word
 from skill_studio.engine.catalog import Catalog
-from skill_studio.engine.conversation import start_of
 from skill_studio.engine.sub_agents import chosen_agent
-from skill_studio.evidence.recent import release_note
 
 EXAMPLES = """\
 skill-studio list
@@ -36,7 +34,16 @@ def run(call: Call) -> int:
         skills = [skill_record(skill) for skill in catalog.skills]
         plugins = plugin_records(costs(catalog)) if catalog.survey.plugins else []
         call.out.json({"skills": skills, "plugins": plugins})
-        return 0
+    else:
+        _print(call, catalog)
+    return 0
+
+
+def _print(call: Call, catalog: Catalog) -> None:
+    # Imported here, because scripts that ask for JSON need neither.
+    from skill_studio.engine.conversation import start_of
+    from skill_studio.evidence.recent import release_note
+
     for tier in Tier:
         _print_tier(call, catalog, tier)
     _print_plugins(call, catalog)
@@ -49,7 +56,6 @@ def run(call: Call) -> int:
     call.out.line(Styled(f"Rules of {catalog.rules.title}, {catalog.rules.about.basis}", "dim"))
     if note := release_note(catalog):
         call.out.message(note)
-    return 0
 
 
 def _print_plugins(call: Call, catalog: Catalog) -> None:
