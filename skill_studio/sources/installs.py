@@ -17,6 +17,7 @@ from skill_studio.sources.world import World
 VERSION = 1
 _SHORT_COMMIT = 10
 _NAME_DIGITS = 32
+_OPTIONAL_KEYS = ("zip_encoding", "source_hash", "locked")
 # The second form is a password that holds a slash.
 _USER_INFO = re.compile(r"[^/]*@|[^/:@]*:(?![0-9]*/).*@", re.DOTALL)
 
@@ -64,6 +65,10 @@ class Record(NamedTuple):
     files: Mapping[str, Stamp]
     """As the source had them."""
     zip_encoding: str = ""
+    source_hash: str = ""
+    """The source folder's hash for a lock file, where the installed files do not give it."""
+    locked: str = ""
+    """The hash in the project's lock file when this skill was last locked or synced."""
 
     def to_bytes(self) -> bytes:
         record = {
@@ -73,8 +78,9 @@ class Record(NamedTuple):
             "files": {name: self.files[name].digest for name in sorted(self.files)},
             "executable": sorted(name for name, stamp in self.files.items() if stamp.is_executable),
         }
-        if self.zip_encoding:
-            record["zip_encoding"] = self.zip_encoding
+        for key in _OPTIONAL_KEYS:
+            if value := getattr(self, key):
+                record[key] = value
         return json.dumps(record, indent=2).encode() + b"\n"
 
 
@@ -101,7 +107,7 @@ def read_record(world: World, folder: Path) -> Record | None:
         name: Stamp(as_text(each), name in executable)
         for name, each in as_dict(file.data.get("files")).items()
     }
-    return Record(folder, origin, files, as_text(file.data.get("zip_encoding")))
+    return Record(folder, origin, files, *(as_text(file.data.get(key)) for key in _OPTIONAL_KEYS))
 
 
 def without_credentials(location: str) -> str:

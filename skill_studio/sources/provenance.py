@@ -1,19 +1,24 @@
-"""Where a skill came from, by our own record or by the lock files of the `skills` installer."""
+"""Where a skill came from, by our own record or by that of another installer."""
 
-import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from skill_studio.core.errors import StudioError
+from skill_studio.core.header import Header
 from skill_studio.core.skill import SKILL_FILE, Skill, Tier
-from skill_studio.sources.installs import Origin, read_record, record_path, without_credentials
+from skill_studio.sources.installs import Origin, SourceKind, read_record, record_path, without_credentials
 from skill_studio.sources.json_files import as_dict, as_text, read_json
+from skill_studio.sources.locks.file import LOCK_FILE, installer_folder
 from skill_studio.sources.reader import Reader, real
 from skill_studio.sources.world import World
 
-PROJECT_LOCK = "skills-lock.json"
 USER_LOCK = ".skill-lock.json"
+
+
+class GhSource(NamedTuple):
+    origin: Origin
+    tree_id: str = ""
 
 
 class Provenance(NamedTuple):
@@ -47,11 +52,27 @@ def provenance(world: World, skill: Skill, reader: Reader | None = None) -> Prov
         entries = as_dict(read_json(lock, reader).data.get("skills"))
         entry = entries.get(folder)
         # Entries go by the skill's `name`, and folders by a plainer spelling of it.
-        if not entry and _folder_name(skill.header.name) == folder:
+        if not entry and installer_folder(skill.header.name) == folder:
             entry = entries.get(skill.header.name)
         if origin := _locked_origin(as_dict(entry)):
             return Provenance(origin, lock, is_ours=False)
+    if skill.path and (found := gh_source(skill.header)):
+        return Provenance(found.origin, skill.path, is_ours=False)
     return None
+
+
+def gh_source(header: Header) -> GhSource | None:
+    """What `gh skill install` adds to the frontmatter of a skill that it installs."""
+    metadata = as_dict(header.frontmatter.values.get("metadata"))
+    repository = as_text(metadata.get("github-repo"))
+    if not repository:
+        folder = as_text(metadata.get("local-path"))
+        return GhSource(Origin(SourceKind.FOLDER, folder)) if folder else None
+    ref = as_text(metadata.get("github-pinned")) or as_text(metadata.get("github-ref"))
+    ref = ref.removeprefix("refs/heads/").removeprefix("refs/tags/")
+    path = as_text(metadata.get("github-path")).removesuffix(SKILL_FILE).rstrip("/")
+    origin = Origin(SourceKind.GIT, without_credentials(repository), ref, path)
+    return GhSource(origin, as_text(metadata.get("github-tree-sha")))
 
 
 def _locked_origin(entry: dict[str, object]) -> Origin | None:
@@ -76,8 +97,4 @@ def _locks(world: World, skill: Skill, folder: Path) -> Iterator[tuple[Path, str
         yield world.home / ".agents" / USER_LOCK, target.name
     for each in dict.fromkeys((folder, target)):
         # PROJECT/.agents/skills/NAME, or the same under an agent's own folder.
-        yield each.parent.parent.parent / PROJECT_LOCK, each.name
-
-
-def _folder_name(name: str) -> str:
-    return re.sub(r"[^a-z0-9._]+", "-", name.lower()).strip(".-")
+        yield each.parent.parent.parent / LOCK_FILE, each.name

@@ -4,17 +4,24 @@ from pathlib import Path
 
 from skill_studio.changes.disk import current_bytes
 from skill_studio.changes.plan import Operation, Write
-from skill_studio.sources.installs import Record, record_path
+from skill_studio.sources.installs import Origin, Record, record_path
 from skill_studio.sources.origins.candidates import Candidate, Fetched
 from skill_studio.sources.world import World
 
 
-def recording(
-    world: World, folder: Path, fetched: Fetched, candidate: Candidate
-) -> list[Operation]:
-    """Nothing, when the record says so already."""
-    path = record_path(world, folder)
+def record_of(folder: Path, origin: Origin, candidate: Candidate, zip_encoding: str = "") -> Record:
+    source_hash = candidate.source_hash if candidate.hashed else ""
+    return Record(folder, origin, candidate.stamps, zip_encoding, source_hash)
+
+
+def fetched_record(folder: Path, fetched: Fetched, candidate: Candidate) -> Record:
     origin = fetched.origin._replace(path=candidate.path)
+    return record_of(folder, origin, candidate, fetched.zip_encoding)
+
+
+def recording(world: World, record: Record) -> list[Operation]:
+    """Nothing, when the stored record says so already."""
+    path = record_path(world, record.folder)
     old = current_bytes(path)
-    new = Record(folder, origin, candidate.stamps, fetched.zip_encoding).to_bytes()
+    new = record.to_bytes()
     return [] if old == new else [Write(path, old, new)]

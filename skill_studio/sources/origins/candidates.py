@@ -3,7 +3,7 @@
 import posixpath
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from skill_studio.core.errors import StudioError
 from skill_studio.core.parser import Parser
 from skill_studio.core.skill import SKILL_FILE
 from skill_studio.sources.installs import Origin, SourceKind, Stamp
+from skill_studio.sources.locks.hashing import folder_hash, has_hash
 from skill_studio.sources.origins.address import Address
 from skill_studio.sources.origins.archive import archive_tree
 from skill_studio.sources.origins.folder import folder_tree
@@ -21,6 +22,7 @@ from skill_studio.sources.origins.repository import matching_commit, repository_
 from skill_studio.sources.origins.tree import (
     Allowance,
     File,
+    Form,
     Gathered,
     Refused,
     Tree,
@@ -47,6 +49,21 @@ class Candidate:
     """Why it cannot be installed."""
     links: Mapping[str, str] = field(default_factory=dict)
     """Those that leave its folder, with where each points."""
+    hashed: Mapping[str, bytes] | None = field(default=None, repr=False)
+    """What a lock's hash covers, where that is not `files`: no links, but a repository's litter."""
+
+    @property
+    def contents(self) -> dict[str, bytes]:
+        return {name: file.data for name, file in self.files.items()}
+
+    @property
+    def source_hash(self) -> str:
+        return folder_hash(self.hashed or self.contents)
+
+    def has_hash(self, wanted: str) -> bool:
+        if self.hashed and has_hash(self.hashed, wanted):
+            return True
+        return has_hash(self.contents, wanted)
 
     @property
     def stamps(self) -> dict[str, Stamp]:
@@ -112,29 +129,82 @@ def fetch(
                 tree, warning = cleanup.enter_context(archive)
             else:
                 tree = folder_tree(Path(address.target), tracker)
-            if only is None:
-                folders = _skill_folders(tree, address)
-            else:
-                folders = [
-                    path
-                    for path in dict.fromkeys(only)
-                    if posixpath.join(path, SKILL_FILE) in tree.members
-                ]
-            gathered = dict(_gather(tree, folders, world))
-            contents = _read(tree, _members_of(gathered.values()), tracker)
+            candidates, contents = _candidates(world, tree, address, parser, tracker, only)
         if address.kind is SourceKind.FOLDER:
             commit = matching_commit(world, Path(address.target), contents, tracker)
     except OSError as error:
         raise StudioError(
             f"{address.location} could not be fetched ({str(error.strerror).lower()})."
         ) from None
-    candidates = [
-        _candidate(path, each, tree, contents, address, world, parser)
-        for path, each in gathered.items()
-    ]
-    candidates.sort(key=lambda each: sort_key(folded(each.name)))
     origin = Origin(address.kind, address.location, address.ref, address.path, commit)
     return Fetched(origin, tuple(candidates), address.zip_encoding, warning)
+
+
+def read_candidates(
+    world: World,
+    tree: Tree,
+    address: Address,
+    parser: Parser,
+    tracker: ProgressTracker,
+    only: Sequence[str] | None = None,
+) -> list[Candidate]:
+    """Of a source that is open already."""
+    return _candidates(world, tree, address, parser, tracker, only)[0]
+
+
+def _candidates(
+    world: World,
+    tree: Tree,
+    address: Address,
+    parser: Parser,
+    tracker: ProgressTracker,
+    only: Sequence[str] | None,
+) -> tuple[list[Candidate], dict[str, bytes]]:
+    """With the bytes of each member that was read."""
+    if only is None:
+        folders = _skill_folders(tree, address)
+    else:
+        folders = [
+            path for path in dict.fromkeys(only) if posixpath.join(path, SKILL_FILE) in tree.members
+        ]
+    gathered = dict(_gather(tree, folders, world))
+    contents = _read(tree, _members_of(gathered.values()), tracker)
+    litter = _litter(tree, set(folders))
+    candidates = []
+    for path, each in gathered.items():
+        candidate = _candidate(path, each, tree, contents, address, world, parser)
+        if isinstance(each, Gathered):
+            hashed = _hashed(path, each, contents, litter.get(path, {}))
+            candidate = replace(candidate, hashed=hashed)
+        candidates.append(candidate)
+    candidates.sort(key=lambda each: sort_key(folded(each.name)))
+    return candidates, contents
+
+
+def _litter(tree: Tree, folders: set[str]) -> dict[str, dict[str, bytes]]:
+    """By skill folder. Past the limits there is none: it must not stand in an install's way."""
+    holders = {}
+    for name, member in tree.litter.items():
+        for folder in folders.intersection(_parents(name)):
+            if member.form is Form.FILE:
+                holders[name] = folder
+    size = sum(tree.litter[name].size for name in holders)
+    if not holders or len(holders) > limits.INSTALL_FILES or size > limits.INSTALL_BYTES:
+        return {}
+    litter: dict[str, dict[str, bytes]] = {}
+    for (name, folder), data in zip(holders.items(), tree.read(list(holders)), strict=True):
+        litter.setdefault(folder, {})[name[len(folder) :].lstrip("/")] = data
+    return litter
+
+
+def _hashed(
+    path: str, gathered: Gathered, contents: Mapping[str, bytes], litter: Mapping[str, bytes]
+) -> dict[str, bytes] | None:
+    hashed = dict(litter)
+    for name, held_by in gathered.members.items():
+        if held_by == posixpath.join(path, name):
+            hashed[name] = contents[held_by]
+    return None if hashed.keys() == gathered.members.keys() else hashed
 
 
 def _skill_folders(tree: Tree, address: Address) -> list[str]:

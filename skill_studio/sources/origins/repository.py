@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -32,9 +33,11 @@ _FETCH = (
     "--no-tags",
     "--no-recurse-submodules",
 )
+_ALL_REFS = ("+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*")
 _FORMS = {"120000": Form.LINK, "160000": Form.SUBMODULE}
 _EXECUTABLE_MODE = "100755"
 _SHA1_DIGITS = 40
+_SEARCHED_COMMITS = 200
 _NEEDS_LOGIN = re.compile(
     r"terminal prompts disabled|Authentication failed|Permission denied \(|Host key verification"
 )
@@ -61,6 +64,44 @@ def repository_tree(world: World, address: Address, tracker: ProgressTracker) ->
             repository.settle_ref()
         commit = repository.fetch()
         yield Snapshot(repository.tree(commit), repository.address, commit)
+
+
+@contextmanager
+def repository_history(
+    world: World, address: Address, refs: Sequence[str], tracker: ProgressTracker
+) -> Iterator["History"]:
+    """Several refs of one repository, from one fetch."""
+    for ref in refs:
+        check_ref(ref)
+    if not os.path.isabs(address.target):
+        check_remote(address.target)
+    with scratch_folder() as scratch:
+        tracker.report(f"Fetching {address.location}")
+        repository = _Repository(Git(world, scratch, tracker), scratch, address)
+        repository.ask("init", "--bare", "--quiet", "--template=")
+        yield History(repository, repository.fetch_all(list(dict.fromkeys(refs))))
+
+
+class History:
+    def __init__(self, repository: "_Repository", commits: Mapping[str, str]) -> None:
+        self._repository = repository
+        self._commits = commits
+        self.tree = lru_cache(maxsize=4)(repository.tree)
+
+    def versions(self, ref: str, path: str) -> Iterator[str]:
+        """The ref's commit. For a branch or a tag, then the earlier ones that changed `path`."""
+        tip = self._commits[ref]
+        yield tip
+        if tip == ref:
+            return
+        most = f"--max-count={_SEARCHED_COMMITS}"
+        listed = self._repository.ask(
+            "--literal-pathspecs", "rev-list", "--full-history", most, tip, "--", path or "."
+        )
+        yield from (commit for commit in listed.decode().split() if commit != tip)
+
+    def is_tree(self, commit: str, path: str, tree_id: str) -> bool:
+        return self._repository.object_id(f"{commit}:{path}") == tree_id
 
 
 class _Repository:
@@ -111,19 +152,40 @@ class _Repository:
             self.ask(*shallow)
         elif not self._git.run("--git-dir=.", *shallow, guard=self._check_size).is_ok:
             # A shortened commit can be found only in the whole history.
-            self.ask(
-                *_FETCH, "--", target, "+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"
-            )
+            self.ask(*_FETCH, "--", target, *_ALL_REFS)
             wanted = ref
-        done = self._git.run(
-            "--git-dir=.", "rev-parse", "--verify", "--quiet", f"{wanted}^{{commit}}"
-        )
-        if not done.is_ok:
+        return self._commit(wanted, ref)
+
+    def fetch_all(self, refs: Sequence[str]) -> dict[str, str]:
+        """Each ref's commit. Where one is no commit, recent history comes too."""
+        target = self.address.target
+        commits = [ref for ref in refs if _COMMIT.fullmatch(ref)]
+        depth = 1 if len(commits) == len(refs) else _SEARCHED_COMMITS
+        names = {ref: f"refs/wanted/{number}" for number, ref in enumerate(refs)}
+        specs = {ref: f"{ref or 'HEAD'}:{name}" for ref, name in names.items()}
+        shallow = (*_FETCH, f"--depth={depth}", "--", target, *specs.values())
+        if not commits:
+            self.ask(*shallow)
+        elif not self._git.run("--git-dir=.", *shallow, guard=self._check_size).is_ok:
+            # Not every server gives out a commit by its id.
+            others = [spec for ref, spec in specs.items() if ref not in commits]
+            self.ask(*_FETCH, "--", target, *_ALL_REFS, *others)
+            names.update(zip(commits, commits, strict=True))
+        return {ref: self._commit(name, ref) for ref, name in names.items()}
+
+    def object_id(self, name: str) -> str:
+        done = self._git.run("--git-dir=.", "rev-parse", "--verify", "--quiet", name)
+        return done.output.decode().strip() if done.is_ok else ""
+
+    def _commit(self, name: str, ref: str) -> str:
+        commit = self.object_id(f"{name}^{{commit}}")
+        if not commit:
             raise StudioError(f'{self.address.location} has no branch, tag or commit "{ref}".')
-        return done.output.decode().strip()
+        return commit
 
     def tree(self, commit: str) -> Tree:
         members: dict[str, Member] = {}
+        litter: dict[str, Member] = {}
         objects: dict[str, str] = {}
         listed = self.ask("ls-tree", "-r", "-l", "-z", commit)
         for (mode, _, object_id, size), name in _rows(listed):
@@ -131,9 +193,9 @@ class _Repository:
                 raise StudioError(
                     f'{self.address.location} is refused: "{name}" leads out of the repository.'
                 )
-            if not tree.is_litter(name):
-                members[name] = _member(mode, size)
-                objects[name] = object_id
+            table = litter if tree.is_litter(name) else members
+            table[name] = _member(mode, size)
+            objects[name] = object_id
 
         def read(names: Sequence[str]) -> Iterator[bytes]:
             wanted = "".join(f"{objects[name]}\n" for name in names)
@@ -141,7 +203,7 @@ class _Repository:
             end = 0
             for name in names:
                 start = batch.index(b"\n", end) + 1
-                end = start + members[name].size + 1
+                end = start + (members.get(name) or litter[name]).size + 1
                 yield batch[start : end - 1]
 
         links = [name for name in members if members[name].form is Form.LINK]
@@ -150,7 +212,7 @@ class _Repository:
             allowance.spend(members[name].size)
         for name, target in zip(links, read(links), strict=True):
             members[name] = members[name]._replace(target=target.decode("utf-8", "replace"))
-        return Tree(members, read)
+        return Tree(members, read, litter)
 
 
 def _member(mode: str, stated_size: str) -> Member:

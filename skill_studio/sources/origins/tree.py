@@ -4,7 +4,7 @@ import re
 import unicodedata
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cached_property
 from typing import NamedTuple
@@ -61,6 +61,8 @@ class Tree:
     """By path, with `/`. Folders are implied."""
     read: Callable[[Sequence[str]], Iterable[bytes]]
     """The bytes of these members, in order, each no longer than its stated size."""
+    litter: Mapping[str, Member] = field(default_factory=dict)
+    """What a repository holds but we never install. It can be read, as a lock's hash covers it."""
 
     @cached_property
     def _names(self) -> list[str]:

@@ -1,0 +1,107 @@
+"""What other changes mean for a project's lock file."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from skill_studio.changes.install.records import recording
+from skill_studio.changes.locking.project import open_project
+from skill_studio.changes.locking.rows import row_of, writing
+from skill_studio.changes.locking.sync import removal
+from skill_studio.changes.plan import Operation, Plan
+from skill_studio.core.errors import StudioError
+from skill_studio.engine.catalog import Catalog
+from skill_studio.sources.installs import Record, SourceKind
+from skill_studio.sources.locks.file import LOCK_FILE, LockFile, Row, read_lock
+from skill_studio.sources.reader import located
+from skill_studio.sources.repository import project_folders
+from skill_studio.sources.world import World
+
+
+def _nearest_lock(world: World) -> tuple[LockFile | None, tuple[str, ...]]:
+    """With a warning in its place if it cannot be read, which stops no other change."""
+    for folder in project_folders(world):
+        try:
+            lock = read_lock(world, folder)
+        except StudioError as error:
+            return None, (str(error),)
+        if lock.content is not None:
+            return lock, ()
+    return None, ()
+
+
+def _is_covered(lock: LockFile, folder: Path) -> bool:
+    """It lies in one of the skills folders beside the lock file."""
+    project = located(lock.path).parent
+    return project in located(folder).parents[1:3]
+
+
+def recorded(world: World, skills: Sequence[tuple[Record, Mapping[str, bytes]]]) -> Plan:
+    """The records of skills that are installed or updated. Our rows for them move along."""
+    lock, fault = _nearest_lock(world)
+    operations: list[Operation] = []
+    changes: dict[str, Row | None] = {}
+    unlocked = False
+    warnings = list(fault) if skills else []
+    for record, contents in skills:
+        name = record.folder.name
+        if lock and _is_covered(lock, record.folder):
+            old = lock.row_for(name)
+            if old is None:
+                unlocked = True
+            elif old.is_ours and record.origin.kind != SourceKind.ARCHIVE:
+                row = row_of(old.name, record, contents, lock.path.parent)
+                changes[old.name] = row
+                record = record._replace(locked=row.hash)
+            else:
+                warnings.append(
+                    f"The entry of {name} in {LOCK_FILE} stays as it is, and sync goes by that. "
+                    "To pin this version: skill-studio lock"
+                )
+        operations += recording(world, record)
+    notes = []
+    if lock and (written := writing(lock, changes)):
+        operations += written
+        notes.append(f"{LOCK_FILE} follows. Commit it, so that teammates can sync.")
+    if unlocked:
+        notes.append(f"To add what is new to {LOCK_FILE}: skill-studio lock")
+    return Plan("", tuple(operations), tuple(notes), tuple(warnings))
+
+
+def leaving_warnings(world: World, items: Sequence[Path]) -> list[str]:
+    """For skills that leave their place while their rows stay."""
+    lock, _ = _nearest_lock(world)
+    warnings = []
+    for item in items:
+        if lock and _is_covered(lock, item) and lock.row_for(item.name):
+            warnings.append(
+                f"{LOCK_FILE} still lists {item.name}, so sync would bring it back. "
+                "Once no copy is left, skill-studio lock --prune drops the entry."
+            )
+    return warnings
+
+
+def unlocking(catalog: Catalog, items: Sequence[Path]) -> tuple[Plan, list[Path]]:
+    """Removes those that we locked, with their links and rows. The other items are returned."""
+    lock, _ = _nearest_lock(catalog.world)
+    ours = {}
+    for item in items:
+        row = lock.row_for(item.name) if lock and _is_covered(lock, item) else None
+        if row and row.is_ours:
+            ours[item] = row
+    if not ours:
+        return Plan(""), list(items)
+    project = open_project(catalog)
+    operations: list[Operation] = []
+    others = [item for item in items if item not in ours]
+    changes: dict[str, Row | None] = {}
+    for item, row in ours.items():
+        copies = project.copies(item.name)
+        # Another copy may hold other work, and goes on needing the row.
+        if len(copies) != 1 or located(item).parent not in project.folders:
+            others.append(item)
+        elif row.name not in changes:
+            operations += removal(project, copies[0])
+            changes[row.name] = None
+    operations += writing(project.lock, changes)
+    notes = [f"{name} leaves {LOCK_FILE}, so a teammate's sync removes it too." for name in changes]
+    return Plan("", tuple(operations), tuple(notes)), others

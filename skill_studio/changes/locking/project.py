@@ -1,0 +1,131 @@
+"""A project's lock file and skills folders, and the agents that read them."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import NamedTuple
+
+from skill_studio.agents.registry import AGENTS, rule_set
+from skill_studio.core.errors import StudioError
+from skill_studio.core.skill import Kind, Tier
+from skill_studio.engine.catalog import Catalog
+from skill_studio.engine.survey import Extras
+from skill_studio.sources.locks.file import LOCK_FILE, LockFile, Row, installer_folder, read_lock
+from skill_studio.sources.origins.tree import escapes, folded, is_litter, is_usable_name
+from skill_studio.sources.reader import Reader, real
+from skill_studio.sources.repository import project_folders
+from skill_studio.sources.world import World
+
+SHARED_FOLDER = ".agents/skills"
+
+
+class Agent(NamedTuple):
+    title: str
+    folders: tuple[Path, ...]
+    """The project's skills folders that it reads. New skills go in the first."""
+
+
+@dataclass(frozen=True, slots=True)
+class Project:
+    world: World
+    root: Path
+    lock: LockFile
+    folders: tuple[Path, ...]
+    """Every agent's skills folder that lies in the project, with links resolved."""
+    agents: tuple[Agent, ...]
+    """The chosen agent, and those in use here."""
+
+    def folder_name(self, row: Row) -> str:
+        """Checked, so that it names one entry of a skills folder."""
+        name = row.folder_name
+        if escapes(row.name) or not is_usable_name(name, self.world.platform) or is_litter(name):
+            raise StudioError(
+                f'The entry "{row.name}" of {LOCK_FILE} is refused. '
+                "Its name cannot be that of a folder among the project's skills."
+            )
+        if row.is_ours or any(self.entries(name)):
+            return name
+        for other in (installer_folder(row.name), row.name):
+            if is_usable_name(other, self.world.platform) and any(self.entries(other)):
+                return other
+        return name
+
+    def rows_by_folder(self) -> dict[str, Row]:
+        rows = {}
+        first: dict[str, Row] = {}
+        for row in self.lock.rows.values():
+            name = self.folder_name(row)
+            other = first.setdefault(folded(name), row)
+            if other is not row:
+                raise StudioError(
+                    f'"{other.name}" and "{row.name}" in {LOCK_FILE} would share one folder.'
+                )
+            rows[name] = row
+        return rows
+
+    def entries(self, name: str) -> Iterator[Path]:
+        return (each / name for each in self.folders if os.path.lexists(each / name))
+
+    def copies(self, name: str) -> list[Path]:
+        """Where the skill's files are. A link that leads elsewhere stands for itself."""
+        places = []
+        for entry in self.entries(name):
+            target = Path(real(entry))
+            is_among_skills = target.name == name and target.parent in self.folders
+            places.append(target if is_among_skills else entry)
+        return list(dict.fromkeys(places))
+
+    def installed(self) -> dict[str, list[Path]]:
+        """By folder name."""
+        names: set[str] = set()
+        for folder in filter(os.path.isdir, self.folders):
+            names.update(os.listdir(folder))
+        installed = {}
+        for name in sorted(names):
+            if copies := list(filter(os.path.isdir, self.copies(name))):
+                installed[name] = copies
+        return installed
+
+    def writable(self, folder: Path) -> Path:
+        """A repository can hold a link in the place of a skills folder."""
+        target = Path(real(folder))
+        if target not in self.folders:
+            raise StudioError(
+                f"{self.world.pretty(folder)} is a link that leads to {self.world.pretty(target)}, "
+                "which is no place for this project's skills. Nothing was changed."
+            )
+        return target
+
+
+def open_project(catalog: Catalog) -> Project:
+    """The nearest folder with a lock file, up to the repository's root; or the working folder."""
+    world = catalog.world
+    candidates = project_folders(world)
+    if not candidates:
+        raise StudioError("The home folder is not a project. Go to one, or give --project.")
+    locked = (each for each in candidates if os.path.lexists(each / LOCK_FILE))
+    root = Path(real(next(locked, world.cwd)))
+    lock = read_lock(world, root)
+    at_root = replace(world, cwd=root, added_dirs=(), skills_dirs=(), plugin_dirs=())
+    reader = Reader()
+    known = [root / SHARED_FOLDER]
+    agents = []
+    for rules in map(rule_set, AGENTS):
+        folders = []
+        for each in rules.scanner.survey(at_root, reader, Extras()).roots:
+            holds_skills = each.tier is Tier.PROJECT and each.kind is Kind.SKILL
+            if holds_skills and each.path and each.path.parent.parent == root:
+                folders.append(each.path)
+        known += folders
+        if folders and (rules.name == catalog.rules.name or rules.about.is_in_use(at_root)):
+            agents.append(Agent(rules.title, tuple(folders)))
+    targets = dict.fromkeys(Path(real(each)) for each in known)
+    inside = tuple(each for each in targets if _may_hold_skills(root, each))
+    return Project(world, root, lock, inside, tuple(agents))
+
+
+def _may_hold_skills(root: Path, folder: Path) -> bool:
+    if root not in folder.parents or is_litter(folder.relative_to(root).as_posix()):
+        return False
+    return "skill" in folder.name.lower()

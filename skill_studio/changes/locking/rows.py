@@ -1,0 +1,101 @@
+"""Making rows, and writing them so that every other byte of the lock file stays."""
+
+import codecs
+import json
+import os
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+from skill_studio.changes.edits.json_text import edited
+from skill_studio.changes.plan import Operation, Write
+from skill_studio.core.errors import StudioError
+from skill_studio.core.parser import Parser
+from skill_studio.core.skill import SKILL_FILE
+from skill_studio.sources.installs import Record, SourceKind
+from skill_studio.sources.locks.file import (
+    LOCAL_TYPE,
+    LOCK_FILE,
+    OUR_KEY,
+    VERSION,
+    LockFile,
+    Row,
+    installer_folder,
+)
+from skill_studio.sources.locks.hashing import folder_hash, lf_hash
+from skill_studio.sources.reader import real
+
+_GITHUB = re.compile(r"https://github\.com/([^/]+/[^/]+?)(?:\.git)?/?")
+
+
+def row_name(record: Record, contents: Mapping[str, bytes], parser: Parser) -> str:
+    return parser.read(contents[SKILL_FILE]).header.name.strip() or record.folder.name
+
+
+def row_of(name: str, record: Record, contents: Mapping[str, bytes], project: Path) -> Row:
+    """`contents` are the files as they were installed. The keys come in the installer's order."""
+    origin = record.origin
+    data: dict[str, object] = {}
+    extras: dict[str, object] = {"version": VERSION}
+    if origin.kind == SourceKind.FOLDER:
+        folder = Path(origin.location, origin.path)
+        data = {"source": _relative(folder, project), "sourceType": LOCAL_TYPE}
+        # The installer would take a `ref` for a part of the path.
+        if origin.commit and not folder.is_relative_to(project):
+            extras["commit"] = origin.commit
+    else:
+        data = _git_keys(origin.location, origin.commit)
+        data["skillPath"] = f"{origin.path}/{SKILL_FILE}".lstrip("/")
+        if origin.ref:
+            extras["follows"] = origin.ref
+    data["computedHash"] = record.source_hash or folder_hash(contents)
+    if record.folder.name != installer_folder(name):
+        extras["folder"] = record.folder.name
+    files_hash = lf_hash(contents)
+    if files_hash != data["computedHash"]:
+        extras["filesHash"] = files_hash
+    return Row(name, {**data, OUR_KEY: extras})
+
+
+def _git_keys(location: str, commit: str) -> dict[str, object]:
+    if github := _GITHUB.fullmatch(location):
+        return {"source": github[1], "ref": commit, "sourceType": "github"}
+    url = Path(location).as_uri() if os.path.isabs(location) else location
+    return {"source": url, "sourceUrl": url, "ref": commit, "sourceType": "git"}
+
+
+def _relative(folder: Path, project: Path) -> str:
+    if folder.drive != project.drive:
+        return folder.as_posix()
+    path = Path(os.path.relpath(real(folder), real(project))).as_posix()
+    return path if path.startswith("../") else f"./{path}"
+
+
+def writing(lock: LockFile, changes: Mapping[str, Row | None]) -> list[Operation]:
+    """`None` drops a row. A new one takes its place in the order of names."""
+    if not changes:
+        return []
+    entries = {name: row.data for name, row in lock.rows.items()}
+    names = list(entries)
+    for name, row in sorted(changes.items()):
+        if row is None:
+            names.remove(name)
+            continue
+        if name not in entries:
+            later = (at for at, other in enumerate(names) if other > name)
+            names.insert(next(later, len(names)), name)
+        entries[name] = row.data
+    skills = {name: entries[name] for name in names}
+    if lock.content is None:
+        text = json.dumps({"version": VERSION, "skills": skills}, indent=2, ensure_ascii=False)
+        return [Write(lock.path, None, f"{text}\n".encode())]
+    mark = codecs.BOM_UTF8 if lock.content.startswith(codecs.BOM_UTF8) else b""
+    try:
+        _, versions = edited(lock.content.decode("utf-8-sig"), ("skills",), skills)
+    except UnicodeDecodeError:
+        raise StudioError(f"{LOCK_FILE} is not saved as UTF-8, and is left as it is.") from None
+    except ValueError as error:
+        raise StudioError(f"{LOCK_FILE} {error}, and is left as it is.") from None
+    if not versions:
+        return []
+    return [Write(lock.path, lock.content, mark + versions[-1].encode())]

@@ -1,0 +1,127 @@
+"""The plan that makes a project match its lock file."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from skill_studio.changes.disk import fingerprint
+from skill_studio.changes.install.merge import creation, merge
+from skill_studio.changes.install.records import record_of, recording
+from skill_studio.changes.locking.drift import Standing, Status, standings
+from skill_studio.changes.locking.project import Project
+from skill_studio.changes.plan import Operation, Plan, Remove
+from skill_studio.core.parser import Parser
+from skill_studio.core.text import plural
+from skill_studio.sources.installs import Origin, SourceKind, record_path
+from skill_studio.sources.locks.file import LOCK_FILE
+from skill_studio.sources.locks.restoring import origin_of, restore, wanted_by
+from skill_studio.sources.origins.candidates import Candidate
+from skill_studio.sources.origins.progress import ProgressTracker
+from skill_studio.sources.reader import real
+
+_FETCHED = (Status.MISSING, Status.OUTDATED, Status.EDITED)
+
+
+class Step(NamedTuple):
+    standing: Standing
+    origin: Origin | None = None
+    candidate: Candidate | None = None
+    """What the lock file names, if that had to be fetched."""
+
+    @property
+    def loses_edits(self) -> bool:
+        status = self.standing.status
+        copy = self.standing.copy
+        if copy and status is Status.DROPPED:
+            return copy.as_installed() is None
+        if copy and self.candidate and status is Status.EDITED:
+            return not copy.holds(self.candidate)
+        return False
+
+
+def find_steps(
+    project: Project, parser: Parser, tracker: ProgressTracker | None = None
+) -> list[Step]:
+    """Fetches what is not here already. One source that fails is an error for the whole."""
+    found = standings(project)
+    wanted = {}
+    for each in found:
+        if each.row and each.status in _FETCHED:
+            wanted[each.folder] = wanted_by(each.row, project.root)
+    restored = restore(project.world, list(wanted.values()), parser, tracker)
+    steps = []
+    for each in found:
+        if each.row is None or each.folder not in wanted:
+            steps.append(Step(each))
+            continue
+        candidate, commit = restored[wanted[each.folder]]
+        origin = origin_of(each.row, project.root)._replace(commit=commit)
+        if origin.kind == SourceKind.GIT or not commit:
+            origin = origin._replace(path=candidate.path)
+        steps.append(Step(each, origin, replace(candidate, name=each.name)))
+    return steps
+
+
+def sync_plan(project: Project, steps: Sequence[Step], *, overwrite: bool = False) -> Plan:
+    """A skill with edits is left whole, unless `overwrite` says that the lock file wins."""
+    operations: list[Operation] = []
+    names = []
+    notes = []
+    warnings = []
+    for step in steps:
+        standing = step.standing
+        place = project.world.pretty(standing.folder)
+        own: list[Operation] = []
+        if standing.status is Status.SKIPPED:
+            warnings.append(f"{standing.name} {standing.meaning}.")
+        elif step.loses_edits and not overwrite:
+            warnings.append(f"{place} is left as it is: it does not match {LOCK_FILE}.")
+        else:
+            own += file_operations(project, step)
+            if step.loses_edits:
+                warnings.append(f"Your edits in {place} are overwritten; undo brings them back.")
+            if standing.status is Status.DROPPED:
+                notes.append(f"{standing.name} {standing.meaning}, and goes to the trash.")
+        for agent, link in standing.links:
+            own.append(link)
+            if standing.status is Status.UNLINKED:
+                notes.append(f"{standing.name} gets a link for {agent}.")
+        if own:
+            names.append(standing.name)
+        operations += own
+    if not operations and not warnings:
+        notes.append(f"The project matches {LOCK_FILE}.")
+    names = list(dict.fromkeys(names))
+    subject = names[0] if len(names) == 1 else plural(len(names), "skill")
+    title = f"Sync {subject} with {LOCK_FILE}"
+    return Plan(title, tuple(operations), tuple(notes), tuple(warnings))
+
+
+def file_operations(project: Project, step: Step) -> Iterator[Operation]:
+    standing, origin, candidate = step
+    folder = standing.folder
+    copy = standing.copy
+    if standing.status is Status.DROPPED:
+        yield from removal(project, folder)
+    if not (origin and candidate and standing.row):
+        return
+    if copy and copy.is_plain:
+        yield from merge(folder, copy.stamps, candidate.files).operations
+    else:
+        if copy:
+            yield Remove(folder, fingerprint(folder))
+        yield creation(folder, candidate.files)
+    record = record_of(folder, origin, candidate)
+    yield from recording(project.world, record._replace(locked=standing.row.hash))
+
+
+def removal(project: Project, folder: Path) -> Iterator[Operation]:
+    """A skill's folder, with the agents' links to it and its record."""
+    for entry in project.entries(folder.name):
+        if entry != folder and real(entry) == str(folder):
+            yield Remove(entry)
+    yield Remove(folder, fingerprint(folder))
+    record = record_path(project.world, folder)
+    if record.exists():
+        yield Remove(record)

@@ -1,0 +1,1 @@
+"""A project's `skills-lock.json`, in the format of the `skills` installer."""
