@@ -7,7 +7,8 @@ from pathlib import Path
 from skill_studio.changes.disk import fingerprint
 from skill_studio.changes.install.impact import impact
 from skill_studio.changes.install.merge import creation
-from skill_studio.changes.install.records import recording
+from skill_studio.changes.install.records import fetched_record
+from skill_studio.changes.locking.following import recorded
 from skill_studio.changes.plan import Operation, Plan, Remove
 from skill_studio.changes.targets import home_of
 from skill_studio.core.errors import StudioError
@@ -56,6 +57,7 @@ def install_plan(
     notes: list[str] = []
     warnings: list[str] = []
     new: list[Candidate] = []
+    records = []
     for candidate in picked:
         folder = home / candidate.name
         if candidate in in_the_way:
@@ -64,11 +66,16 @@ def install_plan(
         elif os.path.lexists(folder):
             notes.append(f"{candidate.name} is already installed.")
             if real(folder) != real(Path(fetched.origin.location, candidate.path)):
-                operations += recording(world, Path(real(folder)), fetched, candidate)
+                record = fetched_record(Path(real(folder)), fetched, candidate)
+                records.append((record, candidate.contents))
             continue
         new.append(candidate)
         operations.append(creation(folder, candidate.files))
-        operations += recording(world, folder, fetched, candidate)
+        records.append((fetched_record(folder, fetched, candidate), candidate.contents))
+    bookkeeping = recorded(world, records)
+    operations += bookkeeping.operations
+    notes += bookkeeping.notes
+    warnings += bookkeeping.warnings
     names = {folded(each.name): each for each in picked}
     for other in fetched.candidates:
         chosen = names.get(folded(other.name), other)

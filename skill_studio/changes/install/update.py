@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from skill_studio.changes.edits.frontmatter import with_name
 from skill_studio.changes.install.merge import Merge, merge
-from skill_studio.changes.install.records import recording
-from skill_studio.changes.plan import Plan
+from skill_studio.changes.install.records import fetched_record
+from skill_studio.changes.locking.following import recorded
+from skill_studio.changes.plan import Operation, Plan
 from skill_studio.changes.targets import OWN_TIERS
 from skill_studio.core.errors import StudioError
 from skill_studio.core.parser import Parser
@@ -160,7 +161,8 @@ def _as_renamed(
 
 def update_plan(world: World, updates: Sequence[Update], *, overwrite: bool = False) -> Plan:
     """A skill with a conflict is left whole, unless `overwrite` says that the source wins."""
-    operations = []
+    operations: list[Operation] = []
+    records = []
     names = []
     notes = []
     warnings = []
@@ -177,10 +179,9 @@ def update_plan(world: World, updates: Sequence[Update], *, overwrite: bool = Fa
             if not is_same:
                 if fetched.warning and fetched.warning not in warnings:
                     warnings.append(fetched.warning)
-                operations += [
-                    *merged.operations,
-                    *recording(world, record.folder, fetched, candidate),
-                ]
+                operations += merged.operations
+                new_record = fetched_record(record.folder, fetched, candidate)
+                records.append((new_record, candidate.contents))
                 names.append(name)
             now = fetched.origin._replace(path=candidate.path).describe(world)
             notes.append(f"{name} is up to date." if is_same else f"{name} follows {now}.")
@@ -188,6 +189,10 @@ def update_plan(world: World, updates: Sequence[Update], *, overwrite: bool = Fa
                 warnings.append(
                     f"{name}: your edits to {edited} are overwritten; undo brings them back."
                 )
+    bookkeeping = recorded(world, records)
+    operations += bookkeeping.operations
+    notes += bookkeeping.notes
+    warnings += bookkeeping.warnings
     if not updates:
         notes.append("No skill here was installed by Skill Studio.")
     subject = names[0] if len(names) == 1 else plural(len(names), "skill")

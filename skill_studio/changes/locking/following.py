@@ -12,6 +12,7 @@ from skill_studio.core.errors import StudioError
 from skill_studio.engine.catalog import Catalog
 from skill_studio.sources.installs import Record, SourceKind
 from skill_studio.sources.locks.file import LOCK_FILE, LockFile, Row, read_lock
+from skill_studio.sources.locks.hashing import has_hash
 from skill_studio.sources.reader import located
 from skill_studio.sources.repository import project_folders
 from skill_studio.sources.world import World
@@ -52,6 +53,8 @@ def recorded(world: World, skills: Sequence[tuple[Record, Mapping[str, bytes]]])
                 row = row_of(old.name, record, contents, lock.path.parent)
                 changes[old.name] = row
                 record = record._replace(locked=row.hash)
+            elif has_hash(contents, old.hash) or record.source_hash == old.hash:
+                record = record._replace(locked=old.hash)
             else:
                 warnings.append(
                     f"The entry of {name} in {LOCK_FILE} stays as it is, and sync goes by that. "

@@ -83,10 +83,11 @@ def sync_plan(project: Project, steps: Sequence[Step], *, overwrite: bool = Fals
                 warnings.append(f"Your edits in {place} are overwritten; undo brings them back.")
             if standing.status is Status.DROPPED:
                 notes.append(f"{standing.name} {standing.meaning}, and goes to the trash.")
+            if standing.status is Status.MISSING:
+                notes.append(f"{standing.name} goes in {place}.")
         for agent, link in standing.links:
             own.append(link)
-            if standing.status is Status.UNLINKED:
-                notes.append(f"{standing.name} gets a link for {agent}.")
+            notes.append(f"{project.world.pretty(link.path)} is a new link, for {agent}.")
         if own:
             names.append(standing.name)
         operations += own
