@@ -40,6 +40,8 @@ COMMANDS = {
     "trash": "List, restore or delete what changes have taken away",
     "install": "Install skills from a folder, an archive or a git repository",
     "update": "Bring installed skills up to date with their source",
+    "lock": "Pin the project's installed skills in skills-lock.json",
+    "sync": "Make the project's skills match skills-lock.json",
     "pack": "Make a zip of a skill that can be uploaded",
     "plugin": "Make a folder of skills a plugin and a marketplace",
     "fit": "Get under the budget without losing a skill in use",

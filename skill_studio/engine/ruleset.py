@@ -248,6 +248,12 @@ class Offering(NamedTuple):
     """`None` when the marketplace only points to its files."""
 
 
+class LackingPlugin(NamedTuple):
+    id: str
+    commands: tuple[str, ...]
+    """The agent's own, which install it for the project."""
+
+
 class Market(NamedTuple):
     """What is known of plugins beyond their skills. It is read only when someone asks."""
 
@@ -257,6 +263,8 @@ class Market(NamedTuple):
     """The plugins of a name that could be installed."""
     install_command: Callable[[Plugin], str]
     offerings: Callable[[Scanner, Survey], list[Offering]]
+    lacking: Callable[[Survey], list[LackingPlugin]]
+    """Those that the project's settings switch on, and that are not installed for it."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,7 +5,7 @@ from skill_studio.agents.claude.frontmatter import PARSER
 from skill_studio.agents.claude.lister import ClaudeLister
 from skill_studio.agents.claude.logged import RECORDED_RELEASE
 from skill_studio.agents.claude.places import logs_folder
-from skill_studio.agents.claude.plugins import market
+from skill_studio.agents.claude.plugins import expected, market
 from skill_studio.agents.claude.plugins.validation import misfits
 from skill_studio.agents.claude.projects import known_projects
 from skill_studio.agents.claude.runner import ClaudeRunner
@@ -45,6 +45,8 @@ RULES = RuleSet(
     logs_folder,
     manifest_misfits=misfits,
     client=Client("claude", "@anthropic-ai/claude-code", f"{__name__}.client"),
-    market=Market(market.parts, market.offered, market.install_command, market.offerings),
+    market=Market(
+        market.parts, market.offered, market.install_command, market.offerings, expected.lacking
+    ),
     projects=known_projects,
 )

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from skill_studio.changes.disk import current_bytes
-from skill_studio.changes.plan import Copy, Create, Link, Operation, Plan, Remove, Write
+from skill_studio.changes.locking.following import leaving_warnings, unlocking
+from skill_studio.changes.plan import Copy, Create, Link, Operation, Plan, Remove, Write, combined
 from skill_studio.changes.skills.links import (
     known_links,
     leads_to,
@@ -35,7 +36,7 @@ def move_plan(catalog: Catalog, skills: Sequence[Skill], tier: Tier) -> Plan:
     places = _destinations(catalog, skills, tier, is_move=True)
     moves = {item_of(skill): path for skill, path in places}
     operations = moving(catalog, moves, ((skill, as_moved(skill, path)) for skill, path in places))
-    warnings = []
+    warnings = leaving_warnings(catalog.world, list(moves))
     for skill, path in places:
         if not is_link(path):
             warnings += clashes(catalog, _own_name(skill), tier, leaving=skill)
@@ -96,7 +97,7 @@ def link_plan(catalog: Catalog, skills: Sequence[Skill], tier: Tier) -> Plan:
 def remove_plan(catalog: Catalog, skills: Sequence[Skill]) -> Plan:
     require_movable(catalog, skills)
     world = catalog.world
-    items = [item_of(skill) for skill in distinct(skills)]
+    unlocked, items = unlocking(catalog, [item_of(skill) for skill in distinct(skills)])
     records = [record_path(world, item) for item in items if not is_link(item)]
     gone = set(map(located, items))
 
@@ -109,7 +110,8 @@ def remove_plan(catalog: Catalog, skills: Sequence[Skill]) -> Plan:
         if is_gone(next_stop(link)) and not is_gone(located(link))
     )
     removals = map(Remove, (*items, *filter(os.path.exists, records)))
-    return Plan(f"Remove {listed(skills)}", tuple(removals), (), tuple(warnings))
+    others = Plan("", tuple(removals), (), (*warnings, *leaving_warnings(world, items)))
+    return combined(f"Remove {listed(skills)}", [others, unlocked])
 
 
 def moving(
@@ -146,7 +148,9 @@ def _moved_records(world: World, moves: dict[Path, Path]) -> Iterator[Operation]
             continue
         if record := read_record(world, source):
             yield Remove(old)
-            yield Write(new, current_bytes(new), record._replace(folder=target).to_bytes())
+            # No lock file names it in its new place.
+            moved = record._replace(folder=target, locked="")
+            yield Write(new, current_bytes(new), moved.to_bytes())
 
 
 def _destinations(

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from skill_studio.changes.disk import folded
 from skill_studio.changes.edits.frontmatter import with_name
+from skill_studio.changes.locking.following import leaving_warnings
 from skill_studio.changes.plan import Link, Operation, Plan, Write
 from skill_studio.changes.skills.move import as_moved, moving
 from skill_studio.changes.skills.names import check_usable, clashes
@@ -44,6 +45,7 @@ def rename_plan(catalog: Catalog, skill: Skill, name: str) -> Plan:
         *field_warnings,
         *clashes(catalog, name, skill.tier, skill),
         *_rules_left(catalog, skill),
+        *leaving_warnings(world, list(moves)),
     )
     warnings += tuple(
         f"The link {world.pretty(each.path)} follows it, and keeps the old name."

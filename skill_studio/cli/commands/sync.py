@@ -75,7 +75,9 @@ def _check(call: Call) -> int:
     drifted = [each for each in found if each.has_drifted]
     if call.options.json:
         skills = [_record(each) for each in found]
-        call.out.json({"drift": bool(drifted), "skills": skills} | _project_record(catalog, project))
+        call.out.json(
+            {"drift": bool(drifted), "skills": skills} | _project_record(catalog, project)
+        )
         return int(bool(drifted))
     rows = []
     for each in found:
