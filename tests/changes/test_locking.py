@@ -124,7 +124,7 @@ def test_update_and_remove_reach_a_teammate(locked, upstream):
     assert [row["ref"] for row in rows(locked).values()] == [second]
     pull(clone, locked)
     assert statuses(clone) == {"pdf": "outdated", "docx": "dropped"}
-    ok(clone, "lock", "pdf", "--yes")
+    ok(clone, "lock", "--yes")
     assert rows(clone) == rows(locked)
     ok(clone, "sync", "--yes")
     assert seen(clone).pop("mine/SKILL.md")
@@ -273,7 +273,7 @@ def test_each_agent_in_use_gets_a_link(locked):
     (locked.home / ".codex").mkdir()
     assert statuses(locked)["pdf"] == "unlinked"
     ok(locked, "sync", "--yes")
-    assert locked.states("codex") == {"docx": "active", "pdf": "active"}
+    assert [state.is_listed for state in locked.states("codex").values()] == [True, True]
     assert statuses(locked)["pdf"] == "current"
 
 

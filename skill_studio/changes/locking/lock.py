@@ -105,7 +105,11 @@ class _Locker:
             return
         if row and not self._may_rewrite(copy, row):
             return
-        if copy.record:
+        was_locked = bool(copy.record and copy.record.locked)
+        has_lock_file = self.project.lock.content is not None
+        if row is None and was_locked and has_lock_file and not self.adopt:
+            self._skip(copy, "its entry was dropped. sync removes it, and --adopt locks it again")
+        elif copy.record:
             self._pin_ours(copy, copy.record, row)
         elif row:
             origin = origin_of(row, self.project.root)

@@ -15,7 +15,7 @@ skill-studio lock pdf --yes"""
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("names", nargs="*", metavar="NAME", help="a skill's folder (default: all of the project's)")
-    add("--adopt", action="store_true", help="also pin the entries that npx skills wrote")
+    add("--adopt", action="store_true", help="also rewrite the entries that others wrote")
     add("--prune", action="store_true", help="drop the entries of skills that are not installed")
     add_change_flags(parser)
 
