@@ -161,6 +161,7 @@ class MainScreen(ActionScreen):
         # Imported on first use, to keep them off the start-up path.
         from skill_studio.tui.flows.connect import ConnectFlows
         from skill_studio.tui.flows.edit import EditFlows
+        from skill_studio.tui.flows.find import FindFlows
         from skill_studio.tui.flows.install import InstallFlows
         from skill_studio.tui.flows.new import NewSkillFlows
         from skill_studio.tui.flows.projects import ProjectFlows
@@ -178,6 +179,7 @@ class MainScreen(ActionScreen):
             SetFlows,
             UndoFlows,
             InstallFlows,
+            FindFlows,
             ConnectFlows,
             VerifyFlows,
             ProjectFlows,
