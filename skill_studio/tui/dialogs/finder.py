@@ -19,7 +19,7 @@ from skill_studio.tui.widgets.page import Page
 from skill_studio.tui.widgets.row_list import RowList
 
 _MOST_RESULTS = 50
-_FRAME_ROWS = 9
+_FRAME_ROWS = 8
 _LABEL_CELLS = 8
 _STANDING_CELLS = 14
 
@@ -44,11 +44,6 @@ class Finder(Dialog[Wish]):
         Binding("ctrl+r", "more_sources", priority=True),
     ]
     AUTO_FOCUS = "Input"
-    DEFAULT_CSS = """
-    Finder .frame { width: 110 !important; }
-    Finder Field { margin: 0 1 1 0; }
-    Finder #preview { margin-top: 1; }
-    """
     hints = (("enter", "get it"), ("tab", "read it"), ("ctrl+r", "search repositories"))
 
     def __init__(self, shelf: Shelf, words: str = "") -> None:
