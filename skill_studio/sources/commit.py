@@ -3,7 +3,6 @@
 import hashlib
 import os
 import re
-import stat
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,7 +12,7 @@ from typing import NamedTuple
 from skill_studio.core import limits
 from skill_studio.core.errors import StudioError, UsageError
 from skill_studio.sources.leftovers import child
-from skill_studio.sources.reader import read_bytes
+from skill_studio.sources.reader import Unreadable, read_bytes
 from skill_studio.sources.repository import repository_root
 from skill_studio.sources.world import World
 
@@ -195,14 +194,16 @@ def _compare_submodule(
         )
 
 
+def _as_stored(path: Path) -> bytes | Unreadable:
+    if os.path.islink(path):
+        return os.fsencode(os.readlink(path))
+    return read_bytes(path, limits.JSON_BYTES)
+
+
 def _holds(path: Path, object_id: str) -> bool:
     """Git lists every file whose time has changed. Line endings alone are no change either."""
     algorithm = "sha1" if len(object_id) == _SHA1_DIGITS else "sha256"
-    try:
-        is_link = stat.S_ISLNK(os.lstat(path).st_mode)
-        data = os.fsencode(os.readlink(path)) if is_link else read_bytes(path, limits.JSON_BYTES)
-    except OSError:
-        return False
+    data = _as_stored(path)
     if not isinstance(data, bytes):
         return False
     for form in (data, data.replace(b"\r\n", b"\n")):

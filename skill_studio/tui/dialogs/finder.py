@@ -19,6 +19,7 @@ from skill_studio.tui.widgets.page import Page
 from skill_studio.tui.widgets.row_list import RowList
 
 _MOST_RESULTS = 50
+_WIDTH = 110
 _FRAME_ROWS = 8
 _LABEL_CELLS = 8
 _STANDING_CELLS = 14
@@ -59,6 +60,8 @@ class Finder(Dialog[Wish]):
         return self.words, self.results, self.preview
 
     def on_mount(self) -> None:
+        self.query_one(".frame").styles.width = _WIDTH
+        self.preview.styles.margin = (1, 0, 0, 0)
         self.on_resize()
         self._search()
 
