@@ -353,3 +353,40 @@ def test_plugins_that_the_project_expects_are_named(machine):
     missing = ok(machine, "sync", "--check", "--json").json["missing_plugins"]
     assert missing == [{"id": "pay@acme", "commands": commands}]
     assert commands[1] in ok(machine, "sync").out
+
+
+def test_names_that_the_installer_would_change_keep_their_folders(machine):
+    upstream = Upstream(machine)
+    upstream.commit({"周报/SKILL.md": text("周报"), "翻译/SKILL.md": skill_text()})
+    upstream.commit({"My_Tool/SKILL.md": text("other")})
+    ok(machine, "install", upstream.url, "--yes")
+    ok(machine, "lock", "--yes")
+    assert list(rows(machine)) == ["other", "周报", "翻译"]
+    clone = clone_of(machine)
+    ok(clone, "sync", "--yes")
+    assert seen(clone) == seen(machine)
+
+
+def test_a_committed_link_is_used_and_the_lock_is_found_from_below(locked):
+    clone = clone_of(locked)
+    clone.git_init()
+    clone.link("project/.claude/skills/pdf", "../../.agents/skills/pdf")
+    below = clone.write("project/src/a.py").parent
+    ok(clone, "sync", "--yes", "--project", below)
+    assert seen(clone) == seen(locked)
+    assert [path.name for path in below.iterdir()] == ["a.py"]
+
+
+def test_a_skills_folder_that_links_to_the_shared_one_needs_no_links(locked):
+    clone = clone_of(locked)
+    clone.link("project/.claude/skills", "../.agents/skills")
+    ok(clone, "sync", "--yes")
+    assert seen(clone) == seen(locked)
+
+
+def test_credentials_in_a_row_are_neither_shown_nor_stored(machine, upstream):
+    url = "https://ann:plumtree@git.example.com/skills.git"
+    machine.write("home/.gitconfig", f'[url "{upstream.url}"]\ninsteadOf = {url}\n')
+    write_lock(machine, docx=their_row(upstream, source=url, sourceUrl=url))
+    result = ok(machine, "sync", "--yes", "--json")
+    assert "plumtree" not in result.out + result.err
