@@ -163,6 +163,7 @@ class MainScreen(ActionScreen):
         from skill_studio.tui.flows.edit import EditFlows
         from skill_studio.tui.flows.find import FindFlows
         from skill_studio.tui.flows.install import InstallFlows
+        from skill_studio.tui.flows.locking import LockFlows
         from skill_studio.tui.flows.new import NewSkillFlows
         from skill_studio.tui.flows.projects import ProjectFlows
         from skill_studio.tui.flows.publish import PublishFlows
@@ -179,6 +180,7 @@ class MainScreen(ActionScreen):
             SetFlows,
             UndoFlows,
             InstallFlows,
+            LockFlows,
             FindFlows,
             ConnectFlows,
             VerifyFlows,
