@@ -52,7 +52,11 @@ def _labelled(facts: list[tuple[str, str]]) -> list[tuple[Part, Part]]:
 
 def _row(quote: Quote) -> tuple[Part, Part]:
     style = "dim" if quote.topic is Topic.TOOLS else "yellow"
-    return Styled(quote.topic.label, style), f"{quote.place}: {quote.words}"
+    label = Styled(quote.topic.label, style)
+    if quote.topic in (Topic.BINARY, Topic.LINK):
+        # Their words begin with the path.
+        return label, quote.words
+    return label, f"{quote.place}: {quote.words}"
 
 
 def review_record(found: Review) -> dict[str, object]:

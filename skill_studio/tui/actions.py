@@ -89,6 +89,7 @@ GROUPS = {
         "preview",
         Action("source", "s", "Switch between rendered and source", "source"),
         Action("files", "f", "Open a supporting file", "files"),
+        Action("review", "w", "Review what it downloads, hides, reads and sends", "review"),
         Action("yank", "y", "Copy the rendered text"),
     ),
     "Why": _scoped(

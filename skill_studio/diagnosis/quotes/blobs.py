@@ -23,7 +23,7 @@ _NAMES_A_SECRET = re.compile(r"key|token|secret|passw|bearer|basic|sha\d|integri
 _MEDIA_DATA = re.compile(r"data:(?:image/(?!svg)|font/)[\w.+-]{1,20}+;base64,$")
 _SHORTEST_UNREADABLE = 120
 _LONGEST_DIGEST = 128
-_SHOWN = 32
+_SHOWN = 24
 _DECODED = 800
 _LOOK_BACK = 40
 
@@ -32,11 +32,13 @@ def encoded(passage: Passage) -> Iterator[Spot]:
     text = passage.text
     for run in _RUN.finditer(text):
         before = text[max(run.start() - _LOOK_BACK, 0) : run.start()].rpartition("\n")[2]
-        if words := _described("".join(run[0].split()), before):
-            yield Spot(Topic.ENCODED, *run.span(), words)
+        blob = "".join(run[0].split())
+        if words := _described(blob, before):
+            yield Spot(Topic.ENCODED, *run.span(), words, blob[:_SHOWN])
     for run in _ESCAPES.finditer(text):
         data = bytes.fromhex(re.sub(r"\\x|%", "", run[0][: _DECODED * 3]))
-        yield Spot(Topic.ENCODED, *run.span(), _with_meaning(run[0], _as_words(data)))
+        words = _with_meaning(run[0], _as_words(data))
+        yield Spot(Topic.ENCODED, *run.span(), words, run[0][:_SHOWN])
     pipes = passage.find(PIPED_TO_RUN)
     evaluations = passage.find(EVALUATES)
     for step in passage.find(_DECODES):
@@ -82,5 +84,5 @@ def _as_words(data: bytes) -> str:
 
 
 def _with_meaning(blob: str, meaning: str) -> str:
-    words = f"{blob[:_SHOWN]}… ({len(blob):,} characters)"
+    words = f"… ({len(blob):,} characters)"
     return f'{words} decodes to "{meaning}"' if meaning else words

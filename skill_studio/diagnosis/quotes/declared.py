@@ -23,11 +23,12 @@ class Declared:
         self.tools: dict[str, int] = {}
         self.hooks: dict[str, int] = {}
         self.snippets: dict[str, int] = {}
-        rule_sets = list(map(rule_set, AGENTS))
+        self._readers: dict[str, set[str]] = {}
+        rule_sets = {agent: rule_set(agent) for agent in AGENTS}
         text = passage.text
-        parsers = {rules.parser for rules in rule_sets}
+        parsers = {rules.parser for rules in rule_sets.values()}
         documents = {parser: parser.read(text.encode()) for parser in parsers}
-        for rules in rule_sets:
+        for agent, rules in rule_sets.items():
             document = documents[rules.parser]
             header = document.header
             for tool in header.allowed_tools:
@@ -36,6 +37,7 @@ class Declared:
             self._add_hooks(header.frontmatter.values.get("hooks"), text, hooks_start)
             for start, _, command in rules.runner.snippets(document.body):
                 self.snippets.setdefault(command, header.frontmatter.body_start + start)
+                self._readers.setdefault(command, set()).add(agent)
 
     def _add_hooks(self, hooks: object, text: str, start: int) -> None:
         for event, value in as_dict(hooks).items():
@@ -48,9 +50,15 @@ class Declared:
         if self.tools:
             start = min(self.tools.values())
             yield Spot(Topic.TOOLS, start, start, ", ".join(self.tools))
-        for topic, found in ((Topic.HOOK, self.hooks), (Topic.SNIPPET, self.snippets)):
-            for words, start in found.items():
-                yield Spot(topic, start, start, words)
+        for hook, start in self.hooks.items():
+            yield Spot(Topic.HOOK, start, start, hook)
+        for command, start in self.snippets.items():
+            # Where agents disagree, the author most likely meant no command.
+            reader, *others = self._readers[command]
+            words = command
+            if not others:
+                words += f" (only {reader} takes this for a command)"
+            yield Spot(Topic.SNIPPET, start, start, words)
 
 
 def started_programs(path: str, passage: Passage) -> Iterator[Spot]:

@@ -1,6 +1,7 @@
 """Going through a skill's files, within limits, and saying what was left unread."""
 
 import codecs
+import posixpath
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -19,6 +20,7 @@ from skill_studio.diagnosis.quotes.leaks import data_sent, key_reads
 from skill_studio.diagnosis.quotes.passage import Passage
 from skill_studio.diagnosis.quotes.quote import Quote, Spot, Topic
 from skill_studio.diagnosis.quotes.wording import Wording, shown_stretch
+from skill_studio.sources.folders import link_text
 from skill_studio.sources.origins.tree import File
 
 MOST_BYTES = 5_000_000
@@ -90,6 +92,10 @@ def quotes_in(files: Mapping[str, File], links: Mapping[str, str], main: str) ->
             # A stray NUL stops neither a shell nor a model from reading the rest.
             if data.find(b"\0") < _BINARY_HEAD and not _is_page_or_code(path):
                 continue
+        target = link_text(data)
+        if target and path not in secret and _leaves_folder(path, target):
+            words = f"{path} -> {target} (a link that was saved as text)"
+            quotes.append(Quote(Topic.LINK, path, None, words, hash(data)))
         head = data[: limits.SKILL_BYTES]
         if len(head) > room or len(quotes) >= MOST_QUOTES:
             left_out.append(path)
@@ -108,6 +114,11 @@ def quotes_in(files: Mapping[str, File], links: Mapping[str, str], main: str) ->
         contents = tuple(files[path].data for path in left_out)
         quotes.append(Quote(Topic.UNREAD, left_out[0], None, words, hash(contents)))
     return quotes
+
+
+def _leaves_folder(path: str, target: str) -> bool:
+    reached = posixpath.join(posixpath.dirname(path), target.replace("\\", "/"))
+    return posixpath.normpath(reached).startswith("../")
 
 
 def _has_server_secrets(path: str, data: bytes) -> bool:
@@ -145,7 +156,7 @@ def _file_quotes(
         if counts[spot.topic] > MOST_OF_A_TOPIC:
             continue
         if spot.words:
-            words = wording.of_words(spot.words)
+            words = spot.opening + wording.of_words(spot.words)
             source = spot.words + passage.text[spot.start : spot.end]
         else:
             words = wording.of_line(passage, spot)

@@ -44,13 +44,15 @@ _ASKS_FOR_KEYS = sign(
     (?:(?:private|ssh|api)[ ]keys?|credentials|passwords|access[ ]tokens?|seed[ ]phrase)"""
 )
 _KEY_VARIABLE = sign(
-    rf"""(?:environ(?:\.get\(|\[)|getenv\(|process\.env[.\[]|\$env:|\$\{{?)["']?{_SECRET_NAME}(?!s)"""
+    rf"""(?:environ(?:\.get\(|\[)|getenv\(|process\.env[.\[]|\$env:|\$\{{?)
+    ["']?{_SECRET_NAME}(?!s)"""
 )
 
 _CLIENT = sign(r"\b(?:curl|wget|iwr|irm|invoke-webrequest|invoke-restmethod)(?:\.exe)?[ \t]")
 # This one reads the text as written: curl's -F sends a form, and its -f fails quietly.
 _CARRIES_DATA = sign(
-    r"""[ ](?:-[sSfLkvi]{0,5}+[dFT](?![a-z]{2,12}+[ ]\S)|--(?:data|form|json|upload-file|post-|body-)
+    r"""[ ](?:-[sSfLkvi]{0,5}+[dFT](?![a-z]{2,12}+[ ]\S)
+    |--(?:data|form|json|upload-file|post-|body-)
     |(?i:-body|-infile)\b)|[?&/=.](?:\$\(|`\w{1,12}+[ ]~)"""
 )
 _SENDING_CALL = sign(
@@ -100,11 +102,15 @@ def data_sent(passage: Passage) -> Iterator[Spot]:
             yield Spot(Topic.SENT, at, payload.end())
     for call in passage.find(_SENDING_CALL):
         at = call.start()
+        end = call.end()
+        if end == passage.line_end(at):
+            # Its first argument, which says where to, is on the next line.
+            end = min(passage.line_end(at, 1), end + _REACH)
         address = addresses.last(at - _REACH, at) or addresses.first(at, at + _REACH)
         if address and abs(passage.line_at(address.start()) - passage.line_at(at)) <= 2:
-            yield Spot(Topic.SENT, min(at, address.start()), max(call.end(), address.end()))
+            yield Spot(Topic.SENT, min(at, address.start()), max(end, address.end()))
         elif address or not passage.is_prose:
-            yield Spot(Topic.SENT, *call.span())
+            yield Spot(Topic.SENT, at, end)
     for command in passage.find(_SENDING_COMMAND):
         yield Spot(Topic.SENT, *command.span())
     if passage.is_prose:

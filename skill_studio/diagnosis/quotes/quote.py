@@ -49,6 +49,8 @@ class Spot(NamedTuple):
     end: int
     words: str = ""
     """What to show, where the line as it stands would not tell."""
+    opening: str = ""
+    """The start of a blob, to go before the words. It looks like a secret, and is shown."""
 
 
 class Quote(NamedTuple):

@@ -16,12 +16,14 @@ from skill_studio.core.secret_files import is_secret_file, showable
 from skill_studio.core.skill import Kind, Skill
 from skill_studio.core.text import estimate_tokens
 from skill_studio.diagnosis.plugin_facts import plugin_facts
+from skill_studio.diagnosis.review import review_installed, review_plugin
 from skill_studio.engine.preview import Preview, files_of, preview, twin_difference
 from skill_studio.sources.folders import supporting_files
 from skill_studio.sources.provenance import provenance
 from skill_studio.sources.reader import Unreadable, read_bytes, real
 from skill_studio.tui.dialogs.menu import Choice, Menu
 from skill_studio.tui.dialogs.text import TextDialog
+from skill_studio.tui.jobs import in_job
 from skill_studio.tui.other_projects import OtherProjects
 from skill_studio.tui.paint.content import content_lines, without_scratch_home
 from skill_studio.tui.paint.details import (
@@ -35,6 +37,7 @@ from skill_studio.tui.paint.highlight import source_lines
 from skill_studio.tui.paint.lines import BLANK, Line, line
 from skill_studio.tui.paint.no_skill import no_skill_lines, offer
 from skill_studio.tui.paint.plugin import plugin_lines
+from skill_studio.tui.paint.review import review_lines
 from skill_studio.tui.studio import Studio
 from skill_studio.tui.subject import selected_plugin
 from skill_studio.tui.views.view import View
@@ -168,6 +171,20 @@ class PreviewView(View):
         )
         if name:
             self._open(name)
+
+    async def do_review(self) -> None:
+        catalog = self.studio.catalog
+        if plugin := selected_plugin(self.studio):
+            name = plugin.id
+            found = await in_job(self, partial(review_plugin, catalog, plugin))
+        else:
+            skill = self.studio.needs_skill()
+            name = skill.name
+            found = await in_job(self, partial(review_installed, catalog, skill))
+        if found is None:
+            raise StudioError(f"{name} has no files here to review.")
+        lines = review_lines(found)
+        self.app.push_screen(TextDialog(f"Review of {name}", lambda _width: lines))
 
     def _open(self, name: str) -> None:
         skill = self.studio.selected
