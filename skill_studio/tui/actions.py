@@ -68,6 +68,8 @@ GROUPS = {
         Action("empty_trash", "X", "Empty the trash"),
         Action("install", "i", "Install from a folder, an archive or git"),
         Action("update", "U", "Update from its source"),
+        Action("lock", "K", "Lock the project's skills in skills-lock.json"),
+        Action("sync", "Y", "Sync the project's skills with skills-lock.json"),
         Action("pack", "Z", "Pack as a zip to upload"),
         Action("publish", "B", "Publish the folder of skills as a plugin"),
     ],
