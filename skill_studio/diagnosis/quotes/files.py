@@ -92,9 +92,9 @@ def quotes_in(files: Mapping[str, File], links: Mapping[str, str], main: str) ->
             # A stray NUL stops neither a shell nor a model from reading the rest.
             if data.find(b"\0") < _BINARY_HEAD and not _is_page_or_code(path):
                 continue
-        target = link_text(data)
-        if target and path not in secret and _leaves_folder(path, target):
-            words = f"{path} -> {target} (a link that was saved as text)"
+        pointed = link_text(data)
+        if pointed and path not in secret and _leaves_folder(path, pointed):
+            words = f"{path} -> {pointed} (a link that was saved as text)"
             quotes.append(Quote(Topic.LINK, path, None, words, hash(data)))
         head = data[: limits.SKILL_BYTES]
         if len(head) > room or len(quotes) >= MOST_QUOTES:
