@@ -1,6 +1,6 @@
 """Every cause for every skill."""
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -33,9 +33,17 @@ class Linter:
     """Keep one between loads, and only the files that changed are examined again."""
 
     def __init__(
-        self, *, portable: bool = False, examined_tiers: Container[Tier] = tuple(Tier)
+        self,
+        *,
+        portable: bool = False,
+        examined_tiers: Container[Tier] = tuple(Tier),
+        give_way: Callable[[], object] = lambda: None,
     ) -> None:
-        """The text of a skill in another tier is not examined, which saves reading it."""
+        """The text of a skill in another tier is not examined, which saves reading it.
+
+        `give_way` is called before each skill, and may wait for work that is more urgent.
+        """
+        self._give_way = give_way
         self._examined_tiers = examined_tiers
         self._portable = portable
         self._context: tuple[object, ...] = ()
@@ -50,6 +58,7 @@ class Linter:
         ignored = project_ignores(catalog)
         findings = [*judge.problems(), *unraised_versions(catalog)]
         for skill in catalog.skills:
+            self._give_way()
             if skill.tier is Tier.BUNDLED or ignored.exclusion.covers(skill.path):
                 continue
             if skill.tier in self._examined_tiers:

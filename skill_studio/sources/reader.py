@@ -110,6 +110,9 @@ class Reader:
         self._plain: dict[Path, str] = {}
         """The real path of each skill file that no link inside its skills folder leads to."""
         self._untouched: dict[Path, str] = {}
+        self._absent: set[tuple[Path, str]] = set()
+        """A skill file, and a name that nothing in its folder has."""
+        self._absent_earlier = previous._absent if previous else set()
         if previous and changed is not None:
             self._untouched = previous._plain_apart_from(changed)
         self._read_whole: set[str] = set()
@@ -120,6 +123,7 @@ class Reader:
         self._is_surveying = False
         self._earlier = {}
         self._untouched = {}
+        self._absent_earlier = set()
 
     def copy(self, drafts: Mapping[Path, bytes]) -> "Reader":
         """For a catalog that keeps the survey which this reader made."""
@@ -129,6 +133,7 @@ class Reader:
         twin.searched = self.searched.copy()
         twin._parsed = {parse: files.copy() for parse, files in self._parsed.copy().items()}
         twin._plain = self._plain.copy()
+        twin._absent = self._absent.copy()
         twin._read_whole = self._read_whole.copy()
         twin._is_surveying = self._is_surveying
         return twin
@@ -147,6 +152,16 @@ class Reader:
     def is_untouched(self, path: Path, real_path: str) -> bool:
         """It was a plain skill file at the last look, and nothing in its folder has changed."""
         return bool(self._untouched) and self._untouched.get(path) == real_path
+
+    def lacks_beside(self, path: Path, real_path: str, name: str) -> bool:
+        """Nothing of this name, not even a broken link, is in the folder of a skill file."""
+        is_known = self.is_untouched(path, real_path) and (path, name) in self._absent_earlier
+        if not is_known:
+            folder, _, _ = str(path).rpartition(os.sep)
+            if os.path.lexists(f"{folder}{os.sep}{name}"):
+                return False
+        self._absent.add((path, name))
+        return True
 
     def was_only_parsed(self, real_path: str, parse: Callable[[bytes], object]) -> bool:
         """The survey knows nothing of this file but what `parse` made of it."""

@@ -28,6 +28,8 @@ from skill_studio.tui.themes import DEFAULT_THEME, load_themes
 from skill_studio.tui.typed_text import as_text, mend_terminal_input, paste_into
 
 _OPEN_DEMO = "demo"
+# Few enough that a collection does not hold up a key.
+_OBJECTS_A_COLLECTION = 10_000
 
 
 class StudioApp(App[str]):
@@ -89,6 +91,7 @@ class StudioApp(App[str]):
         if not gc.isenabled():
             # What exists now mostly stays, and need never be gone through.
             gc.freeze()
+            gc.set_threshold(_OBJECTS_A_COLLECTION)
             gc.enable()
 
     async def on_event(self, event: events.Event) -> None:

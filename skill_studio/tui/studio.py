@@ -4,6 +4,7 @@ Threads only compute; all state changes on the app's thread.
 """
 
 import asyncio
+import threading
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -110,6 +111,7 @@ class Studio:
         self._unread: dict[int, Changed] = {}
         """By serial number. A job keeps only its newest request, so changes are gathered here."""
         self._serials = count()
+        self._reading = threading.Lock()
         self._walking: Job[tuple[Walk, float]] = Job(host, self._walked)
         self._linting: Job[Problems] = Job(host, self._linted)
         self._matching_sets: Job[str] = Job(host, self._set_matched)
@@ -258,7 +260,8 @@ class Studio:
 
     def _load(self) -> Loaded:
         unread = self._unread.copy()
-        on_disk = self._after(_joined(unread.values())).catalog
+        with self._reading:
+            on_disk = self._after(_joined(unread.values())).catalog
         start = self._with_observed(on_disk)
         refusal = ""
         try:
@@ -269,6 +272,11 @@ class Studio:
         conversation = Conversation(start).through(self.steps)
         conversation.catalog.build_indexes()
         return Loaded(on_disk, start, conversation, refusal, tuple(unread))
+
+    def _wait_for_load(self) -> None:
+        """Beside a busy thread, each system call of a load waits its turn to go on."""
+        with self._reading:
+            pass
 
     def _with_observed(self, on_disk: Catalog) -> Catalog:
         observation = self.observation
@@ -357,7 +365,7 @@ class Studio:
         """The very mapping that is shown, if they are the same."""
         from skill_studio.diagnosis.lint import Linter
 
-        self._linter = self._linter or Linter()
+        self._linter = self._linter or Linter(give_way=self._wait_for_load)
         problems = defaultdict(list)
         for finding in self._linter.lint(catalog):
             if finding.is_problem:

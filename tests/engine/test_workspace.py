@@ -261,3 +261,17 @@ def test_a_scanner_that_reads_bodies_is_asked_again(machine, read):
     workspace = Workspace(load(machine.world, rules, Extras()))
     path = machine.skill("alpha", body="New.")
     assert workspace.changed({path}).catalog.find("alpha").description == "New."
+
+
+def test_a_manifest_that_comes_and_goes_beside_a_skill_is_noticed(machine):
+    folder = machine.root / "home/.claude/skills/alpha"
+    machine.write(folder / "SKILL.md", skill_text())
+    workspace = opened(machine)
+
+    machine.write(folder / ".claude-plugin/plugin.json", {"name": "inside"})
+    workspace = workspace.changed({folder / ".claude-plugin"})
+    assert [plugin.name for plugin in workspace.catalog.survey.plugins] == ["inside"]
+
+    remove(folder / ".claude-plugin")
+    workspace = workspace.changed({folder / ".claude-plugin"})
+    assert not workspace.catalog.survey.plugins

@@ -16,8 +16,9 @@ from skill_studio.agents.claude.plugins.in_place import (
 from skill_studio.agents.claude.plugins.installed import Installed
 from skill_studio.agents.claude.settings import is_trusted
 from skill_studio.core.cause import Cause, Reason
-from skill_studio.core.skill import Root, Skill, State, Tier
+from skill_studio.core.skill import SKILL_FILE, Root, Skill, State, Tier
 from skill_studio.sources.plugins import MANIFEST, Plugin
+from skill_studio.sources.reader import Reader
 
 
 def load_plugins(finder: Finder, installed: Installed, skills: list[Skill]) -> list[Plugin]:
@@ -69,7 +70,7 @@ def _among_skills(finder: Finder, skills: list[Skill]) -> Iterator[Plugin]:
     if (nearest := world.cwd / places.SKILLS_FOLDER) not in roots.values():
         roots[Tier.PROJECT] = nearest
     for tier, path in roots.items():
-        for name in _names_with_manifest(str(path), skills):
+        for name in _names_with_manifest(str(path), skills, finder.reader):
             plugin = plugin_among_skills(path / name, finder.settings, finder.reader)
             plugin = replace(plugin, scope=tier.value)
             if reason := finder.exclusions.of(Root(tier, path)):
@@ -81,9 +82,15 @@ def _among_skills(finder: Finder, skills: list[Skill]) -> Iterator[Plugin]:
                 yield plugin
 
 
-def _names_with_manifest(root: str, skills: list[Skill]) -> list[str]:
+def _names_with_manifest(root: str, skills: list[Skill], reader: Reader) -> list[str]:
     """By strings, since a root may hold thousands."""
     start = root + os.sep
-    inside = (skill.id.removeprefix(start) for skill in skills if skill.id.startswith(start))
-    names = dict.fromkeys(path.partition(os.sep)[0] for path in inside)
+    holder = MANIFEST.parent.name
+    names: dict[str, None] = {}
+    for skill in skills:
+        if skill.path is None or not skill.id.startswith(start):
+            continue
+        name, _, below = skill.id.removeprefix(start).partition(os.sep)
+        if below != SKILL_FILE or not reader.lacks_beside(skill.path, skill.real_path, holder):
+            names[name] = None
     return [name for name in names if os.path.exists(f"{start}{name}{os.sep}{MANIFEST}")]
