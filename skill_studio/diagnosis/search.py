@@ -159,9 +159,9 @@ def _plugin_items(catalog: Catalog, market: Market, offering: Offering) -> Itera
     yield whole
 
     skills = offering.skills
-    if skills is None and whole.is_installed:
+    if skills is None and own and whole.is_installed:
         skills = tuple(_as_installed(catalog, plugin.id))
-        whole = replace(whole, offering=offering._replace(skills=skills))
+        whole = replace(whole, offering=offering._replace(plugin=own, skills=skills))
     for skill in skills or ():
         description = catalog.rules.lister.whole_text(skill)
         yield replace(whole, name=skill.name, description=description, skill=skill)

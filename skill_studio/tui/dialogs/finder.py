@@ -10,10 +10,12 @@ from textual.widget import Widget
 from textual.widgets import Input
 
 from skill_studio.core.text import one_line, shortened
+from skill_studio.diagnosis.review import Review, review, review_plugin
 from skill_studio.diagnosis.search import Item, Shelf
 from skill_studio.tui.dialogs.dialog import Dialog
 from skill_studio.tui.jobs import Job
 from skill_studio.tui.paint.lines import BLANK, Line, heading, line, shown, spread
+from skill_studio.tui.paint.review import review_lines
 from skill_studio.tui.widgets.field import Field
 from skill_studio.tui.widgets.page import Page
 from skill_studio.tui.widgets.row_list import RowList
@@ -35,6 +37,7 @@ class _Preview(NamedTuple):
     item: Item
     facts: dict[str, str]
     text: str
+    review: Review | None
 
 
 class Finder(Dialog[Wish]):
@@ -101,7 +104,12 @@ class Finder(Dialog[Wish]):
             "Get it": item.command,
         }
         text = catalog.document(item.skill).text if item.skill else ""
-        return _Preview(item, facts, text)
+        found = None
+        if item.fetched:
+            found = review(catalog, item.fetched.candidates[0])
+        elif item.offering and item.offering.skills is not None:
+            found = review_plugin(catalog, item.offering.plugin)
+        return _Preview(item, facts, text, found)
 
     def _show_preview(self, preview: _Preview) -> None:
         if preview.item is self.results.current:
@@ -135,6 +143,9 @@ def _preview_lines(preview: _Preview, width: int) -> list[Line]:
     for label, text in preview.facts.items():
         if text:
             lines.append(line((label.ljust(_LABEL_CELLS), "accent"), text, hang=_LABEL_CELLS))
-    if not preview.text:
-        return [*lines, BLANK, line(one_line(item.description))]
-    return [*lines, BLANK, *map(line, preview.text.splitlines())]
+    text = preview.text or one_line(item.description)
+    lines += [BLANK, *map(line, text.splitlines())]
+    if preview.review:
+        title = "Review of the whole plugin" if item.offering else "Review"
+        lines += [BLANK, heading(title, width, preview.review.size), *review_lines(preview.review)]
+    return lines
