@@ -1,6 +1,6 @@
 """Searching what could be installed, with a preview of the result under the cursor."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import ClassVar, NamedTuple
 
@@ -12,6 +12,8 @@ from textual.widgets import Input
 from skill_studio.core.text import one_line, shortened
 from skill_studio.diagnosis.review import Review, review, review_plugin
 from skill_studio.diagnosis.search import Item, Shelf
+from skill_studio.engine.catalog import Catalog
+from skill_studio.sources.origins.candidates import Fetched
 from skill_studio.tui.dialogs.dialog import Dialog
 from skill_studio.tui.jobs import Job
 from skill_studio.tui.paint.lines import BLANK, Line, heading, line, shown, spread
@@ -50,12 +52,15 @@ class Finder(Dialog[Wish]):
     AUTO_FOCUS = "Input"
     hints = (("enter", "get it"), ("tab", "read it"), ("ctrl+r", "search repositories"))
 
-    def __init__(self, shelf: Shelf, words: str = "") -> None:
+    def __init__(self, catalog: Catalog, sources: Sequence[Fetched], words: str) -> None:
         super().__init__("Find a skill to install")
-        self._shelf = shelf
+        self._catalog = catalog
+        self._sources = sources
+        self._shelf: Shelf | None = None
         self.words = Field("Words", "what it should be about", id="words", value=words)
         self.results: RowList[Item] = RowList(self._row, lambda item: item)
         self.results.can_focus = False
+        self.results.placeholder = line((" Reading what is on offer…", "muted"))
         self.preview = Page(id="preview")
         self._previewing: Job[_Preview] = Job(self, self._show_preview)
 
@@ -66,6 +71,11 @@ class Finder(Dialog[Wish]):
         self.query_one(".frame").styles.width = _WIDTH
         self.preview.styles.margin = (1, 0, 0, 0)
         self.on_resize()
+        # The dialog opens first, or words typed meanwhile would run the main screen's keys.
+        Job(self, self._take_shelf).run(partial(Shelf, self._catalog, self._sources))
+
+    def _take_shelf(self, shelf: Shelf) -> None:
+        self._shelf = shelf
         self._search()
 
     def on_resize(self) -> None:
@@ -75,6 +85,8 @@ class Finder(Dialog[Wish]):
 
     @on(Input.Changed)
     def _search(self) -> None:
+        if self._shelf is None:
+            return
         words = self.words.value.strip()
         hits = self._shelf.search(words, _MOST_RESULTS)
         advice = "Nothing matches among" if words else "Type to search"
@@ -84,23 +96,24 @@ class Finder(Dialog[Wish]):
         self._load_preview()
 
     def _row(self, item: Item, width: int) -> Line:
-        source = shortened(shown(self._shelf.catalog.world.pretty(item.source)), width // 3)
+        source = shortened(shown(self._catalog.world.pretty(item.source)), width // 3)
         style = "ok" if item.is_installed else "muted"
         standing = (f"{item.standing.rjust(_STANDING_CELLS)} ", style)
         return spread([" ", item.name], [(f" {source} ", "muted"), standing], width, is_name=True)
 
     @on(RowList.Moved)
     def _load_preview(self) -> None:
-        if item := self.results.current:
-            self._previewing.run(partial(self._previewed, item))
+        item = self.results.current
+        if item and self._shelf:
+            self._previewing.run(partial(self._previewed, self._shelf, item))
         else:
             self.preview.show(lambda _width: [])
 
-    def _previewed(self, item: Item) -> _Preview:
-        catalog = self._shelf.catalog
+    def _previewed(self, shelf: Shelf, item: Item) -> _Preview:
+        catalog = self._catalog
         facts = {
             "From": catalog.world.pretty(item.source),
-            "Cost": self._shelf.cost(item).words,
+            "Cost": shelf.cost(item).words,
             "Get it": item.command,
         }
         text = catalog.document(item.skill).text if item.skill else ""

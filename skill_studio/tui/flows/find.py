@@ -3,7 +3,7 @@
 from functools import partial
 
 from skill_studio.changes.install.plan import install_plan
-from skill_studio.diagnosis.search import Shelf, fetch_sources
+from skill_studio.diagnosis.search import fetch_sources
 from skill_studio.sources.origins.candidates import Fetched
 from skill_studio.sources.preferences import read_preferences
 from skill_studio.tui.dialogs.finder import Finder
@@ -12,7 +12,6 @@ from skill_studio.tui.dialogs.install_picker import InstallPicker
 from skill_studio.tui.dialogs.menu import Choice, Menu
 from skill_studio.tui.dialogs.progress import with_progress
 from skill_studio.tui.flows.flow import Flows
-from skill_studio.tui.jobs import in_job
 
 
 class FindFlows(Flows):
@@ -21,8 +20,8 @@ class FindFlows(Flows):
         sources: dict[object, Fetched] = {}
         words = ""
         while True:
-            shelf = await in_job(self.app, partial(Shelf, self.catalog, list(sources.values())))
-            wish = await self.app.push_screen_wait(Finder(shelf, words))
+            finder = Finder(self.catalog, list(sources.values()), words)
+            wish = await self.app.push_screen_wait(finder)
             if wish is None:
                 return
             words = wish.words
