@@ -67,6 +67,7 @@ GROUPS = {
         Action("trash", "T", "Look in the trash, and restore from it"),
         Action("empty_trash", "X", "Empty the trash"),
         Action("install", "i", "Install from a folder, an archive or git"),
+        Action("find_skills", "F", "Find a skill to install, in marketplaces and repositories"),
         Action("update", "U", "Update from its source"),
         Action("lock", "K", "Lock the project's skills in skills-lock.json"),
         Action("sync", "Y", "Sync the project's skills with skills-lock.json"),

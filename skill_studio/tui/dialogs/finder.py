@@ -23,6 +23,7 @@ from skill_studio.tui.widgets.page import Page
 from skill_studio.tui.widgets.row_list import RowList
 
 _MOST_RESULTS = 50
+_PAUSE_SECONDS = 0.05
 _WIDTH = 110
 _FRAME_ROWS = 8
 _LABEL_CELLS = 8
@@ -62,7 +63,7 @@ class Finder(Dialog[Wish]):
         self.results.can_focus = False
         self.results.placeholder = line((" Reading what is on offer…", "muted"))
         self.preview = Page(id="preview")
-        self._previewing: Job[_Preview] = Job(self, self._show_preview)
+        self._previewing: Job[_Preview] = Job(self, self._show_preview, _PAUSE_SECONDS)
 
     def contents(self) -> Iterable[Widget]:
         return self.words, self.results, self.preview
