@@ -19,6 +19,7 @@ from skill_studio.sources.world import World
 _SKILL_METAVARS = ("NAME", "OLD", "SKILL")
 _SERVER_METAVAR = "SERVER"
 _TRASH_METAVAR = "ITEM"
+_SET_METAVAR = "SET"
 _SPECIAL = re.compile(r"[^\w@%+=:,./\x80-\U0010ffff-]")
 
 
@@ -136,11 +137,21 @@ def _trash_names(words: list[str], world: World) -> list[str]:
     return [item.path.name if counts[item.path.name] == 1 else item.id for item in items]
 
 
+def _set_names(words: list[str], world: World) -> list[str]:
+    from skill_studio.sources.sets import set_files
+
+    with ExitStack() as cleanup:
+        files = set_files(world_for(_common_options(words), world, cleanup))
+    return [path.stem for path in files]
+
+
 def _values(action: Action, words: list[str], world: World) -> Iterable[str]:
     if action.choices:
         return map(str, action.choices)
     if action.metavar == _TRASH_METAVAR:
         return _trash_names(words, world)
+    if action.metavar == _SET_METAVAR:
+        return _set_names(words, world)
     takes_skill = action.metavar in _SKILL_METAVARS and not action.option_strings
     if not takes_skill and action.metavar != _SERVER_METAVAR:
         return ()

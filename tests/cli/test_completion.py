@@ -114,3 +114,11 @@ def test_tab_in_a_real_shell_gives_the_name_as_one_argument(shop, shell):
         "docs.txt",
     ]
     assert (shop.root / "got").read_text("utf-8").splitlines() == expected
+
+
+def test_set_names_complete(machine):
+    machine.skill("greet")
+    machine.run("set", "save", "精简", "--yes")
+    machine.run("set", "save", "full", "--to", "project", "--yes")
+    assert candidates("skill-studio set use ", machine.world) == ["full", "精简"]
+    assert candidates("skill-studio set remove f", machine.world) == ["full"]
