@@ -1,10 +1,12 @@
 """What is different now from the last conversation. Only the start of one log is read."""
 
+from pathlib import Path
 from typing import NamedTuple
 
 from skill_studio.engine.catalog import Catalog
 from skill_studio.evidence.drift import Difference, differences
-from skill_studio.sources.logs.index import last_opening
+from skill_studio.sources.logs.index import last_opening, opening_places
+from skill_studio.sources.logs.tail import Stamp, stamp_of
 
 
 class SinceLast(NamedTuple):
@@ -23,6 +25,14 @@ def since_last(catalog: Catalog) -> SinceLast | None:
         return None
     changes = differences(catalog, log.first_listing, log.model)
     return SinceLast(log.path.stem, log.started, tuple(changes))
+
+
+def log_stamps(catalog: Catalog) -> dict[Path, Stamp]:
+    """While these hold, `since_last` reads the same conversation."""
+    if catalog.rules.logs is None:
+        return {}
+    places = opening_places(catalog.rules.logs(catalog.world), catalog.world.cwd)
+    return {place: stamp_of(place) for place in places}
 
 
 def release_note(catalog: Catalog, how_to_verify: str = "skill-studio verify") -> str:

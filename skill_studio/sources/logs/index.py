@@ -43,6 +43,13 @@ def last_opening(projects: Path, cwd: Path) -> Log | None:
     return max(heads, key=lambda head: head.started, default=None)
 
 
+def opening_places(projects: Path, cwd: Path) -> Iterator[Path]:
+    """Where a change can give `last_opening` another answer."""
+    folder = projects / folder_name(cwd)
+    yield folder
+    yield from map(Path, islice(_latest_logs(str(folder)), _TRIES))
+
+
 def last_permission_mode(projects: Path, cwd: Path) -> str | None:
     """The mode that the newest conversation in this very folder began in."""
     for path in islice(_latest_logs(str(projects / folder_name(cwd))), _TRIES):

@@ -2,6 +2,7 @@
 
 from functools import partial
 from itertools import chain
+from pathlib import Path
 from typing import NamedTuple
 
 from textual import events, on
@@ -10,7 +11,8 @@ from textual.widget import Widget
 
 from skill_studio.diagnosis.overview import Overview, overview
 from skill_studio.engine.catalog import Catalog
-from skill_studio.evidence.recent import SinceLast, since_last
+from skill_studio.evidence.recent import SinceLast, log_stamps, since_last
+from skill_studio.sources.logs.tail import Stamp, stamp_of
 from skill_studio.tui.jobs import Job
 from skill_studio.tui.paint.no_skill import has_own_skills, no_skill_lines
 from skill_studio.tui.paint.overview import Item, Sheet
@@ -20,10 +22,14 @@ from skill_studio.tui.widgets.canvas import LinkClicked
 from skill_studio.tui.widgets.page import Page
 from skill_studio.tui.widgets.row_list import RowList
 
+_SECONDS_BETWEEN_LOOKS = 1
+
 
 class _Findings(NamedTuple):
     summary: Overview
     since: SinceLast | None
+    stamps: dict[Path, Stamp]
+    """Of the places where a newer conversation would show."""
 
 
 class _Lines(RowList[Item]):
@@ -57,6 +63,16 @@ class OverviewView(View):
     def entry_point(self) -> Widget:
         return self.lines if self.lines.display else self.welcome
 
+    def on_mount(self) -> None:
+        self.set_interval(_SECONDS_BETWEEN_LOOKS, self._look_for_newer_log)
+
+    def _look_for_newer_log(self) -> None:
+        if not self.display or self._findings is None or self._finding.is_running:
+            return
+        if any(stamp_of(path) != stamp for path, stamp in self._findings.stamps.items()):
+            self._asked = None
+            self.show()
+
     def on_resize(self) -> None:
         self._paint()
 
@@ -78,7 +94,11 @@ class OverviewView(View):
         return not is_same_listing or problems is not self.studio.problems
 
     def _found(self, findings: _Findings) -> None:
+        before = self._findings
         self._findings = findings
+        if before and _conversation_id(before) != _conversation_id(findings):
+            # Its log may list other skills of the account, or be of another release.
+            self.studio.reload()
         self._paint()
 
     def _paint(self) -> None:
@@ -88,7 +108,7 @@ class OverviewView(View):
         if is_empty:
             self.welcome.show(partial(no_skill_lines, self.studio))
         elif self._findings and self.size.width:
-            summary, since = self._findings
+            summary, since, _ = self._findings
             sheet = Sheet(self.studio, summary, self.size.width - 1, self.size.height)
             self.lines.show(sheet.items(since, self._unfolded))
 
@@ -118,9 +138,18 @@ class OverviewView(View):
         self.post_message(LinkClicked("do:fit"))
 
 
+def _conversation_id(findings: _Findings) -> str:
+    return findings.since.conversation_id if findings.since else ""
+
+
 def _find(catalog: Catalog, on_disk: Catalog, problems: Problems) -> _Findings:
+    # Stamps come first, so that what is written during the reading is seen next time.
+    stamps = log_stamps(on_disk)
     since = since_last(on_disk)
+    if since:
+        # What the agent appends to that log leaves its opening as it is.
+        stamps = {path: at for path, at in stamps.items() if path.stem != since.conversation_id}
     if since and since.changes:
         # The thread that paints looks the changed names up.
         _ = catalog.by_name
-    return _Findings(overview(catalog, chain.from_iterable(problems.values())), since)
+    return _Findings(overview(catalog, chain.from_iterable(problems.values())), since, stamps)
