@@ -44,6 +44,8 @@ def link_tier(skill: Skill) -> Tier:
 
 def _plain_finding(skill: Skill, reason: Reason) -> Finding:
     found = finding_of(reason.cause, reason.text, skill.id, reason.path or skill.path)
+    if reason.cause is Cause.USER_ONLY and skill.tier is Tier.BUNDLED and reason.path is None:
+        return _advised(found, f"Type /{skill.name} to run it. No file of yours hides it.")
     if reason.cause is not Cause.NOT_OFFERED or skill.kind is not Kind.PROMPT:
         return found
     # A server's prompt has no file to copy.

@@ -108,6 +108,8 @@ class SkillFilter:
 
 def _ranked(word: str, texts: list[tuple[Skill, str, str]]) -> Iterable[tuple[str, int]]:
     scattered = re.compile("".join(f"[^{char}]*+{char}" for char in map(re.escape, word))).match
+    # A few letters lie scattered in most long names, which would bury a name that has the word.
+    is_in_a_name = any(word in name for _, name, _ in texts)
     for skill, name, description in texts:
         if word == name:
             yield skill.id, _WHOLE
@@ -115,7 +117,7 @@ def _ranked(word: str, texts: list[tuple[Skill, str, str]]) -> Iterable[tuple[st
             yield skill.id, _START
         elif word in name:
             yield skill.id, _INSIDE
-        elif scattered(name):
+        elif not is_in_a_name and scattered(name):
             yield skill.id, _SCATTERED
         elif word in description:
             yield skill.id, _DESCRIBED

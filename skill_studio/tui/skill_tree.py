@@ -190,11 +190,13 @@ class SkillTree(Panel):
     def _found(self, matches: _Matches) -> None:
         if matches.filter_text != self.filter.value:
             return
+        had_found_nothing = self._ranks == {}
         self._ranks = matches.ranks
         self._fill()
-        if matches.moves_cursor and matches.ranks:
+        if matches.ranks and (matches.moves_cursor or had_found_nothing):
             best = min(matches.ranks, key=matches.ranks.__getitem__)
-            self.rows.move_to(self.rows.index_of(best) or 0)
+            self.rows.move_to(self.rows.index_of(best) or 0, quietly=not matches.moves_cursor)
+            self._select()
 
     @on(Input.Submitted)
     def _leave_filter(self) -> None:

@@ -25,7 +25,19 @@ _MARKS = {
     "variable": "A variable that the agent fills in",
     "shell": "A snippet that the agent would run. We never do",
 }
-_FOCUS = [Action("", "enter", "Go into the view"), Action("", "tab", "Next field or list")]
+_FOCUS = [
+    Action("", "pageup,pagedown", "A page up or down"),
+    Action("", "enter", "Go into the view; on a group, fold or unfold it"),
+    Action("", "tab,shift+tab", "Next or previous field or list"),
+]
+_DIALOGS = {
+    "enter": "Choose, go on, or apply the change that is shown",
+    "y n": "Apply the change that is shown, or cancel it",
+    "← →": "Choose among a field's options",
+    "space": "Tick or untick a row",
+    "ctrl+a": "Tick or untick all the skills to install",
+    "esc": "Close, and change nothing",
+}
 _TYPING = {
     "tab": "Complete a field, a value or a path; else indent",
     "enter": "Go on with a list or an indent; on an empty item, end it",
@@ -53,12 +65,16 @@ def help_lines(view: str, keymap: Mapping[str, str], width: int) -> list[Line]:
         lines.append(heading(title, width))
         lines += [_action(action, keymap, width) for action in actions]
         lines.append(BLANK)
-    lines.append(heading("States", width))
+    lines.append(heading("In a dialog", width))
+    lines += [_row(keys, "key", meaning) for keys, meaning in _DIALOGS.items()]
+    lines += [BLANK, heading("States", width)]
     lines += [
         _row(f"{state.glyph} {state}", STATE_STYLES[state], meaning)
         for state, meaning in _STATES.items()
     ]
     lines += [
+        _row("hides 1", "muted", "Wins its name from another copy; see Merge"),
+        _row("priority 1", "muted", "When names clash, the lower number wins"),
         _row("!", "warn bold", "Has a warning or an error; see Why"),
         _row("▁▃▇", "muted", "Its size in the listing"),
     ]

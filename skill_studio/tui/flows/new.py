@@ -14,6 +14,7 @@ from skill_studio.sources.folders import Found
 from skill_studio.sources.reader import Reader, real
 from skill_studio.tui.dialogs.form import Form, Question
 from skill_studio.tui.editor.screen import EditorScreen
+from skill_studio.tui.flows.confirm import carry_out
 from skill_studio.tui.flows.flow import Flows
 from skill_studio.tui.jobs import in_job
 
@@ -27,7 +28,7 @@ class NewSkillFlows(Flows):
         homes = await in_job(self.app, self._homes)
         place = self.tier_question
         if _OPENED in homes:
-            notes = {key: self.studio.world.pretty(home) for key, home in homes.items()}
+            notes = {key: f"In {self.studio.world.pretty(home)}/" for key, home in homes.items()}
             place = Question("Place", options=tuple(homes), notes=notes)
         summaries = {name: each.summary for name, each in TEMPLATES.items()}
         questions = [
@@ -45,8 +46,11 @@ class NewSkillFlows(Flows):
         make_plan = partial(
             new_plan, self.catalog, name, root.tier, description, template, root.path
         )
-        if await self.carry_out(make_plan):
+        if await carry_out(self.app, self.studio, make_plan, self._key_after_editing):
             self._edit(homes[chosen] / name / SKILL_FILE, root)
+
+    def _key_after_editing(self, action_id: str) -> str:
+        return f"Outside the editor, {self.studio.key(action_id)}"
 
     def _homes(self) -> dict[str, Path]:
         world = self.studio.world

@@ -10,9 +10,8 @@ from skill_studio.engine.ruleset import OFF, ON
 from skill_studio.sources.plugins import Plugin
 from skill_studio.tui.dialogs.form import Form, Question
 from skill_studio.tui.flows.flow import Flows
+from skill_studio.tui.flows.skills import SCOPE_NOTES
 from skill_studio.tui.studio import Studio
-
-_SCOPE_NOTES = {Tier.USER.value: "In every project", Tier.PROJECT.value: "Only in this project"}
 
 
 class PluginFlows(Flows):
@@ -27,7 +26,7 @@ class PluginFlows(Flows):
         other_level = ON if self.plugin.state is State.OFF else OFF
         questions = [
             Question("Level", other_level, options=(ON, OFF)),
-            Question("Scope", options=tuple(_SCOPE_NOTES), notes=_SCOPE_NOTES),
+            Question("Scope", options=(Tier.USER, Tier.PROJECT), notes=SCOPE_NOTES),
         ]
         if answers := await self.app.push_screen_wait(Form(self.plugin.id, questions)):
             await self._switch(answers[0] == ON, Tier(answers[1]))

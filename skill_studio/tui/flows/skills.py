@@ -26,6 +26,13 @@ from skill_studio.tui.dialogs.menu import Choice, Menu
 from skill_studio.tui.flows.flow import Flows
 
 _Answer = Callable[[], Plan] | Literal[False]
+SCOPE_NOTES: dict[str, str] = {Tier.USER: "In every project", Tier.PROJECT: "Only in this project"}
+_LEVEL_NOTES = {
+    ON: "Listed to the model with its description",
+    "name-only": "Listed without its description, which saves room",
+    "user-invocable-only": "Hidden from the model; you can type it",
+    OFF: "Neither the model nor you can run it",
+}
 
 
 class SkillFlows(Flows):
@@ -38,10 +45,11 @@ class SkillFlows(Flows):
         skills = self.skills()
         levels = self.catalog.rules.levels or (ON, OFF)
         questions = [
-            Question("Level", level_of(skills[0]), options=levels),
-            Question("Scope", options=(Tier.PROJECT, Tier.USER)),
+            Question("Level", level_of(skills[0]), options=levels, notes=_LEVEL_NOTES),
+            Question("Scope", options=(Tier.PROJECT, Tier.USER), notes=SCOPE_NOTES),
         ]
-        if answers := await self.app.push_screen_wait(Form("Set the level", questions)):
+        form = Form(f"Set the level of {_named(skills)}", questions)
+        if answers := await self.app.push_screen_wait(form):
             await self._switch(skills, answers[0], Tier(answers[1]))
 
     async def _switch(self, skills: list[Skill], level: str, scope: Tier) -> None:
@@ -84,7 +92,8 @@ class SkillFlows(Flows):
         skills: list[Skill],
     ) -> None:
         other = Tier.USER if skills[0].tier is Tier.PROJECT else Tier.PROJECT
-        tier = await self.app.push_screen_wait(Menu(f"{verb} to", self.tier_choices(verb), other))
+        menu = Menu(f"{verb} {_named(skills)}", self.tier_choices(verb), other)
+        tier = await self.app.push_screen_wait(menu)
         if not tier:
             return
         plan = await self.carry_out(partial(make_plan, self.catalog, skills, tier))
@@ -125,3 +134,7 @@ class SkillFlows(Flows):
                 await self.offer_copy([skill], reason)
                 return []
         return skills
+
+
+def _named(skills: Sequence[Skill]) -> str:
+    return skills[0].name if len(skills) == 1 else plural(len(skills), "skill")

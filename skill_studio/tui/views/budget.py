@@ -8,26 +8,25 @@ from functools import partial
 from textual import on
 from textual.app import ComposeResult
 
-from skill_studio.changes.switches.fit_proposal import Proposal
-from skill_studio.tui.dialogs.fit import FitDialog
-from skill_studio.tui.views.budget_table import SORT_LINK, Column, Row, Table
-from skill_studio.tui.widgets.canvas import LinkClicked
 from skill_studio.changes.switches.fit import propose
+from skill_studio.changes.switches.fit_proposal import Proposal
 from skill_studio.changes.switches.what_if import unmet, what_if, what_if_plan
-from skill_studio.core.budget import Entry
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Tier
 from skill_studio.core.text import plural
 from skill_studio.engine.contests import left_out_of_listing
 from skill_studio.evidence.usage import used_names
+from skill_studio.tui.dialogs.fit import FitDialog
 from skill_studio.tui.dialogs.form import Form, Question
 from skill_studio.tui.flows.confirm import carry_out
 from skill_studio.tui.jobs import in_job
-from skill_studio.tui.paint.lines import BLANK, Line, Run, bar, fitted, line, spread, width_of
-from skill_studio.tui.paint.states import TIER_STYLES, glyph
+from skill_studio.tui.paint.lines import BLANK, Line, Run, line, spread, width_of
+from skill_studio.tui.paint.states import TIER_STYLES
 from skill_studio.tui.studio import Studio
+from skill_studio.tui.views.budget_table import SORT_LINK, Column, Row, Table
 from skill_studio.tui.views.view import View
 from skill_studio.tui.widgets.banner import Banner
+from skill_studio.tui.widgets.canvas import LinkClicked
 from skill_studio.tui.widgets.page import Page
 from skill_studio.tui.widgets.row_list import RowList
 
@@ -70,7 +69,9 @@ class BudgetView(View):
         catalog = self.studio.start
         listing = catalog.listing
         model = catalog.rules.lister.model(catalog.survey)
+        amount = listing.used
         if listing.budget:
+            amount = listing.wanted
             limit = f" of {listing.budget:,} {listing.unit_word}"
         else:
             limit = f" {listing.unit_word}, with no limit"
@@ -92,7 +93,7 @@ class BudgetView(View):
         while fitting and width_of(*legend[:fitting]) > width + 2:
             fitting -= 1
         return [
-            spread([(f"{listing.used:,}", "bold"), (limit, "muted")], [subject], width),
+            _headline([(f"{amount:,}", "bold"), (limit, "muted")], subject, width),
             line(*stack, ("░" * (width - sum(cells.values())), "faint")),
             line(*legend[:fitting]),
             line(*legend[fitting:]),
@@ -111,10 +112,8 @@ class BudgetView(View):
             )
         if not lost:
             return line(*tried, ("Every description fits.", "ok"))
-        over = f"  {listing.wanted - (listing.budget or 0):,} over"
-        return line(
-            *tried, (f"{plural(lost, 'description')} did not fit.", "warn"), (over, "muted")
-        )
+        cut = (f"{plural(lost, 'description')} cut", "warn")
+        return line(*tried, cut, (f", so {listing.used:,} are sent.", "muted"))
 
     def _heading(self, width: int) -> list[Line]:
         # A column is left for the scroll bar, whether or not it shows.
@@ -270,6 +269,14 @@ class BudgetView(View):
 
     def _try_budget(self, budget: int) -> None:
         self.studio.try_out(replace(self.studio.world, budget=budget), self.studio.tried_levels)
+
+
+def _headline(figures: list[Run], model: Run, width: int) -> Line:
+    """The same figures as the status bar's. A narrow pane keeps the model, which `M` changes."""
+    lead: Run = ("Skills want ", "muted")
+    if width_of(lead, *figures, model) <= width:
+        return spread([lead, *figures], [model], width)
+    return spread(figures, [model], width)
 
 
 def _budget_fault(answers: list[str]) -> None:

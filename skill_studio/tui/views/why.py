@@ -14,6 +14,7 @@ from skill_studio.core.cause import Cause
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Skill
 from skill_studio.diagnosis.finding import Finding
+from skill_studio.diagnosis.plugin_facts import plugin_facts
 from skill_studio.diagnosis.why.explanation import Explanation, explain, searched_for
 from skill_studio.diagnosis.why.past import explain_past
 from skill_studio.engine.catalog import Catalog
@@ -26,7 +27,9 @@ from skill_studio.tui.jobs import Job, in_job
 from skill_studio.tui.paint.findings import explanation_lines, ranking_lines
 from skill_studio.tui.paint.lines import BLANK, Line, Run, line
 from skill_studio.tui.paint.no_skill import no_skill_lines
+from skill_studio.tui.paint.plugin import plugin_lines
 from skill_studio.tui.studio import Studio
+from skill_studio.tui.subject import selected_plugin
 from skill_studio.tui.views.view import View
 from skill_studio.tui.widgets.field import Completer, Field
 from skill_studio.tui.widgets.page import Page
@@ -158,6 +161,8 @@ class WhyView(View):
                 return [line((ranking.verdict, "bold")), *ranking_lines(ranking, "", width)]
             case str() as message:
                 return [line((message, "warn"))]
+        if plugin := selected_plugin(self.studio):
+            return plugin_lines(self.studio, plugin_facts(self.studio.catalog, plugin), width)
         return no_skill_lines(self.studio, width)
 
     @on(Input.Submitted)

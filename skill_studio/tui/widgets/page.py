@@ -63,7 +63,10 @@ class Page(Scroller):
             return pen.strip(BLANK)
         row_in_line = at - self._first_rows[number]
         edges = self._starts[number][row_in_line : row_in_line + 2]
-        return pen.strip(self.lines[number], *edges)
+        line = self.lines[number]
+        if row_in_line:
+            line = line._replace(hang=_hang(line, self._width))
+        return pen.strip(line, *edges)
 
     def on_click(self, event: events.Click) -> None:
         self.follow_link(event)
@@ -75,4 +78,10 @@ def _row_starts(line: Line, width: int) -> tuple[int, ...]:
     is_short_and_plain = len(text) <= room and text.isascii() and text.isprintable()
     if is_short_and_plain or not line.wraps:
         return _ONE_ROW
-    return row_starts(shown(text), room, min(line.hang, room // 2))
+    return row_starts(shown(text), room, _hang(line, width))
+
+
+def _hang(line: Line, width: int) -> int:
+    """An indent never takes more than half of the room."""
+    room = width - len(line.gutter[0])
+    return min(line.hang, room // 2)

@@ -1,0 +1,87 @@
+"""What a newcomer meets says one thing, and says it whole."""
+
+import pytest
+
+from skill_studio.tui.actions import ACTIONS, key_labels
+from skill_studio.tui.dialogs.help import help_lines
+from skill_studio.tui.dialogs.text import TextDialog
+from skill_studio.tui.paint.lines import line
+from tests.logs import listing, write_log
+from tests.tui.driving import press, screen_text, settle, until
+
+SMALL = (80, 24)
+
+
+@pytest.mark.parametrize("size", [SMALL, (140, 40)])
+def test_the_budget_view_gives_the_figures_of_the_status_bar(demo, drive, size):
+    @drive(demo, size, view="budget")
+    async def _(pilot, studio):
+        sent = studio.catalog.listing
+        assert sent.wanted > sent.used
+        text = screen_text(pilot.app)
+        assert text.count(f"{sent.wanted:,} of {sent.budget:,}") == 2
+        assert f"{sent.used:,} are sent" in text
+
+
+def test_the_overview_sees_a_new_conversation_by_itself(machine, drive):
+    machine.skill("greet", "description: Says hello")
+
+    @drive(view=None)
+    async def _(pilot, studio):
+        assert "newly listed" not in screen_text(pilot.app)
+        write_log(machine, listing("- gone: Was here"))
+        await until(pilot, lambda: "newly listed" in screen_text(pilot.app))
+
+
+def test_why_on_a_plugin_says_why_it_is_off(machine, drive):
+    machine.plugin("kit", enabled=False)
+
+    @drive(view="why")
+    async def _(pilot, studio):
+        (plugin,) = studio.catalog.survey.plugins
+        pilot.app.main.skills.reveal(f"plugin/{plugin.id}")
+        await settle(pilot)
+        assert "Switch it on in this project" in screen_text(pilot.app)
+
+
+def test_a_deep_indent_loses_no_letters(drive):
+    words = "abcdefghij " * 20
+
+    @drive(size=SMALL)
+    async def _(pilot, studio):
+        pilot.app.push_screen(TextDialog("Text", lambda _width: [line(words, hang=60)]))
+        await settle(pilot)
+        assert screen_text(pilot.app).count("abcdefghij") == 20
+
+
+def test_the_cursor_returns_to_a_filtered_skill_that_undo_brings_back(machine, drive):
+    machine.skill("quokka", tier="user")
+
+    @drive()
+    async def _(pilot, studio):
+        await press(pilot, "slash", "'quokka", "enter", "d", "enter", "u", "enter")
+        assert studio.selected.name == "quokka"
+
+
+def test_letters_scattered_in_a_name_yield_to_the_word(machine, drive):
+    machine.skill("pci-rules")
+    machine.skill("project-notice")
+
+    @drive()
+    async def _(pilot, studio):
+        await press(pilot, "slash", "'pci")
+        assert "1 found" in screen_text(pilot.app)
+
+
+def test_a_bundled_skill_is_not_blamed_on_a_setting(drive):
+    @drive(view="why")
+    async def _(pilot, studio):
+        await press(pilot, "slash", "'deep-research", "enter")
+        assert "No file of yours hides it" in screen_text(pilot.app)
+
+
+def test_help_lists_every_key():
+    rows = [row.text for row in help_lines("overview", {}, 72)]
+    for action in ACTIONS.values():
+        keys = " ".join(key_labels(action, {}))
+        assert any(row.startswith(keys) and action.help in row for row in rows), action.id
