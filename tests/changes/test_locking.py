@@ -94,7 +94,9 @@ def test_lock_writes_the_installers_rows_without_the_source(machine, upstream):
     ours = {"version": 1, "follows": "main"}
     assert list(rows(machine)) == ["docx", "pdf"]
     assert rows(machine)["docx"] == their_row(upstream, ref=upstream.first, skillStudio=ours)
-    assert ok(machine, "lock", "--json").json["changes"] == []
+    again = ok(machine, "lock", "--json").json
+    assert again["changes"] == []
+    assert again["notes"] == ["Locked already: 2 skills."]
     assert statuses(machine) == {"docx": "current", "pdf": "current"}
 
 

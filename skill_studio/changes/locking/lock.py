@@ -246,6 +246,10 @@ class _Locker:
             notes.append(f"No source is recorded, so commit these: {some(self.sourceless)}.")
         if not self.outcomes and not self.sourceless:
             notes.append("This project has no skills to lock.")
+        if current := sum(outcome.status == "current" for outcome in self.outcomes):
+            notes.append(f"Locked already: {plural(current, 'skill')}.")
+        if not (notes or self.warnings or self.changes):
+            notes.append(f"Every entry of {LOCK_FILE} stays as it is.")
         names = list(self.changes)
         subject = names[0] if len(names) == 1 else plural(len(names), "skill")
         operations = (*writing(self.project.lock, self.changes), *self.records)
