@@ -392,3 +392,9 @@ def test_credentials_in_a_row_are_neither_shown_nor_stored(machine, upstream):
     write_lock(machine, docx=their_row(upstream, source=url, sourceUrl=url))
     result = ok(machine, "sync", "--yes", "--json")
     assert "plumtree" not in result.out + result.err
+
+
+def test_lock_says_when_it_has_only_the_entries_of_others(machine, upstream):
+    write_lock(machine, docx=their_row(upstream, ref=upstream.first))
+    machine.write("project/.agents/skills/docx/SKILL.md", text("docx"))
+    assert "stays as it is" in ok(machine, "lock", "--yes").out

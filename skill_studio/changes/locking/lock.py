@@ -17,7 +17,7 @@ from skill_studio.core.skill import SKILL_FILE
 from skill_studio.core.text import plural
 from skill_studio.sources.installs import Origin, Record, SourceKind
 from skill_studio.sources.json_files import as_dict
-from skill_studio.sources.locks.file import GIT_TYPES, LOCAL_TYPE, Row
+from skill_studio.sources.locks.file import GIT_TYPES, LOCAL_TYPE, LOCK_FILE, Row
 from skill_studio.sources.locks.hashing import is_hashed, with_lf
 from skill_studio.sources.locks.restoring import Restored, Wanted, origin_of, restore, wanted_by
 from skill_studio.sources.origins.address import Address, sub_folder
