@@ -45,8 +45,8 @@ GROUPS = {
         Action("mark", "v", "Select or unselect, to change several at once"),
         Action("mark_all", "asterisk,ctrl+a", "Select or unselect all that the filter shows"),
         Action("project", "P", "Switch to another project", "project"),
-        Action("agent", "a", "Switch to the next rule set", "agent"),
-        Action("pick_agent", "A", "Choose a rule set"),
+        Action("agent", "a", "Switch to the next agent", "agent"),
+        Action("pick_agent", "A", "Choose an agent"),
         Action("connect", "C", "Connect to the MCP server"),
         Action("verify", "V", "Check the prediction with the installed agent"),
     ],
@@ -143,8 +143,8 @@ GROUPS = {
         Action("next_finding", "ctrl+n,f8", "Go to the next finding", "finding"),
         Action("create_missing", "ctrl+l,f12", "Create the missing file that this line names"),
         Action("ask_model_here", "ctrl+b,f10", "Put the trigger tests to a real model"),
-        Action("arguments", "ctrl+r,f4", "Switch between the text and the arguments", "arguments"),
         Action("close", "escape", "Back to the text; there, close the editor", "close"),
+        Action("arguments", "ctrl+r,f4", "Switch between the text and the arguments", "arguments"),
         Action("editor_help", "f1,ctrl+underscore", "The editor's keys", "help"),
     ),
     "Editor's files": _scoped(
@@ -175,9 +175,21 @@ MOVEMENT = [
     Action("fold", "left,h", "Fold a group"),
     Action("unfold", "right,l", "Unfold a group"),
 ]
-MOST_NEEDED = ("filter", "toggle", "edit", "project", "sets", "undo")
+_MOST_NEEDED = ("filter", "toggle", "edit", "project", "sets", "undo")
 """These come first in the key bar, which a narrow screen cuts short."""
+_AUTHORS_NEED = ("new", "edit", "publish")
 _KEY_NAMES = {"enter": "enter", "backspace": "backspace", "ctrl+underscore": "ctrl+_"}
+
+
+def shared_hints(*, is_authoring: bool) -> list[Action]:
+    """What follows a view's own keys in the key bar. An author has opened a folder of skills."""
+    shared = {key: each for key, each in ACTIONS.items() if not each.scope and key != "help"}
+    first: tuple[str, ...] = _MOST_NEEDED
+    if is_authoring:
+        shared["publish"] = shared["publish"]._replace(hint="publish")
+        first = _AUTHORS_NEED + _MOST_NEEDED
+    leading = [shared.pop(key) for key in dict.fromkeys(first)]
+    return [*leading, *shared.values()]
 
 
 def bindings(actions: Iterable[Action], *, priority: bool = False) -> list[BindingType]:

@@ -17,7 +17,7 @@ from skill_studio.engine.survey import Extras
 from skill_studio.sources.world import World
 from skill_studio.tui import bars
 from skill_studio.tui.action_screen import ActionScreen
-from skill_studio.tui.actions import ACTIONS, MOST_NEEDED, VIEWS, bindings
+from skill_studio.tui.actions import ACTIONS, VIEWS, bindings, shared_hints
 from skill_studio.tui.skill_tree import SkillTree
 from skill_studio.tui.studio import Studio
 from skill_studio.tui.subject import selected_plugin
@@ -114,8 +114,7 @@ class MainScreen(ActionScreen):
         elif had_focus:
             self.call_after_refresh(self._enter_view)
         own = [action for action in OFFERED if action.scope == name]
-        shared = [action for action in OFFERED if not action.scope and action.id != "help"]
-        shared.sort(key=lambda action: (*MOST_NEEDED, action.id).index(action.id))
+        shared = shared_hints(is_authoring=bool(self.studio.world.skills_dirs))
         self.keys.show(partial(bars.key_bar, [*own, *shared, ACTIONS["help"]], self.studio.keymap))
         self.tabs.show(partial(bars.tabs, name))
         self.pane.caption(name.title())
@@ -259,7 +258,7 @@ class MainScreen(ActionScreen):
             Choice(name, name, f"{rule_set(name).title}, {rule_set(name).about.basis}")
             for name in AGENTS
         ]
-        if agent := await self.app.push_screen_wait(Menu("Rule set", choices, self.studio.agent)):
+        if agent := await self.app.push_screen_wait(Menu("Agent", choices, self.studio.agent)):
             self.studio.switch_agent(agent)
 
     def do_reload(self) -> None:

@@ -117,7 +117,7 @@ def test_the_mouse(demo, drive):
 def test_the_palette_runs_actions_and_finds_skills(demo, drive):
     @drive(demo)
     async def _(pilot, studio):
-        for words in ("rollback", "next rule set"):
+        for words in ("rollback", "next agent"):
             await press(pilot, "ctrl+p", f"'{words}")
             await pilot.app.workers.wait_for_complete()
             await press(pilot, "enter")

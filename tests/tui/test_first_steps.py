@@ -1,5 +1,7 @@
 """What a newcomer meets says one thing, and says it whole."""
 
+from dataclasses import replace
+
 import pytest
 
 from skill_studio.tui.actions import ACTIONS, key_labels
@@ -78,6 +80,16 @@ def test_a_bundled_skill_is_not_blamed_on_a_setting(drive):
     async def _(pilot, studio):
         await press(pilot, "slash", "'deep-research", "enter")
         assert "No file of yours hides it" in screen_text(pilot.app)
+
+
+def test_an_author_sees_how_to_start_to_leave_and_to_publish(machine, drive):
+    (machine.cwd / "repo").mkdir()
+
+    @drive(replace(machine.world, skills_dirs=(machine.cwd / "repo",)), SMALL, view=None)
+    async def _(pilot, studio):
+        assert "n new  e edit  B publish" in screen_text(pilot.app).splitlines()[-1]
+        await press(pilot, "n", "'weekly", "enter", "enter")
+        assert "esc close" in screen_text(pilot.app).splitlines()[-1]
 
 
 def test_help_lists_every_key():
