@@ -15,7 +15,7 @@ _KATAKANA_TO_HIRAGANA = {code: code - 0x60 for code in range(0x30A1, 0x30F7)}
 def sort_key(name: str) -> tuple[str, str, str]:
     """Letters decide first, then accents, then case."""
     if name.isascii():
-        lower = name.lower()
+        lower = name if name.islower() else name.lower()
         return lower.translate(_RANKS), lower, name.swapcase()
     folded = unicodedata.normalize("NFKD", name.casefold())
     letters = folded.translate(_BASE_LETTERS).translate(_KATAKANA_TO_HIRAGANA)

@@ -1,8 +1,10 @@
 """YAML 1.2 with positions and limits."""
 
 import re
+import sys
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from functools import lru_cache
 from typing import NamedTuple
 
 from skill_studio.core.scalars import resolve
@@ -88,6 +90,7 @@ def _flat(text: str, first_line: int) -> Parsed | None:
         key, double, single, plain = pair.groups()
         if key in values or (plain and (": " in plain or " #" in plain)):
             return None
+        key = sys.intern(key)
         start = len(key) + len(": ")
         if plain:
             values[key] = resolve(plain)
@@ -95,5 +98,11 @@ def _flat(text: str, first_line: int) -> Parsed | None:
         else:
             values[key] = double or single or ""
             style = line[start]
-        places[key] = Place(number, 0, number, start, number, len(line), style)
+        places[key] = _flat_place(number, start, len(line), style)
     return Parsed(values, places)
+
+
+@lru_cache(maxsize=4_096)
+def _flat_place(line: int, start: int, end: int, style: str) -> Place:
+    """A catalog keeps one for every field of every skill, and most are alike."""
+    return Place(line, 0, line, start, line, end, style)

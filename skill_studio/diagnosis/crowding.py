@@ -49,6 +49,8 @@ class _Totals(NamedTuple):
 class Crowding:
     def __init__(self, catalog: Catalog) -> None:
         self.catalog = catalog
+        self._messages: dict[str, str] = {}
+        """Each is kept once, though thousands of skills may have it."""
 
     @cached_property
     def _totals(self) -> dict[str, _Totals]:
@@ -92,7 +94,7 @@ class Crowding:
         )
         if entry.text:
             found = found._replace(effect=f'The model sees only "…{entry.text[-50:]}" as its end.')
-        return found._replace(message=message)
+        return found._replace(message=self._messages.setdefault(message, message))
 
     def could_be_conditional(self, skill: Skill) -> Iterator[Finding]:
         if not self._could_wait(skill):

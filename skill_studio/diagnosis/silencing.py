@@ -8,6 +8,8 @@ from skill_studio.diagnosis.finding import Finding
 Silenced = frozenset[tuple[int, str]]
 """Pairs of a line and a code."""
 
+# Shared, since lint keeps one for every skill and each would take 200 bytes.
+_NONE: Silenced = frozenset()
 _MARK = "skill-studio: ignore"
 _COMMENT = re.compile(rf"(?:<!--|#|//) *{_MARK} +([a-z0-9]+(?:(?:-|, *)[a-z0-9]+)*)")
 
@@ -15,7 +17,7 @@ _COMMENT = re.compile(rf"(?:<!--|#|//) *{_MARK} +([a-z0-9]+(?:(?:-|, *)[a-z0-9]+
 def silenced_lines(text: str) -> Silenced:
     """A comment covers its own line, and the next one if it stands alone."""
     if _MARK not in text:
-        return frozenset()
+        return _NONE
     silenced = set()
     for number, line in enumerate(text.split("\n"), 1):
         comment = _COMMENT.search(line)
