@@ -14,7 +14,8 @@ from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.parser import OPEN_FORMAT
 from skill_studio.core.skill import Root, Skill, State, Tier
 from skill_studio.engine.ruleset import About, RuleSet
-from skill_studio.engine.survey import Extras, Survey
+from skill_studio.engine.survey import Doubt, Extras, Survey
+from skill_studio.sources.junctions import is_link
 from skill_studio.sources.reader import Reader
 from skill_studio.sources.world import World
 
@@ -55,6 +56,13 @@ class CursorScanner(FolderScanner):
             for skill in self.in_root(root, reader, survey.extras):
                 skills.append(skill if skill.reason else skill.because(State.UNDISCOVERED, reason))
         return skills
+
+    def doubts(self, setup: Setup, skills: list[Skill]) -> Iterator[Doubt]:
+        text = "Its folder is a link, and whether Cursor follows one is not modelled."
+        advice = "If Cursor does not show it, put a copy in place of the link."
+        for skill in skills:
+            if skill.folder and is_link(skill.folder):
+                yield Doubt(skill.id, Cause.NOT_MODELLED, text, advice)
 
     def rejects(self, skill: Skill) -> Reason | None:
         title = self.about.title

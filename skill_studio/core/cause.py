@@ -100,6 +100,8 @@ class Cause(StrEnum):
     FORK_CANNOT_ASK = "fork-cannot-ask"
     NOT_EXECUTABLE = "not-executable"
     MISSING_FILE = "missing-file"
+    RELATIVE_SCRIPT = "relative-script"
+    CALLS_HIDDEN = "calls-hidden"
     BROAD_TOOLS = "broad-tools"
     HIDDEN_TEXT = "hidden-text"
     COULD_BE_CONDITIONAL = "could-be-conditional"

@@ -5,7 +5,10 @@ from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
-from skill_studio.core.skill import SKILL_FILE, Skill
+from skill_studio.core.cause import Cause
+from skill_studio.core.skill import SKILL_FILE, Skill, Tier
+from skill_studio.diagnosis.causes import CAUSES
+from skill_studio.diagnosis.checks.commands import Route
 from skill_studio.diagnosis.checks.examination import Report
 from skill_studio.diagnosis.checks.names import unknown_agent
 from skill_studio.diagnosis.checks.pages import broken_links
@@ -24,6 +27,8 @@ class Surroundings:
     def of(self, skill: Skill, report: Report) -> Iterator[Finding]:
         yield from unknown_agent(self.catalog, skill)
         yield from (script.finding for script in report.scripts if script.lacks_run_bit())
+        yield from filter(None, (self._astray(skill, route) for route in report.routes))
+        yield from filter(None, (call.refused(self.catalog, skill) for call in report.calls))
         folder = skill.folder
         if not report.references or folder is None:
             return
@@ -42,6 +47,33 @@ class Surroundings:
         """Of the skills, by name."""
         folders = filter(None, (skill.folder for skill in self.catalog.skills))
         return {folder.name: folder for folder in folders}
+
+    @cached_property
+    def _script_holders(self) -> dict[str, Path]:
+        """For each file in some skill's `scripts`, that skill's folder."""
+        holders: dict[str, Path] = {}
+        for folder in self._folders.values():
+            for entry in list_folder(folder / "scripts"):
+                holders.setdefault(f"scripts/{entry.name}", folder)
+        return holders
+
+    def _astray(self, skill: Skill, route: Route) -> Finding | None:
+        found = route.finding
+        if route.misses_its_file():
+            # The open format asks for relative paths, so only a plugin is advised against them.
+            is_advice = found.severity is Severity.HINT
+            return None if is_advice and skill.tier is not Tier.PLUGIN else found
+        if not route.shared or os.path.exists(route.path):
+            return None
+        holder = self._script_holders.get(route.shared)
+        if holder is None:
+            return None
+        return found._replace(
+            cause=Cause.MISSING_FILE,
+            message=f"It runs {route.shared}, which it lacks and the skill {holder.name} has.",
+            effect=CAUSES[Cause.MISSING_FILE].effect,
+            advice="Copy the script into this skill, or write the path to that one.",
+        )
 
     def _other_folders(self, skill: Skill) -> tuple[Path, ...]:
         """Where else the model would look for a file."""

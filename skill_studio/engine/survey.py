@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from skill_studio.core.cause import Reason
+from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.skill import Root, Skill
 from skill_studio.core.sub_agent import Cast
 from skill_studio.sources.mcp.report import Report
@@ -13,6 +13,16 @@ from skill_studio.sources.repository import Walk
 from skill_studio.sources.servers import Server
 from skill_studio.sources.settings import Settings
 from skill_studio.sources.world import World
+
+
+class Doubt(NamedTuple):
+    """What a prediction takes for granted. It is no fault, so only `why` says it."""
+
+    skill_id: str | None
+    """`None` for any name that no file has."""
+    cause: Cause
+    text: str
+    advice: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,6 +77,7 @@ class Survey:
     """The release in the newest log, if the rules were recorded on another."""
     placed: tuple[Skill, ...] | None = None
     """`skills` as the files alone give them, if entries that we cannot place were added."""
+    doubts: tuple[Doubt, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

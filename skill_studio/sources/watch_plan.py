@@ -29,11 +29,13 @@ class WatchPlan(NamedTuple):
     """Every link on the way to a place, or inside a tree."""
     ends: frozenset[str]
     """Where each way ends: at its goal, or at the first name that is missing."""
+    listed: frozenset[str]
+    """The real folders among the files. An entry that comes or goes changes such a folder."""
 
     @property
     def parents(self) -> set[str]:
         """A watch on a file dies when it is replaced, and a missing path cannot have one."""
-        return {os.path.dirname(path) for path in self.links | self.ends}
+        return {os.path.dirname(path) for path in self.links | self.ends} | self.listed
 
 
 def plan_for(places: Places) -> WatchPlan:
@@ -48,7 +50,8 @@ def plan_for(places: Places) -> WatchPlan:
         links.update(passed)
         ends.add(end)
     trees.update(real(link) for link in inner_links if os.path.isdir(link))
-    return WatchPlan(frozenset(trees), frozenset(links), frozenset(ends))
+    listed = {real(path) for path in places.files if os.path.isdir(path)}
+    return WatchPlan(frozenset(trees), frozenset(links), frozenset(ends), frozenset(listed))
 
 
 class _Step(NamedTuple):

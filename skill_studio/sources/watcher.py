@@ -49,9 +49,17 @@ class _Watch:
     """One of the system's watches, on a thread of its own. Its news includes its own death."""
 
     def __init__(
-        self, folders: Set[str], names: Set[str] | None, news: SimpleQueue[_Batch | BaseException]
+        self,
+        folders: Set[str],
+        names: Set[str] | None,
+        news: SimpleQueue[_Batch | BaseException],
+        listed: Set[str] = frozenset(),
     ) -> None:
-        """With `names`, only those paths in the folders count; without, all that is below them."""
+        """With `names`, only those paths in the folders count; without, all that is below them.
+
+        In the `listed` ones, every entry counts.
+        """
+        self._listed = listed
         self._folders = folders
         self._names = names
         self._news = news
@@ -72,7 +80,9 @@ class _Watch:
             self._news.put(error)
 
     def _counts(self, _change: object, path: str) -> bool:
-        return self._names is None or path in self._names or path in self._folders
+        if self._names is None or path in self._names or path in self._folders:
+            return True
+        return os.path.dirname(path) in self._listed
 
     def _listen(self) -> None:
         # Imported here, on the watch's thread, to keep it off the start-up path.
@@ -163,7 +173,7 @@ class Watcher:
         places = self._places
         plan = plan_for(places)
         parents = identities(plan.parents)
-        watches = [_Watch(plan.parents, plan.links | plan.ends, self._news)]
+        watches = [_Watch(plan.parents, plan.links | plan.ends, self._news, plan.listed)]
         try:
             if plan.trees:
                 watches.append(_Watch(plan.trees, None, self._news))

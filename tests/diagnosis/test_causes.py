@@ -6,6 +6,8 @@ from tests.diagnosis.text_cases import FIRES, NEIGHBOURS
 
 # This is held by test_files_beside.py.
 OF_FILES = {"not-executable"}
+# These are held by test_reaching_out.py.
+OF_REACH = {"relative-script", "calls-hidden"}
 OF_LOGS = {"unplaced"}
 OF_SERVERS = {"not-connected", "server-disabled", "server-failed", "served-invalid"}
 # These are held by tests/engine/test_conversation.py.
@@ -40,6 +42,7 @@ def test_every_code_has_a_case_and_a_neighbour():
         *OF_SERVERS,
         *OF_LOGS,
         *OF_FILES,
+        *OF_REACH,
         *OF_SET_UPS,
         *OF_CONVERSATIONS,
     } == set(CAUSES)

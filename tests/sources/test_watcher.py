@@ -90,6 +90,13 @@ def test_any_link_on_the_way_to_a_file_may_be_aimed_elsewhere(machine, either_wa
     assert either_way.notices(lambda: other.write_text("{}"))
 
 
+def test_a_folder_dropped_into_a_listed_folder_is_noticed(machine, either_way):
+    listed = machine.write("home/extensions/old/manifest.json").parent.parent
+    made = machine.write("new/manifest.json").parent
+    either_way.start(files=[listed])
+    assert either_way.notices(lambda: made.rename(listed / "new")) in (None, {listed / "new"})
+
+
 def test_a_dangling_chain_inside_a_tree_is_mended_and_then_followed(machine, either_way):
     link = machine.link("home/skills/group/alpha", machine.root / "store/current/alpha")
     machine.link("home/skills/loop", "loop")

@@ -7,7 +7,7 @@ from skill_studio.agents.shared.extensions import Extensions
 from skill_studio.agents.shared.setup import managed_folder
 from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.skill import Tier
-from skill_studio.sources.json_files import as_dict, as_texts, read_json
+from skill_studio.sources.json_files import JsonFile, as_dict, as_texts, read_json
 from skill_studio.sources.reader import Reader, real
 from skill_studio.sources.servers import Server, read_servers, switched_off
 from skill_studio.sources.settings import Settings
@@ -43,20 +43,11 @@ def read_config(world: World, reader: Reader) -> Settings:
 
 
 def distrust(world: World, settings: Settings, reader: Reader) -> Reason | None:
-    """The longest path that holds the working folder decides. With none, trust is assumed."""
-    if world.env.get("GEMINI_CLI_TRUST_WORKSPACE") == "true":
+    """With no answer on record, trust is assumed."""
+    if _trusts_all(world, settings):
         return None
-    if settings.value("security", "folderTrust", "enabled") is False:
-        return None
-    moved = world.env_path("GEMINI_CLI_TRUSTED_FOLDERS_PATH")
-    file = read_json(moved or own_folder(world) / "trustedFolders.json", reader, comments=True)
-    here = Path(real(world.as_recorded(world.cwd)))
-    holding = []
-    for written, level in file.data.items():
-        folder = Path(real(world.as_recorded(world.path(written))))
-        if here.is_relative_to(folder.parent if level == "TRUST_PARENT" else folder):
-            holding.append(written)
-    deciding = max(holding, key=len, default="")
+    file = _trust_file(world, reader)
+    deciding = _deciding_path(world, file)
     if file.data.get(deciding) != "DO_NOT_TRUST":
         return None
     text = (
@@ -64,6 +55,34 @@ def distrust(world: World, settings: Settings, reader: Reader) -> Reason | None:
         "so Gemini CLI reads neither skills nor settings from this folder."
     )
     return Reason(Cause.UNTRUSTED_FOLDER, text, file.path, deciding)
+
+
+def will_ask_for_trust(world: World, settings: Settings, reader: Reader) -> bool:
+    if _trusts_all(world, settings):
+        return False
+    return not _deciding_path(world, _trust_file(world, reader))
+
+
+def _trusts_all(world: World, settings: Settings) -> bool:
+    if world.env.get("GEMINI_CLI_TRUST_WORKSPACE") == "true":
+        return True
+    return settings.value("security", "folderTrust", "enabled") is False
+
+
+def _trust_file(world: World, reader: Reader) -> JsonFile:
+    moved = world.env_path("GEMINI_CLI_TRUSTED_FOLDERS_PATH")
+    return read_json(moved or own_folder(world) / "trustedFolders.json", reader, comments=True)
+
+
+def _deciding_path(world: World, file: JsonFile) -> str:
+    """The longest that holds the working folder, if any."""
+    here = Path(real(world.as_recorded(world.cwd)))
+    holding = []
+    for written, level in file.data.items():
+        folder = Path(real(world.as_recorded(world.path(written))))
+        if here.is_relative_to(folder.parent if level == "TRUST_PARENT" else folder):
+            holding.append(written)
+    return max(holding, key=len, default="")
 
 
 def servers(world: World, settings: Settings) -> Iterator[Server]:

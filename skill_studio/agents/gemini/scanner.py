@@ -10,9 +10,10 @@ from skill_studio.agents.shared import refusals
 from skill_studio.agents.shared.folder_scanner import FolderScanner
 from skill_studio.agents.shared.setup import Setup
 from skill_studio.agents.shared.verdicts import Verdict
-from skill_studio.core.cause import Reason
+from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.header import Header
 from skill_studio.core.skill import Root, Skill, State, Tier
+from skill_studio.engine.survey import Doubt
 from skill_studio.sources.folders import Found
 from skill_studio.sources.plugins import Plugin
 from skill_studio.sources.reader import Reader
@@ -54,6 +55,14 @@ class GeminiScanner(FolderScanner):
             return None
         reason = config.distrust(setup.world, setup.settings, setup.reader)
         return (State.NOT_LOADED, reason) if reason else None
+
+    def doubts(self, setup: Setup, skills: list[Skill]) -> Iterator[Doubt]:
+        if not config.will_ask_for_trust(setup.world, setup.settings, setup.reader):
+            return
+        text = "This assumes that you trust the folder, and no answer to that is on record."
+        for skill in skills:
+            if skill.tier is Tier.PROJECT:
+                yield Doubt(skill.id, Cause.UNTRUSTED_FOLDER, text)
 
     def name_of(self, header: Header, found: Found) -> str:
         return re.sub(r'[:\\/<>*?"|]', "-", header.name)

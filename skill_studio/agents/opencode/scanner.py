@@ -12,6 +12,7 @@ from skill_studio.agents.shared.verdicts import Verdict
 from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.header import Header
 from skill_studio.core.skill import Root, Skill, State, Tier
+from skill_studio.engine.survey import Doubt
 from skill_studio.sources.folders import Found
 from skill_studio.sources.json_files import as_texts
 from skill_studio.sources.reader import Reader
@@ -62,6 +63,11 @@ class OpencodeScanner(FolderScanner):
             text = f"{config.NO_PROJECT} is set, so opencode does not read a project's .opencode."
             return State.NOT_LOADED, Reason(Cause.OVERRIDDEN, text, key=config.NO_PROJECT)
         return None
+
+    def doubts(self, setup: Setup, skills: list[Skill]) -> Iterator[Doubt]:
+        if setup.settings.value("skills", "urls"):
+            text = "It may come from skills.urls, which is not modelled."
+            yield Doubt(None, Cause.NOT_MODELLED, text, "Look for it in opencode's own list.")
 
     def description_of(self, header: Header) -> str:
         return header.text("description")

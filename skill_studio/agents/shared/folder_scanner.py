@@ -21,7 +21,7 @@ from skill_studio.engine.scan import (
     server_row,
     unread_skills,
 )
-from skill_studio.engine.survey import Extras, Survey
+from skill_studio.engine.survey import Doubt, Extras, Survey
 from skill_studio.sources.folders import DEEPEST, Found, find_commands, find_skills
 from skill_studio.sources.plugins import Plugin
 from skill_studio.sources.reader import Reader
@@ -78,6 +78,9 @@ class FolderScanner(Scanner):
         """What it does to the skills of all places, before they compete for names."""
         return skills
 
+    def doubts(self, setup: Setup, skills: list[Skill]) -> Iterable[Doubt]:
+        return ()
+
     def name_of(self, header: Header, found: Found) -> str:
         return header.name
 
@@ -112,6 +115,7 @@ class FolderScanner(Scanner):
             problems=(*settings.problems(), *_missing_plugins(plugins.values())),
             plugins=tuple(plugins.values()),
             servers=tuple(servers.values()),
+            doubts=tuple(self.doubts(setup, skills)),
         )
 
     def find(self, folder: Path, root: Root, reader: Reader, extras: Extras) -> Iterator[Found]:

@@ -8,6 +8,8 @@ from skill_studio.core.skill import Kind
 from skill_studio.core.text import estimate_tokens
 from skill_studio.diagnosis.checks import characters, description, fields, names
 from skill_studio.diagnosis.checks.arguments import undeclared_arguments
+from skill_studio.diagnosis.checks.calls import Call, calls
+from skill_studio.diagnosis.checks.commands import Route, routes
 from skill_studio.diagnosis.checks.fences import unread_frontmatter
 from skill_studio.diagnosis.checks.forks import fork_cannot_ask
 from skill_studio.diagnosis.checks.paths import dead_patterns
@@ -34,6 +36,8 @@ class Report(NamedTuple):
     references: tuple[Reference, ...] = ()
     scripts: tuple[Script, ...] = ()
     silenced: Silenced = frozenset()
+    routes: tuple[Route, ...] = ()
+    calls: tuple[Call, ...] = ()
 
 
 def examine(subject: Subject, *, portable: bool = False) -> Report:
@@ -46,7 +50,12 @@ def examine(subject: Subject, *, portable: bool = False) -> Report:
         findings += _not_portable(subject, is_enforced=portable)
     findings += (finding for check in _OF_TEXT for finding in check(subject))
     return Report(
-        tuple(findings), references(subject), scripts(subject), silenced_lines(subject.text)
+        tuple(findings),
+        references(subject),
+        scripts(subject),
+        silenced_lines(subject.text),
+        routes(subject),
+        calls(subject),
     )
 
 

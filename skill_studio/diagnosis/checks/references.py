@@ -169,13 +169,26 @@ def _from_variable(subject: Subject) -> Iterator[_Candidate]:
     if first is None:
         return
     for path in _FROM_VARIABLE.finditer(subject.text, first.start()):
-        block = subject.markdown.block_at(path.start())
-        if block and block.language in ("markdown", "md", "yaml"):
-            continue
-        before = subject.markdown.before(path.start()).lower()
-        is_written = _WRITES.search(before) or ">" in before[-3:]
-        if not is_written and not _EXAMPLE.search(before):
+        if _is_used(subject.markdown, path.start()):
             yield path[1], path.span(1), ""
+
+
+def is_expected(subject: Subject, target: str, offset: int) -> bool:
+    """The text counts on a file that it names by its whole path."""
+    if _NOT_A_FILE.search(target) or not _is_used(subject.markdown, offset):
+        return False
+    line = subject.markdown.before(offset) + subject.markdown.after(offset)
+    return not _IS_OPTIONAL.search(line) and not is_generated(subject.text, target)
+
+
+def _is_used(markdown: Markdown, offset: int) -> bool:
+    """As opposed to written, or shown as an example."""
+    block = markdown.block_at(offset)
+    if block and block.language in ("markdown", "md", "yaml"):
+        return False
+    before = markdown.before(offset).lower()
+    is_written = _WRITES.search(before) or ">" in before[-3:]
+    return not is_written and not _EXAMPLE.search(before)
 
 
 def _mentions(subject: Subject, known: Container[str]) -> Iterator[_Candidate]:

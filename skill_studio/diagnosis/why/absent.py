@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +12,10 @@ from skill_studio.diagnosis.causes import finding_of
 from skill_studio.diagnosis.copies import same_version_plugins
 from skill_studio.diagnosis.finding import Finding
 from skill_studio.engine.catalog import Catalog, no_such_name
+from skill_studio.sources.folders import NEVER_ENTERED, is_folder, list_folder
+
+_DEEPEST_IN_PLUGIN = 3
+_MOST_FOLDERS = 200
 
 
 class Absence(NamedTuple):
@@ -32,15 +37,18 @@ def why_absent(catalog: Catalog, name: str) -> Absence:
         message += " The project is too large to search to its end."
     found = finding_of(Cause.NOT_FOUND, message)
     stray = next(filter(os.path.isfile, _likely_places(catalog, name)), None)
-    home = catalog.rules.scanner.home_for(catalog.survey, Tier.PROJECT)
-    if stray and home:
-        pretty = catalog.world.pretty
+    if stray is None:
+        return Absence(verdict, found)
+    world = catalog.world
+    is_projects = stray.is_relative_to(world.cwd) and world.cwd != world.home
+    tier = Tier.PROJECT if is_projects else Tier.USER
+    if home := catalog.rules.scanner.home_for(catalog.survey, tier):
         advice = (
-            f"{pretty(stray)} is in none of those places. "
-            f"Move or link its folder into {pretty(home)}."
+            f"{world.pretty(stray)} is in none of those places. "
+            f"Move or link its folder into {world.pretty(home)}."
         )
         found = found._replace(advice=advice, path=stray)
-    return Absence(verdict, found)
+    return Absence(f"{verdict} The agent does not read {world.pretty(stray)}.", found)
 
 
 def broken_places(catalog: Catalog, name: str) -> Iterator[Skill]:
@@ -81,12 +89,12 @@ def _left_out_of_plugin(catalog: Catalog, prefix: str, own: str) -> Finding | No
     for plugin in catalog.survey.plugins:
         if prefix not in ("", plugin.name):
             continue
-        for place in ("skills", ".claude-plugin/skills", "."):
-            file = plugin.folder / place / own / SKILL_FILE
+        for place in _folders_in(plugin.folder, _DEEPEST_IN_PLUGIN):
+            file = place / own / SKILL_FILE
             if not os.path.isfile(file):
                 continue
             message = (
-                f"{own} is in the plugin {plugin.name}, "
+                f"{own} is in the plugin {plugin.name}, at {file.relative_to(plugin.folder)}, "
                 "but none of the plugin's skills paths leads to it."
             )
             advice = (
@@ -111,3 +119,30 @@ def _likely_places(catalog: Catalog, name: str) -> Iterator[Path]:
         folders = (own / "skill", own / "Skills", own, own.parent / "skills", undotted / "skills")
         for folder in folders:
             yield folder / name / SKILL_FILE
+    for folder in _nearby_folders(catalog):
+        yield folder / name / SKILL_FILE
+
+
+def _nearby_folders(catalog: Catalog) -> Iterator[Path]:
+    """Of the project, of the agent, and of other tools. The rest of home is not ours to search."""
+    world = catalog.world
+    if not world.home.is_relative_to(world.cwd):
+        yield from _folders_in(world.cwd, 2)
+    for root in catalog.survey.roots:
+        if root.path and root.tier is Tier.USER and root.path.name == "skills":
+            yield from _folders_in(root.path.parent, 1)
+    for entry in list_folder(world.home):
+        if entry.name.startswith("."):
+            yield Path(entry.path, "skills")
+
+
+def _folders_in(top: Path, depth: int) -> list[Path]:
+    """Itself, and those below it, the nearest first."""
+    folders = [top]
+    level = [top]
+    for _ in range(depth):
+        entries = chain.from_iterable(map(list_folder, level))
+        below = (each for each in entries if is_folder(each) and each.name not in NEVER_ENTERED)
+        level = [Path(entry.path) for entry in islice(below, _MOST_FOLDERS)]
+        folders += level
+    return folders

@@ -47,6 +47,8 @@ def blocker(catalog: Catalog, skill: Skill, findings: list[Finding]) -> Finding 
     if deciding is Cause.DESCRIPTIONS_OMITTED:
         # The agent lists every skill so, and its model still opens them.
         deciding = None
+    if deciding is Cause.PRELOADED:
+        deciding = None
 
     def blocks(found: Finding) -> bool:
         if found.cause is Cause.SHADOWED and not deciding:
@@ -91,6 +93,8 @@ def _stop(skill: Skill | None, blocked_by: Finding | None) -> int:
 def _passed(catalog: Catalog, skill: Skill, stage: Stage) -> str:
     if skill.path is None and skill.has_cause(Cause.UNPLACED) and stage in _WITHOUT_A_FILE:
         return _WITHOUT_A_FILE[stage]
+    if skill.cause is Cause.PRELOADED and stage is Stage.CALLABLE:
+        return "Preloaded, so it needs no call"
     match stage:
         case Stage.FOUND:
             return f"{skill.tier.label}: {_place(catalog, skill)}"

@@ -11,6 +11,7 @@ from skill_studio.core.text import composed, plural
 from skill_studio.diagnosis.excerpt import Excerpt, Excerpts
 from skill_studio.diagnosis.finding import Finding
 from skill_studio.diagnosis.lint import Judge
+from skill_studio.diagnosis.why import unknowns
 from skill_studio.diagnosis.why.absent import broken_places, why_absent
 from skill_studio.diagnosis.why.chain import ChainLink, blocker, chain
 from skill_studio.diagnosis.why.waking import FileAnswer, touch, waking_file
@@ -24,11 +25,6 @@ from skill_studio.triggers.lexical import Index, Ranking
 if TYPE_CHECKING:
     from skill_studio.evidence.observation import Observation
 
-BEYOND_FILES = (
-    "The model's own choice: it may answer without a skill, or pick another.",
-    "Compaction: a long conversation is summarised, and only the start of a skill comes back.",
-    "A skills folder made after the agent started, which it may not see until it restarts.",
-)
 _SERVED_NAMED = 5
 
 
@@ -62,6 +58,8 @@ class Explanation:
     """In an answer for a past conversation, the verdict on the files as they are now."""
     seen_blocked: bool | None = None
     """What a log or the client showed, where that outranks `blocked_by`."""
+    unseen: tuple[str, ...] = ()
+    """What files cannot show of this skill in particular."""
 
     @property
     def is_blocked(self) -> bool:
@@ -87,7 +85,9 @@ class Explanation:
     @property
     def beyond_files(self) -> tuple[str, ...]:
         """What could still explain it, when nothing on disk does."""
-        return () if self.is_blocked or not self.state.is_listed else BEYOND_FILES
+        if self.is_blocked or not self.state.is_listed:
+            return ()
+        return (*self.unseen, *unknowns.OF_EVERY_SKILL)
 
 
 def searched_for(catalog: Catalog, name: str) -> Catalog:
@@ -158,7 +158,7 @@ def _predicted(
 ) -> Explanation:
     if isinstance(subject, str):
         name = subject
-        copies = copies_of(catalog, subject)
+        copies = _meant_first(copies_of(catalog, subject))
     else:
         name = subject.name
         copies = [catalog.by_id.get(subject.id, subject)]
@@ -176,18 +176,36 @@ def _predicted(
     own = [_with_waking_file(now, skill, found) for found in judge.of(skill)]
     blocked_by = blocker(now, skill, own)
     of_others = [found for other in others for found in judge.of(other)]
-    findings = [*own, *of_others, *_bearing_on(now, copies, judge.problems())]
+    doubts = [] if blocked_by else list(unknowns.doubts(now, skill))
+    findings = [*own, *doubts, *of_others, *_bearing_on(now, copies, judge.problems())]
     findings.sort(key=lambda found: (found is not blocked_by, found.severity.rank))
+    verdict = _with_doubts(_verdict(skill, blocked_by, findings, answer), doubts)
     return Explanation(
         name,
-        _verdict(skill, blocked_by, findings, answer) + _spelling_note(catalog, name),
+        verdict + _spelling_note(catalog, name),
         blocked_by,
         tuple(chain(now, skill, blocked_by)),
         _shown(now, findings),
         tuple(copies),
         answer,
         _for_prompt(now, skill, prompt, index) if prompt.strip() else None,
+        unseen=unknowns.of_fields(now, skill),
     )
+
+
+def _meant_first(copies: list[Skill]) -> list[Skill]:
+    """A command with the name of its own plugin's skill was meant to lead there, and hides it."""
+    for copy in copies[1:]:
+        winner = copies[0]
+        is_beside = copy.root.plugin_id and copy.root.plugin_id == winner.root.plugin_id
+        is_hidden_skill = copy.kind is Kind.SKILL and copy.state is State.SHADOWED
+        if winner.kind is Kind.COMMAND and is_beside and is_hidden_skill:
+            return [copy, *(other for other in copies if other is not copy)]
+    return copies
+
+
+def _with_doubts(verdict: str, doubts: list[Finding]) -> str:
+    return " ".join([verdict, *(doubt.message for doubt in doubts)])
 
 
 def _touched(catalog: Catalog, copies: list[Skill], file: str) -> tuple[Skill, FileAnswer, Catalog]:
@@ -224,10 +242,11 @@ def _of_nothing(catalog: Catalog, name: str) -> Explanation:
     places: dict[str, Finding] = {}
     for skill in broken_places(catalog, name):
         places |= {each.message: each for each in judge.of(skill)}
-    causes = _shown(catalog, (found, *places.values(), *judge.problems()))
+    doubts = list(unknowns.doubts(catalog, None))
+    causes = _shown(catalog, (found, *doubts, *places.values(), *judge.problems()))
     return Explanation(
         name,
-        verdict,
+        _with_doubts(verdict, doubts),
         found,
         tuple(chain(catalog, None, found)),
         causes,
@@ -282,6 +301,8 @@ def _verdict(
         return blocked_by.message
     if file and file.wakes:
         verdict = f"{file.text} Nothing else on disk blocks {skill.name}."
+    elif skill.reason and skill.cause is Cause.PRELOADED:
+        verdict = f"Nothing on disk blocks {skill.name}. {skill.reason.text}"
     else:
         told = "only its name" if skill.state is State.NAME_ONLY else "of it"
         verdict = f"Nothing on disk blocks {skill.name}: the model is told {told}, and can call it."

@@ -98,7 +98,11 @@ def _skills(finder: Finder, plugin: Plugin) -> Iterator[Skill]:
     loaded = {skill.path for skill in skills}
     for path, reason in plugin.faults:
         if path not in loaded:
-            yield from blocked([_whole(finder, path, _root(plugin))], State.NOT_LOADED, reason)
+            skill = _whole(finder, path, _root(plugin))
+            if not os.path.lexists(path):
+                # The path's fault already says that nothing is there.
+                skill = skill._replace(reason=None)
+            yield from blocked([skill], State.NOT_LOADED, reason)
 
 
 def _skills_in(finder: Finder, plugin: Plugin, folder: Path) -> Iterator[Skill]:

@@ -120,6 +120,12 @@ class Installed:
 
     def _rows(self, plugin_id: str) -> list[Row]:
         record = as_dict(self.records.data.get("plugins")).get(plugin_id)
+        if self.records.data.get("version") == 1 and as_text(as_dict(record).get("version")):
+            # In the first format, the agent passes over installPath and looks in its cache.
+            row = as_dict(record)
+            name, _, marketplace = plugin_id.rpartition("@")
+            cached = self.folder / "cache" / marketplace / name / row["version"]
+            return [row | {"installPath": str(cached)}]
         rows = map(as_dict, as_list(record) or [record])
         return [row for row in rows if as_text(row.get("installPath"))]
 

@@ -1,0 +1,39 @@
+"""What an answer takes for granted, and what it cannot see."""
+
+from collections.abc import Iterator
+
+from skill_studio.core.skill import Skill
+from skill_studio.diagnosis.causes import finding_of
+from skill_studio.diagnosis.finding import Finding, Severity
+from skill_studio.engine.catalog import Catalog
+
+OF_EVERY_SKILL = (
+    "The model's own choice: it may answer without a skill, or pick another.",
+    "Compaction: a long conversation is summarised, and only the start of a skill comes back.",
+    "A skills folder made after the agent started, which it may not see until it restarts.",
+)
+_OF_FIELDS = {
+    "hooks": "Its hooks: whether they fire, in a fork too, is not modelled.",
+    "allowed-tools": (
+        "Which tools the model uses: allowed-tools approves some beforehand, and removes none."
+    ),
+}
+
+
+def of_fields(catalog: Catalog, skill: Skill) -> tuple[str, ...]:
+    """For the fields of this skill whose effect shows only while it runs."""
+    in_effect = catalog.rules.about.fields & skill.header.frontmatter.values.keys()
+    return tuple(text for key, text in _OF_FIELDS.items() if key in in_effect)
+
+
+def doubts(catalog: Catalog, skill: Skill | None) -> Iterator[Finding]:
+    """Hints, because nothing is known to be wrong. With no skill, on a name that no file has."""
+    skill_id = skill.id if skill else None
+    for doubt in catalog.survey.doubts:
+        if doubt.skill_id == skill_id:
+            found = finding_of(doubt.cause, doubt.text)
+            yield found._replace(
+                severity=Severity.HINT,
+                effect="The files cannot tell whether it loads.",
+                advice=doubt.advice or found.advice,
+            )
