@@ -55,7 +55,7 @@ ABOUT = About(
     basis="recorded from 0.24.4; folder trust is not modelled",
     markers=("$QWEN_HOME", "~/.qwen", ".qwen"),
     ranks=(Tier.PROJECT, Tier.USER, Tier.PLUGIN, Tier.BUNDLED, Tier.MCP),
-    fields=frozenset({*_TEXT_FIELDS, "paths", "allowedTools"}),
+    fields=frozenset({*_TEXT_FIELDS, "paths", "allowedTools", "user-invocable"}),
     instead={"arguments": "Refer in words to the typed line, which is added after the body."},
 )
 PARSER = Dialect(reads_lines=_TEXT_FIELDS, unique_keys=())

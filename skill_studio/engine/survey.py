@@ -19,10 +19,12 @@ class Doubt(NamedTuple):
     """What a prediction takes for granted. It is no fault, so only `why` says it."""
 
     skill_id: str | None
-    """`None` for any name that no file has."""
+    """`None` for a name that no file has."""
     cause: Cause
     text: str
     advice: str = ""
+    prefix: str = ""
+    """How such a name starts."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -113,6 +113,16 @@ def test_a_command_that_hides_its_plugins_skill_is_the_verdict(machine):
     assert why(machine, "kit:notes").blocked_by.code == "shadowed"
 
 
+def test_a_sub_agents_name_is_told_from_a_skills(machine):
+    machine.write("project/.claude/agents/notes.md", skill_text(ABOUT))
+    assert "That is a sub-agent" in why(machine).verdict
+
+
+def test_only_an_accounts_name_is_put_down_to_the_account(machine):
+    assert causes(machine, "not-modelled", "anthropic-skills:notes")
+    assert not causes(machine, "not-modelled", "kit:notes")
+
+
 def test_hooks_are_said_not_to_be_modelled(machine):
     machine.skill("notes", f"{ABOUT}\nhooks: {{}}")
     assert "hooks" in why(machine).beyond_files[0]

@@ -8,7 +8,7 @@ from skill_studio.agents.claude import places
 from skill_studio.agents.claude.bundled import ROOT as BUNDLED_ROOT
 from skill_studio.agents.claude.bundled import bundled_skills
 from skill_studio.agents.claude.finder import Finder
-from skill_studio.agents.claude.logged import with_logged
+from skill_studio.agents.claude.logged import ACCOUNT_PREFIX, with_logged
 from skill_studio.agents.claude.plugins.contents import plugin_contents
 from skill_studio.agents.claude.plugins.in_place import SKILLS_DIR
 from skill_studio.agents.claude.plugins.installed import Installed
@@ -19,12 +19,20 @@ from skill_studio.core.cause import Cause
 from skill_studio.core.skill import Kind, Root, Skill, State, Tier
 from skill_studio.engine.ruleset import Scanner
 from skill_studio.engine.scan import blocked, drop_same_files, server_row, unread_skills
-from skill_studio.engine.survey import Extras, Survey
+from skill_studio.engine.survey import Doubt, Extras, Survey
 from skill_studio.sources.json_files import read_json
 from skill_studio.sources.plugins import Plugin
 from skill_studio.sources.reader import Reader
 from skill_studio.sources.settings import ignored_file
 from skill_studio.sources.world import World
+
+_OF_THE_ACCOUNT = Doubt(
+    skill_id=None,
+    cause=Cause.NOT_MODELLED,
+    text="A name like that comes with your account, which is not modelled.",
+    advice="Look for it among the skills of your account.",
+    prefix=f"{ACCOUNT_PREFIX}:",
+)
 
 
 def survey(scanner: Scanner, world: World, reader: Reader, extras: Extras) -> Survey:
@@ -62,6 +70,7 @@ def survey(scanner: Scanner, world: World, reader: Reader, extras: Extras) -> Su
         servers=tuple(servers),
         logged_mode=_logged_mode(world) if extras.reads_logs else None,
         usage=usage_scores(state, world.now),
+        doubts=(_OF_THE_ACCOUNT,),
     )
     return with_logged(found, state)
 

@@ -27,7 +27,7 @@ def why_absent(catalog: Catalog, name: str) -> Absence:
     prefix, _, own = name.removeprefix("/").rpartition(":")
     if own:
         found = _not_yet_cached(catalog, prefix, own) or _left_out_of_plugin(catalog, prefix, own)
-        found = found or _never_installed(catalog, prefix)
+        found = found or _never_installed(catalog, prefix) or _on_offer(catalog, prefix, own)
         if found:
             return Absence(found.message, found)
     verdict = no_such_name(name, catalog.nearest_names(name.removeprefix("/")))
@@ -36,6 +36,10 @@ def why_absent(catalog: Catalog, name: str) -> Absence:
     if not catalog.survey.extras.walk.is_complete:
         message += " The project is too large to search to its end."
     found = finding_of(Cause.NOT_FOUND, message)
+    cast = catalog.survey.cast
+    if cast and (agent := cast.find(name.removeprefix("/"))):
+        advice = f"Ask for the sub-agent {agent.name} in words; no command or Skill call starts it."
+        return Absence(f"{verdict} That is a sub-agent.", found._replace(advice=advice))
     stray = next(filter(os.path.isfile, _likely_places(catalog, name)), None)
     if stray is None:
         return Absence(verdict, found)
@@ -82,6 +86,22 @@ def _never_installed(catalog: Catalog, prefix: str) -> Finding | None:
         reason = plugin.reason
         if plugin.name == prefix and reason and reason.cause is Cause.PLUGIN_NOT_INSTALLED:
             return finding_of(reason.cause, reason.text, path=reason.path)
+    return None
+
+
+def _on_offer(catalog: Catalog, prefix: str, own: str) -> Finding | None:
+    """Adding a marketplace installs none of its plugins."""
+    market = catalog.rules.market
+    if market is None:
+        return None
+    known = {plugin.id for plugin in catalog.survey.plugins}
+    for plugin, _, skills in market.offerings(catalog.rules.scanner, catalog.survey):
+        if plugin.id in known or prefix not in ("", plugin.name):
+            continue
+        if any(skill.name == f"{plugin.name}:{own}" for skill in skills or ()):
+            message = f"{own} is in the plugin {plugin.id}, which is on offer and not installed."
+            found = finding_of(Cause.PLUGIN_NOT_INSTALLED, message)
+            return found._replace(advice=f"Run: {market.install_command(plugin)}")
     return None
 
 

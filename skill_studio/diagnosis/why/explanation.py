@@ -176,7 +176,7 @@ def _predicted(
     own = [_with_waking_file(now, skill, found) for found in judge.of(skill)]
     blocked_by = blocker(now, skill, own)
     of_others = [found for other in others for found in judge.of(other)]
-    doubts = [] if blocked_by else list(unknowns.doubts(now, skill))
+    doubts = [] if blocked_by else list(unknowns.doubts(now, name, skill))
     findings = [*own, *doubts, *of_others, *_bearing_on(now, copies, judge.problems())]
     findings.sort(key=lambda found: (found is not blocked_by, found.severity.rank))
     verdict = _with_doubts(_verdict(skill, blocked_by, findings, answer), doubts)
@@ -242,7 +242,7 @@ def _of_nothing(catalog: Catalog, name: str) -> Explanation:
     places: dict[str, Finding] = {}
     for skill in broken_places(catalog, name):
         places |= {each.message: each for each in judge.of(skill)}
-    doubts = list(unknowns.doubts(catalog, None))
+    doubts = list(unknowns.doubts(catalog, name, None))
     causes = _shown(catalog, (found, *doubts, *places.values(), *judge.problems()))
     return Explanation(
         name,

@@ -10,7 +10,7 @@ from skill_studio.engine.catalog import Catalog
 OF_EVERY_SKILL = (
     "The model's own choice: it may answer without a skill, or pick another.",
     "Compaction: a long conversation is summarised, and only the start of a skill comes back.",
-    "A skills folder made after the agent started, which it may not see until it restarts.",
+    "An edit or a skills folder made since the agent started, which may take a restart.",
 )
 _OF_FIELDS = {
     "hooks": "Its hooks: whether they fire, in a fork too, is not modelled.",
@@ -26,11 +26,11 @@ def of_fields(catalog: Catalog, skill: Skill) -> tuple[str, ...]:
     return tuple(text for key, text in _OF_FIELDS.items() if key in in_effect)
 
 
-def doubts(catalog: Catalog, skill: Skill | None) -> Iterator[Finding]:
+def doubts(catalog: Catalog, name: str, skill: Skill | None) -> Iterator[Finding]:
     """Hints, because nothing is known to be wrong. With no skill, on a name that no file has."""
     skill_id = skill.id if skill else None
     for doubt in catalog.survey.doubts:
-        if doubt.skill_id == skill_id:
+        if doubt.skill_id == skill_id and name.removeprefix("/").startswith(doubt.prefix):
             found = finding_of(doubt.cause, doubt.text)
             yield found._replace(
                 severity=Severity.HINT,

@@ -6,8 +6,9 @@ from typing import Any
 from skill_studio.core.cause import Cause, Reason
 from skill_studio.sources.json_files import JsonFile, as_dict, as_text
 
-_PATH_KEYS = ("skills", "commands", "agents", "workflows", "outputStyles", "hooks", "mcpServers")
-_MAY_BE_OBJECTS = ("commands", "hooks", "mcpServers")
+_JSON_KEYS = ("hooks", "mcpServers", "lspServers")
+_PATH_KEYS = ("skills", "commands", "agents", "workflows", "outputStyles", *_JSON_KEYS)
+_MAY_BE_OBJECTS = ("commands", *_JSON_KEYS)
 _TYPES = {
     "version": (str, "a string"),
     "dependencies": (list, "a list"),
@@ -64,4 +65,6 @@ def _paths_fault(key: str, value: Any) -> str:
             return f'has the path "{item}", which must start with "./"'
         if key == "agents" and not item.endswith(".md"):
             return f'has "{item}" in agents, which takes .md files and no folder'
+        if key in _JSON_KEYS and not item.endswith(".json"):
+            return f'has "{item}" in {key}, which takes .json files and no folder'
     return ""
