@@ -9,6 +9,7 @@ from skill_studio.tui.dialogs.help import help_lines
 from skill_studio.tui.dialogs.text import TextDialog
 from skill_studio.tui.paint.lines import line
 from tests.logs import listing, write_log
+from tests.machine import skill_text
 from tests.tui.driving import press, screen_text, settle, until
 
 SMALL = (80, 24)
@@ -22,7 +23,7 @@ def test_the_budget_view_gives_the_figures_of_the_status_bar(demo, drive, size):
         assert sent.wanted > sent.used
         text = screen_text(pilot.app)
         assert text.count(f"{sent.wanted:,} of {sent.budget:,}") == 2
-        assert f"{sent.used:,} are sent" in text
+        assert f"{sent.used:,} characters sent" in text
 
 
 def test_the_overview_sees_a_new_conversation_by_itself(machine, drive):
@@ -90,6 +91,19 @@ def test_an_author_sees_how_to_start_to_leave_and_to_publish(machine, drive):
         assert "n new  e edit  B publish" in screen_text(pilot.app).splitlines()[-1]
         await press(pilot, "n", "'weekly", "enter", "enter")
         assert "esc close" in screen_text(pilot.app).splitlines()[-1]
+
+
+def test_no_view_promises_what_the_agent_does_not_give(machine, drive):
+    machine.write(
+        "project/.agents/skills/greet/SKILL.md", skill_text("name: greet\ndescription: d")
+    )
+
+    @drive(agent="codex", view="budget")
+    async def _(pilot, studio):
+        assert "listed by name only" in screen_text(pilot.app)
+        await press(pilot, "7")
+        assert "are not modelled" in screen_text(pilot.app)
+        assert "Once the agent runs" not in screen_text(pilot.app)
 
 
 def test_help_lists_every_key():

@@ -35,11 +35,14 @@ class FitDialog(Dialog[Proposal]):
     hints = (("space", "strike out or put back"), ("enter", "see the change"))
     leaving = "cancel"
 
-    def __init__(self, proposal: Proposal, without: Callable[[Set[str]], Proposal]) -> None:
+    def __init__(
+        self, proposal: Proposal, without: Callable[[Set[str]], Proposal], tip: str
+    ) -> None:
         """`without` proposes again, and does without the steps that have these ids."""
         super().__init__("Fit the budget")
         self.proposal = proposal
         self._without = without
+        self._tip = tip
         self._struck: dict[str, Step] = {}
         self._shortcut = proposal.shortcut
         self._name_width = 0
@@ -90,7 +93,7 @@ class FitDialog(Dialog[Proposal]):
         if cut:
             lines.append(line((f"Still cut: {first_few(cut, _MOST_NAMED)}.", "warn")))
         lines += [line((text, "warn")) for text in proposal.plan.warnings]
-        return [*lines, line((self._shortcut, "muted"))]
+        return lines + [line((text, "muted")) for text in (self._shortcut, self._tip) if text]
 
     @on(LinkClicked)
     def _clicked(self, message: LinkClicked) -> None:

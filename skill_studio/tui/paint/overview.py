@@ -110,7 +110,7 @@ class Sheet:
     def _costs(self) -> Section:
         paying = self.summary.paying
         unit = self.summary.catalog.listing.unit_word
-        titles = f"{unit:>10} {'cut':>3} {'last used':<11}"
+        titles = f"{unit:>10} {'cut':>3}  {'last used':<11}"
         if self.is_roomy:
             titles = f"{unit:>10} {'skills':>7} {'cut':>3} {'uses':>5}  {'last used':<11}"
 
@@ -127,10 +127,10 @@ class Sheet:
         cut = (f" {cost.cut or '·':>3}", "warn" if cost.cut else "faint")
         last_use = cost.last_use(self.studio.world.now)
         is_idle = cost.plugin is not None and cost.uses == 0
-        last = (f" {last_use:<11}", "warn" if is_idle else "muted")
+        last = (f"  {last_use:<11}", "warn" if is_idle else "muted")
         figures: list[Run] = [f"{cost.wanted:>7,}", cut, last]
         if self.is_roomy:
-            uses = f" {cost.uses or '·':>5} "
+            uses = f" {cost.uses or '·':>5}"
             figures = [figures[0], (f" {len(cost.skills):>7,}", "muted"), cut, uses, last]
         room = self.width - width_of(*figures)
         name_width = min(longest_name + 1, _LONGEST_NAME, room) if self.is_roomy else room

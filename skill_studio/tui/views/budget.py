@@ -12,7 +12,7 @@ from skill_studio.changes.switches.fit import propose
 from skill_studio.changes.switches.fit_proposal import Proposal
 from skill_studio.changes.switches.what_if import unmet, what_if, what_if_plan
 from skill_studio.core.errors import StudioError
-from skill_studio.core.skill import Tier
+from skill_studio.core.skill import State, Tier
 from skill_studio.core.text import plural
 from skill_studio.engine.contests import left_out_of_listing
 from skill_studio.evidence.usage import used_names
@@ -111,9 +111,11 @@ class BudgetView(View):
                 (f"  {lost:,} cut", "muted"),
             )
         if not lost:
+            if bare := sum(skill.state is State.NAME_ONLY for skill in self.studio.start.skills):
+                return line(*tried, ("Nothing is cut. ", "ok"), f"{bare:,} listed by name only.")
             return line(*tried, ("Every description fits.", "ok"))
         cut = (f"{plural(lost, 'description')} cut", "warn")
-        return line(*tried, cut, (f", so {listing.used:,} are sent.", "muted"))
+        return line(*tried, cut, (f"; {listing.used:,} {listing.unit_word} sent", "muted"))
 
     def _heading(self, width: int) -> list[Line]:
         # A column is left for the scroll bar, whether or not it shows.
@@ -235,7 +237,10 @@ class BudgetView(View):
             if proposal.still_cut and not proposal.obstacle:
                 said += f" To make room for one, select it with {studio.key('mark')} first."
             raise StudioError(said.strip())
-        agreed = await self.app.push_screen_wait(FitDialog(proposal, without))
+        tip = ""
+        if not studio.set_in_use:
+            tip = f"To keep what is on now as a set, first: esc, {studio.key('sets')}."
+        agreed = await self.app.push_screen_wait(FitDialog(proposal, without, tip))
         if agreed and await carry_out(self.app, studio, lambda: agreed.plan):
             self.do_reset_budget()
 

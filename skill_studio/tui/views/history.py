@@ -89,6 +89,8 @@ class HistoryView(View):
         history = self.history
         if history is None:
             return [line(("Reading the agent's logs…", "muted"))]
+        if self.studio.catalog.rules.logs is None:
+            return [line((history.note, "muted"))]
         return _overall(history, width)
 
     def _of_selected(self, past: PastConversation) -> list[Line]:
