@@ -1,4 +1,4 @@
-"""Browse, write and debug agent skills. The names in `__all__` are the public API; see docs/api.md."""
+"""Browse, write and debug agent skills. `__all__` is the public API; see docs/api.md."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING

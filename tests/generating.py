@@ -51,7 +51,7 @@ def random_json(chance, keys, depth=0):
 
 
 def damaged(chance, value, rate=0.15):
-    """Well-formed data with some parts replaced, which gets further into a reader than data made from nothing."""
+    """Well-formed data with some parts replaced, which gets further than random data."""
     if chance.random() < rate:
         return (
             random_text(chance)

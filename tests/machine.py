@@ -1,4 +1,4 @@
-"""A scratch machine: a home, a project and a managed folder, and ways to ask the product about them."""
+"""A scratch machine: a home, a project and a managed folder, and ways to ask about them."""
 
 import io
 import json
@@ -38,7 +38,7 @@ class Machine:
         return World(home=self.home, cwd=self.cwd, env=self.env, managed_dir=self.root / "managed")
 
     def write(self, name, content=""):
-        """`name` starts with home/, project/ or managed/. Anything but text or bytes is written as JSON."""
+        """`name` starts with home/, project/ or managed/. What is not text or bytes is JSON."""
         path = self.root / name
         path.parent.mkdir(parents=True, exist_ok=True)
         text = content if isinstance(content, str | bytes) else json.dumps(content, indent=2)

@@ -22,7 +22,8 @@ async def opened():
     async with app.run_test() as pilot, asyncio.timeout(60):
         while not app.main.studio.is_loaded:
             await pilot.pause(0.01)
-        return {"themes": list(app.available_themes), "skills": [each.name for each in app.main.studio.catalog.skills]}
+        skills = [each.name for each in app.main.studio.catalog.skills]
+        return {"themes": list(app.available_themes), "skills": skills}
 
 seen = asyncio.run(opened())
 files = [module.__file__ for name, module in sys.modules.items() if name.startswith("skill_studio")]

@@ -53,7 +53,7 @@ def member(name, mode):
 
 
 def contents(machine):
-    """Every entry of the home and the project with its mode, and the install records, but not the journal."""
+    """Every entry of the home and the project with its mode, less the journal."""
     state, found = machine.world.state_dir, {}
     for path in (*machine.home.rglob("*"), *machine.cwd.rglob("*")):
         if not path.is_relative_to(machine.home / ".local") or path.parent == state / "installs":

@@ -32,24 +32,24 @@ class Call:
         from skill_studio.engine.sub_agents import chosen_agent, no_such_agent
         from skill_studio.engine.workspace import load, walk_for
 
-        extras = (
-            replace(self.extras, walk=walk_for(self.world, rule_set(self.options.agent)))
-            if nested
-            else self.extras
-        )
-        catalog = load(self.world, rule_set(self.options.agent), extras)
+        rules = rule_set(self.options.agent)
+        extras = self.extras
+        if nested:
+            extras = replace(extras, walk=walk_for(self.world, rules))
+        catalog = load(self.world, rules, extras)
         if self.world.sub_agent and not chosen_agent(catalog.survey):
             raise UsageError(f"--sub-agent: {no_such_agent(catalog.survey, self.world.sub_agent)}")
         return catalog
 
     def connected(self) -> "Call":
-        """This call, after connecting to the servers that it names. None starts unless every name is good."""
+        """This call, connected to the servers that it names. None starts if a name is wrong."""
         if not self.options.connect:
             return self
         from skill_studio.engine.served import announcement, server_named, summary
         from skill_studio.sources.mcp.connect import connect
 
-        catalog, extras = self.catalog(), self.extras
+        catalog = self.catalog()
+        extras = self.extras
         servers = [server_named(catalog, name) for name in self.options.connect]
         for server in {server.id: server for server in servers}.values():
             self.out.message(announcement(server, self.world))
@@ -83,16 +83,22 @@ def world_for(options: argparse.Namespace, given: World | None, cleanup: ExitSta
         from skill_studio.demo.example import scratch_demo
 
         world = cleanup.enter_context(scratch_demo(world))
+    cwd = world.cwd
+    if options.project:
+        cwd = _folder(world, options.project, "--project")
+    managed_dir = world.managed_dir
+    if options.managed_dir:
+        managed_dir = world.path(options.managed_dir)
     opened = dict.fromkeys([*world.skills_dirs, *map(world.path, options.skills_dir)])
     world = replace(
         world,
         skills_dirs=tuple(opened),
-        cwd=_folder(world, options.project, "--project") if options.project else world.cwd,
+        cwd=cwd,
         added_dirs=(
             *world.added_dirs,
             *(_folder(world, text, "--add-dir") for text in options.add_dir),
         ),
-        managed_dir=world.path(options.managed_dir) if options.managed_dir else world.managed_dir,
+        managed_dir=managed_dir,
         model=options.model or world.model,
         budget=options.budget or world.budget,
     )

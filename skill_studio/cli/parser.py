@@ -14,45 +14,56 @@ from skill_studio.core.errors import UsageError
 from skill_studio.sources.world import PERMISSION_MODES, SETTING_SOURCES
 
 # A command lives in the module of its name under `commands/`.
-COMMANDS = {
-    "status": "The overview: what eats the budget, and what needs a look",
-    "list": "Every skill, near miss and plugin, with its state",
-    "show": "One skill's fields, files and size, or one plugin",
-    "render": "The exact text that the model would get",
-    "budget": "Who keeps a description in the listing",
-    "simulate": "Run a conversation, step by step",
-    "why": "Why a skill did not fire: the verdict, the line at fault and the fix",
-    "verify": "Check the prediction against the installed agent, with no account",
-    "lint": "Every cause for every skill, installed or in a folder",
-    "match": "Which skills fit a prompt best",
-    "test": "Run the trigger tests in skills' evals folders",
-    "history": "What the agent's own logs show for this project",
-    "new": "Start a skill from a template",
-    "enable": "Switch skills on in the agent's settings",
-    "disable": "Switch skills off in the agent's settings",
-    "move": "Move skills to another tier",
-    "copy": "Copy skills to a tier",
-    "link": "Link skills into a tier",
-    "rename": "Rename a skill",
-    "remove": "Move skills to the trash",
-    "undo": "Take back the last change",
-    "redo": "Make the last undone change again",
-    "trash": "List, restore or delete what changes have taken away",
-    "install": "Install skills from a folder, an archive or a git repository",
-    "update": "Bring installed skills up to date with their source",
-    "lock": "Pin the project's installed skills in skills-lock.json",
-    "sync": "Make the project's skills match skills-lock.json",
-    "pack": "Make a zip of a skill that can be uploaded",
-    "plugin": "Make a folder of skills a plugin and a marketplace",
-    "fit": "Get under the budget without losing a skill in use",
-    "set": "Save which skills and plugins are on, and bring that back in any project",
-    "diff": "What the model is sent now, against a commit",
-    "find": "Search the marketplaces on this machine, and repositories that you name",
-    "trace": "The requests that load a skill",
-    "compare": "Skills against agents",
-    "completion": "Print the script that completes commands and skill names in a shell",
+JOBS = {
+    "See what the model is sent": {
+        "status": "The overview: what eats the budget, and what needs a look",
+        "list": "Every skill, near miss and plugin, with its state",
+        "show": "One skill's fields, files and size, or one plugin",
+        "budget": "Who keeps a description in the listing",
+        "render": "The exact text that the model would get",
+        "simulate": "Run a conversation, step by step",
+        "trace": "The requests that load a skill",
+        "compare": "Skills against agents",
+    },
+    "Learn why a skill did not fire": {
+        "why": "Why a skill did not fire: verdict, line at fault and fix",
+        "verify": "Check our answers against the installed agent",
+        "history": "What the agent's own logs show for this project",
+        "match": "Which skills fit a prompt best",
+        "test": "Run the trigger tests in skills' evals folders",
+    },
+    "Write and publish": {
+        "new": "Start a skill from a template",
+        "lint": "Every fault of every skill, installed or in a folder",
+        "pack": "Make a zip of a skill that can be uploaded",
+        "plugin": "Make a folder of skills a plugin and a marketplace",
+    },
+    "Keep your skills in order": {
+        "fit": "Get under the budget without losing a skill in use",
+        "enable": "Switch skills or plugins on",
+        "disable": "Switch skills or plugins off",
+        "set": "Save which skills and plugins are on, and bring that back",
+        "move": "Move skills to another tier",
+        "copy": "Copy skills to a tier",
+        "link": "Link skills into a tier",
+        "rename": "Rename a skill",
+        "remove": "Move skills to the trash",
+        "undo": "Take back the last change",
+        "redo": "Make the last undone change again",
+        "trash": "List, restore or delete what changes have taken away",
+        "completion": "Print the script that completes commands and names",
+    },
+    "Install and share": {
+        "find": "Search your marketplaces, and repositories that you name",
+        "install": "Install from a folder, an archive or a git repository",
+        "update": "Bring installed skills up to date with their source",
+        "lock": "Pin the project's installed skills in skills-lock.json",
+        "sync": "Make the project's skills match skills-lock.json",
+        "diff": "What the model is sent now, against a commit",
+    },
 }
-_ABOUT = "See which agent skills are installed, what the model is really sent, and why a skill did not fire."
+COMMANDS = {name: summary for job in JOBS.values() for name, summary in job.items()}
+_ABOUT = "Your agent's skills: what is installed, what is sent, and why one did not fire."
 _EXAMPLES = """\
 skill-studio                       open the app on this folder
 skill-studio PATH                  also show the skills there, as if installed
@@ -103,9 +114,14 @@ def parse(argv: Sequence[str], cwd: Path | None = None) -> tuple[str, argparse.N
         )
     words = [*argv[:at], *argv[at + 1 :]]
     parser = command_parser(argv[at])
+    return _module(argv[at]), _options(parser, words)
+
+
+def _options(parser: argparse.ArgumentParser, words: Sequence[str]) -> argparse.Namespace:
     # Intermixed parsing lets flags stand anywhere, but mishandles "--".
-    options = parser.parse_args(words) if "--" in words else parser.parse_intermixed_args(words)
-    return _module(argv[at]), options
+    if "--" in words:
+        return parser.parse_args(words)
+    return parser.parse_intermixed_args(words)
 
 
 def _is_path(word: str, cwd: Path | None) -> bool:
@@ -124,7 +140,7 @@ def _app_options(argv: Sequence[str]) -> argparse.Namespace:
         metavar="PATH",
         help="a SKILL.md, a skill's folder, a plugin, a marketplace or a repository of skills",
     )
-    options = parser.parse_args(argv) if "--" in argv else parser.parse_intermixed_args(argv)
+    options = _options(parser, argv)
     options.skills_dir = [*options.paths, *options.skills_dir]
     return options
 
@@ -150,8 +166,11 @@ def command_position(argv: Sequence[str]) -> int | None:
 
 
 def app_parser() -> argparse.ArgumentParser:
-    commands = "".join(f"\n  {name:<10} {summary}" for name, summary in COMMANDS.items())
-    parser = _parser("skill-studio", f"{_ABOUT}\n\ncommands:{commands}", _EXAMPLES)
+    lines = [_ABOUT]
+    for job, commands in JOBS.items():
+        lines += ["", f"{job}:"]
+        lines += (f"  {name:<10} {summary}" for name, summary in commands.items())
+    parser = _parser("skill-studio", "\n".join(lines), _EXAMPLES)
     parser.usage = "skill-studio [COMMAND | PATH] [options]"
     parser.set_defaults(command_name="")
     parser.add_argument("--version", action="version", version=f"skill-studio {__version__}")

@@ -80,11 +80,10 @@ class World:
         return (self.env_path("XDG_STATE_HOME") or self.home / ".local/state") / "skill-studio"
 
     def path(self, text: str) -> Path:
-        """A path as a setting or the user would write it: absolute, under `~`, or from the working folder."""
-        expanded = (
-            f"{self.home}{text[1:]}" if text == "~" or text.startswith(("~/", "~\\")) else text
-        )
-        return self.to_read(Path(os.path.normpath(self.as_recorded(self.cwd) / expanded)))
+        """A path as someone would write it: absolute, under `~`, or from the working folder."""
+        if text == "~" or text.startswith(("~/", "~\\")):
+            text = f"{self.home}{text[1:]}"
+        return Path(os.path.normpath(self.cwd / text))
 
     def as_recorded(self, path: Path) -> Path:
         """The name that an agent's own records, such as its trusted folders, have for a path."""
@@ -103,7 +102,9 @@ class World:
 
     def relative(self, path: Path) -> str | None:
         """The POSIX path from the working folder, for a path that is inside it."""
-        return path.relative_to(self.cwd).as_posix() if self.cwd in path.parents else None
+        if self.cwd not in path.parents:
+            return None
+        return path.relative_to(self.cwd).as_posix()
 
     def without_scratch(self, text: str) -> str:
         """The demo's home is a temporary folder, whose name would only distract."""

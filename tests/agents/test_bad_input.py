@@ -11,15 +11,22 @@ from tests.generating import BROKEN_JSON, YAML_BITS, random_json
 from tests.machine import HEALTHY, skill_text
 
 JSON_FILES = {
-    "home/.claude/settings.json": "model env permissions deny allow skillOverrides enabledPlugins kit@shop good "
-    "skillListingBudgetFraction skillListingMaxDescChars additionalDirectories SLASH_COMMAND_TOOL_CHAR_BUDGET",
-    "managed/managed-settings.json": "strictPluginOnlyCustomization model permissions deny disabledMcpjsonServers",
-    "home/.claude.json": "skillUsage good usageCount lastUsedAt mcpServers projects command args env url type",
+    "home/.claude/settings.json": "model env permissions deny allow skillOverrides "
+    "enabledPlugins kit@shop good "
+    "skillListingBudgetFraction skillListingMaxDescChars additionalDirectories "
+    "SLASH_COMMAND_TOOL_CHAR_BUDGET",
+    "managed/managed-settings.json": "strictPluginOnlyCustomization model permissions deny "
+    "disabledMcpjsonServers",
+    "home/.claude.json": "skillUsage good usageCount lastUsedAt mcpServers projects command args "
+    "env url type",
     "project/.mcp.json": "mcpServers x command args env url headers type",
-    "home/.claude/plugins/installed_plugins.json": "plugins kit@shop installPath scope projectPath version",
+    "home/.claude/plugins/installed_plugins.json": "plugins kit@shop installPath scope "
+    "projectPath version",
     "home/.claude/plugins/known_marketplaces.json": "shop installLocation source",
-    "home/.claude/plugins/marketplaces/shop/.claude-plugin/marketplace.json": "plugins name source skills commands",
-    "home/.claude/plugins/cache/shop/kit/1.0.0/.claude-plugin/plugin.json": "name skills commands mcpServers version",
+    "home/.claude/plugins/marketplaces/shop/.claude-plugin/marketplace.json": "plugins name "
+    "source skills commands",
+    "home/.claude/plugins/cache/shop/kit/1.0.0/.claude-plugin/plugin.json": "name skills "
+    "commands mcpServers version",
 }
 
 

@@ -13,7 +13,8 @@ FILES = {
     "id_ed25519": KEY,
     "credentials.json": '"plumtree{0}"',
     "notes.txt": KEY,
-    ".mcp.json": '{{"db": {{"command": "db", "args": ["plumtree{0}"], "env": {{"A": "plumtree"}}}}}}',
+    ".mcp.json": '{{"db": {{"command": "db", "args": ["plumtree{0}"], '
+    '"env": {{"A": "plumtree"}}}}}}',
 }
 
 

@@ -34,7 +34,7 @@ class Endpoint(route.Route):
         self._url = _base_url(url)
         self._key = _key(key_variable, env)
         if find_spec("anthropic") is None:
-            raise UsageError("An endpoint needs one more library: pip install 'skill-studio[live]'")
+            raise UsageError("An endpoint needs the extra. In your clone: pip install '.[live]'")
         # A mark such as [1m] is the client's own, and no part of the model's name.
         self.model = (model or route.model_of(catalog)).partition("[")[0]
         if not self.model:
