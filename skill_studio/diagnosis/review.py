@@ -97,7 +97,8 @@ def review_plugin(catalog: Catalog, plugin: Plugin) -> Review | None:
 def review_installed(catalog: Catalog, skill: Skill) -> Review | None:
     """`None` when it has no text that we can read."""
     text = catalog.document(skill).text
-    if skill.kind is Kind.SERVER or not (text or skill.folder):
+    is_inside_agent = skill.tier is Tier.BUNDLED and skill.path is None
+    if skill.kind is Kind.SERVER or is_inside_agent or not (text or skill.folder):
         return None
     if skill.folder:
         candidate, unread = read_installed(skill.folder)

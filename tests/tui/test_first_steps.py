@@ -106,6 +106,23 @@ def test_no_view_promises_what_the_agent_does_not_give(machine, drive):
         assert "Once the agent runs" not in screen_text(pilot.app)
 
 
+def test_a_bundled_skill_is_neither_measured_nor_cleared_by_its_stand_in(drive):
+    @drive()
+    async def _(pilot, studio):
+        await press(pilot, "slash", "'simplify", "enter", "w")
+        text = screen_text(pilot.app)
+        assert "no files here to review" in text
+        assert "tokens" not in text
+
+
+def test_a_long_notice_is_shown_whole(drive):
+    @drive(size=SMALL)
+    async def _(pilot, studio):
+        await press(pilot, "Y")
+        await until(pilot, lambda: "skills-lock.json" in screen_text(pilot.app))
+        assert " lock " in screen_text(pilot.app)
+
+
 def test_help_lists_every_key():
     rows = [row.text for row in help_lines("overview", {}, 72)]
     for action in ACTIONS.values():

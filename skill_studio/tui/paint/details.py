@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from skill_studio.core.header import Header
 from skill_studio.core.scalars import shown
-from skill_studio.core.skill import Skill
+from skill_studio.core.skill import Skill, Tier
 from skill_studio.core.text import one_line
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.preview import Preview
@@ -27,7 +27,10 @@ def facts_line(view: Preview, tokens: int, width: int) -> list[Line]:
     for label, value in view.values[:_MOST_ARGUMENTS]:
         values += [(f"{label} = ", "muted"), _argument(value), "   "]
     styled_facts = [(fact, _FACT_STYLES.get(fact, "muted")) for fact in view.facts]
-    facts = joined([*styled_facts, (f"~{tokens:,}\xa0tokens", "muted")])
+    # What stands in for a built-in skill's text says nothing of its size.
+    if view.skill.tier is not Tier.BUNDLED or view.skill.path:
+        styled_facts.append((f"~{tokens:,}\xa0tokens", "muted"))
+    facts = joined(styled_facts)
     if values and width_of(*values, *facts) <= width:
         return [spread([*values, ""], facts, width)]
     return [line(*runs) for runs in (values, facts) if runs]

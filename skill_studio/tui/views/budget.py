@@ -239,7 +239,7 @@ class BudgetView(View):
             raise StudioError(said.strip())
         tip = ""
         if not studio.set_in_use:
-            tip = f"To keep what is on now as a set, first: esc, {studio.key('sets')}."
+            tip = f"To save today's choice as a set first, press esc and then {studio.key('sets')}."
         agreed = await self.app.push_screen_wait(FitDialog(proposal, without, tip))
         if agreed and await carry_out(self.app, studio, lambda: agreed.plan):
             self.do_reset_budget()
