@@ -15,11 +15,12 @@ from skill_studio.agents.shared.verdicts import Verdict
 from skill_studio.core.budget import Entry, Listing
 from skill_studio.core.cause import Reason
 from skill_studio.core.collation import sort_key
+from skill_studio.core.fix import SettingEdit
 from skill_studio.core.header import Document, Header
 from skill_studio.core.marked import Mark, MarkedText
 from skill_studio.core.parser import Dialect
 from skill_studio.core.skill import Root, Skill, State, Tier
-from skill_studio.engine.ruleset import OFF, ON, About, RuleSet, SettingEdit, Switches
+from skill_studio.engine.ruleset import OFF, ON, About, RuleSet, Switches
 from skill_studio.engine.survey import Survey
 from skill_studio.engine.trace_tools import Load, by_name
 from skill_studio.sources.folders import Found

@@ -5,7 +5,7 @@ import shlex
 import sys
 
 from skill_studio.cli.call import Call
-from skill_studio.cli.opening import warn_of_faults
+from skill_studio.cli.path_arguments import warn_of_faults
 from skill_studio.core.errors import UsageError
 
 

@@ -9,9 +9,9 @@ from contextlib import ExitStack, suppress
 from importlib import import_module
 
 from skill_studio.cli.call import Call, world_for
-from skill_studio.cli.opening import with_opened
 from skill_studio.cli.output import Output
 from skill_studio.cli.parser import parse
+from skill_studio.cli.path_arguments import with_opened
 from skill_studio.cli.process import restart_if_ascii, sweep_before_dying
 from skill_studio.core.errors import StudioError, UsageError, sentence
 from skill_studio.sources.world import World

@@ -14,7 +14,8 @@ from typing import Any
 from skill_studio.agents.registry import load_catalog
 from skill_studio.core.budget import Listing
 from skill_studio.core.errors import StudioError, sentence
-from skill_studio.engine.conversation import Conversation, Touched
+from skill_studio.engine.conversation import Conversation
+from skill_studio.engine.turns import Touched
 from skill_studio.sources.leftovers import scratch_folder
 from skill_studio.sources.logs.index import folder_name
 from skill_studio.sources.world import World

@@ -14,9 +14,7 @@ from skill_studio.engine.ruleset import Outcome
 from skill_studio.engine.sub_agents import no_such_agent, preloads
 from skill_studio.engine.survey import Progress
 from skill_studio.engine.touches import touch
-from skill_studio.engine.turns import Delegated, Invoked, Restarted, Touched, Turn
-
-__all__ = ["Conversation", "Invoked", "Touched", "reached_by"]
+from skill_studio.engine.turns import Delegated, Invoked, Restarted, Turn
 
 _SEVERAL_MENTIONS = "When one text woke several skills, the agent was seen to wake only one"
 _FOUND_LATER = "The file is not there, so the skills on its way are found only with the next step"

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from skill_studio.core.budget import Listing
 from skill_studio.core.cause import Reason
 from skill_studio.core.errors import StudioError
-from skill_studio.core.fix import SettingEdit as SettingEdit
+from skill_studio.core.fix import SettingEdit
 from skill_studio.core.header import Document
 from skill_studio.core.marked import MarkedText
 from skill_studio.core.parser import Parser

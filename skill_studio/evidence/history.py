@@ -16,7 +16,7 @@ from skill_studio.core.steps import Caller
 from skill_studio.core.text import plural
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.survey import UseCount
-from skill_studio.evidence.drift import Difference, differences
+from skill_studio.evidence.log_differences import Difference, differences
 from skill_studio.sources.folders import closed
 from skill_studio.sources.logs.index import (
     all_logs,

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from skill_studio.engine.catalog import Catalog
-from skill_studio.evidence.drift import Difference, differences
+from skill_studio.evidence.log_differences import Difference, differences
 from skill_studio.sources.logs.index import last_opening, opening_places
 from skill_studio.sources.logs.tail import Stamp, stamp_of
 

@@ -8,8 +8,8 @@ from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.driver import Driver, driver_of
 from skill_studio.engine.unplaced import without_unplaced
 from skill_studio.engine.workspace import load
-from skill_studio.evidence.bench import bench_for
 from skill_studio.evidence.client import find_client
+from skill_studio.evidence.client_isolation import bench_for
 from skill_studio.evidence.mismatches import differences
 from skill_studio.evidence.observation import Observation, fingerprint
 from skill_studio.sources.origins.progress import ProgressTracker

@@ -52,10 +52,6 @@ class Holdings:
         return not (self.skills or self.plugins or self.problems)
 
     @property
-    def is_one_skill(self) -> bool:
-        return [found.path.parent for found in self.skills] == [self.top]
-
-    @property
     def home(self) -> Path:
         """Where one more skill belongs: beside most of the others."""
         folders = [found.path.parent for found in self.skills]

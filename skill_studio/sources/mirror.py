@@ -3,7 +3,7 @@
 import json
 import os
 import shutil
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,7 @@ from skill_studio.core import limits
 from skill_studio.core.errors import StudioError
 from skill_studio.sources.json_files import JsonFile
 from skill_studio.sources.origins.progress import ProgressTracker
-from skill_studio.sources.reader import read_bytes, real
+from skill_studio.sources.reader import real
 
 MOST_ENTRIES = 100_000
 # A client reads no other kind of file to make its listing, so those are copied empty.
@@ -102,12 +102,6 @@ def write_settings(file: JsonFile, target: Path, data: dict[str, Any]) -> None:
         write(target, "{ broken")
     elif file.exists:
         write_json(target, data)
-
-
-def rewrite_text(file: Path, change: Callable[[str], str]) -> None:
-    data = read_bytes(file, limits.JSON_BYTES)
-    if isinstance(data, bytes):
-        write(file, change(data.decode("utf-8", "replace")))
 
 
 def only(data: dict[str, Any], keys: Collection[str]) -> dict[str, Any]:

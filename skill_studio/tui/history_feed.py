@@ -9,8 +9,8 @@ from functools import partial
 from textual.dom import DOMNode
 
 from skill_studio.engine.catalog import Catalog
+from skill_studio.evidence.followed_history import FollowedHistory
 from skill_studio.evidence.history import History
-from skill_studio.evidence.live import LiveHistory
 from skill_studio.tui.jobs import Job
 
 _REST_SECONDS = 0.5
@@ -22,7 +22,7 @@ class HistoryFeed:
     def __init__(
         self, host: DOMNode, deliver: Callable[[History], object], *, everywhere: bool = False
     ) -> None:
-        self._live = LiveHistory(everywhere=everywhere)
+        self._live = FollowedHistory(everywhere=everywhere)
         self._catalog: Catalog | None = None
         self._job: Job[History] = Job(host, deliver)
         self._reading = threading.Lock()

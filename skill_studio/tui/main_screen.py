@@ -90,7 +90,7 @@ class MainScreen(ActionScreen):
             self.call_after_refresh(self._build_view, "preview")
 
     def _greet(self) -> None:
-        from skill_studio.tui.opening import greet
+        from skill_studio.tui.greeting import greet
 
         greet(self, self.studio)
         self.show()

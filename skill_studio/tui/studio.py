@@ -420,7 +420,7 @@ def _set_in_use(catalog: Catalog) -> str:
 
 
 def _recover(world: World) -> str | None:
-    from skill_studio.changes.journal.apply import recover
+    from skill_studio.changes.journal.recovery import recover
 
     try:
         return recover(world)

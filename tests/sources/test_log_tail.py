@@ -4,8 +4,8 @@ import os
 import pytest
 
 from skill_studio.sources.logs import log
+from skill_studio.sources.logs.followed import FollowedLogs
 from skill_studio.sources.logs.index import folder_name
-from skill_studio.sources.logs.shelf import Shelf
 from skill_studio.sources.logs.tail import Tail
 from tests.logs import append, date, tool, write_log
 
@@ -65,26 +65,26 @@ def test_a_deleted_file_is_empty(tail):
     assert names(tail) == []
 
 
-def caught_up(shelf):
-    assert shelf.is_behind()
-    threads = shelf.catch_up()
-    assert not shelf.is_behind()
+def caught_up(logs):
+    assert logs.is_behind()
+    threads = logs.catch_up()
+    assert not logs.is_behind()
     return sorted(name for thread in threads for name in names(thread))
 
 
 def test_a_shelf_sees_new_logs_appends_and_sub_agents(machine):
     projects = machine.home / ".claude/projects"
-    shelf = Shelf(projects, machine.cwd)
-    assert shelf.catch_up() == []
+    logs = FollowedLogs(projects, machine.cwd)
+    assert logs.catch_up() == []
     path = write_log(machine, call("a"))
-    assert caught_up(shelf) == ["a"]
+    assert caught_up(logs) == ["a"]
     append(path, call("b"))
-    assert caught_up(shelf) == ["a", "b"]
+    assert caught_up(logs) == ["a", "b"]
     write_log(machine, call("c"), folder=f"{folder_name(machine.cwd)}/talk/subagents")
     write_log(machine, call("elsewhere"), cwd=machine.home)
-    assert caught_up(shelf) == ["a", "b", "c"]
+    assert caught_up(logs) == ["a", "b", "c"]
     path.unlink()
-    assert caught_up(shelf) == []
+    assert caught_up(logs) == []
 
 
 def test_an_old_conversation_that_is_resumed_is_seen(machine):
@@ -92,16 +92,16 @@ def test_an_old_conversation_that_is_resumed_is_seen(machine):
     date(oldest)
     for number in range(15):
         write_log(machine, call("a"), name=str(number))
-    shelf = Shelf(machine.home / ".claude/projects", machine.cwd)
-    shelf.catch_up()
+    logs = FollowedLogs(machine.home / ".claude/projects", machine.cwd)
+    logs.catch_up()
     append(oldest, call("resumed"))
-    assert "resumed" in caught_up(shelf)
+    assert "resumed" in caught_up(logs)
 
 
 def test_a_log_below_the_project_counts_once_it_says_where_it_began(machine):
     (machine.cwd / ".git").mkdir()
     path = write_log(machine, cwd=machine.cwd / "web")
-    shelf = Shelf(machine.home / ".claude/projects", machine.cwd)
-    assert shelf.catch_up() == []
+    logs = FollowedLogs(machine.home / ".claude/projects", machine.cwd)
+    assert logs.catch_up() == []
     append(path, call("a") | {"cwd": str(machine.cwd / "web")})
-    assert caught_up(shelf) == ["a"]
+    assert caught_up(logs) == ["a"]

@@ -10,8 +10,9 @@ from skill_studio.agents.claude.names import unqualified
 from skill_studio.agents.claude.places import config_dir, managed_dir
 from skill_studio.agents.claude.settings import OVERRIDES
 from skill_studio.core.errors import StudioError
+from skill_studio.core.fix import SettingEdit
 from skill_studio.core.skill import Skill, Tier
-from skill_studio.engine.ruleset import Model, SettingEdit, Switches
+from skill_studio.engine.ruleset import Model, Switches
 from skill_studio.engine.survey import Survey
 from skill_studio.sources.json_files import JsonFile, as_dict
 from skill_studio.sources.plugins import Plugin

@@ -6,8 +6,9 @@ from skill_studio.agents.copilot import config
 from skill_studio.agents.copilot.plugins import is_on_for_user, row_id
 from skill_studio.agents.shared.setting_edits import list_edit, value_in
 from skill_studio.core.errors import StudioError
+from skill_studio.core.fix import SettingEdit
 from skill_studio.core.skill import Skill, Tier
-from skill_studio.engine.ruleset import OFF, ON, SettingEdit, Switches
+from skill_studio.engine.ruleset import OFF, ON, Switches
 from skill_studio.engine.survey import Survey
 from skill_studio.sources.json_files import as_dict, as_list, as_text
 from skill_studio.sources.plugins import Plugin

@@ -6,8 +6,9 @@ from skill_studio.agents.gemini import config
 from skill_studio.agents.shared import disabled_lists
 from skill_studio.agents.shared.verdicts import Verdict, off_if_false
 from skill_studio.core.errors import StudioError
+from skill_studio.core.fix import SettingEdit
 from skill_studio.core.skill import Skill, Tier
-from skill_studio.engine.ruleset import OFF, ON, SettingEdit, Switches
+from skill_studio.engine.ruleset import OFF, ON, Switches
 from skill_studio.engine.survey import Survey
 from skill_studio.sources.plugins import Plugin
 

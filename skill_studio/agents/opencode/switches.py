@@ -7,8 +7,9 @@ from skill_studio.agents.opencode import config
 from skill_studio.agents.opencode.permissions import PERMISSION, SKILL, Permissions, table_of
 from skill_studio.agents.shared.setting_edits import value_in
 from skill_studio.core.errors import StudioError
+from skill_studio.core.fix import SettingEdit
 from skill_studio.core.skill import Skill, Tier
-from skill_studio.engine.ruleset import OFF, ON, SettingEdit, Switches
+from skill_studio.engine.ruleset import OFF, ON, Switches
 from skill_studio.engine.survey import Survey
 from skill_studio.sources.json_files import JsonFile
 from skill_studio.sources.settings import Settings

@@ -6,8 +6,8 @@ from pathlib import Path
 from skill_studio.agents.shared.setting_edits import list_edit, value_in
 from skill_studio.agents.shared.verdicts import Verdict, disabled_by
 from skill_studio.core.errors import StudioError
+from skill_studio.core.fix import SettingEdit
 from skill_studio.core.skill import Skill
-from skill_studio.engine.ruleset import SettingEdit
 from skill_studio.engine.survey import Survey
 from skill_studio.sources.json_files import as_list, as_text
 from skill_studio.sources.settings import Settings

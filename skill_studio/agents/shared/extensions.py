@@ -8,8 +8,8 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from skill_studio.core.cause import Cause, Reason
+from skill_studio.core.fix import SettingEdit
 from skill_studio.core.skill import State, Tier
-from skill_studio.engine.ruleset import SettingEdit
 from skill_studio.sources.folders import is_folder, list_folder
 from skill_studio.sources.json_files import JsonFile, as_dict, as_text, as_texts, read_json
 from skill_studio.sources.plugins import Plugin

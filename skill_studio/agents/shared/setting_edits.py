@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from skill_studio.core.errors import StudioError
-from skill_studio.engine.ruleset import SettingEdit
+from skill_studio.core.fix import SettingEdit
 from skill_studio.sources.settings import Settings
 
 

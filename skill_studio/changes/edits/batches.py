@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby
 
-from skill_studio.engine.ruleset import SettingEdit
+from skill_studio.core.fix import SettingEdit
 
 MOST_SINGLE_STEPS = 16
 

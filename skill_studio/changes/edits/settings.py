@@ -9,8 +9,8 @@ from skill_studio.changes.edits import json_text
 from skill_studio.changes.edits.batches import batched, missing_from
 from skill_studio.changes.plan import Plan, Splice, ValueChange, Write
 from skill_studio.core.errors import StudioError
+from skill_studio.core.fix import SettingEdit
 from skill_studio.engine.catalog import Catalog
-from skill_studio.engine.ruleset import SettingEdit
 from skill_studio.engine.workspace import load
 from skill_studio.sources.json_files import as_list
 from skill_studio.sources.settings import Settings

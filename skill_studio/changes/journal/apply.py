@@ -11,7 +11,7 @@ from skill_studio.changes import disk
 from skill_studio.changes.journal import trash
 from skill_studio.changes.journal.entries import Entry, Journal, new_token
 from skill_studio.changes.journal.outcomes import cause, explained, partly_taken_back
-from skill_studio.changes.journal.recovery import close, recover, recover_locked, roll_back
+from skill_studio.changes.journal.recovery import close, recover_locked, roll_back
 from skill_studio.changes.journal.size_limits import trim_journal, trim_trash
 from skill_studio.changes.journal.stage import Staging
 from skill_studio.changes.journal.steps import Rewrite, Step, Transfer
@@ -19,8 +19,6 @@ from skill_studio.changes.plan import ConflictError, Plan
 from skill_studio.changes.windows import patiently
 from skill_studio.core.errors import StudioError
 from skill_studio.sources.world import World
-
-__all__ = ["apply", "recover"]
 
 
 def apply(plan: Plan, world: World) -> list[str]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from skill_studio.changes.install.impact import impact
-from skill_studio.changes.locking.drift import Status
+from skill_studio.changes.locking.standings import Status
 from skill_studio.changes.locking.sync import Step
 from skill_studio.diagnosis.review import Review, review
 from skill_studio.engine.catalog import Catalog

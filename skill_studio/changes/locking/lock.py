@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from skill_studio.changes.install.records import record_of, recording
 from skill_studio.changes.locking.copies import Copy, read_copy
-from skill_studio.changes.locking.drift import Status, status_of
 from skill_studio.changes.locking.project import Project
 from skill_studio.changes.locking.rows import row_name, row_of, writing
+from skill_studio.changes.locking.standings import Status, status_of
 from skill_studio.changes.plan import Operation, Plan
 from skill_studio.core.errors import StudioError
 from skill_studio.core.parser import Parser

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from skill_studio.changes.disk import fingerprint
 from skill_studio.changes.install.merge import creation, merge
 from skill_studio.changes.install.records import record_of, recording
-from skill_studio.changes.locking.drift import Standing, Status, standings
 from skill_studio.changes.locking.project import Project
+from skill_studio.changes.locking.standings import Standing, Status, standings
 from skill_studio.changes.plan import Operation, Plan, Remove
 from skill_studio.core.parser import Parser
 from skill_studio.core.text import plural

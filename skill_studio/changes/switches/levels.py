@@ -8,9 +8,10 @@ from skill_studio.changes.plan import Plan
 from skill_studio.changes.targets import OWN_TIERS, listed
 from skill_studio.core.cause import Cause
 from skill_studio.core.errors import StudioError, UsageError
+from skill_studio.core.fix import SettingEdit
 from skill_studio.core.skill import Skill, State, Tier
 from skill_studio.engine.catalog import Catalog
-from skill_studio.engine.ruleset import OFF, ON, SettingEdit
+from skill_studio.engine.ruleset import OFF, ON
 from skill_studio.engine.survey import Survey
 from skill_studio.sources.repository import project_folders
 

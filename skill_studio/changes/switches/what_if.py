@@ -12,10 +12,11 @@ from skill_studio.changes.plan import Plan
 from skill_studio.changes.switches.levels import LEVEL_STATES
 from skill_studio.core.cause import Cause
 from skill_studio.core.errors import StudioError
+from skill_studio.core.fix import SettingEdit
 from skill_studio.core.skill import Skill, Tier
 from skill_studio.core.text import plural
 from skill_studio.engine.catalog import Catalog
-from skill_studio.engine.ruleset import ON, SettingEdit
+from skill_studio.engine.ruleset import ON
 from skill_studio.engine.survey import Survey
 from skill_studio.sources.json_files import JsonFile
 from skill_studio.sources.settings import Settings

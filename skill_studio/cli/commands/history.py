@@ -6,7 +6,6 @@ from skill_studio.cli.call import Call
 from skill_studio.cli.output import Styled
 from skill_studio.core.skill import Tier
 from skill_studio.core.text import plural
-from skill_studio.evidence.drift import Difference, day
 from skill_studio.evidence.history import (
     History,
     PastConversation,
@@ -14,6 +13,7 @@ from skill_studio.evidence.history import (
     read_conversation,
     read_history,
 )
+from skill_studio.evidence.log_differences import Difference, day
 from skill_studio.evidence.recent import release_note
 from skill_studio.sources.logs.log import LoggedListing
 

@@ -3,9 +3,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from skill_studio.changes.locking.arrivals import Arrival, arrivals, effects
-from skill_studio.changes.locking.drift import Standing, Status, standings
 from skill_studio.changes.locking.plugins import lacking_plugins, plugin_notes
 from skill_studio.changes.locking.project import Project, open_project
+from skill_studio.changes.locking.standings import Standing, Status, standings
 from skill_studio.changes.locking.sync import Step, file_operations, find_steps, sync_plan
 from skill_studio.changes.plan import Plan
 from skill_studio.cli.call import Call

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from skill_studio.core.skill import Skill, State
 from skill_studio.engine.catalog import Catalog
-from skill_studio.engine.conversation import Conversation, Touched
+from skill_studio.engine.conversation import Conversation
+from skill_studio.engine.turns import Touched
 from skill_studio.sources.repository import project_files
 
 _FILES_TRIED = 20_000

@@ -11,7 +11,7 @@ from skill_studio.core.skill import Tier
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.survey import Extras
 from skill_studio.engine.workspace import load
-from skill_studio.evidence.bench import INHERITED
+from skill_studio.evidence.client_isolation import INHERITED
 from skill_studio.evidence.observation import Difference, Mismatch, Observation
 from skill_studio.evidence.report.tree import Disguiser, Tree
 from skill_studio.evidence.verify import Verifier

@@ -3,7 +3,7 @@
 from textual.geometry import Region
 from textual.strip import Strip
 
-from skill_studio.tui.editor.sparing import Sparing
+from skill_studio.tui.editor.partial_repaint import Sparing
 from skill_studio.tui.paint.ink import Pen
 from skill_studio.tui.widgets.page import Page
 

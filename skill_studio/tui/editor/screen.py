@@ -40,9 +40,9 @@ from skill_studio.tui.editor.exit_signals import before_ending
 from skill_studio.tui.editor.file_flows import FileFlows
 from skill_studio.tui.editor.file_tree import FileTree
 from skill_studio.tui.editor.find import FindBar
-from skill_studio.tui.editor.live import LivePreview, Typed
+from skill_studio.tui.editor.partial_repaint import SparingBanner
+from skill_studio.tui.editor.preview import LivePreview, Typed
 from skill_studio.tui.editor.save import save_file
-from skill_studio.tui.editor.sparing import SparingBanner
 from skill_studio.tui.editor.text import SkillText
 from skill_studio.tui.editor.trigger_panel import TriggerPanel
 from skill_studio.tui.jobs import Job

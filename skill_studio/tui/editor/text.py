@@ -20,8 +20,8 @@ from skill_studio.core.field_help import FieldHelp, field_help
 from skill_studio.core.parser import Parser
 from skill_studio.diagnosis.finding import Finding
 from skill_studio.tui.editor.document import ExactDocument, Rows
-from skill_studio.tui.editor.echo import Cursor
-from skill_studio.tui.editor.sparing import Sparing
+from skill_studio.tui.editor.partial_repaint import Sparing
+from skill_studio.tui.editor.preview_patch import Cursor
 from skill_studio.tui.editor.typing_aids import new_line, path_help
 from skill_studio.tui.paint import highlight
 from skill_studio.tui.paint.findings import SEVERITY_STYLES

@@ -7,7 +7,7 @@ import pytest
 from skill_studio.changes.edits.settings import reverting_write, settings_plan
 from skill_studio.changes.plan import inverted, spliced
 from skill_studio.core.errors import StudioError
-from skill_studio.engine.ruleset import SettingEdit
+from skill_studio.core.fix import SettingEdit
 
 
 def write_for(machine, name, text, keys, value):

@@ -18,7 +18,7 @@ from skill_studio.changes.journal.recovery import recover
 from skill_studio.changes.journal.undo import redo_plan, undo_plan
 from skill_studio.changes.plan import ConflictError, Copy, Create, Link, Move, Plan, Remove, Write
 from skill_studio.core.errors import StudioError
-from skill_studio.engine.ruleset import SettingEdit
+from skill_studio.core.fix import SettingEdit
 from tests.changes.trees import change, snapshot, split_file_systems
 
 CALLS = ("mkdir", "rmdir", "rename", "replace", "unlink", "symlink", "chmod", "fsync")

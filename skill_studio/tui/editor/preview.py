@@ -19,8 +19,8 @@ from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.conversation import Conversation
 from skill_studio.engine.preview import Preview, preview, twin_difference
 from skill_studio.engine.workspace import Workspace
-from skill_studio.tui.editor.echo import Cursor, echo, shift
 from skill_studio.tui.editor.pages import FollowingPage
+from skill_studio.tui.editor.preview_patch import Cursor, echo, shift
 from skill_studio.tui.jobs import Job
 from skill_studio.tui.paint.content import content_lines, sent_line, without_scratch_home
 from skill_studio.tui.paint.details import argument_hint, facts_line, listed_as, twin_line

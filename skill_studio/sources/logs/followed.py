@@ -53,7 +53,7 @@ class Thread:
         self.stamps = stamps
 
 
-class Shelf:
+class FollowedLogs:
     def __init__(self, projects: Path, cwd: Path | None) -> None:
         """With no `cwd`, it holds every project's logs."""
         self._projects = projects

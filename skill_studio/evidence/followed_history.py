@@ -12,8 +12,8 @@ from skill_studio.evidence.history import (
     read_history,
     runnable_by_name,
 )
+from skill_studio.sources.logs.followed import FollowedLogs
 from skill_studio.sources.logs.log import Stop
-from skill_studio.sources.logs.shelf import Shelf
 from skill_studio.sources.logs.tail import Stamp
 
 
@@ -22,10 +22,10 @@ class _Kept(NamedTuple):
     conversation: PastConversation | None
 
 
-class LiveHistory:
+class FollowedHistory:
     def __init__(self, *, everywhere: bool = False) -> None:
         self.everywhere = everywhere
-        self._shelf: Shelf | None = None
+        self._logs: FollowedLogs | None = None
         self._place: tuple[Path, Path] | None = None
         self._meanings: dict[str, str] = {}
         self._kept: dict[Path, _Kept] = {}
@@ -33,18 +33,18 @@ class LiveHistory:
 
     def is_behind(self) -> bool:
         """Cheap enough to ask a few times a second."""
-        return self._shelf is not None and self._shelf.is_behind()
+        return self._logs is not None and self._logs.is_behind()
 
     def read(self, catalog: Catalog, should_stop: Stop = bool) -> History:
-        shelf = self._shelf_for(catalog)
-        if shelf is None:
+        logs = self._logs_for(catalog)
+        if logs is None:
             return read_history(catalog)
         names = runnable_by_name(catalog)
         meanings = {name: skill.name for name, skill in names.items()}
         known = self._kept if meanings == self._meanings else {}
         self._meanings = meanings
         self._kept = {}
-        for thread in shelf.catch_up(should_stop):
+        for thread in logs.catch_up(should_stop):
             kept = known.get(thread.main.path)
             if kept is None or kept.stamps != thread.stamps:
                 past = conversation_in(catalog, thread.log, names, self._known_texts)
@@ -53,14 +53,14 @@ class LiveHistory:
         found = [kept.conversation for kept in self._kept.values() if kept.conversation]
         return history_of(catalog, found, everywhere=self.everywhere)
 
-    def _shelf_for(self, catalog: Catalog) -> Shelf | None:
+    def _logs_for(self, catalog: Catalog) -> FollowedLogs | None:
         if catalog.rules.logs is None:
-            self._shelf = None
+            self._logs = None
             return None
         folder = catalog.rules.logs(catalog.world)
         cwd = catalog.world.cwd
-        if self._shelf is None or self._place != (folder, cwd):
-            self._shelf = Shelf(folder, None if self.everywhere else cwd)
+        if self._logs is None or self._place != (folder, cwd):
+            self._logs = FollowedLogs(folder, None if self.everywhere else cwd)
             self._place = (folder, cwd)
             self._kept = {}
-        return self._shelf
+        return self._logs
