@@ -195,7 +195,7 @@ def test_the_advice_for_an_override_says_what_its_fix_does(machine, file, advice
 @pytest.mark.parametrize(
     ("file", "advice"),
     [
-        ("managed/managed-settings.json", "outrank"),
+        ("managed/managed-settings.json", "override yours"),
         ("project/.claude/settings.json", "Mend it first"),
     ],
 )
