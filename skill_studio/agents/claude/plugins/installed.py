@@ -105,7 +105,8 @@ class Installed:
         return plugin.because(State.NOT_LOADED, reason)
 
     def _other_project(self, plugin_id: str, row: Row, switch: Setting | None) -> Reason:
-        text = f"The plugin {plugin_id} is installed only for {as_text(row.get('projectPath'))}."
+        project = self.world.pretty(as_text(row.get("projectPath")))
+        text = f"The plugin {plugin_id} is installed only for {project}."
         shared_settings = self.world.cwd / ".claude/settings.json"
         if switch and switch.value and switch.path != shared_settings:
             text += " The next start installs it here, for the start after that."
