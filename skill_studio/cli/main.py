@@ -24,8 +24,7 @@ def main(argv: Sequence[str] | None = None, world: World | None = None) -> int:
     if argv is None:
         restart_if_ascii()
         sweep_before_dying()
-    # Or the collector goes through a large catalog again and again, and once more on the way out.
-    gc.set_threshold(50_000, 20, 20)
+    # Or the collector goes through the whole catalog on the way out.
     atexit.register(gc.freeze)
     output = Output(world.env if world else os.environ)
     try:
