@@ -49,6 +49,8 @@ SCENES = {
     "fit": ["f"],
     "fit-struck-out": ["f", "space"],
     "sets": ["S"],
+    "level": ["o"],
+    "review": ["1", "w"],
     "new": ["n", "'simplify"],
     "help": ["question_mark"],
 }

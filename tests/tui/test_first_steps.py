@@ -123,6 +123,15 @@ def test_a_long_notice_is_shown_whole(drive):
         assert " lock " in screen_text(pilot.app)
 
 
+def test_an_empty_file_of_trigger_tests_comes_with_its_format(machine, drive):
+    machine.skill("greet")
+
+    @drive(size=SMALL)
+    async def _(pilot, studio):
+        await press(pilot, "e", "ctrl+o", "a", "'trigger", "enter", "enter", "enter")
+        await until(pilot, lambda: '"should_trigger": true}]' in screen_text(pilot.app))
+
+
 def test_help_lists_every_key():
     rows = [row.text for row in help_lines("overview", {}, 72)]
     for action in ACTIONS.values():

@@ -42,6 +42,8 @@ def test_wide(matches, scene):
         "fit",
         "pools",
         "agents",
+        "editor",
+        "help",
     ],
 )
 def test_small(matches, scene):

@@ -144,9 +144,12 @@ class EditorScreen(ActionScreen):
         self.keys.show(partial(bars.key_bar, actions, self.studio.keymap))
 
     @property
+    def _is_in_tests(self) -> bool:
+        return self.text.file_name.startswith(f"{EVALS_FOLDER}/")
+
+    @property
     def _bears_on_triggers(self) -> bool:
-        is_in_tests = self.text.file_name.startswith(f"{EVALS_FOLDER}/")
-        return is_in_tests or self.text.cursor_field in _TRIGGER_FIELDS
+        return self._is_in_tests or self.text.cursor_field in _TRIGGER_FIELDS
 
     @on(TriggerPanel.Tested)
     def _arrange(self) -> None:
@@ -160,7 +163,8 @@ class EditorScreen(ActionScreen):
             return
         is_writing = not self._is_in_files and not self.live.has_focus_within
         self.files.display = self._is_in_files
-        self.triggers.display = is_writing and is_testing and self.triggers.suite is not None
+        has_news = self.triggers.suite is not None or self._is_in_tests
+        self.triggers.display = is_writing and is_testing and has_news
         self.live.display = not (self.files.display or self.triggers.display)
 
     async def on_link_clicked(self, message: LinkClicked) -> None:

@@ -17,6 +17,7 @@ from skill_studio.tui.widgets.panel import Panel
 # Every listed skill is weighed anew, so this waits for a pause in the typing.
 _PATIENCE = 0.5
 _TALLEST = 10
+_BY_HAND = ("Or write in evals/triggers.json:", '[{"query": "…", "should_trigger": true}]')
 
 
 class TriggerPanel(Panel):
@@ -58,7 +59,8 @@ class TriggerPanel(Panel):
         suite = self.suite
         if suite is None:
             key = self.studio.key("should_trigger")
-            return [_row(f"None yet. Try a prompt in Why, and press {key}.", "muted", width)]
+            advice = [f"None yet. Try a prompt in Why, and press {key}.", *_BY_HAND]
+            return [_row(text, "muted", width) for text in advice]
         lines = [_row(f"{each.path.name} {each.text}.", "bad", width) for each in suite.faults]
         if suite.note:
             lines.append(_row(suite.note, "muted", width))
