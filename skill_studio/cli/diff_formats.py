@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from skill_studio.cli.output import Output, Styled
 from skill_studio.core.cause import Cause
 from skill_studio.core.text import cut_to_cells, one_line, plural, visible
-from skill_studio.diagnosis.regressions import Change, Comparison, Effect, Flip
+from skill_studio.diagnosis.flips import Flip
+from skill_studio.diagnosis.regressions import Change, Comparison, Effect
 
 _FLIPS = "Trigger tests that flip (estimated from shared words)"
 _GOOD = (Effect.GAINED, Effect.RESTORED)

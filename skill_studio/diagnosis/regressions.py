@@ -1,20 +1,17 @@
 """What the model is sent now, against what it was sent at a commit."""
 
-import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
 from skill_studio.core.cause import Cause, Reason
-from skill_studio.core.header import Document
-from skill_studio.core.scalars import shown
 from skill_studio.core.skill import Kind, Skill, State
 from skill_studio.core.text import plural
+from skill_studio.diagnosis.flips import Flip, flipped_tests
+from skill_studio.diagnosis.new_grants import Grant, added_grants, added_plugin_grants
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.past import Past
-from skill_studio.sources.evals import EVALS_FOLDER
-from skill_studio.sources.json_files import as_dict
 
 
 class Effect(StrEnum):
@@ -26,12 +23,6 @@ class Effect(StrEnum):
     GAINED = "gained"
     RESTORED = "restored"
     CHANGED = "changed"
-
-
-class Grant(NamedTuple):
-    kind: str
-    """`tool`, `hook`, `snippet` or `server`."""
-    text: str
 
 
 class Change(NamedTuple):
@@ -48,15 +39,6 @@ class Change(NamedTuple):
     descriptions: tuple[str, str] | None
     """The old and the new, if they differ."""
     grants: tuple[Grant, ...]
-
-
-class Flip(NamedTuple):
-    name: str
-    prompt: str
-    should_trigger: bool
-    passes: bool
-    """Now. At the commit it was the opposite."""
-    rival: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,11 +86,11 @@ def compare(past: Past, now: Catalog) -> Comparison:
     flips: list[Flip] = []
     if before is not now:
         changes = sorted(_changes(past, now), key=_gravest_first)
-        flips = list(_flips(before, now))
+        flips = list(flipped_tests(before, _furthest(before), now, _furthest(now)))
     return Comparison(
         past.difference.commit,
         tuple(changes),
-        tuple(_plugin_grants(past, now)),
+        tuple(added_plugin_grants(past, now)),
         tuple(flips),
         (before.listing.wanted, now.listing.wanted),
         (before.listing.budget, now.listing.budget),
@@ -247,83 +229,7 @@ def _new_grants(
     """A skill that could not run before brings all of its grants."""
     if new is None:
         return ()
-    known: set[Grant] = set()
+    earlier = None
     if old and (_is_usable(old) or not _is_usable(new)):
-        known = set(_grants(now, past.document(old)))
-    grants = dict.fromkeys(_grants(now, now.document(new)))
-    return tuple(grant for grant in grants if grant not in known)
-
-
-def _grants(catalog: Catalog, document: Document) -> Iterator[Grant]:
-    header = document.header
-    for tool in header.allowed_tools:
-        yield Grant("tool", tool)
-    for event, value in as_dict(header.frontmatter.values.get("hooks")).items():
-        for action in _hook_actions(value):
-            yield Grant("hook", f"{event}: {action}")
-    for snippet in catalog.rules.runner.snippets(document.body):
-        yield Grant("snippet", snippet.command)
-
-
-def _hook_actions(value: object) -> Iterator[str]:
-    if isinstance(value, list):
-        for item in value:
-            yield from _hook_actions(item)
-    elif isinstance(value, dict) and "hooks" in value:
-        yield from _hook_actions(value["hooks"])
-    else:
-        yield shown(as_dict(value).get("command", value))
-
-
-def _plugin_grants(past: Past, now: Catalog) -> Iterator[tuple[str, Grant]]:
-    """Names only, since a command may hold a secret. A changed file counts as new."""
-    market = now.rules.market
-    if market is None:
-        return
-    olds = {plugin.id: plugin for plugin in past.catalog.survey.plugins if not plugin.reason}
-    for plugin in now.survey.plugins:
-        old = olds.get(plugin.id)
-        if plugin.reason or (old and not past.differs_at(str(plugin.folder))):
-            continue
-        known = market.parts(old) if old else {}
-        parts = market.parts(plugin)
-        has_new_hooks = past.differs_at(str(plugin.folder / "hooks"))
-        for event in parts["hooks"]:
-            if has_new_hooks or event not in known.get("hooks", ()):
-                yield plugin.id, Grant("hook", event)
-        for server in parts["servers"]:
-            if server not in known.get("servers", ()):
-                yield plugin.id, Grant("server", server)
-
-
-def _has_tests(skill: Skill) -> bool:
-    """By strings, since it is asked of thousands."""
-    folder = str(skill.path or "").rpartition(os.sep)[0]
-    return bool(folder) and os.path.isdir(f"{folder}{os.sep}{EVALS_FOLDER}")
-
-
-def _flips(before: Catalog, now: Catalog) -> Iterator[Flip]:
-    """Today's tests, put to both listings."""
-    olds = _furthest(before)
-    pairs = []
-    for name, new in _furthest(now).items():
-        old = olds.get(name)
-        if old and _has_tests(new):
-            pairs.append((old._replace(path=new.path), new))
-    if not pairs:
-        return
-    from skill_studio.triggers.suite import run_triggers
-
-    earlier = run_triggers(before, [old for old, _ in pairs]).suites
-    later = run_triggers(now, [new for _, new in pairs]).suites
-    for old_suite, suite in zip(earlier, later, strict=True):
-        for was, result in zip(old_suite.results, suite.results, strict=True):
-            if was.passed != result.passed:
-                rival = result.standing.rival
-                yield Flip(
-                    suite.skill.name,
-                    result.trigger.prompt,
-                    result.trigger.should_trigger,
-                    result.passed,
-                    rival.skill.name if rival else "",
-                )
+        earlier = past.document(old)
+    return added_grants(now, earlier, now.document(new))

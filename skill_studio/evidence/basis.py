@@ -8,8 +8,9 @@ from skill_studio.core.skill import Skill, State, Tier
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.survey import Progress
 from skill_studio.engine.unplaced import Unplaced, with_unplaced
-from skill_studio.evidence.history import History, PastConversation, runnable_by_name
+from skill_studio.evidence.history import History
 from skill_studio.evidence.log_differences import Change, Difference, Since
+from skill_studio.evidence.past_conversation import PastConversation, runnable_by_name
 from skill_studio.evidence.skill_story import Story, story_of
 
 if TYPE_CHECKING:

@@ -4,12 +4,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from skill_studio.engine.catalog import Catalog
-from skill_studio.evidence.history import (
-    History,
+from skill_studio.evidence.history import History, history_of, read_history
+from skill_studio.evidence.past_conversation import (
     PastConversation,
     conversation_in,
-    history_of,
-    read_history,
     runnable_by_name,
 )
 from skill_studio.sources.logs.followed import FollowedLogs

@@ -1,139 +1,35 @@
 """What the agent's own logs show for this project."""
 
-import time
-from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
 
 from skill_studio.core.errors import StudioError
-from skill_studio.core.phrases import first_few
-from skill_studio.core.skill import Kind, Skill, State, Tier
-from skill_studio.core.steps import Caller
 from skill_studio.core.text import plural
 from skill_studio.engine.catalog import Catalog
-from skill_studio.engine.survey import UseCount
 from skill_studio.evidence.log_differences import Difference, differences
+from skill_studio.evidence.past_conversation import (
+    PastConversation,
+    conversation_in,
+    runnable_by_name,
+)
+from skill_studio.evidence.use_tally import Use, tally_uses
 from skill_studio.sources.folders import closed
 from skill_studio.sources.logs.index import (
     all_logs,
     folder_name,
     modified,
-    place_in,
     project_logs,
     sub_agent_logs,
 )
 from skill_studio.sources.logs.log import (
-    Event,
     Log,
-    LoggedListing,
     LoggedRun,
-    LoggedTouch,
     Stop,
     read_head,
     read_log,
 )
-
-_WOKEN_NAMED = 5
-
-
-class Moment(NamedTuple):
-    """One thing that happened in a conversation."""
-
-    when: float
-    summary: str
-    lines: tuple[str, ...] = ()
-    """For a listing, its entries exactly as sent."""
-
-
-@dataclass(frozen=True)
-class PastConversation:
-    id: str
-    path: Path
-    started: float
-    version: str
-    model: str
-    folder: str
-    """Where it started: `.`, a folder below that, or nothing for another project."""
-    events: tuple[Event, ...]
-    """In order. A touch's path is from the working folder, and touches outside it are left out."""
-    project: str = ""
-    """Where it started, as the user would write it."""
-
-    @property
-    def opening(self) -> LoggedListing | None:
-        return next((listing for listing in self.listings if listing.is_initial), None)
-
-    @property
-    def listings(self) -> list[LoggedListing]:
-        return [event for event in self.events if isinstance(event, LoggedListing)]
-
-    @property
-    def runs(self) -> list[LoggedRun]:
-        return [event for event in self.events if isinstance(event, LoggedRun)]
-
-    @property
-    def steps(self) -> list[str]:
-        """The first touch of each file, to replay. Later ones change nothing."""
-        return [
-            f"{event.verb} {event.path}" for event in self.events if isinstance(event, LoggedTouch)
-        ]
-
-    @cached_property
-    def listed(self) -> frozenset[str]:
-        return frozenset(entry.name for listing in self.listings for entry in listing.entries)
-
-    @property
-    def title(self) -> str:
-        return time.strftime("%Y-%m-%d %H:%M", time.localtime(self.started))
-
-    @property
-    def summary(self) -> str:
-        ran = dict.fromkeys(run.name for run in self.runs if not run.failed)
-        files = plural(len(self.steps), "file")
-        return f"{len(self.listed):,} listed, {files}, ran {', '.join(ran) or 'none'}"
-
-    @property
-    def timeline(self) -> list[Moment]:
-        return [_moment(event) for event in self.events]
-
-
-class Use(NamedTuple):
-    name: str
-    skill: Skill | None
-    """`None` for one that is no longer installed."""
-    by_model: int = 0
-    by_user: int = 0
-    failed: int = 0
-    last: float | None = None
-    listed_in: int = 0
-    """How many conversations it was listed in."""
-    counted: UseCount = UseCount()
-    """The agent's own count, which covers every project and outlives the logs."""
-
-    @property
-    def is_used(self) -> bool:
-        return bool(self.runs or self.counted.times)
-
-    @property
-    def last_anywhere(self) -> float | None:
-        return max(filter(None, (self.last, self.counted.last)), default=None)
-
-    @property
-    def runs(self) -> int:
-        return self.by_model + self.by_user
-
-    @property
-    def summary(self) -> str:
-        counts = {"by the model": self.by_model, "by you": self.by_user, "in vain": self.failed}
-        parts = [f"{count:,} {how}" for how, count in counts.items() if count]
-        if self.counted.times > self.runs:
-            parts.append(f"{self.counted.times:,} in all by the agent's count")
-        said = ", ".join(parts) or "never used"
-        return said if self.skill else f"{said} (not installed here)"
 
 
 @dataclass(frozen=True)
@@ -219,7 +115,7 @@ def history_of(
     if compared and compared.opening:
         drift = differences(catalog, compared.opening, compared.model)
     note = "" if found else _why_none(catalog, everywhere)
-    uses = _uses(catalog, found, everywhere)
+    uses = tally_uses(catalog, found, everywhere)
     return History(tuple(found), uses, tuple(drift), compared, note=note, is_everywhere=everywhere)
 
 
@@ -270,119 +166,3 @@ def _with_sub_agents(path: Path, should_stop: Stop = bool) -> Log:
         events = read_log(other, should_stop).events
         log.events += (run for run in events if isinstance(run, LoggedRun))
     return log
-
-
-def runnable_by_name(catalog: Catalog) -> dict[str, Skill]:
-    """The skill that each name or alias means, among those that could run."""
-    usable = [
-        each
-        for each in catalog.skills
-        if each.state.distance <= State.OFF.distance and each.kind is not Kind.SERVER
-    ]
-    usable.sort(key=lambda skill: -skill.state.distance)
-    return {name: skill for skill in usable for name in skill.handles} | {
-        skill.name: skill for skill in usable
-    }
-
-
-def conversation_in(
-    catalog: Catalog, log: Log, names: dict[str, Skill], known_texts: dict[str, str]
-) -> PastConversation | None:
-    """`None` for a log that says nothing. `names` is from `runnable_by_name`."""
-    if not log.cwd and not log.events:
-        return None
-    cwd = catalog.world.cwd
-    started = log.started or modified(log.path)
-    listings = [each for each in log.events if isinstance(each, LoggedListing)]
-    listed = {entry.name for listing in listings for entry in listing.entries}
-    events: list[Event] = []
-    touched: set[str] = set()
-    for event in log.events:
-        event = event._replace(when=event.when or started)
-        if isinstance(event, LoggedListing):
-            # Most conversations open with the same listing, so one copy serves them all.
-            events.append(
-                event._replace(content=known_texts.setdefault(event.content, event.content))
-            )
-        elif isinstance(event, LoggedRun):
-            skill = None if event.name in listed else names.get(event.name)
-            if skill or event.name in listed or not event.may_be_built_in:
-                events.append(event._replace(name=skill.name) if skill else event)
-        elif event.path not in touched:
-            touched.add(event.path)
-            if (path := place_in(cwd, str(cwd / event.path))) not in (None, "."):
-                events.append(event._replace(path=path or ""))
-    events.sort(key=lambda each: each.when)
-    return PastConversation(
-        log.path.stem,
-        log.path,
-        started,
-        log.version,
-        log.model,
-        _start_folder(cwd, log),
-        tuple(events),
-        catalog.world.pretty(log.cwd) if log.cwd else log.path.parent.name,
-    )
-
-
-def _start_folder(cwd: Path, log: Log) -> str:
-    if log.cwd:
-        return place_in(cwd, log.cwd) or ""
-    return "." if log.path.parent.name == folder_name(cwd) else ""
-
-
-def _uses(
-    catalog: Catalog, conversations: Iterable[PastConversation], everywhere: bool
-) -> tuple[Use, ...]:
-    names = runnable_by_name(catalog)
-    counts = catalog.survey.use_counts or {}
-    runs: dict[str, dict[object, LoggedRun]] = defaultdict(dict)
-    listed: dict[str, int] = defaultdict(int)
-    for conversation in conversations:
-        for run in conversation.runs:
-            runs[run.name][run.key or object()] = run
-        for name in conversation.listed:
-            listed[name] += 1
-
-    uses = []
-    wanted = {*runs, *(skill.name for skill in names.values())}
-    if everywhere:
-        wanted.update(counts)
-    for name in wanted:
-        ran = [run for run in runs[name].values() if not run.failed]
-        by_model = sum(run.caller is Caller.MODEL for run in ran)
-        use = Use(
-            name,
-            names.get(name),
-            by_model=by_model,
-            by_user=len(ran) - by_model,
-            failed=len(runs[name]) - len(ran),
-            last=max((run.when for run in ran), default=None),
-            listed_in=listed[name],
-            counted=counts.get(name, UseCount()),
-        )
-        uses.append(use)
-    uses.sort(key=_most_used_first)
-    if everywhere:
-        uses.sort(key=lambda use: -max(use.runs, use.counted.times))
-    return tuple(uses)
-
-
-def _most_used_first(use: Use) -> tuple[int, bool, str]:
-    is_bundled = use.skill is not None and use.skill.tier is Tier.BUNDLED
-    return -use.runs, is_bundled, use.name
-
-
-def _moment(event: Event) -> Moment:
-    if isinstance(event, LoggedListing):
-        entries = event.entries
-        summary = f"listed {plural(len(entries), 'skill')}"
-        if not event.is_initial:
-            names = first_few([entry.name for entry in entries], _WOKEN_NAMED)
-            summary = f"listed {plural(len(entries), 'more skill')}: {names}"
-        return Moment(event.when, summary, tuple(entry.line for entry in entries))
-    if isinstance(event, LoggedTouch):
-        return Moment(event.when, f"{event.verb} {event.path}")
-    who = "the model called " if event.caller is Caller.MODEL else "you typed /"
-    outcome = ", which did not run" if event.failed else ""
-    return Moment(event.when, f"{who}{event.name}{outcome}")

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from skill_studio.core.steps import Caller
-from skill_studio.evidence.history import PastConversation
+from skill_studio.evidence.past_conversation import PastConversation
 from skill_studio.sources.logs.log import LoggedEntry, LoggedRun, LoggedTouch
 
 

@@ -3,8 +3,9 @@
 from skill_studio.core.skill import Skill
 from skill_studio.core.text import plural
 from skill_studio.engine.catalog import Catalog
-from skill_studio.evidence.history import History, read_history, runnable_by_name
+from skill_studio.evidence.history import History, read_history
 from skill_studio.evidence.log_differences import day
+from skill_studio.evidence.past_conversation import runnable_by_name
 
 _RECENT_CONVERSATIONS = 50
 

@@ -9,14 +9,12 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from contextvars import copy_context
 from dataclasses import replace
 from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from textual.timer import Timer
 from textual.widget import Widget
 
 from skill_studio.agents.registry import rule_set
@@ -27,13 +25,14 @@ from skill_studio.diagnosis.finding import Finding
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.conversation import Conversation
 from skill_studio.engine.survey import Extras, Survey
-from skill_studio.engine.workspace import Workspace, walk_for
+from skill_studio.engine.workspace import Workspace
 from skill_studio.sources.reader import Reader
 from skill_studio.sources.repository import Walk
-from skill_studio.sources.sets import set_files, set_folders
-from skill_studio.sources.watcher import Changed, Trouble, Watcher
+from skill_studio.sources.sets import set_files
+from skill_studio.sources.watcher import Changed, Trouble
 from skill_studio.sources.world import World
 from skill_studio.tui.actions import ACTIONS, key_labels
+from skill_studio.tui.disk_feed import DiskWatch, RepeatedWalk
 from skill_studio.tui.jobs import Job
 
 # What the first frame does not need is imported where it is used.
@@ -43,9 +42,6 @@ if TYPE_CHECKING:
     from skill_studio.evidence.observation import Observation
     from skill_studio.tui.history_feed import HistoryFeed
 
-# A repository is too large to watch, so it is walked now and then, rarely enough to stay idle.
-_SHORTEST_REST = 10
-_REST_PER_SECOND_WALKED = 500
 # Up to this many seconds, a first frame with the skills beats an empty one and then a second.
 _FIRST_FRAME_PATIENCE = 0.3
 
@@ -112,23 +108,18 @@ class Studio:
         """By serial number. A job keeps only its newest request, so changes are gathered here."""
         self._serials = count()
         self._reading = threading.Lock()
-        self._walking: Job[tuple[Walk, float]] = Job(host, self._walked)
+        self._walks = RepeatedWalk(host, self._walked, self.walk)
         self._linting: Job[Problems] = Job(host, self._linted)
         self._matching_sets: Job[str] = Job(host, self._set_matched)
         self._linter: Linter | None = None
         self._history_feed: HistoryFeed | None = None
         self._other_readers: list[Reader] = []
-        self._watching: Job[None] = Job(host, lambda _: None)
-        self.watch_trouble: Trouble | None = None
+        self._disk = DiskWatch(host, self._disk_changed, self._on_change)
+
+    @property
+    def watch_trouble(self) -> Trouble | None:
         """Why changes on disk no longer show at once."""
-        # A callback needs the app's context, which the watcher's thread does not have.
-        on_app_thread = partial(
-            asyncio.get_running_loop().call_soon_threadsafe, context=copy_context()
-        )
-        self._watcher = Watcher(
-            partial(on_app_thread, self._disk_changed), partial(on_app_thread, self._watch_failed)
-        )
-        self._next_walk: Timer | None = None
+        return self._disk.trouble
 
     @property
     def is_loaded(self) -> bool:
@@ -201,7 +192,7 @@ class Studio:
         self._disk_changed(None)
 
     def walk(self) -> None:
-        self._walking.run(partial(_timed_walk, self.world, self.agent))
+        self._walks.start(self.world, self.agent)
 
     def switch_agent(self, agent: str) -> None:
         self.agent = agent
@@ -236,23 +227,13 @@ class Studio:
         from skill_studio.sources.mcp.connect import cancel_all
 
         cancel_all()
-        self._watcher.close()
+        self._disk.close()
         if self._history_feed:
             self._history_feed.close()
 
     def _disk_changed(self, paths: Changed) -> None:
         self._unread[next(self._serials)] = paths
         self._loading.run(self._load)
-
-    def _watch_failed(self, trouble: Trouble) -> None:
-        self.watch_trouble = trouble
-        if trouble.is_polling:
-            outcome = "Polling instead, so changes show a little later."
-        else:
-            outcome = "Changes no longer show by themselves."
-        message = f"Cannot watch the disk: {trouble.cause}. {outcome}"
-        self._host.notify(message, severity="warning", timeout=15)
-        self._on_change()
 
     def _on_change(self) -> None:
         for listener in self.listeners:
@@ -337,12 +318,7 @@ class Studio:
             self._linting.run(partial(self._problems_by_skill, self.catalog))
 
     def _watch(self) -> None:
-        self._watching.run(partial(self._follow, [self.on_disk.reader, *self._other_readers]))
-
-    def _follow(self, readers: Sequence[Reader]) -> None:
-        trees = set[Path]().union(*(reader.trees for reader in readers))
-        files = set[Path]().union(*(reader.files for reader in readers))
-        self._watcher.follow(trees | set(set_folders(self.world)), files)
+        self._disk.follow(self.world, [self.on_disk.reader, *self._other_readers])
 
     def _set_matched(self, name: str) -> None:
         if name != self.set_in_use:
@@ -373,13 +349,7 @@ class Studio:
         shown = self.problems
         return shown if problems == shown else dict(problems)
 
-    def _walked(self, result: tuple[Walk, float]) -> None:
-        walk, seconds = result
-        if self._next_walk:
-            self._next_walk.stop()
-        self._next_walk = self._host.set_timer(
-            max(_SHORTEST_REST, seconds * _REST_PER_SECOND_WALKED), self.walk
-        )
+    def _walked(self, walk: Walk) -> None:
         if walk != self.extras.walk:
             self.extras = replace(self.extras, walk=walk)
             self.reload()
@@ -398,11 +368,6 @@ def _joined(changes: Iterable[Changed]) -> Changed:
             return None
         paths |= change
     return frozenset(paths)
-
-
-def _timed_walk(world: World, agent: str) -> tuple[Walk, float]:
-    began = time.monotonic()
-    return walk_for(world, rule_set(agent)), time.monotonic() - began
 
 
 def _with_levels(catalog: Catalog, levels: Mapping[str, str]) -> Catalog:

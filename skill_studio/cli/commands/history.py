@@ -6,15 +6,11 @@ from skill_studio.cli.call import Call
 from skill_studio.cli.output import Styled
 from skill_studio.core.skill import Tier
 from skill_studio.core.text import plural
-from skill_studio.evidence.history import (
-    History,
-    PastConversation,
-    Use,
-    read_conversation,
-    read_history,
-)
+from skill_studio.evidence.history import History, read_conversation, read_history
 from skill_studio.evidence.log_differences import Difference, day
+from skill_studio.evidence.past_conversation import PastConversation
 from skill_studio.evidence.recent import release_note
+from skill_studio.evidence.use_tally import Use
 from skill_studio.sources.logs.log import LoggedListing
 
 EXAMPLES = """\

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 from skill_studio.agents.registry import AGENTS, rule_set
+from skill_studio.core.hooks import hook_actions
 from skill_studio.core.scalars import shown
 from skill_studio.core.secret_files import showable
 from skill_studio.diagnosis.quotes.passage import Passage
@@ -40,11 +41,11 @@ class Declared:
                 self._readers.setdefault(command, set()).add(agent)
 
     def _add_hooks(self, hooks: object, text: str, start: int) -> None:
-        for event, value in as_dict(hooks).items():
-            for action in _actions(value):
-                if f"{event}: {action}" not in self.hooks:
-                    start = _next_place(text, action, start)
-                    self.hooks[f"{event}: {action}"] = start
+        for event, action in hook_actions(hooks):
+            hook = f"{event}: {action}"
+            if hook not in self.hooks:
+                start = _next_place(text, action, start)
+                self.hooks[hook] = start
 
     def spots(self) -> Iterator[Spot]:
         if self.tools:
@@ -88,9 +89,7 @@ def _plugin_programs(path: str, table: dict[str, object]) -> Iterator[tuple[str,
     for key in ("hooks", "mcpServers"):
         if isinstance(elsewhere := table.get(key), str | list):
             yield key, shown(elsewhere)
-    for event, value in as_dict(table.get("hooks")).items():
-        for action in _actions(value):
-            yield event, action
+    yield from hook_actions(table.get("hooks"))
     bare = table if path == ".mcp.json" else {}
     for name, value in as_dict(table.get("mcpServers", bare)).items():
         server = as_dict(value)
@@ -102,15 +101,3 @@ def _next_place(text: str, words: str, start: int) -> int:
     """Where the words stand soon after `start`. Escapes can hide them, and then it is `start`."""
     at = text.find(words.partition("\n")[0][:40], start, start + 2_000)
     return max(at, start)
-
-
-def _actions(value: object) -> Iterator[str]:
-    if isinstance(value, list):
-        for item in value:
-            yield from _actions(item)
-    elif isinstance(value, dict) and "hooks" in value:
-        yield from _actions(value["hooks"])
-    elif isinstance(value, dict):
-        yield shown(value.get("command", value))
-    else:
-        yield shown(value)

@@ -11,8 +11,8 @@ from skill_studio.diagnosis.why.chain import ChainLink, Status
 from skill_studio.diagnosis.why.explanation import Explanation, Shown, explain
 from skill_studio.engine.catalog import Catalog
 from skill_studio.evidence.basis import Basis, Evidence, state_shown
-from skill_studio.evidence.history import PastConversation
 from skill_studio.evidence.log_differences import Since
+from skill_studio.evidence.past_conversation import PastConversation
 from skill_studio.evidence.skill_story import Story, story_of
 
 _ID_LENGTH = 8

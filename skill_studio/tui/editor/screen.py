@@ -25,29 +25,28 @@ from skill_studio.changes.store.drafts import Draft, DraftKeeper
 from skill_studio.changes.targets import item_of
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Skill
-from skill_studio.core.text import plural
 from skill_studio.sources.evals import EVALS_FOLDER
 from skill_studio.sources.reader import read_bytes
 from skill_studio.tui import bars
 from skill_studio.tui.action_screen import ActionScreen
 from skill_studio.tui.actions import ACTIONS, GROUPS, bindings
-from skill_studio.tui.dialogs.form import Form, Question
 from skill_studio.tui.dialogs.help import editor_help_lines
 from skill_studio.tui.dialogs.menu import Choice, Menu
 from skill_studio.tui.dialogs.text import TextDialog
+from skill_studio.tui.editor.cursor_help import cursor_help
 from skill_studio.tui.editor.draft_offer import chosen_draft
 from skill_studio.tui.editor.exit_signals import before_ending
 from skill_studio.tui.editor.file_flows import FileFlows
 from skill_studio.tui.editor.file_tree import FileTree
 from skill_studio.tui.editor.find import FindBar
+from skill_studio.tui.editor.jumps import Jumps
 from skill_studio.tui.editor.partial_repaint import SparingBanner
 from skill_studio.tui.editor.preview import LivePreview, Typed
 from skill_studio.tui.editor.save import save_file
 from skill_studio.tui.editor.text import SkillText
 from skill_studio.tui.editor.trigger_panel import TriggerPanel
 from skill_studio.tui.jobs import Job
-from skill_studio.tui.paint.findings import SEVERITY_STYLES
-from skill_studio.tui.paint.lines import Line, line, shown
+from skill_studio.tui.paint.lines import Line, shown
 from skill_studio.tui.studio import Studio
 from skill_studio.tui.widgets.canvas import LinkClicked
 from skill_studio.tui.widgets.panel import Panel
@@ -55,7 +54,6 @@ from skill_studio.tui.widgets.row_list import RowList
 
 _SIDE_BY_SIDE = 100
 _TITLE_MARGIN = 4
-_MOST_DIGITS = 9
 _TRIGGER_FIELDS = ("description", "when_to_use")
 _UNSAVED = [
     Choice("save", "Save"),
@@ -123,7 +121,7 @@ class EditorScreen(ActionScreen):
         self._arrange()
 
     def performers(self) -> Iterable[object]:
-        return [self, FileFlows(self)]
+        return [self, FileFlows(self), Jumps(self)]
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return parameters != ("replace_all",) or self.finder.display
@@ -283,14 +281,14 @@ class EditorScreen(ActionScreen):
     def _moved(self) -> None:
         text = self.text
         text.suggest()
-        self.help.show(self._help)
+        self.show_help()
         self.live.follow_cursor(text.cursor if text.is_skill_file else None)
         if self.live.outlook and self._bears_on_triggers:
             self.triggers.follow(self.live.outlook.catalog, self.skill)
         self._arrange()
 
     @on(Input.Changed, "#sought")
-    def _sought(self) -> None:
+    def show_help(self) -> None:
         self.help.show(self._help)
 
     def missing_name(self) -> str | None:
@@ -308,22 +306,7 @@ class EditorScreen(ActionScreen):
     def _help(self, _width: int) -> list[Line]:
         if self.finder.display:
             return self.finder.help_lines(self.studio.key("replace_all"))
-        field = self.text.field
-        key = f"{field.key} " if field.help else ""
-        about = line((key, "primary"), (field.help, "muted"))
-        if field.candidates:
-            candidates = "  ".join(each.removesuffix(": ") for each in field.candidates)
-            return [about, line(("tab ", "key"), (candidates, "accent"))]
-        row, _ = self.text.cursor_location
-        if finding := self.text.findings.get(row):
-            style = SEVERITY_STYLES[finding.severity]
-            if not field.help:
-                about = line((finding.message, style))
-            if name := self.missing_name():
-                offer = (self.studio.key("create_missing"), "key@do:create_missing")
-                return [about, line(offer, f" creates {name}")]
-            return [about, line((finding.advice, style))]
-        return [about]
+        return cursor_help(self.text, self.missing_name, self.studio.key("create_missing"))
 
     async def do_save(self) -> bool:
         # A second save would take the first one's write for another program's.
@@ -358,7 +341,7 @@ class EditorScreen(ActionScreen):
             self.text.focus()
         elif self.finder.display:
             self.finder.close()
-            self.help.show(self._help)
+            self.show_help()
         elif await self.may_leave() and self.is_active:
             self.dismiss()
 
@@ -407,41 +390,6 @@ class EditorScreen(ActionScreen):
         else:
             self.live.display = True
             self.set_focus(self.live.arguments.input)
-
-    def do_find(self) -> None:
-        if self.finder.has_focus_within:
-            self.finder.action_step(1)
-        else:
-            self.finder.open()
-        self.help.show(self._help)
-
-    def do_replace_all(self) -> None:
-        if count := self.finder.replace_all():
-            self.finder.close()
-            self.notify(f"Replaced {plural(count, 'match', 'matches')}. ctrl+z takes it back.")
-
-    async def do_go_to_line(self) -> None:
-        last = self.text.document.line_count
-
-        def check(answers: list[str]) -> None:
-            if not answers[0].isdecimal() or len(answers[0]) > _MOST_DIGITS:
-                raise StudioError(f"Give a number from 1 to {last}.")
-
-        form = Form("Go to line", [Question("Line", placeholder=f"1 to {last}")], check)
-        if answers := await self.app.push_screen_wait(form):
-            self._go_to(min(max(int(answers[0]), 1), last) - 1, 0)
-
-    def do_next_finding(self) -> None:
-        rows = sorted(self.text.findings)
-        if not rows:
-            raise StudioError("No line of this file has a finding.")
-        here, _ = self.text.cursor_location
-        row = next((row for row in rows if row > here), rows[0])
-        self._go_to(row, self.text.findings[row].column - 1)
-
-    def _go_to(self, row: int, column: int) -> None:
-        self.finder.close()
-        self.text.move_cursor(self.text.clamp_visitable((row, column)), center=True)
 
     def do_editor_help(self) -> None:
         self.app.push_screen(TextDialog("Help", partial(editor_help_lines, self.studio.keymap)))

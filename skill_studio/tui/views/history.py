@@ -8,8 +8,10 @@ from textual.app import ComposeResult
 
 from skill_studio.core.errors import StudioError
 from skill_studio.core.text import plural
-from skill_studio.evidence.history import History, Moment, PastConversation, Use
+from skill_studio.evidence.history import History
+from skill_studio.evidence.past_conversation import Moment, PastConversation
 from skill_studio.evidence.skill_story import story_of
+from skill_studio.evidence.use_tally import Use
 from skill_studio.tui.history_feed import HistoryFeed
 from skill_studio.tui.paint.lines import (
     BLANK,

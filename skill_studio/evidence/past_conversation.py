@@ -1,0 +1,162 @@
+"""One logged conversation, in the terms of today's catalog."""
+
+import time
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from skill_studio.core.phrases import first_few
+from skill_studio.core.skill import Kind, Skill, State
+from skill_studio.core.steps import Caller
+from skill_studio.core.text import plural
+from skill_studio.engine.catalog import Catalog
+from skill_studio.sources.logs.index import (
+    folder_name,
+    modified,
+    place_in,
+)
+from skill_studio.sources.logs.log import (
+    Event,
+    Log,
+    LoggedListing,
+    LoggedRun,
+    LoggedTouch,
+)
+
+_WOKEN_NAMED = 5
+
+
+class Moment(NamedTuple):
+    """One thing that happened in a conversation."""
+
+    when: float
+    summary: str
+    lines: tuple[str, ...] = ()
+    """For a listing, its entries exactly as sent."""
+
+
+@dataclass(frozen=True)
+class PastConversation:
+    id: str
+    path: Path
+    started: float
+    version: str
+    model: str
+    folder: str
+    """Where it started: `.`, a folder below that, or nothing for another project."""
+    events: tuple[Event, ...]
+    """In order. A touch's path is from the working folder, and touches outside it are left out."""
+    project: str = ""
+    """Where it started, as the user would write it."""
+
+    @property
+    def opening(self) -> LoggedListing | None:
+        return next((listing for listing in self.listings if listing.is_initial), None)
+
+    @property
+    def listings(self) -> list[LoggedListing]:
+        return [event for event in self.events if isinstance(event, LoggedListing)]
+
+    @property
+    def runs(self) -> list[LoggedRun]:
+        return [event for event in self.events if isinstance(event, LoggedRun)]
+
+    @property
+    def steps(self) -> list[str]:
+        """The first touch of each file, to replay. Later ones change nothing."""
+        return [
+            f"{event.verb} {event.path}" for event in self.events if isinstance(event, LoggedTouch)
+        ]
+
+    @cached_property
+    def listed(self) -> frozenset[str]:
+        return frozenset(entry.name for listing in self.listings for entry in listing.entries)
+
+    @property
+    def title(self) -> str:
+        return time.strftime("%Y-%m-%d %H:%M", time.localtime(self.started))
+
+    @property
+    def summary(self) -> str:
+        ran = dict.fromkeys(run.name for run in self.runs if not run.failed)
+        files = plural(len(self.steps), "file")
+        return f"{len(self.listed):,} listed, {files}, ran {', '.join(ran) or 'none'}"
+
+    @property
+    def timeline(self) -> list[Moment]:
+        return [_moment(event) for event in self.events]
+
+
+def runnable_by_name(catalog: Catalog) -> dict[str, Skill]:
+    """The skill that each name or alias means, among those that could run."""
+    usable = [
+        each
+        for each in catalog.skills
+        if each.state.distance <= State.OFF.distance and each.kind is not Kind.SERVER
+    ]
+    usable.sort(key=lambda skill: -skill.state.distance)
+    return {name: skill for skill in usable for name in skill.handles} | {
+        skill.name: skill for skill in usable
+    }
+
+
+def conversation_in(
+    catalog: Catalog, log: Log, names: dict[str, Skill], known_texts: dict[str, str]
+) -> PastConversation | None:
+    """`None` for a log that says nothing. `names` is from `runnable_by_name`."""
+    if not log.cwd and not log.events:
+        return None
+    cwd = catalog.world.cwd
+    started = log.started or modified(log.path)
+    listings = [each for each in log.events if isinstance(each, LoggedListing)]
+    listed = {entry.name for listing in listings for entry in listing.entries}
+    events: list[Event] = []
+    touched: set[str] = set()
+    for event in log.events:
+        event = event._replace(when=event.when or started)
+        if isinstance(event, LoggedListing):
+            # Most conversations open with the same listing, so one copy serves them all.
+            events.append(
+                event._replace(content=known_texts.setdefault(event.content, event.content))
+            )
+        elif isinstance(event, LoggedRun):
+            skill = None if event.name in listed else names.get(event.name)
+            if skill or event.name in listed or not event.may_be_built_in:
+                events.append(event._replace(name=skill.name) if skill else event)
+        elif event.path not in touched:
+            touched.add(event.path)
+            if (path := place_in(cwd, str(cwd / event.path))) not in (None, "."):
+                events.append(event._replace(path=path or ""))
+    events.sort(key=lambda each: each.when)
+    return PastConversation(
+        log.path.stem,
+        log.path,
+        started,
+        log.version,
+        log.model,
+        _start_folder(cwd, log),
+        tuple(events),
+        catalog.world.pretty(log.cwd) if log.cwd else log.path.parent.name,
+    )
+
+
+def _start_folder(cwd: Path, log: Log) -> str:
+    if log.cwd:
+        return place_in(cwd, log.cwd) or ""
+    return "." if log.path.parent.name == folder_name(cwd) else ""
+
+
+def _moment(event: Event) -> Moment:
+    if isinstance(event, LoggedListing):
+        entries = event.entries
+        summary = f"listed {plural(len(entries), 'skill')}"
+        if not event.is_initial:
+            names = first_few([entry.name for entry in entries], _WOKEN_NAMED)
+            summary = f"listed {plural(len(entries), 'more skill')}: {names}"
+        return Moment(event.when, summary, tuple(entry.line for entry in entries))
+    if isinstance(event, LoggedTouch):
+        return Moment(event.when, f"{event.verb} {event.path}")
+    who = "the model called " if event.caller is Caller.MODEL else "you typed /"
+    outcome = ", which did not run" if event.failed else ""
+    return Moment(event.when, f"{who}{event.name}{outcome}")
