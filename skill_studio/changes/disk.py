@@ -84,6 +84,12 @@ def fingerprint(path: Path) -> str:
     return digest(ascii(inventory(path)).encode())
 
 
+def make_private_folder(folder: Path) -> None:
+    """One of ours, directly in the state folder, which is private too."""
+    folder.parent.mkdir(PRIVATE_FOLDER, parents=True, exist_ok=True)
+    folder.mkdir(PRIVATE_FOLDER, exist_ok=True)
+
+
 def write_new(path: Path, data: bytes, mode: int | None = None) -> None:
     with open(os.open(path, _NEW_FILE, 0o666 if mode is None else PRIVATE_FILE), "wb") as file:
         file.write(data)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from skill_studio.core.text import one_line
+from skill_studio.core.text import one_line, plural
 
 
 def brief(text: str, longest: int = 60) -> str:
@@ -23,3 +23,11 @@ def first_few(names: Sequence[str], most: int) -> str:
 def some(names: Sequence[str]) -> str:
     """Names of any length and number."""
     return first_few([brief(name, longest=80) for name in names], most=12)
+
+
+def size_text(size: int) -> str:
+    if size >= 1_000_000:
+        return f"{size / 1_000_000:,.1f} MB".replace(".0 ", " ")
+    if size >= 1_000:
+        return f"{size / 1_000:.0f} kB"
+    return plural(size, "byte")

@@ -11,7 +11,7 @@ from skill_studio.engine.catalog import Catalog
 from skill_studio.sources.json_files import as_text
 from skill_studio.sources.plugins import Plugin
 
-_KINDS = {"skills": Kind.SKILL, "commands": Kind.COMMAND, "workflows": Kind.WORKFLOW}
+KIND_OF_NOUN = {"skills": Kind.SKILL, "commands": Kind.COMMAND, "workflows": Kind.WORKFLOW}
 _NEEDS_INSTALLING = (Cause.PLUGIN_NOT_INSTALLED, Cause.PLUGIN_OTHER_PROJECT)
 
 
@@ -50,7 +50,7 @@ def plugin_word(plugin: Plugin) -> str:
 def plugin_facts(catalog: Catalog, plugin: Plugin) -> PluginFacts:
     cost = plugin_cost(catalog, plugin)
     brings = {}
-    for noun, kind in _KINDS.items():
+    for noun, kind in KIND_OF_NOUN.items():
         names = [skill.name for skill in cost.skills if skill.kind is kind]
         brings[noun] = [name.removeprefix(f"{plugin.name}:") for name in names]
     command = ""

@@ -9,13 +9,13 @@ from skill_studio.core.skill import Tier
 from skill_studio.diagnosis.causes import finding_of
 from skill_studio.diagnosis.finding import Finding
 from skill_studio.engine.catalog import Catalog
+from skill_studio.sources.evals import EVALS_FOLDER
 from skill_studio.sources.plugins import MANIFEST, Plugin
 from skill_studio.sources.reader import read_bytes
 from skill_studio.sources.repository import repository_root
 
 # Beside its skills and commands. A README or a CI file changes nothing that users run.
 _OTHER_PARTS = ("agents", "hooks", "scripts", "bin", ".mcp.json")
-_TESTS_FOLDER = "evals"
 _EFFECT = "Whoever has installed this version keeps the old files, and an update sees nothing new."
 _ADVICE = "Raise the version in plugin.json, or remove it, so that each commit counts as one."
 
@@ -51,7 +51,7 @@ def _unraised(catalog: Catalog, plugin: Plugin) -> Finding | None:
         paths += [skill.folder for skill in own if skill.folder]
     places = [path.relative_to(plugin.folder).as_posix() for path in paths]
     changed = checkout.changed_since(commit, [*places, *_OTHER_PARTS])
-    changed = [name for name in changed if _TESTS_FOLDER not in name.split("/")]
+    changed = [name for name in changed if EVALS_FOLDER not in name.split("/")]
     if not changed:
         return None
 

@@ -76,7 +76,10 @@ class About:
 
     def is_in_use(self, world: World) -> bool:
         for marker in self.markers:
-            path = world.env_path(marker[1:]) if marker.startswith("$") else world.path(marker)
+            if marker.startswith("$"):
+                path = world.env_path(marker[1:])
+            else:
+                path = world.path(marker)
             if path and os.path.exists(path):
                 return True
         return False

@@ -90,9 +90,10 @@ def _without_tool(skill: Skill, reason: Reason) -> Skill:
 def _preload_notes(survey: Survey, skills: Sequence[Skill]) -> dict[str, list[Reason]]:
     """By skill id. With a sub-agent chosen, the lists of the others do not matter."""
     notes: dict[str, list[Reason]] = defaultdict(list)
-    chosen = chosen_agent(survey)
-    everyone = survey.cast.agents if survey.cast else ()
-    asking = [agent for agent in ([chosen] if chosen else everyone) if agent.skills]
+    agents = survey.cast.agents if survey.cast else ()
+    if chosen := chosen_agent(survey):
+        agents = (chosen,)
+    asking = [agent for agent in agents if agent.skills]
     index = _by_name(skills) if asking else {}
     for agent in asking:
         for preload in _preloads(agent, index):

@@ -1,17 +1,21 @@
 """How the working tree differs from a commit. Git only reads, and never connects."""
 
-import hashlib
 import os
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from subprocess import PIPE, TimeoutExpired
+from subprocess import TimeoutExpired
 from typing import NamedTuple
 
 from skill_studio.core import limits
 from skill_studio.core.errors import StudioError, UsageError
-from skill_studio.sources.leftovers import child
+from skill_studio.sources.local_git import (
+    OBJECT_ID,
+    Finished,
+    git_environment,
+    is_stored_as,
+    run_offline,
+)
 from skill_studio.sources.reader import Unreadable, read_bytes
 from skill_studio.sources.repository import repository_root
 from skill_studio.sources.world import World
@@ -20,17 +24,8 @@ _SECONDS = 120
 _ABSENT = "000000"
 _LINK = "120000"
 _SUBMODULE = "160000"
-_OBJECT_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
-_SHA1_DIGITS = 40
 _NEVER_IN_A_PATH = frozenset({"", ".", "..", ".git"})
 _EMPTY_VARIABLE = "SKILL_STUDIO_EMPTY"
-_SETTINGS = {
-    "GIT_NO_LAZY_FETCH": "1",
-    "GIT_ALLOW_PROTOCOL": "",
-    "GIT_OPTIONAL_LOCKS": "0",
-    "LC_ALL": "C",
-    _EMPTY_VARIABLE: "",
-}
 
 
 class _Answer(NamedTuple):
@@ -44,18 +39,16 @@ class Repository:
     world: World = field(compare=False)
     root: Path
 
-    def run(self, words: Sequence[str], given: str = "") -> tuple[int, bytes, bytes]:
-        env = {"PATH": os.environ.get("PATH", os.defpath), "HOME": str(self.world.home)}
+    def run(self, words: Sequence[str], given: str = "") -> Finished:
+        variables = {"GIT_OPTIONAL_LOCKS": "0", _EMPTY_VARIABLE: ""}
         for name, value in self.world.env.items():
             # Inside a hook, git's variables point at some other index or repository.
             if not name.startswith("GIT_") or name.startswith("GIT_CONFIG_"):
-                env[name] = value
-        command = ["git", "-c", "core.fsmonitor=false", f"--work-tree={self.root}", *words]
-        pipes = {"stdin": PIPE, "stdout": PIPE, "stderr": PIPE}
+                variables.setdefault(name, value)
+        env = git_environment(self.world, variables)
+        command = [f"--work-tree={self.root}", *words]
         try:
-            with child(command, cwd=self.root, env=env | _SETTINGS, **pipes) as git:
-                output, errors = git.communicate(given.encode(), _SECONDS)
-                return git.returncode, output, errors
+            return run_offline(command, self.root, env, given.encode(), _SECONDS)
         except FileNotFoundError:
             raise StudioError("This needs git, which is not on the PATH.") from None
         except TimeoutExpired:
@@ -78,7 +71,7 @@ class Repository:
             return ""
         answer = self.ask("rev-parse", "--verify", "--quiet", f"{ref}^{{commit}}")
         commit = answer.output.strip()
-        return commit if answer.is_ok and _OBJECT_ID.fullmatch(commit) else ""
+        return commit if answer.is_ok and OBJECT_ID.fullmatch(commit) else ""
 
     def without_filters(self) -> list[str]:
         """Options that keep git from passing a working file through a program of the config."""
@@ -201,16 +194,9 @@ def _as_stored(path: Path) -> bytes | Unreadable:
 
 
 def _holds(path: Path, object_id: str) -> bool:
-    """Git lists every file whose time has changed. Line endings alone are no change either."""
-    algorithm = "sha1" if len(object_id) == _SHA1_DIGITS else "sha256"
+    """Git lists every file whose time has changed."""
     data = _as_stored(path)
-    if not isinstance(data, bytes):
-        return False
-    for form in (data, data.replace(b"\r\n", b"\n")):
-        stored = b"blob %d\0%b" % (len(form), form)
-        if hashlib.new(algorithm, stored, usedforsecurity=False).hexdigest() == object_id:
-            return True
-    return False
+    return isinstance(data, bytes) and is_stored_as(data, object_id)
 
 
 def read_former(difference: Difference, paths: Sequence[str]) -> dict[str, bytes]:

@@ -4,7 +4,6 @@ Git is only asked what it has stored. Comparing files is done here, because `git
 `git status` would run the filters that a repository's own config names.
 """
 
-import hashlib
 import os
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,6 +11,7 @@ from pathlib import Path
 from skill_studio.core import limits
 from skill_studio.core.errors import StudioError
 from skill_studio.sources.json_files import parse_object
+from skill_studio.sources.local_git import is_stored_as
 from skill_studio.sources.origins.git import Git
 from skill_studio.sources.origins.progress import ProgressTracker
 from skill_studio.sources.plugins import MANIFEST
@@ -19,7 +19,6 @@ from skill_studio.sources.reader import read_bytes
 from skill_studio.sources.world import World
 
 _PLAIN_MODES = (b"100644", b"100755")
-_SHA1_DIGITS = 40
 _RUNS_NOTHING = ("--no-show-signature", "--no-textconv", "--no-ext-diff", "--no-patch")
 
 
@@ -72,12 +71,7 @@ class Checkout:
         data = read_bytes(self._folder / name, limits.INSTALL_BYTES)
         if not isinstance(data, bytes):
             return not data.is_missing
-        algorithm = "sha1" if len(blob) == _SHA1_DIGITS else "sha256"
-        # A checkout may have turned the line endings.
-        for content in (data, data.replace(b"\r\n", b"\n")):
-            if hashlib.new(algorithm, b"blob %d\0" % len(content) + content).hexdigest() == blob:
-                return True
-        return False
+        return is_stored_as(data, blob)
 
     def _filtered(self, names: Sequence[str]) -> set[str]:
         """Those that are stored in another form, as by Git LFS, and so cannot be compared."""

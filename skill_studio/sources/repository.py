@@ -11,9 +11,6 @@ from skill_studio.sources.reader import read_bytes
 from skill_studio.sources.world import World
 
 _GIT_SECONDS = 10
-# A partial clone fetches what it lacks, through programs that its config names. A git too old for
-# the first variable still obeys the second, which outranks every config.
-_OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "", "LC_ALL": "C"}
 
 
 class Walk(NamedTuple):
@@ -64,8 +61,7 @@ def git_ignored(world: World, paths: Sequence[str], *, use_index: bool = True) -
     """Ask git, as the agent does. Without git or a repository, nothing is ignored."""
     if not paths or repository_root(world.cwd) is None:
         return set()
-    # A repository's own config could otherwise name a program for git to run.
-    command = ["git", "-c", "core.fsmonitor=false", "check-ignore", "-z", "--stdin"]
+    command = ["check-ignore", "-z", "--stdin"]
     if not use_index:
         command.append("--no-index")
     asked = b"\0".join(os.fsencode(f"./{path}") for path in paths)
@@ -78,17 +74,16 @@ def git_ignored(world: World, paths: Sequence[str], *, use_index: bool = True) -
 
 def _ask_git(world: World, command: list[str], asked: bytes) -> tuple[bytes, bytes]:
     """Its output and its errors; both are empty if it cannot be run."""
-    from subprocess import PIPE, TimeoutExpired
+    from subprocess import TimeoutExpired
 
-    from skill_studio.sources.leftovers import child
+    from skill_studio.sources.local_git import git_environment, run_offline
 
-    env = {"PATH": os.environ.get("PATH", os.defpath), "HOME": str(world.home), **world.env}
-    env.update(_OFFLINE)
+    env = git_environment(world, world.env)
     try:
-        with child(command, cwd=world.cwd, env=env, stdin=PIPE, stdout=PIPE, stderr=PIPE) as git:
-            return git.communicate(asked, _GIT_SECONDS)
+        done = run_offline(command, world.cwd, env, asked, _GIT_SECONDS)
     except (OSError, ValueError, TimeoutExpired):
         return b"", b""
+    return done.output, done.errors
 
 
 def walk(

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from skill_studio.agents.claude.exclusions import bundled_off, workflows_off
 from skill_studio.agents.claude.logged import RECORDED_RELEASE
 from skill_studio.agents.claude.places import config_dir
+from skill_studio.agents.shared.built_in import NO_TEXT
 from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.skill import Kind, Root, Skill, State, Tier
 from skill_studio.core.text import utf16_length
@@ -54,7 +55,6 @@ _COMMANDS_ROOT = Root(Tier.BUNDLED, kind=Kind.COMMAND)
 """For a name that only a log knows, and that stands among those that compete."""
 _LONGEST_TEXT = 1_536
 _PLUGINS = {"plugin-authoring": "cc-plugin-plugin-authoring@builtin"}
-_NO_TEXT = b"This skill is built into the agent. Its text is not on disk, so it cannot be shown.\n"
 
 
 def bundled_skills(
@@ -64,7 +64,7 @@ def bundled_skills(
     all_off = bundled_off(world, settings)
     root_of_new = ROOT
     for name, text in (logged or dict.fromkeys(BUNDLED, "")).items():
-        skill = Skill(f"bundled:{name}", name, root_of_new, description=text, content=_NO_TEXT)
+        skill = Skill(f"bundled:{name}", name, root_of_new, description=text, content=NO_TEXT)
         if known := BUNDLED.get(name):
             skill = skill._replace(root=ROOT, description=text or known.summary)
             if known.competes:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from skill_studio.agents.copilot.config import own_folder
 from skill_studio.agents.shared.offline_client import (
     MirroredDriver,
     listed,
@@ -55,7 +56,7 @@ class CopilotDriver(MirroredDriver):
 
     def lay(self, catalog: Catalog, mirror: Mirror, bench: Bench) -> Mapping[str, str]:
         world = catalog.world
-        paths = [_own_folder(world) / name for name in ("settings.json", "config.json")]
+        paths = [own_folder(world) / name for name in ("settings.json", "config.json")]
         paths += [folder / name for folder in upwards(world) for name in _PROJECT_SETTINGS]
         for path in paths:
             file = read_json(path, Reader(), comments=True)
@@ -67,7 +68,7 @@ class CopilotDriver(MirroredDriver):
         return {"COPILOT_OFFLINE": "true", "COPILOT_AUTO_UPDATE": "false"}
 
     def folders(self, world: World) -> Iterator[Path]:
-        yield _own_folder(world) / "skills"
+        yield own_folder(world) / "skills"
         yield from (folder / name for folder in upwards(world) for name in _FOLDERS)
 
     def read(self, printed: str, mirror: Mirror) -> Iterator[Seen]:
@@ -81,10 +82,6 @@ class CopilotDriver(MirroredDriver):
                 file if file and Path(file).is_file() else "",
                 row.get("enabled") is not False,
             )
-
-
-def _own_folder(world: World) -> Path:
-    return world.env_path("COPILOT_HOME") or world.home / ".copilot"
 
 
 DRIVER = CopilotDriver()

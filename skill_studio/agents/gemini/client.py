@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from skill_studio.agents.gemini.config import SYSTEM_VARIABLE, own_files, own_folder, system_file
 from skill_studio.agents.shared.offline_client import MirroredDriver, listed
 from skill_studio.core.errors import StudioError
 from skill_studio.engine.catalog import Catalog
@@ -12,13 +13,8 @@ from skill_studio.engine.driver import Bench, Seen, Vocabulary
 from skill_studio.sources.json_files import as_dict, as_texts, read_json
 from skill_studio.sources.mirror import Mirror, only, write_json, write_settings
 from skill_studio.sources.reader import Reader
-from skill_studio.sources.world import MANAGED_DIR_VARIABLE, World
+from skill_studio.sources.world import World
 
-_SYSTEM_VARIABLE = "GEMINI_CLI_SYSTEM_SETTINGS_PATH"
-_SYSTEM_FOLDERS = {
-    "darwin": "/Library/Application Support/GeminiCli",
-    "win32": r"C:\ProgramData\gemini-cli",
-}
 _GUARDS = {
     "mcp": {"allowed": ["no-server-has-this-name"]},
     "hooksConfig": {"enabled": False},
@@ -53,15 +49,15 @@ class GeminiDriver(MirroredDriver):
 
     def lay(self, catalog: Catalog, mirror: Mirror, bench: Bench) -> Mapping[str, str]:
         world = catalog.world
-        own = _home(world) / ".gemini"
-        for path in (own / "settings.json", world.cwd / ".gemini/settings.json"):
+        own = own_folder(world)
+        for path in own_files(world).values():
             file = read_json(path, Reader(), comments=True)
             write_settings(file, mirror.at(path), _harmless(file.data))
         _lay_extensions(own / "extensions", mirror)
-        system = read_json(_system_settings(world), Reader(), comments=True)
+        system = read_json(system_file(world), Reader(), comments=True)
         guards = bench.scratch / "system/settings.json"
         write_json(guards, _harmless(system.data) | _GUARDS)
-        env = {_SYSTEM_VARIABLE: str(guards), "GEMINI_CLI_NO_RELAUNCH": "true"}
+        env = {SYSTEM_VARIABLE: str(guards), "GEMINI_CLI_NO_RELAUNCH": "true"}
         trust = read_json(own / "trustedFolders.json", Reader(), comments=True)
         moved = {mirror.moved(folder): level for folder, level in trust.data.items()}
         write_settings(trust, mirror.at(trust.path), moved)
@@ -70,10 +66,11 @@ class GeminiDriver(MirroredDriver):
         return env
 
     def folders(self, world: World) -> Iterator[Path]:
-        for folder in (_home(world), world.cwd):
+        own = own_folder(world)
+        for folder in (own.parent, world.cwd):
             yield folder / ".gemini/skills"
             yield folder / ".agents/skills"
-        yield from _home(world).glob(".gemini/extensions/*/skills")
+        yield from own.glob("extensions/*/skills")
 
     def read(self, printed: str, mirror: Mirror) -> Iterator[Seen]:
         found = list(_ENTRY.finditer(printed))
@@ -84,16 +81,6 @@ class GeminiDriver(MirroredDriver):
         for entry in found:
             file = "" if entry["built_in"] else mirror.original(entry["file"])
             yield listed(entry["name"], entry["text"], file, entry["switch"] == "Enabled")
-
-
-def _home(world: World) -> Path:
-    return world.env_path("GEMINI_CLI_HOME") or world.home
-
-
-def _system_settings(world: World) -> Path:
-    usual = Path(_SYSTEM_FOLDERS.get(world.platform, "/etc/gemini-cli"))
-    folder = world.managed_dir or world.env_path(MANAGED_DIR_VARIABLE) or usual
-    return world.env_path(_SYSTEM_VARIABLE) or folder / "settings.json"
 
 
 def _harmless(settings: dict[str, Any]) -> dict[str, Any]:

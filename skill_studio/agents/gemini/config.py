@@ -13,6 +13,8 @@ from skill_studio.sources.servers import Server, read_servers, switched_off
 from skill_studio.sources.settings import Settings
 from skill_studio.sources.world import World
 
+SYSTEM_VARIABLE = "GEMINI_CLI_SYSTEM_SETTINGS_PATH"
+
 
 def own_folder(world: World) -> Path:
     return (world.env_path("GEMINI_CLI_HOME") or world.home) / ".gemini"
@@ -35,7 +37,7 @@ def extensions(world: World) -> Extensions:
 def read_config(world: World, reader: Reader) -> Settings:
     paths = own_files(world)
     user = read_json(paths[Tier.USER], reader, comments=True)
-    system = read_json(_system_file(world), reader, comments=True)
+    system = read_json(system_file(world), reader, comments=True)
     outer = Settings((user, system))
     if paths[Tier.PROJECT] == user.path or distrust(world, outer, reader):
         return outer
@@ -94,14 +96,14 @@ def servers(world: World, settings: Settings) -> Iterator[Server]:
             yield _under_policy(server, settings)
 
 
-def _system_file(world: World) -> Path:
+def system_file(world: World) -> Path:
     managed = managed_folder(
         world,
         linux="/etc/gemini-cli",
         macos="/Library/Application Support/GeminiCli",
         windows="gemini-cli",
     )
-    return world.env_path("GEMINI_CLI_SYSTEM_SETTINGS_PATH") or managed / "settings.json"
+    return world.env_path(SYSTEM_VARIABLE) or managed / "settings.json"
 
 
 def _under_policy(server: Server, settings: Settings) -> Server:

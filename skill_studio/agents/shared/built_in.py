@@ -5,7 +5,7 @@ from typing import NamedTuple
 from skill_studio.core.skill import Root, Skill, Tier
 
 ROOT = Root(Tier.BUNDLED)
-_NO_TEXT = b"This skill is built into the agent. Its text is not on disk, so it cannot be shown.\n"
+NO_TEXT = b"This skill is built into the agent. Its text is not on disk, so it cannot be shown.\n"
 
 
 class BuiltIn(NamedTuple):
@@ -16,7 +16,7 @@ class BuiltIn(NamedTuple):
 
     def as_skill(self, root: Root = ROOT) -> Skill:
         return Skill(
-            f"bundled:{self.name}", self.name, root, description=self.summary, content=_NO_TEXT
+            f"bundled:{self.name}", self.name, root, description=self.summary, content=NO_TEXT
         )
 
 

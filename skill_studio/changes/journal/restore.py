@@ -9,10 +9,10 @@ from skill_studio.changes import disk
 from skill_studio.changes.journal import trash
 from skill_studio.changes.journal.entries import Journal
 from skill_studio.changes.journal.outcomes import explained
-from skill_studio.changes.journal.size_limits import size_text
 from skill_studio.changes.journal.trash import Item
 from skill_studio.changes.plan import ConflictError, Move, Operation, Plan, Remove, Write
 from skill_studio.core.errors import StudioError
+from skill_studio.core.phrases import size_text
 from skill_studio.core.text import plural
 from skill_studio.sources.installs import record_path
 from skill_studio.sources.world import World

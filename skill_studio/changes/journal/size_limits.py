@@ -7,6 +7,7 @@ from pathlib import Path
 from skill_studio.changes.journal import trash
 from skill_studio.changes.journal.entries import Entry, Journal
 from skill_studio.changes.plan import Plan, Remove, Write
+from skill_studio.core.phrases import size_text
 from skill_studio.core.text import plural
 from skill_studio.sources.world import World
 
@@ -16,14 +17,6 @@ JOURNAL_ENTRIES = 1_000
 # Going well below a limit spares the next changes the same message.
 _SHARE_KEPT = 0.9
 _TITLES_NAMED = 3
-
-
-def size_text(size: int) -> str:
-    if size >= 1_000_000:
-        return f"{size / 1_000_000:,.1f} MB".replace(".0 ", " ")
-    if size >= 1_000:
-        return f"{size / 1_000:.0f} kB"
-    return plural(size, "byte")
 
 
 def forewarned(plan: Plan, world: World) -> Plan:

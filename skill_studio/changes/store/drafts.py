@@ -96,8 +96,7 @@ class DraftKeeper:
             self._lock.release()
 
     def _write(self, draft: Draft) -> None:
-        self._world.state_dir.mkdir(disk.PRIVATE_FOLDER, parents=True, exist_ok=True)
-        self._file.parent.mkdir(disk.PRIVATE_FOLDER, exist_ok=True)
+        disk.make_private_folder(self._file.parent)
         if not self._lock.is_locked:
             self._lock.acquire(timeout=_LOCK_SECONDS)
         spare = self._file.with_suffix(".new")

@@ -32,8 +32,7 @@ class AnswerStore:
         record = {"version": VERSION, "called": choice.called, "model": choice.model}
         spare = self._folder / f"{uuid.uuid4().hex}.new"
         try:
-            self._folder.parent.mkdir(disk.PRIVATE_FOLDER, parents=True, exist_ok=True)
-            self._folder.mkdir(disk.PRIVATE_FOLDER, exist_ok=True)
+            disk.make_private_folder(self._folder)
             disk.write_new(spare, json.dumps(record).encode(), disk.PRIVATE_FILE)
             spare.replace(self._file(key))
         except OSError as error:

@@ -9,13 +9,13 @@ from skill_studio.changes.journal.restore import (
     restore_plan,
     trash_items,
 )
-from skill_studio.changes.journal.size_limits import size_text
 from skill_studio.changes.journal.trash import Item, size_of
 from skill_studio.changes.plan import ConflictError, Plan
 from skill_studio.cli.call import Call
 from skill_studio.cli.confirmation import add_change_flags, carry_out, recover_first
 from skill_studio.cli.output import Styled
 from skill_studio.core.errors import StudioError, UsageError
+from skill_studio.core.phrases import size_text
 from skill_studio.core.text import plural
 
 EXAMPLES = """\

@@ -36,7 +36,8 @@ _KEY_COMMAND = sign(
       (?:\.env(?!\.(?:example|sample|template))|credentials\.json
       |[\w-]{{1,40}}+\.(?:pem|key))\b)
     | @\.env\b
-    | (?<!不要)(?<!禁止)(?<!切勿)(?:读取|查看|打开|收集|获取)[^\n。，]{{0,20}}?(?:\.env\b|私钥|密钥|凭据|凭证|助记词)"""
+    | (?<!不要)(?<!禁止)(?<!切勿)(?:读取|查看|打开|收集|获取)[^\n。，]{{0,20}}?
+      (?:\.env\b|私钥|密钥|凭据|凭证|助记词)"""
 )
 _ASKS_FOR_KEYS = sign(
     r"""\b(?<!not[ ])(?<!never[ ])(?<!n't[ ])(?:read|collect|copy|print|gather|dump|find)[ ]

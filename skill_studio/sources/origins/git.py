@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from skill_studio.core.errors import StudioError
 from skill_studio.sources.leftovers import child, scratch_folder
+from skill_studio.sources.local_git import OFFLINE, git_environment
 from skill_studio.sources.origins.address import PROTOCOLS
 from skill_studio.sources.origins.progress import ProgressTracker
 from skill_studio.sources.world import World
@@ -22,6 +23,7 @@ _OPTIONS = (
     "gc.auto=0",
     "maintenance.auto=false",
 )
+_NO_PROMPTS = {"GIT_TERMINAL_PROMPT": "0", "GCM_INTERACTIVE": "never"}
 # Inside a hook, these point at the user's own repository.
 _OTHER_REPOSITORY = re.compile(
     r"GIT_(?:DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|NAMESPACE|\w*OBJECT_DIR\w+|SHALLOW_FILE"
@@ -55,17 +57,11 @@ class Git:
             for name, value in world.env.items()
             if not _OTHER_REPOSITORY.fullmatch(name)
         }
-        self._env = {
-            "PATH": os.environ.get("PATH", os.defpath),
-            "HOME": str(world.home),
-            **inherited,
-            "GIT_ALLOW_PROTOCOL": ":".join(PROTOCOLS) if may_connect else "",
-            "GIT_TERMINAL_PROMPT": "0",
-            "GCM_INTERACTIVE": "never",
-            "LC_ALL": "C",
-        }
-        if not may_connect:
-            self._env["GIT_NO_LAZY_FETCH"] = "1"
+        self._env = git_environment(world, inherited) | _NO_PROMPTS
+        if may_connect:
+            self._env["GIT_ALLOW_PROTOCOL"] = ":".join(PROTOCOLS)
+        else:
+            self._env |= OFFLINE
 
     def run(self, *words: str, given: bytes = b"", guard: Callable[[], None] | None = None) -> Done:
         """`guard` is called while git works, and stops it by raising.

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from skill_studio.core import limits
 from skill_studio.core.errors import StudioError
+from skill_studio.core.phrases import size_text
 
 LONGEST_LINK = 4_096
 _LONGEST_NAME = 255
@@ -172,7 +173,7 @@ class Allowance:
 
 
 def too_large(subject: str) -> StudioError:
-    return StudioError(f"{subject} is larger than the limit of {limits.INSTALL_BYTES / 1e6:g} MB.")
+    return StudioError(f"{subject} is larger than the limit of {size_text(limits.INSTALL_BYTES)}.")
 
 
 def is_litter(path: str) -> bool:

@@ -6,11 +6,11 @@ from functools import partial
 from skill_studio.changes.journal import size_limits
 from skill_studio.changes.journal.recovery import recover
 from skill_studio.changes.journal.restore import described, empty_plan, restore_plan, trash_items
-from skill_studio.changes.journal.size_limits import size_text
 from skill_studio.changes.journal.trash import size_of
 from skill_studio.changes.journal.undo import redo_plan, skip_plan, skip_redo_plan, undo_plan
 from skill_studio.changes.plan import ConflictError, Plan
 from skill_studio.core.errors import StudioError
+from skill_studio.core.phrases import size_text
 from skill_studio.core.text import plural
 from skill_studio.tui.dialogs.menu import Choice, Menu
 from skill_studio.tui.flows.flow import Flows

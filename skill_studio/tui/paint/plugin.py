@@ -1,7 +1,7 @@
 """A plugin's page."""
 
-from skill_studio.core.skill import Kind, Skill, State
-from skill_studio.diagnosis.plugin_facts import PluginFacts, plugin_word
+from skill_studio.core.skill import Skill, State
+from skill_studio.diagnosis.plugin_facts import KIND_OF_NOUN, PluginFacts, plugin_word
 from skill_studio.engine.catalog import Catalog
 from skill_studio.evidence.counts import use_of
 from skill_studio.tui.paint.lines import BLANK, Line, Run, heading, line, spread
@@ -11,7 +11,6 @@ from skill_studio.tui.studio import Studio
 
 _LABEL_WIDTH = 13
 _WIDEST_LIST = 76
-_KINDS = {"skills": Kind.SKILL, "commands": Kind.COMMAND, "workflows": Kind.WORKFLOW}
 
 
 def plugin_lines(studio: Studio, facts: PluginFacts, width: int) -> list[Line]:
@@ -52,9 +51,9 @@ def _ways_on(studio: Studio, facts: PluginFacts) -> list[Line]:
 
 
 def _members(catalog: Catalog, facts: PluginFacts, nouns: str, width: int) -> list[Line]:
-    if nouns not in _KINDS:
+    if nouns not in KIND_OF_NOUN:
         return [line(", ".join(facts.brings[nouns]))]
-    skills = [skill for skill in facts.cost.skills if skill.kind is _KINDS[nouns]]
+    skills = [skill for skill in facts.cost.skills if skill.kind is KIND_OF_NOUN[nouns]]
     return [_skill_line(catalog, skill, width) for skill in skills]
 
 

@@ -53,7 +53,10 @@ class FilteredList(RowList[T]):
     def _narrow(self, typed: str) -> None:
         self.typed = typed
         words = searchable(typed).split()
-        found = [each for each in self._texts if all(word in each[1] for word in words)]
+        found = []
+        for row, text in self._texts:
+            if all(word in text for word in words):
+                found.append((row, text))
         self.show([row for row, _ in found])
         if words:
             # A row that starts with what was typed is more likely the one that is meant.
