@@ -13,8 +13,13 @@ from skill_studio.core.text import plural
 from skill_studio.diagnosis.checks.characters import hidden_text
 from skill_studio.diagnosis.checks.subject import Subject
 from skill_studio.diagnosis.quotes.declared import PLUGIN_FILES, Declared
-from skill_studio.diagnosis.quotes.files import is_media, is_script, quotes_in, text_of
-from skill_studio.diagnosis.quotes.passage import Passage
+from skill_studio.diagnosis.quotes.files import (
+    is_media,
+    is_script,
+    passage_of,
+    quotes_in,
+    wording_for,
+)
 from skill_studio.diagnosis.quotes.quote import Quote, Topic
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.preview import files_of
@@ -140,14 +145,15 @@ def _identity(quote: Quote) -> tuple[Topic, str, int]:
 def powers(catalog: Catalog, candidate: Candidate, found: Review) -> dict[str, list[str]]:
     """The summary by kind, without places, that the JSON of `install` has beside the quotes."""
     data = candidate.files.get(SKILL_FILE, File(b"")).data
-    declared = Declared(Passage(SKILL_FILE, text_of(data)))
-    hooks = list(declared.hooks)
+    declared = Declared(passage_of(SKILL_FILE, data))
+    shown = wording_for(candidate.files, candidate.links).without_secrets
+    hooks = list(map(shown, declared.hooks))
     for name in PLUGIN_FILES:
         if name in candidate.files:
             hooks.append(f"{name} can start programs if the folder loads as a plugin")
     return {
-        "tools": list(declared.tools),
-        "snippets": list(declared.snippets),
+        "tools": list(map(shown, declared.tools)),
+        "snippets": list(map(shown, declared.snippets)),
         "hooks": hooks,
         "hidden_text": list(_hidden_text(catalog, candidate, found)),
     }

@@ -1,5 +1,6 @@
 """Our own settings file: the theme and the user's keys."""
 
+import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
@@ -11,6 +12,7 @@ from skill_studio.sources.reader import Unreadable, read_bytes
 from skill_studio.sources.world import World
 
 FORMAT_VERSION = 1
+_UNQUOTED_KEY = re.compile(rb"""^[ \t]*+[\w.-]*+[\x80-\xff@:][^\n"'#=]*+=""", re.MULTILINE)
 
 
 class Preferences(NamedTuple):
@@ -43,8 +45,13 @@ def read_versioned_toml(path: Path) -> dict[str, Any]:
         raise StudioError(f"{path.name} {data.detail}.")
     try:
         table = tomllib.loads(data.decode("utf-8-sig"))
+    except UnicodeDecodeError:
+        raise StudioError(f"{path.name} is not valid TOML: it is not saved as UTF-8.") from None
     except (ValueError, RecursionError) as error:
-        raise StudioError(f"{path.name} is not valid TOML: {error}.") from None
+        message = f"{path.name} is not valid TOML: {error}."
+        if _UNQUOTED_KEY.search(data):
+            message += " A name with more than ASCII letters, digits, - and _ needs quotes."
+        raise StudioError(message) from None
     if table.get("version", 1) != FORMAT_VERSION:
         raise StudioError(f"{path.name} has a format version that this release does not know.")
     return table

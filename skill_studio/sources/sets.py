@@ -87,6 +87,8 @@ def _levels(path: Path, table: dict[str, Any], key: str, levels: tuple[str, ...]
     if not isinstance(entries, dict):
         raise StudioError(f"In {path.name}, {key} must be a table, under the line [{key}].")
     for name, level in entries.items():
+        if isinstance(level, dict):
+            raise StudioError(f"In {path.name}, {brief(name)}… has a dot, so it needs quotes.")
         if level not in levels:
             choices = ", ".join(f'"{each}"' for each in levels)
             raise StudioError(f"In {path.name}, {brief(name)} must be one of {choices}.")

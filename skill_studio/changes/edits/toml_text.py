@@ -1,5 +1,6 @@
 """Setting one value in TOML text, with comments and layout kept."""
 
+import codecs
 import tomllib
 from collections.abc import Iterator, MutableMapping
 from difflib import SequenceMatcher
@@ -39,6 +40,20 @@ def edited(text: str, keys: tuple[str, ...], value: object) -> tuple[object, lis
     return before, versions
 
 
+def saved_like(old: bytes, document: tomlkit.TOMLDocument) -> bytes:
+    """The document with the BOM and the line endings of the file that it was read from."""
+    text = _with_line_endings_of(old.decode(), document.as_string())
+    mark = codecs.BOM_UTF8 if old.startswith(codecs.BOM_UTF8) else b""
+    return mark + text.encode(errors="replace")
+
+
+def _with_line_endings_of(old: str, new: str) -> str:
+    """tomlkit ends every new line with LF."""
+    if "\r\n" in old and old.count("\r\n") == old.count("\n"):
+        return new.replace("\r\n", "\n").replace("\n", "\r\n")
+    return new
+
+
 def _parsed(text: str) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
@@ -66,14 +81,11 @@ def _steps(text: str, keys: tuple[str, ...], before: object, wanted: object) -> 
             is_inline = isinstance(holder, InlineTable)
             holder[key] = tomlkit.inline_table() if is_inline else tomlkit.table(True)
         holder = holder[key]
-    is_all_crlf = "\r\n" in text and text.count("\r\n") == text.count("\n")
     for _ in _changes(holder, keys[-1], before, wanted):
         version = document.as_string()
         if ended != text:
             version = version.removesuffix("\n").removesuffix("\r")
-        if is_all_crlf:
-            version = version.replace("\r\n", "\n").replace("\n", "\r\n")
-        yield version
+        yield _with_line_endings_of(text, version)
 
 
 def _changes(

@@ -10,6 +10,7 @@ from skill_studio.changes import disk
 from skill_studio.changes.plan import Create, Operation, Prune, Remove, Write
 from skill_studio.core import limits
 from skill_studio.sources.installs import Stamp
+from skill_studio.sources.locks.hashing import with_crlf, with_lf
 from skill_studio.sources.origins.tree import File, escapes
 
 _EXECUTABLE = 0o755
@@ -41,7 +42,7 @@ def merge(folder: Path, installed: Mapping[str, Stamp], offered: Mapping[str, Fi
         data = _bytes(path)
         if data is not None:
             removed[path] = None
-            if disk.digest(data) != installed[name].digest:
+            if is_edited(data, installed[name]):
                 conflicts.append(name)
     emptied = {parent for path in removed for parent in path.parents if folder in parent.parents}
     cleared = set[Path]()
@@ -64,11 +65,13 @@ def merge(folder: Path, installed: Mapping[str, Stamp], offered: Mapping[str, Fi
             writes.append(_in_place_of(obstacle, folder, offered))
             continue
         old = _bytes(path)
-        if _is_edited(old, was) and old != file.data:
+        new = _with_line_endings_of(old, was, file.data)
+        is_same_text = old is not None and with_lf(old) == with_lf(new)
+        if is_edited(old, was) and not is_same_text:
             conflicts.append(name)
         mode = _mode(path, old, was, file)
-        if mode is not None or old != file.data:
-            writes.append(Write(path, old, file.data, mode))
+        if mode is not None or old != new:
+            writes.append(Write(path, old, new, mode))
     needed = {parent for name in offered for parent in (folder / name, *(folder / name).parents)}
     prunes = [
         Prune(each)
@@ -79,10 +82,25 @@ def merge(folder: Path, installed: Mapping[str, Stamp], offered: Mapping[str, Fi
     return Merge((*removals, *prunes, *writes), tuple(conflicts))
 
 
-def _is_edited(data: bytes | None, installed: Stamp | None) -> bool:
+def is_edited(data: bytes | None, installed: Stamp | None) -> bool:
+    """Other line endings, as a git checkout may give, are no edit."""
     if installed is None:
         return data is not None
-    return data is None or disk.digest(data) != installed.digest
+    if data is None:
+        return True
+    forms = (data, with_lf(data), with_crlf(data))
+    return installed.digest not in map(disk.digest, forms)
+
+
+def _with_line_endings_of(old: bytes | None, installed: Stamp | None, new: bytes) -> bytes:
+    """A file whose line endings were converted here stays so, and its diff stays small."""
+    if old is None or installed is None or disk.digest(old) == installed.digest:
+        return new
+    if disk.digest(with_lf(old)) == installed.digest:
+        return with_crlf(new)
+    if disk.digest(with_crlf(old)) == installed.digest:
+        return with_lf(new)
+    return new
 
 
 def _in_place_of(obstacle: Path, folder: Path, offered: Mapping[str, File]) -> Operation:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from skill_studio.changes.edits.frontmatter import with_name
-from skill_studio.changes.install.merge import Merge, merge
+from skill_studio.changes.install.merge import Merge, is_edited, merge
 from skill_studio.changes.install.records import fetched_record
 from skill_studio.changes.locking.following import recorded
 from skill_studio.changes.plan import Operation, Plan
@@ -153,7 +153,7 @@ def _as_renamed(
         return record.files, candidate.files
     installed = dict(record.files)
     as_installed = with_name(here, name, given, parser) or here
-    if was and Stamp.of(as_installed, was.is_executable) == was:
+    if was and not is_edited(as_installed, was):
         installed[SKILL_FILE] = Stamp.of(here, was.is_executable)
     renamed = offered._replace(data=with_name(offered.data, given, name, parser) or offered.data)
     return installed, {**candidate.files, SKILL_FILE: renamed}

@@ -10,6 +10,7 @@ import tomlkit
 
 from skill_studio.changes.disk import current_bytes
 from skill_studio.changes.edits.settings import catalog_after, settings_plan
+from skill_studio.changes.edits.toml_text import saved_like
 from skill_studio.changes.plan import Plan, Remove, Write
 from skill_studio.changes.switches.levels import Request, check_scope, in_turn, skills_request
 from skill_studio.changes.switches.plugins import dependency_warnings, plugin_request
@@ -62,7 +63,7 @@ def save_plan(catalog: Catalog, path: Path) -> Plan:
     document = tomlkit.parse(_OPENING if old is None else old.decode("utf-8-sig"))
     _fill(document, "plugins", board.plugin_levels())
     _fill(document, "skills", board.skill_levels())
-    new = tomlkit.dumps(document).encode(errors="replace")
+    new = saved_like(old or b"", document)
     title = f"Save the set {path.stem}"
     if new == old:
         return Plan(title, notes=(f"{path.stem} already holds this.",))

@@ -20,6 +20,7 @@ from skill_studio.cli.confirmation import (
 from skill_studio.cli.output import Styled
 from skill_studio.cli.progress import progress
 from skill_studio.cli.review_output import print_reviews, quote_records
+from skill_studio.core.phrases import some
 from skill_studio.core.text import plural
 from skill_studio.diagnosis.review import Review
 from skill_studio.engine.catalog import Catalog
@@ -73,22 +74,26 @@ def _check(call: Call) -> int:
     project = open_project(catalog)
     found = standings(project)
     drifted = [each for each in found if each.has_drifted]
+    unchecked = [each.name for each in found if each.status is Status.SKIPPED]
     if call.options.json:
         skills = [_record(each) for each in found]
-        call.out.json(
-            {"drift": bool(drifted), "skills": skills} | _project_record(catalog, project)
-        )
+        answer = {"drift": bool(drifted), "unchecked": unchecked, "skills": skills}
+        call.out.json(answer | _project_record(catalog, project))
         return int(bool(drifted))
     rows = []
     for each in found:
         if each.status is not Status.CURRENT:
             rows.append((Styled(each.name, "bold"), each.meaning))
     call.out.table(rows, cut=False)
+    count = plural(len(found) - len(unchecked), "skill")
     if drifted:
         call.out.line(f"The project does not match {LOCK_FILE}. Run: skill-studio sync")
+    elif unchecked:
+        call.out.line(f"{count} checked, with no difference from {LOCK_FILE}.")
     else:
-        count = plural(len(found) - len(rows), "skill")
         call.out.line(f"The project matches {LOCK_FILE}: {count} checked.")
+    if unchecked:
+        call.out.line(f"Not checked, so possibly missing or different: {some(unchecked)}.")
     for note in plugin_notes(catalog):
         call.out.line(note)
     return int(bool(drifted))

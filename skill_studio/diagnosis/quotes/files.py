@@ -74,13 +74,27 @@ def text_of(data: bytes) -> str:
     return data.decode("utf-16" if data.startswith(_UTF16_MARKS) else "utf-8-sig", "replace")
 
 
+def passage_of(path: str, data: bytes) -> Passage:
+    """A file's text, without the body of any private key."""
+    return Passage(path, _KEY_BODY.sub(_without_key, text_of(data)))
+
+
+def wording_for(files: Mapping[str, File], links: Mapping[str, str]) -> Wording:
+    secret = sorted(_secret_files(files, links))
+    return Wording(text_of(files[path].data[: limits.SKILL_BYTES]) for path in secret)
+
+
+def _secret_files(files: Mapping[str, File], links: Mapping[str, str]) -> set[str]:
+    return {path for path in files if is_secret_file(path) or is_secret_file(links.get(path, ""))}
+
+
 def quotes_in(files: Mapping[str, File], links: Mapping[str, str], main: str) -> list[Quote]:
     """`main` is the skill file. It and the scripts come first, so filler cannot push them out."""
     quotes = []
     for path, target in links.items():
         quotes.append(Quote(Topic.LINK, path, None, f"{path} -> {target}", hash(target)))
-    secret = {path for path in files if is_secret_file(path) or is_secret_file(links.get(path, ""))}
-    wording = Wording(text_of(files[path].data[: limits.SKILL_BYTES]) for path in sorted(secret))
+    secret = _secret_files(files, links)
+    wording = wording_for(files, links)
     room = MOST_BYTES
     left_out = []
     for path in sorted(files, key=lambda path: (path != main, not is_script(path, files[path]))):
@@ -134,7 +148,7 @@ def _binary(path: str, data: bytes) -> Quote:
 def _file_quotes(
     path: str, data: bytes, wording: Wording, *, is_main: bool, is_secret: bool
 ) -> Iterator[Quote]:
-    passage = Passage(path, _KEY_BODY.sub(_without_key, text_of(data)))
+    passage = passage_of(path, data)
     spots = list(started_programs(path, passage))
     if is_main or _is_prompt_file(path):
         spots += Declared(passage).spots()

@@ -62,9 +62,12 @@ class Wording:
             rest = rest[: last - point] + "…"
         return f"{lead} {self.of_words(rest)}".strip()
 
-    def _shown(self, text: str) -> str:
+    def without_secrets(self, text: str) -> str:
         text = _NAMED_SECRET.sub(rf"\1{HIDDEN}", self._scrub(text))
-        return one_line(redact_text(text, _hidden_if_token))
+        return redact_text(text, _hidden_if_token)
+
+    def _shown(self, text: str) -> str:
+        return one_line(self.without_secrets(text))
 
 
 def shown_stretch(passage: Passage, spot: Spot) -> tuple[int, int]:

@@ -120,6 +120,11 @@ def read_lock(world: World, project: Path) -> LockFile:
     data, error, _ = parse_object(content)
     if error:
         raise refusal(error)
+    try:
+        content.decode()
+    except UnicodeDecodeError:
+        # A garbled name would pass for one skill dropped and another added.
+        raise refusal("is not saved as UTF-8") from None
     version = data.get("version")
     if type(version) is not int or not isinstance(data.get("skills"), dict):
         raise refusal('lacks a "version" number or a "skills" object')

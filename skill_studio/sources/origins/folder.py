@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from skill_studio.core import limits
@@ -18,9 +18,15 @@ _MOST_SEARCHED = 10 * limits.INSTALL_FILES
 
 
 def folder_tree(
-    folder: Path, tracker: ProgressTracker, skipped: frozenset[str] = frozenset()
+    folder: Path,
+    tracker: ProgressTracker,
+    skipped: frozenset[str] = frozenset(),
+    on_unsearched: Callable[[str], None] | None = None,
 ) -> Tree:
-    """Links are listed, never followed. Names in `skipped` are passed over at any depth."""
+    """Links are listed, never followed. Litter and names in `skipped` are passed over.
+
+    `on_unsearched` gets the path of each folder that is passed over, at any depth.
+    """
     root = Path(os.path.realpath(folder))
     pending = [""]
     searched = 0
@@ -37,6 +43,8 @@ def folder_tree(
                             f"{folder} has over {_MOST_SEARCHED:,} files. Name a folder inside it."
                         )
                     if is_litter(entry.name) or entry.name in skipped:
+                        if on_unsearched and os.path.isdir(entry.path):
+                            on_unsearched(prefix + entry.name)
                         continue
                     if member := _member(entry, root):
                         members[prefix + entry.name] = member

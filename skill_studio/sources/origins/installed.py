@@ -1,6 +1,5 @@
 """A folder that is already on this machine, read as if it were a source."""
 
-import os
 from pathlib import Path
 
 from skill_studio.core import limits
@@ -11,19 +10,17 @@ from skill_studio.sources.origins.progress import ProgressTracker
 from skill_studio.sources.origins.tree import File, Form
 from skill_studio.sources.reader import Unreadable, read_bytes
 
-_LITTER_THAT_RUNS = (".venv", "__pycache__")
+_UNSEARCHED = "all of this folder, since a tool makes those of its name"
 
 
 def read_installed(folder: Path) -> tuple[Candidate, dict[str, str]]:
     """With the reason for each path that was not read. No link is followed."""
+    unsearched: list[str] = []
     try:
-        tree = folder_tree(folder, ProgressTracker())
+        tree = folder_tree(folder, ProgressTracker(), on_unsearched=unsearched.append)
     except StudioError as error:
         return Candidate(folder.name, ""), {".": str(error)}
-    unread = {}
-    for name in _LITTER_THAT_RUNS:
-        if os.path.isdir(folder / name):
-            unread[name] = "a folder that Python makes"
+    unread = dict.fromkeys(sorted(unsearched), _UNSEARCHED)
     files: dict[str, File] = {}
     room = limits.INSTALL_BYTES
     for name in tree.below(""):

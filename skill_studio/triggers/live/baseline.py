@@ -32,6 +32,8 @@ class Comparison(NamedTuple):
 
 def read_baseline(path: Path) -> Baseline:
     file = read_json(path, Reader())
+    if not file.exists:
+        raise UsageError(f"--baseline: {path} does not exist.")
     if file.error:
         raise UsageError(f"--baseline: {path} {file.error}.")
     live = as_dict(file.data.get("live"))
