@@ -83,7 +83,7 @@ def _lines(operation: Operation, world: World) -> Iterator[DiffLine]:
             yield DiffLine("header", f"link {path} → {world.pretty(target)}")
         case Remove(gone) if is_link(gone):
             target = world.pretty(read_link(gone))
-            yield DiffLine("header", f"remove the link {path}; its target {target} stays")
+            yield DiffLine("header", f"remove the link {path}, which points to {target}")
         case Remove(gone):
             yield DiffLine("header", f"remove {path} to the trash")
             yield from _signed_names("removed", gone)
