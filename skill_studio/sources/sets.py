@@ -10,7 +10,7 @@ from skill_studio.core.errors import StudioError
 from skill_studio.core.phrases import brief, some
 from skill_studio.core.skill import Tier
 from skill_studio.sources.preferences import read_versioned_toml
-from skill_studio.sources.repository import project_folders
+from skill_studio.sources.repository import project_folders, repository_root
 from skill_studio.sources.world import World
 
 FORMAT_VERSION = 1
@@ -35,14 +35,22 @@ class SkillSet(NamedTuple):
 
 def set_folders(world: World) -> list[Path]:
     """The project's, nearest first, and then the user's."""
-    in_project = [folder / _PROJECT_FOLDER for folder in project_folders(world)]
+    in_project = [folder / _PROJECT_FOLDER for folder in _project(world)]
     return [*in_project, set_home(world, Tier.USER)]
 
 
 def set_home(world: World, tier: Tier) -> Path:
     if tier is Tier.USER:
         return world.config_dir / "sets"
-    return (project_folders(world) or [world.cwd])[-1] / _PROJECT_FOLDER
+    return _project(world)[-1] / _PROJECT_FOLDER
+
+
+def _project(world: World) -> list[Path]:
+    """Outside a repository the parents are no part of it, and they lead up to the disk's root."""
+    folders = project_folders(world)
+    if repository_root(world.cwd) in folders:
+        return folders
+    return [world.cwd]
 
 
 def set_files(world: World) -> list[Path]:

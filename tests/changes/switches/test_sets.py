@@ -148,3 +148,14 @@ def test_every_agent_with_switches_has_sets(machine, agent):
     run("enable", "a")
     assert run("disable", "b", "c") == ["b", "c"]
     assert run("set", "use", "one") == ["a"]
+
+
+@pytest.mark.parametrize("is_repository", [True, False])
+def test_a_projects_set_is_saved_no_higher_than_the_project(machine, is_repository):
+    below = machine.write("project/src/README.md").parent
+    home = below
+    if is_repository:
+        machine.git_init()
+        home = machine.cwd
+    words = ("set", "save", "lean", "--to", "project", "--project", below, "--dry-run", "--json")
+    assert machine.run(*words).json["path"] == str(home / ".skill-studio/sets/lean.toml")
