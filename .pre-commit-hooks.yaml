@@ -3,5 +3,5 @@
   description: Find what keeps an agent skill from loading, or from running as written.
   entry: skill-studio lint
   language: python
-  files: (?i)(^|/)skill\.md$
+  files: (?i)(^|/)(skill\.md|\.claude-plugin/(plugin|marketplace)\.json)$
   require_serial: true

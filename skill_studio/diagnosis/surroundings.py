@@ -11,6 +11,7 @@ from skill_studio.diagnosis.causes import CAUSES
 from skill_studio.diagnosis.checks.commands import Route
 from skill_studio.diagnosis.checks.examination import Report
 from skill_studio.diagnosis.checks.names import unknown_agent
+from skill_studio.diagnosis.checks.ownership import judged_link
 from skill_studio.diagnosis.checks.pages import broken_links
 from skill_studio.diagnosis.checks.references import Reference
 from skill_studio.diagnosis.finding import Finding, Severity
@@ -91,4 +92,6 @@ class Surroundings:
             if os.path.exists(holder / reference.target) and os.path.exists(holder / SKILL_FILE):
                 advice = f"If it means the file of the skill {holder.name}, write the path to that."
                 return reference.finding._replace(severity=Severity.HINT, advice=advice)
+        if reference.is_link:
+            return judged_link(reference.finding, skill, folder, reference.target)
         return reference.finding

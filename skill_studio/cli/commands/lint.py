@@ -13,6 +13,7 @@ from skill_studio.diagnosis.finding import Finding, Severity
 from skill_studio.diagnosis.ignoring import Exclusion, project_ignores, unknown_code
 from skill_studio.diagnosis.lint import Linter
 from skill_studio.diagnosis.manifests import manifests_of
+from skill_studio.diagnosis.set_aside import softened
 from skill_studio.engine.catalog import Catalog
 from skill_studio.sources.authored import is_skill_file, top_of
 from skill_studio.sources.folders import list_folder
@@ -101,6 +102,7 @@ def _checked(call: Call) -> tuple[Catalog, list[Finding]]:
     if unknown := ignored - CAUSES.keys():
         raise UsageError(f"--ignore has {unknown_code(min(unknown))}.")
     manifests: list[Path] = []
+    paths: list[Path] = []
     if options.paths:
         from skill_studio.engine.uninstalled import catalog_of
 
@@ -118,7 +120,7 @@ def _checked(call: Call) -> tuple[Catalog, list[Finding]]:
         is_excluded = exclusion.covers(found.path) or (skill and exclusion.covers(skill.path))
         if found.code not in ignored and not is_excluded:
             findings.append(found)
-    return catalog, findings
+    return catalog, softened(catalog, paths, findings)
 
 
 def _named(path: Path) -> Path:

@@ -7,6 +7,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from skill_studio.core.cause import Cause
+from skill_studio.core.skill import Tier
 from skill_studio.diagnosis.checks.references import is_expected
 from skill_studio.diagnosis.checks.subject import MOST_EXAMINED, MOST_OF_A_KIND, Subject
 from skill_studio.diagnosis.finding import Finding, Severity
@@ -99,7 +100,22 @@ def _written_out(subject: Subject) -> Iterator[Route]:
         message = f"It points to {folder['start']}{match[0]}, but the skill is not installed there."
         where = (match.start() - len(folder["start"]), match.end())
         finding = subject.finding(Cause.MISSING_FILE, message, where, advice=_advice(subject, file))
-        yield Route(finding, f"{base}/{folder['agent']}{match[0]}", f"{subject.folder}/{file}")
+        if _has_its_place(subject) and not _tries_several_places(subject, match[0]):
+            yield Route(finding, f"{base}/{folder['agent']}{match[0]}", f"{subject.folder}/{file}")
+
+
+def _has_its_place(subject: Subject) -> bool:
+    """Any other skill may yet be installed where its text says."""
+    root = subject.skill.root
+    if root.plugin_dir or root.tier is not Tier.PROJECT:
+        return True
+    return root.path is not None and root.path.parent.name.startswith(".")
+
+
+def _tries_several_places(subject: Subject, tail: str) -> bool:
+    openings = subject.text.split(tail)[:-1]
+    folders = (_AGENTS_FOLDER.search(opening[-100:]) for opening in openings)
+    return len({folder["start"] for folder in folders if folder}) > 1
 
 
 def _from_working_folder(subject: Subject) -> Iterator[Route]:

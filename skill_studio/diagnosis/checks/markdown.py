@@ -10,6 +10,7 @@ _EITHER_SIGN = re.compile(r"(?:```|~~~)[^\n]*")
 _CODE_SPAN = re.compile(r"(?<!`)(`{1,3})(?!`)(.+?)(?<!`)\1(?!`)")
 # A check looks this far along a line, so that one huge line costs no more than many short ones.
 _REACH = 400
+_SHELLS = ("", "!", "bash", "sh", "shell", "zsh", "console", "text")
 
 
 class Block(NamedTuple):
@@ -18,6 +19,10 @@ class Block(NamedTuple):
     start: int
     end: int
     language: str
+
+    @property
+    def may_be_shell(self) -> bool:
+        return self.language in _SHELLS
 
 
 class Markdown:

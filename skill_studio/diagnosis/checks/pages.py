@@ -9,6 +9,7 @@ from skill_studio.core.cause import Cause
 from skill_studio.core.skill import SKILL_FILE, Skill
 from skill_studio.diagnosis.causes import finding_of
 from skill_studio.diagnosis.checks.markdown import Markdown
+from skill_studio.diagnosis.checks.ownership import judged_link
 from skill_studio.diagnosis.checks.references import Reference, is_generated, links
 from skill_studio.diagnosis.checks.subject import MOST_OF_A_KIND
 from skill_studio.diagnosis.finding import Finding, Severity
@@ -89,4 +90,5 @@ def _links_of(data: bytes) -> tuple[_Link, ...]:
 def _finding(skill: Skill, page: Path, link: _Link) -> Finding:
     message = f"{page.name} links to {link.target}, which is not there."
     found = finding_of(Cause.MISSING_FILE, message, skill.id, page)
-    return found._replace(line=link.line, column=link.column, width=link.width)
+    found = found._replace(line=link.line, column=link.column, width=link.width)
+    return judged_link(found, skill, page.parent, link.target)

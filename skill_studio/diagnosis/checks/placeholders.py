@@ -8,6 +8,7 @@ from itertools import islice
 
 from skill_studio.core.cause import Cause
 from skill_studio.core.phrases import brief
+from skill_studio.core.skill import Kind
 from skill_studio.core.substitution import Placeholder, Syntax, find_placeholders
 from skill_studio.diagnosis.checks.arguments import hinted_slots
 from skill_studio.diagnosis.checks.markdown import Block
@@ -18,7 +19,7 @@ from skill_studio.diagnosis.checks.subject import (
     Fault,
     Subject,
 )
-from skill_studio.diagnosis.finding import Finding
+from skill_studio.diagnosis.finding import Finding, Severity
 
 # Where a missing argument leaves `$N` alone, nobody types enough words to reach `$50`.
 _MOST_WORDS = 20
@@ -62,20 +63,7 @@ _TEACHES = re.compile(
     r"|\.sh\b|\b(?:bash|awk|script)\b|脚本",
     re.I,
 )
-_COMMAND_LANGUAGES = (
-    "",
-    "!",
-    "bash",
-    "sh",
-    "shell",
-    "zsh",
-    "console",
-    "text",
-    "markdown",
-    "md",
-    "yaml",
-    "json",
-)
+_DATA_LANGUAGES = ("markdown", "md", "yaml", "json")
 
 
 class _Look(Enum):
@@ -121,9 +109,17 @@ def placeholder_faults(subject: Subject) -> Iterator[Finding]:
         yield subject.finding(Cause.UNUSED_ARGUMENT, message, subject.value_range("arguments"))
 
 
+def _declares_arguments(subject: Subject) -> bool:
+    return any(key in subject.values for key in ("argument-hint", "arguments"))
+
+
+def _expects_arguments(subject: Subject) -> bool:
+    return subject.skill.kind is Kind.COMMAND or _declares_arguments(subject)
+
+
 def _accidents(subject: Subject, found: list[Placeholder]) -> dict[Placeholder, _Look]:
     """The `$N` that their author did not mean as arguments, each with what it is instead."""
-    is_declared = any(key in subject.values for key in ("argument-hint", "arguments"))
+    is_declared = _declares_arguments(subject)
     positions = [each for each in found if each.kind == "position"]
     if _teaches_placeholders(subject, positions):
         taught = [each for each in positions if _is_taught(subject, each, is_declared)]
@@ -199,7 +195,7 @@ def _looks_like(
             return _Look.CODE
         if _OWN_NAME.search(before) or (block and is_script(block)):
             return _Look.MAYBE_CODE if _is_promised(subject, each) else _Look.CODE
-        is_foreign = block is not None and block.language not in _COMMAND_LANGUAGES
+        is_foreign = block and not (block.may_be_shell or block.language in _DATA_LANGUAGES)
         if is_foreign or _OWN_DOLLARS.search(span or before):
             return _in_other_code(subject, each)
     # As in "$1+", for the rest of the arguments.
@@ -266,9 +262,15 @@ def _accidental(
     fix = subject.fix(changes) if can_escape else None
     yield from subject.line_by_line(Cause.ACCIDENTAL_PLACEHOLDER, map(fault, certain), fix)
     advice = "Unless it stands for an argument, put a backslash before the dollar sign."
-    yield from subject.line_by_line(
-        Cause.ACCIDENTAL_PLACEHOLDER, map(fault, doubtful), advice=advice
-    )
+    # In a skill that takes arguments, code may well be written to have them filled in.
+    maybe_meant = []
+    if _expects_arguments(subject):
+        maybe_meant = [each for each in doubtful if accidents[each] is _Look.MAYBE_CODE]
+    unmeant = sorted(set(doubtful).difference(maybe_meant))
+    cause = Cause.ACCIDENTAL_PLACEHOLDER
+    yield from subject.line_by_line(cause, map(fault, unmeant), advice=advice)
+    for found in subject.line_by_line(cause, map(fault, maybe_meant), advice=advice):
+        yield found._replace(severity=Severity.HINT)
 
 
 def _counts_from_one(
@@ -288,7 +290,23 @@ def _counts_from_one(
         changes.append(Change(start, end, written.replace(str(argument), str(argument - 1))))
     is_certain = is_alone and _fills_the_hint_from_one(subject, numbered)
     fix = subject.fix(changes) if is_certain else None
-    yield from subject.line_by_line(Cause.COUNTS_FROM_ONE, faults, fix)
+    is_meant = any(_is_plainly_an_argument(subject, each) for each in numbered)
+    for found in subject.line_by_line(Cause.COUNTS_FROM_ONE, faults, fix):
+        yield found if is_meant else found._replace(severity=Severity.HINT)
+
+
+def _is_plainly_an_argument(subject: Subject, each: Placeholder) -> bool:
+    """Nothing else on its line, such as code or money, has a use for the dollar sign."""
+    if each.kind == "index" or subject.in_snippet(each.start) or _is_labelled(subject, each):
+        return True
+    markdown = subject.markdown
+    block = markdown.block_at(each.start)
+    is_code = block or markdown.span_at(each.start)
+    if is_code and not _expects_arguments(subject):
+        return False
+    if not _MONEY.search(markdown.before(each.start) + markdown.after(each.start)):
+        return True
+    return block is None and each.argument <= len(hinted_slots(subject))
 
 
 def _fills_the_hint_from_one(subject: Subject, numbered: list[Placeholder]) -> bool:

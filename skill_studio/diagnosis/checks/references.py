@@ -11,6 +11,7 @@ from urllib.parse import unquote
 
 from skill_studio.core.cause import Cause
 from skill_studio.diagnosis.checks.markdown import Markdown
+from skill_studio.diagnosis.checks.ownership import USUAL_FOLDERS
 from skill_studio.diagnosis.checks.subject import MOST_EXAMINED, MOST_OF_A_KIND, Subject
 from skill_studio.diagnosis.finding import Finding, Severity
 
@@ -20,13 +21,8 @@ _LINK = re.compile(
     r"""(?: "[^"\n]{0,200}")?\)"""
 )
 _FROM_VARIABLE = re.compile(rf"\$\{{CLAUDE_SKILL_DIR\}}/({_FILE})(?![\w/*{{<$-])")
-_USUAL_FOLDERS = ("references", "scripts", "assets", "templates", "examples")
-_USUAL_FOLDER = re.compile(
-    f"/(?<=s/)(?:{'|'.join(f'(?<={folder}/)' for folder in _USUAL_FOLDERS)})"
-)
-_ANOTHERS = re.compile(r"(?:\bits|\btheir|['’]s|→)\s+`?\Z")
+_USUAL_FOLDER = re.compile(f"/(?<=s/)(?:{'|'.join(f'(?<={folder}/)' for folder in USUAL_FOLDERS)})")
 _TEACHES_SKILLS = 5
-_Candidate = tuple[str, tuple[int, int], str]
 _FILE_NAME = re.compile(rf"{_FILE}(?![\w/*{{<$-])")
 _OPENS_PATH = re.compile(r"(?:^|[\s`(\"'*]|[^\x00-\x7f])(?:\./)?\Z")
 _EXTENSION = re.compile(r"\.[A-Za-z][A-Za-z0-9]{0,7}\Z")
@@ -34,9 +30,6 @@ _NOT_A_FILE = re.compile(
     r"^(?:[a-zA-Z][\w+.-]*:|[/~@]|www\.)|[{}$*\[\]|\\]|\.\.\.|…|path/to|\.(?:com|org|net|io|dev)\Z"
     r"|(?:^|/)(?:file|filename|foo|bar|x|name|topic|link|url|image)\.\w+\Z|XX|xxx|NNN|YYYY"
     r"|(?:^|/)(?:SCRIPT|FILE|FILENAME|NAME|TYPE|TOPIC|COMMAND)\.\w+\Z"
-    r"|[A-Z]-(?:ID|NAME|N)\.\w+\Z"
-    # A hidden folder, such as .github, is the project's.
-    r"|^(?:\.\./)*\.\w"
 )
 _EXAMPLE = re.compile(
     r"\b(?:examples?\W{0,3}:|e\.g\.|such as|for example|for instance|like\b)|例如|比如"
@@ -57,14 +50,26 @@ _IS_OPTIONAL = re.compile(
     r"\b(?:[Ii]f|[Ww]hen)\b[^,.]{0,50}\b(?:exists?|present|available)\b|如果?存在|若存在|如有|若有"
     r"|\b(?:TODO|TBD|[Pp]ending|[Pp]lanned|[Cc]oming soon)\b|待补充|待创建"
 )
-_USES = re.compile(
-    r"(?:\b(?:run|execute|read|see|use|load|follow|copy|python3?|bash|sh|node)|运行|执行|见|读取?|使用)"
-    r":? ?`?(?:\./)?\Z"
+_ORDERS = re.compile(
+    r"(?:\b(?:run|execute|read|see|use|load|follow|copy|consult|open|check|per|refer to"
+    r"|(?:are|is) in|python3?|bash|sh|node)|运行|执行|见|读取?|使用|参考|参照|查看|加载)"
+    r"(?: (?:the|file|script|also))*[:：]? ?[`*]{0,3}(?:\./)?\Z"
 )
+_INDEXES = re.compile(r"\s*(?:[-*|]|[0-9]+\.) [`*]{0,3}(?:\./)?")
+_DESCRIBED = re.compile(r"[`*]{0,3} ?(?:[-–—:：|]) ?[^()（）]+")
 _BULLETS = ("- ", "* ")
 _LIST_REACH = 600
 _HYPHENATED = re.compile(r"\b[a-z0-9]++(?:-[a-z0-9]++)+")
 _MOST_MENTIONS = 20
+
+
+class _Candidate(NamedTuple):
+    target: str
+    where: tuple[int, int]
+    is_link: bool = False
+    is_bare: bool = False
+    """A relative path in the text, which could start anywhere."""
+    needs_folder: str = ""
 
 
 class Reference(NamedTuple):
@@ -76,6 +81,7 @@ class Reference(NamedTuple):
     """It may be the project's file instead, unless the skill has this folder."""
     names: tuple[str, ...] = ()
     """The words of its line that could name another skill."""
+    is_link: bool = False
 
     def is_missing(self, folder: Path, others: tuple[Path, ...]) -> bool:
         """`others` are the other folders that the model would try."""
@@ -89,38 +95,42 @@ def references(subject: Subject) -> tuple[Reference, ...]:
     first: dict[str, Reference] = {}
     if subject.folder is None or subject.skill.content is not None:
         return ()
-    for target, where, needs_folder in _candidates(subject, first):
-        if target not in first and not _NOT_A_FILE.search(target):
-            first[target] = _reference(subject, target, where, needs_folder)
+    for each in _candidates(subject, first):
+        if each.target not in first and not _NOT_A_FILE.search(each.target):
+            first[each.target] = _reference(subject, each)
         if len(first) == MOST_OF_A_KIND:
             break
     return tuple(each for each in first.values() if not is_generated(subject.text, each.target))
 
 
-def _reference(
-    subject: Subject, target: str, where: tuple[int, int], needs_folder: str
-) -> Reference:
+def _reference(subject: Subject, candidate: _Candidate) -> Reference:
+    target = candidate.target
+    start, end = candidate.where
     message = f"It points to {target}, which is not there."
-    finding = subject.finding(Cause.MISSING_FILE, message, where)
-    if needs_folder and _may_be_the_projects(subject, where[0]):
-        message = f"It points to {target}, which the skill lacks, though a project may have it."
+    finding = subject.finding(Cause.MISSING_FILE, message, candidate.where)
+    if candidate.is_bare and not _is_relied_on(subject, candidate):
+        message = f"It names {target}, which the skill lacks, though it may mean another's file."
         finding = finding._replace(severity=Severity.HINT, message=message)
-    line = subject.markdown.before(where[0]) + " " + subject.markdown.after(where[1])
+    line = subject.markdown.before(start) + " " + subject.markdown.after(end)
     names = tuple(_HYPHENATED.findall(line))
-    return Reference(target, finding, needs_folder, names)
+    return Reference(target, finding, candidate.needs_folder, names, candidate.is_link)
 
 
-def _may_be_the_projects(subject: Subject, offset: int) -> bool:
-    """Projects have scripts and templates too, so it takes an order to use the file here."""
-    text = subject.text
-    if not _USES.search(subject.markdown.before(offset).lower()):
-        return True
-    return "git clone" in text or "\ncd " in text or "`cd " in text
+def _is_relied_on(subject: Subject, candidate: _Candidate) -> bool:
+    """The text orders the file's use, or describes it in an index of the skill's references."""
+    start, end = candidate.where
+    before = subject.markdown.before(start)
+    if not _ORDERS.search(before[-40:].lower()):
+        is_entry = _INDEXES.fullmatch(before) and _DESCRIBED.fullmatch(subject.markdown.after(end))
+        return bool(is_entry) and not candidate.needs_folder
+    # Projects have scripts and templates too, and the text may have moved into one.
+    moves = ("git clone", "\ncd ", "`cd ")
+    return not candidate.needs_folder or not any(move in subject.text for move in moves)
 
 
 def _candidates(subject: Subject, known: Container[str]) -> Iterator[_Candidate]:
     for target, where in links(subject.markdown, subject.body_start, known):
-        yield target, where, ""
+        yield _Candidate(target, where, is_link=True)
     yield from _from_variable(subject)
     for candidate in _mentions(subject, known):
         # A skill about writing skills names the files that its reader might make.
@@ -170,7 +180,7 @@ def _from_variable(subject: Subject) -> Iterator[_Candidate]:
         return
     for path in _FROM_VARIABLE.finditer(subject.text, first.start()):
         if _is_used(subject.markdown, path.start()):
-            yield path[1], path.span(1), ""
+            yield _Candidate(path[1], path.span(1))
 
 
 def is_expected(subject: Subject, target: str, offset: int) -> bool:
@@ -195,17 +205,14 @@ def _mentions(subject: Subject, known: Container[str]) -> Iterator[_Candidate]:
     """Paths that are not links, in the folders where skills usually keep files."""
     text = subject.text
     for slash in _USUAL_FOLDER.finditer(text, subject.body_start):
-        folder = next(each for each in _USUAL_FOLDERS if text.endswith(each, 0, slash.start()))
+        folder = next(each for each in USUAL_FOLDERS if text.endswith(each, 0, slash.start()))
         at = slash.start() - len(folder)
         if not _OPENS_PATH.search(text[max(at - 3, 0) : at]):
             continue
         path = _FILE_NAME.match(text, at)
-        if path is None or path[0] in known or _ANOTHERS.search(text[max(at - 12, 0) : at]):
-            continue
-        if not _WRITES.search(subject.markdown.before(at).lower()) and _is_instruction(
-            subject.markdown, at
-        ):
-            yield path[0], path.span(), "" if folder == "references" else folder
+        if path and path[0] not in known and _is_instruction(subject.markdown, at):
+            needs_folder = "" if folder == "references" else folder
+            yield _Candidate(path[0], path.span(), is_bare=True, needs_folder=needs_folder)
 
 
 def _is_instruction(markdown: Markdown, offset: int) -> bool:

@@ -10,8 +10,9 @@ from skill_studio.core.skill import State
 from skill_studio.core.snippets import Snippet, find_near_snippets
 from skill_studio.core.steps import Caller
 from skill_studio.core.substitution import find_placeholders
+from skill_studio.diagnosis.checks.markdown import Block
 from skill_studio.diagnosis.checks.subject import MOST_EXAMINED, Fault, Subject
-from skill_studio.diagnosis.finding import Finding
+from skill_studio.diagnosis.finding import Finding, Severity
 
 _EXAMPLE = re.compile(
     r"\b(?:examples?|e\.g\.|syntax|for instance|like this|such as)(?!\w)|例如|示例|比如|语法"
@@ -20,7 +21,7 @@ _EXAMPLE_LABEL = re.compile(rf"(?:{_EXAMPLE.pattern})(?: usage)?[*_ ]*[:：]\s*\
 _OPTION = re.compile(r"\$\{user_config\.[^}\s$]+\}")
 _OBJECTIONS = (Cause.SHELL_NOT_ALLOWED, Cause.SHELL_HANDED_OVER)
 _STAND_IN = re.compile(r"(?:(?:your|some|my|shell|bash)[-_ ])?(?:command|cmd)|<[\w -]+>|\.\.\.|…")
-_OUTPUT_LANGUAGES = ("", "text", "txt", "diff", "json", "console")
+_SHOWN_LANGUAGES = ("markdown", "md", "yaml", "yml")
 _LONGEST_FRAME = 2_000
 
 
@@ -28,7 +29,7 @@ def snippet_faults(subject: Subject) -> Iterator[Finding]:
     yield from subject.line_by_line(Cause.SNIPPET_NOT_RUN, _sent_as_text(subject))
     if not subject.snippets:
         return
-    yield from subject.line_by_line(Cause.SHELL_IN_EXAMPLE, _examples(subject))
+    yield from _examples(subject)
     objections = list(_objections(subject))
     for cause in _OBJECTIONS:
         faults = (fault for its_cause, fault in objections if its_cause is cause)
@@ -49,11 +50,20 @@ def _sent_as_text(subject: Subject) -> Iterator[Fault]:
             yield Fault(at, end + subject.body_start, message)
 
 
-def _examples(subject: Subject) -> Iterator[Fault]:
+def _examples(subject: Subject) -> Iterator[Finding]:
+    certain = []
+    doubtful = []
     for snippet in subject.snippets:
+        command = brief(snippet.command)
         if _is_example(subject, snippet):
-            message = f"{brief(snippet.command)} is written as an example, but the agent runs it."
-            yield Fault(snippet.start, snippet.end, message)
+            message = f"{command} is written as an example, but the agent runs it."
+            certain.append(Fault(snippet.start, snippet.end, message))
+        elif _stands_among_code(subject, snippet):
+            message = f"{command} stands in a block of code, and the agent runs it even there."
+            doubtful.append(Fault(snippet.start, snippet.end, message))
+    yield from subject.line_by_line(Cause.SHELL_IN_EXAMPLE, certain)
+    for found in subject.line_by_line(Cause.SHELL_IN_EXAMPLE, doubtful):
+        yield found._replace(severity=Severity.HINT)
 
 
 def _is_example(subject: Subject, snippet: Snippet) -> bool:
@@ -65,12 +75,22 @@ def _is_example(subject: Subject, snippet: Snippet) -> bool:
         return _is_example_in_prose(subject, snippet)
     if block.language.startswith("!"):
         return False
-    # A fence that holds nothing else is a frame for the command's output.
-    fence = subject.text[block.start : min(block.end, block.start + _LONGEST_FRAME)]
-    holds_only_snippets = all(line.lstrip()[:2] in ("!`", "") for line in fence.splitlines()[1:-1])
-    if block.language not in _OUTPUT_LANGUAGES or not holds_only_snippets:
+    if block.language in _SHOWN_LANGUAGES or "\n---" in _head(subject, block):
         return True
     return bool(_EXAMPLE.search(markdown.lead_in(block.start).lower()))
+
+
+def _stands_among_code(subject: Subject, snippet: Snippet) -> bool:
+    """A fence that holds nothing else is a frame for the command's output."""
+    block = subject.markdown.block_at(snippet.start)
+    if block is None or block.language.startswith("!"):
+        return False
+    lines = _head(subject, block).splitlines()[1:-1]
+    return any(line.lstrip()[:2] not in ("!`", "") for line in lines)
+
+
+def _head(subject: Subject, block: Block) -> str:
+    return subject.text[block.start : min(block.end, block.start + _LONGEST_FRAME)]
 
 
 def _is_example_in_prose(subject: Subject, snippet: Snippet) -> bool:

@@ -18,7 +18,8 @@ _DOLLAR = re.compile(
 _BRACED = re.compile(r"\{\{? ?((?i:skill[-_]?(?:dir|root|path)|basedir)) ?\}\}?(?=/)")
 _EXPLAINS = r"=|[`*}]* *(?:=|:(?![-=])|—|is\b|means\b|refers\b|stands\b|with\b|to the\b|是|为|指)"
 _REST_OF_PATH = re.compile(r"\"?(/[\w./-]{1,200})")
-_CONFIG_LANGUAGES = ("json", "jsonc", "yaml", "yml", "markdown", "md")
+_GOES_ON_TO_A_FILE = re.compile(r"\"?/(?:\.\.?/)*\.?\w")
+_ENTERS = re.compile(r"\b(?:cd|pushd|ls) \"?\Z")
 
 
 def unknown_variables(subject: Subject) -> Iterator[Finding]:
@@ -36,7 +37,7 @@ def unknown_variables(subject: Subject) -> Iterator[Finding]:
     is_explained = cache(partial(_is_explained, text))
     faults = []
     changes = []
-    harmless = set()
+    doubtful = set()
     is_certain = True
     for match in sorted(matches, key=lambda match: match.start()):
         name = next(filter(None, match.groups()))
@@ -48,9 +49,8 @@ def unknown_variables(subject: Subject) -> Iterator[Finding]:
         at = match.start() - 1 if follows_dollar else match.start()
         message = _message(text[at : match.end()], name, known, subject)
         faults.append(Fault(at, match.end(), message))
-        # No shell empties a {baseDir}, and a ${NAME:-default} reckons with being empty.
-        if text[at] != "$" or ":-" in match[0]:
-            harmless.add(faults[-1])
+        if not _breaks_a_step(subject, match, is_misspelt=name in known):
+            doubtful.add(faults[-1])
         if better := _better(name, known):
             changes.append(Change(at, match.end(), better))
             is_certain = is_certain and _is_certain(subject, match, better)
@@ -62,11 +62,29 @@ def unknown_variables(subject: Subject) -> Iterator[Finding]:
         advice = f"Write {' or '.join(forms)}."
     elif _SKILL_DIR in known:
         advice = f"Keep the files in the skill's folder, and write ${{{_SKILL_DIR}}}."
-    emptied = [fault for fault in faults if fault not in harmless]
-    yield from subject.line_by_line(Cause.UNKNOWN_VARIABLE, emptied, fix, advice)
-    effect = "The model gets it as written, and has to work out the folder."
-    for found in subject.line_by_line(Cause.UNKNOWN_VARIABLE, sorted(harmless), fix, advice):
+    breaking = [fault for fault in faults if fault not in doubtful]
+    yield from subject.line_by_line(Cause.UNKNOWN_VARIABLE, breaking, fix, advice)
+    effect = "The model gets it as written, and has to work out what it stands for."
+    for found in subject.line_by_line(Cause.UNKNOWN_VARIABLE, sorted(doubtful), fix, advice):
         yield found._replace(severity=Severity.HINT, effect=effect)
+
+
+def _breaks_a_step(subject: Subject, match: re.Match[str], *, is_misspelt: bool) -> bool:
+    """A step needs its value, and a shell would put nothing there."""
+    if match.re is _BRACED:
+        is_shell_variable = subject.text[match.start() - 1] == "$"
+    else:
+        is_shell_variable = ":-" not in match[0]
+    block = subject.markdown.block_at(match.start())
+    if not is_shell_variable or (block and not block.may_be_shell):
+        return False
+    if "ARGUMENT" in match[0] or subject.in_snippet(match.start()):
+        return True
+    if _GOES_ON_TO_A_FILE.match(subject.text, match.end()):
+        return True
+    if block and is_misspelt:
+        return True
+    return bool(_ENTERS.search(subject.markdown.before(match.start())))
 
 
 def _is_explained(text: str, name: str) -> bool:
@@ -90,14 +108,9 @@ def _is_certain(subject: Subject, match: re.Match[str], better: str) -> bool:
 
 def _is_used(subject: Subject, match: re.Match[str], name: str) -> bool:
     """As opposed to mentioned, by a skill that teaches how to write plugins or hooks."""
-    block = subject.markdown.block_at(match.start())
-    if block and block.language in _CONFIG_LANGUAGES:
-        return False
     if name.startswith("ARGUMENT"):
         return subject.rules.runner.syntax is not None and "ARGUMENT=" not in subject.text
     if "PLUGIN" in name and ("plugin.json" in subject.text or "hooks.json" in subject.text):
-        return False
-    if subject.markdown.after(match.end()).lstrip("`").startswith((" is set", "/...")):
         return False
     is_bare_mention = subject.markdown.span_at(match.start()) == match[0]
     return not is_bare_mention and not subject.text.startswith("\\", match.start() - 1)
