@@ -151,6 +151,21 @@ def test_only_new_grants_are_listed(repo):
     assert grants == [("tool", "Bash"), ("hook", "Stop: ./tidy"), ("snippet", "date")]
 
 
+@pytest.mark.parametrize("form", [[], ["--json"], ["--format", "markdown"]], ids=str)
+def test_a_changed_secret_is_a_new_grant_and_is_not_shown(repo, form):
+    def with_token(token):
+        command = f"./notify --token {token}"
+        hooks = f"hooks:\n  Stop:\n    - hooks:\n        - command: {command}"
+        repo.skill("old", f"{LONG}\n{hooks}", f"Now: !`{command}`\n")
+
+    with_token("made-up-1111")
+    commit(repo.cwd)
+    with_token("made-up-2222")
+    printed = repo.run("diff", *form).out
+    assert printed.count("./notify --token") == 2
+    assert "made-up" not in printed
+
+
 def test_a_trigger_test_that_a_rival_now_wins_flips(repo):
     tests = [{"query": "send the invoices by post", "should_trigger": True}]
     repo.write("project/.claude/skills/old/evals/triggers.json", tests)
