@@ -12,7 +12,6 @@ from skill_studio.sources.json_files import as_text
 from skill_studio.sources.plugins import Plugin
 
 KIND_OF_NOUN = {"skills": Kind.SKILL, "commands": Kind.COMMAND, "workflows": Kind.WORKFLOW}
-_NEEDS_INSTALLING = (Cause.PLUGIN_NOT_INSTALLED, Cause.PLUGIN_OTHER_PROJECT)
 
 
 class PluginFacts(NamedTuple):
@@ -32,17 +31,16 @@ class PluginFacts(NamedTuple):
 
 def plugins_named(catalog: Catalog, name: str) -> list[Plugin]:
     """By name or id, one that loads first. Failing those, what a marketplace offers."""
-    found = [each for each in catalog.survey.plugins if name in (each.name, each.id)]
+    found = [each for each in catalog.survey.plugins if name in (each.id, *each.short_names)]
     if found or catalog.rules.market is None:
         return sorted(found, key=lambda plugin: plugin.state.distance)
     return catalog.rules.market.offered(catalog.survey, name)
 
 
 def plugin_word(plugin: Plugin) -> str:
-    cause = plugin.reason.cause if plugin.reason else None
-    if cause is Cause.PLUGIN_NOT_INSTALLED:
+    if plugin.cause is Cause.PLUGIN_NOT_INSTALLED:
         return "not installed"
-    if cause is Cause.PLUGIN_OTHER_PROJECT:
+    if plugin.cause is Cause.PLUGIN_OTHER_PROJECT:
         return "elsewhere"
     return "on" if plugin.state is State.ACTIVE else plugin.state.replace("-", " ")
 
@@ -56,7 +54,7 @@ def plugin_facts(catalog: Catalog, plugin: Plugin) -> PluginFacts:
     command = ""
     if market := catalog.rules.market:
         brings |= market.parts(plugin)
-        if plugin.reason and plugin.reason.cause in _NEEDS_INSTALLING:
+        if plugin.needs_installing:
             command = market.install_command(plugin)
     rows = [
         ("Cost", _cost_text(catalog, cost)),

@@ -139,7 +139,7 @@ def fetch_sources(
 def _plugin_items(catalog: Catalog, market: Market, offering: Offering) -> Iterator[Item]:
     plugin = offering.plugin
     own = next((each for each in catalog.survey.plugins if each.id == plugin.id), None)
-    cause = own.reason.cause if own and own.reason else None
+    cause = own.cause if own else None
     whole = Item(
         plugin.name,
         offering.description,

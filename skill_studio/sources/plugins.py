@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from skill_studio.core.cause import Reason
+from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.skill import State
 from skill_studio.sources.json_files import JsonFile, as_text
 
@@ -50,6 +50,20 @@ class Plugin:
     """Paths in the manifest that lead to no folder of skills."""
     upstream: Path | None = None
     """The marketplace's copy, when the plugin loads from a cache."""
+
+    @property
+    def cause(self) -> Cause | None:
+        return self.reason.cause if self.reason else None
+
+    @property
+    def needs_installing(self) -> bool:
+        """For this project, although another may have it."""
+        return self.cause in (Cause.PLUGIN_NOT_INSTALLED, Cause.PLUGIN_OTHER_PROJECT)
+
+    @property
+    def short_names(self) -> tuple[str, str]:
+        """A manifest may name a plugin otherwise than its marketplace does."""
+        return self.name, self.id.removesuffix(f"@{self.marketplace}")
 
     def because(self, state: State, reason: Reason) -> "Plugin":
         return replace(self, state=state, reason=reason)

@@ -65,7 +65,7 @@ def fallen(before: Catalog, after: Catalog) -> list[Plugin]:
     return [
         plugin
         for plugin in after.survey.plugins
-        if plugin.id in loaded and cause_of(plugin) is Cause.PLUGIN_DEPENDENCY
+        if plugin.id in loaded and plugin.cause is Cause.PLUGIN_DEPENDENCY
     ]
 
 
@@ -73,10 +73,6 @@ def dependency_warnings(before: Catalog, after: Catalog) -> Iterator[str]:
     for plugin in fallen(before, after):
         if plugin.reason:
             yield f"{plugin.id} will stop loading too. {plugin.reason.text}"
-
-
-def cause_of(plugin: Plugin) -> Cause | None:
-    return plugin.reason.cause if plugin.reason else None
 
 
 def _used_skills(catalog: Catalog, plugins: Sequence[Plugin]) -> list[str]:
@@ -110,7 +106,7 @@ def _meant_by(catalog: Catalog, name: str) -> list[Plugin]:
     plugins = catalog.survey.plugins
     if exact := [plugin for plugin in plugins if plugin.id == name]:
         return exact
-    namesakes = [plugin for plugin in plugins if name in short_names(plugin)]
+    namesakes = [plugin for plugin in plugins if name in plugin.short_names]
     if len(namesakes) > 1:
         ids = " or ".join(plugin.id for plugin in namesakes)
         raise StudioError(f'"{name}" could mean {len(namesakes)} plugins. Write {ids}.')
@@ -130,17 +126,12 @@ def _matching(catalog: Catalog, glob: str) -> list[Plugin]:
     matches = matcher(glob)
     found = []
     for plugin in catalog.survey.plugins:
-        if any(map(matches, (plugin.id, *short_names(plugin)))):
+        if any(map(matches, (plugin.id, *plugin.short_names))):
             found.append(plugin)
     found = found or plugins_of(catalog, (each for each in catalog.skills if matches(each.name)))
     if not found:
         raise StudioError(f'No plugin matches "{glob}". {_installed(catalog)}')
     return found
-
-
-def short_names(plugin: Plugin) -> tuple[str, str]:
-    """A manifest may name a plugin otherwise than its marketplace does."""
-    return plugin.name, plugin.id.removesuffix(f"@{plugin.marketplace}")
 
 
 def _installed(catalog: Catalog) -> str:

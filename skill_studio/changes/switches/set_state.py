@@ -5,16 +5,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from skill_studio.changes.switches.levels import has_own_switch, level_in_settings
-from skill_studio.changes.switches.plugins import cause_of, short_names
-from skill_studio.core.cause import Cause
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Skill, State
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.ruleset import OFF, ON
 from skill_studio.sources.plugins import Plugin
 from skill_studio.sources.sets import SkillSet, read_set, set_files
-
-_NOT_HERE = (Cause.PLUGIN_OTHER_PROJECT, Cause.PLUGIN_NOT_INSTALLED)
 
 
 class Wish(NamedTuple):
@@ -36,9 +32,7 @@ class Switchboard:
     def __init__(self, catalog: Catalog) -> None:
         self.catalog = catalog
         self.plugins = {
-            plugin.id: plugin
-            for plugin in catalog.survey.plugins
-            if cause_of(plugin) not in _NOT_HERE
+            plugin.id: plugin for plugin in catalog.survey.plugins if not plugin.needs_installing
         }
         self.skills: dict[str, Skill] = {}
         for skill in catalog.skills:
@@ -72,7 +66,7 @@ class Switchboard:
         return bool(wishes) and all(wish.is_met for wish in wishes)
 
     def _plugin(self, name: str) -> Plugin | None:
-        namesakes = (each for each in self.plugins.values() if name in short_names(each))
+        namesakes = (each for each in self.plugins.values() if name in each.short_names)
         return self.plugins.get(name) or next(namesakes, None)
 
     def _level(self, skill: Skill) -> str:

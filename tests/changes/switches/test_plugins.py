@@ -54,3 +54,11 @@ def test_it_warns_of_the_plugins_that_depend_on_it(machine):
     install(machine, {"base": {}, "kit": {"review": "Reviews."}}, needs={"kit": ["base"]})
     result = machine.run("disable", "base", "--plugin", "--dry-run")
     assert "kit@shop will stop loading too" in result.err
+
+
+def test_show_knows_a_plugin_by_every_name_that_switches_it(machine):
+    machine.plugin("listed", manifest={"name": "own"})
+    by_id = machine.run("show", "listed@shop", "--json").json
+    for name in ("listed", "own"):
+        assert machine.run("disable", name, "--plugin", "--dry-run").code == 0
+        assert machine.run("show", name, "--json").json == by_id

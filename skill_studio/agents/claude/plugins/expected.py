@@ -5,15 +5,12 @@ import shlex
 from skill_studio.agents.claude.plugins.installed import Installed
 from skill_studio.agents.claude.plugins.market import install_command
 from skill_studio.agents.claude.settings import plugins_dir
-from skill_studio.core.cause import Cause
 from skill_studio.engine.ruleset import LackingPlugin
 from skill_studio.engine.survey import Survey
 from skill_studio.sources.installs import without_credentials
 from skill_studio.sources.json_files import as_dict, as_text
 from skill_studio.sources.reader import Reader
 from skill_studio.sources.repository import project_folders
-
-_ABSENT = (Cause.PLUGIN_NOT_INSTALLED, Cause.PLUGIN_OTHER_PROJECT)
 
 
 def lacking(survey: Survey) -> list[LackingPlugin]:
@@ -23,7 +20,7 @@ def lacking(survey: Survey) -> list[LackingPlugin]:
     known = Installed(folder, survey.world, settings, Reader()).known.data
     found = []
     for plugin in survey.plugins:
-        if plugin.reason is None or plugin.reason.cause not in _ABSENT:
+        if not plugin.needs_installing:
             continue
         switches = list(settings.each("enabledPlugins", plugin.id))
         is_expected = any(each.value and each.path in shared_files for each in switches)
