@@ -1,4 +1,4 @@
-"""Unsaved text, kept on disk so that it outlives the app. docs/app.md has the format.
+"""Unsaved text, kept on disk so that it outlives the app. docs/formats.md has the format.
 
 Each editor has a draft file of its own, and holds that file's lock. The system frees the lock
 of a process that has ended, so a draft whose lock is free has been left behind.
