@@ -20,7 +20,7 @@ from skill_studio.sources.plugins import MANIFEST, MARKETPLACE
 _HOOKS = Path("hooks/hooks.json")
 _GAP = re.compile(r"[\s,:]*")
 _DECODER = json.JSONDecoder()
-_JSON_ADVICE = "Correct the file; JSON allows no comments and no comma after the last item."
+_JSON_ADVICE = "Correct the file; JSON is UTF-8, with no comments and no comma after the last item."
 
 
 def manifests_of(catalog: Catalog, paths: Sequence[Path]) -> list[Path]:
