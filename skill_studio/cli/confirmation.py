@@ -2,7 +2,8 @@
 
 import sys
 from argparse import ArgumentParser
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 
 from skill_studio.changes.diff import diff_lines, diff_text, without_records
 from skill_studio.changes.journal.apply import apply
@@ -37,6 +38,20 @@ def ask(question: str) -> str:
 
 def agrees(question: str) -> bool:
     return ask(f"{question} [y/N]").lower() in ("y", "yes")
+
+
+def agrees_to_overwrite(call: Call, overwrites: Iterable[Plan]) -> bool:
+    """Show what each would do to the user's edits, and then ask once."""
+    if call.options.json:
+        return False
+    plans = list(overwrites)
+    for plan in plans:
+        show_plan(call, plan)
+    return bool(plans) and can_ask(call) and agrees("Overwrite your edits?")
+
+
+def with_force_advice(plan: Plan) -> Plan:
+    return replace(plan, warnings=(*plan.warnings, "To overwrite your edits, add --force."))
 
 
 def may_change(call: Call) -> bool:

@@ -15,9 +15,9 @@ from skill_studio.diagnosis.copies import Copies
 from skill_studio.diagnosis.finding import Finding
 from skill_studio.diagnosis.ignoring import project_ignores
 from skill_studio.diagnosis.manifests import with_manifests
+from skill_studio.diagnosis.outside_faults import OutsideFaults
 from skill_studio.diagnosis.reasons import Reasons
 from skill_studio.diagnosis.silencing import unsilenced
-from skill_studio.diagnosis.surroundings import Surroundings
 from skill_studio.diagnosis.versions import unraised_versions
 from skill_studio.engine.catalog import Catalog
 
@@ -81,7 +81,7 @@ def lint_draft(catalog: Catalog, skill: Skill, document: Document) -> list[Findi
     description = document.header.description or skill.description
     draft = skill._replace(header=document.header, description=description)
     report = examine(Subject(catalog, draft, document, None))
-    findings = [*report.findings, *Surroundings(catalog).of(draft, report)]
+    findings = [*report.findings, *OutsideFaults(catalog).of(draft, report)]
     ignored = project_ignores(catalog).codes
     heard = [found for found in unsilenced(findings, report.silenced) if found.code not in ignored]
     return sorted(heard, key=lambda found: found.line or 0)
@@ -97,7 +97,7 @@ class Judge:
         self._portable = portable
         self._kept = {} if kept is None else kept
         self._reasons = Reasons(catalog)
-        self._surroundings = Surroundings(catalog)
+        self._outside_faults = OutsideFaults(catalog)
         self._copies = Copies(catalog)
 
     def problems(self) -> Iterator[Finding]:
@@ -115,8 +115,8 @@ class Judge:
         if _is_read(skill):
             report = self._report(skill)
             findings += self._in_effect(skill, report.findings)
-            findings += self._surroundings.of(skill, report)
-            findings += self._surroundings.of_pages(skill, report)
+            findings += self._outside_faults.of(skill, report)
+            findings += self._outside_faults.of_pages(skill, report)
             findings += self._reasons.crowding.could_be_conditional(skill)
         findings += self._copies.of(skill)
         if self._is_read_only(skill):

@@ -64,7 +64,7 @@ class Cost(NamedTuple):
         return f"{text}; {self.of_plugin:,} with the rest of its plugin"
 
 
-class Shelf:
+class OfferIndex:
     """Build one, and search it many times."""
 
     def __init__(self, catalog: Catalog, sources: Sequence[Fetched] = ()) -> None:

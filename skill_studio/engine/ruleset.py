@@ -301,13 +301,16 @@ class RuleSet:
     def levels(self) -> tuple[str, ...]:
         return self.switches.levels if self.switches else ()
 
-    def skill_edits(
-        self, survey: Survey, skills: Sequence[Skill], level: str, scope: Tier
-    ) -> list[SettingEdit]:
+    def required_switches(self) -> Switches:
         """For a user's request, so a missing part is an error in words."""
         if self.switches is None:
             raise StudioError(f"{self.title} has no setting that switches a skill on or off.")
-        return self.switches.for_skills(survey, skills, level, scope)
+        return self.switches
+
+    def skill_edits(
+        self, survey: Survey, skills: Sequence[Skill], level: str, scope: Tier
+    ) -> list[SettingEdit]:
+        return self.required_switches().for_skills(survey, skills, level, scope)
 
     def plugin_edits(
         self, survey: Survey, plugin: Plugin, is_on: bool, scope: Tier

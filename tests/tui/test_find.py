@@ -1,6 +1,6 @@
 import threading
 
-from skill_studio.diagnosis.search import Shelf
+from skill_studio.diagnosis.search import OfferIndex
 from skill_studio.tui.app import StudioApp
 from skill_studio.tui.dialogs import finder
 from tests.machine import skill_text
@@ -53,11 +53,11 @@ def test_words_typed_while_the_marketplaces_are_read_stay_words(machine, drive, 
     lay_shop(machine)
     has_typed = threading.Event()
 
-    def slow_shelf(*given):
+    def slow_index(*given):
         has_typed.wait(20)
-        return Shelf(*given)
+        return OfferIndex(*given)
 
-    monkeypatch.setattr(finder, "Shelf", slow_shelf)
+    monkeypatch.setattr(finder, "OfferIndex", slow_index)
 
     @drive()
     async def _(pilot, _studio):

@@ -1,11 +1,15 @@
 """What a sync would bring in, for the same review as an install."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from skill_studio.changes.install.impact import impact
+from skill_studio.changes.locking.plugins import plugin_notes
+from skill_studio.changes.locking.project import Project
 from skill_studio.changes.locking.standings import Status
-from skill_studio.changes.locking.sync import Step
+from skill_studio.changes.locking.sync import Step, sync_plan
+from skill_studio.changes.plan import Plan
 from skill_studio.diagnosis.review import Review, review
 from skill_studio.engine.catalog import Catalog
 from skill_studio.sources.installs import Origin
@@ -31,7 +35,17 @@ def arrivals(catalog: Catalog, steps: Sequence[Step]) -> list[Arrival]:
     return found
 
 
-def effects(catalog: Catalog, steps: Sequence[Step]) -> list[str]:
+def explained_sync_plan(
+    catalog: Catalog, project: Project, steps: Sequence[Step], *, overwrite: bool
+) -> Plan:
+    """The plan of a sync, with what it does to other skills and the plugins that it leaves out."""
+    plan = sync_plan(project, steps, overwrite=overwrite)
+    notes = (*plan.notes, *plugin_notes(catalog))
+    warnings = (*plan.warnings, *_effects(catalog, steps))
+    return replace(plan, notes=notes, warnings=warnings)
+
+
+def _effects(catalog: Catalog, steps: Sequence[Step]) -> list[str]:
     """Who would be shadowed, or lose a description, once the missing skills are there."""
     new = []
     for step in steps:

@@ -54,7 +54,7 @@ def place_for(world: World, name: str, tier: Tier | None = None) -> Path:
 
 def save_plan(catalog: Catalog, path: Path) -> Plan:
     """A set that is there keeps its comments, and its lines for what is not installed here."""
-    _check_switches(catalog)
+    catalog.rules.required_switches()
     board = Switchboard(catalog)
     old = current_bytes(path)
     if old is not None:
@@ -78,7 +78,7 @@ def remove_plan(paths: list[Path]) -> Plan:
 def use_plan(catalog: Catalog, saved: SkillSet, scope: Tier = Tier.PROJECT) -> Plan:
     """The rule set is run on the new settings, so that what is said of the result is so."""
     check_scope(scope)
-    _check_switches(catalog)
+    catalog.rules.required_switches()
     board = Switchboard(catalog)
     wishes = board.wishes(saved)
     # The user's settings also hold in projects where what is true here is not.
@@ -104,11 +104,6 @@ def use_plan(catalog: Catalog, saved: SkillSet, scope: Tier = Tier.PROJECT) -> P
     if not plan.is_empty and after.listing.budget:
         notes.append(_cost(after))
     return replace(plan, notes=tuple(notes), warnings=tuple(warnings))
-
-
-def _check_switches(catalog: Catalog) -> None:
-    if catalog.rules.switches is None:
-        raise StudioError(f"{catalog.rules.title} has no setting that switches a skill on or off.")
 
 
 def _fill(document: tomlkit.TOMLDocument, key: str, levels: Mapping[str, str]) -> None:

@@ -4,7 +4,7 @@ from skill_studio.cli.call import Call
 from skill_studio.cli.output import Styled
 from skill_studio.cli.progress import progress
 from skill_studio.core.errors import UsageError
-from skill_studio.diagnosis.search import Hit, Shelf, fetch_sources
+from skill_studio.diagnosis.search import Hit, OfferIndex, fetch_sources
 from skill_studio.sources.preferences import preferences_file, read_preferences
 
 EXAMPLES = """\
@@ -42,14 +42,14 @@ def run(call: Call) -> int:
     call.warn_of_problems(catalog)
     with progress() as tracker:
         sources, errors = fetch_sources(catalog, named, tracker)
-    shelf = Shelf(catalog, sources)
-    hits = shelf.search(words, options.limit)
+    index = OfferIndex(catalog, sources)
+    hits = index.search(words, options.limit)
 
     if options.json:
-        results = [_record(shelf, hit) for hit in hits]
+        results = [_record(index, hit) for hit in hits]
         call.out.json({"results": results, "errors": [str(error) for error in errors]})
     else:
-        _print(call, shelf, hits)
+        _print(call, index, hits)
     for error in errors:
         call.out.message(f"skill-studio: {error}")
     if any(isinstance(error, UsageError) for error in errors):
@@ -57,9 +57,9 @@ def run(call: Call) -> int:
     return 1 if errors else 0
 
 
-def _record(shelf: Shelf, hit: Hit) -> dict[str, object]:
+def _record(index: OfferIndex, hit: Hit) -> dict[str, object]:
     item = hit.item
-    cost = shelf.cost(item)
+    cost = index.cost(item)
     return {
         "name": item.name,
         "source": item.source,
@@ -74,7 +74,7 @@ def _record(shelf: Shelf, hit: Hit) -> dict[str, object]:
     }
 
 
-def _print(call: Call, shelf: Shelf, hits: list[Hit]) -> None:
+def _print(call: Call, index: OfferIndex, hits: list[Hit]) -> None:
     out = call.out
     for hit in hits:
         item = hit.item
@@ -83,20 +83,20 @@ def _print(call: Call, shelf: Shelf, hits: list[Hit]) -> None:
         out.table([(item.description,)], indent="  ")
         facts = {
             "From": call.world.pretty(item.source),
-            "Cost": shelf.cost(item).words,
+            "Cost": index.cost(item).words,
             "Get it": item.command,
         }
         rows = [(Styled(label.ljust(6), "dim"), text) for label, text in facts.items() if text]
         out.table(rows, indent="  ", cut=False)
         out.line()
-    listing = shelf.catalog.listing
+    listing = index.catalog.listing
     if not hits:
         out.line("Nothing shares a word with that.")
     elif listing.budget is not None:
         out.line(
             f"Your listing wants {listing.wanted:,} of {listing.budget:,} {listing.unit_word}."
         )
-    out.line(Styled(f"Searched {shelf.scope}", "dim"))
-    if not shelf.items:
+    out.line(Styled(f"Searched {index.scope}", "dim"))
+    if not index.items:
         settings = call.world.pretty(preferences_file(call.world))
         out.line(f"Name a repository with --in SOURCE, or as sources under [find] in {settings}.")

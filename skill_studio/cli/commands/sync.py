@@ -1,21 +1,19 @@
 from argparse import ArgumentParser
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
 
-from skill_studio.changes.locking.arrivals import Arrival, arrivals, effects
+from skill_studio.changes.locking.arrivals import Arrival, arrivals, explained_sync_plan
 from skill_studio.changes.locking.plugins import lacking_plugins, plugin_notes
 from skill_studio.changes.locking.project import Project, open_project
 from skill_studio.changes.locking.standings import Standing, Status, standings
-from skill_studio.changes.locking.sync import Step, file_operations, find_steps, sync_plan
+from skill_studio.changes.locking.sync import Step, file_operations, find_steps
 from skill_studio.changes.plan import Plan
 from skill_studio.cli.call import Call
 from skill_studio.cli.confirmation import (
     add_change_flags,
-    agrees,
-    can_ask,
+    agrees_to_overwrite,
     carry_out,
     recover_first,
-    show_plan,
+    with_force_advice,
 )
 from skill_studio.cli.output import Styled
 from skill_studio.cli.progress import progress
@@ -54,13 +52,11 @@ def run(call: Call) -> int:
     if not options.json:
         _print_reviews(call, arriving)
     edited = [step for step in steps if step.loses_edits]
-    overwrite = options.force or _agrees_to_overwrite(call, project, edited)
+    overwrite = options.force or agrees_to_overwrite(call, _overwrites(project, edited))
     is_held_back = bool(edited) and not overwrite
-    plan = sync_plan(project, steps, overwrite=overwrite)
-    warnings = [*plan.warnings, *effects(catalog, steps)]
+    plan = explained_sync_plan(catalog, project, steps, overwrite=overwrite)
     if is_held_back:
-        warnings.append("To overwrite your edits, add --force.")
-    plan = replace(plan, notes=(*plan.notes, *plugin_notes(catalog)), warnings=tuple(warnings))
+        plan = with_force_advice(plan)
     reviews = {each.step.standing.folder: each.review for each in arriving}
     skills = [_record(step.standing, reviews.get(step.standing.folder)) for step in steps]
     extra = {"skills": skills, **_project_record(catalog, project)}
@@ -107,13 +103,10 @@ def _print_reviews(call: Call, arriving: Sequence[Arrival]) -> None:
         print_reviews(call, Fetched(origin, tuple(reviews)), reviews)
 
 
-def _agrees_to_overwrite(call: Call, project: Project, edited: Sequence[Step]) -> bool:
-    if not edited or call.options.json:
-        return False
+def _overwrites(project: Project, edited: Sequence[Step]) -> Iterator[Plan]:
     for step in edited:
         title = f"{step.standing.name} may hold your edits. Overwriting would do this:"
-        show_plan(call, Plan(title, tuple(file_operations(project, step))))
-    return can_ask(call) and agrees("Overwrite your edits?")
+        yield Plan(title, tuple(file_operations(project, step)))
 
 
 def _project_record(catalog: Catalog, project: Project) -> dict[str, object]:

@@ -1,5 +1,5 @@
 from argparse import ArgumentParser
-from dataclasses import replace
+from collections.abc import Iterator
 
 from skill_studio.changes.install.update import Update, find_updates, update_plan
 from skill_studio.changes.plan import Plan
@@ -7,11 +7,10 @@ from skill_studio.changes.reviews import update_reviews
 from skill_studio.cli.call import Call
 from skill_studio.cli.confirmation import (
     add_change_flags,
-    agrees,
-    can_ask,
+    agrees_to_overwrite,
     carry_out,
     recover_first,
-    show_plan,
+    with_force_advice,
 )
 from skill_studio.cli.names import skills_named
 from skill_studio.cli.progress import progress
@@ -52,11 +51,11 @@ def run(call: Call) -> int:
     if not options.json:
         _print_by_source(call, updates, reviews)
     conflicts = [update for update in updates if update.status == "conflict"]
-    overwrite = options.force or _agrees_to_overwrite(call, conflicts)
+    overwrite = options.force or agrees_to_overwrite(call, _overwrites(conflicts))
     plan = update_plan(call.world, updates, overwrite=overwrite)
     is_held_back = bool(conflicts) and not overwrite
     if is_held_back:
-        plan = replace(plan, warnings=(*plan.warnings, "To overwrite your edits, add --force."))
+        plan = with_force_advice(plan)
     records = [_record(update, reviews) for update in updates]
     code = carry_out(call, plan, {"skills": records})
     if is_held_back or any(update.failure for update in updates):
@@ -72,13 +71,10 @@ def _print_by_source(call: Call, updates: list[Update], reviews: dict[Candidate,
             print_reviews(call, fetched, own)
 
 
-def _agrees_to_overwrite(call: Call, conflicts: list[Update]) -> bool:
-    if not conflicts or call.options.json:
-        return False
+def _overwrites(conflicts: list[Update]) -> Iterator[Plan]:
     for update in conflicts:
         title = f"{update.name} has local edits. Overwriting would do this:"
-        show_plan(call, Plan(title, update.merge.operations))
-    return can_ask(call) and agrees("Overwrite your edits?")
+        yield Plan(title, update.merge.operations)
 
 
 def _record(update: Update, reviews: dict[Candidate, Review]) -> dict[str, object]:

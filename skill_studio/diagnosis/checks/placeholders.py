@@ -34,7 +34,8 @@ _PRICE_BEFORE = re.compile(
     r"(?:\b(?:costs?|costing|prices?d?|pays?|paid|fees?|budget|spend|spent|charges?|worth|saves)"
     r"(?: (?:is|are|at|about|just|only|under|us|you|them))*:? "
     r"|\b(?:costs?|prices?|fees?)\b[^$.]{0,16} (?:is|are|at) "
-    r"|[~≈] ?|\bus|\$[0-9.,]+[kmb]? ?(?:-|–|to) ?|(?:价格|费用|花费|售价|成本|收费|免费)[^$]{0,6})\Z"
+    r"|[~≈] ?|\bus|\$[0-9.,]+[kmb]? ?(?:-|–|to) ?"
+    r"|(?:价格|费用|花费|售价|成本|收费|免费)[^$]{0,6})\Z"
 )
 _PRICE_AFTER = re.compile(
     r"\+|[-–][0-9]|[.,][0-9]|[KMBk]\b"

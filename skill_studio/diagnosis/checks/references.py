@@ -35,11 +35,13 @@ _EXAMPLE = re.compile(
     r"\b(?:examples?\W{0,3}:|e\.g\.|such as|for example|for instance|like\b)|例如|比如"
 )
 _WRITES = re.compile(
-    r"\b(?:create|write|save|generate|move|add|put|store|extract)s?\b|创建|生成|保存"
+    r"\b(?:create|write|save|generate|move|add|put|store|extract)s?\b"
+    r"|创建|生成|保存"
 )
 _IS_WRITTEN = re.compile(
     r"(?:\b(?:create|write|save|generate|store|append|output|export|record|produce)s?\b"
-    r"|\b(?:written|saved|generated|created|stored) (?:to|in|into|as|at)\b|创建|生成|保存|写入|写到|输出)"
+    r"|\b(?:written|saved|generated|created|stored) (?:to|in|into|as|at)\b"
+    r"|创建|生成|保存|写入|写到|输出)"
     r"(?:(?!\b(?:see|read|follow\w*|using|per|from|with|by|in the|described|according)\b)"
     r"[^,.;:，。；：|—见考照]){0,50}(?:\[[^\]]*\]\(<?)?(?:\./|\$\{claude_skill_dir\}/)?\Z"
     r"|(?:(?<![-=\w])(?<!^)>>?|\s-o|--out(?:put|file)?[ =]|\btee(?: -a)?|\btouch) ?[\"']?"

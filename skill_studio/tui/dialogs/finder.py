@@ -11,7 +11,7 @@ from textual.widgets import Input
 
 from skill_studio.core.text import one_line, shortened
 from skill_studio.diagnosis.review import Review, review, review_plugin
-from skill_studio.diagnosis.search import Item, Shelf
+from skill_studio.diagnosis.search import Item, OfferIndex
 from skill_studio.engine.catalog import Catalog
 from skill_studio.sources.origins.candidates import Fetched
 from skill_studio.tui.dialogs.dialog import Dialog
@@ -57,7 +57,7 @@ class Finder(Dialog[Wish]):
         super().__init__("Find a skill to install")
         self._catalog = catalog
         self._sources = sources
-        self._shelf: Shelf | None = None
+        self._index: OfferIndex | None = None
         self.words = Field("Words", "what it should be about", id="words", value=words)
         self.results: RowList[Item] = RowList(self._row, lambda item: item)
         self.results.can_focus = False
@@ -73,10 +73,10 @@ class Finder(Dialog[Wish]):
         self.preview.styles.margin = (1, 0, 0, 0)
         self.on_resize()
         # The dialog opens first, or words typed meanwhile would run the main screen's keys.
-        Job(self, self._take_shelf).run(partial(Shelf, self._catalog, self._sources))
+        Job(self, self._take_index).run(partial(OfferIndex, self._catalog, self._sources))
 
-    def _take_shelf(self, shelf: Shelf) -> None:
-        self._shelf = shelf
+    def _take_index(self, index: OfferIndex) -> None:
+        self._index = index
         self._search()
 
     def on_resize(self) -> None:
@@ -86,12 +86,12 @@ class Finder(Dialog[Wish]):
 
     @on(Input.Changed)
     def _search(self) -> None:
-        if self._shelf is None:
+        if self._index is None:
             return
         words = self.words.value.strip()
-        hits = self._shelf.search(words, _MOST_RESULTS)
+        hits = self._index.search(words, _MOST_RESULTS)
         advice = "Nothing matches among" if words else "Type to search"
-        self.results.placeholder = line((f" {advice} {self._shelf.scope}", "muted"))
+        self.results.placeholder = line((f" {advice} {self._index.scope}", "muted"))
         self.results.show([hit.item for hit in hits])
         self.results.move_to(0)
         self._load_preview()
@@ -105,16 +105,16 @@ class Finder(Dialog[Wish]):
     @on(RowList.Moved)
     def _load_preview(self) -> None:
         item = self.results.current
-        if item and self._shelf:
-            self._previewing.run(partial(self._previewed, self._shelf, item))
+        if item and self._index:
+            self._previewing.run(partial(self._previewed, self._index, item))
         else:
             self.preview.show(lambda _width: [])
 
-    def _previewed(self, shelf: Shelf, item: Item) -> _Preview:
+    def _previewed(self, index: OfferIndex, item: Item) -> _Preview:
         catalog = self._catalog
         facts = {
             "From": catalog.world.pretty(item.source),
-            "Cost": shelf.cost(item).words,
+            "Cost": index.cost(item).words,
             "Get it": item.command,
         }
         text = catalog.document(item.skill).text if item.skill else ""

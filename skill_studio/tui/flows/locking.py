@@ -1,13 +1,11 @@
 """Locking a project's skills, and syncing with its lock file."""
 
-from dataclasses import replace
 from functools import partial
 
-from skill_studio.changes.locking.arrivals import arrivals, effects
+from skill_studio.changes.locking.arrivals import arrivals, explained_sync_plan
 from skill_studio.changes.locking.lock import lock_plan
-from skill_studio.changes.locking.plugins import plugin_notes
 from skill_studio.changes.locking.project import open_project
-from skill_studio.changes.locking.sync import find_steps, sync_plan
+from skill_studio.changes.locking.sync import find_steps
 from skill_studio.changes.plan import Plan
 from skill_studio.core.phrases import some
 from skill_studio.tui.dialogs.menu import Choice, Menu
@@ -55,12 +53,10 @@ class LockFlows(Flows):
             return
 
         def prepare() -> tuple[Plan, list[Line]]:
-            plan = sync_plan(project, steps, overwrite=bool(overwrite))
-            notes = (*plan.notes, *plugin_notes(catalog))
-            warnings = (*plan.warnings, *effects(catalog, steps))
+            plan = explained_sync_plan(catalog, project, steps, overwrite=bool(overwrite))
             taken = [step for step in steps if overwrite or not step.loses_edits]
             reviews = [(each.candidate.name, each.review) for each in arrivals(catalog, taken)]
-            return replace(plan, notes=notes, warnings=warnings), reviews_lines(reviews)
+            return plan, reviews_lines(reviews)
 
         await self._offer(*await in_job(self.app, prepare))
 

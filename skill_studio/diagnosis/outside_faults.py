@@ -21,7 +21,7 @@ from skill_studio.sources.folders import list_folder
 _MOST_NEIGHBOURS = 100
 
 
-class Surroundings:
+class OutsideFaults:
     def __init__(self, catalog: Catalog) -> None:
         self.catalog = catalog
 
