@@ -74,3 +74,7 @@ def test_an_unreachable_source_is_an_error_that_costs_no_other_result(shop):
     assert result.code == 1
     assert "gone.git" in result.err
     assert "watch:charts" in result.out
+
+
+def test_an_empty_search_does_not_blame_the_words(machine):
+    assert machine.run("find", "pdf").out.startswith("There is nothing to search.")

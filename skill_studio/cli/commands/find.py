@@ -90,7 +90,9 @@ def _print(call: Call, index: OfferIndex, hits: list[Hit]) -> None:
         out.table(rows, indent="  ", cut=False)
         out.line()
     listing = index.catalog.listing
-    if not hits:
+    if not index.items:
+        out.line("There is nothing to search.")
+    elif not hits:
         out.line("Nothing shares a word with that.")
     elif listing.budget is not None:
         out.line(
