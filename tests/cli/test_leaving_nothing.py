@@ -9,7 +9,7 @@ import time
 import psutil
 import pytest
 
-from skill_studio.sources import repository
+from skill_studio.sources import local_git
 
 STUDIO = [sys.executable, "-m", "skill_studio"]
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs signals and /dev/full")
@@ -91,7 +91,7 @@ def test_a_partial_clone_runs_nothing_and_still_ignores(machine, monkeypatch, kn
         subprocess.run(["git", *author, *words.split()], cwd=folder, check=True)
 
     if not knows_no_lazy_fetch:
-        monkeypatch.delitem(repository._OFFLINE, "GIT_NO_LAZY_FETCH")
+        monkeypatch.delitem(local_git.OFFLINE, "GIT_NO_LAZY_FETCH")
     origin = machine.write("origin/.gitignore", "built\n").parent
     machine.write("origin/apps/.gitignore", "dist\n")
     for words in ("init -q", "add .", "commit -qm first", "config uploadpack.allowFilter true"):

@@ -65,9 +65,7 @@ def _record(
         "states": {state: states[state] for state in State if states[state]},
         "plugins": plugin_records(summary.costs),
         "problems": [_problem_record(catalog, finding) for finding in ordered],
-        "changes": [
-            {"name": change.name, "change": change.change} for change in changes
-        ],
+        "changes": [{"name": change.name, "change": change.change} for change in changes],
     }
 
 
