@@ -9,7 +9,7 @@ from skill_studio.core.text import plural
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.survey import Progress
 from skill_studio.sources.evals import EVALS_FOLDER, Fault, Trigger, read_triggers
-from skill_studio.triggers.lexical import Index, Standing
+from skill_studio.triggers.lexical.ranking import Index, Standing
 
 HOW_TO_ADD = (
     f"Put a JSON file in a skill's {EVALS_FOLDER}/ folder, such as "

@@ -16,7 +16,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from skill_studio import load_catalog
-from skill_studio.triggers.lexical import Index
+from skill_studio.triggers.lexical.ranking import Index
 from tests.machine import Machine
 
 

@@ -7,7 +7,7 @@ from skill_studio.cli.records import skill_record
 from skill_studio.core.errors import UsageError
 from skill_studio.core.text import one_line
 from skill_studio.engine.catalog import Catalog
-from skill_studio.triggers.lexical import Match, Ranking, match
+from skill_studio.triggers.lexical.ranking import Match, Ranking, match
 
 EXAMPLES = """\
 skill-studio match 'write the release notes for 2.4'

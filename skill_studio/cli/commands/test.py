@@ -6,7 +6,7 @@ from skill_studio.cli.names import skills_named
 from skill_studio.cli.output import Styled
 from skill_studio.core.errors import StudioError
 from skill_studio.core.text import one_line
-from skill_studio.triggers.lexical import ESTIMATE
+from skill_studio.triggers.lexical.ranking import ESTIMATE
 from skill_studio.triggers.suite import HOW_TO_ADD, Result, Suite, run_triggers
 
 EXAMPLES = """\

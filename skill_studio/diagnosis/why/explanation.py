@@ -20,7 +20,7 @@ from skill_studio.engine.workspace import load, walk_for
 from skill_studio.evidence.basis import Basis, basis_of
 from skill_studio.evidence.history import History
 from skill_studio.evidence.usage import evidence
-from skill_studio.triggers.lexical import Index, Ranking
+from skill_studio.triggers.lexical.ranking import Index, Ranking
 
 if TYPE_CHECKING:
     from skill_studio.evidence.observation import Observation

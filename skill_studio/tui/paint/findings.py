@@ -7,7 +7,7 @@ from skill_studio.diagnosis.finding import Finding, Severity
 from skill_studio.diagnosis.why.chain import Status
 from skill_studio.diagnosis.why.explanation import Explanation, Shown
 from skill_studio.sources.world import World
-from skill_studio.triggers.lexical import Match, Ranking
+from skill_studio.triggers.lexical.ranking import Match, Ranking
 from skill_studio.tui.paint.lines import (
     BLANK,
     Line,

@@ -21,7 +21,7 @@ from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.step_suggestions import complete_path
 from skill_studio.evidence.history import History
 from skill_studio.evidence.past_conversation import PastConversation
-from skill_studio.triggers.lexical import Index, Ranking
+from skill_studio.triggers.lexical.ranking import Index, Ranking
 from skill_studio.tui.dialogs.menu import Choice, Menu
 from skill_studio.tui.flows.confirm import apply_now, carry_out
 from skill_studio.tui.jobs import Job, in_job

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from skill_studio.triggers.lexical import Index
+from skill_studio.triggers.lexical.ranking import Index
 
 
 def test_a_standing_agrees_with_the_whole_ranking(machine):

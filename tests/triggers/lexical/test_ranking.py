@@ -1,7 +1,7 @@
 import pytest
 
-from skill_studio.triggers.lexical import Index, match
 from skill_studio.triggers.lexical.exclusions import without_exclusions
+from skill_studio.triggers.lexical.ranking import Index, match
 from skill_studio.triggers.lexical.words import keys, stem, terms
 
 
