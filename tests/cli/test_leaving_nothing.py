@@ -9,7 +9,7 @@ import time
 import psutil
 import pytest
 
-from skill_studio.sources import local_git
+from skill_studio.sources import local_git, repository
 
 STUDIO = [sys.executable, "-m", "skill_studio"]
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs signals and /dev/full")
