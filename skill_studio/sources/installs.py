@@ -3,7 +3,6 @@
 import hashlib
 import json
 import os
-import re
 from collections.abc import Mapping
 from enum import StrEnum
 from pathlib import Path
@@ -18,8 +17,6 @@ VERSION = 1
 _SHORT_COMMIT = 10
 _NAME_DIGITS = 32
 _OPTIONAL_KEYS = ("zip_encoding", "source_hash", "locked")
-# The second form is a password that holds a slash.
-_USER_INFO = re.compile(r"[^/]*@|[^/:@]*:(?![0-9]*/).*@", re.DOTALL)
 
 
 class SourceKind(StrEnum):
@@ -108,16 +105,3 @@ def read_record(world: World, folder: Path) -> Record | None:
         for name, each in as_dict(file.data.get("files")).items()
     }
     return Record(folder, origin, files, *(as_text(file.data.get(key)) for key in _OPTIONAL_KEYS))
-
-
-def without_credentials(location: str) -> str:
-    """A URL that still works with a credential helper. An SSH login is needed, and no secret."""
-    scheme, separator, rest = location.partition("://")
-    if not separator or scheme == "file":
-        return location
-    if user_info := _USER_INFO.match(rest):
-        rest = rest[user_info.end() :]
-        if scheme.endswith("ssh"):
-            login = re.split("[:@]", user_info[0])[0]
-            rest = f"{login}@{rest}"
-    return f"{scheme}://{re.split('[?#]', rest)[0]}"

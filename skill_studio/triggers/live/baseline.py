@@ -36,6 +36,9 @@ def read_baseline(path: Path) -> Baseline:
         raise UsageError(f"--baseline: {path} does not exist.")
     if file.error:
         raise UsageError(f"--baseline: {path} {file.error}.")
+    # A prompt that lost its letters would drop out of the comparison unnoticed.
+    if "\ufffd" in str(file.data):
+        raise UsageError(f"--baseline: {path} is not saved as UTF-8.")
     live = as_dict(file.data.get("live"))
     if "prompts" not in live:
         return _estimate(path, file.data)

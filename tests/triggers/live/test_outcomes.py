@@ -151,7 +151,9 @@ def test_baseline_names_what_moved_and_skips_errors(endpoint, api):
 
 def test_a_bad_baseline_is_refused_before_any_request(endpoint):
     endpoint.machine.write("project/other.json", {"matches": []})
-    for name in ("other.json", "absent.json"):
+    in_gbk = '{"live": {"prompts": [{"prompt": "写周报", "chosen": "weekly"}]}}'.encode("gbk")
+    endpoint.machine.write("project/gbk.json", in_gbk)
+    for name in ("other.json", "absent.json", "gbk.json"):
         assert endpoint.tests(FOUR, "--baseline", name).code == 2
     assert endpoint.count() == 0
 

@@ -5,9 +5,9 @@ import shlex
 from skill_studio.agents.claude.plugins.installed import Installed
 from skill_studio.agents.claude.plugins.market import install_command
 from skill_studio.agents.claude.settings import plugins_dir
+from skill_studio.core.credentials import without_credentials
 from skill_studio.engine.ruleset import LackingPlugin
 from skill_studio.engine.survey import Survey
-from skill_studio.sources.installs import without_credentials
 from skill_studio.sources.json_files import as_dict, as_text
 from skill_studio.sources.reader import Reader
 from skill_studio.sources.repository import project_folders
