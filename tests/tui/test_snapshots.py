@@ -42,7 +42,6 @@ def test_wide(matches, scene):
         "fit",
         "pools",
         "agents",
-        "editor",
         "help",
     ],
 )
