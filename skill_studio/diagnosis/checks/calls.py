@@ -1,6 +1,7 @@
 """The other skills that a body tells the model to call."""
 
 import re
+from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
@@ -11,7 +12,9 @@ from skill_studio.diagnosis.finding import Finding
 from skill_studio.engine.catalog import Catalog
 
 _NAME = r"[`\"'*]{0,3}/?([\w:-]{1,100})[`\"'*]{0,3}"
-_WORD = re.compile(r"skill\b|Skill\b|技能")
+# A pattern that opens with fixed letters is found many times faster than one with alternatives.
+_WORD_TAIL = re.compile(r"kill\b(?<=[sS]kill)")
+_CHINESE_WORD = re.compile("技能")
 _NAME_AFTER = re.compile(rf"Skill(?:\((?:skill[:=] ?)?| tool (?:with|to (?:invoke|run)) ){_NAME}")
 _NAME_BEFORE = re.compile(
     rf"(?:\b(?:[Ii]nvoke|[Cc]all|[Ll]oad|[Rr]un) (?:the )?|(?:调用|調用|加载) ?){_NAME} ?\Z"
@@ -48,8 +51,7 @@ def calls(subject: Subject) -> tuple[Call, ...]:
     """Each name once. The state of its skill is asked later, since that changes by itself."""
     text = subject.text
     first: dict[str, Call] = {}
-    for word in islice(_WORD.finditer(text, subject.body_start), MOST_EXAMINED):
-        at = word.start()
+    for at in sorted(_word_starts(text, subject.body_start))[:MOST_EXAMINED]:
         call = _NAME_AFTER.match(text, at)
         call = call or _NAME_BEFORE.search(text, max(at - _LONGEST_ORDER, subject.body_start), at)
         if call is None or call[1] in first:
@@ -61,3 +63,11 @@ def calls(subject: Subject) -> tuple[Call, ...]:
         if len(first) == MOST_OF_A_KIND:
             break
     return tuple(first.values())
+
+
+def _word_starts(text: str, start: int) -> Iterator[int]:
+    """Where the text says "skill"."""
+    for tail in islice(_WORD_TAIL.finditer(text, start + 1), MOST_EXAMINED):
+        yield tail.start() - 1
+    for word in islice(_CHINESE_WORD.finditer(text, start), MOST_EXAMINED):
+        yield word.start()

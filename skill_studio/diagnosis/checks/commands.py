@@ -24,7 +24,7 @@ _SCRIPT = re.compile(r"scripts/[\w./-]{1,200}\.(?:sh|py|js|mjs|cjs|ts|rb)\b")
 _INTERPRETER = re.compile(
     r"(?:^|[`;&|(])\s*(?:\$ )?(?:(?:bash|sh|python3?|node|ruby|bun|uv run) +[\"']?(?:\./)?|\./)\Z"
 )
-_CHANGES_FOLDER = re.compile(r"(?:^|[\s`(])(?:cd|pushd) ")
+_CHANGES_FOLDER = (re.compile(r"cd (?<![^\s`(]cd )"), re.compile(r"pushd (?<![^\s`(]pushd )"))
 _SHELLS = ("", "!", "bash", "sh", "shell", "zsh", "console")
 
 
@@ -119,7 +119,9 @@ def _tries_several_places(subject: Subject, tail: str) -> bool:
 
 
 def _from_working_folder(subject: Subject) -> Iterator[Route]:
-    if "scripts/" not in subject.text or _CHANGES_FOLDER.search(subject.text):
+    if "scripts/" not in subject.text:
+        return
+    if any(command.search(subject.text) for command in _CHANGES_FOLDER):
         return
     markdown = subject.markdown
     for match in _matches(subject, _SCRIPT):
