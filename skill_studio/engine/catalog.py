@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
@@ -206,13 +206,20 @@ def _entries(announcements: Sequence[Listing]) -> dict[str, Entry]:
     return {entry.skill_id: entry for listing in announcements for entry in listing.entries}
 
 
-def _known_names(skill: Skill) -> Iterator[str]:
-    yield from (skill.name, skill.alias, skill.header.name, *skill.handles)
-    if skill.path and skill.kind is not Kind.SERVER:
-        own = skill.folder.name if skill.folder else skill.path.stem
-        yield from (own, "" if skill.folder else skill.path.name)
-        if prefix := skill.root.group or skill.root.scope:
-            yield from (f"{prefix}:{name}" for name in (own, skill.header.name) if name)
+def _known_names(skill: Skill) -> list[str]:
+    field_name = skill.header.name
+    names = [skill.name, skill.alias, field_name, *skill.handles]
+    if skill.path is None or skill.kind is Kind.SERVER:
+        return names
+    if folder := skill.folder:
+        own = folder.name
+    else:
+        own = skill.path.stem
+        names.append(skill.path.name)
+    names.append(own)
+    if prefix := skill.root.group or skill.root.scope:
+        names += (f"{prefix}:{name}" for name in (own, field_name) if name)
+    return names
 
 
 def _after_budget(skill: Skill, entry: Entry | None, listing: Listing | None) -> Skill:

@@ -23,6 +23,9 @@ class Settings:
 
     def each(self, *keys: str) -> Iterator[Setting]:
         for file in self.files:
+            # Most of the files that an agent looks for are not there, or lack the key.
+            if keys and keys[0] not in file.data:
+                continue
             value: Any = file.data
             for key in keys:
                 value = as_dict(value).get(key)
