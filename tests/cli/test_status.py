@@ -72,8 +72,10 @@ def test_an_agent_without_counts_calls_nothing_unused(machine):
 def test_show_tells_what_a_plugin_brings_and_no_secret(machine, kit):
     machine.write(f"{kit}/commands/ship.md", "Ship it.")
     machine.write(f"{kit}/agents/checker.md", "Check it.")
-    machine.write(f"{kit}/hooks/hooks.json", {"hooks": {"Stop": [{"command": "s3cret"}]}})
-    machine.write(f"{kit}/.mcp.json", {"mcpServers": {"db": {"command": "s3cret"}}})
+    hook = {"command": "notify --token s3cret"}
+    server = {"command": "db-server", "args": ["-ps3cret"], "env": {"PASSWORD": "s3cret"}}
+    machine.write(f"{kit}/hooks/hooks.json", {"hooks": {"Stop": [hook]}})
+    machine.write(f"{kit}/.mcp.json", {"mcpServers": {"db": server}})
     count_uses(machine)
     result = machine.run("show", "kit", "--json")
     assert result.json["brings"] == {
@@ -86,6 +88,8 @@ def test_show_tells_what_a_plugin_brings_and_no_secret(machine, kit):
     }
     out = machine.run("show", "kit@shop").out
     assert "3 times, last today" in out
+    assert "notify" in out
+    assert "db-server" in out
     assert "s3cret" not in out + result.out
 
 
