@@ -175,12 +175,10 @@ def _late_names(
 ) -> Iterator[Skill]:
     """A conditional skill never takes a name that is in use. Of two such, the last stays."""
     last = {skill.name: skill for skill in later if not skill.root.is_nested}
-    awake = {
-        name: skill
-        for name, skill in last.items()
-        if skill.state is State.ACTIVE and not skill.root.scope
-    }
-    scoped = [skill for skill in later if skill.root.scope and skill.state is State.ACTIVE]
+    active = [skill for skill in later if skill.state is State.ACTIVE]
+    scoped = [skill for skill in active if skill.root.scope]
+    unscoped = [skill for skill in active if not skill.root.scope]
+    awake = {skill.name: skill for skill in unscoped if last[skill.name] is skill}
     beneath_alias = [skill.name for skill in scoped if names.is_added(skill)]
     in_use = dict.fromkeys(BUILT_IN_NAMES) | awake | holders
     in_use |= {name: aliases[name] for name in beneath_alias if name in aliases}
