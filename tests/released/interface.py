@@ -6,13 +6,22 @@ python -m tests.released.interface > tests/released/interface.json
 
 import json
 import shlex
+import shutil
 import tempfile
 from pathlib import Path
 
+import pytest
+
+from skill_studio.changes.locking.standings import Status
 from skill_studio.cli.parser import COMMANDS, app_parser, command_parser
+from skill_studio.core.skill import Kind, State, Tier
 from skill_studio.diagnosis.causes import CAUSES
+from skill_studio.diagnosis.regressions import Effect
 from skill_studio.tui.actions import ACTIONS, MOVEMENT
-from tests.machine import Machine
+from tests.clients import FakeClient
+from tests.machine import Machine, skill_text
+from tests.scripted_api import scripted_api
+from tests.upstream import Upstream
 
 CALLS = (
     "list",
@@ -45,14 +54,29 @@ CALLS = (
     "update --dry-run",
     "undo --dry-run",
 )
+ABOUT = "description: Drafts release notes. Use when asked for a changelog."
+
+
+def parsers():
+    return {"": app_parser()} | {name: command_parser(name) for name in COMMANDS}
 
 
 def flags():
-    parsers = {"": app_parser()} | {name: command_parser(name) for name in COMMANDS}
     return {
         name: sorted(flag for action in parser._actions for flag in action.option_strings)
-        for name, parser in parsers.items()
+        for name, parser in parsers().items()
     }
+
+
+def choices():
+    """The sub-commands, and the values of each flag that takes only some."""
+    found = {}
+    for name, parser in parsers().items():
+        for action in parser._actions:
+            is_common = action.dest in ("agent", "permission_mode")
+            if action.choices and not (name and is_common):
+                found[" ".join([name, *action.option_strings[:1]]).strip()] = sorted(action.choices)
+    return found
 
 
 def key_paths(value, prefix=""):
@@ -65,27 +89,160 @@ def key_paths(value, prefix=""):
             yield from key_paths(item, f"{prefix}.{key}")
 
 
-def answers(machine):
-    """The exit code and the JSON keys of each call."""
-    about = "description: Drafts release notes. Use when asked for a changelog."
-    machine.skill("alpha", f"name: alpha\n{about}", "Write $0.\n")
-    machine.skill("typed", "description: Checks types: all of them\npaths: '*.ts'")
+def asked(machine, *calls):
+    """The exit code and the JSON keys of each call. A `#` starts a remark that tells two apart."""
+    found = {}
+    for call in calls:
+        result = machine.run(*shlex.split(call, comments=True), "--json")
+        keys = key_paths(result.json) if result.out else ()
+        found[call] = {"exit": result.code, "keys": sorted(set(keys))}
+    return found
+
+
+def write_alpha(machine):
+    machine.skill("alpha", f"name: alpha\n{ABOUT}", "Write $0.\n")
     tests = [{"query": "write the changelog", "should_trigger": True}]
     machine.write("project/.claude/skills/alpha/evals/triggers.json", tests)
-    machine.write("source/gamma/SKILL.md", f"---\n{about}\nallowed-tools: Read\n---\nBody.\n")
-    found = {}
-    for call in CALLS:
-        result = machine.run(*shlex.split(call), "--json")
-        found[call] = {"exit": result.code, "keys": sorted(set(key_paths(result.json)))}
+
+
+def skills(machine):
+    write_alpha(machine)
+    machine.skill("typed", "description: Checks types: all of them\npaths: '*.ts'")
+    machine.write("source/gamma/SKILL.md", f"---\n{ABOUT}\nallowed-tools: Read\n---\nBody.\n")
+    return asked(machine, *CALLS)
+
+
+def plugins_and_sets(machine):
+    write_alpha(machine)
+    machine.skill("broken", "description: [")
+    machine.write(f"{machine.plugin()}/skills/tool/SKILL.md", skill_text())
+    machine.write("source/gamma/SKILL.md", skill_text(ABOUT))
+    machine.write("home/.config/skill-studio/sets/few.toml", 'version = 1\nskills.alpha = "on"')
+    return asked(
+        machine,
+        "status",
+        "list",
+        "show kit --plugin",
+        "disable kit --plugin --dry-run",
+        "set list",
+        "set save lean --yes",
+        "set save team --to project --yes",
+        "set use lean --scope user --dry-run",
+        "set use nothing",
+        "set use",
+        "set remove lean",
+        "set remove lean --yes",
+        "find changelog --in ../source --limit 3",
+        "find changelog --in ../nowhere --offline",
+        "plugin init ../source --name notes --description Notes --dry-run",
+        "plugin init ../source --force --yes",
+    )
+
+
+def crowding(machine):
+    machine.write(f"{machine.plugin()}/skills/tool/SKILL.md", skill_text())
+    for number in range(9):
+        machine.skill(f"s{number}", f"description: {f'word{number} ' * 150}")
+    return asked(
+        machine,
+        "fit s8 --budget 9000 --keep s0 --dry-run",
+        "fit s8 --budget 50 --keep-budget",
+        "fit --model claude-haiku-4-5 --raise-budget --scope user --yes",
+    )
+
+
+def trash_and_redo(machine):
+    write_alpha(machine)
+    return asked(
+        machine,
+        "redo --yes # with nothing undone",
+        "remove alpha --yes",
+        "undo --yes",
+        "redo --skip --dry-run",
+        "redo --force --yes",
+        "trash list",
+        "trash restore",
+        "trash restore nothing --yes",
+        "trash restore alpha --into elsewhere --force --dry-run",
+        "trash empty alpha --dry-run",
+        "trash empty",
+        "trash empty --yes",
+    )
+
+
+def locks(machine):
+    upstream = Upstream(machine)
+    upstream.commit({"pdf/SKILL.md": skill_text(f"name: pdf\n{ABOUT}\nallowed-tools: Bash")})
+    machine.write("project/.claude/settings.json", {"enabledPlugins": {"kit@shop": True}})
+    machine.run("install", upstream.url, "--yes")
+    found = asked(machine, "lock pdf --adopt --prune --dry-run", "lock --yes", "sync --check")
+    shutil.rmtree(machine.cwd / ".claude/skills")
+    found |= asked(machine, "sync --check # missing", "sync --yes")
+    machine.write("project/.agents/skills/pdf/SKILL.md", skill_text())
+    return found | asked(machine, "sync --yes # edited", "sync --force --yes")
+
+
+def commits(machine):
+    found = asked(machine, "diff # outside a repository")
+    repository = Upstream(machine, "project/repository")
+    skills = "project/repository/.claude/skills"
+    machine.cwd = repository.path
+    machine.write(f"{skills}/alpha/SKILL.md", skill_text(ABOUT))
+    machine.write(f"{skills}/beta/SKILL.md", skill_text("description: Plots charts"))
+    tests = [{"query": "draft the release notes", "should_trigger": True}]
+    machine.write(f"{skills}/alpha/evals/triggers.json", tests)
+    known = {"source": {"source": "directory", "path": str(repository.path)}}
+    known["installLocation"] = str(repository.path)
+    machine.write("home/.claude/plugins/known_marketplaces.json", {"own": known})
+    machine.write("home/.claude/settings.json", {"enabledPlugins": {"kit@own": True}})
+    market = {"name": "own", "owner": {"name": "Team"}}
+    market["plugins"] = [{"name": "kit", "source": "./kit"}]
+    repository.commit({".claude-plugin/marketplace.json": market, "kit/README.md": ""})
+    found |= asked(machine, "diff --check # unchanged", "diff nothing")
+    machine.write(f"{skills}/alpha/SKILL.md", skill_text("description: Sums\nallowed-tools: Bash"))
+    machine.write("project/repository/.claude/settings.json", {"skillOverrides": {"beta": "off"}})
+    machine.write("project/repository/kit/hooks/hooks.json", {"hooks": {"Stop": []}})
+    return found | asked(machine, "diff HEAD", "diff --check")
+
+
+def live(machine):
+    write_alpha(machine)
+    with scripted_api() as api:
+        call = f"test --live --yes --endpoint {api.url}"
+        return {"test --live": asked(machine, call)[call]}
+
+
+def client(machine):
+    """Of the keys of `verify`, the manual shows only the kind of a difference."""
+    write_alpha(machine)
+    found = asked(machine, "verify --client nowhere")
+    with pytest.MonkeyPatch.context() as monkeypatch:
+        fake = FakeClient(machine, monkeypatch)
+        fake.does(listing=machine.catalog().listing.lines)
+        found |= asked(machine, "verify --yes # agrees")
+        fake.does(listing=machine.catalog().listing.lines[1:])
+        found |= asked(machine, "verify # differs")
+    for answer in found.values():
+        answer["keys"] = [key for key in answer["keys"] if key == ".differences[].kind"]
     return found
+
+
+SCENES = {
+    scene.__name__: scene
+    for scene in (skills, plugins_and_sets, crowding, trash_and_redo, locks, commits, live, client)
+}
 
 
 def names():
     actions = [*ACTIONS, *(action.id for action in MOVEMENT)]
-    return {"causes": sorted(CAUSES), "actions": sorted(actions)}
+    groups = {"causes": CAUSES, "actions": actions, "states": State, "tiers": Tier, "kinds": Kind}
+    groups |= {"statuses of sync": Status, "effects of diff": Effect}
+    return {group: sorted(members) for group, members in groups.items()}
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        answered = answers(Machine(Path(scratch).resolve()))
-    print(json.dumps({"flags": flags(), "answers": answered, "names": names()}, indent=1))
+        root = Path(scratch).resolve()
+        answers = {name: scene(Machine(root / name)) for name, scene in SCENES.items()}
+    pinned = {"flags": flags(), "choices": choices(), "answers": answers, "names": names()}
+    print(json.dumps(pinned, indent=1))

@@ -21,13 +21,18 @@ def test_every_command_keeps_its_flags():
     assert lost(RELEASED["flags"], interface.flags()) == {}
 
 
-def test_cause_codes_and_action_ids_stay():
+def test_sub_commands_and_the_values_of_flags_stay():
+    assert lost(RELEASED["choices"], interface.choices()) == {}
+
+
+def test_cause_codes_states_and_action_ids_stay():
     assert lost(RELEASED["names"], interface.names()) == {}
 
 
-def test_every_answer_keeps_its_exit_code_and_keys(machine):
-    now = interface.answers(machine)
-    for call, released in RELEASED["answers"].items():
+@pytest.mark.parametrize("scene", RELEASED["answers"])
+def test_every_answer_keeps_its_exit_code_and_keys(machine, scene):
+    now = interface.SCENES[scene](machine)
+    for call, released in RELEASED["answers"][scene].items():
         assert now[call]["exit"] == released["exit"], call
         assert set(released["keys"]) - set(now[call]["keys"]) == set(), call
 

@@ -1,4 +1,4 @@
-"""`stored.json` is a machine as the released commit left it, after four changes."""
+"""`stored-3d2b7cb.json` is a machine as that release left it, after four changes."""
 
 import hashlib
 import json
@@ -10,7 +10,7 @@ import pytest
 from skill_studio.sources.preferences import read_preferences
 from skill_studio.tui.themes import load_themes
 
-STORED = json.loads(Path(__file__).with_name("stored.json").read_text("utf-8"))
+STORED = json.loads(Path(__file__).with_name("stored-3d2b7cb.json").read_text("utf-8"))
 SKILLS = "project/.claude/skills"
 
 
