@@ -45,6 +45,8 @@ class Write:
     """For a file that may hold secrets: the way from `old` to `new`. No more is shown or stored."""
     values: tuple[ValueChange, ...] = ()
     """What the splices mean, in a settings file."""
+    is_save: bool = False
+    """The user wrote `new` by editing `old`, so the trash need not keep `old` for ever."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -127,6 +129,13 @@ class Plan:
     @property
     def is_empty(self) -> bool:
         return not (self.operations or self.is_replay or self.deletes)
+
+    @property
+    def adds_to_trash(self) -> bool:
+        return any(
+            isinstance(each, Remove) or (isinstance(each, Write) and each.old and not each.splices)
+            for each in self.operations
+        )
 
     @property
     def way_back(self) -> str | None:

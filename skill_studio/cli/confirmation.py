@@ -8,7 +8,8 @@ from dataclasses import replace
 from skill_studio.changes.diff import diff_lines, diff_text, without_records
 from skill_studio.changes.journal.apply import apply
 from skill_studio.changes.journal.recovery import interrupted, recover, state_of
-from skill_studio.changes.journal.size_limits import forewarned
+from skill_studio.changes.journal.restore import empty_plan
+from skill_studio.changes.journal.size_limits import full_trash_notice
 from skill_studio.changes.plan import Copy, Link, Move, Operation, Plan
 from skill_studio.cli.call import Call
 from skill_studio.cli.output import Styled
@@ -76,7 +77,6 @@ def carry_out(
     """Show, confirm and apply; the exit code. `extra` joins the keys of the JSON."""
     options = call.options
     out = call.out
-    plan = forewarned(plan, call.world)
     # The diff looks at the disk, so it is made before the disk changes.
     record = plan_record(call, plan) if options.json else {}
     if not options.json:
@@ -86,6 +86,9 @@ def carry_out(
     notices = apply(plan, call.world) if is_agreed else []
     for notice in notices:
         out.message(f"warning: {notice}")
+    full_trash = full_trash_advice(call) if is_agreed and plan.adds_to_trash else ""
+    if full_trash:
+        notices.append(full_trash)
     if options.json:
         out.json({**record, "applied": is_agreed, "notices": notices, **(extra or {})})
     elif is_agreed and call.world.is_demo:
@@ -98,7 +101,30 @@ def carry_out(
         out.message("Nothing to change.")
     elif options.dry_run:
         out.message("This was a dry run: nothing was changed.")
+    if full_trash:
+        out.message(f"warning: {full_trash}")
+        _offer_to_empty_trash(call)
     return int(is_due and not is_agreed)
+
+
+def full_trash_advice(call: Call) -> str:
+    """What to say if the trash is past its limit, and otherwise nothing."""
+    if notice := full_trash_notice(call.world):
+        return f"{notice} To empty it: skill-studio trash empty"
+    return ""
+
+
+def _offer_to_empty_trash(call: Call) -> None:
+    """Only a typed answer accepts: `--yes` was given for another change."""
+    if not can_ask(call):
+        return
+    plan = empty_plan(call.world)
+    show_plan(call, plan)
+    if agrees("Delete these for good?"):
+        apply(plan, call.world)
+        call.out.message("The trash was emptied.")
+    else:
+        call.out.message("The trash stays as it is.")
 
 
 def confirmed(call: Call, plan: Plan) -> bool:

@@ -81,6 +81,8 @@ class Studio:
         self.wanted_id = ""
         """A skill to move to as soon as it is loaded."""
         self.marked_ids: set[str] = set()
+        self.knows_of_full_trash = False
+        """The user has been told, so a save does not say it again."""
         self.problems: Problems = {}
         """The errors and warnings of each skill that has any."""
         self.set_in_use = ""

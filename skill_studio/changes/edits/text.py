@@ -128,4 +128,4 @@ def save_plan(
         raise ConflictError(f"{shown} {what} since it was opened.")
     if current == data:
         return Plan(f"Edit {shown}")
-    return Plan(f"Edit {shown}", (Write(path, current, data),))
+    return Plan(f"Edit {shown}", (Write(path, current, data, is_save=current == opened),))

@@ -12,7 +12,7 @@ from skill_studio.changes.journal import trash
 from skill_studio.changes.journal.entries import Entry, Journal, new_token
 from skill_studio.changes.journal.outcomes import cause, explained, partly_taken_back
 from skill_studio.changes.journal.recovery import close, recover_locked, roll_back
-from skill_studio.changes.journal.size_limits import trim_journal, trim_trash
+from skill_studio.changes.journal.size_limits import prune_versions, trim_journal
 from skill_studio.changes.journal.stage import Staging
 from skill_studio.changes.journal.steps import Rewrite, Step, Transfer
 from skill_studio.changes.plan import ConflictError, Plan
@@ -35,7 +35,8 @@ def apply(plan: Plan, world: World) -> list[str]:
             recovery = recover_locked(journal, world)
         if recovery is None:
             return _apply_locked(plan, journal, world)
-        if plan.is_replay:
+        # Recovery changes what is next to undo, and what the trash holds.
+        if plan.is_replay or plan.deletes:
             raise StudioError(f"{recovery} Nothing else was changed; try again.")
         try:
             return [recovery, *_apply_locked(plan, journal, world)]
@@ -62,7 +63,7 @@ def _apply_locked(plan: Plan, journal: Journal, world: World) -> list[str]:
         # Undo and redo never cost what a further undo or redo needs.
         if not plan.is_replay:
             notices += trim_journal(journal)
-            notices += trim_trash(entry, journal)
+            notices += prune_versions(entry, journal)
     except OSError as error:
         notices.append(f"The change is made, but tidying up failed: {cause(error, world)}.")
     except KeyboardInterrupt:

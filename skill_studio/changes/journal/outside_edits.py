@@ -7,7 +7,7 @@ from skill_studio.changes import disk
 from skill_studio.changes.journal.entries import Entry, Journal, new_token
 from skill_studio.changes.journal.outcomes import explained
 from skill_studio.changes.journal.recovery import close, recover
-from skill_studio.changes.journal.size_limits import trim_journal, trim_trash
+from skill_studio.changes.journal.size_limits import prune_versions, trim_journal
 from skill_studio.changes.journal.steps import Rewrite
 from skill_studio.core.errors import StudioError
 from skill_studio.sources.world import World
@@ -30,10 +30,10 @@ def record_edit(world: World, path: Path, before: bytes, after: bytes) -> list[s
         backup = journal.trash / token / "1" / path.name
         backup.parent.mkdir(parents=True)
         disk.write_new(backup, before, disk.PRIVATE_FILE)
-        step = Rewrite(path, disk.digest(before), disk.digest(after), backup)
+        step = Rewrite(path, disk.digest(before), disk.digest(after), backup, is_save=True)
         number = max(journal.numbers(), default=0) + 1
         entry = Entry(number, token, f"Edit {world.pretty(path)}", world.cwd, (step,))
         journal.write(journal.file(number), entry)
         with explained(world, "The edit is saved, but tidying up failed"):
             close(entry, journal)
-            return [*notices, *trim_journal(journal), *trim_trash(entry, journal)]
+            return [*notices, *trim_journal(journal), *prune_versions(entry, journal)]

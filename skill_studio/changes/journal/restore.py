@@ -86,15 +86,17 @@ def restore_plan(
 
 def empty_plan(world: World, chosen: Sequence[Item] = ()) -> Plan:
     """Delete these items for good, or all."""
-    items = list(chosen) or trash_items(world)
+    # What was removed comes first, so that a long list of versions does not hide it.
+    items = sorted(chosen or trash_items(world), key=lambda item: item.is_version)
     paths = [item.path for item in chosen]
     records = _records(world)
     for item in chosen:
         if item.origin and (record := records.get((item.folder, record_path(world, item.origin)))):
             paths.append(record.path)
     if not chosen:
+        paths = [item.path for item in (*items, *records.values())]
         with explained(world, "The trash cannot be read"):
-            paths = trash.folders(Journal(world))
+            paths += trash.folders(Journal(world))
     if not paths:
         return Plan("Empty the trash", notes=("The trash is empty.",))
     notes = [f"delete {described(item, world)}" for item in items[:_LINES_SHOWN]]

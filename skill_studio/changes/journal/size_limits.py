@@ -1,12 +1,15 @@
-"""Keeping the trash and the journal within their limits, and saying what that takes away."""
+"""The limits of the trash and the journal.
+
+Only the journal's entries, and the versions that saves left, give way to a limit. All else in the
+trash may be the user's only copy, so past the limit the user is told, and decides.
+"""
 
 import os
-from dataclasses import replace
+from contextlib import suppress
 from pathlib import Path
 
 from skill_studio.changes.journal import trash
 from skill_studio.changes.journal.entries import Entry, Journal
-from skill_studio.changes.plan import Plan, Remove, Write
 from skill_studio.core.phrases import size_text
 from skill_studio.core.text import plural
 from skill_studio.sources.world import World
@@ -16,51 +19,47 @@ JOURNAL_BYTES = 50_000_000
 JOURNAL_ENTRIES = 1_000
 # Going well below a limit spares the next changes the same message.
 _SHARE_KEPT = 0.9
-_TITLES_NAMED = 3
 
 
-def forewarned(plan: Plan, world: World) -> Plan:
-    """The plan, with a warning if it will push older things out of the trash."""
-    added = 0
-    for operation in plan.operations:
-        if isinstance(operation, Remove):
-            added += trash.size_of(operation.path)
-        elif isinstance(operation, Write) and not operation.splices:
-            added += len(operation.old or b"")
-    if not added or plan.is_replay:
-        return plan
-    doomed = _overflow(_labels(Journal(world)), added)
-    if not doomed:
-        return plan
-    warning = (
-        f"This takes the trash past its limit of {size_text(TRASH_BYTES)}, so what it holds "
-        f"from {_named(doomed)} will be deleted for good."
-    )
-    return replace(plan, warnings=(*plan.warnings, warning))
+def full_trash_notice(world: World) -> str:
+    """A sentence if the trash is past its limit, and otherwise none."""
+    journal = Journal(world)
+    with suppress(OSError):
+        # The labels are quick to add up, but do not know what was deleted by hand.
+        if _labelled_size(_labels(journal)) > TRASH_BYTES:
+            size = sum(trash.size_of(item.path) for item in trash.items(journal))
+            if size > TRASH_BYTES:
+                return (
+                    f"The trash holds {size_text(size)}, which is past its limit of "
+                    f"{size_text(TRASH_BYTES)}. What you removed stays until you delete it."
+                )
+    return ""
 
 
-def trim_trash(entry: Entry, journal: Journal) -> list[str]:
-    """Never at the cost of the change just made."""
-    own = trash.read_label(journal.trash / entry.token)
-    if own is None:
+def prune_versions(entry: Entry, journal: Journal) -> list[str]:
+    """Delete the oldest versions that saves left, if that makes room. Returns what to tell."""
+    own = journal.trash / entry.token
+    if not os.path.isdir(own):
         return []
     labels = _labels(journal)
-    del labels[journal.trash / entry.token]
-    doomed = _overflow(labels, own.size)
+    size = _labelled_size(labels)
+    if size <= TRASH_BYTES:
+        return []
+    others = {folder: label for folder, label in labels.items() if label and folder != own}
+    doomed = []
+    for folder in sorted(others, key=lambda folder: others[folder].time):
+        for file in trash.prunable_files(folder, others[folder]):
+            if size > TRASH_BYTES * _SHARE_KEPT:
+                doomed.append(file)
+                size -= trash.size_of(file)
+    # Where something else fills the trash, the saves would lose their undo for nothing.
+    if size > TRASH_BYTES:
+        return []
     trash.delete(doomed, journal)
-    limit = size_text(TRASH_BYTES)
-    notices = []
-    if doomed:
-        notices.append(
-            f"The trash passed its limit of {limit}, so what it held from {_named(doomed)} "
-            "was deleted for good."
-        )
-    if own.size > TRASH_BYTES:
-        notices.append(
-            f"This change alone put {size_text(own.size)} in the trash, whose limit is {limit}. "
-            "That stays only until the next change adds to the trash."
-        )
-    return notices
+    return [
+        f"The trash passed its limit of {size_text(TRASH_BYTES)}, so it dropped the earlier "
+        f"version from {plural(len(doomed), 'old save')}, which can no longer be undone."
+    ]
 
 
 def trim_journal(journal: Journal) -> list[str]:
@@ -86,31 +85,10 @@ def trim_journal(journal: Journal) -> list[str]:
     ]
 
 
-def _labels(journal: Journal) -> dict[Path, trash.Label]:
-    """A folder without a label was promised to stay, so it neither counts nor goes."""
-    labels = {}
-    for folder in trash.folders(journal):
-        if label := trash.read_label(folder):
-            labels[folder] = label
-    return labels
+def _labels(journal: Journal) -> dict[Path, trash.Label | None]:
+    return {folder: trash.read_label(folder) for folder in trash.folders(journal)}
 
 
-def _overflow(labels: dict[Path, trash.Label], added: int) -> dict[Path, trash.Label]:
-    size = added + sum(label.size for label in labels.values())
-    doomed: dict[Path, trash.Label] = {}
-    if size <= TRASH_BYTES:
-        return doomed
-    for folder in sorted(labels, key=lambda folder: labels[folder].time):
-        if size <= TRASH_BYTES * _SHARE_KEPT:
-            break
-        doomed[folder] = labels[folder]
-        size -= labels[folder].size
-    return doomed
-
-
-def _named(labels: dict[Path, trash.Label]) -> str:
-    titles = [f'"{label.title}"' for label in labels.values()]
-    named = ", ".join(titles[:_TITLES_NAMED])
-    if len(titles) <= _TITLES_NAMED:
-        return named
-    return f"{named} and {plural(len(titles) - _TITLES_NAMED, 'more change')}"
+def _labelled_size(labels: dict[Path, trash.Label | None]) -> int:
+    """The trash's size by its labels. A folder that has none is measured."""
+    return sum(label.size if label else trash.size_of(folder) for folder, label in labels.items())

@@ -135,8 +135,9 @@ class Staging:
         old_mode = None if write.mode is None else stat.S_IMODE(os.stat(now).st_mode)
         hashes = disk.digest(old), disk.digest(write.new)
         self.contents[len(self.steps)] = write.new
+        modes = old_mode, write.mode
         self.steps.append(
-            Rewrite(write.path, *hashes, backup, write.splices, write.values, old_mode, write.mode)
+            Rewrite(write.path, *hashes, backup, write.splices, write.values, *modes, write.is_save)
         )
 
     def _present(self, path: Path) -> Path:

@@ -60,6 +60,8 @@ class Rewrite:
     values: tuple[ValueChange, ...] = ()
     old_mode: int | None = None
     new_mode: int | None = None
+    is_save: bool = False
+    """Its backup may be pruned. The journal does not store this, so one that is recovered stays."""
 
     def write(self, token: str, data: bytes) -> None:
         disk.require_content(self.path, self.before)

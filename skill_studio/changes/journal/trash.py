@@ -33,11 +33,25 @@ class Label:
     """Where each item came from, by its number."""
     versions: list[str] = field(default_factory=list)
     """The numbers of those that are a file's earlier content."""
+    prunable: list[str] = field(default_factory=list)
+    """The numbers of the versions that a save left. Nothing else is ever deleted unasked."""
 
-    def add(self, path: Path, origin: Path, is_version: bool) -> None:
-        self.origins[path.parent.name] = str(origin)
-        if is_version:
-            self.versions.append(path.parent.name)
+    def add(self, arrival: "Arrival") -> None:
+        number = arrival.path.parent.name
+        self.origins[number] = str(arrival.origin)
+        if arrival.is_version:
+            self.versions.append(number)
+        if arrival.is_prunable:
+            self.prunable.append(number)
+
+
+class Arrival(NamedTuple):
+    """What one step of a change puts in the trash."""
+
+    path: Path
+    origin: Path
+    is_version: bool = False
+    is_prunable: bool = False
 
 
 class Item(NamedTuple):
@@ -92,6 +106,14 @@ def size_of(top: Path) -> int:
     return size
 
 
+def prunable_files(folder: Path, label: Label) -> list[Path]:
+    """The earlier versions that a save left in a change's folder."""
+    numbers = set(label.prunable) & set(label.versions)
+    return [
+        path for path in _contents(folder) if path.parent.name in numbers and os.path.isfile(path)
+    ]
+
+
 def read_label(folder: Path) -> Label | None:
     try:
         record = json.loads((folder / _LABEL).read_bytes())
@@ -99,42 +121,45 @@ def read_label(folder: Path) -> Label | None:
             return None
         return Label(
             str(record["title"]),
-            float(record["time"]),
+            datetime.fromtimestamp(record["time"], UTC).timestamp(),
             int(record["size"]),
-            dict(record["origins"]),
-            list(record["versions"]),
+            {number: os.fspath(origin) for number, origin in dict(record["origins"]).items()},
+            list(map(str, record["versions"])),
+            list(map(str, record.get("prunable", ()))),
         )
-    except (OSError, ValueError, LookupError, TypeError):
+    except (OSError, ValueError, LookupError, TypeError, OverflowError, RecursionError):
         return None
 
 
 def record(entry: Entry, journal: Journal) -> None:
     """Label what a change has put in the trash, and tidy up where it has taken something out."""
-    arrived: dict[Path, list[tuple[Path, Path, bool]]] = {journal.trash / entry.token: []}
+    arrived: dict[Path, list[Arrival]] = {journal.trash / entry.token: []}
     for step in entry.steps:
         if isinstance(step, Transfer) and journal.is_in_trash(step.source):
             arrived.setdefault(step.source.parent.parent, [])
-    for path, origin, is_version in arrivals(entry, journal):
-        arrived.setdefault(path.parent.parent, []).append((path, origin, is_version))
+    for arrival in arrivals(entry, journal):
+        arrived.setdefault(arrival.path.parent.parent, []).append(arrival)
     for folder, newcomers in arrived.items():
         label = read_label(folder)
         # A folder that holds older things without a label stays without one.
-        if label is None and set(_contents(folder)) <= {path for path, _, _ in newcomers}:
+        if label is None and set(_contents(folder)) <= {each.path for each in newcomers}:
             label = Label(entry.title, time.time())
         if label:
             for newcomer in newcomers:
-                label.add(*newcomer)
+                label.add(newcomer)
         _tidy(folder, label)
 
 
 def delete(paths: Iterable[Path], journal: Journal) -> None:
-    """For good. Each is an item, or a change's whole folder. It needs no free space."""
+    """Delete items, and changes' folders that have no item left, for good. It needs no free space.
+
+    An item that is not named stays: it may have come since the user was shown the list.
+    """
     touched = set()
     for path in paths:
         if path.parent == journal.trash:
-            for item in _contents(path):
-                _delete_item(item)
-            disk.discard(path)
+            if not _contents(path):
+                disk.discard(path)
         elif journal.is_in_trash(path):
             _delete_item(path)
             touched.add(path.parent.parent)
@@ -145,13 +170,12 @@ def delete(paths: Iterable[Path], journal: Journal) -> None:
             _tidy(folder, read_label(folder))
 
 
-def arrivals(entry: Entry, journal: Journal) -> Iterator[tuple[Path, Path, bool]]:
-    """Each item's place in the trash, its origin, and whether it is an earlier version."""
+def arrivals(entry: Entry, journal: Journal) -> Iterator[Arrival]:
     for step in entry.steps:
         if isinstance(step, Transfer) and journal.is_in_trash(step.path):
-            yield step.path, step.source, False
+            yield Arrival(step.path, step.source)
         elif isinstance(step, Rewrite) and step.backup:
-            yield step.backup, step.path, True
+            yield Arrival(step.backup, step.path, is_version=True, is_prunable=step.is_save)
 
 
 def _delete_item(path: Path) -> None:
@@ -159,7 +183,7 @@ def _delete_item(path: Path) -> None:
     doomed = path.parent.with_suffix(".deleting")
     disk.discard(doomed)
     with suppress(FileNotFoundError):
-        patiently(os.rename, path.parent, doomed)
+        patiently(os.rename, path, doomed)
     disk.discard(doomed)
 
 
@@ -197,9 +221,8 @@ def _labels_from_entries(journal: Journal) -> dict[Path, Label]:
     for file in journal.files():
         with suppress(StudioError, OSError):
             entry = journal.read(file)
-            for path, origin, is_version in arrivals(entry, journal):
-                label = labels.setdefault(path.parent.parent, Label(entry.title))
-                label.add(path, origin, is_version)
+            for arrival in arrivals(entry, journal):
+                labels.setdefault(arrival.path.parent.parent, Label(entry.title)).add(arrival)
     return labels
 
 

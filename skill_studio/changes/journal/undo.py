@@ -169,7 +169,8 @@ class _Undo:
             self._revert(step.path, current, step.values)
             return
         old = step.restored(current or b"")
-        if old is None:
+        # Splices leave no copy in the trash, so they must not pass over a later edit.
+        if old is None or (step.splices and found != step.after):
             fault = "has changed since"
             if step.backup:
                 fault = "has no earlier version in the trash"

@@ -12,7 +12,12 @@ from skill_studio.changes.journal.restore import (
 from skill_studio.changes.journal.trash import Item, size_of
 from skill_studio.changes.plan import ConflictError, Plan
 from skill_studio.cli.call import Call
-from skill_studio.cli.confirmation import add_change_flags, carry_out, recover_first
+from skill_studio.cli.confirmation import (
+    add_change_flags,
+    carry_out,
+    full_trash_advice,
+    recover_first,
+)
 from skill_studio.cli.output import Styled
 from skill_studio.core.errors import StudioError, UsageError
 from skill_studio.core.phrases import size_text
@@ -42,11 +47,11 @@ def run(call: Call) -> int:
     if options.action in (None, "list"):
         _list(call)
         return 0
-    recover_first(call)
-    items = find_items(call.world, options.items)
     if options.action == "empty":
-        return carry_out(call, empty_plan(call.world, items))
-    return carry_out(call, _restore_plan(call, items))
+        # No recovery first: taking back an interrupted restore would add to what is deleted.
+        return carry_out(call, empty_plan(call.world, find_items(call.world, options.items)))
+    recover_first(call)
+    return carry_out(call, _restore_plan(call, find_items(call.world, options.items)))
 
 
 def _restore_plan(call: Call, items: list[Item]) -> Plan:
@@ -78,6 +83,8 @@ def _list(call: Call) -> None:
     call.out.table(rows, cut=False)
     limit = size_text(size_limits.TRASH_BYTES)
     call.out.message(f"{plural(len(items), 'item')}, {size_text(total)}. The limit is {limit}.")
+    if notice := full_trash_advice(call):
+        call.out.message(f"warning: {notice}")
 
 
 def _record(item: Item, size: int) -> dict[str, object]:

@@ -8,7 +8,7 @@ from textual.app import App
 
 from skill_studio.changes.diff import diff_lines, without_records
 from skill_studio.changes.journal.apply import apply
-from skill_studio.changes.journal.size_limits import forewarned
+from skill_studio.changes.journal.size_limits import full_trash_notice
 from skill_studio.changes.plan import Plan
 from skill_studio.core.errors import StudioError
 from skill_studio.sources.world import World
@@ -42,12 +42,14 @@ async def carry_out(
     `key` names a screen's own undo and redo, and `lead` stands above the plan.
     """
     key = key or studio.key
-    plan = await in_job(app, lambda: forewarned(make_plan(), studio.world))
+    plan = await in_job(app, make_plan)
     if plan.is_empty:
         raise StudioError(" ".join((*plan.warnings, *plan.notes)) or "There is nothing to change.")
     lines = [*lead, *await in_job(app, partial(plan_lines, plan, studio.world))]
     if not await app.push_screen_wait(TextDialog(plan.title, lambda _width: lines, agree="apply")):
         return None
+    # A change that was looked at and agreed to is a good moment to say it again.
+    studio.knows_of_full_trash = False
     await apply_now(app, studio, plan)
     way_back = f" {key(plan.way_back)} takes it back." if plan.way_back else ""
     app.notify(f"{plan.title}: done.{way_back}", timeout=3)
@@ -60,3 +62,15 @@ async def apply_now(app: App[Any], studio: Studio, plan: Plan) -> None:
             app.notify(notice, severity="warning", timeout=15)
     finally:
         studio.reload()
+    if plan.adds_to_trash:
+        await tell_of_full_trash(app, studio)
+
+
+async def tell_of_full_trash(app: App[Any], studio: Studio) -> None:
+    """Offers a key and opens no dialog, which keys that were typed ahead could agree to."""
+    if studio.knows_of_full_trash:
+        return
+    if notice := await in_job(app, partial(full_trash_notice, studio.world)):
+        studio.knows_of_full_trash = True
+        keys = f"{studio.key('trash')} shows it and {studio.key('empty_trash')} empties it"
+        app.notify(f"{notice} From the list of skills, {keys}.", severity="warning", timeout=15)

@@ -14,6 +14,7 @@ from skill_studio.sources.reader import Reader, real
 from skill_studio.tui.editor.draft_offer import chosen_draft
 from skill_studio.tui.editor.outside import run_editor
 from skill_studio.tui.editor.screen import EditorScreen
+from skill_studio.tui.flows.confirm import tell_of_full_trash
 from skill_studio.tui.flows.flow import Flows
 from skill_studio.tui.jobs import in_job
 
@@ -55,6 +56,7 @@ class EditFlows(Flows):
             record = partial(record_edit, self.studio.world, path, before, after)
             for notice in await in_job(self.app, record):
                 self.app.notify(notice, severity="warning", timeout=15)
+            await tell_of_full_trash(self.app, self.studio)
 
     async def _resumes_draft(self, skill: Skill, path: Path) -> bool:
         keeper = await chosen_draft(self.app, self.studio, path)

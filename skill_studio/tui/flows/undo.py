@@ -53,10 +53,10 @@ class UndoFlows(Flows):
         if not items:
             raise StudioError("The trash is empty.")
         size = await in_job(self.app, lambda: sum(size_of(item.path) for item in items))
-        about = (
+        about = [
             f"{plural(len(items), 'item')}, {size_text(size)} of "
             f"{size_text(size_limits.TRASH_BYTES)}. Choose one to restore."
-        )
+        ]
         # The plan is shown first, and warns of a place that is in use.
         choices: list[Choice[Callable[[], Plan]]] = [
             Choice(
@@ -67,7 +67,9 @@ class UndoFlows(Flows):
             for item in items
         ]
         choices.append(Choice(partial(empty_plan, world), "Empty the trash", "for good"))
-        if chosen := await self.app.push_screen_wait(Menu("Trash", choices, about=[about])):
+        if size > size_limits.TRASH_BYTES:
+            about.append("That is past its limit. The last choice empties it.")
+        if chosen := await self.app.push_screen_wait(Menu("Trash", choices, about=about)):
             await self.carry_out(chosen)
 
     async def do_empty_trash(self) -> None:

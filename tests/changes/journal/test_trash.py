@@ -111,19 +111,6 @@ def test_emptying_asks_and_does_not_follow_links(machine):
     assert target.exists()
 
 
-def test_passing_the_trashs_limit_is_foretold_and_said(machine, monkeypatch):
-    monkeypatch.setattr(size_limits, "TRASH_BYTES", 3_000)
-    remove(machine, "one", "x" * 1_000)
-    assert "limit" not in remove(machine, "two", "x" * 1_000).err
-    said = remove(machine, "three", "x" * 1_000).err
-    assert '"Remove one" will be deleted' in said
-    assert '"Remove one" was deleted' in said
-    assert [item["name"] for item in listed(machine)] == ["three", "two"]
-    assert "alone" in remove(machine, "huge", "x" * 9_000).err
-    change(machine, "undo")
-    assert list(machine.states()) == ["huge"]
-
-
 @pytest.mark.parametrize(("limit", "value"), [("JOURNAL_ENTRIES", 2), ("JOURNAL_BYTES", 100)])
 def test_passing_the_journals_limit_is_said(machine, monkeypatch, limit, value):
     change(machine, "new", "one")
