@@ -99,7 +99,7 @@ def reach_plan(comparison: Comparison, rows: Sequence[Row], agent: str) -> Plan:
     remarks = Plan("", notes=tuple(notes), warnings=tuple(refusals))
     plan = combined(f"Make {subject} reach {title}", [*reach.plans, reach.switching, remarks])
     if refusals and plan.is_empty:
-        raise StudioError("\n".join(refusals))
+        raise StudioError(*refusals)
     return plan
 
 

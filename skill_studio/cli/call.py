@@ -52,7 +52,8 @@ class Call:
         extras = self.extras
         servers = [server_named(catalog, name) for name in self.options.connect]
         for server in {server.id: server for server in servers}.values():
-            self.out.message(announcement(server, self.world))
+            for line in announcement(server, self.world).split("\n"):
+                self.out.message(line)
             report = connect(server, self.world)
             self.out.message(f"warning: {summary(report)}" if report.failure else summary(report))
             extras = extras.with_report(report)

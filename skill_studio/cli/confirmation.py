@@ -12,8 +12,7 @@ from skill_studio.changes.journal.restore import empty_plan
 from skill_studio.changes.journal.size_limits import full_trash_notice
 from skill_studio.changes.plan import Copy, Link, Move, Operation, Plan
 from skill_studio.cli.call import Call
-from skill_studio.cli.output import Styled
-from skill_studio.core.text import visible
+from skill_studio.cli.output import Styled, prompt
 
 _STYLES = {"header": "bold", "hunk": "cyan", "context": "", "added": "green", "removed": "red"}
 
@@ -31,9 +30,7 @@ def can_ask(call: Call) -> bool:
 
 
 def ask(question: str) -> str:
-    sys.stdout.flush()
-    sys.stderr.write(visible(question) + " ")
-    sys.stderr.flush()
+    prompt(question)
     return sys.stdin.readline().strip()
 
 
@@ -145,7 +142,8 @@ def show_plan(call: Call, plan: Plan, *, shows_diff: bool = True) -> None:
         call.out.heading(plan.title)
     if shows_diff:
         for kind, text in diff_lines(without_records(plan, call.world), call.world):
-            call.out.line(Styled(text, _STYLES[kind]))
+            write = call.out.line if kind == "header" else call.out.file_line
+            write(Styled(text, _STYLES[kind]))
     for note in plan.notes:
         call.out.line(note)
     sys.stdout.flush()

@@ -67,5 +67,5 @@ def _run(argv: Sequence[str], world: World | None, output: Output) -> int:
     except (StudioError, OSError) as error:
         # If it is the output that failed, this fails too, and `main` says so once.
         sys.stdout.flush()
-        output.message(f"skill-studio: {sentence(error)}")
+        output.error(error)
         return 2 if isinstance(error, UsageError) else 1

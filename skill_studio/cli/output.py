@@ -1,14 +1,15 @@
-"""Printing. All text passes through here, so none of it can steer the terminal."""
+"""Printing. All text passes through here, so none of it can steer the terminal or forge a line."""
 
 import io
 import json
 import re
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
+from skill_studio.core.errors import StudioError, sentence
 from skill_studio.core.skill import Skill, State
-from skill_studio.core.text import cells, cut_to_cells, one_line, visible
+from skill_studio.core.text import UNSAFE, cells, cut_to_cells, one_line, spelt_out, visible
 
 _CODES = {
     "bold": 1,
@@ -27,7 +28,6 @@ _STATE_STYLES = {
     State.USER_ONLY: "magenta",
     State.NOT_LOADED: "red",
 }
-_RAW_IN_JSON = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _WIDEST_COLUMN = 44
 _NARROWEST_LAST_COLUMN = 20
 
@@ -66,8 +66,17 @@ class Output:
             self.is_terminal and not env.get("NO_COLOR") and env.get("TERM") != "dumb"
         )
 
-    def line(self, *parts: Part, end: str = "\n") -> None:
-        sys.stdout.write("".join(map(self._painted, parts)) + end)
+    def line(self, *parts: Part) -> None:
+        """Exactly one line: a line break or a tab in a part is spelt out."""
+        self._write(parts, spelt_out, "\n")
+
+    def file_line(self, *parts: Part) -> None:
+        """One line of a file, which keeps its tabs."""
+        self._write(parts, lambda text: visible(text.replace("\n", "␊")), "\n")
+
+    def text(self, *parts: Part, end: str = "\n") -> None:
+        """A whole text, which keeps its line breaks and tabs."""
+        self._write(parts, visible, end)
 
     def heading(self, text: str) -> None:
         self.line(Styled(text, "bold"))
@@ -76,7 +85,7 @@ class Output:
         """Aligned columns, one line a row. On a terminal the last column is cut to fit."""
         import shutil
 
-        table = [list(map(_cell, row)) for row in rows]
+        table = [[*map(_name_cell, row[:-1]), _cell(row[-1])] for row in rows]
         widths = [_width(column) for column in zip(*table, strict=True)][:-1]
         screen = shutil.get_terminal_size().columns
         for *first, last in table:
@@ -93,25 +102,46 @@ class Output:
         indent = 2 if self.is_terminal else None
         text = json.dumps(value, ensure_ascii=False, indent=indent, default=str)
         if not text.isascii() or "\x7f" in text:
-            text = _RAW_IN_JSON.sub(_escaped, text)
+            text = UNSAFE.sub(_escaped, text)
         sys.stdout.write(text + "\n")
 
     def message(self, text: str) -> None:
-        sys.stderr.write(visible(text) + "\n")
+        sys.stderr.write(spelt_out(text) + "\n")
 
-    def _painted(self, part: Part) -> str:
-        text, style = _styled(part)
+    def error(self, error: StudioError | OSError) -> None:
+        lines = error.args if isinstance(error, StudioError) else ()
+        first, *rest = lines or (sentence(error),)
+        for line in (f"skill-studio: {first}", *rest):
+            self.message(line)
+
+    def _write(self, parts: Sequence[Part], safe: Callable[[str], str], end: str) -> None:
+        painted = [self._painted(safe(text), style) for text, style in map(_styled, parts)]
+        sys.stdout.write("".join(painted) + end)
+
+    def _painted(self, text: str, style: str) -> str:
         if not (style and text and self._has_colour):
-            return visible(text)
+            return text
         codes = ";".join(str(_CODES[word]) for word in style.split())
-        return f"\x1b[{codes}m{visible(text)}\x1b[0m"
+        return f"\x1b[{codes}m{text}\x1b[0m"
+
+
+def prompt(question: str) -> None:
+    sys.stdout.flush()
+    sys.stderr.write(spelt_out(question) + " ")
+    sys.stderr.flush()
 
 
 def _styled(part: Part) -> Styled:
     return Styled(part) if isinstance(part, str) else part
 
 
+def _name_cell(part: Part) -> Styled:
+    text, style = _styled(part)
+    return Styled(one_line(spelt_out(text)), style)
+
+
 def _cell(part: Part) -> Styled:
+    """The last column is prose, whose line breaks are only spaces."""
     text, style = _styled(part)
     return Styled(one_line(text), style)
 
@@ -126,4 +156,4 @@ def _padded(cell: Styled, width: int) -> Styled:
 
 
 def _escaped(char: re.Match[str]) -> str:
-    return f"\\u{ord(char[0]):04x}"
+    return json.dumps(char[0]).strip('"')

@@ -97,7 +97,7 @@ _TOOL_RULE = re.compile(r"(?:\([^)]*\)|[^\s,])+")
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        raise UsageError(f"{message}\nSee: {self.prog} --help")
+        raise UsageError(message, f"See: {self.prog} --help")
 
 
 def parse(argv: Sequence[str], cwd: Path | None = None) -> tuple[str, argparse.Namespace]:

@@ -26,7 +26,7 @@ def show_plugin(call: Call, catalog: Catalog, plugins: list[Plugin]) -> None:
     state = Styled(plugin_word(plugin), "yellow" if plugin.reason else "green")
     call.out.line(Styled(plugin.id, "bold"), "  plugin  ", state)
     if facts.description:
-        call.out.line(facts.description)
+        call.out.text(facts.description)
     if plugin.reason:
         call.out.line(plugin.reason.text)
     call.out.line()

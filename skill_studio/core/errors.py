@@ -2,7 +2,13 @@
 
 
 class StudioError(Exception):
-    """Something that was asked for cannot be done."""
+    """Something that was asked for cannot be done.
+
+    Each argument is one line. A line break inside one came with a name, and is spelt out.
+    """
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self.args))
 
 
 class UsageError(StudioError):

@@ -9,7 +9,7 @@ JS_SPACE = "\t\n\v\f\r \xa0\u1680\u2028\u2029\u202f\u205f\u3000\ufeff" + "".join
     map(chr, range(0x2000, 0x200B))
 )
 
-_UNSAFE = re.compile(
+UNSAFE = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u061c\u200b\u200e\u200f\u2028-\u202e\u2060-\u2069"
     "\ud800-\udfff\ufeff\U000e0000-\U000e007f]"
 )
@@ -25,7 +25,12 @@ def visible(text: str) -> str:
     """Spell out what a terminal would obey or hide. Line breaks and tabs stay."""
     if text.isprintable():
         return text
-    return _UNSAFE.sub(_picture, text.replace("\r\n", "\n"))
+    return UNSAFE.sub(_picture, text.replace("\r\n", "\n"))
+
+
+def spelt_out(text: str) -> str:
+    """Like `visible`, with line breaks and tabs spelt out too, so that it stays in its line."""
+    return visible(text.replace("\n", "␊").replace("\t", "␉"))
 
 
 def composed(text: str) -> str:

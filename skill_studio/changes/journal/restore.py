@@ -37,11 +37,11 @@ def find_items(world: World, names: Sequence[str]) -> list[Item]:
         if not matches:
             raise StudioError(f'The trash holds no "{name}". See: skill-studio trash list')
         if len(matches) > 1:
-            rows = "".join(
-                f"\n  {item.id}  {item.when}  {described(item, world)}"
+            rows = [
+                f"  {item.id}  {item.when}  {described(item, world)}"
                 for item in matches[:_LINES_SHOWN]
-            )
-            raise StudioError(f'"{name}" means {len(matches)} items. Give the id of one:{rows}')
+            ]
+            raise StudioError(f'"{name}" means {len(matches)} items. Give the id of one:', *rows)
         found.append(matches[0])
     return list(dict.fromkeys(found))
 

@@ -38,9 +38,9 @@ def for_upload(data: bytes, folder_name: str) -> tuple[bytes, list[str]]:
         # Fields that share a line or an anchor cannot be cut out, and are refused by name.
         left = header
     if faults := list(open_format_faults(left, folder_name)):
-        listed = "".join(f"\n  {fault}" for _, fault in faults)
+        listed = [f"  {fault}" for _, fault in faults]
         raise StudioError(
-            f"{folder_name} breaks the open format, so an upload would be refused:{listed}"
+            f"{folder_name} breaks the open format, so an upload would be refused:", *listed
         )
     warnings = []
     for key in dropped:

@@ -27,7 +27,7 @@ def pick(catalog: Catalog, name: str, *preferences: Callable[[Skill], bool]) -> 
     for skill in found:
         place = catalog.world.pretty(item_of(skill)) if skill.path else skill.name
         lines.append(f"  {place}  ({skill.tier}, {skill.state})")
-    raise StudioError("\n".join(lines))
+    raise StudioError(*lines)
 
 
 def pick_own(catalog: Catalog, name: str) -> Skill:

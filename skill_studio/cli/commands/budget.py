@@ -26,7 +26,7 @@ def run(call: Call) -> int:
     if call.options.json:
         call.out.json(_record(catalog))
     elif call.options.listing:
-        call.out.line(catalog.rules.lister.listing_text(catalog.listing))
+        call.out.text(catalog.rules.lister.listing_text(catalog.listing))
         if catalog.has_stand_ins:
             note = "the text of bundled skills is our summary; each is costed at its real width"
             call.out.message(f"note: {note}")

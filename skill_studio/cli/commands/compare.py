@@ -59,7 +59,7 @@ def run(call: Call) -> int:
         in_use = [column for column in columns if column.is_in_use]
         _print_reasons(call, rows, in_use or columns, is_brief=True)
     else:
-        call.out.line("No agent has a skill here.\n")
+        call.out.text("No agent has a skill here.\n")
     _print_agents(call, columns)
     return 0
 

@@ -65,5 +65,5 @@ def run(call: Call) -> int:
     elif call.options.json:
         call.out.json({"shell": shell, "script": _SCRIPTS[shell] + "\n"})
     else:
-        call.out.line(_SCRIPTS[shell])
+        call.out.text(_SCRIPTS[shell])
     return 0

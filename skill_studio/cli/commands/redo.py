@@ -34,7 +34,8 @@ def run(call: Call) -> int:
         plan = redo_plan(call.world, force=call.options.force)
     except ConflictError as error:
         raise StudioError(
-            f"{error}\n--force redoes it anyway, and keeps what is newer; "
-            "--skip leaves it undone, and goes on to the change after."
+            str(error),
+            "--force redoes it anyway, and keeps what is newer; "
+            "--skip leaves it undone, and goes on to the change after.",
         ) from None
     return carry_out(call, plan)

@@ -67,11 +67,11 @@ def run(call: Call) -> int:
     taken = 0
     for start, end, mark, _ in content.spans:
         if start >= taken:
-            call.out.line(
+            call.out.text(
                 content.text[taken:start],
                 Styled(content.text[start:end], _STYLES.get(mark, "dim")),
                 end="",
             )
             taken = end
-    call.out.line(content.text[taken:], end="" if content.text.endswith("\n") else "\n")
+    call.out.text(content.text[taken:], end="" if content.text.endswith("\n") else "\n")
     return 0

@@ -80,8 +80,8 @@ def _print_turn(call: Call, turn: Turn) -> None:
         call.out.line("  ", event)
     if isinstance(turn, Touched | Invoked):
         for line in turn.listing.lines:
-            call.out.line("  ", Styled(line, "green"))
+            call.out.text("  ", Styled(line, "green"))
     else:
         call.out.table([(Styled(line, "dim"),) for line in turn.listing.lines], indent="  ")
     for line in content.splitlines():
-        call.out.line(Styled("  │ ", "dim"), line)
+        call.out.file_line(Styled("  │ ", "dim"), line)

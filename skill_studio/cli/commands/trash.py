@@ -21,7 +21,7 @@ from skill_studio.cli.confirmation import (
 from skill_studio.cli.output import Styled
 from skill_studio.core.errors import StudioError, UsageError
 from skill_studio.core.phrases import size_text
-from skill_studio.core.text import plural
+from skill_studio.core.text import plural, spelt_out
 
 EXAMPLES = """\
 skill-studio trash list
@@ -60,7 +60,7 @@ def _restore_plan(call: Call, items: list[Item]) -> Plan:
         return restore_plan(call.world, items, into=into, force=call.options.force)
     except ConflictError as error:
         raise StudioError(
-            f"{error}\n--force moves what is there to the trash; --into DIR restores elsewhere."
+            str(error), "--force moves what is there to the trash; --into DIR restores elsewhere."
         ) from None
 
 
@@ -77,7 +77,7 @@ def _list(call: Call) -> None:
         call.out.message("The trash is empty.")
         return
     rows = [
-        (Styled(item.id, "dim"), item.when, size_text(size), described(item, call.world))
+        (Styled(item.id, "dim"), item.when, size_text(size), spelt_out(described(item, call.world)))
         for item, size in sizes.items()
     ]
     call.out.table(rows, cut=False)

@@ -46,7 +46,7 @@ def run(call: Call) -> int:
             "--force undoes it anyway, and keeps what is newer; "
             "--skip leaves it, and goes on to the change before."
         )
-        raise StudioError(f"{error}\n{ways}") from None
+        raise StudioError(str(error), ways) from None
     return carry_out(call, plan)
 
 
