@@ -218,6 +218,16 @@ class Runner:
         return Admission(Outcome.REFUSED, skill.reason)
 
 
+class BudgetSetting(NamedTuple):
+    """An agent's setting for the listing's share of the context window."""
+
+    fraction: Callable[[Survey], float]
+    """As the settings have it, or else the agent's default."""
+    for_fraction: Callable[[Survey, float, Tier], list[SettingEdit]]
+    for_size: Callable[[Survey, int, Tier], list[SettingEdit]]
+    """Raises the budget to at least a size. It gives no edit when no setting can."""
+
+
 @dataclass(frozen=True)
 class Switches:
     """The edits to an agent's own settings that make a choice, at user or project scope."""
@@ -226,8 +236,7 @@ class Switches:
     """What a skill can be set to, from fully on to off."""
     for_skills: Callable[[Survey, Sequence[Skill], str, Tier], list[SettingEdit]]
     for_plugin: Callable[[Survey, Plugin, bool, Tier], list[SettingEdit]] | None = None
-    for_budget: Callable[[Survey, int, Tier], list[SettingEdit]] | None = None
-    """Raises the budget to at least a size. It gives no edit when no setting can."""
+    budget: BudgetSetting | None = None
     reaches_plugin_skills: bool = False
     """A plugin's skill can be switched by itself."""
 

@@ -36,7 +36,7 @@ def read_preferences(world: World) -> Preferences:
     return Preferences(as_text(data.get("theme")), keys, tuple(sources))
 
 
-def read_versioned_toml(path: Path) -> dict[str, Any]:
+def read_versioned_toml(path: Path, newest: int = FORMAT_VERSION) -> dict[str, Any]:
     """Empty when the file is missing. A file with no `version` is of version 1."""
     data = read_bytes(path)
     if isinstance(data, Unreadable):
@@ -52,6 +52,6 @@ def read_versioned_toml(path: Path) -> dict[str, Any]:
         if _UNQUOTED_KEY.search(data):
             message += " A name with more than ASCII letters, digits, - and _ needs quotes."
         raise StudioError(message) from None
-    if table.get("version", 1) != FORMAT_VERSION:
+    if table.get("version", 1) not in range(1, newest + 1):
         raise StudioError(f"{path.name} has a format version that this release does not know.")
     return table

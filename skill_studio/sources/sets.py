@@ -13,12 +13,15 @@ from skill_studio.sources.preferences import read_versioned_toml
 from skill_studio.sources.repository import project_folders, repository_root
 from skill_studio.sources.world import World
 
-FORMAT_VERSION = 1
+FIRST_VERSION = 1
+BUDGET_VERSION = 2
+"""The first that may have a budget. A release that knows only the first refuses any new key."""
+BUDGET_KEY = "budget_fraction"
 SUFFIX = ".toml"
 LEVELS = ("on", "name-only", "user-invocable-only", "off")
 _PROJECT_FOLDER = ".skill-studio/sets"
 _PLUGIN_LEVELS = ("on", "off")
-_KEYS = ("version", "plugins", "skills")
+_KEYS = ("version", BUDGET_KEY, "plugins", "skills")
 
 
 class SkillSet(NamedTuple):
@@ -27,6 +30,8 @@ class SkillSet(NamedTuple):
     """`on` or `off`, by `NAME@MARKETPLACE` or by name alone."""
     skills: Mapping[str, str]
     """A level, by name."""
+    budget_fraction: float | None = None
+    """The listing's share of the context window. `None` leaves the budget as it is."""
 
     @property
     def name(self) -> str:
@@ -81,13 +86,21 @@ def find_set(world: World, name: str) -> Path:
 
 
 def read_set(path: Path) -> SkillSet:
-    table = read_versioned_toml(path)
+    table = read_versioned_toml(path, newest=BUDGET_VERSION)
     if type(table.get("version")) is not int:
-        raise StudioError(f"{path.name} is not a set: it lacks version = {FORMAT_VERSION}.")
+        raise StudioError(f"{path.name} is not a set: it lacks version = {FIRST_VERSION}.")
     if unknown := [key for key in table if key not in _KEYS]:
         raise StudioError(f"{path.name} has {some(unknown)}, and a set has only {some(_KEYS)}.")
     plugins = _levels(path, table, "plugins", _PLUGIN_LEVELS)
-    return SkillSet(path, plugins, _levels(path, table, "skills", LEVELS))
+    return SkillSet(path, plugins, _levels(path, table, "skills", LEVELS), _fraction(path, table))
+
+
+def _fraction(path: Path, table: dict[str, Any]) -> float | None:
+    """The agent ignores a whole settings file for a value outside this range."""
+    fraction: float | None = table.get(BUDGET_KEY)
+    if fraction is None or (type(fraction) in (int, float) and 0 < fraction <= 1):
+        return fraction
+    raise StudioError(f"In {path.name}, {BUDGET_KEY} must be a number above 0, up to 1.")
 
 
 def _levels(path: Path, table: dict[str, Any], key: str, levels: tuple[str, ...]) -> dict[str, str]:
@@ -97,6 +110,8 @@ def _levels(path: Path, table: dict[str, Any], key: str, levels: tuple[str, ...]
     for name, level in entries.items():
         if isinstance(level, dict):
             raise StudioError(f"In {path.name}, {brief(name)}… has a dot, so it needs quotes.")
+        if name == BUDGET_KEY and level not in levels:
+            raise StudioError(f"In {path.name}, {name} must stand above the line [{key}].")
         if level not in levels:
             choices = ", ".join(f'"{each}"' for each in levels)
             raise StudioError(f"In {path.name}, {brief(name)} must be one of {choices}.")

@@ -1,18 +1,18 @@
-"""The edits to Claude Code's settings that switch a skill or a plugin, or raise the budget."""
+"""The edits to Claude Code's settings that switch a skill or a plugin, or set the budget."""
 
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from skill_studio.agents.claude.listing import budget_of
+from skill_studio.agents.claude.listing import DEFAULT_FRACTION, budget_of
 from skill_studio.agents.claude.names import unqualified
 from skill_studio.agents.claude.places import config_dir, managed_dir
 from skill_studio.agents.claude.settings import OVERRIDES
 from skill_studio.core.errors import StudioError
 from skill_studio.core.fix import SettingEdit
 from skill_studio.core.skill import Skill, Tier
-from skill_studio.engine.ruleset import Model, Switches
+from skill_studio.engine.ruleset import BudgetSetting, Model, Switches
 from skill_studio.engine.survey import Survey
 from skill_studio.sources.json_files import JsonFile, as_dict
 from skill_studio.sources.plugins import Plugin
@@ -26,10 +26,11 @@ _FRACTION = "skillListingBudgetFraction"
 def switches_for(model_of: Callable[[Survey], Model]) -> Switches:
     """The model sets the budget, and releases differ in how they choose it."""
 
-    def for_budget(survey: Survey, budget: int, scope: Tier) -> list[SettingEdit]:
+    def for_size(survey: Survey, budget: int, scope: Tier) -> list[SettingEdit]:
         return budget_setting(survey, model_of(survey), budget, scope)
 
-    return Switches(OVERRIDES, _switch_all, plugin_switch, for_budget)
+    budget = BudgetSetting(_fraction, _fraction_setting, for_size)
+    return Switches(OVERRIDES, _switch_all, plugin_switch, budget)
 
 
 def _switch_all(
@@ -54,6 +55,14 @@ def plugin_switch(survey: Survey, plugin: Plugin, is_on: bool, scope: Tier) -> l
     return _entry(survey, (_PLUGINS, plugin.id), is_on, None, scope)
 
 
+def _fraction(survey: Survey) -> float:
+    return float(survey.settings.value(_FRACTION) or DEFAULT_FRACTION)
+
+
+def _fraction_setting(survey: Survey, fraction: float, scope: Tier) -> list[SettingEdit]:
+    return _entry(survey, (_FRACTION,), fraction, DEFAULT_FRACTION, scope)
+
+
 def budget_setting(survey: Survey, model: Model, budget: int, scope: Tier) -> list[SettingEdit]:
     """No edit when a flag, a variable or a stronger file fixes it, or the window is too small."""
     if not _is_read(survey, scope):
@@ -74,9 +83,9 @@ def budget_setting(survey: Survey, model: Model, budget: int, scope: Tier) -> li
 
 
 def _entry(
-    survey: Survey, keys: tuple[str, str], value: object, usual: object, scope: Tier
+    survey: Survey, keys: tuple[str, ...], value: object, usual: object, scope: Tier
 ) -> list[SettingEdit]:
-    """Set one entry of a table. The `usual` value needs none, unless a weaker file has one."""
+    """Set a key, or a table's entry. The `usual` value needs none, unless a weaker file has one."""
     if not _is_read(survey, scope):
         path = survey.world.pretty(_settings_file(survey, scope))
         raise StudioError(f"--setting-sources leaves out {path}, so a switch there does nothing.")
@@ -86,10 +95,10 @@ def _entry(
         raise StudioError(
             f"{path} {own.error}, so the agent ignores it and it is left as it is. Mend it first."
         )
-    table = as_dict(own.data.get(keys[0]))
+    table = as_dict(own.data.get(keys[0])) if len(keys) > 1 else own.data
     inherited = weaker.get(*keys)
     below = inherited.value if inherited else usual
-    if table.get(keys[1], below) == value:
+    if table.get(keys[-1], below) == value:
         edits = []
     elif value == usual == below:
         edits = [SettingEdit(own.path, keys if len(table) > 1 else keys[:1], None)]
@@ -101,10 +110,10 @@ def _entry(
 
 
 def _refuse_if_in_vain(
-    survey: Survey, keys: tuple[str, str], winner: Setting, *, has_edits: bool
+    survey: Survey, keys: tuple[str, ...], winner: Setting, *, has_edits: bool
 ) -> None:
     """A user's entry that only this project overrules still counts in every other project."""
-    said = f"{survey.world.pretty(winner.path)} has {keys[1]} in {keys[0]}"
+    said = f"{survey.world.pretty(winner.path)} has {' in '.join(reversed(keys))}"
     if winner.path.is_relative_to(managed_dir(survey.world)):
         raise StudioError(f"{said}, and managed settings override yours.")
     if winner.path == survey.world.settings or not winner.path.is_absolute():

@@ -1,4 +1,4 @@
-"""Which skills and plugins are on now, and how that compares with a saved set."""
+"""Which skills and plugins are on now, with what budget, and how that compares with a saved set."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -34,6 +34,11 @@ class Switchboard:
         self.plugins = {
             plugin.id: plugin for plugin in catalog.survey.plugins if not plugin.needs_installing
         }
+        switches = catalog.rules.switches
+        self.budget_fraction: float | None = None
+        """`None` for an agent that has no such setting."""
+        if switches and switches.budget:
+            self.budget_fraction = switches.budget.fraction(catalog.survey)
         self.skills: dict[str, Skill] = {}
         for skill in catalog.skills:
             if has_own_switch(catalog, skill):
@@ -62,8 +67,10 @@ class Switchboard:
         return plugins + [name for name in saved.skills if not self.catalog.named(name)]
 
     def is_in_use(self, saved: SkillSet) -> bool:
-        wishes = self.wishes(saved)
-        return bool(wishes) and all(wish.is_met for wish in wishes)
+        agreements = [wish.is_met for wish in self.wishes(saved)]
+        if saved.budget_fraction and self.budget_fraction:
+            agreements.append(saved.budget_fraction == self.budget_fraction)
+        return bool(agreements) and all(agreements)
 
     def _plugin(self, name: str) -> Plugin | None:
         namesakes = (each for each in self.plugins.values() if name in each.short_names)
@@ -92,7 +99,13 @@ class Saved(NamedTuple):
             if levels:
                 count = sum(level != OFF for level in levels.values())
                 parts.append(f"{count:,} of {len(levels):,} {word} on")
+        if self.contents.budget_fraction:
+            parts.append(f"budget {percentage(self.contents.budget_fraction)}")
         return ", ".join(parts) or "empty"
+
+
+def percentage(fraction: float) -> str:
+    return f"{fraction * 100:g}%"
 
 
 def saved_sets(catalog: Catalog) -> list[Saved]:

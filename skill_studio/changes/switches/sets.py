@@ -14,15 +14,20 @@ from skill_studio.changes.edits.toml_text import saved_like
 from skill_studio.changes.plan import Plan, Remove, Write
 from skill_studio.changes.switches.levels import Request, check_scope, in_turn, skills_request
 from skill_studio.changes.switches.plugins import dependency_warnings, plugin_request
-from skill_studio.changes.switches.set_state import Switchboard, Wish
+from skill_studio.changes.switches.set_state import Switchboard, Wish, percentage
+from skill_studio.core.cause import Cause
 from skill_studio.core.errors import StudioError
+from skill_studio.core.fix import SettingEdit
 from skill_studio.core.phrases import some
 from skill_studio.core.skill import Skill, Tier
+from skill_studio.core.text import plural
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.ruleset import ON
 from skill_studio.sources.plugins import Plugin
 from skill_studio.sources.sets import (
-    FORMAT_VERSION,
+    BUDGET_KEY,
+    BUDGET_VERSION,
+    FIRST_VERSION,
     SUFFIX,
     SkillSet,
     is_path,
@@ -36,7 +41,7 @@ _NAME = re.compile(r"\w[\w .-]{0,63}(?<![ .])")
 _OPENING = f"""\
 # A set of skills and plugins. To bring it back: skill-studio set use NAME
 # A skill is "on", "name-only", "user-invocable-only" or "off". What is left out stays as it is.
-version = {FORMAT_VERSION}
+version = {FIRST_VERSION}
 """
 
 
@@ -61,13 +66,18 @@ def save_plan(catalog: Catalog, path: Path) -> Plan:
         # This refuses a file that we would misread, or that is no set at all.
         read_set(path)
     document = tomlkit.parse(_OPENING if old is None else old.decode("utf-8-sig"))
+    notes = [f"It is in {catalog.world.pretty(path)}."]
+    if fraction := board.budget_fraction:
+        # Also the default, so that going back to this set takes back a budget that was raised.
+        _fill_budget(document, fraction)
+        notes.append(f"It holds the budget too: {percentage(fraction)} of the context window.")
     _fill(document, "plugins", board.plugin_levels())
     _fill(document, "skills", board.skill_levels())
     new = saved_like(old or b"", document)
     title = f"Save the set {path.stem}"
     if new == old:
         return Plan(title, notes=(f"{path.stem} already holds this.",))
-    return Plan(title, (Write(path, old, new),), (f"It is in {catalog.world.pretty(path)}.",))
+    return Plan(title, (Write(path, old, new),), tuple(notes))
 
 
 def remove_plan(paths: list[Path]) -> Plan:
@@ -84,25 +94,35 @@ def use_plan(catalog: Catalog, saved: SkillSet, scope: Tier = Tier.PROJECT) -> P
     # The user's settings also hold in projects where what is true here is not.
     due = [wish for wish in wishes if scope is Tier.USER or not wish.is_met]
     requests, refusals = _requests(catalog, due, scope)
-    title = f"Use the set {saved.name}"
-    plan = settings_plan(title, in_turn(catalog, requests), catalog.survey.settings)
+    edits = in_turn(catalog, requests)
+    try:
+        edits += _budget_edits(board, saved, scope)
+    except StudioError as error:
+        refusals.append(str(error))
+    plan = settings_plan(f"Use the set {saved.name}", edits, catalog.survey.settings)
     if refusals and plan.is_empty:
         raise StudioError(refusals[0])
 
     after = catalog_after(catalog, plan)
-    reached = Switchboard(after).wishes(saved)
+    board_after = Switchboard(after)
+    reached = board_after.wishes(saved)
     warnings = [*dict.fromkeys(refusals), *dependency_warnings(catalog, after)]
-    if unmet := [wish.name for wish in reached if not wish.is_met]:
+    unmet = [wish.name for wish in reached if not wish.is_met]
+    if _lacks_budget(board_after, saved):
+        unmet.append("the budget")
+    if unmet:
         warnings.append(f"Other settings keep these from what the set says: {some(unmet)}.")
     if missing := board.missing(saved):
         warnings.append(f"Not installed here, so passed over: {some(missing)}.")
-    notes = list(_changes(wishes, reached))
-    if plan.is_empty and wishes and not unmet:
+    notes = [*_changes(wishes, reached), *_budget_notes(board, board_after, saved)]
+    if plan.is_empty and board.is_in_use(saved):
         notes.append(f"The set {saved.name} is already in use.")
     if others := _left_out(board, wishes):
         notes.append(f"Not in the set, so left as they are: {some(others)}.")
     if not plan.is_empty and after.listing.budget:
         notes.append(_cost(after))
+    if cut := sum(skill.cause is Cause.OVER_BUDGET for skill in after.skills):
+        notes.append(f"The budget here cuts {plural(cut, 'description')}. See: skill-studio fit")
     return replace(plan, notes=tuple(notes), warnings=tuple(warnings))
 
 
@@ -114,6 +134,40 @@ def _fill(document: tomlkit.TOMLDocument, key: str, levels: Mapping[str, str]) -
     for name, level in levels.items():
         if table.get(name) != level:
             table[name] = level
+
+
+def _fill_budget(document: tomlkit.TOMLDocument, fraction: float) -> None:
+    for key, value in (("version", BUDGET_VERSION), (BUDGET_KEY, fraction)):
+        if document.get(key) != value:
+            document[key] = value
+
+
+def _lacks_budget(board: Switchboard, saved: SkillSet) -> bool:
+    fractions = {board.budget_fraction, saved.budget_fraction}
+    return None not in fractions and len(fractions) > 1
+
+
+def _budget_edits(board: Switchboard, saved: SkillSet, scope: Tier) -> list[SettingEdit]:
+    setting = board.catalog.rules.required_switches().budget
+    is_due = scope is Tier.USER or _lacks_budget(board, saved)
+    if not (setting and saved.budget_fraction and is_due):
+        return []
+    return setting.for_fraction(board.catalog.survey, saved.budget_fraction, scope)
+
+
+def _budget_notes(before: Switchboard, after: Switchboard, saved: SkillSet) -> Iterator[str]:
+    listing = after.catalog.listing
+    if before.budget_fraction is None or after.budget_fraction is None:
+        if saved.budget_fraction and listing.budget:
+            yield f"The set's budget is not for {after.catalog.rules.title}, and is passed over."
+        return
+    was = percentage(before.budget_fraction)
+    if saved.budget_fraction is None:
+        yield f"The set has no budget, so that stays at {was} of the context window."
+    elif after.budget_fraction != before.budget_fraction:
+        yield f"Budget: from {was} to {percentage(after.budget_fraction)} of the context window."
+        if listing.budget == before.catalog.listing.budget:
+            yield f"That has no effect while a variable or --budget holds it at {listing.budget:,}."
 
 
 def _requests(catalog: Catalog, due: list[Wish], scope: Tier) -> tuple[list[Request], list[str]]:

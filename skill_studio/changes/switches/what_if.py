@@ -110,8 +110,8 @@ class _Draft:
             by_level[level].append(catalog.by_id[skill_id])
         for level, skills in by_level.items():
             self._make(rules.skill_edits(self.survey, skills, level, scope))
-        if budget and rules.switches and rules.switches.for_budget:
-            self._make(rules.switches.for_budget(self.survey, budget, scope))
+        if budget and rules.switches and rules.switches.budget:
+            self._make(rules.switches.budget.for_size(self.survey, budget, scope))
 
     def _make(self, edits: list[SettingEdit]) -> None:
         self.edits += edits

@@ -111,5 +111,6 @@ def _record(row: Saved) -> dict[str, object]:
         "hidden": row.is_hidden,
         "plugins": row.contents.plugins if row.contents else {},
         "skills": row.contents.skills if row.contents else {},
+        "budget_fraction": row.contents.budget_fraction if row.contents else None,
         "error": row.error or None,
     }

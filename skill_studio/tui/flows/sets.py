@@ -14,7 +14,7 @@ from skill_studio.tui.dialogs.menu import Choice, Menu
 from skill_studio.tui.flows.flow import Flows
 from skill_studio.tui.jobs import in_job
 
-_ABOUT = "A set remembers which skills and plugins are on, for any project."
+_ABOUT = "A set remembers what is on, and the budget, for any project."
 _KEPT: dict[str, str] = {
     Tier.USER: "Yours, to use in any project.",
     Tier.PROJECT: "In .skill-studio/sets, to commit.",

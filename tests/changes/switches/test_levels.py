@@ -130,7 +130,8 @@ def test_the_budget_is_raised_only_where_a_setting_can(machine):
     def edits(world=None, budget=45_000, scope=Tier.USER):
         catalog = load_catalog(world or machine.world)
         return [
-            edit.value for edit in catalog.rules.switches.for_budget(catalog.survey, budget, scope)
+            edit.value
+            for edit in catalog.rules.switches.budget.for_size(catalog.survey, budget, scope)
         ]
 
     assert edits() == [0.015]
