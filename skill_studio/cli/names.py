@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterable
 
 from skill_studio.cli.call import Call
 from skill_studio.core.phrases import some
-from skill_studio.core.skill import Skill, State
+from skill_studio.core.skill import Skill
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.globs import is_glob, matcher
 
 
 def is_loaded(skill: Skill) -> bool:
-    return skill.state is not State.NOT_LOADED
+    return skill.state.is_loaded
 
 
 def expanded(

@@ -48,8 +48,6 @@ def state_label(state: State) -> Styled:
 def skill_label(skill: Skill) -> Styled:
     if skill.is_connected_server:
         return Styled("▣ connected", "green")
-    if skill.is_unmodelled:
-        return Styled("? not modelled", "dim")
     return state_label(skill.state)
 
 

@@ -35,7 +35,14 @@ class State(StrEnum):
     OFF = "off"
     SHADOWED = "shadowed"
     DUPLICATE = "duplicate"
+    UNKNOWN = "unknown"
+    """The agent may well load it: the files cannot tell."""
     NOT_LOADED = "not-loaded"
+
+    @property
+    def is_loaded(self) -> bool:
+        """The agent is known to read it, whatever becomes of it afterwards."""
+        return self not in (State.UNKNOWN, State.NOT_LOADED)
 
     @property
     def is_listed(self) -> bool:
@@ -51,7 +58,7 @@ class State(StrEnum):
 
     @property
     def glyph(self) -> str:
-        return "●◐○◌◆⊖⊘≡✗"[self.distance]
+        return "●◐○◌◆⊖⊘≡?✗"[self.distance]
 
 
 _DISTANCES = {state: distance for distance, state in enumerate(State)}
@@ -123,17 +130,6 @@ class Skill(NamedTuple):
     @property
     def is_connected_server(self) -> bool:
         return self.kind is Kind.SERVER and self.reason is None
-
-    @property
-    def standing(self) -> str:
-        """Its state, for a reader."""
-        return "not modelled" if self.is_unmodelled else self.state.value
-
-    @property
-    def is_unmodelled(self) -> bool:
-        """The agent may well load it: the files, or our rules, cannot tell."""
-        is_open = self.cause in (Cause.ACCOUNT_SYNCED, Cause.NOT_MODELLED)
-        return is_open and self.state is State.NOT_LOADED
 
     @property
     def reasons(self) -> tuple[Reason, ...]:

@@ -131,7 +131,7 @@ def _loaded_first(catalogs: Mapping[str, Catalog]) -> list[tuple[str, Skill]]:
     seen: list[tuple[str, Skill]] = []
     for agent, catalog in catalogs.items():
         seen += [(agent, skill) for skill in catalog.skills if _is_compared(skill)]
-    return sorted(seen, key=lambda pair: pair[1].state in (State.NOT_LOADED, State.DUPLICATE))
+    return sorted(seen, key=lambda pair: pair[1].state.distance >= State.DUPLICATE.distance)
 
 
 def _is_compared(skill: Skill) -> bool:

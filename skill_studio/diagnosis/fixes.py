@@ -34,7 +34,7 @@ def obstacles(catalog: Catalog, skill: Skill) -> list[Finding]:
     """What keeps a skill from this agent's model, with fixes that take it from no other agent."""
     if skill.state.is_listed or skill.reason is None:
         return []
-    reasons = skill.reasons if skill.state is State.NOT_LOADED else (skill.reason,)
+    reasons = skill.reasons if not skill.state.is_loaded else (skill.reason,)
     return [_obstacle(catalog, skill, reason) for reason in reasons]
 
 

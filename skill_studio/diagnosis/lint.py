@@ -197,7 +197,7 @@ def _is_read(skill: Skill) -> bool:
         return False
     if skill.state is State.DUPLICATE:
         return False
-    if skill.state is not State.NOT_LOADED:
+    if skill.state.is_loaded:
         return not _is_foreign(skill)
     if skill.cause is Cause.NOT_OFFERED:
         return skill.content is not None

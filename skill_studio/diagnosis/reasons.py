@@ -28,11 +28,10 @@ class Reasons:
 
     @cached_property
     def _loaded(self) -> dict[str, Skill]:
-        unread = (State.NOT_LOADED, State.DUPLICATE)
         return {
             each.real_path: each
             for each in self.catalog.skills
-            if each.real_path and each.state not in unread
+            if each.real_path and each.state.is_loaded and each.state is not State.DUPLICATE
         }
 
     def problems(self) -> Iterator[Finding]:

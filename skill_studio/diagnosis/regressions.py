@@ -205,6 +205,8 @@ def _effect(before: Catalog, old: Skill | None, now: Catalog, new: Skill | None)
 
 
 def _effect_of_states(old: State, new: State) -> Effect:
+    if State.UNKNOWN in (old, new):
+        return Effect.CHANGED
     if new.distance < old.distance:
         if old.is_listed:
             return Effect.RESTORED

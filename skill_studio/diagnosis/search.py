@@ -169,7 +169,7 @@ def _plugin_items(catalog: Catalog, market: Market, offering: Offering) -> Itera
 
 def _as_installed(catalog: Catalog, plugin_id: str) -> Iterator[Skill]:
     for skill in catalog.survey.skills:
-        if skill.root.plugin_id == plugin_id and skill.state is not State.NOT_LOADED:
+        if skill.root.plugin_id == plugin_id and skill.state.is_loaded:
             yield skill._replace(state=State.ACTIVE, reason=None)
 
 
@@ -181,7 +181,7 @@ def _source_items(catalog: Catalog, fetched: Fetched) -> Iterator[Item]:
         namesakes = [
             each
             for each in catalog.by_name.get(candidate.name, ())
-            if each.tier in (Tier.USER, Tier.PROJECT) and each.state is not State.NOT_LOADED
+            if each.tier in (Tier.USER, Tier.PROJECT) and each.state.is_loaded
         ]
         is_installed = any(each.description == skill.description for each in namesakes)
         standing = "name in use" if namesakes else "not installed"

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from skill_studio.core.skill import Skill, State
+from skill_studio.core.skill import Skill
 from skill_studio.diagnosis.finding import Finding, Severity
 from skill_studio.engine.catalog import Catalog
 from skill_studio.sources.authored import USUAL_FOLDER
@@ -29,7 +29,7 @@ def softened(catalog: Catalog, named: Sequence[Path], findings: list[Finding]) -
 
 def _is_offered(skill: Skill, named: Sequence[Path]) -> bool:
     """A plugin loads it, it was asked about, or it lies among a repository's categories."""
-    if skill.path is None or (skill.root.plugin_dir and skill.state is not State.NOT_LOADED):
+    if skill.path is None or (skill.root.plugin_dir and skill.state.is_loaded):
         return True
     tops = [top for top in named if skill.path.is_relative_to(top)]
     if not tops:

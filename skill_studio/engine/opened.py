@@ -68,7 +68,7 @@ def _unread(opened: list[Holdings], survey: Survey, rules: RuleSet, reader: Read
 
 def _is_reached(skill: Skill, searched: set[Path | None]) -> bool:
     """A fault that it would have once installed is not hidden by opening it."""
-    if skill.state not in (State.NOT_LOADED, State.UNDISCOVERED):
+    if skill.state.is_loaded and skill.state is not State.UNDISCOVERED:
         return True
     return skill.tier is Tier.PLUGIN or skill.root.path in searched
 

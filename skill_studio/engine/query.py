@@ -6,7 +6,7 @@ from collections.abc import Container, Iterable
 from functools import cached_property
 from typing import NamedTuple
 
-from skill_studio.core.skill import Kind, Skill, State
+from skill_studio.core.skill import Kind, Skill
 from skill_studio.core.text import searchable
 from skill_studio.engine.catalog import Catalog
 
@@ -97,7 +97,7 @@ class SkillFilter:
     def _is_unused(self, skill: Skill) -> bool:
         """By the agent's own counts. Where it keeps none, nothing can be called unused."""
         counts = self.catalog.survey.use_counts
-        if counts is None or skill.state is State.NOT_LOADED or skill.kind is Kind.SERVER:
+        if counts is None or not skill.state.is_loaded or skill.kind is Kind.SERVER:
             return False
         return skill.name not in counts or not counts[skill.name].times
 

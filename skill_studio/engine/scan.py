@@ -137,4 +137,4 @@ def server_row(server: Server) -> Skill:
             ),
         )
     text = f"The server {server.name} is configured, and is never started unless you ask."
-    return row.because(State.NOT_LOADED, Reason(Cause.NOT_CONNECTED, text))
+    return row.because(State.UNKNOWN, Reason(Cause.NOT_CONNECTED, text))

@@ -40,7 +40,7 @@ def catalog_of(world: World, rules: RuleSet, paths: Sequence[Path]) -> Catalog:
         for skill in search.at(path):
             # A link to a skill that was already met adds nothing.
             key = skill.real_path or skill.id
-            if key not in found or found[key].state is State.NOT_LOADED:
+            if key not in found or not found[key].state.is_loaded:
                 found[key] = skill
     survey = search.survey
     settled = [

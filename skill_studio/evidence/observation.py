@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import NamedTuple
 
-from skill_studio.core.skill import Skill, State, Tier
+from skill_studio.core.skill import Skill, Tier
 from skill_studio.core.text import cut_to_cells, one_line, plural
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.driver import Seen
@@ -103,7 +103,7 @@ def _matters(skill: Skill, disputed: Collection[str]) -> bool:
     """What a log, a server or a deeper search adds to a catalog is no change on disk."""
     if skill.tier in (Tier.BUNDLED, Tier.MCP) or skill.root.is_nested:
         return False
-    return skill.state is not State.NOT_LOADED or skill.name in disputed
+    return skill.state.is_loaded or skill.name in disputed
 
 
 def _facts(skill: Skill) -> tuple[object, ...]:

@@ -85,7 +85,7 @@ def test_a_report_survives_reloads_until_the_configuration_changes(machine):
     )
     configure(machine, shop={"command": "another"})
     assert mcp_rows(load(machine.world, rule_set("claude"), first.survey.extras)) == [
-        ("shop", "not-loaded", "not-connected")
+        ("shop", "unknown", "not-connected")
     ]
 
 
@@ -118,7 +118,7 @@ def test_a_managed_file_switches_off_every_other_server(machine):
 def test_a_plugins_server_has_its_name_and_its_root(machine):
     folder = machine.plugin(manifest={"name": "kit", "mcpServers": "./.mcp.json"})
     configure(machine, f"{folder}/.mcp.json", db={"command": "${CLAUDE_PLUGIN_ROOT}/run"})
-    assert mcp_rows(machine.catalog()) == [("plugin:kit:db", "not-loaded", "not-connected")]
+    assert mcp_rows(machine.catalog()) == [("plugin:kit:db", "unknown", "not-connected")]
     assert server_named(machine.catalog(), "db").expanded({}).command == (
         f"{machine.root / folder}/run",
     )

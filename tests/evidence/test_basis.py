@@ -97,10 +97,10 @@ def test_an_account_skill_takes_room_and_a_deleted_one_does_not(machine, notes):
     assert facts == ["how it runs is not modelled"]
 
 
-def test_a_synced_file_is_not_modelled_until_a_log_lists_it(machine):
+def test_a_synced_file_is_unknown_until_a_log_lists_it(machine):
     machine.skill("synced/pdf", "description: Reads and fills PDF forms.", tier="user")
     text = machine.run("why", "anthropic-skills:pdf").out
-    assert "not modelled" in text
+    assert "? unknown" in text
     assert "not-loaded" not in text
     assert "✗" not in text
     write_log(machine, listing(PDF))

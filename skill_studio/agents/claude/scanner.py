@@ -57,6 +57,9 @@ class ClaudeScanner(Scanner):
         else:
             name = self.name_of(found, root, header)
             description = description or ("Skill" if root.kind is Kind.SKILL else "Custom command")
+        state = State.NOT_LOADED if miss else State.ACTIVE
+        if miss and miss.cause is Cause.ACCOUNT_SYNCED:
+            state = State.UNKNOWN
         return Skill(
             str(found.path),
             name,
@@ -66,7 +69,7 @@ class ClaudeScanner(Scanner):
             root.kind,
             header,
             description,
-            State.NOT_LOADED if miss else State.ACTIVE,
+            state,
             miss,
         )
 

@@ -117,7 +117,7 @@ def _beside_plugins(
         return
     owned = {skill.id for skill in from_plugins}
     for skill in skills:
-        is_near_miss = skill.state in (State.NOT_LOADED, State.OFF)
+        is_near_miss = not skill.state.is_loaded or skill.state is State.OFF
         if is_near_miss and (skill.id in owned or skill.path in by_folder):
             continue
         plugin = by_folder.get(skill.folder) if skill.folder else None

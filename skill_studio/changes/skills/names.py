@@ -89,7 +89,7 @@ def clashes(catalog: Catalog, name: str, tier: Tier, leaving: Skill | None = Non
     ranks = catalog.rules.about.ranks
     found = []
     for other in catalog.by_name.get(name, ()):
-        is_rival = other.state is not State.NOT_LOADED and name in (other.name, *other.handles)
+        is_rival = other.state.is_loaded and name in (other.name, *other.handles)
         if not is_rival or (leaving and other.id == leaving.id):
             continue
         where = f" at {catalog.world.pretty(other.path)}" if other.path else ""

@@ -46,9 +46,11 @@ def switch_plan(
                 f"{skill.name} is part of the plugin {skill.root.plugin_id}. "
                 "Overrides do nothing to a plugin's skills: only the whole plugin can be switched."
             )
+        if skill.state is State.UNKNOWN and skill.reason:
+            raise StudioError(f"No switch that we know reaches {skill.name}. {skill.reason.text}")
         if skill.state is State.NOT_LOADED and skill.reason:
             raise StudioError(
-                f"{skill.name} is {skill.standing}, so no switch reaches it. {skill.reason.text}"
+                f"{skill.name} is {skill.state}, so no switch reaches it. {skill.reason.text}"
             )
     edits = []
     if skills:
@@ -60,7 +62,7 @@ def switch_plan(
 
 
 def has_own_switch(catalog: Catalog, skill: Skill) -> bool:
-    if skill.state is State.NOT_LOADED or skill.tier is Tier.MCP:
+    if not skill.state.is_loaded or skill.tier is Tier.MCP:
         return False
     if skill.has_cause(Cause.UNPLACED):
         return False

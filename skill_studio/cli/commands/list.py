@@ -72,10 +72,8 @@ def _print_plugins(call: Call, catalog: Catalog) -> None:
 
 
 def _totals(catalog: Catalog) -> str:
-    counts = Counter(skill.state for skill in catalog.skills if not skill.is_unmodelled)
+    counts = Counter(skill.state for skill in catalog.skills)
     totals = [f"{counts[state]:,} {state}" for state in State if counts[state]]
-    if unmodelled := len(catalog.skills) - counts.total():
-        totals.append(f"{unmodelled:,} not modelled")
     return ", ".join(totals) or "No skills."
 
 

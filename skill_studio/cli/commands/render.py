@@ -6,7 +6,7 @@ from skill_studio.cli.output import Styled
 from skill_studio.core.arguments import join_arguments
 from skill_studio.core.errors import StudioError
 from skill_studio.core.marked import Mark
-from skill_studio.core.skill import Kind, State
+from skill_studio.core.skill import Kind
 from skill_studio.engine.preview import preview, twin_difference
 
 EXAMPLES = """\
@@ -38,7 +38,7 @@ def run(call: Call) -> int:
         raise StudioError(
             f"{skill.name} is a server. To see its skills: skill-studio list --connect {skill.name}"
         )
-    if skill.reason and skill.state is State.NOT_LOADED and not view.document.text:
+    if skill.reason and not skill.state.is_loaded and not view.document.text:
         raise StudioError(f"{skill.name} has no text to render. {skill.reason.text}")
     notes = [
         skill.reason.text if skill.reason and not skill.handles else None,

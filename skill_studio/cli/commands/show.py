@@ -109,7 +109,7 @@ def _facts(
     elif not skill.header.frontmatter.values:
         facts.append(("About", skill.description))
     for copy in copies:
-        facts.append(("Also", f"{world.pretty(copy.path or copy.tier)} ({copy.standing})"))
+        facts.append(("Also", f"{world.pretty(copy.path or copy.tier)} ({copy.state})"))
     return facts
 
 

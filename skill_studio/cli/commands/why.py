@@ -9,7 +9,7 @@ from skill_studio.cli.names import one_name
 from skill_studio.cli.output import Styled, skill_label, state_label
 from skill_studio.cli.records import skill_record
 from skill_studio.core.errors import UsageError
-from skill_studio.core.skill import Skill
+from skill_studio.core.skill import Skill, State
 from skill_studio.core.text import one_line
 from skill_studio.diagnosis.why.chain import Status
 from skill_studio.diagnosis.why.explanation import Explanation, explain, searched_for
@@ -25,7 +25,12 @@ skill-studio why release-notes --prompt 'write the changelog for 2.0'
 skill-studio why release-notes --prompt 'write the changelog for 2.0' --live
 skill-studio why deploy --conversation last"""
 
-_STYLES = {Status.PASSED: "green", Status.BLOCKED: "bold red", Status.NOT_REACHED: "dim"}
+_STYLES = {
+    Status.PASSED: "green",
+    Status.BLOCKED: "bold red",
+    Status.NOT_CHECKED: "yellow",
+    Status.NOT_REACHED: "dim",
+}
 _NEWEST_LOGS = 20
 
 
@@ -143,8 +148,7 @@ def _print(call: Call, catalog: Catalog, answer: Explanation) -> None:
     for group in gathered(found for found, _ in answer.causes):
         print_finding(out, catalog, group, excerpts[id(group[0])])
     others = [
-        f"{call.world.pretty(each.path or each.tier)} ({each.standing})"
-        for each in answer.copies[1:]
+        f"{call.world.pretty(each.path or each.tier)} ({each.state})" for each in answer.copies[1:]
     ]
     _section(call, "Other copies", others)
     if answer.prompt:
@@ -156,9 +160,11 @@ def _print(call: Call, catalog: Catalog, answer: Explanation) -> None:
 
 
 def _verdict_style(answer: Explanation) -> str:
-    if answer.is_blocked and not answer.is_unmodelled:
+    if answer.state is State.UNKNOWN:
+        return "bold yellow"
+    if answer.is_blocked:
         return "bold red"
-    if answer.basis.lead or answer.is_unmodelled:
+    if answer.basis.lead:
         return "bold yellow"
     return "bold green"
 

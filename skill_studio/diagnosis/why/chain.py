@@ -26,11 +26,12 @@ _WITHOUT_A_FILE = {
 class Status(StrEnum):
     PASSED = "passed"
     BLOCKED = "blocked"
+    NOT_CHECKED = "not-checked"
     NOT_REACHED = "not-reached"
 
     @property
     def glyph(self) -> str:
-        return {Status.PASSED: "✓", Status.BLOCKED: "✗"}.get(self, "·")
+        return {Status.PASSED: "✓", Status.BLOCKED: "✗", Status.NOT_CHECKED: "?"}.get(self, "·")
 
 
 class ChainLink(NamedTuple):
@@ -51,6 +52,8 @@ def blocker(catalog: Catalog, skill: Skill, findings: list[Finding]) -> Finding 
         deciding = None
 
     def blocks(found: Finding) -> bool:
+        if skill.state is State.UNKNOWN:
+            return found.cause is deciding
         if found.cause is Cause.SHADOWED and not deciding:
             return reached_by(catalog, skill.name, Caller.MODEL) is not skill
         if found.cause is Cause.PATHS_NEVER_MATCH:
@@ -74,8 +77,8 @@ def chain(catalog: Catalog, skill: Skill | None, blocked_by: Finding | None) -> 
         if at < stop and skill:
             yield ChainLink(stage.value, Status.PASSED, _passed(catalog, skill, stage))
         elif at == stop and blocked_by:
-            is_open = skill is not None and skill.is_unmodelled
-            status = Status.NOT_REACHED if is_open else Status.BLOCKED
+            is_unknown = skill is not None and skill.state is State.UNKNOWN
+            status = Status.NOT_CHECKED if is_unknown else Status.BLOCKED
             yield ChainLink(stage.value, status, f"{blocked_by.code}: {blocked_by.effect}")
         else:
             yield ChainLink(stage.value, Status.NOT_REACHED, "")

@@ -68,11 +68,6 @@ class Explanation:
         return self.seen_blocked
 
     @property
-    def is_unmodelled(self) -> bool:
-        """The agent may well load it."""
-        return self.basis.state is None and self.skill is not None and self.skill.is_unmodelled
-
-    @property
     def skill(self) -> Skill | None:
         return self.copies[0] if self.copies else None
 
@@ -111,7 +106,7 @@ def copies_of(catalog: Catalog, name: str) -> list[Skill]:
         return named
     below = []
     for skill in catalog.skills:
-        if skill.state is State.NOT_LOADED:
+        if not skill.state.is_loaded:
             path = composed(f"/{skill.name}/")
             if f"/{inside}/" in path or f":{inside}/" in path:
                 below.append(skill)
@@ -327,7 +322,12 @@ def _for_prompt(catalog: Catalog, skill: Skill, prompt: str, index: Index | None
         if skill.state is State.NAME_ONLY:
             text += " It competes by its name alone."
         return PromptAnswer(standing.place, text, ranking)
-    if any(each.skill.id == skill.id for each in ranking.blocked):
+    fits = any(each.skill.id == skill.id for each in ranking.blocked)
+    if skill.state is State.UNKNOWN:
+        text = f"The files cannot tell whether the model is told of {skill.name}."
+        if fits:
+            text += " It fits this prompt."
+    elif fits:
         text = f"{skill.name} fits this prompt, but the model is not told of it."
     else:
         text = f"{skill.name} is not listed, so no prompt reaches it."

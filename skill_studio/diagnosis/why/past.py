@@ -33,8 +33,9 @@ def explain_past(catalog: Catalog, subject: str | Skill, past: PastConversation)
         state = State.ACTIVE
     causes: tuple[Shown, ...] = (Shown(cause, None),) if cause else ()
     if cause and cause is today.blocked_by:
-        state = today.state
         causes = today.causes[:1]
+        if today.state is not State.UNKNOWN:
+            state = today.state
     how = f"Logged: conversation {past.id[:_ID_LENGTH]}"
     how += f", by release {past.version}." if past.version else "."
     return replace(

@@ -56,7 +56,9 @@ def touch(catalog: Catalog, skill: Skill, file: str) -> tuple[FileAnswer, Catalo
             because = f"it matches {pattern}"
         text = f"Touching {path} wakes it: {because}."
         return FileAnswer(path, True, pattern, text), conversation.catalog
-    if not skill.state.can_wake:
+    if skill.state is State.UNKNOWN:
+        text = f"The files cannot tell whether it loads at all, with or without {path}."
+    elif not skill.state.can_wake:
         because = f"it is {skill.state}, and waits for no file"
         if isinstance(turn, Touched) and skill.root.scope in turn.ignored:
             because = "git ignores its folder"

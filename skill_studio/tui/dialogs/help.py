@@ -17,6 +17,7 @@ _STATES = {
     State.OFF: "Switched off by a setting, a policy or its plugin",
     State.SHADOWED: "Another skill has its name",
     State.DUPLICATE: "The same file, already loaded by another path",
+    State.UNKNOWN: "The agent may load it; the files cannot tell",
     State.NOT_LOADED: "Looks like a skill, but the agent never reads it",
 }
 _MARKS = {

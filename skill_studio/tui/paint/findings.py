@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from skill_studio.core.cause import Cause
+from skill_studio.core.skill import State
 from skill_studio.diagnosis.finding import Finding, Severity
 from skill_studio.diagnosis.why.chain import Status
 from skill_studio.diagnosis.why.explanation import Explanation, Shown
@@ -20,7 +21,12 @@ from skill_studio.tui.paint.lines import (
 )
 
 SEVERITY_STYLES = {Severity.ERROR: "bad", Severity.WARNING: "warn", Severity.HINT: "accent"}
-_STATUS_STYLES = {Status.PASSED: "ok", Status.BLOCKED: "bad bold", Status.NOT_REACHED: "muted dim"}
+_STATUS_STYLES = {
+    Status.PASSED: "ok",
+    Status.BLOCKED: "bad bold",
+    Status.NOT_CHECKED: "warn",
+    Status.NOT_REACHED: "muted dim",
+}
 _LABEL_WIDTH = 15
 _WORDY_CHAIN = 64
 _MOST_MATCHES = 5
@@ -54,7 +60,7 @@ def explanation_lines(why: Explanation, world: World, fix_key: str, width: int) 
 
 def _verdict(why: Explanation) -> list[Line]:
     style = "warn"
-    if why.is_unmodelled:
+    if why.state is State.UNKNOWN:
         sign = "?"
     elif why.is_blocked:
         sign = "✗"

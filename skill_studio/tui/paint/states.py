@@ -12,6 +12,7 @@ STATE_STYLES = {
     State.OFF: "muted",
     State.SHADOWED: "warn",
     State.DUPLICATE: "muted",
+    State.UNKNOWN: "muted",
     State.NOT_LOADED: "bad",
 }
 TIER_STYLES = {
@@ -35,18 +36,10 @@ _SHORT_REASONS = {
     Cause.SERVER_FAILED: "failed",
     Cause.NOT_OFFERED: "not offered",
     Cause.AGENT_REJECTS: "rejected",
-    Cause.ACCOUNT_SYNCED: "not modelled",
-    Cause.NOT_MODELLED: "not modelled",
     Cause.PLUGIN_NOT_INSTALLED: "not installed",
     Cause.UNTRUSTED_FOLDER: "not trusted",
 }
-_BY_CHOICE = (
-    Cause.OTHER_AGENT_FOLDER,
-    Cause.NOT_CONNECTED,
-    Cause.NOT_OFFERED,
-    Cause.ACCOUNT_SYNCED,
-    Cause.NOT_MODELLED,
-)
+_BY_CHOICE = (Cause.OTHER_AGENT_FOLDER, Cause.NOT_OFFERED)
 
 
 def state_style(skill: Skill) -> str:
@@ -63,13 +56,11 @@ def state_word(skill: Skill) -> str:
         return "connected"
     if cause is Cause.OVER_BUDGET and skill.state is not State.NAME_ONLY:
         return "cut short" if skill.state is State.ACTIVE else "left out"
-    if skill.state is State.NOT_LOADED and cause in _SHORT_REASONS:
+    if not skill.state.is_loaded and cause in _SHORT_REASONS:
         return _SHORT_REASONS[cause]
     return skill.state.replace("-", " ")
 
 
 def glyph(skill: Skill) -> tuple[str, str]:
-    if skill.is_unmodelled:
-        return "? ", state_style(skill)
     sign = "▣" if skill.kind is Kind.SERVER else skill.state.glyph
     return f"{sign} ", state_style(skill)

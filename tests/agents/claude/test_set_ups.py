@@ -60,7 +60,7 @@ def test_fit_keeps_its_promise_beside_a_workflow(machine):
 def test_a_synced_skill_is_neither_broken_nor_movable(machine):
     machine.write(SYNCED, skill_text())
     assert codes(machine, "pdf") == ["account-synced"]
-    assert "not modelled" in machine.run("list").out
+    assert "? unknown" in machine.run("list").out
     assert "not-loaded" not in machine.run("list").out
     assert machine.run("lint").code == 0
     assert "synced" in machine.run("move", "pdf", "--to", "project", "--yes").err

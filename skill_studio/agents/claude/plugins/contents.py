@@ -25,7 +25,7 @@ def plugin_contents(finder: Finder, plugins: list[Plugin]) -> list[Skill]:
             skills += blocked(given, plugin.state, plugin.reason) if plugin.reason else given
     shown = {skill.root.plugin_id for skill in skills}
     for plugin in plugins:
-        if plugin.state is State.NOT_LOADED and plugin.reason and plugin.id not in shown:
+        if not plugin.state.is_loaded and plugin.reason and plugin.id not in shown:
             row = Skill(f"plugin:{plugin.id}", plugin.name, _root(plugin), plugin.folder)
             skills.append(row.because(plugin.state, plugin.reason))
     return skills
@@ -91,9 +91,9 @@ def _described(skill: Skill, description: str) -> Skill:
 def _skills(finder: Finder, plugin: Plugin) -> Iterator[Skill]:
     skills = [skill for path in plugin.skill_paths for skill in _skills_in(finder, plugin, path)]
     # What one path reaches is no near miss of another.
-    given = {skill.path for skill in skills if skill.state is not State.NOT_LOADED}
+    given = {skill.path for skill in skills if skill.state.is_loaded}
     for skill in skills:
-        if skill.state is not State.NOT_LOADED or skill.path not in given:
+        if skill.state.is_loaded or skill.path not in given:
             yield skill
     loaded = {skill.path for skill in skills}
     for path, reason in plugin.faults:

@@ -67,7 +67,7 @@ def offerings(scanner: Scanner, survey: Survey) -> list[Offering]:
         if folder and os.path.isdir(folder):
             plugin = read_plugin(plugin_id, folder, reader, entry)
             given = plugin_contents(finder, [plugin])
-            skills = tuple(skill for skill in given if skill.state is not State.NOT_LOADED)
+            skills = tuple(skill for skill in given if skill.state.is_loaded)
             found.append(Offering(plugin, description, skills))
         else:
             name, _, marketplace = plugin_id.rpartition("@")
