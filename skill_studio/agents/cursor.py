@@ -14,7 +14,7 @@ from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.parser import OPEN_FORMAT
 from skill_studio.core.skill import Root, Skill, State, Tier
 from skill_studio.engine.ruleset import About, RuleSet
-from skill_studio.engine.survey import Doubt, Extras, Survey
+from skill_studio.engine.survey import Doubt, Extras, Survey, unread_source
 from skill_studio.sources.junctions import is_link
 from skill_studio.sources.reader import Reader
 from skill_studio.sources.world import World
@@ -63,6 +63,9 @@ class CursorScanner(FolderScanner):
         for skill in skills:
             if skill.folder and is_link(skill.folder):
                 yield Doubt(skill.id, Cause.NOT_MODELLED, text, advice)
+        own = setup.world.home / ".cursor"
+        yield unread_source("a plugin of Cursor", own / "plugins/local", own / "plugins/cache")
+        yield unread_source("Cursor's built-in skills", own / "skills-cursor")
 
     def rejects(self, skill: Skill) -> Reason | None:
         title = self.about.title

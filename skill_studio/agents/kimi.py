@@ -20,7 +20,7 @@ from skill_studio.core.parser import Dialect
 from skill_studio.core.skill import SKILL_FILE, Root, Skill, State, Tier
 from skill_studio.core.substitution import Syntax
 from skill_studio.engine.ruleset import About, RuleSet
-from skill_studio.engine.survey import Extras, Survey
+from skill_studio.engine.survey import Doubt, Extras, Survey, unread_source
 from skill_studio.engine.trace_tools import Load, by_name
 from skill_studio.sources.folders import Found, is_folder, list_folder
 from skill_studio.sources.json_files import read_toml
@@ -74,6 +74,14 @@ class KimiScanner(FolderScanner):
         for text, _ in setup.settings.texts("extra_skill_dirs"):
             written = text if text.startswith("~") else str(_project_root(world) / text)
             yield Root(Tier.USER, world.path(written))
+
+    def doubts(self, setup: Setup, skills: list[Skill]) -> Iterator[Doubt]:
+        plugins = self.own_folder(setup.world) / "plugins"
+        copies = list(filter(is_folder, list_folder(plugins / "managed")))
+        for entry in copies:
+            yield unread_source(f"the plugin {entry.name}", Path(entry.path))
+        if not copies and list_folder(plugins):
+            yield unread_source(f"a plugin in {setup.world.pretty(plugins)}", plugins)
 
     def find(self, folder: Path, root: Root, reader: Reader, extras: Extras) -> Iterator[Found]:
         for found in super().find(folder, root, reader, extras):

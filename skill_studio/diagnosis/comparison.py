@@ -14,7 +14,7 @@ from skill_studio.diagnosis.finding import Finding
 from skill_studio.diagnosis.fixes import obstacles
 from skill_studio.engine.catalog import Catalog, no_such_name
 from skill_studio.engine.scan import blocked
-from skill_studio.engine.survey import Extras
+from skill_studio.engine.survey import Doubt, Extras
 from skill_studio.engine.workspace import load
 from skill_studio.sources.folders import Found
 from skill_studio.sources.world import World
@@ -147,10 +147,24 @@ def _cell(catalog: Catalog, copies: dict[str, Skill]) -> Cell:
     return Cell(skill, catalog)
 
 
+def _source_holding(catalog: Catalog, skill: Skill) -> Doubt | None:
+    """The source of this agent's that we cannot read, if the skill's file lies in one."""
+    if skill.folder is None:
+        return None
+    for doubt in catalog.survey.doubts:
+        if any(map(skill.folder.is_relative_to, doubt.folders)):
+            return doubt
+    return None
+
+
 def _unseen(catalog: Catalog, skill: Skill) -> Skill:
     """Another agent's skill, from a place where this one does not even look for near misses."""
     title = catalog.rules.title
     path = skill.path
+    if source := _source_holding(catalog, skill):
+        text = f"It may come from {source.text}. The files cannot tell whether {title} loads it."
+        reason = Reason(Cause.NOT_MODELLED, text)
+        return skill._replace(state=State.UNKNOWN, reason=reason, notes=(), handles=())
     if path is None or skill.tier is Tier.MCP:
         reason = Reason(
             Cause.NOT_OFFERED, f"It comes from {skill.root.group}, which {title} does not use."

@@ -137,7 +137,11 @@ class Catalog:
             found = self.named(name)
         bare = self.spelt(name)
         if not found:
-            raise StudioError(no_such_name(name, self.nearest_names(bare)))
+            near = self.nearest_names(bare)
+            if self.survey.sources_for(name):
+                missing = no_such_name(name, near, is_certain=False)
+                raise StudioError(f"{missing} skill-studio why says where else it may come from.")
+            raise StudioError(no_such_name(name, near))
         return self._by_handle.get(bare) or min(found, key=lambda skill: skill.name != bare)
 
     def matching(self, glob: str) -> list[Skill]:
@@ -194,8 +198,10 @@ class Catalog:
         return self.rules.runner.render(self.survey, skill, document or self.document(skill), typed)
 
 
-def no_such_name(name: str, near: Sequence[str]) -> str:
-    return f'No skill is named "{name}".' + (f" Did you mean {' or '.join(near)}?" if near else "")
+def no_such_name(name: str, near: Sequence[str], *, is_certain: bool = True) -> str:
+    subject = "No skill" if is_certain else "No skill that we can see"
+    suggestion = f" Did you mean {' or '.join(near)}?" if near else ""
+    return f'{subject} is named "{name}".{suggestion}'
 
 
 def _place_key(place: object) -> str:

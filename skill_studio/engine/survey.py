@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import NamedTuple
 
 from skill_studio.core.cause import Cause, Reason
@@ -19,12 +20,26 @@ class Doubt(NamedTuple):
     """What a prediction takes for granted. It is no fault, so only `why` says it."""
 
     skill_id: str | None
-    """`None` for a name that no file has."""
+    """`None` for a source of skills that we cannot read, which may have any name that we miss."""
     cause: Cause
     text: str
+    """A sentence about a skill. For a source, the words that follow "It may come from"."""
     advice: str = ""
     prefix: str = ""
-    """How such a name starts."""
+    """How the names of that source start."""
+    folders: tuple[Path, ...] = ()
+    """Where that source keeps its files, at any depth."""
+
+
+def unread_source(words: str, *folders: Path) -> Doubt:
+    """A source of skills that the agent has, and that the rules do not cover."""
+    return Doubt(None, Cause.NOT_MODELLED, words, folders=folders)
+
+
+def closed_source(world: World, path: Path) -> Doubt:
+    """A folder or a file that we have no right to read."""
+    words = f"{world.pretty(path)}, which we may not read"
+    return Doubt(None, Cause.UNREADABLE, words, "Give yourself the right to read it.")
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,6 +95,15 @@ class Survey:
     placed: tuple[Skill, ...] | None = None
     """`skills` as the files alone give them, if entries that we cannot place were added."""
     doubts: tuple[Doubt, ...] = ()
+
+    def sources_for(self, name: str) -> list[Doubt]:
+        """The sources that we cannot read, and that may have this name."""
+        bare = name.removeprefix("/")
+        return [
+            doubt
+            for doubt in self.doubts
+            if doubt.skill_id is None and bare.startswith(doubt.prefix)
+        ]
 
 
 @dataclass(frozen=True, slots=True)

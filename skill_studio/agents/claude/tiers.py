@@ -19,7 +19,8 @@ from skill_studio.core.cause import Cause
 from skill_studio.core.skill import Kind, Root, Skill, State, Tier
 from skill_studio.engine.ruleset import Scanner
 from skill_studio.engine.scan import blocked, drop_same_files, server_row, unread_skills
-from skill_studio.engine.survey import Doubt, Extras, Survey
+from skill_studio.engine.survey import Doubt, Extras, Survey, closed_source
+from skill_studio.sources.folders import closed
 from skill_studio.sources.json_files import read_json
 from skill_studio.sources.plugins import Plugin
 from skill_studio.sources.reader import Reader
@@ -29,7 +30,7 @@ from skill_studio.sources.world import World
 _OF_THE_ACCOUNT = Doubt(
     skill_id=None,
     cause=Cause.NOT_MODELLED,
-    text="A name like that comes with your account, which is not modelled.",
+    text="your account, which gives names like that",
     advice="Look for it among the skills of your account.",
     prefix=f"{ACCOUNT_PREFIX}:",
 )
@@ -70,9 +71,18 @@ def survey(scanner: Scanner, world: World, reader: Reader, extras: Extras) -> Su
         servers=tuple(servers),
         logged_mode=_logged_mode(world) if extras.reads_logs else None,
         usage=usage_scores(state, world.now),
-        doubts=(_OF_THE_ACCOUNT,),
+        doubts=(_OF_THE_ACCOUNT, *_closed_folders(roots, world)),
     )
     return with_logged(found, state)
+
+
+def _closed_folders(roots: list[Root], world: World) -> Iterator[Doubt]:
+    """Those of commands and workflows. A skills folder that may not be read has a row."""
+    for root in roots:
+        for kind in (Kind.COMMAND, Kind.WORKFLOW):
+            folder = _beside(root, kind).path
+            if folder and closed(folder):
+                yield closed_source(world, folder)
 
 
 def _logged_mode(world: World) -> str | None:

@@ -47,6 +47,16 @@ def user_folders(world: World) -> list[Path]:
     return folders
 
 
+def own_folders(world: World) -> list[Path]:
+    """Those that hold its settings, agents and plugins, weakest first."""
+    user, *more = user_folders(world)
+    return [user, *(folder / ".opencode" for folder in _project(world)), *more]
+
+
+def _project(world: World) -> list[Path]:
+    return [] if is_set(world, NO_PROJECT) else project_folders(world)
+
+
 def starting_agent(settings: Settings) -> str:
     if chosen := as_text(settings.value("default_agent")):
         return chosen
@@ -54,13 +64,11 @@ def starting_agent(settings: Settings) -> str:
 
 
 def read_config(world: World, reader: Reader) -> Settings:
-    user, *more = user_folders(world)
-    project = [] if is_set(world, NO_PROJECT) else project_folders(world)
-    own_folders = [*(folder / ".opencode" for folder in project), *more]
+    user, *others = own_folders(world)
     paths = [user / name for name in ("config.json", *FILES)]
     if named := world.env_path("OPENCODE_CONFIG"):
         paths.append(named)
-    for folder in (*reversed(project), *own_folders):
+    for folder in (*reversed(_project(world)), *others):
         paths += (folder / name for name in FILES)
     weaker = [read_json(path, reader, comments=True) for path in dict.fromkeys(paths)]
 
@@ -70,7 +78,7 @@ def read_config(world: World, reader: Reader) -> Settings:
     stronger.append(permission._replace(data={"permission": permission.data}))
 
     agent = starting_agent(Settings((*weaker, *stronger)))
-    definitions = _agent_files(agent, [user, *own_folders], reader)
+    definitions = _agent_files(agent, [user, *others], reader)
     return Settings((*weaker, *definitions, *stronger))
 
 

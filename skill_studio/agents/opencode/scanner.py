@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from skill_studio.agents.opencode import config
+from skill_studio.agents.opencode import config, plugins
 from skill_studio.agents.opencode.about import BUILT_IN
 from skill_studio.agents.shared import refusals
 from skill_studio.agents.shared.folder_scanner import FolderScanner
@@ -65,9 +65,7 @@ class OpencodeScanner(FolderScanner):
         return None
 
     def doubts(self, setup: Setup, skills: list[Skill]) -> Iterator[Doubt]:
-        if setup.settings.value("skills", "urls"):
-            text = "It may come from skills.urls, which is not modelled."
-            yield Doubt(None, Cause.NOT_MODELLED, text, "Look for it in opencode's own list.")
+        return plugins.unread_sources(setup)
 
     def description_of(self, header: Header) -> str:
         return header.text("description")

@@ -126,7 +126,7 @@ def _print(call: Call, catalog: Catalog, answer: Explanation) -> None:
     out = call.out
     if skill := answer.skill:
         name = Styled(one_line(skill.name), "bold")
-        label = state_label(answer.state) if answer.basis.state else skill_label(skill)
+        label = skill_label(skill) if answer.state is skill.state else state_label(answer.state)
         out.line(name, f"  {skill.tier}  ", label)
     headline = answer.basis.lead or answer.verdict
     out.line(Styled(one_line(headline), _verdict_style(answer)))

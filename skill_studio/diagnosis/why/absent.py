@@ -10,17 +10,22 @@ from skill_studio.core.cause import Cause
 from skill_studio.core.skill import SKILL_FILE, Skill, State, Tier
 from skill_studio.diagnosis.causes import finding_of
 from skill_studio.diagnosis.copies import same_version_plugins
-from skill_studio.diagnosis.finding import Finding
+from skill_studio.diagnosis.finding import Finding, Severity
+from skill_studio.diagnosis.why.unknowns import as_hint
+from skill_studio.diagnosis.why.unseen import sighting, unread_sources
 from skill_studio.engine.catalog import Catalog, no_such_name
 from skill_studio.sources.folders import NEVER_ENTERED, is_folder, list_folder
 
 _DEEPEST_IN_PLUGIN = 3
 _MOST_FOLDERS = 200
+_SOURCES_NAMED = 4
 
 
 class Absence(NamedTuple):
     verdict: str
     finding: Finding
+    doubts: tuple[Finding, ...] = ()
+    """One for each place that may have the name after all. With none, it is certain."""
 
 
 def why_absent(catalog: Catalog, name: str) -> Absence:
@@ -30,29 +35,66 @@ def why_absent(catalog: Catalog, name: str) -> Absence:
         found = found or _never_installed(catalog, prefix) or _on_offer(catalog, prefix, own)
         if found:
             return Absence(found.message, found)
-    verdict = no_such_name(name, catalog.nearest_names(name.removeprefix("/")))
+    if seen := sighting(catalog, name):
+        lead = f'"{name}" is in none of {catalog.rules.title}\'s skills folders.'
+        found = _not_found(catalog, lead, is_certain=False)
+        advice = "If the agent does not show it, link its folder into one of those places."
+        return Absence(f"{lead} {seen.message}", found._replace(advice=advice), (seen,))
+    sources = unread_sources(catalog, name)
+    near = catalog.nearest_names(name.removeprefix("/"))
+    verdict = no_such_name(name, near, is_certain=not sources)
+    found = _not_found(catalog, verdict, is_certain=not sources)
+    if lookalike := _sub_agent(catalog, name, found) or _stray(catalog, name, found):
+        verdict += f" {lookalike.verdict}"
+        found = lookalike.finding
+    if sources:
+        named = [source.text for source in sources[:_SOURCES_NAMED]]
+        if len(sources) > _SOURCES_NAMED:
+            named.append("another place below")
+        verdict += f" It may come from {', or from '.join(named)}."
+    doubts = (as_hint(each, f"It may come from {each.text}.") for each in sources)
+    return Absence(verdict, found, tuple(doubts))
+
+
+def _not_found(catalog: Catalog, lead: str, *, is_certain: bool) -> Finding:
     places = dict.fromkeys(place for tier in Tier for place in catalog.places(tier))
-    message = f"{verdict} Searched: {', '.join(places)}."
-    if not catalog.survey.extras.walk.is_complete:
-        message += " The project is too large to search to its end."
-    found = finding_of(Cause.NOT_FOUND, message)
+    found = finding_of(Cause.NOT_FOUND, f"{lead} Searched: {', '.join(places)}.")
+    if is_certain:
+        return found
+    return found._replace(
+        severity=Severity.WARNING,
+        effect="The agent may still have it, from a place that we could not read.",
+        advice="Check the spelling, and see whether the agent itself shows it.",
+    )
+
+
+def _sub_agent(catalog: Catalog, name: str, found: Finding) -> Absence | None:
     cast = catalog.survey.cast
-    if cast and (agent := cast.find(name.removeprefix("/"))):
-        advice = f"Ask for the sub-agent {agent.name} in words; no command or Skill call starts it."
-        return Absence(f"{verdict} That is a sub-agent.", found._replace(advice=advice))
+    agent = cast.find(name.removeprefix("/")) if cast else None
+    if agent is None:
+        return None
+    advice = f"Ask for the sub-agent {agent.name} in words; no command or Skill call starts it."
+    return Absence("That is a sub-agent.", found._replace(advice=advice))
+
+
+def _stray(catalog: Catalog, name: str, found: Finding) -> Absence | None:
+    """A file of that name, outside the skills folders."""
     stray = next(filter(os.path.isfile, _likely_places(catalog, name)), None)
     if stray is None:
-        return Absence(verdict, found)
+        return None
     world = catalog.world
     is_projects = stray.is_relative_to(world.cwd) and world.cwd != world.home
     tier = Tier.PROJECT if is_projects else Tier.USER
+    found = found._replace(path=stray)
     if home := catalog.rules.scanner.home_for(catalog.survey, tier):
         advice = (
             f"{world.pretty(stray)} is in none of those places. "
             f"Move or link its folder into {world.pretty(home)}."
         )
-        found = found._replace(advice=advice, path=stray)
-    return Absence(f"{verdict} The agent does not read {world.pretty(stray)}.", found)
+        found = found._replace(advice=advice)
+    if catalog.survey.sources_for(name):
+        return Absence(f"{world.pretty(stray)} is in none of the agent's skills folders.", found)
+    return Absence(f"The agent does not read {world.pretty(stray)}.", found)
 
 
 def broken_places(catalog: Catalog, name: str) -> Iterator[Skill]:

@@ -71,13 +71,15 @@ def blocker(catalog: Catalog, skill: Skill, findings: list[Finding]) -> Finding 
     return min(filter(blocks, findings), key=order, default=stand_in)
 
 
-def chain(catalog: Catalog, skill: Skill | None, blocked_by: Finding | None) -> Iterator[ChainLink]:
+def chain(
+    catalog: Catalog, skill: Skill | None, blocked_by: Finding | None, *, is_unknown: bool = False
+) -> Iterator[ChainLink]:
+    """With `is_unknown`, the link where it stops is one that we could not see."""
     stop = _stop(skill, blocked_by)
     for at, stage in enumerate(_ORDER):
         if at < stop and skill:
             yield ChainLink(stage.value, Status.PASSED, _passed(catalog, skill, stage))
         elif at == stop and blocked_by:
-            is_unknown = skill is not None and skill.state is State.UNKNOWN
             status = Status.NOT_CHECKED if is_unknown else Status.BLOCKED
             yield ChainLink(stage.value, status, f"{blocked_by.code}: {blocked_by.effect}")
         else:

@@ -2,18 +2,20 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from skill_studio.core.cause import Cause
 from skill_studio.core.phrases import first_few
-from skill_studio.core.skill import Kind, Skill, State, Tier
+from skill_studio.core.skill import SKILL_FILE, Kind, Skill, State, Tier
 from skill_studio.core.text import composed, plural
 from skill_studio.diagnosis.excerpt import Excerpt, Excerpts
 from skill_studio.diagnosis.finding import Finding
 from skill_studio.diagnosis.lint import Judge
 from skill_studio.diagnosis.why import unknowns
-from skill_studio.diagnosis.why.absent import broken_places, why_absent
+from skill_studio.diagnosis.why.absent import Absence, broken_places, why_absent
 from skill_studio.diagnosis.why.chain import ChainLink, blocker, chain
+from skill_studio.diagnosis.why.unseen import sighting
 from skill_studio.diagnosis.why.waking import FileAnswer, touch, waking_file
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.workspace import load, walk_for
@@ -60,6 +62,8 @@ class Explanation:
     """What a log or the client showed, where that outranks `blocked_by`."""
     unseen: tuple[str, ...] = ()
     """What files cannot show of this skill in particular."""
+    may_be_elsewhere: bool = False
+    """The name may come from a place that we could not read."""
 
     @property
     def is_blocked(self) -> bool:
@@ -75,6 +79,8 @@ class Explanation:
     def state(self) -> State:
         if self.basis.state:
             return self.basis.state
+        if self.may_be_elsewhere:
+            return State.UNKNOWN
         return self.copies[0].state if self.copies else State.NOT_LOADED
 
     @property
@@ -101,16 +107,23 @@ def copies_of(catalog: Catalog, name: str) -> list[Skill]:
     A skill in a category goes by its path too.
     """
     named = catalog.named(name)
-    inside = composed(name).strip("/").replace(":", "/")
+    inside = composed(name).replace("\\", "/").replace(":", "/").strip("/")
     if named or not inside:
         return named
-    below = []
-    for skill in catalog.skills:
-        if not skill.state.is_loaded:
-            path = composed(f"/{skill.name}/")
-            if f"/{inside}/" in path or f":{inside}/" in path:
-                below.append(skill)
-    return below
+    below = [skill for skill in catalog.skills if _lies_at(skill, inside)]
+    return sorted(below, key=lambda skill: skill.state.distance)
+
+
+def _lies_at(skill: Skill, inside: str) -> bool:
+    """`inside` ends the path of its folder, or is a category that keeps it from loading."""
+    if not skill.state.is_loaded:
+        path = composed(f"/{skill.name}/")
+        if f"/{inside}/" in path or f":{inside}/" in path:
+            return True
+    folder = skill.folder
+    if folder is None:
+        return False
+    return composed(folder.as_posix()).endswith(f"/{inside.removesuffix(f'/{SKILL_FILE}')}")
 
 
 def explain(
@@ -158,7 +171,11 @@ def _predicted(
         name = subject.name
         copies = [catalog.by_id.get(subject.id, subject)]
     if not copies:
-        return _of_nothing(catalog, name)
+        absence = why_absent(catalog, name)
+        # The file that seems to be left out may be reached by another path.
+        copies = _copies_at(catalog, absence.finding.path)
+        if not copies:
+            return _of_nothing(catalog, name, absence)
     if copies[0].is_connected_server:
         return _of_server(catalog, name, copies)
     answer = None
@@ -171,21 +188,44 @@ def _predicted(
     own = [_with_waking_file(now, skill, found) for found in judge.of(skill)]
     blocked_by = blocker(now, skill, own)
     of_others = [found for other in others for found in judge.of(other)]
-    doubts = [] if blocked_by else list(unknowns.doubts(now, name, skill))
+    doubts = [] if blocked_by else list(unknowns.assumptions(now, skill))
+    elsewhere = None
+    if skill.state is State.NOT_LOADED and isinstance(subject, str) and _is_name(catalog, name):
+        elsewhere = sighting(now, name)
+    if elsewhere:
+        doubts.append(elsewhere)
     findings = [*own, *doubts, *of_others, *_bearing_on(now, copies, judge.problems())]
     findings.sort(key=lambda found: (found is not blocked_by, found.severity.rank))
     verdict = _with_doubts(_verdict(skill, blocked_by, findings, answer), doubts)
     return Explanation(
         name,
-        verdict + _spelling_note(catalog, name),
+        _other_name(catalog, name, skill) + verdict + _spelling_note(catalog, name),
         blocked_by,
-        tuple(chain(now, skill, blocked_by)),
+        tuple(chain(now, skill, blocked_by, is_unknown=skill.state is State.UNKNOWN)),
         _shown(now, findings),
         tuple(copies),
         answer,
         _for_prompt(now, skill, prompt, index) if prompt.strip() else None,
         unseen=unknowns.of_fields(now, skill),
+        may_be_elsewhere=elsewhere is not None,
     )
+
+
+def _copies_at(catalog: Catalog, file: Path | None) -> list[Skill]:
+    if file is None or file.name != SKILL_FILE:
+        return []
+    return catalog.named(str(file))
+
+
+def _is_name(catalog: Catalog, asked: str) -> bool:
+    return catalog.spelt(asked) in catalog.by_name
+
+
+def _other_name(catalog: Catalog, asked: str, skill: Skill) -> str:
+    """A sentence that gives a loaded skill's name, to one who asked by a name it does not have."""
+    if not skill.state.is_loaded or catalog.named(asked):
+        return ""
+    return f"{asked} goes by the name {skill.name}. "
 
 
 def _meant_first(copies: list[Skill]) -> list[Skill]:
@@ -231,21 +271,15 @@ def _shown(catalog: Catalog, findings: Iterable[Finding]) -> tuple[Shown, ...]:
     return tuple(Shown(found, excerpts.of(found)) for found in findings)
 
 
-def _of_nothing(catalog: Catalog, name: str) -> Explanation:
-    verdict, found = why_absent(catalog, name)
+def _of_nothing(catalog: Catalog, name: str, absence: Absence) -> Explanation:
+    verdict, found, doubts = absence
     judge = Judge(catalog)
     places: dict[str, Finding] = {}
     for skill in broken_places(catalog, name):
         places |= {each.message: each for each in judge.of(skill)}
-    doubts = list(unknowns.doubts(catalog, name, None))
     causes = _shown(catalog, (found, *doubts, *places.values(), *judge.problems()))
-    return Explanation(
-        name,
-        _with_doubts(verdict, doubts),
-        found,
-        tuple(chain(catalog, None, found)),
-        causes,
-    )
+    links = chain(catalog, None, found, is_unknown=bool(doubts))
+    return Explanation(name, verdict, found, tuple(links), causes, may_be_elsewhere=bool(doubts))
 
 
 def _of_server(catalog: Catalog, name: str, copies: list[Skill]) -> Explanation:

@@ -6,6 +6,7 @@ from skill_studio.core.skill import Skill
 from skill_studio.diagnosis.causes import finding_of
 from skill_studio.diagnosis.finding import Finding, Severity
 from skill_studio.engine.catalog import Catalog
+from skill_studio.engine.survey import Doubt
 
 OF_EVERY_SKILL = (
     "The model's own choice: it may answer without a skill, or pick another.",
@@ -26,14 +27,18 @@ def of_fields(catalog: Catalog, skill: Skill) -> tuple[str, ...]:
     return tuple(text for key, text in _OF_FIELDS.items() if key in in_effect)
 
 
-def doubts(catalog: Catalog, name: str, skill: Skill | None) -> Iterator[Finding]:
-    """Hints, because nothing is known to be wrong. With no skill, on a name that no file has."""
-    skill_id = skill.id if skill else None
+def assumptions(catalog: Catalog, skill: Skill) -> Iterator[Finding]:
+    """What the prediction for this skill takes for granted."""
     for doubt in catalog.survey.doubts:
-        if doubt.skill_id == skill_id and name.removeprefix("/").startswith(doubt.prefix):
-            found = finding_of(doubt.cause, doubt.text)
-            yield found._replace(
-                severity=Severity.HINT,
-                effect="The files cannot tell whether it loads.",
-                advice=doubt.advice or found.advice,
-            )
+        if doubt.skill_id == skill.id:
+            yield as_hint(doubt, doubt.text)
+
+
+def as_hint(doubt: Doubt, message: str) -> Finding:
+    """A doubt is only a hint, because nothing is known to be wrong."""
+    found = finding_of(doubt.cause, message)
+    return found._replace(
+        severity=Severity.HINT,
+        effect="The files cannot tell whether it loads.",
+        advice=doubt.advice or found.advice,
+    )
