@@ -69,6 +69,8 @@ class Cause(StrEnum):
     YAML_INVALID = "yaml-invalid"
     YAML_REPAIRED = "yaml-repaired"
     FRONTMATTER_UNREAD = "frontmatter-unread"
+    FIELDS_MISSED = "fields-missed"
+    TAGS_DROPPED = "tags-dropped"
     DESCRIPTION_COMMENT = "description-comment"
     DESCRIPTION_CUT = "description-cut"
     MISSPELT_KEY = "misspelt-key"

@@ -52,7 +52,7 @@ def test_claude_imports_no_other_agent():
     [
         (
             "vscode",
-            '<skill>\n<name>a</name>\n<description>&lt;b&gt; &amp; "c"</description>\n'
+            '<skill>\n<name>a</name>\n<description> &amp; "c"</description>\n'
             "<file>@</file>\n</skill>",
         ),
         (

@@ -8,6 +8,8 @@ from tests.diagnosis.text_cases import FIRES, NEIGHBOURS
 OF_FILES = {"not-executable"}
 # These are held by test_reaching_out.py.
 OF_REACH = {"relative-script", "calls-hidden"}
+# These are held by tests/agents/test_vscode.py.
+OF_VSCODE = {"fields-missed", "tags-dropped"}
 OF_LOGS = {"unplaced"}
 OF_SERVERS = {"not-connected", "server-disabled", "server-failed", "served-invalid"}
 # These are held by tests/engine/test_conversation.py.
@@ -41,6 +43,7 @@ def test_every_code_has_a_case_and_a_neighbour():
         *(code for code, _, _ in CASES.values()),
         *OF_SERVERS,
         *OF_LOGS,
+        *OF_VSCODE,
         *OF_FILES,
         *OF_REACH,
         *OF_SET_UPS,

@@ -68,6 +68,18 @@ SOURCES = [
         CACHE,
         "skills.urls",
     ),
+    (
+        "vscode",
+        {"project/.vscode/settings.json": {"chat.pluginLocations": {"~/kit": True}}},
+        "home/kit",
+        "the plugin ~",
+    ),
+    (
+        "vscode",
+        {"home/.vscode/agent-plugins/installed.json": {}},
+        "home/.vscode/agent-plugins/example.invalid/acme/kit",
+        "agent-plugins",
+    ),
     ("cursor", {}, "home/.cursor/plugins/cache/shop/kit/1", "a plugin of Cursor"),
     (
         "kimi",

@@ -1,0 +1,119 @@
+"""Where VS Code finds skills."""
+
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from skill_studio.agents.shared import verdicts
+from skill_studio.agents.shared.folder_scanner import FolderScanner
+from skill_studio.agents.shared.setup import Setup
+from skill_studio.agents.shared.verdicts import Verdict
+from skill_studio.agents.vscode import extensions
+from skill_studio.agents.vscode.about import LONGEST_TEXT
+from skill_studio.agents.vscode.frontmatter import misreadings, whole_description
+from skill_studio.core.header import Header
+from skill_studio.core.skill import Root, Skill, Tier
+from skill_studio.core.text import utf16_head
+from skill_studio.engine.survey import Doubt
+from skill_studio.sources.folders import Found
+from skill_studio.sources.json_files import read_json
+from skill_studio.sources.reader import Reader
+from skill_studio.sources.repository import project_folders, repository_root
+from skill_studio.sources.servers import Server, read_servers
+from skill_studio.sources.settings import Setting, Settings
+from skill_studio.sources.world import World
+
+_USES_SKILLS = "chat.useAgentSkills"
+_LOCATIONS = "chat.agentSkillsLocations"
+_CLIMBS = "chat.useCustomizationsInParentRepositories"
+_PLUGINS_ONLY = "chat.customizations.strictPluginOnlyCustomization"
+_IN_PROJECT = (".agents/skills", ".github/skills", ".claude/skills")
+_IN_HOME = ("~/.agents/skills", "~/.copilot/skills", "~/.claude/skills")
+# An absolute path, another user's home, a backslash or a pattern.
+_UNUSABLE_LOCATION = re.compile(r"^(?:$|/|[A-Za-z]:/|~(?!/))|[\\*?\[\]{}]")
+
+
+class VSCodeScanner(FolderScanner):
+    project_roots = _IN_PROJECT
+    deepest = 1
+    loads_root_file = False
+
+    def read_settings(self, world: World, reader: Reader) -> Settings:
+        folders = (_application_data(world) / "Code/User", world.cwd / ".vscode")
+        files = (read_json(each / "settings.json", reader, comments=True) for each in folders)
+        return Settings(tuple(files))
+
+    def read_servers(self, setup: Setup) -> Iterable[Server]:
+        file = read_json(setup.world.cwd / ".vscode/mcp.json", setup.reader, comments=True)
+        return read_servers(file.data.get("servers"), "project", file.path)
+
+    def searched_folders(self, setup: Setup) -> list[Path]:
+        folders = project_folders(setup.world)
+        if setup.settings.value(_CLIMBS) is True and repository_root(setup.world.cwd) in folders:
+            return folders
+        return folders[:1]
+
+    def other_roots(self, setup: Setup) -> list[Root]:
+        """A folder that is added to the project comes before all of the user's."""
+        added = [name for name, setting in _locations(setup).items() if setting.value]
+        roots = [root for name in (*_IN_HOME, *added) for root in self._roots_at(setup, name)]
+        return sorted(roots, key=lambda root: root.tier is Tier.USER)
+
+    def closed(self, setup: Setup, root: Root) -> Verdict | None:
+        if off := verdicts.off_if_false(setup.settings, (_USES_SKILLS,), "every skill"):
+            return off
+        plugins_only = setup.settings.get(_PLUGINS_ONLY)
+        if plugins_only and plugins_only.value is True:
+            text = f"{_PLUGINS_ONLY} is true, so VS Code reads no skills folder."
+            return verdicts.overridden(text, plugins_only.path, _PLUGINS_ONLY)
+        locations = _locations(setup)
+        verdict = None
+        for name in (*_IN_PROJECT, *_IN_HOME, *locations):
+            if root.path not in (each.path for each in self._roots_at(setup, name)):
+                continue
+            setting = locations.get(name)
+            if setting is None or setting.value:
+                return None
+            text = f"{_LOCATIONS} has {name} as false, so VS Code does not look there."
+            verdict = verdicts.overridden(text, setting.path, _LOCATIONS)
+        return verdict
+
+    def doubts(self, setup: Setup, skills: list[Skill]) -> Iterator[Doubt]:
+        return extensions.unread_sources(setup)
+
+    def read_skill(self, found: Found, root: Root, reader: Reader) -> Skill:
+        skill = super().read_skill(found, root, reader)
+        if not skill.state.is_loaded:
+            return skill
+        return skill._replace(notes=tuple(misreadings(skill.header)))
+
+    def name_of(self, header: Header, found: Found) -> str:
+        return found.name
+
+    def description_of(self, header: Header) -> str:
+        text = utf16_head(whole_description(header), LONGEST_TEXT)
+        return re.sub("[\ud800-\udfff]", "\ufffd", text)
+
+    def _roots_at(self, setup: Setup, location: str) -> list[Root]:
+        if location.startswith("~/"):
+            return [Root(Tier.USER, setup.world.path(location))]
+        paths = (setup.world.path(str(each / location)) for each in self.searched_folders(setup))
+        return [Root(Tier.PROJECT, path) for path in paths]
+
+
+def _locations(setup: Setup) -> dict[str, Setting]:
+    """The folders that the settings switch on or off. A boolean may be written as text."""
+    locations = {}
+    for name, (value, file) in setup.settings.table(_LOCATIONS).items():
+        word = str(value).strip().lower()
+        if word in ("true", "false") and not _UNUSABLE_LOCATION.search(name.strip()):
+            locations[name.strip()] = Setting(word == "true", file)
+    return locations
+
+
+def _application_data(world: World) -> Path:
+    if world.platform == "win32":
+        return world.env_path("APPDATA") or world.home / "AppData/Roaming"
+    if world.platform == "darwin":
+        return world.home / "Library/Application Support"
+    return world.env_path("XDG_CONFIG_HOME") or world.home / ".config"
