@@ -7,7 +7,7 @@ from skill_studio.core.arguments import split_arguments
 from skill_studio.core.cause import Cause
 from skill_studio.core.header import Document
 from skill_studio.core.marked import MarkedText
-from skill_studio.core.skill import Skill
+from skill_studio.core.skill import Skill, State
 from skill_studio.core.steps import Caller
 from skill_studio.core.substitution import Syntax, find_placeholders
 from skill_studio.core.text import estimate_tokens
@@ -48,6 +48,8 @@ class Preview:
     def facts(self) -> list[str]:
         if self.skill.path is None and self.skill.has_cause(Cause.UNPLACED):
             return ["how it runs is not modelled"]
+        if self.skill.state is State.UNKNOWN:
+            return [self._place, "whether the model can call it is unknown"]
         facts = [self._place, _CALL_WORDS.get(self.admission.outcome, "model cannot call it")]
         if self.is_read_only is not None:
             facts.append("read-only tools" if self.is_read_only else "tools can write")

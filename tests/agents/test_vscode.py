@@ -146,7 +146,7 @@ def test_an_extension_counts_until_it_is_removed(machine):
     def verdict(name):
         return machine.run("why", name, "--agent", "vscode", "--json").json["verdict"]
 
-    assert "the extension acme.kit-1.0.0: there is" in verdict("notes")
+    assert "the extension acme.kit-1.0.0: a skill of that name" in verdict("notes")
     assert "acme.kit" in verdict("other")
     assert "acme.theme" not in verdict("other")
     machine.write(f"{home}/.obsolete", {"acme.kit-1.0.0": True})

@@ -39,5 +39,9 @@ def test_another_agent_is_known_not_to_read_it(unseen):
     assert row["agents"]["gemini"]["state"] == "not-loaded"
 
 
+def test_show_does_not_deny_the_call(unseen):
+    assert "whether the model can call it is unknown" in unseen.run("show", "pdf").out
+
+
 def test_no_switch_reaches_it(unseen):
     assert "No switch that we know" in unseen.run("disable", "anthropic-skills:pdf", "--yes").err

@@ -13,7 +13,6 @@ from skill_studio.core.header import Document, Header
 from skill_studio.core.parser import Dialect, Parser
 from skill_studio.core.phrases import brief, first_few
 from skill_studio.core.text import JS_SPACE
-from skill_studio.core.yaml12 import YamlError
 
 _FENCE_LINE = rf"{FENCE}(?:(?![\r\n])[{JS_SPACE}])*+(?:\r\n?|\n|\Z)"
 _OPENING = re.compile(rf"\ufeff?{_FENCE_LINE}")
@@ -24,6 +23,10 @@ _TAG = re.compile(r"<[^>]+>")
 _BOOLEANS = {"true": True, "false": False}
 _STANDARD = Dialect(unique_keys=())
 _TAGS_NAMED = 3
+_UNCLOSED = Reason(
+    Cause.NOT_PORTABLE,
+    f"No line of {FENCE} closes the frontmatter. VS Code needs none, but other agents do.",
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,11 +59,12 @@ class VSCodeParser(Parser):
         if closing:
             end, body_start = closing.span()
             standard = _STANDARD.frontmatter(f"{FENCE}\n{source}{FENCE}\n")
+            faults = list(_missed(reading, source))
         elif reading.fields:
             # With no closing line, the fields are read as far as they go.
             end = body_start = _after_lines(text, start, reading.lines_read)
-            source = ""
-            standard = Frontmatter(error=YamlError(f"no line of {FENCE} closes it", 1))
+            standard = Frontmatter()
+            faults = [_UNCLOSED]
         else:
             return Frontmatter()
 
@@ -89,7 +93,7 @@ class VSCodeParser(Parser):
             body_start,
             standard.error,
             is_repaired=standard.error is not None,
-            misreadings=(*_missed(reading, source), *_ignored(reading)),
+            misreadings=(*faults, *_ignored(reading)),
         )
 
 

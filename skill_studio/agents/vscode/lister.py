@@ -1,6 +1,7 @@
 """Which skills VS Code lists, and in what form."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from html import escape
 
 from skill_studio.agents.shared import verdicts
@@ -8,11 +9,11 @@ from skill_studio.agents.shared.folder_lister import FolderLister
 from skill_studio.agents.shared.listing_xml import tagged
 from skill_studio.agents.shared.verdicts import Verdict
 from skill_studio.agents.vscode.about import LONGEST_TEXT
-from skill_studio.agents.vscode.frontmatter import whole_description
+from skill_studio.agents.vscode.frontmatter import misreadings, whole_description
 from skill_studio.core.budget import Listing
-from skill_studio.core.cause import Cause, Reason, Refusal
+from skill_studio.core.cause import Cause
 from skill_studio.core.skill import Skill, State
-from skill_studio.engine.survey import Survey
+from skill_studio.engine.survey import Progress, Survey
 
 _INSTRUCTION = (
     "Each skill below holds instructions for one kind of task. When a task fits a skill's "
@@ -27,18 +28,19 @@ class VSCodeLister(FolderLister):
     def longest_text(self, survey: Survey) -> int:
         return LONGEST_TEXT
 
+    def settle(self, survey: Survey, progress: Progress) -> list[Skill]:
+        noted = tuple(map(_with_misreadings, survey.skills))
+        return super().settle(replace(survey, skills=noted), progress)
+
     def switched(self, survey: Survey, skills: list[Skill]) -> Iterator[Verdict | None]:
         for skill in skills:
-            if fault := skill.header.encoding_fault:
-                text = (
-                    "The file starts with a byte order mark, "
-                    "so VS Code sees no frontmatter and does not list it."
-                )
-                yield State.USER_ONLY, Reason(Cause.AGENT_REJECTS, text, facts=Refusal(fault))
+            if skill.header.encoding_fault:
+                yield _held_back_by(skill, Cause.AGENT_REJECTS)
             elif skill.description or skill.header.hidden_from_model:
                 yield verdicts.hidden_by_field(skill)
             else:
-                yield _undescribed(skill) or verdicts.undescribed(self.about.title)
+                lost = _held_back_by(skill, Cause.FIELDS_MISSED, Cause.TAGS_DROPPED)
+                yield lost or verdicts.undescribed(self.about.title)
 
     def entry(self, survey: Survey, skill: Skill) -> str:
         tags = {"name": skill.name, "description": skill.description, "file": str(skill.path)}
@@ -50,9 +52,15 @@ class VSCodeLister(FolderLister):
         return "\n".join(["<skills>", _INSTRUCTION, *announced.lines, "</skills>"])
 
 
-def _undescribed(skill: Skill) -> Verdict | None:
-    """For a description that is written, and lost in reading."""
+def _with_misreadings(skill: Skill) -> Skill:
+    if skill.state is not State.ACTIVE:
+        return skill
+    return skill._replace(notes=(*skill.notes, *misreadings(skill.header)))
+
+
+def _held_back_by(skill: Skill, *causes: Cause) -> Verdict | None:
+    """The note that explains why a description is written, and lost in reading."""
     for note in skill.notes:
-        if note.cause in (Cause.FIELDS_MISSED, Cause.TAGS_DROPPED):
+        if note.cause in causes:
             return State.USER_ONLY, note
     return None

@@ -10,7 +10,8 @@ from skill_studio.agents.shared.setup import Setup
 from skill_studio.agents.shared.verdicts import Verdict
 from skill_studio.agents.vscode import extensions
 from skill_studio.agents.vscode.about import LONGEST_TEXT
-from skill_studio.agents.vscode.frontmatter import misreadings, whole_description
+from skill_studio.agents.vscode.frontmatter import whole_description
+from skill_studio.core.cause import Cause, Reason, Refusal
 from skill_studio.core.header import Header
 from skill_studio.core.skill import Root, Skill, Tier
 from skill_studio.core.text import utf16_head
@@ -83,9 +84,11 @@ class VSCodeScanner(FolderScanner):
 
     def read_skill(self, found: Found, root: Root, reader: Reader) -> Skill:
         skill = super().read_skill(found, root, reader)
-        if not skill.state.is_loaded:
+        fault = skill.header.encoding_fault
+        if fault is None:
             return skill
-        return skill._replace(notes=tuple(misreadings(skill.header)))
+        text = "The file starts with a byte order mark, so VS Code sees none of its fields."
+        return skill.noting(Reason(Cause.AGENT_REJECTS, text, facts=Refusal(fault)))
 
     def name_of(self, header: Header, found: Found) -> str:
         return found.name

@@ -40,8 +40,8 @@ def sighting(catalog: Catalog, name: str) -> Finding | None:
             real_file = real(file)
             if real_file not in known and own in _names_of(catalog, file, real_file):
                 message = (
-                    f"It may come from {doubt.text}: there is {catalog.world.pretty(file)}, "
-                    f"and the files cannot tell whether {catalog.rules.title} loads that."
+                    f"It may come from {doubt.text}: a skill of that name is at "
+                    f"{catalog.world.pretty(file)}."
                 )
                 return as_hint(doubt, message)._replace(path=file)
     return None
