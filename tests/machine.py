@@ -27,6 +27,20 @@ def skill_text(fields=f"description: {HEALTHY}", body="Body.\n"):
     return f"---\n{fields}\n---\n{body}"
 
 
+def catalog_of(entries, name="shop"):
+    """A marketplace.json, with what the client insists on."""
+    return {"name": name, "owner": {"name": "Example"}, "plugins": entries}
+
+
+def known_row(location, **source):
+    """A marketplace's row in known_marketplaces.json."""
+    return {
+        "source": source or {"source": "github", "repo": "example/shop"},
+        "installLocation": str(location),
+        "lastUpdated": "2026-12-01T00:00:00.000Z",
+    }
+
+
 class Machine:
     def __init__(self, root):
         self.root, self.home, self.cwd, self.env = root, root / "home", root / "project", {}
@@ -61,17 +75,14 @@ class Machine:
         plugins = "home/.claude/plugins"
         folder, shop = f"{plugins}/cache/shop/{name}/1.0.0", f"{plugins}/marketplaces/shop"
         row = {"scope": "user", "installPath": str(self.root / folder), "version": "1.0.0"}
-        known = {
-            "source": {"source": "github", "repo": "example/shop"},
-            "installLocation": str(self.root / shop),
-        }
+        known = known_row(self.root / shop)
         self.write(
             f"{plugins}/installed_plugins.json", {"version": 2, "plugins": {f"{name}@shop": [row]}}
         )
         self.write(f"{plugins}/known_marketplaces.json", {"shop": known})
         self.write(
             f"{shop}/.claude-plugin/marketplace.json",
-            {"plugins": [{"name": name, "source": f"./{name}"}]},
+            catalog_of([{"name": name, "source": f"./{name}"}]),
         )
         self.write(
             f"{folder}/.claude-plugin/plugin.json", manifest or {"name": name, "version": "1.0.0"}

@@ -16,6 +16,8 @@ class Misfit(NamedTuple):
     clause: str
     """Finishes a sentence that starts with the value's name."""
     advice: str = ""
+    wanted: str = ""
+    """What the value must be, for a file whose values may not be shown."""
 
     @property
     def name(self) -> str:
@@ -28,7 +30,7 @@ Shape = Callable[[object, Keys], Iterator[Misfit]]
 
 def misfit(value: object, keys: Keys, wanted: str) -> Misfit:
     shown = brief(json.dumps(value, ensure_ascii=False))
-    return Misfit(keys, f"is {shown}, and must be {wanted}", f"Make it {wanted}.")
+    return Misfit(keys, f"is {shown}, and must be {wanted}", f"Make it {wanted}.", wanted)
 
 
 def anything(_value: object, _keys: Keys) -> Iterator[Misfit]:
@@ -45,10 +47,38 @@ def switch(value: object, keys: Keys) -> Iterator[Misfit]:
         yield misfit(value, keys, "true or false")
 
 
-def matching(pattern: str, wanted: str) -> Shape:
+def passing(test: Callable[[object], object], wanted: str) -> Shape:
     def shape(value: object, keys: Keys) -> Iterator[Misfit]:
-        if not isinstance(value, str) or not re.fullmatch(pattern, value, re.DOTALL):
+        if not test(value):
             yield misfit(value, keys, wanted)
+
+    return shape
+
+
+def matching(pattern: str, wanted: str) -> Shape:
+    def fits(value: object) -> object:
+        return isinstance(value, str) and re.fullmatch(pattern, value, re.DOTALL)
+
+    return passing(fits, wanted)
+
+
+def one_of(choices: str) -> Shape:
+    """`choices` are words, with spaces between them."""
+    words = choices.split()
+    wanted = f'"{words[0]}"' if len(words) == 1 else f"one of {', '.join(words)}"
+    return passing(lambda value: value in words, wanted)
+
+
+def number(is_in_range: Callable[[float], bool], wanted: str) -> Shape:
+    def fits(value: object) -> bool:
+        return isinstance(value, int | float) and not isinstance(value, bool) and is_in_range(value)
+
+    return passing(fits, wanted)
+
+
+def or_null(other: Shape) -> Shape:
+    def shape(value: object, keys: Keys) -> Iterator[Misfit]:
+        return iter(()) if value is None else other(value, keys)
 
     return shape
 
@@ -112,5 +142,17 @@ def record(
                 yield from fields[name](each, (*keys, name))
             elif is_closed:
                 yield Misfit((*keys, name), "is not a key that may stand there", "Remove it.")
+
+    return shape
+
+
+def by_kind(tag: str, kinds: Mapping[str, Shape]) -> Shape:
+    """An object whose key `tag` says which of several shapes it has."""
+    has_kind = record({tag: one_of(" ".join(kinds))}, (tag,))
+
+    def shape(value: object, keys: Keys) -> Iterator[Misfit]:
+        kind = value.get(tag) if isinstance(value, dict) else None
+        chosen = kinds.get(kind, has_kind) if isinstance(kind, str) else has_kind
+        return chosen(value, keys)
 
     return shape

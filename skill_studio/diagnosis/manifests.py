@@ -1,25 +1,20 @@
 """The manifests of the plugins and marketplaces that an author has, held to the agent's rules."""
 
-import json
-import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
-from skill_studio.core import limits
 from skill_studio.core.cause import Cause
-from skill_studio.core.shapes import Keys
+from skill_studio.core.json_places import place_of
 from skill_studio.diagnosis.causes import finding_of
 from skill_studio.diagnosis.checks.subject import MOST_OF_A_KIND
 from skill_studio.diagnosis.finding import Finding
 from skill_studio.engine.catalog import Catalog
 from skill_studio.sources.authored import top_of
-from skill_studio.sources.json_files import JsonFile, read_json
+from skill_studio.sources.json_files import JsonFile, read_json, text_of
 from skill_studio.sources.plugins import MANIFEST, MARKETPLACE
 
 _HOOKS = Path("hooks/hooks.json")
-_GAP = re.compile(r"[\s,:]*")
-_DECODER = json.JSONDecoder()
 _JSON_ADVICE = "Correct the file; JSON is UTF-8, with no comments and no comma after the last item."
 
 
@@ -62,44 +57,11 @@ def _validated(catalog: Catalog, file: JsonFile) -> Iterator[Finding]:
         yield _unparsed(file, cause)
         return
     for misfit in islice(validate(file, catalog.reader), MOST_OF_A_KIND):
-        data = catalog.reader.read(file.path, limits.JSON_BYTES)
-        text = data.decode("utf-8-sig", "replace") if isinstance(data, bytes) else ""
-        at = _offset_of(text, misfit.keys)
+        line, column = place_of(misfit.keys, text_of(file.path, catalog.reader))
         message = f"In {file.path.name}, {misfit.name} {misfit.clause}."
         yield finding_of(cause, message, path=file.path)._replace(
-            line=text.count("\n", 0, at) + 1,
-            column=at - text.rfind("\n", 0, at),
+            line=line,
+            column=column,
             effect=f"It fails {catalog.rules.title}'s validation, or the install.",
             advice=misfit.advice,
         )
-
-
-def _offset_of(text: str, keys: Keys) -> int:
-    """Where the value starts, or else the nearest thing that holds it."""
-    at = _past_gap(text, 0)
-    for key in keys:
-        try:
-            at = dict(_members(text, at))[key]
-        except (KeyError, ValueError):
-            break
-    return at
-
-
-def _members(text: str, start: int) -> Iterator[tuple[str | int, int]]:
-    """Each key or index of the object or list at `start`, with where its value starts."""
-    is_object = text.startswith("{", start)
-    at = _past_gap(text, start + 1)
-    count = 0
-    while not text.startswith(("}", "]"), at):
-        key: str | int = count
-        if is_object:
-            key, end = _DECODER.raw_decode(text, at)
-            at = _past_gap(text, end)
-        yield key, at
-        at = _past_gap(text, _DECODER.raw_decode(text, at)[1])
-        count += 1
-
-
-def _past_gap(text: str, at: int) -> int:
-    gap = _GAP.match(text, at)
-    return gap.end() if gap else at

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
-from skill_studio.core import limits
 from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.skill import Kind, Skill, State, Tier
 from skill_studio.diagnosis.causes import CAUSES, finding_of
@@ -14,6 +13,7 @@ from skill_studio.diagnosis.crowding import Crowding
 from skill_studio.diagnosis.finding import Finding
 from skill_studio.diagnosis.fixes import finding_for
 from skill_studio.engine.catalog import Catalog
+from skill_studio.sources.json_files import text_of
 
 _SWITCH_VALUE = re.compile(
     r'\s*[:=]\s*(?:true|false|"(?:on|off|name-only|user-invocable-only|deny)")'
@@ -75,6 +75,11 @@ class Reasons:
         section = 0
         if reason.cause is Cause.DENIED:
             section = max(text.find('"deny"'), 0)
+        elif reason.cause is Cause.SETTINGS_INVALID and reason.line:
+            # The same key may stand elsewhere, with a good value.
+            lines = text.split("\n")
+            section = sum(len(line) + 1 for line in lines[: reason.line - 1])
+            text = "\n".join(lines[: reason.line])
         for written in (f"{name}:", name, f'"{last}"', reason.key):
             start = text.find(written, section)
             if start < 0:
@@ -89,10 +94,7 @@ class Reasons:
 
     def _text(self, path: Path) -> str:
         if path not in self._texts:
-            data = self.catalog.reader.read(path, limits.JSON_BYTES)
-            if not isinstance(data, bytes):
-                data = b""
-            self._texts[path] = data.decode("utf-8-sig", "replace")
+            self._texts[path] = text_of(path, self.catalog.reader)
         return self._texts[path]
 
 

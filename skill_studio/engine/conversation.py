@@ -114,7 +114,7 @@ def _invoke(catalog: Catalog, step: str, call: Invoke) -> Invoked:
 
 
 def _miss(catalog: Catalog, step: str, call: Invoke) -> Invoked:
-    if call.name in catalog.rules.about.built_in:
+    if catalog.rules.runner.is_own_command(catalog.survey, call.name, call.caller):
         if call.caller is Caller.MODEL:
             text = f"/{call.name} is a command of the client's own, which the model cannot call."
         else:

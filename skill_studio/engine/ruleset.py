@@ -65,8 +65,6 @@ class About:
     """For a key that it ignores, a sentence on its own way to the same end."""
     markers: tuple[str, ...] = ()
     """Paths that show that it is in use: under `~`, from the working folder, or a `$VARIABLE`."""
-    built_in: frozenset[str] = frozenset()
-    """The names of the client's own commands, which are no skills."""
     vocabulary: Vocabulary | None = None
     """`None` when the names of its tools, events and models are not modelled."""
     is_current: bool = True
@@ -207,6 +205,10 @@ class Runner:
         return []
 
     def forks(self, skill: Skill) -> bool:
+        return False
+
+    def is_own_command(self, survey: Survey, name: str, caller: Caller) -> bool:
+        """The client takes a name that no skill has for a command of its own."""
         return False
 
     def admit(

@@ -26,6 +26,8 @@ class JsonFile(NamedTuple):
     line: int | None = None
     key: str = ""
     """The setting at fault, when the JSON itself is fine."""
+    mended: dict[str, Any] | None = None
+    """What the file would say without its slips, when the JSON itself is fine."""
 
 
 def read_json(path: Path, reader: Reader, *, comments: bool = False) -> JsonFile:
@@ -35,6 +37,12 @@ def read_json(path: Path, reader: Reader, *, comments: bool = False) -> JsonFile
 
 def read_toml(path: Path, reader: Reader) -> JsonFile:
     return _read(path, reader, _parse_toml)
+
+
+def text_of(path: Path, reader: Reader) -> str:
+    """Empty for a file that cannot be read."""
+    data = reader.read(path, limits.JSON_BYTES)
+    return data.decode("utf-8-sig", "replace") if isinstance(data, bytes) else ""
 
 
 def _read(

@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from subprocess import PIPE
+from subprocess import PIPE, TimeoutExpired
 from typing import NamedTuple
 
 from skill_studio.sources.leftovers import child
@@ -16,6 +16,7 @@ OBJECT_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 # the first variable still obeys the second, which outranks every config.
 OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}
 _SHA1_DIGITS = 40
+_PATIENCE_SECONDS = 5
 
 
 class Finished(NamedTuple):
@@ -40,6 +41,16 @@ def run_offline(
     with child(command, cwd=cwd, env={**env, **OFFLINE}, **pipes) as git:
         output, errors = git.communicate(given, seconds)
         return Finished(git.returncode, output, errors)
+
+
+def is_untracked(file: Path, world: World) -> bool:
+    """The file lies in a repository, and git says that it does not track it."""
+    words = ["--literal-pathspecs", "ls-files", "--", file.name]
+    try:
+        listed = run_offline(words, file.parent, git_environment(world, {}), b"", _PATIENCE_SECONDS)
+    except (OSError, TimeoutExpired):
+        return False
+    return listed.code == 0 and not listed.output
 
 
 def is_stored_as(data: bytes, object_id: str) -> bool:

@@ -39,7 +39,7 @@ class Plugin:
     scope: str = ""
     """Whom it is installed for, in the agent's own word."""
     state: State = State.ACTIVE
-    """`active`, `off`, `shadowed` or `not-loaded`."""
+    """`active`, `off`, `shadowed`, `unknown` or `not-loaded`."""
     reason: Reason | None = None
     """Why it is not active."""
     manifest: JsonFile = _NO_MANIFEST

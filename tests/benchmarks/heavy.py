@@ -9,6 +9,7 @@ from itertools import cycle
 from skill_studio.sources.logs.index import folder_name
 from tests.benchmarks import app, commands
 from tests.benchmarks.trees import lay
+from tests.machine import catalog_of, known_row
 
 _OWN_SKILLS = 42
 _PLUGINS = 18
@@ -31,11 +32,9 @@ def lay_heavy(root, skills):
             path = folder / f"skills/{name}-{serial}/SKILL.md"
             path.parent.mkdir(parents=True)
             path.write_bytes(data)
-    offers = [{"name": plugin_id.removesuffix("@shop")} for plugin_id in rows]
-    _write(plugins / "shop/.claude-plugin/marketplace.json", {"plugins": offers})
-    _write(
-        plugins / "known_marketplaces.json", {"shop": {"installLocation": str(plugins / "shop")}}
-    )
+    offers = [{"name": plugin_id.removesuffix("@shop"), "source": "./kit"} for plugin_id in rows]
+    _write(plugins / "shop/.claude-plugin/marketplace.json", catalog_of(offers))
+    _write(plugins / "known_marketplaces.json", {"shop": known_row(plugins / "shop")})
     _write(plugins / "installed_plugins.json", {"version": 2, "plugins": rows})
     _write(root / "home/.claude/settings.json", {"enabledPlugins": dict.fromkeys(rows, True)})
     _write_log(tree)

@@ -3,6 +3,7 @@ import time
 import pytest
 
 from tests.logs import listing, write_log
+from tests.machine import catalog_of
 
 LONG = "description: " + "Explains one thing at length. Use when asked. " * 5
 
@@ -102,7 +103,7 @@ def test_a_skill_keeps_its_name_unless_the_plugin_is_asked_for(machine, kit):
 
 @pytest.mark.parametrize("is_enabled", [True, False])
 def test_a_plugin_that_is_not_installed_comes_with_its_command(machine, kit, is_enabled):
-    offers = {"plugins": [{"name": "extra", "source": {"source": "github", "repo": "a/b"}}]}
+    offers = catalog_of([{"name": "extra", "source": {"source": "github", "repo": "a/b"}}])
     machine.write("home/.claude/plugins/marketplaces/shop/.claude-plugin/marketplace.json", offers)
     if is_enabled:
         machine.write("home/.claude/settings.json", {"enabledPlugins": {"extra@shop": True}})

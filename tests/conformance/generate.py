@@ -4,6 +4,9 @@ import json
 from random import Random
 
 from skill_studio.agents.claude.built_in import BUILT_IN_NAMES
+from tests.conformance import slips
+from tests.conformance.places import EXTRA, LOCAL, MANAGED, PLUGIN_NAMES, PROJECT, STATE, USER
+from tests.conformance.random_marketplaces import add_marketplaces
 
 # Few names, so that they clash. Some belong to built-in commands and their aliases.
 NAMES = ["audit", "build", "Docs", "fix_it", "new", "plan", "ship", "sql-style", "ui.kit", "周报"]
@@ -67,14 +70,11 @@ SETTINGS = {
     "model": MODELS,
     "strictPluginOnlyCustomization": [True, ["hooks"]],
 }
-USER = "home/.claude/settings.json"
-PROJECT = "project/.claude/settings.json"
-LOCAL = "project/.claude/settings.local.json"
-MANAGED = "managed/managed-settings.json"
-EXTRA = "home/extra.json"
-STATE = "home/.claude.json"
-PLUGINS = "home/.claude/plugins"
-PLUGIN_NAMES = ["kit", "ops", "web"]
+EVERYDAY_KEYS = ["statusLine", "cleanupPeriodDays", "attribution", "spinnerVerbs", "verbose"]
+# With a good value these would start a program, or change the model or what may be done.
+ACT = """apiKeyHelper customHeadersHelper proxyAuthHelper awsCredentialExport awsAuthRefresh
+    gcpAuthRefresh processWrapper otelHeadersHelper hooks permissions sandbox agent model
+    availableModels fallbackModel advisorModel modelOverrides minimumVersion""".split()  # noqa: SIM905
 
 
 class Tree:
@@ -84,6 +84,9 @@ class Tree:
         self.files = {f"project/{path}": "x\n" for path in SOURCES}
         self.tables = {}
         self.names = []
+        self.sources = {}
+        self.commands = []
+        self.first_start_installs = False
         self.start = {"flags": [], "env": {}, "add_dirs": [], "links": {}, "cwd": "project"}
 
     def maybe(self, chance):
@@ -161,54 +164,6 @@ class Tree:
         name = self.pick([each for each in PLUGIN_NAMES if each != dependent])
         return self.pick([name, f"{name}@shop", {"name": name, "version": "^1.0.0"}])
 
-    def marketplace(self, market):
-        place = f"{PLUGINS}/marketplaces/{market}"
-        source = {"source": "github", "repo": f"example/{market}"}
-        is_live = self.maybe(0.3)
-        if is_live:
-            place = f"home/{market}"
-            source = {"source": "directory", "path": f"{{root}}/{place}"}
-        self.table(f"{PLUGINS}/known_marketplaces.json")[market] = {
-            "source": source,
-            "installLocation": f"{{root}}/{place}",
-            "lastUpdated": "2026-12-01T00:00:00.000Z",
-        }
-        entries = []
-        for name in self.some(PLUGIN_NAMES, 3):
-            entry = self.entry(name)
-            cache = f"{PLUGINS}/cache/{market}/{name}/1.0.0"
-            base = f"{place}/{name}" if is_live else cache
-            if not is_live and self.maybe(0.2):
-                entry["source"] = "./"
-            manifest = self.plugin(base, name)
-            if self.maybe(0.8):
-                self.tables[f"{base}/.claude-plugin/plugin.json"] = manifest
-            self.install(f"{name}@{market}", cache)
-            entries.append(entry)
-        catalog = {"name": market, "owner": {"name": "Example"}, "plugins": entries}
-        self.tables[f"{place}/.claude-plugin/marketplace.json"] = catalog
-
-    def entry(self, name):
-        choices = {
-            "skills": ["./more"],
-            "commands": ["./cmds"],
-            "strict": False,
-            "dependencies": [self.dependency(name)],
-        }
-        chosen = {key: choices[key] for key in self.some(choices, 2)}
-        return {"name": name, "source": f"./{name}", **chosen}
-
-    def install(self, plugin_id, cache):
-        row = {"scope": "user", "installPath": f"{{root}}/{cache}", "version": "1.0.0"}
-        settings = self.pick([USER, USER, LOCAL])
-        if self.maybe(0.25):
-            project = self.pick(["{root}/project", "{root}/home/other"])
-            row |= {"scope": "project", "projectPath": project}
-            settings = PROJECT
-        self.table(f"{PLUGINS}/installed_plugins.json")["version"] = 2
-        self.table(f"{PLUGINS}/installed_plugins.json", "plugins")[plugin_id] = [row]
-        self.table(settings, "enabledPlugins")[plugin_id] = self.maybe(0.85)
-
     def plugin_in_place(self):
         name = self.pick([*PLUGIN_NAMES, "own"])
         parent = self.pick(["home/dev", "home/.claude/skills", "project/.claude/skills"])
@@ -245,6 +200,15 @@ class Tree:
             block = self.table(holder, "env") if holder else self.start["env"]
             block[name] = self.pick(VARIABLES[name])
 
+    def slip(self):
+        """A wrong value in some settings file. About half of them void it."""
+        valid = slips.stored("valid.json")
+        key = self.pick([*EVERYDAY_KEYS, self.pick([key for key in valid if key not in ACT])])
+        keys = self.pick(list(slips.places({key: valid[key]})))
+        settings = slips.with_slip(valid, keys, self.pick(slips.WRONG[1:]))
+        # The client will not start with a slip in the file that --settings names.
+        self.table(self.pick([USER, USER, PROJECT, LOCAL])).update(settings)
+
     def start_flags(self):
         flags = self.start["flags"]
         if EXTRA in self.tables:
@@ -264,7 +228,9 @@ class Tree:
     def steps(self):
         below = self.start["cwd"] + "/"
         paths = [f"project/{path}" for path in SOURCES if f"project/{path}".startswith(below)]
-        steps = self.some(["/clear", "resume"], 1) if self.maybe(0.3) else []
+        # We answer for the files as they are, and not as such a start leaves them.
+        restarts = ["/clear"] if self.first_start_installs else ["/clear", "resume"]
+        steps = self.some(restarts, 1) if self.maybe(0.3) else []
         for path in self.some(paths, 3):
             steps.append(f"{self.pick(['read', 'read', 'mention'])} {path.removeprefix(below)}")
         for serial, name in enumerate(self.some(self.names, 4)):
@@ -287,8 +253,7 @@ def generate(seed):
         tree.folder("shared/.claude", 3)
         tree.files["shared/notes.txt"] = "x\n"
         tree.start["add_dirs"].append("shared")
-    for market in tree.some(["shop", "team"], 2):
-        tree.marketplace(market)
+    add_marketplaces(tree)
     if tree.maybe(0.4):
         tree.plugin_in_place()
     if tree.maybe(0.2):
@@ -296,12 +261,17 @@ def generate(seed):
     if tree.maybe(0.15):
         tree.start["cwd"] = "project/apps/web"
     tree.settings()
+    if tree.maybe(0.3):
+        tree.slip()
     tree.start_flags()
-    tables = {path: json.dumps(data, ensure_ascii=False) for path, data in tree.tables.items()}
     return {
         "about": f"Random tree {seed}.",
         "ordered": False,
-        "files": tree.files | tables,
+        "install": {
+            "files": tree.sources,
+            "commands": tree.commands,
+            "then": tree.files | tree.tables,
+        },
         **tree.start,
         "steps": tree.steps(),
     }

@@ -16,6 +16,7 @@ import tempfile
 from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 from skill_studio.agents.claude.bundled import BUNDLED
 from tests.conformance.case import fill, lay, save, start_flags, variables
@@ -30,6 +31,11 @@ JAIL = (
 )
 OPENING = "opening message"
 TASK = "delegated task"
+MOMENT = re.compile(r"\d{4}-\d\d-\d\dT[\d:.]+Z")
+NO_PART_OF_A_CASE = re.compile(
+    r"^(remote|site|npm)/|/\.git/|/\.in_use/|\.last_inuse_sweep$|/plugins/store/"
+    r"|^home/\.(?!claude/(plugins/|skills/|settings\.json))"
+)
 HEADER = "The following skills are available for use with the Skill tool:\n\n"
 
 
@@ -78,12 +84,17 @@ def run_client(case: dict, client: Path, folder: Path) -> dict:
         "env": {"HOME": f"{ROOT}/home", **variables(case, ROOT)},
         "turns": [{"say": OPENING, "calls": []}, *steps],
     }
+    return in_jail("scripted_model.py", job, client, folder)
+
+
+def in_jail(script: str, job: object, client: Path, folder: Path) -> Any:
+    """The JSON that one of our scripts prints, given `job`, with `folder` as the jail's tree."""
     jail = shlex.split(JAIL)
     jail += ["--bind", str(folder), ROOT, "--bind", str(folder / "managed"), MANAGED]
     jail += ["--ro-bind", str(client.resolve()), "/opt/claude"]
-    jail += ["--ro-bind", str(HERE / "scripted_model.py"), "/opt/model.py"]
+    jail += ["--ro-bind", str(HERE), "/opt/scripts"]
     done = subprocess.run(
-        [*jail, "/usr/bin/python3", "/opt/model.py"],
+        [*jail, "/usr/bin/python3", f"/opt/scripts/{script}"],
         input=json.dumps(job),
         stdout=subprocess.PIPE,
         text=True,
@@ -179,7 +190,43 @@ def observe(case: dict, turns: list[dict]) -> dict:
     return json.loads(text.replace(MANAGED, "{root}/managed").replace(ROOT + "/", "{root}/"))
 
 
+def installed(case: dict, client: Path) -> dict:
+    """The case with the files that the client leaves once it has run the commands of `install`."""
+    install = case["install"]
+    with tempfile.TemporaryDirectory() as folder:
+        lay({"files": install["files"]}, Path(folder), ROOT)
+        codes = in_jail("installer.py", install["commands"], client, Path(folder))
+        files = dict(files_left(Path(folder)))
+    for name, change in install.get("then", {}).items():
+        if isinstance(change, dict):
+            change = json.dumps(
+                merged(json.loads(files.get(name, "{}")), change), ensure_ascii=False
+            )
+        files[name] = change
+    return case | {"install": install | {"exit_codes": codes}, "files": files}
+
+
+def files_left(folder: Path) -> Iterator[tuple[str, str]]:
+    for path in sorted(folder.rglob("*")):
+        name = path.relative_to(folder).as_posix()
+        if path.is_file() and not NO_PART_OF_A_CASE.search(name):
+            text = MOMENT.sub("2026-12-01T00:00:00.000Z", path.read_bytes().decode())
+            if name.endswith(".json"):
+                text = re.sub(r"\n *", "", text)
+            yield name, text.replace(f"{ROOT}/", "{root}/")
+
+
+def merged(old: object, new: object) -> object:
+    """`new` over `old`, key by key. A key that `new` sets to None goes."""
+    if not isinstance(old, dict) or not isinstance(new, dict):
+        return new
+    both = old | {key: merged(old.get(key), value) for key, value in new.items()}
+    return {key: value for key, value in both.items() if value is not None}
+
+
 def recorded(case: dict, client: Path, keep: Path | None = None) -> dict:
+    if "install" in case:
+        case = installed(case, client)
     with tempfile.TemporaryDirectory() as folder:
         run = run_client(case, client, Path(folder))
         if keep:

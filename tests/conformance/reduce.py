@@ -14,6 +14,8 @@ from tests.conformance.record import UnrecordableError, recorded
 
 
 def reduced(case, client):
+    # What the client installed is among the files by now.
+    case = {key: value for key, value in case.items() if key != "install"}
     for key in ("steps", "files", "env"):
         size = len(case.get(key, ()))
         while size:

@@ -127,11 +127,16 @@ def say(client: subprocess.Popen[str], text: str) -> list[dict]:
     raise SystemExit("The client ended early.")
 
 
-def main() -> None:
-    job = json.load(sys.stdin)
+def serve() -> str:
+    """The address of the scripted model, once it runs."""
     server = ThreadingHTTPServer(("127.0.0.1", 0), Model)
     threading.Thread(target=server.serve_forever, daemon=True).start()
-    env = environment(f"http://127.0.0.1:{server.server_port}") | job["env"]
+    return f"http://127.0.0.1:{server.server_port}"
+
+
+def main() -> None:
+    job = json.load(sys.stdin)
+    env = environment(serve()) | job["env"]
     client = start(job, env)
     turns = []
     version = None
@@ -152,4 +157,5 @@ def main() -> None:
     json.dump({"version": version, "turns": turns}, sys.stdout)
 
 
-main()
+if __name__ == "__main__":
+    main()

@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from skill_studio.agents.registry import AGENTS
-from tests.machine import skill_text
+from tests.machine import catalog_of, known_row, skill_text
 
 LONG = "description: " + "Handles the monthly invoices of the shop. " * 10
 
@@ -103,10 +103,10 @@ def test_nested_folders_count_from_the_top_and_from_below(repo):
 
 
 def test_a_plugin_of_the_repositorys_own_marketplace_is_read_at_the_commit(repo):
-    known = {"source": {"source": "directory"}, "installLocation": str(repo.cwd)}
+    known = known_row(repo.cwd, source="directory", path=str(repo.cwd))
     repo.write("home/.claude/plugins/known_marketplaces.json", {"own": known})
     offer = {"name": "kit", "source": "./kit"}
-    repo.write("project/.claude-plugin/marketplace.json", {"plugins": [offer]})
+    repo.write("project/.claude-plugin/marketplace.json", catalog_of([offer], "own"))
     repo.write("project/.claude/settings.json", {"enabledPlugins": {"kit@own": True}})
     repo.write("project/kit/skills/one/SKILL.md", skill_text())
     commit(repo.cwd)

@@ -2,7 +2,7 @@ import shlex
 
 import pytest
 
-from tests.machine import skill_text
+from tests.machine import catalog_of, skill_text
 
 SHOP = "home/.claude/plugins/marketplaces/shop"
 CHARTS = skill_text("description: Builds Grafana dashboards.")
@@ -13,7 +13,7 @@ def shop(machine):
     machine.plugin()
     remote = {"name": "pager", "description": "Wakes the on-call", "source": {"source": "url"}}
     offers = [{"name": name, "source": f"./{name}"} for name in ("kit", "watch")]
-    machine.write(f"{SHOP}/.claude-plugin/marketplace.json", {"plugins": [*offers, remote]})
+    machine.write(f"{SHOP}/.claude-plugin/marketplace.json", catalog_of([*offers, remote]))
     machine.write(f"{SHOP}/kit/skills/notes/SKILL.md", skill_text())
     machine.write(f"{SHOP}/watch/skills/charts/SKILL.md", CHARTS)
     machine.write(f"{SHOP}/watch/skills/logs/SKILL.md", skill_text("description: Ships logs."))

@@ -192,7 +192,7 @@ def commits(machine):
     tests = [{"query": "draft the release notes", "should_trigger": True}]
     machine.write(f"{skills}/alpha/evals/triggers.json", tests)
     known = {"source": {"source": "directory", "path": str(repository.path)}}
-    known["installLocation"] = str(repository.path)
+    known |= {"installLocation": str(repository.path), "lastUpdated": "2026-12-01T00:00:00.000Z"}
     machine.write("home/.claude/plugins/known_marketplaces.json", {"own": known})
     machine.write("home/.claude/settings.json", {"enabledPlugins": {"kit@own": True}})
     market = {"name": "own", "owner": {"name": "Team"}}

@@ -3,7 +3,7 @@ import threading
 from skill_studio.diagnosis.search import OfferIndex
 from skill_studio.tui.app import StudioApp
 from skill_studio.tui.dialogs import finder
-from tests.machine import skill_text
+from tests.machine import catalog_of, skill_text
 from tests.tui.driving import press, screen_text
 
 SHOP = "home/.claude/plugins/marketplaces/shop"
@@ -16,7 +16,7 @@ OFFERED = {
 def lay_shop(machine):
     machine.plugin()
     offers = [{"name": name, "source": f"./{name}"} for name in ("kit", "watch")]
-    machine.write(f"{SHOP}/.claude-plugin/marketplace.json", {"plugins": offers})
+    machine.write(f"{SHOP}/.claude-plugin/marketplace.json", catalog_of(offers))
     for folder, description in OFFERED.items():
         text = skill_text(f"description: {description}", "# Steps\n\nStart with [b]rates[/b].\n")
         machine.write(f"{SHOP}/{folder}/SKILL.md", text)

@@ -1,6 +1,5 @@
 """Claude Code."""
 
-from skill_studio.agents.claude.built_in import BUILT_IN_NAMES
 from skill_studio.agents.claude.frontmatter import PARSER
 from skill_studio.agents.claude.lister import ClaudeLister
 from skill_studio.agents.claude.logged import RECORDED_RELEASE
@@ -31,7 +30,6 @@ ABOUT = About(
     twin="classic",
     fields=frozenset(FIELDS),
     vocabulary=VOCABULARY,
-    built_in=BUILT_IN_NAMES,
     markers=("$CLAUDE_CONFIG_DIR", "~/.claude", ".claude"),
 )
 _LISTER = ClaudeLister(ABOUT)

@@ -19,6 +19,8 @@ _ALIASES = """
 
 BUILT_IN_COMMANDS = frozenset(_COMMANDS.split())
 BUILT_IN_NAMES = BUILT_IN_COMMANDS.union(_ALIASES.split())
+WITH_A_PROVIDER = ("ship",)
+"""Commands that can be typed on Bedrock, Vertex and Foundry, and hold no name against a skill."""
 KEPT_FROM_PROJECTS = ("claude-api", "workflow-authoring")
 """Bundled names that only the user's and the managed tier may take."""
 BUNDLED_ALIASES = {"code-review": "review", "loop": "proactive"}

@@ -60,6 +60,10 @@ class Exclusions:
 
 
 def workflows_off(world: World, settings: Settings) -> Reason | None:
+    setting = settings.get("enableWorkflows")
+    if setting and setting.value is False:
+        text = "The setting enableWorkflows is false."
+        return Reason(Cause.OVERRIDDEN, text, setting.path, "enableWorkflows")
     return _off_by("disableWorkflows", "CLAUDE_CODE_DISABLE_WORKFLOWS", world, settings)
 
 

@@ -12,7 +12,7 @@ SMALL_WINDOW = 200_000
 LARGE_WINDOW = 1_000_000
 LARGE_MARK = "[1m]"
 _PROVIDER_DEFAULTS = {"BEDROCK": "opus", "VERTEX": "opus", "FOUNDRY": "sonnet"}
-_NEVER_THE_DEFAULT = ("haiku", "opusplan")
+_NEVER_THE_DEFAULT = ("default", "haiku", "opusplan")
 _PROVIDERS_HAIKU = "claude-haiku-4-5"
 _UP_TO_4_6 = re.compile(
     r"claude-(?:3|(?:opus|sonnet|haiku)-4(?:-[0-6](?![0-9])|-[0-9]{8}|(?!-[0-9])))"
@@ -23,11 +23,11 @@ _KNOWN = re.compile(r"claude-(?:opus|sonnet|haiku)-[45]")
 def chosen_name(world: World, settings: Settings) -> str:
     """As the user wrote it; empty when nothing chooses one."""
     name = world.model or variable("ANTHROPIC_MODEL", world, settings) or settings.value("model")
-    if not name or name == "default":
-        name = variable("ANTHROPIC_DEFAULT_MODEL", world, settings)
-        if _without_mark(name.strip())[0].lower() in _NEVER_THE_DEFAULT:
-            return ""
-    return "" if name == "default" else name.strip()
+    # Only the flag knows the word "default". In a variable or a setting it is a model's name.
+    if name and world.model != "default":
+        return name.strip()
+    name = variable("ANTHROPIC_DEFAULT_MODEL", world, settings).strip()
+    return "" if _without_mark(name)[0].lower() in _NEVER_THE_DEFAULT else name
 
 
 def model_in_use(world: World, settings: Settings) -> Model:
@@ -51,10 +51,15 @@ def whole_number(text: str) -> int:
     return int(text) if re.fullmatch(r"[0-9]{1,15}", text.strip()) else 0
 
 
+def provider_of(world: World, settings: Settings) -> str:
+    """`BEDROCK`, `VERTEX` or `FOUNDRY`; empty for Anthropic's own API."""
+    providers = (p for p in _PROVIDER_DEFAULTS if is_on(f"CLAUDE_CODE_USE_{p}", world, settings))
+    return next(providers, "")
+
+
 def _resolved(world: World, settings: Settings) -> tuple[str, bool]:
     """The model's full name, and whether it asks for the large window."""
-    providers = (p for p in _PROVIDER_DEFAULTS if is_on(f"CLAUDE_CODE_USE_{p}", world, settings))
-    provider = next(providers, "")
+    provider = provider_of(world, settings)
     chosen = chosen_name(world, settings) or _PROVIDER_DEFAULTS.get(provider, "opus" + LARGE_MARK)
     name, is_marked = _without_mark(chosen)
     family = "sonnet" if name.lower() == "opusplan" else name.lower()

@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from skill_studio.agents.claude import content
+from skill_studio.agents.claude.built_in import BUILT_IN_NAMES, WITH_A_PROVIDER
+from skill_studio.agents.claude.models import provider_of
 from skill_studio.agents.claude.permissions import Mode, Permissions, permission_mode
 from skill_studio.agents.shared.verdicts import MODEL_ONLY
 from skill_studio.core.cause import Cause, Reason
@@ -58,6 +60,11 @@ class ClaudeRunner(Runner):
 
     def forks(self, skill: Skill) -> bool:
         return skill.header.forks
+
+    def is_own_command(self, survey: Survey, name: str, caller: Caller) -> bool:
+        if name in WITH_A_PROVIDER and caller is Caller.USER:
+            return bool(provider_of(survey.world, survey.settings))
+        return name in BUILT_IN_NAMES
 
     def admit(
         self, survey: Survey, skill: Skill, caller: Caller, rendered: MarkedText

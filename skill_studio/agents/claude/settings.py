@@ -1,10 +1,11 @@
-"""Claude Code's settings files, and the values that make it reject one."""
+"""Claude Code's settings files and variables."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 from skill_studio.agents.claude.places import config_dir, managed_dir, state_file
+from skill_studio.agents.claude.settings_slips import as_enforced, whole_or_nothing
 from skill_studio.core.cause import Cause, Reason
 from skill_studio.sources.folders import list_folder
 from skill_studio.sources.json_files import (
@@ -14,67 +15,34 @@ from skill_studio.sources.json_files import (
     as_text,
     parse_object,
     read_json,
+    text_of,
 )
 from skill_studio.sources.reader import Reader
 from skill_studio.sources.repository import repository_root
 from skill_studio.sources.settings import Setting, Settings
 from skill_studio.sources.world import World
 
-OVERRIDES = ("on", "name-only", "user-invocable-only", "off")
 _TRUE_WORDS = ("1", "true", "yes", "on")
 _WEEK_SECONDS = 7 * 86_400
 
 
-def _table_of(is_valid: Callable[[object], bool]) -> Callable[[object], bool]:
-    return lambda value: isinstance(value, dict) and all(map(is_valid, value.values()))
-
-
-def _has_rule_lists(value: object) -> bool:
-    keys = ("allow", "deny", "ask", "additionalDirectories")
-    return isinstance(value, dict) and all(isinstance(value.get(key, []), list) for key in keys)
-
-
-def _is_count(value: object) -> bool:
-    number = as_number(value)
-    return number is not None and number > 0 and number.is_integer()
-
-
-_SCHEMA: dict[str, tuple[str, Callable[[object], bool]]] = {
-    "model": ("a string", lambda value: isinstance(value, str)),
-    "env": ("an object", lambda value: isinstance(value, dict)),
-    "permissions": ("an object of lists", _has_rule_lists),
-    "skillOverrides": (
-        f"an object of {', '.join(OVERRIDES)}",
-        _table_of(lambda level: level in OVERRIDES),
-    ),
-    "enabledPlugins": (
-        "an object of true or false",
-        _table_of(lambda switch: isinstance(switch, bool | list)),
-    ),
-    "disableBundledSkills": ("true or false", lambda value: isinstance(value, bool)),
-    "disableWorkflows": ("true or false", lambda value: isinstance(value, bool)),
-    "disableSkillShellExecution": ("true or false", lambda value: isinstance(value, bool)),
-    "skillListingBudgetFraction": (
-        "a number above 0, up to 1",
-        lambda value: 0 < (as_number(value) or 0) <= 1,
-    ),
-    "skillListingMaxDescChars": ("a whole number above 0", _is_count),
-}
-
-
 def read_settings(world: World, reader: Reader) -> Settings:
-    files = [read_json(path, reader) for path in dict.fromkeys(_own_paths(world))]
-    files += _from_flags(world, reader)
+    paths = dict.fromkeys(_own_paths(world))
+    layers = [_read_whole(path, reader) for path in paths]
+    layers += _from_flags(world, reader)
     drop_ins = managed_dir(world) / "managed-settings.d"
     reader.trees.add(drop_ins)
     managed = [managed_dir(world) / "managed-settings.json"]
     managed += [Path(entry.path) for entry in list_folder(drop_ins) if entry.name.endswith(".json")]
-    layers = [_whole_or_nothing(file) for file in files]
-    layers += [_valid_part(read_json(path, reader)) for path in managed]
+    layers += [as_enforced(read_json(path, reader)) for path in managed]
     settings = Settings(tuple(layers), read_json(state_file(world), reader))
     if is_trusted(world, settings):
         return settings
     return Settings(tuple(_before_trust(file, world) for file in layers), settings.state)
+
+
+def _read_whole(path: Path, reader: Reader) -> JsonFile:
+    return whole_or_nothing(read_json(path, reader), lambda: text_of(path, reader))
 
 
 def is_trusted(world: World, settings: Settings) -> bool:
@@ -108,32 +76,13 @@ def _own_paths(world: World) -> Iterator[Path]:
 def _from_flags(world: World, reader: Reader) -> Iterator[JsonFile]:
     """Settings that no file holds have the flag's name for a path, which is never absolute."""
     if isinstance(world.settings, Path):
-        yield read_json(world.settings, reader)
+        yield _read_whole(world.settings, reader)
     elif world.settings:
         data, error, _ = parse_object(os.fsencode(world.settings))
-        yield JsonFile(Path("--settings"), data, error=error)
+        yield whole_or_nothing(JsonFile(Path("--settings"), data, error=error), lambda: "")
     if world.disallowed_tools:
         data = {"permissions": {"deny": list(world.disallowed_tools)}}
         yield JsonFile(Path("--disallowedTools"), data)
-
-
-def _invalid_keys(file: JsonFile) -> Iterator[str]:
-    for key, (_, is_valid) in _SCHEMA.items():
-        if key in file.data and not is_valid(file.data[key]):
-            yield key
-
-
-def _whole_or_nothing(file: JsonFile) -> JsonFile:
-    for key in _invalid_keys(file):
-        error = f"has a value for {key} that is not {_SCHEMA[key][0]}"
-        return file._replace(data={}, error=error, key=key)
-    return file
-
-
-def _valid_part(file: JsonFile) -> JsonFile:
-    invalid = set(_invalid_keys(file))
-    data = {key: value for key, value in file.data.items() if key not in invalid}
-    return file._replace(data=data)
 
 
 def variable(name: str, world: World, settings: Settings) -> str:
@@ -148,10 +97,20 @@ def variable(name: str, world: World, settings: Settings) -> str:
 
 def own_variable(name: str, world: World, settings: Settings) -> str:
     """For a variable that a project's settings may not set."""
+    return variable(name, world, without_project(world, settings))
+
+
+def without_project(world: World, settings: Settings) -> Settings:
+    """The user's, the managed and those of `--settings`."""
     folders = (world.cwd, repository_root(world.cwd) or world.cwd)
     of_project = {folder / ".claude" for folder in folders} - {config_dir(world)}
     files = tuple(file for file in settings.files if file.path.parent not in of_project)
-    return variable(name, world, Settings(files, settings.state))
+    return Settings(files, settings.state)
+
+
+def managed_only(world: World, settings: Settings) -> Settings:
+    folder = managed_dir(world)
+    return Settings(tuple(file for file in settings.files if file.path.is_relative_to(folder)))
 
 
 def is_on(name: str, world: World, settings: Settings) -> bool:

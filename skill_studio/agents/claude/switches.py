@@ -8,7 +8,7 @@ from pathlib import Path
 from skill_studio.agents.claude.listing import DEFAULT_FRACTION, budget_of
 from skill_studio.agents.claude.names import unqualified
 from skill_studio.agents.claude.places import config_dir, managed_dir
-from skill_studio.agents.claude.settings import OVERRIDES
+from skill_studio.agents.claude.settings_schema import OVERRIDES
 from skill_studio.core.errors import StudioError
 from skill_studio.core.fix import SettingEdit
 from skill_studio.core.skill import Skill, Tier

@@ -14,7 +14,8 @@ from skill_studio.agents.claude.plugins.in_place import SKILLS_DIR
 from skill_studio.agents.claude.plugins.installed import Installed
 from skill_studio.agents.claude.plugins.loading import load_plugins
 from skill_studio.agents.claude.servers import configured_servers
-from skill_studio.agents.claude.settings import plugins_dir, read_settings, usage_scores
+from skill_studio.agents.claude.settings import read_settings, usage_scores
+from skill_studio.agents.claude.workflows import behind_refused_names
 from skill_studio.core.cause import Cause
 from skill_studio.core.skill import Kind, Root, Skill, State, Tier
 from skill_studio.engine.ruleset import Scanner
@@ -41,7 +42,7 @@ def survey(scanner: Scanner, world: World, reader: Reader, extras: Extras) -> Su
     state = read_json(places.state_file(world), reader)
     finder = Finder(scanner, world, reader, extras, settings)
     roots = places.skill_roots(world)
-    installed = Installed(plugins_dir(world, settings), world, settings, reader)
+    installed = Installed(world, settings, reader)
 
     own = list(_own(finder, roots))
     plugins = load_plugins(finder, installed, own)
@@ -53,7 +54,7 @@ def survey(scanner: Scanner, world: World, reader: Reader, extras: Extras) -> Su
     servers, server_files = configured_servers(world, state, settings, plugins, reader)
     skills += map(server_row, servers)
 
-    records = (installed.records, installed.known, state, *server_files)
+    records = (installed.records, installed.marketplaces.known, state, *server_files)
     searched = (
         *roots,
         Root(Tier.PLUGIN, installed.folder),
@@ -99,11 +100,13 @@ def _own(finder: Finder, roots: list[Root]) -> Iterator[Skill]:
         yield from finder.skills(root)
     for root in roots:
         yield from finder.commands(_beside(root, Kind.COMMAND))
+    workflows: list[Skill] = []
     for tier in (Tier.PROJECT, Tier.USER):
         for root in roots:
             if root.tier is tier and not root.scope:
                 # Within a folder, the last file keeps a name.
-                yield from reversed(list(finder.workflows(_beside(root, Kind.WORKFLOW))))
+                workflows += reversed(list(finder.workflows(_beside(root, Kind.WORKFLOW))))
+    yield from behind_refused_names(workflows, finder.world)
 
 
 def _beside(root: Root, kind: Kind) -> Root:

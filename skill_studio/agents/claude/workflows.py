@@ -1,13 +1,16 @@
 """Workflows: scripts whose `meta` is listed and budgeted like a skill's description."""
 
+from collections.abc import Iterator
+
 from skill_studio.agents.claude.built_in import BUILT_IN_NAMES, KEPT_FROM_PROJECTS
-from skill_studio.core.cause import Cause, Reason
+from skill_studio.core.cause import Cause, Reason, Rival
 from skill_studio.core.frontmatter import Frontmatter
 from skill_studio.core.header import Header
 from skill_studio.core.skill import Kind, Root, Skill, State, Tier
 from skill_studio.sources.folders import Found
 from skill_studio.sources.json_files import as_dict, as_text
 from skill_studio.sources.reader import Reader, Unreadable
+from skill_studio.sources.world import World
 
 
 def read_workflow(found: Found, root: Root, reader: Reader) -> Skill:
@@ -30,6 +33,18 @@ def read_workflow(found: Found, root: Root, reader: Reader) -> Skill:
     )
     fault = _fault(skill, found.path.name, meta)
     return skill.because(State.NOT_LOADED, fault) if fault else skill
+
+
+def behind_refused_names(workflows: list[Skill], world: World) -> Iterator[Skill]:
+    """A project's workflow wins a name over the user's, even one that it is then refused."""
+    refused = {each.name: each for each in workflows if each.cause is Cause.NAME_UNUSABLE}
+    for workflow in workflows:
+        winner = refused.get(workflow.name)
+        if winner and winner.path and workflow.state is State.ACTIVE:
+            text = f"{world.pretty(winner.path)} takes its name, although that one is refused."
+            reason = Reason(Cause.SHADOWED, text, facts=Rival(winner.id))
+            workflow = workflow.because(State.SHADOWED, reason)
+        yield workflow
 
 
 def _fault(skill: Skill, file: str, meta: dict[str, object] | Unreadable | None) -> Reason | None:

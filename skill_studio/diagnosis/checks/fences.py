@@ -136,7 +136,7 @@ def _swallows_body(subject: Subject) -> Finding | None:
 def _closed_early(subject: Subject) -> Finding | None:
     text = subject.text
     end = subject.frontmatter.end
-    if text[end - 1] == "\n":
+    if text[end - 1] in "\r\n" or not text.startswith(FENCE, end):
         return None
     rest = _FIELD_LINES.match(text, subject.line_end(end))
     closing = _CLOSER.match(text, rest.end()) if rest else None

@@ -15,6 +15,7 @@ from skill_studio.diagnosis.lint import Judge
 from skill_studio.diagnosis.why import unknowns
 from skill_studio.diagnosis.why.absent import Absence, broken_places, why_absent
 from skill_studio.diagnosis.why.chain import ChainLink, blocker, chain
+from skill_studio.diagnosis.why.ignored_settings import deciding_slip
 from skill_studio.diagnosis.why.unseen import sighting
 from skill_studio.diagnosis.why.waking import FileAnswer, touch, waking_file
 from skill_studio.engine.catalog import Catalog
@@ -197,11 +198,16 @@ def _predicted(
     findings = [*own, *doubts, *of_others, *_bearing_on(now, copies, judge.problems())]
     findings.sort(key=lambda found: (found is not blocked_by, found.severity.rank))
     verdict = _with_doubts(_verdict(skill, blocked_by, findings, answer), doubts)
+    links = tuple(chain(now, skill, blocked_by, is_unknown=skill.state is State.UNKNOWN))
+    if ignored := deciding_slip(catalog, name, copies[0], findings):
+        verdict = ignored.verdict
+        findings.sort(key=lambda found: found is not ignored.finding)
+        blocked_by = blocked_by and ignored.finding
     return Explanation(
         name,
         _other_name(catalog, name, skill) + verdict + _spelling_note(catalog, name),
         blocked_by,
-        tuple(chain(now, skill, blocked_by, is_unknown=skill.state is State.UNKNOWN)),
+        links,
         _shown(now, findings),
         tuple(copies),
         answer,
@@ -277,7 +283,11 @@ def _of_nothing(catalog: Catalog, name: str, absence: Absence) -> Explanation:
     places: dict[str, Finding] = {}
     for skill in broken_places(catalog, name):
         places |= {each.message: each for each in judge.of(skill)}
-    causes = _shown(catalog, (found, *doubts, *places.values(), *judge.problems()))
+    findings = [found, *doubts, *places.values(), *judge.problems()]
+    if ignored := deciding_slip(catalog, name, None, findings):
+        verdict = ignored.verdict
+        findings.sort(key=lambda each: each is not ignored.finding)
+    causes = _shown(catalog, findings)
     links = chain(catalog, None, found, is_unknown=bool(doubts))
     return Explanation(name, verdict, found, tuple(links), causes, may_be_elsewhere=bool(doubts))
 

@@ -2,7 +2,7 @@
 
 import json
 
-from tests.machine import skill_text
+from tests.machine import catalog_of, skill_text
 
 RECORDS = "home/.claude/plugins/installed_plugins.json"
 MARKETPLACE = "home/.claude/plugins/marketplaces/shop/.claude-plugin/marketplace.json"
@@ -21,7 +21,7 @@ def install(machine, plugins, needs=None, settings=None):
             machine.write(f"{folder}/skills/{skill}/SKILL.md", text)
     machine.write(RECORDS, {"version": 2, "plugins": records})
     rows = [{"name": name, "source": f"./{name}"} for name in plugins]
-    machine.write(MARKETPLACE, {"plugins": rows})
+    machine.write(MARKETPLACE, catalog_of(rows))
     settings = settings or {}
     enabled = dict.fromkeys(records, True) | settings.get("enabledPlugins", {})
     machine.write(SETTINGS, {**settings, "enabledPlugins": enabled})

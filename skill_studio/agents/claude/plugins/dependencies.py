@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from skill_studio.agents.claude.plugins.in_place import INLINE
+from skill_studio.agents.claude.plugins.in_place import INLINE, SKILLS_DIR
 from skill_studio.agents.claude.plugins.layout import Entry
 from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.skill import State
@@ -46,7 +46,7 @@ def _declared(plugin: Plugin, entry_of: EntryOf) -> Entry:
 
 
 def _needs(plugin: Plugin, entry_of: EntryOf) -> Iterator[_Need]:
-    usual = "" if plugin.marketplace == INLINE else plugin.marketplace
+    usual = "" if plugin.marketplace in (INLINE, SKILLS_DIR) else plugin.marketplace
     for item in as_list(_declared(plugin, entry_of).get("dependencies")):
         fields = as_dict(item)
         written = as_text(item) or as_text(fields.get("name"))

@@ -2,9 +2,8 @@
 
 import shlex
 
-from skill_studio.agents.claude.plugins.installed import Installed
 from skill_studio.agents.claude.plugins.market import install_command
-from skill_studio.agents.claude.settings import plugins_dir
+from skill_studio.agents.claude.plugins.marketplaces import Marketplaces
 from skill_studio.core.credentials import without_credentials
 from skill_studio.engine.ruleset import LackingPlugin
 from skill_studio.engine.survey import Survey
@@ -16,8 +15,7 @@ from skill_studio.sources.repository import project_folders
 def lacking(survey: Survey) -> list[LackingPlugin]:
     settings = survey.settings
     shared_files = {folder / ".claude/settings.json" for folder in project_folders(survey.world)}
-    folder = plugins_dir(survey.world, settings)
-    known = Installed(folder, survey.world, settings, Reader()).known.data
+    known = Marketplaces(survey.world, settings, Reader()).known.data
     found = []
     for plugin in survey.plugins:
         if not plugin.needs_installing:

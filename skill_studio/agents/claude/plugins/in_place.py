@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from skill_studio.agents.claude.plugins.installed import switched
+from skill_studio.agents.claude.plugins.installed import switched_off
 from skill_studio.agents.claude.plugins.layout import read_plugin
 from skill_studio.agents.claude.settings import own_variable
 from skill_studio.core.cause import Cause, Reason
@@ -18,6 +18,8 @@ from skill_studio.sources.world import World
 
 INLINE = "inline"
 SKILLS_DIR = "skills-dir"
+SYNCED = "synced"
+_DEEPEST_SYNCED = 3
 _PARTS = (MANIFEST, "skills", "commands", SKILL_FILE)
 
 
@@ -45,6 +47,20 @@ def plugin_among_skills(folder: Path, settings: Settings, reader: Reader) -> Plu
     return replace(plugin, skill_paths=tuple(path for path in plugin.skill_paths if path != folder))
 
 
+def synced_plugins(plugins_folder: Path, reader: Reader) -> Iterator[Plugin]:
+    """Those of the user's account. They load only while it is signed in and has them on."""
+    folders = [plugins_folder / SYNCED]
+    for _ in range(_DEEPEST_SYNCED):
+        reader.files.update(folders)
+        below = [Path(each.path) for folder in folders for each in list_folder(folder)]
+        folders = [each for each in below if not os.path.exists(each / MANIFEST)]
+        for folder in (each for each in below if each not in folders):
+            plugin = read_plugin(f"{folder.name}@{SYNCED}", folder, reader, {})
+            text = "It is synced from your account, and the files cannot tell whether it loads."
+            plugin = replace(plugin, id=f"{plugin.name}@{SYNCED}")
+            yield plugin.because(State.UNKNOWN, Reason(Cause.ACCOUNT_SYNCED, text))
+
+
 def _dirs_of_variable(world: World, settings: Settings) -> Iterator[Path]:
     for text in own_variable("CLAUDE_CODE_PLUGIN_DIRS", world, settings).split(os.pathsep):
         if os.path.isabs(text) or text.startswith("~"):
@@ -60,7 +76,7 @@ def _read(source: PluginSource, marketplace: str, settings: Settings, reader: Re
     plugin = read_plugin(f"{source.listed_name}@{marketplace}", source.folder, reader, source.entry)
     plugin = replace(plugin, id=f"{plugin.name}@{marketplace}")
     if switch := settings.get("enabledPlugins", plugin.id):
-        return switched(plugin, switch)
+        return switched_off(plugin, switch, settings) if switch.value is False else plugin
     if plugin.manifest.data.get("defaultEnabled") is False:
         text = (
             f"The plugin {plugin.id} has defaultEnabled: false, "

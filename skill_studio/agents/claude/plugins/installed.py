@@ -1,48 +1,53 @@
-"""The plugins of marketplaces, by the records of what is installed."""
+"""The plugins of marketplaces: which folder each loads from, or why it does not."""
 
 import os
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from skill_studio.agents.claude.plugins.layout import Entry, read_plugin
+from skill_studio.agents.claude.plugins.marketplaces import Marketplace, Marketplaces
+from skill_studio.agents.claude.settings import managed_only, without_project
 from skill_studio.core.cause import Cause, Reason
+from skill_studio.core.shapes import list_of, one_of, record, table_of, text
 from skill_studio.core.skill import State
-from skill_studio.sources.json_files import as_dict, as_list, as_text, read_json
-from skill_studio.sources.plugins import MARKETPLACE, Plugin
+from skill_studio.sources.folders import is_folder, list_folder
+from skill_studio.sources.json_files import JsonFile, as_dict, as_list, as_text, read_json
+from skill_studio.sources.plugins import MANIFEST, Plugin
 from skill_studio.sources.reader import Reader, real
 from skill_studio.sources.repository import project_folders
 from skill_studio.sources.settings import Setting, Settings
 from skill_studio.sources.world import World
 
+RECORDS_FILE = "installed_plugins.json"
 _NOT_MARKETPLACES = ("builtin", "inline", "skills-dir", "synced")
 _PROJECT_SCOPES = ("project", "local")
+_ROW = record(
+    {"scope": one_of("managed user project local"), "installPath": text}, ("scope", "installPath")
+)
+_RECORDS = record({"plugins": table_of(list_of(_ROW))}, ("version", "plugins"))
+_ORPHAN_MARK = ".orphaned_at"
 
 Row = dict[str, Any]
 
 
-class _Marketplace(NamedTuple):
-    folder: Path | None
-    entries: dict[str, Entry]
-    is_known: bool
-    is_live: bool
-    """Its plugins load from its own folder, whatever is installed."""
-
-
 class Installed:
-    def __init__(self, folder: Path, world: World, settings: Settings, reader: Reader) -> None:
-        self.folder = folder
+    def __init__(self, world: World, settings: Settings, reader: Reader) -> None:
         self.world = world
         self.settings = settings
         self.reader = reader
-        self.records = read_json(folder / "installed_plugins.json", reader)
-        self.known = read_json(folder / "known_marketplaces.json", reader)
-        self._marketplaces: dict[str, _Marketplace] = {}
+        self.marketplaces = Marketplaces(world, settings, reader)
+        self.folder = self.marketplaces.folder
+        self.records = _checked(read_json(self.folder / RECORDS_FILE, reader))
 
     def plugins(self) -> Iterator[Plugin]:
         """In load order."""
         switches = self.settings.table("enabledPlugins")
+        for plugin_id, switch in list(switches.items()):
+            name, _, marketplace = plugin_id.rpartition("@")
+            if successor := self.marketplaces[marketplace].successor(name):
+                switches.setdefault(f"{successor}@{marketplace}", switch)
         for plugin_id in dict.fromkeys([*switches, *as_dict(self.records.data.get("plugins"))]):
             name, _, marketplace = plugin_id.rpartition("@")
             if not name or marketplace in _NOT_MARKETPLACES:
@@ -51,84 +56,185 @@ class Installed:
                 yield plugin
 
     def entry(self, plugin_id: str) -> Entry:
+        """Its marketplace's entry. A copy in the cache goes by what that said at the install."""
         name, _, marketplace = plugin_id.rpartition("@")
-        return self._marketplace(marketplace).entries.get(name, {})
-
-    def offers(self) -> Iterator[tuple[str, Entry, Path | None]]:
-        """Each plugin's id and entry, and its folder if the marketplace itself holds it."""
-        declared = self.settings.table("extraKnownMarketplaces")
-        for name in dict.fromkeys([*self.known.data, *declared]):
-            marketplace = self._marketplace(name)
-            for plugin_name, entry in marketplace.entries.items():
-                if plugin_name:
-                    yield f"{plugin_name}@{name}", entry, _source(marketplace, entry)
+        market = self.marketplaces[marketplace]
+        entry = market.entry(name)
+        row = next(filter(self._applies, self._rows(plugin_id)), {})
+        recorded = as_dict(row.get("entryDeclarations"))
+        if not recorded or (market.is_live and market.folder_of(entry)):
+            return entry
+        source = recorded.get("relativeSource") or as_dict(entry.get("source"))
+        return {**recorded, "name": name, "version": entry.get("version"), "source": source}
 
     def _plugin(self, plugin_id: str, switch: Setting | None) -> Plugin | None:
-        marketplace = self._marketplace(plugin_id.rpartition("@")[2])
+        name, _, market_name = plugin_id.rpartition("@")
+        market = self.marketplaces[market_name]
         entry = self.entry(plugin_id)
-        source = _source(marketplace, entry)
+        source = market.folder_of(market.entry(name))
         rows = self._rows(plugin_id)
         own_row = next(filter(self._applies, rows), None)
-        if marketplace.is_live and source:
-            plugin = read_plugin(plugin_id, source, self.reader, entry)
-            return switched(replace(plugin, scope=as_text((own_row or {}).get("scope"))), switch)
-        if not rows:
-            return self._never_installed(plugin_id, source, switch)
-
-        row = own_row or rows[0]
-        plugin = read_plugin(plugin_id, Path(row["installPath"]), self.reader, entry)
-        plugin = replace(
-            plugin,
-            upstream=source,
-            scope=as_text(row.get("scope")),
-            version=plugin.version or as_text(row.get("version")),
-        )
-        if own_row is None:
-            return plugin.because(State.OFF, self._other_project(plugin_id, row, switch))
-        if not entry:
-            plugin = plugin.because(State.NOT_LOADED, self._unlisted(plugin, marketplace))
-        return switched(plugin, switch)
-
-    def _never_installed(
-        self, plugin_id: str, source: Path | None, switch: Setting | None
-    ) -> Plugin | None:
-        """The marketplace's copy, if there is one, shows what installing would give."""
-        if not (switch and switch.value):
+        row = own_row or next(iter(rows), {})
+        is_on = switch is not None and switch.value is True
+        is_live = market.is_live and source is not None
+        if not (rows or is_on or is_live):
             return None
+
+        folder = source if is_live else self._copy_to_load(plugin_id, market, own_row, bool(rows))
+        # With nothing to load, another copy still shows what installing would give.
+        shown = folder or self._row_folder(row) or source or self._cache(self.folder, plugin_id)
+        plugin = read_plugin(plugin_id, shown, self.reader, entry)
+        plugin = replace(plugin, scope=as_text(row.get("scope")))
+        if shown != source and (folder or rows):
+            version = plugin.version or as_text(row.get("version"))
+            plugin = replace(plugin, upstream=source, version=version)
+
+        if market.fault and market.fault.cause is Cause.POLICY:
+            return plugin.because(State.OFF, market.fault)
+        if folder is None and rows:
+            return plugin.because(State.OFF, self._other_project(plugin_id, row, switch))
+        if not is_on:
+            return switched_off(plugin, switch, self.settings)
+        if folder is None:
+            assert switch
+            return self._never_installed(plugin, market, switch)
+        if fault := market.fault or self._unlisted(plugin_id, market):
+            return plugin.because(State.NOT_LOADED, fault)
+        return self._under_policy(plugin, entry)
+
+    def _copy_to_load(
+        self, plugin_id: str, market: Marketplace, own_row: Row | None, has_rows: bool
+    ) -> Path | None:
+        entry = self.entry(plugin_id)
+        source = market.folder_of(entry)
+        if own_row:
+            folder = self._row_folder(own_row)
+            is_gone = folder is not None and not os.path.isdir(folder)
+            return (self._in_seeds(plugin_id, source) if is_gone and source else None) or folder
+        seeded = self._in_seeds(plugin_id, source) if "source" in entry else None
+        if seeded or has_rows or self.records.error:
+            return seeded
+        left = self._left_in_cache(plugin_id, source)
+        return left if left and self._is_own_choice(plugin_id) else None
+
+    def _is_own_choice(self, plugin_id: str) -> bool:
+        """The user switched it on, and not a file that came with the repository."""
+        if without_project(self.world, self.settings).value("enabledPlugins", plugin_id) is True:
+            return True
+        from skill_studio.sources.local_git import is_untracked
+
+        return any(
+            value is True and path.name == "settings.local.json" and is_untracked(path, self.world)
+            for value, path in self.settings.each("enabledPlugins", plugin_id)
+        )
+
+    def _in_seeds(self, plugin_id: str, source: Path | None) -> Path | None:
+        version = self._declared_version(plugin_id, source)
+        for seed in self.marketplaces.seeds:
+            copies = self._copies(seed, plugin_id)
+            if version in copies:
+                return copies[version]
+            if len(copies) == 1 and (source or not version):
+                return copies.popitem()[1]
+        return None
+
+    def _left_in_cache(self, plugin_id: str, source: Path | None) -> Path | None:
+        """The copy that the client takes for an enabled plugin of which it has no record."""
+        copies = self._copies(self.folder, plugin_id)
+        version = self._declared_version(plugin_id, source)
+        remote = as_dict(self.entry(plugin_id).get("source"))
+        if version or source or not remote:
+            return copies.get(version)
+        if len(copies) != 1 or remote.get("source") == "command":
+            return None
+        name, folder = copies.popitem()
+        if remote.get("source") == "git-subdir":
+            import hashlib
+
+            path = os.fsencode(as_text(remote.get("path")).removeprefix("./").rstrip("/"))
+            return folder if name.endswith(hashlib.sha256(path).hexdigest()[:8]) else None
+        return folder
+
+    def _declared_version(self, plugin_id: str, source: Path | None) -> str:
+        manifest = read_json(source / MANIFEST, self.reader).data if source else {}
+        return as_text(manifest.get("version")) or as_text(self.entry(plugin_id).get("version"))
+
+    def _cache(self, plugins_folder: Path, plugin_id: str) -> Path:
         name, _, marketplace = plugin_id.rpartition("@")
-        folder = source or self.folder / "cache" / marketplace / name
-        plugin = read_plugin(plugin_id, folder, self.reader, self.entry(plugin_id))
-        text = f"The plugin {plugin_id} is enabled, but was never installed."
-        if not self._marketplace(marketplace).is_known and self._declared(marketplace):
-            text += " A start in a trusted folder installs it, for the start after that."
-        reason = Reason(Cause.PLUGIN_NOT_INSTALLED, text, switch.path, plugin_id)
-        return plugin.because(State.NOT_LOADED, reason)
+        return plugins_folder / "cache" / marketplace / name
+
+    def _copies(self, plugins_folder: Path, plugin_id: str) -> dict[str, Path]:
+        """By version, but for those that wait to be deleted."""
+        cache = self._cache(plugins_folder, plugin_id)
+        self.reader.files.add(cache)
+        folders = (Path(entry.path) for entry in list_folder(cache) if is_folder(entry))
+        return {each.name: each for each in folders if not os.path.exists(each / _ORPHAN_MARK)}
+
+    def _row_folder(self, row: Row) -> Path | None:
+        return self.marketplaces.located(row["installPath"]) if row else None
+
+    def _never_installed(self, plugin: Plugin, market: Marketplace, switch: Setting) -> Plugin:
+        said = f"The plugin {plugin.id} is enabled, but was never installed."
+        state = State.NOT_LOADED
+        source = market.folder_of(self.entry(plugin.id))
+        is_versionless = source is not None and not self._declared_version(plugin.id, source)
+        if self.records.error:
+            said = f"{RECORDS_FILE} {self.records.error}, so {plugin.id} counts as not installed."
+        elif fault := market.fault or self._unlisted(plugin.id, market):
+            said += f" {fault.text}"
+        elif is_versionless and self._copies(self.folder, plugin.id):
+            state = State.UNKNOWN
+            said = (
+                f"The plugin {plugin.id} has no record of an install. Its copy in the cache "
+                "loads only if it is of the marketplace's present commit."
+            )
+        return plugin.because(
+            state, Reason(Cause.PLUGIN_NOT_INSTALLED, said, switch.path, plugin.id)
+        )
 
     def _other_project(self, plugin_id: str, row: Row, switch: Setting | None) -> Reason:
         project = self.world.pretty(as_text(row.get("projectPath")))
-        text = f"The plugin {plugin_id} is installed only for {project}."
+        said = f"The plugin {plugin_id} is installed only for {project}."
         shared_settings = self.world.cwd / ".claude/settings.json"
         if switch and switch.value and switch.path != shared_settings:
-            text += " The next start installs it here, for the start after that."
-        return Reason(Cause.PLUGIN_OTHER_PROJECT, text, self.records.path, plugin_id)
+            said += " The next start installs it here, for the start after that."
+        return Reason(Cause.PLUGIN_OTHER_PROJECT, said, self.records.path, plugin_id)
 
-    def _unlisted(self, plugin: Plugin, marketplace: _Marketplace) -> Reason:
-        fault = "is not in known_marketplaces.json"
-        if marketplace.is_known:
-            fault = "does not list it"
-        text = f"The plugin {plugin.id} is skipped, because its marketplace {fault}."
-        return Reason(Cause.PLUGIN_MANIFEST, text, self.known.path, plugin.marketplace)
+    def _unlisted(self, plugin_id: str, market: Marketplace) -> Reason | None:
+        name = plugin_id.rpartition("@")[0]
+        if name in market.entries:
+            return None
+        said = f"The marketplace {market.name} does not list {name}, so it is skipped."
+        if successor := market.successor(name):
+            said = f"The marketplace {market.name} has renamed {name} to {successor}."
+        return Reason(Cause.PLUGIN_MANIFEST, said, self.marketplaces.known.path, market.name)
+
+    def _under_policy(self, plugin: Plugin, entry: Entry) -> Plugin:
+        managed = managed_only(self.world, self.settings)
+        if redirect := managed.get("pluginRedirects", plugin.id):
+            said = (
+                f"Managed settings redirect {plugin.id} to {redirect.value}. "
+                "Which of the two loads is not modelled."
+            )
+            reason = Reason(Cause.NOT_MODELLED, said, redirect.path, plugin.id)
+            return plugin.because(State.UNKNOWN, reason)
+        if as_dict(entry.get("source")).get("source") != "command":
+            return plugin
+        for key in ("disableCommandPluginSources", "allowManagedHooksOnly"):
+            if setting := managed.get(key):
+                said = f"A command makes the plugin {plugin.id}, which managed {key} forbids."
+                reason = Reason(Cause.POLICY, said, setting.path, key)
+                return plugin.because(State.OFF, reason) if setting.value else plugin
+        return plugin
 
     def _rows(self, plugin_id: str) -> list[Row]:
-        record = as_dict(self.records.data.get("plugins")).get(plugin_id)
-        if self.records.data.get("version") == 1 and as_text(as_dict(record).get("version")):
-            # In the first format, the agent passes over installPath and looks in its cache.
-            row = as_dict(record)
-            name, _, marketplace = plugin_id.rpartition("@")
-            cached = self.folder / "cache" / marketplace / name / row["version"]
-            return [row | {"installPath": str(cached)}]
-        rows = map(as_dict, as_list(record) or [record])
-        return [row for row in rows if as_text(row.get("installPath"))]
+        rows = as_dict(self.records.data.get("plugins")).get(plugin_id)
+        if self.records.data.get("version") != 1:
+            return as_list(rows)
+        # In the first format, the agent passes over installPath and looks in its cache.
+        row = as_dict(rows)
+        cached = self._cache(self.folder, plugin_id) / as_text(row.get("version"))
+        return [row | {"installPath": str(cached)}] if row else []
 
     def _applies(self, row: Row) -> bool:
         if row.get("scope") not in _PROJECT_SCOPES:
@@ -136,40 +242,29 @@ class Installed:
         project = map(self.world.as_recorded, project_folders(self.world) or [self.world.cwd])
         return real(Path(as_text(row.get("projectPath")) or os.sep)) in map(real, project)
 
-    def _declared(self, marketplace: str) -> dict[str, Any]:
-        return as_dict(self.settings.value("extraKnownMarketplaces", marketplace, "source"))
 
-    def _marketplace(self, name: str) -> _Marketplace:
-        if name not in self._marketplaces:
-            self._marketplaces[name] = self._read_marketplace(name)
-        return self._marketplaces[name]
-
-    def _read_marketplace(self, name: str) -> _Marketplace:
-        record = as_dict(self.known.data.get(name))
-        folder = self.world.to_read(Path(as_text(record.get("installLocation"))))
-        if not record and (declared := as_text(self._declared(name).get("path"))):
-            folder = self.world.path(declared)
-        if not folder.is_absolute():
-            return _Marketplace(None, {}, is_known=bool(record), is_live=False)
-        entries: dict[str, Entry] = {}
-        for entry in as_list(read_json(folder / MARKETPLACE, self.reader).data.get("plugins")):
-            entries.setdefault(as_text(as_dict(entry).get("name")), as_dict(entry))
-        is_live = as_dict(record.get("source")).get("source") == "directory"
-        return _Marketplace(folder, entries, bool(record), is_live)
+def _checked(records: JsonFile) -> JsonFile:
+    """One bad row voids the file."""
+    if not records.data or records.data.get("version") == 1:
+        return records
+    for misfit in _RECORDS(records.data, ()):
+        return records._replace(data={}, error=f"has a slip ({misfit.name} {misfit.clause})")
+    return records
 
 
-def switched(plugin: Plugin, switch: Setting | None) -> Plugin:
-    if switch is None:
-        text = f"The plugin {plugin.id} is installed, but enabledPlugins does not switch it on."
-        return plugin.because(State.OFF, Reason(Cause.PLUGIN_DISABLED, text, key=plugin.id))
-    if switch.value:
-        return plugin
-    text = f"The plugin {plugin.id} is switched off in enabledPlugins."
-    return plugin.because(State.OFF, Reason(Cause.PLUGIN_DISABLED, text, switch.path, plugin.id))
-
-
-def _source(marketplace: _Marketplace, entry: Entry) -> Path | None:
-    source = as_text(entry.get("source"))
-    if marketplace.folder is None or not source:
-        return None
-    return Path(os.path.normpath(marketplace.folder / source))
+def switched_off(plugin: Plugin, switch: Setting | None, settings: Settings) -> Plugin:
+    """With the reason that `enabledPlugins` does not switch it on."""
+    said = f"The plugin {plugin.id} is installed, but enabledPlugins does not switch it on."
+    if switch and switch.value is False:
+        said = f"The plugin {plugin.id} is switched off in enabledPlugins."
+    elif switch:
+        said = f"enabledPlugins has a list for {plugin.id}, and only true switches a plugin on."
+    else:
+        for file in settings.files:
+            if as_dict(as_dict(file.mended).get("enabledPlugins")).get(plugin.id) is True:
+                said = (
+                    f"The plugin {plugin.id} is switched on only in {file.path.name}, "
+                    f"which {file.error} and is ignored."
+                )
+    reason = Reason(Cause.PLUGIN_DISABLED, said, switch and switch.path, plugin.id)
+    return plugin.because(State.OFF, reason)

@@ -9,12 +9,15 @@ from skill_studio.agents.claude.finder import Finder
 from skill_studio.agents.claude.plugins.dependencies import with_dependencies
 from skill_studio.agents.claude.plugins.in_place import (
     INLINE,
+    SKILLS_DIR,
     inline_plugins,
     opened_plugin,
     plugin_among_skills,
+    synced_plugins,
 )
 from skill_studio.agents.claude.plugins.installed import Installed
-from skill_studio.agents.claude.settings import is_trusted
+from skill_studio.agents.claude.plugins.source_policy import SourcePolicy
+from skill_studio.agents.claude.settings import is_trusted, managed_only
 from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.skill import SKILL_FILE, Root, Skill, State, Tier
 from skill_studio.sources.plugins import MANIFEST, Plugin
@@ -32,9 +35,10 @@ def load_plugins(finder: Finder, installed: Installed, skills: list[Skill]) -> l
     plugins = list(inline)
     for plugin in installed.plugins():
         plugins.append(_unless_taken(plugin, replacing.get(plugin.id.rpartition("@")[0])))
-    for plugin in _among_skills(finder, skills):
+    for plugin in _among_skills(finder, skills, installed.marketplaces.policy):
         rivals = (each for each in plugins if each.name == plugin.name and _holds_name(each))
         plugins.append(_unless_taken(plugin, next(rivals, None)))
+    plugins += synced_plugins(installed.folder, finder.reader)
     if reason := finder.exclusions.of(Root(Tier.PLUGIN)):
         return [plugin.because(State.OFF, reason) for plugin in plugins]
     return with_dependencies(plugins, installed.entry)
@@ -42,9 +46,14 @@ def load_plugins(finder: Finder, installed: Installed, skills: list[Skill]) -> l
 
 def _unless_managed(plugin: Plugin, finder: Finder) -> Plugin:
     """A name that managed settings switch, either way, cannot be loaded from a folder."""
-    managed = places.managed_dir(finder.world)
-    for plugin_id, switch in finder.settings.table("enabledPlugins").items():
-        if plugin_id.rpartition("@")[0] == plugin.name and switch.path.is_relative_to(managed):
+    managed = managed_only(finder.world, finder.settings)
+    ban = managed.get("disableSideloadFlags")
+    if ban and ban.value is True:
+        text = "Managed settings forbid plugins from a folder, so the agent refuses to start."
+        reason = Reason(Cause.POLICY, text, ban.path, "disableSideloadFlags")
+        return plugin.because(State.OFF, reason)
+    for plugin_id, switch in managed.table("enabledPlugins").items():
+        if plugin_id.rpartition("@")[0] == plugin.name:
             text = f"Managed settings name {plugin_id}, so no folder may stand in for it."
             return plugin.because(State.OFF, Reason(Cause.POLICY, text, switch.path, plugin_id))
     return plugin
@@ -64,17 +73,22 @@ def _unless_taken(plugin: Plugin, winner: Plugin | None) -> Plugin:
     return plugin.because(State.SHADOWED, Reason(Cause.SHADOWED, text))
 
 
-def _among_skills(finder: Finder, skills: list[Skill]) -> Iterator[Plugin]:
+def _among_skills(finder: Finder, skills: list[Skill], policy: SourcePolicy) -> Iterator[Plugin]:
     world = finder.world
     roots = {Tier.USER: places.config_dir(world) / "skills"}
     if (nearest := world.cwd / places.SKILLS_FOLDER) not in roots.values():
         roots[Tier.PROJECT] = nearest
+    refusal = policy.refusal("plugins that lie among the skills", {"source": SKILLS_DIR})
     for tier, path in roots.items():
         for name in _names_with_manifest(str(path), skills, finder.reader):
             plugin = plugin_among_skills(path / name, finder.settings, finder.reader)
             plugin = replace(plugin, scope=tier.value)
             if reason := finder.exclusions.of(Root(tier, path)):
                 yield plugin.because(State.OFF, reason)
+            elif plugin.state is State.OFF:
+                yield plugin
+            elif refusal:
+                yield plugin.because(State.OFF, refusal)
             elif tier is Tier.PROJECT and not is_trusted(world, finder.settings):
                 text = f"The plugin {plugin.id} loads only once the working folder is trusted."
                 yield plugin.because(State.NOT_LOADED, Reason(Cause.UNTRUSTED_FOLDER, text))

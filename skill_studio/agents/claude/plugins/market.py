@@ -8,9 +8,8 @@ from typing import Any
 
 from skill_studio.agents.claude.finder import Finder
 from skill_studio.agents.claude.plugins.contents import plugin_contents
-from skill_studio.agents.claude.plugins.installed import Installed
 from skill_studio.agents.claude.plugins.layout import read_plugin
-from skill_studio.agents.claude.settings import plugins_dir
+from skill_studio.agents.claude.plugins.marketplaces import Marketplaces
 from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.skill import State
 from skill_studio.engine.ruleset import Offering, Scanner
@@ -38,18 +37,16 @@ def install_command(plugin: Plugin) -> str:
 def offered(survey: Survey, name: str) -> list[Plugin]:
     """Those of this name or id that a known marketplace lists."""
     reader = Reader()
-    folder = plugins_dir(survey.world, survey.settings)
-    installed = Installed(folder, survey.world, survey.settings, reader)
+    marketplaces = Marketplaces(survey.world, survey.settings, reader)
     plugins = []
-    for marketplace in installed.known.data:
-        plugin_id = f"{name.removesuffix(f'@{marketplace}')}@{marketplace}"
-        if entry := installed.entry(plugin_id):
-            record = as_dict(installed.known.data[marketplace])
-            location = Path(as_text(record.get("installLocation")))
+    for market in marketplaces:
+        own_name = name.removesuffix(f"@{market.name}")
+        if entry := market.entry(own_name):
+            plugin_id = f"{own_name}@{market.name}"
             # A plugin that the marketplace only points to has no files here.
-            source = as_text(entry.get("source")) or f".remote/{plugin_id}"
-            plugin = read_plugin(plugin_id, _inside(location, source), reader, entry)
-            text = f"The marketplace {marketplace} offers it, and it is not installed."
+            folder = market.folder_of(entry) or marketplaces.folder / ".remote" / plugin_id
+            plugin = read_plugin(plugin_id, folder, reader, entry)
+            text = f"The marketplace {market.name} offers it, and it is not installed."
             reason = Reason(Cause.PLUGIN_NOT_INSTALLED, text)
             plugins.append(plugin.because(State.NOT_LOADED, reason))
     return plugins
@@ -59,22 +56,24 @@ def offerings(scanner: Scanner, survey: Survey) -> list[Offering]:
     """Every plugin of every marketplace, as the marketplace has it."""
     reader = Reader()
     world = survey.world
-    installed = Installed(plugins_dir(world, survey.settings), world, survey.settings, reader)
+    marketplaces = Marketplaces(world, survey.settings, reader)
     finder = Finder(scanner, world, reader, survey.extras, survey.settings)
     found = []
-    for plugin_id, entry, folder in installed.offers():
-        description = as_text(entry.get("description"))
-        if folder and os.path.isdir(folder):
-            plugin = read_plugin(plugin_id, folder, reader, entry)
-            given = plugin_contents(finder, [plugin])
-            skills = tuple(skill for skill in given if skill.state.is_loaded)
-            found.append(Offering(plugin, description, skills))
-        else:
-            name, _, marketplace = plugin_id.rpartition("@")
-            plugin = Plugin(
-                id=plugin_id, name=name, folder=installed.folder, marketplace=marketplace
-            )
-            found.append(Offering(plugin, description, None))
+    for market in marketplaces:
+        for name, entry in market.entries.items():
+            plugin_id = f"{name}@{market.name}"
+            description = as_text(entry.get("description"))
+            folder = market.folder_of(entry)
+            if folder and os.path.isdir(folder):
+                plugin = read_plugin(plugin_id, folder, reader, entry)
+                given = plugin_contents(finder, [plugin])
+                skills = tuple(skill for skill in given if skill.state.is_loaded)
+                found.append(Offering(plugin, description, skills))
+            else:
+                plugin = Plugin(
+                    id=plugin_id, name=name, folder=marketplaces.folder, marketplace=market.name
+                )
+                found.append(Offering(plugin, description, None))
     return found
 
 

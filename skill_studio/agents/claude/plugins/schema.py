@@ -1,4 +1,4 @@
-"""The shapes that `claude plugin validate` accepts, as observed on 2.1.358."""
+"""The shapes of manifests that Claude Code accepts, as observed on 2.1.358."""
 
 import re
 from collections.abc import Iterator
@@ -33,6 +33,15 @@ _RESERVED_MARKETPLACE = re.compile(
 ANTHROPICS_MARKETPLACES = frozenset(
     {"claude-plugins-official", "claude-code-plugins", "anthropic-marketplace"}
 )
+
+# A marketplace of such a name loads only from Anthropic's own repositories.
+KEPT_FOR_ANTHROPIC = ANTHROPICS_MARKETPLACES | frozenset(
+    """agent-skills anthropic-agent-skills anthropic-plugins anthropic-plugin-directory
+    claude-code-marketplace claude-community claude-for-financial-services claude-for-legal
+    claude-plugin-directory claude-plugins-community claude-tag-plugins financial-services-plugins
+    first-party-plugins healthcare knowledge-work-plugins life-sciences""".split()  # noqa: SIM905
+)
+_BARE_NAME = re.compile(r"[A-Za-z0-9][\w.-]*")
 
 _ANY_OBJECT = table_of(anything)
 _FILLED = matching(r".+", "text that is not empty")
@@ -71,6 +80,7 @@ _SOURCE_NEEDS = {
     "archive": ("url",),
     "command": ("command",),
 }
+REMOTE_KINDS = tuple(_SOURCE_NEEDS)
 _SOURCE_FIELDS: dict[str, Shape] = {
     "source": matching("|".join(_SOURCE_NEEDS), f"one of {', '.join(_SOURCE_NEEDS)}"),
     "sha": matching("[0-9a-f]{40}", "a whole commit id, of 40 lower-case digits"),
@@ -91,9 +101,22 @@ def _command(value: object, keys: Keys) -> Iterator[Misfit]:
         yield misfit(value, keys, "an object with either source or content")
 
 
-def _remote_source(value: object, keys: Keys) -> Iterator[Misfit]:
+def remote_source(value: object, keys: Keys) -> Iterator[Misfit]:
     needs = _SOURCE_NEEDS.get(as_text(as_dict(value).get("source")), ())
     return record(_SOURCE_FIELDS, ("source", *needs))(value, keys)
+
+
+def source_path(source: str, plugin_root: str) -> str:
+    """An entry's source as a path from its marketplace's folder; empty if it is none."""
+    if source == "." or source.startswith("./"):
+        return source
+    if plugin_root and _BARE_NAME.fullmatch(source):
+        return f"{plugin_root.rstrip('/')}/{source}"
+    return ""
+
+
+def climbs_out(path: str) -> bool:
+    return ".." in path.split("/") or path.startswith("/")
 
 
 def _hyphenated(name: object) -> str:
@@ -131,11 +154,11 @@ _SHARED: dict[str, Shape] = {
     "mcpServers": one_or_list(object_or(table_of(_server), _SERVER_FILE)),
     "lspServers": one_or_list(object_or(table_of(_LANGUAGE_SERVER), _JSON_PATH)),
 }
-_ENTRY = record(
+ENTRY = record(
     {
         **_SHARED,
         "name": _ID_PART,
-        "source": object_or(_remote_source, text),
+        "source": object_or(remote_source, text),
         "category": text,
         "tags": list_of(text),
         "strict": switch,
@@ -143,16 +166,28 @@ _ENTRY = record(
     ("name", "source"),
 )
 PLUGIN = record({**_SHARED, "name": matching(r"[^ ]+", "a name without spaces")}, ("name",))
+_METADATA = record(dict.fromkeys(("pluginRoot", "version", "description"), text))
 MARKETPLACE = record(
     {
         **dict.fromkeys(("$schema", "version", "description"), text),
         "name": _marketplace_name,
         "owner": _PERSON,
-        "plugins": list_of(_ENTRY),
-        "metadata": record(dict.fromkeys(("pluginRoot", "version", "description"), text)),
+        "plugins": list_of(ENTRY),
+        "metadata": _METADATA,
         "forceRemoveDeletedPlugins": switch,
         "allowCrossMarketplaceDependenciesOn": list_of(text),
         "renames": _ANY_OBJECT,
     },
     ("name", "owner", "plugins"),
 )
+LOADABLE_MARKETPLACE = record(
+    {
+        **dict.fromkeys(("version", "description"), text),
+        "name": matching(r"[^ ]+", "a name without spaces"),
+        "owner": _PERSON,
+        "plugins": list_of(anything),
+        "metadata": _METADATA,
+    },
+    ("name", "owner", "plugins"),
+)
+"""What the client asks of a marketplace at each start. A bad entry costs only itself."""

@@ -1,7 +1,6 @@
 """What `claude plugin validate` refuses in a manifest, and what would then fail at install."""
 
 import os
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -24,7 +23,6 @@ _PATH_KEYS = (
     "themes",
     "monitors",
 )
-_BARE_NAME = re.compile(r"[A-Za-z0-9][\w.-]*")
 _CORRECT_PATH = "Correct the path, or remove it."
 
 
@@ -86,14 +84,10 @@ def _entries(file: JsonFile, folder: Path) -> Iterator[Misfit]:
 
 
 def _source(folder: Path, plugin_root: str, source: str, keys: Keys) -> Iterator[Misfit]:
-    if source == "." or source.startswith("./"):
-        path = source
-    elif plugin_root and _BARE_NAME.fullmatch(source):
-        path = f"{plugin_root.rstrip('/')}/{source}"
-    else:
+    path = schema.source_path(source, plugin_root)
+    if not path:
         yield misfit(source, keys, 'a path that starts with "./", or an object')
-        return
-    if ".." in path.split("/") or path.startswith("/"):
+    elif schema.climbs_out(path):
         yield misfit(path, keys, 'a path inside the marketplace, without ".."')
     elif not os.path.isdir(folder / path):
         clause = f'leads to "{brief(path)}", which is not a folder'
