@@ -65,7 +65,7 @@ def result_for(method, params, script):
             {} if script.get("is_old") else {"extensions": {"io.modelcontextprotocol/skills": {}}}
         )
         return {
-            "protocolVersion": "2025-11-25",
+            "protocolVersion": script.get("version", "2025-11-25"),
             "capabilities": offers,
             "serverInfo": {"name": "s", "version": "1"},
         }

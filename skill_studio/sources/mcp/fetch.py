@@ -39,11 +39,13 @@ class Fetch:
         self.limits = limits
         self.skills: dict[str, ServedSkill] = {}
         self.prompts: dict[str, ServedPrompt] = {}
+        self.has_listed_skills = False
+        """Whether the server answered `skills/list`."""
         self._reads: list[Callable[[], Awaitable[None]]] = []
 
     async def run(self, client: Client) -> None:
         offers = client.server_capabilities
-        if EXTENSION_ID in (offers.extensions or {}):
+        if offers_skills(client):
             await self._list_skills(client)
         elif offers.resources:
             await self._list_resources(client)
@@ -89,8 +91,10 @@ class Fetch:
         raise ServerFailure(f"has more than {self.limits.pages:,} pages of {noun}")
 
     async def _list_skills(self, client: Client) -> None:
-        def page_at(cursor: str | None) -> Awaitable[_RawPage]:
-            return client.request(_LIST_RAW, ListSkillsRequestParams(cursor=cursor))
+        async def page_at(cursor: str | None) -> _RawPage:
+            page = await client.request(_LIST_RAW, ListSkillsRequestParams(cursor=cursor))
+            self.has_listed_skills = True
+            return page
 
         for number, raw in enumerate(await self._pages("skills", page_at), 1):
             uri = as_text(as_dict(raw).get("uri")) or f"entry-{number}"
@@ -164,6 +168,11 @@ class Fetch:
         text = "\n\n".join(map(_text_of, answer.messages))
         if len(text) <= SKILL_BYTES:
             self.prompts[prompt.name] = prompt._replace(text=text)
+
+
+def offers_skills(client: Client) -> bool:
+    """Whether the server declared the skills extension."""
+    return EXTENSION_ID in (client.server_capabilities.extensions or {})
 
 
 def explain(error: BaseException) -> str:

@@ -33,6 +33,8 @@ class Connection:
     fault: str = ""
     last_words: str = ""
     received: int = 0
+    is_turned_away: bool = False
+    """By an HTTP status that says nothing of the protocol: a sign-in is wanted, or it is broken."""
 
     @asynccontextmanager
     async def open(self) -> AsyncIterator[Any]:
@@ -69,10 +71,18 @@ class Connection:
 
     @asynccontextmanager
     async def _http(self) -> AsyncIterator[Any]:
+        """The session is left for the server to end, as Claude Code leaves it.
+
+        On the Python SDK before 1.10, a `DELETE` closes streams that the session's task still
+        reads. That brings down the task group of all sessions, and every later request gets 500.
+        """
         async with (
             self._client() as client,
             streamable_http_client(
-                self.server.url, http_client=client, max_sse_event_size=None
+                self.server.url,
+                http_client=client,
+                terminate_on_close=False,
+                max_sse_event_size=None,
             ) as streams,
         ):
             yield streams
@@ -101,6 +111,7 @@ class Connection:
         carries_answers = response.request.method == "POST" or self.server.transport == "sse"
         if carries_answers and self.received <= self.most_bytes:
             self.fault = _http_fault(response)
+            self.is_turned_away = response.status_code in _SIGN_IN or response.is_server_error
         assert isinstance(response.stream, httpx2.AsyncByteStream)
         response.stream = _Counted(response.stream, self)
 
