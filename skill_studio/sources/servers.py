@@ -10,6 +10,8 @@ from typing import NamedTuple
 from skill_studio.sources.json_files import as_dict, as_text, as_texts
 
 _PLAIN_WORD = re.compile(r"[\w@%+=:,./\\${}•-]+")
+# As Claude Code and Codex spell it.
+_HELPER_SETTINGS = ("headersHelper", "http_headers_helper")
 _VARIABLE = re.compile(r"\$\{([A-Za-z_][A-Za-z0-9_]*)(?::-([^}]{0,4096}))?\}")
 
 
@@ -19,6 +21,21 @@ class OffSwitch(NamedTuple):
     setting: str
     """Empty when it is enough that the file exists."""
     path: Path
+
+
+@dataclass(frozen=True, slots=True)
+class HeadersHelper:
+    """A shell command that the agent runs for more headers. We never run it."""
+
+    setting: str
+    script: str = field(repr=False)
+
+    @property
+    def shown(self) -> str:
+        """The command, safe to show."""
+        from skill_studio.core.command_lines import shown_command
+
+        return shown_command(["sh", "-c", self.script])[-1]
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +50,7 @@ class Server:
     url: str = field(default="", repr=False)
     env: Mapping[str, str] = field(default_factory=dict, repr=False)
     headers: Mapping[str, str] = field(default_factory=dict, repr=False)
+    headers_helper: HeadersHelper | None = None
     plugin_dir: Path | None = None
     variables: Mapping[str, str] = field(default_factory=dict, repr=False)
     """What the agent adds to the environment before it fills in `${VARIABLES}`."""
@@ -105,12 +123,20 @@ def read_servers(
             url=url,
             env=_texts(config.get("env")),
             headers=_texts(config.get("headers")),
+            headers_helper=_headers_helper(config) if url else None,
             plugin_dir=plugin_dir,
         )
 
 
 def switched_off(server: Server, setting: str, path: Path) -> Server:
     return replace(server, off_by=OffSwitch(setting, path))
+
+
+def _headers_helper(config: Mapping[str, object]) -> HeadersHelper | None:
+    for setting in _HELPER_SETTINGS:
+        if script := as_text(config.get(setting)).strip():
+            return HeadersHelper(setting, script)
+    return None
 
 
 def _quoted(word: str) -> str:

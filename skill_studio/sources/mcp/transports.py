@@ -110,7 +110,7 @@ class Connection:
             raise self._failure("sent a compressed answer, which was not asked for")
         carries_answers = response.request.method == "POST" or self.server.transport == "sse"
         if carries_answers and self.received <= self.most_bytes:
-            self.fault = _http_fault(response)
+            self.fault = _http_fault(response, self.server)
             self.is_turned_away = response.status_code in _SIGN_IN or response.is_server_error
         assert isinstance(response.stream, httpx2.AsyncByteStream)
         response.stream = _Counted(response.stream, self)
@@ -125,11 +125,12 @@ class Connection:
         return ServerFailure(fault)
 
 
-def _http_fault(response: httpx2.Response) -> str:
+def _http_fault(response: httpx2.Response, server: Server) -> str:
     if not response.is_error:
         return ""
     fault = f"answered HTTP {response.status_code}"
-    if response.status_code in _SIGN_IN:
+    # A helper is the likelier cause, and is named with every outcome.
+    if response.status_code in _SIGN_IN and not server.headers_helper:
         fault += "; only its configured headers are sent, not the agent's sign-in"
     return fault
 
