@@ -75,14 +75,24 @@ def announcement(server: Server, world: World) -> str:
     ]
     names = {"Environment": server.env, "Headers": server.headers, "Variables": server.references}
     lines += (f"  {label}: {', '.join(each)}" for label, each in names.items() if each)
+    if helper := server.headers_helper:
+        lines.append(f"  Not run: its {helper.setting}, {helper.shown}")
+        lines.append("  The headers that it gives the agent are not sent.")
     return "\n".join(line.replace("\n", "␊") for line in lines)
 
 
 def summary(report: Report) -> str:
-    """One sentence on how connecting went."""
+    """How connecting went, and what was left out that the agent would have sent."""
+    outcome = f"{report.server.name} serves {_counts(report)}."
     if report.failure:
-        return f"The server {report.server.name} {report.failure}."
-    return f"{report.server.name} serves {_counts(report)}."
+        outcome = f"The server {report.server.name} {report.failure}."
+    helper = report.server.headers_helper
+    if helper is None or report.is_cancelled:
+        return outcome
+    return (
+        f"{outcome} Skill Studio does not run its {helper.setting}, so the agent may get another "
+        "answer. To send the same headers, add them to the server's configured headers."
+    )
 
 
 def served_files(catalog: Catalog, skill: Skill) -> tuple[str, ...]:
@@ -125,6 +135,8 @@ def _rows(rules: RuleSet, row: Skill, report: Report) -> Iterator[Skill]:
         # A server is no entry of the listing, which rules out `active`;
         # and nothing is wrong, so it has no reason.
         text = f"Connected, with {_counts(report)}: {row.description}"
+        if helper := report.server.headers_helper:
+            text += f" (its {helper.setting} was not run)"
         yield row._replace(state=State.USER_ONLY, reason=None, description=text)
     yield from (_skill_row(rules, report.server, skill) for skill in report.skills)
     yield from (_prompt_row(rules, report.server, prompt) for prompt in report.prompts)
