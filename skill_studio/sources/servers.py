@@ -32,10 +32,11 @@ class HeadersHelper:
 
     @property
     def shown(self) -> str:
-        """The command, safe to show."""
+        """Its first word, safe to show. Handling secrets is its job, so the rest is left out."""
         from skill_studio.core.command_lines import shown_command
 
-        return shown_command(["sh", "-c", self.script])[-1]
+        first, *rest = shown_command(["sh", "-c", self.script])[-1].split()
+        return f"{first} …" if rest else first
 
 
 @dataclass(frozen=True, slots=True)

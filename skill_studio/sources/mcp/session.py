@@ -144,7 +144,7 @@ async def _refuse_handshake(message: Any, call_next: Any) -> Any:
 
 
 async def _watch(connection: Connection, cancel: Event, scope: anyio.CancelScope) -> None:
-    while not cancel.is_set() and connection.received <= connection.most_bytes:
+    while not cancel.is_set() and not connection.is_lost:
         await anyio.sleep(_POLL_SECONDS)
     scope.cancel()
 

@@ -36,6 +36,12 @@ class Connection:
     is_turned_away: bool = False
     """By an HTTP status that says nothing of the protocol: a sign-in is wanted, or it is broken."""
 
+    @property
+    def is_lost(self) -> bool:
+        """Whether no answer can come. Over SSE, the SDK would wait on after a refused request."""
+        is_refused = self.server.transport == "sse" and bool(self.fault)
+        return is_refused or self.received > self.most_bytes
+
     @asynccontextmanager
     async def open(self) -> AsyncIterator[Any]:
         transports = {"stdio": self._stdio, "http": self._http, "sse": self._sse}
@@ -109,7 +115,7 @@ class Connection:
         if response.headers.get("Content-Encoding", "identity") != "identity":
             raise self._failure("sent a compressed answer, which was not asked for")
         carries_answers = response.request.method == "POST" or self.server.transport == "sse"
-        if carries_answers and self.received <= self.most_bytes:
+        if carries_answers and not self.is_lost:
             self.fault = _http_fault(response, self.server)
             self.is_turned_away = response.status_code in _SIGN_IN or response.is_server_error
         assert isinstance(response.stream, httpx2.AsyncByteStream)

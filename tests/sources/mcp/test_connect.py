@@ -191,7 +191,7 @@ def test_no_process_is_left_after_a_good_connection(machine, family):
 def test_cancel_all_returns_once_every_process_is_gone(machine, family):
     with ThreadPoolExecutor() as pool:
         work = pool.submit(
-            report_of, machine, scripted(family=family.path, at="server/discover", act="hang")
+            report_of, machine, scripted(family=family.path, at="initialize", act="hang")
         )
         assert family.has_started()
         cancel_all(60)
@@ -209,7 +209,7 @@ def test_a_cancelled_connection_starts_nothing(machine):
 
 @pytest.mark.parametrize(("name", "code"), [("SIGINT", 130), ("SIGKILL", -9)])
 def test_no_process_outlives_us(machine, family, name, code):
-    configure(machine, s=scripted(family=family.path, at="server/discover", act="hang"))
+    configure(machine, s=scripted(family=family.path, at="initialize", act="hang"))
     command = [sys.executable, "-m", "skill_studio", "list", "--connect", "s"]
 
     def heed_interrupts():

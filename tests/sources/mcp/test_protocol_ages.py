@@ -12,7 +12,7 @@ import pytest
 from skill_studio.sources.mcp import session
 from skill_studio.sources.mcp.connect import connect
 from skill_studio.sources.servers import read_servers
-from tests.mcp_servers import result_for, scripted, skill_file
+from tests.mcp_servers import SECRET, configure, result_for, scripted, skill_file
 
 SERVED = {"skills": {"one": skill_file("one")}, "prompts": [{"name": "p"}], "says": "Hello."}
 NEWEST = "2026-07-28"
@@ -192,3 +192,30 @@ def test_a_server_that_turns_us_away_is_asked_once(machine, status):
         failure, _, _ = served(machine, {"url": server.url})
     assert failure.startswith(f"answered HTTP {status}")
     assert server.heard == ["initialize"]
+
+
+@pytest.mark.parametrize("status", [0, 400, 401, 403])
+@pytest.mark.parametrize("transport", ["http", "sse"])
+def test_a_headers_helper_is_named_and_never_run(machine, transport, status):
+    helper = f"""touch ran; echo '{{"Authorization": "Bearer {SECRET}"}}'"""
+    with web(older("2025-03-26"), status=status) as server:
+        config = {"type": transport, "url": f"{server.url}/{transport}", "headersHelper": helper}
+        configure(machine, shop=config)
+        result = machine.run("list", "--json", "--connect", "shop")
+    before, _, after = result.err.partition("are not sent.")
+    assert "Not run: its headersHelper, touch …" in before
+    assert "does not run its headersHelper" in after and "sign-in" not in after
+    assert "headersHelper" in result.out
+    assert SECRET not in result.out + result.err + repr(machine.catalog().survey.servers)
+    assert not (machine.cwd / "ran").exists()
+
+
+def test_a_helper_counts_only_for_a_server_with_a_url(machine):
+    table = {
+        "codex": {"url": "http://127.0.0.1/mcp", "http_headers_helper": "./token.sh"},
+        "local": {"command": "serve", "headersHelper": "./token.sh"},
+    }
+    remote, local = read_servers(table, "user", machine.home)
+    assert remote.headers_helper.setting == "http_headers_helper"
+    assert remote.headers_helper.shown == "./token.sh"
+    assert local.headers_helper is None
