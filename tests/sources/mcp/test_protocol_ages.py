@@ -66,7 +66,8 @@ class Web(BaseHTTPRequestHandler):
 
     def do_GET(self):
         if self.path != "/sse":
-            return self.reply(405)
+            self.reply(405)
+            return
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream")
         self.end_headers()
@@ -91,7 +92,7 @@ class Web(BaseHTTPRequestHandler):
         if self.path == "/messages":
             self.server.events.put(message)
             return self.reply(202)
-        self.reply(400 if "error" in answer else 200, json.dumps(message).encode())
+        return self.reply(400 if "error" in answer else 200, json.dumps(message).encode())
 
     def hear(self, method):
         self.server.heard.append(method)
