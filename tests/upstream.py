@@ -2,7 +2,11 @@
 
 import os
 import subprocess
+import threading
 import zipfile
+from contextlib import contextmanager, suppress
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 from tests.machine import skill_text
 
@@ -10,10 +14,10 @@ SKILL = skill_text()
 
 
 class Upstream:
-    def __init__(self, machine, name="upstream"):
+    def __init__(self, machine, name="upstream", object_format="sha1"):
         self.machine, self.name, self.path = machine, name, machine.root / name
         self.path.mkdir()
-        self.git("init", "-q", "-b", "main")
+        self.git("init", "-q", "-b", "main", f"--object-format={object_format}")
 
     @property
     def url(self):
@@ -36,6 +40,72 @@ class Upstream:
         self.git("add", "-A")
         self.git("commit", "-q", "--allow-empty", "-m", "Change")
         return self.git("rev-parse", "HEAD")
+
+
+class _Web(SimpleHTTPRequestHandler):
+    """Hands out files, or passes each request to git's own CGI program."""
+
+    def do_GET(self):
+        if self.server.kind == "plain":
+            with suppress(ConnectionError):
+                super().do_GET()
+        else:
+            self.do_POST()
+
+    def do_POST(self):
+        path, _, query = self.path.partition("?")
+        env = {
+            "PATH": os.environ["PATH"],
+            "GIT_PROJECT_ROOT": self.directory,
+            "GIT_HTTP_EXPORT_ALL": "1",
+            "REQUEST_METHOD": self.command,
+            "PATH_INFO": path,
+            "QUERY_STRING": query,
+            "CONTENT_TYPE": self.headers.get("Content-Type", ""),
+            "HTTP_CONTENT_ENCODING": self.headers.get("Content-Encoding", ""),
+        }
+        if self.server.kind != "old-protocol":
+            env["GIT_PROTOCOL"] = self.headers.get("Git-Protocol", "")
+        given = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        options = [word for each in SERVERS[self.server.kind] for word in ("-c", each)]
+        command = ["git", *options, "http-backend"]
+        answer = subprocess.run(command, input=given, env=env, capture_output=True).stdout
+        self.server.sent.append(len(answer))
+        with suppress(OSError):
+            self.wfile.write(b"HTTP/1.0 200 OK\r\n" + answer)
+
+    def log_message(self, *_):
+        pass
+
+
+SERVERS = {
+    "plain": [],
+    "smart": [],
+    "filtering": ["uploadpack.allowFilter=true"],
+    "other-filters": ["uploadpack.allowFilter=true", "uploadpackfilter.blob:none.allow=false"],
+    "old-protocol": ["uploadpack.allowFilter=true"],
+}
+
+
+@contextmanager
+def served(upstream, kind):
+    """A repository's address, and the size of each answer of a smart server.
+
+    `kind` is one of `SERVERS`, `file` or `path`.
+    """
+    if kind not in SERVERS:
+        yield upstream.url if kind == "file" else str(upstream.path / ".git"), []
+        return
+    upstream.machine.env["no_proxy"] = "*"
+    handler = partial(_Web, directory=str(upstream.machine.root))
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        server.kind, server.sent = kind, []
+        upstream.git("update-server-info")
+        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}/{upstream.name}/.git", server.sent
+        finally:
+            server.shutdown()
 
 
 def archive(path, members):

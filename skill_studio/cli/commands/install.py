@@ -57,7 +57,7 @@ def run(call: Call) -> int:
     recover_first(call)
     catalog = call.catalog()
     with progress() as watch:
-        fetched = fetch(call.world, address, catalog.rules.parser, watch)
+        fetched = fetch(call.world, address, catalog.rules.parser, watch, names=options.skill)
     picked = fetched.pick(options.skill)
     reviews = {candidate: review(catalog, candidate) for candidate in picked}
     if not options.json:

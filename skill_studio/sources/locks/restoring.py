@@ -121,6 +121,7 @@ def _from_source(
         return
     refs = [each.address.ref for each in group]
     with repository_history(world, address, refs, tracker) as history:
+        history.expect(each.address for each in group if each.is_path_known)
         for each in group:
             yield each, _from_history(world, each, history, parser, tracker)
 

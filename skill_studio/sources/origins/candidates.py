@@ -20,11 +20,14 @@ from skill_studio.sources.origins.folder import folder_tree
 from skill_studio.sources.origins.progress import ProgressTracker
 from skill_studio.sources.origins.repository import matching_commit, repository_tree
 from skill_studio.sources.origins.tree import (
+    NAME_LESS,
+    TRIM_IT,
     Allowance,
     File,
     Form,
     Gathered,
     Refused,
+    TooLarge,
     Tree,
     check_names,
     folded,
@@ -35,6 +38,7 @@ from skill_studio.sources.world import World
 
 _LFS_POINTER = b"version https://git-lfs."
 _MOST_NAMED = 30
+_NOT_READ = "It was not asked for, so it was not read."
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -84,27 +88,29 @@ class Fetched:
 
         With no names, every skill, and the first where several share a name.
         """
-        first: dict[str, Candidate] = {}
-        for candidate in self.candidates:
-            first.setdefault(folded(candidate.name), candidate)
-        if not names:
-            return list(first.values())
-        known = {folded(each.path): each for each in self.candidates} | first
-        picked = []
-        for name in names:
-            key = folded(name.strip("/"))
-            if key in known:
-                picked.append(known[key])
-            elif matches := [
-                each for each in first.values() if fnmatchcase(folded(each.name), key)
-            ]:
-                picked += matches
-            else:
-                offered = ", ".join(each.name for each in list(first.values())[:_MOST_NAMED])
-                if len(first) > _MOST_NAMED:
-                    offered += "…"
-                raise StudioError(f'The source has no skill "{name}". It has {offered}.')
-        return list(dict.fromkeys(picked))
+        return _pick(self.candidates, names)
+
+
+def _pick(candidates: Sequence[Candidate], names: Sequence[str]) -> list[Candidate]:
+    first: dict[str, Candidate] = {}
+    for candidate in candidates:
+        first.setdefault(folded(candidate.name), candidate)
+    if not names:
+        return list(first.values())
+    known = {folded(each.path): each for each in candidates} | first
+    picked = []
+    for name in names:
+        key = folded(name.strip("/"))
+        if key in known:
+            picked.append(known[key])
+        elif matches := [each for each in first.values() if fnmatchcase(folded(each.name), key)]:
+            picked += matches
+        else:
+            offered = ", ".join(each.name for each in list(first.values())[:_MOST_NAMED])
+            if len(first) > _MOST_NAMED:
+                offered += "…"
+            raise StudioError(f'The source has no skill "{name}". It has {offered}.')
+    return list(dict.fromkeys(picked))
 
 
 def fetch(
@@ -113,23 +119,29 @@ def fetch(
     parser: Parser,
     tracker: ProgressTracker | None = None,
     only: Sequence[str] | None = None,
+    names: Sequence[str] = (),
 ) -> Fetched:
-    """`only` gives the exact folders to read. Those that hold no skill are passed over."""
+    """The skills of a source. The limits count only those that are read.
+
+    `only` gives the exact folders to read. Those that hold no skill are passed over.
+    With `names`, as `Fetched.pick` takes them, the other skills are listed and not read.
+    """
     tracker = tracker or ProgressTracker()
     commit = ""
     warning = ""
     try:
         with ExitStack() as cleanup:
             if address.kind is SourceKind.GIT:
+                is_narrowed = bool(address.path or only or names)
                 tree, address, commit = cleanup.enter_context(
-                    repository_tree(world, address, tracker)
+                    repository_tree(world, address, tracker, is_narrowed=is_narrowed)
                 )
             elif address.kind is SourceKind.ARCHIVE:
                 archive = archive_tree(Path(address.target), address.zip_encoding)
                 tree, warning = cleanup.enter_context(archive)
             else:
                 tree = folder_tree(Path(address.target), tracker)
-            candidates, contents = _candidates(world, tree, address, parser, tracker, only)
+            candidates, contents = _candidates(world, tree, address, parser, tracker, only, names)
         if address.kind is SourceKind.FOLDER:
             commit = matching_commit(world, Path(address.target), contents, tracker)
     except OSError as error:
@@ -159,6 +171,7 @@ def _candidates(
     parser: Parser,
     tracker: ProgressTracker,
     only: Sequence[str] | None,
+    names: Sequence[str] = (),
 ) -> tuple[list[Candidate], dict[str, bytes]]:
     """With the bytes of each member that was read."""
     if only is None:
@@ -167,18 +180,36 @@ def _candidates(
         folders = [
             path for path in dict.fromkeys(only) if posixpath.join(path, SKILL_FILE) in tree.members
         ]
+    candidates = _unnamed(folders, names)
+    unread = {each.path for each in candidates}
+    order = {folder: number for number, folder in enumerate(folders)}
+    folders = [folder for folder in folders if folder not in unread]
     gathered = dict(_gather(tree, folders, world))
+    if tree.measure:
+        # Gathering told which files to download. With their sizes, it keeps them to the limits.
+        tree = tree.measured(_members_of(gathered.values()))
+        gathered = dict(_gather(tree, folders, world))
     contents = _read(tree, _members_of(gathered.values()), tracker)
     litter = _litter(tree, set(folders))
-    candidates = []
     for path, each in gathered.items():
         candidate = _candidate(path, each, tree, contents, address, world, parser)
         if isinstance(each, Gathered):
             hashed = _hashed(path, each, contents, litter.get(path, {}))
             candidate = replace(candidate, hashed=hashed)
         candidates.append(candidate)
-    candidates.sort(key=lambda each: sort_key(folded(each.name)))
+    candidates.sort(key=lambda each: (sort_key(folded(each.name)), order[each.path]))
     return candidates, contents
+
+
+def _unnamed(folders: Sequence[str], names: Sequence[str]) -> list[Candidate]:
+    """The skills that `names` leave out, without their files."""
+    # A skill at the top is the only one, and its name is in its file.
+    if not names or "" in folders:
+        return []
+    unread = [Candidate(posixpath.basename(path), path, refusal=_NOT_READ) for path in folders]
+    unread.sort(key=lambda each: sort_key(folded(each.name)))
+    picked = set(_pick(unread, names))
+    return [each for each in unread if each not in picked]
 
 
 def _litter(tree: Tree, folders: set[str]) -> dict[str, dict[str, bytes]]:
@@ -188,8 +219,13 @@ def _litter(tree: Tree, folders: set[str]) -> dict[str, dict[str, bytes]]:
         for folder in folders.intersection(_parents(name)):
             if member.form is Form.FILE:
                 holders[name] = folder
-    size = sum(tree.litter[name].size for name in holders)
-    if not holders or len(holders) > limits.INSTALL_FILES or size > limits.INSTALL_BYTES:
+    if not holders or len(holders) > limits.INSTALL_FILES:
+        return {}
+    try:
+        tree = tree.measured(holders)
+    except TooLarge:
+        return {}
+    if sum(tree.litter[name].size for name in holders) > limits.INSTALL_BYTES:
         return {}
     litter: dict[str, dict[str, bytes]] = {}
     for (name, folder), data in zip(holders.items(), tree.read(list(holders)), strict=True):
@@ -242,7 +278,7 @@ def _parents(folder: str) -> Iterator[str]:
 def _gather(
     tree: Tree, folders: Sequence[str], world: World
 ) -> Iterator[tuple[str, Gathered | Refused]]:
-    allowance = Allowance("The install")
+    allowance = Allowance("The install", NAME_LESS if len(folders) > 1 else TRIM_IT)
     for folder in folders:
         try:
             gathered = tree.gather(folder, allowance)

@@ -63,9 +63,10 @@ class Git:
         else:
             self._env |= OFFLINE
 
-    def run(self, *words: str, given: bytes = b"", guard: Callable[[], None] | None = None) -> Done:
+    def run(self, *words: str, given: bytes = b"", guard: Callable[[], int] | None = None) -> Done:
         """`guard` is called while git works, and stops it by raising.
 
+        A change in what it returns counts as progress, since git reads a plain web server silently.
         The output is bounded unless `given` chose it.
         """
         command = ["git"]
@@ -103,25 +104,24 @@ class Git:
         self,
         process: subprocess.Popen[bytes],
         errors: Path,
-        guard: Callable[[], None] | None,
+        guard: Callable[[], int] | None,
         listed: Path | None,
     ) -> None:
-        heard = ""
+        heard = ("", 0)
         heard_at = time.monotonic()
         while process.returncode is None:
             self._tracker.check()
             with suppress(subprocess.TimeoutExpired):
                 process.wait(_POLL_SECONDS)
-            if guard:
-                guard()
+            received = guard() if guard else 0
             if listed and listed.stat().st_size > _MOST_LISTED:
                 raise StudioError(
                     "The repository has too many files to search. "
                     "Clone it, and install a folder of it."
                 )
             said = _tail(errors)
-            if said != heard:
-                heard = said
+            if (said, received) != heard:
+                heard = (said, received)
                 heard_at = time.monotonic()
                 for stage, percent in _PROGRESS.findall(said)[-1:]:
                     self._tracker.report(stage, min(int(percent), 100) / 100)

@@ -6,18 +6,18 @@ Its objects are read directly: with no checkout, no hook or filter can run.
 import hashlib
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from skill_studio.core import limits
 from skill_studio.core.errors import StudioError
 from skill_studio.sources.leftovers import scratch_folder
 from skill_studio.sources.origins import tree
 from skill_studio.sources.origins.address import Address, check_ref, check_remote
+from skill_studio.sources.origins.download import ALL_HISTORY, Download
 from skill_studio.sources.origins.git import Git
 from skill_studio.sources.origins.progress import Cancelled, ProgressTracker
 from skill_studio.sources.origins.tree import Form, Member, Tree
@@ -25,22 +25,11 @@ from skill_studio.sources.repository import repository_root
 from skill_studio.sources.world import World
 
 _COMMIT = re.compile(r"[0-9a-fA-F]{4,64}")
-_FETCH = (
-    "-c",
-    "fetch.unpackLimit=1",
-    "fetch",
-    "--progress",
-    "--no-tags",
-    "--no-recurse-submodules",
-)
 _ALL_REFS = ("+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*")
 _FORMS = {"120000": Form.LINK, "160000": Form.SUBMODULE}
 _EXECUTABLE_MODE = "100755"
 _SHA1_DIGITS = 40
 _SEARCHED_COMMITS = 200
-_NEEDS_LOGIN = re.compile(
-    r"terminal prompts disabled|Authentication failed|Permission denied \(|Host key verification"
-)
 
 
 class Snapshot(NamedTuple):
@@ -51,18 +40,13 @@ class Snapshot(NamedTuple):
 
 
 @contextmanager
-def repository_tree(world: World, address: Address, tracker: ProgressTracker) -> Iterator[Snapshot]:
-    # An address may come from a stored record, so it is checked here as well.
-    check_ref(address.ref)
-    if not os.path.isabs(address.target):
-        check_remote(address.target)
-    with scratch_folder() as scratch:
-        tracker.report(f"Fetching {address.location}")
-        repository = _Repository(Git(world, scratch, tracker), scratch, address)
-        repository.ask("init", "--bare", "--quiet", "--template=")
-        if address.is_ref_open:
-            repository.settle_ref()
-        commit = repository.fetch()
+def repository_tree(
+    world: World, address: Address, tracker: ProgressTracker, *, is_narrowed: bool
+) -> Iterator[Snapshot]:
+    """The files at the address's ref. `is_narrowed` says that only named skills will be read."""
+    with _opened(world, address, [address.ref], tracker, is_narrowed=is_narrowed) as repository:
+        ref = repository.address.ref
+        commit = repository.fetch([ref], depth=1)[ref]
         yield Snapshot(repository.tree(commit), repository.address, commit)
 
 
@@ -70,16 +54,43 @@ def repository_tree(world: World, address: Address, tracker: ProgressTracker) ->
 def repository_history(
     world: World, address: Address, refs: Sequence[str], tracker: ProgressTracker
 ) -> Iterator["History"]:
-    """Several refs of one repository, from one fetch."""
+    """Several refs of one repository. Where one is no commit, recent history comes too."""
+    depth = 1 if all(map(_COMMIT.fullmatch, refs)) else _SEARCHED_COMMITS
+    with _opened(world, address, refs, tracker, is_narrowed=True) as repository:
+        yield History(repository, repository.fetch(list(dict.fromkeys(refs)), depth))
+
+
+@contextmanager
+def _opened(
+    world: World,
+    address: Address,
+    refs: Sequence[str],
+    tracker: ProgressTracker,
+    *,
+    is_narrowed: bool,
+) -> Iterator["_Repository"]:
+    # An address may come from a stored record, so it is checked here as well.
     for ref in refs:
         check_ref(ref)
     if not os.path.isabs(address.target):
         check_remote(address.target)
     with scratch_folder() as scratch:
         tracker.report(f"Fetching {address.location}")
-        repository = _Repository(Git(world, scratch, tracker), scratch, address)
-        repository.ask("init", "--bare", "--quiet", "--template=")
-        yield History(repository, repository.fetch_all(list(dict.fromkeys(refs))))
+        download = Download(world, scratch, address, tracker, is_narrowed=is_narrowed)
+        ref_names = download.connect()
+        if address.is_ref_open:
+            address = _with_ref_settled(address, ref_names)
+        yield _Repository(download, address)
+
+
+def _with_ref_settled(address: Address, ref_names: Set[str]) -> Address:
+    """The address with its ref and sub-folder told apart. A branch's name may hold slashes."""
+    parts = [address.ref, *address.path.split("/")]
+    end = len(parts)
+    while end > 1 and "/".join(parts[:end]) not in ref_names:
+        end -= 1
+    ref = check_ref("/".join(parts[:end]))
+    return replace(address, ref=ref, path="/".join(parts[end:]), is_ref_open=False)
 
 
 class History:
@@ -88,93 +99,56 @@ class History:
         self._commits = commits
         self.tree = lru_cache(maxsize=4)(repository.tree)
 
+    def expect(self, addresses: Iterable[Address]) -> None:
+        """Download these folders together, which saves a connection for each."""
+        self._repository.prefetch(f"{self._commits[each.ref]}:{each.path}" for each in addresses)
+
     def versions(self, ref: str, path: str) -> Iterator[str]:
         """The ref's commit. For a branch or a tag, then the earlier ones that changed `path`."""
         tip = self._commits[ref]
         yield tip
         if tip == ref:
             return
-        most = f"--max-count={_SEARCHED_COMMITS}"
-        listed = self._repository.ask(
-            "--literal-pathspecs", "rev-list", "--full-history", most, tip, "--", path or "."
-        )
-        yield from (commit for commit in listed.decode().split() if commit != tip)
+        earlier = [commit for commit in self._repository.changes(tip, path) if commit != tip]
+        self._repository.prefetch(f"{commit}:{path}" for commit in earlier)
+        yield from earlier
 
     def is_tree(self, commit: str, path: str, tree_id: str) -> bool:
         return self._repository.object_id(f"{commit}:{path}") == tree_id
 
 
 class _Repository:
-    def __init__(self, git: Git, folder: Path, address: Address) -> None:
-        self._git = git
-        self._folder = folder
+    def __init__(self, download: Download, address: Address) -> None:
+        self._download = download
         self.address = address
 
-    def ask(self, *words: str, given: bytes = b"") -> bytes:
-        done = self._git.run("--git-dir=.", *words, given=given, guard=self._check_size)
-        if not done.is_ok:
-            hint = ""
-            if _NEEDS_LOGIN.search(done.complaint):
-                hint = (
-                    " Git cannot prompt here: check the address, "
-                    "and set up a credential helper or an SSH key."
-                )
-            said = self.address.scrubbed(done.complaint).rstrip(".")
-            raise StudioError(f"Git could not read {self.address.location}: {said}.{hint}")
-        return done.output
-
-    def _check_size(self) -> None:
-        # Git renames a pack when it is complete.
-        with suppress(FileNotFoundError):
-            size = sum(pack.stat().st_size for pack in self._folder.glob("objects/pack/*"))
-            if size > limits.INSTALL_BYTES:
-                raise tree.too_large(f"The download of {self.address.location}")
-
-    def settle_ref(self) -> None:
-        """A branch's name may hold slashes."""
-        listed = self.ask("ls-remote", "--heads", "--tags", "--", self.address.target)
-        lines = listed.decode("utf-8", "replace").splitlines()
-        refs = {line.split("/", 2)[-1] for line in lines}
-        parts = [self.address.ref, *self.address.path.split("/")]
-        end = len(parts)
-        while end > 1 and "/".join(parts[:end]) not in refs:
-            end -= 1
-        ref = check_ref("/".join(parts[:end]))
-        path = "/".join(parts[end:])
-        self.address = replace(self.address, ref=ref, path=path, is_ref_open=False)
-
-    def fetch(self) -> str:
-        target = self.address.target
-        ref = self.address.ref or "HEAD"
-        wanted = "FETCH_HEAD"
-        shallow = (*_FETCH, "--depth=1", "--", target, ref)
-        if not _COMMIT.fullmatch(ref):
-            self.ask(*shallow)
-        elif not self._git.run("--git-dir=.", *shallow, guard=self._check_size).is_ok:
-            # A shortened commit can be found only in the whole history.
-            self.ask(*_FETCH, "--", target, *_ALL_REFS)
-            wanted = ref
-        return self._commit(wanted, ref)
-
-    def fetch_all(self, refs: Sequence[str]) -> dict[str, str]:
-        """Each ref's commit. Where one is no commit, recent history comes too."""
-        target = self.address.target
+    def fetch(self, refs: Sequence[str], depth: int) -> dict[str, str]:
+        """Each ref's commit."""
         commits = [ref for ref in refs if _COMMIT.fullmatch(ref)]
-        depth = 1 if len(commits) == len(refs) else _SEARCHED_COMMITS
         names = {ref: f"refs/wanted/{number}" for number, ref in enumerate(refs)}
         specs = {ref: f"{ref or 'HEAD'}:{name}" for ref, name in names.items()}
-        shallow = (*_FETCH, f"--depth={depth}", "--", target, *specs.values())
-        if not commits:
-            self.ask(*shallow)
-        elif not self._git.run("--git-dir=.", *shallow, guard=self._check_size).is_ok:
-            # Not every server gives out a commit by its id.
+        done = self._download.fetch_commits(list(specs.values()), depth)
+        if commits and not done.is_ok:
+            # Not every server gives out a commit by its id, and none does by a shortened one.
             others = [spec for ref, spec in specs.items() if ref not in commits]
-            self.ask(*_FETCH, "--", target, *_ALL_REFS, *others)
+            done = self._download.fetch_commits([*_ALL_REFS, *others], ALL_HISTORY)
             names.update(zip(commits, commits, strict=True))
-        return {ref: self._commit(name, ref) for ref, name in names.items()}
+        self._download.output_of(done)
+        return {ref: self._commit(name, ref or "HEAD") for ref, name in names.items()}
+
+    def prefetch(self, folders: Iterable[str]) -> None:
+        self._download.fetch_files(self._download.absent_files(folders))
+
+    def changes(self, tip: str, path: str) -> list[str]:
+        """The recent commits that changed a folder, newest first."""
+        most = f"--max-count={_SEARCHED_COMMITS}"
+        listed = self._download.ask(
+            "--literal-pathspecs", "rev-list", "--full-history", most, tip, "--", path or "."
+        )
+        return listed.decode().split()
 
     def object_id(self, name: str) -> str:
-        done = self._git.run("--git-dir=.", "rev-parse", "--verify", "--quiet", name)
+        done = self._download.run("rev-parse", "--verify", "--quiet", name)
         return done.output.decode().strip() if done.is_ok else ""
 
     def _commit(self, name: str, ref: str) -> str:
@@ -184,43 +158,56 @@ class _Repository:
         return commit
 
     def tree(self, commit: str) -> Tree:
+        """A commit's files. Only links are downloaded, until others are measured."""
         members: dict[str, Member] = {}
         litter: dict[str, Member] = {}
         objects: dict[str, str] = {}
-        listed = self.ask("ls-tree", "-r", "-l", "-z", commit)
-        for (mode, _, object_id, size), name in _rows(listed):
+        for (mode, _, object_id), name in _rows(self._download.ask("ls-tree", "-r", "-z", commit)):
             if tree.escapes(name):
                 raise StudioError(
                     f'{self.address.location} is refused: "{name}" leads out of the repository.'
                 )
             table = litter if tree.is_litter(name) else members
-            table[name] = _member(mode, size)
+            table[name] = Member(_FORMS.get(mode, Form.FILE), 0, mode == _EXECUTABLE_MODE)
             objects[name] = object_id
+        absent = self._download.absent_files([commit])
+
+        def cat_file(option: str, names: Sequence[str]) -> bytes:
+            if not names:
+                return b""
+            wanted = "".join(f"{objects[name]}\n" for name in names)
+            return self._download.ask("cat-file", option, given=wanted.encode())
+
+        def measure(names: Sequence[str]) -> dict[str, int]:
+            needed = absent.intersection(objects[name] for name in names)
+            self._download.fetch_files(needed)
+            absent.difference_update(needed)
+            sizes = cat_file("--batch-check=%(objectsize)", names).splitlines()
+            if not all(map(bytes.isdigit, sizes)):
+                raise StudioError(f"{self.address.location} did not send all of its files.")
+            return dict(zip(names, map(int, sizes), strict=True))
 
         def read(names: Sequence[str]) -> Iterator[bytes]:
-            wanted = "".join(f"{objects[name]}\n" for name in names)
-            batch = self.ask("cat-file", "--batch", given=wanted.encode())
-            end = 0
-            for name in names:
-                start = batch.index(b"\n", end) + 1
-                end = start + (members.get(name) or litter[name]).size + 1
-                yield batch[start : end - 1]
+            batch = cat_file("--batch=%(objectsize)", names)
+            at = 0
+            for _ in names:
+                start = batch.index(b"\n", at) + 1
+                end = start + int(batch[at:start])
+                yield batch[start:end]
+                at = end + 1
 
-        links = [name for name in members if members[name].form is Form.LINK]
+        links = []
         allowance = tree.Allowance("The source")
-        for name in links:
-            allowance.spend(members[name].size)
+        sizes = measure([name for name in members if members[name].form is Form.LINK])
+        for name, size in sizes.items():
+            if size > tree.LONGEST_LINK:
+                members[name] = Member(Form.SPECIAL)
+            else:
+                allowance.spend(size)
+                links.append(name)
         for name, target in zip(links, read(links), strict=True):
-            members[name] = members[name]._replace(target=target.decode("utf-8", "replace"))
-        return Tree(members, read, litter)
-
-
-def _member(mode: str, stated_size: str) -> Member:
-    form = _FORMS.get(mode, Form.FILE)
-    size = int(stated_size) if stated_size.isdecimal() else 0
-    if form is Form.LINK and size > tree.LONGEST_LINK:
-        return Member(Form.SPECIAL)
-    return Member(form, size, is_executable=mode == _EXECUTABLE_MODE)
+            members[name] = Member(Form.LINK, sizes[name], target=target.decode("utf-8", "replace"))
+        return Tree(members, read, litter, measure)
 
 
 def matching_commit(

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from functools import cached_property
 from typing import NamedTuple
@@ -14,6 +14,11 @@ from skill_studio.core.errors import StudioError
 from skill_studio.core.phrases import size_text
 
 LONGEST_LINK = 4_096
+NAME_LESS = (
+    "Name just the skill that you want: install takes --skill NAME or --path DIR, "
+    "and the app a sub-folder."
+)
+TRIM_IT = "Copy the skill's folder without what it does not need, and install that copy."
 _LONGEST_NAME = 255
 _LONGEST_SHOWN = 200
 _DEEPEST = 64
@@ -28,6 +33,10 @@ _NOT_ON_WINDOWS = re.compile(
 
 class Refused(StudioError):
     """One skill cannot be taken from its source. The others still can."""
+
+
+class TooLarge(StudioError):
+    """A limit on bytes or files was passed."""
 
 
 class Form(Enum):
@@ -64,6 +73,19 @@ class Tree:
     """The bytes of these members, in order, each no longer than its stated size."""
     litter: Mapping[str, Member] = field(default_factory=dict)
     """What a repository holds but we never install. It can be read, as a lock's hash covers it."""
+    measure: Callable[[Sequence[str]], Mapping[str, int]] | None = None
+    """The sizes of these files, where the table lacks them. It may download them."""
+
+    def measured(self, names: Iterable[str]) -> "Tree":
+        """This tree with the sizes of these files, which can then be read."""
+        if self.measure is None:
+            return self
+        members = dict(self.members)
+        litter = dict(self.litter)
+        for name, size in self.measure(list(names)).items():
+            table = members if name in members else litter
+            table[name] = table[name]._replace(size=size)
+        return replace(self, members=members, litter=litter)
 
     @cached_property
     def _names(self) -> list[str]:
@@ -156,8 +178,9 @@ def _described(member: Member | None) -> str:
 class Allowance:
     """Counts files and bytes, and refuses at the limit."""
 
-    def __init__(self, subject: str) -> None:
+    def __init__(self, subject: str, advice: str = "") -> None:
         self._subject = subject
+        self._advice = advice
         self._files = 0
         self._bytes = 0
 
@@ -165,15 +188,12 @@ class Allowance:
         self._files += 1
         self._bytes += size
         if self._files > limits.INSTALL_FILES:
-            raise StudioError(
-                f"{self._subject} has more than the limit of {limits.INSTALL_FILES:,} files."
-            )
-        if self._bytes > limits.INSTALL_BYTES:
-            raise too_large(self._subject)
-
-
-def too_large(subject: str) -> StudioError:
-    return StudioError(f"{subject} is larger than the limit of {size_text(limits.INSTALL_BYTES)}.")
+            fault = f"has more than the limit of {limits.INSTALL_FILES:,} files"
+        elif self._bytes > limits.INSTALL_BYTES:
+            fault = f"is larger than the limit of {size_text(limits.INSTALL_BYTES)}"
+        else:
+            return
+        raise TooLarge(f"{self._subject} {fault}. {self._advice}".rstrip())
 
 
 def is_litter(path: str) -> bool:

@@ -149,7 +149,7 @@ def test_rename_says_that_the_row_stays(locked):
     assert list(rows(locked)) == ["docx"]
 
 
-def test_two_commits_of_a_repository_take_one_fetch(locked, upstream, monkeypatch):
+def test_two_commits_of_a_repository_are_fetched_together(locked, upstream, monkeypatch):
     upstream.commit({"skills/pdf/SKILL.md": text("pdf", "Two.\n")})
     ok(locked, "update", "--yes")
     upstream.commit({})
@@ -165,7 +165,8 @@ def test_two_commits_of_a_repository_take_one_fetch(locked, upstream, monkeypatc
     statuses(clone)
     assert commands == []
     ok(clone, "sync", "--yes")
-    assert commands.count("fetch") == 1
+    # One for the commits, and one for their files.
+    assert commands.count("fetch") == 2
     assert seen(clone) == seen(locked)
 
 
