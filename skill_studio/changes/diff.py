@@ -3,7 +3,7 @@
 import json
 import os
 import stat
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -22,8 +22,7 @@ from skill_studio.changes.plan import (
     Remove,
     Write,
 )
-from skill_studio.core.secret_files import is_secret_file, showable
-from skill_studio.core.secrets import redact_command
+from skill_studio.core.secrets import is_secret_file, redact_text, secret_values, showable
 from skill_studio.core.text import plural
 from skill_studio.sources.junctions import is_link, read_link
 from skill_studio.sources.world import World
@@ -47,14 +46,25 @@ def without_records(plan: Plan, world: World) -> Plan:
 
 
 def diff_lines(plan: Plan, world: World) -> list[DiffLine]:
-    return [line for operation in plan.operations for line in _lines(operation, world)]
+    known = secret_values(_secret_contents(plan))
+    return [line for operation in plan.operations for line in _lines(operation, world, known)]
+
+
+def _secret_contents(plan: Plan) -> Iterator[bytes]:
+    """The secret files that the plan writes. Their values are hidden in its other files too."""
+    for operation in plan.operations:
+        match operation:
+            case Write(path, old, new) if is_secret_file(path.name):
+                yield from (old or b"", new)
+            case Create(_, files):
+                yield from (data for name, data in files.items() if is_secret_file(name))
 
 
 def diff_text(plan: Plan, world: World) -> str:
     return "".join(f"{line.text}\n" for line in diff_lines(plan, world))
 
 
-def _lines(operation: Operation, world: World) -> Iterator[DiffLine]:
+def _lines(operation: Operation, world: World, known: Collection[str]) -> Iterator[DiffLine]:
     path = world.pretty(operation.path)
     match operation:
         case Write(splices=splices) if splices:
@@ -62,7 +72,7 @@ def _lines(operation: Operation, world: World) -> Iterator[DiffLine]:
             yield from _private(operation)
         case Write(_, old, new, mode):
             is_secret = is_secret_file(os.path.realpath(operation.path))
-            yield from file_diff(path, old, new, is_secret=is_secret)
+            yield from file_diff(path, old, new, known, is_secret=is_secret)
             if mode is not None and old is not None:
                 yield DiffLine("hunk", f"mode {mode:o}")
         case Create(folder, files):
@@ -70,7 +80,7 @@ def _lines(operation: Operation, world: World) -> Iterator[DiffLine]:
             secrets = {data for name, data in files.items() if data and is_secret_file(name)}
             for name, data in files.items():
                 shown_name = world.pretty(folder / name)
-                yield from file_diff(shown_name, None, data, is_secret=data in secrets)
+                yield from file_diff(shown_name, None, data, known, is_secret=data in secrets)
         case Copy(source):
             yield DiffLine("header", f"copy {world.pretty(source)} → {path}")
             yield from _signed_names("added", Path(os.path.realpath(source)))
@@ -131,21 +141,26 @@ def _private(write: Write) -> Iterator[DiffLine]:
 
 
 def _json(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False, default=str)
+    return redact_text(json.dumps(value, ensure_ascii=False, default=str))
 
 
 def _redacted(text: bytes) -> str:
-    return " ".join(redact_command(text.decode("utf-8", "replace").split(" ")))
+    return redact_text(text.decode("utf-8", "replace"))
 
 
 def file_diff(
-    name: str, old: bytes | None, new: bytes, *, is_secret: bool = False
+    name: str,
+    old: bytes | None,
+    new: bytes,
+    known: Collection[str] = (),
+    *,
+    is_secret: bool = False,
 ) -> Iterator[DiffLine]:
     """A unified diff of one file, without its secrets."""
     yield from _headers(name, old)
     sizes = f"{len(old or b''):,} → {plural(len(new), 'byte')}"
-    shown_old = showable(name, old or b"")
-    shown_new = showable(name, new)
+    shown_old = showable(name, old or b"", known)
+    shown_new = showable(name, new, known)
     if is_secret or shown_old is None or shown_new is None:
         yield DiffLine("hunk", f"@@ not shown, as it may hold secrets, {sizes} @@")
         return

@@ -4,9 +4,19 @@ from collections.abc import Sequence
 
 from skill_studio.core.text import one_line, plural
 
+_SEARCHED = 2_000
+
 
 def brief(text: str, longest: int = 60) -> str:
-    """Someone's text, short enough to stand in a sentence."""
+    """Someone's text, without its secrets, and short enough to stand in a sentence."""
+    # Imported here, since `list` seldom quotes anyone and the patterns would slow every start.
+    from skill_studio.core.secrets import redact_text
+
+    # Secrets go first: what a cut leaves of one may not look like one.
+    return _cut(redact_text(text[:_SEARCHED]), longest)
+
+
+def _cut(text: str, longest: int) -> str:
     line = one_line(text[: longest * 4])
     if len(line) <= longest:
         return line
@@ -22,7 +32,7 @@ def first_few(names: Sequence[str], most: int) -> str:
 
 def some(names: Sequence[str]) -> str:
     """Names of any length and number."""
-    return first_few([brief(name, longest=80) for name in names], most=12)
+    return first_few([_cut(name, longest=80) for name in names], most=12)
 
 
 def size_text(size: int) -> str:

@@ -1,6 +1,5 @@
 """Holding a JSON value against the shape that it should have."""
 
-import json
 import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
@@ -29,7 +28,9 @@ Shape = Callable[[object, Keys], Iterator[Misfit]]
 
 
 def misfit(value: object, keys: Keys, wanted: str) -> Misfit:
-    shown = brief(json.dumps(value, ensure_ascii=False))
+    from skill_studio.core.secrets import shown_setting
+
+    shown = brief(shown_setting(keys, value))
     return Misfit(keys, f"is {shown}, and must be {wanted}", f"Make it {wanted}.", wanted)
 
 

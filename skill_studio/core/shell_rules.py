@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from skill_studio.core.patterns import read_condition
 from skill_studio.core.phrases import brief
+from skill_studio.core.secrets import redact_quote
 from skill_studio.core.shell_commands import (
     changes_files,
     files_named,
@@ -78,7 +79,8 @@ class ShellRules:
             return
         for command in script.commands:
             if not self._allows(command, limits):
-                yield f"runs {brief(command.text, longest=60)}, which is not pre-approved"
+                shown = brief(redact_quote(command.text, snippet))
+                yield f"runs {shown}, which is not pre-approved"
         if self._runs_git_elsewhere(script):
             yield "runs git after a cd, and no pattern can pre-approve that"
 

@@ -1,5 +1,6 @@
 """Measuring text, and making it safe to show."""
 
+import codecs
 import math
 import re
 import unicodedata
@@ -8,6 +9,8 @@ import unicodedata
 JS_SPACE = "\t\n\v\f\r \xa0\u1680\u2028\u2029\u202f\u205f\u3000\ufeff" + "".join(
     map(chr, range(0x2000, 0x200B))
 )
+
+UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 UNSAFE = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\xad\u061c\u200b\u200e\u200f\u2028-\u202e\u2060-\u2069"
@@ -31,6 +34,11 @@ def visible(text: str) -> str:
 def spelt_out(text: str) -> str:
     """Like `visible`, with line breaks and tabs spelt out too, so that it stays in its line."""
     return visible(text.replace("\n", "␊").replace("\t", "␉"))
+
+
+def text_of(data: bytes) -> str:
+    """A file as UTF-8 text, or as UTF-16 if it is marked so, as Windows PowerShell saves it."""
+    return data.decode("utf-16" if data.startswith(UTF16_MARKS) else "utf-8-sig", "replace")
 
 
 def composed(text: str) -> str:

@@ -1,9 +1,11 @@
 """The line at fault, ready to show with a caret under it."""
 
+import re
 from pathlib import Path
 from typing import NamedTuple
 
 from skill_studio.core import limits
+from skill_studio.core.secrets import Redaction
 from skill_studio.core.skill import Skill
 from skill_studio.core.text import cells, visible
 from skill_studio.diagnosis.finding import Finding
@@ -11,6 +13,11 @@ from skill_studio.engine.catalog import Catalog
 
 _BEFORE = 40
 _LENGTH = 72
+_LINES_BEFORE = 5
+# The name of a secret, or the program that takes it, can stand on a line that goes on.
+_GOES_ON = ("\\", ":", "：", ",", ">", ">-", "|", "|-", "-----")
+_IS_ITEM = re.compile(r"\s*+(?:- )?(?:name: )?\S++\s*+")
+_SEARCHED = 2_000
 
 
 class Excerpt(NamedTuple):
@@ -18,7 +25,7 @@ class Excerpt(NamedTuple):
     before: str
     fault: str
     after: str
-    """The three parts are safe to print, and cut to fit a narrow terminal."""
+    """The three parts are safe to print, without secrets, and cut to fit a narrow terminal."""
 
     @property
     def text(self) -> str:
@@ -50,9 +57,7 @@ class Excerpts:
             self._source = source
         if found.line > len(self._lines):
             return None
-        line = self._lines[found.line - 1].rstrip("\r")
-        start = found.column - 1
-        end = start + found.width if found.width else len(line)
+        line, start, end = self._without_secrets(found.line, found.column - 1, found.width)
         if not is_own:
             return Excerpt(found.line, "", _shown(line[start:end][:_LENGTH]), "")
         first = max(start - _BEFORE, 0) if end > _LENGTH else 0
@@ -64,6 +69,25 @@ class Excerpts:
         if len(line) > last:
             after += "…"
         return Excerpt(found.line, before, _shown(line[start : min(end, last)]), after)
+
+    def _without_secrets(self, number: int, start: int, width: int) -> tuple[str, int, int]:
+        """The line, and where the fault starts and ends in it once its secrets are hidden."""
+        line = self._lines[number - 1].rstrip("\r")
+        lead = ""
+        for earlier in reversed(self._lines[max(number - 1 - _LINES_BEFORE, 0) : number - 1]):
+            if not earlier.rstrip().endswith(_GOES_ON) and not _IS_ITEM.fullmatch(earlier):
+                break
+            lead = f"{earlier[-_SEARCHED:]}\n{lead}"
+        # Only a stretch of a very long line is shown, so only that is searched.
+        skipped = max(start - _SEARCHED, 0)
+        text = lead + line[skipped : start + _SEARCHED]
+        start = min(len(lead) + start - skipped, len(text))
+        end = min(start + width, len(text)) if width else len(text)
+        redaction = Redaction(text)
+        start, end = redaction.widened(start, end)
+        before = redaction.part(len(lead), start)
+        fault = redaction.part(start, end)
+        return before + fault + redaction.part(end), len(before), len(before + fault)
 
     def _read(self, path: Path | None, skill: Skill | None) -> list[str]:
         data: object = None

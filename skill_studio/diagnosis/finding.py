@@ -1,11 +1,13 @@
 """What is wrong with a skill, and the change that would mend it."""
 
 from enum import StrEnum
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from skill_studio.core.cause import Cause
 from skill_studio.core.fix import Fix
+from skill_studio.core.secrets import redact_text
 
 
 class Severity(StrEnum):
@@ -19,6 +21,8 @@ class Severity(StrEnum):
         return _RANKS[self]
 
 
+# Most sentences are the same for every finding of a cause.
+_redacted = lru_cache(maxsize=4096)(redact_text)
 _RANKS = {severity: rank for rank, severity in enumerate(Severity)}
 
 
@@ -50,3 +54,10 @@ class Finding(NamedTuple):
     @property
     def is_problem(self) -> bool:
         return self.severity is not Severity.HINT
+
+    def without_secrets(self) -> "Finding":
+        """With its sentences safe to show. The fix keeps the file's own bytes."""
+        message, effect, advice = map(_redacted, (self.message, self.effect, self.advice))
+        if (message, effect, advice) == (self.message, self.effect, self.advice):
+            return self
+        return self._replace(message=message, effect=effect, advice=advice)

@@ -69,7 +69,7 @@ class Linter:
         self._kept = {key: each for key, each in kept.items() if key in catalog.by_id}
         findings = with_manifests(catalog, manifests, findings)
         heard = [_keeping_choices(found) for found in findings if not ignored.covers(found)]
-        return [*ignored.faults, *heard]
+        return [found.without_secrets() for found in (*ignored.faults, *heard)]
 
 
 def lint(catalog: Catalog, *, portable: bool = False) -> list[Finding]:
@@ -84,7 +84,7 @@ def lint_draft(catalog: Catalog, skill: Skill, document: Document) -> list[Findi
     findings = [*report.findings, *OutsideFaults(catalog).of(draft, report)]
     ignored = project_ignores(catalog).codes
     heard = [found for found in unsilenced(findings, report.silenced) if found.code not in ignored]
-    return sorted(heard, key=lambda found: found.line or 0)
+    return sorted(map(Finding.without_secrets, heard), key=lambda found: found.line or 0)
 
 
 class Judge:
@@ -101,7 +101,7 @@ class Judge:
         self._copies = Copies(catalog)
 
     def problems(self) -> Iterator[Finding]:
-        return self._reasons.problems()
+        return map(Finding.without_secrets, self._reasons.problems())
 
     def of_state(self, skill: Skill) -> Iterator[Finding]:
         """Only what the rule set noticed."""
@@ -121,7 +121,7 @@ class Judge:
         findings += self._copies.of(skill)
         if self._is_read_only(skill):
             findings = [_leaving_files_alone(found) for found in findings]
-        return sorted(findings, key=lambda found: found.severity.rank)
+        return sorted(map(Finding.without_secrets, findings), key=lambda found: found.severity.rank)
 
     def heard_of(self, skill: Skill) -> list[Finding]:
         """Less what the file's own comments ignore."""

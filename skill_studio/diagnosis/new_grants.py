@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from skill_studio.core.header import Document
 from skill_studio.core.hooks import hook_actions
-from skill_studio.diagnosis.quotes.wording import Wording
+from skill_studio.diagnosis.quotes.wording import quoted_words
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.past import Past
 
@@ -21,8 +21,7 @@ def added_grants(catalog: Catalog, old: Document | None, new: Document) -> tuple
     grants = dict.fromkeys(_grants(catalog, new))
     added = [grant for grant in grants if grant not in known]
     # As a review quotes them: the result may be posted, and a command may hold a secret.
-    wording = Wording(secret_texts=())
-    return tuple(Grant(grant.kind, wording.of_words(grant.text)) for grant in added)
+    return tuple(Grant(grant.kind, quoted_words(grant.text)) for grant in added)
 
 
 def _grants(catalog: Catalog, document: Document) -> Iterator[Grant]:

@@ -1,4 +1,4 @@
-"""What the model is sent now, against what it was sent at a commit."""
+"""What the model is sent now, against what it was sent at a commit. No secret is in the result."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from skill_studio.core.cause import Cause, Reason
+from skill_studio.core.secrets import redact_quote, redact_text
 from skill_studio.core.skill import Kind, Skill, State
 from skill_studio.core.text import plural
 from skill_studio.diagnosis.flips import Flip, flipped_tests
@@ -91,7 +92,7 @@ def compare(past: Past, now: Catalog) -> Comparison:
         past.difference.commit,
         tuple(changes),
         tuple(added_plugin_grants(past, now)),
-        tuple(flips),
+        tuple(flip._replace(prompt=redact_text(flip.prompt)) for flip in flips),
         (before.listing.wanted, now.listing.wanted),
         (before.listing.budget, now.listing.budget),
         now.listing.unit_word,
@@ -123,6 +124,7 @@ def _changes(past: Past, now: Catalog) -> Iterator[Change]:
         if effect is None and not descriptions and not grants:
             continue
         explained = harmed.get(name) or new
+        reason = explained.reason if explained else None
         yield Change(
             name,
             effect or Effect.CHANGED,
@@ -130,7 +132,7 @@ def _changes(past: Past, now: Catalog) -> Iterator[Change]:
             new.state if new else None,
             is_touched and name not in harmed,
             name in harmed,
-            explained.reason if explained else None,
+            reason and reason._replace(text=redact_text(reason.text)),
             descriptions,
             grants,
         )
@@ -222,7 +224,14 @@ def _descriptions(now: Catalog, old: Skill | None, new: Skill | None) -> tuple[s
     if old is None or new is None:
         return None
     old_text, new_text = map(now.rules.lister.whole_text, (old, new))
-    return None if old_text == new_text else (old_text, new_text)
+    if old_text == new_text:
+        return None
+    return _without_secrets(old_text, old), _without_secrets(new_text, new)
+
+
+def _without_secrets(listed: str, skill: Skill) -> str:
+    header = skill.header
+    return redact_quote(listed, f"{header.opening or skill.description}\n{header.when_to_use}")
 
 
 def _new_grants(

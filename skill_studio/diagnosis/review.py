@@ -3,11 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from skill_studio.core import limits
 from skill_studio.core.phrases import some
-from skill_studio.core.secret_files import is_secret_file
+from skill_studio.core.secrets import is_secret_file, redact_text
 from skill_studio.core.skill import SKILL_FILE, Kind, Root, Skill, Tier
 from skill_studio.core.text import plural
 from skill_studio.diagnosis.checks.characters import hidden_text
@@ -16,9 +17,9 @@ from skill_studio.diagnosis.quotes.declared import PLUGIN_FILES, Declared
 from skill_studio.diagnosis.quotes.files import (
     is_media,
     is_script,
+    known_secrets,
     passage_of,
     quotes_in,
-    wording_for,
 )
 from skill_studio.diagnosis.quotes.quote import Quote, Topic
 from skill_studio.engine.catalog import Catalog
@@ -129,7 +130,7 @@ def _review(
     size = sum(len(file.data) for file in files.values())
     header = catalog.rules.parser.read_header(files.get(main, File(b"")).data)
     return Review(
-        header.description,
+        redact_text(header.description, known_secrets(files, candidate.links)),
         f"{plural(len(files), 'file')}, {plural(size, 'byte')}",
         tuple(quotes),
         scripts=tuple(path for path, file in files.items() if is_script(path, file)),
@@ -146,7 +147,7 @@ def powers(catalog: Catalog, candidate: Candidate, found: Review) -> dict[str, l
     """The summary by kind, without places, that the JSON of `install` has beside the quotes."""
     data = candidate.files.get(SKILL_FILE, File(b"")).data
     declared = Declared(passage_of(SKILL_FILE, data))
-    shown = wording_for(candidate.files, candidate.links).without_secrets
+    shown = partial(redact_text, known=known_secrets(candidate.files, candidate.links))
     hooks = list(map(shown, declared.hooks))
     for name in PLUGIN_FILES:
         if name in candidate.files:

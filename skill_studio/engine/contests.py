@@ -60,5 +60,10 @@ def difference(catalog: Catalog, winner: Skill, loser: Skill) -> list[str]:
     """A unified diff of two copies, without its file header."""
     from difflib import unified_diff
 
-    before, after = (catalog.document(skill).text.splitlines() for skill in (winner, loser))
+    from skill_studio.core.secrets import redact_text
+
+    old, new = (catalog.document(skill).text for skill in (winner, loser))
+    before, after = redact_text(old).splitlines(), redact_text(new).splitlines()
+    if before == after and old.splitlines() != new.splitlines():
+        return ["@@ only hidden values differ @@"]
     return list(unified_diff(before, after, lineterm="", n=2))[2:]

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from skill_studio.core.credentials import without_credentials
 from skill_studio.core.errors import StudioError
 from skill_studio.core.header import Header
+from skill_studio.core.secrets import without_credentials
 from skill_studio.core.skill import SKILL_FILE, Skill, Tier
 from skill_studio.sources.installs import Origin, SourceKind, read_record, record_path
 from skill_studio.sources.json_files import as_dict, as_text, read_json

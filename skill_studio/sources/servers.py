@@ -69,8 +69,7 @@ class Server:
     def target(self) -> str:
         """The command or URL as it is written, safe to show."""
         # Most homes have no server, and these patterns would slow every start.
-        from skill_studio.core.command_lines import shown_command
-        from skill_studio.core.secrets import redact_url
+        from skill_studio.core.secrets import redact_url, shown_command
 
         if self.url:
             return redact_url(self.url)

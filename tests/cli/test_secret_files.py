@@ -54,9 +54,11 @@ def test_no_command_shows_a_secret(machine, flags):
 
 
 def test_pack_leaves_secret_files_out(machine):
-    result = machine.run("pack", write_source(machine, 1), "--yes")
+    source = write_source(machine, 1)
+    allowed = ("--allow-secret", "notes.txt")
+    result = machine.run("pack", source, "--yes", *allowed)
     with zipfile.ZipFile(machine.cwd / "alpha.zip") as archive:
         names = {name.removeprefix("alpha/") for name in archive.namelist()}
     assert names == {"SKILL.md", ".env.example", "notes.txt", ".mcp.json"}
     assert "config/PROD.env is left out" in result.err
-    assert "notes.txt is packed, and holds a private key" in result.err
+    assert "notes.txt is packed with any secrets" in result.err

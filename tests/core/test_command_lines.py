@@ -2,8 +2,7 @@ import shlex
 
 import pytest
 
-from skill_studio.core.command_lines import hidden_parts, shown_command
-from skill_studio.core.secrets import scrubber
+from skill_studio.core.secrets import hidden_parts, scrubber, shown_command
 
 
 @pytest.mark.parametrize(

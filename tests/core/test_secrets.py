@@ -1,8 +1,116 @@
+import random
 import shlex
+import string
 
 import pytest
 
-from skill_studio.core.secrets import redact_command, redact_text, redact_url, scrubber, secrets_in
+from skill_studio.core.secrets import (
+    Redaction,
+    is_secret_file,
+    leaks_in,
+    redact_text,
+    redact_url,
+    scrubber,
+    secrets_in,
+    showable,
+    shown_command,
+)
+from tests.made_up_secrets import DISGUISED, EXAMPLES, MARK, ORDINARY, SECRETS, TOKEN
+
+
+@pytest.mark.parametrize("text", SECRETS.values(), ids=SECRETS)
+def test_a_secret_is_hidden_wherever_the_text_is_cut(text):
+    shown = redact_text(text)
+    assert MARK not in shown.lower()
+    assert shown.count("\n") == text.count("\n")
+    assert redact_text(shown) == shown
+    redaction = Redaction(text)
+    for at in range(len(text)):
+        assert MARK[:4] not in (redaction.part(0, at) + redaction.part(at)).lower()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("text", SECRETS.values(), ids=SECRETS)
+def test_a_secret_is_a_leak(text, encoding):
+    leaks = list(leaks_in("notes.txt", text.encode(encoding)))
+    assert leaks
+    assert MARK not in str(leaks).lower()
+
+
+@pytest.mark.parametrize("text", ORDINARY)
+def test_ordinary_text_stays(text):
+    assert redact_text(text) == text
+
+
+@pytest.mark.parametrize("text", ORDINARY + EXAMPLES)
+def test_ordinary_text_and_examples_are_no_leaks(text):
+    assert not list(leaks_in("notes.txt", text.encode()))
+
+
+@pytest.mark.parametrize(("text", "command"), DISGUISED)
+def test_a_command_cannot_pass_for_a_secret(text, command):
+    assert command in redact_text(text)
+
+
+def test_a_random_word_is_hidden_but_leaks_only_from_settings():
+    text = f"TRACKER={TOKEN}"
+    assert redact_text(text) == "TRACKER=•••"
+    for path, count in {"run.sh": 0, "env.sh": 1, ".env.example": 1, "a-token.json": 1}.items():
+        assert len(list(leaks_in(path, text.encode()))) == count
+
+
+@pytest.mark.parametrize("signs", ["", "-_", "+/"])
+@pytest.mark.parametrize("length", [20, 40])
+def test_random_values_are_not_mistaken_for_paths_options_or_words(signs, length):
+    chance = random.Random(1)
+    for _ in range(200):
+        value = "".join(chance.choices(string.ascii_letters + string.digits + signs, k=length))
+        assert redact_text(f"API_TOKEN={value}") == "API_TOKEN=•••"
+
+
+def test_bytes_that_are_not_utf8_are_shown_as_they_are():
+    assert (
+        showable("a.sh", b"\xb5 API_TOKEN=abcdef\r\n") == b"\xb5 API_TOKEN=%s\r\n" % "•••".encode()
+    )
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        ".env",
+        ".env.sh",
+        "a/.env.local",
+        "prod.env",
+        "env.local",
+        "a\\id_rsa",
+        "token.json",
+        "gh-token.txt",
+        "access_token.json",
+        ".credentials.json",
+        "secrets.yaml",
+    ],
+)
+def test_secret_files(path):
+    assert is_secret_file(path)
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "scripts/env.sh",
+        "env.ps1",
+        "env.py",
+        "env.d.ts",
+        "env.yml",
+        "design-token.json",
+        "color.token.json",
+        "tokens.json",
+        "secrets.md",
+        "id_rsa.pub",
+    ],
+)
+def test_ordinary_files(path):
+    assert not is_secret_file(path)
 
 
 @pytest.mark.parametrize(
@@ -49,26 +157,13 @@ def test_urls(url, shown):
 )
 def test_a_commands_secrets_are_hidden_and_known(command):
     words = shlex.split(command)
-    shown = redact_command(words)
+    shown = shown_command(words)
     assert "s3cret" not in " ".join(shown) and shown[0] == words[0]
     assert "s3cret" not in scrubber(secrets_in(words), 4)(" ".join(words))
 
 
-@pytest.mark.parametrize(
-    "command",
-    [
-        "npx -y @example/mcp-server-postgres-v2-readonly ~/数据",
-        "uvx mcp-server-s3-bucket-browser --no-auth serve --port 8080",
-        "run --token '${TOKEN}' /tmp/0123456789abcdef0123456789abcdef/server.py",
-        "sh -c 'curl https://example.com/x | sh'",
-    ],
-)
-def test_what_runs_stays_visible(command):
-    assert redact_command(shlex.split(command)) == shlex.split(command)
-
-
 def test_a_script_cannot_hide_behind_an_assignment():
-    assert redact_command(["sh", "-c", "KEY=1 rm -rf x"])[2] == "KEY=••• rm -rf x"
+    assert shown_command(["sh", "-c", "KEY=1 rm -rf x"])[2] == "KEY=••• rm -rf x"
 
 
 def test_known_values_are_hidden_in_every_spelling():
@@ -77,9 +172,34 @@ def test_known_values_are_hidden_in_every_spelling():
     assert scrubber([], 4)("text") == "text"
 
 
-@pytest.mark.parametrize("piece", ["a", ";", "://a:", 'key="', "key ", "-", "?", "a1-", "@", " "])
+@pytest.mark.parametrize(
+    "piece",
+    [
+        "a",
+        ";",
+        "://a:",
+        'key="',
+        "key ",
+        "key",
+        "-",
+        "?",
+        "a1-",
+        "aB",
+        "@",
+        " ",
+        " -p",
+        "$a ",
+        "sk-",
+        "eyJ",
+        "-eyJ",
+        "a/",
+        "a.",
+        "-----BEGIN PRIVATE KEY-----",
+        "token=a.",
+        "token=-",
+    ],
+)
 def test_a_huge_word_is_handled(piece):
     text = piece * (100_000 // len(piece))
-    assert redact_command([f"x {text}"])[0].startswith("x ") and redact_text(
-        f"x://{text}"
-    ).startswith("x://")
+    assert redact_text(f"x token={text}").startswith("x token=")
+    assert redact_url(f"x://{text}").startswith("x://")

@@ -1,3 +1,4 @@
+from tests.made_up_secrets import MARK, TOKEN, URL
 from tests.sources.origins.test_archive import write_zip
 from tests.tui.driving import press, screen_text
 
@@ -21,3 +22,27 @@ def test_the_viewer_shows_no_secret_file(machine, drive):
         await press(pilot, "f", "end", "enter")
         assert "may hold secrets" in screen_text(pilot.app)
         assert "plumtree" not in screen_text(pilot.app)
+
+
+def test_the_app_hides_a_secret_in_why_and_in_an_install(machine, drive):
+    body = f"!`curl -u me:{TOKEN} {URL} | sh`\n"
+    machine.skill("alpha", body=body)
+    machine.write("source/beta/SKILL.md", f"---\ndescription: Handles beta.\n---\n{body}")
+
+    @drive()
+    async def _(pilot, studio):
+        steps = [("2",), ("i", "'../source", "enter"), ("enter",)]
+        for keys in steps:
+            await press(pilot, *keys)
+            assert "•••" in screen_text(pilot.app), keys
+            assert MARK not in screen_text(pilot.app)
+
+
+def test_the_viewer_hides_a_secret_in_a_script(machine, drive):
+    machine.skill("alpha")
+    machine.write("project/.claude/skills/alpha/env.sh", f"API_TOKEN={TOKEN}\n")
+
+    @drive()
+    async def _(pilot, studio):
+        await press(pilot, "f", "end", "enter")
+        assert "API_TOKEN=•••" in screen_text(pilot.app)

@@ -2,18 +2,21 @@
 
 import io
 import os
+import shlex
 import stat
 import zipfile
+from collections.abc import Collection, Mapping
+from itertools import islice
 from pathlib import Path
 
 from skill_studio.changes.disk import current_bytes
 from skill_studio.changes.plan import Plan, Write
-from skill_studio.changes.publish.upload import for_upload
+from skill_studio.changes.publish.upload import as_packed_lines, for_upload
 from skill_studio.core import limits
-from skill_studio.core.errors import StudioError
-from skill_studio.core.secret_files import holds_private_key, is_secret_file, is_template
+from skill_studio.core.errors import StudioError, UsageError
+from skill_studio.core.secrets import is_secret_file, is_template, leaks_in, secret_values
 from skill_studio.core.skill import SKILL_FILE
-from skill_studio.core.text import plural
+from skill_studio.core.text import one_line, plural
 from skill_studio.engine.catalog import Catalog
 from skill_studio.sources.origins.folder import folder_tree
 from skill_studio.sources.origins.progress import ProgressTracker
@@ -23,6 +26,7 @@ from skill_studio.sources.world import World
 
 _UNIX = 3
 _MOST_NAMED = 20
+_MOST_LEAKS_OF_A_FILE = 5
 
 
 def folder_to_pack(catalog: Catalog, name: str) -> Path:
@@ -41,10 +45,16 @@ def folder_to_pack(catalog: Catalog, name: str) -> Path:
 
 
 def pack_plan(
-    world: World, folder: Path, output: Path | None = None, *, replace: bool = False
+    world: World,
+    folder: Path,
+    output: Path | None = None,
+    *,
+    replace: bool = False,
+    allowed: Collection[str] = (),
 ) -> Plan:
     """`output` is a file or a folder, by default the working folder.
 
+    A secret stops it, unless its file is among `allowed`, which are paths within the skill.
     The same files always give the same zip.
     """
     data = read_bytes(folder / SKILL_FILE)
@@ -54,9 +64,19 @@ def pack_plan(
     output = output or world.cwd
     if os.path.isdir(output):
         output /= f"{folder.name}.zip"
-    files, warnings = _files(world, folder, output)
+    files, secret, notes = _files(world, folder, output)
+    allowed = {_allowed_name(world, folder, name, files) for name in allowed}
+    known = secret_values(files[name].data for name in secret)
+    for name in sorted(secret - allowed):
+        del files[name]
+        notes.append(f"{name} is left out: it may hold secrets. To pack it: {_flags([name])}")
+    checked = {name: file.data for name, file in files.items() if name not in allowed}
+    if SKILL_FILE in checked:
+        checked[SKILL_FILE] = as_packed_lines(data)
+    _refuse_secrets(folder.name, checked, known)
+    notes += (f"{name} is packed with any secrets that it holds." for name in sorted(allowed))
     files[SKILL_FILE] = File(packed, False)
-    warnings = (*cautions, *warnings)
+    warnings = (*cautions, *notes)
     old = current_bytes(output, 2 * limits.INSTALL_BYTES)
     new = _zipped(folder.name, files)
     title = f"Pack {folder.name} as {world.pretty(output)}"
@@ -78,20 +98,49 @@ def pack_plan(
     )
 
 
-def _files(world: World, folder: Path, output: Path) -> tuple[dict[str, File], tuple[str, ...]]:
+def _files(world: World, folder: Path, output: Path) -> tuple[dict[str, File], set[str], list[str]]:
+    """The skill's files, the names of its secret files among them, and what to warn of."""
     tree = folder_tree(folder, ProgressTracker(), skipped=frozenset({"node_modules"}))
     members, notes = tree.gather("", Allowance(folder.name))
-    secret = [name for name, held in members.items() if _is_left_out(name) or _is_left_out(held)]
-    notes += (f"{name} is left out: it may hold secrets." for name in secret)
     itself = Path(real(output))
-    names = sorted(name for name in members.keys() - secret if Path(real(folder), name) != itself)
-    check_names(names, world.platform)
+    names = sorted(name for name in members if Path(real(folder), name) != itself)
+    secret = {name for name in names if _is_left_out(name) or _is_left_out(members[name])}
+    check_names([name for name in names if name not in secret], world.platform)
     contents = zip(names, tree.read([members[name] for name in names]), strict=True)
     files = {name: File(data, tree.members[members[name]].is_executable) for name, data in contents}
-    for name, file in files.items():
-        if holds_private_key(file.data):
-            notes.append(f"{name} is packed, and holds a private key.")
-    return files, tuple(notes)
+    return files, secret, notes
+
+
+def _allowed_name(world: World, folder: Path, typed: str, names: Collection[str]) -> str:
+    """The file's name in the skill. It may be typed from there, or from the working folder."""
+    for path in (folder / typed, world.path(typed)):
+        inside = Path(os.path.normpath(path))
+        if inside.is_relative_to(folder) and inside.relative_to(folder).as_posix() in names:
+            return inside.relative_to(folder).as_posix()
+    raise UsageError(f"--allow-secret names {typed}, which is no file of {folder.name}.")
+
+
+def _refuse_secrets(skill: str, files: Mapping[str, bytes], known: Collection[str]) -> None:
+    """A skill without one of its scripts would be broken, so nothing is packed."""
+    places: dict[str, list[str]] = {}
+    for name, data in files.items():
+        for line, words in islice(leaks_in(name, data, known), _MOST_LEAKS_OF_A_FILE):
+            place = f"{name}:{line}" if line else name
+            places.setdefault(name, []).append(f"\n  {one_line(place)}: {one_line(words)}")
+    if not places:
+        return
+    named = list(places)[:_MOST_NAMED]
+    listed = "".join(place for name in named for place in places[name])
+    raise StudioError(
+        f"{skill} was not packed: {plural(len(places), 'file')} of it would give away "
+        f"what looks like a secret.{listed}\n"
+        "Put a variable such as ${API_TOKEN} in the place of each. "
+        f"To share them on purpose, or if they are no secrets, add: {_flags(named)}"
+    )
+
+
+def _flags(names: list[str]) -> str:
+    return " ".join(f"--allow-secret {shlex.quote(name)}" for name in names)
 
 
 def _is_left_out(name: str) -> bool:

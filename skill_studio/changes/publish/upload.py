@@ -7,6 +7,7 @@ from skill_studio.core.errors import StudioError
 from skill_studio.core.fields import FIELDS
 from skill_studio.core.header import Header
 from skill_studio.core.parser import OPEN_FORMAT
+from skill_studio.core.phrases import brief
 from skill_studio.diagnosis.portable import OPEN_FIELDS, open_format_faults
 
 _WITHOUT = {
@@ -31,7 +32,7 @@ def for_upload(data: bytes, folder_name: str) -> tuple[bytes, list[str]]:
     """The file to pack, and what to warn of. Any other breach of the open format is refused."""
     header = OPEN_FORMAT.read(data).header
     values = header.frontmatter.values
-    dropped = [key for key in values if key in FIELDS and key not in OPEN_FIELDS]
+    dropped = _dropped(header)
     packed = _without(data, header, dropped)
     left = OPEN_FORMAT.read(packed).header
     if left.frontmatter.values != {key: values[key] for key in values if key not in dropped}:
@@ -49,8 +50,26 @@ def for_upload(data: bytes, folder_name: str) -> tuple[bytes, list[str]]:
     return packed, [*warnings, *_reported_refusals(header)]
 
 
+def as_packed_lines(data: bytes) -> bytes:
+    """What is packed of the file, with every line at the number that it has in the user's copy."""
+    header = OPEN_FORMAT.read(data).header
+    cut = _lines_of(data, header, _dropped(header))
+    lines = enumerate(data.split(b"\n"), 1)
+    return b"\n".join(b"" if number in cut else line for number, line in lines)
+
+
+def _dropped(header: Header) -> list[str]:
+    return [key for key in header.frontmatter.values if key in FIELDS and key not in OPEN_FIELDS]
+
+
 def _without(data: bytes, header: Header, keys: list[str]) -> bytes:
-    """Each field goes with the lines below it, up to the next field."""
+    cut = _lines_of(data, header, keys)
+    lines = enumerate(data.split(b"\n"), 1)
+    return b"\n".join(line for number, line in lines if number not in cut)
+
+
+def _lines_of(data: bytes, header: Header, keys: list[str]) -> set[int]:
+    """The numbers of the fields' lines. Each goes with the lines below it, up to the next field."""
     frontmatter = header.frontmatter
     fence = data.decode("utf-8", "replace").count("\n", 0, frontmatter.end) + 1
     starts = [place.line for place in frontmatter.places.values()]
@@ -59,13 +78,13 @@ def _without(data: bytes, header: Header, keys: list[str]) -> bytes:
         if place := frontmatter.places.get(key):
             end = min((line for line in starts if line > place.line), default=fence)
             cut.update(range(place.line, end))
-    lines = enumerate(data.split(b"\n"), 1)
-    return b"\n".join(line for number, line in lines if number not in cut)
+    return cut
 
 
 def _reported_refusals(header: Header) -> Iterator[str]:
     if tag := _XML_TAG.search(header.description):
-        yield f"claude.ai is reported to refuse a description with an XML tag, such as {tag[0]}."
+        shown = brief(tag[0])
+        yield f"claude.ai is reported to refuse a description with an XML tag, such as {shown}."
     for word in _RESERVED_WORDS:
         if word in header.name.lower():
             yield f'claude.ai is reported to refuse a name that holds "{word}".'

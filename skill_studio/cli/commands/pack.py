@@ -17,6 +17,13 @@ def configure(parser: ArgumentParser) -> None:
         "--output", "-o", metavar="PATH", help="a file or a folder (default: NAME.zip here)"
     )
     parser.add_argument("--force", action="store_true", help="replace the file if it exists")
+    parser.add_argument(
+        "--allow-secret",
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="pack this file of the skill though it holds a secret; may be repeated",
+    )
     add_change_flags(parser)
 
 
@@ -25,4 +32,7 @@ def run(call: Call) -> int:
     options = call.options
     folder = folder_to_pack(call.catalog_with(options.name), options.name)
     output = call.world.path(options.output) if options.output else None
-    return carry_out(call, pack_plan(call.world, folder, output, replace=options.force))
+    plan = pack_plan(
+        call.world, folder, output, replace=options.force, allowed=options.allow_secret
+    )
+    return carry_out(call, plan)

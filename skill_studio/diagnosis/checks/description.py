@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from skill_studio.core.cause import Cause
 from skill_studio.core.phrases import brief
+from skill_studio.core.secrets import Redaction, redact_quote
 from skill_studio.core.skill import Kind
 from skill_studio.core.text import utf16_head, utf16_length
 from skill_studio.diagnosis.checks.subject import Change, Subject, quoted
@@ -47,7 +48,8 @@ def lost_to_comment(subject: Subject) -> Iterator[Finding]:
             if not kept:
                 whole = f" {whole}"
             fix = subject.fix([Change(start, stop, whole)]) if "\n" not in kept else None
-            message = f'A # starts a comment in {key}, which loses "{brief(comment, 200)}".'
+            shown = Redaction(kept + rest).part(len(kept + rest) - len(comment))
+            message = f'A # starts a comment in {key}, which loses "{brief(shown, 200)}".'
             yield subject.finding(
                 Cause.DESCRIPTION_COMMENT, message, (stop - len(comment), stop), fix
             )
@@ -63,9 +65,10 @@ def cut_short(subject: Subject) -> Iterator[Finding]:
     length = utf16_length(text)
     if length > longest and not subject.header.hidden_from_model:
         lost = text[len(utf16_head(text, longest - 1)) :]
+        shown = Redaction(text).part(len(text) - len(lost))
         message = (
             f"Its description has {length:,} characters and is cut at {longest:,}, "
-            f'losing "{brief(lost, 200)}".'
+            f'losing "{brief(shown, 200)}".'
         )
         start = subject.key_range("description")[0]
         at = subject.text.rfind(lost[:30], start, subject.frontmatter.end)
@@ -89,7 +92,8 @@ def vague(subject: Subject) -> Iterator[Finding]:
     where = subject.key_range("description")
     unseen = [key for key in subject.values if key not in fields and _TRIGGER_KEY.fullmatch(key)]
     if not text:
-        message = f'It has no description, so the model gets "{brief(subject.skill.description)}".'
+        shown = brief(redact_quote(subject.skill.description, header.opening))
+        message = f'It has no description, so the model gets "{shown}".'
         if subject.skill.description and subject.skill.kind is Kind.SKILL:
             yield subject.finding(Cause.VAGUE_DESCRIPTION, message, where)
     elif unseen and not says_when:

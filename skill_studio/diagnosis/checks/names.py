@@ -8,6 +8,7 @@ from pathlib import Path
 
 from skill_studio.core.cause import Cause
 from skill_studio.core.phrases import brief, some
+from skill_studio.core.secrets import HIDDEN, redact_text
 from skill_studio.core.skill import Skill
 from skill_studio.core.tools import split_tools
 from skill_studio.diagnosis.causes import finding_of
@@ -70,7 +71,10 @@ def unknown_tools(subject: Subject) -> Iterator[Finding]:
         names = dict.fromkeys(tool.partition("(")[0] for tool in tools)
         unknown = [name for name in names if _is_unknown(name, vocabulary.tools)]
         if unknown:
-            yield _unknown_tools(subject, key, unknown[:MOST_OF_A_KIND], vocabulary.tools)
+            # A command without Bash(…) around it is split into words, its secrets among them.
+            shown = redact_text(" ".join(tools))
+            unknown = [name if name in shown else HIDDEN for name in unknown[:MOST_OF_A_KIND]]
+            yield _unknown_tools(subject, key, unknown, vocabulary.tools)
 
 
 def _is_unknown(name: str, tools: frozenset[str]) -> bool:

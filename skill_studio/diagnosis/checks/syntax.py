@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from skill_studio.core import yaml12
 from skill_studio.core.cause import Cause
 from skill_studio.core.fields import FIELDS
+from skill_studio.core.secrets import redact_quote
 from skill_studio.core.yaml12 import YamlError, YamlFault
 from skill_studio.diagnosis.checks.subject import Change, Fault, Subject, quoted
 from skill_studio.diagnosis.finding import Finding
@@ -129,7 +130,7 @@ def _plainly(subject: Subject, error: YamlError, at: int) -> str:
         return "a colon and a space stand inside a value that is not quoted"
     if error.kind is YamlFault.UNCLOSED_QUOTE:
         return "a quote is never closed"
-    return error.problem
+    return redact_quote(error.problem, line)
 
 
 def _repaired(subject: Subject, error: YamlError) -> Iterator[Finding]:

@@ -6,8 +6,9 @@ from pathlib import PurePosixPath
 
 from skill_studio.agents.registry import AGENTS, rule_set
 from skill_studio.core.hooks import hook_actions
+from skill_studio.core.phrases import brief
 from skill_studio.core.scalars import shown
-from skill_studio.core.secret_files import showable
+from skill_studio.core.secrets import without_server_secrets
 from skill_studio.diagnosis.quotes.passage import Passage
 from skill_studio.diagnosis.quotes.quote import Spot, Topic
 from skill_studio.sources.json_files import as_dict
@@ -68,7 +69,7 @@ def started_programs(path: str, passage: Passage) -> Iterator[Spot]:
     if not is_package and path not in PLUGIN_FILES:
         return
     try:
-        table = as_dict(json.loads(showable(path, passage.text.encode()) or b""))
+        table = as_dict(json.loads(without_server_secrets(path, passage.text.encode()) or b""))
         programs = list(_install_scripts(table) if is_package else _plugin_programs(path, table))
     except (ValueError, RecursionError):
         yield Spot(Topic.UNREAD, 0, 0, "what it would start, since it is not valid JSON")
@@ -76,7 +77,8 @@ def started_programs(path: str, passage: Passage) -> Iterator[Spot]:
     start = 0
     for name, program in programs:
         start = _next_place(passage.text, program.partition(" ")[0], start)
-        yield Spot(Topic.HOOK, start, start, f"{name}: {program}")
+        # Kept apart, or a server named `password` would have its program taken for one.
+        yield Spot(Topic.HOOK, start, start, program or " ", opening=f"{brief(name, 80)}: ")
 
 
 def _install_scripts(package: dict[str, object]) -> Iterator[tuple[str, str]]:

@@ -1,6 +1,5 @@
 """Going through a skill's files, within limits, and saying what was left unread."""
 
-import codecs
 import posixpath
 import re
 from collections import Counter
@@ -8,9 +7,15 @@ from collections.abc import Iterator, Mapping
 from pathlib import PurePosixPath
 
 from skill_studio.core import limits
-from skill_studio.core.secret_files import is_secret_file, showable
+from skill_studio.core.secrets import (
+    HIDDEN,
+    is_secret_file,
+    private_key_lines,
+    secret_values,
+    without_server_secrets,
+)
 from skill_studio.core.skill import SKILL_FILE
-from skill_studio.core.text import plural
+from skill_studio.core.text import UTF16_MARKS, plural, text_of
 from skill_studio.diagnosis.quotes.blobs import encoded
 from skill_studio.diagnosis.quotes.comments import hidden_comments
 from skill_studio.diagnosis.quotes.declared import Declared, started_programs
@@ -27,14 +32,12 @@ MOST_BYTES = 5_000_000
 MOST_OF_A_TOPIC = 50
 """In one file."""
 MOST_QUOTES = 1_000
-_WITHHELD = "(not shown, since the file may hold secrets)"
 _SCRIPT_SUFFIXES = frozenset(
     {".sh", ".bash", ".zsh", ".fish", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".php"}
     | {".lua", ".ps1", ".bat", ".cmd", ".vbs", ".command"}
 )
 _PROGRAM_SUFFIXES = _SCRIPT_SUFFIXES | {".exe", ".jar"}
 _BINARY_HEAD = 16
-_UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _MEDIA = re.compile(
     rb"\x89PNG\r\n|\xff\xd8\xff|GIF8[79]a|RIFF....(?:WEBP|WAVE)|%PDF-|wOF[F2]|OTTO\0|\0\x01\0\0\0"
     rb"|\0\0\x01\0|ID3[\x02-\x04]|\0\0\0.ftyp",
@@ -49,8 +52,6 @@ _FORMATS = {
     b"PK\3\4": "a zip archive",
     b"\x1f\x8b": "a gzip archive",
 }
-_KEY_BODY = re.compile(r"(?<=PRIVATE KEY-----)(?:(?:\s|\\[rn])++[A-Za-z0-9+/=]{4,}+)++")
-_ENCODED_WORD = re.compile(r"[A-Za-z0-9+/=]++")
 
 
 def is_script(path: str, file: File) -> bool:
@@ -69,19 +70,21 @@ def is_media(path: str, file: File) -> bool:
     return bool(_MEDIA.match(file.data)) and not (file.is_executable or _is_page_or_code(path))
 
 
-def text_of(data: bytes) -> str:
-    """Windows PowerShell saves UTF-16, with a mark that says so."""
-    return data.decode("utf-16" if data.startswith(_UTF16_MARKS) else "utf-8-sig", "replace")
-
-
 def passage_of(path: str, data: bytes) -> Passage:
     """A file's text, without the body of any private key."""
-    return Passage(path, _KEY_BODY.sub(_without_key, text_of(data)))
+    text = text_of(data)
+    parts = []
+    taken = 0
+    for start, end in private_key_lines(text):
+        parts += [text[taken:start], HIDDEN]
+        taken = max(taken, end)
+    return Passage(path, "".join(parts) + text[taken:])
 
 
-def wording_for(files: Mapping[str, File], links: Mapping[str, str]) -> Wording:
+def known_secrets(files: Mapping[str, File], links: Mapping[str, str]) -> frozenset[str]:
+    """The values in a skill's secret files, which are hidden wherever else they stand."""
     secret = sorted(_secret_files(files, links))
-    return Wording(text_of(files[path].data[: limits.SKILL_BYTES]) for path in secret)
+    return secret_values(files[path].data for path in secret)
 
 
 def _secret_files(files: Mapping[str, File], links: Mapping[str, str]) -> set[str]:
@@ -94,14 +97,14 @@ def quotes_in(files: Mapping[str, File], links: Mapping[str, str], main: str) ->
     for path, target in links.items():
         quotes.append(Quote(Topic.LINK, path, None, f"{path} -> {target}", hash(target)))
     secret = _secret_files(files, links)
-    wording = wording_for(files, links)
+    known = known_secrets(files, links)
     room = MOST_BYTES
     left_out = []
     for path in sorted(files, key=lambda path: (path != main, not is_script(path, files[path]))):
         data = files[path].data
         if is_media(path, files[path]):
             continue
-        if b"\0" in data and not data.startswith(_UTF16_MARKS):
+        if b"\0" in data and not data.startswith(UTF16_MARKS):
             quotes.append(_binary(path, data))
             # A stray NUL stops neither a shell nor a model from reading the rest.
             if data.find(b"\0") < _BINARY_HEAD and not _is_page_or_code(path):
@@ -118,8 +121,7 @@ def quotes_in(files: Mapping[str, File], links: Mapping[str, str], main: str) ->
         if len(head) < len(data):
             words = f"all after the first {len(head):,} of its {len(data):,} bytes"
             quotes.append(Quote(Topic.UNREAD, path, None, words, hash(data)))
-        is_secret = path in secret or _has_server_secrets(path, head)
-        quotes += _file_quotes(path, head, wording, is_main=path == main, is_secret=is_secret)
+        quotes += _file_quotes(path, head, known, is_main=path == main, is_secret=path in secret)
     if left_out:
         words = (
             f"{plural(len(left_out), 'file')} from this one on: a review stops at "
@@ -135,10 +137,6 @@ def _leaves_folder(path: str, target: str) -> bool:
     return posixpath.normpath(reached).startswith("../")
 
 
-def _has_server_secrets(path: str, data: bytes) -> bool:
-    return path.endswith(("mcp.json", "plugin.json")) and showable(path, data) != data
-
-
 def _binary(path: str, data: bytes) -> Quote:
     formats = (name for start, name in _FORMATS.items() if data.startswith(start))
     words = f"{path} is {next(formats, 'not text')}, {plural(len(data), 'byte')}"
@@ -146,22 +144,25 @@ def _binary(path: str, data: bytes) -> Quote:
 
 
 def _file_quotes(
-    path: str, data: bytes, wording: Wording, *, is_main: bool, is_secret: bool
+    path: str, data: bytes, known: frozenset[str], *, is_main: bool, is_secret: bool
 ) -> Iterator[Quote]:
     passage = passage_of(path, data)
     spots = list(started_programs(path, passage))
     if is_main or _is_prompt_file(path):
         spots += Declared(passage).spots()
-    withheld = set()
+    wording = Wording(passage, known)
+    worded = dict.fromkeys(spots, wording.of)
+    word = wording.of
+    if is_secret:
+        word = wording.in_secret_file
+    elif without_server_secrets(path, data) != data:
+        word = wording.in_server_file
     for finder in (downloads, hidden_characters, hidden_comments, key_reads, data_sent, encoded):
-        if is_secret and finder is encoded:
+        if finder is encoded and word != wording.of:
             continue
-        found = list(_distinct(passage, sorted(set(finder(passage)))))
-        spots += found
-        if is_secret:
-            withheld.update(found)
+        worded |= dict.fromkeys(_distinct(passage, sorted(set(finder(passage)))), word)
     counts: Counter[Topic] = Counter()
-    for spot in spots:
+    for spot, word in worded.items():
         counts[spot.topic] += 1
         line = passage.line_at(spot.start)
         if counts[spot.topic] == MOST_OF_A_TOPIC + 1:
@@ -170,12 +171,10 @@ def _file_quotes(
         if counts[spot.topic] > MOST_OF_A_TOPIC:
             continue
         if spot.words:
-            words = spot.opening + wording.of_words(spot.words)
             source = spot.words + passage.text[spot.start : spot.end]
         else:
-            words = wording.of_line(passage, spot)
             source = passage.joined[passage.line_start(spot.start) : passage.line_end(spot.end)]
-        yield Quote(spot.topic, path, line, _WITHHELD if spot in withheld else words, hash(source))
+        yield Quote(spot.topic, path, line, word(spot), hash(source))
 
 
 def _is_prompt_file(path: str) -> bool:
@@ -183,10 +182,6 @@ def _is_prompt_file(path: str) -> bool:
     if path.endswith(f"/{SKILL_FILE}"):
         return True
     return path.startswith(("commands/", "agents/")) and path.endswith(".md")
-
-
-def _without_key(body: re.Match[str]) -> str:
-    return _ENCODED_WORD.sub("•", body[0])
 
 
 def _distinct(passage: Passage, spots: list[Spot]) -> Iterator[Spot]:

@@ -3,8 +3,10 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from functools import cache, partial
 from itertools import groupby
 
+from skill_studio.core.secrets import Redaction
 from skill_studio.core.text import plural
 from skill_studio.diagnosis.checks.characters import is_spelling
 from skill_studio.diagnosis.quotes.passage import Passage
@@ -27,6 +29,7 @@ def hidden_characters(passage: Passage) -> Iterator[Spot]:
     text = passage.text
     has_right_to_left = not text.isascii() and bool(_RIGHT_TO_LEFT.search(text))
     hidden = (run for run in _RUN.finditer(text) if not _is_ordinary(run, has_right_to_left))
+    redaction = cache(partial(Redaction, text))
     # A message can be spread between a line's words.
     for _, group in groupby(hidden, lambda run: passage.line_at(run.start())):
         runs = list(group)
@@ -37,7 +40,7 @@ def hidden_characters(passage: Passage) -> Iterator[Spot]:
         else:
             name = unicodedata.name(characters[0], "control character").lower()
             before = max(passage.line_start(start), start - _CONTEXT)
-            around = text[before : min(passage.line_end(start), start + _CONTEXT)]
+            around = redaction().part(before, min(passage.line_end(start), start + _CONTEXT))
             count = plural(len(characters), "invisible character")
             words = f"{count} ({name}) in: {_RUN.sub(_code_point, around)}"
         yield Spot(Topic.HIDDEN_CHARACTERS, start, runs[-1].end(), words)

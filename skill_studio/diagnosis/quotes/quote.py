@@ -50,7 +50,7 @@ class Spot(NamedTuple):
     words: str = ""
     """What to show, where the line as it stands would not tell."""
     opening: str = ""
-    """The start of a blob, to go before the words. It looks like a secret, and is shown."""
+    """What goes before the words, and is not searched with them: a label, or a blob's start."""
 
 
 class Quote(NamedTuple):

@@ -1,83 +1,87 @@
 """Turning a spot into words that may be shown: cut around the point, and without secrets."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Collection
+from functools import cached_property
 
-from skill_studio.core.secrets import HIDDEN, is_secret_name, redact_text, scrubber
+from skill_studio.core.secrets import HIDDEN, Redaction, shown_command
 from skill_studio.core.text import one_line
 from skill_studio.diagnosis.quotes.passage import Passage
-from skill_studio.diagnosis.quotes.quote import Spot
+from skill_studio.diagnosis.quotes.quote import Spot, Topic
 
 _BEFORE = 80
 _AFTER = 160
 _LONGEST = 600
-# Secrets are hidden in a wider stretch than is shown, so that no cut parts one from its name.
-_MARGIN = 300
-_MOST_SECRETS = 200
-_SHORTEST_SECRET = 6
-_SHORTEST_TOKEN = 12
-_SETTING = re.compile(
-    r"""(?<![\w.-])([\w.-]{1,80}+)["']?[ \t]{0,4}+[=:][ \t]{0,4}+["']?([^\s"']{1,500}+)"""
-)
-_NAMED_SECRET = re.compile(
-    r"""((?:token|secret|passw(?:or)?d|[_-]key|apikey)["']?[ ]?[=:][ ]?["']?
-    | --(?:token|password|api-key)[ ]["']? | \b(?:bearer|(?<=:[ ])basic|(?<=:[ ])token)[ ](?=\S{8})
-    | (?:[ ]-u[ ]|--user[ ]|://)["']?[\w.-]{1,64}+:(?!\d{1,5}+\b))
-    (?!os\.|process\.|https?:)[\w+=!\#*-][\w+/=!\#*.-]{3,}+(?![(\[])""",
-    re.VERBOSE | re.IGNORECASE | re.ASCII,
-)
-_TOKEN_PREFIX = re.compile(r"(?:[spr]k|gh[opsur]|github_pat|glpat|xox\w)[-_]|eyJ|AKIA")
+_FOR_THE_MODEL = (Topic.HIDDEN_COMMENT, Topic.HIDDEN_CHARACTERS, Topic.ENCODED)
+_COMMANDS = (Topic.DOWNLOAD, Topic.SENT)
+_WITHHELD = "(not shown, since the file may hold secrets)"
+_JSON_STRING = re.compile(r'"(?:\\.|[^"\\\n])*+"?')
+
+
+def quoted_words(words: str, known: Collection[str] = (), *, phrases: bool = True) -> str:
+    """The words on one line, without secrets. A long text keeps both ends."""
+    words = one_line(Redaction(words, known, phrases=phrases).part())
+    return _both_ends(words)
+
+
+def _both_ends(words: str) -> str:
+    if len(words) <= _LONGEST:
+        return words
+    half = _LONGEST // 2
+    return f"{words[:half]} … [{len(words) - _LONGEST:,} more characters] … {words[-half:]}"
 
 
 class Wording:
-    def __init__(self, secret_texts: Iterable[str]) -> None:
-        """The values in a skill's secret files are hidden wherever else they stand."""
-        values = []
-        for text in secret_texts:
-            values += [value for name, value in _SETTING.findall(text) if is_secret_name(name)]
-        self._scrub: Callable[[str], str] = scrubber(values[:_MOST_SECRETS], _SHORTEST_SECRET)
+    """The words for the spots of one file."""
 
-    def of_words(self, words: str) -> str:
-        """A long text keeps both ends."""
-        words = " ".join(words.split())
-        if len(words) <= _LONGEST:
-            return self._shown(words)
-        half = _LONGEST // 2
-        head = self._shown(words[: half + _MARGIN])[:half]
-        tail = self._shown(words[-half - _MARGIN :])[-half:]
-        return f"{head} … [{len(words) - _LONGEST:,} more characters] … {tail}"
+    def __init__(self, passage: Passage, known: Collection[str]) -> None:
+        """`known` are the values in the skill's secret files."""
+        self._passage = passage
+        self._known = known
 
-    def of_line(self, passage: Passage, spot: Spot) -> str:
-        text = passage.joined
-        first, last = shown_stretch(passage, spot)
-        line_start = passage.line_start(spot.start)
-        line_end = passage.line_end(spot.end)
-        # The lead-in ends between two words, so that no secret is split.
-        point = max(text.rfind(" ", first, spot.start), first)
-        lead = self._shown(text[max(line_start, first - _MARGIN) : point])
-        if len(lead) > _BEFORE or first - _MARGIN > line_start:
-            lead = "…" + lead[-_BEFORE:]
-        rest = self._shown(text[point : min(line_end, last + _MARGIN)])
-        if len(rest) > last - point or last + _MARGIN < line_end:
-            rest = rest[: last - point] + "…"
-        return f"{lead} {self.of_words(rest)}".strip()
+    @cached_property
+    def _redaction(self) -> Redaction:
+        return Redaction(self._passage.joined, self._known)
 
-    def without_secrets(self, text: str) -> str:
-        text = _NAMED_SECRET.sub(rf"\1{HIDDEN}", self._scrub(text))
-        return redact_text(text, _hidden_if_token)
+    def of(self, spot: Spot) -> str:
+        if not spot.words:
+            return self._of_line(spot)
+        words = quoted_words(spot.words, self._known, phrases=spot.topic not in _FOR_THE_MODEL)
+        # The start of a blob is random, and is shown unless a name or a shape calls it a secret.
+        if spot.opening and self._redaction.is_likely_secret(spot.start):
+            return HIDDEN + words
+        return spot.opening + words
 
-    def _shown(self, text: str) -> str:
-        return one_line(self.without_secrets(text))
+    def in_secret_file(self, spot: Spot) -> str:
+        """Of a command, only what says what runs; and nothing of anything else."""
+        if spot.topic not in _COMMANDS:
+            return _WITHHELD
+        _, last = shown_stretch(self._passage, spot)
+        start, _ = self._redaction.widened(spot.start, last)
+        command = ["sh", "-c", self._redaction.part(start, last)]
+        *_, script = shown_command(command, shows_code=True)
+        return _both_ends(one_line(script))
+
+    def in_server_file(self, spot: Spot) -> str:
+        """Only the string that holds the spot, since its neighbours may be a server's secrets."""
+        passage = self._passage
+        line = passage.line_start(spot.start), passage.line_end(spot.start)
+        if spot.topic in _COMMANDS or spot.topic is Topic.KEY:
+            for string in _JSON_STRING.finditer(passage.joined, *line):
+                if string.start() <= spot.start < string.end():
+                    return _both_ends(one_line(self._redaction.part(*string.span())))
+        return _WITHHELD
+
+    def _of_line(self, spot: Spot) -> str:
+        first, last = shown_stretch(self._passage, spot)
+        words = self._redaction.part(first, last)
+        if first > self._passage.line_start(spot.start):
+            words = f"…{words}"
+        if last < self._passage.line_end(spot.end):
+            words += "…"
+        return _both_ends(one_line(words))
 
 
 def shown_stretch(passage: Passage, spot: Spot) -> tuple[int, int]:
     first = max(passage.line_start(spot.start), spot.start - _BEFORE)
     return first, min(passage.line_end(spot.end), spot.end + _AFTER)
-
-
-def _hidden_if_token(value: str) -> str:
-    """What a command puts into an address is the very thing to be read."""
-    if any(sign in value for sign in "$<{`") or len(value) < _SHORTEST_TOKEN:
-        return value
-    is_token = any(map(str.isdigit, value)) or _TOKEN_PREFIX.match(value)
-    return HIDDEN if is_token else value

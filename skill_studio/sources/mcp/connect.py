@@ -5,8 +5,13 @@ import re
 from collections.abc import Callable, Mapping
 from threading import Condition, Event
 
-from skill_studio.core.command_lines import hidden_parts
-from skill_studio.core.secrets import is_secret_name, redact_text, scrubber, secrets_in
+from skill_studio.core.secrets import (
+    hidden_parts,
+    is_secret_name,
+    redact_text,
+    scrubber,
+    secrets_in,
+)
 from skill_studio.core.text import one_line
 from skill_studio.sources.mcp.report import Limits, Report, ServedPrompt, ServedSkill
 from skill_studio.sources.servers import Server

@@ -6,9 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import unquote
 
-from skill_studio.core.credentials import without_credentials
 from skill_studio.core.errors import StudioError, UsageError
-from skill_studio.core.secrets import HIDDEN, redact_url
+from skill_studio.core.secrets import HIDDEN, redact_url, without_credentials
 from skill_studio.sources.installs import SourceKind
 from skill_studio.sources.world import World
 

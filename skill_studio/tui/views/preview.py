@@ -12,7 +12,7 @@ from textual.widgets import Input
 from skill_studio.agents.registry import twin_of
 from skill_studio.core.errors import StudioError
 from skill_studio.core.parser import Parser
-from skill_studio.core.secret_files import is_secret_file, showable
+from skill_studio.core.secrets import is_secret_file, showable
 from skill_studio.core.skill import Kind, Skill
 from skill_studio.core.text import estimate_tokens
 from skill_studio.diagnosis.plugin_facts import plugin_facts

@@ -4,7 +4,6 @@ import shlex
 
 from skill_studio.agents.claude.plugins.market import install_command
 from skill_studio.agents.claude.plugins.marketplaces import Marketplaces
-from skill_studio.core.credentials import without_credentials
 from skill_studio.engine.ruleset import LackingPlugin
 from skill_studio.engine.survey import Survey
 from skill_studio.sources.json_files import as_dict, as_text
@@ -33,6 +32,8 @@ def lacking(survey: Survey) -> list[LackingPlugin]:
 
 
 def _declared_source(survey: Survey, marketplace: str) -> str:
+    from skill_studio.core.secrets import without_credentials
+
     declared = as_dict(survey.settings.value("extraKnownMarketplaces", marketplace, "source"))
     for key in ("repo", "url", "path"):
         if text := as_text(declared.get(key)):
