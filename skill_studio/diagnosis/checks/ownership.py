@@ -29,16 +29,18 @@ def _at_another_depth(start: Path, target: str) -> str:
 
 def _is_shipped(skill: Skill, start: Path, target: str) -> bool:
     """It would lie among the files that are installed with the skill."""
-    path = Path(os.path.normpath(f"{start}/{target}"))
+    # By strings, since it is asked of every broken link and `Path` is slow to compare.
+    path = os.path.normpath(f"{start}/{target}")
     whole = skill.root.plugin_dir or skill.folder
-    if whole is None or not path.is_relative_to(whole):
+    if whole is None or not f"{path}{os.sep}".startswith(f"{whole}{os.sep}"):
         return False
-    if os.path.isdir(path.parent):
+    if os.path.isdir(os.path.dirname(path)):
         return True
-    if skill.folder is None or not path.is_relative_to(skill.folder):
+    inside = path.removeprefix(f"{skill.folder}{os.sep}")
+    if skill.folder is None or inside == path:
         return False
-    first = path.relative_to(skill.folder).parts[0]
+    first = inside.partition(os.sep)[0]
     if first in USUAL_FOLDERS or os.path.isdir(skill.folder / first):
         return True
     # Source files and hidden folders are what projects have.
-    return start == skill.folder and path.suffix == ".md" and not first.startswith(".")
+    return start == skill.folder and path.endswith(".md") and not first.startswith(".")
