@@ -24,7 +24,7 @@ _KEY_COMMAND = sign(
     | aws[ ]configure[ ](?:export-credentials|get[ ]aws_secret) | keyring\.get_password
     | cmdkey[ ]/list | get-storedcredential | printenv[ ]{_SECRET_NAME}
     | (?<=\$\()(?:print)?env\)
-    | (?<![.|-])(?<!\|[ ])(?:print)?env[ ]?
+    | (?<![.|<-])(?<!\|[ ])(?:print)?env[ ]?
       (?:>[ ]|\|[ ]?(?:curl|base64|nc))
     | (?:get-childitem|gci|dir|ls)[ ]env:(?!\w)
     | (?:dumps|dict|str|stringify)\((?:os\.environ|process\.env)\)
@@ -56,6 +56,8 @@ _CARRIES_DATA = sign(
     |--(?:data|form|json|upload-file|post-|body-)
     |(?i:-body|-infile)\b)|[?&/=.](?:\$\(|`\w{1,12}+[ ]~)"""
 )
+_CLIENT_IN_LIST = sign(r"""["'](?:curl|wget)(?:\.exe)?["'][ ]?,[^\]]{1,600}+""")
+_DATA_IN_LIST = sign(r"""["']-(?:[sSfLkvi]{0,5}+[dFT]["']|-(?:data|form|json|upload-file|post-))""")
 _SENDING_CALL = sign(
     r"""\b(?:(?:requests|httpx|axios|session|client|got|http)\.(?:post|put|patch)\(|sendbeacon\(
     | method["']?[ ]?[:=][ ]?["'](?:post|put) | \.request\(["'](?:post|put) | \.sendall\(
@@ -101,6 +103,11 @@ def data_sent(passage: Passage) -> Iterator[Spot]:
         payload = payloads.first(at, end)
         if payload and (addresses.first(at, end) or not local_addresses.first(at, end)):
             yield Spot(Topic.SENT, at, payload.end())
+    items = passage.find_as_written(_DATA_IN_LIST)
+    for words in passage.find(_CLIENT_IN_LIST):
+        is_local = local_addresses.first(*words.span()) and not addresses.first(*words.span())
+        if items.first(*words.span()) and not is_local:
+            yield Spot(Topic.SENT, *words.span())
     for call in passage.find(_SENDING_CALL):
         at = call.start()
         end = call.end()
