@@ -11,7 +11,7 @@ from skill_studio.diagnosis.checks.subject import MOST_OF_A_KIND
 from skill_studio.diagnosis.finding import Finding
 from skill_studio.engine.catalog import Catalog
 from skill_studio.sources.authored import top_of
-from skill_studio.sources.json_files import JsonFile, read_json, text_of
+from skill_studio.sources.json_files import JsonFile, read_json, source_text
 from skill_studio.sources.plugins import MANIFEST, MARKETPLACE
 
 _HOOKS = Path("hooks/hooks.json")
@@ -57,7 +57,7 @@ def _validated(catalog: Catalog, file: JsonFile) -> Iterator[Finding]:
         yield _unparsed(file, cause)
         return
     for misfit in islice(validate(file, catalog.reader), MOST_OF_A_KIND):
-        line, column = place_of(misfit.keys, text_of(file.path, catalog.reader))
+        line, column = place_of(misfit.keys, source_text(file.path, catalog.reader))
         message = f"In {file.path.name}, {misfit.name} {misfit.clause}."
         yield finding_of(cause, message, path=file.path)._replace(
             line=line,

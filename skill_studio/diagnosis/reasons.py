@@ -13,7 +13,7 @@ from skill_studio.diagnosis.crowding import Crowding
 from skill_studio.diagnosis.finding import Finding
 from skill_studio.diagnosis.fixes import finding_for
 from skill_studio.engine.catalog import Catalog
-from skill_studio.sources.json_files import text_of
+from skill_studio.sources.json_files import source_text
 
 _SWITCH_VALUE = re.compile(
     r'\s*[:=]\s*(?:true|false|"(?:on|off|name-only|user-invocable-only|deny)")'
@@ -94,7 +94,7 @@ class Reasons:
 
     def _text(self, path: Path) -> str:
         if path not in self._texts:
-            self._texts[path] = text_of(path, self.catalog.reader)
+            self._texts[path] = source_text(path, self.catalog.reader)
         return self._texts[path]
 
 

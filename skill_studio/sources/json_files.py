@@ -39,7 +39,7 @@ def read_toml(path: Path, reader: Reader) -> JsonFile:
     return _read(path, reader, _parse_toml)
 
 
-def text_of(path: Path, reader: Reader) -> str:
+def source_text(path: Path, reader: Reader) -> str:
     """Empty for a file that cannot be read."""
     data = reader.read(path, limits.JSON_BYTES)
     return data.decode("utf-8-sig", "replace") if isinstance(data, bytes) else ""

@@ -33,7 +33,7 @@ class HeadersHelper:
     @property
     def shown(self) -> str:
         """Its first word, safe to show. Handling secrets is its job, so the rest is left out."""
-        from skill_studio.core.command_lines import shown_command
+        from skill_studio.core.secrets import shown_command
 
         first, *rest = shown_command(["sh", "-c", self.script])[-1].split()
         return f"{first} …" if rest else first

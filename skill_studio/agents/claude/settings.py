@@ -15,7 +15,7 @@ from skill_studio.sources.json_files import (
     as_text,
     parse_object,
     read_json,
-    text_of,
+    source_text,
 )
 from skill_studio.sources.reader import Reader
 from skill_studio.sources.repository import repository_root
@@ -42,7 +42,7 @@ def read_settings(world: World, reader: Reader) -> Settings:
 
 
 def _read_whole(path: Path, reader: Reader) -> JsonFile:
-    return whole_or_nothing(read_json(path, reader), lambda: text_of(path, reader))
+    return whole_or_nothing(read_json(path, reader), lambda: source_text(path, reader))
 
 
 def is_trusted(world: World, settings: Settings) -> bool:

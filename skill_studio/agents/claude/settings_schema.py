@@ -46,7 +46,7 @@ def _texts_or(lone: Shape) -> Shape:
     """A list, for which the client also takes its only item."""
 
     def shape(value: object, keys: Keys) -> Iterator[Misfit]:
-        is_lone_item = not any(lone(value, keys))
+        is_lone_item = not isinstance(value, list) and not any(lone(value, keys))
         return iter(()) if is_lone_item else _TEXTS(value, keys)
 
     return shape

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from skill_studio.agents.opencode import config
 from skill_studio.agents.shared.setup import Setup
-from skill_studio.core.credentials import without_credentials
+from skill_studio.core.secrets import without_credentials
 from skill_studio.engine.survey import Doubt, unread_source
 from skill_studio.sources.folders import list_folder
 from skill_studio.sources.json_files import as_dict, as_list, as_text, read_json

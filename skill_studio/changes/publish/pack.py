@@ -126,16 +126,17 @@ def _refuse_secrets(skill: str, files: Mapping[str, bytes], known: Collection[st
     for name, data in files.items():
         for line, words in islice(leaks_in(name, data, known), _MOST_LEAKS_OF_A_FILE):
             place = f"{name}:{line}" if line else name
-            places.setdefault(name, []).append(f"\n  {one_line(place)}: {one_line(words)}")
+            places.setdefault(name, []).append(f"  {place}: {one_line(words)}")
     if not places:
         return
     named = list(places)[:_MOST_NAMED]
-    listed = "".join(place for name in named for place in places[name])
+    listed = [place for name in named for place in places[name]]
     raise StudioError(
         f"{skill} was not packed: {plural(len(places), 'file')} of it would give away "
-        f"what looks like a secret.{listed}\n"
+        "what looks like a secret.",
+        *listed,
         "Put a variable such as ${API_TOKEN} in the place of each. "
-        f"To share them on purpose, or if they are no secrets, add: {_flags(named)}"
+        f"To share them on purpose, or if they are no secrets, add: {_flags(named)}",
     )
 
 

@@ -136,6 +136,8 @@ def _shown_server(server: dict[str, object]) -> dict[str, object]:
     for key in ("env", "headers", "oauth"):
         if isinstance(values := server.get(key), dict):
             server[key] = dict.fromkeys(values, HIDDEN)
+    if "headersHelper" in server:
+        server["headersHelper"] = HIDDEN
     if isinstance(url := server.get("url"), str):
         server["url"] = redact_url(url)
     if "command" in server:

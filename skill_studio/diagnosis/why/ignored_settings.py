@@ -9,7 +9,7 @@ from skill_studio.core.skill import Skill
 from skill_studio.diagnosis.finding import Finding
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.workspace import load
-from skill_studio.sources.json_files import JsonFile, read_json, text_of
+from skill_studio.sources.json_files import JsonFile, read_json, source_text
 
 
 class Slip(NamedTuple):
@@ -46,7 +46,7 @@ def _effect(catalog: Catalog, file: JsonFile, name: str, skill: Skill | None) ->
     # The slip may lie in the skill's own entry, or leave nothing of the file to read.
     key = json.dumps(skill.root.plugin_id or skill.name, ensure_ascii=False)
     is_lost = key not in json.dumps(mended, ensure_ascii=False)
-    if is_lost and key in text_of(file.path, catalog.reader):
+    if is_lost and key in source_text(file.path, catalog.reader):
         return f"What it says of {key} goes with it, and {skill.name} is {skill.state}."
     return ""
 

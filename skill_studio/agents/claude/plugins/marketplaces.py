@@ -25,7 +25,14 @@ from skill_studio.agents.claude.settings_schema import MARKETPLACE_SOURCE
 from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.json_places import place_of
 from skill_studio.core.shapes import record, table_of, text
-from skill_studio.sources.json_files import JsonFile, as_dict, as_list, as_text, read_json, text_of
+from skill_studio.sources.json_files import (
+    JsonFile,
+    as_dict,
+    as_list,
+    as_text,
+    read_json,
+    source_text,
+)
 from skill_studio.sources.plugins import MARKETPLACE
 from skill_studio.sources.reader import Reader
 from skill_studio.sources.settings import Settings
@@ -180,7 +187,7 @@ class Marketplaces:
             fault = file.error
         elif misfit := next(schema.LOADABLE_MARKETPLACE(file.data, ()), None):
             fault = f"has a slip ({misfit.name} {misfit.clause})"
-            line = place_of(misfit.keys, text_of(file.path, self._reader))[0]
+            line = place_of(misfit.keys, source_text(file.path, self._reader))[0]
         else:
             return None
         said = f"The catalog of the marketplace {name} {fault}, so none of its plugins loads."
