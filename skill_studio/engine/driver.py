@@ -31,10 +31,22 @@ class Seen(NamedTuple):
     """False in a prediction that cannot know the wording, as for a bundled skill."""
 
 
+class Omission(NamedTuple):
+    """Something that the agent has, and that the client was asked without."""
+
+    text: str
+    """Names it and says why, in words that follow "Left out:"."""
+    is_gap: bool = True
+    """It may hide a difference. False for what no prediction and no run could take in."""
+    plugin: str = ""
+    """The name of the plugin, if it is one."""
+
+
 class Answer(NamedTuple):
     version: str
     entries: tuple[Seen, ...]
     model: str = ""
+    omissions: tuple[Omission, ...] = ()
 
 
 class Vocabulary(NamedTuple):

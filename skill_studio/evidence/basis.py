@@ -87,6 +87,8 @@ def _from_observation(observation: "Observation", name: str, skill: Skill | None
     source = observation.source
     seen = observation.entry(name)
     is_listed = seen is not None and seen.is_on
+    if not (is_listed or observation.is_complete):
+        return None
     predicted = skill.state if skill else State.NOT_LOADED
     if not observation.is_what_is_sent and is_listed:
         how = f"Observed: {source} loads it. What the model is sent is predicted."

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from skill_studio.core.skill import Skill, Tier
 from skill_studio.core.text import cut_to_cells, one_line, plural
 from skill_studio.engine.catalog import Catalog
-from skill_studio.engine.driver import Seen
+from skill_studio.engine.driver import Omission, Seen
 from skill_studio.engine.unplaced import without_unplaced
 
 _EXCERPT_CELLS = 64
@@ -53,11 +53,21 @@ class Observation:
     is_what_is_sent: bool
     """False for a client's own list of its skills, which proves only that they load."""
     limits: str
+    omissions: tuple[Omission, ...] = ()
     fingerprint: str
 
     @property
+    def is_complete(self) -> bool:
+        """Nothing was left out that could hide a difference."""
+        return not any(omission.is_gap for omission in self.omissions)
+
+    @property
     def agrees(self) -> bool:
-        return not self.differences
+        return self.is_complete and not self.differences
+
+    @property
+    def left_out(self) -> list[str]:
+        return [f"Left out: {omission.text}." for omission in self.omissions]
 
     @property
     def source(self) -> str:
@@ -68,6 +78,11 @@ class Observation:
         if self.agrees:
             return (
                 f"{self.source} agrees with the prediction: {plural(len(self.entries), 'skill')}."
+            )
+        if not self.differences:
+            return (
+                f"{self.source} could be checked only in part: "
+                f"no difference in the {plural(len(self.entries), 'skill')} that it listed."
             )
         count = plural(len(self.differences), "difference")
         return f"{self.source} does not agree with the prediction: {count}."

@@ -1,11 +1,14 @@
 """Asking the user's own client what it offers, and holding our prediction against that."""
 
 import time
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from skill_studio.core.cause import Cause
+from skill_studio.core.phrases import some
 from skill_studio.engine.catalog import Catalog
-from skill_studio.engine.driver import Driver, driver_of
+from skill_studio.engine.driver import Driver, Omission, driver_of
 from skill_studio.engine.unplaced import without_unplaced
 from skill_studio.engine.workspace import load
 from skill_studio.evidence.client import find_client
@@ -28,12 +31,16 @@ class Verifier:
         # What only a log or an account supplies is beyond a client with no account.
         shown = without_unplaced(catalog)
         catalog = _as_installed(shown)
-        limits = self.driver.limits
-        if catalog is not shown:
-            limits += " Skills that were opened by their path are not installed, and are left out."
         with bench_for(self.program, catalog.world, tracker) as bench:
             answer = self.driver.ask(catalog, bench)
+        omissions = [
+            *answer.omissions,
+            *_beyond_any_client(catalog, has_opened=catalog is not shown),
+        ]
+        # A plugin that the client was not given whole says nothing of our rules.
+        spoilt = tuple(f"{each.plugin}:" for each in omissions if each.plugin)
         found = differences(catalog, self.driver, answer)
+        found = [difference for difference in found if not difference.name.startswith(spoilt)]
         return Observation(
             client=self.driver.title,
             version=answer.version,
@@ -42,8 +49,19 @@ class Verifier:
             entries=answer.entries,
             differences=tuple(found),
             is_what_is_sent=self.driver.is_what_is_sent,
-            limits=limits,
+            limits=self.driver.limits,
+            omissions=tuple(omissions),
             fingerprint=fingerprint(shown, {difference.name for difference in found}),
+        )
+
+
+def _beyond_any_client(catalog: Catalog, *, has_opened: bool) -> Iterator[Omission]:
+    synced = [skill.name for skill in catalog.skills if skill.cause is Cause.ACCOUNT_SYNCED]
+    if synced:
+        yield Omission(f"what needs your account ({some(synced)})", is_gap=False)
+    if has_opened:
+        yield Omission(
+            "the skills that you opened by path, as they are not installed", is_gap=False
         )
 
 

@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
@@ -10,14 +9,15 @@ from typing import Any
 
 from skill_studio.core import limits
 from skill_studio.core.errors import StudioError
+from skill_studio.core.secrets import is_secret_file
 from skill_studio.sources.json_files import JsonFile
 from skill_studio.sources.origins.progress import ProgressTracker
-from skill_studio.sources.reader import real
+from skill_studio.sources.reader import read_bytes, real
+from skill_studio.sources.stand_ins import BROKEN_JSON, json_stand_in, text_stand_in
 
 MOST_ENTRIES = 100_000
-# A client reads no other kind of file to make its listing, so those are copied empty.
-_READ_KINDS = (".md", ".json", ".jsonc", ".toml", ".yaml", ".yml", ".js")
-_LEFT_OUT = frozenset({".git", "node_modules", ".venv", "__pycache__", ".env", ".mcp.json"})
+_MANIFESTS = ("plugin.json", "marketplace.json")
+_LEFT_OUT = frozenset({".git", "node_modules", ".venv", "__pycache__", ".mcp.json"})
 
 
 def link(source: Path, target: Path) -> None:
@@ -31,16 +31,21 @@ def link(source: Path, target: Path) -> None:
         copy(source, target, ProgressTracker())
 
 
-def copy(source: Path, target: Path, tracker: ProgressTracker) -> None:
-    """A copy with no link that leads out of it, so that no write reaches the original."""
+def copy(
+    source: Path, target: Path, tracker: ProgressTracker, without: Collection[Path] = ()
+) -> None:
+    """A copy that holds no credential, and no link by which a write would reach the original."""
     if os.path.exists(source):
         target.parent.mkdir(parents=True, exist_ok=True)
-        _Copier(source, target, tracker).copy(source, target, frozenset())
+        _Copier(source, target, tracker, without).copy(source, target, frozenset())
 
 
 class _Copier:
-    def __init__(self, source: Path, target: Path, tracker: ProgressTracker) -> None:
+    def __init__(
+        self, source: Path, target: Path, tracker: ProgressTracker, without: Collection[Path]
+    ) -> None:
         self._source = Path(real(source))
+        self._without = {Path(real(folder)) for folder in without}
         self._target = target
         self._watch = tracker
         self._count = 0
@@ -70,7 +75,7 @@ class _Copier:
 
     def _copy_folder(self, source: Path, target: Path, above: frozenset[Path]) -> None:
         folder = Path(real(source))
-        if folder in above:
+        if folder in above or folder in self._without:
             return
         target.mkdir(exist_ok=True)
         with suppress(PermissionError):
@@ -79,12 +84,27 @@ class _Copier:
 
 
 def _copy_file(source: Path, target: Path) -> None:
-    is_read = source.suffix.lower() in _READ_KINDS
-    if is_read and source.stat().st_size <= limits.JSON_BYTES:
-        with suppress(PermissionError):
-            shutil.copyfile(source, target)
-    else:
+    """A file that no client reads for its listing is copied empty."""
+    suffix = source.suffix.lower()
+    # The catalog of a marketplace that was added by URL has that marketplace's name.
+    is_catalog = source.parent.name == "marketplaces"
+    is_read = is_catalog or suffix in (".json", ".md", ".js") or source.name == "openai.yaml"
+    if not is_read or (suffix == ".json" and is_secret_file(source.name)):
         target.touch()
+        return
+    data = read_bytes(source, limits.JSON_BYTES)
+    if not isinstance(data, bytes):
+        return
+    if is_catalog or suffix == ".json":
+        stand_in = json_stand_in(data, is_settings=is_catalog or source.name in _MANIFESTS)
+    elif suffix == ".js" and b"export const meta" not in data:
+        stand_in = b""
+    else:
+        stand_in = text_stand_in(data, is_markdown=suffix == ".md")
+    # Its size can be why the client skips it.
+    if suffix == ".md" and len(data) > limits.SKILL_BYTES:
+        stand_in = stand_in.ljust(len(data))
+    target.write_bytes(stand_in)
 
 
 def write(target: Path, text: str) -> None:
@@ -99,7 +119,7 @@ def write_json(target: Path, data: object) -> None:
 def write_settings(file: JsonFile, target: Path, data: dict[str, Any]) -> None:
     """`data` in place of the file's own. A broken file stays broken, without its text."""
     if file.error:
-        write(target, "{ broken")
+        write(target, BROKEN_JSON)
     elif file.exists:
         write_json(target, data)
 

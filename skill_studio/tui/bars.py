@@ -91,6 +91,8 @@ def _problem_count(studio: Studio, catalog: Catalog) -> int:
 def _badge(observation: "Observation") -> Run:
     if observation.agrees:
         return " ✓ verified ", "ok"
+    if not observation.differences:
+        return " ? partly verified ", "warn"
     return f" ✗ {plural(len(observation.differences), 'difference')} ", "bad"
 
 

@@ -146,7 +146,8 @@ def other_project(machine, faulty):
         "installPath": str(folder),
         "projectPath": str(machine.home if faulty else machine.cwd),
     }
-    machine.write("home/.claude/plugins/installed_plugins.json", {"plugins": {"kit@shop": [row]}})
+    records = {"version": 2, "plugins": {"kit@shop": [row]}}
+    machine.write("home/.claude/plugins/installed_plugins.json", records)
 
 
 @case("plugin-manifest")

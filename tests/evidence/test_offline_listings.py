@@ -69,13 +69,13 @@ def test_codex_is_kept_from_a_projects_servers_and_addresses(machine, monkeypatc
 
 
 def test_no_write_to_a_copy_reaches_the_original(machine):
-    outside = machine.write("outside/record.json", "kept")
+    outside = machine.write("outside/record.json", "{}")
     machine.link("source/file.json", outside)
     machine.link("source/folder", outside.parent)
     machine.link("outside/loop", machine.root / "source")
     copy = machine.root / "copy"
     mirror.copy(machine.root / "source", copy, ProgressTracker())
     for name in ("file.json", "folder/record.json"):
-        assert (copy / name).read_text() == "kept"
+        assert (copy / name).read_text() == "{}"
         (copy / name).write_text("changed")
-    assert outside.read_text() == "kept"
+    assert outside.read_text() == "{}"

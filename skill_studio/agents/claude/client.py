@@ -7,8 +7,8 @@ from dataclasses import replace
 from typing import Any
 
 from skill_studio.agents.claude import client_setup
+from skill_studio.agents.claude.client_copy import ScratchConfig
 from skill_studio.agents.claude.listing import HEADING
-from skill_studio.agents.claude.places import config_dir
 from skill_studio.agents.claude.settings import variable
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Skill, Tier
@@ -60,11 +60,12 @@ class ClaudeDriver(Driver):
     def ask(self, catalog: Catalog, bench: Bench) -> Answer:
         world = catalog.world
         bench.tracker.report("Copying settings and plugins…", 0.1)
-        moved = variable(client_setup.PLUGINS_VARIABLE, world, catalog.survey.settings)
-        plugins = world.path(moved) if moved else config_dir(world) / "plugins"
-        pins = client_setup.lay_config(world, plugins, bench)
+        copy = ScratchConfig(catalog, bench.scratch / "claude")
+        copy.lay(bench.tracker)
+        pins = client_setup.pins_for(world, copy.folder, bench)
         guards = bench.scratch / "guards.json"
         mirror.write_json(guards, client_setup.guarding_settings(catalog.survey, pins))
+        omissions = tuple(copy.omissions(pins, guards))
         words = [*STREAMING, "--no-session-persistence", "--settings", str(guards)]
         # The client refuses this flag beside a managed list of servers, which is a hazard.
         if not client_setup.has_managed_servers(world):
@@ -75,10 +76,12 @@ class ClaudeDriver(Driver):
         if model := self._model(catalog, bench, words, env):
             words.append(f"--model={model}")
         bench.tracker.report(f"Asking {self.title} for its listing…", 0.7)
+        # The first start may have installed something, and we predict for the user's next one.
+        copy.write_records()
         pins[_HOST_VARIABLE] = "1"
         mirror.write_json(guards, client_setup.guarding_settings(catalog.survey, pins))
         printed = bench.run(words, env | pins, world.cwd, json.dumps(_MESSAGE) + "\n")
-        return _answer(events_in(printed), bench.requests)
+        return _answer(events_in(printed), bench.requests)._replace(omissions=omissions)
 
     def _model(
         self, catalog: Catalog, bench: Bench, words: list[str], env: Mapping[str, str]

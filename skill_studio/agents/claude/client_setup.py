@@ -10,11 +10,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from skill_studio.agents.claude.places import config_dir, managed_dir, state_file
+from skill_studio.agents.claude.places import managed_dir
 from skill_studio.core.secrets import redact_text
 from skill_studio.engine.driver import Bench
 from skill_studio.engine.survey import Survey
-from skill_studio.sources import mirror
 from skill_studio.sources.json_files import JsonFile, as_dict, as_texts, read_json
 from skill_studio.sources.reader import Reader
 from skill_studio.sources.repository import main_checkout, repository_root
@@ -26,10 +25,9 @@ PLUGINS_VARIABLE = "CLAUDE_CODE_PLUGIN_CACHE_DIR"
 _BEARS_ON_LISTING = re.compile(
     r"ANTHROPIC_(DEFAULT_([A-Z]+_)?)?MODEL|SLASH_COMMAND_TOOL_CHAR_BUDGET"
     r"|(CLAUDE_CODE_)?DISABLE_[A-Z0-9_]+"
-    r"|CLAUDE_CODE_(MAX_CONTEXT_TOKENS|PLUGIN_DIRS|SIMPLE|SAFE_MODE)"
+    r"|CLAUDE_CODE_(MAX_CONTEXT_TOKENS|PLUGIN_DIRS|PLUGIN_SEED_DIR|SIMPLE|SAFE_MODE)"
 )
 _HELPER = re.compile(r".*(Helper|AuthRefresh|CredentialExport)")
-_SECRET_STATE = re.compile(r"(?i)key|oauth|secret|password|credential|mcpServers|token$")
 _PINS = {
     "ANTHROPIC_API_KEY": "made-up",
     "ANTHROPIC_AUTH_TOKEN": "",
@@ -58,9 +56,11 @@ _GIVEN_KINDS: dict[str, type | tuple[type, ...]] = {
     "model": str,
     "disableBundledSkills": bool,
     "disableWorkflows": bool,
+    "enableWorkflows": bool,
     "skillListingBudgetFraction": (int, float),
     "skillListingMaxDescChars": (int, float),
     "skillOverrides": dict,
+    "enabledPlugins": dict,
 }
 _MAC_POLICY = "com.anthropic.claudecode.plist"
 _WINDOWS_POLICY = r"SOFTWARE\Policies\ClaudeCode"
@@ -148,18 +148,8 @@ def _unread_policies(world: World) -> Iterator[str]:
                 yield f"the registry at {name}\\{_WINDOWS_POLICY}"
 
 
-def lay_config(world: World, plugins: Path, bench: Bench) -> dict[str, str]:
-    """A scratch configuration folder, and the variables that pin the client to it and the mock."""
-    source = config_dir(world)
-    folder = bench.scratch / "claude"
-    folder.mkdir()
-    for name in ("skills", "commands", "agents", "workflows"):
-        mirror.link(source / name, folder / name)
-    settings = read_json(source / "settings.json", Reader())
-    mirror.write_settings(settings, folder / "settings.json", _harmless(settings.data))
-    state = read_json(state_file(world), Reader())
-    mirror.write_json(folder / ".claude.json", _harmless_state(state.data))
-    _copy_plugins(plugins, folder / "plugins", bench)
+def pins_for(world: World, folder: Path, bench: Bench) -> dict[str, str]:
+    """The variables that pin the client to a scratch configuration folder and to the mock."""
     pins = {**bench.env, **_PINS}
     pins["ANTHROPIC_BASE_URL"] = bench.url
     pins["CLAUDE_CONFIG_DIR"] = str(folder)
@@ -168,39 +158,6 @@ def lay_config(world: World, plugins: Path, bench: Bench) -> dict[str, str]:
     if world.budget:
         pins["SLASH_COMMAND_TOOL_CHAR_BUDGET"] = str(world.budget)
     return pins
-
-
-def _copy_plugins(source: Path, target: Path, bench: Bench) -> None:
-    """The records name absolute paths, and the client marks and prunes what they lead to."""
-    mirror.copy(source, target, bench.tracker)
-    old, new = (json.dumps(f"{path}{os.sep}", ensure_ascii=False)[:-1] for path in (source, target))
-    for name in ("installed_plugins.json", "known_marketplaces.json"):
-        record = read_json(target / name, Reader())
-        if record.data:
-            text = json.dumps(record.data, ensure_ascii=False)
-            mirror.write(record.path, text.replace(old, new))
-
-
-def _harmless(settings: dict[str, Any]) -> dict[str, Any]:
-    """Every other key stays, because one bad value makes the client ignore a whole file."""
-    kept = dict(settings)
-    for key, value in settings.items():
-        if key == "env" and isinstance(value, dict):
-            kept[key] = listing_variables(value)
-        elif _HELPER.fullmatch(key) and isinstance(value, str):
-            kept[key] = ""
-    return kept
-
-
-def _harmless_state(state: dict[str, Any]) -> dict[str, Any]:
-    kept = {key: value for key, value in state.items() if not _SECRET_STATE.search(key)}
-    kept["env"] = listing_variables(as_dict(state.get("env")))
-    # The client moves some of a project's older keys into that project's own settings.
-    kept["projects"] = {
-        folder: mirror.only(as_dict(project), ["hasTrustDialogAccepted"])
-        for folder, project in as_dict(state.get("projects")).items()
-    }
-    return kept
 
 
 def guarding_settings(survey: Survey, pins: Mapping[str, str]) -> dict[str, Any]:
@@ -228,8 +185,6 @@ def _listing_settings(given: dict[str, Any]) -> dict[str, Any]:
     for key, kind in _GIVEN_KINDS.items():
         if isinstance(given.get(key), kind):
             kept[key] = given[key]
-    if plugins := as_dict(given.get("enabledPlugins")):
-        kept["enabledPlugins"] = {name: bool(switch) for name, switch in plugins.items()}
     if denied := as_texts(as_dict(given.get("permissions")).get("deny")):
         kept["permissions"] = {"deny": [rule for rule in denied if rule == "Skill"]}
     return kept

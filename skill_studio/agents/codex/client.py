@@ -111,7 +111,13 @@ def _managed_folders(world: World) -> list[Path]:
 
 def _lay(source: Path, folder: Path, bench: Bench) -> None:
     settings = read_toml(source / "config.toml", Reader())
-    text = tomlkit.dumps(mirror.only(settings.data, _KEYS))
+    kept = mirror.only(settings.data, _KEYS)
+    # A plugin's table may also set up its servers.
+    if plugins := as_dict(kept.get("plugins")):
+        kept["plugins"] = {
+            name: mirror.only(as_dict(table), ["enabled"]) for name, table in plugins.items()
+        }
+    text = tomlkit.dumps(kept)
     if settings.error:
         text = "[ broken"
     mirror.write(folder / "config.toml", text)

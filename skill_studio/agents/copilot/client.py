@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
 from skill_studio.agents.copilot.config import own_folder
 from skill_studio.agents.shared.offline_client import (
@@ -13,9 +14,10 @@ from skill_studio.agents.shared.offline_client import (
 )
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.driver import Bench, Seen, Vocabulary
-from skill_studio.sources.json_files import as_text, as_texts, read_json
+from skill_studio.sources.json_files import as_dict, as_list, as_text, as_texts, read_json
 from skill_studio.sources.mirror import Mirror, only, write_settings
 from skill_studio.sources.reader import Reader
+from skill_studio.sources.stand_ins import stand_in
 from skill_studio.sources.world import World
 
 _PLACE_KEYS = ("ignoredSkillsLocations", "trustedFolders", "trusted_folders")
@@ -64,6 +66,10 @@ class CopilotDriver(MirroredDriver):
             for key in only(data, _PLACE_KEYS):
                 places = as_texts(data[key])
                 data[key] = [*places, *map(mirror.moved, places)]
+            for key in only(data, ["extraKnownMarketplaces"]):
+                data[key] = stand_in(data[key])
+            if rows := as_list(data.get("installedPlugins")):
+                data["installedPlugins"] = [_without_source_secrets(as_dict(row)) for row in rows]
             write_settings(file, mirror.at(path), data)
         return {"COPILOT_OFFLINE": "true", "COPILOT_AUTO_UPDATE": "false"}
 
@@ -82,6 +88,10 @@ class CopilotDriver(MirroredDriver):
                 file if file and Path(file).is_file() else "",
                 row.get("enabled") is not False,
             )
+
+
+def _without_source_secrets(row: dict[str, Any]) -> dict[str, Any]:
+    return {**row, **stand_in(only(row, ["source"]))}
 
 
 DRIVER = CopilotDriver()

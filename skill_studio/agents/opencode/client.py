@@ -4,9 +4,10 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from skill_studio.agents.shared.offline_client import MirroredDriver, listed, rows_in, upwards
+from skill_studio.core.cause import Cause
 from skill_studio.core.skill import Skill
 from skill_studio.engine.catalog import Catalog
-from skill_studio.engine.driver import Bench, Seen, Vocabulary
+from skill_studio.engine.driver import Answer, Bench, Omission, Seen, Vocabulary
 from skill_studio.sources.json_files import as_dict, as_text, read_json
 from skill_studio.sources.mirror import Mirror, only, write_settings
 from skill_studio.sources.reader import Reader
@@ -45,6 +46,15 @@ class OpenCodeDriver(MirroredDriver):
             skills = only(as_dict(file.data.get("skills")), ["paths"])
             write_settings(file, mirror.at(path), {"skills": skills})
         return {f"OPENCODE_DISABLE_{name}": "1" for name in _QUIET}
+
+    def ask(self, catalog: Catalog, bench: Bench) -> Answer:
+        """Its plugins are programs, and its addresses need the network, so it gets neither."""
+        sources = (each for each in catalog.survey.doubts if each.cause is Cause.NOT_MODELLED)
+        omissions = (
+            Omission(f"{each.text}, which may add skills, and which verify does not run or fetch")
+            for each in sources
+        )
+        return super().ask(catalog, bench)._replace(omissions=tuple(dict.fromkeys(omissions)))
 
     def folders(self, world: World) -> Iterator[Path]:
         for folder in _own_folders(world):

@@ -96,6 +96,7 @@ def _record(call: Call, verifier: Verifier, observation: Observation) -> dict[st
         "model": observation.model or None,
         "is_what_is_sent": observation.is_what_is_sent,
         "limits": observation.limits,
+        "left_out": [omission.text for omission in observation.omissions],
     }
 
 
@@ -108,16 +109,19 @@ def _show(call: Call, observation: Observation) -> None:
             for label, text in excerpts(difference):
                 out.line(Styled(f"  {label:<11}", "dim"), text)
         out.line()
-    out.line(Styled(observation.summary, "bold green" if observation.agrees else "bold red"))
+    colour = "red" if observation.differences else "yellow"
+    out.line(Styled(observation.summary, "bold green" if observation.agrees else f"bold {colour}"))
+    for sentence in observation.left_out:
+        out.line(sentence)
     out.line(Styled(observation.limits, "dim"))
-    if not observation.agrees and not call.options.report:
+    if observation.differences and not call.options.report:
         out.line(Styled("For a bug report, add --report FILE.", "dim"))
 
 
 def _write_report(
     call: Call, path: Path, verifier: Verifier, catalog: Catalog, observation: Observation
 ) -> None:
-    if observation.agrees:
+    if not observation.differences:
         call.out.message("There is no difference, so no report was written.")
         return
     from skill_studio.evidence.report.reduction import MOST_TRIALS, smallest_case

@@ -6,9 +6,15 @@ from skill_studio.tui.paint.lines import BLANK, Line, line
 _LABEL_CELLS = 11
 
 
+def observation_style(observation: Observation) -> str:
+    if observation.differences:
+        return "bad"
+    return "ok" if observation.agrees else "warn"
+
+
 def observation_lines(observation: Observation) -> list[Line]:
-    style = "bold ok" if observation.agrees else "bold bad"
-    lines = [line((observation.summary, style)), line((observation.limits, "muted"))]
+    lines = [line((observation.summary, f"bold {observation_style(observation)}"))]
+    lines += [*map(line, observation.left_out), line((observation.limits, "muted"))]
     for reason, differences in observation.by_reason.items():
         names = ", ".join(difference.name for difference in differences)
         lines += [BLANK, line((names, "bold")), line(f"  {reason}", hang=2)]

@@ -202,8 +202,9 @@ class Sheet:
         key = self.studio.key("verify")
         action = "verify" if rules.client else "pick_agent"
         if observation := self.studio.observation:
-            style = "ok" if observation.agrees else "bad"
-            yield from self._wrapped(observation.summary, style, action)
+            from skill_studio.tui.paint.observation import observation_style
+
+            yield from self._wrapped(observation.summary, observation_style(observation), action)
         elif rules.client:
             text = f"Predicted from files. {key} asks {rules.title}."
             if self.is_roomy:
