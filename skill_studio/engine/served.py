@@ -130,7 +130,9 @@ def _counts(report: Report) -> str:
 
 def _rows(rules: RuleSet, row: Skill, report: Report) -> Iterator[Skill]:
     if report.failure:
-        yield row.because(State.NOT_LOADED, Reason(Cause.SERVER_FAILED, summary(report)))
+        agent_may_get_in = report.wants_sign_in or report.server.headers_helper
+        state = State.UNKNOWN if agent_may_get_in else State.NOT_LOADED
+        yield row.because(state, Reason(Cause.SERVER_FAILED, summary(report)))
     else:
         # A server is no entry of the listing, which rules out `active`;
         # and nothing is wrong, so it has no reason.

@@ -213,3 +213,12 @@ def test_the_advice_for_a_prompt_is_to_type_it(machine):
         "Type /mcp__shop__sorry to run it"
     )
     assert "skills folder" in explain(catalog, "refund").blocked_by.advice
+
+
+@pytest.mark.parametrize(("wants_sign_in", "state"), [(True, "unknown"), (False, "not-loaded")])
+def test_a_server_that_wants_a_sign_in_may_work_for_the_agent(machine, wants_sign_in, state):
+    machine.write("home/.claude.json", {"mcpServers": {"desk": {"url": "http://127.0.0.1:9"}}})
+    catalog = machine.catalog()
+    report = Report(catalog.survey.servers[0], failure="failed", wants_sign_in=wants_sign_in)
+    after = load(machine.world, catalog.rules, catalog.survey.extras.with_report(report))
+    assert after.find("desk").state == state

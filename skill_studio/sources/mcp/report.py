@@ -42,6 +42,8 @@ class Report(NamedTuple):
     failure: str = ""
     """Finishes the sentence "The server …". What arrived before a failure is kept."""
     is_cancelled: bool = False
+    wants_sign_in: bool = False
+    """It failed for want of credentials, which the agent may have."""
 
     @classmethod
     def cancelled(cls, server: Server) -> "Report":

@@ -94,9 +94,8 @@ class _Session:
             return Report.cancelled(connection.server)
         if failure and connection.last_words:
             failure += f": {connection.last_words}"
-        return Report(
-            connection.server, tuple(fetch.skills.values()), tuple(fetch.prompts.values()), failure
-        )
+        served = tuple(fetch.skills.values()), tuple(fetch.prompts.values())
+        return Report(connection.server, *served, failure, wants_sign_in=connection.wants_sign_in)
 
     def may_serve_more(self) -> bool:
         """Whether the server could speak the newest protocol, and have more to give in it."""

@@ -33,8 +33,17 @@ class Connection:
     fault: str = ""
     last_words: str = ""
     received: int = 0
-    is_turned_away: bool = False
-    """By an HTTP status that says nothing of the protocol: a sign-in is wanted, or it is broken."""
+    status: int = 200
+    """Of the last HTTP response that was to carry an answer."""
+
+    @property
+    def wants_sign_in(self) -> bool:
+        return self.status in _SIGN_IN
+
+    @property
+    def is_turned_away(self) -> bool:
+        """By an HTTP status that says nothing of the protocol."""
+        return self.wants_sign_in or httpx2.codes.is_server_error(self.status)
 
     @property
     def is_lost(self) -> bool:
@@ -117,7 +126,7 @@ class Connection:
         carries_answers = response.request.method == "POST" or self.server.transport == "sse"
         if carries_answers and not self.is_lost:
             self.fault = _http_fault(response, self.server)
-            self.is_turned_away = response.status_code in _SIGN_IN or response.is_server_error
+            self.status = response.status_code
         assert isinstance(response.stream, httpx2.AsyncByteStream)
         response.stream = _Counted(response.stream, self)
 
