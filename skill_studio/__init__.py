@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from skill_studio.engine.conversation import Conversation
     from skill_studio.sources.world import World
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["Conversation", "StudioError", "World", "load_catalog"]
 
 _MODULES = {
