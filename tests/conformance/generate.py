@@ -87,6 +87,7 @@ class Tree:
         self.sources = {}
         self.commands = []
         self.first_start_installs = False
+        self.adds_a_marketplace = False
         self.start = {"flags": [], "env": {}, "add_dirs": [], "links": {}, "cwd": "project"}
 
     def maybe(self, chance):
@@ -226,6 +227,9 @@ class Tree:
             )
 
     def steps(self):
+        if self.adds_a_marketplace:
+            # The client does that in the background, so its plugins join at no fixed step.
+            return []
         below = self.start["cwd"] + "/"
         paths = [f"project/{path}" for path in SOURCES if f"project/{path}".startswith(below)]
         # We answer for the files as they are, and not as such a start leaves them.

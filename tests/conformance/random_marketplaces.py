@@ -33,6 +33,7 @@ def add_marketplaces(tree):
     elif tree.maybe(0.35):
         tree.commands.append(tree.pick(MISHAPS))
         tree.first_start_installs = True
+        tree.adds_a_marketplace = "known_marketplaces" in tree.commands[-1]
     if tree.maybe(0.25):
         key = tree.pick(["strictKnownMarketplaces", "allowedMarketplaces", "blockedMarketplaces"])
         tree.table(MANAGED)[key] = [listed(tree, source) for source in tree.some(sources, 2)]
@@ -116,8 +117,9 @@ def install(tree, plugin_id):
 def add_seed(tree):
     """As an image is built: the plugins are installed, and then handed to a new home."""
     tree.commands.append(f"mv {PLUGINS} /box/seed")
-    for _ in range(tree.pick([0, 1, 1, 2])):
-        tree.commands.append(f"{SEED}=/box/seed claude -p hello")
+    starts = tree.pick([0, 1, 1, 2])
+    tree.commands += [f"{SEED}=/box/seed claude -p hello"] * starts
+    tree.adds_a_marketplace = starts == 0
     tree.start["env"][SEED] = "{root}/seed"
     tree.first_start_installs = True
 

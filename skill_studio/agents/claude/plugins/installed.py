@@ -99,7 +99,8 @@ class Installed:
             assert switch
             return self._never_installed(plugin, market, switch)
         if fault := market.fault or self._unlisted(plugin_id, market):
-            return plugin.because(State.NOT_LOADED, fault)
+            is_open = fault.cause is Cause.NOT_MODELLED
+            return plugin.because(State.UNKNOWN if is_open else State.NOT_LOADED, fault)
         return self._under_policy(plugin, entry)
 
     def _copy_to_load(

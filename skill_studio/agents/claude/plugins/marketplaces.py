@@ -151,13 +151,15 @@ class Marketplaces:
             if found.fault or found.catalog.get("name") == name:
                 return found
         said = f"The marketplace {name} is not in {KNOWN_FILE}."
+        cause = Cause.PLUGIN_MANIFEST
         if self.known.error:
             said = f"{KNOWN_FILE} {self.known.error}, so no marketplace is known."
         elif is_in_effect or (location and not declared):
-            said += " The next start adds it, for the start after that."
+            cause = Cause.NOT_MODELLED
+            said += " A start tries to add it in the background, so its plugins may come late."
         elif declared:
             said += " A start in a trusted folder adds it."
-        fault = refusal or Reason(Cause.PLUGIN_MANIFEST, said, self.known.path, name)
+        fault = refusal or Reason(cause, said, self.known.path, name)
         return self._at(location or Path(), name, declared, False, fault)
 
     def _at(
