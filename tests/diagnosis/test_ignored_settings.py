@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from tests.logs import listing, write_log
 from tests.machine import skill_text
 
 USER = "home/.claude/settings.json"
@@ -40,6 +41,16 @@ def test_why_leads_with_the_line(kit, slip, said, line, saved):
     assert answer["verdict"].endswith("leaves kit:notes off, where it would be active.")
     first = answer["causes"][0]
     assert (first["code"], first["line"]) == ("settings-invalid", line)
+
+
+def test_it_comes_before_what_the_last_conversation_had(kit):
+    write_log(kit, listing(*kit.catalog().listing.lines))
+    kit.write(USER, ON | {"verbose": "yes"})
+    answer = why(kit, "kit:notes")
+    assert answer["verdict"].startswith("~/.claude/settings.json has a slip (")
+    assert "In your last conversation" in answer["verdict"]
+    (stop,) = (link for link in answer["chain"] if link["status"] == "blocked")
+    assert "settings-invalid" in json.dumps(stop)
 
 
 def test_the_list_gives_the_slip_as_the_reason_too(kit):

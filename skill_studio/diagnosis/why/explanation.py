@@ -65,6 +65,8 @@ class Explanation:
     """What files cannot show of this skill in particular."""
     may_be_elsewhere: bool = False
     """The name may come from a place that we could not read."""
+    is_from_a_slip: bool = False
+    """A settings file that the agent ignores decides its state."""
 
     @property
     def is_blocked(self) -> bool:
@@ -151,11 +153,13 @@ def explain(
 
 
 def _on_basis(why: Explanation, basis: Basis) -> Explanation:
-    """What was seen comes first."""
+    """What was seen comes first, unless a slip explains it."""
     if not basis.lead:
         return replace(why, basis=basis)
     label = "We predict" if basis.state else "Now"
     verdict = f"{basis.lead} {label}: {why.verdict}"
+    if why.is_from_a_slip and not basis.state:
+        verdict = f"{why.verdict} {basis.lead}"
     seen_blocked = None
     if basis.state and basis.state is not why.state:
         seen_blocked = basis.state is not State.ACTIVE
@@ -198,22 +202,24 @@ def _predicted(
     findings = [*own, *doubts, *of_others, *_bearing_on(now, copies, judge.problems())]
     findings.sort(key=lambda found: (found is not blocked_by, found.severity.rank))
     verdict = _with_doubts(_verdict(skill, blocked_by, findings, answer), doubts)
-    links = tuple(chain(now, skill, blocked_by, is_unknown=skill.state is State.UNKNOWN))
-    if ignored := deciding_slip(catalog, name, copies[0], findings):
-        verdict = ignored.verdict
-        findings.sort(key=lambda found: found is not ignored.finding)
-        blocked_by = blocked_by and ignored.finding
+    slip = deciding_slip(catalog, name, copies[0], findings)
+    if slip:
+        verdict = slip.verdict
+        findings = slip.first_of(findings)
+        if blocked_by and skill.state.is_loaded:
+            blocked_by = slip.finding
     return Explanation(
         name,
         _other_name(catalog, name, skill) + verdict + _spelling_note(catalog, name),
         blocked_by,
-        links,
+        tuple(chain(now, skill, blocked_by, is_unknown=skill.state is State.UNKNOWN)),
         _shown(now, findings),
         tuple(copies),
         answer,
         _for_prompt(now, skill, prompt, index) if prompt.strip() else None,
         unseen=unknowns.of_fields(now, skill),
         may_be_elsewhere=elsewhere is not None,
+        is_from_a_slip=slip is not None,
     )
 
 
@@ -284,9 +290,9 @@ def _of_nothing(catalog: Catalog, name: str, absence: Absence) -> Explanation:
     for skill in broken_places(catalog, name):
         places |= {each.message: each for each in judge.of(skill)}
     findings = [found, *doubts, *places.values(), *judge.problems()]
-    if ignored := deciding_slip(catalog, name, None, findings):
-        verdict = ignored.verdict
-        findings.sort(key=lambda each: each is not ignored.finding)
+    if slip := deciding_slip(catalog, name, None, findings):
+        verdict = slip.verdict
+        findings = slip.first_of(findings)
     causes = _shown(catalog, findings)
     links = chain(catalog, None, found, is_unknown=bool(doubts))
     return Explanation(name, verdict, found, tuple(links), causes, may_be_elsewhere=bool(doubts))

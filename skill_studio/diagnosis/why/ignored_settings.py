@@ -16,6 +16,17 @@ class Slip(NamedTuple):
     finding: Finding
     verdict: str
 
+    def first_of(self, findings: list[Finding]) -> list[Finding]:
+        """The findings with this one first, and no offer to switch on one plugin of many."""
+        rest = [
+            found._replace(fix=None, advice="Mend the settings file first.")
+            if found.cause is Cause.PLUGIN_DISABLED
+            else found
+            for found in findings
+            if found is not self.finding
+        ]
+        return [self.finding, *rest]
+
 
 def deciding_slip(
     catalog: Catalog, name: str, skill: Skill | None, findings: list[Finding]
