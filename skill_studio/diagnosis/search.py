@@ -149,7 +149,9 @@ def _plugin_items(catalog: Catalog, market: Market, offering: Offering) -> Itera
         command=market.install_command(plugin),
         offering=offering,
     )
-    if cause is Cause.PLUGIN_OTHER_PROJECT:
+    if Cause.POLICY in (cause, plugin.cause):
+        whole = replace(whole, standing="forbidden by managed settings", command="")
+    elif cause is Cause.PLUGIN_OTHER_PROJECT:
         whole = replace(whole, standing="installed only elsewhere")
     elif cause is Cause.PLUGIN_DISABLED:
         command = shlex.join(["skill-studio", "enable", "--plugin", plugin.id])

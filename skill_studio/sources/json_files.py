@@ -1,5 +1,6 @@
 """JSON and TOML files of any shape, read without trusting them."""
 
+import codecs
 import json
 import re
 from collections.abc import Callable
@@ -26,6 +27,8 @@ class JsonFile(NamedTuple):
     line: int | None = None
     key: str = ""
     """The setting at fault, when the JSON itself is fine."""
+    outcome: str = "the agent ignores all of it"
+    """What the error leads to. It finishes the sentence "The file …, so …"."""
     mended: dict[str, Any] | None = None
     """What the file would say without its slips, when the JSON itself is fine."""
 
@@ -33,6 +36,11 @@ class JsonFile(NamedTuple):
 def read_json(path: Path, reader: Reader, *, comments: bool = False) -> JsonFile:
     """With `comments`, a file may also hold comments and trailing commas."""
     return _read(path, reader, _parse_commented if comments else parse_object)
+
+
+def read_plain_json(path: Path, reader: Reader) -> JsonFile:
+    """For a program that takes neither a BOM nor an empty file."""
+    return _read(path, reader, _parse_plain)
 
 
 def read_toml(path: Path, reader: Reader) -> JsonFile:
@@ -72,6 +80,12 @@ def parse_object(data: bytes) -> tuple[dict[str, Any], str, int | None]:
     if not isinstance(value, dict):
         return {}, "does not hold a JSON object", 1
     return value, "", None
+
+
+def _parse_plain(data: bytes) -> tuple[dict[str, Any], str, int | None]:
+    if data.startswith(codecs.BOM_UTF8):
+        return {}, "starts with a byte order mark (BOM)", 1
+    return parse_object(data) if data.strip() else ({}, "is empty", None)
 
 
 def _parse_commented(data: bytes) -> tuple[dict[str, Any], str, int | None]:

@@ -63,7 +63,7 @@ class Settings:
 def ignored_file(file: JsonFile) -> Reason:
     return Reason(
         Cause.SETTINGS_INVALID,
-        f"{file.path.name} {file.error}, so the agent ignores all of it.",
+        f"{file.path.name} {file.error}, so {file.outcome}.",
         file.path,
         file.key,
         file.line,

@@ -19,7 +19,8 @@ _LISTING_KEYS = frozenset(
     lastUpdated skills commands agents workflows model agent fallbackModel availableModels
     hostPattern pathPattern sparsePaths""".split()  # noqa: SIM905
 )
-_TABLES_OF_NAMES = ("skillOverrides", "enabledPlugins", "renames", "modelOverrides")
+_TABLES_OF_NAMES = ("skillOverrides", "enabledPlugins", "skillUsage", "renames", "modelOverrides")
+_DEEPEST = 32
 _HOLD_ANY_SECRET = ("env", "headers", "args", "oauth", "default", "pluginConfigs")
 _WORD = re.compile(r"[A-Za-z][A-Za-z_-]{0,23}|\*|")
 _PATH_IN_PLUGIN = re.compile(r"\./[\w./ -]*|[\w./-]+\.(?:mcpb|dxt)")
@@ -37,18 +38,22 @@ def json_stand_in(data: bytes, *, is_settings: bool) -> bytes:
     return mark + dumps(stand_in(value, is_hidden=not is_settings)).encode()
 
 
-def stand_in(value: Any, keys: tuple[str, ...] = (), *, is_hidden: bool = False) -> Any:
-    """The value with only such text as is known to be safe. `keys` lead to it."""
-    key = keys[-1] if keys else ""
-    is_hidden = is_hidden or key in _HOLD_ANY_SECRET
-    if key in _TABLES_OF_NAMES and not is_hidden:
-        return value
+def stand_in(value: Any, *, is_hidden: bool = False) -> Any:
+    """The value with only such text as is known to be safe."""
+    return _stand_in(value, (), is_hidden, _DEEPEST)
+
+
+def _stand_in(value: Any, keys: tuple[str, ...], is_hidden: bool, depth: int) -> Any:
+    is_hidden = is_hidden or (bool(keys) and keys[-1] in _HOLD_ANY_SECRET and not _is_name(keys))
+    if depth == 0:
+        return None
     if isinstance(value, dict):
         return {
-            name: stand_in(item, (*keys, name), is_hidden=is_hidden) for name, item in value.items()
+            redact_text(name): _stand_in(item, (*keys, name), is_hidden, depth - 1)
+            for name, item in value.items()
         }
     if isinstance(value, list):
-        return [stand_in(item, keys, is_hidden=is_hidden) for item in value]
+        return [_stand_in(item, keys, is_hidden, depth - 1) for item in value]
     if isinstance(value, str):
         return _text(value, keys, is_hidden)
     if type(value) in (int, float) and is_hidden:
@@ -56,24 +61,33 @@ def stand_in(value: Any, keys: tuple[str, ...] = (), *, is_hidden: bool = False)
     return value
 
 
+def _is_name(keys: tuple[str, ...]) -> bool:
+    """Whether the last key is a skill's or a plugin's name, and so says nothing of its value."""
+    return len(keys) > 1 and keys[-2] in _TABLES_OF_NAMES
+
+
 def _text(text: str, keys: tuple[str, ...], is_hidden: bool) -> str:
-    key = keys[-1]
+    key = keys[-1] if keys else ""
     is_address = "://" in text and " " not in text
     if key.endswith(("Helper", "AuthRefresh", "CredentialExport")):
         # A program that the client would run.
         return ""
     if is_hidden:
         is_safe = key == "type" and bool(_WORD.fullmatch(text))
-    elif key in ("description", "content"):
+    elif key in ("description", "content") or _is_name(keys):
         return redact_text(text)
     elif key in _LISTING_KEYS or keys[-2:] == ("source", "url"):
         return redact_url(text) if is_address else text
     else:
-        is_word = _WORD.fullmatch(text) and not is_secret_name(key)
+        # A switch, and the name of a variable, are no secrets whatever their key says.
+        may_be_secret = is_secret_name(key) and not re.match(r"disable|.*Var$", key)
+        is_word = _WORD.fullmatch(text) and not may_be_secret
         is_safe = bool(is_word or _PATH_IN_PLUGIN.fullmatch(text))
     if is_safe:
         return text
-    return "https://example.invalid/" if is_address else "x"
+    if is_address:
+        return "https://example.invalid/"
+    return "x x" if " " in text else "x"
 
 
 def text_stand_in(data: bytes, *, is_markdown: bool) -> bytes:

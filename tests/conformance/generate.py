@@ -238,10 +238,11 @@ class Tree:
         for path in self.some(paths, 3):
             steps.append(f"{self.pick(['read', 'read', 'mention'])} {path.removeprefix(below)}")
         for serial, name in enumerate(self.some(self.names, 4)):
+            # The client will not repeat a call, so each has a first argument of its own.
             # Typing such a name might run the client's own command.
             how = "call " if name in BUILT_IN_NAMES else self.pick(["/", "call "])
             words = self.pick(["one", 'two "more words"', "it's here"])
-            steps.append(f"{how}{name} {words} {serial}")
+            steps.append(f"{how}{name} {serial}{words}")
         self.random.shuffle(steps)
         return steps
 

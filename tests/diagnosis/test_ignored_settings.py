@@ -79,6 +79,19 @@ def test_it_leads_when_a_skill_that_was_switched_off_is_on(machine):
     assert why(machine, "notes")["verdict"].endswith("notes active, where it would be off.")
 
 
+def test_it_leads_when_a_rule_against_a_skill_is_lost(machine):
+    machine.skill("notes")
+    machine.write(USER, {"permissions": {"deny": ["Skill(notes)"]}, "verbose": "yes"})
+    assert "With the file mended, this would hold for notes" in why(machine, "notes")["verdict"]
+
+
+def test_a_managed_file_that_does_not_parse_stops_the_start(machine):
+    machine.skill("notes")
+    machine.write("managed/managed-settings.json", '{"blockedMarketplaces": [],}')
+    assert machine.catalog().listing.lines == []
+    assert "so the agent refuses to start" in why(machine, "notes")["verdict"]
+
+
 def test_it_leads_for_settings_given_as_text(kit):
     kit.write(USER, {})
     given = json.dumps(ON | {"verbose": 1})

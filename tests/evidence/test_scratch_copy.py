@@ -4,7 +4,10 @@ import json
 
 import pytest
 
+from skill_studio.agents.claude.settings_schema import SETTINGS as SETTINGS_SHAPE
+from skill_studio.sources.stand_ins import stand_in
 from tests.clients import FakeClient
+from tests.conformance.slips import stored
 from tests.machine import catalog_of, known_row, skill_text
 
 SECRET = "plumtree"
@@ -33,6 +36,9 @@ PLACES = [
     (f"{KIT}/servers.json", {"mcpServers": SERVERS}),
     (f"{KIT}/hooks/hooks.json", {"hooks": HOOKS}),
     (f"{KIT}/config.json", {"name": SECRET, "pw": SECRET}),
+    (f"{KIT}/config.json", {f"https://me:{SECRET}@a.example/": {}}),
+    (f"{KIT}/deep.json", '{"a":' * 600 + f'"{SECRET}"' + "}" * 600),
+    ("home/.claude.json", {"cached": {"accessToken": SECRET}, "pluginConfigs": {"a": SECRET}}),
     (f"{KIT}/config.yaml", f"pw: {SECRET}"),
     (f"{KIT}/server.js", f"const pw = '{SECRET}'"),
     (f"{KIT}/README.md", f"# Kit\n\nSign in.\n\nWith {SECRET}.\n"),
@@ -93,7 +99,18 @@ def test_a_slip_in_the_settings_stays_for_the_client_to_judge(machine, client):
     slips = {"statusLine": "echo hi", "tui": "wide", "laterKey": 7}
     machine.write(SETTINGS, ON | slips)
     verified(machine, client)
-    assert json.loads(copy_of(client, "settings.json")) == ON | slips | {"statusLine": "x"}
+    assert json.loads(copy_of(client, "settings.json")) == ON | slips | {"statusLine": "x x"}
+
+
+def test_valid_settings_stay_valid():
+    assert list(SETTINGS_SHAPE(stand_in(stored("valid.json")), ())) == []
+
+
+def test_settings_that_the_copy_would_mend_are_no_agreement(machine, client):
+    machine.write(SETTINGS, {"enabledMcpjsonServers": "a.b"})
+    result = verified(machine, client, "--json")
+    assert result.json["agrees"] is False
+    assert "settings.json" in result.json["left_out"][0]
 
 
 def test_a_plugin_that_the_copy_lacks_is_named_and_is_no_agreement(machine, client):

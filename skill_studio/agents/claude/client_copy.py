@@ -21,7 +21,7 @@ from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.driver import Omission
 from skill_studio.engine.survey import Extras, Survey
 from skill_studio.sources import mirror
-from skill_studio.sources.json_files import as_dict, as_list, read_json
+from skill_studio.sources.json_files import as_dict, as_list, read_json, read_plain_json
 from skill_studio.sources.origins.progress import ProgressTracker
 from skill_studio.sources.reader import Reader
 from skill_studio.sources.stand_ins import stand_in
@@ -57,7 +57,7 @@ class ScratchConfig:
             harmless["env"] = listing_variables(settings.data["env"])
         mirror.write_settings(settings, self.folder / "settings.json", harmless)
         for name in (RECORDS_FILE, KNOWN_FILE):
-            record = read_json(self._plugins / name, Reader())
+            record = read_plain_json(self._plugins / name, Reader())
             target = self.folder / "plugins" / name
             target.unlink(missing_ok=True)
             mirror.write_settings(record, target, self._moved(_without_consent(record.data)))
@@ -79,6 +79,15 @@ class ScratchConfig:
             if before[name] != after[name]:
                 text = f"the plugin {name}, which is not whole in the client's scratch copy"
                 yield Omission(text, plugin=name)
+        own, copy = (
+            next(
+                (file for file in each.settings.files if file.path == folder / "settings.json"),
+                None,
+            )
+            for each, folder in ((catalog.survey, self._source), (copied, self.folder))
+        )
+        if own and copy and bool(own.error) != bool(copy.error):
+            yield Omission("your settings.json, which the scratch copy does not stand for")
         for file in catalog.survey.settings.files:
             if file.error and file.path in (catalog.world.settings, Path("--settings")):
                 yield Omission(f"--settings, which {file.error}")
@@ -108,7 +117,7 @@ def _without_consent(records: dict[str, Any]) -> dict[str, Any]:
 def _harmless_state(state: dict[str, Any]) -> dict[str, Any]:
     kept = {
         key: value
-        for key, value in state.items()
+        for key, value in stand_in(state).items()
         if not (is_secret_name(key) or _OF_THE_ACCOUNT.search(key))
     }
     kept["env"] = listing_variables(as_dict(state.get("env")))

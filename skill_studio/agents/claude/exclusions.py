@@ -1,6 +1,6 @@
 """The flags, variables and policies that keep Claude Code from reading a whole place."""
 
-from skill_studio.agents.claude.settings import is_on, plugin_only_policy, switch
+from skill_studio.agents.claude.settings import is_on, managed_only, plugin_only_policy, switch
 from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.skill import Kind, Root, Tier
 from skill_studio.sources.settings import Settings
@@ -17,6 +17,7 @@ class Exclusions:
         self._plugin_only = plugin_only_policy(world, settings)
         self._managed_off = switch("CLAUDE_CODE_DISABLE_POLICY_SKILLS", world, settings)
         self._workflows_off = workflows_off(world, settings)
+        self._no_start = _no_start(world, settings)
         self._flag = world.skills_off_by
         self._flag_as_given = world.skills_off_by
         for name, flag in _VARIABLES_FOR_FLAGS.items():
@@ -31,7 +32,7 @@ class Exclusions:
         return Reason(Cause.START_FLAG, f"With {self._flag_as_given}, no skill is listed at all.")
 
     def of(self, root: Root) -> Reason | None:
-        return self._by_start(root) or self._by_settings(root)
+        return self._no_start or self._by_start(root) or self._by_settings(root)
 
     def _by_start(self, root: Root) -> Reason | None:
         if root.tier in (Tier.USER, Tier.PROJECT) and root.tier not in self._sources:
@@ -57,6 +58,14 @@ class Exclusions:
             path = self._plugin_only.path
             return Reason(Cause.POLICY, text, path, "strictPluginOnlyCustomization")
         return None
+
+
+def _no_start(world: World, settings: Settings) -> Reason | None:
+    for file in managed_only(world, settings).files:
+        if file.error:
+            text = f"The managed {file.path.name} {file.error}, so {file.outcome}."
+            return Reason(Cause.POLICY, text, file.path)
+    return None
 
 
 def workflows_off(world: World, settings: Settings) -> Reason | None:

@@ -282,7 +282,8 @@ SETTINGS = record(
             precomputeCompactionEnabled idleCompaction switchModelsOnFlag autoScrollEnabled
             wheelScrollAccelerationEnabled showTurnDuration showMessageTimestamps
             terminalProgressBarEnabled todoFeatureEnabled inputNeededNotifEnabled
-            agentPushNotifEnabled awaySummaryEnabled doneMeansMerged axScreenReader""",
+            agentPushNotifEnabled awaySummaryEnabled doneMeansMerged axScreenReader
+            totalTokensReminderAfterUserTurn""",
         ),
         **_each(
             or_null(switch),
@@ -321,6 +322,7 @@ SETTINGS = record(
         "skillOverrides": table_of(one_of(" ".join(OVERRIDES))),
         "skillListingBudgetFraction": number(lambda part: 0 < part <= 1, "above 0, and at most 1"),
         "feedbackSurveyRate": number(lambda rate: 0 <= rate <= 1, "a number from 0 to 1"),
+        "totalTokensReminderBudget": _whole_number(1),
         "desktopSessionCleanupPeriodDays": _whole_number(0),
         "modelOverrides": table_of(text),
         "forceLoginOrgUUID": one_or_list(text),

@@ -67,6 +67,8 @@ def whole_or_nothing(file: JsonFile, text: Callable[[], str]) -> JsonFile:
 
 def as_enforced(file: JsonFile) -> JsonFile:
     """A managed file loses only what is wrong, and a restriction in doubt holds."""
+    if file.error:
+        return file._replace(outcome="the agent refuses to start")
     if not file.data:
         return file
     written = _without_aliases(file.data)

@@ -141,6 +141,9 @@ def _on_offer(catalog: Catalog, prefix: str, own: str) -> Finding | None:
         if plugin.id in known or prefix not in ("", plugin.name):
             continue
         if any(skill.name == f"{plugin.name}:{own}" for skill in skills or ()):
+            if plugin.reason and plugin.cause is Cause.POLICY:
+                message = f"{own} is in the plugin {plugin.id}. {plugin.reason.text}"
+                return finding_of(Cause.POLICY, message, path=plugin.reason.path)
             message = f"{own} is in the plugin {plugin.id}, which is on offer and not installed."
             found = finding_of(Cause.PLUGIN_NOT_INSTALLED, message)
             return found._replace(advice=f"Run: {market.install_command(plugin)}")

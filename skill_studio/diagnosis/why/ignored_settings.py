@@ -39,7 +39,7 @@ def deciding_slip(
             effect = _effect(catalog, file, name, skill)
             if effect:
                 path = catalog.world.pretty(file.path)
-                return Slip(found, f"{path} {file.error}, so the agent ignores all of it. {effect}")
+                return Slip(found, f"{path} {file.error}, so {file.outcome}. {effect}")
     return None
 
 
@@ -54,6 +54,10 @@ def _effect(catalog: Catalog, file: JsonFile, name: str, skill: Skill | None) ->
     now, then = before.by_id.get(skill.id), after.by_id.get(skill.id)
     if now and then and then.state is not now.state:
         return f"That leaves {skill.name} {now.state}, where it would be {then.state}."
+    if now and then:
+        for reason in then.reasons:
+            if not now.has_cause(reason.cause):
+                return f"With the file mended, this would hold for {skill.name}: {reason.text}"
     # The slip may lie in the skill's own entry, or leave nothing of the file to read.
     key = json.dumps(skill.root.plugin_id or skill.name, ensure_ascii=False)
     is_lost = key not in json.dumps(mended, ensure_ascii=False)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.machine import skill_text
+from tests.machine import catalog_of, skill_text
 
 PLUGINS = "home/.claude/plugins"
 MANAGED = "managed/managed-settings.json"
@@ -40,6 +40,22 @@ def test_a_policy_against_plugins_from_a_folder_stops_the_start(machine):
     assert "refuses to start" in answer.json["verdict"]
 
 
+def test_no_install_is_advised_that_a_policy_forbids(kit):
+    shop = f"{PLUGINS}/marketplaces/shop"
+    kit.write(
+        f"{shop}/.claude-plugin/marketplace.json",
+        catalog_of([{"name": "more", "source": "./more"}]),
+    )
+    kit.write(f"{shop}/more/skills/charts/SKILL.md", skill_text("description: Plots charts"))
+    commands = [("why", "charts"), ("find", "charts"), ("show", "more")]
+    assert all("claude plugin install" in kit.run(*words).out for words in commands)
+    kit.write(MANAGED, {"strictKnownMarketplaces": []})
+    for words in commands:
+        said = kit.run(*words).out
+        assert "claude plugin install" not in said
+        assert "managed settings" in said.lower()
+
+
 def test_a_policy_names_its_file_and_no_address(kit):
     source = {"source": "git", "url": "https://me:plumtree@github.com/example/shop"}
     path = kit.write(MANAGED, {"blockedMarketplaces": [source]})
@@ -49,9 +65,9 @@ def test_a_policy_names_its_file_and_no_address(kit):
     assert "plumtree" not in result.out
 
 
-@pytest.mark.parametrize("pattern", ["(", "(?<name>github)\\.com"])
+@pytest.mark.parametrize("pattern", ["(", "a{99999999999999999999}", "[[:alpha:]]", "(?<n>github)"])
 def test_a_pattern_that_is_not_pythons_costs_no_crash(kit, pattern):
     kit.write(
         MANAGED, {"strictKnownMarketplaces": [{"source": "hostPattern", "hostPattern": pattern}]}
     )
-    assert kit.states() == {"kit:notes": "off" if pattern == "(" else "active"}
+    assert kit.states() == {"kit:notes": "active" if "github" in pattern else "off"}

@@ -1,6 +1,7 @@
 """The plugins of marketplaces: which folder each loads from, or why it does not."""
 
 import os
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -9,11 +10,19 @@ from typing import Any
 from skill_studio.agents.claude.plugins.layout import Entry, read_plugin
 from skill_studio.agents.claude.plugins.marketplaces import Marketplace, Marketplaces
 from skill_studio.agents.claude.settings import managed_only, without_project
+from skill_studio.core import shapes
 from skill_studio.core.cause import Cause, Reason
-from skill_studio.core.shapes import list_of, one_of, record, table_of, text
+from skill_studio.core.shapes import list_of, number, one_of, record, table_of, text
 from skill_studio.core.skill import State
 from skill_studio.sources.folders import is_folder, list_folder
-from skill_studio.sources.json_files import JsonFile, as_dict, as_list, as_text, read_json
+from skill_studio.sources.json_files import (
+    JsonFile,
+    as_dict,
+    as_list,
+    as_text,
+    read_json,
+    read_plain_json,
+)
 from skill_studio.sources.plugins import MANIFEST, Plugin
 from skill_studio.sources.reader import Reader, real
 from skill_studio.sources.repository import project_folders
@@ -23,10 +32,19 @@ from skill_studio.sources.world import World
 RECORDS_FILE = "installed_plugins.json"
 _NOT_MARKETPLACES = ("builtin", "inline", "skills-dir", "synced")
 _PROJECT_SCOPES = ("project", "local")
+_ROW_TEXTS = "installPath projectPath version resolvedVersion installedAt lastUpdated gitCommitSha"
 _ROW = record(
-    {"scope": one_of("managed user project local"), "installPath": text}, ("scope", "installPath")
+    {
+        **dict.fromkeys(_ROW_TEXTS.split(), text),
+        "scope": one_of("managed user project local"),
+        "auto": shapes.switch,
+    },
+    ("scope", "installPath"),
 )
-_RECORDS = record({"plugins": table_of(list_of(_ROW))}, ("version", "plugins"))
+_RECORDS = record(
+    {"version": number(lambda version: version == 2, "2"), "plugins": table_of(list_of(_ROW))},
+    ("version", "plugins"),
+)
 _ORPHAN_MARK = ".orphaned_at"
 
 Row = dict[str, Any]
@@ -39,7 +57,7 @@ class Installed:
         self.reader = reader
         self.marketplaces = Marketplaces(world, settings, reader)
         self.folder = self.marketplaces.folder
-        self.records = _checked(read_json(self.folder / RECORDS_FILE, reader))
+        self.records = _checked(read_plain_json(self.folder / RECORDS_FILE, reader))
 
     def plugins(self) -> Iterator[Plugin]:
         """In load order."""
@@ -89,8 +107,8 @@ class Installed:
             version = plugin.version or as_text(row.get("version"))
             plugin = replace(plugin, upstream=source, version=version)
 
-        if market.fault and market.fault.cause is Cause.POLICY:
-            return plugin.because(State.OFF, market.fault)
+        if market.ban:
+            return plugin.because(State.OFF, market.ban)
         if folder is None and rows:
             return plugin.because(State.OFF, self._other_project(plugin_id, row, switch))
         if not is_on:
@@ -157,12 +175,15 @@ class Installed:
         return folder
 
     def _declared_version(self, plugin_id: str, source: Path | None) -> str:
+        """As its folder in the cache spells it."""
         manifest = read_json(source / MANIFEST, self.reader).data if source else {}
-        return as_text(manifest.get("version")) or as_text(self.entry(plugin_id).get("version"))
+        version = as_text(manifest.get("version")) or as_text(self.entry(plugin_id).get("version"))
+        return re.sub(r"[^A-Za-z0-9._-]", "-", version)
 
     def _cache(self, plugins_folder: Path, plugin_id: str) -> Path:
         name, _, marketplace = plugin_id.rpartition("@")
-        return plugins_folder / "cache" / marketplace / name
+        folders = (re.sub(r"[^A-Za-z0-9_-]", "-", each) for each in (marketplace, name))
+        return plugins_folder.joinpath("cache", *folders)
 
     def _copies(self, plugins_folder: Path, plugin_id: str) -> dict[str, Path]:
         """By version, but for those that wait to be deleted."""
@@ -246,7 +267,7 @@ class Installed:
 
 def _checked(records: JsonFile) -> JsonFile:
     """One bad row voids the file."""
-    if not records.data or records.data.get("version") == 1:
+    if records.error or not records.exists or records.data.get("version") == 1:
         return records
     for misfit in _RECORDS(records.data, ()):
         return records._replace(data={}, error=f"has a slip ({misfit.name} {misfit.clause})")

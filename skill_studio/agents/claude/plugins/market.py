@@ -47,7 +47,7 @@ def offered(survey: Survey, name: str) -> list[Plugin]:
             folder = market.folder_of(entry) or marketplaces.folder / ".remote" / plugin_id
             plugin = read_plugin(plugin_id, folder, reader, entry)
             text = f"The marketplace {market.name} offers it, and it is not installed."
-            reason = Reason(Cause.PLUGIN_NOT_INSTALLED, text)
+            reason = market.ban or Reason(Cause.PLUGIN_NOT_INSTALLED, text)
             plugins.append(plugin.because(State.NOT_LOADED, reason))
     return plugins
 
@@ -68,12 +68,14 @@ def offerings(scanner: Scanner, survey: Survey) -> list[Offering]:
                 plugin = read_plugin(plugin_id, folder, reader, entry)
                 given = plugin_contents(finder, [plugin])
                 skills = tuple(skill for skill in given if skill.state.is_loaded)
-                found.append(Offering(plugin, description, skills))
             else:
                 plugin = Plugin(
                     id=plugin_id, name=name, folder=marketplaces.folder, marketplace=market.name
                 )
-                found.append(Offering(plugin, description, None))
+                skills = None
+            if market.ban:
+                plugin = plugin.because(State.OFF, market.ban)
+            found.append(Offering(plugin, description, skills))
     return found
 
 

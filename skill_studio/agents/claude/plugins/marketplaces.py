@@ -24,13 +24,14 @@ from skill_studio.agents.claude.settings import (
 from skill_studio.agents.claude.settings_schema import MARKETPLACE_SOURCE
 from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.json_places import place_of
-from skill_studio.core.shapes import record, table_of, text
+from skill_studio.core.shapes import record, switch, table_of, text
 from skill_studio.sources.json_files import (
     JsonFile,
     as_dict,
     as_list,
     as_text,
     read_json,
+    read_plain_json,
     source_text,
 )
 from skill_studio.sources.plugins import MARKETPLACE
@@ -43,7 +44,12 @@ SEEDS_VARIABLE = "CLAUDE_CODE_PLUGIN_SEED_DIR"
 _DECLARED = "extraKnownMarketplaces"
 _RECORDS = table_of(
     record(
-        {"source": MARKETPLACE_SOURCE, "installLocation": text, "lastUpdated": text},
+        {
+            "source": MARKETPLACE_SOURCE,
+            "installLocation": text,
+            "lastUpdated": text,
+            "autoUpdate": switch,
+        },
         ("source", "installLocation", "lastUpdated"),
     )
 )
@@ -63,6 +69,11 @@ class Marketplace:
     """Its plugins load from its own folder, whatever is installed."""
     fault: Reason | None = None
     """Why none of its plugins loads."""
+
+    @property
+    def ban(self) -> Reason | None:
+        """The managed policy that forbids it, and so any install from it."""
+        return self.fault if self.fault and self.fault.cause is Cause.POLICY else None
 
     def entry(self, name: str) -> Entry:
         """Of an entry that has a slip, the client keeps only the name."""
@@ -97,7 +108,7 @@ class Marketplaces:
     def __init__(self, world: World, settings: Settings, reader: Reader) -> None:
         self.folder = plugins_dir(world, settings)
         self.seeds = seed_folders(world, settings)
-        self.known = read_json(self.folder / KNOWN_FILE, reader)
+        self.known = read_plain_json(self.folder / KNOWN_FILE, reader)
         self.policy = SourcePolicy(world, settings)
         self._world = world
         self._settings = settings

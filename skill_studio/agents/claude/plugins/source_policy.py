@@ -93,10 +93,11 @@ def _covers(wanted: str, repository: str) -> bool:
 
 
 def _finds(pattern: str, text: str) -> bool:
-    """`pattern` is JavaScript's, which writes a named group otherwise."""
+    """`pattern` is JavaScript's, which names a group otherwise, and has no nested sets."""
+    pattern = re.sub(r"\(\?<(?=\w)", "(?P<", pattern).replace("[[", r"[\[")
     try:
-        return bool(text and re.search(re.sub(r"\(\?<(?=\w)", "(?P<", pattern), text))
-    except re.error:
+        return bool(text and re.search(pattern, text))
+    except (re.error, OverflowError, RecursionError):
         return False
 
 
