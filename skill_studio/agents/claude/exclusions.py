@@ -1,6 +1,12 @@
 """The flags, variables and policies that keep Claude Code from reading a whole place."""
 
-from skill_studio.agents.claude.settings import is_on, managed_only, plugin_only_policy, switch
+from skill_studio.agents.claude.settings import (
+    is_on,
+    managed_only,
+    plugin_only_policy,
+    switch,
+    without_project,
+)
 from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.skill import Kind, Root, Tier
 from skill_studio.sources.settings import Settings
@@ -15,7 +21,9 @@ class Exclusions:
     def __init__(self, world: World, settings: Settings) -> None:
         self._sources = world.setting_sources
         self._plugin_only = plugin_only_policy(world, settings)
-        self._managed_off = switch("CLAUDE_CODE_DISABLE_POLICY_SKILLS", world, settings)
+        self._managed_off = switch(
+            "CLAUDE_CODE_DISABLE_POLICY_SKILLS", world, without_project(world, settings)
+        )
         self._workflows_off = workflows_off(world, settings)
         self._no_start = _no_start(world, settings)
         self._flag = world.skills_off_by

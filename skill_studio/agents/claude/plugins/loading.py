@@ -48,7 +48,7 @@ def _unless_managed(plugin: Plugin, finder: Finder) -> Plugin:
     """A name that managed settings switch, either way, cannot be loaded from a folder."""
     managed = managed_only(finder.world, finder.settings)
     ban = managed.get("disableSideloadFlags")
-    if ban and ban.value is True:
+    if ban and ban.value is True and plugin.marketplace == INLINE:
         text = "Managed settings forbid plugins from a folder, so the agent refuses to start."
         reason = Reason(Cause.POLICY, text, ban.path, "disableSideloadFlags")
         return plugin.because(State.OFF, reason)
@@ -60,10 +60,11 @@ def _unless_managed(plugin: Plugin, finder: Finder) -> Plugin:
 
 
 def _holds_name(plugin: Plugin) -> bool:
-    """An installed plugin does so even while it is switched off."""
+    """An installed plugin does so even while an entry in `enabledPlugins` switches it off."""
     if plugin.reason is None:
         return True
-    return plugin.reason.cause is Cause.PLUGIN_DISABLED and plugin.marketplace != INLINE
+    is_switched_off = plugin.cause is Cause.PLUGIN_DISABLED and plugin.reason.path is not None
+    return is_switched_off and plugin.marketplace != INLINE
 
 
 def _unless_taken(plugin: Plugin, winner: Plugin | None) -> Plugin:
@@ -93,7 +94,7 @@ def _among_skills(finder: Finder, skills: list[Skill], policy: SourcePolicy) -> 
                 text = f"The plugin {plugin.id} loads only once the working folder is trusted."
                 yield plugin.because(State.NOT_LOADED, Reason(Cause.UNTRUSTED_FOLDER, text))
             else:
-                yield plugin
+                yield _unless_managed(plugin, finder)
 
 
 def _names_with_manifest(root: str, skills: list[Skill], reader: Reader) -> list[str]:
