@@ -17,6 +17,7 @@ from skill_studio.cli.output import Styled
 from skill_studio.cli.progress import progress
 from skill_studio.core.errors import StudioError
 from skill_studio.core.limits import LIVE_REQUESTS
+from skill_studio.core.secrets import redact_text
 from skill_studio.core.skill import Skill
 from skill_studio.core.text import cells, one_line, plural, visible
 from skill_studio.engine.catalog import Catalog
@@ -112,7 +113,7 @@ class Asked:
 
     def _descriptions(self, verdict: Verdict) -> dict[str, str]:
         names = (verdict.skill.name, verdict.rival)
-        return {name: outcomes.listed_text(self.catalog, name) for name in names}
+        return {name: redact_text(outcomes.listed_text(self.catalog, name)) for name in names}
 
     def _print_columns(self, texts: Iterable[str], width: int, style: str) -> None:
         console = Console()

@@ -24,6 +24,15 @@ def skill_record(skill: Skill) -> dict[str, object]:
     }
 
 
+def reported_skill_record(skill: Skill) -> dict[str, object]:
+    """The record for a report, which hides the secrets of the description."""
+    # Imported here, because `list` has no need of it and must start fast.
+    from skill_studio.core.secrets import redact_quote
+
+    description = redact_quote(skill.description, skill.header.opening or skill.description)
+    return skill_record(skill) | {"description": description}
+
+
 def plugin_records(costs: Iterable[Cost]) -> list[dict[str, object]]:
     return [plugin_record(cost.plugin, cost) for cost in costs if cost.plugin]
 

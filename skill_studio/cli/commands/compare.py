@@ -6,7 +6,7 @@ from skill_studio.agents.registry import AGENTS
 from skill_studio.cli.call import Call
 from skill_studio.cli.confirmation import add_change_flags, carry_out, recover_first
 from skill_studio.cli.output import Part, Styled, skill_label
-from skill_studio.cli.records import skill_record
+from skill_studio.cli.records import reported_skill_record
 from skill_studio.core.cause import Reason
 from skill_studio.core.errors import StudioError, UsageError
 from skill_studio.core.text import cells, shortened, visible
@@ -107,7 +107,7 @@ def _row_record(row: Row) -> dict[str, object]:
 
 
 def _cell_record(cell: Cell) -> dict[str, object]:
-    return skill_record(cell.skill) | {"fix": cell.advice or None, "can_fix": cell.can_fix}
+    return reported_skill_record(cell.skill) | {"fix": cell.advice or None, "can_fix": cell.can_fix}
 
 
 def _print_grid(call: Call, rows: Sequence[Row], columns: Sequence[Column]) -> None:

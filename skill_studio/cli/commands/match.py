@@ -3,7 +3,7 @@ from argparse import ArgumentParser
 from skill_studio.cli.call import Call
 from skill_studio.cli.live_flags import add_live_flags, is_live
 from skill_studio.cli.output import Part, Styled, state_label
-from skill_studio.cli.records import skill_record
+from skill_studio.cli.records import reported_skill_record
 from skill_studio.core.errors import UsageError
 from skill_studio.core.text import one_line
 from skill_studio.engine.catalog import Catalog
@@ -68,7 +68,7 @@ def _ranking_record(ranking: Ranking) -> dict[str, object]:
 
 def _record(each: Match) -> dict[str, object]:
     return {
-        **skill_record(each.skill),
+        **reported_skill_record(each.skill),
         "score": round(each.score, 3),
         "words": each.words,
         "weak": each.is_weak,

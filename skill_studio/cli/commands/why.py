@@ -7,7 +7,7 @@ from skill_studio.cli.findings import gathered, print_finding
 from skill_studio.cli.live_flags import add_live_flags, is_live
 from skill_studio.cli.names import one_name
 from skill_studio.cli.output import Styled, skill_label, state_label
-from skill_studio.cli.records import skill_record
+from skill_studio.cli.records import reported_skill_record
 from skill_studio.core.errors import UsageError
 from skill_studio.core.skill import Skill, State
 from skill_studio.core.text import one_line
@@ -112,7 +112,7 @@ def _record(catalog: Catalog, answer: Explanation) -> dict[str, object]:
             {"link": link.label, "status": link.status, "message": link.text}
             for link in answer.chain
         ],
-        "copies": [skill_record(skill) for skill in answer.copies],
+        "copies": [reported_skill_record(skill) for skill in answer.copies],
         "file": file
         and {"path": file.path, "wakes": file.wakes, "pattern": file.pattern, "message": file.text},
         "prompt": prompt and {"place": prompt.place, "message": prompt.text},
