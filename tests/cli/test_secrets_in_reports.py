@@ -77,6 +77,20 @@ def test_why(machine):
     assert printed.count("│") > len(SECRETS)
 
 
+@pytest.mark.parametrize("command", ["why alpha", "compare", "match deploy"])
+@pytest.mark.parametrize(
+    ("fields", "body"),
+    [
+        (f"description: Use when you deploy with {shaped('ghp_')}", "Go.\n"),
+        ("name: alpha", f"deploy {'x' * 71} https://me:{TOKEN}@db.example.invalid\n"),
+    ],
+)
+def test_the_description_in_a_reports_json(machine, command, fields, body):
+    machine.skill("alpha", fields, body)
+    assert_hides(machine, *command.split(), "--json")
+    assert MARK in said(machine, "list", "--json")
+
+
 @pytest.mark.parametrize("flags", ["", "--json", "--format markdown"])
 def test_diff(machine, flags):
     machine.git_init()
@@ -272,7 +286,10 @@ def test_pack_refuses_a_secret_until_its_file_is_allowed(machine, files):
 def test_pack_keeps_ordinary_files(machine):
     files = {
         "scripts/env.sh": "export MODE=production\nexport API_TOKEN=${API_TOKEN}\n",
-        "design-token.json": '{"token": "color-primary", "value": "#0a1b2c"}',
+        "design-token.json": json.dumps(
+            {"token": "color-primary", "value": "#0a1b2c", "key": "0a1b" * 10, "file": TOKEN},
+            indent=2,
+        ),
         ".mcp.json": server("db", "-p", "8080", env={"MODE": "fast", "KEY": "YOUR_KEY_HERE"}),
         "notes.md": "\n".join(ORDINARY + EXAMPLES),
     }

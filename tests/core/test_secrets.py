@@ -15,7 +15,7 @@ from skill_studio.core.secrets import (
     showable,
     shown_command,
 )
-from tests.made_up_secrets import DISGUISED, EXAMPLES, MARK, ORDINARY, SECRETS, TOKEN
+from tests.made_up_secrets import DISGUISED, EXAMPLES, MARK, ORDINARY, SECRETS, TOKEN, shaped
 
 
 @pytest.mark.parametrize("text", SECRETS.values(), ids=SECRETS)
@@ -57,6 +57,12 @@ def test_a_random_word_is_hidden_but_leaks_only_from_settings():
     assert redact_text(text) == "TRACKER=•••"
     for path, count in {"run.sh": 0, "env.sh": 1, ".env.example": 1, "a-token.json": 1}.items():
         assert len(list(leaks_in(path, text.encode()))) == count
+
+
+@pytest.mark.parametrize("form", ["sh ./{}", "cat {}.txt", "ssh me@{}", "npm install {}"])
+def test_an_issued_token_leaks_even_where_a_review_must_show_it(form):
+    (leak,) = leaks_in("run.sh", form.format(shaped("ghp_")).encode())
+    assert leak.words == form.partition("{")[0] + "•••"
 
 
 @pytest.mark.parametrize("signs", ["", "-_", "+/"])
@@ -197,6 +203,10 @@ def test_known_values_are_hidden_in_every_spelling():
         "-----BEGIN PRIVATE KEY-----",
         "token=a.",
         "token=-",
+        "token:\n",
+        "tokens=[",
+        "keys:a1b2c3token4d5e6,",
+        "@ghp_",
     ],
 )
 def test_a_huge_word_is_handled(piece):

@@ -161,7 +161,7 @@ def leaks_in(path: str, data: bytes, known: Collection[str] = ()) -> Iterator[Le
     """
     if b"\0" in data and not data.startswith(UTF16_MARKS):
         text = b"\n".join(_PRINTABLE_RUN.findall(data)).decode()
-        for start, end, is_likely in find_secrets(text, known):
+        for start, end, is_likely in find_secrets(text, known, places=True):
             if is_likely and looks_like_token(text[start:end]):
                 yield Leak(None, HIDDEN)
                 return
@@ -175,7 +175,7 @@ def leaks_in(path: str, data: bytes, known: Collection[str] = ()) -> Iterator[Le
     redaction = None
     line = 1
     counted_to = 0
-    for start, end, is_likely in find_secrets(text, known):
+    for start, end, is_likely in find_secrets(text, known, places=True):
         value = text[start:end]
         if is_example(value) or not (is_likely or (is_settings and looks_like_token(value))):
             continue
@@ -189,7 +189,7 @@ def leaks_in(path: str, data: bytes, known: Collection[str] = ()) -> Iterator[Le
                 # Its neighbours may be secrets that nothing gives away, so only its key is shown.
                 key = _OWN_KEY.search(lead)
                 lead = key[0] if key else ""
-            yield Leak(line, redaction.part(start - len(lead), end).strip())
+            yield Leak(line, redaction.part(start - len(lead), start).lstrip() + HIDDEN)
 
 
 def _server_secrets(text: str) -> list[str]:

@@ -36,8 +36,11 @@ _EXPANDS = re.compile(r"^\$|\$[({]|\$[A-Z_]{2}|://")
 _LONG_WORD = re.compile(r"(?<![A-Za-z0-9_+/-])[A-Za-z0-9_+/-]{20,}+={0,2}")
 _HYPHENATED = re.compile(r"[a-z]{1,15}+(?:[-_][a-z]{1,15}+)*+")
 _CROSSED_OUT = re.compile(r"(?:^|[-_])[xX]++$")
+# `curl -d @…`, unlike `me@host` and `@scope/package`.
+_AS_DATA = re.compile(r"(?<=@)(?<![\w}]{2}@)[\w-]++(?![./]\w)")
 _DIGEST = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}|0x[0-9a-fA-F]{40}|sha\d{1,3}-.*")
 _NAMES_DIGEST = re.compile(r"hash|sha\d|md5|commit|digest|checksum", re.IGNORECASE)
+_NAME = re.compile(r"(?:API )?-*+\w[\w-]*+", re.ASCII | re.IGNORECASE)
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
 _KEY_OPENING = re.compile(r"BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?[-—]{1,5}")
 _KEY_LINE = re.compile(
@@ -59,18 +62,21 @@ _SHORTEST_ISSUED = 16
 _NEAR = 60
 
 
-def find_secrets(text: str, known: Collection[str] = (), *, phrases: bool = True) -> list[Secret]:
+def find_secrets(
+    text: str, known: Collection[str] = (), *, phrases: bool = True, places: bool = False
+) -> list[Secret]:
     """The secrets of a text, in order and apart.
 
     `known` values count wherever they stand as an argument. Without `phrases`, nothing of several
-    words counts, since in text that is meant for a model they could be an instruction.
+    words counts, since in text that is meant for a model they could be an instruction. With
+    `places`, an issuer's token counts even as the name of a host, a file or a package.
     """
     if not known and len(text) < _SHORT_TEXT and not any(map(_is_a_lead, text.split())):
         return []
     around = Surroundings(text)
     found = [
         *(Secret(*line, is_likely=True) for line in private_key_lines(around.text)),
-        *_shaped(around),
+        *_shaped(around, places),
         *NamedSecrets(around, phrases=phrases),
         *_in_addresses(around.text),
         *_random(around),
@@ -110,7 +116,7 @@ def private_key_lines(text: str) -> Iterator[tuple[int, int]]:
             found = _KEY_LINE.match(text, found.end())
 
 
-def _shaped(around: Surroundings) -> Iterator[Secret]:
+def _shaped(around: Surroundings, places: bool) -> Iterator[Secret]:
     """Tokens that begin as their issuer's do."""
     for found in table.TOKEN_SHAPES.finditer(around.text):
         body = found["body"] or found[0]
@@ -118,7 +124,9 @@ def _shaped(around: Surroundings) -> Iterator[Secret]:
         is_name = found[0].startswith("sk") and _HYPHENATED.fullmatch(body)
         is_cut = not is_whole and (body[-1] == "-" or around.text.startswith("...", found.end()))
         is_stand_in = _CROSSED_OUT.search(body) or (is_placeholder(body) and len(set(body)) > 1)
-        if not (is_name or is_cut or is_stand_in or around.is_place(*found.span())):
+        is_data = _AS_DATA.match(around.text, found.start())
+        is_place = around.is_place(*found.span()) and not (is_whole and (places or is_data))
+        if not (is_name or is_cut or is_stand_in or is_place):
             yield Secret(*found.span(), is_whole)
 
 
@@ -168,15 +176,21 @@ def _random(around: Surroundings) -> Iterator[Secret]:
             if is_random and not (
                 is_digest or is_placeholder(piece) or around.is_place(start, end)
             ):
-                yield Secret(start, end, not in_address and _speaks_of_a_secret(before))
+                yield Secret(start, end, not in_address and _speaks_of_a_secret(around.text, start))
             start = end + 1
 
 
-def _speaks_of_a_secret(line: str) -> bool:
-    names = re.findall(r"[\w-]+", line[-_NEAR:], re.ASCII)
-    return names[-1:] in (["-u"], ["--user"]) or any(
-        naming(name) >= Naming.AMBIGUOUS for name in names
-    )
+def _speaks_of_a_secret(text: str, at: int) -> bool:
+    """Whether a secret is named just before: on the line, or above a word that stands alone."""
+    lead = text[max(at - _NEAR, 0) : at]
+    on_line = _NAME.findall(lead.rpartition("\n")[2])
+    near = _NAME.findall(lead)
+    if on_line[-1:] in (["-u"], ["--user"]):
+        return True
+    # `api_keys` speaks for each entry below it.
+    if any(naming(name[:-1]) is Naming.SAYS for name in near if name.endswith(("s", "S"))):
+        return True
+    return any(naming(name) >= Naming.AMBIGUOUS for name in on_line or near)
 
 
 def _known(around: Surroundings, values: Collection[str]) -> Iterator[Secret]:

@@ -10,6 +10,7 @@ from skill_studio.core.secrets.table import Naming, naming
 from skill_studio.core.secrets.values import (
     holds_command,
     is_encoded_text,
+    is_jumbled,
     is_placeholder,
     looks_generated,
     looks_like_token,
@@ -24,7 +25,7 @@ _REST_OF_NAME = re.compile(r"[A-Za-z0-9_-]{0,80}+")
 # `A= b` is missing on purpose: a shell runs b.
 _ASSIGNS = re.compile(
     r"""(?:\\?["'`]\]?|\*\*)?(?:
-      (?P<tight> =(?![=>\s]) | :[-=](?=\S) | >(?=[^<>\s]{1,200}+</) )
+      (?P<tight> =(?:\\\r?\n)?(?![=>\s]) | :[-=](?=\S) | >(?=[^<>\s]{1,200}+</) )
     | (?::[ ]?(?:str|string))?[ \t]{1,40}+(?:[:?]?=|=>)[ \t]{0,40}+ | =[ ](?=["'])
     | (?P<colon> [ ]?[:：](?![:/?+])(?:\*\*)?[ \t]{0,40}+
         (?:(?:[>|]-?)?\r?\n[ \t]{1,40}+)?(?:value:[ ])?
@@ -38,6 +39,18 @@ _NEXT_ARGUMENT = re.compile(
     re.VERBOSE,
 )
 _NEAR = re.compile(r"""["'`*]{0,2}+(?:[ \t]?[,|(][ \t]{0,40}+|[ ]is:?[ ]|[ \t]{1,40}+)""")
+_OPENS_BLOCK = re.compile(
+    r"""["'`*\]]{0,2}+(?: [ ]?[:：=] (?:[^\r\n=:：]{0,40}=)? | </ | > | [ ]is\b )
+    (?![ \t]{1,40}+\w)""",
+    re.VERBOSE,
+)
+_IN_BLOCK = re.compile(
+    r"""(?: (?:```|~~~)\w{0,12}+(?=\r?\n) | (?<=</)\w{1,20}+> | </?(?:string|array|value|item)>
+    | [\s"'`,(\[\\*>|] | -(?=\s) | \#[ ][^\n]{0,80}+ ){1,200}+
+    # A short word that has arguments may be a program.
+    (?P<word>[\w+/.-]{20,}+ | [\w+/.-]{12,}+(?!["']?[ \t]++[^\s\#)\]]))={0,2}+(?![\w=:(@$])""",
+    re.VERBOSE | re.ASCII,
+)
 _SCHEME = re.compile(rf"""(?:\\?["'`])?{table.SCHEMES}[ ]{{1,4}}+""", re.IGNORECASE)
 _USER_FLAG = re.compile(
     r"""-(?<![^\s"'`]-)(?:[a-zA-Z]{0,4}[uU]|-user|-proxy-user|-auth|a(?=[ ]))
@@ -57,7 +70,16 @@ _GENERATED = re.compile(r"""'[!-&(-~]{10,128}+'|"[!#-~]{10,128}+\"""")
 _OPENING = re.compile(r"""[bru]?(?P<quote>\\?["'])|[“「]|`(?=[\w+/=-]{0,200}[0-9][\w+/=-]*+`)|""")
 _QUOTED = re.compile(rf"""(?:{_CHARACTER}|[ ,;|&<>()\[\]{{}}]|\\[\\$!]|\\"(?=[\w ])){{0,200}}+""")
 _PHRASE = re.compile(r"""[\w!#@][\w!#@%*+-]*+(?: [\w!#@\\][\w!#@%*+"-]*+){1,3}""")
-_NO_VALUE = re.compile(r"\$(?![0-9]\w*\$)|(?:id|type|name|src|source)=")
+_NO_VALUE = re.compile(
+    r"""\$(?![0-9]\w*\$) | (?:id|type|name|src|source)=
+    | (?:npm|workspace|catalog|file|link|github):
+    | (?:[\^~]|[<>]=?|==)[0-9]{1,4}(?:[. ]|$)
+    | v?[0-9]{1,3}(?:(?:\.[0-9x*]++){2,}+|\.[0-9x*]{1,2})(?:[-+ (]|$)""",
+    re.VERBOSE,
+)
+"""A variable, an option's field, or the version of a package such as `auth-token`."""
+# A SHA-1, by which Figma names a style, or a public key in DER.
+_PUBLIC_KEY = re.compile(r"""["']?(?:[0-9a-f]{40}\b|MFkwEwYH|MIGfMA0G|MI[IG][BC]IjAN)""")
 _IDENTIFIER = re.compile(r"[A-Za-z_][A-Za-z_-]*+[0-9]?")
 _ENDS_SETTING = re.compile(r"""[ \t]*+(?:[\r\n"'`\\;}#]|-->|\Z)|[^\x00-\x7f]""")
 _SHORTEST = 4
@@ -94,17 +116,43 @@ class NamedSecrets:
             if secret := self._after_name(start, end):
                 end = secret.end
                 yield secret
+                continue
+            for secret in self._in_block(start, end):
+                end = secret.end
+                yield secret
+
+    def _in_block(self, start: int, end: int) -> Iterator[Secret]:
+        """The tokens that follow a name in a list, in brackets, in tags or on the lines below."""
+        opening = _OPENS_BLOCK.match(self._text, end)
+        said = self._said(re.sub("[sS]$", "", self._text[start:end]), start)
+        if not opening or said < Naming.AMBIGUOUS:
+            return
+        item = _IN_BLOCK.match(self._text, opening.end())
+        while item and not self._around.is_place(*item.span("word")):
+            secret = self._value(item.start("word"), Naming.HINTS)
+            if not secret:
+                return
+            yield secret._replace(is_likely=True)
+            item = _IN_BLOCK.match(self._text, item.end())
+
+    def _said(self, name: str, start: int) -> Naming:
+        """What the name says where it stands: `key` says more in `API key` and in `?key=`."""
+        before = self._around.line_before(start, 4).lower()
+        if before.endswith(("?", "&")) and name.lower() in ("key", "sig", "signature"):
+            return Naming.AMBIGUOUS
+        if before == "api " and naming(name):
+            return max(naming(name), Naming.AMBIGUOUS)
+        return naming(name)
 
     def _after_name(self, start: int, end: int) -> Secret | None:
         """`TOKEN=X`, `"token": "X"`, `--token X`, `Bearer X`, or a token just after such a name."""
         text = self._text
         name = text[start:end]
-        said = naming(name)
-        if said is Naming.NONE or text.endswith("://", 0, start):
-            return None
+        said = self._said(name, start)
         before = self._around.line_before(start, 4).lower()
-        if before == "api " or (before.endswith(("?", "&")) and name in ("key", "sig")):
-            said = max(said, Naming.AMBIGUOUS)
+        # The token in a badge's address is there to be published.
+        if said is Naming.NONE or before.endswith(("://", "svg?")):
+            return None
         if assigns := _ASSIGNS.match(text, end):
             return self._assigned(name, said, assigns)
         gap = _NEXT_ARGUMENT.match(text, end)
@@ -123,14 +171,20 @@ class NamedSecrets:
             is_header = name.lower().endswith("authorization")
             return self._value(scheme.end(), Naming.SAYS if is_header else Naming.HINTS, scheme[0])
         secret = self._value(assigns.end(), said)
-        if secret is None:
+        is_bare_key = name == "key" and said is Naming.HINTS
+        if secret is None or (is_bare_key and _PUBLIC_KEY.match(text, assigns.end())):
             return None
         value = text[secret.start : secret.end]
+        if naming(value) and table.words_of(name)[-2:] == re.split("[-_]", value.lower())[-2:]:
+            # It spells the name, as in `GRANT_REFRESH_TOKEN = "refresh_token"`.
+            secret = secret._replace(is_likely=looks_like_token(value))
         is_word = _IDENTIFIER.fullmatch(value) and not looks_random(value)
         if (is_word or re.search("[ ;|&<>]", value)) and name in self._around.run_variables:
             return None
         is_for_a_shell = assigns["tight"] and (name.isupper() or name.startswith("-"))
         if not is_word or secret.start > assigns.end() or is_for_a_shell:
+            return secret
+        if is_jumbled(value) and not text.startswith((",", ")", " |", " ="), secret.end):
             return secret
         # A bare word is as likely the start of a sentence, or one of the program's variables.
         ends_there = assigns["tight"] or _ENDS_SETTING.match(text, secret.end)

@@ -41,18 +41,21 @@ _SAYS = re.compile(
     re.VERBOSE,
 )
 _NOT_SECRET = re.compile(
-    r"""^(?:old)?pwd$ | ^(?:no|has|is|use|with|without|require|disabled?|skip|show|ask)[ ]
+    r"""^(?:old)?pwd$ | ^signature$
+    | ^(?:no|has|is|use|with|without|require|disabled?|skip|show|ask)[ ]
     | \b(?:public|publishable|primary|foreign|sort|partition|row|cache|project|issue|idempotency
-        |design|page|cancellation|existing)[ ](?:key|token|secret)(?:[ ]token)?$""",
+        |design|component|style|variable|page|cancellation|existing
+    )[ ](?:key|token|secret)(?:[ ]token)?$""",
     re.VERBOSE,
 )
 _WORD_OF_NAME = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[^\x00-\x7f]+")
 
 TOKEN_SHAPES = re.compile(
     r"""(?<![A-Za-z0-9_-])(?:
-      (?: sk- | [sr]k_ | whsec_ | gh[opsur]_ | github_pat_ | gl(?:pat|ptt|rt|dt)- | xox[a-z]-
-        | xapp- | shp(?:at|ss|ca|pa)_ | do[opr]_v1_ | lin_api_ | GOCSPX- | ya29\. | pypi-(?=AgE)
-        | AGE-SECRET-KEY- | (?:npm_|hf_|gsk_|ntn_|xai-|pplx-|tvly-)(?=[A-Za-z0-9]{20})
+      (?: sk-(?!ecdsa-|ssh-) | [sr]k_ | whsec_ | gh[opsur]_ | github_pat_ | xox[a-z]- | xapp-
+        | gl(?:pat|ptt|rt|dt)- | shp(?:at|ss|ca|pa)_ | do[opr]_v1_ | lin_api_ | GOCSPX- | ya29\.
+        | pypi-(?=AgE) | AGE-SECRET-KEY-
+        | (?:npm_|hf_|gsk_|ntn_|xai-|pplx-|tvly-)(?=[A-Za-z0-9]{20})
       )(?P<body>[\w-]{6,}+)
       | eyJ[\w-]{8,}+\.[\w.-]{6,}+ | SG\.[\w-]{16,}+\.[\w-]{16,}+
       | (?:AKIA|ASIA)[A-Z0-9]{16}\b | AIza[\w-]{30,}+
@@ -97,8 +100,8 @@ ORDINARY_WORDS = re.compile(
     | await|async|yield|return|lambda|value|function|const|self
     | this|that|these|those|where|which|while
     | without|instead|options?|flags?|argument|parameter|stands|takes|needs|before|after|unless
-    | because|should|would|could|headers?|include|omit|always|never|auto|enabled|disabled|inherit
-    | !secret|bearer|basic|oauth2?|digest|tokens?|auth\w*""",
+    | latest|because|should|would|could|headers?|include|omit|always|never|auto|enabled|disabled
+    | inherit|!secret|bearer|basic|oauth2?|digest|tokens?|auth\w*""",
     re.VERBOSE | re.IGNORECASE,
 )
 """What follows a secret's name in code and in sentences."""
@@ -120,7 +123,9 @@ SECRET_FILES = re.compile(
     re.IGNORECASE | re.VERBOSE | re.DOTALL,
 )
 """The names of files that are there to hold secrets."""
-SUSPECT_FILES = re.compile(r"(?:.*[._-])?(?:env|token)\.(?!md$).*", re.IGNORECASE | re.DOTALL)
+SUSPECT_FILES = re.compile(
+    r"(?:.*[._-])?(?:env|(?<!design.)token)\.(?!md$).*", re.IGNORECASE | re.DOTALL
+)
 """The names of ordinary files that often hold one, such as `env.sh`."""
 SERVER_FILES = (".mcp.json", "mcp.json", "plugin.json")
 TEMPLATE_ENDINGS = (".example", ".sample", ".template", ".dist")

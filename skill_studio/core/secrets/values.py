@@ -17,13 +17,17 @@ _BASE64 = re.compile(r"[A-Za-z0-9+/]{20,}+={0,2}")
 _FOLDER = re.compile(
     r"(?:^|/)[A-Za-z][a-z]{3,}+/ | ^/?(?:[a-z]{3}|[A-Z]{3,4}+/[A-Z]{3,4}+)/", re.VERBOSE
 )
-_FILLER = re.compile(r"\.\.\.|…|\*\*\*|^[{<\[]|^%(?![0-9A-Fa-f]{2}(?!\w*%$))|^__.*__$")
+_FILLER = re.compile(r"\.\.\.|…|\*\*\*|[xX]{8}$|^[{<\[]|^%(?![0-9A-Fa-f]{2}(?!\w*%$))|^__.*__$")
+_KEY_CLASS = re.compile(r"[\w.]{0,60}(?:Private|Public)Key[A-Za-z]{0,9}")
+# These are nine in ten of the letters of names, and six in ten of random letters.
+_COMMON_LETTERS = frozenset("acdehilmnoprstuy")
+_LEAST_COMMON_SHARE = 0.75
 _FEW_DIGITS = re.compile(r"[^0-9]*+(?:[0-9]{1,3}|12345?6?)?[^0-9]*+")
 _VARIABLE_NAME = re.compile(r"[A-Z]{2,}+[0-9]?(?:_[A-Z]++[0-9]?)+")
 _PLACE = re.compile(
     r"""(?:~|\.{1,2}|[A-Za-z]:)[/\\].* | /[\w.-]{0,24}(?:/.*)? | .*://.*
-    | (?:[0-9]{1,3}(?:\.[0-9]{1,3}){3} | (?:[\w-]++[./])+(?:[a-z_]++|[A-Z_]++|[A-Za-z_]{1,15}+))
-        (?::[0-9]++)?(?:/.*)?""",
+    | (?:[0-9]{1,3}(?:\.[0-9]{1,3}){3} | [!+]?(?:[\w-]++[./])+
+        (?:[a-z_]++|[A-Z_]++|[A-Za-z_]{1,15}+))(?::[0-9]++)?(?:/.*)?""",
     re.VERBOSE | re.DOTALL,
 )
 _COMMAND = re.compile(r"[;|&<>(][ ]*+(?:[a-z][a-z-]*+[0-9]?(?![A-Za-z0-9])|[$/.~])|\w\(")
@@ -33,6 +37,7 @@ _MOST_DIGITS_IN_A_NAME = 6
 _SHORTEST_MEAN_WORD = 3.2
 _MOST_WORDS = 4
 _SHORTEST_TOKEN = 8
+_SHORTEST_JUMBLE = 12
 _DECODED = 400
 
 
@@ -43,8 +48,23 @@ def looks_like_token(value: str) -> bool:
     return _has_unworded_run(value) or looks_random(value)
 
 
+def is_jumbled(value: str) -> bool:
+    """Whether it is letters of both cases that make no words, unlike `SecretStr`."""
+    is_mixed = value.isalpha() and value not in (value.lower(), value.upper(), value.title())
+    if not is_mixed or len(value) < _SHORTEST_TOKEN or "xxx" in value.lower():
+        return False
+    return not _is_camel_case(value) or _has_rare_letters(value)
+
+
+def _has_rare_letters(value: str) -> bool:
+    letters = list(filter(str.isalpha, value.lower().replace("xxx", "")))
+    return sum(map(_COMMON_LETTERS.__contains__, letters)) < _LEAST_COMMON_SHARE * len(letters)
+
+
 def _has_unworded_run(value: str) -> bool:
     runs = _RUN.findall(value)
+    if any(len(run) >= _SHORTEST_JUMBLE and is_jumbled(run) for run in runs):
+        return True
     return not all(_NUMBERED_WORD.fullmatch(run) or _is_camel_case(run) for run in runs)
 
 
@@ -60,7 +80,11 @@ def looks_random(value: str) -> bool:
     is_mixed = value not in (value.lower(), value.upper())
     if is_mixed and is_base64(value):
         value = value.replace("/", "").replace("+", "")
-    if is_mixed and _URL_SAFE.fullmatch(value) and _has_unworded_run(value):
+    if (
+        is_mixed
+        and _URL_SAFE.fullmatch(value)
+        and (_has_unworded_run(value) or _has_rare_letters(value))
+    ):
         return True
     for run in _LONG_RUN.findall(value):
         is_plain = run.isdigit() or (run.isalpha() and (run.islower() or run.isupper()))
@@ -94,7 +118,7 @@ def is_encoded_text(value: str) -> bool:
 
 def is_placeholder(value: str) -> bool:
     """Whether it stands in for a secret, as `YOUR_KEY_HERE`, `sk-...` and `xxxx` do."""
-    if _FILLER.search(value) or len(set(value)) == 1:
+    if _FILLER.search(value) or _KEY_CLASS.fullmatch(value) or len(set(value)) == 1:
         return True
     if looks_like_token(value):
         return False
