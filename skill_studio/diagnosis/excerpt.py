@@ -15,7 +15,7 @@ _BEFORE = 40
 _LENGTH = 72
 _LINES_BEFORE = 5
 # The name of a secret, or the program that takes it, can stand on a line that goes on.
-_GOES_ON = ("\\", ":", "：", ",", ">", ">-", "|", "|-", "-----")
+_GOES_ON = ("\\", ":", "：", ",", ">", ">-", "|", "|-", "-----", "=", "(", "[")
 _IS_ITEM = re.compile(r"\s*+(?:- )?(?:name: )?\S++\s*+")
 _SEARCHED = 2_000
 
