@@ -32,6 +32,7 @@ MOST_BYTES = 5_000_000
 MOST_OF_A_TOPIC = 50
 """In one file."""
 MOST_QUOTES = 1_000
+_WITHHELD = "(not shown, since the file may hold secrets)"
 _SCRIPT_SUFFIXES = frozenset(
     {".sh", ".bash", ".zsh", ".fish", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".php"}
     | {".lua", ".ps1", ".bat", ".cmd", ".vbs", ".command"}
@@ -121,7 +122,11 @@ def quotes_in(files: Mapping[str, File], links: Mapping[str, str], main: str) ->
         if len(head) < len(data):
             words = f"all after the first {len(head):,} of its {len(data):,} bytes"
             quotes.append(Quote(Topic.UNREAD, path, None, words, hash(data)))
-        quotes += _file_quotes(path, head, known, is_main=path == main, is_secret=path in secret)
+        found = _file_quotes(path, head, known, is_main=path == main, is_secret=path in secret)
+        # A link may lead to the user's own secrets, and is named above in any case.
+        if is_secret_file(links.get(path, "")):
+            found = (quote._replace(words=_WITHHELD) for quote in found)
+        quotes += found
     if left_out:
         words = (
             f"{plural(len(left_out), 'file')} from this one on: a review stops at "
