@@ -63,6 +63,9 @@ def matching(pattern: str, wanted: str) -> Shape:
     return passing(fits, wanted)
 
 
+filled_text = matching(r".+", "text that is not empty")
+
+
 def one_of(choices: str) -> Shape:
     """`choices` are words, with spaces between them."""
     words = choices.split()

@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from skill_studio.core import limits
+from skill_studio.core.text import UTF16_MARKS
 from skill_studio.sources.reader import Reader, Unreadable
 
 _STRING = rb'("(?:[^"\\]|\\.)*+"?)'
 _COMMENT = re.compile(_STRING + rb"|//[^\r\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
 _TRAILING_COMMA = re.compile(_STRING + rb"|,(?=\s*+[\]}])", re.DOTALL)
-_UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 _IS_UTF16 = "is saved as UTF-16 instead of UTF-8"
 
 
@@ -72,7 +72,7 @@ def parse_object(data: bytes) -> tuple[dict[str, Any], str, int | None]:
             data.decode("utf-8-sig", "replace").rstrip() or "{}", parse_constant=_refuse
         )
     except json.JSONDecodeError as error:
-        if data.startswith(_UTF16_MARKS):
+        if data.startswith(UTF16_MARKS):
             return {}, _IS_UTF16, None
         return {}, f"is not valid JSON ({error.msg.lower()}, line {error.lineno})", error.lineno
     except (ValueError, RecursionError):
@@ -101,7 +101,7 @@ def _parse_toml(data: bytes) -> tuple[dict[str, Any], str, int | None]:
     try:
         return tomllib.loads(data.decode("utf-8-sig")), "", None
     except UnicodeDecodeError:
-        return {}, _IS_UTF16 if data.startswith(_UTF16_MARKS) else "is not saved as UTF-8", None
+        return {}, _IS_UTF16 if data.startswith(UTF16_MARKS) else "is not saved as UTF-8", None
     except (ValueError, RecursionError) as error:
         line = re.search(r"at line ([0-9]+)", str(error))
         return {}, f"is not valid TOML ({error})", int(line[1]) if line else None

@@ -12,6 +12,8 @@ from skill_studio.core.secrets import is_secret_name, redact_text, redact_url
 from skill_studio.sources.json_files import parse_object
 
 BROKEN_JSON = "{ broken"
+HELPER_ENDINGS = ("Helper", "AuthRefresh", "CredentialExport")
+"""Of the keys that name a program, which the client would run."""
 # The keys whose text decides which skills load, or what they are called.
 _LISTING_KEYS = frozenset(
     """name version source path repo ref sha package pluginRoot marketplace
@@ -69,8 +71,7 @@ def _is_name(keys: tuple[str, ...]) -> bool:
 def _text(text: str, keys: tuple[str, ...], is_hidden: bool) -> str:
     key = keys[-1] if keys else ""
     is_address = "://" in text and " " not in text
-    if key.endswith(("Helper", "AuthRefresh", "CredentialExport")):
-        # A program that the client would run.
+    if key.endswith(HELPER_ENDINGS):
         return ""
     if is_hidden:
         is_safe = key == "type" and bool(_WORD.fullmatch(text))

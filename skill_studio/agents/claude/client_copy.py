@@ -21,7 +21,7 @@ from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.driver import Omission
 from skill_studio.engine.survey import Extras, Survey
 from skill_studio.sources import mirror
-from skill_studio.sources.json_files import as_dict, as_list, read_json, read_plain_json
+from skill_studio.sources.json_files import JsonFile, as_dict, as_list, read_json, read_plain_json
 from skill_studio.sources.origins.progress import ProgressTracker
 from skill_studio.sources.reader import Reader
 from skill_studio.sources.stand_ins import stand_in
@@ -79,18 +79,18 @@ class ScratchConfig:
             if before[name] != after[name]:
                 text = f"the plugin {name}, which is not whole in the client's scratch copy"
                 yield Omission(text, plugin=name)
-        own, copy = (
-            next(
-                (file for file in each.settings.files if file.path == folder / "settings.json"),
-                None,
-            )
-            for each, folder in ((catalog.survey, self._source), (copied, self.folder))
-        )
+        own = _settings_in(self._source, catalog.survey)
+        copy = _settings_in(self.folder, copied)
         if own and copy and bool(own.error) != bool(copy.error):
             yield Omission("your settings.json, which the scratch copy does not stand for")
         for file in catalog.survey.settings.files:
             if file.error and file.path in (catalog.world.settings, Path("--settings")):
                 yield Omission(f"--settings, which {file.error}")
+
+
+def _settings_in(folder: Path, survey: Survey) -> JsonFile | None:
+    path = folder / "settings.json"
+    return next((file for file in survey.settings.files if file.path == path), None)
 
 
 def _by_plugin(survey: Survey) -> dict[str, set[object]]:

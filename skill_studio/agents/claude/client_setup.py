@@ -17,6 +17,7 @@ from skill_studio.engine.survey import Survey
 from skill_studio.sources.json_files import JsonFile, as_dict, as_texts, read_json
 from skill_studio.sources.reader import Reader
 from skill_studio.sources.repository import main_checkout, repository_root
+from skill_studio.sources.stand_ins import HELPER_ENDINGS
 from skill_studio.sources.world import World
 
 PROVIDER_SWITCHES = tuple(f"CLAUDE_CODE_USE_{name}" for name in ("BEDROCK", "VERTEX", "FOUNDRY"))
@@ -27,7 +28,6 @@ _BEARS_ON_LISTING = re.compile(
     r"|(CLAUDE_CODE_)?DISABLE_[A-Z0-9_]+"
     r"|CLAUDE_CODE_(MAX_CONTEXT_TOKENS|PLUGIN_DIRS|PLUGIN_SEED_DIR|SIMPLE|SAFE_MODE)"
 )
-_HELPER = re.compile(r".*(Helper|AuthRefresh|CredentialExport)")
 _PINS = {
     "ANTHROPIC_API_KEY": "made-up",
     "ANTHROPIC_AUTH_TOKEN": "",
@@ -110,7 +110,7 @@ def _hazards_in(file: JsonFile) -> Iterator[str]:
         elif key == "env":
             names = ", ".join(as_dict(value))
             yield f"{file.path} has an env block, which may send data elsewhere: {names}."
-        elif _HELPER.fullmatch(key):
+        elif key.endswith(HELPER_ENDINGS):
             yield f"{file.path} has {key}, which may run: {_redacted(value)}."
     if file.data.get("disableAllHooks") is False:
         yield f"{file.path} sets disableAllHooks to false, so your own hooks would run."

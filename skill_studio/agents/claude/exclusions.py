@@ -20,7 +20,7 @@ _VARIABLES_FOR_FLAGS = {"CLAUDE_CODE_SAFE_MODE": _SAFE_MODE, "CLAUDE_CODE_SIMPLE
 class Exclusions:
     def __init__(self, world: World, settings: Settings) -> None:
         self._sources = world.setting_sources
-        self._plugin_only = plugin_only_policy(world, settings)
+        self._plugin_only = plugin_only_policy("skills", world, settings)
         self._managed_off = switch(
             "CLAUDE_CODE_DISABLE_POLICY_SKILLS", world, without_project(world, settings)
         )

@@ -4,27 +4,24 @@ import re
 from collections.abc import Mapping
 from dataclasses import replace
 from fnmatch import fnmatchcase
-from pathlib import Path
 
+from skill_studio.agents.claude.settings import managed_only
 from skill_studio.sources.json_files import as_dict, as_list, as_text, as_texts
 from skill_studio.sources.servers import OffSwitch, Server
 from skill_studio.sources.settings import Settings
+from skill_studio.sources.world import World
 
 _DENIED = "deniedMcpServers"
 _ALLOWED = "allowedMcpServers"
 _URL = re.compile(r"(.*?://)?(?:[^/?#]*@)?([^/?#]*)(.*)", re.DOTALL)
 
 
-def policy_switch(
-    server: Server, settings: Settings, managed_dir: Path, env: Mapping[str, str]
-) -> OffSwitch | None:
+def policy_switch(server: Server, world: World, settings: Settings) -> OffSwitch | None:
     for entries, path in settings.each(_DENIED):
-        if any(_matches(as_dict(entry), server, env) for entry in as_list(entries)):
+        if any(_matches(as_dict(entry), server, world.env) for entry in as_list(entries)):
             return OffSwitch(_DENIED, path)
 
-    managed = Settings(
-        tuple(file for file in settings.files if file.path.is_relative_to(managed_dir))
-    )
+    managed = managed_only(world, settings)
     if managed.value("allowManagedMcpServersOnly") is True:
         settings = managed
     lists = [each for each in settings.each(_ALLOWED) if isinstance(each.value, list)]
@@ -35,7 +32,7 @@ def policy_switch(
     is_program = server.transport in ("stdio", "local")
     exact_key = "serverCommand" if is_program else "serverUrl"
     exact = [entry for entry in allowed if exact_key in entry]
-    if any(_matches(entry, server, env) for entry in exact or allowed):
+    if any(_matches(entry, server, world.env) for entry in exact or allowed):
         return None
     return OffSwitch(_ALLOWED, lists[-1].path)
 

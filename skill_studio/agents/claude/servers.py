@@ -58,7 +58,7 @@ def configured_servers(
             return OffSwitch("disabledMcpServers", disabled[server.name])
         if server.scope == "project" and server.name in declined:
             return OffSwitch("disabledMcpjsonServers", declined[server.name])
-        return policy_switch(server, settings, managed_dir(world), world.env)
+        return policy_switch(server, world, settings)
 
     variables = _own_variables(world, settings) if servers else {}
     started = (_as_started(server, world, variables) for server in servers)

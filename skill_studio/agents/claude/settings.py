@@ -11,6 +11,7 @@ from skill_studio.sources.folders import list_folder
 from skill_studio.sources.json_files import (
     JsonFile,
     as_dict,
+    as_list,
     as_number,
     as_text,
     parse_object,
@@ -100,6 +101,16 @@ def own_variable(name: str, world: World, settings: Settings) -> str:
     return variable(name, world, without_project(world, settings))
 
 
+def own_folders(name: str, world: World, settings: Settings) -> list[Path]:
+    """Those that such a variable lists. The agent passes over a relative one."""
+    listed = own_variable(name, world, settings).split(os.pathsep)
+    return [world.path(text) for text in listed if is_full_path(text)]
+
+
+def is_full_path(text: str) -> bool:
+    return os.path.isabs(text) or text.startswith("~")
+
+
 def without_project(world: World, settings: Settings) -> Settings:
     """The user's, the managed and those of `--settings`."""
     folders = (world.cwd, repository_root(world.cwd) or world.cwd)
@@ -138,12 +149,10 @@ def plugins_dir(world: World, settings: Settings) -> Path:
     return world.path(moved) if moved else config_dir(world) / "plugins"
 
 
-def plugin_only_policy(world: World, settings: Settings) -> Setting | None:
-    for setting in settings.each("strictPluginOnlyCustomization"):
-        locks_skills = setting.value is True or (
-            isinstance(setting.value, list) and "skills" in setting.value
-        )
-        if locks_skills and setting.path.is_relative_to(managed_dir(world)):
+def plugin_only_policy(kind: str, world: World, settings: Settings) -> Setting | None:
+    """The managed setting that leaves `kind`, such as "skills", to plugins."""
+    for setting in managed_only(world, settings).each("strictPluginOnlyCustomization"):
+        if setting.value is True or kind in as_list(setting.value):
             return setting
     return None
 

@@ -13,6 +13,7 @@ from skill_studio.core.shapes import (
     Shape,
     anything,
     by_kind,
+    filled_text,
     list_of,
     matching,
     number,
@@ -53,7 +54,6 @@ def _texts_or(lone: Shape) -> Shape:
 
 
 _TEXTS = list_of(text)
-_FILLED = matching(r".+", "text that is not empty")
 _OBJECT = table_of(anything)
 _NUMBER = number(lambda _: True, "a number")
 _URL = matching(
@@ -136,7 +136,7 @@ _SOURCE_KINDS: dict[str, Shape] = {
         {
             "name": _NAME,
             "plugins": list_of(_LISTED_PLUGIN),
-            "owner": record({"name": _FILLED, **_each(text, "email url")}, ("name",)),
+            "owner": record({"name": filled_text, **_each(text, "email url")}, ("name",)),
         },
         ("name", "plugins"),
     ),
@@ -214,9 +214,9 @@ _SANDBOX = record(
                 "allowLocalPorts": list_of(_whole_number(1, 65_535)),
                 "tlsTerminate": record(
                     {
-                        **_each(_FILLED, "caCertPath caKeyPath"),
+                        **_each(filled_text, "caCertPath caKeyPath"),
                         "excludeDomains": _TEXTS,
-                        "extraCaCertPaths": list_of(_FILLED),
+                        "extraCaCertPaths": list_of(filled_text),
                         "onlyWhereNeeded": switch,
                     }
                 ),
@@ -230,7 +230,7 @@ _SANDBOX = record(
         "credentials": record(
             {
                 "preset": one_of("standard none"),
-                "files": _credential("path", _FILLED, {"maskDuplicates": switch}),
+                "files": _credential("path", filled_text, {"maskDuplicates": switch}),
                 "envVars": _credential("name", _VARIABLE, {}),
                 "allowPlaintextInject": switch,
                 "awsPairs": list_of(_key_pair),

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from skill_studio.agents.claude.settings_schema import GUARD_EVENTS, MARKETPLACE_SOURCE, SETTINGS
+from skill_studio.agents.claude.vocabulary import VOCABULARY
 from skill_studio.core.json_places import place_of
 from skill_studio.core.shapes import Keys, Misfit
 from skill_studio.core.text import plural
@@ -24,14 +25,8 @@ _WHEN_IN_DOUBT = {
     "allowManagedHooksOnly": True,
     "enableWorkflows": False,
 }
-_OTHER_EVENTS = frozenset(
-    """PostToolUse PostToolUseFailure PostToolBatch Notification UserPromptSubmit
-    UserPromptExpansion SessionStart SessionEnd Stop StopFailure Interrupt SubagentStart
-    SubagentStop PreCompact PostCompact PreModelSwitch PostModelSwitch PermissionDenied Setup
-    TeammateIdle TaskCreated TaskCompleted Elicitation ElicitationResult ConfigChange
-    WorktreeCreate WorktreeRemove InstructionsLoaded CwdChanged FileChanged DirectoryAdded
-    MessageDisplay""".split()  # noqa: SIM905
-)
+# Settings know one event that `plugin validate` does not.
+_OTHER_EVENTS = VOCABULARY.hook_events.difference(GUARD_EVENTS) | {"Interrupt"}
 # The user chooses the keys of these, so an event's name there is no hook.
 _HOLD_NO_HOOKS = frozenset(
     """env mcpServers managedMcpServers lspServers pluginConfigs extraKnownMarketplaces

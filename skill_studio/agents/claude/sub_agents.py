@@ -7,7 +7,7 @@ from pathlib import Path
 
 from skill_studio.agents.claude import places
 from skill_studio.agents.claude.frontmatter import PARSER
-from skill_studio.agents.claude.settings import variable
+from skill_studio.agents.claude.settings import plugin_only_policy, variable
 from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.header import Header
 from skill_studio.core.skill import State, Tier
@@ -15,7 +15,7 @@ from skill_studio.core.sub_agent import Cast, SubAgent
 from skill_studio.core.tools import parse_rule, split_tools
 from skill_studio.engine.survey import Survey
 from skill_studio.sources.folders import find_commands
-from skill_studio.sources.json_files import as_list, as_text, as_texts
+from skill_studio.sources.json_files import as_text, as_texts
 from skill_studio.sources.plugins import Plugin
 from skill_studio.sources.reader import Reader, Unreadable
 from skill_studio.sources.repository import project_folders
@@ -57,21 +57,13 @@ def _defined(survey: Survey, reader: Reader) -> Iterator[SubAgent]:
 def _folders(survey: Survey) -> Iterator[tuple[Tier, Path]]:
     world = survey.world
     yield Tier.MANAGED, places.managed_dir(world) / ".claude/agents"
-    if _allows_only_plugins(survey):
+    if plugin_only_policy("agents", world, survey.settings):
         return
     if "project" in world.setting_sources:
         for folder in (*project_folders(world), *world.added_dirs):
             yield Tier.PROJECT, folder / ".claude/agents"
     if "user" in world.setting_sources:
         yield Tier.USER, places.config_dir(world) / "agents"
-
-
-def _allows_only_plugins(survey: Survey) -> bool:
-    managed = places.managed_dir(survey.world)
-    for value, path in survey.settings.each("strictPluginOnlyCustomization"):
-        if path.is_relative_to(managed) and (value is True or "agents" in as_list(value)):
-            return True
-    return False
 
 
 def _of_plugin(plugin: Plugin, reader: Reader) -> Iterator[SubAgent]:

@@ -66,8 +66,8 @@ class CopilotDriver(MirroredDriver):
             for key in only(data, _PLACE_KEYS):
                 places = as_texts(data[key])
                 data[key] = [*places, *map(mirror.moved, places)]
-            for key in only(data, ["extraKnownMarketplaces"]):
-                data[key] = stand_in(data[key])
+            if "extraKnownMarketplaces" in data:
+                data["extraKnownMarketplaces"] = stand_in(data["extraKnownMarketplaces"])
             if rows := as_list(data.get("installedPlugins")):
                 data["installedPlugins"] = [_without_source_secrets(as_dict(row)) for row in rows]
             write_settings(file, mirror.at(path), data)

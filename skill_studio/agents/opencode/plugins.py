@@ -8,7 +8,6 @@ from urllib.parse import unquote
 
 from skill_studio.agents.opencode import config
 from skill_studio.agents.shared.setup import Setup
-from skill_studio.core.secrets import without_credentials
 from skill_studio.engine.survey import Doubt, unread_source
 from skill_studio.sources.folders import list_folder
 from skill_studio.sources.json_files import as_dict, as_list, as_text, read_json
@@ -68,6 +67,8 @@ def _script(world: World, path: Path) -> Doubt:
 
 def _package(setup: Setup, spec: str) -> Doubt:
     """It is installed in a folder named after its entry. Older releases shared one folder."""
+    from skill_studio.core.secrets import without_credentials
+
     address = spec.partition("#")[0]
     safe_address = without_credentials(address)
     named = _NAMED.match(spec)

@@ -24,7 +24,7 @@ from skill_studio.diagnosis.quotes.invisible import hidden_characters
 from skill_studio.diagnosis.quotes.leaks import data_sent, key_reads
 from skill_studio.diagnosis.quotes.passage import Passage
 from skill_studio.diagnosis.quotes.quote import Quote, Spot, Topic
-from skill_studio.diagnosis.quotes.wording import Wording, shown_stretch
+from skill_studio.diagnosis.quotes.wording import WITHHELD, Wording, shown_stretch
 from skill_studio.sources.folders import link_text
 from skill_studio.sources.origins.tree import File
 
@@ -32,7 +32,6 @@ MOST_BYTES = 5_000_000
 MOST_OF_A_TOPIC = 50
 """In one file."""
 MOST_QUOTES = 1_000
-_WITHHELD = "(not shown, since the file may hold secrets)"
 _SCRIPT_SUFFIXES = frozenset(
     {".sh", ".bash", ".zsh", ".fish", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".php"}
     | {".lua", ".ps1", ".bat", ".cmd", ".vbs", ".command"}
@@ -125,7 +124,7 @@ def quotes_in(files: Mapping[str, File], links: Mapping[str, str], main: str) ->
         found = _file_quotes(path, head, known, is_main=path == main, is_secret=path in secret)
         # A link may lead to the user's own secrets, and is named above in any case.
         if is_secret_file(links.get(path, "")):
-            found = (quote._replace(words=_WITHHELD) for quote in found)
+            found = (quote._replace(words=WITHHELD) for quote in found)
         quotes += found
     if left_out:
         words = (

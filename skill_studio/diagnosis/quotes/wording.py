@@ -9,12 +9,12 @@ from skill_studio.core.text import one_line
 from skill_studio.diagnosis.quotes.passage import Passage
 from skill_studio.diagnosis.quotes.quote import Spot, Topic
 
+WITHHELD = "(not shown, since the file may hold secrets)"
 _BEFORE = 80
 _AFTER = 160
 _LONGEST = 600
 _FOR_THE_MODEL = (Topic.HIDDEN_COMMENT, Topic.HIDDEN_CHARACTERS, Topic.ENCODED)
 _COMMANDS = (Topic.DOWNLOAD, Topic.SENT)
-_WITHHELD = "(not shown, since the file may hold secrets)"
 _JSON_STRING = re.compile(r'"(?:\\.|[^"\\\n])*+"?')
 
 
@@ -55,7 +55,7 @@ class Wording:
     def in_secret_file(self, spot: Spot) -> str:
         """Of a command, only what says what runs; and nothing of anything else."""
         if spot.topic not in _COMMANDS:
-            return _WITHHELD
+            return WITHHELD
         _, last = shown_stretch(self._passage, spot)
         start, _ = self._redaction.widened(spot.start, last)
         command = ["sh", "-c", self._redaction.part(start, last)]
@@ -70,7 +70,7 @@ class Wording:
             for string in _JSON_STRING.finditer(passage.joined, *line):
                 if string.start() <= spot.start < string.end():
                     return _both_ends(one_line(self._redaction.part(*string.span())))
-        return _WITHHELD
+        return WITHHELD
 
     def _of_line(self, spot: Spot) -> str:
         first, last = shown_stretch(self._passage, spot)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from skill_studio.agents.claude.plugins.installed import switched_off
 from skill_studio.agents.claude.plugins.layout import read_plugin
-from skill_studio.agents.claude.settings import own_variable
+from skill_studio.agents.claude.settings import own_folders
 from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.skill import SKILL_FILE, State
 from skill_studio.sources.folders import list_folder
@@ -24,7 +24,8 @@ _PARTS = (MANIFEST, "skills", "commands", SKILL_FILE)
 
 
 def inline_plugins(world: World, settings: Settings, reader: Reader) -> Iterator[Plugin]:
-    for given in dict.fromkeys([*world.plugin_dirs, *_dirs_of_variable(world, settings)]):
+    of_variable = own_folders("CLAUDE_CODE_PLUGIN_DIRS", world, settings)
+    for given in dict.fromkeys([*world.plugin_dirs, *of_variable]):
         reader.files.update((given, given / MANIFEST))
         if not os.path.isdir(given):
             continue
@@ -53,18 +54,15 @@ def synced_plugins(plugins_folder: Path, reader: Reader) -> Iterator[Plugin]:
     for _ in range(_DEEPEST_SYNCED):
         reader.files.update(folders)
         below = [Path(each.path) for folder in folders for each in list_folder(folder)]
-        folders = [each for each in below if not os.path.exists(each / MANIFEST)]
-        for folder in (each for each in below if each not in folders):
+        folders = []
+        for folder in below:
+            if not os.path.exists(folder / MANIFEST):
+                folders.append(folder)
+                continue
             plugin = read_plugin(f"{folder.name}@{SYNCED}", folder, reader, {})
             text = "It is synced from your account, and the files cannot tell whether it loads."
             plugin = replace(plugin, id=f"{plugin.name}@{SYNCED}")
             yield plugin.because(State.UNKNOWN, Reason(Cause.ACCOUNT_SYNCED, text))
-
-
-def _dirs_of_variable(world: World, settings: Settings) -> Iterator[Path]:
-    for text in own_variable("CLAUDE_CODE_PLUGIN_DIRS", world, settings).split(os.pathsep):
-        if os.path.isabs(text) or text.startswith("~"):
-            yield world.path(text)
 
 
 def _plugins_in(folder: Path) -> list[Path]:

@@ -16,8 +16,9 @@ from skill_studio.agents.claude.plugins.source_policy import (
     github_repository,
 )
 from skill_studio.agents.claude.settings import (
+    is_full_path,
     is_trusted,
-    own_variable,
+    own_folders,
     plugins_dir,
     without_project,
 )
@@ -40,7 +41,6 @@ from skill_studio.sources.settings import Settings
 from skill_studio.sources.world import World
 
 KNOWN_FILE = "known_marketplaces.json"
-SEEDS_VARIABLE = "CLAUDE_CODE_PLUGIN_SEED_DIR"
 _DECLARED = "extraKnownMarketplaces"
 _RECORDS = table_of(
     record(
@@ -60,7 +60,6 @@ _IN_A_PLUGINS_FOLDER = re.compile(r"(.*[\\/]plugins)[\\/]((?:cache|marketplaces)
 @dataclass(frozen=True, slots=True)
 class Marketplace:
     name: str
-    source: Source = field(default_factory=dict)
     folder: Path | None = None
     """What its relative sources start from. One that was added by URL has none."""
     catalog: dict[str, Any] = field(default_factory=dict)
@@ -107,9 +106,11 @@ class Marketplace:
 class Marketplaces:
     def __init__(self, world: World, settings: Settings, reader: Reader) -> None:
         self.folder = plugins_dir(world, settings)
-        self.seeds = seed_folders(world, settings)
+        self.seeds = own_folders("CLAUDE_CODE_PLUGIN_SEED_DIR", world, settings)
+        """Read-only plugins folders, such as a container's image brings."""
         self.known = read_plain_json(self.folder / KNOWN_FILE, reader)
         self.policy = SourcePolicy(world, settings)
+        self._has_bad_row = any(_RECORDS(self.known.data, ()))
         self._world = world
         self._settings = settings
         self._reader = reader
@@ -135,14 +136,13 @@ class Marketplaces:
 
     def _recorded(self, name: str) -> Marketplace:
         row = as_dict(self.known.data[name])
-        source = as_dict(row.get("source"))
         # With one bad row, the client still finds each catalog, but trusts no row's source.
-        trusted = {} if any(_RECORDS(self.known.data, ())) else source
+        trusted = {} if self._has_bad_row else as_dict(row.get("source"))
         fault = self.policy.refusal(f"the marketplace {name}", trusted)
         fault = fault or self._borrowed_name(name, trusted) or self._redeclared(name, trusted)
         location = self.located(as_text(row.get("installLocation")))
         is_live = trusted.get("source") in LOCAL_KINDS
-        return self._at(location, name, source, is_live, fault)
+        return self._at(location, name, is_live, fault)
 
     def _unrecorded(self, name: str) -> Marketplace:
         """A folder that settings name by its full path counts at once. The rest are fetched."""
@@ -155,10 +155,9 @@ class Marketplaces:
         if declared.get("source") == "file" and location:
             location = location.parent.parent
         refusal = self.policy.refusal(f"the marketplace {name}", declared) if declared else None
-        is_at_once = os.path.isabs(written) or written.startswith("~")
         is_in_effect = bool(declared) and declared == self._declared(name, in_effect)
-        if location and is_at_once and is_in_effect and not self.known.error:
-            found = self._at(location, name, declared, True, refusal)
+        if location and is_full_path(written) and is_in_effect and not self.known.error:
+            found = self._at(location, name, True, refusal)
             if found.fault or found.catalog.get("name") == name:
                 return found
         said = f"The marketplace {name} is not in {KNOWN_FILE}."
@@ -171,15 +170,13 @@ class Marketplaces:
         elif declared:
             said += " A start in a trusted folder adds it."
         fault = refusal or Reason(cause, said, self.known.path, name)
-        return self._at(location or Path(), name, declared, False, fault)
+        return self._at(location or Path(), name, False, fault)
 
-    def _at(
-        self, location: Path, name: str, source: Source, is_live: bool, fault: Reason | None
-    ) -> Marketplace:
+    def _at(self, location: Path, name: str, is_live: bool, fault: Reason | None) -> Marketplace:
         if not location.is_absolute():
             said = f"{KNOWN_FILE} gives no full path for the marketplace {name}."
             unplaced = Reason(Cause.PLUGIN_MANIFEST, said, self.known.path, name)
-            return Marketplace(name, source, fault=fault or unplaced)
+            return Marketplace(name, fault=fault or unplaced)
         self._reader.files.add(location)
         is_lone_file = os.path.isfile(location)
         # A source's own `path` to the catalog counts at the install, and not at a start.
@@ -190,7 +187,7 @@ class Marketplaces:
         entries.pop("", None)
         folder = None if is_lone_file else location
         fault = fault or self._catalog_fault(name, file)
-        return Marketplace(name, source, folder, file.data, entries, is_live, fault)
+        return Marketplace(name, folder, file.data, entries, is_live, fault)
 
     def _catalog_fault(self, name: str, file: JsonFile) -> Reason | None:
         line = file.line
@@ -239,9 +236,3 @@ class Marketplaces:
             return None
         said = f"The name {name} is kept for Anthropic's own marketplace, and this is another."
         return Reason(Cause.MARKETPLACE_MANIFEST, said, self.known.path, name)
-
-
-def seed_folders(world: World, settings: Settings) -> list[Path]:
-    """Read-only plugins folders, such as a container's image brings."""
-    given = own_variable(SEEDS_VARIABLE, world, settings).split(os.pathsep)
-    return [world.path(text) for text in given if os.path.isabs(text) or text.startswith("~")]

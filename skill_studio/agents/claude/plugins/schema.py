@@ -8,6 +8,7 @@ from skill_studio.core.shapes import (
     Misfit,
     Shape,
     anything,
+    filled_text,
     list_of,
     matching,
     misfit,
@@ -44,11 +45,10 @@ KEPT_FOR_ANTHROPIC = ANTHROPICS_MARKETPLACES | frozenset(
 _BARE_NAME = re.compile(r"[A-Za-z0-9][\w.-]*")
 
 _ANY_OBJECT = table_of(anything)
-_FILLED = matching(r".+", "text that is not empty")
 _ID_PART = matching(_ID, 'ASCII letters, digits, ".", "_" and "-", from a letter or digit on')
 _PATH = matching(r"\./.*", 'a path that starts with "./"')
 _JSON_PATH = matching(r"\./.*\.json", 'the path of a .json file, starting with "./"')
-_PERSON = record({"name": _FILLED, "email": text, "url": text}, ("name",))
+_PERSON = record({"name": filled_text, "email": text, "url": text}, ("name",))
 _OPTION_TYPES = "string, number, boolean, directory or file"
 _OPTION_EXTRAS = ("required", "default", "sensitive", "multiple", "min", "max", "options")
 _OPTION = record(
@@ -62,7 +62,7 @@ _OPTION = record(
     is_closed=True,
 )
 _LOCAL_SERVER = record(
-    {"command": _FILLED, "args": list_of(text), "env": table_of(text)}, ("command",)
+    {"command": filled_text, "args": list_of(text), "env": table_of(text)}, ("command",)
 )
 _REMOTE_SERVER = record({"url": text}, ("url",))
 _LANGUAGE_SERVER = record({"command": text}, ("command", "extensionToLanguage"))
