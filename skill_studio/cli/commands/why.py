@@ -128,9 +128,9 @@ def _print(call: Call, catalog: Catalog, answer: Explanation) -> None:
         name = Styled(one_line(skill.name), "bold")
         label = skill_label(skill) if answer.state is skill.state else state_label(answer.state)
         out.line(name, f"  {skill.tier}  ", label)
-    headline = answer.basis.lead or answer.verdict
+    headline, rest = answer.verdict_parts
     out.line(Styled(one_line(headline), _verdict_style(answer)))
-    if rest := answer.verdict.removeprefix(headline).strip():
+    if rest:
         out.line(one_line(rest))
     out.line(Styled(one_line(answer.basis.how), "dim"))
     if note := release_note(catalog):

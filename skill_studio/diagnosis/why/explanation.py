@@ -69,6 +69,14 @@ class Explanation:
     """A settings file that the agent ignores decides its state."""
 
     @property
+    def verdict_parts(self) -> tuple[str, str]:
+        """The headline and the rest. What was seen is one of the two, if anything was."""
+        seen = self.basis.lead
+        if seen and self.verdict.startswith(seen):
+            return seen, self.verdict.removeprefix(seen).strip()
+        return self.verdict.removesuffix(seen).strip(), seen
+
+    @property
     def is_blocked(self) -> bool:
         if self.seen_blocked is None:
             return self.blocked_by is not None

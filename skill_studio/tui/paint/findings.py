@@ -72,9 +72,9 @@ def _verdict(why: Explanation) -> list[Line]:
         sign = "✓"
         if not any(shown.finding.is_problem for shown in why.causes):
             style = "ok"
-    headline = why.basis.lead or why.verdict
+    headline, rest = why.verdict_parts
     lines = [line((f"{sign} {headline}", f"{style} bold"), hang=2)]
-    if rest := why.verdict.removeprefix(headline).strip():
+    if rest:
         lines.append(line(f"  {rest}", hang=2))
     return lines
 
