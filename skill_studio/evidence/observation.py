@@ -67,7 +67,11 @@ class Observation:
 
     @property
     def left_out(self) -> list[str]:
-        return [f"Left out: {omission.text}." for omission in self.omissions]
+        """A sentence for each omission, and what to do if one may hide a difference."""
+        sentences = [f"Left out: {omission.text}." for omission in self.omissions]
+        if not self.is_complete:
+            sentences.append(f"To check the rest, start {self.client} and look at its skills.")
+        return sentences
 
     @property
     def source(self) -> str:

@@ -123,6 +123,7 @@ def test_a_plugin_that_the_copy_lacks_is_named_and_is_no_agreement(machine, clie
     said = machine.run("verify").out
     assert "agrees" not in said
     assert "Left out: the plugin kit" in said
+    assert "To check the rest, start Claude Code" in said
 
 
 def test_an_accounts_skill_is_named_and_fails_nothing(machine, client):
@@ -130,6 +131,7 @@ def test_an_accounts_skill_is_named_and_fails_nothing(machine, client):
     result = verified(machine, client)
     assert result.code == 0
     assert "Left out: what needs your account (anthropic-skills:pdf)." in result.out
+    assert "To check the rest" not in result.out
 
 
 @pytest.mark.parametrize(

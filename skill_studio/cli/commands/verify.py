@@ -122,7 +122,7 @@ def _write_report(
     call: Call, path: Path, verifier: Verifier, catalog: Catalog, observation: Observation
 ) -> None:
     if not observation.differences:
-        call.out.message("There is no difference, so no report was written.")
+        call.out.message("No difference was found, so no report was written.")
         return
     from skill_studio.evidence.report.reduction import MOST_TRIALS, smallest_case
 
