@@ -131,9 +131,12 @@ class Installed:
             is_gone = folder is not None and not os.path.isdir(folder)
             return (self._in_seeds(plugin_id, source) if is_gone and source else None) or folder
         seeded = self._in_seeds(plugin_id, source) if "source" in entry else None
-        if seeded or has_rows or self.records.error:
+        if seeded or self.records.error:
             return seeded
-        left = self._left_in_cache(plugin_id, source)
+        if has_rows:
+            left = self._pinned_copy(plugin_id, entry)
+        else:
+            left = self._left_in_cache(plugin_id, source)
         return left if left and self._is_own_choice(plugin_id) else None
 
     def _is_own_choice(self, plugin_id: str) -> bool:
@@ -156,6 +159,13 @@ class Installed:
             if len(copies) == 1 and (source or not version):
                 return copies.popitem()[1]
         return None
+
+    def _pinned_copy(self, plugin_id: str, entry: Entry) -> Path | None:
+        """Another project's install serves if the entry names a remote source and that version."""
+        if not as_dict(entry.get("source")):
+            return None
+        copies = self._copies(self.folder, plugin_id, with_orphans=True)
+        return copies.get(self._declared_version(plugin_id, None))
 
     def _left_in_cache(self, plugin_id: str, source: Path | None) -> Path | None:
         """The copy that the client takes for an enabled plugin of which it has no record."""
@@ -185,12 +195,18 @@ class Installed:
         folders = (re.sub(r"[^A-Za-z0-9_-]", "-", each) for each in (marketplace, name))
         return plugins_folder.joinpath("cache", *folders)
 
-    def _copies(self, plugins_folder: Path, plugin_id: str) -> dict[str, Path]:
-        """By version, but for those that wait to be deleted."""
+    def _copies(
+        self, plugins_folder: Path, plugin_id: str, *, with_orphans: bool = False
+    ) -> dict[str, Path]:
+        """By version. An orphan is a copy that waits to be deleted."""
         cache = self._cache(plugins_folder, plugin_id)
         self.reader.files.add(cache)
         folders = (Path(entry.path) for entry in list_folder(cache) if is_folder(entry))
-        return {each.name: each for each in folders if not os.path.exists(each / _ORPHAN_MARK)}
+        return {
+            each.name: each
+            for each in folders
+            if with_orphans or not os.path.exists(each / _ORPHAN_MARK)
+        }
 
     def _row_folder(self, row: Row) -> Path | None:
         return self.marketplaces.located(row["installPath"]) if row else None
