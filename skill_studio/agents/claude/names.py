@@ -68,7 +68,7 @@ def second_names(skills: list[Skill]) -> dict[str, Skill]:
     holders: dict[str, Skill] = {}
     for skill in skills:
         if skill.tier in (Tier.PLUGIN, Tier.BUNDLED):
-            for alias in _wanted_aliases(skill):
+            for alias in wanted_aliases(skill):
                 holders.setdefault(alias, skill)
     return holders
 
@@ -78,7 +78,7 @@ def own_aliases(skills: list[Skill]) -> dict[str, Skill]:
     holders: dict[str, Skill] = {}
     for skill in skills:
         if skill.tier not in (Tier.PLUGIN, Tier.BUNDLED) and not is_added(skill):
-            for alias in _wanted_aliases(skill):
+            for alias in wanted_aliases(skill):
                 holders.setdefault(alias, skill)
     return holders
 
@@ -125,7 +125,7 @@ def with_handles(skills: list[Skill]) -> Iterator[Skill]:
         if skill.state is not State.ACTIVE and not _lost_at_start(skill):
             yield skill
             continue
-        wanted = _wanted_aliases(skill)
+        wanted = wanted_aliases(skill)
         free = [alias for alias in wanted if alias not in taken]
         if skill.state is State.SHADOWED:
             # The user can still type it. For the model, the alias goes to the next that wants it.
@@ -144,7 +144,7 @@ def _lost_at_start(skill: Skill) -> bool:
     return skill.tier is Tier.PLUGIN or not skill.header.condition
 
 
-def _wanted_aliases(skill: Skill) -> list[str]:
+def wanted_aliases(skill: Skill) -> list[str]:
     if skill.tier is Tier.BUNDLED and skill.name in BUNDLED_ALIASES:
         return [BUNDLED_ALIASES[skill.name]]
     name = skill.header.name

@@ -2,6 +2,7 @@
 
 from enum import StrEnum
 
+from skill_studio.agents.claude.names import wanted_aliases
 from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.skill import Skill
 from skill_studio.core.tools import parse_rule
@@ -44,10 +45,12 @@ class Permissions:
         self.denies_all = any(parse_rule(rule.value)[1] is None for rule in self._denied)
 
     def allows(self, skill: Skill) -> bool:
-        return any(_covers(rule, skill) for rule in self._allowed)
+        return any(_covers(rule, _names(skill)) for rule in self._allowed)
 
     def denial(self, skill: Skill) -> Reason | None:
-        rule = next((rule for rule in self._denied if _covers(rule, skill)), None)
+        # A denial goes by an alias even where something else has taken that.
+        names = (*_names(skill), *wanted_aliases(skill))
+        rule = next((rule for rule in self._denied if _covers(rule, names)), None)
         if rule is None:
             return None
         effect = "it stays listed but the model's call fails"
@@ -62,12 +65,15 @@ def _skill_rules(settings: Settings, key: str) -> list[Setting]:
     return [rule for rule in rules if parse_rule(rule.value)[0] == "Skill"]
 
 
-def _covers(rule: Setting, skill: Skill) -> bool:
+def _names(skill: Skill) -> tuple[str, ...]:
+    return skill.handles or (skill.name,)
+
+
+def _covers(rule: Setting, names: tuple[str, ...]) -> bool:
     _, limit = parse_rule(rule.value)
     if limit is None:
         return True
     limit = limit.removeprefix("/")
-    names = skill.handles or (skill.name,)
     if limit.endswith((" *", ":*")):
         return any(name.startswith(limit[:-2]) for name in names)
     return limit in names

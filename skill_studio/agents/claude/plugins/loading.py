@@ -17,7 +17,7 @@ from skill_studio.agents.claude.plugins.in_place import (
 )
 from skill_studio.agents.claude.plugins.installed import Installed
 from skill_studio.agents.claude.plugins.source_policy import SourcePolicy
-from skill_studio.agents.claude.settings import is_trusted, managed_only
+from skill_studio.agents.claude.settings import is_trusted, managed_only, plugin_only_policy
 from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.skill import SKILL_FILE, Root, Skill, State, Tier
 from skill_studio.sources.plugins import MANIFEST, Plugin
@@ -53,7 +53,7 @@ def _unless_managed(plugin: Plugin, finder: Finder) -> Plugin:
         reason = Reason(Cause.POLICY, text, ban.path, "disableSideloadFlags")
         return plugin.because(State.OFF, reason)
     for plugin_id, switch in managed.table("enabledPlugins").items():
-        if plugin_id.rpartition("@")[0] == plugin.name:
+        if plugin_id.rpartition("@")[0] == plugin.name and isinstance(switch.value, bool):
             text = f"Managed settings name {plugin_id}, so no folder may stand in for it."
             return plugin.because(State.OFF, Reason(Cause.POLICY, text, switch.path, plugin_id))
     return plugin
@@ -80,6 +80,7 @@ def _among_skills(finder: Finder, skills: list[Skill], policy: SourcePolicy) -> 
     if (nearest := world.cwd / places.SKILLS_FOLDER) not in roots.values():
         roots[Tier.PROJECT] = nearest
     refusal = policy.refusal("plugins that lie among the skills", {"source": SKILLS_DIR})
+    refusal = refusal or _plugin_only_refusal(finder)
     for tier, path in roots.items():
         for name in _names_with_manifest(str(path), skills, finder.reader):
             plugin = plugin_among_skills(path / name, finder.settings, finder.reader)
@@ -95,6 +96,15 @@ def _among_skills(finder: Finder, skills: list[Skill], policy: SourcePolicy) -> 
                 yield plugin.because(State.NOT_LOADED, Reason(Cause.UNTRUSTED_FOLDER, text))
             else:
                 yield _unless_managed(plugin, finder)
+
+
+def _plugin_only_refusal(finder: Finder) -> Reason | None:
+    """Whatever is left to plugins, one that lies among the skills could bring it."""
+    for kind in ("skills", "agents", "hooks", "mcp"):
+        if setting := plugin_only_policy(kind, finder.world, finder.settings):
+            text = f"Managed settings leave {kind} to plugins, so none among the skills loads."
+            return Reason(Cause.POLICY, text, setting.path, "strictPluginOnlyCustomization")
+    return None
 
 
 def _names_with_manifest(root: str, skills: list[Skill], reader: Reader) -> list[str]:
