@@ -66,5 +66,5 @@ def test_each_command_is_listed_under_its_job_with_its_flags(job):
             if mark in usage:
                 named |= marked_flags(mark)
         listed |= dict.fromkeys(re.findall(r"`([a-z]+)", usage), named)
-    common = flags(app_parser())
+    common = flags(app_parser()) | {"--json"}
     assert listed == {name: flags(command_parser(name)) - common for name in JOBS[job]}

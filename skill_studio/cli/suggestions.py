@@ -40,7 +40,7 @@ def candidates(line: str, world: World) -> list[str]:
 
 
 def _continued(typed: str, word: str) -> str:
-    """Empty if the word starts otherwise. A shell drops a reply that respells what was typed."""
+    """The word, spelt as it was begun, or empty. A shell drops a reply that respells the start."""
     if word.startswith(typed):
         return word
     if composed(word).startswith(composed(typed)):
@@ -49,7 +49,10 @@ def _continued(typed: str, word: str) -> str:
 
 
 def bash_replies(replies: Iterable[str], line: str, word: str) -> list[str]:
-    """Bash puts a reply, as it is, in place of `word`: what follows the last :, = or open quote."""
+    """The replies, quoted and cut to stand in place of `word`.
+
+    Bash replaces only what follows the last :, = or open quote, and quotes nothing itself.
+    """
     words, quote = _split(line)
     kept = len(words[-1]) - len(_split(quote + word)[0][-1])
     return [_quoted(reply[kept:], quote) for reply in replies]
@@ -99,7 +102,7 @@ def _for_word(command: str, words: list[str], current: str, world: World) -> Ite
         flag, sign, _ = current.partition("=")
         if sign and flag in flags:
             return [f"{flag}={each}" for each in _values(flags[flag], words, world)]
-        return flags
+        return [flag for flag, action in flags.items() if action.help != SUPPRESS]
     if not command:
         return COMMANDS
     # The NAME of `new` is one that no skill has yet.
@@ -108,11 +111,8 @@ def _for_word(command: str, words: list[str], current: str, world: World) -> Ite
 
 
 def _flags_of(parser: ArgumentParser) -> dict[str, Action]:
-    flags: dict[str, Action] = {}
-    for action in parser._actions:
-        if action.help != SUPPRESS:
-            flags |= dict.fromkeys(action.option_strings, action)
-    return flags
+    """Every flag that is accepted. One that help hides is not offered, but may have been typed."""
+    return {flag: action for action in parser._actions for flag in action.option_strings}
 
 
 def _positional(parser: ArgumentParser, given: int) -> Action | None:
