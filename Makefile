@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 
-.PHONY: demo test bench drift screenshots
+.PHONY: demo test bench drift docs screenshots
 
 demo: .venv/installed
 	$(BIN)/skill-studio --demo
@@ -19,6 +19,9 @@ bench: .venv/installed
 drift: .venv/installed
 	$(if $(CLIENT),,$(error Name Claude Code's binary: make drift CLIENT=PATH))
 	$(BIN)/python -m tests.conformance.drift "$(CLIENT)" $(if $(TREES),--trees $(TREES)) $(if $(SEED),--seed $(SEED))
+
+docs: .venv/installed
+	$(BIN)/python -m tests.manual.pages
 
 screenshots: .venv/installed
 	$(BIN)/python -m tests.screenshots
