@@ -20,8 +20,10 @@ LAYERS = {
     "diagnosis": 6,
     "changes": 7,
     "demo": 8,
-    "cli": 9,
-    "tui": 9,
+    "services": 9,
+    "present": 10,
+    "cli": 11,
+    "tui": 11,
 }
 # The command line opens the app; nothing else crosses between the two front ends.
 CROSSINGS = {("cli/launch.py", "tui")}
@@ -76,7 +78,7 @@ def test_list_imports_no_library_for_plain_skills(machine):
 
 def test_list_imports_only_its_own_part_of_the_product(machine):
     machine.skill("notes")
-    parts = ["tui", "changes", "triggers", "demo", "diagnosis.lint", "core.shell_rules"]
+    parts = ["tui", "changes", "triggers", "demo", "diagnosis.lint.checker", "core.shell_rules"]
     parts += ["evidence.verify", "evidence.client", "engine.conversation", "sources.mcp.connect"]
     parts += ["agents.claude.client", "sources.logs"]
     parts += [f"agents.{name}" for name in AGENTS if name != DEFAULT_AGENT]

@@ -20,9 +20,9 @@ from skill_studio.tui.app import StudioApp
 async def opened():
     app = StudioApp(lay_demo(Path.cwd() / "demo", World(home=Path.home(), cwd=Path.cwd())))
     async with app.run_test() as pilot, asyncio.timeout(60):
-        while not app.main.studio.is_loaded:
+        while not app.main.state.is_loaded:
             await pilot.pause(0.01)
-        skills = [each.name for each in app.main.studio.catalog.skills]
+        skills = [each.name for each in app.main.state.catalog.skills]
         return {"themes": list(app.available_themes), "skills": skills}
 
 seen = asyncio.run(opened())

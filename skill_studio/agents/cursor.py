@@ -14,7 +14,7 @@ from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.parser import OPEN_FORMAT
 from skill_studio.core.skill import Root, Skill, State, Tier
 from skill_studio.engine.ruleset import About, RuleSet
-from skill_studio.engine.survey import Doubt, Extras, Survey, unread_source
+from skill_studio.engine.survey import Doubt, Survey, SurveyInputs, unread_source
 from skill_studio.sources.junctions import is_link
 from skill_studio.sources.reader import Reader
 from skill_studio.sources.world import World
@@ -40,7 +40,7 @@ class CursorScanner(FolderScanner):
     def other_roots(self, setup: Setup) -> Iterable[Root]:
         return (Root(Tier.USER, setup.world.home / name) for name in self.project_roots)
 
-    def survey(self, world: World, reader: Reader, extras: Extras) -> Survey:
+    def survey(self, world: World, reader: Reader, extras: SurveyInputs) -> Survey:
         survey = super().survey(world, reader, extras)
         skills = list(survey.skills)
         for holder in extras.walk.holders:

@@ -20,7 +20,7 @@ from skill_studio.core.parser import Dialect
 from skill_studio.core.skill import SKILL_FILE, Root, Skill, State, Tier
 from skill_studio.core.substitution import Syntax
 from skill_studio.engine.ruleset import About, RuleSet
-from skill_studio.engine.survey import Doubt, Extras, Survey, unread_source
+from skill_studio.engine.survey import Doubt, Survey, SurveyInputs, unread_source
 from skill_studio.engine.trace_tools import Load, by_name
 from skill_studio.sources.folders import Found, is_folder, list_folder
 from skill_studio.sources.json_files import read_toml
@@ -83,7 +83,9 @@ class KimiScanner(FolderScanner):
         if not copies and list_folder(plugins):
             yield unread_source(f"a plugin in {setup.world.pretty(plugins)}", plugins)
 
-    def find(self, folder: Path, root: Root, reader: Reader, extras: Extras) -> Iterator[Found]:
+    def find(
+        self, folder: Path, root: Root, reader: Reader, extras: SurveyInputs
+    ) -> Iterator[Found]:
         for found in super().find(folder, root, reader, extras):
             if not (found.miss and found.miss.cause is Cause.LOOSE_FILE):
                 yield found

@@ -12,7 +12,7 @@ from skill_studio.agents.shared.folder_runner import FolderRunner, with_base_dir
 from skill_studio.agents.shared.folder_scanner import FolderScanner
 from skill_studio.agents.shared.setup import Setup, managed_folder
 from skill_studio.agents.shared.verdicts import Verdict
-from skill_studio.core.budget import Entry, Listing
+from skill_studio.core.budget import Listing, ListingEntry
 from skill_studio.core.cause import Reason
 from skill_studio.core.collation import sort_key
 from skill_studio.core.fix import SettingEdit
@@ -145,7 +145,7 @@ class QwenLister(FolderLister):
         whole = super().allocate(survey, skills)
         if whole.used <= _TRIMMED_PAST:
             return whole
-        entries: list[Entry] = []
+        entries: list[ListingEntry] = []
         for skill, entry in zip(skills, whole.entries, strict=True):
             if skill.tier is not Tier.BUNDLED:
                 text = skill.header.description.partition("\n")[0].strip()

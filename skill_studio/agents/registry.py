@@ -5,7 +5,7 @@ from importlib import import_module
 from skill_studio.core.errors import UsageError
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.ruleset import RuleSet
-from skill_studio.engine.survey import Extras
+from skill_studio.engine.survey import SurveyInputs
 from skill_studio.engine.workspace import load, walk_for
 from skill_studio.sources.repository import Walk
 from skill_studio.sources.world import World
@@ -42,4 +42,4 @@ def load_catalog(world: World, agent: str = DEFAULT_AGENT, *, nested: bool = Fal
     """Read the world as `agent` would. `nested` also walks the repository for nested skills."""
     rules = rule_set(agent)
     walk = walk_for(world, rules) if nested else Walk()
-    return load(world, rules, Extras(walk=walk))
+    return load(world, rules, SurveyInputs(walk=walk))

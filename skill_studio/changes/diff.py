@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from skill_studio.changes import disk
-from skill_studio.changes.line_matching import Difference, differences
+from skill_studio.changes.line_matching import LineDifference, differences
 from skill_studio.changes.plan import (
     Copy,
     Create,
@@ -175,7 +175,9 @@ def file_diff(
         yield from _hunk_lines(hunk, before, after)
 
 
-def _hunk_lines(hunk: list[Difference], old: list[bytes], new: list[bytes]) -> Iterator[DiffLine]:
+def _hunk_lines(
+    hunk: list[LineDifference], old: list[bytes], new: list[bytes]
+) -> Iterator[DiffLine]:
     first = hunk[0]
     last = hunk[-1]
     lead = min(first.old_start, _CONTEXT)
@@ -210,8 +212,8 @@ def _signed(kind: _Change, lines: list[bytes]) -> Iterator[DiffLine]:
             yield DiffLine("context", "\\ No newline at end of file")
 
 
-def _hunks(changes: list[Difference]) -> list[list[Difference]]:
-    hunks: list[list[Difference]] = []
+def _hunks(changes: list[LineDifference]) -> list[list[LineDifference]]:
+    hunks: list[list[LineDifference]] = []
     for change in changes:
         if hunks and change.old_start - hunks[-1][-1].old_end <= 2 * _CONTEXT:
             hunks[-1].append(change)

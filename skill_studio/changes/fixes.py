@@ -26,12 +26,12 @@ from skill_studio.core.errors import StudioError
 from skill_studio.core.fix import Edit, Fix, FixStep, SettingEdit
 from skill_studio.core.skill import Root, Skill, State, Tier
 from skill_studio.core.text import plural
-from skill_studio.diagnosis.comparison import Cell, Comparison, Row
+from skill_studio.diagnosis.comparison import AgentComparison, AgentRow, Cell
 from skill_studio.diagnosis.finding import Finding
-from skill_studio.diagnosis.fixes import link_tier, obstacles
-from skill_studio.diagnosis.refusals import read_alone
+from skill_studio.diagnosis.reasons.fixes import link_tier, obstacles
+from skill_studio.diagnosis.reasons.refusals import read_alone
 from skill_studio.engine.catalog import Catalog
-from skill_studio.engine.survey import Progress
+from skill_studio.engine.survey import ActivationState
 from skill_studio.sources.reader import located, real
 
 _MAY_HOLD_SECRETS = (".json", ".jsonc", ".toml")
@@ -75,7 +75,7 @@ def plan_fixes(catalog: Catalog, findings: Iterable[Finding], *, unsafe: bool = 
     return Fixing(plan, tuple(fixed))
 
 
-def reach_plan(comparison: Comparison, rows: Sequence[Row], agent: str) -> Plan:
+def reach_plan(comparison: AgentComparison, rows: Sequence[AgentRow], agent: str) -> Plan:
     """A skill that takes judgement becomes a warning; if all do, `StudioError` says why."""
     reach = _Reach(comparison.catalogs[agent])
     title = reach.catalog.rules.title
@@ -174,7 +174,7 @@ class _Reach:
         if loaded.header.hidden_from_model and guard not in rules.about.fields:
             yield f"{rules.title} ignores {guard}, so its model will be able to run {name}."
         alone = replace(self.catalog.survey, skills=(loaded,))
-        after = rules.lister.settle(alone, Progress())[0]
+        after = rules.lister.settle(alone, ActivationState())[0]
         if after.reason and not after.state.is_listed:
             yield f"{name} will load, but will not be listed yet. {after.reason.text}"
 
@@ -191,7 +191,7 @@ def _read_only(catalog: Catalog, skill_id: str, fix: Fix) -> str | None:
 
 
 def _leaves_skill_alone(step: FixStep) -> bool:
-    if isinstance(step, fixes.Link):
+    if isinstance(step, fixes.LinkFix):
         return not step.replaces
     return isinstance(step, SettingEdit)
 
@@ -202,7 +202,7 @@ class _Chosen:
     def __init__(self) -> None:
         self.edits: dict[str, list[Edit]] = {}
         self.settings: list[SettingEdit] = []
-        self.links: list[fixes.Link] = []
+        self.links: list[fixes.LinkFix] = []
         self.moves: dict[Path, Path] = {}
         self._taken: set[object] = set()
         self._keys: dict[str, list[tuple[str, ...]]] = defaultdict(list)
@@ -223,7 +223,7 @@ class _Chosen:
             elif isinstance(step, SettingEdit):
                 self.settings.append(step)
                 self._keys[real(step.path)].append(step.keys)
-            elif isinstance(step, fixes.Link):
+            elif isinstance(step, fixes.LinkFix):
                 self.links.append(step)
             else:
                 self.moves[step.source] = step.target
@@ -269,15 +269,15 @@ def _overlap(one: Edit, other: Edit) -> bool:
 def _identity(step: FixStep) -> object:
     if isinstance(step, Edit | SettingEdit):
         return real(step.path), repr(step[1:])
-    if isinstance(step, fixes.Link):
+    if isinstance(step, fixes.LinkFix):
         return _places(step), real(step.target)
     return _places(step)
 
 
 def _places(step: FixStep) -> tuple[Path, ...]:
-    if isinstance(step, fixes.Move):
+    if isinstance(step, fixes.MoveFix):
         return located(step.source), located(step.target)
-    if isinstance(step, fixes.Link):
+    if isinstance(step, fixes.LinkFix):
         return (located(step.path),)
     return ()
 
@@ -308,7 +308,7 @@ def _narrowed(edit: Edit) -> Splice:
     return splice._replace(at=edit.start + splice.at)
 
 
-def _linked(catalog: Catalog, link: fixes.Link) -> list[Operation]:
+def _linked(catalog: Catalog, link: fixes.LinkFix) -> list[Operation]:
     text = link.text or link_text(catalog, Path(real(link.path.parent)), Path(real(link.target)))
     if link.replaces:
         return [Remove(link.path), Link(link.path, text)]

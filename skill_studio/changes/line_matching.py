@@ -8,7 +8,7 @@ _LINES_MATCHED = 3_000
 """Matching takes quadratic time, so a longer changed stretch is matched a window at a time."""
 
 
-class Difference(NamedTuple):
+class LineDifference(NamedTuple):
     """A run of old lines that gives way to a run of new ones. Either may be empty."""
 
     old_start: int
@@ -17,9 +17,9 @@ class Difference(NamedTuple):
     new_end: int
 
 
-def differences(old: Sequence[str | bytes], new: Sequence[str | bytes]) -> list[Difference]:
+def differences(old: Sequence[str | bytes], new: Sequence[str | bytes]) -> list[LineDifference]:
     """In order, and in time that grows with the length."""
-    found: list[Difference] = []
+    found: list[LineDifference] = []
     old_at = new_at = 0
     old_end = len(old)
     new_end = len(new)
@@ -42,7 +42,7 @@ def differences(old: Sequence[str | bytes], new: Sequence[str | bytes]) -> list[
         for tag, old_from, old_to, new_from, new_to in codes:
             if tag != "equal":
                 old_run = old_at + old_from, old_at + old_to
-                found.append(Difference(*old_run, new_at + new_from, new_at + new_to))
+                found.append(LineDifference(*old_run, new_at + new_from, new_at + new_to))
         _, _, old_taken, _, new_taken = codes[-1]
         old_at += old_taken
         new_at += new_taken

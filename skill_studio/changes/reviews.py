@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from skill_studio.changes.install.update import Update
-from skill_studio.diagnosis.review import Review, review
+from skill_studio.diagnosis.review.report import Review, review
 from skill_studio.engine.catalog import Catalog
 from skill_studio.sources.origins.candidates import Candidate
 

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from skill_studio.cli.output import Output, Styled
+from skill_studio.cli.output import Output
 from skill_studio.core.cause import Cause
 from skill_studio.core.text import cut_to_cells, one_line, plural, visible
-from skill_studio.diagnosis.flips import Flip
-from skill_studio.diagnosis.regressions import Change, Comparison, Effect
+from skill_studio.diagnosis.diff.flips import Flip
+from skill_studio.diagnosis.diff.regressions import CommitComparison, Effect, SkillChange
 
 _FLIPS = "Trigger tests that flip (estimated from shared words)"
 _GOOD = (Effect.GAINED, Effect.RESTORED)
@@ -16,7 +16,7 @@ _LONGEST_QUOTE = 600
 _LONGEST_COMMENT = 60_000
 
 
-def record(comparison: Comparison) -> dict[str, object]:
+def record(comparison: CommitComparison) -> dict[str, object]:
     plugin_grants = []
     for plugin_id, grant in comparison.plugin_grants:
         plugin_grants.append({"plugin": plugin_id, **grant._asdict()})
@@ -35,7 +35,7 @@ def _pair(values: tuple[object, object]) -> dict[str, object]:
     return {"before": values[0], "after": values[1]}
 
 
-def _change_record(change: Change) -> dict[str, object]:
+def _change_record(change: SkillChange) -> dict[str, object]:
     return {
         "name": change.name,
         "before": change.before,
@@ -50,7 +50,7 @@ def _change_record(change: Change) -> dict[str, object]:
     }
 
 
-def _groups(comparison: Comparison) -> Iterator[tuple[str, list[Change]]]:
+def _groups(comparison: CommitComparison) -> Iterator[tuple[str, list[SkillChange]]]:
     others = [change for change in comparison.changes if not change.is_regression]
     if comparison.regressions:
         yield "Not touched, and no longer sent whole", comparison.regressions
@@ -58,18 +58,18 @@ def _groups(comparison: Comparison) -> Iterator[tuple[str, list[Change]]]:
         yield "Other changes" if comparison.regressions else "Changes", others
 
 
-def _is_over_budget(change: Change) -> bool:
+def _is_over_budget(change: SkillChange) -> bool:
     return change.reason is not None and change.reason.cause is Cause.OVER_BUDGET
 
 
-def _states(change: Change) -> str:
+def _states(change: SkillChange) -> str:
     text = str(change.after or "absent")
     if change.before is not change.after:
         text = f"{change.before or 'absent'} → {text}"
     return f"{text}, over the budget" if _is_over_budget(change) else text
 
 
-def _details(change: Change) -> Iterator[tuple[str, str]]:
+def _details(change: SkillChange) -> Iterator[tuple[str, str]]:
     """Our label, and text that may be a skill's."""
     if change.reason and not _is_over_budget(change):
         yield "why", change.reason.text
@@ -90,8 +90,8 @@ def _winner(flip: Flip) -> str:
     return flip.rival if flip.should_trigger and not flip.passes else ""
 
 
-def print_text(out: Output, comparison: Comparison, title: str) -> None:
-    out.line(Styled(title, "dim"))
+def print_text(out: Output, comparison: CommitComparison, title: str) -> None:
+    out.line((title, "muted"))
     for heading, changes in _groups(comparison):
         out.line()
         out.heading(heading)
@@ -106,24 +106,24 @@ def print_text(out: Output, comparison: Comparison, title: str) -> None:
         out.line()
         out.heading(_FLIPS)
     for flip in comparison.flips:
-        outcome = Styled(_outcome(flip), "green" if flip.passes else "red")
+        outcome = (_outcome(flip), "ok" if flip.passes else "bad")
         out.table([(flip.name, outcome, flip.prompt)], indent="  ", cut=False)
         if winner := _winner(flip):
-            out.table([(Styled("rival", "dim"), winner)], indent="    ")
+            out.table([(("rival", "muted"), winner)], indent="    ")
     out.line()
     out.line(comparison.size)
-    out.line(Styled(comparison.verdict, "bold red" if comparison.regressions else "bold"))
+    out.line((comparison.verdict, "bold bad" if comparison.regressions else "bold"))
 
 
-def _print_change(out: Output, change: Change) -> None:
-    style = "green" if change.effect in _GOOD else "yellow"
-    effect = Styled(change.effect, "red" if change.is_regression else style)
-    out.table([(change.name, effect, Styled(_states(change), "dim"))], indent="  ", cut=False)
-    details = [(Styled(label, "dim"), text) for label, text in _details(change)]
+def _print_change(out: Output, change: SkillChange) -> None:
+    style = "ok" if change.effect in _GOOD else "warn"
+    effect = (change.effect, "bad" if change.is_regression else style)
+    out.table([(change.name, effect, (_states(change), "muted"))], indent="  ", cut=False)
+    details = [((label, "muted"), text) for label, text in _details(change)]
     out.table(details, indent="    ", cut=False)
 
 
-def markdown(comparison: Comparison, agent_title: str, ref: str) -> list[str]:
+def markdown(comparison: CommitComparison, agent_title: str, ref: str) -> list[str]:
     """Lists and no tables. All outside text is in code spans, where nothing is markup."""
     lines = [
         f"### Skills, as {agent_title} gets them",
@@ -143,7 +143,7 @@ def markdown(comparison: Comparison, agent_title: str, ref: str) -> list[str]:
     return lines
 
 
-def _markdown_body(comparison: Comparison) -> Iterator[str]:
+def _markdown_body(comparison: CommitComparison) -> Iterator[str]:
     for note in comparison.notes:
         yield from ("", f"Note: {_code(note)}")
     for heading, changes in _groups(comparison):

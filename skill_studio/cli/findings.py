@@ -3,14 +3,14 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from skill_studio.cli.output import Output, Styled
+from skill_studio.cli.output import Output
 from skill_studio.core.phrases import first_few
 from skill_studio.core.text import one_line, plural
 from skill_studio.diagnosis.excerpt import Excerpt, Excerpts
 from skill_studio.diagnosis.finding import Finding, Severity
 from skill_studio.engine.catalog import Catalog
 
-STYLES = {Severity.ERROR: "red", Severity.WARNING: "yellow", Severity.HINT: "cyan"}
+STYLES = {Severity.ERROR: "bad", Severity.WARNING: "warn", Severity.HINT: "accent"}
 _MOST_OF_A_CODE = {Severity.WARNING: 10, Severity.HINT: 3}
 _MOST_LINES_NAMED = 8
 
@@ -29,18 +29,18 @@ def print_finding(
 ) -> None:
     found = group[0]
     style = f"bold {STYLES[found.severity]}"
-    place = Styled(_place(catalog, found), "dim")
-    out.line(Styled(f"{found.severity} {found.code}", style), "  ", place)
+    place = (_place(catalog, found), "muted")
+    out.line((f"{found.severity} {found.code}", style), "  ", place)
     out.line("  ", one_line(found.message))
     if excerpt:
         number = f"  {excerpt.line} "
-        out.line(Styled(f"{number}│ ", "dim"), excerpt.text)
-        out.line(Styled(" " * len(number) + "│ ", "dim"), Styled(excerpt.caret, style))
+        out.line((f"{number}│ ", "muted"), excerpt.text)
+        out.line((" " * len(number) + "│ ", "muted"), (excerpt.caret, style))
     if lines := [str(each.line) for each in group[1:]]:
         noun = "lines" if len(lines) > 1 else "line"
-        out.line(Styled("  Also ", "dim"), f"{noun} {first_few(lines, _MOST_LINES_NAMED)}")
-    out.line(Styled("  So   ", "dim"), one_line(found.effect))
-    out.line(Styled("  Fix  ", "dim"), one_line(found.advice))
+        out.line(("  Also ", "muted"), f"{noun} {first_few(lines, _MOST_LINES_NAMED)}")
+    out.line(("  So   ", "muted"), one_line(found.effect))
+    out.line(("  Fix  ", "muted"), one_line(found.advice))
     out.line()
 
 
@@ -60,15 +60,15 @@ def print_report(
             if most and seen[found.code] > most:
                 hidden[found.code] += len(group)
             elif is_brief:
-                place = Styled(f"  {_place(catalog, found)}  ", "dim")
-                label = Styled(f"hint {found.code}", STYLES[severity])
+                place = (f"  {_place(catalog, found)}  ", "muted")
+                label = (f"hint {found.code}", STYLES[severity])
                 out.line(label, place, one_line(found.message))
             else:
                 print_finding(out, catalog, group, excerpts.of(found))
         if hidden:
             more = plural(hidden.total(), f"more {severity}")
             counts = ", ".join(f"{count:,} {code}" for code, count in hidden.most_common())
-            out.line(Styled(f"… and {more} that --all shows: {counts}", "dim"))
+            out.line((f"… and {more} that --all shows: {counts}", "muted"))
         if hidden or (seen and is_brief):
             out.line()
 
@@ -76,7 +76,7 @@ def print_report(
 def print_places(out: Output, catalog: Catalog, findings: Iterable[Finding]) -> None:
     for found in findings:
         out.line(
-            Styled(f"{found.severity} {found.code}", STYLES[found.severity]),
+            (f"{found.severity} {found.code}", STYLES[found.severity]),
             "  ",
             _place(catalog, found),
         )

@@ -4,27 +4,27 @@ import gc
 import shlex
 import sys
 
-from skill_studio.cli.call import Call
+from skill_studio.cli.context import CommandContext
 from skill_studio.cli.path_arguments import warn_of_faults
 from skill_studio.core.errors import UsageError
 
 
-def run(call: Call) -> int:
-    if call.options.json or not (sys.stdin.isatty() and call.out.is_terminal):
-        for path in call.world.skills_dirs:
-            warn_of_faults(call, path)
-        flags = "".join(f" --skills-dir {shlex.quote(path)}" for path in call.options.skills_dir)
+def run(context: CommandContext) -> int:
+    if context.options.json or not (sys.stdin.isatty() and context.out.is_terminal):
+        for path in context.world.skills_dirs:
+            warn_of_faults(context, path)
+        flags = "".join(f" --skills-dir {shlex.quote(path)}" for path in context.options.skills_dir)
         raise UsageError(
             f"The app needs a terminal. For plain output or JSON, try: skill-studio list{flags}"
         )
-    if call.world.sub_agent:
+    if context.world.sub_agent:
         # An unknown name is refused here, before the screen is taken over.
-        call.catalog()
+        context.catalog()
     # Until the app is ready, nearly all that is made stays, so collecting would only take time.
     gc.disable()
     try:
         from skill_studio.tui.app import run_app
 
-        return run_app(call.world, call.options.agent, call.extras)
+        return run_app(context.world, context.options.agent, context.extras)
     finally:
         gc.enable()

@@ -11,9 +11,8 @@ from rich.console import Console
 from rich.text import Text
 
 from skill_studio.changes.store.live_answers import AnswerStore
-from skill_studio.cli.call import Call
 from skill_studio.cli.confirmation import agrees
-from skill_studio.cli.output import Styled
+from skill_studio.cli.context import CommandContext
 from skill_studio.cli.progress import progress
 from skill_studio.core.errors import StudioError
 from skill_studio.core.limits import LIVE_REQUESTS
@@ -22,12 +21,12 @@ from skill_studio.core.skill import Skill
 from skill_studio.core.text import cells, one_line, plural, visible
 from skill_studio.engine.catalog import Catalog
 from skill_studio.triggers.live import outcomes
-from skill_studio.triggers.live.baseline import Comparison, compare, read_baseline
+from skill_studio.triggers.live.baseline import BaselineComparison, compare, read_baseline
 from skill_studio.triggers.live.endpoint import Endpoint
 from skill_studio.triggers.live.installed import InstalledAgent
-from skill_studio.triggers.live.outcomes import Outcome, Tally, Verdict
-from skill_studio.triggers.live.poll import Poll
-from skill_studio.triggers.live.route import Route
+from skill_studio.triggers.live.outcomes import LiveOutcome, Tally, Verdict
+from skill_studio.triggers.live.poll import LiveRun
+from skill_studio.triggers.live.route import ModelRoute
 
 _INDENT = "      "
 _GUTTER = " │ "
@@ -36,10 +35,10 @@ _NARROWEST_COLUMN = 20
 
 @dataclass(frozen=True)
 class Asked:
-    call: Call
+    context: CommandContext
     catalog: Catalog
-    poll: Poll
-    comparison: Comparison | None
+    poll: LiveRun
+    comparison: BaselineComparison | None
 
     def tally(self, prompt: str) -> Tally:
         return outcomes.tally_of(self.catalog, self.poll, prompt)
@@ -77,7 +76,7 @@ class Asked:
         if skill.reason and not skill.state.is_listed:
             cause = skill.reason.cause
         descriptions = None
-        if verdict.outcome is Outcome.LOST:
+        if verdict.outcome is LiveOutcome.LOST:
             descriptions = self._descriptions(verdict)
         return {
             "outcome": verdict.outcome,
@@ -99,17 +98,17 @@ class Asked:
         self._print_columns(descriptions.values(), width, "")
 
     def print_ending(self) -> None:
-        out = self.call.out
+        out = self.context.out
         if comparison := self.comparison:
             source = comparison.model or "the offline estimate"
             shared = plural(comparison.compared, "prompt")
             out.heading(one_line(f"Since the baseline ({source}; {shared} in both)"))
-            rows = []
+            rows: list[tuple[str, ...]] = []
             for name, gained, lost in comparison.skills:
                 rows += [(name, "gained", prompt) for prompt in gained]
                 rows += [(name, "lost", prompt) for prompt in lost]
             out.table(rows or [("No prompt has moved.",)], indent="  ")
-        out.line(Styled(one_line(self.note), "dim"))
+        out.line((one_line(self.note), "muted"))
 
     def _descriptions(self, verdict: Verdict) -> dict[str, str]:
         names = (verdict.skill.name, verdict.rival)
@@ -120,20 +119,18 @@ class Asked:
         columns = [Text(visible(one_line(text))).wrap(console, width) for text in texts]
         for left, right in zip_longest(*columns, fillvalue=Text()):
             padded = left.plain + " " * (width - cells(left.plain))
-            self.call.out.line(
-                _INDENT, Styled(padded, style), _GUTTER, Styled(right.plain.rstrip(), style)
-            )
+            self.context.out.line(_INDENT, (padded, style), _GUTTER, (right.plain.rstrip(), style))
 
 
-def ask_model(call: Call, catalog: Catalog, prompts: Iterable[str]) -> Asked:
-    options = call.options
+def ask_model(context: CommandContext, catalog: Catalog, prompts: Iterable[str]) -> Asked:
+    options = context.options
     baseline = None
     if options.baseline:
-        baseline = read_baseline(call.world.path(options.baseline))
-    store = AnswerStore(call.world)
-    poll = Poll(
+        baseline = read_baseline(context.world.path(options.baseline))
+    store = AnswerStore(context.world)
+    poll = LiveRun(
         catalog,
-        _route(call, catalog),
+        _route(context, catalog),
         store,
         prompts,
         runs=options.runs or 1,
@@ -141,29 +138,29 @@ def ask_model(call: Call, catalog: Catalog, prompts: Iterable[str]) -> Asked:
         is_fresh=options.fresh,
     )
     if poll.planned:
-        _require_agreement(call, poll)
+        _require_agreement(context, poll)
         with progress() as tracker:
             poll.run(tracker)
     for warning in filter(None, (poll.stopped, store.trouble)):
-        call.out.message(f"warning: {warning}")
+        context.out.message(f"warning: {warning}")
     tallies = (outcomes.tally_of(catalog, poll, prompt) for prompt in poll.prompts)
-    return Asked(call, catalog, poll, compare(baseline, tallies) if baseline else None)
+    return Asked(context, catalog, poll, compare(baseline, tallies) if baseline else None)
 
 
-def _route(call: Call, catalog: Catalog) -> Route:
-    options = call.options
+def _route(context: CommandContext, catalog: Catalog) -> ModelRoute:
+    options = context.options
     if options.endpoint is None:
         return InstalledAgent(catalog, options.client)
     # The demo's world has none of the user's variables, but here they have named one.
-    env = os.environ if call.world.is_demo else call.world.env
+    env = os.environ if context.world.is_demo else context.world.env
     return Endpoint(catalog, options.endpoint, options.key_env, env)
 
 
-def _require_agreement(call: Call, poll: Poll) -> None:
+def _require_agreement(context: CommandContext, poll: LiveRun) -> None:
     for note in poll.route.notes:
-        call.out.message(f"warning: {note}")
-    call.out.message(poll.bill)
-    if call.options.yes:
+        context.out.message(f"warning: {note}")
+    context.out.message(poll.bill)
+    if context.options.yes:
         return
     # Standard output may be on its way to a baseline file.
     if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):

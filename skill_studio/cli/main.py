@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from importlib import import_module
 
-from skill_studio.cli.call import Call, world_for
+from skill_studio.cli.context import CommandContext, world_for
 from skill_studio.cli.output import Output
 from skill_studio.cli.parser import parse
 from skill_studio.cli.path_arguments import with_opened
@@ -58,9 +58,9 @@ def _run(argv: Sequence[str], world: World | None, output: Output) -> int:
     try:
         with ExitStack() as cleanup:
             module, options = parse(argv, world.cwd if world else None)
-            call = Call(options, world_for(options, world, cleanup), output)
-            call = with_opened(call)
-            code: int = import_module(module).run(call.connected())
+            context = CommandContext(options, world_for(options, world, cleanup), output)
+            context = with_opened(context)
+            code: int = import_module(module).run(context.connected())
             return code
     except BrokenPipeError:
         raise

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterable
 
-from skill_studio.cli.call import Call
-from skill_studio.core.phrases import some
+from skill_studio.cli.context import CommandContext
+from skill_studio.core.phrases import short_name_list
 from skill_studio.core.skill import Skill
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.globs import is_glob, matcher
@@ -14,7 +14,10 @@ def is_loaded(skill: Skill) -> bool:
 
 
 def expanded(
-    call: Call, catalog: Catalog, names: Iterable[str], suits: Callable[[Skill], bool] = is_loaded
+    context: CommandContext,
+    catalog: Catalog,
+    names: Iterable[str],
+    suits: Callable[[Skill], bool] = is_loaded,
 ) -> list[str]:
     """A glob passes over the skills that the command does not suit, unless it finds no other."""
     found: list[str] = []
@@ -25,15 +28,20 @@ def expanded(
         matches = catalog.matching(name)
         chosen = _names(filter(suits, matches)) or _names(matches)
         if passed := [each for each in _names(matches) if each not in chosen]:
-            call.out.message(f"Passed over, as this command cannot apply to them: {some(passed)}.")
+            context.out.message(
+                f"Passed over, as this command cannot apply to them: {short_name_list(passed)}."
+            )
         found += [each for each in chosen if each not in found]
     return found
 
 
 def skills_named(
-    call: Call, catalog: Catalog, names: Iterable[str], suits: Callable[[Skill], bool] = is_loaded
+    context: CommandContext,
+    catalog: Catalog,
+    names: Iterable[str],
+    suits: Callable[[Skill], bool] = is_loaded,
 ) -> list[Skill]:
-    skills = map(catalog.find, expanded(call, catalog, names, suits))
+    skills = map(catalog.find, expanded(context, catalog, names, suits))
     return list({skill.id: skill for skill in skills}.values())
 
 

@@ -4,51 +4,29 @@ import io
 import json
 import re
 import sys
-from collections.abc import Callable, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import pairwise
 
 from skill_studio.core.errors import StudioError, sentence
-from skill_studio.core.skill import Skill, State
 from skill_studio.core.text import UNSAFE, cells, cut_to_cells, one_line, spelt_out, visible
+from skill_studio.present.lines import Line, Run, text_of, with_text
 
 _CODES = {
     "bold": 1,
-    "dim": 2,
-    "red": 31,
-    "green": 32,
-    "yellow": 33,
-    "magenta": 35,
-    "cyan": 36,
+    "title": 1,
+    "key": 1,
+    "muted": 2,
+    "faint": 2,
+    "bad": 31,
+    "ok": 32,
+    "warn": 33,
+    "secondary": 35,
+    "accent": 36,
+    "primary": 36,
 }
-_STATE_STYLES = {
-    State.ACTIVE: "green",
-    State.NAME_ONLY: "yellow",
-    State.STANDBY: "cyan",
-    State.UNDISCOVERED: "cyan",
-    State.USER_ONLY: "magenta",
-    State.NOT_LOADED: "red",
-}
+"""The terminal's code for each role. Roles that are not here, such as tints, print plain."""
 _WIDEST_COLUMN = 44
 _NARROWEST_LAST_COLUMN = 20
-
-
-class Styled(NamedTuple):
-    text: str
-    style: str = ""
-    """Words from `_CODES`, such as "bold red"."""
-
-
-Part = str | Styled
-
-
-def state_label(state: State) -> Styled:
-    return Styled(f"{state.glyph} {state}", _STATE_STYLES.get(state, "dim"))
-
-
-def skill_label(skill: Skill) -> Styled:
-    if skill.is_connected_server:
-        return Styled("▣ connected", "green")
-    return state_label(skill.state)
 
 
 class Output:
@@ -64,37 +42,43 @@ class Output:
             self.is_terminal and not env.get("NO_COLOR") and env.get("TERM") != "dumb"
         )
 
-    def line(self, *parts: Part) -> None:
-        """Exactly one line: a line break or a tab in a part is spelt out."""
-        self._write(parts, spelt_out, "\n")
+    def lines(self, lines: Iterable[Line]) -> None:
+        """Print what `present/` has worded, one row a line. The terminal does the wrapping."""
+        for each in lines:
+            self.line(each.gutter, *_runs(each))
 
-    def file_line(self, *parts: Part) -> None:
-        """One line of a file, which keeps its tabs."""
-        self._write(parts, lambda text: visible(text.replace("\n", "␊")), "\n")
+    def line(self, *runs: Run) -> None:
+        """Print exactly one line: a line break or a tab in a run is spelt out."""
+        self._write(runs, spelt_out, "\n")
 
-    def text(self, *parts: Part, end: str = "\n") -> None:
-        """A whole text, which keeps its line breaks and tabs."""
-        self._write(parts, visible, end)
+    def file_line(self, *runs: Run) -> None:
+        """Print one line of a file, which keeps its tabs."""
+        self._write(runs, lambda text: visible(text.replace("\n", "␊")), "\n")
+
+    def text(self, *runs: Run, end: str = "\n") -> None:
+        """Print a whole text, which keeps its line breaks and tabs."""
+        self._write(runs, visible, end)
 
     def heading(self, text: str) -> None:
-        self.line(Styled(text, "bold"))
+        self.line((text, "title"))
 
-    def table(self, rows: Sequence[Sequence[Part]], indent: str = "", *, cut: bool = True) -> None:
-        """Aligned columns, one line a row. On a terminal the last column is cut to fit."""
+    def table(self, rows: Sequence[Sequence[Run]], indent: str = "", *, cut: bool = True) -> None:
+        """Print aligned columns, one line a row. On a terminal the last column is cut to fit."""
         import shutil
 
-        table = [[*map(_name_cell, row[:-1]), _cell(row[-1])] for row in rows]
-        widths = [_width(column) for column in zip(*table, strict=True)][:-1]
+        table = [[*map(_name_cell, row[:-1]), row[-1]] for row in rows]
+        widths = [_width(column) for column in list(zip(*table, strict=True))[:-1]]
         screen = shutil.get_terminal_size().columns
         for *first, last in table:
             padded = list(map(_padded, first, widths))
+            # The last column is prose, whose line breaks are only spaces.
+            prose = one_line(text_of(last))
             if cut and self.is_terminal:
-                taken = len(indent) + sum(cells(cell.text) for cell in padded)
-                room = max(screen - taken, _NARROWEST_LAST_COLUMN)
-                last = Styled(cut_to_cells(last.text, room), last.style)
-            if padded and not last.text:
-                padded[-1] = Styled(padded[-1].text.rstrip(), padded[-1].style)
-            self.line(indent, *padded, last)
+                taken = len(indent) + sum(cells(text_of(cell)) for cell in padded)
+                prose = cut_to_cells(prose, max(screen - taken, _NARROWEST_LAST_COLUMN))
+            if padded and not prose:
+                padded[-1] = with_text(padded[-1], text_of(padded[-1]).rstrip())
+            self.line(indent, *padded, with_text(last, prose))
 
     def json(self, value: object) -> None:
         indent = 2 if self.is_terminal else None
@@ -112,15 +96,15 @@ class Output:
         for line in (f"skill-studio: {first}", *rest):
             self.message(line)
 
-    def _write(self, parts: Sequence[Part], safe: Callable[[str], str], end: str) -> None:
-        painted = [self._painted(safe(text), style) for text, style in map(_styled, parts)]
-        sys.stdout.write("".join(painted) + end)
+    def _write(self, runs: Sequence[Run], safe: Callable[[str], str], end: str) -> None:
+        sys.stdout.write("".join([self._painted(run, safe) for run in runs]) + end)
 
-    def _painted(self, text: str, style: str) -> str:
-        if not (style and text and self._has_colour):
+    def _painted(self, run: Run, safe: Callable[[str], str]) -> str:
+        text = safe(text_of(run))
+        if isinstance(run, str) or not (text and self._has_colour):
             return text
-        codes = ";".join(str(_CODES[word]) for word in style.split())
-        return f"\x1b[{codes}m{text}\x1b[0m"
+        codes = ";".join(str(_CODES[role]) for role in run[1].split() if role in _CODES)
+        return f"\x1b[{codes}m{text}\x1b[0m" if codes else text
 
 
 def prompt(question: str) -> None:
@@ -129,28 +113,28 @@ def prompt(question: str) -> None:
     sys.stderr.flush()
 
 
-def _styled(part: Part) -> Styled:
-    return Styled(part) if isinstance(part, str) else part
+def _runs(line: Line) -> Iterator[Run]:
+    """The line's text, cut wherever its style changes."""
+    styled = [(start, end, mark) for start, end, mark in line.marks() if isinstance(mark, str)]
+    edges = {0, len(line.text)}
+    for start, end, _ in styled:
+        edges.update((start, end))
+    for start, end in pairwise(sorted(edges)):
+        covering = [style for first, last, style in styled if first <= start and end <= last]
+        yield line.text[start:end], " ".join(covering)
 
 
-def _name_cell(part: Part) -> Styled:
-    text, style = _styled(part)
-    return Styled(one_line(spelt_out(text)), style)
+def _name_cell(run: Run) -> Run:
+    return with_text(run, one_line(spelt_out(text_of(run))))
 
 
-def _cell(part: Part) -> Styled:
-    """The last column is prose, whose line breaks are only spaces."""
-    text, style = _styled(part)
-    return Styled(one_line(text), style)
+def _width(column: Sequence[Run]) -> int:
+    return min(max(cells(text_of(cell)) for cell in column), _WIDEST_COLUMN)
 
 
-def _width(column: Sequence[Styled]) -> int:
-    return min(max(cells(cell.text) for cell in column), _WIDEST_COLUMN)
-
-
-def _padded(cell: Styled, width: int) -> Styled:
-    padding = " " * max(width - cells(cell.text), 0)
-    return Styled(f"{cell.text}{padding}  ", cell.style)
+def _padded(cell: Run, width: int) -> Run:
+    padding = " " * max(width - cells(text_of(cell)), 0)
+    return with_text(cell, f"{text_of(cell)}{padding}  ")
 
 
 def _escaped(char: re.Match[str]) -> str:

@@ -5,13 +5,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from skill_studio.cli.call import Call
+from skill_studio.cli.context import CommandContext
 from skill_studio.core.errors import UsageError
 from skill_studio.core.skill import SKILL_FILE, Skill
 
 # Most calls open nothing, and import none of this.
 if TYPE_CHECKING:
-    from skill_studio.sources.authored import Holdings
+    from skill_studio.sources.authored import SourceLayout
 
 # These have work to do in a folder with no skill. The app has no command.
 _START_EMPTY = ("", "new", "undo", "redo", "trash", "install", "plugin")
@@ -20,93 +20,95 @@ _READ_NO_NAME = ("new", "pack", "plugin", "set")
 _TAKE_WHOLE_FOLDERS = ("test", "compare")
 
 
-def with_opened(call: Call) -> Call:
+def with_opened(context: CommandContext) -> CommandContext:
     """Check each path, say what it adds, and open those that stand for a name."""
-    for path in call.world.skills_dirs:
-        _check(call, path)
-    if call.options.command_name in _READ_NO_NAME:
-        return call
-    for word in _names(call):
-        if word and os.path.exists(call.world.path(word)):
-            call = _with_named(call, word)
-    return call
+    for path in context.world.skills_dirs:
+        _check(context, path)
+    if context.options.command_name in _READ_NO_NAME:
+        return context
+    for word in _names(context):
+        if word and os.path.exists(context.world.path(word)):
+            context = _with_named(context, word)
+    return context
 
 
-def _check(call: Call, path: Path) -> None:
+def _check(context: CommandContext, path: Path) -> None:
     from skill_studio.engine.opened import checked_holdings, no_skill_in
 
-    command = call.options.command_name
+    command = context.options.command_name
     if command == "new" and not os.path.lexists(path):
         return
-    holdings = checked_holdings(call.world, path)
+    holdings = checked_holdings(context.world, path)
     if holdings.is_empty and command not in _START_EMPTY:
-        raise UsageError(no_skill_in(call.world, path))
+        raise UsageError(no_skill_in(context.world, path))
     if command not in _START_EMPTY:
-        _announce(call, path, holdings)
+        _announce(context, path, holdings)
 
 
-def _announce(call: Call, path: Path, holdings: "Holdings") -> None:
+def _announce(context: CommandContext, path: Path, holdings: "SourceLayout") -> None:
     from skill_studio.engine.opened import opened_words
 
-    call.out.message(opened_words(call.world, path, len(holdings.skills)))
-    _warn(call, holdings)
+    context.out.message(opened_words(context.world, path, len(holdings.skills)))
+    _warn(context, holdings)
 
 
-def warn_of_faults(call: Call, path: Path) -> None:
+def warn_of_faults(context: CommandContext, path: Path) -> None:
     """What the app would have said of it."""
     from skill_studio.engine.opened import checked_holdings, no_skill_in
 
-    holdings = checked_holdings(call.world, path)
+    holdings = checked_holdings(context.world, path)
     if holdings.is_empty:
-        call.out.message(no_skill_in(call.world, path))
-    _warn(call, holdings)
+        context.out.message(no_skill_in(context.world, path))
+    _warn(context, holdings)
 
 
-def _warn(call: Call, holdings: "Holdings") -> None:
+def _warn(context: CommandContext, holdings: "SourceLayout") -> None:
     for problem in holdings.problems:
-        call.warn_of(problem)
+        context.warn_of(problem)
 
 
-def _names(call: Call) -> list[str]:
-    name = getattr(call.options, "name", None)
-    return [name] if name else list(getattr(call.options, "names", ()))
+def _names(context: CommandContext) -> list[str]:
+    name = getattr(context.options, "name", None)
+    return [name] if name else list(getattr(context.options, "names", ()))
 
 
-def _with_named(call: Call, word: str) -> Call:
+def _with_named(context: CommandContext, word: str) -> CommandContext:
     """A name comes first, and so does a place that the agent's own rules have an answer for."""
-    from skill_studio.diagnosis.why.explanation import searched_for
+    from skill_studio.diagnosis.why.explanation import with_deep_search
     from skill_studio.engine.opened import checked_holdings, no_skill_in, opened_skills
 
-    catalog = call.catalog()
+    catalog = context.catalog()
     is_plugin = any(word in (plugin.name, plugin.id) for plugin in catalog.survey.plugins)
-    if is_plugin or catalog.named(word) or searched_for(catalog, word).named(word):
-        return call
-    path = call.world.path(word)
+    if is_plugin or catalog.named(word) or with_deep_search(catalog, word).named(word):
+        return context
+    path = context.world.path(word)
     # A mistyped name may happen to be that of some file here.
     is_bare = os.path.basename(word) == word and word not in (os.curdir, os.pardir, SKILL_FILE)
     if is_bare and not os.path.isdir(path):
-        return call
-    holdings = checked_holdings(call.world, path)
+        return context
+    holdings = checked_holdings(context.world, path)
     if holdings.is_empty and is_bare:
-        return call
+        return context
     if holdings.is_empty:
-        raise UsageError(no_skill_in(call.world, path))
+        raise UsageError(no_skill_in(context.world, path))
 
     is_skill = any(found.path.parent == holdings.top for found in holdings.skills)
-    if not is_skill and call.options.command_name not in _TAKE_WHOLE_FOLDERS:
+    if not is_skill and context.options.command_name not in _TAKE_WHOLE_FOLDERS:
         raise UsageError(
             f"{word} is not one skill. Give a skill's own folder, "
             f"or its name with --skills-dir {word}"
         )
-    _announce(call, path, holdings)
-    call = replace(call, world=replace(call.world, skills_dirs=(*call.world.skills_dirs, path)))
+    _announce(context, path, holdings)
+    context = replace(
+        context, world=replace(context.world, skills_dirs=(*context.world.skills_dirs, path))
+    )
     if not is_skill:
-        at = call.options.names.index(word)
-        inside = opened_skills(call.catalog(), path)
-        if call.options.command_name == "test":
+        at = context.options.names.index(word)
+        inside = opened_skills(context.catalog(), path)
+        if context.options.command_name == "test":
             inside = list(filter(_has_tests, inside)) or inside
-        call.options.names[at : at + 1] = [str(skill.path) for skill in inside]
-    return call
+        context.options.names[at : at + 1] = [str(skill.path) for skill in inside]
+    return context
 
 
 def _has_tests(skill: Skill) -> bool:

@@ -22,7 +22,7 @@ def sweep_before_dying() -> None:
 
 
 def _die(number: int, _frame: object) -> None:
-    from skill_studio.sources.leftovers import sweep_now
+    from skill_studio.sources.processes.leftovers import sweep_now
 
     sweep_now()
     signal.signal(number, signal.SIG_DFL)

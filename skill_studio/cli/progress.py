@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from skill_studio.core.text import cells, cut_to_cells, one_line
-from skill_studio.sources.origins.progress import ProgressTracker, Status
+from skill_studio.sources.origins.progress import ProgressStatus, ProgressTracker
 
 _WIDEST = 70
 
@@ -14,7 +14,7 @@ _WIDEST = 70
 def progress() -> Iterator[ProgressTracker]:
     """One line that rewrites itself on a terminal, and is gone afterwards."""
 
-    def draw(status: Status) -> None:
+    def draw(status: ProgressStatus) -> None:
         percent = "" if status.fraction is None else f" {status.fraction:.0%}"
         text = cut_to_cells(one_line(status.text + percent), _WIDEST)
         sys.stderr.write(f"\r{text}{' ' * (_WIDEST - cells(text))}\r")
@@ -26,4 +26,4 @@ def progress() -> Iterator[ProgressTracker]:
     try:
         yield ProgressTracker(draw)
     finally:
-        draw(Status(""))
+        draw(ProgressStatus(""))

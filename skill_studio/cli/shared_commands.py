@@ -9,8 +9,8 @@ from skill_studio.changes.skills.pick import pick_to_bring
 from skill_studio.changes.switches.levels import PluginSkillError, has_own_switch, switch_plan
 from skill_studio.changes.switches.plugins import plugin_plan, plugins_named, plugins_of
 from skill_studio.changes.targets import OWN_TIERS, home_of
-from skill_studio.cli.call import Call
 from skill_studio.cli.confirmation import add_change_flags, can_ask, carry_out, recover_first
+from skill_studio.cli.context import CommandContext
 from skill_studio.cli.names import expanded, skills_named
 from skill_studio.core.errors import StudioError, UsageError
 from skill_studio.core.skill import Skill, Tier
@@ -40,18 +40,20 @@ def configure_bringing(parser: ArgumentParser) -> None:
     add_change_flags(parser)
 
 
-def bring(call: Call, make_plan: Callable[[Catalog, Sequence[Skill], Tier], Plan]) -> int:
-    recover_first(call)
-    tier = Tier(call.options.tier)
-    catalog = call.catalog_with(*call.options.names)
+def run_transfer(
+    context: CommandContext, make_plan: Callable[[Catalog, Sequence[Skill], Tier], Plan]
+) -> int:
+    recover_first(context)
+    tier = Tier(context.options.tier)
+    catalog = context.catalog_with(*context.options.names)
     home = home_of(catalog, tier)
 
     def is_elsewhere(skill: Skill) -> bool:
         return skill.path is not None and skill.root.path != home
 
-    names = expanded(call, catalog, call.options.names, is_elsewhere)
+    names = expanded(context, catalog, context.options.names, is_elsewhere)
     skills = [pick_to_bring(catalog, name, tier) for name in names]
-    return carry_out(call, make_plan(catalog, skills, tier))
+    return carry_out(context, make_plan(catalog, skills, tier))
 
 
 def configure_switching(parser: ArgumentParser, level: str) -> None:
@@ -67,30 +69,30 @@ def configure_switching(parser: ArgumentParser, level: str) -> None:
     add_change_flags(parser)
 
 
-def switch(call: Call) -> int:
-    recover_first(call)
-    options = call.options
+def switch(context: CommandContext) -> int:
+    recover_first(context)
+    options = context.options
     scope = Tier(options.tier)
     has_plugin_level = options.level in (ON, OFF)
     if options.plugin:
         if not has_plugin_level:
             raise UsageError("A plugin is either on or off, so --plugin takes no other --level.")
-        catalog = call.catalog()
+        catalog = context.catalog()
         plugins = plugins_named(catalog, options.names)
-        return carry_out(call, plugin_plan(catalog, plugins, options.level == ON, scope))
+        return carry_out(context, plugin_plan(catalog, plugins, options.level == ON, scope))
 
-    catalog = call.catalog_with(*options.names)
+    catalog = context.catalog_with(*options.names)
     _refuse_plugin_names(catalog, options.names)
-    skills = skills_named(call, catalog, options.names, partial(has_own_switch, catalog))
+    skills = skills_named(context, catalog, options.names, partial(has_own_switch, catalog))
     try:
-        return carry_out(call, switch_plan(catalog, skills, options.level, scope))
+        return carry_out(context, switch_plan(catalog, skills, options.level, scope))
     except PluginSkillError as error:
         are_all_inside = all(skill.root.plugin_id for skill in skills)
-        if not (can_ask(call) and has_plugin_level and are_all_inside):
+        if not (can_ask(context) and has_plugin_level and are_all_inside):
             raise StudioError(f"{error} To do that, add --plugin.") from None
-        call.out.message(str(error))
+        context.out.message(str(error))
     plugins = plugins_of(catalog, skills)
-    return carry_out(call, plugin_plan(catalog, plugins, options.level == ON, scope))
+    return carry_out(context, plugin_plan(catalog, plugins, options.level == ON, scope))
 
 
 def _refuse_plugin_names(catalog: Catalog, names: Sequence[str]) -> None:

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from contextlib import ExitStack, suppress
 
 from skill_studio.agents.registry import load_catalog
-from skill_studio.cli.call import world_for
+from skill_studio.cli.context import world_for
 from skill_studio.cli.parser import COMMANDS, app_parser, command_parser, command_position
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Kind

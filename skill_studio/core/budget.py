@@ -23,7 +23,7 @@ class Offer(NamedTuple):
     score: float = 0.0
 
 
-class Entry(NamedTuple):
+class ListingEntry(NamedTuple):
     skill_id: str
     line: str
     """Exactly as sent."""
@@ -53,7 +53,7 @@ class Entry(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Listing:
-    entries: tuple[Entry, ...] = ()
+    entries: tuple[ListingEntry, ...] = ()
     budget: int | None = None
     """`None` when the agent sets no limit."""
     unit: str = "cells"
@@ -156,10 +156,10 @@ def in_turns(wanted: Sequence[int], cost: Callable[[int, int], int], budget: int
     return lengths
 
 
-def _entry(offered: Offer, text: str) -> Entry:
+def _entry(offered: Offer, text: str) -> ListingEntry:
     line = offered.head + _SEPARATOR + text if text else offered.head
     cost = offered.width if text == offered.text else cells(line)
-    return Entry(offered.skill_id, line, cost, offered.width, text)
+    return ListingEntry(offered.skill_id, line, cost, offered.width, text)
 
 
 def _total(costs: list[int], separator: int = 1) -> int:

@@ -17,14 +17,14 @@ class Edit(NamedTuple):
         return self.start + len(self.old)
 
 
-class Move(NamedTuple):
+class MoveFix(NamedTuple):
     """Move a file, a folder or a link. The target is free, but its parent may have to be made."""
 
     source: Path
     target: Path
 
 
-class Link(NamedTuple):
+class LinkFix(NamedTuple):
     """Make a symbolic link at `path`, whose parent may have to be made."""
 
     path: Path
@@ -36,7 +36,7 @@ class Link(NamedTuple):
     """The wording that a link restored from a text file keeps."""
 
     @classmethod
-    def restored(cls, path: Path, text: str) -> "Link":
+    def restored(cls, path: Path, text: str) -> "LinkFix":
         """The link that git checked out as a file holding `text`."""
         return cls(path, path.parent / text, replaces=True, text=text)
 
@@ -49,7 +49,7 @@ class SettingEdit(NamedTuple):
     value: object
 
 
-FixStep = Edit | Move | Link | SettingEdit
+FixStep = Edit | MoveFix | LinkFix | SettingEdit
 
 
 class Fix(NamedTuple):

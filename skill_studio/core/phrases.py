@@ -30,7 +30,7 @@ def first_few(names: Sequence[str], most: int) -> str:
     return f"{shown} and {len(names) - most:,} more"
 
 
-def some(names: Sequence[str]) -> str:
+def short_name_list(names: Sequence[str]) -> str:
     """Names of any length and number."""
     return first_few([_cut(name, longest=80) for name in names], most=12)
 

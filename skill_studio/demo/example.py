@@ -16,8 +16,8 @@ from skill_studio.core.budget import Listing
 from skill_studio.core.errors import StudioError, sentence
 from skill_studio.engine.conversation import Conversation
 from skill_studio.engine.turns import Touched
-from skill_studio.sources.leftovers import scratch_folder
 from skill_studio.sources.logs.index import folder_name
+from skill_studio.sources.processes.leftovers import scratch_folder
 from skill_studio.sources.world import World
 
 _DAY_MS = 86_400_000

@@ -11,16 +11,16 @@ from skill_studio.core.collation import sort_key
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import SKILL_FILE, Kind, Skill, State, Tier
 from skill_studio.diagnosis.finding import Finding
-from skill_studio.diagnosis.fixes import obstacles
+from skill_studio.diagnosis.reasons.fixes import obstacles
 from skill_studio.engine.catalog import Catalog, no_such_name
 from skill_studio.engine.scan import blocked
-from skill_studio.engine.survey import Doubt, Extras
+from skill_studio.engine.survey import Doubt, SurveyInputs
 from skill_studio.engine.workspace import load
 from skill_studio.sources.folders import Found
 from skill_studio.sources.world import World
 
 
-class Column(NamedTuple):
+class AgentColumn(NamedTuple):
     agent: str
     title: str
     evidence: str
@@ -59,30 +59,30 @@ class Cell:
         return bool(self.findings) and all(found.fix for found in self.findings)
 
 
-class Row(NamedTuple):
+class AgentRow(NamedTuple):
     name: str
     cells: Mapping[str, Cell]
     """By agent, in the order of the columns."""
 
 
 @dataclass(frozen=True, eq=False)
-class Comparison:
-    columns: tuple[Column, ...]
+class AgentComparison:
+    columns: tuple[AgentColumn, ...]
     """The agents in use come first."""
-    rows: tuple[Row, ...]
+    rows: tuple[AgentRow, ...]
     catalogs: Mapping[str, Catalog] = field(repr=False)
     names: Mapping[str, str] = field(repr=False)
     """The name of the row that each file belongs to."""
 
     @cached_property
-    def by_name(self) -> dict[str, Row]:
+    def by_name(self) -> dict[str, AgentRow]:
         return {row.name: row for row in self.rows}
 
-    def row_of(self, skill: Skill) -> Row | None:
+    def row_of(self, skill: Skill) -> AgentRow | None:
         """For a skill of any agent's catalog. Bundled skills and servers have none."""
         return self.by_name.get(self.names.get(_identity(skill), ""))
 
-    def find(self, name: str) -> Row:
+    def find(self, name: str) -> AgentRow:
         """By any name that any agent knows a skill by, or by its path."""
         if name in self.by_name:
             return self.by_name[name]
@@ -100,16 +100,18 @@ class Comparison:
 
 
 def compare(
-    world: World, extras: Extras | None = None, previous: Comparison | None = None
-) -> Comparison:
+    world: World, extras: SurveyInputs | None = None, previous: AgentComparison | None = None
+) -> AgentComparison:
     """Files that are unchanged since `previous` are not parsed again."""
     catalogs = {}
     columns = []
     for agent in AGENTS:
         rules = rule_set(agent)
         earlier = previous.catalogs[agent] if previous else None
-        catalogs[agent] = load(world, rules, extras or Extras(), earlier)
-        columns.append(Column(agent, rules.title, rules.about.basis, rules.about.is_in_use(world)))
+        catalogs[agent] = load(world, rules, extras or SurveyInputs(), earlier)
+        columns.append(
+            AgentColumn(agent, rules.title, rules.about.basis, rules.about.is_in_use(world))
+        )
     columns.sort(key=lambda column: not column.is_in_use)
 
     names: dict[str, str] = {}
@@ -122,8 +124,8 @@ def compare(
     rows = []
     for name in sorted(copies, key=sort_key):
         cells = {each.agent: _cell(catalogs[each.agent], copies[name]) for each in columns}
-        rows.append(Row(name, cells))
-    return Comparison(tuple(columns), tuple(rows), catalogs, names)
+        rows.append(AgentRow(name, cells))
+    return AgentComparison(tuple(columns), tuple(rows), catalogs, names)
 
 
 def _loaded_first(catalogs: Mapping[str, Catalog]) -> list[tuple[str, Skill]]:

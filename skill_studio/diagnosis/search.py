@@ -24,7 +24,7 @@ _LONGEST_TEXT = 4_000
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Item:
+class SearchResult:
     """A skill that is on offer, or a plugin as a whole."""
 
     name: str
@@ -42,12 +42,12 @@ class Item:
 
 
 class Hit(NamedTuple):
-    item: Item
+    item: SearchResult
     score: float
     words: tuple[str, ...]
 
 
-class Cost(NamedTuple):
+class InstallCost(NamedTuple):
     """In the listing. `None` is what cannot be known before installing."""
 
     own: int | None
@@ -69,7 +69,7 @@ class OfferIndex:
 
     def __init__(self, catalog: Catalog, sources: Sequence[Fetched] = ()) -> None:
         self.catalog = catalog
-        self.items: list[Item] = []
+        self.items: list[SearchResult] = []
         self._sources = sources
         if market := catalog.rules.market:
             for offering in market.offerings(catalog.rules.scanner, catalog.survey):
@@ -103,12 +103,14 @@ class OfferIndex:
                 hits.append(Hit(item, scores[at], self._scorer.matched_words(query, at)))
         return hits
 
-    def cost(self, item: Item) -> Cost:
+    def cost(self, item: SearchResult) -> InstallCost:
         own = self._wanted([item.skill]) if item.skill else None
         of_plugin = None
         if item.offering and item.offering.skills is not None:
             of_plugin = self._wanted(item.offering.skills)
-        return Cost(own if item.skill else of_plugin, of_plugin, self.catalog.listing.unit_word)
+        return InstallCost(
+            own if item.skill else of_plugin, of_plugin, self.catalog.listing.unit_word
+        )
 
     def _wanted(self, skills: Sequence[Skill]) -> int:
         catalog = self.catalog
@@ -136,11 +138,11 @@ def fetch_sources(
     return sources, errors
 
 
-def _plugin_items(catalog: Catalog, market: Market, offering: Offering) -> Iterator[Item]:
+def _plugin_items(catalog: Catalog, market: Market, offering: Offering) -> Iterator[SearchResult]:
     plugin = offering.plugin
     own = next((each for each in catalog.survey.plugins if each.id == plugin.id), None)
     cause = own.cause if own else None
-    whole = Item(
+    whole = SearchResult(
         plugin.name,
         offering.description,
         plugin.id,
@@ -175,7 +177,7 @@ def _as_installed(catalog: Catalog, plugin_id: str) -> Iterator[Skill]:
             yield skill._replace(state=State.ACTIVE, reason=None)
 
 
-def _source_items(catalog: Catalog, fetched: Fetched) -> Iterator[Item]:
+def _source_items(catalog: Catalog, fetched: Fetched) -> Iterator[SearchResult]:
     for candidate in fetched.pick():
         if candidate.refusal:
             continue
@@ -187,7 +189,7 @@ def _source_items(catalog: Catalog, fetched: Fetched) -> Iterator[Item]:
         ]
         is_installed = any(each.description == skill.description for each in namesakes)
         standing = "name in use" if namesakes else "not installed"
-        yield Item(
+        yield SearchResult(
             skill.name,
             catalog.rules.lister.whole_text(skill),
             fetched.origin.location,

@@ -13,7 +13,9 @@ _MOST_CATEGORIES = 3
 _SHELVES = frozenset(["archive", "archived", "deprecated", "i18n", "locales", "translations"])
 
 
-def softened(catalog: Catalog, named: Sequence[Path], findings: list[Finding]) -> list[Finding]:
+def downgrade_archived(
+    catalog: Catalog, named: Sequence[Path], findings: list[Finding]
+) -> list[Finding]:
     """A fault harms nobody for certain unless its skill is offered, so the others get hints."""
     troubled = {found.skill_id for found in findings if found.is_problem}
     skills = [skill for skill in catalog.skills if skill.id in troubled]

@@ -6,17 +6,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
-from skill_studio.core.budget import Entry, Listing
+from skill_studio.core.budget import Listing, ListingEntry
 from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.errors import StudioError
 from skill_studio.core.header import Document
 from skill_studio.core.marked import MarkedText
-from skill_studio.core.phrases import some
+from skill_studio.core.phrases import short_name_list
 from skill_studio.core.skill import Kind, Skill, State, Tier
 from skill_studio.core.text import cells, composed
 from skill_studio.engine.globs import is_glob, matcher
 from skill_studio.engine.ruleset import RuleSet
-from skill_studio.engine.survey import Progress, Survey
+from skill_studio.engine.survey import ActivationState, Survey
 from skill_studio.sources.reader import Reader, Unreadable, real
 from skill_studio.sources.world import World
 
@@ -31,14 +31,14 @@ class Catalog:
     """The listing at the start, then what each touch added."""
     announced: frozenset[tuple[str, str]] = field(default=frozenset(), repr=False)
     """Each name that the model has heard, with the id of the skill that had it."""
-    progress: Progress = field(default_factory=Progress, repr=False)
+    progress: ActivationState = field(default_factory=ActivationState, repr=False)
 
     @classmethod
     def of(cls, rules: RuleSet, survey: Survey, reader: Reader) -> "Catalog":
         """The catalog at the start of a conversation."""
-        return cls(rules, survey, reader).advanced(survey, Progress())
+        return cls(rules, survey, reader).advanced(survey, ActivationState())
 
-    def advanced(self, survey: Survey, progress: Progress) -> "Catalog":
+    def advanced(self, survey: Survey, progress: ActivationState) -> "Catalog":
         """Settle the skills again, and announce the names that are new."""
         skills = self.rules.lister.settle(survey, progress)
         listed = [skill for skill in skills if skill.state.is_listed]
@@ -82,7 +82,7 @@ class Catalog:
         return {skill.id: skill for skill in self.skills}
 
     @cached_property
-    def entries(self) -> dict[str, Entry]:
+    def entries(self) -> dict[str, ListingEntry]:
         """By skill id."""
         return _entries(self.announcements)
 
@@ -155,7 +155,9 @@ class Catalog:
     def _only_match(self, glob: str) -> str:
         names = list(dict.fromkeys(skill.name for skill in self.matching(glob)))
         if len(names) > 1:
-            raise StudioError(f'One skill is needed here, and "{glob}" matches {some(names)}.')
+            raise StudioError(
+                f'One skill is needed here, and "{glob}" matches {short_name_list(names)}.'
+            )
         return names[0]
 
     def nearest_names(self, name: str) -> list[str]:
@@ -208,7 +210,7 @@ def _place_key(place: object) -> str:
     return composed(os.path.normcase(str(place)))
 
 
-def _entries(announcements: Sequence[Listing]) -> dict[str, Entry]:
+def _entries(announcements: Sequence[Listing]) -> dict[str, ListingEntry]:
     return {entry.skill_id: entry for listing in announcements for entry in listing.entries}
 
 
@@ -228,7 +230,7 @@ def _known_names(skill: Skill) -> list[str]:
     return names
 
 
-def _after_budget(skill: Skill, entry: Entry | None, listing: Listing | None) -> Skill:
+def _after_budget(skill: Skill, entry: ListingEntry | None, listing: Listing | None) -> Skill:
     if not skill.state.is_listed:
         return skill
     if entry is None or listing is None:

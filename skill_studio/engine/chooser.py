@@ -16,7 +16,7 @@ _PASSING = (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.CONFLICT, HTTPStatus.TOO_MANY
 _CHOSE_NOTHING = ("end_turn", "stop_sequence")
 
 
-class Choice(NamedTuple):
+class ModelChoice(NamedTuple):
     """The first thing that the model did."""
 
     called: str
@@ -35,7 +35,7 @@ class Failure(NamedTuple):
     """The reply began and did not end. A client asks for the rest at once."""
 
 
-Reply = Choice | Failure
+Reply = ModelChoice | Failure
 BROKEN_OFF = Failure(
     "The reply broke off before a choice was made.", may_retry=True, is_cut_short=True
 )
@@ -53,7 +53,7 @@ def failure_for(status: int, said: str, wait: float | None = None) -> Failure:
 def reply_without_call(stop_reason: str, model: str) -> Reply:
     """Only a model that ended its turn has chosen to call nothing."""
     if stop_reason in _CHOSE_NOTHING:
-        return Choice("", model)
+        return ModelChoice("", model)
     text = f"The reply stopped before a choice was made ({stop_reason})."
     return Failure(text, is_cut_short=True)
 

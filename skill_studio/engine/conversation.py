@@ -12,7 +12,7 @@ from skill_studio.core.sub_agent import SubAgent
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.ruleset import Outcome
 from skill_studio.engine.sub_agents import no_such_agent, preloads
-from skill_studio.engine.survey import Progress
+from skill_studio.engine.survey import ActivationState
 from skill_studio.engine.touches import touch
 from skill_studio.engine.turns import Delegated, Invoked, Restarted, Turn
 
@@ -140,7 +140,7 @@ def _text_with_mentions(catalog: Catalog, call: Invoke, invoked: Invoked) -> str
 
 def _restart(catalog: Catalog, step: str, how: Restart) -> tuple[Catalog, Restarted]:
     if how is Restart.RESUME:
-        after = catalog.advanced(catalog.survey, Progress())
+        after = catalog.advanced(catalog.survey, ActivationState())
     else:
         after = Catalog.of(catalog.rules, catalog.survey, catalog.reader)
     awake = {skill.id for skill in catalog.skills if not skill.state.can_wake}

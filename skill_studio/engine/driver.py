@@ -15,7 +15,7 @@ from skill_studio.sources.world import World
 _VERSION = re.compile(r"[0-9]+\.[0-9]+\.[0-9]+")
 
 
-class Seen(NamedTuple):
+class ListedSkill(NamedTuple):
     """One skill as a client lists it, or as we expect it to."""
 
     name: str
@@ -44,12 +44,12 @@ class Omission(NamedTuple):
 
 class Answer(NamedTuple):
     version: str
-    entries: tuple[Seen, ...]
+    entries: tuple[ListedSkill, ...]
     model: str = ""
     omissions: tuple[Omission, ...] = ()
 
 
-class Vocabulary(NamedTuple):
+class FileVocabulary(NamedTuple):
     """What the agent's files say in words of its own. A report replaces or drops all else."""
 
     words: Collection[str]
@@ -62,7 +62,7 @@ class Vocabulary(NamedTuple):
     """A pattern for the public names of models."""
 
 
-class Bench(Protocol):
+class ClientEnvironment(Protocol):
     """Where a client runs: a scratch folder, and a mock model that is also its only proxy."""
 
     scratch: Path
@@ -83,7 +83,7 @@ class Driver(ABC):
     """The release that the rules were recorded on."""
     limits: str
     """What its answer cannot show, in a sentence or two."""
-    vocabulary: Vocabulary
+    vocabulary: FileVocabulary
     is_what_is_sent = False
     """The answer is the model's listing, in its order, and not the client's list of its skills."""
 
@@ -96,14 +96,16 @@ class Driver(ABC):
         """Those of the user's variables that bear on the listing."""
 
     @abstractmethod
-    def ask(self, catalog: Catalog, bench: Bench) -> Answer:
+    def ask(self, catalog: Catalog, bench: ClientEnvironment) -> Answer:
         """Start the client, leaving the user's files as they are."""
 
     @abstractmethod
-    def expected(self, catalog: Catalog) -> list[Seen]:
+    def expected(self, catalog: Catalog) -> list[ListedSkill]:
         """What `ask` should find, if the rules are right."""
 
-    def recording(self, entries: Sequence[Seen], own_names: Collection[str]) -> dict[str, object]:
+    def recording(
+        self, entries: Sequence[ListedSkill], own_names: Collection[str]
+    ) -> dict[str, object]:
         """An answer as the keys of a conformance case. Only `own_names` come from its tree."""
         names = sorted(entry.name for entry in entries if entry.name in own_names and entry.is_on)
         return {"offered" if self.is_what_is_sent else "loaded": names}

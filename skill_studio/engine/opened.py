@@ -11,15 +11,17 @@ from skill_studio.core.skill import SKILL_FILE, Kind, Root, Skill, State, Tier
 from skill_studio.core.text import plural
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.ruleset import RuleSet
-from skill_studio.engine.survey import Extras, Survey
-from skill_studio.sources.authored import Holdings, holdings_of, plugins_above, top_of
-from skill_studio.sources.folders import closed
+from skill_studio.engine.survey import Survey, SurveyInputs
+from skill_studio.sources.authored import SourceLayout, holdings_of, plugins_above, top_of
+from skill_studio.sources.folders import unreadable_reason
 from skill_studio.sources.plugins import PluginSource
 from skill_studio.sources.reader import Reader, real
 from skill_studio.sources.world import World
 
 
-def survey_with_opened(world: World, rules: RuleSet, extras: Extras, reader: Reader) -> Survey:
+def survey_with_opened(
+    world: World, rules: RuleSet, extras: SurveyInputs, reader: Reader
+) -> Survey:
     """A plugin loads as a plugin where the agent can. Any other skill joins the project's."""
     opened = [holdings_of(path, reader) for path in world.skills_dirs]
     sources: dict[tuple[Path, str], PluginSource] = {}
@@ -52,7 +54,9 @@ def _givers(top: Path, rules: RuleSet, reader: Reader) -> Iterator[PluginSource]
             yield source
 
 
-def _unread(opened: list[Holdings], survey: Survey, rules: RuleSet, reader: Reader) -> list[Skill]:
+def _unread(
+    opened: list[SourceLayout], survey: Survey, rules: RuleSet, reader: Reader
+) -> list[Skill]:
     """Those that the agent does not get to by itself."""
     searched = {root.path for root in survey.roots}
     seen = {skill.real_path for skill in survey.skills if _is_reached(skill, searched)}
@@ -97,7 +101,7 @@ def opened_skills(catalog: Catalog, path: Path) -> list[Skill]:
     return skills
 
 
-def checked_holdings(world: World, path: Path) -> Holdings:
+def checked_holdings(world: World, path: Path) -> SourceLayout:
     """For a path that the user gave. One that cannot hold a skill is refused in words."""
     shown = shown_place(world, path)
     if not os.path.exists(path):
@@ -108,7 +112,7 @@ def checked_holdings(world: World, path: Path) -> Holdings:
             f"{shown} is not a skill: give a {SKILL_FILE}, or a folder that holds skills. "
             "An archive has to be unpacked, or installed."
         )
-    if reason := closed(top):
+    if reason := unreadable_reason(top):
         raise UsageError(reason.text)
     holdings = holdings_of(path, Reader())
     if not holdings.is_complete:

@@ -11,11 +11,11 @@ from skill_studio.core.header import Document
 from skill_studio.core.skill import SKILL_FILE, Root, Skill
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.ruleset import RuleSet
-from skill_studio.engine.survey import Extras, Survey
+from skill_studio.engine.survey import Survey, SurveyInputs
 from skill_studio.engine.workspace import survey_of
-from skill_studio.sources.commit import Difference
-from skill_studio.sources.leftovers import scratch_folder
+from skill_studio.sources.commit import WorkTreeChanges
 from skill_studio.sources.past_tree import PastTree, folders_above
+from skill_studio.sources.processes.leftovers import scratch_folder
 from skill_studio.sources.reader import Reader, real
 from skill_studio.sources.repository import Walk
 from skill_studio.sources.world import StandIn, World
@@ -25,7 +25,7 @@ from skill_studio.sources.world import StandIn, World
 class Past:
     catalog: Catalog
     """Its skills have the paths that they had, whatever is there now."""
-    difference: Difference
+    difference: WorkTreeChanges
     world: World
     """Leads to the commit's files."""
 
@@ -61,7 +61,7 @@ class Past:
         return {folder for path in self._changed for folder in folders_above(path)}
 
 
-def nested_walk(world: World, rules: RuleSet, difference: Difference) -> Walk:
+def nested_walk(world: World, rules: RuleSet, difference: WorkTreeChanges) -> Walk:
     """The nested skills folders among the paths that git lists, which spares a walk."""
     scanner = rules.scanner
     if scanner.nested_folder is None:
@@ -80,7 +80,7 @@ def nested_walk(world: World, rules: RuleSet, difference: Difference) -> Walk:
 
 
 @contextmanager
-def past_of(now: Catalog, difference: Difference) -> Iterator[Past]:
+def past_of(now: Catalog, difference: WorkTreeChanges) -> Iterator[Past]:
     if not difference.former and not difference.added:
         yield Past(now, difference, now.world)
         return
@@ -94,7 +94,7 @@ def past_of(now: Catalog, difference: Difference) -> Iterator[Past]:
         yield Past(Catalog.of(now.rules, survey, Reader()), difference, world)
 
 
-def _surveyed(now: Catalog, world: World, extras: Extras, tree: PastTree) -> Survey:
+def _surveyed(now: Catalog, world: World, extras: SurveyInputs, tree: PastTree) -> Survey:
     """Git is asked only for the files that the agent reads. One of them may lead to more."""
     assert world.stand_in
     root = str(world.stand_in.real)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from skill_studio.core.skill import Skill, State
 from skill_studio.engine.catalog import Catalog
-from skill_studio.engine.survey import Extras
+from skill_studio.engine.survey import SurveyInputs
 from skill_studio.engine.workspace import load
 from skill_studio.sources.reader import real
 
@@ -59,7 +59,7 @@ def compared_projects(catalog: Catalog) -> list[Project]:
     projects = []
     for folder in other_projects(catalog)[:MOST_COMPARED]:
         world = replace(catalog.world, cwd=folder, added_dirs=())
-        there = load(world, catalog.rules, Extras(), catalog)
+        there = load(world, catalog.rules, SurveyInputs(), catalog)
         states = {_identity(skill): skill.state for skill in there.skills}
         listed = {skill.name for skill in there.skills if skill.state.is_listed}
         projects.append(Project(folder, states, listed))

@@ -15,7 +15,7 @@ _FLAGS = {"unused": "unused", "problem": "problem", "problems": "problem"}
 _WHOLE, _START, _INSIDE, _SCATTERED, _DESCRIBED = range(5)
 
 
-class Query(NamedTuple):
+class FilterTerms(NamedTuple):
     words: tuple[str, ...]
     states: tuple[str, ...]
     tiers: tuple[str, ...]
@@ -26,7 +26,7 @@ class Query(NamedTuple):
     has_problem: bool = False
 
 
-def parse_query(text: str) -> Query:
+def parse_query(text: str) -> FilterTerms:
     """In quotes, `unused` and `problem` are words like any other."""
     values: dict[str, tuple[str, ...]] = defaultdict(tuple)
     flags = set()
@@ -35,7 +35,7 @@ def parse_query(text: str) -> Query:
             flags.add(_FLAGS[bare])
         elif quoted or bare or key == "plugin":
             values[key] += (quoted or bare,)
-    return Query(
+    return FilterTerms(
         values[""],
         values["state"],
         values["tier"],
@@ -57,7 +57,7 @@ class SkillFilter:
             for each in self.catalog.skills
         ]
 
-    def ranks(self, query: Query, problems: Container[str] = ()) -> dict[str, int]:
+    def ranks(self, query: FilterTerms, problems: Container[str] = ()) -> dict[str, int]:
         """The ids that match, each with a rank: the lower, the better. Only `body:` reads files.
 
         `problems` has the ids of the skills with an error or a warning.

@@ -21,7 +21,7 @@ from skill_studio.core.snippets import Snippet
 from skill_studio.core.steps import Caller
 from skill_studio.core.substitution import Syntax, substitute
 from skill_studio.core.vocabulary import Vocabulary
-from skill_studio.engine.survey import Extras, Progress, Survey
+from skill_studio.engine.survey import ActivationState, Survey, SurveyInputs
 from skill_studio.engine.trace_tools import READ_FILE, Load, Tool, read_whole
 from skill_studio.sources.folders import Found
 from skill_studio.sources.json_files import JsonFile
@@ -98,7 +98,7 @@ class Scanner(ABC):
         self.parser = parser
 
     @abstractmethod
-    def survey(self, world: World, reader: Reader, extras: Extras) -> Survey:
+    def survey(self, world: World, reader: Reader, extras: SurveyInputs) -> Survey:
         """Read the disk."""
 
     @abstractmethod
@@ -130,7 +130,7 @@ class Lister(ABC):
         self.about = about
 
     @abstractmethod
-    def settle(self, survey: Survey, progress: Progress) -> list[Skill]:
+    def settle(self, survey: Survey, progress: ActivationState) -> list[Skill]:
         """Give every skill its state and handles, in listing order. The budget comes after."""
 
     @abstractmethod

@@ -13,7 +13,7 @@ from skill_studio.core.text import one_line, plural
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.ruleset import RuleSet
 from skill_studio.engine.survey import Survey
-from skill_studio.sources.mcp.report import Report, ServedPrompt, ServedSkill
+from skill_studio.sources.mcp.report import ServedPrompt, ServedSkill, ServerReport
 from skill_studio.sources.servers import Server
 from skill_studio.sources.world import World
 
@@ -81,7 +81,7 @@ def announcement(server: Server, world: World) -> str:
     return "\n".join(line.replace("\n", "␊") for line in lines)
 
 
-def summary(report: Report) -> str:
+def summary(report: ServerReport) -> str:
     """How connecting went, and what was left out that the agent would have sent."""
     outcome = f"{report.server.name} serves {_counts(report)}."
     if report.failure:
@@ -122,13 +122,13 @@ def _lost_to(winner: Server, loser: Server, world: World) -> Reason:
     return Reason(Cause.SHADOWED, text, facts=Rival(winner.id))
 
 
-def _counts(report: Report) -> str:
+def _counts(report: ServerReport) -> str:
     invalid = sum(bool(skill.fault) for skill in report.skills)
     skills = plural(len(report.skills), "skill") + (f" ({invalid:,} invalid)" if invalid else "")
     return f"{skills} and {plural(len(report.prompts), 'prompt')}"
 
 
-def _rows(rules: RuleSet, row: Skill, report: Report) -> Iterator[Skill]:
+def _rows(rules: RuleSet, row: Skill, report: ServerReport) -> Iterator[Skill]:
     if report.failure:
         agent_may_get_in = report.wants_sign_in or report.server.headers_helper
         state = State.UNKNOWN if agent_may_get_in else State.NOT_LOADED

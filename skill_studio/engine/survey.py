@@ -8,7 +8,7 @@ from typing import NamedTuple
 from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.skill import Root, Skill
 from skill_studio.core.sub_agent import Cast
-from skill_studio.sources.mcp.report import Report
+from skill_studio.sources.mcp.report import ServerReport
 from skill_studio.sources.plugins import Plugin, PluginSource
 from skill_studio.sources.repository import Walk
 from skill_studio.sources.servers import Server
@@ -43,7 +43,7 @@ def closed_source(world: World, path: Path) -> Doubt:
 
 
 @dataclass(frozen=True, slots=True)
-class Extras:
+class SurveyInputs:
     """What is too slow to learn at start-up, or is learned only on request."""
 
     walk: Walk = field(default_factory=Walk)
@@ -51,12 +51,12 @@ class Extras:
     """Also look for near misses inside the skills that load."""
     reads_logs: bool = True
     """Take the bundled skills from the agent's newest log."""
-    reports: tuple[Report, ...] = ()
+    reports: tuple[ServerReport, ...] = ()
     """What the MCP servers that the user connected to had to offer."""
     opened_plugins: tuple[PluginSource, ...] = ()
     """Those in the world's `skills_dirs`, for an agent that can load one in place."""
 
-    def with_report(self, report: Report) -> "Extras":
+    def with_report(self, report: ServerReport) -> "SurveyInputs":
         """The report replaces any earlier one of its server, unless it was cancelled."""
         if report.is_cancelled:
             return self
@@ -72,7 +72,7 @@ class UseCount(NamedTuple):
 @dataclass(frozen=True, slots=True)
 class Survey:
     world: World
-    extras: Extras
+    extras: SurveyInputs
     skills: tuple[Skill, ...]
     """In load order. Those that are read are `active` until the rule set settles them."""
     roots: tuple[Root, ...]
@@ -107,7 +107,7 @@ class Survey:
 
 
 @dataclass(frozen=True, slots=True)
-class Progress:
+class ActivationState:
     discovered: frozenset[str] = frozenset()
     """Nested folders that the agent has walked into."""
     woken: frozenset[str] = frozenset()

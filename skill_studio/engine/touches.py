@@ -8,7 +8,7 @@ from skill_studio.core.budget import Listing
 from skill_studio.core.cause import Cause
 from skill_studio.core.skill import Skill, State
 from skill_studio.engine.catalog import Catalog
-from skill_studio.engine.survey import Progress, Survey
+from skill_studio.engine.survey import ActivationState, Survey
 from skill_studio.engine.turns import Touched
 from skill_studio.sources.repository import git_ignored
 
@@ -21,7 +21,9 @@ def touch(
     ignored = git_ignored(catalog.world, holders)
     discovered = tuple(holder for holder in holders if holder not in ignored)
     survey = _with_nested(catalog, discovered)
-    progress = Progress(catalog.progress.discovered.union(discovered), catalog.progress.woken)
+    progress = ActivationState(
+        catalog.progress.discovered.union(discovered), catalog.progress.woken
+    )
     skills: Sequence[Skill] = catalog.skills
     if discovered:
         skills = catalog.rules.lister.settle(survey, progress)

@@ -35,7 +35,7 @@ class Exchange(NamedTuple):
     response: Body
 
 
-class Step(NamedTuple):
+class TraceStep(NamedTuple):
     trip: int
     """The round trip that it belongs to or follows, counted from 1."""
     who: Who
@@ -48,7 +48,7 @@ class Step(NamedTuple):
 @dataclass(frozen=True, slots=True)
 class Trace:
     exchanges: tuple[Exchange, ...]
-    steps: tuple[Step, ...]
+    steps: tuple[TraceStep, ...]
     up_front: int
     """The tokens of a single request that holds the body of every listed skill."""
     notes: tuple[str, ...]
@@ -134,7 +134,7 @@ class _Script:
         self.catalog = catalog
         rules = catalog.rules
         self.exchanges: list[Exchange] = []
-        self.steps: list[Step] = []
+        self.steps: list[TraceStep] = []
         self.notes = [_STAND_INS] if catalog.has_stand_ins else []
         self.listing = rules.lister.listing_text(catalog.listing)
         model = rules.lister.model(catalog.survey)
@@ -155,7 +155,7 @@ class _Script:
         return thread
 
     def step(self, who: Who, summary: str, tokens: int, body: Body) -> None:
-        self.steps.append(Step(len(self.exchanges), who, one_line(summary), tokens, body))
+        self.steps.append(TraceStep(len(self.exchanges), who, one_line(summary), tokens, body))
 
     def exchange(self, thread: _Thread, sending: str, block: Body, answering: str) -> None:
         request: Body = {

@@ -14,15 +14,15 @@ from skill_studio.core.errors import UsageError
 from skill_studio.core.skill import SKILL_FILE, Kind, Root, Skill, State, Tier
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.ruleset import RuleSet
-from skill_studio.engine.survey import Extras, Progress, Survey
+from skill_studio.engine.survey import ActivationState, Survey, SurveyInputs
 from skill_studio.sources.authored import is_page, listed_plugins
 from skill_studio.sources.folders import (
     NEVER_ENTERED,
     Found,
-    closed,
     find_commands,
     find_skills,
     list_folder,
+    unreadable_reason,
 )
 from skill_studio.sources.json_files import as_text, as_texts, read_json
 from skill_studio.sources.plugins import MANIFEST, MARKETPLACE, Plugin
@@ -46,7 +46,7 @@ def catalog_of(world: World, rules: RuleSet, paths: Sequence[Path]) -> Catalog:
     settled = [
         each
         for skill in found.values()
-        for each in search.rules.lister.settle(replace(survey, skills=(skill,)), Progress())
+        for each in search.rules.lister.settle(replace(survey, skills=(skill,)), ActivationState())
     ]
     plugins = [plugin for plugin in search.plugins.values() if plugin]
     problems = [plugin.reason for plugin in plugins if plugin.reason]
@@ -76,8 +76,8 @@ class _Search:
         empty = World(
             home=nowhere / "home", cwd=nowhere / "home/project", managed_dir=nowhere, now=world.now
         )
-        bare = self.rules.scanner.survey(empty, self.reader, Extras(reads_logs=False))
-        self.survey = Survey(world, Extras(), (), (), bare.settings)
+        bare = self.rules.scanner.survey(empty, self.reader, SurveyInputs(reads_logs=False))
+        self.survey = Survey(world, SurveyInputs(), (), (), bare.settings)
         projects = (
             root.path
             for root in bare.roots
@@ -137,7 +137,9 @@ class _Search:
                 )
                 continue
             # Elsewhere in a repository, a closed folder is unlikely to hold skills.
-            if (folder == top or "skills" in folder.parts[-2:]) and (miss := closed(folder)):
+            if (folder == top or "skills" in folder.parts[-2:]) and (
+                miss := unreadable_reason(folder)
+            ):
                 found = Found(folder.name, folder, real(folder), miss)
                 yield self.rules.scanner.read_skill(found, self._root(folder.parent), self.reader)
                 continue

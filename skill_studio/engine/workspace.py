@@ -10,7 +10,7 @@ from skill_studio.core.skill import Skill
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.ruleset import RuleSet
 from skill_studio.engine.served import with_served
-from skill_studio.engine.survey import Extras, Survey
+from skill_studio.engine.survey import Survey, SurveyInputs
 from skill_studio.sources.junctions import is_link
 from skill_studio.sources.reader import Reader, real
 from skill_studio.sources.repository import Walk, find_holders
@@ -20,7 +20,7 @@ from skill_studio.sources.world import World
 def load(
     world: World,
     rules: RuleSet,
-    extras: Extras,
+    extras: SurveyInputs,
     previous: Catalog | None = None,
     drafts: Mapping[Path, bytes] | None = None,
 ) -> Catalog:
@@ -64,7 +64,7 @@ class Workspace:
         paths = {real(path) for path in (*self.catalog.reader.drafts, *drafts)}
         return self._after(paths, drafts)
 
-    def in_world(self, world: World, rules: RuleSet, extras: Extras) -> "Workspace":
+    def in_world(self, world: World, rules: RuleSet, extras: SurveyInputs) -> "Workspace":
         """Look at everything, perhaps as another agent or with other flags."""
         return Workspace(load(world, rules, extras, self.catalog, self.catalog.reader.drafts))
 
@@ -79,11 +79,11 @@ class Workspace:
         return Workspace(_surveyed(before.world, before.rules, before.survey.extras, reader))
 
 
-def _surveyed(world: World, rules: RuleSet, extras: Extras, reader: Reader) -> Catalog:
+def _surveyed(world: World, rules: RuleSet, extras: SurveyInputs, reader: Reader) -> Catalog:
     return Catalog.of(rules, survey_of(world, rules, extras, reader), reader)
 
 
-def survey_of(world: World, rules: RuleSet, extras: Extras, reader: Reader) -> Survey:
+def survey_of(world: World, rules: RuleSet, extras: SurveyInputs, reader: Reader) -> Survey:
     """The first half of `load`: nothing is settled yet."""
     if world.skills_dirs:
         from skill_studio.engine.opened import survey_with_opened

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, NamedTuple
 from skill_studio.core.cause import Cause
 from skill_studio.core.skill import Skill, State, Tier
 from skill_studio.engine.catalog import Catalog
-from skill_studio.engine.survey import Progress
+from skill_studio.engine.survey import ActivationState
 from skill_studio.engine.unplaced import Unplaced, with_unplaced
 from skill_studio.evidence.history import History
-from skill_studio.evidence.log_differences import Change, Difference, Since
+from skill_studio.evidence.log_differences import LogChange, LogDifference, Since
 from skill_studio.evidence.past_conversation import PastConversation, runnable_by_name
 from skill_studio.evidence.skill_story import Story, story_of
 
@@ -43,7 +43,7 @@ def basis_of(
     observation: "Observation | None",
 ) -> Basis:
     """`observation` must still hold for the files. `skill` is `None` when none has the name."""
-    if catalog.progress != Progress():
+    if catalog.progress != ActivationState():
         return Basis(how="Predicted from the files, for the steps that you tried.")
     if skill and not _owns_its_name(catalog, skill):
         return Basis()
@@ -135,9 +135,9 @@ def _from_log(catalog: Catalog, name: str, skill: Skill | None, history: History
     return Basis(Evidence.LOGGED, f"Logged: in {then}")
 
 
-def _against(past: PastConversation, story: Story, difference: Difference) -> Basis:
+def _against(past: PastConversation, story: Story, difference: LogDifference) -> Basis:
     clause = story.clause
-    if difference.change is Change.REWORDED:
+    if difference.change is LogChange.REWORDED:
         clause = f"it was described in other words, and {story.ran}"
     lead = f"In your last conversation ({past.title}) {clause}."
     if difference.explanation:

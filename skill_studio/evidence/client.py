@@ -13,9 +13,9 @@ from typing import IO, NamedTuple
 
 from skill_studio.core.errors import StudioError, UsageError, sentence
 from skill_studio.engine.ruleset import RuleSet
-from skill_studio.sources import sweeper
-from skill_studio.sources.leftovers import child
 from skill_studio.sources.origins.progress import ProgressTracker
+from skill_studio.sources.processes import sweeper
+from skill_studio.sources.processes.leftovers import child
 from skill_studio.sources.world import World
 
 PATIENCE_SECONDS = 45

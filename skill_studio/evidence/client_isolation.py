@@ -6,11 +6,11 @@ from pathlib import Path
 
 from skill_studio.core.secrets import redact_text
 from skill_studio.core.text import cut_to_cells, one_line
-from skill_studio.engine.driver import Bench
+from skill_studio.engine.driver import ClientEnvironment
 from skill_studio.evidence.client import ClientFailed, run_client, search_path
 from skill_studio.evidence.mock_model import LOOPBACK, MockModel, mock_model
-from skill_studio.sources.leftovers import scratch_folder
 from skill_studio.sources.origins.progress import ProgressTracker
+from skill_studio.sources.processes.leftovers import scratch_folder
 from skill_studio.sources.world import World
 
 # What a program needs in order to start at all. No other variable is inherited.
@@ -95,6 +95,6 @@ def _environment(world: World, scratch: Path, proxy: str) -> dict[str, str]:
 
 
 @contextmanager
-def bench_for(program: Path, world: World, tracker: ProgressTracker) -> Iterator[Bench]:
+def bench_for(program: Path, world: World, tracker: ProgressTracker) -> Iterator[ClientEnvironment]:
     with scratch_folder() as scratch, mock_model() as model:
         yield _Bench(program, world, scratch.resolve(), model, tracker)

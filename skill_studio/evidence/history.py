@@ -8,14 +8,14 @@ from pathlib import Path
 from skill_studio.core.errors import StudioError
 from skill_studio.core.text import plural
 from skill_studio.engine.catalog import Catalog
-from skill_studio.evidence.log_differences import Difference, differences
+from skill_studio.evidence.log_differences import LogDifference, differences
 from skill_studio.evidence.past_conversation import (
     PastConversation,
     conversation_in,
     runnable_by_name,
 )
 from skill_studio.evidence.use_tally import Use, tally_uses
-from skill_studio.sources.folders import closed
+from skill_studio.sources.folders import unreadable_reason
 from skill_studio.sources.logs.index import (
     all_logs,
     folder_name,
@@ -38,7 +38,7 @@ class History:
     """Newest first."""
     uses: tuple[Use, ...] = ()
     """Every skill that ran or could run, most used first."""
-    differences: tuple[Difference, ...] = ()
+    differences: tuple[LogDifference, ...] = ()
     """Between the newest logged listing and our prediction."""
     compared: PastConversation | None = None
     """The conversation that has that listing."""
@@ -150,7 +150,7 @@ def _why_none(catalog: Catalog, everywhere: bool) -> str:
     assert catalog.rules.logs
     world = catalog.world
     folder = catalog.rules.logs(world)
-    if miss := closed(folder) or closed(folder / folder_name(world.cwd)):
+    if miss := unreadable_reason(folder) or unreadable_reason(folder / folder_name(world.cwd)):
         return miss.text
     where = "" if everywhere else " in this project"
     return f"No conversation{where} is logged in {world.pretty(folder)}."

@@ -9,7 +9,7 @@ from os.path import commonprefix
 from pathlib import Path
 from typing import NamedTuple
 
-from skill_studio.core.budget import Entry
+from skill_studio.core.budget import ListingEntry
 from skill_studio.core.cause import Cause
 from skill_studio.core.skill import Skill, Tier
 from skill_studio.core.text import cells, cut_to_cells, one_line
@@ -24,7 +24,7 @@ _UNEXPLAINED = (
 _QUOTED_CELLS = 100
 
 
-class Change(StrEnum):
+class LogChange(StrEnum):
     """From the logged listing to the one that we predict."""
 
     ADDED = "added"
@@ -40,23 +40,23 @@ class Change(StrEnum):
 
 
 _PHRASES = {
-    Change.ADDED: "is newly listed",
-    Change.REMOVED: "is no longer listed",
-    Change.LOST_DESCRIPTION: "has lost its description",
-    Change.GAINED_DESCRIPTION: "has gained its description",
-    Change.REWORDED: "is described in other words",
+    LogChange.ADDED: "is newly listed",
+    LogChange.REMOVED: "is no longer listed",
+    LogChange.LOST_DESCRIPTION: "has lost its description",
+    LogChange.GAINED_DESCRIPTION: "has gained its description",
+    LogChange.REWORDED: "is described in other words",
 }
 _WHAT = {
-    Change.ADDED: "it was not listed, and we predict that it is",
-    Change.REMOVED: "it was listed, and we predict that it is not",
-    Change.LOST_DESCRIPTION: "it was listed with its description, and we predict its name only",
-    Change.GAINED_DESCRIPTION: "it was listed by name only, and we predict a description",
+    LogChange.ADDED: "it was not listed, and we predict that it is",
+    LogChange.REMOVED: "it was listed, and we predict that it is not",
+    LogChange.LOST_DESCRIPTION: "it was listed with its description, and we predict its name only",
+    LogChange.GAINED_DESCRIPTION: "it was listed by name only, and we predict a description",
 }
 
 
-class Difference(NamedTuple):
+class LogDifference(NamedTuple):
     name: str
-    change: Change
+    change: LogChange
     what: str
     logged: str | None
     predicted: str | None
@@ -76,9 +76,9 @@ def day(when: float) -> str:
     return time.strftime("%Y-%m-%d", time.localtime(when))
 
 
-def differences(catalog: Catalog, listing: LoggedListing, model: str) -> list[Difference]:
+def differences(catalog: Catalog, listing: LoggedListing, model: str) -> list[LogDifference]:
     logged: dict[str, LoggedEntry] = {}
-    predicted: dict[str, Entry] = {}
+    predicted: dict[str, ListingEntry] = {}
     for each in listing.entries:
         logged.setdefault(each.name, each)
     for entry in catalog.listing.entries:
@@ -100,31 +100,31 @@ def differences(catalog: Catalog, listing: LoggedListing, model: str) -> list[Di
             if is_budget and not explanation:
                 explanation = since.budget(model, logged.keys() == predicted.keys())
         else:
-            change = Change.REMOVED if then else Change.ADDED
+            change = LogChange.REMOVED if then else LogChange.ADDED
             what = _WHAT[change]
             explanation = explanation or since.moved(copies[name])
         explanation = explanation or since.removal
         was = then.line if then else None
         will_be = now.line if now else None
-        found.append(Difference(name, change, what, was, will_be, explanation))
+        found.append(LogDifference(name, change, what, was, will_be, explanation))
     return sorted(found, key=lambda each: bool(each.explanation))
 
 
-def _is_same(then: LoggedEntry, now: Entry) -> bool:
+def _is_same(then: LoggedEntry, now: ListingEntry) -> bool:
     is_our_stand_in = now.cost != cells(now.line)
     return then.line == now.line or bool(then.text and now.text and is_our_stand_in)
 
 
-def _how_it_read(then: LoggedEntry, now: Entry) -> tuple[Change, str]:
+def _how_it_read(then: LoggedEntry, now: ListingEntry) -> tuple[LogChange, str]:
     if not then.text and now.text:
-        return Change.GAINED_DESCRIPTION, _WHAT[Change.GAINED_DESCRIPTION]
+        return LogChange.GAINED_DESCRIPTION, _WHAT[LogChange.GAINED_DESCRIPTION]
     if then.text and not now.text:
-        return Change.LOST_DESCRIPTION, _WHAT[Change.LOST_DESCRIPTION]
+        return LogChange.LOST_DESCRIPTION, _WHAT[LogChange.LOST_DESCRIPTION]
     parting = len(commonprefix([then.line, now.line]))  # noqa: RUF071 (text, not paths)
     start = max(parting - _QUOTED_CELLS // 2, 0)
     lead = "…" if start else ""
     quoted = cut_to_cells(one_line(then.line[start:]), _QUOTED_CELLS)
-    return Change.REWORDED, f'it was listed as "{lead}{quoted}"'
+    return LogChange.REWORDED, f'it was listed as "{lead}{quoted}"'
 
 
 class Since:

@@ -6,8 +6,8 @@ from itertools import zip_longest
 
 from skill_studio.core.skill import Skill, Tier
 from skill_studio.engine.catalog import Catalog
-from skill_studio.engine.driver import Answer, Driver, Seen
-from skill_studio.evidence.observation import Difference, Mismatch
+from skill_studio.engine.driver import Answer, Driver, ListedSkill
+from skill_studio.evidence.observation import ClientDifference, Mismatch
 
 _CUT_MARKS = "…. "
 _WHAT = {
@@ -21,7 +21,7 @@ _WHAT = {
 }
 
 
-def differences(catalog: Catalog, driver: Driver, answer: Answer) -> list[Difference]:
+def differences(catalog: Catalog, driver: Driver, answer: Answer) -> list[ClientDifference]:
     expected = driver.expected(catalog)
     reasons = _Reasons(catalog, driver, answer)
     found = []
@@ -33,7 +33,7 @@ def differences(catalog: Catalog, driver: Driver, answer: Answer) -> list[Differ
     return found
 
 
-def _by_name(entries: Iterable[Seen]) -> dict[str, list[Seen]]:
+def _by_name(entries: Iterable[ListedSkill]) -> dict[str, list[ListedSkill]]:
     grouped = defaultdict(list)
     for entry in entries:
         grouped[entry.name].append(entry)
@@ -41,8 +41,8 @@ def _by_name(entries: Iterable[Seen]) -> dict[str, list[Seen]]:
 
 
 def _pairs(
-    expected: Sequence[Seen], observed: Sequence[Seen]
-) -> Iterator[tuple[Seen | None, Seen | None]]:
+    expected: Sequence[ListedSkill], observed: Sequence[ListedSkill]
+) -> Iterator[tuple[ListedSkill | None, ListedSkill | None]]:
     """Some agents list a name twice, so the copies that match are set aside first."""
     ours = _by_name(expected)
     theirs = _by_name(observed)
@@ -57,7 +57,7 @@ def _pairs(
         yield from zip_longest(unmatched, theirs[name])
 
 
-def _mismatch(predicted: Seen | None, observed: Seen | None) -> Mismatch | None:
+def _mismatch(predicted: ListedSkill | None, observed: ListedSkill | None) -> Mismatch | None:
     if observed is None:
         return Mismatch.MISSING
     if predicted is None:
@@ -78,8 +78,8 @@ def _mismatch(predicted: Seen | None, observed: Seen | None) -> Mismatch | None:
 
 
 def _first_out_of_order(
-    expected: Sequence[Seen], observed: Sequence[Seen]
-) -> tuple[Seen, Seen] | None:
+    expected: Sequence[ListedSkill], observed: Sequence[ListedSkill]
+) -> tuple[ListedSkill, ListedSkill] | None:
     """One move shifts all that follows it, so only the first is a difference."""
     ours = _by_name(expected)
     theirs = _by_name(observed)
@@ -98,14 +98,14 @@ class _Reasons:
         self._answer = answer
 
     def difference(
-        self, kind: Mismatch, predicted: Seen | None, observed: Seen | None
-    ) -> Difference:
+        self, kind: Mismatch, predicted: ListedSkill | None, observed: ListedSkill | None
+    ) -> ClientDifference:
         entry = predicted or observed
         assert entry
         copies = self._catalog.named(entry.name)
         skill = copies[0] if copies else None
         sentences = (_what(kind, predicted, observed), self._cause(kind, skill), self._release())
-        return Difference(
+        return ClientDifference(
             entry.name,
             kind,
             predicted.line if predicted else None,
@@ -152,7 +152,7 @@ class _Reasons:
         return ""
 
 
-def _what(kind: Mismatch, predicted: Seen | None, observed: Seen | None) -> str:
+def _what(kind: Mismatch, predicted: ListedSkill | None, observed: ListedSkill | None) -> str:
     if kind is not Mismatch.LENGTH:
         return _WHAT[kind]
     assert predicted

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from skill_studio.core.skill import Skill, Tier
 from skill_studio.core.text import cut_to_cells, one_line, plural
 from skill_studio.engine.catalog import Catalog
-from skill_studio.engine.driver import Omission, Seen
+from skill_studio.engine.driver import ListedSkill, Omission
 from skill_studio.engine.unplaced import without_unplaced
 
 _EXCERPT_CELLS = 64
@@ -32,7 +32,7 @@ class Mismatch(StrEnum):
     ORDER = "order"
 
 
-class Difference(NamedTuple):
+class ClientDifference(NamedTuple):
     name: str
     kind: Mismatch
     predicted: str | None
@@ -48,8 +48,8 @@ class Observation:
     version: str
     model: str
     when: float
-    entries: tuple[Seen, ...]
-    differences: tuple[Difference, ...]
+    entries: tuple[ListedSkill, ...]
+    differences: tuple[ClientDifference, ...]
     is_what_is_sent: bool
     """False for a client's own list of its skills, which proves only that they load."""
     limits: str
@@ -92,14 +92,14 @@ class Observation:
         return f"{self.source} does not agree with the prediction: {count}."
 
     @property
-    def by_reason(self) -> dict[str, list[Difference]]:
+    def by_reason(self) -> dict[str, list[ClientDifference]]:
         """One cause often makes many differences."""
-        grouped: dict[str, list[Difference]] = {}
+        grouped: dict[str, list[ClientDifference]] = {}
         for difference in self.differences:
             grouped.setdefault(difference.reason, []).append(difference)
         return grouped
 
-    def entry(self, name: str) -> Seen | None:
+    def entry(self, name: str) -> ListedSkill | None:
         return next((entry for entry in self.entries if entry.name == name), None)
 
     def holds_for(self, catalog: Catalog) -> bool:
@@ -130,7 +130,7 @@ def _facts(skill: Skill) -> tuple[object, ...]:
     return (skill.id, skill.name, skill.real_path, skill.state, skill.description, fields)
 
 
-def excerpts(difference: Difference) -> list[tuple[str, str]]:
+def excerpts(difference: ClientDifference) -> list[tuple[str, str]]:
     """Each side's label, and its entry on one line from shortly before the two part."""
     if difference.kind in (Mismatch.ORDER, Mismatch.MISSING):
         return []

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from skill_studio.engine.catalog import Catalog
-from skill_studio.evidence.log_differences import Difference, differences
+from skill_studio.evidence.log_differences import LogDifference, differences
 from skill_studio.sources.logs.index import last_opening, opening_places
 from skill_studio.sources.logs.tail import Stamp, stamp_of
 
@@ -12,7 +12,7 @@ from skill_studio.sources.logs.tail import Stamp, stamp_of
 class SinceLast(NamedTuple):
     conversation_id: str
     when: float
-    changes: tuple[Difference, ...]
+    changes: tuple[LogDifference, ...]
     """Those that nothing explains come first."""
 
 

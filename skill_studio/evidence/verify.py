@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from skill_studio.core.cause import Cause
-from skill_studio.core.phrases import some
+from skill_studio.core.phrases import short_name_list
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.driver import Driver, Omission, driver_of
 from skill_studio.engine.unplaced import without_unplaced
@@ -58,7 +58,7 @@ class Verifier:
 def _beyond_any_client(catalog: Catalog, *, has_opened: bool) -> Iterator[Omission]:
     synced = [skill.name for skill in catalog.skills if skill.cause is Cause.ACCOUNT_SYNCED]
     if synced:
-        yield Omission(f"what needs your account ({some(synced)})", is_gap=False)
+        yield Omission(f"what needs your account ({short_name_list(synced)})", is_gap=False)
     if has_opened:
         yield Omission(
             "the skills that you opened by path, as they are not installed", is_gap=False

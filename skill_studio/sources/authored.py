@@ -9,7 +9,13 @@ from pathlib import Path
 from skill_studio.core import limits
 from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.skill import SKILL_FILE
-from skill_studio.sources.folders import NEVER_ENTERED, Found, closed, is_linked, list_folder
+from skill_studio.sources.folders import (
+    NEVER_ENTERED,
+    Found,
+    is_linked,
+    list_folder,
+    unreadable_reason,
+)
 from skill_studio.sources.json_files import JsonFile, as_dict, as_list, as_text, read_json
 from skill_studio.sources.plugins import MANIFEST, MARKETPLACE, PluginSource
 from skill_studio.sources.reader import Reader, real
@@ -38,7 +44,7 @@ _PAGE_FOLDERS = frozenset(
 
 
 @dataclass
-class Holdings:
+class SourceLayout:
     top: Path
     skills: list[Found] = field(default_factory=list)
     """Shallowest first."""
@@ -77,8 +83,8 @@ def is_skill_file(name: str) -> bool:
     return name.lower() == SKILL_FILE.lower()
 
 
-def holdings_of(path: Path, reader: Reader) -> Holdings:
-    holdings = Holdings(top_of(path))
+def holdings_of(path: Path, reader: Reader) -> SourceLayout:
+    holdings = SourceLayout(top_of(path))
     reader.trees.add(holdings.top)
     _add_manifests(holdings, holdings.top, reader)
     level = [holdings.top]
@@ -97,7 +103,7 @@ def holdings_of(path: Path, reader: Reader) -> Holdings:
 
 def plugins_above(top: Path, reader: Reader) -> list[PluginSource]:
     """Those of the folders around `top`, within its repository."""
-    holdings = Holdings(top)
+    holdings = SourceLayout(top)
     root = repository_root(top)
     # Outside a repository, only the usual layout shows that a plugin is meant.
     parents = [each for each in top.parents if each.is_relative_to(root or top.parent.parent)]
@@ -126,7 +132,7 @@ def is_page(folder: Path, top: Path) -> bool:
     return False
 
 
-def _visit(holdings: Holdings, folder: Path, reader: Reader) -> list[Path]:
+def _visit(holdings: SourceLayout, folder: Path, reader: Reader) -> list[Path]:
     """Note what the folder holds, and give the folders to go on with."""
     entries = list_folder(folder)
     names = [entry.name for entry in entries]
@@ -159,7 +165,7 @@ def _skill_among(folder: Path, names: list[str], reader: Reader, is_top: bool) -
         text = f"The file is named {name}, and only {SKILL_FILE} is read on Linux."
         # Many a page of documentation is called skill.md, so only a skill's place counts.
         if folder.parent.name == USUAL_FOLDER or is_top:
-            miss = closed(folder) or Reason(Cause.FILE_NAME_CASE, text)
+            miss = unreadable_reason(folder) or Reason(Cause.FILE_NAME_CASE, text)
             return _found(folder / name, reader)._replace(miss=miss)
     return None
 
@@ -171,7 +177,7 @@ def _found(file: Path, reader: Reader) -> Found:
     return Found(file.parent.name, file, real_path)
 
 
-def _add_manifests(holdings: Holdings, folder: Path, reader: Reader) -> None:
+def _add_manifests(holdings: SourceLayout, folder: Path, reader: Reader) -> None:
     """A marketplace is met before the plugins that it lists, and its rows stand for them."""
     marketplace = read_json(folder / MARKETPLACE, reader)
     if marketplace.error:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from skill_studio.core import limits
 from skill_studio.core.errors import StudioError, UsageError
-from skill_studio.sources.local_git import (
+from skill_studio.sources.processes.git import (
     OBJECT_ID,
     Finished,
     git_environment,
@@ -87,7 +87,7 @@ class Blob(NamedTuple):
 
 
 @dataclass
-class Difference:
+class WorkTreeChanges:
     """Paths are relative to the root, with `/`. An ignored file is in none of these."""
 
     root: Path
@@ -101,7 +101,7 @@ class Difference:
     notes: list[str] = field(default_factory=list)
 
 
-def difference_from(world: World, ref: str) -> Difference:
+def difference_from(world: World, ref: str) -> WorkTreeChanges:
     root = repository_root(world.cwd)
     if root is None:
         raise UsageError(f"{world.cwd} is not in a git repository, so it has no commit.")
@@ -109,7 +109,7 @@ def difference_from(world: World, ref: str) -> Difference:
     commit = repository.commit_of(ref)
     if not commit:
         raise _no_commit(repository, ref)
-    difference = Difference(root, commit)
+    difference = WorkTreeChanges(root, commit)
     _compare(repository, commit, "", difference)
     return difference
 
@@ -126,7 +126,7 @@ def _no_commit(repository: Repository, ref: str) -> StudioError:
     return UsageError(text)
 
 
-def _compare(repository: Repository, commit: str, prefix: str, difference: Difference) -> None:
+def _compare(repository: Repository, commit: str, prefix: str, difference: WorkTreeChanges) -> None:
     command = ["diff-index", "-z", "--raw", "--no-renames", "--ignore-submodules=dirty"]
     records = repository.records(*repository.without_filters(), *command, commit, "--")
     in_commit: dict[str, tuple[str, str]] = {}
@@ -150,7 +150,7 @@ def _read_index(
     repository: Repository,
     prefix: str,
     in_commit: dict[str, tuple[str, str]],
-    difference: Difference,
+    difference: WorkTreeChanges,
 ) -> None:
     """Adds to `in_commit` what comparing with the index passes over."""
     command = ["ls-files", "-z", "-v", "--stage", "--cached", "--others", "--exclude-standard"]
@@ -176,7 +176,7 @@ def _read_index(
 
 
 def _compare_submodule(
-    outer: Repository, path: str, commit: str, prefix: str, difference: Difference
+    outer: Repository, path: str, commit: str, prefix: str, difference: WorkTreeChanges
 ) -> None:
     inner = Repository(outer.world, outer.root / path)
     if os.path.lexists(inner.root / ".git") and inner.commit_of(commit):
@@ -199,7 +199,7 @@ def _holds(path: Path, object_id: str) -> bool:
     return isinstance(data, bytes) and is_stored_as(data, object_id)
 
 
-def read_former(difference: Difference, paths: Sequence[str]) -> dict[str, bytes]:
+def read_former(difference: WorkTreeChanges, paths: Sequence[str]) -> dict[str, bytes]:
     """What these paths held at the commit."""
     by_repository: dict[Repository, dict[str, str]] = {}
     for path in paths:

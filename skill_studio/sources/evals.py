@@ -22,23 +22,23 @@ class Trigger(NamedTuple):
     path: Path
 
 
-class Fault(NamedTuple):
+class EvalsFault(NamedTuple):
     path: Path
     text: str
     """Finishes the sentence "The file …"."""
 
 
-def read_triggers(skill_folder: Path) -> Iterator[Trigger | Fault]:
+def read_triggers(skill_folder: Path) -> Iterator[Trigger | EvalsFault]:
     """Other kinds of evaluation share the folder, so JSON without `should_trigger` is skipped."""
     for entry in sorted(list_folder(skill_folder / EVALS_FOLDER), key=lambda each: each.name):
         if entry.name.lower().endswith((".json", ".jsonl")) and not entry.name.startswith("."):
             yield from _in_file(Path(entry.path))
 
 
-def _in_file(path: Path) -> Iterator[Trigger | Fault]:
+def _in_file(path: Path) -> Iterator[Trigger | EvalsFault]:
     data = read_bytes(path, LARGEST_FILE)
     if isinstance(data, Unreadable):
-        yield Fault(path, data.detail)
+        yield EvalsFault(path, data.detail)
         return
     has_lines = path.suffix.lower() == ".jsonl"
     values = []
@@ -49,22 +49,24 @@ def _in_file(path: Path) -> Iterator[Trigger | Fault]:
         try:
             values.append(json.loads(part))
         except json.JSONDecodeError as error:
-            yield Fault(
+            yield EvalsFault(
                 path, f"is not valid JSON ({error.msg.lower()}, line {number + error.lineno})"
             )
             return
         except UnicodeDecodeError:
-            yield Fault(path, "is not saved as UTF-8")
+            yield EvalsFault(path, "is not saved as UTF-8")
             return
         except (ValueError, RecursionError):
-            yield Fault(path, "is not valid JSON (a number or its nesting is out of range)")
+            yield EvalsFault(path, "is not valid JSON (a number or its nesting is out of range)")
             return
     cases = _cases(values if has_lines or not values else values[0])
     for number, (prompt, label) in enumerate(cases, 1):
         if not isinstance(label, bool):
-            yield Fault(path, f"has a should_trigger that is not true or false, in test {number}")
+            yield EvalsFault(
+                path, f"has a should_trigger that is not true or false, in test {number}"
+            )
         elif not prompt.strip():
-            yield Fault(path, f'has no "query" or "prompt" in test {number}')
+            yield EvalsFault(path, f'has no "query" or "prompt" in test {number}')
         else:
             yield Trigger(prompt, label, path)
 

@@ -55,7 +55,7 @@ def is_linked(entry: os.DirEntry[str]) -> bool:
     return junctions.is_link(entry) if os.name == "nt" else entry.is_symlink()
 
 
-def closed(folder: Path) -> Reason | None:
+def unreadable_reason(folder: Path) -> Reason | None:
     """For a folder that is there, and may not be listed or entered."""
     if os.path.isdir(folder) and not os.access(folder, os.R_OK | os.X_OK):
         return Reason(
@@ -106,7 +106,7 @@ def _in_folder(
         return
     folder = Path(entry.path)
     empty = Reason(Cause.NO_SKILL_FILE, f"The folder {entry.name} has no {SKILL_FILE}.")
-    yield Found(entry.name, folder, real(folder), closed(folder) or empty)
+    yield Found(entry.name, folder, real(folder), unreadable_reason(folder) or empty)
 
 
 def _skill_in(
@@ -137,7 +137,7 @@ def _misspelt(name: str, wanted: Path) -> Found | None:
         if entry.name.lower() == SKILL_FILE.lower():
             path = wanted.with_name(entry.name)
             text = f"The file is named {entry.name}, and only {SKILL_FILE} is read on this disk."
-            miss = closed(wanted.parent) or Reason(Cause.FILE_NAME_CASE, text)
+            miss = unreadable_reason(wanted.parent) or Reason(Cause.FILE_NAME_CASE, text)
             return Found(name, path, real(path), miss)
     return None
 
@@ -189,7 +189,7 @@ def _stray(path: Path, name: str) -> Iterator[Found]:
 
 
 def _broken_root(root: Path) -> Iterator[Found]:
-    if miss := _not_a_folder(root) or closed(root):
+    if miss := _not_a_folder(root) or unreadable_reason(root):
         yield Found(root.name, root, real(root), miss)
 
 

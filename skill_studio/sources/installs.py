@@ -45,21 +45,21 @@ class Origin(NamedTuple):
         return f"{location} ({', '.join(details)})"
 
 
-class Stamp(NamedTuple):
+class FileDigest(NamedTuple):
     """Enough of a file to tell whether it has changed."""
 
     digest: str
     is_executable: bool = False
 
     @classmethod
-    def of(cls, data: bytes, is_executable: bool) -> "Stamp":
+    def of(cls, data: bytes, is_executable: bool) -> "FileDigest":
         return cls(hashlib.sha256(data).hexdigest(), is_executable)
 
 
 class Record(NamedTuple):
     folder: Path
     origin: Origin
-    files: Mapping[str, Stamp]
+    files: Mapping[str, FileDigest]
     """As the source had them."""
     zip_encoding: str = ""
     source_hash: str = ""
@@ -101,7 +101,7 @@ def read_record(world: World, folder: Path) -> Record | None:
         raise StudioError(f"{subject} {file.error or 'names no source'}.")
     executable = set(as_texts(file.data.get("executable")))
     files = {
-        name: Stamp(as_text(each), name in executable)
+        name: FileDigest(as_text(each), name in executable)
         for name, each in as_dict(file.data.get("files")).items()
     }
     return Record(folder, origin, files, *(as_text(file.data.get(key)) for key in _OPTIONAL_KEYS))

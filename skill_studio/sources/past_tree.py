@@ -13,7 +13,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from skill_studio.sources import mirror
-from skill_studio.sources.commit import Difference, read_former
+from skill_studio.sources.commit import WorkTreeChanges, read_former
 from skill_studio.sources.folders import is_folder, list_folder
 from skill_studio.sources.junctions import is_link, read_link
 from skill_studio.sources.reader import read_bytes
@@ -25,7 +25,7 @@ def folders_above(path: str) -> Iterator[str]:
 
 
 class PastTree:
-    def __init__(self, difference: Difference, folder: Path, ways: Iterable[str]) -> None:
+    def __init__(self, difference: WorkTreeChanges, folder: Path, ways: Iterable[str]) -> None:
         """`ways` are more paths whose folders are made, so that links on the way stay inside."""
         self._difference = difference
         self._folder = folder

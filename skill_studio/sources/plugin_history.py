@@ -11,10 +11,10 @@ from pathlib import Path
 from skill_studio.core import limits
 from skill_studio.core.errors import StudioError
 from skill_studio.sources.json_files import parse_object
-from skill_studio.sources.local_git import is_stored_as
 from skill_studio.sources.origins.git import Git
 from skill_studio.sources.origins.progress import ProgressTracker
 from skill_studio.sources.plugins import MANIFEST
+from skill_studio.sources.processes.git import is_stored_as
 from skill_studio.sources.reader import read_bytes
 from skill_studio.sources.world import World
 

@@ -76,7 +76,7 @@ def _ask_git(world: World, command: list[str], asked: bytes) -> tuple[bytes, byt
     """Its output and its errors; both are empty if it cannot be run."""
     from subprocess import TimeoutExpired
 
-    from skill_studio.sources.local_git import git_environment, run_offline
+    from skill_studio.sources.processes.git import git_environment, run_offline
 
     env = git_environment(world, world.env)
     try:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from skill_studio.core.errors import StudioError
-from skill_studio.core.phrases import brief, some
+from skill_studio.core.phrases import brief, short_name_list
 from skill_studio.core.skill import Tier
 from skill_studio.sources.preferences import read_versioned_toml
 from skill_studio.sources.repository import project_folders, repository_root
@@ -80,7 +80,7 @@ def find_set(world: World, name: str) -> Path:
     files = set_files(world)
     if found := next((path for path in files if path.stem == name), None):
         return found
-    saved = some(list(dict.fromkeys(path.stem for path in files)))
+    saved = short_name_list(list(dict.fromkeys(path.stem for path in files)))
     advice = f"Saved: {saved}." if saved else "None is saved yet."
     raise StudioError(f'No set is named "{name}". {advice}')
 
@@ -90,7 +90,10 @@ def read_set(path: Path) -> SkillSet:
     if type(table.get("version")) is not int:
         raise StudioError(f"{path.name} is not a set: it lacks version = {FIRST_VERSION}.")
     if unknown := [key for key in table if key not in _KEYS]:
-        raise StudioError(f"{path.name} has {some(unknown)}, and a set has only {some(_KEYS)}.")
+        known = short_name_list(_KEYS)
+        raise StudioError(
+            f"{path.name} has {short_name_list(unknown)}, and a set has only {known}."
+        )
     plugins = _levels(path, table, "plugins", _PLUGIN_LEVELS)
     return SkillSet(path, plugins, _levels(path, table, "skills", LEVELS), _fraction(path, table))
 

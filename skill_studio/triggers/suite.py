@@ -7,9 +7,9 @@ from typing import NamedTuple
 from skill_studio.core.skill import Skill, State
 from skill_studio.core.text import plural
 from skill_studio.engine.catalog import Catalog
-from skill_studio.engine.survey import Progress
-from skill_studio.sources.evals import EVALS_FOLDER, Fault, Trigger, read_triggers
-from skill_studio.triggers.lexical.ranking import Index, Standing
+from skill_studio.engine.survey import ActivationState
+from skill_studio.sources.evals import EVALS_FOLDER, EvalsFault, Trigger, read_triggers
+from skill_studio.triggers.lexical.ranking import Index, Rank
 
 HOW_TO_ADD = (
     f"Put a JSON file in a skill's {EVALS_FOLDER}/ folder, such as "
@@ -19,7 +19,7 @@ HOW_TO_ADD = (
 
 class Result(NamedTuple):
     trigger: Trigger
-    standing: Standing
+    standing: Rank
 
     @property
     def passed(self) -> bool:
@@ -29,7 +29,7 @@ class Result(NamedTuple):
 class Suite(NamedTuple):
     skill: Skill
     results: tuple[Result, ...]
-    faults: tuple[Fault, ...]
+    faults: tuple[EvalsFault, ...]
     note: str = ""
     """What the skill's state means for these tests."""
 
@@ -94,7 +94,7 @@ def run_triggers(catalog: Catalog, skills: Iterable[Skill] | None = None) -> Tri
         results = tuple(
             Result(trigger, index.standing(trigger.prompt, target)) for trigger in triggers
         )
-        faults = tuple(each for each in found if isinstance(each, Fault))
+        faults = tuple(each for each in found if isinstance(each, EvalsFault))
         suites.append(Suite(skill, results, faults, _note(skill, target)))
     return TriggerReport(tuple(suites))
 
@@ -102,7 +102,7 @@ def run_triggers(catalog: Catalog, skills: Iterable[Skill] | None = None) -> Tri
 def _woken(catalog: Catalog, skills: list[Skill]) -> Catalog:
     """A skill that waits for a file is tested as if that file had been touched."""
     folders = frozenset(skill.root.scope for skill in skills if skill.state is State.UNDISCOVERED)
-    progress = Progress(
+    progress = ActivationState(
         catalog.progress.discovered | folders,
         catalog.progress.woken.union(each.id for each in skills),
     )

@@ -40,5 +40,5 @@ class ActionScreen(Screen[None]):
             self.notify(sentence(error), severity="warning")
 
     async def on_link_clicked(self, message: LinkClicked) -> None:
-        if message.link.startswith("do:"):
-            await self.action_perform(message.link.removeprefix("do:"))
+        if message.link.kind == "action":
+            await self.action_perform(message.link.target)

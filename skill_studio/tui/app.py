@@ -16,7 +16,7 @@ from textual.widgets import Input
 from skill_studio.agents.registry import DEFAULT_AGENT
 from skill_studio.core.errors import StudioError
 from skill_studio.core.text import visible
-from skill_studio.engine.survey import Extras
+from skill_studio.engine.survey import SurveyInputs
 from skill_studio.sources.preferences import Preferences, read_preferences
 from skill_studio.sources.world import World
 from skill_studio.tui.action_screen import ActionScreen
@@ -38,12 +38,12 @@ class StudioApp(App[str]):
     COMMANDS: ClassVar[set[type[Provider] | Callable[[], type[Provider]]]] = {Commands}
 
     def __init__(
-        self, world: World, agent: str = DEFAULT_AGENT, extras: Extras | None = None
+        self, world: World, agent: str = DEFAULT_AGENT, extras: SurveyInputs | None = None
     ) -> None:
         super().__init__()
         self.world = world
         self._agent = agent
-        self._extras = extras or Extras()
+        self._extras = extras or SurveyInputs()
         self._key_queue = KeyQueue(self)
         self._own_themes, self._faults = load_themes(world)
         for theme in self._own_themes.values():
@@ -121,8 +121,8 @@ class StudioApp(App[str]):
             super().action_command_palette()
 
     def on_app_focus(self) -> None:
-        if self.main.studio.is_loaded:
-            self.main.studio.walk()
+        if self.main.state.is_loaded:
+            self.main.state.walk()
 
     def notify(
         self,
@@ -173,7 +173,7 @@ class StudioApp(App[str]):
         self.exit()
 
 
-def run_app(world: World, agent: str, extras: Extras | None = None) -> int:
+def run_app(world: World, agent: str, extras: SurveyInputs | None = None) -> int:
     # Keys must not wait long for a thread that is loading or linting.
     sys.setswitchinterval(0.001)
     mend_terminal_input()

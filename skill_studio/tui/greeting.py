@@ -4,23 +4,23 @@ from textual.widget import Widget
 
 from skill_studio.engine.opened import no_skill_in, opened_skills, opened_words
 from skill_studio.sources.authored import top_of
-from skill_studio.tui.studio import Studio
+from skill_studio.tui.state import AppState
 
 _SECONDS = 8
 
 
-def greet(host: Widget, studio: Studio) -> None:
-    world = studio.world
-    catalog = studio.on_disk
+def greet(host: Widget, state: AppState) -> None:
+    world = state.world
+    catalog = state.on_disk
     for path in world.skills_dirs:
         skills = opened_skills(catalog, path)
         if not skills:
-            advice = f"Press {studio.key('new')} to write the first one there."
+            advice = f"Press {state.key('new')} to write the first one there."
             host.notify(f"{no_skill_in(world, path)} {advice}", timeout=3 * _SECONDS)
             continue
         host.notify(opened_words(world, path, len(skills)), timeout=_SECONDS)
         named = [skill for skill in skills if skill.folder == top_of(path)]
-        studio.wanted_id = studio.wanted_id or (named or skills)[0].id
+        state.wanted_id = state.wanted_id or (named or skills)[0].id
 
     faults = [*catalog.survey.problems, *(plugin.reason for plugin in catalog.survey.plugins)]
     tops = {top_of(path) for path in world.skills_dirs}

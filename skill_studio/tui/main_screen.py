@@ -13,13 +13,13 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 
 from skill_studio.agents.registry import AGENTS, rule_set
-from skill_studio.engine.survey import Extras
+from skill_studio.engine.survey import SurveyInputs
 from skill_studio.sources.world import World
 from skill_studio.tui import bars
 from skill_studio.tui.action_screen import ActionScreen
 from skill_studio.tui.actions import ACTIONS, VIEWS, bindings, shared_hints
 from skill_studio.tui.skill_tree import SkillTree
-from skill_studio.tui.studio import Studio
+from skill_studio.tui.state import AppState
 from skill_studio.tui.subject import selected_plugin
 from skill_studio.tui.views.view import View
 from skill_studio.tui.widgets.banner import Banner
@@ -37,11 +37,13 @@ class MainScreen(ActionScreen):
     ]
     AUTO_FOCUS = "#tree"
 
-    def __init__(self, world: World, agent: str, extras: Extras, keymap: Mapping[str, str]) -> None:
+    def __init__(
+        self, world: World, agent: str, extras: SurveyInputs, keymap: Mapping[str, str]
+    ) -> None:
         super().__init__()
-        self.studio = Studio(self, world, agent, extras, keymap)
-        self.studio.listeners.append(self.show)
-        self.skills = SkillTree(self.studio)
+        self.state = AppState(self, world, agent, extras, keymap)
+        self.state.listeners.append(self.show)
+        self.skills = SkillTree(self.state)
         self.status = Banner(id="status")
         self.tabs = Banner(id="tabs")
         self.keys = Banner(id="keys")
@@ -58,11 +60,11 @@ class MainScreen(ActionScreen):
         yield self.keys
 
     async def on_mount(self) -> None:
-        await self.studio.open()
+        await self.state.open()
         await self.open_view(self.view_name)
 
     def on_unmount(self) -> None:
-        self.studio.close()
+        self.state.close()
 
     def on_screen_resume(self) -> None:
         self.show()
@@ -74,17 +76,17 @@ class MainScreen(ActionScreen):
     def show(self) -> None:
         if not self.views:
             return
-        if self.studio.is_loaded:
+        if self.state.is_loaded:
             self.skills.show()
-        if self.studio.wanted_id in self.studio.catalog.by_id:
-            self.skills.reveal(self.studio.wanted_id)
-            self.studio.wanted_id = ""
-        self.status.show(partial(bars.status_bar, self.studio, self.studio.catalog))
+        if self.state.wanted_id in self.state.catalog.by_id:
+            self.skills.reveal(self.state.wanted_id)
+            self.state.wanted_id = ""
+        self.status.show(partial(bars.status_bar, self.state, self.state.catalog))
         self.view.show()
-        if self.studio.is_loaded and not self._has_looked_for_drafts:
+        if self.state.is_loaded and not self._has_looked_for_drafts:
             self._has_looked_for_drafts = True
             self.call_after_refresh(self._offer_drafts)
-            if self.studio.world.skills_dirs:
+            if self.state.world.skills_dirs:
                 self.call_after_refresh(self._greet)
             # The first arrow key opens it, and should not have to wait.
             self.call_after_refresh(self._build_view, "preview")
@@ -92,15 +94,15 @@ class MainScreen(ActionScreen):
     def _greet(self) -> None:
         from skill_studio.tui.greeting import greet
 
-        greet(self, self.studio)
+        greet(self, self.state)
         self.show()
 
     def _offer_drafts(self) -> None:
         # Most starts find none, and then need not import the editor.
-        if glob("drafts/*.json", root_dir=self.studio.world.state_dir):
+        if glob("drafts/*.json", root_dir=self.state.world.state_dir):
             from skill_studio.tui.flows.edit import EditFlows
 
-            self.attempt(EditFlows(self.app, self.studio).offer_drafts)
+            self.attempt(EditFlows(self.app, self.state).offer_drafts)
 
     async def open_view(self, name: str) -> None:
         """A view is imported and built when it is first opened."""
@@ -114,8 +116,8 @@ class MainScreen(ActionScreen):
         elif had_focus:
             self.call_after_refresh(self._enter_view)
         own = [action for action in OFFERED if action.scope == name]
-        shared = shared_hints(is_authoring=bool(self.studio.world.skills_dirs))
-        self.keys.show(partial(bars.key_bar, [*own, *shared, ACTIONS["help"]], self.studio.keymap))
+        shared = shared_hints(is_authoring=bool(self.state.world.skills_dirs))
+        self.keys.show(partial(bars.key_bar, [*own, *shared, ACTIONS["help"]], self.state.keymap))
         self.tabs.show(partial(bars.tabs, name))
         self.pane.caption(name.title())
         self.show()
@@ -125,7 +127,7 @@ class MainScreen(ActionScreen):
             if name in self.views:
                 return
             module = import_module(f"skill_studio.tui.views.{name}")
-            view: View = getattr(module, f"{name.title()}View")(self.studio)
+            view: View = getattr(module, f"{name.title()}View")(self.state)
             view.display = False
             await self.pane.mount(view)
             self.views[name] = view
@@ -148,11 +150,11 @@ class MainScreen(ActionScreen):
 
     def performers(self) -> Iterable[object]:
         yield from (self.view, self.skills, self, self.app)
-        plugin = selected_plugin(self.studio)
-        if plugin and not self.studio.marked_ids:
+        plugin = selected_plugin(self.state)
+        if plugin and not self.state.marked_ids:
             from skill_studio.tui.flows.plugins import PluginFlows
 
-            yield PluginFlows(self.app, self.studio, plugin)
+            yield PluginFlows(self.app, self.state, plugin)
         yield from self._flows
 
     @cached_property
@@ -185,7 +187,7 @@ class MainScreen(ActionScreen):
             VerifyFlows,
             ProjectFlows,
         )
-        return [kind(self.app, self.studio) for kind in kinds]
+        return [kind(self.app, self.state) for kind in kinds]
 
     @on(SkillTree.Selected)
     def _selected(self) -> None:
@@ -207,10 +209,10 @@ class MainScreen(ActionScreen):
 
     @on(LinkClicked)
     def _reveal(self, message: LinkClicked) -> None:
-        if message.link.startswith("skill:"):
-            self.skills.reveal(message.link.removeprefix("skill:"))
-        elif message.link.startswith("row:"):
-            self.skills.reveal(message.link.removeprefix("row:"), quietly=True)
+        if message.link.kind == "skill":
+            self.skills.reveal(message.link.target)
+        elif message.link.kind == "row":
+            self.skills.reveal(message.link.target, quietly=True)
 
     def do_filter(self) -> None:
         self.skills.display = True
@@ -227,7 +229,7 @@ class MainScreen(ActionScreen):
     def do_back(self) -> None:
         if self.skills.has_focus_within:
             self.skills.filter.input.value = ""
-            self.studio.marked_ids.clear()
+            self.state.marked_ids.clear()
             self.show()
         self.skills.display = True
         self.skills.rows.focus()
@@ -248,8 +250,8 @@ class MainScreen(ActionScreen):
         await self.do_next_view(-1)
 
     def do_agent(self) -> None:
-        following = (AGENTS.index(self.studio.agent) + 1) % len(AGENTS)
-        self.studio.switch_agent(AGENTS[following])
+        following = (AGENTS.index(self.state.agent) + 1) % len(AGENTS)
+        self.state.switch_agent(AGENTS[following])
 
     async def do_pick_agent(self) -> None:
         from skill_studio.tui.dialogs.menu import Choice, Menu
@@ -258,18 +260,18 @@ class MainScreen(ActionScreen):
             Choice(name, name, f"{rule_set(name).title}, {rule_set(name).about.basis}")
             for name in AGENTS
         ]
-        if agent := await self.app.push_screen_wait(Menu("Agent", choices, self.studio.agent)):
-            self.studio.switch_agent(agent)
+        if agent := await self.app.push_screen_wait(Menu("Agent", choices, self.state.agent)):
+            self.state.switch_agent(agent)
 
     def do_reload(self) -> None:
-        self.studio.reload()
-        self.studio.walk()
-        if self.studio.history:
-            self.studio.read_history(again=True)
+        self.state.reload()
+        self.state.walk()
+        if self.state.history:
+            self.state.read_history(again=True)
 
     def do_help(self) -> None:
         from skill_studio.tui.dialogs.help import help_lines
         from skill_studio.tui.dialogs.text import TextDialog
 
-        painter = partial(help_lines, self.view_name, self.studio.keymap)
+        painter = partial(help_lines, self.view_name, self.state.keymap)
         self.app.push_screen(TextDialog("Help", painter))

@@ -8,9 +8,10 @@ from textual.dom import DOMNode
 from skill_studio.core.skill import Skill
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.projects import Project, compared_projects, project_name, reaches
+from skill_studio.present.lines import BLANK, Line, Run, heading, to_action
+from skill_studio.present.states import STATE_STYLES
 from skill_studio.tui.jobs import Job
-from skill_studio.tui.paint.lines import BLANK, Line, Run, heading, spread
-from skill_studio.tui.paint.states import STATE_STYLES
+from skill_studio.tui.paint.layout import spread
 
 # The scans wait until what has changed here is on the screen.
 _PATIENCE_SECONDS = 0.2
@@ -43,7 +44,7 @@ class OtherProjects:
             style = STATE_STYLES[reach.state] if reach.state else "muted"
             glyph = reach.state.glyph if reach.state else "·"
             sign: Run = (f"{glyph} ", style)
-            name = (project_name(catalog.world.home, reach.project), "text@do:project")
+            name = (project_name(catalog.world.home, reach.project), "text", to_action("project"))
             word = (f" {reach.word}", style)
             lines.append(spread([sign, name], [word], width, is_name=True))
-        return [BLANK, heading("Projects", width), *lines] if lines else []
+        return [BLANK, heading("Projects"), *lines] if lines else []

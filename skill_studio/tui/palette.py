@@ -9,7 +9,7 @@ from textual.content import Content
 from skill_studio.core.text import searchable
 from skill_studio.tui.actions import Action, key_labels
 from skill_studio.tui.main_screen import OFFERED, MainScreen
-from skill_studio.tui.paint.lines import shown
+from skill_studio.tui.paint.layout import shown
 
 _MOST_SKILLS = 12
 _LONGEST_MATCHED_NAME = 60
@@ -27,7 +27,7 @@ class Commands(Provider):
             text = action.help
             if action.scope:
                 text = f"{action.scope.title()}: {text}"
-            key = key_labels(action, self._main.studio.keymap)[0]
+            key = key_labels(action, self._main.state.keymap)[0]
             yield action, text, Content.styled(f"{key:>7}  ", "$accent")
 
     async def discover(self) -> Hits:
@@ -42,7 +42,7 @@ class Commands(Provider):
                 yield Hit(score, key + matcher.highlight(text), perform, text)
         skills = [
             skill
-            for skill in self._main.studio.catalog.skills
+            for skill in self._main.state.catalog.skills
             if searchable(query) in searchable(skill.name)
         ]
         for skill in skills[:_MOST_SKILLS]:

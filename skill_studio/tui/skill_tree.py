@@ -12,13 +12,13 @@ from textual.widgets import Input
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Tier
 from skill_studio.engine.query import SkillFilter, parse_query
+from skill_studio.present.lines import Line, line
 from skill_studio.tui.jobs import Job
-from skill_studio.tui.paint.lines import Line, line
-from skill_studio.tui.studio import Studio
+from skill_studio.tui.state import AppState
 from skill_studio.tui.subject import group_of
 from skill_studio.tui.tree_list import TreeList
-from skill_studio.tui.tree_rows import Outline, Row, paint_row
-from skill_studio.tui.widgets.field import Field
+from skill_studio.tui.tree_rows import Outline, TreeRow, paint_row
+from skill_studio.tui.widgets.field import LabelledInput
 from skill_studio.tui.widgets.panel import Panel
 from skill_studio.tui.widgets.row_list import RowList
 
@@ -51,16 +51,16 @@ class SkillTree(Panel):
     class Opened(Message):
         pass
 
-    def __init__(self, studio: Studio) -> None:
+    def __init__(self, state: AppState) -> None:
         super().__init__()
-        self.studio = studio
-        self.filter = Field("/", "filter", id="filter")
+        self.state = state
+        self.filter = LabelledInput("/", "filter", id="filter")
         self.rows = TreeList(self._paint, lambda row: row.key, id="tree")
         self.rows.placeholder = line(("  Reading skills…", "muted"))
-        self._catalog = studio.catalog
-        self._problems = studio.problems
-        self._outline = Outline(studio.catalog)
-        self._search = SkillFilter(studio.catalog)
+        self._catalog = state.catalog
+        self._problems = state.problems
+        self._outline = Outline(state.catalog)
+        self._search = SkillFilter(state.catalog)
         self._unfolded: dict[str, bool] = {}
         """The rows that the user has opened or closed."""
         self._ranks: Mapping[str, int] | None = None
@@ -71,10 +71,10 @@ class SkillTree(Panel):
         yield self.rows
 
     def show(self) -> None:
-        catalog = self.studio.catalog
+        catalog = self.state.catalog
         is_first = not self.rows.rows
-        if self._problems is not self.studio.problems:
-            self._problems = self.studio.problems
+        if self._problems is not self.state.problems:
+            self._problems = self.state.problems
             if parse_query(self.filter.value).has_problem:
                 self._apply_filter(moves=False)
         if catalog is self._catalog:
@@ -105,7 +105,7 @@ class SkillTree(Panel):
 
     def _usage(self, at: int) -> tuple[bool, float]:
         row = self.rows.rows[at]
-        return row.tier is Tier.PROJECT, self.studio.catalog.survey.usage.get(row.label, 0)
+        return row.tier is Tier.PROJECT, self.state.catalog.survey.usage.get(row.label, 0)
 
     def reveal(self, key: str, *, quietly: bool = False) -> None:
         """Go to the row of a skill, a plugin or a tier. `quietly` leaves the view as it is."""
@@ -120,12 +120,12 @@ class SkillTree(Panel):
             self._select()
 
     def _rows_above(self, key: str) -> list[str]:
-        if skill := self.studio.catalog.by_id.get(key):
+        if skill := self.state.catalog.by_id.get(key):
             return [skill.tier, f"{skill.tier}/{group_of(skill)}"]
         return [Tier.PLUGIN] if key.startswith(_PLUGIN_ROWS) else []
 
-    def _paint(self, row: Row, width: int) -> Line:
-        return paint_row(row, width, self._outline, self.studio)
+    def _paint(self, row: TreeRow, width: int) -> Line:
+        return paint_row(row, width, self._outline, self.state)
 
     def _is_open(self, key: str) -> bool:
         if self._ranks is not None:
@@ -140,8 +140,8 @@ class SkillTree(Panel):
         else:
             self.caption(self.BORDER_TITLE, f"{len(self._ranks):,} found")
         unmatched = self.filter.value.strip() if self._ranks == {} else ""
-        if unmatched != self.studio.unmatched_name:
-            self.studio.unmatched_name = unmatched
+        if unmatched != self.state.unmatched_name:
+            self.state.unmatched_name = unmatched
             self.post_message(self.Selected())
         self._select()
 
@@ -152,8 +152,8 @@ class SkillTree(Panel):
 
     def _select(self) -> None:
         row = self.rows.current
-        if row and row.key != self.studio.selected_id:
-            self.studio.selected_id = row.key
+        if row and row.key != self.state.selected_id:
+            self.state.selected_id = row.key
             self.post_message(self.Selected())
 
     @on(Input.Changed)
@@ -166,7 +166,7 @@ class SkillTree(Panel):
         text = self.filter.value
         query = parse_query(text)
         search = self._search
-        problems = self.studio.problems
+        problems = self.state.problems
 
         def find() -> _Matches:
             return _Matches(text, moves, search.ranks(query, problems))
@@ -182,8 +182,8 @@ class SkillTree(Panel):
     def _drop_filter(self) -> None:
         was_filtered = self._ranks is not None
         self._ranks = None
-        if was_filtered and self.studio.selected:
-            self.reveal(self.studio.selected_id)
+        if was_filtered and self.state.selected:
+            self.reveal(self.state.selected_id)
         else:
             self._fill()
 
@@ -231,9 +231,9 @@ class SkillTree(Panel):
             self._fill()
 
     def mark(self) -> None:
-        if self.studio.selected is None:
+        if self.state.selected is None:
             raise StudioError("Move to a skill first.")
-        self.studio.marked_ids ^= {self.studio.selected_id}
+        self.state.marked_ids ^= {self.state.selected_id}
         self.rows.action_move(1)
 
     def mark_all(self) -> None:
@@ -241,18 +241,18 @@ class SkillTree(Panel):
         shown = {row.skill.id for row in self.rows.rows if row.skill}
         if not shown:
             raise StudioError("No skill is shown.")
-        if shown <= self.studio.marked_ids:
-            self.studio.marked_ids -= shown
+        if shown <= self.state.marked_ids:
+            self.state.marked_ids -= shown
         else:
-            self.studio.marked_ids |= shown
+            self.state.marked_ids |= shown
 
     def do_next_problem(self) -> None:
         keys = [row.key for row in self._outline.rows(lambda _key: True)]
         after = 0
-        if self.studio.selected_id in keys:
-            after = keys.index(self.studio.selected_id) + 1
+        if self.state.selected_id in keys:
+            after = keys.index(self.state.selected_id) + 1
         for key in keys[after:] + keys[:after]:
-            if key in self.studio.problems:
+            if key in self.state.problems:
                 self.reveal(key)
                 return
         raise StudioError("No skill has an error or a warning.")

@@ -2,7 +2,7 @@
 
 from skill_studio.core.skill import Skill, Tier
 from skill_studio.sources.plugins import Plugin
-from skill_studio.tui.studio import Studio
+from skill_studio.tui.state import AppState
 
 
 def plugin_key(plugin: Plugin) -> str:
@@ -15,8 +15,8 @@ def group_of(skill: Skill) -> str:
     return skill.root.plugin_id or skill.root.group
 
 
-def selected_plugin(studio: Studio) -> Plugin | None:
-    for plugin in studio.catalog.survey.plugins:
-        if plugin_key(plugin) == studio.selected_id:
+def selected_plugin(state: AppState) -> Plugin | None:
+    for plugin in state.catalog.survey.plugins:
+        if plugin_key(plugin) == state.selected_id:
             return plugin
     return None

@@ -6,16 +6,16 @@ from textual import events
 from textual.strip import Strip
 
 from skill_studio.tui.paint.ink import Pen
-from skill_studio.tui.tree_rows import Row
+from skill_studio.tui.tree_rows import TreeRow
 from skill_studio.tui.widgets.row_list import RowList
 
 
-class TreeList(RowList[Row]):
+class TreeList(RowList[TreeRow]):
     """A heading that would scroll away stays at that edge, over the row that is there."""
 
     _headings: Sequence[int] = ()
 
-    def show(self, rows: Sequence[Row]) -> None:
+    def show(self, rows: Sequence[TreeRow]) -> None:
         self._headings = [at for at, row in enumerate(rows) if not row.depth]
         was_in_sight = self._is_in_sight(self.cursor)
         super().show(rows)

@@ -11,10 +11,11 @@ from skill_studio.core.skill import Kind, Skill, State, Tier
 from skill_studio.diagnosis.finding import Severity
 from skill_studio.diagnosis.plugin_facts import plugin_word
 from skill_studio.engine.catalog import Catalog
+from skill_studio.present.lines import Line, Run, line
+from skill_studio.present.states import STATE_STYLES, TIER_STYLES, glyph, state_style, state_word
 from skill_studio.sources.plugins import Plugin
-from skill_studio.tui.paint.lines import Line, Run, fitted_name, line, spread, width_of
-from skill_studio.tui.paint.states import STATE_STYLES, TIER_STYLES, glyph, state_style, state_word
-from skill_studio.tui.studio import Studio
+from skill_studio.tui.paint.layout import fitted_name, spread, width_of
+from skill_studio.tui.state import AppState
 from skill_studio.tui.subject import group_of, plugin_key
 
 _LEVELS = "▁▂▃▄▅▆▇"
@@ -24,7 +25,7 @@ _SIMPLY_ACTIVE = (f" {State.ACTIVE} ", "muted dim")
 """The one word that gives way to a long name."""
 
 
-class Row(NamedTuple):
+class TreeRow(NamedTuple):
     key: str
     tier: Tier
     depth: int = 0
@@ -41,7 +42,9 @@ class Outline:
 
     def __init__(self, catalog: Catalog) -> None:
         self.catalog = catalog
-        self.groups: dict[Tier, dict[str, list[Row]]] = {tier: defaultdict(list) for tier in Tier}
+        self.groups: dict[Tier, dict[str, list[TreeRow]]] = {
+            tier: defaultdict(list) for tier in Tier
+        }
         self._plugins = {plugin.id: plugin for plugin in catalog.survey.plugins}
         self.groups[Tier.PLUGIN].update((plugin_id, []) for plugin_id in self._plugins)
         for skill in sorted(catalog.skills, key=_servers_first):
@@ -51,7 +54,7 @@ class Outline:
             if group:
                 label = label.removeprefix(f"{group}:").removeprefix(f"mcp__{group}__")
             depth = 2 if group and skill.kind is not Kind.SERVER else 1
-            self.groups[tier][group_of(skill)].append(Row(skill.id, tier, depth, skill, label))
+            self.groups[tier][group_of(skill)].append(TreeRow(skill.id, tier, depth, skill, label))
 
     @cached_property
     def wins(self) -> Counter[str]:
@@ -60,7 +63,7 @@ class Outline:
 
     def rows(
         self, is_open: Callable[[str], bool], ranks: Mapping[str, int] | None = None
-    ) -> Iterator[Row]:
+    ) -> Iterator[TreeRow]:
         """With `ranks`, only the skills that match, the best first."""
         for tier, groups in self.groups.items():
             if ranks is not None:
@@ -69,7 +72,7 @@ class Outline:
             if ranks is not None:
                 groups = {name: rows for name, rows in groups.items() if rows}
             is_unfolded = bool(groups) and is_open(tier)
-            header = Row(tier, tier, label=tier.label, size=size, is_open=is_unfolded)
+            header = TreeRow(tier, tier, label=tier.label, size=size, is_open=is_unfolded)
             yield header
             if not groups and ranks is None:
                 yield from self._places(tier)
@@ -83,36 +86,40 @@ class Outline:
                 else:
                     yield from rows
 
-    def _places(self, tier: Tier) -> Iterator[Row]:
+    def _places(self, tier: Tier) -> Iterator[TreeRow]:
         texts = [f"nothing in {place}" for place in self.catalog.places(tier)[:_MOST_PLACES]]
         for text in texts or ["none for this agent"]:
-            yield Row(f"{tier}:{text}", tier, 1, label=text)
+            yield TreeRow(f"{tier}:{text}", tier, 1, label=text)
 
 
 def _servers_first(skill: Skill) -> tuple[bool, object]:
     return skill.kind is not Kind.SERVER, sort_key(skill.name)
 
 
-def _ranked(rows: list[Row], ranks: Mapping[str, int]) -> list[Row]:
+def _ranked(rows: list[TreeRow], ranks: Mapping[str, int]) -> list[TreeRow]:
     return sorted((row for row in rows if row.key in ranks), key=lambda row: ranks[row.key])
 
 
-def _plugin(plugin: Plugin, rows: list[Row], is_open: Callable[[str], bool]) -> Iterator[Row]:
+def _plugin(
+    plugin: Plugin, rows: list[TreeRow], is_open: Callable[[str], bool]
+) -> Iterator[TreeRow]:
     key = plugin_key(plugin)
-    header = Row(key, Tier.PLUGIN, 1, None, plugin.name, len(rows), is_open(key), plugin)
+    header = TreeRow(key, Tier.PLUGIN, 1, None, plugin.name, len(rows), is_open(key), plugin)
     yield header
     if header.is_open:
         yield from rows
 
 
-def _group(tier: Tier, name: str, rows: list[Row], is_open: Callable[[str], bool]) -> Iterator[Row]:
+def _group(
+    tier: Tier, name: str, rows: list[TreeRow], is_open: Callable[[str], bool]
+) -> Iterator[TreeRow]:
     """A server's own row heads its skills."""
     servers = [row for row in rows if row.depth == 1]
     members = [row for row in rows if row.depth > 1]
     if servers:
         header = servers[0]
     else:
-        header = Row(
+        header = TreeRow(
             f"{tier}/{name}", tier, 1, label=rows[0].skill.root.group if rows[0].skill else name
         )
     if members:
@@ -123,18 +130,18 @@ def _group(tier: Tier, name: str, rows: list[Row], is_open: Callable[[str], bool
     yield from servers[1:]
 
 
-def paint_row(row: Row, width: int, outline: Outline, studio: Studio) -> Line:
+def paint_row(row: TreeRow, width: int, outline: Outline, state: AppState) -> Line:
     indent = "  " * row.depth
     if row.skill:
-        return _skill_row(row, row.skill, width, outline, studio)
+        return _skill_row(row, row.skill, width, outline, state)
     if row.size is None:
         return line(indent, (fitted_name(row.label, width - len(indent) - 1), "muted italic"))
     sign = "▾" if row.is_open else "▸"
     arrow = (f"{indent}{sign} ", "muted")
     count: Run = (f" {row.size:>3,} ", "muted")
     if row.plugin and row.plugin.reason:
-        state = (f" {plugin_word(row.plugin)} ", STATE_STYLES[row.plugin.state])
-        return spread([arrow, (row.label, "muted")], [state], width, is_name=True)
+        word = (f" {plugin_word(row.plugin)} ", STATE_STYLES[row.plugin.state])
+        return spread([arrow, (row.label, "muted")], [word], width, is_name=True)
     if row.depth:
         return spread([arrow, row.label], [count], width, is_name=True)
     ranks = outline.catalog.rules.about.ranks
@@ -143,13 +150,13 @@ def paint_row(row: Row, width: int, outline: Outline, studio: Studio) -> Line:
     return spread([arrow, (row.label, style)], [(rank, "muted dim"), count], width)
 
 
-def _skill_row(row: Row, skill: Skill, width: int, outline: Outline, studio: Studio) -> Line:
-    mark: Run = ("✓ ", "key") if skill.id in studio.marked_ids else "  "
+def _skill_row(row: TreeRow, skill: Skill, width: int, outline: Outline, state: AppState) -> Line:
+    mark: Run = ("✓ ", "key") if skill.id in state.marked_ids else "  "
     indent = "  " * (row.depth - 1)
     label_style = "" if skill.handles or skill.state.can_wake else "muted"
     left = [mark, indent, glyph(skill), (row.label, label_style)]
     note = _state_note(skill, outline)
-    right = [note, _problem_or_size(skill, outline, studio), " "]
+    right = [note, _problem_or_size(skill, outline, state), " "]
     if note == _SIMPLY_ACTIVE and width_of(*left, *right) > width:
         right[0] = " "
     return spread(left, right, width, is_name=True)
@@ -164,8 +171,8 @@ def _state_note(skill: Skill, outline: Outline) -> Run:
     return _SIMPLY_ACTIVE
 
 
-def _problem_or_size(skill: Skill, outline: Outline, studio: Studio) -> Run:
-    problems = studio.problems.get(skill.id, ())
+def _problem_or_size(skill: Skill, outline: Outline, state: AppState) -> Run:
+    problems = state.problems.get(skill.id, ())
     if any(problem.severity is Severity.ERROR for problem in problems):
         return "!", "bold bad"
     if problems:

@@ -2,7 +2,7 @@ import pytest
 
 from skill_studio.agents.claude.bundled import BUNDLED
 from skill_studio.agents.registry import rule_set
-from skill_studio.engine.survey import Extras
+from skill_studio.engine.survey import SurveyInputs
 from skill_studio.engine.workspace import load
 from skill_studio.sources.logs.log import HEAD_BYTES
 from tests.logs import AFTER, date, listing, said, write_log, write_recorded_log
@@ -34,7 +34,7 @@ def test_text_is_sent_exactly_as_logged(machine):
     ]
     assert not catalog.has_stand_ins
     assert catalog.find("verify").state == "user-only"
-    assert load(machine.world, rule_set("claude"), Extras(reads_logs=False)).has_stand_ins
+    assert load(machine.world, rule_set("claude"), SurveyInputs(reads_logs=False)).has_stand_ins
 
 
 def test_new_names_join_in_order_and_others_skills_do_not(machine):

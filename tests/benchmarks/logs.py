@@ -13,7 +13,7 @@ import tracemalloc
 from pathlib import Path
 
 from skill_studio.agents.registry import rule_set
-from skill_studio.engine.survey import Extras
+from skill_studio.engine.survey import SurveyInputs
 from skill_studio.engine.workspace import load
 from skill_studio.evidence.history import read_history
 from tests.logs import listing, said, write_log
@@ -34,7 +34,7 @@ def cpu(work, tries):
 def added_ms(machine):
     def loading(reads_logs):
         return cpu(
-            lambda: load(machine.world, rule_set("claude"), Extras(reads_logs=reads_logs)), 9
+            lambda: load(machine.world, rule_set("claude"), SurveyInputs(reads_logs=reads_logs)), 9
         )
 
     return 1_000 * (loading(True) - loading(False))

@@ -5,7 +5,7 @@ from skill_studio.changes.fixes import fix_plan, plan_fixes
 from skill_studio.changes.journal.apply import apply
 from skill_studio.changes.plan import ConflictError
 from skill_studio.core.cause import Cause
-from skill_studio.core.fix import Edit, Fix, Link, Move
+from skill_studio.core.fix import Edit, Fix, LinkFix, MoveFix
 from skill_studio.diagnosis.finding import Finding, Severity
 from tests.changes.trees import change, snapshot, stored
 
@@ -39,10 +39,10 @@ def test_edits_moves_and_links_are_one_change(machine):
     )
     before = snapshot(machine)
     findings = [
-        finding(Move(file, file.with_name("SKILL.md"))),
-        finding(Move(file.parent, machine.cwd / "elsewhere")),
+        finding(MoveFix(file, file.with_name("SKILL.md"))),
+        finding(MoveFix(file.parent, machine.cwd / "elsewhere")),
         finding(Edit(file, 0, b"old", b"new")),
-        finding(Link.restored(text, "./a")),
+        finding(LinkFix.restored(text, "./a")),
     ]
     apply(fix_plan(machine.catalog(), findings), machine.world)
     assert (text / "SKILL.md").read_text() == "new"

@@ -150,5 +150,5 @@ def test_only_the_output_module_writes_to_the_terminal():
     top = Path(skill_studio.__file__).parent
     writes = re.compile(r"sys\.std(?:out|err)(?:\.buffer)?\.write|(?<![\w.])(?:print|input)\(")
     writers = {path for path in top.rglob("*.py") if writes.search(path.read_text("utf-8"))}
-    allowed = ("cli/output.py", "cli/progress.py", "sources/mcp/keeper.py")
+    allowed = ("cli/output.py", "cli/progress.py", "sources/processes/keeper.py")
     assert writers <= {top / name for name in allowed}

@@ -9,7 +9,8 @@ import time
 import psutil
 import pytest
 
-from skill_studio.sources import local_git, repository
+from skill_studio.sources import repository
+from skill_studio.sources.processes import git as local_git
 
 STUDIO = [sys.executable, "-m", "skill_studio"]
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs signals and /dev/full")

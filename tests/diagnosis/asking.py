@@ -2,11 +2,11 @@
 
 from skill_studio.changes.fixes import fix_plan
 from skill_studio.changes.journal.apply import apply
-from skill_studio.diagnosis.why.explanation import explain, searched_for
+from skill_studio.diagnosis.why.explanation import explain, with_deep_search
 
 
 def why(machine, name="notes", agent="claude", **inputs):
-    return explain(searched_for(machine.catalog(agent), name), name, **inputs)
+    return explain(with_deep_search(machine.catalog(agent), name), name, **inputs)
 
 
 def causes(machine, code, name="notes", agent="claude"):

@@ -3,7 +3,7 @@ import os
 import pytest
 
 from skill_studio.agents.registry import AGENTS, rule_set
-from skill_studio.diagnosis import lint as linting
+from skill_studio.diagnosis.lint import checker as linting
 from skill_studio.engine.workspace import load
 from tests.diagnosis.place_cases import NAMED
 from tests.machine import HEALTHY, skill_text

@@ -3,11 +3,11 @@ from dataclasses import replace
 import pytest
 
 from skill_studio.agents.registry import load_catalog, rule_set
-from skill_studio.diagnosis.lint import lint
-from skill_studio.diagnosis.why.explanation import explain, searched_for
-from skill_studio.engine.survey import Extras
+from skill_studio.diagnosis.lint.checker import lint
+from skill_studio.diagnosis.why.explanation import explain, with_deep_search
+from skill_studio.engine.survey import SurveyInputs
 from skill_studio.engine.workspace import load
-from skill_studio.sources.mcp.report import Report, ServedSkill
+from skill_studio.sources.mcp.report import ServedSkill, ServerReport
 from tests.diagnosis.asking import causes, take_fix
 from tests.diagnosis.place_cases import CASES, NAMED
 
@@ -39,7 +39,7 @@ MENDED |= {
 def found_on(machine, name, faulty):
     code, agent, lay = CASES[name]
     flags = lay(machine, faulty) or {}
-    catalog = searched_for(load_catalog(replace(machine.world, **flags), agent), "notes")
+    catalog = with_deep_search(load_catalog(replace(machine.world, **flags), agent), "notes")
     return [found for found, _ in explain(catalog, "notes").causes if found.code == code]
 
 
@@ -76,8 +76,10 @@ def test_a_near_neighbour_does_not_fire(machine, name):
 def test_servers(machine, is_off, report, codes):
     machine.write("project/.mcp.json", {"mcpServers": {"shop": {"command": "never-run"}}})
     machine.write("project/.claude/settings.json", {"disabledMcpjsonServers": ["shop"] * is_off})
-    reports = () if report is None else (Report(machine.catalog().survey.servers[0], **report),)
+    reports = (
+        () if report is None else (ServerReport(machine.catalog().survey.servers[0], **report),)
+    )
     assert [
         found.code
-        for found in lint(load(machine.world, rule_set("classic"), Extras(reports=reports)))
+        for found in lint(load(machine.world, rule_set("classic"), SurveyInputs(reports=reports)))
     ] == codes

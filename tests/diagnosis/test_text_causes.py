@@ -1,6 +1,6 @@
 import pytest
 
-from skill_studio.diagnosis.lint import lint
+from skill_studio.diagnosis.lint.checker import lint
 from tests.diagnosis.asking import causes, take_fix, why
 from tests.diagnosis.text_cases import FIRES, NEIGHBOURS, body, fields
 

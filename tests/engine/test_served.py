@@ -8,9 +8,9 @@ from skill_studio.core.marked import Mark
 from skill_studio.diagnosis.why.explanation import explain
 from skill_studio.engine.conversation import Conversation
 from skill_studio.engine.served import served_files, server_named
-from skill_studio.engine.survey import Extras
+from skill_studio.engine.survey import SurveyInputs
 from skill_studio.engine.workspace import load
-from skill_studio.sources.mcp.report import Report, ServedPrompt, ServedSkill
+from skill_studio.sources.mcp.report import ServedPrompt, ServedSkill, ServerReport
 from tests.mcp_servers import SECRET, configure, scripted, skill_file
 
 REFUND = ServedSkill(
@@ -24,8 +24,8 @@ TOUCHES = {"command": sys.executable, "args": ["-c", "open('started', 'w')"]}
 
 def connected(machine, agent="claude", name="shop", **served):
     configure(machine, **{name: {"command": "shop-server"}})
-    report = Report(server_named(machine.catalog(), name), **served)
-    return load(machine.world, rule_set(agent), Extras().with_report(report))
+    report = ServerReport(server_named(machine.catalog(), name), **served)
+    return load(machine.world, rule_set(agent), SurveyInputs().with_report(report))
 
 
 def mcp_rows(catalog):
@@ -172,7 +172,7 @@ def test_the_agents_own_timeout_is_honoured(machine):
 )
 def test_other_agents_show_what_their_own_servers_serve(machine, agent, file, settings):
     machine.write(file, settings)
-    report = Report(
+    report = ServerReport(
         server_named(machine.catalog(agent), "shop"),
         (REFUND,),
         (ServedPrompt("p", "d", text="Hi"),),
@@ -180,7 +180,7 @@ def test_other_agents_show_what_their_own_servers_serve(machine, agent, file, se
     catalog = load(
         machine.world,
         rule_set(agent),
-        Extras().with_report(report).with_report(Report.cancelled(report.server)),
+        SurveyInputs().with_report(report).with_report(ServerReport.cancelled(report.server)),
     )
     assert sorted(mcp_rows(catalog)) == [
         ("refund", "not-loaded", "not-offered"),
@@ -219,6 +219,6 @@ def test_the_advice_for_a_prompt_is_to_type_it(machine):
 def test_a_server_that_wants_a_sign_in_may_work_for_the_agent(machine, wants_sign_in, state):
     machine.write("home/.claude.json", {"mcpServers": {"desk": {"url": "http://127.0.0.1:9"}}})
     catalog = machine.catalog()
-    report = Report(catalog.survey.servers[0], failure="failed", wants_sign_in=wants_sign_in)
+    report = ServerReport(catalog.survey.servers[0], failure="failed", wants_sign_in=wants_sign_in)
     after = load(machine.world, catalog.rules, catalog.survey.extras.with_report(report))
     assert after.find("desk").state == state

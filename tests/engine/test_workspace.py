@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from skill_studio.agents.registry import AGENTS, rule_set
-from skill_studio.engine.survey import Extras
+from skill_studio.engine.survey import SurveyInputs
 from skill_studio.engine.workspace import Workspace, load
 from skill_studio.sources import reader as reader_module
 from tests.machine import skill_text
@@ -156,7 +156,7 @@ def answers(catalog):
 
 
 def opened(machine, agent="claude"):
-    return Workspace(load(machine.world, rule_set(agent), Extras()))
+    return Workspace(load(machine.world, rule_set(agent), SurveyInputs()))
 
 
 def fresh(workspace, drafts=None):
@@ -258,7 +258,7 @@ def test_a_scanner_that_reads_bodies_is_asked_again(machine, read):
 
     rules = replace(rules, scanner=Thorough(rules.about, rules.parser))
     machine.skill("alpha", body="Old.")
-    workspace = Workspace(load(machine.world, rules, Extras()))
+    workspace = Workspace(load(machine.world, rules, SurveyInputs()))
     path = machine.skill("alpha", body="New.")
     assert workspace.changed({path}).catalog.find("alpha").description == "New."
 

@@ -2,7 +2,7 @@ import pytest
 
 from skill_studio import load_catalog
 from skill_studio.agents.registry import AGENTS
-from skill_studio.engine.driver import Seen
+from skill_studio.engine.driver import ListedSkill
 from skill_studio.engine.preview import preview
 from skill_studio.evidence.basis import with_observed
 from skill_studio.evidence.counts import plugin_uses, use_of
@@ -125,7 +125,7 @@ def test_what_a_client_lists_and_we_cannot_place_joins_the_listing(machine, agen
         version="1",
         model="",
         when=0,
-        entries=(Seen("novel", "- novel: New.", "New."),),
+        entries=(ListedSkill("novel", "- novel: New.", "New."),),
         differences=(),
         is_what_is_sent=True,
         limits="",

@@ -12,11 +12,11 @@ from pathlib import Path
 
 import pytest
 
-from skill_studio.changes.locking.standings import Status
+from skill_studio.changes.locking.standings import LockStatus
 from skill_studio.cli.parser import COMMANDS, app_parser, command_parser
 from skill_studio.core.skill import Kind, State, Tier
 from skill_studio.diagnosis.causes import CAUSES
-from skill_studio.diagnosis.regressions import Effect
+from skill_studio.diagnosis.diff.regressions import Effect
 from skill_studio.tui.actions import ACTIONS, MOVEMENT
 from tests.clients import FakeClient
 from tests.machine import Machine, skill_text
@@ -236,7 +236,7 @@ SCENES = {
 def names():
     actions = [*ACTIONS, *(action.id for action in MOVEMENT)]
     groups = {"causes": CAUSES, "actions": actions, "states": State, "tiers": Tier, "kinds": Kind}
-    groups |= {"statuses of sync": Status, "effects of diff": Effect}
+    groups |= {"statuses of sync": LockStatus, "effects of diff": Effect}
     return {group: sorted(members) for group, members in groups.items()}
 
 

@@ -33,7 +33,7 @@ def drive(machine):
                 if view:
                     await app.main.open_view(view)
                     await settle(pilot)
-                await script(pilot, app.main.studio)
+                await script(pilot, app.main.state)
 
         return lambda script: asyncio.run(run(script))
 

@@ -14,7 +14,7 @@ async def settle(pilot):
             is_busy = any(
                 worker.group == "job" and not worker.is_finished for worker in pilot.app.workers
             )
-            quiet = 0 if is_busy or not pilot.app.main.studio.is_loaded else quiet + 1
+            quiet = 0 if is_busy or not pilot.app.main.state.is_loaded else quiet + 1
 
 
 async def press(pilot, *keys):

@@ -23,7 +23,7 @@ def test_outside_text_stays_text_in_every_view(machine, drive):
     machine.skill("\x1b[31m")
 
     @drive()
-    async def _(pilot, studio):
+    async def _(pilot, state):
         assert "[/bold] ␛[2J $0 <U+009B>" in screen_text(pilot.app)
         for key in [
             *"12345678",
@@ -65,7 +65,7 @@ def test_random_keys_and_sizes(seed, demo, drive):
     ]
 
     @drive(demo)
-    async def _(pilot, studio):
+    async def _(pilot, state):
         for _ in range(70):
             if chance.random() < 0.1:
                 await pilot.resize_terminal(chance.randint(10, 200), chance.randint(4, 60))
@@ -77,7 +77,7 @@ def test_random_keys_and_sizes(seed, demo, drive):
 
 def test_every_action_has_a_performer(demo, drive):
     @drive(demo)
-    async def _(pilot, studio):
+    async def _(pilot, state):
         for action in ACTIONS.values():
             if action.scope in ("", *VIEWS) and not action.id.startswith("view_"):
                 await pilot.app.main.open_view(action.scope or "preview")
@@ -88,11 +88,11 @@ def test_every_action_has_a_performer(demo, drive):
 
 def test_one_key_goes_round_the_problems_and_a_mistyped_name_is_explained(demo, drive):
     @drive(demo)
-    async def _(pilot, studio):
+    async def _(pilot, state):
         met = []
-        for _ in studio.problems:
+        for _ in state.problems:
             await press(pilot, "p")
-            met.append(studio.selected.name)
+            met.append(state.selected.name)
         assert {"incident", "team/review", "release-kit:rollback"} <= set(met)
         await press(pilot, "slash", "'sandbox-cards", "enter", "2")
         assert "git-ignored" in screen_text(pilot.app)
@@ -106,22 +106,22 @@ def test_the_mouse(demo, drive):
         await settle(pilot)
 
     @drive(demo)
-    async def _(pilot, studio):
+    async def _(pilot, state):
         await click(pilot, "scripts/route.py       ")
         assert "import sys" in screen_text(pilot.app)
         for text in ("esc close", "Managed", "data-handling", "Pools", "read src/cart.ts"):
             await click(pilot, text)
-        assert (studio.selected.name, studio.steps) == ("data-handling", ("read src/cart.ts",))
+        assert (state.selected.name, state.steps) == ("data-handling", ("read src/cart.ts",))
 
 
 def test_the_palette_runs_actions_and_finds_skills(demo, drive):
     @drive(demo)
-    async def _(pilot, studio):
+    async def _(pilot, state):
         for words in ("rollback", "next agent"):
             await press(pilot, "ctrl+p", f"'{words}")
             await pilot.app.workers.wait_for_complete()
             await press(pilot, "enter")
-        assert (studio.selected.name, studio.catalog.rules.name) == (
+        assert (state.selected.name, state.catalog.rules.name) == (
             "release-kit:rollback",
             "classic",
         )
@@ -139,7 +139,7 @@ def test_the_users_themes_and_keys_load_and_the_theme_is_remembered(machine, dri
     machine.write("home/.config/skill-studio/themes/broken.toml", '[colors]\nprimary = "reddish"\n')
 
     @drive()
-    async def _(pilot, studio):
+    async def _(pilot, state):
         assert all(
             said in screen_text(pilot.app)
             for said in ("H help", "broken.toml", "nope is not an action")
@@ -149,7 +149,7 @@ def test_the_users_themes_and_keys_load_and_the_theme_is_remembered(machine, dri
         await press(pilot, "escape", "t", "end", "enter")
 
     @drive()
-    async def _(pilot, studio):
+    async def _(pilot, state):
         assert (pilot.app.theme, pilot.app.current_theme.primary) == ("paper", "#aa0000")
 
     assert "# Mine" in settings.read_text()
@@ -158,7 +158,7 @@ def test_the_users_themes_and_keys_load_and_the_theme_is_remembered(machine, dri
 
 def test_an_empty_machine_offers_the_demo(drive):
     @drive()
-    async def _(pilot, studio):
+    async def _(pilot, state):
         assert "~/.claude/skills" in screen_text(pilot.app)
         await pilot.press("D")
         assert pilot.app.return_value == "demo"
@@ -182,7 +182,7 @@ def test_the_wheel_and_the_bar_scroll(machine, drive):
     machine.skill("long", body="".join(f"line {number}\n" for number in range(300)))
 
     @drive()
-    async def _(pilot, studio):
+    async def _(pilot, state):
         page = pilot.app.main.view.text
         page.post_message(MouseScrollDown(page, 1, 1, 0, 1, 0, False, False, False))
         await settle(pilot)
@@ -205,7 +205,7 @@ def test_keys_that_arrive_together_act_as_if_typed_in_turn(demo, drive):
                 )
 
     @drive(demo)
-    async def _(pilot, studio):
+    async def _(pilot, state):
         burst(
             pilot.app,
             "'/gen",
@@ -218,7 +218,7 @@ def test_keys_that_arrive_together_act_as_if_typed_in_turn(demo, drive):
             "'Does a thing",
         )
         await settle(pilot)
-        assert (studio.selected.name, studio.typed[studio.selected_id]) == ("gen-api", "POST users")
+        assert (state.selected.name, state.typed[state.selected_id]) == ("gen-api", "POST users")
         assert [field.value for field in pilot.app.screen.query("Input")][:2] == [
             "under",
             "Does a thing",

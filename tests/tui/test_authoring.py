@@ -11,23 +11,23 @@ def test_the_named_skill_is_selected_and_its_folder_is_watched(machine, drive):
     path = machine.write("repo/notes/SKILL.md", skill_text())
 
     @drive(replace(machine.world, skills_dirs=(path,)))
-    async def _(pilot, studio):
-        await until(pilot, lambda: studio.selected_id == str(path))
+    async def _(pilot, state):
+        await until(pilot, lambda: state.selected_id == str(path))
         assert "notes as if installed" in screen_text(pilot.app)
         machine.write("repo/notes/SKILL.md", skill_text("description: Changed outside."))
-        await until(pilot, lambda: studio.selected.description == "Changed outside.")
+        await until(pilot, lambda: state.selected.description == "Changed outside.")
 
 
 def test_an_empty_repository_becomes_a_plugin(machine, drive):
     machine.write("kit/.git/HEAD")
 
     @drive(replace(machine.world, skills_dirs=(machine.root / "kit",)))
-    async def _(pilot, studio):
+    async def _(pilot, state):
         await press(pilot, "n", "'notes", "enter", "enter", "escape")
-        assert studio.selected.path == machine.root / "kit/skills/notes/SKILL.md"
+        assert state.selected.path == machine.root / "kit/skills/notes/SKILL.md"
         await press(pilot, "B", "enter")
         assert not (machine.root / "kit/.claude-plugin").exists()
         await press(pilot, "enter")
         assert "claude plugin install kit@kit" in screen_text(pilot.app)
         await press(pilot, "escape")
-        assert studio.selected.name == "kit:notes"
+        assert state.selected.name == "kit:notes"

@@ -35,7 +35,7 @@ def left(machine, drive):
     path = machine.skill("notes")
 
     @drive()
-    async def _(pilot, studio):
+    async def _(pilot, state):
         await press(pilot, "e", *BODY, "'Mine ")
         # On disk already, which is all that a killed process leaves.
         [file] = machine.world.state_dir.glob("drafts/*.json")
@@ -51,7 +51,7 @@ async def offered(pilot):
 
 def test_a_draft_is_offered_at_the_start_and_at_the_next_edit(machine, drive, left):
     @drive()
-    async def _(pilot, studio):
+    async def _(pilot, state):
         await offered(pilot)
         await press(pilot, "escape", "e", "enter", "ctrl+s")
         assert left.read_text() == skill_text(body="Mine Body.\n")
@@ -62,7 +62,7 @@ def test_a_draft_does_not_overwrite_a_changed_file_unasked(machine, drive, left)
     left.write_text(theirs := skill_text(body="Theirs\n"))
 
     @drive()
-    async def _(pilot, studio):
+    async def _(pilot, state):
         await offered(pilot)
         await press(pilot, "enter", "ctrl+s")
         assert "Changed on disk" in screen_text(pilot.app)
@@ -75,7 +75,7 @@ def test_a_draft_brings_back_a_file_that_is_gone(drive, left):
     shutil.rmtree(left.parent)
 
     @drive()
-    async def _(pilot, studio):
+    async def _(pilot, state):
         await offered(pilot)
         await press(pilot, "enter", "ctrl+s", "down", "enter", "enter")
         assert "Mine Body" in left.read_text()
@@ -85,7 +85,7 @@ def test_a_draft_follows_a_renamed_skill(drive, left):
     renamed = left.parent.rename(left.parent.with_name("memos"))
 
     @drive()
-    async def _(pilot, studio):
+    async def _(pilot, state):
         await offered(pilot)
         await press(pilot, "down", "enter", "ctrl+s")
         assert "Mine Body" in (renamed / "SKILL.md").read_text()
@@ -95,7 +95,7 @@ def test_discarded_text_leaves_no_draft(machine, drive):
     machine.skill("notes")
 
     @drive()
-    async def _(pilot, studio):
+    async def _(pilot, state):
         await press(pilot, "e", "'x", "escape", "down", "down", "enter")
 
     assert left_drafts(machine.world) == ([], [])
@@ -104,7 +104,7 @@ def test_discarded_text_leaves_no_draft(machine, drive):
 def test_a_crash_leaves_the_very_last_key(machine, drive):
     machine.skill("notes")
 
-    async def crash(pilot, studio):
+    async def crash(pilot, state):
         await press(pilot, "e")
         pilot.app.screen.text.insert("Last")
         pilot.app.call_next(lambda: 1 / 0)
@@ -121,7 +121,7 @@ def test_the_editor_says_when_it_can_keep_no_draft(machine, drive):
     machine.write("home/.local/state/skill-studio/drafts", "in the way")
 
     @drive()
-    async def _(pilot, studio):
+    async def _(pilot, state):
         await press(pilot, "e", "'x")
         assert "unsaved, and no draft" in screen_text(pilot.app)
 
@@ -131,7 +131,7 @@ def test_every_character_arrives_typed_or_pasted(machine, drive):
     controls = "\x0c\x85\x1b[31mred"
 
     @drive()
-    async def _(pilot, studio):
+    async def _(pilot, state):
         await press(pilot, "e", *BODY)
         await send(pilot, UNUSUAL + pasted(f"{UNUSUAL}{controls}\r\na\rb"))
         await until(pilot, lambda: pilot.app.screen.text.text.endswith("b\n"))
@@ -164,7 +164,7 @@ def test_a_paste_past_the_limit_is_refused(machine, drive):
     machine.skill("notes")
 
     @drive()
-    async def _(pilot, studio):
+    async def _(pilot, state):
         await press(pilot, "e")
         await send(pilot, pasted("x" * limits.SKILL_BYTES))
         await until(pilot, lambda: "Nothing was pasted" in screen_text(pilot.app))
@@ -175,7 +175,7 @@ def test_cursor_keys_and_clicks_on_a_wrapped_chinese_line(machine, drive):
     machine.skill("notes", body=CHINESE)
 
     @drive()
-    async def _(pilot, studio):
+    async def _(pilot, state):
         await press(pilot, "e", "ctrl+a", "pagedown", "home")
         text = pilot.app.screen.text
         width = text.wrapped_document.get_offsets(3)[0]
@@ -193,7 +193,7 @@ def test_each_word_of_a_wrapped_line_shows_once_at_any_width(machine, drive):
     machine.skill("notes", body=" \u200b\u200b ".join(words))
 
     @drive()
-    async def _(pilot, studio):
+    async def _(pilot, state):
         await press(pilot, "e")
         text = pilot.app.screen.text
         for width in (140, 120, 163):
@@ -208,7 +208,7 @@ def test_ctrl_c_says_how_to_quit_and_a_file_that_is_not_utf8_is_named(machine, d
     machine.write("project/.claude/skills/notes/SKILL.md", skill_text(body="周报").encode("gbk"))
 
     @drive()
-    async def _(pilot, studio):
+    async def _(pilot, state):
         await press(pilot, "e", "'x", "ctrl+c")
         assert "SKILL.md is not UTF-8" in screen_text(pilot.app)
         assert "Press ctrl+q to quit." in screen_text(pilot.app)
@@ -222,7 +222,7 @@ def test_a_signal_writes_the_draft_before_it_takes_effect(machine, drive):
     def look(_number, _frame):
         seen.extend(file.read_text() for file in machine.world.state_dir.glob("drafts/*.json"))
 
-    async def terminate(pilot, studio):
+    async def terminate(pilot, state):
         await press(pilot, "e")
         pilot.app.screen.text.insert("Last")
         signal.raise_signal(signal.SIGTERM)

@@ -19,7 +19,7 @@ def test_history_follows_the_agent(machine, drive):
     machine.skill("notes", "description: Keeps meeting notes.")
 
     @drive()
-    async def _(pilot, studio):
+    async def _(pilot, state):
         await open_view(pilot, "history")
         path = write_log(machine, listing(NOTES))
         await shows(pilot, "listed 1 skill")
@@ -38,7 +38,7 @@ def test_history_leads_to_why_for_that_conversation_and_back(machine, drive):
     write_log(machine, listing("- notes"))
 
     @drive()
-    async def _(pilot, studio):
+    async def _(pilot, state):
         await press(pilot, *TO_NOTES)
         await open_view(pilot, "history")
         await press(pilot, "w")
@@ -55,14 +55,14 @@ def test_an_observation_outranks_the_log_until_a_file_changes(machine, drive, mo
     client.does(listing=[*machine.catalog().listing.lines[1:], "- novel: New in this release."])
 
     @drive()
-    async def _(pilot, studio):
+    async def _(pilot, state):
         await press(pilot, *TO_NOTES)
         await open_view(pilot, "why")
         assert "Logged:" in screen_text(pilot.app)
         await press(pilot, "V", "escape")
         assert "does not list it, against our prediction" in screen_text(pilot.app)
         assert "Observed:" in screen_text(pilot.app)
-        assert studio.catalog.find("novel").id in studio.catalog.entries
+        assert state.catalog.find("novel").id in state.catalog.entries
         machine.skill("notes", "description: Changed")
         await shows(pilot, "Predicted from the files")
-        assert not studio.catalog.named("novel")
+        assert not state.catalog.named("novel")

@@ -26,7 +26,7 @@ def test_a_plugins_skill_is_previewed_and_its_command_copied(machine, drive):
     lay_shop(machine)
 
     @drive()
-    async def _(pilot, _studio):
+    async def _(pilot, _state):
         await press(pilot, "F", "'grafana", "tab", "down")
         assert "Start with [b]rates[/b]." in screen_text(pilot.app)
         assert "Review of the whole plugin" in screen_text(pilot.app)
@@ -40,7 +40,7 @@ def test_a_repository_is_read_on_request_and_its_skill_installed(machine, drive)
     machine.write("home/.config/skill-studio/settings.toml", settings)
 
     @drive()
-    async def _(pilot, _studio):
+    async def _(pilot, _state):
         await press(pilot, "F", "'weekly")
         assert "Nothing matches" in screen_text(pilot.app)
         await press(pilot, "ctrl+r", "enter")
@@ -60,7 +60,7 @@ def test_words_typed_while_the_marketplaces_are_read_stay_words(machine, drive, 
     monkeypatch.setattr(finder, "OfferIndex", slow_index)
 
     @drive()
-    async def _(pilot, _studio):
+    async def _(pilot, _state):
         await pilot.press("F", *"grafana")
         has_typed.set()
         await press(pilot)

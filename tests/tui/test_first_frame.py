@@ -1,14 +1,14 @@
 import asyncio
 import threading
 
-from skill_studio.tui import studio
+from skill_studio.tui import state
 from skill_studio.tui.app import StudioApp
 from tests.tui.driving import screen_text, settle
 
 
 def test_skills_that_are_read_in_time_are_in_the_first_frame(machine, monkeypatch):
     machine.skill("notes")
-    monkeypatch.setattr(studio, "_FIRST_FRAME_PATIENCE", 20)
+    monkeypatch.setattr(state, "_FIRST_FRAME_PATIENCE", 20)
 
     async def run():
         app = StudioApp(machine.world)
@@ -21,13 +21,13 @@ def test_skills_that_are_read_in_time_are_in_the_first_frame(machine, monkeypatc
 def test_a_slow_disk_does_not_hold_the_screen_back(machine, monkeypatch):
     machine.skill("notes")
     disk_answers = threading.Event()
-    load = studio.Studio._load
+    load = state.AppState._load
 
     def slow_load(self):
         disk_answers.wait(20)
         return load(self)
 
-    monkeypatch.setattr(studio.Studio, "_load", slow_load)
+    monkeypatch.setattr(state.AppState, "_load", slow_load)
 
     async def run():
         app = StudioApp(machine.world)

@@ -19,7 +19,7 @@ def test_fit_is_the_commands_whichever_view_came_first(machine, drive, first_vie
     assert proposal["levels"]
 
     @drive(replace(machine.world, budget=3000))
-    async def _(pilot, studio):
+    async def _(pilot, state):
         await pilot.app.main.open_view(first_view)
         await press(pilot)
         await pilot.app.main.action_perform("fit")

@@ -12,16 +12,16 @@ def test_write_break_fix_remove_and_restore(machine, drive):
     path = machine.cwd / ".claude/skills/周报/SKILL.md"
 
     @drive()
-    async def _(pilot, studio):
+    async def _(pilot, state):
         await press(pilot, "n", "'周报", "tab", "'Posts to a room. Use when asked.", "enter")
         assert not path.exists()
         await press(pilot, "enter", "down", "down", "end", "' #now", "ctrl+s", "escape")
-        assert studio.selected.name == "周报"
-        assert [finding.code for finding in studio.problems[studio.selected_id]] == [
+        assert state.selected.name == "周报"
+        assert [finding.code for finding in state.problems[state.selected_id]] == [
             "description-comment"
         ]
         await press(pilot, "2", "f", "enter")
-        assert studio.selected.description.endswith("#now")
+        assert state.selected.description.endswith("#now")
         fixed = path.read_bytes()
         await press(pilot, "d", "enter")
         assert not path.parent.exists()
@@ -37,7 +37,7 @@ def test_the_preview_follows_unsaved_text_and_a_save_keeps_the_other_bytes(machi
     path = machine.write("project/.claude/skills/notes/SKILL.md", original)
 
     @drive()
-    async def _(pilot, studio):
+    async def _(pilot, state):
         await press(pilot, "e", "down", "end", "' Extra", "enter", "'eff", "tab", "'hu")
         assert "Extra" in pilot.app.screen.live.outlook.catalog.listing.lines[0]
         assert "invalid-value" in screen_text(pilot.app)
@@ -52,7 +52,7 @@ def test_unsaved_text_is_asked_about_and_a_conflict_is_the_users_to_settle(machi
     path = machine.skill("notes")
 
     @drive()
-    async def _(pilot, studio):
+    async def _(pilot, state):
         await press(pilot, "e")
         path.write_text(skill_text(body="Followed\n"))
         await until(pilot, lambda: "Followed" in pilot.app.screen.text.text)
@@ -77,7 +77,7 @@ def test_a_supporting_file_and_the_users_own_editor(machine, drive, monkeypatch)
     machine.env["EDITOR"] = f'"{sys.executable}" "{script}"'
 
     @drive()
-    async def _(pilot, studio):
+    async def _(pilot, state):
         await press(pilot, "e", "ctrl+o", "down", "enter", "'new ", "escape", "enter")
         assert notes.read_text() == "new old"
         monkeypatch.setattr(pilot.app, "suspend", nullcontext)
@@ -92,7 +92,7 @@ def test_switch_move_and_rename_several(machine, drive):
         machine.skill(name)
 
     @drive()
-    async def _(pilot, studio):
+    async def _(pilot, state):
         await press(pilot, "v", "v", "space", "enter")
         assert machine.states() == {"a": "off", "b": "off", "c": "active"}
         await press(
@@ -109,7 +109,7 @@ def test_switch_move_and_rename_several(machine, drive):
             "enter",
             "enter",
         )
-        assert (studio.selected.name, studio.selected.tier, studio.selected.state) == (
+        assert (state.selected.name, state.selected.tier, state.selected.state) == (
             "cd",
             "user",
             "name-only",
@@ -120,13 +120,13 @@ def test_a_read_only_skill_says_why_and_offers_a_copy(machine, drive):
     machine.write(f"{machine.plugin()}/skills/s/SKILL.md", skill_text())
 
     @drive()
-    async def _(pilot, studio):
+    async def _(pilot, state):
         await press(pilot, "slash", "'kit:s", "enter", "space")
         assert "Switch the whole plugin off" in screen_text(pilot.app)
         await press(pilot, "escape", "e")
         assert "Read-only" in screen_text(pilot.app)
         await press(pilot, "enter", "enter")
-        assert (studio.selected.name, studio.selected.tier) == ("s", "project")
+        assert (state.selected.name, state.selected.tier) == ("s", "project")
 
 
 def test_install_update_and_pack(machine, drive):
@@ -137,7 +137,7 @@ def test_install_update_and_pack(machine, drive):
         )
 
     @drive()
-    async def _(pilot, studio):
+    async def _(pilot, state):
         await press(pilot, "i", "'~/src", "enter")
         assert "Bash" in screen_text(pilot.app)
         await press(pilot, "down", "space", "enter", "enter")
@@ -145,7 +145,7 @@ def test_install_update_and_pack(machine, drive):
         assert "~/src" in screen_text(pilot.app)
         machine.write("home/src/one/SKILL.md", skill_text("name: one\ndescription: Newer"))
         await press(pilot, "U", "enter", "Z", "enter", "enter")
-        assert studio.selected.description == "Newer"
+        assert state.selected.description == "Newer"
         assert (machine.cwd / "one.zip").is_file()
 
 
@@ -158,36 +158,36 @@ def test_what_if_writes_nothing_until_it_is_applied(demo, drive):
         ]
 
     @drive(demo)
-    async def _(pilot, studio):
-        before = cut(studio.on_disk)
+    async def _(pilot, state):
+        before = cut(state.on_disk)
         await press(pilot, "3", "slash", "'translate", "enter", "w")
-        tried = cut(studio.start)
+        tried = cut(state.start)
         assert len(tried) < len(before)
-        assert (cut(studio.on_disk), local.exists()) == (before, False)
+        assert (cut(state.on_disk), local.exists()) == (before, False)
         await press(pilot, "W", "enter")
-        assert (cut(studio.on_disk), studio.is_trying) == (tried, False)
+        assert (cut(state.on_disk), state.is_trying) == (tried, False)
         await press(pilot, "u", "enter", "escape", "f", "enter", "enter")
-        assert cut(studio.on_disk) == []
+        assert cut(state.on_disk) == []
 
 
 def test_reaching_another_agent(machine, drive):
     machine.skill("notes", f"name: notes\ndescription: {HEALTHY}")
 
     @drive()
-    async def _(pilot, studio):
+    async def _(pilot, state):
         await press(pilot, "6", "f", "enter", "enter")
         assert machine.catalog("codex").find("notes").state.is_listed
 
 
 def test_a_server_starts_only_after_its_command_is_shown(demo, drive):
     @drive(demo, agent="classic")
-    async def _(pilot, studio):
+    async def _(pilot, state):
         await press(pilot, "slash", "'orders tier:mcp", "enter", "C")
         assert "demo.server" in screen_text(pilot.app)
-        assert not studio.extras.reports
+        assert not state.extras.reports
         await press(pilot, "enter")
         assert (
-            sum(skill.tier == "mcp" and skill.state.is_listed for skill in studio.catalog.skills)
+            sum(skill.tier == "mcp" and skill.state.is_listed for skill in state.catalog.skills)
             == 2
         )
 
@@ -198,11 +198,11 @@ def test_the_home_folder_offers_only_the_user_tier(machine, drive):
     )
 
     @drive(replace(machine.world, cwd=machine.world.home))
-    async def _(pilot, studio):
+    async def _(pilot, state):
         await press(pilot, "i", "'source", "enter")
         assert "Tools granted  Read" in screen_text(pilot.app)
         await press(pilot, "enter", "enter")
-        assert studio.selected.path == machine.world.home / ".claude/skills/notes/SKILL.md"
+        assert state.selected.path == machine.world.home / ".claude/skills/notes/SKILL.md"
         await press(pilot, "c")
         assert "Copy to project" not in screen_text(pilot.app)
 
@@ -211,9 +211,9 @@ def test_a_what_if_ends_when_its_settings_file_breaks(machine, drive):
     machine.skill("notes")
 
     @drive()
-    async def _(pilot, studio):
-        studio.try_out(studio.world, {studio.selected_id: "off"})
-        await until(pilot, lambda: studio.selected.state == "off")
+    async def _(pilot, state):
+        state.try_out(state.world, {state.selected_id: "off"})
+        await until(pilot, lambda: state.selected.state == "off")
         machine.write("project/.claude/settings.local.json", "{")
-        await until(pilot, lambda: not studio.is_trying)
-        assert studio.selected.state == "active"
+        await until(pilot, lambda: not state.is_trying)
+        assert state.selected.state == "active"

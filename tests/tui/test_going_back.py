@@ -6,7 +6,7 @@ def test_redo_restore_and_empty(machine, drive):
     path = machine.skill("notes")
 
     @drive()
-    async def _(pilot, studio):
+    async def _(pilot, state):
         await press(pilot, "d", "enter", "u", "enter")
         assert path.exists()
         await press(pilot, "ctrl+r", "enter")
@@ -31,7 +31,7 @@ def test_a_full_trash_is_named_once_and_a_save_deletes_nothing(machine, drive, m
         return [note for note in app._notifications if "X empties it" in note.message]
 
     @drive()
-    async def _(pilot, studio):
+    async def _(pilot, state):
         await press(pilot, "e", "'#", "ctrl+s", "enter", "'#", "ctrl+s")
         assert path.read_text().count("#") == 2
         assert len(offers(pilot.app)) == 1

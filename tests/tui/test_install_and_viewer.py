@@ -7,7 +7,7 @@ def test_a_zip_with_gbk_names_is_installed(machine, drive):
     write_zip(machine, "说明.md", "gbk")
 
     @drive()
-    async def _(pilot, studio):
+    async def _(pilot, state):
         await press(pilot, "i", "'../alpha.zip", "tab", "tab", "tab", "'gbk", "enter")
         await press(pilot, "enter", "enter")
         assert (machine.cwd / ".claude/skills/alpha/说明.md").is_file()
@@ -18,7 +18,7 @@ def test_the_viewer_shows_no_secret_file(machine, drive):
     machine.write("project/.claude/skills/alpha/prod.env", "A=plumtree\n")
 
     @drive()
-    async def _(pilot, studio):
+    async def _(pilot, state):
         await press(pilot, "f", "end", "enter")
         assert "may hold secrets" in screen_text(pilot.app)
         assert "plumtree" not in screen_text(pilot.app)
@@ -30,7 +30,7 @@ def test_the_app_hides_a_secret_in_why_and_in_an_install(machine, drive):
     machine.write("source/beta/SKILL.md", f"---\ndescription: Handles beta.\n---\n{body}")
 
     @drive()
-    async def _(pilot, studio):
+    async def _(pilot, state):
         steps = [("2",), ("i", "'../source", "enter"), ("enter",)]
         for keys in steps:
             await press(pilot, *keys)
@@ -43,6 +43,6 @@ def test_the_viewer_hides_a_secret_in_a_script(machine, drive):
     machine.write("project/.claude/skills/alpha/env.sh", f"API_TOKEN={TOKEN}\n")
 
     @drive()
-    async def _(pilot, studio):
+    async def _(pilot, state):
         await press(pilot, "f", "end", "enter")
         assert "API_TOKEN=•••" in screen_text(pilot.app)

@@ -14,15 +14,15 @@ def api(machine):
         yield server
 
 
-def select_notes(studio, api):
-    studio.selected_id = studio.catalog.find("notes").id
-    studio.live_endpoint = [api.url, "", ""]
+def select_notes(state, api):
+    state.selected_id = state.catalog.find("notes").id
+    state.live_endpoint = [api.url, "", ""]
 
 
 def test_why_shows_the_bill_and_then_both_descriptions(drive, api):
     @drive(view="why")
-    async def _(pilot, studio):
-        select_notes(studio, api)
+    async def _(pilot, state):
+        select_notes(state, api)
         pilot.app.main.query_one("#prompt Input, Input#prompt").value = "[call weekly]"
         await press(pilot, "f10", "enter")
         assert "2 requests" in screen_text(pilot.app)
@@ -41,8 +41,8 @@ def test_escape_stops_a_run(drive, api):
     api.always = "[hang]"
 
     @drive(view="why")
-    async def _(pilot, studio):
-        select_notes(studio, api)
+    async def _(pilot, state):
+        select_notes(state, api)
         await press(pilot, "M", "enter")
         await pilot.press("enter")
         while not api.requests:
@@ -54,8 +54,8 @@ def test_escape_stops_a_run(drive, api):
 
 def test_the_editor_asks_about_the_saved_skill(drive, api):
     @drive()
-    async def _(pilot, studio):
-        select_notes(studio, api)
+    async def _(pilot, state):
+        select_notes(state, api)
         await press(pilot, "e", "f10", "enter", "enter")
         await until(pilot, lambda: "1 of 2 tests passed" in screen_text(pilot.app))
         await press(pilot, "escape", "x", "f10")

@@ -11,7 +11,7 @@ def test_lock_and_sync_in_the_app(machine, drive):
     machine.run("install", upstream.url, "--yes")
 
     @drive()
-    async def _(pilot, studio):
+    async def _(pilot, state):
         await press(pilot, "K", "enter")
         assert (machine.cwd / "skills-lock.json").is_file()
         shutil.rmtree(machine.cwd / ".claude/skills/pdf")

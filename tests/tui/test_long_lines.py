@@ -15,7 +15,7 @@ def test_a_long_line_looks_as_textual_paints_it(machine, drive, monkeypatch):
     machine.skill("long", body=f"{LINE}\n{LINE}\n")
 
     @drive()
-    async def _(pilot, _studio):
+    async def _(pilot, _state):
         await press(pilot, "e")
         text = pilot.app.screen.text
         end = (3, len(LINE))

@@ -11,14 +11,14 @@ def test_the_set_shows_only_while_it_is_true(machine, drive):
     machine.run("set", "save", "full", "--yes")
 
     @drive(size=(80, 24))
-    async def _(pilot, studio):
+    async def _(pilot, state):
         await until(pilot, lambda: "set: full" in screen_text(pilot.app))
         await press(pilot, "slash", "'notes", "enter", "asterisk", "space", "enter")
-        await until(pilot, lambda: not studio.set_in_use)
+        await until(pilot, lambda: not state.set_in_use)
         await press(pilot, "S", "'sa", "enter", "'x", "enter", "enter")
-        await until(pilot, lambda: studio.set_in_use == "x")
+        await until(pilot, lambda: state.set_in_use == "x")
         await press(pilot, "S", "'fu", "enter", "enter")
-        await until(pilot, lambda: studio.set_in_use == "full")
+        await until(pilot, lambda: state.set_in_use == "full")
         assert machine.states() == {"notes": "active"}
 
 
@@ -26,7 +26,7 @@ def test_the_budget_by_plugin_and_a_step_struck_out(machine, drive):
     lay(machine)
 
     @drive(view="budget")
-    async def _(pilot, studio):
+    async def _(pilot, state):
         def names():
             return [row.name for row in pilot.app.main.view.entries.rows]
 
@@ -43,7 +43,7 @@ def test_a_large_source_starts_unpicked_and_filters(machine, drive):
         machine.write(f"home/src/{name}/SKILL.md", skill_text())
 
     @drive(size=(80, 24))
-    async def _(pilot, studio):
+    async def _(pilot, state):
         await press(pilot, "i", "'~/src", "enter")
         assert "0 picked" in screen_text(pilot.app)
         await press(pilot, "'pdf", "ctrl+a", "ctrl+u", "'-3", "space", "enter", "enter")

@@ -32,7 +32,7 @@ def test_what_was_saved_is_kept_and_can_be_undone(machine, drive, monkeypatch, e
     set_editor(machine, f"with open(sys.argv[1], 'a') as file: file.write('Typed')\n{ending}")
 
     @drive()
-    async def _(pilot, studio):
+    async def _(pilot, state):
         monkeypatch.setattr(pilot.app, "suspend", nullcontext)
         await press(pilot, "E")
         assert path.read_text() == skill_text() + "Typed"
@@ -47,7 +47,7 @@ def test_an_editor_that_does_not_wait_has_the_real_file(machine, drive, monkeypa
     monkeypatch.setattr("skill_studio.tui.flows.edit._AT_ONCE_SECONDS", 600)
 
     @drive()
-    async def _(pilot, studio):
+    async def _(pilot, state):
         monkeypatch.setattr(pilot.app, "suspend", nullcontext)
         await press(pilot, "E")
         assert told.read_text() == str(path)

@@ -16,7 +16,7 @@ def test_without_watches_it_polls_and_goes_on_saying_so(machine, drive, monkeypa
     machine.skill("alpha")
 
     @drive(size=(80, 24))
-    async def _(pilot, studio):
+    async def _(pilot, state):
         await until(pilot, lambda: "Cannot watch the disk" in screen_text(pilot.app))
         pilot.app.clear_notifications()
         machine.skill("beta")
@@ -31,7 +31,7 @@ def test_a_full_disk_is_a_message(drive, monkeypatch):
     monkeypatch.setattr(preferences, "remember_theme", refuse)
 
     @drive()
-    async def _(pilot, studio):
+    async def _(pilot, state):
         pilot.app.main.attempt(pilot.app.do_theme)
         await press(pilot, "enter")
         await until(pilot, lambda: "No space left on device." in screen_text(pilot.app))

@@ -9,7 +9,7 @@ def test_the_review_is_shown_at_install_from_the_preview_and_at_update(machine, 
     machine.write("source/notes/SKILL.md", f"{SKILL}\n{COMMENT}\n")
 
     @drive()
-    async def _(pilot, studio):
+    async def _(pilot, state):
         await press(pilot, "i", "'../source", "enter")
         assert COMMENT in screen_text(pilot.app)
         await press(pilot, "enter")

@@ -8,14 +8,14 @@ def test_the_result_stays_until_a_file_that_matters_changes(machine, drive, monk
     client.does(listing=machine.catalog().listing.lines[1:])
 
     @drive()
-    async def _(pilot, studio):
+    async def _(pilot, state):
         assert client.starts == []
         await press(pilot, "V")
         assert "The client does not list it" in screen_text(pilot.app)
         await press(pilot, "escape", "r", "3", "M")
         assert "✗ 1 difference" in screen_text(pilot.app)
         await press(pilot, "x")
-        assert studio.observation
+        assert state.observation
         machine.skill("notes", "description: Changed")
         await until(pilot, lambda: "difference" not in screen_text(pilot.app))
 
@@ -26,7 +26,7 @@ def test_it_asks_first_and_escape_stops_the_client(machine, drive, monkeypatch):
     client.does(hangs=True)
 
     @drive()
-    async def _(pilot, studio):
+    async def _(pilot, state):
         await press(pilot, "V")
         assert "get-key" in screen_text(pilot.app)
         await press(pilot, "escape")
@@ -37,4 +37,4 @@ def test_it_asks_first_and_escape_stops_the_client(machine, drive, monkeypatch):
             await pilot.pause(0.02)
         await pilot.press("escape")
         await until(pilot, lambda: "Cancelled" in screen_text(pilot.app))
-        assert studio.observation is None
+        assert state.observation is None

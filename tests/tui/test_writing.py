@@ -46,7 +46,7 @@ def test_replacing_one_and_all_are_one_undo_each(write, drive):
     write("周报 and 周报\n周报\n")
 
     @drive(size=(80, 24))
-    async def _(pilot, studio):
+    async def _(pilot, state):
         await press(pilot, "e", "ctrl+f", "'周报", "down")
         text = pilot.app.screen.text
         assert "2 of 3" in screen_text(pilot.app)
@@ -62,7 +62,7 @@ def test_the_preview_follows_the_cursor_and_lists_go_on(write, drive):
     write("".join(f"- step {number}.\n" for number in range(200)))
 
     @drive()
-    async def _(pilot, studio):
+    async def _(pilot, state):
         await press(pilot, "e", *line_of(154), "end", "enter", "'new")
         assert screen_text(pilot.app).count("- step 150.") == 2
         assert screen_text(pilot.app).count("- new") == 2
@@ -79,7 +79,7 @@ def test_a_missing_file_is_created(write, drive, body, keys):
     path.write_text(path.read_text().replace("notes.", "notes. Use when asked for meeting notes."))
 
     @drive()
-    async def _(pilot, studio):
+    async def _(pilot, state):
         await press(pilot, *keys)
         assert (path.parent / "references/a.md").read_text() == "# a\n"
         assert "which is not there" not in screen_text(pilot.app)
@@ -90,7 +90,7 @@ def test_files_change_around_unsaved_text(write, drive, size):
     path = write("")
 
     @drive(size=size)
-    async def _(pilot, studio):
+    async def _(pilot, state):
         await press(pilot, "e", *line_of(4), "'[a](")
         editor = pilot.app.screen
         await press(pilot, "ctrl+o", "a", "enter", "'a.md", "enter", "enter")
@@ -112,7 +112,7 @@ def test_a_prompt_becomes_a_test_that_follows_the_description(machine, write, dr
     machine.write("project/.claude/skills/rival/SKILL.md", "---\ndescription: 整理周报\n---\nB\n")
 
     @drive(size=size)
-    async def _(pilot, studio):
+    async def _(pilot, state):
         await press(pilot, "2", "enter", "'写周报", "enter", "plus")
         tests = json.loads((path.parent / "evals/triggers.json").read_bytes())
         assert tests == [{"query": "写周报", "should_trigger": True}]
@@ -128,7 +128,7 @@ def test_an_echoed_key_shows_what_rendering_it_all_would(write, drive):
     write("".join(f"- step {number} 甲\n$ARGUMENTS\n\n" for number in range(200)))
 
     @drive()
-    async def _(pilot, studio):
+    async def _(pilot, state):
         await press(pilot, "e", *line_of(304), "end")
         editor = pilot.app.screen
         for typed in ("乙", "\nnew"):

@@ -15,7 +15,7 @@ from skill_studio.agents.shared.built_in import NO_TEXT
 from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.skill import Kind, Root, Skill, State, Tier
 from skill_studio.core.text import utf16_length
-from skill_studio.engine.survey import Extras
+from skill_studio.engine.survey import SurveyInputs
 from skill_studio.sources.reader import Reader
 from skill_studio.sources.settings import Settings
 from skill_studio.sources.world import World
@@ -58,7 +58,7 @@ _PLUGINS = {"plugin-authoring": "cc-plugin-plugin-authoring@builtin"}
 
 
 def bundled_skills(
-    world: World, settings: Settings, reader: Reader, extras: Extras
+    world: World, settings: Settings, reader: Reader, extras: SurveyInputs
 ) -> Iterator[Skill]:
     logged = _logged_texts(world, settings) if extras.reads_logs else None
     all_off = bundled_off(world, settings)

@@ -13,7 +13,13 @@ from skill_studio.agents.claude.settings import variable
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Skill, Tier
 from skill_studio.engine.catalog import Catalog
-from skill_studio.engine.driver import Answer, Bench, Driver, Seen, Vocabulary
+from skill_studio.engine.driver import (
+    Answer,
+    ClientEnvironment,
+    Driver,
+    FileVocabulary,
+    ListedSkill,
+)
 from skill_studio.sources import mirror
 from skill_studio.sources.json_files import as_dict, as_list, as_text, as_texts, parse_object
 from skill_studio.sources.world import SETTING_SOURCES, World
@@ -46,7 +52,7 @@ class ClaudeDriver(Driver):
         "This is what the model is sent at the start. It leaves out what needs an account "
         "or an MCP server, and the wording of bundled skills is not compared."
     )
-    vocabulary = Vocabulary(_WORDS.split(), _TABLES.split(), models=_MODELS)
+    vocabulary = FileVocabulary(_WORDS.split(), _TABLES.split(), models=_MODELS)
     is_what_is_sent = True
 
     def hazards(self, catalog: Catalog) -> list[str]:
@@ -57,7 +63,7 @@ class ClaudeDriver(Driver):
         others = mirror.only(dict(world.env), (*places, *client_setup.PROVIDER_SWITCHES))
         return client_setup.listing_variables(world.env) | others
 
-    def ask(self, catalog: Catalog, bench: Bench) -> Answer:
+    def ask(self, catalog: Catalog, bench: ClientEnvironment) -> Answer:
         world = catalog.world
         bench.tracker.report("Copying settings and plugins…", 0.1)
         copy = ScratchConfig(catalog, bench.scratch / "claude")
@@ -84,7 +90,7 @@ class ClaudeDriver(Driver):
         return _answer(events_in(printed), bench.requests)._replace(omissions=omissions)
 
     def _model(
-        self, catalog: Catalog, bench: Bench, words: list[str], env: Mapping[str, str]
+        self, catalog: Catalog, bench: ClientEnvironment, words: list[str], env: Mapping[str, str]
     ) -> str:
         """The variable that keeps a message on loopback also hides what an alias stands for."""
         world = catalog.world
@@ -103,7 +109,7 @@ class ClaudeDriver(Driver):
                 return model
         return world.model or ""
 
-    def expected(self, catalog: Catalog) -> list[Seen]:
+    def expected(self, catalog: Catalog) -> list[ListedSkill]:
         """The budget is shared out again, without the skills that this client cannot have."""
         skills = tuple(filter(_is_within_reach, catalog.survey.skills))
         catalog = Catalog.of(catalog.rules, replace(catalog.survey, skills=skills), catalog.reader)
@@ -115,7 +121,9 @@ class ClaudeDriver(Driver):
             for entry in catalog.listing.entries
         ]
 
-    def recording(self, entries: Sequence[Seen], own_names: Collection[str]) -> dict[str, object]:
+    def recording(
+        self, entries: Sequence[ListedSkill], own_names: Collection[str]
+    ) -> dict[str, object]:
         """A bundled skill's text is not ours to pass on."""
         listing = []
         for entry in entries:
@@ -178,7 +186,7 @@ def _texts(request: dict[str, Any]) -> Iterator[str]:
         yield from (as_text(as_dict(block).get("text")) for block in as_list(content))
 
 
-def _entries(text: str, names: Collection[str]) -> tuple[Seen, ...]:
+def _entries(text: str, names: Collection[str]) -> tuple[ListedSkill, ...]:
     """Older releases keep a description's own lines, blank ones and dashes too."""
     block = text.partition("\n</system-reminder>")[0]
     if not block.startswith("- "):
@@ -201,12 +209,12 @@ def _opens_entry(piece: str, entry_before: str, names: Collection[str]) -> bool:
     return " " not in name and not is_past_blank_line
 
 
-def _seen(line: str, names: Collection[str]) -> Seen:
+def _seen(line: str, names: Collection[str]) -> ListedSkill:
     head, _, text = line.removeprefix("- ").partition(": ")
     parts = _ENTRY.fullmatch(line)
     if head in names or parts is None:
-        return Seen(head, line, text)
-    return Seen(parts["name"], line, parts["text"] or "", parts["alias"] or "")
+        return ListedSkill(head, line, text)
+    return ListedSkill(parts["name"], line, parts["text"] or "", parts["alias"] or "")
 
 
 DRIVER = ClaudeDriver()

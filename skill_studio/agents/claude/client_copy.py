@@ -19,7 +19,7 @@ from skill_studio.core.secrets import is_secret_name
 from skill_studio.core.skill import Tier
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.driver import Omission
-from skill_studio.engine.survey import Extras, Survey
+from skill_studio.engine.survey import Survey, SurveyInputs
 from skill_studio.sources import mirror
 from skill_studio.sources.json_files import JsonFile, as_dict, as_list, read_json, read_plain_json
 from skill_studio.sources.origins.progress import ProgressTracker
@@ -73,7 +73,7 @@ class ScratchConfig:
         """What fares otherwise in the copy than in the original, by our own rules."""
         catalog = self._catalog
         world = replace(catalog.world, env={**catalog.world.env, **pins}, settings=guards)
-        copied = catalog.rules.scanner.survey(world, Reader(), Extras(reads_logs=False))
+        copied = catalog.rules.scanner.survey(world, Reader(), SurveyInputs(reads_logs=False))
         before, after = _by_plugin(catalog.survey), _by_plugin(copied)
         for name in before | after:
             if before[name] != after[name]:

@@ -13,9 +13,9 @@ from skill_studio.core.secrets import is_secret_name
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.chooser import (
     BROKEN_OFF,
-    Choice,
     Chooser,
     Failure,
+    ModelChoice,
     Reply,
     Start,
     failure_for,
@@ -201,9 +201,9 @@ def _blocks(event: dict[str, Any]) -> list[dict[str, Any]]:
 
 def _choice(call: dict[str, Any], model: str) -> Reply:
     if call.get("name") != _TOOL:
-        return Choice("", model)
+        return ModelChoice("", model)
     if skill := as_text(as_dict(call.get("input")).get("skill")):
-        return Choice(skill, model)
+        return ModelChoice(skill, model)
     return Failure("The model's call names no skill.")
 
 

@@ -12,7 +12,7 @@ from typing import Any
 
 from skill_studio.agents.claude.places import managed_dir
 from skill_studio.core.secrets import redact_text
-from skill_studio.engine.driver import Bench
+from skill_studio.engine.driver import ClientEnvironment
 from skill_studio.engine.survey import Survey
 from skill_studio.sources.json_files import JsonFile, as_dict, as_texts, read_json
 from skill_studio.sources.reader import Reader
@@ -148,7 +148,7 @@ def _unread_policies(world: World) -> Iterator[str]:
                 yield f"the registry at {name}\\{_WINDOWS_POLICY}"
 
 
-def pins_for(world: World, folder: Path, bench: Bench) -> dict[str, str]:
+def pins_for(world: World, folder: Path, bench: ClientEnvironment) -> dict[str, str]:
     """The variables that pin the client to a scratch configuration folder and to the mock."""
     pins = {**bench.env, **_PINS}
     pins["ANTHROPIC_BASE_URL"] = bench.url

@@ -10,7 +10,7 @@ from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.skill import Root, Skill, State, Tier
 from skill_studio.engine.ruleset import Scanner
 from skill_studio.engine.scan import blocked
-from skill_studio.engine.survey import Extras
+from skill_studio.engine.survey import SurveyInputs
 from skill_studio.sources.folders import Found, find_commands, find_skills, is_folder, list_folder
 from skill_studio.sources.reader import Reader, real
 from skill_studio.sources.repository import git_ignored
@@ -18,9 +18,14 @@ from skill_studio.sources.settings import Settings
 from skill_studio.sources.world import World
 
 
-class Finder:
+class SkillFinder:
     def __init__(
-        self, scanner: Scanner, world: World, reader: Reader, extras: Extras, settings: Settings
+        self,
+        scanner: Scanner,
+        world: World,
+        reader: Reader,
+        extras: SurveyInputs,
+        settings: Settings,
     ) -> None:
         self.scanner = scanner
         self.world = world

@@ -15,7 +15,7 @@ from skill_studio.core.patterns import Condition
 from skill_studio.core.skill import Kind, Skill, State, Tier
 from skill_studio.engine.ruleset import Lister, Model
 from skill_studio.engine.sub_agents import as_agents_see
-from skill_studio.engine.survey import Progress, Survey
+from skill_studio.engine.survey import ActivationState, Survey
 from skill_studio.sources.world import World
 
 
@@ -40,7 +40,7 @@ class ClaudeLister(Lister):
         )
         return None if is_ignored else skill.header.condition
 
-    def settle(self, survey: Survey, progress: Progress) -> list[Skill]:
+    def settle(self, survey: Survey, progress: ActivationState) -> list[Skill]:
         at_start: list[Skill] = []
         later: list[Skill] = []
         rest: list[Skill] = []

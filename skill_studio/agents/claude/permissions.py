@@ -36,7 +36,7 @@ def permission_mode(survey: Survey) -> tuple[Mode, str]:
     return Mode.MANUAL, "assumed"
 
 
-class Permissions:
+class SkillPermissions:
     """The rules for the Skill tool."""
 
     def __init__(self, settings: Settings) -> None:

@@ -3,7 +3,7 @@
 from skill_studio.agents.claude.bundled import is_hidden_from_model
 from skill_studio.agents.claude.exclusions import Exclusions
 from skill_studio.agents.claude.names import lacks_description, unqualified
-from skill_studio.agents.claude.permissions import Permissions
+from skill_studio.agents.claude.permissions import SkillPermissions
 from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.skill import Skill, State, Tier
 from skill_studio.engine.survey import Survey
@@ -18,7 +18,7 @@ _LEVELS = {
 class Restrictions:
     def __init__(self, survey: Survey) -> None:
         self.overrides = survey.settings.table("skillOverrides")
-        self.permissions = Permissions(survey.settings)
+        self.permissions = SkillPermissions(survey.settings)
         self.no_listing = Exclusions(survey.world, survey.settings).no_listing
 
     def applied(self, skill: Skill) -> Skill:

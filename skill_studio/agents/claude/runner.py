@@ -7,7 +7,7 @@ from dataclasses import replace
 from skill_studio.agents.claude import content
 from skill_studio.agents.claude.built_in import BUILT_IN_NAMES, WITH_A_PROVIDER
 from skill_studio.agents.claude.models import provider_of
-from skill_studio.agents.claude.permissions import Mode, Permissions, permission_mode
+from skill_studio.agents.claude.permissions import Mode, SkillPermissions, permission_mode
 from skill_studio.agents.shared.verdicts import MODEL_ONLY
 from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.header import Document, Header
@@ -69,7 +69,7 @@ class ClaudeRunner(Runner):
     def admit(
         self, survey: Survey, skill: Skill, caller: Caller, rendered: MarkedText
     ) -> Admission:
-        permissions = Permissions(survey.settings)
+        permissions = SkillPermissions(survey.settings)
         if refusal := _refusal(skill, caller, permissions):
             return Admission(Outcome.REFUSED, refusal)
         needs_approval = caller is Caller.MODEL and not permissions.allows(skill)
@@ -103,7 +103,7 @@ class ClaudeRunner(Runner):
         return bool(tools)
 
 
-def _refusal(skill: Skill, caller: Caller, permissions: Permissions) -> Reason | None:
+def _refusal(skill: Skill, caller: Caller, permissions: SkillPermissions) -> Reason | None:
     if skill.state is State.OFF:
         return skill.reason
     if caller is Caller.USER:

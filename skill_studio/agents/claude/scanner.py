@@ -6,7 +6,7 @@ from pathlib import Path
 
 from skill_studio.agents.claude import listing, tiers
 from skill_studio.agents.claude.built_in import KEPT_FROM_PROJECTS
-from skill_studio.agents.claude.finder import Finder
+from skill_studio.agents.claude.finder import SkillFinder
 from skill_studio.agents.claude.logged import ACCOUNT_PREFIX
 from skill_studio.agents.claude.places import SKILLS_FOLDER
 from skill_studio.agents.claude.plugins.layout import read_plugin
@@ -18,7 +18,7 @@ from skill_studio.core.skill import Kind, Root, Skill, State, Tier
 from skill_studio.core.text import JS_SPACE, utf16_head, utf16_length
 from skill_studio.engine.ruleset import Scanner
 from skill_studio.engine.scan import depth_miss, read_header
-from skill_studio.engine.survey import Extras, Survey
+from skill_studio.engine.survey import Survey, SurveyInputs
 from skill_studio.sources.folders import Found
 from skill_studio.sources.plugins import Plugin
 from skill_studio.sources.reader import Reader
@@ -32,11 +32,11 @@ _SYNCED_FOLDER = "synced"
 class ClaudeScanner(Scanner):
     nested_folder = SKILLS_FOLDER
 
-    def survey(self, world: World, reader: Reader, extras: Extras) -> Survey:
+    def survey(self, world: World, reader: Reader, extras: SurveyInputs) -> Survey:
         return with_sub_agents(tiers.survey(self, world, reader, extras), reader)
 
     def read_nested(self, survey: Survey, holder: str, reader: Reader) -> list[Skill]:
-        finder = Finder(self, survey.world, reader, survey.extras, survey.settings)
+        finder = SkillFinder(self, survey.world, reader, survey.extras, survey.settings)
         return list(finder.nested(holder))
 
     def read_plugin(

@@ -7,7 +7,7 @@ from dataclasses import replace
 from skill_studio.agents.claude import places
 from skill_studio.agents.claude.bundled import ROOT as BUNDLED_ROOT
 from skill_studio.agents.claude.bundled import bundled_skills
-from skill_studio.agents.claude.finder import Finder
+from skill_studio.agents.claude.finder import SkillFinder
 from skill_studio.agents.claude.logged import ACCOUNT_PREFIX, with_logged
 from skill_studio.agents.claude.plugins.contents import plugin_contents
 from skill_studio.agents.claude.plugins.in_place import SKILLS_DIR
@@ -20,8 +20,8 @@ from skill_studio.core.cause import Cause
 from skill_studio.core.skill import Kind, Root, Skill, State, Tier
 from skill_studio.engine.ruleset import Scanner
 from skill_studio.engine.scan import blocked, drop_same_files, server_row, unread_skills
-from skill_studio.engine.survey import Doubt, Extras, Survey, closed_source
-from skill_studio.sources.folders import closed
+from skill_studio.engine.survey import Doubt, Survey, SurveyInputs, closed_source
+from skill_studio.sources.folders import unreadable_reason
 from skill_studio.sources.json_files import read_json
 from skill_studio.sources.plugins import Plugin
 from skill_studio.sources.reader import Reader
@@ -37,10 +37,10 @@ _OF_THE_ACCOUNT = Doubt(
 )
 
 
-def survey(scanner: Scanner, world: World, reader: Reader, extras: Extras) -> Survey:
+def survey(scanner: Scanner, world: World, reader: Reader, extras: SurveyInputs) -> Survey:
     settings = read_settings(world, reader)
     state = read_json(places.state_file(world), reader)
-    finder = Finder(scanner, world, reader, extras, settings)
+    finder = SkillFinder(scanner, world, reader, extras, settings)
     roots = places.skill_roots(world)
     installed = Installed(world, settings, reader)
 
@@ -82,7 +82,7 @@ def _closed_folders(roots: list[Root], world: World) -> Iterator[Doubt]:
     for root in roots:
         for kind in (Kind.COMMAND, Kind.WORKFLOW):
             folder = _beside(root, kind).path
-            if folder and closed(folder):
+            if folder and unreadable_reason(folder):
                 yield closed_source(world, folder)
 
 
@@ -94,7 +94,7 @@ def _logged_mode(world: World) -> str | None:
     return last_permission_mode(projects, world.as_recorded(world.cwd))
 
 
-def _own(finder: Finder, roots: list[Root]) -> Iterator[Skill]:
+def _own(finder: SkillFinder, roots: list[Root]) -> Iterator[Skill]:
     """Of the managed, user and project tiers, in the order in which they win a name."""
     for root in roots:
         yield from finder.skills(root)
@@ -114,7 +114,7 @@ def _beside(root: Root, kind: Kind) -> Root:
     return replace(root, path=root.path.with_name(f"{kind}s"), kind=kind)
 
 
-def _bundled(finder: Finder) -> Iterator[Skill]:
+def _bundled(finder: SkillFinder) -> Iterator[Skill]:
     skills = bundled_skills(finder.world, finder.settings, finder.reader, finder.extras)
     reason = finder.exclusions.of(BUNDLED_ROOT)
     return blocked(skills, State.OFF, reason) if reason else skills

@@ -11,7 +11,14 @@ import tomlkit
 from skill_studio.agents.shared.offline_client import rows_in
 from skill_studio.core.skill import Tier
 from skill_studio.engine.catalog import Catalog
-from skill_studio.engine.driver import Answer, Bench, Driver, Seen, Vocabulary, version_in
+from skill_studio.engine.driver import (
+    Answer,
+    ClientEnvironment,
+    Driver,
+    FileVocabulary,
+    ListedSkill,
+    version_in,
+)
 from skill_studio.sources import mirror
 from skill_studio.sources.folders import list_folder
 from skill_studio.sources.json_files import as_dict, as_list, as_text, read_json, read_toml
@@ -63,7 +70,7 @@ class CodexDriver(Driver):
         "This is what the model is sent at the start. Codex's own folder is a scratch copy, whose "
         "path counts against the budget, so a full listing may be cut a few tokens apart."
     )
-    vocabulary = Vocabulary(_WORDS.split(), _TABLES.split(), ("agents/openai.yaml",))
+    vocabulary = FileVocabulary(_WORDS.split(), _TABLES.split(), ("agents/openai.yaml",))
     is_what_is_sent = True
 
     def hazards(self, catalog: Catalog) -> list[str]:
@@ -78,7 +85,7 @@ class CodexDriver(Driver):
     def variables(self, world: World) -> dict[str, str]:
         return mirror.only(dict(world.env), ["CODEX_HOME"])
 
-    def ask(self, catalog: Catalog, bench: Bench) -> Answer:
+    def ask(self, catalog: Catalog, bench: ClientEnvironment) -> Answer:
         world = catalog.world
         bench.tracker.report("Copying settings and plugins…", 0.1)
         folder = bench.scratch / "c"
@@ -92,11 +99,11 @@ class CodexDriver(Driver):
         entries = tuple(_entries(_instructions(messages), bench.scratch))
         return Answer(version_in(bench.run(["--version"], env, world.cwd)), entries)
 
-    def expected(self, catalog: Catalog) -> list[Seen]:
+    def expected(self, catalog: Catalog) -> list[ListedSkill]:
         entries = []
         for entry in catalog.listing.entries:
             skill = catalog.by_id[entry.skill_id]
-            seen = Seen(skill.name, entry.line, entry.text.strip(), file=skill.real_path)
+            seen = ListedSkill(skill.name, entry.line, entry.text.strip(), file=skill.real_path)
             if skill.tier is Tier.BUNDLED:
                 entries.append(seen._replace(file="", has_known_text=False))
             elif skill.tier is not Tier.MCP:
@@ -109,7 +116,7 @@ def _managed_folders(world: World) -> list[Path]:
     return list(dict.fromkeys((SYSTEM_FOLDER, chosen)))
 
 
-def _lay(source: Path, folder: Path, bench: Bench) -> None:
+def _lay(source: Path, folder: Path, bench: ClientEnvironment) -> None:
     settings = read_toml(source / "config.toml", Reader())
     kept = mirror.only(settings.data, _KEYS)
     # A plugin's table may also set up its servers.
@@ -135,7 +142,7 @@ def _lay(source: Path, folder: Path, bench: Bench) -> None:
         mirror.write_settings(manifest, path, mirror.only(manifest.data, _MANIFEST_KEYS))
 
 
-def _overrides(world: World, bench: Bench) -> Iterator[str]:
+def _overrides(world: World, bench: ClientEnvironment) -> Iterator[str]:
     yield from _GUARDS
     # Even this command opens a connection to the model.
     yield from (f'{key}="{bench.url}"' for key in _ADDRESS_KEYS)
@@ -167,14 +174,16 @@ def _instructions(messages: list[dict[str, Any]]) -> str:
     return ""
 
 
-def _entries(instructions: str, scratch: Path) -> Iterator[Seen]:
+def _entries(instructions: str, scratch: Path) -> Iterator[ListedSkill]:
     roots: Mapping[str, str] = dict(_ROOT.findall(instructions))
     for entry in _ENTRY.finditer(instructions):
         root, _, rest = entry["file"].partition("/")
         path = Path(roots[root], rest) if root in roots else Path(entry["file"])
         file = real(path)
         is_copy = Path(file).is_relative_to(scratch)
-        yield Seen(entry["name"], entry[0], entry["text"].strip(), file="" if is_copy else file)
+        yield ListedSkill(
+            entry["name"], entry[0], entry["text"].strip(), file="" if is_copy else file
+        )
 
 
 DRIVER = CodexDriver()

@@ -9,11 +9,11 @@ from skill_studio.agents.shared import verdicts
 from skill_studio.agents.shared.built_in import unseen_length
 from skill_studio.agents.shared.folder_lister import FolderLister, whereabouts
 from skill_studio.agents.shared.verdicts import Verdict
-from skill_studio.core.budget import Entry, Listing, in_turns
+from skill_studio.core.budget import Listing, ListingEntry, in_turns
 from skill_studio.core.cause import Cause, Reason, Rival
 from skill_studio.core.skill import Skill, State, Tier
 from skill_studio.engine.ruleset import Model
-from skill_studio.engine.survey import Progress, Survey
+from skill_studio.engine.survey import ActivationState, Survey
 from skill_studio.sources.json_files import as_number, as_text
 from skill_studio.sources.world import World
 
@@ -110,7 +110,7 @@ class CodexLister(FolderLister):
                 shown = shown.rstrip()
             line = _line(skills[at], shown, files[at])
             wanted = cost(at, len(texts[at]))
-            entries.append(Entry(skills[at].id, line, cost(at, length), wanted, shown))
+            entries.append(ListingEntry(skills[at].id, line, cost(at, length), wanted, shown))
         return Listing(tuple(entries), room, "tokens", separator=0, preface=tuple(paths.lines))
 
     def listing_text(self, announced: Listing) -> str:
@@ -120,7 +120,7 @@ class CodexLister(FolderLister):
 
     def _paths(self, survey: Survey) -> ShortPaths:
         """The folders are chosen before the budget drops any skill."""
-        loaded, _ = self.judged(survey, Progress())
+        loaded, _ = self.judged(survey, ActivationState())
         return ShortPaths(survey.world, [skill for skill in loaded if skill.state.is_listed])
 
     def _room(self, survey: Survey, paths: ShortPaths) -> int:

@@ -13,7 +13,7 @@ from skill_studio.agents.shared.offline_client import (
     upwards,
 )
 from skill_studio.engine.catalog import Catalog
-from skill_studio.engine.driver import Bench, Seen, Vocabulary
+from skill_studio.engine.driver import ClientEnvironment, FileVocabulary, ListedSkill
 from skill_studio.sources.json_files import as_dict, as_list, as_text, as_texts, read_json
 from skill_studio.sources.mirror import Mirror, only, write_settings
 from skill_studio.sources.reader import Reader
@@ -51,12 +51,12 @@ class CopilotDriver(MirroredDriver):
         "This is the client's own list, not what the model is sent. It proves which skills load "
         "and are switched on, but shows neither the budget nor disable-model-invocation."
     )
-    vocabulary = Vocabulary(_WORDS.split(), _TABLES.split())
+    vocabulary = FileVocabulary(_WORDS.split(), _TABLES.split())
     words = ("skill", "list", "--json")
     inherited = ("COPILOT_SKILLS_DIRS",)
     folder_variables = ("COPILOT_HOME",)
 
-    def lay(self, catalog: Catalog, mirror: Mirror, bench: Bench) -> Mapping[str, str]:
+    def lay(self, catalog: Catalog, mirror: Mirror, bench: ClientEnvironment) -> Mapping[str, str]:
         world = catalog.world
         paths = [own_folder(world) / name for name in ("settings.json", "config.json")]
         paths += [folder / name for folder in upwards(world) for name in _PROJECT_SETTINGS]
@@ -77,7 +77,7 @@ class CopilotDriver(MirroredDriver):
         yield own_folder(world) / "skills"
         yield from (folder / name for folder in upwards(world) for name in _FOLDERS)
 
-    def read(self, printed: str, mirror: Mirror) -> Iterator[Seen]:
+    def read(self, printed: str, mirror: Mirror) -> Iterator[ListedSkill]:
         for row in rows_in(printed, self.title):
             place = as_text(row.get("path"))
             # A command's path may be only that of the folder around it.

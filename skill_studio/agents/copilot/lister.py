@@ -10,7 +10,7 @@ from skill_studio.agents.copilot.switches import names_of
 from skill_studio.agents.shared import listing_xml, verdicts
 from skill_studio.agents.shared.folder_lister import FolderLister
 from skill_studio.agents.shared.verdicts import Verdict
-from skill_studio.core.budget import Entry, Listing
+from skill_studio.core.budget import Listing, ListingEntry
 from skill_studio.core.skill import Skill, Tier
 from skill_studio.engine.survey import Survey
 from skill_studio.sources.world import World
@@ -50,11 +50,11 @@ class CopilotLister(FolderLister):
             cost = self.length_of(skill, line) + 1
             wanted += cost
             if wanted <= budget:
-                entries.append(Entry(skill.id, line, cost, cost, skill.description))
+                entries.append(ListingEntry(skill.id, line, cost, cost, skill.description))
                 continue
             names_length += len(_SEPARATOR) + len(skill.name)
             if names_length <= _NAMES_BUDGET:
-                entries.append(Entry(skill.id, skill.name, 0, cost, ""))
+                entries.append(ListingEntry(skill.id, skill.name, 0, cost, ""))
         return Listing(tuple(entries), budget, "characters", separator=0)
 
     def fitted(self, survey: Survey, skills: list[Skill]) -> list[Skill]:

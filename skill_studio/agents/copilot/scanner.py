@@ -17,7 +17,7 @@ from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.header import Header
 from skill_studio.core.skill import SKILL_FILE, Kind, Root, Skill, State, Tier
 from skill_studio.core.text import utf16_length
-from skill_studio.engine.survey import Extras
+from skill_studio.engine.survey import SurveyInputs
 from skill_studio.sources.folders import Found
 from skill_studio.sources.json_files import read_json
 from skill_studio.sources.plugins import Plugin
@@ -79,7 +79,9 @@ class CopilotScanner(FolderScanner):
             yield Root(Tier.USER, shared), Reason(Cause.CONFIG_DIR_MOVED, text)
         yield from super().unread_roots(setup, roots)
 
-    def find(self, folder: Path, root: Root, reader: Reader, extras: Extras) -> Iterator[Found]:
+    def find(
+        self, folder: Path, root: Root, reader: Reader, extras: SurveyInputs
+    ) -> Iterator[Found]:
         """A plugin's skills path may name one skill's own folder."""
         file = folder / SKILL_FILE
         if root.plugin_id and root.kind is Kind.SKILL and os.path.isfile(file):

@@ -9,7 +9,7 @@ from skill_studio.agents.gemini.config import SYSTEM_VARIABLE, own_files, own_fo
 from skill_studio.agents.shared.offline_client import MirroredDriver, listed
 from skill_studio.core.errors import StudioError
 from skill_studio.engine.catalog import Catalog
-from skill_studio.engine.driver import Bench, Seen, Vocabulary
+from skill_studio.engine.driver import ClientEnvironment, FileVocabulary, ListedSkill
 from skill_studio.sources.json_files import as_dict, as_texts, read_json
 from skill_studio.sources.mirror import Mirror, only, write_json, write_settings
 from skill_studio.sources.reader import Reader
@@ -42,12 +42,12 @@ class GeminiDriver(MirroredDriver):
         "This is the client's own list, not what the model is sent. It proves which skills load "
         "and are switched on. A folder that you have not answered for is taken as trusted."
     )
-    vocabulary = Vocabulary(_WORDS.split(), _TABLES.split())
+    vocabulary = FileVocabulary(_WORDS.split(), _TABLES.split())
     words = ("skills", "list", "--all")
     inherited = ("GEMINI_CLI_TRUST_WORKSPACE",)
     folder_variables = ("GEMINI_CLI_HOME",)
 
-    def lay(self, catalog: Catalog, mirror: Mirror, bench: Bench) -> Mapping[str, str]:
+    def lay(self, catalog: Catalog, mirror: Mirror, bench: ClientEnvironment) -> Mapping[str, str]:
         world = catalog.world
         own = own_folder(world)
         for path in own_files(world).values():
@@ -72,7 +72,7 @@ class GeminiDriver(MirroredDriver):
             yield folder / ".agents/skills"
         yield from own.glob("extensions/*/skills")
 
-    def read(self, printed: str, mirror: Mirror) -> Iterator[Seen]:
+    def read(self, printed: str, mirror: Mirror) -> Iterator[ListedSkill]:
         found = list(_ENTRY.finditer(printed))
         if not found and _NOTHING not in printed:
             raise StudioError(

@@ -7,7 +7,13 @@ from skill_studio.agents.shared.offline_client import MirroredDriver, listed, ro
 from skill_studio.core.cause import Cause
 from skill_studio.core.skill import Skill
 from skill_studio.engine.catalog import Catalog
-from skill_studio.engine.driver import Answer, Bench, Omission, Seen, Vocabulary
+from skill_studio.engine.driver import (
+    Answer,
+    ClientEnvironment,
+    FileVocabulary,
+    ListedSkill,
+    Omission,
+)
 from skill_studio.sources.json_files import as_dict, as_text, read_json
 from skill_studio.sources.mirror import Mirror, only, write_settings
 from skill_studio.sources.reader import Reader
@@ -24,7 +30,7 @@ class OpenCodeDriver(MirroredDriver):
         "This is the client's own list, not what the model is sent. It proves which skills load, "
         "but also holds those that a permission denies or that have no description."
     )
-    vocabulary = Vocabulary(("opencode", "config", "claude"))
+    vocabulary = FileVocabulary(("opencode", "config", "claude"))
     words = ("debug", "skill", "--pure")
     inherited = (
         "OPENCODE_DISABLE_CLAUDE_CODE",
@@ -35,7 +41,7 @@ class OpenCodeDriver(MirroredDriver):
     folder_variables = ("XDG_CONFIG_HOME", "OPENCODE_CONFIG", "OPENCODE_CONFIG_DIR")
     shows_switches = False
 
-    def lay(self, catalog: Catalog, mirror: Mirror, bench: Bench) -> Mapping[str, str]:
+    def lay(self, catalog: Catalog, mirror: Mirror, bench: ClientEnvironment) -> Mapping[str, str]:
         world = catalog.world
         folders = (*upwards(world), *_own_folders(world))
         paths = [folder / name for folder in folders for name in _FILES]
@@ -47,7 +53,7 @@ class OpenCodeDriver(MirroredDriver):
             write_settings(file, mirror.at(path), {"skills": skills})
         return {f"OPENCODE_DISABLE_{name}": "1" for name in _QUIET}
 
-    def ask(self, catalog: Catalog, bench: Bench) -> Answer:
+    def ask(self, catalog: Catalog, bench: ClientEnvironment) -> Answer:
         """Its plugins are programs, and its addresses need the network, so it gets neither."""
         sources = (each for each in catalog.survey.doubts if each.cause is Cause.NOT_MODELLED)
         omissions = (
@@ -64,14 +70,14 @@ class OpenCodeDriver(MirroredDriver):
             yield folder / ".agents/skills"
             yield folder / ".claude/skills"
 
-    def read(self, printed: str, mirror: Mirror) -> Iterator[Seen]:
+    def read(self, printed: str, mirror: Mirror) -> Iterator[ListedSkill]:
         for row in rows_in(printed, self.title):
             yield listed(as_text(row.get("name")), as_text(row.get("description")), "")
 
-    def expected(self, catalog: Catalog) -> list[Seen]:
+    def expected(self, catalog: Catalog) -> list[ListedSkill]:
         return list({entry.name: entry for entry in super().expected(catalog)}.values())
 
-    def predicted(self, catalog: Catalog, skill: Skill) -> Seen:
+    def predicted(self, catalog: Catalog, skill: Skill) -> ListedSkill:
         """Which copy of a name wins is a race."""
         entry = super().predicted(catalog, skill)
         copies = [each for each in catalog.named(skill.name) if each.name == skill.name]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from skill_studio.agents.opencode.about import BUILT_IN
-from skill_studio.agents.opencode.permissions import Permissions
+from skill_studio.agents.opencode.permissions import OpenCodePermissions
 from skill_studio.agents.shared import listing_xml, verdicts
 from skill_studio.agents.shared.folder_lister import FolderLister, whereabouts
 from skill_studio.agents.shared.verdicts import Verdict
@@ -36,7 +36,7 @@ class OpencodeLister(FolderLister):
         return sorted(skills, key=lambda skill: sort_key(skill.name))
 
     def switched(self, survey: Survey, skills: list[Skill]) -> Iterator[Verdict | None]:
-        rules = Permissions(survey.settings)
+        rules = OpenCodePermissions(survey.settings)
         for skill in skills:
             rule = rules.deciding(skill.name)
             if rule and rule.action == "deny":

@@ -37,7 +37,7 @@ class Rule(NamedTuple):
         return Reason(cause, f"{subject} {effect}.", self.path, key)
 
 
-class Permissions:
+class OpenCodePermissions:
     """The rules that reach the skill tool: the general ones, and then the starting agent's."""
 
     def __init__(self, settings: Settings) -> None:

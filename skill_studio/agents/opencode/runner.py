@@ -2,7 +2,7 @@
 
 import re
 
-from skill_studio.agents.opencode.permissions import Permissions
+from skill_studio.agents.opencode.permissions import OpenCodePermissions
 from skill_studio.agents.shared.folder_runner import FolderRunner
 from skill_studio.core.arguments import split_arguments
 from skill_studio.core.cause import Cause
@@ -51,7 +51,7 @@ class OpencodeRunner(FolderRunner):
     def admit(
         self, survey: Survey, skill: Skill, caller: Caller, rendered: MarkedText
     ) -> Admission:
-        rule = Permissions(survey.settings).deciding(skill.name)
+        rule = OpenCodePermissions(survey.settings).deciding(skill.name)
         if caller is Caller.MODEL and skill.state.is_listed and rule and rule.action == "ask":
             effect = "covers it, so the model's call needs approval"
             return Admission(Outcome.ASKS, rule.reason(Cause.ASKS, effect))

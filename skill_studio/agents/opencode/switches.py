@@ -4,7 +4,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from skill_studio.agents.opencode import config
-from skill_studio.agents.opencode.permissions import PERMISSION, SKILL, Permissions, table_of
+from skill_studio.agents.opencode.permissions import (
+    PERMISSION,
+    SKILL,
+    OpenCodePermissions,
+    table_of,
+)
 from skill_studio.agents.shared.setting_edits import value_in
 from skill_studio.core.errors import StudioError
 from skill_studio.core.fix import SettingEdit
@@ -20,10 +25,10 @@ def _switch(survey: Survey, skills: Sequence[Skill], level: str, scope: Tier) ->
     is_denied = level == OFF
     names = dict.fromkeys(skill.name for skill in skills)
 
-    def unmet(rules: Permissions) -> list[str]:
+    def unmet(rules: OpenCodePermissions) -> list[str]:
         return [name for name in names if rules.denies(name) != is_denied]
 
-    current = Permissions(survey.settings)
+    current = OpenCodePermissions(survey.settings)
     changing = dict.fromkeys(unmet(current))
     if not changing:
         return []
@@ -36,7 +41,7 @@ def _switch(survey: Survey, skills: Sequence[Skill], level: str, scope: Tier) ->
     before = value_in(survey.settings, path, PERMISSION)
     own = table_of(before).get(SKILL)
 
-    def rules_with(table: dict[str, object]) -> Permissions:
+    def rules_with(table: dict[str, object]) -> OpenCodePermissions:
         return _permissions_with(survey.settings, path, table_of(before) | {SKILL: table or None})
 
     others = {key: action for key, action in table_of(own).items() if key not in changing}
@@ -64,17 +69,19 @@ def _settings_file(survey: Survey, scope: Tier) -> Path:
     return in_folder[-1] if in_folder else folder / config.FILES[0]
 
 
-def _permissions_with(settings: Settings, path: Path, permission: dict[str, object]) -> Permissions:
+def _permissions_with(
+    settings: Settings, path: Path, permission: dict[str, object]
+) -> OpenCodePermissions:
     given = {tool: value for tool, value in permission.items() if value is not None}
     files: list[JsonFile] = []
     for file in settings.files:
         if file.path == path:
             file = file._replace(data=file.data | {PERMISSION: given})
         files.append(file)
-    return Permissions(Settings(tuple(files)))
+    return OpenCodePermissions(Settings(tuple(files)))
 
 
-def _outranked(survey: Survey, path: Path, name: str, rules: Permissions) -> str:
+def _outranked(survey: Survey, path: Path, name: str, rules: OpenCodePermissions) -> str:
     pretty = survey.world.pretty
     stronger = "another file"
     if rule := rules.deciding(name):

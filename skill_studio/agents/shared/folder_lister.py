@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from skill_studio.agents.shared.built_in import BuiltIn, unseen_length
 from skill_studio.agents.shared.verdicts import Verdict
-from skill_studio.core.budget import Entry, Listing
+from skill_studio.core.budget import Listing, ListingEntry
 from skill_studio.core.cause import Cause, Reason, Rival
 from skill_studio.core.skill import Skill, State, Tier
 from skill_studio.core.text import utf16_length
 from skill_studio.engine.ruleset import Lister
-from skill_studio.engine.survey import Progress, Survey
+from skill_studio.engine.survey import ActivationState, Survey
 from skill_studio.sources.world import World
 
 
@@ -48,11 +48,11 @@ class FolderLister(Lister):
         """Mark the skills for which the listing has no room at all."""
         return skills
 
-    def settle(self, survey: Survey, progress: Progress) -> list[Skill]:
+    def settle(self, survey: Survey, progress: ActivationState) -> list[Skill]:
         loaded, rest = self.judged(survey, progress)
         return [*self.fitted(survey, loaded), *rest]
 
-    def judged(self, survey: Survey, progress: Progress) -> tuple[list[Skill], list[Skill]]:
+    def judged(self, survey: Survey, progress: ActivationState) -> tuple[list[Skill], list[Skill]]:
         """Before any budget: the skills that load, in listing order, and those that do not."""
         found = [_once_discovered(skill, progress) for skill in survey.skills]
         skills = list(self._contested(found, survey.world))
@@ -82,7 +82,7 @@ class FolderLister(Lister):
         for skill in skills:
             line = self.entry(survey, skill)
             cost = self.length_of(skill, line)
-            entries.append(Entry(skill.id, line, cost, cost, skill.description))
+            entries.append(ListingEntry(skill.id, line, cost, cost, skill.description))
         return Listing(tuple(entries), unit="characters")
 
     def _contested(self, skills: list[Skill], world: World) -> Iterator[Skill]:
@@ -114,7 +114,7 @@ class FolderLister(Lister):
         below = world.pretty(loser.root.path or "")
         return f"{self.about.title} gives {above} priority over {below}"
 
-    def _waiting(self, skill: Skill, progress: Progress) -> Reason | None:
+    def _waiting(self, skill: Skill, progress: ActivationState) -> Reason | None:
         if "paths" not in self.about.fields or skill.id in progress.woken:
             return None
         condition = skill.header.condition
@@ -135,7 +135,7 @@ def _file_key(skill: Skill) -> tuple[str, str]:
     return skill.real_path or skill.id, skill.name
 
 
-def _once_discovered(skill: Skill, progress: Progress) -> Skill:
+def _once_discovered(skill: Skill, progress: ActivationState) -> Skill:
     if skill.state is State.UNDISCOVERED and skill.root.scope in progress.discovered:
         return skill._replace(state=State.ACTIVE, reason=None)
     return skill

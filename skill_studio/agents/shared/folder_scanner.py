@@ -21,7 +21,7 @@ from skill_studio.engine.scan import (
     server_row,
     unread_skills,
 )
-from skill_studio.engine.survey import Doubt, Extras, Survey
+from skill_studio.engine.survey import Doubt, Survey, SurveyInputs
 from skill_studio.sources.folders import DEEPEST, Found, find_commands, find_skills
 from skill_studio.sources.plugins import Plugin
 from skill_studio.sources.reader import Reader
@@ -95,7 +95,7 @@ class FolderScanner(Scanner):
         """Why its validation refuses a file."""
         return None
 
-    def survey(self, world: World, reader: Reader, extras: Extras) -> Survey:
+    def survey(self, world: World, reader: Reader, extras: SurveyInputs) -> Survey:
         settings = self.read_settings(world, reader)
         setup = Setup(world, settings, reader)
         plugins = {plugin.id: plugin for plugin in self.read_plugins(setup)}
@@ -118,7 +118,9 @@ class FolderScanner(Scanner):
             doubts=tuple(self.doubts(setup, skills)),
         )
 
-    def find(self, folder: Path, root: Root, reader: Reader, extras: Extras) -> Iterator[Found]:
+    def find(
+        self, folder: Path, root: Root, reader: Reader, extras: SurveyInputs
+    ) -> Iterator[Found]:
         if root.kind is Kind.COMMAND:
             yield from find_commands(folder, reader)
             return
@@ -139,7 +141,7 @@ class FolderScanner(Scanner):
                 found = found._replace(miss=Reason(Cause.NESTED_TOO_DEEP, text))
             yield found
 
-    def in_root(self, root: Root, reader: Reader, extras: Extras) -> Iterator[Skill]:
+    def in_root(self, root: Root, reader: Reader, extras: SurveyInputs) -> Iterator[Skill]:
         if root.path:
             for found in self.find(root.path, root, reader, extras):
                 yield self.read_skill(found, root, reader)
@@ -176,7 +178,7 @@ class FolderScanner(Scanner):
         yield from self.last_roots(setup)
 
     def _in_roots(
-        self, setup: Setup, roots: list[Root], plugins: dict[str, Plugin], extras: Extras
+        self, setup: Setup, roots: list[Root], plugins: dict[str, Plugin], extras: SurveyInputs
     ) -> list[Skill]:
         by_id: dict[str, Skill] = {}
         for root in roots:

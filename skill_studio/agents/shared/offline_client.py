@@ -11,7 +11,7 @@ from skill_studio.core.cause import Cause
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Skill, State, Tier
 from skill_studio.engine.catalog import Catalog
-from skill_studio.engine.driver import Answer, Bench, Driver, Seen, version_in
+from skill_studio.engine.driver import Answer, ClientEnvironment, Driver, ListedSkill, version_in
 from skill_studio.sources.json_files import as_dict
 from skill_studio.sources.mirror import Mirror, mark_repository
 from skill_studio.sources.repository import repository_root
@@ -33,7 +33,7 @@ class MirroredDriver(Driver):
     """Its list says which skills are switched off."""
 
     @abstractmethod
-    def lay(self, catalog: Catalog, mirror: Mirror, bench: Bench) -> Mapping[str, str]:
+    def lay(self, catalog: Catalog, mirror: Mirror, bench: ClientEnvironment) -> Mapping[str, str]:
         """Write harmless copies of the settings. Returns the variables that guard the client."""
 
     @abstractmethod
@@ -41,13 +41,13 @@ class MirroredDriver(Driver):
         """Where the client may look for skills, whatever our rules say."""
 
     @abstractmethod
-    def read(self, printed: str, mirror: Mirror) -> Iterator[Seen]: ...
+    def read(self, printed: str, mirror: Mirror) -> Iterator[ListedSkill]: ...
 
     def variables(self, world: World) -> dict[str, str]:
         names = (*self.inherited, *self.folder_variables)
         return {name: world.env[name] for name in names if world.env.get(name)}
 
-    def ask(self, catalog: Catalog, bench: Bench) -> Answer:
+    def ask(self, catalog: Catalog, bench: ClientEnvironment) -> Answer:
         world = catalog.world
         bench.tracker.report("Copying settings…", 0.1)
         mirror = Mirror(bench.scratch / "mirror")
@@ -73,10 +73,10 @@ class MirroredDriver(Driver):
         bench.tracker.report(f"Asking {self.title} for its version…", 0.8)
         return Answer(version_in(bench.run(["--version"], env, cwd)), entries)
 
-    def expected(self, catalog: Catalog) -> list[Seen]:
+    def expected(self, catalog: Catalog) -> list[ListedSkill]:
         return [self.predicted(catalog, skill) for skill in catalog.skills if _is_loaded(skill)]
 
-    def predicted(self, catalog: Catalog, skill: Skill) -> Seen:
+    def predicted(self, catalog: Catalog, skill: Skill) -> ListedSkill:
         is_on = skill.state is not State.OFF or not self.shows_switches
         if skill.tier is Tier.BUNDLED:
             return listed(skill.name, skill.description, "", is_on)._replace(has_known_text=False)
@@ -89,11 +89,11 @@ def _is_loaded(skill: Skill) -> bool:
     return skill.state in _LOADED
 
 
-def listed(name: str, description: str, file: str, is_on: bool = True) -> Seen:
+def listed(name: str, description: str, file: str, is_on: bool = True) -> ListedSkill:
     """These lists are no listing, so they get one form, in which spacing does not count."""
     text = " ".join(description.split())
     head = f"- {name}" if is_on else f"- {name} [disabled]"
-    return Seen(name, f"{head}: {text}" if text else head, text, file=file, is_on=is_on)
+    return ListedSkill(name, f"{head}: {text}" if text else head, text, file=file, is_on=is_on)
 
 
 def upwards(world: World) -> list[Path]:

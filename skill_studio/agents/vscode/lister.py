@@ -13,7 +13,7 @@ from skill_studio.agents.vscode.frontmatter import misreadings, whole_descriptio
 from skill_studio.core.budget import Listing
 from skill_studio.core.cause import Cause
 from skill_studio.core.skill import Skill, State
-from skill_studio.engine.survey import Progress, Survey
+from skill_studio.engine.survey import ActivationState, Survey
 
 _INSTRUCTION = (
     "Each skill below holds instructions for one kind of task. When a task fits a skill's "
@@ -28,7 +28,7 @@ class VSCodeLister(FolderLister):
     def longest_text(self, survey: Survey) -> int:
         return LONGEST_TEXT
 
-    def settle(self, survey: Survey, progress: Progress) -> list[Skill]:
+    def settle(self, survey: Survey, progress: ActivationState) -> list[Skill]:
         noted = tuple(map(_with_misreadings, survey.skills))
         return super().settle(replace(survey, skills=noted), progress)
 

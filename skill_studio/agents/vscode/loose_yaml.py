@@ -38,14 +38,14 @@ _FOLD_OR_QUOTE = re.compile(rf"{_FOLD}|''")
 _ESCAPES = dict(zip('nt\\"/r0abevf _', '\n\t\\"/\r\0\a\b\x1b\v\f \xa0', strict=True))
 
 
-class Field(NamedTuple):
+class LooseField(NamedTuple):
     text: str | None
     """`None` for a list or a mapping."""
     place: Place
 
 
 class Reading(NamedTuple):
-    fields: dict[str, Field]
+    fields: dict[str, LooseField]
     """The first value of each top-level key."""
     repeated: set[str]
     lines_read: int
@@ -72,7 +72,7 @@ class _Cursor:
         self.at = 0
         self.end = 0
         """Of the last value that was read."""
-        self.fields: dict[str, Field] = {}
+        self.fields: dict[str, LooseField] = {}
         self.repeated: set[str] = set()
         self._owner = 0
         """The column of the last key or dash, from which a block's indent counts."""
@@ -114,7 +114,7 @@ class _Cursor:
         style = sign if sign in "'\"|>" else ""
         ends = (key.start(), min(start, self.end), self.end)
         first, value, last = map(self._position, ends)
-        self.fields[name] = Field(text, Place(*first, *value, *last, style))
+        self.fields[name] = LooseField(text, Place(*first, *value, *last, style))
 
     def _value(self, indent: int, depth: int) -> str | None:
         """What follows a key's colon."""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from skill_studio.changes.targets import home_of
 from skill_studio.core.cause import Cause
 from skill_studio.core.collation import sort_key
-from skill_studio.core.phrases import some
+from skill_studio.core.phrases import short_name_list
 from skill_studio.core.skill import SKILL_FILE, Kind, Root, Skill, State, Tier
 from skill_studio.core.text import plural
 from skill_studio.engine.catalog import Catalog
@@ -35,7 +35,7 @@ class Impact(NamedTuple):
             where = f" at {pretty(old.path)}" if old.path else ""
             said.append(f"{new.name} would shadow the {old.tier} skill{where}.")
         if self.losers:
-            names = some([skill.name for skill in self.losers])
+            names = short_name_list([skill.name for skill in self.losers])
             count = plural(len(self.losers), "skill")
             said.append(f"{count} would lose a description to the budget: {names}.")
         cut = []
@@ -47,7 +47,9 @@ class Impact(NamedTuple):
                 else:
                     others.append(f"{skill.name}: {reason.text}")
         if cut:
-            said.append(f"The budget has no room for the whole description of {some(cut)}.")
+            said.append(
+                f"The budget has no room for the whole description of {short_name_list(cut)}."
+            )
         return said + others
 
 

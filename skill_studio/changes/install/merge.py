@@ -9,7 +9,7 @@ from typing import NamedTuple
 from skill_studio.changes import disk
 from skill_studio.changes.plan import Create, Operation, Prune, Remove, Write
 from skill_studio.core import limits
-from skill_studio.sources.installs import Stamp
+from skill_studio.sources.installs import FileDigest
 from skill_studio.sources.locks.hashing import with_crlf, with_lf
 from skill_studio.sources.origins.tree import File, escapes
 
@@ -30,7 +30,7 @@ def creation(folder: Path, files: Mapping[str, File]) -> Create:
     return Create(folder, {name: file.data for name, file in files.items()}, modes)
 
 
-def merge(folder: Path, installed: Mapping[str, Stamp], offered: Mapping[str, File]) -> Merge:
+def merge(folder: Path, installed: Mapping[str, FileDigest], offered: Mapping[str, File]) -> Merge:
     """A file that the source has not changed is never touched, whatever was done to it here."""
     removed: dict[Path, None] = {}
     writes: list[Operation] = []
@@ -49,7 +49,7 @@ def merge(folder: Path, installed: Mapping[str, Stamp], offered: Mapping[str, Fi
     for name, file in offered.items():
         path = folder / name
         was = installed.get(name)
-        if Stamp.of(*file) == was:
+        if FileDigest.of(*file) == was:
             continue
         obstacle = _obstacle(folder, name)
         if obstacle in cleared:
@@ -82,7 +82,7 @@ def merge(folder: Path, installed: Mapping[str, Stamp], offered: Mapping[str, Fi
     return Merge((*removals, *prunes, *writes), tuple(conflicts))
 
 
-def is_edited(data: bytes | None, installed: Stamp | None) -> bool:
+def is_edited(data: bytes | None, installed: FileDigest | None) -> bool:
     """Other line endings, as a git checkout may give, are no edit."""
     if installed is None:
         return data is not None
@@ -92,7 +92,7 @@ def is_edited(data: bytes | None, installed: Stamp | None) -> bool:
     return installed.digest not in map(disk.digest, forms)
 
 
-def _with_line_endings_of(old: bytes | None, installed: Stamp | None, new: bytes) -> bytes:
+def _with_line_endings_of(old: bytes | None, installed: FileDigest | None, new: bytes) -> bytes:
     """A file whose line endings were converted here stays so, and its diff stays small."""
     if old is None or installed is None or disk.digest(old) == installed.digest:
         return new
@@ -137,7 +137,7 @@ def _files_in(top: Path) -> Iterator[Path]:
     return (path for _, path, mode in disk.entries(top) if not stat.S_ISDIR(mode))
 
 
-def _mode(path: Path, old: bytes | None, was: Stamp | None, file: File) -> int | None:
+def _mode(path: Path, old: bytes | None, was: FileDigest | None, file: File) -> int | None:
     """Permissions change only where the source changed them."""
     if old is None:
         return _EXECUTABLE if file.is_executable else None

@@ -15,7 +15,7 @@ from skill_studio.core.parser import Parser
 from skill_studio.core.skill import SKILL_FILE, Skill
 from skill_studio.core.text import plural
 from skill_studio.engine.catalog import Catalog
-from skill_studio.sources.installs import Origin, Record, SourceKind, Stamp, read_record
+from skill_studio.sources.installs import FileDigest, Origin, Record, SourceKind, read_record
 from skill_studio.sources.origins.address import Address, check_zip_encoding
 from skill_studio.sources.origins.candidates import Candidate, Fetched, fetch
 from skill_studio.sources.origins.progress import Cancelled, ProgressTracker
@@ -139,13 +139,17 @@ def _compared(
 
 def _as_renamed(
     record: Record, candidate: Candidate, parser: Parser
-) -> tuple[Mapping[str, Stamp], Mapping[str, File]]:
+) -> tuple[Mapping[str, FileDigest], Mapping[str, File]]:
     """The installed and offered files under the skill's name here, so a rename is no local edit."""
     name = record.folder.name
     offered = candidate.files[SKILL_FILE]
     was = record.files.get(SKILL_FILE)
     here = read_bytes(record.folder / SKILL_FILE)
-    if name == candidate.name or was in (None, Stamp.of(*offered)) or not isinstance(here, bytes):
+    if (
+        name == candidate.name
+        or was in (None, FileDigest.of(*offered))
+        or not isinstance(here, bytes)
+    ):
         return record.files, candidate.files
     own = parser.read(here).header.name.strip()
     given = parser.read(offered.data).header.name.strip()
@@ -154,7 +158,7 @@ def _as_renamed(
     installed = dict(record.files)
     as_installed = with_name(here, name, given, parser) or here
     if was and not is_edited(as_installed, was):
-        installed[SKILL_FILE] = Stamp.of(here, was.is_executable)
+        installed[SKILL_FILE] = FileDigest.of(here, was.is_executable)
     renamed = offered._replace(data=with_name(offered.data, given, name, parser) or offered.data)
     return installed, {**candidate.files, SKILL_FILE: renamed}
 

@@ -9,7 +9,7 @@ from typing import NoReturn
 
 from skill_studio.changes import disk
 from skill_studio.changes.journal import trash
-from skill_studio.changes.journal.entries import Entry, Journal, new_token
+from skill_studio.changes.journal.entries import Journal, JournalEntry, new_token
 from skill_studio.changes.journal.outcomes import cause, explained, partly_taken_back
 from skill_studio.changes.journal.recovery import close, recover_locked, roll_back
 from skill_studio.changes.journal.size_limits import prune_versions, trim_journal
@@ -81,13 +81,13 @@ def _delete(plan: Plan, journal: Journal, world: World) -> None:
         raise KeyboardInterrupt(f'"{plan.title}" was interrupted. {state}.') from None
 
 
-def _entry_for(plan: Plan, journal: Journal, world: World) -> Entry:
+def _entry_for(plan: Plan, journal: Journal, world: World) -> JournalEntry:
     latest = max(journal.numbers(), default=0)
     is_stale_redo = plan.redoes is not None and plan.redoes != journal.next_redo()
     if is_stale_redo or plan.undoes not in (None, latest):
         raise ConflictError("Another change was made or undone in the meantime.")
     number = plan.undoes or plan.redoes or latest + 1
-    return Entry(
+    return JournalEntry(
         number,
         new_token(world),
         plan.title,
@@ -98,7 +98,7 @@ def _entry_for(plan: Plan, journal: Journal, world: World) -> Entry:
     )
 
 
-def _carry_out(plan: Plan, entry: Entry, journal: Journal, world: World) -> Entry:
+def _carry_out(plan: Plan, entry: JournalEntry, journal: Journal, world: World) -> JournalEntry:
     staging = Staging(journal, entry.token)
     begun = 0
     try:
@@ -144,11 +144,11 @@ def _raise_with_state(error: BaseException, title: str, left: list[Path], world:
     raise error
 
 
-def _interrupted_late(entry: Entry) -> KeyboardInterrupt:
+def _interrupted_late(entry: JournalEntry) -> KeyboardInterrupt:
     return KeyboardInterrupt(f'"{entry.title}" was already complete when it was interrupted.')
 
 
-def _commit(entry: Entry, journal: Journal) -> None:
+def _commit(entry: JournalEntry, journal: Journal) -> None:
     made = journal.file(entry.number)
     undone = journal.undone_file(entry.number)
     if entry.is_undo and not entry.steps:
@@ -187,7 +187,7 @@ def _as_left(steps: tuple[Step, ...]) -> tuple[Step, ...]:
     return tuple(reversed(result))
 
 
-def _overwritten(entry: Entry, world: World) -> Iterator[str]:
+def _overwritten(entry: JournalEntry, world: World) -> Iterator[str]:
     """A program that read a settings file before our write may have saved it without our values."""
     last_steps = {step.path: step for step in entry.steps}
     for path, step in last_steps.items():

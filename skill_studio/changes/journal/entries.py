@@ -25,7 +25,7 @@ class BusyError(StudioError):
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class JournalEntry:
     number: int
     token: str
     """Names its folder in the trash, and its scratch files."""
@@ -86,7 +86,7 @@ class Journal:
         """Of the changes made and undone."""
         return [*map(self.file, self.numbers()), *map(self.undone_file, _numbers_in(self.undone))]
 
-    def is_committed(self, entry: Entry) -> bool:
+    def is_committed(self, entry: JournalEntry) -> bool:
         return os.path.exists(self.file(entry.number)) != entry.is_undo
 
     def is_in_trash(self, path: Path) -> bool:
@@ -99,13 +99,13 @@ class Journal:
     def file(self, number: int) -> Path:
         return self.folder / f"{number:06}.json"
 
-    def read(self, path: Path) -> Entry:
+    def read(self, path: Path) -> JournalEntry:
         try:
             record = json.loads(path.read_bytes())
             if record["version"] != VERSION:
                 raise StudioError(f"{path} was written by another version of Skill Studio.")
             steps = tuple(map(_step, record["steps"]))
-            return Entry(
+            return JournalEntry(
                 record["number"],
                 record["token"],
                 record["title"],
@@ -117,7 +117,7 @@ class Journal:
         except (ValueError, LookupError, TypeError, AttributeError):
             raise StudioError(f"The journal's file {path} is damaged.") from None
 
-    def write(self, path: Path, entry: Entry) -> None:
+    def write(self, path: Path, entry: JournalEntry) -> None:
         record = {
             "version": VERSION,
             "number": entry.number,

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from skill_studio.changes import disk
-from skill_studio.changes.journal.entries import Entry, Journal, new_token
+from skill_studio.changes.journal.entries import Journal, JournalEntry, new_token
 from skill_studio.changes.journal.outcomes import explained
 from skill_studio.changes.journal.recovery import close, recover
 from skill_studio.changes.journal.size_limits import prune_versions, trim_journal
@@ -32,7 +32,7 @@ def record_edit(world: World, path: Path, before: bytes, after: bytes) -> list[s
         disk.write_new(backup, before, disk.PRIVATE_FILE)
         step = Rewrite(path, disk.digest(before), disk.digest(after), backup, is_save=True)
         number = max(journal.numbers(), default=0) + 1
-        entry = Entry(number, token, f"Edit {world.pretty(path)}", world.cwd, (step,))
+        entry = JournalEntry(number, token, f"Edit {world.pretty(path)}", world.cwd, (step,))
         journal.write(journal.file(number), entry)
         with explained(world, "The edit is saved, but tidying up failed"):
             close(entry, journal)

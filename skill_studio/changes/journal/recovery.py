@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from skill_studio.changes import disk
 from skill_studio.changes.journal import trash
-from skill_studio.changes.journal.entries import BusyError, Entry, Journal
+from skill_studio.changes.journal.entries import BusyError, Journal, JournalEntry
 from skill_studio.changes.journal.outcomes import explained, halfway, partly_taken_back
 from skill_studio.changes.journal.steps import Rewrite, Step, Transfer
 from skill_studio.changes.windows import patiently
@@ -23,7 +23,7 @@ def recover(world: World) -> str | None:
     return _if_left_pending(world, lambda journal: recover_locked(journal, world))
 
 
-def interrupted(world: World) -> Entry | None:
+def interrupted(world: World) -> JournalEntry | None:
     """The change that `recover` would take back."""
     return _if_left_pending(world, _uncommitted)
 
@@ -42,14 +42,14 @@ def _if_left_pending(world: World, work: Callable[[Journal], T]) -> T | None:
     return None
 
 
-def _uncommitted(journal: Journal) -> Entry | None:
+def _uncommitted(journal: Journal) -> JournalEntry | None:
     entry = _pending(journal)
     if entry is None or journal.is_committed(entry):
         return None
     return entry
 
 
-def state_of(entry: Entry) -> str:
+def state_of(entry: JournalEntry) -> str:
     """Of an interrupted change that has not been taken back."""
     if not entry.steps:
         return f'"{entry.title}" was interrupted before it changed any file.'
@@ -71,7 +71,7 @@ def recover_locked(journal: Journal, world: World) -> str | None:
     return f'"{entry.title}" was interrupted, and has been taken back.'
 
 
-def _pending(journal: Journal) -> Entry | None:
+def _pending(journal: Journal) -> JournalEntry | None:
     if not os.path.lexists(journal.pending):
         return None
     try:
@@ -82,7 +82,9 @@ def _pending(journal: Journal) -> Entry | None:
         ) from None
 
 
-def roll_back(entry: Entry, steps: Sequence[Step], journal: Journal, world: World) -> list[Path]:
+def roll_back(
+    entry: JournalEntry, steps: Sequence[Step], journal: Journal, world: World
+) -> list[Path]:
     """Returns what had to stay, because it is no longer as the change left it."""
     left = set()
     try:
@@ -103,7 +105,7 @@ def roll_back(entry: Entry, steps: Sequence[Step], journal: Journal, world: Worl
     return sorted(left)
 
 
-def close(entry: Entry, journal: Journal) -> None:
+def close(entry: JournalEntry, journal: Journal) -> None:
     is_made = journal.is_committed(entry)
     if is_made and entry.is_redo:
         journal.undone_file(entry.number).unlink(missing_ok=True)
@@ -118,7 +120,7 @@ def close(entry: Entry, journal: Journal) -> None:
     trash.record(entry, journal)
 
 
-def _drop_needless_backups(entry: Entry) -> None:
+def _drop_needless_backups(entry: JournalEntry) -> None:
     for step in entry.steps:
         if isinstance(step, Rewrite) and step.backup:
             with suppress(StudioError):

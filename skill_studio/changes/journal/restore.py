@@ -9,7 +9,7 @@ from skill_studio.changes import disk
 from skill_studio.changes.journal import trash
 from skill_studio.changes.journal.entries import Journal
 from skill_studio.changes.journal.outcomes import explained
-from skill_studio.changes.journal.trash import Item
+from skill_studio.changes.journal.trash import TrashItem
 from skill_studio.changes.plan import ConflictError, Move, Operation, Plan, Remove, Write
 from skill_studio.core.errors import StudioError
 from skill_studio.core.phrases import size_text
@@ -20,14 +20,14 @@ from skill_studio.sources.world import World
 _LINES_SHOWN = 20
 
 
-def trash_items(world: World) -> list[Item]:
+def trash_items(world: World) -> list[TrashItem]:
     """Newest first. Install records are left out, as they go with their skills."""
     return [item for item in _all_items(world) if not _is_record(item, world)]
 
 
-def find_items(world: World, names: Sequence[str]) -> list[Item]:
+def find_items(world: World, names: Sequence[str]) -> list[TrashItem]:
     """Each name is an item's id, or the name of just one item."""
-    by_name: dict[str, list[Item]] = {}
+    by_name: dict[str, list[TrashItem]] = {}
     for item in trash_items(world):
         for key in {item.id, item.path.name, item.path.name.removesuffix(".md")}:
             by_name.setdefault(unicodedata.normalize("NFC", key), []).append(item)
@@ -46,7 +46,7 @@ def find_items(world: World, names: Sequence[str]) -> list[Item]:
     return list(dict.fromkeys(found))
 
 
-def described(item: Item, world: World) -> str:
+def described(item: TrashItem, world: World) -> str:
     if item.origin is None:
         return f"{item.path.name} (origin unknown)"
     place = world.pretty(item.origin)
@@ -54,7 +54,7 @@ def described(item: Item, world: World) -> str:
 
 
 def restore_plan(
-    world: World, items: Sequence[Item], *, into: Path | None = None, force: bool = False
+    world: World, items: Sequence[TrashItem], *, into: Path | None = None, force: bool = False
 ) -> Plan:
     """Raises `ConflictError` for a place that is in use, unless `force` clears it."""
     operations: list[Operation] = []
@@ -84,7 +84,7 @@ def restore_plan(
     return Plan(f"Restore {subject}", tuple(operations), warnings=tuple(warnings))
 
 
-def empty_plan(world: World, chosen: Sequence[Item] = ()) -> Plan:
+def empty_plan(world: World, chosen: Sequence[TrashItem] = ()) -> Plan:
     """Delete these items for good, or all."""
     # What was removed comes first, so that a long list of versions does not hide it.
     items = sorted(chosen or trash_items(world), key=lambda item: item.is_version)
@@ -111,7 +111,7 @@ def empty_plan(world: World, chosen: Sequence[Item] = ()) -> Plan:
     return Plan(title, notes=tuple(notes), warnings=(warning,), deletes=tuple(paths))
 
 
-def _restored(item: Item, place: Path) -> Iterator[Operation]:
+def _restored(item: TrashItem, place: Path) -> Iterator[Operation]:
     if item.is_version:
         # Written, not moved: the file keeps its mode and links, and undo keeps its copy.
         content = disk.current_bytes(item.path)
@@ -124,15 +124,15 @@ def _restored(item: Item, place: Path) -> Iterator[Operation]:
     yield Move(item.path, place)
 
 
-def _all_items(world: World) -> list[Item]:
+def _all_items(world: World) -> list[TrashItem]:
     with explained(world, "The trash cannot be read"):
         return trash.items(Journal(world))
 
 
-def _records(world: World) -> dict[tuple[Path, Path | None], Item]:
+def _records(world: World) -> dict[tuple[Path, Path | None], TrashItem]:
     found = [item for item in _all_items(world) if _is_record(item, world)]
     return {(item.folder, item.origin): item for item in found}
 
 
-def _is_record(item: Item, world: World) -> bool:
+def _is_record(item: TrashItem, world: World) -> bool:
     return item.origin is not None and item.origin.is_relative_to(world.state_dir)

@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from skill_studio.changes.journal import trash
-from skill_studio.changes.journal.entries import Entry, Journal
+from skill_studio.changes.journal.entries import Journal, JournalEntry
 from skill_studio.core.phrases import size_text
 from skill_studio.core.text import plural
 from skill_studio.sources.world import World
@@ -36,7 +36,7 @@ def full_trash_notice(world: World) -> str:
     return ""
 
 
-def prune_versions(entry: Entry, journal: Journal) -> list[str]:
+def prune_versions(entry: JournalEntry, journal: Journal) -> list[str]:
     """Delete the oldest versions that saves left, if that makes room. Returns what to tell."""
     own = journal.trash / entry.token
     if not os.path.isdir(own):

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from skill_studio.changes import disk
-from skill_studio.changes.journal.entries import TOKEN_TIME, Entry, Journal
+from skill_studio.changes.journal.entries import TOKEN_TIME, Journal, JournalEntry
 from skill_studio.changes.journal.steps import Folder, Rewrite, Transfer
 from skill_studio.changes.windows import patiently
 from skill_studio.core.errors import StudioError
@@ -36,7 +36,7 @@ class Label:
     prunable: list[str] = field(default_factory=list)
     """The numbers of the versions that a save left. Nothing else is ever deleted unasked."""
 
-    def add(self, arrival: "Arrival") -> None:
+    def add(self, arrival: "TrashAddition") -> None:
         number = arrival.path.parent.name
         self.origins[number] = str(arrival.origin)
         if arrival.is_version:
@@ -45,7 +45,7 @@ class Label:
             self.prunable.append(number)
 
 
-class Arrival(NamedTuple):
+class TrashAddition(NamedTuple):
     """What one step of a change puts in the trash."""
 
     path: Path
@@ -54,7 +54,7 @@ class Arrival(NamedTuple):
     is_prunable: bool = False
 
 
-class Item(NamedTuple):
+class TrashItem(NamedTuple):
     path: Path
     origin: Path | None
     """`None` when no record of it is left."""
@@ -75,7 +75,7 @@ class Item(NamedTuple):
         return time.strftime("%Y-%m-%d %H:%M", time.localtime(self.time))
 
 
-def items(journal: Journal) -> list[Item]:
+def items(journal: Journal) -> list[TrashItem]:
     """Newest first."""
     labels = {folder: read_label(folder) for folder in folders(journal)}
     recalled = _labels_from_entries(journal) if None in labels.values() else {}
@@ -86,7 +86,7 @@ def items(journal: Journal) -> list[Item]:
         for path in _contents(folder):
             number = path.parent.name
             origin = Path(label.origins[number]) if number in label.origins else None
-            found.append(Item(path, origin, number in label.versions, label.title, moment))
+            found.append(TrashItem(path, origin, number in label.versions, label.title, moment))
     return sorted(found, key=lambda item: (-item.time, item.folder, int(item.path.parent.name)))
 
 
@@ -131,9 +131,9 @@ def read_label(folder: Path) -> Label | None:
         return None
 
 
-def record(entry: Entry, journal: Journal) -> None:
+def record(entry: JournalEntry, journal: Journal) -> None:
     """Label what a change has put in the trash, and tidy up where it has taken something out."""
-    arrived: dict[Path, list[Arrival]] = {journal.trash / entry.token: []}
+    arrived: dict[Path, list[TrashAddition]] = {journal.trash / entry.token: []}
     for step in entry.steps:
         if isinstance(step, Transfer) and journal.is_in_trash(step.source):
             arrived.setdefault(step.source.parent.parent, [])
@@ -170,12 +170,12 @@ def delete(paths: Iterable[Path], journal: Journal) -> None:
             _tidy(folder, read_label(folder))
 
 
-def arrivals(entry: Entry, journal: Journal) -> Iterator[Arrival]:
+def arrivals(entry: JournalEntry, journal: Journal) -> Iterator[TrashAddition]:
     for step in entry.steps:
         if isinstance(step, Transfer) and journal.is_in_trash(step.path):
-            yield Arrival(step.path, step.source)
+            yield TrashAddition(step.path, step.source)
         elif isinstance(step, Rewrite) and step.backup:
-            yield Arrival(step.backup, step.path, is_version=True, is_prunable=step.is_save)
+            yield TrashAddition(step.backup, step.path, is_version=True, is_prunable=step.is_save)
 
 
 def _delete_item(path: Path) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from skill_studio.changes import disk
 from skill_studio.changes.edits.settings import reverting_write
-from skill_studio.changes.journal.entries import Entry, Journal
+from skill_studio.changes.journal.entries import Journal, JournalEntry
 from skill_studio.changes.journal.forecast import Forecast
 from skill_studio.changes.journal.outcomes import explained
 from skill_studio.changes.journal.steps import Folder, Rewrite, Transfer
@@ -104,7 +104,7 @@ class _Undo:
         self._journal = Journal(world)
         self._refusal = refusal
 
-    def plan(self, title: str, entry: Entry) -> Plan:
+    def plan(self, title: str, entry: JournalEntry) -> Plan:
         for step in reversed(entry.steps):
             if isinstance(step, Folder):
                 self.folder(step)

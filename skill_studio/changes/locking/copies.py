@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from skill_studio.changes.disk import digest
 from skill_studio.core.errors import StudioError
-from skill_studio.sources.installs import Record, Stamp, read_record
+from skill_studio.sources.installs import FileDigest, Record, read_record
 from skill_studio.sources.junctions import is_link
-from skill_studio.sources.locks.file import Row
+from skill_studio.sources.locks.file import LockRow
 from skill_studio.sources.locks.hashing import (
     UNHASHED_FOLDERS,
     has_hash,
@@ -21,14 +21,14 @@ from skill_studio.sources.locks.hashing import (
 from skill_studio.sources.origins.candidates import Candidate
 from skill_studio.sources.origins.folder import folder_tree
 from skill_studio.sources.origins.progress import ProgressTracker
-from skill_studio.sources.origins.tree import Allowance, File, Form
+from skill_studio.sources.origins.tree import Allowance, File, MemberKind
 from skill_studio.sources.world import World
 
 # The `skills` installer hashes a file of this name, and does not install it.
 _NOT_COPIED = "metadata.json"
 
 
-class Copy(NamedTuple):
+class InstalledCopy(NamedTuple):
     folder: Path
     files: Mapping[str, File]
     record: Record | None = None
@@ -40,8 +40,8 @@ class Copy(NamedTuple):
         return {name: file.data for name, file in self.files.items()}
 
     @property
-    def stamps(self) -> dict[str, Stamp]:
-        return {name: Stamp.of(*file) for name, file in self.files.items()}
+    def stamps(self) -> dict[str, FileDigest]:
+        return {name: FileDigest.of(*file) for name, file in self.files.items()}
 
     def as_installed(self) -> dict[str, bytes] | None:
         """The files with the bytes that the record knows; `None` if they were edited."""
@@ -58,7 +58,7 @@ class Copy(NamedTuple):
             contents[name] = installed
         return contents
 
-    def has_hash_of(self, row: Row) -> bool:
+    def has_hash_of(self, row: LockRow) -> bool:
         if not self.files or not (self.is_plain or is_link(self.folder)):
             return False
         return has_hash(self.contents, row.hash) or lf_hash(self.contents) == row.files_hash
@@ -71,11 +71,11 @@ class Copy(NamedTuple):
         return self.is_plain and lf_hash(offered) == lf_hash(self.contents)
 
 
-def read_copy(world: World, folder: Path) -> Copy:
+def read_copy(world: World, folder: Path) -> InstalledCopy:
     if not os.path.isdir(folder):
-        return Copy(folder, {}, is_plain=False)
+        return InstalledCopy(folder, {}, is_plain=False)
     tree = folder_tree(folder, ProgressTracker(), UNHASHED_FOLDERS)
-    names = [name for name, member in tree.members.items() if member.form is Form.FILE]
+    names = [name for name, member in tree.members.items() if member.form is MemberKind.FILE]
     allowance = Allowance(world.pretty(folder))
     for name in names:
         allowance.spend(tree.members[name].size)
@@ -83,7 +83,7 @@ def read_copy(world: World, folder: Path) -> Copy:
     for name, data in zip(names, tree.read(names), strict=True):
         files[name] = File(data, tree.members[name].is_executable)
     is_plain = len(names) == len(tree.members) and not is_link(folder)
-    return Copy(folder, files, own_record(world, folder), is_plain)
+    return InstalledCopy(folder, files, own_record(world, folder), is_plain)
 
 
 def own_record(world: World, folder: Path) -> Record | None:

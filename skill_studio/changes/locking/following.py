@@ -11,7 +11,7 @@ from skill_studio.changes.plan import Operation, Plan
 from skill_studio.core.errors import StudioError
 from skill_studio.engine.catalog import Catalog
 from skill_studio.sources.installs import Record, SourceKind
-from skill_studio.sources.locks.file import LOCK_FILE, LockFile, Row, read_lock
+from skill_studio.sources.locks.file import LOCK_FILE, LockFile, LockRow, read_lock
 from skill_studio.sources.locks.hashing import has_hash
 from skill_studio.sources.reader import located
 from skill_studio.sources.repository import project_folders
@@ -40,7 +40,7 @@ def recorded(world: World, skills: Sequence[tuple[Record, Mapping[str, bytes]]])
     """The records of skills that are installed or updated. Our rows for them move along."""
     lock, fault = _nearest_lock(world)
     operations: list[Operation] = []
-    changes: dict[str, Row | None] = {}
+    changes: dict[str, LockRow | None] = {}
     unlocked = False
     warnings = list(fault) if skills else []
     for record, contents in skills:
@@ -96,7 +96,7 @@ def unlocking(catalog: Catalog, items: Sequence[Path]) -> tuple[Plan, list[Path]
     project = open_project(catalog)
     operations: list[Operation] = []
     others = [item for item in items if item not in ours]
-    changes: dict[str, Row | None] = {}
+    changes: dict[str, LockRow | None] = {}
     for item, row in ours.items():
         copies = project.copies(item.name)
         # Another copy may hold other work, and goes on needing the row.

@@ -5,19 +5,19 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from skill_studio.changes.install.records import record_of, recording
-from skill_studio.changes.locking.copies import Copy, read_copy
-from skill_studio.changes.locking.project import Project
+from skill_studio.changes.locking.copies import InstalledCopy, read_copy
+from skill_studio.changes.locking.project import LockedProject
 from skill_studio.changes.locking.rows import row_name, row_of, writing
-from skill_studio.changes.locking.standings import Status, status_of
+from skill_studio.changes.locking.standings import LockStatus, status_of
 from skill_studio.changes.plan import Operation, Plan
 from skill_studio.core.errors import StudioError
 from skill_studio.core.parser import Parser
-from skill_studio.core.phrases import some
+from skill_studio.core.phrases import short_name_list
 from skill_studio.core.skill import SKILL_FILE
 from skill_studio.core.text import plural
 from skill_studio.sources.installs import Origin, Record, SourceKind
 from skill_studio.sources.json_files import as_dict
-from skill_studio.sources.locks.file import GIT_TYPES, LOCAL_TYPE, LOCK_FILE, Row
+from skill_studio.sources.locks.file import GIT_TYPES, LOCAL_TYPE, LOCK_FILE, LockRow
 from skill_studio.sources.locks.hashing import is_hashed, with_lf
 from skill_studio.sources.locks.restoring import Restored, Wanted, origin_of, restore, wanted_by
 from skill_studio.sources.origins.address import Address, sub_folder
@@ -25,16 +25,16 @@ from skill_studio.sources.origins.progress import ProgressTracker
 from skill_studio.sources.provenance import gh_source
 
 
-class Outcome(NamedTuple):
+class LockOutcome(NamedTuple):
     name: str
     status: str
     """`pinned`, `current`, `kept`, `skipped` or `dropped`."""
-    row: Row | None = None
+    row: LockRow | None = None
 
 
 class Locking(NamedTuple):
     plan: Plan
-    outcomes: Sequence[Outcome]
+    outcomes: Sequence[LockOutcome]
     adoptable: Sequence[str]
     """The skills whose rows only `adopt` would rewrite."""
 
@@ -42,14 +42,14 @@ class Locking(NamedTuple):
 class _Search(NamedTuple):
     """A skill whose source has to be read before it can be pinned."""
 
-    copy: Copy
-    row: Row | None
+    copy: InstalledCopy
+    row: LockRow | None
     origin: Origin
     wanted: Wanted
 
 
 def lock_plan(
-    project: Project,
+    project: LockedProject,
     parser: Parser,
     tracker: ProgressTracker | None = None,
     names: Sequence[str] = (),
@@ -70,10 +70,10 @@ def lock_plan(
             locker.consider(min(copies, key=_precedence), rows.get(name))
         elif prune:
             locker.changes[rows[name].name] = None
-            locker.outcomes.append(Outcome(name, "dropped"))
+            locker.outcomes.append(LockOutcome(name, "dropped"))
         else:
             locker.absent.append(name)
-            locker.outcomes.append(Outcome(name, "kept", rows[name]))
+            locker.outcomes.append(LockOutcome(name, "kept", rows[name]))
     restored = restore(project.world, [each.wanted for each in locker.searches], parser, tracker)
     for search in locker.searches:
         locker.pin_found(search, restored[search.wanted])
@@ -81,26 +81,26 @@ def lock_plan(
     return Locking(locker.plan(), outcomes, locker.adoptable)
 
 
-def _precedence(copy: Copy) -> tuple[bool, bool]:
+def _precedence(copy: InstalledCopy) -> tuple[bool, bool]:
     """Of several copies, the one that was installed since the last lock has the news."""
     return copy.record is None, bool(copy.record and copy.record.locked)
 
 
 @dataclass
 class _Locker:
-    project: Project
+    project: LockedProject
     parser: Parser
     adopt: bool
-    changes: dict[str, Row | None] = field(default_factory=dict)
+    changes: dict[str, LockRow | None] = field(default_factory=dict)
     records: list[Operation] = field(default_factory=list)
     searches: list[_Search] = field(default_factory=list)
-    outcomes: list[Outcome] = field(default_factory=list)
+    outcomes: list[LockOutcome] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     adoptable: list[str] = field(default_factory=list)
     absent: list[str] = field(default_factory=list)
     sourceless: list[str] = field(default_factory=list)
 
-    def consider(self, copy: Copy, row: Row | None) -> None:
+    def consider(self, copy: InstalledCopy, row: LockRow | None) -> None:
         if SKILL_FILE not in copy.files:
             return
         if row and not self._may_rewrite(copy, row):
@@ -117,15 +117,15 @@ class _Locker:
         else:
             self._pin_unrecorded(copy)
 
-    def _may_rewrite(self, copy: Copy, row: Row) -> bool:
+    def _may_rewrite(self, copy: InstalledCopy, row: LockRow) -> bool:
         name = copy.folder.name
         record = copy.record
         status = status_of(copy, row)
         is_unpinned = row.source_type in GIT_TYPES and not row.commit
         is_installed_since = bool(record and not record.locked)
-        if is_installed_since and (row.is_ours or status is not Status.CURRENT):
+        if is_installed_since and (row.is_ours or status is not LockStatus.CURRENT):
             return True
-        is_behind = status is Status.OUTDATED
+        is_behind = status is LockStatus.OUTDATED
         if self.adopt and (is_unpinned or is_behind):
             return True
         if is_unpinned:
@@ -135,13 +135,13 @@ class _Locker:
                 f"The entry of {name} has changed since it was synced, and stays. "
                 "Run sync to follow it, or lock --adopt to pin what is installed."
             )
-        elif status is Status.EDITED:
+        elif status is LockStatus.EDITED:
             self._warn_of_edits(name)
-        is_current = row.is_ours and status is Status.CURRENT
-        self.outcomes.append(Outcome(name, "current" if is_current else "kept", row))
+        is_current = row.is_ours and status is LockStatus.CURRENT
+        self.outcomes.append(LockOutcome(name, "current" if is_current else "kept", row))
         return False
 
-    def _pin_ours(self, copy: Copy, record: Record, row: Row | None) -> None:
+    def _pin_ours(self, copy: InstalledCopy, record: Record, row: LockRow | None) -> None:
         origin = record.origin
         if origin.kind == SourceKind.ARCHIVE:
             self._skip(copy, "it came from an archive, which a lock file cannot name")
@@ -152,7 +152,7 @@ class _Locker:
             wanted = Wanted(copy.folder.name, address)
             self.searches.append(_Search(copy, row, origin, wanted))
 
-    def _pin_unrecorded(self, copy: Copy) -> None:
+    def _pin_unrecorded(self, copy: InstalledCopy) -> None:
         found = gh_source(self.parser.read(copy.files[SKILL_FILE].data).header)
         if found is None or not copy.is_plain:
             self.sourceless.append(copy.folder.name)
@@ -182,7 +182,7 @@ class _Locker:
             self._warn_of_edits(copy.folder.name)
         self._pin(record, contents, search.row)
 
-    def _is_as_gh_left_it(self, copy: Copy, source: Mapping[str, bytes]) -> bool:
+    def _is_as_gh_left_it(self, copy: InstalledCopy, source: Mapping[str, bytes]) -> bool:
         if set(filter(is_hashed, source)) != set(copy.files):
             return False
         for name, data in copy.contents.items():
@@ -201,18 +201,18 @@ class _Locker:
         values["metadata"] = metadata
         return values, document.body.strip()
 
-    def _pin(self, record: Record, contents: Mapping[str, bytes], old: Row | None) -> None:
+    def _pin(self, record: Record, contents: Mapping[str, bytes], old: LockRow | None) -> None:
         folder = record.folder.name
         name = old.name if old else row_name(record, contents, self.parser)
         if old is None and (name in self.project.lock.rows or name in self.changes):
             self.warnings.append(f'{folder} is not locked: another entry is named "{name}".')
-            self.outcomes.append(Outcome(folder, "skipped"))
+            self.outcomes.append(LockOutcome(folder, "skipped"))
             return
         row = row_of(name, record, contents, self.project.root)
         # Never write what `sync` would refuse.
         self.project.folder_name(row)
         wanted_by(row, self.project.root)
-        self.outcomes.append(Outcome(folder, "current" if row == old else "pinned", row))
+        self.outcomes.append(LockOutcome(folder, "current" if row == old else "pinned", row))
         if row == old:
             return
         self.changes[name] = row
@@ -223,9 +223,9 @@ class _Locker:
                 f"{folder} comes from {row.source}, which a teammate's machine may not have."
             )
 
-    def _skip(self, copy: Copy, why: str) -> None:
+    def _skip(self, copy: InstalledCopy, why: str) -> None:
         self.warnings.append(f"{copy.folder.name} is not locked: {why}.")
-        self.outcomes.append(Outcome(copy.folder.name, "skipped"))
+        self.outcomes.append(LockOutcome(copy.folder.name, "skipped"))
 
     def _warn_of_edits(self, name: str) -> None:
         self.warnings.append(f"{name} has edits here. Teammates get its source's files instead.")
@@ -235,15 +235,17 @@ class _Locker:
         if self.adoptable:
             notes.append(
                 f"Left as another tool wrote them, with a hash and no commit: "
-                f"{some(self.adoptable)}. To pin them: skill-studio lock --adopt"
+                f"{short_name_list(self.adoptable)}. To pin them: skill-studio lock --adopt"
             )
         if self.absent:
             notes.append(
-                f"Locked but not installed: {some(self.absent)}. "
+                f"Locked but not installed: {short_name_list(self.absent)}. "
                 "sync installs them, and lock --prune drops their entries."
             )
         if self.sourceless:
-            notes.append(f"No source is recorded, so commit these: {some(self.sourceless)}.")
+            notes.append(
+                f"No source is recorded, so commit these: {short_name_list(self.sourceless)}."
+            )
         if not self.outcomes and not self.sourceless:
             notes.append("This project has no skills to lock.")
         if current := sum(outcome.status == "current" for outcome in self.outcomes):

@@ -10,8 +10,14 @@ from skill_studio.agents.registry import AGENTS, rule_set
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Kind, Tier
 from skill_studio.engine.catalog import Catalog
-from skill_studio.engine.survey import Extras
-from skill_studio.sources.locks.file import LOCK_FILE, LockFile, Row, installer_folder, read_lock
+from skill_studio.engine.survey import SurveyInputs
+from skill_studio.sources.locks.file import (
+    LOCK_FILE,
+    LockFile,
+    LockRow,
+    installer_folder,
+    read_lock,
+)
 from skill_studio.sources.origins.tree import escapes, folded, is_litter, is_usable_name
 from skill_studio.sources.reader import Reader, real
 from skill_studio.sources.repository import project_folders
@@ -27,7 +33,7 @@ class Agent(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Project:
+class LockedProject:
     world: World
     root: Path
     lock: LockFile
@@ -36,7 +42,7 @@ class Project:
     agents: tuple[Agent, ...]
     """The chosen agent, and those in use here."""
 
-    def folder_name(self, row: Row) -> str:
+    def folder_name(self, row: LockRow) -> str:
         """Checked, so that it names one entry of a skills folder."""
         name = row.folder_name
         if escapes(row.name) or not is_usable_name(name, self.world.platform) or is_litter(name):
@@ -51,9 +57,9 @@ class Project:
                 return other
         return name
 
-    def rows_by_folder(self) -> dict[str, Row]:
+    def rows_by_folder(self) -> dict[str, LockRow]:
         rows = {}
-        first: dict[str, Row] = {}
+        first: dict[str, LockRow] = {}
         for row in self.lock.rows.values():
             name = self.folder_name(row)
             other = first.setdefault(folded(name), row)
@@ -98,7 +104,7 @@ class Project:
         return target
 
 
-def open_project(catalog: Catalog) -> Project:
+def open_project(catalog: Catalog) -> LockedProject:
     """The nearest folder with a lock file, up to the repository's root; or the working folder."""
     world = catalog.world
     candidates = project_folders(world)
@@ -113,7 +119,7 @@ def open_project(catalog: Catalog) -> Project:
     agents = []
     for rules in map(rule_set, AGENTS):
         folders = []
-        for each in rules.scanner.survey(at_root, reader, Extras()).roots:
+        for each in rules.scanner.survey(at_root, reader, SurveyInputs()).roots:
             holds_skills = each.tier is Tier.PROJECT and each.kind is Kind.SKILL
             if holds_skills and each.path and each.path.parent.parent == root:
                 folders.append(each.path)
@@ -122,7 +128,7 @@ def open_project(catalog: Catalog) -> Project:
             agents.append(Agent(rules.title, tuple(folders)))
     targets = dict.fromkeys(Path(real(each)) for each in known)
     inside = tuple(each for each in targets if _may_hold_skills(root, each))
-    return Project(world, root, lock, inside, tuple(agents))
+    return LockedProject(world, root, lock, inside, tuple(agents))
 
 
 def _may_hold_skills(root: Path, folder: Path) -> bool:

@@ -19,7 +19,7 @@ from skill_studio.sources.locks.file import (
     OUR_KEY,
     VERSION,
     LockFile,
-    Row,
+    LockRow,
     installer_folder,
 )
 from skill_studio.sources.locks.hashing import folder_hash, lf_hash
@@ -32,7 +32,7 @@ def row_name(record: Record, contents: Mapping[str, bytes], parser: Parser) -> s
     return parser.read(contents[SKILL_FILE]).header.name.strip() or record.folder.name
 
 
-def row_of(name: str, record: Record, contents: Mapping[str, bytes], project: Path) -> Row:
+def row_of(name: str, record: Record, contents: Mapping[str, bytes], project: Path) -> LockRow:
     """`contents` are the files as they were installed. The keys come in the installer's order."""
     origin = record.origin
     data: dict[str, object] = {}
@@ -54,7 +54,7 @@ def row_of(name: str, record: Record, contents: Mapping[str, bytes], project: Pa
     files_hash = lf_hash(contents)
     if files_hash != data["computedHash"]:
         extras["filesHash"] = files_hash
-    return Row(name, {**data, OUR_KEY: extras})
+    return LockRow(name, {**data, OUR_KEY: extras})
 
 
 def _git_keys(location: str, commit: str) -> dict[str, object]:
@@ -71,7 +71,7 @@ def _relative(folder: Path, project: Path) -> str:
     return path if path.startswith("../") else f"./{path}"
 
 
-def writing(lock: LockFile, changes: Mapping[str, Row | None]) -> list[Operation]:
+def writing(lock: LockFile, changes: Mapping[str, LockRow | None]) -> list[Operation]:
     """`None` drops a row. A new one takes its place in the order of names."""
     if not changes:
         return []

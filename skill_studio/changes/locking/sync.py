@@ -8,8 +8,8 @@ from typing import NamedTuple
 from skill_studio.changes.disk import fingerprint
 from skill_studio.changes.install.merge import creation, merge
 from skill_studio.changes.install.records import record_of, recording
-from skill_studio.changes.locking.project import Project
-from skill_studio.changes.locking.standings import Standing, Status, standings
+from skill_studio.changes.locking.project import LockedProject
+from skill_studio.changes.locking.standings import LockedSkillState, LockStatus, standings
 from skill_studio.changes.plan import Operation, Plan, Remove
 from skill_studio.core.parser import Parser
 from skill_studio.core.text import plural
@@ -20,11 +20,11 @@ from skill_studio.sources.origins.candidates import Candidate
 from skill_studio.sources.origins.progress import ProgressTracker
 from skill_studio.sources.reader import real
 
-_FETCHED = (Status.MISSING, Status.OUTDATED, Status.EDITED)
+_FETCHED = (LockStatus.MISSING, LockStatus.OUTDATED, LockStatus.EDITED)
 
 
-class Step(NamedTuple):
-    standing: Standing
+class SyncStep(NamedTuple):
+    standing: LockedSkillState
     origin: Origin | None = None
     candidate: Candidate | None = None
     """What the lock file names, if that had to be fetched."""
@@ -33,16 +33,16 @@ class Step(NamedTuple):
     def loses_edits(self) -> bool:
         status = self.standing.status
         copy = self.standing.copy
-        if copy and status is Status.DROPPED:
+        if copy and status is LockStatus.DROPPED:
             return copy.as_installed() is None
-        if copy and self.candidate and status is Status.EDITED:
+        if copy and self.candidate and status is LockStatus.EDITED:
             return not copy.holds(self.candidate)
         return False
 
 
 def find_steps(
-    project: Project, parser: Parser, tracker: ProgressTracker | None = None
-) -> list[Step]:
+    project: LockedProject, parser: Parser, tracker: ProgressTracker | None = None
+) -> list[SyncStep]:
     """Fetches what is not here already. One source that fails is an error for the whole."""
     found = standings(project)
     wanted = {}
@@ -53,17 +53,19 @@ def find_steps(
     steps = []
     for each in found:
         if each.row is None or each.folder not in wanted:
-            steps.append(Step(each))
+            steps.append(SyncStep(each))
             continue
         candidate, commit = restored[wanted[each.folder]]
         origin = origin_of(each.row, project.root)._replace(commit=commit)
         if origin.kind == SourceKind.GIT or not commit:
             origin = origin._replace(path=candidate.path)
-        steps.append(Step(each, origin, replace(candidate, name=each.name)))
+        steps.append(SyncStep(each, origin, replace(candidate, name=each.name)))
     return steps
 
 
-def sync_plan(project: Project, steps: Sequence[Step], *, overwrite: bool = False) -> Plan:
+def sync_plan(
+    project: LockedProject, steps: Sequence[SyncStep], *, overwrite: bool = False
+) -> Plan:
     """A skill with edits is left whole, unless `overwrite` says that the lock file wins."""
     operations: list[Operation] = []
     names = []
@@ -73,7 +75,7 @@ def sync_plan(project: Project, steps: Sequence[Step], *, overwrite: bool = Fals
         standing = step.standing
         place = project.world.pretty(standing.folder)
         own: list[Operation] = []
-        if standing.status is Status.SKIPPED:
+        if standing.status is LockStatus.SKIPPED:
             warnings.append(f"{standing.name} {standing.meaning}.")
         elif step.loses_edits and not overwrite:
             warnings.append(f"{place} is left as it is: it does not match {LOCK_FILE}.")
@@ -81,9 +83,9 @@ def sync_plan(project: Project, steps: Sequence[Step], *, overwrite: bool = Fals
             own += file_operations(project, step)
             if step.loses_edits:
                 warnings.append(f"Your edits in {place} are overwritten; undo brings them back.")
-            if standing.status is Status.DROPPED:
+            if standing.status is LockStatus.DROPPED:
                 notes.append(f"{standing.name} {standing.meaning}, and goes to the trash.")
-            if standing.status is Status.MISSING:
+            if standing.status is LockStatus.MISSING:
                 notes.append(f"{standing.name} goes in {place}.")
         for agent, link in standing.links:
             own.append(link)
@@ -99,11 +101,11 @@ def sync_plan(project: Project, steps: Sequence[Step], *, overwrite: bool = Fals
     return Plan(title, tuple(operations), tuple(notes), tuple(warnings))
 
 
-def file_operations(project: Project, step: Step) -> Iterator[Operation]:
+def file_operations(project: LockedProject, step: SyncStep) -> Iterator[Operation]:
     standing, origin, candidate = step
     folder = standing.folder
     copy = standing.copy
-    if standing.status is Status.DROPPED:
+    if standing.status is LockStatus.DROPPED:
         yield from removal(project, folder)
     if not (origin and candidate and standing.row):
         return
@@ -117,7 +119,7 @@ def file_operations(project: Project, step: Step) -> Iterator[Operation]:
     yield from recording(project.world, record._replace(locked=standing.row.hash))
 
 
-def removal(project: Project, folder: Path) -> Iterator[Operation]:
+def removal(project: LockedProject, folder: Path) -> Iterator[Operation]:
     """A skill's folder, with the agents' links to it and its record."""
     for entry in project.entries(folder.name):
         if entry != folder and real(entry) == str(folder):

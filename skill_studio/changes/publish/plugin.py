@@ -14,14 +14,14 @@ from skill_studio.changes.disk import current_bytes
 from skill_studio.changes.plan import Plan, Write
 from skill_studio.changes.publish.plugin_names import marketplace_name, name_problem, suggested_name
 from skill_studio.core.errors import StudioError, UsageError
-from skill_studio.core.phrases import some
+from skill_studio.core.phrases import short_name_list
 from skill_studio.core.skill import SKILL_FILE, Skill, State, Tier
-from skill_studio.diagnosis.versions import unraised_versions
+from skill_studio.diagnosis.rules.versions import unraised_versions
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.opened import checked_holdings, no_skill_in, opened_skills, shown_place
-from skill_studio.engine.survey import Extras
+from skill_studio.engine.survey import SurveyInputs
 from skill_studio.engine.workspace import load
-from skill_studio.sources.authored import USUAL_FOLDER, Holdings
+from skill_studio.sources.authored import USUAL_FOLDER, SourceLayout
 from skill_studio.sources.json_files import JsonFile, as_dict, as_list, as_text, read_json
 from skill_studio.sources.plugin_history import Checkout
 from skill_studio.sources.plugins import MANIFEST, MARKETPLACE
@@ -67,7 +67,7 @@ def publication(
     rows = list(_inner_rows(holdings))
     folders = _own_folders(holdings)
     description = description or as_text(kept_plugin.data.get("description"))
-    description = description or f"Skills: {some(_names(holdings, folders))}"
+    description = description or f"Skills: {short_name_list(_names(holdings, folders))}"
     if folders or kept_plugin.exists:
         rows.insert(0, {"name": name, "source": "./", "description": description})
     # A marketplace's rows can define its plugins, and a manifest beside them may conflict.
@@ -106,7 +106,7 @@ def _kept(world: World, path: Path, force: bool) -> JsonFile:
     return file
 
 
-def _chosen_name(holdings: Holdings, asked: str, manifest: JsonFile) -> str:
+def _chosen_name(holdings: SourceLayout, asked: str, manifest: JsonFile) -> str:
     given = as_text(manifest.data.get("name"))
     if given and asked not in ("", given):
         raise StudioError(f"The plugin is named {given} already. --force writes its files anew.")
@@ -115,19 +115,19 @@ def _chosen_name(holdings: Holdings, asked: str, manifest: JsonFile) -> str:
     return given or asked or _made_name(holdings)
 
 
-def _made_name(holdings: Holdings) -> str:
+def _made_name(holdings: SourceLayout) -> str:
     sources = [holdings.top.name]
     if len(holdings.skills) == 1:
         sources.append(holdings.skills[0].name)
     return suggested_name(sources)
 
 
-def _inner_plugins(holdings: Holdings) -> list[Path]:
+def _inner_plugins(holdings: SourceLayout) -> list[Path]:
     folders = dict.fromkeys(source.folder for source in holdings.plugins)
     return [folder for folder in folders if folder != holdings.top]
 
 
-def _inner_rows(holdings: Holdings) -> Iterator[Json]:
+def _inner_rows(holdings: SourceLayout) -> Iterator[Json]:
     for folder in _inner_plugins(holdings):
         data = read_json(folder / MANIFEST, Reader()).data
         row: Json = {"name": as_text(data.get("name")) or folder.name}
@@ -137,7 +137,7 @@ def _inner_rows(holdings: Holdings) -> Iterator[Json]:
         yield row
 
 
-def _own_folders(holdings: Holdings) -> list[Path]:
+def _own_folders(holdings: SourceLayout) -> list[Path]:
     """The skills that no plugin further in has. Of a skill and the links to it, the skill."""
     inner = _inner_plugins(holdings)
     by_file: dict[str, Path] = {}
@@ -147,7 +147,7 @@ def _own_folders(holdings: Holdings) -> list[Path]:
     return list(by_file.values())
 
 
-def _names(holdings: Holdings, folders: list[Path]) -> list[str]:
+def _names(holdings: SourceLayout, folders: list[Path]) -> list[str]:
     return [folder.name for folder in folders] or [found.name for found in holdings.skills]
 
 
@@ -200,7 +200,9 @@ def _as_installed(world: World, top: Path, plan: Plan) -> Catalog:
     empty = World(
         home=nowhere / "home", cwd=nowhere / "project", managed_dir=nowhere, skills_dirs=(top,)
     )
-    catalog = load(empty, rule_set(DEFAULT_AGENT), Extras(reads_logs=False), drafts=plan.drafts)
+    catalog = load(
+        empty, rule_set(DEFAULT_AGENT), SurveyInputs(reads_logs=False), drafts=plan.drafts
+    )
     return replace(catalog, survey=replace(catalog.survey, world=world))
 
 
@@ -232,7 +234,7 @@ def _usage(checkout: Checkout, catalog: Catalog, top: Path, commands: tuple[str,
     notes += [f"  {command}" for command in commands]
     skills = [skill for skill in opened_skills(catalog, top) if skill.tier is Tier.PLUGIN]
     if names := [f"/{skill.name}" for skill in skills if skill.handles]:
-        notes.append(f"That gives {some(names)}.")
+        notes.append(f"That gives {short_name_list(names)}.")
     if not is_shared:
         notes.append("For others, push this folder as a repository, and give its address instead.")
     return notes

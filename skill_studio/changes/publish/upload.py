@@ -8,7 +8,7 @@ from skill_studio.core.fields import FIELDS
 from skill_studio.core.header import Header
 from skill_studio.core.parser import OPEN_FORMAT
 from skill_studio.core.phrases import brief
-from skill_studio.diagnosis.portable import OPEN_FIELDS, open_format_faults
+from skill_studio.diagnosis.rules.portable import OPEN_FIELDS, open_format_faults
 
 _WITHOUT = {
     "argument-hint": "no hint of its arguments is shown",

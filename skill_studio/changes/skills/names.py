@@ -8,7 +8,7 @@ from typing import NamedTuple
 from skill_studio.changes.targets import home_of
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import SKILL_FILE, Root, Skill, State, Tier
-from skill_studio.diagnosis.portable import LONGEST
+from skill_studio.diagnosis.rules.portable import LONGEST
 from skill_studio.engine.catalog import Catalog
 from skill_studio.sources.folders import Found
 from skill_studio.sources.reader import Reader, real

@@ -9,7 +9,7 @@ from skill_studio.changes.targets import home_of
 from skill_studio.core.errors import StudioError, UsageError
 from skill_studio.core.skill import SKILL_FILE, Tier
 from skill_studio.core.yaml_text import yaml_text
-from skill_studio.diagnosis.portable import LONGEST
+from skill_studio.diagnosis.rules.portable import LONGEST
 from skill_studio.engine.catalog import Catalog
 from skill_studio.sources.authored import holdings_of
 from skill_studio.sources.reader import Reader

@@ -11,7 +11,7 @@ from skill_studio.sources.evals import (
     CASE_LISTS,
     EVALS_FOLDER,
     PROMPT_KEYS,
-    Fault,
+    EvalsFault,
     Trigger,
     read_triggers,
 )
@@ -28,7 +28,7 @@ def add_test_plan(folder: Path, prompt: str, *, should_trigger: bool) -> Plan:
     path = tests[0].path if tests else folder / TESTS_FILE
     for each in found:
         name = each.path.relative_to(folder).as_posix()
-        if isinstance(each, Fault) and each.path == path:
+        if isinstance(each, EvalsFault) and each.path == path:
             raise StudioError(f"{name} {each.text}. Mend that first.")
         if isinstance(each, Trigger) and each.prompt.strip() == prompt.strip():
             raise StudioError(f"{name} already says that this {_wish(each.should_trigger)}.")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from skill_studio.changes import disk
 from skill_studio.core.errors import sentence
-from skill_studio.engine.chooser import Choice
+from skill_studio.engine.chooser import ModelChoice
 from skill_studio.sources.json_files import read_json
 from skill_studio.sources.reader import Reader
 from skill_studio.sources.world import World
@@ -22,13 +22,13 @@ class AnswerStore:
         self.trouble = ""
         """Why an answer could not be saved. The run goes on, since it is paid for."""
 
-    def get(self, key: str) -> Choice | None:
+    def get(self, key: str) -> ModelChoice | None:
         match read_json(self._file(key), Reader()).data:
             case {"version": version, "called": str(called), "model": str(model)}:
-                return Choice(called, model) if version == VERSION else None
+                return ModelChoice(called, model) if version == VERSION else None
         return None
 
-    def put(self, key: str, choice: Choice) -> None:
+    def put(self, key: str, choice: ModelChoice) -> None:
         record = {"version": VERSION, "called": choice.called, "model": choice.model}
         spare = self._folder / f"{uuid.uuid4().hex}.new"
         try:

@@ -10,8 +10,8 @@ from skill_studio.changes.plan import Plan
 from skill_studio.changes.switches.fit_proposal import BUDGET, Proposal, some_of
 from skill_studio.changes.switches.fit_search import Search, Trials, keeps_description, levels_of
 from skill_studio.changes.switches.fit_steps import (
+    FitStep,
     Group,
-    Step,
     near_copies,
     spare_plugins,
     spare_skills,
@@ -32,7 +32,7 @@ _MOST_GROWTH = 5
 
 
 class _Found(NamedTuple):
-    steps: list[Step]
+    steps: list[FitStep]
     budget: int | None = None
 
 
@@ -64,7 +64,7 @@ def propose(
     for skill in cared_for:
         if skill.cause is Cause.OVERRIDDEN and skill.id not in kept:
             restored.append(
-                Step(Group.RESTORE, skill.id, skill.name, "you had set it to name-only")
+                FitStep(Group.RESTORE, skill.id, skill.name, "you had set it to name-only")
             )
     kept_names = {*uses, *(skill.name for skill in cared_for)}
     kept_names.update(skill.name for skill in offered if skill.id in kept)
@@ -122,7 +122,7 @@ def _default(
     return tuple([skill for skill in offered if skill.id in chosen or uses[skill.name]] or own)
 
 
-def _among(trials: Trials, *groups: Group) -> list[Step]:
+def _among(trials: Trials, *groups: Group) -> list[FitStep]:
     return [step for group in groups for step in trials.spare if step.group is group]
 
 
@@ -137,7 +137,7 @@ def _for_all(search: Search, prefers_budget: bool) -> _Found | None:
     return None
 
 
-def _plugins_worth_it(trials: Trials) -> tuple[Step, ...]:
+def _plugins_worth_it(trials: Trials) -> tuple[FitStep, ...]:
     """Where not all can fit, the unused plugins go if that wins any description back."""
     plugins = _among(trials, Group.PLUGIN)
     if not plugins:
@@ -170,7 +170,7 @@ def _first_that_works(search: Search, prefers_budget: bool, may_raise: bool) -> 
     return None
 
 
-def _plan(catalog: Catalog, steps: Sequence[Step], budget: int | None, scope: Tier) -> Plan:
+def _plan(catalog: Catalog, steps: Sequence[FitStep], budget: int | None, scope: Tier) -> Plan:
     ids = {step.id for step in steps}
     plugins = [plugin for plugin in catalog.survey.plugins if plugin.id in ids]
     levels = levels_of(steps)
@@ -192,7 +192,7 @@ def _plan(catalog: Catalog, steps: Sequence[Step], budget: int | None, scope: Ti
     return replace(plan, warnings=tuple(warnings))
 
 
-def _depended_on(catalog: Catalog, steps: Sequence[Step], scope: Tier) -> list[str]:
+def _depended_on(catalog: Catalog, steps: Sequence[FitStep], scope: Tier) -> list[str]:
     """The plugins among the steps that one which should stay cannot load without."""
     ids = {step.id for step in steps}
     found = []

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from skill_studio.changes.plan import Plan
 from skill_studio.changes.switches.fit_search import keeps_description
-from skill_studio.changes.switches.fit_steps import Group, Step
+from skill_studio.changes.switches.fit_steps import FitStep, Group
 from skill_studio.core.cause import Cause
 from skill_studio.core.phrases import first_few
 from skill_studio.core.skill import Skill, Tier
@@ -22,7 +22,7 @@ class Proposal:
     before: Catalog = field(repr=False)
     after: Catalog = field(repr=False)
     cared_for: tuple[Skill, ...] = field(repr=False)
-    steps: tuple[Step, ...] = ()
+    steps: tuple[FitStep, ...] = ()
     """All but the budget."""
     budget: int | None = None
     """`None` when it stays."""
@@ -32,14 +32,14 @@ class Proposal:
     """Why no change is enough. Then none is proposed."""
 
     @property
-    def all_steps(self) -> list[Step]:
+    def all_steps(self) -> list[FitStep]:
         """With the budget, group by group."""
         steps = list(self.steps)
         if self.budget:
             old = self.before.listing.budget or 1
             new = self.after.listing.budget or self.budget
             why = f"{new / old - 1:.0%} more, which is paid on every turn"
-            steps.append(Step(Group.BUDGET, BUDGET, f"{old:,} to {new:,}", why))
+            steps.append(FitStep(Group.BUDGET, BUDGET, f"{old:,} to {new:,}", why))
         return in_groups(steps)
 
     @property
@@ -92,7 +92,7 @@ class Proposal:
         return f"Or change nothing and run {typed} once: a used skill gets its room first."
 
 
-def in_groups(steps: Sequence[Step]) -> list[Step]:
+def in_groups(steps: Sequence[FitStep]) -> list[FitStep]:
     groups = list(Group)
     return sorted(steps, key=lambda step: (groups.index(step.group), -step.saves))
 

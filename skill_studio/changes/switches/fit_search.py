@@ -9,14 +9,14 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 from math import comb
 
-from skill_studio.changes.switches.fit_steps import Group, Step
+from skill_studio.changes.switches.fit_steps import FitStep, Group
 from skill_studio.changes.switches.what_if import Levels, survey_with
 from skill_studio.core.budget import Listing
 from skill_studio.core.cause import Cause
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Skill, State, Tier
 from skill_studio.engine.catalog import Catalog
-from skill_studio.engine.survey import Progress
+from skill_studio.engine.survey import ActivationState
 
 _BUDGET_STEP = 200
 _LEAP = 4
@@ -31,7 +31,7 @@ def keeps_description(catalog: Catalog, skill_id: str) -> bool:
     return entry is not None and not entry.is_cut and catalog.by_id[skill_id].state is State.ACTIVE
 
 
-def levels_of(steps: Iterable[Step]) -> Levels:
+def levels_of(steps: Iterable[FitStep]) -> Levels:
     return {step.id: step.level for step in steps if step.group is not Group.PLUGIN}
 
 
@@ -39,7 +39,7 @@ class Trials:
     """Skills are settled twice, without the spare steps and with them. A guess mixes the two."""
 
     def __init__(
-        self, catalog: Catalog, restored: Sequence[Step], spare: Sequence[Step], scope: Tier
+        self, catalog: Catalog, restored: Sequence[FitStep], spare: Sequence[FitStep], scope: Tier
     ) -> None:
         self.catalog = catalog
         self.scope = scope
@@ -53,7 +53,7 @@ class Trials:
         self._given_way = {skill.id: skill for skill in settled}
         self.spare = [step for step in spare if self._takes_effect(step)]
 
-    def listing(self, steps: Collection[Step], budget: int | None = None) -> Listing:
+    def listing(self, steps: Collection[FitStep], budget: int | None = None) -> Listing:
         ids = {step.id for step in steps}
         skills = []
         for skill in self.listed:
@@ -66,11 +66,11 @@ class Trials:
         survey = survey_with(self.catalog, {}, budget, self.scope)
         return self._lister.allocate(survey, skills)
 
-    def _settled(self, steps: Sequence[Step]) -> list[Skill]:
+    def _settled(self, steps: Sequence[FitStep]) -> list[Skill]:
         survey = survey_with(self.catalog, levels_of(steps), None, self.scope)
-        return self.catalog.rules.lister.settle(survey, Progress())
+        return self.catalog.rules.lister.settle(survey, ActivationState())
 
-    def _can_switch(self, step: Step) -> bool:
+    def _can_switch(self, step: FitStep) -> bool:
         if step.group is Group.PLUGIN:
             return True
         catalog = self.catalog
@@ -80,7 +80,7 @@ class Trials:
         except StudioError:
             return False
 
-    def _takes_effect(self, step: Step) -> bool:
+    def _takes_effect(self, step: FitStep) -> bool:
         """A stronger settings file may overrule ours."""
         if step.group is Group.PLUGIN:
             return True
@@ -95,19 +95,19 @@ class Search:
     """The ids of the skills that must keep their descriptions."""
     wants_all: bool = False
     """No description at all may be cut."""
-    always: tuple[Step, ...] = ()
+    always: tuple[FitStep, ...] = ()
 
     def for_all(self) -> "Search":
         return replace(self, wants_all=True)
 
-    def works(self, steps: Iterable[Step], budget: int | None = None) -> bool:
+    def works(self, steps: Iterable[FitStep], budget: int | None = None) -> bool:
         entries = self.trials.listing([*self.always, *steps], budget).entries
         whole = [entry for entry in entries if not entry.is_cut]
         if self.wants_all and len(whole) < len(entries):
             return False
         return self.needed <= {entry.skill_id for entry in whole}
 
-    def smallest_budget(self, steps: Sequence[Step], most: int | None = None) -> int | None:
+    def smallest_budget(self, steps: Sequence[FitStep], most: int | None = None) -> int | None:
         catalog = self.trials.catalog
         listing = self.trials.listing([*self.always, *steps])
         model = catalog.rules.lister.model(catalog.survey)
@@ -127,13 +127,13 @@ class Search:
         at = bisect_left(budgets, True, low, high, key=lambda each: self.works(steps, each))
         return budgets[at]
 
-    def fewest(self, steps: list[Step], budget: int | None = None) -> list[Step]:
+    def fewest(self, steps: list[FitStep], budget: int | None = None) -> list[FitStep]:
         """`steps` work as a whole, and come in the order to try."""
 
-        def works(some: Iterable[Step]) -> bool:
+        def works(some: Iterable[FitStep]) -> bool:
             return self.works(some, budget)
 
-        def shortest_start(some: list[Step]) -> list[Step]:
+        def shortest_start(some: list[FitStep]) -> list[FitStep]:
             stride = len(some) // 100 if len(some) > _COUNTED_EXACTLY else 1
             counts = range(0, len(some), stride)
             strides = bisect_left(counts, True, key=lambda count: works(some[:count]))
@@ -167,7 +167,7 @@ class Search:
             chosen = list(smaller)
         return chosen
 
-    def _served_first(self, steps: list[Step]) -> list[Step]:
+    def _served_first(self, steps: list[FitStep]) -> list[FitStep]:
         """A guess, to save trials, at those served before the last skill that matters."""
         if self.wants_all:
             return steps
@@ -178,7 +178,7 @@ class Search:
         }
         last = max(turns[skill_id] for skill_id in self.needed)
 
-        def is_ahead(step: Step) -> bool:
+        def is_ahead(step: FitStep) -> bool:
             if step.group is Group.PLUGIN:
                 return True
             return turns[step.id] < last or catalog.by_id[step.id].tier is Tier.BUNDLED

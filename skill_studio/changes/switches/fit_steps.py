@@ -12,7 +12,7 @@ from skill_studio.core.cause import Cause
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Skill, State, Tier
 from skill_studio.core.text import plural
-from skill_studio.diagnosis.copies import Copies
+from skill_studio.diagnosis.reasons.copies import Copies
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.ruleset import OFF, ON
 from skill_studio.evidence.counts import keeps_counts, plugin_uses
@@ -46,7 +46,7 @@ class Group(Enum):
 _LEVELS = {Group.RESTORE: ON, Group.COPY: OFF, Group.PLUGIN: OFF, Group.NAME: NAME_ONLY}
 
 
-class Step(NamedTuple):
+class FitStep(NamedTuple):
     group: Group
     id: str
     """Of the skill or the plugin."""
@@ -97,7 +97,7 @@ def _body_lines(catalog: Catalog, skill: Skill) -> set[str]:
 
 def spare_skills(
     catalog: Catalog, offered: list[Skill], kept_names: Collection[str], copies: Mapping[str, str]
-) -> list[Step]:
+) -> list[FitStep]:
     """In the order to try: near-copies, then the largest.
 
     Settings may go by name, and then reach every skill of that name.
@@ -113,16 +113,16 @@ def spare_skills(
         size = _size(catalog, skill)
         if skill.id in copies and OFF in levels and namesakes[skill.name] == 1:
             why = f"a near-copy of {copies[skill.id]}"
-            steps.append(Step(Group.COPY, skill.id, skill.name, why, size))
+            steps.append(FitStep(Group.COPY, skill.id, skill.name, why, size))
         elif NAME_ONLY in levels and size:
             saves = max(size - len(f"- {skill.name}"), 0)
-            steps.append(Step(Group.NAME, skill.id, skill.name, "no use is recorded", saves))
+            steps.append(FitStep(Group.NAME, skill.id, skill.name, "no use is recorded", saves))
     return sorted(steps, key=lambda step: (step.group is not Group.COPY, -step.saves))
 
 
 def spare_plugins(
     catalog: Catalog, kept_names: Collection[str], kept_ids: Collection[str], scope: Tier
-) -> list[Step]:
+) -> list[FitStep]:
     """The plugins with no skill to keep, the largest first.
 
     Those that bring more than skills come last, since nothing counts the use of the rest.
@@ -139,8 +139,8 @@ def spare_plugins(
         is_kept = any(skill.name in kept_names for skill in members[plugin.id])
         if plugin.state is State.ACTIVE and not (is_used or is_kept or plugin.id in kept_ids):
             unused.append(plugin)
-    plain: list[Step] = []
-    with_more: list[Step] = []
+    plain: list[FitStep] = []
+    with_more: list[FitStep] = []
     for plugin in _switchable(catalog, unused, scope):
         size = sum(_size(catalog, skill) for skill in members[plugin.id])
         why = f"{plural(len(members[plugin.id]), 'skill')}, never used"
@@ -148,7 +148,7 @@ def spare_plugins(
             why += f"; its {more} go too"
         if size:
             steps = with_more if more else plain
-            steps.append(Step(Group.PLUGIN, plugin.id, plugin.id, why, size))
+            steps.append(FitStep(Group.PLUGIN, plugin.id, plugin.id, why, size))
     return _largest_first(plain) + _largest_first(with_more)
 
 
@@ -161,7 +161,7 @@ def uncounted_parts(plugin: Plugin) -> str:
     return " and ".join(parts)
 
 
-def _largest_first(steps: list[Step]) -> list[Step]:
+def _largest_first(steps: list[FitStep]) -> list[FitStep]:
     return sorted(steps, key=lambda step: -step.saves)
 
 

@@ -7,7 +7,7 @@ from skill_studio.changes.plan import Plan
 from skill_studio.changes.switches.levels import Request, check_scope, in_turn
 from skill_studio.core.cause import Cause
 from skill_studio.core.errors import StudioError
-from skill_studio.core.phrases import first_few, some
+from skill_studio.core.phrases import first_few, short_name_list
 from skill_studio.core.skill import Skill, State, Tier
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.globs import is_glob, matcher
@@ -51,7 +51,7 @@ def plugin_plan(
             warnings.append(f"{plugin.id} will be {plugin.state} here all the same. {_why(plugin)}")
     warnings += dependency_warnings(catalog, after)
     if not (is_on or plan.is_empty) and (used := _used_skills(catalog, plugins)):
-        warnings.append(f"Skills that you have used go too: {some(used)}.")
+        warnings.append(f"Skills that you have used go too: {short_name_list(used)}.")
     return Plan(title, plan.operations, tuple(notes), tuple(warnings))
 
 
@@ -136,4 +136,4 @@ def _matching(catalog: Catalog, glob: str) -> list[Plugin]:
 
 def _installed(catalog: Catalog) -> str:
     names = [plugin.name for plugin in catalog.survey.plugins]
-    return f"Installed: {some(names)}." if names else "No plugin is installed."
+    return f"Installed: {short_name_list(names)}." if names else "No plugin is installed."

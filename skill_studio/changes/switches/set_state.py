@@ -13,7 +13,7 @@ from skill_studio.sources.plugins import Plugin
 from skill_studio.sources.sets import SkillSet, read_set, set_files
 
 
-class Wish(NamedTuple):
+class SetEntry(NamedTuple):
     """One line of a set, and what it is about here."""
 
     name: str
@@ -52,14 +52,14 @@ class Switchboard:
     def skill_levels(self) -> dict[str, str]:
         return {name: self._level(self.skills[name]) for name in sorted(self.skills)}
 
-    def wishes(self, saved: SkillSet) -> list[Wish]:
+    def wishes(self, saved: SkillSet) -> list[SetEntry]:
         found = []
         for name, level in saved.plugins.items():
             if plugin := self._plugin(name):
-                found.append(Wish(name, plugin, level, _plugin_level(plugin)))
+                found.append(SetEntry(name, plugin, level, _plugin_level(plugin)))
         for name, level in saved.skills.items():
             if skill := self.skills.get(self.catalog.spelt(name)):
-                found.append(Wish(name, skill, level, self._level(skill)))
+                found.append(SetEntry(name, skill, level, self._level(skill)))
         return found
 
     def missing(self, saved: SkillSet) -> list[str]:

@@ -14,11 +14,11 @@ from skill_studio.changes.edits.toml_text import saved_like
 from skill_studio.changes.plan import Plan, Remove, Write
 from skill_studio.changes.switches.levels import Request, check_scope, in_turn, skills_request
 from skill_studio.changes.switches.plugins import dependency_warnings, plugin_request
-from skill_studio.changes.switches.set_state import Switchboard, Wish, percentage
+from skill_studio.changes.switches.set_state import SetEntry, Switchboard, percentage
 from skill_studio.core.cause import Cause
 from skill_studio.core.errors import StudioError
 from skill_studio.core.fix import SettingEdit
-from skill_studio.core.phrases import some
+from skill_studio.core.phrases import short_name_list
 from skill_studio.core.skill import Skill, Tier
 from skill_studio.core.text import plural
 from skill_studio.engine.catalog import Catalog
@@ -81,7 +81,7 @@ def save_plan(catalog: Catalog, path: Path) -> Plan:
 
 
 def remove_plan(paths: list[Path]) -> Plan:
-    names = some([path.stem for path in paths])
+    names = short_name_list([path.stem for path in paths])
     return Plan(f"Remove the set {names}", tuple(map(Remove, paths)))
 
 
@@ -111,14 +111,16 @@ def use_plan(catalog: Catalog, saved: SkillSet, scope: Tier = Tier.PROJECT) -> P
     if _lacks_budget(board_after, saved):
         unmet.append("the budget")
     if unmet:
-        warnings.append(f"Other settings keep these from what the set says: {some(unmet)}.")
+        warnings.append(
+            f"Other settings keep these from what the set says: {short_name_list(unmet)}."
+        )
     if missing := board.missing(saved):
-        warnings.append(f"Not installed here, so passed over: {some(missing)}.")
+        warnings.append(f"Not installed here, so passed over: {short_name_list(missing)}.")
     notes = [*_changes(wishes, reached), *_budget_notes(board, board_after, saved)]
     if plan.is_empty and board.is_in_use(saved):
         notes.append(f"The set {saved.name} is already in use.")
     if others := _left_out(board, wishes):
-        notes.append(f"Not in the set, so left as they are: {some(others)}.")
+        notes.append(f"Not in the set, so left as they are: {short_name_list(others)}.")
     if not plan.is_empty and after.listing.budget:
         notes.append(_cost(after))
     if cut := sum(skill.cause is Cause.OVER_BUDGET for skill in after.skills):
@@ -170,7 +172,9 @@ def _budget_notes(before: Switchboard, after: Switchboard, saved: SkillSet) -> I
             yield f"That has no effect while a variable or --budget holds it at {listing.budget:,}."
 
 
-def _requests(catalog: Catalog, due: list[Wish], scope: Tier) -> tuple[list[Request], list[str]]:
+def _requests(
+    catalog: Catalog, due: list[SetEntry], scope: Tier
+) -> tuple[list[Request], list[str]]:
     """And why each of the others is refused: one of those does not hold back the rest."""
     requests = []
     refusals = []
@@ -191,7 +195,7 @@ def _requests(catalog: Catalog, due: list[Wish], scope: Tier) -> tuple[list[Requ
     return requests, refusals
 
 
-def _request(catalog: Catalog, wish: Wish, scope: Tier) -> Request:
+def _request(catalog: Catalog, wish: SetEntry, scope: Tier) -> Request:
     if isinstance(wish.subject, Plugin):
         return plugin_request(catalog, wish.subject, wish.level == ON, scope)
     if wish.level not in catalog.rules.levels:
@@ -199,7 +203,7 @@ def _request(catalog: Catalog, wish: Wish, scope: Tier) -> Request:
     return skills_request(catalog, [wish.subject], wish.level, scope)
 
 
-def _changes(before: list[Wish], after: list[Wish]) -> Iterator[str]:
+def _changes(before: list[SetEntry], after: list[SetEntry]) -> Iterator[str]:
     was = {wish.subject.id: wish.level_now for wish in before}
     changed: dict[str, list[str]] = defaultdict(list)
     for wish in after:
@@ -207,10 +211,10 @@ def _changes(before: list[Wish], after: list[Wish]) -> Iterator[str]:
             kind = "Plugins" if isinstance(wish.subject, Plugin) else "Skills"
             changed[f"{kind} {wish.level_now}"].append(wish.name)
     for heading, names in changed.items():
-        yield f"{heading}: {some(names)}."
+        yield f"{heading}: {short_name_list(names)}."
 
 
-def _left_out(board: Switchboard, wishes: list[Wish]) -> list[str]:
+def _left_out(board: Switchboard, wishes: list[SetEntry]) -> list[str]:
     named = {wish.subject.id for wish in wishes}
     plugins = [key for key in board.plugins if key not in named]
     return plugins + [name for name, skill in board.skills.items() if skill.id not in named]

@@ -1,8 +1,7 @@
 from argparse import ArgumentParser
 
-from skill_studio.cli.call import Call
-from skill_studio.cli.output import Styled
-from skill_studio.core.budget import Entry
+from skill_studio.cli.context import CommandContext
+from skill_studio.core.budget import ListingEntry
 from skill_studio.core.skill import Tier
 from skill_studio.core.text import plural
 from skill_studio.engine.catalog import Catalog
@@ -20,20 +19,20 @@ def configure(parser: ArgumentParser) -> None:
     )
 
 
-def run(call: Call) -> int:
-    catalog = call.catalog()
-    call.warn_of_problems(catalog)
-    if call.options.json:
-        call.out.json(_record(catalog))
-    elif call.options.listing:
-        call.out.text(catalog.rules.lister.listing_text(catalog.listing))
+def run(context: CommandContext) -> int:
+    catalog = context.catalog()
+    context.warn_of_problems(catalog)
+    if context.options.json:
+        context.out.json(_record(catalog))
+    elif context.options.listing:
+        context.out.text(catalog.rules.lister.listing_text(catalog.listing))
         if catalog.has_stand_ins:
             note = "the text of bundled skills is our summary; each is costed at its real width"
-            call.out.message(f"note: {note}")
+            context.out.message(f"note: {note}")
     else:
-        _print_totals(call, catalog)
+        _print_totals(context, catalog)
         for tier in Tier:
-            _print_tier(call, catalog, tier)
+            _print_tier(context, catalog, tier)
     return 0
 
 
@@ -52,7 +51,7 @@ def _record(catalog: Catalog) -> dict[str, object]:
     }
 
 
-def _entry_record(catalog: Catalog, entry: Entry) -> dict[str, object]:
+def _entry_record(catalog: Catalog, entry: ListingEntry) -> dict[str, object]:
     skill = catalog.by_id[entry.skill_id]
     return {
         "name": skill.name,
@@ -63,7 +62,7 @@ def _entry_record(catalog: Catalog, entry: Entry) -> dict[str, object]:
     }
 
 
-def _print_totals(call: Call, catalog: Catalog) -> None:
+def _print_totals(context: CommandContext, catalog: Catalog) -> None:
     listing = catalog.listing
     model = catalog.rules.lister.model(catalog.survey)
     subject = model.name if model else catalog.rules.title
@@ -71,25 +70,25 @@ def _print_totals(call: Call, catalog: Catalog) -> None:
         usage = f"{listing.used:,} of {listing.budget:,} {listing.unit_word}"
     else:
         usage = f"{listing.used:,} {listing.unit_word}, with no limit"
-    call.out.line(Styled(usage, "bold"), Styled(f"  {subject}", "dim"))
+    context.out.line((usage, "bold"), (f"  {subject}", "muted"))
     if lost := sum(entry.is_cut for entry in listing.entries):
         text = f"{plural(lost, 'description')} did not fit; all would take {listing.wanted:,}."
-        call.out.line(Styled(text, "yellow"))
+        context.out.line((text, "warn"))
     if left_out := left_out_of_listing(catalog):
         names = ", ".join(skill.name for skill in left_out)
         text = f"{plural(len(left_out), 'skill')} left out altogether: {names}"
-        call.out.table([(Styled(text, "yellow"),)])
+        context.out.table([((text, "warn"),)])
 
 
-def _print_tier(call: Call, catalog: Catalog, tier: Tier) -> None:
+def _print_tier(context: CommandContext, catalog: Catalog, tier: Tier) -> None:
     rows = []
     cost = 0
     for entry in catalog.listing.entries:
         skill = catalog.by_id[entry.skill_id]
         if skill.tier is tier:
-            rows.append((skill.name, f"{entry.cost:,}", Styled(entry.loss, "yellow")))
+            rows.append((skill.name, f"{entry.cost:,}", (entry.loss, "warn")))
             cost += entry.cost
     if rows:
-        call.out.line()
-        call.out.line(Styled(tier.label, "bold"), Styled(f"  {cost:,}", "dim"))
-        call.out.table(rows, indent="  ")
+        context.out.line()
+        context.out.line((tier.label, "bold"), (f"  {cost:,}", "muted"))
+        context.out.table(rows, indent="  ")

@@ -3,15 +3,16 @@ from argparse import ArgumentParser
 from collections.abc import Sequence
 
 from skill_studio.agents.registry import AGENTS
-from skill_studio.cli.call import Call
 from skill_studio.cli.confirmation import add_change_flags, carry_out, recover_first
-from skill_studio.cli.output import Part, Styled, skill_label
-from skill_studio.cli.records import reported_skill_record
+from skill_studio.cli.context import CommandContext
 from skill_studio.core.cause import Reason
 from skill_studio.core.errors import StudioError, UsageError
 from skill_studio.core.text import cells, shortened, visible
-from skill_studio.diagnosis.comparison import Cell, Column, Comparison, Row, compare
+from skill_studio.diagnosis.comparison import AgentColumn, AgentComparison, AgentRow, Cell, compare
 from skill_studio.engine.globs import is_glob, matcher
+from skill_studio.present.lines import Run
+from skill_studio.present.records import reported_skill_record
+from skill_studio.present.states import skill_label
 
 EXAMPLES = """\
 skill-studio compare
@@ -34,37 +35,37 @@ def configure(parser: ArgumentParser) -> None:
     add_change_flags(parser)
 
 
-def run(call: Call) -> int:
-    options = call.options
+def run(context: CommandContext) -> int:
+    options = context.options
     if not options.reach and (options.yes or options.dry_run):
         raise UsageError("--yes and --dry-run go with --reach AGENT.")
     if options.reach:
-        recover_first(call)
-    comparison = compare(call.world, call.extras)
+        recover_first(context)
+    comparison = compare(context.world, context.extras)
     rows = [row for name in options.names for row in _rows(comparison, name)] or comparison.rows
     if options.reach:
         from skill_studio.changes.fixes import reach_plan
 
-        return carry_out(call, reach_plan(comparison, rows, options.reach))
-    _warn_of_problems(call, comparison)
+        return carry_out(context, reach_plan(comparison, rows, options.reach))
+    _warn_of_problems(context, comparison)
     columns = comparison.columns
     if options.json:
         agents = [_column_record(column) for column in columns]
-        call.out.json({"agents": agents, "skills": [_row_record(row) for row in rows]})
+        context.out.json({"agents": agents, "skills": [_row_record(row) for row in rows]})
         return 0
     if options.names:
-        _print_reasons(call, rows, columns, is_brief=False)
+        _print_reasons(context, rows, columns, is_brief=False)
     elif rows:
-        _print_grid(call, rows, columns)
+        _print_grid(context, rows, columns)
         in_use = [column for column in columns if column.is_in_use]
-        _print_reasons(call, rows, in_use or columns, is_brief=True)
+        _print_reasons(context, rows, in_use or columns, is_brief=True)
     else:
-        call.out.text("No agent has a skill here.\n")
-    _print_agents(call, columns)
+        context.out.text("No agent has a skill here.\n")
+    _print_agents(context, columns)
     return 0
 
 
-def _rows(comparison: Comparison, name: str) -> list[Row]:
+def _rows(comparison: AgentComparison, name: str) -> list[AgentRow]:
     is_exact = any(catalog.named(name) for catalog in comparison.catalogs.values())
     if is_exact or not is_glob(name):
         return [comparison.find(name)]
@@ -75,24 +76,24 @@ def _rows(comparison: Comparison, name: str) -> list[Row]:
     return rows
 
 
-def _warn_of_problems(call: Call, comparison: Comparison) -> None:
+def _warn_of_problems(context: CommandContext, comparison: AgentComparison) -> None:
     problems: list[Reason] = []
     for catalog in comparison.catalogs.values():
         problems += catalog.survey.problems
     for problem in dict.fromkeys(problems):
-        call.out.message(f"warning: {call.world.pretty(problem.path or '')}: {problem.text}")
+        context.out.message(f"warning: {context.world.pretty(problem.path or '')}: {problem.text}")
 
 
-def _print_agents(call: Call, columns: Sequence[Column]) -> None:
+def _print_agents(context: CommandContext, columns: Sequence[AgentColumn]) -> None:
     table = []
     for column in columns:
         use = "in use" if column.is_in_use else ""
-        table.append((column.agent, column.title, use, Styled(column.evidence, "dim")))
-    call.out.heading("Agents")
-    call.out.table(table, indent="  ", cut=False)
+        table.append((column.agent, column.title, use, (column.evidence, "muted")))
+    context.out.heading("Agents")
+    context.out.table(table, indent="  ", cut=False)
 
 
-def _column_record(column: Column) -> dict[str, object]:
+def _column_record(column: AgentColumn) -> dict[str, object]:
     return {
         "name": column.agent,
         "title": column.title,
@@ -101,7 +102,7 @@ def _column_record(column: Column) -> dict[str, object]:
     }
 
 
-def _row_record(row: Row) -> dict[str, object]:
+def _row_record(row: AgentRow) -> dict[str, object]:
     cells = {agent: _cell_record(cell) for agent, cell in row.cells.items()}
     return {"name": row.name, "agents": cells}
 
@@ -110,47 +111,58 @@ def _cell_record(cell: Cell) -> dict[str, object]:
     return reported_skill_record(cell.skill) | {"fix": cell.advice or None, "can_fix": cell.can_fix}
 
 
-def _print_grid(call: Call, rows: Sequence[Row], columns: Sequence[Column]) -> None:
-    titles = [Styled(each.agent, "bold" if each.is_in_use else "dim") for each in columns]
+def _print_grid(
+    context: CommandContext, rows: Sequence[AgentRow], columns: Sequence[AgentColumn]
+) -> None:
+    titles = [(each.agent, "bold" if each.is_in_use else "muted") for each in columns]
     longest_name = max(cells(row.name) for row in rows)
     screen = shutil.get_terminal_size().columns
-    if call.out.is_terminal and screen < longest_name + _WORDED_CELL * len(columns):
+    if context.out.is_terminal and screen < longest_name + _WORDED_CELL * len(columns):
         room = max(screen - _GLYPH_CELL * (len(columns) + 1), _NARROWEST_NAME)
-        _print_glyphs(call, rows, titles, min(longest_name + 2, room))
+        _print_glyphs(context, rows, titles, min(longest_name + 2, room))
     else:
-        table: list[list[Part]] = [["", *titles]]
+        table: list[list[Run]] = [["", *titles]]
         for row in rows:
             table.append([row.name, *(skill_label(cell.skill) for cell in row.cells.values())])
-        call.out.table(table)
-    call.out.line()
+        context.out.table(table)
+    context.out.line()
 
 
-def _print_glyphs(call: Call, rows: Sequence[Row], titles: list[Styled], name_width: int) -> None:
+def _print_glyphs(
+    context: CommandContext,
+    rows: Sequence[AgentRow],
+    titles: list[tuple[str, str]],
+    name_width: int,
+) -> None:
     """The agents' names are wider than their columns, so they take turns on two lines."""
     for first in (0, 1):
-        turn = [Styled(text.ljust(2 * _GLYPH_CELL), style) for text, style in titles[first::2]]
-        call.out.line(" " * (name_width + first * _GLYPH_CELL), *turn)
+        turn = [(text.ljust(2 * _GLYPH_CELL), style) for text, style in titles[first::2]]
+        context.out.line(" " * (name_width + first * _GLYPH_CELL), *turn)
     for row in rows:
         name = shortened(visible(row.name), name_width - 1)
         glyphs = []
         for cell in row.cells.values():
             label, style = skill_label(cell.skill)
-            glyphs.append(Styled(label[0].ljust(_GLYPH_CELL), style))
-        call.out.line(name, " " * (name_width - cells(name)), *glyphs)
+            glyphs.append((label[0].ljust(_GLYPH_CELL), style))
+        context.out.line(name, " " * (name_width - cells(name)), *glyphs)
     shown = [cell.skill for row in rows for cell in row.cells.values()]
     shown.sort(key=lambda skill: skill.state.distance)
-    legend: list[Part] = []
+    legend: list[Run] = []
     for entry in dict.fromkeys(map(skill_label, shown)):
         legend += [entry, "  "]
-    call.out.line(*legend)
+    context.out.line(*legend)
 
 
 def _print_reasons(
-    call: Call, rows: Sequence[Row], columns: Sequence[Column], *, is_brief: bool
+    context: CommandContext,
+    rows: Sequence[AgentRow],
+    columns: Sequence[AgentColumn],
+    *,
+    is_brief: bool,
 ) -> None:
     """`is_brief` leaves out the agents that list the skill."""
     for row in rows:
-        lines: list[tuple[Part, Part, Part]] = []
+        lines: list[tuple[Run, Run, Run]] = []
         for column in columns:
             cell = row.cells[column.agent]
             if is_brief and cell.state.is_listed:
@@ -160,8 +172,8 @@ def _print_reasons(
             if cell.can_fix:
                 advice += f" (--reach {column.agent})"
             if advice:
-                lines.append(("", "", Styled(advice, "cyan")))
+                lines.append(("", "", (advice, "accent")))
         if lines:
-            call.out.heading(row.name)
-            call.out.table(lines, indent="  ", cut=False)
-            call.out.line()
+            context.out.heading(row.name)
+            context.out.table(lines, indent="  ", cut=False)
+            context.out.line()

@@ -1,6 +1,6 @@
 from argparse import SUPPRESS, ArgumentParser
 
-from skill_studio.cli.call import Call
+from skill_studio.cli.context import CommandContext
 from skill_studio.cli.suggestions import bash_replies, candidates
 
 EXAMPLES = """\
@@ -51,19 +51,19 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--word", default="", help=SUPPRESS)
 
 
-def run(call: Call) -> int:
-    shell = call.options.shell
-    line = call.options.line
+def run(context: CommandContext) -> int:
+    shell = context.options.shell
+    line = context.options.line
     if line is not None:
-        replies = candidates(line, call.world)
+        replies = candidates(line, context.world)
         # argparse turns a value of "--" into an empty list.
-        word = "--" if call.options.word == [] else call.options.word
+        word = "--" if context.options.word == [] else context.options.word
         if shell == "bash":
             replies = bash_replies(replies, line, word)
         for reply in replies:
-            call.out.line(reply)
-    elif call.options.json:
-        call.out.json({"shell": shell, "script": _SCRIPTS[shell] + "\n"})
+            context.out.line(reply)
+    elif context.options.json:
+        context.out.json({"shell": shell, "script": _SCRIPTS[shell] + "\n"})
     else:
-        call.out.text(_SCRIPTS[shell])
+        context.out.text(_SCRIPTS[shell])
     return 0

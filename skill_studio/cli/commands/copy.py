@@ -1,8 +1,8 @@
 from argparse import ArgumentParser
 
 from skill_studio.changes.skills.move import copy_plan
-from skill_studio.cli.call import Call
-from skill_studio.cli.shared_commands import bring, configure_bringing
+from skill_studio.cli.context import CommandContext
+from skill_studio.cli.shared_commands import configure_bringing, run_transfer
 
 EXAMPLES = """\
 skill-studio copy kit:review --to project
@@ -13,5 +13,5 @@ def configure(parser: ArgumentParser) -> None:
     configure_bringing(parser)
 
 
-def run(call: Call) -> int:
-    return bring(call, copy_plan)
+def run(context: CommandContext) -> int:
+    return run_transfer(context, copy_plan)

@@ -3,9 +3,9 @@ from dataclasses import replace
 
 from skill_studio.agents.registry import rule_set
 from skill_studio.cli import diff_formats
-from skill_studio.cli.call import Call
+from skill_studio.cli.context import CommandContext
 from skill_studio.core.errors import UsageError
-from skill_studio.diagnosis.regressions import compare
+from skill_studio.diagnosis.diff.regressions import compare
 from skill_studio.engine.past import nested_walk, past_of
 from skill_studio.sources.commit import difference_from
 
@@ -31,25 +31,25 @@ def configure(parser: ArgumentParser) -> None:
     )
 
 
-def run(call: Call) -> int:
-    options = call.options
+def run(context: CommandContext) -> int:
+    options = context.options
     if options.json and options.format != "text":
         raise UsageError("Give --json or --format, not both.")
-    difference = difference_from(call.world, options.ref)
-    walk = nested_walk(call.world, rule_set(options.agent), difference)
-    now = replace(call, extras=replace(call.extras, walk=walk)).catalog()
-    call.warn_of_problems(now)
+    difference = difference_from(context.world, options.ref)
+    walk = nested_walk(context.world, rule_set(options.agent), difference)
+    now = replace(context, extras=replace(context.extras, walk=walk)).catalog()
+    context.warn_of_problems(now)
     with past_of(now, difference) as past:
         comparison = compare(past, now)
     for note in comparison.notes:
-        call.out.message(f"warning: {note}")
+        context.out.message(f"warning: {note}")
 
     if options.json:
-        call.out.json(diff_formats.record(comparison))
+        context.out.json(diff_formats.record(comparison))
     elif options.format == "markdown":
         for line in diff_formats.markdown(comparison, now.rules.title, options.ref):
-            call.out.line(line)
+            context.out.line(line)
     else:
         title = f"{now.rules.title}, now against {options.ref} ({comparison.commit[:10]})"
-        diff_formats.print_text(call.out, comparison, title)
+        diff_formats.print_text(context.out, comparison, title)
     return 1 if options.check and comparison.regressions else 0

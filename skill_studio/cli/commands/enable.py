@@ -1,6 +1,6 @@
 from argparse import ArgumentParser
 
-from skill_studio.cli.call import Call
+from skill_studio.cli.context import CommandContext
 from skill_studio.cli.shared_commands import configure_switching, switch
 from skill_studio.engine.ruleset import ON
 
@@ -14,5 +14,5 @@ def configure(parser: ArgumentParser) -> None:
     configure_switching(parser, ON)
 
 
-def run(call: Call) -> int:
-    return switch(call)
+def run(context: CommandContext) -> int:
+    return switch(context)

@@ -1,7 +1,6 @@
 from argparse import ArgumentParser
 
-from skill_studio.cli.call import Call
-from skill_studio.cli.output import Styled
+from skill_studio.cli.context import CommandContext
 from skill_studio.cli.progress import progress
 from skill_studio.core.errors import UsageError
 from skill_studio.diagnosis.search import Hit, OfferIndex, fetch_sources
@@ -28,8 +27,8 @@ def configure(parser: ArgumentParser) -> None:
     add("--limit", type=int, default=10, metavar="N", help="how many results (default: 10)")
 
 
-def run(call: Call) -> int:
-    options = call.options
+def run(context: CommandContext) -> int:
+    options = context.options
     words = " ".join(options.words).strip()
     if not words:
         raise UsageError("There are no words to search for.")
@@ -37,9 +36,9 @@ def run(call: Call) -> int:
         raise UsageError("--limit must be above 0.")
     named = list(options.sources)
     if not options.offline:
-        named += read_preferences(call.world).sources
-    catalog = call.catalog()
-    call.warn_of_problems(catalog)
+        named += read_preferences(context.world).sources
+    catalog = context.catalog()
+    context.warn_of_problems(catalog)
     with progress() as tracker:
         sources, errors = fetch_sources(catalog, named, tracker)
     index = OfferIndex(catalog, sources)
@@ -47,11 +46,11 @@ def run(call: Call) -> int:
 
     if options.json:
         results = [_record(index, hit) for hit in hits]
-        call.out.json({"results": results, "errors": [str(error) for error in errors]})
+        context.out.json({"results": results, "errors": [str(error) for error in errors]})
     else:
-        _print(call, index, hits)
+        _print(context, index, hits)
     for error in errors:
-        call.out.message(f"skill-studio: {error}")
+        context.out.message(f"skill-studio: {error}")
     if any(isinstance(error, UsageError) for error in errors):
         return 2
     return 1 if errors else 0
@@ -74,19 +73,19 @@ def _record(index: OfferIndex, hit: Hit) -> dict[str, object]:
     }
 
 
-def _print(call: Call, index: OfferIndex, hits: list[Hit]) -> None:
-    out = call.out
+def _print(context: CommandContext, index: OfferIndex, hits: list[Hit]) -> None:
+    out = context.out
     for hit in hits:
         item = hit.item
-        standing = Styled(item.standing, "green" if item.is_installed else "yellow")
-        out.table([(Styled(item.name, "bold"), standing)])
+        standing = (item.standing, "ok" if item.is_installed else "warn")
+        out.table([((item.name, "bold"), standing)])
         out.table([(item.description,)], indent="  ")
         facts = {
-            "From": call.world.pretty(item.source),
+            "From": context.world.pretty(item.source),
             "Cost": index.cost(item).words,
             "Get it": item.command,
         }
-        rows = [(Styled(label.ljust(6), "dim"), text) for label, text in facts.items() if text]
+        rows = [((label.ljust(6), "muted"), text) for label, text in facts.items() if text]
         out.table(rows, indent="  ", cut=False)
         out.line()
     listing = index.catalog.listing
@@ -98,7 +97,7 @@ def _print(call: Call, index: OfferIndex, hits: list[Hit]) -> None:
         out.line(
             f"Your listing wants {listing.wanted:,} of {listing.budget:,} {listing.unit_word}."
         )
-    out.line(Styled(f"Searched {index.scope}", "dim"))
+    out.line((f"Searched {index.scope}", "muted"))
     if not index.items:
-        settings = call.world.pretty(preferences_file(call.world))
+        settings = context.world.pretty(preferences_file(context.world))
         out.line(f"Name a repository with --in SOURCE, or as sources under [find] in {settings}.")

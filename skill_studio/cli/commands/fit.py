@@ -3,16 +3,16 @@ from itertools import groupby
 
 from skill_studio.changes.switches.fit import is_offered, propose
 from skill_studio.changes.switches.fit_proposal import BUDGET, Proposal
-from skill_studio.changes.switches.fit_steps import Group, Step
+from skill_studio.changes.switches.fit_steps import FitStep, Group
 from skill_studio.changes.switches.plugins import plugins_named, plugins_of
-from skill_studio.cli.call import Call
 from skill_studio.cli.confirmation import add_change_flags, carry_out, recover_first
+from skill_studio.cli.context import CommandContext
 from skill_studio.cli.names import skills_named
-from skill_studio.cli.output import Part, Styled
 from skill_studio.core.errors import StudioError, UsageError
 from skill_studio.core.skill import Tier
 from skill_studio.engine.catalog import Catalog
 from skill_studio.evidence.usage import used_names
+from skill_studio.present.lines import Run
 
 EXAMPLES = """\
 skill-studio fit --dry-run
@@ -47,39 +47,39 @@ def configure(parser: ArgumentParser) -> None:
     add_change_flags(parser)
 
 
-def run(call: Call) -> int:
-    options = call.options
+def run(context: CommandContext) -> int:
+    options = context.options
     if options.keep_budget and options.raise_budget:
         raise UsageError("Give --keep-budget or --raise-budget, and not both.")
-    recover_first(call)
-    catalog = call.catalog()
-    call.warn_of_problems(catalog)
-    kept = {each for name in options.keep for each in _ids(call, catalog, name)}
+    recover_first(context)
+    catalog = context.catalog()
+    context.warn_of_problems(catalog)
+    kept = {each for name in options.keep for each in _ids(context, catalog, name)}
     if options.keep_budget:
         kept.add(BUDGET)
     proposal = propose(
         catalog,
-        skills_named(call, catalog, options.names, is_offered),
+        skills_named(context, catalog, options.names, is_offered),
         Tier(options.scope),
         used=used_names(catalog),
         prefers_budget=options.raise_budget,
         kept=kept,
     )
     if not options.json:
-        _print_proposal(call, proposal)
+        _print_proposal(context, proposal)
     if proposal.obstacle and not options.json:
         return 1
-    return carry_out(call, proposal.plan, _record(proposal)) or int(bool(proposal.obstacle))
+    return carry_out(context, proposal.plan, _record(proposal)) or int(bool(proposal.obstacle))
 
 
-def _ids(call: Call, catalog: Catalog, name: str) -> list[str]:
+def _ids(context: CommandContext, catalog: Catalog, name: str) -> list[str]:
     """Of the skills and the plugins that a name means. Keeping a skill keeps its plugin."""
     try:
         plugins = plugins_named(catalog, [name])
     except StudioError:
         plugins = []
     try:
-        skills = skills_named(call, catalog, [name], lambda _skill: True)
+        skills = skills_named(context, catalog, [name], lambda _skill: True)
     except StudioError:
         if not plugins:
             raise StudioError(f'--keep: "{name}" names no skill, and no one plugin.') from None
@@ -114,17 +114,17 @@ def _totals(catalog: Catalog) -> dict[str, object]:
     return {"budget": listing.budget, "used": listing.used, "wanted": listing.wanted, "cut": cut}
 
 
-def _print_proposal(call: Call, proposal: Proposal) -> None:
-    out = call.out
+def _print_proposal(context: CommandContext, proposal: Proposal) -> None:
+    out = context.out
     out.line(proposal.summary)
     if proposal.plan.is_empty:
         if proposal.remainder:
             out.line(proposal.remainder)
         if proposal.remainder and not proposal.obstacle:
-            out.line(Styled("To make room for one, name it: skill-studio fit NAME", "dim"))
+            out.line(("To make room for one, name it: skill-studio fit NAME", "muted"))
         return
     out.line()
-    _print_totals(call, proposal)
+    _print_totals(context, proposal)
     for group, steps in groupby(proposal.all_steps, key=lambda step: step.group):
         out.line()
         out.heading(group.value)
@@ -134,18 +134,18 @@ def _print_proposal(call: Call, proposal: Proposal) -> None:
         out.line(sentence)
     if proposal.steps:
         hint = "--keep NAME strikes a step out. --raise-budget tries a larger budget first."
-        out.line(Styled(hint, "dim"))
+        out.line((hint, "muted"))
     if proposal.budget:
-        out.line(Styled("--keep-budget strikes out the larger budget.", "dim"))
+        out.line(("--keep-budget strikes out the larger budget.", "muted"))
     out.line()
 
 
-def _row(step: Step) -> list[Part]:
+def _row(step: FitStep) -> list[Run]:
     saving = f"saves {step.saves:,}" if step.saves else ""
-    return [step.name, saving, Styled(step.why, "dim")]
+    return [step.name, saving, (step.why, "muted")]
 
 
-def _print_totals(call: Call, proposal: Proposal) -> None:
+def _print_totals(context: CommandContext, proposal: Proposal) -> None:
     unit = proposal.before.listing.unit_word.capitalize()
     rows = [(unit, "Budget", "Used", "Wanted", "Descriptions cut")]
     for label, listing in (("Before", proposal.before.listing), ("After", proposal.after.listing)):
@@ -157,4 +157,4 @@ def _print_totals(call: Call, proposal: Proposal) -> None:
         )
         budget, used, wanted, cut = (f"{figure:,}" for figure in figures)
         rows.append((label, budget, used, wanted, cut))
-    call.out.table(rows)
+    context.out.table(rows)

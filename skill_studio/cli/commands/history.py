@@ -2,12 +2,11 @@ import time
 from argparse import ArgumentParser
 from datetime import UTC, datetime
 
-from skill_studio.cli.call import Call
-from skill_studio.cli.output import Styled
+from skill_studio.cli.context import CommandContext
 from skill_studio.core.skill import Tier
 from skill_studio.core.text import plural
 from skill_studio.evidence.history import History, read_conversation, read_history
-from skill_studio.evidence.log_differences import Difference, day
+from skill_studio.evidence.log_differences import LogDifference, day
 from skill_studio.evidence.past_conversation import PastConversation
 from skill_studio.evidence.recent import release_note
 from skill_studio.evidence.use_tally import Use
@@ -31,25 +30,25 @@ def configure(parser: ArgumentParser) -> None:
     )
 
 
-def run(call: Call) -> int:
-    catalog = call.catalog(nested=True)
-    everywhere = call.options.all_projects
+def run(context: CommandContext) -> int:
+    catalog = context.catalog(nested=True)
+    everywhere = context.options.all_projects
     if note := release_note(catalog):
-        call.out.message(note)
-    if call.options.conversation:
-        chosen = read_conversation(catalog, call.options.conversation, everywhere=everywhere)
-        if call.options.json:
-            call.out.json(_conversation_record(chosen, has_entries=True))
+        context.out.message(note)
+    if context.options.conversation:
+        chosen = read_conversation(catalog, context.options.conversation, everywhere=everywhere)
+        if context.options.json:
+            context.out.json(_conversation_record(chosen, has_entries=True))
         else:
-            _print_conversation(call, chosen)
+            _print_conversation(context, chosen)
         return 0
     history = read_history(catalog, everywhere=everywhere)
-    if call.options.json:
-        call.out.json(_record(history))
+    if context.options.json:
+        context.out.json(_record(history))
     elif history.conversations or history.used:
-        _print_overview(call, history)
+        _print_overview(context, history)
     else:
-        call.out.line(history.note)
+        context.out.line(history.note)
     return 0
 
 
@@ -63,7 +62,7 @@ def _record(history: History) -> dict[str, object]:
     }
 
 
-def _difference_record(difference: Difference) -> dict[str, object]:
+def _difference_record(difference: LogDifference) -> dict[str, object]:
     return {
         "name": difference.name,
         "logged": difference.logged,
@@ -120,64 +119,66 @@ def _iso(when: float) -> str:
     return datetime.fromtimestamp(when, UTC).isoformat(timespec="seconds")
 
 
-def _print_overview(call: Call, history: History) -> None:
+def _print_overview(context: CommandContext, history: History) -> None:
     total = len(history.conversations)
     shown = f"  the newest {_SHOWN}" if total > _SHOWN else ""
-    call.out.line(Styled(plural(total, "conversation"), "bold"), Styled(shown, "dim"))
+    context.out.line((plural(total, "conversation"), "bold"), (shown, "muted"))
     rows = []
     for past in history.conversations[:_SHOWN]:
         about = past.project if history.is_everywhere else past.version
-        rows.append((past.id[:_ID_LENGTH], past.title, Styled(about, "dim"), past.summary))
-    call.out.table(rows, indent="  ")
-    _print_uses(call, "Used", history.used)
-    _print_uses(call, "Used elsewhere, or before these logs", history.used_elsewhere)
-    _print_never_used(call, history)
-    _print_differences(call, history)
+        rows.append((past.id[:_ID_LENGTH], past.title, (about, "muted"), past.summary))
+    context.out.table(rows, indent="  ")
+    _print_uses(context, "Used", history.used)
+    _print_uses(context, "Used elsewhere, or before these logs", history.used_elsewhere)
+    _print_never_used(context, history)
+    _print_differences(context, history)
 
 
-def _print_uses(call: Call, title: str, uses: list[Use]) -> None:
+def _print_uses(context: CommandContext, title: str, uses: list[Use]) -> None:
     rows = []
     for use in uses:
         last = day(use.last_anywhere) if use.last_anywhere else ""
-        rows.append((use.name, use.summary, Styled(last, "dim")))
+        rows.append((use.name, use.summary, (last, "muted")))
     if rows:
-        call.out.line()
-        call.out.heading(title)
-        call.out.table(rows, indent="  ")
+        context.out.line()
+        context.out.heading(title)
+        context.out.table(rows, indent="  ")
 
 
-def _print_never_used(call: Call, history: History) -> None:
+def _print_never_used(context: CommandContext, history: History) -> None:
     if not history.never_used:
         return
-    call.out.line()
-    call.out.heading("Never used here")
+    context.out.line()
+    context.out.heading("Never used here")
     rows = []
     for use in history.never_used:
         if use.skill and use.skill.tier is not Tier.BUNDLED:
             listed = f"listed in {use.listed_in:,} of {len(history.conversations):,}"
-            rows.append((use.name, Styled(use.skill.tier, "dim"), listed))
-    call.out.table(rows, indent="  ")
+            rows.append((use.name, (use.skill.tier, "muted"), listed))
+    context.out.table(rows, indent="  ")
     if bundled := len(history.never_used) - len(rows):
-        call.out.line(Styled(f"  {plural(bundled, 'bundled skill')}", "dim"))
+        context.out.line((f"  {plural(bundled, 'bundled skill')}", "muted"))
 
 
-def _print_differences(call: Call, history: History) -> None:
+def _print_differences(context: CommandContext, history: History) -> None:
     if history.compared is None:
         return
     verb = "differs from" if history.differences else "agrees with"
-    call.out.line()
-    call.out.heading(f"The listing logged on {day(history.compared.started)} {verb} our prediction")
+    context.out.line()
+    context.out.heading(
+        f"The listing logged on {day(history.compared.started)} {verb} our prediction"
+    )
     rows = []
     for difference in history.differences:
-        style = "dim" if difference.explanation else "yellow"
-        rows.append((difference.name, Styled(difference.sentence, style)))
-    call.out.table(rows, indent="  ", cut=False)
+        style = "muted" if difference.explanation else "warn"
+        rows.append((difference.name, (difference.sentence, style)))
+    context.out.table(rows, indent="  ", cut=False)
 
 
-def _print_conversation(call: Call, past: PastConversation) -> None:
+def _print_conversation(context: CommandContext, past: PastConversation) -> None:
     about = f"  {past.id}  {past.version}  {past.model}".rstrip()
-    call.out.line(Styled(past.title, "bold"), Styled(about, "dim"))
+    context.out.line((past.title, "bold"), (about, "muted"))
     for moment in past.timeline:
         clock = time.strftime("%H:%M:%S", time.localtime(moment.when))
-        call.out.table([(Styled(clock, "dim"), moment.summary)], indent="  ")
-        call.out.table([(Styled(line, "dim"),) for line in moment.lines], indent="    ")
+        context.out.table([((clock, "muted"), moment.summary)], indent="  ")
+        context.out.table([((line, "muted"),) for line in moment.lines], indent="    ")

@@ -2,7 +2,6 @@ from argparse import ArgumentParser
 
 from skill_studio.changes.install.impact import impact
 from skill_studio.changes.install.plan import install_plan, taken
-from skill_studio.cli.call import Call
 from skill_studio.cli.confirmation import (
     add_change_flags,
     agrees,
@@ -11,11 +10,13 @@ from skill_studio.cli.confirmation import (
     carry_out,
     recover_first,
 )
+from skill_studio.cli.context import CommandContext
 from skill_studio.cli.progress import progress
-from skill_studio.cli.review_output import print_reviews, review_record
+from skill_studio.cli.review_output import print_reviews
 from skill_studio.core.skill import Tier
-from skill_studio.diagnosis.review import Review, powers, review
+from skill_studio.diagnosis.review.report import Review, declared_capabilities, review
 from skill_studio.engine.catalog import Catalog
+from skill_studio.present.review import review_record
 from skill_studio.sources.origins.address import parse_address
 from skill_studio.sources.origins.candidates import Candidate, Fetched, fetch
 
@@ -48,28 +49,28 @@ def configure(parser: ArgumentParser) -> None:
     add_change_flags(parser)
 
 
-def run(call: Call) -> int:
-    options = call.options
+def run(context: CommandContext) -> int:
+    options = context.options
     tier = Tier(options.to)
     address = parse_address(
-        call.world, options.source, options.ref, options.path, options.zip_encoding
+        context.world, options.source, options.ref, options.path, options.zip_encoding
     )
-    recover_first(call)
-    catalog = call.catalog()
+    recover_first(context)
+    catalog = context.catalog()
     with progress() as watch:
-        fetched = fetch(call.world, address, catalog.rules.parser, watch, names=options.skill)
+        fetched = fetch(context.world, address, catalog.rules.parser, watch, names=options.skill)
     picked = fetched.pick(options.skill)
     reviews = {candidate: review(catalog, candidate) for candidate in picked}
     if not options.json:
-        print_reviews(call, fetched, reviews)
+        print_reviews(context, fetched, reviews)
     elif any(each.refusal for each in picked):
         # No plan can be made, and the review is still the answer to why.
         skills = [_record(catalog, each, reviews[each]) for each in picked]
-        call.out.json({"applied": False, "source": fetched.origin._asdict(), "skills": skills})
-    if can_ask(call) and not options.skill and len(picked) > 1:
+        context.out.json({"applied": False, "source": fetched.origin._asdict(), "skills": skills})
+    if can_ask(context) and not options.skill and len(picked) > 1:
         picked = _chosen(fetched, picked)
     replace = options.force
-    if not replace and can_ask(call) and (in_the_way := taken(catalog, picked, tier)):
+    if not replace and can_ask(context) and (in_the_way := taken(catalog, picked, tier)):
         names = ", ".join(each.name for each in in_the_way)
         replace = agrees(f"Replace {names}? The old folder goes to the trash.")
     plan = install_plan(catalog, fetched, picked, tier, replace=replace)
@@ -84,7 +85,7 @@ def run(call: Call) -> int:
             ],
             "lose_description": [skill.name for skill in effect.losers],
         }
-    return carry_out(call, plan, extra, shows_diff=options.dry_run)
+    return carry_out(context, plan, extra, shows_diff=options.dry_run)
 
 
 def _chosen(fetched: Fetched, offered: list[Candidate]) -> list[Candidate]:
@@ -100,7 +101,7 @@ def _record(catalog: Catalog, candidate: Candidate, found: Review) -> dict[str, 
         "path": candidate.path,
         "files": list(candidate.files),
         **review_record(found),
-        **powers(catalog, candidate, found),
+        **declared_capabilities(catalog, candidate, found),
         "notes": candidate.notes,
         "refusal": candidate.refusal or None,
     }

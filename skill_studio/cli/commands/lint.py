@@ -3,17 +3,17 @@ from argparse import ArgumentParser
 from pathlib import Path
 
 from skill_studio.agents.registry import rule_set
-from skill_studio.cli.call import Call
+from skill_studio.cli.context import CommandContext
 from skill_studio.cli.finding_formats import annotations, finding_record, sarif
 from skill_studio.cli.findings import print_places, print_report, summary
 from skill_studio.core.errors import UsageError
 from skill_studio.core.skill import SKILL_FILE, Kind, Tier
 from skill_studio.diagnosis.causes import CAUSES
 from skill_studio.diagnosis.finding import Finding, Severity
-from skill_studio.diagnosis.ignoring import Exclusion, project_ignores, unknown_code
-from skill_studio.diagnosis.lint import Linter
-from skill_studio.diagnosis.manifests import manifests_of
-from skill_studio.diagnosis.set_aside import softened
+from skill_studio.diagnosis.lint.checker import Linter
+from skill_studio.diagnosis.lint.ignoring import Exclusion, project_ignores, unknown_code
+from skill_studio.diagnosis.rules.manifests import manifests_of
+from skill_studio.diagnosis.set_aside import downgrade_archived
 from skill_studio.engine.catalog import Catalog
 from skill_studio.sources.authored import is_skill_file, top_of
 from skill_studio.sources.folders import list_folder
@@ -66,8 +66,8 @@ def configure(parser: ArgumentParser) -> None:
     add("--yes", "-y", action="store_true", help="with --fix, make the change without asking")
 
 
-def run(call: Call) -> int:
-    options = call.options
+def run(context: CommandContext) -> int:
+    options = context.options
     if not options.fix and (options.unsafe or options.dry_run or options.yes):
         raise UsageError("--unsafe, --dry-run and --yes go with --fix.")
     if options.format in ("github", "sarif") and (options.json or options.fix):
@@ -75,29 +75,29 @@ def run(call: Call) -> int:
         raise UsageError(f"--format {options.format} cannot go with {other}.")
     options.json = options.json or options.format == "json"
     if options.fix:
-        return _fix(call)
-    catalog, findings = _checked(call)
+        return _fix(context)
+    catalog, findings = _checked(context)
     if options.json:
-        call.out.json(
+        context.out.json(
             {
                 "findings": [finding_record(catalog, found) for found in findings],
-                "skills": _count(call, catalog),
+                "skills": _count(context, catalog),
             }
         )
     elif options.format == "sarif":
-        call.out.json(sarif(catalog, findings))
+        context.out.json(sarif(catalog, findings))
     elif options.format == "github":
         for line in annotations(catalog, findings):
-            call.out.line(line)
-        call.out.message(summary(findings, _count(call, catalog)))
+            context.out.line(line)
+        context.out.message(summary(findings, _count(context, catalog)))
     else:
-        print_report(call.out, catalog, findings, is_whole=options.all)
-        call.out.line(summary(findings, _count(call, catalog)))
+        print_report(context.out, catalog, findings, is_whole=options.all)
+        context.out.line(summary(findings, _count(context, catalog)))
     return _exit_code(findings, is_strict=options.strict)
 
 
-def _checked(call: Call) -> tuple[Catalog, list[Finding]]:
-    options = call.options
+def _checked(context: CommandContext) -> tuple[Catalog, list[Finding]]:
+    options = context.options
     ignored = {code.strip() for code in ",".join(options.ignore).split(",")} - {""}
     if unknown := ignored - CAUSES.keys():
         raise UsageError(f"--ignore has {unknown_code(min(unknown))}.")
@@ -106,21 +106,21 @@ def _checked(call: Call) -> tuple[Catalog, list[Finding]]:
     if options.paths:
         from skill_studio.engine.uninstalled import catalog_of
 
-        paths = [_named(call.world.path(path)) for path in options.paths]
-        catalog = catalog_of(call.world, rule_set(options.agent), paths)
+        paths = [_named(context.world.path(path)) for path in options.paths]
+        catalog = catalog_of(context.world, rule_set(options.agent), paths)
         manifests = manifests_of(catalog, paths)
         if not (catalog.skills or catalog.survey.problems or manifests):
             raise UsageError(" ".join(map(_no_skill, options.paths, paths)))
     else:
-        catalog = call.catalog(nested=True)
-    exclusion = _exclusion(call)
+        catalog = context.catalog(nested=True)
+    exclusion = _exclusion(context)
     findings = []
     for found in Linter(portable=options.portable).lint(catalog, manifests):
         skill = catalog.by_id.get(found.skill_id)
         is_excluded = exclusion.covers(found.path) or (skill and exclusion.covers(skill.path))
         if found.code not in ignored and not is_excluded:
             findings.append(found)
-    return catalog, softened(catalog, paths, findings)
+    return catalog, downgrade_archived(catalog, paths, findings)
 
 
 def _named(path: Path) -> Path:
@@ -128,8 +128,8 @@ def _named(path: Path) -> Path:
     return path if is_skill_file(path.name) else top_of(path)
 
 
-def _exclusion(call: Call) -> Exclusion:
-    return Exclusion(call.world.cwd, tuple(call.options.exclude))
+def _exclusion(context: CommandContext) -> Exclusion:
+    return Exclusion(context.world.cwd, tuple(context.options.exclude))
 
 
 def _no_skill(typed: str, path: Path) -> str:
@@ -148,32 +148,32 @@ def _why_empty(path: Path) -> str:
     return f"no folder in it has a {SKILL_FILE}"
 
 
-def _fix(call: Call) -> int:
+def _fix(context: CommandContext) -> int:
     from skill_studio.changes.fixes import plan_fixes
     from skill_studio.cli.confirmation import carry_out, recover_first
 
-    recover_first(call)
-    catalog, findings = _checked(call)
-    fixing = plan_fixes(catalog, findings, unsafe=call.options.unsafe)
+    recover_first(context)
+    catalog, findings = _checked(context)
+    fixing = plan_fixes(catalog, findings, unsafe=context.options.unsafe)
     mended = {id(found) for found in fixing.fixed}
     left = [found for found in findings if id(found) not in mended]
-    if not call.options.json:
-        print_places(call.out, catalog, fixing.fixed)
+    if not context.options.json:
+        print_places(context.out, catalog, fixing.fixed)
     extra = {
         "fixes": [finding_record(catalog, found) for found in fixing.fixed],
         "findings": [finding_record(catalog, found) for found in left],
     }
-    if carry_out(call, fixing.plan, extra):
+    if carry_out(context, fixing.plan, extra):
         return 1
-    if fixing.fixed and not call.options.dry_run:
+    if fixing.fixed and not context.options.dry_run:
         # Mended frontmatter is read for the first time, and may have faults of its own.
-        catalog, findings = _checked(call)
-    call.out.message(summary(findings, _count(call, catalog)))
-    return _exit_code(findings, is_strict=call.options.strict)
+        catalog, findings = _checked(context)
+    context.out.message(summary(findings, _count(context, catalog)))
+    return _exit_code(findings, is_strict=context.options.strict)
 
 
-def _count(call: Call, catalog: Catalog) -> int:
-    exclusions = (_exclusion(call), project_ignores(catalog).exclusion)
+def _count(context: CommandContext, catalog: Catalog) -> int:
+    exclusions = (_exclusion(context), project_ignores(catalog).exclusion)
     count = 0
     for skill in catalog.skills:
         is_excluded = any(exclusion.covers(skill.path) for exclusion in exclusions)

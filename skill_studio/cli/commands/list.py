@@ -1,14 +1,14 @@
 from argparse import ArgumentParser
 from collections import Counter
 
-from skill_studio.cli.call import Call
-from skill_studio.cli.output import Styled, skill_label
-from skill_studio.cli.records import plugin_records, skill_record
+from skill_studio.cli.context import CommandContext
 from skill_studio.core.skill import State, Tier
 from skill_studio.diagnosis.costs import costs
 from skill_studio.diagnosis.plugin_facts import plugin_word
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.sub_agents import chosen_agent
+from skill_studio.present.records import plugin_records, skill_record
+from skill_studio.present.states import skill_label
 
 EXAMPLES = """\
 skill-studio list
@@ -22,53 +22,53 @@ def configure(parser: ArgumentParser) -> None:
     )
 
 
-def run(call: Call) -> int:
-    catalog = call.catalog(nested=call.options.nested)
-    call.warn_of_problems(catalog)
+def run(context: CommandContext) -> int:
+    catalog = context.catalog(nested=context.options.nested)
+    context.warn_of_problems(catalog)
     if not catalog.survey.extras.walk.is_complete:
-        call.out.message(
+        context.out.message(
             "warning: the repository is too large to walk whole, "
             "so deep skill folders may be missing"
         )
-    if call.options.json:
+    if context.options.json:
         skills = [skill_record(skill) for skill in catalog.skills]
         plugins = plugin_records(costs(catalog)) if catalog.survey.plugins else []
-        call.out.json({"skills": skills, "plugins": plugins})
+        context.out.json({"skills": skills, "plugins": plugins})
     else:
-        _print(call, catalog)
+        _print(context, catalog)
     return 0
 
 
-def _print(call: Call, catalog: Catalog) -> None:
+def _print(context: CommandContext, catalog: Catalog) -> None:
     # Imported here, because scripts that ask for JSON need neither.
     from skill_studio.engine.conversation import start_of
     from skill_studio.evidence.recent import release_note
 
     for tier in Tier:
-        _print_tier(call, catalog, tier)
-    _print_plugins(call, catalog)
-    call.out.line(_totals(catalog))
+        _print_tier(context, catalog, tier)
+    _print_plugins(context, catalog)
+    context.out.line(_totals(catalog))
     if agent := chosen_agent(catalog.survey):
         start = start_of(agent, catalog)
-        call.out.line(Styled(f"Sub-agent {agent.name}", "bold"), f"  {start.summary}")
+        context.out.line((f"Sub-agent {agent.name}", "bold"), f"  {start.summary}")
         for event in start.events:
-            call.out.line("  ", event)
-    call.out.line(Styled(f"Rules of {catalog.rules.title}, {catalog.rules.about.basis}", "dim"))
+            context.out.line("  ", event)
+    context.out.line((f"Rules of {catalog.rules.title}, {catalog.rules.about.basis}", "muted"))
     if note := release_note(catalog):
-        call.out.message(note)
+        context.out.message(note)
 
 
-def _print_plugins(call: Call, catalog: Catalog) -> None:
+def _print_plugins(context: CommandContext, catalog: Catalog) -> None:
     plugins = sorted(catalog.survey.plugins, key=lambda plugin: plugin.id)
     if not plugins:
         return
-    call.out.line(Styled("Plugins", "bold"), Styled(f"  {len(plugins):,}", "dim"))
+    context.out.line(("Plugins", "bold"), (f"  {len(plugins):,}", "muted"))
     rows = []
     for plugin in plugins:
-        state = Styled(plugin_word(plugin), "dim" if plugin.reason else "green")
-        rows.append((plugin.id, state, Styled(plugin.version, "dim")))
-    call.out.table(rows, indent="  ")
-    call.out.line()
+        state = (plugin_word(plugin), "muted" if plugin.reason else "ok")
+        rows.append((plugin.id, state, (plugin.version, "muted")))
+    context.out.table(rows, indent="  ")
+    context.out.line()
 
 
 def _totals(catalog: Catalog) -> str:
@@ -77,14 +77,14 @@ def _totals(catalog: Catalog) -> str:
     return ", ".join(totals) or "No skills."
 
 
-def _print_tier(call: Call, catalog: Catalog, tier: Tier) -> None:
+def _print_tier(context: CommandContext, catalog: Catalog, tier: Tier) -> None:
     skills = [skill for skill in catalog.skills if skill.tier is tier]
-    call.out.line(Styled(tier.label, "bold"), Styled(f"  {len(skills):,}", "dim"))
+    context.out.line((tier.label, "bold"), (f"  {len(skills):,}", "muted"))
     rows = []
     for skill in skills:
         about = skill.reason.text if skill.reason else skill.description
-        rows.append((skill.name, skill_label(skill), Styled(about, "dim")))
-    call.out.table(rows, indent="  ")
+        rows.append((skill.name, skill_label(skill), (about, "muted")))
+    context.out.table(rows, indent="  ")
     if not skills:
-        call.out.line(Styled(f"  {catalog.where_it_looked(tier)}", "dim"))
-    call.out.line()
+        context.out.line((f"  {catalog.where_it_looked(tier)}", "muted"))
+    context.out.line()

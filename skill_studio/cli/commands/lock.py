@@ -1,9 +1,9 @@
 from argparse import ArgumentParser
 
-from skill_studio.changes.locking.lock import Outcome, lock_plan
+from skill_studio.changes.locking.lock import LockOutcome, lock_plan
 from skill_studio.changes.locking.project import open_project
-from skill_studio.cli.call import Call
 from skill_studio.cli.confirmation import add_change_flags, carry_out, recover_first
+from skill_studio.cli.context import CommandContext
 from skill_studio.cli.progress import progress
 
 EXAMPLES = """\
@@ -20,10 +20,10 @@ def configure(parser: ArgumentParser) -> None:
     add_change_flags(parser)
 
 
-def run(call: Call) -> int:
-    recover_first(call)
-    options = call.options
-    catalog = call.catalog()
+def run(context: CommandContext) -> int:
+    recover_first(context)
+    options = context.options
+    catalog = context.catalog()
     project = open_project(catalog)
     parser = catalog.rules.parser
     with progress() as watch:
@@ -31,10 +31,10 @@ def run(call: Call) -> int:
             project, parser, watch, options.names, adopt=options.adopt, prune=options.prune
         )
     skills = [_record(outcome) for outcome in locking.outcomes]
-    return carry_out(call, locking.plan, {"lock_file": project.lock.path, "skills": skills})
+    return carry_out(context, locking.plan, {"lock_file": project.lock.path, "skills": skills})
 
 
-def _record(outcome: Outcome) -> dict[str, object]:
+def _record(outcome: LockOutcome) -> dict[str, object]:
     row = outcome.row
     return {
         "name": outcome.name,

@@ -1,12 +1,13 @@
 from argparse import ArgumentParser
 
-from skill_studio.cli.call import Call
+from skill_studio.cli.context import CommandContext
 from skill_studio.cli.live_flags import add_live_flags, is_live
-from skill_studio.cli.output import Part, Styled, state_label
-from skill_studio.cli.records import reported_skill_record
 from skill_studio.core.errors import UsageError
 from skill_studio.core.text import one_line
 from skill_studio.engine.catalog import Catalog
+from skill_studio.present.lines import Run
+from skill_studio.present.records import reported_skill_record
+from skill_studio.present.states import state_label
 from skill_studio.triggers.lexical.ranking import Match, Ranking, match
 
 EXAMPLES = """\
@@ -22,37 +23,37 @@ def configure(parser: ArgumentParser) -> None:
     add_live_flags(parser)
 
 
-def run(call: Call) -> int:
-    prompt = " ".join(call.options.prompt).strip()
+def run(context: CommandContext) -> int:
+    prompt = " ".join(context.options.prompt).strip()
     if not prompt:
         raise UsageError("The prompt is empty.")
-    asks_model = is_live(call.options)
-    catalog = call.catalog(nested=True)
-    call.warn_of_problems(catalog)
+    asks_model = is_live(context.options)
+    catalog = context.catalog(nested=True)
+    context.warn_of_problems(catalog)
     ranking = match(catalog, prompt)
     if asks_model:
-        return _run_live(call, catalog, prompt, ranking)
-    if call.options.json:
-        call.out.json(_ranking_record(ranking))
+        return _run_live(context, catalog, prompt, ranking)
+    if context.options.json:
+        context.out.json(_ranking_record(ranking))
     else:
-        _print(call, ranking)
+        _print(context, ranking)
     return 0
 
 
-def _run_live(call: Call, catalog: Catalog, prompt: str, ranking: Ranking) -> int:
+def _run_live(context: CommandContext, catalog: Catalog, prompt: str, ranking: Ranking) -> int:
     from skill_studio.cli.live import ask_model
 
-    asked = ask_model(call, catalog, [prompt])
+    asked = ask_model(context, catalog, [prompt])
     tally = asked.tally(prompt)
-    if call.options.json:
+    if context.options.json:
         choice = {"outcome": tally.outcome, "chosen": tally.chosen or None}
-        call.out.json({**_ranking_record(ranking), **choice, "live": asked.record()})
+        context.out.json({**_ranking_record(ranking), **choice, "live": asked.record()})
     else:
-        call.out.heading(one_line(tally.summary))
+        context.out.heading(one_line(tally.summary))
         asked.print_ending()
-        call.out.line()
-        call.out.heading("The offline estimate")
-        _print(call, ranking)
+        context.out.line()
+        context.out.heading("The offline estimate")
+        _print(context, ranking)
     return int(bool(tally.errors))
 
 
@@ -75,24 +76,24 @@ def _record(each: Match) -> dict[str, object]:
     }
 
 
-def _print(call: Call, ranking: Ranking) -> None:
-    style = "bold yellow" if ranking.is_close_call else "bold"
-    call.out.line(Styled(ranking.verdict, style))
-    call.out.table([_row(each, ranking.matches[0]) for each in ranking.matches], indent="  ")
+def _print(context: CommandContext, ranking: Ranking) -> None:
+    style = "bold warn" if ranking.is_close_call else "bold"
+    context.out.line((ranking.verdict, style))
+    context.out.table([_row(each, ranking.matches[0]) for each in ranking.matches], indent="  ")
     if ranking.blocked:
-        call.out.line()
-        call.out.heading("Relevant, but blocked")
+        context.out.line()
+        context.out.heading("Relevant, but blocked")
     for each in ranking.blocked:
         row = (each.skill.name, state_label(each.skill.state), ", ".join(each.words))
-        call.out.table([row], indent="  ")
-        call.out.table([(Styled(each.note, "dim"),)], indent="    ", cut=False)
-    call.out.line()
-    call.out.line(Styled(ranking.estimate, "dim"))
+        context.out.table([row], indent="  ")
+        context.out.table([((each.note, "muted"),)], indent="    ", cut=False)
+    context.out.line()
+    context.out.line((ranking.estimate, "muted"))
 
 
-def _row(found: Match, best: Match) -> list[Part]:
+def _row(found: Match, best: Match) -> list[Run]:
     length = max(round(_BAR_CELLS * found.score / best.score), 1)
-    bar = Styled("█" * length, "dim" if found.is_weak else "green")
+    bar = ("█" * length, "muted" if found.is_weak else "ok")
     words = ", ".join(found.words)
     if found.note:
         words += f"  ({found.note})"

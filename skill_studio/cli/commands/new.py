@@ -2,8 +2,8 @@ from argparse import ArgumentParser
 
 from skill_studio.changes.skills.names import check_name
 from skill_studio.changes.skills.new import DEFAULT_TEMPLATE, TEMPLATES, new_plan, opened_home
-from skill_studio.cli.call import Call
 from skill_studio.cli.confirmation import add_change_flags, ask, can_ask, carry_out, recover_first
+from skill_studio.cli.context import CommandContext
 from skill_studio.cli.shared_commands import add_tier
 from skill_studio.core.skill import Tier
 
@@ -27,15 +27,15 @@ def configure(parser: ArgumentParser) -> None:
     add_change_flags(parser)
 
 
-def run(call: Call) -> int:
-    recover_first(call)
-    options = call.options
-    catalog = call.catalog()
+def run(context: CommandContext) -> int:
+    recover_first(context)
+    options = context.options
+    catalog = context.catalog()
     tier = Tier(options.tier or Tier.PROJECT)
-    home = None if options.tier else opened_home(call.world)
+    home = None if options.tier else opened_home(context.world)
     is_usable = not check_name(catalog, options.name, tier, home).error
     description = options.description
-    if description is None and can_ask(call) and is_usable:
+    if description is None and can_ask(context) and is_usable:
         description = ask("What does it do, and when should it be used?")
     plan = new_plan(catalog, options.name, tier, description or "", options.template, home)
-    return carry_out(call, plan)
+    return carry_out(context, plan)

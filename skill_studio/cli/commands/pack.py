@@ -1,8 +1,8 @@
 from argparse import ArgumentParser
 
 from skill_studio.changes.publish.pack import folder_to_pack, pack_plan
-from skill_studio.cli.call import Call
 from skill_studio.cli.confirmation import add_change_flags, carry_out, recover_first
+from skill_studio.cli.context import CommandContext
 
 EXAMPLES = """\
 skill-studio pack release-notes
@@ -27,12 +27,12 @@ def configure(parser: ArgumentParser) -> None:
     add_change_flags(parser)
 
 
-def run(call: Call) -> int:
-    recover_first(call)
-    options = call.options
-    folder = folder_to_pack(call.catalog_with(options.name), options.name)
-    output = call.world.path(options.output) if options.output else None
+def run(context: CommandContext) -> int:
+    recover_first(context)
+    options = context.options
+    folder = folder_to_pack(context.catalog_with(options.name), options.name)
+    output = context.world.path(options.output) if options.output else None
     plan = pack_plan(
-        call.world, folder, output, replace=options.force, allowed=options.allow_secret
+        context.world, folder, output, replace=options.force, allowed=options.allow_secret
     )
-    return carry_out(call, plan)
+    return carry_out(context, plan)

@@ -1,8 +1,8 @@
 from argparse import ArgumentParser
 
 from skill_studio.changes.publish.plugin import publication
-from skill_studio.cli.call import Call
 from skill_studio.cli.confirmation import add_change_flags, carry_out, recover_first
+from skill_studio.cli.context import CommandContext
 
 EXAMPLES = """\
 skill-studio plugin init                   this folder
@@ -19,12 +19,12 @@ def configure(parser: ArgumentParser) -> None:
     add_change_flags(parser)
 
 
-def run(call: Call) -> int:
-    recover_first(call)
-    options = call.options
-    world = call.world
+def run(context: CommandContext) -> int:
+    recover_first(context)
+    options = context.options
+    world = context.world
     path = next(iter(world.skills_dirs), world.cwd)
     if options.path:
         path = world.path(options.path)
     made = publication(world, path, options.name, options.description, force=options.force)
-    return carry_out(call, made.plan, {"commands": made.commands})
+    return carry_out(context, made.plan, {"commands": made.commands})

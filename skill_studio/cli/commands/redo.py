@@ -2,8 +2,8 @@ from argparse import ArgumentParser
 
 from skill_studio.changes.journal.undo import redo_plan, skip_redo_plan
 from skill_studio.changes.plan import ConflictError
-from skill_studio.cli.call import Call
 from skill_studio.cli.confirmation import add_change_flags, carry_out, recover_first
+from skill_studio.cli.context import CommandContext
 from skill_studio.core.errors import StudioError
 
 EXAMPLES = """\
@@ -26,16 +26,16 @@ def configure(parser: ArgumentParser) -> None:
     add_change_flags(parser)
 
 
-def run(call: Call) -> int:
-    recover_first(call)
-    if call.options.skip:
-        return carry_out(call, skip_redo_plan(call.world))
+def run(context: CommandContext) -> int:
+    recover_first(context)
+    if context.options.skip:
+        return carry_out(context, skip_redo_plan(context.world))
     try:
-        plan = redo_plan(call.world, force=call.options.force)
+        plan = redo_plan(context.world, force=context.options.force)
     except ConflictError as error:
         raise StudioError(
             str(error),
             "--force redoes it anyway, and keeps what is newer; "
             "--skip leaves it undone, and goes on to the change after.",
         ) from None
-    return carry_out(call, plan)
+    return carry_out(context, plan)

@@ -2,8 +2,8 @@ from argparse import ArgumentParser
 
 from skill_studio.changes.skills.pick import pick_to_rename
 from skill_studio.changes.skills.rename import rename_plan
-from skill_studio.cli.call import Call
 from skill_studio.cli.confirmation import add_change_flags, carry_out, recover_first
+from skill_studio.cli.context import CommandContext
 
 EXAMPLES = """\
 skill-studio rename deploy ship
@@ -16,9 +16,10 @@ def configure(parser: ArgumentParser) -> None:
     add_change_flags(parser)
 
 
-def run(call: Call) -> int:
-    recover_first(call)
-    catalog = call.catalog_with(call.options.name)
+def run(context: CommandContext) -> int:
+    recover_first(context)
+    catalog = context.catalog_with(context.options.name)
     return carry_out(
-        call, rename_plan(catalog, pick_to_rename(catalog, call.options.name), call.options.new)
+        context,
+        rename_plan(catalog, pick_to_rename(catalog, context.options.name), context.options.new),
     )

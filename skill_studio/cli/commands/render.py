@@ -1,8 +1,7 @@
 from argparse import ArgumentParser
 
 from skill_studio.agents.registry import twin_of
-from skill_studio.cli.call import Call
-from skill_studio.cli.output import Styled
+from skill_studio.cli.context import CommandContext
 from skill_studio.core.arguments import join_arguments
 from skill_studio.core.errors import StudioError
 from skill_studio.core.marked import Mark
@@ -15,10 +14,10 @@ skill-studio render review 'two words' --agent classic
 skill-studio render deploy -- --force      arguments that start with a dash go after --"""
 
 _STYLES = {
-    Mark.VALUE: "bold green",
-    Mark.UNFILLED: "yellow",
-    Mark.VARIABLE: "cyan",
-    Mark.SHELL: "magenta",
+    Mark.VALUE: "bold ok",
+    Mark.UNFILLED: "warn",
+    Mark.VARIABLE: "accent",
+    Mark.SHELL: "secondary",
 }
 
 
@@ -29,10 +28,10 @@ def configure(parser: ArgumentParser) -> None:
     )
 
 
-def run(call: Call) -> int:
-    catalog = call.catalog_with(call.options.name)
-    typed = join_arguments(call.options.args)
-    skill = catalog.find(call.options.name)
+def run(context: CommandContext) -> int:
+    catalog = context.catalog_with(context.options.name)
+    typed = join_arguments(context.options.args)
+    skill = catalog.find(context.options.name)
     view = preview(catalog, skill, typed)
     if skill.kind is Kind.SERVER:
         raise StudioError(
@@ -46,15 +45,15 @@ def run(call: Call) -> int:
         twin_difference(catalog, twin_of(catalog.rules), view, typed),
     ]
     for note in filter(None, notes):
-        call.out.message(f"note: {note}")
+        context.out.message(f"note: {note}")
     content = view.content
-    if call.options.json:
+    if context.options.json:
         spans = [
             {"start": start, "end": end, "kind": mark, "source": source}
             for start, end, mark, source in content.spans
         ]
         facts = {"fork": view.forks, "call": view.admission.outcome, "tokens": view.tokens}
-        call.out.json(
+        context.out.json(
             {
                 "name": skill.name,
                 "state": skill.state,
@@ -67,11 +66,11 @@ def run(call: Call) -> int:
     taken = 0
     for start, end, mark, _ in content.spans:
         if start >= taken:
-            call.out.text(
+            context.out.text(
                 content.text[taken:start],
-                Styled(content.text[start:end], _STYLES.get(mark, "dim")),
+                (content.text[start:end], _STYLES.get(mark, "muted")),
                 end="",
             )
             taken = end
-    call.out.text(content.text[taken:], end="" if content.text.endswith("\n") else "\n")
+    context.out.text(content.text[taken:], end="" if content.text.endswith("\n") else "\n")
     return 0

@@ -4,12 +4,12 @@ from pathlib import Path
 from skill_studio.changes.switches.set_state import Saved, Switchboard, saved_sets
 from skill_studio.changes.switches.sets import place_for, remove_plan, save_plan, use_plan
 from skill_studio.changes.targets import OWN_TIERS
-from skill_studio.cli.call import Call
 from skill_studio.cli.confirmation import add_change_flags, carry_out, recover_first
-from skill_studio.cli.output import Part, Styled
+from skill_studio.cli.context import CommandContext
 from skill_studio.core.errors import StudioError, UsageError
 from skill_studio.core.skill import Tier
 from skill_studio.engine.globs import is_glob, matcher
+from skill_studio.present.lines import Run
 from skill_studio.sources.sets import find_set, is_path, read_set, set_files
 
 EXAMPLES = """\
@@ -30,8 +30,8 @@ def configure(parser: ArgumentParser) -> None:
     add_change_flags(parser)
 
 
-def run(call: Call) -> int:
-    options = call.options
+def run(context: CommandContext) -> int:
+    options = context.options
     action = options.action or "list"
     if options.to and action != "save":
         raise UsageError("--to belongs to: skill-studio set save")
@@ -40,67 +40,67 @@ def run(call: Call) -> int:
     if action == "list":
         if options.name:
             raise UsageError("set list takes no name.")
-        return _list(call)
+        return _list(context)
     if not options.name:
         raise UsageError(f"Name the set: skill-studio set {action} NAME")
-    recover_first(call)
+    recover_first(context)
     if action == "save":
-        return _save(call)
+        return _save(context)
     if action == "use":
-        return _use(call)
-    return carry_out(call, remove_plan(_files_named(call, options.name)))
+        return _use(context)
+    return carry_out(context, remove_plan(_files_named(context, options.name)))
 
 
-def _save(call: Call) -> int:
-    tier = Tier(call.options.to) if call.options.to else None
-    path = place_for(call.world, call.options.name, tier)
-    plan = save_plan(call.catalog(nested=True), path)
-    shows_diff = path.exists() or call.options.dry_run
-    return carry_out(call, plan, {"name": path.stem, "path": path}, shows_diff=shows_diff)
+def _save(context: CommandContext) -> int:
+    tier = Tier(context.options.to) if context.options.to else None
+    path = place_for(context.world, context.options.name, tier)
+    plan = save_plan(context.catalog(nested=True), path)
+    shows_diff = path.exists() or context.options.dry_run
+    return carry_out(context, plan, {"name": path.stem, "path": path}, shows_diff=shows_diff)
 
 
-def _use(call: Call) -> int:
-    saved = read_set(find_set(call.world, call.options.name))
-    catalog = call.catalog(nested=True)
-    plan = use_plan(catalog, saved, Tier(call.options.scope or Tier.PROJECT))
+def _use(context: CommandContext) -> int:
+    saved = read_set(find_set(context.world, context.options.name))
+    catalog = context.catalog(nested=True)
+    plan = use_plan(catalog, saved, Tier(context.options.scope or Tier.PROJECT))
     missing = Switchboard(catalog).missing(saved)
-    return carry_out(call, plan, {"name": saved.name, "path": saved.path, "missing": missing})
+    return carry_out(context, plan, {"name": saved.name, "path": saved.path, "missing": missing})
 
 
-def _files_named(call: Call, name: str) -> list[Path]:
-    files = set_files(call.world)
+def _files_named(context: CommandContext, name: str) -> list[Path]:
+    files = set_files(context.world)
     if is_glob(name) and not is_path(name) and name not in [path.stem for path in files]:
         matches = matcher(name)
         if found := [path for path in files if matches(path.stem)]:
             return found
         raise StudioError(f'No set matches "{name}". See: skill-studio set list')
-    path = find_set(call.world, name)
+    path = find_set(context.world, name)
     if path not in files:
         # A path may lead to any file, and only a set is ours to remove.
         read_set(path)
     return [path]
 
 
-def _list(call: Call) -> int:
-    rows = saved_sets(call.catalog(nested=True))
-    if call.options.json:
-        call.out.json({"sets": [_record(row) for row in rows]})
+def _list(context: CommandContext) -> int:
+    rows = saved_sets(context.catalog(nested=True))
+    if context.options.json:
+        context.out.json({"sets": [_record(row) for row in rows]})
     elif rows:
-        call.out.table([_row(call, row) for row in rows], cut=False)
+        context.out.table([_row(context, row) for row in rows], cut=False)
     else:
-        call.out.message("No set is saved. To save what is on now: skill-studio set save NAME")
+        context.out.message("No set is saved. To save what is on now: skill-studio set save NAME")
     return 0
 
 
-def _row(call: Call, row: Saved) -> list[Part]:
-    mark: Part = ""
+def _row(context: CommandContext, row: Saved) -> list[Run]:
+    mark: Run = ""
     if row.error:
-        mark = Styled("unreadable", "red")
+        mark = ("unreadable", "bad")
     elif row.is_hidden:
-        mark = Styled("hidden", "yellow")
+        mark = ("hidden", "warn")
     elif row.is_in_use:
-        mark = Styled("in use", "green")
-    return [row.path.stem, mark, row.summary, Styled(call.world.pretty(row.path), "dim")]
+        mark = ("in use", "ok")
+    return [row.path.stem, mark, row.summary, (context.world.pretty(row.path), "muted")]
 
 
 def _record(row: Saved) -> dict[str, object]:

@@ -1,20 +1,22 @@
 from argparse import ArgumentParser
 
-from skill_studio.cli.call import Call
-from skill_studio.cli.output import Part, Styled, skill_label
+from skill_studio.cli.context import CommandContext
 from skill_studio.cli.plugin_output import show_plugin
-from skill_studio.cli.records import plain_value, skill_record
-from skill_studio.cli.review_output import print_review_section, quote_records
+from skill_studio.cli.review_output import print_review_section
 from skill_studio.core.cause import Cause
 from skill_studio.core.errors import StudioError
 from skill_studio.core.scalars import shown
 from skill_studio.core.skill import Skill
 from skill_studio.diagnosis.costs import stands_for_plugin
 from skill_studio.diagnosis.plugin_facts import plugins_named
-from skill_studio.diagnosis.review import review_installed
+from skill_studio.diagnosis.review.report import review_installed
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.preview import Preview, files_of, preview
 from skill_studio.engine.projects import Reach, compared_projects, project_name, reaches
+from skill_studio.present.lines import Run
+from skill_studio.present.records import plain_value, skill_record
+from skill_studio.present.review import quote_records
+from skill_studio.present.states import skill_label
 from skill_studio.sources.provenance import provenance
 
 EXAMPLES = """\
@@ -30,42 +32,44 @@ def configure(parser: ArgumentParser) -> None:
     )
 
 
-def run(call: Call) -> int:
-    name = call.options.name
-    catalog = call.catalog()
+def run(context: CommandContext) -> int:
+    name = context.options.name
+    catalog = context.catalog()
     skills = [skill for skill in catalog.named(name) if not stands_for_plugin(skill)]
-    if call.options.plugin or not skills:
+    if context.options.plugin or not skills:
         if plugins := plugins_named(catalog, name):
-            show_plugin(call, catalog, plugins)
+            show_plugin(context, catalog, plugins)
             return 0
-        if call.options.plugin:
+        if context.options.plugin:
             raise StudioError(f'No plugin is named "{name}".')
-        catalog = call.catalog(nested=True)
-    skill = catalog.find(call.options.name)
+        catalog = context.catalog(nested=True)
+    skill = catalog.find(context.options.name)
     view = preview(catalog, skill)
-    copies = [copy for copy in catalog.named(call.options.name) if copy is not skill]
+    copies = [copy for copy in catalog.named(context.options.name) if copy is not skill]
     projects = reaches(catalog, skill, compared_projects(catalog))
     found = review_installed(catalog, skill)
-    if call.options.json:
+    if context.options.json:
         reached = [_reach_record(reach) for reach in projects]
         more = {"projects": reached, "review": quote_records(found)}
-        call.out.json(_record(catalog, skill, view, copies) | more)
+        context.out.json(_record(catalog, skill, view, copies) | more)
         return 0
 
-    call.out.line(Styled(skill.name, "bold"), f"  {skill.tier}  ", skill_label(skill))
+    context.out.line((skill.name, "bold"), f"  {skill.tier}  ", skill_label(skill))
     for reason in skill.reasons:
-        call.out.line(reason.text)
-    _section(call, "", _facts(catalog, skill, view, copies))
+        context.out.line(reason.text)
+    _section(context, "", _facts(catalog, skill, view, copies))
     fields = skill.header.frontmatter.values
-    _section(call, "Fields", [(key, shown(value)) for key, value in fields.items()])
+    _section(context, "Fields", [(key, shown(value)) for key, value in fields.items()])
     home = catalog.world.home
-    _section(call, "Projects", [(project_name(home, each.project), each.word) for each in projects])
+    _section(
+        context, "Projects", [(project_name(home, each.project), each.word) for each in projects]
+    )
     if files := files_of(catalog, skill):
-        call.out.line()
-        call.out.heading("Files")
-        call.out.table([(name,) for name in files], indent="  ")
+        context.out.line()
+        context.out.heading("Files")
+        context.out.table([(name,) for name in files], indent="  ")
     if found:
-        print_review_section(call, found)
+        print_review_section(context, found)
     return 0
 
 
@@ -123,10 +127,10 @@ def _place(catalog: Catalog, skill: Skill) -> str:
     return "built into the agent"
 
 
-def _section(call: Call, title: str, pairs: list[tuple[str, str]]) -> None:
-    rows: list[tuple[Part, Part]] = [(Styled(label, "dim"), text) for label, text in pairs]
+def _section(context: CommandContext, title: str, pairs: list[tuple[str, str]]) -> None:
+    rows: list[tuple[Run, Run]] = [((label, "muted"), text) for label, text in pairs]
     if rows:
-        call.out.line()
+        context.out.line()
         if title:
-            call.out.heading(title)
-        call.out.table(rows, indent="  " if title else "", cut=False)
+            context.out.heading(title)
+        context.out.table(rows, indent="  " if title else "", cut=False)

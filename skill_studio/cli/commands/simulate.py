@@ -1,7 +1,6 @@
 from argparse import ArgumentParser
 
-from skill_studio.cli.call import Call
-from skill_studio.cli.output import Styled
+from skill_studio.cli.context import CommandContext
 from skill_studio.core.steps import STEP_FORMS
 from skill_studio.core.text import plural
 from skill_studio.engine.catalog import Catalog
@@ -16,7 +15,7 @@ skill-studio simulate 'mention src/cart.ts' resume 'call ts-checker'
 skill-studio simulate 'agent Explore'
 skill-studio simulate 'call gen-api POST users' --json"""
 
-_STYLES = {Outcome.RAN: "green", Outcome.ASKS: "yellow"}
+_STYLES = {Outcome.RAN: "ok", Outcome.ASKS: "warn"}
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -25,23 +24,23 @@ def configure(parser: ArgumentParser) -> None:
     )
 
 
-def run(call: Call) -> int:
-    catalog = call.catalog()
-    turns = Conversation(catalog).through(call.options.steps).turns
+def run(context: CommandContext) -> int:
+    catalog = context.catalog()
+    turns = Conversation(catalog).through(context.options.steps).turns
     agent = chosen_agent(catalog.survey)
     start = start_of(agent, catalog, f"Start of {agent.name}") if agent else None
-    call.warn_of_problems(catalog)
-    if call.options.json:
+    context.warn_of_problems(catalog)
+    if context.options.json:
         opening = _record(start) if start else {"listing": catalog.listing.lines}
-        call.out.json({**opening, "steps": [_record(turn) for turn in turns]})
+        context.out.json({**opening, "steps": [_record(turn) for turn in turns]})
         return 0
     if start:
-        _print_turn(call, start)
+        _print_turn(context, start)
     else:
-        _print_start(call, catalog)
+        _print_start(context, catalog)
     for turn in turns:
-        call.out.line()
-        _print_turn(call, turn)
+        context.out.line()
+        _print_turn(context, turn)
     return 0
 
 
@@ -62,26 +61,26 @@ def _record(turn: Turn) -> dict[str, object]:
     }
 
 
-def _print_start(call: Call, catalog: Catalog) -> None:
+def _print_start(context: CommandContext, catalog: Catalog) -> None:
     count = plural(len(catalog.listing.entries), "skill")
-    call.out.line(Styled("Start", "bold"), f"  {count} listed")
-    call.out.table([(Styled(line, "dim"),) for line in catalog.listing.lines], indent="  ")
+    context.out.line(("Start", "bold"), f"  {count} listed")
+    context.out.table([((line, "muted"),) for line in catalog.listing.lines], indent="  ")
 
 
-def _print_turn(call: Call, turn: Turn) -> None:
+def _print_turn(context: CommandContext, turn: Turn) -> None:
     content = ""
     if isinstance(turn, Invoked | Delegated):
-        summary = Styled(turn.summary, _STYLES.get(turn.outcome, "red"))
-        call.out.line(Styled(turn.step, "bold"), "  ", summary)
+        summary = (turn.summary, _STYLES.get(turn.outcome, "bad"))
+        context.out.line((turn.step, "bold"), "  ", summary)
         content = turn.content
     else:
-        call.out.heading(turn.step)
+        context.out.heading(turn.step)
     for event in turn.events:
-        call.out.line("  ", event)
+        context.out.line("  ", event)
     if isinstance(turn, Touched | Invoked):
         for line in turn.listing.lines:
-            call.out.text("  ", Styled(line, "green"))
+            context.out.text("  ", (line, "ok"))
     else:
-        call.out.table([(Styled(line, "dim"),) for line in turn.listing.lines], indent="  ")
+        context.out.table([((line, "muted"),) for line in turn.listing.lines], indent="  ")
     for line in content.splitlines():
-        call.out.file_line(Styled("  │ ", "dim"), line)
+        context.out.file_line(("  │ ", "muted"), line)

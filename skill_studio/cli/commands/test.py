@@ -1,9 +1,8 @@
 from argparse import ArgumentParser
 
-from skill_studio.cli.call import Call
+from skill_studio.cli.context import CommandContext
 from skill_studio.cli.live_flags import add_live_flags, is_live
 from skill_studio.cli.names import skills_named
-from skill_studio.cli.output import Styled
 from skill_studio.core.errors import StudioError
 from skill_studio.core.text import one_line
 from skill_studio.triggers.lexical.ranking import ESTIMATE
@@ -25,35 +24,37 @@ def configure(parser: ArgumentParser) -> None:
     add_live_flags(parser)
 
 
-def run(call: Call) -> int:
-    asks_model = is_live(call.options)
-    catalog = call.catalog(nested=True)
-    call.warn_of_problems(catalog)
-    chosen = {skill.id: skill for skill in skills_named(call, catalog, call.options.names)}
+def run(context: CommandContext) -> int:
+    asks_model = is_live(context.options)
+    catalog = context.catalog(nested=True)
+    context.warn_of_problems(catalog)
+    chosen = {skill.id: skill for skill in skills_named(context, catalog, context.options.names)}
     report = run_triggers(catalog, chosen.values() if chosen else None)
     untested = chosen.keys() - {suite.skill.id for suite in report.suites}
     if report.suites:
         # A glob stands for those of its skills that have tests.
-        untested &= {skill.id for name in call.options.names for skill in catalog.named(name)}
+        untested &= {skill.id for name in context.options.names for skill in catalog.named(name)}
     if untested:
         names = ", ".join(sorted(chosen[each].name for each in untested))
         raise StudioError(f"There are no trigger tests for {names}. {HOW_TO_ADD}")
     if asks_model and report.total:
         from skill_studio.cli.live_tests import run_live
 
-        return run_live(call, catalog, report)
-    if call.options.json:
+        return run_live(context, catalog, report)
+    if context.options.json:
         totals = {"passed": report.total - report.missed, "missed": report.missed}
-        call.out.json({"skills": [*map(_suite_record, report.suites)], **totals, "note": ESTIMATE})
+        context.out.json(
+            {"skills": [*map(_suite_record, report.suites)], **totals, "note": ESTIMATE}
+        )
         if not report.total:
-            call.out.message(report.summary)
+            context.out.message(report.summary)
     else:
         for suite in report.suites:
-            _print_suite(call, suite)
-        call.out.line(
-            Styled(report.summary, "bold"), Styled(f" {ESTIMATE}" if report.total else "", "dim")
+            _print_suite(context, suite)
+        context.out.line(
+            (report.summary, "bold"), (f" {ESTIMATE}" if report.total else "", "muted")
         )
-    if call.options.strict and not report.total:
+    if context.options.strict and not report.total:
         return 1
     return 0 if report.is_passing else 1
 
@@ -80,21 +81,21 @@ def _record(result: Result) -> dict[str, object]:
     }
 
 
-def _print_suite(call: Call, suite: Suite) -> None:
-    mark = Styled("✓ ", "green")
+def _print_suite(context: CommandContext, suite: Suite) -> None:
+    mark = ("✓ ", "ok")
     if suite.misses or suite.faults:
-        mark = Styled("✗ ", "red")
+        mark = ("✗ ", "bad")
     count = f"  {len(suite.results) - len(suite.misses):,} of {len(suite.results):,}"
-    call.out.line(
+    context.out.line(
         mark,
-        Styled(one_line(suite.skill.name), "bold"),
+        (one_line(suite.skill.name), "bold"),
         count,
-        Styled(suite.note and f"  {suite.note}", "dim"),
+        (suite.note and f"  {suite.note}", "muted"),
     )
     for fault in suite.faults:
-        call.out.line(Styled(f"    {call.world.pretty(fault.path)} {fault.text}.", "red"))
+        context.out.line((f"    {context.world.pretty(fault.path)} {fault.text}.", "bad"))
     for trigger, standing in suite.misses:
         wanted = "should trigger:" if trigger.should_trigger else "should not trigger:"
-        call.out.table([(Styled(wanted, "yellow"), trigger.prompt)], indent="    ")
+        context.out.table([((wanted, "warn"), trigger.prompt)], indent="    ")
         close = " (a close call)" if standing.is_close_call else ""
-        call.out.table([(Styled(f"It {standing.summary}{close}.", "dim"),)], indent="      ")
+        context.out.table([((f"It {standing.summary}{close}.", "muted"),)], indent="      ")

@@ -1,16 +1,16 @@
 from argparse import ArgumentParser
 
-from skill_studio.cli.call import Call
+from skill_studio.cli.context import CommandContext
 from skill_studio.cli.names import expanded
-from skill_studio.cli.output import Part, Styled
 from skill_studio.engine.trace import Trace, called_by, trace
+from skill_studio.present.lines import Run
 
 EXAMPLES = """\
 skill-studio trace deploy
 skill-studio trace propose review --agent vscode
 skill-studio trace propose --agent vscode --json      the Messages API bodies"""
 
-_STYLES = {"client": "cyan", "model": "magenta", "local": "green"}
+_STYLES = {"client": "accent", "model": "secondary", "local": "ok"}
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -19,15 +19,15 @@ def configure(parser: ArgumentParser) -> None:
     )
 
 
-def run(call: Call) -> int:
-    catalog = call.catalog_with(*call.options.names)
-    names = expanded(call, catalog, call.options.names, lambda skill: skill.state.is_listed)
+def run(context: CommandContext) -> int:
+    catalog = context.catalog_with(*context.options.names)
+    names = expanded(context, catalog, context.options.names, lambda skill: skill.state.is_listed)
     traced = trace(catalog, [called_by(catalog, name) for name in names])
-    call.warn_of_problems(catalog)
-    if call.options.json:
-        call.out.json(_record(traced))
+    context.warn_of_problems(catalog)
+    if context.options.json:
+        context.out.json(_record(traced))
     else:
-        _print(call, traced)
+        _print(context, traced)
     return 0
 
 
@@ -46,15 +46,13 @@ def _record(traced: Trace) -> dict[str, object]:
     return {"exchanges": exchanges, "steps": steps, "tokens": tokens, "notes": traced.notes}
 
 
-def _print(call: Call, traced: Trace) -> None:
-    rows: list[list[Part]] = [
-        [Styled(title, "bold") for title in ("Trip", "Who", "Tokens", "Step")]
-    ]
+def _print(context: CommandContext, traced: Trace) -> None:
+    rows: list[list[Run]] = [[(title, "bold") for title in ("Trip", "Who", "Tokens", "Step")]]
     for step in traced.steps:
         trip = str(step.trip) if step.who == "client" else ""
-        rows.append([trip, Styled(step.who, _STYLES[step.who]), f"~{step.tokens:,}", step.summary])
-    call.out.table(rows, cut=False)
-    call.out.line()
-    call.out.line(traced.verdict)
+        rows.append([trip, (step.who, _STYLES[step.who]), f"~{step.tokens:,}", step.summary])
+    context.out.table(rows, cut=False)
+    context.out.line()
+    context.out.line(traced.verdict)
     for note in (*traced.notes, "Add --json for every request and response."):
-        call.out.line(Styled(note, "dim"))
+        context.out.line((note, "muted"))

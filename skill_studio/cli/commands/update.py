@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from skill_studio.changes.install.update import Update, find_updates, update_plan
 from skill_studio.changes.plan import Plan
 from skill_studio.changes.reviews import update_reviews
-from skill_studio.cli.call import Call
 from skill_studio.cli.confirmation import (
     add_change_flags,
     agrees_to_overwrite,
@@ -12,10 +11,12 @@ from skill_studio.cli.confirmation import (
     recover_first,
     with_force_advice,
 )
+from skill_studio.cli.context import CommandContext
 from skill_studio.cli.names import skills_named
 from skill_studio.cli.progress import progress
-from skill_studio.cli.review_output import print_reviews, quote_records
-from skill_studio.diagnosis.review import Review
+from skill_studio.cli.review_output import print_reviews
+from skill_studio.diagnosis.review.report import Review
+from skill_studio.present.review import quote_records
 from skill_studio.sources.origins.candidates import Candidate
 
 EXAMPLES = """\
@@ -40,35 +41,37 @@ def configure(parser: ArgumentParser) -> None:
     add_change_flags(parser)
 
 
-def run(call: Call) -> int:
-    recover_first(call)
-    options = call.options
-    catalog = call.catalog_with(*options.names)
-    skills = skills_named(call, catalog, options.names)
+def run(context: CommandContext) -> int:
+    recover_first(context)
+    options = context.options
+    catalog = context.catalog_with(*options.names)
+    skills = skills_named(context, catalog, options.names)
     with progress() as watch:
         updates = find_updates(catalog, skills, watch, options.zip_encoding)
     reviews = update_reviews(catalog, updates)
     if not options.json:
-        _print_by_source(call, updates, reviews)
+        _print_by_source(context, updates, reviews)
     conflicts = [update for update in updates if update.status == "conflict"]
-    overwrite = options.force or agrees_to_overwrite(call, _overwrites(conflicts))
-    plan = update_plan(call.world, updates, overwrite=overwrite)
+    overwrite = options.force or agrees_to_overwrite(context, _overwrites(conflicts))
+    plan = update_plan(context.world, updates, overwrite=overwrite)
     is_held_back = bool(conflicts) and not overwrite
     if is_held_back:
         plan = with_force_advice(plan)
     records = [_record(update, reviews) for update in updates]
-    code = carry_out(call, plan, {"skills": records})
+    code = carry_out(context, plan, {"skills": records})
     if is_held_back or any(update.failure for update in updates):
         return 1
     return code
 
 
-def _print_by_source(call: Call, updates: list[Update], reviews: dict[Candidate, Review]) -> None:
+def _print_by_source(
+    context: CommandContext, updates: list[Update], reviews: dict[Candidate, Review]
+) -> None:
     sources = {update.origin: update.fetched for update in updates if update.fetched}
     for origin, fetched in sources.items():
         offered = {update.candidate for update in updates if update.origin == origin}
         if own := {each: found for each, found in reviews.items() if each in offered}:
-            print_reviews(call, fetched, own)
+            print_reviews(context, fetched, own)
 
 
 def _overwrites(conflicts: list[Update]) -> Iterator[Plan]:

@@ -5,8 +5,7 @@ from argparse import ArgumentParser
 from dataclasses import replace
 from pathlib import Path
 
-from skill_studio.cli.call import Call
-from skill_studio.cli.output import Styled
+from skill_studio.cli.context import CommandContext
 from skill_studio.cli.progress import progress
 from skill_studio.core.errors import StudioError, UsageError
 from skill_studio.core.text import plural
@@ -28,62 +27,64 @@ def configure(parser: ArgumentParser) -> None:
     add("--yes", "-y", action="store_true", help="go on even if a managed policy would run")
 
 
-def run(call: Call) -> int:
-    if call.world.sub_agent:
+def run(context: CommandContext) -> int:
+    if context.world.sub_agent:
         raise UsageError("verify checks the main agent's listing, so it takes no --sub-agent.")
-    report = _report_path(call)
-    catalog = replace(call, extras=replace(call.extras, reports=())).catalog()
-    verifier = Verifier(catalog, call.options.client)
-    if not _may_start(call, verifier):
+    report = _report_path(context)
+    catalog = replace(context, extras=replace(context.extras, reports=())).catalog()
+    verifier = Verifier(catalog, context.options.client)
+    if not _may_start(context, verifier):
         return 1
-    call.warn_of_problems(catalog)
+    context.warn_of_problems(catalog)
     with progress() as tracker:
         observation = verifier.observe(catalog, tracker)
-    if call.options.json:
-        call.out.json(_record(call, verifier, observation))
+    if context.options.json:
+        context.out.json(_record(context, verifier, observation))
     else:
-        _show(call, observation)
+        _show(context, observation)
     if report:
-        _write_report(call, report, verifier, catalog, observation)
+        _write_report(context, report, verifier, catalog, observation)
     return 0 if observation.agrees else 1
 
 
-def _report_path(call: Call) -> Path | None:
-    if call.options.report is None:
+def _report_path(context: CommandContext) -> Path | None:
+    if context.options.report is None:
         return None
-    world = call.world
+    world = context.world
     if world.is_demo:
         # Its working folder is deleted on the way out.
         world = replace(world, cwd=Path.cwd())
-    path = world.path(call.options.report)
+    path = world.path(context.options.report)
     if os.path.lexists(path):
-        raise UsageError(f"--report: {call.options.report} exists already. Choose a new name.")
+        raise UsageError(f"--report: {context.options.report} exists already. Choose a new name.")
     if not os.path.isdir(path.parent):
         raise UsageError(f"--report: {path.parent} is not a folder.")
     return path
 
 
-def _may_start(call: Call, verifier: Verifier) -> bool:
+def _may_start(context: CommandContext, verifier: Verifier) -> bool:
     if not verifier.hazards:
         return True
     from skill_studio.cli.confirmation import agrees
 
     for hazard in verifier.hazards:
-        call.out.message(f"warning: {hazard}")
-    if call.options.yes:
+        context.out.message(f"warning: {hazard}")
+    if context.options.yes:
         return True
-    can_ask = call.out.is_terminal and sys.stdin is not None and sys.stdin.isatty()
-    times = ", many times for the report," if call.options.report else ""
+    can_ask = context.out.is_terminal and sys.stdin is not None and sys.stdin.isatty()
+    times = ", many times for the report," if context.options.report else ""
     if can_ask and agrees(f"Start {verifier.driver.title}{times} all the same?"):
         return True
     advice = "" if can_ask else " Add --yes to start it all the same."
-    call.out.message(f"{verifier.driver.title} was not started.{advice}")
+    context.out.message(f"{verifier.driver.title} was not started.{advice}")
     return False
 
 
-def _record(call: Call, verifier: Verifier, observation: Observation) -> dict[str, object]:
+def _record(
+    context: CommandContext, verifier: Verifier, observation: Observation
+) -> dict[str, object]:
     client = {
-        "name": call.options.agent,
+        "name": context.options.agent,
         "version": observation.version,
         "title": observation.client,
         "path": verifier.program,
@@ -100,29 +101,33 @@ def _record(call: Call, verifier: Verifier, observation: Observation) -> dict[st
     }
 
 
-def _show(call: Call, observation: Observation) -> None:
-    out = call.out
+def _show(context: CommandContext, observation: Observation) -> None:
+    out = context.out
     for reason, differences in observation.by_reason.items():
         out.heading(", ".join(difference.name for difference in differences))
         out.line("  ", reason)
         for difference in differences[:MOST_QUOTED]:
             for label, text in excerpts(difference):
-                out.line(Styled(f"  {label:<11}", "dim"), text)
+                out.line((f"  {label:<11}", "muted"), text)
         out.line()
-    colour = "red" if observation.differences else "yellow"
-    out.line(Styled(observation.summary, "bold green" if observation.agrees else f"bold {colour}"))
+    colour = "bad" if observation.differences else "warn"
+    out.line((observation.summary, "bold ok" if observation.agrees else f"bold {colour}"))
     for sentence in observation.left_out:
         out.line(sentence)
-    out.line(Styled(observation.limits, "dim"))
-    if observation.differences and not call.options.report:
-        out.line(Styled("For a bug report, add --report FILE.", "dim"))
+    out.line((observation.limits, "muted"))
+    if observation.differences and not context.options.report:
+        out.line(("For a bug report, add --report FILE.", "muted"))
 
 
 def _write_report(
-    call: Call, path: Path, verifier: Verifier, catalog: Catalog, observation: Observation
+    context: CommandContext,
+    path: Path,
+    verifier: Verifier,
+    catalog: Catalog,
+    observation: Observation,
 ) -> None:
     if not observation.differences:
-        call.out.message("No difference was found, so no report was written.")
+        context.out.message("No difference was found, so no report was written.")
         return
     from skill_studio.evidence.report.reduction import MOST_TRIALS, smallest_case
 
@@ -138,6 +143,6 @@ def _write_report(
     count = plural(len(case["files"]), "file")
     if not case["is_smallest"]:
         count += f", the smallest found in {MOST_TRIALS} trials"
-    call.out.message(
-        f"Wrote {call.options.report}: a tree of {count}. Read it before you share it."
+    context.out.message(
+        f"Wrote {context.options.report}: a tree of {count}. Read it before you share it."
     )

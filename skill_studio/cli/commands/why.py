@@ -1,22 +1,22 @@
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 
-from skill_studio.cli.call import Call
+from skill_studio.cli.context import CommandContext
 from skill_studio.cli.finding_formats import finding_record
 from skill_studio.cli.findings import gathered, print_finding
 from skill_studio.cli.live_flags import add_live_flags, is_live
 from skill_studio.cli.names import one_name
-from skill_studio.cli.output import Styled, skill_label, state_label
-from skill_studio.cli.records import reported_skill_record
 from skill_studio.core.errors import UsageError
 from skill_studio.core.skill import Skill, State
 from skill_studio.core.text import one_line
-from skill_studio.diagnosis.why.chain import Status
-from skill_studio.diagnosis.why.explanation import Explanation, explain, searched_for
+from skill_studio.diagnosis.why.chain import StageStatus
+from skill_studio.diagnosis.why.explanation import Explanation, explain, with_deep_search
 from skill_studio.diagnosis.why.past import explain_past
 from skill_studio.engine.catalog import Catalog
 from skill_studio.evidence.history import read_conversation, read_history
 from skill_studio.evidence.recent import release_note
+from skill_studio.present.records import reported_skill_record
+from skill_studio.present.states import skill_label, state_label
 
 EXAMPLES = """\
 skill-studio why deploy
@@ -26,10 +26,10 @@ skill-studio why release-notes --prompt 'write the changelog for 2.0' --live
 skill-studio why deploy --conversation last"""
 
 _STYLES = {
-    Status.PASSED: "green",
-    Status.BLOCKED: "bold red",
-    Status.NOT_CHECKED: "yellow",
-    Status.NOT_REACHED: "dim",
+    StageStatus.PASSED: "ok",
+    StageStatus.BLOCKED: "bold bad",
+    StageStatus.NOT_CHECKED: "warn",
+    StageStatus.NOT_REACHED: "muted",
 }
 _NEWEST_LOGS = 20
 
@@ -48,41 +48,41 @@ def configure(parser: ArgumentParser) -> None:
     add_live_flags(parser)
 
 
-def run(call: Call) -> int:
-    options = call.options
+def run(context: CommandContext) -> int:
+    options = context.options
     asks_model = is_live(options)
     if asks_model and not options.prompt.strip():
         raise UsageError("--live needs a --prompt to put to the model.")
-    catalog = searched_for(call.catalog(), options.name)
+    catalog = with_deep_search(context.catalog(), options.name)
     options.name = one_name(catalog, options.name)
     answer = _answer(catalog, options)
     if asks_model and answer.skill:
-        return _run_live(call, catalog, answer, answer.skill)
+        return _run_live(context, catalog, answer, answer.skill)
     if options.json:
-        call.out.json(_record(catalog, answer))
+        context.out.json(_record(catalog, answer))
     else:
-        _print(call, catalog, answer)
+        _print(context, catalog, answer)
     return int(answer.is_blocked)
 
 
-def _run_live(call: Call, catalog: Catalog, answer: Explanation, skill: Skill) -> int:
+def _run_live(context: CommandContext, catalog: Catalog, answer: Explanation, skill: Skill) -> int:
     from skill_studio.cli.live import ask_model
-    from skill_studio.triggers.live.outcomes import Outcome
+    from skill_studio.triggers.live.outcomes import LiveOutcome
 
-    prompt = call.options.prompt.strip()
-    asked = ask_model(call, catalog, [prompt] if skill.state.is_listed else [])
+    prompt = context.options.prompt.strip()
+    asked = ask_model(context, catalog, [prompt] if skill.state.is_listed else [])
     verdict = asked.verdict(skill, prompt)
-    if call.options.json:
+    if context.options.json:
         live = asked.record() | asked.verdict_record(verdict)
-        call.out.json({**_record(catalog, answer), "outcome": verdict.outcome, "live": live})
+        context.out.json({**_record(catalog, answer), "outcome": verdict.outcome, "live": live})
     else:
-        _print(call, catalog, answer)
-        call.out.heading(one_line(f"The model: {verdict.label}"))
-        call.out.line("  ", one_line(verdict.summary))
-        if verdict.outcome is Outcome.LOST:
+        _print(context, catalog, answer)
+        context.out.heading(one_line(f"The model: {verdict.label}"))
+        context.out.line("  ", one_line(verdict.summary))
+        if verdict.outcome is LiveOutcome.LOST:
             asked.print_descriptions(verdict)
         asked.print_ending()
-    return int(answer.is_blocked or verdict.outcome is not Outcome.FIRED)
+    return int(answer.is_blocked or verdict.outcome is not LiveOutcome.FIRED)
 
 
 def _answer(catalog: Catalog, options: Namespace) -> Explanation:
@@ -122,24 +122,24 @@ def _record(catalog: Catalog, answer: Explanation) -> dict[str, object]:
     }
 
 
-def _print(call: Call, catalog: Catalog, answer: Explanation) -> None:
-    out = call.out
+def _print(context: CommandContext, catalog: Catalog, answer: Explanation) -> None:
+    out = context.out
     if skill := answer.skill:
-        name = Styled(one_line(skill.name), "bold")
+        name = (one_line(skill.name), "bold")
         label = skill_label(skill) if answer.state is skill.state else state_label(answer.state)
         out.line(name, f"  {skill.tier}  ", label)
     headline, rest = answer.verdict_parts
-    out.line(Styled(one_line(headline), _verdict_style(answer)))
+    out.line((one_line(headline), _verdict_style(answer)))
     if rest:
         out.line(one_line(rest))
-    out.line(Styled(one_line(answer.basis.how), "dim"))
+    out.line((one_line(answer.basis.how), "muted"))
     if note := release_note(catalog):
-        out.line(Styled(one_line(note), "yellow"))
+        out.line((one_line(note), "warn"))
     if answer.file and not answer.file.wakes:
         out.line(one_line(answer.file.text))
     out.line()
     links = [
-        (Styled(f"{each.status.glyph} {each.label}", _STYLES[each.status]), each.text)
+        ((f"{each.status.glyph} {each.label}", _STYLES[each.status]), each.text)
         for each in answer.chain
     ]
     out.table(links, indent="  ", cut=False)
@@ -148,29 +148,30 @@ def _print(call: Call, catalog: Catalog, answer: Explanation) -> None:
     for group in gathered(found for found, _ in answer.causes):
         print_finding(out, catalog, group, excerpts[id(group[0])])
     others = [
-        f"{call.world.pretty(each.path or each.tier)} ({each.state})" for each in answer.copies[1:]
+        f"{context.world.pretty(each.path or each.tier)} ({each.state})"
+        for each in answer.copies[1:]
     ]
-    _section(call, "Other copies", others)
+    _section(context, "Other copies", others)
     if answer.prompt:
-        _section(call, "The prompt", [answer.prompt.text, answer.prompt.ranking.estimate])
+        _section(context, "The prompt", [answer.prompt.text, answer.prompt.ranking.estimate])
     if answer.today:
-        _section(call, "Today", [answer.today])
-    _section(call, "The agent's logs", answer.logs)
-    _section(call, "What files cannot show", answer.beyond_files)
+        _section(context, "Today", [answer.today])
+    _section(context, "The agent's logs", answer.logs)
+    _section(context, "What files cannot show", answer.beyond_files)
 
 
 def _verdict_style(answer: Explanation) -> str:
     if answer.state is State.UNKNOWN:
-        return "bold yellow"
+        return "bold warn"
     if answer.is_blocked:
-        return "bold red"
+        return "bold bad"
     if answer.basis.lead:
-        return "bold yellow"
-    return "bold green"
+        return "bold warn"
+    return "bold ok"
 
 
-def _section(call: Call, title: str, lines: Sequence[str]) -> None:
+def _section(context: CommandContext, title: str, lines: Sequence[str]) -> None:
     if lines:
-        call.out.heading(title)
-        call.out.table([(line,) for line in lines], indent="  ", cut=False)
-        call.out.line()
+        context.out.heading(title)
+        context.out.table([(line,) for line in lines], indent="  ", cut=False)
+        context.out.line()

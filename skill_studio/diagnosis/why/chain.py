@@ -11,7 +11,7 @@ from skill_studio.core.steps import Caller
 from skill_studio.core.text import plural
 from skill_studio.diagnosis.causes import CAUSES, Stage
 from skill_studio.diagnosis.finding import Finding, Severity
-from skill_studio.diagnosis.reasons import cause_of
+from skill_studio.diagnosis.reasons.findings import cause_of
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.conversation import reached_by
 from skill_studio.engine.ruleset import Outcome
@@ -23,7 +23,7 @@ _WITHOUT_A_FILE = {
 }
 
 
-class Status(StrEnum):
+class StageStatus(StrEnum):
     PASSED = "passed"
     BLOCKED = "blocked"
     NOT_CHECKED = "not-checked"
@@ -31,12 +31,16 @@ class Status(StrEnum):
 
     @property
     def glyph(self) -> str:
-        return {Status.PASSED: "✓", Status.BLOCKED: "✗", Status.NOT_CHECKED: "?"}.get(self, "·")
+        return {
+            StageStatus.PASSED: "✓",
+            StageStatus.BLOCKED: "✗",
+            StageStatus.NOT_CHECKED: "?",
+        }.get(self, "·")
 
 
 class ChainLink(NamedTuple):
     label: str
-    status: Status
+    status: StageStatus
     text: str
 
 
@@ -78,12 +82,12 @@ def chain(
     stop = _stop(skill, blocked_by)
     for at, stage in enumerate(_ORDER):
         if at < stop and skill:
-            yield ChainLink(stage.value, Status.PASSED, _passed(catalog, skill, stage))
+            yield ChainLink(stage.value, StageStatus.PASSED, _passed(catalog, skill, stage))
         elif at == stop and blocked_by:
-            status = Status.NOT_CHECKED if is_unknown else Status.BLOCKED
+            status = StageStatus.NOT_CHECKED if is_unknown else StageStatus.BLOCKED
             yield ChainLink(stage.value, status, f"{blocked_by.code}: {blocked_by.effect}")
         else:
-            yield ChainLink(stage.value, Status.NOT_REACHED, "")
+            yield ChainLink(stage.value, StageStatus.NOT_REACHED, "")
 
 
 def _stop(skill: Skill | None, blocked_by: Finding | None) -> int:

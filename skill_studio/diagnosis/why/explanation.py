@@ -11,7 +11,7 @@ from skill_studio.core.skill import SKILL_FILE, Kind, Skill, State, Tier
 from skill_studio.core.text import composed, plural
 from skill_studio.diagnosis.excerpt import Excerpt, Excerpts
 from skill_studio.diagnosis.finding import Finding
-from skill_studio.diagnosis.lint import Judge
+from skill_studio.diagnosis.lint.checker import SkillChecker
 from skill_studio.diagnosis.why import unknowns
 from skill_studio.diagnosis.why.absent import Absence, broken_places, why_absent
 from skill_studio.diagnosis.why.chain import ChainLink, blocker, chain
@@ -102,7 +102,7 @@ class Explanation:
         return (*self.unseen, *unknowns.OF_EVERY_SKILL)
 
 
-def searched_for(catalog: Catalog, name: str) -> Catalog:
+def with_deep_search(catalog: Catalog, name: str) -> Catalog:
     """With nested skills and near misses too. Ignored folders are slow, so they come last."""
     world = catalog.world
     is_listed = any(skill.state.is_listed for skill in copies_of(catalog, name))
@@ -196,7 +196,7 @@ def _predicted(
     if file:
         chosen, answer, now = _touched(catalog, copies, file)
         copies = [chosen, *(skill for skill in copies if skill is not chosen)]
-    judge = Judge(now)
+    judge = SkillChecker(now)
     skill, *others = [now.by_id.get(each.id, each) for each in copies]
     own = [_with_waking_file(now, skill, found) for found in judge.of(skill)]
     blocked_by = blocker(now, skill, own)
@@ -293,7 +293,7 @@ def _shown(catalog: Catalog, findings: Iterable[Finding]) -> tuple[Shown, ...]:
 
 def _of_nothing(catalog: Catalog, name: str, absence: Absence) -> Explanation:
     verdict, found, doubts = absence
-    judge = Judge(catalog)
+    judge = SkillChecker(catalog)
     places: dict[str, Finding] = {}
     for skill in broken_places(catalog, name):
         places |= {each.message: each for each in judge.of(skill)}
@@ -318,7 +318,7 @@ def _of_server(catalog: Catalog, name: str, copies: list[Skill]) -> Explanation:
     if served:
         hint = f"Ask about what it serves: {first_few(served, _SERVED_NAMED)}."
     verdict = f"{server.name} is a connected server, not a skill. {hint}"
-    judge = Judge(catalog)
+    judge = SkillChecker(catalog)
     causes = _shown(catalog, (found for each in copies for found in judge.of(each)))
     first_link = next(chain(catalog, server, None))
     return Explanation(name, verdict, None, (first_link,), causes, tuple(copies))

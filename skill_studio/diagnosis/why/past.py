@@ -7,7 +7,7 @@ from skill_studio.core.skill import Skill, State
 from skill_studio.core.text import plural
 from skill_studio.diagnosis.causes import finding_of
 from skill_studio.diagnosis.finding import Finding
-from skill_studio.diagnosis.why.chain import ChainLink, Status
+from skill_studio.diagnosis.why.chain import ChainLink, StageStatus
 from skill_studio.diagnosis.why.explanation import Explanation, Shown, explain
 from skill_studio.engine.catalog import Catalog
 from skill_studio.evidence.basis import Basis, Evidence, state_shown
@@ -119,10 +119,10 @@ def _chain(story: Story) -> tuple[ChainLink, ...]:
     is_reached = True
     for label, has_passed, text in steps:
         if has_passed:
-            links.append(ChainLink(label, Status.PASSED, text))
+            links.append(ChainLink(label, StageStatus.PASSED, text))
         elif is_reached:
-            links.append(ChainLink(label, Status.BLOCKED, text))
+            links.append(ChainLink(label, StageStatus.BLOCKED, text))
         else:
-            links.append(ChainLink(label, Status.NOT_REACHED, ""))
+            links.append(ChainLink(label, StageStatus.NOT_REACHED, ""))
         is_reached = is_reached and has_passed
     return tuple(links)

@@ -6,14 +6,20 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from skill_studio.core.cause import Cause
-from skill_studio.core.phrases import some
+from skill_studio.core.phrases import short_name_list
 from skill_studio.core.skill import SKILL_FILE, Kind, Root, State, Tier
 from skill_studio.core.text import composed
 from skill_studio.diagnosis.finding import Finding
 from skill_studio.diagnosis.why.unknowns import as_hint
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.survey import Doubt, closed_source, unread_source
-from skill_studio.sources.folders import NEVER_ENTERED, Found, closed, is_folder, list_folder
+from skill_studio.sources.folders import (
+    NEVER_ENTERED,
+    Found,
+    is_folder,
+    list_folder,
+    unreadable_reason,
+)
 from skill_studio.sources.reader import Reader, real
 
 _MOST_FOLDERS = 10_000
@@ -72,7 +78,7 @@ def _servers(catalog: Catalog) -> Iterator[Doubt]:
         advice = ""
         if cause is Cause.NOT_CONNECTED:
             advice = f"To see what it serves, ask again with --connect {names[0]}."
-        yield Doubt(None, cause, f"the MCP {noun} {some(names)} ({state})", advice)
+        yield Doubt(None, cause, f"the MCP {noun} {short_name_list(names)} ({state})", advice)
 
 
 def _closed_places(catalog: Catalog) -> Iterator[Path]:
@@ -82,7 +88,7 @@ def _closed_places(catalog: Catalog) -> Iterator[Path]:
             yield path
     for root in catalog.survey.roots:
         if root.path and (root.tier is not Tier.PLUGIN or root.plugin_id):
-            yield from filter(closed, _folders_down_to_skills(root.path))
+            yield from filter(unreadable_reason, _folders_down_to_skills(root.path))
 
 
 def _skill_files(folders: tuple[Path, ...]) -> Iterator[Path]:

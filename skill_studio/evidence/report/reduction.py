@@ -9,20 +9,20 @@ from skill_studio import __version__
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Tier
 from skill_studio.engine.catalog import Catalog
-from skill_studio.engine.survey import Extras
+from skill_studio.engine.survey import SurveyInputs
 from skill_studio.engine.workspace import load
 from skill_studio.evidence.client_isolation import INHERITED
-from skill_studio.evidence.observation import Difference, Mismatch, Observation
-from skill_studio.evidence.report.tree import Disguiser, Tree
+from skill_studio.evidence.observation import ClientDifference, Mismatch, Observation
+from skill_studio.evidence.report.tree import DisguisedTree, Disguiser
 from skill_studio.evidence.verify import Verifier
-from skill_studio.sources.leftovers import scratch_folder
 from skill_studio.sources.mirror import only
 from skill_studio.sources.origins.progress import ProgressTracker
+from skill_studio.sources.processes.leftovers import scratch_folder
 from skill_studio.sources.world import MANAGED_DIR_VARIABLE
 
 MOST_TRIALS = 60
 # A log can add the names of an account's own skills to the bundled ones.
-_WITHOUT_LOGS = Extras(reads_logs=False)
+_WITHOUT_LOGS = SurveyInputs(reads_logs=False)
 
 
 def smallest_case(
@@ -53,7 +53,7 @@ def smallest_case(
 
 
 def _rank(
-    difference: Difference, observed: set[tuple[str, Mismatch]], own_names: set[str]
+    difference: ClientDifference, observed: set[tuple[str, Mismatch]], own_names: set[str]
 ) -> tuple[bool, ...]:
     """The user's own skills come first, and a budget's effects after what may have caused them."""
     return (
@@ -79,7 +79,7 @@ def _reduce(names: list[str], shows: Callable[[Sequence[str]], bool]) -> None:
 
 class _Trials:
     def __init__(
-        self, verifier: Verifier, catalog: Catalog, tree: Tree, tracker: ProgressTracker
+        self, verifier: Verifier, catalog: Catalog, tree: DisguisedTree, tracker: ProgressTracker
     ) -> None:
         self._verifier = verifier
         self._catalog = catalog
@@ -94,7 +94,7 @@ class _Trials:
         self._private = {skill.name for skill in catalog.skills if skill.tier is not Tier.BUNDLED}
         self._private -= {skill.name for skill in catalog.skills if skill.tier is Tier.BUNDLED}
 
-    def aim_at(self, target: Difference, first: Observation) -> None:
+    def aim_at(self, target: ClientDifference, first: Observation) -> None:
         self._target = (target.name, target.kind)
         self._observation = first
 

@@ -13,7 +13,7 @@ import tomlkit
 
 from skill_studio.core.skill import Tier
 from skill_studio.engine.catalog import Catalog
-from skill_studio.engine.driver import Driver, Vocabulary
+from skill_studio.engine.driver import Driver, FileVocabulary
 from skill_studio.evidence.report.disguise import Disguise, blanked
 from skill_studio.sources.json_files import JsonFile, parse_object, read_json, read_toml
 from skill_studio.sources.mirror import mark_repository
@@ -34,14 +34,14 @@ _SETTINGS_KINDS = (".json", ".jsonc", ".toml")
 
 
 @dataclass(frozen=True)
-class Tree:
+class DisguisedTree:
     files: Mapping[str, bytes]
     links: Mapping[str, str]
     start: World
     """How the agent is started. Each path is relative, and in `env` starts with `ROOT`."""
     is_repository: bool
 
-    def keeping(self, names: Collection[str]) -> "Tree":
+    def keeping(self, names: Collection[str]) -> "DisguisedTree":
         files = {name: self.files[name] for name in names}
         links = {}
         for link, target in self.links.items():
@@ -127,13 +127,13 @@ class Disguiser:
         self._catalog = catalog
         self._driver = driver
         self._world = catalog.world
-        self._vocabulary: Vocabulary = driver.vocabulary
+        self._vocabulary: FileVocabulary = driver.vocabulary
         words = {*_COMMON_WORDS.split(), *self._vocabulary.words, *self._vocabulary.tables}
         self.disguise = Disguise(words | catalog.rules.about.fields | set(public_names))
         self._repository = repository_root(self._world.cwd)
         self._links: dict[str, str] = {}
 
-    def tree(self) -> Tree:
+    def tree(self) -> DisguisedTree:
         files = {}
         for path in self._paths():
             if (data := self._disguised(path)) is not None:
@@ -143,7 +143,7 @@ class Disguiser:
             given, _, _ = parse_object(self._world.settings.encode("utf-8", "replace"))
             files["settings.json"] = json.dumps(self._value(given, "")).encode()
             start = replace(start, settings=Path("settings.json"))
-        return Tree(files, self._links, start, self._repository is not None)
+        return DisguisedTree(files, self._links, start, self._repository is not None)
 
     def _paths(self) -> list[Path]:
         """Managed skills stay where they are: no client can be pointed at another such folder."""

@@ -22,7 +22,7 @@ LOCAL_TYPE = "local"
 _CONFLICT_MARK = re.compile(rb"^(?:<{7}|>{7})(?: |\r?$)", re.MULTILINE)
 
 
-class Row(NamedTuple):
+class LockRow(NamedTuple):
     name: str
     """The skill's `name` field, by which the `skills` installer finds it in its source."""
     data: Mapping[str, Any]
@@ -84,9 +84,9 @@ class LockFile(NamedTuple):
     path: Path
     content: bytes | None
     """`None` when there is no file."""
-    rows: Mapping[str, Row]
+    rows: Mapping[str, LockRow]
 
-    def row_for(self, folder_name: str) -> Row | None:
+    def row_for(self, folder_name: str) -> LockRow | None:
         return next((row for row in self.rows.values() if row.folder_name == folder_name), None)
 
 
@@ -134,7 +134,7 @@ def read_lock(world: World, project: Path) -> LockFile:
     for name, entry in data["skills"].items():
         if not isinstance(entry, dict):
             raise refusal(f'has an entry "{name}" that is not an object')
-        rows[name] = Row(name, entry)
+        rows[name] = LockRow(name, entry)
         if rows[name].extras and not rows[name].is_ours:
             raise refusal(f'has an entry "{name}" from another version', "Upgrade Skill Studio.")
     return LockFile(path, content, rows)

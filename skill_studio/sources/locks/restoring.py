@@ -9,11 +9,11 @@ from typing import NamedTuple
 from skill_studio.core.errors import StudioError
 from skill_studio.core.parser import Parser
 from skill_studio.sources.installs import Origin, SourceKind
-from skill_studio.sources.locks.file import LOCAL_TYPE, LOCK_FILE, Row
+from skill_studio.sources.locks.file import LOCAL_TYPE, LOCK_FILE, LockRow
 from skill_studio.sources.origins.address import Address, check_ref, check_remote, sub_folder
 from skill_studio.sources.origins.candidates import Candidate, fetch, read_candidates
 from skill_studio.sources.origins.progress import Cancelled, ProgressTracker
-from skill_studio.sources.origins.repository import History, repository_history
+from skill_studio.sources.origins.repository import RepositoryHistory, repository_history
 from skill_studio.sources.origins.tree import Allowance, escapes
 from skill_studio.sources.repository import repository_root
 from skill_studio.sources.world import World
@@ -36,13 +36,13 @@ class Restored(NamedTuple):
     commit: str
 
 
-def origin_of(row: Row, project: Path) -> Origin:
+def origin_of(row: LockRow, project: Path) -> Origin:
     """Where a row says that its skill comes from, checked as `install` checks a source."""
     address = _address(row, project)
     return Origin(address.kind, address.location, row.follows, address.path, row.commit)
 
 
-def wanted_by(row: Row, project: Path) -> Wanted:
+def wanted_by(row: LockRow, project: Path) -> Wanted:
     address = _address(row, project)
     if not row.hash:
         raise _refused(row, "It has no computedHash.")
@@ -57,7 +57,7 @@ def wanted_by(row: Row, project: Path) -> Wanted:
     return Wanted(row.name, address, row.hash, is_path_known=False)
 
 
-def _address(row: Row, project: Path) -> Address:
+def _address(row: LockRow, project: Path) -> Address:
     source = row.source
     try:
         if not source or not source.replace("\u3000", " ").isprintable():
@@ -77,7 +77,7 @@ def _address(row: Row, project: Path) -> Address:
         raise _refused(row, str(error)) from None
 
 
-def _refused(row: Row, why: str) -> StudioError:
+def _refused(row: LockRow, why: str) -> StudioError:
     return StudioError(f'The entry "{row.name}" of {LOCK_FILE} is refused. {why}')
 
 
@@ -127,7 +127,11 @@ def _from_source(
 
 
 def _from_history(
-    world: World, wanted: Wanted, history: History, parser: Parser, tracker: ProgressTracker
+    world: World,
+    wanted: Wanted,
+    history: RepositoryHistory,
+    parser: Parser,
+    tracker: ProgressTracker,
 ) -> Restored:
     """A row that names no commit still has its hash, which tells the commit that it meant."""
     path = wanted.address.path

@@ -13,7 +13,7 @@ from skill_studio.core.secrets import (
     secrets_in,
 )
 from skill_studio.core.text import one_line
-from skill_studio.sources.mcp.report import Limits, Report, ServedPrompt, ServedSkill
+from skill_studio.sources.mcp.report import Limits, ServedPrompt, ServedSkill, ServerReport
 from skill_studio.sources.servers import Server
 from skill_studio.sources.world import World
 
@@ -26,7 +26,7 @@ _changed = Condition()
 
 def connect(
     server: Server, world: World, cancel: Event | None = None, limits: Limits | None = None
-) -> Report:
+) -> ServerReport:
     """Blocks, so the app calls it from a worker. A server's faults are reported, never raised."""
     cancel = cancel or Event()
     with _changed:
@@ -47,7 +47,7 @@ def cancel_all(wait_seconds: float = 5) -> None:
         _changed.wait_for(lambda: not _running, wait_seconds)
 
 
-def _connect(server: Server, world: World, cancel: Event, limits: Limits | None) -> Report:
+def _connect(server: Server, world: World, cancel: Event, limits: Limits | None) -> ServerReport:
     from skill_studio.sources.mcp.session import fetch_report
     from skill_studio.sources.mcp.transports import Connection
 
@@ -55,7 +55,7 @@ def _connect(server: Server, world: World, cancel: Event, limits: Limits | None)
     limits = limits or _limits(environment)
     filled = server.expanded(world.env)
     if cancel.is_set():
-        return Report.cancelled(server)
+        return ServerReport.cancelled(server)
     report = fetch_report(Connection(filled, environment, world.cwd, limits.size), limits, cancel)
     report = _without_secrets(report._replace(server=server), filled, environment)
     unset = [name for name in filled.references if name in server.references]
@@ -71,7 +71,9 @@ def _limits(environment: Mapping[str, str]) -> Limits:
     return Limits(seconds=int(milliseconds) / 1000)
 
 
-def _without_secrets(report: Report, filled: Server, environment: Mapping[str, str]) -> Report:
+def _without_secrets(
+    report: ServerReport, filled: Server, environment: Mapping[str, str]
+) -> ServerReport:
     """An error loses every configured value.
 
     A skill loses only the secret ones, or `MODE=production` would mar it.

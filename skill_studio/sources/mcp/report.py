@@ -33,7 +33,7 @@ class ServedPrompt(NamedTuple):
     """The answer when each argument is given as `$name`; `None` when it needs real values."""
 
 
-class Report(NamedTuple):
+class ServerReport(NamedTuple):
     """Holds no secret outside `server`, whose `repr` leaves them out."""
 
     server: Server
@@ -46,7 +46,7 @@ class Report(NamedTuple):
     """It failed for want of credentials, which the agent may have."""
 
     @classmethod
-    def cancelled(cls, server: Server) -> "Report":
+    def cancelled(cls, server: Server) -> "ServerReport":
         return cls(
             server, failure="was not read, because connecting was cancelled", is_cancelled=True
         )

@@ -19,7 +19,7 @@ from mcp.types.version import is_version_at_least
 from pydantic import ValidationError
 
 from skill_studio.sources.mcp.fetch import Fetch, explain, offers_skills
-from skill_studio.sources.mcp.report import Limits, Report, ServerFailure
+from skill_studio.sources.mcp.report import Limits, ServerFailure, ServerReport
 from skill_studio.sources.mcp.transports import Connection
 
 # Every release of the Python SDK that breaks at an unknown method speaks an earlier version.
@@ -40,7 +40,7 @@ class _Greeting(NamedTuple):
     seconds: float
 
 
-def fetch_report(connection: Connection, limits: Limits, cancel: Event) -> Report:
+def fetch_report(connection: Connection, limits: Limits, cancel: Event) -> ServerReport:
     """What the server serves, in whichever protocol gives more. It may still hold secrets."""
     first = _Session(replace(connection), limits, cancel)
     report = first.run("legacy")
@@ -77,7 +77,7 @@ class _Session:
         self.greeting: _Greeting | None = None
         self.is_fetching = False
 
-    def run(self, mode: str) -> Report:
+    def run(self, mode: str) -> ServerReport:
         connection = self._connection
         fetch = self._fetch
         failure = ""
@@ -91,11 +91,13 @@ class _Session:
             self._error = _innermost(error)
             failure = _failure(error, connection)
         if failure and self._cancel.is_set():
-            return Report.cancelled(connection.server)
+            return ServerReport.cancelled(connection.server)
         if failure and connection.last_words:
             failure += f": {connection.last_words}"
         served = tuple(fetch.skills.values()), tuple(fetch.prompts.values())
-        return Report(connection.server, *served, failure, wants_sign_in=connection.wants_sign_in)
+        return ServerReport(
+            connection.server, *served, failure, wants_sign_in=connection.wants_sign_in
+        )
 
     def may_serve_more(self) -> bool:
         """Whether the server could speak the newest protocol, and have more to give in it."""

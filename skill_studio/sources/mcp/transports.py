@@ -17,7 +17,7 @@ from mcp.client.streamable_http import streamable_http_client
 from skill_studio.sources.mcp.report import ServerFailure
 from skill_studio.sources.servers import Server
 
-_KEEPER = Path(__file__).with_name("keeper.py")
+_KEEPER = Path(__file__).parents[1] / "processes" / "keeper.py"
 _OTHER_NAMES = {"local": "stdio", "streamable-http": "http"}
 _SIGN_IN = (401, 403)
 

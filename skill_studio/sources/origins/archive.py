@@ -15,8 +15,8 @@ from skill_studio.core.phrases import first_few
 from skill_studio.sources.origins.tree import (
     LONGEST_LINK,
     Allowance,
-    Form,
     Member,
+    MemberKind,
     Tree,
     escapes,
     is_litter,
@@ -141,10 +141,10 @@ def _tree(archive: zipfile.ZipFile, title: str) -> Tree:
 def _member(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> Member:
     mode = info.external_attr >> 16
     if stat.S_ISLNK(mode) and info.file_size <= LONGEST_LINK:
-        return Member(Form.LINK, target=_inflated(archive, info).decode("utf-8", "replace"))
+        return Member(MemberKind.LINK, target=_inflated(archive, info).decode("utf-8", "replace"))
     if stat.S_IFMT(mode) in (0, stat.S_IFREG):
-        return Member(Form.FILE, info.file_size, bool(mode & stat.S_IXUSR))
-    return Member(Form.SPECIAL)
+        return Member(MemberKind.FILE, info.file_size, bool(mode & stat.S_IXUSR))
+    return Member(MemberKind.SPECIAL)
 
 
 def _inflated(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:

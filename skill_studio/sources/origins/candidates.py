@@ -12,7 +12,7 @@ from skill_studio.core.collation import sort_key
 from skill_studio.core.errors import StudioError
 from skill_studio.core.parser import Parser
 from skill_studio.core.skill import SKILL_FILE
-from skill_studio.sources.installs import Origin, SourceKind, Stamp
+from skill_studio.sources.installs import FileDigest, Origin, SourceKind
 from skill_studio.sources.locks.hashing import folder_hash, has_hash
 from skill_studio.sources.origins.address import Address
 from skill_studio.sources.origins.archive import archive_tree
@@ -24,8 +24,8 @@ from skill_studio.sources.origins.tree import (
     TRIM_IT,
     Allowance,
     File,
-    Form,
     Gathered,
+    MemberKind,
     Refused,
     TooLarge,
     Tree,
@@ -70,8 +70,8 @@ class Candidate:
         return has_hash(self.contents, wanted)
 
     @property
-    def stamps(self) -> dict[str, Stamp]:
-        return {name: Stamp.of(*file) for name, file in self.files.items()}
+    def stamps(self) -> dict[str, FileDigest]:
+        return {name: FileDigest.of(*file) for name, file in self.files.items()}
 
 
 @dataclass(slots=True)
@@ -217,7 +217,7 @@ def _litter(tree: Tree, folders: set[str]) -> dict[str, dict[str, bytes]]:
     holders = {}
     for name, member in tree.litter.items():
         for folder in folders.intersection(_parents(name)):
-            if member.form is Form.FILE:
+            if member.form is MemberKind.FILE:
                 holders[name] = folder
     if not holders or len(holders) > limits.INSTALL_FILES:
         return {}

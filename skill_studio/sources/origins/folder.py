@@ -10,7 +10,7 @@ from skill_studio.core.cause import Cause
 from skill_studio.core.errors import StudioError
 from skill_studio.sources.junctions import is_link
 from skill_studio.sources.origins.progress import ProgressTracker
-from skill_studio.sources.origins.tree import Form, Member, Tree, is_litter
+from skill_studio.sources.origins.tree import Member, MemberKind, Tree, is_litter
 from skill_studio.sources.reader import Unreadable, read_bytes
 
 # Only the files of skills count towards an install's limit, but the search for them must end too.
@@ -76,7 +76,7 @@ def _member(entry: os.DirEntry[str], root: Path) -> Member | None:
             reached = Path(os.path.realpath(target))
             if reached.is_relative_to(root):
                 target = os.path.relpath(reached, os.path.dirname(entry.path))
-        return Member(Form.LINK, target=target)
+        return Member(MemberKind.LINK, target=target)
     if stat.S_ISREG(status.st_mode):
-        return Member(Form.FILE, status.st_size, bool(status.st_mode & stat.S_IXUSR))
-    return None if stat.S_ISDIR(status.st_mode) else Member(Form.SPECIAL)
+        return Member(MemberKind.FILE, status.st_size, bool(status.st_mode & stat.S_IXUSR))
+    return None if stat.S_ISDIR(status.st_mode) else Member(MemberKind.SPECIAL)

@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from skill_studio.core.errors import StudioError
-from skill_studio.sources.leftovers import child, scratch_folder
-from skill_studio.sources.local_git import OFFLINE, git_environment
 from skill_studio.sources.origins.address import PROTOCOLS
 from skill_studio.sources.origins.progress import ProgressTracker
+from skill_studio.sources.processes.git import OFFLINE, git_environment
+from skill_studio.sources.processes.leftovers import child, scratch_folder
 from skill_studio.sources.world import World
 
 _OPTIONS = (

@@ -7,7 +7,7 @@ from skill_studio.core.errors import StudioError
 from skill_studio.sources.origins.candidates import Candidate
 from skill_studio.sources.origins.folder import folder_tree
 from skill_studio.sources.origins.progress import ProgressTracker
-from skill_studio.sources.origins.tree import File, Form
+from skill_studio.sources.origins.tree import File, MemberKind
 from skill_studio.sources.reader import Unreadable, read_bytes
 
 _UNSEARCHED = "all of this folder, since a tool makes those of its name"
@@ -25,7 +25,7 @@ def read_installed(folder: Path) -> tuple[Candidate, dict[str, str]]:
     room = limits.INSTALL_BYTES
     for name in tree.below(""):
         member = tree.members[name]
-        if member.form is Form.LINK:
+        if member.form is MemberKind.LINK:
             continue
         if len(files) + len(unread) >= limits.INSTALL_FILES:
             unread[name] = f"the files from this one on, past {limits.INSTALL_FILES:,}"

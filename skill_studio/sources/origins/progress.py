@@ -11,18 +11,18 @@ class Cancelled(StudioError):
     """The user stopped the work."""
 
 
-class Status(NamedTuple):
+class ProgressStatus(NamedTuple):
     text: str
     fraction: float | None = None
     """From 0 to 1, where it is known."""
 
 
 class ProgressTracker:
-    def __init__(self, on_status: Callable[[Status], object] | None = None) -> None:
+    def __init__(self, on_status: Callable[[ProgressStatus], object] | None = None) -> None:
         """`on_status` is called on the thread that does the work."""
         self._on_status = on_status
         self._cancelled = Event()
-        self._last: Status | None = None
+        self._last: ProgressStatus | None = None
 
     def cancel(self) -> None:
         self._cancelled.set()
@@ -32,7 +32,7 @@ class ProgressTracker:
             raise Cancelled("Cancelled. Nothing was changed.")
 
     def report(self, text: str, fraction: float | None = None) -> None:
-        status = Status(text, None if fraction is None else round(fraction, 2))
+        status = ProgressStatus(text, None if fraction is None else round(fraction, 2))
         if self._on_status and status != self._last:
             self._on_status(status)
         self._last = status

@@ -14,19 +14,19 @@ from pathlib import Path
 from typing import NamedTuple
 
 from skill_studio.core.errors import StudioError
-from skill_studio.sources.leftovers import scratch_folder
 from skill_studio.sources.origins import tree
 from skill_studio.sources.origins.address import Address, check_ref, check_remote
 from skill_studio.sources.origins.download import ALL_HISTORY, Download
 from skill_studio.sources.origins.git import Git
 from skill_studio.sources.origins.progress import Cancelled, ProgressTracker
-from skill_studio.sources.origins.tree import Form, Member, Tree
+from skill_studio.sources.origins.tree import Member, MemberKind, Tree
+from skill_studio.sources.processes.leftovers import scratch_folder
 from skill_studio.sources.repository import repository_root
 from skill_studio.sources.world import World
 
 _COMMIT = re.compile(r"[0-9a-fA-F]{4,64}")
 _ALL_REFS = ("+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*")
-_FORMS = {"120000": Form.LINK, "160000": Form.SUBMODULE}
+_FORMS = {"120000": MemberKind.LINK, "160000": MemberKind.SUBMODULE}
 _EXECUTABLE_MODE = "100755"
 _SHA1_DIGITS = 40
 _SEARCHED_COMMITS = 200
@@ -53,11 +53,11 @@ def repository_tree(
 @contextmanager
 def repository_history(
     world: World, address: Address, refs: Sequence[str], tracker: ProgressTracker
-) -> Iterator["History"]:
+) -> Iterator["RepositoryHistory"]:
     """Several refs of one repository. Where one is no commit, recent history comes too."""
     depth = 1 if all(map(_COMMIT.fullmatch, refs)) else _SEARCHED_COMMITS
     with _opened(world, address, refs, tracker, is_narrowed=True) as repository:
-        yield History(repository, repository.fetch(list(dict.fromkeys(refs)), depth))
+        yield RepositoryHistory(repository, repository.fetch(list(dict.fromkeys(refs)), depth))
 
 
 @contextmanager
@@ -93,7 +93,7 @@ def _with_ref_settled(address: Address, ref_names: Set[str]) -> Address:
     return replace(address, ref=ref, path="/".join(parts[end:]), is_ref_open=False)
 
 
-class History:
+class RepositoryHistory:
     def __init__(self, repository: "_Repository", commits: Mapping[str, str]) -> None:
         self._repository = repository
         self._commits = commits
@@ -168,7 +168,7 @@ class _Repository:
                     f'{self.address.location} is refused: "{name}" leads out of the repository.'
                 )
             table = litter if tree.is_litter(name) else members
-            table[name] = Member(_FORMS.get(mode, Form.FILE), 0, mode == _EXECUTABLE_MODE)
+            table[name] = Member(_FORMS.get(mode, MemberKind.FILE), 0, mode == _EXECUTABLE_MODE)
             objects[name] = object_id
         absent = self._download.absent_files([commit])
 
@@ -198,15 +198,17 @@ class _Repository:
 
         links = []
         allowance = tree.Allowance("The source")
-        sizes = measure([name for name in members if members[name].form is Form.LINK])
+        sizes = measure([name for name in members if members[name].form is MemberKind.LINK])
         for name, size in sizes.items():
             if size > tree.LONGEST_LINK:
-                members[name] = Member(Form.SPECIAL)
+                members[name] = Member(MemberKind.SPECIAL)
             else:
                 allowance.spend(size)
                 links.append(name)
         for name, target in zip(links, read(links), strict=True):
-            members[name] = Member(Form.LINK, sizes[name], target=target.decode("utf-8", "replace"))
+            members[name] = Member(
+                MemberKind.LINK, sizes[name], target=target.decode("utf-8", "replace")
+            )
         return Tree(members, read, litter, measure)
 
 

@@ -39,7 +39,7 @@ class TooLarge(StudioError):
     """A limit on bytes or files was passed."""
 
 
-class Form(Enum):
+class MemberKind(Enum):
     FILE = auto()
     LINK = auto()
     SUBMODULE = auto()
@@ -47,7 +47,7 @@ class Form(Enum):
 
 
 class Member(NamedTuple):
-    form: Form
+    form: MemberKind
     size: int = 0
     is_executable: bool = False
     target: str = ""
@@ -112,7 +112,7 @@ class Tree:
                 reached.pop()
             elif part not in ("", "."):
                 member = self.members.get("/".join([*reached, part]))
-                if member is None or member.form is not Form.LINK:
+                if member is None or member.form is not MemberKind.LINK:
                     reached.append(part)
                 elif _ABSOLUTE.match(member.target):
                     raise Refused(f"{name} is a link that leads out of the source.")
@@ -128,7 +128,7 @@ class Tree:
         links = {}
         for path in self.below(folder):
             member = self.members[path]
-            if member.form is Form.LINK and not self._stays_in(folder, path):
+            if member.form is MemberKind.LINK and not self._stays_in(folder, path):
                 links[path[len(folder) :].lstrip("/")] = member.target
         return links
 
@@ -144,7 +144,7 @@ class Tree:
         gathered = Gathered({}, [])
         for name, held_by in self._expanded(folder, "", (folder,), allowance):
             member = self.members.get(held_by)
-            if member and member.form is Form.FILE:
+            if member and member.form is MemberKind.FILE:
                 gathered.members[name] = held_by
             else:
                 gathered.notes.append(f"{name} is left out: it is {_described(member)}.")
@@ -155,7 +155,7 @@ class Tree:
     ) -> Iterator[tuple[str, str]]:
         for path in self.below(folder):
             name = prefix + path[len(folder) :].lstrip("/")
-            is_link = self.members[path].form is Form.LINK
+            is_link = self.members[path].form is MemberKind.LINK
             target = self.resolve(path) if is_link else path
             allowance.spend(self.members[target].size if target in self.members else 0)
             if target in self.members or not self.below(target):
@@ -170,7 +170,7 @@ class Tree:
 def _described(member: Member | None) -> str:
     if member is None:
         return "a link to nothing"
-    if member.form is Form.SUBMODULE:
+    if member.form is MemberKind.SUBMODULE:
         return "a git submodule"
     return "not a regular file"
 

@@ -11,7 +11,7 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from skill_studio.triggers.lexical.scoring import Query, Scorer
+from skill_studio.triggers.lexical.scoring import Scorer, WeightedRequest
 from skill_studio.triggers.lexical.words import OPENING_MARK
 
 _SLOT_TYPE = "I"
@@ -23,7 +23,7 @@ _COMMON_SHARE = 0.02
 _REMEMBERED_KEYS = 1_024
 
 
-class Outcome(NamedTuple):
+class Placing(NamedTuple):
     place: int | None
     """Behind any text that it ties with; `None` if it does not match."""
     rival: int | None
@@ -42,7 +42,7 @@ class Competition:
         self._top_bits = self._packed(dict.fromkeys(range(len(runners)), 1 << _TOP_BIT))
         self._low_bits = self._top_bits - (self._top_bits >> _TOP_BIT)
 
-    def outcome(self, query: Query, own: int | None) -> Outcome:
+    def outcome(self, query: WeightedRequest, own: int | None) -> Placing:
         scale = _WHOLE_WEIGHT / (sum(query.weights.values()) or 1)
         weights = {key: max(round(weight * scale), 1) for key, weight in query.weights.items()}
         if any(map(self._is_common, weights)):
@@ -57,9 +57,9 @@ class Competition:
         best = max(scores, default=0)
         rival = self._runners[turns[scores.index(best)]] if best else None
         if not own_score:
-            return Outcome(None, rival)
+            return Placing(None, rival)
         ahead = 0 if best < own_score else sum(map(own_score.__le__, scores))
-        return Outcome(ahead + 1, rival)
+        return Placing(ahead + 1, rival)
 
     def _is_common(self, key: str) -> bool:
         return self._scorer.spread(key) > self._common_from

@@ -9,7 +9,7 @@ from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.skill import Kind, Skill, State
 from skill_studio.engine.catalog import Catalog
 from skill_studio.triggers.lexical.competition import Competition
-from skill_studio.triggers.lexical.scoring import Query, Scorer, Text
+from skill_studio.triggers.lexical.scoring import Scorer, Text, WeightedRequest
 
 ESTIMATE = "This is an estimate from shared words, not the model's own choice."
 LONGEST_PROMPT = 4_000
@@ -61,7 +61,7 @@ class Ranking:
         return f"{first} fits best."
 
 
-class Standing(NamedTuple):
+class Rank(NamedTuple):
     """Where one skill comes for a prompt."""
 
     place: int | None
@@ -138,7 +138,7 @@ class Index:
             is_cut=len(prompt) > LONGEST_PROMPT,
         )
 
-    def standing(self, prompt: str, skill: Skill) -> Standing:
+    def standing(self, prompt: str, skill: Skill) -> Rank:
         query = self._scorer.query(prompt[:LONGEST_PROMPT])
         own = self._positions.get(skill.id)
         outcome = self._competition.outcome(query, own)
@@ -146,11 +146,11 @@ class Index:
         if outcome.rival is not None:
             rival = self._match(query, self._scorer.score(query, outcome.rival), outcome.rival)
         if own is None or outcome.place is None:
-            return Standing(None, None, rival)
+            return Rank(None, None, rival)
         own_match = self._match(query, self._scorer.score(query, own), own)
-        return Standing(outcome.place, own_match, rival)
+        return Rank(outcome.place, own_match, rival)
 
-    def _scored(self, prompt: str) -> tuple[Query, list[float]]:
+    def _scored(self, prompt: str) -> tuple[WeightedRequest, list[float]]:
         query = self._scorer.query(prompt[:LONGEST_PROMPT])
         return query, self._scorer.scores(query)
 
@@ -163,7 +163,7 @@ class Index:
             or bool(_denial(self._skills[at]))
         )
 
-    def _match(self, query: Query, score: float, at: int) -> Match:
+    def _match(self, query: WeightedRequest, score: float, at: int) -> Match:
         words = self._scorer.matched_words(query, at)
         is_weak = score < _WEAK_SHARE * sum(query.weights.values())
         return Match(self._skills[at], score, words, is_weak, self._note(at))

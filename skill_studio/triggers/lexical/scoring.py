@@ -31,7 +31,7 @@ class Text(NamedTuple):
     description: str
 
 
-class Query(NamedTuple):
+class WeightedRequest(NamedTuple):
     text: str
     terms: list[Term]
     weights: dict[str, float]
@@ -51,7 +51,7 @@ class Scorer:
                 strength = int(_STEPS * count / (count + _SATURATION))
                 self._postings[key].append(at * _STEPS + strength)
 
-    def query(self, prompt: str) -> Query:
+    def query(self, prompt: str) -> WeightedRequest:
         text = normalised(prompt)
         found = list(terms(text))
         for command in _COMMAND.finditer(text):
@@ -63,9 +63,9 @@ class Scorer:
                 rarity = math.log(1 + (max(self._total, spread) - spread + 0.5) / (spread + 0.5))
                 earliness = 1 - (1 - _LAST_WORD_WEIGHT) * start / len(text)
                 weights[key] = weight * rarity * earliness
-        return Query(text, found, weights)
+        return WeightedRequest(text, found, weights)
 
-    def scores(self, query: Query) -> list[float]:
+    def scores(self, query: WeightedRequest) -> list[float]:
         """One for each text.
 
         First letters only add to a match: alone, "database" would find "dataviz".
@@ -79,7 +79,7 @@ class Scorer:
                 scores[posting // _STEPS] += step * (posting % _STEPS)
         return [score and score + more for score, more in zip(sure, alike, strict=True)]
 
-    def score(self, query: Query, at: int) -> float:
+    def score(self, query: WeightedRequest, at: int) -> float:
         """As in `scores`, for one text that is known to match."""
         total = 0.0
         for key, weight in query.weights.items():
@@ -96,7 +96,7 @@ class Scorer:
     def spread(self, key: str) -> int:
         return bisect_left(self._postings.get(key, ()), self._total * _STEPS)
 
-    def matched_words(self, query: Query, at: int) -> tuple[str, ...]:
+    def matched_words(self, query: WeightedRequest, at: int) -> tuple[str, ...]:
         """The prompt's own words that a text shares, in the prompt's order."""
         own = _counts(self._texts[at], 1.0)
         shared = [

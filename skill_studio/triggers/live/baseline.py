@@ -23,7 +23,7 @@ class Shift(NamedTuple):
     lost: list[str]
 
 
-class Comparison(NamedTuple):
+class BaselineComparison(NamedTuple):
     model: str
     compared: int
     """The prompts that have an answer both then and now."""
@@ -61,7 +61,7 @@ def _estimate(path: Path, data: dict[str, Any]) -> Baseline:
     return Baseline("", chosen)
 
 
-def compare(baseline: Baseline, tallies: Iterable[Tally]) -> Comparison:
+def compare(baseline: Baseline, tallies: Iterable[Tally]) -> BaselineComparison:
     shared = [each for each in tallies if each.prompt in baseline.chosen and not each.errors]
     shifts: dict[str, Shift] = {}
     for tally in shared:
@@ -73,4 +73,4 @@ def compare(baseline: Baseline, tallies: Iterable[Tally]) -> Comparison:
             shifts.setdefault(before, Shift(before, [], [])).lost.append(tally.prompt)
         if now:
             shifts.setdefault(now, Shift(now, [], [])).gained.append(tally.prompt)
-    return Comparison(baseline.model, len(shared), sorted(shifts.values()))
+    return BaselineComparison(baseline.model, len(shared), sorted(shifts.values()))

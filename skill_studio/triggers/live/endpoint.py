@@ -22,7 +22,7 @@ _ROLE = (
 _MAX_TOKENS = 4_096
 
 
-class Endpoint(route.Route):
+class Endpoint(route.ModelRoute):
     def __init__(
         self,
         catalog: Catalog,

@@ -17,8 +17,8 @@ from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.chooser import Failure, Reply, Start, chooser_of
 from skill_studio.engine.driver import driver_of
 from skill_studio.evidence.client import end_family, feed, find_client, search_path
-from skill_studio.sources.leftovers import child, scratch_folder
 from skill_studio.sources.origins.progress import ProgressTracker
+from skill_studio.sources.processes.leftovers import child, scratch_folder
 from skill_studio.triggers.live import route
 
 _POLL_SECONDS = 0.05
@@ -27,7 +27,7 @@ _LONGEST_LINE = 10_000_000
 _QUOTED_BYTES = 10_000
 
 
-class InstalledAgent(route.Route):
+class InstalledAgent(route.ModelRoute):
     def __init__(self, catalog: Catalog, given_client: str | None = None) -> None:
         rules = catalog.rules
         chooser = chooser_of(rules.client)

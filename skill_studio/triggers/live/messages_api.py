@@ -12,8 +12,8 @@ import httpx2
 
 from skill_studio.engine.chooser import (
     BROKEN_OFF,
-    Choice,
     Failure,
+    ModelChoice,
     Reply,
     failure_for,
     reply_without_call,
@@ -104,12 +104,12 @@ def _first_reply(events: Iterable[dict[str, Any]], tool: Tool) -> Reply:
 
 def _choice(call: dict[str, Any], streamed: str, tool: Tool, model: str) -> Reply:
     if call.get("name") != tool.name:
-        return Choice("", model)
+        return ModelChoice("", model)
     arguments = as_dict(call.get("input"))
     if streamed:
         arguments, _, _ = parse_object(streamed.encode(errors="replace"))
     if called := as_text(arguments.get(tool.parameters[0].name)):
-        return Choice(called, model)
+        return ModelChoice(called, model)
     return Failure("The model's call names no skill.")
 
 

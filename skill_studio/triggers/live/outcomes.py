@@ -11,13 +11,13 @@ from skill_studio.core.skill import SKILL_FILE, Skill
 from skill_studio.core.steps import Caller
 from skill_studio.core.text import plural
 from skill_studio.engine.catalog import Catalog
-from skill_studio.engine.chooser import Choice, Failure
+from skill_studio.engine.chooser import Failure, ModelChoice
 from skill_studio.engine.conversation import reached_by
 from skill_studio.sources.evals import Trigger
-from skill_studio.triggers.live.poll import Poll
+from skill_studio.triggers.live.poll import LiveRun
 
 
-class Outcome(StrEnum):
+class LiveOutcome(StrEnum):
     FIRED = "fired"
     LOST = "lost"
     NONE = "none"
@@ -42,11 +42,11 @@ class Tally:
         return max(sorted(self.calls), key=self.calls.__getitem__, default="")
 
     @property
-    def outcome(self) -> Outcome:
+    def outcome(self) -> LiveOutcome:
         """With no skill in question, none can lose."""
         if self.errors:
-            return Outcome.ERROR
-        return Outcome.FIRED if self.chosen else Outcome.NONE
+            return LiveOutcome.ERROR
+        return LiveOutcome.FIRED if self.chosen else LiveOutcome.NONE
 
     @property
     def summary(self) -> str:
@@ -77,28 +77,28 @@ class Verdict:
         return max(others, key=self.tally.calls.__getitem__, default="")
 
     @property
-    def outcome(self) -> Outcome:
+    def outcome(self) -> LiveOutcome:
         tally = self.tally
         if tally.errors:
-            return Outcome.ERROR
+            return LiveOutcome.ERROR
         if self.fired * 2 > tally.runs:
-            return Outcome.FIRED
+            return LiveOutcome.FIRED
         to_others = tally.runs - self.fired - tally.calls[""]
         if to_others and to_others >= tally.calls[""]:
-            return Outcome.LOST
-        return Outcome.NONE
+            return LiveOutcome.LOST
+        return LiveOutcome.NONE
 
     def passes(self, should_trigger: bool) -> bool:
         """It takes more than half of the runs either way, so an even split never passes."""
         if self.tally.errors:
             return False
         if should_trigger:
-            return self.outcome is Outcome.FIRED
+            return self.outcome is LiveOutcome.FIRED
         return not self.fired or self.fired * 2 < self.tally.runs
 
     @property
     def label(self) -> str:
-        if self.outcome is Outcome.LOST:
+        if self.outcome is LiveOutcome.LOST:
             return f"lost to {self.rival}"
         return self.outcome
 
@@ -121,13 +121,13 @@ class Trial(NamedTuple):
 
     @property
     def result(self) -> Literal["passed", "missed", "errors"]:
-        if self.verdict.outcome is Outcome.ERROR:
+        if self.verdict.outcome is LiveOutcome.ERROR:
             return "errors"
         return "passed" if self.passed else "missed"
 
 
 def trials_of(
-    catalog: Catalog, poll: Poll, skill: Skill, triggers: Iterable[Trigger]
+    catalog: Catalog, poll: LiveRun, skill: Skill, triggers: Iterable[Trigger]
 ) -> list[Trial]:
     return [Trial(each, verdict_on(catalog, poll, skill, each.prompt)) for each in triggers]
 
@@ -140,14 +140,14 @@ def score(trials: Sequence[Trial]) -> str:
     return f"{text}."
 
 
-def tally_of(catalog: Catalog, poll: Poll, prompt: str) -> Tally:
+def tally_of(catalog: Catalog, poll: LiveRun, prompt: str) -> Tally:
     replies = poll.replies(prompt) if prompt in poll.prompts else []
-    names = [_name(catalog, reply.called) for reply in replies if isinstance(reply, Choice)]
+    names = [_name(catalog, reply.called) for reply in replies if isinstance(reply, ModelChoice)]
     errors = tuple(reply.text for reply in replies if isinstance(reply, Failure))
     return Tally(prompt, Counter(names), errors)
 
 
-def verdict_on(catalog: Catalog, poll: Poll, skill: Skill, prompt: str) -> Verdict:
+def verdict_on(catalog: Catalog, poll: LiveRun, skill: Skill, prompt: str) -> Verdict:
     if not skill.state.is_listed:
         return Verdict(skill, Tally(prompt, Counter()))
     return Verdict(skill, tally_of(catalog, poll, prompt))
@@ -166,7 +166,7 @@ def unlisted_note(skill: Skill) -> str:
     return f"It is not listed, so the model was not asked. {cause}".strip()
 
 
-def source_note(poll: Poll) -> str:
+def source_note(poll: LiveRun) -> str:
     if not poll.prompts:
         return "No request was made."
     source = "The model's own choice:" if poll.answering else "No answer came from"

@@ -12,9 +12,9 @@ from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Tier
 from skill_studio.core.text import estimate_tokens, plural
 from skill_studio.engine.catalog import Catalog
-from skill_studio.engine.chooser import Choice, Failure, Reply
+from skill_studio.engine.chooser import Failure, ModelChoice, Reply
 from skill_studio.sources.origins.progress import Cancelled, ProgressTracker
-from skill_studio.triggers.live.route import Ask, Route
+from skill_studio.triggers.live.route import Ask, ModelRoute
 
 AT_ONCE = 4
 MOST_RETRIES = 2
@@ -25,23 +25,23 @@ _WINDING_DOWN_SECONDS = 1
 
 
 class Store(Protocol):
-    def get(self, key: str) -> Choice | None: ...
+    def get(self, key: str) -> ModelChoice | None: ...
 
-    def put(self, key: str, choice: Choice) -> None: ...
+    def put(self, key: str, choice: ModelChoice) -> None: ...
 
 
-class Question(NamedTuple):
+class LiveQuestion(NamedTuple):
     prompt: str
     run: int = 0
 
 
-class Poll:
+class LiveRun:
     """Making one sends nothing. Show `bill`, and call `run` only if the user agrees."""
 
     def __init__(
         self,
         catalog: Catalog,
-        route: Route,
+        route: ModelRoute,
         store: Store,
         prompts: Iterable[str],
         *,
@@ -60,20 +60,20 @@ class Poll:
         self._identity = _digest(list(route.identity))
         self._lock = threading.Lock()
         self._resume_at = 0.0
-        self._replies: dict[Question, Reply] = {}
+        self._replies: dict[LiveQuestion, Reply] = {}
         self.prompts = list(dict.fromkeys(prompts)) if catalog.listing.entries else []
         self._due = []
         for prompt in self.prompts:
             for run in range(runs):
-                question = Question(prompt, run)
+                question = LiveQuestion(prompt, run)
                 if not is_fresh and (saved := store.get(self._key(question))):
                     self._replies[question] = saved
                 else:
                     self._due.append(question)
         self.saved = len(self._replies)
-        self._control: Question | None = None
+        self._control: LiveQuestion | None = None
         if self._due:
-            control = Question(_control_prompt(catalog), -1)
+            control = LiveQuestion(_control_prompt(catalog), -1)
             if is_fresh or not store.get(self._key(control)):
                 self._control = control
         if self.planned > most_requests:
@@ -108,7 +108,7 @@ class Poll:
     @property
     def answering(self) -> set[str]:
         """The models that the replies name, which may not be the one that was asked for."""
-        return {reply.model for reply in self._replies.values() if isinstance(reply, Choice)}
+        return {reply.model for reply in self._replies.values() if isinstance(reply, ModelChoice)}
 
     @property
     def model(self) -> str:
@@ -116,7 +116,7 @@ class Poll:
 
     def replies(self, prompt: str) -> list[Reply]:
         unasked = Failure(self.stopped or "It was not asked.")
-        return [self._replies.get(Question(prompt, run), unasked) for run in range(self.runs)]
+        return [self._replies.get(LiveQuestion(prompt, run), unasked) for run in range(self.runs)]
 
     def run(self, tracker: ProgressTracker) -> None:
         if not self._due:
@@ -142,9 +142,9 @@ class Poll:
                 "so its other answers would mean nothing."
             )
 
-    def _ask_all(self, questions: list[Question], ask: Ask, tracker: ProgressTracker) -> None:
+    def _ask_all(self, questions: list[LiveQuestion], ask: Ask, tracker: ProgressTracker) -> None:
         """The threads are daemons, so that a silent server cannot hold up a cancelled run."""
-        waiting: queue.SimpleQueue[Question] = queue.SimpleQueue()
+        waiting: queue.SimpleQueue[LiveQuestion] = queue.SimpleQueue()
         for question in questions:
             waiting.put(question)
         faults: list[Exception] = []
@@ -178,7 +178,7 @@ class Poll:
 
     def _work(
         self,
-        waiting: queue.SimpleQueue[Question],
+        waiting: queue.SimpleQueue[LiveQuestion],
         ask: Ask,
         tracker: ProgressTracker,
         faults: list[Exception],
@@ -189,7 +189,7 @@ class Poll:
                 reply = self._with_retries(question.prompt, ask, tracker)
                 self._replies[question] = reply
                 # A failed control is not kept, or it would fail for ever.
-                if isinstance(reply, Choice) and (reply.called or question != self._control):
+                if isinstance(reply, ModelChoice) and (reply.called or question != self._control):
                     self._store.put(self._key(question), reply)
         except (queue.Empty, Cancelled):
             return
@@ -202,7 +202,7 @@ class Poll:
             if not self._take_turn(tracker):
                 break
             reply = self.route.without_secrets(ask(prompt, tracker))
-            if isinstance(reply, Choice):
+            if isinstance(reply, ModelChoice):
                 return reply
             failure = reply
             if failure.ends_run:
@@ -236,7 +236,7 @@ class Poll:
                     return True
             time.sleep(_POLL_SECONDS)
 
-    def _key(self, question: Question) -> str:
+    def _key(self, question: LiveQuestion) -> str:
         return _digest([self._identity, *question])
 
 

@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager
 from skill_studio.core.secrets import redact_text, scrubber
 from skill_studio.core.text import cut_to_cells, one_line
 from skill_studio.engine.catalog import Catalog
-from skill_studio.engine.chooser import Choice, Reply
+from skill_studio.engine.chooser import ModelChoice, Reply
 from skill_studio.sources.origins.progress import ProgressTracker
 
 PATIENCE_SECONDS = 120
@@ -19,7 +19,7 @@ Ask = Callable[[str, ProgressTracker], Reply]
 """Makes one request, with no retry. Several threads call it at once."""
 
 
-class Route(ABC):
+class ModelRoute(ABC):
     """Making one sends nothing and starts nothing."""
 
     title: str
@@ -41,8 +41,8 @@ class Route(ABC):
     def without_secrets(self, reply: Reply) -> Reply:
         """A server or a client may quote what it was given."""
         scrub = scrubber(self.secrets, _SHORTEST_SECRET)
-        if isinstance(reply, Choice):
-            return Choice(scrub(reply.called), scrub(reply.model) or self.model)
+        if isinstance(reply, ModelChoice):
+            return ModelChoice(scrub(reply.called), scrub(reply.model) or self.model)
         text = redact_text(one_line(scrub(reply.text)[:_READ_CHARACTERS]))
         return reply._replace(text=cut_to_cells(text, _QUOTED_CELLS))
 

@@ -11,7 +11,8 @@ from textual.content import Content
 from textual.screen import ModalScreen
 from textual.widget import Widget
 
-from skill_studio.tui.paint.lines import Run, line, shown
+from skill_studio.present.lines import Hyperlink, Run, line
+from skill_studio.tui.paint.layout import shown
 from skill_studio.tui.widgets.banner import Banner
 from skill_studio.tui.widgets.canvas import LinkClicked
 
@@ -36,7 +37,8 @@ class Dialog(ModalScreen[T | None]):
         keys = Banner(id="hints")
         runs: list[Run] = []
         for key, word in (*self.hints, ("escape", self.leaving)):
-            runs += [(key.replace("escape", "esc"), f"key@{key}"), (f" {word}   ", f"muted@{key}")]
+            link = Hyperlink("key", key)
+            runs += [(key.replace("escape", "esc"), "key", link), (f" {word}   ", "muted", link)]
         keys.show(lambda _width: [line(*runs)])
         frame = Vertical(*self.contents(), keys, classes="frame")
         frame.border_title = Content(shown(self._title))
@@ -56,4 +58,4 @@ class Dialog(ModalScreen[T | None]):
     def on_link_clicked(self, message: LinkClicked) -> None:
         message.stop()
         # A key that this screen sent itself would stop here, short of the bindings.
-        self.app.call_later(self.app.simulate_key, message.link)
+        self.app.call_later(self.app.simulate_key, message.link.target)

@@ -10,15 +10,16 @@ from textual.widget import Widget
 from textual.widgets import Input
 
 from skill_studio.core.text import one_line, shortened
-from skill_studio.diagnosis.review import Review, review, review_plugin
-from skill_studio.diagnosis.search import Item, OfferIndex
+from skill_studio.diagnosis.review.report import Review, review, review_plugin
+from skill_studio.diagnosis.search import OfferIndex, SearchResult
 from skill_studio.engine.catalog import Catalog
+from skill_studio.present.lines import BLANK, Line, heading, line
+from skill_studio.present.review import review_lines
 from skill_studio.sources.origins.candidates import Fetched
 from skill_studio.tui.dialogs.dialog import Dialog
 from skill_studio.tui.jobs import Job
-from skill_studio.tui.paint.lines import BLANK, Line, heading, line, shown, spread
-from skill_studio.tui.paint.review import review_lines
-from skill_studio.tui.widgets.field import Field
+from skill_studio.tui.paint.layout import shown, spread
+from skill_studio.tui.widgets.field import LabelledInput
 from skill_studio.tui.widgets.page import Page
 from skill_studio.tui.widgets.row_list import RowList
 
@@ -30,20 +31,20 @@ _LABEL_CELLS = 8
 _STANDING_CELLS = 14
 
 
-class Wish(NamedTuple):
+class FindRequest(NamedTuple):
     words: str
-    item: Item | None
+    item: SearchResult | None
     """`None` asks for more sources to be searched."""
 
 
 class _Preview(NamedTuple):
-    item: Item
+    item: SearchResult
     facts: dict[str, str]
     text: str
     review: Review | None
 
 
-class Finder(Dialog[Wish]):
+class FindDialog(Dialog[FindRequest]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("up", "move(-1)", priority=True),
         Binding("down", "move(1)", priority=True),
@@ -58,8 +59,8 @@ class Finder(Dialog[Wish]):
         self._catalog = catalog
         self._sources = sources
         self._index: OfferIndex | None = None
-        self.words = Field("Words", "what it should be about", id="words", value=words)
-        self.results: RowList[Item] = RowList(self._row, lambda item: item)
+        self.words = LabelledInput("Words", "what it should be about", id="words", value=words)
+        self.results: RowList[SearchResult] = RowList(self._row, lambda item: item)
         self.results.can_focus = False
         self.results.placeholder = line((" Reading what is on offer…", "muted"))
         self.preview = Page(id="preview")
@@ -96,7 +97,7 @@ class Finder(Dialog[Wish]):
         self.results.move_to(0)
         self._load_preview()
 
-    def _row(self, item: Item, width: int) -> Line:
+    def _row(self, item: SearchResult, width: int) -> Line:
         source = shortened(shown(self._catalog.world.pretty(item.source)), width // 3)
         style = "ok" if item.is_installed else "muted"
         standing = (f"{item.standing.rjust(_STANDING_CELLS)} ", style)
@@ -110,7 +111,7 @@ class Finder(Dialog[Wish]):
         else:
             self.preview.show(lambda _width: [])
 
-    def _previewed(self, index: OfferIndex, item: Item) -> _Preview:
+    def _previewed(self, index: OfferIndex, item: SearchResult) -> _Preview:
         catalog = self._catalog
         facts = {
             "From": catalog.world.pretty(item.source),
@@ -142,18 +143,18 @@ class Finder(Dialog[Wish]):
         if not item.command:
             self.notify("That one is installed already.")
         elif item.fetched:
-            self.answer(Wish(self.words.value, item))
+            self.answer(FindRequest(self.words.value, item))
         else:
             self.app.copy_to_clipboard(item.command)
             self.notify(f"Copied, to run in a shell: {item.command}")
 
     def action_more_sources(self) -> None:
-        self.answer(Wish(self.words.value, None))
+        self.answer(FindRequest(self.words.value, None))
 
 
 def _preview_lines(preview: _Preview, width: int) -> list[Line]:
     item = preview.item
-    lines = [heading(item.name, width, item.standing)]
+    lines = [heading(item.name, item.standing)]
     for label, text in preview.facts.items():
         if text:
             lines.append(line((label.ljust(_LABEL_CELLS), "accent"), text, hang=_LABEL_CELLS))
@@ -161,5 +162,5 @@ def _preview_lines(preview: _Preview, width: int) -> list[Line]:
     lines += [BLANK, *map(line, text.splitlines())]
     if preview.review:
         title = "Review of the whole plugin" if item.offering else "Review"
-        lines += [BLANK, heading(title, width, preview.review.size), *review_lines(preview.review)]
+        lines += [BLANK, heading(title, preview.review.size), *review_lines(preview.review)]
     return lines

@@ -10,11 +10,12 @@ from textual.binding import Binding, BindingType
 from textual.widget import Widget
 
 from skill_studio.changes.switches.fit_proposal import Proposal, in_groups
-from skill_studio.changes.switches.fit_steps import Group, Step
+from skill_studio.changes.switches.fit_steps import FitStep, Group
 from skill_studio.core.phrases import first_few
+from skill_studio.present.lines import Hyperlink, Line, Run, line
 from skill_studio.tui.dialogs.dialog import Dialog
 from skill_studio.tui.jobs import Job
-from skill_studio.tui.paint.lines import Line, fitted_name, line, spread, width_of
+from skill_studio.tui.paint.layout import fitted_name, spread, width_of
 from skill_studio.tui.widgets.canvas import LinkClicked
 from skill_studio.tui.widgets.page import Page
 from skill_studio.tui.widgets.row_list import RowList
@@ -43,11 +44,11 @@ class FitDialog(Dialog[Proposal]):
         self.proposal = proposal
         self._without = without
         self._tip = tip
-        self._struck: dict[str, Step] = {}
+        self._struck: dict[str, FitStep] = {}
         self._shortcut = proposal.shortcut
         self._name_width = 0
         self._proposing: Job[tuple[Proposal, str]] = Job(self, self._proposed)
-        self.steps: RowList[Group | Step] = RowList(self._row, _key)
+        self.steps: RowList[Group | FitStep] = RowList(self._row, _key)
         self.outcome = Page(id="outcome")
         self.outcome.can_focus = False
 
@@ -60,7 +61,7 @@ class FitDialog(Dialog[Proposal]):
 
     def _show(self) -> None:
         by_id = {step.id: step for step in self.proposal.all_steps} | self._struck
-        rows: list[Group | Step] = []
+        rows: list[Group | FitStep] = []
         for group, steps in groupby(in_groups(list(by_id.values())), key=lambda step: step.group):
             rows += [group, *steps]
         self._name_width = max((width_of(step.name) for step in by_id.values()), default=0)
@@ -68,17 +69,23 @@ class FitDialog(Dialog[Proposal]):
         self.steps.styles.height = min(len(rows), max(self.app.size.height - _OTHER_ROWS, 3))
         self.outcome.show(self._outcome)
 
-    def _row(self, row: Group | Step, width: int) -> Line:
+    def _row(self, row: Group | FitStep, width: int) -> Line:
         if isinstance(row, Group):
             note = "saves " if row.is_saving else ""
             return spread([(row.value, "title")], [(note, "muted")], width)
         name_width = min(self._name_width, width // 2)
         name = fitted_name(row.name, name_width)
         if row.id in self._struck:
-            left = [("[ ] ", "muted@strike"), (name, "muted strike"), ("  struck out", "muted")]
+            left: list[Run] = [
+                ("[ ] ", "muted", Hyperlink("option")),
+                (name, "muted strike"),
+                ("  struck out", "muted"),
+            ]
             return spread(left, [], width)
         saves = f" {row.saves:,} " if row.saves else ""
-        return spread([("[✓] ", "ok@strike"), name, (f"  {row.why}", "muted")], [saves], width)
+        return spread(
+            [("[✓] ", "ok", Hyperlink("option")), name, (f"  {row.why}", "muted")], [saves], width
+        )
 
     def _outcome(self, _width: int) -> list[Line]:
         proposal = self.proposal
@@ -97,7 +104,7 @@ class FitDialog(Dialog[Proposal]):
 
     @on(LinkClicked)
     def _clicked(self, message: LinkClicked) -> None:
-        if message.link == "strike":
+        if message.link.kind == "option":
             message.prevent_default().stop()
             self.action_strike()
 
@@ -107,7 +114,7 @@ class FitDialog(Dialog[Proposal]):
             chosen = [each for each in self.steps.rows if _is_in(each, row)]
         else:
             chosen = [row] if row else []
-        steps = [each for each in chosen if isinstance(each, Step)]
+        steps = [each for each in chosen if isinstance(each, FitStep)]
         if all(step.id in self._struck for step in steps):
             for step in steps:
                 del self._struck[step.id]
@@ -133,9 +140,9 @@ class FitDialog(Dialog[Proposal]):
             self.answer(self.proposal)
 
 
-def _key(row: Group | Step) -> object:
+def _key(row: Group | FitStep) -> object:
     return row if isinstance(row, Group) else row.id
 
 
-def _is_in(row: Group | Step, group: Group) -> bool:
-    return isinstance(row, Step) and row.group is group
+def _is_in(row: Group | FitStep, group: Group) -> bool:
+    return isinstance(row, FitStep) and row.group is group

@@ -10,11 +10,11 @@ from textual.widget import Widget
 from textual.widgets import Input
 
 from skill_studio.core.errors import StudioError
+from skill_studio.present.lines import Hyperlink, Run, line
 from skill_studio.tui.dialogs.dialog import Dialog
-from skill_studio.tui.paint.lines import Run, line
 from skill_studio.tui.widgets.banner import Banner
 from skill_studio.tui.widgets.canvas import LinkClicked
-from skill_studio.tui.widgets.field import Field
+from skill_studio.tui.widgets.field import LabelledInput
 from skill_studio.tui.widgets.page import Page
 
 Check = Callable[[list[str]], str | None]
@@ -54,7 +54,7 @@ class _Options(Banner, can_focus=True):
         runs: list[Run] = [(f"{self.question.label:<{_LABEL_WIDTH}} ", "title")]
         for option in self.question.options:
             style = chosen if option == self.value else "muted"
-            runs.append((f" {option} ", f"{style}@{option}"))
+            runs.append((f" {option} ", style, Hyperlink("option", option)))
         note = line(" " * (_LABEL_WIDTH + 2), (self.question.notes.get(self.value, ""), "muted"))
         self.show(lambda _width: [line(*runs), note])
 
@@ -67,7 +67,7 @@ class _Options(Banner, can_focus=True):
 
     def on_link_clicked(self, message: LinkClicked) -> None:
         message.stop()
-        self._choose(message.link)
+        self._choose(message.link.target)
 
     def _choose(self, value: str) -> None:
         self.value = value
@@ -75,11 +75,11 @@ class _Options(Banner, can_focus=True):
         self.post_message(self.Changed())
 
 
-def _field(question: Question, number: int) -> _Options | Field:
+def _field(question: Question, number: int) -> _Options | LabelledInput:
     if question.options:
         return _Options(question)
     label = question.label.ljust(_LABEL_WIDTH)
-    return Field(label, question.placeholder, id=f"answer-{number}", value=question.value)
+    return LabelledInput(label, question.placeholder, id=f"answer-{number}", value=question.value)
 
 
 class Form(Dialog[list[str]]):

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 
 from skill_studio.core.skill import State
+from skill_studio.present.lines import BLANK, Line, heading, line
+from skill_studio.present.states import STATE_STYLES
 from skill_studio.tui.actions import GROUPS, MOVEMENT, Action, key_labels
-from skill_studio.tui.paint.lines import BLANK, Line, heading, line
-from skill_studio.tui.paint.states import STATE_STYLES
 
 _KEY_WIDTH = 15
 _STATES = {
@@ -51,10 +51,10 @@ _TYPING = {
 def editor_help_lines(keymap: Mapping[str, str], width: int) -> list[Line]:
     lines = []
     for title in ("Editor", "Editor's files"):
-        lines.append(heading(title, width))
+        lines.append(heading(title))
         lines += [_action(action, keymap, width) for action in GROUPS[title]]
         lines.append(BLANK)
-    lines.append(heading("Typing", width))
+    lines.append(heading("Typing"))
     return lines + [_row(keys, "key", meaning) for keys, meaning in _TYPING.items()]
 
 
@@ -63,12 +63,12 @@ def help_lines(view: str, keymap: Mapping[str, str], width: int) -> list[Line]:
     groups = {"Moving": [*MOVEMENT, *_FOCUS], **GROUPS}
     lines = []
     for title, actions in sorted(groups.items(), key=lambda group: group[1][0].scope != view):
-        lines.append(heading(title, width))
+        lines.append(heading(title))
         lines += [_action(action, keymap, width) for action in actions]
         lines.append(BLANK)
-    lines.append(heading("In a dialog", width))
+    lines.append(heading("In a dialog"))
     lines += [_row(keys, "key", meaning) for keys, meaning in _DIALOGS.items()]
-    lines += [BLANK, heading("States", width)]
+    lines += [BLANK, heading("States")]
     lines += [
         _row(f"{state.glyph} {state}", STATE_STYLES[state], meaning)
         for state, meaning in _STATES.items()
@@ -82,7 +82,7 @@ def help_lines(view: str, keymap: Mapping[str, str], width: int) -> list[Line]:
     return [
         *lines,
         BLANK,
-        heading("Marks in Preview", width),
+        heading("Marks in Preview"),
         *(_row(mark, mark, text) for mark, text in _MARKS.items()),
     ]
 

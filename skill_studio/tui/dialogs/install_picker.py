@@ -11,13 +11,14 @@ from textual.widget import Widget
 from skill_studio.changes.install.impact import impact
 from skill_studio.core.skill import Tier
 from skill_studio.core.text import shortened
-from skill_studio.diagnosis.review import Review, review
+from skill_studio.diagnosis.review.report import Review, review
 from skill_studio.engine.catalog import Catalog
+from skill_studio.present.lines import BLANK, Hyperlink, Line, Run, heading, line
+from skill_studio.present.review import review_lines
 from skill_studio.sources.origins.candidates import Candidate, Fetched
 from skill_studio.tui.dialogs.dialog import Dialog
 from skill_studio.tui.jobs import Job
-from skill_studio.tui.paint.lines import BLANK, Line, heading, line, shown, spread, width_of
-from skill_studio.tui.paint.review import review_lines
+from skill_studio.tui.paint.layout import shown, spread, width_of
 from skill_studio.tui.widgets.banner import Banner
 from skill_studio.tui.widgets.canvas import LinkClicked
 from skill_studio.tui.widgets.filtered_list import FilteredList
@@ -63,11 +64,11 @@ class InstallPicker(Dialog[list[Candidate]]):
 
     def _row(self, candidate: Candidate, width: int) -> Line:
         if candidate.refusal:
-            box = (" ✗  ", "bad")
+            box: Run = (" ✗  ", "bad")
         elif candidate in self._picked:
-            box = ("[✓] ", "ok@pick")
+            box = ("[✓] ", "ok", Hyperlink("option"))
         else:
-            box = ("[ ] ", "muted@pick")
+            box = ("[ ] ", "muted", Hyperlink("option"))
         if candidate.path == candidate.name:
             return spread([box, candidate.name], [], width, is_name=True)
         room = min(width - width_of(box, candidate.name) - 3, _LONGEST_PATH)
@@ -101,7 +102,7 @@ class InstallPicker(Dialog[list[Candidate]]):
 
     @on(LinkClicked)
     def _clicked(self, message: LinkClicked) -> None:
-        if message.link == "pick":
+        if message.link.kind == "option":
             message.prevent_default().stop()
             self.action_pick()
 
@@ -140,6 +141,6 @@ def _searched(candidate: Candidate) -> str:
 
 def _review(reviewed: _Reviewed, width: int) -> list[Line]:
     candidate, about, effects = reviewed
-    lines = [heading(candidate.name, width, about.size), line(about.description)]
+    lines = [heading(candidate.name, about.size), line(about.description)]
     lines += [line(("! ", "warn bold"), (effect, "warn"), hang=2) for effect in effects]
     return [*lines, BLANK, *review_lines(about)]

@@ -6,8 +6,9 @@ from typing import Generic, NamedTuple, TypeVar
 from textual import events, on
 from textual.widget import Widget
 
+from skill_studio.present.lines import Line, line
 from skill_studio.tui.dialogs.dialog import Dialog
-from skill_studio.tui.paint.lines import Line, fitted, fitted_name, line, width_of
+from skill_studio.tui.paint.layout import fitted, fitted_name, width_of
 from skill_studio.tui.widgets.filtered_list import FilteredList
 from skill_studio.tui.widgets.page import Page
 from skill_studio.tui.widgets.row_list import RowList

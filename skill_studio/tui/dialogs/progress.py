@@ -8,10 +8,11 @@ from textual.app import App
 from textual.message import Message
 from textual.widget import Widget
 
-from skill_studio.sources.origins.progress import ProgressTracker, Status
+from skill_studio.present.lines import bar, line
+from skill_studio.sources.origins.progress import ProgressStatus, ProgressTracker
 from skill_studio.tui.dialogs.dialog import Dialog
 from skill_studio.tui.jobs import in_job
-from skill_studio.tui.paint.lines import bar, fitted, line
+from skill_studio.tui.paint.layout import fitted
 from skill_studio.tui.widgets.banner import Banner
 
 T = TypeVar("T")
@@ -21,7 +22,7 @@ class _ProgressDialog(Dialog[None]):
     leaving = "stop"
 
     class Progressed(Message):
-        def __init__(self, status: Status) -> None:
+        def __init__(self, status: ProgressStatus) -> None:
             super().__init__()
             self.status = status
 
@@ -29,7 +30,7 @@ class _ProgressDialog(Dialog[None]):
         super().__init__(title)
         self.progress = ProgressTracker(lambda status: self.post_message(self.Progressed(status)))
         self._banner = Banner(id="progress")
-        self._show(Status("Starting…"))
+        self._show(ProgressStatus("Starting…"))
 
     def contents(self) -> Iterable[Widget]:
         yield self._banner
@@ -38,7 +39,7 @@ class _ProgressDialog(Dialog[None]):
     def _progressed(self, message: Progressed) -> None:
         self._show(message.status)
 
-    def _show(self, status: Status) -> None:
+    def _show(self, status: ProgressStatus) -> None:
         self._banner.show(
             lambda width: [
                 line(fitted(status.text, width)),
@@ -48,7 +49,7 @@ class _ProgressDialog(Dialog[None]):
 
     def action_leave(self) -> None:
         self.progress.cancel()
-        self._show(Status("Stopping…"))
+        self._show(ProgressStatus("Stopping…"))
 
 
 async def with_progress(app: App[Any], title: str, work: Callable[[ProgressTracker], T]) -> T:

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
+from skill_studio.present.lines import Line, line, to_action
 from skill_studio.tui.editor.text import SkillText
 from skill_studio.tui.paint.findings import SEVERITY_STYLES
-from skill_studio.tui.paint.lines import Line, line
 
 
 def cursor_help(
@@ -22,7 +22,7 @@ def cursor_help(
         if not field.help:
             about = line((finding.message, style))
         if name := missing_name():
-            offer = (create_key, "key@do:create_missing")
+            offer = (create_key, "key", to_action("create_missing"))
             return [about, line(offer, f" creates {name}")]
         return [about, line((finding.advice, style))]
     return [about]

@@ -18,50 +18,50 @@ from skill_studio.core.errors import StudioError
 from skill_studio.engine.catalog import Catalog
 from skill_studio.sources.reader import real
 from skill_studio.tui.dialogs.menu import Choice, Menu
-from skill_studio.tui.studio import Studio
+from skill_studio.tui.state import AppState
 
 Answer = Draft | Literal["later", "discard"]
 
 
 async def chosen_draft(
-    app: App[Any], studio: Studio, path: Path | None = None
+    app: App[Any], state: AppState, path: Path | None = None
 ) -> DraftKeeper | None:
     """Offer the drafts of `path`, or all. The keeper holds the one that the user goes on with."""
-    drafts, faults = left_drafts(studio.world)
+    drafts, faults = left_drafts(state.world)
     if path is None:
         for fault in faults:
             app.notify(fault, severity="warning", timeout=15)
     else:
         drafts = [left for left in drafts if real(left.draft.path) == real(path)]
     for left in drafts:
-        if draft := await _ask(app, studio, left):
-            keeper = DraftKeeper.take_over(studio.world, left)
+        if draft := await _ask(app, state, left):
+            keeper = DraftKeeper.take_over(state.world, left)
             keeper.want(draft)
             return keeper
     return None
 
 
-async def _ask(app: App[Any], studio: Studio, left: LeftDraft) -> Draft | None:
+async def _ask(app: App[Any], state: AppState, left: LeftDraft) -> Draft | None:
     draft = left.draft
     try:
         on_disk = current_bytes(draft.path)
     except StudioError:
         on_disk = None
     if on_disk == draft.data:
-        discard_draft(studio.world, left)
+        discard_draft(state.world, left)
         return None
     when = f"{left.written:%Y-%m-%d %H:%M}"
-    about = [f"Text for {studio.world.pretty(draft.path)} was left unsaved on {when}."]
+    about = [f"Text for {state.world.pretty(draft.path)} was left unsaved on {when}."]
     choices: list[Choice[Answer]] = [Choice(draft, "Restore it", "in the editor")]
     if on_disk is None:
         about.append("That file has since moved or gone.")
-        choices += _new_places(studio.on_disk, draft)
+        choices += _new_places(state.on_disk, draft)
     elif on_disk != draft.opened:
         about.append("The file has changed since. Saving will ask which to keep.")
     choices += [Choice("later", "Not now", "the draft is kept"), Choice("discard", "Discard it")]
     answer = await app.push_screen_wait(Menu("Unsaved draft", choices, about=about))
     if answer == "discard":
-        discard_draft(studio.world, left)
+        discard_draft(state.world, left)
     return answer if isinstance(answer, Draft) else None
 
 

@@ -36,7 +36,7 @@ class FileFlows:
 
     @property
     def _folder(self) -> Path:
-        return files.own_folder(self.editor.studio.on_disk, self.editor.skill)
+        return files.own_folder(self.editor.state.on_disk, self.editor.skill)
 
     @property
     def _chosen(self) -> str:
@@ -89,11 +89,11 @@ class FileFlows:
 
     async def do_undo_file(self) -> None:
         if await self.editor.may_leave():
-            await self._carry_out(partial(undo_plan, self.editor.studio.world))
+            await self._carry_out(partial(undo_plan, self.editor.state.world))
 
     async def do_redo_file(self) -> None:
         if await self.editor.may_leave():
-            await self._carry_out(partial(redo_plan, self.editor.studio.world))
+            await self._carry_out(partial(redo_plan, self.editor.state.world))
 
     async def _ask_name(self, title: str, start: str, renamed: Path | None = None) -> str:
         folder = self._folder
@@ -107,13 +107,13 @@ class FileFlows:
 
     async def _carry_out(self, make_plan: Callable[[], Plan]) -> bool:
         editor = self.editor
-        plan = await carry_out(editor.app, editor.studio, make_plan, self._key)
+        plan = await carry_out(editor.app, editor.state, make_plan, self._key)
         if plan:
             editor.files_changed(self._place_after(plan))
         return plan is not None
 
     def _key(self, way_back: str) -> str:
-        key = self.editor.studio.key("undo_file" if way_back == "undo" else "redo_file")
+        key = self.editor.state.key("undo_file" if way_back == "undo" else "redo_file")
         return f"In the files, {key}"
 
     def _place_after(self, plan: Plan) -> Path | None:

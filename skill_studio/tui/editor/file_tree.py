@@ -7,9 +7,10 @@ from typing import ClassVar, NamedTuple
 from textual.app import ComposeResult
 from textual.binding import BindingType
 
+from skill_studio.present.lines import Line, to_action
 from skill_studio.sources.folders import supporting_files
 from skill_studio.tui.actions import GROUPS, bindings
-from skill_studio.tui.paint.lines import Line, spread
+from skill_studio.tui.paint.layout import spread
 from skill_studio.tui.widgets.canvas import LinkClicked
 from skill_studio.tui.widgets.panel import Panel
 from skill_studio.tui.widgets.row_list import RowList
@@ -17,7 +18,7 @@ from skill_studio.tui.widgets.row_list import RowList
 _TALLEST = 8
 
 
-class Entry(NamedTuple):
+class FileRow(NamedTuple):
     name: str
     """From the skill's folder."""
     is_folder: bool = False
@@ -32,7 +33,7 @@ class FileTree(Panel):
         super().__init__()
         self.folder = folder
         self.names: list[str] = []
-        self.entries: RowList[Entry] = RowList(self._paint, lambda entry: entry.name, id="files")
+        self.entries: RowList[FileRow] = RowList(self._paint, lambda entry: entry.name, id="files")
         self.entries.rests = False
         self._open_name = ""
 
@@ -40,7 +41,7 @@ class FileTree(Panel):
         yield self.entries
 
     def action_perform(self, action_id: str) -> None:
-        self.post_message(LinkClicked(f"do:{action_id}"))
+        self.post_message(LinkClicked(to_action(action_id)))
 
     def read(self, open_name: str) -> None:
         if self.folder is None:
@@ -55,7 +56,7 @@ class FileTree(Panel):
     def go_to(self, name: str) -> None:
         self.entries.move_to(self.entries.index_of(name) or 0)
 
-    def _paint(self, entry: Entry, width: int) -> Line:
+    def _paint(self, entry: FileRow, width: int) -> Line:
         path = PurePosixPath(entry.name)
         indent = "  " * (len(path.parts) - 1)
         if entry.is_folder:
@@ -67,12 +68,12 @@ class FileTree(Panel):
         return spread([f" {indent}", label], [(note, "muted")], width)
 
 
-def _entries(folder: Path, names: list[str]) -> list[Entry]:
-    entries: dict[str, Entry] = {}
+def _entries(folder: Path, names: list[str]) -> list[FileRow]:
+    entries: dict[str, FileRow] = {}
     for name in names:
         for parent in reversed(PurePosixPath(name).parents[:-1]):
-            entries.setdefault(str(parent), Entry(str(parent), is_folder=True))
+            entries.setdefault(str(parent), FileRow(str(parent), is_folder=True))
         # Windows says that every file can be run.
         is_runnable = os.name != "nt" and os.access(folder / name, os.X_OK)
-        entries[name] = Entry(name, is_runnable=is_runnable)
+        entries[name] = FileRow(name, is_runnable=is_runnable)
     return list(entries.values())

@@ -13,9 +13,9 @@ from textual.widgets import Input
 
 from skill_studio.core.errors import StudioError
 from skill_studio.core.text import plural
+from skill_studio.present.lines import Line, Run, line
 from skill_studio.tui.editor.text import SkillText
-from skill_studio.tui.paint.lines import Line, Run, line
-from skill_studio.tui.widgets.field import Field
+from skill_studio.tui.widgets.field import LabelledInput
 
 
 class FindBar(Vertical):
@@ -29,8 +29,8 @@ class FindBar(Vertical):
     def __init__(self, text: SkillText) -> None:
         super().__init__()
         self.text = text
-        self.sought = Field("find   ", "capitals count once you type one", id="sought")
-        self.replacement = Field("replace", id="replacement")
+        self.sought = LabelledInput("find   ", "capitals count once you type one", id="sought")
+        self.replacement = LabelledInput("replace", id="replacement")
 
     def compose(self) -> ComposeResult:
         yield from (self.sought, self.replacement)

@@ -3,14 +3,14 @@
 from textual.geometry import Region
 from textual.strip import Strip
 
-from skill_studio.tui.editor.partial_repaint import Sparing
+from skill_studio.tui.editor.partial_repaint import PartialRepaintMixin
 from skill_studio.tui.paint.ink import Pen
 from skill_studio.tui.widgets.page import Page
 
 _CONTEXT_ROWS = 2
 
 
-class SidePage(Sparing, Page):
+class SidePage(PartialRepaintMixin, Page):
     def render_lines(self, crop: Region) -> list[Strip]:
         # It has no width while it is hidden, and is not resized if it returns as it was.
         if self._width != self.size.width - 1:

@@ -14,7 +14,7 @@ else:
     _Base = object
 
 
-class Sparing(_Base):
+class PartialRepaintMixin(_Base):
     """Goes before a widget's own class among the bases."""
 
     _on_screen: list[Strip] | None = None
@@ -63,5 +63,5 @@ class Sparing(_Base):
                 super().refresh(Region(0, y, self.size.width, 1))
 
 
-class SparingBanner(Sparing, Banner):
+class SparingBanner(PartialRepaintMixin, Banner):
     pass

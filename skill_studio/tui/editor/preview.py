@@ -14,20 +14,20 @@ from skill_studio.changes.edits.text import edited_bytes
 from skill_studio.core.skill import Skill
 from skill_studio.core.text import estimate_tokens, plural
 from skill_studio.diagnosis.finding import Finding
-from skill_studio.diagnosis.lint import lint_draft
+from skill_studio.diagnosis.lint.checker import lint_draft
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.conversation import Conversation
 from skill_studio.engine.preview import Preview, preview, twin_difference
 from skill_studio.engine.workspace import Workspace
+from skill_studio.present.lines import BLANK, Line, heading, line
 from skill_studio.tui.editor.pages import FollowingPage
 from skill_studio.tui.editor.preview_patch import Cursor, echo, shift
 from skill_studio.tui.jobs import Job
 from skill_studio.tui.paint.content import content_lines, sent_line, without_scratch_home
 from skill_studio.tui.paint.details import argument_hint, facts_line, listed_as, twin_line
 from skill_studio.tui.paint.findings import finding_title
-from skill_studio.tui.paint.lines import BLANK, Line, heading, line
-from skill_studio.tui.studio import Studio
-from skill_studio.tui.widgets.field import Field
+from skill_studio.tui.state import AppState
+from skill_studio.tui.widgets.field import LabelledInput
 from skill_studio.tui.widgets.panel import Panel
 
 # Short enough to feel live, and long enough that a burst of keys is painted first.
@@ -47,7 +47,7 @@ class Typed(NamedTuple):
     """With a copy of the lines, which threads read."""
 
 
-class Outlook(NamedTuple):
+class DraftPreview(NamedTuple):
     """What the agent would make of the text."""
 
     request: int
@@ -72,19 +72,19 @@ class LivePreview(Panel):
     class Followed(Message):
         pass
 
-    def __init__(self, studio: Studio, skill: Skill) -> None:
+    def __init__(self, state: AppState, skill: Skill) -> None:
         super().__init__()
-        self.studio = studio
+        self.state = state
         self.skill = skill
-        self.arguments = Field(
-            f"/{skill.name}", id="draft-arguments", value=studio.typed.get(skill.id, "")
+        self.arguments = LabelledInput(
+            f"/{skill.name}", id="draft-arguments", value=state.typed.get(skill.id, "")
         )
         self.page = FollowingPage(id="draft")
-        self.outlook: Outlook | None = None
+        self.outlook: DraftPreview | None = None
         self._typed: Typed | None = None
         self._requests = 0
-        self._confirming: Job[Outlook] = Job(self, self._followed, _PAUSE)
-        self._following: Job[Outlook] = Job(self, self._followed, _PATIENCE)
+        self._confirming: Job[DraftPreview] = Job(self, self._followed, _PAUSE)
+        self._following: Job[DraftPreview] = Job(self, self._followed, _PATIENCE)
         self._linting: Job[list[Finding]] = Job(self, self._linted, _LINT_PATIENCE)
 
     def compose(self) -> ComposeResult:
@@ -92,7 +92,7 @@ class LivePreview(Panel):
 
     def follow(self, typed: Typed | None) -> None:
         """`None` for the saved file."""
-        on_disk = self.studio.on_disk
+        on_disk = self.state.on_disk
         last = self.outlook
         # Only an outlook that is up to date can be built on.
         is_current = last and last.request == self._requests and last.based_on is on_disk
@@ -122,14 +122,14 @@ class LivePreview(Panel):
 
     @on(Input.Changed)
     def _arguments_typed(self) -> None:
-        self.studio.typed[self.skill.id] = self.arguments.value
+        self.state.typed[self.skill.id] = self.arguments.value
         # No outlook answers this request, so the next is not echoed.
         self._requests += 1
         self.follow(self._typed)
 
     def _outlook(
         self, request: int, on_disk: Catalog, typed: Typed | None, arguments: str
-    ) -> Outlook:
+    ) -> DraftPreview:
         drafts = {}
         if typed:
             path = typed.path
@@ -143,11 +143,11 @@ class LivePreview(Panel):
         if last and last.based_on is on_disk:
             workspace = last.drafted
         drafted = workspace.with_drafts(drafts)
-        catalog = Conversation(drafted.catalog).through(self.studio.steps).catalog
+        catalog = Conversation(drafted.catalog).through(self.state.steps).catalog
         skill = catalog.by_id.get(self.skill.id, self.skill)
         view = preview(catalog, skill, arguments, document)
         content = without_scratch_home(view.content, catalog.world)
-        return Outlook(
+        return DraftPreview(
             request=request,
             typed=typed,
             catalog=catalog,
@@ -162,7 +162,7 @@ class LivePreview(Panel):
             losers=_losers(on_disk, catalog),
         )
 
-    def _followed(self, outlook: Outlook) -> None:
+    def _followed(self, outlook: DraftPreview) -> None:
         if self.outlook and outlook.request < self.outlook.request:
             return
         view = outlook.view
@@ -176,7 +176,7 @@ class LivePreview(Panel):
         if self.outlook and findings != self.outlook.findings:
             self._show(self.outlook._replace(findings=findings))
 
-    def _show(self, outlook: Outlook) -> None:
+    def _show(self, outlook: DraftPreview) -> None:
         self.outlook = outlook
         self.arguments.describe(
             f"/{outlook.view.skill.name}", argument_hint(outlook.view.document.header)
@@ -185,7 +185,7 @@ class LivePreview(Panel):
         self.post_message(self.Followed())
 
 
-def _echoed(outlook: Outlook, typed: Typed) -> Outlook | None:
+def _echoed(outlook: DraftPreview, typed: Typed) -> DraftPreview | None:
     """The outlook with a small edit copied in, which costs far less than rendering it all."""
     before = outlook.typed
     if before is None or before.path != typed.path:
@@ -209,7 +209,7 @@ def _losers(before: Catalog, after: Catalog) -> list[str]:
     ]
 
 
-def _lines(outlook: Outlook, width: int) -> list[Line]:
+def _lines(outlook: DraftPreview, width: int) -> list[Line]:
     catalog = outlook.catalog
     findings = sorted(outlook.findings, key=lambda each: each.severity.rank)
     lines = [
@@ -236,4 +236,4 @@ def _lines(outlook: Outlook, width: int) -> list[Line]:
                 )
             )
         )
-    return [*lines, BLANK, heading("Sent", width), *outlook.content]
+    return [*lines, BLANK, heading("Sent"), *outlook.content]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from skill_studio.tui.paint.lines import Line
+from skill_studio.present.lines import Line
 
 _LINES_TO_ALIGN = 40
 _MAY_BE_REWRITTEN = re.compile(r"\$|!`|```|~~~")

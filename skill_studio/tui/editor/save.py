@@ -10,7 +10,7 @@ from skill_studio.changes.edits.text import save_plan
 from skill_studio.changes.plan import ConflictError
 from skill_studio.tui.dialogs.menu import Choice, Menu
 from skill_studio.tui.flows.confirm import apply_now, carry_out
-from skill_studio.tui.studio import Studio
+from skill_studio.tui.state import AppState
 
 Saving = Literal["saved", "dropped", "unsettled"]
 _CHOICES: list[Choice[Saving]] = [
@@ -21,16 +21,16 @@ _CHOICES: list[Choice[Saving]] = [
 
 
 async def save_file(
-    app: App[Any], studio: Studio, path: Path, opened: bytes, data: bytes
+    app: App[Any], state: AppState, path: Path, opened: bytes, data: bytes
 ) -> Saving:
     try:
-        await apply_now(app, studio, save_plan(studio.world, path, opened, data))
+        await apply_now(app, state, save_plan(state.world, path, opened, data))
     except ConflictError as conflict:
         menu = Menu("Changed on disk", _CHOICES, about=[str(conflict)])
         choice = await app.push_screen_wait(menu)
         if choice != "saved":
             return choice or "unsettled"
-        overwrite = partial(save_plan, studio.world, path, opened, data, overwrite=True)
-        if not await carry_out(app, studio, overwrite):
+        overwrite = partial(save_plan, state.world, path, opened, data, overwrite=True)
+        if not await carry_out(app, state, overwrite):
             return "unsettled"
     return "saved"

@@ -25,6 +25,7 @@ from skill_studio.changes.store.drafts import Draft, DraftKeeper
 from skill_studio.changes.targets import item_of
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Skill
+from skill_studio.present.lines import Line
 from skill_studio.sources.evals import EVALS_FOLDER
 from skill_studio.sources.reader import read_bytes
 from skill_studio.tui import bars
@@ -46,8 +47,8 @@ from skill_studio.tui.editor.save import save_file
 from skill_studio.tui.editor.text import SkillText
 from skill_studio.tui.editor.trigger_panel import TriggerPanel
 from skill_studio.tui.jobs import Job
-from skill_studio.tui.paint.lines import Line, shown
-from skill_studio.tui.studio import Studio
+from skill_studio.tui.paint.layout import shown
+from skill_studio.tui.state import AppState
 from skill_studio.tui.widgets.canvas import LinkClicked
 from skill_studio.tui.widgets.panel import Panel
 from skill_studio.tui.widgets.row_list import RowList
@@ -68,7 +69,7 @@ class EditorScreen(ActionScreen):
 
     def __init__(
         self,
-        studio: Studio,
+        state: AppState,
         skill: Skill,
         path: Path,
         opened: bytes,
@@ -76,18 +77,18 @@ class EditorScreen(ActionScreen):
     ) -> None:
         """With a `keeper`, the editing goes on from the draft that it holds."""
         super().__init__()
-        self.studio = studio
+        self.state = state
         self.skill = skill
         self.path = path
         self.opened = opened
         self._saved_text = editable_text(opened)
-        self._keeper = keeper or DraftKeeper(studio.world)
+        self._keeper = keeper or DraftKeeper(state.world)
         self._keeping: Job[str] = Job(self, self._draft_kept)
         self._draft_fault = ""
         self._saving = asyncio.Lock()
         self._signals = ExitStack()
-        self.text = SkillText(studio.catalog.rules.parser)
-        self.live = LivePreview(studio, skill)
+        self.text = SkillText(state.catalog.rules.parser)
+        self.live = LivePreview(state, skill)
         self.status = SparingBanner(id="status")
         self.help = SparingBanner(id="field-help")
         self.keys = SparingBanner(id="keys")
@@ -95,7 +96,7 @@ class EditorScreen(ActionScreen):
         self.panel = Panel(self.text, self.finder, self.help, id="writing")
         has_folder = skill.path is not None and item_of(skill) == skill.folder
         self.files = FileTree(skill.folder if has_folder else None)
-        self.triggers = TriggerPanel(studio)
+        self.triggers = TriggerPanel(state)
 
     def compose(self) -> ComposeResult:
         yield self.status
@@ -105,12 +106,12 @@ class EditorScreen(ActionScreen):
 
     def on_mount(self) -> None:
         self._show_keys()
-        self.studio.listeners.append(self._disk_changed)
+        self.state.listeners.append(self._disk_changed)
         self._show(self.path, self.opened, self._keeper.draft)
         self._signals.enter_context(before_ending(self._write_last_draft))
 
     def on_unmount(self) -> None:
-        self.studio.listeners.remove(self._disk_changed)
+        self.state.listeners.remove(self._disk_changed)
         self._write_last_draft()
         self._signals.close()
         with suppress(StudioError):
@@ -139,7 +140,7 @@ class EditorScreen(ActionScreen):
         actions = GROUPS["Editor"]
         if self._is_in_files:
             actions = [*GROUPS["Editor's files"], ACTIONS["close"], ACTIONS["editor_help"]]
-        self.keys.show(partial(bars.key_bar, actions, self.studio.keymap))
+        self.keys.show(partial(bars.key_bar, actions, self.state.keymap))
 
     @property
     def _is_in_tests(self) -> bool:
@@ -167,8 +168,8 @@ class EditorScreen(ActionScreen):
 
     async def on_link_clicked(self, message: LinkClicked) -> None:
         # The status bar's links belong to the main screen.
-        action = ACTIONS.get(message.link.removeprefix("do:"))
-        if action is None or action.scope != "editor":
+        action = ACTIONS.get(message.link.target)
+        if message.link.kind != "action" or action is None or action.scope != "editor":
             message.prevent_default()
 
     @property
@@ -260,7 +261,7 @@ class EditorScreen(ActionScreen):
             self.live.follow(None)
 
     def _caption(self) -> None:
-        title = shown(self.studio.world.pretty(self.path))
+        title = shown(self.state.world.pretty(self.path))
         if self.panel.size and len(title) >= self.panel.size.width - _TITLE_MARGIN:
             title = shown(self.text.file_name)
         if not self.is_unsaved:
@@ -274,7 +275,7 @@ class EditorScreen(ActionScreen):
     def _followed(self) -> None:
         if outlook := self.live.outlook:
             self.text.mark([each for each in outlook.findings if each.path == self.path])
-            self.status.show(partial(bars.status_bar, self.studio, outlook.catalog))
+            self.status.show(partial(bars.status_bar, self.state, outlook.catalog))
             self._moved()
 
     @on(TextArea.SelectionChanged)
@@ -305,8 +306,8 @@ class EditorScreen(ActionScreen):
 
     def _help(self, _width: int) -> list[Line]:
         if self.finder.display:
-            return self.finder.help_lines(self.studio.key("replace_all"))
-        return cursor_help(self.text, self.missing_name, self.studio.key("create_missing"))
+            return self.finder.help_lines(self.state.key("replace_all"))
+        return cursor_help(self.text, self.missing_name, self.state.key("create_missing"))
 
     async def do_save(self) -> bool:
         # A second save would take the first one's write for another program's.
@@ -316,7 +317,7 @@ class EditorScreen(ActionScreen):
     async def _save(self) -> bool:
         text = self.text.text
         data = edited_bytes(self.opened, text)
-        outcome = await save_file(self.app, self.studio, self.path, self.opened, data)
+        outcome = await save_file(self.app, self.state, self.path, self.opened, data)
         if outcome == "saved":
             self.opened = data
             self._saved_text = text
@@ -368,7 +369,7 @@ class EditorScreen(ActionScreen):
         self.text.focus()
         if path == self.path or not await self.may_leave():
             return
-        keeper = await chosen_draft(self.app, self.studio, path)
+        keeper = await chosen_draft(self.app, self.state, path)
         if keeper and keeper.draft:
             self._keeper.want(None)
             self._keeper.close()
@@ -382,7 +383,7 @@ class EditorScreen(ActionScreen):
 
         if self.is_unsaved:
             raise StudioError("Save first: the model is asked about the skill as it is on disk.")
-        await LiveFlows(self.app, self.studio).ask_model(self.skill)
+        await LiveFlows(self.app, self.state).ask_model(self.skill)
 
     def do_arguments(self) -> None:
         if self.live.has_focus_within:
@@ -392,4 +393,4 @@ class EditorScreen(ActionScreen):
             self.set_focus(self.live.arguments.input)
 
     def do_editor_help(self) -> None:
-        self.app.push_screen(TextDialog("Help", partial(editor_help_lines, self.studio.keymap)))
+        self.app.push_screen(TextDialog("Help", partial(editor_help_lines, self.state.keymap)))

@@ -20,7 +20,7 @@ from skill_studio.core.field_help import FieldHelp, field_help
 from skill_studio.core.parser import Parser
 from skill_studio.diagnosis.finding import Finding
 from skill_studio.tui.editor.document import ExactDocument, Rows
-from skill_studio.tui.editor.partial_repaint import Sparing
+from skill_studio.tui.editor.partial_repaint import PartialRepaintMixin
 from skill_studio.tui.editor.preview_patch import Cursor
 from skill_studio.tui.editor.typing_aids import new_line, path_help
 from skill_studio.tui.paint import highlight
@@ -32,7 +32,7 @@ _FENCE_OR_BREAK = re.compile(r"```|~~~|---|[\r\n]")
 _FIELD = re.compile(r"([\w-]+):")
 
 
-class SkillText(Sparing, TextArea):
+class SkillText(PartialRepaintMixin, TextArea):
     wrapped_document: Rows
 
     def __init__(self, parser: Parser) -> None:

@@ -7,11 +7,12 @@ from textual.message import Message
 
 from skill_studio.core.skill import Skill
 from skill_studio.engine.catalog import Catalog
+from skill_studio.present.lines import Line, line
 from skill_studio.triggers.suite import Result, Suite, run_triggers
 from skill_studio.tui.editor.pages import SidePage
 from skill_studio.tui.jobs import Job
-from skill_studio.tui.paint.lines import Line, fitted, line, spread, width_of
-from skill_studio.tui.studio import Studio
+from skill_studio.tui.paint.layout import fitted, spread, width_of
+from skill_studio.tui.state import AppState
 from skill_studio.tui.widgets.panel import Panel
 
 # Every listed skill is weighed anew, so this waits for a pause in the typing.
@@ -26,9 +27,9 @@ class TriggerPanel(Panel):
     class Tested(Message):
         pass
 
-    def __init__(self, studio: Studio) -> None:
+    def __init__(self, state: AppState) -> None:
         super().__init__()
-        self.studio = studio
+        self.state = state
         self.page = SidePage(id="triggers")
         self.page.can_focus = False
         self.page.styles.height = 1
@@ -58,7 +59,7 @@ class TriggerPanel(Panel):
     def _lines(self, width: int) -> list[Line]:
         suite = self.suite
         if suite is None:
-            key = self.studio.key("should_trigger")
+            key = self.state.key("should_trigger")
             advice = [f"None yet. Try a prompt in Why, and press {key}.", *_BY_HAND]
             return [_row(text, "muted", width) for text in advice]
         lines = [_row(f"{each.path.name} {each.text}.", "bad", width) for each in suite.faults]

@@ -6,33 +6,20 @@ from typing import Any
 
 from textual.app import App
 
-from skill_studio.changes.diff import diff_lines, without_records
 from skill_studio.changes.journal.apply import apply
 from skill_studio.changes.journal.size_limits import full_trash_notice
 from skill_studio.changes.plan import Plan
 from skill_studio.core.errors import StudioError
-from skill_studio.sources.world import World
+from skill_studio.present.lines import Line
+from skill_studio.present.plans import plan_lines
 from skill_studio.tui.dialogs.text import TextDialog
 from skill_studio.tui.jobs import in_job
-from skill_studio.tui.paint.lines import BLANK, Line, line
-from skill_studio.tui.studio import Studio
-
-_STYLES = {"header": "bold", "hunk": "muted", "context": "muted", "added": "ok", "removed": "bad"}
-
-
-def plan_lines(plan: Plan, world: World) -> list[Line]:
-    remarks = [line(("! ", "warn bold"), (text, "warn"), hang=2) for text in plan.warnings]
-    remarks += [line(text) for text in plan.notes]
-    diff = [
-        line((text, _STYLES[kind]), hang=1)
-        for kind, text in diff_lines(without_records(plan, world), world)
-    ]
-    return [*remarks, BLANK, *diff] if remarks and diff else remarks + diff
+from skill_studio.tui.state import AppState
 
 
 async def carry_out(
     app: App[Any],
-    studio: Studio,
+    state: AppState,
     make_plan: Callable[[], Plan],
     key: Callable[[str], str] | None = None,
     lead: Sequence[Line] = (),
@@ -41,36 +28,36 @@ async def carry_out(
 
     `key` names a screen's own undo and redo, and `lead` stands above the plan.
     """
-    key = key or studio.key
+    key = key or state.key
     plan = await in_job(app, make_plan)
     if plan.is_empty:
         raise StudioError(" ".join((*plan.warnings, *plan.notes)) or "There is nothing to change.")
-    lines = [*lead, *await in_job(app, partial(plan_lines, plan, studio.world))]
+    lines = [*lead, *await in_job(app, partial(plan_lines, plan, state.world))]
     if not await app.push_screen_wait(TextDialog(plan.title, lambda _width: lines, agree="apply")):
         return None
     # A change that was looked at and agreed to is a good moment to say it again.
-    studio.knows_of_full_trash = False
-    await apply_now(app, studio, plan)
+    state.knows_of_full_trash = False
+    await apply_now(app, state, plan)
     way_back = f" {key(plan.way_back)} takes it back." if plan.way_back else ""
     app.notify(f"{plan.title}: done.{way_back}", timeout=3)
     return plan
 
 
-async def apply_now(app: App[Any], studio: Studio, plan: Plan) -> None:
+async def apply_now(app: App[Any], state: AppState, plan: Plan) -> None:
     try:
-        for notice in await in_job(app, partial(apply, plan, studio.world)):
+        for notice in await in_job(app, partial(apply, plan, state.world)):
             app.notify(notice, severity="warning", timeout=15)
     finally:
-        studio.reload()
+        state.reload()
     if plan.adds_to_trash:
-        await tell_of_full_trash(app, studio)
+        await tell_of_full_trash(app, state)
 
 
-async def tell_of_full_trash(app: App[Any], studio: Studio) -> None:
+async def tell_of_full_trash(app: App[Any], state: AppState) -> None:
     """Offers a key and opens no dialog, which keys that were typed ahead could agree to."""
-    if studio.knows_of_full_trash:
+    if state.knows_of_full_trash:
         return
-    if notice := await in_job(app, partial(full_trash_notice, studio.world)):
-        studio.knows_of_full_trash = True
-        keys = f"{studio.key('trash')} shows it and {studio.key('empty_trash')} empties it"
+    if notice := await in_job(app, partial(full_trash_notice, state.world)):
+        state.knows_of_full_trash = True
+        keys = f"{state.key('trash')} shows it and {state.key('empty_trash')} empties it"
         app.notify(f"{notice} From the list of skills, {keys}.", severity="warning", timeout=15)

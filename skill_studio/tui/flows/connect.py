@@ -5,12 +5,12 @@ from functools import partial
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Tier
 from skill_studio.engine.served import announcement, server_named, summary
+from skill_studio.present.lines import line
 from skill_studio.sources.mcp.connect import connect
 from skill_studio.tui.dialogs.menu import Choice, Menu
 from skill_studio.tui.dialogs.text import TextDialog
 from skill_studio.tui.flows.flow import Flows
 from skill_studio.tui.jobs import in_job
-from skill_studio.tui.paint.lines import line
 
 
 class ConnectFlows(Flows):
@@ -19,7 +19,7 @@ class ConnectFlows(Flows):
         if name is None:
             return
         server = server_named(self.catalog, name)
-        world = self.studio.world
+        world = self.state.world
         lines = [line(text, hang=4) for text in announcement(server, world).split("\n")]
         if not await self.app.push_screen_wait(
             TextDialog(f"Connect to {server.name}?", lambda _width: lines, "connect")
@@ -30,13 +30,13 @@ class ConnectFlows(Flows):
             raise StudioError(f"The configuration of {server.name} has changed. Connect again.")
         self.app.notify(f"Connecting to {server.name}…", timeout=2)
         report = await in_job(self.app, partial(connect, server, world))
-        self.studio.extras = self.studio.extras.with_report(report)
-        self.studio.wanted_id = server.id
-        self.studio.reload()
+        self.state.extras = self.state.extras.with_report(report)
+        self.state.wanted_id = server.id
+        self.state.reload()
         self.app.notify(summary(report), severity="warning" if report.failure else "information")
 
     async def _server_name(self) -> str | None:
-        if (skill := self.studio.selected) and skill.tier is Tier.MCP:
+        if (skill := self.state.selected) and skill.tier is Tier.MCP:
             return skill.root.group
         servers = {server.name: server for server in reversed(self.catalog.survey.servers)}
         if not servers:

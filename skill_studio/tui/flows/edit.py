@@ -27,7 +27,7 @@ class EditFlows(Flows):
         skill = self.one_skill()
         path = await self._editable()
         if path and not await self._resumes_draft(skill, path):
-            self.app.push_screen(EditorScreen(self.studio, skill, path, open_file(path)))
+            self.app.push_screen(EditorScreen(self.state, skill, path, open_file(path)))
 
     async def do_edit_outside(self) -> None:
         """The editor gets the real file, so what it saves is safe whatever becomes of us."""
@@ -37,9 +37,9 @@ class EditFlows(Flows):
             return
         before = current_bytes(path)
         began = time.monotonic()
-        exit_code = run_editor(self.app, self.studio.world.env, path)
+        exit_code = run_editor(self.app, self.state.world.env, path)
         is_back_at_once = time.monotonic() - began < _AT_ONCE_SECONDS
-        self.studio.reload()
+        self.state.reload()
         after = current_bytes(path)
         if exit_code:
             self.app.notify(
@@ -53,26 +53,26 @@ class EditFlows(Flows):
                 timeout=10,
             )
         if before is not None and after is not None and after != before:
-            record = partial(record_edit, self.studio.world, path, before, after)
+            record = partial(record_edit, self.state.world, path, before, after)
             for notice in await in_job(self.app, record):
                 self.app.notify(notice, severity="warning", timeout=15)
-            await tell_of_full_trash(self.app, self.studio)
+            await tell_of_full_trash(self.app, self.state)
 
     async def _resumes_draft(self, skill: Skill, path: Path) -> bool:
-        keeper = await chosen_draft(self.app, self.studio, path)
+        keeper = await chosen_draft(self.app, self.state, path)
         if keeper is None or keeper.draft is None:
             return False
-        self.app.push_screen(EditorScreen(self.studio, skill, path, keeper.draft.opened, keeper))
+        self.app.push_screen(EditorScreen(self.state, skill, path, keeper.draft.opened, keeper))
         return True
 
     async def offer_drafts(self) -> None:
-        keeper = await chosen_draft(self.app, self.studio)
+        keeper = await chosen_draft(self.app, self.state)
         if keeper is None or (draft := keeper.draft) is None:
             return
         # The draft may be of another project's skill, or of one that is gone.
         skill = self.catalog.by_id.get(str(draft.skill))
         skill = skill or self._read_skill(draft.skill, Tier.PROJECT)
-        self.app.push_screen(EditorScreen(self.studio, skill, draft.path, draft.opened, keeper))
+        self.app.push_screen(EditorScreen(self.state, skill, draft.path, draft.opened, keeper))
 
     def _read_skill(self, path: Path, tier: Tier) -> Skill:
         found = Found(path.parent.name, path, real(path))

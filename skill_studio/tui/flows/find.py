@@ -6,7 +6,7 @@ from skill_studio.changes.install.plan import install_plan
 from skill_studio.diagnosis.search import fetch_sources
 from skill_studio.sources.origins.candidates import Fetched
 from skill_studio.sources.preferences import read_preferences
-from skill_studio.tui.dialogs.finder import Finder
+from skill_studio.tui.dialogs.finder import FindDialog
 from skill_studio.tui.dialogs.form import Form, Question
 from skill_studio.tui.dialogs.install_picker import InstallPicker
 from skill_studio.tui.dialogs.menu import Choice, Menu
@@ -20,7 +20,7 @@ class FindFlows(Flows):
         sources: dict[object, Fetched] = {}
         words = ""
         while True:
-            finder = Finder(self.catalog, list(sources.values()), words)
+            finder = FindDialog(self.catalog, list(sources.values()), words)
             wish = await self.app.push_screen_wait(finder)
             if wish is None:
                 return
@@ -41,7 +41,7 @@ class FindFlows(Flows):
         return sources
 
     async def _ask_for_sources(self) -> tuple[str, ...]:
-        if saved := read_preferences(self.studio.world).sources:
+        if saved := read_preferences(self.state.world).sources:
             choices = [
                 Choice(True, "Those in my settings", f"{len(saved)} under [find]"),
                 Choice(False, "Another", "type where it is"),

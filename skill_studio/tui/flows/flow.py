@@ -11,35 +11,35 @@ from skill_studio.changes.skills.move import copy_plan
 from skill_studio.changes.targets import OWN_TIERS, home_of
 from skill_studio.core.skill import SKILL_FILE, Skill, Tier
 from skill_studio.engine.catalog import Catalog
+from skill_studio.present.lines import Line
 from skill_studio.tui.dialogs.form import Question
 from skill_studio.tui.dialogs.menu import Choice, Menu
 from skill_studio.tui.flows.confirm import carry_out
-from skill_studio.tui.paint.lines import Line
-from skill_studio.tui.studio import Studio
+from skill_studio.tui.state import AppState
 
 
 class Flows:
-    def __init__(self, app: App[Any], studio: Studio) -> None:
+    def __init__(self, app: App[Any], state: AppState) -> None:
         self.app = app
-        self.studio = studio
+        self.state = state
 
     @property
     def catalog(self) -> Catalog:
         """Plans start from the disk, never from a what-if."""
-        return self.studio.on_disk
+        return self.state.on_disk
 
     def skills(self) -> list[Skill]:
-        chosen = self.studio.chosen or [self.studio.needs_skill()]
+        chosen = self.state.chosen or [self.state.needs_skill()]
         return [self.catalog.by_id.get(skill.id, skill) for skill in chosen]
 
     def one_skill(self) -> Skill:
-        return self.catalog.by_id.get(self.studio.selected_id, self.studio.needs_skill())
+        return self.catalog.by_id.get(self.state.selected_id, self.state.needs_skill())
 
     async def carry_out(
         self, make_plan: Callable[[], Plan], lead: Sequence[Line] = ()
     ) -> Plan | None:
-        if plan := await carry_out(self.app, self.studio, make_plan, lead=lead):
-            self.studio.marked_ids.clear()
+        if plan := await carry_out(self.app, self.state, make_plan, lead=lead):
+            self.state.marked_ids.clear()
         return plan
 
     @property
@@ -56,9 +56,7 @@ class Flows:
         return Question("Tier", options=self.tiers)
 
     def tier_choices(self, verb: str) -> list[Choice[Tier]]:
-        places = {
-            tier: self.studio.world.pretty(home_of(self.catalog, tier)) for tier in self.tiers
-        }
+        places = {tier: self.state.world.pretty(home_of(self.catalog, tier)) for tier in self.tiers}
         return [Choice(tier, f"{verb} to {tier}", place) for tier, place in places.items()]
 
     async def offer_copy(self, skills: list[Skill], reason: str) -> None:
@@ -74,4 +72,4 @@ class Flows:
     def follow(self, tier: Tier, name: str) -> None:
         """Move the cursor to a skill that a change has just put in a tier."""
         if home := self.catalog.rules.scanner.home_for(self.catalog.survey, tier):
-            self.studio.wanted_id = str(home / name / SKILL_FILE)
+            self.state.wanted_id = str(home / name / SKILL_FILE)

@@ -7,9 +7,10 @@ from skill_studio.changes.install.update import find_updates, update_plan
 from skill_studio.changes.publish.pack import pack_plan
 from skill_studio.changes.reviews import update_reviews
 from skill_studio.core.errors import StudioError
-from skill_studio.core.phrases import some
+from skill_studio.core.phrases import short_name_list
 from skill_studio.core.skill import Tier
-from skill_studio.diagnosis.review import review
+from skill_studio.diagnosis.review.report import review
+from skill_studio.present.review import reviews_lines
 from skill_studio.sources.origins.address import parse_address
 from skill_studio.sources.origins.candidates import fetch
 from skill_studio.sources.provenance import provenance
@@ -19,7 +20,6 @@ from skill_studio.tui.dialogs.menu import Choice, Menu
 from skill_studio.tui.dialogs.progress import with_progress
 from skill_studio.tui.flows.flow import Flows
 from skill_studio.tui.jobs import in_job
-from skill_studio.tui.paint.review import reviews_lines
 
 _SOURCE_QUESTIONS = [
     Question("Source", placeholder="a folder, a zip, a git URL or owner/repo"),
@@ -31,7 +31,7 @@ _SOURCE_QUESTIONS = [
 
 class InstallFlows(Flows):
     async def do_install(self) -> None:
-        world = self.studio.world
+        world = self.state.world
 
         def check(answers: list[str]) -> None:
             parse_address(world, *answers[:-1])
@@ -71,8 +71,8 @@ class InstallFlows(Flows):
     async def do_update(self) -> None:
         """The chosen skills if we installed them, and else all that we did."""
         ours = []
-        for skill in self.studio.chosen:
-            origin = provenance(self.studio.world, skill)
+        for skill in self.state.chosen:
+            origin = provenance(self.state.world, skill)
             if origin and origin.is_ours:
                 ours.append(skill)
         updates = await with_progress(
@@ -81,7 +81,7 @@ class InstallFlows(Flows):
         overwrite: bool | None = False
         conflicts = [each for each in updates if each.status == "conflict"]
         if conflicts:
-            edited = [f"{each.name}: {some(each.merge.conflicts)}" for each in conflicts]
+            edited = [f"{each.name}: {short_name_list(each.merge.conflicts)}" for each in conflicts]
             choices = [
                 Choice(False, "Keep my edits", "leave these as they are"),
                 Choice(True, "Take the source's", "shows the diff first"),
@@ -92,13 +92,13 @@ class InstallFlows(Flows):
         if overwrite is not None:
             reviews = await in_job(self.app, partial(update_reviews, self.catalog, updates))
             lead = reviews_lines((each.name, found) for each, found in reviews.items())
-            make_plan = partial(update_plan, self.studio.world, updates, overwrite=overwrite)
+            make_plan = partial(update_plan, self.state.world, updates, overwrite=overwrite)
             await self.carry_out(make_plan, lead)
 
     async def do_pack(self) -> None:
         if (folder := self.one_skill().folder) is None:
             raise StudioError("Only a skill with a folder of its own can be packed.")
-        world = self.studio.world
+        world = self.state.world
         question = Question("File", f"{folder.name}.zip")
         if answers := await self.app.push_screen_wait(Form(f"Pack {folder.name}", [question])):
             await self.carry_out(partial(pack_plan, world, folder, world.path(answers[0])))

@@ -28,7 +28,7 @@ class NewSkillFlows(Flows):
         homes = await in_job(self.app, self._homes)
         place = self.tier_question
         if _OPENED in homes:
-            notes = {key: f"In {self.studio.world.pretty(home)}/" for key, home in homes.items()}
+            notes = {key: f"In {self.state.world.pretty(home)}/" for key, home in homes.items()}
             place = Question("Place", options=tuple(homes), notes=notes)
         summaries = {name: each.summary for name, each in TEMPLATES.items()}
         questions = [
@@ -46,14 +46,14 @@ class NewSkillFlows(Flows):
         make_plan = partial(
             new_plan, self.catalog, name, root.tier, description, template, root.path
         )
-        if await carry_out(self.app, self.studio, make_plan, self._key_after_editing):
+        if await carry_out(self.app, self.state, make_plan, self._key_after_editing):
             self._edit(homes[chosen] / name / SKILL_FILE, root)
 
     def _key_after_editing(self, action_id: str) -> str:
-        return f"Outside the editor, {self.studio.key(action_id)}"
+        return f"Outside the editor, {self.state.key(action_id)}"
 
     def _homes(self) -> dict[str, Path]:
-        world = self.studio.world
+        world = self.state.world
         homes: dict[str, Path] = {}
         home = opened_home(world)
         # Beside a skill that was opened by itself, a new one would not show.
@@ -73,8 +73,8 @@ class NewSkillFlows(Flows):
     def _edit(self, path: Path, root: Root) -> None:
         found = Found(path.parent.name, path, real(path))
         skill = self.catalog.rules.scanner.read_skill(found, root, Reader())
-        self.studio.wanted_id = skill.id
-        self.app.push_screen(EditorScreen(self.studio, skill, path, open_file(path)))
+        self.state.wanted_id = skill.id
+        self.app.push_screen(EditorScreen(self.state, skill, path, open_file(path)))
 
 
 def _tier(place: str) -> Tier:

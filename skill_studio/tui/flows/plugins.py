@@ -11,12 +11,12 @@ from skill_studio.sources.plugins import Plugin
 from skill_studio.tui.dialogs.form import Form, Question
 from skill_studio.tui.flows.flow import Flows
 from skill_studio.tui.flows.skills import SCOPE_NOTES
-from skill_studio.tui.studio import Studio
+from skill_studio.tui.state import AppState
 
 
 class PluginFlows(Flows):
-    def __init__(self, app: App[object], studio: Studio, plugin: Plugin) -> None:
-        super().__init__(app, studio)
+    def __init__(self, app: App[object], state: AppState, plugin: Plugin) -> None:
+        super().__init__(app, state)
         self.plugin = plugin
 
     async def do_toggle(self) -> None:

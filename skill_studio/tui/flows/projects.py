@@ -14,7 +14,7 @@ from skill_studio.tui.jobs import in_job
 
 class ProjectFlows(Flows):
     async def do_project(self) -> None:
-        world = self.studio.world
+        world = self.state.world
         folders = await in_job(self.app, partial(other_projects, self.catalog))
         choices: list[Choice[Path | str]] = []
         for folder in folders:
@@ -25,15 +25,15 @@ class ProjectFlows(Flows):
         if isinstance(chosen, str):
             chosen = await self._typed_folder()
         if chosen and chosen != world.cwd:
-            self.studio.switch_project(chosen)
+            self.state.switch_project(chosen)
 
     async def _typed_folder(self) -> Path | None:
         question = Question("Folder", placeholder="~/code/shop")
         answers = await self.app.push_screen_wait(Form("Project", [question], self._check))
-        return self.studio.world.path(answers[0]).resolve() if answers else None
+        return self.state.world.path(answers[0]).resolve() if answers else None
 
     def _check(self, answers: list[str]) -> None:
-        world = self.studio.world
+        world = self.state.world
         folder = world.path(answers[0])
         if not os.path.isdir(folder):
             raise StudioError(f"{answers[0]} is not a folder.")

@@ -8,6 +8,7 @@ from skill_studio.changes.publish.plugin import default_name, publication
 from skill_studio.changes.publish.plugin_names import name_problem
 from skill_studio.core.errors import StudioError
 from skill_studio.engine.opened import shown_place
+from skill_studio.present.lines import line
 from skill_studio.sources.authored import top_of
 from skill_studio.sources.plugins import MANIFEST
 from skill_studio.sources.repository import repository_root
@@ -15,14 +16,13 @@ from skill_studio.tui.dialogs.form import Form, Question
 from skill_studio.tui.dialogs.text import TextDialog
 from skill_studio.tui.flows.flow import Flows
 from skill_studio.tui.jobs import in_job
-from skill_studio.tui.paint.lines import line
 
 
 class PublishFlows(Flows):
     async def do_publish(self) -> None:
-        world = self.studio.world
+        world = self.state.world
         top = self._folder()
-        selected_id = self.studio.selected_id
+        selected_id = self.state.selected_id
         answers: list[str] | None = ["", ""]
         if not (top / MANIFEST).exists():
             name = await in_job(self.app, partial(default_name, world, top))
@@ -44,12 +44,12 @@ class PublishFlows(Flows):
         lines += [line(note) for note in plan.notes]
         await self.app.push_screen_wait(TextDialog("Publish", lambda _width: lines))
         # The skill has moved to its plugin's group.
-        self.studio.wanted_id = selected_id
-        self.studio.reload()
+        self.state.wanted_id = selected_id
+        self.state.reload()
 
     def _folder(self) -> Path:
         """What was opened, or else the repository that the app started in."""
-        world = self.studio.world
+        world = self.state.world
         if not world.skills_dirs:
             return repository_root(world.cwd) or world.cwd
         top = top_of(world.skills_dirs[0])

@@ -120,9 +120,9 @@ class SkillFlows(Flows):
         if not plan or not skill.path:
             return
         if skill.folder:
-            self.studio.wanted_id = str(item.with_name(name) / skill.path.name)
+            self.state.wanted_id = str(item.with_name(name) / skill.path.name)
         else:
-            self.studio.wanted_id = str(item.with_name(name + item.suffix))
+            self.state.wanted_id = str(item.with_name(name + item.suffix))
 
     async def do_remove(self) -> None:
         if skills := await self._movable(self.skills()):

@@ -27,9 +27,9 @@ class UndoFlows(Flows):
     async def _replay(
         self, verb: str, make_plan: Callable[..., Plan], make_skip: Callable[..., Plan]
     ) -> None:
-        world = self.studio.world
+        world = self.state.world
         if message := await in_job(self.app, partial(recover, world)):
-            self.studio.reload()
+            self.state.reload()
             self.app.notify(message, severity="warning")
             return
         try:
@@ -48,7 +48,7 @@ class UndoFlows(Flows):
                 await self.carry_out(chosen)
 
     async def do_trash(self) -> None:
-        world = self.studio.world
+        world = self.state.world
         items = await in_job(self.app, partial(trash_items, world))
         if not items:
             raise StudioError("The trash is empty.")
@@ -73,4 +73,4 @@ class UndoFlows(Flows):
             await self.carry_out(chosen)
 
     async def do_empty_trash(self) -> None:
-        await self.carry_out(partial(empty_plan, self.studio.world))
+        await self.carry_out(partial(empty_plan, self.state.world))

@@ -3,11 +3,11 @@
 from functools import partial
 
 from skill_studio.core.errors import StudioError
+from skill_studio.present.lines import line
 from skill_studio.tui.dialogs.progress import with_progress
 from skill_studio.tui.dialogs.text import TextDialog
 from skill_studio.tui.flows.flow import Flows
 from skill_studio.tui.jobs import in_job
-from skill_studio.tui.paint.lines import line
 
 
 class VerifyFlows(Flows):
@@ -16,7 +16,7 @@ class VerifyFlows(Flows):
         from skill_studio.evidence.verify import Verifier
         from skill_studio.tui.paint.observation import observation_lines
 
-        catalog = await in_job(self.app, self.studio.without_trials)
+        catalog = await in_job(self.app, self.state.without_trials)
         verifier = Verifier(catalog)
         title = verifier.driver.title
         if verifier.hazards:
@@ -28,8 +28,8 @@ class VerifyFlows(Flows):
                 raise StudioError("The managed settings have changed. Verify again.")
         work = partial(verifier.observe, catalog)
         observation = await with_progress(self.app, f"Verify with {title}", work)
-        if not observation.holds_for(await in_job(self.app, self.studio.without_trials)):
+        if not observation.holds_for(await in_job(self.app, self.state.without_trials)):
             raise StudioError(f"Files changed while {title} was answering. Verify again.")
-        self.studio.observed(observation)
+        self.state.observed(observation)
         lines = observation_lines(observation)
         self.app.push_screen(TextDialog("Verify", lambda _width: lines))

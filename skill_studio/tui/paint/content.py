@@ -5,9 +5,9 @@ from collections import defaultdict
 from functools import lru_cache
 
 from skill_studio.core.marked import Mark, MarkedText, Replacement
+from skill_studio.present.lines import Line, Stretch
 from skill_studio.sources.world import World
 from skill_studio.tui.paint import highlight
-from skill_studio.tui.paint.lines import Line, Stretch
 
 _LIST_ITEM = re.compile(r" {0,12}(?:[-*+]|[0-9]{1,3}[.)]) ")
 
@@ -38,7 +38,7 @@ def sent_line(text: str, language: str, *marks: Stretch) -> Line:
 
 def _marks_by_line(content: MarkedText) -> dict[int, list[Stretch]]:
     text = content.text
-    marks = defaultdict(list)
+    marks: dict[int, list[Stretch]] = defaultdict(list)
     number = line_start = counted = 0
     for start, end, mark, _ in content.spans:
         if passed := text.count("\n", counted, start):

@@ -8,8 +8,17 @@ from skill_studio.core.skill import Skill, Tier
 from skill_studio.core.text import one_line
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.preview import Preview
-from skill_studio.tui.paint.lines import BLANK, Line, Run, heading, joined, line, spread, width_of
-from skill_studio.tui.paint.states import glyph, state_style
+from skill_studio.present.lines import (
+    BLANK,
+    Hyperlink,
+    Line,
+    Run,
+    heading,
+    joined,
+    line,
+)
+from skill_studio.present.states import glyph, state_style
+from skill_studio.tui.paint.layout import spread, width_of
 
 _LONGEST_VALUE = 2_000
 _MOST_ARGUMENTS = 20
@@ -63,12 +72,12 @@ def listed_as(catalog: Catalog, skill: Skill, width: int) -> list[Line]:
     entry = catalog.entries.get(skill.id)
     if entry is None:
         return [
-            heading("Not listed", width),
+            heading("Not listed"),
             line((one_line(skill.description[:_LONGEST_VALUE]), "muted")),
         ]
     cost = entry.loss or f"{entry.cost:,} {catalog.listing.unit_word}"
     return [
-        heading("Listed as", width, cost),
+        heading("Listed as", cost),
         *(line(text, hang=2) for text in entry.line.split("\n")),
     ]
 
@@ -80,7 +89,7 @@ def details(
     header = view.document.header
     lines = listed_as(catalog, skill, width)
     if header.frontmatter.values:
-        lines += [BLANK, heading("Fields", width)]
+        lines += [BLANK, heading("Fields")]
     for key, value in header.frontmatter.values.items():
         text = one_line(shown(value)[:_LONGEST_VALUE])
         if key in catalog.rules.about.fields:
@@ -89,11 +98,11 @@ def details(
             note = ("  no effect here", "muted italic")
             lines.append(line((f"{key} ", "muted"), text, note, hang=2))
     if skill.path:
-        lines += [BLANK, heading("Files", width, f"{header.size:,} bytes")]
+        lines += [BLANK, heading("Files", f"{header.size:,} bytes")]
         lines.append(line((catalog.world.pretty(skill.folder or skill.path), "muted")))
-        lines += [line("  ", (name, f"primary@file:{name}"), hang=4) for name in files]
+        lines += [line("  ", (name, "primary", Hyperlink("file", name)), hang=4) for name in files]
     elif files:
-        lines += [BLANK, heading("Files on the server", width), *(line(name) for name in files)]
+        lines += [BLANK, heading("Files on the server"), *(line(name) for name in files)]
     if origin:
-        lines += [BLANK, heading("Source", width), line((origin, "muted"))]
+        lines += [BLANK, heading("Source"), line((origin, "muted"))]
     return lines

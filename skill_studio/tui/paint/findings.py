@@ -5,27 +5,28 @@ from collections.abc import Sequence
 from skill_studio.core.cause import Cause
 from skill_studio.core.skill import State
 from skill_studio.diagnosis.finding import Finding, Severity
-from skill_studio.diagnosis.why.chain import Status
+from skill_studio.diagnosis.why.chain import StageStatus
 from skill_studio.diagnosis.why.explanation import Explanation, Shown
-from skill_studio.sources.world import World
-from skill_studio.triggers.lexical.ranking import Match, Ranking
-from skill_studio.tui.paint.lines import (
+from skill_studio.present.lines import (
     BLANK,
     Line,
     Run,
     bar,
-    fitted_name,
     heading,
     line,
-    width_of,
+    to_action,
+    to_skill,
 )
+from skill_studio.sources.world import World
+from skill_studio.triggers.lexical.ranking import Match, Ranking
+from skill_studio.tui.paint.layout import fitted_name, width_of
 
 SEVERITY_STYLES = {Severity.ERROR: "bad", Severity.WARNING: "warn", Severity.HINT: "accent"}
 _STATUS_STYLES = {
-    Status.PASSED: "ok",
-    Status.BLOCKED: "bad bold",
-    Status.NOT_CHECKED: "warn",
-    Status.NOT_REACHED: "muted dim",
+    StageStatus.PASSED: "ok",
+    StageStatus.BLOCKED: "bad bold",
+    StageStatus.NOT_CHECKED: "warn",
+    StageStatus.NOT_REACHED: "muted dim",
 }
 _LABEL_WIDTH = 15
 _WORDY_CHAIN = 64
@@ -43,10 +44,10 @@ def explanation_lines(why: Explanation, world: World, fix_key: str, width: int) 
     lines = [*_verdict(why), line("  ", (why.basis.how, "muted"), hang=2), BLANK]
     if why.file:
         style = "ok" if why.file.wakes else ""
-        lines += [heading("File", width), line((why.file.text, style)), BLANK]
+        lines += [heading("File"), line((why.file.text, style)), BLANK]
     if why.prompt:
         own_id = why.skill.id if why.skill else ""
-        lines += [heading("Prompt", width), line(why.prompt.text)]
+        lines += [heading("Prompt"), line(why.prompt.text)]
         lines += [*ranking_lines(why.prompt.ranking, own_id, width), BLANK]
     lines += _chain(why, width)
     for shown in why.causes:
@@ -83,7 +84,7 @@ def _remarks(title: str, sentences: Sequence[str], width: int) -> list[Line]:
     if not sentences:
         return []
     items = [line(("· ", "muted"), (each, "muted"), hang=2) for each in sentences]
-    return [BLANK, heading(title, width), *items]
+    return [BLANK, heading(title), *items]
 
 
 def _chain(why: Explanation, width: int) -> list[Line]:
@@ -92,7 +93,7 @@ def _chain(why: Explanation, width: int) -> list[Line]:
     lines = []
     for link in why.chain:
         label = (f"{link.status.glyph} {link.label:<{_LABEL_WIDTH}}", _STATUS_STYLES[link.status])
-        style = "" if link.status is Status.BLOCKED else "muted"
+        style = "" if link.status is StageStatus.BLOCKED else "muted"
         lines.append(line(label, (link.text, style), hang=_LABEL_WIDTH + 2))
     return lines
 
@@ -120,11 +121,13 @@ def _cause(shown: Shown, world: World, fix_key: str, width: int) -> list[Line]:
     lines.append(line(("Fix  ", "ok"), finding.advice, hang=5))
     if finding.fix:
         caution = "" if finding.fix.is_safe else "; it may change the meaning"
-        key = (f" {fix_key} ", "key on-accent@do:fix")
-        lines.append(line("     ", key, (f" shows the edit{caution}", "muted@do:fix"), hang=5))
+        key = (f" {fix_key} ", "key on-accent", to_action("fix"))
+        lines.append(
+            line("     ", key, (f" shows the edit{caution}", "muted", to_action("fix")), hang=5)
+        )
     elif finding.cause is Cause.MISSING_FILE:
-        key = (f" {fix_key} ", "key on-accent@do:fix")
-        lines.append(line("     ", key, (" creates the file", "muted@do:fix"), hang=5))
+        key = (f" {fix_key} ", "key on-accent", to_action("fix"))
+        lines.append(line("     ", key, (" creates the file", "muted", to_action("fix")), hang=5))
     return lines
 
 
@@ -152,7 +155,7 @@ def ranking_lines(ranking: Ranking, own_id: str, width: int) -> list[Line]:
 
     def row(sign: str, match: Match, style: str) -> Line:
         weight = "bold" if match.skill.id == own_id else "text"
-        name = (fitted_name(match.skill.name, name_width), f"{weight}@skill:{match.skill.id}")
+        name = (fitted_name(match.skill.name, name_width), weight, to_skill(match.skill.id))
         score = (bar(match.score / best, _SCORE_CELLS).ljust(_SCORE_CELLS + 1), style)
         words = (" ".join(match.words), "accent")
         note = f"  {match.note}" if match.note else ""

@@ -6,7 +6,7 @@ from functools import lru_cache, partial
 from typing import TYPE_CHECKING
 
 from skill_studio.core.parser import Parser
-from skill_studio.tui.paint.lines import Line, Stretch
+from skill_studio.present.lines import Line, Stretch
 
 if TYPE_CHECKING:
     from pygments.lexer import Lexer

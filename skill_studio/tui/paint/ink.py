@@ -12,7 +12,8 @@ from textual.color import Color
 from textual.strip import Strip
 from textual.theme import Theme
 
-from skill_studio.tui.paint.lines import MOST_CHARACTERS_A_CELL, Line, Stretch, shown
+from skill_studio.present.lines import Hyperlink, Line, Stretch
+from skill_studio.tui.paint.layout import MOST_CHARACTERS_A_CELL, ruled, shown
 
 _TINT = 0.17
 
@@ -58,14 +59,13 @@ class Ink:
                 "resting-cursor": self.style("bold"),
             }
 
-    def style(self, names: str) -> Style:
-        names, has_link, link = names.partition("@")
-        if names not in self._styles:
-            parts = [self._styles.get(name) or Style.parse(name) for name in names.split()]
-            self._styles[names] = Style.combine([Style(), *parts])
-        if has_link:
-            return self._styles[names] + Style(meta={"link": link})
-        return self._styles[names]
+    def style(self, mark: str | Hyperlink) -> Style:
+        if isinstance(mark, Hyperlink):
+            return Style(meta={"link": (mark.kind, str(mark.target))})
+        if mark not in self._styles:
+            parts = [self._styles.get(name) or Style.parse(name) for name in mark.split()]
+            self._styles[mark] = Style.combine([Style(), *parts])
+        return self._styles[mark]
 
 
 class Pen(NamedTuple):
@@ -79,6 +79,8 @@ class Pen(NamedTuple):
 
     def strip(self, line: Line, start: int = 0, end: int | None = None) -> Strip:
         """One row of a line, from `start` to `end` of its shown text."""
+        # A rule stops short of the scroll bar's column, whether or not there is a bar.
+        line = ruled(line, self.width + len(self.edge) - 1)
         text = shown(line.text)
         if end is None:
             end = len(text)
@@ -95,7 +97,7 @@ class Pen(NamedTuple):
 
 def _shown_stretches(line: Line, shown_text: str) -> Sequence[Stretch]:
     """A tab or a hidden character is shown as several, which moves the styles after it."""
-    stretches = line.stretches() if callable(line.stretches) else line.stretches
+    stretches = line.marks()
     if len(shown_text) == len(line.text):
         return stretches
 

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from itertools import pairwise, zip_longest
 
 from skill_studio.engine.catalog import Catalog
-from skill_studio.triggers.live.outcomes import Outcome, Trial, Verdict, listed_text, score
-from skill_studio.tui.paint.lines import BLANK, Line, fitted, line, shown
+from skill_studio.present.lines import BLANK, Line, line
+from skill_studio.triggers.live.outcomes import LiveOutcome, Trial, Verdict, listed_text, score
+from skill_studio.tui.paint.layout import fitted, shown
 from skill_studio.tui.paint.wrapping import row_starts
 
 _INDENT = "  "
@@ -22,7 +23,7 @@ def trial_lines(catalog: Catalog, trials: Sequence[Trial], note: str, width: int
         lines.append(line(_mark(trial), "  ", (wish, "muted"), trigger.prompt, hang=2))
         if not trial.passed or len(trials) == 1:
             lines.append(line(_INDENT, (verdict.summary, "muted"), hang=2))
-        if trigger.should_trigger and verdict.outcome is Outcome.LOST:
+        if trigger.should_trigger and verdict.outcome is LiveOutcome.LOST:
             lines += [BLANK, *_descriptions(catalog, verdict, width), BLANK]
     if lines[-1] is not BLANK:
         lines.append(BLANK)
@@ -31,7 +32,7 @@ def trial_lines(catalog: Catalog, trials: Sequence[Trial], note: str, width: int
 
 def _mark(trial: Trial) -> tuple[str, str]:
     label = trial.verdict.label
-    if trial.verdict.outcome is Outcome.ERROR:
+    if trial.verdict.outcome is LiveOutcome.ERROR:
         return f"! {label}", "warn bold"
     if trial.passed:
         return f"✓ {label}", "ok"

@@ -5,9 +5,9 @@ from collections import Counter
 from skill_studio.core.skill import Kind, Skill, State, Tier
 from skill_studio.core.text import plural
 from skill_studio.engine.catalog import Catalog
-from skill_studio.tui.paint.lines import BLANK, Line, heading, line
-from skill_studio.tui.paint.states import STATE_STYLES, TIER_STYLES
-from skill_studio.tui.studio import Studio
+from skill_studio.present.lines import BLANK, Line, heading, line, to_action
+from skill_studio.present.states import STATE_STYLES, TIER_STYLES
+from skill_studio.tui.state import AppState
 
 _LABEL_WIDTH = 9
 
@@ -21,11 +21,11 @@ _ABOUT = {
 }
 
 
-def offer(studio: Studio, action_id: str, text: str) -> Line:
-    key = studio.key(action_id)
+def offer(state: AppState, action_id: str, text: str) -> Line:
+    key = state.key(action_id)
     return line(
-        (f" {key} ", f"key on-accent@do:{action_id}"),
-        (f" {text}", f"text@do:{action_id}"),
+        (f" {key} ", "key on-accent", to_action(action_id)),
+        (f" {text}", "text", to_action(action_id)),
         hang=len(key) + 3,
     )
 
@@ -38,21 +38,21 @@ def _is_own(skill: Skill) -> bool:
     return skill.tier is not Tier.BUNDLED and skill.kind is not Kind.SERVER
 
 
-def no_skill_lines(studio: Studio, width: int) -> list[Line]:
-    catalog = studio.catalog
-    if not studio.is_loaded:
+def no_skill_lines(state: AppState, width: int) -> list[Line]:
+    catalog = state.catalog
+    if not state.is_loaded:
         return [line(("Reading skills…", "muted"))]
-    if studio.unmatched_name:
-        nothing = line((f'No skill matches "{studio.unmatched_name}".', "bold"))
+    if state.unmatched_name:
+        nothing = line((f'No skill matches "{state.unmatched_name}".', "bold"))
         return [
             nothing,
             BLANK,
             line(("Press enter, and then", "muted")),
-            offer(studio, "view_why", "Ask why, and search further"),
+            offer(state, "view_why", "Ask why, and search further"),
         ]
     if not has_own_skills(catalog):
-        return _welcome(studio, width)
-    tier = next((tier for tier in Tier if studio.selected_id.startswith(tier)), Tier.PROJECT)
+        return _welcome(state, width)
+    tier = next((tier for tier in Tier if state.selected_id.startswith(tier)), Tier.PROJECT)
     states = Counter(skill.state for skill in catalog.skills if skill.tier is tier)
     name = (tier.label, f"bold {TIER_STYLES[tier]}")
     count = (f"  {plural(states.total(), 'skill')}", "muted")
@@ -61,13 +61,13 @@ def no_skill_lines(studio: Studio, width: int) -> list[Line]:
     if tier in ranks:
         priority = f"Priority {ranks.index(tier) + 1}. When names clash, the lower number wins."
         lines.insert(-1, line((priority, "muted")))
-    for state in State:
-        if states[state]:
-            lines.append(line((f"{state.glyph} {states[state]:>5,} {state}", STATE_STYLES[state])))
+    for each in State:
+        if states[each]:
+            lines.append(line((f"{each.glyph} {states[each]:>5,} {each}", STATE_STYLES[each])))
     if places := catalog.places(tier):
         if states:
             lines.append(BLANK)
-        lines.append(heading("Looked in", width))
+        lines.append(heading("Looked in"))
         lines += [line((place, "muted")) for place in places]
     return [
         *lines,
@@ -77,22 +77,22 @@ def no_skill_lines(studio: Studio, width: int) -> list[Line]:
     ]
 
 
-def _welcome(studio: Studio, width: int) -> list[Line]:
+def _welcome(state: AppState, width: int) -> list[Line]:
     lines = [
         line(("No skills are installed here yet.", "bold")),
         BLANK,
-        offer(studio, "demo", "Open the demo. Your files stay as they are"),
-        offer(studio, "new", "Write a skill"),
-        offer(studio, "install", "Install from a folder, a zip or git"),
+        offer(state, "demo", "Open the demo. Your files stay as they are"),
+        offer(state, "new", "Write a skill"),
+        offer(state, "install", "Install from a folder, a zip or git"),
         BLANK,
-        heading("Looked in", width),
+        heading("Looked in"),
     ]
     for tier in Tier:
-        for at, place in enumerate(studio.catalog.places(tier)):
+        for at, place in enumerate(state.catalog.places(tier)):
             label = "" if at else tier.label
             lead = (label.ljust(_LABEL_WIDTH), TIER_STYLES[tier])
             lines.append(line(lead, (place, "muted"), hang=_LABEL_WIDTH))
-    return lines + _problems(studio.catalog, width)
+    return lines + _problems(state.catalog, width)
 
 
 def _problems(catalog: Catalog, width: int) -> list[Line]:
@@ -104,4 +104,4 @@ def _problems(catalog: Catalog, width: int) -> list[Line]:
     if not catalog.survey.extras.walk.is_complete:
         text = "This folder is too large to walk whole; deep skills may be missing."
         lines.append(line(sign, text, hang=2))
-    return [BLANK, heading("Problems", width), *lines] if lines else []
+    return [BLANK, heading("Problems"), *lines] if lines else []

@@ -1,7 +1,7 @@
 """What the installed agent said."""
 
 from skill_studio.evidence.observation import MOST_QUOTED, Observation, excerpts
-from skill_studio.tui.paint.lines import BLANK, Line, line
+from skill_studio.present.lines import BLANK, Line, line
 
 _LABEL_CELLS = 11
 

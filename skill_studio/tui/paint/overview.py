@@ -7,23 +7,21 @@ from typing import NamedTuple
 from skill_studio.core.skill import Skill
 from skill_studio.diagnosis.costs import Cost, ago
 from skill_studio.diagnosis.finding import Severity
-from skill_studio.diagnosis.overview import Overview, Problem
 from skill_studio.evidence.recent import SinceLast, release_note
-from skill_studio.tui.paint.lines import (
+from skill_studio.present.lines import (
     BLANK,
     Line,
     Run,
     bar,
-    fitted,
-    fitted_name,
     heading,
     line,
-    spread,
-    width_of,
+    to_action,
 )
-from skill_studio.tui.paint.states import TIER_STYLES
+from skill_studio.present.states import TIER_STYLES
+from skill_studio.services.overview import Overview, Problem
+from skill_studio.tui.paint.layout import fitted, fitted_name, spread, width_of
 from skill_studio.tui.paint.wrapping import row_starts
-from skill_studio.tui.studio import Studio
+from skill_studio.tui.state import AppState
 from skill_studio.tui.subject import plugin_key
 
 COSTS = "costs"
@@ -39,7 +37,7 @@ _FEWEST_ROWS = {COSTS: 3, PROBLEMS: 2, CHANGES: 1}
 _TURNS = (COSTS, COSTS, PROBLEMS, CHANGES)
 
 
-class Item(NamedTuple):
+class OverviewRow(NamedTuple):
     line: Line
     key: str = ""
     """Empty for a line that the cursor passes over."""
@@ -53,59 +51,62 @@ class Section(NamedTuple):
     name: str
     title: Callable[[str], Line]
     """It takes a note of how many items show."""
-    items: list[Item]
+    items: list[OverviewRow]
     size: int
     """Of all its items, of which only the first may have been made."""
 
 
-class Sheet:
+class OverviewLayout:
     """As much as fits in the height, so that no section is out of sight."""
 
-    def __init__(self, studio: Studio, summary: Overview, width: int, height: int) -> None:
-        self.studio = studio
+    def __init__(self, state: AppState, summary: Overview, width: int, height: int) -> None:
+        self.state = state
         self.summary = summary
         self.width = width
         self.height = height
         self.is_roomy = width >= _ROOMY
 
-    def items(self, since: SinceLast | None, unfolded: set[str]) -> list[Item]:
+    def items(self, since: SinceLast | None, unfolded: set[str]) -> list[OverviewRow]:
         top = list(self._budget())
         bottom = list(self._evidence())
         sections = [self._costs(), self._problems(PROBLEMS in unfolded)]
         if since:
             sections.append(self._changes(since, CHANGES in unfolded))
         sections = [section for section in sections if section.items]
-        gap = [Item(BLANK)] if self.height >= _TALL else []
+        gap = [OverviewRow(BLANK)] if self.height >= _TALL else []
         frames = len(sections) * (len(gap) + 1) + 1
         rows = _shares(sections, self.height - len(top) - len(bottom) - frames)
-        items = [*top, Item(BLANK)]
+        items = [*top, OverviewRow(BLANK)]
         for section in sections:
             most = section.size if section.name in unfolded else rows[section.name]
             items += [_title(section, most, rows[section.name]), *section.items[:most], *gap]
         return items + bottom
 
-    def _budget(self) -> Iterator[Item]:
+    def _budget(self) -> Iterator[OverviewRow]:
         summary = self.summary
         listing = summary.catalog.listing
         title = ("Budget  ", "title")
         if not listing.budget:
-            yield Item(line(title, summary.total), "budget", action="view_budget")
+            yield OverviewRow(line(title, summary.total), "budget", action="view_budget")
             return
         verdict = (f"  {summary.excess:,} over ", "bold warn")
         if not summary.excess:
             verdict = (f"  {listing.budget - listing.wanted:,} to spare ", "ok")
         size = min(self.width - width_of(title, verdict), _LONGEST_GAUGE)
         gauge = _gauge(listing.wanted, listing.budget, size)
-        yield Item(line(title, *gauge, verdict, wraps=False), "budget", action="view_budget")
-        yield Item(line((f"Skills want {summary.total}", "muted")))
+        yield OverviewRow(line(title, *gauge, verdict, wraps=False), "budget", action="view_budget")
+        yield OverviewRow(line((f"Skills want {summary.total}", "muted")))
         if not summary.losses:
             return
-        key = self.studio.key("overview_fit")
-        fit: list[Run] = [(f" {key} ", "key on-accent@do:fit"), (" fit ", "text@do:fit")]
+        key = self.state.key("overview_fit")
+        fit: list[Run] = [
+            (f" {key} ", "key on-accent", to_action("fit")),
+            (" fit ", "text", to_action("fit")),
+        ]
         losses = spread([(summary.losses, "warn")], fit, min(self.width, size + 24))
-        yield Item(losses, "fit", action="fit")
+        yield OverviewRow(losses, "fit", action="fit")
         if summary.unused:
-            yield Item(line(fitted(summary.unused, self.width)), "unused", action="fit")
+            yield OverviewRow(line(fitted(summary.unused, self.width)), "unused", action="fit")
 
     def _costs(self) -> Section:
         paying = self.summary.paying
@@ -123,9 +124,9 @@ class Sheet:
         items = [self._cost(cost, paying[0].wanted, longest) for cost in paying]
         return Section(COSTS, title, items, len(items))
 
-    def _cost(self, cost: Cost, most: int, longest_name: int) -> Item:
+    def _cost(self, cost: Cost, most: int, longest_name: int) -> OverviewRow:
         cut = (f" {cost.cut or '·':>3}", "warn" if cost.cut else "faint")
-        last_use = cost.last_use(self.studio.world.now)
+        last_use = cost.last_use(self.state.world.now)
         is_idle = cost.plugin is not None and cost.uses == 0
         last = (f"  {last_use:<11}", "warn" if is_idle else "muted")
         figures: list[Run] = [f"{cost.wanted:>7,}", cut, last]
@@ -139,17 +140,19 @@ class Sheet:
         share = (bar(cost.wanted / most, length).ljust(length)[:length], TIER_STYLES[cost.tier])
         subject = plugin_key(cost.plugin) if cost.plugin else cost.tier
         action = "view_preview" if cost.plugin else "view_budget"
-        return Item(line(name, share, *figures, wraps=False), f"cost:{subject}", subject, action)
+        return OverviewRow(
+            line(name, share, *figures, wraps=False), f"cost:{subject}", subject, action
+        )
 
     def _problems(self, is_unfolded: bool) -> Section:
         problems = self.summary.problems
         shown = problems if is_unfolded else problems[: self.height]
         name_width = self._name_width([problem.subject for problem in shown])
         items = [self._problem(problem, name_width) for problem in shown]
-        title = partial(heading, "Needs a look", self.width)
+        title = partial(heading, "Needs a look")
         return Section(PROBLEMS, title, items, len(problems))
 
-    def _problem(self, problem: Problem, name_width: int) -> Item:
+    def _problem(self, problem: Problem, name_width: int) -> OverviewRow:
         finding = problem.finding
         sign = ("! ", "bold bad" if finding.severity is Severity.ERROR else "bold warn")
         start: list[Run] = [sign, fitted_name(problem.subject, name_width), "  "]
@@ -157,17 +160,19 @@ class Sheet:
         painted = spread(start, [" "], self.width)
         key = f"problem:{finding.skill_id or problem.subject}"
         if problem.skill is None:
-            return Item(painted, key, "project", "view_preview")
-        return Item(painted, key, problem.skill.id, "view_why")
+            return OverviewRow(painted, key, "project", "view_preview")
+        return OverviewRow(painted, key, problem.skill.id, "view_why")
 
     def _changes(self, since: SinceLast, is_unfolded: bool) -> Section:
-        when = ago(since.when, self.studio.world.now)
+        when = ago(since.when, self.state.world.now)
 
         def title(note: str) -> Line:
-            return heading("Since your last conversation", self.width, note or when)
+            return heading("Since your last conversation", note or when)
 
         if not since.changes:
-            same = Item(line(("The listing is the same", "muted")), "same", action="view_history")
+            same = OverviewRow(
+                line(("The listing is the same", "muted")), "same", action="view_history"
+            )
             return Section(CHANGES, title, [same], 1)
         shown = since.changes if is_unfolded else since.changes[: self.height]
         name_width = self._name_width([each.name for each in shown])
@@ -176,7 +181,7 @@ class Sheet:
             phrase = each.change.phrase.removeprefix("has ").removeprefix("is ")
             start: list[Run] = [("~ ", "accent"), fitted_name(each.name, name_width), "  "]
             start += self._told(phrase, each.explanation)
-            item = Item(spread(start, [" "], self.width), f"change:{each.name}")
+            item = OverviewRow(spread(start, [" "], self.width), f"change:{each.name}")
             if skill := self._skill_named(each.name):
                 items.append(item._replace(subject=skill.id, action="view_why"))
             else:
@@ -197,11 +202,11 @@ class Sheet:
         share = 3 if self.is_roomy else 2
         return min(longest, _LONGEST_NAME, self.width // share - len("!   "))
 
-    def _evidence(self) -> Iterator[Item]:
+    def _evidence(self) -> Iterator[OverviewRow]:
         rules = self.summary.catalog.rules
-        key = self.studio.key("verify")
+        key = self.state.key("verify")
         action = "verify" if rules.client else "pick_agent"
-        if observation := self.studio.observation:
+        if observation := self.state.observation:
             from skill_studio.tui.paint.observation import observation_style
 
             yield from self._wrapped(observation.summary, observation_style(observation), action)
@@ -216,11 +221,11 @@ class Sheet:
         if not observation and (note := release_note(self.summary.catalog, key)):
             yield from self._wrapped(note, "warn", action)
 
-    def _wrapped(self, text: str, style: str, action: str) -> Iterator[Item]:
+    def _wrapped(self, text: str, style: str, action: str) -> Iterator[OverviewRow]:
         starts = row_starts(text, self.width, 0)
         for start, end in zip(starts, [*starts[1:], None], strict=True):
             painted = line((text[start:end], style))
-            yield Item(painted) if start else Item(painted, text, action=action)
+            yield OverviewRow(painted) if start else OverviewRow(painted, text, action=action)
 
 
 def _gauge(wanted: int, budget: int, size: int) -> list[Run]:
@@ -242,11 +247,11 @@ def _shares(sections: list[Section], room: int) -> dict[str, int]:
     return rows
 
 
-def _title(section: Section, shown: int, fitting: int) -> Item:
+def _title(section: Section, shown: int, fitting: int) -> OverviewRow:
     """The cursor stops on the title of a section that has more than fits."""
     if section.size <= fitting:
-        return Item(section.title(""))
+        return OverviewRow(section.title(""))
     note = "▾"
     if shown < section.size:
         note = f"▸ {section.size - shown:,} more"
-    return Item(section.title(note), section.name)
+    return OverviewRow(section.title(note), section.name)

@@ -8,14 +8,22 @@ from textual.app import ComposeResult
 from skill_studio.changes.fixes import reach_plan
 from skill_studio.core.cause import Cause
 from skill_studio.core.errors import StudioError
-from skill_studio.diagnosis.comparison import Cell, Comparison, Row, compare
+from skill_studio.diagnosis.comparison import AgentComparison, AgentRow, Cell, compare
 from skill_studio.engine.catalog import Catalog
+from skill_studio.present.lines import (
+    BLANK,
+    Line,
+    Run,
+    heading,
+    line,
+    to_action,
+)
+from skill_studio.present.states import glyph, state_style, state_word
 from skill_studio.tui.dialogs.menu import Choice, Menu
 from skill_studio.tui.flows.confirm import carry_out
 from skill_studio.tui.jobs import Job
-from skill_studio.tui.paint.lines import BLANK, Line, Run, fitted, fitted_name, heading, line
-from skill_studio.tui.paint.states import glyph, state_style, state_word
-from skill_studio.tui.studio import Studio
+from skill_studio.tui.paint.layout import fitted, fitted_name
+from skill_studio.tui.state import AppState
 from skill_studio.tui.views.view import View
 from skill_studio.tui.widgets.banner import Banner
 from skill_studio.tui.widgets.page import Page
@@ -32,38 +40,38 @@ _WIDEST_CELL = 15
 
 
 class AgentsView(View):
-    def __init__(self, studio: Studio) -> None:
-        super().__init__(studio)
+    def __init__(self, state: AppState) -> None:
+        super().__init__(state)
         self.columns = Banner(id="agents")
         self.columns.styles.height = _HEADER_LINES
         self.reasons = Page(id="reasons")
-        self.table: RowList[Row] = RowList(self._row, lambda row: row.name, id="comparison")
+        self.table: RowList[AgentRow] = RowList(self._row, lambda row: row.name, id="comparison")
         self.table.placeholder = line(("Comparing…", "muted"))
-        self.comparison: Comparison | None = None
+        self.comparison: AgentComparison | None = None
         self._compared: Catalog | None = None
-        self._comparing: Job[Comparison] = Job(self, self._arrived)
+        self._comparing: Job[AgentComparison] = Job(self, self._arrived)
 
     def compose(self) -> ComposeResult:
         yield from (self.columns, self.table, self.reasons)
 
     def show(self) -> None:
-        if self._compared is not self.studio.on_disk:
-            self._compared = catalog = self.studio.on_disk
+        if self._compared is not self.state.on_disk:
+            self._compared = catalog = self.state.on_disk
             self._comparing.run(
                 lambda: compare(catalog.world, catalog.survey.extras, self.comparison)
             )
         self._follow_tree()
 
-    def _arrived(self, comparison: Comparison) -> None:
+    def _arrived(self, comparison: AgentComparison) -> None:
         self.comparison = comparison
-        self.studio.also_watch(catalog.reader for catalog in comparison.catalogs.values())
+        self.state.also_watch(catalog.reader for catalog in comparison.catalogs.values())
         self.table.placeholder = line(("No agent has a skill here. n writes one.", "muted"))
         self.table.show(comparison.rows)
         self.columns.show(self._header)
         self._follow_tree()
 
     def _follow_tree(self) -> None:
-        skill = self.studio.selected
+        skill = self.state.selected
         if self.comparison and skill and not self.table.has_focus:
             row = self.comparison.row_of(skill)
             if row:
@@ -98,7 +106,7 @@ class AgentsView(View):
         rows = [line(" " * (name + cell * first), *titles[first::step]) for first in range(step)]
         return [BLANK, BLANK, *rows][-_HEADER_LINES:]
 
-    def _row(self, row: Row, _width: int) -> Line:
+    def _row(self, row: AgentRow, _width: int) -> Line:
         name, width = self._widths()
         cells: list[Run] = []
         for cell in row.cells.values():
@@ -106,20 +114,20 @@ class AgentsView(View):
             cells.append((f"{text} ", state_style(cell.skill)))
         return line(fitted_name(row.name, name - 1), " ", *cells)
 
-    def _reasons(self, row: Row | None, width: int) -> list[Line]:
+    def _reasons(self, row: AgentRow | None, width: int) -> list[Line]:
         if row is None or self.comparison is None:
             return []
-        lines = [heading(row.name, width)]
+        lines = [heading(row.name)]
         for agent, cell in row.cells.items():
-            state: Run = (state_word(cell.skill), state_style(cell.skill))
+            word: Run = (state_word(cell.skill), state_style(cell.skill))
             reason = f"  {cell.reason}" if cell.skill.reason else ""
             lines.append(
-                line(glyph(cell.skill), (f"{agent:<9}", "bold"), state, (reason, "muted"), hang=11)
+                line(glyph(cell.skill), (f"{agent:<9}", "bold"), word, (reason, "muted"), hang=11)
             )
             if cell.advice:
-                style = "accent@do:reach" if cell.can_fix else "accent"
-                lines.append(line(" " * 11, (f"→ {cell.advice}", style), hang=13))
-        lines += [BLANK, heading("Where the rules come from", width)]
+                link = to_action("reach") if cell.can_fix else None
+                lines.append(line(" " * 11, (f"→ {cell.advice}", "accent", link), hang=13))
+        lines += [BLANK, heading("Where the rules come from")]
         return lines + [
             line(f"  {each.agent:<9}", (each.evidence, "muted"), hang=11)
             for each in self.comparison.columns
@@ -136,7 +144,7 @@ class AgentsView(View):
         if not choices:
             raise StudioError(f"No link or edit would take {row.name} to another agent.")
         if agent := await self.app.push_screen_wait(Menu(f"Make {row.name} reach", choices)):
-            await carry_out(self.app, self.studio, partial(reach_plan, comparison, [row], agent))
+            await carry_out(self.app, self.state, partial(reach_plan, comparison, [row], agent))
 
 
 def _word(cell: Cell, width: int) -> str:

@@ -16,14 +16,15 @@ from skill_studio.core.skill import State, Tier
 from skill_studio.core.text import plural
 from skill_studio.engine.contests import left_out_of_listing
 from skill_studio.evidence.usage import used_names
+from skill_studio.present.lines import BLANK, Hyperlink, Line, Run, line, to_action
+from skill_studio.present.states import TIER_STYLES
 from skill_studio.tui.dialogs.fit import FitDialog
 from skill_studio.tui.dialogs.form import Form, Question
 from skill_studio.tui.flows.confirm import carry_out
 from skill_studio.tui.jobs import in_job
-from skill_studio.tui.paint.lines import BLANK, Line, Run, line, spread, width_of
-from skill_studio.tui.paint.states import TIER_STYLES
-from skill_studio.tui.studio import Studio
-from skill_studio.tui.views.budget_table import SORT_LINK, Column, Row, Table
+from skill_studio.tui.paint.layout import spread, width_of
+from skill_studio.tui.state import AppState
+from skill_studio.tui.views.budget_table import BudgetColumn, BudgetRow, Table
 from skill_studio.tui.views.view import View
 from skill_studio.tui.widgets.banner import Banner
 from skill_studio.tui.widgets.canvas import LinkClicked
@@ -37,12 +38,12 @@ _FILLS = dict(zip(Tier, "▒▓█▓█▒", strict=True))
 
 
 class BudgetView(View):
-    def __init__(self, studio: Studio) -> None:
-        super().__init__(studio)
+    def __init__(self, state: AppState) -> None:
+        super().__init__(state)
         self.summary = Banner(id="allocation")
         self.table = Table()
         self.heading = Banner(id="budget-heading")
-        self.entries: RowList[Row] = RowList(self._paint, lambda row: row.key, id="entries")
+        self.entries: RowList[BudgetRow] = RowList(self._paint, lambda row: row.key, id="entries")
         self.entries.placeholder = line(
             ("Nothing is listed. n writes a skill, and i installs one.", "muted")
         )
@@ -54,19 +55,19 @@ class BudgetView(View):
 
     def show(self) -> None:
         self.summary.show(self._summary)
-        self.entries.show(self.table.rows(self.studio.start))
+        self.entries.show(self.table.rows(self.state.start))
         self.heading.show(self._heading)
         if self.listing.display:
             self.listing.show(self._listing)
         self.show_selected()
 
     def show_selected(self) -> None:
-        at = self.entries.index_of(self.studio.selected_id)
+        at = self.entries.index_of(self.state.selected_id)
         if at is not None and not self.entries.has_focus:
             self.entries.move_to(at, quietly=True)
 
     def _summary(self, width: int) -> list[Line]:
-        catalog = self.studio.start
+        catalog = self.state.start
         listing = catalog.listing
         model = catalog.rules.lister.model(catalog.survey)
         amount = listing.used
@@ -75,7 +76,7 @@ class BudgetView(View):
             limit = f" of {listing.budget:,} {listing.unit_word}"
         else:
             limit = f" {listing.unit_word}, with no limit"
-        subject: Run = (f" {model.name}", "secondary@do:model") if model else ""
+        subject: Run = (f" {model.name}", "secondary", to_action("model")) if model else ""
         costs: Counter[Tier] = Counter()
         for entry in listing.entries:
             costs[catalog.by_id[entry.skill_id].tier] += entry.cost
@@ -101,17 +102,17 @@ class BudgetView(View):
         ]
 
     def _verdict(self) -> Line:
-        listing = self.studio.start.listing
+        listing = self.state.start.listing
         lost = sum(entry.is_cut for entry in listing.entries)
-        tried: list[Run] = [(" what if ", "warn on-warn"), " "] if self.studio.is_trying else []
-        if left_out := len(left_out_of_listing(self.studio.start)):
+        tried: list[Run] = [(" what if ", "warn on-warn"), " "] if self.state.is_trying else []
+        if left_out := len(left_out_of_listing(self.state.start)):
             return line(
                 *tried,
                 (f"{plural(left_out, 'skill')} left out altogether.", "warn"),
                 (f"  {lost:,} cut", "muted"),
             )
         if not lost:
-            if bare := sum(skill.state is State.NAME_ONLY for skill in self.studio.start.skills):
+            if bare := sum(skill.state is State.NAME_ONLY for skill in self.state.start.skills):
                 return line(*tried, ("Nothing is cut. ", "ok"), f"{bare:,} listed by name only.")
             return line(*tried, ("Every description fits.", "ok"))
         cut = (f"{plural(lost, 'description')} cut", "warn")
@@ -121,11 +122,11 @@ class BudgetView(View):
         # A column is left for the scroll bar, whether or not it shows.
         return self.table.heading(width - 1)
 
-    def _paint(self, row: Row, _width: int) -> Line:
-        return self.table.paint(row, self.entries.size.width - 1, self.studio.tried_levels)
+    def _paint(self, row: BudgetRow, _width: int) -> Line:
+        return self.table.paint(row, self.entries.size.width - 1, self.state.tried_levels)
 
     def _listing(self, _width: int) -> list[Line]:
-        catalog = self.studio.start
+        catalog = self.state.start
         listing = catalog.world.without_scratch(catalog.rules.lister.listing_text(catalog.listing))
         lines = [line(text, hang=2) for text in listing.split("\n")]
         if catalog.has_stand_ins:
@@ -137,7 +138,7 @@ class BudgetView(View):
     def _moved(self) -> None:
         row = self.entries.current
         if row and row.members:
-            self.post_message(LinkClicked(f"row:{row.key}"))
+            self.post_message(LinkClicked(Hyperlink("row", row.key)))
         elif row:
             self.reveal(row.key)
 
@@ -150,12 +151,12 @@ class BudgetView(View):
 
     @on(LinkClicked)
     def _clicked(self, message: LinkClicked) -> None:
-        if message.link.startswith(SORT_LINK):
+        if message.link.kind == "sort":
             message.stop()
-            self._sort_by(Column(message.link.removeprefix(SORT_LINK)))
+            self._sort_by(BudgetColumn(message.link.target))
 
     def do_sort(self) -> None:
-        columns = list(Column)
+        columns = list(BudgetColumn)
         following = (columns.index(self.table.column) + 1) % len(columns)
         self._sort_by(columns[following])
 
@@ -164,11 +165,11 @@ class BudgetView(View):
 
     def do_group(self) -> None:
         self.table.is_grouped = not self.table.is_grouped
-        if self.table.is_grouped and self.table.column is Column.CUT:
-            self.table.sort_by(Column.WANTS)
+        if self.table.is_grouped and self.table.column is BudgetColumn.CUT:
+            self.table.sort_by(BudgetColumn.WANTS)
         self._show_from_top()
 
-    def _sort_by(self, column: Column) -> None:
+    def _sort_by(self, column: BudgetColumn) -> None:
         self.table.sort_by(column)
         self._show_from_top()
 
@@ -187,7 +188,7 @@ class BudgetView(View):
         self.show()
 
     def do_model(self) -> None:
-        catalog = self.studio.start
+        catalog = self.state.start
         models = catalog.rules.lister.models
         model = catalog.rules.lister.model(catalog.survey)
         if model is None or not models:
@@ -195,8 +196,8 @@ class BudgetView(View):
         following = 0
         if model.name in models:
             following = (models.index(model.name) + 1) % len(models)
-        world = replace(self.studio.world, model=models[following], budget=None)
-        self.studio.try_out(world, self.studio.tried_levels)
+        world = replace(self.state.world, model=models[following], budget=None)
+        self.state.try_out(world, self.state.tried_levels)
 
     def do_more_budget(self) -> None:
         self._try_budget(self._budget() + _STEP)
@@ -211,69 +212,69 @@ class BudgetView(View):
             self._try_budget(int(answers[0].replace(",", "")))
 
     def do_what_if(self) -> None:
-        skill = self.studio.needs_skill()
-        rules = self.studio.start.rules
+        skill = self.state.needs_skill()
+        rules = self.state.start.rules
         if not rules.levels:
             raise StudioError(f"{rules.title} has no setting that switches a skill.")
         # From as it is, through each lower level, to on, and round again.
         cycle = [None, *rules.levels[1:], rules.levels[0]]
-        levels = dict(self.studio.tried_levels)
+        levels = dict(self.state.tried_levels)
         current = levels.pop(skill.id, None)
         level = cycle[(cycle.index(current) + 1) % len(cycle)]
         if level:
             change = {skill.id: level}
-            if obstacles := unmet(what_if(self.studio.on_disk, change), change):
+            if obstacles := unmet(what_if(self.state.on_disk, change), change):
                 raise StudioError(obstacles[0])
             levels[skill.id] = level
-        self.studio.try_out(self.studio.world, levels)
+        self.state.try_out(self.state.world, levels)
 
     async def do_fit(self) -> None:
         """The selected skills are the ones to care about; with none, those in use."""
-        studio = self.studio
-        without = await in_job(self, partial(self._proposer, set(studio.marked_ids)))
+        state = self.state
+        without = await in_job(self, partial(self._proposer, set(state.marked_ids)))
         proposal = await in_job(self, partial(without, set()))
         if proposal.plan.is_empty:
             said = f"{proposal.summary} {proposal.remainder}"
             if proposal.still_cut and not proposal.obstacle:
-                said += f" To make room for one, select it with {studio.key('mark')} first."
+                said += f" To make room for one, select it with {state.key('mark')} first."
             raise StudioError(said.strip())
         tip = ""
-        if not studio.set_in_use:
-            tip = f"To save today's choice as a set first, press esc and then {studio.key('sets')}."
+        if not state.set_in_use:
+            tip = f"To save today's choice as a set first, press esc and then {state.key('sets')}."
         agreed = await self.app.push_screen_wait(FitDialog(proposal, without, tip))
-        if agreed and await carry_out(self.app, studio, lambda: agreed.plan):
+        if agreed and await carry_out(self.app, state, lambda: agreed.plan):
             self.do_reset_budget()
 
     def _proposer(self, wanted_ids: set[str]) -> Callable[[Set[str]], Proposal]:
-        catalog = self.studio.without_trials()
+        catalog = self.state.without_trials()
         wanted = [skill for skill in catalog.skills if skill.id in wanted_ids]
         used = used_names(catalog)
         return lambda kept: propose(catalog, wanted, used=used, kept=kept)
 
     async def do_apply_what_if(self) -> None:
-        studio = self.studio
+        state = self.state
         budget = None
-        if studio.world.budget != studio.given_world.budget:
-            budget = studio.world.budget
-        if not studio.tried_levels and budget is None:
+        if state.world.budget != state.given_world.budget:
+            budget = state.world.budget
+        if not state.tried_levels and budget is None:
             raise StudioError("Nothing is being tried. Try a level or a budget first.")
         if await carry_out(
             self.app,
-            studio,
-            lambda: what_if_plan(self.studio.without_trials(), studio.tried_levels, budget),
+            state,
+            lambda: what_if_plan(self.state.without_trials(), state.tried_levels, budget),
         ):
             self.do_reset_budget()
 
     def do_reset_budget(self) -> None:
-        self.studio.try_out(self.studio.given_world, {})
+        self.state.try_out(self.state.given_world, {})
 
     def _budget(self) -> int:
-        if self.studio.start.listing.budget is None:
-            raise StudioError(f"{self.studio.start.rules.title} has no budget.")
-        return self.studio.world.budget or self.studio.start.listing.budget
+        if self.state.start.listing.budget is None:
+            raise StudioError(f"{self.state.start.rules.title} has no budget.")
+        return self.state.world.budget or self.state.start.listing.budget
 
     def _try_budget(self, budget: int) -> None:
-        self.studio.try_out(replace(self.studio.world, budget=budget), self.studio.tried_levels)
+        self.state.try_out(replace(self.state.world, budget=budget), self.state.tried_levels)
 
 
 def _headline(figures: list[Run], model: Run, width: int) -> Line:

@@ -5,14 +5,14 @@ from collections.abc import Callable, Mapping, Sequence
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from skill_studio.core.budget import Entry
+from skill_studio.core.budget import ListingEntry
 from skill_studio.core.skill import Skill, Tier
 from skill_studio.engine.catalog import Catalog
 from skill_studio.evidence.counts import keeps_counts, use_of
-from skill_studio.tui.paint.lines import Line, Run, bar, fitted_name, line, width_of
-from skill_studio.tui.paint.states import TIER_STYLES, glyph
+from skill_studio.present.lines import Hyperlink, Line, Run, bar, line
+from skill_studio.present.states import TIER_STYLES, glyph
+from skill_studio.tui.paint.layout import fitted_name, width_of
 
-SORT_LINK = "sort:"
 _SCALE_HEADROOM = 1.25
 _FIGURE_WIDTH = 7
 _USES_WIDTH = 6
@@ -22,7 +22,7 @@ _NARROWEST_NAME = 24
 _NARROWEST_BAR = 6
 
 
-class Column(StrEnum):
+class BudgetColumn(StrEnum):
     CUT = "Cut"
     WANTS = "Wants"
     GETS = "Gets"
@@ -30,7 +30,7 @@ class Column(StrEnum):
     NAME = "Name"
 
 
-class Row(NamedTuple):
+class BudgetRow(NamedTuple):
     key: str
     name: str
     skill: Skill
@@ -46,12 +46,12 @@ class Row(NamedTuple):
 
 
 # The order in which each column is first shown: the most telling rows on top.
-_ORDERS: dict[Column, Callable[[Row], Any]] = {
-    Column.CUT: lambda row: -row.cut,
-    Column.WANTS: lambda row: -row.wants,
-    Column.GETS: lambda row: -row.gets,
-    Column.USES: lambda row: -row.uses,
-    Column.NAME: lambda row: row.name.casefold(),
+_ORDERS: dict[BudgetColumn, Callable[[BudgetRow], Any]] = {
+    BudgetColumn.CUT: lambda row: -row.cut,
+    BudgetColumn.WANTS: lambda row: -row.wants,
+    BudgetColumn.GETS: lambda row: -row.gets,
+    BudgetColumn.USES: lambda row: -row.uses,
+    BudgetColumn.NAME: lambda row: row.name.casefold(),
 }
 
 
@@ -63,19 +63,19 @@ class _Widths(NamedTuple):
 
 class Table:
     def __init__(self) -> None:
-        self.column = Column.CUT
+        self.column = BudgetColumn.CUT
         self.is_reversed = False
         self.is_grouped = False
         self.opened: set[str] = set()
         self._has_counts = False
         self._widest = 1.0
 
-    def sort_by(self, column: Column) -> None:
+    def sort_by(self, column: BudgetColumn) -> None:
         """The same column again turns the order round."""
         self.is_reversed = column is self.column and not self.is_reversed
         self.column = column
 
-    def rows(self, catalog: Catalog) -> list[Row]:
+    def rows(self, catalog: Catalog) -> list[BudgetRow]:
         self._has_counts = keeps_counts(catalog)
         skills = [_skill_row(catalog, entry) for entry in catalog.listing.entries]
         if not self.is_grouped:
@@ -83,7 +83,7 @@ class Table:
             own = [row for row in skills if row.skill.tier is not Tier.BUNDLED]
             self._widest = _largest(own or skills) * _SCALE_HEADROOM
             return self._sorted(skills)
-        members: dict[str, list[Row]] = defaultdict(list)
+        members: dict[str, list[BudgetRow]] = defaultdict(list)
         for row in skills:
             members[group_key(row.skill)].append(row)
         groups = [_group_row(key, rows) for key, rows in members.items()]
@@ -97,17 +97,17 @@ class Table:
 
     def heading(self, width: int) -> list[Line]:
         widths = _widths(width)
-        cut = self._title(Column.CUT, f">{widths.note}")
+        cut = self._title(BudgetColumn.CUT, f">{widths.note}")
         runs = [
-            self._title(Column.NAME, f"<{widths.name + widths.bar}"),
+            self._title(BudgetColumn.NAME, f"<{widths.name + widths.bar}"),
             cut,
-            self._title(Column.USES, f">{_USES_WIDTH}"),
-            self._title(Column.WANTS, f">{_FIGURE_WIDTH}"),
-            self._title(Column.GETS, f">{_FIGURE_WIDTH}"),
+            self._title(BudgetColumn.USES, f">{_USES_WIDTH}"),
+            self._title(BudgetColumn.WANTS, f">{_FIGURE_WIDTH}"),
+            self._title(BudgetColumn.GETS, f">{_FIGURE_WIDTH}"),
         ]
         return [line(*runs, wraps=False)]
 
-    def paint(self, row: Row, width: int, tried: Mapping[str, str]) -> Line:
+    def paint(self, row: BudgetRow, width: int, tried: Mapping[str, str]) -> Line:
         widths = _widths(width)
         lead = self._lead(row)
         room = widths.name - width_of(*lead) - 1
@@ -125,30 +125,30 @@ class Table:
             wraps=False,
         )
 
-    def _sorted(self, rows: list[Row]) -> list[Row]:
+    def _sorted(self, rows: list[BudgetRow]) -> list[BudgetRow]:
         return sorted(rows, key=_ORDERS[self.column], reverse=self.is_reversed)
 
-    def _title(self, column: Column, alignment: str) -> Run:
-        link = f"@{SORT_LINK}{column}"
+    def _title(self, column: BudgetColumn, alignment: str) -> Run:
+        link = Hyperlink("sort", column)
         if column is not self.column:
-            return format(column, alignment), f"muted{link}"
-        is_rising = self.is_reversed != (column is Column.NAME)
+            return format(column, alignment), "muted", link
+        is_rising = self.is_reversed != (column is BudgetColumn.NAME)
         arrow = "↑" if is_rising else "↓"
-        return format(f"{column}{arrow}", alignment), f"title{link}"
+        return format(f"{column}{arrow}", alignment), "title", link
 
-    def _lead(self, row: Row) -> list[Run]:
+    def _lead(self, row: BudgetRow) -> list[Run]:
         if row.members:
             return [("▾ " if row.key in self.opened else "▸ ", "muted")]
         if self.is_grouped:
             return [" ", glyph(row.skill)]
         return [glyph(row.skill)]
 
-    def _label(self, row: Row) -> str:
+    def _label(self, row: BudgetRow) -> str:
         if self.is_grouped and not row.members:
             return row.name.removeprefix(f"{row.skill.root.group}:")
         return row.name
 
-    def _bar(self, row: Row, width: int) -> list[Run]:
+    def _bar(self, row: BudgetRow, width: int) -> list[Run]:
         if not width:
             return []
         kept = bar(row.gets / self._widest, width) if row.has_text else ""
@@ -169,17 +169,19 @@ def group_key(skill: Skill) -> str:
     return skill.tier
 
 
-def _skill_row(catalog: Catalog, entry: Entry) -> Row:
+def _skill_row(catalog: Catalog, entry: ListingEntry) -> BudgetRow:
     skill = catalog.by_id[entry.skill_id]
     uses = use_of(catalog, skill).times
     has_text = bool(entry.text)
-    return Row(skill.id, skill.name, skill, entry.cost, entry.wanted, uses, entry.is_cut, has_text)
+    return BudgetRow(
+        skill.id, skill.name, skill, entry.cost, entry.wanted, uses, entry.is_cut, has_text
+    )
 
 
-def _group_row(key: str, rows: list[Row]) -> Row:
+def _group_row(key: str, rows: list[BudgetRow]) -> BudgetRow:
     first = rows[0].skill
     name = first.root.group if first.root.plugin_id else first.tier.label
-    return Row(
+    return BudgetRow(
         key,
         name,
         first,
@@ -191,11 +193,11 @@ def _group_row(key: str, rows: list[Row]) -> Row:
     )
 
 
-def _largest(rows: Sequence[Row]) -> int:
+def _largest(rows: Sequence[BudgetRow]) -> int:
     return max((row.wants for row in rows), default=0) or 1
 
 
-def _loss(row: Row, *, is_brief: bool) -> str:
+def _loss(row: BudgetRow, *, is_brief: bool) -> str:
     if not row.cut:
         return ""
     if row.members:

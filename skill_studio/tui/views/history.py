@@ -12,18 +12,20 @@ from skill_studio.evidence.history import History
 from skill_studio.evidence.past_conversation import Moment, PastConversation
 from skill_studio.evidence.skill_story import story_of
 from skill_studio.evidence.use_tally import Use
-from skill_studio.tui.history_feed import HistoryFeed
-from skill_studio.tui.paint.lines import (
+from skill_studio.present.lines import (
     BLANK,
     Line,
+    Run,
     bar,
-    fitted,
-    fitted_name,
     heading,
     joined,
     line,
+    to_action,
+    to_skill,
 )
-from skill_studio.tui.studio import Studio
+from skill_studio.tui.history_feed import HistoryFeed
+from skill_studio.tui.paint.layout import fitted, fitted_name
+from skill_studio.tui.state import AppState
 from skill_studio.tui.views.view import View
 from skill_studio.tui.widgets.canvas import LinkClicked
 from skill_studio.tui.widgets.page import Page
@@ -37,8 +39,8 @@ _RUNS_A_LINE = 200
 
 
 class HistoryView(View):
-    def __init__(self, studio: Studio) -> None:
-        super().__init__(studio)
+    def __init__(self, state: AppState) -> None:
+        super().__init__(state)
         self.conversations: RowList[PastConversation | None] = RowList(
             self._row, lambda each: each and each.id, id="conversations"
         )
@@ -56,12 +58,12 @@ class HistoryView(View):
 
     @property
     def history(self) -> History | None:
-        return self._everywhere if self._everywhere_feed else self.studio.history
+        return self._everywhere if self._everywhere_feed else self.state.history
 
     def show(self) -> None:
-        self.studio.read_history()
+        self.state.read_history()
         if self._everywhere_feed:
-            self._everywhere_feed.follow(self.studio.on_disk)
+            self._everywhere_feed.follow(self.state.on_disk)
         past = self.history.conversations if self.history else ()
         if self.history:
             # Hiding it only while other logs are read would take the focus from it.
@@ -91,25 +93,30 @@ class HistoryView(View):
         history = self.history
         if history is None:
             return [line(("Reading the agent's logs…", "muted"))]
-        if self.studio.catalog.rules.logs is None:
+        if self.state.catalog.rules.logs is None:
             return [line((history.note, "muted"))]
         return _overall(history, width)
 
     def _of_selected(self, past: PastConversation) -> list[Line]:
-        skill = self.studio.selected
+        skill = self.state.selected
         if skill is None or not past.folder or not past.listings:
             return []
         clause = story_of(past, skill.name).clause
-        key = (f" {self.studio.key('why_then')} ", "key on-accent@do:why_then")
+        key = (f" {self.state.key('why_then')} ", "key on-accent", to_action("why_then"))
         return [
-            line((skill.name, "bold"), f": {clause}. ", key, ("\xa0why", "text@do:why_then")),
+            line(
+                (skill.name, "bold"),
+                f": {clause}. ",
+                key,
+                ("\xa0why", "text", to_action("why_then")),
+            ),
             BLANK,
         ]
 
     @on(RowList.Chosen)
     def _chosen(self) -> None:
         if self.conversations.current:
-            self.post_message(LinkClicked("do:replay"))
+            self.post_message(LinkClicked(to_action("replay")))
 
     def _meant(self) -> PastConversation:
         """The conversation under the cursor, or else this project's last."""
@@ -118,7 +125,7 @@ class HistoryView(View):
             raise StudioError(f"That conversation is another project's: {past.project}.")
         if past:
             return past
-        history = self.studio.history
+        history = self.state.history
         if history is None or not history.conversations:
             raise StudioError("No conversation in this project is logged.")
         return history.conversations[0]
@@ -127,12 +134,12 @@ class HistoryView(View):
         steps = self._meant().steps
         if not steps:
             raise StudioError("Choose a conversation that touched a file.")
-        self.studio.set_steps(steps)
-        self.post_message(LinkClicked("do:view_pools"))
+        self.state.set_steps(steps)
+        self.post_message(LinkClicked(to_action("view_pools")))
 
     def do_why_then(self) -> None:
-        self.studio.asked_conversation = self._meant().id
-        self.post_message(LinkClicked("do:view_why"))
+        self.state.asked_conversation = self._meant().id
+        self.post_message(LinkClicked(to_action("view_why")))
 
     def do_all_projects(self) -> None:
         if self._everywhere_feed:
@@ -158,7 +165,7 @@ def _overall(history: History, width: int) -> list[Line]:
     used = history.used
     counts = [_times(use, history) for use in used]
     most = max(counts, default=0) or 1
-    lines.append(heading("Used", width, f"in {plural(len(history.conversations), 'conversation')}"))
+    lines.append(heading("Used", f"in {plural(len(history.conversations), 'conversation')}"))
     for use, count in zip(used, counts, strict=True):
         lines.append(_use(use, count / most, width))
     if not used:
@@ -166,7 +173,7 @@ def _overall(history: History, width: int) -> list[Line]:
     lines += _names("Used elsewhere, or before these logs", history.used_elsewhere, width)
     lines += _names("Never used", history.never_used, width)
     if history.compared and not history.is_everywhere:
-        lines += [BLANK, heading("Against our prediction", width, history.compared.title)]
+        lines += [BLANK, heading("Against our prediction", history.compared.title)]
         for difference in history.differences:
             style = "muted" if difference.explanation else "warn"
             lines.append(line(f"{difference.name}  ", (difference.sentence, style), hang=2))
@@ -180,7 +187,7 @@ def _latest(past: PastConversation, width: int) -> list[Line]:
     moments = [_moment(each) for each in past.timeline[-_LATEST_MOMENTS:]]
     if not moments:
         return []
-    return [heading("Latest", width, past.title), *moments, BLANK]
+    return [heading("Latest", past.title), *moments, BLANK]
 
 
 def _moment(moment: Moment) -> Line:
@@ -201,9 +208,9 @@ def _times(use: Use, history: History) -> int:
 def _names(title: str, uses: list[Use], width: int) -> list[Line]:
     if not uses:
         return []
-    links = [(use.name, f"muted@skill:{use.skill.id}") for use in uses if use.skill]
+    links = [(use.name, "muted", to_skill(use.skill.id)) for use in uses if use.skill]
     names = joined(links, (", ", "muted"))
-    lines = [BLANK, heading(title, width, f"{len(uses):,}")]
+    lines = [BLANK, heading(title, f"{len(uses):,}")]
     for at in range(0, len(names), _RUNS_A_LINE):
         lines.append(line(*names[at : at + _RUNS_A_LINE]))
     return lines
@@ -211,17 +218,17 @@ def _names(title: str, uses: list[Use], width: int) -> list[Line]:
 
 def _use(use: Use, fraction: float, width: int) -> Line:
     name = fitted_name(use.name, min(_NAME_WIDTH, width // 3))
-    style = f"text@skill:{use.skill.id}" if use.skill else "muted"
+    label: Run = (name, "text", to_skill(use.skill.id)) if use.skill else (name, "muted")
     share = f" {bar(fraction, _BAR_WIDTH):<{_BAR_WIDTH}} "
-    return line((name, style), (share, "ok"), (use.summary, "muted"), hang=len(name + share))
+    return line(label, (share, "ok"), (use.summary, "muted"), hang=len(name + share))
 
 
 def _timeline(past: PastConversation, width: int) -> list[Line]:
-    lines = [heading(past.title, width, " · ".join(filter(None, (past.version, past.model))))]
+    lines = [heading(past.title, " · ".join(filter(None, (past.version, past.model))))]
     sent: list[Line] = []
     for moment in past.timeline:
         lines.append(_moment(moment))
         if moment.lines:
-            sent += [BLANK, heading("Listed", width, _clock(moment))]
+            sent += [BLANK, heading("Listed", _clock(moment))]
             sent += [line(entry, hang=2) for entry in moment.lines]
     return lines + sent

@@ -7,10 +7,19 @@ from textual.app import ComposeResult
 
 from skill_studio.core.skill import Skill
 from skill_studio.engine.contests import Contest, difference, find_contests
+from skill_studio.present.lines import (
+    BLANK,
+    Line,
+    Run,
+    heading,
+    joined,
+    line,
+    to_skill,
+)
+from skill_studio.present.states import TIER_STYLES, glyph, state_style, state_word
 from skill_studio.tui.paint.highlight import diff_lines
-from skill_studio.tui.paint.lines import BLANK, Line, Run, heading, joined, line, spread
-from skill_studio.tui.paint.states import TIER_STYLES, glyph, state_style, state_word
-from skill_studio.tui.studio import Studio
+from skill_studio.tui.paint.layout import spread
+from skill_studio.tui.state import AppState
 from skill_studio.tui.views.view import View
 from skill_studio.tui.widgets.page import Page
 from skill_studio.tui.widgets.row_list import RowList
@@ -20,8 +29,8 @@ _MOST_DIFFS = 5
 
 
 class MergeView(View):
-    def __init__(self, studio: Studio) -> None:
-        super().__init__(studio)
+    def __init__(self, state: AppState) -> None:
+        super().__init__(state)
         self.contests: RowList[Contest] = RowList(
             _contest, lambda each: (each.kind, each.winner.id), id="contests"
         )
@@ -31,7 +40,7 @@ class MergeView(View):
         yield from (self.contests, self.verdict)
 
     def show(self) -> None:
-        contests = find_contests(self.studio.catalog)
+        contests = find_contests(self.state.catalog)
         self.contests.show(contests)
         self.contests.display = bool(contests)
         self.contests.styles.height = min(len(contests), _TALLEST_LIST)
@@ -39,9 +48,7 @@ class MergeView(View):
 
     def show_selected(self) -> None:
         involved = (
-            at
-            for at, each in enumerate(self.contests.rows)
-            if self.studio.selected_id in _ids(each)
+            at for at, each in enumerate(self.contests.rows) if self.state.selected_id in _ids(each)
         )
         if not self.contests.has_focus:
             self.contests.move_to(next(involved, self.contests.cursor), quietly=True)
@@ -58,41 +65,41 @@ class MergeView(View):
             self.reveal(self.contests.current.losers[0][0].id)
 
     def _verdict(self, contest: Contest | None, width: int) -> list[Line]:
-        catalog = self.studio.catalog
+        catalog = self.state.catalog
         order = joined(
             [(tier.label, TIER_STYLES[tier]) for tier in catalog.rules.about.ranks],
             (" › ", "muted"),
         )
-        precedence = [BLANK, heading("Order of the tiers", width), line(*order)]
+        precedence = [BLANK, heading("Order of the tiers"), line(*order)]
         if contest is None:
             return [
                 line(("No two skills want the same name, and no file is reached twice.", "ok")),
                 *precedence,
             ]
         lines = [
-            heading("No certain winner" if contest.is_race else "Winner", width),
+            heading("No certain winner" if contest.is_race else "Winner"),
             self._copy(contest.winner),
         ]
         for at, (loser, rule) in enumerate(contest.losers):
             lines += [
                 BLANK,
-                heading("Other copy", width),
+                heading("Other copy"),
                 self._copy(loser),
                 line("  ", rule, hang=2),
             ]
             if contest.kind == "name" and at < _MOST_DIFFS and contest.winner.path and loser.path:
                 changes = difference(catalog, contest.winner, loser)
-                lines += [BLANK, heading("Difference", width, "− first  + other")]
+                lines += [BLANK, heading("Difference", "− first  + other")]
                 lines += diff_lines(changes) or [line(("The two files are identical.", "muted"))]
         return lines + precedence
 
     def _copy(self, skill: Skill) -> Line:
-        place = self.studio.world.pretty(skill.path) if skill.path else skill.name
+        place = self.state.world.pretty(skill.path) if skill.path else skill.name
         tier: Run = (f"{skill.tier.label}  ", f"bold {TIER_STYLES[skill.tier]}")
         return line(
             glyph(skill),
             tier,
-            (place, f"text@skill:{skill.id}"),
+            (place, "text", to_skill(skill.id)),
             (f"  {state_word(skill)}", state_style(skill)),
             hang=2,
         )

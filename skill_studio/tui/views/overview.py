@@ -9,14 +9,15 @@ from textual import events, on
 from textual.app import ComposeResult
 from textual.widget import Widget
 
-from skill_studio.diagnosis.overview import Overview, overview
 from skill_studio.engine.catalog import Catalog
 from skill_studio.evidence.recent import SinceLast, log_stamps, since_last
+from skill_studio.present.lines import Hyperlink, to_action
+from skill_studio.services.overview import Overview, overview
 from skill_studio.sources.logs.tail import Stamp, stamp_of
 from skill_studio.tui.jobs import Job
 from skill_studio.tui.paint.no_skill import has_own_skills, no_skill_lines
-from skill_studio.tui.paint.overview import Item, Sheet
-from skill_studio.tui.studio import Problems, Studio
+from skill_studio.tui.paint.overview import OverviewLayout, OverviewRow
+from skill_studio.tui.state import AppState, Problems
 from skill_studio.tui.views.view import View
 from skill_studio.tui.widgets.canvas import LinkClicked
 from skill_studio.tui.widgets.page import Page
@@ -32,7 +33,7 @@ class _Findings(NamedTuple):
     """Of the places where a newer conversation would show."""
 
 
-class _Lines(RowList[Item]):
+class _Lines(RowList[OverviewRow]):
     def action_move(self, by: int) -> None:
         """The cursor passes over headings and blank lines."""
         stops = [at for at, item in enumerate(self.rows) if item.key]
@@ -45,8 +46,8 @@ class _Lines(RowList[Item]):
 
 
 class OverviewView(View):
-    def __init__(self, studio: Studio) -> None:
-        super().__init__(studio)
+    def __init__(self, state: AppState) -> None:
+        super().__init__(state)
         self.lines = _Lines(lambda item, _width: item.line, lambda item: item.key, id="overview")
         self.lines.rests = False
         self.welcome = Page(id="welcome")
@@ -77,10 +78,10 @@ class OverviewView(View):
         self._paint()
 
     def show(self) -> None:
-        studio = self.studio
-        if studio.is_loaded and self._is_outdated():
-            self._asked = (studio.start, studio.problems)
-            self._finding.run(partial(_find, studio.start, studio.on_disk, studio.problems))
+        state = self.state
+        if state.is_loaded and self._is_outdated():
+            self._asked = (state.start, state.problems)
+            self._finding.run(partial(_find, state.start, state.on_disk, state.problems))
         self._paint()
 
     def show_selected(self) -> None:
@@ -90,26 +91,26 @@ class OverviewView(View):
         if self._asked is None:
             return True
         catalog, problems = self._asked
-        is_same_listing = catalog.is_settled_like(self.studio.start)
-        return not is_same_listing or problems is not self.studio.problems
+        is_same_listing = catalog.is_settled_like(self.state.start)
+        return not is_same_listing or problems is not self.state.problems
 
     def _found(self, findings: _Findings) -> None:
         before = self._findings
         self._findings = findings
         if before and _conversation_id(before) != _conversation_id(findings):
             # Its log may list other skills of the account, or be of another release.
-            self.studio.reload()
+            self.state.reload()
         self._paint()
 
     def _paint(self) -> None:
-        is_empty = not (self.studio.is_loaded and has_own_skills(self.studio.catalog))
+        is_empty = not (self.state.is_loaded and has_own_skills(self.state.catalog))
         self.welcome.display = is_empty
         self.lines.display = not is_empty
         if is_empty:
-            self.welcome.show(partial(no_skill_lines, self.studio))
+            self.welcome.show(partial(no_skill_lines, self.state))
         elif self._findings and self.size.width:
             summary, since, _ = self._findings
-            sheet = Sheet(self.studio, summary, self.size.width - 1, self.size.height)
+            sheet = OverviewLayout(self.state, summary, self.size.width - 1, self.size.height)
             self.lines.show(sheet.items(since, self._unfolded))
 
     @on(RowList.Moved)
@@ -117,7 +118,7 @@ class OverviewView(View):
         """The tree follows, so that every key acts on what the line is about."""
         item = self.lines.current
         if item and item.subject:
-            self.post_message(LinkClicked(f"row:{item.subject}"))
+            self.post_message(LinkClicked(Hyperlink("row", item.subject)))
 
     @on(RowList.Chosen)
     def _choose(self) -> None:
@@ -126,7 +127,7 @@ class OverviewView(View):
             return
         if item.action:
             self._follow()
-            self.post_message(LinkClicked(f"do:{item.action}"))
+            self.post_message(LinkClicked(to_action(item.action)))
         else:
             self._unfolded ^= {item.key}
             self._paint()
@@ -135,7 +136,7 @@ class OverviewView(View):
         self.screen.focus_next()
 
     def do_overview_fit(self) -> None:
-        self.post_message(LinkClicked("do:fit"))
+        self.post_message(LinkClicked(to_action("fit")))
 
 
 def _conversation_id(findings: _Findings) -> str:

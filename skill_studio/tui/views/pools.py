@@ -16,13 +16,14 @@ from skill_studio.engine.ruleset import Outcome
 from skill_studio.engine.step_suggestions import complete_step, later_steps, suggested_steps
 from skill_studio.engine.sub_agents import chosen_agent
 from skill_studio.engine.turns import Delegated, Invoked, Touched, Turn
-from skill_studio.tui.paint.lines import BLANK, Line, fitted, fitted_name, heading, line
-from skill_studio.tui.paint.states import glyph
-from skill_studio.tui.studio import Studio
+from skill_studio.present.lines import BLANK, Hyperlink, Line, Run, heading, line
+from skill_studio.present.states import glyph
+from skill_studio.tui.paint.layout import fitted, fitted_name
+from skill_studio.tui.state import AppState
 from skill_studio.tui.views.view import View
 from skill_studio.tui.widgets.banner import Banner
 from skill_studio.tui.widgets.canvas import LinkClicked
-from skill_studio.tui.widgets.field import Completer, Field
+from skill_studio.tui.widgets.field import Completer, LabelledInput
 from skill_studio.tui.widgets.page import Page
 from skill_studio.tui.widgets.row_list import RowList
 
@@ -40,8 +41,8 @@ _PATTERNS_SHOWN = 3
 _ROOM_FOR_A_TRIGGER = 8
 
 
-def _title(title: str, count: int, width: int) -> list[Line]:
-    return [heading(f"{title} {count:,}", width)]
+def _title(title: str, count: int, _width: int) -> list[Line]:
+    return [heading(f"{title} {count:,}")]
 
 
 def _trigger(skill: Skill) -> str:
@@ -66,15 +67,15 @@ def _quoted(text: str, most: int | None = None) -> list[Line]:
     return lines
 
 
-def _link(step: str) -> tuple[str, str]:
-    return step, f"primary@step:{step}"
+def _link(step: str) -> Run:
+    return step, "primary", Hyperlink("step", step)
 
 
 class PoolsView(View):
-    def __init__(self, studio: Studio) -> None:
-        super().__init__(studio)
-        steps = Completer(lambda typed: complete_step(studio.catalog, typed))
-        self.step = Field("›", _HINT, id="step", suggester=steps)
+    def __init__(self, state: AppState) -> None:
+        super().__init__(state)
+        steps = Completer(lambda typed: complete_step(state.catalog, typed))
+        self.step = LabelledInput("›", _HINT, id="step", suggester=steps)
         self.pools: dict[str, RowList[Skill]] = {
             title: RowList(self._skill, lambda each: each.id) for title in _POOLS
         }
@@ -94,9 +95,9 @@ class PoolsView(View):
         yield self.turns
 
     def show(self) -> None:
-        conversation = self.studio.conversation
+        conversation = self.state.conversation
         self._moved = _newly_listed(conversation.turns)
-        at_start = self.studio.start.entries
+        at_start = self.state.start.entries
         for title, pool in self.pools.items():
             skills = [each for each in conversation.catalog.skills if each.state in _POOLS[title]]
             skills.sort(key=lambda skill: (skill.id not in self._moved, skill.id in at_start))
@@ -122,19 +123,19 @@ class PoolsView(View):
 
     def _conversation(self, _width: int) -> list[Line]:
         lines = self._start()
-        turns = self.studio.conversation.turns
+        turns = self.state.conversation.turns
         for number, turn in enumerate(turns, 1):
             lines += [BLANK, *self._turn(f"{number} ", turn)]
         if not turns:
             lines += [BLANK, line((_INVITATION, "muted"))]
-            lines += [line("  ", _link(step)) for step in suggested_steps(self.studio.catalog)]
-        elif steps := later_steps(self.studio.catalog):
+            lines += [line("  ", _link(step)) for step in suggested_steps(self.state.catalog)]
+        elif steps := later_steps(self.state.catalog):
             links = [part for step in steps for part in ("  ", _link(step))]
             lines += [BLANK, line(("To see what lasts, try:", "muted"), *links)]
         return lines
 
     def _start(self) -> list[Line]:
-        start = self.studio.start
+        start = self.state.start
         if agent := chosen_agent(start.survey):
             return self._turn("", start_of(agent, start, f"Start of {agent.name}"))
         count = plural(len(start.listing.entries), "skill")
@@ -146,20 +147,20 @@ class PoolsView(View):
             summary = (turn.summary, _OUTCOME_STYLES.get(turn.outcome, "bad"))
             lines = [line(*title, "  ", summary)]
             lines += [line("  ", event, hang=2) for event in turn.events]
-            lines += _quoted(self.studio.world.without_scratch(turn.content), _QUOTED_LINES)
+            lines += _quoted(self.state.world.without_scratch(turn.content), _QUOTED_LINES)
         else:
             style = "ok" if turn.listing.entries else "muted"
             lines = [line(*title), *(line("  ", (each, style), hang=2) for each in turn.events)]
         if not turn.listing.entries:
             return lines
-        reminder = self.studio.catalog.rules.lister.listing_text(turn.listing)
+        reminder = self.state.catalog.rules.lister.listing_text(turn.listing)
         is_only_news = isinstance(turn, Touched | Invoked)
         return lines + _quoted(reminder, None if is_only_news else _QUOTED_LINES)
 
     @on(Input.Submitted)
     def _entered(self) -> None:
         try:
-            self.studio.set_steps([*self.studio.steps, self.step.value])
+            self.state.set_steps([*self.state.steps, self.step.value])
         except StudioError as error:
             self.notify(str(error), severity="warning")
         else:
@@ -167,9 +168,9 @@ class PoolsView(View):
 
     @on(LinkClicked)
     def _clicked(self, message: LinkClicked) -> None:
-        if message.link.startswith("step:"):
+        if message.link.kind == "step":
             message.stop()
-            self.studio.set_steps([*self.studio.steps, message.link.removeprefix("step:")])
+            self.state.set_steps([*self.state.steps, message.link.target])
 
     @on(RowList.Moved)
     def _moved_in_pool(self, message: RowList.Moved) -> None:
@@ -177,9 +178,9 @@ class PoolsView(View):
             self.reveal(message.rows.current.id)
 
     def do_step_back(self) -> None:
-        if not self.studio.steps:
+        if not self.state.steps:
             raise StudioError("There is no step to take back.")
-        self.studio.set_steps(self.studio.steps[:-1])
+        self.state.set_steps(self.state.steps[:-1])
 
     def do_reset_steps(self) -> None:
-        self.studio.set_steps([])
+        self.state.set_steps([])

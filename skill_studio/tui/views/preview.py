@@ -16,8 +16,10 @@ from skill_studio.core.secrets import is_secret_file, showable
 from skill_studio.core.skill import Kind, Skill
 from skill_studio.core.text import estimate_tokens
 from skill_studio.diagnosis.plugin_facts import plugin_facts
-from skill_studio.diagnosis.review import review_installed, review_plugin
+from skill_studio.diagnosis.review.report import review_installed, review_plugin
 from skill_studio.engine.preview import Preview, files_of, preview, twin_difference
+from skill_studio.present.lines import BLANK, Line, line
+from skill_studio.present.review import review_lines
 from skill_studio.sources.folders import supporting_files
 from skill_studio.sources.provenance import provenance
 from skill_studio.sources.reader import Unreadable, read_bytes, real
@@ -34,24 +36,22 @@ from skill_studio.tui.paint.details import (
     twin_line,
 )
 from skill_studio.tui.paint.highlight import source_lines
-from skill_studio.tui.paint.lines import BLANK, Line, line
 from skill_studio.tui.paint.no_skill import no_skill_lines, offer
 from skill_studio.tui.paint.plugin import plugin_lines
-from skill_studio.tui.paint.review import review_lines
-from skill_studio.tui.studio import Studio
+from skill_studio.tui.state import AppState
 from skill_studio.tui.subject import selected_plugin
 from skill_studio.tui.views.view import View
 from skill_studio.tui.widgets.canvas import LinkClicked
-from skill_studio.tui.widgets.field import Field
+from skill_studio.tui.widgets.field import LabelledInput
 from skill_studio.tui.widgets.page import Page
 
 _TWO_COLUMNS = 88
 
 
 class PreviewView(View):
-    def __init__(self, studio: Studio) -> None:
-        super().__init__(studio)
-        self.arguments = Field("/", id="arguments")
+    def __init__(self, state: AppState) -> None:
+        super().__init__(state)
+        self.arguments = LabelledInput("/", id="arguments")
         self.text = Page(id="content")
         self.aside = Page(id="details")
         self.shows_source = False
@@ -71,34 +71,34 @@ class PreviewView(View):
         self.show()
 
     def show(self) -> None:
-        skill = self.studio.selected
+        skill = self.state.selected
         has_text = skill is not None and skill.kind is not Kind.SERVER
         self.arguments.display = has_text
         self.aside.display = has_text and self.size.width >= _TWO_COLUMNS
-        if plugin := selected_plugin(self.studio):
-            facts = plugin_facts(self.studio.catalog, plugin)
-            self.text.show(partial(plugin_lines, self.studio, facts), plugin.id)
+        if plugin := selected_plugin(self.state):
+            facts = plugin_facts(self.state.catalog, plugin)
+            self.text.show(partial(plugin_lines, self.state, facts), plugin.id)
         elif skill is None:
-            self.text.show(partial(no_skill_lines, self.studio))
+            self.text.show(partial(no_skill_lines, self.state))
         elif not has_text:
             self.text.show(partial(self._server, skill), skill.id)
         else:
             self.arguments.describe(f"/{skill.name}", argument_hint(skill.header))
-            typed = self.studio.typed.get(skill.id, "")
+            typed = self.state.typed.get(skill.id, "")
             if self.arguments.value != typed:
                 self.arguments.set_quietly(typed)
             self._show_skill(skill)
 
     def _show_skill(self, skill: Skill) -> None:
-        view = preview(self.studio.catalog, skill, self.arguments.value)
-        files = files_of(self.studio.catalog, skill)
-        origin = provenance(self.studio.world, skill, self.studio.catalog.reader)
-        source = origin.describe(self.studio.world) if origin else ""
-        self._projects.follow(self.studio.on_disk)
+        view = preview(self.state.catalog, skill, self.arguments.value)
+        files = files_of(self.state.catalog, skill)
+        origin = provenance(self.state.world, skill, self.state.catalog.reader)
+        source = origin.describe(self.state.world) if origin else ""
+        self._projects.follow(self.state.on_disk)
 
         def aside(width: int) -> list[Line]:
-            own = details(self.studio.catalog, view, files, source, width)
-            return own + self._projects.lines(self.studio.catalog, skill, width)
+            own = details(self.state.catalog, view, files, source, width)
+            return own + self._projects.lines(self.state.catalog, skill, width)
 
         def text(width: int) -> list[Line]:
             if self.aside.display:
@@ -110,7 +110,7 @@ class PreviewView(View):
         self.text.show(text, (skill.id, self.shows_source))
 
     def _main(self, view: Preview, width: int) -> list[Line]:
-        catalog = self.studio.catalog
+        catalog = self.state.catalog
         skill = view.skill
         if not view.document.text:
             return reason_lines(skill) or [line(("The file is empty.", "muted"))]
@@ -132,15 +132,15 @@ class PreviewView(View):
             *reason_lines(skill),
             BLANK,
             line((skill.description, "accent")),
-            line(("From ", "muted"), self.studio.world.pretty(skill.path or ""), hang=6),
+            line(("From ", "muted"), self.state.world.pretty(skill.path or ""), hang=6),
             BLANK,
-            offer(self.studio, "connect", "Connect, and list its skills and prompts"),
+            offer(self.state, "connect", "Connect, and list its skills and prompts"),
         ]
 
     @on(Input.Changed)
     def _typed(self) -> None:
-        if skill := self.studio.selected:
-            self.studio.typed[skill.id] = self.arguments.value
+        if skill := self.state.selected:
+            self.state.typed[skill.id] = self.arguments.value
             self._show_skill(skill)
 
     @on(Input.Submitted)
@@ -149,9 +149,9 @@ class PreviewView(View):
 
     @on(LinkClicked)
     def _clicked(self, message: LinkClicked) -> None:
-        if message.link.startswith("file:"):
+        if message.link.kind == "file":
             message.stop()
-            self._open(message.link.removeprefix("file:"))
+            self._open(message.link.target)
 
     def do_source(self) -> None:
         self.shows_source = not self.shows_source
@@ -159,12 +159,12 @@ class PreviewView(View):
 
     def do_yank(self) -> None:
         self.app.copy_to_clipboard(
-            self.studio.catalog.render(self.studio.needs_skill(), self.arguments.value).text
+            self.state.catalog.render(self.state.needs_skill(), self.arguments.value).text
         )
         self.notify("Copied, if your terminal allows it.")
 
     async def do_files(self) -> None:
-        if (folder := self.studio.needs_skill().folder) is None:
+        if (folder := self.state.needs_skill().folder) is None:
             raise StudioError("This skill has no folder of its own.")
         name = await self.app.push_screen_wait(
             Menu("Open a file", [Choice(each, each) for each in supporting_files(folder)])
@@ -173,12 +173,12 @@ class PreviewView(View):
             self._open(name)
 
     async def do_review(self) -> None:
-        catalog = self.studio.catalog
-        if plugin := selected_plugin(self.studio):
+        catalog = self.state.catalog
+        if plugin := selected_plugin(self.state):
             name = plugin.id
             found = await in_job(self, partial(review_plugin, catalog, plugin))
         else:
-            skill = self.studio.needs_skill()
+            skill = self.state.needs_skill()
             name = skill.name
             found = await in_job(self, partial(review_installed, catalog, skill))
         if found is None:
@@ -187,10 +187,10 @@ class PreviewView(View):
         self.app.push_screen(TextDialog(f"Review of {name}", lambda _width: lines))
 
     def _open(self, name: str) -> None:
-        skill = self.studio.selected
+        skill = self.state.selected
         lines = []
         if skill and skill.folder:
-            lines = _file_lines(skill.folder / name, self.studio.catalog.rules.parser)
+            lines = _file_lines(skill.folder / name, self.state.catalog.rules.parser)
         self.app.push_screen(TextDialog(name, lambda _width: lines))
 
 

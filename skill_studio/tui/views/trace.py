@@ -8,12 +8,13 @@ from textual.app import ComposeResult
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Skill
 from skill_studio.engine.catalog import Catalog
-from skill_studio.engine.trace import Step, Trace, trace
+from skill_studio.engine.trace import Trace, TraceStep, trace
+from skill_studio.present.lines import BLANK, Line, bar, heading, line
 from skill_studio.tui.jobs import Job
 from skill_studio.tui.paint.highlight import stretches
-from skill_studio.tui.paint.lines import BLANK, Line, bar, heading, line, spread
+from skill_studio.tui.paint.layout import spread
 from skill_studio.tui.paint.no_skill import offer
-from skill_studio.tui.studio import Studio
+from skill_studio.tui.state import AppState
 from skill_studio.tui.views.view import View
 from skill_studio.tui.widgets.page import Page
 
@@ -26,8 +27,8 @@ _ROLES = {
 
 
 class TraceView(View):
-    def __init__(self, studio: Studio) -> None:
-        super().__init__(studio)
+    def __init__(self, state: AppState) -> None:
+        super().__init__(state)
         self.page = Page(id="trace")
         self.shows_json = False
         self._traced: tuple[Catalog, list[Skill]] | None = None
@@ -38,14 +39,14 @@ class TraceView(View):
         yield self.page
 
     def show(self) -> None:
-        wanted = (self.studio.catalog, self.studio.chosen)
+        wanted = (self.state.catalog, self.state.chosen)
         if wanted != self._traced:
             self._traced = wanted
             self._tracing.run(partial(_trace, *wanted))
 
     def _arrived(self, result: Trace | str) -> None:
         self._result = result
-        self.page.show(self._lines, (self.studio.selected_id, self.shows_json))
+        self.page.show(self._lines, (self.state.selected_id, self.shows_json))
 
     def do_json(self) -> None:
         self.shows_json = not self.shows_json
@@ -54,7 +55,7 @@ class TraceView(View):
     def _lines(self, width: int) -> list[Line]:
         traced = self._result
         several = offer(
-            self.studio, "mark", "Select several skills in the tree to load them in turn"
+            self.state, "mark", "Select several skills in the tree to load them in turn"
         )
         if isinstance(traced, str):
             return [line(traced), BLANK, several]
@@ -65,9 +66,9 @@ class TraceView(View):
                 trip = step.trip
                 if lines:
                     lines.append(BLANK)
-                lines.append(heading(f"Round trip {trip}", width))
+                lines.append(heading(f"Round trip {trip}"))
             lines += self._step(step, width)
-        lines += [BLANK, heading("Tokens in the context", width), *_totals(traced, width)]
+        lines += [BLANK, heading("Tokens in the context"), *_totals(traced, width)]
         return [
             *lines,
             line(traced.verdict),
@@ -77,8 +78,8 @@ class TraceView(View):
             several,
         ]
 
-    def _step(self, step: Step, width: int) -> list[Line]:
-        world = self.studio.world
+    def _step(self, step: TraceStep, width: int) -> list[Line]:
+        world = self.state.world
         lines = [spread([_ROLES[step.who], ""], [(f"~{step.tokens:,} tokens", "muted")], width)]
         lines.append(line("  ", world.without_scratch(step.summary), hang=2))
         if self.shows_json:

@@ -3,14 +3,15 @@
 from textual.containers import Vertical
 from textual.widget import Widget
 
-from skill_studio.tui.studio import Studio
+from skill_studio.present.lines import to_skill
+from skill_studio.tui.state import AppState
 from skill_studio.tui.widgets.canvas import LinkClicked
 
 
 class View(Vertical):
-    def __init__(self, studio: Studio) -> None:
+    def __init__(self, state: AppState) -> None:
         super().__init__()
-        self.studio = studio
+        self.state = state
 
     def show(self) -> None:
         """Bring the view up to date. Called only while it is the current one."""
@@ -29,4 +30,4 @@ class View(Vertical):
 
     def reveal(self, skill_id: str) -> None:
         """Move the tree's cursor to a skill."""
-        self.post_message(LinkClicked(f"skill:{skill_id}"))
+        self.post_message(LinkClicked(to_skill(skill_id)))

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from textual import events
 from textual.strip import Strip
 
+from skill_studio.present.lines import BLANK, Line
 from skill_studio.tui.paint.ink import Pen
-from skill_studio.tui.paint.lines import BLANK, Line
 from skill_studio.tui.widgets.canvas import Canvas, Painter
 
 

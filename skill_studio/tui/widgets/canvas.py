@@ -9,8 +9,8 @@ from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
 
+from skill_studio.present.lines import Hyperlink, Line
 from skill_studio.tui.paint.ink import Pen, ink_of
-from skill_studio.tui.paint.lines import Line
 
 Painter = Callable[[int], Sequence[Line]]
 """Makes the lines for a width."""
@@ -18,7 +18,7 @@ Painter = Callable[[int], Sequence[Line]]
 
 @dataclass
 class LinkClicked(Message):
-    link: str
+    link: Hyperlink
 
 
 class Canvas(Widget):
@@ -39,6 +39,6 @@ class Canvas(Widget):
 
     def follow_link(self, event: events.Click) -> bool:
         if link := event.style.meta.get("link"):
-            self.post_message(LinkClicked(link))
+            self.post_message(LinkClicked(Hyperlink(*link)))
             event.stop()
         return bool(link)

@@ -10,7 +10,7 @@ from textual.content import Content
 from textual.suggester import Suggester
 from textual.widgets import Input, Label
 
-from skill_studio.tui.paint.lines import fitted_name, shown, width_of
+from skill_studio.tui.paint.layout import fitted_name, shown, width_of
 
 _WIDEST_LABEL = 28
 
@@ -36,7 +36,7 @@ class Completer(Suggester):
         return self._complete(value)
 
 
-class Field(Horizontal):
+class LabelledInput(Horizontal):
     def __init__(
         self,
         label: str,

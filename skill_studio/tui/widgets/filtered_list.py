@@ -6,7 +6,8 @@ from typing import TypeVar
 from textual import events
 
 from skill_studio.core.text import one_line, searchable
-from skill_studio.tui.paint.lines import Line, line, spread
+from skill_studio.present.lines import Line, line
+from skill_studio.tui.paint.layout import spread
 from skill_studio.tui.widgets.banner import Banner
 from skill_studio.tui.widgets.row_list import RowList
 

@@ -7,8 +7,9 @@ from itertools import accumulate
 from textual import events
 from textual.strip import Strip
 
+from skill_studio.present.lines import BLANK, Line
 from skill_studio.tui.paint.ink import Pen
-from skill_studio.tui.paint.lines import BLANK, Line, shown
+from skill_studio.tui.paint.layout import shown
 from skill_studio.tui.paint.wrapping import row_starts
 from skill_studio.tui.widgets.canvas import Painter
 from skill_studio.tui.widgets.scroller import Scroller

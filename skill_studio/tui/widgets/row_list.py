@@ -10,8 +10,8 @@ from textual.geometry import Region
 from textual.message import Message
 from textual.strip import Strip
 
+from skill_studio.present.lines import BLANK, Line
 from skill_studio.tui.paint.ink import Pen
-from skill_studio.tui.paint.lines import BLANK, Line
 from skill_studio.tui.widgets.scroller import Scroller
 
 T = TypeVar("T")

@@ -5,7 +5,7 @@ import pytest
 
 from skill_studio.changes.skills.new import TEMPLATES
 from skill_studio.core.parser import OPEN_FORMAT
-from skill_studio.diagnosis.portable import open_format_faults
+from skill_studio.diagnosis.rules.portable import open_format_faults
 from tests.machine import HEALTHY
 from tests.upstream import contents
 

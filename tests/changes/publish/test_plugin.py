@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from skill_studio import load_catalog
-from skill_studio.diagnosis.versions import unraised_versions
+from skill_studio.diagnosis.rules.versions import unraised_versions
 from tests.machine import HEALTHY, skill_text
 from tests.upstream import contents
 

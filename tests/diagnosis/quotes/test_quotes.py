@@ -5,8 +5,8 @@ import base64
 import pytest
 
 from skill_studio.core import limits
-from skill_studio.diagnosis.quotes import files
-from skill_studio.diagnosis.quotes.quote import Topic
+from skill_studio.diagnosis.review import files
+from skill_studio.diagnosis.review.quote import Topic
 from skill_studio.sources.origins.tree import File
 
 URL = "https://get.example.invalid"

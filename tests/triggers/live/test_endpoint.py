@@ -8,7 +8,7 @@ from skill_studio.changes.store.live_answers import AnswerStore
 from skill_studio.sources.origins.progress import Cancelled, ProgressTracker
 from skill_studio.triggers.live import route
 from skill_studio.triggers.live.endpoint import Endpoint
-from skill_studio.triggers.live.poll import AT_ONCE, Poll
+from skill_studio.triggers.live.poll import AT_ONCE, LiveRun
 from tests.scripted_api import scripted_api
 
 KEY = "plainword"
@@ -126,7 +126,7 @@ def test_a_cancelled_run_keeps_its_answers(endpoint, api):
     def new_poll():
         way = Endpoint(catalog, api.url, None, {})
         store = AnswerStore(catalog.world)
-        return Poll(catalog, way, store, ["[call notes]", "[hang]"], most_requests=9)
+        return LiveRun(catalog, way, store, ["[call notes]", "[hang]"], most_requests=9)
 
     def cancel_halfway(status):
         if status.fraction == 0.5:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from skill_studio.agents.claude.finder import Finder
+from skill_studio.agents.claude.finder import SkillFinder
 from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.collation import sort_key
 from skill_studio.core.skill import SKILL_FILE, Kind, Root, Skill, State, Tier
@@ -16,7 +16,7 @@ from skill_studio.sources.plugins import Plugin
 from skill_studio.sources.reader import real
 
 
-def plugin_contents(finder: Finder, plugins: list[Plugin]) -> list[Skill]:
+def plugin_contents(finder: SkillFinder, plugins: list[Plugin]) -> list[Skill]:
     """In load order. A plugin that fails and has nothing to show stands as one row."""
     skills: list[Skill] = []
     for read in (_workflows, _commands, _skills):
@@ -42,12 +42,12 @@ def _root(plugin: Plugin, path: Path | None = None, kind: Kind = Kind.SKILL) -> 
     )
 
 
-def _workflows(finder: Finder, plugin: Plugin) -> Iterator[Skill]:
+def _workflows(finder: SkillFinder, plugin: Plugin) -> Iterator[Skill]:
     for path in plugin.workflow_paths:
         yield from finder.workflows(_root(plugin, path, Kind.WORKFLOW))
 
 
-def _commands(finder: Finder, plugin: Plugin) -> Iterator[Skill]:
+def _commands(finder: SkillFinder, plugin: Plugin) -> Iterator[Skill]:
     for name, fields in as_dict(plugin.manifest.data.get("commands")).items():
         yield from _declared_command(finder, plugin, name, as_dict(fields))
     for path in plugin.command_paths:
@@ -55,7 +55,7 @@ def _commands(finder: Finder, plugin: Plugin) -> Iterator[Skill]:
 
 
 def _declared_command(
-    finder: Finder, plugin: Plugin, name: str, fields: dict[str, object]
+    finder: SkillFinder, plugin: Plugin, name: str, fields: dict[str, object]
 ) -> Iterator[Skill]:
     """One that the manifest names, and gives a file or the text itself."""
     root = _root(plugin, kind=Kind.COMMAND)
@@ -88,7 +88,7 @@ def _described(skill: Skill, description: str) -> Skill:
     return skill._replace(header=header, description=description)
 
 
-def _skills(finder: Finder, plugin: Plugin) -> Iterator[Skill]:
+def _skills(finder: SkillFinder, plugin: Plugin) -> Iterator[Skill]:
     skills = [skill for path in plugin.skill_paths for skill in _skills_in(finder, plugin, path)]
     # What one path reaches is no near miss of another.
     given = {skill.path for skill in skills if skill.state.is_loaded}
@@ -105,7 +105,7 @@ def _skills(finder: Finder, plugin: Plugin) -> Iterator[Skill]:
             yield from blocked([skill], State.NOT_LOADED, reason)
 
 
-def _skills_in(finder: Finder, plugin: Plugin, folder: Path) -> Iterator[Skill]:
+def _skills_in(finder: SkillFinder, plugin: Plugin, folder: Path) -> Iterator[Skill]:
     root = _root(plugin, folder)
     if not os.path.lexists(folder / SKILL_FILE):
         yield from sorted(finder.skills(root), key=lambda skill: sort_key(skill.name))
@@ -119,7 +119,7 @@ def _skills_in(finder: Finder, plugin: Plugin, folder: Path) -> Iterator[Skill]:
         yield from blocked(below, State.NOT_LOADED, Reason(Cause.NESTED_TOO_DEEP, text))
 
 
-def _whole(finder: Finder, path: Path, root: Root) -> Skill:
+def _whole(finder: SkillFinder, path: Path, root: Root) -> Skill:
     name = path.parent.name if path.name == SKILL_FILE else path.stem
     found = Found(name, path, real(path), is_whole_root=True)
     return finder.scanner.read_skill(found, root, finder.reader)

@@ -143,7 +143,7 @@ class Installed:
         """The user switched it on, and not a file that came with the repository."""
         if without_project(self.world, self.settings).value("enabledPlugins", plugin_id) is True:
             return True
-        from skill_studio.sources.local_git import is_untracked
+        from skill_studio.sources.processes.git import is_untracked
 
         return any(
             value is True and path.name == "settings.local.json" and is_untracked(path, self.world)

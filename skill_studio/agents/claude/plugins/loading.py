@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from skill_studio.agents.claude import places
-from skill_studio.agents.claude.finder import Finder
+from skill_studio.agents.claude.finder import SkillFinder
 from skill_studio.agents.claude.plugins.dependencies import with_dependencies
 from skill_studio.agents.claude.plugins.in_place import (
     INLINE,
@@ -24,7 +24,7 @@ from skill_studio.sources.plugins import MANIFEST, Plugin
 from skill_studio.sources.reader import Reader
 
 
-def load_plugins(finder: Finder, installed: Installed, skills: list[Skill]) -> list[Plugin]:
+def load_plugins(finder: SkillFinder, installed: Installed, skills: list[Skill]) -> list[Plugin]:
     """`skills` are those of the skills folders, where a plugin may lie too."""
     given = inline_plugins(finder.world, finder.settings, finder.reader)
     inline = [_unless_managed(plugin, finder) for plugin in given]
@@ -44,7 +44,7 @@ def load_plugins(finder: Finder, installed: Installed, skills: list[Skill]) -> l
     return with_dependencies(plugins, installed.entry)
 
 
-def _unless_managed(plugin: Plugin, finder: Finder) -> Plugin:
+def _unless_managed(plugin: Plugin, finder: SkillFinder) -> Plugin:
     """A name that managed settings switch, either way, cannot be loaded from a folder."""
     managed = managed_only(finder.world, finder.settings)
     ban = managed.get("disableSideloadFlags")
@@ -74,7 +74,9 @@ def _unless_taken(plugin: Plugin, winner: Plugin | None) -> Plugin:
     return plugin.because(State.SHADOWED, Reason(Cause.SHADOWED, text))
 
 
-def _among_skills(finder: Finder, skills: list[Skill], policy: SourcePolicy) -> Iterator[Plugin]:
+def _among_skills(
+    finder: SkillFinder, skills: list[Skill], policy: SourcePolicy
+) -> Iterator[Plugin]:
     world = finder.world
     roots = {Tier.USER: places.config_dir(world) / "skills"}
     if (nearest := world.cwd / places.SKILLS_FOLDER) not in roots.values():
@@ -98,7 +100,7 @@ def _among_skills(finder: Finder, skills: list[Skill], policy: SourcePolicy) -> 
                 yield _unless_managed(plugin, finder)
 
 
-def _plugin_only_refusal(finder: Finder) -> Reason | None:
+def _plugin_only_refusal(finder: SkillFinder) -> Reason | None:
     """Whatever is left to plugins, one that lies among the skills could bring it."""
     for kind in ("skills", "agents", "hooks", "mcp"):
         if setting := plugin_only_policy(kind, finder.world, finder.settings):

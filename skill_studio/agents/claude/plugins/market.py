@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from skill_studio.agents.claude.finder import Finder
+from skill_studio.agents.claude.finder import SkillFinder
 from skill_studio.agents.claude.plugins.contents import plugin_contents
 from skill_studio.agents.claude.plugins.layout import read_plugin
 from skill_studio.agents.claude.plugins.marketplaces import Marketplaces
@@ -57,7 +57,7 @@ def offerings(scanner: Scanner, survey: Survey) -> list[Offering]:
     reader = Reader()
     world = survey.world
     marketplaces = Marketplaces(world, survey.settings, reader)
-    finder = Finder(scanner, world, reader, survey.extras, survey.settings)
+    finder = SkillFinder(scanner, world, reader, survey.extras, survey.settings)
     found = []
     for market in marketplaces:
         for name, entry in market.entries.items():

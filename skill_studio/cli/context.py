@@ -1,0 +1,160 @@
+"""What a command is given."""
+
+import argparse
+import os
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from skill_studio.agents.registry import rule_set
+from skill_studio.cli.output import Output
+from skill_studio.core.cause import Reason
+from skill_studio.core.errors import UsageError
+from skill_studio.engine.survey import SurveyInputs
+from skill_studio.present.lines import Line
+from skill_studio.sources.json_files import parse_object
+from skill_studio.sources.world import World
+
+if TYPE_CHECKING:
+    from skill_studio.engine.catalog import Catalog
+
+
+@dataclass(frozen=True, slots=True)
+class CommandContext:
+    options: argparse.Namespace
+    world: World
+    out: Output
+    extras: SurveyInputs = field(default_factory=SurveyInputs)
+    """Holds the reports of the servers that `--connect` named."""
+    warned: set[str] = field(default_factory=set)
+
+    def catalog(self, *, nested: bool = False) -> "Catalog":
+        from skill_studio.engine.sub_agents import chosen_agent, no_such_agent
+        from skill_studio.engine.workspace import load, walk_for
+
+        rules = rule_set(self.options.agent)
+        extras = self.extras
+        if nested:
+            extras = replace(extras, walk=walk_for(self.world, rules))
+        catalog = load(self.world, rules, extras)
+        if self.world.sub_agent and not chosen_agent(catalog.survey):
+            raise UsageError(f"--sub-agent: {no_such_agent(catalog.survey, self.world.sub_agent)}")
+        return catalog
+
+    def connected(self) -> "CommandContext":
+        """This call, connected to the servers that it names. None starts if a name is wrong."""
+        if not self.options.connect:
+            return self
+        from skill_studio.engine.served import announcement, server_named, summary
+        from skill_studio.sources.mcp.connect import connect
+
+        catalog = self.catalog()
+        extras = self.extras
+        servers = [server_named(catalog, name) for name in self.options.connect]
+        for server in {server.id: server for server in servers}.values():
+            for line in announcement(server, self.world).split("\n"):
+                self.out.message(line)
+            report = connect(server, self.world)
+            self.out.message(f"warning: {summary(report)}" if report.failure else summary(report))
+            extras = extras.with_report(report)
+        return replace(self, extras=extras)
+
+    def catalog_with(self, *names: str) -> "Catalog":
+        """Walk the repository only if a name is not found without it."""
+        catalog = self.catalog()
+        return catalog if all(map(catalog.named, names)) else self.catalog(nested=True)
+
+    def show(self, lines: Callable[[], Iterable[Line]], record: Callable[[], object]) -> None:
+        """Print a result as lines, or under `--json` as JSON. Only that form is made."""
+        if self.options.json:
+            self.out.json(record())
+        else:
+            self.out.lines(lines())
+
+    def warn_of_problems(self, catalog: "Catalog") -> None:
+        for problem in catalog.survey.problems:
+            self.warn_of(problem)
+
+    def warn_of(self, problem: Reason) -> None:
+        text = f"warning: {self.world.pretty(problem.path or '')}: {problem.text}"
+        if text not in self.warned:
+            self.warned.add(text)
+            self.out.message(text)
+
+
+def world_for(options: argparse.Namespace, given: World | None, cleanup: ExitStack) -> World:
+    try:
+        world = given or World.current()
+    except FileNotFoundError:
+        raise UsageError("The working folder no longer exists.") from None
+    if options.demo:
+        from skill_studio.demo.example import scratch_demo
+
+        world = cleanup.enter_context(scratch_demo(world))
+    cwd = world.cwd
+    if options.project:
+        cwd = _folder(world, options.project, "--project")
+    managed_dir = world.managed_dir
+    if options.managed_dir:
+        managed_dir = world.path(options.managed_dir)
+    opened = dict.fromkeys([*world.skills_dirs, *map(world.path, options.skills_dir)])
+    world = replace(
+        world,
+        skills_dirs=tuple(opened),
+        cwd=cwd,
+        added_dirs=(
+            *world.added_dirs,
+            *(_folder(world, text, "--add-dir") for text in options.add_dir),
+        ),
+        managed_dir=managed_dir,
+        model=options.model or world.model,
+        budget=options.budget or world.budget,
+    )
+    return _with_start_flags(options, world)
+
+
+def _folder(world: World, text: str, flag: str) -> Path:
+    if not os.path.isdir(path := world.path(text)):
+        raise UsageError(f"{flag}: {text} is not a folder.")
+    return path.resolve()
+
+
+def _with_start_flags(options: argparse.Namespace, world: World) -> World:
+    """As for the client, a relative path starts at the agent's working folder."""
+    plugin_dirs = [_plugin_dir(world, text) for text in options.plugin_dir]
+    rules = [rule for given in options.disallowed_tools for rule in given]
+    if options.setting_sources is not None:
+        world = replace(world, setting_sources=options.setting_sources)
+    if options.settings:
+        world = replace(world, settings=_settings(world, options.settings))
+    return replace(
+        world,
+        plugin_dirs=(*world.plugin_dirs, *plugin_dirs),
+        permission_mode=options.permission_mode or world.permission_mode,
+        sub_agent=options.sub_agent or world.sub_agent,
+        disallowed_tools=(*world.disallowed_tools, *rules),
+        skills_off_by=options.skills_off_by or world.skills_off_by,
+    )
+
+
+def _plugin_dir(world: World, text: str) -> Path:
+    path = world.path(text)
+    if os.path.isfile(path):
+        raise UsageError(f"--plugin-dir: a plugin in an archive is not modelled. Unpack {text}.")
+    if not os.path.isdir(path):
+        raise UsageError(f"--plugin-dir: {text} is not a folder.")
+    return path
+
+
+def _settings(world: World, text: str) -> Path | str:
+    if text.lstrip().startswith("{"):
+        _, error, _ = parse_object(os.fsencode(text))
+        if error:
+            raise UsageError(f"--settings: the text {error}.")
+        return text
+    path = world.path(text)
+    if not os.path.isfile(path):
+        raise UsageError(f"--settings: {text} is not a file.")
+    return path

@@ -1,0 +1,1 @@
+"""What the model is sent now, against a commit."""

@@ -1,0 +1,246 @@
+"""What the model is sent now, against what it was sent at a commit. No secret is in the result."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
+
+from skill_studio.core.cause import Cause, Reason
+from skill_studio.core.secrets import redact_quote, redact_text
+from skill_studio.core.skill import Kind, Skill, State
+from skill_studio.core.text import plural
+from skill_studio.diagnosis.diff.flips import Flip, flipped_tests
+from skill_studio.diagnosis.diff.new_grants import Grant, added_grants, added_plugin_grants
+from skill_studio.engine.catalog import Catalog
+from skill_studio.engine.past import Past
+
+
+class Effect(StrEnum):
+    LOST = "lost"
+    HIDDEN = "hidden"
+    CUT_TO_NAME = "cut to a name"
+    CUT_SHORT = "cut short"
+    REPLACED = "replaced"
+    GAINED = "gained"
+    RESTORED = "restored"
+    CHANGED = "changed"
+
+
+class SkillChange(NamedTuple):
+    """Of a name. Each state is that of the copy that gets furthest."""
+
+    name: str
+    effect: Effect
+    before: State | None
+    after: State | None
+    is_touched: bool
+    is_regression: bool
+    """A copy that the change did not touch no longer reaches the model whole."""
+    reason: Reason | None
+    descriptions: tuple[str, str] | None
+    """The old and the new, if they differ."""
+    grants: tuple[Grant, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class CommitComparison:
+    commit: str
+    changes: tuple[SkillChange, ...]
+    plugin_grants: tuple[tuple[str, Grant], ...]
+    flips: tuple[Flip, ...]
+    wanted: tuple[int, int]
+    """What the whole listing would cost, then and now."""
+    budgets: tuple[int | None, int | None]
+    unit: str
+    notes: tuple[str, ...]
+
+    @property
+    def regressions(self) -> list[SkillChange]:
+        return [change for change in self.changes if change.is_regression]
+
+    @property
+    def verdict(self) -> str:
+        if count := len(self.regressions):
+            verb = "reaches" if count == 1 else "reach"
+            skills = plural(count, "skill")
+            return f"{skills} that the change did not touch no longer {verb} the model whole."
+        if self.changes or self.flips or self.plugin_grants:
+            return "No untouched skill stopped reaching the model whole."
+        return "No skill's state, description or grants changed."
+
+    @property
+    def size(self) -> str:
+        text = f"The whole listing takes {_from_to(*self.wanted)} {self.unit}"
+        old, new = self.budgets
+        if old is None or new is None:
+            return f"{text}."
+        return f"{text}, of a budget of {_from_to(old, new)}."
+
+
+def _from_to(old: int, new: int) -> str:
+    return f"{new:,}" if old == new else f"{old:,} → {new:,}"
+
+
+def compare(past: Past, now: Catalog) -> CommitComparison:
+    before = past.catalog
+    changes: list[SkillChange] = []
+    flips: list[Flip] = []
+    if before is not now:
+        changes = sorted(_changes(past, now), key=_gravest_first)
+        flips = list(flipped_tests(before, _furthest(before), now, _furthest(now)))
+    return CommitComparison(
+        past.difference.commit,
+        tuple(changes),
+        tuple(added_plugin_grants(past, now)),
+        tuple(flip._replace(prompt=redact_text(flip.prompt)) for flip in flips),
+        (before.listing.wanted, now.listing.wanted),
+        (before.listing.budget, now.listing.budget),
+        now.listing.unit_word,
+        tuple(past.difference.notes),
+    )
+
+
+def _gravest_first(change: SkillChange) -> tuple[bool, int, str]:
+    return not change.is_regression, list(Effect).index(change.effect), change.name
+
+
+def _changes(past: Past, now: Catalog) -> Iterator[SkillChange]:
+    olds = _furthest(past.catalog)
+    news = _furthest(now)
+    harmed = _harmed(past, now)
+    for name in olds | news:
+        old = olds.get(name)
+        new = news.get(name)
+        is_touched = any(past.touches(skill) for skill in (old, new) if skill)
+        effect = _effect(past.catalog, old, now, new)
+        if effect is None and name in harmed:
+            effect = Effect.CHANGED
+        if not is_touched and not _is_usable(old) and not _is_usable(new):
+            continue
+        if effect is None and not is_touched:
+            continue
+        descriptions = _descriptions(now, old, new)
+        grants = _new_grants(past, old, now, new)
+        if effect is None and not descriptions and not grants:
+            continue
+        explained = harmed.get(name) or new
+        reason = explained.reason if explained else None
+        yield SkillChange(
+            name,
+            effect or Effect.CHANGED,
+            old.state if old else None,
+            new.state if new else None,
+            is_touched and name not in harmed,
+            name in harmed,
+            reason and reason._replace(text=redact_text(reason.text)),
+            descriptions,
+            grants,
+        )
+
+
+def _furthest(catalog: Catalog) -> dict[str, Skill]:
+    skills: dict[str, Skill] = {}
+    for skill in sorted(catalog.skills, key=lambda each: each.state.distance):
+        if skill.kind is not Kind.SERVER:
+            skills.setdefault(skill.name, skill)
+    return skills
+
+
+def _is_usable(skill: Skill | None) -> bool:
+    return skill is not None and skill.state.distance <= State.USER_ONLY.distance
+
+
+def _is_whole(catalog: Catalog, skill: Skill) -> bool:
+    """A bare name is whole where the settings, and not the budget, ask for no more."""
+    entry = catalog.entries.get(skill.id)
+    if entry is None or not skill.state.is_listed:
+        return False
+    if skill.state is State.NAME_ONLY:
+        return skill.cause is not Cause.OVER_BUDGET
+    return not entry.is_cut
+
+
+def _is_shortened(before: Catalog, old: Skill, now: Catalog, new: Skill) -> bool:
+    """By the budget, or by a lower limit on each description."""
+    if not _is_whole(before, old):
+        return False
+    if not _is_whole(now, new):
+        return True
+    whole_text = now.rules.lister.whole_text
+    is_less = len(now.entries[new.id].text) < len(before.entries[old.id].text)
+    return is_less and whole_text(old) == whole_text(new)
+
+
+def _harmed(past: Past, now: Catalog) -> dict[str, Skill | None]:
+    """By name, what has become of each untouched copy that lost its way to the model."""
+    by_file: dict[tuple[str, str], Skill] = {}
+    for skill in sorted(now.skills, key=lambda each: each.state.distance):
+        by_file.setdefault((skill.name, skill.real_path or skill.id), skill)
+    harmed = {}
+    for old in past.catalog.skills:
+        new = by_file.get((old.name, old.real_path or old.id)) or now.by_id.get(old.id)
+        if old.state.can_wake:
+            is_harmed = new is None or not (new.state.can_wake or _is_whole(now, new))
+        elif new is None:
+            is_harmed = _is_whole(past.catalog, old)
+        else:
+            is_harmed = _is_shortened(past.catalog, old, now, new)
+        if is_harmed and not past.touches(old):
+            harmed[old.name] = new
+    return harmed
+
+
+def _effect(before: Catalog, old: Skill | None, now: Catalog, new: Skill | None) -> Effect | None:
+    if new is None:
+        return Effect.LOST
+    if old is None:
+        return Effect.GAINED if _is_usable(new) else Effect.CHANGED
+    if old.state is not new.state:
+        return _effect_of_states(old.state, new.state)
+    if _is_shortened(before, old, now, new):
+        return Effect.CUT_SHORT
+    if _is_whole(now, new) and not _is_whole(before, old):
+        return Effect.RESTORED
+    if old.id != new.id and old.real_path != new.real_path:
+        return Effect.REPLACED
+    return None
+
+
+def _effect_of_states(old: State, new: State) -> Effect:
+    if State.UNKNOWN in (old, new):
+        return Effect.CHANGED
+    if new.distance < old.distance:
+        if old.is_listed:
+            return Effect.RESTORED
+        return Effect.GAINED if new.is_listed or new.can_wake else Effect.CHANGED
+    if new is State.NAME_ONLY:
+        return Effect.CUT_TO_NAME
+    if new is State.NOT_LOADED:
+        return Effect.LOST
+    return Effect.HIDDEN if old.is_listed or old.can_wake else Effect.CHANGED
+
+
+def _descriptions(now: Catalog, old: Skill | None, new: Skill | None) -> tuple[str, str] | None:
+    if old is None or new is None:
+        return None
+    old_text, new_text = map(now.rules.lister.whole_text, (old, new))
+    if old_text == new_text:
+        return None
+    return _without_secrets(old_text, old), _without_secrets(new_text, new)
+
+
+def _without_secrets(listed: str, skill: Skill) -> str:
+    header = skill.header
+    return redact_quote(listed, f"{header.opening or skill.description}\n{header.when_to_use}")
+
+
+def _new_grants(
+    past: Past, old: Skill | None, now: Catalog, new: Skill | None
+) -> tuple[Grant, ...]:
+    """A skill that could not run before brings all of its grants."""
+    if new is None:
+        return ()
+    earlier = None
+    if old and (_is_usable(old) or not _is_usable(new)):
+        earlier = past.document(old)
+    return added_grants(now, earlier, now.document(new))

@@ -1,0 +1,217 @@
+"""Every cause for every skill."""
+
+from collections.abc import Callable, Container, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from skill_studio.core.cause import Cause
+from skill_studio.core.header import Document, Header
+from skill_studio.core.skill import Kind, Skill, State, Tier
+from skill_studio.diagnosis.causes import CAUSES
+from skill_studio.diagnosis.finding import Finding
+from skill_studio.diagnosis.lint.ignoring import project_ignores
+from skill_studio.diagnosis.lint.outside_faults import OutsideFaults
+from skill_studio.diagnosis.lint.silencing import unsilenced
+from skill_studio.diagnosis.reasons.copies import Copies
+from skill_studio.diagnosis.reasons.findings import Reasons
+from skill_studio.diagnosis.rules import paths
+from skill_studio.diagnosis.rules.examination import Examination, examine
+from skill_studio.diagnosis.rules.manifests import with_manifests
+from skill_studio.diagnosis.rules.subject import Subject
+from skill_studio.diagnosis.rules.versions import unraised_versions
+from skill_studio.engine.catalog import Catalog
+
+
+class _Kept(NamedTuple):
+    header: Header
+    """The reader hands back the same object for as long as the file stays the same."""
+    place: tuple[object, ...]
+    report: Examination
+
+
+class Linter:
+    """Keep one between loads, and only the files that changed are examined again."""
+
+    def __init__(
+        self,
+        *,
+        portable: bool = False,
+        examined_tiers: Container[Tier] = tuple(Tier),
+        give_way: Callable[[], object] = lambda: None,
+    ) -> None:
+        """The text of a skill in another tier is not examined, which saves reading it.
+
+        `give_way` is called before each skill, and may wait for work that is more urgent.
+        """
+        self._give_way = give_way
+        self._examined_tiers = examined_tiers
+        self._portable = portable
+        self._context: tuple[object, ...] = ()
+        self._kept: dict[str, _Kept] = {}
+
+    def lint(self, catalog: Catalog, manifests: Sequence[Path] = ()) -> list[Finding]:
+        """The faults of no one skill, then each skill's, less what the project ignores."""
+        context = catalog.rules, catalog.survey.settings, catalog.world.cwd
+        # A copy, because a worker that is out of date may still be running.
+        kept = dict(self._kept) if context == self._context else {}
+        judge = SkillChecker(catalog, portable=self._portable, kept=kept)
+        ignored = project_ignores(catalog)
+        findings = [*judge.problems(), *unraised_versions(catalog)]
+        for skill in catalog.skills:
+            self._give_way()
+            if skill.tier is Tier.BUNDLED or ignored.exclusion.covers(skill.path):
+                continue
+            if skill.tier in self._examined_tiers:
+                findings += _own(judge, skill)
+            else:
+                findings += judge.of_state(skill)
+        self._context = context
+        self._kept = {key: each for key, each in kept.items() if key in catalog.by_id}
+        findings = with_manifests(catalog, manifests, findings)
+        heard = [_keeping_choices(found) for found in findings if not ignored.covers(found)]
+        return [found.without_secrets() for found in (*ignored.faults, *heard)]
+
+
+def lint(catalog: Catalog, *, portable: bool = False) -> list[Finding]:
+    return Linter(portable=portable).lint(catalog)
+
+
+def lint_draft(catalog: Catalog, skill: Skill, document: Document) -> list[Finding]:
+    """What is wrong with unsaved text, by line. None has a fix, since no bytes are on disk."""
+    description = document.header.description or skill.description
+    draft = skill._replace(header=document.header, description=description)
+    report = examine(Subject(catalog, draft, document, None))
+    findings = [*report.findings, *OutsideFaults(catalog).of(draft, report)]
+    ignored = project_ignores(catalog).codes
+    heard = [found for found in unsilenced(findings, report.silenced) if found.code not in ignored]
+    return sorted(map(Finding.without_secrets, heard), key=lambda found: found.line or 0)
+
+
+class SkillChecker:
+    """Finds the causes of the skills of one catalog."""
+
+    def __init__(
+        self, catalog: Catalog, *, portable: bool = False, kept: dict[str, _Kept] | None = None
+    ) -> None:
+        self.catalog = catalog
+        self._portable = portable
+        self._kept = {} if kept is None else kept
+        self._reasons = Reasons(catalog)
+        self._outside_faults = OutsideFaults(catalog)
+        self._copies = Copies(catalog)
+
+    def problems(self) -> Iterator[Finding]:
+        return map(Finding.without_secrets, self._reasons.problems())
+
+    def of_state(self, skill: Skill) -> Iterator[Finding]:
+        """Only what the rule set noticed."""
+        if _is_foreign(skill):
+            skill = skill._replace(notes=())
+        return self._reasons.of(skill)
+
+    def of(self, skill: Skill) -> list[Finding]:
+        """The gravest first."""
+        findings = [*self._reasons.of(skill)]
+        if _is_read(skill):
+            report = self._report(skill)
+            findings += self._in_effect(skill, report.findings)
+            findings += self._outside_faults.of(skill, report)
+            findings += self._outside_faults.of_pages(skill, report)
+            findings += self._reasons.crowding.could_be_conditional(skill)
+        findings += self._copies.of(skill)
+        if self._is_read_only(skill):
+            findings = [_leaving_files_alone(found) for found in findings]
+        return sorted(map(Finding.without_secrets, findings), key=lambda found: found.severity.rank)
+
+    def unsuppressed_findings(self, skill: Skill) -> list[Finding]:
+        """Less what the file's own comments ignore."""
+        findings = self.of(skill)
+        kept = self._kept.get(skill.id)
+        if kept is None or not kept.report.silenced:
+            return findings
+        own = [found for found in findings if found.path == skill.path]
+        elsewhere = [found for found in findings if found.path != skill.path]
+        return unsilenced(own, kept.report.silenced) + elsewhere
+
+    def _report(self, skill: Skill) -> Examination:
+        place = (skill.name, skill.root, skill.suffix)
+        kept = self._kept.get(skill.id)
+        if kept is None or kept.header is not skill.header or kept.place != place:
+            kept = self._kept[skill.id] = _Kept(skill.header, place, self._examined(skill))
+        return kept.report
+
+    def _examined(self, skill: Skill) -> Examination:
+        data: object = skill.content
+        if skill.path:
+            data = self.catalog.reader.read(skill.path)
+        if not isinstance(data, bytes):
+            return Examination()
+        document = Document(data.decode("utf-8", "replace"), skill.header)
+        if len(data) != skill.header.size or "\ufffd" in document.text:
+            document = self.catalog.rules.parser.read(data)
+        return examine(Subject(self.catalog, skill, document, data), portable=self._portable)
+
+    def _in_effect(self, skill: Skill, findings: tuple[Finding, ...]) -> Iterator[Finding]:
+        """Some faults in the text matter only in some states."""
+        said = {reason.cause for reason in skill.reasons}
+        waits = Cause.STANDBY in said or skill.id in self.catalog.progress.woken
+        needless = set()
+        if Cause.AGENT_REJECTS in said and not self._portable:
+            needless.add(Cause.NOT_PORTABLE)
+        if Cause.NO_DESCRIPTION in said:
+            needless.add(Cause.VAGUE_DESCRIPTION)
+        if not waits:
+            needless.add(Cause.PATHS_NEVER_MATCH)
+        yield from (found for found in findings if found.cause not in needless)
+        ignores_paths = (
+            skill.state.is_listed and not waits and "paths" in self.catalog.rules.about.fields
+        )
+        if ignores_paths and skill.header.condition:
+            yield paths.ignored_here(skill)
+
+    def _is_read_only(self, skill: Skill) -> bool:
+        """It is an administrator's, or in a cache that the next update overwrites."""
+        if skill.tier is not Tier.PLUGIN:
+            return skill.tier is Tier.MANAGED
+        roots = self.catalog.survey.roots
+        caches = [root.path for root in roots if root.tier is Tier.PLUGIN and root.path]
+        return any(skill.path and skill.path.is_relative_to(cache) for cache in caches)
+
+
+def _own(judge: SkillChecker, skill: Skill) -> list[Finding]:
+    """A fault in a skill that is meant for another agent or project must not fail this lint."""
+    if _is_foreign(skill):
+        skill = skill._replace(notes=())
+    return judge.unsuppressed_findings(skill)
+
+
+def _is_foreign(skill: Skill) -> bool:
+    return skill.cause is not None and CAUSES[skill.cause].foreign
+
+
+def _is_read(skill: Skill) -> bool:
+    """The agent reads this file's text, so faults in it count."""
+    if skill.has_cause(Cause.UNPLACED):
+        return False
+    if skill.tier is Tier.BUNDLED or skill.kind not in (Kind.SKILL, Kind.COMMAND):
+        return False
+    if skill.state is State.DUPLICATE:
+        return False
+    if skill.state.is_loaded:
+        return not _is_foreign(skill)
+    if skill.cause is Cause.NOT_OFFERED:
+        return skill.content is not None
+    return skill.cause is Cause.AGENT_REJECTS
+
+
+def _keeping_choices(found: Finding) -> Finding:
+    """Fixing in bulk must not undo what someone chose."""
+    if found.fix and CAUSES[found.cause].choice:
+        return found._replace(fix=None)
+    return found
+
+
+def _leaving_files_alone(found: Finding) -> Finding:
+    if found.fix and not found.fix.changes_only_settings:
+        return found._replace(fix=None)
+    return found

@@ -1,0 +1,125 @@
+"""From the reasons that a rule set recorded to findings, each with its line and its fix."""
+
+import json
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+
+from skill_studio.core.cause import Cause, Reason
+from skill_studio.core.skill import Kind, Skill, State, Tier
+from skill_studio.diagnosis.causes import CAUSES, finding_of
+from skill_studio.diagnosis.finding import Finding
+from skill_studio.diagnosis.reasons.crowding import Crowding
+from skill_studio.diagnosis.reasons.fixes import finding_for
+from skill_studio.engine.catalog import Catalog
+from skill_studio.sources.json_files import source_text
+
+_SWITCH_VALUE = re.compile(
+    r'\s*[:=]\s*(?:true|false|"(?:on|off|name-only|user-invocable-only|deny)")'
+)
+
+
+class Reasons:
+    def __init__(self, catalog: Catalog) -> None:
+        self.catalog = catalog
+        self.crowding = Crowding(catalog)
+        self._texts: dict[Path, str] = {}
+
+    @cached_property
+    def _loaded(self) -> dict[str, Skill]:
+        return {
+            each.real_path: each
+            for each in self.catalog.skills
+            if each.real_path and each.state.is_loaded and each.state is not State.DUPLICATE
+        }
+
+    def problems(self) -> Iterator[Finding]:
+        """The faults that belong to no one skill."""
+        for reason in self.catalog.survey.problems:
+            found = self._placed(finding_of(reason.cause, reason.text, path=reason.path), reason)
+            yield found._replace(line=found.line or reason.line)
+
+    def of(self, skill: Skill) -> Iterator[Finding]:
+        if skill.state is State.NOT_LOADED and (twin := self._loaded.get(skill.real_path)):
+            text = f"It is not read here, but the same file loads as {twin.name}, through a link."
+            yield finding_of(Cause.SAME_FILE, text, skill.id, skill.path)
+            return
+        for reason in skill.reasons:
+            yield self._finding(skill, reason)
+        reads_switch = "user-invocable" in self.catalog.rules.about.fields
+        if skill.handles and reads_switch and not skill.header.user_invocable:
+            yield _model_only(skill)
+
+    def _finding(self, skill: Skill, reason: Reason) -> Finding:
+        cause = cause_of(skill, reason)
+        if cause is not reason.cause:
+            found = finding_of(cause, reason.text, skill.id, reason.path or skill.path)
+            if skill.path:
+                return found._replace(advice=CAUSES[reason.cause].advice)
+            return found
+        found = finding_for(self.catalog, skill, reason)
+        if cause is Cause.OVER_BUDGET:
+            return _at_key(self.crowding.over_budget(skill, found), skill, "description")
+        if reason.path:
+            return self._placed(found, reason)
+        return _at_key(found, skill, reason.key)
+
+    def _placed(self, found: Finding, reason: Reason) -> Finding:
+        """At the key in a settings file. It takes in a switch's value, and no secret one."""
+        if not reason.key or reason.path is None:
+            return found
+        text = self._text(reason.path)
+        name = json.dumps(reason.key, ensure_ascii=False)
+        last = reason.key.rpartition(".")[2]
+        section = 0
+        if reason.cause is Cause.DENIED:
+            section = max(text.find('"deny"'), 0)
+        elif reason.cause is Cause.SETTINGS_INVALID and reason.line:
+            # The same key may stand elsewhere, with a good value.
+            lines = text.split("\n")
+            section = sum(len(line) + 1 for line in lines[: reason.line - 1])
+            text = "\n".join(lines[: reason.line])
+        for written in (f"{name}:", name, f'"{last}"', reason.key):
+            start = text.find(written, section)
+            if start < 0:
+                continue
+            end = start + len(written.removesuffix(":"))
+            if value := _SWITCH_VALUE.match(text, end):
+                end = value.end()
+            line = text.count("\n", 0, start) + 1
+            column = start - text.rfind("\n", 0, start)
+            return found._replace(line=line, column=column, width=end - start)
+        return found
+
+    def _text(self, path: Path) -> str:
+        if path not in self._texts:
+            self._texts[path] = source_text(path, self.catalog.reader)
+        return self._texts[path]
+
+
+def cause_of(skill: Skill, reason: Reason) -> Cause:
+    """A bundled skill that gives way is no fault, nor is a command that is only for typing."""
+    if reason.cause is Cause.SHADOWED and skill.tier is Tier.BUNDLED:
+        return Cause.REPLACES_BUNDLED
+    if reason.cause is Cause.NO_DESCRIPTION and skill.kind is Kind.COMMAND:
+        return Cause.NOT_OFFERED
+    return reason.cause
+
+
+def _model_only(skill: Skill) -> Finding:
+    result = "only the model can call it"
+    if skill.state is State.USER_ONLY:
+        result = "nobody can invoke it"
+    message = f"user-invocable is not true, so {result}."
+    found = finding_of(Cause.MODEL_ONLY, message, skill.id, skill.path)
+    return _at_key(found, skill, "user-invocable")
+
+
+def _at_key(found: Finding, skill: Skill, key: str) -> Finding:
+    frontmatter = skill.header.frontmatter
+    if place := frontmatter.places.get(key):
+        return found._replace(line=place.line, column=place.column + 1, width=len(key))
+    if frontmatter.error and found.cause is Cause.AGENT_REJECTS:
+        return found._replace(line=frontmatter.error.line, column=frontmatter.error.column + 1)
+    return found

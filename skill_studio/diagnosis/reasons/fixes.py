@@ -1,0 +1,267 @@
+"""The advice and the fix for each reason that keeps a skill from the model."""
+
+import json
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+from skill_studio.core.cause import Cause, Reason
+from skill_studio.core.errors import StudioError
+from skill_studio.core.fix import Fix, FixStep, LinkFix, MoveFix, SettingEdit
+from skill_studio.core.skill import SKILL_FILE, Kind, Skill, State, Tier
+from skill_studio.diagnosis.causes import CAUSES, finding_of
+from skill_studio.diagnosis.finding import Finding
+from skill_studio.diagnosis.reasons.refusals import answered
+from skill_studio.engine.catalog import Catalog
+from skill_studio.engine.ruleset import ON
+from skill_studio.sources.folders import link_text, list_folder
+from skill_studio.sources.reader import read_bytes, real
+from skill_studio.sources.repository import repository_root
+
+
+def finding_for(catalog: Catalog, skill: Skill, reason: Reason) -> Finding:
+    """With the best advice that there is, and a fix where that is mechanical."""
+    found = _plain_finding(skill, reason)
+    if reason.cause is Cause.AGENT_REJECTS:
+        return answered(catalog, skill, reason, found)
+    mend = _MENDERS.get(reason.cause)
+    if mend is None or skill.path is None:
+        return found
+    return mend(_Fixer(catalog, skill, skill.path, reason, found))
+
+
+def obstacles(catalog: Catalog, skill: Skill) -> list[Finding]:
+    """What keeps a skill from this agent's model, with fixes that take it from no other agent."""
+    if skill.state.is_listed or skill.reason is None:
+        return []
+    reasons = skill.reasons if not skill.state.is_loaded else (skill.reason,)
+    return [_obstacle(catalog, skill, reason) for reason in reasons]
+
+
+def link_tier(skill: Skill) -> Tier:
+    return Tier.PROJECT if skill.tier is Tier.PROJECT else Tier.USER
+
+
+def _plain_finding(skill: Skill, reason: Reason) -> Finding:
+    found = finding_of(reason.cause, reason.text, skill.id, reason.path or skill.path)
+    if reason.cause is Cause.USER_ONLY and skill.tier is Tier.BUNDLED and reason.path is None:
+        return _advised(found, f"Type /{skill.name} to run it. No file of yours hides it.")
+    if reason.cause is not Cause.NOT_OFFERED or skill.kind is not Kind.PROMPT:
+        return found
+    # A server's prompt has no file to copy.
+    run = "Run it yourself"
+    if skill.handles:
+        run = f"Type /{skill.handles[0]} to run it"
+    return _advised(found, f"{run}, or write a skill with its text if the model should see it.")
+
+
+def _advised(found: Finding, advice: str, *steps: FixStep) -> Finding:
+    return found._replace(advice=advice, fix=Fix(steps) if steps else None)
+
+
+def _obstacle(catalog: Catalog, skill: Skill, reason: Reason) -> Finding:
+    found = _plain_finding(skill, reason)
+    if CAUSES[reason.cause].misplaced:
+        return _linked_in(catalog, skill, found)
+    if reason.cause is Cause.AGENT_REJECTS:
+        found = answered(catalog, skill, reason, found)
+        is_users = skill.tier in (Tier.USER, Tier.PROJECT)
+        return found if is_users else found._replace(fix=None)
+    is_denied = reason.cause is Cause.DENIED and skill.state is State.OFF
+    if reason.cause is Cause.PLUGIN_DISABLED:
+        advice = f"Switch the plugin {skill.root.group} on."
+    elif reason.cause is Cause.OVERRIDDEN or is_denied:
+        advice = f"Switch it on in {catalog.rules.title}'s settings."
+    else:
+        return found
+    try:
+        edits = _switch_on(catalog, skill, reason, _scope_of(catalog, reason))
+    except StudioError as refusal:
+        return _advised(found, str(refusal))
+    return _advised(found, advice, *edits)
+
+
+def _linked_in(catalog: Catalog, skill: Skill, found: Finding) -> Finding:
+    pretty = catalog.world.pretty
+    link = _link_from_home(catalog, skill)
+    if link is None:
+        home = catalog.rules.scanner.home_for(catalog.survey, Tier.PROJECT) or "a skills folder"
+        return _advised(found, f"Give it a folder of its own, with a SKILL.md, in {pretty(home)}.")
+    if os.path.lexists(link.path):
+        return _advised(found, f"A link would reach it, but {pretty(link.path)} is taken.")
+    return _advised(found, f"Link it into {pretty(link.path.parent)}.", link)
+
+
+def _link_from_home(catalog: Catalog, skill: Skill) -> LinkFix | None:
+    """A link to the skill from the agent's own folder, whether or not its place is free."""
+    home = catalog.rules.scanner.home_for(catalog.survey, link_tier(skill))
+    folder = skill.folder
+    if home is None or folder is None:
+        return None
+    if folder == skill.root.path and skill.tier is not Tier.PLUGIN:
+        return None
+    name = folder.name.lstrip(".")
+    return LinkFix(home / name, folder) if name else None
+
+
+def _scope_of(catalog: Catalog, reason: Reason) -> Tier:
+    """Whose settings the reason comes from."""
+    world = catalog.world
+    project = repository_root(world.cwd) or world.cwd
+    file = reason.path
+    if file and file.is_relative_to(world.home) and not file.is_relative_to(project):
+        return Tier.USER
+    return Tier.PROJECT
+
+
+def _switch_on(catalog: Catalog, skill: Skill, reason: Reason, scope: Tier) -> list[SettingEdit]:
+    """Raises `StudioError` if the file to edit is broken, or a managed one outranks it."""
+    for plugin in catalog.survey.plugins:
+        if reason.cause is Cause.PLUGIN_DISABLED and plugin.id == skill.root.plugin_id:
+            return catalog.rules.plugin_edits(catalog.survey, plugin, True, scope)
+    return catalog.rules.skill_edits(catalog.survey, [skill], ON, scope)
+
+
+class _Fixer:
+    """Each method mends one cause, or hands the finding back as it was."""
+
+    def __init__(
+        self, catalog: Catalog, skill: Skill, path: Path, reason: Reason, found: Finding
+    ) -> None:
+        self.catalog = catalog
+        self.skill = skill
+        self.path = path
+        self.reason = reason
+        self.found = found
+        self.pretty = catalog.world.pretty
+
+    def too_deep(self) -> Finding:
+        root = self.skill.root
+        folder = self.path.parent
+        if root.path is None:
+            return self.found
+        if root.plugin_dir and folder.is_relative_to(root.plugin_dir):
+            listed = folder.relative_to(root.plugin_dir).as_posix()
+            advice = (
+                f'Move it directly under skills/, or add "./{listed}" to skills in plugin.json.'
+            )
+            return _advised(self.found, advice)
+        between = [each for each in folder.parents if root.path in each.parents]
+        if any(map(_holds_together, between)):
+            return self._linked(LinkFix(root.path / folder.name, folder))
+        return self._moved(folder, root.path / folder.name)
+
+    def elsewhere(self) -> Finding:
+        return self._linked(_link_from_home(self.catalog, self.skill))
+
+    def loose(self) -> Finding:
+        name = self.path.stem
+        if self.path.name == SKILL_FILE:
+            name = self.skill.header.name
+        if not name.replace("-", "").replace("_", "").isalnum():
+            return self.found
+        return self._moved(self.path, self.path.parent / name / SKILL_FILE)
+
+    def wrong_case(self) -> Finding:
+        return self._renamed(self.path)
+
+    def no_file(self) -> Finding:
+        stems = ("skill", "skills", self.path.name.lower())
+        meant = []
+        for entry in list_folder(self.path):
+            name = entry.name.lower()
+            if ".md" in name and name.partition(".")[0].strip() in stems and entry.is_file():
+                meant.append(self.path / entry.name)
+        if len(meant) != 1:
+            return self.found
+        return self._renamed(meant[0])
+
+    def broken_link(self) -> Finding:
+        if not os.path.islink(self.path):
+            return self.found
+        meant = Path(os.path.normpath(self.path.parent / os.readlink(self.path)))
+        if not os.path.exists(meant):
+            return self.found
+        folder = self.pretty(real(self.path.parent))
+        advice = f"Its folder is really {folder}, so point the link at {self.pretty(real(meant))}."
+        return _advised(self.found, advice, LinkFix(self.path, meant, replaces=True))
+
+    def link_as_text(self) -> Finding:
+        data = read_bytes(self.path)
+        text = link_text(data) if isinstance(data, bytes) else None
+        if not text or not os.path.isdir(self.path.parent / text):
+            return self.found
+        return _advised(self.found, self.found.advice, LinkFix.restored(self.path, text))
+
+    def overridden(self) -> Finding:
+        if not self.catalog.rules.levels or self.reason.key != self.skill.name:
+            return self.found
+        return self._switched_on()
+
+    def plugin_disabled(self) -> Finding:
+        if not self.skill.root.plugin_id:
+            return self.found
+        return self._switched_on()
+
+    def descriptions_omitted(self) -> Finding:
+        file = self.reason.path
+        key = self.reason.key
+        if file is None:
+            return self.found
+        advice = f"To list every description, set {key} = false in {self.pretty(file)}."
+        return _advised(self.found, advice, SettingEdit(file, tuple(key.split(".")), False))
+
+    def _renamed(self, file: Path) -> Finding:
+        move = MoveFix(file, file.with_name(SKILL_FILE))
+        return _advised(self.found, f"Rename {file.name} to {SKILL_FILE}.", move)
+
+    def _moved(self, source: Path, target: Path) -> Finding:
+        if os.path.lexists(target):
+            return self.found
+        advice = f"Move it to {self.pretty(target)}."
+        if os.path.islink(source):
+            return _advised(self.found, advice)
+        return _advised(self.found, advice, MoveFix(source, target))
+
+    def _linked(self, link: LinkFix | None) -> Finding:
+        if link is None or os.path.lexists(link.path):
+            return self.found
+        return _advised(self.found, f"Link or move it to {self.pretty(link.path)}.", link)
+
+    def _switched_on(self) -> Finding:
+        try:
+            edits = _switch_on(self.catalog, self.skill, self.reason, Tier.PROJECT)
+        except StudioError as refusal:
+            return _advised(self.found, str(refusal))
+        if len(edits) != 1:
+            return self.found
+        edit = edits[0]
+        key = self.reason.key
+        where = f"{edit.keys[0]}, in {self.pretty(edit.path)}"
+        if edit.value is None:
+            return _advised(self.found, f'Remove "{key}" from {where}.', edit)
+        return _advised(self.found, f'Set "{key}": {json.dumps(edit.value)} in {where}.', edit)
+
+
+def _holds_together(folder: Path) -> bool:
+    """A linked folder, a clone or another skill, out of which a move would tear a part."""
+    if folder.is_symlink():
+        return True
+    return os.path.lexists(folder / ".git") or os.path.lexists(folder / SKILL_FILE)
+
+
+_MENDERS: dict[Cause, Callable[[_Fixer], Finding]] = {
+    Cause.NESTED_TOO_DEEP: _Fixer.too_deep,
+    Cause.OTHER_AGENT_FOLDER: _Fixer.elsewhere,
+    Cause.OUTSIDE_PROJECT: _Fixer.elsewhere,
+    Cause.CONFIG_DIR_MOVED: _Fixer.elsewhere,
+    Cause.GIT_IGNORED: _Fixer.elsewhere,
+    Cause.LOOSE_FILE: _Fixer.loose,
+    Cause.FILE_NAME_CASE: _Fixer.wrong_case,
+    Cause.NO_SKILL_FILE: _Fixer.no_file,
+    Cause.BROKEN_LINK: _Fixer.broken_link,
+    Cause.LINK_AS_TEXT: _Fixer.link_as_text,
+    Cause.OVERRIDDEN: _Fixer.overridden,
+    Cause.PLUGIN_DISABLED: _Fixer.plugin_disabled,
+    Cause.DESCRIPTIONS_OMITTED: _Fixer.descriptions_omitted,
+}

@@ -1,0 +1,105 @@
+"""Files that are not the text that they seem to be."""
+
+import os
+import re
+import unicodedata
+from collections.abc import Iterator
+from itertools import islice
+
+from skill_studio.core.cause import Cause
+from skill_studio.core.fix import Fix, LinkFix
+from skill_studio.core.phrases import brief
+from skill_studio.core.text import plural
+from skill_studio.diagnosis.finding import Finding
+from skill_studio.diagnosis.rules.subject import MOST_EXAMINED, Fault, Subject, TextChange
+from skill_studio.sources.folders import link_text
+
+_RUN = re.compile(
+    "[\x00-\x08\x0e-\x1f\u200b-\u200f\u202a-\u202e"
+    "\u2060-\u2064\u2066-\u2069\ufeff\U000e0000-\U000e007f]+"
+)
+_ORDINARY = bytes(range(ord(" "), 0x7F)) + b"\t\r\n"
+_FLAG_TAGS = re.compile("[\U000e0061-\U000e007a]{4,6}\U000e007f")
+_RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff]")
+_JOINERS = ("\u200c", "\u200d")
+_DIRECTION_MARKS = ("\u200e", "\u200f")
+_TAGS = 0xE0000
+_BARE_PATH = re.compile(r"[^\s]{1,1000}\.md")
+
+
+def not_text(subject: Subject) -> list[Finding]:
+    """Faults that leave nothing else in the file worth checking."""
+    data = subject.data or b""
+    path = subject.skill.path
+    if data.startswith((b"\xff\xfe", b"\xfe\xff", b"-\0-\0", b"\0-\0-")) and "\0" in subject.text:
+        message = "The agent reads UTF-8, and finds no --- at the start of this file."
+        return [
+            subject.finding(Cause.NOT_UTF8, "The file is saved as UTF-16.", (0, 0)),
+            subject.finding(
+                Cause.FRONTMATTER_UNREAD, message, (0, 0), advice="Save the file as UTF-8."
+            ),
+        ]
+    if path is None or subject.frontmatter.is_present:
+        return []
+    target = link_text(data)
+    is_bare_path = not target and _BARE_PATH.fullmatch(subject.text)
+    if is_bare_path and os.path.isfile(path.parent / subject.text):
+        target = subject.text
+    if not target or not (os.path.exists(path.parent / target) or " " not in target):
+        return []
+    link = LinkFix.restored(path, target)
+    fix = Fix((link,)) if os.path.isfile(link.target) else None
+    message = f"{path.name} is a link to {brief(target, 100)} that git checked out as a text file."
+    return [subject.finding(Cause.LINK_AS_TEXT, message, (0, len(target)), fix)]
+
+
+def encoding(subject: Subject) -> Iterator[Finding]:
+    if subject.data is None or "\ufffd" not in subject.text:
+        return
+    try:
+        subject.data.decode()
+    except UnicodeDecodeError as error:
+        at = len(subject.data[: error.start].decode())
+        count = plural(subject.text.count("\ufffd"), "place")
+        byte = subject.data[error.start]
+        message = f"The file is not UTF-8 in {count}, starting with the byte 0x{byte:02X}."
+        yield subject.finding(Cause.NOT_UTF8, message, (at, at + 1))
+
+
+def hidden_text(subject: Subject) -> Iterator[Finding]:
+    text = subject.text
+    # Dropping the ordinary bytes first is many times faster than searching them.
+    data = subject.data or text.encode("utf-8", "replace")
+    unusual = data.translate(None, _ORDINARY).decode("utf-8", "replace")
+    if not _RUN.search(unusual):
+        return
+    has_right_to_left = bool(_RIGHT_TO_LEFT.search(unusual))
+    hidden = (
+        run for run in _RUN.finditer(text, subject.start) if not is_spelling(run, has_right_to_left)
+    )
+    runs = list(islice(hidden, MOST_EXAMINED))
+    fix = subject.fix([TextChange(*run.span(), "") for run in runs])
+    yield from subject.line_by_line(
+        Cause.HIDDEN_TEXT, (Fault(*run.span(), _described(run[0])) for run in runs), fix
+    )
+
+
+def is_spelling(run: re.Match[str], has_right_to_left: bool) -> bool:
+    """Emoji, flags and several scripts need these characters."""
+    before = run.string[run.start() - 1 : run.start()]
+    if run[0] in _JOINERS:
+        return not before.isascii() and not "\u3000" <= before <= "\u9fff"
+    if run[0] == "\u200b":
+        # It keeps a fence in an example from closing the example, and parts Thai or Khmer words.
+        after = run.string[run.end() : run.end() + 1]
+        return "`" in (before, after) or "\u0e00" <= before <= "\u17ff"
+    if run[0] in _DIRECTION_MARKS:
+        return has_right_to_left
+    return before == "🏴" and bool(_FLAG_TAGS.fullmatch(run[0]))
+
+
+def _described(run: str) -> str:
+    if spelt := "".join(chr(ord(char) - _TAGS) for char in run if ord(char) > _TAGS):
+        return f'Invisible tag characters spell "{brief(spelt)}".'
+    name = unicodedata.name(run[0], "control character").lower()
+    return f"The line holds {plural(len(run), 'invisible character')}: U+{ord(run[0]):04X}, {name}."

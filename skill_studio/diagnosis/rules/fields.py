@@ -1,0 +1,202 @@
+"""Keys and values that the agent reads differently from their author, or not at all."""
+
+import re
+from collections.abc import Container, Iterator
+from difflib import get_close_matches
+from functools import lru_cache
+
+from skill_studio.core.cause import Cause
+from skill_studio.core.fields import FIELDS
+from skill_studio.core.header import FALSE_WORDS, TRUE_WORDS
+from skill_studio.core.phrases import brief
+from skill_studio.core.scalars import shown
+from skill_studio.core.skill import Kind, Tier
+from skill_studio.core.tools import parse_rule, split_tools
+from skill_studio.diagnosis.finding import Finding, Severity
+from skill_studio.diagnosis.rules.subject import MOST_OF_A_KIND, Subject, TextChange
+
+# What other tools call the same thing.
+_OTHER_NAMES = {
+    "tools": "allowed-tools",
+    "globs": "paths",
+    "applyto": "paths",
+    "desc": "description",
+}
+_INERT = frozenset({"license", "metadata", "compatibility"})
+_SWITCHES = ("disable-model-invocation", "user-invocable")
+_DEFAULTS = {"disable-model-invocation": False, "user-invocable": True}
+_LISTS = ("allowed-tools", "disallowed-tools", "paths", "arguments")
+_TEXTS = ("model", "agent")
+
+
+def misspelt_keys(subject: Subject) -> Iterator[Finding]:
+    fields = subject.rules.about.fields
+    unknown = [key for key in subject.values if key not in fields and key not in FIELDS]
+    for key in unknown[:MOST_OF_A_KIND]:
+        meant = _meant(key, fields)
+        if not meant or meant in subject.values or (meant == "paths" and not subject.folder):
+            continue
+        if _letters(key) == "tools" and not _names_a_tool(subject, key):
+            continue
+        start, end = where = subject.key_range(key)
+        fix = None
+        # Another tool may read its own key, and ours would grant tools or hold the skill back.
+        is_anothers = _letters(key) in _OTHER_NAMES and meant != "description"
+        if subject.text[start:end] == key and not is_anothers:
+            fix = subject.fix([TextChange(start, end, meant)])
+        message = f"{brief(key)} is not a field; {subject.rules.title} reads {meant}."
+        advice = f"Rename the key to {meant}."
+        found = subject.finding(Cause.MISSPELT_KEY, message, where, fix, advice)
+        if meant in _DEFAULTS and subject.values[key] is _DEFAULTS[meant]:
+            found = found._replace(severity=Severity.HINT, effect="None, as that is the default.")
+        yield found
+    for key, value in subject.values.items():
+        if isinstance(value, dict):
+            yield from _indented_switches(subject, key, value)
+
+
+def _names_a_tool(subject: Subject, key: str) -> bool:
+    """Catalogs list the agents that a skill suits under `tools`."""
+    vocabulary = subject.rules.about.vocabulary
+    names = {parse_rule(tool)[0] for tool in split_tools(subject.values[key])}
+    if any(name.startswith("mcp__") for name in names):
+        return True
+    return vocabulary is not None and not names.isdisjoint(vocabulary.tools)
+
+
+def _indented_switches(subject: Subject, key: str, inner: Container[str]) -> Iterator[Finding]:
+    for switch in _SWITCHES:
+        is_lost = switch in inner and switch not in subject.values
+        if is_lost and switch in subject.rules.about.fields:
+            at = max(subject.text.find(switch, subject.key_range(key)[0]), 0)
+            message = f"{switch} is indented under {brief(key)}, and counts only at the top level."
+            where = at, at + len(switch)
+            yield subject.finding(Cause.MISSPELT_KEY, message, where, advice="Remove the indent.")
+
+
+@lru_cache(maxsize=1_024)
+def _meant(key: str, fields: frozenset[str]) -> str | None:
+    known = {_letters(field): field for field in fields - _INERT}
+    letters = _letters(key[:60])
+    if _OTHER_NAMES.get(letters) in fields:
+        return _OTHER_NAMES[letters]
+    if letters in ("agents", "models", "names", "contexts"):
+        # Catalogs of skills keep lists of their own under these.
+        return None
+    swapped = [name for name in known if name[0] == letters[:1] and sorted(name) == sorted(letters)]
+    close = swapped or get_close_matches(letters, known, 1, 0.86)
+    return known[close[0]] if close else None
+
+
+def _letters(key: str) -> str:
+    return re.sub(r"[\s_.-]", "", key.lower())
+
+
+def invalid_values(subject: Subject) -> Iterator[Finding]:
+    for key, value in subject.values.items():
+        if key not in subject.rules.about.fields or key not in FIELDS:
+            continue
+        wanted = _wanted(key, value, subject.header.text(key))
+        if wanted is None:
+            continue
+        where = subject.value_range(key)
+        text = "" if value is None else shown(value)
+        fix = None
+        advice = f"Make it {wanted}."
+        if close := get_close_matches(text.lower()[:40], FIELDS[key].choices, 1, 0.75):
+            advice = f"Write {key}: {close[0]}."
+            if not subject.frontmatter.error:
+                fix = subject.fix([TextChange(*where, close[0])])
+        message = f"{key} is {brief(text, 40) or 'empty'}, and must be {wanted}."
+        found = subject.finding(Cause.INVALID_VALUE, message, where, fix, advice)
+        if FIELDS[key].is_switch:
+            found = found._replace(effect="It counts as false.")
+        yield found
+
+
+def _wanted(key: str, value: object, text: str) -> str | None:
+    """What the value should have been, when it is something else."""
+    field = FIELDS[key]
+    if value is None or value == "":
+        return "true or false" if key == "user-invocable" else None
+    if field.is_switch:
+        is_boolean = text.strip().lower() in TRUE_WORDS | FALSE_WORDS
+        return None if is_boolean else "true or false"
+    if field.choices:
+        word = text if key == "context" else text.lower()
+        if word in field.choices:
+            return None
+        return f"{', '.join(field.choices[:-1])} or {field.choices[-1]}"
+    if key in _LISTS:
+        items = value if isinstance(value, list) else [value]
+        if all(isinstance(item, str) for item in items):
+            return None
+        return "text, or a list of texts"
+    if key == "hooks":
+        return None if isinstance(value, dict) else "a table of events"
+    if key == "description":
+        return "text" if isinstance(value, list | dict) else None
+    if key in _TEXTS and not isinstance(value, str):
+        return "text"
+    return None
+
+
+def ignored_keys(subject: Subject) -> Iterator[Finding]:
+    header = subject.header
+    rules = subject.rules
+    if subject.values.get("agent") and "agent" in rules.about.fields and not header.forks:
+        message = "agent names a sub-agent, but without context: fork the skill runs inline."
+        advice = "Add context: fork, or remove agent."
+        yield subject.finding(Cause.IGNORED_KEY, message, subject.key_range("agent"), advice=advice)
+    for key in ("disable-model-invocation", "paths", "when_to_use"):
+        if subject.values.get(key) and key not in rules.about.fields:
+            message = f"{rules.title} does not read {key}."
+            advice = rules.about.instead.get(key, "")
+            yield subject.finding(Cause.IGNORED_KEY, message, subject.key_range(key), advice=advice)
+
+
+def broad_tools(subject: Subject) -> Iterator[Finding]:
+    key = "allowed-tools"
+    if key not in subject.rules.about.fields or "Bash" not in subject.header.text(key):
+        return
+    for tool in subject.header.allowed_tools:
+        if parse_rule(tool) in (("Bash", None), ("Bash", ":*"), ("Bash", "*:*")):
+            message = f"{key} has {tool}, which covers every command."
+            yield subject.finding(Cause.BROAD_TOOLS, message, subject.key_range(key))
+            return
+
+
+def unusable_name(subject: Subject) -> Iterator[Finding]:
+    skill = subject.skill
+    name = subject.header.name.strip()
+    if skill.kind is not Kind.SKILL or subject.folder is None:
+        name = ""
+    folder = subject.folder.name if subject.folder else ""
+    if folder.isascii() and len(f"{name}{skill.name}".split()) == 1:
+        return
+    where = subject.value_range("name")
+    own = skill.name.rpartition(":")[2]
+    is_hyphenated = own.isascii() and len(own) >= len(folder) and "-" in own
+    if skill.tier is Tier.PLUGIN and is_hyphenated and not folder.isascii():
+        message = (
+            "A plugin's skill keeps only the ASCII letters of its folder, "
+            f"so {folder} becomes {skill.name}."
+        )
+        yield subject.finding(
+            Cause.NAME_UNUSABLE, message, where, advice="Give the folder an ASCII name."
+        )
+    elif len(name.split()) > 1:
+        can_mend = re.fullmatch(r"[^\W\d][\w.-]*", folder) and not subject.frontmatter.error
+        fix = subject.fix([TextChange(*where, folder)]) if can_mend else None
+        result = f"the skill goes only by {skill.name}"
+        if name in skill.name:
+            result = "it cannot be typed as a command"
+        message = f'The name "{brief(name)}" has a space, so {result}.'
+        yield subject.finding(
+            Cause.NAME_UNUSABLE, message, where, fix, f"Write name: {folder}." if can_mend else ""
+        )
+    elif len(own.split()) > 1:
+        message = f'The name "{brief(skill.name)}" has a space, so it cannot be typed as a command.'
+        yield subject.finding(
+            Cause.NAME_UNUSABLE, message, (0, 0), advice="Rename it with hyphens for spaces."
+        )

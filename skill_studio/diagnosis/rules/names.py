@@ -1,0 +1,184 @@
+"""Tools, hook events, sub-agents and models that the agent does not know."""
+
+import re
+from collections.abc import Iterator
+from difflib import get_close_matches
+from functools import lru_cache
+from pathlib import Path
+
+from skill_studio.core.cause import Cause
+from skill_studio.core.phrases import brief, short_name_list
+from skill_studio.core.secrets import HIDDEN, redact_text
+from skill_studio.core.skill import Skill
+from skill_studio.core.tools import split_tools
+from skill_studio.diagnosis.causes import finding_of
+from skill_studio.diagnosis.finding import Finding, Severity
+from skill_studio.diagnosis.rules.subject import MOST_OF_A_KIND, Subject, TextChange
+from skill_studio.engine.catalog import Catalog
+from skill_studio.sources.folders import find_commands
+from skill_studio.sources.json_files import as_dict, as_text, as_texts
+from skill_studio.sources.reader import Unreadable
+
+_TOOL_LISTS = ("allowed-tools", "disallowed-tools")
+_WIDE_SEPARATOR = re.compile("[，、；][ \u3000]*")
+_BRACKETS_OR_SEPARATOR = re.compile(rf"\([^)]*\)|#[^\n]*|({_WIDE_SEPARATOR.pattern})")
+# The shapes of a newer release's tool, and of another agent's.
+_MAY_EXIST = re.compile(r"[a-z][A-Z]|\w[_/:.]\w")
+
+
+@lru_cache(maxsize=1_024)
+def nearest(name: str, known: frozenset[str]) -> str:
+    """The known name that this one misspells, if there is one."""
+    by_letters = {each.lower(): each for each in sorted(known)}
+    letters = name[:60].lower()
+    for each in by_letters:
+        if sorted(each) == sorted(letters) and each[0] == letters[0]:
+            return by_letters[each]
+    close = get_close_matches(letters, by_letters, 1, 0.8)
+    return by_letters[close[0]] if close else ""
+
+
+def wide_separators(subject: Subject) -> Iterator[Finding]:
+    for key in (*_TOOL_LISTS, "arguments"):
+        value = subject.values.get(key)
+        if key not in subject.rules.about.fields or "".join(as_texts(value)).isascii():
+            continue
+        signs = _BRACKETS_OR_SEPARATOR.finditer(subject.text, *subject.value_range(key))
+        separators = [sign for sign in signs if sign[1]]
+        if not separators:
+            continue
+        is_spaced = key == "arguments" and isinstance(value, str)
+        better = " " if is_spaced else ", "
+        changes = [TextChange(*sign.span(), better) for sign in separators]
+        # Within one item of a list, a comma separates tools but not arguments.
+        can_mend = (is_spaced or key != "arguments") and not subject.frontmatter.error
+        message = f'{key} is split by "{separators[0][0][0]}", which separates nothing.'
+        fix = subject.fix(changes) if can_mend else None
+        advice = "Separate the names with spaces." if is_spaced else ""
+        yield subject.finding(
+            Cause.FULL_WIDTH_SEPARATOR, message, separators[0].span(), fix, advice
+        )
+
+
+def unknown_tools(subject: Subject) -> Iterator[Finding]:
+    vocabulary = subject.rules.about.vocabulary
+    if vocabulary is None:
+        return
+    for key in _TOOL_LISTS:
+        if key not in subject.values:
+            continue
+        tools = split_tools(subject.values[key])
+        names = dict.fromkeys(tool.partition("(")[0] for tool in tools)
+        unknown = [name for name in names if _is_unknown(name, vocabulary.tools)]
+        if unknown:
+            # A command without Bash(…) around it is split into words, its secrets among them.
+            shown = redact_text(" ".join(tools))
+            unknown = [name if name in shown else HIDDEN for name in unknown[:MOST_OF_A_KIND]]
+            yield _unknown_tools(subject, key, unknown, vocabulary.tools)
+
+
+def _is_unknown(name: str, tools: frozenset[str]) -> bool:
+    if name in tools or name.startswith("mcp__") or _WIDE_SEPARATOR.search(name):
+        return False
+    return any(map(str.isalpha, name))
+
+
+def _unknown_tools(
+    subject: Subject, key: str, unknown: list[str], tools: frozenset[str]
+) -> Finding:
+    message = f"{key} has {short_name_list(unknown)}, and {subject.rules.title} has no such tool."
+    meant = list(filter(None, (nearest(name, tools) for name in unknown)))
+    advice = "Name a command as Bash(command *), and a server's tool as mcp__server__tool."
+    if meant:
+        advice = f"Write {short_name_list(meant)}."
+    found = subject.finding(Cause.UNKNOWN_TOOL, message, _place(subject, key, unknown[0]))
+    verb = "grants" if key == "allowed-tools" else "withholds"
+    found = found._replace(effect=f"That entry {verb} nothing.", advice=advice)
+    if not meant and any(map(_MAY_EXIST.search, unknown)):
+        message = (
+            f"{key} has {short_name_list(unknown)}, which we do not know as tools of this agent."
+        )
+        return found._replace(severity=Severity.HINT, message=message)
+    return found
+
+
+def _place(subject: Subject, key: str, name: str) -> tuple[int, int]:
+    word = re.compile(rf"(?<![\w-]){re.escape(name)}(?![\w-])")
+    found = word.search(subject.text, subject.key_range(key)[1], subject.frontmatter.end)
+    return found.span() if found else subject.key_range(key)
+
+
+def unknown_events(subject: Subject) -> Iterator[Finding]:
+    vocabulary = subject.rules.about.vocabulary
+    if vocabulary is None:
+        return
+    events = as_dict(subject.values.get("hooks"))
+    unknown = [event for event in events if event not in vocabulary.hook_events]
+    for event in unknown[:MOST_OF_A_KIND]:
+        meant = nearest(event, vocabulary.hook_events)
+        advice = "Put the hook under an event, such as PreToolUse."
+        if meant:
+            advice = f"Write {meant}."
+        message = f"{brief(event)} is not a hook event of {subject.rules.title}."
+        found = subject.finding(Cause.UNKNOWN_TOOL, message, _place(subject, "hooks", event))
+        yield found._replace(effect="The hook never fires.", advice=advice)
+
+
+def pinned_model(subject: Subject) -> Iterator[Finding]:
+    vocabulary = subject.rules.about.vocabulary
+    model = as_text(subject.values.get("model")).strip()
+    alias = model.lower().removesuffix("[1m]")
+    if vocabulary is None or alias in ("", "inherit", "default"):
+        return
+    where = subject.value_range("model")
+    meant = "" if alias in vocabulary.models else nearest(alias, vocabulary.models)
+    if meant:
+        message = f"model is {brief(model)}, which is no model's alias."
+        found = subject.finding(Cause.MODEL_PINNED, message, where, advice=f"Write {meant}.")
+        yield found._replace(severity=Severity.WARNING)
+    else:
+        message = f"It asks for the model {brief(model)}, which a user may not have."
+        yield subject.finding(Cause.MODEL_PINNED, message, where)
+
+
+def unknown_agent(catalog: Catalog, skill: Skill) -> Iterator[Finding]:
+    """Asked anew each time, since definitions come and go while the skill stays the same."""
+    vocabulary = catalog.rules.about.vocabulary
+    name = as_text(skill.header.frontmatter.values.get("agent")).strip()
+    if vocabulary is None or not name or not skill.header.forks:
+        return
+    cast = catalog.survey.cast
+    defined = cast.names if cast else _agents_beside(catalog, skill)
+    known = vocabulary.sub_agents.union(defined)
+    if _bare(name) in map(_bare, known):
+        return
+    meant = nearest(name, known)
+    message = f"agent is {brief(name)}, and no sub-agent here has that name."
+    advice = "Define that sub-agent, or remove agent."
+    if meant:
+        advice = f"Write {meant}."
+    found = finding_of(Cause.UNKNOWN_TOOL, message, skill.id, skill.path)._replace(
+        line=skill.header.line_of("agent"),
+        effect="The fork does not get the agent that was meant.",
+        advice=advice,
+    )
+    # Whoever installs the skill may have agents that its repository lacks.
+    is_certain = bool(meant) or cast is not None
+    yield found if is_certain else found._replace(severity=Severity.HINT)
+
+
+def _bare(name: str) -> str:
+    return re.sub(r"[ _-]", "", name.rpartition(":")[2].lower())
+
+
+def _agents_beside(catalog: Catalog, skill: Skill) -> Iterator[str]:
+    folders: list[Path] = []
+    if skill.root.plugin_dir:
+        folders.append(skill.root.plugin_dir / "agents")
+    if skill.root.path:
+        folders.append(skill.root.path.parent / "agents")
+    for folder in folders:
+        for found in find_commands(folder, catalog.reader):
+            header = catalog.reader.parsed(found.path, catalog.rules.parser.read_header)
+            if not isinstance(header, Unreadable):
+                yield header.name or found.path.stem

@@ -1,0 +1,332 @@
+"""Placeholders that are filled by accident, in the wrong order, or inside a command."""
+
+import re
+from collections.abc import Callable, Iterator
+from enum import Enum
+from functools import cache, partial
+from itertools import islice
+
+from skill_studio.core.cause import Cause
+from skill_studio.core.phrases import brief
+from skill_studio.core.skill import Kind
+from skill_studio.core.substitution import Placeholder, Syntax, find_placeholders
+from skill_studio.diagnosis.finding import Finding, Severity
+from skill_studio.diagnosis.rules.arguments import hinted_slots
+from skill_studio.diagnosis.rules.markdown import Block
+from skill_studio.diagnosis.rules.subject import (
+    MOST_EXAMINED,
+    MOST_OF_A_KIND,
+    Fault,
+    Subject,
+    TextChange,
+)
+
+# Where a missing argument leaves `$N` alone, nobody types enough words to reach `$50`.
+_MOST_WORDS = 20
+_HIGHEST_MEANT = 9
+_MAY_HAVE_ONE = re.compile(r"\$(?:[0-9]|ARGUMENTS)")
+_COSTS = re.compile(
+    r"(?:\b(?:costs|costing|worth|priced at|(?:price|fee|cost) is) (?:just |only )?"
+    r"|(?:花费|售价|收费) ?)\Z"
+)
+# Weaker signs, which count only in a skill that declares no arguments.
+_PRICE_BEFORE = re.compile(
+    r"(?:\b(?:costs?|costing|prices?d?|pays?|paid|fees?|budget|spend|spent|charges?|worth|saves)"
+    r"(?: (?:is|are|at|about|just|only|under|us|you|them))*:? "
+    r"|\b(?:costs?|prices?|fees?)\b[^$.]{0,16} (?:is|are|at) "
+    r"|[~≈] ?|\bus|\$[0-9.,]+[kmb]? ?(?:-|–|to) ?"
+    r"|(?:价格|费用|花费|售价|成本|收费|免费)[^$]{0,6})\Z"
+)
+_PRICE_AFTER = re.compile(
+    r"\+|[-–][0-9]|[.,][0-9]|[KMBk]\b"
+    r"|\s?/\s?(?:mo|month|yr|year|day|hr|hour|user|seat|[0-9]*[KMG]B?|月|年)\b"
+    r"|\s(?:per|an? (?:month|year|day|seat)|USD|million|billion|dollars?)\b|\s?(?:美元|美金)"
+    r"|\s(?:(?:of|in) (?:free )?)?(?:credits?|off|fee|bill|coupon|discount|deposit|refund)\b"
+)
+_OWN_DOLLARS = re.compile(
+    r"\b(?:[gmn]?awk|perl|sed|local|replace\w*|rewrite|WHERE|VALUES|SET|basename|dirname)\b"
+)
+_IN_PROGRAM = re.compile(r"(?:awk|perl)\b[^'|]*(?:'[^']*'[^'|]*)*'[^']*\Z")
+_OWN_NAME = re.compile(r"""(?:\$\((?:basename|dirname) "?|[Uu]sage: )\Z""")
+_MONEY = re.compile(
+    r"\b(?:costs?|price\w*|pay\w*|credits?|fees?|charges?|refunds?|spend|dollars?|cents?)\b|[价费元]",
+    re.I,
+)
+_TOKEN_LINE = re.compile(r"[0-9] ?(?:px|r?em|pt|dp)\b|\b(?:design|spac\w+|size) tokens?\b", re.I)
+_SCRIPT = re.compile(
+    r"#!/|\b\w+ ?\(\) ?\{|\bfunction \w|\b[gmn]?awk\b[^\n]*'[^'\n]*\n|\$#|(?m:^[ \t]*shift\b)"
+)
+_OTHER_PRICE = re.compile(r"\$[0-9](?:[0-9]|[.,][0-9]|[KMk]\b| (?:each|off|fee)\b)")
+_LABELLED = re.compile(r"(?:- )?[\w *]+[:：]\** ?\$[0-9]\s*")
+_OWN_FRONTMATTER = re.compile(r"[^\n]*\n---\r?\n[\w-]+:")
+_TEACHES = re.compile(
+    r"syntax|back-?reference|capture group|positional|regex|placeholder|parameteri[sz]ed"
+    r"|\.sh\b|\b(?:bash|awk|script)\b|脚本",
+    re.I,
+)
+_DATA_LANGUAGES = ("markdown", "md", "yaml", "json")
+
+
+class _Look(Enum):
+    """What a `$N` seems to be. The values are how a message names it."""
+
+    ARGUMENT = "an argument"
+    PRICE = "a price"
+    CODE = "code"
+    TOKEN = "a design token"
+    COMMAND = "a command, which may well take an argument"
+    EXAMPLE = "part of an example"
+    MAYBE_PRICE = "a price or the like"
+    MAYBE_CODE = "part of the code"
+
+
+# Only these are escaped: with any other, the author may have meant the argument.
+_CERTAIN = (_Look.PRICE, _Look.CODE)
+
+
+def placeholder_faults(subject: Subject) -> Iterator[Finding]:
+    syntax = subject.rules.runner.syntax
+    names = subject.header.argument_names
+    if syntax is None or not (names or subject.search(_MAY_HAVE_ONE, "$")):
+        return
+    shift = subject.body_start
+    in_body = islice(find_placeholders(subject.document.body, names, syntax), MOST_EXAMINED)
+    found = []
+    for start, end, kind, argument in in_body:
+        if kind != "escape":
+            found.append(Placeholder(start + shift, end + shift, kind, argument))
+    accidents = _accidents(subject, found)
+    meant = [each for each in found if each not in accidents]
+    yield from _accidental(subject, accidents, syntax)
+    is_alone = not accidents and not _teaches_placeholders(subject, meant)
+    yield from _counts_from_one(subject, meant, syntax, is_alone=is_alone)
+    yield from _in_shell(subject, meant)
+    if not syntax.has_names:
+        return
+    used = {each.argument for each in meant}
+    unused = [name for at, name in enumerate(names) if at not in used]
+    for name in unused[:MOST_OF_A_KIND]:
+        message = f"arguments declares {brief(name)}, and the body never has ${brief(name)}."
+        yield subject.finding(Cause.UNUSED_ARGUMENT, message, subject.value_range("arguments"))
+
+
+def _declares_arguments(subject: Subject) -> bool:
+    return any(key in subject.values for key in ("argument-hint", "arguments"))
+
+
+def _expects_arguments(subject: Subject) -> bool:
+    return subject.skill.kind is Kind.COMMAND or _declares_arguments(subject)
+
+
+def _accidents(subject: Subject, found: list[Placeholder]) -> dict[Placeholder, _Look]:
+    """The `$N` that their author did not mean as arguments, each with what it is instead."""
+    is_declared = _declares_arguments(subject)
+    positions = [each for each in found if each.kind == "position"]
+    if _teaches_placeholders(subject, positions):
+        taught = [each for each in positions if _is_taught(subject, each, is_declared)]
+        return dict.fromkeys(taught, _Look.EXAMPLE)
+    reached = {each.argument for each in found if each.kind != "position"}
+    is_declared = is_declared or bool(reached)
+    is_script = cache(partial(_is_script, subject.text))
+    looks = {each: _looks_like(subject, each, is_declared, is_script) for each in positions}
+    first_looks = [look for each, look in looks.items() if each.argument <= 1]
+    takes_arguments = is_declared or _Look.ARGUMENT in first_looks
+    accidents: dict[Placeholder, _Look] = {}
+    for each in sorted(positions, key=lambda each: each.argument):
+        look = looks[each]
+        # Nobody takes the sixth argument and none of those just before it.
+        just_before = (each.argument - 1, each.argument - 2)
+        is_isolated = each.argument > 1 and reached.isdisjoint(just_before)
+        if look is _Look.PRICE and _is_promised(subject, each):
+            accidents[each] = _Look.MAYBE_PRICE
+        elif look not in (_Look.ARGUMENT, _Look.COMMAND):
+            accidents[each] = look
+        elif look is _Look.COMMAND and (is_isolated or not takes_arguments):
+            accidents[each] = _Look.MAYBE_CODE
+        elif is_isolated:
+            accidents[each] = _Look.MAYBE_PRICE
+        else:
+            reached.add(each.argument)
+    return accidents
+
+
+def _teaches_placeholders(subject: Subject, positions: list[Placeholder]) -> bool:
+    """It shows other skills or commands, each with its own frontmatter and its own `$N`."""
+    blocks = {subject.markdown.block_at(each.start) for each in positions}
+    return any(block and _is_another_skill(subject.text, block) for block in blocks)
+
+
+def _is_another_skill(text: str, block: Block) -> bool:
+    has_frontmatter = bool(_OWN_FRONTMATTER.match(text, block.start))
+    return has_frontmatter or text.find("/commands/", block.start, block.end) >= 0
+
+
+def _is_taught(subject: Subject, each: Placeholder, is_declared: bool) -> bool:
+    markdown = subject.markdown
+    block = markdown.block_at(each.start)
+    if block and _is_another_skill(subject.text, block):
+        return True
+    if _is_labelled(subject, each):
+        return False
+    return not is_declared or bool(block or markdown.span_at(each.start))
+
+
+def _is_labelled(subject: Subject, each: Placeholder) -> bool:
+    """A line such as "Name: $1" hands an argument to the model, even in a fence."""
+    markdown = subject.markdown
+    line = markdown.before(each.start) + markdown.after(each.start)
+    block = markdown.block_at(each.start)
+    is_text = block is None or block.language in ("", "text")
+    return is_text and bool(_LABELLED.fullmatch(line))
+
+
+def _looks_like(
+    subject: Subject, each: Placeholder, is_declared: bool, is_script: Callable[[Block], bool]
+) -> _Look:
+    markdown = subject.markdown
+    before = markdown.before(each.start)
+    block = markdown.block_at(each.start)
+    line = before + markdown.after(each.start)
+    span = None if block else markdown.span_at(each.start)
+    is_code = block is not None or span not in (None, subject.text[each.start : each.end])
+    if block and _is_labelled(subject, each) and not _MONEY.search(line):
+        return _Look.ARGUMENT
+    if is_code:
+        if _IN_PROGRAM.search(before):
+            return _Look.CODE
+        if _OWN_NAME.search(before) or (block and is_script(block)):
+            return _Look.MAYBE_CODE if _is_promised(subject, each) else _Look.CODE
+        is_foreign = block and not (block.may_be_shell or block.language in _DATA_LANGUAGES)
+        if is_foreign or _OWN_DOLLARS.search(span or before):
+            return _in_other_code(subject, each)
+    # As in "$1+", for the rest of the arguments.
+    if is_declared and subject.text.startswith("+", each.end) and not _MONEY.search(line):
+        return _Look.ARGUMENT
+    if _PRICE_AFTER.match(subject.text, each.end) or each.argument > _HIGHEST_MEANT:
+        return _Look.PRICE
+    if not is_declared and _TOKEN_LINE.search(line):
+        return _Look.TOKEN
+    if is_code:
+        return _Look.ARGUMENT if subject.in_snippet(each.start) else _Look.COMMAND
+    if span:
+        is_taught = not is_declared and _TEACHES.search(line)
+        if is_taught:
+            return _Look.MAYBE_CODE
+        is_cell = before.rstrip("` ").endswith("|") and "arg" not in line.lower()
+        is_unused = subject.text.count(span) == 1
+        if is_cell and is_unused and not is_declared:
+            return _Look.TOKEN
+        return _Look.ARGUMENT
+    lead = before[-40:].lower()
+    if _COSTS.search(lead):
+        return _Look.PRICE
+    if not is_declared and (_PRICE_BEFORE.search(lead) or _OTHER_PRICE.search(line)):
+        return _Look.PRICE
+    return _Look.ARGUMENT
+
+
+def _is_promised(subject: Subject, each: Placeholder) -> bool:
+    count = max(len(hinted_slots(subject)), len(subject.header.argument_names))
+    return each.argument < count
+
+
+def _in_other_code(subject: Subject, each: Placeholder) -> _Look:
+    """SQL and the like count their own parameters from $1, so a $0 there is the skill's."""
+    counts_from_zero = "$0" in subject.document.body
+    if _is_promised(subject, each):
+        return _Look.ARGUMENT if counts_from_zero else _Look.MAYBE_CODE
+    return _Look.MAYBE_CODE if each.argument == 0 else _Look.CODE
+
+
+def _is_script(text: str, block: Block) -> bool:
+    return bool(_SCRIPT.search(text, block.start, block.end))
+
+
+def _accidental(
+    subject: Subject, accidents: dict[Placeholder, _Look], syntax: Syntax
+) -> Iterator[Finding]:
+    replaced = sorted(
+        each for each in accidents if each.argument < _MOST_WORDS or not syntax.keeps_missing
+    )
+    certain = [each for each in replaced if accidents[each] in _CERTAIN]
+    doubtful = [each for each in replaced if accidents[each] not in _CERTAIN]
+    changes = [TextChange(each.start, each.start, "\\") for each in certain]
+    can_escape = all(subject.text[each.start - 1 : each.start] != "\\" for each in replaced)
+
+    def fault(each: Placeholder) -> Fault:
+        written = subject.text[each.start : each.end]
+        otherwise = "" if syntax.keeps_missing else ", or with nothing"
+        result = f"the agent replaces it with word {each.argument + 1} of the arguments{otherwise}"
+        look = accidents[each].value
+        return Fault(each.start, each.end, f"{written} looks like {look}, but {result}.")
+
+    fix = subject.fix(changes) if can_escape else None
+    yield from subject.line_by_line(Cause.ACCIDENTAL_PLACEHOLDER, map(fault, certain), fix)
+    advice = "Unless it stands for an argument, put a backslash before the dollar sign."
+    # In a skill that takes arguments, code may well be written to have them filled in.
+    maybe_meant = []
+    if _expects_arguments(subject):
+        maybe_meant = [each for each in doubtful if accidents[each] is _Look.MAYBE_CODE]
+    unmeant = sorted(set(doubtful).difference(maybe_meant))
+    cause = Cause.ACCIDENTAL_PLACEHOLDER
+    yield from subject.line_by_line(cause, map(fault, unmeant), advice=advice)
+    for found in subject.line_by_line(cause, map(fault, maybe_meant), advice=advice):
+        yield found._replace(severity=Severity.HINT)
+
+
+def _counts_from_one(
+    subject: Subject, meant: list[Placeholder], syntax: Syntax, *, is_alone: bool
+) -> Iterator[Finding]:
+    numbered = [each for each in meant if each.kind in ("position", "index")]
+    takes_first = any(each.argument == 0 for each in meant)
+    if syntax.first_position or takes_first or not any(each.argument == 1 for each in numbered):
+        return
+
+    faults = []
+    changes = []
+    for start, end, _, argument in numbered:
+        written = subject.text[start:end]
+        message = f"It uses {written} and never $0, but positions count from zero."
+        faults.append(Fault(start, end, message))
+        changes.append(TextChange(start, end, written.replace(str(argument), str(argument - 1))))
+    is_certain = is_alone and _fills_the_hint_from_one(subject, numbered)
+    fix = subject.fix(changes) if is_certain else None
+    is_meant = any(_is_plainly_an_argument(subject, each) for each in numbered)
+    for found in subject.line_by_line(Cause.COUNTS_FROM_ONE, faults, fix):
+        yield found if is_meant else found._replace(severity=Severity.HINT)
+
+
+def _is_plainly_an_argument(subject: Subject, each: Placeholder) -> bool:
+    """Nothing else on its line, such as code or money, has a use for the dollar sign."""
+    if each.kind == "index" or subject.in_snippet(each.start) or _is_labelled(subject, each):
+        return True
+    markdown = subject.markdown
+    block = markdown.block_at(each.start)
+    is_code = block or markdown.span_at(each.start)
+    if is_code and not _expects_arguments(subject):
+        return False
+    if not _MONEY.search(markdown.before(each.start) + markdown.after(each.start)):
+        return True
+    return block is None and each.argument <= len(hinted_slots(subject))
+
+
+def _fills_the_hint_from_one(subject: Subject, numbered: list[Placeholder]) -> bool:
+    """There is one position for each promised argument, and none of them could be money."""
+    promised = range(1, len(hinted_slots(subject)) + 1)
+    if {each.argument for each in numbered} != set(promised):
+        return False
+    # The fix would leave a ${2:-default} behind.
+    if re.search(r"\$\{[0-9]", subject.text):
+        return False
+    markdown = subject.markdown
+    lines = (markdown.before(each.start) + markdown.after(each.start) for each in numbered)
+    return not any(map(_MONEY.search, lines))
+
+
+def _in_shell(subject: Subject, meant: list[Placeholder]) -> Iterator[Finding]:
+    faults = []
+    for start, end, _, _ in meant:
+        if subject.in_snippet(start):
+            message = f"{subject.text[start:end]} is pasted into a shell snippet as it was typed."
+            faults.append(Fault(start, end, message))
+    yield from subject.line_by_line(Cause.ARGUMENTS_IN_SHELL, faults)

@@ -1,0 +1,142 @@
+"""Shell snippets that run though they are examples, and those that the agent does not run."""
+
+import re
+from collections.abc import Iterator
+
+from skill_studio.core.cause import Cause, Reason
+from skill_studio.core.marked import Mark, MarkedText, Replacement
+from skill_studio.core.phrases import brief
+from skill_studio.core.skill import State
+from skill_studio.core.snippets import Snippet, find_near_snippets
+from skill_studio.core.steps import Caller
+from skill_studio.core.substitution import find_placeholders
+from skill_studio.diagnosis.finding import Finding, Severity
+from skill_studio.diagnosis.rules.markdown import Block
+from skill_studio.diagnosis.rules.subject import MOST_EXAMINED, Fault, Subject
+
+_EXAMPLE = re.compile(
+    r"\b(?:examples?|e\.g\.|syntax|for instance|like this|such as)(?!\w)|例如|示例|比如|语法"
+)
+_EXAMPLE_LABEL = re.compile(rf"(?:{_EXAMPLE.pattern})(?: usage)?[*_ ]*[:：]\s*\Z")
+_OPTION = re.compile(r"\$\{user_config\.[^}\s$]+\}")
+_OBJECTIONS = (Cause.SHELL_NOT_ALLOWED, Cause.SHELL_HANDED_OVER)
+_STAND_IN = re.compile(r"(?:(?:your|some|my|shell|bash)[-_ ])?(?:command|cmd)|<[\w -]+>|\.\.\.|…")
+_SHOWN_LANGUAGES = ("markdown", "md", "yaml", "yml")
+_LONGEST_FRAME = 2_000
+
+
+def snippet_faults(subject: Subject) -> Iterator[Finding]:
+    yield from subject.line_by_line(Cause.SNIPPET_NOT_RUN, _sent_as_text(subject))
+    if not subject.snippets:
+        return
+    yield from _examples(subject)
+    objections = list(_objections(subject))
+    for cause in _OBJECTIONS:
+        faults = (fault for its_cause, fault in objections if its_cause is cause)
+        yield from subject.line_by_line(cause, faults)
+
+
+def _sent_as_text(subject: Subject) -> Iterator[Fault]:
+    body = subject.document.body
+    if "!`" not in body or not subject.rules.runner.runs_snippets(subject.survey, subject.skill):
+        return
+    for start, end, command in find_near_snippets(body)[:MOST_EXAMINED]:
+        at = start + subject.body_start
+        is_shown_as_code = subject.markdown.block_at(at) is not None
+        if is_shown_as_code or _STAND_IN.fullmatch(command):
+            continue
+        if not subject.rules.runner.snippets(body[start - 1 : end]):
+            message = f'{brief(command)} is not run, because its ! touches "{body[start - 1]}".'
+            yield Fault(at, end + subject.body_start, message)
+
+
+def _examples(subject: Subject) -> Iterator[Finding]:
+    certain = []
+    doubtful = []
+    for snippet in subject.snippets:
+        command = brief(snippet.command)
+        if _is_example(subject, snippet):
+            message = f"{command} is written as an example, but the agent runs it."
+            certain.append(Fault(snippet.start, snippet.end, message))
+        elif _stands_among_code(subject, snippet):
+            message = f"{command} stands in a block of code, and the agent runs it even there."
+            doubtful.append(Fault(snippet.start, snippet.end, message))
+    yield from subject.line_by_line(Cause.SHELL_IN_EXAMPLE, certain)
+    for found in subject.line_by_line(Cause.SHELL_IN_EXAMPLE, doubtful):
+        yield found._replace(severity=Severity.HINT)
+
+
+def _is_example(subject: Subject, snippet: Snippet) -> bool:
+    if _STAND_IN.fullmatch(snippet.command):
+        return True
+    markdown = subject.markdown
+    block = markdown.block_at(snippet.start)
+    if block is None:
+        return _is_example_in_prose(subject, snippet)
+    if block.language.startswith("!"):
+        return False
+    if block.language in _SHOWN_LANGUAGES or "\n---" in _head(subject, block):
+        return True
+    return bool(_EXAMPLE.search(markdown.lead_in(block.start).lower()))
+
+
+def _stands_among_code(subject: Subject, snippet: Snippet) -> bool:
+    """A fence that holds nothing else is a frame for the command's output."""
+    block = subject.markdown.block_at(snippet.start)
+    if block is None or block.language.startswith("!"):
+        return False
+    lines = _head(subject, block).splitlines()[1:-1]
+    return any(line.lstrip()[:2] not in ("!`", "") for line in lines)
+
+
+def _head(subject: Subject, block: Block) -> str:
+    return subject.text[block.start : min(block.end, block.start + _LONGEST_FRAME)]
+
+
+def _is_example_in_prose(subject: Subject, snippet: Snippet) -> bool:
+    markdown = subject.markdown
+    if markdown.span_at(snippet.start) is not None:
+        return True
+    before = markdown.before(snippet.start)
+    words = before[-40:].lower()
+    if before.startswith(("    ", "\t", ">")):
+        lead = markdown.lead_in(snippet.start - len(before)).lower()
+        return bool(_EXAMPLE.search(f"{lead} {words}"))
+    # A label such as "Syntax errors:" only happens to hold the word.
+    is_label = words.rstrip().endswith((":", "："))
+    return bool((_EXAMPLE_LABEL if is_label else _EXAMPLE).search(words))
+
+
+def _objections(subject: Subject) -> Iterator[tuple[Cause, Fault]]:
+    """The rule set judges each snippet, for a copy of the skill that nothing else holds back."""
+    runner = subject.rules.runner
+    skill = subject.skill._replace(state=State.ACTIVE, header=subject.document.header)
+
+    def objection(text: str) -> Reason | None:
+        marked = MarkedText(text).marking([(0, len(text), Mark.SHELL)])
+        reason = runner.admit(subject.survey, skill, Caller.PRELOAD, marked).reason
+        return reason if reason and reason.cause in _OBJECTIONS else None
+
+    written = (subject.text[start:end] for start, end, _ in subject.snippets)
+    texts = [_with_arguments(subject, each) for each in written]
+    # Most skills pass, and one question about all their snippets is quicker.
+    if objection("\n".join(texts)) is None:
+        return
+    for snippet, text in zip(subject.snippets, texts, strict=True):
+        if reason := objection(text):
+            yield reason.cause, Fault(snippet.start, snippet.end, reason.text)
+
+
+def _with_arguments(subject: Subject, snippet: str) -> str:
+    """The agent fills the placeholders first, so the shell never takes them for variables."""
+    syntax = subject.rules.runner.syntax
+    if syntax is None or "$" not in snippet:
+        return snippet
+    names = subject.document.header.argument_names
+    fillings = [
+        Replacement(each.start, each.end, "ARGUMENT")
+        for each in find_placeholders(snippet, names, syntax)
+        if each.kind != "escape"
+    ]
+    fillings += [Replacement(*found.span(), "OPTION") for found in _OPTION.finditer(snippet)]
+    return MarkedText(snippet).replaced(sorted(fillings)).text

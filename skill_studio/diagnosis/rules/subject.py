@@ -1,0 +1,214 @@
+"""A skill file under examination: where things stand in it, and how to edit it byte for byte."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from skill_studio.core.cause import Cause
+from skill_studio.core.fix import Edit, Fix
+from skill_studio.core.header import Document
+from skill_studio.core.skill import Skill
+from skill_studio.core.snippets import Snippet
+from skill_studio.diagnosis.causes import CAUSES
+from skill_studio.diagnosis.finding import Finding
+from skill_studio.diagnosis.rules.markdown import Markdown
+from skill_studio.engine.catalog import Catalog
+
+MOST_OF_A_KIND = 50
+# Past this many matches in one file, a check stops looking.
+MOST_EXAMINED = 2_000
+_LONGEST_CHARACTER = 4
+
+
+class TextChange(NamedTuple):
+    """New text for a range of characters."""
+
+    start: int
+    end: int
+    text: str
+
+
+class Fault(NamedTuple):
+    start: int
+    end: int
+    message: str
+
+
+class Subject:
+    """Offsets count characters from the start of the file."""
+
+    def __init__(
+        self, catalog: Catalog, skill: Skill, document: Document, data: bytes | None
+    ) -> None:
+        """`data` is `None` for text that is not saved."""
+        self.rules = catalog.rules
+        self.survey = catalog.survey
+        self.skill = skill
+        self.data = data
+        self.document = document
+        self.text = document.text
+        self.header = document.header
+        self.frontmatter = document.header.frontmatter
+        self.folder = skill.folder
+        self.start = int(self.text.startswith("\ufeff"))
+        """After any byte order mark."""
+        self.values = self.frontmatter.values
+        self.body_start = self.frontmatter.body_start
+        self._counted = (0, 1)
+        """The last offset that was asked about, and its line."""
+
+    @cached_property
+    def markdown(self) -> Markdown:
+        return Markdown(self.text, self.body_start)
+
+    @cached_property
+    def snippets(self) -> list[Snippet]:
+        """Those that the agent runs."""
+        runner = self.rules.runner
+        found = runner.snippets(self.document.body)
+        if not found or not runner.runs_snippets(self.survey, self.skill):
+            return []
+        return [
+            Snippet(start + self.body_start, end + self.body_start, command)
+            for start, end, command in found[:MOST_EXAMINED]
+        ]
+
+    def search(self, pattern: re.Pattern[str], first: str) -> re.Match[str] | None:
+        """The body's first match. The pattern starts with `first`, which is faster to look for."""
+        at = self.text.find(first, self.body_start)
+        return pattern.search(self.text, at) if at >= 0 else None
+
+    def folder_of(self, variable: str) -> Path | None:
+        """Where a path that opens with the variable starts."""
+        return self.skill.root.plugin_dir if "PLUGIN" in variable else self.folder
+
+    def in_snippet(self, offset: int) -> bool:
+        at = bisect_right(self.snippets, offset, key=lambda snippet: snippet.start)
+        return at > 0 and offset < self.snippets[at - 1].end
+
+    def offset(self, line: int, column: int = 0) -> int:
+        start = 0
+        for _ in range(line - 1):
+            start = self.text.find("\n", start) + 1 or len(self.text)
+        return min(start + column, len(self.text))
+
+    def _line_at(self, offset: int) -> int:
+        """Findings mostly come in order, so the count goes on from the last one."""
+        start, line = self._counted if self._counted[0] <= offset else (0, 1)
+        line += self.text.count("\n", start, offset)
+        self._counted = (offset, line)
+        return line
+
+    def line_end(self, offset: int) -> int:
+        """Before the line break, of either kind."""
+        end = self.text.find("\n", offset)
+        if end < 0:
+            return len(self.text)
+        if end > offset and self.text[end - 1] == "\r":
+            return end - 1
+        return end
+
+    @property
+    def newline(self) -> str:
+        return "\r\n" if self.text.startswith("\r", self.line_end(0)) else "\n"
+
+    def key_range(self, key: str) -> tuple[int, int]:
+        place = self.frontmatter.places.get(key)
+        if place is None:
+            return 0, 0
+        start = self.offset(place.line, place.column)
+        return start, start + len(key)
+
+    def value_range(self, key: str) -> tuple[int, int]:
+        place = self.frontmatter.places.get(key)
+        if place is None:
+            return 0, 0
+        start = self.offset(place.value_line, place.value_column)
+        return start, self.offset(place.end_line, place.end_column)
+
+    def finding(
+        self,
+        cause: Cause,
+        message: str,
+        where: tuple[int, int],
+        fix: Fix | None = None,
+        advice: str = "",
+    ) -> Finding:
+        start, end = where
+        info = CAUSES[cause]
+        line_start = self.text.rfind("\n", 0, start) + 1 or self.start
+        return Finding(
+            cause,
+            info.severity,
+            message,
+            info.effect,
+            advice or info.advice,
+            self.skill.id,
+            self.skill.path,
+            line=self._line_at(start),
+            column=max(start - line_start, 0) + 1,
+            width=max(min(end, self.line_end(start)) - start, 0),
+            fix=fix,
+        )
+
+    def line_by_line(
+        self, cause: Cause, faults: Iterable[Fault], fix: Fix | None = None, advice: str = ""
+    ) -> Iterator[Finding]:
+        """A finding for each line with a fault. They share one fix, which mends them all."""
+        reported_to = -1
+        count = 0
+        for start, end, message in faults:
+            if start > reported_to:
+                reported_to = self.line_end(start)
+                count = count + 1
+                yield self.finding(cause, message, (start, end), fix, advice)
+            if count == MOST_OF_A_KIND:
+                return
+
+    def fix(self, changes: Sequence[TextChange], *, is_safe: bool = False) -> Fix | None:
+        """`changes` are in order, and do not overlap."""
+        if self.data is None or self.skill.path is None or not changes:
+            return None
+        edits = []
+        taken = 0
+        byte = 0
+        for start, end, text in changes:
+            first = _after(self.data, byte, self.text[taken:start])
+            taken = end
+            byte = _after(self.data, first, self.text[start:end])
+            if self.data[first:byte] != self.text[start:end].encode():
+                # Rewriting bytes that are not UTF-8 would lose them.
+                return None
+            edits.append(Edit(self.skill.path, first, self.data[first:byte], text.encode()))
+        return Fix(tuple(edits), is_safe)
+
+    def changed(self, changes: Sequence[TextChange]) -> Document:
+        """The file as the agent would read it after the changes."""
+        parts: list[str] = []
+        taken = 0
+        for start, end, text in changes:
+            parts += self.text[taken:start], text
+            taken = end
+        return self.rules.parser.read(
+            ("".join(parts) + self.text[taken:]).encode("utf-8", "replace")
+        )
+
+
+def _after(data: bytes, start: int, text: str) -> int:
+    """Where the bytes that were read as `text` end. U+FFFD may stand for up to three of them."""
+    if "\ufffd" not in text:
+        return start + len(text.encode())
+    ends = range(start, min(start + _LONGEST_CHARACTER * len(text), len(data)) + 1)
+
+    def length_to(end: int) -> int:
+        return len(data[start:end].decode("utf-8", "replace"))
+
+    return ends[bisect_right(ends, len(text), key=length_to) - 1]
+
+
+def quoted(value: str) -> str:
+    """As a YAML string."""
+    return '"' + re.sub(r'["\\]', r"\\\g<0>", value) + '"'

@@ -1,0 +1,252 @@
+"""Frontmatter that is not valid YAML, and the quoting that would make it so."""
+
+import re
+from collections.abc import Iterator
+
+from skill_studio.core import yaml12
+from skill_studio.core.cause import Cause
+from skill_studio.core.fields import FIELDS
+from skill_studio.core.secrets import redact_quote
+from skill_studio.core.yaml12 import YamlError, YamlFault
+from skill_studio.diagnosis.finding import Finding
+from skill_studio.diagnosis.rules.subject import Fault, Subject, TextChange, quoted
+
+_ENTRY = re.compile(r"^[^\s#-][^\n]*(?:\n(?:[\s#-][^\n]*|(?=\n)))*", re.MULTILINE)
+_PAIR = re.compile(r"(?P<key>[\w-]+)(?P<colon>[ \t]*[:：][ \t\xa0\u3000]*)(?P<value>[^\r\n]*)")
+_INNER_VALUE = re.compile(r"^(?:[ \t]*- +|[ \t]+[\w-]+: +)([^\r\n]+)", re.MULTILINE)
+_TABS = re.compile(r"^\t+", re.MULTILINE)
+_GUARDS = re.compile(r"^(disable-model-invocation|paths|allowed-tools):", re.MULTILINE)
+_INDENTED_FIELD = re.compile(rf"\n +({'|'.join(FIELDS)}):\s")
+_ITEM = re.compile(r"^( *)- ", re.MULTILINE)
+_LIST_FIELDS = ("allowed-tools", "disallowed-tools", "paths", "arguments")
+_MOST_MENDED = 64_000
+
+
+def yaml_faults(subject: Subject) -> Iterator[Finding]:
+    error = subject.frontmatter.error
+    if error is None:
+        yield from _repeated_keys(subject)
+    elif subject.frontmatter.is_repaired:
+        yield from _repaired(subject, error)
+    else:
+        yield from _invalid(subject, error)
+
+
+def _invalid(subject: Subject, error: YamlError) -> Iterator[Finding]:
+    if not error.is_limit and (fault := _misshapen(subject)):
+        yield fault._replace(effect=_effect(subject))
+        return
+    changes = [] if error.is_limit else mending(subject)
+    fix = None
+    if changes and not subject.changed(changes).header.frontmatter.error:
+        fix = subject.fix(changes)
+    at = subject.offset(error.line, error.column)
+    line_start = at - error.column
+    line_end = subject.line_end(at)
+    if changes and not any(start <= line_end and end >= line_start for start, end, _ in changes):
+        at = changes[0].start
+    message = f"The frontmatter is not valid YAML: {_plainly(subject, error, at)}."
+    found = subject.finding(Cause.YAML_INVALID, message, (at, at), fix, _advice(error, changes))
+    yield found._replace(effect=_effect(subject))
+
+
+def _advice(error: YamlError, changes: list[TextChange]) -> str:
+    if error.is_limit:
+        return "Make the frontmatter smaller and flatter."
+    if not changes:
+        return "Write each field as key: value, and indent only what belongs to the key above."
+    first = changes[0].text
+    if first.startswith(":"):
+        return "Write an ASCII colon and a space after the key."
+    if first.isspace():
+        return "Indent with spaces."
+    if first.startswith(">-"):
+        return "Write >- after the key, and the whole value, indented, on the lines below."
+    return "Put the whole value in one pair of double quotes."
+
+
+def _misshapen(subject: Subject) -> Finding | None:
+    """A fault of layout, which quotes would hide and not mend."""
+    frontmatter = subject.frontmatter
+    if frontmatter.end - frontmatter.start >= _MOST_MENDED:
+        return None
+    for entry in _ENTRY.finditer(subject.text, frontmatter.start, frontmatter.end):
+        fault = None if _parses(entry[0]) else _layout_fault(entry[0])
+        if fault:
+            offset, problem, advice = fault
+            at = entry.start() + offset
+            message = f"The frontmatter is not valid YAML: {problem}."
+            return subject.finding(Cause.YAML_INVALID, message, (at, at), advice=advice)
+    return None
+
+
+def _layout_fault(entry: str) -> tuple[int, str, str] | None:
+    """Where it is in the entry, what it is, and the advice."""
+    pair = _PAIR.match(entry)
+    if pair is None:
+        return None
+    key = pair["key"]
+    value = pair["value"].strip()
+    if value.startswith(("|", ">")):
+        return None
+    if value and (field := _INDENTED_FIELD.search(entry)):
+        return field.start(1), f"{field[1]} is indented under {key}", "Remove the indent."
+    if value.startswith("[") and "]" not in entry:
+        return pair.start("value"), f"the list of {key} is never closed", "Close it with ]."
+    items = list(_ITEM.finditer(entry))
+    if value and items and key in _LIST_FIELDS:
+        advice = "Put every item on a line of its own, below the key."
+        return items[0].end(1), f"{key} has both a value and a list", advice
+    has_only_items = len(items) == len(entry.strip().splitlines()) - 1
+    for item in items:
+        if not value and has_only_items and item[1] != items[0][1]:
+            advice = "Indent every item of the list by the same number of spaces."
+            return item.end(1), f"the items of {key} are not indented alike", advice
+    return None
+
+
+def _effect(subject: Subject) -> str:
+    if any(reason.cause is Cause.AGENT_REJECTS for reason in subject.skill.reasons):
+        return f"{subject.rules.title} refuses the file."
+    guards = _GUARDS.findall(subject.text, subject.frontmatter.start, subject.frontmatter.end)
+    lost = [key for key in dict.fromkeys(guards) if key in subject.rules.about.fields]
+    if lost:
+        return f"Every field is lost, {' and '.join(lost)} included."
+    return "Every field is lost."
+
+
+def _plainly(subject: Subject, error: YamlError, at: int) -> str:
+    line = subject.markdown.before(at) + subject.markdown.after(at)
+    if pair := _PAIR.match(line):
+        if "：" in pair["colon"]:
+            return f"{pair['key']} is followed by a full-width colon, and YAML needs : and a space"
+        if odd := re.search(r":([\xa0\u3000])", pair["colon"]):
+            return (
+                f"{pair['key']}: is followed by U+{ord(odd[1]):04X}, which only looks like a space"
+            )
+        if pair["colon"].endswith(":") and pair["value"]:
+            return f"{pair['key']}: needs a space after its colon"
+    if error.kind is YamlFault.COLON_IN_VALUE:
+        return "a colon and a space stand inside a value that is not quoted"
+    if error.kind is YamlFault.UNCLOSED_QUOTE:
+        return "a quote is never closed"
+    return redact_quote(error.problem, line)
+
+
+def _repaired(subject: Subject, error: YamlError) -> Iterator[Finding]:
+    """The fix writes down as little of the agent's repair as gives the same values."""
+    for changes in (mending(subject), _agents_repair(subject)):
+        after = subject.changed(changes).header.frontmatter
+        if changes and not after.error and repr(after.values) == repr(subject.values):
+            faults = (Fault(start, end, _needs_quotes(subject, start)) for start, end, _ in changes)
+            yield from subject.line_by_line(
+                Cause.YAML_REPAIRED, faults, subject.fix(changes, is_safe=True)
+            )
+            return
+    at = subject.offset(error.line, error.column)
+    yield subject.finding(
+        Cause.YAML_REPAIRED,
+        f"The frontmatter is not valid YAML as written: {error.problem}.",
+        (at, at),
+    )
+
+
+def _needs_quotes(subject: Subject, at: int) -> str:
+    pair = _PAIR.match(subject.markdown.before(at) + subject.markdown.after(at))
+    if pair is None:
+        return "The line is indented with a tab, which YAML does not allow."
+    sign = "signs that YAML reads as its own"
+    if ": " in pair["value"] and pair["value"][0].isalnum():
+        sign = '": "'
+    return f"The value of {pair['key']} holds {sign} and is not quoted, which is not valid YAML."
+
+
+def _agents_repair(subject: Subject) -> list[TextChange]:
+    changes = []
+    at = subject.frontmatter.start
+    source = subject.text[at : subject.frontmatter.end]
+    repaired = subject.rules.parser.repair(source)
+    for old, new in zip(source.split("\n"), repaired.split("\n"), strict=True):
+        if old != new:
+            changes.append(TextChange(at, at + len(old), new))
+        at += len(old) + 1
+    return changes
+
+
+def mending(subject: Subject) -> list[TextChange]:
+    """Changes to each top-level entry that does not parse on its own."""
+    start = subject.frontmatter.start
+    end = subject.frontmatter.end
+    if end - start >= _MOST_MENDED:
+        return []
+    changes = []
+    for entry in _ENTRY.finditer(subject.text, start, end):
+        if _parses(entry[0]):
+            continue
+        for first, last, text in _mended(entry[0].rstrip(), subject.newline):
+            changes.append(TextChange(entry.start() + first, entry.start() + last, text))
+    return changes
+
+
+def _mended(entry: str, newline: str) -> list[TextChange]:
+    pair = _PAIR.match(entry)
+    if pair is None:
+        return []
+    value = pair["value"].rstrip()
+    colon = TextChange(*pair.span("colon"), ": " if value else ":")
+    changes = []
+    if not value or value[0] in "|>":
+        if "：" in pair["colon"]:
+            changes.append(colon)
+        changes += [TextChange(*tabs.span(), "  " * len(tabs[0])) for tabs in _TABS.finditer(entry)]
+        if not value:
+            changes += _inner_quotes(entry)
+        return sorted(changes)
+    if not re.fullmatch(r":[ \t]+", pair["colon"]):
+        changes.append(colon)
+    start = pair.start("value")
+    rest = entry[pair.end() :]
+    if re.search(r"\n[ \t]+[^\s#]", rest):
+        spaces = re.search(r"\n( +)", rest)
+        indent = spaces[1] if spaces else "  "
+        changes.append(TextChange(start, start, f">-{newline}{indent}"))
+    elif not _parses(f"k: {value}"):
+        changes.append(TextChange(start, start + len(value), _requoted(value)))
+    return changes
+
+
+def _inner_quotes(entry: str) -> Iterator[TextChange]:
+    for item in _INNER_VALUE.finditer(entry):
+        if not _parses(f"k: {item[1]}"):
+            yield TextChange(*item.span(1), _requoted(item[1].rstrip()))
+
+
+def _requoted(value: str) -> str:
+    quote = value[:1]
+    is_several = re.search(r"""['"], *['"]""", value)
+    is_quoted = quote in ("'", '"') and not is_several
+    if is_quoted and (value.endswith(quote) or value.count(quote) == 1):
+        value = value[1:].removesuffix(quote).replace('\\"', '"')
+    return quoted(value)
+
+
+def _parses(entry: str) -> bool:
+    try:
+        return isinstance(yaml12.parse(entry).value, dict)
+    except YamlError as error:
+        # Its anchor may be in another entry.
+        return error.kind is YamlFault.UNDEFINED_ALIAS and bool(re.search(r"\*[\w-]+\s*$", entry))
+
+
+def _repeated_keys(subject: Subject) -> Iterator[Finding]:
+    frontmatter = subject.frontmatter
+    for key in list(dict.fromkeys(frontmatter.repeated_keys))[:10]:
+        entries = _ENTRY.finditer(subject.text, frontmatter.start, frontmatter.end)
+        copies = [entry for entry in entries if entry[0].startswith(f"{key}:")]
+        if len(copies) > 1:
+            message = (
+                f"{key} is set again on line {subject.header.line_of(key)}, so this value is lost."
+            )
+            yield subject.finding(
+                Cause.REPEATED_KEY, message, (copies[0].start(), copies[0].start() + len(key))
+            )

@@ -1,0 +1,60 @@
+"""How a project stands against its lock file, and what a sync brings in."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from skill_studio.changes.locking.standings import LockStatus
+from skill_studio.core.phrases import short_name_list
+from skill_studio.core.text import plural
+from skill_studio.diagnosis.review.report import Review
+from skill_studio.present.lines import Line, line
+from skill_studio.present.review import quote_records, reviews_lines
+from skill_studio.services.sync import SyncCheck, SyncProposal
+from skill_studio.sources.locks.file import LOCK_FILE
+
+
+def check_lines(found: SyncCheck) -> list[Line]:
+    lines = []
+    for skill in found.skills:
+        if skill.status is not LockStatus.CURRENT:
+            lines.append(line((skill.name, "bold"), f"  {skill.meaning}"))
+    count = plural(len(found.skills) - len(found.unchecked), "skill")
+    if found.has_drifted:
+        lines.append(line(f"The project does not match {LOCK_FILE}. Run: skill-studio sync"))
+    elif found.unchecked:
+        lines.append(line(f"{count} checked, with no difference from {LOCK_FILE}."))
+    else:
+        lines.append(line(f"The project matches {LOCK_FILE}: {count} checked."))
+    if found.unchecked:
+        names = short_name_list(found.unchecked)
+        lines.append(line(f"Not checked, so possibly missing or different: {names}."))
+    return [*lines, *map(line, found.notes)]
+
+
+def incoming_lines(proposal: SyncProposal, *, with_conflicts: bool = True) -> list[Line]:
+    """The review of each skill that the sync would write."""
+    reviews = []
+    for step in proposal.steps:
+        if step.candidate and (with_conflicts or not step.loses_edits):
+            reviews.append((step.candidate.name, proposal.reviews[step.standing.folder]))
+    return reviews_lines(reviews)
+
+
+def check_record(found: SyncCheck) -> dict[str, object]:
+    return {"drift": found.has_drifted, "unchecked": found.unchecked} | sync_record(found, {})
+
+
+def sync_record(found: SyncCheck, reviews: Mapping[Path, Review]) -> dict[str, object]:
+    skills = [
+        {
+            "name": skill.name,
+            "status": skill.status,
+            "path": skill.folder,
+            "commit": skill.row.commit if skill.row else "",
+            "links": [link.path for _, link in skill.links],
+            "review": quote_records(reviews.get(skill.folder)),
+        }
+        for skill in found.skills
+    ]
+    plugins = [plugin._asdict() for plugin in found.missing_plugins]
+    return {"skills": skills, "lock_file": found.lock_file, "missing_plugins": plugins}

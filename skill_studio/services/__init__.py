@@ -1,0 +1,1 @@
+"""One module a job. The commands and the app ask these, and only show the answers."""

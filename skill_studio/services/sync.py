@@ -1,0 +1,96 @@
+"""Making a project's skills match its lock file."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import NamedTuple
+
+from skill_studio.changes.install.impact import impact
+from skill_studio.changes.locking.plugins import lacking_plugins, plugin_notes
+from skill_studio.changes.locking.project import LockedProject, open_project
+from skill_studio.changes.locking.standings import LockedSkillState, LockStatus, standings
+from skill_studio.changes.locking.sync import SyncStep, file_operations, find_steps, sync_plan
+from skill_studio.changes.plan import Plan
+from skill_studio.diagnosis.review.report import Review, review
+from skill_studio.engine.catalog import Catalog
+from skill_studio.engine.ruleset import LackingPlugin
+from skill_studio.sources.origins.progress import ProgressTracker
+
+
+class SyncCheck(NamedTuple):
+    """How the project stands against its lock file, without fetching anything."""
+
+    lock_file: Path
+    skills: list[LockedSkillState]
+    missing_plugins: list[LackingPlugin]
+    notes: list[str]
+
+    @property
+    def has_drifted(self) -> bool:
+        return any(skill.has_drifted for skill in self.skills)
+
+    @property
+    def unchecked(self) -> list[str]:
+        return [skill.name for skill in self.skills if skill.status is LockStatus.SKIPPED]
+
+
+@dataclass(frozen=True, slots=True)
+class SyncProposal:
+    """What a sync would bring in. The one question left is whether to overwrite edits."""
+
+    catalog: Catalog
+    project: LockedProject
+    steps: list[SyncStep]
+    reviews: dict[Path, Review]
+    """Of each skill that was fetched, by its folder."""
+
+    @property
+    def found(self) -> SyncCheck:
+        return _check(self.catalog, self.project, [step.standing for step in self.steps])
+
+    @property
+    def conflicts(self) -> dict[str, Plan]:
+        """For each skill that may hold the user's edits, what overwriting them would do."""
+        conflicts = {}
+        for step in self.steps:
+            if step.loses_edits:
+                name = step.standing.name
+                title = f"{name} may hold your edits. Overwriting would do this:"
+                conflicts[name] = Plan(title, tuple(file_operations(self.project, step)))
+        return conflicts
+
+    @property
+    def replaces_files(self) -> bool:
+        fetched = [step.standing for step in self.steps if step.candidate]
+        return any(skill.status is not LockStatus.MISSING for skill in fetched)
+
+    def plan(self, *, overwrite: bool) -> Plan:
+        """The plan, with what it does to other skills and the plugins that it leaves out."""
+        plan = sync_plan(self.project, self.steps, overwrite=overwrite)
+        new = []
+        for step in self.steps:
+            if step.candidate and step.standing.status is LockStatus.MISSING:
+                new.append(step.candidate)
+        effects = impact(self.catalog, new).sentences if new else []
+        notes = (*plan.notes, *plugin_notes(self.catalog))
+        return replace(plan, notes=notes, warnings=(*plan.warnings, *effects))
+
+
+def check(catalog: Catalog) -> SyncCheck:
+    project = open_project(catalog)
+    return _check(catalog, project, standings(project))
+
+
+def prepare(catalog: Catalog, tracker: ProgressTracker) -> SyncProposal:
+    """The proposal, once every skill that is missing or differs has been fetched and reviewed."""
+    project = open_project(catalog)
+    steps = find_steps(project, catalog.rules.parser, tracker)
+    reviews = {}
+    for skill, _, candidate in steps:
+        if candidate:
+            installed = skill.copy.folder if skill.copy and skill.copy.is_plain else None
+            reviews[skill.folder] = review(catalog, candidate, installed=installed)
+    return SyncProposal(catalog, project, steps, reviews)
+
+
+def _check(catalog: Catalog, project: LockedProject, skills: list[LockedSkillState]) -> SyncCheck:
+    return SyncCheck(project.lock.path, skills, lacking_plugins(catalog), plugin_notes(catalog))

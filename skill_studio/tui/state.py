@@ -1,0 +1,395 @@
+"""What the screen shows, kept up to date with the disk.
+
+Threads only compute; all state changes on the app's thread.
+"""
+
+import asyncio
+import threading
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from textual.widget import Widget
+
+from skill_studio.agents.registry import rule_set
+from skill_studio.core.errors import StudioError
+from skill_studio.core.skill import Skill
+from skill_studio.core.steps import parse_step
+from skill_studio.diagnosis.finding import Finding
+from skill_studio.engine.catalog import Catalog
+from skill_studio.engine.conversation import Conversation
+from skill_studio.engine.survey import Survey, SurveyInputs
+from skill_studio.engine.workspace import Workspace
+from skill_studio.sources.reader import Reader
+from skill_studio.sources.repository import Walk
+from skill_studio.sources.sets import set_files
+from skill_studio.sources.watcher import Changed, Trouble
+from skill_studio.sources.world import World
+from skill_studio.tui.actions import ACTIONS, key_labels
+from skill_studio.tui.disk_feed import DiskWatch, RepeatedWalk
+from skill_studio.tui.jobs import Job
+
+# What the first frame does not need is imported where it is used.
+if TYPE_CHECKING:
+    from skill_studio.diagnosis.lint.checker import Linter
+    from skill_studio.evidence.history import History
+    from skill_studio.evidence.observation import Observation
+    from skill_studio.tui.history_feed import HistoryFeed
+
+# Up to this many seconds, a first frame with the skills beats an empty one and then a second.
+_FIRST_FRAME_PATIENCE = 0.3
+
+Problems = Mapping[str, list[Finding]]
+
+
+class Loaded(NamedTuple):
+    on_disk: Catalog
+    start: Catalog
+    """With whatever the user is trying out."""
+    conversation: Conversation
+    refusal: str
+    """Why what the user was trying out no longer applies."""
+    changes: tuple[int, ...]
+    """The serial numbers of the changes that it has taken in."""
+
+
+class AppState:
+    def __init__(
+        self,
+        host: Widget,
+        world: World,
+        agent: str,
+        extras: SurveyInputs,
+        keymap: Mapping[str, str],
+    ) -> None:
+        self.world = world
+        self.given_world = world
+        self.agent = agent
+        self.extras = extras
+        self.steps: tuple[str, ...] = ()
+        self.tried_levels: Mapping[str, str] = {}
+        self.keymap = keymap
+        self.typed: dict[str, str] = {}
+        """The arguments typed for each skill."""
+        self.selected_id = ""
+        self.wanted_id = ""
+        """A skill to move to as soon as it is loaded."""
+        self.marked_ids: set[str] = set()
+        self.knows_of_full_trash = False
+        """The user has been told, so a save does not say it again."""
+        self.problems: Problems = {}
+        """The errors and warnings of each skill that has any."""
+        self.set_in_use = ""
+        """The name of a saved set that the settings agree with."""
+        self.unmatched_name = ""
+        """What the filter holds while it finds nothing."""
+        self.history: History | None = None
+        self.asked_conversation = ""
+        """The id of the past conversation that Why answers for."""
+        self.live_endpoint: list[str] = []
+        """As last typed: the address, the key's variable and the model. It is never stored."""
+        self.observation: Observation | None = None
+        """What the installed agent said, until a file that matters changes."""
+        self._first_load = asyncio.Event()
+        empty = Catalog.of(rule_set(agent), Survey(world, extras, (), ()), Reader())
+        self.on_disk = empty
+        self.start = empty
+        self.conversation = Conversation(empty)
+
+        self.listeners: list[Callable[[], None]] = []
+
+        self._host = host
+        self._loading: Job[Loaded] = Job(host, self._loaded)
+        self._unread: dict[int, Changed] = {}
+        """By serial number. A job keeps only its newest request, so changes are gathered here."""
+        self._serials = count()
+        self._reading = threading.Lock()
+        self._walks = RepeatedWalk(host, self._walked, self.walk)
+        self._linting: Job[Problems] = Job(host, self._linted)
+        self._matching_sets: Job[str] = Job(host, self._set_matched)
+        self._linter: Linter | None = None
+        self._history_feed: HistoryFeed | None = None
+        self._other_readers: list[Reader] = []
+        self._disk = DiskWatch(host, self._disk_changed, self._on_change)
+
+    @property
+    def watch_trouble(self) -> Trouble | None:
+        """Why changes on disk no longer show at once."""
+        return self._disk.trouble
+
+    @property
+    def is_loaded(self) -> bool:
+        return self._first_load.is_set()
+
+    @property
+    def catalog(self) -> Catalog:
+        """As it stands after the conversation's last step."""
+        return self.conversation.catalog
+
+    @property
+    def workspace(self) -> Workspace:
+        return Workspace(self.on_disk)
+
+    def without_trials(self) -> Catalog:
+        """With the real model and budget, in place of those being tried. It reads the disk."""
+        return self.workspace.in_world(self.given_world, rule_set(self.agent), self.extras).catalog
+
+    @property
+    def selected(self) -> Skill | None:
+        return self.catalog.by_id.get(self.selected_id)
+
+    @property
+    def chosen(self) -> list[Skill]:
+        """What a change applies to: the marked skills, or else the one under the cursor."""
+        marked = [skill for skill in self.catalog.skills if skill.id in self.marked_ids]
+        return marked or ([self.selected] if self.selected else [])
+
+    def needs_skill(self) -> Skill:
+        if self.selected is None:
+            raise StudioError("Move to a skill in the tree first.")
+        return self.selected
+
+    @property
+    def is_trying(self) -> bool:
+        return self.world != self.given_world or bool(self.tried_levels)
+
+    def key(self, action_id: str) -> str:
+        return key_labels(ACTIONS[action_id], self.keymap)[0]
+
+    def read_history(self, *, again: bool = False) -> None:
+        """From the first call on, `history` follows the logs and the catalog."""
+        from skill_studio.tui.history_feed import HistoryFeed
+
+        if not self.is_loaded:
+            return
+        self._history_feed = self._history_feed or HistoryFeed(self._host, self._history_read)
+        self._history_feed.follow(self.on_disk if self.tried_levels else self.start)
+        if again:
+            self._history_feed.refresh()
+
+    def observed(self, observation: "Observation") -> None:
+        self.observation = observation
+        # What it lists and we cannot place joins the tree.
+        self._disk_changed(frozenset())
+        self._on_change()
+
+    def also_watch(self, readers: Iterable[Reader]) -> None:
+        self._other_readers = list(readers)
+        self._watch()
+
+    async def open(self) -> None:
+        """Start reading, and wait for the skills unless they take long."""
+        self.reload()
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._first_load.wait(), _FIRST_FRAME_PATIENCE)
+
+    def reload(self) -> None:
+        """Look at everything again."""
+        self._disk_changed(None)
+
+    def walk(self) -> None:
+        self._walks.start(self.world, self.agent)
+
+    def switch_agent(self, agent: str) -> None:
+        self.agent = agent
+        self.tried_levels = {}
+        self.reload()
+        self.walk()
+
+    def switch_project(self, folder: Path) -> None:
+        """Steps, trials and what was learned of the old project stay behind."""
+        self.given_world = replace(self.given_world, cwd=folder)
+        self.world = self.given_world
+        self.extras = replace(self.extras, walk=Walk())
+        self.steps = ()
+        self.asked_conversation = ""
+        self.tried_levels = {}
+        self.observation = None
+        self.reload()
+        self.walk()
+
+    def try_out(self, world: World, levels: Mapping[str, str]) -> None:
+        self.world = world
+        self.tried_levels = levels
+        self.reload()
+
+    def set_steps(self, steps: Sequence[str]) -> None:
+        for step in steps:
+            parse_step(step)
+        self.steps = tuple(steps)
+        self.reload()
+
+    def close(self) -> None:
+        from skill_studio.sources.mcp.connect import cancel_all
+
+        cancel_all()
+        self._disk.close()
+        if self._history_feed:
+            self._history_feed.close()
+
+    def _disk_changed(self, paths: Changed) -> None:
+        self._unread[next(self._serials)] = paths
+        self._loading.run(self._load)
+
+    def _on_change(self) -> None:
+        for listener in self.listeners:
+            listener()
+
+    def _load(self) -> Loaded:
+        unread = self._unread.copy()
+        with self._reading:
+            on_disk = self._after(_joined(unread.values())).catalog
+        start = self._with_observed(on_disk)
+        refusal = ""
+        try:
+            if self.tried_levels:
+                start = _with_levels(on_disk, self.tried_levels)
+        except StudioError as error:
+            refusal = str(error)
+        conversation = Conversation(start).through(self.steps)
+        conversation.catalog.build_indexes()
+        return Loaded(on_disk, start, conversation, refusal, tuple(unread))
+
+    def _wait_for_load(self) -> None:
+        """Beside a busy thread, each system call of a load waits its turn to go on."""
+        with self._reading:
+            pass
+
+    def _with_observed(self, on_disk: Catalog) -> Catalog:
+        observation = self.observation
+        if observation is None or self._outdates_observation(on_disk):
+            return on_disk
+        from skill_studio.evidence.basis import with_observed
+
+        return with_observed(on_disk, observation)
+
+    def _after(self, paths: Changed) -> Workspace:
+        if paths is not None:
+            return self.workspace.changed(paths)
+        world = self.world
+        if not world.is_demo:
+            world = replace(world, now=time.time())
+        extras = replace(self.extras, reads_logs=self.is_loaded)
+        return self.workspace.in_world(world, rule_set(self.agent), extras)
+
+    def _loaded(self, loaded: Loaded) -> None:
+        is_first = not self.is_loaded
+        self._first_load.set()
+        for serial in loaded.changes:
+            del self._unread[serial]
+        has_moved = loaded.on_disk.world.cwd != self.on_disk.world.cwd
+        if has_moved or loaded.on_disk.rules is not self.on_disk.rules:
+            self.history = None
+            self.problems = {}
+        if self._outdates_observation(loaded.on_disk):
+            self.observation = None
+        self.on_disk = loaded.on_disk
+        self.start = loaded.start
+        self.conversation = loaded.conversation
+        if loaded.refusal:
+            self.tried_levels = {}
+            self._host.notify(loaded.refusal, severity="warning")
+        self.marked_ids = {each for each in self.marked_ids if each in self.catalog.by_id}
+        self._on_change()
+        # The screen comes first: these threads would compete with painting it.
+        self._host.call_after_refresh(self._follow_up, is_first)
+
+    def _outdates_observation(self, fresh: Catalog) -> bool:
+        if self.observation is None or fresh.is_settled_like(self.on_disk):
+            return False
+        if fresh.rules is not self.on_disk.rules:
+            return True
+        # A model or budget that is only being tried changes no file. The check waits for its end.
+        is_tried = replace(fresh.world, now=self.given_world.now) != self.given_world
+        return not is_tried and not self.observation.holds_for(fresh)
+
+    def _follow_up(self, is_first: bool) -> None:
+        self._watch()
+        if is_first:
+            Job(self._host, self._recovered).run(partial(_recover, self.world))
+            self.reload()
+            self.walk()
+        else:
+            self._matching_sets.run(partial(_set_in_use, self.on_disk))
+            self._linting.run(partial(self._problems_by_skill, self.catalog))
+
+    def _watch(self) -> None:
+        self._disk.follow(self.world, [self.on_disk.reader, *self._other_readers])
+
+    def _set_matched(self, name: str) -> None:
+        if name != self.set_in_use:
+            self.set_in_use = name
+            self._on_change()
+
+    def _recovered(self, message: str | None) -> None:
+        if message:
+            self._host.notify(message, severity="warning", timeout=15)
+
+    def _history_read(self, history: "History") -> None:
+        before = self.history
+        self.history = history
+        if before and len(history.conversations) > len(before.conversations):
+            # Its log may list other skills of the account, or be of another release.
+            self.reload()
+        self._on_change()
+
+    def _problems_by_skill(self, catalog: Catalog) -> Problems:
+        """The very mapping that is shown, if they are the same."""
+        from skill_studio.diagnosis.lint.checker import Linter
+
+        self._linter = self._linter or Linter(give_way=self._wait_for_load)
+        problems = defaultdict(list)
+        for finding in self._linter.lint(catalog):
+            if finding.is_problem:
+                problems[finding.skill_id].append(finding)
+        shown = self.problems
+        return shown if problems == shown else dict(problems)
+
+    def _walked(self, walk: Walk) -> None:
+        if walk != self.extras.walk:
+            self.extras = replace(self.extras, walk=walk)
+            self.reload()
+
+    def _linted(self, problems: Problems) -> None:
+        self._watch()
+        if problems is not self.problems:
+            self.problems = problems
+            self._on_change()
+
+
+def _joined(changes: Iterable[Changed]) -> Changed:
+    paths: set[Path] = set()
+    for change in changes:
+        if change is None:
+            return None
+        paths |= change
+    return frozenset(paths)
+
+
+def _with_levels(catalog: Catalog, levels: Mapping[str, str]) -> Catalog:
+    from skill_studio.changes.switches.what_if import what_if
+
+    return what_if(catalog, {key: level for key, level in levels.items() if key in catalog.by_id})
+
+
+def _set_in_use(catalog: Catalog) -> str:
+    if not set_files(catalog.world):
+        return ""
+    from skill_studio.changes.switches.set_state import set_in_use
+
+    return set_in_use(catalog)
+
+
+def _recover(world: World) -> str | None:
+    from skill_studio.changes.journal.recovery import recover
+
+    try:
+        return recover(world)
+    except StudioError as error:
+        return str(error)
