@@ -18,7 +18,7 @@ from skill_studio.engine.sub_agents import chosen_agent
 from skill_studio.engine.turns import Delegated, Invoked, Touched, Turn
 from skill_studio.present.lines import BLANK, Hyperlink, Line, Run, heading, line
 from skill_studio.present.states import glyph
-from skill_studio.tui.paint.layout import fitted, fitted_name
+from skill_studio.tui.paint.layout import fitted, fitted_name, ruled
 from skill_studio.tui.state import AppState
 from skill_studio.tui.views.view import View
 from skill_studio.tui.widgets.banner import Banner
@@ -41,8 +41,8 @@ _PATTERNS_SHOWN = 3
 _ROOM_FOR_A_TRIGGER = 8
 
 
-def _title(title: str, count: int, _width: int) -> list[Line]:
-    return [heading(f"{title} {count:,}")]
+def _title(title: str, count: int, width: int) -> list[Line]:
+    return [ruled(heading(f"{title} {count:,}"), width)]
 
 
 def _trigger(skill: Skill) -> str:
