@@ -1,4 +1,4 @@
-"""Lay a case's file tree on disk. The format is in docs/architecture.md."""
+"""Lay a case's file tree on disk. The format is in docs/dev/recording.md."""
 
 import base64
 import json
