@@ -1,14 +1,17 @@
 """The agents by name. Only here does a name become a rule set."""
 
+from __future__ import annotations
+
 from importlib import import_module
+from typing import TYPE_CHECKING
 
 from skill_studio.core.errors import UsageError
-from skill_studio.engine.catalog import Catalog
-from skill_studio.engine.ruleset import RuleSet
-from skill_studio.engine.survey import SurveyInputs
-from skill_studio.engine.workspace import load, walk_for
-from skill_studio.sources.repository import Walk
-from skill_studio.sources.world import World
+
+# The command line reads the names before it knows whether it needs the engine.
+if TYPE_CHECKING:
+    from skill_studio.engine.catalog import Catalog
+    from skill_studio.engine.ruleset import Conventions, Publishing, RuleSet
+    from skill_studio.sources.world import World
 
 AGENTS = (
     "claude",
@@ -26,7 +29,7 @@ DEFAULT_AGENT = AGENTS[0]
 
 
 def rule_set(agent: str) -> RuleSet:
-    """Each agent is a module of its name that defines `RULES`."""
+    """The rule set of this name. Each agent is a module of its name that defines `RULES`."""
     if agent not in AGENTS:
         raise UsageError(f'There is no rule set "{agent}". Choose from {", ".join(AGENTS)}.')
     rules: RuleSet = import_module(f"{__package__}.{agent}").RULES
@@ -38,8 +41,26 @@ def twin_of(rules: RuleSet) -> RuleSet | None:
     return rule_set(rules.about.twin) if rules.about.twin else None
 
 
+def conventions() -> Conventions:
+    """The variables and plugin files that skills use under any agent: the default agent's."""
+    found = rule_set(DEFAULT_AGENT).conventions
+    assert found
+    return found
+
+
+def publishing() -> Publishing:
+    """How plugins are published for any agent: in the default agent's format, which others read."""
+    found = rule_set(DEFAULT_AGENT).publishing
+    assert found
+    return found
+
+
 def load_catalog(world: World, agent: str = DEFAULT_AGENT, *, nested: bool = False) -> Catalog:
     """Read the world as `agent` would. `nested` also walks the repository for nested skills."""
+    from skill_studio.engine.survey import SurveyInputs
+    from skill_studio.engine.workspace import load, walk_for
+    from skill_studio.sources.repository import Walk
+
     rules = rule_set(agent)
     walk = walk_for(world, rules) if nested else Walk()
     return load(world, rules, SurveyInputs(walk=walk))

@@ -281,6 +281,36 @@ class Market(NamedTuple):
     """Those that the project's settings switch on, and that are not installed for it."""
 
 
+class Publishing(NamedTuple):
+    """How a plugin and its marketplace are named, and what users type to get them."""
+
+    name_problem: Callable[[str], str | None]
+    """Why a plugin cannot have this name, as a sentence."""
+    suggested_name: Callable[[Iterable[str]], str]
+    """A usable name, made from the first of these texts that has enough Latin letters."""
+    marketplace_name: Callable[[str], str]
+    """The name for the marketplace of a plugin with this name."""
+    add_command: Callable[[str], str]
+    """The command that adds the marketplace at this address or path."""
+    install_command: Callable[[str], str]
+    """The command that installs the plugin with this id."""
+
+
+class Conventions(NamedTuple):
+    """The names that an agent gave to skills' variables and plugins' files.
+
+    Authors use them under other agents too. `Runner.variables` says which are filled in.
+    """
+
+    variable_prefix: str
+    skill_dir: str
+    plugin_root: str
+    plugin_data: str
+    project_dir: str
+    plugin_files: tuple[str, ...]
+    """The files in a plugin's folder that can declare hooks and servers."""
+
+
 @dataclass(frozen=True, eq=False)
 class RuleSet:
     """How one agent behaves. A part that the agent lacks is `None`."""
@@ -299,6 +329,8 @@ class RuleSet:
     market: Market | None = None
     projects: Callable[[World], list[Path]] | None = None
     """The folders that it has been started in, the latest first."""
+    publishing: Publishing | None = None
+    conventions: Conventions | None = None
 
     @property
     def name(self) -> str:

@@ -7,13 +7,14 @@ from skill_studio.agents.claude.places import logs_folder
 from skill_studio.agents.claude.plugins import expected, market
 from skill_studio.agents.claude.plugins.validation import misfits
 from skill_studio.agents.claude.projects import known_projects
+from skill_studio.agents.claude.publishing import PUBLISHING
 from skill_studio.agents.claude.runner import ClaudeRunner
 from skill_studio.agents.claude.scanner import ClaudeScanner
 from skill_studio.agents.claude.switches import switches_for
 from skill_studio.agents.claude.vocabulary import VOCABULARY
 from skill_studio.core.fields import FIELDS
 from skill_studio.core.skill import Tier
-from skill_studio.engine.ruleset import About, Client, Market, RuleSet
+from skill_studio.engine.ruleset import About, Client, Conventions, Market, RuleSet
 
 ABOUT = About(
     name="claude",
@@ -47,4 +48,13 @@ RULES = RuleSet(
         market.parts, market.offered, market.install_command, market.offerings, expected.lacking
     ),
     projects=known_projects,
+    publishing=PUBLISHING,
+    conventions=Conventions(
+        variable_prefix="CLAUDE_",
+        skill_dir="CLAUDE_SKILL_DIR",
+        plugin_root="CLAUDE_PLUGIN_ROOT",
+        plugin_data="CLAUDE_PLUGIN_DATA",
+        project_dir="CLAUDE_PROJECT_DIR",
+        plugin_files=(".claude-plugin/plugin.json", "hooks/hooks.json", ".mcp.json"),
+    ),
 )
