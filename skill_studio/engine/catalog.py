@@ -100,6 +100,15 @@ class Catalog:
         return dict(index)
 
     @cached_property
+    def furthest_copies(self) -> dict[str, Skill]:
+        """For each skill's own name, the copy that gets furthest; of equals, the first loaded."""
+        copies: dict[str, Skill] = {}
+        for skill in sorted(self.skills, key=lambda each: each.state.distance):
+            if skill.kind is not Kind.SERVER:
+                copies.setdefault(skill.name, skill)
+        return copies
+
+    @cached_property
     def _spellings(self) -> dict[str, str]:
         return {composed(name): name for name in sorted(self.by_name)}
 
@@ -128,6 +137,10 @@ class Catalog:
         bare = self.spelt(name)
         found = self.by_name.get(bare) or self._at(name)
         return sorted(found, key=lambda skill: (skill.state.distance, skill.name != bare))
+
+    def furthest(self, name: str) -> Skill | None:
+        """The copy of a name that gets furthest. Failing any, the best that `named` finds."""
+        return self.furthest_copies.get(self.spelt(name)) or next(iter(self.named(name)), None)
 
     def find(self, name: str) -> Skill:
         """The skill that a name means: the one that typing it reaches, if any."""

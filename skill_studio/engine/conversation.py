@@ -123,7 +123,7 @@ def _miss(catalog: Catalog, step: str, call: Invoke) -> Invoked:
     if catalog.spelt(call.name) != call.name.removeprefix("/"):
         text = "The skill's name is stored in another Unicode form than this (NFC and NFD)."
         return Invoked(step, Outcome.UNKNOWN, reason=Reason(Cause.NOT_FOUND, text))
-    nearest = next(iter(catalog.named(call.name)), None)
+    nearest = catalog.furthest(call.name)
     return Invoked(step, Outcome.UNKNOWN, reason=nearest.reason if nearest else None)
 
 

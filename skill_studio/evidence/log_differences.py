@@ -14,6 +14,7 @@ from skill_studio.core.cause import Cause
 from skill_studio.core.skill import Skill, Tier
 from skill_studio.core.text import cells, cut_to_cells, one_line
 from skill_studio.engine.catalog import Catalog
+from skill_studio.engine.listing_diff import EntryChange, differing_pairs
 from skill_studio.sources.logs.index import modified
 from skill_studio.sources.logs.log import LoggedEntry, LoggedListing
 from skill_studio.sources.world import World
@@ -39,6 +40,13 @@ class LogChange(StrEnum):
         return _PHRASES[self]
 
 
+_JSON_WORDS: dict[EntryChange | None, LogChange] = {
+    EntryChange.ADDED: LogChange.ADDED,
+    EntryChange.REMOVED: LogChange.REMOVED,
+    EntryChange.LOST_DESCRIPTION: LogChange.LOST_DESCRIPTION,
+    EntryChange.GAINED_DESCRIPTION: LogChange.GAINED_DESCRIPTION,
+}
+"""Any other difference between two lines counts as a rewording."""
 _PHRASES = {
     LogChange.ADDED: "is newly listed",
     LogChange.REMOVED: "is no longer listed",
@@ -77,37 +85,33 @@ def day(when: float) -> str:
 
 
 def differences(catalog: Catalog, listing: LoggedListing, model: str) -> list[LogDifference]:
-    logged: dict[str, LoggedEntry] = {}
-    predicted: dict[str, ListingEntry] = {}
-    for each in listing.entries:
-        logged.setdefault(each.name, each)
-    for entry in catalog.listing.entries:
-        predicted.setdefault(catalog.by_id[entry.skill_id].name, entry)
+    """Where the prediction departs from a logged listing, the unexplained first."""
+    logged = [(entry.name, entry) for entry in listing.entries]
+    predicted = [(catalog.by_id[entry.skill_id].name, entry) for entry in catalog.listing.entries]
+    has_same_names = dict(logged).keys() == dict(predicted).keys()
+    places = {name: place for place, name in enumerate(dict([*predicted, *logged]))}
     since = Since(catalog, listing.when)
     copies = defaultdict(list)
     for skill in catalog.skills:
         copies[skill.name].append(skill)
     found = []
-    for name in predicted | logged:
-        then = logged.get(name)
-        now = predicted.get(name)
-        if then and now and _is_same(then, now):
-            continue
+    for pair in differing_pairs(logged, predicted, _is_same):
+        name, then, now = pair
+        change = _JSON_WORDS.get(pair.change, LogChange.REWORDED)
+        what = _WHAT.get(change, "")
         explanation = since.own_change(copies[name])
         if then and now:
-            change, what = _how_it_read(then, now)
+            what = what or _how_it_read(then, now)
             is_budget = not then.text or now.is_cut or then.text.endswith("…")
             if is_budget and not explanation:
-                explanation = since.budget(model, logged.keys() == predicted.keys())
+                explanation = since.budget(model, has_same_names)
         else:
-            change = LogChange.REMOVED if then else LogChange.ADDED
-            what = _WHAT[change]
             explanation = explanation or since.moved(copies[name])
         explanation = explanation or since.removal
         was = then.line if then else None
         will_be = now.line if now else None
         found.append(LogDifference(name, change, what, was, will_be, explanation))
-    return sorted(found, key=lambda each: bool(each.explanation))
+    return sorted(found, key=lambda each: (bool(each.explanation), places[each.name]))
 
 
 def _is_same(then: LoggedEntry, now: ListingEntry) -> bool:
@@ -115,16 +119,13 @@ def _is_same(then: LoggedEntry, now: ListingEntry) -> bool:
     return then.line == now.line or bool(then.text and now.text and is_our_stand_in)
 
 
-def _how_it_read(then: LoggedEntry, now: ListingEntry) -> tuple[LogChange, str]:
-    if not then.text and now.text:
-        return LogChange.GAINED_DESCRIPTION, _WHAT[LogChange.GAINED_DESCRIPTION]
-    if then.text and not now.text:
-        return LogChange.LOST_DESCRIPTION, _WHAT[LogChange.LOST_DESCRIPTION]
+def _how_it_read(then: LoggedEntry, now: ListingEntry) -> str:
+    """A quote of the logged line, from shortly before it parts from the predicted one."""
     parting = len(commonprefix([then.line, now.line]))  # noqa: RUF071 (text, not paths)
     start = max(parting - _QUOTED_CELLS // 2, 0)
     lead = "…" if start else ""
     quoted = cut_to_cells(one_line(then.line[start:]), _QUOTED_CELLS)
-    return LogChange.REWORDED, f'it was listed as "{lead}{quoted}"'
+    return f'it was listed as "{lead}{quoted}"'
 
 
 class Since:

@@ -1,15 +1,21 @@
 """Where a client's answer departs from our prediction, and the likely reason."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import zip_longest
+from collections.abc import Iterable, Sequence
 
 from skill_studio.core.skill import Skill, Tier
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.driver import Answer, Driver, ListedSkill
+from skill_studio.engine.listing_diff import EntryChange, differing_pairs, entry_change
 from skill_studio.evidence.observation import ClientDifference, Mismatch
 
-_CUT_MARKS = "…. "
+_LENGTHS = {
+    EntryChange.LOST_DESCRIPTION: "The client lists its name only.",
+    EntryChange.GAINED_DESCRIPTION: (
+        "The client lists its description, and we expected its name only."
+    ),
+    EntryChange.SHORTENED: "The client cuts its description shorter.",
+    EntryChange.LENGTHENED: "The client keeps more of its description.",
+}
 _WHAT = {
     Mismatch.MISSING: "The client does not list it.",
     Mismatch.UNEXPECTED: "The client lists it, and we did not expect that.",
@@ -25,7 +31,8 @@ def differences(catalog: Catalog, driver: Driver, answer: Answer) -> list[Client
     expected = driver.expected(catalog)
     reasons = _Reasons(catalog, driver, answer)
     found = []
-    for predicted, observed in _pairs(expected, answer.entries):
+    pairs = differing_pairs(_named(expected), _named(answer.entries), _is_same)
+    for _, predicted, observed in pairs:
         if kind := _mismatch(predicted, observed):
             found.append(reasons.difference(kind, predicted, observed))
     if driver.is_what_is_sent and (moved := _first_out_of_order(expected, answer.entries)):
@@ -33,28 +40,19 @@ def differences(catalog: Catalog, driver: Driver, answer: Answer) -> list[Client
     return found
 
 
-def _by_name(entries: Iterable[ListedSkill]) -> dict[str, list[ListedSkill]]:
-    grouped = defaultdict(list)
+def _named(entries: Iterable[ListedSkill]) -> list[tuple[str, ListedSkill]]:
+    return [(entry.name, entry) for entry in entries]
+
+
+def _first_by_name(entries: Iterable[ListedSkill]) -> dict[str, ListedSkill]:
+    first: dict[str, ListedSkill] = {}
     for entry in entries:
-        grouped[entry.name].append(entry)
-    return grouped
+        first.setdefault(entry.name, entry)
+    return first
 
 
-def _pairs(
-    expected: Sequence[ListedSkill], observed: Sequence[ListedSkill]
-) -> Iterator[tuple[ListedSkill | None, ListedSkill | None]]:
-    """Some agents list a name twice, so the copies that match are set aside first."""
-    ours = _by_name(expected)
-    theirs = _by_name(observed)
-    for name in ours | theirs:
-        unmatched = []
-        for predicted in ours[name]:
-            twin = next((each for each in theirs[name] if not _mismatch(predicted, each)), None)
-            if twin:
-                theirs[name].remove(twin)
-            else:
-                unmatched.append(predicted)
-        yield from zip_longest(unmatched, theirs[name])
+def _is_same(predicted: ListedSkill, observed: ListedSkill) -> bool:
+    return _mismatch(predicted, observed) is None
 
 
 def _mismatch(predicted: ListedSkill | None, observed: ListedSkill | None) -> Mismatch | None:
@@ -66,28 +64,27 @@ def _mismatch(predicted: ListedSkill | None, observed: ListedSkill | None) -> Mi
         return Mismatch.SWITCH
     if predicted.file and observed.file and predicted.file != observed.file:
         return Mismatch.FILE
-    if bool(predicted.text) != bool(observed.text):
+    change = entry_change(predicted, observed)
+    if change in (EntryChange.LOST_DESCRIPTION, EntryChange.GAINED_DESCRIPTION):
         return Mismatch.LENGTH
     if not predicted.has_known_text:
         return None
-    if predicted.text != observed.text:
-        shorter, longer = sorted((predicted.text, observed.text), key=len)
-        is_cut = longer.startswith(shorter.rstrip(_CUT_MARKS))
-        return Mismatch.LENGTH if is_cut else Mismatch.TEXT
+    if change:
+        return Mismatch.TEXT if change is EntryChange.REWORDED else Mismatch.LENGTH
     return Mismatch.ALIAS if predicted.alias != observed.alias else None
 
 
 def _first_out_of_order(
     expected: Sequence[ListedSkill], observed: Sequence[ListedSkill]
 ) -> tuple[ListedSkill, ListedSkill] | None:
-    """One move shifts all that follows it, so only the first is a difference."""
-    ours = _by_name(expected)
-    theirs = _by_name(observed)
+    """The first entry that is out of order. One move shifts all that follows it."""
+    ours = _first_by_name(expected)
+    theirs = _first_by_name(observed)
     our_order = [name for name in ours if name in theirs]
     their_order = [name for name in theirs if name in ours]
     for our_name, name in zip(our_order, their_order, strict=True):
         if our_name != name:
-            return ours[name][0], theirs[name][0]
+            return ours[name], theirs[name]
     return None
 
 
@@ -102,8 +99,7 @@ class _Reasons:
     ) -> ClientDifference:
         entry = predicted or observed
         assert entry
-        copies = self._catalog.named(entry.name)
-        skill = copies[0] if copies else None
+        skill = self._catalog.furthest(entry.name)
         sentences = (_what(kind, predicted, observed), self._cause(kind, skill), self._release())
         return ClientDifference(
             entry.name,
@@ -153,17 +149,10 @@ class _Reasons:
 
 
 def _what(kind: Mismatch, predicted: ListedSkill | None, observed: ListedSkill | None) -> str:
-    if kind is not Mismatch.LENGTH:
-        return _WHAT[kind]
-    assert predicted
-    assert observed
-    if not observed.text:
-        return "The client lists its name only."
-    if not predicted.text:
-        return "The client lists its description, and we expected its name only."
-    if len(observed.text) < len(predicted.text):
-        return "The client cuts its description shorter."
-    return "The client keeps more of its description."
+    change = entry_change(predicted, observed)
+    if change and kind is Mismatch.LENGTH:
+        return _LENGTHS[change]
+    return _WHAT[kind]
 
 
 def _family(model: str) -> str:

@@ -1,7 +1,7 @@
 """The trigger tests whose result a change turns round."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from skill_studio.core.skill import Skill
@@ -24,13 +24,11 @@ def _has_tests(skill: Skill) -> bool:
     return bool(folder) and os.path.isdir(f"{folder}{os.sep}{EVALS_FOLDER}")
 
 
-def flipped_tests(
-    before: Catalog, olds: Mapping[str, Skill], now: Catalog, news: Mapping[str, Skill]
-) -> Iterator[Flip]:
-    """Today's tests, put to both listings. The skills are by name."""
+def flipped_tests(before: Catalog, now: Catalog) -> Iterator[Flip]:
+    """Those of today's tests that pass with one listing and fail with the other."""
     pairs = []
-    for name, new in news.items():
-        old = olds.get(name)
+    for name, new in now.furthest_copies.items():
+        old = before.furthest_copies.get(name)
         if old and _has_tests(new):
             pairs.append((old._replace(path=new.path), new))
     if not pairs:

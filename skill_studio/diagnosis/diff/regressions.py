@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.secrets import redact_quote, redact_text
-from skill_studio.core.skill import Kind, Skill, State
+from skill_studio.core.skill import Skill, State
 from skill_studio.core.text import plural
 from skill_studio.diagnosis.diff.flips import Flip, flipped_tests
 from skill_studio.diagnosis.diff.new_grants import Grant, added_grants, added_plugin_grants
 from skill_studio.engine.catalog import Catalog
+from skill_studio.engine.listing_diff import entry_change
 from skill_studio.engine.past import Past
 
 
@@ -87,7 +88,7 @@ def compare(past: Past, now: Catalog) -> CommitComparison:
     flips: list[Flip] = []
     if before is not now:
         changes = sorted(_changes(past, now), key=_gravest_first)
-        flips = list(flipped_tests(before, _furthest(before), now, _furthest(now)))
+        flips = list(flipped_tests(before, now))
     return CommitComparison(
         past.difference.commit,
         tuple(changes),
@@ -105,8 +106,8 @@ def _gravest_first(change: SkillChange) -> tuple[bool, int, str]:
 
 
 def _changes(past: Past, now: Catalog) -> Iterator[SkillChange]:
-    olds = _furthest(past.catalog)
-    news = _furthest(now)
+    olds = past.catalog.furthest_copies
+    news = now.furthest_copies
     harmed = _harmed(past, now)
     for name in olds | news:
         old = olds.get(name)
@@ -138,14 +139,6 @@ def _changes(past: Past, now: Catalog) -> Iterator[SkillChange]:
         )
 
 
-def _furthest(catalog: Catalog) -> dict[str, Skill]:
-    skills: dict[str, Skill] = {}
-    for skill in sorted(catalog.skills, key=lambda each: each.state.distance):
-        if skill.kind is not Kind.SERVER:
-            skills.setdefault(skill.name, skill)
-    return skills
-
-
 def _is_usable(skill: Skill | None) -> bool:
     return skill is not None and skill.state.distance <= State.USER_ONLY.distance
 
@@ -167,8 +160,8 @@ def _is_shortened(before: Catalog, old: Skill, now: Catalog, new: Skill) -> bool
     if not _is_whole(now, new):
         return True
     whole_text = now.rules.lister.whole_text
-    is_less = len(now.entries[new.id].text) < len(before.entries[old.id].text)
-    return is_less and whole_text(old) == whole_text(new)
+    change = entry_change(before.entries[old.id], now.entries[new.id])
+    return change is not None and change.is_loss and whole_text(old) == whole_text(new)
 
 
 def _harmed(past: Past, now: Catalog) -> dict[str, Skill | None]:

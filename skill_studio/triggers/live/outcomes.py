@@ -155,10 +155,10 @@ def verdict_on(catalog: Catalog, poll: LiveRun, skill: Skill, prompt: str) -> Ve
 
 def listed_text(catalog: Catalog, name: str) -> str:
     """A skill's description as the model saw it, or why there is none."""
-    for skill in catalog.by_name.get(name, []):
-        if skill.name == name and (entry := catalog.entries.get(skill.id)):
-            return entry.text or "(listed by name only)"
-    return "(not in the listing that we know)"
+    skill = catalog.furthest_copies.get(name)
+    if skill is None or skill.id not in catalog.entries:
+        return "(not in the listing that we know)"
+    return catalog.entries[skill.id].text or "(listed by name only)"
 
 
 def unlisted_note(skill: Skill) -> str:
@@ -185,5 +185,5 @@ def _name(catalog: Catalog, called: str) -> str:
     path = PurePath(called)
     if path.name != SKILL_FILE:
         return called
-    found = catalog.named(called) or catalog.named(path.parent.name)
-    return found[0].name if found else called
+    found = catalog.furthest(called) or catalog.furthest(path.parent.name)
+    return found.name if found else called
