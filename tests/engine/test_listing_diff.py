@@ -68,7 +68,7 @@ def test_a_mark_that_takes_the_place_of_the_last_letter_is_a_cut():
     assert entry_change(Entry("Deploys"), Entry("Deploy…")) is EntryChange.SHORTENED
 
 
-@pytest.mark.parametrize("agent", ["claude", "classic", "codex"])
+@pytest.mark.parametrize("agent", ["claude", "classic", "copilot"])
 def test_a_smaller_budget_takes_from_exactly_those_who_have_less(machine, agent):
     for number in range(8):
         fields = f"name: s{number}\ndescription: {'Does a thing. ' * (number + 9)}"
