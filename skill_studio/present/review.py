@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable
 
+from skill_studio.core.text import one_line
 from skill_studio.diagnosis.review.quote import Topic
-from skill_studio.diagnosis.review.report import LOOKED_FOR, Review
+from skill_studio.diagnosis.review.report import LOOKED_FOR, Review, ReviewedSkill
 from skill_studio.present.lines import BLANK, Line, line
+from skill_studio.sources.world import World
 
 _LOOKED_FOR = line((LOOKED_FOR, "muted"))
 
@@ -13,12 +15,31 @@ def review_lines(found: Review) -> list[Line]:
     return [*_quoted(found), BLANK, _LOOKED_FOR]
 
 
-def reviews_lines(reviews: Iterable[tuple[str, Review]]) -> list[Line]:
-    """Several skills' reviews by name, to stand above the change that brings them in."""
+def incoming_lines(
+    skills: Iterable[ReviewedSkill], world: World, *, is_numbered: bool = False
+) -> list[Line]:
+    """Where each skill comes from, and its review, to stand above the change that brings it in."""
     lines = []
-    for name, found in reviews:
-        lines += [line((name, "title"), (f"  {found.size}", "muted")), *_quoted(found), BLANK]
-    return [*lines, _LOOKED_FOR, BLANK] if lines else []
+    last_origin = None
+    for number, (origin, candidate, found) in enumerate(skills, 1):
+        if origin != last_origin:
+            lines += [line("From ", origin.describe(world), hang=2), BLANK]
+            last_origin = origin
+        prefix = f"{number}. " if is_numbered else ""
+        lines.append(line(prefix, (candidate.name, "title"), (f"  {found.size}", "muted")))
+        if candidate.refusal:
+            lines.append(_labelled("Refused", candidate.refusal, "bad"))
+        if found.description and not found.is_compared:
+            lines.append(_labelled("About", one_line(found.description)))
+        lines += [_labelled("Note", note) for note in candidate.notes]
+        lines += [*_quoted(found), BLANK]
+    if not lines:
+        return []
+    return [*lines, _LOOKED_FOR, BLANK]
+
+
+def _labelled(label: str, text: str, style: str = "accent") -> Line:
+    return line((f"{label}  ", style), text, hang=2)
 
 
 def _quoted(found: Review) -> list[Line]:
@@ -34,19 +55,7 @@ def _quoted(found: Review) -> list[Line]:
             else:
                 lines.append(line((label, "warn"), place, hang=2))
                 lines.append(line("  ", quote.words, hang=2))
-    for label, text in found.remarks:
-        lines.append(line((f"{label}  ", "accent"), text, hang=2))
-    return lines
-
-
-def review_record(found: Review) -> dict[str, object]:
-    """The keys that a review adds to a skill's JSON."""
-    return {
-        "description": found.description,
-        "review": quote_records(found),
-        "scripts": found.scripts,
-        "media": found.media,
-    }
+    return lines + [_labelled(label, text) for label, text in found.remarks]
 
 
 def quote_records(found: Review | None) -> list[dict[str, object]]:

@@ -1,4 +1,4 @@
-"""How a project stands against its lock file, and what a sync brings in."""
+"""How a project stands against its lock file."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -8,8 +8,8 @@ from skill_studio.core.phrases import short_name_list
 from skill_studio.core.text import plural
 from skill_studio.diagnosis.review.report import Review
 from skill_studio.present.lines import Line, line
-from skill_studio.present.review import quote_records, reviews_lines
-from skill_studio.services.sync import SyncCheck, SyncProposal
+from skill_studio.present.review import quote_records
+from skill_studio.services.sync import SyncCheck
 from skill_studio.sources.locks.file import LOCK_FILE
 
 
@@ -29,15 +29,6 @@ def check_lines(found: SyncCheck) -> list[Line]:
         names = short_name_list(found.unchecked)
         lines.append(line(f"Not checked, so possibly missing or different: {names}."))
     return [*lines, *map(line, found.notes)]
-
-
-def incoming_lines(proposal: SyncProposal, *, with_conflicts: bool = True) -> list[Line]:
-    """The review of each skill that the sync would write."""
-    reviews = []
-    for step in proposal.steps:
-        if step.candidate and (with_conflicts or not step.loses_edits):
-            reviews.append((step.candidate.name, proposal.reviews[step.standing.folder]))
-    return reviews_lines(reviews)
 
 
 def check_record(found: SyncCheck) -> dict[str, object]:

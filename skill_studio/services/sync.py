@@ -5,12 +5,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from skill_studio.changes.install.impact import impact
-from skill_studio.changes.locking.plugins import lacking_plugins, plugin_notes
 from skill_studio.changes.locking.project import LockedProject, open_project
-from skill_studio.changes.locking.standings import LockedSkillState, LockStatus, standings
+from skill_studio.changes.locking.standings import LockedSkillState, LockStatus, skill_states
 from skill_studio.changes.locking.sync import SyncStep, file_operations, find_steps, sync_plan
 from skill_studio.changes.plan import Plan
-from skill_studio.diagnosis.review.report import Review, review
+from skill_studio.diagnosis.review.report import Review, ReviewedSkill, review
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.ruleset import LackingPlugin
 from skill_studio.sources.origins.progress import ProgressTracker
@@ -22,7 +21,17 @@ class SyncCheck(NamedTuple):
     lock_file: Path
     skills: list[LockedSkillState]
     missing_plugins: list[LackingPlugin]
-    notes: list[str]
+    """The plugins that the project counts on. A lock file does not cover them."""
+
+    @property
+    def notes(self) -> list[str]:
+        notes = []
+        for plugin in self.missing_plugins:
+            notes.append(
+                f"The project expects the plugin {plugin.id}, which this machine lacks. Run:"
+            )
+            notes += (f"  {command}" for command in plugin.commands)
+        return notes
 
     @property
     def has_drifted(self) -> bool:
@@ -41,11 +50,11 @@ class SyncProposal:
     project: LockedProject
     steps: list[SyncStep]
     reviews: dict[Path, Review]
-    """Of each skill that was fetched, by its folder."""
+    """The review of each skill that was fetched, by its folder."""
 
     @property
     def found(self) -> SyncCheck:
-        return _check(self.catalog, self.project, [step.standing for step in self.steps])
+        return _check(self.catalog, self.project, [step.skill for step in self.steps])
 
     @property
     def conflicts(self) -> dict[str, Plan]:
@@ -53,31 +62,41 @@ class SyncProposal:
         conflicts = {}
         for step in self.steps:
             if step.loses_edits:
-                name = step.standing.name
+                name = step.skill.name
                 title = f"{name} may hold your edits. Overwriting would do this:"
                 conflicts[name] = Plan(title, tuple(file_operations(self.project, step)))
         return conflicts
 
     @property
     def replaces_files(self) -> bool:
-        fetched = [step.standing for step in self.steps if step.candidate]
+        fetched = [step.skill for step in self.steps if step.candidate]
         return any(skill.status is not LockStatus.MISSING for skill in fetched)
+
+    def incoming(self, *, with_conflicts: bool = True) -> list[ReviewedSkill]:
+        """The skills whose files would be written."""
+        skills = []
+        for step in self.steps:
+            if step.origin and step.candidate and (with_conflicts or not step.loses_edits):
+                found = self.reviews[step.skill.folder]
+                source = step.origin._replace(path="")
+                skills.append(ReviewedSkill(source, step.candidate, found))
+        return skills
 
     def plan(self, *, overwrite: bool) -> Plan:
         """The plan, with what it does to other skills and the plugins that it leaves out."""
         plan = sync_plan(self.project, self.steps, overwrite=overwrite)
         new = []
         for step in self.steps:
-            if step.candidate and step.standing.status is LockStatus.MISSING:
+            if step.candidate and step.skill.status is LockStatus.MISSING:
                 new.append(step.candidate)
         effects = impact(self.catalog, new).sentences if new else []
-        notes = (*plan.notes, *plugin_notes(self.catalog))
+        notes = (*plan.notes, *self.found.notes)
         return replace(plan, notes=notes, warnings=(*plan.warnings, *effects))
 
 
 def check(catalog: Catalog) -> SyncCheck:
     project = open_project(catalog)
-    return _check(catalog, project, standings(project))
+    return _check(catalog, project, skill_states(project))
 
 
 def prepare(catalog: Catalog, tracker: ProgressTracker) -> SyncProposal:
@@ -93,4 +112,6 @@ def prepare(catalog: Catalog, tracker: ProgressTracker) -> SyncProposal:
 
 
 def _check(catalog: Catalog, project: LockedProject, skills: list[LockedSkillState]) -> SyncCheck:
-    return SyncCheck(project.lock.path, skills, lacking_plugins(catalog), plugin_notes(catalog))
+    market = catalog.rules.market
+    missing_plugins = market.lacking(catalog.survey) if market else []
+    return SyncCheck(project.lock.path, skills, missing_plugins)

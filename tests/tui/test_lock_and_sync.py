@@ -16,6 +16,9 @@ def test_lock_and_sync_in_the_app(machine, drive):
         assert (machine.cwd / "skills-lock.json").is_file()
         shutil.rmtree(machine.cwd / ".claude/skills/pdf")
         await press(pilot, "Y")
-        assert "SKILL.md:4" in screen_text(pilot.app)
+        printed = machine.run("sync", "--dry-run").out
+        for sentence in ("From ", "Download run  SKILL.md:4", "pdf goes in"):
+            assert sentence in screen_text(pilot.app)
+            assert sentence in printed
         await press(pilot, "enter")
         assert machine.states() == {"pdf": "active"}

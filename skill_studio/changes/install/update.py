@@ -1,7 +1,8 @@
-"""Bringing installed skills up to date with their source."""
+"""Comparing installed skills with their sources, and the plan that updates them."""
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from enum import StrEnum
 from typing import NamedTuple
 
 from skill_studio.changes.edits.frontmatter import with_name
@@ -27,7 +28,16 @@ from skill_studio.sources.world import World
 _MOST_NAMED = 10
 
 
+class UpdateStatus(StrEnum):
+    CURRENT = "current"
+    OUTDATED = "outdated"
+    CONFLICT = "conflict"
+    FAILED = "failed"
+
+
 class Update(NamedTuple):
+    """An installed skill beside what its source has now."""
+
     name: str
     record: Record | None = None
     fetched: Fetched | None = None
@@ -41,22 +51,20 @@ class Update(NamedTuple):
         return self.fetched.origin if self.fetched else None
 
     @property
-    def status(self) -> str:
-        """`failed`, `conflict`, `outdated` or `current`."""
+    def status(self) -> UpdateStatus:
         if self.failure:
-            return "failed"
+            return UpdateStatus.FAILED
         if self.merge.conflicts:
-            return "conflict"
-        return "outdated" if self.merge.operations else "current"
+            return UpdateStatus.CONFLICT
+        if self.merge.operations:
+            return UpdateStatus.OUTDATED
+        return UpdateStatus.CURRENT
 
 
 def find_updates(
-    catalog: Catalog,
-    skills: Sequence[Skill] = (),
-    tracker: ProgressTracker | None = None,
-    zip_encoding: str = "",
+    catalog: Catalog, skills: Sequence[Skill], tracker: ProgressTracker, zip_encoding: str
 ) -> list[Update]:
-    """With no skills given, all that we installed.
+    """The update of each skill, or with none given, of all that we installed.
 
     Each source is fetched once, and one that fails costs only its own skills.
     """
@@ -113,7 +121,7 @@ def _compared(
     address: Address,
     parser: Parser,
     group: list[Update],
-    tracker: ProgressTracker | None,
+    tracker: ProgressTracker,
 ) -> Iterator[Update]:
     if os.path.isabs(address.target) and not os.path.exists(address.target):
         raise StudioError(f"Its source {world.pretty(address.target)} no longer exists.")
@@ -164,7 +172,7 @@ def _as_renamed(
 
 
 def update_plan(world: World, updates: Sequence[Update], *, overwrite: bool = False) -> Plan:
-    """A skill with a conflict is left whole, unless `overwrite` says that the source wins."""
+    """The plan. A skill with a conflict is left whole, unless `overwrite` lets the source win."""
     operations: list[Operation] = []
     records = []
     names = []

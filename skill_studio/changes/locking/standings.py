@@ -58,7 +58,7 @@ class LockedSkillState(NamedTuple):
         return _MEANINGS[self.status]
 
 
-def standings(project: LockedProject) -> list[LockedSkillState]:
+def skill_states(project: LockedProject) -> list[LockedSkillState]:
     if project.lock.content is None:
         raise StudioError(f"This project has no {LOCK_FILE}. To make one: skill-studio lock")
     rows = project.rows_by_folder()

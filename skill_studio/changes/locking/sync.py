@@ -9,7 +9,7 @@ from skill_studio.changes.disk import fingerprint
 from skill_studio.changes.install.merge import creation, merge
 from skill_studio.changes.install.records import record_of, recording
 from skill_studio.changes.locking.project import LockedProject
-from skill_studio.changes.locking.standings import LockedSkillState, LockStatus, standings
+from skill_studio.changes.locking.standings import LockedSkillState, LockStatus, skill_states
 from skill_studio.changes.plan import Operation, Plan, Remove
 from skill_studio.core.parser import Parser
 from skill_studio.core.text import plural
@@ -24,15 +24,15 @@ _FETCHED = (LockStatus.MISSING, LockStatus.OUTDATED, LockStatus.EDITED)
 
 
 class SyncStep(NamedTuple):
-    standing: LockedSkillState
+    skill: LockedSkillState
     origin: Origin | None = None
     candidate: Candidate | None = None
     """What the lock file names, if that had to be fetched."""
 
     @property
     def loses_edits(self) -> bool:
-        status = self.standing.status
-        copy = self.standing.copy
+        status = self.skill.status
+        copy = self.skill.copy
         if copy and status is LockStatus.DROPPED:
             return copy.as_installed() is None
         if copy and self.candidate and status is LockStatus.EDITED:
@@ -44,7 +44,7 @@ def find_steps(
     project: LockedProject, parser: Parser, tracker: ProgressTracker | None = None
 ) -> list[SyncStep]:
     """Fetches what is not here already. One source that fails is an error for the whole."""
-    found = standings(project)
+    found = skill_states(project)
     wanted = {}
     for each in found:
         if each.row and each.status in _FETCHED:
@@ -72,26 +72,26 @@ def sync_plan(
     notes = []
     warnings = []
     for step in steps:
-        standing = step.standing
-        place = project.world.pretty(standing.folder)
+        skill = step.skill
+        place = project.world.pretty(skill.folder)
         own: list[Operation] = []
-        if standing.status is LockStatus.SKIPPED:
-            warnings.append(f"{standing.name} {standing.meaning}.")
+        if skill.status is LockStatus.SKIPPED:
+            warnings.append(f"{skill.name} {skill.meaning}.")
         elif step.loses_edits and not overwrite:
             warnings.append(f"{place} is left as it is: it does not match {LOCK_FILE}.")
         else:
             own += file_operations(project, step)
             if step.loses_edits:
                 warnings.append(f"Your edits in {place} are overwritten; undo brings them back.")
-            if standing.status is LockStatus.DROPPED:
-                notes.append(f"{standing.name} {standing.meaning}, and goes to the trash.")
-            if standing.status is LockStatus.MISSING:
-                notes.append(f"{standing.name} goes in {place}.")
-        for agent, link in standing.links:
+            if skill.status is LockStatus.DROPPED:
+                notes.append(f"{skill.name} {skill.meaning}, and goes to the trash.")
+            if skill.status is LockStatus.MISSING:
+                notes.append(f"{skill.name} goes in {place}.")
+        for agent, link in skill.links:
             own.append(link)
             notes.append(f"{project.world.pretty(link.path)} is a new link, for {agent}.")
         if own:
-            names.append(standing.name)
+            names.append(skill.name)
         operations += own
     if not operations and not warnings:
         notes.append(f"The project matches {LOCK_FILE}.")
@@ -102,12 +102,12 @@ def sync_plan(
 
 
 def file_operations(project: LockedProject, step: SyncStep) -> Iterator[Operation]:
-    standing, origin, candidate = step
-    folder = standing.folder
-    copy = standing.copy
-    if standing.status is LockStatus.DROPPED:
+    skill, origin, candidate = step
+    folder = skill.folder
+    copy = skill.copy
+    if skill.status is LockStatus.DROPPED:
         yield from removal(project, folder)
-    if not (origin and candidate and standing.row):
+    if not (origin and candidate and skill.row):
         return
     if copy and copy.is_plain:
         yield from merge(folder, copy.stamps, candidate.files).operations
@@ -116,7 +116,7 @@ def file_operations(project: LockedProject, step: SyncStep) -> Iterator[Operatio
             yield Remove(folder, fingerprint(folder))
         yield creation(folder, candidate.files)
     record = record_of(folder, origin, candidate)
-    yield from recording(project.world, record._replace(locked=standing.row.hash))
+    yield from recording(project.world, record._replace(locked=skill.row.hash))
 
 
 def removal(project: LockedProject, folder: Path) -> Iterator[Operation]:

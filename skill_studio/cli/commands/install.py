@@ -1,7 +1,6 @@
 from argparse import ArgumentParser
+from dataclasses import replace
 
-from skill_studio.changes.install.impact import impact
-from skill_studio.changes.install.plan import install_plan, taken
 from skill_studio.cli.confirmation import (
     add_change_flags,
     agrees,
@@ -12,13 +11,10 @@ from skill_studio.cli.confirmation import (
 )
 from skill_studio.cli.context import CommandContext
 from skill_studio.cli.progress import progress
-from skill_studio.cli.review_output import print_reviews
 from skill_studio.core.skill import Tier
-from skill_studio.diagnosis.review.report import Review, declared_capabilities, review
-from skill_studio.engine.catalog import Catalog
-from skill_studio.present.review import review_record
-from skill_studio.sources.origins.address import parse_address
-from skill_studio.sources.origins.candidates import Candidate, Fetched, fetch
+from skill_studio.present.install import install_record, source_record
+from skill_studio.present.review import incoming_lines
+from skill_studio.services.install import InstallProposal, InstallSource
 
 EXAMPLES = """\
 skill-studio install ~/Downloads/pdf.skill --to user
@@ -51,57 +47,36 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(context: CommandContext) -> int:
     options = context.options
-    tier = Tier(options.to)
-    address = parse_address(
+    source = InstallSource.parse(
         context.world, options.source, options.ref, options.path, options.zip_encoding
     )
     recover_first(context)
     catalog = context.catalog()
-    with progress() as watch:
-        fetched = fetch(context.world, address, catalog.rules.parser, watch, names=options.skill)
-    picked = fetched.pick(options.skill)
-    reviews = {candidate: review(catalog, candidate) for candidate in picked}
+    with progress() as tracker:
+        fetched = source.read(catalog, tracker, options.skill)
+    proposal = InstallProposal(catalog, fetched, fetched.pick(options.skill), Tier(options.to))
     if not options.json:
-        print_reviews(context, fetched, reviews)
-    elif any(each.refusal for each in picked):
+        context.out.lines(incoming_lines(proposal.incoming, context.world, is_numbered=True))
+    elif proposal.is_refused:
         # No plan can be made, and the review is still the answer to why.
-        skills = [_record(catalog, each, reviews[each]) for each in picked]
-        context.out.json({"applied": False, "source": fetched.origin._asdict(), "skills": skills})
-    if can_ask(context) and not options.skill and len(picked) > 1:
-        picked = _chosen(fetched, picked)
-    replace = options.force
-    if not replace and can_ask(context) and (in_the_way := taken(catalog, picked, tier)):
-        names = ", ".join(each.name for each in in_the_way)
-        replace = agrees(f"Replace {names}? The old folder goes to the trash.")
-    plan = install_plan(catalog, fetched, picked, tier, replace=replace)
-    extra: dict[str, object] = {}
-    if options.json:
-        effect = impact(catalog, picked, tier)
-        extra = {
-            "source": fetched.origin._asdict(),
-            "skills": [_record(catalog, each, reviews[each]) for each in picked],
-            "shadows": [
-                {"name": old.name, "tier": old.tier, "path": old.path} for _, old in effect.shadowed
-            ],
-            "lose_description": [skill.name for skill in effect.losers],
-        }
+        context.out.json({"applied": False, **source_record(proposal)})
+    if can_ask(context) and not options.skill and len(proposal.picked) > 1:
+        proposal = _chosen(context, proposal)
+    replaces = options.force
+    if not replaces and can_ask(context):
+        names = ", ".join(proposal.conflicts)
+        replaces = bool(names) and agrees(f"Replace {names}? The old folder goes to the trash.")
+    plan = proposal.plan(replace=replaces)
+    extra = install_record(proposal) if options.json else {}
     return carry_out(context, plan, extra, shows_diff=options.dry_run)
 
 
-def _chosen(fetched: Fetched, offered: list[Candidate]) -> list[Candidate]:
-    numbered = {str(number): candidate.name for number, candidate in enumerate(offered, 1)}
+def _chosen(context: CommandContext, offered: InstallProposal) -> InstallProposal:
+    """The proposal for the skills that the user names. One that was not shown is reviewed now."""
+    numbered = {str(number): each.name for number, each in enumerate(offered.picked, 1)}
     answer = ask("Which skills? Numbers or names, or Enter for all:")
     words = answer.replace("，", " ").replace(",", " ").split()
-    return fetched.pick([numbered.get(word, word) for word in words])
-
-
-def _record(catalog: Catalog, candidate: Candidate, found: Review) -> dict[str, object]:
-    return {
-        "name": candidate.name,
-        "path": candidate.path,
-        "files": list(candidate.files),
-        **review_record(found),
-        **declared_capabilities(catalog, candidate, found),
-        "notes": candidate.notes,
-        "refusal": candidate.refusal or None,
-    }
+    picked = offered.fetched.pick([numbered.get(word, word) for word in words])
+    unseen = replace(offered, picked=[each for each in picked if each not in offered.picked])
+    context.out.lines(incoming_lines(unseen.incoming, context.world))
+    return replace(offered, picked=picked)

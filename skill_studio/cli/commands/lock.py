@@ -1,10 +1,10 @@
 from argparse import ArgumentParser
 
-from skill_studio.changes.locking.lock import LockOutcome, lock_plan
-from skill_studio.changes.locking.project import open_project
 from skill_studio.cli.confirmation import add_change_flags, carry_out, recover_first
 from skill_studio.cli.context import CommandContext
 from skill_studio.cli.progress import progress
+from skill_studio.present.lock import lock_record
+from skill_studio.services import lock
 
 EXAMPLES = """\
 skill-studio lock
@@ -24,21 +24,8 @@ def run(context: CommandContext) -> int:
     recover_first(context)
     options = context.options
     catalog = context.catalog()
-    project = open_project(catalog)
-    parser = catalog.rules.parser
-    with progress() as watch:
-        locking = lock_plan(
-            project, parser, watch, options.names, adopt=options.adopt, prune=options.prune
+    with progress() as tracker:
+        proposal = lock.prepare(
+            catalog, tracker, options.names, adopt=options.adopt, prune=options.prune
         )
-    skills = [_record(outcome) for outcome in locking.outcomes]
-    return carry_out(context, locking.plan, {"lock_file": project.lock.path, "skills": skills})
-
-
-def _record(outcome: LockOutcome) -> dict[str, object]:
-    row = outcome.row
-    return {
-        "name": outcome.name,
-        "status": outcome.status,
-        "commit": row.commit if row else "",
-        "hash": row.hash if row else "",
-    }
+    return carry_out(context, proposal.plan, lock_record(proposal))

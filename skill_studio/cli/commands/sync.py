@@ -9,7 +9,8 @@ from skill_studio.cli.confirmation import (
 )
 from skill_studio.cli.context import CommandContext
 from skill_studio.cli.progress import progress
-from skill_studio.present.sync import check_lines, check_record, incoming_lines, sync_record
+from skill_studio.present.review import incoming_lines
+from skill_studio.present.sync import check_lines, check_record, sync_record
 from skill_studio.services import sync
 
 EXAMPLES = """\
@@ -35,7 +36,7 @@ def run(context: CommandContext) -> int:
     with progress() as tracker:
         proposal = sync.prepare(context.catalog(), tracker)
     if not options.json:
-        context.out.lines(incoming_lines(proposal))
+        context.out.lines(incoming_lines(proposal.incoming(), context.world))
     conflicts = proposal.conflicts
     overwrite = options.force or agrees_to_overwrite(context, conflicts.values())
     is_held_back = bool(conflicts) and not overwrite

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from skill_studio.core import limits
 from skill_studio.core.phrases import short_name_list
@@ -24,6 +25,7 @@ from skill_studio.diagnosis.rules.characters import hidden_text
 from skill_studio.diagnosis.rules.subject import Subject
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.preview import files_of
+from skill_studio.sources.installs import Origin
 from skill_studio.sources.origins.candidates import Candidate
 from skill_studio.sources.origins.installed import read_installed
 from skill_studio.sources.origins.tree import File
@@ -40,17 +42,20 @@ _ORDER = {topic: at for at, topic in enumerate(Topic)}
 
 @dataclass(frozen=True, slots=True)
 class Review:
-    """It holds whatever some agent would act on, since a skill folder is often read by several."""
+    """What was found in the files of a skill or a plugin.
+
+    It holds whatever some agent would act on, since a skill folder is often read by several.
+    """
 
     description: str = ""
     size: str = ""
     quotes: tuple[Quote, ...] = ()
-    """By topic, and what is new first."""
+    """What was found, in the order of topics, with what is new first."""
     scripts: tuple[str, ...] = ()
     media: tuple[str, ...] = ()
     """Pictures, fonts and the like, which are not read."""
     is_compared: bool = False
-    """With a copy that is installed, so that quotes can be new."""
+    """Whether it was compared with an installed copy, so that quotes can be new."""
 
     @property
     def remarks(self) -> list[tuple[str, str]]:
@@ -77,8 +82,16 @@ class Review:
         return sections
 
 
+class ReviewedSkill(NamedTuple):
+    """A skill that an install, an update or a sync would bring in."""
+
+    origin: Origin
+    candidate: Candidate
+    review: Review
+
+
 def review(catalog: Catalog, candidate: Candidate, installed: Path | None = None) -> Review:
-    """`installed` is the folder that it would replace."""
+    """The review of a fetched skill. `installed` is the folder that it would replace."""
     unread = {".": "its files, since it is refused"} if candidate.refusal else {}
     found = _review(catalog, candidate, unread)
     if installed is None or not installed.is_dir():
@@ -94,14 +107,14 @@ def review(catalog: Catalog, candidate: Candidate, installed: Path | None = None
 
 
 def review_plugin(catalog: Catalog, plugin: Plugin) -> Review | None:
-    """`None` when its files are not on this machine."""
+    """The review of a plugin, or `None` when its files are not on this machine."""
     if not plugin.folder.is_absolute() or not plugin.folder.is_dir():
         return None
     return _review(catalog, *read_installed(plugin.folder))
 
 
 def review_installed(catalog: Catalog, skill: Skill) -> Review | None:
-    """`None` when it has no text that we can read."""
+    """The review of an installed skill, or `None` when it has no text that we can read."""
     text = catalog.document(skill).text
     is_inside_agent = skill.tier is Tier.BUNDLED and skill.path is None
     if skill.kind is Kind.SERVER or is_inside_agent or not (text or skill.folder):
@@ -139,7 +152,7 @@ def _review(
 
 
 def _identity(quote: Quote) -> tuple[Topic, str, int]:
-    """Words that only moved to another line are not new."""
+    """What makes two quotes the same. Words that only moved to another line are not new."""
     return quote.topic, quote.path, quote.fingerprint
 
 

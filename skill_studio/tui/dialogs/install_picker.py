@@ -8,13 +8,12 @@ from textual import on
 from textual.binding import Binding, BindingType
 from textual.widget import Widget
 
-from skill_studio.changes.install.impact import impact
 from skill_studio.core.skill import Tier
 from skill_studio.core.text import shortened
-from skill_studio.diagnosis.review.report import Review, review
 from skill_studio.engine.catalog import Catalog
-from skill_studio.present.lines import BLANK, Hyperlink, Line, Run, heading, line
-from skill_studio.present.review import review_lines
+from skill_studio.present.install import candidate_lines
+from skill_studio.present.lines import Hyperlink, Line, Run, line
+from skill_studio.services.install import InstallProposal
 from skill_studio.sources.origins.candidates import Candidate, Fetched
 from skill_studio.tui.dialogs.dialog import Dialog
 from skill_studio.tui.jobs import Job
@@ -29,7 +28,7 @@ _MOST_TICKED = 6
 _FRAME_ROWS = 9
 _TALLEST_REVIEW = 10
 _LONGEST_PATH = 40
-_Reviewed = tuple[Candidate, Review, list[str]]
+_Page = tuple[Candidate, list[Line]]
 
 
 class InstallPicker(Dialog[list[Candidate]]):
@@ -44,20 +43,18 @@ class InstallPicker(Dialog[list[Candidate]]):
     def __init__(self, catalog: Catalog, fetched: Fetched, tier: Tier) -> None:
         super().__init__(f"Install to {tier}")
         self._catalog = catalog
+        self._fetched = fetched
         self._tier = tier
-        self._all = {each for each in fetched.pick() if not each.refusal}
+        self._offered = {each for each in fetched.pick() if not each.refusal}
         # From a large source, few want it all.
-        self._picked = set(self._all) if len(self._all) <= _MOST_TICKED else set()
+        self._picked = set(self._offered) if len(self._offered) <= _MOST_TICKED else set()
         self.candidates: FilteredList[Candidate] = FilteredList(
             self._row, lambda each: each.path, fetched.candidates, _searched
         )
         self.candidates.takes_spaces = False
-        self._everything = fetched.candidates
         self.tally = Banner()
         self.about = Page(id="review")
-        self._reviewing: Job[_Reviewed] = Job(
-            self, lambda reviewed: self.about.show(partial(_review, reviewed), reviewed[0])
-        )
+        self._reviewing: Job[_Page] = Job(self, self._show_page)
 
     def contents(self) -> Iterable[Widget]:
         return self.candidates.prompt, self.candidates, self.tally, self.about
@@ -77,7 +74,7 @@ class InstallPicker(Dialog[list[Candidate]]):
 
     def on_mount(self) -> None:
         room = self.app.size.height - _FRAME_ROWS
-        rows = min(len(self._everything), max(room - _TALLEST_REVIEW, room * 3 // 5, 1))
+        rows = min(len(self._fetched.candidates), max(room - _TALLEST_REVIEW, room * 3 // 5, 1))
         self.candidates.styles.height = rows
         self.about.styles.height = max(min(room - rows, _TALLEST_REVIEW), 1)
         self._show_picked()
@@ -91,14 +88,15 @@ class InstallPicker(Dialog[list[Candidate]]):
     @on(RowList.Moved)
     def _show_review(self) -> None:
         if candidate := self.candidates.current:
-            self._reviewing.run(partial(self._reviewed, candidate))
+            self._reviewing.run(partial(self._page_of, candidate))
 
-    def _reviewed(self, candidate: Candidate) -> _Reviewed:
-        if candidate.refusal:
-            effects = [candidate.refusal]
-        else:
-            effects = list(impact(self._catalog, [candidate], self._tier).sentences)
-        return candidate, review(self._catalog, candidate), [*effects, *candidate.notes]
+    def _page_of(self, candidate: Candidate) -> _Page:
+        proposal = InstallProposal(self._catalog, self._fetched, [candidate], self._tier)
+        return candidate, candidate_lines(proposal)
+
+    def _show_page(self, page: _Page) -> None:
+        candidate, lines = page
+        self.about.show(lambda _width: lines, candidate)
 
     @on(LinkClicked)
     def _clicked(self, message: LinkClicked) -> None:
@@ -123,24 +121,17 @@ class InstallPicker(Dialog[list[Candidate]]):
         others = {each for each in self._picked if each.name not in names}
         if self._picked.isdisjoint(rows):
             # Of namesakes, the one that the source prefers comes last, and stays.
-            by_name = {each.name: each for each in sorted(rows, key=self._all.__contains__)}
+            by_name = {each.name: each for each in sorted(rows, key=self._offered.__contains__)}
             others.update(by_name.values())
         self._picked = others
         self._show_picked()
 
     def action_go_on(self) -> None:
         if self._picked:
-            self.answer([each for each in self._everything if each in self._picked])
+            self.answer([each for each in self._fetched.candidates if each in self._picked])
         else:
             self.notify("Pick at least one skill with space.")
 
 
 def _searched(candidate: Candidate) -> str:
     return f"{candidate.name} {candidate.path}"
-
-
-def _review(reviewed: _Reviewed, width: int) -> list[Line]:
-    candidate, about, effects = reviewed
-    lines = [heading(candidate.name, about.size), line(about.description)]
-    lines += [line(("! ", "warn bold"), (effect, "warn"), hang=2) for effect in effects]
-    return [*lines, BLANK, *review_lines(about)]

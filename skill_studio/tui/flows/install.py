@@ -2,18 +2,14 @@
 
 from functools import partial
 
-from skill_studio.changes.install.plan import install_plan, taken
-from skill_studio.changes.install.update import find_updates, update_plan
 from skill_studio.changes.publish.pack import pack_plan
-from skill_studio.changes.reviews import update_reviews
 from skill_studio.core.errors import StudioError
-from skill_studio.core.phrases import short_name_list
 from skill_studio.core.skill import Tier
-from skill_studio.diagnosis.review.report import review
-from skill_studio.present.review import reviews_lines
-from skill_studio.sources.origins.address import parse_address
-from skill_studio.sources.origins.candidates import fetch
-from skill_studio.sources.provenance import provenance
+from skill_studio.present.review import incoming_lines
+from skill_studio.present.update import conflict_sentences
+from skill_studio.services import update
+from skill_studio.services.install import InstallProposal, InstallSource
+from skill_studio.sources.origins.candidates import Fetched
 from skill_studio.tui.dialogs.form import Form, Question
 from skill_studio.tui.dialogs.install_picker import InstallPicker
 from skill_studio.tui.dialogs.menu import Choice, Menu
@@ -34,23 +30,25 @@ class InstallFlows(Flows):
         world = self.state.world
 
         def check(answers: list[str]) -> None:
-            parse_address(world, *answers[:-1])
+            InstallSource.parse(world, *answers[:-1])
 
         form = Form("Install", [*_SOURCE_QUESTIONS, self.tier_question], check)
         answers = await self.app.push_screen_wait(form)
         if not answers:
             return
-        address = parse_address(world, *answers[:-1])
+        source = InstallSource.parse(world, *answers[:-1])
         tier = Tier(answers[-1])
-        fetched = await with_progress(
-            self.app,
-            f"Reading {address.name}",
-            partial(fetch, world, address, self.catalog.rules.parser),
-        )
+        read = partial(source.read, self.catalog)
+        fetched = await with_progress(self.app, f"Reading {source.address.name}", read)
+        await self.install_from(fetched, tier)
+
+    async def install_from(self, fetched: Fetched, tier: Tier) -> bool:
+        """Let the user pick among a source's skills; whether any were then installed."""
         picked = await self.app.push_screen_wait(InstallPicker(self.catalog, fetched, tier))
         if not picked:
-            return
-        in_the_way = ", ".join(each.name for each in taken(self.catalog, picked, tier))
+            return False
+        proposal = InstallProposal(self.catalog, fetched, picked, tier)
+        in_the_way = ", ".join(proposal.conflicts)
         if in_the_way:
             choices = [
                 Choice(False, "Cancel"),
@@ -58,42 +56,33 @@ class InstallFlows(Flows):
             ]
             menu = Menu("Already there", choices, about=[in_the_way])
             if not await self.app.push_screen_wait(menu):
-                return
-        make_plan = partial(
-            install_plan, self.catalog, fetched, picked, tier, replace=bool(in_the_way)
-        )
+                return False
         # The picker showed only the skills that the cursor visited.
-        reviews = ((each.name, review(self.catalog, each)) for each in picked)
-        lead = await in_job(self.app, partial(reviews_lines, reviews))
-        if await self.carry_out(make_plan, lead):
-            self.follow(tier, picked[0].name)
+        lead = await in_job(self.app, lambda: incoming_lines(proposal.incoming, self.state.world))
+        if not await self.carry_out(partial(proposal.plan, replace=bool(in_the_way)), lead):
+            return False
+        self.follow(tier, picked[0].name)
+        return True
 
     async def do_update(self) -> None:
-        """The chosen skills if we installed them, and else all that we did."""
-        ours = []
-        for skill in self.state.chosen:
-            origin = provenance(self.state.world, skill)
-            if origin and origin.is_ours:
-                ours.append(skill)
-        updates = await with_progress(
-            self.app, "Looking for updates", partial(find_updates, self.catalog, ours)
-        )
+        """Update the chosen skills if we installed them, and else all that we did."""
+        world = self.state.world
+        skills = update.installed_by_us(world, self.state.chosen)
+        prepare = partial(update.prepare, self.catalog, skills)
+        proposal = await with_progress(self.app, "Looking for updates", prepare)
         overwrite: bool | None = False
-        conflicts = [each for each in updates if each.status == "conflict"]
-        if conflicts:
-            edited = [f"{each.name}: {short_name_list(each.merge.conflicts)}" for each in conflicts]
+        if proposal.conflicts:
             choices = [
                 Choice(False, "Keep my edits", "leave these as they are"),
                 Choice(True, "Take the source's", "shows the diff first"),
             ]
+            edited = conflict_sentences(proposal)
             overwrite = await self.app.push_screen_wait(
                 Menu("Changed both here and at the source", choices, about=edited)
             )
         if overwrite is not None:
-            reviews = await in_job(self.app, partial(update_reviews, self.catalog, updates))
-            lead = reviews_lines((each.name, found) for each, found in reviews.items())
-            make_plan = partial(update_plan, self.state.world, updates, overwrite=overwrite)
-            await self.carry_out(make_plan, lead)
+            lead = incoming_lines(proposal.incoming(with_conflicts=overwrite), world)
+            await self.carry_out(partial(proposal.plan, overwrite=overwrite), lead)
 
     async def do_pack(self) -> None:
         if (folder := self.one_skill().folder) is None:

@@ -26,7 +26,7 @@ def test_install_and_show_quote_the_same_words(machine):
     machine.write("source/a/scripts/go.sh", f"exit\n{PIPE}\n")
     expected = [{"kind": "download-run", "path": "scripts/go.sh", "line": 2, "quote": PIPE}]
     assert offered(machine) == expected
-    assert f"scripts/go.sh:2: {PIPE}" in machine.run("install", "../source", "--yes").out
+    assert f"scripts/go.sh:2\n  {PIPE}" in machine.run("install", "../source", "--yes").out
     assert machine.run("show", "a", "--json").json["review"] == expected
     assert f"scripts/go.sh:2: {PIPE}" in machine.run("show", "a").out
 

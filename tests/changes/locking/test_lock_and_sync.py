@@ -149,6 +149,12 @@ def test_rename_says_that_the_row_stays(locked):
     assert list(rows(locked)) == ["docx"]
 
 
+def test_sync_says_where_each_skill_comes_from(locked, upstream):
+    commit = upstream.git("rev-parse", "HEAD")
+    printed = clone_of(locked).run("sync", "--dry-run").out
+    assert f"From {upstream.url} (commit {commit[:7]}" in printed
+
+
 def test_two_commits_of_a_repository_are_fetched_together(locked, upstream, monkeypatch):
     upstream.commit({"skills/pdf/SKILL.md": text("pdf", "Two.\n")})
     ok(locked, "update", "--yes")

@@ -1,12 +1,13 @@
-"""The plan that pins a project's installed skills in its lock file."""
+"""Pinning a project's installed skills in its lock file."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import NamedTuple
 
 from skill_studio.changes.install.records import record_of, recording
 from skill_studio.changes.locking.copies import InstalledCopy, read_copy
-from skill_studio.changes.locking.project import LockedProject
+from skill_studio.changes.locking.project import LockedProject, open_project
 from skill_studio.changes.locking.rows import row_name, row_of, writing
 from skill_studio.changes.locking.standings import LockStatus, status_of
 from skill_studio.changes.plan import Operation, Plan
@@ -15,6 +16,7 @@ from skill_studio.core.parser import Parser
 from skill_studio.core.phrases import short_name_list
 from skill_studio.core.skill import SKILL_FILE
 from skill_studio.core.text import plural
+from skill_studio.engine.catalog import Catalog
 from skill_studio.sources.installs import Origin, Record, SourceKind
 from skill_studio.sources.json_files import as_dict
 from skill_studio.sources.locks.file import GIT_TYPES, LOCAL_TYPE, LOCK_FILE, LockRow
@@ -32,7 +34,10 @@ class LockOutcome(NamedTuple):
     row: LockRow | None = None
 
 
-class Locking(NamedTuple):
+class LockProposal(NamedTuple):
+    """What locking would write. The one question left is whether to adopt others' rows."""
+
+    lock_file: Path
     plan: Plan
     outcomes: Sequence[LockOutcome]
     adoptable: Sequence[str]
@@ -48,16 +53,20 @@ class _Search(NamedTuple):
     wanted: Wanted
 
 
-def lock_plan(
-    project: LockedProject,
-    parser: Parser,
-    tracker: ProgressTracker | None = None,
+def prepare(
+    catalog: Catalog,
+    tracker: ProgressTracker,
     names: Sequence[str] = (),
     *,
     adopt: bool = False,
     prune: bool = False,
-) -> Locking:
-    """`adopt` also rewrites the rows of others. `prune` drops those of absent skills."""
+) -> LockProposal:
+    """The proposal for the skills in these folders, or with no names, for all of the project's.
+
+    `adopt` also rewrites the rows of others. `prune` drops those of absent skills.
+    """
+    project = open_project(catalog)
+    parser = catalog.rules.parser
     rows = project.rows_by_folder()
     installed = project.installed()
     for name in names:
@@ -78,16 +87,18 @@ def lock_plan(
     for search in locker.searches:
         locker.pin_found(search, restored[search.wanted])
     outcomes = sorted(locker.outcomes, key=lambda outcome: outcome.name)
-    return Locking(locker.plan(), outcomes, locker.adoptable)
+    return LockProposal(project.lock.path, locker.plan(), outcomes, locker.adoptable)
 
 
 def _precedence(copy: InstalledCopy) -> tuple[bool, bool]:
-    """Of several copies, the one that was installed since the last lock has the news."""
+    """The sort key that puts first the copy that was installed since the last lock."""
     return copy.record is None, bool(copy.record and copy.record.locked)
 
 
 @dataclass
 class _Locker:
+    """Decides skill by skill which rows change, and gathers what to say about the others."""
+
     project: LockedProject
     parser: Parser
     adopt: bool
@@ -191,7 +202,7 @@ class _Locker:
         return self._meaning(source[SKILL_FILE]) == self._meaning(copy.files[SKILL_FILE].data)
 
     def _meaning(self, data: bytes) -> tuple[dict[str, object], str]:
-        """A skill file, whatever the order of its keys, and without what `gh` adds."""
+        """A skill file's fields and body, in any order of keys, and without what `gh` adds."""
         document = self.parser.read(with_lf(data))
         values: dict[str, object] = dict(document.header.frontmatter.values)
         metadata = {}

@@ -1,0 +1,49 @@
+"""What an install brings in, and what it does to the skills that are there."""
+
+from skill_studio.diagnosis.review.report import ReviewedSkill, declared_capabilities
+from skill_studio.engine.catalog import Catalog
+from skill_studio.present.lines import BLANK, Line, heading, line
+from skill_studio.present.review import quote_records, review_lines
+from skill_studio.services.install import InstallProposal
+
+
+def candidate_lines(proposal: InstallProposal) -> list[Line]:
+    """The page of a proposal of one skill, for someone who has yet to pick it."""
+    [(_, candidate, found)] = proposal.incoming
+    effects = [candidate.refusal] if candidate.refusal else proposal.impact.sentences
+    lines = [heading(candidate.name, found.size), line(found.description)]
+    for text in (*effects, *candidate.notes):
+        lines.append(line(("! ", "warn bold"), (text, "warn"), hang=2))
+    return [*lines, BLANK, *review_lines(found)]
+
+
+def source_record(proposal: InstallProposal) -> dict[str, object]:
+    """The keys that hold even where a skill is refused, and no plan can be made."""
+    return {
+        "source": proposal.fetched.origin._asdict(),
+        "skills": [_skill_record(proposal.catalog, skill) for skill in proposal.incoming],
+    }
+
+
+def install_record(proposal: InstallProposal) -> dict[str, object]:
+    shadowed = [old for _, old in proposal.impact.shadowed]
+    return source_record(proposal) | {
+        "shadows": [{"name": old.name, "tier": old.tier, "path": old.path} for old in shadowed],
+        "lose_description": [skill.name for skill in proposal.impact.losers],
+    }
+
+
+def _skill_record(catalog: Catalog, skill: ReviewedSkill) -> dict[str, object]:
+    _, candidate, found = skill
+    return {
+        "name": candidate.name,
+        "path": candidate.path,
+        "files": list(candidate.files),
+        "description": found.description,
+        "review": quote_records(found),
+        "scripts": found.scripts,
+        "media": found.media,
+        **declared_capabilities(catalog, candidate, found),
+        "notes": candidate.notes,
+        "refusal": candidate.refusal or None,
+    }
