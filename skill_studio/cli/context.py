@@ -86,7 +86,7 @@ class CommandContext:
 
 def world_for(options: argparse.Namespace, given: World | None, cleanup: ExitStack) -> World:
     try:
-        world = given or World.current()
+        world = given or World.current().with_cache()
     except FileNotFoundError:
         raise UsageError("The working folder no longer exists.") from None
     if options.demo:

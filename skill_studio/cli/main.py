@@ -8,10 +8,8 @@ from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from importlib import import_module
 
-from skill_studio.cli.context import CommandContext, world_for
 from skill_studio.cli.output import Output
 from skill_studio.cli.parser import parse
-from skill_studio.cli.path_arguments import with_opened
 from skill_studio.cli.process import restart_if_ascii, sweep_before_dying
 from skill_studio.core.errors import StudioError, UsageError, sentence
 from skill_studio.sources.world import World
@@ -58,6 +56,10 @@ def _run(argv: Sequence[str], world: World | None, output: Output) -> int:
     try:
         with ExitStack() as cleanup:
             module, options = parse(argv, world.cwd if world else None)
+            # Imported here, since `--help`, `--version` and a usage error need no engine.
+            from skill_studio.cli.context import CommandContext, world_for
+            from skill_studio.cli.path_arguments import with_opened
+
             context = CommandContext(options, world_for(options, world, cleanup), output)
             context = with_opened(context)
             code: int = import_module(module).run(context.connected())

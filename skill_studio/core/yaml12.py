@@ -46,6 +46,9 @@ class YamlError(Exception):
         self.column = column
         self.kind = kind
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return type(self), (self.problem, self.line, self.column, self.kind)
+
     @property
     def is_limit(self) -> bool:
         return self.kind is YamlFault.LIMIT

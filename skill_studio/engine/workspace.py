@@ -11,6 +11,7 @@ from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.ruleset import RuleSet
 from skill_studio.engine.served import with_served
 from skill_studio.engine.survey import Survey, SurveyInputs
+from skill_studio.sources.cache import ContentCache
 from skill_studio.sources.junctions import is_link
 from skill_studio.sources.reader import Reader, real
 from skill_studio.sources.repository import Walk, find_holders
@@ -28,8 +29,15 @@ def load(
 
     `drafts` stand in for files on disk.
     """
-    reader = Reader(previous.reader if previous else None, drafts)
-    return _surveyed(world, rules, extras, reader)
+    # An empty catalog, such as the app starts with, has nothing to hand on.
+    if previous and previous.skills:
+        return _surveyed(world, rules, extras, Reader(previous.reader, drafts))
+    parse = rules.parser.read_header
+    headers = ContentCache[Header](world, f"headers for {rules.name}")
+    reader = Reader(drafts=drafts, shortcuts={parse: headers.around(parse)})
+    catalog = _surveyed(world, rules, extras, reader)
+    headers.save()
+    return catalog
 
 
 def walk_for(world: World, rules: RuleSet, *, into_ignored: bool = False) -> Walk:

@@ -13,6 +13,7 @@ from skill_studio.core.cause import Cause
 from skill_studio.sources.junctions import is_link, read_link
 
 T = TypeVar("T")
+Parse = Callable[[bytes], object]
 # File times are coarse, so a file this fresh could change again without its stamp changing.
 _SETTLING_NS = 50_000_000
 _OPEN_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
@@ -93,10 +94,12 @@ class Reader:
         previous: "Reader | None" = None,
         drafts: Mapping[Path, bytes] | None = None,
         changed: Set[str] | None = None,
+        shortcuts: Mapping[Parse, Parse] | None = None,
     ) -> None:
         """`drafts` stand in for what is on disk, to show unsaved text or a planned change.
 
         `changed` holds every real path that changed since `previous`, if that is known.
+        `shortcuts` has, for a parsing function, a quicker one with the same results.
         """
         self.trees: set[Path] = set()
         self.files: set[Path] = set()
@@ -116,12 +119,14 @@ class Reader:
         if previous and changed is not None:
             self._untouched = previous._plain_apart_from(changed)
         self._read_whole: set[str] = set()
+        self._shortcuts = shortcuts or {}
         self._is_surveying = True
 
     def end_survey(self) -> None:
         """What is read from now on decides no skill's state."""
         self._is_surveying = False
         self._earlier = {}
+        self._shortcuts = {}
         self._untouched = {}
         self._absent_earlier = set()
 
@@ -163,7 +168,7 @@ class Reader:
         self._absent.add((path, name))
         return True
 
-    def was_only_parsed(self, real_path: str, parse: Callable[[bytes], object]) -> bool:
+    def was_only_parsed(self, real_path: str, parse: Parse) -> bool:
         """The survey knows nothing of this file but what `parse` made of it."""
         if real_path in self._read_whole:
             return False
@@ -203,7 +208,8 @@ class Reader:
             status = _status(path, limit)
             if isinstance(status, Unreadable):
                 return status
-            known = _brought_up_to_date(known, path, real_path or real(path), status, parse)
+            quickest = self._shortcuts.get(parse, parse)
+            known = _brought_up_to_date(known, path, real_path or real(path), status, quickest)
         files[path] = known
         result: T | Unreadable = known.result
         return result
@@ -235,7 +241,7 @@ def _brought_up_to_date(
     path: Path,
     real_path: str,
     status: os.stat_result,
-    parse: Callable[[bytes], object],
+    parse: Parse,
 ) -> _Parsed:
     stamp = hash((status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino))
     if known and known.stamp == stamp and known.real_path == real_path:

@@ -4,7 +4,7 @@ import os
 import sys
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -61,6 +61,8 @@ class World:
     is_demo: bool = False
     stand_in: StandIn | None = None
     """Set when the repository is read as it was at a commit."""
+    cache_dir: Path | None = None
+    """Where results are kept between runs. With `None`, nothing is."""
 
     @classmethod
     def current(cls) -> "World":
@@ -78,6 +80,10 @@ class World:
     def state_dir(self) -> Path:
         """Our journal, trash and install records."""
         return (self.env_path("XDG_STATE_HOME") or self.home / ".local/state") / "skill-studio"
+
+    def with_cache(self) -> "World":
+        folder = self.env_path("XDG_CACHE_HOME") or self.home / ".cache"
+        return replace(self, cache_dir=folder / "skill-studio")
 
     def path(self, text: str) -> Path:
         """A path as someone would write it: absolute, under `~`, or from the working folder."""

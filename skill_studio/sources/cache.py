@@ -1,0 +1,132 @@
+"""Results that depend only on a file's bytes and on our code, kept from one run to the next.
+
+A cache file is sealed with a digest of its contents and of the installed code. One that is
+damaged, or that other code wrote, counts as empty. So it cannot be stale, and may be deleted at
+any time.
+"""
+
+import os
+import pickle
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import cache
+from hashlib import sha256
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from skill_studio.sources.world import World
+
+T = TypeVar("T")
+FEWEST_ENTRIES = 100
+"""Below this, working the results out is as quick as reading them, and no file is kept."""
+_MOST_FILES = 40
+_SEAL_BYTES = sha256().digest_size
+_PACKAGE = Path(__file__).parents[1]
+# Their releases can change what a file parses to, or what is found in it.
+_LIBRARIES = ("yaml", "rich", "tree_sitter", "tree_sitter_bash", "wcmatch")
+
+
+class ContentCache(Generic[T]):
+    """The results of one job in one project. It keeps only what the latest run asked for."""
+
+    def __init__(self, world: World, job: str) -> None:
+        self._file = None
+        # A commit is laid out in a new scratch folder each time.
+        if world.cache_dir and not world.stand_in:
+            name = sha256(repr((job, world.cwd, world.skills_dirs)).encode()).hexdigest()
+            self._file = world.cache_dir / f"{name[:32]}.cache"
+        self._stored: dict[bytes, T] = _read(self._file) if self._file else {}
+        self._used: dict[bytes, T] = {}
+
+    def get(self, key: bytes) -> T | None:
+        result = self._stored.get(key)
+        if result is not None:
+            self._used[key] = result
+        return result
+
+    def put(self, key: bytes, result: T) -> None:
+        self._used[key] = result
+
+    def around(self, compute: Callable[[bytes], T]) -> Callable[[bytes], T]:
+        """A function that gives what `compute` gives, and calls it only for new bytes."""
+
+        def cached(data: bytes) -> T:
+            key = content_key(data)
+            result = self.get(key)
+            if result is None:
+                result = compute(data)
+                self.put(key, result)
+            return result
+
+        return cached if self._file else compute
+
+    def save(self) -> None:
+        """Write what was used, if that differs. A cache that cannot be written is no fault."""
+        if self._file is None:
+            return
+        with suppress(OSError):
+            if len(self._used) < FEWEST_ENTRIES:
+                self._file.unlink()
+            elif self._used.keys() != self._stored.keys():
+                _write(self._file, pickle.dumps(self._used, pickle.HIGHEST_PROTOCOL))
+
+
+def content_key(data: bytes, circumstances: object = "") -> bytes:
+    """The key of a result. `circumstances` is all else that it depends on, and has a full repr."""
+    digest = sha256(repr(circumstances).encode())
+    digest.update(data)
+    return digest.digest()
+
+
+def _read(file: Path) -> dict[bytes, T]:
+    try:
+        data = file.read_bytes()
+    except OSError:
+        return {}
+    payload = data[_SEAL_BYTES:]
+    if data[:_SEAL_BYTES] != _seal(payload):
+        return {}
+    entries: dict[bytes, T] = pickle.loads(payload)
+    return entries
+
+
+def _write(file: Path, payload: bytes) -> None:
+    """Replace the file whole, for its owner's eyes alone, and drop the folder's oldest files."""
+    from tempfile import NamedTemporaryFile
+
+    file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with NamedTemporaryFile(dir=file.parent, suffix=".cache", delete=False) as scratch:
+        scratch.write(_seal(payload) + payload)
+    os.replace(scratch.name, file)
+    for old in sorted(file.parent.glob("*.cache"), key=os.path.getmtime)[:-_MOST_FILES]:
+        old.unlink()
+
+
+def _seal(payload: bytes) -> bytes:
+    return content_key(payload, _code_stamp())
+
+
+@cache
+def _code_stamp() -> str:
+    """A digest that differs once Python, any file of ours or one of the libraries has changed.
+
+    It takes in inodes and times of change, so no file from another machine passes for ours.
+    """
+    specs = filter(None, map(find_spec, _LIBRARIES))
+    files = [*_files_under(str(_PACKAGE)), *(spec.origin for spec in specs if spec.origin)]
+    stamps: list[object] = [sys.version]
+    for file in sorted(files):
+        status = os.stat(file)
+        stamps.append((file, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+    return sha256(repr(stamps).encode()).hexdigest()
+
+
+def _files_under(folder: str) -> Iterator[str]:
+    with os.scandir(folder) as entries:
+        for entry in entries:
+            if entry.is_file():
+                yield entry.path
+            elif entry.is_dir() and entry.name != "__pycache__":
+                yield from _files_under(entry.path)
