@@ -5,14 +5,16 @@ from argparse import ArgumentParser
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
-from skill_studio.changes.journal.apply import apply
-from skill_studio.changes.journal.recovery import interrupted, recover, state_of
-from skill_studio.changes.journal.restore import empty_plan
-from skill_studio.changes.journal.size_limits import full_trash_notice
+from skill_studio.changes.journal.recovery import recover
+from skill_studio.changes.journal.size_limits import TrashSize
 from skill_studio.changes.plan import Plan
 from skill_studio.cli.context import CommandContext
 from skill_studio.cli.output import prompt
-from skill_studio.present.plans import diff_rows, plan_record
+from skill_studio.present.plans import diff_rows, outcome_record, plan_record
+from skill_studio.present.trash import overfull_notice
+from skill_studio.services.applying import Applied, apply_plan
+from skill_studio.services.recovery import interrupted
+from skill_studio.services.trash import empty_plan
 
 
 def add_change_flags(parser: ArgumentParser) -> None:
@@ -21,7 +23,7 @@ def add_change_flags(parser: ArgumentParser) -> None:
 
 
 def can_ask(context: CommandContext) -> bool:
-    """Someone is there to answer, and has not said that no question is wanted."""
+    """Whether someone is there to answer, and no flag has ruled out questions."""
     options = context.options
     is_wanted = not (options.yes or options.dry_run or options.json)
     return is_wanted and context.out.is_terminal and sys.stdin is not None and sys.stdin.isatty()
@@ -37,7 +39,7 @@ def agrees(question: str) -> bool:
 
 
 def agrees_to_overwrite(context: CommandContext, overwrites: Iterable[Plan]) -> bool:
-    """Show what each would do to the user's edits, and then ask once."""
+    """Whether the user agrees, asked once after seeing what each plan would do to their edits."""
     if context.options.json:
         return False
     plans = list(overwrites)
@@ -50,20 +52,16 @@ def with_force_advice(plan: Plan) -> Plan:
     return replace(plan, warnings=(*plan.warnings, "To overwrite your edits, add --force."))
 
 
-def may_change(context: CommandContext) -> bool:
-    return (context.options.yes or can_ask(context)) and not context.options.dry_run
-
-
 def recover_first(context: CommandContext) -> None:
-    """Call before reading what a plan is made from, so that it is not half of an earlier change."""
-    if may_change(context):
-        if message := recover(context.world):
-            context.out.message(message)
-    elif entry := interrupted(context.world):
-        context.out.message(
-            f"warning: {state_of(entry)} The next change takes that back first, "
-            "so it may differ from what is shown here."
-        )
+    """Take back an interrupted change, or warn of it, so that no plan is made from half of one."""
+    if context.options.dry_run or not (context.options.yes or can_ask(context)):
+        if stopped := interrupted(context.world):
+            context.out.message(
+                f"warning: {stopped.state} The next change takes that back first, "
+                "so it may differ from what is shown here."
+            )
+    elif message := recover(context.world):
+        context.out.message(message)
 
 
 def carry_out(
@@ -73,7 +71,7 @@ def carry_out(
     *,
     shows_diff: bool = True,
 ) -> int:
-    """Show, confirm and apply; the exit code. `extra` joins the keys of the JSON."""
+    """Show, confirm and apply a plan, and return the exit code. `extra` joins the JSON's keys."""
     options = context.options
     out = context.out
     # The diff looks at the disk, so it is made before the disk changes.
@@ -82,14 +80,14 @@ def carry_out(
         show_plan(context, plan, shows_diff=shows_diff)
     is_due = not plan.is_empty and not options.dry_run
     is_agreed = is_due and confirmed(context, plan)
-    notices = apply(plan, context.world) if is_agreed else []
+    applied = apply_plan(plan, context.world) if is_agreed else Applied()
+    notices = list(applied.notices)
     for notice in notices:
         out.message(f"warning: {notice}")
-    full_trash = full_trash_advice(context) if is_agreed and plan.adds_to_trash else ""
-    if full_trash:
-        notices.append(full_trash)
+    if applied.overfull_trash:
+        notices.append(full_trash_advice(applied.overfull_trash))
     if options.json:
-        out.json({**record, "applied": is_agreed, "notices": notices, **(extra or {})})
+        out.json({**record, **outcome_record(is_agreed, notices), **(extra or {})})
     elif is_agreed and context.world.is_demo:
         out.message("Done, in a scratch copy of the demo that is deleted now.")
     elif is_agreed and plan.way_back:
@@ -100,34 +98,31 @@ def carry_out(
         out.message("Nothing to change.")
     elif options.dry_run:
         out.message("This was a dry run: nothing was changed.")
-    if full_trash:
-        out.message(f"warning: {full_trash}")
+    if applied.overfull_trash:
+        out.message(f"warning: {notices[-1]}")
         _offer_to_empty_trash(context)
     return int(is_due and not is_agreed)
 
 
-def full_trash_advice(context: CommandContext) -> str:
-    """What to say if the trash is past its limit, and otherwise nothing."""
-    if notice := full_trash_notice(context.world):
-        return f"{notice} To empty it: skill-studio trash empty"
-    return ""
+def full_trash_advice(size: TrashSize) -> str:
+    return overfull_notice(size, "To empty it: skill-studio trash empty")
 
 
 def _offer_to_empty_trash(context: CommandContext) -> None:
-    """Only a typed answer accepts: `--yes` was given for another change."""
+    """Ask to empty it. Only a typed answer accepts: `--yes` was given for another change."""
     if not can_ask(context):
         return
     plan = empty_plan(context.world)
     show_plan(context, plan)
     if agrees("Delete these for good?"):
-        apply(plan, context.world)
+        apply_plan(plan, context.world)
         context.out.message("The trash was emptied.")
     else:
         context.out.message("The trash stays as it is.")
 
 
 def confirmed(context: CommandContext, plan: Plan) -> bool:
-    """Says why, when the answer is no."""
+    """Whether the user agrees to the plan. If not, it says that nothing was changed."""
     if context.options.yes:
         return True
     if not can_ask(context):

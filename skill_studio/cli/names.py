@@ -1,12 +1,30 @@
-"""From the names and globs on a command line to the names of skills."""
+"""The names, globs and tiers on a command line, and the skills that they mean."""
 
+from argparse import ArgumentParser
 from collections.abc import Callable, Iterable
 
+from skill_studio.changes.targets import OWN_TIERS
 from skill_studio.cli.context import CommandContext
 from skill_studio.core.phrases import short_name_list
 from skill_studio.core.skill import Skill
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.globs import is_glob, matcher
+
+
+def add_names(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "names",
+        nargs="+",
+        metavar="NAME",
+        help="a skill's name, a glob such as 'docs-*', or a path to pick one copy",
+    )
+
+
+def add_tier(parser: ArgumentParser, flag: str, purpose: str) -> None:
+    choices = [tier.value for tier in OWN_TIERS]
+    parser.add_argument(
+        flag, dest="tier", choices=choices, default=choices[0], help=f"{purpose} (default: project)"
+    )
 
 
 def is_loaded(skill: Skill) -> bool:
@@ -19,7 +37,10 @@ def expanded(
     names: Iterable[str],
     suits: Callable[[Skill], bool] = is_loaded,
 ) -> list[str]:
-    """A glob passes over the skills that the command does not suit, unless it finds no other."""
+    """The names, with each glob's matches in its place.
+
+    A glob passes over the skills that the command does not suit, unless it finds no other.
+    """
     found: list[str] = []
     for name in names:
         if not is_glob(name) or catalog.named(name):
@@ -46,7 +67,7 @@ def skills_named(
 
 
 def one_name(catalog: Catalog, name: str) -> str:
-    """For a command that also answers for a name that no skill has."""
+    """The one name that a glob means. A name that no skill has is given back as it is."""
     if not is_glob(name) or catalog.named(name):
         return name
     if any(map(matcher(name), _names(catalog.skills))):

@@ -1,5 +1,7 @@
 """A change before it is made: its warnings, notes and diff."""
 
+from collections.abc import Sequence
+
 from skill_studio.changes.diff import diff_lines, diff_text, without_records
 from skill_studio.changes.plan import Copy, Link, Move, Operation, Plan
 from skill_studio.present.lines import BLANK, Line, line
@@ -31,6 +33,11 @@ def plan_record(plan: Plan, world: World) -> dict[str, object]:
         "notes": plan.notes,
         "warnings": plan.warnings,
     }
+
+
+def outcome_record(is_applied: bool, notices: Sequence[str]) -> dict[str, object]:
+    """The keys that join a plan's record once it has been applied, or has not."""
+    return {"applied": is_applied, "notices": notices}
 
 
 def _operation_record(operation: Operation) -> dict[str, object]:

@@ -152,7 +152,7 @@ class MainScreen(ActionScreen):
         yield from (self.view, self.skills, self, self.app)
         plugin = selected_plugin(self.state)
         if plugin and not self.state.marked_ids:
-            from skill_studio.tui.flows.plugins import PluginFlows
+            from skill_studio.tui.flows.skills import PluginFlows
 
             yield PluginFlows(self.app, self.state, plugin)
         yield from self._flows

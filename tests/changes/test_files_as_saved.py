@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from skill_studio.changes.store.preferences import remember_theme
+from skill_studio.services.preferences import remember_theme
 from tests.machine import skill_text
 from tests.upstream import Upstream, contents
 

@@ -12,7 +12,7 @@ from skill_studio.changes import disk, windows
 from skill_studio.changes.journal.entries import Journal
 from skill_studio.changes.journal.stage import Staging
 from skill_studio.changes.plan import Move
-from skill_studio.changes.store.preferences import remember_theme
+from skill_studio.services.preferences import remember_theme
 from skill_studio.sources.preferences import preferences_file, read_preferences
 from tests.changes.trees import change, refusal, snapshot
 

@@ -4,7 +4,7 @@ import errno
 
 import watchfiles
 
-from skill_studio.changes.store import preferences
+from skill_studio.services import preferences
 from tests.tui.driving import press, screen_text, until
 
 

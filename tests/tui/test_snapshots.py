@@ -4,7 +4,7 @@ import pytest
 
 from skill_studio import load_catalog
 from skill_studio.changes.journal.apply import apply
-from skill_studio.changes.switches.sets import place_for, save_plan
+from skill_studio.services.sets import place_for, save_set_plan
 from skill_studio.tui.app import StudioApp
 from tests.tui.driving import press
 from tests.tui.scenes import SCENES
@@ -50,7 +50,7 @@ def test_small(matches, scene):
 
 
 def test_small_with_a_saved_set(matches, demo):
-    apply(save_plan(load_catalog(demo), place_for(demo, "full")), demo)
+    apply(save_set_plan(load_catalog(demo), place_for(demo, "full")), demo)
     assert matches("sets", (80, 24))
 
 

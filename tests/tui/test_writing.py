@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from skill_studio.tui.editor.typing_aids import NewLine, new_line
+from skill_studio.tui.editor.new_line import NewLine, new_line
 from skill_studio.tui.paint.highlight import FRONTMATTER, PROSE
 from tests.tui.driving import press, screen_text
 

@@ -20,6 +20,8 @@ from skill_studio.changes.windows import patiently
 from skill_studio.core.errors import StudioError
 from skill_studio.sources.world import World
 
+_NOT_RECORDED = "The edit is saved, but cannot be undone"
+
 
 def apply(plan: Plan, world: World) -> list[str]:
     """Make the change and journal it. Returns what else happened that the user must be told.
@@ -43,6 +45,30 @@ def apply(plan: Plan, world: World) -> list[str]:
         except StudioError as error:
             error.args = (f"{recovery} Then: {error}",)
             raise
+
+
+def record_edit(world: World, path: Path, before: bytes, after: bytes) -> list[str]:
+    """Journal an edit that another program has made, and return notices as `apply` does.
+
+    The file itself is not touched, so no failure here can cost the edit.
+    """
+    journal = Journal(world)
+    with explained(world, _NOT_RECORDED), journal.locked():
+        recovery = recover_locked(journal, world)
+        notices = [recovery] if recovery else []
+        if os.path.lexists(journal.pending):
+            raise StudioError(f"{_NOT_RECORDED}: another change was interrupted.")
+        token = new_token(world)
+        backup = journal.trash / token / "1" / path.name
+        backup.parent.mkdir(parents=True)
+        disk.write_new(backup, before, disk.PRIVATE_FILE)
+        step = Rewrite(path, disk.digest(before), disk.digest(after), backup, is_save=True)
+        number = max(journal.numbers(), default=0) + 1
+        entry = JournalEntry(number, token, f"Edit {world.pretty(path)}", world.cwd, (step,))
+        journal.write(journal.file(number), entry)
+        with explained(world, "The edit is saved, but tidying up failed"):
+            close(entry, journal)
+            return [*notices, *trim_journal(journal), *prune_versions(entry, journal)]
 
 
 def _apply_locked(plan: Plan, journal: Journal, world: World) -> list[str]:

@@ -1,52 +1,18 @@
 """Taking back a change that stopped, and clearing up after one that is over."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import TypeVar
 
 from skill_studio.changes import disk
 from skill_studio.changes.journal import trash
-from skill_studio.changes.journal.entries import BusyError, Journal, JournalEntry
-from skill_studio.changes.journal.outcomes import explained, halfway, partly_taken_back
+from skill_studio.changes.journal.entries import Journal, JournalEntry
+from skill_studio.changes.journal.outcomes import halfway, partly_taken_back
 from skill_studio.changes.journal.steps import Rewrite, Step, Transfer
 from skill_studio.changes.windows import patiently
 from skill_studio.core.errors import StudioError
 from skill_studio.sources.world import World
-
-T = TypeVar("T")
-
-
-def recover(world: World) -> str | None:
-    """Take back an interrupted change, and say so. With none, this costs one look at the disk."""
-    return _if_left_pending(world, lambda journal: recover_locked(journal, world))
-
-
-def interrupted(world: World) -> JournalEntry | None:
-    """The change that `recover` would take back."""
-    return _if_left_pending(world, _uncommitted)
-
-
-def _if_left_pending(world: World, work: Callable[[Journal], T]) -> T | None:
-    journal = Journal(world)
-    if not os.path.lexists(journal.pending):
-        return None
-    # While another holds the lock, the change is not interrupted but under way.
-    with (
-        suppress(BusyError),
-        explained(world, "The journal cannot be opened"),
-        journal.locked(wait=False),
-    ):
-        return work(journal)
-    return None
-
-
-def _uncommitted(journal: Journal) -> JournalEntry | None:
-    entry = _pending(journal)
-    if entry is None or journal.is_committed(entry):
-        return None
-    return entry
 
 
 def state_of(entry: JournalEntry) -> str:
@@ -57,7 +23,7 @@ def state_of(entry: JournalEntry) -> str:
 
 
 def recover_locked(journal: Journal, world: World) -> str | None:
-    entry = _pending(journal)
+    entry = pending_entry(journal)
     if entry is None:
         disk.discard(journal.staging)
         return None
@@ -71,7 +37,7 @@ def recover_locked(journal: Journal, world: World) -> str | None:
     return f'"{entry.title}" was interrupted, and has been taken back.'
 
 
-def _pending(journal: Journal) -> JournalEntry | None:
+def pending_entry(journal: Journal) -> JournalEntry | None:
     if not os.path.lexists(journal.pending):
         return None
     try:
@@ -126,3 +92,9 @@ def _drop_needless_backups(entry: JournalEntry) -> None:
             with suppress(StudioError):
                 disk.require_content(step.path, step.before)
                 disk.discard(step.backup)
+
+
+def recover(world: World) -> str | None:
+    from skill_studio.services import recovery
+
+    return recovery.recover(world)

@@ -5,8 +5,10 @@ trash may be the user's only copy, so past the limit the user is told, and decid
 """
 
 import os
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from skill_studio.changes.journal import trash
 from skill_studio.changes.journal.entries import Journal, JournalEntry
@@ -21,19 +23,31 @@ JOURNAL_ENTRIES = 1_000
 _SHARE_KEPT = 0.9
 
 
-def full_trash_notice(world: World) -> str:
-    """A sentence if the trash is past its limit, and otherwise none."""
+class TrashSize(NamedTuple):
+    """What the trash holds, and what it should stay within, in bytes."""
+
+    used: int
+    limit: int
+
+    @property
+    def is_past_limit(self) -> bool:
+        return self.used > self.limit
+
+
+def trash_size(item_sizes: Iterable[int]) -> TrashSize:
+    return TrashSize(sum(item_sizes), TRASH_BYTES)
+
+
+def overfull_trash(world: World) -> TrashSize | None:
+    """The trash's size, if it is past its limit."""
     journal = Journal(world)
     with suppress(OSError):
         # The labels are quick to add up, but do not know what was deleted by hand.
         if _labelled_size(_labels(journal)) > TRASH_BYTES:
-            size = sum(trash.size_of(item.path) for item in trash.items(journal))
-            if size > TRASH_BYTES:
-                return (
-                    f"The trash holds {size_text(size)}, which is past its limit of "
-                    f"{size_text(TRASH_BYTES)}. What you removed stays until you delete it."
-                )
-    return ""
+            size = trash_size(trash.size_of(item.path) for item in trash.items(journal))
+            if size.is_past_limit:
+                return size
+    return None
 
 
 def prune_versions(entry: JournalEntry, journal: Journal) -> list[str]:

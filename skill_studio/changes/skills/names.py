@@ -1,11 +1,11 @@
-"""Whether a name can be given to a skill, and who else has it."""
+"""Whether a name can be given to a skill, who else has it, and which of those it means."""
 
-import os
 import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from skill_studio.changes.targets import home_of
+from skill_studio.changes.targets import item_of
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import SKILL_FILE, Root, Skill, State, Tier
 from skill_studio.diagnosis.rules.portable import LONGEST
@@ -25,6 +25,12 @@ class NameCheck(NamedTuple):
     error: str | None = None
     """Why the name cannot be used."""
     warnings: tuple[str, ...] = ()
+
+    def accepted(self) -> str:
+        """The warnings as one text. Raises `StudioError` if the name cannot be used."""
+        if self.error:
+            raise StudioError(self.error)
+        return " ".join(self.warnings)
 
 
 def name_problem(name: str) -> str | None:
@@ -50,24 +56,8 @@ def name_problem(name: str) -> str | None:
     return None
 
 
-def check_name(
-    catalog: Catalog, name: str, tier: Tier = Tier.PROJECT, home: Path | None = None
-) -> NameCheck:
-    """For a new skill, in `home` or else the tier's folder. Quick enough to call on every key."""
-    try:
-        home = home or home_of(catalog, tier)
-    except StudioError as error:
-        return NameCheck(str(error))
-    check = check_usable(catalog, name, tier, home)
-    if check.error:
-        return check
-    if os.path.lexists(home / name):
-        return NameCheck(f"{catalog.world.pretty(home / name)} already exists.")
-    return NameCheck(warnings=(*check.warnings, *clashes(catalog, name, tier)))
-
-
 def check_usable(catalog: Catalog, name: str, tier: Tier, home: Path) -> NameCheck:
-    """The rule set is shown a healthy skill of this name."""
+    """Whether the agent would load a healthy skill of this name."""
     if problem := name_problem(name):
         return NameCheck(problem)
     path = home / name / SKILL_FILE
@@ -101,3 +91,24 @@ def clashes(catalog: Catalog, name: str, tier: Tier, leaving: Skill | None = Non
                 text += ", and this one comes first"
         found.append(text + ".")
     return found
+
+
+def pick(catalog: Catalog, name: str, *preferences: Callable[[Skill], bool]) -> Skill:
+    """The one skill that a name or a path means.
+
+    Each preference rules out copies, as long as one is left.
+    """
+
+    def is_spelt_so(skill: Skill) -> bool:
+        return catalog.spelt(name) in (skill.name, skill.path and item_of(skill).name)
+
+    found = catalog.named(name) or [catalog.find(name)]
+    for prefers in (is_spelt_so, *preferences):
+        found = list(filter(prefers, found)) or found
+    if len({skill.path or skill.id for skill in found}) == 1:
+        return found[0]
+    lines = [f'"{name}" could mean {len(found)} skills. Give the path of the one you mean:']
+    for skill in found:
+        place = catalog.world.pretty(item_of(skill)) if skill.path else skill.name
+        lines.append(f"  {place}  ({skill.tier}, {skill.state})")
+    raise StudioError(*lines)

@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 from math import comb
 
-from skill_studio.changes.switches.fit_steps import FitStep, Group
-from skill_studio.changes.switches.what_if import Levels, survey_with
+from skill_studio.changes.switches.fit_steps import FitGroup, FitStep
+from skill_studio.changes.switches.trial_settings import Levels, TrialSettings
 from skill_studio.core.budget import Listing
 from skill_studio.core.cause import Cause
 from skill_studio.core.errors import StudioError
@@ -32,7 +32,7 @@ def keeps_description(catalog: Catalog, skill_id: str) -> bool:
 
 
 def levels_of(steps: Iterable[FitStep]) -> Levels:
-    return {step.id: step.level for step in steps if step.group is not Group.PLUGIN}
+    return {step.id: step.level for step in steps if step.group is not FitGroup.PLUGIN}
 
 
 class Trials:
@@ -63,15 +63,15 @@ class Trials:
                 skills.append(skill)
             elif self._given_way[skill.id].state.is_listed:
                 skills.append(self._given_way[skill.id])
-        survey = survey_with(self.catalog, {}, budget, self.scope)
+        survey = TrialSettings(self.catalog, {}, budget, self.scope).survey
         return self._lister.allocate(survey, skills)
 
     def _settled(self, steps: Sequence[FitStep]) -> list[Skill]:
-        survey = survey_with(self.catalog, levels_of(steps), None, self.scope)
+        survey = TrialSettings(self.catalog, levels_of(steps), None, self.scope).survey
         return self.catalog.rules.lister.settle(survey, ActivationState())
 
     def _can_switch(self, step: FitStep) -> bool:
-        if step.group is Group.PLUGIN:
+        if step.group is FitGroup.PLUGIN:
             return True
         catalog = self.catalog
         skills = [catalog.by_id[step.id]]
@@ -82,7 +82,7 @@ class Trials:
 
     def _takes_effect(self, step: FitStep) -> bool:
         """A stronger settings file may overrule ours."""
-        if step.group is Group.PLUGIN:
+        if step.group is FitGroup.PLUGIN:
             return True
         tried = self._given_way[step.id]
         return tried.state is State.OFF or tried.cause is Cause.OVERRIDDEN
@@ -157,7 +157,7 @@ class Search:
             run = max(run // 2, 1)
         # Where few sets are left to try, a smaller one is looked for among them all. Plugins stay
         # out of it, as they are in order of harm and not only of size.
-        if any(step.group is Group.PLUGIN for step in steps):
+        if any(step.group is FitGroup.PLUGIN for step in steps):
             return chosen
         while chosen and (sets := comb(len(steps), len(chosen) - 1)) <= trials:
             trials -= sets
@@ -179,7 +179,7 @@ class Search:
         last = max(turns[skill_id] for skill_id in self.needed)
 
         def is_ahead(step: FitStep) -> bool:
-            if step.group is Group.PLUGIN:
+            if step.group is FitGroup.PLUGIN:
                 return True
             return turns[step.id] < last or catalog.by_id[step.id].tier is Tier.BUNDLED
 

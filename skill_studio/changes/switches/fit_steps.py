@@ -6,14 +6,14 @@ from enum import Enum
 from typing import NamedTuple
 
 from skill_studio.changes.edits.settings import catalog_after, settings_plan
-from skill_studio.changes.switches.levels import NAME_ONLY, has_own_switch, in_turn
-from skill_studio.changes.switches.plugins import plugin_request
+from skill_studio.changes.switches.requests import in_turn, plugin_request
 from skill_studio.core.cause import Cause
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Skill, State, Tier
 from skill_studio.core.text import plural
 from skill_studio.diagnosis.reasons.copies import Copies
 from skill_studio.engine.catalog import Catalog
+from skill_studio.engine.levels import NAME_ONLY, has_own_switch
 from skill_studio.engine.ruleset import OFF, ON
 from skill_studio.evidence.counts import keeps_counts, plugin_uses
 from skill_studio.sources.plugins import Plugin
@@ -29,7 +29,7 @@ _UNCOUNTED = {
 }
 
 
-class Group(Enum):
+class FitGroup(Enum):
     """In the order of a proposal. The value is its heading."""
 
     RESTORE = "Give descriptions back"
@@ -40,14 +40,14 @@ class Group(Enum):
 
     @property
     def is_saving(self) -> bool:
-        return self not in (Group.RESTORE, Group.BUDGET)
+        return self not in (FitGroup.RESTORE, FitGroup.BUDGET)
 
 
-_LEVELS = {Group.RESTORE: ON, Group.COPY: OFF, Group.PLUGIN: OFF, Group.NAME: NAME_ONLY}
+_LEVELS = {FitGroup.RESTORE: ON, FitGroup.COPY: OFF, FitGroup.PLUGIN: OFF, FitGroup.NAME: NAME_ONLY}
 
 
 class FitStep(NamedTuple):
-    group: Group
+    group: FitGroup
     id: str
     """Of the skill or the plugin."""
     name: str
@@ -113,11 +113,11 @@ def spare_skills(
         size = _size(catalog, skill)
         if skill.id in copies and OFF in levels and namesakes[skill.name] == 1:
             why = f"a near-copy of {copies[skill.id]}"
-            steps.append(FitStep(Group.COPY, skill.id, skill.name, why, size))
+            steps.append(FitStep(FitGroup.COPY, skill.id, skill.name, why, size))
         elif NAME_ONLY in levels and size:
             saves = max(size - len(f"- {skill.name}"), 0)
-            steps.append(FitStep(Group.NAME, skill.id, skill.name, "no use is recorded", saves))
-    return sorted(steps, key=lambda step: (step.group is not Group.COPY, -step.saves))
+            steps.append(FitStep(FitGroup.NAME, skill.id, skill.name, "no use is recorded", saves))
+    return sorted(steps, key=lambda step: (step.group is not FitGroup.COPY, -step.saves))
 
 
 def spare_plugins(
@@ -148,7 +148,7 @@ def spare_plugins(
             why += f"; its {more} go too"
         if size:
             steps = with_more if more else plain
-            steps.append(FitStep(Group.PLUGIN, plugin.id, plugin.id, why, size))
+            steps.append(FitStep(FitGroup.PLUGIN, plugin.id, plugin.id, why, size))
     return _largest_first(plain) + _largest_first(with_more)
 
 

@@ -1,8 +1,8 @@
 from argparse import ArgumentParser
 
-from skill_studio.changes.skills.move import copy_plan
 from skill_studio.cli.context import CommandContext
-from skill_studio.cli.shared_commands import configure_bringing, run_transfer
+from skill_studio.cli.transfer import configure_transfer, run_transfer
+from skill_studio.services.transfer import copy_plan
 
 EXAMPLES = """\
 skill-studio copy kit:review --to project
@@ -10,7 +10,7 @@ skill-studio copy ~/.claude/skills/deploy --to project --yes"""
 
 
 def configure(parser: ArgumentParser) -> None:
-    configure_bringing(parser)
+    configure_transfer(parser)
 
 
 def run(context: CommandContext) -> int:

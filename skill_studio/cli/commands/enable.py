@@ -1,7 +1,7 @@
 from argparse import ArgumentParser
 
 from skill_studio.cli.context import CommandContext
-from skill_studio.cli.shared_commands import configure_switching, switch
+from skill_studio.cli.switching import configure_switching, switch
 from skill_studio.engine.ruleset import ON
 
 EXAMPLES = """\

@@ -1,18 +1,17 @@
 from argparse import ArgumentParser
 from itertools import groupby
 
-from skill_studio.changes.switches.fit import is_offered, propose
-from skill_studio.changes.switches.fit_proposal import BUDGET, Proposal
-from skill_studio.changes.switches.fit_steps import FitStep, Group
-from skill_studio.changes.switches.plugins import plugins_named, plugins_of
+from skill_studio.changes.switches.fit_steps import FitStep
 from skill_studio.cli.confirmation import add_change_flags, carry_out, recover_first
 from skill_studio.cli.context import CommandContext
 from skill_studio.cli.names import skills_named
 from skill_studio.core.errors import StudioError, UsageError
 from skill_studio.core.skill import Tier
 from skill_studio.engine.catalog import Catalog
-from skill_studio.evidence.usage import used_names
-from skill_studio.present.lines import Run
+from skill_studio.present.fit import fit_record, nothing_to_do, outcome_lines, shortcut_lines
+from skill_studio.present.lines import Run, line
+from skill_studio.services.fit import BUDGET, FitProposal, is_offered, prepare
+from skill_studio.services.switch import plugins_named, plugins_of
 
 EXAMPLES = """\
 skill-studio fit --dry-run
@@ -57,23 +56,18 @@ def run(context: CommandContext) -> int:
     kept = {each for name in options.keep for each in _ids(context, catalog, name)}
     if options.keep_budget:
         kept.add(BUDGET)
-    proposal = propose(
-        catalog,
-        skills_named(context, catalog, options.names, is_offered),
-        Tier(options.scope),
-        used=used_names(catalog),
-        prefers_budget=options.raise_budget,
-        kept=kept,
-    )
+    wanted = skills_named(context, catalog, options.names, is_offered)
+    without = prepare(catalog, wanted, Tier(options.scope), prefers_budget=options.raise_budget)
+    proposal = without(kept)
     if not options.json:
         _print_proposal(context, proposal)
     if proposal.obstacle and not options.json:
         return 1
-    return carry_out(context, proposal.plan, _record(proposal)) or int(bool(proposal.obstacle))
+    return carry_out(context, proposal.plan, fit_record(proposal)) or int(bool(proposal.obstacle))
 
 
 def _ids(context: CommandContext, catalog: Catalog, name: str) -> list[str]:
-    """Of the skills and the plugins that a name means. Keeping a skill keeps its plugin."""
+    """The ids of the skills and plugins that a name means. Keeping a skill keeps its plugin."""
     try:
         plugins = plugins_named(catalog, [name])
     except StudioError:
@@ -88,41 +82,12 @@ def _ids(context: CommandContext, catalog: Catalog, name: str) -> list[str]:
     return [skill.id for skill in skills] + [plugin.id for plugin in plugins]
 
 
-def _record(proposal: Proposal) -> dict[str, object]:
-    levels = []
-    plugins = []
-    for step in proposal.steps:
-        record = {"name": step.name, "level": step.level, "reason": step.why, "saves": step.saves}
-        if step.group is Group.PLUGIN:
-            plugins.append(record)
-        else:
-            levels.append(record)
-    return {
-        "fits": not proposal.obstacle,
-        "summary": proposal.summary,
-        "cared_for": [skill.name for skill in proposal.cared_for],
-        "levels": levels,
-        "plugins": plugins,
-        "before": _totals(proposal.before),
-        "after": _totals(proposal.after),
-    }
-
-
-def _totals(catalog: Catalog) -> dict[str, object]:
-    listing = catalog.listing
-    cut = [catalog.by_id[entry.skill_id].name for entry in listing.entries if entry.is_cut]
-    return {"budget": listing.budget, "used": listing.used, "wanted": listing.wanted, "cut": cut}
-
-
-def _print_proposal(context: CommandContext, proposal: Proposal) -> None:
+def _print_proposal(context: CommandContext, proposal: FitProposal) -> None:
     out = context.out
-    out.line(proposal.summary)
     if proposal.plan.is_empty:
-        if proposal.remainder:
-            out.line(proposal.remainder)
-        if proposal.remainder and not proposal.obstacle:
-            out.line(("To make room for one, name it: skill-studio fit NAME", "muted"))
+        out.lines(map(line, nothing_to_do(proposal, "name it: skill-studio fit NAME")))
         return
+    out.lines(outcome_lines(proposal))
     out.line()
     _print_totals(context, proposal)
     for group, steps in groupby(proposal.all_steps, key=lambda step: step.group):
@@ -130,8 +95,7 @@ def _print_proposal(context: CommandContext, proposal: Proposal) -> None:
         out.heading(group.value)
         out.table([_row(step) for step in steps], indent="  ", cut=False)
     out.line()
-    for sentence in filter(None, (proposal.remainder, proposal.shortcut)):
-        out.line(sentence)
+    out.lines(shortcut_lines(proposal))
     if proposal.steps:
         hint = "--keep NAME strikes a step out. --raise-budget tries a larger budget first."
         out.line((hint, "muted"))
@@ -145,7 +109,7 @@ def _row(step: FitStep) -> list[Run]:
     return [step.name, saving, (step.why, "muted")]
 
 
-def _print_totals(context: CommandContext, proposal: Proposal) -> None:
+def _print_totals(context: CommandContext, proposal: FitProposal) -> None:
     unit = proposal.before.listing.unit_word.capitalize()
     rows = [(unit, "Budget", "Used", "Wanted", "Descriptions cut")]
     for label, listing in (("Before", proposal.before.listing), ("After", proposal.after.listing)):

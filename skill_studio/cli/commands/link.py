@@ -1,8 +1,8 @@
 from argparse import ArgumentParser
 
-from skill_studio.changes.skills.move import link_plan
 from skill_studio.cli.context import CommandContext
-from skill_studio.cli.shared_commands import configure_bringing, run_transfer
+from skill_studio.cli.transfer import configure_transfer, run_transfer
+from skill_studio.services.transfer import link_plan
 
 EXAMPLES = """\
 skill-studio link deploy --to user
@@ -10,7 +10,7 @@ skill-studio link .agents/skills/notes --to project"""
 
 
 def configure(parser: ArgumentParser) -> None:
-    configure_bringing(parser)
+    configure_transfer(parser)
 
 
 def run(context: CommandContext) -> int:

@@ -1,11 +1,11 @@
 from argparse import ArgumentParser
 
-from skill_studio.changes.skills.names import check_name
-from skill_studio.changes.skills.new import DEFAULT_TEMPLATE, TEMPLATES, new_plan, opened_home
+from skill_studio.changes.skills.templates import DEFAULT_TEMPLATE, TEMPLATES
 from skill_studio.cli.confirmation import add_change_flags, ask, can_ask, carry_out, recover_first
 from skill_studio.cli.context import CommandContext
-from skill_studio.cli.shared_commands import add_tier
+from skill_studio.cli.names import add_tier
 from skill_studio.core.skill import Tier
+from skill_studio.services.new_skill import check_name, new_plan, opened_home
 
 EXAMPLES = """\
 skill-studio new release-notes

@@ -1,10 +1,10 @@
 from argparse import ArgumentParser
 
-from skill_studio.changes.journal.undo import redo_plan, skip_redo_plan
 from skill_studio.changes.plan import ConflictError
 from skill_studio.cli.confirmation import add_change_flags, carry_out, recover_first
 from skill_studio.cli.context import CommandContext
 from skill_studio.core.errors import StudioError
+from skill_studio.services.undo import redo_plan, skip_redo_plan
 
 EXAMPLES = """\
 skill-studio redo

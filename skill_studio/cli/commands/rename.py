@@ -1,9 +1,8 @@
 from argparse import ArgumentParser
 
-from skill_studio.changes.skills.pick import pick_to_rename
-from skill_studio.changes.skills.rename import rename_plan
 from skill_studio.cli.confirmation import add_change_flags, carry_out, recover_first
 from skill_studio.cli.context import CommandContext
+from skill_studio.services.rename import pick_to_rename, rename_plan
 
 EXAMPLES = """\
 skill-studio rename deploy ship
@@ -19,7 +18,5 @@ def configure(parser: ArgumentParser) -> None:
 def run(context: CommandContext) -> int:
     recover_first(context)
     catalog = context.catalog_with(context.options.name)
-    return carry_out(
-        context,
-        rename_plan(catalog, pick_to_rename(catalog, context.options.name), context.options.new),
-    )
+    skill = pick_to_rename(catalog, context.options.name)
+    return carry_out(context, rename_plan(catalog, skill, context.options.new))

@@ -1,16 +1,22 @@
 from argparse import ArgumentParser
-from pathlib import Path
 
-from skill_studio.changes.switches.set_state import Saved, Switchboard, saved_sets
-from skill_studio.changes.switches.sets import place_for, remove_plan, save_plan, use_plan
 from skill_studio.changes.targets import OWN_TIERS
 from skill_studio.cli.confirmation import add_change_flags, carry_out, recover_first
 from skill_studio.cli.context import CommandContext
-from skill_studio.core.errors import StudioError, UsageError
+from skill_studio.core.errors import UsageError
 from skill_studio.core.skill import Tier
-from skill_studio.engine.globs import is_glob, matcher
 from skill_studio.present.lines import Run
-from skill_studio.sources.sets import find_set, is_path, read_set, set_files
+from skill_studio.present.sets import set_file_record, set_summary, sets_record, use_record
+from skill_studio.services.sets import (
+    SavedSet,
+    files_named,
+    place_for,
+    prepare_use,
+    remove_sets_plan,
+    save_set_plan,
+    saved_sets,
+)
+from skill_studio.sources.sets import find_set
 
 EXAMPLES = """\
 skill-studio set save full
@@ -48,43 +54,28 @@ def run(context: CommandContext) -> int:
         return _save(context)
     if action == "use":
         return _use(context)
-    return carry_out(context, remove_plan(_files_named(context, options.name)))
+    return carry_out(context, remove_sets_plan(files_named(context.world, options.name)))
 
 
 def _save(context: CommandContext) -> int:
     tier = Tier(context.options.to) if context.options.to else None
     path = place_for(context.world, context.options.name, tier)
-    plan = save_plan(context.catalog(nested=True), path)
+    plan = save_set_plan(context.catalog(nested=True), path)
     shows_diff = path.exists() or context.options.dry_run
-    return carry_out(context, plan, {"name": path.stem, "path": path}, shows_diff=shows_diff)
+    return carry_out(context, plan, set_file_record(path), shows_diff=shows_diff)
 
 
 def _use(context: CommandContext) -> int:
-    saved = read_set(find_set(context.world, context.options.name))
-    catalog = context.catalog(nested=True)
-    plan = use_plan(catalog, saved, Tier(context.options.scope or Tier.PROJECT))
-    missing = Switchboard(catalog).missing(saved)
-    return carry_out(context, plan, {"name": saved.name, "path": saved.path, "missing": missing})
-
-
-def _files_named(context: CommandContext, name: str) -> list[Path]:
-    files = set_files(context.world)
-    if is_glob(name) and not is_path(name) and name not in [path.stem for path in files]:
-        matches = matcher(name)
-        if found := [path for path in files if matches(path.stem)]:
-            return found
-        raise StudioError(f'No set matches "{name}". See: skill-studio set list')
-    path = find_set(context.world, name)
-    if path not in files:
-        # A path may lead to any file, and only a set is ours to remove.
-        read_set(path)
-    return [path]
+    path = find_set(context.world, context.options.name)
+    scope = Tier(context.options.scope or Tier.PROJECT)
+    use = prepare_use(context.catalog(nested=True), path, scope)
+    return carry_out(context, use.plan, use_record(use))
 
 
 def _list(context: CommandContext) -> int:
     rows = saved_sets(context.catalog(nested=True))
     if context.options.json:
-        context.out.json({"sets": [_record(row) for row in rows]})
+        context.out.json(sets_record(rows))
     elif rows:
         context.out.table([_row(context, row) for row in rows], cut=False)
     else:
@@ -92,7 +83,7 @@ def _list(context: CommandContext) -> int:
     return 0
 
 
-def _row(context: CommandContext, row: Saved) -> list[Run]:
+def _row(context: CommandContext, row: SavedSet) -> list[Run]:
     mark: Run = ""
     if row.error:
         mark = ("unreadable", "bad")
@@ -100,17 +91,4 @@ def _row(context: CommandContext, row: Saved) -> list[Run]:
         mark = ("hidden", "warn")
     elif row.is_in_use:
         mark = ("in use", "ok")
-    return [row.path.stem, mark, row.summary, (context.world.pretty(row.path), "muted")]
-
-
-def _record(row: Saved) -> dict[str, object]:
-    return {
-        "name": row.path.stem,
-        "path": row.path,
-        "in_use": row.is_in_use,
-        "hidden": row.is_hidden,
-        "plugins": row.contents.plugins if row.contents else {},
-        "skills": row.contents.skills if row.contents else {},
-        "budget_fraction": row.contents.budget_fraction if row.contents else None,
-        "error": row.error or None,
-    }
+    return [row.path.stem, mark, set_summary(row), (context.world.pretty(row.path), "muted")]

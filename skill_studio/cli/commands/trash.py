@@ -1,15 +1,5 @@
 from argparse import ArgumentParser
-from datetime import UTC, datetime
 
-from skill_studio.changes.journal import size_limits
-from skill_studio.changes.journal.restore import (
-    described,
-    empty_plan,
-    find_items,
-    restore_plan,
-    trash_items,
-)
-from skill_studio.changes.journal.trash import TrashItem, size_of
 from skill_studio.changes.plan import ConflictError, Plan
 from skill_studio.cli.confirmation import (
     add_change_flags,
@@ -20,7 +10,9 @@ from skill_studio.cli.confirmation import (
 from skill_studio.cli.context import CommandContext
 from skill_studio.core.errors import StudioError, UsageError
 from skill_studio.core.phrases import size_text
-from skill_studio.core.text import plural, spelt_out
+from skill_studio.core.text import spelt_out
+from skill_studio.present.trash import trash_record, trash_summary
+from skill_studio.services.trash import EMPTY, contents, empty_plan, find_items, restore_plan
 
 EXAMPLES = """\
 skill-studio trash list
@@ -52,13 +44,15 @@ def run(context: CommandContext) -> int:
             context, empty_plan(context.world, find_items(context.world, options.items))
         )
     recover_first(context)
-    return carry_out(context, _restore_plan(context, find_items(context.world, options.items)))
+    return carry_out(context, _restore_plan(context))
 
 
-def _restore_plan(context: CommandContext, items: list[TrashItem]) -> Plan:
-    into = context.world.path(context.options.into) if context.options.into else None
+def _restore_plan(context: CommandContext) -> Plan:
+    options = context.options
+    items = find_items(context.world, options.items)
+    into = context.world.path(options.into) if options.into else None
     try:
-        return restore_plan(context.world, items, into=into, force=context.options.force)
+        return restore_plan(context.world, items, into=into, force=options.force)
     except ConflictError as error:
         raise StudioError(
             str(error), "--force moves what is there to the trash; --into DIR restores elsewhere."
@@ -66,36 +60,18 @@ def _restore_plan(context: CommandContext, items: list[TrashItem]) -> Plan:
 
 
 def _list(context: CommandContext) -> None:
-    names = context.options.items
-    items = find_items(context.world, names) if names else trash_items(context.world)
-    sizes = {item: size_of(item.path) for item in items}
-    total = sum(sizes.values())
+    found = contents(context.world, context.options.items)
     if context.options.json:
-        records = [_record(item, size) for item, size in sizes.items()]
-        context.out.json({"items": records, "bytes": total, "limit": size_limits.TRASH_BYTES})
+        context.out.json(trash_record(found))
         return
-    if not items:
-        context.out.message("The trash is empty.")
+    if not found.rows:
+        context.out.message(EMPTY)
         return
     rows = [
-        ((item.id, "muted"), item.when, size_text(size), spelt_out(described(item, context.world)))
-        for item, size in sizes.items()
+        ((item.id, "muted"), item.when, size_text(size), spelt_out(place))
+        for item, size, place in found.rows
     ]
     context.out.table(rows, cut=False)
-    limit = size_text(size_limits.TRASH_BYTES)
-    context.out.message(f"{plural(len(items), 'item')}, {size_text(total)}. The limit is {limit}.")
-    if notice := full_trash_advice(context):
-        context.out.message(f"warning: {notice}")
-
-
-def _record(item: TrashItem, size: int) -> dict[str, object]:
-    return {
-        "id": item.id,
-        "name": item.path.name,
-        "kind": "version" if item.is_version else "removed",
-        "origin": item.origin,
-        "path": item.path,
-        "change": item.title or None,
-        "time": datetime.fromtimestamp(item.time, UTC).isoformat(timespec="seconds"),
-        "bytes": size,
-    }
+    context.out.message(trash_summary(found))
+    if found.overfull:
+        context.out.message(f"warning: {full_trash_advice(found.overfull)}")

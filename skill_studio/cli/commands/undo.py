@@ -1,13 +1,13 @@
 from argparse import ArgumentParser
 
-from skill_studio.changes.journal.entries import JournalEntry
-from skill_studio.changes.journal.recovery import interrupted, recover, state_of
-from skill_studio.changes.journal.undo import skip_plan, undo_plan
+from skill_studio.changes.journal.recovery import recover
 from skill_studio.changes.plan import ConflictError, Plan
 from skill_studio.cli.confirmation import add_change_flags, carry_out, confirmed, show_plan
 from skill_studio.cli.context import CommandContext
 from skill_studio.core.errors import StudioError
-from skill_studio.present.plans import plan_record
+from skill_studio.present.plans import outcome_record, plan_record
+from skill_studio.services.recovery import interrupted
+from skill_studio.services.undo import skip_undo_plan, undo_plan
 
 EXAMPLES = """\
 skill-studio undo
@@ -30,10 +30,10 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(context: CommandContext) -> int:
-    if entry := interrupted(context.world):
-        return _undo_interrupted(context, entry)
+    if stopped := interrupted(context.world):
+        return _undo_interrupted(context, stopped.plan)
     if context.options.skip:
-        return carry_out(context, skip_plan(context.world))
+        return carry_out(context, skip_undo_plan(context.world))
     try:
         plan = undo_plan(context.world, force=context.options.force)
     except ConflictError as error:
@@ -45,10 +45,8 @@ def run(context: CommandContext) -> int:
     return carry_out(context, plan)
 
 
-def _undo_interrupted(context: CommandContext, entry: JournalEntry) -> int:
-    """The interrupted change is the last one, and the one before it was not asked for."""
-    notes = (state_of(entry), "Undo takes back only what that did. Earlier changes stay.")
-    plan = Plan(f'Take back the interrupted "{entry.title}"', notes=notes)
+def _undo_interrupted(context: CommandContext, plan: Plan) -> int:
+    """Take back an interrupted change alone: it is the last, and no other was asked for."""
     if not context.options.json:
         context.out.heading(plan.title)
         show_plan(context, plan)
@@ -62,9 +60,7 @@ def _undo_interrupted(context: CommandContext, entry: JournalEntry) -> int:
         notices.append(outcome)
         context.out.message(outcome)
     if context.options.json:
-        context.out.json(
-            {**plan_record(plan, context.world), "applied": is_agreed, "notices": notices}
-        )
+        context.out.json(plan_record(plan, context.world) | outcome_record(is_agreed, notices))
     elif not is_due:
         context.out.message("This was a dry run: nothing was changed.")
     return int(is_due and not is_agreed)

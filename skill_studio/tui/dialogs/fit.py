@@ -1,6 +1,6 @@
 """The steps that `fit` proposes, of which the user may strike some out."""
 
-from collections.abc import Callable, Iterable, Set
+from collections.abc import Iterable
 from functools import partial
 from itertools import groupby
 from typing import ClassVar
@@ -9,10 +9,10 @@ from textual import on
 from textual.binding import Binding, BindingType
 from textual.widget import Widget
 
-from skill_studio.changes.switches.fit_proposal import Proposal, in_groups
-from skill_studio.changes.switches.fit_steps import FitStep, Group
-from skill_studio.core.phrases import first_few
+from skill_studio.changes.switches.fit_steps import FitGroup, FitStep
+from skill_studio.present.fit import outcome_lines, shortcut_lines
 from skill_studio.present.lines import Hyperlink, Line, Run, line
+from skill_studio.services.fit import FitProposal, Proposer, in_groups
 from skill_studio.tui.dialogs.dialog import Dialog
 from skill_studio.tui.jobs import Job
 from skill_studio.tui.paint.layout import fitted_name, spread, width_of
@@ -21,10 +21,9 @@ from skill_studio.tui.widgets.page import Page
 from skill_studio.tui.widgets.row_list import RowList
 
 _OTHER_ROWS = 13
-_MOST_NAMED = 3
 
 
-class FitDialog(Dialog[Proposal]):
+class FitDialog(Dialog[FitProposal]):
     DEFAULT_CSS = """
     FitDialog #outcome { height: 6; margin-top: 1; }
     """
@@ -36,19 +35,15 @@ class FitDialog(Dialog[Proposal]):
     hints = (("space", "strike out or put back"), ("enter", "see the change"))
     leaving = "cancel"
 
-    def __init__(
-        self, proposal: Proposal, without: Callable[[Set[str]], Proposal], tip: str
-    ) -> None:
-        """`without` proposes again, and does without the steps that have these ids."""
+    def __init__(self, proposal: FitProposal, without: Proposer, tip: str) -> None:
         super().__init__("Fit the budget")
         self.proposal = proposal
         self._without = without
         self._tip = tip
         self._struck: dict[str, FitStep] = {}
-        self._shortcut = proposal.shortcut
         self._name_width = 0
-        self._proposing: Job[tuple[Proposal, str]] = Job(self, self._proposed)
-        self.steps: RowList[Group | FitStep] = RowList(self._row, _key)
+        self._proposing: Job[FitProposal] = Job(self, self._proposed)
+        self.steps: RowList[FitGroup | FitStep] = RowList(self._row, _key)
         self.outcome = Page(id="outcome")
         self.outcome.can_focus = False
 
@@ -61,7 +56,7 @@ class FitDialog(Dialog[Proposal]):
 
     def _show(self) -> None:
         by_id = {step.id: step for step in self.proposal.all_steps} | self._struck
-        rows: list[Group | FitStep] = []
+        rows: list[FitGroup | FitStep] = []
         for group, steps in groupby(in_groups(list(by_id.values())), key=lambda step: step.group):
             rows += [group, *steps]
         self._name_width = max((width_of(step.name) for step in by_id.values()), default=0)
@@ -69,8 +64,8 @@ class FitDialog(Dialog[Proposal]):
         self.steps.styles.height = min(len(rows), max(self.app.size.height - _OTHER_ROWS, 3))
         self.outcome.show(self._outcome)
 
-    def _row(self, row: Group | FitStep, width: int) -> Line:
-        if isinstance(row, Group):
+    def _row(self, row: FitGroup | FitStep, width: int) -> Line:
+        if isinstance(row, FitGroup):
             note = "saves " if row.is_saving else ""
             return spread([(row.value, "title")], [(note, "muted")], width)
         name_width = min(self._name_width, width // 2)
@@ -89,18 +84,12 @@ class FitDialog(Dialog[Proposal]):
 
     def _outcome(self, _width: int) -> list[Line]:
         proposal = self.proposal
-        if proposal.obstacle:
-            return [line((proposal.obstacle, "bad"))]
-        before = proposal.before.listing
-        after = proposal.after.listing
-        figures = f"It wants {before.wanted:,} {before.unit_word} now"
-        figures += f", and then {after.wanted:,} of {after.budget or 0:,}."
-        cut = [skill.name for skill in proposal.still_cut]
-        lines = [line((proposal.summary, "" if cut else "ok")), line((figures, "muted"))]
-        if cut:
-            lines.append(line((f"Still cut: {first_few(cut, _MOST_NAMED)}.", "warn")))
+        lines = outcome_lines(proposal, is_brief=True)
         lines += [line((text, "warn")) for text in proposal.plan.warnings]
-        return lines + [line((text, "muted")) for text in (self._shortcut, self._tip) if text]
+        lines += shortcut_lines(proposal)
+        if self._tip and not proposal.obstacle:
+            lines.append(line((self._tip, "muted")))
+        return lines
 
     @on(LinkClicked)
     def _clicked(self, message: LinkClicked) -> None:
@@ -110,7 +99,7 @@ class FitDialog(Dialog[Proposal]):
 
     def action_strike(self) -> None:
         row = self.steps.current
-        if isinstance(row, Group):
+        if isinstance(row, FitGroup):
             chosen = [each for each in self.steps.rows if _is_in(each, row)]
         else:
             chosen = [row] if row else []
@@ -121,14 +110,10 @@ class FitDialog(Dialog[Proposal]):
         else:
             self._struck.update((step.id, step) for step in steps)
         self.steps.refresh()
-        self._proposing.run(partial(self._propose, set(self._struck)))
+        self._proposing.run(partial(self._without, set(self._struck)))
 
-    def _propose(self, struck: Set[str]) -> tuple[Proposal, str]:
-        proposal = self._without(struck)
-        return proposal, proposal.shortcut
-
-    def _proposed(self, result: tuple[Proposal, str]) -> None:
-        self.proposal, self._shortcut = result
+    def _proposed(self, proposal: FitProposal) -> None:
+        self.proposal = proposal
         self._show()
 
     def action_go_on(self) -> None:
@@ -140,9 +125,9 @@ class FitDialog(Dialog[Proposal]):
             self.answer(self.proposal)
 
 
-def _key(row: Group | FitStep) -> object:
-    return row if isinstance(row, Group) else row.id
+def _key(row: FitGroup | FitStep) -> object:
+    return row if isinstance(row, FitGroup) else row.id
 
 
-def _is_in(row: Group | FitStep, group: Group) -> bool:
+def _is_in(row: FitGroup | FitStep, group: FitGroup) -> bool:
     return isinstance(row, FitStep) and row.group is group

@@ -5,17 +5,14 @@ from typing import Any, Literal
 
 from textual.app import App
 
-from skill_studio.changes.disk import current_bytes
-from skill_studio.changes.store.drafts import (
+from skill_studio.services.drafts import (
     Draft,
     DraftKeeper,
-    LeftDraft,
+    DraftOffer,
     discard_draft,
+    draft_offer,
     left_drafts,
 )
-from skill_studio.changes.targets import read_only_reason
-from skill_studio.core.errors import StudioError
-from skill_studio.engine.catalog import Catalog
 from skill_studio.sources.reader import real
 from skill_studio.tui.dialogs.menu import Choice, Menu
 from skill_studio.tui.state import AppState
@@ -34,51 +31,28 @@ async def chosen_draft(
     else:
         drafts = [left for left in drafts if real(left.draft.path) == real(path)]
     for left in drafts:
-        if draft := await _ask(app, state, left):
+        offer = draft_offer(state.on_disk, left)
+        if offer and (draft := await _ask(app, state, offer)):
             keeper = DraftKeeper.take_over(state.world, left)
             keeper.want(draft)
             return keeper
     return None
 
 
-async def _ask(app: App[Any], state: AppState, left: LeftDraft) -> Draft | None:
+async def _ask(app: App[Any], state: AppState, offer: DraftOffer) -> Draft | None:
+    left = offer.left
     draft = left.draft
-    try:
-        on_disk = current_bytes(draft.path)
-    except StudioError:
-        on_disk = None
-    if on_disk == draft.data:
-        discard_draft(state.world, left)
-        return None
     when = f"{left.written:%Y-%m-%d %H:%M}"
     about = [f"Text for {state.world.pretty(draft.path)} was left unsaved on {when}."]
     choices: list[Choice[Answer]] = [Choice(draft, "Restore it", "in the editor")]
-    if on_disk is None:
+    if offer.is_file_gone:
         about.append("That file has since moved or gone.")
-        choices += _new_places(state.on_disk, draft)
-    elif on_disk != draft.opened:
+        for moved in offer.moved:
+            choices.append(Choice(moved, f"Restore it for {state.world.pretty(moved.path)}"))
+    elif offer.has_file_changed:
         about.append("The file has changed since. Saving will ask which to keep.")
     choices += [Choice("later", "Not now", "the draft is kept"), Choice("discard", "Discard it")]
     answer = await app.push_screen_wait(Menu("Unsaved draft", choices, about=about))
     if answer == "discard":
         discard_draft(state.world, left)
     return answer if isinstance(answer, Draft) else None
-
-
-def _new_places(catalog: Catalog, draft: Draft) -> list[Choice[Answer]]:
-    """Skills that the draft's may have become: a move keeps the name, a rename the description."""
-    if not draft.path.is_relative_to(draft.skill.parent):
-        return []
-    inner = draft.path.relative_to(draft.skill.parent)
-    description = catalog.rules.parser.read(draft.opened).header.description
-    choices: list[Choice[Answer]] = []
-    for skill in catalog.skills:
-        if skill.path is None or read_only_reason(catalog, skill):
-            continue
-        has_its_name = skill.path.parts[-2:] == draft.skill.parts[-2:]
-        has_its_description = bool(description) and skill.description == description
-        path = skill.path if draft.path == draft.skill else skill.path.parent / inner
-        if (has_its_name or has_its_description) and path != draft.path:
-            moved = draft._replace(path=path, skill=skill.path)
-            choices.append(Choice(moved, f"Restore it for {catalog.world.pretty(path)}"))
-    return choices

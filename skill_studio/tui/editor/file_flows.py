@@ -5,11 +5,18 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from skill_studio.changes.journal.undo import redo_plan, undo_plan
 from skill_studio.changes.plan import Move, Plan
-from skill_studio.changes.skills import files
-from skill_studio.changes.skills.trigger_tests import TESTS_FILE
 from skill_studio.core.errors import StudioError
+from skill_studio.services.skill_files import (
+    add_file_plan,
+    existing_path,
+    free_path,
+    own_folder,
+    remove_file_plan,
+    rename_file_plan,
+)
+from skill_studio.services.trigger_tests import TESTS_FILE
+from skill_studio.services.undo import redo_plan, undo_plan
 from skill_studio.tui.dialogs.form import Form, Question
 from skill_studio.tui.dialogs.menu import Choice, Menu
 from skill_studio.tui.flows.confirm import carry_out
@@ -36,7 +43,7 @@ class FileFlows:
 
     @property
     def _folder(self) -> Path:
-        return files.own_folder(self.editor.state.on_disk, self.editor.skill)
+        return own_folder(self.editor.state.on_disk, self.editor.skill)
 
     @property
     def _chosen(self) -> str:
@@ -51,7 +58,7 @@ class FileFlows:
         if start is None:
             return
         name = await self._ask_name("Add", start)
-        if name and await self._carry_out(partial(files.add_file_plan, folder, name)):
+        if name and await self._carry_out(partial(add_file_plan, folder, name)):
             if not self.editor.is_unsaved:
                 await self.editor.open(folder / name)
                 self.editor.text.move_cursor(self.editor.text.document.end)
@@ -61,17 +68,17 @@ class FileFlows:
         name = self.editor.missing_name()
         if name is None:
             raise StudioError("The cursor is not on a line that points to a missing file.")
-        await self._carry_out(partial(files.add_file_plan, self._folder, name))
+        await self._carry_out(partial(add_file_plan, self._folder, name))
 
     async def do_rename_file(self) -> None:
         folder = self._folder
         name = self._chosen
-        files.existing_path(folder, name)
+        existing_path(folder, name)
         new_name = await self._ask_name(f"Rename {name}", name, folder / name)
         # Links are mended in what is on disk, so unsaved text is settled first.
         if not new_name or not await self.editor.may_leave():
             return
-        planning = partial(files.rename_file_plan, folder, name, new_name)
+        planning = partial(rename_file_plan, folder, name, new_name)
         mend: bool | None = False
         if linking := (await in_job(self.editor, planning)).drafts:
             names = ", ".join(path.relative_to(folder).as_posix() for path in linking)
@@ -83,9 +90,9 @@ class FileFlows:
     async def do_remove_file(self) -> None:
         folder = self._folder
         name = self._chosen
-        takes_open_file = self.editor.path.is_relative_to(files.existing_path(folder, name))
+        takes_open_file = self.editor.path.is_relative_to(existing_path(folder, name))
         if not takes_open_file or await self.editor.may_leave():
-            await self._carry_out(partial(files.remove_file_plan, folder, name))
+            await self._carry_out(partial(remove_file_plan, folder, name))
 
     async def do_undo_file(self) -> None:
         if await self.editor.may_leave():
@@ -99,7 +106,7 @@ class FileFlows:
         folder = self._folder
 
         def check(answers: list[str]) -> None:
-            files.free_path(folder, answers[0], renamed)
+            free_path(folder, answers[0], renamed)
 
         form = Form(title, [Question("Path", start)], check)
         answers = await self.editor.app.push_screen_wait(form)

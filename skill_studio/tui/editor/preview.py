@@ -10,7 +10,6 @@ from textual.message import Message
 from textual.widgets import Input
 
 from skill_studio.agents.registry import twin_of
-from skill_studio.changes.edits.text import edited_bytes
 from skill_studio.core.skill import Skill
 from skill_studio.core.text import estimate_tokens, plural
 from skill_studio.diagnosis.finding import Finding
@@ -20,6 +19,7 @@ from skill_studio.engine.conversation import Conversation
 from skill_studio.engine.preview import Preview, preview, twin_difference
 from skill_studio.engine.workspace import Workspace
 from skill_studio.present.lines import BLANK, Line, heading, line
+from skill_studio.services.editing import edited_bytes
 from skill_studio.tui.editor.pages import FollowingPage
 from skill_studio.tui.editor.preview_patch import Cursor, echo, shift
 from skill_studio.tui.jobs import Job

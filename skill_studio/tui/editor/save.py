@@ -6,8 +6,8 @@ from typing import Any, Literal
 
 from textual.app import App
 
-from skill_studio.changes.edits.text import save_plan
 from skill_studio.changes.plan import ConflictError
+from skill_studio.services.editing import save_plan
 from skill_studio.tui.dialogs.menu import Choice, Menu
 from skill_studio.tui.flows.confirm import apply_now, carry_out
 from skill_studio.tui.state import AppState

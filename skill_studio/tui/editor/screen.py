@@ -13,19 +13,18 @@ from textual.binding import BindingType
 from textual.containers import Container, Vertical
 from textual.widgets import Input, TextArea
 
-from skill_studio.changes.edits.text import (
+from skill_studio.core.errors import StudioError
+from skill_studio.core.skill import Skill
+from skill_studio.present.lines import Line
+from skill_studio.services.drafts import Draft, DraftKeeper
+from skill_studio.services.editing import (
     editable_text,
     edited_bytes,
     is_utf8,
     open_file,
     resumed_text,
 )
-from skill_studio.changes.skills.files import missing_name
-from skill_studio.changes.store.drafts import Draft, DraftKeeper
-from skill_studio.changes.targets import item_of
-from skill_studio.core.errors import StudioError
-from skill_studio.core.skill import Skill
-from skill_studio.present.lines import Line
+from skill_studio.services.skill_files import folder_of, missing_name
 from skill_studio.sources.evals import EVALS_FOLDER
 from skill_studio.sources.reader import read_bytes
 from skill_studio.tui import bars
@@ -94,8 +93,7 @@ class EditorScreen(ActionScreen):
         self.keys = SparingBanner(id="keys")
         self.finder = FindBar(self.text)
         self.panel = Panel(self.text, self.finder, self.help, id="writing")
-        has_folder = skill.path is not None and item_of(skill) == skill.folder
-        self.files = FileTree(skill.folder if has_folder else None)
+        self.files = FileTree(folder_of(skill))
         self.triggers = TriggerPanel(state)
 
     def compose(self) -> ComposeResult:

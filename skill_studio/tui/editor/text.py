@@ -19,10 +19,11 @@ from skill_studio.core import limits
 from skill_studio.core.field_help import FieldHelp, field_help
 from skill_studio.core.parser import Parser
 from skill_studio.diagnosis.finding import Finding
+from skill_studio.services.skill_files import path_help
 from skill_studio.tui.editor.document import ExactDocument, Rows
+from skill_studio.tui.editor.new_line import new_line
 from skill_studio.tui.editor.partial_repaint import PartialRepaintMixin
 from skill_studio.tui.editor.preview_patch import Cursor
-from skill_studio.tui.editor.typing_aids import new_line, path_help
 from skill_studio.tui.paint import highlight
 from skill_studio.tui.paint.findings import SEVERITY_STYLES
 from skill_studio.tui.paint.ink import ink_of

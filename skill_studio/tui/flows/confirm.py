@@ -6,12 +6,12 @@ from typing import Any
 
 from textual.app import App
 
-from skill_studio.changes.journal.apply import apply
-from skill_studio.changes.journal.size_limits import full_trash_notice
 from skill_studio.changes.plan import Plan
 from skill_studio.core.errors import StudioError
 from skill_studio.present.lines import Line
 from skill_studio.present.plans import plan_lines
+from skill_studio.present.trash import overfull_notice
+from skill_studio.services.applying import Applied, apply_plan
 from skill_studio.tui.dialogs.text import TextDialog
 from skill_studio.tui.jobs import in_job
 from skill_studio.tui.state import AppState
@@ -38,26 +38,32 @@ async def carry_out(
     # A change that was looked at and agreed to is a good moment to say it again.
     state.knows_of_full_trash = False
     await apply_now(app, state, plan)
-    way_back = f" {key(plan.way_back)} takes it back." if plan.way_back else ""
-    app.notify(f"{plan.title}: done.{way_back}", timeout=3)
+    app.notify(done_text(plan, key), timeout=3)
     return plan
 
 
+def done_text(plan: Plan, key: Callable[[str], str]) -> str:
+    """That a change is made, with the key that takes it back."""
+    way_back = f" {key(plan.way_back)} takes it back." if plan.way_back else ""
+    return f"{plan.title}: done.{way_back}"
+
+
 async def apply_now(app: App[Any], state: AppState, plan: Plan) -> None:
+    """Apply a plan that needs no question, such as a save."""
+    apply = partial(apply_plan, plan, state.world, measures_trash=not state.knows_of_full_trash)
     try:
-        for notice in await in_job(app, partial(apply, plan, state.world)):
-            app.notify(notice, severity="warning", timeout=15)
+        applied = await in_job(app, apply)
     finally:
         state.reload()
-    if plan.adds_to_trash:
-        await tell_of_full_trash(app, state)
+    show_notices(app, state, applied)
 
 
-async def tell_of_full_trash(app: App[Any], state: AppState) -> None:
-    """Offers a key and opens no dialog, which keys that were typed ahead could agree to."""
-    if state.knows_of_full_trash:
-        return
-    if notice := await in_job(app, partial(full_trash_notice, state.world)):
+def show_notices(app: App[Any], state: AppState, applied: Applied) -> None:
+    """Tell what else a change did. It opens no dialog, which keys typed ahead could agree to."""
+    notices = list(applied.notices)
+    if applied.overfull_trash and not state.knows_of_full_trash:
         state.knows_of_full_trash = True
         keys = f"{state.key('trash')} shows it and {state.key('empty_trash')} empties it"
-        app.notify(f"{notice} From the list of skills, {keys}.", severity="warning", timeout=15)
+        notices.append(overfull_notice(applied.overfull_trash, f"From the list of skills, {keys}."))
+    for notice in notices:
+        app.notify(notice, severity="warning", timeout=15)

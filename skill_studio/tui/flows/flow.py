@@ -7,11 +7,10 @@ from typing import Any
 from textual.app import App
 
 from skill_studio.changes.plan import Plan
-from skill_studio.changes.skills.move import copy_plan
-from skill_studio.changes.targets import OWN_TIERS, home_of
 from skill_studio.core.skill import SKILL_FILE, Skill, Tier
 from skill_studio.engine.catalog import Catalog
 from skill_studio.present.lines import Line
+from skill_studio.services.transfer import TransferPlanner, copy_plan, tier_homes, transferred_id
 from skill_studio.tui.dialogs.form import Question
 from skill_studio.tui.dialogs.menu import Choice, Menu
 from skill_studio.tui.flows.confirm import carry_out
@@ -25,7 +24,7 @@ class Flows:
 
     @property
     def catalog(self) -> Catalog:
-        """Plans start from the disk, never from a what-if."""
+        """The catalog as it is on disk: no plan starts from a what-if."""
         return self.state.on_disk
 
     def skills(self) -> list[Skill]:
@@ -44,30 +43,29 @@ class Flows:
 
     @property
     def tiers(self) -> tuple[Tier, ...]:
-        """In the home folder there is no project tier."""
-        return tuple(
-            tier
-            for tier in OWN_TIERS
-            if self.catalog.rules.scanner.home_for(self.catalog.survey, tier)
-        )
+        return tuple(tier_homes(self.catalog))
 
     @property
     def tier_question(self) -> Question:
         return Question("Tier", options=self.tiers)
 
     def tier_choices(self, verb: str) -> list[Choice[Tier]]:
-        places = {tier: self.state.world.pretty(home_of(self.catalog, tier)) for tier in self.tiers}
-        return [Choice(tier, f"{verb} to {tier}", place) for tier, place in places.items()]
+        homes = tier_homes(self.catalog)
+        pretty = self.state.world.pretty
+        return [Choice(tier, f"{verb} to {tier}", pretty(home)) for tier, home in homes.items()]
 
-    async def offer_copy(self, skills: list[Skill], reason: str) -> None:
-        """For a skill that is not the user's to change."""
+    async def offer_copy(self, skill: Skill, reason: str) -> None:
+        """Offer to copy a skill that is not the user's to change."""
         menu = Menu("Read-only", self.tier_choices("Copy"), about=[reason])
-        tier = await self.app.push_screen_wait(menu)
-        if not tier:
-            return
-        plan = await self.carry_out(partial(copy_plan, self.catalog, skills, tier))
-        if plan and plan.operations:
-            self.follow(tier, plan.operations[0].path.name)
+        if tier := await self.app.push_screen_wait(menu):
+            await self.transfer(copy_plan, [skill], tier)
+
+    async def transfer(self, make_plan: TransferPlanner, skills: list[Skill], tier: Tier) -> None:
+        """Move, copy or link skills, and put the cursor on the first in its new place."""
+        # Where it goes depends on what is on disk, which a move changes.
+        new_id = transferred_id(self.catalog, skills[0], tier)
+        if await self.carry_out(partial(make_plan, self.catalog, skills, tier)):
+            self.state.wanted_id = new_id
 
     def follow(self, tier: Tier, name: str) -> None:
         """Move the cursor to a skill that a change has just put in a tier."""

@@ -3,15 +3,11 @@
 from functools import partial
 from pathlib import Path
 
-from skill_studio.changes.edits.text import open_file
-from skill_studio.changes.skills.names import check_name
-from skill_studio.changes.skills.new import TEMPLATES, new_plan, opened_home
-from skill_studio.changes.targets import home_of
-from skill_studio.core.errors import StudioError
+from skill_studio.changes.skills.templates import TEMPLATES
 from skill_studio.core.skill import SKILL_FILE, Root, Tier
-from skill_studio.sources.authored import top_of
-from skill_studio.sources.folders import Found
-from skill_studio.sources.reader import Reader, real
+from skill_studio.services.editing import open_file, read_skill
+from skill_studio.services.new_skill import check_name, new_plan, shown_opened_home
+from skill_studio.services.transfer import tier_homes
 from skill_studio.tui.dialogs.form import Form, Question
 from skill_studio.tui.editor.screen import EditorScreen
 from skill_studio.tui.flows.confirm import carry_out
@@ -53,26 +49,18 @@ class NewSkillFlows(Flows):
         return f"Outside the editor, {self.state.key(action_id)}"
 
     def _homes(self) -> dict[str, Path]:
-        world = self.state.world
         homes: dict[str, Path] = {}
-        home = opened_home(world)
-        # Beside a skill that was opened by itself, a new one would not show.
-        if home and home.is_relative_to(top_of(world.skills_dirs[0])):
+        if home := shown_opened_home(self.state.world):
             homes[_OPENED] = home
-        for tier in self.tiers:
-            homes[tier] = home_of(self.catalog, tier)
+        homes.update(tier_homes(self.catalog).items())
         return homes
 
     def _check(self, homes: dict[str, Path], answers: list[str]) -> str:
         name, _, chosen, _ = answers
-        error, warnings = check_name(self.catalog, name, _tier(chosen), homes[chosen])
-        if error:
-            raise StudioError(error)
-        return " ".join(warnings)
+        return check_name(self.catalog, name, _tier(chosen), homes[chosen]).accepted()
 
     def _edit(self, path: Path, root: Root) -> None:
-        found = Found(path.parent.name, path, real(path))
-        skill = self.catalog.rules.scanner.read_skill(found, root, Reader())
+        skill = read_skill(self.catalog, path, root)
         self.state.wanted_id = skill.id
         self.app.push_screen(EditorScreen(self.state, skill, path, open_file(path)))
 

@@ -5,10 +5,16 @@ from functools import partial
 from pathlib import Path
 
 from skill_studio.changes.plan import Plan
-from skill_studio.changes.switches.set_state import Saved, saved_sets
-from skill_studio.changes.switches.sets import place_for, remove_plan, save_plan, use_plan
 from skill_studio.core.skill import Tier
-from skill_studio.sources.sets import read_set
+from skill_studio.present.sets import set_summary
+from skill_studio.services.sets import (
+    SavedSet,
+    place_for,
+    prepare_use,
+    remove_sets_plan,
+    save_set_plan,
+    saved_sets,
+)
 from skill_studio.tui.dialogs.form import Form, Question
 from skill_studio.tui.dialogs.menu import Choice, Menu
 from skill_studio.tui.flows.flow import Flows
@@ -42,20 +48,20 @@ class SetFlows(Flows):
         elif chosen:
             path = await self.app.push_screen_wait(Menu(chosen.value.rstrip("…"), choices))
             if isinstance(path, Path) and chosen is _More.REMOVE:
-                await self.carry_out(partial(remove_plan, [path]))
+                await self.carry_out(partial(remove_sets_plan, [path]))
             elif isinstance(path, Path):
                 await self.carry_out(partial(self._use_plan, path, Tier.USER))
 
-    def _choice(self, row: Saved) -> Choice[Path | _More]:
+    def _choice(self, row: SavedSet) -> Choice[Path | _More]:
         label = row.path.stem
         if not row.path.is_relative_to(self.catalog.world.config_dir):
             label += " (project)"
         if row.is_in_use:
             label += " ✓ in use"
-        return Choice(row.path, label, row.summary)
+        return Choice(row.path, label, set_summary(row))
 
     def _use_plan(self, path: Path, scope: Tier) -> Plan:
-        return use_plan(self.catalog, read_set(path), scope)
+        return prepare_use(self.catalog, path, scope).plan
 
     async def _save(self) -> None:
         def place(answers: list[str]) -> Path:
@@ -69,4 +75,4 @@ class SetFlows(Flows):
             Question("Kept for", options=tuple(_KEPT), notes=_KEPT),
         ]
         if answers := await self.app.push_screen_wait(Form("Save a set", questions, check)):
-            await self.carry_out(partial(save_plan, self.catalog, place(answers)))
+            await self.carry_out(partial(save_set_plan, self.catalog, place(answers)))

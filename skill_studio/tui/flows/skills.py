@@ -1,32 +1,34 @@
-"""Switching, moving, renaming and removing skills."""
+"""Switching skills and plugins, and moving, renaming and removing skills."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Literal
 
+from textual.app import App
+
 from skill_studio.changes.plan import Plan
-from skill_studio.changes.skills.move import copy_plan, link_plan, move_plan, remove_plan
-from skill_studio.changes.skills.names import clashes, name_problem
-from skill_studio.changes.skills.rename import rename_plan
-from skill_studio.changes.switches.levels import (
-    PluginSkillError,
-    has_own_switch,
-    level_of,
-    switch_plan,
-)
-from skill_studio.changes.switches.plugins import plugin_plan, plugins_of
-from skill_studio.changes.targets import immovable_reason, item_of
-from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Skill, State, Tier
 from skill_studio.core.text import plural
-from skill_studio.engine.catalog import Catalog
+from skill_studio.engine.levels import has_own_switch, level_of
 from skill_studio.engine.ruleset import OFF, ON
+from skill_studio.services.remove import remove_plan
+from skill_studio.services.rename import check_new_name, name_on_disk, rename_plan, renamed_id
+from skill_studio.services.switch import PluginSkillError, plugin_plan, plugins_of, switch_plan
+from skill_studio.services.transfer import (
+    TransferPlanner,
+    copy_plan,
+    first_immovable,
+    link_plan,
+    move_plan,
+)
+from skill_studio.sources.plugins import Plugin
 from skill_studio.tui.dialogs.form import Form, Question
 from skill_studio.tui.dialogs.menu import Choice, Menu
 from skill_studio.tui.flows.flow import Flows
+from skill_studio.tui.state import AppState
 
 _Answer = Callable[[], Plan] | Literal[False]
-SCOPE_NOTES: dict[str, str] = {Tier.USER: "In every project", Tier.PROJECT: "Only in this project"}
+_SCOPE_NOTES: dict[str, str] = {Tier.USER: "In every project", Tier.PROJECT: "Only in this project"}
 _LEVEL_NOTES = {
     ON: "Listed to the model with its description",
     "name-only": "Listed without its description, which saves room",
@@ -46,7 +48,7 @@ class SkillFlows(Flows):
         levels = self.catalog.rules.levels or (ON, OFF)
         questions = [
             Question("Level", level_of(skills[0]), options=levels, notes=_LEVEL_NOTES),
-            Question("Scope", options=(Tier.PROJECT, Tier.USER), notes=SCOPE_NOTES),
+            Question("Scope", options=(Tier.PROJECT, Tier.USER), notes=_SCOPE_NOTES),
         ]
         form = Form(f"Set the level of {_named(skills)}", questions)
         if answers := await self.app.push_screen_wait(form):
@@ -77,63 +79,69 @@ class SkillFlows(Flows):
 
     async def do_move(self) -> None:
         if skills := await self._movable(self.skills()):
-            await self._bring("Move", move_plan, skills)
+            await self._ask_tier("Move", move_plan, skills)
 
     async def do_copy(self) -> None:
-        await self._bring("Copy", copy_plan, self.skills())
+        await self._ask_tier("Copy", copy_plan, self.skills())
 
     async def do_link(self) -> None:
-        await self._bring("Link", link_plan, self.skills())
+        await self._ask_tier("Link", link_plan, self.skills())
 
-    async def _bring(
-        self,
-        verb: str,
-        make_plan: Callable[[Catalog, Sequence[Skill], Tier], Plan],
-        skills: list[Skill],
-    ) -> None:
+    async def _ask_tier(self, verb: str, make_plan: TransferPlanner, skills: list[Skill]) -> None:
         other = Tier.USER if skills[0].tier is Tier.PROJECT else Tier.PROJECT
         menu = Menu(f"{verb} {_named(skills)}", self.tier_choices(verb), other)
-        tier = await self.app.push_screen_wait(menu)
-        if not tier:
-            return
-        plan = await self.carry_out(partial(make_plan, self.catalog, skills, tier))
-        if plan and skills[0].path:
-            self.follow(tier, item_of(skills[0]).name)
+        if tier := await self.app.push_screen_wait(menu):
+            await self.transfer(make_plan, skills, tier)
 
     async def do_rename(self) -> None:
         skill = self.one_skill()
         if not await self._movable([skill]):
             return
-        item = item_of(skill)
 
         def check(answers: list[str]) -> str:
-            if problem := name_problem(answers[0]):
-                raise StudioError(problem)
-            return " ".join(clashes(self.catalog, answers[0], skill.tier, skill))
+            return check_new_name(self.catalog, skill, answers[0]).accepted()
 
-        question = Question("New name", item.name if skill.folder else item.stem)
+        question = Question("New name", name_on_disk(skill))
         answers = await self.app.push_screen_wait(Form(f"Rename {skill.name}", [question], check))
         if not answers:
             return
-        name = answers[0]
-        plan = await self.carry_out(partial(rename_plan, self.catalog, skill, name))
-        if not plan or not skill.path:
-            return
-        if skill.folder:
-            self.state.wanted_id = str(item.with_name(name) / skill.path.name)
-        else:
-            self.state.wanted_id = str(item.with_name(name + item.suffix))
+        new_id = renamed_id(skill, answers[0])
+        if await self.carry_out(partial(rename_plan, self.catalog, skill, answers[0])):
+            self.state.wanted_id = new_id
 
     async def do_remove(self) -> None:
         if skills := await self._movable(self.skills()):
             await self.carry_out(partial(remove_plan, self.catalog, skills))
 
     async def _movable(self, skills: list[Skill]) -> list[Skill]:
-        for skill in skills:
-            if reason := immovable_reason(self.catalog, skill):
-                await self.offer_copy([skill], reason)
-                return []
+        """The skills, or none if one is read-only, for which a copy is offered."""
+        if refusal := first_immovable(self.catalog, skills):
+            await self.offer_copy(*refusal)
+            return []
         return skills
+
+
+class PluginFlows(Flows):
+    """The keys that switch, while the cursor is on a plugin's row."""
+
+    def __init__(self, app: App[object], state: AppState, plugin: Plugin) -> None:
+        super().__init__(app, state)
+        self.plugin = plugin
+
+    async def do_toggle(self) -> None:
+        await self._switch(self.plugin.state is State.OFF, Tier.PROJECT)
+
+    async def do_level(self) -> None:
+        other_level = ON if self.plugin.state is State.OFF else OFF
+        questions = [
+            Question("Level", other_level, options=(ON, OFF)),
+            Question("Scope", options=(Tier.USER, Tier.PROJECT), notes=_SCOPE_NOTES),
+        ]
+        if answers := await self.app.push_screen_wait(Form(self.plugin.id, questions)):
+            await self._switch(answers[0] == ON, Tier(answers[1]))
+
+    async def _switch(self, is_on: bool, scope: Tier) -> None:
+        await self.carry_out(partial(plugin_plan, self.catalog, [self.plugin], is_on, scope))
 
 
 def _named(skills: Sequence[Skill]) -> str:

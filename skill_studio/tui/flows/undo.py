@@ -3,15 +3,12 @@
 from collections.abc import Callable
 from functools import partial
 
-from skill_studio.changes.journal import size_limits
 from skill_studio.changes.journal.recovery import recover
-from skill_studio.changes.journal.restore import described, empty_plan, restore_plan, trash_items
-from skill_studio.changes.journal.trash import size_of
-from skill_studio.changes.journal.undo import redo_plan, skip_plan, skip_redo_plan, undo_plan
 from skill_studio.changes.plan import ConflictError, Plan
 from skill_studio.core.errors import StudioError
-from skill_studio.core.phrases import size_text
-from skill_studio.core.text import plural
+from skill_studio.present.trash import trash_summary
+from skill_studio.services.trash import EMPTY, contents, empty_plan, restore_plan
+from skill_studio.services.undo import redo_plan, skip_redo_plan, skip_undo_plan, undo_plan
 from skill_studio.tui.dialogs.menu import Choice, Menu
 from skill_studio.tui.flows.flow import Flows
 from skill_studio.tui.jobs import in_job
@@ -19,7 +16,7 @@ from skill_studio.tui.jobs import in_job
 
 class UndoFlows(Flows):
     async def do_undo(self) -> None:
-        await self._replay("Undo", undo_plan, skip_plan)
+        await self._replay("Undo", undo_plan, skip_undo_plan)
 
     async def do_redo(self) -> None:
         await self._replay("Redo", redo_plan, skip_redo_plan)
@@ -49,26 +46,18 @@ class UndoFlows(Flows):
 
     async def do_trash(self) -> None:
         world = self.state.world
-        items = await in_job(self.app, partial(trash_items, world))
-        if not items:
-            raise StudioError("The trash is empty.")
-        size = await in_job(self.app, lambda: sum(size_of(item.path) for item in items))
-        about = [
-            f"{plural(len(items), 'item')}, {size_text(size)} of "
-            f"{size_text(size_limits.TRASH_BYTES)}. Choose one to restore."
-        ]
-        # The plan is shown first, and warns of a place that is in use.
-        choices: list[Choice[Callable[[], Plan]]] = [
-            Choice(
-                partial(restore_plan, world, [item], force=True),
-                item.path.name,
-                f"{item.when}  {described(item, world)}",
-            )
-            for item in items
-        ]
-        choices.append(Choice(partial(empty_plan, world), "Empty the trash", "for good"))
-        if size > size_limits.TRASH_BYTES:
+        found = await in_job(self.app, partial(contents, world))
+        if not found.rows:
+            raise StudioError(EMPTY)
+        about = [f"{trash_summary(found)} Choose one to restore."]
+        if found.overfull:
             about.append("That is past its limit. The last choice empties it.")
+        choices: list[Choice[Callable[[], Plan]]] = []
+        for item, _, place in found.rows:
+            # The plan is shown first, and warns of a place that is in use.
+            restore = partial(restore_plan, world, [item], force=True)
+            choices.append(Choice(restore, item.path.name, f"{item.when}  {place}"))
+        choices.append(Choice(partial(empty_plan, world), "Empty the trash", "for good"))
         if chosen := await self.app.push_screen_wait(Menu("Trash", choices, about=about)):
             await self.carry_out(chosen)
 

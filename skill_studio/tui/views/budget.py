@@ -1,23 +1,21 @@
 """Who keeps a description, and what would happen with another model, budget or setting."""
 
 from collections import Counter
-from collections.abc import Callable, Set
 from dataclasses import replace
 from functools import partial
 
 from textual import on
 from textual.app import ComposeResult
 
-from skill_studio.changes.switches.fit import propose
-from skill_studio.changes.switches.fit_proposal import Proposal
-from skill_studio.changes.switches.what_if import unmet, what_if, what_if_plan
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import State, Tier
 from skill_studio.core.text import plural
 from skill_studio.engine.contests import left_out_of_listing
-from skill_studio.evidence.usage import used_names
+from skill_studio.present.fit import nothing_to_do
 from skill_studio.present.lines import BLANK, Hyperlink, Line, Run, line, to_action
 from skill_studio.present.states import TIER_STYLES
+from skill_studio.services.fit import Proposer, prepare
+from skill_studio.services.what_if import what_if_plan, with_next_level
 from skill_studio.tui.dialogs.fit import FitDialog
 from skill_studio.tui.dialogs.form import Form, Question
 from skill_studio.tui.flows.confirm import carry_out
@@ -212,32 +210,18 @@ class BudgetView(View):
             self._try_budget(int(answers[0].replace(",", "")))
 
     def do_what_if(self) -> None:
-        skill = self.state.needs_skill()
-        rules = self.state.start.rules
-        if not rules.levels:
-            raise StudioError(f"{rules.title} has no setting that switches a skill.")
-        # From as it is, through each lower level, to on, and round again.
-        cycle = [None, *rules.levels[1:], rules.levels[0]]
-        levels = dict(self.state.tried_levels)
-        current = levels.pop(skill.id, None)
-        level = cycle[(cycle.index(current) + 1) % len(cycle)]
-        if level:
-            change = {skill.id: level}
-            if obstacles := unmet(what_if(self.state.on_disk, change), change):
-                raise StudioError(obstacles[0])
-            levels[skill.id] = level
-        self.state.try_out(self.state.world, levels)
+        state = self.state
+        levels = with_next_level(state.on_disk, state.tried_levels, state.needs_skill())
+        state.try_out(state.world, levels)
 
     async def do_fit(self) -> None:
-        """The selected skills are the ones to care about; with none, those in use."""
+        """Propose room for the selected skills, or with none selected, for those in use."""
         state = self.state
         without = await in_job(self, partial(self._proposer, set(state.marked_ids)))
         proposal = await in_job(self, partial(without, set()))
         if proposal.plan.is_empty:
-            said = f"{proposal.summary} {proposal.remainder}"
-            if proposal.still_cut and not proposal.obstacle:
-                said += f" To make room for one, select it with {state.key('mark')} first."
-            raise StudioError(said.strip())
+            how_to_choose = f"select it with {state.key('mark')} first."
+            raise StudioError(" ".join(nothing_to_do(proposal, how_to_choose)))
         tip = ""
         if not state.set_in_use:
             tip = f"To save today's choice as a set first, press esc and then {state.key('sets')}."
@@ -245,11 +229,9 @@ class BudgetView(View):
         if agreed and await carry_out(self.app, state, lambda: agreed.plan):
             self.do_reset_budget()
 
-    def _proposer(self, wanted_ids: set[str]) -> Callable[[Set[str]], Proposal]:
+    def _proposer(self, wanted_ids: set[str]) -> Proposer:
         catalog = self.state.without_trials()
-        wanted = [skill for skill in catalog.skills if skill.id in wanted_ids]
-        used = used_names(catalog)
-        return lambda kept: propose(catalog, wanted, used=used, kept=kept)
+        return prepare(catalog, [skill for skill in catalog.skills if skill.id in wanted_ids])
 
     async def do_apply_what_if(self) -> None:
         state = self.state

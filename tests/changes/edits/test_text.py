@@ -3,16 +3,16 @@ import random
 import pytest
 
 from skill_studio.changes.diff import file_diff
-from skill_studio.changes.edits.text import (
+from skill_studio.changes.journal.apply import apply
+from skill_studio.changes.line_matching import differences
+from skill_studio.changes.plan import ConflictError
+from skill_studio.core.errors import StudioError
+from skill_studio.services.editing import (
     editable_text,
     edited_bytes,
     open_file,
     save_plan,
 )
-from skill_studio.changes.journal.apply import apply
-from skill_studio.changes.line_matching import differences
-from skill_studio.changes.plan import ConflictError
-from skill_studio.core.errors import StudioError
 from tests.changes.trees import change, refusal
 
 PIECES = [b"a", b"\n", b"\r\n", b"\r", b"\xff", b"\xe4\xb8", b"\x1b", b"\x0c", b"\t"]

@@ -14,11 +14,11 @@ from skill_studio.changes import disk
 from skill_studio.changes.edits.settings import settings_plan
 from skill_studio.changes.journal.apply import apply
 from skill_studio.changes.journal.entries import Journal
-from skill_studio.changes.journal.recovery import recover
-from skill_studio.changes.journal.undo import redo_plan, undo_plan
 from skill_studio.changes.plan import ConflictError, Copy, Create, Link, Move, Plan, Remove, Write
 from skill_studio.core.errors import StudioError
 from skill_studio.core.fix import SettingEdit
+from skill_studio.services.recovery import recover
+from skill_studio.services.undo import redo_plan, undo_plan
 from tests.changes.trees import change, snapshot, split_file_systems
 
 CALLS = ("mkdir", "rmdir", "rename", "replace", "unlink", "symlink", "chmod", "fsync")

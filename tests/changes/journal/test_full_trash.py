@@ -6,15 +6,14 @@ import shutil
 
 import pytest
 
-from skill_studio.changes.edits.text import save_plan
 from skill_studio.changes.journal import size_limits
-from skill_studio.changes.journal.apply import apply
+from skill_studio.changes.journal.apply import apply, record_edit
 from skill_studio.changes.journal.entries import Journal
-from skill_studio.changes.journal.outside_edits import record_edit
-from skill_studio.changes.journal.restore import empty_plan
-from skill_studio.changes.journal.undo import undo_plan
 from skill_studio.changes.plan import Plan, Splice, Write
-from skill_studio.changes.skills.files import remove_file_plan
+from skill_studio.services.editing import save_plan
+from skill_studio.services.skill_files import remove_file_plan
+from skill_studio.services.trash import empty_plan
+from skill_studio.services.undo import undo_plan
 from tests.changes.trees import change, stored
 from tests.machine import skill_text
 from tests.upstream import Upstream

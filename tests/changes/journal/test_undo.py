@@ -6,18 +6,17 @@ from collections import Counter
 
 import pytest
 
-from skill_studio.changes.edits import text as editing
 from skill_studio.changes.journal.apply import apply
 from skill_studio.changes.journal.entries import Journal
-from skill_studio.changes.journal.undo import redo_plan, undo_plan
 from skill_studio.changes.plan import ConflictError, Plan, Prune, Remove, Write
-from skill_studio.changes.skills import move
-from skill_studio.changes.skills.new import TEMPLATES, new_plan
-from skill_studio.changes.skills.rename import rename_plan
-from skill_studio.changes.switches.levels import switch_plan
-from skill_studio.changes.switches.plugins import plugin_plan
+from skill_studio.changes.skills.templates import TEMPLATES
 from skill_studio.changes.targets import OWN_TIERS
 from skill_studio.core.errors import StudioError
+from skill_studio.services import editing, remove, transfer
+from skill_studio.services.new_skill import new_plan
+from skill_studio.services.rename import rename_plan
+from skill_studio.services.switch import plugin_plan, switch_plan
+from skill_studio.services.undo import redo_plan, undo_plan
 from tests.changes.trees import change, refusal, snapshot, split_file_systems
 
 LOCAL = "project/.claude/settings.local.json"
@@ -55,10 +54,10 @@ def any_plan(chance, catalog):
         lambda: new_plan(catalog, name, tier, "", chance.choice(list(TEMPLATES))),
         lambda: switch_plan(catalog, skills, chance.choice(catalog.rules.levels), tier),
         lambda: plugin_plan(catalog, catalog.survey.plugins, chance.random() < 0.5, tier),
-        lambda: move.move_plan(catalog, skills, tier),
-        lambda: move.copy_plan(catalog, skills, tier),
-        lambda: move.link_plan(catalog, skills, tier),
-        lambda: move.remove_plan(catalog, skills),
+        lambda: transfer.move_plan(catalog, skills, tier),
+        lambda: transfer.copy_plan(catalog, skills, tier),
+        lambda: transfer.link_plan(catalog, skills, tier),
+        lambda: remove.remove_plan(catalog, skills),
         lambda: rename_plan(catalog, skills[0], name),
         lambda: editing.save_plan(
             catalog.world, path, opened := editing.open_file(path), opened + b"\nMore"

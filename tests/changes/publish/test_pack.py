@@ -3,7 +3,7 @@ import zipfile
 
 import pytest
 
-from skill_studio.changes.skills.new import TEMPLATES
+from skill_studio.changes.skills.templates import TEMPLATES
 from skill_studio.core.parser import OPEN_FORMAT
 from skill_studio.diagnosis.rules.portable import open_format_faults
 from tests.machine import HEALTHY

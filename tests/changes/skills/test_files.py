@@ -6,10 +6,10 @@ import pytest
 
 from skill_studio.changes.disk import inventory
 from skill_studio.changes.journal.apply import apply
-from skill_studio.changes.journal.undo import undo_plan
-from skill_studio.changes.skills.files import add_file_plan, remove_file_plan, rename_file_plan
-from skill_studio.changes.skills.trigger_tests import add_test_plan
 from skill_studio.core.errors import StudioError
+from skill_studio.services.skill_files import add_file_plan, remove_file_plan, rename_file_plan
+from skill_studio.services.trigger_tests import add_test_plan
+from skill_studio.services.undo import undo_plan
 
 SKILL = "project/.claude/skills/notes"
 

@@ -1,7 +1,7 @@
 import pytest
 
-from skill_studio.changes.skills.names import check_name
 from skill_studio.core.skill import Tier
+from skill_studio.services.new_skill import check_name
 from tests.changes.trees import refusal
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from skill_studio.changes.skills.new import TEMPLATES
+from skill_studio.changes.skills.templates import TEMPLATES
 from tests.changes.trees import change
 
 

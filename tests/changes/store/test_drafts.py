@@ -3,9 +3,9 @@ import os
 
 import pytest
 
-from skill_studio.changes.edits.text import editable_text, edited_bytes, resumed_text
-from skill_studio.changes.store.drafts import Draft, DraftKeeper, discard_draft, left_drafts
 from skill_studio.core.errors import StudioError
+from skill_studio.services.drafts import Draft, DraftKeeper, discard_draft, left_drafts
+from skill_studio.services.editing import editable_text, edited_bytes, resumed_text
 
 
 def kept(machine, data):

@@ -7,11 +7,11 @@ import pytest
 from skill_studio import load_catalog
 from skill_studio.agents.registry import AGENTS, rule_set
 from skill_studio.changes.journal.apply import apply
-from skill_studio.changes.switches.fit import propose
 from skill_studio.changes.switches.fit_search import keeps_description
-from skill_studio.changes.switches.what_if import unmet, what_if, what_if_plan
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Tier
+from skill_studio.services.fit import propose
+from skill_studio.services.what_if import unmet, what_if, what_if_plan
 from tests.machine import skill_text
 from tests.upstream import contents
 

@@ -1,6 +1,6 @@
 import pytest
 
-from skill_studio.changes.switches.levels import switch_plan
+from skill_studio.services.switch import switch_plan
 from tests.machine import skill_text
 
 NAMES = [f"skill-{number:02}" for number in range(60)]

@@ -1,34 +1,77 @@
-"""Plans that move, copy, link and remove skills."""
+"""Moving, copying and linking skills into the user's or the project's folder."""
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from skill_studio.changes.disk import current_bytes
-from skill_studio.changes.locking.following import leaving_warnings, unlocking
-from skill_studio.changes.plan import Copy, Create, Link, Operation, Plan, Remove, Write, combined
+from skill_studio.changes.locking.following import leaving_warnings
+from skill_studio.changes.plan import Copy, Create, Link, Operation, Plan, Remove
 from skill_studio.changes.skills.links import (
-    known_links,
     leads_to,
     link_text,
     links_inside,
     next_stop,
-    relocation,
 )
-from skill_studio.changes.skills.names import clashes, name_problem
-from skill_studio.changes.skills.new import skill_text
-from skill_studio.changes.switches.levels import carried_switches
-from skill_studio.changes.targets import distinct, home_of, item_of, listed, require_movable
+from skill_studio.changes.skills.moves import as_moved, moving
+from skill_studio.changes.skills.names import clashes, name_problem, pick
+from skill_studio.changes.skills.templates import skill_text
+from skill_studio.changes.targets import (
+    OWN_TIERS,
+    distinct,
+    home_of,
+    immovable_reason,
+    item_of,
+    listed,
+    require_movable,
+)
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import SKILL_FILE, Kind, Skill, Tier
 from skill_studio.engine.catalog import Catalog
-from skill_studio.sources.installs import read_record, record_path
 from skill_studio.sources.junctions import is_link, read_link
 from skill_studio.sources.reader import located, real
-from skill_studio.sources.world import World
 
 _LONGEST_COPIED_DESCRIPTION = 1_000
+
+TransferPlanner = Callable[[Catalog, Sequence[Skill], Tier], Plan]
+
+
+def tier_homes(catalog: Catalog) -> dict[Tier, Path]:
+    """The folder of each tier that skills can be put in. The home folder has no project tier."""
+    homes = {}
+    for tier in OWN_TIERS:
+        if home := catalog.rules.scanner.home_for(catalog.survey, tier):
+            homes[tier] = home
+    return homes
+
+
+def is_elsewhere(catalog: Catalog, tier: Tier, skill: Skill) -> bool:
+    """Whether it has a file, outside the tier's folder."""
+    return skill.path is not None and skill.root.path != home_of(catalog, tier)
+
+
+def pick_to_transfer(catalog: Catalog, name: str, tier: Tier) -> Skill:
+    """The skill that a name means: a copy that is not in the tier yet, if there is one."""
+    home = home_of(catalog, tier)
+    return pick(
+        catalog, name, lambda skill: skill.root.path != home, lambda skill: skill.path is not None
+    )
+
+
+def first_immovable(catalog: Catalog, skills: Sequence[Skill]) -> tuple[Skill, str] | None:
+    """The first of these that cannot be moved, renamed or removed, and why."""
+    for skill in skills:
+        if reason := immovable_reason(catalog, skill):
+            return skill, reason
+    return None
+
+
+def transferred_id(catalog: Catalog, skill: Skill, tier: Tier) -> str:
+    """The id that a skill will have once it is moved, copied or linked into the tier."""
+    path = _destination(catalog, skill, home_of(catalog, tier))
+    if skill.kind is Kind.WORKFLOW or path.suffix == ".md":
+        return str(path)
+    return str(path / SKILL_FILE)
 
 
 def move_plan(catalog: Catalog, skills: Sequence[Skill], tier: Tier) -> Plan:
@@ -94,65 +137,6 @@ def link_plan(catalog: Catalog, skills: Sequence[Skill], tier: Tier) -> Plan:
     return Plan(f"Link {listed(skills)} into {tier}", tuple(links), (), tuple(warnings))
 
 
-def remove_plan(catalog: Catalog, skills: Sequence[Skill]) -> Plan:
-    require_movable(catalog, skills)
-    world = catalog.world
-    unlocked, items = unlocking(catalog, [item_of(skill) for skill in distinct(skills)])
-    records = [record_path(world, item) for item in items if not is_link(item)]
-    gone = set(map(located, items))
-
-    def is_gone(place: Path) -> bool:
-        return not gone.isdisjoint((place, *place.parents))
-
-    warnings = (
-        f"The link {world.pretty(link)} will lead nowhere."
-        for link in known_links(catalog)
-        if is_gone(next_stop(link)) and not is_gone(located(link))
-    )
-    removals = map(Remove, (*items, *filter(os.path.exists, records)))
-    others = Plan("", tuple(removals), (), (*warnings, *leaving_warnings(world, items)))
-    return combined(f"Remove {listed(skills)}", [others, unlocked])
-
-
-def moving(
-    catalog: Catalog, moves: dict[Path, Path], skills: Iterable[tuple[Skill, Skill]]
-) -> tuple[Operation, ...]:
-    """The moves, and what goes along: links, install records and switches.
-
-    `skills` has each one as it is, and as it will be.
-    """
-    switches = carried_switches(catalog, skills)
-    return (
-        *relocation(catalog, moves),
-        *_moved_records(catalog.world, moves),
-        *switches.operations,
-    )
-
-
-def as_moved(skill: Skill, path: Path) -> Skill:
-    """The skill as a switch would know it, once its folder or file is at `path`."""
-    item = item_of(skill)
-    file = (skill.path or item).relative_to(item)
-    new_file = path / file
-    if is_link(item) or is_link(item / file):
-        return skill._replace(path=new_file)
-    return skill._replace(path=new_file, real_path=str(located(path) / file))
-
-
-def _moved_records(world: World, moves: dict[Path, Path]) -> Iterator[Operation]:
-    """An installed skill keeps its source, so that `update` still finds it."""
-    for source, target in moves.items():
-        old = record_path(world, source)
-        new = record_path(world, target)
-        if old == new or is_link(source):
-            continue
-        if record := read_record(world, source):
-            yield Remove(old)
-            # No lock file names it in its new place.
-            moved = record._replace(folder=target, locked="")
-            yield Write(new, current_bytes(new), moved.to_bytes())
-
-
 def _destinations(
     catalog: Catalog, skills: Sequence[Skill], tier: Tier, *, is_move: bool = False
 ) -> list[tuple[Skill, Path]]:
@@ -172,7 +156,10 @@ def _destinations(
 
 
 def _destination(catalog: Catalog, skill: Skill, home: Path) -> Path:
-    """A command or a workflow stays one where the agent reads those. Other files get a folder."""
+    """Where its folder or file goes.
+
+    A command or a workflow stays one where the agent reads those. Other files get a folder.
+    """
     if skill.kind is Kind.WORKFLOW:
         return home.with_name("workflows") / item_of(skill).name
     commands = home.with_name("commands")
@@ -195,7 +182,7 @@ def _is_local(skill: Skill) -> bool:
 
 
 def _own_name(skill: Skill) -> str:
-    """Without the plugin, server or folder that qualifies it."""
+    """Its name without the plugin, server or folder that qualifies it."""
     if _is_local(skill) and item_of(skill) not in (skill.root.path, skill.path):
         return item_of(skill).name
     return re.split("[:/]", skill.name)[-1]
@@ -211,7 +198,7 @@ def _on_disk(skill: Skill) -> Path:
 
 
 def _copied(catalog: Catalog, item: Path, path: Path) -> Iterator[Operation]:
-    """Links that lead out of the folder are aimed again.
+    """The operations that copy it, and aim again the links that lead out of its folder.
 
     A linked skill file is copied, or edits would reach both.
     """

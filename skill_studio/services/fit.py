@@ -1,39 +1,101 @@
 """Getting under the budget with the least harm, and never at the cost of a skill in use."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from skill_studio.changes.edits.settings import catalog_after, settings_plan
 from skill_studio.changes.plan import Plan
-from skill_studio.changes.switches.fit_proposal import BUDGET, Proposal, some_of
 from skill_studio.changes.switches.fit_search import Search, Trials, keeps_description, levels_of
 from skill_studio.changes.switches.fit_steps import (
+    FitGroup,
     FitStep,
-    Group,
     near_copies,
     spare_plugins,
     spare_skills,
     uncounted_parts,
 )
-from skill_studio.changes.switches.levels import NAME_ONLY, in_turn
-from skill_studio.changes.switches.plugins import fallen, plugin_plan, plugin_request
-from skill_studio.changes.switches.what_if import budget_obstacle, edits_for
+from skill_studio.changes.switches.requests import fallen, in_turn, plugin_request
+from skill_studio.changes.switches.trial_settings import TrialSettings, budget_obstacle
 from skill_studio.core.cause import Cause
 from skill_studio.core.errors import StudioError
+from skill_studio.core.phrases import first_few
 from skill_studio.core.skill import Skill, State, Tier
 from skill_studio.core.text import plural
 from skill_studio.engine.catalog import Catalog
+from skill_studio.engine.levels import NAME_ONLY
 from skill_studio.engine.workspace import Workspace
+from skill_studio.evidence.usage import used_names
+from skill_studio.services.switch import plugin_plan
 
+BUDGET = "budget"
+"""The id of the step that raises the budget."""
+_MOST_NAMED = 8
 # A budget costs tokens on every request, so past this growth, unused skills give way too.
 _MOST_GROWTH = 5
+
+
+@dataclass(frozen=True, eq=False)
+class FitProposal:
+    """The steps that make room, and the catalog before and after them."""
+
+    before: Catalog = field(repr=False)
+    after: Catalog = field(repr=False)
+    cared_for: tuple[Skill, ...] = field(repr=False)
+    steps: tuple[FitStep, ...] = ()
+    """All but the budget."""
+    budget: int | None = None
+    """`None` when it stays."""
+    scope: Tier = Tier.PROJECT
+    plan: Plan = field(default=Plan("Leave the listing as it is"), repr=False)
+    obstacle: str = ""
+    """Why no change is enough. Then none is proposed."""
+    fit_once_used: tuple[str, ...] = ()
+    """The names of the regained skills, if running each once would do as much as the plan."""
+
+    @property
+    def all_steps(self) -> list[FitStep]:
+        """The steps and the larger budget, group by group."""
+        steps = list(self.steps)
+        if self.budget:
+            old = self.before.listing.budget or 1
+            new = self.after.listing.budget or self.budget
+            why = f"{new / old - 1:.0%} more, which is paid on every turn"
+            steps.append(FitStep(FitGroup.BUDGET, BUDGET, f"{old:,} to {new:,}", why))
+        return in_groups(steps)
+
+    @property
+    def regained(self) -> list[Skill]:
+        kept = (skill for skill in self.cared_for if keeps_description(self.after, skill.id))
+        return [skill for skill in kept if not keeps_description(self.before, skill.id)]
+
+    @property
+    def still_cut(self) -> list[Skill]:
+        return [skill for skill in self.after.skills if skill.cause is Cause.OVER_BUDGET]
+
+
+Proposer = Callable[[Collection[str]], FitProposal]
+"""Proposes, and does without the steps that have these ids."""
 
 
 class _Found(NamedTuple):
     steps: list[FitStep]
     budget: int | None = None
+
+
+def prepare(
+    catalog: Catalog,
+    wanted: Sequence[Skill] = (),
+    scope: Tier = Tier.PROJECT,
+    *,
+    prefers_budget: bool = False,
+) -> Proposer:
+    """A function that proposes. The logs are read once, however many steps are struck out."""
+    used = used_names(catalog)
+    return lambda kept: propose(
+        catalog, wanted, scope, used=used, prefers_budget=prefers_budget, kept=kept
+    )
 
 
 def propose(
@@ -44,9 +106,10 @@ def propose(
     used: Collection[str] = (),
     prefers_budget: bool = False,
     kept: Collection[str] = (),
-) -> Proposal:
-    """With none `wanted`, all should fit, and the used, project and managed skills must.
+) -> FitProposal:
+    """The least harmful steps that let the `wanted` skills keep their descriptions.
 
+    With none wanted, all should fit, and the used, project and managed skills must.
     `used` adds names to the agent's own counts. `kept` has the ids of the steps to do without.
     """
     _check_listed(wanted)
@@ -55,7 +118,7 @@ def propose(
     is_crowded = not all(keeps_description(catalog, skill.id) for skill in (*wanted, *offered))
     copies = near_copies(catalog, offered, wanted, uses) if is_crowded else {}
     cared_for = tuple(wanted) or _default(offered, uses, copies)
-    unchanged = Proposal(catalog, catalog, cared_for, scope=scope)
+    unchanged = FitProposal(catalog, catalog, cared_for, scope=scope)
     is_met = all(keeps_description(catalog, skill.id) for skill in cared_for)
     if is_met and (wanted or not is_crowded):
         return unchanged
@@ -64,7 +127,7 @@ def propose(
     for skill in cared_for:
         if skill.cause is Cause.OVERRIDDEN and skill.id not in kept:
             restored.append(
-                FitStep(Group.RESTORE, skill.id, skill.name, "you had set it to name-only")
+                FitStep(FitGroup.RESTORE, skill.id, skill.name, "you had set it to name-only")
             )
     kept_names = {*uses, *(skill.name for skill in cared_for)}
     kept_names.update(skill.name for skill in offered if skill.id in kept)
@@ -98,11 +161,34 @@ def propose(
     # The files were read back as the agent would read them, which proves the proposal.
     if lost := [each for each in (*cared_for, *in_use) if not keeps_description(after, each.id)]:
         return replace(unchanged, obstacle=_not_enough(after, lost))
-    return Proposal(catalog, after, cared_for, steps, found.budget, scope, plan)
+    proposal = FitProposal(catalog, after, cared_for, steps, found.budget, scope, plan)
+    return replace(proposal, fit_once_used=_fit_once_used(proposal))
 
 
 def is_offered(skill: Skill) -> bool:
     return skill.state is State.ACTIVE or skill.cause is Cause.OVER_BUDGET
+
+
+def in_groups(steps: Sequence[FitStep]) -> list[FitStep]:
+    groups = list(FitGroup)
+    return sorted(steps, key=lambda step: (groups.index(step.group), -step.saves))
+
+
+def some_of(skills: Sequence[Skill], most: int = _MOST_NAMED) -> str:
+    return first_few([skill.name for skill in skills], most)
+
+
+def _fit_once_used(proposal: FitProposal) -> tuple[str, ...]:
+    """The regained skills' names, if one use each is enough: an agent may serve used ones first."""
+    names = tuple(skill.name for skill in proposal.regained)
+    before = proposal.before
+    if not names or len(names) > _MOST_NAMED:
+        return ()
+    usage = {**dict.fromkeys(names, 1.0), **before.survey.usage}
+    after_use = Catalog.of(before.rules, replace(before.survey, usage=usage), before.reader)
+    if all(keeps_description(after_use, skill.id) for skill in proposal.regained):
+        return names
+    return ()
 
 
 def _check_listed(wanted: Sequence[Skill]) -> None:
@@ -122,24 +208,24 @@ def _default(
     return tuple([skill for skill in offered if skill.id in chosen or uses[skill.name]] or own)
 
 
-def _among(trials: Trials, *groups: Group) -> list[FitStep]:
+def _among(trials: Trials, *groups: FitGroup) -> list[FitStep]:
     return [step for group in groups for step in trials.spare if step.group is group]
 
 
 def _for_all(search: Search, prefers_budget: bool) -> _Found | None:
-    """Setting a skill to name-only wins no description, so it has no part in this."""
+    """The steps that let every description fit. Name-only wins none, so it is not among them."""
     if prefers_budget:
         budget = search.smallest_budget([])
         return _Found([], budget) if budget else None
-    steps = _among(search.trials, Group.COPY, Group.PLUGIN)
+    steps = _among(search.trials, FitGroup.COPY, FitGroup.PLUGIN)
     if steps and search.works(steps):
         return _Found(search.fewest(steps))
     return None
 
 
 def _plugins_worth_it(trials: Trials) -> tuple[FitStep, ...]:
-    """Where not all can fit, the unused plugins go if that wins any description back."""
-    plugins = _among(trials, Group.PLUGIN)
+    """The unused plugins, if switching them off wins any description back."""
+    plugins = _among(trials, FitGroup.PLUGIN)
     if not plugins:
         return ()
     cut = {entry.skill_id for entry in trials.catalog.listing.entries if entry.is_cut}
@@ -149,8 +235,8 @@ def _plugins_worth_it(trials: Trials) -> tuple[FitStep, ...]:
 
 def _first_that_works(search: Search, prefers_budget: bool, may_raise: bool) -> _Found | None:
     trials = search.trials
-    plugins = [] if search.always else _among(trials, Group.PLUGIN)
-    skills = _among(trials, Group.COPY, Group.NAME)
+    plugins = [] if search.always else _among(trials, FitGroup.PLUGIN)
+    skills = _among(trials, FitGroup.COPY, FitGroup.NAME)
     if search.works([]):
         return _Found([])
     if prefers_budget and may_raise and (budget := search.smallest_budget([])):
@@ -175,7 +261,7 @@ def _plan(catalog: Catalog, steps: Sequence[FitStep], budget: int | None, scope:
     plugins = [plugin for plugin in catalog.survey.plugins if plugin.id in ids]
     levels = levels_of(steps)
     requests = [plugin_request(catalog, plugin, False, scope) for plugin in plugins]
-    requests.insert(0, lambda _survey: edits_for(catalog, levels, budget, scope))
+    requests.insert(0, lambda _survey: TrialSettings(catalog, levels, budget, scope).edits)
     parts = []
     if plugins:
         parts.append(f"switch off {plural(len(plugins), 'plugin')}")

@@ -4,19 +4,55 @@ import json
 import os
 import re
 from collections.abc import Iterator
+from pathlib import Path
 
 from skill_studio.changes.disk import folded
 from skill_studio.changes.edits.frontmatter import with_name
 from skill_studio.changes.locking.following import leaving_warnings
 from skill_studio.changes.plan import Link, Operation, Plan, Write
-from skill_studio.changes.skills.move import as_moved, moving
-from skill_studio.changes.skills.names import check_usable, clashes
-from skill_studio.changes.targets import item_of, read_only_reason, require_movable
+from skill_studio.changes.skills.moves import as_moved, moving
+from skill_studio.changes.skills.names import NameCheck, check_usable, clashes, name_problem, pick
+from skill_studio.changes.targets import (
+    immovable_reason,
+    item_of,
+    read_only_reason,
+    require_movable,
+)
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Kind, Skill
 from skill_studio.engine.catalog import Catalog
 from skill_studio.sources.junctions import is_link
 from skill_studio.sources.reader import read_bytes
+
+
+def pick_to_rename(catalog: Catalog, name: str) -> Skill:
+    """The skill that a name means, rather than a link to it: its links follow."""
+    own = [skill for skill in catalog.named(name) if immovable_reason(catalog, skill) is None]
+    is_one_file = len({skill.real_path for skill in own}) == 1
+    return pick(
+        catalog,
+        name,
+        own.__contains__,
+        lambda skill: is_one_file and not is_link(item_of(skill)),
+    )
+
+
+def name_on_disk(skill: Skill) -> str:
+    """The name of its folder, or of its lone file without the suffix."""
+    item = item_of(skill)
+    return item.stem if os.path.isfile(item) else item.name
+
+
+def check_new_name(catalog: Catalog, skill: Skill, name: str) -> NameCheck:
+    """What stands against the name, quickly enough to ask on every key."""
+    if problem := name_problem(name):
+        return NameCheck(problem)
+    return NameCheck(warnings=tuple(clashes(catalog, name, skill.tier, skill)))
+
+
+def renamed_id(skill: Skill, name: str) -> str:
+    """The id that the skill will have under that name. Ask before it is renamed."""
+    return str(as_moved(skill, _renamed_item(skill, name)).path)
 
 
 def rename_plan(catalog: Catalog, skill: Skill, name: str) -> Plan:
@@ -28,8 +64,8 @@ def rename_plan(catalog: Catalog, skill: Skill, name: str) -> Plan:
     error, unusable = check_usable(catalog, name, skill.tier, item.parent)
     if error:
         raise StudioError(error)
-    old_name = item.stem if os.path.isfile(item) else item.name
-    path = item.with_name(name + item.name[len(old_name) :])
+    old_name = name_on_disk(skill)
+    path = _renamed_item(skill, name)
     is_other_case = folded(path) == folded(item) and path.name not in os.listdir(item.parent)
     if path.name != item.name and os.path.lexists(path) and not is_other_case:
         raise StudioError(f"{world.pretty(path)} already exists.")
@@ -61,6 +97,11 @@ def rename_plan(catalog: Catalog, skill: Skill, name: str) -> Plan:
     return Plan(f"Rename {skill.name} to {name}", operations, (), warnings)
 
 
+def _renamed_item(skill: Skill, name: str) -> Path:
+    item = item_of(skill)
+    return item.with_name(name + item.name.removeprefix(name_on_disk(skill)))
+
+
 def _name_field(
     catalog: Catalog, skill: Skill, folder: str, name: str
 ) -> tuple[list[Operation], list[str]]:
@@ -88,7 +129,7 @@ def _name_field(
 
 
 def _rules_left(catalog: Catalog, skill: Skill) -> Iterator[str]:
-    """Permission rules are the user's to change."""
+    """A warning for each file with a permission rule for the old name: the user's to change."""
     rule = re.compile(rf"\w\(/?{re.escape(skill.name)}(?:[ :]\*)?\)")
     for file in catalog.survey.settings.files:
         if rule.search(json.dumps(file.data, ensure_ascii=False, default=str)):

@@ -1,19 +1,10 @@
-"""A new skill, from a template."""
+"""The templates that a new skill starts from."""
 
-from pathlib import Path
 from typing import NamedTuple
 
-from skill_studio.changes.plan import Create, Plan
-from skill_studio.changes.skills.names import check_name
-from skill_studio.changes.targets import home_of
 from skill_studio.core.errors import StudioError, UsageError
-from skill_studio.core.skill import SKILL_FILE, Tier
 from skill_studio.core.yaml_text import yaml_text
 from skill_studio.diagnosis.rules.portable import LONGEST
-from skill_studio.engine.catalog import Catalog
-from skill_studio.sources.authored import holdings_of
-from skill_studio.sources.reader import Reader
-from skill_studio.sources.world import World
 
 
 class Template(NamedTuple):
@@ -83,43 +74,6 @@ Answer this question by reading the project, and change nothing: $ARGUMENTS
     ),
 }
 DEFAULT_TEMPLATE = "plain"
-
-
-def opened_home(world: World) -> Path | None:
-    """Where a new skill goes in the first path that was opened."""
-    if not world.skills_dirs:
-        return None
-    return holdings_of(world.skills_dirs[0], Reader()).home
-
-
-def new_plan(
-    catalog: Catalog,
-    name: str,
-    tier: Tier = Tier.PROJECT,
-    description: str = "",
-    template: str = DEFAULT_TEMPLATE,
-    home: Path | None = None,
-) -> Plan:
-    """Its one operation is the `Create` of the skill's folder, in `home` or else in the tier."""
-    error, warnings = check_name(catalog, name, tier, home)
-    if error:
-        raise StudioError(error)
-    home = home or home_of(catalog, tier)
-    create = Create(
-        home / name,
-        {SKILL_FILE: skill_text(name, description, template).encode()},
-    )
-    notes = []
-    if not description.strip():
-        notes.append("Write its description next: the model chooses a skill by that alone.")
-    fields = TEMPLATES[template].fields.splitlines()
-    keys = [line.partition(":")[0] for line in fields if line[0] != " "]
-    if ignored := [key for key in keys if key not in catalog.rules.about.fields]:
-        warnings = (
-            *warnings,
-            f"{catalog.rules.title} ignores this template's {', '.join(ignored)}.",
-        )
-    return Plan(f"Create {name}", (create,), tuple(notes), warnings)
 
 
 def skill_text(name: str, description: str = "", template: str = DEFAULT_TEMPLATE) -> str:

@@ -1,14 +1,12 @@
-"""The plans that take back the last change, or the last undo. They are applied like any other."""
+"""The operations that take back one entry of the journal."""
 
 import os
-from dataclasses import replace
 from pathlib import Path
 
 from skill_studio.changes import disk
 from skill_studio.changes.edits.settings import reverting_write
 from skill_studio.changes.journal.entries import Journal, JournalEntry
 from skill_studio.changes.journal.forecast import Forecast
-from skill_studio.changes.journal.outcomes import explained
 from skill_studio.changes.journal.steps import Folder, Rewrite, Transfer
 from skill_studio.changes.plan import (
     ConflictError,
@@ -22,77 +20,16 @@ from skill_studio.changes.plan import (
     Write,
     inverted,
 )
-from skill_studio.core.errors import StudioError
 from skill_studio.sources.world import World
-
-
-def undo_plan(world: World, *, force: bool = False) -> Plan:
-    """Raises `ConflictError` if a file has changed since. With `force`, the older version wins."""
-    journal = Journal(world)
-    with explained(world, "The last change cannot be undone"):
-        number = _latest(journal, world)
-        entry = journal.read(journal.file(number))
-        undo = _Undo(world, force, "The last change cannot simply be undone")
-        plan = undo.plan(f'Undo "{entry.title}"', entry)
-    return replace(plan, undoes=number)
-
-
-def redo_plan(world: World, *, force: bool = False) -> Plan:
-    """Take back the last undo. Conflicts are as for `undo_plan`."""
-    journal = Journal(world)
-    with explained(world, "The change cannot be redone"):
-        number = _next_redo(journal, world)
-        entry = journal.read(journal.undone_file(number))
-        undo = _Undo(world, force, f'"{entry.title}" cannot simply be redone')
-        plan = undo.plan(f'Redo "{entry.title}"', entry)
-    return replace(plan, redoes=number)
-
-
-def skip_plan(world: World) -> Plan:
-    """Settle a conflict for the files as they are: the last change is forgotten."""
-    journal = Journal(world)
-    number = _latest(journal, world)
-    title = _quoted_title(journal, journal.file(number))
-    note = "No file is touched, and that change can no longer be undone."
-    return Plan(f"Keep {title} and forget it", notes=(note,), undoes=number)
-
-
-def skip_redo_plan(world: World) -> Plan:
-    journal = Journal(world)
-    number = _next_redo(journal, world)
-    title = _quoted_title(journal, journal.undone_file(number))
-    note = "No file is touched, and that change can no longer be redone."
-    return Plan(f"Leave {title} undone and forget it", notes=(note,), redoes=number)
-
-
-def _quoted_title(journal: Journal, file: Path) -> str:
-    try:
-        return f'"{journal.read(file).title}"'
-    except (StudioError, OSError):
-        return "the last change"
-
-
-def _next_redo(journal: Journal, world: World) -> int:
-    with explained(world, "The journal cannot be read"):
-        number = journal.next_redo()
-    if number is None:
-        raise StudioError("There is nothing to redo.")
-    return number
-
-
-def _latest(journal: Journal, world: World) -> int:
-    with explained(world, "The journal cannot be read"):
-        numbers = journal.numbers()
-    if not numbers:
-        raise StudioError("There is nothing to undo.")
-    return numbers[-1]
 
 
 def _swapped(values: tuple[ValueChange, ...]) -> tuple[ValueChange, ...]:
     return tuple(ValueChange(keys, new, old) for keys, old, new in reversed(values))
 
 
-class _Undo:
+class Reversal:
+    """Goes back through an entry's steps. A conflict raises, or with `force` is a warning."""
+
     def __init__(self, world: World, force: bool, refusal: str) -> None:
         self.operations: list[Operation] = []
         self.warnings: list[str] = []

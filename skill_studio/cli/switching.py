@@ -1,59 +1,24 @@
-"""What `move`, `copy` and `link` share, and what `enable` and `disable` do."""
+"""What `enable` and `disable` share."""
 
 from argparse import ArgumentParser
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
-from skill_studio.changes.plan import Plan
-from skill_studio.changes.skills.pick import pick_to_bring
-from skill_studio.changes.switches.levels import PluginSkillError, has_own_switch, switch_plan
-from skill_studio.changes.switches.plugins import plugin_plan, plugins_named, plugins_of
-from skill_studio.changes.targets import OWN_TIERS, home_of
 from skill_studio.cli.confirmation import add_change_flags, can_ask, carry_out, recover_first
 from skill_studio.cli.context import CommandContext
-from skill_studio.cli.names import expanded, skills_named
+from skill_studio.cli.names import add_names, add_tier, skills_named
 from skill_studio.core.errors import StudioError, UsageError
-from skill_studio.core.skill import Skill, Tier
+from skill_studio.core.skill import Tier
 from skill_studio.engine.catalog import Catalog
+from skill_studio.engine.levels import has_own_switch
 from skill_studio.engine.ruleset import OFF, ON
-
-
-def add_names(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "names",
-        nargs="+",
-        metavar="NAME",
-        help="a skill's name, a glob such as 'docs-*', or a path to pick one copy",
-    )
-
-
-def add_tier(parser: ArgumentParser, flag: str, purpose: str) -> None:
-    choices = [tier.value for tier in OWN_TIERS]
-    parser.add_argument(
-        flag, dest="tier", choices=choices, default=choices[0], help=f"{purpose} (default: project)"
-    )
-
-
-def configure_bringing(parser: ArgumentParser) -> None:
-    add_names(parser)
-    add_tier(parser, "--to", "the tier")
-    add_change_flags(parser)
-
-
-def run_transfer(
-    context: CommandContext, make_plan: Callable[[Catalog, Sequence[Skill], Tier], Plan]
-) -> int:
-    recover_first(context)
-    tier = Tier(context.options.tier)
-    catalog = context.catalog_with(*context.options.names)
-    home = home_of(catalog, tier)
-
-    def is_elsewhere(skill: Skill) -> bool:
-        return skill.path is not None and skill.root.path != home
-
-    names = expanded(context, catalog, context.options.names, is_elsewhere)
-    skills = [pick_to_bring(catalog, name, tier) for name in names]
-    return carry_out(context, make_plan(catalog, skills, tier))
+from skill_studio.services.switch import (
+    PluginSkillError,
+    plugin_plan,
+    plugins_named,
+    plugins_of,
+    switch_plan,
+)
 
 
 def configure_switching(parser: ArgumentParser, level: str) -> None:

@@ -1,10 +1,12 @@
-"""Saving, using and removing a set, each as one change."""
+"""Listing sets, and saving, using or removing one as one change."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import tomlkit
 
@@ -12,9 +14,15 @@ from skill_studio.changes.disk import current_bytes
 from skill_studio.changes.edits.settings import catalog_after, settings_plan
 from skill_studio.changes.edits.toml_text import saved_like
 from skill_studio.changes.plan import Plan, Remove, Write
-from skill_studio.changes.switches.levels import Request, check_scope, in_turn, skills_request
-from skill_studio.changes.switches.plugins import dependency_warnings, plugin_request
-from skill_studio.changes.switches.set_state import SetEntry, Switchboard, percentage
+from skill_studio.changes.switches.requests import (
+    Request,
+    check_scope,
+    dependency_warnings,
+    in_turn,
+    plugin_request,
+    skills_request,
+)
+from skill_studio.changes.switches.switchboard import SetEntry, Switchboard
 from skill_studio.core.cause import Cause
 from skill_studio.core.errors import StudioError
 from skill_studio.core.fix import SettingEdit
@@ -22,6 +30,7 @@ from skill_studio.core.phrases import short_name_list
 from skill_studio.core.skill import Skill, Tier
 from skill_studio.core.text import plural
 from skill_studio.engine.catalog import Catalog
+from skill_studio.engine.globs import is_glob, matcher
 from skill_studio.engine.ruleset import ON
 from skill_studio.sources.plugins import Plugin
 from skill_studio.sources.sets import (
@@ -30,6 +39,7 @@ from skill_studio.sources.sets import (
     FIRST_VERSION,
     SUFFIX,
     SkillSet,
+    find_set,
     is_path,
     read_set,
     set_files,
@@ -45,8 +55,69 @@ version = {FIRST_VERSION}
 """
 
 
+class SavedSet(NamedTuple):
+    """A set's file, as a list shows it."""
+
+    path: Path
+    contents: SkillSet | None = None
+    error: str = ""
+    is_in_use: bool = False
+    is_hidden: bool = False
+    """A nearer set has its name."""
+
+
+class SetUse(NamedTuple):
+    """What using a set would do."""
+
+    contents: SkillSet
+    plan: Plan
+    missing: list[str]
+    """What the set names that is not installed here."""
+
+
+def saved_sets(catalog: Catalog) -> list[SavedSet]:
+    """Every saved set, the nearest first. A file that cannot be read costs only its own row."""
+    board = Switchboard(catalog)
+    rows = []
+    names = set()
+    for path in set_files(catalog.world):
+        try:
+            contents = read_set(path)
+            row = SavedSet(path, contents, is_in_use=board.is_in_use(contents))
+        except StudioError as error:
+            row = SavedSet(path, error=str(error))
+        rows.append(row._replace(is_hidden=path.stem in names))
+        names.add(path.stem)
+    return rows
+
+
+def set_in_use(catalog: Catalog) -> str:
+    """The name of the newest set that the settings agree with. Not stored, so never stale."""
+    newest = (0.0, "")
+    for row in saved_sets(catalog):
+        if row.is_in_use and not row.is_hidden:
+            with suppress(OSError):
+                newest = max(newest, (row.path.stat().st_mtime, row.path.stem))
+    return newest[1]
+
+
+def files_named(world: World, name: str) -> list[Path]:
+    """The files of the sets that a name, a glob or a path means."""
+    files = set_files(world)
+    if is_glob(name) and not is_path(name) and name not in [path.stem for path in files]:
+        matches = matcher(name)
+        if found := [path for path in files if matches(path.stem)]:
+            return found
+        raise StudioError(f'No set matches "{name}". See: skill-studio set list')
+    path = find_set(world, name)
+    if path not in files:
+        # A path may lead to any file, and only a set is ours to remove.
+        read_set(path)
+    return [path]
+
+
 def place_for(world: World, name: str, tier: Tier | None = None) -> Path:
-    """With no tier, where a set of this name is already, or else among the user's."""
+    """The file for a set. With no tier, that of a set of this name, or else one of the user's."""
     if is_path(name):
         return world.path(name)
     if not _NAME.fullmatch(name):
@@ -57,8 +128,11 @@ def place_for(world: World, name: str, tier: Tier | None = None) -> Path:
     return set_home(world, tier or Tier.USER) / (name + SUFFIX)
 
 
-def save_plan(catalog: Catalog, path: Path) -> Plan:
-    """A set that is there keeps its comments, and its lines for what is not installed here."""
+def save_set_plan(catalog: Catalog, path: Path) -> Plan:
+    """The plan that saves what is on now.
+
+    A set that is there keeps its comments, and its lines for what is not installed here.
+    """
     catalog.rules.required_switches()
     board = Switchboard(catalog)
     old = current_bytes(path)
@@ -80,19 +154,23 @@ def save_plan(catalog: Catalog, path: Path) -> Plan:
     return Plan(title, (Write(path, old, new),), tuple(notes))
 
 
-def remove_plan(paths: list[Path]) -> Plan:
+def remove_sets_plan(paths: list[Path]) -> Plan:
     names = short_name_list([path.stem for path in paths])
     return Plan(f"Remove the set {names}", tuple(map(Remove, paths)))
 
 
-def use_plan(catalog: Catalog, saved: SkillSet, scope: Tier = Tier.PROJECT) -> Plan:
-    """The rule set is run on the new settings, so that what is said of the result is so."""
+def prepare_use(catalog: Catalog, path: Path, scope: Tier = Tier.PROJECT) -> SetUse:
+    """The plan that switches all to what the set says.
+
+    The rule set is run on the new settings, so that what is said of the result is so.
+    """
+    saved = read_set(path)
     check_scope(scope)
     catalog.rules.required_switches()
     board = Switchboard(catalog)
-    wishes = board.wishes(saved)
+    entries = board.entries(saved)
     # The user's settings also hold in projects where what is true here is not.
-    due = [wish for wish in wishes if scope is Tier.USER or not wish.is_met]
+    due = [entry for entry in entries if scope is Tier.USER or not entry.is_met]
     requests, refusals = _requests(catalog, due, scope)
     edits = in_turn(catalog, requests)
     try:
@@ -105,27 +183,32 @@ def use_plan(catalog: Catalog, saved: SkillSet, scope: Tier = Tier.PROJECT) -> P
 
     after = catalog_after(catalog, plan)
     board_after = Switchboard(after)
-    reached = board_after.wishes(saved)
+    reached = board_after.entries(saved)
     warnings = [*dict.fromkeys(refusals), *dependency_warnings(catalog, after)]
-    unmet = [wish.name for wish in reached if not wish.is_met]
+    unmet = [entry.name for entry in reached if not entry.is_met]
     if _lacks_budget(board_after, saved):
         unmet.append("the budget")
     if unmet:
         warnings.append(
             f"Other settings keep these from what the set says: {short_name_list(unmet)}."
         )
-    if missing := board.missing(saved):
+    missing = board.missing(saved)
+    if missing:
         warnings.append(f"Not installed here, so passed over: {short_name_list(missing)}.")
-    notes = [*_changes(wishes, reached), *_budget_notes(board, board_after, saved)]
+    notes = [*_changes(entries, reached), *_budget_notes(board, board_after, saved)]
     if plan.is_empty and board.is_in_use(saved):
         notes.append(f"The set {saved.name} is already in use.")
-    if others := _left_out(board, wishes):
+    if others := _left_out(board, entries):
         notes.append(f"Not in the set, so left as they are: {short_name_list(others)}.")
     if not plan.is_empty and after.listing.budget:
         notes.append(_cost(after))
     if cut := sum(skill.cause is Cause.OVER_BUDGET for skill in after.skills):
         notes.append(f"The budget here cuts {plural(cut, 'description')}. See: skill-studio fit")
-    return replace(plan, notes=tuple(notes), warnings=tuple(warnings))
+    return SetUse(saved, replace(plan, notes=tuple(notes), warnings=tuple(warnings)), missing)
+
+
+def percentage(fraction: float) -> str:
+    return f"{fraction * 100:g}%"
 
 
 def _fill(document: tomlkit.TOMLDocument, key: str, levels: Mapping[str, str]) -> None:
@@ -175,47 +258,47 @@ def _budget_notes(before: Switchboard, after: Switchboard, saved: SkillSet) -> I
 def _requests(
     catalog: Catalog, due: list[SetEntry], scope: Tier
 ) -> tuple[list[Request], list[str]]:
-    """And why each of the others is refused: one of those does not hold back the rest."""
+    """The requests that can be met, and why each other is refused, which holds back no other."""
     requests = []
     refusals = []
     by_level: dict[str, list[Skill]] = defaultdict(list)
-    for wish in due:
+    for entry in due:
         try:
-            request = _request(catalog, wish, scope)
+            request = _request(catalog, entry, scope)
             request(catalog.survey)
         except StudioError as error:
             refusals.append(str(error))
             continue
-        if isinstance(wish.subject, Plugin):
+        if isinstance(entry.subject, Plugin):
             requests.append(request)
         else:
-            by_level[wish.level].append(wish.subject)
+            by_level[entry.level].append(entry.subject)
     for level, skills in by_level.items():
         requests.append(skills_request(catalog, skills, level, scope))
     return requests, refusals
 
 
-def _request(catalog: Catalog, wish: SetEntry, scope: Tier) -> Request:
-    if isinstance(wish.subject, Plugin):
-        return plugin_request(catalog, wish.subject, wish.level == ON, scope)
-    if wish.level not in catalog.rules.levels:
-        raise StudioError(f'{catalog.rules.title} has no level "{wish.level}".')
-    return skills_request(catalog, [wish.subject], wish.level, scope)
+def _request(catalog: Catalog, entry: SetEntry, scope: Tier) -> Request:
+    if isinstance(entry.subject, Plugin):
+        return plugin_request(catalog, entry.subject, entry.level == ON, scope)
+    if entry.level not in catalog.rules.levels:
+        raise StudioError(f'{catalog.rules.title} has no level "{entry.level}".')
+    return skills_request(catalog, [entry.subject], entry.level, scope)
 
 
 def _changes(before: list[SetEntry], after: list[SetEntry]) -> Iterator[str]:
-    was = {wish.subject.id: wish.level_now for wish in before}
+    was = {entry.subject.id: entry.level_now for entry in before}
     changed: dict[str, list[str]] = defaultdict(list)
-    for wish in after:
-        if was.get(wish.subject.id, wish.level_now) != wish.level_now:
-            kind = "Plugins" if isinstance(wish.subject, Plugin) else "Skills"
-            changed[f"{kind} {wish.level_now}"].append(wish.name)
+    for entry in after:
+        if was.get(entry.subject.id, entry.level_now) != entry.level_now:
+            kind = "Plugins" if isinstance(entry.subject, Plugin) else "Skills"
+            changed[f"{kind} {entry.level_now}"].append(entry.name)
     for heading, names in changed.items():
         yield f"{heading}: {short_name_list(names)}."
 
 
-def _left_out(board: Switchboard, wishes: list[SetEntry]) -> list[str]:
-    named = {wish.subject.id for wish in wishes}
+def _left_out(board: Switchboard, entries: list[SetEntry]) -> list[str]:
+    named = {entry.subject.id for entry in entries}
     plugins = [key for key in board.plugins if key not in named]
     return plugins + [name for name, skill in board.skills.items() if skill.id not in named]
 

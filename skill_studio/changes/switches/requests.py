@@ -1,0 +1,113 @@
+"""Asking the rule set for the edits that switch skills and plugins, one request after another."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+from skill_studio.changes.edits.settings import catalog_after, settings_plan
+from skill_studio.changes.plan import Plan
+from skill_studio.changes.targets import OWN_TIERS
+from skill_studio.core.cause import Cause
+from skill_studio.core.errors import StudioError, UsageError
+from skill_studio.core.fix import SettingEdit
+from skill_studio.core.skill import Skill, State, Tier
+from skill_studio.engine.catalog import Catalog
+from skill_studio.engine.levels import OWN_SWITCHES, level_at_scope
+from skill_studio.engine.ruleset import ON
+from skill_studio.engine.survey import Survey
+from skill_studio.sources.plugins import Plugin
+from skill_studio.sources.repository import project_folders
+
+Request = Callable[[Survey], list[SettingEdit]]
+
+
+def carried_switches(catalog: Catalog, pairs: Iterable[tuple[Skill, Skill]]) -> Plan:
+    """The plan that keeps each skill's level under its new name or path, less the old entry."""
+    requests: list[Request] = []
+    for old, new in pairs:
+        file = next((each.path for each in old.reasons if each.cause in OWN_SWITCHES), None)
+        if file is None:
+            continue
+        is_in_project = any(map(file.is_relative_to, project_folders(catalog.world)))
+        scope = Tier.PROJECT if is_in_project else Tier.USER
+        level = level_at_scope(catalog, old, scope)
+        if level == ON:
+            continue
+        carry = skills_request(catalog, [new], level, scope)
+        requests.append(carry)
+        others = [each for each in catalog.by_name.get(old.name, ()) if each.id != old.id]
+        has_namesake = any(each.name == old.name for each in others)
+        if carry(catalog.survey) and not has_namesake:
+            requests.append(_clearing(skills_request(catalog, [old], ON, scope)))
+    return settings_plan("", in_turn(catalog, requests), settings=catalog.survey.settings)
+
+
+def _clearing(request: Request) -> Request:
+    """The request, less the edits that write "on": an old name needs no entry."""
+
+    def edits(survey: Survey) -> list[SettingEdit]:
+        try:
+            return [edit for edit in request(survey) if edit.value != ON]
+        except StudioError:
+            return []
+
+    return edits
+
+
+def in_turn(catalog: Catalog, requests: Iterable[Request]) -> list[SettingEdit]:
+    """The edits of all the requests.
+
+    One that sets a whole list or table is asked again, with the edits before it made.
+    """
+    edits: list[SettingEdit] = []
+    survey = catalog.survey
+    seen = 0
+    for request in requests:
+        more = request(survey)
+        if _overlap(more, edits[seen:]):
+            so_far = settings_plan("", edits, settings=survey.settings)
+            survey = catalog_after(catalog, so_far).survey
+            seen = len(edits)
+            more = request(survey)
+        edits += more
+    return edits
+
+
+def _overlap(some: Sequence[SettingEdit], others: Sequence[SettingEdit]) -> bool:
+    return _lies_within(some, others) or _lies_within(others, some)
+
+
+def _lies_within(inner: Sequence[SettingEdit], outer: Sequence[SettingEdit]) -> bool:
+    """Whether one of `inner` sets what one of `outer` sets, or a part of it."""
+    places = {(edit.path, edit.keys) for edit in outer}
+    tables: set[tuple[object, tuple[str, ...]]] = set()
+    for path, keys, _ in inner:
+        tables.update((path, keys[:depth]) for depth in range(len(keys) + 1))
+    return not places.isdisjoint(tables)
+
+
+def skills_request(catalog: Catalog, skills: Sequence[Skill], level: str, scope: Tier) -> Request:
+    return lambda survey: catalog.rules.skill_edits(survey, skills, level, scope)
+
+
+def check_scope(scope: Tier) -> None:
+    if scope not in OWN_TIERS:
+        raise UsageError(f"Settings are at user or project scope, and not at {scope}.")
+
+
+def plugin_request(catalog: Catalog, plugin: Plugin, is_on: bool, scope: Tier) -> Request:
+    return lambda survey: catalog.rules.plugin_edits(survey, plugin, is_on, scope)
+
+
+def fallen(before: Catalog, after: Catalog) -> list[Plugin]:
+    """The plugins that stop loading because one that they depend on does."""
+    loaded = {plugin.id for plugin in before.survey.plugins if plugin.state is State.ACTIVE}
+    return [
+        plugin
+        for plugin in after.survey.plugins
+        if plugin.id in loaded and plugin.cause is Cause.PLUGIN_DEPENDENCY
+    ]
+
+
+def dependency_warnings(before: Catalog, after: Catalog) -> Iterator[str]:
+    for plugin in fallen(before, after):
+        if plugin.reason:
+            yield f"{plugin.id} will stop loading too. {plugin.reason.text}"

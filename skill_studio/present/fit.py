@@ -1,0 +1,89 @@
+"""What `fit` proposes."""
+
+from skill_studio.changes.switches.fit_steps import FitGroup
+from skill_studio.core.text import plural
+from skill_studio.engine.catalog import Catalog
+from skill_studio.present.lines import Line, line
+from skill_studio.services.fit import FitProposal, some_of
+
+_MOST_IN_BRIEF = 3
+
+
+def fit_summary(proposal: FitProposal) -> str:
+    """One sentence on what the proposal gains, or why there is none."""
+    if proposal.obstacle:
+        return proposal.obstacle
+    if proposal.before.listing.budget is None and proposal.plan.is_empty:
+        return f"{proposal.before.rules.title} has no budget, so there is nothing to fit."
+    changes = plural(len(proposal.all_steps), "change")
+    if proposal.regained:
+        names = some_of(proposal.regained)
+        return f"With {changes}, the model gets the whole description of {names}."
+    if proposal.plan.is_empty and proposal.still_cut:
+        return "The skills that matter keep their descriptions."
+    if proposal.plan.is_empty:
+        return "Every description fits."
+    if proposal.still_cut:
+        return f"With {changes}, more descriptions fit, and no skill in use is lost."
+    return f"With {changes}, every description fits, and no skill in use is lost."
+
+
+def nothing_to_do(proposal: FitProposal, how_to_choose: str) -> list[str]:
+    """The sentences for a proposal with no step. `how_to_choose` says how to name a skill."""
+    sentences = [fit_summary(proposal)]
+    if cut := proposal.still_cut:
+        sentences.append(f"Still cut by the budget ({len(cut):,}): {some_of(cut)}.")
+    if cut and not proposal.obstacle:
+        sentences.append(f"To make room for one, {how_to_choose}")
+    return sentences
+
+
+def outcome_lines(proposal: FitProposal, *, is_brief: bool = False) -> list[Line]:
+    """What the steps gain, and what stays cut. `is_brief` names fewer skills."""
+    if proposal.obstacle:
+        return [line((proposal.obstacle, "bad"))]
+    before = proposal.before.listing
+    after = proposal.after.listing
+    figures = f"It wants {before.wanted:,} {before.unit_word} now"
+    figures += f", and then {after.wanted:,} of {after.budget or 0:,}."
+    cut = proposal.still_cut
+    lines = [line((fit_summary(proposal), "" if cut else "ok")), line((figures, "muted"))]
+    if cut:
+        names = some_of(cut, _MOST_IN_BRIEF) if is_brief else some_of(cut)
+        lines.append(line((f"Still cut: {names}.", "warn")))
+    return lines
+
+
+def shortcut_lines(proposal: FitProposal) -> list[Line]:
+    """That using the skills would do as much as the steps, if it would."""
+    if not proposal.fit_once_used:
+        return []
+    typed = " and ".join(f"/{name}" for name in proposal.fit_once_used)
+    text = f"Or change nothing and run {typed} once: a used skill gets its room first."
+    return [line((text, "muted"))]
+
+
+def fit_record(proposal: FitProposal) -> dict[str, object]:
+    levels = []
+    plugins = []
+    for step in proposal.steps:
+        record = {"name": step.name, "level": step.level, "reason": step.why, "saves": step.saves}
+        if step.group is FitGroup.PLUGIN:
+            plugins.append(record)
+        else:
+            levels.append(record)
+    return {
+        "fits": not proposal.obstacle,
+        "summary": fit_summary(proposal),
+        "cared_for": [skill.name for skill in proposal.cared_for],
+        "levels": levels,
+        "plugins": plugins,
+        "before": _totals_record(proposal.before),
+        "after": _totals_record(proposal.after),
+    }
+
+
+def _totals_record(catalog: Catalog) -> dict[str, object]:
+    listing = catalog.listing
+    cut = [catalog.by_id[entry.skill_id].name for entry in listing.entries if entry.is_cut]
+    return {"budget": listing.budget, "used": listing.used, "wanted": listing.wanted, "cut": cut}

@@ -1,0 +1,76 @@
+"""Starting a skill from a template, in a tier or in the folder that was opened."""
+
+import os
+from pathlib import Path
+
+from skill_studio.changes.plan import Create, Plan
+from skill_studio.changes.skills.names import NameCheck, check_usable, clashes
+from skill_studio.changes.skills.templates import DEFAULT_TEMPLATE, TEMPLATES, skill_text
+from skill_studio.changes.targets import home_of
+from skill_studio.core.errors import StudioError
+from skill_studio.core.skill import SKILL_FILE, Tier
+from skill_studio.engine.catalog import Catalog
+from skill_studio.sources.authored import holdings_of, top_of
+from skill_studio.sources.reader import Reader
+from skill_studio.sources.world import World
+
+
+def opened_home(world: World) -> Path | None:
+    """Where a new skill goes in the first path that was opened."""
+    if not world.skills_dirs:
+        return None
+    return holdings_of(world.skills_dirs[0], Reader()).home
+
+
+def shown_opened_home(world: World) -> Path | None:
+    """That folder, if a skill there would show: beside one that was opened alone, it would not."""
+    home = opened_home(world)
+    if home and home.is_relative_to(top_of(world.skills_dirs[0])):
+        return home
+    return None
+
+
+def check_name(
+    catalog: Catalog, name: str, tier: Tier = Tier.PROJECT, home: Path | None = None
+) -> NameCheck:
+    """What stands against the name, in `home` or else in the tier. Quick enough for every key."""
+    try:
+        home = home or home_of(catalog, tier)
+    except StudioError as error:
+        return NameCheck(str(error))
+    check = check_usable(catalog, name, tier, home)
+    if check.error:
+        return check
+    if os.path.lexists(home / name):
+        return NameCheck(f"{catalog.world.pretty(home / name)} already exists.")
+    return NameCheck(warnings=(*check.warnings, *clashes(catalog, name, tier)))
+
+
+def new_plan(
+    catalog: Catalog,
+    name: str,
+    tier: Tier = Tier.PROJECT,
+    description: str = "",
+    template: str = DEFAULT_TEMPLATE,
+    home: Path | None = None,
+) -> Plan:
+    """The plan that creates the skill's folder, in `home` or else in the tier."""
+    error, warnings = check_name(catalog, name, tier, home)
+    if error:
+        raise StudioError(error)
+    home = home or home_of(catalog, tier)
+    create = Create(
+        home / name,
+        {SKILL_FILE: skill_text(name, description, template).encode()},
+    )
+    notes = []
+    if not description.strip():
+        notes.append("Write its description next: the model chooses a skill by that alone.")
+    fields = TEMPLATES[template].fields.splitlines()
+    keys = [line.partition(":")[0] for line in fields if line[0] != " "]
+    if ignored := [key for key in keys if key not in catalog.rules.about.fields]:
+        warnings = (
+            *warnings,
+            f"{catalog.rules.title} ignores this template's {', '.join(ignored)}.",
+        )
+    return Plan(f"Create {name}", (create,), tuple(notes), warnings)

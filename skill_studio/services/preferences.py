@@ -1,0 +1,26 @@
+"""Remembering the chosen theme. The rest of the user's settings file stays as they wrote it."""
+
+import os
+
+import tomlkit
+
+from skill_studio.changes import disk
+from skill_studio.changes.edits.toml_text import saved_like
+from skill_studio.changes.journal.outcomes import explained
+from skill_studio.sources.preferences import FORMAT_VERSION, preferences_file, read_versioned_toml
+from skill_studio.sources.world import World
+
+
+def remember_theme(world: World, theme: str) -> None:
+    """Not a journalled change: undo is for people's skills."""
+    path = preferences_file(world).resolve()
+    # This refuses a file that we would misread, before anything is written.
+    read_versioned_toml(path)
+    with explained(world, "The theme cannot be remembered"):
+        old = path.read_bytes() if path.exists() else b""
+        document = tomlkit.parse(old.decode("utf-8-sig"))
+        document.update(version=FORMAT_VERSION, theme=theme)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        spare = path.with_name(f".{path.name}.{os.getpid()}")
+        disk.discard(spare)
+        disk.replace_file(path, saved_like(old, document), spare)

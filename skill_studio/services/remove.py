@@ -1,0 +1,52 @@
+"""Removing skills, to the trash."""
+
+import os
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from skill_studio.changes.locking.following import leaving_warnings, unlocking
+from skill_studio.changes.plan import Plan, Remove, combined
+from skill_studio.changes.skills.links import known_links, next_stop
+from skill_studio.changes.skills.names import pick
+from skill_studio.changes.targets import (
+    distinct,
+    immovable_reason,
+    item_of,
+    listed,
+    require_movable,
+)
+from skill_studio.core.skill import Skill
+from skill_studio.engine.catalog import Catalog
+from skill_studio.sources.installs import record_path
+from skill_studio.sources.junctions import is_link
+from skill_studio.sources.reader import located
+
+
+def is_removable(catalog: Catalog, skill: Skill) -> bool:
+    return immovable_reason(catalog, skill) is None
+
+
+def pick_to_remove(catalog: Catalog, name: str) -> Skill:
+    """The skill that a name means: a copy that is the user's, if there is one."""
+    return pick(catalog, name, partial(is_removable, catalog))
+
+
+def remove_plan(catalog: Catalog, skills: Sequence[Skill]) -> Plan:
+    require_movable(catalog, skills)
+    world = catalog.world
+    unlocked, items = unlocking(catalog, [item_of(skill) for skill in distinct(skills)])
+    records = [record_path(world, item) for item in items if not is_link(item)]
+    gone = set(map(located, items))
+
+    def is_gone(place: Path) -> bool:
+        return not gone.isdisjoint((place, *place.parents))
+
+    warnings = (
+        f"The link {world.pretty(link)} will lead nowhere."
+        for link in known_links(catalog)
+        if is_gone(next_stop(link)) and not is_gone(located(link))
+    )
+    removals = map(Remove, (*items, *filter(os.path.exists, records)))
+    others = Plan("", tuple(removals), (), (*warnings, *leaving_warnings(world, items)))
+    return combined(f"Remove {listed(skills)}", [others, unlocked])
