@@ -33,12 +33,12 @@ class Excerpt(NamedTuple):
 
     @property
     def caret(self) -> str:
-        """To print under `text`."""
+        """The carets, to print under `text`."""
         return " " * cells(self.before) + "^" * max(cells(self.fault), 1)
 
 
 class Excerpts:
-    """Remembers the last file, since findings come file by file."""
+    """Cuts the excerpts of findings. It remembers the last file, since they come file by file."""
 
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog

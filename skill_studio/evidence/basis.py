@@ -10,15 +10,14 @@ from skill_studio.engine.survey import ActivationState
 from skill_studio.engine.unplaced import Unplaced, with_unplaced
 from skill_studio.evidence.history import History
 from skill_studio.evidence.log_differences import LogChange, LogDifference, Since
-from skill_studio.evidence.past_conversation import PastConversation, runnable_by_name
-from skill_studio.evidence.skill_story import Story, story_of
+from skill_studio.evidence.past_conversation import PastConversation, Story, runnable_by_name
 
 if TYPE_CHECKING:
     from skill_studio.evidence.observation import Observation
 
 
 class Evidence(StrEnum):
-    """Weakest first."""
+    """The kinds of evidence, the weakest first."""
 
     PREDICTED = "predicted"
     LOGGED = "logged"
@@ -42,10 +41,13 @@ def basis_of(
     history: History | None,
     observation: "Observation | None",
 ) -> Basis:
-    """`observation` must still hold for the files. `skill` is `None` when none has the name."""
+    """The strongest evidence on a name. `skill` is `None` when no skill has it.
+
+    `observation` must still hold for the files.
+    """
     if catalog.progress != ActivationState():
         return Basis(how="Predicted from the files, for the steps that you tried.")
-    if skill and not _owns_its_name(catalog, skill):
+    if skill and not owns_its_name(catalog, skill):
         return Basis()
     logged = _from_log(catalog, name, skill, history) if history else Basis()
     observed = _from_observation(observation, name, skill) if observation else None
@@ -55,7 +57,7 @@ def basis_of(
 
 
 def with_observed(catalog: Catalog, observation: "Observation") -> Catalog:
-    """With what the client lists, and no file accounts for."""
+    """The catalog with the skills that the client lists, and no file accounts for."""
     origin = f"{observation.source} lists it, so it may be built into that release."
     known = {skill.name for skill in catalog.skills}
     entries = [
@@ -74,8 +76,8 @@ def state_shown(is_listed: bool, is_described: bool) -> State:
     return State.ACTIVE if is_described else State.NAME_ONLY
 
 
-def _owns_its_name(catalog: Catalog, skill: Skill) -> bool:
-    """Listings hold only names, so they say nothing of a copy that lost its name."""
+def owns_its_name(catalog: Catalog, skill: Skill) -> bool:
+    """Whether its name means this copy. Listings hold only names, so they tell of no other."""
     holder = runnable_by_name(catalog).get(skill.name)
     return holder is None or holder.id == skill.id
 
@@ -115,7 +117,7 @@ def _from_log(catalog: Catalog, name: str, skill: Skill | None, history: History
     past = history.compared
     if past is None or past.opening is None:
         return Basis()
-    story = story_of(past, name)
+    story = past.story_of(name)
     difference = next((each for each in history.differences if each.name == name), None)
     if difference:
         return _against(past, story, difference)

@@ -9,18 +9,18 @@ from skill_studio.engine.survey import UseCount
 
 
 def keeps_counts(catalog: Catalog) -> bool:
-    """Without counts, nothing can be called unused."""
+    """Whether the agent keeps counts that we read. Without them, nothing can be called unused."""
     return catalog.survey.use_counts is not None
 
 
 def use_of(catalog: Catalog, skill: Skill) -> UseCount:
-    """The agent counts by name, so copies of a name share one count."""
+    """A skill's count. The agent counts by name, so copies of a name share one."""
     counts = catalog.survey.use_counts or {}
     return counts.get(skill.name, UseCount())
 
 
 def plugin_uses(catalog: Catalog) -> dict[str, UseCount]:
-    """By plugin id. A plugin with no skill is left out: its hooks and servers are not counted."""
+    """Each plugin's count, by id. One with no skill is left out, as only skills are counted."""
     by_name: dict[str, dict[str, UseCount]] = defaultdict(dict)
     for skill in catalog.skills:
         if skill.root.plugin_id:

@@ -1,20 +1,24 @@
 """What the agent's own logs show for this project."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from skill_studio.core.errors import StudioError
+from skill_studio.core.skill import Skill, Tier
+from skill_studio.core.steps import Caller
 from skill_studio.core.text import plural
 from skill_studio.engine.catalog import Catalog
+from skill_studio.engine.survey import UseCount
 from skill_studio.evidence.log_differences import LogDifference, differences
 from skill_studio.evidence.past_conversation import (
     PastConversation,
     conversation_in,
     runnable_by_name,
 )
-from skill_studio.evidence.use_tally import Use, tally_uses
 from skill_studio.sources.folders import unreadable_reason
 from skill_studio.sources.logs.index import (
     all_logs,
@@ -30,6 +34,30 @@ from skill_studio.sources.logs.log import (
     read_head,
     read_log,
 )
+
+
+class Use(NamedTuple):
+    """How often one skill ran, over many conversations."""
+
+    name: str
+    skill: Skill | None
+    """`None` for one that is no longer installed."""
+    by_model: int = 0
+    by_user: int = 0
+    failed: int = 0
+    last: float | None = None
+    listed_in: int = 0
+    """How many conversations it was listed in."""
+    counted: UseCount = UseCount()
+    """The agent's own count, which covers every project and outlives the logs."""
+
+    @property
+    def is_used(self) -> bool:
+        return bool(self.runs or self.counted.times)
+
+    @property
+    def runs(self) -> int:
+        return self.by_model + self.by_user
 
 
 @dataclass(frozen=True)
@@ -56,7 +84,7 @@ class History:
 
     @property
     def used_elsewhere(self) -> list[Use]:
-        """The agent has counted a use that is in no log of this project."""
+        """The skills whose counted uses are in no log of this project."""
         if self.is_everywhere:
             return []
         return [use for use in self.uses if use.is_used and not use.runs]
@@ -68,7 +96,7 @@ class History:
         return [use for use in self.uses if use.skill and not use.is_used]
 
     def find(self, start: str) -> PastConversation:
-        """By the start of its id, or `last`."""
+        """The conversation whose id starts so, or the newest for `last`."""
         found = [each for each in self.conversations if each.id.startswith(start)]
         if start == "last":
             found = list(self.conversations[:1])
@@ -166,3 +194,45 @@ def _with_sub_agents(path: Path, should_stop: Stop = bool) -> Log:
         events = read_log(other, should_stop).events
         log.events += (run for run in events if isinstance(run, LoggedRun))
     return log
+
+
+def tally_uses(
+    catalog: Catalog, conversations: Iterable[PastConversation], everywhere: bool
+) -> tuple[Use, ...]:
+    names = runnable_by_name(catalog)
+    counts = catalog.survey.use_counts or {}
+    runs: dict[str, dict[object, LoggedRun]] = defaultdict(dict)
+    listed: dict[str, int] = defaultdict(int)
+    for conversation in conversations:
+        for run in conversation.runs:
+            runs[run.name][run.key or object()] = run
+        for name in conversation.listed:
+            listed[name] += 1
+
+    uses = []
+    wanted = {*runs, *(skill.name for skill in names.values())}
+    if everywhere:
+        wanted.update(counts)
+    for name in wanted:
+        ran = [run for run in runs[name].values() if not run.failed]
+        by_model = sum(run.caller is Caller.MODEL for run in ran)
+        use = Use(
+            name,
+            names.get(name),
+            by_model=by_model,
+            by_user=len(ran) - by_model,
+            failed=len(runs[name]) - len(ran),
+            last=max((run.when for run in ran), default=None),
+            listed_in=listed[name],
+            counted=counts.get(name, UseCount()),
+        )
+        uses.append(use)
+    uses.sort(key=_most_used_first)
+    if everywhere:
+        uses.sort(key=lambda use: -max(use.runs, use.counted.times))
+    return tuple(uses)
+
+
+def _most_used_first(use: Use) -> tuple[int, bool, str]:
+    is_bundled = use.skill is not None and use.skill.tier is Tier.BUNDLED
+    return -use.runs, is_bundled, use.name

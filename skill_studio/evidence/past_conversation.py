@@ -19,6 +19,7 @@ from skill_studio.sources.logs.index import (
 from skill_studio.sources.logs.log import (
     Event,
     Log,
+    LoggedEntry,
     LoggedListing,
     LoggedRun,
     LoggedTouch,
@@ -34,6 +35,60 @@ class Moment(NamedTuple):
     summary: str
     lines: tuple[str, ...] = ()
     """For a listing, its entries exactly as sent."""
+
+
+class Story(NamedTuple):
+    """What one conversation's log says of one name."""
+
+    entry: LoggedEntry | None
+    """As the model first heard of it."""
+    is_late: bool
+    """It was not in the first listing."""
+    woken_by: str
+    """The file that was touched last before a late listing."""
+    runs: tuple[LoggedRun, ...]
+
+    @property
+    def is_described(self) -> bool:
+        return bool(self.entry and self.entry.text)
+
+    @property
+    def was_called(self) -> bool:
+        return any(run.caller is Caller.MODEL and not run.failed for run in self.runs)
+
+    @property
+    def was_refused(self) -> bool:
+        return not self.was_called and any(run.failed for run in self.runs)
+
+    @property
+    def was_typed(self) -> bool:
+        return any(run.caller is Caller.USER for run in self.runs)
+
+    @property
+    def listed(self) -> str:
+        """How it was listed, in words that follow "it was"."""
+        if self.entry is None:
+            return "not listed"
+        how = "listed by name only"
+        if self.is_described:
+            how = "listed with its description"
+        if self.woken_by:
+            return f"{how} after {self.woken_by} was touched"
+        return f"{how} part of the way through" if self.is_late else how
+
+    @property
+    def ran(self) -> str:
+        """Who ran it, as a clause."""
+        if self.was_called:
+            return "the model called it"
+        model = "the model never called it"
+        if self.was_refused:
+            model = "the model's call failed"
+        return f"{model} (you typed it)" if self.was_typed else model
+
+    @property
+    def clause(self) -> str:
+        return f"it was {self.listed}, and {self.ran}"
 
 
 @dataclass(frozen=True)
@@ -78,14 +133,22 @@ class PastConversation:
         return time.strftime("%Y-%m-%d %H:%M", time.localtime(self.started))
 
     @property
-    def summary(self) -> str:
-        ran = dict.fromkeys(run.name for run in self.runs if not run.failed)
-        files = plural(len(self.steps), "file")
-        return f"{len(self.listed):,} listed, {files}, ran {', '.join(ran) or 'none'}"
-
-    @property
     def timeline(self) -> list[Moment]:
         return [_moment(event) for event in self.events]
+
+    def story_of(self, name: str) -> Story:
+        runs = tuple(run for run in self.runs if run.name == name)
+        touched = ""
+        for event in self.events:
+            if isinstance(event, LoggedTouch):
+                touched = event.path
+            elif not isinstance(event, LoggedRun):
+                entry = next((each for each in event.entries if each.name == name), None)
+                if entry and event.is_initial:
+                    return Story(entry, False, "", runs)
+                if entry:
+                    return Story(entry, True, touched, runs)
+        return Story(None, False, "", runs)
 
 
 def runnable_by_name(catalog: Catalog) -> dict[str, Skill]:
@@ -104,7 +167,7 @@ def runnable_by_name(catalog: Catalog) -> dict[str, Skill]:
 def conversation_in(
     catalog: Catalog, log: Log, names: dict[str, Skill], known_texts: dict[str, str]
 ) -> PastConversation | None:
-    """`None` for a log that says nothing. `names` is from `runnable_by_name`."""
+    """The conversation in a log, unless it says nothing. `names` is from `runnable_by_name`."""
     if not log.cwd and not log.events:
         return None
     cwd = catalog.world.cwd

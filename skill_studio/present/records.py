@@ -4,8 +4,14 @@ import math
 from collections.abc import Iterable
 
 from skill_studio.core.skill import Skill, Tier
-from skill_studio.diagnosis.costs import Cost
+from skill_studio.engine.catalog import Catalog
+from skill_studio.services.costs import Cost, costs
 from skill_studio.sources.plugins import Plugin
+
+
+def list_record(catalog: Catalog) -> dict[str, object]:
+    plugins = plugin_records(costs(catalog)) if catalog.survey.plugins else []
+    return {"skills": [skill_record(skill) for skill in catalog.skills], "plugins": plugins}
 
 
 def skill_record(skill: Skill) -> dict[str, object]:
@@ -33,8 +39,8 @@ def reported_skill_record(skill: Skill) -> dict[str, object]:
     return skill_record(skill) | {"description": description}
 
 
-def plugin_records(costs: Iterable[Cost]) -> list[dict[str, object]]:
-    return [plugin_record(cost.plugin, cost) for cost in costs if cost.plugin]
+def plugin_records(found: Iterable[Cost]) -> list[dict[str, object]]:
+    return [plugin_record(cost.plugin, cost) for cost in found if cost.plugin]
 
 
 def plugin_record(plugin: Plugin, cost: Cost) -> dict[str, object]:

@@ -1,7 +1,10 @@
-"""How tiers and states look."""
+"""The words, signs and styles that many pages share: of tiers, states, plugins and the rules."""
 
 from skill_studio.core.cause import Cause
 from skill_studio.core.skill import Kind, Skill, State, Tier
+from skill_studio.engine.catalog import Catalog
+from skill_studio.present.lines import BLANK, Line, heading, line, to_skill
+from skill_studio.sources.plugins import Plugin
 
 STATE_STYLES = {
     State.ACTIVE: "ok",
@@ -75,3 +78,39 @@ def skill_label(skill: Skill) -> tuple[str, str]:
 def glyph(skill: Skill) -> tuple[str, str]:
     sign = "▣" if skill.kind is Kind.SERVER else skill.state.glyph
     return f"{sign} ", state_style(skill)
+
+
+def plugin_word(plugin: Plugin) -> str:
+    if plugin.cause is Cause.PLUGIN_NOT_INSTALLED:
+        return "not installed"
+    if plugin.cause is Cause.PLUGIN_OTHER_PROJECT:
+        return "elsewhere"
+    return "on" if plugin.state is State.ACTIVE else plugin.state.replace("-", " ")
+
+
+def copy_lines(catalog: Catalog, copies: list[Skill]) -> list[Line]:
+    """A section with the place and state of each other copy of a name, if there are any."""
+    if not copies:
+        return []
+    lines = [BLANK, heading("Other copies")]
+    for copy in copies:
+        place = (catalog.world.pretty(copy.path or copy.tier), "muted", to_skill(copy.id))
+        lines.append(line(place, (f" ({copy.state})", state_style(copy)), hang=2))
+    return lines
+
+
+def rules_note(catalog: Catalog) -> str:
+    """Whose rules these are, and how we know them. It has no full stop."""
+    return f"Rules of {catalog.rules.title}, {catalog.rules.about.basis}"
+
+
+def release_note(catalog: Catalog, verify_key: str = "") -> str:
+    """A warning that the newest log is of another release than the rules; empty if it is not."""
+    about = catalog.rules.about
+    release = catalog.survey.other_release
+    if not release or not about.is_current:
+        return ""
+    return (
+        f"Your logs are from {about.title} {release}, and our rules were {about.basis}. "
+        f"Check them with {verify_key or 'skill-studio verify'}."
+    )

@@ -8,14 +8,13 @@ from typing import NamedTuple
 
 from skill_studio.core.text import plural
 from skill_studio.engine.catalog import Catalog
-from skill_studio.evidence.history import History
+from skill_studio.evidence.history import History, tally_uses
 from skill_studio.evidence.log_differences import differences
 from skill_studio.evidence.past_conversation import (
     PastConversation,
     conversation_in,
     runnable_by_name,
 )
-from skill_studio.evidence.use_tally import tally_uses
 from skill_studio.sources.folders import unreadable_reason
 from skill_studio.sources.logs.followed import FollowedLogs
 from skill_studio.sources.logs.index import (

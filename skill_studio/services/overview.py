@@ -1,15 +1,22 @@
 """The state of things at a glance: the budget, who pays for it, and what needs a look."""
 
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
 from skill_studio.core.cause import Cause
 from skill_studio.core.skill import Skill, Tier
-from skill_studio.core.text import plural
-from skill_studio.diagnosis.costs import Cost, costs
 from skill_studio.diagnosis.finding import Finding
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.contests import left_out_of_listing
+from skill_studio.evidence.log_differences import LogDifference, differences
+from skill_studio.services.costs import Cost, costs
+from skill_studio.sources.logs.index import last_opening, opening_places
+from skill_studio.sources.logs.tail import stamp_of
+
+if TYPE_CHECKING:
+    from skill_studio.diagnosis.lint.checker import Linter
 
 _OWN_TIERS = (Tier.USER, Tier.PROJECT)
 
@@ -20,72 +27,99 @@ class Problem(NamedTuple):
     subject: str
     finding: Finding
 
-    @property
-    def phrase(self) -> str:
-        if self.finding.cause is Cause.OVER_BUDGET:
-            return "in use, but cut"
-        if self.finding.cause is Cause.SHADOWED:
-            return "another copy hides it"
-        return self.finding.code.replace("-", " ")
+
+class SinceLast(NamedTuple):
+    """How the listing differs now from that of the last conversation."""
+
+    conversation_id: str
+    when: float
+    changes: tuple[LogDifference, ...]
+    """Those that nothing explains come first."""
 
 
 class Overview(NamedTuple):
     catalog: Catalog
     costs: list[Cost]
     """The dearest first."""
+    findings: list[Finding]
+    """Every error and warning."""
     problems: list[Problem]
     """The gravest of each skill, with those that matter most first."""
     left_out: int
     """How many skills the budget keeps out of the listing altogether."""
-
-    @property
-    def excess(self) -> int:
-        listing = self.catalog.listing
-        return max(listing.wanted - listing.budget, 0) if listing.budget else 0
+    since: SinceLast | None
+    """`None` when no listing is logged for this folder."""
 
     @property
     def paying(self) -> list[Cost]:
         return [cost for cost in self.costs if cost.wanted]
 
     @property
-    def total(self) -> str:
-        listing = self.catalog.listing
-        if not listing.budget:
-            return f"{listing.wanted:,} {listing.unit_word}, with no limit"
-        return f"{listing.wanted:,} of {listing.budget:,} {listing.unit_word}"
-
-    @property
-    def losses(self) -> str:
-        """Who pays for the excess; empty when nobody does."""
-        cut = [entry for entry in self.catalog.listing.entries if entry.is_cut]
-        bare = sum(not entry.text for entry in cut)
-        clauses = []
-        if bare == 1:
-            clauses.append("1 skill loses its description")
-        elif bare:
-            clauses.append(f"{bare:,} skills lose their description")
-        if len(cut) > bare:
-            clauses.append(f"{plural(len(cut) - bare, 'description')} cut short")
-        if self.left_out:
-            clauses.append(f"{plural(self.left_out, 'skill')} left out")
-        return ", ".join(clauses)
-
-    @property
-    def unused(self) -> str:
-        """What switching off the plugins that were never used would save."""
-        idle = [cost for cost in self.paying if cost.plugin and cost.uses == 0]
-        if not idle:
-            return ""
-        wanted = sum(cost.wanted for cost in idle)
-        return f"{wanted:,} go to {plural(len(idle), 'plugin')} with no skill in use"
+    def idle_plugins(self) -> list[Cost]:
+        """The plugins that take room, though none of their skills was ever used."""
+        return [cost for cost in self.paying if cost.is_idle_plugin]
 
 
-def overview(catalog: Catalog, findings: Iterable[Finding]) -> Overview:
+class LogStamps:
+    """The state of the places where a newer conversation would show."""
+
+    def __init__(self, catalog: Catalog) -> None:
+        places: Iterable[Path] = ()
+        if catalog.rules.logs:
+            places = opening_places(catalog.rules.logs(catalog.world), catalog.world.cwd)
+        self._stamps = {place: stamp_of(place) for place in places}
+
+    def has_newer_than(self, since: SinceLast | None) -> bool:
+        """Whether any has changed but that conversation's own log, whose opening stays as it is."""
+        own_id = since.conversation_id if since else None
+        others = (path for path in self._stamps if path.stem != own_id)
+        return any(stamp_of(path) != self._stamps[path] for path in others)
+
+
+class ProblemFinder:
+    """Finds each skill's errors and warnings. Only files that changed are examined again."""
+
+    def __init__(self, give_way: Callable[[], object]) -> None:
+        self._give_way = give_way
+        self._linter: Linter | None = None
+
+    def by_skill(self, catalog: Catalog) -> dict[str, list[Finding]]:
+        # Imported here, because the app's first frame has no need of lint.
+        from skill_studio.diagnosis.lint.checker import Linter
+
+        self._linter = self._linter or Linter(give_way=self._give_way)
+        problems = defaultdict(list)
+        for finding in self._linter.lint(catalog):
+            if finding.is_problem:
+                problems[finding.skill_id].append(finding)
+        return dict(problems)
+
+
+def overview(
+    catalog: Catalog, findings: Iterable[Finding] | None = None, on_disk: Catalog | None = None
+) -> Overview:
+    """All that the overview shows. Without `findings`, it runs a quick lint of its own.
+
+    When `catalog` holds something that is only being tried, the log is compared with `on_disk`.
+    """
+    found = _quick_findings(catalog) if findings is None else list(findings)
     left_out = len(left_out_of_listing(catalog))
-    return Overview(catalog, costs(catalog), _gravest(catalog, findings), left_out)
+    since = since_last(on_disk or catalog)
+    return Overview(catalog, costs(catalog), found, _gravest(catalog, found), left_out, since)
 
 
-def quick_findings(catalog: Catalog) -> list[Finding]:
+def since_last(catalog: Catalog) -> SinceLast | None:
+    """The changes since the last listing logged here, if any. It reads the start of one log."""
+    if catalog.rules.logs is None:
+        return None
+    log = last_opening(catalog.rules.logs(catalog.world), catalog.world.cwd)
+    if log is None or log.first_listing is None:
+        return None
+    changes = differences(catalog, log.first_listing, log.model)
+    return SinceLast(log.path.stem, log.started, tuple(changes))
+
+
+def _quick_findings(catalog: Catalog) -> list[Finding]:
     """The errors and warnings of `lint`, less those in the text of skills that others maintain."""
     from skill_studio.diagnosis.lint.checker import Linter
 
@@ -94,7 +128,7 @@ def quick_findings(catalog: Catalog) -> list[Finding]:
 
 
 def needs_a_look(catalog: Catalog, finding: Finding) -> bool:
-    """The budget's own lines speak for the many cut skills that nobody uses."""
+    """Whether a finding is listed. The budget's lines speak for the cut skills that nobody uses."""
     if finding.cause is not Cause.OVER_BUDGET:
         return True
     skill = catalog.by_id.get(finding.skill_id)
@@ -120,7 +154,7 @@ def _is_used(catalog: Catalog, skill: Skill) -> bool:
 
 
 def _urgency(catalog: Catalog, problem: Problem) -> tuple[object, ...]:
-    """First what touches every skill, then what keeps one in use from the model, then by weight."""
+    """A sort key: what touches every skill, then what holds back one in use, then severity."""
     skill = problem.skill
     if skill is None:
         return (0, problem.finding.severity.rank)

@@ -115,7 +115,7 @@ def _watch_warning(state: AppState) -> list[Run]:
 
 
 def _budget(listing: Listing, width: int) -> list[Run]:
-    """What the skills want, and not what is sent, which never exceeds the budget."""
+    """The gauge of what the skills want. What is sent would never exceed the budget."""
     link = to_action("view_budget")
     if not listing.budget:
         return [(f"{listing.used:,} {listing.unit_word} ", "muted", link)]
@@ -132,7 +132,7 @@ def _budget(listing: Listing, width: int) -> list[Run]:
 
 
 def key_bar(actions: Iterable[Action], keymap: Mapping[str, str], width: int) -> list[Line]:
-    """The last hint, which leads to help or out, stays however narrow the screen is."""
+    """The hints that fit. The last, which leads to help or out, stays at any width."""
     *hints, last = [_hint(action, keymap) for action in actions if action.hint]
     while hints and width_of(*chain(*hints), *last) > width:
         hints.pop()
@@ -148,7 +148,7 @@ def _hint(action: Action, keymap: Mapping[str, str]) -> list[Run]:
 
 
 def tabs(current: str, width: int) -> list[Line]:
-    """At 80 columns they just fit, with one space between them."""
+    """The views' tabs. At 80 columns they just fit, with one space between them."""
     runs: list[Run] = []
     is_roomy = width >= _WIDE_SCREEN
     follows_current = False

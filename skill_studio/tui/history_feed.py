@@ -9,15 +9,18 @@ from functools import partial
 from textual.dom import DOMNode
 
 from skill_studio.engine.catalog import Catalog
-from skill_studio.evidence.followed_history import FollowedHistory
 from skill_studio.evidence.history import History
+from skill_studio.services.history import FollowedHistory
 from skill_studio.tui.jobs import Job
 
 _REST_SECONDS = 0.5
 
 
 class HistoryFeed:
-    """Logs can be huge, so one is made only for a view that needs them."""
+    """Delivers a new history whenever a log or the catalog changes.
+
+    Logs can be huge, so a feed is made only for a view that needs one.
+    """
 
     def __init__(
         self, host: DOMNode, deliver: Callable[[History], object], *, everywhere: bool = False

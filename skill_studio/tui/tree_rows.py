@@ -9,10 +9,16 @@ from skill_studio.core.cause import Cause
 from skill_studio.core.collation import sort_key
 from skill_studio.core.skill import Kind, Skill, State, Tier
 from skill_studio.diagnosis.finding import Severity
-from skill_studio.diagnosis.plugin_facts import plugin_word
 from skill_studio.engine.catalog import Catalog
 from skill_studio.present.lines import Line, Run, line
-from skill_studio.present.states import STATE_STYLES, TIER_STYLES, glyph, state_style, state_word
+from skill_studio.present.states import (
+    STATE_STYLES,
+    TIER_STYLES,
+    glyph,
+    plugin_word,
+    state_style,
+    state_word,
+)
 from skill_studio.sources.plugins import Plugin
 from skill_studio.tui.paint.layout import fitted_name, spread, width_of
 from skill_studio.tui.state import AppState

@@ -2,7 +2,8 @@
 
 from skill_studio.changes.fixes import fix_plan
 from skill_studio.changes.journal.apply import apply
-from skill_studio.diagnosis.why.explanation import explain, with_deep_search
+from skill_studio.diagnosis.why.explanation import explain
+from skill_studio.engine.deep_search import with_deep_search
 
 
 def why(machine, name="notes", agent="claude", **inputs):

@@ -7,7 +7,7 @@ from skill_studio.engine.preview import preview
 from skill_studio.evidence.basis import with_observed
 from skill_studio.evidence.counts import plugin_uses, use_of
 from skill_studio.evidence.observation import Observation
-from skill_studio.evidence.recent import since_last
+from skill_studio.services.overview import since_last
 from tests.logs import AFTER, date, listing, said, tool, write_log
 
 NOTES = "- notes: Keeps meeting notes."

@@ -3,12 +3,10 @@ from collections import Counter
 
 from skill_studio.cli.context import CommandContext
 from skill_studio.core.skill import State, Tier
-from skill_studio.diagnosis.costs import costs
-from skill_studio.diagnosis.plugin_facts import plugin_word
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.sub_agents import chosen_agent
-from skill_studio.present.records import plugin_records, skill_record
-from skill_studio.present.states import skill_label
+from skill_studio.present.records import list_record
+from skill_studio.present.states import plugin_word, release_note, rules_note, skill_label
 
 EXAMPLES = """\
 skill-studio list
@@ -31,18 +29,15 @@ def run(context: CommandContext) -> int:
             "so deep skill folders may be missing"
         )
     if context.options.json:
-        skills = [skill_record(skill) for skill in catalog.skills]
-        plugins = plugin_records(costs(catalog)) if catalog.survey.plugins else []
-        context.out.json({"skills": skills, "plugins": plugins})
+        context.out.json(list_record(catalog))
     else:
         _print(context, catalog)
     return 0
 
 
 def _print(context: CommandContext, catalog: Catalog) -> None:
-    # Imported here, because scripts that ask for JSON need neither.
+    # Imported here, because scripts that ask for JSON have no need of it.
     from skill_studio.engine.conversation import start_of
-    from skill_studio.evidence.recent import release_note
 
     for tier in Tier:
         _print_tier(context, catalog, tier)
@@ -53,7 +48,7 @@ def _print(context: CommandContext, catalog: Catalog) -> None:
         context.out.line((f"Sub-agent {agent.name}", "bold"), f"  {start.summary}")
         for event in start.events:
             context.out.line("  ", event)
-    context.out.line((f"Rules of {catalog.rules.title}, {catalog.rules.about.basis}", "muted"))
+    context.out.line((rules_note(catalog), "muted"))
     if note := release_note(catalog):
         context.out.message(note)
 

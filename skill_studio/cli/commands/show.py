@@ -1,23 +1,27 @@
 from argparse import ArgumentParser
 
 from skill_studio.cli.context import CommandContext
-from skill_studio.cli.plugin_output import show_plugin
-from skill_studio.cli.review_output import print_review_section
-from skill_studio.core.cause import Cause
 from skill_studio.core.errors import StudioError
-from skill_studio.core.scalars import shown
-from skill_studio.core.skill import Skill
-from skill_studio.diagnosis.costs import stands_for_plugin
-from skill_studio.diagnosis.plugin_facts import plugins_named
-from skill_studio.diagnosis.review.report import review_installed
-from skill_studio.engine.catalog import Catalog
-from skill_studio.engine.preview import Preview, files_of, preview
-from skill_studio.engine.projects import Reach, compared_projects, project_name, reaches
-from skill_studio.present.lines import Run
-from skill_studio.present.records import plain_value, skill_record
-from skill_studio.present.review import quote_records
-from skill_studio.present.states import skill_label
-from skill_studio.sources.provenance import provenance
+from skill_studio.diagnosis.review.report import Review
+from skill_studio.engine.projects import compared_projects, project_name, reaches
+from skill_studio.present.lines import BLANK, Line, heading
+from skill_studio.present.review import quote_records, review_lines
+from skill_studio.present.show import (
+    detail_lines,
+    plugin_lines,
+    plugin_page_record,
+    skill_page_record,
+    summary_lines,
+)
+from skill_studio.services.show import (
+    PluginPage,
+    SkillPage,
+    names_a_skill,
+    plugin_page,
+    plugins_named,
+    review_of,
+    skill_page,
+)
 
 EXAMPLES = """\
 skill-studio show deploy
@@ -35,102 +39,41 @@ def configure(parser: ArgumentParser) -> None:
 def run(context: CommandContext) -> int:
     name = context.options.name
     catalog = context.catalog()
-    skills = [skill for skill in catalog.named(name) if not stands_for_plugin(skill)]
-    if context.options.plugin or not skills:
+    if context.options.plugin or not names_a_skill(catalog, name):
         if plugins := plugins_named(catalog, name):
-            show_plugin(context, catalog, plugins)
+            _show_plugin(context, plugin_page(catalog, plugins[0], name=name))
             return 0
         if context.options.plugin:
             raise StudioError(f'No plugin is named "{name}".')
         catalog = context.catalog(nested=True)
-    skill = catalog.find(context.options.name)
-    view = preview(catalog, skill)
-    copies = [copy for copy in catalog.named(context.options.name) if copy is not skill]
-    projects = reaches(catalog, skill, compared_projects(catalog))
-    found = review_installed(catalog, skill)
-    if context.options.json:
-        reached = [_reach_record(reach) for reach in projects]
-        more = {"projects": reached, "review": quote_records(found)}
-        context.out.json(_record(catalog, skill, view, copies) | more)
-        return 0
-
-    context.out.line((skill.name, "bold"), f"  {skill.tier}  ", skill_label(skill))
-    for reason in skill.reasons:
-        context.out.line(reason.text)
-    _section(context, "", _facts(catalog, skill, view, copies))
-    fields = skill.header.frontmatter.values
-    _section(context, "Fields", [(key, shown(value)) for key, value in fields.items()])
-    home = catalog.world.home
-    _section(
-        context, "Projects", [(project_name(home, each.project), each.word) for each in projects]
-    )
-    if files := files_of(catalog, skill):
-        context.out.line()
-        context.out.heading("Files")
-        context.out.table([(name,) for name in files], indent="  ")
-    if found:
-        print_review_section(context, found)
+    _show_skill(context, skill_page(catalog, catalog.find(name), name=name))
     return 0
 
 
-def _record(
-    catalog: Catalog, skill: Skill, view: Preview, copies: list[Skill]
-) -> dict[str, object]:
-    entry = catalog.entries.get(skill.id)
-    origin = None
-    if source := provenance(catalog.world, skill):
-        origin = source.origin._asdict() | {"recorded_in": source.recorded_in}
-    return skill_record(skill) | {
-        "fields": plain_value(dict(skill.header.frontmatter.values)),
-        "files": files_of(catalog, skill),
-        "bytes": skill.header.size,
-        "tokens": view.tokens,
-        "entry": entry.line if entry else None,
-        "fork": view.forks,
-        "call": view.admission.outcome,
-        "read_only": view.is_read_only,
-        "copies": [skill_record(copy) for copy in copies],
-        "source": origin,
-    }
+def _show_plugin(context: CommandContext, page: PluginPage) -> None:
+    review = review_of(page.catalog, page.plugin)
+    context.show(
+        lambda: [*plugin_lines(page), *_review_section(review)],
+        lambda: plugin_page_record(page) | {"review": quote_records(review)},
+    )
 
 
-def _reach_record(reach: Reach) -> dict[str, object]:
-    return {"path": str(reach.project), "state": reach.state}
+def _show_skill(context: CommandContext, page: SkillPage) -> None:
+    out = context.out
+    projects = reaches(page.catalog, page.skill, compared_projects(page.catalog))
+    review = review_of(page.catalog, page.skill)
+    if context.options.json:
+        out.json(skill_page_record(page, projects) | {"review": quote_records(review)})
+        return
+    out.lines([*summary_lines(page), BLANK, *detail_lines(page, longest=None)])
+    if projects:
+        out.lines([BLANK, heading("Projects")])
+        home = context.world.home
+        out.table([(project_name(home, each.project), each.word) for each in projects], cut=False)
+    out.lines(_review_section(review))
 
 
-def _facts(
-    catalog: Catalog, skill: Skill, view: Preview, copies: list[Skill]
-) -> list[tuple[str, str]]:
-    world = catalog.world
-    facts = [("Path", _place(catalog, skill))]
-    if source := provenance(world, skill):
-        facts.append(("Source", source.describe(world)))
-    if skill.header.size:
-        facts.append(("Runs", " · ".join(view.facts)))
-        facts.append(("Size", f"{skill.header.size:,} bytes, ~{view.tokens:,} tokens"))
-    if entry := catalog.entries.get(skill.id):
-        facts.append(("Listed as", entry.line))
-    elif not skill.header.frontmatter.values:
-        facts.append(("About", skill.description))
-    for copy in copies:
-        facts.append(("Also", f"{world.pretty(copy.path or copy.tier)} ({copy.state})"))
-    return facts
-
-
-def _place(catalog: Catalog, skill: Skill) -> str:
-    if skill.path:
-        return catalog.world.pretty(skill.path)
-    if skill.root.group:
-        return f"served by {skill.root.group}"
-    if skill.has_cause(Cause.UNPLACED):
-        return "in no file that we read"
-    return "built into the agent"
-
-
-def _section(context: CommandContext, title: str, pairs: list[tuple[str, str]]) -> None:
-    rows: list[tuple[Run, Run]] = [((label, "muted"), text) for label, text in pairs]
-    if rows:
-        context.out.line()
-        if title:
-            context.out.heading(title)
-        context.out.table(rows, indent="  " if title else "", cut=False)
+def _review_section(review: Review | None) -> list[Line]:
+    if review is None:
+        return []
+    return [BLANK, heading("Review"), *review_lines(review)]

@@ -1,16 +1,28 @@
 from argparse import ArgumentParser
-from collections import Counter
 from collections.abc import Sequence
 
 from skill_studio.cli.context import CommandContext
-from skill_studio.core.skill import State
-from skill_studio.diagnosis.costs import Cost, ago
-from skill_studio.diagnosis.finding import Finding, Severity
-from skill_studio.engine.catalog import Catalog
-from skill_studio.evidence.recent import SinceLast, release_note, since_last
+from skill_studio.diagnosis.finding import Severity
 from skill_studio.present.lines import Run
-from skill_studio.present.records import plugin_records
-from skill_studio.services.overview import Overview, overview, quick_findings
+from skill_studio.present.overview import (
+    CHANGE_PHRASES,
+    CHANGES_TITLE,
+    COSTS_TITLE,
+    NO_CHANGES,
+    PROBLEMS_TITLE,
+    ago,
+    last_use_text,
+    losses_text,
+    margin_label,
+    overview_record,
+    prediction_note,
+    total_text,
+    unused_text,
+    verify_purpose,
+)
+from skill_studio.present.states import release_note
+from skill_studio.services.costs import Cost
+from skill_studio.services.overview import Overview, SinceLast, overview
 
 EXAMPLES = """\
 skill-studio status
@@ -25,58 +37,22 @@ def configure(_parser: ArgumentParser) -> None:
 
 def run(context: CommandContext) -> int:
     catalog = context.catalog()
-    findings = quick_findings(catalog)
-    summary = overview(catalog, findings)
-    since = since_last(catalog)
+    summary = overview(catalog)
     if context.options.json:
-        context.out.json(_record(summary, findings, since))
+        context.out.json(overview_record(summary))
         return 0
     _print_budget(context, summary)
     _print_costs(context, summary)
     _print_problems(context, summary)
-    if since:
-        _print_changes(context, since)
-    rules = catalog.rules
+    if summary.since:
+        _print_changes(context, summary.since)
     context.out.line()
-    basis = f"Predicted from files. Rules of {rules.title}, {rules.about.basis}."
-    context.out.line((basis, "muted"))
+    context.out.line((prediction_note(catalog), "muted"))
     if note := release_note(catalog):
         context.out.line((note, "warn"))
-    if rules.client:
-        _lead(context, "verify", f"checks with your {rules.title}")
+    if catalog.rules.client:
+        _lead(context, "verify", verify_purpose(catalog))
     return 0
-
-
-def _record(
-    summary: Overview, findings: list[Finding], since: SinceLast | None
-) -> dict[str, object]:
-    catalog = summary.catalog
-    listing = catalog.listing
-    states = Counter(skill.state for skill in catalog.skills)
-    gravest = [problem.finding for problem in summary.problems]
-    shown = set(map(id, gravest))
-    ordered = gravest + [finding for finding in findings if id(finding) not in shown]
-    changes = since.changes if since else ()
-    return {
-        "budget": listing.budget,
-        "used": listing.used,
-        "wanted": listing.wanted,
-        "unit": listing.unit,
-        "states": {state: states[state] for state in State if states[state]},
-        "plugins": plugin_records(summary.costs),
-        "problems": [_problem_record(catalog, finding) for finding in ordered],
-        "changes": [{"name": change.name, "change": change.change} for change in changes],
-    }
-
-
-def _problem_record(catalog: Catalog, finding: Finding) -> dict[str, object]:
-    skill = catalog.by_id.get(finding.skill_id)
-    return {
-        "skill": skill.name if skill else None,
-        "code": finding.code,
-        "severity": finding.severity,
-        "message": finding.message,
-    }
 
 
 def _lead(context: CommandContext, command: str, purpose: str) -> None:
@@ -84,13 +60,17 @@ def _lead(context: CommandContext, command: str, purpose: str) -> None:
 
 
 def _print_budget(context: CommandContext, summary: Overview) -> None:
-    excess = (f": {summary.excess:,} over" if summary.excess else "", "bold warn")
-    context.out.line((f"Budget  {summary.total}", "bold"), excess)
-    if not summary.losses:
+    listing = summary.catalog.listing
+    runs: list[Run] = [(f"Budget  {total_text(summary)}", "bold")]
+    if listing.budget:
+        runs += [": ", margin_label(listing.wanted, listing.budget)]
+    context.out.line(*runs)
+    losses = losses_text(summary)
+    if not losses:
         return
-    context.out.line((f"  {summary.losses}.", "warn"))
-    if summary.unused:
-        context.out.line(f"  {summary.unused}.")
+    context.out.line((f"  {losses}.", "warn"))
+    if unused := unused_text(summary):
+        context.out.line(f"  {unused}.")
     _lead(context, "fit", "proposes how to get under it")
 
 
@@ -99,7 +79,7 @@ def _print_costs(context: CommandContext, summary: Overview) -> None:
         return
     unit = summary.catalog.listing.unit_word
     titles = (unit.rjust(10), "skills", " cut", " uses", "last used")
-    rows: list[Sequence[Run]] = [(("Costs most", "bold"), *((title, "muted") for title in titles))]
+    rows: list[Sequence[Run]] = [((COSTS_TITLE, "bold"), *((title, "muted") for title in titles))]
     rows += [_cost_row(cost, context.world.now) for cost in summary.paying]
     context.out.line()
     context.out.table(rows)
@@ -115,7 +95,7 @@ def _cost_row(cost: Cost, now: float) -> Sequence[Run]:
         f"{len(cost.skills):>6,}",
         (f"{cost.cut:>4,}", "warn" if cost.cut else "muted"),
         uses.rjust(5),
-        (cost.last_use(now), "warn" if cost.uses == 0 else ""),
+        (last_use_text(cost, now), "warn" if cost.is_idle_plugin else ""),
     )
 
 
@@ -127,7 +107,7 @@ def _print_problems(context: CommandContext, summary: Overview) -> None:
         colour = "bad" if problem.finding.severity is Severity.ERROR else "warn"
         rows.append(((problem.subject, colour), problem.finding.message))
     context.out.line()
-    context.out.heading("Needs a look")
+    context.out.heading(PROBLEMS_TITLE)
     context.out.table(rows)
     _print_rest(context, len(summary.problems) - _MOST_PROBLEMS)
     _lead(context, "why NAME", "gives the fix; lint also reads the text of plugins")
@@ -136,12 +116,13 @@ def _print_problems(context: CommandContext, summary: Overview) -> None:
 def _print_changes(context: CommandContext, since: SinceLast) -> None:
     when = (f"  {ago(since.when, context.world.now)}", "muted")
     context.out.line()
-    context.out.line(("Since your last conversation", "bold"), when)
+    context.out.line((CHANGES_TITLE, "bold"), when)
     if not since.changes:
-        context.out.line("The listing is the same.")
+        context.out.line(f"{NO_CHANGES}.")
         return
     shown = since.changes[:_MOST_CHANGES]
-    context.out.table([(each.name, each.change.phrase) for each in shown])
+    rows = [(each.name, CHANGE_PHRASES[each.change], (each.explanation, "muted")) for each in shown]
+    context.out.table(rows)
     _print_rest(context, len(since.changes) - _MOST_CHANGES)
     _lead(context, "history", "shows what was sent")
 

@@ -78,7 +78,7 @@ def blocker(catalog: Catalog, skill: Skill, findings: list[Finding]) -> Finding 
 def chain(
     catalog: Catalog, skill: Skill | None, blocked_by: Finding | None, *, is_unknown: bool = False
 ) -> Iterator[ChainLink]:
-    """With `is_unknown`, the link where it stops is one that we could not see."""
+    """A link for each stage. With `is_unknown`, we could not see the one where it stops."""
     stop = _stop(skill, blocked_by)
     for at, stage in enumerate(_ORDER):
         if at < stop and skill:

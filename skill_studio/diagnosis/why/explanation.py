@@ -1,140 +1,35 @@
-"""Why a skill did not fire: one verdict, the chain that leads to it, and every cause."""
+"""Explaining why a skill would or would not fire now, from the files and from what was seen."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from skill_studio.core.cause import Cause
 from skill_studio.core.phrases import first_few
 from skill_studio.core.skill import SKILL_FILE, Kind, Skill, State, Tier
-from skill_studio.core.text import composed, plural
-from skill_studio.diagnosis.excerpt import Excerpt, Excerpts
+from skill_studio.core.text import plural
+from skill_studio.diagnosis.excerpt import Excerpts
 from skill_studio.diagnosis.finding import Finding
 from skill_studio.diagnosis.lint.checker import SkillChecker
 from skill_studio.diagnosis.why import unknowns
 from skill_studio.diagnosis.why.absent import Absence, broken_places, why_absent
-from skill_studio.diagnosis.why.chain import ChainLink, blocker, chain
+from skill_studio.diagnosis.why.answer import Explanation, ShownFinding
+from skill_studio.diagnosis.why.chain import blocker, chain
 from skill_studio.diagnosis.why.ignored_settings import deciding_slip
-from skill_studio.diagnosis.why.unseen import sighting
-from skill_studio.diagnosis.why.waking import FileAnswer, touch, waking_file
+from skill_studio.diagnosis.why.logged import log_sentences
+from skill_studio.diagnosis.why.trials import FileAnswer, touch, try_prompt, waking_file
 from skill_studio.engine.catalog import Catalog
+from skill_studio.engine.deep_search import copies_of
 from skill_studio.engine.workspace import load, walk_for
 from skill_studio.evidence.basis import Basis, basis_of
 from skill_studio.evidence.history import History
-from skill_studio.evidence.usage import evidence
-from skill_studio.triggers.lexical.ranking import Index, Ranking
+from skill_studio.triggers.lexical.ranking import Index
 
 if TYPE_CHECKING:
     from skill_studio.evidence.observation import Observation
 
 _SERVED_NAMED = 5
-
-
-class Shown(NamedTuple):
-    finding: Finding
-    excerpt: Excerpt | None
-
-
-class PromptAnswer(NamedTuple):
-    place: int | None
-    """From 1; `None` when nothing that the model sees of the skill matches."""
-    text: str
-    ranking: Ranking
-
-
-@dataclass(frozen=True, slots=True)
-class Explanation:
-    name: str
-    verdict: str
-    blocked_by: Finding | None
-    chain: tuple[ChainLink, ...]
-    causes: tuple[Shown, ...]
-    """Of every copy: what blocks it first, then the gravest."""
-    copies: tuple[Skill, ...] = ()
-    """The one that is explained comes first. Empty when nothing has the name."""
-    file: FileAnswer | None = None
-    prompt: PromptAnswer | None = None
-    logs: tuple[str, ...] = ()
-    basis: Basis = field(default_factory=Basis)
-    today: str = ""
-    """In an answer for a past conversation, the verdict on the files as they are now."""
-    seen_blocked: bool | None = None
-    """What a log or the client showed, where that outranks `blocked_by`."""
-    unseen: tuple[str, ...] = ()
-    """What files cannot show of this skill in particular."""
-    may_be_elsewhere: bool = False
-    """The name may come from a place that we could not read."""
-    is_from_a_slip: bool = False
-    """A settings file that the agent ignores decides its state."""
-
-    @property
-    def verdict_parts(self) -> tuple[str, str]:
-        """The headline and the rest. What was seen is one of the two, if anything was."""
-        seen = self.basis.lead
-        if seen and self.verdict.startswith(seen):
-            return seen, self.verdict.removeprefix(seen).strip()
-        return self.verdict.removesuffix(seen).strip(), seen
-
-    @property
-    def is_blocked(self) -> bool:
-        if self.seen_blocked is None:
-            return self.blocked_by is not None
-        return self.seen_blocked
-
-    @property
-    def skill(self) -> Skill | None:
-        return self.copies[0] if self.copies else None
-
-    @property
-    def state(self) -> State:
-        if self.basis.state:
-            return self.basis.state
-        if self.may_be_elsewhere:
-            return State.UNKNOWN
-        return self.copies[0].state if self.copies else State.NOT_LOADED
-
-    @property
-    def beyond_files(self) -> tuple[str, ...]:
-        """What could still explain it, when nothing on disk does."""
-        if self.is_blocked or not self.state.is_listed:
-            return ()
-        return (*self.unseen, *unknowns.OF_EVERY_SKILL)
-
-
-def with_deep_search(catalog: Catalog, name: str) -> Catalog:
-    """With nested skills and near misses too. Ignored folders are slow, so they come last."""
-    world = catalog.world
-    is_listed = any(skill.state.is_listed for skill in copies_of(catalog, name))
-    walk = walk_for(world, catalog.rules, into_ignored=not is_listed)
-    return load(
-        world, catalog.rules, replace(catalog.survey.extras, walk=walk, inside_skills=True), catalog
-    )
-
-
-def copies_of(catalog: Catalog, name: str) -> list[Skill]:
-    """Every copy and near miss, the one that gets furthest first.
-
-    A skill in a category goes by its path too.
-    """
-    named = catalog.named(name)
-    inside = composed(name).replace("\\", "/").replace(":", "/").strip("/")
-    if named or not inside:
-        return named
-    below = [skill for skill in catalog.skills if _lies_at(skill, inside)]
-    return sorted(below, key=lambda skill: skill.state.distance)
-
-
-def _lies_at(skill: Skill, inside: str) -> bool:
-    """`inside` ends the path of its folder, or is a category that keeps it from loading."""
-    if not skill.state.is_loaded:
-        path = composed(f"/{skill.name}/")
-        if f"/{inside}/" in path or f":{inside}/" in path:
-            return True
-    folder = skill.folder
-    if folder is None:
-        return False
-    return composed(folder.as_posix()).endswith(f"/{inside.removesuffix(f'/{SKILL_FILE}')}")
 
 
 def explain(
@@ -147,13 +42,13 @@ def explain(
     observation: "Observation | None" = None,
     index: Index | None = None,
 ) -> Explanation:
-    """Every copy of a name, or one skill alone. `index` spares building one for each prompt."""
+    """The explanation for a name, or for one skill. `index` spares building one for each prompt."""
     why = _predicted(catalog, subject, file, prompt, index)
     skill = why.skill
     if skill and skill.kind is Kind.SERVER:
         return why
     if history and skill:
-        why = replace(why, logs=tuple(evidence(history, catalog, skill)))
+        why = replace(why, logs=tuple(log_sentences(history, catalog, skill)))
     if why.file and why.file.wakes:
         return why
     name = skill.name if skill else why.name.removeprefix("/")
@@ -161,28 +56,24 @@ def explain(
 
 
 def _on_basis(why: Explanation, basis: Basis) -> Explanation:
-    """What was seen comes first, unless a slip explains it."""
+    """The explanation with what was seen. That comes first, unless a slip explains it."""
     if not basis.lead:
         return replace(why, basis=basis)
     label = "We predict" if basis.state else "Now"
-    verdict = f"{basis.lead} {label}: {why.verdict}"
+    headline, sequel = basis.lead, f"{label}: {why.verdict}"
     if why.is_from_a_slip and not basis.state:
-        verdict = f"{why.verdict} {basis.lead}"
+        headline, sequel = why.verdict, basis.lead
     seen_blocked = None
     if basis.state and basis.state is not why.state:
         seen_blocked = basis.state is not State.ACTIVE
-    return replace(why, verdict=verdict, basis=basis, seen_blocked=seen_blocked)
+    return replace(why, headline=headline, sequel=sequel, basis=basis, seen_blocked=seen_blocked)
 
 
 def _predicted(
     catalog: Catalog, subject: str | Skill, file: str, prompt: str, index: Index | None
 ) -> Explanation:
-    if isinstance(subject, str):
-        name = subject
-        copies = _meant_first(copies_of(catalog, subject))
-    else:
-        name = subject.name
-        copies = [catalog.by_id.get(subject.id, subject)]
+    name = subject if isinstance(subject, str) else subject.name
+    copies = _copies_meant(catalog, subject)
     if not copies:
         absence = why_absent(catalog, name)
         # The file that seems to be left out may be reached by another path.
@@ -194,20 +85,21 @@ def _predicted(
     answer = None
     now = catalog
     if file:
-        chosen, answer, now = _touched(catalog, copies, file)
+        candidates = copies if isinstance(subject, str) else copies[:1]
+        chosen, answer, now = _touched(catalog, candidates, file)
         copies = [chosen, *(skill for skill in copies if skill is not chosen)]
-    judge = SkillChecker(now)
+    checker = SkillChecker(now)
     skill, *others = [now.by_id.get(each.id, each) for each in copies]
-    own = [_with_waking_file(now, skill, found) for found in judge.of(skill)]
+    own = [_with_waking_file(now, skill, found) for found in checker.of(skill)]
     blocked_by = blocker(now, skill, own)
-    of_others = [found for other in others for found in judge.of(other)]
+    of_others = [found for other in others for found in checker.of(other)]
     doubts = [] if blocked_by else list(unknowns.assumptions(now, skill))
     elsewhere = None
     if skill.state is State.NOT_LOADED and isinstance(subject, str) and _is_name(catalog, name):
-        elsewhere = sighting(now, name)
+        elsewhere = unknowns.sighting(now, name)
     if elsewhere:
         doubts.append(elsewhere)
-    findings = [*own, *doubts, *of_others, *_bearing_on(now, copies, judge.problems())]
+    findings = [*own, *doubts, *of_others, *_bearing_on(now, copies, checker.problems())]
     findings.sort(key=lambda found: (found is not blocked_by, found.severity.rank))
     verdict = _with_doubts(_verdict(skill, blocked_by, findings, answer), doubts)
     slip = deciding_slip(catalog, name, copies[0], findings)
@@ -223,12 +115,21 @@ def _predicted(
         tuple(chain(now, skill, blocked_by, is_unknown=skill.state is State.UNKNOWN)),
         _shown(now, findings),
         tuple(copies),
-        answer,
-        _for_prompt(now, skill, prompt, index) if prompt.strip() else None,
+        file=answer,
+        prompt=try_prompt(now, skill, prompt, index) if prompt.strip() else None,
         unseen=unknowns.of_fields(now, skill),
         may_be_elsewhere=elsewhere is not None,
         is_from_a_slip=slip is not None,
     )
+
+
+def _copies_meant(catalog: Catalog, subject: str | Skill) -> list[Skill]:
+    """Every copy of a name. A skill stands for its name, unless that leads to another copy."""
+    if isinstance(subject, str):
+        return _meant_first(copies_of(catalog, subject))
+    skill = catalog.by_id.get(subject.id, subject)
+    copies = _meant_first(catalog.named(skill.name))
+    return copies if copies and copies[0].id == skill.id else [skill]
 
 
 def _copies_at(catalog: Catalog, file: Path | None) -> list[Skill]:
@@ -249,7 +150,10 @@ def _other_name(catalog: Catalog, asked: str, skill: Skill) -> str:
 
 
 def _meant_first(copies: list[Skill]) -> list[Skill]:
-    """A command with the name of its own plugin's skill was meant to lead there, and hides it."""
+    """The copies, with a skill first that a command of its own plugin hides.
+
+    Such a command was meant to lead to the skill.
+    """
     for copy in copies[1:]:
         winner = copies[0]
         is_beside = copy.root.plugin_id and copy.root.plugin_id == winner.root.plugin_id
@@ -264,7 +168,7 @@ def _with_doubts(verdict: str, doubts: list[Finding]) -> str:
 
 
 def _touched(catalog: Catalog, copies: list[Skill], file: str) -> tuple[Skill, FileAnswer, Catalog]:
-    """The copy that the file wakes is the one that was asked about."""
+    """The copy that the file wakes, or else the first; what it does; and the catalog afterwards."""
     first, *others = copies
     answer, after = touch(catalog, first, file)
     if not answer.wakes:
@@ -286,18 +190,18 @@ def _spelling_note(catalog: Catalog, name: str) -> str:
     )
 
 
-def _shown(catalog: Catalog, findings: Iterable[Finding]) -> tuple[Shown, ...]:
+def _shown(catalog: Catalog, findings: Iterable[Finding]) -> tuple[ShownFinding, ...]:
     excerpts = Excerpts(catalog)
-    return tuple(Shown(found, excerpts.of(found)) for found in findings)
+    return tuple(ShownFinding(found, excerpts.of(found)) for found in findings)
 
 
 def _of_nothing(catalog: Catalog, name: str, absence: Absence) -> Explanation:
     verdict, found, doubts = absence
-    judge = SkillChecker(catalog)
+    checker = SkillChecker(catalog)
     places: dict[str, Finding] = {}
     for skill in broken_places(catalog, name):
-        places |= {each.message: each for each in judge.of(skill)}
-    findings = [found, *doubts, *places.values(), *judge.problems()]
+        places |= {each.message: each for each in checker.of(skill)}
+    findings = [found, *doubts, *places.values(), *checker.problems()]
     if slip := deciding_slip(catalog, name, None, findings):
         verdict = slip.verdict
         findings = slip.first_of(findings)
@@ -307,7 +211,7 @@ def _of_nothing(catalog: Catalog, name: str, absence: Absence) -> Explanation:
 
 
 def _of_server(catalog: Catalog, name: str, copies: list[Skill]) -> Explanation:
-    """The chain ends where it is found, since only what it serves can be called."""
+    """The explanation for a server. Its chain has one link, as only what it serves is called."""
     server = copies[0]
     served = []
     for skill in catalog.skills:
@@ -318,8 +222,8 @@ def _of_server(catalog: Catalog, name: str, copies: list[Skill]) -> Explanation:
     if served:
         hint = f"Ask about what it serves: {first_few(served, _SERVED_NAMED)}."
     verdict = f"{server.name} is a connected server, not a skill. {hint}"
-    judge = SkillChecker(catalog)
-    causes = _shown(catalog, (found for each in copies for found in judge.of(each)))
+    checker = SkillChecker(catalog)
+    causes = _shown(catalog, (found for each in copies for found in checker.of(each)))
     first_link = next(chain(catalog, server, None))
     return Explanation(name, verdict, None, (first_link,), causes, tuple(copies))
 
@@ -333,7 +237,7 @@ def _with_waking_file(catalog: Catalog, skill: Skill, found: Finding) -> Finding
 def _bearing_on(
     catalog: Catalog, copies: list[Skill], problems: Iterator[Finding]
 ) -> Iterator[Finding]:
-    """A broken record of plugins or servers has nothing to do with a skill of another tier."""
+    """The problems, less broken records of plugins or servers when no copy is of that tier."""
     apart = {Tier.PLUGIN, Tier.MCP} - {skill.tier for skill in copies}
     places = [root.path for root in catalog.survey.roots if root.tier in apart and root.path]
     for found in problems:
@@ -368,25 +272,11 @@ def _verdict(
     return verdict
 
 
-def _for_prompt(catalog: Catalog, skill: Skill, prompt: str, index: Index | None) -> PromptAnswer:
-    if index is None or index.catalog is not catalog:
-        index = Index(catalog)
-    standing = index.standing(prompt, skill)
-    ranking = index.match(prompt, 5)
-    if skill.state.is_listed:
-        text = f"{skill.name} {standing.summary}."
-        if standing.is_close_call:
-            text += " It is a close call."
-        if skill.state is State.NAME_ONLY:
-            text += " It competes by its name alone."
-        return PromptAnswer(standing.place, text, ranking)
-    fits = any(each.skill.id == skill.id for each in ranking.blocked)
-    if skill.state is State.UNKNOWN:
-        text = f"The files cannot tell whether the model is told of {skill.name}."
-        if fits:
-            text += " It fits this prompt."
-    elif fits:
-        text = f"{skill.name} fits this prompt, but the model is not told of it."
-    else:
-        text = f"{skill.name} is not listed, so no prompt reaches it."
-    return PromptAnswer(None, text, ranking)
+def with_deep_search(catalog: Catalog, name: str) -> Catalog:
+    """With nested skills and near misses too. Ignored folders are slow, so they come last."""
+    world = catalog.world
+    is_listed = any(skill.state.is_listed for skill in copies_of(catalog, name))
+    walk = walk_for(world, catalog.rules, into_ignored=not is_listed)
+    return load(
+        world, catalog.rules, replace(catalog.survey.extras, walk=walk, inside_skills=True), catalog
+    )

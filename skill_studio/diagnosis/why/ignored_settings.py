@@ -67,7 +67,7 @@ def _effect(catalog: Catalog, file: JsonFile, name: str, skill: Skill | None) ->
 
 
 def _reloaded(catalog: Catalog, file: JsonFile | None = None, data: object = None) -> Catalog:
-    """With `data` in the place of that settings file."""
+    """The catalog read anew, with `data` in the place of that settings file."""
     world = catalog.world
     drafts = dict(catalog.reader.drafts)
     if file and file.path.is_absolute():

@@ -7,13 +7,13 @@ from skill_studio.core.skill import Skill, State
 from skill_studio.core.text import plural
 from skill_studio.diagnosis.causes import finding_of
 from skill_studio.diagnosis.finding import Finding
+from skill_studio.diagnosis.why.answer import Explanation, ShownFinding
 from skill_studio.diagnosis.why.chain import ChainLink, StageStatus
-from skill_studio.diagnosis.why.explanation import Explanation, Shown, explain
+from skill_studio.diagnosis.why.explanation import explain
 from skill_studio.engine.catalog import Catalog
 from skill_studio.evidence.basis import Basis, Evidence, state_shown
 from skill_studio.evidence.log_differences import Since
-from skill_studio.evidence.past_conversation import PastConversation
-from skill_studio.evidence.skill_story import Story, story_of
+from skill_studio.evidence.past_conversation import PastConversation, Story
 
 _ID_LENGTH = 8
 
@@ -21,17 +21,19 @@ _ID_LENGTH = 8
 def explain_past(catalog: Catalog, subject: str | Skill, past: PastConversation) -> Explanation:
     today = explain(catalog, subject)
     name = today.skill.name if today.skill else today.name.removeprefix("/")
-    story = story_of(past, name)
+    story = past.story_of(name)
     if not past.listings and not story.was_called:
         lead = f"The log of {past.title} holds no listing, so it cannot tell."
-        return replace(today, verdict=f"{lead} Today: {today.verdict}", basis=Basis(lead=lead))
+        return replace(
+            today, headline=lead, sequel=f"Today: {today.verdict}", basis=Basis(lead=lead)
+        )
 
     change = _changed_since(catalog, today, past, story)
     cause, reason = _cause(today, past, story, change, Since(catalog, past.started).removal)
     state = state_shown(story.entry is not None or story.was_called, story.is_described)
     if story.was_called and story.entry is None:
         state = State.ACTIVE
-    causes: tuple[Shown, ...] = (Shown(cause, None),) if cause else ()
+    causes: tuple[ShownFinding, ...] = (ShownFinding(cause, None),) if cause else ()
     if cause and cause is today.blocked_by:
         causes = today.causes[:1]
         if today.state is not State.UNKNOWN:
@@ -40,7 +42,7 @@ def explain_past(catalog: Catalog, subject: str | Skill, past: PastConversation)
     how += f", by release {past.version}." if past.version else "."
     return replace(
         today,
-        verdict=f"In the conversation of {past.title} {story.clause}. {reason}".strip(),
+        headline=f"In the conversation of {past.title} {story.clause}. {reason}".strip(),
         blocked_by=cause,
         chain=_chain(story),
         causes=causes,
@@ -68,7 +70,10 @@ def _changed_since(
 def _cause(
     today: Explanation, past: PastConversation, story: Story, change: str, removal: str
 ) -> tuple[Finding | None, str]:
-    """A log shows what happened, not why. Today's files say why if they are as they were."""
+    """The cause of what the log shows, if we can tell it, and a sentence on it.
+
+    A log shows what happened, not why. Today's files say why if they are as they were.
+    """
     if story.was_called:
         return None, ""
     blocker = today.blocked_by

@@ -1,23 +1,17 @@
-"""What is said about a skill beside its text."""
-
-from collections.abc import Sequence
+"""The lines above a skill's text: its arguments, and how it runs."""
 
 from skill_studio.core.header import Header
-from skill_studio.core.scalars import shown
 from skill_studio.core.skill import Skill, Tier
 from skill_studio.core.text import one_line
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.preview import Preview
 from skill_studio.present.lines import (
-    BLANK,
-    Hyperlink,
     Line,
     Run,
     heading,
     joined,
     line,
 )
-from skill_studio.present.states import glyph, state_style
 from skill_studio.tui.paint.layout import spread, width_of
 
 _LONGEST_VALUE = 2_000
@@ -62,12 +56,6 @@ def twin_line(difference: str | None) -> list[Line]:
     return [line(("≠ ", "secondary bold"), (difference, "secondary"), hang=2)]
 
 
-def reason_lines(skill: Skill) -> list[Line]:
-    if not skill.reason:
-        return []
-    return [line(glyph(skill), (skill.reason.text, state_style(skill)), hang=2)]
-
-
 def listed_as(catalog: Catalog, skill: Skill, width: int) -> list[Line]:
     entry = catalog.entries.get(skill.id)
     if entry is None:
@@ -80,29 +68,3 @@ def listed_as(catalog: Catalog, skill: Skill, width: int) -> list[Line]:
         heading("Listed as", cost),
         *(line(text, hang=2) for text in entry.line.split("\n")),
     ]
-
-
-def details(
-    catalog: Catalog, view: Preview, files: Sequence[str], origin: str, width: int
-) -> list[Line]:
-    skill = view.skill
-    header = view.document.header
-    lines = listed_as(catalog, skill, width)
-    if header.frontmatter.values:
-        lines += [BLANK, heading("Fields")]
-    for key, value in header.frontmatter.values.items():
-        text = one_line(shown(value)[:_LONGEST_VALUE])
-        if key in catalog.rules.about.fields:
-            lines.append(line((f"{key} ", "accent"), text, hang=2))
-        else:
-            note = ("  no effect here", "muted italic")
-            lines.append(line((f"{key} ", "muted"), text, note, hang=2))
-    if skill.path:
-        lines += [BLANK, heading("Files", f"{header.size:,} bytes")]
-        lines.append(line((catalog.world.pretty(skill.folder or skill.path), "muted")))
-        lines += [line("  ", (name, "primary", Hyperlink("file", name)), hang=4) for name in files]
-    elif files:
-        lines += [BLANK, heading("Files on the server"), *(line(name) for name in files)]
-    if origin:
-        lines += [BLANK, heading("Source"), line((origin, "muted"))]
-    return lines

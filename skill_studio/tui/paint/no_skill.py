@@ -38,7 +38,7 @@ def _is_own(skill: Skill) -> bool:
     return skill.tier is not Tier.BUNDLED and skill.kind is not Kind.SERVER
 
 
-def no_skill_lines(state: AppState, width: int) -> list[Line]:
+def no_skill_lines(state: AppState) -> list[Line]:
     catalog = state.catalog
     if not state.is_loaded:
         return [line(("Reading skills…", "muted"))]
@@ -51,7 +51,7 @@ def no_skill_lines(state: AppState, width: int) -> list[Line]:
             offer(state, "view_why", "Ask why, and search further"),
         ]
     if not has_own_skills(catalog):
-        return _welcome(state, width)
+        return _welcome(state)
     tier = next((tier for tier in Tier if state.selected_id.startswith(tier)), Tier.PROJECT)
     states = Counter(skill.state for skill in catalog.skills if skill.tier is tier)
     name = (tier.label, f"bold {TIER_STYLES[tier]}")
@@ -71,13 +71,13 @@ def no_skill_lines(state: AppState, width: int) -> list[Line]:
         lines += [line((place, "muted")) for place in places]
     return [
         *lines,
-        *_problems(catalog, width),
+        *_problems(catalog),
         BLANK,
         line(("Move to a skill with ↑ and ↓. → opens a tier.", "muted")),
     ]
 
 
-def _welcome(state: AppState, width: int) -> list[Line]:
+def _welcome(state: AppState) -> list[Line]:
     lines = [
         line(("No skills are installed here yet.", "bold")),
         BLANK,
@@ -92,10 +92,10 @@ def _welcome(state: AppState, width: int) -> list[Line]:
             label = "" if at else tier.label
             lead = (label.ljust(_LABEL_WIDTH), TIER_STYLES[tier])
             lines.append(line(lead, (place, "muted"), hang=_LABEL_WIDTH))
-    return lines + _problems(state.catalog, width)
+    return lines + _problems(state.catalog)
 
 
-def _problems(catalog: Catalog, width: int) -> list[Line]:
+def _problems(catalog: Catalog) -> list[Line]:
     sign = ("! ", "warn bold")
     lines = []
     for problem in catalog.survey.problems:

@@ -1,24 +1,30 @@
-"""The lines of the overview, and where each one leads."""
+"""The overview laid out for the screen, and where each of its lines leads."""
 
 from collections.abc import Callable, Iterator
-from functools import partial
 from typing import NamedTuple
 
 from skill_studio.core.skill import Skill
-from skill_studio.diagnosis.costs import Cost, ago
 from skill_studio.diagnosis.finding import Severity
-from skill_studio.evidence.recent import SinceLast, release_note
-from skill_studio.present.lines import (
-    BLANK,
-    Line,
-    Run,
-    bar,
-    heading,
-    line,
-    to_action,
+from skill_studio.present.lines import BLANK, Line, Run, bar, heading, line, to_action
+from skill_studio.present.overview import (
+    CHANGE_PHRASES,
+    CHANGES_TITLE,
+    COSTS_TITLE,
+    NO_CHANGES,
+    PROBLEMS_TITLE,
+    ago,
+    last_use_text,
+    losses_text,
+    margin_label,
+    prediction_note,
+    problem_phrase,
+    total_text,
+    unused_text,
+    verify_purpose,
 )
-from skill_studio.present.states import TIER_STYLES
-from skill_studio.services.overview import Overview, Problem
+from skill_studio.present.states import TIER_STYLES, release_note
+from skill_studio.services.costs import Cost
+from skill_studio.services.overview import Overview, Problem, SinceLast
 from skill_studio.tui.paint.layout import fitted, fitted_name, spread, width_of
 from skill_studio.tui.paint.wrapping import row_starts
 from skill_studio.tui.state import AppState
@@ -49,15 +55,15 @@ class OverviewRow(NamedTuple):
 
 class Section(NamedTuple):
     name: str
-    title: Callable[[str], Line]
-    """It takes a note of how many items show."""
+    title: Callable[[int | None], Line]
+    """It takes how many items are folded away, or `None` if the section does not fold."""
     items: list[OverviewRow]
     size: int
     """Of all its items, of which only the first may have been made."""
 
 
 class OverviewLayout:
-    """As much as fits in the height, so that no section is out of sight."""
+    """Lays out as much of each section as fits in the height, so that none is out of sight."""
 
     def __init__(self, state: AppState, summary: Overview, width: int, height: int) -> None:
         self.state = state
@@ -66,12 +72,12 @@ class OverviewLayout:
         self.height = height
         self.is_roomy = width >= _ROOMY
 
-    def items(self, since: SinceLast | None, unfolded: set[str]) -> list[OverviewRow]:
+    def items(self, unfolded: set[str]) -> list[OverviewRow]:
         top = list(self._budget())
         bottom = list(self._evidence())
         sections = [self._costs(), self._problems(PROBLEMS in unfolded)]
-        if since:
-            sections.append(self._changes(since, CHANGES in unfolded))
+        if self.summary.since:
+            sections.append(self._changes(self.summary.since, CHANGES in unfolded))
         sections = [section for section in sections if section.items]
         gap = [OverviewRow(BLANK)] if self.height >= _TALL else []
         frames = len(sections) * (len(gap) + 1) + 1
@@ -87,26 +93,26 @@ class OverviewLayout:
         listing = summary.catalog.listing
         title = ("Budget  ", "title")
         if not listing.budget:
-            yield OverviewRow(line(title, summary.total), "budget", action="view_budget")
+            yield OverviewRow(line(title, total_text(summary)), "budget", action="view_budget")
             return
-        verdict = (f"  {summary.excess:,} over ", "bold warn")
-        if not summary.excess:
-            verdict = (f"  {listing.budget - listing.wanted:,} to spare ", "ok")
+        margin, style = margin_label(listing.wanted, listing.budget)
+        verdict = (f"  {margin} ", style)
         size = min(self.width - width_of(title, verdict), _LONGEST_GAUGE)
         gauge = _gauge(listing.wanted, listing.budget, size)
         yield OverviewRow(line(title, *gauge, verdict, wraps=False), "budget", action="view_budget")
-        yield OverviewRow(line((f"Skills want {summary.total}", "muted")))
-        if not summary.losses:
+        yield OverviewRow(line((f"Skills want {total_text(summary)}", "muted")))
+        losses = losses_text(summary)
+        if not losses:
             return
         key = self.state.key("overview_fit")
         fit: list[Run] = [
             (f" {key} ", "key on-accent", to_action("fit")),
             (" fit ", "text", to_action("fit")),
         ]
-        losses = spread([(summary.losses, "warn")], fit, min(self.width, size + 24))
-        yield OverviewRow(losses, "fit", action="fit")
-        if summary.unused:
-            yield OverviewRow(line(fitted(summary.unused, self.width)), "unused", action="fit")
+        painted = spread([(losses, "warn")], fit, min(self.width, size + 24))
+        yield OverviewRow(painted, "fit", action="fit")
+        if unused := unused_text(summary):
+            yield OverviewRow(line(fitted(unused, self.width)), "unused", action="fit")
 
     def _costs(self) -> Section:
         paying = self.summary.paying
@@ -115,9 +121,9 @@ class OverviewLayout:
         if self.is_roomy:
             titles = f"{unit:>10} {'skills':>7} {'cut':>3} {'uses':>5}  {'last used':<11}"
 
-        def title(note: str) -> Line:
-            short_note = note if self.is_roomy else note.removesuffix(" more")
-            left = [("Costs most", "title"), (f"  {short_note}", "muted")]
+        def title(folded: int | None) -> Line:
+            note = _fold_note(folded, is_short=not self.is_roomy)
+            left = [(COSTS_TITLE, "title"), (f"  {note}", "muted")]
             return spread(left, [(titles, "muted")], self.width)
 
         longest = max((width_of(cost.name) for cost in paying), default=0)
@@ -126,9 +132,8 @@ class OverviewLayout:
 
     def _cost(self, cost: Cost, most: int, longest_name: int) -> OverviewRow:
         cut = (f" {cost.cut or '·':>3}", "warn" if cost.cut else "faint")
-        last_use = cost.last_use(self.state.world.now)
-        is_idle = cost.plugin is not None and cost.uses == 0
-        last = (f"  {last_use:<11}", "warn" if is_idle else "muted")
+        last_use = last_use_text(cost, self.state.world.now)
+        last = (f"  {last_use:<11}", "warn" if cost.is_idle_plugin else "muted")
         figures: list[Run] = [f"{cost.wanted:>7,}", cut, last]
         if self.is_roomy:
             uses = f" {cost.uses or '·':>5}"
@@ -149,14 +154,17 @@ class OverviewLayout:
         shown = problems if is_unfolded else problems[: self.height]
         name_width = self._name_width([problem.subject for problem in shown])
         items = [self._problem(problem, name_width) for problem in shown]
-        title = partial(heading, "Needs a look")
+
+        def title(folded: int | None) -> Line:
+            return heading(PROBLEMS_TITLE, _fold_note(folded))
+
         return Section(PROBLEMS, title, items, len(problems))
 
     def _problem(self, problem: Problem, name_width: int) -> OverviewRow:
         finding = problem.finding
         sign = ("! ", "bold bad" if finding.severity is Severity.ERROR else "bold warn")
         start: list[Run] = [sign, fitted_name(problem.subject, name_width), "  "]
-        start += self._told(problem.phrase, finding.message)
+        start += self._told(problem_phrase(finding), finding.message)
         painted = spread(start, [" "], self.width)
         key = f"problem:{finding.skill_id or problem.subject}"
         if problem.skill is None:
@@ -166,21 +174,18 @@ class OverviewLayout:
     def _changes(self, since: SinceLast, is_unfolded: bool) -> Section:
         when = ago(since.when, self.state.world.now)
 
-        def title(note: str) -> Line:
-            return heading("Since your last conversation", note or when)
+        def title(folded: int | None) -> Line:
+            return heading(CHANGES_TITLE, _fold_note(folded) or when)
 
         if not since.changes:
-            same = OverviewRow(
-                line(("The listing is the same", "muted")), "same", action="view_history"
-            )
+            same = OverviewRow(line((NO_CHANGES, "muted")), "same", action="view_history")
             return Section(CHANGES, title, [same], 1)
         shown = since.changes if is_unfolded else since.changes[: self.height]
         name_width = self._name_width([each.name for each in shown])
         items = []
         for each in shown:
-            phrase = each.change.phrase.removeprefix("has ").removeprefix("is ")
             start: list[Run] = [("~ ", "accent"), fitted_name(each.name, name_width), "  "]
-            start += self._told(phrase, each.explanation)
+            start += self._told(CHANGE_PHRASES[each.change], each.explanation)
             item = OverviewRow(spread(start, [" "], self.width), f"change:{each.name}")
             if skill := self._skill_named(each.name):
                 items.append(item._replace(subject=skill.id, action="view_why"))
@@ -203,22 +208,22 @@ class OverviewLayout:
         return min(longest, _LONGEST_NAME, self.width // share - len("!   "))
 
     def _evidence(self) -> Iterator[OverviewRow]:
-        rules = self.summary.catalog.rules
+        catalog = self.summary.catalog
+        rules = catalog.rules
         key = self.state.key("verify")
         action = "verify" if rules.client else "pick_agent"
         if observation := self.state.observation:
             from skill_studio.tui.paint.observation import observation_style
 
             yield from self._wrapped(observation.summary, observation_style(observation), action)
+            return
+        offer = ""
+        if rules.client and self.is_roomy:
+            offer = f"{key} {verify_purpose(catalog)}"
         elif rules.client:
-            text = f"Predicted from files. {key} asks {rules.title}."
-            if self.is_roomy:
-                text = f"Predicted from files. {key} checks with your {rules.title}."
-            yield from self._wrapped(text, "muted", action)
-        else:
-            text = f"Predicted from files. Rules of {rules.title}, {rules.about.basis}."
-            yield from self._wrapped(text, "muted", action)
-        if not observation and (note := release_note(self.summary.catalog, key)):
+            offer = f"{key} asks {rules.title}"
+        yield from self._wrapped(prediction_note(catalog, offer), "muted", action)
+        if note := release_note(catalog, key):
             yield from self._wrapped(note, "warn", action)
 
     def _wrapped(self, text: str, style: str, action: str) -> Iterator[OverviewRow]:
@@ -229,7 +234,7 @@ class OverviewLayout:
 
 
 def _gauge(wanted: int, budget: int, size: int) -> list[Run]:
-    """What fits is solid. What is over, or what is to spare, is not."""
+    """A gauge that is solid for what fits, and shaded for what is over or to spare."""
     within = round(size * min(wanted, budget) / max(wanted, budget))
     rest = ("▒" * (size - within), "warn")
     if wanted <= budget:
@@ -248,10 +253,15 @@ def _shares(sections: list[Section], room: int) -> dict[str, int]:
 
 
 def _title(section: Section, shown: int, fitting: int) -> OverviewRow:
-    """The cursor stops on the title of a section that has more than fits."""
+    """A section's title row. The cursor stops on it if the section has more than fits."""
     if section.size <= fitting:
-        return OverviewRow(section.title(""))
-    note = "▾"
-    if shown < section.size:
-        note = f"▸ {section.size - shown:,} more"
-    return OverviewRow(section.title(note), section.name)
+        return OverviewRow(section.title(None))
+    return OverviewRow(section.title(section.size - shown), section.name)
+
+
+def _fold_note(folded: int | None, *, is_short: bool = False) -> str:
+    if folded is None:
+        return ""
+    if not folded:
+        return "▾"
+    return f"▸ {folded:,}" if is_short else f"▸ {folded:,} more"

@@ -1,17 +1,24 @@
 """What the agent's own logs show."""
 
-import time
 from functools import partial
 
 from textual import on
 from textual.app import ComposeResult
 
 from skill_studio.core.errors import StudioError
-from skill_studio.core.text import plural
-from skill_studio.evidence.history import History
-from skill_studio.evidence.past_conversation import Moment, PastConversation
-from skill_studio.evidence.skill_story import story_of
-from skill_studio.evidence.use_tally import Use
+from skill_studio.evidence.history import History, Use
+from skill_studio.evidence.past_conversation import PastConversation
+from skill_studio.present.history import (
+    NEVER_USED,
+    NOTHING_RAN,
+    USED_ELSEWHERE,
+    conversation_lines,
+    conversation_summary,
+    difference_lines,
+    latest_lines,
+    use_summary,
+    used_heading,
+)
 from skill_studio.present.lines import (
     BLANK,
     Line,
@@ -32,7 +39,6 @@ from skill_studio.tui.widgets.page import Page
 from skill_studio.tui.widgets.row_list import RowList
 
 _TALLEST_LIST = 7
-_LATEST_MOMENTS = 4
 _NAME_WIDTH = 28
 _BAR_WIDTH = 8
 _RUNS_A_LINE = 200
@@ -77,7 +83,7 @@ class HistoryView(View):
         if past is None:
             whose = "all projects" if self._everywhere_feed else "this project"
             return line((f" All conversations of {whose}", "bold"), ("  live", "ok"))
-        about = past.summary
+        about = conversation_summary(past)
         if self._everywhere_feed:
             about = f"{past.project}  {about}"
         return line(f" {past.title}  ", (fitted(about, width - len(past.title) - 3), "muted"))
@@ -89,7 +95,7 @@ class HistoryView(View):
 
     def _lines(self, past: PastConversation | None, width: int) -> list[Line]:
         if past:
-            return [*self._of_selected(past), *_timeline(past, width)]
+            return [*self._of_selected(past), *conversation_lines(past)]
         history = self.history
         if history is None:
             return [line(("Reading the agent's logs…", "muted"))]
@@ -101,7 +107,7 @@ class HistoryView(View):
         skill = self.state.selected
         if skill is None or not past.folder or not past.listings:
             return []
-        clause = story_of(past, skill.name).clause
+        clause = past.story_of(skill.name).clause
         key = (f" {self.state.key('why_then')} ", "key on-accent", to_action("why_then"))
         return [
             line(
@@ -161,42 +167,20 @@ def _overall(history: History, width: int) -> list[Line]:
     if not history.conversations and not history.used:
         return [*lines, line("Once the agent runs in this folder, what it does shows here.")]
     if history.conversations:
-        lines += _latest(history.conversations[0], width)
+        lines += latest_lines(history.conversations[0])
     used = history.used
     counts = [_times(use, history) for use in used]
     most = max(counts, default=0) or 1
-    lines.append(heading("Used", f"in {plural(len(history.conversations), 'conversation')}"))
+    lines.append(used_heading(history))
     for use, count in zip(used, counts, strict=True):
         lines.append(_use(use, count / most, width))
     if not used:
-        lines.append(line(("No skill has run here.", "muted")))
-    lines += _names("Used elsewhere, or before these logs", history.used_elsewhere, width)
-    lines += _names("Never used", history.never_used, width)
+        lines.append(NOTHING_RAN)
+    lines += _names(USED_ELSEWHERE, history.used_elsewhere)
+    lines += _names(NEVER_USED, history.never_used)
     if history.compared and not history.is_everywhere:
-        lines += [BLANK, heading("Against our prediction", history.compared.title)]
-        for difference in history.differences:
-            style = "muted" if difference.explanation else "warn"
-            lines.append(line(f"{difference.name}  ", (difference.sentence, style), hang=2))
-        if not history.differences:
-            lines.append(line(("The logged listing is just what we predict.", "ok")))
+        lines += difference_lines(history)
     return lines
-
-
-def _latest(past: PastConversation, width: int) -> list[Line]:
-    """What the agent has just done stays in sight, however long its conversation grows."""
-    moments = [_moment(each) for each in past.timeline[-_LATEST_MOMENTS:]]
-    if not moments:
-        return []
-    return [heading("Latest", past.title), *moments, BLANK]
-
-
-def _moment(moment: Moment) -> Line:
-    style = "ok" if moment.lines else ""
-    return line((f"{_clock(moment)}  ", "muted"), (moment.summary, style), hang=10)
-
-
-def _clock(moment: Moment) -> str:
-    return time.strftime("%H:%M:%S", time.localtime(moment.when))
 
 
 def _times(use: Use, history: History) -> int:
@@ -205,7 +189,7 @@ def _times(use: Use, history: History) -> int:
     return use.runs
 
 
-def _names(title: str, uses: list[Use], width: int) -> list[Line]:
+def _names(title: str, uses: list[Use]) -> list[Line]:
     if not uses:
         return []
     links = [(use.name, "muted", to_skill(use.skill.id)) for use in uses if use.skill]
@@ -220,15 +204,4 @@ def _use(use: Use, fraction: float, width: int) -> Line:
     name = fitted_name(use.name, min(_NAME_WIDTH, width // 3))
     label: Run = (name, "text", to_skill(use.skill.id)) if use.skill else (name, "muted")
     share = f" {bar(fraction, _BAR_WIDTH):<{_BAR_WIDTH}} "
-    return line(label, (share, "ok"), (use.summary, "muted"), hang=len(name + share))
-
-
-def _timeline(past: PastConversation, width: int) -> list[Line]:
-    lines = [heading(past.title, " · ".join(filter(None, (past.version, past.model))))]
-    sent: list[Line] = []
-    for moment in past.timeline:
-        lines.append(_moment(moment))
-        if moment.lines:
-            sent += [BLANK, heading("Listed", _clock(moment))]
-            sent += [line(entry, hang=2) for entry in moment.lines]
-    return lines + sent
+    return line(label, (share, "ok"), (use_summary(use), "muted"), hang=len(name + share))

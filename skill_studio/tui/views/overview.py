@@ -2,7 +2,6 @@
 
 from functools import partial
 from itertools import chain
-from pathlib import Path
 from typing import NamedTuple
 
 from textual import events, on
@@ -10,10 +9,8 @@ from textual.app import ComposeResult
 from textual.widget import Widget
 
 from skill_studio.engine.catalog import Catalog
-from skill_studio.evidence.recent import SinceLast, log_stamps, since_last
 from skill_studio.present.lines import Hyperlink, to_action
-from skill_studio.services.overview import Overview, overview
-from skill_studio.sources.logs.tail import Stamp, stamp_of
+from skill_studio.services.overview import LogStamps, Overview, overview
 from skill_studio.tui.jobs import Job
 from skill_studio.tui.paint.no_skill import has_own_skills, no_skill_lines
 from skill_studio.tui.paint.overview import OverviewLayout, OverviewRow
@@ -26,16 +23,14 @@ from skill_studio.tui.widgets.row_list import RowList
 _SECONDS_BETWEEN_LOOKS = 1
 
 
-class _Findings(NamedTuple):
+class _Gathered(NamedTuple):
     summary: Overview
-    since: SinceLast | None
-    stamps: dict[Path, Stamp]
-    """Of the places where a newer conversation would show."""
+    stamps: LogStamps
 
 
 class _Lines(RowList[OverviewRow]):
     def action_move(self, by: int) -> None:
-        """The cursor passes over headings and blank lines."""
+        """Move the cursor, passing over headings and blank lines."""
         stops = [at for at, item in enumerate(self.rows) if item.key]
         ahead = [at for at in stops if (at - self.cursor) * by > 0]
         if ahead:
@@ -52,8 +47,8 @@ class OverviewView(View):
         self.lines.rests = False
         self.welcome = Page(id="welcome")
         self._asked: tuple[Catalog, Problems] | None = None
-        self._findings: _Findings | None = None
-        self._finding: Job[_Findings] = Job(self, self._found)
+        self._gathered: _Gathered | None = None
+        self._gathering: Job[_Gathered] = Job(self, self._found)
         self._unfolded: set[str] = set()
 
     def compose(self) -> ComposeResult:
@@ -68,9 +63,10 @@ class OverviewView(View):
         self.set_interval(_SECONDS_BETWEEN_LOOKS, self._look_for_newer_log)
 
     def _look_for_newer_log(self) -> None:
-        if not self.display or self._findings is None or self._finding.is_running:
+        if not self.display or self._gathered is None or self._gathering.is_running:
             return
-        if any(stamp_of(path) != stamp for path, stamp in self._findings.stamps.items()):
+        summary, stamps = self._gathered
+        if stamps.has_newer_than(summary.since):
             self._asked = None
             self.show()
 
@@ -81,7 +77,7 @@ class OverviewView(View):
         state = self.state
         if state.is_loaded and self._is_outdated():
             self._asked = (state.start, state.problems)
-            self._finding.run(partial(_find, state.start, state.on_disk, state.problems))
+            self._gathering.run(partial(_gather, state.start, state.on_disk, state.problems))
         self._paint()
 
     def show_selected(self) -> None:
@@ -94,10 +90,10 @@ class OverviewView(View):
         is_same_listing = catalog.is_settled_like(self.state.start)
         return not is_same_listing or problems is not self.state.problems
 
-    def _found(self, findings: _Findings) -> None:
-        before = self._findings
-        self._findings = findings
-        if before and _conversation_id(before) != _conversation_id(findings):
+    def _found(self, gathered: _Gathered) -> None:
+        before = self._gathered
+        self._gathered = gathered
+        if before and _conversation_id(before.summary) != _conversation_id(gathered.summary):
             # Its log may list other skills of the account, or be of another release.
             self.state.reload()
         self._paint()
@@ -107,15 +103,15 @@ class OverviewView(View):
         self.welcome.display = is_empty
         self.lines.display = not is_empty
         if is_empty:
-            self.welcome.show(partial(no_skill_lines, self.state))
-        elif self._findings and self.size.width:
-            summary, since, _ = self._findings
-            sheet = OverviewLayout(self.state, summary, self.size.width - 1, self.size.height)
-            self.lines.show(sheet.items(since, self._unfolded))
+            self.welcome.show(lambda _width: no_skill_lines(self.state))
+        elif self._gathered and self.size.width:
+            summary = self._gathered.summary
+            layout = OverviewLayout(self.state, summary, self.size.width - 1, self.size.height)
+            self.lines.show(layout.items(self._unfolded))
 
     @on(RowList.Moved)
     def _follow(self) -> None:
-        """The tree follows, so that every key acts on what the line is about."""
+        """Move the tree's cursor too, so that every key acts on what the line is about."""
         item = self.lines.current
         if item and item.subject:
             self.post_message(LinkClicked(Hyperlink("row", item.subject)))
@@ -139,18 +135,15 @@ class OverviewView(View):
         self.post_message(LinkClicked(to_action("fit")))
 
 
-def _conversation_id(findings: _Findings) -> str:
-    return findings.since.conversation_id if findings.since else ""
+def _conversation_id(summary: Overview) -> str:
+    return summary.since.conversation_id if summary.since else ""
 
 
-def _find(catalog: Catalog, on_disk: Catalog, problems: Problems) -> _Findings:
+def _gather(catalog: Catalog, on_disk: Catalog, problems: Problems) -> _Gathered:
     # Stamps come first, so that what is written during the reading is seen next time.
-    stamps = log_stamps(on_disk)
-    since = since_last(on_disk)
-    if since:
-        # What the agent appends to that log leaves its opening as it is.
-        stamps = {path: at for path, at in stamps.items() if path.stem != since.conversation_id}
-    if since and since.changes:
+    stamps = LogStamps(on_disk)
+    summary = overview(catalog, chain.from_iterable(problems.values()), on_disk)
+    if summary.since and summary.since.changes:
         # The thread that paints looks the changed names up.
         _ = catalog.by_name
-    return _Findings(overview(catalog, chain.from_iterable(problems.values())), since, stamps)
+    return _Gathered(summary, stamps)

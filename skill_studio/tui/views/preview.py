@@ -15,29 +15,21 @@ from skill_studio.core.parser import Parser
 from skill_studio.core.secrets import is_secret_file, showable
 from skill_studio.core.skill import Kind, Skill
 from skill_studio.core.text import estimate_tokens
-from skill_studio.diagnosis.plugin_facts import plugin_facts
-from skill_studio.diagnosis.review.report import review_installed, review_plugin
-from skill_studio.engine.preview import Preview, files_of, preview, twin_difference
+from skill_studio.engine.preview import Preview, twin_difference
 from skill_studio.present.lines import BLANK, Line, line
-from skill_studio.present.review import review_lines
+from skill_studio.present.show import detail_lines, reason_lines
+from skill_studio.services.show import plugin_page, review_of, skill_page
 from skill_studio.sources.folders import supporting_files
-from skill_studio.sources.provenance import provenance
 from skill_studio.sources.reader import Unreadable, read_bytes, real
 from skill_studio.tui.dialogs.menu import Choice, Menu
 from skill_studio.tui.dialogs.text import TextDialog
 from skill_studio.tui.jobs import in_job
 from skill_studio.tui.other_projects import OtherProjects
 from skill_studio.tui.paint.content import content_lines, without_scratch_home
-from skill_studio.tui.paint.details import (
-    argument_hint,
-    details,
-    facts_line,
-    reason_lines,
-    twin_line,
-)
+from skill_studio.tui.paint.details import argument_hint, facts_line, twin_line
 from skill_studio.tui.paint.highlight import source_lines
 from skill_studio.tui.paint.no_skill import no_skill_lines, offer
-from skill_studio.tui.paint.plugin import plugin_lines
+from skill_studio.tui.paint.plugin import painted_plugin
 from skill_studio.tui.state import AppState
 from skill_studio.tui.subject import selected_plugin
 from skill_studio.tui.views.view import View
@@ -76,10 +68,10 @@ class PreviewView(View):
         self.arguments.display = has_text
         self.aside.display = has_text and self.size.width >= _TWO_COLUMNS
         if plugin := selected_plugin(self.state):
-            facts = plugin_facts(self.state.catalog, plugin)
-            self.text.show(partial(plugin_lines, self.state, facts), plugin.id)
+            page = plugin_page(self.state.catalog, plugin)
+            self.text.show(partial(painted_plugin, self.state, page), plugin.id)
         elif skill is None:
-            self.text.show(partial(no_skill_lines, self.state))
+            self.text.show(lambda _width: no_skill_lines(self.state))
         elif not has_text:
             self.text.show(partial(self._server, skill), skill.id)
         else:
@@ -90,20 +82,16 @@ class PreviewView(View):
             self._show_skill(skill)
 
     def _show_skill(self, skill: Skill) -> None:
-        view = preview(self.state.catalog, skill, self.arguments.value)
-        files = files_of(self.state.catalog, skill)
-        origin = provenance(self.state.world, skill, self.state.catalog.reader)
-        source = origin.describe(self.state.world) if origin else ""
+        page = skill_page(self.state.catalog, skill, typed=self.arguments.value)
         self._projects.follow(self.state.on_disk)
 
         def aside(width: int) -> list[Line]:
-            own = details(self.state.catalog, view, files, source, width)
-            return own + self._projects.lines(self.state.catalog, skill, width)
+            return detail_lines(page) + self._projects.lines(self.state.catalog, skill, width)
 
         def text(width: int) -> list[Line]:
             if self.aside.display:
-                return self._main(view, width)
-            return [*self._main(view, width), BLANK, *aside(width)]
+                return self._main(page.preview, width)
+            return [*self._main(page.preview, width), BLANK, *aside(width)]
 
         if self.aside.display:
             self.aside.show(aside, skill.id)
@@ -173,14 +161,12 @@ class PreviewView(View):
             self._open(name)
 
     async def do_review(self) -> None:
-        catalog = self.state.catalog
-        if plugin := selected_plugin(self.state):
-            name = plugin.id
-            found = await in_job(self, partial(review_plugin, catalog, plugin))
-        else:
-            skill = self.state.needs_skill()
-            name = skill.name
-            found = await in_job(self, partial(review_installed, catalog, skill))
+        from skill_studio.present.review import review_lines
+
+        plugin = selected_plugin(self.state)
+        subject = plugin or self.state.needs_skill()
+        name = plugin.id if plugin else subject.name
+        found = await in_job(self, partial(review_of, self.state.catalog, subject))
         if found is None:
             raise StudioError(f"{name} has no files here to review.")
         lines = review_lines(found)

@@ -1,7 +1,6 @@
 """One verdict, the chain behind it, and the fix."""
 
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
 
 from textual import on
 from textual.app import ComposeResult
@@ -12,48 +11,34 @@ from skill_studio.changes.skills.files import add_file_plan, missing_name, own_f
 from skill_studio.changes.skills.trigger_tests import add_test_plan
 from skill_studio.core.cause import Cause
 from skill_studio.core.errors import StudioError
-from skill_studio.core.skill import Skill
 from skill_studio.diagnosis.finding import Finding
-from skill_studio.diagnosis.plugin_facts import plugin_facts
-from skill_studio.diagnosis.why.explanation import Explanation, explain, with_deep_search
-from skill_studio.diagnosis.why.past import explain_past
-from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.step_suggestions import complete_path
 from skill_studio.evidence.history import History
 from skill_studio.evidence.past_conversation import PastConversation
-from skill_studio.present.lines import BLANK, Line, Run, line, to_action
-from skill_studio.triggers.lexical.ranking import Index, Ranking
+from skill_studio.present.history import conversation_summary
+from skill_studio.present.lines import BLANK, Line, Run, bar, line, to_action, to_skill
+from skill_studio.present.why import WhyScreen, estimate_lines, why_lines
+from skill_studio.services.show import plugin_page
+from skill_studio.services.why import Explainer, WhyAnswer, WhyQuestion
+from skill_studio.triggers.lexical.ranking import Match, Ranking
 from skill_studio.tui.dialogs.menu import Choice, Menu
 from skill_studio.tui.flows.confirm import apply_now, carry_out
 from skill_studio.tui.jobs import Job, in_job
-from skill_studio.tui.paint.findings import explanation_lines, ranking_lines
+from skill_studio.tui.paint.layout import fitted_name
 from skill_studio.tui.paint.no_skill import no_skill_lines
-from skill_studio.tui.paint.plugin import plugin_lines
+from skill_studio.tui.paint.plugin import painted_plugin
 from skill_studio.tui.state import AppState
 from skill_studio.tui.subject import selected_plugin
 from skill_studio.tui.views.view import View
 from skill_studio.tui.widgets.field import Completer, LabelledInput
 from skill_studio.tui.widgets.page import Page
 
-if TYPE_CHECKING:
-    from skill_studio.evidence.observation import Observation
-
-Answer = Explanation | Ranking | str | None
-_WISHES = {"should_trigger": "fires", "should_not_trigger": "must not"}
+Answer = WhyAnswer | Ranking | str | None
+_TEST_KINDS = {"should_trigger": "fires", "should_not_trigger": "must not"}
 _NOW = "/now"
 """No log's name can hold a slash."""
-
-
-class Inquiry(NamedTuple):
-    catalog: Catalog
-    subject: Skill | str
-    """A skill, a name that the filter did not find, or nothing."""
-    file: str
-    prompt: str
-    history: History | None
-    observation: "Observation | None"
-    past: PastConversation | None
-    """The conversation that is asked about, in place of now."""
+_MOST_MATCHES = 5
+_SCORE_CELLS = 8
 
 
 class WhyView(View):
@@ -66,8 +51,8 @@ class WhyView(View):
         )
         self.page = Page(id="verdict")
         self.answer: Answer = None
-        self._asked: Inquiry | None = None
-        self._index: Index | None = None
+        self._asked: WhyQuestion | None = None
+        self._explainer = Explainer()
         self._asking: Job[Answer] = Job(self, self._answered)
 
     def compose(self) -> ComposeResult:
@@ -77,21 +62,25 @@ class WhyView(View):
     def show(self) -> None:
         state = self.state
         state.read_history()
-        subject = state.selected or state.unmatched_name
-        inquiry = Inquiry(
+        past = self._past()
+        history = state.history
+        if history is None or (state.tried_levels and not past):
+            # The logs are still being read, or tell nothing of what is only being tried.
+            history = History()
+        question = WhyQuestion(
             state.catalog,
-            subject,
+            state.selected or state.unmatched_name,
             self.file.value.strip(),
             self.prompt.value.strip(),
-            None if state.tried_levels else state.history,
+            past.id if past else None,
+            history,
             None if state.is_trying else state.observation,
-            self._past(),
         )
         # A log tells what happened, so there is nothing to try on it.
-        self.prompt.display = self.file.display = inquiry.past is None
-        if inquiry != self._asked:
-            self._asked = inquiry
-            self._asking.run(partial(self._ask, inquiry))
+        self.prompt.display = self.file.display = past is None
+        if question != self._asked:
+            self._asked = question
+            self._asking.run(partial(self._ask, question))
         elif self.answer is None:
             self._answered(None)
 
@@ -101,33 +90,15 @@ class WhyView(View):
         wanted = self.state.asked_conversation
         return next((each for each in conversations if each.id == wanted), None)
 
-    def _ask(self, inquiry: Inquiry) -> Answer:
-        catalog, subject, file, prompt, history, observation, past = inquiry
-        if isinstance(subject, str) and subject:
-            catalog = with_deep_search(catalog, subject)
-        index = self._index_of(catalog) if prompt else None
-        if not subject:
-            return index.match(prompt) if index else None
-        if past:
-            return explain_past(catalog, subject, past)
-        try:
-            return explain(
-                catalog,
-                subject,
-                file=file,
-                prompt=prompt,
-                history=history,
-                observation=observation,
-                index=index,
-            )
-        except StudioError as error:
-            return str(error)
-
-    def _index_of(self, catalog: Catalog) -> Index:
-        index = self._index
-        if index is None or index.catalog is not catalog:
-            index = self._index = Index(catalog)
-        return index
+    def _ask(self, question: WhyQuestion) -> Answer:
+        if question.subject:
+            try:
+                return self._explainer.answer(question)
+            except StudioError as error:
+                return str(error)
+        if question.prompt:
+            return self._explainer.ranking(question.catalog, question.prompt)
+        return None
 
     def _answered(self, answer: Answer) -> None:
         self.answer = answer
@@ -136,11 +107,7 @@ class WhyView(View):
     def _lines(self, width: int) -> list[Line]:
         lines = self._answer_lines(width)
         if past := self._past():
-            key = (
-                f" {self.state.key('pick_conversation')} ",
-                "key on-accent",
-                to_action("pick_conversation"),
-            )
+            key = self._key("pick_conversation")
             return [line((f"As of {past.title}  ", "accent"), key, " another time"), BLANK, *lines]
         if self.prompt.value.strip() and self.state.selected:
             return [self._test_offer(), self._model_offer(), *lines]
@@ -148,26 +115,42 @@ class WhyView(View):
 
     def _test_offer(self) -> Line:
         runs: list[Run] = [("Test: enter, then ", "muted")]
-        for action_id, words in _WISHES.items():
-            key = (f" {self.state.key(action_id)} ", "key on-accent", to_action(action_id))
-            runs += [key, (f" {words}  ", "muted", to_action(action_id))]
+        for action_id, words in _TEST_KINDS.items():
+            runs += [self._key(action_id), (f" {words}  ", "muted", to_action(action_id))]
         return line(*runs)
 
     def _model_offer(self) -> Line:
-        key = (f" {self.state.key('ask_model')} ", "key on-accent", to_action("ask_model"))
-        return line(("Or put it to a real model: ", "muted"), key)
+        return line(("Or put it to a real model: ", "muted"), self._key("ask_model"))
+
+    def _fix_offer(self, finding: Finding) -> list[Line]:
+        if not _can_mend(finding):
+            return []
+        if finding.fix is None:
+            text = " creates the file"
+        elif finding.fix.is_safe:
+            text = " shows the edit"
+        else:
+            text = " shows the edit; it may change the meaning"
+        return [line("     ", self._key("fix"), (text, "muted", to_action("fix")), hang=5)]
+
+    def _key(self, action_id: str) -> Run:
+        return f" {self.state.key(action_id)} ", "key on-accent", to_action(action_id)
 
     def _answer_lines(self, width: int) -> list[Line]:
         match self.answer:
-            case Explanation() as why:
-                return explanation_lines(why, self.state.world, self.state.key("fix"), width)
+            case WhyAnswer() as answer:
+                skill = answer.explanation.skill
+                ranking_rows = partial(_ranking_rows, skill.id if skill else "", width)
+                screen = WhyScreen(width, self.state.key("verify"), self._fix_offer, ranking_rows)
+                return why_lines(answer, screen)
             case Ranking() as ranking:
-                return [line((ranking.verdict, "bold")), *ranking_lines(ranking, "", width)]
+                rows = _ranking_rows("", width, ranking)
+                return [line((ranking.verdict, "bold")), *rows, *estimate_lines(ranking)]
             case str() as message:
                 return [line((message, "warn"))]
         if plugin := selected_plugin(self.state):
-            return plugin_lines(self.state, plugin_facts(self.state.catalog, plugin), width)
-        return no_skill_lines(self.state, width)
+            return painted_plugin(self.state, plugin_page(self.state.catalog, plugin), width)
+        return no_skill_lines(self.state)
 
     @on(Input.Submitted)
     def _leave_field(self) -> None:
@@ -180,14 +163,17 @@ class WhyView(View):
         if not history.conversations:
             raise StudioError(history.note)
         choices = [Choice(_NOW, "Now", "from the files as they are")]
-        choices += [Choice(past.id, past.title, past.summary) for past in history.conversations]
+        choices += [
+            Choice(past.id, past.title, conversation_summary(past))
+            for past in history.conversations
+        ]
         offered = _NOW if self._past() else history.conversations[0].id
         if chosen := await self.app.push_screen_wait(Menu("Answer for", choices, offered)):
             self.state.asked_conversation = "" if chosen == _NOW else chosen
             self.show()
 
     async def do_fix(self) -> None:
-        causes = self.answer.causes if isinstance(self.answer, Explanation) else ()
+        causes = self.answer.explanation.causes if isinstance(self.answer, WhyAnswer) else ()
         fixable = [shown.finding for shown in causes if _can_mend(shown.finding)]
         if not fixable:
             raise StudioError("Nothing here has a mechanical fix.")
@@ -231,6 +217,27 @@ class WhyView(View):
         plan = await in_job(self, planning)
         await apply_now(self.app, self.state, plan)
         self.notify(f"{plan.title}: done. {self.state.key('undo')} takes it back.", timeout=3)
+
+
+def _ranking_rows(own_id: str, width: int, ranking: Ranking) -> list[Line]:
+    """The best matches with their scores and words, and those that the model is not told of."""
+    best = max((each.score for each in (*ranking.matches, *ranking.blocked)), default=0) or 1
+    name_width = min(max(width // 3, 14), 30)
+
+    def row(sign: str, match: Match, style: str) -> Line:
+        weight = "bold" if match.skill.id == own_id else "text"
+        name = (fitted_name(match.skill.name, name_width), weight, to_skill(match.skill.id))
+        score = (bar(match.score / best, _SCORE_CELLS).ljust(_SCORE_CELLS + 1), style)
+        words = (" ".join(match.words), "accent")
+        note = f"  {match.note}" if match.note else ""
+        return line((f"{sign:>2} ", style), name, " ", score, words, (note, "warn"), hang=5)
+
+    lines = []
+    for place, match in enumerate(ranking.matches[:_MOST_MATCHES], 1):
+        style = "muted" if match.is_weak else "ok"
+        lines.append(row(str(place), match, style))
+    lines += [row("✗", match, "warn") for match in ranking.blocked]
+    return lines
 
 
 def _can_mend(finding: Finding) -> bool:

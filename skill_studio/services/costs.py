@@ -1,6 +1,5 @@
 """What each plugin and each tier costs in the listing, against how much it is used."""
 
-import time
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -9,10 +8,6 @@ from skill_studio.core.skill import Skill, State, Tier
 from skill_studio.engine.catalog import Catalog
 from skill_studio.evidence.counts import keeps_counts, total, use_of
 from skill_studio.sources.plugins import Plugin
-
-_DAY_SECONDS = 86_400
-_MOST_DAYS = 60
-_DAYS_A_MONTH = 30
 
 
 class Cost(NamedTuple):
@@ -33,35 +28,16 @@ class Cost(NamedTuple):
         return self.plugin.name if self.plugin else f"{self.tier.label} skills"
 
     @property
+    def is_idle_plugin(self) -> bool:
+        return self.plugin is not None and self.uses == 0
+
+    @property
     def is_enabled(self) -> bool:
         return self.plugin is None or self.plugin.state is State.ACTIVE
 
-    def last_use(self, now: float) -> str:
-        if self.uses is None:
-            return "unknown"
-        if not self.uses:
-            return "never"
-        return ago(self.last_used, now) if self.last_used else "some time"
-
-
-def ago(when: float, now: float) -> str:
-    days = _day(now) - _day(when)
-    if days < 1:
-        return "today"
-    if days == 1:
-        return "yesterday"
-    if days <= _MOST_DAYS:
-        return f"{days} days ago"
-    return f"{days // _DAYS_A_MONTH} mo. ago"
-
-
-def _day(when: float) -> int:
-    """Its number in the local calendar. No time in a file is too large for this."""
-    return int((when + time.localtime().tm_gmtoff) // _DAY_SECONDS)
-
 
 def costs(catalog: Catalog) -> list[Cost]:
-    """Every plugin, and each tier that has a skill outside one. The dearest first."""
+    """The cost of every plugin, and of each tier with a skill outside one, the dearest first."""
     plugins = {plugin.id: plugin for plugin in catalog.survey.plugins}
     by_plugin = defaultdict(list)
     by_tier = defaultdict(list)
@@ -81,7 +57,7 @@ def plugin_cost(catalog: Catalog, plugin: Plugin) -> Cost:
 
 
 def stands_for_plugin(skill: Skill) -> bool:
-    """A plugin that fails and has nothing to show has one row in the catalog, which is no skill."""
+    """Whether this row is no skill, and stands for a plugin that fails with nothing to show."""
     return skill.id == f"plugin:{skill.root.plugin_id}"
 
 

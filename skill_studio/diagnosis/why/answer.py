@@ -1,0 +1,76 @@
+"""The answer to why a skill did not fire: one verdict, the chain behind it, and every cause."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from skill_studio.core.skill import Skill, State
+from skill_studio.diagnosis.excerpt import Excerpt
+from skill_studio.diagnosis.finding import Finding
+from skill_studio.diagnosis.why.chain import ChainLink
+from skill_studio.diagnosis.why.trials import FileAnswer, PromptAnswer
+from skill_studio.diagnosis.why.unknowns import OF_EVERY_SKILL
+from skill_studio.evidence.basis import Basis
+
+
+class ShownFinding(NamedTuple):
+    """A finding, with the line at fault."""
+
+    finding: Finding
+    excerpt: Excerpt | None
+
+
+@dataclass(frozen=True, slots=True)
+class Explanation:
+    name: str
+    headline: str
+    blocked_by: Finding | None
+    chain: tuple[ChainLink, ...]
+    causes: tuple[ShownFinding, ...]
+    """Of every copy: what blocks it first, then the gravest."""
+    copies: tuple[Skill, ...] = ()
+    """The one that is explained comes first. Empty when nothing has the name."""
+    sequel: str = ""
+    """The rest of the verdict. What was seen, if anything was, is this or the headline."""
+    file: FileAnswer | None = None
+    prompt: PromptAnswer | None = None
+    logs: tuple[str, ...] = ()
+    basis: Basis = field(default_factory=Basis)
+    today: str = ""
+    """In an answer for a past conversation, the verdict on the files as they are now."""
+    seen_blocked: bool | None = None
+    """What a log or the client showed, where that outranks `blocked_by`."""
+    unseen: tuple[str, ...] = ()
+    """What files cannot show of this skill in particular."""
+    may_be_elsewhere: bool = False
+    """The name may come from a place that we could not read."""
+    is_from_a_slip: bool = False
+    """A settings file that the agent ignores decides its state."""
+
+    @property
+    def verdict(self) -> str:
+        return f"{self.headline} {self.sequel}" if self.sequel else self.headline
+
+    @property
+    def is_blocked(self) -> bool:
+        if self.seen_blocked is None:
+            return self.blocked_by is not None
+        return self.seen_blocked
+
+    @property
+    def skill(self) -> Skill | None:
+        return self.copies[0] if self.copies else None
+
+    @property
+    def state(self) -> State:
+        if self.basis.state:
+            return self.basis.state
+        if self.may_be_elsewhere:
+            return State.UNKNOWN
+        return self.copies[0].state if self.copies else State.NOT_LOADED
+
+    @property
+    def beyond_files(self) -> tuple[str, ...]:
+        """What could still explain it, when nothing on disk does."""
+        if self.is_blocked or not self.state.is_listed:
+            return ()
+        return (*self.unseen, *OF_EVERY_SKILL)

@@ -1,0 +1,195 @@
+"""The page of a skill, and of a plugin."""
+
+from collections.abc import Callable, Sequence
+
+from skill_studio.core.cause import Cause
+from skill_studio.core.scalars import shown
+from skill_studio.core.skill import Skill
+from skill_studio.core.text import one_line, plural
+from skill_studio.engine.catalog import Catalog
+from skill_studio.engine.projects import Reach
+from skill_studio.present.lines import BLANK, Hyperlink, Line, Run, heading, line
+from skill_studio.present.overview import last_use_text
+from skill_studio.present.records import plain_value, plugin_record, skill_record
+from skill_studio.present.states import (
+    STATE_STYLES,
+    copy_lines,
+    glyph,
+    plugin_word,
+    skill_label,
+    state_style,
+)
+from skill_studio.services.costs import Cost
+from skill_studio.services.show import PluginPage, PluginPart, SkillPage
+
+LONGEST_ON_SCREEN = 2_000
+"""The characters of a value that the app shows. A command prints them all."""
+_LABEL_WIDTH = 13
+
+
+def summary_lines(page: SkillPage) -> list[Line]:
+    """A skill's name, state and place, and how it runs. The app has these in its tree and bars."""
+    skill = page.skill
+    lines = [line((skill.name, "bold"), f"  {skill.tier}  ", skill_label(skill))]
+    lines += [*reason_lines(skill), BLANK, _fact("Path", _place(page.catalog, skill))]
+    if skill.header.size:
+        lines.append(_fact("Runs", " · ".join(page.preview.facts)))
+        size = f"{skill.header.size:,} bytes, ~{page.preview.tokens:,} tokens"
+        lines.append(_fact("Size", size))
+    return lines
+
+
+def reason_lines(skill: Skill) -> list[Line]:
+    """Why a skill is in its state, and what else the agent's rules noticed."""
+    lines = []
+    for reason in skill.reasons:
+        if reason is skill.reason:
+            lines.append(line(glyph(skill), (reason.text, state_style(skill)), hang=2))
+        else:
+            lines.append(line(("· ", "muted"), (reason.text, "muted"), hang=2))
+    return lines
+
+
+def listed_as(
+    catalog: Catalog, skill: Skill, longest: int | None = LONGEST_ON_SCREEN
+) -> list[Line]:
+    """A skill's entry in the listing, or its description if it has none."""
+    entry = catalog.entries.get(skill.id)
+    if entry is None:
+        return [heading("Not listed"), line((one_line(skill.description[:longest]), "muted"))]
+    cost = entry.loss or f"{entry.cost:,} {catalog.listing.unit_word}"
+    return [heading("Listed as", cost), *(line(text, hang=2) for text in entry.line.split("\n"))]
+
+
+def detail_lines(page: SkillPage, longest: int | None = LONGEST_ON_SCREEN) -> list[Line]:
+    """A skill's entry, fields, files, source and other copies."""
+    catalog, skill, view, files, source, other_copies = page
+    header = view.document.header
+    lines = listed_as(catalog, skill, longest)
+    if header.frontmatter.values:
+        lines += [BLANK, heading("Fields")]
+    for key, value in header.frontmatter.values.items():
+        text = one_line(shown(value)[:longest])
+        if key in catalog.rules.about.fields:
+            lines.append(line((f"{key} ", "accent"), text, hang=2))
+        else:
+            note = ("  no effect here", "muted italic")
+            lines.append(line((f"{key} ", "muted"), text, note, hang=2))
+    if skill.path:
+        lines += [BLANK, heading("Files", f"{header.size:,} bytes")]
+        lines.append(line((catalog.world.pretty(skill.folder or skill.path), "muted")))
+        lines += [line("  ", (name, "primary", Hyperlink("file", name)), hang=4) for name in files]
+    elif files:
+        lines += [BLANK, heading("Files on the server"), *(line(name) for name in files)]
+    if source:
+        lines += [BLANK, heading("Source"), line((source.describe(catalog.world), "muted"))]
+    return lines + copy_lines(catalog, other_copies)
+
+
+def _place(catalog: Catalog, skill: Skill) -> str:
+    if skill.path:
+        return catalog.world.pretty(skill.path)
+    if skill.root.group:
+        return f"served by {skill.root.group}"
+    if skill.has_cause(Cause.UNPLACED):
+        return "in no file that we read"
+    return "built into the agent"
+
+
+def skill_page_record(page: SkillPage, projects: Sequence[Reach]) -> dict[str, object]:
+    catalog, skill, view, files, source, copies = page
+    entry = catalog.entries.get(skill.id)
+    origin = None
+    if source:
+        origin = source.origin._asdict() | {"recorded_in": source.recorded_in}
+    return skill_record(skill) | {
+        "fields": plain_value(dict(skill.header.frontmatter.values)),
+        "files": files,
+        "bytes": skill.header.size,
+        "tokens": view.tokens,
+        "entry": entry.line if entry else None,
+        "fork": view.forks,
+        "call": view.admission.outcome,
+        "read_only": view.is_read_only,
+        "copies": [skill_record(copy) for copy in copies],
+        "source": origin,
+        "projects": [{"path": str(each.project), "state": each.state} for each in projects],
+    }
+
+
+def plugin_lines(
+    page: PluginPage,
+    offers: Sequence[Line] = (),
+    skill_row: Callable[[PluginPart, Skill], Line] | None = None,
+) -> list[Line]:
+    """A plugin's page. `offers` are the ways to switch it, and `skill_row` gives a skill a row."""
+    plugin = page.plugin
+    style = STATE_STYLES[plugin.state]
+    word = (f"{plugin.state.glyph} {plugin_word(plugin)}", style)
+    lines = [line((plugin.name, "title"), ("  plugin  ", "muted"), word)]
+    if page.description:
+        lines.append(line((one_line(page.description), "muted")))
+    if plugin.reason:
+        lines.append(line((plugin.reason.text, style)))
+    lines.append(BLANK)
+    lines += [_fact(label, text) for label, text in _plugin_facts(page) if text]
+    if page.install_command:
+        lines += [BLANK, _fact("To install", (page.install_command, "accent"))]
+    elif offers:
+        lines += [BLANK, *offers]
+    for nouns, parts in page.parts.items():
+        if not parts:
+            continue
+        lines += [BLANK, heading(nouns.title(), f"{len(parts):,}")]
+        rows = [skill_row(part, part.skill) for part in parts if skill_row and part.skill]
+        lines += rows or [line(", ".join(part.name for part in parts))]
+    if plugin.manifest.exists or page.cost.skills:
+        folder = page.catalog.world.pretty(plugin.folder)
+        lines += [BLANK, heading("Files"), line((folder, "muted"))]
+    return lines
+
+
+def _fact(label: str, text: Run) -> Line:
+    return line((label.ljust(_LABEL_WIDTH), "muted"), text, hang=_LABEL_WIDTH)
+
+
+def _plugin_facts(page: PluginPage) -> list[tuple[str, str]]:
+    counts = []
+    for nouns, parts in page.parts.items():
+        if parts:
+            counts.append(plural(len(parts), nouns.removesuffix("s")))
+    return [
+        ("Cost", _cost_text(page.catalog, page.cost)),
+        ("Use", _use_text(page.catalog, page.cost)),
+        ("Brings", ", ".join(counts)),
+        ("Marketplace", page.plugin.marketplace),
+        ("Version", page.plugin.version),
+        ("Scope", page.plugin.scope),
+        *(("Also", f"{other.id} ({plugin_word(other)})") for other in page.namesakes),
+    ]
+
+
+def _cost_text(catalog: Catalog, cost: Cost) -> str:
+    listing = catalog.listing
+    if not cost.wanted:
+        return "nothing in the listing"
+    text = f"{cost.wanted:,} {listing.unit_word}"
+    if listing.budget:
+        text += f", {cost.wanted / listing.budget:.0%} of the budget"
+    if cost.cut:
+        text += f"; {plural(cost.cut, 'description')} cut"
+    return text
+
+
+def _use_text(catalog: Catalog, cost: Cost) -> str:
+    if cost.uses is None:
+        return f"not known for {catalog.rules.title}"
+    if not cost.uses:
+        return "none of its skills was ever used"
+    return f"{plural(cost.uses, 'time')}, last {last_use_text(cost, catalog.world.now)}"
+
+
+def plugin_page_record(page: PluginPage) -> dict[str, object]:
+    brings = {nouns: [part.name for part in parts] for nouns, parts in page.parts.items()}
+    more = {"brings": brings, "install": page.install_command or None}
+    return plugin_record(page.plugin, page.cost) | more

@@ -1,0 +1,104 @@
+"""All that is known of one skill, or of one plugin."""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from skill_studio.core.skill import Kind, Skill
+from skill_studio.engine.catalog import Catalog
+from skill_studio.engine.preview import Preview, files_of, preview
+from skill_studio.evidence.counts import use_of
+from skill_studio.services.costs import Cost, plugin_cost, stands_for_plugin
+from skill_studio.sources.json_files import as_text
+from skill_studio.sources.plugins import Plugin
+from skill_studio.sources.provenance import Provenance, provenance
+
+if TYPE_CHECKING:
+    from skill_studio.diagnosis.review.report import Review
+
+_KIND_OF_NOUN = {"skills": Kind.SKILL, "commands": Kind.COMMAND, "workflows": Kind.WORKFLOW}
+
+
+class SkillPage(NamedTuple):
+    catalog: Catalog
+    skill: Skill
+    preview: Preview
+    files: Sequence[str]
+    source: Provenance | None
+    """Where it was installed from, if that was recorded."""
+    other_copies: list[Skill]
+
+
+class PluginPart(NamedTuple):
+    """One thing that a plugin brings."""
+
+    name: str
+    """Without the plugin's name in front."""
+    skill: Skill | None = None
+    """`None` for what is no skill, such as an agent or a hook."""
+    uses: int = 0
+
+
+class PluginPage(NamedTuple):
+    catalog: Catalog
+    plugin: Plugin
+    cost: Cost
+    parts: Mapping[str, list[PluginPart]]
+    """Its skills, commands, agents and so on, under a plural noun."""
+    install_command: str
+    """Empty unless installing it is what it needs."""
+    namesakes: list[Plugin]
+
+    @property
+    def description(self) -> str:
+        return as_text(self.plugin.manifest.data.get("description"))
+
+
+def skill_page(catalog: Catalog, skill: Skill, *, name: str = "", typed: str = "") -> SkillPage:
+    """A skill with the arguments `typed`. Its other copies are those of `name`, or of its own."""
+    copies = [copy for copy in catalog.named(name or skill.name) if copy.id != skill.id]
+    source = provenance(catalog.world, skill, catalog.reader)
+    view = preview(catalog, skill, typed)
+    return SkillPage(catalog, skill, view, files_of(catalog, skill), source, copies)
+
+
+def plugin_page(catalog: Catalog, plugin: Plugin, *, name: str = "") -> PluginPage:
+    """A plugin. Its namesakes are those of `name`, or of its own."""
+    cost = plugin_cost(catalog, plugin)
+    parts: dict[str, list[PluginPart]] = {}
+    for noun, kind in _KIND_OF_NOUN.items():
+        parts[noun] = [_part(catalog, plugin, skill) for skill in cost.skills if skill.kind is kind]
+    command = ""
+    if market := catalog.rules.market:
+        for noun, names in market.parts(plugin).items():
+            parts[noun] = [PluginPart(each) for each in names]
+        if plugin.needs_installing:
+            command = market.install_command(plugin)
+    namesakes = [each for each in plugins_named(catalog, name or plugin.name) if each != plugin]
+    return PluginPage(catalog, plugin, cost, parts, command, namesakes)
+
+
+def _part(catalog: Catalog, plugin: Plugin, skill: Skill) -> PluginPart:
+    name = skill.name.removeprefix(f"{plugin.name}:")
+    return PluginPart(name, skill, use_of(catalog, skill).times)
+
+
+def names_a_skill(catalog: Catalog, name: str) -> bool:
+    return not all(map(stands_for_plugin, catalog.named(name)))
+
+
+def plugins_named(catalog: Catalog, name: str) -> list[Plugin]:
+    """The plugins of a name or id, one that loads first; or else what a marketplace offers."""
+    found = [each for each in catalog.survey.plugins if name in (each.id, *each.short_names)]
+    if found or catalog.rules.market is None:
+        return sorted(found, key=lambda plugin: plugin.state.distance)
+    return catalog.rules.market.offered(catalog.survey, name)
+
+
+def review_of(catalog: Catalog, subject: Skill | Plugin) -> "Review | None":
+    """The review of a skill's or a plugin's files, unless it has none here."""
+    # Imported here, because the app reviews only when it is asked to.
+    from skill_studio.diagnosis.review.report import review_installed, review_plugin
+
+    if isinstance(subject, Skill):
+        return review_installed(catalog, subject)
+    return review_plugin(catalog, subject)
