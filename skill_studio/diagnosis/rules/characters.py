@@ -11,7 +11,13 @@ from skill_studio.core.fix import Fix, LinkFix
 from skill_studio.core.phrases import brief
 from skill_studio.core.text import plural
 from skill_studio.diagnosis.finding import Finding
-from skill_studio.diagnosis.rules.subject import MOST_EXAMINED, Fault, Subject, TextChange
+from skill_studio.diagnosis.rules.subject import (
+    MOST_EXAMINED,
+    MOST_OF_A_KIND,
+    Fault,
+    Subject,
+    TextChange,
+)
 from skill_studio.sources.folders import link_text
 
 _RUN = re.compile(
@@ -67,21 +73,32 @@ def encoding(subject: Subject) -> Iterator[Finding]:
 
 
 def hidden_text(subject: Subject) -> Iterator[Finding]:
-    text = subject.text
+    runs = _hidden_runs(subject.text, subject.data)
+    fix = subject.fix([TextChange(*run.span(), "") for run in runs])
+    faults = (Fault(*run.span(), _described(run[0])) for run in runs)
+    yield from subject.line_by_line(Cause.HIDDEN_TEXT, faults, fix)
+
+
+def hidden_lines(text: str) -> list[tuple[int, str]]:
+    """The number of each line that has invisible characters, with a sentence about them."""
+    sentences: dict[int, str] = {}
+    for run in _hidden_runs(text):
+        sentences.setdefault(text.count("\n", 0, run.start()) + 1, _described(run[0]))
+        if len(sentences) == MOST_OF_A_KIND:
+            break
+    return list(sentences.items())
+
+
+def _hidden_runs(text: str, data: bytes | None = None) -> list[re.Match[str]]:
     # Dropping the ordinary bytes first is many times faster than searching them.
-    data = subject.data or text.encode("utf-8", "replace")
+    data = data or text.encode("utf-8", "replace")
     unusual = data.translate(None, _ORDINARY).decode("utf-8", "replace")
     if not _RUN.search(unusual):
-        return
+        return []
     has_right_to_left = bool(_RIGHT_TO_LEFT.search(unusual))
-    hidden = (
-        run for run in _RUN.finditer(text, subject.start) if not is_spelling(run, has_right_to_left)
-    )
-    runs = list(islice(hidden, MOST_EXAMINED))
-    fix = subject.fix([TextChange(*run.span(), "") for run in runs])
-    yield from subject.line_by_line(
-        Cause.HIDDEN_TEXT, (Fault(*run.span(), _described(run[0])) for run in runs), fix
-    )
+    runs = _RUN.finditer(text, int(text.startswith("\ufeff")))
+    hidden = (run for run in runs if not is_spelling(run, has_right_to_left))
+    return list(islice(hidden, MOST_EXAMINED))
 
 
 def is_spelling(run: re.Match[str], has_right_to_left: bool) -> bool:
