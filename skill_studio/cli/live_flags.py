@@ -28,7 +28,7 @@ def add_live_flags(parser: ArgumentParser) -> None:
 
 
 def is_live(options: Namespace) -> bool:
-    """Refuses flags that would have no effect."""
+    """Whether `--live` was given. Flags that would have no effect are refused."""
     for name in _NEED_LIVE:
         if getattr(options, name) and not options.live:
             raise UsageError(f"--{name.replace('_', '-')} needs --live.")

@@ -7,15 +7,10 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from skill_studio.core.skill import Skill, Tier
-from skill_studio.core.text import cut_to_cells, one_line, plural
+from skill_studio.core.text import plural
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.driver import ListedSkill, Omission
 from skill_studio.engine.unplaced import without_unplaced
-
-_EXCERPT_CELLS = 64
-_LEAD_IN = 16
-MOST_QUOTED = 3
-"""Past this many differences with one reason, the rest are only named."""
 
 
 class Mismatch(StrEnum):
@@ -66,14 +61,6 @@ class Observation:
         return self.is_complete and not self.differences
 
     @property
-    def left_out(self) -> list[str]:
-        """A sentence for each omission, and what to do if one may hide a difference."""
-        sentences = [f"Left out: {omission.text}." for omission in self.omissions]
-        if not self.is_complete:
-            sentences.append(f"To check the rest, start {self.client} and look at its skills.")
-        return sentences
-
-    @property
     def source(self) -> str:
         return f"{self.client} {self.version}".strip()
 
@@ -90,14 +77,6 @@ class Observation:
             )
         count = plural(len(self.differences), "difference")
         return f"{self.source} does not agree with the prediction: {count}."
-
-    @property
-    def by_reason(self) -> dict[str, list[ClientDifference]]:
-        """One cause often makes many differences."""
-        grouped: dict[str, list[ClientDifference]] = {}
-        for difference in self.differences:
-            grouped.setdefault(difference.reason, []).append(difference)
-        return grouped
 
     def entry(self, name: str) -> ListedSkill | None:
         return next((entry for entry in self.entries if entry.name == name), None)
@@ -128,24 +107,3 @@ def _matters(skill: Skill, disputed: Collection[str]) -> bool:
 def _facts(skill: Skill) -> tuple[object, ...]:
     fields = skill.header.frontmatter.values
     return (skill.id, skill.name, skill.real_path, skill.state, skill.description, fields)
-
-
-def excerpts(difference: ClientDifference) -> list[tuple[str, str]]:
-    """Each side's label, and its entry on one line from shortly before the two part."""
-    if difference.kind in (Mismatch.ORDER, Mismatch.MISSING):
-        return []
-    sides = {"predicted": difference.predicted, "observed": difference.observed}
-    lines = {label: one_line(entry) for label, entry in sides.items() if entry}
-    shared = _shared_length(*lines.values()) if len(lines) == len(sides) else 0
-    start = shared - _LEAD_IN if shared > _EXCERPT_CELLS - _LEAD_IN else 0
-    mark = "…" if start else ""
-    return [
-        (label, cut_to_cells(mark + line[start:], _EXCERPT_CELLS)) for label, line in lines.items()
-    ]
-
-
-def _shared_length(one: str, other: str) -> int:
-    for at, (ours, theirs) in enumerate(zip(one, other, strict=False)):
-        if ours != theirs:
-            return at
-    return min(len(one), len(other))

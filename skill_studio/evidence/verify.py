@@ -19,13 +19,12 @@ from skill_studio.sources.origins.progress import ProgressTracker
 
 
 class Verifier:
-    """Making one starts nothing. Before `observe`, the user must agree to any `hazards`."""
+    """An installed client that can be asked about any catalog. Only `observe` starts it."""
 
     def __init__(self, catalog: Catalog, given_client: str | None = None) -> None:
         self.program: Path = find_client(catalog.rules, catalog.world, given_client)
         assert catalog.rules.client
         self.driver: Driver = driver_of(catalog.rules.client)
-        self.hazards = self.driver.hazards(catalog)
 
     def observe(self, catalog: Catalog, tracker: ProgressTracker) -> Observation:
         # What only a log or an account supplies is beyond a client with no account.

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from skill_studio.core.skill import Skill, State
-from skill_studio.core.text import plural
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.survey import ActivationState
 from skill_studio.sources.evals import EVALS_FOLDER, EvalsFault, Trigger, read_triggers
@@ -18,6 +17,8 @@ HOW_TO_ADD = (
 
 
 class Result(NamedTuple):
+    """One trigger test, judged by shared words."""
+
     trigger: Trigger
     standing: Rank
 
@@ -27,6 +28,8 @@ class Result(NamedTuple):
 
 
 class Suite(NamedTuple):
+    """One skill's trigger tests, with their results."""
+
     skill: Skill
     results: tuple[Result, ...]
     faults: tuple[EvalsFault, ...]
@@ -36,6 +39,10 @@ class Suite(NamedTuple):
     @property
     def misses(self) -> list[Result]:
         return [result for result in self.results if not result.passed]
+
+    @property
+    def passed(self) -> int:
+        return len(self.results) - len(self.misses)
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,19 +61,9 @@ class TriggerReport:
     def is_passing(self) -> bool:
         return not self.missed and not any(suite.faults for suite in self.suites)
 
-    @property
-    def summary(self) -> str:
-        if not self.suites:
-            return f"No trigger tests were found, so nothing was tested. {HOW_TO_ADD}"
-        faults = sum(len(suite.faults) for suite in self.suites)
-        unread = f", and {plural(faults, 'fault')} in their files" if faults else ""
-        if not self.total:
-            return f"Nothing was tested: no usable test was found{unread}."
-        return f"{self.total - self.missed:,} of {plural(self.total, 'test')} passed{unread}."
-
 
 def run_triggers(catalog: Catalog, skills: Iterable[Skill] | None = None) -> TriggerReport:
-    """The tests of these skills, or of every one that is listed or may wake.
+    """The results of the tests of these skills, or of every one that is listed or may wake.
 
     Each competes with all that are listed.
     """
@@ -100,7 +97,7 @@ def run_triggers(catalog: Catalog, skills: Iterable[Skill] | None = None) -> Tri
 
 
 def _woken(catalog: Catalog, skills: list[Skill]) -> Catalog:
-    """A skill that waits for a file is tested as if that file had been touched."""
+    """The catalog as if the files that these skills wait for had been touched."""
     folders = frozenset(skill.root.scope for skill in skills if skill.state is State.UNDISCOVERED)
     progress = ActivationState(
         catalog.progress.discovered | folders,

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from skill_studio.diagnosis.comparison import compare
+from skill_studio.services.compare import compare
 from tests.diagnosis.asking import causes, take_fix
 from tests.machine import HEALTHY, skill_text
 

@@ -1,7 +1,7 @@
 import os
 
 from skill_studio.agents.registry import AGENTS
-from skill_studio.diagnosis.comparison import compare
+from skill_studio.services.compare import compare
 from tests.machine import skill_text
 
 

@@ -5,14 +5,13 @@ from collections.abc import Sequence
 from skill_studio.agents.registry import AGENTS
 from skill_studio.cli.confirmation import add_change_flags, carry_out, recover_first
 from skill_studio.cli.context import CommandContext
-from skill_studio.core.cause import Reason
-from skill_studio.core.errors import StudioError, UsageError
+from skill_studio.core.errors import UsageError
 from skill_studio.core.text import cells, shortened, visible
-from skill_studio.diagnosis.comparison import AgentColumn, AgentComparison, AgentRow, Cell, compare
-from skill_studio.engine.globs import is_glob, matcher
-from skill_studio.present.lines import Run
-from skill_studio.present.records import reported_skill_record
+from skill_studio.diagnosis.comparison import AgentColumn, AgentRow
+from skill_studio.present.compare import NO_SKILLS, comparison_record, reason_lines
+from skill_studio.present.lines import BLANK, Run, line
 from skill_studio.present.states import skill_label
+from skill_studio.services.compare import compare, rows_named
 
 EXAMPLES = """\
 skill-studio compare
@@ -42,16 +41,17 @@ def run(context: CommandContext) -> int:
     if options.reach:
         recover_first(context)
     comparison = compare(context.world, context.extras)
-    rows = [row for name in options.names for row in _rows(comparison, name)] or comparison.rows
+    named = [row for name in options.names for row in rows_named(comparison, name)]
+    rows = named or comparison.rows
     if options.reach:
-        from skill_studio.changes.fixes import reach_plan
+        from skill_studio.services.fixes import reach_plan
 
         return carry_out(context, reach_plan(comparison, rows, options.reach))
-    _warn_of_problems(context, comparison)
+    for catalog in comparison.catalogs.values():
+        context.warn_of_problems(catalog)
     columns = comparison.columns
     if options.json:
-        agents = [_column_record(column) for column in columns]
-        context.out.json({"agents": agents, "skills": [_row_record(row) for row in rows]})
+        context.out.json(comparison_record(columns, rows))
         return 0
     if options.names:
         _print_reasons(context, rows, columns, is_brief=False)
@@ -60,28 +60,9 @@ def run(context: CommandContext) -> int:
         in_use = [column for column in columns if column.is_in_use]
         _print_reasons(context, rows, in_use or columns, is_brief=True)
     else:
-        context.out.text("No agent has a skill here.\n")
+        context.out.lines([line(NO_SKILLS), BLANK])
     _print_agents(context, columns)
     return 0
-
-
-def _rows(comparison: AgentComparison, name: str) -> list[AgentRow]:
-    is_exact = any(catalog.named(name) for catalog in comparison.catalogs.values())
-    if is_exact or not is_glob(name):
-        return [comparison.find(name)]
-    matches = matcher(name)
-    rows = [row for row in comparison.rows if matches(row.name)]
-    if not rows:
-        raise StudioError(f'No skill matches "{name}". See: skill-studio compare')
-    return rows
-
-
-def _warn_of_problems(context: CommandContext, comparison: AgentComparison) -> None:
-    problems: list[Reason] = []
-    for catalog in comparison.catalogs.values():
-        problems += catalog.survey.problems
-    for problem in dict.fromkeys(problems):
-        context.out.message(f"warning: {context.world.pretty(problem.path or '')}: {problem.text}")
 
 
 def _print_agents(context: CommandContext, columns: Sequence[AgentColumn]) -> None:
@@ -91,24 +72,6 @@ def _print_agents(context: CommandContext, columns: Sequence[AgentColumn]) -> No
         table.append((column.agent, column.title, use, (column.evidence, "muted")))
     context.out.heading("Agents")
     context.out.table(table, indent="  ", cut=False)
-
-
-def _column_record(column: AgentColumn) -> dict[str, object]:
-    return {
-        "name": column.agent,
-        "title": column.title,
-        "evidence": column.evidence,
-        "in_use": column.is_in_use,
-    }
-
-
-def _row_record(row: AgentRow) -> dict[str, object]:
-    cells = {agent: _cell_record(cell) for agent, cell in row.cells.items()}
-    return {"name": row.name, "agents": cells}
-
-
-def _cell_record(cell: Cell) -> dict[str, object]:
-    return reported_skill_record(cell.skill) | {"fix": cell.advice or None, "can_fix": cell.can_fix}
 
 
 def _print_grid(
@@ -134,7 +97,7 @@ def _print_glyphs(
     titles: list[tuple[str, str]],
     name_width: int,
 ) -> None:
-    """The agents' names are wider than their columns, so they take turns on two lines."""
+    """Print a narrow grid. The agents' names are too wide, so they take turns on two lines."""
     for first in (0, 1):
         turn = [(text.ljust(2 * _GLYPH_CELL), style) for text, style in titles[first::2]]
         context.out.line(" " * (name_width + first * _GLYPH_CELL), *turn)
@@ -160,20 +123,14 @@ def _print_reasons(
     *,
     is_brief: bool,
 ) -> None:
-    """`is_brief` leaves out the agents that list the skill."""
+    """Print each agent's reason. `is_brief` leaves out the agents that list the skill."""
     for row in rows:
-        lines: list[tuple[Run, Run, Run]] = []
-        for column in columns:
-            cell = row.cells[column.agent]
-            if is_brief and cell.state.is_listed:
-                continue
-            lines.append((column.agent, skill_label(cell.skill), cell.reason))
-            advice = cell.advice
-            if cell.can_fix:
-                advice += f" (--reach {column.agent})"
-            if advice:
-                lines.append(("", "", (advice, "accent")))
-        if lines:
-            context.out.heading(row.name)
-            context.out.table(lines, indent="  ", cut=False)
-            context.out.line()
+        agents = [column.agent for column in columns]
+        if is_brief:
+            agents = [agent for agent in agents if not row.cells[agent].state.is_listed]
+        if agents:
+            context.out.lines([*reason_lines(row, agents, _reach_flag), BLANK])
+
+
+def _reach_flag(agent: str, advice: str) -> Run:
+    return f"{advice} (--reach {agent})", "accent"

@@ -1,13 +1,15 @@
 from argparse import ArgumentParser
 from dataclasses import replace
+from functools import partial
 
 from skill_studio.agents.registry import rule_set
-from skill_studio.cli import diff_formats
 from skill_studio.cli.context import CommandContext
 from skill_studio.core.errors import UsageError
-from skill_studio.diagnosis.diff.regressions import compare
-from skill_studio.engine.past import nested_walk, past_of
-from skill_studio.sources.commit import difference_from
+from skill_studio.engine.catalog import Catalog
+from skill_studio.present.diff import diff_lines, diff_markdown, diff_record
+from skill_studio.present.lines import line
+from skill_studio.services.diff import compare_with_commit
+from skill_studio.sources.repository import Walk
 
 EXAMPLES = """\
 skill-studio diff
@@ -35,21 +37,22 @@ def run(context: CommandContext) -> int:
     options = context.options
     if options.json and options.format != "text":
         raise UsageError("Give --json or --format, not both.")
-    difference = difference_from(context.world, options.ref)
-    walk = nested_walk(context.world, rule_set(options.agent), difference)
-    now = replace(context, extras=replace(context.extras, walk=walk)).catalog()
-    context.warn_of_problems(now)
-    with past_of(now, difference) as past:
-        comparison = compare(past, now)
+    rules = rule_set(options.agent)
+    comparison = compare_with_commit(context.world, rules, options.ref, partial(_catalog, context))
     for note in comparison.notes:
         context.out.message(f"warning: {note}")
 
-    if options.json:
-        context.out.json(diff_formats.record(comparison))
-    elif options.format == "markdown":
-        for line in diff_formats.markdown(comparison, now.rules.title, options.ref):
-            context.out.line(line)
+    if options.format == "markdown":
+        context.out.lines(map(line, diff_markdown(comparison, rules.title, options.ref)))
     else:
-        title = f"{now.rules.title}, now against {options.ref} ({comparison.commit[:10]})"
-        diff_formats.print_text(context.out, comparison, title)
+        context.show(
+            lambda: diff_lines(comparison, rules.title, options.ref),
+            lambda: diff_record(comparison),
+        )
     return 1 if options.check and comparison.regressions else 0
+
+
+def _catalog(context: CommandContext, walk: Walk) -> Catalog:
+    catalog = replace(context, extras=replace(context.extras, walk=walk)).catalog()
+    context.warn_of_problems(catalog)
+    return catalog

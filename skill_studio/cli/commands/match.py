@@ -3,12 +3,12 @@ from argparse import ArgumentParser
 from skill_studio.cli.context import CommandContext
 from skill_studio.cli.live_flags import add_live_flags, is_live
 from skill_studio.core.errors import UsageError
-from skill_studio.core.text import one_line
 from skill_studio.engine.catalog import Catalog
 from skill_studio.present.lines import Run
-from skill_studio.present.records import reported_skill_record
 from skill_studio.present.states import state_label
-from skill_studio.triggers.lexical.ranking import Match, Ranking, match
+from skill_studio.present.triggers import ranking_caveat_lines, ranking_record
+from skill_studio.services.triggers import Matcher
+from skill_studio.triggers.lexical.ranking import Match, Ranking
 
 EXAMPLES = """\
 skill-studio match 'write the release notes for 2.4'
@@ -30,50 +30,29 @@ def run(context: CommandContext) -> int:
     asks_model = is_live(context.options)
     catalog = context.catalog(nested=True)
     context.warn_of_problems(catalog)
-    ranking = match(catalog, prompt)
+    ranking = Matcher().ranking(catalog, prompt)
     if asks_model:
         return _run_live(context, catalog, prompt, ranking)
     if context.options.json:
-        context.out.json(_ranking_record(ranking))
+        context.out.json(ranking_record(ranking))
     else:
         _print(context, ranking)
     return 0
 
 
 def _run_live(context: CommandContext, catalog: Catalog, prompt: str, ranking: Ranking) -> int:
-    from skill_studio.cli.live import ask_model
+    from skill_studio.cli.live import run_live
+    from skill_studio.present.live import choice_lines, choice_record
 
-    asked = ask_model(context, catalog, [prompt])
-    tally = asked.tally(prompt)
+    result = run_live(context, catalog, [prompt])
     if context.options.json:
-        choice = {"outcome": tally.outcome, "chosen": tally.chosen or None}
-        context.out.json({**_ranking_record(ranking), **choice, "live": asked.record()})
+        context.out.json(ranking_record(ranking) | choice_record(result, prompt))
     else:
-        context.out.heading(one_line(tally.summary))
-        asked.print_ending()
+        context.out.lines(choice_lines(result, prompt))
         context.out.line()
         context.out.heading("The offline estimate")
         _print(context, ranking)
-    return int(bool(tally.errors))
-
-
-def _ranking_record(ranking: Ranking) -> dict[str, object]:
-    return {
-        "matches": [_record(each) for each in ranking.matches],
-        "blocked": [_record(each) for each in ranking.blocked],
-        "close_call": ranking.is_close_call,
-        "verdict": ranking.verdict,
-        "note": ranking.estimate,
-    }
-
-
-def _record(each: Match) -> dict[str, object]:
-    return {
-        **reported_skill_record(each.skill),
-        "score": round(each.score, 3),
-        "words": each.words,
-        "weak": each.is_weak,
-    }
+    return int(bool(result.tally(prompt).errors))
 
 
 def _print(context: CommandContext, ranking: Ranking) -> None:
@@ -88,7 +67,7 @@ def _print(context: CommandContext, ranking: Ranking) -> None:
         context.out.table([row], indent="  ")
         context.out.table([((each.note, "muted"),)], indent="    ", cut=False)
     context.out.line()
-    context.out.line((ranking.estimate, "muted"))
+    context.out.lines(ranking_caveat_lines(ranking))
 
 
 def _row(found: Match, best: Match) -> list[Run]:

@@ -7,6 +7,7 @@ from skill_studio.core.errors import StudioError
 from skill_studio.core.marked import Mark
 from skill_studio.core.skill import Kind
 from skill_studio.engine.preview import preview, twin_difference
+from skill_studio.present.simulation import preview_record
 
 EXAMPLES = """\
 skill-studio render gen-api POST users
@@ -46,23 +47,10 @@ def run(context: CommandContext) -> int:
     ]
     for note in filter(None, notes):
         context.out.message(f"note: {note}")
-    content = view.content
     if context.options.json:
-        spans = [
-            {"start": start, "end": end, "kind": mark, "source": source}
-            for start, end, mark, source in content.spans
-        ]
-        facts = {"fork": view.forks, "call": view.admission.outcome, "tokens": view.tokens}
-        context.out.json(
-            {
-                "name": skill.name,
-                "state": skill.state,
-                "content": content.text,
-                "spans": spans,
-                **facts,
-            }
-        )
+        context.out.json(preview_record(view))
         return 0
+    content = view.content
     taken = 0
     for start, end, mark, _ in content.spans:
         if start >= taken:

@@ -7,7 +7,8 @@ from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.conversation import Conversation, start_of
 from skill_studio.engine.ruleset import Outcome
 from skill_studio.engine.sub_agents import chosen_agent
-from skill_studio.engine.turns import Delegated, Invoked, Restarted, Touched, Turn
+from skill_studio.engine.turns import Delegated, Invoked, Touched, Turn
+from skill_studio.present.simulation import conversation_record
 
 EXAMPLES = """\
 skill-studio simulate 'read src/cart.ts' '/ts-checker'
@@ -31,8 +32,7 @@ def run(context: CommandContext) -> int:
     start = start_of(agent, catalog, f"Start of {agent.name}") if agent else None
     context.warn_of_problems(catalog)
     if context.options.json:
-        opening = _record(start) if start else {"listing": catalog.listing.lines}
-        context.out.json({**opening, "steps": [_record(turn) for turn in turns]})
+        context.out.json(conversation_record(catalog, start, turns))
         return 0
     if start:
         _print_turn(context, start)
@@ -42,23 +42,6 @@ def run(context: CommandContext) -> int:
         context.out.line()
         _print_turn(context, turn)
     return 0
-
-
-def _record(turn: Turn) -> dict[str, object]:
-    record: dict[str, object] = {"listing": turn.listing.lines}
-    if isinstance(turn, Touched):
-        woken = [{"name": skill.name, "pattern": pattern} for skill, pattern in turn.woken]
-        return record | {"discovered": turn.discovered, "woken": woken}
-    if isinstance(turn, Restarted):
-        return record | {"asleep": [skill.name for skill in turn.asleep]}
-    reason = turn.reason.text if turn.reason else None
-    record |= {"outcome": turn.outcome, "content": turn.content, "reason": reason}
-    if isinstance(turn, Invoked):
-        return record | {"fork": turn.fork}
-    return record | {
-        "preloaded": [each.name for each in turn.preloads if not each.dropped],
-        "dropped": [each.name for each in turn.preloads if each.dropped],
-    }
 
 
 def _print_start(context: CommandContext, catalog: Catalog) -> None:

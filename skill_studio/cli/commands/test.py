@@ -3,10 +3,10 @@ from argparse import ArgumentParser
 from skill_studio.cli.context import CommandContext
 from skill_studio.cli.live_flags import add_live_flags, is_live
 from skill_studio.cli.names import skills_named
-from skill_studio.core.errors import StudioError
-from skill_studio.core.text import one_line
-from skill_studio.triggers.lexical.ranking import ESTIMATE
-from skill_studio.triggers.suite import HOW_TO_ADD, Result, Suite, run_triggers
+from skill_studio.engine.catalog import Catalog
+from skill_studio.present.triggers import report_lines, report_record, report_summary
+from skill_studio.services.triggers import run_tests
+from skill_studio.triggers.suite import TriggerReport
 
 EXAMPLES = """\
 skill-studio test --strict
@@ -28,74 +28,26 @@ def run(context: CommandContext) -> int:
     asks_model = is_live(context.options)
     catalog = context.catalog(nested=True)
     context.warn_of_problems(catalog)
-    chosen = {skill.id: skill for skill in skills_named(context, catalog, context.options.names)}
-    report = run_triggers(catalog, chosen.values() if chosen else None)
-    untested = chosen.keys() - {suite.skill.id for suite in report.suites}
-    if report.suites:
-        # A glob stands for those of its skills that have tests.
-        untested &= {skill.id for name in context.options.names for skill in catalog.named(name)}
-    if untested:
-        names = ", ".join(sorted(chosen[each].name for each in untested))
-        raise StudioError(f"There are no trigger tests for {names}. {HOW_TO_ADD}")
+    names = context.options.names
+    report = run_tests(catalog, skills_named(context, catalog, names), names)
     if asks_model and report.total:
-        from skill_studio.cli.live_tests import run_live
-
-        return run_live(context, catalog, report)
-    if context.options.json:
-        totals = {"passed": report.total - report.missed, "missed": report.missed}
-        context.out.json(
-            {"skills": [*map(_suite_record, report.suites)], **totals, "note": ESTIMATE}
-        )
-        if not report.total:
-            context.out.message(report.summary)
-    else:
-        for suite in report.suites:
-            _print_suite(context, suite)
-        context.out.line(
-            (report.summary, "bold"), (f" {ESTIMATE}" if report.total else "", "muted")
-        )
+        return _run_live(context, catalog, report)
+    context.show(lambda: report_lines(context.world, report), lambda: report_record(report))
+    if context.options.json and not report.total:
+        context.out.message(report_summary(report))
     if context.options.strict and not report.total:
         return 1
     return 0 if report.is_passing else 1
 
 
-def _suite_record(suite: Suite) -> dict[str, object]:
-    faults = [{"path": fault.path, "message": f"The file {fault.text}."} for fault in suite.faults]
-    return {
-        "name": suite.skill.name,
-        "state": suite.skill.state,
-        "tests": [*map(_record, suite.results)],
-        "faults": faults,
-    }
+def _run_live(context: CommandContext, catalog: Catalog, report: TriggerReport) -> int:
+    from skill_studio.cli.live import run_live, side_by_side
+    from skill_studio.present import live
+    from skill_studio.services.live import prompts_of
 
-
-def _record(result: Result) -> dict[str, object]:
-    trigger, standing = result
-    return {
-        "prompt": trigger.prompt,
-        "should_trigger": trigger.should_trigger,
-        "passed": result.passed,
-        "place": standing.place,
-        "rival": standing.rival.skill.name if standing.rival else None,
-        "path": trigger.path,
-    }
-
-
-def _print_suite(context: CommandContext, suite: Suite) -> None:
-    mark = ("✓ ", "ok")
-    if suite.misses or suite.faults:
-        mark = ("✗ ", "bad")
-    count = f"  {len(suite.results) - len(suite.misses):,} of {len(suite.results):,}"
-    context.out.line(
-        mark,
-        (one_line(suite.skill.name), "bold"),
-        count,
-        (suite.note and f"  {suite.note}", "muted"),
+    result = run_live(context, catalog, prompts_of(report))
+    context.show(
+        lambda: live.report_lines(result, report, side_by_side),
+        lambda: live.report_record(result, report),
     )
-    for fault in suite.faults:
-        context.out.line((f"    {context.world.pretty(fault.path)} {fault.text}.", "bad"))
-    for trigger, standing in suite.misses:
-        wanted = "should trigger:" if trigger.should_trigger else "should not trigger:"
-        context.out.table([((wanted, "warn"), trigger.prompt)], indent="    ")
-        close = " (a close call)" if standing.is_close_call else ""
-        context.out.table([((f"It {standing.summary}{close}.", "muted"),)], indent="      ")
+    return 0 if result.passes(report) else 1

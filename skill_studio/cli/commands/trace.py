@@ -4,6 +4,7 @@ from skill_studio.cli.context import CommandContext
 from skill_studio.cli.names import expanded
 from skill_studio.engine.trace import Trace, called_by, trace
 from skill_studio.present.lines import Run
+from skill_studio.present.simulation import trace_record
 
 EXAMPLES = """\
 skill-studio trace deploy
@@ -25,25 +26,10 @@ def run(context: CommandContext) -> int:
     traced = trace(catalog, [called_by(catalog, name) for name in names])
     context.warn_of_problems(catalog)
     if context.options.json:
-        context.out.json(_record(traced))
+        context.out.json(trace_record(traced))
     else:
         _print(context, traced)
     return 0
-
-
-def _record(traced: Trace) -> dict[str, object]:
-    steps = [
-        {"trip": step.trip, "who": step.who, "summary": step.summary, "tokens": step.tokens}
-        for step in traced.steps
-    ]
-    tokens = {
-        "sent": traced.sent,
-        "last": traced.last,
-        "up_front": traced.up_front,
-        "saved": traced.saved,
-    }
-    exchanges = [exchange._asdict() for exchange in traced.exchanges]
-    return {"exchanges": exchanges, "steps": steps, "tokens": tokens, "notes": traced.notes}
 
 
 def _print(context: CommandContext, traced: Trace) -> None:

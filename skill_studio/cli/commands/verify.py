@@ -1,4 +1,3 @@
-import json
 import os
 import sys
 from argparse import ArgumentParser
@@ -7,11 +6,10 @@ from pathlib import Path
 
 from skill_studio.cli.context import CommandContext
 from skill_studio.cli.progress import progress
-from skill_studio.core.errors import StudioError, UsageError
-from skill_studio.core.text import plural
-from skill_studio.engine.catalog import Catalog
-from skill_studio.evidence.observation import MOST_QUOTED, Observation, excerpts
-from skill_studio.evidence.verify import Verifier
+from skill_studio.core.errors import UsageError
+from skill_studio.present.lines import BLANK, line
+from skill_studio.present.verify import observation_lines, observation_record, report_sentence
+from skill_studio.services import verify
 
 EXAMPLES = """\
 skill-studio verify                       ask the Claude Code on PATH; no account, no cost
@@ -32,18 +30,22 @@ def run(context: CommandContext) -> int:
         raise UsageError("verify checks the main agent's listing, so it takes no --sub-agent.")
     report = _report_path(context)
     catalog = replace(context, extras=replace(context.extras, reports=())).catalog()
-    verifier = Verifier(catalog, context.options.client)
-    if not _may_start(context, verifier):
+    proposal = verify.prepare(catalog, context.options.client)
+    if not _may_start(context, proposal):
         return 1
     context.warn_of_problems(catalog)
     with progress() as tracker:
-        observation = verifier.observe(catalog, tracker)
-    if context.options.json:
-        context.out.json(_record(context, verifier, observation))
-    else:
-        _show(context, observation)
-    if report:
-        _write_report(context, report, verifier, catalog, observation)
+        observation = proposal.observe(tracker)
+    lines = observation_lines(observation)
+    if observation.differences and not report:
+        lines += [BLANK, line(("For a bug report, add --report FILE.", "muted"))]
+    context.show(lambda: lines, lambda: observation_record(proposal, observation))
+    if report and observation.differences:
+        with progress() as tracker:
+            written = proposal.write_report(report, observation, tracker)
+        context.out.message(report_sentence(context.options.report, written))
+    elif report:
+        context.out.message("No difference was found, so no report was written.")
     return 0 if observation.agrees else 1
 
 
@@ -62,87 +64,19 @@ def _report_path(context: CommandContext) -> Path | None:
     return path
 
 
-def _may_start(context: CommandContext, verifier: Verifier) -> bool:
-    if not verifier.hazards:
+def _may_start(context: CommandContext, proposal: verify.VerifyProposal) -> bool:
+    if not proposal.hazards:
         return True
     from skill_studio.cli.confirmation import agrees
 
-    for hazard in verifier.hazards:
+    for hazard in proposal.hazards:
         context.out.message(f"warning: {hazard}")
     if context.options.yes:
         return True
     can_ask = context.out.is_terminal and sys.stdin is not None and sys.stdin.isatty()
     times = ", many times for the report," if context.options.report else ""
-    if can_ask and agrees(f"Start {verifier.driver.title}{times} all the same?"):
+    if can_ask and agrees(f"Start {proposal.title}{times} all the same?"):
         return True
     advice = "" if can_ask else " Add --yes to start it all the same."
-    context.out.message(f"{verifier.driver.title} was not started.{advice}")
+    context.out.message(f"{proposal.title} was not started.{advice}")
     return False
-
-
-def _record(
-    context: CommandContext, verifier: Verifier, observation: Observation
-) -> dict[str, object]:
-    client = {
-        "name": context.options.agent,
-        "version": observation.version,
-        "title": observation.client,
-        "path": verifier.program,
-    }
-    return {
-        "client": client,
-        "agrees": observation.agrees,
-        "listing": [entry.line for entry in observation.entries],
-        "differences": [difference._asdict() for difference in observation.differences],
-        "model": observation.model or None,
-        "is_what_is_sent": observation.is_what_is_sent,
-        "limits": observation.limits,
-        "left_out": [omission.text for omission in observation.omissions],
-    }
-
-
-def _show(context: CommandContext, observation: Observation) -> None:
-    out = context.out
-    for reason, differences in observation.by_reason.items():
-        out.heading(", ".join(difference.name for difference in differences))
-        out.line("  ", reason)
-        for difference in differences[:MOST_QUOTED]:
-            for label, text in excerpts(difference):
-                out.line((f"  {label:<11}", "muted"), text)
-        out.line()
-    colour = "bad" if observation.differences else "warn"
-    out.line((observation.summary, "bold ok" if observation.agrees else f"bold {colour}"))
-    for sentence in observation.left_out:
-        out.line(sentence)
-    out.line((observation.limits, "muted"))
-    if observation.differences and not context.options.report:
-        out.line(("For a bug report, add --report FILE.", "muted"))
-
-
-def _write_report(
-    context: CommandContext,
-    path: Path,
-    verifier: Verifier,
-    catalog: Catalog,
-    observation: Observation,
-) -> None:
-    if not observation.differences:
-        context.out.message("No difference was found, so no report was written.")
-        return
-    from skill_studio.evidence.report.reduction import MOST_TRIALS, smallest_case
-
-    with progress() as tracker:
-        case = smallest_case(verifier, catalog, observation, tracker)
-    if case is None:
-        raise StudioError(
-            "No report was written: the difference goes away once names, paths and text "
-            "are replaced."
-        )
-    with path.open("x", encoding="utf-8", newline="\n") as file:
-        file.write(json.dumps(case, indent=1, ensure_ascii=False) + "\n")
-    count = plural(len(case["files"]), "file")
-    if not case["is_smallest"]:
-        count += f", the smallest found in {MOST_TRIALS} trials"
-    context.out.message(
-        f"Wrote {context.options.report}: a tree of {count}. Read it before you share it."
-    )

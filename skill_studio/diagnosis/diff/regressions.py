@@ -8,7 +8,6 @@ from typing import NamedTuple
 from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.secrets import redact_quote, redact_text
 from skill_studio.core.skill import Skill, State
-from skill_studio.core.text import plural
 from skill_studio.diagnosis.diff.flips import Flip, flipped_tests
 from skill_studio.diagnosis.diff.new_grants import Grant, added_grants, added_plugin_grants
 from skill_studio.engine.catalog import Catalog
@@ -58,28 +57,6 @@ class CommitComparison:
     @property
     def regressions(self) -> list[SkillChange]:
         return [change for change in self.changes if change.is_regression]
-
-    @property
-    def verdict(self) -> str:
-        if count := len(self.regressions):
-            verb = "reaches" if count == 1 else "reach"
-            skills = plural(count, "skill")
-            return f"{skills} that the change did not touch no longer {verb} the model whole."
-        if self.changes or self.flips or self.plugin_grants:
-            return "No untouched skill stopped reaching the model whole."
-        return "No skill's state, description or grants changed."
-
-    @property
-    def size(self) -> str:
-        text = f"The whole listing takes {_from_to(*self.wanted)} {self.unit}"
-        old, new = self.budgets
-        if old is None or new is None:
-            return f"{text}."
-        return f"{text}, of a budget of {_from_to(old, new)}."
-
-
-def _from_to(old: int, new: int) -> str:
-    return f"{new:,}" if old == new else f"{old:,} → {new:,}"
 
 
 def compare(past: Past, now: Catalog) -> CommitComparison:

@@ -181,10 +181,6 @@ class Index:
         return "" if self.catalog.entries[skill.id].text else "by name alone"
 
 
-def match(catalog: Catalog, prompt: str, limit: int = 10) -> Ranking:
-    return Index(catalog).match(prompt, limit)
-
-
 def _is_close_call(matches: list[Match]) -> bool:
     if len(matches) < 2:
         return False

@@ -1,20 +1,12 @@
 """What the model's replies mean for a prompt, and for one skill."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from pathlib import PurePath
 from typing import Literal, NamedTuple
 
-from skill_studio.core.skill import SKILL_FILE, Skill
-from skill_studio.core.steps import Caller
-from skill_studio.core.text import plural
-from skill_studio.engine.catalog import Catalog
-from skill_studio.engine.chooser import Failure, ModelChoice
-from skill_studio.engine.conversation import reached_by
+from skill_studio.core.skill import Skill
 from skill_studio.sources.evals import Trigger
-from skill_studio.triggers.live.poll import LiveRun
 
 
 class LiveOutcome(StrEnum):
@@ -30,7 +22,7 @@ class Tally:
 
     prompt: str
     calls: Counter[str]
-    """By the skill's name. The empty name counts the runs in which none was called."""
+    """How often each skill was called, by name. The empty name counts runs that called none."""
     errors: tuple[str, ...] = ()
 
     @property
@@ -43,7 +35,7 @@ class Tally:
 
     @property
     def outcome(self) -> LiveOutcome:
-        """With no skill in question, none can lose."""
+        """What came of the prompt. It is never `LOST`, as no one skill is in question."""
         if self.errors:
             return LiveOutcome.ERROR
         return LiveOutcome.FIRED if self.chosen else LiveOutcome.NONE
@@ -62,6 +54,8 @@ class Tally:
 
 @dataclass(frozen=True)
 class Verdict:
+    """What a prompt's runs mean for one skill."""
+
     skill: Skill
     tally: Tally
     """Empty for a skill that is not listed."""
@@ -89,7 +83,7 @@ class Verdict:
         return LiveOutcome.NONE
 
     def passes(self, should_trigger: bool) -> bool:
-        """It takes more than half of the runs either way, so an even split never passes."""
+        """Whether more than half of the runs went as wanted. An even split never passes."""
         if self.tally.errors:
             return False
         if should_trigger:
@@ -110,7 +104,7 @@ class Verdict:
 
 
 class Trial(NamedTuple):
-    """One trigger test."""
+    """One trigger test, as a model answered it."""
 
     trigger: Trigger
     verdict: Verdict
@@ -126,64 +120,7 @@ class Trial(NamedTuple):
         return "passed" if self.passed else "missed"
 
 
-def trials_of(
-    catalog: Catalog, poll: LiveRun, skill: Skill, triggers: Iterable[Trigger]
-) -> list[Trial]:
-    return [Trial(each, verdict_on(catalog, poll, skill, each.prompt)) for each in triggers]
-
-
-def score(trials: Sequence[Trial]) -> str:
-    counts = Counter(trial.result for trial in trials)
-    text = f"{counts['passed']:,} of {plural(len(trials), 'test')} passed"
-    if counts["errors"]:
-        text += f", {counts['missed']:,} missed, and {counts['errors']:,} got no answer"
-    return f"{text}."
-
-
-def tally_of(catalog: Catalog, poll: LiveRun, prompt: str) -> Tally:
-    replies = poll.replies(prompt) if prompt in poll.prompts else []
-    names = [_name(catalog, reply.called) for reply in replies if isinstance(reply, ModelChoice)]
-    errors = tuple(reply.text for reply in replies if isinstance(reply, Failure))
-    return Tally(prompt, Counter(names), errors)
-
-
-def verdict_on(catalog: Catalog, poll: LiveRun, skill: Skill, prompt: str) -> Verdict:
-    if not skill.state.is_listed:
-        return Verdict(skill, Tally(prompt, Counter()))
-    return Verdict(skill, tally_of(catalog, poll, prompt))
-
-
-def listed_text(catalog: Catalog, name: str) -> str:
-    """A skill's description as the model saw it, or why there is none."""
-    skill = catalog.furthest_copies.get(name)
-    if skill is None or skill.id not in catalog.entries:
-        return "(not in the listing that we know)"
-    return catalog.entries[skill.id].text or "(listed by name only)"
-
-
 def unlisted_note(skill: Skill) -> str:
+    """Why the model was not asked about a skill."""
     cause = skill.reason.text if skill.reason else ""
     return f"It is not listed, so the model was not asked. {cause}".strip()
-
-
-def source_note(poll: LiveRun) -> str:
-    if not poll.prompts:
-        return "No request was made."
-    source = "The model's own choice:" if poll.answering else "No answer came from"
-    return (
-        f"{source} {poll.model}, through {poll.route.title}. "
-        f"Requests made: {poll.requests:,}. Saved answers used: {poll.saved:,}."
-    )
-
-
-def _name(catalog: Catalog, called: str) -> str:
-    """A model calls a skill by a name or an alias, or under some agents reads its file."""
-    if not called:
-        return ""
-    if skill := reached_by(catalog, called.strip().removeprefix("/"), Caller.MODEL):
-        return skill.name
-    path = PurePath(called)
-    if path.name != SKILL_FILE:
-        return called
-    found = catalog.furthest(called) or catalog.furthest(path.parent.name)
-    return found.name if found else called

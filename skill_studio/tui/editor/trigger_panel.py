@@ -8,7 +8,9 @@ from textual.message import Message
 from skill_studio.core.skill import Skill
 from skill_studio.engine.catalog import Catalog
 from skill_studio.present.lines import Line, line
-from skill_studio.triggers.suite import Result, Suite, run_triggers
+from skill_studio.present.triggers import fault_text, suite_count, taker
+from skill_studio.services.triggers import suite_of
+from skill_studio.triggers.suite import Result, Suite
 from skill_studio.tui.editor.pages import SidePage
 from skill_studio.tui.jobs import Job
 from skill_studio.tui.paint.layout import fitted, spread, width_of
@@ -43,14 +45,13 @@ class TriggerPanel(Panel):
     def follow(self, catalog: Catalog, skill: Skill) -> None:
         if catalog is not self._asked:
             self._asked = catalog
-            self._testing.run(partial(_suite, catalog, skill))
+            self._testing.run(partial(suite_of, catalog, skill))
 
     def _tested(self, suite: Suite | None) -> None:
         self.suite = suite
         note = ""
         if suite and suite.results:
-            passed = len(suite.results) - len(suite.misses)
-            note = f"{passed} of {len(suite.results)} pass, judged by shared words"
+            note = f"{suite_count(suite, suite.passed)} pass, judged by shared words"
         self.caption(self.BORDER_TITLE, note)
         self.page.styles.height = min(len(self._lines(self.size.width)), _TALLEST)
         self.page.show(self._lines)
@@ -62,19 +63,11 @@ class TriggerPanel(Panel):
             key = self.state.key("should_trigger")
             advice = [f"None yet. Try a prompt in Why, and press {key}.", *_BY_HAND]
             return [_row(text, "muted", width) for text in advice]
-        lines = [_row(f"{each.path.name} {each.text}.", "bad", width) for each in suite.faults]
+        lines = [_row(fault_text(each.path.name, each), "bad", width) for each in suite.faults]
         if suite.note:
             lines.append(_row(suite.note, "muted", width))
         misses_first = sorted(suite.results, key=lambda result: result.passed)
         return lines + [_result_line(result, width) for result in misses_first]
-
-
-def _suite(catalog: Catalog, skill: Skill) -> Suite | None:
-    # A skill of another project, opened for its draft, has no rivals here.
-    if skill.id not in catalog.by_id:
-        return None
-    suites = run_triggers(catalog, [catalog.by_id[skill.id]]).suites
-    return suites[0] if suites else None
 
 
 def _row(text: str, style: str, width: int) -> Line:
@@ -84,16 +77,7 @@ def _row(text: str, style: str, width: int) -> Line:
 def _result_line(result: Result, width: int) -> Line:
     verdict = (" ✓ pass ", "ok") if result.passed else (" ✗ miss ", "bad bold")
     wish = "" if result.trigger.should_trigger else "not: "
-    taker = f" → {_taker(result)}"
-    taker = fitted(taker, min(width_of(taker), width // 2))
+    arrow = f" → {taker(result)}"
+    arrow = fitted(arrow, min(width_of(arrow), width // 2))
     style = "muted" if result.passed else "warn"
-    return spread([verdict, (wish, "muted"), result.trigger.prompt], [(taker, style)], width)
-
-
-def _taker(result: Result) -> str:
-    standing = result.standing
-    if standing.fires:
-        return "this skill"
-    if standing.rival and standing.place != 1 and not standing.rival.is_weak:
-        return standing.rival.skill.name
-    return "no skill"
+    return spread([verdict, (wish, "muted"), result.trigger.prompt], [(arrow, style)], width)

@@ -2,72 +2,75 @@
 
 from collections.abc import Sequence
 from functools import partial
-from pathlib import Path
+from itertools import pairwise, zip_longest
 
-from skill_studio.changes.store.live_answers import AnswerStore
 from skill_studio.core.errors import StudioError, UsageError
-from skill_studio.core.limits import LIVE_REQUESTS
 from skill_studio.core.skill import Skill
 from skill_studio.engine.catalog import Catalog
-from skill_studio.present.lines import line
-from skill_studio.sources.evals import Trigger, read_triggers
-from skill_studio.triggers.live.endpoint import Endpoint
-from skill_studio.triggers.live.installed import InstalledAgent
-from skill_studio.triggers.live.outcomes import source_note, trials_of, unlisted_note
-from skill_studio.triggers.live.poll import LiveRun
-from skill_studio.triggers.live.route import ModelRoute
+from skill_studio.present.lines import Line, line
+from skill_studio.present.live import bill, trials_lines
+from skill_studio.present.verify import warning_lines
+from skill_studio.services import live
 from skill_studio.triggers.suite import HOW_TO_ADD
 from skill_studio.tui.dialogs.form import Form, Question
 from skill_studio.tui.dialogs.progress import with_progress
 from skill_studio.tui.dialogs.text import TextDialog
 from skill_studio.tui.flows.flow import Flows
 from skill_studio.tui.jobs import in_job
-from skill_studio.tui.paint.live import trial_lines
+from skill_studio.tui.paint.layout import fitted, shown
+from skill_studio.tui.paint.wrapping import row_starts
 
 _TITLE = "Ask a real model"
+_INDENT = "  "
+_GUTTER = " │ "
 
 
 class LiveFlows(Flows):
     async def ask_model(self, chosen: Skill, prompt: str = "") -> None:
-        """About one prompt, or else about the skill's trigger tests."""
+        """Ask about one prompt, or without one about the skill's trigger tests."""
         catalog = await in_job(self.app, self.state.without_trials)
         skill = catalog.by_id.get(chosen.id)
         if skill is None:
             raise StudioError(f"{chosen.name} is not among this project's skills.")
-        if not skill.state.is_listed:
-            raise StudioError(unlisted_note(skill))
-        triggers = await in_job(self.app, partial(_triggers, skill, prompt))
-        route = await self._route(catalog)
-        if route is None:
+        triggers = await in_job(self.app, partial(live.triggers_for, skill, prompt))
+        if not triggers:
+            raise StudioError(f"There is no prompt to ask about. Type one in Why. {HOW_TO_ADD}")
+        proposal = await self._proposal(catalog, [trigger.prompt for trigger in triggers])
+        if proposal is None:
             return
-        store = AnswerStore(catalog.world)
-        prompts = [trigger.prompt for trigger in triggers]
-        planning = partial(LiveRun, catalog, route, store, prompts, most_requests=LIVE_REQUESTS)
-        poll = await in_job(self.app, planning)
-        if poll.planned:
-            if not await self._agrees(poll):
-                return
-            await with_progress(self.app, _TITLE, poll.run)
-        if store.trouble:
-            self.app.notify(store.trouble, severity="warning")
-        trials = trials_of(catalog, poll, skill, triggers)
-        painter = partial(trial_lines, catalog, trials, source_note(poll))
-        self.app.push_screen(TextDialog("The model's choice", painter))
+        if not proposal.costs:
+            result = proposal.send()
+        elif await self._agrees(proposal):
+            result = await with_progress(self.app, _TITLE, proposal.send)
+        else:
+            return
+        if result.store_trouble:
+            self.app.notify(result.store_trouble, severity="warning")
+        trials = result.trials(skill, triggers)
 
-    async def _route(self, catalog: Catalog) -> ModelRoute | None:
-        """The installed agent, or failing that an endpoint that the user types."""
+        def page(width: int) -> list[Line]:
+            return trials_lines(result, trials, partial(_side_by_side, width))
+
+        self.app.push_screen(TextDialog("The model's choice", page))
+
+    async def _proposal(self, catalog: Catalog, prompts: list[str]) -> live.LiveProposal | None:
+        """The proposal to ask the installed agent, or failing that an endpoint that is typed."""
+        prepare = partial(live.prepare, catalog, prompts)
         try:
-            return await in_job(self.app, partial(InstalledAgent, catalog))
+            return await in_job(self.app, partial(prepare, live.LiveOptions()))
         except UsageError:
-            return await self._typed_endpoint(catalog)
+            options = await self._typed_endpoint(catalog)
+        if options is None:
+            return None
+        return await in_job(self.app, partial(prepare, options))
 
-    async def _typed_endpoint(self, catalog: Catalog) -> ModelRoute | None:
-        def endpoint(answers: Sequence[str]) -> Endpoint:
+    async def _typed_endpoint(self, catalog: Catalog) -> live.LiveOptions | None:
+        def options(answers: Sequence[str]) -> live.LiveOptions:
             url, variable, model = answers
-            return Endpoint(catalog, url, variable or None, catalog.world.env, model)
+            return live.LiveOptions(url, variable or None, model)
 
         def check(answers: list[str]) -> str:
-            return " ".join(endpoint(answers).notes)
+            return " ".join(live.route_for(catalog, options(answers)).notes)
 
         url, variable, model = self.state.live_endpoint or ("", "", "")
         questions = [
@@ -80,20 +83,27 @@ class LiveFlows(Flows):
         if not answers:
             return None
         self.state.live_endpoint = answers
-        return endpoint(answers)
+        return options(answers)
 
-    async def _agrees(self, poll: LiveRun) -> bool:
-        lines = [line(("! ", "warn bold"), note, hang=2) for note in poll.route.notes]
-        lines.append(line(poll.bill))
+    async def _agrees(self, proposal: live.LiveProposal) -> bool:
+        lines = [*warning_lines(proposal.run.route.notes), line(bill(proposal))]
         question = TextDialog(f"{_TITLE}?", lambda _width: lines, "send")
         return bool(await self.app.push_screen_wait(question))
 
 
-def _triggers(skill: Skill, prompt: str) -> list[Trigger]:
-    if prompt:
-        return [Trigger(prompt, True, Path())]
-    found = read_triggers(skill.folder) if skill.folder else ()
-    triggers = dict.fromkeys(each for each in found if isinstance(each, Trigger))
-    if not triggers:
-        raise StudioError(f"There is no prompt to ask about. Type one in Why. {HOW_TO_ADD}")
-    return list(triggers)
+def _side_by_side(width: int, texts: dict[str, str]) -> list[Line]:
+    room = max((width - len(_INDENT) - len(_GUTTER)) // 2, 2)
+
+    def row(left: str, right: str, style: str = "") -> Line:
+        runs = [(fitted(left, room), style), (_GUTTER, "faint"), (fitted(right, room), style)]
+        return line(_INDENT, *runs, wraps=False)
+
+    ours, theirs = texts
+    rows = zip_longest(_wrapped(texts[ours], room), _wrapped(texts[theirs], room), fillvalue="")
+    return [row(ours, theirs, "bold"), *(row(left, right) for left, right in rows)]
+
+
+def _wrapped(text: str, room: int) -> list[str]:
+    text = shown(text)
+    edges = (*row_starts(text, room, 0), len(text))
+    return [text[start:end].rstrip() for start, end in pairwise(edges)]

@@ -5,11 +5,11 @@ from functools import partial
 from textual import on
 from textual.app import ComposeResult
 
-from skill_studio.changes.fixes import reach_plan
 from skill_studio.core.cause import Cause
 from skill_studio.core.errors import StudioError
-from skill_studio.diagnosis.comparison import AgentComparison, AgentRow, Cell, compare
+from skill_studio.diagnosis.comparison import AgentComparison, AgentRow, Cell
 from skill_studio.engine.catalog import Catalog
+from skill_studio.present.compare import NO_SKILLS, reason_lines
 from skill_studio.present.lines import (
     BLANK,
     Line,
@@ -19,6 +19,8 @@ from skill_studio.present.lines import (
     to_action,
 )
 from skill_studio.present.states import glyph, state_style, state_word
+from skill_studio.services.compare import compare
+from skill_studio.services.fixes import reach_plan
 from skill_studio.tui.dialogs.menu import Choice, Menu
 from skill_studio.tui.flows.confirm import carry_out
 from skill_studio.tui.jobs import Job
@@ -65,7 +67,7 @@ class AgentsView(View):
     def _arrived(self, comparison: AgentComparison) -> None:
         self.comparison = comparison
         self.state.also_watch(catalog.reader for catalog in comparison.catalogs.values())
-        self.table.placeholder = line(("No agent has a skill here. n writes one.", "muted"))
+        self.table.placeholder = line((f"{NO_SKILLS} n writes one.", "muted"))
         self.table.show(comparison.rows)
         self.columns.show(self._header)
         self._follow_tree()
@@ -84,7 +86,7 @@ class AgentsView(View):
         self.reasons.show(partial(self._reasons, row), row and row.name)
 
     def _widths(self) -> tuple[int, int]:
-        """Of the names' column, and of an agent's."""
+        """The width of the names' column, and that of an agent's."""
         columns = self.comparison.columns if self.comparison else ()
         width = self.size.width - 1
         share = (width - _NARROWEST_NAME) // max(len(columns), 1)
@@ -94,7 +96,7 @@ class AgentsView(View):
         return min(width - taken, _WIDEST_NAME), cell
 
     def _header(self, _width: int) -> list[Line]:
-        """Names too long for their column take turns on two or three lines."""
+        """The agents' names, which take turns on up to three lines if their columns are narrow."""
         name, cell = self._widths()
         columns = self.comparison.columns if self.comparison else ()
         step = _LONGEST_AGENT // cell + 1
@@ -114,19 +116,10 @@ class AgentsView(View):
             cells.append((f"{text} ", state_style(cell.skill)))
         return line(fitted_name(row.name, name - 1), " ", *cells)
 
-    def _reasons(self, row: AgentRow | None, width: int) -> list[Line]:
+    def _reasons(self, row: AgentRow | None, _width: int) -> list[Line]:
         if row is None or self.comparison is None:
             return []
-        lines = [heading(row.name)]
-        for agent, cell in row.cells.items():
-            word: Run = (state_word(cell.skill), state_style(cell.skill))
-            reason = f"  {cell.reason}" if cell.skill.reason else ""
-            lines.append(
-                line(glyph(cell.skill), (f"{agent:<9}", "bold"), word, (reason, "muted"), hang=11)
-            )
-            if cell.advice:
-                link = to_action("reach") if cell.can_fix else None
-                lines.append(line(" " * 11, (f"→ {cell.advice}", "accent", link), hang=13))
+        lines = reason_lines(row, row.cells, _reach_link)
         lines += [BLANK, heading("Where the rules come from")]
         return lines + [
             line(f"  {each.agent:<9}", (each.evidence, "muted"), hang=11)
@@ -147,8 +140,12 @@ class AgentsView(View):
             await carry_out(self.app, self.state, partial(reach_plan, comparison, [row], agent))
 
 
+def _reach_link(_agent: str, advice: str) -> Run:
+    return advice, "accent", to_action("reach")
+
+
 def _word(cell: Cell, width: int) -> str:
-    """In a narrow table the words are in the reasons below it."""
+    """A cell's word. A narrow table has none, and leaves them to the reasons below it."""
     if width < _WORDED_CELL:
         return ""
     if cell.skill.cause is Cause.OTHER_AGENT_FOLDER:

@@ -1,7 +1,8 @@
 import pytest
 
+from skill_studio.services.triggers import Matcher
 from skill_studio.triggers.lexical.exclusions import without_exclusions
-from skill_studio.triggers.lexical.ranking import Index, match
+from skill_studio.triggers.lexical.ranking import Index
 from skill_studio.triggers.lexical.words import keys, stem, terms
 
 
@@ -34,12 +35,12 @@ def names(matches):
     ],
 )
 def test_the_right_skill_comes_first_with_its_words(shop, prompt, name, words):
-    first = match(shop.catalog(), prompt).matches[0]
+    first = Matcher().ranking(shop.catalog(), prompt).matches[0]
     assert (first.skill.name, first.words) == (name, words)
 
 
 def test_what_a_skill_is_not_for_does_not_attract(shop):
-    assert names(match(shop.catalog(), "database migrations").matches) == ["schema"]
+    assert names(Matcher().ranking(shop.catalog(), "database migrations").matches) == ["schema"]
     assert "审计" not in without_exclusions("用于写作；不用于审计。")
     assert "Vue" not in without_exclusions(
         "Builds React pages. For Vue, use the other one instead."
@@ -82,7 +83,7 @@ def test_a_skill_without_its_description_competes_by_name_alone(shop):
 
 def test_words_past_the_cut_and_in_the_body_are_unseen(machine):
     machine.skill("long", f"description: {'filler ' * 300}zebra", body="giraffe")
-    ranking = match(machine.catalog(), "zebra giraffe")
+    ranking = Matcher().ranking(machine.catalog(), "zebra giraffe")
     assert (ranking.matches, [each.words for each in ranking.blocked]) == ((), [("zebra",)])
 
 
@@ -92,7 +93,7 @@ def test_relevant_skills_that_are_blocked_are_named_and_mere_copies_are_not(shop
     shop.skill("waiting", "description: Drafts a changelog.\npaths: '*.md'")
     shop.skill("unrelated", "description: Feeds cats.\ndisable-model-invocation: true")
     shop.skill("notes", "description: Drafts a changelog from merged pull requests.", tier="user")
-    ranking = match(shop.catalog(), "draft a changelog")
+    ranking = Matcher().ranking(shop.catalog(), "draft a changelog")
     assert names(ranking.matches) == ["notes"]
     assert sorted(each.skill.state for each in ranking.blocked) == [
         "not-loaded",
@@ -104,15 +105,15 @@ def test_relevant_skills_that_are_blocked_are_named_and_mere_copies_are_not(shop
 
 def test_a_denied_skill_is_ranked_and_named_as_blocked(shop):
     shop.write("project/.claude/settings.json", {"permissions": {"deny": ["Skill(notes)"]}})
-    ranking = match(shop.catalog(), "changelog")
+    ranking = Matcher().ranking(shop.catalog(), "changelog")
     assert names(ranking.matches) == names(ranking.blocked) == ["notes"]
 
 
 def test_close_calls_are_flagged(shop):
-    assert not match(shop.catalog(), "database migrations").is_close_call
+    assert not Matcher().ranking(shop.catalog(), "database migrations").is_close_call
     shop.skill("tables", "description: Writes database migrations.")
     assert (
-        match(shop.catalog(), "database migrations").verdict
+        Matcher().ranking(shop.catalog(), "database migrations").verdict
         == "Close call between schema and tables."
     )
     catalog = shop.catalog()
@@ -123,7 +124,11 @@ def test_close_calls_are_flagged(shop):
     "prompt", ["", "the of", "\ud800\x1b", "/" * 10**6, "/a:" * 10**5, "q" * 10**6], ids=len
 )
 def test_odd_prompts_match_nothing(shop, prompt):
-    assert match(shop.catalog(), prompt).verdict.startswith("No listed skill shares a word")
+    assert (
+        Matcher()
+        .ranking(shop.catalog(), prompt)
+        .verdict.startswith("No listed skill shares a word")
+    )
 
 
 def test_the_command(shop):

@@ -8,7 +8,7 @@ from skill_studio.changes.store.live_answers import AnswerStore
 from skill_studio.sources.origins.progress import Cancelled, ProgressTracker
 from skill_studio.triggers.live import route
 from skill_studio.triggers.live.endpoint import Endpoint
-from skill_studio.triggers.live.poll import AT_ONCE, LiveRun
+from skill_studio.triggers.live.run import AT_ONCE, LiveRun
 from tests.scripted_api import scripted_api
 
 KEY = "plainword"
@@ -123,7 +123,7 @@ def test_an_agent_that_reads_the_file(endpoint):
 def test_a_cancelled_run_keeps_its_answers(endpoint, api):
     catalog = endpoint.machine.catalog()
 
-    def new_poll():
+    def new_run():
         way = Endpoint(catalog, api.url, None, {})
         store = AnswerStore(catalog.world)
         return LiveRun(catalog, way, store, ["[call notes]", "[hang]"], most_requests=9)
@@ -134,8 +134,8 @@ def test_a_cancelled_run_keeps_its_answers(endpoint, api):
 
     tracker = ProgressTracker(cancel_halfway)
     with pytest.raises(Cancelled):
-        new_poll().run(tracker)
-    assert (new_poll().saved, new_poll().planned) == (1, 1)
+        new_run().run(tracker)
+    assert (new_run().saved, new_run().planned) == (1, 1)
 
 
 def test_a_key_in_the_wrong_place_is_not_shown(endpoint, api):

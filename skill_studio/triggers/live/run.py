@@ -36,7 +36,7 @@ class LiveQuestion(NamedTuple):
 
 
 class LiveRun:
-    """Making one sends nothing. Show `bill`, and call `run` only if the user agrees."""
+    """The requests for some prompts, and their replies. Nothing is sent until `run`."""
 
     def __init__(
         self,
@@ -52,7 +52,7 @@ class LiveRun:
         self.route = route
         self.runs = runs
         self.requests = 0
-        """Those made so far, retries too."""
+        """The number of requests made so far, retries too."""
         self.stopped = ""
         """Why no more requests were made."""
         self._store = store
@@ -84,6 +84,7 @@ class LiveRun:
 
     @property
     def planned(self) -> int:
+        """The number of requests that have no saved answer."""
         return len(self._due) + bool(self._control)
 
     @property
@@ -92,18 +93,9 @@ class LiveRun:
         return self.planned * self.route.prefix_tokens + prompts
 
     @property
-    def bill(self) -> str:
-        route = self.route
-        hedge = "" if route.is_model_certain else "probably "
-        text = (
-            f"{plural(self.planned, 'request')} through {route.title}, {hedge}to {route.model}: "
-            f"about {self.tokens:,} input tokens, and the replies."
-        )
-        if self._control:
-            text += " The first is a control prompt."
-        if self.saved:
-            text += f" {plural(self.saved, 'saved answer')} will be reused."
-        return text
+    def has_control(self) -> bool:
+        """Whether the first request is a prompt that names a skill outright."""
+        return self._control is not None
 
     @property
     def answering(self) -> set[str]:
@@ -143,7 +135,7 @@ class LiveRun:
             )
 
     def _ask_all(self, questions: list[LiveQuestion], ask: Ask, tracker: ProgressTracker) -> None:
-        """The threads are daemons, so that a silent server cannot hold up a cancelled run."""
+        """Ask a few at a time, in daemon threads: a silent server must not hold up a cancel."""
         waiting: queue.SimpleQueue[LiveQuestion] = queue.SimpleQueue()
         for question in questions:
             waiting.put(question)
@@ -216,7 +208,7 @@ class LiveRun:
         return failure or Failure(self.stopped)
 
     def _pause(self, seconds: float) -> None:
-        """For all requests, since they share one limit."""
+        """Hold back all requests for a while, since they share one limit."""
         with self._lock:
             if seconds > LONGEST_WAIT_SECONDS:
                 self.stopped = f"The server asks us to wait {seconds:,.0f} seconds. Try again then."
@@ -245,7 +237,7 @@ def _digest(parts: list[object]) -> str:
 
 
 def _control_prompt(catalog: Catalog) -> str:
-    """A skill with a file of its own is surer to be listed than one that comes with the agent."""
+    """A prompt that names a skill: one with a file if possible, as that is surer to be listed."""
     listed = [catalog.by_id[entry.skill_id] for entry in catalog.listing.entries]
     own = [skill for skill in listed if skill.path and skill.tier is not Tier.BUNDLED]
     return f"Use the {(own or listed)[0].name} skill now."

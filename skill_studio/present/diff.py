@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from skill_studio.cli.output import Output
 from skill_studio.core.cause import Cause
 from skill_studio.core.text import cut_to_cells, one_line, plural, visible
 from skill_studio.diagnosis.diff.flips import Flip
 from skill_studio.diagnosis.diff.regressions import CommitComparison, Effect, SkillChange
+from skill_studio.present.lines import BLANK, Line, heading, line
 
 _FLIPS = "Trigger tests that flip (estimated from shared words)"
 _GOOD = (Effect.GAINED, Effect.RESTORED)
@@ -16,7 +16,7 @@ _LONGEST_QUOTE = 600
 _LONGEST_COMMENT = 60_000
 
 
-def record(comparison: CommitComparison) -> dict[str, object]:
+def diff_record(comparison: CommitComparison) -> dict[str, object]:
     plugin_grants = []
     for plugin_id, grant in comparison.plugin_grants:
         plugin_grants.append({"plugin": plugin_id, **grant._asdict()})
@@ -70,7 +70,7 @@ def _states(change: SkillChange) -> str:
 
 
 def _details(change: SkillChange) -> Iterator[tuple[str, str]]:
-    """Our label, and text that may be a skill's."""
+    """Each detail of a change: our label, and text that may be a skill's."""
     if change.reason and not _is_over_budget(change):
         yield "why", change.reason.text
     if change.descriptions:
@@ -90,64 +90,85 @@ def _winner(flip: Flip) -> str:
     return flip.rival if flip.should_trigger and not flip.passes else ""
 
 
-def print_text(out: Output, comparison: CommitComparison, title: str) -> None:
-    out.line((title, "muted"))
-    for heading, changes in _groups(comparison):
-        out.line()
-        out.heading(heading)
+def _verdict(comparison: CommitComparison) -> str:
+    if count := len(comparison.regressions):
+        verb = "reaches" if count == 1 else "reach"
+        skills = plural(count, "skill")
+        return f"{skills} that the change did not touch no longer {verb} the model whole."
+    if comparison.changes or comparison.flips or comparison.plugin_grants:
+        return "No untouched skill stopped reaching the model whole."
+    return "No skill's state, description or grants changed."
+
+
+def _size(comparison: CommitComparison) -> str:
+    text = f"The whole listing takes {_from_to(*comparison.wanted)} {comparison.unit}"
+    old, new = comparison.budgets
+    if old is None or new is None:
+        return f"{text}."
+    return f"{text}, of a budget of {_from_to(old, new)}."
+
+
+def _from_to(old: int, new: int) -> str:
+    return f"{new:,}" if old == new else f"{old:,} → {new:,}"
+
+
+def diff_lines(comparison: CommitComparison, agent_title: str, ref: str) -> list[Line]:
+    lines = [line((f"{agent_title}, now against {ref} ({comparison.commit[:10]})", "muted"))]
+    for title, changes in _groups(comparison):
+        lines += [BLANK, heading(title)]
         for change in changes:
-            _print_change(out, change)
+            lines += _change_lines(change)
     if comparison.plugin_grants:
-        out.line()
-        out.heading("Plugins")
-        rows = [(name, f"new {each.kind}", each.text) for name, each in comparison.plugin_grants]
-        out.table(rows, indent="  ", cut=False)
+        lines += [BLANK, heading("Plugins")]
+    for plugin_id, grant in comparison.plugin_grants:
+        lines.append(line(f"  {plugin_id}  new {grant.kind}  ", one_line(grant.text)))
     if comparison.flips:
-        out.line()
-        out.heading(_FLIPS)
+        lines += [BLANK, heading(_FLIPS)]
     for flip in comparison.flips:
         outcome = (_outcome(flip), "ok" if flip.passes else "bad")
-        out.table([(flip.name, outcome, flip.prompt)], indent="  ", cut=False)
+        lines.append(line(f"  {flip.name}  ", outcome, "  ", one_line(flip.prompt)))
         if winner := _winner(flip):
-            out.table([(("rival", "muted"), winner)], indent="    ")
-    out.line()
-    out.line(comparison.size)
-    out.line((comparison.verdict, "bold bad" if comparison.regressions else "bold"))
+            lines.append(line(("    rival  ", "muted"), winner))
+    verdict = (_verdict(comparison), "bold bad" if comparison.regressions else "bold")
+    return [*lines, BLANK, line(_size(comparison)), line(verdict)]
 
 
-def _print_change(out: Output, change: SkillChange) -> None:
+def _change_lines(change: SkillChange) -> list[Line]:
     style = "ok" if change.effect in _GOOD else "warn"
     effect = (change.effect, "bad" if change.is_regression else style)
-    out.table([(change.name, effect, (_states(change), "muted"))], indent="  ", cut=False)
-    details = [((label, "muted"), text) for label, text in _details(change)]
-    out.table(details, indent="    ", cut=False)
+    lines = [line(f"  {change.name}  ", effect, "  ", (_states(change), "muted"))]
+    details = list(_details(change))
+    longest = max((len(label) for label, _ in details), default=0)
+    for label, text in details:
+        lines.append(line((f"    {label:<{longest}}  ", "muted"), one_line(text)))
+    return lines
 
 
-def markdown(comparison: CommitComparison, agent_title: str, ref: str) -> list[str]:
-    """Lists and no tables. All outside text is in code spans, where nothing is markup."""
+def diff_markdown(comparison: CommitComparison, agent_title: str, ref: str) -> list[str]:
+    """A pull-request comment. All outside text is in code spans, where nothing is markup."""
     lines = [
         f"### Skills, as {agent_title} gets them",
         "",
-        f"**{comparison.verdict}**",
+        f"**{_verdict(comparison)}**",
         "",
-        f"Against {_code(ref)} ({_code(comparison.commit[:10])}). {comparison.size}",
+        f"Against {_code(ref)} ({_code(comparison.commit[:10])}). {_size(comparison)}",
     ]
     body = list(_markdown_body(comparison))
     length = 0
-    for count, line in enumerate(body):
-        length += len(line.encode(errors="replace")) + 1
+    for count, row in enumerate(body):
+        length += len(row.encode(errors="replace")) + 1
         if length > _LONGEST_COMMENT:
             left_out = plural(len(body) - count, "more line")
             return [*lines, "", f"Left out to fit a comment: {left_out}. See `skill-studio diff`."]
-        lines.append(line)
+        lines.append(row)
     return lines
 
 
 def _markdown_body(comparison: CommitComparison) -> Iterator[str]:
     for note in comparison.notes:
         yield from ("", f"Note: {_code(note)}")
-    for heading, changes in _groups(comparison):
-        yield from ("", f"#### {heading}", "")
+    for title, changes in _groups(comparison):
+        yield from ("", f"#### {title}", "")
         for change in changes:
             yield f"- {_code(change.name)}: {change.effect} ({_states(change)})"
             for label, text in _details(change):

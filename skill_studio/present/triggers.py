@@ -1,0 +1,127 @@
+"""How skills rank for a prompt, and how their trigger tests fare, by shared words."""
+
+from collections.abc import Iterable
+
+from skill_studio.core.text import one_line, plural
+from skill_studio.present.lines import Line, line
+from skill_studio.present.records import reported_skill_record
+from skill_studio.sources.evals import EvalsFault
+from skill_studio.sources.world import World
+from skill_studio.triggers.lexical.ranking import ESTIMATE, Match, Ranking
+from skill_studio.triggers.suite import HOW_TO_ADD, Result, Suite, TriggerReport
+
+
+def ranking_caveat_lines(ranking: Ranking) -> list[Line]:
+    """What stands under a ranking's table: how far it can be trusted."""
+    lines = []
+    if ranking.is_close_call:
+        lines.append(line(("A close call: the model could pick either.", "warn")))
+    return [*lines, line((ranking.estimate, "muted italic"))]
+
+
+def report_lines(world: World, report: TriggerReport) -> list[Line]:
+    """Each skill's count, with the tests that it misses."""
+    lines = []
+    for suite in report.suites:
+        lines += suite_heading_lines(world, suite, suite.passed, suite.note)
+        for result in suite.misses:
+            lines += indented(_miss_lines(result))
+    caveat = f" {ESTIMATE}" if report.total else ""
+    return [*lines, line((report_summary(report), "bold"), (caveat, "muted"))]
+
+
+def report_summary(report: TriggerReport) -> str:
+    if not report.suites:
+        return f"No trigger tests were found, so nothing was tested. {HOW_TO_ADD}"
+    faults = sum(len(suite.faults) for suite in report.suites)
+    unread = f", and {plural(faults, 'fault')} in their files" if faults else ""
+    if not report.total:
+        return f"Nothing was tested: no usable test was found{unread}."
+    return f"{report.total - report.missed:,} of {plural(report.total, 'test')} passed{unread}."
+
+
+def suite_heading_lines(world: World, suite: Suite, passed: int, note: str = "") -> list[Line]:
+    """A skill's name and count, and the faults in its files of tests."""
+    mark = ("✓ ", "ok")
+    if suite.faults or passed < len(suite.results):
+        mark = ("✗ ", "bad")
+    name = (one_line(suite.skill.name), "bold")
+    title = line(mark, name, f"  {suite_count(suite, passed)}", (note and f"  {note}", "muted"))
+    faults = [line((fault_text(world.pretty(each.path), each), "bad")) for each in suite.faults]
+    return [title, *indented(faults)]
+
+
+def suite_count(suite: Suite, passed: int) -> str:
+    return f"{passed:,} of {len(suite.results):,}"
+
+
+def fault_text(file: str, fault: EvalsFault) -> str:
+    return f"{file} {fault.text}."
+
+
+def taker(result: Result) -> str:
+    """Who would take a test's prompt, in two or three words."""
+    standing = result.standing
+    if standing.fires:
+        return "this skill"
+    if standing.rival and standing.place != 1 and not standing.rival.is_weak:
+        return standing.rival.skill.name
+    return "no skill"
+
+
+def indented(lines: Iterable[Line]) -> list[Line]:
+    """The lines, set in under a skill's name."""
+    return [each._replace(gutter=("    ", "")) if each.text else each for each in lines]
+
+
+def _miss_lines(result: Result) -> list[Line]:
+    trigger, standing = result
+    wanted = "should trigger:" if trigger.should_trigger else "should not trigger:"
+    close = " (a close call)" if standing.is_close_call else ""
+    return [
+        line((wanted, "warn"), "  ", one_line(trigger.prompt)),
+        line("  ", (one_line(f"It {standing.summary}{close}."), "muted")),
+    ]
+
+
+def ranking_record(ranking: Ranking) -> dict[str, object]:
+    return {
+        "matches": [_match_record(each) for each in ranking.matches],
+        "blocked": [_match_record(each) for each in ranking.blocked],
+        "close_call": ranking.is_close_call,
+        "verdict": ranking.verdict,
+        "note": ranking.estimate,
+    }
+
+
+def _match_record(each: Match) -> dict[str, object]:
+    return {
+        **reported_skill_record(each.skill),
+        "score": round(each.score, 3),
+        "words": each.words,
+        "weak": each.is_weak,
+    }
+
+
+def report_record(report: TriggerReport) -> dict[str, object]:
+    skills = [suite_record(each, map(trigger_record, each.results)) for each in report.suites]
+    passed = report.total - report.missed
+    return {"skills": skills, "passed": passed, "missed": report.missed, "note": ESTIMATE}
+
+
+def suite_record(suite: Suite, tests: Iterable[dict[str, object]]) -> dict[str, object]:
+    faults = [{"path": each.path, "message": fault_text("The file", each)} for each in suite.faults]
+    skill = suite.skill
+    return {"name": skill.name, "state": skill.state, "tests": list(tests), "faults": faults}
+
+
+def trigger_record(result: Result) -> dict[str, object]:
+    trigger, standing = result
+    return {
+        "prompt": trigger.prompt,
+        "should_trigger": trigger.should_trigger,
+        "passed": result.passed,
+        "place": standing.place,
+        "rival": standing.rival.skill.name if standing.rival else None,
+        "path": trigger.path,
+    }

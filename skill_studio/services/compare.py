@@ -1,0 +1,112 @@
+"""Loading the same files as every agent does, and setting the results side by side."""
+
+from collections.abc import Mapping
+
+from skill_studio.agents.registry import AGENTS, rule_set
+from skill_studio.core.cause import Cause, Reason
+from skill_studio.core.collation import sort_key
+from skill_studio.core.errors import StudioError
+from skill_studio.core.skill import SKILL_FILE, Kind, Skill, State, Tier
+from skill_studio.diagnosis.comparison import AgentColumn, AgentComparison, AgentRow, Cell, identity
+from skill_studio.engine.catalog import Catalog
+from skill_studio.engine.globs import is_glob, matcher
+from skill_studio.engine.scan import blocked
+from skill_studio.engine.survey import Doubt, SurveyInputs
+from skill_studio.engine.workspace import load
+from skill_studio.sources.folders import Found
+from skill_studio.sources.world import World
+
+
+def compare(
+    world: World, extras: SurveyInputs | None = None, previous: AgentComparison | None = None
+) -> AgentComparison:
+    """Every skill against every agent. Files unchanged since `previous` are not parsed again."""
+    catalogs = {}
+    columns = []
+    for agent in AGENTS:
+        rules = rule_set(agent)
+        earlier = previous.catalogs[agent] if previous else None
+        catalogs[agent] = load(world, rules, extras or SurveyInputs(), earlier)
+        columns.append(
+            AgentColumn(agent, rules.title, rules.about.basis, rules.about.is_in_use(world))
+        )
+    columns.sort(key=lambda column: not column.is_in_use)
+
+    names: dict[str, str] = {}
+    copies: dict[str, dict[str, Skill]] = {}
+    for agent, skill in _loaded_first(catalogs):
+        name = names.setdefault(identity(skill), skill.name)
+        best = copies.setdefault(name, {})
+        if agent not in best or skill.state.distance < best[agent].state.distance:
+            best[agent] = skill
+    rows = []
+    for name in sorted(copies, key=sort_key):
+        cells = {each.agent: _cell(catalogs[each.agent], copies[name]) for each in columns}
+        rows.append(AgentRow(name, cells))
+    return AgentComparison(tuple(columns), tuple(rows), catalogs, names)
+
+
+def _loaded_first(catalogs: Mapping[str, Catalog]) -> list[tuple[str, Skill]]:
+    """Each agent with each of its skills, the loaded first: the first to load a file names it."""
+    seen: list[tuple[str, Skill]] = []
+    for agent, catalog in catalogs.items():
+        seen += [(agent, skill) for skill in catalog.skills if _is_compared(skill)]
+    return sorted(seen, key=lambda pair: pair[1].state.distance >= State.DUPLICATE.distance)
+
+
+def _is_compared(skill: Skill) -> bool:
+    return skill.tier is not Tier.BUNDLED and skill.kind is not Kind.SERVER
+
+
+def _cell(catalog: Catalog, copies: dict[str, Skill]) -> Cell:
+    skill = copies.get(catalog.rules.name) or _unseen(catalog, next(iter(copies.values())))
+    return Cell(skill, catalog)
+
+
+def _source_holding(catalog: Catalog, skill: Skill) -> Doubt | None:
+    """The source of this agent's that we cannot read, if the skill's file lies in one."""
+    if skill.folder is None:
+        return None
+    for doubt in catalog.survey.doubts:
+        if any(map(skill.folder.is_relative_to, doubt.folders)):
+            return doubt
+    return None
+
+
+def _unseen(catalog: Catalog, skill: Skill) -> Skill:
+    """Another agent's skill, from a place where this one does not even look for near misses."""
+    title = catalog.rules.title
+    path = skill.path
+    if source := _source_holding(catalog, skill):
+        text = f"It may come from {source.text}. The files cannot tell whether {title} loads it."
+        reason = Reason(Cause.NOT_MODELLED, text)
+        return skill._replace(state=State.UNKNOWN, reason=reason, notes=(), handles=())
+    if path is None or skill.tier is Tier.MCP:
+        reason = Reason(
+            Cause.NOT_OFFERED, f"It comes from {skill.root.group}, which {title} does not use."
+        )
+    elif path.name != SKILL_FILE and skill.kind is Kind.SKILL and skill.reason:
+        # It is no skill file for any agent.
+        reason = skill.reason
+    else:
+        where = catalog.world.pretty(skill.root.path or path)
+        if skill.root.group:
+            where = f"the plugin {skill.root.group}"
+        reason = Reason(Cause.OTHER_AGENT_FOLDER, f"It is in {where}, which {title} does not read.")
+        if path.name == SKILL_FILE:
+            found = Found(path.parent.name, path, skill.real_path)
+            read = catalog.rules.scanner.read_skill(found, skill.root, catalog.reader)
+            return next(blocked([read], State.NOT_LOADED, reason))
+    return skill._replace(state=State.NOT_LOADED, reason=reason, notes=(), handles=())
+
+
+def rows_named(comparison: AgentComparison, name: str) -> list[AgentRow]:
+    """The row of a name, or the rows that a glob matches. There is at least one."""
+    is_exact = any(catalog.named(name) for catalog in comparison.catalogs.values())
+    if is_exact or not is_glob(name):
+        return [comparison.find(name)]
+    matches = matcher(name)
+    rows = [row for row in comparison.rows if matches(row.name)]
+    if not rows:
+        raise StudioError(f'No skill matches "{name}". See: skill-studio compare')
+    return rows
