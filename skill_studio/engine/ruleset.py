@@ -309,6 +309,10 @@ class Conventions(NamedTuple):
     project_dir: str
     plugin_files: tuple[str, ...]
     """The files in a plugin's folder that can declare hooks and servers."""
+    hooks_file: str
+    servers_file: str
+    plugin_parts: tuple[str, ...]
+    """What users run of a plugin, beside its skills and commands."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -56,5 +56,8 @@ RULES = RuleSet(
         plugin_data="CLAUDE_PLUGIN_DATA",
         project_dir="CLAUDE_PROJECT_DIR",
         plugin_files=(".claude-plugin/plugin.json", "hooks/hooks.json", ".mcp.json"),
+        hooks_file="hooks/hooks.json",
+        servers_file=".mcp.json",
+        plugin_parts=("agents", "hooks", "scripts", "bin", ".mcp.json"),
     ),
 )
