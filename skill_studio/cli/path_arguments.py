@@ -11,7 +11,7 @@ from skill_studio.core.skill import SKILL_FILE, Skill
 
 # Most calls open nothing, and import none of this.
 if TYPE_CHECKING:
-    from skill_studio.sources.authored import SourceLayout
+    from skill_studio.sources.authored import SourceFolder
 
 # These have work to do in a folder with no skill. The app has no command.
 _START_EMPTY = ("", "new", "undo", "redo", "trash", "install", "plugin")
@@ -45,7 +45,7 @@ def _check(context: CommandContext, path: Path) -> None:
         _announce(context, path, holdings)
 
 
-def _announce(context: CommandContext, path: Path, holdings: "SourceLayout") -> None:
+def _announce(context: CommandContext, path: Path, holdings: "SourceFolder") -> None:
     from skill_studio.engine.opened import opened_words
 
     context.out.message(opened_words(context.world, path, len(holdings.skills)))
@@ -62,7 +62,7 @@ def warn_of_faults(context: CommandContext, path: Path) -> None:
     _warn(context, holdings)
 
 
-def _warn(context: CommandContext, holdings: "SourceLayout") -> None:
+def _warn(context: CommandContext, holdings: "SourceFolder") -> None:
     for problem in holdings.problems:
         context.warn_of(problem)
 
@@ -74,7 +74,7 @@ def _names(context: CommandContext) -> list[str]:
 
 def _with_named(context: CommandContext, word: str) -> CommandContext:
     """A name comes first, and so does a place that the agent's own rules have an answer for."""
-    from skill_studio.diagnosis.why.explanation import with_deep_search
+    from skill_studio.engine.deep_search import with_deep_search
     from skill_studio.engine.opened import checked_holdings, no_skill_in, opened_skills
 
     catalog = context.catalog()

@@ -7,12 +7,13 @@ from pathlib import Path
 
 from skill_studio.core import limits
 from skill_studio.core.errors import UsageError
+from skill_studio.core.phrases import short_name_list
 from skill_studio.core.skill import SKILL_FILE, Kind, Root, Skill, State, Tier
 from skill_studio.core.text import plural
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.ruleset import RuleSet
 from skill_studio.engine.survey import Survey, SurveyInputs
-from skill_studio.sources.authored import SourceLayout, holdings_of, plugins_above, top_of
+from skill_studio.sources.authored import SourceFolder, holdings_of, plugins_above, top_of
 from skill_studio.sources.folders import unreadable_reason
 from skill_studio.sources.plugins import PluginSource
 from skill_studio.sources.reader import Reader, real
@@ -22,10 +23,13 @@ from skill_studio.sources.world import World
 def survey_with_opened(
     world: World, rules: RuleSet, extras: SurveyInputs, reader: Reader
 ) -> Survey:
-    """A plugin loads as a plugin where the agent can. Any other skill joins the project's."""
+    """The survey with what the opened paths offer: plugins as such, other skills as a project's."""
     opened = [holdings_of(path, reader) for path in world.skills_dirs]
     sources: dict[tuple[Path, str], PluginSource] = {}
     for holdings in opened:
+        # A skill that is a link changes when its target does.
+        linked = [each for each in holdings.skills if each.real_path != str(each.path)]
+        reader.files.update(Path(each.real_path) for each in linked)
         for source in (*holdings.plugins, *_givers(holdings.top, rules, reader)):
             sources.setdefault((source.folder, source.listed_name), source)
     with_plugins = replace(extras, opened_plugins=tuple(sources.values()))
@@ -46,7 +50,7 @@ def survey_with_opened(
 
 
 def _givers(top: Path, rules: RuleSet, reader: Reader) -> Iterator[PluginSource]:
-    """A skill that a plugin gives is installed only with that plugin."""
+    """The plugins that give the skills at `top`, which are installed only with them."""
     for source in plugins_above(top, reader):
         plugin_id = f"{source.listed_name}@source"
         plugin = rules.scanner.read_plugin(plugin_id, source.folder, reader, source.entry)
@@ -55,9 +59,9 @@ def _givers(top: Path, rules: RuleSet, reader: Reader) -> Iterator[PluginSource]
 
 
 def _unread(
-    opened: list[SourceLayout], survey: Survey, rules: RuleSet, reader: Reader
+    opened: list[SourceFolder], survey: Survey, rules: RuleSet, reader: Reader
 ) -> list[Skill]:
-    """Those that the agent does not get to by itself."""
+    """The opened skills that the agent does not get to by itself."""
     searched = {root.path for root in survey.roots}
     seen = {skill.real_path for skill in survey.skills if _is_reached(skill, searched)}
     skills = []
@@ -71,14 +75,14 @@ def _unread(
 
 
 def _is_reached(skill: Skill, searched: set[Path | None]) -> bool:
-    """A fault that it would have once installed is not hidden by opening it."""
+    """Whether the agent gets to it. Opening must not hide a fault that it has once installed."""
     if skill.state.is_loaded and skill.state is not State.UNDISCOVERED:
         return True
     return skill.tier is Tier.PLUGIN or skill.root.path in searched
 
 
 def _among(known: Sequence[Skill], added: list[Skill], rules: RuleSet) -> tuple[Skill, ...]:
-    """In load order: after the project's own skills, and before whatever they outrank."""
+    """Both in load order: the added after the project's own, and before what those outrank."""
     files = {skill.real_path for skill in added}
     skills = [skill for skill in known if skill.real_path not in files]
     ranks = rules.about.ranks
@@ -101,8 +105,8 @@ def opened_skills(catalog: Catalog, path: Path) -> list[Skill]:
     return skills
 
 
-def checked_holdings(world: World, path: Path) -> SourceLayout:
-    """For a path that the user gave. One that cannot hold a skill is refused in words."""
+def checked_holdings(world: World, path: Path) -> SourceFolder:
+    """What a path that the user gave holds. One that cannot hold a skill is refused in words."""
     shown = shown_place(world, path)
     if not os.path.exists(path):
         raise UsageError(f"{shown} does not exist.")
@@ -115,11 +119,17 @@ def checked_holdings(world: World, path: Path) -> SourceLayout:
     if reason := unreadable_reason(top):
         raise UsageError(reason.text)
     holdings = holdings_of(path, Reader())
+    check_complete(world, holdings)
+    return holdings
+
+
+def check_complete(world: World, holdings: SourceFolder) -> None:
+    """Refuse a folder that was too large to search."""
     if not holdings.is_complete:
         raise UsageError(
-            f"{shown} has more than {limits.WALKED_FOLDERS:,} folders. Name the ones with skills."
+            f"{shown_place(world, holdings.top)} has more than {limits.WALKED_FOLDERS:,} folders. "
+            "Name the ones with skills."
         )
-    return holdings
 
 
 def shown_place(world: World, path: Path) -> str:
@@ -127,6 +137,12 @@ def shown_place(world: World, path: Path) -> str:
 
 
 def no_skill_in(world: World, path: Path) -> str:
+    """Why a path offers nothing, in a sentence."""
+    if kept := [entry.path for entry in holdings_of(path, Reader()).passed_over]:
+        return (
+            f"{shown_place(world, path)} offers no skill: it has set aside "
+            f"{short_name_list(kept)}. Name a skill's own folder to use it."
+        )
     return f"There is no skill in {shown_place(world, path)}: no folder there has a {SKILL_FILE}."
 
 

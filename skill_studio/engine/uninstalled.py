@@ -1,47 +1,73 @@
 """Skills that are not installed: a folder, a plugin or a repository, as its author has it."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
-from skill_studio.core import limits
 from skill_studio.core.budget import Listing
-from skill_studio.core.cause import Cause, Reason
+from skill_studio.core.cause import Cause
+from skill_studio.core.collation import sort_key
 from skill_studio.core.errors import UsageError
 from skill_studio.core.skill import SKILL_FILE, Kind, Root, Skill, State, Tier
 from skill_studio.engine.catalog import Catalog
+from skill_studio.engine.opened import check_complete
 from skill_studio.engine.ruleset import RuleSet
 from skill_studio.engine.survey import ActivationState, Survey, SurveyInputs
-from skill_studio.sources.authored import is_page, listed_plugins
+from skill_studio.sources.authored import (
+    SourceFolder,
+    case_miss,
+    holdings_of,
+    is_skill_file,
+    marketplace_plugins,
+)
 from skill_studio.sources.folders import (
-    NEVER_ENTERED,
     Found,
     find_commands,
     find_skills,
     list_folder,
+    loose_file,
     unreadable_reason,
 )
-from skill_studio.sources.json_files import as_text, as_texts, read_json
+from skill_studio.sources.json_files import as_text, as_texts
+from skill_studio.sources.layout import USUAL_FOLDER, LayoutEntry, LayoutStatus
 from skill_studio.sources.plugins import MANIFEST, MARKETPLACE, Plugin
 from skill_studio.sources.reader import Reader, real
 from skill_studio.sources.world import World
 
 
-def catalog_of(world: World, rules: RuleSet, paths: Sequence[Path]) -> Catalog:
-    """Each skill is judged alone: no settings, no budget, and no other skill to take its name."""
-    search = _Search(world, rules)
+class Uninstalled(NamedTuple):
+    catalog: Catalog
+    """Holds the skills that are offered or set aside."""
+    set_aside: frozenset[str]
+    """The ids of the latter."""
+    passed_over: list[LayoutEntry]
+    """What the folders hold without offering it, by paths to show."""
+
+
+def read_uninstalled(world: World, rules: RuleSet, paths: Sequence[Path]) -> Uninstalled:
+    """The skills at these paths, each as if alone: no settings, no budget, and no namesake."""
+    search = _SkillReader(world, rules)
     found: dict[str, Skill] = {}
+    offered = set()
     for path in paths:
         if not os.path.lexists(path):
             raise UsageError(f"{world.pretty(path)} does not exist.")
-        for skill in search.at(path):
+        for skill, status in search.at(path):
             # A link to a skill that was already met adds nothing.
             key = skill.real_path or skill.id
             if key not in found or not found[key].state.is_loaded:
                 found[key] = skill
+            if status is LayoutStatus.OFFERED:
+                offered.add(key)
+    set_aside = frozenset(skill.id for key, skill in found.items() if key not in offered)
+    passed_over = [
+        entry._replace(path=world.pretty(file.parent))
+        for file, entry in search.passed_over.items()
+        if real(file) not in offered
+    ]
     survey = search.survey
     settled = [
         each
@@ -54,11 +80,12 @@ def catalog_of(world: World, rules: RuleSet, paths: Sequence[Path]) -> Catalog:
     skills = tuple(_as_authored(skill) for skill in settled)
     problems = list(dict.fromkeys([*problems, *faults]))
     survey = replace(survey, skills=skills, problems=tuple(problems), plugins=tuple(plugins))
-    return Catalog(search.rules, survey, search.reader, skills, (Listing(),))
+    catalog = Catalog(search.rules, survey, search.reader, skills, (Listing(),))
+    return Uninstalled(catalog, set_aside, passed_over)
 
 
 def _as_authored(skill: Skill) -> Skill:
-    """Without the reasons that only an agent's default settings or budget gave it."""
+    """The skill without the reasons that only an agent's default settings or budget gave it."""
     is_default = skill.reason and skill.reason.cause in (
         Cause.OVERRIDDEN,
         Cause.DESCRIPTIONS_OMITTED,
@@ -67,7 +94,9 @@ def _as_authored(skill: Skill) -> Skill:
     return skill._replace(state=State.ACTIVE, reason=None) if is_default else skill
 
 
-class _Search:
+class _SkillReader:
+    """Reads what a folder's layout names, as the agent would once it was installed."""
+
     def __init__(self, world: World, rules: RuleSet) -> None:
         self.rules = rules
         self.reader = Reader()
@@ -85,113 +114,109 @@ class _Search:
         )
         self.live_roots = {path.parts[-2:] for path in projects if path}
         self.plugins: dict[Path, Plugin | None] = {}
+        self.passed_over: dict[Path, LayoutEntry] = {}
         self.entries = cache(self._entries)
         self.upwards = cache(self._ancestry)
 
-    def at(self, path: Path) -> Iterator[Skill]:
+    def at(self, path: Path) -> Iterator[tuple[Skill, LayoutStatus]]:
+        """The skills at a path. A file that is named is always taken as offered."""
         if os.path.isdir(path):
-            skills = list(self._below(path))
-            # A repository that has nothing but examples is still read.
-            yield from [skill for skill in skills if not self._is_page(skill, path)] or skills
-        elif path.name.lower() == SKILL_FILE.lower():
-            yield from self._skill(path)
-        elif folder := next(
-            (each for each in self.upwards(path.parent) if os.path.isfile(each / SKILL_FILE)), None
-        ):
-            yield from self._skill(folder / SKILL_FILE)
-        elif path.suffix == ".md":
-            kind = Kind.COMMAND if "commands" in path.parts[-4:] else Kind.SKILL
-            root = replace(self._root(path.parent), kind=kind)
-            yield self.rules.scanner.read_skill(
-                Found(path.stem, path, real(path)), root, self.reader
-            )
+            yield from sorted(self._in_folder(path), key=lambda pair: _disk_order(pair[0]))
+        elif skill := self._of_file(path):
+            yield skill, LayoutStatus.OFFERED
 
-    def _is_page(self, skill: Skill, top: Path) -> bool:
-        folder = skill.folder or skill.path
-        if folder is None or skill.kind is Kind.COMMAND:
-            return False
-        plugin = skill.root.plugin_dir and self.plugins.get(skill.root.plugin_dir)
-        given = plugin.skill_paths if plugin else ()
-        if folder in given or folder.parent in given:
-            return False
-        # A variant of one of the plugin's skills, kept beside them.
-        is_outside = not any(path in folder.parents for path in given)
-        has_twin = any(os.path.isfile(path / folder.name / SKILL_FILE) for path in given)
-        return (is_outside and has_twin) or is_page(folder, top)
+    def _of_file(self, path: Path) -> Skill | None:
+        if is_skill_file(path.name):
+            return self._skill(path)
+        for folder in self.upwards(path.parent):
+            if os.path.isfile(folder / SKILL_FILE):
+                return self._skill(folder / SKILL_FILE)
+        if path.suffix != ".md":
+            return None
+        kind = Kind.COMMAND if "commands" in path.parts[-4:] else Kind.SKILL
+        root = replace(self._root(path.parent), kind=kind)
+        return self._read(Found(path.stem, path, real(path)), root)
 
-    def _below(self, top: Path) -> Iterator[Skill]:
-        pending = [top]
-        count = 0
-        while pending:
-            folder = pending.pop()
-            if (count := count + 1) > limits.WALKED_FOLDERS:
-                raise UsageError(
-                    f"{top} has more than {limits.WALKED_FOLDERS:,} folders. "
-                    "Name the ones with skills."
-                )
-            if folder.parts[-2:] in self.live_roots:
-                root = Root(Tier.PROJECT, folder)
-                yield from (
-                    self.rules.scanner.read_skill(each, root, self.reader)
-                    for each in find_skills(folder, self.reader)
-                )
-                continue
-            # Elsewhere in a repository, a closed folder is unlikely to hold skills.
-            if (folder == top or "skills" in folder.parts[-2:]) and (
-                miss := unreadable_reason(folder)
-            ):
-                found = Found(folder.name, folder, real(folder), miss)
-                yield self.rules.scanner.read_skill(found, self._root(folder.parent), self.reader)
-                continue
-            entries = list_folder(folder)
-            names = {entry.name for entry in entries}
-            if MARKETPLACE.parts[0] in names:
-                self._plugin_at(folder)
-            if folder.name == "commands" and self._has_commands(folder.parent):
-                root = replace(self._root(folder), kind=Kind.COMMAND)
-                yield from (
-                    self.rules.scanner.read_skill(e, root, self.reader)
-                    for e in find_commands(folder, self.reader)
-                )
-                continue
-            if folder.name == "skills" and any(name.endswith(".md") for name in names):
-                yield from self._loose(folder)
-            files = sorted(name for name in names if name.lower() == SKILL_FILE.lower())
-            if files:
-                yield from self._skill(folder / files[0])
-            if not files or folder == top:
-                # Skill files inside a skill are its examples,
-                # but a repository may be a skill and hold more.
-                for entry in reversed(entries):
-                    if entry.is_dir(follow_symlinks=False) and entry.name not in NEVER_ENTERED:
-                        pending.append(Path(entry.path))
-                    elif entry.is_symlink() and not files:
-                        yield from self._linked(Path(entry.path))
+    def _in_folder(self, top: Path) -> Iterator[tuple[Skill, LayoutStatus]]:
+        # With a reader of its own, as the manifests that ours has read are the ones to validate.
+        source = holdings_of(top, Reader())
+        check_complete(self.survey.world, source)
+        self.passed_over |= {source.file_of(entry): entry for entry in source.passed_over}
+        for manifest in source.manifests:
+            self._plugin_at(manifest.path.parent.parent)
 
-    def _loose(self, folder: Path) -> Iterator[Skill]:
-        """A Markdown file among the skills is only a page, unless it has a skill's fields."""
+        read_whole: tuple[str, ...] = ()
+        for folder in source.folders:
+            if f"{folder}{os.sep}".startswith(read_whole):
+                continue
+            if root := self._agents_root(folder):
+                read_whole += (f"{folder}{os.sep}",)
+                skills = self._in_root(source, folder, root)
+            else:
+                skills = self._near_misses(source, folder)
+            yield from (pair for pair in skills if pair[1] is not LayoutStatus.EXAMPLE)
+
+        files = {source.file_of(entry): entry.status for entry in source.layout.entries}
+        files |= {file: source.place(file.parent).status for file in source.misspelt}
+        for file, status in files.items():
+            if status is not LayoutStatus.EXAMPLE and not str(file).startswith(read_whole):
+                yield self._skill(file), status
+
+    def _agents_root(self, folder: Path) -> Root | None:
+        """The root that this folder is, if the agent reads skills or commands from it."""
+        if folder.parts[-2:] in self.live_roots:
+            return Root(Tier.PROJECT, folder)
+        if folder.name == "commands" and self._has_commands(folder.parent):
+            return replace(self._root(folder), kind=Kind.COMMAND)
+        return None
+
+    def _in_root(
+        self, source: SourceFolder, folder: Path, root: Root
+    ) -> Iterator[tuple[Skill, LayoutStatus]]:
+        if root.kind is Kind.COMMAND:
+            # Commands stand as a skill of the same plugin or project would.
+            status = LayoutStatus.OFFERED
+            if folder != source.top:
+                status = source.place(folder.parent / USUAL_FOLDER / folder.name).status
+            for found in find_commands(folder, self.reader):
+                yield self._read(found, root), status
+            return
         for found in find_skills(folder, self.reader):
-            if found.miss and found.miss.cause is Cause.LOOSE_FILE:
-                skill = self.rules.scanner.read_skill(found, self._root(folder), self.reader)
-                if skill.header.name and skill.header.description:
-                    yield skill
+            yield self._read(found, root), source.place(folder / found.name).status
 
-    def _linked(self, link: Path) -> Iterator[Skill]:
-        if os.path.lexists(link / SKILL_FILE):
-            yield from self._skill(link / SKILL_FILE)
-        elif link.parent.name == "skills" and not os.path.exists(link):
-            yield self.rules.scanner.read_skill(
-                Found(link.name, link, real(link)), self._root(link.parent), self.reader
-            )
+    def _near_misses(
+        self, source: SourceFolder, folder: Path
+    ) -> Iterator[tuple[Skill, LayoutStatus]]:
+        """What was meant as a skill: a closed folder, a link to nothing, or a loose file."""
+        # Elsewhere in a repository, a closed folder is unlikely to hold skills.
+        if folder != source.top and USUAL_FOLDER not in folder.parts[-2:]:
+            return
+        if miss := unreadable_reason(folder):
+            found = Found(folder.name, folder, real(folder), miss)
+            yield self._read(found, self._root(folder.parent)), source.place(folder).status
+        if folder.name != USUAL_FOLDER:
+            return
+        for entry in list_folder(folder):
+            if entry.is_symlink() and not os.path.exists(entry):
+                link = Path(entry.path)
+                found = Found(link.name, link, real(link))
+                yield self._read(found, self._root(folder)), source.place(link).status
+            elif loose := loose_file(entry):
+                skill = self._read(loose, self._root(folder))
+                # Without a skill's fields, it is only a page.
+                if skill.header.name and skill.header.description:
+                    yield skill, source.place(loose.path).status
+
+    def _read(self, found: Found, root: Root) -> Skill:
+        return self.rules.scanner.read_skill(found, root, self.reader)
 
     def _has_commands(self, folder: Path) -> bool:
-        is_agents = (
-            folder.name,
-            "skills",
-        ) in self.live_roots and Tier.PLUGIN in self.rules.about.ranks
-        return is_agents or self._plugin_at(folder) is not None
+        is_agents = (folder.name, USUAL_FOLDER) in self.live_roots
+        if is_agents and Tier.PLUGIN in self.rules.about.ranks:
+            return True
+        return self._plugin_at(folder) is not None
 
-    def _skill(self, file: Path) -> Iterator[Skill]:
+    def _skill(self, file: Path) -> Skill:
         folder = file.parent
         root = self._root(folder.parent, folder)
         name = folder.name
@@ -202,24 +227,15 @@ class _Search:
         if live and not plugin:
             root = Root(Tier.PROJECT, live)
             name = "/".join(folder.relative_to(live).parts)
-        elif (
-            plugin
-            and plugin.skill_paths == (usual := plugin.folder / "skills",)
-            and usual in folder.parents
-        ):
-            root = replace(root, path=usual)
-            name = folder.relative_to(usual).as_posix()
-        miss = None
-        if file.name != SKILL_FILE:
-            miss = Reason(
-                Cause.FILE_NAME_CASE,
-                f"The file is named {file.name}, and only {SKILL_FILE} is read on Linux.",
-            )
+        elif plugin and plugin.skill_paths == (plugin.folder / USUAL_FOLDER,):
+            usual = plugin.skill_paths[0]
+            if usual in folder.parents:
+                root = replace(root, path=usual)
+                name = folder.relative_to(usual).as_posix()
         is_whole_root = folder == root.plugin_dir
         if plugin and folder.parent not in plugin.skill_paths:
             is_whole_root = is_whole_root or folder in plugin.skill_paths
-        found = Found(name, file, real(file), miss, is_whole_root)
-        yield self.rules.scanner.read_skill(found, root, self.reader)
+        return self._read(Found(name, file, real(file), case_miss(file), is_whole_root), root)
 
     def _root(self, path: Path, folder: Path | None = None) -> Root:
         plugin = next(filter(None, map(self._plugin_at, self.upwards(folder or path))), None)
@@ -228,7 +244,7 @@ class _Search:
         return Root(Tier.PLUGIN, path, plugin.name, plugin_id=plugin.id, plugin_dir=plugin.folder)
 
     def _ancestry(self, folder: Path) -> tuple[Path, ...]:
-        """Up to the repository's root, and short of home."""
+        """The folder and those around it, up to the repository's root and short of home."""
         if folder == self.survey.world.home:
             return ()
         is_top = folder.parent == folder or os.path.lexists(f"{folder}{os.sep}.git")
@@ -249,11 +265,15 @@ class _Search:
             self.plugins[folder] = plugin
         return self.plugins[folder]
 
-    def _entries(self, folder: Path) -> dict[Path, list[dict[str, Any]]]:
+    def _entries(self, folder: Path) -> dict[Path, list[Mapping[str, object]]]:
         """The rows of the nearest marketplace, by the folder that each one's plugin is in."""
         if not os.path.lexists(f"{folder}{os.sep}{MARKETPLACE}"):
             return {} if folder.parent == folder else self.entries(folder.parent)
-        rows: dict[Path, list[dict[str, Any]]] = {}
-        for place, row in listed_plugins(read_json(folder / MARKETPLACE, self.reader)):
-            rows.setdefault(place, []).append(dict(row))
+        rows: dict[Path, list[Mapping[str, object]]] = {}
+        for place, row in marketplace_plugins(folder, self.reader):
+            rows.setdefault(place, []).append(row)
         return rows
+
+
+def _disk_order(skill: Skill) -> list[object]:
+    return [sort_key(name) for name in (skill.path or Path()).parts]

@@ -1,9 +1,11 @@
-"""What a path holds, as its author has it: skills, plugins and marketplaces, in any layout."""
+"""A folder of skills as its author has it, read from disk. `layout` says what it offers."""
 
 import os
-from collections import Counter
+import posixpath
+from collections import Counter, deque
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from skill_studio.core import limits
@@ -16,42 +18,59 @@ from skill_studio.sources.folders import (
     list_folder,
     unreadable_reason,
 )
-from skill_studio.sources.json_files import JsonFile, as_dict, as_list, as_text, read_json
+from skill_studio.sources.json_files import JsonFile, read_json
+from skill_studio.sources.layout import (
+    MARKETPLACE_FILE,
+    PLUGIN_FILE,
+    USUAL_FOLDER,
+    Layout,
+    LayoutEntry,
+    declared_folders,
+    layout_of,
+    listed_plugins,
+    parents_of,
+)
 from skill_studio.sources.plugins import MANIFEST, MARKETPLACE, PluginSource
 from skill_studio.sources.reader import Reader, real
 from skill_studio.sources.repository import repository_root
 
-USUAL_FOLDER = "skills"
-_PAGE_FOLDERS = frozenset(
-    [
-        "docs",
-        "doc",
-        "i18n",
-        "translations",
-        "locales",
-        "tests",
-        "test",
-        "fixtures",
-        "__fixtures__",
-        "testdata",
-        "evals",
-        "examples",
-        "templates",
-        "sandbox",
-        ".archive",
-    ]
-)
 
-
-@dataclass
-class SourceLayout:
+@dataclass(frozen=True)
+class SourceFolder:
     top: Path
-    skills: list[Found] = field(default_factory=list)
-    """Shallowest first."""
-    plugins: list[PluginSource] = field(default_factory=list)
-    problems: list[Reason] = field(default_factory=list)
-    """Manifests that do not parse."""
-    is_complete: bool = True
+    layout: Layout
+    manifests: list[JsonFile]
+    """Those that count."""
+    misspelt: list[Path]
+    """Skill files whose name is in the wrong case."""
+    folders: list[Path]
+    """Those that were searched, and are no skill's."""
+    is_complete: bool
+
+    @cached_property
+    def skills(self) -> list[Found]:
+        """The offered ones, with those that only the case of their file's name keeps out."""
+        files = [self.file_of(entry) for entry in self.layout.offered]
+        for file in self.misspelt:
+            # Many a page of documentation is called skill.md, so only a skill's place counts.
+            is_in_place = file.parent == self.top or file.parent.parent.name == USUAL_FOLDER
+            if is_in_place and self.place(file.parent).is_offered:
+                files.append(file)
+        return [Found(file.parent.name, file, real(file), case_miss(file)) for file in files]
+
+    @property
+    def passed_over(self) -> list[LayoutEntry]:
+        return [entry for entry in self.layout.entries if not entry.is_offered]
+
+    @cached_property
+    def plugins(self) -> list[PluginSource]:
+        sources = [PluginSource(self.top / folder, row) for folder, row in self.layout.plugins]
+        return [source for source in sources if os.path.isdir(source.folder)]
+
+    @property
+    def problems(self) -> list[Reason]:
+        """The manifests that do not parse."""
+        return [_manifest_problem(file) for file in self.manifests if file.error]
 
     @property
     def is_empty(self) -> bool:
@@ -69,6 +88,13 @@ class SourceLayout:
             return self.top / USUAL_FOLDER
         return self.top.parent if self.skills else self.top
 
+    def file_of(self, entry: LayoutEntry) -> Path:
+        return self.top.joinpath(entry.link or entry.path, SKILL_FILE)
+
+    def place(self, folder: Path) -> LayoutEntry:
+        """How a skill in this folder stands, or would stand."""
+        return self.layout.place("/".join(folder.parts[len(self.top.parts) :]))
+
 
 def top_of(path: Path) -> Path:
     """The folder that a skill file or a manifest stands for."""
@@ -83,115 +109,128 @@ def is_skill_file(name: str) -> bool:
     return name.lower() == SKILL_FILE.lower()
 
 
-def holdings_of(path: Path, reader: Reader) -> SourceLayout:
-    holdings = SourceLayout(top_of(path))
-    reader.trees.add(holdings.top)
-    _add_manifests(holdings, holdings.top, reader)
-    level = [holdings.top]
-    count = 0
-    while level and holdings.is_complete:
-        below: list[Path] = []
-        for folder in level:
-            below += _visit(holdings, folder, reader)
-        count += len(below)
-        holdings.is_complete = count <= limits.WALKED_FOLDERS
-        level = below
-    skills = [found for found in holdings.skills if not is_page(found.path.parent, holdings.top)]
-    holdings.skills = skills or holdings.skills
-    return holdings
+def case_miss(file: Path) -> Reason | None:
+    """Why a skill file does not load, if its name is in the wrong case."""
+    if file.name == SKILL_FILE:
+        return None
+    text = f"The file is named {file.name}, and only {SKILL_FILE} is read on Linux."
+    return unreadable_reason(file.parent) or Reason(Cause.FILE_NAME_CASE, text)
+
+
+def own_name(folder: Path) -> str:
+    """The folder's name for `layout_of`. A repository has none: a clone may be called anything."""
+    return "" if os.path.lexists(folder / ".git") else folder.name
+
+
+def holdings_of(path: Path, reader: Reader) -> SourceFolder:
+    """What the folder at a path holds. The reader notes what to watch."""
+    top = top_of(path)
+    reader.trees.add(top)
+    walk = _Walk(top, reader)
+    is_complete = walk.run()
+    files = walk.skill_files
+    links = {}
+    real_top = Path(real(top))
+    for link in walk.links:
+        target = Path(real(top / link))
+        if target.is_relative_to(real_top):
+            links[link] = "/".join(target.relative_to(real_top).parts)
+        is_known = link in links and posixpath.join(links[link], SKILL_FILE) in files
+        if not is_known and os.path.lexists(target / SKILL_FILE):
+            files.add(f"{link}/{SKILL_FILE}")
+    contents = {name: file.data for name, file in walk.manifests.items()}
+    layout = layout_of(files, contents, links, own_name(top))
+    manifests = [walk.manifests[name] for name in layout.manifests]
+    return SourceFolder(top, layout, manifests, walk.misspelt, walk.folders, is_complete)
+
+
+class _Walk:
+    """Gathers the paths that the layout is made from. No link is followed."""
+
+    def __init__(self, top: Path, reader: Reader) -> None:
+        self._top = top
+        self._reader = reader
+        self._declared: set[str] = set()
+        self.skill_files: set[str] = set()
+        self.links: list[str] = []
+        self.manifests: dict[str, JsonFile] = {}
+        self.misspelt: list[Path] = []
+        self.folders: list[Path] = []
+
+    def run(self) -> bool:
+        """Walk, and tell whether the end came before the limit."""
+        pending = deque([""])
+        count = 0
+        while pending and count <= limits.WALKED_FOLDERS:
+            below = list(self._visit(pending.popleft()))
+            count += len(below)
+            pending += below
+        return not pending
+
+    def _visit(self, folder: str) -> Iterator[str]:
+        """Note what the folder holds, and give the folders to go on with."""
+        entries = list_folder(os.path.join(self._top, folder))
+        names = [entry.name for entry in entries]
+        if not folder or MANIFEST.parent.name in names:
+            self._read_manifests(folder)
+        if SKILL_FILE in names:
+            self.skill_files.add(posixpath.join(folder, SKILL_FILE))
+            # Nothing else inside a skill can be offered, so most skills need not be entered.
+            if folder and folder not in self._declared and not _is_usual(folder):
+                return
+        elif misspelt := next(filter(is_skill_file, names), None):
+            self.misspelt.append(self._top / folder / misspelt)
+        self.folders.append(self._top / folder)
+        for entry in entries:
+            path = posixpath.join(folder, entry.name)
+            if entry.name in NEVER_ENTERED and path not in self._declared:
+                continue
+            if is_linked(entry):
+                self.links.append(path)
+            elif entry.is_dir(follow_symlinks=False):
+                yield path
+
+    def _read_manifests(self, folder: str) -> None:
+        for name in (MARKETPLACE_FILE, PLUGIN_FILE):
+            path = posixpath.join(folder, name)
+            file = read_json(self._top / path, self._reader)
+            if not file.exists:
+                continue
+            self.manifests[path] = file
+            for _, skill_paths in declared_folders(path, file.data):
+                for each in skill_paths:
+                    self._declared.update((each, *parents_of(each)))
+
+
+def _is_usual(folder: str) -> bool:
+    return posixpath.basename(folder) == USUAL_FOLDER
+
+
+def _manifest_problem(file: JsonFile) -> Reason:
+    cause = Cause.PLUGIN_MANIFEST
+    outcome = "the whole plugin is skipped"
+    if file.path.name == MARKETPLACE.name:
+        cause = Cause.MARKETPLACE_MANIFEST
+        outcome = "nothing can be installed from it"
+    text = f"{file.path.name} {file.error}, so {outcome}."
+    return Reason(cause, text, file.path, line=file.line)
+
+
+def marketplace_plugins(folder: Path, reader: Reader) -> list[PluginSource]:
+    """The plugins that the marketplace in this folder lists by a path."""
+    rows = listed_plugins("", read_json(folder / MARKETPLACE, reader).data)
+    return [PluginSource(folder / path, row) for path, row in rows]
 
 
 def plugins_above(top: Path, reader: Reader) -> list[PluginSource]:
-    """Those of the folders around `top`, within its repository."""
-    holdings = SourceLayout(top)
-    root = repository_root(top)
+    """The plugins of the folders around `top`, within its repository."""
     # Outside a repository, only the usual layout shows that a plugin is meant.
-    parents = [each for each in top.parents if each.is_relative_to(root or top.parent.parent)]
-    for folder in reversed(parents):
-        _add_manifests(holdings, folder, reader)
-    return holdings.plugins
-
-
-def listed_plugins(marketplace: JsonFile) -> Iterator[PluginSource]:
-    """Those whose source is a path."""
-    folder = marketplace.path.parent.parent
-    plugin_root = as_text(as_dict(marketplace.data.get("metadata")).get("pluginRoot"))
-    for row in map(as_dict, as_list(marketplace.data.get("plugins"))):
-        if source := as_text(row.get("source")):
-            base = folder if source.startswith(".") else folder / plugin_root
-            yield PluginSource(Path(os.path.normpath(base / source)), row)
-
-
-def is_page(folder: Path, top: Path) -> bool:
-    """Its skill file is a translation, an example or a test's, by the folders that it lies in."""
-    for name in folder.relative_to(top).parts[:-1]:
-        if name == USUAL_FOLDER:
-            return False
-        if name in _PAGE_FOLDERS:
-            return True
-    return False
-
-
-def _visit(holdings: SourceLayout, folder: Path, reader: Reader) -> list[Path]:
-    """Note what the folder holds, and give the folders to go on with."""
-    entries = list_folder(folder)
-    names = [entry.name for entry in entries]
-    is_top = folder == holdings.top
-    if MANIFEST.parent.name in names and not is_top:
-        _add_manifests(holdings, folder, reader)
-    if found := _skill_among(folder, names, reader, is_top):
-        holdings.skills.append(found)
-        # Skill files inside a skill are its examples, but a repository may be one and hold more.
-        holds_more = USUAL_FOLDER in names or ".git" in names
-        if not (is_top and holds_more):
-            return []
-    below = []
-    for entry in entries:
-        path = Path(entry.path)
-        if entry.name in NEVER_ENTERED:
-            continue
-        if not is_linked(entry):
-            if entry.is_dir(follow_symlinks=False):
-                below.append(path)
-        elif os.path.lexists(path / SKILL_FILE):
-            holdings.skills.append(_found(path / SKILL_FILE, reader))
-    return below
-
-
-def _skill_among(folder: Path, names: list[str], reader: Reader, is_top: bool) -> Found | None:
-    if SKILL_FILE in names:
-        return _found(folder / SKILL_FILE, reader)
-    for name in filter(is_skill_file, names):
-        text = f"The file is named {name}, and only {SKILL_FILE} is read on Linux."
-        # Many a page of documentation is called skill.md, so only a skill's place counts.
-        if folder.parent.name == USUAL_FOLDER or is_top:
-            miss = unreadable_reason(folder) or Reason(Cause.FILE_NAME_CASE, text)
-            return _found(folder / name, reader)._replace(miss=miss)
-    return None
-
-
-def _found(file: Path, reader: Reader) -> Found:
-    real_path = real(file)
-    if real_path != str(file):
-        reader.files.add(Path(real_path))
-    return Found(file.parent.name, file, real_path)
-
-
-def _add_manifests(holdings: SourceLayout, folder: Path, reader: Reader) -> None:
-    """A marketplace is met before the plugins that it lists, and its rows stand for them."""
-    marketplace = read_json(folder / MARKETPLACE, reader)
-    if marketplace.error:
-        text = f"{MARKETPLACE.name} {marketplace.error}, so nothing can be installed from it."
-        reason = Reason(Cause.MARKETPLACE_MANIFEST, text, marketplace.path, line=marketplace.line)
-        holdings.problems.append(reason)
-    for listed in listed_plugins(marketplace):
-        if listed.folder.is_relative_to(folder) and os.path.isdir(listed.folder):
-            holdings.plugins.append(listed)
-
-    manifest = read_json(folder / MANIFEST, reader)
-    if manifest.error:
-        text = f"{MANIFEST.name} {manifest.error}, so the whole plugin is skipped."
-        reason = Reason(Cause.PLUGIN_MANIFEST, text, manifest.path, line=manifest.line)
-        holdings.problems.append(reason)
-    if manifest.exists and all(source.folder != folder for source in holdings.plugins):
-        holdings.plugins.append(PluginSource(folder, {}))
+    root = repository_root(top) or top.parent.parent
+    plugins: list[PluginSource] = []
+    for folder in reversed(top.parents):
+        if folder.is_relative_to(root):
+            plugins += marketplace_plugins(folder, reader)
+            is_listed = any(source.folder == folder for source in plugins)
+            if read_json(folder / MANIFEST, reader).exists and not is_listed:
+                plugins.append(PluginSource(folder, {}))
+    return plugins

@@ -35,7 +35,7 @@ class Found(NamedTuple):
 
 
 def list_folder(folder: Path | str) -> list[os.DirEntry[str]]:
-    """In the agents' order; empty when it cannot be read."""
+    """A folder's entries in the agents' order; empty when it cannot be read."""
     try:
         with os.scandir(folder) as entries:
             return sorted(entries, key=lambda entry: sort_key(entry.name))
@@ -51,12 +51,12 @@ def is_folder(entry: os.DirEntry[str]) -> bool:
 
 
 def is_linked(entry: os.DirEntry[str]) -> bool:
-    """Only Windows has junctions, so only there is the extra look at the disk paid for."""
+    """Whether it is a link or a junction. Only Windows has the latter, and pays for the look."""
     return junctions.is_link(entry) if os.name == "nt" else entry.is_symlink()
 
 
 def unreadable_reason(folder: Path) -> Reason | None:
-    """For a folder that is there, and may not be listed or entered."""
+    """Why a folder that is there may not be listed or entered, if so."""
     if os.path.isdir(folder) and not os.access(folder, os.R_OK | os.X_OK):
         return Reason(
             Cause.UNREADABLE, f"The folder {folder.name} cannot be read (permission denied)."
@@ -144,7 +144,7 @@ def _misspelt(name: str, wanted: Path) -> Found | None:
 
 @lru_cache(maxsize=20_000)
 def _skill_path(root: Path, name: str) -> Path:
-    """Making paths anew is a sixth of a reload."""
+    """The path of a skill's file. It is cached, as making paths anew is a sixth of a reload."""
     return root.joinpath(name, SKILL_FILE)
 
 
@@ -173,6 +173,15 @@ def _real_entry(entry: os.DirEntry[str], real_folder: str) -> str:
     if is_linked(entry):
         return real(Path(entry.path))
     return os.path.join(real_folder, entry.name)
+
+
+def loose_file(entry: os.DirEntry[str]) -> Found | None:
+    """The entry, if it is a Markdown file that lies among skills' folders."""
+    if entry.name.lower().endswith(".md") and not is_folder(entry):
+        for found in _stray(Path(entry.path), entry.name):
+            if found.miss and found.miss.cause is Cause.LOOSE_FILE:
+                return found
+    return None
 
 
 def _stray(path: Path, name: str) -> Iterator[Found]:
@@ -252,7 +261,7 @@ def _commands_among(
 
 
 def supporting_files(folder: Path, most: int = 500) -> list[str]:
-    """Relative POSIX paths, the skill file first. Linked folders are not entered."""
+    """A skill's files as relative POSIX paths, the skill file first. No link is entered."""
     names: list[str] = []
     for parent, folders, files in os.walk(folder):
         folders[:] = sorted(set(folders) - NEVER_ENTERED, key=sort_key)

@@ -3,16 +3,14 @@
 import json
 import os
 import re
-import shlex
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from skill_studio.agents.registry import DEFAULT_AGENT, rule_set
+from skill_studio.agents.registry import DEFAULT_AGENT, publishing, rule_set
 from skill_studio.changes.disk import current_bytes
 from skill_studio.changes.plan import Plan, Write
-from skill_studio.changes.publish.plugin_names import marketplace_name, name_problem, suggested_name
 from skill_studio.core.errors import StudioError, UsageError
 from skill_studio.core.phrases import short_name_list
 from skill_studio.core.skill import SKILL_FILE, Skill, State, Tier
@@ -21,8 +19,9 @@ from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.opened import checked_holdings, no_skill_in, opened_skills, shown_place
 from skill_studio.engine.survey import SurveyInputs
 from skill_studio.engine.workspace import load
-from skill_studio.sources.authored import USUAL_FOLDER, SourceLayout
+from skill_studio.sources.authored import SourceFolder
 from skill_studio.sources.json_files import JsonFile, as_dict, as_list, as_text, read_json
+from skill_studio.sources.layout import USUAL_FOLDER
 from skill_studio.sources.plugin_history import Checkout
 from skill_studio.sources.plugins import MANIFEST, MARKETPLACE
 from skill_studio.sources.reader import Reader
@@ -73,10 +72,11 @@ def publication(
     # A marketplace's rows can define its plugins, and a manifest beside them may conflict.
     is_defined = kept_market.exists and any(source.entry for source in holdings.plugins)
     if folders and not kept_plugin.exists and not is_defined:
-        files[top / MANIFEST] = _manifest(name, description, owner, _skill_paths(top, folders))
+        files[top / MANIFEST] = _manifest(name, description, owner, _skill_paths(holdings, folders))
     market = kept_market.data
     if not kept_market.exists:
-        market = {"name": marketplace_name(name), "description": description, "owner": owner}
+        market_name = publishing().marketplace_name(name)
+        market = {"name": market_name, "description": description, "owner": owner}
         market["plugins"] = rows
         files[top / MARKETPLACE] = market
 
@@ -86,8 +86,10 @@ def publication(
     commands = _commands(checkout, top, market)
     kept = [file for file in (kept_plugin, kept_market) if file.exists]
     notes = [f"{file.path.name} is there already, and stays as it is." for file in kept]
+    if left_out := [entry.path for entry in holdings.passed_over]:
+        notes.append(f"Left out, as set aside or examples: {short_name_list(left_out)}.")
     notes += _usage(checkout, installed, top, commands)
-    warnings = list(_warnings(installed, top))
+    warnings = list(_warnings(installed, holdings))
     if kept_market.exists and not any(source.entry for source in holdings.plugins):
         row = json.dumps({"name": name, "source": "./"})
         warnings.append(f"{MARKETPLACE.name} does not list this plugin. Add to its plugins: {row}")
@@ -106,28 +108,28 @@ def _kept(world: World, path: Path, force: bool) -> JsonFile:
     return file
 
 
-def _chosen_name(holdings: SourceLayout, asked: str, manifest: JsonFile) -> str:
+def _chosen_name(holdings: SourceFolder, asked: str, manifest: JsonFile) -> str:
     given = as_text(manifest.data.get("name"))
     if given and asked not in ("", given):
         raise StudioError(f"The plugin is named {given} already. --force writes its files anew.")
-    if not given and asked and (problem := name_problem(asked)):
+    if not given and asked and (problem := publishing().name_problem(asked)):
         raise UsageError(problem)
     return given or asked or _made_name(holdings)
 
 
-def _made_name(holdings: SourceLayout) -> str:
+def _made_name(holdings: SourceFolder) -> str:
     sources = [holdings.top.name]
     if len(holdings.skills) == 1:
         sources.append(holdings.skills[0].name)
-    return suggested_name(sources)
+    return publishing().suggested_name(sources)
 
 
-def _inner_plugins(holdings: SourceLayout) -> list[Path]:
+def _inner_plugins(holdings: SourceFolder) -> list[Path]:
     folders = dict.fromkeys(source.folder for source in holdings.plugins)
     return [folder for folder in folders if folder != holdings.top]
 
 
-def _inner_rows(holdings: SourceLayout) -> Iterator[Json]:
+def _inner_rows(holdings: SourceFolder) -> Iterator[Json]:
     for folder in _inner_plugins(holdings):
         data = read_json(folder / MANIFEST, Reader()).data
         row: Json = {"name": as_text(data.get("name")) or folder.name}
@@ -137,7 +139,7 @@ def _inner_rows(holdings: SourceLayout) -> Iterator[Json]:
         yield row
 
 
-def _own_folders(holdings: SourceLayout) -> list[Path]:
+def _own_folders(holdings: SourceFolder) -> list[Path]:
     """The skills that no plugin further in has. Of a skill and the links to it, the skill."""
     inner = _inner_plugins(holdings)
     by_file: dict[str, Path] = {}
@@ -147,12 +149,14 @@ def _own_folders(holdings: SourceLayout) -> list[Path]:
     return list(by_file.values())
 
 
-def _names(holdings: SourceLayout, folders: list[Path]) -> list[str]:
+def _names(holdings: SourceFolder, folders: list[Path]) -> list[str]:
     return [folder.name for folder in folders] or [found.name for found in holdings.skills]
 
 
-def _skill_paths(top: Path, folders: list[Path]) -> list[str]:
+def _skill_paths(holdings: SourceFolder, folders: list[Path]) -> list[str]:
     """Folders of skills where it can, so that a skill added later needs no new line."""
+    top = holdings.top
+    mixed = {(top / entry.path).parent for entry in holdings.passed_over}
     paths = []
     for folder in folders:
         parent = folder.parent
@@ -160,7 +164,7 @@ def _skill_paths(top: Path, folders: list[Path]) -> list[str]:
             continue
         # Listed by itself, a skill goes by its name field, and not by its folder.
         is_alone = top in (folder, parent) or not folder.name.isascii() or " " in folder.name
-        is_alone = is_alone or os.path.lexists(parent / SKILL_FILE)
+        is_alone = is_alone or parent in mixed or os.path.lexists(parent / SKILL_FILE)
         paths.append(folder if is_alone else parent)
     # A sibling that is listed by itself must not be reached through its parent too.
     shared = {path.parent for path in paths if path in folders}
@@ -219,10 +223,10 @@ def _source(checkout: Checkout, top: Path) -> str | None:
 
 
 def _commands(checkout: Checkout, top: Path, market: Json) -> tuple[str, ...]:
-    commands = [f"claude plugin marketplace add {shlex.quote(_source(checkout, top) or str(top))}"]
+    commands = [publishing().add_command(_source(checkout, top) or str(top))]
     for row in map(as_dict, as_list(market.get("plugins"))):
         plugin_id = f"{as_text(row.get('name'))}@{as_text(market.get('name'))}"
-        commands.append(f"claude plugin install {shlex.quote(plugin_id)}")
+        commands.append(publishing().install_command(plugin_id))
     return tuple(commands)
 
 
@@ -240,8 +244,9 @@ def _usage(checkout: Checkout, catalog: Catalog, top: Path, commands: tuple[str,
     return notes
 
 
-def _warnings(catalog: Catalog, top: Path) -> Iterator[str]:
-    skills = opened_skills(catalog, top)
+def _warnings(catalog: Catalog, holdings: SourceFolder) -> Iterator[str]:
+    left_out = {holdings.file_of(entry) for entry in holdings.passed_over}
+    skills = [each for each in opened_skills(catalog, holdings.top) if each.path not in left_out]
     loaded = {skill.real_path for skill in skills if skill.handles}
     for skill in skills:
         is_second_path = skill.real_path in loaded and not skill.handles

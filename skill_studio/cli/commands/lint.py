@@ -1,22 +1,11 @@
-import os
 from argparse import ArgumentParser
-from pathlib import Path
 
 from skill_studio.agents.registry import rule_set
 from skill_studio.cli.context import CommandContext
-from skill_studio.cli.finding_formats import annotations, finding_record, sarif
-from skill_studio.cli.findings import print_places, print_report, summary
 from skill_studio.core.errors import UsageError
-from skill_studio.core.skill import SKILL_FILE, Kind, Tier
-from skill_studio.diagnosis.causes import CAUSES
-from skill_studio.diagnosis.finding import Finding, Severity
-from skill_studio.diagnosis.lint.checker import Linter
-from skill_studio.diagnosis.lint.ignoring import Exclusion, project_ignores, unknown_code
-from skill_studio.diagnosis.rules.manifests import manifests_of
-from skill_studio.diagnosis.set_aside import downgrade_archived
-from skill_studio.engine.catalog import Catalog
-from skill_studio.sources.authored import is_skill_file, top_of
-from skill_studio.sources.folders import list_folder
+from skill_studio.present.findings import annotations, place_lines, sarif
+from skill_studio.present.lint import closing_lines, fixes_record, lint_lines, lint_record
+from skill_studio.services import lint
 
 EXAMPLES = """\
 skill-studio lint                          the installed skills
@@ -76,112 +65,47 @@ def run(context: CommandContext) -> int:
     options.json = options.json or options.format == "json"
     if options.fix:
         return _fix(context)
-    catalog, findings = _checked(context)
-    if options.json:
-        context.out.json(
-            {
-                "findings": [finding_record(catalog, found) for found in findings],
-                "skills": _count(context, catalog),
-            }
-        )
-    elif options.format == "sarif":
-        context.out.json(sarif(catalog, findings))
+    report = _checked(context)
+    if options.format == "sarif":
+        context.out.json(sarif(report.catalog, report.findings))
     elif options.format == "github":
-        for line in annotations(catalog, findings):
-            context.out.line(line)
-        context.out.message(summary(findings, _count(context, catalog)))
+        for text in annotations(report.catalog, report.findings):
+            context.out.line(text)
+        _close(context, report)
     else:
-        print_report(context.out, catalog, findings, is_whole=options.all)
-        context.out.line(summary(findings, _count(context, catalog)))
-    return _exit_code(findings, is_strict=options.strict)
+        context.show(lambda: lint_lines(report, is_whole=options.all), lambda: lint_record(report))
+    return int(report.fails(is_strict=options.strict))
 
 
-def _checked(context: CommandContext) -> tuple[Catalog, list[Finding]]:
+def _checked(context: CommandContext) -> lint.LintReport:
     options = context.options
-    ignored = {code.strip() for code in ",".join(options.ignore).split(",")} - {""}
-    if unknown := ignored - CAUSES.keys():
-        raise UsageError(f"--ignore has {unknown_code(min(unknown))}.")
-    manifests: list[Path] = []
-    paths: list[Path] = []
+    codes = {code.strip() for code in ",".join(options.ignore).split(",")} - {""}
+    ignored = lint.known_codes(codes, "--ignore")
+    chosen = lint.LintOptions(ignored, tuple(options.exclude), options.portable)
     if options.paths:
-        from skill_studio.engine.uninstalled import catalog_of
-
-        paths = [_named(context.world.path(path)) for path in options.paths]
-        catalog = catalog_of(context.world, rule_set(options.agent), paths)
-        manifests = manifests_of(catalog, paths)
-        if not (catalog.skills or catalog.survey.problems or manifests):
-            raise UsageError(" ".join(map(_no_skill, options.paths, paths)))
-    else:
-        catalog = context.catalog(nested=True)
-    exclusion = _exclusion(context)
-    findings = []
-    for found in Linter(portable=options.portable).lint(catalog, manifests):
-        skill = catalog.by_id.get(found.skill_id)
-        is_excluded = exclusion.covers(found.path) or (skill and exclusion.covers(skill.path))
-        if found.code not in ignored and not is_excluded:
-            findings.append(found)
-    return catalog, downgrade_archived(catalog, paths, findings)
-
-
-def _named(path: Path) -> Path:
-    """A manifest stands for its whole plugin or marketplace."""
-    return path if is_skill_file(path.name) else top_of(path)
-
-
-def _exclusion(context: CommandContext) -> Exclusion:
-    return Exclusion(context.world.cwd, tuple(context.options.exclude))
-
-
-def _no_skill(typed: str, path: Path) -> str:
-    return f"There is no skill in {typed}: {_why_empty(path)}."
-
-
-def _why_empty(path: Path) -> str:
-    if not os.path.isdir(path):
-        return f"it is not Markdown, and no folder above it has a {SKILL_FILE}"
-    names = sorted(entry.name for entry in list_folder(path))
-    if not names:
-        return "the folder is empty"
-    for name in names:
-        if name.lower().startswith("skill") and ".md" in name.lower():
-            return f"it has {name}, and the file must be named {SKILL_FILE}"
-    return f"no folder in it has a {SKILL_FILE}"
+        return lint.check_paths(context.world, rule_set(options.agent), options.paths, chosen)
+    return lint.check_installed(context.catalog(nested=True), chosen)
 
 
 def _fix(context: CommandContext) -> int:
-    from skill_studio.changes.fixes import plan_fixes
     from skill_studio.cli.confirmation import carry_out, recover_first
 
+    options = context.options
     recover_first(context)
-    catalog, findings = _checked(context)
-    fixing = plan_fixes(catalog, findings, unsafe=context.options.unsafe)
-    mended = {id(found) for found in fixing.fixed}
-    left = [found for found in findings if id(found) not in mended]
-    if not context.options.json:
-        print_places(context.out, catalog, fixing.fixed)
-    extra = {
-        "fixes": [finding_record(catalog, found) for found in fixing.fixed],
-        "findings": [finding_record(catalog, found) for found in left],
-    }
-    if carry_out(context, fixing.plan, extra):
+    report = _checked(context)
+    proposal = lint.prepare_fixes(report, unsafe=options.unsafe)
+    if not options.json:
+        context.out.lines(place_lines(report.catalog, proposal.fixed))
+    if carry_out(context, proposal.plan, fixes_record(report, proposal)):
         return 1
-    if fixing.fixed and not context.options.dry_run:
+    if proposal.fixed and not options.dry_run:
         # Mended frontmatter is read for the first time, and may have faults of its own.
-        catalog, findings = _checked(context)
-    context.out.message(summary(findings, _count(context, catalog)))
-    return _exit_code(findings, is_strict=context.options.strict)
+        report = _checked(context)
+    _close(context, report)
+    return int(report.fails(is_strict=options.strict))
 
 
-def _count(context: CommandContext, catalog: Catalog) -> int:
-    exclusions = (_exclusion(context), project_ignores(catalog).exclusion)
-    count = 0
-    for skill in catalog.skills:
-        is_excluded = any(exclusion.covers(skill.path) for exclusion in exclusions)
-        if skill.tier is not Tier.BUNDLED and skill.kind is not Kind.SERVER and not is_excluded:
-            count += 1
-    return count
-
-
-def _exit_code(findings: list[Finding], *, is_strict: bool) -> int:
-    failing = {Severity.ERROR, Severity.WARNING} if is_strict else {Severity.ERROR}
-    return int(any(found.severity in failing for found in findings))
+def _close(context: CommandContext, report: lint.LintReport) -> None:
+    """Print the counts as messages, where the output proper is for a program or is a change."""
+    for each in closing_lines(report):
+        context.out.message(each.text)

@@ -2,17 +2,22 @@
 
 import posixpath
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
+from typing import NamedTuple
 
 from skill_studio.core import limits
 from skill_studio.core.collation import sort_key
 from skill_studio.core.errors import StudioError
 from skill_studio.core.parser import Parser
+from skill_studio.core.phrases import short_name_list
 from skill_studio.core.skill import SKILL_FILE
+from skill_studio.sources.authored import own_name
 from skill_studio.sources.installs import FileDigest, Origin, SourceKind
+from skill_studio.sources.json_files import parse_object
+from skill_studio.sources.layout import LayoutEntry, is_manifest, layout_of, parents_of
 from skill_studio.sources.locks.hashing import folder_hash, has_hash
 from skill_studio.sources.origins.address import Address
 from skill_studio.sources.origins.archive import archive_tree
@@ -44,9 +49,9 @@ _NOT_READ = "It was not asked for, so it was not read."
 @dataclass(frozen=True, slots=True, eq=False)
 class Candidate:
     name: str
-    """Of the folder that it would be installed as."""
+    """The name of the folder that it would be installed as."""
     path: str
-    """Of its folder in the source; empty for the top. Unique in a source."""
+    """Its folder in the source; empty for the top. Unique in a source."""
     files: Mapping[str, File] = field(default_factory=dict, repr=False)
     notes: tuple[str, ...] = ()
     refusal: str = ""
@@ -74,17 +79,19 @@ class Candidate:
         return {name: FileDigest.of(*file) for name, file in self.files.items()}
 
 
-@dataclass(slots=True)
+@dataclass(frozen=True, slots=True)
 class Fetched:
     origin: Origin
     candidates: tuple[Candidate, ...]
-    """By name. Of those that share one, the nearest to the top comes first."""
+    """Those that are offered or were asked for, by name. Of namesakes, the preferred is first."""
     zip_encoding: str = ""
     warning: str = ""
     """About the source as a whole."""
+    passed_over: tuple[LayoutEntry, ...] = ()
+    """The skills that it holds without offering them. They are not read."""
 
     def pick(self, names: Sequence[str] = ()) -> list[Candidate]:
-        """By name, by path in the source, or by a glob of names.
+        """The candidates that are meant by name, by path in the source, or by a glob of names.
 
         With no names, every skill, and the first where several share a name.
         """
@@ -120,11 +127,13 @@ def fetch(
     tracker: ProgressTracker | None = None,
     only: Sequence[str] | None = None,
     names: Sequence[str] = (),
+    *,
+    every_skill: bool = False,
 ) -> Fetched:
-    """The skills of a source. The limits count only those that are read.
+    """The skills that a source offers. The limits count only those that are read.
 
-    `only` gives the exact folders to read. Those that hold no skill are passed over.
-    With `names`, as `Fetched.pick` takes them, the other skills are listed and not read.
+    A skill that is not offered is still read if `only` gives its exact folder, if `names` has its
+    name or path, or with `every_skill`. With `names`, the other skills are listed and not read.
     """
     tracker = tracker or ProgressTracker()
     commit = ""
@@ -141,15 +150,25 @@ def fetch(
                 tree, warning = cleanup.enter_context(archive)
             else:
                 tree = folder_tree(Path(address.target), tracker)
-            candidates, contents = _candidates(world, tree, address, parser, tracker, only, names)
+            source = _OpenSource(world, tree, address, parser, tracker)
+            if only is not None or every_skill:
+                selection = _Selection(source.folders(only), [], [])
+            else:
+                selection = source.select(names)
+            candidates, contents = source.read(selection.wanted)
         if address.kind is SourceKind.FOLDER:
             commit = matching_commit(world, Path(address.target), contents, tracker)
     except OSError as error:
         raise StudioError(
             f"{address.location} could not be fetched ({str(error.strerror).lower()})."
         ) from None
+    if selection.listed:
+        read = {each.path: each for each in candidates}
+        candidates = [read.get(each.path, each) for each in selection.listed]
+        candidates.sort(key=lambda each: sort_key(folded(each.name)))
     origin = Origin(address.kind, address.location, address.ref, address.path, commit)
-    return Fetched(origin, tuple(candidates), address.zip_encoding, warning)
+    passed_over = tuple(selection.passed_over)
+    return Fetched(origin, tuple(candidates), address.zip_encoding, warning, passed_over)
 
 
 def read_candidates(
@@ -160,65 +179,174 @@ def read_candidates(
     tracker: ProgressTracker,
     only: Sequence[str] | None = None,
 ) -> list[Candidate]:
-    """Of a source that is open already."""
-    return _candidates(world, tree, address, parser, tracker, only)[0]
+    """The skills in the folders `only`, or else all, offered or not, of a source that is open."""
+    source = _OpenSource(world, tree, address, parser, tracker)
+    return source.read(source.folders(only))[0]
 
 
-def _candidates(
-    world: World,
-    tree: Tree,
-    address: Address,
-    parser: Parser,
-    tracker: ProgressTracker,
-    only: Sequence[str] | None,
-    names: Sequence[str] = (),
-) -> tuple[list[Candidate], dict[str, bytes]]:
-    """With the bytes of each member that was read."""
-    if only is None:
-        folders = _skill_folders(tree, address)
-    else:
-        folders = [
-            path for path in dict.fromkeys(only) if posixpath.join(path, SKILL_FILE) in tree.members
-        ]
-    candidates = _unnamed(folders, names)
-    unread = {each.path for each in candidates}
-    order = {folder: number for number, folder in enumerate(folders)}
-    folders = [folder for folder in folders if folder not in unread]
-    gathered = dict(_gather(tree, folders, world))
-    if tree.measure:
-        # Gathering told which files to download. With their sizes, it keeps them to the limits.
-        tree = tree.measured(_members_of(gathered.values()))
-        gathered = dict(_gather(tree, folders, world))
-    contents = _read(tree, _members_of(gathered.values()), tracker)
-    litter = _litter(tree, set(folders))
-    for path, each in gathered.items():
-        candidate = _candidate(path, each, tree, contents, address, world, parser)
-        if isinstance(each, Gathered):
-            hashed = _hashed(path, each, contents, litter.get(path, {}))
-            candidate = replace(candidate, hashed=hashed)
-        candidates.append(candidate)
-    candidates.sort(key=lambda each: (sort_key(folded(each.name)), order[each.path]))
-    return candidates, contents
+class _Selection(NamedTuple):
+    wanted: list[str]
+    """The folders to read."""
+    listed: list[Candidate]
+    """What can be picked, without any files."""
+    passed_over: list[LayoutEntry]
 
 
-def _unnamed(folders: Sequence[str], names: Sequence[str]) -> list[Candidate]:
-    """The skills that `names` leave out, without their files."""
-    # A skill at the top is the only one, and its name is in its file.
-    if not names or "" in folders:
-        return []
-    unread = [Candidate(posixpath.basename(path), path, refusal=_NOT_READ) for path in folders]
-    unread.sort(key=lambda each: sort_key(folded(each.name)))
-    picked = set(_pick(unread, names))
-    return [each for each in unread if each not in picked]
+@dataclass(frozen=True, slots=True)
+class _OpenSource:
+    world: World
+    tree: Tree
+    address: Address
+    parser: Parser
+    tracker: ProgressTracker
+
+    def folders(self, only: Sequence[str] | None) -> list[str]:
+        """Those of `only` that hold a skill, or else every skill's."""
+        if only is None:
+            return [entry.path for entry in self._entries()]
+        members = self.tree.members
+        return [path for path in dict.fromkeys(only) if posixpath.join(path, SKILL_FILE) in members]
+
+    def select(self, names: Sequence[str]) -> _Selection:
+        """The offered skills, or those that `names` mean. A glob means only offered ones."""
+        entries = self._entries()
+        listed = [self._unread(entry.path, bool(names)) for entry in entries if entry.is_offered]
+        taken = {folded(text) for each in listed for text in (each.name, each.path)}
+        lacking = {folded(name.strip("/")) for name in names} - taken
+        passed_over = []
+        for entry in entries[len(listed) :]:
+            if found := lacking & {folded(entry.name), folded(entry.path)}:
+                lacking -= found
+                listed.append(self._unread(entry.path, is_named=True))
+            else:
+                passed_over.append(entry)
+        if not listed:
+            kept = short_name_list([entry.path for entry in passed_over])
+            raise StudioError(
+                f"{self.address.location} offers no skill: it has set aside {kept}. {NAME_LESS}"
+            )
+        wanted = listed
+        if names:
+            wanted = _pick(sorted(listed, key=lambda each: sort_key(folded(each.name))), names)
+        return _Selection([each.path for each in wanted], listed, passed_over)
+
+    def read(self, folders: Sequence[str]) -> tuple[list[Candidate], dict[str, bytes]]:
+        """The skills in these folders, and the bytes of each member that was read."""
+        tree = self.tree
+        gathered = dict(_gather(tree, folders, self.world))
+        if tree.measure:
+            # Gathering told which files to download. With their sizes, it keeps them to the limits.
+            tree = tree.measured(_members_of(gathered.values()))
+            gathered = dict(_gather(tree, folders, self.world))
+        contents = _read(tree, _members_of(gathered.values()), self.tracker)
+        litter = _litter(tree, set(folders))
+        candidates = []
+        for path, each in gathered.items():
+            candidate = self._candidate(path, each, contents)
+            if isinstance(each, Gathered):
+                hashed = _hashed(path, each, contents, litter.get(path, {}))
+                candidate = replace(candidate, hashed=hashed)
+            candidates.append(candidate)
+        return candidates, contents
+
+    def _entries(self) -> list[LayoutEntry]:
+        """The layout's entries, with their paths in the whole source."""
+        top, top_name = self._top()
+        prefix = f"{top}/" if top else ""
+        paths = [name.removeprefix(prefix) for name in self.tree.below(top)]
+        links = {}
+        for path in paths:
+            if self.tree.members[prefix + path].form is MemberKind.LINK:
+                with suppress(Refused):
+                    target = self.tree.resolve(prefix + path)
+                    if target.startswith(prefix):
+                        links[path] = target.removeprefix(prefix)
+        layout = layout_of(paths, {}, links, top_name)
+        manifests = [prefix + path for path in paths if is_manifest(path)]
+        # Reading them may take one more connection.
+        if manifests and not layout.is_plain:
+            files = self._small_files(manifests, limits.JSON_BYTES)
+            contents = {name.removeprefix(prefix): parse_object(files[name])[0] for name in files}
+            layout = layout_of(paths, contents, links, top_name)
+        if not layout.entries:
+            searched = posixpath.join(self.address.location, self.address.path).rstrip("/")
+            hint = _misspelling_hint(self.tree.below(top))
+            raise StudioError(f"There is no {SKILL_FILE} in {searched}.{hint}")
+        return [each._replace(path=(prefix + each.path).rstrip("/")) for each in layout.entries]
+
+    def _top(self) -> tuple[str, str]:
+        """The folder that the layout starts at, and its own name."""
+        address = self.address
+        top = self.tree.resolve(address.path)
+        if top and not self.tree.below(top):
+            raise StudioError(f"{address.location} has no folder {address.path}.")
+        if not top and address.kind is SourceKind.FOLDER:
+            return "", own_name(Path(address.target))
+        if not top and address.kind is SourceKind.ARCHIVE:
+            # An archive of a repository wraps it in one folder.
+            firsts = {name.partition("/")[0] for name in self.tree.members}
+            if len(firsts) == 1 and firsts.isdisjoint(self.tree.members):
+                top = firsts.pop()
+        return top, posixpath.basename(top)
+
+    def _small_files(self, names: Iterable[str], most_bytes: int) -> dict[str, bytes]:
+        """The bytes of those that are files of at most this size, or links to such."""
+        held = {}
+        for name in names:
+            with suppress(Refused):
+                target = self.tree.resolve(name)
+                member = self.tree.members.get(target)
+                if member and member.form is MemberKind.FILE:
+                    held[name] = target
+        tree = self.tree.measured(held.values())
+        held = {name: each for name, each in held.items() if tree.members[each].size <= most_bytes}
+        allowance = Allowance("The source", NAME_LESS)
+        for target in held.values():
+            allowance.spend(tree.members[target].size)
+        return dict(zip(held, tree.read(list(held.values())), strict=True))
+
+    def _unread(self, path: str, is_named: bool) -> Candidate:
+        """A skill without its files. With `is_named`, its name is right even at the top."""
+        data = b""
+        if is_named and not path:
+            data = self._small_files([SKILL_FILE], limits.SKILL_BYTES).get(SKILL_FILE, b"")
+        return Candidate(self._name_of(path, data), path, refusal=_NOT_READ)
+
+    def _name_of(self, path: str, skill_file: bytes) -> str:
+        if not path and self.address.kind is not SourceKind.FOLDER:
+            # The top of an archive or a repository has no folder name of its own.
+            own = self.parser.read(skill_file).header.name.strip()
+            if _is_folder_name(own, self.world):
+                return own
+        return posixpath.basename(path) or self.address.name
+
+    def _candidate(
+        self, path: str, gathered: Gathered | Refused, contents: Mapping[str, bytes]
+    ) -> Candidate:
+        links = self.tree.links_out(path)
+        if isinstance(gathered, Refused):
+            name = self._unread(path, is_named=True).name
+            return Candidate(name, path, refusal=str(gathered), links=links)
+        files = {
+            each: File(contents[held], self.tree.members[held].is_executable)
+            for each, held in gathered.members.items()
+        }
+        name = self._name_of(path, files[SKILL_FILE].data)
+        notes = list(gathered.notes)
+        for file_name, file in files.items():
+            if file.data.startswith(_LFS_POINTER):
+                notes.append(f"{file_name} is a Git LFS pointer; its content is not fetched.")
+        refusal = "" if _is_folder_name(name, self.world) else "Its name cannot be a folder's."
+        return Candidate(name, path, files, tuple(notes), refusal, links)
 
 
 def _litter(tree: Tree, folders: set[str]) -> dict[str, dict[str, bytes]]:
-    """By skill folder. Past the limits there is none: it must not stand in an install's way."""
+    """The litter in each skill's folder. Past the limits there is none, so it stops no install."""
     holders = {}
     for name, member in tree.litter.items():
-        for folder in folders.intersection(_parents(name)):
-            if member.form is MemberKind.FILE:
-                holders[name] = folder
+        around = folders.intersection(parents_of(name))
+        if around and member.form is MemberKind.FILE:
+            holders[name] = around
     if not holders or len(holders) > limits.INSTALL_FILES:
         return {}
     try:
@@ -228,8 +356,9 @@ def _litter(tree: Tree, folders: set[str]) -> dict[str, dict[str, bytes]]:
     if sum(tree.litter[name].size for name in holders) > limits.INSTALL_BYTES:
         return {}
     litter: dict[str, dict[str, bytes]] = {}
-    for (name, folder), data in zip(holders.items(), tree.read(list(holders)), strict=True):
-        litter.setdefault(folder, {})[name[len(folder) :].lstrip("/")] = data
+    for name, data in zip(holders, tree.read(list(holders)), strict=True):
+        for folder in holders[name]:
+            litter.setdefault(folder, {})[name[len(folder) :].lstrip("/")] = data
     return litter
 
 
@@ -243,36 +372,11 @@ def _hashed(
     return None if hashed.keys() == gathered.members.keys() else hashed
 
 
-def _skill_folders(tree: Tree, address: Address) -> list[str]:
-    """Plain folders before hidden ones, then the shallowest. No skill lies inside another."""
-    top = tree.resolve(address.path)
-    names = tree.below(top)
-    if top and not names:
-        raise StudioError(f"{address.location} has no folder {address.path}.")
-    holders = {posixpath.dirname(name) for name in names if posixpath.basename(name) == SKILL_FILE}
-    folders = [
-        folder
-        for folder in holders
-        if "node_modules" not in folder[len(top) :].split("/")
-        and holders.isdisjoint(_parents(folder))
-    ]
-    if not folders:
-        searched = posixpath.join(address.location, top).rstrip("/")
-        raise StudioError(f"There is no {SKILL_FILE} in {searched}.{_misspelling_hint(names)}")
-    return sorted(folders, key=lambda folder: ("/." in f"/{folder}", folder.count("/"), folder))
-
-
 def _misspelling_hint(names: Iterable[str]) -> str:
     for name in names:
         if posixpath.basename(name).lower() == SKILL_FILE.lower():
             return f" {name} would count if it were named exactly so."
     return ""
-
-
-def _parents(folder: str) -> Iterator[str]:
-    while folder:
-        folder = posixpath.dirname(folder)
-        yield folder
 
 
 def _gather(
@@ -308,35 +412,6 @@ def _read(tree: Tree, wanted: Iterable[str], tracker: ProgressTracker) -> dict[s
         contents[name] = data
         tracker.report("Reading files", len(contents) / len(names))
     return contents
-
-
-def _candidate(
-    path: str,
-    gathered: Gathered | Refused,
-    tree: Tree,
-    contents: Mapping[str, bytes],
-    address: Address,
-    world: World,
-    parser: Parser,
-) -> Candidate:
-    name = posixpath.basename(path) or address.name
-    if isinstance(gathered, Refused):
-        return Candidate(name, path, refusal=str(gathered), links=tree.links_out(path))
-    files = {
-        each: File(contents[held], tree.members[held].is_executable)
-        for each, held in gathered.members.items()
-    }
-    if not path and address.kind is not SourceKind.FOLDER:
-        # The top of an archive or a repository has no folder name of its own.
-        own = parser.read(files[SKILL_FILE].data).header.name.strip()
-        if _is_folder_name(own, world):
-            name = own
-    notes = list(gathered.notes)
-    for file_name, file in files.items():
-        if file.data.startswith(_LFS_POINTER):
-            notes.append(f"{file_name} is a Git LFS pointer; its content is not fetched.")
-    refusal = "" if _is_folder_name(name, world) else "Its name cannot be a folder's."
-    return Candidate(name, path, files, tuple(notes), refusal, tree.links_out(path))
 
 
 def _is_folder_name(name: str, world: World) -> bool:

@@ -4,8 +4,8 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from skill_studio.agents.registry import publishing
 from skill_studio.changes.publish.plugin import default_name, publication
-from skill_studio.changes.publish.plugin_names import name_problem
 from skill_studio.core.errors import StudioError
 from skill_studio.engine.opened import shown_place
 from skill_studio.present.lines import line
@@ -60,5 +60,5 @@ class PublishFlows(Flows):
 
 
 def _check(answers: list[str]) -> None:
-    if problem := name_problem(answers[0]):
+    if problem := publishing().name_problem(answers[0]):
         raise StudioError(problem)

@@ -1,0 +1,131 @@
+"""Checking skills for faults, whether installed or at a path, and mending those that can be."""
+
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from skill_studio.core.errors import UsageError
+from skill_studio.core.skill import SKILL_FILE, Kind, Tier
+from skill_studio.diagnosis.causes import CAUSES
+from skill_studio.diagnosis.finding import Finding, Severity
+from skill_studio.diagnosis.lint.checker import Linter
+from skill_studio.diagnosis.lint.ignoring import Exclusion, project_ignores, unknown_code
+from skill_studio.diagnosis.rules.manifests import manifests_of
+from skill_studio.engine.catalog import Catalog
+from skill_studio.engine.ruleset import RuleSet
+from skill_studio.engine.uninstalled import read_uninstalled
+from skill_studio.sources.authored import is_skill_file, top_of
+from skill_studio.sources.folders import list_folder
+from skill_studio.sources.layout import LayoutEntry
+from skill_studio.sources.world import World
+
+if TYPE_CHECKING:
+    from skill_studio.changes.plan import Plan
+
+
+class LintOptions(NamedTuple):
+    ignored: frozenset[str] = frozenset()
+    """The codes to leave out."""
+    excluded: tuple[str, ...] = ()
+    """Gitignore patterns of the files to leave out."""
+    portable: bool = False
+
+
+class LintReport(NamedTuple):
+    catalog: Catalog
+    findings: list[Finding]
+    checked: int
+    """How many skills were judged in full."""
+    passed_over: Sequence[LayoutEntry] = ()
+    """Skills that are not offered. Those set aside get hints, and examples are not read."""
+
+    def fails(self, *, is_strict: bool) -> bool:
+        if is_strict:
+            return any(found.severity is not Severity.HINT for found in self.findings)
+        return any(found.severity is Severity.ERROR for found in self.findings)
+
+
+class FixProposal(NamedTuple):
+    plan: "Plan"
+    fixed: Sequence[Finding]
+    left: Sequence[Finding]
+
+
+def known_codes(codes: Iterable[str], given_in: str) -> frozenset[str]:
+    """The codes as a set. One that does not exist is refused, with the nearest that does."""
+    known = frozenset(codes)
+    if unknown := known - CAUSES.keys():
+        raise UsageError(f"{given_in} has {unknown_code(min(unknown))}.")
+    return known
+
+
+def check_installed(catalog: Catalog, options: LintOptions) -> LintReport:
+    return _report(catalog, options, (), frozenset())
+
+
+def check_paths(
+    world: World, rules: RuleSet, typed: Sequence[str], options: LintOptions
+) -> LintReport:
+    """The report on what lies at these paths, apart from anything that is installed."""
+    paths = [_meant(world.path(text)) for text in typed]
+    catalog, set_aside, passed_over = read_uninstalled(world, rules, paths)
+    manifests = manifests_of(catalog, paths)
+    if not (catalog.skills or catalog.survey.problems or manifests):
+        raise UsageError(" ".join(map(_no_skill, typed, paths)))
+    return _report(catalog, options, manifests, set_aside)._replace(passed_over=passed_over)
+
+
+def prepare_fixes(report: LintReport, *, unsafe: bool) -> FixProposal:
+    from skill_studio.changes.fixes import plan_fixes
+
+    fixing = plan_fixes(report.catalog, report.findings, unsafe=unsafe)
+    mended = {id(found) for found in fixing.fixed}
+    left = [found for found in report.findings if id(found) not in mended]
+    return FixProposal(fixing.plan, fixing.fixed, left)
+
+
+def _report(
+    catalog: Catalog, options: LintOptions, manifests: Sequence[Path], set_aside: frozenset[str]
+) -> LintReport:
+    exclusion = Exclusion(catalog.world.cwd, options.excluded)
+    findings = []
+    for found in Linter(portable=options.portable).lint(catalog, manifests):
+        skill = catalog.by_id.get(found.skill_id)
+        is_excluded = exclusion.covers(found.path) or (skill and exclusion.covers(skill.path))
+        if found.code in options.ignored or is_excluded:
+            continue
+        if found.skill_id in set_aside:
+            # A fault harms nobody for certain unless its skill is offered.
+            findings.append(found._replace(severity=Severity.HINT))
+        else:
+            findings.append(found)
+
+    exclusions = (exclusion, project_ignores(catalog).exclusion)
+    checked = 0
+    for skill in catalog.skills:
+        is_left_out = skill.id in set_aside or any(each.covers(skill.path) for each in exclusions)
+        if skill.tier is not Tier.BUNDLED and skill.kind is not Kind.SERVER and not is_left_out:
+            checked += 1
+    return LintReport(catalog, findings, checked)
+
+
+def _meant(path: Path) -> Path:
+    """The path itself, or for a manifest the folder of its plugin or marketplace."""
+    return path if is_skill_file(path.name) else top_of(path)
+
+
+def _no_skill(typed: str, path: Path) -> str:
+    return f"There is no skill in {typed}: {_why_empty(path)}."
+
+
+def _why_empty(path: Path) -> str:
+    if not os.path.isdir(path):
+        return f"it is not Markdown, and no folder above it has a {SKILL_FILE}"
+    names = sorted(entry.name for entry in list_folder(path))
+    if not names:
+        return "the folder is empty"
+    for name in names:
+        if name.lower().startswith("skill") and ".md" in name.lower():
+            return f"it has {name}, and the file must be named {SKILL_FILE}"
+    return f"no folder in it has a {SKILL_FILE}"
