@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from skill_studio.core.budget import Listing
 from skill_studio.core.cause import Reason
@@ -28,6 +28,9 @@ from skill_studio.sources.json_files import JsonFile
 from skill_studio.sources.plugins import Plugin
 from skill_studio.sources.reader import Reader
 from skill_studio.sources.world import World
+
+if TYPE_CHECKING:
+    from skill_studio.sources.logs.index import LogIndex
 
 ON = "on"
 OFF = "off"
@@ -327,6 +330,7 @@ class RuleSet:
     switches: Switches | None = None
     logs: Callable[[World], Path] | None = None
     """The folder of the logs that `history` can read."""
+    log_index: "Callable[[World], LogIndex] | None" = None
     client: Client | None = None
     manifest_misfits: Callable[[JsonFile, Reader], Iterable[Misfit]] | None = None
     """What its validation refuses in the manifest of a plugin or a marketplace."""

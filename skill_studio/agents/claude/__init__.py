@@ -6,7 +6,7 @@ from skill_studio.agents.claude.logged import RECORDED_RELEASE
 from skill_studio.agents.claude.places import logs_folder
 from skill_studio.agents.claude.plugins import expected, market
 from skill_studio.agents.claude.plugins.validation import misfits
-from skill_studio.agents.claude.projects import known_projects
+from skill_studio.agents.claude.projects import known_projects, log_index
 from skill_studio.agents.claude.publishing import PUBLISHING
 from skill_studio.agents.claude.runner import ClaudeRunner
 from skill_studio.agents.claude.scanner import ClaudeScanner
@@ -42,6 +42,7 @@ RULES = RuleSet(
     ClaudeRunner(ABOUT),
     switches_for(_LISTER.model),
     logs_folder,
+    log_index,
     manifest_misfits=misfits,
     client=Client("claude", "@anthropic-ai/claude-code", f"{__name__}.client"),
     market=Market(

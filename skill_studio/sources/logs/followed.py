@@ -6,6 +6,7 @@ from itertools import islice
 from pathlib import Path
 
 from skill_studio.sources.logs.index import (
+    LogIndex,
     all_logs,
     log_folders,
     project_logs,
@@ -54,9 +55,9 @@ class Thread:
 
 
 class FollowedLogs:
-    def __init__(self, projects: Path, cwd: Path | None) -> None:
+    def __init__(self, projects: Path | LogIndex, cwd: Path | None) -> None:
         """With no `cwd`, it holds every project's logs."""
-        self._projects = projects
+        self._projects = projects if isinstance(projects, Path) else projects.folder
         self._cwd = cwd
         self._places: dict[Path, Stamp] = {}
         """Where a change can mean another set of logs."""
