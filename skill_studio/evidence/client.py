@@ -4,8 +4,6 @@ import os
 import shutil
 import subprocess
 import tempfile
-import threading
-import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -15,19 +13,18 @@ from skill_studio.core.errors import StudioError, UsageError, sentence
 from skill_studio.engine.ruleset import RuleSet
 from skill_studio.sources.origins.progress import ProgressTracker
 from skill_studio.sources.processes import sweeper
-from skill_studio.sources.processes.leftovers import child
+from skill_studio.sources.processes.run import Program, RunningProgram, TimedOut, run
 from skill_studio.sources.world import World
 
 PATIENCE_SECONDS = 45
 _LONGEST_OUTPUT = 200_000_000
-_POLL_SECONDS = 0.05
 
 
 class ClientFailed(StudioError):
     """The client gave no answer that could be read."""
 
 
-class Finished(NamedTuple):
+class ClientOutput(NamedTuple):
     code: int
     out: str
     err: str
@@ -80,48 +77,44 @@ def run_client(
     cwd: Path,
     tracker: ProgressTracker,
     given: str = "",
-    seconds: float | None = None,
-) -> Finished:
-    """Run to the end with exactly this environment, `given` as input, and no terminal."""
-    tracker.check()
-    # Files and not pipes, which a client's child could hold open for ever.
-    with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
-        # Some releases read their input only from a pipe.
-        streams = {"stdin": subprocess.PIPE, "stdout": out, "stderr": err}
+) -> ClientOutput:
+    """What the client prints, run with exactly this environment and `given` as its input."""
+    with tempfile.TemporaryFile() as out:
+
+        def limit_output(client: RunningProgram) -> None:
+            if client.printed + os.fstat(out.fileno()).st_size > _LONGEST_OUTPUT:
+                raise ClientFailed(
+                    f"The client printed over {_LONGEST_OUTPUT:,} bytes, and was stopped."
+                )
+
+        program = Program(
+            command,
+            cwd,
+            env,
+            PATIENCE_SECONDS,
+            given.encode(),
+            tracker,
+            watch=limit_output,
+            output_file=out,
+            ends_family=True,
+        )
         try:
-            with child(list(command), env=dict(env), cwd=cwd, **streams) as process:
-                threading.Thread(target=feed, args=(process.stdin, given), daemon=True).start()
-                try:
-                    code = _wait(process, (out, err), tracker, seconds or PATIENCE_SECONDS)
-                finally:
-                    end_family(process)
+            result = run(program)
         except OSError as error:
             raise ClientFailed(f"The client could not be started. {sentence(error)}") from None
-        return Finished(code, _text_of(out), _text_of(err))
+        except TimedOut:
+            raise ClientFailed(
+                f"The client did not answer within {PATIENCE_SECONDS} seconds, and was stopped."
+            ) from None
+        out.seek(0)
+        printed = out.read(_LONGEST_OUTPUT).decode("utf-8", "replace")
+    return ClientOutput(result.code, printed.replace("\r\n", "\n"), result.errors)
 
 
 def feed(pipe: IO[bytes], text: str) -> None:
     """A client need not read its input."""
     with suppress(OSError, ValueError), pipe:
         pipe.write(text.encode())
-
-
-def _wait(
-    process: subprocess.Popen[bytes],
-    outputs: Sequence[IO[bytes]],
-    tracker: ProgressTracker,
-    seconds: float,
-) -> int:
-    deadline = time.monotonic() + seconds
-    while time.monotonic() < deadline:
-        with suppress(subprocess.TimeoutExpired):
-            return process.wait(_POLL_SECONDS)
-        tracker.check()
-        if sum(os.fstat(file.fileno()).st_size for file in outputs) > _LONGEST_OUTPUT:
-            raise ClientFailed(
-                f"The client printed over {_LONGEST_OUTPUT:,} bytes, and was stopped."
-            )
-    raise ClientFailed(f"The client did not answer within {seconds:g} seconds, and was stopped.")
 
 
 def end_family(process: subprocess.Popen[bytes]) -> None:
@@ -134,8 +127,3 @@ def end_family(process: subprocess.Popen[bytes]) -> None:
                 with suppress(psutil.Error):
                     descendant.kill()
     sweeper.end_process(process.pid)
-
-
-def _text_of(file: IO[bytes]) -> str:
-    file.seek(0)
-    return file.read(_LONGEST_OUTPUT).decode("utf-8", "replace").replace("\r\n", "\n")

@@ -4,91 +4,62 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from subprocess import TimeoutExpired
 from typing import NamedTuple
 
 from skill_studio.core import limits
 from skill_studio.core.errors import StudioError, UsageError
-from skill_studio.sources.processes.git import (
-    OBJECT_ID,
-    Finished,
-    git_environment,
-    is_stored_as,
-    run_offline,
-)
+from skill_studio.core.text import one_line
+from skill_studio.sources.processes.git import OBJECT_ID, Git, is_stored_as
+from skill_studio.sources.processes.run import ProgramResult
 from skill_studio.sources.reader import Unreadable, read_bytes
 from skill_studio.sources.repository import repository_root
 from skill_studio.sources.world import World
 
-_SECONDS = 120
 _ABSENT = "000000"
 _LINK = "120000"
 _SUBMODULE = "160000"
 _NEVER_IN_A_PATH = frozenset({"", ".", "..", ".git"})
-_EMPTY_VARIABLE = "SKILL_STUDIO_EMPTY"
 
 
-class _Answer(NamedTuple):
-    is_ok: bool
-    output: str
-    complaint: str
+def _git_in(world: World, root: Path) -> Git:
+    """Git in a work tree of the user's own, which may have any number of files."""
+    return Git(world, root, bounds_listings=False)
 
 
-@dataclass(frozen=True)
-class Repository:
-    world: World = field(compare=False)
-    root: Path
+def _ask(git: Git, *words: str, given: str = "") -> ProgramResult:
+    return git.run(f"--work-tree={git.folder}", *words, given=given.encode())
 
-    def run(self, words: Sequence[str], given: str = "") -> Finished:
-        variables = {"GIT_OPTIONAL_LOCKS": "0", _EMPTY_VARIABLE: ""}
-        for name, value in self.world.env.items():
-            # Inside a hook, git's variables point at some other index or repository.
-            if not name.startswith("GIT_") or name.startswith("GIT_CONFIG_"):
-                variables.setdefault(name, value)
-        env = git_environment(self.world, variables)
-        command = [f"--work-tree={self.root}", *words]
-        try:
-            return run_offline(command, self.root, env, given.encode(), _SECONDS)
-        except FileNotFoundError:
-            raise StudioError("This needs git, which is not on the PATH.") from None
-        except TimeoutExpired:
-            raise StudioError(f"Git gave no answer in {_SECONDS} seconds.") from None
 
-    def ask(self, *words: str, given: str = "") -> _Answer:
-        code, output, errors = self.run(words, given)
-        complaint = " ".join(errors.decode(errors="replace").split())
-        return _Answer(code == 0, os.fsdecode(output), complaint)
+def _records(git: Git, *words: str) -> list[str]:
+    answer = _ask(git, *words)
+    if not answer.is_ok:
+        raise StudioError(f"Git cannot read the commit without fetching: {one_line(answer.errors)}")
+    return os.fsdecode(answer.output).split("\0")[:-1]
 
-    def records(self, *words: str) -> list[str]:
-        answer = self.ask(*words)
-        if not answer.is_ok:
-            raise StudioError(f"Git cannot read the commit without fetching: {answer.complaint}")
-        return answer.output.split("\0")[:-1]
 
-    def commit_of(self, ref: str) -> str:
-        """Empty when there is none."""
-        if not ref or ref.startswith("-") or not ref.isprintable():
-            return ""
-        answer = self.ask("rev-parse", "--verify", "--quiet", f"{ref}^{{commit}}")
-        commit = answer.output.strip()
-        return commit if answer.is_ok and OBJECT_ID.fullmatch(commit) else ""
-
-    def without_filters(self) -> list[str]:
-        """Options that keep git from passing a working file through a program of the config."""
-        answer = self.ask("config", "-z", "--name-only", "--get-regexp", r"^filter\.")
-        keys = answer.output.split("\0")[:-1]
-        return [f"--config-env={key}={_EMPTY_VARIABLE}" for key in keys]
+def _commit_of(git: Git, ref: str) -> str:
+    """The id of the commit that `ref` names; empty when there is none."""
+    if not ref or ref.startswith("-") or not ref.isprintable():
+        return ""
+    answer = _ask(git, "rev-parse", "--verify", "--quiet", f"{ref}^{{commit}}")
+    commit = os.fsdecode(answer.output).strip()
+    return commit if answer.is_ok and OBJECT_ID.fullmatch(commit) else ""
 
 
 class Blob(NamedTuple):
-    repository: Repository
+    """A file as a commit stores it, in the repository or in a submodule."""
+
+    git: Git
     id: str
     is_link: bool
 
 
 @dataclass
 class WorkTreeChanges:
-    """Paths are relative to the root, with `/`. An ignored file is in none of these."""
+    """How the working tree differs from a commit.
+
+    Paths are relative to the root, with `/`. An ignored file is in none of these.
+    """
 
     root: Path
     commit: str
@@ -105,35 +76,35 @@ def difference_from(world: World, ref: str) -> WorkTreeChanges:
     root = repository_root(world.cwd)
     if root is None:
         raise UsageError(f"{world.cwd} is not in a git repository, so it has no commit.")
-    repository = Repository(world, root)
-    commit = repository.commit_of(ref)
+    git = _git_in(world, root)
+    commit = _commit_of(git, ref)
     if not commit:
-        raise _no_commit(repository, ref)
+        raise _no_commit(git, ref)
     difference = WorkTreeChanges(root, commit)
-    _compare(repository, commit, "", difference)
+    _compare(git, commit, "", difference)
     return difference
 
 
-def _no_commit(repository: Repository, ref: str) -> StudioError:
-    shallow = repository.ask("rev-parse", "--is-shallow-repository")
+def _no_commit(git: Git, ref: str) -> StudioError:
+    shallow = _ask(git, "rev-parse", "--is-shallow-repository")
     if not shallow.is_ok:
-        return StudioError(f"Git cannot read the repository: {shallow.complaint}")
-    if not repository.commit_of("HEAD"):
+        return StudioError(f"Git cannot read the repository: {one_line(shallow.errors)}")
+    if not _commit_of(git, "HEAD"):
         return UsageError("The repository has no commit yet, so there is nothing to compare with.")
     text = f'"{ref}" is not a commit of this repository.'
-    if shallow.output.strip() == "true":
+    if shallow.output.strip() == b"true":
         text += " The clone is shallow: fetch that commit first (in CI, set fetch-depth)."
     return UsageError(text)
 
 
-def _compare(repository: Repository, commit: str, prefix: str, difference: WorkTreeChanges) -> None:
+def _compare(git: Git, commit: str, prefix: str, difference: WorkTreeChanges) -> None:
     command = ["diff-index", "-z", "--raw", "--no-renames", "--ignore-submodules=dirty"]
-    records = repository.records(*repository.without_filters(), *command, commit, "--")
+    records = _records(git, *git.without_filters(), *command, commit, "--")
     in_commit: dict[str, tuple[str, str]] = {}
     for facts, path in zip(records[::2], records[1::2], strict=True):
         mode, _, object_id, *_ = facts.removeprefix(":").split()
         in_commit[path] = (mode, object_id)
-    _read_index(repository, prefix, in_commit, difference)
+    _read_index(git, prefix, in_commit, difference)
 
     for path, (mode, object_id) in in_commit.items():
         if not _NEVER_IN_A_PATH.isdisjoint(path.replace(os.sep, "/").split("/")):
@@ -141,20 +112,20 @@ def _compare(repository: Repository, commit: str, prefix: str, difference: WorkT
         if mode == _ABSENT:
             difference.added.add(prefix + path)
         elif mode == _SUBMODULE:
-            _compare_submodule(repository, path, object_id, prefix, difference)
-        elif not _holds(repository.root / path, object_id):
-            difference.former[prefix + path] = Blob(repository, object_id, mode == _LINK)
+            _compare_submodule(git, path, object_id, prefix, difference)
+        elif not _holds(git.folder / path, object_id):
+            difference.former[prefix + path] = Blob(git, object_id, mode == _LINK)
 
 
 def _read_index(
-    repository: Repository,
+    git: Git,
     prefix: str,
     in_commit: dict[str, tuple[str, str]],
     difference: WorkTreeChanges,
 ) -> None:
     """Adds to `in_commit` what comparing with the index passes over."""
     command = ["ls-files", "-z", "-v", "--stage", "--cached", "--others", "--exclude-standard"]
-    for record in repository.records(*command):
+    for record in _records(git, *command):
         tag = record[0]
         if tag == "?":
             path = record[2:].removesuffix("/")
@@ -166,20 +137,18 @@ def _read_index(
         difference.present.append(prefix + path)
         if mode == _LINK:
             difference.links.append(prefix + path)
-        if tag in "Ss" and not os.path.lexists(repository.root / path):
+        if tag in "Ss" and not os.path.lexists(git.folder / path):
             # What a sparse checkout leaves out is missing on both sides.
             in_commit.pop(path, None)
-        elif tag != "H" or (
-            mode == _SUBMODULE and os.path.lexists(repository.root / path / ".git")
-        ):
+        elif tag != "H" or (mode == _SUBMODULE and os.path.lexists(git.folder / path / ".git")):
             in_commit.setdefault(path, (mode, object_id))
 
 
 def _compare_submodule(
-    outer: Repository, path: str, commit: str, prefix: str, difference: WorkTreeChanges
+    outer: Git, path: str, commit: str, prefix: str, difference: WorkTreeChanges
 ) -> None:
-    inner = Repository(outer.world, outer.root / path)
-    if os.path.lexists(inner.root / ".git") and inner.commit_of(commit):
+    inner = _git_in(outer.world, outer.folder / path)
+    if os.path.lexists(inner.folder / ".git") and _commit_of(inner, commit):
         _compare(inner, commit, f"{prefix}{path}/", difference)
     else:
         difference.notes.append(
@@ -194,31 +163,31 @@ def _as_stored(path: Path) -> bytes | Unreadable:
 
 
 def _holds(path: Path, object_id: str) -> bool:
-    """Git lists every file whose time has changed."""
+    """Whether the file is as it was stored. Git lists every file whose time has changed."""
     data = _as_stored(path)
     return isinstance(data, bytes) and is_stored_as(data, object_id)
 
 
 def read_former(difference: WorkTreeChanges, paths: Sequence[str]) -> dict[str, bytes]:
     """What these paths held at the commit."""
-    by_repository: dict[Repository, dict[str, str]] = {}
+    by_repository: dict[Git, dict[str, str]] = {}
     for path in paths:
         blob = difference.former[path]
-        by_repository.setdefault(blob.repository, {})[path] = blob.id
+        by_repository.setdefault(blob.git, {})[path] = blob.id
     contents: dict[str, bytes] = {}
-    for repository, ids in by_repository.items():
-        contents |= _read_blobs(repository, ids)
+    for git, ids in by_repository.items():
+        contents |= _read_blobs(git, ids)
     return contents
 
 
-def _read_blobs(repository: Repository, ids: dict[str, str]) -> dict[str, bytes]:
+def _read_blobs(git: Git, ids: dict[str, str]) -> dict[str, bytes]:
     asked = "".join(f"{object_id}\n" for object_id in ids.values())
-    answer = repository.ask("cat-file", "--batch-check=%(objectsize)", given=asked)
+    answer = _ask(git, "cat-file", "--batch-check=%(objectsize)", given=asked)
     lines = iter(answer.output.splitlines())
     sizes = {}
     for path in ids:
-        size = next(lines, "")
-        if not size.isdecimal():
+        size = next(lines, b"")
+        if not size.isdigit():
             raise StudioError(
                 f"This clone lacks the commit's copy of {path}, and nothing is fetched here. "
                 "In a partial clone, `git diff REF` fetches it."
@@ -227,7 +196,7 @@ def _read_blobs(repository: Repository, ids: dict[str, str]) -> dict[str, bytes]
     if sum(sizes.values()) > limits.INSTALL_BYTES:
         raise StudioError(f"The commit's skill files have over {limits.INSTALL_BYTES:,} bytes.")
 
-    code, output, _ = repository.run(["cat-file", "--batch"], asked)
+    code, output, _ = _ask(git, "cat-file", "--batch", given=asked)
     if code:
         raise StudioError("Git cannot read the commit's files. See: git fsck")
     contents = {}

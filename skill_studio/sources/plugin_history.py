@@ -11,10 +11,8 @@ from pathlib import Path
 from skill_studio.core import limits
 from skill_studio.core.errors import StudioError
 from skill_studio.sources.json_files import parse_object
-from skill_studio.sources.origins.git import Git
-from skill_studio.sources.origins.progress import ProgressTracker
 from skill_studio.sources.plugins import MANIFEST
-from skill_studio.sources.processes.git import is_stored_as
+from skill_studio.sources.processes.git import Git, is_stored_as
 from skill_studio.sources.reader import read_bytes
 from skill_studio.sources.world import World
 
@@ -23,11 +21,11 @@ _RUNS_NOTHING = ("--no-show-signature", "--no-textconv", "--no-ext-diff", "--no-
 
 
 class Checkout:
-    """Every answer is empty where git is missing, or has none."""
+    """A plugin's folder in a repository. Every answer is empty where git is missing or has none."""
 
     def __init__(self, world: World, folder: Path) -> None:
         self._folder = folder
-        self._git = Git(world, folder, ProgressTracker(), may_connect=False)
+        self._git = Git(world, folder)
 
     def setting(self, key: str) -> str:
         return os.fsdecode(self._ask("config", "--get", key)).strip()

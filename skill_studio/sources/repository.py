@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from skill_studio.core import limits
+from skill_studio.core.errors import StudioError
 from skill_studio.sources.folders import NEVER_ENTERED
 from skill_studio.sources.reader import read_bytes
 from skill_studio.sources.world import World
@@ -58,32 +59,23 @@ def _first_line(path: Path) -> str:
 
 
 def git_ignored(world: World, paths: Sequence[str], *, use_index: bool = True) -> set[str]:
-    """Ask git, as the agent does. Without git or a repository, nothing is ignored."""
+    """The paths that git ignores. The agent asks git too. Without git or a repository, none."""
     if not paths or repository_root(world.cwd) is None:
         return set()
+    from skill_studio.sources.processes.git import Git
+
     command = ["check-ignore", "-z", "--stdin"]
     if not use_index:
         command.append("--no-index")
     asked = b"\0".join(os.fsencode(f"./{path}") for path in paths)
-    answer, complaint = _ask_git(world, command, asked)
-    if use_index and b"promisor" in complaint:
+    try:
+        _, answer, errors = Git(world, world.cwd, seconds=_GIT_SECONDS).run(*command, given=asked)
+    except (OSError, ValueError, StudioError):
+        return set()
+    if use_index and "promisor" in errors:
         # Git gave up at a .gitignore that it may not fetch. Those on disk still count.
         return git_ignored(world, paths, use_index=False)
     return {os.fsdecode(path).removeprefix("./") for path in answer.split(b"\0") if path}
-
-
-def _ask_git(world: World, command: list[str], asked: bytes) -> tuple[bytes, bytes]:
-    """Its output and its errors; both are empty if it cannot be run."""
-    from subprocess import TimeoutExpired
-
-    from skill_studio.sources.processes.git import git_environment, run_offline
-
-    env = git_environment(world, world.env)
-    try:
-        done = run_offline(command, world.cwd, env, asked, _GIT_SECONDS)
-    except (OSError, ValueError, TimeoutExpired):
-        return b"", b""
-    return done.output, done.errors
 
 
 def walk(
@@ -95,7 +87,8 @@ def walk(
     while level:
         below = []
         for folder in level:
-            if (count := count + 1) > limits.WALKED_FOLDERS:
+            count += 1
+            if count > limits.WALKED_FOLDERS:
                 return
             try:
                 with os.scandir(os.path.join(world.cwd, folder)) as scanned:

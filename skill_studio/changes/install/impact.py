@@ -9,10 +9,11 @@ from skill_studio.changes.targets import home_of
 from skill_studio.core.cause import Cause
 from skill_studio.core.collation import sort_key
 from skill_studio.core.phrases import short_name_list
-from skill_studio.core.skill import SKILL_FILE, Kind, Root, Skill, State, Tier
+from skill_studio.core.skill import SKILL_FILE, Kind, Root, Skill, Tier
 from skill_studio.core.text import plural
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.contests import find_contests
+from skill_studio.engine.listing_diff import lost_to_budget
 from skill_studio.sources.folders import Found
 from skill_studio.sources.origins.candidates import Candidate
 from skill_studio.sources.reader import Reader, real
@@ -21,7 +22,7 @@ from skill_studio.sources.reader import Reader, real
 class Impact(NamedTuple):
     after: Catalog
     installed: tuple[Skill, ...] = ()
-    """The picked skills, as they would stand."""
+    """The picked skills, as they would be once installed."""
     shadowed: tuple[tuple[Skill, Skill], ...] = ()
     """Each new skill that would take a name, with the skill that has it now."""
     losers: tuple[Skill, ...] = ()
@@ -54,7 +55,7 @@ class Impact(NamedTuple):
 
 
 def impact(catalog: Catalog, picked: Sequence[Candidate], tier: Tier = Tier.PROJECT) -> Impact:
-    """Settle the catalog again with these skills in it: one for its own effect, or all picked."""
+    """The effect of installing these skills, found by settling the catalog with them in it."""
     rules = catalog.rules
     survey = catalog.survey
     home = home_of(catalog, tier)
@@ -78,11 +79,7 @@ def impact(catalog: Catalog, picked: Sequence[Candidate], tier: Tier = Tier.PROJ
     ids = {skill.id for skill in new}
     shadowed = list(_shadowed(after, ids))
     ids_left_out = ids | {loser.id for _, loser in shadowed}
-    losers = [
-        skill
-        for skill in after.skills
-        if skill.id not in ids_left_out and _loses(skill, catalog, after)
-    ]
+    losers = [skill for skill in lost_to_budget(catalog, after) if skill.id not in ids_left_out]
     return Impact(
         after, tuple(after.by_id[skill.id] for skill in new), tuple(shadowed), tuple(losers)
     )
@@ -127,13 +124,3 @@ def _in_load_order(
         *sorted(own + new, key=lambda skill: sort_key(_top_folder(skill, home))),
         *others[at:],
     )
-
-
-def _loses(skill: Skill, before: Catalog, after: Catalog) -> bool:
-    old = before.entries.get(skill.id)
-    new = after.entries.get(skill.id)
-    if old is None or skill.state is State.SHADOWED:
-        return False
-    if new is None:
-        return bool(old.text)
-    return new.is_cut and len(new.text) < len(old.text)

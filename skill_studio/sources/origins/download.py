@@ -15,10 +15,11 @@ from pathlib import Path
 from skill_studio.core import limits
 from skill_studio.core.errors import StudioError
 from skill_studio.core.phrases import size_text
-from skill_studio.sources.origins.address import Address
-from skill_studio.sources.origins.git import Done, Git
+from skill_studio.sources.origins.address import PROTOCOLS, Address
 from skill_studio.sources.origins.progress import ProgressTracker
 from skill_studio.sources.origins.tree import NAME_LESS, TRIM_IT, TooLarge
+from skill_studio.sources.processes.git import Git, complaint
+from skill_studio.sources.processes.run import ProgramResult
 from skill_studio.sources.world import World
 
 ALL_HISTORY = 2**31 - 1
@@ -48,6 +49,8 @@ _IDLE_PER_COUNT = 10
 
 
 class Download:
+    """The scratch repository of one source, and what its server has turned out to allow."""
+
     def __init__(
         self,
         world: World,
@@ -57,9 +60,9 @@ class Download:
         *,
         is_narrowed: bool,
     ) -> None:
-        """`is_narrowed` says that the skills are named, so the rest may be larger than one."""
-        self._online = Git(world, folder, tracker)
-        self._offline = Git(world, folder, tracker, may_connect=False)
+        """`is_narrowed` says that skills are named, so the source may exceed an install's limit."""
+        self._online = Git(world, folder, tracker, PROTOCOLS)
+        self._offline = Git(world, folder, tracker)
         self._folder = folder
         self._address = address
         self._is_narrowed = is_narrowed
@@ -83,27 +86,27 @@ class Download:
             self._start_afresh()
         return {name.split("/", 2)[-1] for name in refs}
 
-    def run(self, *words: str, given: bytes = b"") -> Done:
+    def run(self, *words: str, given: bytes = b"") -> ProgramResult:
         """Git's answer about what has arrived. It fetches nothing."""
         return self._offline.run(f"--git-dir={self._git_dir}", *words, given=given)
 
     def ask(self, *words: str, given: bytes = b"") -> bytes:
         return self.output_of(self.run(*words, given=given))
 
-    def output_of(self, done: Done) -> bytes:
+    def output_of(self, done: ProgramResult) -> bytes:
         """What git printed. If it failed, its complaint is raised, without any credentials."""
         if done.is_ok:
             return done.output
         hint = ""
-        if _NEEDS_LOGIN.search(done.complaint):
+        if _NEEDS_LOGIN.search(complaint(done)):
             hint = (
                 " Git cannot prompt here: check the address, "
                 "and set up a credential helper or an SSH key."
             )
-        said = self._address.scrubbed(done.complaint).rstrip(".")
+        said = self._address.scrubbed(complaint(done)).rstrip(".")
         raise StudioError(f"Git could not read {self._address.location}: {said}.{hint}")
 
-    def fetch_commits(self, refspecs: Sequence[str], depth: int) -> Done:
+    def fetch_commits(self, refspecs: Sequence[str], depth: int) -> ProgramResult:
         """Fetch with `depth` commits of history."""
         self._last_fetch = (refspecs, depth)
         guard = self._guard(limits.INSTALL_BYTES, NAME_LESS)
@@ -114,10 +117,10 @@ class Download:
             done = self._fetch(refspecs, options, guard)
             if done.is_ok:
                 return done
-            if self._can_shallow and _NO_SHALLOW in done.complaint:
+            if self._can_shallow and _NO_SHALLOW in complaint(done):
                 # A plain web server can leave nothing out, and git hangs if it is told to filter.
                 self._can_shallow = False
-            elif not (self._can_filter and _NO_FILTER.search(done.complaint)):
+            elif not (self._can_filter and _NO_FILTER.search(complaint(done))):
                 return done
             self._stop_filtering()
 
@@ -154,7 +157,9 @@ class Download:
         rows = (line.partition("\t") for line in listed.decode("utf-8", "replace").split("\n"))
         return {name: object_id for object_id, _, name in rows if name}
 
-    def _fetch(self, wanted: Iterable[str], options: list[str], guard: Callable[[], int]) -> Done:
+    def _fetch(
+        self, wanted: Iterable[str], options: list[str], guard: Callable[[], int]
+    ) -> ProgramResult:
         words = [*_FETCH, *options]
         if self._can_filter:
             words = ["-c", f"remote.{_REMOTE}.promisor=true", *words, "--filter=blob:none"]
@@ -165,7 +170,7 @@ class Download:
 
     def _remote(
         self, *words: str, given: bytes = b"", guard: Callable[[], int] | None = None
-    ) -> Done:
+    ) -> ProgramResult:
         source = ("-c", f"remote.{_REMOTE}.url={self._address.target}")
         return self._online.run(
             f"--git-dir={self._git_dir}", *source, *words, _REMOTE, given=given, guard=guard

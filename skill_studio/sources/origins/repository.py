@@ -3,7 +3,6 @@
 Its objects are read directly: with no checkout, no hook or filter can run.
 """
 
-import hashlib
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
@@ -17,9 +16,9 @@ from skill_studio.core.errors import StudioError
 from skill_studio.sources.origins import tree
 from skill_studio.sources.origins.address import Address, check_ref, check_remote
 from skill_studio.sources.origins.download import ALL_HISTORY, Download
-from skill_studio.sources.origins.git import Git
 from skill_studio.sources.origins.progress import Cancelled, ProgressTracker
 from skill_studio.sources.origins.tree import Member, MemberKind, Tree
+from skill_studio.sources.processes.git import Git, has_object_id
 from skill_studio.sources.processes.leftovers import scratch_folder
 from skill_studio.sources.repository import repository_root
 from skill_studio.sources.world import World
@@ -28,7 +27,6 @@ _COMMIT = re.compile(r"[0-9a-fA-F]{4,64}")
 _ALL_REFS = ("+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*")
 _FORMS = {"120000": MemberKind.LINK, "160000": MemberKind.SUBMODULE}
 _EXECUTABLE_MODE = "100755"
-_SHA1_DIGITS = 40
 _SEARCHED_COMMITS = 200
 
 
@@ -218,7 +216,7 @@ def matching_commit(
     """The commit that is checked out in a folder, if it holds exactly these files."""
     if repository_root(folder) is None:
         return ""
-    git = Git(world, folder, tracker, may_connect=False)
+    git = Git(world, folder, tracker)
     try:
         commit = git.run("rev-parse", "--verify", "--quiet", "HEAD").output.decode().strip()
         listed = git.run("ls-tree", "-r", "-z", commit).output if commit else b""
@@ -227,12 +225,9 @@ def matching_commit(
     except StudioError:
         return ""
     objects = {name: object_id for (_, _, object_id), name in _rows(listed)}
-    method = "sha1" if len(commit) == _SHA1_DIGITS else "sha256"
-    for name, data in contents.items():
-        blob = b"blob %d\0%b" % (len(data), data)
-        if objects.get(name) != hashlib.new(method, blob).hexdigest():
-            return ""
-    return commit
+    if all(has_object_id(data, objects.get(name, "")) for name, data in contents.items()):
+        return commit
+    return ""
 
 
 def _rows(listed: bytes) -> Iterator[tuple[list[str], str]]:

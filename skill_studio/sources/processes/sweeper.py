@@ -1,13 +1,16 @@
-"""Clears one thing away once the process that started it is gone, however that ended.
+"""Clears away what a process leaves, once that process is gone, however it ended.
 
-usage: python -I -S sweeper.py process ID | folder PATH
+usage: python -I -S sweeper.py
 
-It waits for the end of its input. It imports only the standard library, and that as late as it can.
+Its input is a series of messages, each ended by a NUL: `+process ID` or `+folder PATH` for a thing
+to clear away, and the same with `-` once that thing is gone. It acts at the end of its input.
+It imports only the standard library, and that as late as it can.
 """
 
 import os
 import sys
 
+_CHUNK = 65_536
 _ATTEMPTS = 20
 _PAUSE_SECONDS = 0.05
 
@@ -27,21 +30,41 @@ def end_process(process_id: int) -> None:
             os.killpg(process_id, signal.SIGKILL)
 
 
-def _delete_folder(folder: str) -> None:
+def _delete_folder(folder: bytes) -> None:
     import shutil
     import time
 
     # A process that is being ended may still write there.
     for _ in range(_ATTEMPTS):
-        shutil.rmtree(folder, ignore_errors=True)
+        shutil.rmtree(os.fsdecode(folder), ignore_errors=True)
         if not os.path.lexists(folder):
             return
         time.sleep(_PAUSE_SECONDS)
 
 
+def _left_over() -> set[bytes]:
+    """What is not gone when the input ends. Half a message, as a path cut short, is ignored."""
+    things = set()
+    unfinished = b""
+    while chunk := os.read(0, _CHUNK):
+        *messages, unfinished = (unfinished + chunk).split(b"\0")
+        for message in messages:
+            if message.startswith(b"+"):
+                things.add(message[1:])
+            else:
+                things.discard(message[1:])
+    return things
+
+
+def _sweep() -> None:
+    things = [thing.split(b" ", 1) for thing in _left_over()]
+    for kind, name in things:
+        if kind == b"process":
+            end_process(int(name))
+    for kind, name in things:
+        if kind == b"folder":
+            _delete_folder(name)
+
+
 if __name__ == "__main__":
-    os.read(0, 1)
-    if sys.argv[1] == "process":
-        end_process(int(sys.argv[2]))
-    else:
-        _delete_folder(sys.argv[2])
+    _sweep()

@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from skill_studio.sources.locks.hashing import folder_hash
-from skill_studio.sources.origins.git import Git
+from skill_studio.sources.processes.git import Git
 from tests.machine import Machine, skill_text
 from tests.upstream import Upstream, contents
 

@@ -175,7 +175,7 @@ def test_a_download_stops_at_the_limit(machine, upstream, monkeypatch):
 
 
 def test_a_repository_of_endless_names_is_refused(machine, upstream, monkeypatch):
-    monkeypatch.setattr("skill_studio.sources.origins.git._MOST_LISTED", 100_000)
+    monkeypatch.setattr("skill_studio.sources.processes.git._MOST_LISTED", 100_000)
     inner = upstream.git("rev-parse", "HEAD^{tree}")
     for _ in range(9):
         inner = upstream.git(
