@@ -10,7 +10,7 @@ from typing import NamedTuple
 from skill_studio.core import limits
 from skill_studio.core.phrases import short_name_list
 from skill_studio.core.secrets import is_secret_file, redact_text
-from skill_studio.core.skill import SKILL_FILE, Kind, Root, Skill, Tier
+from skill_studio.core.skill import SKILL_FILE, Kind, Skill, Tier
 from skill_studio.core.text import plural
 from skill_studio.diagnosis.review.declared import PLUGIN_FILES, Declared
 from skill_studio.diagnosis.review.files import (
@@ -21,8 +21,7 @@ from skill_studio.diagnosis.review.files import (
     quotes_in,
 )
 from skill_studio.diagnosis.review.quote import Quote, Topic
-from skill_studio.diagnosis.rules.characters import hidden_text
-from skill_studio.diagnosis.rules.subject import Subject
+from skill_studio.diagnosis.rules.characters import hidden_lines
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.preview import files_of
 from skill_studio.sources.installs import Origin
@@ -176,14 +175,13 @@ def declared_capabilities(
 
 
 def _hidden_text(catalog: Catalog, candidate: Candidate, found: Review) -> Iterator[str]:
-    skill = Skill(candidate.path, candidate.name, Root(Tier.PROJECT))
     paths = [quote.path for quote in found.quotes if quote.topic is Topic.HIDDEN_CHARACTERS]
     for path in dict.fromkeys(paths):
         if is_secret_file(path):
             continue
         document = catalog.rules.parser.read(candidate.files[path].data[: limits.SKILL_BYTES])
-        findings = list(hidden_text(Subject(catalog, skill, document, None)))
-        for finding in findings[:_MOST_HIDDEN_LINES]:
-            yield f"{path}:{finding.line}: {finding.message}"
+        findings = hidden_lines(document.text)
+        for line, sentence in findings[:_MOST_HIDDEN_LINES]:
+            yield f"{path}:{line}: {sentence}"
         if len(findings) > _MOST_HIDDEN_LINES:
             yield f"{path}: and on more lines"

@@ -112,7 +112,7 @@ def _from_source(
 ) -> Iterator[tuple[Wanted, Restored]]:
     address = group[0].address
     if address.kind is SourceKind.FOLDER:
-        candidates = fetch(world, address, parser, tracker).candidates
+        candidates = fetch(world, address, parser, tracker, every_skill=True).candidates
         for each in group:
             candidate = _matching(each, candidates)
             if candidate is None:

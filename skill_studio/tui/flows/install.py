@@ -1,9 +1,7 @@
-"""Installing, updating and packing."""
+"""Installing and updating."""
 
 from functools import partial
 
-from skill_studio.changes.publish.pack import pack_plan
-from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Tier
 from skill_studio.present.review import incoming_lines
 from skill_studio.present.update import conflict_sentences
@@ -83,11 +81,3 @@ class InstallFlows(Flows):
         if overwrite is not None:
             lead = incoming_lines(proposal.incoming(with_conflicts=overwrite), world)
             await self.carry_out(partial(proposal.plan, overwrite=overwrite), lead)
-
-    async def do_pack(self) -> None:
-        if (folder := self.one_skill().folder) is None:
-            raise StudioError("Only a skill with a folder of its own can be packed.")
-        world = self.state.world
-        question = Question("File", f"{folder.name}.zip")
-        if answers := await self.app.push_screen_wait(Form(f"Pack {folder.name}", [question])):
-            await self.carry_out(partial(pack_plan, world, folder, world.path(answers[0])))
