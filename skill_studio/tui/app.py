@@ -139,7 +139,7 @@ class StudioApp(App[str]):
         )
 
     async def do_theme(self) -> None:
-        from skill_studio.changes.store.preferences import remember_theme
+        from skill_studio.services.preferences import remember_theme
         from skill_studio.tui.dialogs.menu import Choice, Menu
 
         before = self.theme

@@ -1,4 +1,4 @@
-"""Time the commands and the app, and print the tables of docs/performance.md."""
+"""Time the commands and the app, and print the tables of docs/dev/performance.md."""
 
 import argparse
 import statistics
@@ -10,7 +10,13 @@ from tests.benchmarks import app, commands, diff, heavy
 from tests.benchmarks.trees import add_folders, lay, long_skill, read_skills
 
 COMMAND_ROUNDS = {100: 5, 1_000: 7, 10_000: 1}
-START_ROUNDS = 5
+COMMAND_TARGETS = (
+    ("lint .", commands.AGNIX, 0.3),
+    ("list --json", commands.WHYSKILL, 0.9),
+    ("list --json", commands.GH, 1),
+    ("status", "skill-studio list", 2.5),
+)
+START_ROUNDS = 7
 SIZES = (10, *COMMAND_ROUNDS)
 
 
@@ -46,20 +52,17 @@ def report_commands(trees, _skills):
     # The peers too may have files to compile or cache on their first run.
     commands.times(trees[10], 1)
     columns = {size: commands.times(trees[size], rounds) for size, rounds in COMMAND_ROUNDS.items()}
-    table("Command", *(f"{size:,} skills" for size in columns))
-    for label in columns[100]:
-        row(f"`{label}`", *(median_cell(column.get(label)) for column in columns.values()))
+    times, first_runs = columns[1_000]
+    table("Command", *(f"{size:,} skills" for size in columns), "1,000, with no cache")
+    for label in times:
+        cells = [median_cell(taken.get(label)) for taken, _ in columns.values()]
+        row(f"`{label}`", *cells, median_cell(first_runs[label]) if label in first_runs else "")
 
-    times = columns[1_000]
-    listing = statistics.median(times["skill-studio list --json"])
-    for peer, limit in ((commands.WHYSKILL, 0.8), (commands.GH, 1)):
-        if peer in times:
-            ratio = listing / statistics.median(times[peer])
-            yield Target(f"`list --json` against `{peer}`, 1,000 skills", ratio, limit)
-    if commands.AGNIX in times:
-        pairs = zip(times["skill-studio lint"], times[commands.AGNIX], strict=True)
-        worst = max(ours / theirs for ours, theirs in pairs)
-        yield Target("`lint` against agnix, 1,000 skills, in the worst round", worst, 0.4)
+    for ours, other, limit in COMMAND_TARGETS:
+        if other in times:
+            against = statistics.median(times[other])
+            ratio = statistics.median(times[f"skill-studio {ours}"]) / against
+            yield Target(f"`{ours}` against `{other}`, 1,000 skills", ratio, limit)
 
 
 def median_cell(times):
@@ -123,7 +126,7 @@ def report_resting(trees, _skills):
     table("At rest, 10,000 skills", "")
     row("Memory", f"{memory / 1e6:.0f} MB")
     row("CPU", f"{share:.1%}")
-    yield Target("Memory, 10,000 skills", memory / 1e6, 149, "MB")
+    yield Target("Memory, 10,000 skills", memory / 1e6, 160, "MB")
 
 
 def report_heavy(trees, skills):

@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 import time
+from collections import defaultdict
 from functools import cache
 from pathlib import Path
 
@@ -29,8 +30,10 @@ def without_network():
 
 
 def commands_for(tree):
-    ours = {"list --json": ["list", "--json"], "lint": ["lint"], "why NAME": ["why", tree.names[1]]}
-    commands = {f"skill-studio {label}": [OURS, *words] for label, words in ours.items()}
+    commands = {}
+    for label in ("list --json", "list", "status", "lint .", "why NAME"):
+        words = label.replace("NAME", tree.names[1]).split()
+        commands[f"skill-studio {label}"] = [OURS, *words]
     # A peer may call home, so it runs only where it can be cut off.
     installed = (peer for peer in PEERS if without_network() and shutil.which(peer.split()[0]))
     commands |= {peer: peer.split() for peer in installed}
@@ -59,10 +62,12 @@ def seconds(command, tree):
 
 
 def times(tree, rounds):
-    """The seconds of each command in each round."""
-    commands = commands_for(tree)
-    taken = {label: [] for label in commands}
+    """The seconds of each command in each round, and of ours also with the cache deleted."""
+    taken, first_runs = defaultdict(list), defaultdict(list)
     for _ in range(rounds):
-        for label, command in commands.items():
+        for label, command in commands_for(tree).items():
+            if command[0] == OURS:
+                tree.delete_cache()
+                first_runs[label].append(seconds(command, tree))
             taken[label].append(seconds(command, tree))
-    return taken
+    return taken, first_runs

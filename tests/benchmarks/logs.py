@@ -15,7 +15,7 @@ from pathlib import Path
 from skill_studio.agents.registry import rule_set
 from skill_studio.engine.survey import SurveyInputs
 from skill_studio.engine.workspace import load
-from skill_studio.evidence.history import read_history
+from skill_studio.services.history import read_history
 from tests.logs import listing, said, write_log
 from tests.machine import Machine
 

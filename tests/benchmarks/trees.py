@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import tarfile
 from itertools import cycle, islice
@@ -25,6 +26,9 @@ class Tree(NamedTuple):
             "SKILL_STUDIO_MANAGED_DIR": str(self.root / "managed"),
         }
         return {"PATH": os.environ["PATH"], "LANG": "C.UTF-8", "TERM": "xterm-256color", **folders}
+
+    def delete_cache(self):
+        shutil.rmtree(self.root / "home/.cache", ignore_errors=True)
 
     def write(self, name, data, tier="project"):
         folder = self.root / tier / ".claude/skills" / name

@@ -13,9 +13,9 @@ from pathlib import Path
 
 import pytest
 
-from skill_studio.changes.edits.text import save_plan
 from skill_studio.changes.journal.apply import apply
-from skill_studio.changes.store.drafts import Draft, DraftKeeper
+from skill_studio.services.drafts import Draft, DraftKeeper
+from skill_studio.services.editing import save_plan
 from tests.clients import FakeClient
 from tests.machine import Machine, skill_text
 from tests.scripted_api import scripted_api
