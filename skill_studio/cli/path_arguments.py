@@ -21,7 +21,7 @@ _TAKE_WHOLE_FOLDERS = ("test", "compare")
 
 
 def with_opened(context: CommandContext) -> CommandContext:
-    """Check each path, say what it adds, and open those that stand for a name."""
+    """The context with each path opened that stands for a name. All are checked and announced."""
     for path in context.world.skills_dirs:
         _check(context, path)
     if context.options.command_name in _READ_NO_NAME:
@@ -33,37 +33,37 @@ def with_opened(context: CommandContext) -> CommandContext:
 
 
 def _check(context: CommandContext, path: Path) -> None:
-    from skill_studio.engine.opened import checked_holdings, no_skill_in
+    from skill_studio.engine.opened import checked_source_folder, no_skill_in
 
     command = context.options.command_name
     if command == "new" and not os.path.lexists(path):
         return
-    holdings = checked_holdings(context.world, path)
-    if holdings.is_empty and command not in _START_EMPTY:
+    source = checked_source_folder(context.world, path)
+    if source.is_empty and command not in _START_EMPTY:
         raise UsageError(no_skill_in(context.world, path))
     if command not in _START_EMPTY:
-        _announce(context, path, holdings)
+        _announce(context, path, source)
 
 
-def _announce(context: CommandContext, path: Path, holdings: "SourceFolder") -> None:
+def _announce(context: CommandContext, path: Path, source: "SourceFolder") -> None:
     from skill_studio.engine.opened import opened_words
 
-    context.out.message(opened_words(context.world, path, len(holdings.skills)))
-    _warn(context, holdings)
+    context.out.message(opened_words(context.world, path, len(source.skills)))
+    _warn(context, source)
 
 
 def warn_of_faults(context: CommandContext, path: Path) -> None:
-    """What the app would have said of it."""
-    from skill_studio.engine.opened import checked_holdings, no_skill_in
+    """Say what the app would have said of the path: that it is empty, or a manifest is broken."""
+    from skill_studio.engine.opened import checked_source_folder, no_skill_in
 
-    holdings = checked_holdings(context.world, path)
-    if holdings.is_empty:
+    source = checked_source_folder(context.world, path)
+    if source.is_empty:
         context.out.message(no_skill_in(context.world, path))
-    _warn(context, holdings)
+    _warn(context, source)
 
 
-def _warn(context: CommandContext, holdings: "SourceFolder") -> None:
-    for problem in holdings.problems:
+def _warn(context: CommandContext, source: "SourceFolder") -> None:
+    for problem in source.problems:
         context.warn_of(problem)
 
 
@@ -73,9 +73,9 @@ def _names(context: CommandContext) -> list[str]:
 
 
 def _with_named(context: CommandContext, word: str) -> CommandContext:
-    """A name comes first, and so does a place that the agent's own rules have an answer for."""
+    """The context with the path `word` opened, unless a name or the agent's own rules cover it."""
     from skill_studio.engine.deep_search import with_deep_search
-    from skill_studio.engine.opened import checked_holdings, no_skill_in, opened_skills
+    from skill_studio.engine.opened import checked_source_folder, no_skill_in, opened_skills
 
     catalog = context.catalog()
     is_plugin = any(word in (plugin.name, plugin.id) for plugin in catalog.survey.plugins)
@@ -86,19 +86,19 @@ def _with_named(context: CommandContext, word: str) -> CommandContext:
     is_bare = os.path.basename(word) == word and word not in (os.curdir, os.pardir, SKILL_FILE)
     if is_bare and not os.path.isdir(path):
         return context
-    holdings = checked_holdings(context.world, path)
-    if holdings.is_empty and is_bare:
+    source = checked_source_folder(context.world, path)
+    if source.is_empty and is_bare:
         return context
-    if holdings.is_empty:
+    if source.is_empty:
         raise UsageError(no_skill_in(context.world, path))
 
-    is_skill = any(found.path.parent == holdings.top for found in holdings.skills)
+    is_skill = any(found.path.parent == source.top for found in source.skills)
     if not is_skill and context.options.command_name not in _TAKE_WHOLE_FOLDERS:
         raise UsageError(
             f"{word} is not one skill. Give a skill's own folder, "
             f"or its name with --skills-dir {word}"
         )
-    _announce(context, path, holdings)
+    _announce(context, path, source)
     context = replace(
         context, world=replace(context.world, skills_dirs=(*context.world.skills_dirs, path))
     )

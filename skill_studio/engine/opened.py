@@ -13,7 +13,7 @@ from skill_studio.core.text import plural
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.ruleset import RuleSet
 from skill_studio.engine.survey import Survey, SurveyInputs
-from skill_studio.sources.authored import SourceFolder, holdings_of, plugins_above, top_of
+from skill_studio.sources.authored import SourceFolder, plugins_above, read_source_folder, top_of
 from skill_studio.sources.folders import unreadable_reason
 from skill_studio.sources.plugins import PluginSource
 from skill_studio.sources.reader import Reader, real
@@ -24,19 +24,19 @@ def survey_with_opened(
     world: World, rules: RuleSet, extras: SurveyInputs, reader: Reader
 ) -> Survey:
     """The survey with what the opened paths offer: plugins as such, other skills as a project's."""
-    opened = [holdings_of(path, reader) for path in world.skills_dirs]
-    sources: dict[tuple[Path, str], PluginSource] = {}
-    for holdings in opened:
+    opened = [read_source_folder(path, reader) for path in world.skills_dirs]
+    plugins: dict[tuple[Path, str], PluginSource] = {}
+    for source in opened:
         # A skill that is a link changes when its target does.
-        linked = [each for each in holdings.skills if each.real_path != str(each.path)]
+        linked = [each for each in source.skills if each.real_path != str(each.path)]
         reader.files.update(Path(each.real_path) for each in linked)
-        for source in (*holdings.plugins, *_givers(holdings.top, rules, reader)):
-            sources.setdefault((source.folder, source.listed_name), source)
-    with_plugins = replace(extras, opened_plugins=tuple(sources.values()))
+        for plugin in (*source.plugins, *_givers(source.top, rules, reader)):
+            plugins.setdefault((plugin.folder, plugin.listed_name), plugin)
+    with_plugins = replace(extras, opened_plugins=tuple(plugins.values()))
     survey = rules.scanner.survey(world, reader, with_plugins)
 
     plain = _unread(opened, survey, rules, reader)
-    problems = [problem for holdings in opened for problem in holdings.problems]
+    problems = [problem for source in opened for problem in source.problems]
     told = {plugin.reason.path for plugin in survey.plugins if plugin.reason}
     problems = [problem for problem in problems if problem.path not in told]
     placed = survey.placed and _among(survey.placed, plain, rules)
@@ -65,8 +65,8 @@ def _unread(
     searched = {root.path for root in survey.roots}
     seen = {skill.real_path for skill in survey.skills if _is_reached(skill, searched)}
     skills = []
-    for holdings in opened:
-        for found in holdings.skills:
+    for source in opened:
+        for found in source.skills:
             if found.real_path not in seen:
                 seen.add(found.real_path)
                 root = Root(Tier.PROJECT, found.path.parent.parent)
@@ -105,7 +105,7 @@ def opened_skills(catalog: Catalog, path: Path) -> list[Skill]:
     return skills
 
 
-def checked_holdings(world: World, path: Path) -> SourceFolder:
+def checked_source_folder(world: World, path: Path) -> SourceFolder:
     """What a path that the user gave holds. One that cannot hold a skill is refused in words."""
     shown = shown_place(world, path)
     if not os.path.exists(path):
@@ -118,16 +118,16 @@ def checked_holdings(world: World, path: Path) -> SourceFolder:
         )
     if reason := unreadable_reason(top):
         raise UsageError(reason.text)
-    holdings = holdings_of(path, Reader())
-    check_complete(world, holdings)
-    return holdings
+    source = read_source_folder(path, Reader())
+    check_complete(world, source)
+    return source
 
 
-def check_complete(world: World, holdings: SourceFolder) -> None:
+def check_complete(world: World, source: SourceFolder) -> None:
     """Refuse a folder that was too large to search."""
-    if not holdings.is_complete:
+    if not source.is_complete:
         raise UsageError(
-            f"{shown_place(world, holdings.top)} has more than {limits.WALKED_FOLDERS:,} folders. "
+            f"{shown_place(world, source.top)} has more than {limits.WALKED_FOLDERS:,} folders. "
             "Name the ones with skills."
         )
 
@@ -138,7 +138,7 @@ def shown_place(world: World, path: Path) -> str:
 
 def no_skill_in(world: World, path: Path) -> str:
     """Why a path offers nothing, in a sentence."""
-    if kept := [entry.path for entry in holdings_of(path, Reader()).passed_over]:
+    if kept := [entry.path for entry in read_source_folder(path, Reader()).passed_over]:
         return (
             f"{shown_place(world, path)} offers no skill: it has set aside "
             f"{short_name_list(kept)}. Name a skill's own folder to use it."

@@ -19,9 +19,9 @@ from skill_studio.engine.survey import ActivationState, Survey, SurveyInputs
 from skill_studio.sources.authored import (
     SourceFolder,
     case_miss,
-    holdings_of,
     is_skill_file,
     marketplace_plugins,
+    read_source_folder,
 )
 from skill_studio.sources.folders import (
     Found,
@@ -139,7 +139,7 @@ class _SkillReader:
 
     def _in_folder(self, top: Path) -> Iterator[tuple[Skill, LayoutStatus]]:
         # With a reader of its own, as the manifests that ours has read are the ones to validate.
-        source = holdings_of(top, Reader())
+        source = read_source_folder(top, Reader())
         check_complete(self.survey.world, source)
         self.passed_over |= {source.file_of(entry): entry for entry in source.passed_over}
         for manifest in source.manifests:

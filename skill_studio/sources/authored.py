@@ -40,16 +40,16 @@ class SourceFolder:
     top: Path
     layout: Layout
     manifests: list[JsonFile]
-    """Those that count."""
+    """The manifests that count."""
     misspelt: list[Path]
     """Skill files whose name is in the wrong case."""
     folders: list[Path]
-    """Those that were searched, and are no skill's."""
+    """The folders that were searched, shallowest first."""
     is_complete: bool
 
     @cached_property
     def skills(self) -> list[Found]:
-        """The offered ones, with those that only the case of their file's name keeps out."""
+        """The offered skills, with those that only the case of their file's name keeps out."""
         files = [self.file_of(entry) for entry in self.layout.offered]
         for file in self.misspelt:
             # Many a page of documentation is called skill.md, so only a skill's place counts.
@@ -122,7 +122,7 @@ def own_name(folder: Path) -> str:
     return "" if os.path.lexists(folder / ".git") else folder.name
 
 
-def holdings_of(path: Path, reader: Reader) -> SourceFolder:
+def read_source_folder(path: Path, reader: Reader) -> SourceFolder:
     """What the folder at a path holds. The reader notes what to watch."""
     top = top_of(path)
     reader.trees.add(top)
@@ -142,6 +142,9 @@ def holdings_of(path: Path, reader: Reader) -> SourceFolder:
     layout = layout_of(files, contents, links, own_name(top))
     manifests = [walk.manifests[name] for name in layout.manifests]
     return SourceFolder(top, layout, manifests, walk.misspelt, walk.folders, is_complete)
+
+
+holdings_of = read_source_folder
 
 
 class _Walk:

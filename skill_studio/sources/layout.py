@@ -44,7 +44,7 @@ class LayoutStatus(StrEnum):
 
 class LayoutEntry(NamedTuple):
     path: str
-    """Of the skill's folder, with `/`. Empty for the top."""
+    """The skill's folder, with `/`. Empty for the top."""
     status: LayoutStatus = LayoutStatus.OFFERED
     reason: str = ""
     """Why it is not offered, such as "it lies under archive/"."""
@@ -103,7 +103,7 @@ class Layout:
             if folder and _plain(posixpath.basename(folder)) not in _TELLING_NAMES
         )
         self.manifests: list[str] = []
-        """Those that count, which a sample's or a shelved plugin's does not."""
+        """The paths of the manifests that count: not a sample's, nor a shelved plugin's."""
         self.plugins: list[tuple[str, Json]] = []
         """Each one's folder, and its row in a marketplace, which may be empty."""
         self._plugin_folders: set[str] = set()
@@ -117,7 +117,7 @@ class Layout:
             for folder in sorted(filter(self._ships, self._skills))
         }
         self.entries = self._entries(folders, aliases)
-        """The offered ones first. Among equals, plain folders before hidden ones, then by depth."""
+        """Every skill: the offered first, then plain folders before hidden ones, then by depth."""
         self.offered = [entry for entry in self.entries if entry.is_offered]
 
     @property

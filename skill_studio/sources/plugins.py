@@ -57,12 +57,12 @@ class Plugin:
 
     @property
     def needs_installing(self) -> bool:
-        """For this project, although another may have it."""
+        """Whether it is not installed for this project, although another may have it."""
         return self.cause in (Cause.PLUGIN_NOT_INSTALLED, Cause.PLUGIN_OTHER_PROJECT)
 
     @property
     def short_names(self) -> tuple[str, str]:
-        """A manifest may name a plugin otherwise than its marketplace does."""
+        """Its name in its manifest and in its marketplace, which may differ."""
         return self.name, self.id.removesuffix(f"@{self.marketplace}")
 
     def because(self, state: State, reason: Reason) -> "Plugin":

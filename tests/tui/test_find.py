@@ -1,6 +1,6 @@
 import threading
 
-from skill_studio.diagnosis.search import OfferIndex
+from skill_studio.services.find import OfferIndex
 from skill_studio.tui.app import StudioApp
 from skill_studio.tui.dialogs import finder
 from tests.machine import catalog_of, skill_text
@@ -47,6 +47,20 @@ def test_a_repository_is_read_on_request_and_its_skill_installed(machine, drive)
         assert "Writes the weekly report." in screen_text(pilot.app)
         await press(pilot, "enter", "enter", "enter", "enter")
         assert machine.states() == {"weekly": "active"}
+
+
+def test_the_command_and_the_app_give_the_same_facts(machine, drive):
+    lay_shop(machine)
+    printed = machine.run("find", "grafana").out.splitlines()
+    facts = [row.strip() for row in printed if row.startswith(("  From", "  Cost", "  Get it"))]
+    assert len(facts) == 3
+
+    @drive()
+    async def _(pilot, _state):
+        await press(pilot, "F")
+        assert printed[-1].removeprefix("Searched ") in screen_text(pilot.app)
+        await press(pilot, "'grafana")
+        assert [fact for fact in facts if fact not in screen_text(pilot.app)] == []
 
 
 def test_words_typed_while_the_marketplaces_are_read_stay_words(machine, drive, monkeypatch):

@@ -3,7 +3,8 @@ from argparse import ArgumentParser
 from skill_studio.cli.context import CommandContext
 from skill_studio.cli.progress import progress
 from skill_studio.core.errors import UsageError
-from skill_studio.diagnosis.search import Hit, OfferIndex, fetch_sources
+from skill_studio.present.find import closing_lines, fact_lines, search_record
+from skill_studio.services.find import OfferIndex, SearchHit, fetch_sources
 from skill_studio.sources.preferences import preferences_file, read_preferences
 
 EXAMPLES = """\
@@ -45,8 +46,7 @@ def run(context: CommandContext) -> int:
     hits = index.search(words, options.limit)
 
     if options.json:
-        results = [_record(index, hit) for hit in hits]
-        context.out.json({"results": results, "errors": [str(error) for error in errors]})
+        context.out.json(search_record(index, hits, errors))
     else:
         _print(context, index, hits)
     for error in errors:
@@ -56,48 +56,16 @@ def run(context: CommandContext) -> int:
     return 1 if errors else 0
 
 
-def _record(index: OfferIndex, hit: Hit) -> dict[str, object]:
-    item = hit.item
-    cost = index.cost(item)
-    return {
-        "name": item.name,
-        "source": item.source,
-        "installed": item.is_installed,
-        "description": item.description,
-        "score": round(hit.score, 3),
-        "words": hit.words,
-        "cost": cost.own,
-        "plugin_cost": cost.of_plugin,
-        "unit": cost.unit,
-        "command": item.command or None,
-    }
-
-
-def _print(context: CommandContext, index: OfferIndex, hits: list[Hit]) -> None:
+def _print(context: CommandContext, index: OfferIndex, hits: list[SearchHit]) -> None:
     out = context.out
-    for hit in hits:
-        item = hit.item
-        standing = (item.standing, "ok" if item.is_installed else "warn")
-        out.table([((item.name, "bold"), standing)])
+    for item, _, _ in hits:
+        availability = (item.availability, "ok" if item.is_installed else "warn")
+        out.table([((item.name, "bold"), availability)])
         out.table([(item.description,)], indent="  ")
-        facts = {
-            "From": context.world.pretty(item.source),
-            "Cost": index.cost(item).words,
-            "Get it": item.command,
-        }
-        rows = [((label.ljust(6), "muted"), text) for label, text in facts.items() if text]
-        out.table(rows, indent="  ", cut=False)
+        facts = fact_lines(context.world, item, index.cost(item))
+        out.lines(fact._replace(gutter=("  ", "")) for fact in facts)
         out.line()
-    listing = index.catalog.listing
-    if not index.items:
-        out.line("There is nothing to search.")
-    elif not hits:
-        out.line("Nothing shares a word with that.")
-    elif listing.budget is not None:
-        out.line(
-            f"Your listing wants {listing.wanted:,} of {listing.budget:,} {listing.unit_word}."
-        )
-    out.line((f"Searched {index.scope}", "muted"))
+    out.lines(closing_lines(index, hits))
     if not index.items:
         settings = context.world.pretty(preferences_file(context.world))
         out.line(f"Name a repository with --in SOURCE, or as sources under [find] in {settings}.")

@@ -1,8 +1,8 @@
 from argparse import ArgumentParser
 
-from skill_studio.changes.publish.pack import folder_to_pack, pack_plan
 from skill_studio.cli.confirmation import add_change_flags, carry_out, recover_first
 from skill_studio.cli.context import CommandContext
+from skill_studio.services.pack import folder_to_pack, pack_plan
 
 EXAMPLES = """\
 skill-studio pack release-notes

@@ -1,8 +1,9 @@
 from argparse import ArgumentParser
 
-from skill_studio.changes.publish.plugin import publication
 from skill_studio.cli.confirmation import add_change_flags, carry_out, recover_first
 from skill_studio.cli.context import CommandContext
+from skill_studio.present.publish import publish_record
+from skill_studio.services import publish
 
 EXAMPLES = """\
 skill-studio plugin init                   this folder
@@ -26,5 +27,5 @@ def run(context: CommandContext) -> int:
     path = next(iter(world.skills_dirs), world.cwd)
     if options.path:
         path = world.path(options.path)
-    made = publication(world, path, options.name, options.description, force=options.force)
-    return carry_out(context, made.plan, {"commands": made.commands})
+    proposal = publish.prepare(world, path, options.name, options.description, force=options.force)
+    return carry_out(context, proposal.plan, publish_record(proposal))

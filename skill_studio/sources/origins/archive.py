@@ -37,7 +37,7 @@ _WAY_OUT = "Unpack it, and install the folder."
 
 
 class _BoundedFile(io.BufferedReader):
-    """`zipfile` takes in the whole index with one read, so millions of names are refused there."""
+    """A file that refuses a huge read, which is how `zipfile` takes in millions of names."""
 
     def read(self, size: int | None = -1, /) -> bytes:
         if size and size > _LARGEST_INDEX:
@@ -90,7 +90,10 @@ def _unstated_names(archive: zipfile.ZipFile) -> list[str]:
 
 
 def _doubt(archive: zipfile.ZipFile, title: str) -> str:
-    """macOS writes UTF-8 without saying so, and some GBK names are valid UTF-8 too."""
+    """A warning about names whose encoding is not stated, if there are any.
+
+    macOS writes UTF-8 without saying so, and some GBK names are valid UTF-8 too.
+    """
     names = _unstated_names(archive)
     if not names:
         return ""
@@ -101,7 +104,7 @@ def _doubt(archive: zipfile.ZipFile, title: str) -> str:
 
 
 def _names_as_bytes(path: Path) -> list[str]:
-    """For an error. Latin-1 gives each byte back as it is."""
+    """The doubtful names with their bytes spelt out. Latin-1 gives each byte back as it is."""
     with suppress(OSError, ValueError, zipfile.BadZipFile), _opened(path, "latin-1") as archive:
         return [_escaped(name.encode("latin-1")) for name in _unstated_names(archive)]
     return []
@@ -148,6 +151,6 @@ def _member(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> Member:
 
 
 def _inflated(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:
-    """Read in pieces, a member stops at its stated size, and one that lied fails its checksum."""
+    """A member's bytes. Read in pieces, it stops at its stated size, or fails its checksum."""
     with archive.open(info) as member:
         return b"".join(iter(lambda: member.read(_CHUNK), b""))

@@ -23,7 +23,7 @@ def folder_tree(
     skipped: frozenset[str] = frozenset(),
     on_unsearched: Callable[[str], None] | None = None,
 ) -> Tree:
-    """Links are listed, never followed. Litter and names in `skipped` are passed over.
+    """A folder's files, without litter and the names in `skipped`. No link is followed.
 
     `on_unsearched` gets the path of each folder that is passed over, at any depth.
     """
@@ -68,7 +68,7 @@ def folder_tree(
 
 
 def _member(entry: os.DirEntry[str], root: Path) -> Member | None:
-    """`None` for a folder."""
+    """The entry as a member; `None` for a folder."""
     status = entry.stat(follow_symlinks=False)
     if is_link(entry.path):
         target = os.readlink(entry.path)

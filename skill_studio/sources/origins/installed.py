@@ -14,7 +14,7 @@ _UNSEARCHED = "all of this folder, since a tool makes those of its name"
 
 
 def read_installed(folder: Path) -> tuple[Candidate, dict[str, str]]:
-    """With the reason for each path that was not read. No link is followed."""
+    """The folder's files, and the reason for each path that was not read. No link is followed."""
     unsearched: list[str] = []
     try:
         tree = folder_tree(folder, ProgressTracker(), on_unsearched=unsearched.append)

@@ -68,7 +68,7 @@ class Gathered(NamedTuple):
 @dataclass(frozen=True)
 class Tree:
     members: Mapping[str, Member]
-    """By path, with `/`. Folders are implied."""
+    """The files and links by path, with `/`. Folders are implied."""
     read: Callable[[Sequence[str]], Iterable[bytes]]
     """The bytes of these members, in order, each no longer than its stated size."""
     litter: Mapping[str, Member] = field(default_factory=dict)
@@ -100,7 +100,7 @@ class Tree:
         return self._names[start:end]
 
     def resolve(self, name: str) -> str:
-        """Follow every link in a path, as a disk would."""
+        """Where a path leads once every link in it is followed, as on a disk."""
         pending = name.split("/")[::-1]
         reached: list[str] = []
         hops = 0
@@ -197,7 +197,7 @@ class Allowance:
 
 
 def is_litter(path: str) -> bool:
-    """What version control, interpreters and file managers leave behind."""
+    """Whether it is what version control, interpreters and file managers leave behind."""
     return any(part in _LITTER or part.startswith("._") for part in path.lower().split("/"))
 
 
@@ -217,7 +217,7 @@ def is_usable_name(name: str, platform: str) -> bool:
 
 
 def folded(name: str) -> str:
-    """As the usual disks of macOS and Windows compare names."""
+    """The name as the usual disks of macOS and Windows compare it."""
     return unicodedata.normalize("NFC", name).casefold()
 
 

@@ -9,12 +9,11 @@ from textual.binding import Binding, BindingType
 from textual.widget import Widget
 from textual.widgets import Input
 
-from skill_studio.core.text import one_line, shortened
-from skill_studio.diagnosis.review.report import Review, review, review_plugin
-from skill_studio.diagnosis.search import OfferIndex, SearchResult
+from skill_studio.core.text import shortened
 from skill_studio.engine.catalog import Catalog
-from skill_studio.present.lines import BLANK, Line, heading, line
-from skill_studio.present.review import review_lines
+from skill_studio.present.find import preview_lines, scope_words
+from skill_studio.present.lines import Line, line
+from skill_studio.services.find import OfferIndex, OfferPreview, SearchResult
 from skill_studio.sources.origins.candidates import Fetched
 from skill_studio.tui.dialogs.dialog import Dialog
 from skill_studio.tui.jobs import Job
@@ -27,21 +26,13 @@ _MOST_RESULTS = 50
 _PAUSE_SECONDS = 0.05
 _WIDTH = 110
 _FRAME_ROWS = 8
-_LABEL_CELLS = 8
-_STANDING_CELLS = 14
+_AVAILABILITY_CELLS = 14
 
 
 class FindRequest(NamedTuple):
     words: str
     item: SearchResult | None
-    """`None` asks for more sources to be searched."""
-
-
-class _Preview(NamedTuple):
-    item: SearchResult
-    facts: dict[str, str]
-    text: str
-    review: Review | None
+    """The result to install. `None` asks for more sources to be searched."""
 
 
 class FindDialog(Dialog[FindRequest]):
@@ -64,7 +55,7 @@ class FindDialog(Dialog[FindRequest]):
         self.results.can_focus = False
         self.results.placeholder = line((" Reading what is on offer…", "muted"))
         self.preview = Page(id="preview")
-        self._previewing: Job[_Preview] = Job(self, self._show_preview, _PAUSE_SECONDS)
+        self._previewing: Job[OfferPreview] = Job(self, self._show_preview, _PAUSE_SECONDS)
 
     def contents(self) -> Iterable[Widget]:
         return self.words, self.results, self.preview
@@ -92,7 +83,7 @@ class FindDialog(Dialog[FindRequest]):
         words = self.words.value.strip()
         hits = self._index.search(words, _MOST_RESULTS)
         advice = "Nothing matches among" if words else "Type to search"
-        self.results.placeholder = line((f" {advice} {self._index.scope}", "muted"))
+        self.results.placeholder = line((f" {advice} {scope_words(self._index)}", "muted"))
         self.results.show([hit.item for hit in hits])
         self.results.move_to(0)
         self._load_preview()
@@ -100,35 +91,21 @@ class FindDialog(Dialog[FindRequest]):
     def _row(self, item: SearchResult, width: int) -> Line:
         source = shortened(shown(self._catalog.world.pretty(item.source)), width // 3)
         style = "ok" if item.is_installed else "muted"
-        standing = (f"{item.standing.rjust(_STANDING_CELLS)} ", style)
-        return spread([" ", item.name], [(f" {source} ", "muted"), standing], width, is_name=True)
+        state = (f"{item.availability.rjust(_AVAILABILITY_CELLS)} ", style)
+        return spread([" ", item.name], [(f" {source} ", "muted"), state], width, is_name=True)
 
     @on(RowList.Moved)
     def _load_preview(self) -> None:
         item = self.results.current
         if item and self._index:
-            self._previewing.run(partial(self._previewed, self._index, item))
+            self._previewing.run(partial(self._index.preview, item))
         else:
             self.preview.show(lambda _width: [])
 
-    def _previewed(self, index: OfferIndex, item: SearchResult) -> _Preview:
-        catalog = self._catalog
-        facts = {
-            "From": catalog.world.pretty(item.source),
-            "Cost": index.cost(item).words,
-            "Get it": item.command,
-        }
-        text = catalog.document(item.skill).text if item.skill else ""
-        found = None
-        if item.fetched:
-            found = review(catalog, item.fetched.candidates[0])
-        elif item.offering and item.offering.skills is not None:
-            found = review_plugin(catalog, item.offering.plugin)
-        return _Preview(item, facts, text, found)
-
-    def _show_preview(self, preview: _Preview) -> None:
+    def _show_preview(self, preview: OfferPreview) -> None:
         if preview.item is self.results.current:
-            self.preview.show(partial(_preview_lines, preview), preview.item)
+            lines = preview_lines(self._catalog.world, preview)
+            self.preview.show(lambda _width: lines, preview.item)
 
     def action_move(self, by: int) -> None:
         if self.preview.has_focus:
@@ -150,17 +127,3 @@ class FindDialog(Dialog[FindRequest]):
 
     def action_more_sources(self) -> None:
         self.answer(FindRequest(self.words.value, None))
-
-
-def _preview_lines(preview: _Preview, width: int) -> list[Line]:
-    item = preview.item
-    lines = [heading(item.name, item.standing)]
-    for label, text in preview.facts.items():
-        if text:
-            lines.append(line((label.ljust(_LABEL_CELLS), "accent"), text, hang=_LABEL_CELLS))
-    text = preview.text or one_line(item.description)
-    lines += [BLANK, *map(line, text.splitlines())]
-    if preview.review:
-        title = "Review of the whole plugin" if item.offering else "Review"
-        lines += [BLANK, heading(title, preview.review.size), *review_lines(preview.review)]
-    return lines

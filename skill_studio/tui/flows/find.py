@@ -2,32 +2,31 @@
 
 from functools import partial
 
-from skill_studio.changes.install.plan import install_plan
-from skill_studio.diagnosis.search import fetch_sources
+from skill_studio.services.find import fetch_sources
 from skill_studio.sources.origins.candidates import Fetched
 from skill_studio.sources.preferences import read_preferences
 from skill_studio.tui.dialogs.finder import FindDialog
 from skill_studio.tui.dialogs.form import Form, Question
-from skill_studio.tui.dialogs.install_picker import InstallPicker
 from skill_studio.tui.dialogs.menu import Choice, Menu
 from skill_studio.tui.dialogs.progress import with_progress
 from skill_studio.tui.flows.flow import Flows
+from skill_studio.tui.flows.install import InstallFlows
 
 
 class FindFlows(Flows):
     async def do_find_skills(self) -> None:
-        """It opens on what is on this machine. A repository is fetched only on request."""
+        """Search what is on this machine. A repository is fetched only on request."""
         sources: dict[object, Fetched] = {}
         words = ""
         while True:
             finder = FindDialog(self.catalog, list(sources.values()), words)
-            wish = await self.app.push_screen_wait(finder)
-            if wish is None:
+            request = await self.app.push_screen_wait(finder)
+            if request is None:
                 return
-            words = wish.words
-            if wish.item is None:
+            words = request.words
+            if request.item is None:
                 sources |= {fetched.origin: fetched for fetched in await self._more_sources()}
-            elif wish.item.fetched and await self._install(wish.item.fetched):
+            elif request.item.fetched and await self._install(request.item.fetched):
                 return
 
     async def _more_sources(self) -> list[Fetched]:
@@ -59,10 +58,4 @@ class FindFlows(Flows):
         tier = await self.app.push_screen_wait(Menu("Install", self.tier_choices("Install")))
         if not tier:
             return False
-        picked = await self.app.push_screen_wait(InstallPicker(self.catalog, fetched, tier))
-        if not picked:
-            return False
-        plan = await self.carry_out(partial(install_plan, self.catalog, fetched, picked, tier))
-        if plan:
-            self.follow(tier, picked[0].name)
-        return plan is not None
+        return await InstallFlows(self.app, self.state).install_from(fetched, tier)

@@ -4,12 +4,13 @@ import os
 import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from enum import StrEnum
 from typing import NamedTuple
 
 from skill_studio.core.cause import Cause
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import SKILL_FILE, Root, Skill, State, Tier
-from skill_studio.core.text import plural
+from skill_studio.diagnosis.review.report import Review, review, review_plugin
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.ruleset import Market, Offering
 from skill_studio.sources.folders import Found
@@ -23,6 +24,15 @@ from skill_studio.triggers.lexical.scoring import Scorer, Text
 _LONGEST_TEXT = 4_000
 
 
+class Availability(StrEnum):
+    NOT_INSTALLED = "not installed"
+    INSTALLED = "installed"
+    OFF = "installed, off"
+    ELSEWHERE = "installed only elsewhere"
+    NAME_IN_USE = "name in use"
+    FORBIDDEN = "forbidden by managed settings"
+
+
 @dataclass(frozen=True, slots=True, eq=False)
 class SearchResult:
     """A skill that is on offer, or a plugin as a whole."""
@@ -31,8 +41,7 @@ class SearchResult:
     description: str
     source: str
     """A plugin's id, or where a repository is."""
-    is_installed: bool
-    standing: str
+    availability: Availability
     command: str
     """What gets it, or switches it on; empty when there is nothing to do."""
     skill: Skill | None = None
@@ -40,32 +49,43 @@ class SearchResult:
     fetched: Fetched | None = None
     """The source, narrowed to this skill."""
 
+    @property
+    def is_installed(self) -> bool:
+        return self.availability in (Availability.INSTALLED, Availability.OFF)
 
-class Hit(NamedTuple):
+
+class SearchHit(NamedTuple):
     item: SearchResult
     score: float
     words: tuple[str, ...]
 
 
 class InstallCost(NamedTuple):
-    """In the listing. `None` is what cannot be known before installing."""
+    """The room that a result would take in the listing. `None` cannot be known beforehand."""
 
     own: int | None
     of_plugin: int | None
     unit: str
 
-    @property
-    def words(self) -> str:
-        if self.own is None:
-            return "unknown: the marketplace only points to its files"
-        text = f"{self.own:,} {self.unit}"
-        if self.of_plugin in (None, self.own):
-            return text
-        return f"{text}; {self.of_plugin:,} with the rest of its plugin"
+
+class OfferPreview(NamedTuple):
+    item: SearchResult
+    cost: InstallCost
+    text: str
+    """The whole skill file; empty for a plugin."""
+    review: Review | None
+
+
+class SearchScope(NamedTuple):
+    """How many of each are searched."""
+
+    skills: int
+    marketplaces: int
+    sources: int
 
 
 class OfferIndex:
-    """Build one, and search it many times."""
+    """All that is on offer, indexed once to be searched many times."""
 
     def __init__(self, catalog: Catalog, sources: Sequence[Fetched] = ()) -> None:
         self.catalog = catalog
@@ -80,37 +100,41 @@ class OfferIndex:
         self._scorer = Scorer(texts, len(texts))
 
     @property
-    def scope(self) -> str:
-        """What is searched, in a sentence."""
-        plugins = [item.offering.plugin for item in self.items if item.offering]
-        marketplaces = plural(len({plugin.marketplace for plugin in plugins}), "marketplace")
-        skills = plural(sum(1 for item in self.items if item.skill), "skill")
-        text = f"{skills} in {marketplaces} and {plural(len(self._sources), 'named source')}."
-        if self.catalog.rules.market is None:
-            text += f" Marketplaces are not modelled for {self.catalog.rules.title}."
-        return text
+    def scope(self) -> SearchScope:
+        marketplaces = {item.offering.plugin.marketplace for item in self.items if item.offering}
+        skills = sum(1 for item in self.items if item.skill)
+        return SearchScope(skills, len(marketplaces), len(self._sources))
 
-    def search(self, words: str, limit: int) -> list[Hit]:
-        """A plugin stands as a result only when none of its skills does."""
+    def search(self, words: str, limit: int) -> list[SearchHit]:
+        """The best results. A plugin stands as one only when none of its skills does."""
         query = self._scorer.query(words[:LONGEST_PROMPT])
         scores = self._scorer.scores(query)
         matched = [at for at, score in enumerate(scores) if score]
         covered = {self.items[at].source for at in matched if self.items[at].skill}
-        hits: list[Hit] = []
+        hits: list[SearchHit] = []
         for at in sorted(matched, key=scores.__getitem__, reverse=True):
             item = self.items[at]
             if len(hits) < limit and (item.skill or item.source not in covered):
-                hits.append(Hit(item, scores[at], self._scorer.matched_words(query, at)))
+                hits.append(SearchHit(item, scores[at], self._scorer.matched_words(query, at)))
         return hits
 
     def cost(self, item: SearchResult) -> InstallCost:
-        own = self._wanted([item.skill]) if item.skill else None
         of_plugin = None
         if item.offering and item.offering.skills is not None:
             of_plugin = self._wanted(item.offering.skills)
-        return InstallCost(
-            own if item.skill else of_plugin, of_plugin, self.catalog.listing.unit_word
-        )
+        own = self._wanted([item.skill]) if item.skill else of_plugin
+        return InstallCost(own, of_plugin, self.catalog.listing.unit_word)
+
+    def preview(self, item: SearchResult) -> OfferPreview:
+        """A result with its text, and the review of all that would be installed with it."""
+        catalog = self.catalog
+        text = catalog.document(item.skill).text if item.skill else ""
+        reviewed = None
+        if item.fetched:
+            reviewed = review(catalog, item.fetched.candidates[0])
+        elif item.offering and item.offering.skills is not None:
+            reviewed = review_plugin(catalog, item.offering.plugin)
+        return OfferPreview(item, self.cost(item), text, reviewed)
 
     def _wanted(self, skills: Sequence[Skill]) -> int:
         catalog = self.catalog
@@ -121,7 +145,7 @@ class OfferIndex:
 def fetch_sources(
     catalog: Catalog, named: Sequence[str], tracker: ProgressTracker
 ) -> tuple[list[Fetched], list[StudioError]]:
-    """One that cannot be read does not cost the others."""
+    """The sources that could be read, and the error of each that could not."""
     sources = []
     errors = []
     addresses = set()
@@ -146,20 +170,19 @@ def _plugin_items(catalog: Catalog, market: Market, offering: Offering) -> Itera
         plugin.name,
         offering.description,
         plugin.id,
-        is_installed=False,
-        standing="not installed",
-        command=market.install_command(plugin),
+        Availability.NOT_INSTALLED,
+        market.install_command(plugin),
         offering=offering,
     )
     if Cause.POLICY in (cause, plugin.cause):
-        whole = replace(whole, standing="forbidden by managed settings", command="")
+        whole = replace(whole, availability=Availability.FORBIDDEN, command="")
     elif cause is Cause.PLUGIN_OTHER_PROJECT:
-        whole = replace(whole, standing="installed only elsewhere")
+        whole = replace(whole, availability=Availability.ELSEWHERE)
     elif cause is Cause.PLUGIN_DISABLED:
         command = shlex.join(["skill-studio", "enable", "--plugin", plugin.id])
-        whole = replace(whole, is_installed=True, standing="installed, off", command=command)
+        whole = replace(whole, availability=Availability.OFF, command=command)
     elif own and cause is not Cause.PLUGIN_NOT_INSTALLED:
-        whole = replace(whole, is_installed=True, standing="installed", command="")
+        whole = replace(whole, availability=Availability.INSTALLED, command="")
     yield whole
 
     skills = offering.skills
@@ -187,17 +210,19 @@ def _source_items(catalog: Catalog, fetched: Fetched) -> Iterator[SearchResult]:
             for each in catalog.by_name.get(candidate.name, ())
             if each.tier in (Tier.USER, Tier.PROJECT) and each.state.is_loaded
         ]
-        is_installed = any(each.description == skill.description for each in namesakes)
-        standing = "name in use" if namesakes else "not installed"
+        availability = Availability.NAME_IN_USE if namesakes else Availability.NOT_INSTALLED
+        command = _install_command(fetched, candidate)
+        if any(each.description == skill.description for each in namesakes):
+            availability = Availability.INSTALLED
+            command = ""
         yield SearchResult(
             skill.name,
             catalog.rules.lister.whole_text(skill),
             fetched.origin.location,
-            is_installed,
-            "installed" if is_installed else standing,
-            "" if is_installed else _install_command(fetched, candidate),
+            availability,
+            command,
             skill,
-            fetched=replace(fetched, candidates=(candidate,)),
+            fetched=replace(fetched, candidates=(candidate,), passed_over=()),
         )
 
 

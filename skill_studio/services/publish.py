@@ -16,15 +16,21 @@ from skill_studio.core.phrases import short_name_list
 from skill_studio.core.skill import SKILL_FILE, Skill, State, Tier
 from skill_studio.diagnosis.rules.versions import unraised_versions
 from skill_studio.engine.catalog import Catalog
-from skill_studio.engine.opened import checked_holdings, no_skill_in, opened_skills, shown_place
+from skill_studio.engine.opened import (
+    checked_source_folder,
+    no_skill_in,
+    opened_skills,
+    shown_place,
+)
 from skill_studio.engine.survey import SurveyInputs
 from skill_studio.engine.workspace import load
-from skill_studio.sources.authored import SourceFolder
+from skill_studio.sources.authored import SourceFolder, top_of
 from skill_studio.sources.json_files import JsonFile, as_dict, as_list, as_text, read_json
 from skill_studio.sources.layout import USUAL_FOLDER
 from skill_studio.sources.plugin_history import Checkout
 from skill_studio.sources.plugins import MANIFEST, MARKETPLACE
 from skill_studio.sources.reader import Reader
+from skill_studio.sources.repository import repository_root
 from skill_studio.sources.world import World
 
 _FIRST_VERSION = "0.1.0"
@@ -34,45 +40,64 @@ _WEB_CREDENTIALS = re.compile(r"(?<=://)[^/]*@|\?.*")
 Json = dict[str, object]
 
 
-class Publication(NamedTuple):
+class PublishProposal(NamedTuple):
     plan: Plan
     commands: tuple[str, ...]
     """What users type to get it."""
 
 
-def default_name(world: World, path: Path) -> str:
-    holdings = checked_holdings(world, path)
-    given = as_text(read_json(holdings.top / MANIFEST, Reader()).data.get("name"))
-    return given or _made_name(holdings)
+def check_name(name: str) -> None:
+    """Refuse a name that a plugin cannot have."""
+    if problem := publishing().name_problem(name):
+        raise UsageError(problem)
 
 
-def publication(
+def folder_to_publish(catalog: Catalog) -> Path:
+    """What was opened, or the plugin around it; or else the repository that the user works in."""
+    world = catalog.world
+    if not world.skills_dirs:
+        return repository_root(world.cwd) or world.cwd
+    top = top_of(world.skills_dirs[0])
+    for plugin in catalog.survey.plugins:
+        if plugin.folder in top.parents:
+            return plugin.folder
+    return top
+
+
+def proposed_name(world: World, path: Path) -> str | None:
+    """A name for the plugin; `None` if it has a manifest, which names it."""
+    if (top_of(path) / MANIFEST).exists():
+        return None
+    return _made_name(checked_source_folder(world, path))
+
+
+def prepare(
     world: World, path: Path, name: str = "", description: str = "", *, force: bool = False
-) -> Publication:
-    """A manifest that is there stays as it is, unless `force` is set."""
-    holdings = checked_holdings(world, path)
-    top = holdings.top
+) -> PublishProposal:
+    """The manifests to write for what the folder offers. One that is there stays, unless forced."""
+    source = checked_source_folder(world, path)
+    top = source.top
     if top == world.home:
         raise StudioError("Users would get a copy of your whole home folder. Name another one.")
-    if not holdings.skills:
+    if not source.skills:
         raise StudioError(f"{no_skill_in(world, path)} Start one with: skill-studio new NAME")
     kept_plugin = _kept(world, top / MANIFEST, force)
     kept_market = _kept(world, top / MARKETPLACE, force)
-    name = _chosen_name(holdings, name, kept_plugin)
+    name = _chosen_name(source, name, kept_plugin)
     checkout = Checkout(world, top)
     owner = {"name": checkout.setting("user.name") or name}
 
     files: dict[Path, Json] = {}
-    rows = list(_inner_rows(holdings))
-    folders = _own_folders(holdings)
+    rows = list(_inner_rows(source))
+    folders = _own_folders(source)
     description = description or as_text(kept_plugin.data.get("description"))
-    description = description or f"Skills: {short_name_list(_names(holdings, folders))}"
+    description = description or f"Skills: {short_name_list(_names(source, folders))}"
     if folders or kept_plugin.exists:
         rows.insert(0, {"name": name, "source": "./", "description": description})
     # A marketplace's rows can define its plugins, and a manifest beside them may conflict.
-    is_defined = kept_market.exists and any(source.entry for source in holdings.plugins)
+    is_defined = kept_market.exists and any(plugin.entry for plugin in source.plugins)
     if folders and not kept_plugin.exists and not is_defined:
-        files[top / MANIFEST] = _manifest(name, description, owner, _skill_paths(holdings, folders))
+        files[top / MANIFEST] = _manifest(name, description, owner, _skill_paths(source, folders))
     market = kept_market.data
     if not kept_market.exists:
         market_name = publishing().marketplace_name(name)
@@ -86,17 +111,18 @@ def publication(
     commands = _commands(checkout, top, market)
     kept = [file for file in (kept_plugin, kept_market) if file.exists]
     notes = [f"{file.path.name} is there already, and stays as it is." for file in kept]
-    if left_out := [entry.path for entry in holdings.passed_over]:
+    if left_out := [entry.path for entry in source.passed_over]:
         notes.append(f"Left out, as set aside or examples: {short_name_list(left_out)}.")
     notes += _usage(checkout, installed, top, commands)
-    warnings = list(_warnings(installed, holdings))
-    if kept_market.exists and not any(source.entry for source in holdings.plugins):
+    warnings = list(_warnings(installed, source))
+    if kept_market.exists and not any(plugin.entry for plugin in source.plugins):
         row = json.dumps({"name": name, "source": "./"})
         warnings.append(f"{MARKETPLACE.name} does not list this plugin. Add to its plugins: {row}")
-    return Publication(replace(plan, notes=tuple(notes), warnings=tuple(warnings)), commands)
+    return PublishProposal(replace(plan, notes=tuple(notes), warnings=tuple(warnings)), commands)
 
 
 def _kept(world: World, path: Path, force: bool) -> JsonFile:
+    """The manifest that stays as it is. One that is broken is refused."""
     if force:
         return JsonFile(path, {}, exists=False)
     file = read_json(path, Reader())
@@ -108,55 +134,55 @@ def _kept(world: World, path: Path, force: bool) -> JsonFile:
     return file
 
 
-def _chosen_name(holdings: SourceFolder, asked: str, manifest: JsonFile) -> str:
+def _chosen_name(source: SourceFolder, asked: str, manifest: JsonFile) -> str:
     given = as_text(manifest.data.get("name"))
     if given and asked not in ("", given):
         raise StudioError(f"The plugin is named {given} already. --force writes its files anew.")
-    if not given and asked and (problem := publishing().name_problem(asked)):
-        raise UsageError(problem)
-    return given or asked or _made_name(holdings)
+    if asked and not given:
+        check_name(asked)
+    return given or asked or _made_name(source)
 
 
-def _made_name(holdings: SourceFolder) -> str:
-    sources = [holdings.top.name]
-    if len(holdings.skills) == 1:
-        sources.append(holdings.skills[0].name)
-    return publishing().suggested_name(sources)
+def _made_name(source: SourceFolder) -> str:
+    names = [source.top.name]
+    if len(source.skills) == 1:
+        names.append(source.skills[0].name)
+    return publishing().suggested_name(names)
 
 
-def _inner_plugins(holdings: SourceFolder) -> list[Path]:
-    folders = dict.fromkeys(source.folder for source in holdings.plugins)
-    return [folder for folder in folders if folder != holdings.top]
+def _inner_plugins(source: SourceFolder) -> list[Path]:
+    folders = dict.fromkeys(plugin.folder for plugin in source.plugins)
+    return [folder for folder in folders if folder != source.top]
 
 
-def _inner_rows(holdings: SourceFolder) -> Iterator[Json]:
-    for folder in _inner_plugins(holdings):
+def _inner_rows(source: SourceFolder) -> Iterator[Json]:
+    for folder in _inner_plugins(source):
         data = read_json(folder / MANIFEST, Reader()).data
         row: Json = {"name": as_text(data.get("name")) or folder.name}
-        row["source"] = _relative(holdings.top, folder)
+        row["source"] = _relative(source.top, folder)
         if description := as_text(data.get("description")):
             row["description"] = description
         yield row
 
 
-def _own_folders(holdings: SourceFolder) -> list[Path]:
+def _own_folders(source: SourceFolder) -> list[Path]:
     """The skills that no plugin further in has. Of a skill and the links to it, the skill."""
-    inner = _inner_plugins(holdings)
+    inner = _inner_plugins(source)
     by_file: dict[str, Path] = {}
-    for found in sorted(holdings.skills, key=lambda found: os.path.islink(found.path.parent)):
+    for found in sorted(source.skills, key=lambda found: os.path.islink(found.path.parent)):
         if not any(folder in found.path.parents for folder in inner):
             by_file.setdefault(found.real_path, found.path.parent)
     return list(by_file.values())
 
 
-def _names(holdings: SourceFolder, folders: list[Path]) -> list[str]:
-    return [folder.name for folder in folders] or [found.name for found in holdings.skills]
+def _names(source: SourceFolder, folders: list[Path]) -> list[str]:
+    return [folder.name for folder in folders] or [found.name for found in source.skills]
 
 
-def _skill_paths(holdings: SourceFolder, folders: list[Path]) -> list[str]:
-    """Folders of skills where it can, so that a skill added later needs no new line."""
-    top = holdings.top
-    mixed = {(top / entry.path).parent for entry in holdings.passed_over}
+def _skill_paths(source: SourceFolder, folders: list[Path]) -> list[str]:
+    """The manifest's paths. A whole folder is listed if it can be, to cover later skills."""
+    top = source.top
+    mixed = {(top / entry.path).parent for entry in source.passed_over}
     paths = []
     for folder in folders:
         parent = folder.parent
@@ -199,7 +225,7 @@ def _writes(files: dict[Path, Json]) -> Iterator[Write]:
 
 
 def _as_installed(world: World, top: Path, plan: Plan) -> Catalog:
-    """What someone with nothing else installed would have."""
+    """The catalog that someone with nothing else installed would have."""
     nowhere = Path(os.devnull).absolute() / "nowhere"
     empty = World(
         home=nowhere / "home", cwd=nowhere / "project", managed_dir=nowhere, skills_dirs=(top,)
@@ -210,7 +236,7 @@ def _as_installed(world: World, top: Path, plan: Plan) -> Catalog:
     return replace(catalog, survey=replace(catalog.survey, world=world))
 
 
-def _source(checkout: Checkout, top: Path) -> str | None:
+def _public_address(checkout: Checkout, top: Path) -> str | None:
     """Where others reach the repository, if the marketplace is at its root."""
     if not os.path.lexists(top / ".git"):
         return None
@@ -223,7 +249,7 @@ def _source(checkout: Checkout, top: Path) -> str | None:
 
 
 def _commands(checkout: Checkout, top: Path, market: Json) -> tuple[str, ...]:
-    commands = [publishing().add_command(_source(checkout, top) or str(top))]
+    commands = [publishing().add_command(_public_address(checkout, top) or str(top))]
     for row in map(as_dict, as_list(market.get("plugins"))):
         plugin_id = f"{as_text(row.get('name'))}@{as_text(market.get('name'))}"
         commands.append(publishing().install_command(plugin_id))
@@ -231,7 +257,7 @@ def _commands(checkout: Checkout, top: Path, market: Json) -> tuple[str, ...]:
 
 
 def _usage(checkout: Checkout, catalog: Catalog, top: Path, commands: tuple[str, ...]) -> list[str]:
-    is_shared = _source(checkout, top) is not None
+    is_shared = _public_address(checkout, top) is not None
     notes = ["To install it:"]
     if is_shared:
         notes = ["Once it is committed and pushed, users type:"]
@@ -244,9 +270,9 @@ def _usage(checkout: Checkout, catalog: Catalog, top: Path, commands: tuple[str,
     return notes
 
 
-def _warnings(catalog: Catalog, holdings: SourceFolder) -> Iterator[str]:
-    left_out = {holdings.file_of(entry) for entry in holdings.passed_over}
-    skills = [each for each in opened_skills(catalog, holdings.top) if each.path not in left_out]
+def _warnings(catalog: Catalog, source: SourceFolder) -> Iterator[str]:
+    left_out = {source.file_of(entry) for entry in source.passed_over}
+    skills = [each for each in opened_skills(catalog, source.top) if each.path not in left_out]
     loaded = {skill.real_path for skill in skills if skill.handles}
     for skill in skills:
         is_second_path = skill.real_path in loaded and not skill.handles

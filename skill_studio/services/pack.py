@@ -1,22 +1,27 @@
-"""A skill as a zip that can be uploaded."""
+"""A skill as a zip that can be uploaded: in the open format, and without secrets."""
 
 import io
 import os
+import re
 import shlex
 import stat
 import zipfile
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from itertools import islice
 from pathlib import Path
 
 from skill_studio.changes.disk import current_bytes
 from skill_studio.changes.plan import Plan, Write
-from skill_studio.changes.publish.upload import as_packed_lines, for_upload
 from skill_studio.core import limits
 from skill_studio.core.errors import StudioError, UsageError
+from skill_studio.core.fields import FIELDS
+from skill_studio.core.header import Header
+from skill_studio.core.parser import OPEN_FORMAT
+from skill_studio.core.phrases import brief
 from skill_studio.core.secrets import is_secret_file, is_template, leaks_in, secret_values
 from skill_studio.core.skill import SKILL_FILE
 from skill_studio.core.text import one_line, plural
+from skill_studio.diagnosis.rules.portable import OPEN_FIELDS, open_format_faults
 from skill_studio.engine.catalog import Catalog
 from skill_studio.sources.origins.folder import folder_tree
 from skill_studio.sources.origins.progress import ProgressTracker
@@ -27,6 +32,22 @@ from skill_studio.sources.world import World
 _UNIX = 3
 _MOST_NAMED = 20
 _MOST_LEAKS_OF_A_FILE = 5
+_WITHOUT = {
+    "argument-hint": "no hint of its arguments is shown",
+    "arguments": "named placeholders in the text are not filled in",
+    "paths": "it is always offered, and no longer waits for a matching file",
+    "context": "it runs in the conversation, and not in a sub-agent",
+    "agent": "that sub-agent, and its limits, do not apply",
+    "disable-model-invocation": "the model may use it without being asked",
+    "user-invocable": "it is not hidden from the user",
+    "when_to_use": "the model chooses it by its description alone",
+    "model": "it runs on the conversation's model",
+    "effort": "it runs at the conversation's effort",
+    "hooks": "its hooks do not run",
+    "disallowed-tools": "those tools are not taken away",
+}
+_XML_TAG = re.compile(r"</?[A-Za-z][^<>]*>")
+_RESERVED_WORDS = ("claude", "anthropic")
 
 
 def folder_to_pack(catalog: Catalog, name: str) -> Path:
@@ -52,7 +73,7 @@ def pack_plan(
     replace: bool = False,
     allowed: Collection[str] = (),
 ) -> Plan:
-    """`output` is a file or a folder, by default the working folder.
+    """The plan that writes the zip to `output`: a file or a folder, by default the working one.
 
     A secret stops it, unless its file is among `allowed`, which are paths within the skill.
     The same files always give the same zip.
@@ -60,7 +81,7 @@ def pack_plan(
     data = read_bytes(folder / SKILL_FILE)
     if isinstance(data, Unreadable):
         raise StudioError(f"{world.pretty(folder / SKILL_FILE)} {data.detail}.")
-    packed, cautions = for_upload(data, folder.name)
+    packed, cautions = _for_upload(data, folder.name)
     output = output or world.cwd
     if os.path.isdir(output):
         output /= f"{folder.name}.zip"
@@ -72,7 +93,7 @@ def pack_plan(
         notes.append(f"{name} is left out: it may hold secrets. To pack it: {_flags([name])}")
     checked = {name: file.data for name, file in files.items() if name not in allowed}
     if SKILL_FILE in checked:
-        checked[SKILL_FILE] = as_packed_lines(data)
+        checked[SKILL_FILE] = _as_packed_lines(data)
     _refuse_secrets(folder.name, checked, known)
     notes += (f"{name} is packed with any secrets that it holds." for name in sorted(allowed))
     files[SKILL_FILE] = File(packed, False)
@@ -121,7 +142,7 @@ def _allowed_name(world: World, folder: Path, typed: str, names: Collection[str]
 
 
 def _refuse_secrets(skill: str, files: Mapping[str, bytes], known: Collection[str]) -> None:
-    """A skill without one of its scripts would be broken, so nothing is packed."""
+    """Refuse the whole skill if a file holds a secret: without that file it would be broken."""
     places: dict[str, list[str]] = {}
     for name, data in files.items():
         for line, words in islice(leaks_in(name, data, known), _MOST_LEAKS_OF_A_FILE):
@@ -158,3 +179,65 @@ def _zipped(top: str, files: dict[str, File]) -> bytes:
             info.external_attr = (stat.S_IFREG | mode) << 16
             archive.writestr(info, data, zipfile.ZIP_DEFLATED)
     return buffer.getvalue()
+
+
+def _for_upload(data: bytes, folder_name: str) -> tuple[bytes, list[str]]:
+    """The file to pack, and what to warn of. Any other breach of the open format is refused."""
+    header = OPEN_FORMAT.read(data).header
+    values = header.frontmatter.values
+    dropped = _dropped(header)
+    packed = _without(data, header, dropped)
+    left = OPEN_FORMAT.read(packed).header
+    if left.frontmatter.values != {key: values[key] for key in values if key not in dropped}:
+        # Fields that share a line or an anchor cannot be cut out, and are refused by name.
+        left = header
+    if faults := list(open_format_faults(left, folder_name)):
+        listed = [f"  {fault}" for _, fault in faults]
+        raise StudioError(
+            f"{folder_name} breaks the open format, so an upload would be refused:", *listed
+        )
+    warnings = []
+    for key in dropped:
+        effect = _WITHOUT.get(key, "it has no effect there")
+        warnings.append(f"The zip leaves out {key}, which the open format lacks: {effect}.")
+    return packed, [*warnings, *_reported_refusals(header)]
+
+
+def _as_packed_lines(data: bytes) -> bytes:
+    """What is packed of the file, with every line at the number that it has in the user's copy."""
+    header = OPEN_FORMAT.read(data).header
+    cut = _lines_of(data, header, _dropped(header))
+    lines = enumerate(data.split(b"\n"), 1)
+    return b"\n".join(b"" if number in cut else line for number, line in lines)
+
+
+def _dropped(header: Header) -> list[str]:
+    return [key for key in header.frontmatter.values if key in FIELDS and key not in OPEN_FIELDS]
+
+
+def _without(data: bytes, header: Header, keys: list[str]) -> bytes:
+    cut = _lines_of(data, header, keys)
+    lines = enumerate(data.split(b"\n"), 1)
+    return b"\n".join(line for number, line in lines if number not in cut)
+
+
+def _lines_of(data: bytes, header: Header, keys: list[str]) -> set[int]:
+    """The numbers of the fields' lines. Each goes with the lines below it, up to the next field."""
+    frontmatter = header.frontmatter
+    fence = data.decode("utf-8", "replace").count("\n", 0, frontmatter.end) + 1
+    starts = [place.line for place in frontmatter.places.values()]
+    cut: set[int] = set()
+    for key in keys:
+        if place := frontmatter.places.get(key):
+            end = min((line for line in starts if line > place.line), default=fence)
+            cut.update(range(place.line, end))
+    return cut
+
+
+def _reported_refusals(header: Header) -> Iterator[str]:
+    if tag := _XML_TAG.search(header.description):
+        shown = brief(tag[0])
+        yield f"claude.ai is reported to refuse a description with an XML tag, such as {shown}."
+    for word in _RESERVED_WORDS:
+        if word in header.name.lower():
+            yield f'claude.ai is reported to refuse a name that holds "{word}".'

@@ -1,0 +1,97 @@
+"""What a search for skills to install has found."""
+
+from collections.abc import Sequence
+
+from skill_studio.core.errors import StudioError
+from skill_studio.core.text import one_line, plural
+from skill_studio.present.lines import BLANK, Line, heading, line
+from skill_studio.present.review import review_lines
+from skill_studio.services.find import (
+    InstallCost,
+    OfferIndex,
+    OfferPreview,
+    SearchHit,
+    SearchResult,
+)
+from skill_studio.sources.world import World
+
+_LABEL_CELLS = 8
+
+
+def fact_lines(world: World, item: SearchResult, cost: InstallCost) -> list[Line]:
+    """Where a result comes from, what it costs in the listing, and how to get it."""
+    facts = {"From": world.pretty(item.source), "Cost": _cost_words(cost), "Get it": item.command}
+    return [
+        line((label.ljust(_LABEL_CELLS), "accent"), text, hang=_LABEL_CELLS)
+        for label, text in facts.items()
+        if text
+    ]
+
+
+def preview_lines(world: World, preview: OfferPreview) -> list[Line]:
+    item = preview.item
+    lines = [heading(item.name, item.availability), *fact_lines(world, item, preview.cost)]
+    text = preview.text or one_line(item.description)
+    lines += [BLANK, *map(line, text.splitlines())]
+    if preview.review:
+        title = "Review of the whole plugin" if item.offering else "Review"
+        lines += [BLANK, heading(title, preview.review.size), *review_lines(preview.review)]
+    return lines
+
+
+def scope_words(index: OfferIndex) -> str:
+    """What is searched, to end a sentence with."""
+    scope = index.scope
+    text = (
+        f"{plural(scope.skills, 'skill')} in {plural(scope.marketplaces, 'marketplace')} "
+        f"and {plural(scope.sources, 'named source')}."
+    )
+    if index.catalog.rules.market is None:
+        text += f" Marketplaces are not modelled for {index.catalog.rules.title}."
+    return text
+
+
+def closing_lines(index: OfferIndex, hits: Sequence[SearchHit]) -> list[Line]:
+    """Why there is no result, or else how much room the listing has; then what was searched."""
+    listing = index.catalog.listing
+    lines = []
+    if not index.items:
+        lines.append(line("There is nothing to search."))
+    elif not hits:
+        lines.append(line("Nothing shares a word with that."))
+    elif listing.budget is not None:
+        room = f"{listing.wanted:,} of {listing.budget:,} {listing.unit_word}"
+        lines.append(line(f"Your listing wants {room}."))
+    return [*lines, line((f"Searched {scope_words(index)}", "muted"))]
+
+
+def search_record(
+    index: OfferIndex, hits: Sequence[SearchHit], errors: Sequence[StudioError]
+) -> dict[str, object]:
+    return {"results": [_hit_record(index, hit) for hit in hits], "errors": list(map(str, errors))}
+
+
+def _hit_record(index: OfferIndex, hit: SearchHit) -> dict[str, object]:
+    item = hit.item
+    cost = index.cost(item)
+    return {
+        "name": item.name,
+        "source": item.source,
+        "installed": item.is_installed,
+        "description": item.description,
+        "score": round(hit.score, 3),
+        "words": hit.words,
+        "cost": cost.own,
+        "plugin_cost": cost.of_plugin,
+        "unit": cost.unit,
+        "command": item.command or None,
+    }
+
+
+def _cost_words(cost: InstallCost) -> str:
+    if cost.own is None:
+        return "unknown: the marketplace only points to its files"
+    text = f"{cost.own:,} {cost.unit}"
+    if cost.of_plugin in (None, cost.own):
+        return text
+    return f"{text}; {cost.of_plugin:,} with the rest of its plugin"
