@@ -6,7 +6,6 @@ Threads only compute; all state changes on the app's thread.
 import asyncio
 import threading
 import time
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -26,9 +25,15 @@ from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.conversation import Conversation
 from skill_studio.engine.survey import Survey, SurveyInputs
 from skill_studio.engine.workspace import Workspace
+from skill_studio.services.overview import ProblemFinder
+from skill_studio.services.session import (
+    matching_set,
+    recover_at_start,
+    starting_catalog,
+    stop_servers,
+)
 from skill_studio.sources.reader import Reader
 from skill_studio.sources.repository import Walk
-from skill_studio.sources.sets import set_files
 from skill_studio.sources.watcher import Changed, Trouble
 from skill_studio.sources.world import World
 from skill_studio.tui.actions import ACTIONS, key_labels
@@ -37,7 +42,6 @@ from skill_studio.tui.jobs import Job
 
 # What the first frame does not need is imported where it is used.
 if TYPE_CHECKING:
-    from skill_studio.diagnosis.lint.checker import Linter
     from skill_studio.evidence.history import History
     from skill_studio.evidence.observation import Observation
     from skill_studio.tui.history_feed import HistoryFeed
@@ -51,7 +55,7 @@ Problems = Mapping[str, list[Finding]]
 class Loaded(NamedTuple):
     on_disk: Catalog
     start: Catalog
-    """With whatever the user is trying out."""
+    """The same, with whatever the user is trying out."""
     conversation: Conversation
     refusal: str
     """Why what the user was trying out no longer applies."""
@@ -107,13 +111,13 @@ class AppState:
         self._host = host
         self._loading: Job[Loaded] = Job(host, self._loaded)
         self._unread: dict[int, Changed] = {}
-        """By serial number. A job keeps only its newest request, so changes are gathered here."""
+        """The changes on disk that await a load, by serial number. A job would keep only one."""
         self._serials = count()
         self._reading = threading.Lock()
         self._walks = RepeatedWalk(host, self._walked, self.walk)
         self._linting: Job[Problems] = Job(host, self._linted)
         self._matching_sets: Job[str] = Job(host, self._set_matched)
-        self._linter: Linter | None = None
+        self._problem_finder = ProblemFinder(give_way=self._wait_for_load)
         self._history_feed: HistoryFeed | None = None
         self._other_readers: list[Reader] = []
         self._disk = DiskWatch(host, self._disk_changed, self._on_change)
@@ -129,7 +133,7 @@ class AppState:
 
     @property
     def catalog(self) -> Catalog:
-        """As it stands after the conversation's last step."""
+        """The catalog as it stands after the conversation's last step."""
         return self.conversation.catalog
 
     @property
@@ -137,7 +141,7 @@ class AppState:
         return Workspace(self.on_disk)
 
     def without_trials(self) -> Catalog:
-        """With the real model and budget, in place of those being tried. It reads the disk."""
+        """The catalog with the real model and budget, not those being tried. It reads the disk."""
         return self.workspace.in_world(self.given_world, rule_set(self.agent), self.extras).catalog
 
     @property
@@ -163,7 +167,7 @@ class AppState:
         return key_labels(ACTIONS[action_id], self.keymap)[0]
 
     def read_history(self, *, again: bool = False) -> None:
-        """From the first call on, `history` follows the logs and the catalog."""
+        """Read the logs. From the first call on, `history` follows them and the catalog."""
         from skill_studio.tui.history_feed import HistoryFeed
 
         if not self.is_loaded:
@@ -203,7 +207,7 @@ class AppState:
         self.walk()
 
     def switch_project(self, folder: Path) -> None:
-        """Steps, trials and what was learned of the old project stay behind."""
+        """Open another project. Steps, trials and what was learned of the old one stay behind."""
         self.given_world = replace(self.given_world, cwd=folder)
         self.world = self.given_world
         self.extras = replace(self.extras, walk=Walk())
@@ -226,9 +230,7 @@ class AppState:
         self.reload()
 
     def close(self) -> None:
-        from skill_studio.sources.mcp.connect import cancel_all
-
-        cancel_all()
+        stop_servers()
         self._disk.close()
         if self._history_feed:
             self._history_feed.close()
@@ -245,29 +247,16 @@ class AppState:
         unread = self._unread.copy()
         with self._reading:
             on_disk = self._after(_joined(unread.values())).catalog
-        start = self._with_observed(on_disk)
-        refusal = ""
-        try:
-            if self.tried_levels:
-                start = _with_levels(on_disk, self.tried_levels)
-        except StudioError as error:
-            refusal = str(error)
+        observation = None if self._outdates_observation(on_disk) else self.observation
+        start, refusal = starting_catalog(on_disk, observation, self.tried_levels)
         conversation = Conversation(start).through(self.steps)
         conversation.catalog.build_indexes()
         return Loaded(on_disk, start, conversation, refusal, tuple(unread))
 
     def _wait_for_load(self) -> None:
-        """Beside a busy thread, each system call of a load waits its turn to go on."""
+        """Wait until no load is running. Beside a busy thread, each of its system calls is slow."""
         with self._reading:
             pass
-
-    def _with_observed(self, on_disk: Catalog) -> Catalog:
-        observation = self.observation
-        if observation is None or self._outdates_observation(on_disk):
-            return on_disk
-        from skill_studio.evidence.basis import with_observed
-
-        return with_observed(on_disk, observation)
 
     def _after(self, paths: Changed) -> Workspace:
         if paths is not None:
@@ -312,11 +301,11 @@ class AppState:
     def _follow_up(self, is_first: bool) -> None:
         self._watch()
         if is_first:
-            Job(self._host, self._recovered).run(partial(_recover, self.world))
+            Job(self._host, self._recovered).run(partial(recover_at_start, self.world))
             self.reload()
             self.walk()
         else:
-            self._matching_sets.run(partial(_set_in_use, self.on_disk))
+            self._matching_sets.run(partial(matching_set, self.on_disk))
             self._linting.run(partial(self._problems_by_skill, self.catalog))
 
     def _watch(self) -> None:
@@ -340,16 +329,13 @@ class AppState:
         self._on_change()
 
     def _problems_by_skill(self, catalog: Catalog) -> Problems:
-        """The very mapping that is shown, if they are the same."""
-        from skill_studio.diagnosis.lint.checker import Linter
+        """Each skill's problems: the very mapping that is shown, if they are the same.
 
-        self._linter = self._linter or Linter(give_way=self._wait_for_load)
-        problems = defaultdict(list)
-        for finding in self._linter.lint(catalog):
-            if finding.is_problem:
-                problems[finding.skill_id].append(finding)
+        Comparing them takes a while, so it is done here, off the screen's thread.
+        """
+        problems = self._problem_finder.by_skill(catalog)
         shown = self.problems
-        return shown if problems == shown else dict(problems)
+        return shown if problems == shown else problems
 
     def _walked(self, walk: Walk) -> None:
         if walk != self.extras.walk:
@@ -370,26 +356,3 @@ def _joined(changes: Iterable[Changed]) -> Changed:
             return None
         paths |= change
     return frozenset(paths)
-
-
-def _with_levels(catalog: Catalog, levels: Mapping[str, str]) -> Catalog:
-    from skill_studio.changes.switches.what_if import what_if
-
-    return what_if(catalog, {key: level for key, level in levels.items() if key in catalog.by_id})
-
-
-def _set_in_use(catalog: Catalog) -> str:
-    if not set_files(catalog.world):
-        return ""
-    from skill_studio.changes.switches.set_state import set_in_use
-
-    return set_in_use(catalog)
-
-
-def _recover(world: World) -> str | None:
-    from skill_studio.changes.journal.recovery import recover
-
-    try:
-        return recover(world)
-    except StudioError as error:
-        return str(error)

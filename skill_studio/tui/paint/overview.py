@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from skill_studio.core.skill import Skill
 from skill_studio.diagnosis.finding import Severity
 from skill_studio.present.lines import BLANK, Line, Run, bar, heading, line, to_action
 from skill_studio.present.overview import (
@@ -187,7 +186,7 @@ class OverviewLayout:
             start: list[Run] = [("~ ", "accent"), fitted_name(each.name, name_width), "  "]
             start += self._told(CHANGE_PHRASES[each.change], each.explanation)
             item = OverviewRow(spread(start, [" "], self.width), f"change:{each.name}")
-            if skill := self._skill_named(each.name):
+            if skill := self.summary.catalog.furthest(each.name):
                 items.append(item._replace(subject=skill.id, action="view_why"))
             else:
                 items.append(item._replace(action="view_history"))
@@ -197,10 +196,6 @@ class OverviewLayout:
         if not self.is_roomy:
             return [phrase]
         return [f"{phrase:<{_PHRASE_WIDTH}} ", (sentence, "muted")]
-
-    def _skill_named(self, name: str) -> Skill | None:
-        copies = self.summary.catalog.by_name.get(name, [])
-        return min(copies, key=lambda skill: skill.state.distance, default=None)
 
     def _name_width(self, names: list[str]) -> int:
         longest = max(map(width_of, names), default=0)

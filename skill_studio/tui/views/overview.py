@@ -144,6 +144,6 @@ def _gather(catalog: Catalog, on_disk: Catalog, problems: Problems) -> _Gathered
     stamps = LogStamps(on_disk)
     summary = overview(catalog, chain.from_iterable(problems.values()), on_disk)
     if summary.since and summary.since.changes:
-        # The thread that paints looks the changed names up.
-        _ = catalog.by_name
+        # This builds the index of names, which the thread that paints would otherwise wait for.
+        _ = catalog.furthest(summary.since.changes[0].name)
     return _Gathered(summary, stamps)

@@ -6,9 +6,6 @@ from textual import on
 from textual.app import ComposeResult
 from textual.widgets import Input
 
-from skill_studio.changes.fixes import fix_plan
-from skill_studio.changes.skills.files import add_file_plan, missing_name, own_folder
-from skill_studio.changes.skills.trigger_tests import add_test_plan
 from skill_studio.core.cause import Cause
 from skill_studio.core.errors import StudioError
 from skill_studio.diagnosis.finding import Finding
@@ -18,11 +15,14 @@ from skill_studio.evidence.past_conversation import PastConversation
 from skill_studio.present.history import conversation_summary
 from skill_studio.present.lines import BLANK, Line, Run, bar, line, to_action, to_skill
 from skill_studio.present.why import WhyScreen, estimate_lines, why_lines
+from skill_studio.services.fixes import finding_plan
 from skill_studio.services.show import plugin_page
+from skill_studio.services.skill_files import own_folder
+from skill_studio.services.trigger_tests import add_test_plan
 from skill_studio.services.why import Explainer, WhyAnswer, WhyQuestion
 from skill_studio.triggers.lexical.ranking import Match, Ranking
 from skill_studio.tui.dialogs.menu import Choice, Menu
-from skill_studio.tui.flows.confirm import apply_now, carry_out
+from skill_studio.tui.flows.confirm import apply_now, carry_out, done_text
 from skill_studio.tui.jobs import Job, in_job
 from skill_studio.tui.paint.layout import fitted_name
 from skill_studio.tui.paint.no_skill import no_skill_lines
@@ -181,20 +181,9 @@ class WhyView(View):
         if len(fixable) > 1:
             choices = [Choice(each, _label(each), each.advice) for each in fixable]
             finding = await self.app.push_screen_wait(Menu("Fix", choices))
-        if finding and finding.fix is None:
-            await self._create_missing(finding)
-        elif finding:
-            planning = partial(fix_plan, self.state.on_disk, [finding], unsafe=True)
+        if finding:
+            planning = partial(finding_plan, self.state.on_disk, finding)
             await carry_out(self.app, self.state, planning)
-
-    async def _create_missing(self, finding: Finding) -> None:
-        catalog = self.state.on_disk
-        skill = catalog.by_id.get(finding.skill_id) or self.state.needs_skill()
-        folder = own_folder(catalog, skill)
-        name = missing_name(folder, finding)
-        if name is None:
-            raise StudioError("That line has changed since it was checked.")
-        await carry_out(self.app, self.state, partial(add_file_plan, folder, name))
 
     async def do_ask_model(self) -> None:
         from skill_studio.tui.flows.live import LiveFlows
@@ -216,7 +205,7 @@ class WhyView(View):
         planning = partial(add_test_plan, folder, prompt, should_trigger=should_trigger)
         plan = await in_job(self, planning)
         await apply_now(self.app, self.state, plan)
-        self.notify(f"{plan.title}: done. {self.state.key('undo')} takes it back.", timeout=3)
+        self.notify(done_text(plan, self.state.key), timeout=3)
 
 
 def _ranking_rows(own_id: str, width: int, ranking: Ranking) -> list[Line]:
