@@ -11,11 +11,7 @@ from skill_studio.core.skill import Kind, Skill, State
 from skill_studio.core.steps import Caller
 from skill_studio.core.text import plural
 from skill_studio.engine.catalog import Catalog
-from skill_studio.sources.logs.index import (
-    folder_name,
-    modified,
-    place_in,
-)
+from skill_studio.sources.logs.index import modified, place_in
 from skill_studio.sources.logs.log import (
     Event,
     Log,
@@ -159,9 +155,8 @@ def runnable_by_name(catalog: Catalog) -> dict[str, Skill]:
         if each.state.distance <= State.OFF.distance and each.kind is not Kind.SERVER
     ]
     usable.sort(key=lambda skill: -skill.state.distance)
-    return {name: skill for skill in usable for name in skill.handles} | {
-        skill.name: skill for skill in usable
-    }
+    by_alias = {name: skill for skill in usable for name in skill.handles}
+    return by_alias | {skill.name: catalog.furthest_copies[skill.name] for skill in usable}
 
 
 def conversation_in(
@@ -198,16 +193,18 @@ def conversation_in(
         started,
         log.version,
         log.model,
-        _start_folder(cwd, log),
+        _start_folder(catalog, log),
         tuple(events),
         catalog.world.pretty(log.cwd) if log.cwd else log.path.parent.name,
     )
 
 
-def _start_folder(cwd: Path, log: Log) -> str:
+def _start_folder(catalog: Catalog, log: Log) -> str:
+    cwd = catalog.world.cwd
     if log.cwd:
         return place_in(cwd, log.cwd) or ""
-    return "." if log.path.parent.name == folder_name(cwd) else ""
+    assert catalog.rules.log_index
+    return "." if log.path.parent == catalog.rules.log_index(catalog.world).folder_for(cwd) else ""
 
 
 def _moment(event: Event) -> Moment:

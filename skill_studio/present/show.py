@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from skill_studio.core.cause import Cause
 from skill_studio.core.scalars import shown
-from skill_studio.core.skill import Skill
+from skill_studio.core.skill import Kind, Skill
 from skill_studio.core.text import one_line, plural
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.projects import Reach
@@ -22,8 +22,7 @@ from skill_studio.present.states import (
 from skill_studio.services.costs import Cost
 from skill_studio.services.show import PluginPage, PluginPart, SkillPage
 
-LONGEST_ON_SCREEN = 2_000
-"""The characters of a value that the app shows. A command prints them all."""
+_LONGEST_VALUE = 2_000
 _LABEL_WIDTH = 13
 
 
@@ -50,9 +49,7 @@ def reason_lines(skill: Skill) -> list[Line]:
     return lines
 
 
-def listed_as(
-    catalog: Catalog, skill: Skill, longest: int | None = LONGEST_ON_SCREEN
-) -> list[Line]:
+def listed_as(catalog: Catalog, skill: Skill, longest: int | None = _LONGEST_VALUE) -> list[Line]:
     """A skill's entry in the listing, or its description if it has none."""
     entry = catalog.entries.get(skill.id)
     if entry is None:
@@ -61,8 +58,13 @@ def listed_as(
     return [heading("Listed as", cost), *(line(text, hang=2) for text in entry.line.split("\n"))]
 
 
-def detail_lines(page: SkillPage, longest: int | None = LONGEST_ON_SCREEN) -> list[Line]:
-    """A skill's entry, fields, files, source and other copies."""
+def detail_lines(page: SkillPage, *, is_printed: bool = False) -> list[Line]:
+    """A skill's entry, fields, files, source and other copies.
+
+    In print, values are whole, and a colon follows each key, since there may be no colour.
+    """
+    longest = None if is_printed else _LONGEST_VALUE
+    after_key = ": " if is_printed else " "
     catalog, skill, view, files, source, other_copies = page
     header = view.document.header
     lines = listed_as(catalog, skill, longest)
@@ -71,11 +73,11 @@ def detail_lines(page: SkillPage, longest: int | None = LONGEST_ON_SCREEN) -> li
     for key, value in header.frontmatter.values.items():
         text = one_line(shown(value)[:longest])
         if key in catalog.rules.about.fields:
-            lines.append(line((f"{key} ", "accent"), text, hang=2))
+            lines.append(line((key + after_key, "accent"), text, hang=2))
         else:
             note = ("  no effect here", "muted italic")
-            lines.append(line((f"{key} ", "muted"), text, note, hang=2))
-    if skill.path:
+            lines.append(line((key + after_key, "muted"), text, note, hang=2))
+    if skill.path and skill.kind is not Kind.SERVER:
         lines += [BLANK, heading("Files", f"{header.size:,} bytes")]
         lines.append(line((catalog.world.pretty(skill.folder or skill.path), "muted")))
         lines += [line("  ", (name, "primary", Hyperlink("file", name)), hang=4) for name in files]

@@ -12,6 +12,7 @@ from skill_studio.present.findings import finding_card, finding_lines, finding_r
 from skill_studio.present.lines import BLANK, Line, heading, line
 from skill_studio.present.records import reported_skill_record
 from skill_studio.present.states import copy_lines, release_note, skill_label, state_label
+from skill_studio.present.triggers import ranking_caveat_lines
 from skill_studio.services.why import WhyAnswer
 from skill_studio.triggers.lexical.ranking import Ranking
 
@@ -54,7 +55,7 @@ def why_lines(answer: WhyAnswer, screen: WhyScreen | None = None) -> list[Line]:
         lines += [heading("Prompt"), line(one_line(why.prompt.text))]
         if screen:
             lines += screen.ranking_rows(why.prompt.ranking)
-        lines += [*estimate_lines(why.prompt.ranking), BLANK]
+        lines += [*ranking_caveat_lines(why.prompt.ranking), BLANK]
     if screen and screen.width < _WORDY_CHAIN:
         lines.append(_short_chain(why))
     else:
@@ -66,14 +67,6 @@ def why_lines(answer: WhyAnswer, screen: WhyScreen | None = None) -> list[Line]:
     lines += _remarks("In the agent's logs", why.logs)
     lines += _remarks("What files cannot show", why.beyond_files)
     return lines
-
-
-def estimate_lines(ranking: Ranking) -> list[Line]:
-    """How far a ranking can be trusted."""
-    lines = []
-    if ranking.is_close_call:
-        lines.append(line(("A close call: the model could pick either.", "warn")))
-    return [*lines, line((ranking.estimate, "muted italic"))]
 
 
 def _verdict(why: Explanation) -> list[Line]:
@@ -108,9 +101,7 @@ def _basis(answer: WhyAnswer, screen: WhyScreen | None) -> list[Line]:
 def _chain(why: Explanation) -> list[Line]:
     lines = []
     for link in why.chain:
-        label = f"{link.status.glyph} {link.label}"
-        if link.text:
-            label = label.ljust(_LABEL_WIDTH + 2)
+        label = f"{link.status.glyph} {link.label:<{_LABEL_WIDTH}}"
         text = (one_line(link.text), "" if link.status is StageStatus.BLOCKED else "muted")
         lines.append(line((label, _STATUS_STYLES[link.status]), text, hang=_LABEL_WIDTH + 2))
     return lines

@@ -6,6 +6,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+from skill_studio.agents.registry import DEFAULT_AGENT, rule_set
 from skill_studio.core.text import plural
 from skill_studio.engine.catalog import Catalog
 from skill_studio.evidence.history import History, tally_uses
@@ -17,19 +18,8 @@ from skill_studio.evidence.past_conversation import (
 )
 from skill_studio.sources.folders import unreadable_reason
 from skill_studio.sources.logs.followed import FollowedLogs
-from skill_studio.sources.logs.index import (
-    all_logs,
-    folder_name,
-    modified,
-    project_logs,
-    sub_agent_logs,
-)
 from skill_studio.sources.logs.log import (
-    Log,
-    LoggedRun,
     Stop,
-    read_head,
-    read_log,
 )
 from skill_studio.sources.logs.tail import Stamp
 
@@ -44,15 +34,17 @@ def read_history(
     everywhere: bool = False,
 ) -> History:
     """The history in the newest `limit` logs, or all. `should_stop` is asked before each line."""
-    if catalog.rules.logs is None:
+    if catalog.rules.log_index is None:
         title = catalog.rules.title
-        return History(note=f"The logs of {title} are not modelled; only Claude Code's are.")
-    paths = _log_paths(catalog, everywhere, should_stop)
+        modelled = rule_set(DEFAULT_AGENT).title
+        return History(note=f"The logs of {title} are not modelled; only {modelled}'s are.")
+    index = catalog.rules.log_index(catalog.world)
+    paths = index.find(None if everywhere else catalog.world.cwd, should_stop)
     names = runnable_by_name(catalog)
     known_texts: dict[str, str] = {}
     found = []
     for path in paths[:limit]:
-        log = _with_sub_agents(path, should_stop)
+        log = index.read(path, should_stop)
         if past := conversation_in(catalog, log, names, known_texts):
             found.append(past)
     history = _history_of(catalog, found, everywhere=everywhere)
@@ -79,15 +71,18 @@ def read_conversation(
     catalog: Catalog, start: str, *, everywhere: bool = False
 ) -> PastConversation:
     """One conversation, named as for `History.find`. Of other logs only the start is read."""
-    paths = _log_paths(catalog, everywhere)
+    if catalog.rules.log_index is None:
+        return History().find(start)
+    index = catalog.rules.log_index(catalog.world)
+    paths = index.find(None if everywhere else catalog.world.cwd)
     if start == "last":
         # A resumed conversation has the newest file, yet did not start last.
-        paths.sort(key=_start_time, reverse=True)
+        paths.sort(key=index.start_time, reverse=True)
     else:
         exact = [path for path in paths if path.stem == start]
         paths = exact or [path for path in paths if path.stem.startswith(start)]
     names = runnable_by_name(catalog)
-    read = (conversation_in(catalog, _with_sub_agents(path), names, {}) for path in paths)
+    read = (conversation_in(catalog, index.read(path), names, {}) for path in paths)
     # A second one shows that the start of an id is not enough.
     wanted = islice(filter(None, read), 1 if start == "last" else 2)
     return History(tuple(wanted)).find(start)
@@ -138,44 +133,24 @@ class FollowedHistory:
         return _history_of(catalog, found, everywhere=self.everywhere)
 
     def _logs_for(self, catalog: Catalog) -> FollowedLogs | None:
-        if catalog.rules.logs is None:
+        if catalog.rules.log_index is None:
             self._logs = None
             return None
-        folder = catalog.rules.logs(catalog.world)
+        index = catalog.rules.log_index(catalog.world)
         cwd = catalog.world.cwd
-        if self._logs is None or self._place != (folder, cwd):
-            self._logs = FollowedLogs(folder, None if self.everywhere else cwd)
-            self._place = (folder, cwd)
+        if self._logs is None or self._place != (index.folder, cwd):
+            self._logs = FollowedLogs(index, None if self.everywhere else cwd)
+            self._place = (index.folder, cwd)
             self._kept = {}
         return self._logs
 
 
-def _log_paths(catalog: Catalog, everywhere: bool, should_stop: Stop = bool) -> list[Path]:
-    if catalog.rules.logs is None:
-        return []
-    folder = catalog.rules.logs(catalog.world)
-    if everywhere:
-        return all_logs(folder)
-    return project_logs(folder, catalog.world.cwd, should_stop)
-
-
 def _why_none(catalog: Catalog, everywhere: bool) -> str:
-    assert catalog.rules.logs
+    assert catalog.rules.log_index
     world = catalog.world
-    folder = catalog.rules.logs(world)
-    if miss := unreadable_reason(folder) or unreadable_reason(folder / folder_name(world.cwd)):
+    index = catalog.rules.log_index(world)
+    folder = index.folder
+    if miss := unreadable_reason(folder) or unreadable_reason(index.folder_for(world.cwd)):
         return miss.text
     where = "" if everywhere else " in this project"
     return f"No conversation{where} is logged in {world.pretty(folder)}."
-
-
-def _start_time(path: Path) -> float:
-    return read_head(path, lambda head: head.started).started or modified(path)
-
-
-def _with_sub_agents(path: Path, should_stop: Stop = bool) -> Log:
-    log = read_log(path, should_stop)
-    for other in sub_agent_logs(path):
-        events = read_log(other, should_stop).events
-        log.events += (run for run in events if isinstance(run, LoggedRun))
-    return log

@@ -12,7 +12,6 @@ from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.contests import left_out_of_listing
 from skill_studio.evidence.log_differences import LogDifference, differences
 from skill_studio.services.costs import Cost, costs
-from skill_studio.sources.logs.index import last_opening, opening_places
 from skill_studio.sources.logs.tail import stamp_of
 
 if TYPE_CHECKING:
@@ -65,8 +64,8 @@ class LogStamps:
 
     def __init__(self, catalog: Catalog) -> None:
         places: Iterable[Path] = ()
-        if catalog.rules.logs:
-            places = opening_places(catalog.rules.logs(catalog.world), catalog.world.cwd)
+        if catalog.rules.log_index:
+            places = catalog.rules.log_index(catalog.world).opening_places(catalog.world.cwd)
         self._stamps = {place: stamp_of(place) for place in places}
 
     def has_newer_than(self, since: SinceLast | None) -> bool:
@@ -110,9 +109,9 @@ def overview(
 
 def since_last(catalog: Catalog) -> SinceLast | None:
     """The changes since the last listing logged here, if any. It reads the start of one log."""
-    if catalog.rules.logs is None:
+    if catalog.rules.log_index is None:
         return None
-    log = last_opening(catalog.rules.logs(catalog.world), catalog.world.cwd)
+    log = catalog.rules.log_index(catalog.world).last_opening(catalog.world.cwd)
     if log is None or log.first_listing is None:
         return None
     changes = differences(catalog, log.first_listing, log.model)

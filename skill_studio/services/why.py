@@ -6,12 +6,12 @@ from skill_studio.core.skill import Skill
 from skill_studio.diagnosis.why.answer import Explanation
 from skill_studio.diagnosis.why.explanation import explain
 from skill_studio.diagnosis.why.past import explain_past
+from skill_studio.engine import globs
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.deep_search import with_deep_search
-from skill_studio.engine.globs import is_glob, matcher
 from skill_studio.evidence.history import History
 from skill_studio.services.history import read_conversation, read_history
-from skill_studio.triggers.lexical.ranking import Index, Ranking
+from skill_studio.services.triggers import Matcher
 
 if TYPE_CHECKING:
     from skill_studio.evidence.observation import Observation
@@ -41,51 +41,38 @@ class WhyAnswer(NamedTuple):
     """The installed agent has been asked, so the release of its logs no longer matters."""
 
 
-class Explainer:
-    """Answers questions. It keeps the index of descriptions from one prompt to the next."""
+def ask_why(question: WhyQuestion, matcher: Matcher | None = None) -> WhyAnswer:
+    """The answer to a question. One who tries many prompts keeps a `matcher` between them."""
+    catalog, subject = question.catalog, question.subject
+    if isinstance(subject, str):
+        catalog = with_deep_search(catalog, subject)
+        subject = _unglobbed(catalog, subject)
+    why = _explain(question._replace(catalog=catalog, subject=subject), matcher)
+    return WhyAnswer(catalog, why, _other_copies(catalog, why), bool(question.observation))
 
-    def __init__(self) -> None:
-        self._index: Index | None = None
 
-    def answer(self, question: WhyQuestion) -> WhyAnswer:
-        catalog, subject = question.catalog, question.subject
-        if isinstance(subject, str):
-            catalog = with_deep_search(catalog, subject)
-            subject = _unglobbed(catalog, subject)
-        why = self._explain(question._replace(catalog=catalog, subject=subject))
-        return WhyAnswer(catalog, why, _other_copies(catalog, why), bool(question.observation))
-
-    def ranking(self, catalog: Catalog, prompt: str) -> Ranking:
-        """The skills that fit a prompt, for one who asks about no skill in particular."""
-        return self._index_of(catalog).match(prompt)
-
-    def _explain(self, question: WhyQuestion) -> Explanation:
-        catalog, subject, file, prompt, conversation, history, observation = question
-        if conversation is not None and history:
-            return explain_past(catalog, subject, history.find(conversation))
-        if conversation is not None:
-            return explain_past(catalog, subject, read_conversation(catalog, conversation))
-        return explain(
-            catalog,
-            subject,
-            file=file,
-            prompt=prompt,
-            history=history or read_history(catalog, limit=_NEWEST_LOGS),
-            observation=observation,
-            index=self._index_of(catalog) if prompt else None,
-        )
-
-    def _index_of(self, catalog: Catalog) -> Index:
-        if self._index is None or self._index.catalog is not catalog:
-            self._index = Index(catalog)
-        return self._index
+def _explain(question: WhyQuestion, matcher: Matcher | None) -> Explanation:
+    catalog, subject, file, prompt, conversation, history, observation = question
+    if conversation is not None and history:
+        return explain_past(catalog, subject, history.find(conversation))
+    if conversation is not None:
+        return explain_past(catalog, subject, read_conversation(catalog, conversation))
+    return explain(
+        catalog,
+        subject,
+        file=file,
+        prompt=prompt,
+        history=history or read_history(catalog, limit=_NEWEST_LOGS),
+        observation=observation,
+        index=matcher.index(catalog) if matcher and prompt else None,
+    )
 
 
 def _unglobbed(catalog: Catalog, name: str) -> str:
     """The one name that a glob matches. Any other text stays, as a name that no skill has."""
-    if not is_glob(name) or catalog.named(name):
+    if not globs.is_glob(name) or catalog.named(name):
         return name
-    if any(map(matcher(name), (skill.name for skill in catalog.skills))):
+    if any(map(globs.matcher(name), (skill.name for skill in catalog.skills))):
         return catalog.find(name).name
     return name
 

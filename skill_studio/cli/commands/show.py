@@ -65,7 +65,7 @@ def _show_skill(context: CommandContext, page: SkillPage) -> None:
     if context.options.json:
         out.json(skill_page_record(page, projects) | {"review": quote_records(review)})
         return
-    out.lines([*summary_lines(page), BLANK, *detail_lines(page, longest=None)])
+    out.lines([*summary_lines(page), BLANK, *detail_lines(page, is_printed=True)])
     if projects:
         out.lines([BLANK, heading("Projects")])
         home = context.world.home

@@ -3,11 +3,9 @@ from argparse import ArgumentParser
 from skill_studio.cli.context import CommandContext
 from skill_studio.cli.live_flags import add_live_flags, is_live
 from skill_studio.core.errors import UsageError
-from skill_studio.core.skill import Skill
-from skill_studio.core.text import one_line
-from skill_studio.present.lines import Line
+from skill_studio.present.lines import BLANK, Line
 from skill_studio.present.why import subject_lines, why_lines, why_record
-from skill_studio.services.why import Explainer, WhyAnswer, WhyQuestion
+from skill_studio.services.why import WhyAnswer, WhyQuestion, ask_why
 
 EXAMPLES = """\
 skill-studio why deploy
@@ -41,34 +39,19 @@ def run(context: CommandContext) -> int:
     question = WhyQuestion(
         context.catalog(), options.name, options.file, options.prompt, options.conversation
     )
-    answer = Explainer().answer(question)
+    answer = ask_why(question)
     why = answer.explanation
-    if asks_model and why.skill:
-        return _run_live(context, answer, why.skill)
-    context.show(lambda: _lines(answer), lambda: why_record(answer))
-    return int(why.is_blocked)
+    if not (asks_model and why.skill):
+        context.show(lambda: _lines(answer), lambda: why_record(answer))
+        return int(why.is_blocked)
+    from skill_studio.cli.live import ask_about
+
+    lines, keys, has_fired = ask_about(context, answer.catalog, why.skill, options.prompt.strip())
+    context.show(lambda: [*_lines(answer), BLANK, *lines], lambda: why_record(answer) | keys)
+    return int(why.is_blocked or not has_fired)
 
 
 def _lines(answer: WhyAnswer) -> list[Line]:
-    return [*subject_lines(answer), *why_lines(answer)]
-
-
-def _run_live(context: CommandContext, answer: WhyAnswer, skill: Skill) -> int:
-    from skill_studio.cli.live import ask_model
-    from skill_studio.triggers.live.outcomes import LiveOutcome
-
-    prompt = context.options.prompt.strip()
-    asked = ask_model(context, answer.catalog, [prompt] if skill.state.is_listed else [])
-    verdict = asked.verdict(skill, prompt)
-    if context.options.json:
-        live = asked.record() | asked.verdict_record(verdict)
-        context.out.json({**why_record(answer), "outcome": verdict.outcome, "live": live})
-    else:
-        context.out.lines(_lines(answer))
-        context.out.line()
-        context.out.heading(one_line(f"The model: {verdict.label}"))
-        context.out.line("  ", one_line(verdict.summary))
-        if verdict.outcome is LiveOutcome.LOST:
-            asked.print_descriptions(verdict)
-        asked.print_ending()
-    return int(answer.explanation.is_blocked or verdict.outcome is not LiveOutcome.FIRED)
+    """The page, without the padding after a link of the chain that has no text."""
+    lines = [*subject_lines(answer), *why_lines(answer)]
+    return [each._replace(text=each.text.rstrip(" ")) for each in lines]

@@ -21,7 +21,6 @@ from skill_studio.diagnosis.why.logged import log_sentences
 from skill_studio.diagnosis.why.trials import FileAnswer, touch, try_prompt, waking_file
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.deep_search import copies_of
-from skill_studio.engine.workspace import load, walk_for
 from skill_studio.evidence.basis import Basis, basis_of
 from skill_studio.evidence.history import History
 from skill_studio.triggers.lexical.ranking import Index
@@ -270,13 +269,3 @@ def _verdict(
     if count:
         return f"{verdict} But see {plural(count, 'problem')} below."
     return verdict
-
-
-def with_deep_search(catalog: Catalog, name: str) -> Catalog:
-    """With nested skills and near misses too. Ignored folders are slow, so they come last."""
-    world = catalog.world
-    is_listed = any(skill.state.is_listed for skill in copies_of(catalog, name))
-    walk = walk_for(world, catalog.rules, into_ignored=not is_listed)
-    return load(
-        world, catalog.rules, replace(catalog.survey.extras, walk=walk, inside_skills=True), catalog
-    )

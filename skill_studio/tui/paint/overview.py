@@ -208,7 +208,7 @@ class OverviewLayout:
         key = self.state.key("verify")
         action = "verify" if rules.client else "pick_agent"
         if observation := self.state.observation:
-            from skill_studio.tui.paint.observation import observation_style
+            from skill_studio.present.verify import observation_style
 
             yield from self._wrapped(observation.summary, observation_style(observation), action)
             return

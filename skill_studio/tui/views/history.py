@@ -99,7 +99,7 @@ class HistoryView(View):
         history = self.history
         if history is None:
             return [line(("Reading the agent's logs…", "muted"))]
-        if self.state.catalog.rules.logs is None:
+        if self.state.catalog.rules.log_index is None:
             return [line((history.note, "muted"))]
         return _overall(history, width)
 

@@ -14,12 +14,14 @@ from skill_studio.evidence.history import History
 from skill_studio.evidence.past_conversation import PastConversation
 from skill_studio.present.history import conversation_summary
 from skill_studio.present.lines import BLANK, Line, Run, bar, line, to_action, to_skill
-from skill_studio.present.why import WhyScreen, estimate_lines, why_lines
+from skill_studio.present.triggers import ranking_caveat_lines
+from skill_studio.present.why import WhyScreen, why_lines
 from skill_studio.services.fixes import finding_plan
 from skill_studio.services.show import plugin_page
 from skill_studio.services.skill_files import own_folder
 from skill_studio.services.trigger_tests import add_test_plan
-from skill_studio.services.why import Explainer, WhyAnswer, WhyQuestion
+from skill_studio.services.triggers import Matcher
+from skill_studio.services.why import WhyAnswer, WhyQuestion, ask_why
 from skill_studio.triggers.lexical.ranking import Match, Ranking
 from skill_studio.tui.dialogs.menu import Choice, Menu
 from skill_studio.tui.flows.confirm import apply_now, carry_out, done_text
@@ -52,7 +54,7 @@ class WhyView(View):
         self.page = Page(id="verdict")
         self.answer: Answer = None
         self._asked: WhyQuestion | None = None
-        self._explainer = Explainer()
+        self._matcher = Matcher()
         self._asking: Job[Answer] = Job(self, self._answered)
 
     def compose(self) -> ComposeResult:
@@ -93,11 +95,11 @@ class WhyView(View):
     def _ask(self, question: WhyQuestion) -> Answer:
         if question.subject:
             try:
-                return self._explainer.answer(question)
+                return ask_why(question, self._matcher)
             except StudioError as error:
                 return str(error)
         if question.prompt:
-            return self._explainer.ranking(question.catalog, question.prompt)
+            return self._matcher.ranking(question.catalog, question.prompt)
         return None
 
     def _answered(self, answer: Answer) -> None:
@@ -145,7 +147,7 @@ class WhyView(View):
                 return why_lines(answer, screen)
             case Ranking() as ranking:
                 rows = _ranking_rows("", width, ranking)
-                return [line((ranking.verdict, "bold")), *rows, *estimate_lines(ranking)]
+                return [line((ranking.verdict, "bold")), *rows, *ranking_caveat_lines(ranking)]
             case str() as message:
                 return [line((message, "warn"))]
         if plugin := selected_plugin(self.state):
