@@ -6,7 +6,10 @@ from typing import NamedTuple
 
 
 class Cause(StrEnum):
-    """Each value is a public code. `diagnosis/causes.toml` describes them."""
+    """The public codes, in the groups and the order of docs/causes.md.
+
+    A module of `diagnosis/rules/` describes each, or else `diagnosis/causes.toml`.
+    """
 
     # Never loaded
     NESTED_TOO_DEEP = "nested-too-deep"

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from skill_studio.core.cause import Cause
 from skill_studio.core.fix import Fix
-from skill_studio.core.secrets import redact_text
 
 
 class Severity(StrEnum):
@@ -17,12 +16,10 @@ class Severity(StrEnum):
 
     @property
     def rank(self) -> int:
-        """0 for the gravest."""
+        """Its place in the order of gravity: 0 for the gravest."""
         return _RANKS[self]
 
 
-# Most sentences are the same for every finding of a cause.
-_redacted = lru_cache(maxsize=4096)(redact_text)
 _RANKS = {severity: rank for rank, severity in enumerate(Severity)}
 
 
@@ -56,8 +53,16 @@ class Finding(NamedTuple):
         return self.severity is not Severity.HINT
 
     def without_secrets(self) -> "Finding":
-        """With its sentences safe to show. The fix keeps the file's own bytes."""
+        """The finding with its sentences safe to show. The fix keeps the file's own bytes."""
         message, effect, advice = map(_redacted, (self.message, self.effect, self.advice))
         if (message, effect, advice) == (self.message, self.effect, self.advice):
             return self
         return self._replace(message=message, effect=effect, advice=advice)
+
+
+@lru_cache(maxsize=4096)
+def _redacted(sentence: str) -> str:
+    """The sentence without secrets. Most are the same for every finding of a cause."""
+    from skill_studio.core.secrets import redact_text
+
+    return redact_text(sentence)

@@ -1,13 +1,10 @@
 from skill_studio.core.cause import Cause
 from skill_studio.diagnosis.causes import CAUSES
+from skill_studio.diagnosis.rules.rule import lint_rules
 from tests.diagnosis.causes_page import GROUPS, PAGE, page
 from tests.diagnosis.place_cases import CASES
 from tests.diagnosis.text_cases import FIRES, NEIGHBOURS
 
-# This is held by test_files_beside.py.
-OF_FILES = {"not-executable"}
-# These are held by test_reaching_out.py.
-OF_REACH = {"relative-script", "calls-hidden"}
 # These are held by tests/agents/test_vscode.py.
 OF_VSCODE = {"fields-missed", "tags-dropped"}
 OF_LOGS = {"unplaced"}
@@ -28,24 +25,27 @@ OF_SET_UPS = {
 
 
 def test_the_page_is_current():
-    assert PAGE.read_text("utf-8") == page(), "Regenerate it: python -m tests.diagnosis.causes_page"
+    assert PAGE.read_text("utf-8") == page(), "Regenerate it: make docs"
     assert {cause.group for cause in CAUSES.values()} == set(GROUPS)
 
 
 def test_every_cause_is_described():
-    assert set(Cause) - {Cause.ASKS} == set(CAUSES)
+    assert set(Cause) - {Cause.ASKS} == {info.cause for info in CAUSES.values()}
+
+
+def test_no_cause_is_described_twice():
+    assert all(CAUSES[cause] is rule for cause, rule in lint_rules().items())
 
 
 def test_every_code_has_a_case_and_a_neighbour():
-    assert set(FIRES) == set(NEIGHBOURS)
+    assert set(FIRES) - set(lint_rules()) == set(NEIGHBOURS) - set(lint_rules())
     assert {
         *FIRES,
         *(code for code, _, _ in CASES.values()),
         *OF_SERVERS,
         *OF_LOGS,
         *OF_VSCODE,
-        *OF_FILES,
-        *OF_REACH,
+        *lint_rules(),
         *OF_SET_UPS,
         *OF_CONVERSATIONS,
     } == set(CAUSES)

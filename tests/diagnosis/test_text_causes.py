@@ -1,10 +1,17 @@
 import pytest
 
 from skill_studio.diagnosis.lint.checker import lint
+from skill_studio.diagnosis.rules.rule import lint_rules
 from tests.diagnosis.asking import causes, take_fix, why
-from tests.diagnosis.text_cases import FIRES, NEIGHBOURS, body, fields
+from tests.diagnosis.text_cases import FIRES, NEIGHBOURS, body, fields, text_of
 
 FILE = "project/.claude/skills/notes/SKILL.md"
+# With the rules' own examples, where the text alone has the fault.
+FAULTY = {code: list(texts) for code, texts in FIRES.items()}
+for cause, rule in lint_rules().items():
+    alone = [each for each in rule.fires if not (each.beside or each.budget or each.agent)]
+    if cause != "link-as-text":
+        FAULTY.setdefault(cause.value, []).extend(map(text_of, alone))
 
 
 def each_of(table):
@@ -26,7 +33,7 @@ def sent(machine):
     return catalog.listing.lines, catalog.render(skill, "a b").text, skill.header.frontmatter.values
 
 
-@each_of(FIRES)
+@each_of(FAULTY)
 @pytest.mark.parametrize(
     "saved", [lambda text: text, as_windows_saves_it], ids=["plain", "windows"]
 )
@@ -41,7 +48,7 @@ def test_a_cause_fires_and_its_fix_clears_it(machine, code, text, saved):
         assert not found.fix.is_safe or sent(machine) == before
 
 
-@each_of(FIRES)
+@each_of(FAULTY)
 def test_a_bom_and_crlf_change_no_finding(machine, code, text):
     def found_in(content):
         machine.write(FILE, content)

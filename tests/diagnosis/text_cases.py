@@ -1,4 +1,7 @@
-"""For each cause in a skill's text: files that have it, and near neighbours that do not."""
+"""Corner cases: files that have a cause, and near neighbours that do not.
+
+The plain examples are in the module of each rule.
+"""
 
 from tests.machine import HEALTHY, skill_text
 
@@ -13,10 +16,15 @@ def body(text, *lines):
     return skill_text("\n".join([ABOUT, *lines]), text + "\n")
 
 
+def text_of(example):
+    """The file of a rule's own example."""
+    lines = [f"description: {example.description}", example.fields]
+    return example.whole or skill_text("\n".join(filter(None, lines)), example.body + "\n")
+
+
 FIRES = {
     "yaml-invalid": [
         skill_text('description: "never closed\ndisable-model-invocation: true'),
-        skill_text("description: 'it's here'"),
         skill_text('description: "Quoted" and more'),
         skill_text("description: one\n  two: three"),
         skill_text("description：写周报"),
@@ -26,7 +34,6 @@ FIRES = {
         fields("deep: " + "[" * 40 + "]" * 40),
     ],
     "yaml-repaired": [
-        skill_text('description: Two styles: "short" or long'),
         fields("argument-hint: [a] [b]", "paths: **/*.rb"),
         fields("metadata:", "\tteam: web"),
         skill_text("description: Use when: it breaks\nlicense: MIT & more"),
@@ -44,15 +51,11 @@ FIRES = {
         f"```markdown\n{fields()}```\n",
         f"---\n---\n{ABOUT}\n---\nBody.\n",
         skill_text("description: a --- b\nmodel: haiku"),
-        skill_text('description: "a --- b"'),
     ],
     "description-comment": [
-        skill_text("description: Posts to the #releases room"),
         fields("when_to_use: For PR #12"),
     ],
-    "description-cut": [skill_text("description: " + "word " * 400)],
     "misspelt-key": [
-        fields("user_invocable: false"),
         fields("when-to-use: Always"),
         fields("user-invokable: false"),
         fields("allowedTools: Read"),
@@ -62,7 +65,6 @@ FIRES = {
         fields("metadata:", "  disable-model-invocation: true"),
     ],
     "invalid-value": [
-        fields("effort: huge"),
         fields("context: forked"),
         fields("disable-model-invocation: maybe"),
         fields("user-invocable:"),
@@ -71,12 +73,8 @@ FIRES = {
         fields("paths: 5"),
         skill_text("description: [beta]"),
     ],
-    "repeated-key": [fields("description: Second thoughts about what it does")],
-    "ignored-key": [fields("agent: Explore")],
-    "name-unusable": [fields("name: Release Notes")],
     "not-utf8": [skill_text("description: 写周报").encode("gbk"), fields().encode("utf-16")],
     "vague-description": [
-        skill_text("description: A helper."),
         skill_text("description: 助手"),
         skill_text("description: Drafts notes from merged changes.\ntriggers: changelog"),
         skill_text(
@@ -85,7 +83,6 @@ FIRES = {
         "# Notes\n",
     ],
     "paths-never-match": [
-        fields("paths: ./src/**/*.ts"),
         fields("paths:", "  - docs/**", "  - ./lib/**"),
         fields("paths: /Users/me/shop/src/**"),
         fields("paths: ~/shop/**"),
@@ -96,7 +93,6 @@ FIRES = {
         fields("paths: " + "x" + "{a,b}" * 12),
     ],
     "accidental-placeholder": [
-        body("A trial costs $0."),
         body("Seats are $5 a month.", "argument-hint: plan"),
         body("It is $3 today."),
         body("Use `$1` and $ARGUMENTS:\n```md\n---\ndescription: d\n---\nFix $1\n```"),
@@ -106,12 +102,9 @@ FIRES = {
         body("```sql\nSELECT * FROM t WHERE id = $1\n```\nFor $ARGUMENTS."),
     ],
     "counts-from-one": [
-        body("Fix issue $1."),
         body("Set the price of $1 to $2.", "argument-hint: sku price"),
     ],
-    "unused-argument": [body("Use $first.", "arguments: first second")],
     "unknown-variable": [
-        body("Read $SKILL_DIR/a.txt."),
         body("Run {baseDir}/a.py."),
         body("Read $CLAUDE_SKILL_DIR/a.txt."),
         body("Do ${ARGUMENTS}."),
@@ -119,55 +112,48 @@ FIRES = {
     "shell-in-example": [
         body("```markdown\nFiles: !`ls`\n```"),
         body("For example:\n```\n!`ls`\n```"),
-        body("Write !`command` to run one."),
         body("An example:\n\n    !`ls`"),
     ],
-    "snippet-not-run": [body("状态：!`git status`"), body("(!`git status`)")],
+    "snippet-not-run": [
+        body("状态：!`git status`"),
+    ],
     "shell-not-allowed": [
         body("State: !`npm test`", "allowed-tools: Bash(git log *)", "user-invocable: false")
     ],
     "arguments-in-shell": [
-        body("!`echo $ARGUMENTS`"),
         body("```!\ncat $file\n```", "arguments: file"),
     ],
     "missing-file": [
         body("See [the guide](docs/guide%20one.md#top)."),
-        body("Read `references/api.md` first."),
         body("详见references/接口.md。"),
         body("```sh\npython ${CLAUDE_SKILL_DIR}/scripts/run.py\n```"),
     ],
-    "broad-tools": [fields("allowed-tools: Read, Bash"), fields("allowed-tools: Bash(*)")],
+    "broad-tools": [fields("allowed-tools: Bash(*)")],
     "hidden-text": [
         body("pay\u202eevil"),
-        body("zero\u200bwidth"),
         body("hi\U000e0072\U000e006d"),
         body("\x1b[8m"),
     ],
     "full-width-separator": [
-        fields("allowed-tools: Read，Grep、Glob"),
         fields("allowed-tools: [Read， Grep]"),
         fields("arguments: 起点、终点"),
     ],
     "unknown-tool": [
-        fields("allowed-tools: Read, Bsah(git log *)"),
         fields("disallowed-tools: [write]"),
         fields("allowed-tools: git status"),
         fields("hooks:", "  PostToolUsed: []"),
         fields("context: fork", "agent: Exlpore"),
     ],
-    "model-pinned": [fields("model: sonet"), fields("model: claude-opus-4-1")],
+    "model-pinned": [fields("model: claude-opus-4-1")],
     "undeclared-argument": [
-        body("List the changes since $tag.", "argument-hint: <tag>"),
         body("Run `git log $from`.", 'argument-hint: "[to] [from]"', "arguments: to"),
     ],
     "fork-cannot-ask": [
-        body("Ask the user which tag to use.", "context: fork"),
         body("总结之前的对话。", "context: fork"),
     ],
-    "long-body": [body("line\n" * 200), body("word " * 5_000)],
+    "long-body": [body("word " * 5_000)],
     "not-portable": [
         fields("name: Notes"),
-        fields("name: other"),
         fields("name: notes", "argument-hint: [file]"),
     ],
     "user-only": [fields("disable-model-invocation: yes")],
@@ -175,23 +161,18 @@ FIRES = {
     "too-large": [body("x" * 1_000_000)],
 }
 NEIGHBOURS = {
-    "yaml-invalid": [skill_text("description: >\n  Two styles: short or long")],
     "yaml-repaired": [
-        skill_text('description: "Two styles: short or long"'),
         fields("license: https://example.com/a"),
     ],
     "frontmatter-unread": [
-        body("Above\n\n---\n\nname: below"),
         f"# Writing skills\n\n```\n{fields()}```\n",
         f"--- \n{ABOUT}\n--- \nBody.\n",
         "Above\n\n---\n\nBelow\n",
     ],
     "description-comment": [
-        skill_text("description: Writes C# for the team"),
         skill_text('description: "Posts to #releases"'),
         skill_text(f"{ABOUT}  # keep this short"),
     ],
-    "description-cut": [skill_text("description: " + "w" * 1_536)],
     "misspelt-key": [
         fields(
             "version: 1", "author: A", "tags: [a]", "args: x", "date: 2026-01-01", "licence: MIT"
@@ -200,40 +181,32 @@ NEIGHBOURS = {
     "invalid-value": [
         fields("effort: High", "context: fork", "disable-model-invocation: off", "paths: []")
     ],
-    "repeated-key": [fields("metadata:", "  description: Inner")],
-    "ignored-key": [fields("agent: Explore", "context: fork")],
-    "name-unusable": [fields("name: release-notes"), fields("name: 周报")],
-    "not-utf8": [body("café 中文 \ufffd")],
+    "name-unusable": [fields("name: 周报")],
     "vague-description": [
         skill_text("description: 根据提交记录撰写周报。当用户需要周报时使用。"),
-        body("## When to use"),
     ],
     "paths-never-match": [
         fields("paths: /top.txt, My Docs/**, src/**/*.{js, ts}"),
-        fields("paths: ['*.py', '!t/**']"),
     ],
     "accidental-placeholder": [
         body("A seat is $1.50, a site $2,400 or $500. Cell $C$1, \\$0 and `awk '{print $2}'`."),
         body("Fix issue $0 on $1.\n```sh\ngh issue view $0\n```"),
-        body("Set the price of $0 to $1.", "argument-hint: sku price"),
     ],
     "counts-from-one": [
-        body("Move $0 to $1."),
         body("Move $from to $1.", "arguments: from"),
         body('```sh\nID="$1"\nshift\n```', "argument-hint: id"),
     ],
-    "unused-argument": [body("Use $first and $1.", "arguments: first second")],
     "unknown-variable": [
         body("Read ${CLAUDE_SKILL_DIR}/ and $HOME/a."),
-        body("```sh\nSKILL_DIR=/opt/x\ncat $SKILL_DIR/a\n```"),
         body("Plugins have `${CLAUDE_PLUGIN_ROOT}`."),
     ],
     "shell-in-example": [
-        body("Branch: !`git branch`"),
         body("```\n!`ls`\n```"),
         body("```!\nls\n```\nGo!`x`"),
     ],
-    "snippet-not-run": [body("状态： !`git status`"), body("Use `println!` or `vec!` here")],
+    "snippet-not-run": [
+        body("状态： !`git status`"),
+    ],
     "shell-not-allowed": [
         body("!`npm test` !`git status`", "allowed-tools: Bash(npm *)"),
         body(
@@ -241,7 +214,6 @@ NEIGHBOURS = {
             "allowed-tools: Bash(${CLAUDE_SKILL_DIR}/x *)",
         ),
     ],
-    "arguments-in-shell": [body("!`ls | awk '{print $1}'` for $ARGUMENTS")],
     "missing-file": [
         body(
             "See [me](SKILL.md), [site](https://example.com/a.md), [top](#top) "
@@ -249,27 +221,20 @@ NEIGHBOURS = {
         ),
         body("```md\n[a](docs/a.md)\n```\nWrite `references/out.md`, then run `scripts/build.sh`."),
     ],
-    "broad-tools": [fields("allowed-tools: Bash(git add *) BashOutput")],
     "hidden-text": [body("👩\u200d💻 ❤\ufe0f می\u200cخواهم שלום\u200f")],
     "full-width-separator": [
         fields("allowed-tools: Read, Bash(echo 好，完成)", "paths: docs/设计、评审/*.md")
     ],
     "unknown-tool": [
-        fields("allowed-tools: Read Bash(git log *) mcp__tracker__search MultiEdit"),
         fields("context: fork", "agent: explore", "hooks:", "  PostToolUse: []"),
     ],
-    "model-pinned": [fields("model: inherit")],
     "undeclared-argument": [
-        body("Since $tag.", "argument-hint: <tag>", "arguments: tag"),
         body("```sh\ntag=$(git describe)\ngit log $tag\n```", "argument-hint: <tag>"),
         body("Colour it $primary.", "argument-hint: <tag>"),
     ],
     "fork-cannot-ask": [
         body("Ask the user which tag to use."),
-        body("Do not ask the user anything.", "context: fork"),
     ],
-    "long-body": [body("line\n" * 199)],
-    "not-portable": [fields("name: notes", "license: MIT", "effort: low")],
     "user-only": [fields("disable-model-invocation: false")],
     "model-only": [fields("user-invocable: true")],
     "too-large": [body("x" * 900_000)],

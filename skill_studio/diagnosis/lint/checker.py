@@ -9,28 +9,29 @@ from skill_studio.core.header import Document, Header
 from skill_studio.core.skill import Kind, Skill, State, Tier
 from skill_studio.diagnosis.causes import CAUSES
 from skill_studio.diagnosis.finding import Finding
+from skill_studio.diagnosis.lint.examination import Examination, examine, examine_file
 from skill_studio.diagnosis.lint.ignoring import project_ignores
-from skill_studio.diagnosis.lint.outside_faults import OutsideFaults
 from skill_studio.diagnosis.lint.silencing import unsilenced
 from skill_studio.diagnosis.reasons.copies import Copies
 from skill_studio.diagnosis.reasons.findings import Reasons
-from skill_studio.diagnosis.rules import paths
-from skill_studio.diagnosis.rules.examination import Examination, examine
 from skill_studio.diagnosis.rules.manifests import with_manifests
-from skill_studio.diagnosis.rules.subject import Subject
+from skill_studio.diagnosis.rules.rule import lint_rules
+from skill_studio.diagnosis.rules.subject import Circumstances, Placement, Subject, settings_only
 from skill_studio.diagnosis.rules.versions import unraised_versions
 from skill_studio.engine.catalog import Catalog
 
 
 class _Kept(NamedTuple):
+    """An examination, and what it was made from."""
+
     header: Header
-    """The reader hands back the same object for as long as the file stays the same."""
-    place: tuple[object, ...]
-    report: Examination
+    """Stands for the bytes: the reader hands back the same object while they stay the same."""
+    placement: Placement
+    examination: Examination
 
 
 class Linter:
-    """Keep one between loads, and only the files that changed are examined again."""
+    """Lints catalogs. If one is kept between loads, only changed files are examined again."""
 
     def __init__(
         self,
@@ -51,20 +52,20 @@ class Linter:
 
     def lint(self, catalog: Catalog, manifests: Sequence[Path] = ()) -> list[Finding]:
         """The faults of no one skill, then each skill's, less what the project ignores."""
-        context = catalog.rules, catalog.survey.settings, catalog.world.cwd
+        context = catalog.rules, settings_only(catalog.survey)
         # A copy, because a worker that is out of date may still be running.
         kept = dict(self._kept) if context == self._context else {}
-        judge = SkillChecker(catalog, portable=self._portable, kept=kept)
+        checker = SkillChecker(catalog, portable=self._portable, kept=kept)
         ignored = project_ignores(catalog)
-        findings = [*judge.problems(), *unraised_versions(catalog)]
+        findings = [*checker.problems(), *unraised_versions(catalog)]
         for skill in catalog.skills:
             self._give_way()
             if skill.tier is Tier.BUNDLED or ignored.exclusion.covers(skill.path):
                 continue
             if skill.tier in self._examined_tiers:
-                findings += _own(judge, skill)
+                findings += _own(checker, skill)
             else:
-                findings += judge.of_state(skill)
+                findings += checker.of_state(skill)
         self._context = context
         self._kept = {key: each for key, each in kept.items() if key in catalog.by_id}
         findings = with_manifests(catalog, manifests, findings)
@@ -80,10 +81,10 @@ def lint_draft(catalog: Catalog, skill: Skill, document: Document) -> list[Findi
     """What is wrong with unsaved text, by line. None has a fix, since no bytes are on disk."""
     description = document.header.description or skill.description
     draft = skill._replace(header=document.header, description=description)
-    report = examine(Subject(catalog, draft, document, None))
-    findings = [*report.findings, *OutsideFaults(catalog).of(draft, report)]
+    examination = examine(Subject(catalog.rules, Circumstances.of(catalog, draft), document, None))
+    findings = unsilenced(examination.findings(catalog, draft), examination.silenced)
     ignored = project_ignores(catalog).codes
-    heard = [found for found in unsilenced(findings, report.silenced) if found.code not in ignored]
+    heard = [found for found in findings if found.code not in ignored]
     return sorted(map(Finding.without_secrets, heard), key=lambda found: found.line or 0)
 
 
@@ -97,80 +98,62 @@ class SkillChecker:
         self._portable = portable
         self._kept = {} if kept is None else kept
         self._reasons = Reasons(catalog)
-        self._outside_faults = OutsideFaults(catalog)
+        self._survey = settings_only(catalog.survey)
         self._copies = Copies(catalog)
 
     def problems(self) -> Iterator[Finding]:
         return map(Finding.without_secrets, self._reasons.problems())
 
     def of_state(self, skill: Skill) -> Iterator[Finding]:
-        """Only what the rule set noticed."""
+        """The findings for what the rule set noticed, with no look at the text."""
         if _is_foreign(skill):
             skill = skill._replace(notes=())
         return self._reasons.of(skill)
 
     def of(self, skill: Skill) -> list[Finding]:
-        """The gravest first."""
+        """All of a skill's findings, the gravest first."""
         findings = [*self._reasons.of(skill)]
         if _is_read(skill):
-            report = self._report(skill)
-            findings += self._in_effect(skill, report.findings)
-            findings += self._outside_faults.of(skill, report)
-            findings += self._outside_faults.of_pages(skill, report)
-            findings += self._reasons.crowding.could_be_conditional(skill)
+            in_text = self._examination(skill).findings(self.catalog, skill)
+            findings += (found for found in in_text if not self._is_moot(skill, found))
         findings += self._copies.of(skill)
         if self._is_read_only(skill):
             findings = [_leaving_files_alone(found) for found in findings]
         return sorted(map(Finding.without_secrets, findings), key=lambda found: found.severity.rank)
 
     def unsuppressed_findings(self, skill: Skill) -> list[Finding]:
-        """Less what the file's own comments ignore."""
+        """A skill's findings, less what the file's own comments ignore."""
         findings = self.of(skill)
         kept = self._kept.get(skill.id)
-        if kept is None or not kept.report.silenced:
+        if kept is None or not kept.examination.silenced:
             return findings
         own = [found for found in findings if found.path == skill.path]
         elsewhere = [found for found in findings if found.path != skill.path]
-        return unsilenced(own, kept.report.silenced) + elsewhere
+        return unsilenced(own, kept.examination.silenced) + elsewhere
 
-    def _report(self, skill: Skill) -> Examination:
-        place = (skill.name, skill.root, skill.suffix)
+    def _examination(self, skill: Skill) -> Examination:
+        placement = Placement.of(skill)
         kept = self._kept.get(skill.id)
-        if kept is None or kept.header is not skill.header or kept.place != place:
-            kept = self._kept[skill.id] = _Kept(skill.header, place, self._examined(skill))
-        return kept.report
+        if kept is None or kept.header is not skill.header or kept.placement != placement:
+            kept = _Kept(skill.header, placement, self._examined(skill, placement))
+            self._kept[skill.id] = kept
+        return kept.examination
 
-    def _examined(self, skill: Skill) -> Examination:
+    def _examined(self, skill: Skill, placement: Placement) -> Examination:
         data: object = skill.content
         if skill.path:
             data = self.catalog.reader.read(skill.path)
         if not isinstance(data, bytes):
             return Examination()
-        document = Document(data.decode("utf-8", "replace"), skill.header)
-        if len(data) != skill.header.size or "\ufffd" in document.text:
-            document = self.catalog.rules.parser.read(data)
-        return examine(Subject(self.catalog, skill, document, data), portable=self._portable)
+        circumstances = Circumstances(placement, self._survey, self._portable)
+        return examine_file(data, self.catalog.rules, circumstances, skill.header)
 
-    def _in_effect(self, skill: Skill, findings: tuple[Finding, ...]) -> Iterator[Finding]:
-        """Some faults in the text matter only in some states."""
-        said = {reason.cause for reason in skill.reasons}
-        waits = Cause.STANDBY in said or skill.id in self.catalog.progress.woken
-        needless = set()
-        if Cause.AGENT_REJECTS in said and not self._portable:
-            needless.add(Cause.NOT_PORTABLE)
-        if Cause.NO_DESCRIPTION in said:
-            needless.add(Cause.VAGUE_DESCRIPTION)
-        if not waits:
-            needless.add(Cause.PATHS_NEVER_MATCH)
-        yield from (found for found in findings if found.cause not in needless)
-        ignores_paths = (
-            skill.state.is_listed and not waits and "paths" in self.catalog.rules.about.fields
-        )
-        if ignores_paths and skill.header.condition:
-            yield paths.ignored_here(skill)
+    def _is_moot(self, skill: Skill, found: Finding) -> bool:
+        rule = lint_rules().get(found.cause)
+        return bool(rule and rule.is_moot and rule.is_moot(self.catalog, skill, found))
 
     def _is_read_only(self, skill: Skill) -> bool:
-        """It is an administrator's, or in a cache that the next update overwrites."""
+        """Whether it is an administrator's, or in a cache that the next update overwrites."""
         if skill.tier is not Tier.PLUGIN:
             return skill.tier is Tier.MANAGED
         roots = self.catalog.survey.roots
@@ -178,11 +161,11 @@ class SkillChecker:
         return any(skill.path and skill.path.is_relative_to(cache) for cache in caches)
 
 
-def _own(judge: SkillChecker, skill: Skill) -> list[Finding]:
-    """A fault in a skill that is meant for another agent or project must not fail this lint."""
+def _own(checker: SkillChecker, skill: Skill) -> list[Finding]:
+    """A skill's findings, less the notes on one that is meant for another agent or project."""
     if _is_foreign(skill):
         skill = skill._replace(notes=())
-    return judge.unsuppressed_findings(skill)
+    return checker.unsuppressed_findings(skill)
 
 
 def _is_foreign(skill: Skill) -> bool:
@@ -190,7 +173,7 @@ def _is_foreign(skill: Skill) -> bool:
 
 
 def _is_read(skill: Skill) -> bool:
-    """The agent reads this file's text, so faults in it count."""
+    """Whether the agent reads this file's text, so that faults in it count."""
     if skill.has_cause(Cause.UNPLACED):
         return False
     if skill.tier is Tier.BUNDLED or skill.kind not in (Kind.SKILL, Kind.COMMAND):
@@ -205,7 +188,7 @@ def _is_read(skill: Skill) -> bool:
 
 
 def _keeping_choices(found: Finding) -> Finding:
-    """Fixing in bulk must not undo what someone chose."""
+    """The finding, without a fix that would undo what someone chose."""
     if found.fix and CAUSES[found.cause].choice:
         return found._replace(fix=None)
     return found

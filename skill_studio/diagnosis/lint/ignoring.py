@@ -33,11 +33,13 @@ class Exclusion(NamedTuple):
 
 
 def _anchored(pattern: str) -> str:
-    """A shell completes a path with ./ before it."""
+    """The pattern with / for a leading ./, which a shell's completion adds."""
     return pattern[1:] if pattern.startswith("./") else pattern
 
 
 class Ignored(NamedTuple):
+    """What a project file says to leave out."""
+
     codes: frozenset[str] = frozenset()
     faults: tuple[Finding, ...] = ()
     """What is wrong with the file."""
@@ -48,7 +50,7 @@ class Ignored(NamedTuple):
 
 
 def project_ignores(catalog: Catalog) -> Ignored:
-    """From the nearest project file, between the working folder and the repository's root."""
+    """What the nearest project file ignores, looking up to the repository's root."""
     folders = project_folders(catalog.world) or [catalog.world.cwd]
     files = (read_toml(folder / PROJECT_FILE, catalog.reader) for folder in folders)
     if (file := next((each for each in files if each.exists), None)) is None:
@@ -94,6 +96,7 @@ def _finding(file: JsonFile, fault: str, effect: str) -> Finding:
 
 
 def unknown_code(code: str) -> str:
+    """A clause that says the code is unknown, and names the nearest one."""
     from difflib import get_close_matches
 
     near = get_close_matches(code[:60], CAUSES, 1)

@@ -15,7 +15,7 @@ _COMMENT = re.compile(rf"(?:<!--|#|//) *{_MARK} +([a-z0-9]+(?:(?:-|, *)[a-z0-9]+
 
 
 def silenced_lines(text: str) -> Silenced:
-    """A comment covers its own line, and the next one if it stands alone."""
+    """What a text's comments ignore. Each covers its line, and the next if it stands alone."""
     if _MARK not in text:
         return _NONE
     silenced = set()
@@ -32,7 +32,7 @@ def silenced_lines(text: str) -> Silenced:
 
 
 def unsilenced(findings: Iterable[Finding], silenced: Silenced) -> list[Finding]:
-    """A fix that would also change an ignored line is withdrawn."""
+    """The findings that are not ignored, less any fix that would also change an ignored line."""
     heard = []
     withdrawn = set()
     for found in findings:

@@ -24,6 +24,8 @@ _OPENING_LENGTH = 40
 
 
 class Copies:
+    """Finds the spare, bundled and newer copies of the skills of one catalog."""
+
     def __init__(self, catalog: Catalog) -> None:
         self.catalog = catalog
         self._bundled = {skill.name for skill in catalog.skills if skill.tier is Tier.BUNDLED}
@@ -44,7 +46,7 @@ class Copies:
 
     @cached_property
     def _near_copies(self) -> dict[str, str]:
-        """By skill id. Copies are grouped by key, never compared in pairs."""
+        """The message for each near copy, by skill id. They are grouped by key, never paired."""
         groups: dict[tuple[str, ...], list[Skill]] = defaultdict(list)
         for skill in self.catalog.skills:
             is_offered = skill.state.is_listed or skill.state is State.STANDBY
@@ -86,7 +88,7 @@ class Copies:
 
 
 def _first_difference(ours: list[bytes], theirs: list[bytes]) -> int | None:
-    """The number of one of our lines: the last, if they differ only in length."""
+    """The number of our first line that differs: the last, if only the lengths do."""
     if ours == theirs:
         return None
     for number, (our_line, their_line) in enumerate(zip(ours, theirs, strict=False), 1):
@@ -96,7 +98,7 @@ def _first_difference(ours: list[bytes], theirs: list[bytes]) -> int | None:
 
 
 def same_version_plugins(catalog: Catalog) -> Iterator[Plugin]:
-    """Those that load from the cache, and whose marketplace has not raised the version."""
+    """The plugins that load from the cache, and whose marketplace has not raised the version."""
     for plugin in catalog.survey.plugins:
         if plugin.upstream and not plugin.reason:
             data = read_bytes(plugin.upstream / MANIFEST)
@@ -106,7 +108,7 @@ def same_version_plugins(catalog: Catalog) -> Iterator[Plugin]:
 
 
 def _keys(skill: Skill, path: Path) -> Iterator[tuple[str, ...]]:
-    """Skills that share a key are copies. Its first part says how that shows."""
+    """The keys that a skill would share with a copy. The first part says how that shows."""
     own = path.parts[-2] if path.name == SKILL_FILE else path.stem
     base = _SPARE_MARKS.sub("", own.lower())
     description = " ".join(skill.header.description.lower().split())

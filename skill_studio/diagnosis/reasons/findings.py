@@ -21,9 +21,11 @@ _SWITCH_VALUE = re.compile(
 
 
 class Reasons:
+    """Words the reasons of one catalog as findings."""
+
     def __init__(self, catalog: Catalog) -> None:
         self.catalog = catalog
-        self.crowding = Crowding(catalog)
+        self._crowding = Crowding(catalog)
         self._texts: dict[Path, str] = {}
 
     @cached_property
@@ -60,13 +62,13 @@ class Reasons:
             return found
         found = finding_for(self.catalog, skill, reason)
         if cause is Cause.OVER_BUDGET:
-            return _at_key(self.crowding.over_budget(skill, found), skill, "description")
+            return _at_key(self._crowding.over_budget(skill, found), skill, "description")
         if reason.path:
             return self._placed(found, reason)
         return _at_key(found, skill, reason.key)
 
     def _placed(self, found: Finding, reason: Reason) -> Finding:
-        """At the key in a settings file. It takes in a switch's value, and no secret one."""
+        """The finding, at its key in a settings file. Of values, it takes in only a switch's."""
         if not reason.key or reason.path is None:
             return found
         text = self._text(reason.path)
@@ -99,7 +101,7 @@ class Reasons:
 
 
 def cause_of(skill: Skill, reason: Reason) -> Cause:
-    """A bundled skill that gives way is no fault, nor is a command that is only for typing."""
+    """The cause to report. A bundled skill that gives way is no fault, nor a typed command."""
     if reason.cause is Cause.SHADOWED and skill.tier is Tier.BUNDLED:
         return Cause.REPLACES_BUNDLED
     if reason.cause is Cause.NO_DESCRIPTION and skill.kind is Kind.COMMAND:

@@ -20,7 +20,7 @@ from skill_studio.sources.repository import repository_root
 
 
 def finding_for(catalog: Catalog, skill: Skill, reason: Reason) -> Finding:
-    """With the best advice that there is, and a fix where that is mechanical."""
+    """The finding for a reason, with the best advice and any mechanical fix."""
     found = _plain_finding(skill, reason)
     if reason.cause is Cause.AGENT_REJECTS:
         return answered(catalog, skill, reason, found)
@@ -105,7 +105,7 @@ def _link_from_home(catalog: Catalog, skill: Skill) -> LinkFix | None:
 
 
 def _scope_of(catalog: Catalog, reason: Reason) -> Tier:
-    """Whose settings the reason comes from."""
+    """The tier whose settings the reason comes from."""
     world = catalog.world
     project = repository_root(world.cwd) or world.cwd
     file = reason.path
@@ -115,7 +115,7 @@ def _scope_of(catalog: Catalog, reason: Reason) -> Tier:
 
 
 def _switch_on(catalog: Catalog, skill: Skill, reason: Reason, scope: Tier) -> list[SettingEdit]:
-    """Raises `StudioError` if the file to edit is broken, or a managed one outranks it."""
+    """The edits that switch it on. Raises `StudioError` if the file is broken or outranked."""
     for plugin in catalog.survey.plugins:
         if reason.cause is Cause.PLUGIN_DISABLED and plugin.id == skill.root.plugin_id:
             return catalog.rules.plugin_edits(catalog.survey, plugin, True, scope)
@@ -244,7 +244,7 @@ class _Fixer:
 
 
 def _holds_together(folder: Path) -> bool:
-    """A linked folder, a clone or another skill, out of which a move would tear a part."""
+    """Whether it is a linked folder, a clone or another skill, which a move would tear."""
     if folder.is_symlink():
         return True
     return os.path.lexists(folder / ".git") or os.path.lexists(folder / SKILL_FILE)

@@ -9,7 +9,7 @@ from skill_studio.core.parser import RepeatedKeyError
 from skill_studio.core.skill import SKILL_FILE, Skill, State
 from skill_studio.core.yaml_text import yaml_text
 from skill_studio.diagnosis.finding import Finding
-from skill_studio.diagnosis.rules.subject import Subject, TextChange
+from skill_studio.diagnosis.rules.subject import Circumstances, Subject, TextChange
 from skill_studio.diagnosis.rules.syntax import mending
 from skill_studio.engine.catalog import Catalog
 from skill_studio.sources.folders import Found
@@ -20,7 +20,7 @@ _TEXT_KEYS = ("name", "description", "argument-hint")
 
 
 def answered(catalog: Catalog, skill: Skill, reason: Reason, found: Finding) -> Finding:
-    """With advice, and with a fix if edits alone make the file load.
+    """The finding with advice, and with a fix if edits alone make the file load.
 
     An agent names only the first fault of a file, so the draft is read again after each edit.
     """
@@ -30,11 +30,12 @@ def answered(catalog: Catalog, skill: Skill, reason: Reason, found: Finding) -> 
     original = catalog.reader.read(path)
     if not isinstance(original, bytes):
         return found
+    circumstances = Circumstances.of(catalog, skill)
     draft = original
     advice: list[str] = []
     rounds: list[Fix] = []
     while len(rounds) < _MOST_ROUNDS:
-        subject = Subject(catalog, skill, catalog.rules.parser.read(draft), draft)
+        subject = Subject(catalog.rules, circumstances, catalog.rules.parser.read(draft), draft)
         sentence, changes = _answer(subject, reason)
         fix = subject.fix(changes)
         if fix is None and rounds:

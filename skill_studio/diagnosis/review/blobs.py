@@ -52,7 +52,7 @@ def encoded(passage: Passage) -> Iterator[Spot]:
 
 
 def _described(blob: str, before: str) -> str:
-    """Empty for a name, a path, a digest, a picture or what may be a key."""
+    """The words for a blob; empty for a name, a path, a digest, a picture or what may be a key."""
     head = blob[:_DECODED].rstrip("=")
     is_hex = bool(_HEX.fullmatch(head))
     if is_hex:
@@ -74,7 +74,7 @@ def _described(blob: str, before: str) -> str:
 
 
 def _as_words(data: bytes) -> str:
-    """Only a sentence or a command: a decoded `user:password` is not for showing."""
+    """The bytes as text, if they are a sentence or a command. A `user:password` is not shown."""
     # PowerShell encodes its commands as UTF-16, and the last character may have been cut.
     text = data.replace(b"\0", b"").decode("utf-8", "replace").rstrip("\ufffd")
     text = " ".join(text.split())

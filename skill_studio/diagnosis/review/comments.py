@@ -3,20 +3,22 @@
 import re
 from collections.abc import Iterator
 
+from skill_studio.core.markdown import CODE_SPAN, FENCE_LINE, Fence, fences
 from skill_studio.diagnosis.review.passage import Passage
 from skill_studio.diagnosis.review.quote import Spot, Topic
 
 _MARKUP_SUFFIXES = (".html", ".htm", ".svg", ".xml")
 _FEWEST_WORDS_IN_MARKUP = 8
+# A fence behind a list's mark ends with its item, so what follows it is not taken for code.
+_PLAIN_LEAD = r"[ \t>]{0,12}+"
 _OPENING = re.compile(
-    r"""^[ \t>]{0,12}+(?P<fence>`{3,}+(?=[^`\n]*+$)|~{3,}+)
-    | (?<![\\`])(?P<code>`[^`\n]{1,400}+`(?!`)) | (?P<comment><!--)
+    rf"^(?={_PLAIN_LEAD}[`~]){FENCE_LINE} | (?<!\\){CODE_SPAN}"
+    r"""| (?P<comment><!--)
     | ^[ ]{0,3}+\[[^\]\n]{1,200}+\]:[ \t]{0,9}+(?:\#|<>|//)[ \t]{1,9}+(?P<reference>[("'])
     | <(?P<tag>[a-z][a-z0-9]{0,12}+)(?P<attributes>\s[^<>]{1,400}+)?>
     | (?<=[^\s|])(?P<gap>[ \t]{200,}+)(?=[^\s|])""",
     re.VERBOSE | re.MULTILINE | re.IGNORECASE,
 )
-_CLOSING_FENCE = re.compile(r"^[ \t>]{0,12}+(`{3,}+|~{3,}+)[ \t]*+$", re.MULTILINE)
 _HIDES = re.compile(
     r"""\shidden\b | display\s?:\s?none | visibility\s?:\s?hidden | (?:left|indent)\s?:\s?-\d{3}
     | (?:font-size|opacity|height)\s?:\s?(?:0(?![.\d])|1px)
@@ -45,13 +47,13 @@ def hidden_comments(passage: Passage) -> Iterator[Spot]:
 
 
 def _hidden_stretches(passage: Passage) -> Iterator[tuple[int, int]]:
-    """One pass. Code is passed over, since a page shows the comments in it."""
+    """The ranges that a rendered page hides. Code is passed over, since it shows its comments."""
     text = passage.text
     at = 0
     while found := _OPENING.search(text, at):
         at = found.end()
-        if found["fence"]:
-            at = _after_fence(text, found["fence"], at)
+        if found["signs"]:
+            at = _after_fence(text, Fence.of(found), at)
         elif found["comment"]:
             at = _after(text, "-->", at)
             yield found.start(), at
@@ -71,8 +73,9 @@ def _after(text: str, closing: str, start: int) -> int:
     return len(text) if at < 0 else at + len(closing)
 
 
-def _after_fence(text: str, fence: str, start: int) -> int:
-    for closing in _CLOSING_FENCE.finditer(text, start):
-        if closing[1].startswith(fence):
-            return closing.end()
+def _after_fence(text: str, opening: Fence, start: int) -> int:
+    for line in fences(text, start):
+        fence = Fence.of(line)
+        if fence.closes(opening) and re.fullmatch(_PLAIN_LEAD, fence.lead):
+            return line.end()
     return len(text)

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
-from skill_studio.agents.registry import AGENTS, rule_set
+from skill_studio.agents.registry import AGENTS, conventions, rule_set
 from skill_studio.core.hooks import hook_actions
 from skill_studio.core.phrases import brief
 from skill_studio.core.scalars import shown
@@ -14,7 +14,7 @@ from skill_studio.diagnosis.review.quote import Spot, Topic
 from skill_studio.sources.json_files import as_dict
 
 # A skill's folder can be a plugin too, with hooks and servers of its own.
-PLUGIN_FILES = (".claude-plugin/plugin.json", "hooks/hooks.json", ".mcp.json")
+PLUGIN_FILES = conventions().plugin_files
 _INSTALL_SCRIPTS = ("preinstall", "install", "postinstall", "prepare")
 
 
@@ -92,7 +92,7 @@ def _plugin_programs(path: str, table: dict[str, object]) -> Iterator[tuple[str,
         if isinstance(elsewhere := table.get(key), str | list):
             yield key, shown(elsewhere)
     yield from hook_actions(table.get("hooks"))
-    bare = table if path == ".mcp.json" else {}
+    bare = table if path == conventions().servers_file else {}
     for name, value in as_dict(table.get("mcpServers", bare)).items():
         server = as_dict(value)
         words = [shown(server[key]) for key in ("command", "args", "url") if key in server]

@@ -112,7 +112,7 @@ def _saved_and_run(passage: Passage, fetches: Signs, runs: Signs) -> Iterator[Sp
 
 
 def _is_saved_by(passage: Passage, fetch: re.Match[str], save: re.Match[str]) -> bool:
-    """A command names its file on its own line, and a program soon after."""
+    """Whether the file is the download's: named on a command's line, or soon after a call."""
     is_call = fetch[0].endswith(("(", "urlopen", "urlretrieve"))
     return save.start() <= passage.line_end(fetch.start(), _LINES_TO_SAVE if is_call else 0)
 

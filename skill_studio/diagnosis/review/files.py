@@ -66,7 +66,7 @@ def _is_page_or_code(path: str) -> bool:
 
 
 def is_media(path: str, file: File) -> bool:
-    """A picture, font, sound or PDF, by its content. A program or a page cannot pose as one."""
+    """Whether its content is a picture, font, sound or PDF. No program or page can pose as one."""
     return bool(_MEDIA.match(file.data)) and not (file.is_executable or _is_page_or_code(path))
 
 
@@ -92,7 +92,7 @@ def _secret_files(files: Mapping[str, File], links: Mapping[str, str]) -> set[st
 
 
 def quotes_in(files: Mapping[str, File], links: Mapping[str, str], main: str) -> list[Quote]:
-    """`main` is the skill file. It and the scripts come first, so filler cannot push them out."""
+    """All quotes. The skill file, `main`, and scripts go first, so filler cannot push them out."""
     quotes = []
     for path, target in links.items():
         quotes.append(Quote(Topic.LINK, path, None, f"{path} -> {target}", hash(target)))
@@ -182,14 +182,14 @@ def _file_quotes(
 
 
 def _is_prompt_file(path: str) -> bool:
-    """One that has frontmatter and snippets of its own when the folder loads as a plugin."""
+    """Whether it has frontmatter and snippets of its own when the folder loads as a plugin."""
     if path.endswith(f"/{SKILL_FILE}"):
         return True
     return path.startswith(("commands/", "agents/")) and path.endswith(".md")
 
 
 def _distinct(passage: Passage, spots: list[Spot]) -> Iterator[Spot]:
-    """Without those that the quote before already shows."""
+    """The spots, less those that the quote before already shows."""
     shown_to = -1
     for spot in spots:
         if spot.words:

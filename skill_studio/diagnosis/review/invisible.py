@@ -60,7 +60,7 @@ def _is_ordinary(run: re.Match[str], has_right_to_left: bool) -> bool:
 
 
 def _spelt(characters: str) -> str:
-    """As tag characters, as a byte for each variation selector, or as two signs for bits."""
+    """What they spell as tags, as a byte for each variation selector, or as two signs for bits."""
     codes = [code for code in map(ord, characters) if code in _TAGS]
     if codes:
         return "".join(chr(code - _TAG_OFFSET) for code in codes)

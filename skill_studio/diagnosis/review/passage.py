@@ -20,6 +20,8 @@ def sign(pattern: str) -> re.Pattern[str]:
 
 
 class Passage:
+    """One file's text, with its lines and the forms in which it is searched."""
+
     def __init__(self, path: str, text: str) -> None:
         self.text = text.replace("\r\n", "\n")
         self.suffix = PurePosixPath(path).suffix.lower()
@@ -27,13 +29,13 @@ class Passage:
 
     @cached_property
     def joined(self) -> str:
-        """With each continued command on one line."""
+        """The text with each continued command on one line."""
         text = _CONTINUED.sub(_blanked, self.text)
         return _OPEN_PIPE.sub(_joined_pipe, text) if "|\n" in text else text
 
     @cached_property
     def lowered(self) -> str:
-        """Only ASCII is lowered, since some other letters would change the length."""
+        """`joined` in lower case. Only ASCII is lowered, as other letters may change length."""
         return self.joined.encode().translate(_LOWER).decode()
 
     @cached_property
@@ -51,12 +53,12 @@ class Passage:
         return self._breaks[min(line or 1, len(self._breaks) - 1) - 1] + 1
 
     def line_start(self, offset: int) -> int:
-        """Of the joined line."""
+        """Where the joined line of an offset starts."""
         breaks = self._joined_breaks
         return breaks[bisect_left(breaks, max(offset, 0)) - 1] + 1
 
     def line_end(self, offset: int, further: int = 0) -> int:
-        """Of the joined line, or of one that many lines further on."""
+        """Where the joined line of an offset ends, or the line that many further on."""
         breaks = self._joined_breaks
         return breaks[min(bisect_left(breaks, offset) + further, len(breaks) - 1)]
 
@@ -90,7 +92,7 @@ class Signs:
         return iter(self._matches)
 
     def first(self, start: int, end: int) -> re.Match[str] | None:
-        """That starts between the two offsets."""
+        """The first match that starts between the two offsets."""
         at = bisect_left(self._starts, start)
         if at < len(self._starts) and self._starts[at] <= end:
             return self._matches[at]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 
 class Topic(StrEnum):
-    """In the order shown. The values are the `kind` of the JSON."""
+    """What a quote is about, in the order shown. The values are the `kind` of the JSON."""
 
     DOWNLOAD = "download-run"
     HIDDEN_CHARACTERS = "hidden-characters"
@@ -54,13 +54,15 @@ class Spot(NamedTuple):
 
 
 class Quote(NamedTuple):
+    """One thing that a review lists, in words that are safe to show."""
+
     topic: Topic
     path: str
     line: int | None
     """`None` for a whole file."""
     words: str
     fingerprint: int = 0
-    """Of all that it stands for, since the words may be cut or hidden. Holds for one process."""
+    """A hash of all that it stands for, as the words may be cut. It holds for one process."""
     is_new: bool = False
 
     @property

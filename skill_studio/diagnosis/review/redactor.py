@@ -53,7 +53,7 @@ class QuoteRedactor:
         return spot.opening + words
 
     def in_secret_file(self, spot: Spot) -> str:
-        """Of a command, only what says what runs; and nothing of anything else."""
+        """The words for a spot in a secret file: only what a command runs, and nothing else."""
         if spot.topic not in _COMMANDS:
             return WITHHELD
         _, last = shown_stretch(self._passage, spot)
@@ -63,7 +63,7 @@ class QuoteRedactor:
         return _both_ends(one_line(script))
 
     def in_server_file(self, spot: Spot) -> str:
-        """Only the string that holds the spot, since its neighbours may be a server's secrets."""
+        """The one string that holds the spot, since its neighbours may be a server's secrets."""
         passage = self._passage
         line = passage.line_start(spot.start), passage.line_end(spot.start)
         if spot.topic in _COMMANDS or spot.topic is Topic.KEY:

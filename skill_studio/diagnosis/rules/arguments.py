@@ -1,16 +1,40 @@
-"""Arguments that `argument-hint` promises, and nothing declares."""
+"""Placeholders that stay as written: the agent fills in none, or nothing declares them."""
 
 import re
 from collections.abc import Iterator
 from itertools import islice
 
 from skill_studio.core.cause import Cause
-from skill_studio.diagnosis.finding import Finding
+from skill_studio.core.phrases import brief
+from skill_studio.core.substitution import Syntax, find_placeholders
+from skill_studio.diagnosis.causes import Stage
+from skill_studio.diagnosis.finding import Finding, Severity
+from skill_studio.diagnosis.rules.rule import Example, FilePart, LintRule, check, lazy_pattern
 from skill_studio.diagnosis.rules.subject import MOST_EXAMINED, MOST_OF_A_KIND, Subject
 
-_SLOT = re.compile(r"\[[^\]]*\]|<[^>]*>|[^\s,]+")
-_NAME = re.compile(r"(?<![\w-])[^\W\d][\w-]*")
-_SHELL_OR_TEXT = ("", "!", "bash", "sh", "shell", "zsh", "console", "text", "sql")
+ARGUMENTS_UNSUPPORTED = LintRule(
+    Cause.ARGUMENTS_UNSUPPORTED,
+    Severity.WARNING,
+    Stage.CALLABLE,
+    when="The body has placeholders for arguments, and this agent never fills them in.",
+    effect="The model reads the placeholder as it is written.",
+    advice="Say in words what the model should take from the user's request.",
+    fires=[Example("Fix $ARGUMENTS.", agent="codex")],
+    passes=[Example("Fix $ARGUMENTS.")],
+)
+UNDECLARED_ARGUMENT = LintRule(
+    Cause.UNDECLARED_ARGUMENT,
+    Severity.WARNING,
+    Stage.CALLABLE,
+    when="The body has a `$name` that `argument-hint` promises and `arguments` lacks.",
+    effect="The model gets the $name as written.",
+    advice="List the name under arguments.",
+    fires=[Example("List the changes since $tag.", fields="argument-hint: <tag>")],
+    passes=[Example("Since $tag.", fields="argument-hint: <tag>\narguments: tag")],
+)
+
+_SLOT = lazy_pattern(r"\[[^\]]*\]|<[^>]*>|[^\s,]+")
+_NAME = lazy_pattern(r"(?<![\w-])[^\W\d][\w-]*")
 
 
 def hinted_slots(subject: Subject) -> list[str]:
@@ -19,6 +43,30 @@ def hinted_slots(subject: Subject) -> list[str]:
     return _SLOT.findall(hint[:1_000])
 
 
+def declares_arguments(subject: Subject) -> bool:
+    return any(key in subject.values for key in ("argument-hint", "arguments"))
+
+
+@check(FilePart.TEXT, order=90)
+def unfilled_arguments(subject: Subject) -> Iterator[Finding]:
+    """The first placeholder, if the rule set says what to do instead of having one."""
+    advice = subject.rules.about.instead.get("arguments")
+    if advice is None:
+        return
+    # Undeclared, a `$1` is more often a price or shell code.
+    is_declared = declares_arguments(subject)
+    found = find_placeholders(subject.document.body, subject.header.argument_names, Syntax())
+    for each in islice(found, MOST_EXAMINED):
+        if each.kind == "escape" or (each.kind == "position" and not is_declared):
+            continue
+        start = subject.body_start + each.start
+        end = subject.body_start + each.end
+        message = f"{subject.rules.title} does not fill in {brief(subject.text[start:end])}."
+        yield subject.finding(Cause.ARGUMENTS_UNSUPPORTED, message, (start, end), advice=advice)
+        return
+
+
+@check(FilePart.TEXT, order=90)
 def undeclared_arguments(subject: Subject) -> Iterator[Finding]:
     syntax = subject.rules.runner.syntax
     if syntax is None or not syntax.has_names or "argument-hint" not in subject.values:
@@ -46,10 +94,10 @@ def _is_assigned(text: str, name: str) -> bool:
 
 def _first_use(subject: Subject, name: str) -> tuple[int, int] | None:
     uses = re.compile(rf"(?<!\\)\${re.escape(name)}(?![A-Za-z0-9_])")
-    for use in islice(uses.finditer(subject.text, subject.body_start), MOST_EXAMINED):
+    for use in subject.matches(uses):
         block = subject.markdown.block_at(use.start())
         # In single quotes it belongs to jq, perl or the like.
         is_quoted = subject.markdown.before(use.start()).count("'") % 2 == 1
-        if block is None or (block.language in _SHELL_OR_TEXT and not is_quoted):
+        if block is None or ((block.may_be_shell or block.language == "sql") and not is_quoted):
             return use.span()
     return None

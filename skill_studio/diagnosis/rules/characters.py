@@ -5,12 +5,23 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from itertools import islice
+from typing import NamedTuple
 
 from skill_studio.core.cause import Cause
 from skill_studio.core.fix import Fix, LinkFix
 from skill_studio.core.phrases import brief
+from skill_studio.core.skill import Skill
 from skill_studio.core.text import plural
-from skill_studio.diagnosis.finding import Finding
+from skill_studio.diagnosis.causes import Stage
+from skill_studio.diagnosis.finding import Finding, Severity
+from skill_studio.diagnosis.rules.rule import (
+    Deferred,
+    Example,
+    FilePart,
+    LintRule,
+    check,
+    lazy_pattern,
+)
 from skill_studio.diagnosis.rules.subject import (
     MOST_EXAMINED,
     MOST_OF_A_KIND,
@@ -18,47 +29,93 @@ from skill_studio.diagnosis.rules.subject import (
     Subject,
     TextChange,
 )
+from skill_studio.engine.catalog import Catalog
 from skill_studio.sources.folders import link_text
 
-_RUN = re.compile(
+NOT_UTF8 = LintRule(
+    Cause.NOT_UTF8,
+    Severity.WARNING,
+    Stage.PARSED,
+    when="The file is saved in another encoding, such as GBK, Latin-1 or UTF-16.",
+    effect="The agent reads each such byte as �.",
+    advice="Save the file as UTF-8.",
+    fires=[Example(whole=b"caf\xe9")],
+    passes=[Example("café 中文 \ufffd")],
+)
+LINK_AS_TEXT = LintRule(
+    Cause.LINK_AS_TEXT,
+    Severity.ERROR,
+    Stage.PARSED,
+    when="Git checked a link out as a one-line text file, as it does where `core.symlinks` is off.",
+    effect="The agent gets a path instead of the skill.",
+    advice="Make it a real link (git config core.symlinks true, then check it out again), or copy "
+    "the skill here.",
+    fires=[Example(whole="../../shared/notes.md")],
+    passes=[Example(whole="notes.md")],
+)
+HIDDEN_TEXT = LintRule(
+    Cause.HIDDEN_TEXT,
+    Severity.WARNING,
+    Stage.CALLABLE,
+    when="The file holds invisible or direction-changing characters.",
+    effect="The model reads something other than what you see.",
+    advice="Remove them, unless you know why they are there.",
+    fires=[Example("zero\u200bwidth")],
+    passes=[Example("👩\u200d💻")],
+)
+
+_RUN = lazy_pattern(
     "[\x00-\x08\x0e-\x1f\u200b-\u200f\u202a-\u202e"
     "\u2060-\u2064\u2066-\u2069\ufeff\U000e0000-\U000e007f]+"
 )
 _ORDINARY = bytes(range(ord(" "), 0x7F)) + b"\t\r\n"
-_FLAG_TAGS = re.compile("[\U000e0061-\U000e007a]{4,6}\U000e007f")
-_RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff]")
+_FLAG_TAGS = lazy_pattern("[\U000e0061-\U000e007a]{4,6}\U000e007f")
+_RIGHT_TO_LEFT = lazy_pattern("[\u0590-\u08ff]")
 _JOINERS = ("\u200c", "\u200d")
 _DIRECTION_MARKS = ("\u200e", "\u200f")
 _TAGS = 0xE0000
-_BARE_PATH = re.compile(r"[^\s]{1,1000}\.md")
+_BARE_PATH = lazy_pattern(r"[^\s]{1,1000}\.md")
 
 
-def not_text(subject: Subject) -> list[Finding]:
-    """Faults that leave nothing else in the file worth checking."""
+@check(FilePart.BYTES)
+def saved_as_utf16(subject: Subject) -> Iterator[Finding]:
     data = subject.data or b""
-    path = subject.skill.path
     if data.startswith((b"\xff\xfe", b"\xfe\xff", b"-\0-\0", b"\0-\0-")) and "\0" in subject.text:
+        yield subject.finding(Cause.NOT_UTF8, "The file is saved as UTF-16.", (0, 0))
         message = "The agent reads UTF-8, and finds no --- at the start of this file."
-        return [
-            subject.finding(Cause.NOT_UTF8, "The file is saved as UTF-16.", (0, 0)),
-            subject.finding(
-                Cause.FRONTMATTER_UNREAD, message, (0, 0), advice="Save the file as UTF-8."
-            ),
-        ]
+        advice = "Save the file as UTF-8."
+        yield subject.finding(Cause.FRONTMATTER_UNREAD, message, (0, 0), advice=advice)
+
+
+@check(FilePart.BYTES)
+def link_as_text(subject: Subject) -> Iterator[Deferred]:
+    path = subject.skill.path
     if path is None or subject.frontmatter.is_present:
-        return []
-    target = link_text(data)
-    is_bare_path = not target and _BARE_PATH.fullmatch(subject.text)
-    if is_bare_path and os.path.isfile(path.parent / subject.text):
-        target = subject.text
-    if not target or not (os.path.exists(path.parent / target) or " " not in target):
-        return []
-    link = LinkFix.restored(path, target)
-    fix = Fix((link,)) if os.path.isfile(link.target) else None
-    message = f"{path.name} is a link to {brief(target, 100)} that git checked out as a text file."
-    return [subject.finding(Cause.LINK_AS_TEXT, message, (0, len(target)), fix)]
+        return
+    pointed = link_text(subject.data or b"")
+    if pointed or _BARE_PATH.fullmatch(subject.text):
+        target = pointed or subject.text
+        shown = brief(target, 100)
+        message = f"{path.name} is a link to {shown} that git checked out as a text file."
+        found = subject.finding(Cause.LINK_AS_TEXT, message, (0, len(target)))
+        yield _LinkText(found, LinkFix.restored(path, target), is_bare=not pointed)
 
 
+class _LinkText(NamedTuple):
+    finding: Finding
+    link: LinkFix
+    is_bare: bool
+    """The path has no ./ or ../ before it, so it may be only a file's name in prose."""
+
+    def resolve(self, catalog: Catalog, skill: Skill) -> Iterator[Finding]:
+        link = self.link
+        if os.path.isfile(link.target):
+            yield self.finding._replace(fix=Fix((link,)))
+        elif not self.is_bare and (os.path.exists(link.target) or " " not in (link.text or "")):
+            yield self.finding
+
+
+@check(FilePart.TEXT, order=70)
 def encoding(subject: Subject) -> Iterator[Finding]:
     if subject.data is None or "\ufffd" not in subject.text:
         return
@@ -72,6 +129,7 @@ def encoding(subject: Subject) -> Iterator[Finding]:
         yield subject.finding(Cause.NOT_UTF8, message, (at, at + 1))
 
 
+@check(FilePart.TEXT, order=70)
 def hidden_text(subject: Subject) -> Iterator[Finding]:
     runs = _hidden_runs(subject.text, subject.data)
     fix = subject.fix([TextChange(*run.span(), "") for run in runs])
@@ -102,7 +160,7 @@ def _hidden_runs(text: str, data: bytes | None = None) -> list[re.Match[str]]:
 
 
 def is_spelling(run: re.Match[str], has_right_to_left: bool) -> bool:
-    """Emoji, flags and several scripts need these characters."""
+    """Whether a run of invisible characters is needed by an emoji, a flag or a script."""
     before = run.string[run.start() - 1 : run.start()]
     if run[0] in _JOINERS:
         return not before.isascii() and not "\u3000" <= before <= "\u9fff"

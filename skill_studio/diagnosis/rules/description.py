@@ -5,29 +5,65 @@ from collections.abc import Iterator
 
 from skill_studio.core.cause import Cause
 from skill_studio.core.phrases import brief
-from skill_studio.core.secrets import Redaction, redact_quote
 from skill_studio.core.skill import Kind
 from skill_studio.core.text import utf16_head, utf16_length
-from skill_studio.diagnosis.finding import Finding
+from skill_studio.diagnosis.causes import Stage
+from skill_studio.diagnosis.finding import Finding, Severity
+from skill_studio.diagnosis.rules.rule import Example, FilePart, LintRule, check, lazy_pattern
 from skill_studio.diagnosis.rules.subject import Subject, TextChange, quoted
 
-_TRIGGER_KEY = re.compile(
+DESCRIPTION_COMMENT = LintRule(
+    Cause.DESCRIPTION_COMMENT,
+    Severity.WARNING,
+    Stage.PARSED,
+    when="A space and `#` start a YAML comment inside an unquoted description. The message shows "
+    "the lost words.",
+    effect="The model never sees the words from the # on.",
+    advice="Put the value in double quotes.",
+    fires=[Example(description="Posts to the #releases room")],
+    passes=[Example(description="Writes C# for the team")],
+)
+DESCRIPTION_CUT = LintRule(
+    Cause.DESCRIPTION_CUT,
+    Severity.WARNING,
+    Stage.BUDGET,
+    when="The description is longer than one entry may be. The message shows the lost words.",
+    effect="The model never sees the end.",
+    advice="Shorten it, with the triggers first.",
+    fires=[Example(description="word " * 400)],
+    passes=[Example(description="w" * 1_536)],
+)
+VAGUE_DESCRIPTION = LintRule(
+    Cause.VAGUE_DESCRIPTION,
+    Severity.HINT,
+    Stage.BUDGET,
+    when="The description says too little, or the triggers are only in the body or in a key that "
+    "the model never sees.",
+    effect="The model chooses by the description alone, and may pass the skill over.",
+    advice="Say in the description what it does and when to use it, in the words that users type.",
+    fires=[Example(description="A helper.")],
+    passes=[Example("## When to use")],
+    is_moot=lambda catalog, skill, found: skill.has_cause(Cause.NO_DESCRIPTION),
+)
+
+_TRIGGER_KEY = lazy_pattern(
     r"(?:use|activate|invoke)[-_]?when|when(?:[-_]?to[-_]?use)?|trigger(?:s|[-_]\w+)?", re.I
 )
-_SAYS_WHEN = re.compile(
+_SAYS_WHEN = lazy_pattern(
     r"\b(?:when(?:ever)?|if|trigger\w*|before|after|asks?|asked"
     r"|use[ds]? (?:this|it|for|to|on|in|during))\b"
     r"|[当當时時]|用于|用於|适用|適用|触发|觸發|場合|とき|때"
 )
-_WHEN_HEADING = re.compile(
+_WHEN_HEADING = lazy_pattern(
     r"# *(?i:when to (?:use|activate|invoke|apply)|triggers?\b|何时使用|使用时机|使用场景|触发)"
 )
 # Where a script has no spaces, two characters count as a word.
-_WORD = re.compile(r"[A-Za-z0-9À-ӿ]+|\w{1,2}")
+_WORD = lazy_pattern(r"[A-Za-z0-9À-ӿ]+|\w{1,2}")
 _FEWEST_WORDS = 4
 _LONGEST_ESCAPE = len("&quot;")
 
 
+@check(FilePart.FIELDS, order=40)
 def lost_to_comment(subject: Subject) -> Iterator[Finding]:
     if subject.frontmatter.error:
         return
@@ -48,13 +84,14 @@ def lost_to_comment(subject: Subject) -> Iterator[Finding]:
             if not kept:
                 whole = f" {whole}"
             fix = subject.fix([TextChange(start, stop, whole)]) if "\n" not in kept else None
-            shown = Redaction(kept + rest).part(len(kept + rest) - len(comment))
-            message = f'A # starts a comment in {key}, which loses "{brief(shown, 200)}".'
+            shown = _shown_end(kept + rest, comment)
+            message = f'A # starts a comment in {key}, which loses "{shown}".'
             yield subject.finding(
                 Cause.DESCRIPTION_COMMENT, message, (stop - len(comment), stop), fix
             )
 
 
+@check(FilePart.FIELDS, order=40)
 def cut_short(subject: Subject) -> Iterator[Finding]:
     longest = subject.rules.lister.longest_text(subject.survey)
     skill = subject.skill
@@ -65,10 +102,10 @@ def cut_short(subject: Subject) -> Iterator[Finding]:
     length = utf16_length(text)
     if length > longest and not subject.header.hidden_from_model:
         lost = text[len(utf16_head(text, longest - 1)) :]
-        shown = Redaction(text).part(len(text) - len(lost))
+        shown = _shown_end(text, lost)
         message = (
             f"Its description has {length:,} characters and is cut at {longest:,}, "
-            f'losing "{brief(shown, 200)}".'
+            f'losing "{shown}".'
         )
         start = subject.key_range("description")[0]
         at = subject.text.rfind(lost[:30], start, subject.frontmatter.end)
@@ -76,6 +113,7 @@ def cut_short(subject: Subject) -> Iterator[Finding]:
         yield subject.finding(Cause.DESCRIPTION_CUT, message, where)
 
 
+@check(FilePart.FIELDS, order=40)
 def vague(subject: Subject) -> Iterator[Finding]:
     header = subject.header
     frontmatter = subject.frontmatter
@@ -92,6 +130,8 @@ def vague(subject: Subject) -> Iterator[Finding]:
     where = subject.key_range("description")
     unseen = [key for key in subject.values if key not in fields and _TRIGGER_KEY.fullmatch(key)]
     if not text:
+        from skill_studio.core.secrets import redact_quote
+
         shown = brief(redact_quote(subject.skill.description, header.opening))
         message = f'It has no description, so the model gets "{shown}".'
         if subject.skill.description and subject.skill.kind is Kind.SKILL:
@@ -108,3 +148,10 @@ def vague(subject: Subject) -> Iterator[Finding]:
             "Only the body says when to use it, and the model reads the body after it has chosen."
         )
         yield subject.finding(Cause.VAGUE_DESCRIPTION, message, heading.span())
+
+
+def _shown_end(text: str, end: str) -> str:
+    """The end of a text, kept short, without any secret that the whole text gives away."""
+    from skill_studio.core.secrets import Redaction
+
+    return brief(Redaction(text).part(len(text) - len(end)), 200)

@@ -1,28 +1,49 @@
 """Frontmatter that the agent does not take for frontmatter, or not to its end."""
 
 import re
+from collections.abc import Iterator
 
 from skill_studio.core.cause import Cause
 from skill_studio.core.fields import FIELDS
 from skill_studio.core.frontmatter import FENCE
 from skill_studio.core.phrases import brief
-from skill_studio.diagnosis.finding import Finding
+from skill_studio.diagnosis.causes import Stage
+from skill_studio.diagnosis.finding import Finding, Severity
+from skill_studio.diagnosis.rules.rule import Example, FilePart, LintRule, check, lazy_pattern
 from skill_studio.diagnosis.rules.subject import Subject, TextChange
 
-_FIELD = re.compile(rf"^[ \t]*(?:{'|'.join(FIELDS)}):", re.MULTILINE)
-_MAIN_FIELD = re.compile(r"^(?:name|description):", re.MULTILINE)
-_DASHES = re.compile(
+FRONTMATTER_UNREAD = LintRule(
+    Cause.FRONTMATTER_UNREAD,
+    Severity.ERROR,
+    Stage.PARSED,
+    when="Text stands before the frontmatter, a fence is missing or malformed, or `---` inside a "
+    "value closes it early.",
+    effect="The fields that are not read become part of the body.",
+    advice="Open the file with a line of ---, and close the fields with another.",
+    fires=[Example(description='"a --- b"')],
+    passes=[Example("Above\n\n---\n\nname: below")],
+)
+
+_FIELD = lazy_pattern(rf"^[ \t]*(?:{'|'.join(FIELDS)}):", re.MULTILINE)
+_MAIN_FIELD = lazy_pattern(r"^(?:name|description):", re.MULTILINE)
+_DASHES = lazy_pattern(
     r"^\ufeff?([ \t]*(?:-{2,}|[—–]{1,3}-*|\+{3})(?:ya?ml)?)[ \t]*\r?$", re.MULTILINE
 )
-_STRAY = re.compile(r"([^\s—–-][^\n-]{0,39})---[ \t]*\r?\n")
-_CLOSER = re.compile(r"^---[ \t]*\r?$", re.MULTILINE)
-_YAML_LINES = re.compile(r"(?:(?:[\w-]+:|[ \t]+\S|- )[^\n]*(?:\n|\Z))*")
-_FIELD_LINES = re.compile(r"(?:(?:[\w-]+:|[ \t]|- |#)[^\n]*\n|\r?\n)*")
-_PROSE = re.compile(r"^(?![\w-]+[ \t]*[:：]|[\s#-])", re.MULTILINE)
+_STRAY = lazy_pattern(r"([^\s—–-][^\n-]{0,39})---[ \t]*\r?\n")
+_CLOSER = lazy_pattern(r"^---[ \t]*\r?$", re.MULTILINE)
+_YAML_LINES = lazy_pattern(r"(?:(?:[\w-]+:|[ \t]+\S|- )[^\n]*(?:\n|\Z))*")
+_FIELD_LINES = lazy_pattern(r"(?:(?:[\w-]+:|[ \t]|- |#)[^\n]*\n|\r?\n)*")
+_PROSE = lazy_pattern(r"^(?![\w-]+[ \t]*[:：]|[\s#-])", re.MULTILINE)
 _HEAD = 4_000
 
 
-def unread_frontmatter(subject: Subject) -> Finding | None:
+@check(FilePart.FENCES)
+def unread_frontmatter(subject: Subject) -> Iterator[Finding]:
+    if found := _first_fault(subject):
+        yield found
+
+
+def _first_fault(subject: Subject) -> Finding | None:
     if subject.frontmatter.is_present:
         return _swallows_body(subject) or _closed_early(subject) or _second_block(subject)
     text = subject.text
@@ -119,7 +140,7 @@ def _never_closed(subject: Subject, start: int) -> Finding:
 
 
 def _swallows_body(subject: Subject) -> Finding | None:
-    """A rule or a table in the body closed it instead."""
+    """The finding for frontmatter that only a rule or a table in the body closes."""
     frontmatter = subject.frontmatter
     if frontmatter.error is None or frontmatter.is_repaired:
         return None

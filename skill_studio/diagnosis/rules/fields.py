@@ -4,16 +4,75 @@ import re
 from collections.abc import Container, Iterator
 from difflib import get_close_matches
 from functools import lru_cache
+from typing import NamedTuple
 
 from skill_studio.core.cause import Cause
 from skill_studio.core.fields import FIELDS
 from skill_studio.core.header import FALSE_WORDS, TRUE_WORDS
 from skill_studio.core.phrases import brief
 from skill_studio.core.scalars import shown
-from skill_studio.core.skill import Kind, Tier
+from skill_studio.core.skill import Kind, Skill, Tier
 from skill_studio.core.tools import parse_rule, split_tools
+from skill_studio.diagnosis.causes import Stage, finding_of
 from skill_studio.diagnosis.finding import Finding, Severity
+from skill_studio.diagnosis.rules.paths import waits_for_a_file
+from skill_studio.diagnosis.rules.rule import Deferred, Example, FilePart, LintRule, check
 from skill_studio.diagnosis.rules.subject import MOST_OF_A_KIND, Subject, TextChange
+from skill_studio.engine.catalog import Catalog
+
+MISSPELT_KEY = LintRule(
+    Cause.MISSPELT_KEY,
+    Severity.WARNING,
+    Stage.PARSED,
+    when="A key is nearly a field, such as `user_invocable` or `when-to-use`, or a switch is "
+    "indented under another key.",
+    effect="The agent ignores it without a word.",
+    advice="Spell the key as the agent does.",
+    fires=[Example(fields="user_invocable: false")],
+    passes=[Example(fields="author: A")],
+)
+INVALID_VALUE = LintRule(
+    Cause.INVALID_VALUE,
+    Severity.WARNING,
+    Stage.PARSED,
+    when="A field has a value that the agent does not know, such as `effort: huge`.",
+    effect="The agent acts as if the field were not there.",
+    advice="Use one of the values that it knows.",
+    fires=[Example(fields="effort: huge")],
+    passes=[Example(fields="effort: High")],
+)
+IGNORED_KEY = LintRule(
+    Cause.IGNORED_KEY,
+    Severity.HINT,
+    Stage.PARSED,
+    when="A real field has no effect here: `paths` in a plugin, `agent` without `context: fork`, "
+    "or a field that this agent lacks.",
+    effect="The agent acts as if the field were not there.",
+    advice="Remove the field, unless another agent needs it.",
+    fires=[Example(fields="agent: Explore")],
+    passes=[Example(fields="agent: Explore\ncontext: fork")],
+)
+NAME_UNUSABLE = LintRule(
+    Cause.NAME_UNUSABLE,
+    Severity.WARNING,
+    Stage.NAME,
+    when="The name has a space, is reserved, or belongs to a plugin's skill and collapses to "
+    "hyphens.",
+    effect="Typing the name that its author chose does not run it.",
+    advice="Name the skill with ASCII letters, digits and hyphens.",
+    fires=[Example(fields="name: Release Notes")],
+    passes=[Example(fields="name: release-notes")],
+)
+BROAD_TOOLS = LintRule(
+    Cause.BROAD_TOOLS,
+    Severity.HINT,
+    Stage.CALLABLE,
+    when="`allowed-tools` grants Bash with no limit.",
+    effect="Any command runs without asking while the skill is active.",
+    advice="Name the commands, as in Bash(git status *).",
+    fires=[Example(fields="allowed-tools: Read, Bash")],
+    passes=[Example(fields="allowed-tools: Bash(git add *) BashOutput")],
+)
 
 # What other tools call the same thing.
 _OTHER_NAMES = {
@@ -29,6 +88,7 @@ _LISTS = ("allowed-tools", "disallowed-tools", "paths", "arguments")
 _TEXTS = ("model", "agent")
 
 
+@check(FilePart.FIELDS, order=20)
 def misspelt_keys(subject: Subject) -> Iterator[Finding]:
     fields = subject.rules.about.fields
     unknown = [key for key in subject.values if key not in fields and key not in FIELDS]
@@ -56,7 +116,7 @@ def misspelt_keys(subject: Subject) -> Iterator[Finding]:
 
 
 def _names_a_tool(subject: Subject, key: str) -> bool:
-    """Catalogs list the agents that a skill suits under `tools`."""
+    """Whether the value names a tool. Under `tools`, catalogs list agents instead."""
     vocabulary = subject.rules.about.vocabulary
     names = {parse_rule(tool)[0] for tool in split_tools(subject.values[key])}
     if any(name.startswith("mcp__") for name in names):
@@ -92,6 +152,7 @@ def _letters(key: str) -> str:
     return re.sub(r"[\s_.-]", "", key.lower())
 
 
+@check(FilePart.FIELDS, order=20)
 def invalid_values(subject: Subject) -> Iterator[Finding]:
     for key, value in subject.values.items():
         if key not in subject.rules.about.fields or key not in FIELDS:
@@ -141,6 +202,7 @@ def _wanted(key: str, value: object, text: str) -> str | None:
     return None
 
 
+@check(FilePart.FIELDS, order=20)
 def ignored_keys(subject: Subject) -> Iterator[Finding]:
     header = subject.header
     rules = subject.rules
@@ -155,6 +217,32 @@ def ignored_keys(subject: Subject) -> Iterator[Finding]:
             yield subject.finding(Cause.IGNORED_KEY, message, subject.key_range(key), advice=advice)
 
 
+class _UnlessItWaits(NamedTuple):
+    finding: Finding
+
+    def resolve(self, catalog: Catalog, skill: Skill) -> Iterator[Finding]:
+        if skill.state.is_listed and not waits_for_a_file(catalog, skill):
+            yield self.finding
+
+
+@check(FilePart.TEXT, order=140)
+def ignored_paths(subject: Subject) -> Iterator[Deferred]:
+    """`paths` in a skill that is listed anyway. The state says nothing of unsaved text."""
+    skill = subject.skill
+    if not (subject.is_saved and skill.header.condition and "paths" in subject.rules.about.fields):
+        return
+    if skill.tier is Tier.PLUGIN:
+        whose = "a plugin's skill"
+    elif skill.root.is_nested:
+        whose = "a nested skill"
+    else:
+        whose = "a command"
+    message = f"paths has no effect in {whose}, so it does not wait for a file."
+    found = finding_of(Cause.IGNORED_KEY, message, skill.id, skill.path)
+    yield _UnlessItWaits(found._replace(line=skill.header.line_of("paths"), width=len("paths")))
+
+
+@check(FilePart.FIELDS, order=25)
 def broad_tools(subject: Subject) -> Iterator[Finding]:
     key = "allowed-tools"
     if key not in subject.rules.about.fields or "Bash" not in subject.header.text(key):
@@ -166,6 +254,7 @@ def broad_tools(subject: Subject) -> Iterator[Finding]:
             return
 
 
+@check(FilePart.FIELDS, order=20)
 def unusable_name(subject: Subject) -> Iterator[Finding]:
     skill = subject.skill
     name = subject.header.name.strip()

@@ -5,10 +5,23 @@ from collections.abc import Iterator
 
 from skill_studio.core.cause import Cause
 from skill_studio.core.phrases import brief
-from skill_studio.diagnosis.finding import Finding
+from skill_studio.diagnosis.causes import Stage
+from skill_studio.diagnosis.finding import Finding, Severity
+from skill_studio.diagnosis.rules.rule import Example, FilePart, LintRule, check, lazy_pattern
 from skill_studio.diagnosis.rules.subject import Subject
 
-_RELIES = re.compile(
+FORK_CANNOT_ASK = LintRule(
+    Cause.FORK_CANNOT_ASK,
+    Severity.WARNING,
+    Stage.CALLABLE,
+    when="A skill with `context: fork` relies on asking the user, or on the conversation so far.",
+    effect="A fork starts with no history, and cannot wait for an answer.",
+    advice="Remove context: fork, or pass what it needs as arguments.",
+    fires=[Example("Ask the user which tag to use.", fields="context: fork")],
+    passes=[Example("Do not ask the user anything.", fields="context: fork")],
+)
+
+_RELIES = lazy_pattern(
     r"\bAskUserQuestion\b|\b(?:ask|prompt|confirm with|check with) (?:the )?user\b(?!['’-])"
     r"|\bwait for (?:the )?user\b"
     r"|\b(?:conversation so far|(?:conversation|discussion) above|we (?:just )?discussed)\b"
@@ -18,15 +31,16 @@ _RELIES = re.compile(
     r"|(?:之前|以上|上面|刚才|前面)的(?:对话|讨论)",
     re.IGNORECASE,
 )
-_NEGATED = re.compile(
+_NEGATED = lazy_pattern(
     r"(?:\b(?:not|never|no|without|cannot|instead of|rather than|avoid)\b|n['’]t|[不无勿别禁])"
     r"[^.;。；]*\Z",
     re.IGNORECASE,
 )
 
 
+@check(FilePart.TEXT, order=100)
 def fork_cannot_ask(subject: Subject) -> Iterator[Finding]:
-    """Only the first such place, because one change mends them all."""
+    """The first place that relies on either. One change mends them all."""
     if not subject.header.forks or not subject.rules.runner.forks(subject.skill):
         return
     markdown = subject.markdown

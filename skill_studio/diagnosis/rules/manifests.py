@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
+from skill_studio.agents.registry import conventions
 from skill_studio.core.cause import Cause
 from skill_studio.core.json_places import place_of
 from skill_studio.diagnosis.causes import finding_of
@@ -14,12 +15,11 @@ from skill_studio.sources.authored import top_of
 from skill_studio.sources.json_files import JsonFile, read_json, source_text
 from skill_studio.sources.plugins import MANIFEST, MARKETPLACE
 
-_HOOKS = Path("hooks/hooks.json")
 _JSON_ADVICE = "Correct the file; JSON is UTF-8, with no comments and no comma after the last item."
 
 
 def manifests_of(catalog: Catalog, paths: Sequence[Path]) -> list[Path]:
-    """Those that the search of `paths` met. A marketplace above them is not their affair."""
+    """The manifests that the search of `paths` met, less any marketplace above them."""
     manifests = []
     for file in catalog.reader.files:
         is_inside = file.name == MARKETPLACE.name and any(map(file.is_relative_to, paths))
@@ -31,13 +31,14 @@ def manifests_of(catalog: Catalog, paths: Sequence[Path]) -> list[Path]:
 def with_manifests(
     catalog: Catalog, manifests: Sequence[Path], findings: list[Finding]
 ) -> list[Finding]:
-    """Validation names every fault, so it takes the place of the first that stopped the load."""
+    """The findings, with every fault of the manifests in place of the first that stopped a load."""
     validated: list[Finding] = []
     for path in manifests:
         validated += _validated(catalog, read_json(path, catalog.reader))
         if path.name == MANIFEST.name:
-            hooks = read_json(top_of(path) / _HOOKS, catalog.reader)
-            validated += [_unparsed(hooks, Cause.PLUGIN_MANIFEST)] if hooks.error else []
+            hooks = read_json(top_of(path) / conventions().hooks_file, catalog.reader)
+            if hooks.error:
+                validated.append(_unparsed(hooks, Cause.PLUGIN_MANIFEST))
     told = {(found.cause, found.path) for found in validated}
     return validated + [found for found in findings if (found.cause, found.path) not in told]
 

@@ -1,29 +1,70 @@
-"""Tools, hook events, sub-agents and models that the agent does not know."""
+"""Tools, hook events, sub-agents and models that the agent does not know, or cannot part."""
 
 import re
 from collections.abc import Iterator
 from difflib import get_close_matches
 from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 from skill_studio.core.cause import Cause
 from skill_studio.core.phrases import brief, short_name_list
-from skill_studio.core.secrets import HIDDEN, redact_text
 from skill_studio.core.skill import Skill
 from skill_studio.core.tools import split_tools
-from skill_studio.diagnosis.causes import finding_of
+from skill_studio.diagnosis.causes import Stage, finding_of
 from skill_studio.diagnosis.finding import Finding, Severity
+from skill_studio.diagnosis.rules.rule import (
+    Deferred,
+    Example,
+    FilePart,
+    LintRule,
+    check,
+    lazy_pattern,
+)
 from skill_studio.diagnosis.rules.subject import MOST_OF_A_KIND, Subject, TextChange
 from skill_studio.engine.catalog import Catalog
 from skill_studio.sources.folders import find_commands
 from skill_studio.sources.json_files import as_dict, as_text, as_texts
 from skill_studio.sources.reader import Unreadable
 
+FULL_WIDTH_SEPARATOR = LintRule(
+    Cause.FULL_WIDTH_SEPARATOR,
+    Severity.WARNING,
+    Stage.PARSED,
+    when="A list of tools, arguments or paths is split by `，`, `、` or `；`.",
+    effect="The agent reads the list as one item, which matches nothing.",
+    advice="Separate the items with ASCII commas.",
+    fires=[Example(fields="allowed-tools: Read，Grep、Glob")],
+    passes=[Example(fields="allowed-tools: Read, Bash(echo 好，完成)")],
+)
+UNKNOWN_TOOL = LintRule(
+    Cause.UNKNOWN_TOOL,
+    Severity.WARNING,
+    Stage.PARSED,
+    when="A field names a tool, a sub-agent or a hook event that does not exist. It is a hint "
+    "where a newer release or the user may have that name.",
+    effect="That entry has no effect.",
+    advice="Spell the name as the agent does.",
+    fires=[Example(fields="allowed-tools: Read, Bsah(git log *)")],
+    passes=[Example(fields="allowed-tools: Read Bash(git log *) mcp__tracker__search MultiEdit")],
+)
+MODEL_PINNED = LintRule(
+    Cause.MODEL_PINNED,
+    Severity.HINT,
+    Stage.CALLABLE,
+    when="The skill sets a `model` that the user may not have. A misspelt alias is a warning.",
+    effect="The name is sent unchecked, and the turn fails where there is no such model.",
+    advice="Remove model, unless the skill needs that one.",
+    fires=[Example(fields="model: sonet")],
+    passes=[Example(fields="model: inherit")],
+)
+
 _TOOL_LISTS = ("allowed-tools", "disallowed-tools")
-_WIDE_SEPARATOR = re.compile("[，、；][ \u3000]*")
-_BRACKETS_OR_SEPARATOR = re.compile(rf"\([^)]*\)|#[^\n]*|({_WIDE_SEPARATOR.pattern})")
+_SEPARATOR = "[，、；][ \u3000]*"
+_WIDE_SEPARATOR = lazy_pattern(_SEPARATOR)
+_BRACKETS_OR_SEPARATOR = lazy_pattern(rf"\([^)]*\)|#[^\n]*|({_SEPARATOR})")
 # The shapes of a newer release's tool, and of another agent's.
-_MAY_EXIST = re.compile(r"[a-z][A-Z]|\w[_/:.]\w")
+_MAY_EXIST = lazy_pattern(r"[a-z][A-Z]|\w[_/:.]\w")
 
 
 @lru_cache(maxsize=1_024)
@@ -38,6 +79,7 @@ def nearest(name: str, known: frozenset[str]) -> str:
     return by_letters[close[0]] if close else ""
 
 
+@check(FilePart.FIELDS, order=30)
 def wide_separators(subject: Subject) -> Iterator[Finding]:
     for key in (*_TOOL_LISTS, "arguments"):
         value = subject.values.get(key)
@@ -60,6 +102,7 @@ def wide_separators(subject: Subject) -> Iterator[Finding]:
         )
 
 
+@check(FilePart.FIELDS, order=30)
 def unknown_tools(subject: Subject) -> Iterator[Finding]:
     vocabulary = subject.rules.about.vocabulary
     if vocabulary is None:
@@ -71,6 +114,8 @@ def unknown_tools(subject: Subject) -> Iterator[Finding]:
         names = dict.fromkeys(tool.partition("(")[0] for tool in tools)
         unknown = [name for name in names if _is_unknown(name, vocabulary.tools)]
         if unknown:
+            from skill_studio.core.secrets import HIDDEN, redact_text
+
             # A command without Bash(…) around it is split into words, its secrets among them.
             shown = redact_text(" ".join(tools))
             unknown = [name if name in shown else HIDDEN for name in unknown[:MOST_OF_A_KIND]]
@@ -108,6 +153,7 @@ def _place(subject: Subject, key: str, name: str) -> tuple[int, int]:
     return found.span() if found else subject.key_range(key)
 
 
+@check(FilePart.FIELDS, order=30)
 def unknown_events(subject: Subject) -> Iterator[Finding]:
     vocabulary = subject.rules.about.vocabulary
     if vocabulary is None:
@@ -124,6 +170,7 @@ def unknown_events(subject: Subject) -> Iterator[Finding]:
         yield found._replace(effect="The hook never fires.", advice=advice)
 
 
+@check(FilePart.FIELDS, order=30)
 def pinned_model(subject: Subject) -> Iterator[Finding]:
     vocabulary = subject.rules.about.vocabulary
     model = as_text(subject.values.get("model")).strip()
@@ -141,30 +188,36 @@ def pinned_model(subject: Subject) -> Iterator[Finding]:
         yield subject.finding(Cause.MODEL_PINNED, message, where)
 
 
-def unknown_agent(catalog: Catalog, skill: Skill) -> Iterator[Finding]:
-    """Asked anew each time, since definitions come and go while the skill stays the same."""
-    vocabulary = catalog.rules.about.vocabulary
-    name = as_text(skill.header.frontmatter.values.get("agent")).strip()
-    if vocabulary is None or not name or not skill.header.forks:
-        return
-    cast = catalog.survey.cast
-    defined = cast.names if cast else _agents_beside(catalog, skill)
-    known = vocabulary.sub_agents.union(defined)
-    if _bare(name) in map(_bare, known):
-        return
-    meant = nearest(name, known)
-    message = f"agent is {brief(name)}, and no sub-agent here has that name."
-    advice = "Define that sub-agent, or remove agent."
-    if meant:
-        advice = f"Write {meant}."
-    found = finding_of(Cause.UNKNOWN_TOOL, message, skill.id, skill.path)._replace(
-        line=skill.header.line_of("agent"),
-        effect="The fork does not get the agent that was meant.",
-        advice=advice,
-    )
-    # Whoever installs the skill may have agents that its repository lacks.
-    is_certain = bool(meant) or cast is not None
-    yield found if is_certain else found._replace(severity=Severity.HINT)
+@check(FilePart.TEXT, order=150)
+def unknown_agent(subject: Subject) -> Iterator[Deferred]:
+    vocabulary = subject.rules.about.vocabulary
+    name = as_text(subject.values.get("agent")).strip()
+    if vocabulary and name and subject.header.forks:
+        yield _NamedAgent(name, vocabulary.sub_agents)
+
+
+class _NamedAgent(NamedTuple):
+    name: str
+    built_in: frozenset[str]
+
+    def resolve(self, catalog: Catalog, skill: Skill) -> Iterator[Finding]:
+        cast = catalog.survey.cast
+        known = self.built_in.union(cast.names if cast else _agents_beside(catalog, skill))
+        if _bare(self.name) in map(_bare, known):
+            return
+        meant = nearest(self.name, known)
+        message = f"agent is {brief(self.name)}, and no sub-agent here has that name."
+        advice = "Define that sub-agent, or remove agent."
+        if meant:
+            advice = f"Write {meant}."
+        found = finding_of(Cause.UNKNOWN_TOOL, message, skill.id, skill.path)._replace(
+            line=skill.header.line_of("agent"),
+            effect="The fork does not get the agent that was meant.",
+            advice=advice,
+        )
+        # Whoever installs the skill may have agents that its repository lacks.
+        is_certain = bool(meant) or cast is not None
+        yield found if is_certain else found._replace(severity=Severity.HINT)
 
 
 def _bare(name: str) -> str:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,26 +11,50 @@ from skill_studio.core.cause import Cause
 from skill_studio.core.patterns import split_at_commas
 from skill_studio.core.phrases import brief
 from skill_studio.core.skill import Skill, Tier
-from skill_studio.diagnosis.causes import finding_of
-from skill_studio.diagnosis.finding import Finding
+from skill_studio.diagnosis.causes import Stage
+from skill_studio.diagnosis.finding import Finding, Severity
+from skill_studio.diagnosis.rules.rule import (
+    Deferred,
+    Example,
+    FilePart,
+    LintRule,
+    check,
+    lazy_pattern,
+)
 from skill_studio.diagnosis.rules.subject import MOST_OF_A_KIND, Subject, TextChange
+from skill_studio.engine.catalog import Catalog
 from skill_studio.sources.world import World
 
-_SYSTEM_FOLDERS = re.compile(
+PATHS_NEVER_MATCH = LintRule(
+    Cause.PATHS_NEVER_MATCH,
+    Severity.ERROR,
+    Stage.ACTIVATED,
+    when="A pattern in `paths` can match no file: `./src/**`, an absolute path, backslashes, "
+    "patterns joined by spaces, or only negations.",
+    effect="No file wakes the skill through that pattern.",
+    advice="Write gitignore patterns, relative to the working folder, "
+    "as a list or joined by commas.",
+    fires=[Example(fields="paths: ./src/**/*.ts")],
+    passes=[Example(fields="paths: ['*.py', '!t/**']")],
+    is_moot=lambda catalog, skill, found: not waits_for_a_file(catalog, skill),
+)
+
+_ABSOLUTE = "is an absolute path, and patterns start from the working folder"
+_SYSTEM_FOLDERS = lazy_pattern(
     r"/(?:Users|home|root|mnt|Volumes|private|tmp|var|opt|srv|usr|etc|workspaces?)/"
 )
-_LOOKS_LIKE_PATTERN = re.compile(r"\*|\.\w{1,5}$|/$")
-_WHOLE_PATTERN = re.compile(r"(?:\*[^/]*\.(?:\w+|\{[^}]*\}|\*)|/\*\*|/\*\*/\*|/)$")
-_FILE_NAME = re.compile(r"\.[A-Za-z]\w{0,4}$|/\*$")
+_LOOKS_LIKE_PATTERN = lazy_pattern(r"\*|\.\w{1,5}$|/$")
+_WHOLE_PATTERN = lazy_pattern(r"(?:\*[^/]*\.(?:\w+|\{[^}]*\}|\*)|/\*\*|/\*\*/\*|/)$")
+_FILE_NAME = lazy_pattern(r"\.[A-Za-z]\w{0,4}$|/\*$")
 _FOREIGN_SYNTAX = (
-    (re.compile(r"[+@!?*]\([^)]*\|"), "uses an extended glob, and only braces offer a choice"),
-    (re.compile(r"\{\w+\.\.\w+\}"), "uses a range in braces, which is not expanded"),
-    (re.compile(r"^\^|\\\.\w+\$$"), "is a regular expression, not a gitignore pattern"),
-    (re.compile(r"^#"), "starts with #, which makes it a comment"),
-    (re.compile(r"^\.\./|/\.\.?/|//"), "has an empty, . or .. part, which no path has"),
-    (re.compile(r"(?<!\\)\[[^\]]*$|\{[^}]*$"), "opens a bracket and never closes it"),
+    (lazy_pattern(r"[+@!?*]\([^)]*\|"), "uses an extended glob, and only braces offer a choice"),
+    (lazy_pattern(r"\{\w+\.\.\w+\}"), "uses a range in braces, which is not expanded"),
+    (lazy_pattern(r"^\^|\\\.\w+\$$"), "is a regular expression, not a gitignore pattern"),
+    (lazy_pattern(r"^#"), "starts with #, which makes it a comment"),
+    (lazy_pattern(r"^\.\./|/\.\.?/|//"), "has an empty, . or .. part, which no path has"),
+    (lazy_pattern(r"(?<!\\)\[[^\]]*$|\{[^}]*$"), "opens a bracket and never closes it"),
     (
-        re.compile(r"^(['\"]).*\1$"),
+        lazy_pattern(r"^(['\"]).*\1$"),
         "has quotes inside its quotes, and they count as part of the name",
     ),
 )
@@ -42,7 +66,13 @@ class _Flaw(NamedTuple):
     """The pattern that was meant, if that is plain."""
 
 
-def dead_patterns(subject: Subject) -> Iterator[Finding]:
+def waits_for_a_file(catalog: Catalog, skill: Skill) -> bool:
+    """Whether the agent holds the skill back for its `paths`, or did until a file woke it."""
+    return skill.has_cause(Cause.STANDBY) or skill.id in catalog.progress.woken
+
+
+@check(FilePart.FIELDS, order=50)
+def dead_patterns(subject: Subject) -> Iterator[Finding | Deferred]:
     if "paths" not in subject.rules.about.fields:
         return
     condition = subject.header.condition
@@ -61,7 +91,43 @@ def dead_patterns(subject: Subject) -> Iterator[Finding]:
             Cause.PATHS_NEVER_MATCH, message, (start, end), advice='Put "**/*" before them.'
         )
         return
-    flaws = _flaws(subject)
+    patterns = _written_patterns(subject)
+    project = _project_of(subject)
+    findings = tuple(_findings(subject, _flaws(patterns, subject.survey.world, project)))
+    doubtful = []
+    for pattern in patterns:
+        if _may_be_absolute(pattern, subject.survey.world, project):
+            [found] = _findings(subject, {pattern: _Flaw(_ABSOLUTE)})
+            doubtful.append((project / pattern.split("/")[1], found))
+        if len(doubtful) == MOST_OF_A_KIND:
+            break
+    if doubtful:
+        yield _MaybeAbsolute(findings, tuple(doubtful))
+    else:
+        yield from findings
+
+
+class _MaybeAbsolute(NamedTuple):
+    """Patterns such as `/home/me/**`, which are sound if the project has a folder `home`."""
+
+    findings: tuple[Finding, ...]
+    """What holds if it has every such folder."""
+    doubtful: tuple[tuple[Path, Finding], ...]
+    """Each folder, and the finding if it is not there."""
+
+    def resolve(self, catalog: Catalog, skill: Skill) -> Iterable[Finding]:
+        absolute = [found for folder, found in self.doubtful if not os.path.isdir(folder)]
+        if not absolute:
+            return self.findings
+        places = {(found.line, found.column) for found in absolute}
+        others = [found for found in self.findings if (found.line, found.column) not in places]
+        # A fix is offered only where it mends every pattern.
+        unfixed = [found._replace(fix=None) for found in others]
+        return sorted(unfixed + absolute, key=lambda found: (found.line, found.column))
+
+
+def _findings(subject: Subject, flaws: dict[str, _Flaw]) -> Iterator[Finding]:
+    start, end = subject.value_range("paths")
     places = {}
     changes = []
     taken = start
@@ -85,29 +151,21 @@ def dead_patterns(subject: Subject) -> Iterator[Finding]:
             yield subject.finding(Cause.FULL_WIDTH_SEPARATOR, message, where)
 
 
-def ignored_here(skill: Skill) -> Finding:
-    if skill.tier is Tier.PLUGIN:
-        whose = "a plugin's skill"
-    elif skill.root.is_nested:
-        whose = "a nested skill"
-    else:
-        whose = "a command"
-    message = f"paths has no effect in {whose}, so it does not wait for a file."
-    found = finding_of(Cause.IGNORED_KEY, message, skill.id, skill.path)
-    return found._replace(line=skill.header.line_of("paths"), width=len("paths"))
-
-
-def _flaws(subject: Subject) -> dict[str, _Flaw]:
-    """By pattern, as it is written."""
+def _written_patterns(subject: Subject) -> list[str]:
     value = subject.values["paths"]
     items = value if isinstance(value, list) else [value]
     patterns: list[str] = []
     for item in items:
         if isinstance(item, str):
             patterns += split_at_commas(item)
+    return list(dict.fromkeys(patterns))
+
+
+def _flaws(patterns: list[str], world: World, project: Path) -> dict[str, _Flaw]:
+    """The flaw of each pattern that has one."""
     flaws = {}
-    for pattern in dict.fromkeys(patterns):
-        if flaw := _flaw(pattern, subject.survey.world, _project_of(subject)):
+    for pattern in patterns:
+        if flaw := _flaw(pattern, world, project):
             flaws[pattern] = flaw
         if len(flaws) == MOST_OF_A_KIND:
             break
@@ -123,7 +181,7 @@ def _project_of(subject: Subject) -> Path:
 
 
 def _joined(pattern: str) -> _Flaw | None:
-    """A name may hold a space, so only a gap after a finished pattern separates two."""
+    """The flaw of several patterns in one. A name may hold a space, so not every gap counts."""
     spaced = re.split(r"([\s;；，、]+)", re.sub(r"\s*,\s*", ",", pattern))
     parts = [spaced[0]]
     is_certain = True
@@ -152,12 +210,11 @@ def _flaw(pattern: str, world: World, project: Path) -> _Flaw | None:
         if "/" not in better.removesuffix("/**"):
             better = f"/{better}"
         return _Flaw("starts with ./, which no path does", better)
-    absolute = "is an absolute path, and patterns start from the working folder"
     cwd = project.as_posix()
     if pattern.startswith(f"{cwd}/"):
-        return _Flaw(absolute, pattern.removeprefix(cwd))
-    if _is_absolute(pattern, world, project):
-        return _Flaw(absolute)
+        return _Flaw(_ABSOLUTE, pattern.removeprefix(cwd))
+    if _is_absolute(pattern, world):
+        return _Flaw(_ABSOLUTE)
     for syntax, clause in _FOREIGN_SYNTAX:
         if syntax.search(pattern):
             return _Flaw(clause)
@@ -167,13 +224,15 @@ def _flaw(pattern: str, world: World, project: Path) -> _Flaw | None:
     return None
 
 
-def _is_absolute(pattern: str, world: World, project: Path) -> bool:
-    """A leading / alone only anchors a pattern to the working folder."""
+def _is_absolute(pattern: str, world: World) -> bool:
+    """Whether it certainly is. A leading / alone only anchors a pattern to the working folder."""
     if re.match(r"~/|[A-Za-z]:[\\/]|\$\{?[A-Z_]+\}?/", pattern):
         return True
-    if pattern.startswith(f"{world.home.as_posix()}/"):
-        return True
-    if not _SYSTEM_FOLDERS.match(pattern) or pattern.count("/") <= 2:
+    return pattern.startswith(f"{world.home.as_posix()}/")
+
+
+def _may_be_absolute(pattern: str, world: World, project: Path) -> bool:
+    """Whether it starts at a system's folder, and no graver flaw settles the matter."""
+    if not _SYSTEM_FOLDERS.match(pattern) or pattern.count("/") <= 2 or _joined(pattern):
         return False
-    top = pattern.split("/")[1]
-    return not os.path.isdir(project / top)
+    return not pattern.startswith(f"{project.as_posix()}/") and not _is_absolute(pattern, world)

@@ -7,12 +7,14 @@ from functools import cache, partial
 from itertools import islice
 
 from skill_studio.core.cause import Cause
+from skill_studio.core.markdown import CodeBlock
 from skill_studio.core.phrases import brief
 from skill_studio.core.skill import Kind
 from skill_studio.core.substitution import Placeholder, Syntax, find_placeholders
+from skill_studio.diagnosis.causes import Stage
 from skill_studio.diagnosis.finding import Finding, Severity
-from skill_studio.diagnosis.rules.arguments import hinted_slots
-from skill_studio.diagnosis.rules.markdown import Block
+from skill_studio.diagnosis.rules.arguments import declares_arguments, hinted_slots
+from skill_studio.diagnosis.rules.rule import Example, FilePart, LintRule, check, lazy_pattern
 from skill_studio.diagnosis.rules.subject import (
     MOST_EXAMINED,
     MOST_OF_A_KIND,
@@ -21,45 +23,87 @@ from skill_studio.diagnosis.rules.subject import (
     TextChange,
 )
 
+ACCIDENTAL_PLACEHOLDER = LintRule(
+    Cause.ACCIDENTAL_PLACEHOLDER,
+    Severity.WARNING,
+    Stage.CALLABLE,
+    when="A `$N` is meant as a price or as code, and this agent really replaces it. Where a "
+    "missing argument leaves it alone, only the first 20 positions count.",
+    effect="The model gets a word of the arguments in its place.",
+    advice="Put a backslash before the dollar sign, or move the code into a script.",
+    fires=[Example("A trial costs $0.")],
+    passes=[Example("Set the price of $0 to $1.", fields="argument-hint: sku price")],
+)
+COUNTS_FROM_ONE = LintRule(
+    Cause.COUNTS_FROM_ONE,
+    Severity.WARNING,
+    Stage.CALLABLE,
+    when="The body uses `$1` and never `$0`, and positions start at zero.",
+    effect="$1 gets the second argument, and the first is lost.",
+    advice="Count from $0, or name the arguments in the arguments field.",
+    fires=[Example("Fix issue $1.")],
+    passes=[Example("Move $0 to $1.")],
+)
+UNUSED_ARGUMENT = LintRule(
+    Cause.UNUSED_ARGUMENT,
+    Severity.HINT,
+    Stage.CALLABLE,
+    when="A name in `arguments` never appears in the body.",
+    effect="Its value is not put anywhere by that name.",
+    advice="Use it in the body, or remove it from arguments.",
+    fires=[Example("Use $first.", fields="arguments: first second")],
+    passes=[Example("Use $first and $1.", fields="arguments: first second")],
+)
+ARGUMENTS_IN_SHELL = LintRule(
+    Cause.ARGUMENTS_IN_SHELL,
+    Severity.WARNING,
+    Stage.CALLABLE,
+    when="Arguments are pasted into a shell snippet.",
+    effect="A quote or a semicolon in them breaks the command, or runs another.",
+    advice="Put the arguments in the prose, and let the model run the command.",
+    fires=[Example("!`echo $ARGUMENTS`")],
+    passes=[Example("!`ls | awk '{print $1}'` for $ARGUMENTS")],
+)
+
 # Where a missing argument leaves `$N` alone, nobody types enough words to reach `$50`.
 _MOST_WORDS = 20
 _HIGHEST_MEANT = 9
-_MAY_HAVE_ONE = re.compile(r"\$(?:[0-9]|ARGUMENTS)")
-_COSTS = re.compile(
+_MAY_HAVE_ONE = lazy_pattern(r"\$(?:[0-9]|ARGUMENTS)")
+_COSTS = lazy_pattern(
     r"(?:\b(?:costs|costing|worth|priced at|(?:price|fee|cost) is) (?:just |only )?"
     r"|(?:花费|售价|收费) ?)\Z"
 )
 # Weaker signs, which count only in a skill that declares no arguments.
-_PRICE_BEFORE = re.compile(
+_PRICE_BEFORE = lazy_pattern(
     r"(?:\b(?:costs?|costing|prices?d?|pays?|paid|fees?|budget|spend|spent|charges?|worth|saves)"
     r"(?: (?:is|are|at|about|just|only|under|us|you|them))*:? "
     r"|\b(?:costs?|prices?|fees?)\b[^$.]{0,16} (?:is|are|at) "
     r"|[~≈] ?|\bus|\$[0-9.,]+[kmb]? ?(?:-|–|to) ?"
     r"|(?:价格|费用|花费|售价|成本|收费|免费)[^$]{0,6})\Z"
 )
-_PRICE_AFTER = re.compile(
+_PRICE_AFTER = lazy_pattern(
     r"\+|[-–][0-9]|[.,][0-9]|[KMBk]\b"
     r"|\s?/\s?(?:mo|month|yr|year|day|hr|hour|user|seat|[0-9]*[KMG]B?|月|年)\b"
     r"|\s(?:per|an? (?:month|year|day|seat)|USD|million|billion|dollars?)\b|\s?(?:美元|美金)"
     r"|\s(?:(?:of|in) (?:free )?)?(?:credits?|off|fee|bill|coupon|discount|deposit|refund)\b"
 )
-_OWN_DOLLARS = re.compile(
+_OWN_DOLLARS = lazy_pattern(
     r"\b(?:[gmn]?awk|perl|sed|local|replace\w*|rewrite|WHERE|VALUES|SET|basename|dirname)\b"
 )
-_IN_PROGRAM = re.compile(r"(?:awk|perl)\b[^'|]*(?:'[^']*'[^'|]*)*'[^']*\Z")
-_OWN_NAME = re.compile(r"""(?:\$\((?:basename|dirname) "?|[Uu]sage: )\Z""")
-_MONEY = re.compile(
+_IN_PROGRAM = lazy_pattern(r"(?:awk|perl)\b[^'|]*(?:'[^']*'[^'|]*)*'[^']*\Z")
+_OWN_NAME = lazy_pattern(r"""(?:\$\((?:basename|dirname) "?|[Uu]sage: )\Z""")
+_MONEY = lazy_pattern(
     r"\b(?:costs?|price\w*|pay\w*|credits?|fees?|charges?|refunds?|spend|dollars?|cents?)\b|[价费元]",
     re.I,
 )
-_TOKEN_LINE = re.compile(r"[0-9] ?(?:px|r?em|pt|dp)\b|\b(?:design|spac\w+|size) tokens?\b", re.I)
-_SCRIPT = re.compile(
+_TOKEN_LINE = lazy_pattern(r"[0-9] ?(?:px|r?em|pt|dp)\b|\b(?:design|spac\w+|size) tokens?\b", re.I)
+_SCRIPT = lazy_pattern(
     r"#!/|\b\w+ ?\(\) ?\{|\bfunction \w|\b[gmn]?awk\b[^\n]*'[^'\n]*\n|\$#|(?m:^[ \t]*shift\b)"
 )
-_OTHER_PRICE = re.compile(r"\$[0-9](?:[0-9]|[.,][0-9]|[KMk]\b| (?:each|off|fee)\b)")
-_LABELLED = re.compile(r"(?:- )?[\w *]+[:：]\** ?\$[0-9]\s*")
-_OWN_FRONTMATTER = re.compile(r"[^\n]*\n---\r?\n[\w-]+:")
-_TEACHES = re.compile(
+_OTHER_PRICE = lazy_pattern(r"\$[0-9](?:[0-9]|[.,][0-9]|[KMk]\b| (?:each|off|fee)\b)")
+_LABELLED = lazy_pattern(r"(?:- )?[\w *]+[:：]\** ?\$[0-9]\s*")
+_OWN_FRONTMATTER = lazy_pattern(r"[^\n]*\n---\r?\n[\w-]+:")
+_TEACHES = lazy_pattern(
     r"syntax|back-?reference|capture group|positional|regex|placeholder|parameteri[sz]ed"
     r"|\.sh\b|\b(?:bash|awk|script)\b|脚本",
     re.I,
@@ -84,6 +128,7 @@ class _Look(Enum):
 _CERTAIN = (_Look.PRICE, _Look.CODE)
 
 
+@check(FilePart.TEXT, order=80)
 def placeholder_faults(subject: Subject) -> Iterator[Finding]:
     syntax = subject.rules.runner.syntax
     names = subject.header.argument_names
@@ -110,17 +155,13 @@ def placeholder_faults(subject: Subject) -> Iterator[Finding]:
         yield subject.finding(Cause.UNUSED_ARGUMENT, message, subject.value_range("arguments"))
 
 
-def _declares_arguments(subject: Subject) -> bool:
-    return any(key in subject.values for key in ("argument-hint", "arguments"))
-
-
 def _expects_arguments(subject: Subject) -> bool:
-    return subject.skill.kind is Kind.COMMAND or _declares_arguments(subject)
+    return subject.skill.kind is Kind.COMMAND or declares_arguments(subject)
 
 
 def _accidents(subject: Subject, found: list[Placeholder]) -> dict[Placeholder, _Look]:
     """The `$N` that their author did not mean as arguments, each with what it is instead."""
-    is_declared = _declares_arguments(subject)
+    is_declared = declares_arguments(subject)
     positions = [each for each in found if each.kind == "position"]
     if _teaches_placeholders(subject, positions):
         taught = [each for each in positions if _is_taught(subject, each, is_declared)]
@@ -151,12 +192,12 @@ def _accidents(subject: Subject, found: list[Placeholder]) -> dict[Placeholder, 
 
 
 def _teaches_placeholders(subject: Subject, positions: list[Placeholder]) -> bool:
-    """It shows other skills or commands, each with its own frontmatter and its own `$N`."""
+    """Whether it shows other skills or commands, each with its own frontmatter and `$N`."""
     blocks = {subject.markdown.block_at(each.start) for each in positions}
     return any(block and _is_another_skill(subject.text, block) for block in blocks)
 
 
-def _is_another_skill(text: str, block: Block) -> bool:
+def _is_another_skill(text: str, block: CodeBlock) -> bool:
     has_frontmatter = bool(_OWN_FRONTMATTER.match(text, block.start))
     return has_frontmatter or text.find("/commands/", block.start, block.end) >= 0
 
@@ -172,16 +213,16 @@ def _is_taught(subject: Subject, each: Placeholder, is_declared: bool) -> bool:
 
 
 def _is_labelled(subject: Subject, each: Placeholder) -> bool:
-    """A line such as "Name: $1" hands an argument to the model, even in a fence."""
+    """Whether its line is like "Name: $1", which hands over an argument even in a fence."""
     markdown = subject.markdown
-    line = markdown.before(each.start) + markdown.after(each.start)
+    line = markdown.line_around(each.start)
     block = markdown.block_at(each.start)
     is_text = block is None or block.language in ("", "text")
     return is_text and bool(_LABELLED.fullmatch(line))
 
 
 def _looks_like(
-    subject: Subject, each: Placeholder, is_declared: bool, is_script: Callable[[Block], bool]
+    subject: Subject, each: Placeholder, is_declared: bool, is_script: Callable[[CodeBlock], bool]
 ) -> _Look:
     markdown = subject.markdown
     before = markdown.before(each.start)
@@ -231,14 +272,14 @@ def _is_promised(subject: Subject, each: Placeholder) -> bool:
 
 
 def _in_other_code(subject: Subject, each: Placeholder) -> _Look:
-    """SQL and the like count their own parameters from $1, so a $0 there is the skill's."""
+    """What a `$N` is in SQL and the like. They count from $1, so a $0 there is the skill's."""
     counts_from_zero = "$0" in subject.document.body
     if _is_promised(subject, each):
         return _Look.ARGUMENT if counts_from_zero else _Look.MAYBE_CODE
     return _Look.MAYBE_CODE if each.argument == 0 else _Look.CODE
 
 
-def _is_script(text: str, block: Block) -> bool:
+def _is_script(text: str, block: CodeBlock) -> bool:
     return bool(_SCRIPT.search(text, block.start, block.end))
 
 
@@ -297,7 +338,7 @@ def _counts_from_one(
 
 
 def _is_plainly_an_argument(subject: Subject, each: Placeholder) -> bool:
-    """Nothing else on its line, such as code or money, has a use for the dollar sign."""
+    """Whether nothing else on its line, such as code or money, has a use for the dollar sign."""
     if each.kind == "index" or subject.in_snippet(each.start) or _is_labelled(subject, each):
         return True
     markdown = subject.markdown
@@ -305,13 +346,13 @@ def _is_plainly_an_argument(subject: Subject, each: Placeholder) -> bool:
     is_code = block or markdown.span_at(each.start)
     if is_code and not _expects_arguments(subject):
         return False
-    if not _MONEY.search(markdown.before(each.start) + markdown.after(each.start)):
+    if not _MONEY.search(markdown.line_around(each.start)):
         return True
     return block is None and each.argument <= len(hinted_slots(subject))
 
 
 def _fills_the_hint_from_one(subject: Subject, numbered: list[Placeholder]) -> bool:
-    """There is one position for each promised argument, and none of them could be money."""
+    """Whether there is one position for each promised argument, and none could be money."""
     promised = range(1, len(hinted_slots(subject)) + 1)
     if {each.argument for each in numbered} != set(promised):
         return False
@@ -319,7 +360,7 @@ def _fills_the_hint_from_one(subject: Subject, numbered: list[Placeholder]) -> b
     if re.search(r"\$\{[0-9]", subject.text):
         return False
     markdown = subject.markdown
-    lines = (markdown.before(each.start) + markdown.after(each.start) for each in numbered)
+    lines = (markdown.line_around(each.start) for each in numbered)
     return not any(map(_MONEY.search, lines))
 
 

@@ -3,11 +3,53 @@
 import unicodedata
 from collections.abc import Iterator
 
+from skill_studio.core.cause import Cause
 from skill_studio.core.header import Header
+from skill_studio.core.skill import Kind
+from skill_studio.diagnosis.causes import Stage
+from skill_studio.diagnosis.finding import Finding, Severity
+from skill_studio.diagnosis.rules.rule import Example, FilePart, LintRule, check
+from skill_studio.diagnosis.rules.subject import Subject
+
+NOT_PORTABLE = LintRule(
+    Cause.NOT_PORTABLE,
+    Severity.HINT,
+    Stage.PARSED,
+    when="The skill breaks the open format in a way that makes other agents refuse it. With `lint "
+    "--portable`, every breach counts, extra fields too, and is an error.",
+    effect="Stricter agents, and an upload to claude.ai, may refuse it.",
+    advice="Follow the open format: a name equal to the folder's, a description, and other keys "
+    "under metadata.",
+    fires=[Example(fields="name: other")],
+    passes=[Example(fields="name: notes\nlicense: MIT\neffort: low")],
+    is_moot=lambda catalog, skill, found: (
+        skill.has_cause(Cause.AGENT_REJECTS) and not found.is_problem
+    ),
+)
 
 OPEN_FIELDS = ("name", "description", "license", "compatibility", "metadata", "allowed-tools")
 LONGEST = {"name": 64, "description": 1_024, "compatibility": 500}
 _KEYS_NAMED = 8
+
+
+@check(FilePart.FIELDS, order=60)
+def not_portable(subject: Subject) -> Iterator[Finding]:
+    frontmatter = subject.frontmatter
+    if subject.skill.kind is not Kind.SKILL:
+        return
+    if not subject.portable and (frontmatter.error or not frontmatter.is_present):
+        return
+    folder_name = subject.folder.name if subject.folder else ""
+    for key, message in open_format_faults(subject.header, folder_name):
+        if subject.portable or key in OPEN_FIELDS:
+            found = subject.finding(Cause.NOT_PORTABLE, message, subject.key_range(key))
+            yield found._replace(severity=Severity.ERROR) if subject.portable else found
+    if not subject.portable and isinstance(subject.values.get("argument-hint"), list | dict):
+        message = (
+            "argument-hint is read as a list, and some agents refuse a skill unless it is text."
+        )
+        where = subject.value_range("argument-hint")
+        yield subject.finding(Cause.NOT_PORTABLE, message, where, advice="Put it in quotes.")
 
 
 def open_format_faults(header: Header, folder_name: str) -> Iterator[tuple[str, str]]:

@@ -1,30 +1,55 @@
 """Shell snippets that run though they are examples, and those that the agent does not run."""
 
-import re
 from collections.abc import Iterator
 
 from skill_studio.core.cause import Cause, Reason
+from skill_studio.core.markdown import CodeBlock
 from skill_studio.core.marked import Mark, MarkedText, Replacement
 from skill_studio.core.phrases import brief
-from skill_studio.core.skill import State
 from skill_studio.core.snippets import Snippet, find_near_snippets
 from skill_studio.core.steps import Caller
 from skill_studio.core.substitution import find_placeholders
+from skill_studio.diagnosis.causes import Stage
 from skill_studio.diagnosis.finding import Finding, Severity
-from skill_studio.diagnosis.rules.markdown import Block
+from skill_studio.diagnosis.rules.rule import Example, FilePart, LintRule, check, lazy_pattern
 from skill_studio.diagnosis.rules.subject import MOST_EXAMINED, Fault, Subject
 
-_EXAMPLE = re.compile(
+SHELL_IN_EXAMPLE = LintRule(
+    Cause.SHELL_IN_EXAMPLE,
+    Severity.WARNING,
+    Stage.CALLABLE,
+    when="A shell snippet is written as an example, and runs all the same.",
+    effect="The command runs each time the skill does, and if it fails the skill aborts.",
+    advice="Put a space between the ! and the backtick, "
+    "or move the example into a supporting file.",
+    fires=[Example("Write !`command` to run one.")],
+    passes=[Example("Branch: !`git branch`")],
+)
+SNIPPET_NOT_RUN = LintRule(
+    Cause.SNIPPET_NOT_RUN,
+    Severity.WARNING,
+    Stage.CALLABLE,
+    when="Something looks like a shell snippet, but touches the text before it, as after `:`, `：` "
+    "or `(`.",
+    effect="The command is not run, and the model gets it as text.",
+    advice="Put a space before the !.",
+    fires=[Example("(!`git status`)")],
+    passes=[Example("Use `println!` or `vec!` here")],
+)
+
+_EXAMPLE_WORDS = (
     r"\b(?:examples?|e\.g\.|syntax|for instance|like this|such as)(?!\w)|例如|示例|比如|语法"
 )
-_EXAMPLE_LABEL = re.compile(rf"(?:{_EXAMPLE.pattern})(?: usage)?[*_ ]*[:：]\s*\Z")
-_OPTION = re.compile(r"\$\{user_config\.[^}\s$]+\}")
+_EXAMPLE = lazy_pattern(_EXAMPLE_WORDS)
+_EXAMPLE_LABEL = lazy_pattern(rf"(?:{_EXAMPLE_WORDS})(?: usage)?[*_ ]*[:：]\s*\Z")
+_OPTION = lazy_pattern(r"\$\{user_config\.[^}\s$]+\}")
 _OBJECTIONS = (Cause.SHELL_NOT_ALLOWED, Cause.SHELL_HANDED_OVER)
-_STAND_IN = re.compile(r"(?:(?:your|some|my|shell|bash)[-_ ])?(?:command|cmd)|<[\w -]+>|\.\.\.|…")
+_STAND_IN = lazy_pattern(r"(?:(?:your|some|my|shell|bash)[-_ ])?(?:command|cmd)|<[\w -]+>|\.\.\.|…")
 _SHOWN_LANGUAGES = ("markdown", "md", "yaml", "yml")
 _LONGEST_FRAME = 2_000
 
 
+@check(FilePart.TEXT, order=120)
 def snippet_faults(subject: Subject) -> Iterator[Finding]:
     yield from subject.line_by_line(Cause.SNIPPET_NOT_RUN, _sent_as_text(subject))
     if not subject.snippets:
@@ -81,7 +106,7 @@ def _is_example(subject: Subject, snippet: Snippet) -> bool:
 
 
 def _stands_among_code(subject: Subject, snippet: Snippet) -> bool:
-    """A fence that holds nothing else is a frame for the command's output."""
+    """Whether its block has other code. A fence with nothing else only frames the output."""
     block = subject.markdown.block_at(snippet.start)
     if block is None or block.language.startswith("!"):
         return False
@@ -89,7 +114,7 @@ def _stands_among_code(subject: Subject, snippet: Snippet) -> bool:
     return any(line.lstrip()[:2] not in ("!`", "") for line in lines)
 
 
-def _head(subject: Subject, block: Block) -> str:
+def _head(subject: Subject, block: CodeBlock) -> str:
     return subject.text[block.start : min(block.end, block.start + _LONGEST_FRAME)]
 
 
@@ -108,13 +133,12 @@ def _is_example_in_prose(subject: Subject, snippet: Snippet) -> bool:
 
 
 def _objections(subject: Subject) -> Iterator[tuple[Cause, Fault]]:
-    """The rule set judges each snippet, for a copy of the skill that nothing else holds back."""
+    """What the rule set has against each snippet, if nothing else held the skill back."""
     runner = subject.rules.runner
-    skill = subject.skill._replace(state=State.ACTIVE, header=subject.document.header)
 
     def objection(text: str) -> Reason | None:
         marked = MarkedText(text).marking([(0, len(text), Mark.SHELL)])
-        reason = runner.admit(subject.survey, skill, Caller.PRELOAD, marked).reason
+        reason = runner.admit(subject.survey, subject.skill, Caller.PRELOAD, marked).reason
         return reason if reason and reason.cause in _OBJECTIONS else None
 
     written = (subject.text[start:end] for start, end, _ in subject.snippets)
@@ -128,7 +152,7 @@ def _objections(subject: Subject) -> Iterator[tuple[Cause, Fault]]:
 
 
 def _with_arguments(subject: Subject, snippet: str) -> str:
-    """The agent fills the placeholders first, so the shell never takes them for variables."""
+    """The snippet with its placeholders filled, which the agent does before a shell sees it."""
     syntax = subject.rules.runner.syntax
     if syntax is None or "$" not in snippet:
         return snippet

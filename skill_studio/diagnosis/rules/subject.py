@@ -2,20 +2,24 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from skill_studio.core.cause import Cause
 from skill_studio.core.fix import Edit, Fix
 from skill_studio.core.header import Document
-from skill_studio.core.skill import Skill
+from skill_studio.core.markdown import Markdown
+from skill_studio.core.skill import Kind, Root, Skill
 from skill_studio.core.snippets import Snippet
 from skill_studio.diagnosis.causes import CAUSES
 from skill_studio.diagnosis.finding import Finding
-from skill_studio.diagnosis.rules.markdown import Markdown
 from skill_studio.engine.catalog import Catalog
+from skill_studio.engine.ruleset import RuleSet
+from skill_studio.engine.survey import Survey, SurveyInputs
 
 MOST_OF_A_KIND = 50
 # Past this many matches in one file, a check stops looking.
@@ -32,29 +36,89 @@ class TextChange(NamedTuple):
 
 
 class Fault(NamedTuple):
+    """A range of characters, and what is wrong with it."""
+
     start: int
     end: int
     message: str
 
 
+class Placement(NamedTuple):
+    """Where a skill's file lies, and what the agent made of it there."""
+
+    id: str
+    name: str
+    root: Root
+    path: Path | None
+    kind: Kind
+    description: str
+    suffix: str
+    is_served: bool
+    """It comes from a server, so there are no files beside it."""
+    is_refused: bool
+    """It fails the agent's validation."""
+
+    @classmethod
+    def of(cls, skill: Skill) -> "Placement":
+        is_served = skill.content is not None
+        is_refused = skill.has_cause(Cause.AGENT_REJECTS)
+        place = skill.id, skill.name, skill.root, skill.path, skill.kind
+        return cls(*place, skill.description, skill.suffix, is_served, is_refused)
+
+
+class Circumstances(NamedTuple):
+    """All that an examination depends on, besides the file's bytes and the rule set."""
+
+    placement: Placement
+    survey: Survey
+    """From `settings_only`, and so the same for every skill."""
+    portable: bool = False
+    """Every breach of the open format is an error."""
+
+    @classmethod
+    def of(cls, catalog: Catalog, skill: Skill) -> "Circumstances":
+        return cls(Placement.of(skill), settings_only(catalog.survey))
+
+
+def settings_only(survey: Survey) -> Survey:
+    """The survey with no skills and no clock: only how the agent is started and set up."""
+    world = replace(survey.world, now=0)
+    bare = Survey(world, SurveyInputs(), skills=(), roots=(), settings=survey.settings)
+    return replace(bare, cast=survey.cast, logged_mode=survey.logged_mode)
+
+
 class Subject:
-    """Offsets count characters from the start of the file."""
+    """One file, as a check sees it. Offsets count characters from the start of the file."""
 
     def __init__(
-        self, catalog: Catalog, skill: Skill, document: Document, data: bytes | None
+        self, rules: RuleSet, circumstances: Circumstances, document: Document, data: bytes | None
     ) -> None:
         """`data` is `None` for text that is not saved."""
-        self.rules = catalog.rules
-        self.survey = catalog.survey
-        self.skill = skill
+        place = circumstances.placement
+        self.rules = rules
+        self.survey = circumstances.survey
+        self.portable = circumstances.portable
+        self.is_served = place.is_served
+        self.is_refused = place.is_refused
+        self.is_saved = data is not None
+        self.skill = Skill(
+            place.id,
+            place.name,
+            place.root,
+            place.path,
+            kind=place.kind,
+            header=document.header,
+            description=place.description,
+            suffix=place.suffix,
+        )
         self.data = data
         self.document = document
         self.text = document.text
         self.header = document.header
         self.frontmatter = document.header.frontmatter
-        self.folder = skill.folder
+        self.folder = self.skill.folder
         self.start = int(self.text.startswith("\ufeff"))
-        """After any byte order mark."""
+        """The offset after any byte order mark."""
         self.values = self.frontmatter.values
         self.body_start = self.frontmatter.body_start
         self._counted = (0, 1)
@@ -66,7 +130,7 @@ class Subject:
 
     @cached_property
     def snippets(self) -> list[Snippet]:
-        """Those that the agent runs."""
+        """The shell snippets that the agent runs."""
         runner = self.rules.runner
         found = runner.snippets(self.document.body)
         if not found or not runner.runs_snippets(self.survey, self.skill):
@@ -82,8 +146,17 @@ class Subject:
         return pattern.search(self.text, at) if at >= 0 else None
 
     def folder_of(self, variable: str) -> Path | None:
-        """Where a path that opens with the variable starts."""
+        """The folder from which a path starts that opens with the variable."""
         return self.skill.root.plugin_dir if "PLUGIN" in variable else self.folder
+
+    @cached_property
+    def variables(self) -> Mapping[str, str | None]:
+        """The variables that the agent fills in for this skill."""
+        return self.rules.runner.variables(self.survey, self.skill)
+
+    def matches(self, pattern: re.Pattern[str]) -> Iterator[re.Match[str]]:
+        """The body's matches, up to `MOST_EXAMINED`."""
+        return islice(pattern.finditer(self.text, self.body_start), MOST_EXAMINED)
 
     def in_snippet(self, offset: int) -> bool:
         at = bisect_right(self.snippets, offset, key=lambda snippet: snippet.start)
@@ -96,14 +169,14 @@ class Subject:
         return min(start + column, len(self.text))
 
     def _line_at(self, offset: int) -> int:
-        """Findings mostly come in order, so the count goes on from the last one."""
+        """The line of an offset. Findings mostly come in order, so it counts on from the last."""
         start, line = self._counted if self._counted[0] <= offset else (0, 1)
         line += self.text.count("\n", start, offset)
         self._counted = (offset, line)
         return line
 
     def line_end(self, offset: int) -> int:
-        """Before the line break, of either kind."""
+        """Where the line of an offset ends, before a line break of either kind."""
         end = self.text.find("\n", offset)
         if end < 0:
             return len(self.text)
@@ -163,13 +236,13 @@ class Subject:
         for start, end, message in faults:
             if start > reported_to:
                 reported_to = self.line_end(start)
-                count = count + 1
+                count += 1
                 yield self.finding(cause, message, (start, end), fix, advice)
             if count == MOST_OF_A_KIND:
                 return
 
     def fix(self, changes: Sequence[TextChange], *, is_safe: bool = False) -> Fix | None:
-        """`changes` are in order, and do not overlap."""
+        """The fix that makes the changes, which are in order and do not overlap."""
         if self.data is None or self.skill.path is None or not changes:
             return None
         edits = []
@@ -210,5 +283,5 @@ def _after(data: bytes, start: int, text: str) -> int:
 
 
 def quoted(value: str) -> str:
-    """As a YAML string."""
+    """The value as a YAML string."""
     return '"' + re.sub(r'["\\]', r"\\\g<0>", value) + '"'

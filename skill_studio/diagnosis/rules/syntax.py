@@ -6,22 +6,56 @@ from collections.abc import Iterator
 from skill_studio.core import yaml12
 from skill_studio.core.cause import Cause
 from skill_studio.core.fields import FIELDS
-from skill_studio.core.secrets import redact_quote
 from skill_studio.core.yaml12 import YamlError, YamlFault
-from skill_studio.diagnosis.finding import Finding
+from skill_studio.diagnosis.causes import Stage
+from skill_studio.diagnosis.finding import Finding, Severity
+from skill_studio.diagnosis.rules.rule import Example, FilePart, LintRule, check, lazy_pattern
 from skill_studio.diagnosis.rules.subject import Fault, Subject, TextChange, quoted
 
-_ENTRY = re.compile(r"^[^\s#-][^\n]*(?:\n(?:[\s#-][^\n]*|(?=\n)))*", re.MULTILINE)
-_PAIR = re.compile(r"(?P<key>[\w-]+)(?P<colon>[ \t]*[:：][ \t\xa0\u3000]*)(?P<value>[^\r\n]*)")
-_INNER_VALUE = re.compile(r"^(?:[ \t]*- +|[ \t]+[\w-]+: +)([^\r\n]+)", re.MULTILINE)
-_TABS = re.compile(r"^\t+", re.MULTILINE)
-_GUARDS = re.compile(r"^(disable-model-invocation|paths|allowed-tools):", re.MULTILINE)
-_INDENTED_FIELD = re.compile(rf"\n +({'|'.join(FIELDS)}):\s")
-_ITEM = re.compile(r"^( *)- ", re.MULTILINE)
+YAML_INVALID = LintRule(
+    Cause.YAML_INVALID,
+    Severity.ERROR,
+    Stage.PARSED,
+    when="The frontmatter is not YAML, even after the agent's repair.",
+    effect="Every field is lost, disable-model-invocation and paths included.",
+    advice="Put the value in double quotes, and write each field as key: value.",
+    fires=[Example(description="'it's here'")],
+    passes=[Example(description=">\n  Two styles: short or long")],
+)
+YAML_REPAIRED = LintRule(
+    Cause.YAML_REPAIRED,
+    Severity.WARNING,
+    Stage.PARSED,
+    when="The frontmatter is not YAML as written, usually for a `: ` in an unquoted value, and the "
+    "agent repairs it.",
+    effect="It loads here, but stricter agents reject it.",
+    advice="Put the value in double quotes.",
+    fires=[Example(description='Two styles: "short" or long')],
+    passes=[Example(description='"Two styles: short or long"')],
+)
+REPEATED_KEY = LintRule(
+    Cause.REPEATED_KEY,
+    Severity.WARNING,
+    Stage.PARSED,
+    when="A key appears twice in the frontmatter.",
+    effect="Only one of the values counts, and stricter agents reject the file.",
+    advice="Keep one of them.",
+    fires=[Example(fields="description: Second thoughts about what it does")],
+    passes=[Example(fields="metadata:\n  description: Inner")],
+)
+
+_ENTRY = lazy_pattern(r"^[^\s#-][^\n]*(?:\n(?:[\s#-][^\n]*|(?=\n)))*", re.MULTILINE)
+_PAIR = lazy_pattern(r"(?P<key>[\w-]+)(?P<colon>[ \t]*[:：][ \t\xa0\u3000]*)(?P<value>[^\r\n]*)")
+_INNER_VALUE = lazy_pattern(r"^(?:[ \t]*- +|[ \t]+[\w-]+: +)([^\r\n]+)", re.MULTILINE)
+_TABS = lazy_pattern(r"^\t+", re.MULTILINE)
+_GUARDS = lazy_pattern(r"^(disable-model-invocation|paths|allowed-tools):", re.MULTILINE)
+_INDENTED_FIELD = lazy_pattern(rf"\n +({'|'.join(FIELDS)}):\s")
+_ITEM = lazy_pattern(r"^( *)- ", re.MULTILINE)
 _LIST_FIELDS = ("allowed-tools", "disallowed-tools", "paths", "arguments")
 _MOST_MENDED = 64_000
 
 
+@check(FilePart.FIELDS, order=10)
 def yaml_faults(subject: Subject) -> Iterator[Finding]:
     error = subject.frontmatter.error
     if error is None:
@@ -81,7 +115,7 @@ def _misshapen(subject: Subject) -> Finding | None:
 
 
 def _layout_fault(entry: str) -> tuple[int, str, str] | None:
-    """Where it is in the entry, what it is, and the advice."""
+    """An entry's fault of layout: its offset there, what it is, and the advice."""
     pair = _PAIR.match(entry)
     if pair is None:
         return None
@@ -106,7 +140,7 @@ def _layout_fault(entry: str) -> tuple[int, str, str] | None:
 
 
 def _effect(subject: Subject) -> str:
-    if any(reason.cause is Cause.AGENT_REJECTS for reason in subject.skill.reasons):
+    if subject.is_refused:
         return f"{subject.rules.title} refuses the file."
     guards = _GUARDS.findall(subject.text, subject.frontmatter.start, subject.frontmatter.end)
     lost = [key for key in dict.fromkeys(guards) if key in subject.rules.about.fields]
@@ -116,7 +150,9 @@ def _effect(subject: Subject) -> str:
 
 
 def _plainly(subject: Subject, error: YamlError, at: int) -> str:
-    line = subject.markdown.before(at) + subject.markdown.after(at)
+    from skill_studio.core.secrets import redact_quote
+
+    line = subject.markdown.line_around(at)
     if pair := _PAIR.match(line):
         if "：" in pair["colon"]:
             return f"{pair['key']} is followed by a full-width colon, and YAML needs : and a space"
@@ -134,7 +170,7 @@ def _plainly(subject: Subject, error: YamlError, at: int) -> str:
 
 
 def _repaired(subject: Subject, error: YamlError) -> Iterator[Finding]:
-    """The fix writes down as little of the agent's repair as gives the same values."""
+    """What the agent repairs. The fix writes down as little of that as gives the same values."""
     for changes in (mending(subject), _agents_repair(subject)):
         after = subject.changed(changes).header.frontmatter
         if changes and not after.error and repr(after.values) == repr(subject.values):
@@ -152,7 +188,7 @@ def _repaired(subject: Subject, error: YamlError) -> Iterator[Finding]:
 
 
 def _needs_quotes(subject: Subject, at: int) -> str:
-    pair = _PAIR.match(subject.markdown.before(at) + subject.markdown.after(at))
+    pair = _PAIR.match(subject.markdown.line_around(at))
     if pair is None:
         return "The line is indented with a tab, which YAML does not allow."
     sign = "signs that YAML reads as its own"

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from skill_studio.agents.registry import conventions
 from skill_studio.core.cause import Cause
 from skill_studio.core.phrases import first_few
 from skill_studio.core.skill import Tier
@@ -14,10 +15,8 @@ from skill_studio.sources.plugins import MANIFEST, Plugin
 from skill_studio.sources.reader import read_bytes
 from skill_studio.sources.repository import repository_root
 
-# Beside its skills and commands. A README or a CI file changes nothing that users run.
-_OTHER_PARTS = ("agents", "hooks", "scripts", "bin", ".mcp.json")
 _EFFECT = "Whoever has installed this version keeps the old files, and an update sees nothing new."
-_ADVICE = "Raise the version in plugin.json, or remove it, so that each commit counts as one."
+_ADVICE = f"Raise the version in {MANIFEST.name}, or remove it, so that each commit counts as one."
 
 
 def unraised_versions(catalog: Catalog) -> Iterator[Finding]:
@@ -28,7 +27,7 @@ def unraised_versions(catalog: Catalog) -> Iterator[Finding]:
 
 
 def _is_authored(catalog: Catalog, plugin: Plugin) -> bool:
-    """In a checkout, and not in the agent's cache."""
+    """Whether it is in a checkout, and not in the agent's cache."""
     if not plugin.version or plugin.upstream or plugin.manifest.path != plugin.folder / MANIFEST:
         return False
     caches = [root.path for root in catalog.survey.roots if root.tier is Tier.PLUGIN]
@@ -50,7 +49,8 @@ def _unraised(catalog: Catalog, plugin: Plugin) -> Finding | None:
         paths.remove(plugin.folder)
         paths += [skill.folder for skill in own if skill.folder]
     places = [path.relative_to(plugin.folder).as_posix() for path in paths]
-    changed = checkout.changed_since(commit, [*places, *_OTHER_PARTS])
+    # A README or a CI file changes nothing that users run.
+    changed = checkout.changed_since(commit, [*places, *conventions().plugin_parts])
     changed = [name for name in changed if EVALS_FOLDER not in name.split("/")]
     if not changed:
         return None

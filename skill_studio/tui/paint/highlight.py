@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache, partial
 from typing import TYPE_CHECKING
 
+from skill_studio.core.markdown import CODE_SPAN, LINK_END, fence_of
 from skill_studio.core.parser import Parser
 from skill_studio.present.lines import Line, Stretch
 
@@ -16,7 +17,6 @@ FENCE = "```"
 FRONTMATTER = "---"
 _LONGEST_FRONTMATTER = 500
 _LONGEST_COLOURED = 2_000
-_FENCE = re.compile(r"\s*(`{3,}|~{3,})\s*([^\s`]*)[^`]*$")
 _PROSE_RULES = [
     (re.compile(pattern), style)
     for pattern, style in (
@@ -24,8 +24,8 @@ _PROSE_RULES = [
         (r"^\s*(?:[-*+]|\d+[.)])(?=\s)", "primary"),
         (r"^\s*>.*", "muted italic"),
         (r"\*\*[^*]+\*\*", "bold"),
-        (r"\[[^\[\]]+\]\([^()\s]+\)", "primary"),
-        (r"`[^`]+`", "accent"),
+        (rf"(\[[^\[\]]+{LINK_END})", "primary"),
+        (f"({CODE_SPAN})", "accent"),
         (r"^\s*\|[-:| ]+$|^---+$", "faint"),
     )
 ]
@@ -63,15 +63,15 @@ def languages(lines: Sequence[str], frontmatter_lines: int = 0) -> list[str]:
     found: list[str] = []
     if frontmatter_lines:
         found = [FENCE, *[FRONTMATTER] * (frontmatter_lines - 2), FENCE]
-    opener = ""
+    opening = None
     language = PROSE
     for text in lines[len(found) :]:
-        fence = _FENCE.match(text) if "```" in text or "~~~" in text else None
-        if fence and not opener:
-            opener = fence[1]
-            language = fence[2] or "text"
-        elif fence and fence[1].startswith(opener) and not fence[2]:
-            opener = ""
+        fence = fence_of(text)
+        if fence and opening is None:
+            opening = fence
+            language = fence.language or "text"
+        elif fence and opening and fence.closes(opening):
+            opening = None
             language = PROSE
         else:
             fence = None
@@ -123,7 +123,7 @@ def _lexer(language: str) -> "Lexer | None":
 
 
 def file_languages(name: str, lines: Sequence[str], parser: Parser) -> list[str]:
-    """Frontmatter is coloured only as far as the agent reads it."""
+    """The language of each line of a file. Frontmatter counts only as far as the agent reads."""
     extension = name.rpartition(".")[2].lower()
     if extension != "md":
         return [extension or "text"] * len(lines)

@@ -1,0 +1,61 @@
+"""Running every check on one file, and answering what the checks deferred."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from skill_studio.core.header import Document, Header
+from skill_studio.core.skill import Skill
+from skill_studio.diagnosis.finding import Finding
+from skill_studio.diagnosis.lint.silencing import Silenced, silenced_lines
+from skill_studio.diagnosis.rules.rule import Deferred, FilePart, checks_of
+from skill_studio.diagnosis.rules.subject import Circumstances, Subject
+from skill_studio.engine.catalog import Catalog
+from skill_studio.engine.ruleset import RuleSet
+
+
+class Examination(NamedTuple):
+    """What the checks made of one file. It is plain data, and holds none of the body."""
+
+    of_bytes: tuple[Finding | Deferred, ...] = ()
+    of_text: tuple[Finding | Deferred, ...] = ()
+    silenced: Silenced = frozenset()
+
+    def findings(self, catalog: Catalog, skill: Skill) -> list[Finding]:
+        """What holds now. A fault in the bytes leaves nothing else worth saying."""
+        findings = list(_resolved(self.of_bytes, catalog, skill))
+        return findings or list(_resolved(self.of_text, catalog, skill))
+
+
+def examine_file(
+    data: bytes, rules: RuleSet, circumstances: Circumstances, header: Header | None = None
+) -> Examination:
+    """The examination of a saved file. Its `header`, if that is at hand, saves parsing it."""
+    text = data.decode("utf-8", "replace")
+    if header is None or header.size != len(data) or "\ufffd" in text:
+        document = rules.parser.read(data)
+    else:
+        document = Document(text, header)
+    return examine(Subject(rules, circumstances, document, data))
+
+
+def examine(subject: Subject) -> Examination:
+    of_bytes = _checked(subject, FilePart.BYTES)
+    if any(isinstance(result, Finding) for result in of_bytes):
+        return Examination(of_bytes)
+    of_frontmatter = _checked(subject, FilePart.FENCES) or _checked(subject, FilePart.FIELDS)
+    of_text = of_frontmatter + _checked(subject, FilePart.TEXT)
+    return Examination(of_bytes, of_text, silenced_lines(subject.text))
+
+
+def _checked(subject: Subject, part: FilePart) -> tuple[Finding | Deferred, ...]:
+    return tuple(result for check in checks_of(part) for result in check.run(subject))
+
+
+def _resolved(
+    results: Iterable[Finding | Deferred], catalog: Catalog, skill: Skill
+) -> Iterator[Finding]:
+    for result in results:
+        if isinstance(result, Finding):
+            yield result
+        else:
+            yield from result.resolve(catalog, skill)
