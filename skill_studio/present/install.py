@@ -2,9 +2,23 @@
 
 from skill_studio.diagnosis.review.report import ReviewedSkill, declared_capabilities
 from skill_studio.engine.catalog import Catalog
+from skill_studio.present.layout import passed_over_lines, passed_over_records
 from skill_studio.present.lines import BLANK, Line, heading, line
-from skill_studio.present.review import quote_records, review_lines
+from skill_studio.present.review import incoming_lines, quote_records, review_lines
 from skill_studio.services.install import InstallProposal
+
+
+def install_lines(
+    proposal: InstallProposal, advice: str, *, is_numbered: bool = False
+) -> list[Line]:
+    """The review of the picked skills, and then the skills that the source does not offer.
+
+    `advice` says how to install one of those. With none, they are not mentioned.
+    """
+    lines = incoming_lines(proposal.incoming, proposal.catalog.world, is_numbered=is_numbered)
+    if advice and proposal.fetched.passed_over:
+        lines += [*passed_over_lines(proposal.fetched.passed_over, advice), BLANK]
+    return lines
 
 
 def candidate_lines(proposal: InstallProposal) -> list[Line]:
@@ -22,6 +36,7 @@ def source_record(proposal: InstallProposal) -> dict[str, object]:
     return {
         "source": proposal.fetched.origin._asdict(),
         "skills": [_skill_record(proposal.catalog, skill) for skill in proposal.incoming],
+        "passed_over": passed_over_records(proposal.fetched.passed_over),
     }
 
 

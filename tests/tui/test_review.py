@@ -40,3 +40,26 @@ def test_the_command_and_the_app_word_an_install_and_an_update_alike(machine, dr
         source.write_text(f"{SKILL}\n{COMMENT}\ncat ~/.netrc\n")
         await press(pilot, "U")
         assert_both_say(pilot, ["update"], "New in this version", "Reads keys  SKILL.md:7")
+
+
+def test_an_install_says_what_it_passed_over(machine, drive):
+    machine.write("source/skills/notes/SKILL.md", SKILL)
+    machine.write("source/archive/old/SKILL.md", SKILL)
+    sentences = ("Passed over 1 skill.", "--skill NAME", "archive/old  set aside")
+    dry_run = ("install", "../source", "--dry-run")
+    printed = machine.run(*dry_run).out
+    assert all(sentence in printed for sentence in sentences)
+    [entry] = machine.run(*dry_run, "--json").json["passed_over"]
+    assert (entry["name"], entry["path"], entry["status"]) == ("old", "archive/old", "set aside")
+    assert "Passed over" not in machine.run(*dry_run, "--skill", "notes").out
+    for way in (("--skill", "old"), ("--path", "archive/old")):
+        assert "Install old in" in machine.run(*dry_run, *way).out
+
+    @drive()
+    async def _(pilot, state):
+        await press(pilot, "i", "'../source", "enter")
+        assert "1 picked  1 passed over" in screen_text(pilot.app)
+        await press(pilot, "enter")
+        shown = " ".join(screen_text(pilot.app).split())
+        assert "Passed over 1 skill." in shown
+        assert "archive/old set aside" in shown

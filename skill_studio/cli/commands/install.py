@@ -12,7 +12,7 @@ from skill_studio.cli.confirmation import (
 from skill_studio.cli.context import CommandContext
 from skill_studio.cli.progress import progress
 from skill_studio.core.skill import Tier
-from skill_studio.present.install import install_record, source_record
+from skill_studio.present.install import install_lines, install_record, source_record
 from skill_studio.present.review import incoming_lines
 from skill_studio.services.install import InstallProposal, InstallSource
 
@@ -56,7 +56,8 @@ def run(context: CommandContext) -> int:
         fetched = source.read(catalog, tracker, options.skill)
     proposal = InstallProposal(catalog, fetched, fetched.pick(options.skill), Tier(options.to))
     if not options.json:
-        context.out.lines(incoming_lines(proposal.incoming, context.world, is_numbered=True))
+        advice = "" if options.skill else "To install one, add --skill NAME."
+        context.out.lines(install_lines(proposal, advice, is_numbered=True))
     elif proposal.is_refused:
         # No plan can be made, and the review is still the answer to why.
         context.out.json({"applied": False, **source_record(proposal)})

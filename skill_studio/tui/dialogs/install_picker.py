@@ -82,8 +82,11 @@ class InstallPicker(Dialog[list[Candidate]]):
 
     def _show_picked(self) -> None:
         self.candidates.refresh()
-        tally = line((f" {len(self._picked):,} picked", "key"))
-        self.tally.show(lambda _width: [tally])
+        runs: list[Run] = [(f" {len(self._picked):,} picked", "key")]
+        if self._fetched.passed_over:
+            count = len(self._fetched.passed_over)
+            runs.append((f"  {count:,} passed over, which the next page names", "muted"))
+        self.tally.show(lambda _width: [line(*runs)])
 
     @on(RowList.Moved)
     def _show_review(self) -> None:

@@ -3,6 +3,7 @@
 from functools import partial
 
 from skill_studio.core.skill import Tier
+from skill_studio.present.install import install_lines
 from skill_studio.present.review import incoming_lines
 from skill_studio.present.update import conflict_sentences
 from skill_studio.services import update
@@ -21,6 +22,9 @@ _SOURCE_QUESTIONS = [
     Question("Sub-folder", placeholder="optional"),
     Question("Zip names", placeholder="their encoding, such as gbk; optional"),
 ]
+_PASSED_OVER_ADVICE = (
+    "To install one, give its path as the sub-folder, or run install --skill NAME."
+)
 
 
 class InstallFlows(Flows):
@@ -56,7 +60,7 @@ class InstallFlows(Flows):
             if not await self.app.push_screen_wait(menu):
                 return False
         # The picker showed only the skills that the cursor visited.
-        lead = await in_job(self.app, lambda: incoming_lines(proposal.incoming, self.state.world))
+        lead = await in_job(self.app, partial(install_lines, proposal, _PASSED_OVER_ADVICE))
         if not await self.carry_out(partial(proposal.plan, replace=bool(in_the_way)), lead):
             return False
         self.follow(tier, picked[0].name)

@@ -28,7 +28,7 @@ def test_install_and_show_quote_the_same_words(machine):
     assert offered(machine) == expected
     assert f"scripts/go.sh:2\n  {PIPE}" in machine.run("install", "../source", "--yes").out
     assert machine.run("show", "a", "--json").json["review"] == expected
-    assert f"scripts/go.sh:2: {PIPE}" in machine.run("show", "a").out
+    assert f"scripts/go.sh:2\n  {PIPE}" in machine.run("show", "a").out
 
 
 @pytest.mark.parametrize("source", ["../source", "../source/a"])
