@@ -65,12 +65,12 @@ class Catalog:
         return self.announcements[0]
 
     def is_settled_like(self, other: "Catalog") -> bool:
-        """One came from the other by new bodies alone: names, states and listing are the same."""
+        """Whether the two differ only in bodies, and so have the same names, states and listing."""
         return self.announcements is other.announcements
 
     @property
     def has_stand_ins(self) -> bool:
-        """Some entries show our summary of a bundled skill, at the cost of its real text."""
+        """Whether an entry shows our summary of a bundled skill, at the cost of its real text."""
         return any(
             entry.cost != cells(entry.line)
             for entry in self.listing.entries
@@ -83,16 +83,16 @@ class Catalog:
 
     @cached_property
     def entries(self) -> dict[str, ListingEntry]:
-        """By skill id."""
+        """Every entry that has been announced, by skill id."""
         return _entries(self.announcements)
 
     def build_indexes(self) -> None:
-        """Those that every screen needs, so that the thread that paints does not wait for them."""
+        """Build the indexes that every screen needs, so that the painting thread need not."""
         _ = self.by_id, self.entries
 
     @cached_property
     def by_name(self) -> dict[str, list[Skill]]:
-        """By every name that a user might know a skill by."""
+        """The skills, by every name that a user might know one by."""
         index: dict[str, list[Skill]] = defaultdict(list)
         for skill in self.skills:
             for name in set(_known_names(skill)) - {""}:
@@ -118,7 +118,7 @@ class Catalog:
 
     @cached_property
     def _by_place(self) -> dict[str, list[Skill]]:
-        """By file and by folder, with accents composed."""
+        """The skills, by file and by folder, with accents composed."""
         index: dict[str, list[Skill]] = defaultdict(list)
         for skill in self.skills:
             for place in {skill.path, skill.folder} - {None}:
@@ -259,6 +259,6 @@ def _after_budget(skill: Skill, entry: ListingEntry | None, listing: Listing | N
 
 @lru_cache(maxsize=16)
 def _over_budget(loss: str, budget: int | None, unit: str) -> Reason:
-    """In a large catalog, nearly every skill has this one reason."""
+    """The reason for a cut. It is cached, since nearly all of a large catalog may share it."""
     text = f"{loss}, because the listing does not fit in its budget of {budget:,} {unit}."
     return Reason(Cause.OVER_BUDGET, text)

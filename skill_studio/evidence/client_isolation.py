@@ -57,7 +57,7 @@ _QUOTED_CELLS = 300
 _READ_CHARACTERS = 10_000
 
 
-class _Bench:
+class _Isolation:
     def __init__(
         self,
         program: Path,
@@ -95,6 +95,9 @@ def _environment(world: World, scratch: Path, proxy: str) -> dict[str, str]:
 
 
 @contextmanager
-def bench_for(program: Path, world: World, tracker: ProgressTracker) -> Iterator[ClientEnvironment]:
+def isolated_environment(
+    program: Path, world: World, tracker: ProgressTracker
+) -> Iterator[ClientEnvironment]:
+    """A scratch folder and a mock model for a client to run with, both gone afterwards."""
     with scratch_folder() as scratch, mock_model() as model:
-        yield _Bench(program, world, scratch.resolve(), model, tracker)
+        yield _Isolation(program, world, scratch.resolve(), model, tracker)

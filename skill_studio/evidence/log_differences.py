@@ -26,7 +26,7 @@ _QUOTED_CELLS = 100
 
 
 class LogChange(StrEnum):
-    """From the logged listing to the one that we predict."""
+    """What became of an entry, from the logged listing to the one that we predict."""
 
     ADDED = "added"
     REMOVED = "removed"
@@ -115,6 +115,7 @@ def differences(catalog: Catalog, listing: LoggedListing, model: str) -> list[Lo
 
 
 def _is_same(then: LoggedEntry, now: ListingEntry) -> bool:
+    """Whether an entry is as predicted. Our summary of a bundled skill matches any text."""
     is_our_stand_in = now.cost != cells(now.line)
     return then.line == now.line or bool(then.text and now.text and is_our_stand_in)
 
@@ -166,7 +167,7 @@ class Since:
 
     @cached_property
     def removal(self) -> str:
-        """A deleted settings file or rival leaves only a newer time on the folder that held it."""
+        """A folder that has changed since, which is all that a deleted file or rival leaves."""
         folders = []
         for root in self._catalog.survey.roots:
             if root.path and root.tier in (Tier.MANAGED, Tier.USER, Tier.PROJECT):
@@ -184,6 +185,7 @@ class Since:
         return self._is_newer(skill.path for skill in self._catalog.skills)
 
     def moved(self, copies: list[Skill]) -> str:
+        """What could have added a skill of this name to the listing, or taken it away."""
         if not copies:
             return (
                 "No skill has that name now: it was removed or renamed, "
@@ -202,6 +204,7 @@ class Since:
         return ""
 
     def budget(self, logged_model: str, has_same_names: bool) -> str:
+        """What could have changed how the budget is shared."""
         catalog = self._catalog
         model = catalog.rules.lister.model(catalog.survey)
         if catalog.world.budget:

@@ -28,6 +28,7 @@ _WHAT = {
 
 
 def differences(catalog: Catalog, driver: Driver, answer: Answer) -> list[ClientDifference]:
+    """Where the client's answer departs from what the driver expects, each with a reason."""
     expected = driver.expected(catalog)
     reasons = _Reasons(catalog, driver, answer)
     found = []
@@ -156,5 +157,5 @@ def _what(kind: Mismatch, predicted: ListedSkill | None, observed: ListedSkill |
 
 
 def _family(model: str) -> str:
-    """A client leaves out a suffix such as `[1m]` where it changes nothing."""
+    """A model's name without a suffix such as `[1m]`, which a client may leave out."""
     return model.partition("[")[0]

@@ -17,7 +17,7 @@ _POLL_SECONDS = 0.02
 
 
 class MockModel(ThreadingTCPServer):
-    """Not an `HTTPServer`, which looks up this machine's name as it starts."""
+    """The server. It is no `HTTPServer`, which looks up this machine's name as it starts."""
 
     daemon_threads = True
 
@@ -27,11 +27,11 @@ class MockModel(ThreadingTCPServer):
         self.requests: list[dict[str, Any]] = []
 
     def handle_error(self, request: object, client_address: object) -> None:
-        """A client that is stopped hangs up in mid-request, which is worth no traceback."""
+        """Say nothing: a client that is stopped hangs up in mid-request."""
 
 
 class _Handler(BaseHTTPRequestHandler):
-    """Any other method, such as a proxy's CONNECT, gets the base class's refusal."""
+    """Answers a POST. Any other method, such as a proxy's CONNECT, is refused."""
 
     server: MockModel
 

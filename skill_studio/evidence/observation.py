@@ -38,8 +38,10 @@ class ClientDifference(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Observation:
+    """What a client offered at one time, and how that differs from the prediction."""
+
     client: str
-    """Its title, such as "Claude Code"."""
+    """The client's title, such as "Claude Code"."""
     version: str
     model: str
     when: float
@@ -53,7 +55,7 @@ class Observation:
 
     @property
     def is_complete(self) -> bool:
-        """Nothing was left out that could hide a difference."""
+        """Whether nothing was left out that could hide a difference."""
         return not any(omission.is_gap for omission in self.omissions)
 
     @property
@@ -82,7 +84,7 @@ class Observation:
         return next((entry for entry in self.entries if entry.name == name), None)
 
     def holds_for(self, catalog: Catalog) -> bool:
-        """Nothing that bears on the listing has changed. Give it a conversation's first catalog."""
+        """Whether all that bears on the listing is unchanged in a conversation's first catalog."""
         disputed = {difference.name for difference in self.differences}
         return fingerprint(catalog, disputed) == self.fingerprint
 
@@ -98,7 +100,10 @@ def fingerprint(catalog: Catalog, disputed: Collection[str]) -> str:
 
 
 def _matters(skill: Skill, disputed: Collection[str]) -> bool:
-    """What a log, a server or a deeper search adds to a catalog is no change on disk."""
+    """Whether a skill counts for the fingerprint.
+
+    What a log, a server or a deeper search adds to a catalog is no change on disk.
+    """
     if skill.tier in (Tier.BUNDLED, Tier.MCP) or skill.root.is_nested:
         return False
     return skill.state.is_loaded or skill.name in disputed

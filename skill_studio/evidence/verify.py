@@ -12,7 +12,7 @@ from skill_studio.engine.driver import Driver, Omission, driver_of
 from skill_studio.engine.unplaced import without_unplaced
 from skill_studio.engine.workspace import load
 from skill_studio.evidence.client import find_client
-from skill_studio.evidence.client_isolation import bench_for
+from skill_studio.evidence.client_isolation import isolated_environment
 from skill_studio.evidence.mismatches import differences
 from skill_studio.evidence.observation import Observation, fingerprint
 from skill_studio.sources.origins.progress import ProgressTracker
@@ -30,16 +30,18 @@ class Verifier:
         # What only a log or an account supplies is beyond a client with no account.
         shown = without_unplaced(catalog)
         catalog = _as_installed(shown)
-        with bench_for(self.program, catalog.world, tracker) as bench:
-            answer = self.driver.ask(catalog, bench)
+        with isolated_environment(self.program, catalog.world, tracker) as environment:
+            answer = self.driver.ask(catalog, environment)
         omissions = [
             *answer.omissions,
             *_beyond_any_client(catalog, has_opened=catalog is not shown),
         ]
         # A plugin that the client was not given whole says nothing of our rules.
-        spoilt = tuple(f"{each.plugin}:" for each in omissions if each.plugin)
+        left_out_prefixes = tuple(f"{each.plugin}:" for each in omissions if each.plugin)
         found = differences(catalog, self.driver, answer)
-        found = [difference for difference in found if not difference.name.startswith(spoilt)]
+        found = [
+            difference for difference in found if not difference.name.startswith(left_out_prefixes)
+        ]
         return Observation(
             client=self.driver.title,
             version=answer.version,
@@ -65,6 +67,7 @@ def _beyond_any_client(catalog: Catalog, *, has_opened: bool) -> Iterator[Omissi
 
 
 def _as_installed(catalog: Catalog) -> Catalog:
+    """The catalog without the skills that were opened by path, which no client sees."""
     if not catalog.world.skills_dirs:
         return catalog
     world = replace(catalog.world, skills_dirs=())

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 
 from skill_studio.core.cause import Cause
 from skill_studio.core.text import cut_to_cells, one_line, plural, visible
-from skill_studio.diagnosis.diff.flips import Flip
-from skill_studio.diagnosis.diff.regressions import CommitComparison, Effect, SkillChange
+from skill_studio.diagnosis.diff.regressions import CommitComparison, Effect, Flip, SkillChange
 from skill_studio.present.lines import BLANK, Line, heading, line
 
 _FLIPS = "Trigger tests that flip (estimated from shared words)"

@@ -8,7 +8,7 @@ from skill_studio.present.records import reported_skill_record
 from skill_studio.sources.evals import EvalsFault
 from skill_studio.sources.world import World
 from skill_studio.triggers.lexical.ranking import ESTIMATE, Match, Ranking
-from skill_studio.triggers.suite import HOW_TO_ADD, Result, Suite, TriggerReport
+from skill_studio.triggers.suite import HOW_TO_ADD, Suite, TriggerReport, TriggerResult
 
 
 def ranking_caveat_lines(ranking: Ranking) -> list[Line]:
@@ -59,7 +59,7 @@ def fault_text(file: str, fault: EvalsFault) -> str:
     return f"{file} {fault.text}."
 
 
-def taker(result: Result) -> str:
+def taker(result: TriggerResult) -> str:
     """Who would take a test's prompt, in two or three words."""
     standing = result.standing
     if standing.fires:
@@ -74,7 +74,7 @@ def indented(lines: Iterable[Line]) -> list[Line]:
     return [each._replace(gutter=("    ", "")) if each.text else each for each in lines]
 
 
-def _miss_lines(result: Result) -> list[Line]:
+def _miss_lines(result: TriggerResult) -> list[Line]:
     trigger, standing = result
     wanted = "should trigger:" if trigger.should_trigger else "should not trigger:"
     close = " (a close call)" if standing.is_close_call else ""
@@ -115,7 +115,7 @@ def suite_record(suite: Suite, tests: Iterable[dict[str, object]]) -> dict[str, 
     return {"name": skill.name, "state": skill.state, "tests": list(tests), "faults": faults}
 
 
-def trigger_record(result: Result) -> dict[str, object]:
+def trigger_record(result: TriggerResult) -> dict[str, object]:
     trigger, standing = result
     return {
         "prompt": trigger.prompt,

@@ -16,7 +16,7 @@ HOW_TO_ADD = (
 )
 
 
-class Result(NamedTuple):
+class TriggerResult(NamedTuple):
     """One trigger test, judged by shared words."""
 
     trigger: Trigger
@@ -31,13 +31,13 @@ class Suite(NamedTuple):
     """One skill's trigger tests, with their results."""
 
     skill: Skill
-    results: tuple[Result, ...]
+    results: tuple[TriggerResult, ...]
     faults: tuple[EvalsFault, ...]
     note: str = ""
     """What the skill's state means for these tests."""
 
     @property
-    def misses(self) -> list[Result]:
+    def misses(self) -> list[TriggerResult]:
         return [result for result in self.results if not result.passed]
 
     @property
@@ -89,7 +89,7 @@ def run_triggers(catalog: Catalog, skills: Iterable[Skill] | None = None) -> Tri
         target = index.catalog.by_id[skill.id]
         triggers = dict.fromkeys(each for each in found if isinstance(each, Trigger))
         results = tuple(
-            Result(trigger, index.standing(trigger.prompt, target)) for trigger in triggers
+            TriggerResult(trigger, index.standing(trigger.prompt, target)) for trigger in triggers
         )
         faults = tuple(each for each in found if isinstance(each, EvalsFault))
         suites.append(Suite(skill, results, faults, _note(skill, target)))

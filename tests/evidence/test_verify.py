@@ -7,9 +7,11 @@ from http.client import HTTPConnection
 import psutil
 import pytest
 
+from skill_studio.core.errors import StudioError
 from skill_studio.evidence import client as running
 from skill_studio.evidence.mock_model import mock_model
 from skill_studio.evidence.verify import Verifier
+from skill_studio.services import verify
 from skill_studio.sources.origins.progress import ProgressTracker
 from tests.clients import FakeClient, users_files
 
@@ -241,3 +243,12 @@ def test_other_commands_import_none_of_it(machine):
     )
     for name in ("claude.client", "engine.driver", "evidence.verify", "mock_model", "psutil"):
         assert name not in done.stdout
+
+
+def test_a_hazard_that_appears_after_the_question_stops_the_start(machine, client):
+    proposal = verify.prepare(machine.catalog())
+    assert proposal.hazards == []
+    machine.write("managed/managed-settings.json", {"apiKeyHelper": "get-key"})
+    with pytest.raises(StudioError, match="have changed"):
+        proposal.observe(ProgressTracker())
+    assert client.starts == []

@@ -35,7 +35,11 @@ def _grants(catalog: Catalog, document: Document) -> Iterator[Grant]:
 
 
 def added_plugin_grants(past: Past, now: Catalog) -> Iterator[tuple[str, Grant]]:
-    """Names only, since a command may hold a secret. A changed file counts as new."""
+    """Each new hook and server, with its plugin's id.
+
+    Hooks in a changed folder count as new. Only their names are given, since a command may hold a
+    secret.
+    """
     market = now.rules.market
     if market is None:
         return

@@ -1,5 +1,6 @@
 """What the model is sent now, against what it was sent at a commit. No secret is in the result."""
 
+import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
@@ -8,14 +9,16 @@ from typing import NamedTuple
 from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.secrets import redact_quote, redact_text
 from skill_studio.core.skill import Skill, State
-from skill_studio.diagnosis.diff.flips import Flip, flipped_tests
 from skill_studio.diagnosis.diff.new_grants import Grant, added_grants, added_plugin_grants
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.listing_diff import entry_change
 from skill_studio.engine.past import Past
+from skill_studio.sources.evals import EVALS_FOLDER
 
 
 class Effect(StrEnum):
+    """What a change does to a skill, the gravest first."""
+
     LOST = "lost"
     HIDDEN = "hidden"
     CUT_TO_NAME = "cut to a name"
@@ -27,7 +30,7 @@ class Effect(StrEnum):
 
 
 class SkillChange(NamedTuple):
-    """Of a name. Each state is that of the copy that gets furthest."""
+    """What became of one name. Each state is that of the copy that gets furthest."""
 
     name: str
     effect: Effect
@@ -40,6 +43,17 @@ class SkillChange(NamedTuple):
     descriptions: tuple[str, str] | None
     """The old and the new, if they differ."""
     grants: tuple[Grant, ...]
+
+
+class Flip(NamedTuple):
+    """A trigger test whose result the change turns round."""
+
+    name: str
+    prompt: str
+    should_trigger: bool
+    passes: bool
+    """Whether it passes now. At the commit it was the opposite."""
+    rival: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,7 +79,7 @@ def compare(past: Past, now: Catalog) -> CommitComparison:
     flips: list[Flip] = []
     if before is not now:
         changes = sorted(_changes(past, now), key=_gravest_first)
-        flips = list(flipped_tests(before, now))
+        flips = list(_flipped_tests(before, now))
     return CommitComparison(
         past.difference.commit,
         tuple(changes),
@@ -121,7 +135,10 @@ def _is_usable(skill: Skill | None) -> bool:
 
 
 def _is_whole(catalog: Catalog, skill: Skill) -> bool:
-    """A bare name is whole where the settings, and not the budget, ask for no more."""
+    """Whether the model is sent all that is meant for it.
+
+    A bare name is whole where the settings, and not the budget, ask for no more.
+    """
     entry = catalog.entries.get(skill.id)
     if entry is None or not skill.state.is_listed:
         return False
@@ -131,7 +148,7 @@ def _is_whole(catalog: Catalog, skill: Skill) -> bool:
 
 
 def _is_shortened(before: Catalog, old: Skill, now: Catalog, new: Skill) -> bool:
-    """By the budget, or by a lower limit on each description."""
+    """Whether a whole entry has been cut, by the budget or by a lower limit on each."""
     if not _is_whole(before, old):
         return False
     if not _is_whole(now, new):
@@ -142,7 +159,7 @@ def _is_shortened(before: Catalog, old: Skill, now: Catalog, new: Skill) -> bool
 
 
 def _harmed(past: Past, now: Catalog) -> dict[str, Skill | None]:
-    """By name, what has become of each untouched copy that lost its way to the model."""
+    """What has become of each untouched copy that lost its way to the model, by name."""
     by_file: dict[tuple[str, str], Skill] = {}
     for skill in sorted(now.skills, key=lambda each: each.state.distance):
         by_file.setdefault((skill.name, skill.real_path or skill.id), skill)
@@ -207,10 +224,42 @@ def _without_secrets(listed: str, skill: Skill) -> str:
 def _new_grants(
     past: Past, old: Skill | None, now: Catalog, new: Skill | None
 ) -> tuple[Grant, ...]:
-    """A skill that could not run before brings all of its grants."""
+    """What a skill is newly allowed. One that could not run before brings all its grants."""
     if new is None:
         return ()
     earlier = None
     if old and (_is_usable(old) or not _is_usable(new)):
         earlier = past.document(old)
     return added_grants(now, earlier, now.document(new))
+
+
+def _has_tests(skill: Skill) -> bool:
+    """Whether a skill has a folder of tests. It uses strings, as it is asked of thousands."""
+    folder = str(skill.path or "").rpartition(os.sep)[0]
+    return bool(folder) and os.path.isdir(f"{folder}{os.sep}{EVALS_FOLDER}")
+
+
+def _flipped_tests(before: Catalog, now: Catalog) -> Iterator[Flip]:
+    """Those of today's tests that pass with one listing and fail with the other."""
+    pairs = []
+    for name, new in now.furthest_copies.items():
+        old = before.furthest_copies.get(name)
+        if old and _has_tests(new):
+            pairs.append((old._replace(path=new.path), new))
+    if not pairs:
+        return
+    from skill_studio.triggers.suite import run_triggers
+
+    earlier = run_triggers(before, [old for old, _ in pairs]).suites
+    later = run_triggers(now, [new for _, new in pairs]).suites
+    for old_suite, suite in zip(earlier, later, strict=True):
+        for was, result in zip(old_suite.results, suite.results, strict=True):
+            if was.passed != result.passed:
+                rival = result.standing.rival
+                yield Flip(
+                    suite.skill.name,
+                    result.trigger.prompt,
+                    result.trigger.should_trigger,
+                    result.passed,
+                    rival.skill.name if rival else "",
+                )

@@ -28,7 +28,7 @@ _SCRIPT_SYNTAX = (
 
 
 def blanked(text: str) -> str:
-    """Prose keeps only its widths, spaces and punctuation."""
+    """Prose with only its widths, spaces and punctuation kept."""
     return _ESCAPE_OR_CHARACTER.sub(lambda found: _blank(found[0]), text)
 
 
@@ -50,7 +50,7 @@ def _blank(piece: str) -> str:
 
 
 class Disguise:
-    """A name has the same stand-in wherever it appears, so references still lead somewhere."""
+    """Gives each name one stand-in wherever it appears, so references still lead somewhere."""
 
     def __init__(self, vocabulary: Collection[str]) -> None:
         self.vocabulary = vocabulary
@@ -70,7 +70,7 @@ class Disguise:
         return _WORD.sub(lambda word: self._word(word[0]), token)
 
     def _word(self, word: str) -> str:
-        """It depends on the order of first use and on the length, never on the letters."""
+        """A word's stand-in. It depends on order of first use and length, never on the letters."""
         key = word.lower()
         if key not in self._stand_ins:
             self._stand_ins[key] = self._fresh(len(word))
@@ -94,7 +94,7 @@ class Disguise:
         return letters.ljust(size, alphabet[0])
 
     def document(self, text: str) -> str:
-        """The frontmatter, and the first line of the body, which may stand in for a description."""
+        """A file, disguised, up to its body's first line, which may serve as a description."""
         kept = []
         fences = 0
         for line in re.findall(r"[^\n]*\n|[^\n]+", text):

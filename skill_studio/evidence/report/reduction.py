@@ -28,7 +28,10 @@ _WITHOUT_LOGS = SurveyInputs(reads_logs=False)
 def smallest_case(
     verifier: Verifier, catalog: Catalog, observation: Observation, tracker: ProgressTracker
 ) -> dict[str, Any] | None:
-    """`None` if the disguised tree shows no difference of a kind that was observed."""
+    """The smallest disguised tree that still differs, as a conformance case.
+
+    `None` if the disguised tree shows no difference of a kind that was observed.
+    """
     catalog = load(catalog.world, catalog.rules, _WITHOUT_LOGS)
     bundled = {skill.name for skill in catalog.skills if skill.tier is Tier.BUNDLED}
     disguiser = Disguiser(catalog, verifier.driver, bundled)
@@ -55,7 +58,7 @@ def smallest_case(
 def _rank(
     difference: ClientDifference, observed: set[tuple[str, Mismatch]], own_names: set[str]
 ) -> tuple[bool, ...]:
-    """The user's own skills come first, and a budget's effects after what may have caused them."""
+    """A sort key: the user's own skills first, and a budget's effects after their causes."""
     return (
         difference.name not in own_names,
         (difference.name, difference.kind) not in observed,
@@ -78,16 +81,18 @@ def _reduce(names: list[str], shows: Callable[[Sequence[str]], bool]) -> None:
 
 
 class _Trials:
+    """Runs the client on parts of a tree, and keeps the last that showed the difference."""
+
     def __init__(
         self, verifier: Verifier, catalog: Catalog, tree: DisguisedTree, tracker: ProgressTracker
     ) -> None:
         self._verifier = verifier
         self._catalog = catalog
         self._tree = tree
-        self._watch = tracker
+        self._tracker = tracker
         self._count = 0
         self.own_names: set[str] = set()
-        """Of the skills in the disguised tree."""
+        """The names of the skills in the disguised tree."""
         self.skill_in: dict[str, str] = {}
         """The name of the skill that each of its files holds."""
         # The client goes on reading the real managed folder, and what its settings load.
@@ -103,7 +108,7 @@ class _Trials:
 
     def run(self, names: Sequence[str]) -> Observation | None:
         self._count += 1
-        self._watch.report(f"Trying a tree of {len(names):,} files…", self._count / MOST_TRIALS)
+        self._tracker.report(f"Trying a tree of {len(names):,} files…", self._count / MOST_TRIALS)
         outer = self._catalog.world
         # Any other variable could lead back to the user's own files.
         needed = only(dict(outer.env), (*INHERITED, "PATH", MANAGED_DIR_VARIABLE))

@@ -50,7 +50,10 @@ class DisguisedTree:
         return replace(self, files=files, links=links)
 
     def lay(self, folder: Path, outer: World) -> World:
-        """`outer` gives what the client needs to start, and the managed folder, which stays."""
+        """Write the tree into `folder`, and give the world in which it is read.
+
+        `outer` gives what the client needs to start, and the managed folder, which stays.
+        """
         start = self.start
         for name in (start.home, start.cwd, *start.added_dirs, *start.plugin_dirs):
             (folder / name).mkdir(parents=True, exist_ok=True)
@@ -146,7 +149,10 @@ class Disguiser:
         return DisguisedTree(files, self._links, start, self._repository is not None)
 
     def _paths(self) -> list[Path]:
-        """Managed skills stay where they are: no client can be pointed at another such folder."""
+        """The files that bear on the listing.
+
+        Managed skills are left out: no client can be pointed at another such folder.
+        """
         catalog = self._catalog
         paths = {path for path in catalog.reader.files if path.suffix in _SETTINGS_KINDS}
         for skill in catalog.skills:
@@ -237,7 +243,7 @@ class Disguiser:
         return ""
 
     def _table(self, table: dict[str, Any], key: str) -> dict[str, Any]:
-        """Keys that play no part in a listing are dropped, and with them hooks and secrets."""
+        """A table, disguised, without the keys that play no part, such as hooks and secrets."""
         if key == "env":
             texts = {name: str(value) for name, value in table.items()}
             variables = self._driver.variables(replace(self._world, env=texts))

@@ -24,7 +24,7 @@ _LONGEST_TEXT = 4_000
 class Match(NamedTuple):
     skill: Skill
     score: float
-    """Comparable only with the scores for the same prompt."""
+    """How well it fits. It is comparable only with the scores for the same prompt."""
     words: tuple[str, ...]
     is_weak: bool
     """It shares too little of the prompt to count as a trigger."""
@@ -65,7 +65,7 @@ class Rank(NamedTuple):
     """Where one skill comes for a prompt."""
 
     place: int | None
-    """From 1, behind any that it ties with; `None` if the model sees nothing of it that matches."""
+    """Its place from 1, behind any that it ties with; `None` if nothing listed of it matches."""
     own: Match | None
     rival: Match | None
     """The best of the other skills."""
@@ -96,7 +96,7 @@ class Rank(NamedTuple):
 
 
 class Index:
-    """Build one for a catalog, and ask it many prompts. It is safe to share between threads."""
+    """A catalog, ready to be asked many prompts. It is safe to share between threads."""
 
     def __init__(self, catalog: Catalog) -> None:
         self.catalog = catalog
@@ -139,6 +139,7 @@ class Index:
         )
 
     def standing(self, prompt: str, skill: Skill) -> Rank:
+        """Where one skill comes for a prompt. It is faster than `match`, for many prompts."""
         query = self._scorer.query(prompt[:LONGEST_PROMPT])
         own = self._positions.get(skill.id)
         outcome = self._competition.outcome(query, own)
@@ -155,7 +156,10 @@ class Index:
         return query, self._scorer.scores(query)
 
     def _loses(self, scores: list[float], at: int) -> bool:
-        """A description that was cut matters only if the lost part fits the prompt."""
+        """Whether being held back costs a skill this prompt.
+
+        A description that was cut matters only if the lost part fits the prompt.
+        """
         listed = self._positions.get(self._skills[at].id)
         return (
             listed is None

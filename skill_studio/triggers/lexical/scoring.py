@@ -9,8 +9,14 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from skill_studio.triggers.lexical.exclusions import without_exclusions
-from skill_studio.triggers.lexical.words import OPENING_MARK, Term, keys, normalised, terms
+from skill_studio.triggers.lexical.words import (
+    OPENING_MARK,
+    Term,
+    keys,
+    normalised,
+    terms,
+    without_exclusions,
+)
 
 _STEPS = 1_024
 _SATURATION = 2.5
@@ -18,10 +24,10 @@ _LENGTH_EFFECT = 0.85
 _LEAST_RELATIVE_LENGTH = 0.3
 _MOST_RELATIVE_LENGTH = 3.0
 _SHORTEST_USUAL_BYTES = 300
-"""Among a few terse skills, a thorough description must not look long-winded."""
+"""A floor for the usual length, so that a thorough text among terse ones is not diluted."""
 _NAME_WEIGHT = 2.0
 _LAST_WORD_WEIGHT = 0.7
-"""People say what they want first, and give details after."""
+"""The weight of a prompt's last word against its first: people say what they want first."""
 _COMMAND_WEIGHT = 4.0
 _COMMAND = re.compile(r"(?<![\w/.:~-])/(?:[\w.-]{1,64}:){0,4}([\w-]{1,128})(?![\w/:-]|\.\w)")
 
@@ -39,11 +45,11 @@ class WeightedRequest(NamedTuple):
 
 class Scorer:
     def __init__(self, texts: Sequence[Text], whole: int) -> None:
-        """The texts after the first `whole` are shortened copies, and make no word commoner."""
+        """Index the texts. Those after the first `whole` are cut copies, and add to no spread."""
         self._texts = texts
         self._total = whole
         self._postings: dict[str, array[int]] = defaultdict(lambda: array("I"))
-        """By key, the texts that have it: each a position, with the strength in the low bits."""
+        """The texts that have each key: each a position, with the strength in the low bits."""
         counted = [len(text.description.encode(errors="replace")) for text in texts[:whole]]
         usual = max(sum(counted) / max(sum(map(bool, counted)), 1), _SHORTEST_USUAL_BYTES)
         for at, text in enumerate(texts):
@@ -66,7 +72,7 @@ class Scorer:
         return WeightedRequest(text, found, weights)
 
     def scores(self, query: WeightedRequest) -> list[float]:
-        """One for each text.
+        """Each text's score.
 
         First letters only add to a match: alone, "database" would find "dataviz".
         """
@@ -80,7 +86,7 @@ class Scorer:
         return [score and score + more for score, more in zip(sure, alike, strict=True)]
 
     def score(self, query: WeightedRequest, at: int) -> float:
-        """As in `scores`, for one text that is known to match."""
+        """The score of one text that is known to match, as `scores` would give it."""
         total = 0.0
         for key, weight in query.weights.items():
             postings = self._postings.get(key, ())
@@ -94,6 +100,7 @@ class Scorer:
         return (divmod(posting, _STEPS) for posting in self._postings.get(key, ()))
 
     def spread(self, key: str) -> int:
+        """How many whole texts have the key."""
         return bisect_left(self._postings.get(key, ()), self._total * _STEPS)
 
     def matched_words(self, query: WeightedRequest, at: int) -> tuple[str, ...]:
@@ -114,7 +121,10 @@ class Scorer:
 
 
 def _counts(text: Text, usual_length: float) -> dict[str, float]:
-    """A name counts the same whatever the description's length, so losing that never helps."""
+    """How much each key counts in a text.
+
+    A name counts the same whatever the description's length, so losing that never helps.
+    """
     length = len(text.description.encode(errors="replace")) / usual_length
     length = min(max(length, _LEAST_RELATIVE_LENGTH), _MOST_RELATIVE_LENGTH)
     dilution = 1 - _LENGTH_EFFECT + _LENGTH_EFFECT * length
@@ -128,7 +138,7 @@ def _counts(text: Text, usual_length: float) -> dict[str, float]:
 # While one description is edited, all the others are scored again and again.
 @lru_cache(maxsize=2_500)
 def _keys_of(text: Text) -> tuple[Counter[str], tuple[str, ...]]:
-    """Of its description, and of its names."""
+    """The keys of a text's description, and those of its names."""
     described = Counter(keys(without_exclusions(normalised(text.description))))
     name_keys = []
     for name in map(normalised, text.names):

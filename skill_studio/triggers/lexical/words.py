@@ -48,6 +48,16 @@ _ENDINGS = (
     re.compile(r"(?<=\w{3})[eyi]$"),
     re.compile(r"(?<=\w{2}([b-df-hj-np-rtv-z]))\1$"),
 )
+_SENTENCE_END = re.compile(r"(?<=[.;!?])\s+|(?<=[。；！？])|(?<=;)(?=[^\x00-\x7f])")
+_EXCLUSION = re.compile(
+    r"\b(?:do not|don['’]t|never|should not) (?:use|trigger|invoke|activate|apply)"
+    r"|\bnot (?:for|when|intended|meant)\b|\bskip (?:for|when|if)\b"
+    r"|不适用|不适合|不用于|不要用|不要使用|不要触发|不触发|不负责|请勿",
+    re.IGNORECASE,
+)
+_POINTS_ELSEWHERE = re.compile(
+    r"\b(?:use|see|prefer) (?:\S+ ){1,6}instead\b(?! of)|\bdefer to\b|改用", re.IGNORECASE
+)
 
 
 class Term(NamedTuple):
@@ -58,8 +68,19 @@ class Term(NamedTuple):
 
 
 def normalised(text: str) -> str:
-    """Full-width and decomposed letters become the usual ones. Terms' offsets are into this."""
+    """The text with full-width and decomposed letters made usual. Terms' offsets are into it."""
     return text if text.isascii() else unicodedata.normalize("NFKC", text)
+
+
+def without_exclusions(text: str) -> str:
+    """A description without each "do not use for …", or later pointers to another skill."""
+    kept = []
+    for at, sentence in enumerate(_SENTENCE_END.split(text)):
+        if exclusion := _EXCLUSION.search(sentence):
+            kept.append(sentence[: exclusion.start()])
+        elif at == 0 or not _POINTS_ELSEWHERE.search(sentence):
+            kept.append(sentence)
+    return " ".join(kept)
 
 
 def terms(text: str) -> Iterator[Term]:
@@ -89,7 +110,7 @@ def keys(text: str) -> list[str]:
 
 
 def _unspaced_terms(run: str, offset: int) -> Iterator[Term]:
-    """Where no spaces part the words, each letter and each two neighbours stand in for them."""
+    """The terms of a script without spaces: each letter, each pair, and any translation."""
     translated_to = 0
     for at, letter in enumerate(run):
         start = offset + at
@@ -106,7 +127,7 @@ def _unspaced_terms(run: str, offset: int) -> Iterator[Term]:
 
 
 def _glossary_word(run: str, at: int) -> str:
-    """The longest that starts here, if any does."""
+    """The longest word of the glossary that starts here; empty if none does."""
     for end in range(at + LONGEST, at + 1, -1):
         if run[at:end] in ENGLISH:
             return run[at:end]

@@ -12,12 +12,14 @@ from skill_studio.triggers.live.outcomes import Tally
 
 class Baseline(NamedTuple):
     model: str
-    """Empty for the offline estimate."""
+    """The model that answered; empty for the offline estimate."""
     chosen: dict[str, str]
-    """By prompt. Those that got an error are left out."""
+    """The skill that took each prompt. Prompts that got an error are left out."""
 
 
 class Shift(NamedTuple):
+    """The prompts that one skill has gained and lost."""
+
     name: str
     gained: list[str]
     lost: list[str]
@@ -26,7 +28,7 @@ class Shift(NamedTuple):
 class BaselineComparison(NamedTuple):
     model: str
     compared: int
-    """The prompts that have an answer both then and now."""
+    """How many prompts have an answer both then and now."""
     skills: list[Shift]
 
 

@@ -68,7 +68,10 @@ class Endpoint(route.ModelRoute):
 
 
 def _shared_request(catalog: Catalog, model: str) -> dict[str, Any]:
-    """The listing is its last block, and marks the end of the prefix that a server may cache."""
+    """What every request holds beside its prompt.
+
+    The listing is its last block, and marks the end of the prefix that a server may cache.
+    """
     runner = catalog.rules.runner
     text = route.listing_of(catalog)
     system: list[object] = [{"type": "text", "text": _ROLE.format(tool=runner.tool.name)}]
@@ -88,7 +91,7 @@ def _shared_request(catalog: Catalog, model: str) -> dict[str, Any]:
 
 
 def _base_url(url: str) -> str:
-    """No message quotes it, since a mistaken one may hold a key."""
+    """The address, checked. No message quotes it, since a mistaken one may hold a key."""
     malformed = UsageError("The endpoint must be an address such as https://api.anthropic.com.")
     try:
         parts = urlsplit(url)
@@ -104,7 +107,7 @@ def _base_url(url: str) -> str:
 
 
 def _key(variable: str | None, env: Mapping[str, str]) -> str:
-    """No message quotes the name either, since people put the key itself there."""
+    """The key in a variable. No message quotes the name, as people put the key itself there."""
     if variable is None:
         return ""
     key = env.get(variable, "").strip()

@@ -103,7 +103,7 @@ def _require_same_listing(catalog: Catalog, given_client: str | None) -> None:
 
 
 def _lines(pipe: IO[bytes], tracker: ProgressTracker) -> Iterator[bytes]:
-    """A thread does the reading, so that a silent client can be given up on."""
+    """The client's lines. A thread reads them, so that a silent client can be given up on."""
     lines: queue.Queue[bytes] = queue.Queue()
     threading.Thread(target=_read, args=(pipe, lines), daemon=True).start()
     deadline = time.monotonic() + route.PATIENCE_SECONDS

@@ -27,7 +27,10 @@ _CONNECT_SECONDS = 10
 
 
 def connected(url: str, key: str) -> anthropic.Anthropic:
-    """Any `api_key`, even an empty one, ends the SDK's search for variables and profiles."""
+    """A client for the address.
+
+    Any `api_key`, even an empty one, ends the SDK's search for variables and profiles.
+    """
     omitted: dict[str, Any] = {}
     if not key:
         omitted = {"Authorization": anthropic.omit}
@@ -73,7 +76,7 @@ def ask(
 
 
 def _events(stream: Iterable[object], tracker: ProgressTracker) -> Iterator[dict[str, Any]]:
-    """As plain data, since the SDK does not check what it puts in its models."""
+    """The stream's events as plain data, since the SDK does not check what its models hold."""
     deadline = time.monotonic() + route.PATIENCE_SECONDS
     for event in stream:
         tracker.check()
@@ -125,7 +128,7 @@ def _refusal(error: anthropic.APIStatusError) -> Failure:
 
 
 def _seconds(retry_after: str | None) -> float | None:
-    """The header holds a number of seconds or a date."""
+    """The wait that a Retry-After header asks for, whether it holds seconds or a date."""
     if retry_after is None:
         return None
     with suppress(ValueError):

@@ -20,7 +20,7 @@ Ask = Callable[[str, ProgressTracker], Reply]
 
 
 class ModelRoute(ABC):
-    """Making one sends nothing and starts nothing."""
+    """A way to reach a model. Making one sends nothing and starts nothing."""
 
     title: str
     """Where the prompts go, for people."""
@@ -36,10 +36,10 @@ class ModelRoute(ABC):
 
     @abstractmethod
     def opened(self) -> AbstractContextManager[Ask]:
-        """For the length of a run."""
+        """The function that asks, for the length of a run."""
 
     def without_secrets(self, reply: Reply) -> Reply:
-        """A server or a client may quote what it was given."""
+        """The reply with secrets hidden, as a server or a client may quote what it was given."""
         scrub = scrubber(self.secrets, _SHORTEST_SECRET)
         if isinstance(reply, ModelChoice):
             return ModelChoice(scrub(reply.called), scrub(reply.model) or self.model)
@@ -52,6 +52,6 @@ def listing_of(catalog: Catalog) -> str:
 
 
 def model_of(catalog: Catalog) -> str:
-    """Empty when neither the user nor the agent's settings name one."""
+    """The model that the user or the agent's settings name; empty if neither does."""
     predicted = catalog.rules.lister.model(catalog.survey)
     return predicted.name if predicted else catalog.world.model or ""

@@ -10,7 +10,7 @@ from skill_studio.engine.catalog import Catalog
 from skill_studio.present.lines import Line, line
 from skill_studio.present.triggers import fault_text, suite_count, taker
 from skill_studio.services.triggers import suite_of
-from skill_studio.triggers.suite import Result, Suite
+from skill_studio.triggers.suite import Suite, TriggerResult
 from skill_studio.tui.editor.pages import SidePage
 from skill_studio.tui.jobs import Job
 from skill_studio.tui.paint.layout import fitted, spread, width_of
@@ -74,7 +74,7 @@ def _row(text: str, style: str, width: int) -> Line:
     return line((fitted(f" {text}", width), style), wraps=False)
 
 
-def _result_line(result: Result, width: int) -> Line:
+def _result_line(result: TriggerResult, width: int) -> Line:
     verdict = (" ✓ pass ", "ok") if result.passed else (" ✗ miss ", "bad bold")
     wish = "" if result.trigger.should_trigger else "not: "
     arrow = f" → {taker(result)}"

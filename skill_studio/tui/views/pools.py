@@ -110,7 +110,7 @@ class PoolsView(View):
             self.turns.action_jump(1)
 
     def show_selected(self) -> None:
-        """The pools are the same whichever skill is selected."""
+        """Do nothing: the pools are the same whichever skill is selected."""
 
     def _skill(self, skill: Skill, width: int) -> Line:
         if skill.id in self._moved:

@@ -1,9 +1,8 @@
 import pytest
 
 from skill_studio.services.triggers import Matcher
-from skill_studio.triggers.lexical.exclusions import without_exclusions
 from skill_studio.triggers.lexical.ranking import Index
-from skill_studio.triggers.lexical.words import keys, stem, terms
+from skill_studio.triggers.lexical.words import keys, stem, terms, without_exclusions
 
 
 @pytest.fixture
