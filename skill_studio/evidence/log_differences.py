@@ -86,16 +86,20 @@ def day(when: float) -> str:
 
 def differences(catalog: Catalog, listing: LoggedListing, model: str) -> list[LogDifference]:
     """Where the prediction departs from a logged listing, the unexplained first."""
-    logged = [(entry.name, entry) for entry in listing.entries]
-    predicted = [(catalog.by_id[entry.skill_id].name, entry) for entry in catalog.listing.entries]
-    has_same_names = dict(logged).keys() == dict(predicted).keys()
-    places = {name: place for place, name in enumerate(dict([*predicted, *logged]))}
+    # A name that is listed twice is judged by its first entry.
+    logged: dict[str, LoggedEntry] = {}
+    predicted: dict[str, ListingEntry] = {}
+    for each in listing.entries:
+        logged.setdefault(each.name, each)
+    for entry in catalog.listing.entries:
+        predicted.setdefault(catalog.by_id[entry.skill_id].name, entry)
+    places = {name: place for place, name in enumerate(predicted | logged)}
     since = Since(catalog, listing.when)
     copies = defaultdict(list)
     for skill in catalog.skills:
         copies[skill.name].append(skill)
     found = []
-    for pair in differing_pairs(logged, predicted, _is_same):
+    for pair in differing_pairs(logged.items(), predicted.items(), _is_same):
         name, then, now = pair
         change = _JSON_WORDS.get(pair.change, LogChange.REWORDED)
         what = _WHAT.get(change, "")
@@ -104,7 +108,7 @@ def differences(catalog: Catalog, listing: LoggedListing, model: str) -> list[Lo
             what = what or _how_it_read(then, now)
             is_budget = not then.text or now.is_cut or then.text.endswith("…")
             if is_budget and not explanation:
-                explanation = since.budget(model, has_same_names)
+                explanation = since.budget(model, logged.keys() == predicted.keys())
         else:
             explanation = explanation or since.moved(copies[name])
         explanation = explanation or since.removal

@@ -1,14 +1,8 @@
 """Reaching a model through the user's installed agent, with their own sign-in."""
 
-import queue
-import subprocess
-import tempfile
-import threading
-import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import partial
-from typing import IO
 
 from skill_studio.core.errors import UsageError, sentence
 from skill_studio.core.secrets import redact_url
@@ -16,14 +10,13 @@ from skill_studio.core.text import estimate_tokens
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.chooser import Failure, Reply, Start, chooser_of
 from skill_studio.engine.driver import driver_of
-from skill_studio.evidence.client import end_family, feed, find_client, search_path
+from skill_studio.evidence.client import find_client, search_path
 from skill_studio.sources.origins.progress import ProgressTracker
-from skill_studio.sources.processes.leftovers import child, scratch_folder
+from skill_studio.sources.processes.leftovers import scratch_folder
+from skill_studio.sources.processes.run import Program, RunningProgram, TimedOut, started
 from skill_studio.triggers.live import route
 
-_POLL_SECONDS = 0.05
 _TIDYING_SECONDS = 3
-_LONGEST_LINE = 10_000_000
 _QUOTED_BYTES = 10_000
 
 
@@ -60,36 +53,28 @@ class InstalledAgent(route.ModelRoute):
         world = self._catalog.world
         command = [str(self._program), *start.words]
         env = {**start.env, "PATH": search_path(world)}
+        given = self._chooser.message(prompt).encode()
+        seconds = route.PATIENCE_SECONDS
+        program = Program(command, world.cwd, env, seconds, given, tracker, ends_family=True)
         try:
-            with tempfile.TemporaryFile() as err:
-                streams = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": err}
-                with child(command, env=env, cwd=world.cwd, bufsize=0, **streams) as process:
-                    reply = self._converse(process, prompt, tracker)
-                err.seek(0)
-                said = err.read(_QUOTED_BYTES).decode("utf-8", "replace")
+            with started(program) as client:
+                reply = self._first_reply(client)
         except OSError as error:
             return Failure(f"The client could not be started. {sentence(error)}", ends_run=True)
+        except TimedOut:
+            return Failure(f"The client gave no answer in {seconds:g} seconds.")
+        said = client.errors(_QUOTED_BYTES)
         return reply or Failure(f"The client ended without an answer. {said}".strip())
 
-    def _converse(
-        self, process: subprocess.Popen[bytes], prompt: str, tracker: ProgressTracker
-    ) -> Reply | None:
-        assert process.stdout
-        given = self._chooser.message(prompt)
-        threading.Thread(target=feed, args=(process.stdin, given), daemon=True).start()
+    def _first_reply(self, client: RunningProgram) -> Reply | None:
         try:
-            reply = self._chooser.first_reply(_lines(process.stdout, tracker))
+            reply = self._chooser.first_reply(client.lines())
             if isinstance(reply, Failure) and reply.is_cut_short:
-                process.kill()
+                client.kill()
             return reply
-        except TimeoutError:
-            return Failure(f"The client gave no answer in {route.PATIENCE_SECONDS:g} seconds.")
         finally:
             # Asked to end, it removes its own traces.
-            process.terminate()
-            with suppress(subprocess.TimeoutExpired):
-                process.wait(_TIDYING_SECONDS)
-            end_family(process)
+            client.ask_to_end(_TIDYING_SECONDS)
 
 
 def _require_same_listing(catalog: Catalog, given_client: str | None) -> None:
@@ -100,27 +85,3 @@ def _require_same_listing(catalog: Catalog, given_client: str | None) -> None:
         raise UsageError("Your agent does not list skills opened by path. Name an --endpoint.")
     if world.sub_agent:
         raise UsageError("Your agent cannot be asked as a sub-agent. Name an --endpoint.")
-
-
-def _lines(pipe: IO[bytes], tracker: ProgressTracker) -> Iterator[bytes]:
-    """The client's lines. A thread reads them, so that a silent client can be given up on."""
-    lines: queue.Queue[bytes] = queue.Queue()
-    threading.Thread(target=_read, args=(pipe, lines), daemon=True).start()
-    deadline = time.monotonic() + route.PATIENCE_SECONDS
-    while time.monotonic() < deadline:
-        tracker.check()
-        try:
-            line = lines.get(timeout=_POLL_SECONDS)
-        except queue.Empty:
-            continue
-        if not line:
-            return
-        yield line
-    raise TimeoutError
-
-
-def _read(pipe: IO[bytes], lines: queue.Queue[bytes]) -> None:
-    with suppress(OSError, ValueError):
-        while line := pipe.readline(_LONGEST_LINE):
-            lines.put(line)
-    lines.put(b"")
