@@ -4,7 +4,7 @@ import json
 import os
 from pathlib import Path
 
-from skill_studio.sources.logs.index import folder_name
+from skill_studio.agents.claude.logs import folder_name
 
 # Made with `record.py --keep`, less the lines and keys that we do not read, and with our words for
 # the client's.

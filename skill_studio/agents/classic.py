@@ -3,13 +3,12 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from skill_studio.agents import claude
-from skill_studio.agents.claude import listing, models, names
+from skill_studio.agents.about import CLASSIC
+from skill_studio.agents.claude import ClaudeRules, listing, models, names
 from skill_studio.agents.claude.frontmatter import PARSER
 from skill_studio.agents.claude.lister import ClaudeLister
 from skill_studio.agents.claude.runner import ClaudeRunner
 from skill_studio.agents.claude.scanner import HEADING_MARKS, ClaudeScanner
-from skill_studio.agents.claude.switches import switches_for
 from skill_studio.core.budget import Listing, Offer, even_shares
 from skill_studio.core.header import Header
 from skill_studio.core.patterns import Condition
@@ -20,17 +19,6 @@ from skill_studio.engine.ruleset import Model
 from skill_studio.engine.survey import Survey
 from skill_studio.sources.folders import Found
 from skill_studio.sources.world import World
-
-ABOUT = replace(
-    claude.ABOUT,
-    name="classic",
-    title="Classic",
-    basis="as widely described; order, duplicates and budget seen in Claude Code 2.1.119",
-    ranks=tuple(Tier),
-    is_current=False,
-    twin="claude",
-    markers=(),
-)
 
 
 class ClassicScanner(ClaudeScanner):
@@ -92,12 +80,11 @@ class ClassicRunner(ClaudeRunner):
         return not are_read_only(tools)
 
 
-_LISTER = ClassicLister(ABOUT)
-RULES = replace(
-    claude.RULES,
-    about=ABOUT,
-    scanner=ClassicScanner(ABOUT, PARSER),
-    lister=_LISTER,
-    runner=ClassicRunner(ABOUT),
-    switches=switches_for(_LISTER.model),
-)
+class ClassicRules(ClaudeRules):
+    about = replace(CLASSIC, vocabulary=ClaudeRules.about.vocabulary)
+    scanner = ClassicScanner(about, PARSER)
+    lister = ClassicLister(about)
+    runner = ClassicRunner(about)
+
+
+RULES = ClassicRules()

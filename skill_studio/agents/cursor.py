@@ -3,31 +3,23 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from skill_studio.agents.about import CURSOR
 from skill_studio.agents.shared import refusals, verdicts
 from skill_studio.agents.shared.folder_lister import FolderLister, whereabouts
 from skill_studio.agents.shared.folder_runner import FolderRunner
-from skill_studio.agents.shared.folder_scanner import FolderScanner
-from skill_studio.agents.shared.setup import Setup
+from skill_studio.agents.shared.folder_scanner import FolderScanner, Setup
 from skill_studio.agents.shared.verdicts import Verdict
 from skill_studio.core.budget import Listing
 from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.parser import OPEN_FORMAT
 from skill_studio.core.skill import Root, Skill, State, Tier
-from skill_studio.engine.ruleset import About, RuleSet
+from skill_studio.engine.ruleset import RuleSet
 from skill_studio.engine.survey import Doubt, Survey, SurveyInputs, unread_source
 from skill_studio.sources.junctions import is_link
 from skill_studio.sources.reader import Reader
 from skill_studio.sources.world import World
 
 _NESTED = (".agents/skills", ".cursor/skills")
-
-ABOUT = About(
-    name="cursor",
-    title="Cursor",
-    basis="only read, in its documentation; plugins and built-in skills are not modelled",
-    markers=("~/.cursor", ".cursor"),
-    fields=frozenset({"name", "description", "paths", verdicts.HIDING_FIELD}),
-)
 
 
 class CursorScanner(FolderScanner):
@@ -82,7 +74,10 @@ class CursorScanner(FolderScanner):
 
 class CursorLister(FolderLister):
     def among(self, rivals: list[Skill], skill: Skill, world: World) -> Skill:
-        """The first copy stands for the name, so that it is listed once."""
+        """The skill, marked as one of several with its name.
+
+        The first copy stands for the name, so that it is listed once.
+        """
         is_first = skill is rivals[0]
         other = rivals[1] if is_first else rivals[0]
         text = (
@@ -111,6 +106,12 @@ class CursorRunner(FolderRunner):
     trace_assumption = "How Cursor loads a skill is not modelled; read_file stands in."
 
 
-RULES = RuleSet(
-    ABOUT, OPEN_FORMAT, CursorScanner(ABOUT, OPEN_FORMAT), CursorLister(ABOUT), CursorRunner(ABOUT)
-)
+class CursorRules(RuleSet):
+    about = CURSOR
+    parser = OPEN_FORMAT
+    scanner = CursorScanner(about, parser)
+    lister = CursorLister(about)
+    runner = CursorRunner(about)
+
+
+RULES = CursorRules()

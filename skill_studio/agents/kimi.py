@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from skill_studio.agents.about import KIMI
 from skill_studio.agents.shared import refusals, verdicts
 from skill_studio.agents.shared.built_in import BuiltIn
 from skill_studio.agents.shared.folder_lister import FolderLister
 from skill_studio.agents.shared.folder_runner import FolderRunner
-from skill_studio.agents.shared.folder_scanner import FolderScanner
-from skill_studio.agents.shared.setup import Setup
+from skill_studio.agents.shared.folder_scanner import FolderScanner, Setup
 from skill_studio.agents.shared.verdicts import Verdict
 from skill_studio.core.budget import Listing
 from skill_studio.core.cause import Cause, Reason
@@ -19,7 +19,7 @@ from skill_studio.core.marked import Mark, MarkedText, Replacement
 from skill_studio.core.parser import Dialect
 from skill_studio.core.skill import SKILL_FILE, Root, Skill, State, Tier
 from skill_studio.core.substitution import Syntax
-from skill_studio.engine.ruleset import About, RuleSet
+from skill_studio.engine.ruleset import RuleSet
 from skill_studio.engine.survey import Doubt, Survey, SurveyInputs, unread_source
 from skill_studio.engine.trace_tools import Load, by_name
 from skill_studio.sources.folders import Found, is_folder, list_folder
@@ -41,15 +41,6 @@ _BUILT_IN = (
     BuiltIn("write-goal", 250, "Helps to word a goal"),
 )
 
-ABOUT = About(
-    name="kimi",
-    title="Kimi Code",
-    basis="recorded from 2.1.0; plugins are not modelled",
-    markers=("$KIMI_CODE_HOME", "~/.kimi-code", ".kimi-code"),
-    ranks=(Tier.PROJECT, Tier.USER, Tier.BUNDLED, Tier.MCP),
-    fields=frozenset({"name", "description", "type", "arguments", *_HIDING_KEYS, *_WHEN_KEYS}),
-    instead={"paths": "Name the files in when_to_use, which Kimi Code lists."},
-)
 PARSER = Dialect()
 
 
@@ -101,7 +92,10 @@ class KimiScanner(FolderScanner):
         return _cut(_whole_text(header), _LONGEST_TEXT, "...")
 
     def skips(self, found: Found, root: Root) -> Reason | None:
-        """A folder that it will not search may still be a skill itself."""
+        """Why the search passes over a file.
+
+        A folder that it will not search may still be a skill itself.
+        """
         above = found._replace(name=found.name.rpartition("/")[0])
         return refusals.hidden_folder(self.about.title, above, "node_modules")
 
@@ -184,7 +178,10 @@ def _project_root(world: World) -> Path:
 
 
 def _whole_text(header: Header) -> str:
-    """A lone file with no description is described by its first line."""
+    """A skill's description before any cut.
+
+    A lone file with no description is described by its first line.
+    """
     if header.description:
         return header.description
     line = header.opening.partition("\n")[0].strip()
@@ -208,4 +205,12 @@ def _hidden(header: Header) -> Verdict | None:
     return State.USER_ONLY, Reason(Cause.USER_ONLY, text, key="type")
 
 
-RULES = RuleSet(ABOUT, PARSER, KimiScanner(ABOUT, PARSER), KimiLister(ABOUT), KimiRunner(ABOUT))
+class KimiRules(RuleSet):
+    about = KIMI
+    parser = PARSER
+    scanner = KimiScanner(about, parser)
+    lister = KimiLister(about)
+    runner = KimiRunner(about)
+
+
+RULES = KimiRules()

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
+from skill_studio.agents.about import QWEN
 from skill_studio.agents.shared import disabled_lists, listing_xml, refusals, verdicts
 from skill_studio.agents.shared.built_in import BuiltIn
 from skill_studio.agents.shared.extensions import Extensions
 from skill_studio.agents.shared.folder_lister import FolderLister
 from skill_studio.agents.shared.folder_runner import FolderRunner, with_base_directory
-from skill_studio.agents.shared.folder_scanner import FolderScanner
-from skill_studio.agents.shared.setup import Setup, managed_folder
+from skill_studio.agents.shared.folder_scanner import FolderScanner, Setup, managed_folder
 from skill_studio.agents.shared.verdicts import Verdict
 from skill_studio.core.budget import Listing, ListingEntry
 from skill_studio.core.cause import Reason
@@ -20,7 +20,7 @@ from skill_studio.core.header import Document, Header
 from skill_studio.core.marked import Mark, MarkedText
 from skill_studio.core.parser import Dialect
 from skill_studio.core.skill import Root, Skill, State, Tier
-from skill_studio.engine.ruleset import OFF, ON, About, RuleSet, Switches
+from skill_studio.engine.ruleset import OFF, ON, RuleSet, Switches
 from skill_studio.engine.survey import Survey
 from skill_studio.engine.trace_tools import Load, by_name
 from skill_studio.sources.folders import Found
@@ -50,15 +50,6 @@ _BUILT_IN = (
     BuiltIn("workflow-creator", 219, "Saves a workflow"),
 )
 
-ABOUT = About(
-    name="qwen",
-    title="Qwen Code",
-    basis="recorded from 0.24.4; folder trust is not modelled",
-    markers=("$QWEN_HOME", "~/.qwen", ".qwen"),
-    ranks=(Tier.PROJECT, Tier.USER, Tier.PLUGIN, Tier.BUNDLED, Tier.MCP),
-    fields=frozenset({*_TEXT_FIELDS, "paths", "allowedTools", "user-invocable"}),
-    instead={"arguments": "Refer in words to the typed line, which is added after the body."},
-)
 PARSER = Dialect(reads_lines=_TEXT_FIELDS, unique_keys=())
 
 
@@ -141,7 +132,10 @@ class QwenLister(FolderLister):
         return listing_xml.tagged("", "", **spread)
 
     def allocate(self, survey: Survey, skills: Sequence[Skill]) -> Listing:
-        """In a long listing, all but the built-in skills keep only a description's first line."""
+        """The listing of these skills.
+
+        In a long listing, all but the built-in skills keep only a description's first line.
+        """
         whole = super().allocate(survey, skills)
         if whole.used <= _TRIMMED_PAST:
             return whole
@@ -178,13 +172,15 @@ class QwenRunner(FolderRunner):
 
 def _own_files(world: World) -> dict[Tier, Path]:
     return {
-        Tier.USER: _SCANNER.own_folder(world) / "settings.json",
+        Tier.USER: QwenRules.scanner.own_folder(world) / "settings.json",
         Tier.PROJECT: world.cwd / ".qwen/settings.json",
     }
 
 
 def _extensions(world: World) -> Extensions:
-    return Extensions(world, _SCANNER.own_folder(world) / "extensions", "qwen", required=("name",))
+    return Extensions(
+        world, QwenRules.scanner.own_folder(world) / "extensions", "qwen", required=("name",)
+    )
 
 
 def _switch(survey: Survey, skills: Sequence[Skill], level: str, scope: Tier) -> list[SettingEdit]:
@@ -200,12 +196,13 @@ def _switch_extension(
     return _extensions(survey.world).switch(plugin, is_on, scope)
 
 
-_SCANNER = QwenScanner(ABOUT, PARSER)
-RULES = RuleSet(
-    ABOUT,
-    PARSER,
-    _SCANNER,
-    QwenLister(ABOUT),
-    QwenRunner(ABOUT),
-    Switches((ON, OFF), _switch, _switch_extension, reaches_plugin_skills=True),
-)
+class QwenRules(RuleSet):
+    about = QWEN
+    parser = PARSER
+    scanner = QwenScanner(about, parser)
+    lister = QwenLister(about)
+    runner = QwenRunner(about)
+    switches = Switches((ON, OFF), _switch, _switch_extension, reaches_plugin_skills=True)
+
+
+RULES = QwenRules()

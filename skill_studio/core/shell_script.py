@@ -55,7 +55,7 @@ class Command(NamedTuple):
 
     @property
     def text(self) -> str:
-        """As rules are matched: only the command's own name loses its quotes."""
+        """The command as rules are matched against it: only its own name loses its quotes."""
         return " ".join((*self.assignments, self.words[0], *self.written[1:]))
 
     def without_first(self, count: int) -> "Command":

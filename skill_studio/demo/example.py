@@ -16,7 +16,6 @@ from skill_studio.core.budget import Listing
 from skill_studio.core.errors import StudioError, sentence
 from skill_studio.engine.conversation import Conversation
 from skill_studio.engine.turns import Touched
-from skill_studio.sources.logs.index import folder_name
 from skill_studio.sources.processes.leftovers import scratch_folder
 from skill_studio.sources.world import World
 
@@ -99,8 +98,8 @@ def _on_disk(name: str) -> str:
 def _write_logs(world: World, conversations: list[dict[str, Any]]) -> None:
     """The logs that the agent would have left, had it been taken through these steps."""
     catalog = load_catalog(world)
-    logs = catalog.rules.logs(world) if catalog.rules.logs else world.home
-    folder = logs / folder_name(world.cwd)
+    assert catalog.rules.logs
+    folder = catalog.rules.logs(world).folder_for(world.cwd)
     folder.mkdir(parents=True)
     for conversation in conversations:
         began = world.now - conversation["hours_ago"] * _HOUR_SECONDS

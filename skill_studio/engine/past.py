@@ -34,7 +34,7 @@ class Past:
         return self.catalog.document(skill._replace(path=path))
 
     def touches(self, skill: Skill) -> bool:
-        """A file in the skill's folder differs, or a link on the way to it."""
+        """Whether a file in the skill's folder differs, or a link on the way to it."""
         if skill.path is None:
             return False
         places = {str(skill.path), skill.real_path}
@@ -95,7 +95,10 @@ def past_of(now: Catalog, difference: WorkTreeChanges) -> Iterator[Past]:
 
 
 def _surveyed(now: Catalog, world: World, extras: SurveyInputs, tree: PastTree) -> Survey:
-    """Git is asked only for the files that the agent reads. One of them may lead to more."""
+    """The survey of a past commit.
+
+    Git is asked only for the files that the agent reads. One of them may lead to more.
+    """
     assert world.stand_in
     root = str(world.stand_in.real)
     real_root = real(world.stand_in.real)
@@ -110,7 +113,10 @@ def _surveyed(now: Catalog, world: World, extras: SurveyInputs, tree: PastTree) 
 
 
 def _ways(now: Catalog, root: Path) -> Iterator[str]:
-    """To the working folder, and to each skill behind a link, which git may well ignore."""
+    """The paths to the working folder, and to each skill behind a link.
+
+    Git may well ignore those.
+    """
     places = [str(now.world.cwd / ".git")]
     places += [str(now.world.cwd / holder / ".git") for holder in now.survey.extras.walk.holders]
     for skill in now.skills:
@@ -136,7 +142,10 @@ def _world_in(world: World, stand_in: StandIn) -> World:
 
 
 def _as_recorded(survey: Survey, world: World, stand_in: StandIn) -> Survey:
-    """Some agents list a skill's path, whose length then counts against the budget."""
+    """The survey with its paths as they really were.
+
+    Some agents list a skill's path, whose length then counts against the budget.
+    """
     recorded = survey.world.as_recorded
     scratch = str(stand_in.scratch)
     real_root = real(stand_in.real)
@@ -164,7 +173,7 @@ def _as_recorded(survey: Survey, world: World, stand_in: StandIn) -> Survey:
 
 
 def _moved(path: str, old: str, new: str) -> str:
-    """By strings, since there may be thousands."""
+    """The path, moved from one folder to another. Paths would be slow for thousands."""
     return new + path[len(old) :] if path.startswith(old + os.sep) else path
 
 

@@ -5,8 +5,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
 
 from skill_studio.core.budget import Listing
 from skill_studio.core.cause import Reason
@@ -15,7 +16,6 @@ from skill_studio.core.fix import SettingEdit
 from skill_studio.core.header import Document
 from skill_studio.core.marked import MarkedText
 from skill_studio.core.parser import Parser
-from skill_studio.core.shapes import Misfit
 from skill_studio.core.skill import Root, Skill, Tier
 from skill_studio.core.snippets import Snippet
 from skill_studio.core.steps import Caller
@@ -30,10 +30,12 @@ from skill_studio.sources.reader import Reader
 from skill_studio.sources.world import World
 
 if TYPE_CHECKING:
+    from skill_studio.core.shapes import Misfit
     from skill_studio.sources.logs.index import LogIndex
 
 ON = "on"
 OFF = "off"
+_Part = TypeVar("_Part")
 
 
 class Outcome(StrEnum):
@@ -68,8 +70,18 @@ class About:
     """For a key that it ignores, a sentence on its own way to the same end."""
     markers: tuple[str, ...] = ()
     """Paths that show that it is in use: under `~`, from the working folder, or a `$VARIABLE`."""
+    folders: tuple[str, ...] = ()
+    """The folders whose `skills` it reads, in the home folder and in a project alike."""
+    user_folders: tuple[str, ...] = ()
+    """More of them, in the home folder only."""
+    project_folders: tuple[str, ...] = ()
+    """More of them, in a project only."""
+    trace_model: str
+    """The model that a trace's requests name, unless the settings choose one with the prefix."""
+    trace_model_prefix: str
+    """How the names of the models start that a trace's API has."""
     vocabulary: Vocabulary | None = None
-    """`None` when the names of its tools, events and models are not modelled."""
+    """The names of its tools, events and models; `None` when they are not modelled."""
     is_current: bool = True
     """False for the rules of an older release, which today's logs cannot be expected to match."""
     twin: str | None = None
@@ -92,7 +104,7 @@ class Scanner(ABC):
     nested_folder: str | None = None
     """The skills folder that it discovers on the way to a touched file."""
     more_nested_folders: tuple[str, ...] = ()
-    """Others that it discovers in the same way."""
+    """Other folders that it discovers in the same way."""
     lists_served_skills = False
     """An MCP server's skills are offered to the model."""
 
@@ -145,7 +157,7 @@ class Lister(ABC):
         """An announcement exactly as it is sent."""
 
     def for_trials(self) -> "Lister":
-        """One for allocating the same skills many times, with only levels and budget changed."""
+        """A lister that allocates the same skills many times, at other levels and budgets."""
         return self
 
     def model(self, survey: Survey) -> Model | None:
@@ -165,7 +177,7 @@ class Runner:
     """Says what happens when a skill is invoked. Nothing is really run."""
 
     syntax: Syntax | None = None
-    """`None` when the agent substitutes nothing."""
+    """How it fills in arguments; `None` when it substitutes nothing."""
     tool: Tool = READ_FILE
     """What the model calls to load a skill."""
     lists_in_system = True
@@ -211,7 +223,7 @@ class Runner:
         return False
 
     def is_own_command(self, survey: Survey, name: str, caller: Caller) -> bool:
-        """The client takes a name that no skill has for a command of its own."""
+        """Whether the client takes a name that no skill has for a command of its own."""
         return False
 
     def admit(
@@ -227,7 +239,7 @@ class BudgetSetting(NamedTuple):
     """An agent's setting for the listing's share of the context window."""
 
     fraction: Callable[[Survey], float]
-    """As the settings have it, or else the agent's default."""
+    """The share as the settings have it, or else the agent's default."""
     for_fraction: Callable[[Survey, float, Tier], list[SettingEdit]]
     for_size: Callable[[Survey, int, Tier], list[SettingEdit]]
     """Raises the budget to at least a size. It gives no edit when no setting can."""
@@ -253,7 +265,7 @@ class Client(NamedTuple):
     package: str
     """What to install with npm."""
     module: str
-    """Defines `DRIVER`. It is named and not imported, so that no other command pays for it."""
+    """The module that defines `DRIVER`. It is only named, so that no other command imports it."""
 
 
 class Offering(NamedTuple):
@@ -262,13 +274,13 @@ class Offering(NamedTuple):
     plugin: Plugin
     description: str
     skills: tuple[Skill, ...] | None
-    """`None` when the marketplace only points to its files."""
+    """Its skills; `None` when the marketplace only points to its files."""
 
 
 class LackingPlugin(NamedTuple):
     id: str
     commands: tuple[str, ...]
-    """The agent's own, which install it for the project."""
+    """The agent's own commands, which install it for the project."""
 
 
 class Market(NamedTuple):
@@ -281,7 +293,7 @@ class Market(NamedTuple):
     install_command: Callable[[Plugin], str]
     offerings: Callable[[Scanner, Survey], list[Offering]]
     lacking: Callable[[Survey], list[LackingPlugin]]
-    """Those that the project's settings switch on, and that are not installed for it."""
+    """The plugins that the project's settings switch on, and that are not installed for it."""
 
 
 class Publishing(NamedTuple):
@@ -318,9 +330,13 @@ class Conventions(NamedTuple):
     """What users run of a plugin, beside its skills and commands."""
 
 
-@dataclass(frozen=True, eq=False)
+def on_first_use(make: Callable[[Any], _Part]) -> _Part:
+    """A part for a subclass of `RuleSet`, which `make` builds from the rule set when first read."""
+    return cast(_Part, cached_property(make))
+
+
 class RuleSet:
-    """How one agent behaves. A part that the agent lacks is `None`."""
+    """How one agent behaves. Each agent's subclass sets its parts; one that it lacks is `None`."""
 
     about: About
     parser: Parser
@@ -328,11 +344,10 @@ class RuleSet:
     lister: Lister
     runner: Runner
     switches: Switches | None = None
-    logs: Callable[[World], Path] | None = None
-    """The folder of the logs that `history` can read."""
-    log_index: "Callable[[World], LogIndex] | None" = None
+    logs: "Callable[[World], LogIndex] | None" = None
+    """Gives the index of its logs, for `history`."""
     client: Client | None = None
-    manifest_misfits: Callable[[JsonFile, Reader], Iterable[Misfit]] | None = None
+    manifest_misfits: "Callable[[JsonFile, Reader], Iterable[Misfit]] | None" = None
     """What its validation refuses in the manifest of a plugin or a marketplace."""
     market: Market | None = None
     projects: Callable[[World], list[Path]] | None = None
@@ -353,7 +368,7 @@ class RuleSet:
         return self.switches.levels if self.switches else ()
 
     def required_switches(self) -> Switches:
-        """For a user's request, so a missing part is an error in words."""
+        """The switches, for a user's request. Raises `StudioError` if the agent has none."""
         if self.switches is None:
             raise StudioError(f"{self.title} has no setting that switches a skill on or off.")
         return self.switches

@@ -1,30 +1,18 @@
 """Steps that every rule set takes between finding a file and judging it."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from skill_studio.core.cause import Cause, Reason, Rival
 from skill_studio.core.header import Header
 from skill_studio.core.skill import SKILL_FILE, Kind, Root, Skill, State, Tier
+from skill_studio.engine.ruleset import About
 from skill_studio.sources.folders import Found, find_skills
 from skill_studio.sources.reader import Reader, Unreadable
 from skill_studio.sources.repository import project_folders
 from skill_studio.sources.servers import Server
 from skill_studio.sources.world import World
-
-_AGENT_FOLDERS = (
-    ".claude",
-    ".agents",
-    ".codex",
-    ".gemini",
-    ".cursor",
-    ".opencode",
-    ".qwen",
-    ".kimi-code",
-)
-_USER_FOLDERS = (*_AGENT_FOLDERS, ".copilot", ".config/opencode")
-_PROJECT_FOLDERS = (*_AGENT_FOLDERS, ".github")
 
 ReadSkill = Callable[[Found, Root, Reader], Skill]
 
@@ -55,13 +43,16 @@ def depth_miss(found: Found, deepest: int = 1) -> Reason | None:
 
 
 def blocked(skills: Iterable[Skill], state: State, reason: Reason) -> Iterator[Skill]:
-    """Skills of a place that is not read. One with a fault of its own keeps it as a note."""
+    """The skills of a place that is not read, marked so.
+
+    One with a fault of its own keeps it as a note.
+    """
     for skill in skills:
         yield skill._replace(state=state, reason=reason, notes=skill.reasons)
 
 
 def drop_same_files(skills: Iterable[Skill], world: World) -> Iterator[Skill]:
-    """A file reached twice loads once, under its first path."""
+    """The skills, with each later path to one file marked as a duplicate."""
     first: dict[str, Skill] = {}
     for skill in skills:
         winner = skill
@@ -94,14 +85,16 @@ def distinct_roots(roots: Iterable[Root]) -> list[Root]:
 
 
 def other_agents_roots(
-    world: World, own: Iterable[Root], title: str
+    world: World, own: Iterable[Root], title: str, agents: Sequence[About]
 ) -> Iterator[tuple[Root, Reason]]:
+    """The skills folders of `agents` that are not among an agent's `own`, each with its reason."""
+    both = [name for agent in agents for name in agent.folders]
+    in_home = dict.fromkeys(both + [name for agent in agents for name in agent.user_folders])
+    in_project = dict.fromkeys(both + [name for agent in agents for name in agent.project_folders])
     own_paths = {root.path for root in own}
-    places = [(Tier.USER, world.home / name) for name in _USER_FOLDERS]
+    places = [(Tier.USER, world.home / name) for name in in_home]
     places += [
-        (Tier.PROJECT, folder / name)
-        for folder in project_folders(world)
-        for name in _PROJECT_FOLDERS
+        (Tier.PROJECT, folder / name) for folder in project_folders(world) for name in in_project
     ]
     for tier, folder in places:
         if (path := folder / "skills") not in own_paths:
@@ -122,7 +115,7 @@ def outside_roots(world: World, skills_folder: str) -> Iterator[tuple[Root, Reas
 
 
 def server_row(server: Server) -> Skill:
-    """A configured server stands in the catalog for the skills that it may serve."""
+    """The row that stands in the catalog for the skills that a configured server may serve."""
     root = Root(Tier.MCP, group=server.name)
     row = Skill(
         server.id, server.name, root, server.path, kind=Kind.SERVER, description=server.target

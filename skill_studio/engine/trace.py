@@ -22,7 +22,6 @@ NOTICE = (
     "and tokens are estimates."
 )
 _STAND_INS = "Bundled skills are listed with our summaries, and their bodies are not counted."
-_USUAL_MODEL = "claude-sonnet-4-6"
 _ROLE = "You are a coding agent."
 _MAX_TOKENS = 8_192
 
@@ -55,17 +54,20 @@ class Trace:
 
     @property
     def sent(self) -> int:
-        """Over all requests, each of which repeats the history."""
+        """The tokens of all requests, each of which repeats the history."""
         return sum(step.tokens for step in self.steps if step.who == "client")
 
     @property
     def last(self) -> int:
-        """What the context holds at the end, and so what every later request repeats."""
+        """The tokens in the context at the end, which every later request repeats."""
         return self.steps[-2].tokens
 
     @property
     def saved(self) -> int:
-        """Negative when the bodies that stay unread are smaller than the calls."""
+        """The tokens that loading on demand saves.
+
+        It is negative when the bodies that stay unread are smaller than the calls.
+        """
         return self.up_front - self.last
 
     @property
@@ -87,7 +89,10 @@ def called_by(catalog: Catalog, name: str) -> Skill:
 
 
 def trace(catalog: Catalog, skills: Sequence[Skill]) -> Trace:
-    """Raises `StudioError` for a skill that the model could not load."""
+    """The requests that load these skills.
+
+    Raises `StudioError` for a skill that the model could not load.
+    """
     wanted = list({skill.id: skill for skill in skills}.values())
     if not wanted:
         raise StudioError("Choose a skill to trace.")
@@ -138,8 +143,8 @@ class _Script:
         self.notes = [_STAND_INS] if catalog.has_stand_ins else []
         self.listing = rules.lister.listing_text(catalog.listing)
         model = rules.lister.model(catalog.survey)
-        self.model = _USUAL_MODEL
-        if model and model.name.startswith("claude-"):
+        self.model = rules.about.trace_model
+        if model and model.name.startswith(rules.about.trace_model_prefix):
             self.model = model.name.partition("[")[0]
         self.system = f"{_ROLE}\n\n{self.listing}" if rules.runner.lists_in_system else _ROLE
         self.tools = [rules.runner.tool.definition]

@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
+from skill_studio.agents.claude.shell.approval import ShellRules
 from skill_studio.core import limits
-from skill_studio.core.shell_rules import ShellRules
 from skill_studio.core.snippets import find_near_snippets
 
 

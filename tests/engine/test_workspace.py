@@ -3,7 +3,6 @@
 import os
 import random
 import shutil
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -256,7 +255,8 @@ def test_a_scanner_that_reads_bodies_is_asked_again(machine, read):
             skill = super().read_skill(found, root, reader)
             return skill._replace(description=read(reader, found.path).decode()[-4:])
 
-    rules = replace(rules, scanner=Thorough(rules.about, rules.parser))
+    rules = type(rules)()
+    rules.scanner = Thorough(rules.about, rules.parser)
     machine.skill("alpha", body="Old.")
     workspace = Workspace(load(machine.world, rules, SurveyInputs()))
     path = machine.skill("alpha", body="New.")

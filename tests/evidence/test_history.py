@@ -5,11 +5,11 @@ from dataclasses import replace
 import pytest
 
 from skill_studio import load_catalog
+from skill_studio.agents.claude.logs import folder_name
 from skill_studio.engine.conversation import Conversation
 from skill_studio.evidence.history import read_history
 from skill_studio.evidence.usage import evidence
-from skill_studio.sources.logs import log
-from skill_studio.sources.logs.index import folder_name
+from skill_studio.sources.logs import index
 from tests.logs import (
     AFTER,
     RECORDED,
@@ -128,7 +128,7 @@ def test_with_no_logs_nothing_is_claimed(machine, notes):
 
 
 def test_bad_lines_cost_only_themselves(machine, notes, monkeypatch):
-    monkeypatch.setattr(log, "LONGEST_LINE", 200_000)
+    monkeypatch.setattr(index, "LONGEST_LINE", 200_000)
     call = tool("Skill", skill="notes")
     junk = [
         b'"Skill"',

@@ -3,8 +3,8 @@ import os
 
 import pytest
 
+from skill_studio.agents.claude.logs import folder_name
 from skill_studio.evidence import history
-from skill_studio.sources.logs.index import folder_name
 
 
 @pytest.mark.parametrize(("start", "found"), [("last", "c3"), ("c2", "c2")])

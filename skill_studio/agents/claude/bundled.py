@@ -4,19 +4,16 @@ Their text is not ours to ship. It comes from the newest log, or else each has o
 its measured width.
 """
 
-import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from skill_studio.agents.claude import on_demand
 from skill_studio.agents.claude.exclusions import bundled_off, workflows_off
-from skill_studio.agents.claude.logged import RECORDED_RELEASE
-from skill_studio.agents.claude.places import config_dir
+from skill_studio.agents.claude.places import has_logs
 from skill_studio.agents.shared.built_in import NO_TEXT
 from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.skill import Kind, Root, Skill, State, Tier
-from skill_studio.core.text import utf16_length
 from skill_studio.engine.survey import SurveyInputs
-from skill_studio.sources.reader import Reader
 from skill_studio.sources.settings import Settings
 from skill_studio.sources.world import World
 
@@ -57,10 +54,10 @@ _LONGEST_TEXT = 1_536
 _PLUGINS = {"plugin-authoring": "cc-plugin-plugin-authoring@builtin"}
 
 
-def bundled_skills(
-    world: World, settings: Settings, reader: Reader, extras: SurveyInputs
-) -> Iterator[Skill]:
-    logged = _logged_texts(world, settings) if extras.reads_logs else None
+def bundled_skills(world: World, settings: Settings, extras: SurveyInputs) -> Iterator[Skill]:
+    logged = None
+    if extras.reads_logs and has_logs(world):
+        logged = on_demand.bundled_log.logged_texts(world, settings)
     all_off = bundled_off(world, settings)
     root_of_new = ROOT
     for name, text in (logged or dict.fromkeys(BUNDLED, "")).items():
@@ -82,36 +79,6 @@ def _plugin_off(key: str, settings: Settings) -> Reason | None:
     return Reason(Cause.OVERRIDDEN, f"The setting {key} switches it off.", switch.path, key)
 
 
-def _logged_texts(world: World, settings: Settings) -> dict[str, str] | None:
-    """Every bundled name in listing order, with its text if the newest log has that."""
-    if not os.path.isdir(projects := config_dir(world) / "projects"):
-        return None
-    from skill_studio.agents.claude.bundled_log import bundled_entries, was_left_out
-    from skill_studio.sources.logs.index import newest_listing
-
-    widths = {name: each.width for name, each in BUNDLED.items() if each.width}
-    log = newest_listing(projects)
-    if log is None or not (entries := bundled_entries(log, world, widths)):
-        return None
-    # Cut by a limit that no longer applies, the log lacks the text that would be sent now.
-    cuts = {utf16_length(entry.text) for entry in entries if entry.text.endswith("…")}
-    is_whole = cuts <= {longest_text(settings)}
-    texts = {each.name: each.text if is_whole else "" for each in entries}
-    dropped: set[str] = set()
-    if log.version != RECORDED_RELEASE:
-        dropped = was_left_out(log, world, widths)
-    names = list(texts)
-    at = 0
-    for name in BUNDLED:
-        if name in texts:
-            at = names.index(name) + 1
-        elif name not in dropped:
-            at = at if name in widths else len(names)
-            names.insert(at, name)
-            at += 1
-    return {name: texts.get(name, "") for name in names}
-
-
 def longest_text(settings: Settings) -> int:
     return int(settings.value("skillListingMaxDescChars") or _LONGEST_TEXT)
 
@@ -123,7 +90,7 @@ def stand_in_width(skill: Skill) -> int | None:
 
 
 def is_command(skill: Skill) -> bool:
-    """These come last in the listing, and can lose their description."""
+    """Whether it is a bundled command. Those come last, and can lose their description."""
     if skill.tier is not Tier.BUNDLED:
         return False
     known = BUNDLED.get(skill.name)

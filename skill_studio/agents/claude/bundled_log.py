@@ -5,19 +5,48 @@ from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 
+from skill_studio.agents.about import CLAUDE_RELEASE
+from skill_studio.agents.claude.bundled import BUNDLED, longest_text
 from skill_studio.agents.claude.exclusions import bundled_off, workflows_off
+from skill_studio.agents.claude.logs import ClaudeLogIndex
 from skill_studio.agents.claude.places import skill_roots
 from skill_studio.agents.claude.settings import read_settings
-from skill_studio.core.text import cells
+from skill_studio.core.text import cells, utf16_length
 from skill_studio.sources.folders import list_folder
 from skill_studio.sources.logs.index import modified
 from skill_studio.sources.logs.log import Log, LoggedEntry
 from skill_studio.sources.reader import Reader
+from skill_studio.sources.settings import Settings
 from skill_studio.sources.world import World
 
 
-def bundled_entries(log: Log, world: World, widths: Mapping[str, int]) -> list[LoggedEntry]:
-    """`widths` has the names that we know, in listing order.
+def logged_texts(world: World, settings: Settings) -> dict[str, str] | None:
+    """Every bundled name in listing order, with its text if the newest log has that."""
+    widths = {name: each.width for name, each in BUNDLED.items() if each.width}
+    log = ClaudeLogIndex(world).newest_listing()
+    if log is None or not (entries := _bundled_entries(log, world, widths)):
+        return None
+    # Cut by a limit that no longer applies, the log lacks the text that would be sent now.
+    cuts = {utf16_length(entry.text) for entry in entries if entry.text.endswith("…")}
+    is_whole = cuts <= {longest_text(settings)}
+    texts = {each.name: each.text if is_whole else "" for each in entries}
+    dropped: set[str] = set()
+    if log.version != CLAUDE_RELEASE:
+        dropped = _dropped_names(log, world, widths)
+    names = list(texts)
+    at = 0
+    for name in BUNDLED:
+        if name in texts:
+            at = names.index(name) + 1
+        elif name not in dropped:
+            at = at if name in widths else len(names)
+            names.insert(at, name)
+            at += 1
+    return {name: texts.get(name, "") for name in names}
+
+
+def _bundled_entries(log: Log, world: World, widths: Mapping[str, int]) -> list[LoggedEntry]:
+    """The bundled entries of a log's listing. `widths` has the names that we know, in order.
 
     Bundled skills stand together, after the user's own and the plugins'. So a new name counts only
     inside or after a stretch of known ones, and a known name only if it is not the user's own
@@ -47,7 +76,7 @@ def bundled_entries(log: Log, world: World, widths: Mapping[str, int]) -> list[L
     return found
 
 
-def was_left_out(log: Log, world: World, names: Collection[str]) -> set[str]:
+def _dropped_names(log: Log, world: World, names: Collection[str]) -> set[str]:
     """The names that the release has dropped: the log lacks them, and no setting explains it."""
     entries = log.first_listing.entries if log.first_listing else []
     listed = {entry.name for entry in entries}
@@ -84,7 +113,10 @@ def _opens_the_block(
     widths: Mapping[str, int],
     may_have_lost_one: bool,
 ) -> bool:
-    """A user's skill of a bundled name, now deleted, stands out of order or apart."""
+    """Whether the first of `rest` is the first bundled entry.
+
+    A user's skill of a bundled name, now deleted, stands out of order or apart.
+    """
     if _has_known_width(rest[0], widths):
         return True
     earlier = list(widths)[: list(widths).index(rest[0].name)]

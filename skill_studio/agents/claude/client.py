@@ -92,7 +92,10 @@ class ClaudeDriver(Driver):
     def _model(
         self, catalog: Catalog, bench: ClientEnvironment, words: list[str], env: Mapping[str, str]
     ) -> str:
-        """The variable that keeps a message on loopback also hides what an alias stands for."""
+        """The model to start the client with.
+
+        The variable that keeps a message on loopback also hides what an alias stands for.
+        """
         world = catalog.world
         settings = catalog.survey.settings
         switches = (variable(name, world, settings) for name in client_setup.PROVIDER_SWITCHES)
@@ -110,7 +113,10 @@ class ClaudeDriver(Driver):
         return world.model or ""
 
     def expected(self, catalog: Catalog) -> list[ListedSkill]:
-        """The budget is shared out again, without the skills that this client cannot have."""
+        """The entries that the client should list.
+
+        The budget is shared out again, without the skills that this client cannot have.
+        """
         skills = tuple(filter(_is_within_reach, catalog.survey.skills))
         catalog = Catalog.of(catalog.rules, replace(catalog.survey, skills=skills), catalog.reader)
         names = {skill.name for skill in skills}
@@ -124,7 +130,10 @@ class ClaudeDriver(Driver):
     def recording(
         self, entries: Sequence[ListedSkill], own_names: Collection[str]
     ) -> dict[str, object]:
-        """A bundled skill's text is not ours to pass on."""
+        """The entries as a recorded case stores them.
+
+        A bundled skill's text is not ours to pass on.
+        """
         listing = []
         for entry in entries:
             is_bundled_text = entry.text and entry.name not in own_names
@@ -139,7 +148,7 @@ def _is_within_reach(skill: Skill) -> bool:
 
 
 def start_flags(world: World) -> Iterator[str]:
-    """How the user starts the client, but for the model and `--settings`."""
+    """The flags with which the user starts the client, but for the model and `--settings`."""
     yield from (f"--add-dir={folder}" for folder in world.added_dirs)
     yield from (f"--plugin-dir={folder}" for folder in world.plugin_dirs)
     yield from (f"--disallowedTools={tool}" for tool in world.disallowed_tools)
@@ -171,7 +180,10 @@ def _answer(events: list[dict[str, Any]], requests: list[dict[str, Any]]) -> Ans
 
 
 def _listing_in(requests: list[dict[str, Any]]) -> str:
-    """A CLAUDE.md may quote the heading, so one that opens a reminder is preferred."""
+    """The listing in the client's requests.
+
+    A CLAUDE.md may quote the heading, so one that opens a reminder is preferred.
+    """
     texts = [text for request in requests for text in _texts(request) if HEADING in text]
     for text in texts:
         if opening := _OPENING.search(text):
@@ -187,7 +199,10 @@ def _texts(request: dict[str, Any]) -> Iterator[str]:
 
 
 def _entries(text: str, names: Collection[str]) -> tuple[ListedSkill, ...]:
-    """Older releases keep a description's own lines, blank ones and dashes too."""
+    """The entries of a listing's text.
+
+    Older releases keep a description's own lines, blank ones and dashes too.
+    """
     block = text.partition("\n</system-reminder>")[0]
     if not block.startswith("- "):
         return ()

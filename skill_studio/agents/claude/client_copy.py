@@ -11,9 +11,7 @@ from typing import Any
 
 from skill_studio.agents.claude.client_setup import listing_variables
 from skill_studio.agents.claude.places import config_dir, state_file
-from skill_studio.agents.claude.plugins.installed import RECORDS_FILE
-from skill_studio.agents.claude.plugins.marketplaces import KNOWN_FILE
-from skill_studio.agents.claude.settings import plugins_dir
+from skill_studio.agents.claude.plugins.places import KNOWN_FILE, RECORDS_FILE, plugins_dir
 from skill_studio.core.cause import Cause
 from skill_studio.core.secrets import is_secret_name
 from skill_studio.core.skill import Tier
@@ -39,7 +37,7 @@ class ScratchConfig:
         self._plugins = plugins_dir(catalog.world, catalog.survey.settings)
 
     def lay(self, tracker: ProgressTracker) -> None:
-        """The client writes to all but the folders that are linked."""
+        """Make the copy. The client writes to all but the folders that are linked."""
         self.folder.mkdir()
         for name in ("skills", "commands", "agents", "workflows"):
             mirror.link(self._source / name, self.folder / name)
@@ -50,7 +48,7 @@ class ScratchConfig:
         self.write_records()
 
     def write_records(self) -> None:
-        """The settings and the records of plugins, as they are before any start."""
+        """Write the settings and the records of plugins, as they are before any start."""
         settings = read_json(self._source / "settings.json", Reader())
         harmless = self._moved(stand_in(settings.data))
         if isinstance(harmless.get("env"), dict):
@@ -63,7 +61,10 @@ class ScratchConfig:
             mirror.write_settings(record, target, self._moved(_without_consent(record.data)))
 
     def _moved(self, data: dict[str, Any]) -> dict[str, Any]:
-        """The records name absolute paths, and the client marks and prunes what they lead to."""
+        """The records, with their paths leading into the copy.
+
+        The records name absolute paths, and the client marks and prunes what they lead to.
+        """
         folders = (self._plugins, self.folder / "plugins")
         old, new = (json.dumps(f"{folder}{os.sep}")[:-1] for folder in folders)
         moved: dict[str, Any] = json.loads(json.dumps(data).replace(old, new))
@@ -106,7 +107,10 @@ def _by_plugin(survey: Survey) -> dict[str, set[object]]:
 
 
 def _without_consent(records: dict[str, Any]) -> dict[str, Any]:
-    """A row's `sourceCommand` lets the client run that command again at a start."""
+    """The records of plugins without their commands.
+
+    A row's `sourceCommand` lets the client run that command again at a start.
+    """
     harmless: dict[str, Any] = stand_in(records)
     for rows in as_dict(harmless.get("plugins")).values():
         for row in as_list(rows):

@@ -121,7 +121,10 @@ class ClaudeChooser(Chooser):
 
 
 def _guards(catalog: Catalog, pins: dict[str, str]) -> dict[str, Any]:
-    """Where `verify` blanks a variable or a helper, the user's own value stands here."""
+    """The guarding settings for a live run.
+
+    Where `verify` blanks a variable or a helper, the user's own value stands here.
+    """
     guards = client_setup.guarding_settings(catalog.survey, pins)
     own = _own_variables(catalog)
     env = guards["env"]
@@ -148,7 +151,7 @@ def _is_projects(file: JsonFile, catalog: Catalog) -> bool:
 
 
 def _own_files(catalog: Catalog) -> list[JsonFile]:
-    """Strongest first, so that the first value found for a helper stays."""
+    """The user's own settings files, strongest first, so that a helper's first value stays."""
     files = reversed(catalog.survey.settings.files)
     return [file for file in files if not _is_projects(file, catalog)]
 

@@ -84,7 +84,10 @@ def has_managed_servers(world: World) -> bool:
 
 
 def hazards(world: World) -> Iterator[str]:
-    """Managed settings outrank every guard that we can give."""
+    """The reasons why the client cannot be started safely.
+
+    Managed settings outrank every guard that we can give.
+    """
     for folder in _managed_folders(world):
         paths = [
             folder / "managed-settings.json",
@@ -161,7 +164,7 @@ def pins_for(world: World, folder: Path, bench: ClientEnvironment) -> dict[str, 
 
 
 def guarding_settings(survey: Survey, pins: Mapping[str, str]) -> dict[str, Any]:
-    """For `--settings`: the user's own, under guards that outrank the project's files."""
+    """The value for `--settings`: the user's own, under guards that outrank the project's."""
     given = _given_settings(survey)
     env = {name: str(value) for name, value in listing_variables(as_dict(given.get("env"))).items()}
     for data in _project_settings(survey.world):
@@ -172,7 +175,7 @@ def guarding_settings(survey: Survey, pins: Mapping[str, str]) -> dict[str, Any]
 
 
 def _given_settings(survey: Survey) -> dict[str, Any]:
-    """As the survey accepted them."""
+    """The settings of `--settings`, as the survey accepted them."""
     given = survey.world.settings
     if given is None:
         return {}
@@ -191,7 +194,10 @@ def _listing_settings(given: dict[str, Any]) -> dict[str, Any]:
 
 
 def _project_settings(world: World) -> Iterator[dict[str, Any]]:
-    """More files than the client reads, and as they are written, whether valid or not."""
+    """The project's settings.
+
+    More files than the client reads, and as they are written, whether valid or not.
+    """
     folders = [world.cwd, *world.cwd.parents, *world.added_dirs]
     repository = repository_root(world.cwd)
     if repository and (checkout := main_checkout(repository)):

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
+from skill_studio.agents.claude import on_demand
 from skill_studio.agents.claude.listing import DEFAULT_MODEL, model_of
 from skill_studio.agents.claude.permissions import Mode, permission_mode
 from skill_studio.agents.claude.places import config_dir, plugin_data_dir
@@ -16,9 +17,8 @@ from skill_studio.core.substitution import Syntax, fill_variables, substitute
 from skill_studio.engine.survey import Survey
 from skill_studio.sources.json_files import as_dict, as_text
 
-# The shell's rules are many, and a command that renders no skill imports none of them.
 if TYPE_CHECKING:
-    from skill_studio.core.shell_rules import Objection, ShellRules
+    from skill_studio.agents.claude.shell.approval import Objection, ShellRules
 
 BASE_DIRECTORY = "Base directory for this skill: "
 _SHELL_DISABLED = "[shell command execution disabled by policy]"
@@ -33,7 +33,7 @@ _VARIABLE = re.compile(r"\$\{([A-Z_]+)\}")
 
 
 def variables_of(survey: Survey, skill: Skill) -> dict[str, str | None]:
-    """`None` stands for a value that only a running agent has."""
+    """The variables that are filled in. `None` is a value that only a running agent has."""
     variables = {
         "CLAUDE_PROJECT_DIR": survey.world.cwd.as_posix(),
         "CLAUDE_SESSION_ID": None,
@@ -92,8 +92,6 @@ def objections(survey: Survey, skill: Skill, commands: list[str]) -> list["Objec
 
 def _shell_rules(survey: Survey, skill: Skill, variables: Mapping[str, str | None]) -> "ShellRules":
     """What this skill's snippets are held to. Its own rules have their variables filled in."""
-    from skill_studio.core.shell_rules import ShellRules
-
     world = survey.world
 
     def listed(key: str) -> tuple[str, ...]:
@@ -106,7 +104,7 @@ def _shell_rules(survey: Survey, skill: Skill, variables: Mapping[str, str | Non
     if mode is Mode.BYPASS:
         own.append(tool)
     granted = map(world.path, listed("additionalDirectories"))
-    return ShellRules(
+    return on_demand.approval.ShellRules(
         cwd=world.cwd,
         home=world.home,
         working_folders=(world.cwd, *world.added_dirs, *granted),
@@ -119,8 +117,6 @@ def _shell_rules(survey: Survey, skill: Skill, variables: Mapping[str, str | Non
 
 
 def _with_snippets(survey: Survey, skill: Skill, content: MarkedText) -> MarkedText:
-    from skill_studio.core.shell_rules import Hindrance
-
     snippets = find_snippets(content.text)
     if not runs_snippets(survey, skill):
         notices = (Replacement(*each[:2], _SHELL_DISABLED, Mark.ADDED) for each in snippets)
@@ -131,7 +127,7 @@ def _with_snippets(survey: Survey, skill: Skill, content: MarkedText) -> MarkedT
     replacements = []
     for (start, end, command), objection in zip(snippets, found, strict=True):
         text = content.text[start:end]
-        if objection and objection.hindrance is Hindrance.UNAPPROVED:
+        if objection and objection.hindrance is on_demand.approval.Hindrance.UNAPPROVED:
             text = _handed_over(command)
         replacements.append(Replacement(start, end, text, Mark.SHELL))
     return content.replaced(replacements)
@@ -144,7 +140,7 @@ def _handed_over(command: str) -> str:
 
 
 def _filled_options(survey: Survey, skill: Skill, text: str) -> Iterator[Replacement]:
-    """`${user_config.KEY}`, in a plugin's skill."""
+    """The replacements for `${user_config.KEY}` in a plugin's skill."""
     if skill.tier is not Tier.PLUGIN or "${user_config." not in text:
         return
     values = _option_values(survey, skill.root.plugin_id)
@@ -169,7 +165,10 @@ def _option_values(survey: Survey, plugin_id: str) -> dict[str, str]:
 
 
 def _chosen_options(survey: Survey, plugin_id: str) -> dict[str, object]:
-    """A project's settings cannot set an option."""
+    """The values that the user gave a plugin's options.
+
+    A project's settings cannot set an option.
+    """
     users_file = config_dir(survey.world) / "settings.json"
     chosen: dict[str, object] = {}
     for options, path in survey.settings.each("pluginConfigs", plugin_id, "options"):
@@ -184,7 +183,7 @@ def _option_text(value: object) -> str:
 
 
 def _workflow_request(survey: Survey, skill: Skill, typed: str) -> str:
-    """The model is asked to start the workflow, and never sees its script."""
+    """The message that asks the model to start a workflow. It never sees the script."""
     call = f"name: {json.dumps(skill.name, ensure_ascii=False)}"
     if typed:
         call += f", args: {json.dumps(typed, ensure_ascii=False)}"

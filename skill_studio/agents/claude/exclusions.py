@@ -89,7 +89,7 @@ def bundled_off(world: World, settings: Settings) -> Reason | None:
 
 
 def _off_by(key: str, variable: str, world: World, settings: Settings) -> Reason | None:
-    """For what either a setting or a variable switches off."""
+    """Why something is off that either a setting or a variable can switch off."""
     setting = settings.get(key)
     if setting and setting.value is True:
         return Reason(Cause.OVERRIDDEN, f"The setting {key} switches it off.", setting.path, key)

@@ -19,7 +19,7 @@ _LEADING_TABS = re.compile(r"^\t+", re.MULTILINE)
 
 
 class ClaudeParser(Parser):
-    """It ends the frontmatter at the next three hyphens, even in the middle of a line."""
+    """Reads frontmatter up to the next three hyphens, even in the middle of a line."""
 
     def frontmatter(self, text: str) -> Frontmatter:
         return _read_frontmatter(text)
@@ -71,7 +71,10 @@ def _repair(source: str) -> str:
 
 
 def _is_repairable(source: str) -> bool:
-    """With CRLF, one value whose meaning quotes could change stops the whole repair."""
+    """Whether the repair is tried.
+
+    With CRLF, one value whose meaning quotes could change stops the whole repair.
+    """
     for line in _ONE_LINE_VALUE.finditer(source):
         value = line[2].rstrip()
         if _ends_in_crlf(line) and _AMBIGUOUS.search(value) and not _QUOTED.fullmatch(value):

@@ -18,7 +18,10 @@ _DEEPEST = 100
 
 
 class LiteralReader:
-    """Its methods raise `ValueError` at anything that is no plain literal."""
+    """Reads JavaScript literals.
+
+    Its methods raise `ValueError` at anything that is no plain literal.
+    """
 
     def __init__(self, source: str) -> None:
         self._source = source
@@ -30,7 +33,7 @@ class LiteralReader:
                 raise ValueError(token)
 
     def value(self, depth: int = 0) -> object:
-        """Strings and objects; nothing needs the value of the rest, which is `None`."""
+        """The next value, if it is a string or an object; `None` for any other literal."""
         token = self._take()
         if depth > _DEEPEST:
             raise ValueError(token)

@@ -128,7 +128,10 @@ def _on_standby(skill: Skill, condition: Condition) -> Skill:
 
 
 def _takes_prefix(skill: Skill, holders: dict[str, Skill], aliases: dict[str, Skill]) -> bool:
-    """An added folder's command does so only for an alias. Against a name, it just loses."""
+    """Whether a skill of an added folder is renamed because of a clash.
+
+    An added folder's command does so only for an alias. Against a name, it just loses.
+    """
     if not names.is_added(skill):
         return False
     if skill.name in aliases:
@@ -137,7 +140,10 @@ def _takes_prefix(skill: Skill, holders: dict[str, Skill], aliases: dict[str, Sk
 
 
 def _with_prefixes(clashing: list[Skill], in_use: dict[str, Skill]) -> Iterator[Skill]:
-    """A skill and a command that would get the same prefixed name are both dropped."""
+    """The clashing skills under their prefixed names.
+
+    A skill and a command that would get the same prefixed name are both dropped.
+    """
     renamed = list(names.qualified(clashing, in_use, always=True))
     copies = Counter(skill.name for skill in renamed)
     for skill in renamed:
@@ -156,7 +162,7 @@ def _first_built_in(skills: list[Skill]) -> int:
 
 
 def _place(skill: Skill) -> tuple[object, ...]:
-    """In the listing. Skills with the same place stay in load order."""
+    """A skill's sort key in the listing. Skills with the same key stay in load order."""
     if skill.tier is Tier.PLUGIN and skill.kind is Kind.WORKFLOW:
         return (_Part.PLUGIN_WORKFLOWS,)
     if bundled.is_command(skill):
@@ -173,7 +179,10 @@ def _place(skill: Skill) -> tuple[object, ...]:
 def _late_names(
     later: list[Skill], holders: dict[str, Skill], aliases: dict[str, Skill], world: World
 ) -> Iterator[Skill]:
-    """A conditional skill never takes a name that is in use. Of two such, the last stays."""
+    """The conditional and discovered skills, with their names settled.
+
+    A conditional skill never takes a name that is in use. Of two such, the last stays.
+    """
     last = {skill.name: skill for skill in later if not skill.root.is_nested}
     active = [skill for skill in later if skill.state is State.ACTIVE]
     scoped = [skill for skill in active if skill.root.scope]

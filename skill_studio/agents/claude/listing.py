@@ -74,7 +74,10 @@ def offer_of(skill: Skill, longest: int, score: float) -> Offer:
 
 
 def printable(text: str) -> str:
-    """Escape codes vanish, and each run of control or invisible characters becomes one space."""
+    """The text as the agent cleans it.
+
+    Escape codes vanish, and each run of control or invisible characters becomes one space.
+    """
     if text.isprintable() and (text.isascii() or not _INVISIBLE.search(text)):
         return text
     return _NOT_PLAIN.sub(_printable_run, _ESCAPE_CODE.sub("", text))
@@ -109,5 +112,5 @@ def _is_unassigned(char: str) -> bool:
 
 
 def _is_new_emoji(char: str) -> bool:
-    """Python's Unicode tables are older than the agent's."""
+    """Whether it lies among the emoji. Python's Unicode tables are older than the agent's."""
     return "\U0001f300" <= char <= "\U0001faff"

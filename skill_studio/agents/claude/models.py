@@ -21,7 +21,7 @@ _KNOWN = re.compile(r"claude-(?:opus|sonnet|haiku)-[45]")
 
 
 def chosen_name(world: World, settings: Settings) -> str:
-    """As the user wrote it; empty when nothing chooses one."""
+    """The model's name as the user wrote it; empty when nothing chooses one."""
     name = world.model or variable("ANTHROPIC_MODEL", world, settings) or settings.value("model")
     # Only the flag knows the word "default". In a variable or a setting it is a model's name.
     if name and world.model != "default":
@@ -47,12 +47,12 @@ def model_in_use(world: World, settings: Settings) -> Model:
 
 
 def whole_number(text: str) -> int:
-    """0 for anything else."""
+    """The whole number that the text spells; 0 for anything else."""
     return int(text) if re.fullmatch(r"[0-9]{1,15}", text.strip()) else 0
 
 
 def provider_of(world: World, settings: Settings) -> str:
-    """`BEDROCK`, `VERTEX` or `FOUNDRY`; empty for Anthropic's own API."""
+    """The provider: `BEDROCK`, `VERTEX` or `FOUNDRY`; empty for Anthropic's own API."""
     providers = (p for p in _PROVIDER_DEFAULTS if is_on(f"CLAUDE_CODE_USE_{p}", world, settings))
     return next(providers, "")
 

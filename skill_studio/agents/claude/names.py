@@ -19,7 +19,7 @@ def is_usable_alias(name: str) -> bool:
 
 
 def lacks_description(skill: Skill) -> bool:
-    """Only in a plugin does that keep a skill out of the listing."""
+    """Whether having no description keeps it out of the listing, as it does in a plugin."""
     return skill.tier is Tier.PLUGIN and not (skill.header.description or skill.header.when_to_use)
 
 
@@ -47,7 +47,10 @@ def _deciding_rule(winner: Skill, loser: Skill) -> str:
 
 
 def first_of_each_name(skills: list[Skill], world: World) -> Iterator[Skill]:
-    """The first copy wins. If it is hidden from the model, the model gets the next that is not."""
+    """The skills, with the later copies of each name marked as losers.
+
+    The first copy wins. If it is hidden from the model, the model gets the next that is not.
+    """
     for_user: dict[str, Skill] = {}
     for_model: dict[str, Skill] = {}
     for skill in skills:
@@ -74,7 +77,7 @@ def second_names(skills: list[Skill]) -> dict[str, Skill]:
 
 
 def own_aliases(skills: list[Skill]) -> dict[str, Skill]:
-    """Those of the managed, user and project tiers, which outrank an added folder's names."""
+    """The aliases of the managed, user and project tiers, which outrank an added folder's names."""
     holders: dict[str, Skill] = {}
     for skill in skills:
         if skill.tier not in (Tier.PLUGIN, Tier.BUNDLED) and not is_added(skill):
@@ -86,10 +89,11 @@ def own_aliases(skills: list[Skill]) -> dict[str, Skill]:
 def qualified(
     scoped: list[Skill], holders: Mapping[str, Skill | None], *, always: bool = False
 ) -> Iterator[Skill]:
-    """Skills of nested and added folders say where they apply, and take a prefix on a clash.
+    """The scoped skills as they are listed.
 
-    `holders` has the names in use, with `None` for a built-in command. With `always`, the clash
-    is already known, and may be one of aliases.
+    Skills of nested and added folders say where they apply, and take a prefix on a clash. `holders`
+    has the names in use, with `None` for a built-in command. With `always`, the clash is already
+    known, and may be one of aliases.
     """
     copies = Counter(skill.name for skill in scoped)
     first: dict[str, Skill] = {}
@@ -118,7 +122,10 @@ def unqualified(skill: Skill) -> str:
 
 
 def with_handles(skills: list[Skill]) -> Iterator[Skill]:
-    """A `name` field is a second way in, unless something else goes by it."""
+    """The skills, each with the names that it can be called by.
+
+    A `name` field is a second way in, unless something else goes by it.
+    """
     taken = {skill.name for skill in skills if skill.state is State.ACTIVE} | BUILT_IN_COMMANDS
     of_losers: set[str] = set()
     for skill in skills:

@@ -24,7 +24,7 @@ _MODES = {"default": Mode.MANUAL} | {mode.value: mode for mode in Mode}
 
 
 def permission_mode(survey: Survey) -> tuple[Mode, str]:
-    """The mode, and how we know."""
+    """The permission mode, and the words for how we know it."""
     sources = {
         "as the flag says": survey.world.permission_mode,
         "as the settings say": as_text(survey.settings.value("permissions", "defaultMode")),

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from skill_studio.agents.about import ABOUTS
 from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.skill import Root, Tier
 from skill_studio.engine.scan import distinct_roots, other_agents_roots, outside_roots
@@ -28,12 +29,16 @@ def logs_folder(world: World) -> Path:
     return config_dir(world) / "projects"
 
 
+def has_logs(world: World) -> bool:
+    return os.path.isdir(logs_folder(world))
+
+
 def plugin_data_dir(world: World, plugin_id: str) -> Path:
     return config_dir(world) / "plugins/data" / re.sub(r"[^A-Za-z0-9_-]", "-", plugin_id)
 
 
 def state_file(world: World) -> Path:
-    """Where it keeps usage counts and MCP servers."""
+    """The file in which it keeps usage counts and MCP servers."""
     return (world.env_path(_CONFIG_VARIABLE) or world.home) / ".claude.json"
 
 
@@ -43,7 +48,7 @@ def managed_dir(world: World) -> Path:
 
 
 def skill_roots(world: World) -> list[Root]:
-    """Strongest first. Each has a `commands` folder beside it."""
+    """The skills folders, strongest first. Each has a `commands` folder beside it."""
     folders = project_folders(world)
     repository = repository_root(world.cwd)
     lacks_skills = repository and not os.path.isdir(repository / SKILLS_FOLDER)
@@ -64,7 +69,7 @@ def skill_roots(world: World) -> list[Root]:
 def unread_roots(
     world: World, settings: Settings, roots: list[Root], title: str
 ) -> Iterator[tuple[Root, Reason]]:
-    """Places where people put skills in vain."""
+    """The places where people put skills in vain, each with the reason."""
     if (usual := world.home / ".claude") != config_dir(world):
         moved = world.pretty(config_dir(world))
         text = f"It is in ~/.claude, but {_CONFIG_VARIABLE} moves that folder to {moved}."
@@ -77,4 +82,4 @@ def unread_roots(
         )
         root = Root(Tier.PROJECT, world.path(folder) / SKILLS_FOLDER)
         yield root, Reason(Cause.OUTSIDE_PROJECT, text, file, "additionalDirectories")
-    yield from other_agents_roots(world, roots, title)
+    yield from other_agents_roots(world, roots, title, ABOUTS)

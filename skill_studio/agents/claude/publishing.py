@@ -71,6 +71,6 @@ def install_command(plugin_id: str) -> str:
     return shlex.join(["claude", "plugin", "install", plugin_id])
 
 
-PUBLISHING = Publishing(
+PUBLISHING: Publishing = Publishing(
     name_problem, suggested_name, marketplace_name, add_command, install_command
 )

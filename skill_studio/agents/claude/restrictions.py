@@ -22,7 +22,10 @@ class Restrictions:
         self.no_listing = Exclusions(survey.world, survey.settings).no_listing
 
     def applied(self, skill: Skill) -> Skill:
-        """The strictest switch decides the state, and the others become notes."""
+        """The skill under its switches.
+
+        The strictest switch decides the state, and the others become notes.
+        """
         if skill.state not in (State.ACTIVE, State.STANDBY, State.UNDISCOVERED):
             return skill
         verdicts = sorted(self._verdicts(skill), key=lambda verdict: -verdict[0].distance)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from skill_studio.agents.claude import content
+from skill_studio.agents.claude import content, on_demand
 from skill_studio.agents.claude.built_in import BUILT_IN_NAMES, WITH_A_PROVIDER
 from skill_studio.agents.claude.models import provider_of
 from skill_studio.agents.claude.permissions import Mode, SkillPermissions, permission_mode
@@ -115,15 +115,16 @@ def _refusal(skill: Skill, caller: Caller, permissions: SkillPermissions) -> Rea
 
 
 def _after_snippets(survey: Survey, skill: Skill, rendered: MarkedText) -> Admission:
-    """Where manual and auto mode differ, the reason gives both outcomes."""
-    from skill_studio.core.shell_rules import Hindrance
+    """What the permission check of its snippets makes of a call.
 
+    Where manual and auto mode differ, the reason gives both outcomes.
+    """
     written = (span.source for span in rendered.spans if span.mark is Mark.SHELL)
     commands = [snippet.command for text in written for snippet in find_snippets(text)]
     found = [each for each in content.objections(survey, skill, commands) if each]
     if not found:
         return Admission(Outcome.RAN)
-    denied = [each for each in found if each.hindrance is Hindrance.DENIED]
+    denied = [each for each in found if each.hindrance is on_demand.approval.Hindrance.DENIED]
     if denied:
         text = f"Its shell snippet {denied[0].clause}, so the skill aborts."
         return Admission(Outcome.REFUSED, Reason(Cause.SHELL_NOT_ALLOWED, text))

@@ -4,14 +4,11 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from skill_studio.agents.claude import listing, tiers
-from skill_studio.agents.claude.built_in import KEPT_FROM_PROJECTS
+from skill_studio.agents.claude import listing, on_demand, tiers
+from skill_studio.agents.claude.built_in import ACCOUNT_PREFIX, KEPT_FROM_PROJECTS
 from skill_studio.agents.claude.finder import SkillFinder
-from skill_studio.agents.claude.logged import ACCOUNT_PREFIX
 from skill_studio.agents.claude.places import SKILLS_FOLDER
-from skill_studio.agents.claude.plugins.layout import read_plugin
 from skill_studio.agents.claude.sub_agents import with_sub_agents
-from skill_studio.agents.claude.workflows import read_workflow
 from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.header import Header
 from skill_studio.core.skill import Kind, Root, Skill, State, Tier
@@ -42,11 +39,11 @@ class ClaudeScanner(Scanner):
     def read_plugin(
         self, plugin_id: str, folder: Path, reader: Reader, entry: Mapping[str, object]
     ) -> Plugin:
-        return read_plugin(plugin_id, folder, reader, entry)
+        return on_demand.layout.read_plugin(plugin_id, folder, reader, entry)
 
     def read_skill(self, found: Found, root: Root, reader: Reader) -> Skill:
         if root.kind is Kind.WORKFLOW:
-            return read_workflow(found, root, reader)
+            return on_demand.workflows.read_workflow(found, root, reader)
         header, miss = read_header(found, reader, self.parser.read_header)
         if root.kind is Kind.SKILL:
             miss = _synced(found, root) or miss or depth_miss(found)

@@ -49,7 +49,10 @@ def _matches(entry: Mapping[str, object], server: Server, env: Mapping[str, str]
 
 
 def _url_matches(pattern: str, url: str) -> bool:
-    """`*` is the only wildcard. A pattern with no path stands for every path."""
+    """Whether a URL fits a pattern.
+
+    `*` is the only wildcard. A pattern with no path stands for every path.
+    """
     wanted_site, wanted_path = _site_and_path(pattern)
     site, path = _site_and_path(url)
     if not _fits(site, wanted_site):

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from skill_studio.agents.claude import on_demand
 from skill_studio.agents.claude.places import config_dir, managed_dir, plugin_data_dir
-from skill_studio.agents.claude.server_policy import policy_switch
 from skill_studio.core.text import utf16_length
 from skill_studio.sources.json_files import JsonFile, as_dict, as_texts, read_json
 from skill_studio.sources.plugins import Plugin
@@ -58,7 +58,7 @@ def configured_servers(
             return OffSwitch("disabledMcpServers", disabled[server.name])
         if server.scope == "project" and server.name in declined:
             return OffSwitch("disabledMcpjsonServers", declined[server.name])
-        return policy_switch(server, world, settings)
+        return on_demand.server_policy.policy_switch(server, world, settings)
 
     variables = _own_variables(world, settings) if servers else {}
     started = (_as_started(server, world, variables) for server in servers)

@@ -4,9 +4,10 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from skill_studio.agents.claude import on_demand
 from skill_studio.agents.claude.places import config_dir, managed_dir, state_file
-from skill_studio.agents.claude.settings_slips import as_enforced, whole_or_nothing
 from skill_studio.core.cause import Cause, Reason
+from skill_studio.engine.survey import UseCount
 from skill_studio.sources.folders import list_folder
 from skill_studio.sources.json_files import (
     JsonFile,
@@ -25,6 +26,7 @@ from skill_studio.sources.world import World
 
 _TRUE_WORDS = ("1", "true", "yes", "on")
 _WEEK_SECONDS = 7 * 86_400
+_YEAR_3000 = 32_503_680_000
 
 
 def read_settings(world: World, reader: Reader) -> Settings:
@@ -35,7 +37,7 @@ def read_settings(world: World, reader: Reader) -> Settings:
     reader.trees.add(drop_ins)
     managed = [managed_dir(world) / "managed-settings.json"]
     managed += [Path(entry.path) for entry in list_folder(drop_ins) if entry.name.endswith(".json")]
-    layers += [as_enforced(read_json(path, reader)) for path in managed]
+    layers += [_read_managed(path, reader) for path in managed]
     settings = Settings(tuple(layers), read_json(state_file(world), reader))
     if is_trusted(world, settings):
         return settings
@@ -43,11 +45,21 @@ def read_settings(world: World, reader: Reader) -> Settings:
 
 
 def _read_whole(path: Path, reader: Reader) -> JsonFile:
-    return whole_or_nothing(read_json(path, reader), lambda: source_text(path, reader))
+    file = read_json(path, reader)
+    if not file.data:
+        return file
+    return on_demand.settings_slips.whole_or_nothing(file, lambda: source_text(path, reader))
+
+
+def _read_managed(path: Path, reader: Reader) -> JsonFile:
+    file = read_json(path, reader)
+    if not file.data and not file.error:
+        return file
+    return on_demand.settings_slips.as_enforced(file)
 
 
 def is_trusted(world: World, settings: Settings) -> bool:
-    """The user has answered yes to the agent's question about this project."""
+    """Whether the user has answered yes to the agent's question about this project."""
     projects = as_dict(settings.state.data.get("projects")) if settings.state else {}
     folder = world.as_recorded(repository_root(world.cwd) or world.cwd)
     records = (as_dict(projects.get(key)) for key in (str(folder), folder.as_posix()))
@@ -55,7 +67,10 @@ def is_trusted(world: World, settings: Settings) -> bool:
 
 
 def _before_trust(file: JsonFile, world: World) -> JsonFile:
-    """The project's shared file, which anyone may have written, allows nothing yet."""
+    """A settings file as it counts in an untrusted project.
+
+    The project's shared file, which anyone may have written, allows nothing yet.
+    """
     is_users = file.path.parent == config_dir(world)
     permissions = as_dict(file.data.get("permissions"))
     if file.path != world.cwd / ".claude/settings.json" or is_users or "allow" not in permissions:
@@ -75,19 +90,23 @@ def _own_paths(world: World) -> Iterator[Path]:
 
 
 def _from_flags(world: World, reader: Reader) -> Iterator[JsonFile]:
-    """Settings that no file holds have the flag's name for a path, which is never absolute."""
+    """The settings that flags give.
+
+    Settings that no file holds have the flag's name for a path, which is never absolute.
+    """
     if isinstance(world.settings, Path):
         yield _read_whole(world.settings, reader)
     elif world.settings:
         data, error, _ = parse_object(os.fsencode(world.settings))
-        yield whole_or_nothing(JsonFile(Path("--settings"), data, error=error), lambda: "")
+        file = JsonFile(Path("--settings"), data, error=error)
+        yield on_demand.settings_slips.whole_or_nothing(file, lambda: "")
     if world.disallowed_tools:
         data = {"permissions": {"deny": list(world.disallowed_tools)}}
         yield JsonFile(Path("--disallowedTools"), data)
 
 
 def variable(name: str, world: World, settings: Settings) -> str:
-    """An `env` block outranks the environment, even with an empty value."""
+    """A variable's value. An `env` block outranks the environment, even with an empty value."""
     setting = _in_env_block(name, settings)
     if setting is None:
         return world.env.get(name, "")
@@ -97,12 +116,15 @@ def variable(name: str, world: World, settings: Settings) -> str:
 
 
 def own_variable(name: str, world: World, settings: Settings) -> str:
-    """For a variable that a project's settings may not set."""
+    """The value of a variable that a project's settings may not set."""
     return variable(name, world, without_project(world, settings))
 
 
 def own_folders(name: str, world: World, settings: Settings) -> list[Path]:
-    """Those that such a variable lists. The agent passes over a relative one."""
+    """The folders in a variable that a project may not set.
+
+    The agent passes over a relative one.
+    """
     listed = own_variable(name, world, settings).split(os.pathsep)
     return [world.path(text) for text in listed if is_full_path(text)]
 
@@ -112,7 +134,7 @@ def is_full_path(text: str) -> bool:
 
 
 def without_project(world: World, settings: Settings) -> Settings:
-    """The user's, the managed and those of `--settings`."""
+    """The settings without the project's: the user's, the managed and those of `--settings`."""
     folders = (world.cwd, repository_root(world.cwd) or world.cwd)
     of_project = {folder / ".claude" for folder in folders} - {config_dir(world)}
     files = tuple(file for file in settings.files if file.path.parent not in of_project)
@@ -129,7 +151,7 @@ def is_on(name: str, world: World, settings: Settings) -> bool:
 
 
 def switch(name: str, world: World, settings: Settings) -> Reason | None:
-    """For a variable that switches skills off."""
+    """The reason to give if this variable, which switches skills off, is set."""
     if not is_on(name, world, settings):
         return None
     setting = _in_env_block(name, settings)
@@ -144,11 +166,6 @@ def _in_env_block(name: str, settings: Settings) -> Setting | None:
     return setting
 
 
-def plugins_dir(world: World, settings: Settings) -> Path:
-    moved = own_variable("CLAUDE_CODE_PLUGIN_CACHE_DIR", world, settings)
-    return world.path(moved) if moved else config_dir(world) / "plugins"
-
-
 def plugin_only_policy(kind: str, world: World, settings: Settings) -> Setting | None:
     """The managed setting that leaves `kind`, such as "skills", to plugins."""
     for setting in managed_only(world, settings).each("strictPluginOnlyCustomization"):
@@ -158,7 +175,10 @@ def plugin_only_policy(kind: str, world: World, settings: Settings) -> Setting |
 
 
 def usage_scores(state: JsonFile, now: float) -> dict[str, float]:
-    """A use counts half after a week, and never less than a tenth."""
+    """Each name's score for recent use.
+
+    A use counts half after a week, and never less than a tenth.
+    """
     scores = {}
     for name, record in as_dict(state.data.get("skillUsage")).items():
         count = as_number(as_dict(record).get("usageCount")) or 0
@@ -167,3 +187,16 @@ def usage_scores(state: JsonFile, now: float) -> dict[str, float]:
         weeks = max((now - last_used / 1000) / _WEEK_SECONDS, -100)
         scores[name] = count * max(0.1, 0.5**weeks)
     return scores
+
+
+def use_counts(state: JsonFile) -> dict[str, UseCount]:
+    """The agent's own count of each name's uses, over all projects."""
+    counts = {}
+    for name, value in as_dict(state.data.get("skillUsage")).items():
+        record = as_dict(value)
+        times = as_number(record.get("usageCount")) or 0
+        seconds = (as_number(record.get("lastUsedAt")) or 0) / 1000
+        last = seconds if 0 < seconds < _YEAR_3000 else None
+        if 1 <= times < float("inf"):
+            counts[name] = UseCount(int(times), last)
+    return counts

@@ -4,9 +4,9 @@ Only a slip that voids the whole file is a misfit. A key is left out if the clie
 its bad values, or if it was not recorded. `tests/conformance/slips.py` makes the recording.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
-from skill_studio.agents.claude.plugins.schema import REMOTE_KINDS, remote_source
+from skill_studio.agents.claude import on_demand
 from skill_studio.core.shapes import (
     Keys,
     Misfit,
@@ -34,8 +34,16 @@ GUARD_EVENTS = ("PreToolUse", "PermissionRequest", "PreSkillShellCommand")
 """A slip in a hook of another event costs only that hook."""
 
 
-def _each(shape: Shape, names: str) -> dict[str, Shape]:
+def each_of(shape: Shape, names: str) -> dict[str, Shape]:
     return dict.fromkeys(names.split(), shape)
+
+
+def _marketplace_source(value: object, keys: Keys) -> Iterator[Misfit]:
+    return on_demand.source_schema.MARKETPLACE_SOURCE(value, keys)
+
+
+def _declared_marketplace(value: object, keys: Keys) -> Iterator[Misfit]:
+    return on_demand.source_schema.declared_marketplace(value, keys)
 
 
 def _whole_number(least: int, most: int = 2**53 - 1) -> Shape:
@@ -44,7 +52,7 @@ def _whole_number(least: int, most: int = 2**53 - 1) -> Shape:
 
 
 def _texts_or(lone: Shape) -> Shape:
-    """A list, for which the client also takes its only item."""
+    """The shape of a list of texts, for which the client also takes its only item."""
 
     def shape(value: object, keys: Keys) -> Iterator[Misfit]:
         is_lone_item = not isinstance(value, list) and not any(lone(value, keys))
@@ -56,15 +64,14 @@ def _texts_or(lone: Shape) -> Shape:
 _TEXTS = list_of(text)
 _OBJECT = table_of(anything)
 _NUMBER = number(lambda _: True, "a number")
-_URL = matching(
+URL = matching(
     r"(?i)\s*(?:https?:/*[^\s/]+(?:/.*)?|(?!https?:)[a-z][a-z0-9+.-]*:.*)\s*", "a whole URL"
 )
-_NAME = matching(r"[^ ]+", "a name without spaces")
 _VARIABLE = matching(r"[A-Za-z_]\w*", "a variable's name")
 _COMMAND = {"type": one_of("command"), "command": text}
 
 _HOOK_FIELDS = {
-    **_each(text, "if statusMessage"),
+    **each_of(text, "if statusMessage"),
     "timeout": number(lambda seconds: seconds > 0, "a number above 0"),
     "once": switch,
 }
@@ -75,7 +82,7 @@ _HOOK = by_kind(
         "command": record(
             {
                 **_HOOK_FIELDS,
-                **_each(switch, "async asyncRewake"),
+                **each_of(switch, "async asyncRewake"),
                 "command": text,
                 "args": _TEXTS,
                 "shell": one_of("bash powershell"),
@@ -84,13 +91,14 @@ _HOOK = by_kind(
             ("command",),
         ),
         "prompt": record(
-            {**_HOOK_FIELDS, **_each(text, "prompt model"), "continueOnBlock": switch}, ("prompt",)
+            {**_HOOK_FIELDS, **each_of(text, "prompt model"), "continueOnBlock": switch},
+            ("prompt",),
         ),
-        "agent": record({**_HOOK_FIELDS, **_each(text, "prompt model")}, ("prompt",)),
+        "agent": record({**_HOOK_FIELDS, **each_of(text, "prompt model")}, ("prompt",)),
         "http": record(
             {
                 **_HOOK_FIELDS,
-                "url": _URL,
+                "url": URL,
                 "headers": table_of(text),
                 "allowedEnvVars": _TEXTS,
                 "onFailure": _ON_FAILURE,
@@ -98,7 +106,7 @@ _HOOK = by_kind(
             ("url",),
         ),
         "mcp_tool": record(
-            {**_HOOK_FIELDS, **_each(text, "server tool"), "input": _OBJECT}, ("server", "tool")
+            {**_HOOK_FIELDS, **each_of(text, "server tool"), "input": _OBJECT}, ("server", "tool")
         ),
     },
 )
@@ -111,62 +119,17 @@ _HOOKS = object_or(
     ),
 )
 
-_CHECKOUT = {**_each(text, "ref path"), "sparsePaths": _TEXTS, "skipLfs": switch}
-_HEADERS = {"headers": table_of(text), "headersHelper": text}
-_LISTED_PLUGIN = record(
-    {
-        **_HEADERS,
-        **_each(text, "description version"),
-        "name": _NAME,
-        "strict": switch,
-        "source": remote_source,
-    },
-    ("name", "source"),
-)
-_SOURCE_KINDS: dict[str, Shape] = {
-    "url": record({**_HEADERS, "url": _URL}, ("url",)),
-    "github": record({**_CHECKOUT, "repo": text}, ("repo",)),
-    "git": record({**_CHECKOUT, "url": text}, ("url",)),
-    "npm": record({"package": _NAME, "version": text, "registry": _URL}, ("package",)),
-    **_each(record({"path": text}, ("path",)), "file directory"),
-    "skills-dir": anything,
-    "hostPattern": record({"hostPattern": text}, ("hostPattern",)),
-    "pathPattern": record({"pathPattern": text}, ("pathPattern",)),
-    "settings": record(
-        {
-            "name": _NAME,
-            "plugins": list_of(_LISTED_PLUGIN),
-            "owner": record({"name": filled_text, **_each(text, "email url")}, ("name",)),
-        },
-        ("name", "plugins"),
-    ),
-}
-MARKETPLACE_SOURCE = by_kind("source", _SOURCE_KINDS)
-
-
-def _declared_marketplace(value: object, keys: Keys) -> Iterator[Misfit]:
-    """Only an unknown kind of source voids the file. Any other slip costs this marketplace."""
-    yield from _known_kind(value, keys, _SOURCE_KINDS)
-    source = as_dict(as_dict(value).get("source"))
-    if source.get("source") == "settings":
-        for at, plugin in enumerate(as_list(source.get("plugins"))):
-            way = (*keys, "source", "plugins", at)
-            yield from _known_kind(plugin, way, (*REMOTE_KINDS, "unsupported"))
-
-
-def _known_kind(holder: object, keys: Keys, kinds: Iterable[str]) -> Iterator[Misfit]:
-    kind = as_dict(as_dict(holder).get("source")).get("source")
-    if isinstance(kind, str):
-        yield from one_of(" ".join(kinds))(kind, (*keys, "source", "source"))
-
 
 def _credential(name_key: str, name: Shape, more: dict[str, Shape]) -> Shape:
-    """The keys that say how to mask are checked only where something is masked."""
+    """The shape of a list of credentials.
+
+    The keys that say how to mask are checked only where something is masked.
+    """
     masking = {
         "extract": matching(r".*\(.*", "a pattern with a group"),
         "onExtractNoMatch": one_of("warn deny error"),
         "decode": one_of("jwt"),
-        **_each(_TEXTS, "maskClaims injectHosts"),
+        **each_of(_TEXTS, "maskClaims injectHosts"),
         **more,
     }
     denied = record({name_key: name}, (name_key,))
@@ -184,11 +147,14 @@ def _key_pair(value: object, keys: Keys) -> Iterator[Misfit]:
 
 
 def _with_older_lists(fields: dict[str, Shape], lists: str) -> Shape:
-    """Beside rules of the newer form, the client mends some slips in these lists."""
+    """The shape of a part of the sandbox.
+
+    Beside rules of the newer form, the client mends some slips in these lists.
+    """
 
     def shape(value: object, keys: Keys) -> Iterator[Misfit]:
         has_newer_rules = as_dict(value).keys() & {"allow", "ask", "deny"}
-        checked = fields if has_newer_rules else fields | _each(_TEXTS, lists)
+        checked = fields if has_newer_rules else fields | each_of(_TEXTS, lists)
         return record(checked)(value, keys)
 
     return shape
@@ -196,7 +162,7 @@ def _with_older_lists(fields: dict[str, Shape], lists: str) -> Shape:
 
 _SANDBOX = record(
     {
-        **_each(
+        **each_of(
             switch,
             """enabled failIfUnavailable autoAllowBashIfSandboxed allowUnsandboxedCommands
             enableWeakerNestedSandbox allowNestedUserNamespaces allowNewRepositories
@@ -207,14 +173,16 @@ _SANDBOX = record(
         "ripgrep": record({"command": text, "args": _TEXTS}, ("command",)),
         "network": _with_older_lists(
             {
-                **_each(_TEXTS, "allowedDomains trustGitOverSsh allowUnixSockets allowMachLookup"),
-                **_each(switch, "strictAllowlist allowManagedDomainsOnly"),
-                **_each(switch, "allowAllUnixSockets allowLocalBinding"),
-                **_each(_NUMBER, "httpProxyPort socksProxyPort"),
+                **each_of(
+                    _TEXTS, "allowedDomains trustGitOverSsh allowUnixSockets allowMachLookup"
+                ),
+                **each_of(switch, "strictAllowlist allowManagedDomainsOnly"),
+                **each_of(switch, "allowAllUnixSockets allowLocalBinding"),
+                **each_of(_NUMBER, "httpProxyPort socksProxyPort"),
                 "allowLocalPorts": list_of(_whole_number(1, 65_535)),
                 "tlsTerminate": record(
                     {
-                        **_each(filled_text, "caCertPath caKeyPath"),
+                        **each_of(filled_text, "caCertPath caKeyPath"),
                         "excludeDomains": _TEXTS,
                         "extraCaCertPaths": list_of(filled_text),
                         "onlyWhereNeeded": switch,
@@ -224,7 +192,7 @@ _SANDBOX = record(
             "deniedDomains",
         ),
         "filesystem": _with_older_lists(
-            {**_each(switch, "allowManagedReadPathsOnly disabled"), "allowRead": _TEXTS},
+            {**each_of(switch, "allowManagedReadPathsOnly disabled"), "allowRead": _TEXTS},
             "allowWrite denyWrite denyRead",
         ),
         "credentials": record(
@@ -234,16 +202,16 @@ _SANDBOX = record(
                 "envVars": _credential("name", _VARIABLE, {}),
                 "allowPlaintextInject": switch,
                 "awsPairs": list_of(_key_pair),
-                "sigv4": record(_each(one_of("deny passthrough"), "streaming presigned sigv4a")),
+                "sigv4": record(each_of(one_of("deny passthrough"), "streaming presigned sigv4a")),
             }
         ),
     }
 )
 _PERMISSIONS = record(
     {
-        **_each(list_of(anything), "allow deny ask"),
-        **_each(one_of("disable"), "disableBypassPermissionsMode disableAutoMode"),
-        **_each(
+        **each_of(list_of(anything), "allow deny ask"),
+        **each_of(one_of("disable"), "disableBypassPermissionsMode disableAutoMode"),
+        **each_of(
             switch,
             """blockReadsOutsideWorkingDirectories blockWritesOutsideWorkingDirectories
             denyInsteadOfPrompting webFetchAllowRulesSkipAsk""",
@@ -261,7 +229,7 @@ _PLUGIN_SWITCH = passing(
 
 SETTINGS = record(
     {
-        **_each(
+        **each_of(
             text,
             """$schema apiKeyHelper customHeadersHelper proxyAuthHelper awsCredentialExport
             awsAuthRefresh gcpAuthRefresh processWrapper attributionProject model prUrlTemplate
@@ -269,7 +237,7 @@ SETTINGS = record(
             requiredMinimumVersion requiredMaximumVersion downloadsMirrorUrl plansDirectory
             timeFormat timeZone autoMemoryDirectory claudeMd pluginTrustMessage""",
         ),
-        **_each(
+        **each_of(
             switch,
             """respectGitignore wslInheritsWindowsSettings includeCoAuthoredBy disableAllHooks
             includeGitInstructions disableReplyCheck workflowKeywordTriggerEnabled fastMode
@@ -285,7 +253,7 @@ SETTINGS = record(
             agentPushNotifEnabled awaySummaryEnabled doneMeansMerged axScreenReader
             totalTokensReminderAfterUserTurn""",
         ),
-        **_each(
+        **each_of(
             or_null(switch),
             """syncClaudeAiSkills syncClaudeAiPlugins enforceAvailableModels disableWorkflows
             enableAllProjectMcpServers disableClaudeAiConnectors disableBundledSkills
@@ -297,22 +265,22 @@ SETTINGS = record(
             fileCheckpointingEnabled remoteControlAtStartup isolatePeerMachines autoUploadSessions
             skipAutoPermissionPrompt useAutoModeDuringPlan skipWorkflowUsageWarning""",
         ),
-        **_each(
+        **each_of(
             _TEXTS,
             """fallbackModel availableModels allowedHttpHookUrls httpHookAllowedEnvVars
             pluginSuggestionMarketplaces companyAnnouncements claudeMdExcludes""",
         ),
-        **_each(
+        **each_of(
             _texts_or(matching(r"[A-Za-z0-9_-]+", "a name")),
             "enabledMcpjsonServers disabledMcpjsonServers",
         ),
-        **_each(
-            or_null(list_of(MARKETPLACE_SOURCE)), "strictKnownMarketplaces blockedMarketplaces"
+        **each_of(
+            or_null(list_of(_marketplace_source)), "strictKnownMarketplaces blockedMarketplaces"
         ),
-        **_each(_whole_number(1), "cleanupPeriodDays skillListingMaxDescChars"),
-        **_each(one_of("first-wins merge"), "parentSettingsBehavior managedSourcesBehavior"),
-        **_each(record({"enabled": switch}), "breakReminder quietHours"),
-        **_each(_OBJECT, "env remoteTools"),
+        **each_of(_whole_number(1), "cleanupPeriodDays skillListingMaxDescChars"),
+        **each_of(one_of("first-wins merge"), "parentSettingsBehavior managedSourcesBehavior"),
+        **each_of(record({"enabled": switch}), "breakReminder quietHours"),
+        **each_of(_OBJECT, "env remoteTools"),
         "hooks": _HOOKS,
         "permissions": _PERMISSIONS,
         "sandbox": _SANDBOX,
@@ -339,7 +307,7 @@ SETTINGS = record(
             lambda value: value in (None, "disable") or isinstance(value, bool), '"disable"'
         ),
         "attribution": object_or(
-            record({**_each(text, "commit pr"), "sessionUrl": switch}),
+            record({**each_of(text, "commit pr"), "sessionUrl": switch}),
             passing(lambda value: isinstance(value, bool), "an object, true or false"),
         ),
         "fileSuggestion": record(_COMMAND, ("type", "command")),
@@ -347,23 +315,23 @@ SETTINGS = record(
             {**_COMMAND, "padding": _NUMBER, "hideVimModeIndicator": switch}, ("type", "command")
         ),
         "worktree": record(
-            {**_each(_TEXTS, "symlinkDirectories sparsePaths"), "baseRef": one_of("fresh head")}
+            {**each_of(_TEXTS, "symlinkDirectories sparsePaths"), "baseRef": one_of("fresh head")}
         ),
         "spinnerVerbs": record(
             {"mode": one_of("append replace"), "verbs": _TEXTS}, ("mode", "verbs")
         ),
         "remote": record({"defaultEnvironmentId": text}),
-        "voice": record({**_each(switch, "enabled autoSubmit"), "mode": one_of("hold tap")}),
+        "voice": record({**each_of(switch, "enabled autoSubmit"), "mode": one_of("hold tap")}),
         "autoMode": record(
-            {**_each(_TEXTS, "allow soft_deny hard_deny environment"), "classifyAllShell": switch}
+            {**each_of(_TEXTS, "allow soft_deny hard_deny environment"), "classifyAllShell": switch}
         ),
         "allowedChannelPlugins": list_of(
-            record(_each(text, "marketplace plugin"), ("marketplace", "plugin"))
+            record(each_of(text, "marketplace plugin"), ("marketplace", "plugin"))
         ),
         "sshConfigs": list_of(
             record(
                 {
-                    **_each(text, "id name sshHost sshIdentityFile startDirectory"),
+                    **each_of(text, "id name sshHost sshIdentityFile startDirectory"),
                     "sshPort": _whole_number(-(2**53)),
                 },
                 ("id", "name", "sshHost"),

@@ -3,8 +3,9 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from skill_studio.agents.claude.settings_schema import GUARD_EVENTS, MARKETPLACE_SOURCE, SETTINGS
-from skill_studio.agents.claude.vocabulary import VOCABULARY
+from skill_studio.agents.claude import on_demand
+from skill_studio.agents.claude.built_in import VOCABULARY
+from skill_studio.agents.claude.settings_schema import GUARD_EVENTS, SETTINGS
 from skill_studio.core.json_places import place_of
 from skill_studio.core.shapes import Keys, Misfit
 from skill_studio.core.text import plural
@@ -61,11 +62,12 @@ def whole_or_nothing(file: JsonFile, text: Callable[[], str]) -> JsonFile:
 
 
 def as_enforced(file: JsonFile) -> JsonFile:
-    """A managed file loses only what is wrong, and a restriction in doubt holds."""
+    """A managed file as the client takes it.
+
+    It loses only what is wrong, and a restriction in doubt holds.
+    """
     if file.error:
         return file._replace(outcome="the agent refuses to start")
-    if not file.data:
-        return file
     written = _without_aliases(file.data)
     slips = list(SETTINGS(written, ()))
     data = _without(slips, written, ("enabledPlugins", "permissions"))
@@ -75,7 +77,8 @@ def as_enforced(file: JsonFile) -> JsonFile:
         if key in _WHEN_IN_DOUBT:
             data[key] = value == "true" if value in ("true", "false") else _WHEN_IN_DOUBT[key]
         elif key in ("strictKnownMarketplaces", "blockedMarketplaces"):
-            data[key] = [each for each in as_list(value) if not any(MARKETPLACE_SOURCE(each, ()))]
+            shape = on_demand.source_schema.MARKETPLACE_SOURCE
+            data[key] = [each for each in as_list(value) if not any(shape(each, ()))]
         elif key == "permissions" and below[:1] in (["deny"], ["ask"]):
             as_dict(data.get(key)).pop("allow", None)
     if not isinstance(data.get("strictPluginOnlyCustomization"), bool | list | None):
@@ -84,7 +87,10 @@ def as_enforced(file: JsonFile) -> JsonFile:
 
 
 def _without_aliases(data: dict[str, Any]) -> dict[str, Any]:
-    """Where a key stands beside its alias, the alias is not read."""
+    """The data with each alias renamed to its key.
+
+    Where a key stands beside its alias, the alias is not read.
+    """
     renamed = {_ALIASES[key]: value for key, value in data.items() if key in _ALIASES}
     return renamed | {key: value for key, value in data.items() if key not in _ALIASES}
 
@@ -97,7 +103,10 @@ def _as_written(keys: Keys, data: dict[str, Any]) -> Keys:
 
 
 def _without(slips: list[Misfit], data: dict[str, Any], tables: tuple[str, ...]) -> dict[str, Any]:
-    """One of `tables` loses the entry that has a slip, and any other key goes whole."""
+    """The data without its slips.
+
+    One of `tables` loses the entry that has a slip, and any other key goes whole.
+    """
     kept: dict[Any, Any] = {
         key: dict(value) if key in tables and isinstance(value, dict) else value
         for key, value in data.items()

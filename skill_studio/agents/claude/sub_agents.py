@@ -42,7 +42,7 @@ def with_sub_agents(survey: Survey, reader: Reader) -> Survey:
 
 
 def _defined(survey: Survey, reader: Reader) -> Iterator[SubAgent]:
-    """Strongest first."""
+    """Every sub-agent that is defined, strongest first."""
     for tier, folder in _folders(survey):
         for found in find_commands(folder, reader):
             header = _header(found.path, reader)
@@ -67,7 +67,10 @@ def _folders(survey: Survey) -> Iterator[tuple[Tier, Path]]:
 
 
 def _of_plugin(plugin: Plugin, reader: Reader) -> Iterator[SubAgent]:
-    """The manifest's list replaces the folder. A file needs no field, and its folders name it."""
+    """A plugin's sub-agents.
+
+    The manifest's list replaces the folder. A file needs no field, and its folders name it.
+    """
     folder = plugin.folder / "agents"
     listed = as_texts(plugin.manifest.data.get("agents"))
     paths = [Path(os.path.normpath(plugin.folder / text)) for text in listed]
@@ -92,7 +95,10 @@ def _agent(name: str, tier: Tier, path: Path, header: Header) -> SubAgent:
 
 
 def _withholding_field(header: Header) -> str | None:
-    """A limit, as in `Skill(name)`, counts as the whole tool in either field."""
+    """The field that withholds the Skill tool.
+
+    A limit, as in `Skill(name)`, counts as the whole tool in either field.
+    """
     values = header.frontmatter.values
     if "Skill" in _tool_names(values.get("disallowedTools")):
         return "disallowedTools"

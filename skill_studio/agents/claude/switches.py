@@ -24,7 +24,10 @@ _FRACTION = "skillListingBudgetFraction"
 
 
 def switches_for(model_of: Callable[[Survey], Model]) -> Switches:
-    """The model sets the budget, and releases differ in how they choose it."""
+    """The switches of a release.
+
+    The model sets the budget, and releases differ in how they choose it.
+    """
 
     def for_size(survey: Survey, budget: int, scope: Tier) -> list[SettingEdit]:
         return budget_setting(survey, model_of(survey), budget, scope)
@@ -64,7 +67,10 @@ def _fraction_setting(survey: Survey, fraction: float, scope: Tier) -> list[Sett
 
 
 def budget_setting(survey: Survey, model: Model, budget: int, scope: Tier) -> list[SettingEdit]:
-    """No edit when a flag, a variable or a stronger file fixes it, or the window is too small."""
+    """The edit that raises the budget to a size.
+
+    There is none when a flag, a variable or a stronger file fixes it, or the window is too small.
+    """
     if not _is_read(survey, scope):
         return []
     whole = model.window * model.characters_per_token
@@ -85,7 +91,10 @@ def budget_setting(survey: Survey, model: Model, budget: int, scope: Tier) -> li
 def _entry(
     survey: Survey, keys: tuple[str, ...], value: object, usual: object, scope: Tier
 ) -> list[SettingEdit]:
-    """Set a key, or a table's entry. The `usual` value needs none, unless a weaker file has one."""
+    """The edits that set a key, or a table's entry.
+
+    The `usual` value needs none, unless a weaker file has one.
+    """
     if not _is_read(survey, scope):
         path = survey.world.pretty(_settings_file(survey, scope))
         raise StudioError(f"--setting-sources leaves out {path}, so a switch there does nothing.")
@@ -112,7 +121,10 @@ def _entry(
 def _refuse_if_in_vain(
     survey: Survey, keys: tuple[str, ...], winner: Setting, *, has_edits: bool
 ) -> None:
-    """A user's entry that only this project overrules still counts in every other project."""
+    """Raise if a stronger file makes the switch useless.
+
+    A user's entry that only this project overrules still counts in every other project.
+    """
     said = f"{survey.world.pretty(winner.path)} has {' in '.join(reversed(keys))}"
     if winner.path.is_relative_to(managed_dir(survey.world)):
         raise StudioError(f"{said}, and managed settings override yours.")

@@ -1,28 +1,28 @@
 """Surveying the six tiers, in the order that Claude Code loads them."""
 
-import os
 from collections.abc import Iterator
 from dataclasses import replace
 
-from skill_studio.agents.claude import places
+from skill_studio.agents.claude import on_demand, places
+from skill_studio.agents.claude.built_in import ACCOUNT_PREFIX
 from skill_studio.agents.claude.bundled import ROOT as BUNDLED_ROOT
 from skill_studio.agents.claude.bundled import bundled_skills
 from skill_studio.agents.claude.finder import SkillFinder
-from skill_studio.agents.claude.logged import ACCOUNT_PREFIX, with_logged
-from skill_studio.agents.claude.plugins.contents import plugin_contents
-from skill_studio.agents.claude.plugins.in_place import SKILLS_DIR
-from skill_studio.agents.claude.plugins.installed import Installed
-from skill_studio.agents.claude.plugins.loading import load_plugins
+from skill_studio.agents.claude.plugins.places import (
+    SKILLS_DIR,
+    folders_among_skills,
+    is_any_configured,
+    plugins_dir,
+)
 from skill_studio.agents.claude.servers import configured_servers
-from skill_studio.agents.claude.settings import read_settings, usage_scores
-from skill_studio.agents.claude.workflows import behind_refused_names
+from skill_studio.agents.claude.settings import read_settings, usage_scores, use_counts
 from skill_studio.core.cause import Cause
 from skill_studio.core.skill import Kind, Root, Skill, State, Tier
 from skill_studio.engine.ruleset import Scanner
 from skill_studio.engine.scan import blocked, drop_same_files, server_row, unread_skills
 from skill_studio.engine.survey import Doubt, Survey, SurveyInputs, closed_source
 from skill_studio.sources.folders import unreadable_reason
-from skill_studio.sources.json_files import read_json
+from skill_studio.sources.json_files import JsonFile, read_json
 from skill_studio.sources.plugins import Plugin
 from skill_studio.sources.reader import Reader
 from skill_studio.sources.settings import ignored_file
@@ -42,11 +42,10 @@ def survey(scanner: Scanner, world: World, reader: Reader, extras: SurveyInputs)
     state = read_json(places.state_file(world), reader)
     finder = SkillFinder(scanner, world, reader, extras, settings)
     roots = places.skill_roots(world)
-    installed = Installed(world, settings, reader)
 
     own = list(_own(finder, roots))
-    plugins = load_plugins(finder, installed, own)
-    from_plugins = plugin_contents(finder, plugins)
+    plugins, plugin_files = _plugins(finder, own)
+    from_plugins = on_demand.contents.plugin_contents(finder, plugins) if plugins else []
     loaded = [*_beside_plugins(own, plugins, from_plugins), *from_plugins, *_bundled(finder)]
     skills = [*_each_file_once(loaded, world), *finder.walked()]
     unread = places.unread_roots(world, settings, roots, scanner.about.title)
@@ -54,10 +53,10 @@ def survey(scanner: Scanner, world: World, reader: Reader, extras: SurveyInputs)
     servers, server_files = configured_servers(world, state, settings, plugins, reader)
     skills += map(server_row, servers)
 
-    records = (installed.records, installed.marketplaces.known, state, *server_files)
+    records = (*plugin_files, state, *server_files)
     searched = (
         *roots,
-        Root(Tier.PLUGIN, installed.folder),
+        Root(Tier.PLUGIN, plugins_dir(world, settings)),
         Root(Tier.MCP, state.path),
         Root(Tier.MCP, world.cwd / ".mcp.json"),
     )
@@ -70,15 +69,27 @@ def survey(scanner: Scanner, world: World, reader: Reader, extras: SurveyInputs)
         problems=(*settings.problems(), *(ignored_file(file) for file in records if file.error)),
         plugins=tuple(plugins),
         servers=tuple(servers),
-        logged_mode=_logged_mode(world) if extras.reads_logs else None,
+        use_counts=use_counts(state),
         usage=usage_scores(state, world.now),
         doubts=(_OF_THE_ACCOUNT, *_closed_folders(roots, world)),
     )
-    return with_logged(found, state)
+    if extras.reads_logs and places.has_logs(world):
+        return on_demand.logs.with_logged(found)
+    return found
+
+
+def _plugins(finder: SkillFinder, own: list[Skill]) -> tuple[list[Plugin], list[JsonFile]]:
+    among_skills = folders_among_skills(finder, own)
+    if among_skills or is_any_configured(finder):
+        return on_demand.loading.load_plugins(finder, among_skills)
+    return [], []
 
 
 def _closed_folders(roots: list[Root], world: World) -> Iterator[Doubt]:
-    """Those of commands and workflows. A skills folder that may not be read has a row."""
+    """The folders of commands and workflows that we may not read.
+
+    Such a skills folder has a row instead.
+    """
     for root in roots:
         for kind in (Kind.COMMAND, Kind.WORKFLOW):
             folder = _beside(root, kind).path
@@ -86,16 +97,8 @@ def _closed_folders(roots: list[Root], world: World) -> Iterator[Doubt]:
                 yield closed_source(world, folder)
 
 
-def _logged_mode(world: World) -> str | None:
-    if not os.path.isdir(projects := places.logs_folder(world)):
-        return None
-    from skill_studio.sources.logs.index import last_permission_mode
-
-    return last_permission_mode(projects, world.as_recorded(world.cwd))
-
-
 def _own(finder: SkillFinder, roots: list[Root]) -> Iterator[Skill]:
-    """Of the managed, user and project tiers, in the order in which they win a name."""
+    """The skills of the managed, user and project tiers, in the order in which they win a name."""
     for root in roots:
         yield from finder.skills(root)
     for root in roots:
@@ -106,7 +109,8 @@ def _own(finder: SkillFinder, roots: list[Root]) -> Iterator[Skill]:
             if root.tier is tier and not root.scope:
                 # Within a folder, the last file keeps a name.
                 workflows += reversed(list(finder.workflows(_beside(root, Kind.WORKFLOW))))
-    yield from behind_refused_names(workflows, finder.world)
+    if workflows:
+        yield from on_demand.workflows.behind_refused_names(workflows, finder.world)
 
 
 def _beside(root: Root, kind: Kind) -> Root:
@@ -115,7 +119,7 @@ def _beside(root: Root, kind: Kind) -> Root:
 
 
 def _bundled(finder: SkillFinder) -> Iterator[Skill]:
-    skills = bundled_skills(finder.world, finder.settings, finder.reader, finder.extras)
+    skills = bundled_skills(finder.world, finder.settings, finder.extras)
     reason = finder.exclusions.of(BUNDLED_ROOT)
     return blocked(skills, State.OFF, reason) if reason else skills
 
@@ -123,7 +127,10 @@ def _bundled(finder: SkillFinder) -> Iterator[Skill]:
 def _beside_plugins(
     skills: list[Skill], plugins: list[Plugin], from_plugins: list[Skill]
 ) -> Iterator[Skill]:
-    """Where a skill's folder is a plugin too, the plugin's skills are no near misses."""
+    """The skills, adjusted for the plugins that lie among them.
+
+    Where a skill's folder is a plugin too, the plugin's skills are no near misses.
+    """
     by_folder = {plugin.folder: plugin for plugin in plugins if plugin.marketplace == SKILLS_DIR}
     if not by_folder:
         yield from skills
@@ -142,7 +149,10 @@ def _beside_plugins(
 
 
 def _each_file_once(skills: list[Skill], world: World) -> Iterator[Skill]:
-    """But a plugin's skill survives a project's link, or one that waits. Its commands always do."""
+    """The skills, with each later path to one file marked as a duplicate.
+
+    But a plugin's skill survives a project's link, or one that waits. Its commands always do.
+    """
     by_id = {skill.id: skill for skill in reversed(skills)}
     for skill, checked in zip(skills, drop_same_files(skills, world), strict=True):
         if checked is not skill and skill.tier is Tier.PLUGIN and checked.reason:
@@ -154,7 +164,10 @@ def _each_file_once(skills: list[Skill], world: World) -> Iterator[Skill]:
 
 
 def _with_unique_ids(skills: list[Skill]) -> Iterator[Skill]:
-    """Two plugins of one marketplace may share a folder."""
+    """The skills, with repeated ids made distinct.
+
+    Two plugins of one marketplace may share a folder.
+    """
     seen: set[str] = set()
     for skill in skills:
         if skill.id in seen:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from skill_studio.agents.claude.built_in import BUILT_IN_NAMES, KEPT_FROM_PROJECTS
+from skill_studio.agents.claude.js_literal import LiteralReader
 from skill_studio.core.cause import Cause, Reason, Rival
 from skill_studio.core.frontmatter import Frontmatter
 from skill_studio.core.header import Header
@@ -36,7 +37,10 @@ def read_workflow(found: Found, root: Root, reader: Reader) -> Skill:
 
 
 def behind_refused_names(workflows: list[Skill], world: World) -> Iterator[Skill]:
-    """A project's workflow wins a name over the user's, even one that it is then refused."""
+    """The workflows, with those marked that lose to a refused one.
+
+    A project's workflow wins a name over the user's, even one that it is then refused.
+    """
     refused = {each.name: each for each in workflows if each.cause is Cause.NAME_UNUSABLE}
     for workflow in workflows:
         winner = refused.get(workflow.name)
@@ -64,8 +68,6 @@ def _fault(skill: Skill, file: str, meta: dict[str, object] | Unreadable | None)
 
 
 def _read_meta(data: bytes) -> dict[str, object] | None:
-    from skill_studio.agents.claude.js_literal import LiteralReader
-
     source = LiteralReader(data.decode("utf-8-sig", "replace"))
     try:
         source.expect("export", "const", "meta", "=")

@@ -29,7 +29,7 @@ def system_skills(world: World) -> Path:
 
 
 def unwritten(world: World, skills: list[Skill]) -> Iterator[Skill]:
-    """Stand-ins for those that are not on disk yet, each with the path that it will have."""
+    """Stand-ins for the built-in skills not yet on disk, each with the path that it will have."""
     folder = system_skills(world)
     root = Root(Tier.BUNDLED, folder)
     written = {skill.name for skill in skills if skill.tier is Tier.BUNDLED}

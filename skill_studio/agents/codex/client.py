@@ -155,7 +155,10 @@ def _overrides(world: World, bench: ClientEnvironment) -> Iterator[str]:
 
 
 def _stopped_servers(world: World, url: str) -> Iterator[str]:
-    """From the files that cannot be copied. Each needs a transport, in case its file is unread."""
+    """The settings that stop the servers of files that cannot be copied.
+
+    Each needs a transport, in case its file is unread.
+    """
     folders = [SYSTEM_FOLDER, *(each / ".codex" for each in (*world.cwd.parents[::-1], world.cwd))]
     servers: dict[str, Any] = {}
     for folder in folders:

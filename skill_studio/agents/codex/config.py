@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from skill_studio.agents.shared.setup import managed_folder
+from skill_studio.agents.shared.folder_scanner import managed_folder
 from skill_studio.sources.json_files import as_dict, as_texts, read_toml
 from skill_studio.sources.reader import Reader, real
 from skill_studio.sources.repository import main_checkout, repository_root
@@ -45,7 +45,7 @@ def read_config(world: World, reader: Reader) -> Settings:
 
 
 def project_folders(world: World, settings: Settings, reader: Reader) -> list[Path]:
-    """From the working folder up to the project's root. With no root, the working folder alone."""
+    """The folders from the working one up to the project's root; with no root, that one alone."""
     markers = [".git"]
     for value, path in settings.each("project_root_markers"):
         if path in (system_folder(world) / _FILE, user_file(world)):
@@ -62,7 +62,10 @@ def project_folders(world: World, settings: Settings, reader: Reader) -> list[Pa
 
 
 def servers(world: World, settings: Settings) -> Iterator[Server]:
-    """A server's table is merged key by key, so a project can switch off one of the user's."""
+    """The configured servers.
+
+    A server's table is merged key by key, so a project can switch off one of the user's.
+    """
     defined_in: dict[str, Path] = {}
     for table, path in settings.each("mcp_servers"):
         for name, value in as_dict(table).items():
@@ -85,7 +88,10 @@ def _scope(path: Path, world: World) -> str:
 
 
 def _is_trusted(world: World, folder: Path, root: Path, settings: Settings) -> bool:
-    """The folder's own entry decides, then its project's, then its repository's."""
+    """Whether a folder is trusted.
+
+    The folder's own entry decides, then its project's, then its repository's.
+    """
     repository = repository_root(folder)
     checkout = main_checkout(repository) if repository else None
     for place in map(world.as_recorded, filter(None, (folder, root, repository, checkout))):

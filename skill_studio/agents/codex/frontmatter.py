@@ -20,7 +20,7 @@ class CodexParser(Dialect):
 
 
 def yaml_value(text: str) -> object:
-    """`None` for text that is not YAML."""
+    """The value of a YAML text; `None` for text that is not YAML."""
     try:
         return yaml12.parse(text, checks_indent=False).value
     except yaml12.YamlError:
@@ -37,7 +37,10 @@ def _quoted(indent: str, value: str) -> str | None:
 
 
 def _as_written(frontmatter: Frontmatter, text: str) -> Frontmatter:
-    """Where Codex wants text, it takes a number or a boolean letter for letter."""
+    """The frontmatter with its name and description as texts.
+
+    Where Codex wants text, it takes a number or a boolean letter for letter.
+    """
     for key in ("name", "description"):
         place = frontmatter.places.get(key)
         if place and isinstance(frontmatter.values.get(key), float | bool):

@@ -1,17 +1,20 @@
 """Codex's listing: every copy of a name, in a budget of tokens."""
 
 import math
+import os
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 from skill_studio.agents.codex import built_in, config, switches
-from skill_studio.agents.codex.short_paths import ShortPaths
+from skill_studio.agents.codex.plugins import cache_folder
 from skill_studio.agents.shared import verdicts
 from skill_studio.agents.shared.built_in import unseen_length
 from skill_studio.agents.shared.folder_lister import FolderLister, whereabouts
 from skill_studio.agents.shared.verdicts import Verdict
 from skill_studio.core.budget import Listing, ListingEntry, in_turns
 from skill_studio.core.cause import Cause, Reason, Rival
-from skill_studio.core.skill import Skill, State, Tier
+from skill_studio.core.skill import Root, Skill, State, Tier
 from skill_studio.engine.ruleset import Model
 from skill_studio.engine.survey import ActivationState, Survey
 from skill_studio.sources.json_files import as_number, as_text
@@ -30,6 +33,47 @@ _INSTRUCTION = (
 _NO_ROOM = Reason(
     Cause.OVER_BUDGET, "It is listed without its description, because not even every name fits."
 )
+# Line breaks included. Measured by where descriptions are cut as the lines grow by a byte.
+_FREE_BYTES = 142
+_ORDER = (Tier.USER, Tier.BUNDLED, Tier.MANAGED, Tier.PLUGIN, Tier.PROJECT)
+
+
+class ShortPaths:
+    """The listing's paths: each skills folder once, as `r0`, `r1` and so on, then its files."""
+
+    def __init__(self, world: World, listed: Sequence[Skill]) -> None:
+        self._world = world
+        self._plugin_sizes = Counter(skill.root.plugin_id for skill in listed)
+        roots = {skill.root for skill in listed if skill.root.path}
+        self._folders = {root: self._folder(root) for root in sorted(roots, key=self._place)}
+        distinct = dict.fromkeys(self._folders.values())
+        self._aliases = {folder: f"r{at}" for at, folder in enumerate(distinct)}
+
+    @property
+    def lines(self) -> list[str]:
+        return [f"- `{alias}` = `{folder}`" for folder, alias in self._aliases.items()]
+
+    @property
+    def charged_bytes(self) -> int:
+        size = sum(len(line.encode("utf-8", "replace")) + 1 for line in self.lines)
+        return max(size - _FREE_BYTES, 0)
+
+    def of(self, skill: Skill) -> str:
+        path = _slashed(skill.path or skill.real_path)
+        folder = self._folders.get(skill.root)
+        if folder and path.startswith(f"{folder}/"):
+            return self._aliases[folder] + path.removeprefix(folder)
+        return path
+
+    def _folder(self, root: Root) -> str:
+        if root.plugin_id and self._plugin_sizes[root.plugin_id] == 1:
+            marketplace = root.plugin_id.rpartition("@")[2]
+            return _slashed(cache_folder(self._world) / marketplace)
+        return _slashed(root.path or "")
+
+    def _place(self, root: Root) -> tuple[int, bool, str]:
+        is_shared = root.path != config.own_folder(self._world) / "skills"
+        return _ORDER.index(root.tier), is_shared, str(root.path)
 
 
 class CodexLister(FolderLister):
@@ -119,7 +163,10 @@ class CodexLister(FolderLister):
         return "\n".join([_INSTRUCTION, "", *announced.preface, "", *announced.lines])
 
     def _paths(self, survey: Survey) -> ShortPaths:
-        """The folders are chosen before the budget drops any skill."""
+        """The short paths of the listing.
+
+        The folders are chosen before the budget drops any skill.
+        """
         loaded, _ = self.judged(survey, ActivationState())
         return ShortPaths(survey.world, [skill for skill in loaded if skill.state.is_listed])
 
@@ -170,7 +217,10 @@ def _positive(value: object) -> int:
 
 
 def _text(skill: Skill) -> str:
-    """A summary that stands in for a built-in skill's text is padded to that text's length."""
+    """A skill's text in the listing.
+
+    A summary that stands in for a built-in skill's text is padded to that text's length.
+    """
     if skill.cause is Cause.DESCRIPTIONS_OMITTED:
         return ""
     text = skill.description + " " * unseen_length(skill, built_in.LISTED)
@@ -187,3 +237,7 @@ def _line(skill: Skill, text: str, file: str) -> str:
 
 def _tokens(line: str) -> int:
     return math.ceil((len(line.encode("utf-8", "replace")) + 1) / _BYTES_PER_TOKEN)
+
+
+def _slashed(path: Path | str) -> str:
+    return str(path).replace(os.sep, "/")

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from skill_studio.agents.codex.config import own_folder
-from skill_studio.agents.shared.setup import Setup
+from skill_studio.agents.shared.folder_scanner import Setup
 from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.skill import State
 from skill_studio.sources.folders import is_folder, list_folder
@@ -47,7 +47,10 @@ def read_plugins(setup: Setup) -> Iterator[Plugin]:
 
 
 class Prefixes:
-    """Any skill with a manifest in or above its real folder takes the manifest's name first."""
+    """Finds the prefix of a skill's name.
+
+    Any skill with a manifest in or above its real folder takes the manifest's name first.
+    """
 
     def __init__(self, reader: Reader) -> None:
         self._reader = reader
@@ -120,7 +123,10 @@ def _subfolders(folder: Path, reader: Reader) -> list[Path]:
 
 
 def _version_order(folder: Path) -> tuple[bool, list[int], bool, str]:
-    """`local` is the highest, and a release is above its own pre-releases."""
+    """The sort key of a version's folder.
+
+    `local` is the highest, and a release is above its own pre-releases.
+    """
     release, _, pre_release = folder.name.partition("-")
     numbers = [int(digits) for digits in re.findall("[0-9]+", release)]
     return folder.name == "local", numbers, not pre_release, folder.name

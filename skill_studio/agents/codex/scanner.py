@@ -7,8 +7,7 @@ from pathlib import Path
 from skill_studio.agents.codex import built_in, config, plugins
 from skill_studio.agents.codex.frontmatter import yaml_value
 from skill_studio.agents.shared import refusals
-from skill_studio.agents.shared.folder_scanner import FolderScanner
-from skill_studio.agents.shared.setup import Setup
+from skill_studio.agents.shared.folder_scanner import FolderScanner, Setup
 from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.header import Header
 from skill_studio.core.skill import Root, Skill, State, Tier

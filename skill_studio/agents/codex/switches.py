@@ -25,7 +25,7 @@ class _Selector(NamedTuple):
 
 
 class SkillsConfig:
-    """The last entry that matches a skill decides."""
+    """The entries of `[[skills.config]]`. The last entry that matches a skill decides."""
 
     def __init__(self, world: World, entries: list[object]) -> None:
         self._last: dict[_Selector | None, tuple[int, bool]] = {}
@@ -34,7 +34,7 @@ class SkillsConfig:
 
     @classmethod
     def of(cls, survey: Survey) -> "SkillsConfig":
-        """Only the user's file counts."""
+        """The entries of the user's file, which is the only one that counts."""
         by_file = {path: value for value, path in survey.settings.each(*KEYS)}
         return cls(survey.world, as_list(by_file.get(config.user_file(survey.world))))
 
@@ -45,7 +45,10 @@ class SkillsConfig:
 
 
 def _switch(survey: Survey, skills: Sequence[Skill], level: str, scope: Tier) -> list[SettingEdit]:
-    """Only the user's file has the setting, so the entry names the skill's path."""
+    """The edits that switch skills.
+
+    Only the user's file has the setting, so the entry names the skill's path.
+    """
     world = survey.world
     file = config.user_file(world)
     is_on = level == ON
@@ -68,7 +71,10 @@ def _switch(survey: Survey, skills: Sequence[Skill], level: str, scope: Tier) ->
 
 
 def _switch_plugin(survey: Survey, plugin: Plugin, is_on: bool, scope: Tier) -> list[SettingEdit]:
-    """An untrusted project's file is not read, so there the user's takes the switch."""
+    """The edit that switches a plugin.
+
+    An untrusted project's file is not read, so there the user's takes the switch.
+    """
     file = config.project_file(survey.world.cwd)
     if scope is Tier.USER or all(each.path != file for each in survey.settings.files):
         file = config.user_file(survey.world)
@@ -79,14 +85,20 @@ def _switch_plugin(survey: Survey, plugin: Plugin, is_on: bool, scope: Tier) -> 
 
 
 def _selector_for(skill: Skill) -> _Selector:
-    """A plugin's path changes with its version, and its names do not."""
+    """What a new entry names a skill by.
+
+    A plugin's path changes with its version, and its names do not.
+    """
     if skill.tier is Tier.PLUGIN:
         return _Selector("name", skill.name)
     return _Selector("path", skill.real_path)
 
 
 def _selector(world: World, entry: object) -> _Selector | None:
-    """An entry counts only with exactly one of `path` and `name`."""
+    """What an entry names a skill by.
+
+    An entry counts only with exactly one of `path` and `name`.
+    """
     path = as_text(as_dict(entry).get("path"))
     name = as_text(as_dict(entry).get("name")).strip()
     if bool(path) == bool(name):

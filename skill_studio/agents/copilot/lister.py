@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from skill_studio.agents.copilot.about import BUILT_IN
 from skill_studio.agents.copilot.config import DISABLED
-from skill_studio.agents.copilot.scanner import usual_user_folders
+from skill_studio.agents.copilot.scanner import BUILT_IN, usual_user_folders
 from skill_studio.agents.copilot.switches import names_of
 from skill_studio.agents.shared import listing_xml, verdicts
 from skill_studio.agents.shared.folder_lister import FolderLister
@@ -40,7 +39,10 @@ class CopilotLister(FolderLister):
         )
 
     def allocate(self, survey: Survey, skills: Sequence[Skill]) -> Listing:
-        """Names past the budget cost it nothing: they have an allowance of their own."""
+        """The listing of these skills.
+
+        Names past the budget cost it nothing: they have an allowance of their own.
+        """
         budget = _budget(survey.world)
         entries = []
         wanted = 0

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from skill_studio.agents.copilot import config
-from skill_studio.agents.shared.setup import Setup
+from skill_studio.agents.shared.folder_scanner import Setup
 from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.skill import SKILL_FILE, State
 from skill_studio.sources.json_files import as_dict, as_list, as_text, as_texts, read_json
@@ -36,14 +36,17 @@ def read_plugins(setup: Setup) -> Iterator[Plugin]:
 
 
 def row_id(row: object) -> str:
-    """A direct install has no marketplace."""
+    """The id of an installed plugin's record. A direct install has no marketplace."""
     name = as_text(as_dict(row).get("name"))
     marketplace = as_text(as_dict(row).get("marketplace"))
     return f"{name}@{marketplace}" if marketplace else name
 
 
 def is_on_for_user(plugin: Plugin, row: dict[str, Any], world: World, settings: Settings) -> bool:
-    """Once the user's file has enabledPlugins, that alone decides for a marketplace's plugins."""
+    """Whether the user has a plugin switched on.
+
+    Once the user's file has enabledPlugins, that alone decides for a marketplace's plugins.
+    """
     table = _user_table(world, settings)
     if table and plugin.marketplace:
         return as_dict(table.value).get(plugin.id) is True
@@ -107,7 +110,10 @@ def _in_place(setup: Setup) -> Iterator[Plugin]:
 
 
 def _with_paths(plugin: Plugin, reader: Reader) -> Plugin:
-    """A manifest is optional, and one that is broken is taken for none."""
+    """The plugin with the paths of its contents.
+
+    A manifest is optional, and one that is broken is taken for none.
+    """
     folder = plugin.folder
     files = (read_json(folder / name / "plugin.json", reader) for name in _MANIFEST_FOLDERS)
     manifest = next((file for file in files if file.exists), plugin.manifest)

@@ -1,20 +1,20 @@
-"""Where Copilot CLI finds skills, and which files it refuses."""
+"""Where Copilot CLI finds skills, how it reads them, and which files it refuses."""
 
 import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 from skill_studio.agents.copilot import config, plugins
-from skill_studio.agents.copilot.about import BOOLEAN_FIELDS, BUILT_IN
-from skill_studio.agents.copilot.frontmatter import LONGEST_TEXT
 from skill_studio.agents.shared import refusals, verdicts
-from skill_studio.agents.shared.folder_scanner import FolderScanner
-from skill_studio.agents.shared.setup import Setup
+from skill_studio.agents.shared.built_in import BuiltIn
+from skill_studio.agents.shared.folder_scanner import FolderScanner, Setup
 from skill_studio.core.cause import Cause, Reason
-from skill_studio.core.header import Header
+from skill_studio.core.header import Document, Header
+from skill_studio.core.parser import Dialect
 from skill_studio.core.skill import SKILL_FILE, Kind, Root, Skill, State, Tier
 from skill_studio.core.text import utf16_length
 from skill_studio.engine.survey import SurveyInputs
@@ -33,6 +33,32 @@ _NAME_RULE = (
     "and hold only those, spaces and any of (_-.:)"
 )
 _SHARED_FOLDER = ".agents/skills"
+_BOOLEAN_FIELDS = ("disable-model-invocation", "user-invocable")
+BUILT_IN = (
+    BuiltIn("customize-cloud-agent", 329, "Sets up the environment of the cloud agent"),
+    BuiltIn("github-pr-media", 216, "Puts a picture or a video in a pull request"),
+)
+_LONGEST_TEXT = 1_024
+_OPENING_LINES = 3
+
+
+class CopilotParser(Dialect):
+    """Reads strict YAML, and takes the body's opening where there is no description."""
+
+    def read(self, data: bytes) -> Document:
+        document = super().read(data)
+        has_key = "description" in document.header.frontmatter.values
+        opening = "" if has_key else _opening(document.body)
+        return replace(document, header=replace(document.header, opening=opening))
+
+
+def _opening(body: str) -> str:
+    lines = (line.strip() for line in body.split("\n"))
+    prose = (line for line in lines if line and not line.startswith("#"))
+    return " ".join(islice(prose, _OPENING_LINES))[:_LONGEST_TEXT]
+
+
+PARSER = CopilotParser(checks_indent=True)
 
 
 class CopilotScanner(FolderScanner):
@@ -82,7 +108,7 @@ class CopilotScanner(FolderScanner):
     def find(
         self, folder: Path, root: Root, reader: Reader, extras: SurveyInputs
     ) -> Iterator[Found]:
-        """A plugin's skills path may name one skill's own folder."""
+        """The skill files of a folder. A plugin's skills path may name one skill's own folder."""
         file = folder / SKILL_FILE
         if root.plugin_id and root.kind is Kind.SKILL and os.path.isfile(file):
             reader.files.add(file)
@@ -113,7 +139,7 @@ class CopilotScanner(FolderScanner):
         refusal = (
             refusals.unparsed(title, header)
             or refusals.mistyped(title, header, str, "name", "description", "argument-hint")
-            or refusals.mistyped(title, header, bool, *BOOLEAN_FIELDS)
+            or refusals.mistyped(title, header, bool, *_BOOLEAN_FIELDS)
         )
         if refusal:
             return refusal
@@ -122,7 +148,7 @@ class CopilotScanner(FolderScanner):
         if long_name := refusals.too_long(title, "name", len(skill.name), _LONGEST_NAME):
             return long_name
         length = utf16_length(header.text("description"))
-        return refusals.too_long(title, "description", length, LONGEST_TEXT)
+        return refusals.too_long(title, "description", length, _LONGEST_TEXT)
 
 
 def usual_user_folders(world: World) -> list[Path]:
@@ -133,7 +159,10 @@ def usual_user_folders(world: World) -> list[Path]:
 
 
 def _outside_ignored(setup: Setup, skills: list[Skill]) -> Iterator[Skill]:
-    """A skill in an ignored place takes no name."""
+    """The skills, with those in ignored places marked.
+
+    A skill in an ignored place takes no name.
+    """
     listed = setup.settings.texts(config.IGNORED)
     ignored = {setup.world.path(item.value): item for item in listed if item.value}
     for skill in skills:
@@ -145,7 +174,10 @@ def _outside_ignored(setup: Setup, skills: list[Skill]) -> Iterator[Skill]:
 
 
 def _with_prefixes(skills: list[Skill]) -> Iterator[Skill]:
-    """A name in two plugins is prefixed in both, unless a stronger skill has it anyway."""
+    """The skills, with plugins' prefixes where names clash.
+
+    A name in two plugins is prefixed in both, unless a stronger skill has it anyway.
+    """
     loading = [skill for skill in skills if skill.state is State.ACTIVE]
     offers = {(skill.name, skill.root.plugin_id) for skill in loading if skill.root.plugin_id}
     plugins_with = Counter(name for name, _ in offers)

@@ -15,12 +15,12 @@ from skill_studio.sources.plugins import Plugin
 
 
 def names_of(skill: Skill) -> tuple[str, str]:
-    """disabledSkills matches a plugin's skill with its prefix, or without."""
+    """The names by which disabledSkills matches a skill: with its plugin's prefix, and without."""
     return skill.name, skill.name.removeprefix(f"{skill.root.group}:")
 
 
 def _switch(survey: Survey, skills: Sequence[Skill], level: str, scope: Tier) -> list[SettingEdit]:
-    """Only the user's file has the setting, whatever the scope."""
+    """The edits that switch skills. Only the user's file has the setting, whatever the scope."""
     file = config.user_file(survey.world)
     for skill in skills:
         if level == ON and skill.reason and skill.reason.key == config.IGNORED:
@@ -38,7 +38,10 @@ def _switch(survey: Survey, skills: Sequence[Skill], level: str, scope: Tier) ->
 
 
 def _switch_plugin(survey: Survey, plugin: Plugin, is_on: bool, scope: Tier) -> list[SettingEdit]:
-    """An untrusted project's file is not read, so there the user's takes the switch."""
+    """The edits that switch a plugin.
+
+    An untrusted project's file is not read, so there the user's takes the switch.
+    """
     if not plugin.marketplace:
         return _row_edits(survey, plugin, is_on)
     file = config.local_file(survey.world)
@@ -51,7 +54,10 @@ def _switch_plugin(survey: Survey, plugin: Plugin, is_on: bool, scope: Tier) -> 
 
 
 def _keeping_on(survey: Survey, but: Plugin) -> list[SettingEdit]:
-    """A first entry in the user's enabledPlugins would switch off every plugin that has none."""
+    """The edits that keep the other plugins on.
+
+    A first entry in the user's enabledPlugins would switch off every plugin that has none.
+    """
     rows = {row_id(row): as_dict(row) for row in as_list(survey.settings.value(config.INSTALLED))}
     file = config.user_file(survey.world)
     edits = []

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from skill_studio.agents.shared.extensions import Extensions
-from skill_studio.agents.shared.setup import managed_folder
+from skill_studio.agents.shared.folder_scanner import managed_folder
 from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.skill import Tier
 from skill_studio.sources.json_files import JsonFile, as_dict, as_texts, read_json
@@ -45,7 +45,7 @@ def read_config(world: World, reader: Reader) -> Settings:
 
 
 def distrust(world: World, settings: Settings, reader: Reader) -> Reason | None:
-    """With no answer on record, trust is assumed."""
+    """Why the working folder is not trusted. With no answer on record, trust is assumed."""
     if _trusts_all(world, settings):
         return None
     file = _trust_file(world, reader)
@@ -77,7 +77,7 @@ def _trust_file(world: World, reader: Reader) -> JsonFile:
 
 
 def _deciding_path(world: World, file: JsonFile) -> str:
-    """The longest that holds the working folder, if any."""
+    """The longest path in the file that holds the working folder, if any."""
     here = Path(real(world.as_recorded(world.cwd)))
     holding = []
     for written, level in file.data.items():
@@ -107,7 +107,10 @@ def system_file(world: World) -> Path:
 
 
 def _under_policy(server: Server, settings: Settings) -> Server:
-    """How the lists of several files combine is not recorded, so any one of them is enough."""
+    """The server, switched off if the settings' lists keep it out.
+
+    How the lists of several files combine is not recorded, so any one of them is enough.
+    """
     for name, path in settings.texts("mcp", "excluded"):
         if name == server.name:
             return switched_off(server, "mcp.excluded", path)

@@ -54,7 +54,10 @@ class OpenCodeDriver(MirroredDriver):
         return {f"OPENCODE_DISABLE_{name}": "1" for name in _QUIET}
 
     def ask(self, catalog: Catalog, bench: ClientEnvironment) -> Answer:
-        """Its plugins are programs, and its addresses need the network, so it gets neither."""
+        """The client's own list of skills.
+
+        Its plugins are programs, and its addresses need the network, so it gets neither.
+        """
         sources = (each for each in catalog.survey.doubts if each.cause is Cause.NOT_MODELLED)
         omissions = (
             Omission(f"{each.text}, which may add skills, and which verify does not run or fetch")
@@ -78,7 +81,7 @@ class OpenCodeDriver(MirroredDriver):
         return list({entry.name: entry for entry in super().expected(catalog)}.values())
 
     def predicted(self, catalog: Catalog, skill: Skill) -> ListedSkill:
-        """Which copy of a name wins is a race."""
+        """The entry that we expect for a skill. Which copy of a name wins is a race."""
         entry = super().predicted(catalog, skill)
         copies = [each for each in catalog.named(skill.name) if each.name == skill.name]
         return entry._replace(has_known_text=False) if len(copies) > 1 else entry

@@ -1,12 +1,13 @@
 """opencode's layers of settings: its JSON files, the starting agent's file, and two variables."""
 
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from skill_studio.agents.opencode.about import PARSER
-from skill_studio.agents.shared.setup import managed_folder
+from skill_studio.agents.shared.folder_scanner import managed_folder
 from skill_studio.core.header import Header
+from skill_studio.core.parser import Dialect, quoting
 from skill_studio.sources.json_files import (
     JsonFile,
     as_dict,
@@ -32,7 +33,7 @@ def is_set(world: World, variable: str) -> bool:
 
 
 def is_variable(layer: Path) -> bool:
-    """A variable's layer has the variable's name for its path."""
+    """Whether a layer comes from a variable. It then has the variable's name for its path."""
     return str(layer) in (_CONTENT, _PERMISSION)
 
 
@@ -48,7 +49,7 @@ def user_folders(world: World) -> list[Path]:
 
 
 def own_folders(world: World) -> list[Path]:
-    """Those that hold its settings, agents and plugins, weakest first."""
+    """The folders that hold its settings, agents and plugins, weakest first."""
     user, *more = user_folders(world)
     return [user, *(folder / ".opencode" for folder in _project(world)), *more]
 
@@ -128,3 +129,18 @@ def _agent_files(agent: str, folders: list[Path], reader: Reader) -> Iterator[Js
             header = reader.parsed(path, PARSER.read_header)
             if isinstance(header, Header):
                 yield JsonFile(path, {"agent": {agent: dict(header.frontmatter.values)}})
+
+
+def _with_colon(indent: str, value: str) -> str | None:
+    return value if ":" in value and not indent else None
+
+
+def _repair(source: str) -> str:
+    """The YAML as opencode mends it.
+
+    Its parser takes a line that is indented by tabs as not indented at all.
+    """
+    return re.sub(r"(?m)^\t+", "", quoting(source, _with_colon))
+
+
+PARSER = Dialect(_repair)

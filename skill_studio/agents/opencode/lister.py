@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from skill_studio.agents.opencode.about import BUILT_IN
 from skill_studio.agents.opencode.permissions import OpenCodePermissions
+from skill_studio.agents.opencode.scanner import BUILT_IN
 from skill_studio.agents.shared import listing_xml, verdicts
 from skill_studio.agents.shared.folder_lister import FolderLister, whereabouts
 from skill_studio.agents.shared.verdicts import Verdict
@@ -19,7 +19,10 @@ class OpencodeLister(FolderLister):
     built_in = BUILT_IN
 
     def among(self, rivals: list[Skill], skill: Skill, world: World) -> Skill:
-        """One copy stands for the name, so that it is listed once. A built-in skill just loses."""
+        """The skill, marked as one of several with its name.
+
+        One copy stands for the name, so that it is listed once. A built-in skill just loses.
+        """
         others = [each for each in rivals if each is not skill and each.tier is not Tier.BUNDLED]
         if skill.tier is Tier.BUNDLED or not others:
             return super().among(rivals, skill, world)

@@ -24,7 +24,10 @@ class Rule(NamedTuple):
     """It stands for an entry of `tools`."""
 
     def reason(self, cause: Cause, effect: str) -> Reason:
-        """`effect` finishes a sentence that starts with the rule."""
+        """The reason that quotes this rule.
+
+        `effect` finishes a sentence that starts with the rule.
+        """
         subject = f'The permission rule "{self.pattern}": "{self.action}"'
         key = self.pattern
         if self.is_tool_switch:
@@ -64,12 +67,15 @@ class OpenCodePermissions:
 
 
 def table_of(value: object) -> dict[str, object]:
-    """A lone action stands for every name."""
+    """A permission's actions by pattern. A lone action stands for every name."""
     return {"*": value} if isinstance(value, str) else as_dict(value)
 
 
 def _rules(settings: Settings, *keys: str) -> list[Rule]:
-    """`tools` gives each tool one rule, which that tool's `permission` replaces."""
+    """The rules of the settings.
+
+    `tools` gives each tool one rule, which that tool's `permission` replaces.
+    """
     agent = keys[-1] if keys else ""
     by_tool: dict[str, list[Rule]] = {}
     for tool, (is_on, path) in settings.table(*keys, "tools").items():
@@ -81,7 +87,7 @@ def _rules(settings: Settings, *keys: str) -> list[Rule]:
 
 
 def _merged(layers: Iterable[Setting], agent: str) -> dict[str, dict[str, Rule]]:
-    """By tool and pattern, in the order that merging the files leaves them."""
+    """The rules by tool and pattern, in the order that merging the files leaves them."""
     by_tool: dict[str, dict[str, Rule]] = {}
     for permission, path in layers:
         for tool, value in table_of(permission).items():

@@ -7,7 +7,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from skill_studio.agents.opencode import config
-from skill_studio.agents.shared.setup import Setup
+from skill_studio.agents.shared.folder_scanner import Setup
 from skill_studio.engine.survey import Doubt, unread_source
 from skill_studio.sources.folders import list_folder
 from skill_studio.sources.json_files import as_dict, as_list, as_text, read_json
@@ -49,7 +49,10 @@ def _path_of(spec: str, settings_file: Path, world: World) -> Path:
 
 
 def _script(world: World, path: Path) -> Doubt:
-    """A script's skills lie beside it, or elsewhere in the package that its real file is in."""
+    """The doubt about a plugin that is a script.
+
+    A script's skills lie beside it, or elsewhere in the package that its real file is in.
+    """
     source = f"the plugin {world.pretty(path)}"
     target = Path(real(path))
     home = Path(real(world.home))
@@ -66,7 +69,10 @@ def _script(world: World, path: Path) -> Doubt:
 
 
 def _package(setup: Setup, spec: str) -> Doubt:
-    """It is installed in a folder named after its entry. Older releases shared one folder."""
+    """The doubt about a plugin that is a package.
+
+    It is installed in a folder named after its entry. Older releases shared one folder.
+    """
     from skill_studio.core.secrets import without_credentials
 
     address = spec.partition("#")[0]

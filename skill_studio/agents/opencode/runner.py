@@ -79,7 +79,7 @@ def _replacements(body: str, typed: str) -> list[Replacement]:
 
 
 def _argument(values: list[str], position: int, highest: int) -> str:
-    """The highest position takes all the rest."""
+    """The value of a numbered placeholder. The highest position takes all the rest."""
     if position == highest:
         return " ".join(values[position - 1 :])
     if position == 0:

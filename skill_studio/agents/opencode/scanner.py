@@ -4,10 +4,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from skill_studio.agents.opencode import config, plugins
-from skill_studio.agents.opencode.about import BUILT_IN
 from skill_studio.agents.shared import refusals
-from skill_studio.agents.shared.folder_scanner import FolderScanner
-from skill_studio.agents.shared.setup import Setup
+from skill_studio.agents.shared.built_in import BuiltIn
+from skill_studio.agents.shared.folder_scanner import FolderScanner, Setup
 from skill_studio.agents.shared.verdicts import Verdict
 from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.header import Header
@@ -20,6 +19,7 @@ from skill_studio.sources.servers import Server
 from skill_studio.sources.settings import Settings
 from skill_studio.sources.world import World
 
+BUILT_IN = (BuiltIn("customize-opencode", 386, "Helps to change opencode's own settings"),)
 _SHARED = (".agents", ".claude")
 _SKIPPED_BY = {
     "OPENCODE_DISABLE_CLAUDE_CODE_SKILLS": (".claude",),

@@ -21,7 +21,10 @@ from skill_studio.sources.settings import Settings
 
 
 def _switch(survey: Survey, skills: Sequence[Skill], level: str, scope: Tier) -> list[SettingEdit]:
-    """Drop each skill's own rule if that is enough, and otherwise put one last."""
+    """The edits that switch skills.
+
+    They drop each skill's own rule if that is enough, and otherwise put one last.
+    """
     is_denied = level == OFF
     names = dict.fromkeys(skill.name for skill in skills)
 

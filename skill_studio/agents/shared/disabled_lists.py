@@ -38,7 +38,7 @@ def disabling(survey: Survey, skills: Sequence[Skill], file: Path) -> list[Setti
 def enabling(
     survey: Survey, skills: Sequence[Skill], own_files: Sequence[Path]
 ) -> list[SettingEdit]:
-    """Takes the names out of each list."""
+    """The edits that take the skills' names out of each list."""
     chosen = {name for skill in skills for name in _names(skill)}
     edits = []
     for value, file in survey.settings.each(*_KEYS):
@@ -54,5 +54,8 @@ def enabling(
 
 
 def _names(skill: Skill) -> tuple[str, str]:
-    """An extension's skill is also matched without its prefix."""
+    """The names by which a list matches a skill.
+
+    An extension's skill is also matched without its prefix.
+    """
     return skill.name.lower(), skill.name.removeprefix(f"{skill.root.group}:").lower()

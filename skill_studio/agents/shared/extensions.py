@@ -38,7 +38,10 @@ class Extensions:
                 yield self._extension(Path(entry.path), enablement, reader)
 
     def switch(self, plugin: Plugin, is_on: bool, scope: Tier) -> list[SettingEdit]:
-        """A pattern for home or the working folder goes last, in place of those that it covers."""
+        """The edits that switch an extension.
+
+        A pattern for home or the working folder goes last, in place of those that it covers.
+        """
         name = plugin.id
         enablement = read_json(self.folder / _ENABLEMENT, Reader())
         before = _patterns(enablement, name)
@@ -94,7 +97,7 @@ def _patterns(enablement: JsonFile, name: str) -> list[str]:
 
 
 def _deciding(patterns: list[str], folder: str) -> str:
-    """The last that matches, if any. One that ends in `/*` holds for that folder itself too."""
+    """The last pattern that matches, if any. One that ends in `/*` holds for that folder too."""
     for pattern in reversed(patterns):
         wanted = re.sub(r"([?[])", r"[\1]", pattern.removeprefix("!"))
         if fnmatchcase(folder, wanted):
@@ -107,6 +110,6 @@ def _is_off(pattern: str) -> bool:
 
 
 def _slashed(folder: Path) -> str:
-    """As the patterns have it on every system, with a slash at each end."""
+    """The folder as the patterns have it on every system, with a slash at each end."""
     inner = str(folder).replace(os.sep, "/").strip("/")
     return f"/{inner}/" if inner else "/"

@@ -26,11 +26,11 @@ class FolderLister(Lister):
         return [None] * len(skills)
 
     def ordered(self, survey: Survey, skills: list[Skill]) -> list[Skill]:
-        """From load order to listing order."""
+        """The skills in listing order. They come in load order."""
         return skills
 
     def name_key(self, skill: Skill) -> str:
-        """Skills with the same key compete for one name."""
+        """The key under which skills compete for one name."""
         return skill.name
 
     def among(self, rivals: list[Skill], skill: Skill, world: World) -> Skill:
@@ -53,7 +53,7 @@ class FolderLister(Lister):
         return [*self.fitted(survey, loaded), *rest]
 
     def judged(self, survey: Survey, progress: ActivationState) -> tuple[list[Skill], list[Skill]]:
-        """Before any budget: the skills that load, in listing order, and those that do not."""
+        """The skills that load, in listing order, and those that do not, before any budget."""
         found = [_once_discovered(skill, progress) for skill in survey.skills]
         skills = list(self._contested(found, survey.world))
         loaded = self.ordered(survey, [skill for skill in skills if skill.state is State.ACTIVE])
@@ -74,7 +74,7 @@ class FolderLister(Lister):
         return skill.because(State.USER_ONLY, Reason(Cause.OVER_BUDGET, text))
 
     def length_of(self, skill: Skill, entry: str) -> int:
-        """A built-in skill costs what its real description does."""
+        """What an entry costs. A built-in skill costs what its real description does."""
         return utf16_length(entry) + unseen_length(skill, self.built_in)
 
     def allocate(self, survey: Survey, skills: Sequence[Skill]) -> Listing:
@@ -142,7 +142,7 @@ def _once_discovered(skill: Skill, progress: ActivationState) -> Skill:
 
 
 def _under(verdict: Verdict | None, skill: Skill) -> Skill:
-    """A note that has become the reason is not repeated."""
+    """The skill with a verdict applied. A note that has become the reason is not repeated."""
     if verdict is None:
         return skill
     state, reason = verdict

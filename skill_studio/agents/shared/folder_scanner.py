@@ -4,9 +4,10 @@ import os
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
+from skill_studio.agents.about import ABOUTS
 from skill_studio.agents.shared.built_in import BuiltIn
-from skill_studio.agents.shared.setup import Setup
 from skill_studio.agents.shared.verdicts import Verdict
 from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.header import Header
@@ -28,7 +29,25 @@ from skill_studio.sources.reader import Reader
 from skill_studio.sources.repository import project_folders
 from skill_studio.sources.servers import Server
 from skill_studio.sources.settings import Settings
-from skill_studio.sources.world import World
+from skill_studio.sources.world import MANAGED_DIR_VARIABLE, World
+
+
+class Setup(NamedTuple):
+    """What a scanner has at hand once the settings are read."""
+
+    world: World
+    settings: Settings
+    reader: Reader
+
+
+def managed_folder(world: World, *, linux: str, macos: str, windows: str) -> Path:
+    """Where an administrator puts the agent's files, unless the user names another folder."""
+    chosen = world.managed_dir or world.env_path(MANAGED_DIR_VARIABLE)
+    if chosen:
+        return chosen
+    if world.platform == "win32":
+        return Path(world.env.get("PROGRAMDATA", "C:\\ProgramData"), windows)
+    return Path(macos if world.platform == "darwin" else linux)
 
 
 class FolderScanner(Scanner):
@@ -162,10 +181,10 @@ class FolderScanner(Scanner):
         )
 
     def unread_roots(self, setup: Setup, roots: list[Root]) -> Iterator[tuple[Root, Reason]]:
-        """Places where people put skills in vain."""
+        """The places where people put skills in vain, each with the reason."""
         yield from self._left_behind(setup.world)
         yield from self._unsearched(setup)
-        yield from other_agents_roots(setup.world, roots, self.about.title)
+        yield from other_agents_roots(setup.world, roots, self.about.title, ABOUTS)
 
     def _roots(self, setup: Setup, plugins: Iterable[Plugin]) -> Iterator[Root]:
         folders = self.searched_folders(setup)
@@ -251,7 +270,10 @@ def _plugin_root(plugin: Plugin, path: Path, kind: Kind) -> Root:
 
 
 def _missing_plugins(plugins: Iterable[Plugin]) -> Iterator[Reason]:
-    """These have no skill that could carry the reason."""
+    """The faults of the plugins that are missing.
+
+    These have no skill that could carry the reason.
+    """
     for plugin in plugins:
         if plugin.reason and plugin.reason.cause is Cause.PLUGIN_NOT_INSTALLED:
             yield plugin.reason

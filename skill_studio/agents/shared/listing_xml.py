@@ -10,7 +10,7 @@ def tagged(indent: str, inner: str, **tags: object) -> str:
 
 
 def escaped(text: str) -> str:
-    """With all five of XML's named entities."""
+    """The text, escaped with all five of XML's named entities."""
     return escape(text).replace("&#x27;", "&apos;")
 
 

@@ -21,7 +21,7 @@ _LOADED = (State.ACTIVE, State.NAME_ONLY, State.USER_ONLY, State.OFF)
 
 
 class MirroredDriver(Driver):
-    """The client works in a mirror of the home and the project, which holds only what it lists."""
+    """Starts a client in a mirror of the home and the project, which holds only what it lists."""
 
     words: tuple[str, ...]
     """The command that prints the list."""
@@ -90,7 +90,10 @@ def _is_loaded(skill: Skill) -> bool:
 
 
 def listed(name: str, description: str, file: str, is_on: bool = True) -> ListedSkill:
-    """These lists are no listing, so they get one form, in which spacing does not count."""
+    """One entry of a client's own list.
+
+    These lists are no listing, so they get one form, in which spacing does not count.
+    """
     text = " ".join(description.split())
     head = f"- {name}" if is_on else f"- {name} [disabled]"
     return ListedSkill(name, f"{head}: {text}" if text else head, text, file=file, is_on=is_on)

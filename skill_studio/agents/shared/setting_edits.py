@@ -9,7 +9,10 @@ from skill_studio.sources.settings import Settings
 
 
 def value_in(settings: Settings, path: Path, *keys: str) -> object:
-    """A file that the agent ignores is refused, since an edit there would do nothing."""
+    """A setting's value in one file.
+
+    A file that the agent ignores is refused, since an edit there would do nothing.
+    """
     file = next((each for each in settings.files if each.path == path), None)
     if file is None:
         raise StudioError(f"The agent does not read {path} here. Switch it at user scope.")
@@ -19,5 +22,5 @@ def value_in(settings: Settings, path: Path, *keys: str) -> object:
 
 
 def list_edit(path: Path, keys: tuple[str, ...], items: Iterable[object]) -> SettingEdit:
-    """A list that has become empty is removed."""
+    """The edit that sets a list. A list that has become empty is removed."""
     return SettingEdit(path, keys, list(items) or None)

@@ -38,7 +38,7 @@ def overridden(text: str, file: Path | None, key: str) -> Verdict:
 
 
 def disabled_by(key: str, item: Setting) -> Verdict:
-    """`item` is the skill's name in a list of those that are off."""
+    """The verdict on a skill whose name, `item`, is in a list of those that are off."""
     return overridden(f"{key} lists {item.value}, which switches it off.", item.path, key)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from skill_studio.agents.shared.setup import Setup
+from skill_studio.agents.shared.folder_scanner import Setup
 from skill_studio.core import limits
 from skill_studio.core.skill import SKILL_FILE
 from skill_studio.engine.survey import Doubt, unread_source
@@ -34,7 +34,7 @@ def unread_sources(setup: Setup) -> Iterator[Doubt]:
 
 
 def _extensions(setup: Setup, home: Path) -> Iterator[Doubt]:
-    """Those that declare skills or plugins. A removed one stays on disk for a while."""
+    """The extensions that declare skills or plugins. A removed one stays on disk for a while."""
     entries = list_folder(home)
     if not entries:
         return

@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from skill_studio.agents.vscode.about import FIELDS, SWITCHES
 from skill_studio.agents.vscode.loose_yaml import Reading, read_fields
 from skill_studio.core.cause import Cause, FileFault, Reason
 from skill_studio.core.frontmatter import FENCE, Frontmatter
@@ -14,6 +13,9 @@ from skill_studio.core.parser import Dialect, Parser
 from skill_studio.core.phrases import brief, first_few
 from skill_studio.core.text import JS_SPACE
 
+_SWITCHES = ("disable-model-invocation", "user-invocable")
+FIELDS = ("name", "description", "argument-hint", *_SWITCHES)
+LONGEST_TEXT = 1_024
 _FENCE_LINE = rf"{FENCE}(?:(?![\r\n])[{JS_SPACE}])*+(?:\r\n?|\n|\Z)"
 _OPENING = re.compile(rf"\ufeff?{_FENCE_LINE}")
 _CLOSING = re.compile(rf"(?<=[\r\n]){_FENCE_LINE}")
@@ -35,7 +37,7 @@ class _Judged(Frontmatter):
 
 
 class VSCodeParser(Parser):
-    """The fields that VS Code uses are as it reads them. The others are standard YAML."""
+    """Reads the fields that VS Code uses as it does, and the others as standard YAML."""
 
     def repair(self, source: str) -> str:
         return source
@@ -75,7 +77,7 @@ class VSCodeParser(Parser):
                 continue
             if key not in places or key in reading.repeated:
                 places[key] = field.place
-            if key in SWITCHES:
+            if key in _SWITCHES:
                 if field.text in _BOOLEANS:
                     values[key] = _BOOLEANS[field.text]
             elif field.text is not None:
@@ -147,7 +149,7 @@ def _ignored(reading: Reading) -> Iterator[Reason]:
         if key in reading.repeated:
             text = f"{key} is set twice, and VS Code takes the first value."
             yield Reason(Cause.REPEATED_KEY, text, key=key)
-        if key in SWITCHES and field and field.text != "" and field.text not in _BOOLEANS:
+        if key in _SWITCHES and field and field.text != "" and field.text not in _BOOLEANS:
             written = brief(field.text or "not text")
             text = f"{key} is {written}, and VS Code knows only true and false, in lower case."
             yield Reason(Cause.INVALID_VALUE, text, key=key)

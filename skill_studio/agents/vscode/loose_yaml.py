@@ -63,7 +63,7 @@ def read_fields(source: str) -> Reading:
 
 
 class _LostError(Exception):
-    """Nothing from here on is read."""
+    """Raised where VS Code's parser gives up: nothing from there on is read."""
 
 
 class _Cursor:
@@ -93,7 +93,10 @@ class _Cursor:
         return self._skip(_SPACES) - start
 
     def mapping(self, indent: int, depth: int) -> None:
-        """A key that is indented too far counts as one of this mapping's."""
+        """Read the keys of a mapping.
+
+        A key that is indented too far counts as one of this mapping's.
+        """
         while key := _KEY.match(self.text, self.at):
             self._owner = self.at - self._line_start()
             self.at = self.end = key.end()
@@ -187,7 +190,10 @@ class _Cursor:
         return text
 
     def _plain(self, parent: int) -> str:
-        """It goes on over the indented lines below, up to one that looks like a key."""
+        """The text of a plain value.
+
+        It goes on over the indented lines below, up to one that looks like a key.
+        """
         parts = [self._piece()]
         while self.text.startswith("\n", self.at):
             line_end = self.at
@@ -252,7 +258,7 @@ class _Cursor:
         return self.text.rfind("\n", 0, self.at) + 1
 
     def _position(self, offset: int) -> tuple[int, int]:
-        """The line and the column. Offsets must come in order."""
+        """The line and the column of an offset. Offsets must come in order."""
         counted, line = self._counted
         line += self.text.count("\n", counted, offset)
         self._counted = (offset, line)
@@ -260,12 +266,18 @@ class _Cursor:
 
 
 def _fold(gap: str) -> str:
-    """One line break is a space, and each further one is kept."""
+    """What a gap between lines folds to.
+
+    One line break is a space, and each further one is kept.
+    """
     return "\n" * (gap.count("\n") - 1) or " "
 
 
 def _folded_block(content: str) -> str:
-    """Breaks fold between two lines of text, but not beside a line that is indented further."""
+    """The text of a folded block.
+
+    Breaks fold between two lines of text, but not beside a line that is indented further.
+    """
     parts = re.split(r"(\n+)", content)
     for at in range(1, len(parts), 2):
         if parts[at - 1][:1] not in " \t" and parts[at + 1][:1] not in " \t":

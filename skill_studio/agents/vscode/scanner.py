@@ -5,12 +5,10 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from skill_studio.agents.shared import verdicts
-from skill_studio.agents.shared.folder_scanner import FolderScanner
-from skill_studio.agents.shared.setup import Setup
+from skill_studio.agents.shared.folder_scanner import FolderScanner, Setup
 from skill_studio.agents.shared.verdicts import Verdict
 from skill_studio.agents.vscode import extensions
-from skill_studio.agents.vscode.about import LONGEST_TEXT
-from skill_studio.agents.vscode.frontmatter import whole_description
+from skill_studio.agents.vscode.frontmatter import LONGEST_TEXT, whole_description
 from skill_studio.core.cause import Cause, Reason, Refusal
 from skill_studio.core.header import Header
 from skill_studio.core.skill import Root, Skill, Tier
@@ -55,7 +53,10 @@ class VSCodeScanner(FolderScanner):
         return folders[:1]
 
     def other_roots(self, setup: Setup) -> list[Root]:
-        """A folder that is added to the project comes before all of the user's."""
+        """The places after the project's, strongest first.
+
+        A folder that is added to the project comes before all of the user's.
+        """
         added = [name for name, setting in _locations(setup).items() if setting.value]
         roots = [root for name in (*_IN_HOME, *added) for root in self._roots_at(setup, name)]
         return sorted(roots, key=lambda root: root.tier is Tier.USER)

@@ -1,1 +1,1 @@
-"""The agent's logs of its conversations."""
+"""Logs of conversations, whichever agent wrote them: their events, an index, and following."""

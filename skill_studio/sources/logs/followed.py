@@ -5,15 +5,7 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
-from skill_studio.sources.logs.index import (
-    LogIndex,
-    all_logs,
-    log_folders,
-    project_logs,
-    sub_agent_folder,
-    sub_agent_logs,
-    unstarted_logs,
-)
+from skill_studio.sources.logs.index import LogIndex
 from skill_studio.sources.logs.log import Log, LoggedRun, Stop
 from skill_studio.sources.logs.tail import Stamp, Tail, stamp_of
 
@@ -25,12 +17,13 @@ _OLDER_A_LOOK = 100
 class Thread:
     """One conversation's log, and those of its sub-agents."""
 
-    def __init__(self, path: Path) -> None:
-        self.main = Tail(path)
+    def __init__(self, index: LogIndex, path: Path) -> None:
+        self.main = Tail(path, index.parser)
         self.stamps: dict[Path, Stamp] = {}
-        """Of every place that was read."""
+        """The stamp of every place that was read."""
+        self._index = index
         self._sub_agents: dict[Path, Tail] = {}
-        self._folder = sub_agent_folder(path)
+        self._folder = index.sub_agent_folder(path)
 
     @property
     def log(self) -> Log:
@@ -46,8 +39,10 @@ class Thread:
     def catch_up(self, should_stop: Stop) -> None:
         stamps = {self._folder: stamp_of(self._folder)}
         known = self._sub_agents
-        paths = sub_agent_logs(self.main.path)
-        self._sub_agents = {path: known.get(path) or Tail(path) for path in paths}
+        paths = self._index.sub_agent_logs(self.main.path)
+        self._sub_agents = {
+            path: known.get(path) or Tail(path, self._index.parser) for path in paths
+        }
         for tail in (self.main, *self._sub_agents.values()):
             tail.catch_up(should_stop)
             stamps[tail.path] = tail.stamp
@@ -55,9 +50,10 @@ class Thread:
 
 
 class FollowedLogs:
-    def __init__(self, projects: Path | LogIndex, cwd: Path | None) -> None:
-        """With no `cwd`, it holds every project's logs."""
-        self._projects = projects if isinstance(projects, Path) else projects.folder
+    """The logs of the project at `cwd`, or with no `cwd` of every project, as they grow."""
+
+    def __init__(self, index: LogIndex, cwd: Path | None) -> None:
+        self._index = index
         self._cwd = cwd
         self._places: dict[Path, Stamp] = {}
         """Where a change can mean another set of logs."""
@@ -66,7 +62,7 @@ class FollowedLogs:
         self._older: deque[Thread] = deque()
 
     def is_behind(self) -> bool:
-        """Opens no file."""
+        """Whether `catch_up` has anything to read. It opens no file."""
         turn = list(islice(self._older, _OLDER_A_LOOK))
         self._older.rotate(-len(turn))
         # A sub-agent starts only after its conversation's own log has grown.
@@ -78,7 +74,7 @@ class FollowedLogs:
         if not self._places or _any_changed(self._places):
             known = self._threads
             paths = self._find(should_stop)
-            self._threads = {path: known.get(path) or Thread(path) for path in paths}
+            self._threads = {path: known.get(path) or Thread(self._index, path) for path in paths}
         for thread in self._threads.values():
             if thread.is_behind:
                 thread.catch_up(should_stop)
@@ -89,15 +85,8 @@ class FollowedLogs:
 
     def _find(self, should_stop: Stop) -> list[Path]:
         # Stamps are taken before each search, so that what appears during it is seen next time.
-        places = {self._projects: stamp_of(self._projects)}
-        folders = log_folders(self._projects, self._cwd)
-        places |= {folder: stamp_of(folder) for folder in folders}
-        if self._cwd is None:
-            paths = all_logs(self._projects)
-        else:
-            for folder in folders:
-                places |= {path: stamp_of(path) for path in unstarted_logs(folder)}
-            paths = project_logs(self._projects, self._cwd, should_stop)
+        places = {place: stamp_of(place) for place in self._index.places(self._cwd)}
+        paths = self._index.find(self._cwd, should_stop)
         for folder in {path.parent for path in paths} - places.keys():
             places[folder] = stamp_of(folder)
         self._places = places

@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Callable
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
@@ -11,7 +12,7 @@ _SEAM_BYTES = 256
 
 
 class Stamp(NamedTuple):
-    """It differs once a file or a folder has been written."""
+    """The state of a file or a folder. It differs once that has been written."""
 
     inode: int = 0
     size: int = 0
@@ -19,7 +20,7 @@ class Stamp(NamedTuple):
 
 
 def stamp_of(path: Path) -> Stamp:
-    """All zeros for what is not there."""
+    """The stamp of a path; all zeros for what is not there."""
     try:
         status = os.stat(path)
     except OSError:
@@ -30,11 +31,12 @@ def stamp_of(path: Path) -> Stamp:
 class Tail:
     """Reads only what was appended. A file that was cut or replaced is read from its start."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, new_parser: Callable[[Path], LogParser]) -> None:
         self.path = path
         self.stamp = Stamp()
-        """Of the file as it was last read."""
-        self._parser = LogParser(path)
+        """The file's stamp when it was last read."""
+        self._new_parser = new_parser
+        self._parser = new_parser(path)
         self._offset = 0
         self._seam = b""
 
@@ -60,7 +62,7 @@ class Tail:
             self._start_over()
 
     def _start_over(self) -> None:
-        self._parser = LogParser(self.path)
+        self._parser = self._new_parser(self.path)
         self._offset = 0
         self._seam = b""
 

@@ -3,9 +3,8 @@ import os
 
 import pytest
 
-from skill_studio.sources.logs import log
+from skill_studio.agents.claude.logs import ClaudeLogIndex, ClaudeLogParser, folder_name
 from skill_studio.sources.logs.followed import FollowedLogs
-from skill_studio.sources.logs.index import folder_name
 from skill_studio.sources.logs.tail import Tail
 from tests.logs import append, date, tool, write_log
 
@@ -20,15 +19,15 @@ def names(followed):
 
 @pytest.fixture
 def tail(machine):
-    tail = Tail(write_log(machine, call("one")))
+    tail = Tail(write_log(machine, call("one")), ClaudeLogParser)
     tail.catch_up()
     return tail
 
 
 def test_only_what_was_appended_is_parsed(tail, monkeypatch):
     taken = []
-    take = log.LogParser.take
-    monkeypatch.setattr(log.LogParser, "take", lambda *given: taken.append(take(*given)))
+    take = ClaudeLogParser.take
+    monkeypatch.setattr(ClaudeLogParser, "take", lambda *given: taken.append(take(*given)))
     append(tail.path, call("two"))
     tail.catch_up()
     tail.catch_up()
@@ -73,8 +72,7 @@ def caught_up(logs):
 
 
 def test_a_shelf_sees_new_logs_appends_and_sub_agents(machine):
-    projects = machine.home / ".claude/projects"
-    logs = FollowedLogs(projects, machine.cwd)
+    logs = FollowedLogs(ClaudeLogIndex(machine.world), machine.cwd)
     assert logs.catch_up() == []
     path = write_log(machine, call("a"))
     assert caught_up(logs) == ["a"]
@@ -92,7 +90,7 @@ def test_an_old_conversation_that_is_resumed_is_seen(machine):
     date(oldest)
     for number in range(15):
         write_log(machine, call("a"), name=str(number))
-    logs = FollowedLogs(machine.home / ".claude/projects", machine.cwd)
+    logs = FollowedLogs(ClaudeLogIndex(machine.world), machine.cwd)
     logs.catch_up()
     append(oldest, call("resumed"))
     assert "resumed" in caught_up(logs)
@@ -101,7 +99,7 @@ def test_an_old_conversation_that_is_resumed_is_seen(machine):
 def test_a_log_below_the_project_counts_once_it_says_where_it_began(machine):
     (machine.cwd / ".git").mkdir()
     path = write_log(machine, cwd=machine.cwd / "web")
-    logs = FollowedLogs(machine.home / ".claude/projects", machine.cwd)
+    logs = FollowedLogs(ClaudeLogIndex(machine.world), machine.cwd)
     assert logs.catch_up() == []
     append(path, call("a") | {"cwd": str(machine.cwd / "web")})
     assert caught_up(logs) == ["a"]

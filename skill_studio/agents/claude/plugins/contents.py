@@ -17,7 +17,10 @@ from skill_studio.sources.reader import real
 
 
 def plugin_contents(finder: SkillFinder, plugins: list[Plugin]) -> list[Skill]:
-    """In load order. A plugin that fails and has nothing to show stands as one row."""
+    """What the plugins give, in load order.
+
+    A plugin that fails and has nothing to show stands as one row.
+    """
     skills: list[Skill] = []
     for read in (_workflows, _commands, _skills):
         for plugin in plugins:
@@ -57,7 +60,7 @@ def _commands(finder: SkillFinder, plugin: Plugin) -> Iterator[Skill]:
 def _declared_command(
     finder: SkillFinder, plugin: Plugin, name: str, fields: dict[str, object]
 ) -> Iterator[Skill]:
-    """One that the manifest names, and gives a file or the text itself."""
+    """A command that the manifest names, and for which it gives a file or the text itself."""
     root = _root(plugin, kind=Kind.COMMAND)
     path = Path(os.path.normpath(plugin.folder / as_text(fields.get("source"))))
     if text := as_text(fields.get("content")):

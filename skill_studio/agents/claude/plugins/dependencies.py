@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from skill_studio.agents.claude.plugins.in_place import INLINE, SKILLS_DIR
 from skill_studio.agents.claude.plugins.layout import Entry
+from skill_studio.agents.claude.plugins.places import INLINE, SKILLS_DIR
 from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.skill import State
 from skill_studio.sources.json_files import as_dict, as_list, as_text
@@ -25,7 +25,10 @@ class _Need(NamedTuple):
 
 
 def with_dependencies(plugins: list[Plugin], entry_of: EntryOf) -> list[Plugin]:
-    """One that falls takes those that need it along, so it looks until nothing changes."""
+    """The plugins, with those marked whose dependencies are not met.
+
+    One that falls takes those that need it along, so it looks until nothing changes.
+    """
     plugins = list(plugins)
     needs = [list(_needs(plugin, entry_of)) for plugin in plugins]
     has_changed = True
@@ -41,7 +44,10 @@ def with_dependencies(plugins: list[Plugin], entry_of: EntryOf) -> list[Plugin]:
 
 
 def _declared(plugin: Plugin, entry_of: EntryOf) -> Entry:
-    """The marketplace's entry counts only for a plugin without a plugin.json."""
+    """The table that declares a plugin's dependencies.
+
+    The marketplace's entry counts only for a plugin without a plugin.json.
+    """
     return plugin.manifest.data if plugin.manifest.exists else entry_of(plugin.id)
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from skill_studio.agents.claude.plugins.installed import switched_off
 from skill_studio.agents.claude.plugins.layout import read_plugin
-from skill_studio.agents.claude.settings import own_folders
+from skill_studio.agents.claude.plugins.places import INLINE, SKILLS_DIR, SYNCED, given_folders
 from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.skill import SKILL_FILE, State
 from skill_studio.sources.folders import list_folder
@@ -16,16 +16,12 @@ from skill_studio.sources.reader import Reader
 from skill_studio.sources.settings import Settings
 from skill_studio.sources.world import World
 
-INLINE = "inline"
-SKILLS_DIR = "skills-dir"
-SYNCED = "synced"
 _DEEPEST_SYNCED = 3
 _PARTS = (MANIFEST, "skills", "commands", SKILL_FILE)
 
 
 def inline_plugins(world: World, settings: Settings, reader: Reader) -> Iterator[Plugin]:
-    of_variable = own_folders("CLAUDE_CODE_PLUGIN_DIRS", world, settings)
-    for given in dict.fromkeys([*world.plugin_dirs, *of_variable]):
+    for given in given_folders(world, settings):
         reader.files.update((given, given / MANIFEST))
         if not os.path.isdir(given):
             continue
@@ -38,18 +34,18 @@ def inline_plugins(world: World, settings: Settings, reader: Reader) -> Iterator
 
 
 def opened_plugin(source: PluginSource, settings: Settings, reader: Reader) -> Plugin:
-    """One that is shown as if installed. It takes the place of an installed copy."""
+    """A plugin that is shown as if installed. It takes the place of an installed copy."""
     return _read(source, INLINE, settings, reader)
 
 
 def plugin_among_skills(folder: Path, settings: Settings, reader: Reader) -> Plugin:
-    """The folder's own skill file stays a plain skill."""
+    """The plugin in a skill's folder. The folder's own skill file stays a plain skill."""
     plugin = _read(PluginSource(folder, {}), SKILLS_DIR, settings, reader)
     return replace(plugin, skill_paths=tuple(path for path in plugin.skill_paths if path != folder))
 
 
 def synced_plugins(plugins_folder: Path, reader: Reader) -> Iterator[Plugin]:
-    """Those of the user's account. They load only while it is signed in and has them on."""
+    """The plugins of the user's account. They load only while it is signed in and has them on."""
     folders = [plugins_folder / SYNCED]
     for _ in range(_DEEPEST_SYNCED):
         reader.files.update(folders)

@@ -9,6 +9,7 @@ from typing import Any
 
 from skill_studio.agents.claude.plugins.layout import Entry, read_plugin
 from skill_studio.agents.claude.plugins.marketplaces import Marketplace, Marketplaces
+from skill_studio.agents.claude.plugins.places import RECORDS_FILE
 from skill_studio.agents.claude.settings import managed_only, without_project
 from skill_studio.core import shapes
 from skill_studio.core.cause import Cause, Reason
@@ -29,7 +30,6 @@ from skill_studio.sources.repository import project_folders
 from skill_studio.sources.settings import Setting, Settings
 from skill_studio.sources.world import World
 
-RECORDS_FILE = "installed_plugins.json"
 _NOT_MARKETPLACES = ("builtin", "inline", "skills-dir", "synced")
 _PROJECT_SCOPES = ("project", "local")
 _ROW_TEXTS = "installPath projectPath version resolvedVersion installedAt lastUpdated gitCommitSha"
@@ -60,7 +60,7 @@ class Installed:
         self.records = _checked(read_plain_json(self.folder / RECORDS_FILE, reader))
 
     def plugins(self) -> Iterator[Plugin]:
-        """In load order."""
+        """The plugins that are installed or switched on, in load order."""
         switches = self.settings.table("enabledPlugins")
         for plugin_id, switch in list(switches.items()):
             name, _, marketplace = plugin_id.rpartition("@")
@@ -140,7 +140,7 @@ class Installed:
         return left if left and self._is_own_choice(plugin_id) else None
 
     def _is_own_choice(self, plugin_id: str) -> bool:
-        """The user switched it on, and not a file that came with the repository."""
+        """Whether the user switched it on, and not a file that came with the repository."""
         if without_project(self.world, self.settings).value("enabledPlugins", plugin_id) is True:
             return True
         from skill_studio.sources.processes.git import is_untracked
@@ -161,7 +161,10 @@ class Installed:
         return None
 
     def _pinned_copy(self, plugin_id: str, entry: Entry) -> Path | None:
-        """Another project's install serves if the entry names a remote source and that version."""
+        """The cached copy of the version that the entry names.
+
+        Another project's install serves if the entry names a remote source and that version.
+        """
         if not as_dict(entry.get("source")):
             return None
         copies = self._copies(self.folder, plugin_id, with_orphans=True)
@@ -185,7 +188,7 @@ class Installed:
         return folder
 
     def _declared_version(self, plugin_id: str, source: Path | None) -> str:
-        """As its folder in the cache spells it."""
+        """The plugin's version, as its folder in the cache spells it."""
         manifest = read_json(source / MANIFEST, self.reader).data if source else {}
         version = as_text(manifest.get("version")) or as_text(self.entry(plugin_id).get("version"))
         return re.sub(r"[^A-Za-z0-9._-]", "-", version)
@@ -198,7 +201,7 @@ class Installed:
     def _copies(
         self, plugins_folder: Path, plugin_id: str, *, with_orphans: bool = False
     ) -> dict[str, Path]:
-        """By version. An orphan is a copy that waits to be deleted."""
+        """The cached copies by version. An orphan is a copy that waits to be deleted."""
         cache = self._cache(plugins_folder, plugin_id)
         self.reader.files.add(cache)
         folders = (Path(entry.path) for entry in list_folder(cache) if is_folder(entry))
@@ -282,7 +285,7 @@ class Installed:
 
 
 def _checked(records: JsonFile) -> JsonFile:
-    """One bad row voids the file."""
+    """The records as the client takes them. One bad row voids the file."""
     if records.error or not records.exists or records.data.get("version") == 1:
         return records
     for misfit in _RECORDS(records.data, ()):
@@ -291,7 +294,7 @@ def _checked(records: JsonFile) -> JsonFile:
 
 
 def switched_off(plugin: Plugin, switch: Setting | None, settings: Settings) -> Plugin:
-    """With the reason that `enabledPlugins` does not switch it on."""
+    """The plugin marked as off, with the reason that `enabledPlugins` does not switch it on."""
     said = f"The plugin {plugin.id} is installed, but enabledPlugins does not switch it on."
     if switch and switch.value is False:
         said = f"The plugin {plugin.id} is switched off in enabledPlugins."

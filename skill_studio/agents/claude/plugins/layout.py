@@ -1,17 +1,28 @@
 """Which folders of a plugin are read, by its manifest and its entry in a marketplace."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
-from skill_studio.agents.claude.plugins.manifest import is_relative, manifest_fault
 from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.skill import SKILL_FILE, State
-from skill_studio.sources.json_files import JsonFile, as_text, as_texts, read_json
+from skill_studio.sources.json_files import JsonFile, as_dict, as_text, as_texts, read_json
 from skill_studio.sources.plugins import MANIFEST, Plugin
 from skill_studio.sources.reader import Reader
 
 Entry = Mapping[str, object]
+_JSON_KEYS = ("hooks", "mcpServers", "lspServers")
+_PATH_KEYS = ("skills", "commands", "agents", "workflows", "outputStyles", *_JSON_KEYS)
+_MAY_BE_OBJECTS = ("commands", *_JSON_KEYS)
+_TYPES = {
+    "version": (str, "a string"),
+    "dependencies": (list, "a list"),
+    "defaultEnabled": (bool, "true or false"),
+    "userConfig": (dict, "an object"),
+}
+_OPTION_KEYS = ("type", "title", "description")
+_BUNDLE_ENDINGS = (".mcpb", ".dxt")
 
 
 def read_plugin(plugin_id: str, folder: Path, reader: Reader, entry: Entry) -> Plugin:
@@ -44,13 +55,16 @@ def read_plugin(plugin_id: str, folder: Path, reader: Reader, entry: Entry) -> P
     if not os.path.isdir(folder):
         text = "The plugin's folder is gone, so it has to be installed again."
         return plugin.because(State.NOT_LOADED, Reason(Cause.PLUGIN_MANIFEST, text, folder))
-    if fault := manifest_fault(manifest) or _conflict(plugin, entry):
+    if fault := _manifest_fault(manifest) or _conflict(plugin, entry):
         return plugin.because(State.NOT_LOADED, fault)
     return plugin
 
 
 def _entry_decides(folder: Path, entry: Entry) -> bool:
-    """Plugins that share a marketplace's own folder each get only what their entry lists."""
+    """Whether the marketplace's entry alone says what the plugin holds.
+
+    Plugins that share a marketplace's own folder each get only what their entry lists.
+    """
     chosen = _paths(folder, _entry_paths(entry, "skills"))
     return entry.get("source") in (".", "./") and any(map(os.path.isdir, chosen))
 
@@ -63,12 +77,15 @@ def _usual_skills(folder: Path, listed: list[str], reader: Reader) -> str:
 
 
 def _own_paths(manifest: JsonFile, key: str) -> list[str]:
-    """The manifest's list takes the place of the folder of that name."""
+    """The plugin's paths for one kind of content.
+
+    The manifest's list takes the place of the folder of that name.
+    """
     return as_texts(manifest.data.get(key, key))
 
 
 def _entry_paths(entry: Entry, key: str) -> list[str]:
-    return [text for text in as_texts(entry.get(key)) if is_relative(text)]
+    return [text for text in as_texts(entry.get(key)) if _is_relative(text)]
 
 
 def _path(folder: Path, text: str) -> Path:
@@ -108,3 +125,54 @@ def _conflict(plugin: Plugin, entry: Entry) -> Reason | None:
             )
             return Reason(Cause.MARKETPLACE_MANIFEST, text, plugin.manifest.path)
     return None
+
+
+def _manifest_fault(manifest: JsonFile) -> Reason | None:
+    for key, fault in _faults(manifest):
+        text = f"plugin.json {fault}, so the whole plugin is skipped."
+        return Reason(Cause.PLUGIN_MANIFEST, text, manifest.path, key, manifest.line)
+    return None
+
+
+def _is_relative(text: str) -> bool:
+    """Whether a path is written in the only way that a manifest or a marketplace may use."""
+    return text.startswith("./") or text == "."
+
+
+def _faults(manifest: JsonFile) -> Iterator[tuple[str, str]]:
+    """The manifest's faults, each with the key at fault."""
+    data = manifest.data
+    name = as_text(data.get("name"))
+    if manifest.error:
+        yield "", manifest.error
+    if manifest.exists and not name:
+        yield "name", "has no name"
+    if " " in name:
+        yield "name", "has a space in its name"
+    for key in _PATH_KEYS:
+        if key in data and (fault := _paths_fault(key, data[key])):
+            yield key, fault
+    for key, (wanted, in_words) in _TYPES.items():
+        if key in data and not isinstance(data[key], wanted):
+            yield key, f"has a value for {key} that is not {in_words}"
+    for option_name, option in as_dict(data.get("userConfig")).items():
+        for key in _OPTION_KEYS:
+            if key not in as_dict(option):
+                yield option_name, f"gives the option {option_name} no {key}"
+
+
+def _paths_fault(key: str, value: Any) -> str:
+    for item in value if isinstance(value, list) else [value]:
+        if isinstance(item, dict) and key in _MAY_BE_OBJECTS:
+            continue
+        if not isinstance(item, str):
+            return f"has a {key} value that is neither a path nor a list of paths"
+        if key == "mcpServers" and item.endswith(_BUNDLE_ENDINGS):
+            continue
+        if not _is_relative(item):
+            return f'has the path "{item}", which must start with "./"'
+        if key == "agents" and not item.endswith(".md"):
+            return f'has "{item}" in agents, which takes .md files and no folder'
+        if key in _JSON_KEYS and not item.endswith(".json"):
+            return f'has "{item}" in {key}, which takes .json files and no folder'
+    return ""

@@ -1,27 +1,28 @@
-"""What a plugin brings besides skills, and the plugins that are on offer."""
+"""What a plugin brings besides skills, and the plugins that are on offer or lacking."""
 
 import os
-import shlex
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from skill_studio.agents.claude import publishing
 from skill_studio.agents.claude.finder import SkillFinder
 from skill_studio.agents.claude.plugins.contents import plugin_contents
 from skill_studio.agents.claude.plugins.layout import read_plugin
 from skill_studio.agents.claude.plugins.marketplaces import Marketplaces
 from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.skill import State
-from skill_studio.engine.ruleset import Offering, Scanner
+from skill_studio.engine.ruleset import LackingPlugin, Market, Offering, Scanner
 from skill_studio.engine.survey import Survey
 from skill_studio.sources.folders import find_commands
 from skill_studio.sources.json_files import as_dict, as_text, as_texts, read_json
 from skill_studio.sources.plugins import Plugin
 from skill_studio.sources.reader import Reader
+from skill_studio.sources.repository import project_folders
 
 
 def parts(plugin: Plugin) -> dict[str, list[str]]:
-    """Names only: a hook's or a server's command may hold a secret."""
+    """The names of its agents, hooks and servers. Their commands may hold secrets."""
     reader = Reader()
     return {
         "agents": _agents(plugin, reader),
@@ -31,11 +32,11 @@ def parts(plugin: Plugin) -> dict[str, list[str]]:
 
 
 def install_command(plugin: Plugin) -> str:
-    return shlex.join(["claude", "plugin", "install", plugin.id])
+    return publishing.install_command(plugin.id)
 
 
 def offered(survey: Survey, name: str) -> list[Plugin]:
-    """Those of this name or id that a known marketplace lists."""
+    """The plugins of this name or id that a known marketplace lists."""
     reader = Reader()
     marketplaces = Marketplaces(survey.world, survey.settings, reader)
     plugins = []
@@ -97,8 +98,45 @@ def _keys(plugin: Plugin, key: str, usual_file: str, reader: Reader) -> list[str
 
 
 def _tables(plugin: Plugin, key: str, usual_file: str, reader: Reader) -> Iterator[dict[str, Any]]:
-    """The manifest may hold the table itself, or name more files."""
+    """The tables of a plugin's hooks or servers.
+
+    The manifest may hold the table itself, or name more files.
+    """
     declared = plugin.manifest.data.get(key)
     yield as_dict(declared)
     for text in [usual_file, *as_texts(declared)]:
         yield read_json(_inside(plugin.folder, text), reader).data
+
+
+def lacking(survey: Survey) -> list[LackingPlugin]:
+    """The plugins that a project's settings switch on, and that are not installed for it."""
+    settings = survey.settings
+    shared_files = {folder / ".claude/settings.json" for folder in project_folders(survey.world)}
+    known = Marketplaces(survey.world, settings, Reader()).known.data
+    found = []
+    for plugin in survey.plugins:
+        if not plugin.needs_installing:
+            continue
+        switches = list(settings.each("enabledPlugins", plugin.id))
+        is_expected = any(each.value and each.path in shared_files for each in switches)
+        if not is_expected or not switches[-1].value:
+            continue
+        commands = [f"{install_command(plugin)} --scope project"]
+        source = _declared_source(survey, plugin.marketplace)
+        if source and plugin.marketplace not in known:
+            commands.insert(0, publishing.add_command(source))
+        found.append(LackingPlugin(plugin.id, tuple(commands)))
+    return found
+
+
+def _declared_source(survey: Survey, marketplace: str) -> str:
+    from skill_studio.core.secrets import without_credentials
+
+    declared = as_dict(survey.settings.value("extraKnownMarketplaces", marketplace, "source"))
+    for key in ("repo", "url", "path"):
+        if text := as_text(declared.get(key)):
+            return without_credentials(text)
+    return ""
+
+
+MARKET: Market = Market(parts, offered, install_command, offerings, lacking)

@@ -9,20 +9,20 @@ from typing import Any
 
 from skill_studio.agents.claude.plugins import schema
 from skill_studio.agents.claude.plugins.layout import Entry
+from skill_studio.agents.claude.plugins.places import KNOWN_FILE, plugins_dir
 from skill_studio.agents.claude.plugins.source_policy import (
     LOCAL_KINDS,
     Source,
     SourcePolicy,
     github_repository,
 )
+from skill_studio.agents.claude.plugins.source_schema import MARKETPLACE_SOURCE
 from skill_studio.agents.claude.settings import (
     is_full_path,
     is_trusted,
     own_folders,
-    plugins_dir,
     without_project,
 )
-from skill_studio.agents.claude.settings_schema import MARKETPLACE_SOURCE
 from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.json_places import place_of
 from skill_studio.core.shapes import record, switch, table_of, text
@@ -40,7 +40,6 @@ from skill_studio.sources.reader import Reader
 from skill_studio.sources.settings import Settings
 from skill_studio.sources.world import World
 
-KNOWN_FILE = "known_marketplaces.json"
 _DECLARED = "extraKnownMarketplaces"
 _RECORDS = table_of(
     record(
@@ -75,7 +74,7 @@ class Marketplace:
         return self.fault if self.fault and self.fault.cause is Cause.POLICY else None
 
     def entry(self, name: str) -> Entry:
-        """Of an entry that has a slip, the client keeps only the name."""
+        """A plugin's entry. Of an entry that has a slip, the client keeps only the name."""
         entry = self.entries.get(name, {})
         source = entry.get("source")
         is_astray = isinstance(source, str) and not self._relative(source)
@@ -127,7 +126,10 @@ class Marketplaces:
         return map(self.__getitem__, names)
 
     def located(self, written: str) -> Path:
-        """A recorded path. One in another machine's plugins folder is taken to be in ours."""
+        """Where a recorded path leads.
+
+        One in another machine's plugins folder is taken to be in ours.
+        """
         parts = _IN_A_PLUGINS_FOLDER.fullmatch(written)
         is_absolute = os.path.isabs(written) or PureWindowsPath(written).is_absolute()
         if parts and is_absolute and not os.path.isdir(parts[1]):
@@ -145,7 +147,10 @@ class Marketplaces:
         return self._at(location, name, is_live, fault)
 
     def _unrecorded(self, name: str) -> Marketplace:
-        """A folder that settings name by its full path counts at once. The rest are fetched."""
+        """A marketplace that the client has no record of.
+
+        A folder that settings name by its full path counts at once. The rest are fetched.
+        """
         declared = self._declared(name, self._settings)
         in_effect = self._settings
         if not is_trusted(self._world, self._settings):
@@ -215,7 +220,10 @@ class Marketplaces:
         return {} if any(MARKETPLACE_SOURCE(source, ())) else source
 
     def _redeclared(self, name: str, source: Source) -> Reason | None:
-        """A copy that was fetched from one source does not stand in for another."""
+        """The fault of a marketplace whose declared source has changed.
+
+        A copy that was fetched from one source does not stand in for another.
+        """
         settings = without_project(self._world, self._settings)
         declared = self._declared(name, settings)
         if not declared or source.get("source") in (None, "settings", *LOCAL_KINDS):

@@ -46,7 +46,10 @@ class SourcePolicy:
         return Reason(Cause.POLICY, text, self._allow_lists[-1].path, _ALLOWED)
 
     def _blocks(self, entry: Source, source: Source) -> bool:
-        """Unlike an allowed source, a blocked one is known by other spellings too."""
+        """Whether a blocked entry matches the source.
+
+        Unlike an allowed source, a blocked one is known by other spellings too.
+        """
         kind = entry.get("source")
         if kind in LOCAL_KINDS:
             paths = {self._folded(as_text(each.get("path"))) for each in (entry, source)}
@@ -88,12 +91,18 @@ def _allows(entry: Source, source: Source) -> bool:
 
 
 def _covers(wanted: str, repository: str) -> bool:
-    """`owner/*` stands for each repository of that owner."""
+    """Whether a pattern names the repository.
+
+    `owner/*` stands for each repository of that owner.
+    """
     return wanted in (repository, repository.partition("/")[0] + "/*")
 
 
 def _finds(pattern: str, text: str) -> bool:
-    """`pattern` is JavaScript's, which names a group otherwise, and has no nested sets."""
+    """Whether the pattern is found in the text.
+
+    `pattern` is JavaScript's, which names a group otherwise, and has no nested sets.
+    """
     pattern = re.sub(r"\(\?<(?=\w)", "(?P<", pattern).replace("[[", r"[\[")
     try:
         return bool(text and re.search(pattern, text))
@@ -119,7 +128,7 @@ def _address(source: Source) -> str:
 
 
 def github_repository(source: Source) -> str:
-    """`owner/name` in lower case, however the source spells it; empty for any other host."""
+    """The source's `owner/name` on GitHub, in lower case; empty for any other host."""
     if _host(source) != _GITHUB:
         return ""
     path = as_text(source.get("repo")) or _parts(source)["path"]

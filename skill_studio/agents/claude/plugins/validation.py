@@ -27,7 +27,7 @@ _CORRECT_PATH = "Correct the path, or remove it."
 
 
 def misfits(file: JsonFile, reader: Reader) -> Iterator[Misfit]:
-    """`file` is a plugin.json or a marketplace.json that parses."""
+    """What is wrong with a plugin.json or a marketplace.json that parses."""
     folder = file.path.parent.parent
     if file.path.name == MARKETPLACE.name:
         yield from schema.MARKETPLACE(file.data, ())

@@ -9,16 +9,16 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
 
-from skill_studio.core.patterns import read_condition
-from skill_studio.core.phrases import brief
-from skill_studio.core.secrets import redact_quote
-from skill_studio.core.shell_commands import (
+from skill_studio.agents.claude.shell.commands import (
     changes_files,
     files_named,
     needs_exact_rule,
     only_reads,
     unwrapped,
 )
+from skill_studio.core.patterns import read_condition
+from skill_studio.core.phrases import brief
+from skill_studio.core.secrets import redact_quote
 from skill_studio.core.shell_script import Command, Script, read_script
 from skill_studio.core.tools import parse_rule
 
@@ -93,7 +93,10 @@ class ShellRules:
         return any(_covers(limit, command.text) or _covers(limit, plain.text) for limit in limits)
 
     def _rule_against(self, rules: Iterable[str], snippet: str, script: Script) -> str | None:
-        """No variable or wrapper before a command gets it past such a rule."""
+        """The first of these forbidding rules that matches.
+
+        No variable or wrapper before a command gets it past such a rule.
+        """
         bare = (unwrapped(command)._replace(assignments=()) for command in script.commands)
         texts = [snippet, *(command.text for command in bare)]
         for rule in rules:
@@ -139,7 +142,7 @@ class ShellRules:
         return Path(os.path.normpath(folder / word.replace("\0", "")))
 
     def _is_inside(self, path: Path) -> bool:
-        """A link counts by where it leads."""
+        """Whether a path lies in a working folder. A link counts by where it leads."""
         target = Path(os.path.realpath(path))
         return any(target.is_relative_to(os.path.realpath(each)) for each in self.working_folders)
 
@@ -156,7 +159,10 @@ class ShellRules:
         return None
 
     def _names(self, limit: str, path: Path) -> bool:
-        """As in gitignore, but `//` starts at the root, `~/` at home and `/` at the project."""
+        """Whether a rule's pattern names the path.
+
+        It reads as in gitignore, but `//` starts at the root, `~/` at home and `/` at the project.
+        """
         base = self.cwd
         pattern = limit.removeprefix("./")
         if limit.startswith("//"):

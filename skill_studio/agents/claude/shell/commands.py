@@ -48,7 +48,7 @@ _WRAPPER_WORDS = {"timeout": 2, "time": 1, "nice": 1, "nohup": 1}
 
 
 def unwrapped(command: Command) -> Command:
-    """Without what changes nothing, such as `LANG=C` or `timeout 5`."""
+    """The command without what changes nothing, such as `LANG=C` or `timeout 5`."""
     kept = (each for each in command.assignments if not _HARMLESS_ASSIGNMENT.fullmatch(each))
     command = command._replace(assignments=tuple(kept))
     while 0 < (count := _WRAPPER_WORDS.get(command.words[0], 0)) < len(command.words):
@@ -57,7 +57,7 @@ def unwrapped(command: Command) -> Command:
 
 
 def only_reads(command: Command) -> bool:
-    """The agent runs such a command unasked."""
+    """Whether the command only reads, so that it needs no approval."""
     if command.assignments or not all(only_reads(unwrapped(each)) for each in command.nested):
         return False
     name, *arguments = command.words
@@ -84,7 +84,7 @@ def only_reads(command: Command) -> bool:
 
 
 def needs_exact_rule(command: Command) -> bool:
-    """A `find` that acts on what it finds."""
+    """Whether only an exact rule allows it: a `find` that acts on what it finds."""
     return command.words[0] == "find" and not _FIND_ACTIONS.isdisjoint(command.words)
 
 
@@ -134,7 +134,7 @@ def _sed_only_prints(arguments: list[str]) -> bool:
 
 
 def _git_only_lists(arguments: list[str]) -> bool:
-    """`git branch NAME` and `git tag NAME` make one."""
+    """Whether git only lists branches or tags. `git branch NAME` and `git tag NAME` make one."""
     if any(map(_GIT_CHANGING_OPTION.fullmatch, arguments)):
         return False
     has_a_name = any(not each.startswith("-") for each in arguments)

@@ -1,0 +1,169 @@
+"""What each agent is called, where it keeps skills, and which fields it reads.
+
+These stand apart from the rules, so that one agent can name the others' folders without loading
+them.
+"""
+
+from dataclasses import replace
+from functools import partial
+
+from skill_studio.core.fields import FIELDS
+from skill_studio.core.skill import Tier
+from skill_studio.engine.ruleset import About
+
+CLAUDE_RELEASE = "2.1.358"
+_SHARED = ".agents"
+_WHO_CALLS = ("disable-model-invocation", "user-invocable")
+# Every agent's trace is shown as requests to the Messages API.
+_about = partial(About, trace_model="claude-sonnet-4-6", trace_model_prefix="claude-")
+
+CLAUDE = _about(
+    name="claude",
+    title="Claude Code",
+    basis=f"recorded from {CLAUDE_RELEASE}",
+    ranks=(Tier.MANAGED, Tier.USER, Tier.PROJECT, Tier.PLUGIN, Tier.BUNDLED, Tier.MCP),
+    twin="classic",
+    fields=frozenset(FIELDS),
+    markers=("$CLAUDE_CONFIG_DIR", "~/.claude", ".claude"),
+    folders=(".claude",),
+)
+CLASSIC = replace(
+    CLAUDE,
+    name="classic",
+    title="Classic",
+    basis="as widely described; order, duplicates and budget seen in Claude Code 2.1.119",
+    ranks=tuple(Tier),
+    is_current=False,
+    twin="claude",
+    markers=(),
+)
+CODEX = _about(
+    name="codex",
+    title="Codex",
+    basis="recorded from 0.177.3",
+    markers=("$CODEX_HOME", "~/.codex", ".codex"),
+    folders=(_SHARED, ".codex"),
+    ranks=(Tier.BUNDLED, Tier.MANAGED, Tier.PROJECT, Tier.USER, Tier.PLUGIN, Tier.MCP),
+    fields=frozenset({"name", "description", "metadata"}),
+    instead={
+        "disable-model-invocation": (
+            "Set policy.allow_implicit_invocation to false in the skill's agents/openai.yaml."
+        ),
+        "arguments": "Say in words what to take from the message that names the skill.",
+        "when_to_use": "Say it in the description, and choose a name that says it too.",
+        "paths": "Keep the skill in that folder's .agents/skills, and start Codex there.",
+    },
+)
+GEMINI = _about(
+    name="gemini",
+    title="Gemini CLI",
+    basis="recorded from 0.72.0; assumes that you trust a folder that it has not asked about",
+    markers=("$GEMINI_CLI_HOME", "~/.gemini", ".gemini"),
+    folders=(_SHARED, ".gemini"),
+    ranks=(Tier.PROJECT, Tier.USER, Tier.PLUGIN, Tier.BUNDLED, Tier.MCP),
+    instead={
+        "disable-model-invocation": (
+            "Name the skill in skills.disabled in .gemini/settings.json, "
+            "or make it a command in .gemini/commands."
+        ),
+        "arguments": "Say it in words, or use a command in .gemini/commands with {{args}}.",
+        "when_to_use": "Say it in the description.",
+        "paths": "For text about one folder, use a GEMINI.md in that folder.",
+    },
+)
+CURSOR = _about(
+    name="cursor",
+    title="Cursor",
+    basis="only read, in its documentation; plugins and built-in skills are not modelled",
+    markers=("~/.cursor", ".cursor"),
+    folders=(_SHARED, ".cursor"),
+    fields=frozenset({"name", "description", "paths", "disable-model-invocation"}),
+)
+COPILOT = _about(
+    name="copilot",
+    title="Copilot CLI",
+    basis="recorded from 1.0.102",
+    markers=("$COPILOT_HOME", "~/.copilot", ".github/skills", ".github/copilot"),
+    folders=(_SHARED,),
+    user_folders=(".copilot",),
+    project_folders=(".github",),
+    ranks=(Tier.PROJECT, Tier.USER, Tier.PLUGIN, Tier.BUNDLED, Tier.MCP),
+    fields=frozenset({"name", "description", "argument-hint", "allowed-tools", *_WHO_CALLS}),
+    instead={
+        "when_to_use": "Say it in the description.",
+        "paths": "For text that waits for a file, use a .instructions.md file with applyTo.",
+    },
+)
+VSCODE = _about(
+    name="vscode",
+    title="VS Code",
+    basis="only read, in the source of 1.148",
+    markers=("~/.vscode", ".vscode", ".github/skills"),
+    folders=(_SHARED,),
+    user_folders=(".copilot",),
+    project_folders=(".github",),
+    fields=frozenset({"name", "description", "argument-hint", *_WHO_CALLS}),
+    instead={
+        "arguments": "Say in words what to take from the text after the skill's name.",
+        "paths": "For text that waits for a file, use a .instructions.md file with applyTo.",
+    },
+)
+OPENCODE = _about(
+    name="opencode",
+    title="opencode",
+    basis="recorded from 1.19.5",
+    markers=("~/.config/opencode", "~/.opencode", ".opencode", "opencode.json", "opencode.jsonc"),
+    folders=(_SHARED, ".opencode"),
+    user_folders=(".config/opencode",),
+    ranks=(Tier.PROJECT, Tier.USER, Tier.BUNDLED, Tier.MCP),
+    instead={
+        "disable-model-invocation": (
+            'Give the skill "deny" or "ask" under permission.skill in opencode.json.'
+        ),
+        "when_to_use": "Say it in the description.",
+    },
+)
+QWEN = _about(
+    name="qwen",
+    title="Qwen Code",
+    basis="recorded from 0.24.4; folder trust is not modelled",
+    markers=("$QWEN_HOME", "~/.qwen", ".qwen"),
+    folders=(_SHARED, ".qwen"),
+    ranks=(Tier.PROJECT, Tier.USER, Tier.PLUGIN, Tier.BUNDLED, Tier.MCP),
+    fields=frozenset(
+        {
+            "name",
+            "description",
+            "when_to_use",
+            "disable-model-invocation",
+            "paths",
+            "allowedTools",
+            "user-invocable",
+        }
+    ),
+    instead={"arguments": "Refer in words to the typed line, which is added after the body."},
+)
+KIMI = _about(
+    name="kimi",
+    title="Kimi Code",
+    basis="recorded from 2.1.0; plugins are not modelled",
+    markers=("$KIMI_CODE_HOME", "~/.kimi-code", ".kimi-code"),
+    folders=(_SHARED, ".kimi-code"),
+    ranks=(Tier.PROJECT, Tier.USER, Tier.BUNDLED, Tier.MCP),
+    fields=frozenset(
+        {
+            "name",
+            "description",
+            "type",
+            "arguments",
+            "disable-model-invocation",
+            "disableModelInvocation",
+            "disable_model_invocation",
+            "whenToUse",
+            "when_to_use",
+            "when-to-use",
+        }
+    ),
+    instead={"paths": "Name the files in when_to_use, which Kimi Code lists."},
+)
+ABOUTS = (CLAUDE, CLASSIC, CODEX, GEMINI, CURSOR, COPILOT, VSCODE, OPENCODE, QWEN, KIMI)

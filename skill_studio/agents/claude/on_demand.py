@@ -1,0 +1,66 @@
+"""The modules that a listing of plain skills does not need. Each is imported when first named.
+
+A module that can do without one of them writes `on_demand.logs`, say, in place of an import.
+"""
+
+from importlib import import_module
+from types import ModuleType
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from skill_studio.agents.claude import (
+        bundled_log,
+        logs,
+        publishing,
+        runner,
+        server_policy,
+        settings_slips,
+        switches,
+        workflows,
+    )
+    from skill_studio.agents.claude.plugins import (
+        contents,
+        layout,
+        loading,
+        market,
+        source_schema,
+        validation,
+    )
+    from skill_studio.agents.claude.shell import approval
+
+_SUB_PACKAGES = {
+    **dict.fromkeys(
+        ("contents", "layout", "loading", "market", "source_schema", "validation"), ".plugins"
+    ),
+    "approval": ".shell",
+}
+__all__ = [
+    "approval",
+    "bundled_log",
+    "contents",
+    "layout",
+    "loading",
+    "logs",
+    "market",
+    "publishing",
+    "runner",
+    "server_policy",
+    "settings_slips",
+    "source_schema",
+    "switches",
+    "validation",
+    "workflows",
+]
+
+
+def _imported(name: str) -> ModuleType:
+    if name not in __all__:
+        raise AttributeError(name)
+    module = import_module(f"{_SUB_PACKAGES.get(name, '')}.{name}", __package__)
+    globals()[name] = module
+    return module
+
+
+# Hidden from the type checker, which would otherwise take any name.
+if not TYPE_CHECKING:
+    __getattr__ = _imported

@@ -1,0 +1,1 @@
+"""Claude Code's permission check of shell commands."""
