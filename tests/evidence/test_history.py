@@ -6,9 +6,9 @@ import pytest
 
 from skill_studio import load_catalog
 from skill_studio.agents.claude.logs import folder_name
+from skill_studio.diagnosis.why.logged import log_sentences
 from skill_studio.engine.conversation import Conversation
-from skill_studio.evidence.history import read_history
-from skill_studio.evidence.usage import evidence
+from skill_studio.services.history import read_history
 from skill_studio.sources.logs import index
 from tests.logs import (
     AFTER,
@@ -56,7 +56,7 @@ def notes(machine):
 
 def said_of(machine, name="notes", **changes):
     catalog = load_catalog(replace(machine.world, **changes))
-    return " ".join(evidence(read_history(catalog), catalog, catalog.find(name)))
+    return " ".join(log_sentences(read_history(catalog), catalog, catalog.find(name)))
 
 
 def ids(machine):
@@ -112,7 +112,7 @@ def test_nothing_of_the_users_messages_is_kept(recorded):
 
 
 def test_the_command(recorded):
-    assert "Never used here" in recorded.run("history").out
+    assert "Never used" in recorded.run("history").out
     assert "the model called asker, which did not run" in recorded.run("history", "last").out
     assert recorded.run("history", "491b", "--json").json["listings"][1]["listing"] == [
         "- ts-checker: Checks types."
@@ -276,7 +276,7 @@ def test_a_shadowed_copy_gets_no_credit_for_the_winners_runs(machine, notes):
     write_log(machine, listing(NOTES), tool("Skill", skill="notes"))
     catalog = machine.catalog()
     assert [
-        bool(evidence(read_history(catalog), catalog, each)) for each in catalog.named("notes")
+        bool(log_sentences(read_history(catalog), catalog, each)) for each in catalog.named("notes")
     ] == [True, False]
 
 
@@ -284,7 +284,7 @@ def test_a_partial_read_claims_no_more_than_it_saw(machine, notes):
     date(write_log(machine, tool("Skill", skill="notes"), name="old"))
     write_log(machine, listing(NOTES))
     catalog = machine.catalog()
-    sentences = evidence(read_history(catalog, limit=1), catalog, catalog.find("notes"))
+    sentences = log_sentences(read_history(catalog, limit=1), catalog, catalog.find("notes"))
     assert "It never ran in 1 recent conversation." in sentences
 
 

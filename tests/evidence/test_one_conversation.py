@@ -4,7 +4,7 @@ import os
 import pytest
 
 from skill_studio.agents.claude.logs import folder_name
-from skill_studio.evidence import history
+from skill_studio.sources.logs.index import LogIndex
 
 
 @pytest.mark.parametrize(("start", "found"), [("last", "c3"), ("c2", "c2")])
@@ -15,13 +15,13 @@ def test_one_conversation_reads_one_log(machine, monkeypatch, start, found):
         # The oldest was resumed last.
         os.utime(machine.write(name, json.dumps(row) + "\n"), (2e9 - day, 2e9 - day))
     read = []
-    read_log = history.read_log
+    read_log = LogIndex.read
 
-    def counted(path, should_stop):
+    def counted(index, path):
         read.append(path.stem)
-        return read_log(path, should_stop)
+        return read_log(index, path)
 
-    monkeypatch.setattr(history, "read_log", counted)
+    monkeypatch.setattr(LogIndex, "read", counted)
     assert machine.run("history", start, "--json").json["id"] == found
     assert read == [found]
     assert "Several" in machine.run("history", "c").err
