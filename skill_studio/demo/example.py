@@ -98,8 +98,8 @@ def _on_disk(name: str) -> str:
 def _write_logs(world: World, conversations: list[dict[str, Any]]) -> None:
     """The logs that the agent would have left, had it been taken through these steps."""
     catalog = load_catalog(world)
-    assert catalog.rules.logs
-    folder = catalog.rules.logs(world).folder_for(world.cwd)
+    assert catalog.rules.log_index
+    folder = catalog.rules.log_index(world).folder_for(world.cwd)
     folder.mkdir(parents=True)
     for conversation in conversations:
         began = world.now - conversation["hours_ago"] * _HOUR_SECONDS

@@ -344,7 +344,7 @@ class RuleSet:
     lister: Lister
     runner: Runner
     switches: Switches | None = None
-    logs: "Callable[[World], LogIndex] | None" = None
+    log_index: "Callable[[World], LogIndex] | None" = None
     """Gives the index of its logs, for `history`."""
     client: Client | None = None
     manifest_misfits: "Callable[[JsonFile, Reader], Iterable[Misfit]] | None" = None

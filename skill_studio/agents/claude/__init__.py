@@ -30,7 +30,7 @@ class ClaudeRules(RuleSet):
     )
     runner = on_first_use(lambda rules: on_demand.runner.ClaudeRunner(rules.about))
     switches = on_first_use(lambda rules: on_demand.switches.switches_for(rules.lister.model))
-    logs = staticmethod(lambda world: on_demand.logs.ClaudeLogIndex(world))
+    log_index = staticmethod(lambda world: on_demand.logs.ClaudeLogIndex(world))
     projects = staticmethod(lambda world: on_demand.logs.known_projects(world))
     manifest_misfits = staticmethod(lambda file, reader: on_demand.validation.misfits(file, reader))
     market = on_first_use(lambda _: on_demand.market.MARKET)

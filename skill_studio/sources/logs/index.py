@@ -179,32 +179,3 @@ def _newest_first(
             if is_wanted(entry):
                 found.append((entry.stat().st_mtime, entry.path))
     return [path for _, path in sorted(found, reverse=True)]
-
-
-class LogIndex:
-    """The logs of one agent on one machine."""
-
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
-
-    def folder_for(self, cwd: Path) -> Path:
-        return self.folder / folder_name(cwd)
-
-    def find(self, cwd: Path | None, should_stop: Stop = bool) -> list[Path]:
-        return project_logs(self.folder, cwd, should_stop) if cwd else all_logs(self.folder)
-
-    def read(self, path: Path, should_stop: Stop = bool) -> Log:
-        log = read_log(path, should_stop)
-        for other in sub_agent_logs(path):
-            events = read_log(other, should_stop).events
-            log.events += (run for run in events if isinstance(run, LoggedRun))
-        return log
-
-    def start_time(self, path: Path) -> float:
-        return read_head(path, lambda head: head.started).started or modified(path)
-
-    def last_opening(self, cwd: Path) -> Log | None:
-        return last_opening(self.folder, cwd)
-
-    def opening_places(self, cwd: Path) -> Iterator[Path]:
-        return opening_places(self.folder, cwd)
