@@ -21,6 +21,7 @@ from skill_studio.changes.switches.requests import (
     in_turn,
     plugin_request,
     skills_request,
+    without_start_flags,
 )
 from skill_studio.changes.switches.switchboard import SetEntry, Switchboard
 from skill_studio.core.cause import Cause
@@ -134,7 +135,7 @@ def save_set_plan(catalog: Catalog, path: Path) -> Plan:
     A set that is there keeps its comments, and its lines for what is not installed here.
     """
     catalog.rules.required_switches()
-    board = Switchboard(catalog)
+    board = Switchboard(without_start_flags(catalog))
     old = current_bytes(path)
     if old is not None:
         # This refuses a file that we would misread, or that is no set at all.

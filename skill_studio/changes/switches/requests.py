@@ -1,6 +1,8 @@
 """Asking the rule set for the edits that switch skills and plugins, one request after another."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
 
 from skill_studio.changes.edits.settings import catalog_after, settings_plan
 from skill_studio.changes.plan import Plan
@@ -13,21 +15,45 @@ from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.levels import OWN_SWITCHES, level_at_scope
 from skill_studio.engine.ruleset import ON
 from skill_studio.engine.survey import Survey
+from skill_studio.engine.workspace import load
 from skill_studio.sources.plugins import Plugin
 from skill_studio.sources.repository import project_folders
+from skill_studio.sources.world import World
+
+_START_FLAGS = (
+    "settings",
+    "setting_sources",
+    "disallowed_tools",
+    "skills_off_by",
+    "plugin_dirs",
+    "sub_agent",
+)
 
 Request = Callable[[Survey], list[SettingEdit]]
 
 
+def without_start_flags(catalog: Catalog) -> Catalog:
+    """The catalog by the settings files alone. A flag holds for one run, and is never stored."""
+    world = catalog.world
+    plain = World(home=world.home, cwd=world.cwd)
+    defaults = {name: getattr(plain, name) for name in _START_FLAGS}
+    if all(getattr(world, name) == value for name, value in defaults.items()):
+        return catalog
+    return load(replace(world, **defaults), catalog.rules, catalog.survey.extras)
+
+
 def carried_switches(catalog: Catalog, pairs: Iterable[tuple[Skill, Skill]]) -> Plan:
     """The plan that keeps each skill's level under its new name or path, less the old entry."""
+    catalog = without_start_flags(catalog)
     requests: list[Request] = []
-    for old, new in pairs:
+    for given, new in pairs:
+        old = catalog.by_id.get(given.id)
+        if old is None:
+            continue
         file = next((each.path for each in old.reasons if each.cause in OWN_SWITCHES), None)
         if file is None:
             continue
-        is_in_project = any(map(file.is_relative_to, project_folders(catalog.world)))
-        scope = Tier.PROJECT if is_in_project else Tier.USER
+        scope = _scope_of(file, catalog.world)
         level = level_at_scope(catalog, old, scope)
         if level == ON:
             continue
@@ -38,6 +64,17 @@ def carried_switches(catalog: Catalog, pairs: Iterable[tuple[Skill, Skill]]) -> 
         if carry(catalog.survey) and not has_namesake:
             requests.append(_clearing(skills_request(catalog, [old], ON, scope)))
     return settings_plan("", in_turn(catalog, requests), settings=catalog.survey.settings)
+
+
+def _scope_of(file: Path, world: World) -> Tier:
+    """Whose settings file it is. A folder above the project may hold the home folder too."""
+    folders = set(project_folders(world))
+    for folder in file.parents:
+        if folder in folders:
+            return Tier.PROJECT
+        if folder == world.home:
+            break
+    return Tier.USER
 
 
 def _clearing(request: Request) -> Request:
