@@ -22,7 +22,8 @@ from skill_studio.changes.plan import (
     Remove,
     Write,
 )
-from skill_studio.core.secrets import is_secret_file, redact_text, secret_values, showable
+from skill_studio.core.secrets.files import is_secret_file, secret_values, showable
+from skill_studio.core.secrets.text import redact_text
 from skill_studio.core.text import plural
 from skill_studio.sources.junctions import is_link, read_link
 from skill_studio.sources.world import World
@@ -115,7 +116,7 @@ def _signed_names(kind: _Change, top: Path) -> Iterator[DiffLine]:
 
 
 def _private(write: Write) -> Iterator[DiffLine]:
-    """Only what changes, since a neighbour on the same line may be a secret."""
+    """The diff of only what changes, since a neighbour on the same line may be a secret."""
     table = None
     for keys, old, new in write.values:
         if keys[:-1] != table:

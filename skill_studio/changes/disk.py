@@ -27,7 +27,7 @@ def digest(data: bytes) -> str:
 
 
 def folded(path: Path) -> str:
-    """The same for two spellings that Windows or macOS takes for one name."""
+    """A key that is the same for two spellings that Windows or macOS takes for one name."""
     return unicodedata.normalize("NFC", str(path)).casefold()
 
 
@@ -78,14 +78,14 @@ def _content(path: Path, mode: int) -> str:
 
 
 def fingerprint(path: Path) -> str:
-    """Changes with any name, content or link at or below `path`; empty when nothing is there."""
+    """A digest of every name, content and link at or below `path`; empty if nothing is there."""
     if not os.path.lexists(path):
         return ""
     return digest(ascii(inventory(path)).encode())
 
 
 def make_private_folder(folder: Path) -> None:
-    """One of ours, directly in the state folder, which is private too."""
+    """Make a folder of ours, directly in the state folder, and both private."""
     folder.parent.mkdir(PRIVATE_FOLDER, parents=True, exist_ok=True)
     folder.mkdir(PRIVATE_FOLDER, exist_ok=True)
 

@@ -40,7 +40,7 @@ def fix_plan(catalog: Catalog, findings: Iterable[Finding], *, unsafe: bool = Fa
 
 
 def plan_fixes(catalog: Catalog, findings: Iterable[Finding], *, unsafe: bool = False) -> Fixing:
-    """Each fix goes in whole or not at all.
+    """One plan for the findings' fixes, and which it fixes. Each goes in whole or not at all.
 
     Raises `ConflictError` if a file has changed since it was checked.
     """
@@ -69,7 +69,10 @@ def plan_fixes(catalog: Catalog, findings: Iterable[Finding], *, unsafe: bool = 
 
 
 def _read_only(catalog: Catalog, skill_id: str, fix: Fix) -> str | None:
-    """Any skill can be switched or linked to, and the user's own link to any can be moved."""
+    """Why the fix may not be made, if it changes a skill that is not the user's.
+
+    Any skill can be switched or linked to, and the user's own link to any can be moved.
+    """
     skill = catalog.by_id.get(skill_id)
     if skill is None or all(map(_leaves_skill_alone, fix.steps)):
         return None
@@ -86,7 +89,10 @@ def _leaves_skill_alone(step: FixStep) -> bool:
 
 
 class _Chosen:
-    """Files are known by their real paths, so one that is reached twice is fixed once."""
+    """The fixes that can be made together.
+
+    Files are known by their real paths, so one that is reached twice is fixed once.
+    """
 
     def __init__(self) -> None:
         self.edits: dict[str, list[Edit]] = {}
@@ -149,7 +155,10 @@ def _are_nested(one: tuple[str, ...], other: tuple[str, ...]) -> bool:
 
 
 def _overlap(one: Edit, other: Edit) -> bool:
-    """Text put in at the very edge of another edit may have been meant for either side of it."""
+    """Whether two edits overlap, or an insertion touches the other's edge.
+
+    Text put in at the very edge of another edit may have been meant for either side of it.
+    """
     if one.old and other.old:
         return one.start < other.end and other.start < one.end
     return one.start <= other.end and other.start <= one.end

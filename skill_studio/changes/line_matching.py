@@ -18,7 +18,7 @@ class LineDifference(NamedTuple):
 
 
 def differences(old: Sequence[str | bytes], new: Sequence[str | bytes]) -> list[LineDifference]:
-    """In order, and in time that grows with the length."""
+    """The runs of lines that differ, in order, found in time that grows with the length."""
     found: list[LineDifference] = []
     old_at = new_at = 0
     old_end = len(old)

@@ -57,7 +57,7 @@ def immovable_reason(catalog: Catalog, skill: Skill) -> str | None:
 
 
 def _is_opened_plugins(catalog: Catalog, skill: Skill) -> bool:
-    """In a plugin that its author opened, where the manifest need not change with it."""
+    """Whether it is in a plugin that its author opened, whose manifest need not change with it."""
     if skill.tier is not Tier.PLUGIN or skill.folder in (None, skill.root.path):
         return False
     tops = map(top_of, catalog.world.skills_dirs)
@@ -105,7 +105,7 @@ def home_of(catalog: Catalog, tier: Tier) -> Path:
 
 
 def distinct(skills: Sequence[Skill]) -> list[Skill]:
-    """Each place on disk once, and none that lies inside another."""
+    """The skills, with each place on disk once, and none that lies inside another."""
     by_place = {}
     for skill in skills:
         place = located(item_of(skill)) if skill.path else Path(skill.id)
@@ -114,7 +114,7 @@ def distinct(skills: Sequence[Skill]) -> list[Skill]:
 
 
 def listed(skills: Sequence[Skill]) -> str:
-    """For a title."""
+    """The skills' names for a title, or their number if they are many."""
     names = list(dict.fromkeys(skill.name for skill in skills))
     if len(names) > _MOST_IN_TITLE:
         return f"{len(names)} skills"

@@ -5,7 +5,6 @@ from argparse import ArgumentParser
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
-from skill_studio.changes.journal.recovery import recover
 from skill_studio.changes.journal.size_limits import TrashSize
 from skill_studio.changes.plan import Plan
 from skill_studio.cli.context import CommandContext
@@ -13,7 +12,7 @@ from skill_studio.cli.output import prompt
 from skill_studio.present.plans import diff_rows, outcome_record, plan_record
 from skill_studio.present.trash import overfull_notice
 from skill_studio.services.applying import Applied, apply_plan
-from skill_studio.services.recovery import interrupted
+from skill_studio.services.recovery import interrupted, recover
 from skill_studio.services.trash import empty_plan
 
 

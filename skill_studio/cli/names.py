@@ -8,7 +8,7 @@ from skill_studio.cli.context import CommandContext
 from skill_studio.core.phrases import short_name_list
 from skill_studio.core.skill import Skill
 from skill_studio.engine.catalog import Catalog
-from skill_studio.engine.globs import is_glob, matcher
+from skill_studio.engine.globs import is_glob
 
 
 def add_names(parser: ArgumentParser) -> None:
@@ -64,15 +64,6 @@ def skills_named(
 ) -> list[Skill]:
     skills = map(catalog.find, expanded(context, catalog, names, suits))
     return list({skill.id: skill for skill in skills}.values())
-
-
-def one_name(catalog: Catalog, name: str) -> str:
-    """The one name that a glob means. A name that no skill has is given back as it is."""
-    if not is_glob(name) or catalog.named(name):
-        return name
-    if any(map(matcher(name), _names(catalog.skills))):
-        return catalog.find(name).name
-    return name
 
 
 def _names(skills: Iterable[Skill]) -> dict[str, None]:

@@ -83,7 +83,7 @@ def announcement(server: Server, world: World) -> str:
 
 def summary(report: ServerReport) -> str:
     """How connecting went, and what was left out that the agent would have sent."""
-    outcome = f"{report.server.name} serves {_counts(report)}."
+    outcome = f"{report.server.name} serves {served_counts(report)}."
     if report.failure:
         outcome = f"The server {report.server.name} {report.failure}."
     helper = report.server.headers_helper
@@ -122,7 +122,7 @@ def _lost_to(winner: Server, loser: Server, world: World) -> Reason:
     return Reason(Cause.SHADOWED, text, facts=Rival(winner.id))
 
 
-def _counts(report: ServerReport) -> str:
+def served_counts(report: ServerReport) -> str:
     invalid = sum(bool(skill.fault) for skill in report.skills)
     skills = plural(len(report.skills), "skill") + (f" ({invalid:,} invalid)" if invalid else "")
     return f"{skills} and {plural(len(report.prompts), 'prompt')}"
@@ -136,7 +136,7 @@ def _rows(rules: RuleSet, row: Skill, report: ServerReport) -> Iterator[Skill]:
     else:
         # A server is no entry of the listing, which rules out `active`;
         # and nothing is wrong, so it has no reason.
-        text = f"Connected, with {_counts(report)}: {row.description}"
+        text = f"Connected, with {served_counts(report)}: {row.description}"
         if helper := report.server.headers_helper:
             text += f" (its {helper.setting} was not run)"
         yield row._replace(state=State.USER_ONLY, reason=None, description=text)

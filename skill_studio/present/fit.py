@@ -1,6 +1,9 @@
 """What `fit` proposes."""
 
+from collections.abc import Sequence
+
 from skill_studio.changes.switches.fit_steps import FitGroup
+from skill_studio.core.skill import Skill
 from skill_studio.core.text import plural
 from skill_studio.engine.catalog import Catalog
 from skill_studio.present.lines import Line, line
@@ -31,8 +34,9 @@ def fit_summary(proposal: FitProposal) -> str:
 def nothing_to_do(proposal: FitProposal, how_to_choose: str) -> list[str]:
     """The sentences for a proposal with no step. `how_to_choose` says how to name a skill."""
     sentences = [fit_summary(proposal)]
-    if cut := proposal.still_cut:
-        sentences.append(f"Still cut by the budget ({len(cut):,}): {some_of(cut)}.")
+    cut = proposal.still_cut
+    if cut:
+        sentences.append(_still_cut(cut))
     if cut and not proposal.obstacle:
         sentences.append(f"To make room for one, {how_to_choose}")
     return sentences
@@ -49,8 +53,7 @@ def outcome_lines(proposal: FitProposal, *, is_brief: bool = False) -> list[Line
     cut = proposal.still_cut
     lines = [line((fit_summary(proposal), "" if cut else "ok")), line((figures, "muted"))]
     if cut:
-        names = some_of(cut, _MOST_IN_BRIEF) if is_brief else some_of(cut)
-        lines.append(line((f"Still cut: {names}.", "warn")))
+        lines.append(line((_still_cut(cut, is_brief=is_brief), "warn")))
     return lines
 
 
@@ -81,6 +84,11 @@ def fit_record(proposal: FitProposal) -> dict[str, object]:
         "before": _totals_record(proposal.before),
         "after": _totals_record(proposal.after),
     }
+
+
+def _still_cut(cut: Sequence[Skill], *, is_brief: bool = False) -> str:
+    names = some_of(cut, _MOST_IN_BRIEF) if is_brief else some_of(cut)
+    return f"Still cut: {names}."
 
 
 def _totals_record(catalog: Catalog) -> dict[str, object]:

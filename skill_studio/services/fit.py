@@ -26,7 +26,7 @@ from skill_studio.core.text import plural
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.levels import NAME_ONLY
 from skill_studio.engine.workspace import Workspace
-from skill_studio.evidence.usage import used_names
+from skill_studio.services.history import used_names
 from skill_studio.services.switch import plugin_plan
 
 BUDGET = "budget"

@@ -18,7 +18,10 @@ _PATIENCE_SECONDS = 1
 
 
 class KeyQueue:
-    """Textual sends them all to what has the focus now, so text after `/` would run commands."""
+    """Holds keys back until the one before has had its effect.
+
+    Textual sends them all to what has the focus now, so text after `/` would run commands.
+    """
 
     def __init__(self, app: App[Any]) -> None:
         self._app = app
@@ -26,7 +29,10 @@ class KeyQueue:
         self._in_hand: Event | None = None
 
     def admits(self, event: Event) -> bool:
-        """An event that is refused is posted again when its turn comes."""
+        """Whether it is this event's turn.
+
+        An event that is refused is posted again when its turn comes.
+        """
         if self._in_hand is None:
             self._in_hand = event
             _: Worker[None] = self._app.run_worker(self._release, group=GROUP)

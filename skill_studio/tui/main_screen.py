@@ -105,7 +105,7 @@ class MainScreen(ActionScreen):
             self.attempt(EditFlows(self.app, self.state).offer_drafts)
 
     async def open_view(self, name: str) -> None:
-        """A view is imported and built when it is first opened."""
+        """Show a view. It is imported and built when it is first opened."""
         had_focus = self.pane.has_focus_within
         await self._build_view(name)
         self.view_name = name

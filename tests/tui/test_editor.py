@@ -9,7 +9,7 @@ from textual import _xterm_parser, events
 
 from skill_studio.core import limits
 from skill_studio.services.drafts import left_drafts
-from skill_studio.tui.typed_text import WholePasteParser, mend_terminal_input
+from skill_studio.tui.textual_patches import WholePasteParser, mend_terminal_input
 from tests.machine import skill_text
 from tests.tui.driving import press, screen_text, settle, until
 

@@ -39,7 +39,7 @@ def test_the_preview_follows_unsaved_text_and_a_save_keeps_the_other_bytes(machi
     @drive()
     async def _(pilot, state):
         await press(pilot, "e", "down", "end", "' Extra", "enter", "'eff", "tab", "'hu")
-        assert "Extra" in pilot.app.screen.live.outlook.catalog.listing.lines[0]
+        assert "Extra" in pilot.app.screen.live.latest.effect.catalog.listing.lines[0]
         assert "invalid-value" in screen_text(pilot.app)
         assert path.read_bytes() == original
         await press(pilot, "backspace", "tab", "ctrl+s")

@@ -134,10 +134,10 @@ def test_an_echoed_key_shows_what_rendering_it_all_would(write, drive):
         for typed in ("乙", "\nnew"):
             editor.text.insert(typed)
             editor._edited()
-            echoed = editor.live.outlook
+            echoed = editor.live.latest
             await press(pilot)
-            rendered = editor.live.outlook
-            assert rendered.view is not echoed.view
+            rendered = editor.live.latest
+            assert rendered.effect is not echoed.effect
             assert [each.text for each in echoed.content] == [
                 each.text for each in rendered.content
             ]

@@ -51,19 +51,22 @@ def edited(
 
 
 def appended(text: str, keys: tuple[str, ...], value: object) -> str:
-    """With one more item, laid out like the last, in a list that may be the whole text."""
+    """The text with one more item, laid out like the last, in a list that may be all of it."""
     lead = '{"": '
     source = _Source(lead + text + "}", has_comments=False)
     return source.with_last_item(("", *keys), value)[len(lead) : -1]
 
 
 def _canonical(value: object) -> str:
-    """The order of members counts, because some agents let the last rule decide."""
+    """The value as text to compare.
+
+    The order of members counts, because some agents let the last rule decide.
+    """
     return json.dumps(value)
 
 
 def _steps(source: "_Source", keys: tuple[str, ...], old: Any, new: Any) -> Iterator[str]:
-    """In a list or an object, only the items that differ are touched."""
+    """The text after each step. In a list or an object, only the items that differ are touched."""
     if type(old) is not type(new) or not isinstance(old, list | dict):
         yield source.with_value(keys, new)
         return
@@ -110,7 +113,10 @@ def _entries(holder: Any) -> list[_Entry]:
 
 
 def _in_one_step(source: "_Source", opening: int, new: Any, dropped: list[int]) -> str:
-    """What stays keeps its place and its comments, and what is new goes to the end."""
+    """The text with all the differences made at once.
+
+    What stays keeps its place and its comments, and what is new goes to the end.
+    """
     if isinstance(new, dict):
         source = source.changed(source.with_members(opening, new))
     count = len(source.items(opening)[0])
@@ -202,7 +208,7 @@ class _Source:
         return self.text[: item.value_start] + written + self.text[item.end :]
 
     def with_members(self, opening: int, values: Mapping[str, object]) -> str:
-        """New values for the members that are there already."""
+        """The text with new values for the members that are there already."""
         parts = []
         taken = 0
         for key, start, value_start, end, value in self.items(opening)[0]:
@@ -272,7 +278,7 @@ class _Source:
         return f"{self.text[: last.end]},{gap}{new}{self.text[last.end :]}"
 
     def without_items(self, opening: int, places: Sequence[int]) -> str:
-        """Comments stay."""
+        """The text without these items. Comments stay."""
         items, closing = self.items(opening)
         last_kept = max(set(range(len(items))).difference(places), default=-1)
         ends = [*(item.start for item in items[1:]), closing]
@@ -292,7 +298,7 @@ class _Source:
         return self.text[: opening + 1] + inside + self.text[closing:]
 
     def _cut(self, item: _Item, comma: int, is_last: bool) -> tuple[int, int]:
-        """An item, with the white space on one of its sides."""
+        """The span of an item, with the white space on one of its sides."""
         start = item.start
         while self.text[start - 1] in _BLANKS:
             start -= 1
@@ -305,7 +311,7 @@ class _Source:
         return item.start, stop
 
     def _after_blanks(self, at: int) -> int:
-        """Unlike `_skip`, it stops at a comment."""
+        """The place after the white space. Unlike `_skip`, it stops at a comment."""
         space = _SPACE.match(self.text, at)
         return space.end() if space else at
 

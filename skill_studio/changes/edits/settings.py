@@ -21,8 +21,9 @@ _BOM = "\ufeff"
 def settings_plan(
     title: str, edits: Iterable[SettingEdit], settings: Settings | None = None
 ) -> Plan:
-    """One write a file. Edits that change nothing are left out, and a broken file is refused.
+    """The plan for these edits.
 
+    One write a file. Edits that change nothing are left out, and a broken file is refused.
     A JSON file may have comments if it is a `.jsonc`, or `settings` shows that the agent takes it.
     """
     accepted = set()
@@ -41,7 +42,7 @@ def settings_plan(
 
 
 def catalog_after(catalog: Catalog, plan: Plan) -> Catalog:
-    """As the agent would read the files once they are written."""
+    """The catalog as the agent would read it once the plan's files are written."""
     return load(catalog.world, catalog.rules, catalog.survey.extras, catalog, plan.drafts)
 
 
@@ -107,7 +108,7 @@ def _edited(
 
 
 def _differences(keys: tuple[str, ...], old: object, new: object) -> list[ValueChange]:
-    """Down to the members and items that differ, so that no neighbour is shown or stored."""
+    """The members and items that differ, so that no neighbour is shown or stored."""
     if isinstance(old, list) and isinstance(new, list | tuple):
         return [ValueChange(keys, missing_from(new, old), missing_from(old, new))]
     if isinstance(new, dict) and isinstance(old, dict | None) and old != new:

@@ -48,7 +48,7 @@ def saved_like(old: bytes, document: tomlkit.TOMLDocument) -> bytes:
 
 
 def _with_line_endings_of(old: str, new: str) -> str:
-    """tomlkit ends every new line with LF."""
+    """The text with the old one's line endings: tomlkit ends every new line with LF."""
     if "\r\n" in old and old.count("\r\n") == old.count("\n"):
         return new.replace("\r\n", "\n").replace("\n", "\r\n")
     return new
@@ -62,7 +62,7 @@ def _parsed(text: str) -> dict[str, Any]:
 
 
 def _pruned(value: Any) -> Any:
-    """Without empty tables and lists, which come and go with their last entry."""
+    """The value without empty tables and lists, which come and go with their last entry."""
     if not isinstance(value, dict):
         return value
     pruned = {key: _pruned(item) for key, item in value.items()}
@@ -91,7 +91,7 @@ def _steps(text: str, keys: tuple[str, ...], before: object, wanted: object) -> 
 def _changes(
     holder: MutableMapping[Any, Any], key: str, before: object, wanted: object
 ) -> Iterator[None]:
-    """Pauses after each small change."""
+    """Change the document, and pause after each small step."""
     if wanted is None:
         del holder[key]
     elif isinstance(before, list) and isinstance(wanted, list):

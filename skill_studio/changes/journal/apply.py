@@ -193,7 +193,7 @@ def _commit(entry: JournalEntry, journal: Journal) -> None:
 
 
 def _as_left(steps: tuple[Step, ...]) -> tuple[Step, ...]:
-    """Something new has the fingerprint that the whole change gave it.
+    """The steps, where something new has the fingerprint that the whole change gave it.
 
     It is taken again only where a later step reached in, or another program's write would count
     as ours.
@@ -214,7 +214,10 @@ def _as_left(steps: tuple[Step, ...]) -> tuple[Step, ...]:
 
 
 def _overwritten(entry: JournalEntry, world: World) -> Iterator[str]:
-    """A program that read a settings file before our write may have saved it without our values."""
+    """A notice for each settings file that has changed right after our write.
+
+    A program that read a settings file before our write may have saved it without our values.
+    """
     last_steps = {step.path: step for step in entry.steps}
     for path, step in last_steps.items():
         is_ours = True

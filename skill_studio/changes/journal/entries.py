@@ -56,7 +56,7 @@ class Journal:
 
     @contextmanager
     def locked(self, *, wait: bool = True) -> Iterator[None]:
-        """One change at a time, across processes and threads. A killed process frees the lock."""
+        """Hold the lock for one change, across processes and threads. A killed process frees it."""
         from filelock import FileLock, Timeout
 
         self.root.mkdir(disk.PRIVATE_FOLDER, parents=True, exist_ok=True)
@@ -75,7 +75,7 @@ class Journal:
             lock.release()
 
     def numbers(self) -> list[int]:
-        """Oldest first."""
+        """The numbers of the changes that can be undone, oldest first."""
         return _numbers_in(self.folder)
 
     def next_redo(self) -> int | None:
@@ -83,7 +83,7 @@ class Journal:
         return next((number for number in _numbers_in(self.undone) if number > latest), None)
 
     def files(self) -> list[Path]:
-        """Of the changes made and undone."""
+        """The files of the changes made and undone."""
         return [*map(self.file, self.numbers()), *map(self.undone_file, _numbers_in(self.undone))]
 
     def is_committed(self, entry: JournalEntry) -> bool:

@@ -33,7 +33,7 @@ class Forecast:
                 self._arrivals[folder].append(target)
 
     def prune(self, path: Path) -> None:
-        """The folder goes if nothing will be left in it."""
+        """Note that the folder goes, if nothing will be left in it."""
         now = self.origin(path)
         if now is None or is_link(now) or not os.path.isdir(now):
             return
@@ -54,7 +54,7 @@ class Forecast:
         return path
 
     def _last_event(self, path: Path, before: int) -> _Event | None:
-        """At the path, or at a folder above it."""
+        """The last move before that time, at the path or at a folder above it."""
         events = []
         for place in (path, *path.parents):
             events += [event for event in self._events.get(place, ()) if event.time < before]

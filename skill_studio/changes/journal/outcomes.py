@@ -38,7 +38,7 @@ def cause(error: BaseException, world: World) -> str:
 
 
 def partly_taken_back(left: Sequence[Path], world: World) -> str:
-    """Finishes a sentence about a change."""
+    """The end of a sentence about a change, which names what could not be taken back."""
     places = ", ".join(map(world.pretty, left))
     return (
         "has been taken back, except for what something else has changed or displaced since. "

@@ -16,7 +16,7 @@ from skill_studio.sources.world import World
 
 
 def state_of(entry: JournalEntry) -> str:
-    """Of an interrupted change that has not been taken back."""
+    """A sentence on an interrupted change that has not been taken back."""
     if not entry.steps:
         return f'"{entry.title}" was interrupted before it changed any file.'
     return f'"{entry.title}" was interrupted, and its files may be half changed.'
@@ -51,7 +51,7 @@ def pending_entry(journal: Journal) -> JournalEntry | None:
 def roll_back(
     entry: JournalEntry, steps: Sequence[Step], journal: Journal, world: World
 ) -> list[Path]:
-    """Returns what had to stay, because it is no longer as the change left it."""
+    """Take the steps back. Returns the paths that stay, being no longer as the change left them."""
     left = set()
     try:
         for step in reversed(steps):

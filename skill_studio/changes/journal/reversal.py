@@ -76,7 +76,7 @@ class Reversal:
         self._add(Remove(step.path, expected, step.values, place))
 
     def move(self, step: Transfer) -> None:
-        """What was edited after a move goes back with its edits."""
+        """Take back a move. What was edited after it goes back with its edits."""
         if self._forecast.origin(step.path) is None:
             if self._forecast.origin(step.source) is None:
                 self._conflict(step.path, "is no longer there", "It cannot be brought back.")
@@ -92,7 +92,7 @@ class Reversal:
         self._add(Move(step.path, step.source, step.values))
 
     def _set_again(self, step: Transfer) -> None:
-        """The agent has made the settings file anew, so ours joins it and does not replace it."""
+        """Write our values into a settings file that the agent has made anew, and keep its own."""
         self._revert(step.source, disk.current_bytes(step.source) or b"", _swapped(step.values))
 
     def rewrite(self, step: Rewrite) -> None:

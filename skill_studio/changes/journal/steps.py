@@ -170,13 +170,16 @@ def _renamed(source: Path, target: Path) -> bool:
 
 
 def _holders(source: Path, target: Path, token: str) -> tuple[Path, Path]:
-    """Half-made and half-deleted copies lie a folder deeper, so none is taken for a skill."""
+    """The scratch folders of a move.
+
+    Half-made and half-deleted copies lie a folder deeper, so none is taken for a skill.
+    """
     move = f"{token}-{disk.digest(os.fsencode(source))[:8]}"
     return _scratch(target, move, "in"), _scratch(source, move, "out")
 
 
 def _move_across(source: Path, target: Path, token: str) -> None:
-    """The source goes only once a checked copy has its new name."""
+    """Move across file systems. The source goes only once a checked copy has its new name."""
     arriving, leaving = _holders(source, target, token)
     # A read-only folder cannot be given another parent. Saying so here names it, and not its copy.
     if stat.S_ISDIR(own_mode(source)):

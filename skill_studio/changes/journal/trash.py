@@ -76,7 +76,7 @@ class TrashItem(NamedTuple):
 
 
 def items(journal: Journal) -> list[TrashItem]:
-    """Newest first."""
+    """Everything in the trash, newest first."""
     labels = {folder: read_label(folder) for folder in folders(journal)}
     recalled = _labels_from_entries(journal) if None in labels.values() else {}
     found = []
@@ -216,7 +216,7 @@ def _is_folder(path: Path) -> bool:
 
 
 def _labels_from_entries(journal: Journal) -> dict[Path, Label]:
-    """For folders without a label, which is how the first release wrote them."""
+    """Labels made from the journal, for the folders that the first release left without."""
     labels: dict[Path, Label] = {}
     for file in journal.files():
         with suppress(StudioError, OSError):

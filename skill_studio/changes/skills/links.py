@@ -23,7 +23,7 @@ def known_links(catalog: Catalog) -> list[Path]:
 
 
 def links_inside(top: Path) -> Iterator[Path]:
-    """`top` too, if it is a link."""
+    """The links below `top`, and `top` too if it is one."""
     try:
         yield from (path for _, path, mode in disk.entries(top) if stat.S_ISLNK(mode))
     except OSError:

@@ -42,7 +42,7 @@ def as_moved(skill: Skill, path: Path) -> Skill:
 
 
 def _moved_records(world: World, moves: dict[Path, Path]) -> Iterator[Operation]:
-    """The operations that move install records along, so that `update` still finds it."""
+    """The operations that move install records along, so that `update` still finds the skills."""
     for source, target in moves.items():
         old = record_path(world, source)
         new = record_path(world, target)

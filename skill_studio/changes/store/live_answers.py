@@ -15,7 +15,10 @@ VERSION = 1
 
 
 class AnswerStore:
-    """One file for each answer, so that threads, apps and a crash need no lock."""
+    """The stored answers of a model.
+
+    One file for each answer, so that threads, apps and a crash need no lock.
+    """
 
     def __init__(self, world: World) -> None:
         self._folder = world.state_dir / "live-answers"

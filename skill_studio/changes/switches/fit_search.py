@@ -36,7 +36,10 @@ def levels_of(steps: Iterable[FitStep]) -> Levels:
 
 
 class Trials:
-    """Skills are settled twice, without the spare steps and with them. A guess mixes the two."""
+    """The listings that sets of steps would give.
+
+    Skills are settled twice, without the spare steps and with them. A guess mixes the two.
+    """
 
     def __init__(
         self, catalog: Catalog, restored: Sequence[FitStep], spare: Sequence[FitStep], scope: Tier
@@ -81,7 +84,7 @@ class Trials:
             return False
 
     def _takes_effect(self, step: FitStep) -> bool:
-        """A stronger settings file may overrule ours."""
+        """Whether the step changes anything. A stronger settings file may overrule ours."""
         if step.group is FitGroup.PLUGIN:
             return True
         tried = self._given_way[step.id]
@@ -128,7 +131,7 @@ class Search:
         return budgets[at]
 
     def fewest(self, steps: list[FitStep], budget: int | None = None) -> list[FitStep]:
-        """`steps` work as a whole, and come in the order to try."""
+        """A small part of `steps` that is enough. All together are, in the order to try."""
 
         def works(some: Iterable[FitStep]) -> bool:
             return self.works(some, budget)

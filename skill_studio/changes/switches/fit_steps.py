@@ -30,7 +30,7 @@ _UNCOUNTED = {
 
 
 class FitGroup(Enum):
-    """In the order of a proposal. The value is its heading."""
+    """A kind of step, in the order of a proposal. The value is its heading."""
 
     RESTORE = "Give descriptions back"
     COPY = "Switch off near-copies"
@@ -87,7 +87,10 @@ def near_copies(
 
 
 def _body_lines(catalog: Catalog, skill: Skill) -> set[str]:
-    """The header says where the body starts, so no frontmatter is parsed again."""
+    """The lines of the skill's body.
+
+    The header says where the body starts, so no frontmatter is parsed again.
+    """
     data = catalog.reader.read(skill.path) if skill.path else skill.content
     if not isinstance(data, bytes):
         return set()
@@ -98,7 +101,7 @@ def _body_lines(catalog: Catalog, skill: Skill) -> set[str]:
 def spare_skills(
     catalog: Catalog, offered: list[Skill], kept_names: Collection[str], copies: Mapping[str, str]
 ) -> list[FitStep]:
-    """In the order to try: near-copies, then the largest.
+    """The steps for skills that may give way, in the order to try: near-copies, then the largest.
 
     Settings may go by name, and then reach every skill of that name.
     """
@@ -171,7 +174,7 @@ def _size(catalog: Catalog, skill: Skill) -> int:
 
 
 def _switchable(catalog: Catalog, plugins: list[Plugin], scope: Tier) -> list[Plugin]:
-    """A stronger settings file may overrule ours."""
+    """The plugins that our switch would turn off. A stronger settings file may overrule ours."""
     requests = []
     for plugin in plugins:
         request = plugin_request(catalog, plugin, False, scope)

@@ -1,12 +1,11 @@
 from argparse import ArgumentParser
 
-from skill_studio.changes.journal.recovery import recover
 from skill_studio.changes.plan import ConflictError, Plan
 from skill_studio.cli.confirmation import add_change_flags, carry_out, confirmed, show_plan
 from skill_studio.cli.context import CommandContext
 from skill_studio.core.errors import StudioError
 from skill_studio.present.plans import outcome_record, plan_record
-from skill_studio.services.recovery import interrupted
+from skill_studio.services.recovery import interrupted, recover
 from skill_studio.services.undo import skip_undo_plan, undo_plan
 
 EXAMPLES = """\

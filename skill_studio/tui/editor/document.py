@@ -3,10 +3,10 @@
 import re
 from itertools import pairwise
 
-from textual.document._document import Document, EditResult, Location
-from textual.document._wrapped_document import WrappedDocument
+from textual.widgets.text_area import Document, EditResult, Location, WrappedDocument
 
 from skill_studio.core.text import visible
+from skill_studio.tui.textual_patches import row_origins
 
 _LINE_END = re.compile(r"\r\n|\r|\n")
 # Terminals disagree on the width of an emoji that these build, so its parts are shown apart.
@@ -14,7 +14,10 @@ _EMOJI_GLUE = str.maketrans({"\u200d": "\u200c", "\ufe0f": "\u200c"})
 
 
 class ExactDocument(Document):
-    """Textual's own would turn a form feed or U+2028 into a line break."""
+    """A document that keeps every character.
+
+    Textual's own would turn a form feed or U+2028 into a line break.
+    """
 
     def __init__(self, text: str) -> None:
         super().__init__("")
@@ -38,15 +41,15 @@ class ExactDocument(Document):
         return EditResult(cursor, replaced)
 
 
-class Rows(WrappedDocument):
+class WrappedRows(WrappedDocument):
     @property
     def height(self) -> int:
-        """Textual adds up every line's rows, for each row that it paints."""
-        return len(self._offset_to_line_info)
+        """The number of rows. Textual's own adds up every line's, for each row that it paints."""
+        return len(row_origins(self))
 
     def span_at(self, y: int) -> tuple[int, int, int]:
         """The line that a row belongs to, and the columns where the row starts and ends."""
-        line_index, section = self._offset_to_line_info[y]
+        line_index, section = row_origins(self)[y]
         breaks = self.get_offsets(line_index)
         start = breaks[section - 1] if section else 0
         if section < len(breaks):
@@ -54,14 +57,14 @@ class Rows(WrappedDocument):
         return line_index, start, len(self.document[line_index])
 
     def get_sections(self, line_index: int) -> list[str]:
-        """As Textual's, without building styled text for each row of a long line."""
+        """The rows of a line, without the styled text that Textual builds for each."""
         line = self.document[line_index]
         edges = [0, *self.get_offsets(line_index), len(line)]
         return [line[start:end] for start, end in pairwise(edges)]
 
 
 def _shown(line: str) -> str:
-    """One sign for each hidden character, so that columns stay where the cursor expects them."""
+    """The line with one sign for each hidden character, so that its columns stay in place."""
     if not line.isprintable():
         line = "".join(map(_sign, line))
     return line.translate(_EMOJI_GLUE)

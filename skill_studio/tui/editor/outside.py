@@ -61,7 +61,10 @@ def windows_launch(editor: str, env: Mapping[str, str], path: Path) -> Launch:
 
 
 def _windows_program(name: str, env: Mapping[str, str]) -> str:
-    """`shutil.which` would look in the working folder first, and so run a project's file."""
+    """The program's path, from PATH alone.
+
+    `shutil.which` would look in the working folder first, and so run a project's file.
+    """
     suffixes = env.get("PATHEXT", _USUAL_PATHEXT).lower().split(";")
     if Path(name).suffix.lower() in suffixes:
         suffixes = [""]
@@ -91,7 +94,10 @@ def _suspended(app: App[Any]) -> Iterator[None]:
 
 @contextmanager
 def _keyboard_signals_passed_over() -> Iterator[None]:
-    """Ctrl+C reaches us too. A handler that does nothing is not inherited, as SIG_IGN would be."""
+    """Leave Ctrl+C to the editor.
+
+    Ctrl+C reaches us too. A handler that does nothing is not inherited, as SIG_IGN would be.
+    """
     with ExitStack() as stack:
         for name in _KEYBOARD_SIGNALS:
             if number := getattr(signal, name, None):
@@ -102,7 +108,10 @@ def _keyboard_signals_passed_over() -> Iterator[None]:
 
 @contextmanager
 def _terminal_modes_kept() -> Iterator[None]:
-    """An editor that crashes leaves the terminal raw, and the shell would inherit that."""
+    """Put the terminal's modes back afterwards.
+
+    An editor that crashes leaves the terminal raw, and the shell would inherit that.
+    """
     with ExitStack() as stack:
         if sys.platform != "win32" and os.isatty(0):
             import termios

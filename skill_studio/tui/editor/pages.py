@@ -19,13 +19,13 @@ class SidePage(PartialRepaintMixin, Page):
 
 
 class FollowingPage(SidePage):
-    """It keeps one line in view, and marks it."""
+    """A page that keeps one line in view, and marks it."""
 
     _from_end: int | None = None
     _marked = range(0)
 
     def point_at(self, from_end: int | None) -> None:
-        """The last line is 1. What stands above the text comes and goes."""
+        """Mark a line, counted from the last as 1, since what stands above the text varies."""
         self._from_end = from_end
         marked = range(0)
         if from_end is not None and 0 < from_end <= len(self.lines):

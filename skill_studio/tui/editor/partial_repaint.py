@@ -15,7 +15,7 @@ else:
 
 
 class PartialRepaintMixin(_Base):
-    """Goes before a widget's own class among the bases."""
+    """Repaints only the rows that changed. It goes before a widget's own class among the bases."""
 
     _on_screen: list[Strip] | None = None
     """`None` after any repaint that did not go through the comparison."""
@@ -63,5 +63,5 @@ class PartialRepaintMixin(_Base):
                 super().refresh(Region(0, y, self.size.width, 1))
 
 
-class SparingBanner(PartialRepaintMixin, Banner):
+class PartialRepaintBanner(PartialRepaintMixin, Banner):
     pass

@@ -26,7 +26,10 @@ class Echo(NamedTuple):
 
 
 def shift(lines: Sequence[str], body_start: int, content: Sequence[Line]) -> int:
-    """An agent puts lines before the body and trims it, so an unchanged line tells how far."""
+    """What to add to a row of the editor to get its line in what is sent.
+
+    An agent puts lines before the body and trims it, so an unchanged line tells how far.
+    """
     sent = [each.text for each in content[:_LINES_TO_ALIGN]]
     for row, text in enumerate(lines[body_start : body_start + _LINES_TO_ALIGN], body_start):
         if text.strip() and text in sent:
@@ -35,7 +38,7 @@ def shift(lines: Sequence[str], body_start: int, content: Sequence[Line]) -> int
 
 
 def echo(before: Sequence[str], cursor: Cursor, content: Sequence[Line]) -> Echo | None:
-    """`None` unless plain lines of the body changed, and only those around the cursor."""
+    """The edit to what is sent, if only plain lines of the body changed, around the cursor."""
     after = cursor.lines
     top = cursor.row - 1
     end = min(cursor.row + 2, len(after))

@@ -33,18 +33,14 @@ from skill_studio.tui.actions import ACTIONS, GROUPS, bindings
 from skill_studio.tui.dialogs.help import editor_help_lines
 from skill_studio.tui.dialogs.menu import Choice, Menu
 from skill_studio.tui.dialogs.text import TextDialog
-from skill_studio.tui.editor.cursor_help import cursor_help
-from skill_studio.tui.editor.draft_offer import chosen_draft
-from skill_studio.tui.editor.exit_signals import before_ending
 from skill_studio.tui.editor.file_flows import FileFlows
 from skill_studio.tui.editor.file_tree import FileTree
-from skill_studio.tui.editor.find import FindBar
-from skill_studio.tui.editor.jumps import Jumps
-from skill_studio.tui.editor.partial_repaint import SparingBanner
+from skill_studio.tui.editor.find import FindBar, Jumps
+from skill_studio.tui.editor.partial_repaint import PartialRepaintBanner
 from skill_studio.tui.editor.preview import LivePreview, Typed
-from skill_studio.tui.editor.save import save_file
-from skill_studio.tui.editor.text import SkillText
+from skill_studio.tui.editor.text import SkillText, cursor_help
 from skill_studio.tui.editor.trigger_panel import TriggerPanel
+from skill_studio.tui.editor.unsaved import before_ending, chosen_draft, save_file
 from skill_studio.tui.jobs import Job
 from skill_studio.tui.paint.layout import shown
 from skill_studio.tui.state import AppState
@@ -88,9 +84,9 @@ class EditorScreen(ActionScreen):
         self._signals = ExitStack()
         self.text = SkillText(state.catalog.rules.parser)
         self.live = LivePreview(state, skill)
-        self.status = SparingBanner(id="status")
-        self.help = SparingBanner(id="field-help")
-        self.keys = SparingBanner(id="keys")
+        self.status = PartialRepaintBanner(id="status")
+        self.help = PartialRepaintBanner(id="field-help")
+        self.keys = PartialRepaintBanner(id="keys")
         self.finder = FindBar(self.text)
         self.panel = Panel(self.text, self.finder, self.help, id="writing")
         self.files = FileTree(folder_of(skill))
@@ -150,7 +146,7 @@ class EditorScreen(ActionScreen):
 
     @on(TriggerPanel.Tested)
     def _arrange(self) -> None:
-        """A narrow screen has room for one panel beside the text."""
+        """Choose the panels to show. A narrow screen has room for one panel beside the text."""
         has_files = self.files.folder is not None
         is_testing = has_files and self._bears_on_triggers
         if self.has_class("wide"):
@@ -202,7 +198,7 @@ class EditorScreen(ActionScreen):
         self.text.file_names = self.files.names
 
     def files_changed(self, path: Path | None) -> None:
-        """`path` is the file to go on with; `None` if the skill has gone."""
+        """Go on with the file at `path`, or with `None`, close because the skill has gone."""
         if self.is_unsaved or path == self.path:
             self._disk_changed()
         elif path:
@@ -217,7 +213,7 @@ class EditorScreen(ActionScreen):
         return Draft(self.path, self.skill.path or self.path, self.opened, data)
 
     def _write_draft(self) -> str:
-        """Why it failed, if it did."""
+        """Write the draft, and return why that failed, if it did."""
         try:
             self._keeper.flush()
         except StudioError as error:
@@ -225,7 +221,10 @@ class EditorScreen(ActionScreen):
         return ""
 
     def _write_last_draft(self) -> None:
-        """A crash or a signal may come before the last key has been reported."""
+        """Write the text as it is now.
+
+        A crash or a signal may come before the last key has been reported.
+        """
         if self.text.file_name:
             self._keeper.want(self._draft())
             self._write_draft()
@@ -238,7 +237,7 @@ class EditorScreen(ActionScreen):
             self._caption()
 
     def _disk_changed(self) -> None:
-        """Text that is saved follows the file. Otherwise the conflict waits for the next save."""
+        """Follow the file if the text is saved. Otherwise the conflict waits for the next save."""
         self._read_files()
         on_disk = read_bytes(self.path)
         if isinstance(on_disk, bytes) and on_disk != self.opened:
@@ -271,9 +270,9 @@ class EditorScreen(ActionScreen):
 
     @on(LivePreview.Followed)
     def _followed(self) -> None:
-        if outlook := self.live.outlook:
-            self.text.mark([each for each in outlook.findings if each.path == self.path])
-            self.status.show(partial(bars.status_bar, self.state, outlook.catalog))
+        if latest := self.live.latest:
+            self.text.mark([each for each in latest.findings if each.path == self.path])
+            self.status.show(partial(bars.status_bar, self.state, latest.effect.catalog))
             self._moved()
 
     @on(TextArea.SelectionChanged)
@@ -282,8 +281,8 @@ class EditorScreen(ActionScreen):
         text.suggest()
         self.show_help()
         self.live.follow_cursor(text.cursor if text.is_skill_file else None)
-        if self.live.outlook and self._bears_on_triggers:
-            self.triggers.follow(self.live.outlook.catalog, self.skill)
+        if self.live.latest and self._bears_on_triggers:
+            self.triggers.follow(self.live.latest.effect.catalog, self.skill)
         self._arrange()
 
     @on(Input.Changed, "#sought")
@@ -294,9 +293,9 @@ class EditorScreen(ActionScreen):
         """The file that the cursor's line points to in vain."""
         row, _ = self.text.cursor_location
         folder = self.files.folder
-        if folder is None or self.live.outlook is None:
+        if folder is None or self.live.latest is None:
             return None
-        for finding in self.live.outlook.findings:
+        for finding in self.live.latest.findings:
             is_here = finding.path == self.path and finding.line == row + 1
             if is_here and (name := missing_name(folder, finding, self.text.text)):
                 return name

@@ -1,40 +1,40 @@
 """The text area: colours, findings marked on their lines, and completion."""
 
 import re
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 
 from rich.cells import cell_len
 from rich.segment import Segment
 from rich.text import Text
 from textual import events
 from textual.cache import LRUCache
-from textual.document._document import EditResult, Location
-from textual.document._document_navigator import DocumentNavigator
-from textual.document._edit import Edit
 from textual.expand_tabs import expand_text_tabs_from_widths
 from textual.strip import Strip
 from textual.widgets import TextArea
+from textual.widgets.text_area import DocumentNavigator, Edit, EditResult, Location
 
 from skill_studio.core import limits
 from skill_studio.core.field_help import FieldHelp, field_help
 from skill_studio.core.parser import Parser
 from skill_studio.diagnosis.finding import Finding
+from skill_studio.present.findings import SEVERITY_STYLES
+from skill_studio.present.lines import Line, line, to_action
 from skill_studio.services.skill_files import path_help
-from skill_studio.tui.editor.document import ExactDocument, Rows
+from skill_studio.tui.editor.document import ExactDocument, WrappedRows
 from skill_studio.tui.editor.new_line import new_line
 from skill_studio.tui.editor.partial_repaint import PartialRepaintMixin
 from skill_studio.tui.editor.preview_patch import Cursor
 from skill_studio.tui.paint import highlight
-from skill_studio.tui.paint.findings import SEVERITY_STYLES
 from skill_studio.tui.paint.ink import ink_of
+from skill_studio.tui.textual_patches import OpenTextAreaMixin
 
 _LONG_LINE = 2_000
 _FENCE_OR_BREAK = re.compile(r"```|~~~|---|[\r\n]")
 _FIELD = re.compile(r"([\w-]+):")
 
 
-class SkillText(PartialRepaintMixin, TextArea):
-    wrapped_document: Rows
+class SkillText(PartialRepaintMixin, OpenTextAreaMixin, TextArea):
+    wrapped_document: WrappedRows
 
     def __init__(self, parser: Parser) -> None:
         self._parser = parser
@@ -60,16 +60,14 @@ class SkillText(PartialRepaintMixin, TextArea):
         self._strips.clear()
         self.load_text(text)
 
-    def _set_document(self, text: str, language: str | None) -> None:
+    def make_documents(self, text: str) -> None:
         document = ExactDocument(text)
         self.document = document
-        self.wrapped_document = Rows(document.shown, tab_width=self.indent_width)
+        self.wrapped_document = WrappedRows(document.shown, tab_width=self.indent_width)
         self.navigator = DocumentNavigator(self.wrapped_document)
-        self.move_cursor((0, 0))
-        self._rewrap_and_refresh_virtual_size()
 
     def get_cursor_line_end_location(self) -> Location:
-        """Of the line: a row that breaks between two characters has no place after its last."""
+        """The end of the whole line: a row broken between two characters has no place after it."""
         row, _ = self.cursor_location
         return row, len(self.document[row])
 
@@ -82,7 +80,10 @@ class SkillText(PartialRepaintMixin, TextArea):
         return row, 0
 
     def get_target_document_location(self, event: events.MouseEvent) -> Location:
-        """A click to the right of a row lands after its last character, unless that is a space."""
+        """The place of a click.
+
+        A click to the right of a row lands after its last character, unless that is a space.
+        """
         row, column = super().get_target_document_location(event)
         if column + 1 not in self.wrapped_document.get_offsets(row):
             return row, column
@@ -147,11 +148,11 @@ class SkillText(PartialRepaintMixin, TextArea):
         super().notify_style_update()
 
     def rows_now(self) -> list[Strip]:
-        self._theme.apply_css(self)
+        self.painting_theme.apply_css(self)
         return [self.render_line(y) for y in range(self.size.height)]
 
     def render_line(self, y: int) -> Strip:
-        """A text area paints every row anew on every key. Those off the cursor are kept here."""
+        """One row. Textual paints each anew on every key, so those off the cursor are kept here."""
         at = self.scroll_offset.y + y
         if at >= self.wrapped_document.height:
             return super().render_line(y)
@@ -168,8 +169,11 @@ class SkillText(PartialRepaintMixin, TextArea):
         return self._strips[key]
 
     def _row_of_long_line(self, row: int, start: int, end: int) -> Strip:
-        """Textual would style and cut up the whole line for each of its rows."""
-        theme = self._theme
+        """One row, painted by itself.
+
+        Textual would style and cut up the whole line for each of its rows.
+        """
+        theme = self.painting_theme
         cursor_row, cursor_column = self.cursor_location
         text = self._coloured(row, start, end)
         line = self.wrapped_document.document[row]
@@ -189,7 +193,7 @@ class SkillText(PartialRepaintMixin, TextArea):
             style = theme.selection_style or ""
             text.stylize(style, selection_start[1] - start, selection_end[1] - start)
         cursor = cursor_column - start
-        if row == cursor_row and cursor >= 0 and self._draw_cursor:
+        if row == cursor_row and cursor >= 0 and self.draws_cursor:
             text.stylize(theme.cursor_style or "", cursor, cursor + 1)
         tab_widths = self.wrapped_document.get_tab_widths(row)[line.count("\t", 0, start) :]
         text = expand_text_tabs_from_widths(text, tab_widths[: line.count("\t", start, end)])
@@ -235,7 +239,10 @@ class SkillText(PartialRepaintMixin, TextArea):
         self.suggest()
 
     def edit(self, edit: Edit) -> EditResult:
-        """Only a fence changes what kind the other lines are, so most keys need no new look."""
+        """Make an edit.
+
+        Only a fence changes what kind the other lines are, so most keys need no new look.
+        """
         row, start = edit.top
         last_row, end = edit.bottom
         if row == last_row and self.body_start <= row < self.document.line_count:
@@ -279,3 +286,25 @@ class SkillText(PartialRepaintMixin, TextArea):
             self.replace("", (row, 0), (row, column), maintain_selection_offset=False)
         else:
             self.insert("\n" + started.opening, maintain_selection_offset=False)
+
+
+def cursor_help(
+    text: SkillText, missing_name: Callable[[], str | None], create_key: str
+) -> list[Line]:
+    """The lines under the text: the field at the cursor, its completions, or its finding."""
+    field = text.field
+    key = f"{field.key} " if field.help else ""
+    about = line((key, "primary"), (field.help, "muted"))
+    if field.candidates:
+        candidates = "  ".join(each.removesuffix(": ") for each in field.candidates)
+        return [about, line(("tab ", "key"), (candidates, "accent"))]
+    row, _ = text.cursor_location
+    if finding := text.findings.get(row):
+        style = SEVERITY_STYLES[finding.severity]
+        if not field.help:
+            about = line((finding.message, style))
+        if name := missing_name():
+            offer = (create_key, "key", to_action("create_missing"))
+            return [about, line(offer, f" creates {name}")]
+        return [about, line((finding.advice, style))]
+    return [about]

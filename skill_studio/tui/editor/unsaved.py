@@ -1,10 +1,17 @@
-"""Offering the drafts that an earlier run left behind."""
+"""What becomes of unsaved text: a save, a conflict with the disk, or a draft that outlives us."""
 
+import signal
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
+from types import FrameType
 from typing import Any, Literal
 
 from textual.app import App
 
+from skill_studio.changes.plan import ConflictError
 from skill_studio.services.drafts import (
     Draft,
     DraftKeeper,
@@ -13,11 +20,37 @@ from skill_studio.services.drafts import (
     draft_offer,
     left_drafts,
 )
+from skill_studio.services.editing import save_plan
 from skill_studio.sources.reader import real
 from skill_studio.tui.dialogs.menu import Choice, Menu
+from skill_studio.tui.flows.confirm import apply_now, carry_out
 from skill_studio.tui.state import AppState
 
-Answer = Draft | Literal["later", "discard"]
+_Answer = Draft | Literal["later", "discard"]
+Saving = Literal["saved", "dropped", "unsettled"]
+_ON_CONFLICT: list[Choice[Saving]] = [
+    Choice("unsettled", "Keep editing"),
+    Choice("saved", "Save mine over it", "see the difference first; undo brings it back"),
+    Choice("dropped", "Take the one on disk", "my unsaved text is dropped"),
+]
+_ENDING_SIGNALS = ("SIGHUP", "SIGTERM")
+
+
+async def save_file(
+    app: App[Any], state: AppState, path: Path, opened: bytes, data: bytes
+) -> Saving:
+    """Save the file. If it has changed on disk since it was opened, ask which to keep."""
+    try:
+        await apply_now(app, state, save_plan(state.world, path, opened, data))
+    except ConflictError as conflict:
+        menu = Menu("Changed on disk", _ON_CONFLICT, about=[str(conflict)])
+        choice = await app.push_screen_wait(menu)
+        if choice != "saved":
+            return choice or "unsettled"
+        overwrite = partial(save_plan, state.world, path, opened, data, overwrite=True)
+        if not await carry_out(app, state, overwrite):
+            return "unsettled"
+    return "saved"
 
 
 async def chosen_draft(
@@ -44,7 +77,7 @@ async def _ask(app: App[Any], state: AppState, offer: DraftOffer) -> Draft | Non
     draft = left.draft
     when = f"{left.written:%Y-%m-%d %H:%M}"
     about = [f"Text for {state.world.pretty(draft.path)} was left unsaved on {when}."]
-    choices: list[Choice[Answer]] = [Choice(draft, "Restore it", "in the editor")]
+    choices: list[Choice[_Answer]] = [Choice(draft, "Restore it", "in the editor")]
     if offer.is_file_gone:
         about.append("That file has since moved or gone.")
         for moved in offer.moved:
@@ -56,3 +89,24 @@ async def _ask(app: App[Any], state: AppState, offer: DraftOffer) -> Draft | Non
     if answer == "discard":
         discard_draft(state.world, left)
     return answer if isinstance(answer, Draft) else None
+
+
+@contextmanager
+def before_ending(work: Callable[[], object]) -> Iterator[None]:
+    """If the terminal closes or we are told to end, do `work` before the signal takes effect."""
+
+    def handle(previous: Any, number: int, _frame: FrameType | None) -> None:
+        try:
+            work()
+        finally:
+            signal.signal(number, previous)
+            signal.raise_signal(number)
+
+    with ExitStack() as stack:
+        for name in _ENDING_SIGNALS:
+            number = getattr(signal, name, None)
+            if number and threading.current_thread() is threading.main_thread():
+                previous = signal.getsignal(number)
+                signal.signal(number, partial(handle, previous))
+                stack.callback(signal.signal, number, previous)
+        yield

@@ -1,12 +1,10 @@
 """Connecting to an MCP server, once the user has seen what will run."""
 
-from functools import partial
-
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Tier
-from skill_studio.engine.served import announcement, server_named, summary
 from skill_studio.present.lines import line
-from skill_studio.sources.mcp.connect import connect
+from skill_studio.present.servers import announcement, connection_summary
+from skill_studio.services.servers import prepare
 from skill_studio.tui.dialogs.menu import Choice, Menu
 from skill_studio.tui.dialogs.text import TextDialog
 from skill_studio.tui.flows.flow import Flows
@@ -18,22 +16,23 @@ class ConnectFlows(Flows):
         name = await self._server_name()
         if name is None:
             return
-        server = server_named(self.catalog, name)
-        world = self.state.world
-        lines = [line(text, hang=4) for text in announcement(server, world).split("\n")]
+        [proposal] = prepare(self.catalog, [name])
+        server = proposal.server
+        lines = [line(text, hang=4) for text in announcement(proposal)]
         if not await self.app.push_screen_wait(
             TextDialog(f"Connect to {server.name}?", lambda _width: lines, "connect")
         ):
             return
         # The settings may have changed while the question was open.
-        if server_named(self.catalog, name) != server:
+        if prepare(self.catalog, [name])[0].server != server:
             raise StudioError(f"The configuration of {server.name} has changed. Connect again.")
         self.app.notify(f"Connecting to {server.name}…", timeout=2)
-        report = await in_job(self.app, partial(connect, server, world))
+        report = await in_job(self.app, proposal.connect)
         self.state.extras = self.state.extras.with_report(report)
         self.state.wanted_id = server.id
         self.state.reload()
-        self.app.notify(summary(report), severity="warning" if report.failure else "information")
+        said = connection_summary(report)
+        self.app.notify(said, severity="warning" if report.failure else "information")
 
     async def _server_name(self) -> str | None:
         if (skill := self.state.selected) and skill.tier is Tier.MCP:

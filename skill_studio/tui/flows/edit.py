@@ -11,9 +11,9 @@ from skill_studio.services.editing import (
     open_file,
     read_skill,
 )
-from skill_studio.tui.editor.draft_offer import chosen_draft
 from skill_studio.tui.editor.outside import run_editor
 from skill_studio.tui.editor.screen import EditorScreen
+from skill_studio.tui.editor.unsaved import chosen_draft
 from skill_studio.tui.flows.confirm import show_notices
 from skill_studio.tui.flows.flow import Flows
 from skill_studio.tui.jobs import in_job

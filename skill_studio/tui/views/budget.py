@@ -1,6 +1,5 @@
 """Who keeps a description, and what would happen with another model, budget or setting."""
 
-from collections import Counter
 from dataclasses import replace
 from functools import partial
 
@@ -8,12 +7,12 @@ from textual import on
 from textual.app import ComposeResult
 
 from skill_studio.core.errors import StudioError
-from skill_studio.core.skill import State, Tier
-from skill_studio.core.text import plural
-from skill_studio.engine.contests import left_out_of_listing
+from skill_studio.core.skill import Tier
+from skill_studio.present.budget import STAND_IN_NOTE, WANT_LEAD, figure_runs, verdict_runs
 from skill_studio.present.fit import nothing_to_do
 from skill_studio.present.lines import BLANK, Hyperlink, Line, Run, line, to_action
 from skill_studio.present.states import TIER_STYLES
+from skill_studio.services.budget import BudgetReport, budget_report
 from skill_studio.services.fit import Proposer, prepare
 from skill_studio.services.what_if import what_if_plan, with_next_level
 from skill_studio.tui.dialogs.fit import FitDialog
@@ -22,7 +21,7 @@ from skill_studio.tui.flows.confirm import carry_out
 from skill_studio.tui.jobs import in_job
 from skill_studio.tui.paint.layout import spread, width_of
 from skill_studio.tui.state import AppState
-from skill_studio.tui.views.budget_table import BudgetColumn, BudgetRow, Table
+from skill_studio.tui.views.budget_table import BudgetColumn, BudgetRow, BudgetTable
 from skill_studio.tui.views.view import View
 from skill_studio.tui.widgets.banner import Banner
 from skill_studio.tui.widgets.canvas import LinkClicked
@@ -39,7 +38,7 @@ class BudgetView(View):
     def __init__(self, state: AppState) -> None:
         super().__init__(state)
         self.summary = Banner(id="allocation")
-        self.table = Table()
+        self.table = BudgetTable()
         self.heading = Banner(id="budget-heading")
         self.entries: RowList[BudgetRow] = RowList(self._paint, lambda row: row.key, id="entries")
         self.entries.placeholder = line(
@@ -52,8 +51,9 @@ class BudgetView(View):
         yield from (self.summary, self.heading, self.entries, self.listing)
 
     def show(self) -> None:
-        self.summary.show(self._summary)
-        self.entries.show(self.table.rows(self.state.start))
+        report = budget_report(self.state.start)
+        self.summary.show(partial(self._summary, report))
+        self.entries.show(self.table.rows(report))
         self.heading.show(self._heading)
         if self.listing.display:
             self.listing.show(self._listing)
@@ -64,20 +64,12 @@ class BudgetView(View):
         if at is not None and not self.entries.has_focus:
             self.entries.move_to(at, quietly=True)
 
-    def _summary(self, width: int) -> list[Line]:
-        catalog = self.state.start
-        listing = catalog.listing
-        model = catalog.rules.lister.model(catalog.survey)
-        amount = listing.used
-        if listing.budget:
-            amount = listing.wanted
-            limit = f" of {listing.budget:,} {listing.unit_word}"
-        else:
-            limit = f" {listing.unit_word}, with no limit"
-        subject: Run = (f" {model.name}", "secondary", to_action("model")) if model else ""
-        costs: Counter[Tier] = Counter()
-        for entry in listing.entries:
-            costs[catalog.by_id[entry.skill_id].tier] += entry.cost
+    def _summary(self, report: BudgetReport, width: int) -> list[Line]:
+        listing = report.catalog.listing
+        subject: Run = ""
+        if report.model:
+            subject = (f" {report.model.name}", "secondary", to_action("model"))
+        costs = report.tier_costs
         scale = max(listing.budget or 0, listing.used, 1)
         cells = {tier: max(round(width * costs[tier] / scale), 1) for tier in Tier if costs[tier]}
         excess = sum(cells.values()) - width
@@ -91,30 +83,14 @@ class BudgetView(View):
         # The two spaces after the last entry may run off the edge.
         while fitting and width_of(*legend[:fitting]) > width + 2:
             fitting -= 1
+        tried: list[Run] = [(" what if ", "warn on-warn"), " "] if self.state.is_trying else []
         return [
-            _headline([(f"{amount:,}", "bold"), (limit, "muted")], subject, width),
+            _headline(figure_runs(report), subject, width),
             line(*stack, ("░" * (width - sum(cells.values())), "faint")),
             line(*legend[:fitting]),
             line(*legend[fitting:]),
-            self._verdict(),
+            line(*tried, *verdict_runs(report)),
         ]
-
-    def _verdict(self) -> Line:
-        listing = self.state.start.listing
-        lost = sum(entry.is_cut for entry in listing.entries)
-        tried: list[Run] = [(" what if ", "warn on-warn"), " "] if self.state.is_trying else []
-        if left_out := len(left_out_of_listing(self.state.start)):
-            return line(
-                *tried,
-                (f"{plural(left_out, 'skill')} left out altogether.", "warn"),
-                (f"  {lost:,} cut", "muted"),
-            )
-        if not lost:
-            if bare := sum(skill.state is State.NAME_ONLY for skill in self.state.start.skills):
-                return line(*tried, ("Nothing is cut. ", "ok"), f"{bare:,} listed by name only.")
-            return line(*tried, ("Every description fits.", "ok"))
-        cut = (f"{plural(lost, 'description')} cut", "warn")
-        return line(*tried, cut, (f"; {listing.used:,} {listing.unit_word} sent", "muted"))
 
     def _heading(self, width: int) -> list[Line]:
         # A column is left for the scroll bar, whether or not it shows.
@@ -128,8 +104,7 @@ class BudgetView(View):
         listing = catalog.world.without_scratch(catalog.rules.lister.listing_text(catalog.listing))
         lines = [line(text, hang=2) for text in listing.split("\n")]
         if catalog.has_stand_ins:
-            note = "Bundled skills show our summary, and cost the width of their real text."
-            lines += [BLANK, line((note, "muted italic"))]
+            lines += [BLANK, line((STAND_IN_NOTE, "muted italic"))]
         return lines
 
     @on(RowList.Moved)
@@ -260,10 +235,9 @@ class BudgetView(View):
 
 
 def _headline(figures: list[Run], model: Run, width: int) -> Line:
-    """The same figures as the status bar's. A narrow pane keeps the model, which `M` changes."""
-    lead: Run = ("Skills want ", "muted")
-    if width_of(lead, *figures, model) <= width:
-        return spread([lead, *figures], [model], width)
+    """The status bar's figures, and the model, which a narrow pane keeps as `M` changes it."""
+    if width_of(WANT_LEAD, *figures, model) <= width:
+        return spread([WANT_LEAD, *figures], [model], width)
     return spread(figures, [model], width)
 
 

@@ -5,12 +5,10 @@ from collections.abc import Callable, Mapping, Sequence
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from skill_studio.core.budget import ListingEntry
 from skill_studio.core.skill import Skill, Tier
-from skill_studio.engine.catalog import Catalog
-from skill_studio.evidence.counts import keeps_counts, use_of
 from skill_studio.present.lines import Hyperlink, Line, Run, bar, line
 from skill_studio.present.states import TIER_STYLES, glyph
+from skill_studio.services.budget import BudgetReport, SkillCost
 from skill_studio.tui.paint.layout import fitted_name, width_of
 
 _SCALE_HEADROOM = 1.25
@@ -61,7 +59,7 @@ class _Widths(NamedTuple):
     note: int
 
 
-class Table:
+class BudgetTable:
     def __init__(self) -> None:
         self.column = BudgetColumn.CUT
         self.is_reversed = False
@@ -71,13 +69,13 @@ class Table:
         self._widest = 1.0
 
     def sort_by(self, column: BudgetColumn) -> None:
-        """The same column again turns the order round."""
+        """Sort by a column. The same column again turns the order round."""
         self.is_reversed = column is self.column and not self.is_reversed
         self.column = column
 
-    def rows(self, catalog: Catalog) -> list[BudgetRow]:
-        self._has_counts = keeps_counts(catalog)
-        skills = [_skill_row(catalog, entry) for entry in catalog.listing.entries]
+    def rows(self, report: BudgetReport) -> list[BudgetRow]:
+        self._has_counts = report.has_counts
+        skills = [_skill_row(cost) for cost in report.costs]
         if not self.is_grouped:
             # Bundled skills would dwarf the user's own, so the longest of theirs run off the scale.
             own = [row for row in skills if row.skill.tier is not Tier.BUNDLED]
@@ -163,15 +161,14 @@ class Table:
 
 
 def group_key(skill: Skill) -> str:
-    """That of the plugin's or the tier's row in the tree."""
+    """The key of the plugin's or the tier's row in the tree."""
     if skill.root.plugin_id:
         return f"{Tier.PLUGIN}/{skill.root.plugin_id}"
     return skill.tier
 
 
-def _skill_row(catalog: Catalog, entry: ListingEntry) -> BudgetRow:
-    skill = catalog.by_id[entry.skill_id]
-    uses = use_of(catalog, skill).times
+def _skill_row(cost: SkillCost) -> BudgetRow:
+    skill, entry, uses = cost
     has_text = bool(entry.text)
     return BudgetRow(
         skill.id, skill.name, skill, entry.cost, entry.wanted, uses, entry.is_cut, has_text
@@ -208,7 +205,7 @@ def _loss(row: BudgetRow, *, is_brief: bool) -> str:
 
 
 def _widths(width: int) -> _Widths:
-    """The bar is the first to go when room is short, and then the words for what was cut."""
+    """The columns' widths. When room is short the bar goes, and then the words for what is cut."""
     room = width - _USES_WIDTH - 2 * _FIGURE_WIDTH - 1
     if room < _NARROWEST_NAME + _NOTE_WIDTH:
         brief = len("Cut↓")
