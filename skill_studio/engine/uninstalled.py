@@ -43,8 +43,8 @@ class Uninstalled(NamedTuple):
     """Holds the skills that are offered or set aside."""
     set_aside: frozenset[str]
     """The ids of the latter."""
-    passed_over: list[LayoutEntry]
-    """What the folders hold without offering it, by paths to show."""
+    passed_over: dict[Path, LayoutEntry]
+    """What the folders hold without offering it, by skill file."""
 
 
 def read_uninstalled(world: World, rules: RuleSet, paths: Sequence[Path]) -> Uninstalled:
@@ -63,11 +63,9 @@ def read_uninstalled(world: World, rules: RuleSet, paths: Sequence[Path]) -> Uni
             if status is LayoutStatus.OFFERED:
                 offered.add(key)
     set_aside = frozenset(skill.id for key, skill in found.items() if key not in offered)
-    passed_over = [
-        entry._replace(path=world.pretty(file.parent))
-        for file, entry in search.passed_over.items()
-        if real(file) not in offered
-    ]
+    passed_over = {
+        file: entry for file, entry in search.passed_over.items() if real(file) not in offered
+    }
     survey = search.survey
     settled = [
         each

@@ -7,8 +7,7 @@ from skill_studio.present.findings import finding_record, report_lines, summary
 from skill_studio.present.layout import passed_over_lines
 from skill_studio.present.lines import Line, line
 from skill_studio.services.lint import FixProposal, LintReport
-
-_NAME_IT = "Those set aside get only hints. Name a skill's folder to check it in full."
+from skill_studio.sources.layout import LayoutStatus
 
 
 def lint_lines(report: LintReport, *, is_whole: bool) -> Iterator[Line]:
@@ -18,8 +17,11 @@ def lint_lines(report: LintReport, *, is_whole: bool) -> Iterator[Line]:
 
 def closing_lines(report: LintReport) -> list[Line]:
     """What was not checked in full, and then the counts."""
+    advice = "Name a skill's folder to check it in full."
+    if any(entry.status is LayoutStatus.SET_ASIDE for entry in report.passed_over):
+        advice = f"Those set aside get only hints. {advice}"
     counts = line(summary(report.findings, report.checked))
-    return [*passed_over_lines(report.passed_over, _NAME_IT), counts]
+    return [*passed_over_lines(report.passed_over, advice), counts]
 
 
 def lint_record(report: LintReport) -> dict[str, object]:

@@ -14,7 +14,7 @@ from skill_studio.diagnosis.lint.ignoring import Exclusion, project_ignores, unk
 from skill_studio.diagnosis.rules.manifests import manifests_of
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.ruleset import RuleSet
-from skill_studio.engine.uninstalled import read_uninstalled
+from skill_studio.engine.uninstalled import Uninstalled, read_uninstalled
 from skill_studio.sources.authored import is_skill_file, top_of
 from skill_studio.sources.folders import list_folder
 from skill_studio.sources.layout import LayoutEntry
@@ -37,7 +37,7 @@ class LintReport(NamedTuple):
     findings: list[Finding]
     checked: int
     """How many skills were judged in full."""
-    passed_over: Sequence[LayoutEntry] = ()
+    passed_over: Sequence[LayoutEntry]
     """Skills that are not offered. Those set aside get hints, and examples are not read."""
 
     def fails(self, *, is_strict: bool) -> bool:
@@ -61,7 +61,7 @@ def known_codes(codes: Iterable[str], given_in: str) -> frozenset[str]:
 
 
 def check_installed(catalog: Catalog, options: LintOptions) -> LintReport:
-    return _report(catalog, options, (), frozenset())
+    return _report(Uninstalled(catalog, frozenset(), {}), (), options)
 
 
 def check_paths(
@@ -69,11 +69,12 @@ def check_paths(
 ) -> LintReport:
     """The report on what lies at these paths, apart from anything that is installed."""
     paths = [_meant(world.path(text)) for text in typed]
-    catalog, set_aside, passed_over = read_uninstalled(world, rules, paths)
+    read = read_uninstalled(world, rules, paths)
+    catalog = read.catalog
     manifests = manifests_of(catalog, paths)
     if not (catalog.skills or catalog.survey.problems or manifests):
         raise UsageError(" ".join(map(_no_skill, typed, paths)))
-    return _report(catalog, options, manifests, set_aside)._replace(passed_over=passed_over)
+    return _report(read, manifests, options)
 
 
 def prepare_fixes(report: LintReport, *, unsafe: bool) -> FixProposal:
@@ -85,9 +86,8 @@ def prepare_fixes(report: LintReport, *, unsafe: bool) -> FixProposal:
     return FixProposal(fixing.plan, fixing.fixed, left)
 
 
-def _report(
-    catalog: Catalog, options: LintOptions, manifests: Sequence[Path], set_aside: frozenset[str]
-) -> LintReport:
+def _report(read: Uninstalled, manifests: Sequence[Path], options: LintOptions) -> LintReport:
+    catalog, set_aside, _ = read
     exclusion = Exclusion(catalog.world.cwd, options.excluded)
     findings = []
     for found in Linter(portable=options.portable).lint(catalog, manifests):
@@ -107,7 +107,12 @@ def _report(
         is_left_out = skill.id in set_aside or any(each.covers(skill.path) for each in exclusions)
         if skill.tier is not Tier.BUNDLED and skill.kind is not Kind.SERVER and not is_left_out:
             checked += 1
-    return LintReport(catalog, findings, checked)
+    passed_over = [
+        entry._replace(path=catalog.world.pretty(file.parent))
+        for file, entry in read.passed_over.items()
+        if not any(each.covers(file) for each in exclusions)
+    ]
+    return LintReport(catalog, findings, checked, passed_over)
 
 
 def _meant(path: Path) -> Path:

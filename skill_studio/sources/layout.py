@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from enum import StrEnum
 from itertools import islice
+from pathlib import PureWindowsPath
 from typing import NamedTuple
 
 from skill_studio.core import limits
@@ -279,7 +280,7 @@ def _within(folder: str, texts: Iterable[str]) -> Iterator[str]:
         path = posixpath.normpath(text.replace("\\", "/"))
         if path == ".":
             yield folder
-        elif path.partition("/")[0] not in ("", ".."):
+        elif path.partition("/")[0] not in ("", "..") and not PureWindowsPath(path).drive:
             yield posixpath.join(folder, path)
 
 

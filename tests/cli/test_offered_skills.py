@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 import pytest
 
+from skill_studio.sources.layout import LayoutEntry, layout_of
+from skill_studio.sources.locks.hashing import folder_hash
 from skill_studio.sources.origins.download import Download
 from tests.machine import Machine, skill_text
 from tests.upstream import Upstream
@@ -218,6 +220,29 @@ def test_lint_and_plugin_init_say_what_they_pass_over(machine):
     assert "shown  example: it lies under docs/" in printed
     notes = machine.run("plugin", "init", folder, "--dry-run", "--json").json["notes"]
     assert "Left out, as set aside or examples: archive/old, docs/shown." in notes
+
+
+def test_lint_is_silent_about_what_is_excluded(machine):
+    for folder in ("skills/alpha", "docs/shown"):
+        machine.write(f"project/{folder}/SKILL.md", skill_text())
+    assert "Passed over 1 skill." in machine.run("lint", ".").out
+    assert "Passed over" not in machine.run("lint", ".", "--exclude", "docs/").out
+
+
+@pytest.mark.parametrize("source", ["../outside", "/outside", "C:/outside", 7, {"repo": "a/b"}])
+def test_a_row_that_leads_out_of_its_marketplace_is_no_plugin(source):
+    manifests = {MARKETPLACE: shop({"name": "kit", "source": source}, None)}
+    layout = layout_of(["skills/alpha/SKILL.md"], manifests, {})
+    assert (layout.plugins, layout.offered) == ([], [LayoutEntry("skills/alpha")])
+
+
+def test_a_locked_skill_of_a_local_folder_is_found_on_its_shelf(machine):
+    folder = lay(machine, Case("skills/alpha", "archive/old")).path
+    wanted = folder_hash({"SKILL.md": (folder / "archive/old/SKILL.md").read_bytes()})
+    row = {"source": "../repo", "sourceType": "local", "computedHash": wanted}
+    machine.write("project/skills-lock.json", {"version": 1, "skills": {"old": row}})
+    assert machine.run("sync", "--yes").code == 0
+    assert machine.states() == {"old": "active"}
 
 
 @pytest.mark.parametrize(("others", "downloads"), [("", [1]), ("archive/old", [1, 1])])

@@ -152,12 +152,13 @@ def test_a_kept_linter_examines_only_what_changed(machine, monkeypatch):
         os.utime(
             machine.skill(name, f"name: {name}\ndescription: {name} {HEALTHY}", "[a](a.md)"), (0, 0)
         )
-    linter, first, examined, examine = linting.Linter(), machine.catalog(), [], linting.examine
+    linter, first, examined = linting.Linter(), machine.catalog(), []
+    examine = linting.examine_file
     assert len(linter.lint(first)) == 2
     monkeypatch.setattr(
         linting,
-        "examine",
-        lambda each, **how: examined.append(each.skill.name) or examine(each, **how),
+        "examine_file",
+        lambda *given: examined.append(given[2].placement.name) or examine(*given),
     )
     machine.write("project/.claude/skills/other/a.md")
     machine.skill("notes", ABOUT, "Fix $1.")
