@@ -32,7 +32,7 @@ def is_in_use(error: OSError) -> bool:
 
 
 def make_link(path: Path, text: str, aim: Path, *, is_folder: bool) -> None:
-    """A link that holds `text`. Where that needs privilege, a junction to the absolute `aim`."""
+    """Make a link that holds `text`, or where that needs privilege, a junction to `aim`."""
     try:
         os.symlink(text, path, is_folder)
     except OSError as error:

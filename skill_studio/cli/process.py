@@ -8,7 +8,7 @@ _ENDING_SIGNALS = ("SIGHUP", "SIGTERM")
 
 
 def restart_if_ascii() -> None:
-    """The agents read file names as UTF-8 in a C locale too. Python decides that as it starts."""
+    """Start anew in UTF-8 mode, since the agents read file names so in a C locale too."""
     if sys.getfilesystemencoding() == "ascii" and "utf8" not in sys._xoptions:
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
 

@@ -12,7 +12,7 @@ _WIDEST = 70
 
 @contextmanager
 def progress() -> Iterator[ProgressTracker]:
-    """One line that rewrites itself on a terminal, and is gone afterwards."""
+    """A tracker that draws one line on a terminal, which is gone afterwards."""
 
     def draw(status: ProgressStatus) -> None:
         percent = "" if status.fraction is None else f" {status.fraction:.0%}"

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from skill_studio.changes.install.impact import Impact, impact
-from skill_studio.changes.install.plan import install_plan, taken
+from skill_studio.changes.install.impact import InstallImpact, impact
+from skill_studio.changes.install.plan import conflicting, install_plan
 from skill_studio.changes.plan import Plan
 from skill_studio.core.skill import Tier
 from skill_studio.diagnosis.review.report import ReviewedSkill, review
@@ -50,7 +50,7 @@ class InstallProposal:
         return [ReviewedSkill(origin, each, review(self.catalog, each)) for each in self.picked]
 
     @cached_property
-    def impact(self) -> Impact:
+    def impact(self) -> InstallImpact:
         return impact(self.catalog, self.picked, self.tier)
 
     @property
@@ -61,7 +61,7 @@ class InstallProposal:
     @property
     def conflicts(self) -> list[str]:
         """The names of the skills whose folder holds something else."""
-        return [candidate.name for candidate in taken(self.catalog, self.picked, self.tier)]
+        return [candidate.name for candidate in conflicting(self.catalog, self.picked, self.tier)]
 
     def plan(self, *, replace: bool = False) -> Plan:
         """The plan. With `replace`, what is in the way goes to the trash."""

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from skill_studio.changes.install.records import record_of, recording
+from skill_studio.changes.install.records import record_of, record_writes
 from skill_studio.changes.locking.copies import InstalledCopy, read_copy
 from skill_studio.changes.locking.project import LockedProject, open_project
-from skill_studio.changes.locking.rows import row_name, row_of, writing
+from skill_studio.changes.locking.rows import lock_file_writes, row_name, row_of
 from skill_studio.changes.locking.standings import LockStatus, status_of
 from skill_studio.changes.plan import Operation, Plan
 from skill_studio.core.errors import StudioError
@@ -21,7 +21,13 @@ from skill_studio.sources.installs import Origin, Record, SourceKind
 from skill_studio.sources.json_files import as_dict
 from skill_studio.sources.locks.file import GIT_TYPES, LOCAL_TYPE, LOCK_FILE, LockRow
 from skill_studio.sources.locks.hashing import is_hashed, with_lf
-from skill_studio.sources.locks.restoring import Restored, Wanted, origin_of, restore, wanted_by
+from skill_studio.sources.locks.restoring import (
+    RestoredSkill,
+    WantedSkill,
+    origin_of,
+    restore,
+    wanted_by,
+)
 from skill_studio.sources.origins.address import Address, sub_folder
 from skill_studio.sources.origins.progress import ProgressTracker
 from skill_studio.sources.provenance import gh_source
@@ -44,13 +50,13 @@ class LockProposal(NamedTuple):
     """The skills whose rows only `adopt` would rewrite."""
 
 
-class _Search(NamedTuple):
+class _SourceSearch(NamedTuple):
     """A skill whose source has to be read before it can be pinned."""
 
     copy: InstalledCopy
     row: LockRow | None
     origin: Origin
-    wanted: Wanted
+    wanted: WantedSkill
 
 
 def prepare(
@@ -104,7 +110,7 @@ class _Locker:
     adopt: bool
     changes: dict[str, LockRow | None] = field(default_factory=dict)
     records: list[Operation] = field(default_factory=list)
-    searches: list[_Search] = field(default_factory=list)
+    searches: list[_SourceSearch] = field(default_factory=list)
     outcomes: list[LockOutcome] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     adoptable: list[str] = field(default_factory=list)
@@ -124,7 +130,9 @@ class _Locker:
             self._pin_ours(copy, copy.record, row)
         elif row:
             origin = origin_of(row, self.project.root)
-            self.searches.append(_Search(copy, row, origin, wanted_by(row, self.project.root)))
+            self.searches.append(
+                _SourceSearch(copy, row, origin, wanted_by(row, self.project.root))
+            )
         else:
             self._pin_unrecorded(copy)
 
@@ -160,8 +168,8 @@ class _Locker:
             self._pin(record, contents, row)
         else:
             address = Address(SourceKind(origin.kind), origin.location, origin.commit, origin.path)
-            wanted = Wanted(copy.folder.name, address)
-            self.searches.append(_Search(copy, row, origin, wanted))
+            wanted = WantedSkill(copy.folder.name, address)
+            self.searches.append(_SourceSearch(copy, row, origin, wanted))
 
     def _pin_unrecorded(self, copy: InstalledCopy) -> None:
         found = gh_source(self.parser.read(copy.files[SKILL_FILE].data).header)
@@ -170,10 +178,10 @@ class _Locker:
             return
         origin = found.origin._replace(path=sub_folder(found.origin.path))
         address = Address(SourceKind(origin.kind), origin.location, origin.ref, origin.path)
-        wanted = Wanted(copy.folder.name, address, tree_id=found.tree_id)
-        self.searches.append(_Search(copy, None, origin, wanted))
+        wanted = WantedSkill(copy.folder.name, address, tree_id=found.tree_id)
+        self.searches.append(_SourceSearch(copy, None, origin, wanted))
 
-    def pin_found(self, search: _Search, restored: Restored) -> None:
+    def pin_found(self, search: _SourceSearch, restored: RestoredSkill) -> None:
         copy = search.copy
         candidate = restored.candidate
         origin = search.origin._replace(path=candidate.path, commit=restored.commit)
@@ -227,7 +235,7 @@ class _Locker:
         if row == old:
             return
         self.changes[name] = row
-        self.records += recording(self.project.world, record._replace(locked=row.hash))
+        self.records += record_writes(self.project.world, record._replace(locked=row.hash))
         is_outside = row.source_type == LOCAL_TYPE and not row.source.startswith("./")
         if is_outside or row.source.startswith("file:"):
             self.warnings.append(
@@ -265,6 +273,6 @@ class _Locker:
             notes.append(f"Every entry of {LOCK_FILE} stays as it is.")
         names = list(self.changes)
         subject = names[0] if len(names) == 1 else plural(len(names), "skill")
-        operations = (*writing(self.project.lock, self.changes), *self.records)
+        operations = (*lock_file_writes(self.project.lock, self.changes), *self.records)
         title = f"Lock {subject} in {self.project.world.pretty(self.project.lock.path)}"
         return Plan(title, operations, tuple(notes), tuple(self.warnings))

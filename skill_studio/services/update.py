@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from skill_studio.changes.install.update import Update, UpdateStatus, find_updates, update_plan
+from skill_studio.changes.install.update import SkillUpdate, UpdateStatus, find_updates, update_plan
 from skill_studio.changes.plan import Plan
 from skill_studio.core.skill import Skill
 from skill_studio.diagnosis.review.report import Review, ReviewedSkill, review
@@ -19,12 +19,12 @@ class UpdateProposal:
     """What an update would bring in. The one question left is whether to overwrite edits."""
 
     world: World
-    updates: list[Update]
+    updates: list[SkillUpdate]
     reviews: dict[Candidate, Review]
     """The review of each skill whose files would change, against the installed copy."""
 
     @property
-    def conflicts(self) -> list[Update]:
+    def conflicts(self) -> list[SkillUpdate]:
         return [update for update in self.updates if update.status is UpdateStatus.CONFLICT]
 
     @property

@@ -123,7 +123,7 @@ def _read_index(
     in_commit: dict[str, tuple[str, str]],
     difference: WorkTreeChanges,
 ) -> None:
-    """Adds to `in_commit` what comparing with the index passes over."""
+    """Note the paths that are present, and add to `in_commit` what the diff passes over."""
     command = ["ls-files", "-z", "-v", "--stage", "--cached", "--others", "--exclude-standard"]
     for record in _records(git, *command):
         tag = record[0]

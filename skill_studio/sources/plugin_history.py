@@ -72,7 +72,7 @@ class Checkout:
         return is_stored_as(data, blob)
 
     def _filtered(self, names: Sequence[str]) -> set[str]:
-        """Those that are stored in another form, as by Git LFS, and so cannot be compared."""
+        """The files that are stored in another form, as by Git LFS, and so cannot be compared."""
         if not names:
             return set()
         asked = b"\0".join(map(os.fsencode, names))

@@ -19,14 +19,14 @@ from skill_studio.sources.origins.candidates import Candidate
 from skill_studio.sources.reader import Reader, real
 
 
-class Impact(NamedTuple):
+class InstallImpact(NamedTuple):
     after: Catalog
     installed: tuple[Skill, ...] = ()
     """The picked skills, as they would be once installed."""
     shadowed: tuple[tuple[Skill, Skill], ...] = ()
     """Each new skill that would take a name, with the skill that has it now."""
     losers: tuple[Skill, ...] = ()
-    """Those installed already that would lose some or all of their description."""
+    """The skills already there that would lose some or all of their description."""
 
     @property
     def sentences(self) -> list[str]:
@@ -54,14 +54,16 @@ class Impact(NamedTuple):
         return said + others
 
 
-def impact(catalog: Catalog, picked: Sequence[Candidate], tier: Tier = Tier.PROJECT) -> Impact:
+def impact(
+    catalog: Catalog, picked: Sequence[Candidate], tier: Tier = Tier.PROJECT
+) -> InstallImpact:
     """The effect of installing these skills, found by settling the catalog with them in it."""
     rules = catalog.rules
     survey = catalog.survey
     home = home_of(catalog, tier)
     picked = [each for each in picked if not each.refusal]
     if not picked:
-        return Impact(catalog)
+        return InstallImpact(catalog)
     root = next((root for root in survey.roots if root.path == home), Root(tier, home))
     reader = Reader(catalog.reader, _drafts(picked, home))
     paths = {each.name: home / each.name / SKILL_FILE for each in picked}
@@ -80,7 +82,7 @@ def impact(catalog: Catalog, picked: Sequence[Candidate], tier: Tier = Tier.PROJ
     shadowed = list(_shadowed(after, ids))
     ids_left_out = ids | {loser.id for _, loser in shadowed}
     losers = [skill for skill in lost_to_budget(catalog, after) if skill.id not in ids_left_out]
-    return Impact(
+    return InstallImpact(
         after, tuple(after.by_id[skill.id] for skill in new), tuple(shadowed), tuple(losers)
     )
 

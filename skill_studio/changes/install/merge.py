@@ -18,20 +18,25 @@ _ALL_READ = 0o444
 _ALL_EXECUTE = 0o111
 
 
-class Merge(NamedTuple):
+class FolderMerge(NamedTuple):
     operations: tuple[Operation, ...] = ()
-    """They settle every conflict in favour of the source."""
+    """What updates the folder. It settles every conflict in favour of the source."""
     conflicts: tuple[str, ...] = ()
     """Files that changed both here and in the source."""
 
 
-def creation(folder: Path, files: Mapping[str, File]) -> Create:
+def folder_creation(folder: Path, files: Mapping[str, File]) -> Create:
     modes = {name: _EXECUTABLE for name, file in files.items() if file.is_executable}
     return Create(folder, {name: file.data for name, file in files.items()}, modes)
 
 
-def merge(folder: Path, installed: Mapping[str, FileDigest], offered: Mapping[str, File]) -> Merge:
-    """A file that the source has not changed is never touched, whatever was done to it here."""
+def merge(
+    folder: Path, installed: Mapping[str, FileDigest], offered: Mapping[str, File]
+) -> FolderMerge:
+    """What brings the source's changes into the folder.
+
+    A file that the source has not changed is never touched, whatever was done to it here.
+    """
     removed: dict[Path, None] = {}
     writes: list[Operation] = []
     conflicts: list[str] = []
@@ -79,11 +84,11 @@ def merge(folder: Path, installed: Mapping[str, FileDigest], offered: Mapping[st
         if removed.keys().isdisjoint(each.parents)
     ]
     removals = [Remove(path, disk.fingerprint(path)) for path in removed]
-    return Merge((*removals, *prunes, *writes), tuple(conflicts))
+    return FolderMerge((*removals, *prunes, *writes), tuple(conflicts))
 
 
 def is_edited(data: bytes | None, installed: FileDigest | None) -> bool:
-    """Other line endings, as a git checkout may give, are no edit."""
+    """Whether a file differs from what was installed, in more than its line endings."""
     if installed is None:
         return data is not None
     if data is None:
@@ -93,7 +98,7 @@ def is_edited(data: bytes | None, installed: FileDigest | None) -> bool:
 
 
 def _with_line_endings_of(old: bytes | None, installed: FileDigest | None, new: bytes) -> bytes:
-    """A file whose line endings were converted here stays so, and its diff stays small."""
+    """`new`, with the line endings that the file was converted to here, so its diff stays small."""
     if old is None or installed is None or disk.digest(old) == installed.digest:
         return new
     if disk.digest(with_lf(old)) == installed.digest:
@@ -112,7 +117,7 @@ def _in_place_of(obstacle: Path, folder: Path, offered: Mapping[str, File]) -> O
         for name, file in offered.items()
         if name.startswith(f"{top}/")
     }
-    return creation(obstacle, below)
+    return folder_creation(obstacle, below)
 
 
 def _bytes(path: Path) -> bytes | None:
@@ -120,7 +125,7 @@ def _bytes(path: Path) -> bytes | None:
 
 
 def _obstacle(folder: Path, name: str) -> Path | None:
-    """A link on the way, a file where a folder belongs, or the reverse. None is written through."""
+    """What is in a file's way: a link, a file where a folder belongs, or the reverse."""
     path = folder
     parts = name.split("/")
     for depth, part in enumerate(parts, 1):
@@ -138,7 +143,7 @@ def _files_in(top: Path) -> Iterator[Path]:
 
 
 def _mode(path: Path, old: bytes | None, was: FileDigest | None, file: File) -> int | None:
-    """Permissions change only where the source changed them."""
+    """The file's new permissions, or `None`: they change only where the source changed them."""
     if old is None:
         return _EXECUTABLE if file.is_executable else None
     if was and was.is_executable == file.is_executable:

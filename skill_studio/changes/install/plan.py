@@ -6,9 +6,9 @@ from pathlib import Path
 
 from skill_studio.changes.disk import fingerprint
 from skill_studio.changes.install.impact import impact
-from skill_studio.changes.install.merge import creation
+from skill_studio.changes.install.merge import folder_creation
 from skill_studio.changes.install.records import fetched_record
-from skill_studio.changes.locking.following import recorded
+from skill_studio.changes.locking.following import bookkeeping_plan
 from skill_studio.changes.plan import Operation, Plan, Remove
 from skill_studio.changes.targets import home_of
 from skill_studio.core.errors import StudioError
@@ -23,8 +23,8 @@ from skill_studio.sources.reader import read_bytes, real
 _MOST_NAMED = 10
 
 
-def taken(catalog: Catalog, picked: Sequence[Candidate], tier: Tier) -> list[Candidate]:
-    """Those whose folder already holds something else. Ask before passing `replace` for them."""
+def conflicting(catalog: Catalog, picked: Sequence[Candidate], tier: Tier) -> list[Candidate]:
+    """The picked skills whose folder already holds something else."""
     home = home_of(catalog, tier)
     return [
         each
@@ -41,11 +41,11 @@ def install_plan(
     *,
     replace: bool = False,
 ) -> Plan:
-    """With `replace`, what is in the way goes to the trash."""
+    """The plan that installs the picked skills. With `replace`, conflicts go to the trash."""
     world = catalog.world
     home = home_of(catalog, tier)
-    _check(picked)
-    in_the_way = dict.fromkeys(taken(catalog, picked, tier))
+    _check_installable(picked)
+    in_the_way = dict.fromkeys(conflicting(catalog, picked, tier))
     if in_the_way and not replace:
         named = list(in_the_way)[:_MOST_NAMED]
         places = ", ".join(world.pretty(home / each.name) for each in named)
@@ -70,9 +70,9 @@ def install_plan(
                 records.append((record, candidate.contents))
             continue
         new.append(candidate)
-        operations.append(creation(folder, candidate.files))
+        operations.append(folder_creation(folder, candidate.files))
         records.append((fetched_record(folder, fetched, candidate), candidate.contents))
-    bookkeeping = recorded(world, records)
+    bookkeeping = bookkeeping_plan(world, records)
     operations += bookkeeping.operations
     notes += bookkeeping.notes
     warnings += bookkeeping.warnings
@@ -94,7 +94,7 @@ def install_plan(
     )
 
 
-def _check(picked: Sequence[Candidate]) -> None:
+def _check_installable(picked: Sequence[Candidate]) -> None:
     refusals = [f"{each.name} is refused: {each.refusal}" for each in picked if each.refusal]
     if refusals:
         sentences = refusals[:_MOST_NAMED]

@@ -19,8 +19,8 @@ def fetched_record(folder: Path, fetched: Fetched, candidate: Candidate) -> Reco
     return record_of(folder, origin, candidate, fetched.zip_encoding)
 
 
-def recording(world: World, record: Record) -> list[Operation]:
-    """Nothing, when the stored record says so already."""
+def record_writes(world: World, record: Record) -> list[Operation]:
+    """The write that stores a record; none when the stored one is the same."""
     path = record_path(world, record.folder)
     old = current_bytes(path)
     new = record.to_bytes()

@@ -6,9 +6,9 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from skill_studio.changes.edits.frontmatter import with_name
-from skill_studio.changes.install.merge import Merge, is_edited, merge
+from skill_studio.changes.install.merge import FolderMerge, is_edited, merge
 from skill_studio.changes.install.records import fetched_record
-from skill_studio.changes.locking.following import recorded
+from skill_studio.changes.locking.following import bookkeeping_plan
 from skill_studio.changes.plan import Operation, Plan
 from skill_studio.changes.targets import OWN_TIERS
 from skill_studio.core.errors import StudioError
@@ -35,7 +35,7 @@ class UpdateStatus(StrEnum):
     FAILED = "failed"
 
 
-class Update(NamedTuple):
+class SkillUpdate(NamedTuple):
     """An installed skill beside what its source has now."""
 
     name: str
@@ -43,7 +43,7 @@ class Update(NamedTuple):
     fetched: Fetched | None = None
     """The source as it is now."""
     candidate: Candidate | None = None
-    merge: Merge = Merge()
+    merge: FolderMerge = FolderMerge()
     failure: str = ""
 
     @property
@@ -63,19 +63,19 @@ class Update(NamedTuple):
 
 def find_updates(
     catalog: Catalog, skills: Sequence[Skill], tracker: ProgressTracker, zip_encoding: str
-) -> list[Update]:
+) -> list[SkillUpdate]:
     """The update of each skill, or with none given, of all that we installed.
 
     Each source is fetched once, and one that fails costs only its own skills.
     """
     world = catalog.world
-    updates: list[Update] = []
+    updates: list[SkillUpdate] = []
     if zip_encoding:
         check_zip_encoding(zip_encoding)
     for skill in skills:
         _check_is_ours(world, skill)
-    by_source: dict[Address, list[Update]] = {}
-    for update in _recorded(world, skills or catalog.skills):
+    by_source: dict[Address, list[SkillUpdate]] = {}
+    for update in _with_records(world, skills or catalog.skills):
         if update.record:
             kind, location, ref, *_ = update.record.origin
             encoding = update.record.zip_encoding
@@ -99,30 +99,32 @@ def _check_is_ours(world: World, skill: Skill) -> None:
     if skill.folder and skill.tier in OWN_TIERS and read_record(world, skill.folder):
         return
     message = f"{skill.name} was not installed by Skill Studio, so there is no source to follow."
-    if other := provenance(world, skill):
+    other = provenance(world, skill)
+    if other:
         lock_file = world.pretty(other.recorded_in)
         message += f" {lock_file} records it, so use the installer that wrote that."
     raise StudioError(message)
 
 
-def _recorded(world: World, skills: Iterable[Skill]) -> Iterator[Update]:
+def _with_records(world: World, skills: Iterable[Skill]) -> Iterator[SkillUpdate]:
     own = [skill for skill in skills if skill.tier in OWN_TIERS]
     first_by_file = {skill.real_path: skill for skill in reversed(own)}
     for skill in first_by_file.values():
         try:
-            if skill.folder and (record := read_record(world, skill.folder)):
-                yield Update(skill.name, record)
+            record = read_record(world, skill.folder) if skill.folder else None
+            if record:
+                yield SkillUpdate(skill.name, record)
         except StudioError as error:
-            yield Update(skill.name, failure=str(error))
+            yield SkillUpdate(skill.name, failure=str(error))
 
 
 def _compared(
     world: World,
     address: Address,
     parser: Parser,
-    group: list[Update],
+    group: list[SkillUpdate],
     tracker: ProgressTracker,
-) -> Iterator[Update]:
+) -> Iterator[SkillUpdate]:
     if os.path.isabs(address.target) and not os.path.exists(address.target):
         raise StudioError(f"Its source {world.pretty(address.target)} no longer exists.")
     if address.zip_encoding:
@@ -171,7 +173,7 @@ def _as_renamed(
     return installed, {**candidate.files, SKILL_FILE: renamed}
 
 
-def update_plan(world: World, updates: Sequence[Update], *, overwrite: bool = False) -> Plan:
+def update_plan(world: World, updates: Sequence[SkillUpdate], *, overwrite: bool = False) -> Plan:
     """The plan. A skill with a conflict is left whole, unless `overwrite` lets the source win."""
     operations: list[Operation] = []
     records = []
@@ -201,7 +203,7 @@ def update_plan(world: World, updates: Sequence[Update], *, overwrite: bool = Fa
                 warnings.append(
                     f"{name}: your edits to {edited} are overwritten; undo brings them back."
                 )
-    bookkeeping = recorded(world, records)
+    bookkeeping = bookkeeping_plan(world, records)
     operations += bookkeeping.operations
     notes += bookkeeping.notes
     warnings += bookkeeping.warnings

@@ -29,11 +29,13 @@ _NOT_COPIED = "metadata.json"
 
 
 class InstalledCopy(NamedTuple):
+    """The files of one folder of a skill, and our record of installing it."""
+
     folder: Path
     files: Mapping[str, File]
     record: Record | None = None
     is_plain: bool = True
-    """A folder with nothing but files and folders in it, as installers make them."""
+    """Whether it holds nothing but files and folders, as installers make it."""
 
     @property
     def contents(self) -> dict[str, bytes]:
@@ -87,7 +89,7 @@ def read_copy(world: World, folder: Path) -> InstalledCopy:
 
 
 def own_record(world: World, folder: Path) -> Record | None:
-    """Without a record that can be read, any difference counts as an edit."""
+    """Our record of the folder, if it can be read. Without one, any difference is an edit."""
     try:
         return None if is_link(folder) else read_record(world, folder)
     except StudioError:

@@ -1,12 +1,12 @@
-"""What other changes mean for a project's lock file."""
+"""Keeping a lock file in step with installing, updating, moving and removing its skills."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from skill_studio.changes.install.records import recording
+from skill_studio.changes.install.records import record_writes
 from skill_studio.changes.locking.project import open_project
-from skill_studio.changes.locking.rows import row_of, writing
-from skill_studio.changes.locking.sync import removal
+from skill_studio.changes.locking.rows import lock_file_writes, row_of
+from skill_studio.changes.locking.sync import removal_operations
 from skill_studio.changes.plan import Operation, Plan
 from skill_studio.core.errors import StudioError
 from skill_studio.engine.catalog import Catalog
@@ -19,7 +19,7 @@ from skill_studio.sources.world import World
 
 
 def _nearest_lock(world: World) -> tuple[LockFile | None, tuple[str, ...]]:
-    """With a warning in its place if it cannot be read, which stops no other change."""
+    """The project's lock file, or a warning that it cannot be read, which stops no change."""
     for folder in project_folders(world):
         try:
             lock = read_lock(world, folder)
@@ -31,24 +31,24 @@ def _nearest_lock(world: World) -> tuple[LockFile | None, tuple[str, ...]]:
 
 
 def _is_covered(lock: LockFile, folder: Path) -> bool:
-    """It lies in one of the skills folders beside the lock file."""
+    """Whether it lies in one of the skills folders beside the lock file."""
     project = located(lock.path).parent
     return project in located(folder).parents[1:3]
 
 
-def recorded(world: World, skills: Sequence[tuple[Record, Mapping[str, bytes]]]) -> Plan:
-    """The records of skills that are installed or updated. Our rows for them move along."""
+def bookkeeping_plan(world: World, skills: Sequence[tuple[Record, Mapping[str, bytes]]]) -> Plan:
+    """The plan that records installed or updated skills, and moves our rows for them along."""
     lock, fault = _nearest_lock(world)
     operations: list[Operation] = []
     changes: dict[str, LockRow | None] = {}
-    unlocked = False
+    has_unlocked = False
     warnings = list(fault) if skills else []
     for record, contents in skills:
         name = record.folder.name
         if lock and _is_covered(lock, record.folder):
             old = lock.row_for(name)
             if old is None:
-                unlocked = True
+                has_unlocked = True
             elif old.is_ours and record.origin.kind != SourceKind.ARCHIVE:
                 row = row_of(old.name, record, contents, lock.path.parent)
                 changes[old.name] = row
@@ -60,18 +60,19 @@ def recorded(world: World, skills: Sequence[tuple[Record, Mapping[str, bytes]]])
                     f"The entry of {name} in {LOCK_FILE} stays as it is, and sync goes by that. "
                     "To pin this version: skill-studio lock"
                 )
-        operations += recording(world, record)
+        operations += record_writes(world, record)
     notes = []
-    if lock and (written := writing(lock, changes)):
+    written = lock_file_writes(lock, changes) if lock else []
+    if written:
         operations += written
         notes.append(f"{LOCK_FILE} follows. Commit it, so that teammates can sync.")
-    if unlocked:
+    if has_unlocked:
         notes.append(f"To add what is new to {LOCK_FILE}: skill-studio lock")
     return Plan("", tuple(operations), tuple(notes), tuple(warnings))
 
 
 def leaving_warnings(world: World, items: Sequence[Path]) -> list[str]:
-    """For skills that leave their place while their rows stay."""
+    """A warning for each skill that leaves its place while its row stays."""
     lock, _ = _nearest_lock(world)
     warnings = []
     for item in items:
@@ -84,7 +85,7 @@ def leaving_warnings(world: World, items: Sequence[Path]) -> list[str]:
 
 
 def unlocking(catalog: Catalog, items: Sequence[Path]) -> tuple[Plan, list[Path]]:
-    """Removes those that we locked, with their links and rows. The other items are returned."""
+    """The plan that removes what we locked, with its links and rows; and the other items."""
     lock, _ = _nearest_lock(catalog.world)
     ours = {}
     for item in items:
@@ -103,8 +104,8 @@ def unlocking(catalog: Catalog, items: Sequence[Path]) -> tuple[Plan, list[Path]
         if len(copies) != 1 or located(item).parent not in project.folders:
             others.append(item)
         elif row.name not in changes:
-            operations += removal(project, copies[0])
+            operations += removal_operations(project, copies[0])
             changes[row.name] = None
-    operations += writing(project.lock, changes)
+    operations += lock_file_writes(project.lock, changes)
     notes = [f"{name} leaves {LOCK_FILE}, so a teammate's sync removes it too." for name in changes]
     return Plan("", tuple(operations), tuple(notes)), others

@@ -26,7 +26,7 @@ from skill_studio.sources.world import World
 SHARED_FOLDER = ".agents/skills"
 
 
-class Agent(NamedTuple):
+class ProjectAgent(NamedTuple):
     title: str
     folders: tuple[Path, ...]
     """The project's skills folders that it reads. New skills go in the first."""
@@ -39,11 +39,11 @@ class LockedProject:
     lock: LockFile
     folders: tuple[Path, ...]
     """Every agent's skills folder that lies in the project, with links resolved."""
-    agents: tuple[Agent, ...]
+    agents: tuple[ProjectAgent, ...]
     """The chosen agent, and those in use here."""
 
     def folder_name(self, row: LockRow) -> str:
-        """Checked, so that it names one entry of a skills folder."""
+        """The name of a row's folder, checked so that it is one entry of a skills folder."""
         name = row.folder_name
         if escapes(row.name) or not is_usable_name(name, self.world.platform) or is_litter(name):
             raise StudioError(
@@ -83,7 +83,7 @@ class LockedProject:
         return list(dict.fromkeys(places))
 
     def installed(self) -> dict[str, list[Path]]:
-        """By folder name."""
+        """The copies of each installed skill, by its folder's name."""
         names: set[str] = set()
         for folder in filter(os.path.isdir, self.folders):
             names.update(os.listdir(folder))
@@ -94,7 +94,7 @@ class LockedProject:
         return installed
 
     def writable(self, folder: Path) -> Path:
-        """A repository can hold a link in the place of a skills folder."""
+        """Where a skills folder really is. A repository can hold a link out in its place."""
         target = Path(real(folder))
         if target not in self.folders:
             raise StudioError(
@@ -105,7 +105,7 @@ class LockedProject:
 
 
 def open_project(catalog: Catalog) -> LockedProject:
-    """The nearest folder with a lock file, up to the repository's root; or the working folder."""
+    """The project at the nearest lock file in the repository, or else at the working folder."""
     world = catalog.world
     candidates = project_folders(world)
     if not candidates:
@@ -125,7 +125,7 @@ def open_project(catalog: Catalog) -> LockedProject:
                 folders.append(each.path)
         known += folders
         if folders and (rules.name == catalog.rules.name or rules.about.is_in_use(at_root)):
-            agents.append(Agent(rules.title, tuple(folders)))
+            agents.append(ProjectAgent(rules.title, tuple(folders)))
     targets = dict.fromkeys(Path(real(each)) for each in known)
     inside = tuple(each for each in targets if _may_hold_skills(root, each))
     return LockedProject(world, root, lock, inside, tuple(agents))

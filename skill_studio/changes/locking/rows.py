@@ -33,7 +33,7 @@ def row_name(record: Record, contents: Mapping[str, bytes], parser: Parser) -> s
 
 
 def row_of(name: str, record: Record, contents: Mapping[str, bytes], project: Path) -> LockRow:
-    """`contents` are the files as they were installed. The keys come in the installer's order."""
+    """The row that pins these files as they were installed, with keys in the installer's order."""
     origin = record.origin
     data: dict[str, object] = {}
     extras: dict[str, object] = {"version": VERSION}
@@ -71,8 +71,8 @@ def _relative(folder: Path, project: Path) -> str:
     return path if path.startswith("../") else f"./{path}"
 
 
-def writing(lock: LockFile, changes: Mapping[str, LockRow | None]) -> list[Operation]:
-    """`None` drops a row. A new one takes its place in the order of names."""
+def lock_file_writes(lock: LockFile, changes: Mapping[str, LockRow | None]) -> list[Operation]:
+    """The write that makes these changes. `None` drops a row, and a new one is placed by name."""
     if not changes:
         return []
     entries = {name: row.data for name, row in lock.rows.items()}

@@ -35,7 +35,7 @@ _MEANINGS = {
 
 
 class LockedSkillState(NamedTuple):
-    """One copy of a skill."""
+    """How one copy of a skill compares with its row."""
 
     name: str
     status: LockStatus
@@ -43,7 +43,7 @@ class LockedSkillState(NamedTuple):
     row: LockRow | None = None
     copy: InstalledCopy | None = None
     links: tuple[tuple[str, Link], ...] = ()
-    """Those that are lacking, each with the agent that needs it."""
+    """The links to it that are missing, each with the agent that needs it."""
 
     @property
     def has_drifted(self) -> bool:
@@ -120,7 +120,7 @@ def _lacking_links(project: LockedProject, places: Sequence[Path]) -> tuple[tupl
 
 
 def _dropped(project: LockedProject, copies: Sequence[Path]) -> Iterator[LockedSkillState]:
-    """A skill that was never in the lock file is the user's own, and no drift."""
+    """The copies that were locked once. One that never was is the user's own, and no drift."""
     for folder in copies:
         record = own_record(project.world, folder)
         if record and record.locked:

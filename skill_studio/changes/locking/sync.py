@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from skill_studio.changes.disk import fingerprint
-from skill_studio.changes.install.merge import creation, merge
-from skill_studio.changes.install.records import record_of, recording
+from skill_studio.changes.install.merge import folder_creation, merge
+from skill_studio.changes.install.records import record_of, record_writes
 from skill_studio.changes.locking.project import LockedProject
 from skill_studio.changes.locking.standings import LockedSkillState, LockStatus, skill_states
 from skill_studio.changes.plan import Operation, Plan, Remove
@@ -24,6 +24,8 @@ _FETCHED = (LockStatus.MISSING, LockStatus.OUTDATED, LockStatus.EDITED)
 
 
 class SyncStep(NamedTuple):
+    """One copy of a skill, and what a sync would put in its place."""
+
     skill: LockedSkillState
     origin: Origin | None = None
     candidate: Candidate | None = None
@@ -43,7 +45,7 @@ class SyncStep(NamedTuple):
 def find_steps(
     project: LockedProject, parser: Parser, tracker: ProgressTracker | None = None
 ) -> list[SyncStep]:
-    """Fetches what is not here already. One source that fails is an error for the whole."""
+    """A step for each copy, with what it needs fetched. One failing source fails them all."""
     found = skill_states(project)
     wanted = {}
     for each in found:
@@ -66,7 +68,7 @@ def find_steps(
 def sync_plan(
     project: LockedProject, steps: Sequence[SyncStep], *, overwrite: bool = False
 ) -> Plan:
-    """A skill with edits is left whole, unless `overwrite` says that the lock file wins."""
+    """The plan. A skill with edits is left whole, unless `overwrite` lets the lock file win."""
     operations: list[Operation] = []
     names = []
     notes = []
@@ -106,7 +108,7 @@ def file_operations(project: LockedProject, step: SyncStep) -> Iterator[Operatio
     folder = skill.folder
     copy = skill.copy
     if skill.status is LockStatus.DROPPED:
-        yield from removal(project, folder)
+        yield from removal_operations(project, folder)
     if not (origin and candidate and skill.row):
         return
     if copy and copy.is_plain:
@@ -114,13 +116,13 @@ def file_operations(project: LockedProject, step: SyncStep) -> Iterator[Operatio
     else:
         if copy:
             yield Remove(folder, fingerprint(folder))
-        yield creation(folder, candidate.files)
+        yield folder_creation(folder, candidate.files)
     record = record_of(folder, origin, candidate)
-    yield from recording(project.world, record._replace(locked=skill.row.hash))
+    yield from record_writes(project.world, record._replace(locked=skill.row.hash))
 
 
-def removal(project: LockedProject, folder: Path) -> Iterator[Operation]:
-    """A skill's folder, with the agents' links to it and its record."""
+def removal_operations(project: LockedProject, folder: Path) -> Iterator[Operation]:
+    """What removes a skill's folder, the agents' links to it and its record."""
     for entry in project.entries(folder.name):
         if entry != folder and real(entry) == str(folder):
             yield Remove(entry)

@@ -72,7 +72,7 @@ class LockRow(NamedTuple):
 
     @property
     def files_hash(self) -> str:
-        """Of the installed files, where they are not all that `hash` covers."""
+        """The hash of the installed files, where they are not all that `hash` covers."""
         return as_text(self.extras.get("filesHash"))
 
     @property
@@ -83,7 +83,7 @@ class LockRow(NamedTuple):
 class LockFile(NamedTuple):
     path: Path
     content: bytes | None
-    """`None` when there is no file."""
+    """Its bytes, or `None` when there is no file."""
     rows: Mapping[str, LockRow]
 
     def row_for(self, folder_name: str) -> LockRow | None:
@@ -96,12 +96,12 @@ def installer_folder(name: str) -> str:
 
 
 def usual_folder(name: str) -> str:
-    """The installer would give all Chinese names one folder, so those are kept."""
+    """The folder for a skill. The installer would give all Chinese names one, so those stay."""
     return installer_folder(name) if name.isascii() else name
 
 
 def read_lock(world: World, project: Path) -> LockFile:
-    """A file that cannot be understood whole is an error, so that nothing replaces it."""
+    """The project's lock file. One not understood whole is an error, so nothing replaces it."""
     path = project / LOCK_FILE
 
     def refusal(fault: str, advice: str = "Mend it, or restore it with git.") -> StudioError:

@@ -14,7 +14,7 @@ def is_hashed(name: str) -> bool:
 
 
 def folder_hash(files: Mapping[str, bytes]) -> str:
-    """Each path and then its bytes, in the order of JavaScript's `localeCompare`."""
+    """The SHA-256 of each path and then its bytes, in the order of JavaScript's `localeCompare`."""
     digest = hashlib.sha256()
     for name in sorted(filter(is_hashed, files), key=sort_key):
         digest.update(os.fsencode(name))
@@ -23,7 +23,7 @@ def folder_hash(files: Mapping[str, bytes]) -> str:
 
 
 def with_lf(data: bytes) -> bytes:
-    """As git stores a file that it checks out with CRLF. It leaves binary files alone."""
+    """The text with LF line endings, as git stores it. Git leaves binary files alone."""
     return data if b"\0" in data else data.replace(b"\r\n", b"\n")
 
 
@@ -36,7 +36,7 @@ def lf_hash(files: Mapping[str, bytes]) -> str:
 
 
 def has_hash(files: Mapping[str, bytes], wanted: str) -> bool:
-    """Whichever line endings the checkout had that was hashed."""
+    """Whether the files have this hash, whichever line endings the hashed checkout had."""
     if wanted == folder_hash(files) or wanted == lf_hash(files):
         return True
     return wanted == folder_hash({name: with_crlf(data) for name, data in files.items()})

@@ -21,17 +21,17 @@ from skill_studio.sources.world import World
 _GITHUB_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9-]*/[\w.-]+", re.ASCII)
 
 
-class Wanted(NamedTuple):
+class WantedSkill(NamedTuple):
     name: str
     address: Address
     hash: str = ""
-    """With neither this nor `tree_id`, whatever the ref holds is taken."""
+    """The hash of its files. With neither this nor `tree_id`, whatever the ref holds is taken."""
     tree_id: str = ""
     """Git's id of the skill's folder."""
     is_path_known: bool = True
 
 
-class Restored(NamedTuple):
+class RestoredSkill(NamedTuple):
     candidate: Candidate
     commit: str
 
@@ -42,19 +42,19 @@ def origin_of(row: LockRow, project: Path) -> Origin:
     return Origin(address.kind, address.location, row.follows, address.path, row.commit)
 
 
-def wanted_by(row: LockRow, project: Path) -> Wanted:
+def wanted_by(row: LockRow, project: Path) -> WantedSkill:
     address = _address(row, project)
     if not row.hash:
         raise _refused(row, "It has no computedHash.")
     if address.kind is SourceKind.GIT:
-        return Wanted(row.name, address, row.hash, is_path_known=row.path is not None)
+        return WantedSkill(row.name, address, row.hash, is_path_known=row.path is not None)
     folder = Path(address.target)
     checkout = repository_root(folder)
     if row.commit and checkout:
         path = sub_folder(folder.relative_to(checkout).as_posix())
         address = Address(SourceKind.GIT, str(checkout), row.commit, path)
-        return Wanted(row.name, address, row.hash)
-    return Wanted(row.name, address, row.hash, is_path_known=False)
+        return WantedSkill(row.name, address, row.hash)
+    return WantedSkill(row.name, address, row.hash, is_path_known=False)
 
 
 def _address(row: LockRow, project: Path) -> Address:
@@ -82,11 +82,14 @@ def _refused(row: LockRow, why: str) -> StudioError:
 
 
 def restore(
-    world: World, wanted: Sequence[Wanted], parser: Parser, tracker: ProgressTracker | None = None
-) -> dict[Wanted, Restored]:
-    """All of them, or an error. Together they keep to the limits of one install."""
+    world: World,
+    wanted: Sequence[WantedSkill],
+    parser: Parser,
+    tracker: ProgressTracker | None = None,
+) -> dict[WantedSkill, RestoredSkill]:
+    """Every wanted skill, or an error. Together they keep to the limits of one install."""
     tracker = tracker or ProgressTracker()
-    by_source: dict[tuple[SourceKind, str], list[Wanted]] = {}
+    by_source: dict[tuple[SourceKind, str], list[WantedSkill]] = {}
     for each in dict.fromkeys(wanted):
         place = each.address.location.rstrip("/")
         if each.address.kind is SourceKind.GIT and not place.startswith(("/", "file:")):
@@ -108,8 +111,8 @@ def restore(
 
 
 def _from_source(
-    world: World, group: Sequence[Wanted], parser: Parser, tracker: ProgressTracker
-) -> Iterator[tuple[Wanted, Restored]]:
+    world: World, group: Sequence[WantedSkill], parser: Parser, tracker: ProgressTracker
+) -> Iterator[tuple[WantedSkill, RestoredSkill]]:
     address = group[0].address
     if address.kind is SourceKind.FOLDER:
         candidates = fetch(world, address, parser, tracker, every_skill=True).candidates
@@ -117,7 +120,7 @@ def _from_source(
             candidate = _matching(each, candidates)
             if candidate is None:
                 raise _mismatch(world, each, candidates)
-            yield each, Restored(candidate, "")
+            yield each, RestoredSkill(candidate, "")
         return
     refs = [each.address.ref for each in group]
     with repository_history(world, address, refs, tracker) as history:
@@ -128,12 +131,12 @@ def _from_source(
 
 def _from_history(
     world: World,
-    wanted: Wanted,
+    wanted: WantedSkill,
     history: RepositoryHistory,
     parser: Parser,
     tracker: ProgressTracker,
-) -> Restored:
-    """A row that names no commit still has its hash, which tells the commit that it meant."""
+) -> RestoredSkill:
+    """The skill at the newest commit with its hash, which tells the commit if a row names none."""
     path = wanted.address.path
     only = [path] if wanted.is_path_known else None
     newest: Sequence[Candidate] | None = None
@@ -142,8 +145,9 @@ def _from_history(
             continue
         tree = history.tree(commit)
         candidates = read_candidates(world, tree, wanted.address, parser, tracker, only)
-        if candidate := _matching(wanted, candidates):
-            return Restored(candidate, commit)
+        candidate = _matching(wanted, candidates)
+        if candidate:
+            return RestoredSkill(candidate, commit)
         if newest is None:
             newest = candidates
         if only is None:
@@ -151,14 +155,16 @@ def _from_history(
     raise _mismatch(world, wanted, newest)
 
 
-def _matching(wanted: Wanted, candidates: Sequence[Candidate]) -> Candidate | None:
+def _matching(wanted: WantedSkill, candidates: Sequence[Candidate]) -> Candidate | None:
     for candidate in candidates:
         if not candidate.refusal and (not wanted.hash or candidate.has_hash(wanted.hash)):
             return candidate
     return None
 
 
-def _mismatch(world: World, wanted: Wanted, candidates: Sequence[Candidate] | None) -> StudioError:
+def _mismatch(
+    world: World, wanted: WantedSkill, candidates: Sequence[Candidate] | None
+) -> StudioError:
     address = wanted.address
     source = Origin(address.kind, address.location, address.ref, address.path).describe(world)
     if candidates is None:

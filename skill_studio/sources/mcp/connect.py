@@ -13,7 +13,12 @@ from skill_studio.core.secrets import (
     secrets_in,
 )
 from skill_studio.core.text import one_line
-from skill_studio.sources.mcp.report import Limits, ServedPrompt, ServedSkill, ServerReport
+from skill_studio.sources.mcp.report import (
+    Limits,
+    ServedPrompt,
+    ServedSkill,
+    ServerReport,
+)
 from skill_studio.sources.servers import Server
 from skill_studio.sources.world import World
 
@@ -25,9 +30,12 @@ _changed = Condition()
 
 
 def connect(
-    server: Server, world: World, cancel: Event | None = None, limits: Limits | None = None
+    server: Server,
+    world: World,
+    cancel: Event | None = None,
+    limits: Limits | None = None,
 ) -> ServerReport:
-    """Blocks, so the app calls it from a worker. A server's faults are reported, never raised."""
+    """What the server serves, with its faults reported and never raised. It blocks."""
     cancel = cancel or Event()
     with _changed:
         _running.append(cancel)
@@ -74,9 +82,10 @@ def _limits(environment: Mapping[str, str]) -> Limits:
 def _without_secrets(
     report: ServerReport, filled: Server, environment: Mapping[str, str]
 ) -> ServerReport:
-    """An error loses every configured value.
+    """The report without secrets.
 
-    A skill loses only the secret ones, or `MODE=production` would mar it.
+    An error loses every configured value. A skill loses only the secret ones,
+    or `MODE=production` would mar it.
     """
     used = [(name, environment[name]) for name in report.server.references if name in environment]
     used = [(name, value) for name, value in used if not os.path.isdir(value)]

@@ -16,7 +16,12 @@ from pydantic import ValidationError
 from skill_studio.core.limits import SKILL_BYTES
 from skill_studio.core.skill import SKILL_FILE
 from skill_studio.sources.json_files import as_dict, as_text
-from skill_studio.sources.mcp.report import Limits, ServedPrompt, ServedSkill, ServerFailure
+from skill_studio.sources.mcp.report import (
+    Limits,
+    ServedPrompt,
+    ServedSkill,
+    ServerFailure,
+)
 
 _AT_ONCE = 8
 _DEEPEST_FILE = 8
@@ -24,7 +29,7 @@ _UNREAD = "the connection ended before its text arrived"
 
 
 class _RawPage(types.PaginatedResult):
-    """The SDK's own listing drops an invalid skill, and we have to say why it is invalid."""
+    """A page of skills as sent. The SDK's own drops an invalid skill, and we must say why."""
 
     skills: list[Any]
 
@@ -32,8 +37,8 @@ class _RawPage(types.PaginatedResult):
 _LIST_RAW = Method(LIST_SKILLS.name, ListSkillsRequestParams, _RawPage)
 
 
-class Fetch:
-    """Fills `skills` and `prompts` as it goes, so that they hold whatever came before a failure."""
+class ServerReader:
+    """Reads a server into `skills` and `prompts`, which keep whatever came before a failure."""
 
     def __init__(self, limits: Limits) -> None:
         self.limits = limits
@@ -176,7 +181,7 @@ def offers_skills(client: Client) -> bool:
 
 
 def explain(error: BaseException) -> str:
-    """Pydantic's own message quotes the input, cut in a way that could leave half a secret."""
+    """An error in words. Pydantic's own quote the input, cut so that half a secret could show."""
     if not isinstance(error, ValidationError):
         return str(error) or type(error).__name__
     first = error.errors()[0]

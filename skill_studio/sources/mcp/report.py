@@ -8,10 +8,10 @@ from skill_studio.sources.servers import Server
 class Limits(NamedTuple):
     seconds: float = 30
     size: int = 64_000_000
-    """Bytes, of all that the server sends."""
+    """The most bytes that the server may send in all."""
     pages: int = 1_000
     entries: int = 10_000
-    """In one list."""
+    """The most entries in one list."""
 
 
 class ServedSkill(NamedTuple):
@@ -34,7 +34,7 @@ class ServedPrompt(NamedTuple):
 
 
 class ServerReport(NamedTuple):
-    """Holds no secret outside `server`, whose `repr` leaves them out."""
+    """What a server gave. It holds no secret outside `server`, whose `repr` leaves them out."""
 
     server: Server
     skills: tuple[ServedSkill, ...] = ()
@@ -43,7 +43,7 @@ class ServerReport(NamedTuple):
     """Finishes the sentence "The server …". What arrived before a failure is kept."""
     is_cancelled: bool = False
     wants_sign_in: bool = False
-    """It failed for want of credentials, which the agent may have."""
+    """Whether it failed for want of credentials, which the agent may have."""
 
     @classmethod
     def cancelled(cls, server: Server) -> "ServerReport":
@@ -53,4 +53,4 @@ class ServerReport(NamedTuple):
 
 
 class ServerFailure(Exception):
-    """Its message finishes the sentence "The server …"."""
+    """A fault of the server. Its message finishes the sentence "The server …"."""

@@ -18,7 +18,7 @@ from mcp.shared.exceptions import ConnectionClosedError
 from mcp.types.version import is_version_at_least
 from pydantic import ValidationError
 
-from skill_studio.sources.mcp.fetch import Fetch, explain, offers_skills
+from skill_studio.sources.mcp.fetch import ServerReader, explain, offers_skills
 from skill_studio.sources.mcp.report import Limits, ServerFailure, ServerReport
 from skill_studio.sources.mcp.transports import Connection
 
@@ -69,7 +69,7 @@ class _Session:
         earlier: _Greeting | None = None,
     ) -> None:
         self._connection = connection
-        self._fetch = Fetch(limits)
+        self._reader = ServerReader(limits)
         self._cancel = cancel
         self._earlier = earlier
         self._is_done = False
@@ -79,12 +79,12 @@ class _Session:
 
     def run(self, mode: str) -> ServerReport:
         connection = self._connection
-        fetch = self._fetch
+        reader = self._reader
         failure = ""
         try:
             anyio.run(self._talk, mode)
             if not self._is_done:
-                seconds = fetch.limits.seconds
+                seconds = reader.limits.seconds
                 failure = connection.fault or f"did not answer in full within {seconds:g} s"
         # Whatever a server manages to make the SDK raise costs only this report.
         except Exception as error:
@@ -94,7 +94,7 @@ class _Session:
             return ServerReport.cancelled(connection.server)
         if failure and connection.last_words:
             failure += f": {connection.last_words}"
-        served = tuple(fetch.skills.values()), tuple(fetch.prompts.values())
+        served = tuple(reader.skills.values()), tuple(reader.prompts.values())
         return ServerReport(
             connection.server, *served, failure, wants_sign_in=connection.wants_sign_in
         )
@@ -104,14 +104,14 @@ class _Session:
         was_refused = isinstance(self._error, MCPError) and not self._connection.is_turned_away
         if self.greeting is None:
             return was_refused
-        if self._fetch.has_listed_skills:
+        if self._reader.has_listed_skills:
             return False
         is_recent = is_version_at_least(self.greeting.version, _SAFE_TO_PROBE)
         return is_recent and (self._is_done or was_refused)
 
     async def _talk(self, mode: str) -> None:
         started = anyio.current_time()
-        deadline = started + self._fetch.limits.seconds
+        deadline = started + self._reader.limits.seconds
         client = Client(
             self._connection.open(),
             mode=mode,
@@ -132,7 +132,7 @@ class _Session:
                 self.greeting = _Greeting(client.protocol_version, seconds)
                 self.is_fetching = offers_skills(client) or not self._earlier
                 if self.is_fetching:
-                    await self._fetch.run(client)
+                    await self._reader.run(client)
                 self._is_done = True
             scope.cancel()
 

@@ -24,7 +24,7 @@ _SIGN_IN = (401, 403)
 
 @dataclass
 class Connection:
-    """The SDK reports most faults as a closed connection, so the cause is noted here."""
+    """A connection to a server, with why it failed: the SDK says only that it was closed."""
 
     server: Server
     environment: Mapping[str, str]
@@ -34,7 +34,7 @@ class Connection:
     last_words: str = ""
     received: int = 0
     status: int = 200
-    """Of the last HTTP response that was to carry an answer."""
+    """The status of the last HTTP response that was to carry an answer."""
 
     @property
     def wants_sign_in(self) -> bool:
@@ -42,7 +42,7 @@ class Connection:
 
     @property
     def is_turned_away(self) -> bool:
-        """By an HTTP status that says nothing of the protocol."""
+        """Whether it was refused by an HTTP status that says nothing of the protocol."""
         return self.wants_sign_in or httpx2.codes.is_server_error(self.status)
 
     @property
@@ -86,7 +86,7 @@ class Connection:
 
     @asynccontextmanager
     async def _http(self) -> AsyncIterator[Any]:
-        """The session is left for the server to end, as Claude Code leaves it.
+        """The HTTP streams. The session is left for the server to end, as Claude Code leaves it.
 
         On the Python SDK before 1.10, a `DELETE` closes streams that the session's task still
         reads. That brings down the task group of all sessions, and every later request gets 500.
@@ -112,7 +112,7 @@ class Connection:
     def _client(
         self, headers: object = None, timeout: object = None, auth: object = None
     ) -> httpx2.AsyncClient:
-        """The SDK's defaults are ignored: one deadline covers the whole connection."""
+        """An HTTP client without the SDK's defaults: one deadline covers the whole connection."""
         client = httpx2.AsyncClient(
             headers=self.server.headers, timeout=None, event_hooks={"response": [self._watch]}
         )

@@ -34,13 +34,13 @@ class Address:
     path: str = ""
     """The sub-folder, with `/`."""
     is_ref_open: bool = False
-    """A web page's URL does not say where the ref ends and the sub-folder begins."""
+    """Whether it is unknown where the ref ends and the sub-folder begins, as in a page's URL."""
     zip_encoding: str = ""
-    """Of the names whose encoding an archive does not state. Empty when the user named none."""
+    """The encoding of names for which an archive states none. Empty unless the user gave one."""
 
     @property
     def location(self) -> str:
-        """Safe to show and to store."""
+        """The target without credentials, which is safe to show and to store."""
         return without_credentials(self.target)
 
     @property
@@ -70,7 +70,10 @@ def _redacted(found: re.Match[str]) -> str:
 def parse_address(
     world: World, text: str, ref: str = "", path: str = "", zip_encoding: str = ""
 ) -> Address:
-    """Something on disk wins over `owner/repo`. `ref` and `path` add to what a URL says."""
+    """The source that `text` means, where something on disk wins over `owner/repo`.
+
+    `ref` and `path` add to what a URL says.
+    """
     text = text.strip()
     path = sub_folder(path)
     if not text or not text.replace("\u3000", " ").isprintable():

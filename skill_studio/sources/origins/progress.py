@@ -18,6 +18,8 @@ class ProgressStatus(NamedTuple):
 
 
 class ProgressTracker:
+    """What slow work reports its progress to, and learns from that it is to stop."""
+
     def __init__(self, on_status: Callable[[ProgressStatus], object] | None = None) -> None:
         """`on_status` is called on the thread that does the work."""
         self._on_status = on_status

@@ -30,22 +30,22 @@ _EXECUTABLE_MODE = "100755"
 _SEARCHED_COMMITS = 200
 
 
-class Snapshot(NamedTuple):
+class CommitFiles(NamedTuple):
     tree: Tree
     address: Address
-    """With its ref and sub-folder told apart."""
+    """The address, with its ref and sub-folder told apart."""
     commit: str
 
 
 @contextmanager
 def repository_tree(
     world: World, address: Address, tracker: ProgressTracker, *, is_narrowed: bool
-) -> Iterator[Snapshot]:
+) -> Iterator[CommitFiles]:
     """The files at the address's ref. `is_narrowed` says that only named skills will be read."""
     with _opened(world, address, [address.ref], tracker, is_narrowed=is_narrowed) as repository:
         ref = repository.address.ref
         commit = repository.fetch([ref], depth=1)[ref]
-        yield Snapshot(repository.tree(commit), repository.address, commit)
+        yield CommitFiles(repository.tree(commit), repository.address, commit)
 
 
 @contextmanager
@@ -92,6 +92,8 @@ def _with_ref_settled(address: Address, ref_names: Set[str]) -> Address:
 
 
 class RepositoryHistory:
+    """The recent commits of a fetched repository, in which to search for a locked skill."""
+
     def __init__(self, repository: "_Repository", commits: Mapping[str, str]) -> None:
         self._repository = repository
         self._commits = commits

@@ -35,7 +35,7 @@ class Keeper:
         self.last_errors = b""
 
     def run(self) -> str:
-        """Returns what went wrong; nothing, if it was we who hung up."""
+        """What went wrong, once the server has ended; nothing, if it was we who hung up."""
         assert self.process.stdin and self.process.stdout and self.process.stderr
         signal.signal(signal.SIGTERM, lambda *_: self.endings.put(""))
         _in_thread(self._take_requests)
@@ -52,7 +52,7 @@ class Keeper:
         return ending
 
     def last_words(self) -> str:
-        """Whole lines only, since the half of a secret would not be recognised."""
+        """The last error that it printed, as a whole line: half a secret is not recognised."""
         lines = self.last_errors.splitlines()
         is_start_lost = len(self.last_errors) >= _CHUNK
         if is_start_lost:
@@ -121,7 +121,7 @@ def _in_thread(work: Callable[[], None]) -> threading.Thread:
 
 
 def _adopt_orphans() -> None:
-    """On Linux, even a daemon that leaves the server's process group then becomes our child."""
+    """Become the parent of orphans on Linux, even of a daemon that left the server's group."""
     with suppress(ImportError, OSError):
         import ctypes
 
