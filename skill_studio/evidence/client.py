@@ -2,17 +2,14 @@
 
 import os
 import shutil
-import subprocess
 import tempfile
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import NamedTuple
 
 from skill_studio.core.errors import StudioError, UsageError, sentence
 from skill_studio.engine.ruleset import RuleSet
 from skill_studio.sources.origins.progress import ProgressTracker
-from skill_studio.sources.processes import sweeper
 from skill_studio.sources.processes.run import Program, RunningProgram, TimedOut, run
 from skill_studio.sources.world import World
 
@@ -109,21 +106,3 @@ def run_client(
         out.seek(0)
         printed = out.read(_LONGEST_OUTPUT).decode("utf-8", "replace")
     return ClientOutput(result.code, printed.replace("\r\n", "\n"), result.errors)
-
-
-def feed(pipe: IO[bytes], text: str) -> None:
-    """A client need not read its input."""
-    with suppress(OSError, ValueError), pipe:
-        pipe.write(text.encode())
-
-
-def end_family(process: subprocess.Popen[bytes]) -> None:
-    """Also the children that it left behind, and those that moved to a group of their own."""
-    if process.poll() is None:
-        import psutil
-
-        with suppress(psutil.Error):
-            for descendant in psutil.Process(process.pid).children(recursive=True):
-                with suppress(psutil.Error):
-                    descendant.kill()
-    sweeper.end_process(process.pid)
