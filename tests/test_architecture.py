@@ -78,7 +78,14 @@ def test_list_imports_no_library_for_plain_skills(machine):
 
 def test_list_imports_only_its_own_part_of_the_product(machine):
     machine.skill("notes")
-    parts = ["tui", "changes", "triggers", "demo", "diagnosis.lint.checker", "core.shell_rules"]
+    parts = [
+        "tui",
+        "changes",
+        "triggers",
+        "demo",
+        "diagnosis.lint.checker",
+        "agents.claude.shell.approval",
+    ]
     parts += ["evidence.verify", "evidence.client", "engine.conversation", "sources.mcp.connect"]
     parts += ["agents.claude.client", "sources.logs"]
     parts += [f"agents.{name}" for name in AGENTS if name != DEFAULT_AGENT]

@@ -1,7 +1,8 @@
 """From a world to its catalog, and from changed paths to the next catalog."""
 
 import os
-from collections.abc import Mapping, Set
+from collections.abc import Iterator, Mapping, Set
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -32,12 +33,19 @@ def load(
     # An empty catalog, such as the app starts with, has nothing to hand on.
     if previous and previous.skills:
         return _surveyed(world, rules, extras, Reader(previous.reader, drafts))
+    with first_reader(world, rules, "installed", drafts) as reader:
+        return _surveyed(world, rules, extras, reader)
+
+
+@contextmanager
+def first_reader(
+    world: World, rules: RuleSet, job: str, drafts: Mapping[Path, bytes] | None = None
+) -> Iterator[Reader]:
+    """A reader with no earlier look to build on. It takes the headers of an earlier run instead."""
     parse = rules.parser.read_header
-    headers = ContentCache[Header](world, f"headers for {rules.name}")
-    reader = Reader(drafts=drafts, shortcuts={parse: headers.around(parse)})
-    catalog = _surveyed(world, rules, extras, reader)
+    headers = ContentCache[Header](world, f"headers of {job} for {rules.name}")
+    yield Reader(drafts=drafts, shortcuts={parse: headers.around(parse)})
     headers.save()
-    return catalog
 
 
 def walk_for(world: World, rules: RuleSet, *, into_ignored: bool = False) -> Walk:

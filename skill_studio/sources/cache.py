@@ -47,6 +47,8 @@ class ContentCache(Generic[T]):
         return result
 
     def put(self, key: bytes, result: T) -> None:
+        # What it replaces must not pass for it when the file is saved.
+        self._stored.pop(key, None)
         self._used[key] = result
 
     def around(self, compute: Callable[[bytes], T]) -> Callable[[bytes], T]:

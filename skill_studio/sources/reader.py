@@ -4,7 +4,9 @@ import errno
 import os
 import stat
 import time
-from collections.abc import Callable, Mapping, Set
+from collections.abc import Callable, Iterator, Mapping, Set
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -17,6 +19,7 @@ Parse = Callable[[bytes], object]
 # File times are coarse, so a file this fresh could change again without its stamp changing.
 _SETTLING_NS = 50_000_000
 _OPEN_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
+_FOLLOWED: ContextVar[dict[str, str] | None] = ContextVar("followed", default=None)
 
 
 class Unreadable(NamedTuple):
@@ -253,10 +256,25 @@ def _brought_up_to_date(
 
 
 def real(path: Path) -> str:
+    """Where a path leads, through any links."""
     try:
-        return os.path.realpath(path)
+        target = os.path.realpath(path)
     except (OSError, ValueError):
-        return str(path)
+        target = str(path)
+    if (followed := _FOLLOWED.get()) is not None:
+        followed[str(path)] = target
+    return target
+
+
+@contextmanager
+def noting_real_paths() -> Iterator[Mapping[str, str]]:
+    """Every answer of `real` meanwhile: a result that rests on them holds only while they do."""
+    followed: dict[str, str] = {}
+    token = _FOLLOWED.set(followed)
+    try:
+        yield followed
+    finally:
+        _FOLLOWED.reset(token)
 
 
 def located(path: Path) -> Path:

@@ -6,7 +6,7 @@ import subprocess
 import time
 from itertools import cycle
 
-from skill_studio.sources.logs.index import folder_name
+from skill_studio.agents.claude.logs import folder_name
 from tests.benchmarks import app, commands
 from tests.benchmarks.trees import lay
 from tests.machine import catalog_of, known_row

@@ -9,6 +9,7 @@ from skill_studio.core.header import Document, Header
 from skill_studio.core.skill import Kind, Skill, State, Tier
 from skill_studio.diagnosis.causes import CAUSES
 from skill_studio.diagnosis.finding import Finding
+from skill_studio.diagnosis.lint.bulk import examine_in_bulk
 from skill_studio.diagnosis.lint.examination import Examination, examine, examine_file
 from skill_studio.diagnosis.lint.ignoring import project_ignores
 from skill_studio.diagnosis.lint.silencing import unsilenced
@@ -38,11 +39,12 @@ class Linter:
         *,
         portable: bool = False,
         examined_tiers: Container[Tier] = tuple(Tier),
-        give_way: Callable[[], object] = lambda: None,
+        give_way: Callable[[], object] | None = None,
     ) -> None:
         """The text of a skill in another tier is not examined, which saves reading it.
 
         `give_way` is called before each skill, and may wait for work that is more urgent.
+        Without it, a large catalog is examined in bulk.
         """
         self._give_way = give_way
         self._examined_tiers = examined_tiers
@@ -54,14 +56,22 @@ class Linter:
         """The faults of no one skill, then each skill's, less what the project ignores."""
         context = catalog.rules, settings_only(catalog.survey)
         # A copy, because a worker that is out of date may still be running.
-        kept = dict(self._kept) if context == self._context else {}
+        kept = {}
+        if context == self._context:
+            kept = {key: each for key, each in self._kept.items() if each.examination.links_hold()}
         checker = SkillChecker(catalog, portable=self._portable, kept=kept)
         ignored = project_ignores(catalog)
         findings = [*checker.problems(), *unraised_versions(catalog)]
-        for skill in catalog.skills:
-            self._give_way()
-            if skill.tier is Tier.BUNDLED or ignored.exclusion.covers(skill.path):
-                continue
+        skills = [
+            skill
+            for skill in catalog.skills
+            if skill.tier is not Tier.BUNDLED and not ignored.exclusion.covers(skill.path)
+        ]
+        if self._give_way is None and not kept:
+            kept |= self._in_bulk(catalog, skills)
+        for skill in skills:
+            if self._give_way:
+                self._give_way()
             if skill.tier in self._examined_tiers:
                 findings += _own(checker, skill)
             else:
@@ -71,6 +81,16 @@ class Linter:
         findings = with_manifests(catalog, manifests, findings)
         heard = [_keeping_choices(found) for found in findings if not ignored.covers(found)]
         return [found.without_secrets() for found in (*ignored.faults, *heard)]
+
+    def _in_bulk(self, catalog: Catalog, skills: list[Skill]) -> dict[str, _Kept]:
+        tiers = [tier for tier in Tier if tier in self._examined_tiers]
+        read = [skill for skill in skills if skill.tier in tiers and _is_read(skill)]
+        found = examine_in_bulk(catalog, read, portable=self._portable, job=f"lint of {tiers}")
+        return {
+            skill.id: _Kept(skill.header, Placement.of(skill), found[skill.id])
+            for skill in read
+            if skill.id in found
+        }
 
 
 def lint(catalog: Catalog, *, portable: bool = False) -> list[Finding]:

@@ -1,6 +1,7 @@
 """Running every check on one file, and answering what the checks deferred."""
 
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 from skill_studio.core.header import Document, Header
@@ -11,6 +12,7 @@ from skill_studio.diagnosis.rules.rule import Deferred, FilePart, checks_of
 from skill_studio.diagnosis.rules.subject import Circumstances, Subject
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.ruleset import RuleSet
+from skill_studio.sources.reader import noting_real_paths, real
 
 
 class Examination(NamedTuple):
@@ -19,6 +21,11 @@ class Examination(NamedTuple):
     of_bytes: tuple[Finding | Deferred, ...] = ()
     of_text: tuple[Finding | Deferred, ...] = ()
     silenced: Silenced = frozenset()
+    real_paths: tuple[tuple[str, str], ...] = ()
+    """Where each path led that a check followed, as the agent does to approve a snippet."""
+
+    def links_hold(self) -> bool:
+        return all(real(Path(path)) == target for path, target in self.real_paths)
 
     def findings(self, catalog: Catalog, skill: Skill) -> list[Finding]:
         """What holds now. A fault in the bytes leaves nothing else worth saying."""
@@ -35,7 +42,9 @@ def examine_file(
         document = rules.parser.read(data)
     else:
         document = Document(text, header)
-    return examine(Subject(rules, circumstances, document, data))
+    with noting_real_paths() as followed:
+        examination = examine(Subject(rules, circumstances, document, data))
+    return examination._replace(real_paths=tuple(followed.items()))
 
 
 def examine(subject: Subject) -> Examination:

@@ -1,6 +1,7 @@
 """Sharing a long computation among the machine's cores."""
 
 import os
+import threading
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, TypeVar
 
@@ -14,14 +15,15 @@ FEWEST_JOBS_A_CORE = 100
 
 
 def map_on_cores(work: Callable[[J], R], jobs: Sequence[J]) -> list[R]:
-    """What `work` gives for each job, in order. Call it only while no other thread runs.
+    """What `work` gives for each job, in order.
 
     `work`, the jobs and the results must be picklable. Each helper does one share and ends, so
     none outlives a kill for long. The share of one that fails is done here, which also raises
     whatever it met.
     """
     shares = min(_cores(), len(jobs) // FEWEST_JOBS_A_CORE)
-    if shares < 2:
+    # A process that is forked while another thread holds a lock would wait for ever.
+    if shares < 2 or threading.active_count() > 1:
         return list(map(work, jobs))
     import multiprocessing
 
