@@ -12,11 +12,14 @@ NAME = re.compile(
     r"(?i:claude|codex|copilot|gemini|opencode|qwen|kimi|vs ?code)|(?<![\w)\]])\.cursor\b"
 )
 _PLUGIN_FORMAT = "the plugin format, which several agents share, has the name in its paths"
+_SITE = "it is about uploads to claude.ai, which is a site and no agent"
 ALLOWED = {
-    "changes/publish/upload.py": "it is about claude.ai, which is a site and no agent",
     "cli/parser.py": "a heading of the help",
     "demo/example.py": "the demo makes up a log",
     "diagnosis/review/leaks.py": "the files in which any program keeps its keys",
+    "diagnosis/rules/arguments.py": "an example that fires under another agent",
+    "diagnosis/rules/portable.py": _SITE,
+    "services/pack.py": _SITE,
     "sources/folders.py": _PLUGIN_FORMAT,
     "sources/plugins.py": _PLUGIN_FORMAT,
 }

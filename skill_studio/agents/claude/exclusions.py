@@ -26,18 +26,7 @@ class Exclusions:
         )
         self._workflows_off = workflows_off(world, settings)
         self._no_start = _no_start(world, settings)
-        self._flag = world.skills_off_by
-        self._flag_as_given = world.skills_off_by
-        for name, flag in _VARIABLES_FOR_FLAGS.items():
-            if not self._flag and is_on(name, world, settings):
-                self._flag = flag
-                self._flag_as_given = name
-
-    @property
-    def no_listing(self) -> Reason | None:
-        if self._flag is None:
-            return None
-        return Reason(Cause.START_FLAG, f"With {self._flag_as_given}, no skill is listed at all.")
+        self._flag, self._flag_as_given = _start_flag(world, settings)
 
     def of(self, root: Root) -> Reason | None:
         return self._no_start or self._by_start(root) or self._by_settings(root)
@@ -66,6 +55,23 @@ class Exclusions:
             path = self._plugin_only.path
             return Reason(Cause.POLICY, text, path, "strictPluginOnlyCustomization")
         return None
+
+
+def _start_flag(world: World, settings: Settings) -> tuple[str | None, str | None]:
+    """The flag that switches skills off, and the flag or variable that the user gave for it."""
+    if not world.skills_off_by:
+        for name, flag in _VARIABLES_FOR_FLAGS.items():
+            if is_on(name, world, settings):
+                return flag, name
+    return world.skills_off_by, world.skills_off_by
+
+
+def no_listing(world: World, settings: Settings) -> Reason | None:
+    """Why no skill at all is listed, if a flag or a variable says so."""
+    flag, as_given = _start_flag(world, settings)
+    if flag is None:
+        return None
+    return Reason(Cause.START_FLAG, f"With {as_given}, no skill is listed at all.")
 
 
 def _no_start(world: World, settings: Settings) -> Reason | None:

@@ -1,7 +1,7 @@
 """The fields and settings that hide a loaded skill from the model, or switch it off."""
 
 from skill_studio.agents.claude.bundled import is_hidden_from_model
-from skill_studio.agents.claude.exclusions import Exclusions
+from skill_studio.agents.claude.exclusions import no_listing
 from skill_studio.agents.claude.names import lacks_description, unqualified
 from skill_studio.agents.claude.permissions import SkillPermissions
 from skill_studio.core.cause import Cause, Reason
@@ -19,7 +19,7 @@ class Restrictions:
     def __init__(self, survey: Survey) -> None:
         self.overrides = survey.settings.table("skillOverrides")
         self.permissions = SkillPermissions(survey.settings)
-        self.no_listing = Exclusions(survey.world, survey.settings).no_listing
+        self.no_listing = no_listing(survey.world, survey.settings)
 
     def applied(self, skill: Skill) -> Skill:
         """The skill under its switches.

@@ -21,6 +21,7 @@ from skill_studio.core.phrases import brief
 from skill_studio.core.secrets import redact_quote
 from skill_studio.core.shell_script import Command, Script, read_script
 from skill_studio.core.tools import parse_rule
+from skill_studio.sources.reader import real
 
 _BACK_OUT = re.compile(r"[^./]/\.\.(?:/|\Z)")
 
@@ -143,8 +144,8 @@ class ShellRules:
 
     def _is_inside(self, path: Path) -> bool:
         """Whether a path lies in a working folder. A link counts by where it leads."""
-        target = Path(os.path.realpath(path))
-        return any(target.is_relative_to(os.path.realpath(each)) for each in self.working_folders)
+        target = Path(real(path))
+        return any(target.is_relative_to(real(each)) for each in self.working_folders)
 
     def _as_rule(self, path: Path) -> str:
         if path.is_relative_to(self.home):
