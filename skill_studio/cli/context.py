@@ -47,17 +47,16 @@ class CommandContext:
         """This call, connected to the servers that it names. None starts if a name is wrong."""
         if not self.options.connect:
             return self
-        from skill_studio.engine.served import announcement, server_named, summary
-        from skill_studio.sources.mcp.connect import connect
+        from skill_studio.present.servers import announcement, connection_summary
+        from skill_studio.services import servers
 
-        catalog = self.catalog()
         extras = self.extras
-        servers = [server_named(catalog, name) for name in self.options.connect]
-        for server in {server.id: server for server in servers}.values():
-            for line in announcement(server, self.world).split("\n"):
+        for proposal in servers.prepare(self.catalog(), self.options.connect):
+            for line in announcement(proposal):
                 self.out.message(line)
-            report = connect(server, self.world)
-            self.out.message(f"warning: {summary(report)}" if report.failure else summary(report))
+            report = proposal.connect()
+            said = connection_summary(report)
+            self.out.message(f"warning: {said}" if report.failure else said)
             extras = extras.with_report(report)
         return replace(self, extras=extras)
 

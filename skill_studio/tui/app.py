@@ -2,11 +2,9 @@
 
 import gc
 import sys
-import traceback
 from collections.abc import Callable
 from typing import ClassVar
 
-from rich.text import Text
 from textual import events
 from textual.app import App
 from textual.command import Provider
@@ -24,15 +22,20 @@ from skill_studio.tui.actions import ACTIONS, MOVEMENT
 from skill_studio.tui.key_queue import KeyQueue
 from skill_studio.tui.main_screen import MainScreen
 from skill_studio.tui.palette import Commands
+from skill_studio.tui.textual_patches import (
+    PlainCrashMixin,
+    as_text,
+    mend_terminal_input,
+    paste_into,
+)
 from skill_studio.tui.themes import DEFAULT_THEME, load_themes
-from skill_studio.tui.typed_text import as_text, mend_terminal_input, paste_into
 
 _OPEN_DEMO = "demo"
 # Few enough that a collection does not hold up a key.
 _OBJECTS_A_COLLECTION = 10_000
 
 
-class StudioApp(App[str]):
+class StudioApp(PlainCrashMixin, App[str]):
     TITLE = "Skill Studio"
     CSS_PATH = "studio.tcss"
     COMMANDS: ClassVar[set[type[Provider] | Callable[[], type[Provider]]]] = {Commands}
@@ -110,10 +113,6 @@ class StudioApp(App[str]):
     def action_help_quit(self) -> None:
         """Ctrl+C, which is too easily pressed for copying to end the app."""
         self.notify("Press ctrl+q to quit.")
-
-    def _fatal_error(self) -> None:
-        """Textual's report prints every local, which takes minutes and could show a secret."""
-        self.panic(Text(visible(traceback.format_exc())))
 
     def action_command_palette(self) -> None:
         # Its commands act on the main screen, and would pass over an editor's unsaved text.
