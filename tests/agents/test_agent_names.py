@@ -16,6 +16,7 @@ _SITE = "it is about uploads to claude.ai, which is a site and no agent"
 ALLOWED = {
     "cli/parser.py": "a heading of the help",
     "demo/example.py": "the demo makes up a log",
+    "diagnosis/lint/bulk.py": "the variables that terminals set, VS Code's among them",
     "diagnosis/review/leaks.py": "the files in which any program keeps its keys",
     "diagnosis/rules/arguments.py": "an example that fires under another agent",
     "diagnosis/rules/portable.py": _SITE,
