@@ -1,28 +1,22 @@
-"""What the agent's own logs show for this project."""
+"""What the agent's own logs show: its conversations, and how often each skill ran."""
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
-from itertools import islice
+from dataclasses import dataclass
 from typing import NamedTuple
 
-from skill_studio.agents.registry import DEFAULT_AGENT, rule_set
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Skill, Tier
 from skill_studio.core.steps import Caller
-from skill_studio.core.text import plural
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.survey import UseCount
-from skill_studio.evidence.log_differences import LogDifference, differences
+from skill_studio.evidence.log_differences import LogDifference
 from skill_studio.evidence.past_conversation import (
     PastConversation,
-    conversation_in,
     runnable_by_name,
 )
-from skill_studio.sources.folders import unreadable_reason
 from skill_studio.sources.logs.log import (
     LoggedRun,
-    Stop,
 )
 
 
@@ -96,79 +90,6 @@ class History:
         if len(exact or found) > 1:
             raise StudioError(f'Several conversations have the id "{start}".')
         return (exact or found)[0]
-
-
-def read_history(
-    catalog: Catalog,
-    *,
-    limit: int | None = None,
-    should_stop: Stop = bool,
-    everywhere: bool = False,
-) -> History:
-    """Read the newest `limit` logs, or all. `should_stop` is asked before each line."""
-    if catalog.rules.log_index is None:
-        title = catalog.rules.title
-        modelled = rule_set(DEFAULT_AGENT).title
-        return History(note=f"The logs of {title} are not modelled; only {modelled}'s are.")
-    index = catalog.rules.log_index(catalog.world)
-    paths = index.find(None if everywhere else catalog.world.cwd, should_stop)
-    names = runnable_by_name(catalog)
-    known_texts: dict[str, str] = {}
-    found = []
-    for path in paths[:limit]:
-        log = index.read(path, should_stop)
-        if past := conversation_in(catalog, log, names, known_texts):
-            found.append(past)
-    history = history_of(catalog, found, everywhere=everywhere)
-    if len(paths[:limit]) == len(paths) and not should_stop():
-        return history
-    note = f"Reading stopped after {plural(len(found), 'conversation')}."
-    return replace(history, is_complete=False, note=note)
-
-
-def history_of(
-    catalog: Catalog, conversations: Iterable[PastConversation], *, everywhere: bool
-) -> History:
-    found = sorted(conversations, key=lambda each: -each.started)
-    compared = next((each for each in found if each.folder == "." and each.opening), None)
-    drift = []
-    if compared and compared.opening:
-        drift = differences(catalog, compared.opening, compared.model)
-    note = "" if found else _why_none(catalog, everywhere)
-    uses = tally_uses(catalog, found, everywhere)
-    return History(tuple(found), uses, tuple(drift), compared, note=note, is_everywhere=everywhere)
-
-
-def read_conversation(
-    catalog: Catalog, start: str, *, everywhere: bool = False
-) -> PastConversation:
-    """As `History.find`, but of the other logs only the first lines are read."""
-    if catalog.rules.log_index is None:
-        return History().find(start)
-    index = catalog.rules.log_index(catalog.world)
-    paths = index.find(None if everywhere else catalog.world.cwd)
-    if start == "last":
-        # A resumed conversation has the newest file, yet did not start last.
-        paths.sort(key=index.start_time, reverse=True)
-    else:
-        exact = [path for path in paths if path.stem == start]
-        paths = exact or [path for path in paths if path.stem.startswith(start)]
-    names = runnable_by_name(catalog)
-    read = (conversation_in(catalog, index.read(path), names, {}) for path in paths)
-    # A second one shows that the start of an id is not enough.
-    wanted = islice(filter(None, read), 1 if start == "last" else 2)
-    return History(tuple(wanted)).find(start)
-
-
-def _why_none(catalog: Catalog, everywhere: bool) -> str:
-    assert catalog.rules.log_index
-    world = catalog.world
-    index = catalog.rules.log_index(world)
-    folder = index.folder
-    if miss := unreadable_reason(folder) or unreadable_reason(index.folder_for(world.cwd)):
-        return miss.text
-    where = "" if everywhere else " in this project"
-    return f"No conversation{where} is logged in {world.pretty(folder)}."
 
 
 def tally_uses(

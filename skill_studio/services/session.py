@@ -1,4 +1,4 @@
-"""The work behind an open app: after each load, and at the start and the end.
+"""The work behind an open app: at its start, and with each load.
 
 The first frame needs little of it, so each function imports what it uses.
 """
@@ -55,10 +55,3 @@ def recover_at_start(world: World) -> str | None:
         return recover(world)
     except StudioError as error:
         return str(error)
-
-
-def stop_servers() -> None:
-    """Stop the MCP servers that are still being asked."""
-    from skill_studio.sources.mcp.connect import cancel_all
-
-    cancel_all()

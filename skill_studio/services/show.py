@@ -55,7 +55,12 @@ class PluginPage(NamedTuple):
 
 def skill_page(catalog: Catalog, skill: Skill, *, name: str = "", typed: str = "") -> SkillPage:
     """A skill with the arguments `typed`. Its other copies are those of `name`, or of its own."""
-    copies = [copy for copy in catalog.named(name or skill.name) if copy.id != skill.id]
+    if name:
+        found = catalog.named(name)
+    else:
+        # The app asks as it paints, and one pass costs far less than the index of all names.
+        found = [each for each in catalog.skills if each.name == skill.name]
+    copies = [copy for copy in found if copy.id != skill.id]
     source = provenance(catalog.world, skill, catalog.reader)
     view = preview(catalog, skill, typed)
     return SkillPage(catalog, skill, view, files_of(catalog, skill), source, copies)

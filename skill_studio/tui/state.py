@@ -30,7 +30,6 @@ from skill_studio.services.session import (
     matching_set,
     recover_at_start,
     starting_catalog,
-    stop_servers,
 )
 from skill_studio.sources.reader import Reader
 from skill_studio.sources.repository import Walk
@@ -230,7 +229,9 @@ class AppState:
         self.reload()
 
     def close(self) -> None:
-        stop_servers()
+        from skill_studio.services.servers import cancel_all
+
+        cancel_all()
         self._disk.close()
         if self._history_feed:
             self._history_feed.close()

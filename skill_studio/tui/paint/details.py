@@ -1,20 +1,16 @@
 """The lines above a skill's text: its arguments, and how it runs."""
 
 from skill_studio.core.header import Header
-from skill_studio.core.skill import Skill, Tier
-from skill_studio.core.text import one_line
-from skill_studio.engine.catalog import Catalog
+from skill_studio.core.skill import Tier
 from skill_studio.engine.preview import Preview
 from skill_studio.present.lines import (
     Line,
     Run,
-    heading,
     joined,
     line,
 )
 from skill_studio.tui.paint.layout import spread, width_of
 
-_LONGEST_VALUE = 2_000
 _MOST_ARGUMENTS = 20
 _FACT_STYLES = {
     "asks first": "warn",
@@ -54,17 +50,3 @@ def twin_line(difference: str | None) -> list[Line]:
     if not difference:
         return []
     return [line(("≠ ", "secondary bold"), (difference, "secondary"), hang=2)]
-
-
-def listed_as(catalog: Catalog, skill: Skill, width: int) -> list[Line]:
-    entry = catalog.entries.get(skill.id)
-    if entry is None:
-        return [
-            heading("Not listed"),
-            line((one_line(skill.description[:_LONGEST_VALUE]), "muted")),
-        ]
-    cost = entry.loss or f"{entry.cost:,} {catalog.listing.unit_word}"
-    return [
-        heading("Listed as", cost),
-        *(line(text, hang=2) for text in entry.line.split("\n")),
-    ]
