@@ -16,11 +16,9 @@ from skill_studio.core.limits import LIVE_REQUESTS
 from skill_studio.core.skill import Skill
 from skill_studio.core.text import cells, one_line, visible
 from skill_studio.engine.catalog import Catalog
-from skill_studio.present import live as words
 from skill_studio.present.lines import Line, line
 from skill_studio.present.live import bill, verdict_lines, verdict_record
 from skill_studio.services import live
-from skill_studio.triggers.live.outcomes import Verdict
 
 _GUTTER = " │ "
 _MARGIN = 6
@@ -84,26 +82,3 @@ def _require_agreement(context: CommandContext, proposal: live.LiveProposal) -> 
         raise StudioError("Nothing was sent. Add --yes to make these requests.")
     if not agrees("Send them?"):
         raise StudioError("Nothing was sent.")
-
-
-class ask_model:
-    """What `why` calls until it uses `run_live`."""
-
-    def __init__(self, context: CommandContext, catalog: Catalog, prompts: list[str]) -> None:
-        self.out = context.out
-        self.result = run_live(context, catalog, prompts)
-
-    def verdict(self, skill: Skill, prompt: str) -> Verdict:
-        return self.result.verdict(skill, prompt)
-
-    def record(self) -> dict[str, object]:
-        return words._run_record(self.result)
-
-    def verdict_record(self, verdict: Verdict) -> dict[str, object]:
-        return words._verdict_fields(self.result, verdict)
-
-    def print_descriptions(self, verdict: Verdict) -> None:
-        self.out.lines(side_by_side(words._descriptions(self.result, verdict)))
-
-    def print_ending(self) -> None:
-        self.out.lines(words._source_lines(self.result))

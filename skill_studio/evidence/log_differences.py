@@ -34,11 +34,6 @@ class LogChange(StrEnum):
     GAINED_DESCRIPTION = "gained-description"
     REWORDED = "reworded"
 
-    @property
-    def phrase(self) -> str:
-        """It follows the skill's name."""
-        return _PHRASES[self]
-
 
 _JSON_WORDS: dict[EntryChange | None, LogChange] = {
     EntryChange.ADDED: LogChange.ADDED,
@@ -47,13 +42,6 @@ _JSON_WORDS: dict[EntryChange | None, LogChange] = {
     EntryChange.GAINED_DESCRIPTION: LogChange.GAINED_DESCRIPTION,
 }
 """Any other difference between two lines counts as a rewording."""
-_PHRASES = {
-    LogChange.ADDED: "is newly listed",
-    LogChange.REMOVED: "is no longer listed",
-    LogChange.LOST_DESCRIPTION: "has lost its description",
-    LogChange.GAINED_DESCRIPTION: "has gained its description",
-    LogChange.REWORDED: "is described in other words",
-}
 _WHAT = {
     LogChange.ADDED: "it was not listed, and we predict that it is",
     LogChange.REMOVED: "it was listed, and we predict that it is not",
