@@ -16,6 +16,7 @@ from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.opened import check_complete
 from skill_studio.engine.ruleset import RuleSet
 from skill_studio.engine.survey import ActivationState, Survey, SurveyInputs
+from skill_studio.engine.workspace import first_reader
 from skill_studio.sources.authored import (
     SourceFolder,
     case_miss,
@@ -49,19 +50,22 @@ class Uninstalled(NamedTuple):
 
 def read_uninstalled(world: World, rules: RuleSet, paths: Sequence[Path]) -> Uninstalled:
     """The skills at these paths, each as if alone: no settings, no budget, and no namesake."""
-    search = _SkillReader(world, rules)
-    found: dict[str, Skill] = {}
-    offered = set()
     for path in paths:
         if not os.path.lexists(path):
             raise UsageError(f"{world.pretty(path)} does not exist.")
-        for skill, status in search.at(path):
-            # A link to a skill that was already met adds nothing.
-            key = skill.real_path or skill.id
-            if key not in found or not found[key].state.is_loaded:
-                found[key] = skill
-            if status is LayoutStatus.OFFERED:
-                offered.add(key)
+    with first_reader(world, rules, os.pathsep.join(map(str, paths))) as reader:
+        search = _SkillReader(world, rules, reader)
+        read = [pair for path in paths for pair in search.at(path)]
+    reader.end_survey()
+    found: dict[str, Skill] = {}
+    offered = set()
+    for skill, status in read:
+        # A link to a skill that was already met adds nothing.
+        key = skill.real_path or skill.id
+        if key not in found or not found[key].state.is_loaded:
+            found[key] = skill
+        if status is LayoutStatus.OFFERED:
+            offered.add(key)
     set_aside = frozenset(skill.id for key, skill in found.items() if key not in offered)
     passed_over = {
         file: entry for file, entry in search.passed_over.items() if real(file) not in offered
@@ -95,16 +99,18 @@ def _as_authored(skill: Skill) -> Skill:
 class _SkillReader:
     """Reads what a folder's layout names, as the agent would once it was installed."""
 
-    def __init__(self, world: World, rules: RuleSet) -> None:
+    def __init__(self, world: World, rules: RuleSet, reader: Reader) -> None:
         self.rules = rules
-        self.reader = Reader()
+        self.reader = reader
         # An agent on an empty machine: its default settings, and the names of its project folders.
         nowhere = Path(os.devnull).absolute() / "nowhere"
         empty = World(
             home=nowhere / "home", cwd=nowhere / "home/project", managed_dir=nowhere, now=world.now
         )
         bare = self.rules.scanner.survey(empty, self.reader, SurveyInputs(reads_logs=False))
-        self.survey = Survey(world, SurveyInputs(), (), (), bare.settings)
+        # Each skill is settled alone, so looking through files that are not there would add up.
+        files = tuple(file for file in bare.settings.files if file.exists)
+        self.survey = Survey(world, SurveyInputs(), (), (), replace(bare.settings, files=files))
         projects = (
             root.path
             for root in bare.roots
@@ -143,22 +149,29 @@ class _SkillReader:
         for manifest in source.manifests:
             self._plugin_at(manifest.path.parent.parent)
 
-        read_whole: tuple[str, ...] = ()
+        # The folders that the agent's own search has covered, as prefixes of the layout's paths.
+        covered: tuple[str, ...] = ()
         for folder in source.folders:
-            if f"{folder}{os.sep}".startswith(read_whole):
+            prefix = "".join(f"{name}/" for name in folder.parts[len(top.parts) :])
+            if prefix.startswith(covered):
                 continue
             if root := self._agents_root(folder):
-                read_whole += (f"{folder}{os.sep}",)
-                skills = self._in_root(source, folder, root)
+                covered += (prefix,)
+                skills = self._in_root(source, folder, prefix, root)
             else:
                 skills = self._near_misses(source, folder)
             yield from (pair for pair in skills if pair[1] is not LayoutStatus.EXAMPLE)
 
-        files = {source.file_of(entry): entry.status for entry in source.layout.entries}
-        files |= {file: source.place(file.parent).status for file in source.misspelt}
-        for file, status in files.items():
-            if status is not LayoutStatus.EXAMPLE and not str(file).startswith(read_whole):
-                yield self._skill(file), status
+        def is_due(entry: LayoutEntry) -> bool:
+            is_covered = f"{entry.link or entry.path}/".startswith(covered)
+            return entry.status is not LayoutStatus.EXAMPLE and not is_covered
+
+        for entry in filter(is_due, source.layout.entries):
+            yield self._skill(source.file_of(entry)), entry.status
+        for file in source.misspelt:
+            entry = source.place(file.parent)
+            if is_due(entry):
+                yield self._skill(file), entry.status
 
     def _agents_root(self, folder: Path) -> Root | None:
         """The root that this folder is, if the agent reads skills or commands from it."""
@@ -169,7 +182,7 @@ class _SkillReader:
         return None
 
     def _in_root(
-        self, source: SourceFolder, folder: Path, root: Root
+        self, source: SourceFolder, folder: Path, prefix: str, root: Root
     ) -> Iterator[tuple[Skill, LayoutStatus]]:
         if root.kind is Kind.COMMAND:
             # Commands stand as a skill of the same plugin or project would.
@@ -180,7 +193,8 @@ class _SkillReader:
                 yield self._read(found, root), status
             return
         for found in find_skills(folder, self.reader):
-            yield self._read(found, root), source.place(folder / found.name).status
+            entry = source.layout.place(f"{prefix}{found.name}".rstrip("/"))
+            yield self._read(found, root), entry.status
 
     def _near_misses(
         self, source: SourceFolder, folder: Path

@@ -34,6 +34,8 @@ from skill_studio.sources.plugins import MANIFEST, MARKETPLACE, PluginSource
 from skill_studio.sources.reader import Reader, real
 from skill_studio.sources.repository import repository_root
 
+_MANIFESTS_FOLDER = MANIFEST.parent.name
+
 
 @dataclass(frozen=True)
 class SourceFolder:
@@ -83,7 +85,7 @@ class SourceFolder:
         parents = Counter(folder.parent for folder in folders if folder != self.top)
         if parents:
             return parents.most_common(1)[0][0]
-        marks = (".git", MANIFEST.parent, USUAL_FOLDER)
+        marks = (".git", _MANIFESTS_FOLDER, USUAL_FOLDER)
         if any(os.path.lexists(self.top / mark) for mark in marks):
             return self.top / USUAL_FOLDER
         return self.top.parent if self.skills else self.top
@@ -102,7 +104,7 @@ def top_of(path: Path) -> Path:
         return path.parent
     if path.parts[-2:] in (MANIFEST.parts, MARKETPLACE.parts):
         return path.parent.parent
-    return path.parent if path.name == MANIFEST.parent.name else path
+    return path.parent if path.name == _MANIFESTS_FOLDER else path
 
 
 def is_skill_file(name: str) -> bool:
@@ -174,7 +176,7 @@ class _Walk:
         """Note what the folder holds, and give the folders to go on with."""
         entries = list_folder(os.path.join(self._top, folder))
         names = [entry.name for entry in entries]
-        if not folder or MANIFEST.parent.name in names:
+        if not folder or _MANIFESTS_FOLDER in names:
             self._read_manifests(folder)
         if SKILL_FILE in names:
             self.skill_files.add(posixpath.join(folder, SKILL_FILE))
