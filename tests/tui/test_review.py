@@ -63,3 +63,17 @@ def test_an_install_says_what_it_passed_over(machine, drive):
         shown = " ".join(screen_text(pilot.app).split())
         assert "Passed over 1 skill." in shown
         assert "archive/old set aside" in shown
+
+
+def test_an_update_that_keeps_edits_reviews_only_what_it_writes(machine, drive):
+    sources = [machine.write(f"source/{name}/SKILL.md", SKILL) for name in ("kept", "taken")]
+    machine.run("install", "../source", "--yes")
+    machine.write("project/.claude/skills/kept/SKILL.md", f"{SKILL}Mine.\n")
+    for source in sources:
+        source.write_text(f"{SKILL}Theirs.\n")
+
+    @drive()
+    async def _(pilot, state):
+        await press(pilot, "U", "enter")
+        assert "taken  1 file" in screen_text(pilot.app)
+        assert "kept  1 file" not in screen_text(pilot.app)

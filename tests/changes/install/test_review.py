@@ -1,5 +1,7 @@
 """The review, as the commands give it."""
 
+import io
+
 import pytest
 
 from tests.machine import skill_text
@@ -61,3 +63,16 @@ def test_an_update_leads_with_what_is_new(machine):
     said = machine.run("update", "--yes").out
     order = [said.index(words) for words in ("New in this", ".netrc", "As before", PIPE)]
     assert order == sorted(order)
+
+
+def test_a_skill_that_is_first_named_at_the_prompt_is_reviewed(machine, monkeypatch):
+    machine.write("source/a/SKILL.md", SKILL)
+    machine.write("source/b/SKILL.md", SKILL)
+    machine.write("source/more/a/SKILL.md", f"{SKILL}{PIPE}\n")
+    for module in ("confirmation", "commands.install"):
+        monkeypatch.setattr(f"skill_studio.cli.{module}.can_ask", lambda context: True)
+    monkeypatch.setattr("sys.stdin", io.StringIO("more/a 2\ny\n"))
+    result = machine.run("install", "../source")
+    assert result.out.count(PIPE) == 1
+    assert PIPE in (machine.cwd / ".claude/skills/a/SKILL.md").read_text()
+    assert set(machine.states()) == {"a", "b"}
