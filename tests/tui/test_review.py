@@ -69,6 +69,8 @@ def test_an_update_that_keeps_edits_reviews_only_what_it_writes(machine, drive):
     sources = [machine.write(f"source/{name}/SKILL.md", SKILL) for name in ("kept", "taken")]
     machine.run("install", "../source", "--yes")
     machine.write("project/.claude/skills/kept/SKILL.md", f"{SKILL}Mine.\n")
+    # With the cursor on a skill that we did not install, all that we did are updated.
+    machine.skill("alpha")
     for source in sources:
         source.write_text(f"{SKILL}Theirs.\n")
 
