@@ -10,7 +10,7 @@ from skill_studio.changes.targets import home_of
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import SKILL_FILE, Tier
 from skill_studio.engine.catalog import Catalog
-from skill_studio.sources.authored import holdings_of, top_of
+from skill_studio.sources.authored import read_source_folder, top_of
 from skill_studio.sources.reader import Reader
 from skill_studio.sources.world import World
 
@@ -19,7 +19,7 @@ def opened_home(world: World) -> Path | None:
     """Where a new skill goes in the first path that was opened."""
     if not world.skills_dirs:
         return None
-    return holdings_of(world.skills_dirs[0], Reader()).home
+    return read_source_folder(world.skills_dirs[0], Reader()).home
 
 
 def shown_opened_home(world: World) -> Path | None:
