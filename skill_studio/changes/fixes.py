@@ -1,7 +1,7 @@
 """One plan from the fixes of many findings."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,7 +22,6 @@ from skill_studio.changes.targets import OWN_TIERS, read_only_reason
 from skill_studio.core import fix as fixes
 from skill_studio.core.fix import Edit, Fix, FixStep, SettingEdit
 from skill_studio.core.text import plural
-from skill_studio.diagnosis.comparison import AgentComparison, AgentRow
 from skill_studio.diagnosis.finding import Finding
 from skill_studio.engine.catalog import Catalog
 from skill_studio.sources.reader import located, real
@@ -211,9 +210,3 @@ def _linked(catalog: Catalog, link: fixes.LinkFix) -> list[Operation]:
     if link.replaces:
         return [Remove(link.path), Link(link.path, text)]
     return [Link(link.path, text)]
-
-
-def reach_plan(comparison: AgentComparison, rows: Sequence[AgentRow], agent: str) -> Plan:
-    from skill_studio.services import fixes
-
-    return fixes.reach_plan(comparison, rows, agent)

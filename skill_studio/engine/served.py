@@ -13,6 +13,7 @@ from skill_studio.core.text import one_line, plural
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.ruleset import RuleSet
 from skill_studio.engine.survey import Survey
+from skill_studio.present.findings import summary
 from skill_studio.sources.mcp.report import ServedPrompt, ServedSkill, ServerReport
 from skill_studio.sources.servers import Server
 from skill_studio.sources.world import World
@@ -64,35 +65,6 @@ def server_named(catalog: Catalog, name: str) -> Server:
         if catalog.by_id[server.id].state is not State.OFF:
             return server
     raise StudioError(" ".join(reason.text for reason in catalog.by_id[servers[0].id].reasons))
-
-
-def announcement(server: Server, world: World) -> str:
-    """Shown before connecting: whose configuration it is, and what will run or be called."""
-    label = "URL" if server.url else "Command"
-    lines = [
-        f"Connecting to {server.name}, from {world.pretty(server.path)} ({server.scope})",
-        f"  {label}: {server.target}",
-    ]
-    names = {"Environment": server.env, "Headers": server.headers, "Variables": server.references}
-    lines += (f"  {label}: {', '.join(each)}" for label, each in names.items() if each)
-    if helper := server.headers_helper:
-        lines.append(f"  Not run: its {helper.setting}, {helper.shown}")
-        lines.append("  The headers that it gives the agent are not sent.")
-    return "\n".join(line.replace("\n", "␊") for line in lines)
-
-
-def summary(report: ServerReport) -> str:
-    """How connecting went, and what was left out that the agent would have sent."""
-    outcome = f"{report.server.name} serves {served_counts(report)}."
-    if report.failure:
-        outcome = f"The server {report.server.name} {report.failure}."
-    helper = report.server.headers_helper
-    if helper is None or report.is_cancelled:
-        return outcome
-    return (
-        f"{outcome} Skill Studio does not run its {helper.setting}, so the agent may get another "
-        "answer. To send the same headers, add them to the server's configured headers."
-    )
 
 
 def served_files(catalog: Catalog, skill: Skill) -> tuple[str, ...]:

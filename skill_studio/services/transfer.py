@@ -69,7 +69,7 @@ def first_immovable(catalog: Catalog, skills: Sequence[Skill]) -> tuple[Skill, s
 def transferred_id(catalog: Catalog, skill: Skill, tier: Tier) -> str:
     """The id that a skill will have once it is moved, copied or linked into the tier."""
     path = _destination(catalog, skill, home_of(catalog, tier))
-    if skill.kind is Kind.WORKFLOW or path.suffix == ".md":
+    if _is_local(skill) and os.path.isfile(item_of(skill)):
         return str(path)
     return str(path / SKILL_FILE)
 

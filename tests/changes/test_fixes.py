@@ -1,7 +1,7 @@
 import pytest
 
 from skill_studio.changes.diff import diff_text
-from skill_studio.changes.fixes import fix_plan, plan_fixes
+from skill_studio.changes.fixes import plan_fixes
 from skill_studio.changes.journal.apply import apply
 from skill_studio.changes.plan import ConflictError
 from skill_studio.core.cause import Cause
@@ -27,7 +27,7 @@ def test_overlapping_and_unsafe_fixes_wait_and_a_file_reached_twice_is_fixed_onc
     assert fixing.fixed == (second, first, twin)
     assert "1 fix would overlap" in fixing.plan.notes[0]
     assert list(fixing.plan.drafts.values()) == [b"> one 2 three"]
-    assert list(fix_plan(machine.catalog(), findings, unsafe=True).drafts.values()) == [
+    assert list(plan_fixes(machine.catalog(), findings, unsafe=True).plan.drafts.values()) == [
         b"> one 2 3"
     ]
 
@@ -44,7 +44,7 @@ def test_edits_moves_and_links_are_one_change(machine):
         finding(Edit(file, 0, b"old", b"new")),
         finding(LinkFix.restored(text, "./a")),
     ]
-    apply(fix_plan(machine.catalog(), findings), machine.world)
+    apply(plan_fixes(machine.catalog(), findings).plan, machine.world)
     assert (text / "SKILL.md").read_text() == "new"
     change(machine, "undo")
     assert snapshot(machine) == before
@@ -52,21 +52,23 @@ def test_edits_moves_and_links_are_one_change(machine):
 
 def test_a_stale_finding_is_a_conflict(machine):
     with pytest.raises(ConflictError):
-        fix_plan(
+        plan_fixes(
             machine.catalog(), [finding(Edit(machine.write("project/a.md", "new"), 0, b"old", b""))]
         )
 
 
 def test_a_read_only_skill_is_not_fixed(machine):
     file = machine.skill("policy", tier="managed")
-    plan = fix_plan(machine.catalog(), [finding(Edit(file, 0, b"---", b""), skill_id=str(file))])
+    plan = plan_fixes(
+        machine.catalog(), [finding(Edit(file, 0, b"---", b""), skill_id=str(file))]
+    ).plan
     assert plan.is_empty
     assert "managed folder" in plan.notes[0]
 
 
 def test_mending_a_settings_file_shows_and_stores_none_of_it(machine):
     file = machine.write("project/.claude/settings.json", '{"env": {"KEY": "hush",}}')
-    plan = fix_plan(machine.catalog(), [finding(Edit(file, 16, b'"hush",', b'"hush"'))])
+    plan = plan_fixes(machine.catalog(), [finding(Edit(file, 16, b'"hush",', b'"hush"'))]).plan
     apply(plan, machine.world)
     assert file.read_text() == '{"env": {"KEY": "hush"}}'
     assert "hush" not in diff_text(plan, machine.world) + stored(machine).decode()

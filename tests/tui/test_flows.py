@@ -217,3 +217,14 @@ def test_a_what_if_ends_when_its_settings_file_breaks(machine, drive):
         machine.write("project/.claude/settings.local.json", "{")
         await until(pilot, lambda: not state.is_trying)
         assert state.selected.state == "active"
+
+
+def test_the_cursor_follows_a_command_that_is_moved(machine, drive):
+    machine.write(machine.cwd / ".claude/commands/ship.md", "Ship it.\n")
+
+    @drive()
+    async def _(pilot, state):
+        assert state.selected.name == "ship"
+        await pilot.app.main.action_perform("move")
+        await press(pilot, "enter", "enter")
+        assert state.selected.path == machine.home / ".claude/commands/ship.md"

@@ -92,9 +92,3 @@ def _drop_needless_backups(entry: JournalEntry) -> None:
             with suppress(StudioError):
                 disk.require_content(step.path, step.before)
                 disk.discard(step.backup)
-
-
-def recover(world: World) -> str | None:
-    from skill_studio.services import recovery
-
-    return recovery.recover(world)

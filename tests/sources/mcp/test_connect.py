@@ -8,7 +8,8 @@ from threading import Event
 
 import pytest
 
-from skill_studio.sources.mcp.connect import cancel_all, connect
+from skill_studio.services.servers import ConnectProposal, cancel_all
+from skill_studio.sources.mcp.connect import connect
 from skill_studio.sources.mcp.report import Limits
 from skill_studio.sources.servers import read_servers
 from tests.mcp_servers import SECRET, configure, entry, scripted, skill_file
@@ -189,10 +190,10 @@ def test_no_process_is_left_after_a_good_connection(machine, family):
 
 
 def test_cancel_all_returns_once_every_process_is_gone(machine, family):
+    config = scripted(family=family.path, at="initialize", act="hang")
+    [server] = read_servers({"s": config}, "project", machine.cwd / ".mcp.json")
     with ThreadPoolExecutor() as pool:
-        work = pool.submit(
-            report_of, machine, scripted(family=family.path, at="initialize", act="hang")
-        )
+        work = pool.submit(ConnectProposal(server, machine.world).connect)
         assert family.has_started()
         cancel_all(60)
         assert family.is_gone() and work.result().is_cancelled

@@ -1,3 +1,0 @@
-from skill_studio.services.editing import save_plan
-
-__all__ = ["save_plan"]

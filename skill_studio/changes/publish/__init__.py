@@ -1,1 +1,0 @@
-"""Skills in the forms that other people take them in."""

@@ -1,3 +1,0 @@
-from skill_studio.services.what_if import what_if
-
-__all__ = ["what_if"]
