@@ -13,7 +13,6 @@ from skill_studio.core.text import one_line, plural
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.ruleset import RuleSet
 from skill_studio.engine.survey import Survey
-from skill_studio.present.findings import summary
 from skill_studio.sources.mcp.report import ServedPrompt, ServedSkill, ServerReport
 from skill_studio.sources.servers import Server
 from skill_studio.sources.world import World
@@ -67,6 +66,20 @@ def server_named(catalog: Catalog, name: str) -> Server:
     raise StudioError(" ".join(reason.text for reason in catalog.by_id[servers[0].id].reasons))
 
 
+def connection_summary(report: ServerReport) -> str:
+    """How connecting went, and what was left out that the agent would have sent."""
+    outcome = f"{report.server.name} serves {_counts(report)}."
+    if report.failure:
+        outcome = f"The server {report.server.name} {report.failure}."
+    helper = report.server.headers_helper
+    if helper is None or report.is_cancelled:
+        return outcome
+    return (
+        f"{outcome} Skill Studio does not run its {helper.setting}, so the agent may get another "
+        "answer. To send the same headers, add them to the server's configured headers."
+    )
+
+
 def served_files(catalog: Catalog, skill: Skill) -> tuple[str, ...]:
     """The names of a served skill's files. Only its skill file was fetched."""
     served = ((report, each) for report in catalog.survey.extras.reports for each in report.skills)
@@ -94,7 +107,7 @@ def _lost_to(winner: Server, loser: Server, world: World) -> Reason:
     return Reason(Cause.SHADOWED, text, facts=Rival(winner.id))
 
 
-def served_counts(report: ServerReport) -> str:
+def _counts(report: ServerReport) -> str:
     invalid = sum(bool(skill.fault) for skill in report.skills)
     skills = plural(len(report.skills), "skill") + (f" ({invalid:,} invalid)" if invalid else "")
     return f"{skills} and {plural(len(report.prompts), 'prompt')}"
@@ -104,11 +117,11 @@ def _rows(rules: RuleSet, row: Skill, report: ServerReport) -> Iterator[Skill]:
     if report.failure:
         agent_may_get_in = report.wants_sign_in or report.server.headers_helper
         state = State.UNKNOWN if agent_may_get_in else State.NOT_LOADED
-        yield row.because(state, Reason(Cause.SERVER_FAILED, summary(report)))
+        yield row.because(state, Reason(Cause.SERVER_FAILED, connection_summary(report)))
     else:
         # A server is no entry of the listing, which rules out `active`;
         # and nothing is wrong, so it has no reason.
-        text = f"Connected, with {served_counts(report)}: {row.description}"
+        text = f"Connected, with {_counts(report)}: {row.description}"
         if helper := report.server.headers_helper:
             text += f" (its {helper.setting} was not run)"
         yield row._replace(state=State.USER_ONLY, reason=None, description=text)

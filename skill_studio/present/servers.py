@@ -1,8 +1,7 @@
-"""What connecting to an MCP server will run, and how it went."""
+"""What connecting to an MCP server will run."""
 
-from skill_studio.engine.served import served_counts
+from skill_studio.engine.served import connection_summary as connection_summary
 from skill_studio.services.servers import ConnectProposal
-from skill_studio.sources.mcp.report import ServerReport
 
 
 def announcement(proposal: ConnectProposal) -> list[str]:
@@ -19,17 +18,3 @@ def announcement(proposal: ConnectProposal) -> list[str]:
         lines.append(f"  Not run: its {helper.setting}, {helper.shown}")
         lines.append("  The headers that it gives the agent are not sent.")
     return [line.replace("\n", "␊") for line in lines]
-
-
-def connection_summary(report: ServerReport) -> str:
-    """How connecting went, and what was left out that the agent would have sent."""
-    outcome = f"{report.server.name} serves {served_counts(report)}."
-    if report.failure:
-        outcome = f"The server {report.server.name} {report.failure}."
-    helper = report.server.headers_helper
-    if helper is None or report.is_cancelled:
-        return outcome
-    return (
-        f"{outcome} Skill Studio does not run its {helper.setting}, so the agent may get another "
-        "answer. To send the same headers, add them to the server's configured headers."
-    )

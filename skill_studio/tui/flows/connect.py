@@ -2,8 +2,9 @@
 
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Tier
+from skill_studio.engine.served import connection_summary
 from skill_studio.present.lines import line
-from skill_studio.present.servers import announcement, connection_summary
+from skill_studio.present.servers import announcement
 from skill_studio.services.servers import prepare
 from skill_studio.tui.dialogs.menu import Choice, Menu
 from skill_studio.tui.dialogs.text import TextDialog
