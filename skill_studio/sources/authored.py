@@ -146,9 +146,6 @@ def read_source_folder(path: Path, reader: Reader) -> SourceFolder:
     return SourceFolder(top, layout, manifests, walk.misspelt, walk.folders, is_complete)
 
 
-holdings_of = read_source_folder
-
-
 class _Walk:
     """Gathers the paths that the layout is made from. No link is followed."""
 
