@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Mapping
-from threading import Condition, Event
+from threading import Event
 
 from skill_studio.core.secrets import (
     hidden_parts,
@@ -25,8 +25,6 @@ from skill_studio.sources.world import World
 _LONGEST_MESSAGE = 400
 _LONGEST_REDACTED = 4_000
 _MILLISECONDS = re.compile(r"[1-9][0-9]{0,8}")
-_running: list[Event] = []
-_changed = Condition()
 
 
 def connect(
@@ -36,29 +34,10 @@ def connect(
     limits: Limits | None = None,
 ) -> ServerReport:
     """What the server serves, with its faults reported and never raised. It blocks."""
-    cancel = cancel or Event()
-    with _changed:
-        _running.append(cancel)
-    try:
-        return _connect(server, world, cancel, limits)
-    finally:
-        with _changed:
-            _running.remove(cancel)
-            _changed.notify_all()
-
-
-def cancel_all(wait_seconds: float = 5) -> None:
-    """Cancel every connection under way, and wait until their processes are gone."""
-    with _changed:
-        for cancel in _running:
-            cancel.set()
-        _changed.wait_for(lambda: not _running, wait_seconds)
-
-
-def _connect(server: Server, world: World, cancel: Event, limits: Limits | None) -> ServerReport:
     from skill_studio.sources.mcp.session import fetch_report
     from skill_studio.sources.mcp.transports import Connection
 
+    cancel = cancel or Event()
     environment = {"HOME": str(world.home), **world.env, **server.variables, **server.added_env}
     limits = limits or _limits(environment)
     filled = server.expanded(world.env)
