@@ -47,7 +47,8 @@ class CommandContext:
         """This call, connected to the servers that it names. None starts if a name is wrong."""
         if not self.options.connect:
             return self
-        from skill_studio.present.servers import announcement, connection_summary
+        from skill_studio.engine.served import connection_summary
+        from skill_studio.present.servers import announcement
         from skill_studio.services import servers
 
         extras = self.extras
