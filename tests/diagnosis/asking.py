@@ -1,6 +1,6 @@
 """Asking why, and taking the fix that comes with the answer."""
 
-from skill_studio.changes.fixes import fix_plan
+from skill_studio.changes.fixes import plan_fixes
 from skill_studio.changes.journal.apply import apply
 from skill_studio.diagnosis.why.explanation import explain
 from skill_studio.engine.deep_search import with_deep_search
@@ -15,4 +15,4 @@ def causes(machine, code, name="notes", agent="claude"):
 
 
 def take_fix(machine, found, agent="claude"):
-    apply(fix_plan(machine.catalog(agent), [found], unsafe=True), machine.world)
+    apply(plan_fixes(machine.catalog(agent), [found], unsafe=True).plan, machine.world)

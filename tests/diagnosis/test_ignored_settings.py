@@ -57,9 +57,9 @@ def test_it_is_printed_first_and_the_conversation_once(kit):
     write_log(kit, listing(*kit.catalog().listing.lines))
     kit.write(USER, ON | {"verbose": "yes"})
     _, headline, rest, *_ = kit.run("why", "kit:notes").out.splitlines()
-    assert headline.startswith("~/.claude/settings.json has a slip (")
-    assert rest.startswith("In your last conversation")
-    assert f"{headline} {rest}" == why(kit, "kit:notes")["verdict"]
+    assert headline.startswith("✗ ~/.claude/settings.json has a slip (")
+    assert rest.startswith("  In your last conversation")
+    assert f"{headline[2:]} {rest[2:]}" == why(kit, "kit:notes")["verdict"]
 
 
 def test_the_list_gives_the_slip_as_the_reason_too(kit):

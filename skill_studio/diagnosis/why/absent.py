@@ -131,7 +131,7 @@ def _never_installed(catalog: Catalog, prefix: str) -> Finding | None:
 
 
 def _on_offer(catalog: Catalog, prefix: str, own: str) -> Finding | None:
-    """Adding a marketplace installs none of its plugins."""
+    """A finding if a marketplace offers it. Adding one installs none of its plugins."""
     market = catalog.rules.market
     if market is None:
         return None
@@ -170,7 +170,7 @@ def _left_out_of_plugin(catalog: Catalog, prefix: str, own: str) -> Finding | No
 
 
 def _likely_places(catalog: Catalog, name: str) -> Iterator[Path]:
-    """Where a slip in a folder's name would have put it."""
+    """The paths where a slip in a folder's name would have put the skill's file."""
     path = catalog.world.path(name)
     yield path / SKILL_FILE
     if path.name == SKILL_FILE:
@@ -188,7 +188,10 @@ def _likely_places(catalog: Catalog, name: str) -> Iterator[Path]:
 
 
 def _nearby_folders(catalog: Catalog) -> Iterator[Path]:
-    """Of the project, of the agent, and of other tools. The rest of home is not ours to search."""
+    """The folders of the project, of the agent, and of other tools.
+
+    The rest of home is not ours to search.
+    """
     world = catalog.world
     if not world.home.is_relative_to(world.cwd):
         yield from _folders_in(world.cwd, 2)
@@ -201,7 +204,7 @@ def _nearby_folders(catalog: Catalog) -> Iterator[Path]:
 
 
 def _folders_in(top: Path, depth: int) -> list[Path]:
-    """Itself, and those below it, the nearest first."""
+    """A folder and those up to `depth` below it, the nearest first."""
     folders = [top]
     level = [top]
     for _ in range(depth):
