@@ -34,10 +34,6 @@ class Fixing(NamedTuple):
     fixed: tuple[Finding, ...]
 
 
-def fix_plan(catalog: Catalog, findings: Iterable[Finding], *, unsafe: bool = False) -> Plan:
-    return plan_fixes(catalog, findings, unsafe=unsafe).plan
-
-
 def plan_fixes(catalog: Catalog, findings: Iterable[Finding], *, unsafe: bool = False) -> Fixing:
     """One plan for the findings' fixes, and which it fixes. Each goes in whole or not at all.
 

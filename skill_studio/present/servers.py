@@ -1,6 +1,5 @@
 """What connecting to an MCP server will run."""
 
-from skill_studio.engine.served import connection_summary as connection_summary
 from skill_studio.services.servers import ConnectProposal
 
 
