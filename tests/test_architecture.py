@@ -1,6 +1,11 @@
 import ast
+import dataclasses
+import inspect
+import pkgutil
 import subprocess
 import sys
+from collections import Counter
+from enum import Enum
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -27,6 +32,14 @@ LAYERS = {
 }
 # The command line opens the app; nothing else crosses between the two front ends.
 CROSSINGS = {("cli/launch.py", "tui")}
+# The front ends ask `services/` for all that these do.
+BEHIND_SERVICES = tuple(
+    f"skill_studio.{name}."
+    for name in (
+        *("changes", "diagnosis", "evidence", "triggers"),
+        *("sources.origins", "sources.locks", "sources.logs", "sources.mcp"),
+    )
+)
 
 
 def imports(path):
@@ -57,16 +70,76 @@ def test_a_folder_imports_only_from_those_before_it(layer):
     assert wrong <= CROSSINGS
 
 
-def imported_by_list(machine):
+def is_value(thing):
+    """A constant, or a type that only holds what a service found."""
+    if not isinstance(thing, type):
+        return not (inspect.isroutine(thing) or inspect.ismodule(thing))
+    if dataclasses.is_dataclass(thing):
+        return thing.__dataclass_params__.frozen
+    return issubclass(thing, tuple | Enum | Exception)
+
+
+@pytest.mark.parametrize("layer", ["cli", "tui"])
+def test_a_front_end_takes_only_values_from_behind_the_services(layer):
+    wrong = set()
+    for path in (PACKAGE / layer).rglob("*.py"):
+        for name in imports(path):
+            if name.startswith(BEHIND_SERVICES) and not is_value(pkgutil.resolve_name(name)):
+                wrong.add((path.relative_to(PACKAGE).as_posix(), name))
+    assert not wrong
+
+
+@pytest.mark.parametrize("layer", ["services", "present"])
+def test_services_and_presenters_know_no_front_end(layer):
+    for path in (PACKAGE / layer).rglob("*.py"):
+        assert not {name.split(".")[0] for name in imports(path)} & {"rich", "argparse"}, path
+
+
+def test_a_command_builds_no_json():
+    built = set()
+    for path in (PACKAGE / "cli").rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+            is_printed = isinstance(node, ast.Call) and getattr(node.func, "attr", "") == "json"
+            if is_printed and isinstance(node.args[0], ast.Dict):
+                built.add(path.name)
+    assert built <= {"completion.py"}
+
+
+def test_no_class_name_stands_for_two_things():
+    names = Counter()
+    for path in PACKAGE.rglob("*.py"):
+        classes = ast.parse(path.read_text("utf-8")).body
+        names.update(node.name for node in classes if isinstance(node, ast.ClassDef))
+    assert not [name for name, count in names.items() if count > 1 and name[0] != "_"]
+
+
+def imported_by(machine, *words):
     script = (
-        "import sys; from skill_studio.cli.main import main; main(['list', '--json']);"
-        "print(*sys.modules, file=sys.stderr)"
+        "import atexit, sys; atexit.register(lambda: print(*sys.modules, file=sys.stderr));"
+        f"from skill_studio.cli.main import main; main({words})"
     )
     done = subprocess.run(
         [sys.executable, "-c", script], cwd=machine.cwd, capture_output=True, text=True, check=True
     )
-    assert '"notes"' in done.stdout
-    return set(done.stderr.split())
+    return set(done.stderr.split()), done.stdout
+
+
+def imported_by_list(machine):
+    modules, printed = imported_by(machine, "list", "--json")
+    assert '"notes"' in printed
+    return modules
+
+
+def ours(modules):
+    return {name for name in modules if name.startswith("skill_studio")}
+
+
+def test_version_loads_no_engine_and_list_few_modules(machine):
+    machine.skill("notes")
+    modules, printed = imported_by(machine, "--version")
+    assert skill_studio.__version__ in printed
+    assert len(ours(modules)) <= 16
+    assert len(ours(imported_by_list(machine))) < 100
 
 
 def test_list_imports_no_library_for_plain_skills(machine):

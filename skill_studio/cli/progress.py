@@ -4,8 +4,8 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from skill_studio.core.progress import ProgressStatus, ProgressTracker
 from skill_studio.core.text import cells, cut_to_cells, one_line
-from skill_studio.sources.origins.progress import ProgressStatus, ProgressTracker
 
 _WIDEST = 70
 

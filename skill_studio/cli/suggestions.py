@@ -129,7 +129,7 @@ def _common_options(words: list[str]) -> Namespace:
 
 
 def _trash_names(words: list[str], world: World) -> list[str]:
-    from skill_studio.changes.journal.restore import trash_items
+    from skill_studio.services.trash import trash_items
 
     with ExitStack() as cleanup:
         items = trash_items(world_for(_common_options(words), world, cleanup))

@@ -7,9 +7,9 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
+from skill_studio.core.progress import ProgressTracker
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.ruleset import Client
-from skill_studio.sources.origins.progress import ProgressTracker
 from skill_studio.sources.world import World
 
 _VERSION = re.compile(r"[0-9]+\.[0-9]+\.[0-9]+")

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from skill_studio.core.errors import StudioError, UsageError, sentence
+from skill_studio.core.progress import ProgressTracker
 from skill_studio.engine.ruleset import RuleSet
-from skill_studio.sources.origins.progress import ProgressTracker
 from skill_studio.sources.processes.run import Program, RunningProgram, TimedOut, run
 from skill_studio.sources.world import World
 

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+from skill_studio.core.progress import ProgressTracker
 from skill_studio.core.secrets import redact_text
 from skill_studio.core.text import cut_to_cells, one_line
 from skill_studio.engine.driver import ClientEnvironment
 from skill_studio.evidence.client import ClientFailed, run_client, search_path
 from skill_studio.evidence.mock_model import LOOPBACK, MockModel, mock_model
-from skill_studio.sources.origins.progress import ProgressTracker
 from skill_studio.sources.processes.leftovers import scratch_folder
 from skill_studio.sources.world import World
 

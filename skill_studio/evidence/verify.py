@@ -7,6 +7,7 @@ from pathlib import Path
 
 from skill_studio.core.cause import Cause
 from skill_studio.core.phrases import short_name_list
+from skill_studio.core.progress import ProgressTracker
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.driver import Driver, Omission, driver_of
 from skill_studio.engine.unplaced import without_unplaced
@@ -15,7 +16,6 @@ from skill_studio.evidence.client import find_client
 from skill_studio.evidence.client_isolation import isolated_environment
 from skill_studio.evidence.mismatches import differences
 from skill_studio.evidence.observation import Observation, fingerprint
-from skill_studio.sources.origins.progress import ProgressTracker
 
 
 class Verifier:

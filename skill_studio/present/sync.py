@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from skill_studio.changes.locking.standings import LockStatus
+from skill_studio.changes.locking.states import LockStatus
 from skill_studio.core.phrases import short_name_list
 from skill_studio.core.text import plural
 from skill_studio.diagnosis.review.report import Review

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from skill_studio.core.cause import Cause
 from skill_studio.core.errors import StudioError
+from skill_studio.core.progress import Cancelled, ProgressTracker
 from skill_studio.core.skill import SKILL_FILE, Root, Skill, State, Tier
 from skill_studio.diagnosis.review.report import Review, review, review_plugin
 from skill_studio.engine.catalog import Catalog
@@ -16,7 +17,6 @@ from skill_studio.engine.ruleset import Market, Offering
 from skill_studio.sources.folders import Found
 from skill_studio.sources.origins.address import parse_address
 from skill_studio.sources.origins.candidates import Candidate, Fetched, fetch
-from skill_studio.sources.origins.progress import Cancelled, ProgressTracker
 from skill_studio.sources.reader import Reader
 from skill_studio.triggers.lexical.ranking import LONGEST_PROMPT
 from skill_studio.triggers.lexical.scoring import Scorer, Text

@@ -7,12 +7,12 @@ from functools import cached_property
 from skill_studio.changes.install.impact import InstallImpact, impact
 from skill_studio.changes.install.plan import conflicting, install_plan
 from skill_studio.changes.plan import Plan
+from skill_studio.core.progress import ProgressTracker
 from skill_studio.core.skill import Tier
 from skill_studio.diagnosis.review.report import ReviewedSkill, review
 from skill_studio.engine.catalog import Catalog
 from skill_studio.sources.origins.address import Address, parse_address
 from skill_studio.sources.origins.candidates import Candidate, Fetched, fetch
-from skill_studio.sources.origins.progress import ProgressTracker
 from skill_studio.sources.world import World
 
 

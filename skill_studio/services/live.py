@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
-from skill_studio.changes.store.live_answers import AnswerStore
+from skill_studio.changes.live_answers import AnswerStore
 from skill_studio.core.errors import StudioError
 from skill_studio.core.limits import LIVE_REQUESTS
+from skill_studio.core.progress import ProgressTracker
 from skill_studio.core.secrets import redact_text
 from skill_studio.core.skill import SKILL_FILE, Skill
 from skill_studio.core.steps import Caller
@@ -17,7 +18,6 @@ from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.chooser import Failure, ModelChoice
 from skill_studio.engine.conversation import reached_by
 from skill_studio.sources.evals import Trigger, read_triggers
-from skill_studio.sources.origins.progress import ProgressTracker
 from skill_studio.triggers.live.baseline import Baseline, BaselineComparison, compare, read_baseline
 from skill_studio.triggers.live.endpoint import Endpoint
 from skill_studio.triggers.live.installed import InstalledAgent

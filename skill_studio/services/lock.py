@@ -9,11 +9,12 @@ from skill_studio.changes.install.records import record_of, record_writes
 from skill_studio.changes.locking.copies import InstalledCopy, read_copy
 from skill_studio.changes.locking.project import LockedProject, open_project
 from skill_studio.changes.locking.rows import lock_file_writes, row_name, row_of
-from skill_studio.changes.locking.standings import LockStatus, status_of
+from skill_studio.changes.locking.states import LockStatus, status_of
 from skill_studio.changes.plan import Operation, Plan
 from skill_studio.core.errors import StudioError
 from skill_studio.core.parser import Parser
 from skill_studio.core.phrases import short_name_list
+from skill_studio.core.progress import ProgressTracker
 from skill_studio.core.skill import SKILL_FILE
 from skill_studio.core.text import plural
 from skill_studio.engine.catalog import Catalog
@@ -29,7 +30,6 @@ from skill_studio.sources.locks.restoring import (
     wanted_by,
 )
 from skill_studio.sources.origins.address import Address, sub_folder
-from skill_studio.sources.origins.progress import ProgressTracker
 from skill_studio.sources.provenance import gh_source
 
 

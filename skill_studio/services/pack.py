@@ -18,13 +18,13 @@ from skill_studio.core.fields import FIELDS
 from skill_studio.core.header import Header
 from skill_studio.core.parser import OPEN_FORMAT
 from skill_studio.core.phrases import brief
+from skill_studio.core.progress import ProgressTracker
 from skill_studio.core.secrets import is_secret_file, is_template, leaks_in, secret_values
 from skill_studio.core.skill import SKILL_FILE
 from skill_studio.core.text import one_line, plural
 from skill_studio.diagnosis.rules.portable import OPEN_FIELDS, open_format_faults
 from skill_studio.engine.catalog import Catalog
 from skill_studio.sources.origins.folder import folder_tree
-from skill_studio.sources.origins.progress import ProgressTracker
 from skill_studio.sources.origins.tree import Allowance, File, check_names
 from skill_studio.sources.reader import Unreadable, read_bytes, real
 from skill_studio.sources.world import World

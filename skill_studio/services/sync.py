@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 from skill_studio.changes.install.impact import impact
 from skill_studio.changes.locking.project import LockedProject, open_project
-from skill_studio.changes.locking.standings import LockedSkillState, LockStatus, skill_states
+from skill_studio.changes.locking.states import LockedSkillState, LockStatus, skill_states
 from skill_studio.changes.locking.sync import SyncStep, file_operations, find_steps, sync_plan
 from skill_studio.changes.plan import Plan
+from skill_studio.core.progress import ProgressTracker
 from skill_studio.diagnosis.review.report import Review, ReviewedSkill, review
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.ruleset import LackingPlugin
-from skill_studio.sources.origins.progress import ProgressTracker
 
 
 class SyncCheck(NamedTuple):

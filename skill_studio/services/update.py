@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from skill_studio.changes.install.update import SkillUpdate, UpdateStatus, find_updates, update_plan
 from skill_studio.changes.plan import Plan
+from skill_studio.core.progress import ProgressTracker
 from skill_studio.core.skill import Skill
 from skill_studio.diagnosis.review.report import Review, ReviewedSkill, review
 from skill_studio.engine.catalog import Catalog
 from skill_studio.sources.origins.candidates import Candidate
-from skill_studio.sources.origins.progress import ProgressTracker
 from skill_studio.sources.provenance import provenance
 from skill_studio.sources.world import World
 

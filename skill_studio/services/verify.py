@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from skill_studio.core.errors import StudioError
+from skill_studio.core.progress import ProgressTracker
 from skill_studio.engine.catalog import Catalog
 from skill_studio.evidence.observation import Observation
 from skill_studio.evidence.verify import Verifier
-from skill_studio.sources.origins.progress import ProgressTracker
 
 
 class WrittenReport(NamedTuple):

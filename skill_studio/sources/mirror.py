@@ -9,9 +9,9 @@ from typing import Any
 
 from skill_studio.core import limits
 from skill_studio.core.errors import StudioError
+from skill_studio.core.progress import ProgressTracker
 from skill_studio.core.secrets import is_secret_file
 from skill_studio.sources.json_files import JsonFile
-from skill_studio.sources.origins.progress import ProgressTracker
 from skill_studio.sources.reader import read_bytes, real
 from skill_studio.sources.stand_ins import BROKEN_JSON, json_stand_in, text_stand_in
 

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
+from skill_studio.core.progress import ProgressTracker
 from skill_studio.sources import mirror
-from skill_studio.sources.origins.progress import ProgressTracker
 from tests.clients import FakeClient, users_files
 from tests.machine import skill_text
 

@@ -8,10 +8,10 @@ import psutil
 import pytest
 
 from skill_studio.core.errors import StudioError
+from skill_studio.core.progress import ProgressTracker
 from skill_studio.evidence.mock_model import mock_model
 from skill_studio.evidence.verify import Verifier
 from skill_studio.services import verify
-from skill_studio.sources.origins.progress import ProgressTracker
 from skill_studio.sources.processes import run as running
 from tests.clients import FakeClient, users_files
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from skill_studio.changes.locking.standings import LockStatus
+from skill_studio.changes.locking.states import LockStatus
 from skill_studio.cli.parser import COMMANDS, app_parser, command_parser
 from skill_studio.core.skill import Kind, State, Tier
 from skill_studio.diagnosis.causes import CAUSES

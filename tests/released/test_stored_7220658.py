@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from skill_studio.changes.store.live_answers import AnswerStore
+from skill_studio.changes.live_answers import AnswerStore
 from skill_studio.services.drafts import Draft, left_drafts
 from tests.conformance.compare import asker, differences
 from tests.released.stored import PDF, SKILLS, UNSAVED, WEEKLY, lay, make_upstream

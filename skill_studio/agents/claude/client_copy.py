@@ -13,6 +13,7 @@ from skill_studio.agents.claude.client_setup import listing_variables
 from skill_studio.agents.claude.places import config_dir, state_file
 from skill_studio.agents.claude.plugins.places import KNOWN_FILE, RECORDS_FILE, plugins_dir
 from skill_studio.core.cause import Cause
+from skill_studio.core.progress import ProgressTracker
 from skill_studio.core.secrets import is_secret_name
 from skill_studio.core.skill import Tier
 from skill_studio.engine.catalog import Catalog
@@ -20,7 +21,6 @@ from skill_studio.engine.driver import Omission
 from skill_studio.engine.survey import Survey, SurveyInputs
 from skill_studio.sources import mirror
 from skill_studio.sources.json_files import JsonFile, as_dict, as_list, read_json, read_plain_json
-from skill_studio.sources.origins.progress import ProgressTracker
 from skill_studio.sources.reader import Reader
 from skill_studio.sources.stand_ins import stand_in
 

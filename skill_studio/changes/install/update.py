@@ -13,13 +13,13 @@ from skill_studio.changes.plan import Operation, Plan
 from skill_studio.changes.targets import OWN_TIERS
 from skill_studio.core.errors import StudioError
 from skill_studio.core.parser import Parser
+from skill_studio.core.progress import Cancelled, ProgressTracker
 from skill_studio.core.skill import SKILL_FILE, Skill
 from skill_studio.core.text import plural
 from skill_studio.engine.catalog import Catalog
 from skill_studio.sources.installs import FileDigest, Origin, Record, SourceKind, read_record
 from skill_studio.sources.origins.address import Address, check_zip_encoding
 from skill_studio.sources.origins.candidates import Candidate, Fetched, fetch
-from skill_studio.sources.origins.progress import Cancelled, ProgressTracker
 from skill_studio.sources.origins.tree import File
 from skill_studio.sources.provenance import provenance
 from skill_studio.sources.reader import read_bytes

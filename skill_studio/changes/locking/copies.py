@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from skill_studio.changes.disk import digest
 from skill_studio.core.errors import StudioError
+from skill_studio.core.progress import ProgressTracker
 from skill_studio.sources.installs import FileDigest, Record, read_record
 from skill_studio.sources.junctions import is_link
 from skill_studio.sources.locks.file import LockRow
@@ -20,7 +21,6 @@ from skill_studio.sources.locks.hashing import (
 )
 from skill_studio.sources.origins.candidates import Candidate
 from skill_studio.sources.origins.folder import folder_tree
-from skill_studio.sources.origins.progress import ProgressTracker
 from skill_studio.sources.origins.tree import Allowance, File, MemberKind
 from skill_studio.sources.world import World
 

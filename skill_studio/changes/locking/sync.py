@@ -9,15 +9,15 @@ from skill_studio.changes.disk import fingerprint
 from skill_studio.changes.install.merge import folder_creation, merge
 from skill_studio.changes.install.records import record_of, record_writes
 from skill_studio.changes.locking.project import LockedProject
-from skill_studio.changes.locking.standings import LockedSkillState, LockStatus, skill_states
+from skill_studio.changes.locking.states import LockedSkillState, LockStatus, skill_states
 from skill_studio.changes.plan import Operation, Plan, Remove
 from skill_studio.core.parser import Parser
+from skill_studio.core.progress import ProgressTracker
 from skill_studio.core.text import plural
 from skill_studio.sources.installs import Origin, SourceKind, record_path
 from skill_studio.sources.locks.file import LOCK_FILE
 from skill_studio.sources.locks.restoring import origin_of, restore, wanted_by
 from skill_studio.sources.origins.candidates import Candidate
-from skill_studio.sources.origins.progress import ProgressTracker
 from skill_studio.sources.reader import real
 
 _FETCHED = (LockStatus.MISSING, LockStatus.OUTDATED, LockStatus.EDITED)

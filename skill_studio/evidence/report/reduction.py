@@ -7,6 +7,7 @@ from typing import Any
 
 from skill_studio import __version__
 from skill_studio.core.errors import StudioError
+from skill_studio.core.progress import ProgressTracker
 from skill_studio.core.skill import Tier
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.survey import SurveyInputs
@@ -16,7 +17,6 @@ from skill_studio.evidence.observation import ClientDifference, Mismatch, Observ
 from skill_studio.evidence.report.tree import DisguisedTree, Disguiser
 from skill_studio.evidence.verify import Verifier
 from skill_studio.sources.mirror import only
-from skill_studio.sources.origins.progress import ProgressTracker
 from skill_studio.sources.processes.leftovers import scratch_folder
 from skill_studio.sources.world import MANAGED_DIR_VARIABLE
 

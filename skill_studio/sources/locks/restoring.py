@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from skill_studio.core.errors import StudioError
 from skill_studio.core.parser import Parser
+from skill_studio.core.progress import Cancelled, ProgressTracker
 from skill_studio.sources.installs import Origin, SourceKind
 from skill_studio.sources.locks.file import LOCAL_TYPE, LOCK_FILE, LockRow
 from skill_studio.sources.origins.address import Address, check_ref, check_remote, sub_folder
 from skill_studio.sources.origins.candidates import Candidate, fetch, read_candidates
-from skill_studio.sources.origins.progress import Cancelled, ProgressTracker
 from skill_studio.sources.origins.repository import RepositoryHistory, repository_history
 from skill_studio.sources.origins.tree import Allowance, escapes
 from skill_studio.sources.repository import repository_root

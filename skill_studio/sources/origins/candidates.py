@@ -13,6 +13,7 @@ from skill_studio.core.collation import sort_key
 from skill_studio.core.errors import StudioError
 from skill_studio.core.parser import Parser
 from skill_studio.core.phrases import short_name_list
+from skill_studio.core.progress import ProgressTracker
 from skill_studio.core.skill import SKILL_FILE
 from skill_studio.sources.authored import own_name
 from skill_studio.sources.installs import FileDigest, Origin, SourceKind
@@ -22,7 +23,6 @@ from skill_studio.sources.locks.hashing import folder_hash, has_hash
 from skill_studio.sources.origins.address import Address
 from skill_studio.sources.origins.archive import archive_tree
 from skill_studio.sources.origins.folder import folder_tree
-from skill_studio.sources.origins.progress import ProgressTracker
 from skill_studio.sources.origins.repository import matching_commit, repository_tree
 from skill_studio.sources.origins.tree import (
     NAME_LESS,

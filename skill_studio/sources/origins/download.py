@@ -15,8 +15,8 @@ from pathlib import Path
 from skill_studio.core import limits
 from skill_studio.core.errors import StudioError
 from skill_studio.core.phrases import size_text
+from skill_studio.core.progress import ProgressTracker
 from skill_studio.sources.origins.address import PROTOCOLS, Address
-from skill_studio.sources.origins.progress import ProgressTracker
 from skill_studio.sources.origins.tree import NAME_LESS, TRIM_IT, TooLarge
 from skill_studio.sources.processes.git import Git, complaint
 from skill_studio.sources.processes.run import ProgramResult

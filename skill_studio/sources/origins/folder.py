@@ -8,8 +8,8 @@ from pathlib import Path
 from skill_studio.core import limits
 from skill_studio.core.cause import Cause
 from skill_studio.core.errors import StudioError
+from skill_studio.core.progress import ProgressTracker
 from skill_studio.sources.junctions import is_link
-from skill_studio.sources.origins.progress import ProgressTracker
 from skill_studio.sources.origins.tree import Member, MemberKind, Tree, is_litter
 from skill_studio.sources.reader import Unreadable, read_bytes
 

@@ -4,9 +4,9 @@ from pathlib import Path
 
 from skill_studio.core import limits
 from skill_studio.core.errors import StudioError
+from skill_studio.core.progress import ProgressTracker
 from skill_studio.sources.origins.candidates import Candidate
 from skill_studio.sources.origins.folder import folder_tree
-from skill_studio.sources.origins.progress import ProgressTracker
 from skill_studio.sources.origins.tree import File, MemberKind
 from skill_studio.sources.reader import Unreadable, read_bytes
 

@@ -13,10 +13,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from skill_studio.core.errors import StudioError
+from skill_studio.core.progress import Cancelled, ProgressTracker
 from skill_studio.sources.origins import tree
 from skill_studio.sources.origins.address import Address, check_ref, check_remote
 from skill_studio.sources.origins.download import ALL_HISTORY, Download
-from skill_studio.sources.origins.progress import Cancelled, ProgressTracker
 from skill_studio.sources.origins.tree import Member, MemberKind, Tree
 from skill_studio.sources.processes.git import Git, has_object_id
 from skill_studio.sources.processes.leftovers import scratch_folder

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, TypeVar
 
 if TYPE_CHECKING:
-    from multiprocessing.connection import Connection
+    from multiprocessing.connection import _ConnectionBase
 
 J = TypeVar("J")
 R = TypeVar("R")
@@ -62,7 +62,10 @@ def _cores() -> int:
 
 
 def _send_results(
-    work: Callable[[J], R], jobs: Sequence[J], parents_end: "Connection", pipe: "Connection"
+    work: Callable[[J], R],
+    jobs: Sequence[J],
+    parents_end: "_ConnectionBase",
+    pipe: "_ConnectionBase",
 ) -> None:
     # While this copy is open, sending to a parent that was killed would wait for ever.
     parents_end.close()
@@ -73,7 +76,7 @@ def _send_results(
         os._exit(1)
 
 
-def _received(pipe: "Connection") -> list[R] | None:
+def _received(pipe: "_ConnectionBase") -> list[R] | None:
     try:
         results: list[R] = pipe.recv()
     except (EOFError, OSError):

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from skill_studio.core.errors import StudioError
-from skill_studio.sources.origins.progress import ProgressTracker
+from skill_studio.core.progress import ProgressTracker
 from skill_studio.sources.processes.run import Program, ProgramResult, RunningProgram, TimedOut, run
 from skill_studio.sources.world import World
 

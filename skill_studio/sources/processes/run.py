@@ -9,7 +9,7 @@ from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import IO, NamedTuple
 
-from skill_studio.sources.origins.progress import ProgressTracker
+from skill_studio.core.progress import ProgressTracker
 from skill_studio.sources.processes.leftovers import child
 from skill_studio.sources.processes.sweeper import end_process
 

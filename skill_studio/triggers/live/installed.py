@@ -5,13 +5,13 @@ from contextlib import contextmanager
 from functools import partial
 
 from skill_studio.core.errors import UsageError, sentence
+from skill_studio.core.progress import ProgressTracker
 from skill_studio.core.secrets import redact_url
 from skill_studio.core.text import estimate_tokens
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.chooser import Failure, Reply, Start, chooser_of
 from skill_studio.engine.driver import driver_of
 from skill_studio.evidence.client import find_client, search_path
-from skill_studio.sources.origins.progress import ProgressTracker
 from skill_studio.sources.processes.leftovers import scratch_folder
 from skill_studio.sources.processes.run import Program, RunningProgram, TimedOut, started
 from skill_studio.triggers.live import route

@@ -10,6 +10,7 @@ from typing import Any
 import anthropic
 import httpx2
 
+from skill_studio.core.progress import ProgressTracker
 from skill_studio.engine.chooser import (
     BROKEN_OFF,
     Failure,
@@ -20,7 +21,6 @@ from skill_studio.engine.chooser import (
 )
 from skill_studio.engine.trace_tools import Tool
 from skill_studio.sources.json_files import as_dict, as_text, parse_object
-from skill_studio.sources.origins.progress import ProgressTracker
 from skill_studio.triggers.live import route
 
 _CONNECT_SECONDS = 10

@@ -4,11 +4,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 
+from skill_studio.core.progress import ProgressTracker
 from skill_studio.core.secrets import redact_text, scrubber
 from skill_studio.core.text import cut_to_cells, one_line
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.chooser import ModelChoice, Reply
-from skill_studio.sources.origins.progress import ProgressTracker
 
 PATIENCE_SECONDS = 120
 _READ_CHARACTERS = 10_000

@@ -9,11 +9,11 @@ from collections.abc import Iterable
 from typing import NamedTuple, Protocol
 
 from skill_studio.core.errors import StudioError
+from skill_studio.core.progress import Cancelled, ProgressTracker
 from skill_studio.core.skill import Tier
 from skill_studio.core.text import estimate_tokens, plural
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.chooser import Failure, ModelChoice, Reply
-from skill_studio.sources.origins.progress import Cancelled, ProgressTracker
 from skill_studio.triggers.live.route import Ask, ModelRoute
 
 AT_ONCE = 4

@@ -8,8 +8,8 @@ from textual.app import App
 from textual.message import Message
 from textual.widget import Widget
 
+from skill_studio.core.progress import ProgressStatus, ProgressTracker
 from skill_studio.present.lines import bar, line
-from skill_studio.sources.origins.progress import ProgressStatus, ProgressTracker
 from skill_studio.tui.dialogs.dialog import Dialog
 from skill_studio.tui.jobs import in_job
 from skill_studio.tui.paint.layout import fitted

@@ -5,9 +5,9 @@ import pytest
 from skill_studio.core import limits
 from skill_studio.core.errors import StudioError
 from skill_studio.core.parser import OPEN_FORMAT
+from skill_studio.core.progress import Cancelled, ProgressTracker
 from skill_studio.sources.origins.address import parse_address
 from skill_studio.sources.origins.candidates import fetch
-from skill_studio.sources.origins.progress import Cancelled, ProgressTracker
 from tests.machine import skill_text
 from tests.upstream import SKILL, Upstream, contents
 

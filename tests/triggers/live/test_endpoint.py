@@ -4,8 +4,8 @@ import time
 
 import pytest
 
-from skill_studio.changes.store.live_answers import AnswerStore
-from skill_studio.sources.origins.progress import Cancelled, ProgressTracker
+from skill_studio.changes.live_answers import AnswerStore
+from skill_studio.core.progress import Cancelled, ProgressTracker
 from skill_studio.triggers.live import route
 from skill_studio.triggers.live.endpoint import Endpoint
 from skill_studio.triggers.live.run import AT_ONCE, LiveRun

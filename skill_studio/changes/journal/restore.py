@@ -1,3 +1,0 @@
-from skill_studio.services.trash import trash_items
-
-__all__ = ["trash_items"]

@@ -1,1 +1,0 @@
-"""What the app keeps for itself."""
