@@ -100,7 +100,7 @@ def test_a_command_builds_no_json():
     for path in (PACKAGE / "cli").rglob("*.py"):
         for node in ast.walk(ast.parse(path.read_text("utf-8"))):
             is_printed = isinstance(node, ast.Call) and getattr(node.func, "attr", "") == "json"
-            if is_printed and isinstance(node.args[0], ast.Dict):
+            if is_printed and any(getattr(node.args[0], "keys", ())):
                 built.add(path.name)
     assert built <= {"completion.py"}
 

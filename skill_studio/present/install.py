@@ -62,3 +62,8 @@ def _skill_record(catalog: Catalog, skill: ReviewedSkill) -> dict[str, object]:
         "notes": candidate.notes,
         "refusal": candidate.refusal or None,
     }
+
+
+def unchosen_record(proposal: InstallProposal) -> dict[str, object]:
+    """The answer when no skill has been chosen, so that there is no plan."""
+    return {"applied": False, **source_record(proposal)}

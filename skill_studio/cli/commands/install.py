@@ -12,7 +12,11 @@ from skill_studio.cli.confirmation import (
 from skill_studio.cli.context import CommandContext
 from skill_studio.cli.progress import progress
 from skill_studio.core.skill import Tier
-from skill_studio.present.install import install_lines, install_record, source_record
+from skill_studio.present.install import (
+    install_lines,
+    install_record,
+    unchosen_record,
+)
 from skill_studio.present.review import incoming_lines
 from skill_studio.services.install import InstallProposal, InstallSource
 
@@ -60,7 +64,7 @@ def run(context: CommandContext) -> int:
         context.out.lines(install_lines(proposal, advice, is_numbered=True))
     elif proposal.is_refused:
         # No plan can be made, and the review is still the answer to why.
-        context.out.json({"applied": False, **source_record(proposal)})
+        context.out.json(unchosen_record(proposal))
     if can_ask(context) and not options.skill and len(proposal.picked) > 1:
         proposal = _chosen(context, proposal)
     replaces = options.force
