@@ -17,6 +17,17 @@ class Field(NamedTuple):
         return self.choices == _SWITCH
 
 
+class Vocabulary(NamedTuple):
+    """The names that an agent knows, which a skill's fields may use."""
+
+    tools: frozenset[str]
+    hook_events: frozenset[str]
+    sub_agents: frozenset[str]
+    """Those that are built in."""
+    models: frozenset[str]
+    """The aliases, as opposed to full names."""
+
+
 FIELDS = {
     "name": Field("A second name for the skill; the open format wants the folder's"),
     "description": Field("What it does and when to use it; the model chooses by this alone"),

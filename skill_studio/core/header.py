@@ -1,16 +1,19 @@
 """What is kept of a skill file once it is read: its fields, as the agent understands them."""
 
 import re
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
-from skill_studio.core.cause import FileFault
+from skill_studio.core.cause import FileFault, Reason
 from skill_studio.core.fields import EFFORTS
-from skill_studio.core.frontmatter import Frontmatter
 from skill_studio.core.patterns import Condition, read_condition
 from skill_studio.core.scalars import js_string
 from skill_studio.core.text import JS_SPACE
 from skill_studio.core.tools import split_tools
+from skill_studio.core.yaml12 import Place, YamlError
 
+FENCE = "---"
 TRUE_WORDS = frozenset({"true", "yes", "on", "1"})
 FALSE_WORDS = frozenset({"false", "no", "off", "0"})
 HOOK_EVENTS = re.compile(
@@ -23,6 +26,32 @@ _OPENING_LENGTH = 4_000
 
 
 @dataclass(frozen=True, slots=True)
+class Frontmatter:
+    """What stands between the fences. Offsets are into the file's text."""
+
+    values: Mapping[str, object] = field(default_factory=dict)
+    places: Mapping[str, Place] = field(default_factory=dict)
+    repeated_keys: tuple[str, ...] = ()
+    start: int = 0
+    end: int = 0
+    """Where the closing fence begins; 0 when the file has no frontmatter."""
+    body_start: int = 0
+    error: YamlError | None = None
+    """Why the text is not valid YAML as written."""
+    is_repaired: bool = False
+    """The values come from a second try, after quoting."""
+    misreadings: tuple[Reason, ...] = ()
+    """Where the agent takes it otherwise than YAML would."""
+
+    def _replace(self, **changes: Any) -> Self:
+        return replace(self, **changes)
+
+    @property
+    def is_present(self) -> bool:
+        return self.end > 0
+
+
+@dataclass(frozen=True, slots=True)
 class Header:
     frontmatter: Frontmatter = field(default_factory=Frontmatter)
     opening: str = ""
@@ -30,6 +59,9 @@ class Header:
     size: int = 0
     encoding_fault: FileFault | None = None
     """Set by an agent that refuses a file for its bytes."""
+
+    def _replace(self, **changes: Any) -> Self:
+        return replace(self, **changes)
 
     def text(self, key: str) -> str:
         """A field as JavaScript would print it; empty when it is missing."""
@@ -110,6 +142,9 @@ class Document:
 
     text: str
     header: Header
+
+    def _replace(self, **changes: Any) -> Self:
+        return replace(self, **changes)
 
     @property
     def body(self) -> str:

@@ -6,8 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from skill_studio.core import yaml12
-from skill_studio.core.frontmatter import FENCE, Frontmatter
-from skill_studio.core.header import Document, Header, document_from
+from skill_studio.core.header import FENCE, Document, Frontmatter, Header, document_from
 from skill_studio.core.yaml12 import Parsed, Place, YamlError
 
 _OPENING = re.compile(rf"\ufeff?{FENCE}[ \t]*\r?\n")

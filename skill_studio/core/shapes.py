@@ -1,5 +1,6 @@
-"""Holding a JSON value against the shape that it should have."""
+"""Holding a JSON value against the shape that it should have, and finding a misfit in its text."""
 
+import json
 import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
@@ -7,6 +8,8 @@ from typing import NamedTuple
 from skill_studio.core.phrases import brief
 
 Keys = tuple[str | int, ...]
+_GAP = re.compile(r"[\s,:]*")
+_DECODER = json.JSONDecoder()
 
 
 class Misfit(NamedTuple):
@@ -160,3 +163,34 @@ def by_kind(tag: str, kinds: Mapping[str, Shape]) -> Shape:
         return chosen(value, keys)
 
     return shape
+
+
+def place_of(keys: Keys, text: str) -> tuple[int, int]:
+    """The line and column where the value starts, or else the nearest thing that holds it."""
+    at = _past_gap(text, 0)
+    for key in keys:
+        try:
+            at = dict(_members(text, at))[key]
+        except (KeyError, ValueError):
+            break
+    return text.count("\n", 0, at) + 1, at - text.rfind("\n", 0, at)
+
+
+def _members(text: str, start: int) -> Iterator[tuple[str | int, int]]:
+    """Each key or index of the object or list at `start`, with where its value starts."""
+    is_object = text.startswith("{", start)
+    at = _past_gap(text, start + 1)
+    count = 0
+    while not text.startswith(("}", "]"), at):
+        key: str | int = count
+        if is_object:
+            key, end = _DECODER.raw_decode(text, at)
+            at = _past_gap(text, end)
+        yield key, at
+        at = _past_gap(text, _DECODER.raw_decode(text, at)[1])
+        count += 1
+
+
+def _past_gap(text: str, at: int) -> int:
+    gap = _GAP.match(text, at)
+    return gap.end() if gap else at

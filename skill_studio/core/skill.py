@@ -11,6 +11,11 @@ from skill_studio.core.header import Header
 SKILL_FILE = "SKILL.md"
 
 
+def is_skill_file(name: str) -> bool:
+    """Whether a file's name is that of a skill file, in any case."""
+    return name.lower() == "skill.md"
+
+
 class Tier(StrEnum):
     BUNDLED = "bundled"
     MANAGED = "managed"
@@ -123,7 +128,7 @@ class Skill(NamedTuple):
     @property
     def folder(self) -> Path | None:
         """The skill's own folder; `None` for a lone file."""
-        if self.path and self.path.name.lower() == SKILL_FILE.lower():
+        if self.path and is_skill_file(self.path.name):
             return self.path.parent
         return None
 

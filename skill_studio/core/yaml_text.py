@@ -3,7 +3,7 @@
 import json
 
 from skill_studio.core import yaml12
-from skill_studio.core.frontmatter import FENCE
+from skill_studio.core.header import FENCE
 
 _OLD_BOOLEANS = ("yes", "no", "on", "off", "y", "n")
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from skill_studio.core import limits
 from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.skill import SKILL_FILE
+from skill_studio.core.skill import is_skill_file as is_skill_file
 from skill_studio.sources.folders import (
     NEVER_ENTERED,
     Found,
@@ -105,10 +106,6 @@ def top_of(path: Path) -> Path:
     if path.parts[-2:] in (MANIFEST.parts, MARKETPLACE.parts):
         return path.parent.parent
     return path.parent if path.name == _MANIFESTS_FOLDER else path
-
-
-def is_skill_file(name: str) -> bool:
-    return name.lower() == SKILL_FILE.lower()
 
 
 def case_miss(file: Path) -> Reason | None:

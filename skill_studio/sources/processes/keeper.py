@@ -106,8 +106,7 @@ class Keeper:
             with suppress(OSError, subprocess.TimeoutExpired):
                 os.killpg(self.process.pid, number)
                 self.process.wait(_GRACE_SECONDS)
-        if sys.platform == "linux":
-            _end_adopted()
+        _end_adopted()
 
 
 def _in_thread(work: Callable[[], None]) -> threading.Thread:
@@ -129,6 +128,8 @@ def _adopt_orphans() -> None:
 
 
 def _end_adopted() -> None:
+    if sys.platform != "linux":
+        return
     with suppress(OSError):
         while children := _children():
             for child in children:
