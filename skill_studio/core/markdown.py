@@ -19,6 +19,11 @@ LINK_END = (
     r"\]\((?:<([^<>\n]{1,300})>|([^\s()<>#?]{0,300})(?:[#?][^\s()]{0,200})?)"
     r'(?:[ ]"[^"\n]{0,200}")?\)'
 )
+# A link or a link's definition, up to the end of its path. It takes any title, and an open end.
+LINK_PATH = (
+    r"(?:\]\(|^ {0,3}\[[^\]\n]{1,200}\]: +)"
+    r"(?:<(?P<bracketed>[^<>\n#]{1,300})|(?P<bare>[^\s()<>#?]{1,300}))"
+)
 SHELL_LANGUAGES = ("!", "bash", "sh", "shell", "zsh", "console")
 
 _FENCE_LINE = re.compile(FENCE_LINE)

@@ -1,9 +1,9 @@
 """A skill, or something that looks like one, and the reason for its state."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self
 
 from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.header import Header
@@ -93,6 +93,9 @@ class Root:
     is_nested: bool = False
     plugin_id: str = ""
     plugin_dir: Path | None = None
+
+    def _replace(self, **changes: Any) -> Self:
+        return replace(self, **changes)
 
 
 class Skill(NamedTuple):

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, Self
 
 from skill_studio.core.arguments import split_arguments
 from skill_studio.core.marked import Mark, MarkedText, Replacement
@@ -31,6 +31,9 @@ class Syntax:
     spares_lookalikes: bool = True
     """Prices, cell references and the simplest awk programs are left alone."""
     appends: Literal["if-none-used", "unused", "never"] = "if-none-used"
+
+    def _replace(self, **changes: Any) -> Self:
+        return replace(self, **changes)
 
 
 class Placeholder(NamedTuple):
