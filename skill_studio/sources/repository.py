@@ -23,9 +23,15 @@ class Walk(NamedTuple):
 
 
 def repository_root(folder: Path) -> Path | None:
-    return next(
-        (each for each in (folder, *folder.parents) if os.path.lexists(each / ".git")), None
-    )
+    for each in (folder, *folder.parents):
+        if os.path.lexists(each / ".git"):
+            return each
+    return None
+
+
+def project_root(world: World) -> Path:
+    """The repository's root, or outside a repository the working folder."""
+    return repository_root(world.cwd) or world.cwd
 
 
 def project_folders(world: World) -> list[Path]:
