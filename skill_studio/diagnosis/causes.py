@@ -71,9 +71,9 @@ class _Causes(Mapping[Cause, CauseInfo]):
     def __getitem__(self, cause: Cause) -> CauseInfo:
         if cause in self._of_agents:
             return self._of_agents[cause]
-        from skill_studio.diagnosis.rules.rule import lint_rules
+        from skill_studio.diagnosis.rules.rule import causes_of_rules
 
-        return lint_rules()[cause]
+        return causes_of_rules()[cause]
 
     def __iter__(self) -> Iterator[Cause]:
         return iter(_CODES)

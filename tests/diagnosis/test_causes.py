@@ -1,6 +1,6 @@
 from skill_studio.core.cause import Cause
 from skill_studio.diagnosis.causes import CAUSES
-from skill_studio.diagnosis.rules.rule import lint_rules
+from skill_studio.diagnosis.rules.rule import causes_of_rules, lint_rules
 from tests.diagnosis.causes_page import GROUPS, PAGE, page
 from tests.diagnosis.place_cases import CASES
 from tests.diagnosis.text_cases import FIRES, NEIGHBOURS
@@ -10,7 +10,7 @@ OF_VSCODE = {"fields-missed", "tags-dropped"}
 OF_LOGS = {"unplaced"}
 OF_SERVERS = {"not-connected", "server-disabled", "server-failed", "served-invalid"}
 # These are held by tests/engine/test_conversation.py.
-OF_CONVERSATIONS = {"no-skill-tool", "preload-dropped", "preloaded", "shell-handed-over"}
+OF_CONVERSATIONS = {"no-skill-tool", "preload-dropped", "preloaded"}
 # These are held by the `why` parts of the recorded cases, and by tests/agents/claude.
 OF_SET_UPS = {
     "account-synced",
@@ -34,7 +34,7 @@ def test_every_cause_is_described():
 
 
 def test_no_cause_is_described_twice():
-    assert all(CAUSES[cause] is rule for cause, rule in lint_rules().items())
+    assert all(CAUSES[cause] is info for cause, info in causes_of_rules().items())
 
 
 def test_every_code_has_a_case_and_a_neighbour():

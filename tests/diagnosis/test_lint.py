@@ -3,6 +3,7 @@ import os
 import pytest
 
 from skill_studio.agents.registry import AGENTS, rule_set
+from skill_studio.diagnosis.lint import bulk
 from skill_studio.diagnosis.lint import checker as linting
 from skill_studio.engine.workspace import load
 from tests.diagnosis.place_cases import NAMED
@@ -153,10 +154,10 @@ def test_a_kept_linter_examines_only_what_changed(machine, monkeypatch):
             machine.skill(name, f"name: {name}\ndescription: {name} {HEALTHY}", "[a](a.md)"), (0, 0)
         )
     linter, first, examined = linting.Linter(), machine.catalog(), []
-    examine = linting.examine_file
+    examine = bulk.examine_file
     assert len(linter.lint(first)) == 2
     monkeypatch.setattr(
-        linting,
+        bulk,
         "examine_file",
         lambda *given: examined.append(given[2].placement.name) or examine(*given),
     )

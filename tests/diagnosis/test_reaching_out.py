@@ -1,7 +1,11 @@
 """Bodies that count on a path or on another skill, and answers that say what they assume."""
 
+from dataclasses import replace
+
 import pytest
 
+from skill_studio import load_catalog
+from skill_studio.diagnosis.lint.checker import lint
 from tests.diagnosis.asking import causes, why
 from tests.machine import HEALTHY, skill_text
 
@@ -33,6 +37,19 @@ def test_paths_in_a_plugins_skill(machine, body, expected):
     machine.write(f"{folder}/SKILL.md", skill_text(ABOUT, body))
     machine.write(f"{folder}/scripts/go.sh", "echo\n")
     assert said(machine, "kit:notes") == expected
+
+
+def test_one_path_gets_one_finding_where_the_plugin_is_the_working_folder(machine):
+    folder = machine.plugin()
+    body = "Run `sh ${CLAUDE_PLUGIN_ROOT}/scripts/go.sh`, or:\n\n```bash\nsh scripts/go.sh\n```"
+    machine.write(f"{folder}/skills/notes/SKILL.md", skill_text(ABOUT, body))
+    machine.write(f"{folder}/skills/notes/scripts/go.sh", "echo\n")
+
+    def codes(cwd):
+        return [found.code for found in lint(load_catalog(replace(machine.world, cwd=cwd)))]
+
+    assert codes(machine.root / folder) == ["missing-file"]
+    assert codes(machine.cwd) == ["missing-file", "relative-script"]
 
 
 @pytest.mark.parametrize(

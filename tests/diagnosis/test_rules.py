@@ -41,7 +41,7 @@ SHOUTS = LintRule(
 @check(FilePart.TEXT)
 def shouts(subject):
     if (at := subject.text.find("NEVER")) >= 0:
-        yield subject.finding(Cause.SHOUTS, "It shouts NEVER.", (at, at + 5))
+        yield subject.finding(SHOUTS, "It shouts NEVER.", (at, at + 5))
 """
 
 

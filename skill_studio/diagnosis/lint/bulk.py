@@ -1,11 +1,13 @@
-"""Examining many files at once: from the cache where they are known, else on every core."""
+"""Examining no file twice: between loads, between runs, and many at once on every core."""
 
 import pickle
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 from skill_studio.agents.registry import rule_set
+from skill_studio.core.header import Header
 from skill_studio.core.skill import Skill
 from skill_studio.diagnosis.lint.examination import Examination, examine_file
 from skill_studio.diagnosis.rules.subject import Circumstances, Placement, settings_only
@@ -23,35 +25,73 @@ _SESSION_VARIABLES = (
 )
 
 
-def examine_in_bulk(
-    catalog: Catalog, skills: Sequence[Skill], *, portable: bool, job: str
-) -> dict[str, Examination]:
-    """The examinations of the skills that are files on disk, by id. It leaves out a small batch.
+class _Known(NamedTuple):
+    """An examination, and what it was made from."""
 
-    `job` names the cache, which holds only the latest batch.
-    """
-    cache = ContentCache[Examination](catalog.world, f"{job} for {catalog.rules.name}, {portable}")
-    if len(skills) < FEWEST_ENTRIES or catalog.reader.drafts:
+    header: Header
+    """Stands for the bytes: the reader hands back the same object while they stay the same."""
+    placement: Placement
+    examination: Examination
+
+
+class Examiner:
+    """Examines the skills of one catalog. It takes over what still holds from an `earlier` one."""
+
+    def __init__(
+        self, catalog: Catalog, *, portable: bool = False, earlier: "Examiner | None" = None
+    ) -> None:
+        self._catalog = catalog
+        self._survey = settings_only(catalog.survey)
+        self._portable = portable
+        self._setup: object = catalog.rules, self._survey, portable
+        self._known: dict[str, _Known] = {}
+        if earlier and earlier._setup == self._setup:
+            for skill_id, known in earlier._known.items():
+                if skill_id in catalog.by_id and known.examination.links_hold():
+                    self._known[skill_id] = known
+
+    def of(self, skill: Skill) -> Examination:
+        placement = Placement.of(skill)
+        known = self._known.get(skill.id)
+        if known and known.header is skill.header and known.placement == placement:
+            return known.examination
+        data = self._catalog.reader.read(skill.path) if skill.path else skill.content
+        examination = Examination()
+        if isinstance(data, bytes):
+            circumstances = Circumstances(placement, self._survey, self._portable)
+            examination = examine_file(data, self._catalog.rules, circumstances, skill.header)
+        self._known[skill.id] = _Known(skill.header, placement, examination)
+        return examination
+
+    def examine_in_bulk(self, skills: Sequence[Skill], job: str) -> None:
+        """Examine files ahead of `of`: from the cache where they are known, else on every core.
+
+        It leaves out a small batch. `job` names the cache, which holds only the latest batch.
+        """
+        agent = self._catalog.rules.name
+        name = f"{job} for {agent}, {self._portable}"
+        cache = ContentCache[Examination](self._catalog.world, name)
+        if len(skills) < FEWEST_ENTRIES or self._catalog.reader.drafts:
+            cache.save()
+            return
+        survey = _without_session(self._survey)
+        setup = content_key(pickle.dumps(survey))
+        unknown = {}
+        for skill in skills:
+            placement = Placement.of(skill)
+            if data := _bytes_of(placement):
+                examination = cache.get(content_key(data, (setup, placement)))
+                if examination and examination.links_hold():
+                    self._known[skill.id] = _Known(skill.header, placement, examination)
+                else:
+                    unknown[placement] = skill.header
+        work = partial(_examined, agent, survey, setup, self._portable)
+        for placement, result in zip(unknown, map_on_cores(work, list(unknown)), strict=True):
+            if result:
+                key, examination = result
+                cache.put(key, examination)
+                self._known[placement.id] = _Known(unknown[placement], placement, examination)
         cache.save()
-        return {}
-    survey = _without_session(settings_only(catalog.survey))
-    setup = content_key(pickle.dumps(survey))
-    examinations = {}
-    unknown = []
-    for placement in map(Placement.of, skills):
-        if data := _bytes_of(placement):
-            known = cache.get(content_key(data, (setup, placement)))
-            if known and known.links_hold():
-                examinations[placement.id] = known
-            else:
-                unknown.append(placement)
-    work = partial(_examined, catalog.rules.name, survey, setup, portable)
-    for placement, result in zip(unknown, map_on_cores(work, unknown), strict=True):
-        if result:
-            key, examinations[placement.id] = result
-            cache.put(key, examinations[placement.id])
-    cache.save()
-    return examinations
 
 
 def _examined(

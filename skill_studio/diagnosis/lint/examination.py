@@ -8,8 +8,8 @@ from skill_studio.core.header import Document, Header
 from skill_studio.core.skill import Skill
 from skill_studio.diagnosis.finding import Finding
 from skill_studio.diagnosis.lint.silencing import Silenced, silenced_lines
-from skill_studio.diagnosis.rules.rule import Deferred, FilePart, checks_of
-from skill_studio.diagnosis.rules.subject import Circumstances, Subject
+from skill_studio.diagnosis.rules.rule import FilePart, checks_of
+from skill_studio.diagnosis.rules.subject import Circumstances, Deferred, Subject
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.ruleset import RuleSet
 from skill_studio.sources.reader import noting_real_paths, real

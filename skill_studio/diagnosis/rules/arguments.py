@@ -62,7 +62,7 @@ def unfilled_arguments(subject: Subject) -> Iterator[Finding]:
         start = subject.body_start + each.start
         end = subject.body_start + each.end
         message = f"{subject.rules.title} does not fill in {brief(subject.text[start:end])}."
-        yield subject.finding(Cause.ARGUMENTS_UNSUPPORTED, message, (start, end), advice=advice)
+        yield subject.finding(ARGUMENTS_UNSUPPORTED, message, (start, end), advice=advice)
         return
 
 
@@ -82,7 +82,7 @@ def undeclared_arguments(subject: Subject) -> Iterator[Finding]:
         if use := _first_use(subject, name):
             message = f"argument-hint promises {name}, but arguments does not declare it."
             advice = f"List {name} under arguments, in the place where it is typed."
-            yield subject.finding(Cause.UNDECLARED_ARGUMENT, message, use, advice=advice)
+            yield subject.finding(UNDECLARED_ARGUMENT, message, use, advice=advice)
 
 
 def _is_assigned(text: str, name: str) -> bool:

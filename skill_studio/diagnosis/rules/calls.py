@@ -9,15 +9,8 @@ from skill_studio.core.cause import Cause
 from skill_studio.core.skill import Skill, State
 from skill_studio.diagnosis.causes import Stage
 from skill_studio.diagnosis.finding import Finding, Severity
-from skill_studio.diagnosis.rules.rule import (
-    Deferred,
-    Example,
-    FilePart,
-    LintRule,
-    check,
-    lazy_pattern,
-)
-from skill_studio.diagnosis.rules.subject import MOST_EXAMINED, MOST_OF_A_KIND, Subject
+from skill_studio.diagnosis.rules.rule import Example, FilePart, LintRule, check, lazy_pattern
+from skill_studio.diagnosis.rules.subject import MOST_EXAMINED, MOST_OF_A_KIND, Deferred, Subject
 from skill_studio.engine.catalog import Catalog
 
 _HIDDEN_SKILL = {"../ship/SKILL.md": "---\ndisable-model-invocation: true\n---\nShip it.\n"}
@@ -82,9 +75,7 @@ def calls(subject: Subject) -> Iterable[Deferred]:
         if _NOT_AN_ORDER.search(subject.markdown.before(call.start())):
             continue
         message = f"It tells the model to call {call[1]}, which the model cannot."
-        first[call[1]] = _SkillCall(
-            call[1], subject.finding(Cause.CALLS_HIDDEN, message, call.span(1))
-        )
+        first[call[1]] = _SkillCall(call[1], subject.finding(CALLS_HIDDEN, message, call.span(1)))
         if len(first) == MOST_OF_A_KIND:
             break
     return first.values()

@@ -14,17 +14,12 @@ from skill_studio.core.skill import Skill
 from skill_studio.core.text import plural
 from skill_studio.diagnosis.causes import Stage
 from skill_studio.diagnosis.finding import Finding, Severity
-from skill_studio.diagnosis.rules.rule import (
-    Deferred,
-    Example,
-    FilePart,
-    LintRule,
-    check,
-    lazy_pattern,
-)
+from skill_studio.diagnosis.rules.fences import FRONTMATTER_UNREAD
+from skill_studio.diagnosis.rules.rule import Example, FilePart, LintRule, check, lazy_pattern
 from skill_studio.diagnosis.rules.subject import (
     MOST_EXAMINED,
     MOST_OF_A_KIND,
+    Deferred,
     Fault,
     Subject,
     TextChange,
@@ -81,10 +76,10 @@ _BARE_PATH = lazy_pattern(r"[^\s]{1,1000}\.md")
 def saved_as_utf16(subject: Subject) -> Iterator[Finding]:
     data = subject.data or b""
     if data.startswith((b"\xff\xfe", b"\xfe\xff", b"-\0-\0", b"\0-\0-")) and "\0" in subject.text:
-        yield subject.finding(Cause.NOT_UTF8, "The file is saved as UTF-16.", (0, 0))
+        yield subject.finding(NOT_UTF8, "The file is saved as UTF-16.", (0, 0))
         message = "The agent reads UTF-8, and finds no --- at the start of this file."
         advice = "Save the file as UTF-8."
-        yield subject.finding(Cause.FRONTMATTER_UNREAD, message, (0, 0), advice=advice)
+        yield subject.finding(FRONTMATTER_UNREAD, message, (0, 0), advice=advice)
 
 
 @check(FilePart.BYTES)
@@ -97,7 +92,7 @@ def link_as_text(subject: Subject) -> Iterator[Deferred]:
         target = pointed or subject.text
         shown = brief(target, 100)
         message = f"{path.name} is a link to {shown} that git checked out as a text file."
-        found = subject.finding(Cause.LINK_AS_TEXT, message, (0, len(target)))
+        found = subject.finding(LINK_AS_TEXT, message, (0, len(target)))
         yield _LinkText(found, LinkFix.restored(path, target), is_bare=not pointed)
 
 
@@ -126,7 +121,7 @@ def encoding(subject: Subject) -> Iterator[Finding]:
         count = plural(subject.text.count("\ufffd"), "place")
         byte = subject.data[error.start]
         message = f"The file is not UTF-8 in {count}, starting with the byte 0x{byte:02X}."
-        yield subject.finding(Cause.NOT_UTF8, message, (at, at + 1))
+        yield subject.finding(NOT_UTF8, message, (at, at + 1))
 
 
 @check(FilePart.TEXT, order=70)
@@ -134,7 +129,7 @@ def hidden_text(subject: Subject) -> Iterator[Finding]:
     runs = _hidden_runs(subject.text, subject.data)
     fix = subject.fix([TextChange(*run.span(), "") for run in runs])
     faults = (Fault(*run.span(), _described(run[0])) for run in runs)
-    yield from subject.line_by_line(Cause.HIDDEN_TEXT, faults, fix)
+    yield from subject.line_by_line(HIDDEN_TEXT, faults, fix)
 
 
 def hidden_lines(text: str) -> list[tuple[int, str]]:

@@ -8,7 +8,6 @@ from skill_studio.core.skill import Kind, Skill, Tier
 from skill_studio.diagnosis.causes import Stage, finding_of
 from skill_studio.diagnosis.finding import Finding, Severity
 from skill_studio.diagnosis.rules.rule import (
-    Deferred,
     Example,
     FilePart,
     LintRule,
@@ -16,7 +15,7 @@ from skill_studio.diagnosis.rules.rule import (
     lazy_pattern,
     per_catalog,
 )
-from skill_studio.diagnosis.rules.subject import Subject
+from skill_studio.diagnosis.rules.subject import Deferred, Subject
 from skill_studio.engine.catalog import Catalog
 
 COULD_BE_CONDITIONAL = LintRule(

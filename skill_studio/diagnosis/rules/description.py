@@ -86,9 +86,7 @@ def lost_to_comment(subject: Subject) -> Iterator[Finding]:
             fix = subject.fix([TextChange(start, stop, whole)]) if "\n" not in kept else None
             shown = _shown_end(kept + rest, comment)
             message = f'A # starts a comment in {key}, which loses "{shown}".'
-            yield subject.finding(
-                Cause.DESCRIPTION_COMMENT, message, (stop - len(comment), stop), fix
-            )
+            yield subject.finding(DESCRIPTION_COMMENT, message, (stop - len(comment), stop), fix)
 
 
 @check(FilePart.FIELDS, order=40)
@@ -110,7 +108,7 @@ def cut_short(subject: Subject) -> Iterator[Finding]:
         start = subject.key_range("description")[0]
         at = subject.text.rfind(lost[:30], start, subject.frontmatter.end)
         where = (at, at + len(lost)) if at >= 0 else subject.key_range("description")
-        yield subject.finding(Cause.DESCRIPTION_CUT, message, where)
+        yield subject.finding(DESCRIPTION_CUT, message, where)
 
 
 @check(FilePart.FIELDS, order=40)
@@ -135,19 +133,19 @@ def vague(subject: Subject) -> Iterator[Finding]:
         shown = brief(redact_quote(subject.skill.description, header.opening))
         message = f'It has no description, so the model gets "{shown}".'
         if subject.skill.description and subject.skill.kind is Kind.SKILL:
-            yield subject.finding(Cause.VAGUE_DESCRIPTION, message, where)
+            yield subject.finding(VAGUE_DESCRIPTION, message, where)
     elif unseen and not says_when:
         message = f"Its triggers are in {unseen[0]}, a key that the model never sees."
-        yield subject.finding(Cause.VAGUE_DESCRIPTION, message, subject.key_range(unseen[0]))
+        yield subject.finding(VAGUE_DESCRIPTION, message, subject.key_range(unseen[0]))
     elif len(_WORD.findall(text[:80])) < _FEWEST_WORDS:
         yield subject.finding(
-            Cause.VAGUE_DESCRIPTION, f'"{brief(text)}" says too little to choose it by.', where
+            VAGUE_DESCRIPTION, f'"{brief(text)}" says too little to choose it by.', where
         )
     elif not says_when and (heading := _WHEN_HEADING.search(subject.text, subject.body_start)):
         message = (
             "Only the body says when to use it, and the model reads the body after it has chosen."
         )
-        yield subject.finding(Cause.VAGUE_DESCRIPTION, message, heading.span())
+        yield subject.finding(VAGUE_DESCRIPTION, message, heading.span())
 
 
 def _shown_end(text: str, end: str) -> str:

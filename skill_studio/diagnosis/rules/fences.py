@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from skill_studio.core.cause import Cause
 from skill_studio.core.fields import FIELDS
-from skill_studio.core.frontmatter import FENCE
+from skill_studio.core.header import FENCE
 from skill_studio.core.phrases import brief
 from skill_studio.diagnosis.causes import Stage
 from skill_studio.diagnosis.finding import Finding, Severity
@@ -202,4 +202,4 @@ def _finding(
 ) -> Finding:
     after = subject.changed(changes).header.frontmatter if changes else None
     fix = subject.fix(changes) if after and after.values else None
-    return subject.finding(Cause.FRONTMATTER_UNREAD, message, where, fix, advice)
+    return subject.finding(FRONTMATTER_UNREAD, message, where, fix, advice)

@@ -16,8 +16,8 @@ from skill_studio.core.tools import parse_rule, split_tools
 from skill_studio.diagnosis.causes import Stage, finding_of
 from skill_studio.diagnosis.finding import Finding, Severity
 from skill_studio.diagnosis.rules.paths import waits_for_a_file
-from skill_studio.diagnosis.rules.rule import Deferred, Example, FilePart, LintRule, check
-from skill_studio.diagnosis.rules.subject import MOST_OF_A_KIND, Subject, TextChange
+from skill_studio.diagnosis.rules.rule import Example, FilePart, LintRule, check
+from skill_studio.diagnosis.rules.subject import MOST_OF_A_KIND, Deferred, Subject, TextChange
 from skill_studio.engine.catalog import Catalog
 
 MISSPELT_KEY = LintRule(
@@ -106,7 +106,7 @@ def misspelt_keys(subject: Subject) -> Iterator[Finding]:
             fix = subject.fix([TextChange(start, end, meant)])
         message = f"{brief(key)} is not a field; {subject.rules.title} reads {meant}."
         advice = f"Rename the key to {meant}."
-        found = subject.finding(Cause.MISSPELT_KEY, message, where, fix, advice)
+        found = subject.finding(MISSPELT_KEY, message, where, fix, advice)
         if meant in _DEFAULTS and subject.values[key] is _DEFAULTS[meant]:
             found = found._replace(severity=Severity.HINT, effect="None, as that is the default.")
         yield found
@@ -131,7 +131,7 @@ def _indented_switches(subject: Subject, key: str, inner: Container[str]) -> Ite
             at = max(subject.text.find(switch, subject.key_range(key)[0]), 0)
             message = f"{switch} is indented under {brief(key)}, and counts only at the top level."
             where = at, at + len(switch)
-            yield subject.finding(Cause.MISSPELT_KEY, message, where, advice="Remove the indent.")
+            yield subject.finding(MISSPELT_KEY, message, where, advice="Remove the indent.")
 
 
 @lru_cache(maxsize=1_024)
@@ -169,7 +169,7 @@ def invalid_values(subject: Subject) -> Iterator[Finding]:
             if not subject.frontmatter.error:
                 fix = subject.fix([TextChange(*where, close[0])])
         message = f"{key} is {brief(text, 40) or 'empty'}, and must be {wanted}."
-        found = subject.finding(Cause.INVALID_VALUE, message, where, fix, advice)
+        found = subject.finding(INVALID_VALUE, message, where, fix, advice)
         if FIELDS[key].is_switch:
             found = found._replace(effect="It counts as false.")
         yield found
@@ -209,12 +209,12 @@ def ignored_keys(subject: Subject) -> Iterator[Finding]:
     if subject.values.get("agent") and "agent" in rules.about.fields and not header.forks:
         message = "agent names a sub-agent, but without context: fork the skill runs inline."
         advice = "Add context: fork, or remove agent."
-        yield subject.finding(Cause.IGNORED_KEY, message, subject.key_range("agent"), advice=advice)
+        yield subject.finding(IGNORED_KEY, message, subject.key_range("agent"), advice=advice)
     for key in ("disable-model-invocation", "paths", "when_to_use"):
         if subject.values.get(key) and key not in rules.about.fields:
             message = f"{rules.title} does not read {key}."
             advice = rules.about.instead.get(key, "")
-            yield subject.finding(Cause.IGNORED_KEY, message, subject.key_range(key), advice=advice)
+            yield subject.finding(IGNORED_KEY, message, subject.key_range(key), advice=advice)
 
 
 class _UnlessItWaits(NamedTuple):
@@ -250,7 +250,7 @@ def broad_tools(subject: Subject) -> Iterator[Finding]:
     for tool in subject.header.allowed_tools:
         if parse_rule(tool) in (("Bash", None), ("Bash", ":*"), ("Bash", "*:*")):
             message = f"{key} has {tool}, which covers every command."
-            yield subject.finding(Cause.BROAD_TOOLS, message, subject.key_range(key))
+            yield subject.finding(BROAD_TOOLS, message, subject.key_range(key))
             return
 
 
@@ -272,7 +272,7 @@ def unusable_name(subject: Subject) -> Iterator[Finding]:
             f"so {folder} becomes {skill.name}."
         )
         yield subject.finding(
-            Cause.NAME_UNUSABLE, message, where, advice="Give the folder an ASCII name."
+            NAME_UNUSABLE, message, where, advice="Give the folder an ASCII name."
         )
     elif len(name.split()) > 1:
         can_mend = re.fullmatch(r"[^\W\d][\w.-]*", folder) and not subject.frontmatter.error
@@ -282,10 +282,10 @@ def unusable_name(subject: Subject) -> Iterator[Finding]:
             result = "it cannot be typed as a command"
         message = f'The name "{brief(name)}" has a space, so {result}.'
         yield subject.finding(
-            Cause.NAME_UNUSABLE, message, where, fix, f"Write name: {folder}." if can_mend else ""
+            NAME_UNUSABLE, message, where, fix, f"Write name: {folder}." if can_mend else ""
         )
     elif len(own.split()) > 1:
         message = f'The name "{brief(skill.name)}" has a space, so it cannot be typed as a command.'
         yield subject.finding(
-            Cause.NAME_UNUSABLE, message, (0, 0), advice="Rename it with hyphens for spaces."
+            NAME_UNUSABLE, message, (0, 0), advice="Rename it with hyphens for spaces."
         )

@@ -48,5 +48,5 @@ def fork_cannot_ask(subject: Subject) -> Iterator[Finding]:
         at = phrase.start()
         if not markdown.block_at(at) and not _NEGATED.search(markdown.before(at)):
             message = f'It runs in a fork, and relies on "{brief(phrase[0])}".'
-            yield subject.finding(Cause.FORK_CANNOT_ASK, message, phrase.span())
+            yield subject.finding(FORK_CANNOT_ASK, message, phrase.span())
             return

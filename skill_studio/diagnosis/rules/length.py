@@ -37,6 +37,6 @@ def long_body(subject: Subject) -> Iterator[Finding]:
     if tokens > _TOKENS_KEPT:
         message = f"Its body has about {tokens:,} tokens."
         effect = f"After compaction, only the first {_TOKENS_KEPT:,} tokens come back."
-        yield subject.finding(Cause.LONG_BODY, message, (start, start))._replace(effect=effect)
+        yield subject.finding(LONG_BODY, message, (start, start))._replace(effect=effect)
     elif lines > _MOST_LINES:
-        yield subject.finding(Cause.LONG_BODY, f"Its body has {lines:,} lines.", (start, start))
+        yield subject.finding(LONG_BODY, f"Its body has {lines:,} lines.", (start, start))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from skill_studio.agents.registry import conventions
 from skill_studio.core.cause import Cause
-from skill_studio.core.json_places import place_of
+from skill_studio.core.shapes import place_of
 from skill_studio.diagnosis.causes import finding_of
 from skill_studio.diagnosis.finding import Finding
 from skill_studio.diagnosis.rules.subject import MOST_OF_A_KIND

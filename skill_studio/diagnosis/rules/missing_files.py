@@ -1,22 +1,29 @@
 """Files that a body, or a page that it leads to, points to and that are not there."""
 
 import os
-from collections.abc import Container, Iterable, Iterator
-from functools import lru_cache
-from itertools import chain, islice
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
-from urllib.parse import unquote
 
 from skill_studio.agents.registry import conventions
 from skill_studio.core.cause import Cause
-from skill_studio.core.markdown import Markdown, inline_links
+from skill_studio.core.markdown import Markdown
 from skill_studio.core.skill import SKILL_FILE, Skill, Tier
 from skill_studio.diagnosis.causes import Stage, finding_of
 from skill_studio.diagnosis.finding import Finding, Severity
 from skill_studio.diagnosis.lint.silencing import silenced_lines
+from skill_studio.diagnosis.rules.named_files import (
+    FILE_PATH,
+    USUAL_FOLDERS,
+    NamedFile,
+    is_expected,
+    is_generated,
+    is_relied_on,
+    linked_files,
+    named_files,
+)
 from skill_studio.diagnosis.rules.rule import (
-    Deferred,
     Example,
     FilePart,
     LintRule,
@@ -24,7 +31,7 @@ from skill_studio.diagnosis.rules.rule import (
     lazy_pattern,
     per_catalog,
 )
-from skill_studio.diagnosis.rules.subject import MOST_EXAMINED, MOST_OF_A_KIND, Subject
+from skill_studio.diagnosis.rules.subject import MOST_OF_A_KIND, Deferred, Subject
 from skill_studio.engine.catalog import Catalog
 from skill_studio.sources.folders import list_folder
 from skill_studio.sources.reader import Unreadable
@@ -45,74 +52,19 @@ MISSING_FILE = LintRule(
 _NAMES = conventions()
 # Those at the top of a plugin are left out, since any project may have them.
 _PLUGIN_FILES = [PurePosixPath(path).name for path in _NAMES.plugin_files if "/" in path]
-_USUAL_FOLDERS = ("references", "scripts", "assets", "templates", "examples")
-_FILE = r"(?P<file>[\w./-]{1,200}\.[A-Za-z][A-Za-z0-9]{0,7})(?![\w/*{<$-])"
-_FROM_VARIABLE = lazy_pattern(rf"\$\{{{_NAMES.skill_dir}\}}/{_FILE}")
-_FROM_PLUGIN = lazy_pattern(rf"\$\{{{_NAMES.plugin_root}\}}\"?/{_FILE}")
-_IN_SKILLS = lazy_pattern(rf"/skills/(?P<skill>[\w.-]{{1,100}})/{_FILE}")
+_FROM_PLUGIN = lazy_pattern(rf"\$\{{{_NAMES.plugin_root}\}}\"?/{FILE_PATH}")
+_IN_SKILLS = lazy_pattern(rf"/skills/(?P<skill>[\w.-]{{1,100}})/{FILE_PATH}")
 _AGENTS_FOLDER = lazy_pattern(
     r"(?:^|[\s`\"'(=])"
     r"(?P<start>(?P<home>~/|\$HOME\"?/|\$\{HOME\}\"?/)?(?:\./)?(?P<agent>\.[\w-]+))\Z"
 )
-_OWN_START = rf"(?:\./|\$\{{{_NAMES.skill_dir.lower()}\}}/)?\Z"
-_USUAL_FOLDER = lazy_pattern(f"/(?<=s/)(?:{'|'.join(f'(?<={each}/)' for each in _USUAL_FOLDERS)})")
-_TEACHES_SKILLS = 5
-_FILE_NAME = lazy_pattern(_FILE)
-_OPENS_PATH = lazy_pattern(r"(?:^|[\s`(\"'*]|[^\x00-\x7f])(?:\./)?\Z")
-_EXTENSION = lazy_pattern(r"\.[A-Za-z][A-Za-z0-9]{0,7}\Z")
-_NOT_A_FILE = lazy_pattern(
-    r"^(?:[a-zA-Z][\w+.-]*:|[/~@]|www\.)|[{}$*\[\]|\\]|\.\.\.|…|path/to|\.(?:com|org|net|io|dev)\Z"
-    r"|(?:^|/)(?:file|filename|foo|bar|x|name|topic|link|url|image)\.\w+\Z|XX|xxx|NNN|YYYY"
-    r"|(?:^|/)(?:SCRIPT|FILE|FILENAME|NAME|TYPE|TOPIC|COMMAND)\.\w+\Z"
-)
-_EXAMPLE = lazy_pattern(
-    r"\b(?:examples?\W{0,3}:|e\.g\.|such as|for example|for instance|like\b)|例如|比如"
-)
-_WRITES = lazy_pattern(
-    r"\b(?:create|write|save|generate|move|add|put|store|extract)s?\b"
-    r"|创建|生成|保存"
-)
-_IS_WRITTEN = lazy_pattern(
-    r"(?:\b(?:create|write|save|generate|store|append|output|export|record|produce)s?\b"
-    r"|\b(?:written|saved|generated|created|stored) (?:to|in|into|as|at)\b"
-    r"|创建|生成|保存|写入|写到|输出)"
-    r"(?:(?!\b(?:see|read|follow\w*|using|per|from|with|by|in the|described|according)\b)"
-    r"[^,.;:，。；：|—见考照]){0,50}(?:\[[^\]]*\]\(<?)?"
-    rf"{_OWN_START}"
-    r"|(?:(?<![-=\w])(?<!^)>>?|\s-o|--out(?:put|file)?[ =]|\btee(?: -a)?|\btouch) ?[\"']?"
-    rf"{_OWN_START}"
-)
-_IS_OBEYED = lazy_pattern(r"[)`] ?(?:says|shows|describes|explains|所述|中的|的)")
-_IS_OPTIONAL = lazy_pattern(
-    r"\b(?:[Ii]f|[Ww]hen)\b[^,.]{0,50}\b(?:exists?|present|available)\b|如果?存在|若存在|如有|若有"
-    r"|\b(?:TODO|TBD|[Pp]ending|[Pp]lanned|[Cc]oming soon)\b|待补充|待创建"
-)
-_ORDERS = lazy_pattern(
-    r"(?:\b(?:run|execute|read|see|use|load|follow|copy|consult|open|check|per|refer to"
-    r"|(?:are|is) in|python3?|bash|sh|node)|运行|执行|见|读取?|使用|参考|参照|查看|加载)"
-    r"(?: (?:the|file|script|also))*[:：]? ?[`*]{0,3}(?:\./)?\Z"
-)
-_INDEXES = lazy_pattern(r"\s*(?:[-*|]|[0-9]+\.) [`*]{0,3}(?:\./)?")
-_DESCRIBED = lazy_pattern(r"[`*]{0,3} ?(?:[-–—:：|]) ?[^()（）]+")
-_BULLETS = ("- ", "* ")
-_LIST_REACH = 600
 _HYPHENATED = lazy_pattern(r"\b[a-z0-9]++(?:-[a-z0-9]++)+")
-_MOST_MENTIONS = 20
 _MOST_NEIGHBOURS = 100
 _MOST_PAGES = 200
 _BROKEN_IN_A_COPY = 4
 _PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp")
 # These pages are there to be copied, or were: their links start from somewhere else.
 _FOR_COPYING = ("template", "example", "sample", "asset", "readme", "模板", "示例")
-
-
-class _Candidate(NamedTuple):
-    target: str
-    where: tuple[int, int]
-    is_link: bool = False
-    is_bare: bool = False
-    """A relative path in the text, which could start anywhere."""
-    needs_folder: str = ""
 
 
 class _Reference(NamedTuple):
@@ -173,150 +125,29 @@ def references(subject: Subject) -> Iterator[Deferred]:
     if subject.folder is None or subject.is_served:
         return
     first: dict[str, _Reference] = {}
-    for each in _candidates(subject, first):
-        if each.target not in first and not _NOT_A_FILE.search(each.target):
+    for each in named_files(subject, first):
+        if each.target not in first:
             first[each.target] = _reference(subject, each)
         if len(first) == MOST_OF_A_KIND:
             break
-    expected = [each for each in first.values() if not _is_generated(subject.text, each.target)]
+    expected = [each for each in first.values() if not is_generated(subject.text, each.target)]
     yield from expected
     pages = tuple(each.target for each in expected if each.target.endswith(".md"))
     if pages and subject.is_saved:
         yield _Pages(pages)
 
 
-def _reference(subject: Subject, candidate: _Candidate) -> _Reference:
-    target = candidate.target
-    start, end = candidate.where
+def _reference(subject: Subject, named: NamedFile) -> _Reference:
+    target = named.target
+    start, end = named.where
     message = f"It points to {target}, which is not there."
-    finding = subject.finding(Cause.MISSING_FILE, message, candidate.where)
-    if candidate.is_bare and not _is_relied_on(subject, candidate):
+    finding = subject.finding(MISSING_FILE, message, named.where)
+    if named.is_bare and not is_relied_on(subject, named):
         message = f"It names {target}, which the skill lacks, though it may mean another's file."
         finding = finding._replace(severity=Severity.HINT, message=message)
     line = subject.markdown.before(start) + " " + subject.markdown.after(end)
     names = tuple(_HYPHENATED.findall(line))
-    return _Reference(target, finding, candidate.needs_folder, names, candidate.is_link)
-
-
-def _is_relied_on(subject: Subject, candidate: _Candidate) -> bool:
-    """Whether the text orders the file's use, or describes it in an index of references."""
-    start, end = candidate.where
-    before = subject.markdown.before(start)
-    if not _ORDERS.search(before[-40:].lower()):
-        is_entry = _INDEXES.fullmatch(before) and _DESCRIBED.fullmatch(subject.markdown.after(end))
-        return bool(is_entry) and not candidate.needs_folder
-    # Projects have scripts and templates too, and the text may have moved into one.
-    moves = ("git clone", "\ncd ", "`cd ")
-    return not candidate.needs_folder or not any(move in subject.text for move in moves)
-
-
-def _candidates(subject: Subject, known: Container[str]) -> Iterator[_Candidate]:
-    for target, where in _links(subject.markdown, known):
-        yield _Candidate(target, where, is_link=True)
-    yield from _from_variable(subject)
-    for candidate in _mentions(subject, known):
-        # A skill about writing skills names the files that its reader might make.
-        if subject.text.count(SKILL_FILE) >= _TEACHES_SKILLS:
-            return
-        yield candidate
-
-
-def _links(markdown: Markdown, known: Container[str]) -> Iterator[tuple[str, tuple[int, int]]]:
-    """The links to files that the text expects to be there, each with its place."""
-    for link in islice(inline_links(markdown.text, markdown.start), MOST_EXAMINED):
-        target = unquote(link.target).removeprefix("./")
-        if "://" in target or target in known or not _EXTENSION.search(target):
-            continue
-        if _NOT_A_FILE.search(target) or not _is_instruction(markdown, link.bracket):
-            continue
-        if markdown.span_at(link.bracket) is None:
-            yield target, link.where
-
-
-def _is_generated(text: str, target: str) -> bool:
-    """Whether some step writes the file."""
-    at = -1
-    for _ in range(_MOST_MENTIONS):
-        at = text.find(target, at + 1)
-        if at < 0:
-            break
-        before = text[max(at - 150, 0) : at].rpartition("\n")[2]
-        is_obeyed = _IS_OBEYED.match(text, at + len(target))
-        if not is_obeyed and _tells_to_write(before):
-            return True
-    return False
-
-
-@lru_cache(maxsize=1_024)
-def _tells_to_write(before: str) -> bool:
-    return bool(_IS_WRITTEN.search(before.lower()))
-
-
-def _from_variable(subject: Subject) -> Iterator[_Candidate]:
-    first = subject.search(_FROM_VARIABLE, "$")
-    if first is None:
-        return
-    for path in _FROM_VARIABLE.finditer(subject.text, first.start()):
-        if _is_used(subject.markdown, path.start()):
-            yield _Candidate(path[1], path.span(1))
-
-
-def _is_expected(subject: Subject, target: str, offset: int) -> bool:
-    """Whether the text counts on a file that it names by its whole path."""
-    if _NOT_A_FILE.search(target) or not _is_used(subject.markdown, offset):
-        return False
-    line = subject.markdown.line_around(offset)
-    return not _IS_OPTIONAL.search(line) and not _is_generated(subject.text, target)
-
-
-def _is_used(markdown: Markdown, offset: int) -> bool:
-    """Whether a path is read or run, and not written or shown as an example."""
-    block = markdown.block_at(offset)
-    if block and block.language in ("markdown", "md", "yaml"):
-        return False
-    before = markdown.before(offset).lower()
-    is_written = _WRITES.search(before) or ">" in before[-3:]
-    return not is_written and not _EXAMPLE.search(before)
-
-
-def _mentions(subject: Subject, known: Container[str]) -> Iterator[_Candidate]:
-    """Paths that are not links, in the folders where skills usually keep files."""
-    text = subject.text
-    for slash in _USUAL_FOLDER.finditer(text, subject.body_start):
-        folder = next(each for each in _USUAL_FOLDERS if text.endswith(each, 0, slash.start()))
-        at = slash.start() - len(folder)
-        if not _OPENS_PATH.search(text[max(at - 3, 0) : at]):
-            continue
-        path = _FILE_NAME.match(text, at)
-        if path and path[0] not in known and _is_instruction(subject.markdown, at):
-            needs_folder = "" if folder == "references" else folder
-            yield _Candidate(path[0], path.span(), is_bare=True, needs_folder=needs_folder)
-
-
-def _is_instruction(markdown: Markdown, offset: int) -> bool:
-    if markdown.block_at(offset):
-        return False
-    lead = _list_lead(markdown, offset)
-    return _reads_as_instruction(lead, markdown.before(offset), markdown.after(offset))
-
-
-@lru_cache(maxsize=1_024)
-def _reads_as_instruction(lead: str, before: str, after: str) -> bool:
-    """Whether a line is neither an example nor optional. The editor asks after each key."""
-    if _EXAMPLE.search(before.lower()) or _EXAMPLE.search(lead[-20:].lower()):
-        return False
-    return not _IS_OPTIONAL.search(f"{lead} {before}{after}")
-
-
-def _list_lead(markdown: Markdown, offset: int) -> str:
-    """The line that introduces the list which an offset is in."""
-    lines = markdown.text[max(offset - _LIST_REACH, 0) : offset].split("\n")
-    if not lines[-1].lstrip().startswith(_BULLETS):
-        return ""
-    for line in reversed(lines):
-        if line.strip() and not line.lstrip().startswith(_BULLETS):
-            return line
-    return ""
+    return _Reference(target, finding, named.needs_folder, names, named.is_link)
 
 
 class _WholePath(NamedTuple):
@@ -333,15 +164,20 @@ class _WholePath(NamedTuple):
 
 
 @check(FilePart.TEXT, order=170)
-def whole_paths(subject: Subject) -> Iterable[Deferred]:
+def missing_whole_paths(subject: Subject) -> Iterable[Deferred]:
     if subject.folder is None or subject.is_served:
         return ()
+    return whole_paths(subject).values()
+
+
+def whole_paths(subject: Subject) -> dict[str, _WholePath]:
+    """The first mention of each file that the body names by its whole path."""
     first: dict[str, _WholePath] = {}
     for each in chain(_from_plugin(subject), _written_out(subject)):
         first.setdefault(each.path, each)
         if len(first) == MOST_OF_A_KIND:
             break
-    return first.values()
+    return first
 
 
 def teaches_plugins(subject: Subject) -> bool:
@@ -362,9 +198,9 @@ def _from_plugin(subject: Subject) -> Iterator[_WholePath]:
         return
     for match in subject.matches(_FROM_PLUGIN):
         file = match["file"]
-        if _NAMES.plugin_root in subject.variables and _is_expected(subject, file, match.start()):
+        if _NAMES.plugin_root in subject.variables and is_expected(subject, file, match.start()):
             message = f"It points to {file} in its plugin, which is not there."
-            finding = subject.finding(Cause.MISSING_FILE, message, match.span("file"))
+            finding = subject.finding(MISSING_FILE, message, match.span("file"))
             yield _WholePath(finding, f"{plugin}/{file}")
 
 
@@ -377,13 +213,13 @@ def _written_out(subject: Subject) -> Iterator[_WholePath]:
             continue
         folder = _AGENTS_FOLDER.search(subject.markdown.before(match.start()))
         file = match["file"]
-        if folder is None or not _is_expected(subject, file, match.start()):
+        if folder is None or not is_expected(subject, file, match.start()):
             continue
         base = world.home if folder["home"] else world.cwd
         message = f"It points to {folder['start']}{match[0]}, but the skill is not installed there."
         where = (match.start() - len(folder["start"]), match.end())
         advice = own_file_advice(subject, file)
-        finding = subject.finding(Cause.MISSING_FILE, message, where, advice=advice)
+        finding = subject.finding(MISSING_FILE, message, where, advice=advice)
         if _has_its_place(subject) and not _tries_several_places(subject, match[0]):
             yield _WholePath(
                 finding, f"{base}/{folder['agent']}{match[0]}", f"{subject.folder}/{file}"
@@ -460,11 +296,11 @@ def _links_of_page(data: bytes) -> tuple[_PageLink, ...]:
     text = data.decode("utf-8-sig", "replace")
     silenced = silenced_lines(text)
     first: dict[str, _PageLink] = {}
-    for target, (start, end) in _links(Markdown(text), first):
+    for target, (start, end) in linked_files(Markdown(text), first):
         if target.lower().endswith(_PICTURES):
             continue
         line = text.count("\n", 0, start) + 1
-        if (line, Cause.MISSING_FILE) not in silenced and not _is_generated(text, target):
+        if (line, Cause.MISSING_FILE) not in silenced and not is_generated(text, target):
             first[target] = _PageLink(target, line, start - text.rfind("\n", 0, start), end - start)
         if len(first) == MOST_OF_A_KIND:
             break
@@ -509,7 +345,7 @@ def _is_shipped(skill: Skill, start: Path, target: str) -> bool:
     if skill.folder is None or inside == path:
         return False
     first = inside.partition(os.sep)[0]
-    if first in _USUAL_FOLDERS or os.path.isdir(skill.folder / first):
+    if first in USUAL_FOLDERS or os.path.isdir(skill.folder / first):
         return True
     # Source files and hidden folders are what projects have.
     return start == skill.folder and path.endswith(".md") and not first.startswith(".")

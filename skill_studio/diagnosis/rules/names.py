@@ -13,15 +13,8 @@ from skill_studio.core.skill import Skill
 from skill_studio.core.tools import split_tools
 from skill_studio.diagnosis.causes import Stage, finding_of
 from skill_studio.diagnosis.finding import Finding, Severity
-from skill_studio.diagnosis.rules.rule import (
-    Deferred,
-    Example,
-    FilePart,
-    LintRule,
-    check,
-    lazy_pattern,
-)
-from skill_studio.diagnosis.rules.subject import MOST_OF_A_KIND, Subject, TextChange
+from skill_studio.diagnosis.rules.rule import Example, FilePart, LintRule, check, lazy_pattern
+from skill_studio.diagnosis.rules.subject import MOST_OF_A_KIND, Deferred, Subject, TextChange
 from skill_studio.engine.catalog import Catalog
 from skill_studio.sources.folders import find_commands
 from skill_studio.sources.json_files import as_dict, as_text, as_texts
@@ -97,9 +90,7 @@ def wide_separators(subject: Subject) -> Iterator[Finding]:
         message = f'{key} is split by "{separators[0][0][0]}", which separates nothing.'
         fix = subject.fix(changes) if can_mend else None
         advice = "Separate the names with spaces." if is_spaced else ""
-        yield subject.finding(
-            Cause.FULL_WIDTH_SEPARATOR, message, separators[0].span(), fix, advice
-        )
+        yield subject.finding(FULL_WIDTH_SEPARATOR, message, separators[0].span(), fix, advice)
 
 
 @check(FilePart.FIELDS, order=30)
@@ -136,7 +127,7 @@ def _unknown_tools(
     advice = "Name a command as Bash(command *), and a server's tool as mcp__server__tool."
     if meant:
         advice = f"Write {short_name_list(meant)}."
-    found = subject.finding(Cause.UNKNOWN_TOOL, message, _place(subject, key, unknown[0]))
+    found = subject.finding(UNKNOWN_TOOL, message, _place(subject, key, unknown[0]))
     verb = "grants" if key == "allowed-tools" else "withholds"
     found = found._replace(effect=f"That entry {verb} nothing.", advice=advice)
     if not meant and any(map(_MAY_EXIST.search, unknown)):
@@ -166,7 +157,7 @@ def unknown_events(subject: Subject) -> Iterator[Finding]:
         if meant:
             advice = f"Write {meant}."
         message = f"{brief(event)} is not a hook event of {subject.rules.title}."
-        found = subject.finding(Cause.UNKNOWN_TOOL, message, _place(subject, "hooks", event))
+        found = subject.finding(UNKNOWN_TOOL, message, _place(subject, "hooks", event))
         yield found._replace(effect="The hook never fires.", advice=advice)
 
 
@@ -181,11 +172,11 @@ def pinned_model(subject: Subject) -> Iterator[Finding]:
     meant = "" if alias in vocabulary.models else nearest(alias, vocabulary.models)
     if meant:
         message = f"model is {brief(model)}, which is no model's alias."
-        found = subject.finding(Cause.MODEL_PINNED, message, where, advice=f"Write {meant}.")
+        found = subject.finding(MODEL_PINNED, message, where, advice=f"Write {meant}.")
         yield found._replace(severity=Severity.WARNING)
     else:
         message = f"It asks for the model {brief(model)}, which a user may not have."
-        yield subject.finding(Cause.MODEL_PINNED, message, where)
+        yield subject.finding(MODEL_PINNED, message, where)
 
 
 @check(FilePart.TEXT, order=150)

@@ -13,15 +13,9 @@ from skill_studio.core.phrases import brief
 from skill_studio.core.skill import Skill, Tier
 from skill_studio.diagnosis.causes import Stage
 from skill_studio.diagnosis.finding import Finding, Severity
-from skill_studio.diagnosis.rules.rule import (
-    Deferred,
-    Example,
-    FilePart,
-    LintRule,
-    check,
-    lazy_pattern,
-)
-from skill_studio.diagnosis.rules.subject import MOST_OF_A_KIND, Subject, TextChange
+from skill_studio.diagnosis.rules.names import FULL_WIDTH_SEPARATOR
+from skill_studio.diagnosis.rules.rule import Example, FilePart, LintRule, check, lazy_pattern
+from skill_studio.diagnosis.rules.subject import MOST_OF_A_KIND, Deferred, Subject, TextChange
 from skill_studio.engine.catalog import Catalog
 from skill_studio.sources.world import World
 
@@ -82,13 +76,13 @@ def dead_patterns(subject: Subject) -> Iterator[Finding | Deferred]:
     if condition.is_over_limit:
         message = f"paths is too long, or expands to more than {limits.PATTERNS:,} patterns."
         yield subject.finding(
-            Cause.PATHS_NEVER_MATCH, message, (start, end), advice="Use fewer and wider patterns."
+            PATHS_NEVER_MATCH, message, (start, end), advice="Use fewer and wider patterns."
         )
         return
     if all(pattern.startswith("!") for pattern in condition.patterns):
         message = "paths has only negations, which take files out and never put one in."
         yield subject.finding(
-            Cause.PATHS_NEVER_MATCH, message, (start, end), advice='Put "**/*" before them.'
+            PATHS_NEVER_MATCH, message, (start, end), advice='Put "**/*" before them.'
         )
         return
     patterns = _written_patterns(subject)
@@ -145,10 +139,10 @@ def _findings(subject: Subject, flaws: dict[str, _Flaw]) -> Iterator[Finding]:
         message = f"The pattern {brief(pattern)} {flaw.clause}."
         advice = f"Write {brief(flaw.better, 100)}." if flaw.better else ""
         where = places.get(pattern, (start, end))
-        yield subject.finding(Cause.PATHS_NEVER_MATCH, message, where, fix, advice)
+        yield subject.finding(PATHS_NEVER_MATCH, message, where, fix, advice)
         if (sign := re.search("[，、；]", pattern)) and _joined(pattern):
             message = f'paths is split by "{sign[0]}", which separates nothing.'
-            yield subject.finding(Cause.FULL_WIDTH_SEPARATOR, message, where)
+            yield subject.finding(FULL_WIDTH_SEPARATOR, message, where)
 
 
 def _written_patterns(subject: Subject) -> list[str]:

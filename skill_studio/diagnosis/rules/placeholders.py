@@ -152,7 +152,7 @@ def placeholder_faults(subject: Subject) -> Iterator[Finding]:
     unused = [name for at, name in enumerate(names) if at not in used]
     for name in unused[:MOST_OF_A_KIND]:
         message = f"arguments declares {brief(name)}, and the body never has ${brief(name)}."
-        yield subject.finding(Cause.UNUSED_ARGUMENT, message, subject.value_range("arguments"))
+        yield subject.finding(UNUSED_ARGUMENT, message, subject.value_range("arguments"))
 
 
 def _expects_arguments(subject: Subject) -> bool:
@@ -302,16 +302,17 @@ def _accidental(
         return Fault(each.start, each.end, f"{written} looks like {look}, but {result}.")
 
     fix = subject.fix(changes) if can_escape else None
-    yield from subject.line_by_line(Cause.ACCIDENTAL_PLACEHOLDER, map(fault, certain), fix)
+    yield from subject.line_by_line(ACCIDENTAL_PLACEHOLDER, map(fault, certain), fix)
     advice = "Unless it stands for an argument, put a backslash before the dollar sign."
     # In a skill that takes arguments, code may well be written to have them filled in.
     maybe_meant = []
     if _expects_arguments(subject):
         maybe_meant = [each for each in doubtful if accidents[each] is _Look.MAYBE_CODE]
     unmeant = sorted(set(doubtful).difference(maybe_meant))
-    cause = Cause.ACCIDENTAL_PLACEHOLDER
-    yield from subject.line_by_line(cause, map(fault, unmeant), advice=advice)
-    for found in subject.line_by_line(cause, map(fault, maybe_meant), advice=advice):
+    yield from subject.line_by_line(ACCIDENTAL_PLACEHOLDER, map(fault, unmeant), advice=advice)
+    for found in subject.line_by_line(
+        ACCIDENTAL_PLACEHOLDER, map(fault, maybe_meant), advice=advice
+    ):
         yield found._replace(severity=Severity.HINT)
 
 
@@ -333,7 +334,7 @@ def _counts_from_one(
     is_certain = is_alone and _fills_the_hint_from_one(subject, numbered)
     fix = subject.fix(changes) if is_certain else None
     is_meant = any(_is_plainly_an_argument(subject, each) for each in numbered)
-    for found in subject.line_by_line(Cause.COUNTS_FROM_ONE, faults, fix):
+    for found in subject.line_by_line(COUNTS_FROM_ONE, faults, fix):
         yield found if is_meant else found._replace(severity=Severity.HINT)
 
 
@@ -370,4 +371,4 @@ def _in_shell(subject: Subject, meant: list[Placeholder]) -> Iterator[Finding]:
         if subject.in_snippet(start):
             message = f"{subject.text[start:end]} is pasted into a shell snippet as it was typed."
             faults.append(Fault(start, end, message))
-    yield from subject.line_by_line(Cause.ARGUMENTS_IN_SHELL, faults)
+    yield from subject.line_by_line(ARGUMENTS_IN_SHELL, faults)

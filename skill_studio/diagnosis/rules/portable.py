@@ -42,14 +42,14 @@ def not_portable(subject: Subject) -> Iterator[Finding]:
     folder_name = subject.folder.name if subject.folder else ""
     for key, message in open_format_faults(subject.header, folder_name):
         if subject.portable or key in OPEN_FIELDS:
-            found = subject.finding(Cause.NOT_PORTABLE, message, subject.key_range(key))
+            found = subject.finding(NOT_PORTABLE, message, subject.key_range(key))
             yield found._replace(severity=Severity.ERROR) if subject.portable else found
     if not subject.portable and isinstance(subject.values.get("argument-hint"), list | dict):
         message = (
             "argument-hint is read as a list, and some agents refuse a skill unless it is text."
         )
         where = subject.value_range("argument-hint")
-        yield subject.finding(Cause.NOT_PORTABLE, message, where, advice="Put it in quotes.")
+        yield subject.finding(NOT_PORTABLE, message, where, advice="Put it in quotes.")
 
 
 def open_format_faults(header: Header, folder_name: str) -> Iterator[tuple[str, str]]:

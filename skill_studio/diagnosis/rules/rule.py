@@ -7,7 +7,7 @@ from enum import Enum, auto
 from functools import cache, wraps
 from importlib import import_module
 from pkgutil import iter_modules
-from typing import NamedTuple, Protocol, TypeVar, cast
+from typing import NamedTuple, TypeVar, cast
 from weakref import WeakKeyDictionary
 
 from skill_studio.core.cause import Cause
@@ -15,7 +15,7 @@ from skill_studio.core.skill import Skill
 from skill_studio.diagnosis import rules
 from skill_studio.diagnosis.causes import CauseInfo
 from skill_studio.diagnosis.finding import Finding
-from skill_studio.diagnosis.rules.subject import Subject
+from skill_studio.diagnosis.rules.subject import Deferred, Subject
 from skill_studio.engine.catalog import Catalog
 
 _LAST = 1_000
@@ -46,16 +46,6 @@ class LintRule(CauseInfo):
     passes: list[Example]
     is_moot: Callable[[Catalog, Skill, Finding], bool] | None = None
     """Whether the skill's state makes a finding needless. It is not asked of unsaved text."""
-
-
-class Deferred(Protocol):
-    """A question about what can change while the file stays the same, such as other files.
-
-    It is kept between loads, so it is plain data that can be pickled, and holds none of the body.
-    """
-
-    def resolve(self, catalog: Catalog, skill: Skill) -> Iterable[Finding]:
-        """The findings that hold now."""
 
 
 class FilePart(Enum):
@@ -91,6 +81,11 @@ def _defined(kind: type[_T]) -> Iterator[_T]:
     for name in sorted(module.name for module in iter_modules(rules.__path__)):
         values = vars(import_module(f"{rules.__name__}.{name}")).values()
         yield from (value for value in values if isinstance(value, kind))
+
+
+@cache
+def causes_of_rules() -> Mapping[Cause, CauseInfo]:
+    return {info.cause: info for info in _defined(CauseInfo)}
 
 
 @cache

@@ -12,11 +12,15 @@ from skill_studio.agents.registry import conventions
 from skill_studio.core.cause import Cause
 from skill_studio.core.markdown import SHELL_LANGUAGES
 from skill_studio.core.skill import Skill, Tier
-from skill_studio.diagnosis.causes import CAUSES, Stage
+from skill_studio.diagnosis.causes import Stage
 from skill_studio.diagnosis.finding import Finding, Severity
-from skill_studio.diagnosis.rules.missing_files import own_file_advice, skill_folders
+from skill_studio.diagnosis.rules.missing_files import (
+    MISSING_FILE,
+    own_file_advice,
+    skill_folders,
+    whole_paths,
+)
 from skill_studio.diagnosis.rules.rule import (
-    Deferred,
     Example,
     FilePart,
     LintRule,
@@ -24,7 +28,7 @@ from skill_studio.diagnosis.rules.rule import (
     lazy_pattern,
     per_catalog,
 )
-from skill_studio.diagnosis.rules.subject import MOST_EXAMINED, MOST_OF_A_KIND, Subject
+from skill_studio.diagnosis.rules.subject import MOST_EXAMINED, MOST_OF_A_KIND, Deferred, Subject
 from skill_studio.engine.catalog import Catalog
 from skill_studio.sources.folders import list_folder
 
@@ -101,7 +105,7 @@ def run_directly(subject: Subject) -> Iterable[Deferred]:
         if re.search(rf"chmod [^\n]*(?:{re.escape(os.path.basename(path))}|\*)", subject.text):
             continue
         message = f"It runs {script['path']} directly, and that file has no run bit."
-        finding = subject.finding(Cause.NOT_EXECUTABLE, message, script.span("path"))
+        finding = subject.finding(NOT_EXECUTABLE, message, script.span("path"))
         first[path] = _NeedsRunBit(path, finding)
         if len(first) == MOST_OF_A_KIND:
             break
@@ -161,7 +165,7 @@ class _RelativeScript(NamedTuple):
             yield self.finding._replace(
                 cause=Cause.MISSING_FILE,
                 message=f"It runs {self.file}, which it lacks and the skill {holder.name} has.",
-                effect=CAUSES[Cause.MISSING_FILE].effect,
+                effect=MISSING_FILE.effect,
                 advice="Copy the script into this skill, or write the path to that one.",
             )
 
@@ -194,11 +198,14 @@ def run_from_working_folder(subject: Subject) -> Iterable[Deferred]:
             continue
         message = f"It runs {file} from the working folder, but that file is in the skill's."
         advice = own_file_advice(subject, file)
-        finding = subject.finding(Cause.RELATIVE_SCRIPT, message, match.span(), advice=advice)
+        finding = subject.finding(RELATIVE_SCRIPT, message, match.span(), advice=advice)
         if not subject.in_snippet(match.start()):
             effect = "Unless the model corrects the path, its first try fails."
             finding = finding._replace(severity=Severity.HINT, effect=effect)
         first[file] = _RelativeScript(file, finding)
         if len(first) == MOST_OF_A_KIND:
             break
-    return first.values()
+    # Where the plugin is the working folder, missing-file may speak of the same path.
+    told = whole_paths(subject) if first else {}
+    cwd = subject.survey.world.cwd
+    return [script for file, script in first.items() if f"{cwd}/{file}" not in told]

@@ -1,4 +1,4 @@
-"""Shell snippets that run though they are examples, and those that the agent does not run."""
+"""Shell snippets that run though they are examples, and those that the agent will not run."""
 
 from collections.abc import Iterator
 
@@ -36,6 +36,30 @@ SNIPPET_NOT_RUN = LintRule(
     fires=[Example("(!`git status`)")],
     passes=[Example("Use `println!` or `vec!` here")],
 )
+SHELL_NOT_ALLOWED = LintRule(
+    Cause.SHELL_NOT_ALLOWED,
+    Severity.HINT,
+    Stage.CALLABLE,
+    when="A shell snippet is denied, or is not [pre-approved](dev/claude.md#snippets) and the "
+    "permission mode is not auto.",
+    effect="The skill aborts before the model sees any of it.",
+    advice="Give allowed-tools the rule that it lacks, or move the command into a script and "
+    "allow that.",
+    blocks=True,
+    fires=[Example("!`npm test`")],
+    passes=[Example("!`npm test`", fields="allowed-tools: Bash(npm *)")],
+)
+_AUTO_MODE = {"../../settings.json": '{"permissions": {"defaultMode": "auto"}}'}
+SHELL_HANDED_OVER = LintRule(
+    Cause.SHELL_HANDED_OVER,
+    Severity.HINT,
+    Stage.CALLABLE,
+    when="In auto mode, a shell snippet is not pre-approved.",
+    effect="The model is asked to run the command itself. In manual mode the skill would abort.",
+    advice="Add a Bash(…) rule for the command to allowed-tools.",
+    fires=[Example("!`npm test`", beside=_AUTO_MODE)],
+    passes=[Example("!`git status`", beside=_AUTO_MODE)],
+)
 
 _EXAMPLE_WORDS = (
     r"\b(?:examples?|e\.g\.|syntax|for instance|like this|such as)(?!\w)|例如|示例|比如|语法"
@@ -43,7 +67,7 @@ _EXAMPLE_WORDS = (
 _EXAMPLE = lazy_pattern(_EXAMPLE_WORDS)
 _EXAMPLE_LABEL = lazy_pattern(rf"(?:{_EXAMPLE_WORDS})(?: usage)?[*_ ]*[:：]\s*\Z")
 _OPTION = lazy_pattern(r"\$\{user_config\.[^}\s$]+\}")
-_OBJECTIONS = (Cause.SHELL_NOT_ALLOWED, Cause.SHELL_HANDED_OVER)
+_OBJECTIONS = {rule.cause: rule for rule in (SHELL_NOT_ALLOWED, SHELL_HANDED_OVER)}
 _STAND_IN = lazy_pattern(r"(?:(?:your|some|my|shell|bash)[-_ ])?(?:command|cmd)|<[\w -]+>|\.\.\.|…")
 _SHOWN_LANGUAGES = ("markdown", "md", "yaml", "yml")
 _LONGEST_FRAME = 2_000
@@ -51,14 +75,14 @@ _LONGEST_FRAME = 2_000
 
 @check(FilePart.TEXT, order=120)
 def snippet_faults(subject: Subject) -> Iterator[Finding]:
-    yield from subject.line_by_line(Cause.SNIPPET_NOT_RUN, _sent_as_text(subject))
+    yield from subject.line_by_line(SNIPPET_NOT_RUN, _sent_as_text(subject))
     if not subject.snippets:
         return
     yield from _examples(subject)
     objections = list(_objections(subject))
-    for cause in _OBJECTIONS:
+    for cause, rule in _OBJECTIONS.items():
         faults = (fault for its_cause, fault in objections if its_cause is cause)
-        yield from subject.line_by_line(cause, faults)
+        yield from subject.line_by_line(rule, faults)
 
 
 def _sent_as_text(subject: Subject) -> Iterator[Fault]:
@@ -86,8 +110,8 @@ def _examples(subject: Subject) -> Iterator[Finding]:
         elif _stands_among_code(subject, snippet):
             message = f"{command} stands in a block of code, and the agent runs it even there."
             doubtful.append(Fault(snippet.start, snippet.end, message))
-    yield from subject.line_by_line(Cause.SHELL_IN_EXAMPLE, certain)
-    for found in subject.line_by_line(Cause.SHELL_IN_EXAMPLE, doubtful):
+    yield from subject.line_by_line(SHELL_IN_EXAMPLE, certain)
+    for found in subject.line_by_line(SHELL_IN_EXAMPLE, doubtful):
         yield found._replace(severity=Severity.HINT)
 
 

@@ -7,15 +7,16 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from skill_studio.core.cause import Cause
 from skill_studio.core.fix import Edit, Fix
 from skill_studio.core.header import Document
 from skill_studio.core.markdown import Markdown
+from skill_studio.core.marked import MarkedText, Replacement
 from skill_studio.core.skill import Kind, Root, Skill
 from skill_studio.core.snippets import Snippet
-from skill_studio.diagnosis.causes import CAUSES
+from skill_studio.diagnosis.causes import CauseInfo
 from skill_studio.diagnosis.finding import Finding
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.ruleset import RuleSet
@@ -41,6 +42,16 @@ class Fault(NamedTuple):
     start: int
     end: int
     message: str
+
+
+class Deferred(Protocol):
+    """A question that a `Subject` cannot answer: what can change while the file stays the same.
+
+    It is kept between loads, so it is plain data that can be pickled, and holds none of the body.
+    """
+
+    def resolve(self, catalog: Catalog, skill: Skill) -> Iterable[Finding]:
+        """The findings that hold now."""
 
 
 class Placement(NamedTuple):
@@ -204,21 +215,20 @@ class Subject:
 
     def finding(
         self,
-        cause: Cause,
+        rule: CauseInfo,
         message: str,
         where: tuple[int, int],
         fix: Fix | None = None,
         advice: str = "",
     ) -> Finding:
         start, end = where
-        info = CAUSES[cause]
         line_start = self.text.rfind("\n", 0, start) + 1 or self.start
         return Finding(
-            cause,
-            info.severity,
+            rule.cause,
+            rule.severity,
             message,
-            info.effect,
-            advice or info.advice,
+            rule.effect,
+            advice or rule.advice,
             self.skill.id,
             self.skill.path,
             line=self._line_at(start),
@@ -228,7 +238,7 @@ class Subject:
         )
 
     def line_by_line(
-        self, cause: Cause, faults: Iterable[Fault], fix: Fix | None = None, advice: str = ""
+        self, rule: CauseInfo, faults: Iterable[Fault], fix: Fix | None = None, advice: str = ""
     ) -> Iterator[Finding]:
         """A finding for each line with a fault. They share one fix, which mends them all."""
         reported_to = -1
@@ -237,7 +247,7 @@ class Subject:
             if start > reported_to:
                 reported_to = self.line_end(start)
                 count += 1
-                yield self.finding(cause, message, (start, end), fix, advice)
+                yield self.finding(rule, message, (start, end), fix, advice)
             if count == MOST_OF_A_KIND:
                 return
 
@@ -260,14 +270,8 @@ class Subject:
 
     def changed(self, changes: Sequence[TextChange]) -> Document:
         """The file as the agent would read it after the changes."""
-        parts: list[str] = []
-        taken = 0
-        for start, end, text in changes:
-            parts += self.text[taken:start], text
-            taken = end
-        return self.rules.parser.read(
-            ("".join(parts) + self.text[taken:]).encode("utf-8", "replace")
-        )
+        text = MarkedText(self.text).replaced(Replacement(*each) for each in changes).text
+        return self.rules.parser.read(text.encode("utf-8", "replace"))
 
 
 def _after(data: bytes, start: int, text: str) -> int:

@@ -80,7 +80,7 @@ def _invalid(subject: Subject, error: YamlError) -> Iterator[Finding]:
     if changes and not any(start <= line_end and end >= line_start for start, end, _ in changes):
         at = changes[0].start
     message = f"The frontmatter is not valid YAML: {_plainly(subject, error, at)}."
-    found = subject.finding(Cause.YAML_INVALID, message, (at, at), fix, _advice(error, changes))
+    found = subject.finding(YAML_INVALID, message, (at, at), fix, _advice(error, changes))
     yield found._replace(effect=_effect(subject))
 
 
@@ -110,7 +110,7 @@ def _misshapen(subject: Subject) -> Finding | None:
             offset, problem, advice = fault
             at = entry.start() + offset
             message = f"The frontmatter is not valid YAML: {problem}."
-            return subject.finding(Cause.YAML_INVALID, message, (at, at), advice=advice)
+            return subject.finding(YAML_INVALID, message, (at, at), advice=advice)
     return None
 
 
@@ -176,14 +176,12 @@ def _repaired(subject: Subject, error: YamlError) -> Iterator[Finding]:
         if changes and not after.error and repr(after.values) == repr(subject.values):
             faults = (Fault(start, end, _needs_quotes(subject, start)) for start, end, _ in changes)
             yield from subject.line_by_line(
-                Cause.YAML_REPAIRED, faults, subject.fix(changes, is_safe=True)
+                YAML_REPAIRED, faults, subject.fix(changes, is_safe=True)
             )
             return
     at = subject.offset(error.line, error.column)
     yield subject.finding(
-        Cause.YAML_REPAIRED,
-        f"The frontmatter is not valid YAML as written: {error.problem}.",
-        (at, at),
+        YAML_REPAIRED, f"The frontmatter is not valid YAML as written: {error.problem}.", (at, at)
     )
 
 
@@ -284,5 +282,5 @@ def _repeated_keys(subject: Subject) -> Iterator[Finding]:
                 f"{key} is set again on line {subject.header.line_of(key)}, so this value is lost."
             )
             yield subject.finding(
-                Cause.REPEATED_KEY, message, (copies[0].start(), copies[0].start() + len(key))
+                REPEATED_KEY, message, (copies[0].start(), copies[0].start() + len(key))
             )

@@ -12,15 +12,8 @@ from skill_studio.core.skill import Skill
 from skill_studio.diagnosis.causes import Stage
 from skill_studio.diagnosis.finding import Finding, Severity
 from skill_studio.diagnosis.rules.missing_files import teaches_plugins
-from skill_studio.diagnosis.rules.rule import (
-    Deferred,
-    Example,
-    FilePart,
-    LintRule,
-    check,
-    lazy_pattern,
-)
-from skill_studio.diagnosis.rules.subject import Fault, Subject, TextChange
+from skill_studio.diagnosis.rules.rule import Example, FilePart, LintRule, check, lazy_pattern
+from skill_studio.diagnosis.rules.subject import Deferred, Fault, Subject, TextChange
 from skill_studio.engine.catalog import Catalog
 
 UNKNOWN_VARIABLE = LintRule(
@@ -95,9 +88,9 @@ def unknown_variables(subject: Subject) -> Iterator[Finding | Deferred]:
     elif _NAMES.skill_dir in known:
         advice = f"Keep the files in the skill's folder, and write ${{{_NAMES.skill_dir}}}."
     breaking = [fault for fault in faults if fault not in doubtful]
-    findings = list(subject.line_by_line(Cause.UNKNOWN_VARIABLE, breaking, fix, advice))
+    findings = list(subject.line_by_line(UNKNOWN_VARIABLE, breaking, fix, advice))
     effect = "The model gets it as written, and has to work out what it stands for."
-    for found in subject.line_by_line(Cause.UNKNOWN_VARIABLE, sorted(doubtful), fix, advice):
+    for found in subject.line_by_line(UNKNOWN_VARIABLE, sorted(doubtful), fix, advice):
         findings.append(found._replace(severity=Severity.HINT, effect=effect))
     if fix and needed:
         yield _FixedIfThere(tuple(findings), frozenset(filter(None, needed)))

@@ -10,7 +10,7 @@ from skill_studio.core.cause import Cause
 from skill_studio.core.skill import SKILL_FILE, Skill, State, Tier
 from skill_studio.diagnosis.causes import finding_of
 from skill_studio.diagnosis.finding import Finding, Severity
-from skill_studio.diagnosis.reasons.copies import same_version_plugins
+from skill_studio.diagnosis.rules.versions import same_version_plugins
 from skill_studio.diagnosis.why.unknowns import as_hint, sighting, unread_sources
 from skill_studio.engine.catalog import Catalog, no_such_name
 from skill_studio.sources.folders import NEVER_ENTERED, is_folder, list_folder

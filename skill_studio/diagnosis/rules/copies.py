@@ -1,0 +1,93 @@
+"""Skills that compete with a spare copy, or with a bundled one."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+from skill_studio.core.cause import Cause
+from skill_studio.core.skill import SKILL_FILE, Kind, Skill, State, Tier
+from skill_studio.diagnosis.causes import Stage, finding_of
+from skill_studio.diagnosis.finding import Finding, Severity
+from skill_studio.diagnosis.rules.rule import Example, LintRule, lazy_pattern, per_catalog
+from skill_studio.engine.catalog import Catalog
+
+NEAR_COPY = LintRule(
+    Cause.NEAR_COPY,
+    Severity.HINT,
+    Stage.NAME,
+    when="A backup or a second install is offered beside the skill.",
+    effect="Both take room in the listing, and the model may pick either.",
+    advice="Move the spare copy out of the skills folder, or switch it off.",
+    fires=[Example(beside={"../notes-old/SKILL.md": "Body."})],
+    passes=[Example(beside={"../ship/SKILL.md": "Body."})],
+)
+REPLACES_BUNDLED = LintRule(
+    Cause.REPLACES_BUNDLED,
+    Severity.HINT,
+    Stage.NAME,
+    when="The skill has the name of one that is built into the agent.",
+    effect="The name reaches only one of the two.",
+    advice="Rename it if you want both.",
+    choice=True,
+    fires=[Example(beside={"../simplify/SKILL.md": "Body."})],
+    passes=[Example(beside={"../simpler/SKILL.md": "Body."})],
+)
+
+_SPARE_MARKS = lazy_pattern(
+    r"^[._]+|^(?:old|backup|copy[-_ ]of)[-_ ]"
+    r"|[-_. ]+(?:old|bak|backup|copy|orig|副本|备份)(?:[-_. ]?[0-9][0-9_-]*)?$"
+    r"| ?\([0-9]+\)$| [0-9]$|~$"
+)
+_OPENING_LENGTH = 40
+
+
+def rival_copies(catalog: Catalog, skill: Skill) -> Iterator[Finding]:
+    if message := near_copies(catalog).get(skill.id):
+        yield finding_of(Cause.NEAR_COPY, message, skill.id, skill.path)
+    if skill.tier is not Tier.BUNDLED and skill.handles and skill.name in _bundled_names(catalog):
+        message = f"{catalog.rules.title} has a bundled skill named {skill.name} too."
+        found = finding_of(Cause.REPLACES_BUNDLED, message, skill.id, skill.path)
+        if not skill.has_cause(Cause.SHADOWED):
+            found = found._replace(effect="This one takes its place.")
+        yield found
+
+
+@per_catalog
+def _bundled_names(catalog: Catalog) -> set[str]:
+    return {skill.name for skill in catalog.skills if skill.tier is Tier.BUNDLED}
+
+
+@per_catalog
+def near_copies(catalog: Catalog) -> dict[str, str]:
+    """The message for each near copy, by skill id. They are grouped by key, never paired."""
+    groups: dict[tuple[str, ...], list[Skill]] = defaultdict(list)
+    for skill in catalog.skills:
+        is_offered = skill.state.is_listed or skill.state is State.STANDBY
+        if is_offered and skill.path and not skill.root.is_nested:
+            for key in _keys(skill, skill.path):
+                groups[key].append(skill)
+    messages: dict[str, str] = {}
+    for (sign, *_), group in groups.items():
+        if len(group) == 1:
+            continue
+        for skill in group:
+            other = group[1] if skill is group[0] else group[0]
+            if other.name != skill.name and skill.tier is not Tier.BUNDLED:
+                where = catalog.world.pretty(other.path or "")
+                message = f"{other.name} ({where}) is offered too, with {sign}."
+                messages.setdefault(skill.id, message)
+    return messages
+
+
+def _keys(skill: Skill, path: Path) -> Iterator[tuple[str, ...]]:
+    """The keys that a skill would share with a copy. The first part says how that shows."""
+    own = path.parts[-2] if path.name == SKILL_FILE else path.stem
+    base = _SPARE_MARKS.sub("", own.lower())
+    description = " ".join(skill.header.description.lower().split())
+    if description:
+        yield "the same description", description
+        yield "nearly the same name and description", base, description[:_OPENING_LENGTH]
+    if skill.kind is Kind.SKILL:
+        yield "nearly the same name", skill.root.group, base
+        if skill.header.name:
+            yield "the same name field", skill.root.group, skill.header.name
