@@ -15,6 +15,12 @@ from skill_studio.evidence.past_conversation import PastConversation, Story, run
 if TYPE_CHECKING:
     from skill_studio.evidence.observation import Observation
 
+_DOES = {
+    State.ACTIVE: "lists it with its description",
+    State.NAME_ONLY: "lists it by name only",
+    State.NOT_LOADED: "does not list it",
+}
+
 
 class Evidence(StrEnum):
     """The kinds of evidence, the weakest first."""
@@ -104,13 +110,6 @@ def _from_observation(observation: "Observation", name: str, skill: Skill | None
         # It agreed with the files alone, and an account's skills have changed the outcome.
         return None
     return Basis(Evidence.OBSERVED, how, f"{source} {does}, against our prediction.", state)
-
-
-_DOES = {
-    State.ACTIVE: "lists it with its description",
-    State.NAME_ONLY: "lists it by name only",
-    State.NOT_LOADED: "does not list it",
-}
 
 
 def _from_log(catalog: Catalog, name: str, skill: Skill | None, history: History) -> Basis:

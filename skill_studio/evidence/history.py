@@ -1,6 +1,6 @@
 """What the agent's own logs show: its conversations, and how often each skill ran."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -11,13 +11,8 @@ from skill_studio.core.steps import Caller
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.survey import UseCount
 from skill_studio.evidence.log_differences import LogDifference
-from skill_studio.evidence.past_conversation import (
-    PastConversation,
-    runnable_by_name,
-)
-from skill_studio.sources.logs.log import (
-    LoggedRun,
-)
+from skill_studio.evidence.past_conversation import PastConversation, runnable_by_name
+from skill_studio.sources.logs.log import LoggedRun
 
 
 class Use(NamedTuple):
@@ -81,29 +76,29 @@ class History:
 
     def find(self, start: str) -> PastConversation:
         """The conversation whose id starts so, or the newest for `last`."""
-        found = [each for each in self.conversations if each.id.startswith(start)]
+        exact = [each for each in self.conversations if each.id == start]
+        found = exact or [each for each in self.conversations if each.id.startswith(start)]
         if start == "last":
             found = list(self.conversations[:1])
-        exact = [each for each in found if each.id == start]
         if not found:
             raise StudioError(f'No conversation has the id "{start}".')
-        if len(exact or found) > 1:
+        if len(found) > 1:
             raise StudioError(f'Several conversations have the id "{start}".')
-        return (exact or found)[0]
+        return found[0]
 
 
 def tally_uses(
     catalog: Catalog, conversations: Iterable[PastConversation], everywhere: bool
 ) -> tuple[Use, ...]:
+    """The use of every skill that ran or could run, most used first."""
     names = runnable_by_name(catalog)
     counts = catalog.survey.use_counts or {}
     runs: dict[str, dict[object, LoggedRun]] = defaultdict(dict)
-    listed: dict[str, int] = defaultdict(int)
+    listed: Counter[str] = Counter()
     for conversation in conversations:
         for run in conversation.runs:
             runs[run.name][run.key or object()] = run
-        for name in conversation.listed:
-            listed[name] += 1
+        listed.update(conversation.listed)
 
     uses = []
     wanted = {*runs, *(skill.name for skill in names.values())}

@@ -17,7 +17,7 @@ from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.listing_diff import EntryChange, differing_pairs
 from skill_studio.sources.logs.index import modified
 from skill_studio.sources.logs.log import LoggedEntry, LoggedListing
-from skill_studio.sources.world import World
+from skill_studio.sources.world import SETTING_SOURCES
 
 _UNEXPLAINED = (
     "No change here explains that, so that run had other flags or that release has other rules."
@@ -139,10 +139,7 @@ class Since:
 
     @cached_property
     def _settings(self) -> str:
-        for file in self._catalog.survey.settings.files:
-            if self._is_newer([file.path]):
-                return f"{self._catalog.world.pretty(file.path)} has changed since."
-        return ""
+        return self._first_changed(file.path for file in self._catalog.survey.settings.files)
 
     @cached_property
     def _flags(self) -> str:
@@ -153,7 +150,7 @@ class Since:
             world.sub_agent,
             world.disallowed_tools,
             world.skills_off_by,
-            world.setting_sources != World(home=world.home, cwd=world.cwd).setting_sources,
+            world.setting_sources != SETTING_SOURCES,
         )
         return "Our prediction uses the flags that you gave." if any(given) else ""
 
@@ -167,10 +164,7 @@ class Since:
             # The user's own is left out, because the agent writes there all the time.
             if root.path and root.tier is Tier.PROJECT:
                 folders.append(root.path.parent)
-        for folder in folders:
-            if self._is_newer([folder]):
-                return f"{self._catalog.world.pretty(folder)} has changed since."
-        return ""
+        return self._first_changed(folders)
 
     @cached_property
     def _any_edited(self) -> bool:
@@ -210,6 +204,12 @@ class Since:
             return "Other skills have changed since, and all share one budget."
         if catalog.survey.usage:
             return "Recent use decides who keeps a description, and it has moved on."
+        return ""
+
+    def _first_changed(self, paths: Iterable[Path]) -> str:
+        for path in paths:
+            if modified(path) > self._when:
+                return f"{self._catalog.world.pretty(path)} has changed since."
         return ""
 
     def _is_newer(self, paths: Iterable[Path | None]) -> bool:

@@ -68,14 +68,13 @@ class Observation:
 
     @property
     def summary(self) -> str:
+        skills = plural(len(self.entries), "skill")
         if self.agrees:
-            return (
-                f"{self.source} agrees with the prediction: {plural(len(self.entries), 'skill')}."
-            )
+            return f"{self.source} agrees with the prediction: {skills}."
         if not self.differences:
             return (
                 f"{self.source} could be checked only in part: "
-                f"no difference in the {plural(len(self.entries), 'skill')} that it listed."
+                f"no difference in the {skills} that it listed."
             )
         count = plural(len(self.differences), "difference")
         return f"{self.source} does not agree with the prediction: {count}."

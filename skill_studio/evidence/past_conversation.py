@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from skill_studio.core.phrases import first_few
-from skill_studio.core.skill import Kind, Skill, State
+from skill_studio.core.skill import Skill, State
 from skill_studio.core.steps import Caller
 from skill_studio.core.text import plural
 from skill_studio.engine.catalog import Catalog
@@ -37,7 +37,7 @@ class Story(NamedTuple):
     """What one conversation's log says of one name."""
 
     entry: LoggedEntry | None
-    """As the model first heard of it."""
+    """The entry by which the model first heard of it."""
     is_late: bool
     """It was not in the first listing."""
     woken_by: str
@@ -97,7 +97,7 @@ class PastConversation:
     folder: str
     """Where it started: `.`, a folder below that, or nothing for another project."""
     events: tuple[Event, ...]
-    """In order. A touch's path is from the working folder, and touches outside it are left out."""
+    """The events in order. A touch's path is from the working folder, and only inside it."""
     project: str = ""
     """Where it started, as the user would write it."""
 
@@ -116,9 +116,8 @@ class PastConversation:
     @property
     def steps(self) -> list[str]:
         """The first touch of each file, to replay. Later ones change nothing."""
-        return [
-            f"{event.verb} {event.path}" for event in self.events if isinstance(event, LoggedTouch)
-        ]
+        touches = (event for event in self.events if isinstance(event, LoggedTouch))
+        return [f"{touch.verb} {touch.path}" for touch in touches]
 
     @cached_property
     def listed(self) -> frozenset[str]:
@@ -149,14 +148,9 @@ class PastConversation:
 
 def runnable_by_name(catalog: Catalog) -> dict[str, Skill]:
     """The skill that each name or alias means, among those that could run."""
-    usable = [
-        each
-        for each in catalog.skills
-        if each.state.distance <= State.OFF.distance and each.kind is not Kind.SERVER
-    ]
-    usable.sort(key=lambda skill: -skill.state.distance)
-    by_alias = {name: skill for skill in usable for name in skill.handles}
-    return by_alias | {skill.name: catalog.furthest_copies[skill.name] for skill in usable}
+    # A skill's own name comes last, and so outranks another's alias.
+    meanings = (*catalog._by_handle.items(), *catalog.furthest_copies.items())
+    return {name: skill for name, skill in meanings if skill.state.distance <= State.OFF.distance}
 
 
 def conversation_in(
@@ -175,9 +169,8 @@ def conversation_in(
         event = event._replace(when=event.when or started)
         if isinstance(event, LoggedListing):
             # Most conversations open with the same listing, so one copy serves them all.
-            events.append(
-                event._replace(content=known_texts.setdefault(event.content, event.content))
-            )
+            content = known_texts.setdefault(event.content, event.content)
+            events.append(event._replace(content=content))
         elif isinstance(event, LoggedRun):
             skill = None if event.name in listed else names.get(event.name)
             if skill or event.name in listed or not event.may_be_built_in:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 from skill_studio.core.skill import Skill, State
@@ -20,11 +21,15 @@ class TriggerResult(NamedTuple):
     """One trigger test, judged by shared words."""
 
     trigger: Trigger
-    standing: Rank
+    rank: Rank
+
+    @property
+    def standing(self) -> Rank:
+        return self.rank
 
     @property
     def passed(self) -> bool:
-        return self.standing.fires == self.trigger.should_trigger
+        return self.rank.fires == self.trigger.should_trigger
 
 
 class Suite(NamedTuple):
@@ -76,21 +81,17 @@ def run_triggers(catalog: Catalog, skills: Iterable[Skill] | None = None) -> Tri
         found = list(read_triggers(skill.folder)) if skill.folder else []
         if found:
             tested.append((skill, found))
-    indexes: dict[bool, Index] = {}
+
+    @cache
+    def index_for(must_wake: bool) -> Index:
+        return Index(_woken(catalog, [each for each, _ in tested]) if must_wake else catalog)
+
     suites = []
     for skill, found in tested:
-        wakes = skill.state.can_wake
-        if wakes not in indexes:
-            searched = catalog
-            if wakes:
-                searched = _woken(catalog, [each for each, _ in tested])
-            indexes[wakes] = Index(searched)
-        index = indexes[wakes]
+        index = index_for(skill.state.can_wake)
         target = index.catalog.by_id[skill.id]
         triggers = dict.fromkeys(each for each in found if isinstance(each, Trigger))
-        results = tuple(
-            TriggerResult(trigger, index.standing(trigger.prompt, target)) for trigger in triggers
-        )
+        results = tuple(TriggerResult(each, index.rank(each.prompt, target)) for each in triggers)
         faults = tuple(each for each in found if isinstance(each, EvalsFault))
         suites.append(Suite(skill, results, faults, _note(skill, target)))
     return TriggerReport(tuple(suites))

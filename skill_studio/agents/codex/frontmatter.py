@@ -1,12 +1,10 @@
 """How Codex reads a skill's file: UTF-8 only, with one attempt at mending its YAML."""
 
 import re
-from dataclasses import replace
 
 from skill_studio.core import yaml12
 from skill_studio.core.cause import FileFault
-from skill_studio.core.frontmatter import Frontmatter
-from skill_studio.core.header import Document, document_from
+from skill_studio.core.header import Document, Frontmatter, document_from
 from skill_studio.core.parser import Dialect, quoting
 
 
@@ -15,7 +13,7 @@ class CodexParser(Dialect):
         text = data.decode("utf-8", "replace")
         document = document_from(text, _as_written(self.frontmatter(text), text), len(data))
         if fault := _encoding_fault(data, text):
-            return replace(document, header=replace(document.header, encoding_fault=fault))
+            return document._replace(header=document.header._replace(encoding_fault=fault))
         return document
 
 
@@ -46,7 +44,7 @@ def _as_written(frontmatter: Frontmatter, text: str) -> Frontmatter:
         if place and isinstance(frontmatter.values.get(key), float | bool):
             line = text[: frontmatter.end].split("\n")[place.end_line - 1]
             written = line[place.value_column : place.end_column]
-            frontmatter = replace(frontmatter, values={**frontmatter.values, key: written})
+            frontmatter = frontmatter._replace(values={**frontmatter.values, key: written})
     return frontmatter
 
 

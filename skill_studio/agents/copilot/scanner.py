@@ -49,7 +49,7 @@ class CopilotParser(Dialect):
         document = super().read(data)
         has_key = "description" in document.header.frontmatter.values
         opening = "" if has_key else _opening(document.body)
-        return replace(document, header=replace(document.header, opening=opening))
+        return document._replace(header=document.header._replace(opening=opening))
 
 
 def _opening(body: str) -> str:

@@ -3,7 +3,6 @@
 import codecs
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from skill_studio.agents.about import GEMINI
@@ -19,21 +18,12 @@ from skill_studio.core.budget import Listing
 from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.errors import StudioError
 from skill_studio.core.fix import SettingEdit
-from skill_studio.core.frontmatter import Frontmatter
-from skill_studio.core.header import Document, Header, document_from
+from skill_studio.core.header import Document, Frontmatter, Header, document_from
 from skill_studio.core.marked import MarkedText
 from skill_studio.core.parser import Dialect
 from skill_studio.core.skill import Root, Skill, State, Tier
 from skill_studio.core.steps import Caller
-from skill_studio.engine.ruleset import (
-    OFF,
-    ON,
-    Admission,
-    Client,
-    Outcome,
-    RuleSet,
-    Switches,
-)
+from skill_studio.engine.ruleset import OFF, ON, Admission, Client, Outcome, RuleSet, Switches
 from skill_studio.engine.survey import Doubt, Survey
 from skill_studio.engine.trace_tools import Load, by_name
 from skill_studio.sources.folders import Found
@@ -66,8 +56,7 @@ class GeminiParser(Dialect):
         by_line = self.line_by_line(text, frontmatter)
         if len(by_line.values) < len(_FIELDS):
             return frontmatter
-        return replace(
-            frontmatter,
+        return frontmatter._replace(
             values={**frontmatter.values, **by_line.values},
             places={**frontmatter.places, **by_line.places},
         )

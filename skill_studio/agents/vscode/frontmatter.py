@@ -3,12 +3,10 @@
 import codecs
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 
 from skill_studio.agents.vscode.loose_yaml import Reading, read_fields
 from skill_studio.core.cause import Cause, FileFault, Reason
-from skill_studio.core.frontmatter import FENCE, Frontmatter
-from skill_studio.core.header import Document, Header
+from skill_studio.core.header import FENCE, Document, Frontmatter, Header
 from skill_studio.core.parser import Dialect, Parser
 from skill_studio.core.phrases import brief, first_few
 from skill_studio.core.text import JS_SPACE
@@ -31,11 +29,6 @@ _UNCLOSED = Reason(
 )
 
 
-@dataclass(frozen=True, slots=True)
-class _Judged(Frontmatter):
-    misreadings: tuple[Reason, ...] = ()
-
-
 class VSCodeParser(Parser):
     """Reads the fields that VS Code uses as it does, and the others as standard YAML."""
 
@@ -47,8 +40,8 @@ class VSCodeParser(Parser):
         if not data.startswith(codecs.BOM_UTF8) or not document.header.frontmatter.is_present:
             return document
         # VS Code sees no fields behind the mark. They are kept, so that they can be edited.
-        header = replace(document.header, encoding_fault=FileFault.BYTE_ORDER_MARK)
-        return replace(document, header=header)
+        header = document.header._replace(encoding_fault=FileFault.BYTE_ORDER_MARK)
+        return document._replace(header=header)
 
     def frontmatter(self, text: str) -> Frontmatter:
         opening = _OPENING.match(text)
@@ -86,7 +79,7 @@ class VSCodeParser(Parser):
                 values[key] = standard.values[key]
         for key, field in reading.fields.items():
             places.setdefault(key, field.place)
-        return _Judged(
+        return Frontmatter(
             values,
             places,
             tuple(key for key in standard.repeated_keys if key not in FIELDS),
@@ -109,8 +102,7 @@ def whole_description(header: Header) -> str:
 
 def misreadings(header: Header) -> Iterator[Reason]:
     """Where VS Code takes the frontmatter otherwise than YAML would."""
-    if isinstance(header.frontmatter, _Judged):
-        yield from header.frontmatter.misreadings
+    yield from header.frontmatter.misreadings
     if tags := _without_tags(header)[1]:
         named = first_few([f'"{brief(tag)}"' for tag in tags], _TAGS_NAMED)
         text = f"VS Code drops {named} from the description, as it does all between < and >."

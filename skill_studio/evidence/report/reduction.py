@@ -12,7 +12,7 @@ from skill_studio.core.skill import Tier
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.survey import SurveyInputs
 from skill_studio.engine.workspace import load
-from skill_studio.evidence.client_isolation import INHERITED
+from skill_studio.evidence.client import INHERITED
 from skill_studio.evidence.observation import ClientDifference, Mismatch, Observation
 from skill_studio.evidence.report.tree import DisguisedTree, Disguiser
 from skill_studio.evidence.verify import Verifier
@@ -43,8 +43,8 @@ def smallest_case(
     observed = {(each.name, each.kind) for each in observation.differences}
     observed |= {(disguiser.disguise.name(name), kind) for name, kind in observed}
     kinds = {kind for _, kind in observed}
-    candidates = [each for each in first.differences if trials.is_shareable(each.name)]
-    candidates = [each for each in candidates if each.kind in kinds]
+    alike = [each for each in first.differences if each.kind in kinds]
+    candidates = [each for each in alike if trials.is_shareable(each.name)]
     if not candidates:
         return None
     target = min(candidates, key=lambda each: _rank(each, observed, trials.own_names))

@@ -1,5 +1,7 @@
 """Everyday words of software and office work, so a Chinese prompt can meet an English text."""
 
+import re
+
 _PAIRS = """
 创建=create 新建=create 生成=generate 构建=build 搭建=build 编译=compile 编写=write 撰写=write
 写作=write 起草=draft 修改=edit 编辑=edit 改写=rewrite 重写=rewrite 润色=polish 校对=proofread
@@ -46,15 +48,5 @@ _PAIRS = """
 合同=contract 法律=legal 专利=patent 新闻=news 天气=weather 旅行=travel 中文=chinese 英文=english
 英语=english 质量=quality
 """
-
-
-def _senses_by_word() -> dict[str, tuple[str, ...]]:
-    table = {}
-    for pair in _PAIRS.split():
-        word, _, senses = pair.partition("=")
-        table[word] = tuple(senses.split(","))
-    return table
-
-
-ENGLISH = _senses_by_word()
+ENGLISH = {word: senses.split(",") for word, senses in re.findall(r"(\S+)=(\S+)", _PAIRS)}
 LONGEST = max(map(len, ENGLISH))

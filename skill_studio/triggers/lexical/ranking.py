@@ -45,10 +45,9 @@ class Ranking:
 
     @property
     def verdict(self) -> str:
-        verdict = self._fit()
         if self.is_cut:
-            verdict += f" Only the first {LONGEST_PROMPT:,} characters were compared."
-        return verdict
+            return f"{self._fit()} Only the first {LONGEST_PROMPT:,} characters were compared."
+        return self._fit()
 
     def _fit(self) -> str:
         if not self.matches:
@@ -123,7 +122,8 @@ class Index:
         self._competition = Competition(self._scorer, self._listed)
 
     def match(self, prompt: str, limit: int = 10) -> Ranking:
-        query, scores = self._scored(prompt)
+        query = self._scorer.query(prompt[:LONGEST_PROMPT])
+        scores = self._scorer.scores(query)
         best = _best(scores, self._listed, max(limit, 2))
         matches = [self._match(query, scores[at], at) for at in best]
         floor = matches[0].score * _RELEVANT_SHARE if matches else 0.0
@@ -138,7 +138,7 @@ class Index:
             is_cut=len(prompt) > LONGEST_PROMPT,
         )
 
-    def standing(self, prompt: str, skill: Skill) -> Rank:
+    def rank(self, prompt: str, skill: Skill) -> Rank:
         """Where one skill comes for a prompt. It is faster than `match`, for many prompts."""
         query = self._scorer.query(prompt[:LONGEST_PROMPT])
         own = self._positions.get(skill.id)
@@ -151,9 +151,7 @@ class Index:
         own_match = self._match(query, self._scorer.score(query, own), own)
         return Rank(outcome.place, own_match, rival)
 
-    def _scored(self, prompt: str) -> tuple[WeightedRequest, list[float]]:
-        query = self._scorer.query(prompt[:LONGEST_PROMPT])
-        return query, self._scorer.scores(query)
+    standing = rank
 
     def _loses(self, scores: list[float], at: int) -> bool:
         """Whether being held back costs a skill this prompt.
@@ -177,9 +175,7 @@ class Index:
         denial = _denial(skill)
         if at in self._held:
             reason = denial or skill.reason
-            if reason:
-                return reason.text
-            return "The model is sent less than its whole description."
+            return reason.text if reason else "The model is sent less than its whole description."
         if denial:
             return "denied"
         return "" if self.catalog.entries[skill.id].text else "by name alone"

@@ -5,14 +5,12 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 
 from skill_studio.core.progress import ProgressTracker
-from skill_studio.core.secrets import redact_text, scrubber
-from skill_studio.core.text import cut_to_cells, one_line
+from skill_studio.core.secrets import scrubber
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.chooser import ModelChoice, Reply
+from skill_studio.evidence.client import safe_to_quote
 
 PATIENCE_SECONDS = 120
-_READ_CHARACTERS = 10_000
-_QUOTED_CELLS = 300
 _SHORTEST_SECRET = 6
 
 Ask = Callable[[str, ProgressTracker], Reply]
@@ -43,8 +41,7 @@ class ModelRoute(ABC):
         scrub = scrubber(self.secrets, _SHORTEST_SECRET)
         if isinstance(reply, ModelChoice):
             return ModelChoice(scrub(reply.called), scrub(reply.model) or self.model)
-        text = redact_text(one_line(scrub(reply.text)[:_READ_CHARACTERS]))
-        return reply._replace(text=cut_to_cells(text, _QUOTED_CELLS))
+        return reply._replace(text=safe_to_quote(scrub(reply.text)))
 
 
 def listing_of(catalog: Catalog) -> str:

@@ -120,12 +120,12 @@ class LiveRun:
                 first = self._control or self._due[0]
                 self._ask_all([first], ask, tracker)
                 if self._control:
-                    self._judge_control(self._replies.pop(first))
+                    self._check_control(self._replies.pop(first))
                 self._ask_all([each for each in self._due if each != first], ask, tracker)
         except Cancelled:
             raise Cancelled("Cancelled. The answers that had come are saved.") from None
 
-    def _judge_control(self, reply: Reply) -> None:
+    def _check_control(self, reply: Reply) -> None:
         if isinstance(reply, Failure):
             self.stopped = f"The control prompt failed. {reply.text}"
         elif not reply.called:

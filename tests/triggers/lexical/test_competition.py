@@ -23,7 +23,7 @@ def test_a_standing_agrees_with_the_whole_ranking(machine):
         matches = index.match(prompt, 200).matches
         own = next((each.score for each in matches if each.skill is skill), None)
         rival = next(each for each in matches if each.skill is not skill)
-        standing = index.standing(prompt, skill)
-        assert standing.place == (own and sum(each.score >= own for each in matches))
-        assert standing.rival.skill is rival.skill
-        assert standing.rival.score == pytest.approx(rival.score)
+        rank = index.rank(prompt, skill)
+        assert rank.place == (own and sum(each.score >= own for each in matches))
+        assert rank.rival.skill is rival.skill
+        assert rank.rival.score == pytest.approx(rival.score)

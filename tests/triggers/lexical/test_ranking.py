@@ -116,7 +116,7 @@ def test_close_calls_are_flagged(shop):
         == "Close call between schema and tables."
     )
     catalog = shop.catalog()
-    assert Index(catalog).standing("database migrations", catalog.find("schema")).place == 2
+    assert Index(catalog).rank("database migrations", catalog.find("schema")).place == 2
 
 
 @pytest.mark.parametrize(
