@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
@@ -39,19 +39,14 @@ class Catalog:
         return cls(rules, survey, reader).advanced(survey, ActivationState())
 
     def advanced(self, survey: Survey, progress: ActivationState) -> "Catalog":
-        """Settle the skills again, and announce the names that are new."""
+        """The catalog with its skills settled again, and the new names announced."""
         skills = self.rules.lister.settle(survey, progress)
         listed = [skill for skill in skills if skill.state.is_listed]
         known = {skill.name for skill in listed if (skill.name, skill.id) in self.announced}
         fresh = [skill for skill in listed if skill.name not in known]
         announcements = (*self.announcements, self.rules.lister.allocate(survey, fresh))
-        sent_in = {
-            entry.skill_id: listing for listing in announcements for entry in listing.entries
-        }
-        entries = _entries(announcements)
-        final = tuple(
-            _after_budget(skill, entries.get(skill.id), sent_in.get(skill.id)) for skill in skills
-        )
+        sent = {entry.skill_id: (entry, each) for each in announcements for entry in each.entries}
+        final = tuple(_after_budget(skill, sent.get(skill.id)) for skill in skills)
         announced = self.announced | {(skill.name, skill.id) for skill in fresh}
         return Catalog(self.rules, survey, self.reader, final, announcements, announced, progress)
 
@@ -84,7 +79,7 @@ class Catalog:
     @cached_property
     def entries(self) -> dict[str, ListingEntry]:
         """Every entry that has been announced, by skill id."""
-        return _entries(self.announcements)
+        return {entry.skill_id: entry for each in self.announcements for entry in each.entries}
 
     def build_indexes(self) -> None:
         """Build the indexes that every screen needs, so that the painting thread need not."""
@@ -101,20 +96,22 @@ class Catalog:
 
     @cached_property
     def furthest_copies(self) -> dict[str, Skill]:
-        """For each skill's own name, the copy that gets furthest; of equals, the first loaded."""
-        copies: dict[str, Skill] = {}
-        for skill in sorted(self.skills, key=lambda each: each.state.distance):
-            if skill.kind is not Kind.SERVER:
-                copies.setdefault(skill.name, skill)
-        return copies
+        """For each skill's own name, the copy that gets furthest."""
+        own = (skill for skill in self.skills if skill.kind is not Kind.SERVER)
+        return furthest_of((skill.name, skill) for skill in own)
 
     @cached_property
     def _spellings(self) -> dict[str, str]:
         return {composed(name): name for name in sorted(self.by_name)}
 
     @cached_property
-    def _by_handle(self) -> dict[str, Skill]:
+    def by_handle(self) -> dict[str, Skill]:
+        """The skill that typing each name or alias reaches."""
         return {handle: skill for skill in reversed(self.skills) for handle in skill.handles}
+
+    @property
+    def _by_handle(self) -> dict[str, Skill]:
+        return self.by_handle
 
     @cached_property
     def _by_place(self) -> dict[str, list[Skill]]:
@@ -155,7 +152,7 @@ class Catalog:
                 missing = no_such_name(name, near, is_certain=False)
                 raise StudioError(f"{missing} skill-studio why says where else it may come from.")
             raise StudioError(no_such_name(name, near))
-        return self._by_handle.get(bare) or min(found, key=lambda skill: skill.name != bare)
+        return self.by_handle.get(bare) or min(found, key=lambda skill: skill.name != bare)
 
     def matching(self, glob: str) -> list[Skill]:
         """The skills whose names match; there is at least one."""
@@ -168,9 +165,8 @@ class Catalog:
     def _only_match(self, glob: str) -> str:
         names = list(dict.fromkeys(skill.name for skill in self.matching(glob)))
         if len(names) > 1:
-            raise StudioError(
-                f'One skill is needed here, and "{glob}" matches {short_name_list(names)}.'
-            )
+            matches = short_name_list(names)
+            raise StudioError(f'One skill is needed here, and "{glob}" matches {matches}.')
         return names[0]
 
     def nearest_names(self, name: str) -> list[str]:
@@ -213,6 +209,14 @@ class Catalog:
         return self.rules.runner.render(self.survey, skill, document or self.document(skill), typed)
 
 
+def furthest_of(named: Iterable[tuple[str, Skill]]) -> dict[str, Skill]:
+    """For each name, the one of its skills that gets furthest; of equals, the first."""
+    copies: dict[str, Skill] = {}
+    for name, skill in sorted(named, key=lambda pair: pair[1].state.distance):
+        copies.setdefault(name, skill)
+    return copies
+
+
 def no_such_name(name: str, near: Sequence[str], *, is_certain: bool = True) -> str:
     subject = "No skill" if is_certain else "No skill that we can see"
     suggestion = f" Did you mean {' or '.join(near)}?" if near else ""
@@ -221,10 +225,6 @@ def no_such_name(name: str, near: Sequence[str], *, is_certain: bool = True) -> 
 
 def _place_key(place: object) -> str:
     return composed(os.path.normcase(str(place)))
-
-
-def _entries(announcements: Sequence[Listing]) -> dict[str, ListingEntry]:
-    return {entry.skill_id: entry for listing in announcements for entry in listing.entries}
 
 
 def _known_names(skill: Skill) -> list[str]:
@@ -243,14 +243,13 @@ def _known_names(skill: Skill) -> list[str]:
     return names
 
 
-def _after_budget(skill: Skill, entry: ListingEntry | None, listing: Listing | None) -> Skill:
+def _after_budget(skill: Skill, sent: tuple[ListingEntry, Listing] | None) -> Skill:
     if not skill.state.is_listed:
         return skill
-    if entry is None or listing is None:
-        return skill.because(
-            State.SHADOWED,
-            Reason(Cause.SHADOWED, f"Another skill was already announced as {skill.name}."),
-        )
+    if sent is None:
+        text = f"Another skill was already announced as {skill.name}."
+        return skill.because(State.SHADOWED, Reason(Cause.SHADOWED, text))
+    entry, listing = sent
     if not entry.is_cut or skill.state is State.NAME_ONLY:
         return skill
     state = State.ACTIVE if entry.text else State.NAME_ONLY

@@ -51,7 +51,7 @@ def failure_for(status: int, said: str, wait: float | None = None) -> Failure:
 
 
 def reply_without_call(stop_reason: str, model: str) -> Reply:
-    """Only a model that ended its turn has chosen to call nothing."""
+    """The reply of a model that called nothing. That is a choice only if it ended its turn."""
     if stop_reason in _CHOSE_NOTHING:
         return ModelChoice("", model)
     text = f"The reply stopped before a choice was made ({stop_reason})."
@@ -83,7 +83,10 @@ class Chooser(ABC):
 
     @abstractmethod
     def start(self, catalog: Catalog, scratch: Path) -> Start:
-        """May write to `scratch`, which only the user can read."""
+        """The client's flags and variables.
+
+        It may write to `scratch`, which only the user reads.
+        """
 
     @abstractmethod
     def message(self, prompt: str) -> str:
@@ -91,11 +94,11 @@ class Chooser(ABC):
 
     @abstractmethod
     def first_reply(self, lines: Iterable[bytes]) -> Reply | None:
-        """Reads no further than the first choice. `None` if the output ends without one."""
+        """The first choice or failure, past which nothing is read; `None` if there is neither."""
 
 
 def chooser_of(client: Client | None) -> Chooser | None:
-    """A client has one if `CHOOSER` stands beside its driver, in a module ending in `_live`."""
+    """A client's `CHOOSER`, if a module ending in `_live` stands beside its driver's."""
     if client is None or find_spec(f"{client.module}_live") is None:
         return None
     chooser: Chooser = import_module(f"{client.module}_live").CHOOSER

@@ -1,7 +1,6 @@
 """What skills compete for: a name, a file that is reached twice, and room in the listing."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from skill_studio.core.cause import Cause
@@ -27,31 +26,23 @@ class Contest(NamedTuple):
 
 def find_contests(catalog: Catalog) -> list[Contest]:
     losers: dict[tuple[Literal["name", "file"], str], list[tuple[Skill, str]]] = defaultdict(list)
+    races: dict[str, list[tuple[Skill, str]]] = defaultdict(list)
     for skill in catalog.skills:
         for reason in skill.reasons:
             if reason.cause in _KINDS and reason.rival_id in catalog.by_id:
                 losers[_KINDS[reason.cause], reason.rival_id].append((skill, reason.text))
-    contests = (
-        Contest(kind, catalog.by_id[winner], tuple(lost)) for (kind, winner), lost in losers.items()
-    )
-    return sorted(
-        (*contests, *_races(catalog)),
-        key=lambda contest: (contest.kind != "name", contest.winner.name),
-    )
-
-
-def _races(catalog: Catalog) -> Iterator[Contest]:
-    rivals: dict[str, list[tuple[Skill, str]]] = defaultdict(list)
-    for skill in catalog.skills:
-        for reason in skill.reasons:
-            if reason.cause is Cause.NAME_RACE:
-                rivals[skill.name].append((skill, reason.text))
-    for (first, _), *others in rivals.values():
-        yield Contest("name", first, tuple(others), is_race=True)
+            elif reason.cause is Cause.NAME_RACE:
+                races[skill.name].append((skill, reason.text))
+    contests = []
+    for (kind, winner), lost in losers.items():
+        contests.append(Contest(kind, catalog.by_id[winner], tuple(lost)))
+    for (first, _), *others in races.values():
+        contests.append(Contest("name", first, tuple(others), is_race=True))
+    return sorted(contests, key=lambda contest: (contest.kind != "name", contest.winner.name))
 
 
 def left_out_of_listing(catalog: Catalog) -> list[Skill]:
-    """Those that lost the contest for room so badly that not even their name is sent."""
+    """The skills for which the listing has so little room that not even their name is sent."""
     cut = (skill for skill in catalog.skills if skill.cause is Cause.OVER_BUDGET)
     return [skill for skill in cut if skill.id not in catalog.entries]
 

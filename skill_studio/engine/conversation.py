@@ -1,7 +1,7 @@
 """A simulated run of the agent. Nothing is sent, run or written."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from skill_studio.core.budget import Listing
@@ -12,9 +12,9 @@ from skill_studio.core.sub_agent import SubAgent
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.ruleset import Outcome
 from skill_studio.engine.sub_agents import no_such_agent, preloads
-from skill_studio.engine.survey import ActivationState
-from skill_studio.engine.touches import touch
-from skill_studio.engine.turns import Delegated, Invoked, Restarted, Turn
+from skill_studio.engine.survey import ActivationState, Survey
+from skill_studio.engine.turns import Delegated, Invoked, Restarted, Touched, Turn
+from skill_studio.sources.repository import git_ignored
 
 _SEVERAL_MENTIONS = "When one text woke several skills, the agent was seen to wake only one"
 _FOUND_LATER = "The file is not there, so the skills on its way are found only with the next step"
@@ -31,7 +31,7 @@ class Conversation:
     def then(self, step: str) -> "Conversation":
         match parse_step(step):
             case Touch(path):
-                return self._after(*touch(self.catalog, step, [path], [*self._unentered, path]))
+                return self._after(*_touch(self.catalog, step, [path], [*self._unentered, path]))
             case Mention(path):
                 return self._mentioning(step, self._mentioned(path))
             case Invoke() as call:
@@ -55,7 +55,7 @@ class Conversation:
         return Conversation(catalog, (*self.turns, turn), tuple(unentered))
 
     def _caught_up(self) -> "Conversation":
-        catalog, _ = touch(self.catalog, "", [], self._unentered)
+        catalog, _ = _touch(self.catalog, "", [], self._unentered)
         return Conversation(catalog, self.turns)
 
     def _mentioned(self, path: str) -> list[str]:
@@ -70,11 +70,11 @@ class Conversation:
     ) -> "Conversation":
         world = self.catalog.world
         present = [file for file in files if os.path.exists(world.path(file))]
-        catalog, touched = touch(self.catalog, step, files, [*self._unentered, *present])
+        catalog, touched = _touch(self.catalog, step, files, [*self._unentered, *present])
         missing = list(set(files).difference(present))
         if len(set(files)) > 1 and len(touched.woken) > 1:
             touched = touched._replace(remark=_SEVERAL_MENTIONS)
-        elif touch(catalog, step, [], missing)[1].discovered:
+        elif _touch(catalog, step, [], missing)[1].discovered:
             touched = touched._replace(remark=_FOUND_LATER)
         turn = invoked._replace(mentioned=touched) if invoked else touched
         return self._after(catalog, turn, sorted(missing))
@@ -88,7 +88,10 @@ class Conversation:
 
 
 def reached_by(catalog: Catalog, name: str, caller: Caller) -> Skill | None:
-    """The user gets the first skill of a name, and the model the first that it was told of."""
+    """The skill that a call reaches.
+
+    The user gets the first of a name, and the model the first that it was told of.
+    """
     candidates = [skill for skill in catalog.skills if name in skill.handles]
     if caller is Caller.MODEL:
         candidates = [skill for skill in candidates if not _is_for_typing_only(skill, name)]
@@ -128,7 +131,10 @@ def _miss(catalog: Catalog, step: str, call: Invoke) -> Invoked:
 
 
 def _text_with_mentions(catalog: Catalog, call: Invoke, invoked: Invoked) -> str:
-    """The model's own arguments mention nothing. An unknown command is sent as a plain message."""
+    """The text of a call in which mentions count.
+
+    The model's own arguments mention nothing, and an unknown command is sent as a plain message.
+    """
     if invoked.outcome is Outcome.UNKNOWN and call.caller is Caller.USER:
         return call.typed
     if invoked.outcome is not Outcome.RAN or invoked.skill is None:
@@ -179,3 +185,71 @@ def start_of(agent: SubAgent, catalog: Catalog, step: str = "") -> Delegated:
     if agent.tool_withheld_by:
         lack = Reason(Cause.NO_SKILL_TOOL, "It has no Skill tool, so it gets no listing.")
     return Delegated(step, Outcome.RAN, catalog.listing, lack, asked, "\n\n".join(texts))
+
+
+def _touch(
+    catalog: Catalog, step: str, files: Sequence[str], entering: Sequence[str]
+) -> tuple[Catalog, Touched]:
+    """The catalog after files are touched, and the turn.
+
+    `files` are held against `paths`, and nested skills are looked for on the way to those of
+    `entering`.
+    """
+    holders = list(dict.fromkeys(_new_holders(catalog, _inside(catalog, entering))))
+    ignored = git_ignored(catalog.world, holders)
+    discovered = tuple(holder for holder in holders if holder not in ignored)
+    survey = _with_nested(catalog, discovered)
+    progress = catalog.progress._replace(discovered=catalog.progress.discovered.union(discovered))
+    skills: Sequence[Skill] = catalog.skills
+    if discovered:
+        skills = catalog.rules.lister.settle(survey, progress)
+    woken = tuple(_woken(skills, _inside(catalog, files)))
+    noticed = tuple((skill, pattern) for skill, pattern in woken if skill.state is not State.OFF)
+    turn = Touched(step, Listing(), discovered, tuple(sorted(ignored)), noticed)
+    if not discovered and not woken:
+        return catalog, turn
+    awake = progress.woken.union(skill.id for skill, _ in woken)
+    after = catalog.advanced(survey, progress._replace(woken=awake))
+    return after, turn._replace(listing=after.announcements[-1])
+
+
+def _inside(catalog: Catalog, files: Iterable[str]) -> list[str]:
+    """The files that lie in the working folder, as paths from it. Others do nothing."""
+    world = catalog.world
+    paths = (world.relative(world.path(file)) for file in files)
+    return list(filter(None, paths))
+
+
+def _woken(skills: Iterable[Skill], paths: list[str]) -> Iterator[tuple[Skill, str]]:
+    for skill in skills:
+        # One that is switched off wakes all the same, and only then is a call to it refused.
+        is_off_asleep = skill.state is State.OFF and skill.has_cause(Cause.STANDBY)
+        is_asleep = skill.state is State.STANDBY or is_off_asleep
+        condition = skill.header.condition if is_asleep else None
+        if condition and (pattern := next(filter(None, map(condition.match, paths)), None)):
+            yield skill, pattern
+
+
+def _new_holders(catalog: Catalog, paths: list[str]) -> Iterator[str]:
+    nested = catalog.rules.scanner.nested_folders
+    for path in paths:
+        parts = path.split("/")
+        for length in range(1, len(parts)):
+            folder = "/".join(parts[:length])
+            is_new = folder not in catalog.progress.discovered
+            if is_new and any(os.path.isdir(catalog.world.cwd / folder / each) for each in nested):
+                yield folder
+
+
+def _with_nested(catalog: Catalog, holders: tuple[str, ...]) -> Survey:
+    survey = catalog.survey
+    if not holders:
+        return survey
+    skills = [skill for skill in survey.skills if not _is_held_by(skill, holders)]
+    for holder in holders:
+        skills += catalog.rules.scanner.read_nested(survey, holder, catalog.reader)
+    return replace(survey, skills=tuple(skills))
+
+
+def _is_held_by(skill: Skill, holders: tuple[str, ...]) -> bool:
+    return skill.root.is_nested and skill.root.scope in holders

@@ -96,7 +96,7 @@ class Driver(ABC):
         """Those of the user's variables that bear on the listing."""
 
     @abstractmethod
-    def ask(self, catalog: Catalog, bench: ClientEnvironment) -> Answer:
+    def ask(self, catalog: Catalog, environment: ClientEnvironment) -> Answer:
         """Start the client, leaving the user's files as they are."""
 
     @abstractmethod

@@ -14,6 +14,6 @@ def is_glob(text: str) -> bool:
 
 
 def matcher(glob: str) -> Callable[[str], bool]:
-    """Case counts, as it does in names. How an accent is spelt does not."""
+    """A test of names against a glob. Case counts; how an accent is spelt does not."""
     pattern = re.compile(translate(composed(glob.removeprefix("/"))))
     return lambda name: pattern.match(composed(name)) is not None

@@ -36,9 +36,8 @@ def survey_with_opened(
     survey = rules.scanner.survey(world, reader, with_plugins)
 
     plain = _unread(opened, survey, rules, reader)
-    problems = [problem for source in opened for problem in source.problems]
     told = {plugin.reason.path for plugin in survey.plugins if plugin.reason}
-    problems = [problem for problem in problems if problem.path not in told]
+    problems = [each for source in opened for each in source.problems if each.path not in told]
     placed = survey.placed and _among(survey.placed, plain, rules)
     return replace(
         survey,
@@ -82,7 +81,7 @@ def _is_reached(skill: Skill, searched: set[Path | None]) -> bool:
 
 
 def _among(known: Sequence[Skill], added: list[Skill], rules: RuleSet) -> tuple[Skill, ...]:
-    """Both in load order: the added after the project's own, and before what those outrank."""
+    """The skills in load order: the added after the project's own, before what those outrank."""
     files = {skill.real_path for skill in added}
     skills = [skill for skill in known if skill.real_path not in files]
     ranks = rules.about.ranks

@@ -8,13 +8,14 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from skill_studio.core.header import Document
-from skill_studio.core.skill import SKILL_FILE, Root, Skill
+from skill_studio.core.skill import Root, Skill
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.ruleset import RuleSet
 from skill_studio.engine.survey import Survey, SurveyInputs
 from skill_studio.engine.workspace import survey_of
 from skill_studio.sources.commit import WorkTreeChanges
-from skill_studio.sources.past_tree import PastTree, folders_above
+from skill_studio.sources.layout import parents_of
+from skill_studio.sources.past_tree import PastTree
 from skill_studio.sources.processes.leftovers import scratch_folder
 from skill_studio.sources.reader import Reader, real
 from skill_studio.sources.repository import Walk
@@ -38,7 +39,7 @@ class Past:
         if skill.path is None:
             return False
         places = {str(skill.path), skill.real_path}
-        if skill.path.name.lower() == SKILL_FILE.lower():
+        if skill.folder:
             places = {place.rpartition(os.sep)[0] for place in places}
         return any(map(self.differs_at, places))
 
@@ -50,7 +51,7 @@ class Past:
             return False
         if path in self._changed or path in self._above_changed:
             return True
-        return not self._changed.isdisjoint(folders_above(path))
+        return not self._changed.isdisjoint(parents_of(path))
 
     @cached_property
     def _changed(self) -> set[str]:
@@ -58,17 +59,14 @@ class Past:
 
     @cached_property
     def _above_changed(self) -> set[str]:
-        return {folder for path in self._changed for folder in folders_above(path)}
+        return {folder for path in self._changed for folder in parents_of(path)}
 
 
 def nested_walk(world: World, rules: RuleSet, difference: WorkTreeChanges) -> Walk:
     """The nested skills folders among the paths that git lists, which spares a walk."""
-    scanner = rules.scanner
-    if scanner.nested_folder is None:
-        return Walk()
     root = world.to_read(difference.root)
     holders = set()
-    for skills_folder in (scanner.nested_folder, *scanner.more_nested_folders):
+    for skills_folder in rules.scanner.nested_folders:
         marker = "/" + skills_folder.partition("/")[0]
         paths = (*difference.present, *difference.former)
         for above in {path.partition(f"{marker}/")[0] for path in paths if marker in path}:
@@ -113,10 +111,7 @@ def _surveyed(now: Catalog, world: World, extras: SurveyInputs, tree: PastTree) 
 
 
 def _ways(now: Catalog, root: Path) -> Iterator[str]:
-    """The paths to the working folder, and to each skill behind a link.
-
-    Git may well ignore those.
-    """
+    """The paths to the working folder and to each linked skill, which git may well ignore."""
     places = [str(now.world.cwd / ".git")]
     places += [str(now.world.cwd / holder / ".git") for holder in now.survey.extras.walk.holders]
     for skill in now.skills:
@@ -152,7 +147,7 @@ def _as_recorded(survey: Survey, world: World, stand_in: StandIn) -> Survey:
 
     @cache
     def moved_root(root: Root) -> Root:
-        return replace(root, path=root.path and recorded(root.path))
+        return root._replace(path=root.path and recorded(root.path))
 
     def moved(skill: Skill) -> Skill:
         skill_id = skill.id.replace(scratch, str(stand_in.real))

@@ -1,7 +1,7 @@
 """One skill as the model would get it, with the facts that both front ends show beside it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from skill_studio.core.arguments import split_arguments
 from skill_studio.core.cause import Cause
@@ -21,8 +21,7 @@ _CALL_WORDS = {Outcome.RAN: "runs unasked", Outcome.ASKS: "asks first"}
 _WHAT_ONE_MEANS = {0: "second", 1: "first"}
 
 
-@dataclass(frozen=True, slots=True)
-class Preview:
+class Preview(NamedTuple):
     skill: Skill
     document: Document
     content: MarkedText
@@ -40,7 +39,7 @@ class Preview:
 
     @property
     def is_read_only(self) -> bool | None:
-        """`None` when it grants no tools."""
+        """Whether the tools that it grants only read; `None` when it grants none."""
         tools = self.document.header.allowed_tools
         return are_read_only(tools) if tools else None
 
@@ -85,7 +84,10 @@ def preview(
 
 
 def _snippet_note(catalog: Catalog, skill: Skill, content: MarkedText) -> str | None:
-    """A preload needs no approval, so only its snippets are judged."""
+    """What stands against a skill's snippets.
+
+    It asks as a preload, which needs no other approval.
+    """
     reason = catalog.rules.runner.admit(catalog.survey, skill, Caller.PRELOAD, content).reason
     if reason and reason.cause in (Cause.SHELL_NOT_ALLOWED, Cause.SHELL_HANDED_OVER):
         return reason.text

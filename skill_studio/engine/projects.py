@@ -43,7 +43,7 @@ class Project(NamedTuple):
 
 
 def other_projects(catalog: Catalog) -> list[Path]:
-    """Those that still exist, the latest first."""
+    """The folders of the agent's other projects that still exist, the latest first."""
     if catalog.rules.projects is None:
         return []
     folders = {}
@@ -67,7 +67,7 @@ def compared_projects(catalog: Catalog) -> list[Project]:
 
 
 def reaches(catalog: Catalog, skill: Skill, others: list[Project]) -> list[Reach]:
-    """This project comes first. With no other, there is nothing to compare."""
+    """How far a skill gets in each project, this one first; empty if there is no other."""
     if not others:
         return []
     here = Reach(catalog.world.cwd, skill.state, has_namesake=False)
@@ -83,7 +83,7 @@ def project_name(home: Path, folder: Path) -> str:
 
 
 def _identity(skill: Skill) -> str:
-    """Two projects may have two versions of one plugin, in different folders."""
+    """A skill's key across projects, which may keep two versions of a plugin in two folders."""
     if skill.root.plugin_id:
         return f"{skill.root.plugin_id}/{skill.kind}/{skill.name}"
     return skill.id

@@ -27,7 +27,7 @@ class FilterTerms(NamedTuple):
 
 
 def parse_query(text: str) -> FilterTerms:
-    """In quotes, `unused` and `problem` are words like any other."""
+    """The terms of a filter. In quotes, `unused` and `problem` are words like any other."""
     values: dict[str, tuple[str, ...]] = defaultdict(tuple)
     flags = set()
     for key, quoted, bare in _TERM.findall(searchable(text)):
@@ -36,11 +36,11 @@ def parse_query(text: str) -> FilterTerms:
         elif quoted or bare or key == "plugin":
             values[key] += (quoted or bare,)
     return FilterTerms(
-        values[""],
-        values["state"],
-        values["tier"],
-        values["body"],
-        values["plugin"],
+        words=values[""],
+        states=values["state"],
+        tiers=values["tier"],
+        body=values["body"],
+        plugins=values["plugin"],
         is_unused="unused" in flags,
         has_problem="problem" in flags,
     )
@@ -86,7 +86,7 @@ class SkillFilter:
         return ranks
 
     def _plugin_ids(self, names: Iterable[str]) -> set[str]:
-        """A plugin's whole name means that one alone, and not those that have it as a part."""
+        """The ids of the plugins with these names in them. A whole name means that plugin alone."""
         plugins = self.catalog.survey.plugins
         ids = set()
         for name in names:
@@ -95,7 +95,7 @@ class SkillFilter:
         return ids
 
     def _is_unused(self, skill: Skill) -> bool:
-        """By the agent's own counts. Where it keeps none, nothing can be called unused."""
+        """Whether the agent's own counts show no use. Where it keeps none, nothing is unused."""
         counts = self.catalog.survey.use_counts
         if counts is None or not skill.state.is_loaded or skill.kind is Kind.SERVER:
             return False
@@ -124,7 +124,10 @@ def _ranked(word: str, texts: list[tuple[Skill, str, str]]) -> Iterable[tuple[st
 
 
 def _loosely_described(word: str, texts: list[tuple[Skill, str, str]]) -> Iterable[tuple[str, int]]:
-    """Letters may be left out of a described word. Tried last, because it matches too much."""
+    """The skills whose description has the word, with a few letters between its own.
+
+    It is tried last, because it matches too much.
+    """
     first, *rest = map(re.escape, word)
     loose = re.compile(first + "".join(f"[^ {char}]{{0,2}}+{char}" for char in rest)).search
     return ((skill.id, _DESCRIBED) for skill, _, description in texts if loose(description))

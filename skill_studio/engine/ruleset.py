@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
 from skill_studio.core.budget import Listing
 from skill_studio.core.cause import Reason
 from skill_studio.core.errors import StudioError
+from skill_studio.core.fields import Vocabulary
 from skill_studio.core.fix import SettingEdit
 from skill_studio.core.header import Document
 from skill_studio.core.marked import MarkedText
@@ -20,7 +21,6 @@ from skill_studio.core.skill import Root, Skill, Tier
 from skill_studio.core.snippets import Snippet
 from skill_studio.core.steps import Caller
 from skill_studio.core.substitution import Syntax, substitute
-from skill_studio.core.vocabulary import Vocabulary
 from skill_studio.engine.survey import ActivationState, Survey, SurveyInputs
 from skill_studio.engine.trace_tools import READ_FILE, Load, Tool, read_whole
 from skill_studio.sources.folders import Found
@@ -107,6 +107,10 @@ class Scanner(ABC):
     """Other folders that it discovers in the same way."""
     lists_served_skills = False
     """An MCP server's skills are offered to the model."""
+
+    @property
+    def nested_folders(self) -> tuple[str, ...]:
+        return (self.nested_folder, *self.more_nested_folders) if self.nested_folder else ()
 
     def __init__(self, about: About, parser: Parser) -> None:
         self.about = about
@@ -245,8 +249,7 @@ class BudgetSetting(NamedTuple):
     """Raises the budget to at least a size. It gives no edit when no setting can."""
 
 
-@dataclass(frozen=True)
-class Switches:
+class Switches(NamedTuple):
     """The edits to an agent's own settings that make a choice, at user or project scope."""
 
     levels: tuple[str, ...]

@@ -9,6 +9,7 @@ from skill_studio.core.header import Header
 from skill_studio.core.skill import SKILL_FILE, Kind, Root, Skill, State, Tier
 from skill_studio.engine.ruleset import About
 from skill_studio.sources.folders import Found, find_skills
+from skill_studio.sources.plugins import Plugin
 from skill_studio.sources.reader import Reader, Unreadable
 from skill_studio.sources.repository import project_folders
 from skill_studio.sources.servers import Server
@@ -43,10 +44,7 @@ def depth_miss(found: Found, deepest: int = 1) -> Reason | None:
 
 
 def blocked(skills: Iterable[Skill], state: State, reason: Reason) -> Iterator[Skill]:
-    """The skills of a place that is not read, marked so.
-
-    One with a fault of its own keeps it as a note.
-    """
+    """The skills of a place that is not read, marked so. A fault of their own becomes a note."""
     for skill in skills:
         yield skill._replace(state=state, reason=reason, notes=skill.reasons)
 
@@ -77,6 +75,12 @@ def unread_skills(
             if found.real_path not in seen and not found.miss:
                 seen.add(found.real_path)
                 yield from blocked([read(found, root, reader)], State.NOT_LOADED, reason)
+
+
+def plugin_root(plugin: Plugin, path: Path, kind: Kind = Kind.SKILL) -> Root:
+    return Root(
+        Tier.PLUGIN, path, plugin.name, kind=kind, plugin_id=plugin.id, plugin_dir=plugin.folder
+    )
 
 
 def distinct_roots(roots: Iterable[Root]) -> list[Root]:
@@ -121,13 +125,7 @@ def server_row(server: Server) -> Skill:
         server.id, server.name, root, server.path, kind=Kind.SERVER, description=server.target
     )
     if server.off_by:
-        return row.because(
-            State.OFF,
-            Reason(
-                Cause.SERVER_DISABLED,
-                f"The server {server.name} is switched off.",
-                server.off_by.path,
-            ),
-        )
+        text = f"The server {server.name} is switched off."
+        return row.because(State.OFF, Reason(Cause.SERVER_DISABLED, text, server.off_by.path))
     text = f"The server {server.name} is configured, and is never started unless you ask."
     return row.because(State.UNKNOWN, Reason(Cause.NOT_CONNECTED, text))

@@ -21,9 +21,7 @@ _NO_TEXT = "(The server writes this prompt only for real arguments.)"
 
 
 def with_served(rules: RuleSet, survey: Survey) -> Survey:
-    """Settle the servers' names, and put what each connected one serves after its row."""
-    if not survey.servers:
-        return survey
+    """The survey with the servers' names settled, and what each serves after its row."""
     servers = {server.id: server for server in survey.servers}
     reports = {report.server.id: report for report in survey.extras.reports}
     winners: dict[str, Server] = {}

@@ -7,7 +7,6 @@ from itertools import islice
 from skill_studio.core.skill import State, Tier
 from skill_studio.core.steps import PATH_VERBS, Restart
 from skill_studio.engine.catalog import Catalog
-from skill_studio.engine.sub_agents import agent_names
 from skill_studio.sources.folders import is_folder, list_folder
 from skill_studio.sources.world import World
 
@@ -25,9 +24,10 @@ def complete_step(catalog: Catalog, typed: str) -> str | None:
 
 
 def _steps(catalog: Catalog) -> Iterator[str]:
-    """Likeliest first."""
+    """Every step that can be completed, the likeliest first."""
     yield from (f"{verb} " for verb in (*PATH_VERBS, "call"))
-    yield from (f"agent {name}" for name in agent_names(catalog.survey) or ())
+    if catalog.survey.cast:
+        yield from (f"agent {name}" for name in catalog.survey.cast.names)
     names = sorted(skill.name for skill in catalog.skills if skill.handles or skill.state.can_wake)
     yield from (f"call {name}" for name in names)
     yield from sorted([Restart.CLEAR.value, *(f"/{name}" for name in names)])
@@ -62,7 +62,7 @@ def suggested_steps(catalog: Catalog) -> list[str]:
 
 
 def later_steps(catalog: Catalog) -> list[str]:
-    """Those that are worth trying once a file has woken something."""
+    """The steps that are worth trying once a file has woken something."""
     has_woken = catalog.progress.woken or catalog.progress.discovered
     return [how.value for how in Restart] if has_woken else []
 

@@ -1,13 +1,13 @@
 """What a sub-agent is offered, and which skills it starts with."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.phrases import first_few
 from skill_studio.core.skill import Kind, Skill, State, Tier
-from skill_studio.core.sub_agent import SubAgent
+from skill_studio.core.sub_agent import Cast, SubAgent
+from skill_studio.engine.catalog import furthest_of
 from skill_studio.engine.survey import Survey
 
 _NAMES_SHOWN = 12
@@ -21,11 +21,6 @@ class Preload(NamedTuple):
     name: str
     skill: Skill | None
     dropped: Reason | None = None
-
-
-def agent_names(survey: Survey) -> list[str] | None:
-    """`None` when this agent's sub-agents are not modelled."""
-    return survey.cast.names if survey.cast else None
 
 
 def chosen_agent(survey: Survey) -> SubAgent | None:
@@ -45,10 +40,10 @@ def agent_model(survey: Survey) -> str | None:
 
 
 def no_such_agent(survey: Survey, name: str) -> str:
-    names = agent_names(survey)
-    if names is None:
+    if survey.cast is None:
         return "This agent's sub-agents are not modelled."
-    return f'No sub-agent is named "{name}". There are {first_few(names, _NAMES_SHOWN)}.'
+    names = first_few(survey.cast.names, _NAMES_SHOWN)
+    return f'No sub-agent is named "{name}". There are {names}.'
 
 
 def preloads(agent: SubAgent, skills: Sequence[Skill]) -> list[Preload]:
@@ -61,9 +56,7 @@ def as_agents_see(survey: Survey, skills: list[Skill]) -> list[Skill]:
     if survey.cast is None:
         return skills
     chosen = chosen_agent(survey)
-    notes = _preload_notes(survey, skills)
-    if notes:
-        skills = [_with_notes(skill, notes.get(skill.id, [])) for skill in skills]
+    skills = _with_preload_notes(survey.cast, chosen, skills)
     acting = chosen or survey.cast.main
     if acting is None or acting.tool_withheld_by is None:
         return skills
@@ -71,10 +64,6 @@ def as_agents_see(survey: Survey, skills: list[Skill]) -> list[Skill]:
     text = f"The {role} {acting.name} has no Skill tool, so it is told of no skill."
     reason = Reason(Cause.NO_SKILL_TOOL, text, acting.path, acting.tool_withheld_by)
     return [_without_tool(skill, reason) for skill in skills]
-
-
-def _with_notes(skill: Skill, notes: list[Reason]) -> Skill:
-    return skill._replace(notes=(*skill.notes, *notes)) if notes else skill
 
 
 def _without_tool(skill: Skill, reason: Reason) -> Skill:
@@ -87,42 +76,35 @@ def _without_tool(skill: Skill, reason: Reason) -> Skill:
     return skill._replace(notes=others).because(State.USER_ONLY, preloaded or reason)
 
 
-def _preload_notes(survey: Survey, skills: Sequence[Skill]) -> dict[str, list[Reason]]:
-    """By skill id. With a sub-agent chosen, the lists of the others do not matter."""
-    notes: dict[str, list[Reason]] = defaultdict(list)
-    agents = survey.cast.agents if survey.cast else ()
-    if chosen := chosen_agent(survey):
-        agents = (chosen,)
-    asking = [agent for agent in agents if agent.skills]
-    index = _by_name(skills) if asking else {}
+def _with_preload_notes(cast: Cast, chosen: SubAgent | None, skills: list[Skill]) -> list[Skill]:
+    """The skills, with notes on their preloading. With a sub-agent chosen, only its list counts."""
+    asking = [agent for agent in ([chosen] if chosen else cast.agents) if agent.skills]
+    if not asking:
+        return skills
+    index = _by_name(skills)
+    noted: dict[str, Skill] = {}
     for agent in asking:
-        for preload in _preloads(agent, index):
-            if preload.skill and (note := _note(survey, agent, preload)):
-                notes[preload.skill.id].append(note)
-    return notes
-
-
-def _note(survey: Survey, agent: SubAgent, preload: Preload) -> Reason | None:
-    if agent is chosen_agent(survey):
-        text = f"The sub-agent {agent.name} starts with its whole text."
-        return preload.dropped or Reason(Cause.PRELOADED, text, agent.path, preload.name)
-    if survey.cast and agent is survey.cast.main:
-        return _dropped(agent, preload.name, "nothing is preloaded into the main agent")
-    return preload.dropped
+        for name, skill, note in _preloads(agent, index):
+            if chosen:
+                text = f"The sub-agent {agent.name} starts with its whole text."
+                note = note or Reason(Cause.PRELOADED, text, agent.path, name)
+            elif agent is cast.main:
+                note = _dropped(agent, name, "nothing is preloaded into the main agent")
+            if skill and note:
+                noted[skill.id] = noted.get(skill.id, skill).noting(note)
+    return [noted.get(skill.id, skill) for skill in skills]
 
 
 def _by_name(skills: Sequence[Skill]) -> dict[str, Skill]:
-    """A name that invokes a skill means that one. Any other means the first that would have it."""
-    index: dict[str, Skill] = {}
+    """The skill that each name means: the first that it invokes, or else the furthest copy."""
     own = [skill for skill in skills if skill.kind not in (Kind.SERVER, Kind.PROMPT)]
+    named = []
     for skill in own:
-        for handle in skill.handles:
-            index.setdefault(handle, skill)
-    for skill in sorted(own, key=lambda each: each.state.distance):
-        index.setdefault(skill.name, skill)
+        named.append((skill.name, skill))
         if skill.tier is Tier.PLUGIN:
-            index.setdefault(skill.name.partition(":")[2], skill)
-    return index
+            named.append((skill.name.partition(":")[2], skill))
+    invoked = {handle: skill for skill in reversed(own) for handle in skill.handles}
+    return furthest_of(named) | invoked
 
 
 def _preloads(agent: SubAgent, index: dict[str, Skill]) -> Iterator[Preload]:

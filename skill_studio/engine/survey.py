@@ -57,7 +57,7 @@ class SurveyInputs:
     """Those in the world's `skills_dirs`, for an agent that can load one in place."""
 
     def with_report(self, report: ServerReport) -> "SurveyInputs":
-        """The report replaces any earlier one of its server, unless it was cancelled."""
+        """The inputs with this report in place of its server's earlier one, unless cancelled."""
         if report.is_cancelled:
             return self
         others = (each for each in self.reports if each.server.id != report.server.id)
@@ -106,8 +106,9 @@ class Survey:
         ]
 
 
-@dataclass(frozen=True, slots=True)
-class ActivationState:
+class ActivationState(NamedTuple):
+    """What the files touched in a conversation have brought about."""
+
     discovered: frozenset[str] = frozenset()
     """Nested folders that the agent has walked into."""
     woken: frozenset[str] = frozenset()

@@ -5,7 +5,6 @@ Nothing is sent.
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from skill_studio.core.errors import StudioError
@@ -44,8 +43,7 @@ class TraceStep(NamedTuple):
     """The request, the response, or for a local step the message that it makes."""
 
 
-@dataclass(frozen=True, slots=True)
-class Trace:
+class Trace(NamedTuple):
     exchanges: tuple[Exchange, ...]
     steps: tuple[TraceStep, ...]
     up_front: int
@@ -89,10 +87,7 @@ def called_by(catalog: Catalog, name: str) -> Skill:
 
 
 def trace(catalog: Catalog, skills: Sequence[Skill]) -> Trace:
-    """The requests that load these skills.
-
-    Raises `StudioError` for a skill that the model could not load.
-    """
+    """The requests that load these skills. Raises `StudioError` if the model could not load one."""
     wanted = list({skill.id: skill for skill in skills}.values())
     if not wanted:
         raise StudioError("Choose a skill to trace.")
@@ -104,21 +99,14 @@ def trace(catalog: Catalog, skills: Sequence[Skill]) -> Trace:
     for skill in wanted:
         script.load(thread, skill, sending)
         sending = "Sends the history again, with the result"
-    script.exchange(
-        thread,
-        sending,
-        _text(f"(The answer, made by following {names}.)"),
-        "Answers, and ends its turn",
-    )
+    answer = _text(f"(The answer, made by following {names}.)")
+    script.exchange(thread, sending, answer, "Answers, and ends its turn")
     bodies = sum(
         _body_tokens(catalog, catalog.by_id[entry.skill_id]) for entry in catalog.listing.entries
     )
-    notes = dict.fromkeys(
-        filter(None, (NOTICE, catalog.rules.runner.trace_assumption, *script.notes))
-    )
-    return Trace(
-        tuple(script.exchanges), tuple(script.steps), script.steps[0].tokens + bodies, tuple(notes)
-    )
+    up_front = script.steps[0].tokens + bodies
+    notes = dict.fromkeys(filter(None, script.notes))
+    return Trace(tuple(script.exchanges), tuple(script.steps), up_front, tuple(notes))
 
 
 class _Thread:
@@ -140,7 +128,9 @@ class _Script:
         rules = catalog.rules
         self.exchanges: list[Exchange] = []
         self.steps: list[TraceStep] = []
-        self.notes = [_STAND_INS] if catalog.has_stand_ins else []
+        self.notes = [NOTICE, rules.runner.trace_assumption]
+        if catalog.has_stand_ins:
+            self.notes.append(_STAND_INS)
         self.listing = rules.lister.listing_text(catalog.listing)
         model = rules.lister.model(catalog.survey)
         self.model = rules.about.trace_model
@@ -151,12 +141,10 @@ class _Script:
 
     def thread(self, prompt: str) -> _Thread:
         thread = _Thread(estimate_tokens(self.system) + _tokens(self.tools))
-        reminder = _text(f"<system-reminder>\n{self.listing}\n</system-reminder>")
-        thread.add(
-            "user",
-            *([] if self.catalog.rules.runner.lists_in_system else [reminder]),
-            _text(prompt),
-        )
+        blocks = [_text(prompt)]
+        if not self.catalog.rules.runner.lists_in_system:
+            blocks.insert(0, _text(f"<system-reminder>\n{self.listing}\n</system-reminder>"))
+        thread.add("user", *blocks)
         return thread
 
     def step(self, who: Who, summary: str, tokens: int, body: Body) -> None:
@@ -205,12 +193,8 @@ class _Script:
             fork = self.thread(load.fork)
             answer = f"(The sub-agent's report on {skill.name}.)"
             self.step("local", action, estimate_tokens(load.fork), fork.messages[0])
-            self.exchange(
-                fork,
-                "Sends the body to the sub-agent, with no history",
-                _text(answer),
-                "Reports back",
-            )
+            sending = "Sends the body to the sub-agent, with no history"
+            self.exchange(fork, sending, _text(answer), "Reports back")
             action = "Keeps only the sub-agent's report"
         result: Body = {
             "type": "tool_result",

@@ -11,16 +11,16 @@ from skill_studio.core.budget import Listing
 from skill_studio.core.cause import Cause
 from skill_studio.core.collation import sort_key
 from skill_studio.core.errors import UsageError
-from skill_studio.core.skill import SKILL_FILE, Kind, Root, Skill, State, Tier
+from skill_studio.core.skill import SKILL_FILE, Kind, Root, Skill, State, Tier, is_skill_file
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.opened import check_complete
 from skill_studio.engine.ruleset import RuleSet
+from skill_studio.engine.scan import plugin_root
 from skill_studio.engine.survey import ActivationState, Survey, SurveyInputs
 from skill_studio.engine.workspace import first_reader
 from skill_studio.sources.authored import (
     SourceFolder,
     case_miss,
-    is_skill_file,
     marketplace_plugins,
     read_source_folder,
 )
@@ -71,29 +71,24 @@ def read_uninstalled(world: World, rules: RuleSet, paths: Sequence[Path]) -> Uni
         file: entry for file, entry in search.passed_over.items() if real(file) not in offered
     }
     survey = search.survey
-    settled = [
-        each
-        for skill in found.values()
-        for each in search.rules.lister.settle(replace(survey, skills=(skill,)), ActivationState())
-    ]
+    settled: list[Skill] = []
+    for skill in found.values():
+        settled += rules.lister.settle(replace(survey, skills=(skill,)), ActivationState())
     plugins = [plugin for plugin in search.plugins.values() if plugin]
     problems = [plugin.reason for plugin in plugins if plugin.reason]
     faults = [reason for plugin in plugins for _, reason in plugin.faults]
     skills = tuple(_as_authored(skill) for skill in settled)
     problems = list(dict.fromkeys([*problems, *faults]))
     survey = replace(survey, skills=skills, problems=tuple(problems), plugins=tuple(plugins))
-    catalog = Catalog(search.rules, survey, search.reader, skills, (Listing(),))
+    catalog = Catalog(rules, survey, reader, skills, (Listing(),))
     return Uninstalled(catalog, set_aside, passed_over)
 
 
 def _as_authored(skill: Skill) -> Skill:
     """The skill without the reasons that only an agent's default settings or budget gave it."""
-    is_default = skill.reason and skill.reason.cause in (
-        Cause.OVERRIDDEN,
-        Cause.DESCRIPTIONS_OMITTED,
-        Cause.OVER_BUDGET,
-    )
-    return skill._replace(state=State.ACTIVE, reason=None) if is_default else skill
+    if skill.cause in (Cause.OVERRIDDEN, Cause.DESCRIPTIONS_OMITTED, Cause.OVER_BUDGET):
+        return skill._replace(state=State.ACTIVE, reason=None)
+    return skill
 
 
 class _SkillReader:
@@ -111,12 +106,8 @@ class _SkillReader:
         # Each skill is settled alone, so looking through files that are not there would add up.
         files = tuple(file for file in bare.settings.files if file.exists)
         self.survey = Survey(world, SurveyInputs(), (), (), replace(bare.settings, files=files))
-        projects = (
-            root.path
-            for root in bare.roots
-            if root.tier is Tier.PROJECT and root.kind is Kind.SKILL
-        )
-        self.live_roots = {path.parts[-2:] for path in projects if path}
+        own = [root for root in bare.roots if root.tier is Tier.PROJECT and root.kind is Kind.SKILL]
+        self.live_roots = {root.path.parts[-2:] for root in own if root.path}
         self.plugins: dict[Path, Plugin | None] = {}
         self.passed_over: dict[Path, LayoutEntry] = {}
         self.entries = cache(self._entries)
@@ -138,7 +129,7 @@ class _SkillReader:
         if path.suffix != ".md":
             return None
         kind = Kind.COMMAND if "commands" in path.parts[-4:] else Kind.SKILL
-        root = replace(self._root(path.parent), kind=kind)
+        root = self._root(path.parent)._replace(kind=kind)
         return self._read(Found(path.stem, path, real(path)), root)
 
     def _in_folder(self, top: Path) -> Iterator[tuple[Skill, LayoutStatus]]:
@@ -178,7 +169,7 @@ class _SkillReader:
         if folder.parts[-2:] in self.live_roots:
             return Root(Tier.PROJECT, folder)
         if folder.name == "commands" and self._has_commands(folder.parent):
-            return replace(self._root(folder), kind=Kind.COMMAND)
+            return self._root(folder)._replace(kind=Kind.COMMAND)
         return None
 
     def _in_root(
@@ -242,7 +233,7 @@ class _SkillReader:
         elif plugin and plugin.skill_paths == (plugin.folder / USUAL_FOLDER,):
             usual = plugin.skill_paths[0]
             if usual in folder.parents:
-                root = replace(root, path=usual)
+                root = root._replace(path=usual)
                 name = folder.relative_to(usual).as_posix()
         is_whole_root = folder == root.plugin_dir
         if plugin and folder.parent not in plugin.skill_paths:
@@ -251,9 +242,7 @@ class _SkillReader:
 
     def _root(self, path: Path, folder: Path | None = None) -> Root:
         plugin = next(filter(None, map(self._plugin_at, self.upwards(folder or path))), None)
-        if plugin is None:
-            return Root(Tier.PROJECT, path)
-        return Root(Tier.PLUGIN, path, plugin.name, plugin_id=plugin.id, plugin_dir=plugin.folder)
+        return plugin_root(plugin, path) if plugin else Root(Tier.PROJECT, path)
 
     def _ancestry(self, folder: Path) -> tuple[Path, ...]:
         """The folder and those around it, up to the repository's root and short of home."""

@@ -22,7 +22,10 @@ class Unplaced(NamedTuple):
 
 
 def with_unplaced(survey: Survey, entries: Sequence[Unplaced]) -> Survey:
-    """They take their room in the listing. A file that is synced from an account stands for one."""
+    """The survey with these entries, so that they take their room in the listing.
+
+    A file that is synced from an account stands for the entry of its name.
+    """
     if not entries:
         return survey
     waiting = {entry.name: entry for entry in entries}

@@ -3,14 +3,14 @@
 import os
 from collections.abc import Iterator, Mapping, Set
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from skill_studio.core.header import Header
 from skill_studio.core.skill import Skill
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.ruleset import RuleSet
-from skill_studio.engine.served import with_served
 from skill_studio.engine.survey import Survey, SurveyInputs
 from skill_studio.sources.cache import ContentCache
 from skill_studio.sources.junctions import is_link
@@ -26,9 +26,10 @@ def load(
     previous: Catalog | None = None,
     drafts: Mapping[Path, bytes] | None = None,
 ) -> Catalog:
-    """Look at every file, and parse those that changed since `previous`.
+    """The catalog of a world.
 
-    `drafts` stand in for files on disk.
+    Only the files that changed since `previous` are parsed, and `drafts` stand in for files on
+    disk.
     """
     # An empty catalog, such as the app starts with, has nothing to hand on.
     if previous and previous.skills:
@@ -49,17 +50,13 @@ def first_reader(
 
 
 def walk_for(world: World, rules: RuleSet, *, into_ignored: bool = False) -> Walk:
-    scanner = rules.scanner
-    if scanner.nested_folder is None:
-        return Walk()
-    folders = (scanner.nested_folder, *scanner.more_nested_folders)
+    folders = rules.scanner.nested_folders
     walks = [find_holders(world, folder, into_ignored=into_ignored) for folder in folders]
     holders = dict.fromkeys(holder for walk in walks for holder in walk.holders)
     return Walk(tuple(holders), all(walk.is_complete for walk in walks))
 
 
-@dataclass(frozen=True)
-class Workspace:
+class Workspace(NamedTuple):
     """A catalog that is kept equal to a fresh scan, at the cost of what changed.
 
     A new body only replaces a header. After any other change the scanner runs again, so it needs
@@ -69,28 +66,26 @@ class Workspace:
     catalog: Catalog
 
     def changed(self, paths: Set[Path] | None) -> "Workspace":
-        """`paths` have the links of their folders resolved. `None` means: look at everything."""
-        drafts = self.catalog.reader.drafts
-        if paths is None:
-            return self._surveyed_again(None, drafts)
-        return self._after({str(path) for path in paths}, drafts)
+        """The workspace after a change at these paths, or anywhere if `None`.
+
+        The paths have the links of their folders resolved.
+        """
+        texts = None if paths is None else {str(path) for path in paths}
+        return self._after(texts, self.catalog.reader.drafts)
 
     def with_drafts(self, drafts: Mapping[Path, bytes]) -> "Workspace":
-        """As if these files held these bytes. They replace any earlier drafts."""
+        """The workspace as if these files held these bytes, in place of any earlier drafts."""
         paths = {real(path) for path in (*self.catalog.reader.drafts, *drafts)}
         return self._after(paths, drafts)
 
     def in_world(self, world: World, rules: RuleSet, extras: SurveyInputs) -> "Workspace":
-        """Look at everything, perhaps as another agent or with other flags."""
+        """The workspace after a look at everything, perhaps with another agent or other flags."""
         return Workspace(load(world, rules, extras, self.catalog, self.catalog.reader.drafts))
 
-    def _after(self, paths: Set[str], drafts: Mapping[Path, bytes]) -> "Workspace":
-        if catalog := _with_new_bodies(self.catalog, paths, drafts):
-            return Workspace(catalog)
-        return self._surveyed_again(paths, drafts)
-
-    def _surveyed_again(self, paths: Set[str] | None, drafts: Mapping[Path, bytes]) -> "Workspace":
+    def _after(self, paths: Set[str] | None, drafts: Mapping[Path, bytes]) -> "Workspace":
         before = self.catalog
+        if paths is not None and (catalog := _with_new_bodies(before, paths, drafts)):
+            return Workspace(catalog)
         reader = Reader(before.reader, drafts, changed=paths)
         return Workspace(_surveyed(before.world, before.rules, before.survey.extras, reader))
 
@@ -107,7 +102,10 @@ def survey_of(world: World, rules: RuleSet, extras: SurveyInputs, reader: Reader
         survey = survey_with_opened(world, rules, extras, reader)
     else:
         survey = rules.scanner.survey(world, reader, extras)
-    survey = with_served(rules, survey)
+    if survey.servers:
+        from skill_studio.engine.served import with_served
+
+        survey = with_served(rules, survey)
     reader.end_survey()
     return survey
 
@@ -148,7 +146,7 @@ def _with_headers(skills: tuple[Skill, ...], headers: Mapping[str, Header]) -> t
 
 
 def _is_editors_spare(path: str, saved: Set[str], catalog: Catalog) -> bool:
-    """A swap, backup or temporary file beside a saved one, such as `.SKILL.md.swp`."""
+    """Whether it is a swap, backup or temporary file beside a saved one, like `.SKILL.md.swp`."""
     folder, name = os.path.split(path)
     beside = [os.path.basename(file) for file in saved if os.path.dirname(file) == folder]
     if not any(each in name for each in beside) or name.lower().endswith(".md"):
@@ -162,19 +160,19 @@ def _is_editors_spare(path: str, saved: Set[str], catalog: Catalog) -> bool:
 
 
 def _has_same_fields(before: Header, after: Header) -> bool:
-    """No rule set judges a skill by where its body starts, or by its size."""
+    """Whether two headers differ only in size and in the body's start, which no rule set judges."""
     old = before.frontmatter
     new = after.frontmatter
     if not old.is_present or not _is_same_value(old.values, new.values):
         return False
     if (old.error and vars(old.error)) != (new.error and vars(new.error)):
         return False
-    aligned = replace(new, values=old.values, error=old.error, body_start=old.body_start)
-    return replace(after, frontmatter=aligned, size=before.size) == before
+    aligned = new._replace(values=old.values, error=old.error, body_start=old.body_start)
+    return after._replace(frontmatter=aligned, size=before.size) == before
 
 
 def _is_same_value(before: object, after: object) -> bool:
-    """Stricter than `==`, to which `1` is `true` and the order of keys is nothing."""
+    """Whether two values are equal, in types and order of keys too. To `==`, `1` is `true`."""
     if isinstance(before, dict) and isinstance(after, dict):
         return list(before) == list(after) and _is_same_value([*before.values()], [*after.values()])
     if isinstance(before, list) and isinstance(after, list):

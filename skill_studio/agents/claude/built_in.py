@@ -3,7 +3,7 @@
 The commands were found by trying likely names, so a few may be missing.
 """
 
-from skill_studio.core.vocabulary import Vocabulary
+from skill_studio.core.fields import Vocabulary
 
 _COMMANDS = """
     add-dir agents autocompact background branch btw bug cd clear color compact config context

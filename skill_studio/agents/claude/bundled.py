@@ -10,7 +10,7 @@ from typing import NamedTuple
 from skill_studio.agents.claude import on_demand
 from skill_studio.agents.claude.exclusions import bundled_off, workflows_off
 from skill_studio.agents.claude.places import has_logs
-from skill_studio.agents.shared.built_in import NO_TEXT
+from skill_studio.agents.shared.built_in import NO_TEXT, ROOT
 from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.skill import Kind, Root, Skill, State, Tier
 from skill_studio.engine.survey import SurveyInputs
@@ -47,7 +47,6 @@ BUNDLED = {
     "doctor": Bundled("Checks the agent's installation"),
     "run-skill-generator": Bundled("Writes a skill that runs this project"),
 }
-ROOT = Root(Tier.BUNDLED)
 _COMMANDS_ROOT = Root(Tier.BUNDLED, kind=Kind.COMMAND)
 """For a name that only a log knows, and that stands among those that compete."""
 _LONGEST_TEXT = 1_536

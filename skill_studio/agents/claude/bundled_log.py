@@ -1,6 +1,5 @@
 """Telling the bundled skills in a logged listing from the rest. The log does not mark them."""
 
-from collections.abc import Collection, Mapping
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
@@ -19,34 +18,34 @@ from skill_studio.sources.reader import Reader
 from skill_studio.sources.settings import Settings
 from skill_studio.sources.world import World
 
+_WIDTHS = {name: each.width for name, each in BUNDLED.items() if each.width}
+"""The listed names that we know, in order."""
+
 
 def logged_texts(world: World, settings: Settings) -> dict[str, str] | None:
     """Every bundled name in listing order, with its text if the newest log has that."""
-    widths = {name: each.width for name, each in BUNDLED.items() if each.width}
     log = ClaudeLogIndex(world).newest_listing()
-    if log is None or not (entries := _bundled_entries(log, world, widths)):
+    if log is None or not (entries := _bundled_entries(log, world)):
         return None
     # Cut by a limit that no longer applies, the log lacks the text that would be sent now.
     cuts = {utf16_length(entry.text) for entry in entries if entry.text.endswith("…")}
     is_whole = cuts <= {longest_text(settings)}
     texts = {each.name: each.text if is_whole else "" for each in entries}
-    dropped: set[str] = set()
-    if log.version != CLAUDE_RELEASE:
-        dropped = _dropped_names(log, world, widths)
+    dropped = _dropped_names(log, world)
     names = list(texts)
     at = 0
     for name in BUNDLED:
         if name in texts:
             at = names.index(name) + 1
         elif name not in dropped:
-            at = at if name in widths else len(names)
+            at = at if name in _WIDTHS else len(names)
             names.insert(at, name)
             at += 1
     return {name: texts.get(name, "") for name in names}
 
 
-def _bundled_entries(log: Log, world: World, widths: Mapping[str, int]) -> list[LoggedEntry]:
-    """The bundled entries of a log's listing. `widths` has the names that we know, in order.
+def _bundled_entries(log: Log, world: World) -> list[LoggedEntry]:
+    """The bundled entries of a log's listing.
 
     Bundled skills stand together, after the user's own and the plugins'. So a new name counts only
     inside or after a stretch of known ones, and a known name only if it is not the user's own
@@ -60,28 +59,29 @@ def _bundled_entries(log: Log, world: World, widths: Mapping[str, int]) -> list[
 
     def is_foreign(entry: LoggedEntry) -> bool:
         is_named_so = entry.name in own or ":" in entry.name or entry.name.startswith("mcp__")
-        return is_named_so and not _has_known_width(entry, widths)
+        return is_named_so and not _has_known_width(entry)
 
     found: list[LoggedEntry] = []
     for foreign, group in groupby(entries, is_foreign):
         if foreign:
             continue
         stretch = list(group)
-        known = [at for at, entry in enumerate(stretch) if entry.name in widths]
+        known = [at for at, entry in enumerate(stretch) if entry.name in _WIDTHS]
         for start in known:
-            if _opens_the_block(stretch[start:], entries, widths, may_have_lost_one):
+            if _opens_the_block(stretch[start:], entries, may_have_lost_one):
                 end = len(stretch) if stretch[-1] is entries[-1] else known[-1] + 1
                 found += stretch[start:end]
                 break
     return found
 
 
-def _dropped_names(log: Log, world: World, names: Collection[str]) -> set[str]:
+def _dropped_names(log: Log, world: World) -> set[str]:
     """The names that the release has dropped: the log lacks them, and no setting explains it."""
     entries = log.first_listing.entries if log.first_listing else []
     listed = {entry.name for entry in entries}
-    if not (missing := set(names) - listed):
-        return missing
+    missing = _WIDTHS.keys() - listed
+    if not missing or log.version == CLAUDE_RELEASE:
+        return set()
     then = _world_of(log, world)
     settings = read_settings(then, Reader())
     has_changed = any(modified(file.path) > log.started for file in settings.files)
@@ -103,24 +103,21 @@ def _world_of(log: Log, world: World) -> World:
     return world
 
 
-def _has_known_width(entry: LoggedEntry, widths: Mapping[str, int]) -> bool:
-    return entry.name in widths and cells(entry.line) == widths[entry.name]
+def _has_known_width(entry: LoggedEntry) -> bool:
+    return entry.name in _WIDTHS and cells(entry.line) == _WIDTHS[entry.name]
 
 
 def _opens_the_block(
-    rest: list[LoggedEntry],
-    entries: list[LoggedEntry],
-    widths: Mapping[str, int],
-    may_have_lost_one: bool,
+    rest: list[LoggedEntry], entries: list[LoggedEntry], may_have_lost_one: bool
 ) -> bool:
     """Whether the first of `rest` is the first bundled entry.
 
     A user's skill of a bundled name, now deleted, stands out of order or apart.
     """
-    if _has_known_width(rest[0], widths):
+    if _has_known_width(rest[0]):
         return True
-    earlier = list(widths)[: list(widths).index(rest[0].name)]
+    earlier = list(_WIDTHS)[: list(_WIDTHS).index(rest[0].name)]
     later = entries[entries.index(rest[0]) + 1 :]
     is_in_order = not any(entry.name in earlier for entry in later)
-    has_company = not any(entry.name in widths for entry in later) or later[0].name in widths
+    has_company = not any(entry.name in _WIDTHS for entry in later) or later[0].name in _WIDTHS
     return is_in_order and (has_company or not may_have_lost_one)

@@ -1,12 +1,15 @@
 """Asking the installed Claude Code what it would send, by having it send that to a mock model."""
 
 import json
+import os
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from skill_studio.agents.about import CLAUDE, CLAUDE_RELEASE
 from skill_studio.agents.claude import client_setup
+from skill_studio.agents.claude.built_in import ACCOUNT_PREFIX
 from skill_studio.agents.claude.client_copy import ScratchConfig
 from skill_studio.agents.claude.listing import HEADING
 from skill_studio.agents.claude.settings import variable
@@ -26,7 +29,6 @@ from skill_studio.sources.world import SETTING_SOURCES, World
 
 STREAMING = ("-p", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose")
 _HOST_VARIABLE = "CLAUDE_CODE_PROVIDER_MANAGED_BY_HOST"
-_MESSAGE = {"type": "user", "message": {"role": "user", "content": "hello"}}
 _ENTRY = re.compile(r"- (?P<name>[^\n]+?)(?: \((?P<alias>\S+)\))?(?:: (?P<text>(?s:.*)))?")
 _OPENING = re.compile(rf"(?:\A|<system-reminder>)\s*{re.escape(HEADING)}\n\n")
 _WORDS = """
@@ -46,8 +48,8 @@ _MODELS = r"(claude-)?([0-9]-){0,2}(opus|opusplan|sonnet|haiku|default)(-[0-9]{1
 
 
 class ClaudeDriver(Driver):
-    title = "Claude Code"
-    release = "2.1.358"
+    title = CLAUDE.title
+    release = CLAUDE_RELEASE
     limits = (
         "This is what the model is sent at the start. It leaves out what needs an account "
         "or an MCP server, and the wording of bundled skills is not compared."
@@ -63,34 +65,35 @@ class ClaudeDriver(Driver):
         others = mirror.only(dict(world.env), (*places, *client_setup.PROVIDER_SWITCHES))
         return client_setup.listing_variables(world.env) | others
 
-    def ask(self, catalog: Catalog, bench: ClientEnvironment) -> Answer:
+    def ask(self, catalog: Catalog, environment: ClientEnvironment) -> Answer:
         world = catalog.world
-        bench.tracker.report("Copying settings and plugins…", 0.1)
-        copy = ScratchConfig(catalog, bench.scratch / "claude")
-        copy.lay(bench.tracker)
-        pins = client_setup.pins_for(world, copy.folder, bench)
-        guards = bench.scratch / "guards.json"
+        environment.tracker.report("Copying settings and plugins…", 0.1)
+        copy = ScratchConfig(catalog, environment.scratch / "claude")
+        copy.lay(environment.tracker)
+        pins = client_setup.pins_for(world, copy.folder, environment)
+        guards = environment.scratch / "guards.json"
         mirror.write_json(guards, client_setup.guarding_settings(catalog.survey, pins))
         omissions = tuple(copy.omissions(pins, guards))
         words = [*STREAMING, "--no-session-persistence", "--settings", str(guards)]
-        # The client refuses this flag beside a managed list of servers, which is a hazard.
-        if not client_setup.has_managed_servers(world):
-            words.append("--strict-mcp-config")
         words += start_flags(world)
         env = self.variables(world) | pins
-        bench.tracker.report(f"Asking {self.title} for its model…", 0.3)
-        if model := self._model(catalog, bench, words, env):
+        environment.tracker.report(f"Asking {self.title} for its model…", 0.3)
+        if model := self._model(catalog, environment, words, env):
             words.append(f"--model={model}")
-        bench.tracker.report(f"Asking {self.title} for its listing…", 0.7)
+        environment.tracker.report(f"Asking {self.title} for its listing…", 0.7)
         # The first start may have installed something, and we predict for the user's next one.
         copy.write_records()
         pins[_HOST_VARIABLE] = "1"
         mirror.write_json(guards, client_setup.guarding_settings(catalog.survey, pins))
-        printed = bench.run(words, env | pins, world.cwd, json.dumps(_MESSAGE) + "\n")
-        return _answer(events_in(printed), bench.requests)._replace(omissions=omissions)
+        printed = environment.run(words, env | pins, world.cwd, user_message("hello"))
+        return _answer(_events_in(printed), environment.requests)._replace(omissions=omissions)
 
     def _model(
-        self, catalog: Catalog, bench: ClientEnvironment, words: list[str], env: Mapping[str, str]
+        self,
+        catalog: Catalog,
+        environment: ClientEnvironment,
+        words: list[str],
+        env: Mapping[str, str],
     ) -> str:
         """The model to start the client with.
 
@@ -106,7 +109,7 @@ class ClaudeDriver(Driver):
             return predicted.name if predicted else ""
         chosen = [f"--model={world.model}"] if world.model else []
         asked = "".join(map(_control_request, ("initialize", "get_settings")))
-        for event in events_in(bench.run([*words, *chosen], env, world.cwd, asked)):
+        for event in _events_in(environment.run([*words, *chosen], env, world.cwd, asked)):
             response = as_dict(as_dict(event.get("response")).get("response"))
             if model := as_text(as_dict(response.get("applied")).get("model")):
                 return model
@@ -121,7 +124,7 @@ class ClaudeDriver(Driver):
         catalog = Catalog.of(catalog.rules, replace(catalog.survey, skills=skills), catalog.reader)
         names = {skill.name for skill in skills}
         return [
-            _seen(entry.line, names)._replace(
+            _parsed_entry(entry.line, names)._replace(
                 has_known_text=catalog.by_id[entry.skill_id].tier is not Tier.BUNDLED
             )
             for entry in catalog.listing.entries
@@ -130,10 +133,7 @@ class ClaudeDriver(Driver):
     def recording(
         self, entries: Sequence[ListedSkill], own_names: Collection[str]
     ) -> dict[str, object]:
-        """The entries as a recorded case stores them.
-
-        A bundled skill's text is not ours to pass on.
-        """
+        """The entries as a recorded case stores them, less bundled text, which is not ours."""
         listing = []
         for entry in entries:
             is_bundled_text = entry.text and entry.name not in own_names
@@ -143,12 +143,15 @@ class ClaudeDriver(Driver):
 
 def _is_within_reach(skill: Skill) -> bool:
     is_scheduler = skill.tier is Tier.BUNDLED and skill.name == "schedule"
-    needs_account = is_scheduler or skill.name.startswith("anthropic-skills:")
+    needs_account = is_scheduler or skill.name.startswith(f"{ACCOUNT_PREFIX}:")
     return skill.tier is not Tier.MCP and not needs_account
 
 
 def start_flags(world: World) -> Iterator[str]:
-    """The flags with which the user starts the client, but for the model and `--settings`."""
+    """The flag that keeps servers from starting, and the user's own but the model and settings."""
+    # The client refuses this flag beside a managed list of servers, which is a hazard.
+    if not os.path.exists(client_setup.system_folder(world) / "managed-mcp.json"):
+        yield "--strict-mcp-config"
     yield from (f"--add-dir={folder}" for folder in world.added_dirs)
     yield from (f"--plugin-dir={folder}" for folder in world.plugin_dirs)
     yield from (f"--disallowedTools={tool}" for tool in world.disallowed_tools)
@@ -160,12 +163,16 @@ def start_flags(world: World) -> Iterator[str]:
         yield world.skills_off_by
 
 
+def user_message(content: str) -> str:
+    return json.dumps({"type": "user", "message": {"role": "user", "content": content}}) + "\n"
+
+
 def _control_request(subtype: str) -> str:
     request = {"type": "control_request", "request_id": subtype, "request": {"subtype": subtype}}
     return json.dumps(request) + "\n"
 
 
-def events_in(printed: str) -> list[dict[str, Any]]:
+def _events_in(printed: str) -> list[dict[str, Any]]:
     return [parse_object(line.encode())[0] for line in printed.split("\n")]
 
 
@@ -213,18 +220,18 @@ def _entries(text: str, names: Collection[str]) -> tuple[ListedSkill, ...]:
         else:
             entries[-1] += f"\n{piece}"
     entries[-1] = entries[-1].partition("\n\n")[0]
-    return tuple(_seen(entry, names) for entry in entries)
+    return tuple(_parsed_entry(entry, names) for entry in entries)
 
 
 def _opens_entry(piece: str, entry_before: str, names: Collection[str]) -> bool:
-    name = _seen(piece.partition("\n")[0], names).name
+    name = _parsed_entry(piece.partition("\n")[0], names).name
     if name in names:
         return True
     is_past_blank_line = "\n\n" in f"{entry_before}\n"
     return " " not in name and not is_past_blank_line
 
 
-def _seen(line: str, names: Collection[str]) -> ListedSkill:
+def _parsed_entry(line: str, names: Collection[str]) -> ListedSkill:
     head, _, text = line.removeprefix("- ").partition(": ")
     parts = _ENTRY.fullmatch(line)
     if head in names or parts is None:

@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from skill_studio.agents.claude.client_setup import listing_variables
+from skill_studio.agents.claude.client_setup import given_files, listing_variables
 from skill_studio.agents.claude.places import config_dir, state_file
 from skill_studio.agents.claude.plugins.places import KNOWN_FILE, RECORDS_FILE, plugins_dir
 from skill_studio.core.cause import Cause
@@ -84,8 +84,8 @@ class ScratchConfig:
         copy = _settings_in(self.folder, copied)
         if own and copy and bool(own.error) != bool(copy.error):
             yield Omission("your settings.json, which the scratch copy does not stand for")
-        for file in catalog.survey.settings.files:
-            if file.error and file.path in (catalog.world.settings, Path("--settings")):
+        for file in given_files(catalog.survey):
+            if file.error:
                 yield Omission(f"--settings, which {file.error}")
 
 
@@ -107,10 +107,7 @@ def _by_plugin(survey: Survey) -> dict[str, set[object]]:
 
 
 def _without_consent(records: dict[str, Any]) -> dict[str, Any]:
-    """The records of plugins without their commands.
-
-    A row's `sourceCommand` lets the client run that command again at a start.
-    """
+    """The records of plugins less each `sourceCommand`, which the client would run at a start."""
     harmless: dict[str, Any] = stand_in(records)
     for rows in as_dict(harmless.get("plugins")).values():
         for row in as_list(rows):

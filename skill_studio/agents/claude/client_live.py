@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from skill_studio.agents.claude import client_setup
-from skill_studio.agents.claude.client import STREAMING, start_flags
-from skill_studio.agents.claude.places import config_dir
+from skill_studio.agents.claude.client import STREAMING, start_flags, user_message
+from skill_studio.agents.claude.settings import without_project
 from skill_studio.core.secrets import is_secret_name
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.chooser import (
@@ -30,7 +30,6 @@ from skill_studio.sources.json_files import (
     as_text,
     parse_object,
 )
-from skill_studio.sources.repository import repository_root
 
 _TOOL = "Skill"
 # The model is offered one tool, which needs an approval that this mode never gives.
@@ -45,10 +44,7 @@ _PINS = {
     # It announces a retry with the server's delay. We stop it there, and count the retry as ours.
     "CLAUDE_CODE_MAX_RETRIES": "1",
     "CLAUDE_CODE_DISABLE_NONSTREAMING_FALLBACK": "1",
-    "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
-    "CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS": "1",
-    "CLAUDE_CODE_DISABLE_AUTO_MEMORY": "1",
-    "DISABLE_AUTOUPDATER": "1",
+    **client_setup.QUIET,
     # A project's settings may name plugins to fetch, and its git config a monitor to run.
     "GIT_ALLOW_PROTOCOL": "none",
     "GIT_OPTIONAL_LOCKS": "0",
@@ -76,8 +72,9 @@ class ClaudeChooser(Chooser):
 
     def notes(self, catalog: Catalog) -> list[str]:
         notes = []
+        own = _own_files(catalog)
         for file in catalog.survey.settings.files:
-            if not _is_projects(file, catalog):
+            if file in own:
                 continue
             env = as_dict(file.data.get("env"))
             ignored = sorted(env.keys() - client_setup.listing_variables(env).keys())
@@ -96,8 +93,6 @@ class ClaudeChooser(Chooser):
         guards = scratch / "guards.json"
         mirror.write_json(guards, _guards(catalog, pins))
         words = [*STREAMING, *_ONLY_CHOOSING, "--settings", str(guards)]
-        if not client_setup.has_managed_servers(world):
-            words.append("--strict-mcp-config")
         words += [flag for flag in start_flags(world) if not flag.startswith("--permission-mode")]
         if world.model:
             words.append(f"--model={world.model}")
@@ -105,8 +100,7 @@ class ClaudeChooser(Chooser):
         return Start(words, {**world.env, **homes, **pins})
 
     def message(self, prompt: str) -> str:
-        content = _ACTED_ON.sub(_ESCAPE, prompt)
-        return json.dumps({"type": "user", "message": {"role": "user", "content": content}}) + "\n"
+        return user_message(_ACTED_ON.sub(_ESCAPE, prompt))
 
     def first_reply(self, lines: Iterable[bytes]) -> Reply | None:
         model = ""
@@ -143,17 +137,9 @@ def _guards(catalog: Catalog, pins: dict[str, str]) -> dict[str, Any]:
     return guards
 
 
-def _is_projects(file: JsonFile, catalog: Catalog) -> bool:
-    world = catalog.world
-    folders = (world.cwd, repository_root(world.cwd) or world.cwd)
-    is_in_project = any(file.path.parent == folder / ".claude" for folder in folders)
-    return is_in_project and file.path.parent != config_dir(world)
-
-
 def _own_files(catalog: Catalog) -> list[JsonFile]:
     """The user's own settings files, strongest first, so that a helper's first value stays."""
-    files = reversed(catalog.survey.settings.files)
-    return [file for file in files if not _is_projects(file, catalog)]
+    return list(reversed(without_project(catalog.world, catalog.survey.settings).files))
 
 
 def _own_variables(catalog: Catalog) -> dict[str, str]:

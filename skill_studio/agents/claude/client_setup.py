@@ -1,7 +1,6 @@
 """What Claude Code is started with, so that it runs nothing, leaks nothing and changes nothing."""
 
 import json
-import os
 import re
 import sys
 from collections.abc import Iterator, Mapping
@@ -28,6 +27,12 @@ _BEARS_ON_LISTING = re.compile(
     r"|(CLAUDE_CODE_)?DISABLE_[A-Z0-9_]+"
     r"|CLAUDE_CODE_(MAX_CONTEXT_TOKENS|PLUGIN_DIRS|PLUGIN_SEED_DIR|SIMPLE|SAFE_MODE)"
 )
+QUIET = {
+    "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+    "CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS": "1",
+    "CLAUDE_CODE_DISABLE_AUTO_MEMORY": "1",
+    "DISABLE_AUTOUPDATER": "1",
+}
 _PINS = {
     "ANTHROPIC_API_KEY": "made-up",
     "ANTHROPIC_AUTH_TOKEN": "",
@@ -35,10 +40,7 @@ _PINS = {
     "CLAUDE_CODE_OAUTH_TOKEN": "",
     "CLAUDE_CODE_ENABLE_TELEMETRY": "0",
     "CLAUDE_CODE_MAX_RETRIES": "0",
-    "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
-    "CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS": "1",
-    "CLAUDE_CODE_DISABLE_AUTO_MEMORY": "1",
-    "DISABLE_AUTOUPDATER": "1",
+    **QUIET,
     **dict.fromkeys(PROVIDER_SWITCHES, "0"),
 }
 _GUARDS = {
@@ -75,25 +77,11 @@ def system_folder(world: World) -> Path:
     return managed_dir(replace(world, managed_dir=None, env={}))
 
 
-def _managed_folders(world: World) -> list[Path]:
-    return list(dict.fromkeys((system_folder(world), managed_dir(world))))
-
-
-def has_managed_servers(world: World) -> bool:
-    return os.path.exists(system_folder(world) / "managed-mcp.json")
-
-
 def hazards(world: World) -> Iterator[str]:
-    """The reasons why the client cannot be started safely.
-
-    Managed settings outrank every guard that we can give.
-    """
-    for folder in _managed_folders(world):
-        paths = [
-            folder / "managed-settings.json",
-            *sorted(folder.glob("managed-settings.d/*.json")),
-        ]
-        for path in paths:
+    """The reasons why the client cannot start safely: managed settings outrank our guards."""
+    for folder in dict.fromkeys((system_folder(world), managed_dir(world))):
+        drop_ins = sorted(folder.glob("managed-settings.d/*.json"))
+        for path in (folder / "managed-settings.json", *drop_ins):
             yield from _hazards_in(read_json(path, Reader()))
         servers = read_json(folder / "managed-mcp.json", Reader())
         if names := ", ".join(as_dict(servers.data.get("mcpServers"))):
@@ -151,12 +139,12 @@ def _unread_policies(world: World) -> Iterator[str]:
                 yield f"the registry at {name}\\{_WINDOWS_POLICY}"
 
 
-def pins_for(world: World, folder: Path, bench: ClientEnvironment) -> dict[str, str]:
+def pins_for(world: World, folder: Path, environment: ClientEnvironment) -> dict[str, str]:
     """The variables that pin the client to a scratch configuration folder and to the mock."""
-    pins = {**bench.env, **_PINS}
-    pins["ANTHROPIC_BASE_URL"] = bench.url
+    pins = {**environment.env, **_PINS}
+    pins["ANTHROPIC_BASE_URL"] = environment.url
     pins["CLAUDE_CONFIG_DIR"] = str(folder)
-    pins["CLAUDE_CODE_TMPDIR"] = bench.env["TMPDIR"]
+    pins["CLAUDE_CODE_TMPDIR"] = environment.env["TMPDIR"]
     pins[PLUGINS_VARIABLE] = str(folder / "plugins")
     if world.budget:
         pins["SLASH_COMMAND_TOOL_CHAR_BUDGET"] = str(world.budget)
@@ -165,7 +153,7 @@ def pins_for(world: World, folder: Path, bench: ClientEnvironment) -> dict[str, 
 
 def guarding_settings(survey: Survey, pins: Mapping[str, str]) -> dict[str, Any]:
     """The value for `--settings`: the user's own, under guards that outrank the project's."""
-    given = _given_settings(survey)
+    given = next((file.data for file in given_files(survey)), {})
     env = {name: str(value) for name, value in listing_variables(as_dict(given.get("env"))).items()}
     for data in _project_settings(survey.world):
         names = as_dict(data.get("env"))
@@ -174,13 +162,10 @@ def guarding_settings(survey: Survey, pins: Mapping[str, str]) -> dict[str, Any]
     return {**_listing_settings(given), **_GUARDS, "env": {**env, **pins}}
 
 
-def _given_settings(survey: Survey) -> dict[str, Any]:
-    """The settings of `--settings`, as the survey accepted them."""
-    given = survey.world.settings
-    if given is None:
-        return {}
-    path = given if isinstance(given, Path) else Path("--settings")
-    return next((file.data for file in reversed(survey.settings.files) if file.path == path), {})
+def given_files(survey: Survey) -> list[JsonFile]:
+    """The settings of `--settings`, as the survey accepted them; empty without that flag."""
+    paths = (survey.world.settings, Path("--settings"))
+    return [file for file in reversed(survey.settings.files) if file.path in paths]
 
 
 def _listing_settings(given: dict[str, Any]) -> dict[str, Any]:

@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 
 from skill_studio.core import yaml12
-from skill_studio.core.frontmatter import FENCE, Frontmatter
+from skill_studio.core.header import FENCE, Frontmatter
 from skill_studio.core.parser import Parser
 from skill_studio.core.text import JS_SPACE
 from skill_studio.core.yaml12 import YamlError
@@ -22,32 +22,30 @@ class ClaudeParser(Parser):
     """Reads frontmatter up to the next three hyphens, even in the middle of a line."""
 
     def frontmatter(self, text: str) -> Frontmatter:
-        return _read_frontmatter(text)
+        opening = _OPENING.match(text)
+        end = text.find(FENCE, opening.end()) if opening else -1
+        if opening is None or end < 0:
+            return Frontmatter()
+        start = opening.end()
+        first_line = text.count("\n", 0, start) + 1
+        parsed, error, is_repaired = _parse_or_repair(text[start:end], first_line)
+        values = parsed.value if isinstance(parsed.value, dict) else {}
+        if parsed.value is not None and values is not parsed.value:
+            error = YamlError("expected lines of the form `key: value`", first_line)
+            is_repaired = False
+        after = _SPACE.match(text, end + len(FENCE))
+        body_start = after.end() if after else end
+        return Frontmatter(
+            values, parsed.places, parsed.repeated_keys, start, end, body_start, error, is_repaired
+        )
 
     def repair(self, source: str) -> str:
-        return _repair(source)
+        """The source with YAML's signs in one-line values quoted, and leading tabs as spaces."""
+        with_quotes = _ONE_LINE_VALUE.sub(_quoted, source)
+        return _LEADING_TABS.sub(lambda tabs: "  " * len(tabs[0]), with_quotes)
 
 
 PARSER = ClaudeParser()
-
-
-def _read_frontmatter(text: str) -> Frontmatter:
-    opening = _OPENING.match(text)
-    end = text.find(FENCE, opening.end()) if opening else -1
-    if opening is None or end < 0:
-        return Frontmatter()
-    start = opening.end()
-    first_line = text.count("\n", 0, start) + 1
-    parsed, error, is_repaired = _parse_or_repair(text[start:end], first_line)
-    values = parsed.value if isinstance(parsed.value, dict) else {}
-    if parsed.value is not None and values is not parsed.value:
-        error = YamlError("expected lines of the form `key: value`", first_line)
-        is_repaired = False
-    after = _SPACE.match(text, end + len(FENCE))
-    body_start = after.end() if after else end
-    return Frontmatter(
-        values, parsed.places, parsed.repeated_keys, start, end, body_start, error, is_repaired
-    )
 
 
 def _parse_or_repair(source: str, first_line: int) -> tuple[yaml12.Parsed, YamlError | None, bool]:
@@ -57,17 +55,8 @@ def _parse_or_repair(source: str, first_line: int) -> tuple[yaml12.Parsed, YamlE
         error = raised.detached()
     if not error.is_limit and _is_repairable(source):
         with suppress(YamlError):
-            return yaml12.parse(_repair(source), first_line), error, True
+            return yaml12.parse(PARSER.repair(source), first_line), error, True
     return yaml12.Parsed(), error, False
-
-
-def _repair(source: str) -> str:
-    """Quote one-line values that hold YAML's signs, and turn leading tabs into spaces.
-
-    Lines keep their numbers.
-    """
-    with_quotes = _ONE_LINE_VALUE.sub(_quoted, source)
-    return _LEADING_TABS.sub(lambda tabs: "  " * len(tabs[0]), with_quotes)
 
 
 def _is_repairable(source: str) -> bool:

@@ -18,10 +18,7 @@ _DEEPEST = 100
 
 
 class LiteralReader:
-    """Reads JavaScript literals.
-
-    Its methods raise `ValueError` at anything that is no plain literal.
-    """
+    """Reads JavaScript literals, and raises `ValueError` at anything that is no plain one."""
 
     def __init__(self, source: str) -> None:
         self._source = source

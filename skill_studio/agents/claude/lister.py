@@ -7,7 +7,8 @@ from enum import IntEnum, auto
 
 from skill_studio.agents.claude import bundled, listing, names
 from skill_studio.agents.claude.built_in import BUILT_IN_COMMANDS, BUILT_IN_NAMES
-from skill_studio.agents.claude.restrictions import Restrictions
+from skill_studio.agents.claude.exclusions import no_listing
+from skill_studio.agents.claude.permissions import SkillPermissions
 from skill_studio.core.budget import Listing, Offer, first_fit
 from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.collation import sort_key
@@ -17,6 +18,13 @@ from skill_studio.engine.ruleset import Lister, Model
 from skill_studio.engine.sub_agents import as_agents_see
 from skill_studio.engine.survey import ActivationState, Survey
 from skill_studio.sources.world import World
+
+_NOT_OWN = (Tier.PLUGIN, Tier.BUNDLED)
+_LEVELS = {
+    "off": (State.OFF, "switches it off"),
+    "user-invocable-only": (State.USER_ONLY, "hides it from the model"),
+    "name-only": (State.NAME_ONLY, "lists it without its description"),
+}
 
 
 class _Part(IntEnum):
@@ -57,7 +65,7 @@ class ClaudeLister(Lister):
             else:
                 at_start.append(skill)
         later.sort(key=lambda skill: (sort_key(skill.name), skill.root.scope))
-        restrictions = Restrictions(survey)
+        restrictions = _Restrictions(survey)
         settled = (*self.contest(at_start, later, survey.world), *rest)
         return as_agents_see(survey, [restrictions.applied(skill) for skill in settled])
 
@@ -66,7 +74,9 @@ class ClaudeLister(Lister):
         aliases: dict[str, Skill] = {}
         if world.added_dirs:
             awake = [skill for skill in later if skill.state is State.ACTIVE]
-            aliases = names.own_aliases([*at_start, *awake])
+            # The aliases of the managed, user and project tiers outrank an added folder's names.
+            own = (skill for skill in (*at_start, *awake) if skill.tier not in _NOT_OWN)
+            aliases = names.alias_holders(skill for skill in own if not names.is_added(skill))
         holders: dict[str, Skill] = {}
         clashing: list[Skill] = []
         contestants: list[Skill] = []
@@ -81,7 +91,9 @@ class ClaudeLister(Lister):
         if clashing:
             inserted += _with_prefixes(clashing, aliases | holders)
         if later:
-            inserted += _late_names(later, names.second_names(at_start) | holders, aliases, world)
+            # The aliases of plugins' skills and of bundled ones count as names in use.
+            in_use = names.alias_holders(skill for skill in at_start if skill.tier in _NOT_OWN)
+            inserted += _late_names(later, in_use | holders, aliases, world)
         if inserted:
             at = _first_built_in(ordered)
             ordered[at:at] = inserted
@@ -91,7 +103,7 @@ class ClaudeLister(Lister):
         return listing.model_of(survey)
 
     def allocate(self, survey: Survey, skills: Sequence[Skill]) -> Listing:
-        longest = listing.longest_text(survey)
+        longest = self.longest_text(survey)
         known = {} if self._offers is None else self._offers
         offers = []
         for skill in skills:
@@ -118,7 +130,7 @@ class ClaudeLister(Lister):
         return listing.whole_text(skill)
 
     def longest_text(self, survey: Survey) -> int:
-        return listing.longest_text(survey)
+        return bundled.longest_text(survey.settings)
 
 
 def _on_standby(skill: Skill, condition: Condition) -> Skill:
@@ -167,7 +179,7 @@ def _place(skill: Skill) -> tuple[object, ...]:
         return (_Part.PLUGIN_WORKFLOWS,)
     if bundled.is_command(skill):
         return (_Part.BUNDLED_COMMANDS,)
-    if skill.tier in (Tier.PLUGIN, Tier.BUNDLED):
+    if skill.tier in _NOT_OWN:
         return (_Part.PLUGINS_AND_BUNDLED,)
     if skill.kind is Kind.COMMAND:
         return (_Part.COMMANDS, sort_key(skill.name))
@@ -210,3 +222,61 @@ def _late_loss(skill: Skill, holder: Skill | None, last: Skill, world: World) ->
     if last is not skill:
         return names.lost_to(last, skill, world, "of two skills with paths, the last to load stays")
     return None
+
+
+class _Restrictions:
+    """The fields and settings that hide a loaded skill from the model, or switch it off."""
+
+    def __init__(self, survey: Survey) -> None:
+        self.overrides = survey.settings.table("skillOverrides")
+        self.permissions = SkillPermissions(survey.settings)
+        self.no_listing = no_listing(survey.world, survey.settings)
+
+    def applied(self, skill: Skill) -> Skill:
+        """The skill under its switches. The strictest sets its state, and the others are notes."""
+        if skill.state not in (State.ACTIVE, State.STANDBY, State.UNDISCOVERED):
+            return skill
+        verdicts = sorted(self._verdicts(skill), key=lambda verdict: -verdict[0].distance)
+        if not verdicts:
+            return skill
+        strictest = verdicts[0][0]
+        narrows_active = skill.state is State.ACTIVE and strictest is not State.ACTIVE
+        if narrows_active or strictest is State.OFF:
+            skill = skill._replace(notes=skill.reasons).because(*verdicts.pop(0))
+        return skill._replace(notes=(*skill.notes, *(reason for _, reason in verdicts)))
+
+    def _verdicts(self, skill: Skill) -> list[tuple[State, Reason]]:
+        verdicts = self._overridden(skill) if self.overrides else []
+        if bundled.is_hidden_from_model(skill):
+            cause = "disable-model-invocation"
+            if skill.tier is Tier.BUNDLED:
+                cause = "The agent"
+            text = f"{cause} hides it from the model, so only typing /{skill.name} runs it."
+            reason = Reason(Cause.USER_ONLY, text, key="disable-model-invocation")
+            verdicts.append((State.USER_ONLY, reason))
+        elif names.lacks_description(skill):
+            text = "A plugin's skill is not listed unless it has a description."
+            reason = Reason(Cause.NO_DESCRIPTION, text, key="description")
+            verdicts.append((State.USER_ONLY, reason))
+        if self.no_listing:
+            verdicts.append((State.USER_ONLY, self.no_listing))
+        if denial := self.permissions.denial(skill):
+            state = State.USER_ONLY if self.permissions.denies_all else State.ACTIVE
+            verdicts.append((state, denial))
+        return verdicts
+
+    def _overridden(self, skill: Skill) -> list[tuple[State, Reason]]:
+        key = skill.name if skill.name in self.overrides else names.unqualified(skill)
+        override = self.overrides.get(key)
+        if override and override.value in _LEVELS and skill.tier is not Tier.PLUGIN:
+            state, effect = _LEVELS[override.value]
+            text = f'skillOverrides sets {key} to "{override.value}", which {effect}.'
+            return [(state, Reason(Cause.OVERRIDDEN, text, override.path, key))]
+        for name in (skill.name, skill.alias):
+            if (aimed := self.overrides.get(name)) and aimed.value in _LEVELS:
+                limit = f"knows it only as {skill.name}"
+                if skill.tier is Tier.PLUGIN:
+                    limit = "does not reach plugin skills"
+                text = f'skillOverrides sets {name} to "{aimed.value}", but {limit}.'
+                return [(State.ACTIVE, Reason(Cause.OVERRIDE_IGNORED, text, aimed.path, name))]
+        return []

@@ -39,10 +39,6 @@ def budget_of(survey: Survey, model: Model) -> int:
     return survey.world.budget or models.whole_number(fixed) or share
 
 
-def longest_text(survey: Survey) -> int:
-    return bundled.longest_text(survey.settings)
-
-
 def whole_text(skill: Skill) -> str:
     """The description as it would be listed if no length were too long."""
     if skill.tier is Tier.BUNDLED:

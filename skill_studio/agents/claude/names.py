@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from skill_studio.agents.claude.built_in import BUILT_IN_COMMANDS, BUNDLED_ALIASES
 from skill_studio.agents.claude.bundled import is_hidden_from_model
@@ -12,10 +12,6 @@ from skill_studio.core.skill import Kind, Skill, State, Tier
 from skill_studio.sources.world import World
 
 _ALIAS = re.compile(r"[\w.:-]{1,256}")
-
-
-def is_usable_alias(name: str) -> bool:
-    return bool(_ALIAS.fullmatch(name))
 
 
 def lacks_description(skill: Skill) -> bool:
@@ -66,23 +62,12 @@ def first_of_each_name(skills: list[Skill], world: World) -> Iterator[Skill]:
             yield skill.because(State.SHADOWED, lost_to(winner, skill, world))
 
 
-def second_names(skills: list[Skill]) -> dict[str, Skill]:
-    """The aliases that count as names in use: those of plugins' skills and of bundled ones."""
+def alias_holders(skills: Iterable[Skill]) -> dict[str, Skill]:
+    """For each alias, the first of the skills that wants it."""
     holders: dict[str, Skill] = {}
     for skill in skills:
-        if skill.tier in (Tier.PLUGIN, Tier.BUNDLED):
-            for alias in wanted_aliases(skill):
-                holders.setdefault(alias, skill)
-    return holders
-
-
-def own_aliases(skills: list[Skill]) -> dict[str, Skill]:
-    """The aliases of the managed, user and project tiers, which outrank an added folder's names."""
-    holders: dict[str, Skill] = {}
-    for skill in skills:
-        if skill.tier not in (Tier.PLUGIN, Tier.BUNDLED) and not is_added(skill):
-            for alias in wanted_aliases(skill):
-                holders.setdefault(alias, skill)
+        for alias in wanted_aliases(skill):
+            holders.setdefault(alias, skill)
     return holders
 
 
@@ -155,7 +140,7 @@ def wanted_aliases(skill: Skill) -> list[str]:
     if skill.tier is Tier.BUNDLED and skill.name in BUNDLED_ALIASES:
         return [BUNDLED_ALIASES[skill.name]]
     name = skill.header.name
-    if (name == skill.name and skill.tier is not Tier.PLUGIN) or not is_usable_alias(name):
+    if (name == skill.name and skill.tier is not Tier.PLUGIN) or not _ALIAS.fullmatch(name):
         return []
     if skill.tier is Tier.PLUGIN:
         bare = name.removeprefix(f"{skill.root.group}:")

@@ -13,7 +13,6 @@ if TYPE_CHECKING:
         logs,
         publishing,
         runner,
-        server_policy,
         settings_slips,
         switches,
         workflows,
@@ -23,14 +22,14 @@ if TYPE_CHECKING:
         layout,
         loading,
         market,
-        source_schema,
+        schema,
         validation,
     )
     from skill_studio.agents.claude.shell import approval
 
 _SUB_PACKAGES = {
     **dict.fromkeys(
-        ("contents", "layout", "loading", "market", "source_schema", "validation"), ".plugins"
+        ("contents", "layout", "loading", "market", "schema", "validation"), ".plugins"
     ),
     "approval": ".shell",
 }
@@ -44,9 +43,8 @@ __all__ = [
     "market",
     "publishing",
     "runner",
-    "server_policy",
+    "schema",
     "settings_slips",
-    "source_schema",
     "switches",
     "validation",
     "workflows",

@@ -21,6 +21,11 @@ _MANAGED_DIRS = {
 }
 
 
+def joined(folder: Path, text: str) -> Path:
+    """The path that a manifest's text names from a folder, with its `..` worked out."""
+    return Path(os.path.normpath(folder / text))
+
+
 def config_dir(world: World) -> Path:
     return world.env_path(_CONFIG_VARIABLE) or world.home / ".claude"
 

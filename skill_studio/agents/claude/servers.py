@@ -1,20 +1,25 @@
-"""Where Claude Code's MCP servers are configured."""
+"""Claude Code's MCP servers: where they are configured, and what switches them off."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from fnmatch import fnmatchcase
 from pathlib import Path
 
-from skill_studio.agents.claude import on_demand
 from skill_studio.agents.claude.places import config_dir, managed_dir, plugin_data_dir
+from skill_studio.agents.claude.settings import managed_only
 from skill_studio.core.text import utf16_length
-from skill_studio.sources.json_files import JsonFile, as_dict, as_texts, read_json
+from skill_studio.sources.json_files import JsonFile, as_dict, as_list, as_text, as_texts, read_json
 from skill_studio.sources.plugins import Plugin
 from skill_studio.sources.reader import Reader
 from skill_studio.sources.repository import project_folders, repository_root
 from skill_studio.sources.servers import OffSwitch, Server, read_servers
 from skill_studio.sources.settings import Settings
 from skill_studio.sources.world import World
+
+_DENIED = "deniedMcpServers"
+_ALLOWED = "allowedMcpServers"
+_URL = r"(?s)(.*?://)?(?:[^/?#]*@)?([^/?#]*)(.*)"
 
 
 def configured_servers(
@@ -58,7 +63,7 @@ def configured_servers(
             return OffSwitch("disabledMcpServers", disabled[server.name])
         if server.scope == "project" and server.name in declined:
             return OffSwitch("disabledMcpjsonServers", declined[server.name])
-        return on_demand.server_policy.policy_switch(server, world, settings)
+        return _policy_switch(server, world, settings)
 
     variables = _own_variables(world, settings) if servers else {}
     started = (_as_started(server, world, variables) for server in servers)
@@ -91,13 +96,60 @@ def _of_plugin(world: World, plugin: Plugin, files: list[JsonFile]) -> Iterator[
 def _own_variables(world: World, settings: Settings) -> dict[str, str]:
     """The user's and the managed `env`. A project's could make a trusted server run its code."""
     variables: dict[str, str] = {}
-    for file in settings.files:
-        if file.path == config_dir(world) / "settings.json" or file.path.is_relative_to(
-            managed_dir(world)
-        ):
-            variables |= {
-                key: text
-                for key, text in as_dict(file.data.get("env")).items()
-                if isinstance(text, str)
-            }
+    for env, path in settings.each("env"):
+        if path == config_dir(world) / "settings.json" or path.is_relative_to(managed_dir(world)):
+            variables |= {key: text for key, text in as_dict(env).items() if isinstance(text, str)}
     return variables
+
+
+def _policy_switch(server: Server, world: World, settings: Settings) -> OffSwitch | None:
+    """The list that rules a server out, as Claude Code documents them. This is not recorded."""
+    for entries, path in settings.each(_DENIED):
+        if any(_matches(as_dict(entry), server, world.env) for entry in as_list(entries)):
+            return OffSwitch(_DENIED, path)
+
+    managed = managed_only(world, settings)
+    if managed.value("allowManagedMcpServersOnly") is True:
+        settings = managed
+    lists = [each for each in settings.each(_ALLOWED) if isinstance(each.value, list)]
+    if not lists:
+        return None
+    allowed = [as_dict(entry) for each in lists for entry in each.value]
+    # A name is only a label, so it stops counting once an entry says what may run or be called.
+    is_program = server.transport in ("stdio", "local")
+    exact_key = "serverCommand" if is_program else "serverUrl"
+    exact = [entry for entry in allowed if exact_key in entry]
+    if any(_matches(entry, server, world.env) for entry in exact or allowed):
+        return None
+    return OffSwitch(_ALLOWED, lists[-1].path)
+
+
+def _matches(entry: Mapping[str, object], server: Server, env: Mapping[str, str]) -> bool:
+    if entry.get("serverName") == server.name:
+        return True
+    command = tuple(as_texts(entry.get("serverCommand")))
+    wanted = replace(server, command=command, url=as_text(entry.get("serverUrl"))).expanded(env)
+    given = server.expanded(env)
+    if wanted.command and wanted.command == given.command:
+        return True
+    return bool(wanted.url and given.url) and _url_matches(wanted.url, given.url)
+
+
+def _url_matches(pattern: str, url: str) -> bool:
+    """Whether a URL fits a pattern, whose only wildcard is `*`. No path stands for every path."""
+    wanted_site, wanted_path = _site_and_path(pattern)
+    site, path = _site_and_path(url)
+    if not _fits(site, wanted_site):
+        return False
+    return not wanted_path or _fits(path or "/", wanted_path)
+
+
+def _site_and_path(url: str) -> tuple[str, str]:
+    parts = re.fullmatch(_URL, url)
+    assert parts
+    scheme, host, path = parts.groups("")
+    return (scheme + host.removesuffix(".")).lower(), path
+
+
+def _fits(text: str, pattern: str) -> bool:
+    return fnmatchcase(text, re.sub(r"[?\[]", r"[\g<0>]", pattern))

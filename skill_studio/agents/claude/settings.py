@@ -121,10 +121,7 @@ def own_variable(name: str, world: World, settings: Settings) -> str:
 
 
 def own_folders(name: str, world: World, settings: Settings) -> list[Path]:
-    """The folders in a variable that a project may not set.
-
-    The agent passes over a relative one.
-    """
+    """The folders in a variable that a project may not set. A relative one is passed over."""
     listed = own_variable(name, world, settings).split(os.pathsep)
     return [world.path(text) for text in listed if is_full_path(text)]
 
@@ -175,10 +172,7 @@ def plugin_only_policy(kind: str, world: World, settings: Settings) -> Setting |
 
 
 def usage_scores(state: JsonFile, now: float) -> dict[str, float]:
-    """Each name's score for recent use.
-
-    A use counts half after a week, and never less than a tenth.
-    """
+    """Each name's score for use: one counts half after a week, and never less than a tenth."""
     scores = {}
     for name, record in as_dict(state.data.get("skillUsage")).items():
         count = as_number(as_dict(record).get("usageCount")) or 0

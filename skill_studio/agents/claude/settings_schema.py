@@ -39,11 +39,11 @@ def each_of(shape: Shape, names: str) -> dict[str, Shape]:
 
 
 def _marketplace_source(value: object, keys: Keys) -> Iterator[Misfit]:
-    return on_demand.source_schema.MARKETPLACE_SOURCE(value, keys)
+    return on_demand.schema.MARKETPLACE_SOURCE(value, keys)
 
 
 def _declared_marketplace(value: object, keys: Keys) -> Iterator[Misfit]:
-    return on_demand.source_schema.declared_marketplace(value, keys)
+    return on_demand.schema.declared_marketplace(value, keys)
 
 
 def _whole_number(least: int, most: int = 2**53 - 1) -> Shape:

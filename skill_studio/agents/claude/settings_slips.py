@@ -6,8 +6,7 @@ from typing import Any
 from skill_studio.agents.claude import on_demand
 from skill_studio.agents.claude.built_in import VOCABULARY
 from skill_studio.agents.claude.settings_schema import GUARD_EVENTS, SETTINGS
-from skill_studio.core.json_places import place_of
-from skill_studio.core.shapes import Keys, Misfit
+from skill_studio.core.shapes import Keys, Misfit, place_of
 from skill_studio.core.text import plural
 from skill_studio.sources.json_files import JsonFile, as_dict, as_list
 
@@ -77,7 +76,7 @@ def as_enforced(file: JsonFile) -> JsonFile:
         if key in _WHEN_IN_DOUBT:
             data[key] = value == "true" if value in ("true", "false") else _WHEN_IN_DOUBT[key]
         elif key in ("strictKnownMarketplaces", "blockedMarketplaces"):
-            shape = on_demand.source_schema.MARKETPLACE_SOURCE
+            shape = on_demand.schema.MARKETPLACE_SOURCE
             data[key] = [each for each in as_list(value) if not any(shape(each, ()))]
         elif key == "permissions" and below[:1] in (["deny"], ["ask"]):
             as_dict(data.get(key)).pop("allow", None)
@@ -87,10 +86,7 @@ def as_enforced(file: JsonFile) -> JsonFile:
 
 
 def _without_aliases(data: dict[str, Any]) -> dict[str, Any]:
-    """The data with each alias renamed to its key.
-
-    Where a key stands beside its alias, the alias is not read.
-    """
+    """The data with each alias renamed to its key. Beside its key, an alias is not read."""
     renamed = {_ALIASES[key]: value for key, value in data.items() if key in _ALIASES}
     return renamed | {key: value for key, value in data.items() if key not in _ALIASES}
 

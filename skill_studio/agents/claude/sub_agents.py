@@ -1,6 +1,5 @@
 """Reading the definitions of Claude Code's sub-agents."""
 
-import os
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -73,7 +72,7 @@ def _of_plugin(plugin: Plugin, reader: Reader) -> Iterator[SubAgent]:
     """
     folder = plugin.folder / "agents"
     listed = as_texts(plugin.manifest.data.get("agents"))
-    paths = [Path(os.path.normpath(plugin.folder / text)) for text in listed]
+    paths = [places.joined(plugin.folder, text) for text in listed]
     reader.files.update(paths)
     for path in paths or [found.path for found in find_commands(folder, reader)]:
         if header := _header(path, reader):

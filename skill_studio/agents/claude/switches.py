@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from skill_studio.agents.claude.listing import DEFAULT_FRACTION, budget_of
@@ -21,30 +22,24 @@ from skill_studio.sources.settings import Setting, Settings
 _OVERRIDES = "skillOverrides"
 _PLUGINS = "enabledPlugins"
 _FRACTION = "skillListingBudgetFraction"
+ModelOf = Callable[[Survey], Model]
 
 
-def switches_for(model_of: Callable[[Survey], Model]) -> Switches:
-    """The switches of a release.
-
-    The model sets the budget, and releases differ in how they choose it.
-    """
-
-    def for_size(survey: Survey, budget: int, scope: Tier) -> list[SettingEdit]:
-        return budget_setting(survey, model_of(survey), budget, scope)
-
-    budget = BudgetSetting(_fraction, _fraction_setting, for_size)
-    return Switches(OVERRIDES, _switch_all, plugin_switch, budget)
+def switches_for(model_of: ModelOf) -> Switches:
+    """The switches of a release. Releases differ in how they choose the model."""
+    budget = BudgetSetting(_fraction, _fraction_setting, partial(_budget_setting, model_of))
+    return Switches(OVERRIDES, _switch_all, _plugin_switch, budget)
 
 
 def _switch_all(
     survey: Survey, skills: Sequence[Skill], level: str, scope: Tier
 ) -> list[SettingEdit]:
-    edits = [edit for skill in skills for edit in switch(survey, skill, level, scope)]
+    edits = [edit for skill in skills for edit in _switch(survey, skill, level, scope)]
     # A table that loses its only entry must go before it gains others.
     return sorted(edits, key=lambda edit: len(edit.keys))
 
 
-def switch(survey: Survey, skill: Skill, level: str, scope: Tier) -> list[SettingEdit]:
+def _switch(survey: Survey, skill: Skill, level: str, scope: Tier) -> list[SettingEdit]:
     if skill.tier in (Tier.PLUGIN, Tier.MCP):
         source = "a plugin" if skill.tier is Tier.PLUGIN else "an MCP server"
         raise StudioError(f"{skill.name} comes from {source}, which {_OVERRIDES} does not reach.")
@@ -54,7 +49,7 @@ def switch(survey: Survey, skill: Skill, level: str, scope: Tier) -> list[Settin
     return _entry(survey, (_OVERRIDES, skill.name), level, usual, scope)
 
 
-def plugin_switch(survey: Survey, plugin: Plugin, is_on: bool, scope: Tier) -> list[SettingEdit]:
+def _plugin_switch(survey: Survey, plugin: Plugin, is_on: bool, scope: Tier) -> list[SettingEdit]:
     return _entry(survey, (_PLUGINS, plugin.id), is_on, None, scope)
 
 
@@ -66,13 +61,16 @@ def _fraction_setting(survey: Survey, fraction: float, scope: Tier) -> list[Sett
     return _entry(survey, (_FRACTION,), fraction, DEFAULT_FRACTION, scope)
 
 
-def budget_setting(survey: Survey, model: Model, budget: int, scope: Tier) -> list[SettingEdit]:
+def _budget_setting(
+    model_of: ModelOf, survey: Survey, budget: int, scope: Tier
+) -> list[SettingEdit]:
     """The edit that raises the budget to a size.
 
     There is none when a flag, a variable or a stronger file fixes it, or the window is too small.
     """
     if not _is_read(survey, scope):
         return []
+    model = model_of(survey)
     whole = model.window * model.characters_per_token
     thousandths = math.ceil(1_000 * budget / whole)
     # The agent multiplies floats and rounds down, which can fall one short.

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from skill_studio.agents.claude.built_in import BUILT_IN_NAMES, KEPT_FROM_PROJECTS
 from skill_studio.agents.claude.js_literal import LiteralReader
 from skill_studio.core.cause import Cause, Reason, Rival
-from skill_studio.core.frontmatter import Frontmatter
-from skill_studio.core.header import Header
+from skill_studio.core.header import Frontmatter, Header
 from skill_studio.core.skill import Kind, Root, Skill, State, Tier
 from skill_studio.sources.folders import Found
 from skill_studio.sources.json_files import as_dict, as_text

@@ -2,14 +2,14 @@
 
 import os
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 
 from skill_studio.agents.claude.finder import SkillFinder
+from skill_studio.agents.claude.places import joined
 from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.collation import sort_key
-from skill_studio.core.skill import SKILL_FILE, Kind, Root, Skill, State, Tier
-from skill_studio.engine.scan import blocked
+from skill_studio.core.skill import SKILL_FILE, Kind, Root, Skill, State
+from skill_studio.engine.scan import blocked, plugin_root
 from skill_studio.sources.folders import Found
 from skill_studio.sources.json_files import as_dict, as_text
 from skill_studio.sources.plugins import Plugin
@@ -17,10 +17,7 @@ from skill_studio.sources.reader import real
 
 
 def plugin_contents(finder: SkillFinder, plugins: list[Plugin]) -> list[Skill]:
-    """What the plugins give, in load order.
-
-    A plugin that fails and has nothing to show stands as one row.
-    """
+    """What the plugins give, in load order. One that fails with nothing to show is one row."""
     skills: list[Skill] = []
     for read in (_workflows, _commands, _skills):
         for plugin in plugins:
@@ -29,40 +26,34 @@ def plugin_contents(finder: SkillFinder, plugins: list[Plugin]) -> list[Skill]:
     shown = {skill.root.plugin_id for skill in skills}
     for plugin in plugins:
         if not plugin.state.is_loaded and plugin.reason and plugin.id not in shown:
-            row = Skill(f"plugin:{plugin.id}", plugin.name, _root(plugin), plugin.folder)
+            row = Skill(
+                f"plugin:{plugin.id}",
+                plugin.name,
+                plugin_root(plugin, plugin.folder),
+                plugin.folder,
+            )
             skills.append(row.because(plugin.state, plugin.reason))
     return skills
 
 
-def _root(plugin: Plugin, path: Path | None = None, kind: Kind = Kind.SKILL) -> Root:
-    return Root(
-        Tier.PLUGIN,
-        path or plugin.folder,
-        plugin.name,
-        kind=kind,
-        plugin_id=plugin.id,
-        plugin_dir=plugin.folder,
-    )
-
-
 def _workflows(finder: SkillFinder, plugin: Plugin) -> Iterator[Skill]:
     for path in plugin.workflow_paths:
-        yield from finder.workflows(_root(plugin, path, Kind.WORKFLOW))
+        yield from finder.workflows(plugin_root(plugin, path, Kind.WORKFLOW))
 
 
 def _commands(finder: SkillFinder, plugin: Plugin) -> Iterator[Skill]:
     for name, fields in as_dict(plugin.manifest.data.get("commands")).items():
         yield from _declared_command(finder, plugin, name, as_dict(fields))
     for path in plugin.command_paths:
-        yield from finder.commands(_root(plugin, path, Kind.COMMAND))
+        yield from finder.commands(plugin_root(plugin, path, Kind.COMMAND))
 
 
 def _declared_command(
     finder: SkillFinder, plugin: Plugin, name: str, fields: dict[str, object]
 ) -> Iterator[Skill]:
     """A command that the manifest names, and for which it gives a file or the text itself."""
-    root = _root(plugin, kind=Kind.COMMAND)
-    path = Path(os.path.normpath(plugin.folder / as_text(fields.get("source"))))
+    root = plugin_root(plugin, plugin.folder, Kind.COMMAND)
+    path = joined(plugin.folder, as_text(fields.get("source")))
     if text := as_text(fields.get("content")):
         content = text.encode(errors="replace")
         header = finder.scanner.parser.read_header(content)
@@ -87,7 +78,7 @@ def _declared_command(
 def _described(skill: Skill, description: str) -> Skill:
     frontmatter = skill.header.frontmatter
     values = {**frontmatter.values, "description": description}
-    header = replace(skill.header, frontmatter=replace(frontmatter, values=values))
+    header = skill.header._replace(frontmatter=frontmatter._replace(values=values))
     return skill._replace(header=header, description=description)
 
 
@@ -101,7 +92,7 @@ def _skills(finder: SkillFinder, plugin: Plugin) -> Iterator[Skill]:
     loaded = {skill.path for skill in skills}
     for path, reason in plugin.faults:
         if path not in loaded:
-            skill = _whole(finder, path, _root(plugin))
+            skill = _whole(finder, path, plugin_root(plugin, plugin.folder))
             if not os.path.lexists(path):
                 # The path's fault already says that nothing is there.
                 skill = skill._replace(reason=None)
@@ -109,7 +100,7 @@ def _skills(finder: SkillFinder, plugin: Plugin) -> Iterator[Skill]:
 
 
 def _skills_in(finder: SkillFinder, plugin: Plugin, folder: Path) -> Iterator[Skill]:
-    root = _root(plugin, folder)
+    root = plugin_root(plugin, folder)
     if not os.path.lexists(folder / SKILL_FILE):
         yield from sorted(finder.skills(root), key=lambda skill: sort_key(skill.name))
         return

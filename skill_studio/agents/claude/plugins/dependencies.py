@@ -44,10 +44,7 @@ def with_dependencies(plugins: list[Plugin], entry_of: EntryOf) -> list[Plugin]:
 
 
 def _declared(plugin: Plugin, entry_of: EntryOf) -> Entry:
-    """The table that declares a plugin's dependencies.
-
-    The marketplace's entry counts only for a plugin without a plugin.json.
-    """
+    """The table that declares a plugin's dependencies: plugin.json, or without one its entry."""
     return plugin.manifest.data if plugin.manifest.exists else entry_of(plugin.id)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from skill_studio.agents.claude.places import joined
 from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.skill import SKILL_FILE, State
 from skill_studio.sources.json_files import JsonFile, as_dict, as_text, as_texts, read_json
@@ -35,9 +36,9 @@ def read_plugin(plugin_id: str, folder: Path, reader: Reader, entry: Entry) -> P
         usual = [_usual_skills(folder, listed, reader)]
     faults = {}
     for text in listed:
-        reader.files.add(_path(folder, text))
+        reader.files.add(joined(folder, text))
         if fault := _path_fault(folder, text, manifest):
-            faults[_path(folder, text)] = fault
+            faults[joined(folder, text)] = fault
     skill_paths = _paths(folder, [*usual, *listed])
     commands = [*_own_paths(manifest, "commands"), *_entry_paths(entry, "commands")]
     plugin = Plugin(
@@ -77,10 +78,7 @@ def _usual_skills(folder: Path, listed: list[str], reader: Reader) -> str:
 
 
 def _own_paths(manifest: JsonFile, key: str) -> list[str]:
-    """The plugin's paths for one kind of content.
-
-    The manifest's list takes the place of the folder of that name.
-    """
+    """The manifest's paths for one kind of content, or else the folder of that name."""
     return as_texts(manifest.data.get(key, key))
 
 
@@ -88,12 +86,8 @@ def _entry_paths(entry: Entry, key: str) -> list[str]:
     return [text for text in as_texts(entry.get(key)) if _is_relative(text)]
 
 
-def _path(folder: Path, text: str) -> Path:
-    return Path(os.path.normpath(folder / text))
-
-
 def _paths(folder: Path, texts: Iterable[str]) -> tuple[Path, ...]:
-    return tuple(dict.fromkeys(_path(folder, text) for text in texts))
+    return tuple(dict.fromkeys(joined(folder, text) for text in texts))
 
 
 def _inside(folder: Path, texts: Iterable[str]) -> tuple[Path, ...]:
@@ -101,7 +95,7 @@ def _inside(folder: Path, texts: Iterable[str]) -> tuple[Path, ...]:
 
 
 def _path_fault(folder: Path, text: str, manifest: JsonFile) -> Reason | None:
-    path = _path(folder, text)
+    path = joined(folder, text)
     if not path.is_relative_to(folder):
         fault = "leads out of the plugin"
     elif os.path.isdir(path):

@@ -1,25 +1,26 @@
 """Every plugin in load order, each with its state."""
 
+import os
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from skill_studio.agents.claude.finder import SkillFinder
 from skill_studio.agents.claude.plugins.dependencies import with_dependencies
-from skill_studio.agents.claude.plugins.in_place import (
-    inline_plugins,
-    opened_plugin,
-    plugin_among_skills,
-    synced_plugins,
-)
-from skill_studio.agents.claude.plugins.installed import Installed
-from skill_studio.agents.claude.plugins.places import INLINE, SKILLS_DIR
+from skill_studio.agents.claude.plugins.installed import Installed, switched_off
+from skill_studio.agents.claude.plugins.layout import read_plugin
+from skill_studio.agents.claude.plugins.places import INLINE, SKILLS_DIR, SYNCED, given_folders
 from skill_studio.agents.claude.plugins.source_policy import SourcePolicy
 from skill_studio.agents.claude.settings import is_trusted, managed_only, plugin_only_policy
 from skill_studio.core.cause import Cause, Reason
-from skill_studio.core.skill import Root, State, Tier
+from skill_studio.core.skill import SKILL_FILE, Root, State, Tier
+from skill_studio.sources.folders import list_folder
 from skill_studio.sources.json_files import JsonFile
-from skill_studio.sources.plugins import Plugin
+from skill_studio.sources.plugins import MANIFEST, Plugin, PluginSource
+from skill_studio.sources.reader import Reader
+
+_DEEPEST_SYNCED = 3
+_PARTS = (MANIFEST, "skills", "commands", SKILL_FILE)
 
 
 def load_plugins(
@@ -27,11 +28,11 @@ def load_plugins(
 ) -> tuple[list[Plugin], list[JsonFile]]:
     """Every plugin in load order, and the client's records that were read for them."""
     installed = Installed(finder.world, finder.settings, finder.reader)
-    given = inline_plugins(finder.world, finder.settings, finder.reader)
-    inline = [_unless_managed(plugin, finder) for plugin in given]
+    inline = [_unless_managed(plugin, finder) for plugin in _given_plugins(finder)]
+    # An opened plugin is shown as if installed, and takes the place of an installed copy.
     for source in finder.extras.opened_plugins:
         if source.folder not in finder.world.plugin_dirs:
-            inline.append(opened_plugin(source, finder.settings, finder.reader))
+            inline.append(_in_place(source, INLINE, finder))
     replacing = {plugin.name: plugin for plugin in inline if plugin.state is State.ACTIVE}
     plugins = list(inline)
     for plugin in installed.plugins():
@@ -39,7 +40,7 @@ def load_plugins(
     for plugin in _among_skills(finder, among_skills, installed.marketplaces.policy):
         rivals = (each for each in plugins if each.name == plugin.name and _holds_name(each))
         plugins.append(_unless_taken(plugin, next(rivals, None)))
-    plugins += synced_plugins(installed.folder, finder.reader)
+    plugins += _synced_plugins(installed.folder, finder.reader)
     records = [installed.records, installed.marketplaces.known]
     if reason := finder.exclusions.of(Root(Tier.PLUGIN)):
         return [plugin.because(State.OFF, reason) for plugin in plugins], records
@@ -89,8 +90,10 @@ def _among_skills(
     refusal = policy.refusal("plugins that lie among the skills", {"source": SKILLS_DIR})
     refusal = refusal or _plugin_only_refusal(finder)
     for folder, root in folders.items():
-        plugin = plugin_among_skills(folder, finder.settings, finder.reader)
-        plugin = replace(plugin, scope=root.tier.value)
+        plugin = _in_place(PluginSource(folder, {}), SKILLS_DIR, finder)
+        # The folder's own skill file stays a plain skill.
+        paths = tuple(path for path in plugin.skill_paths if path != folder)
+        plugin = replace(plugin, scope=root.tier.value, skill_paths=paths)
         if reason := finder.exclusions.of(root):
             yield plugin.because(State.OFF, reason)
         elif plugin.state is State.OFF:
@@ -114,3 +117,56 @@ def _plugin_only_refusal(finder: SkillFinder) -> Reason | None:
             text = f"Managed settings leave {kind} to plugins, so none among the skills loads."
             return Reason(Cause.POLICY, text, setting.path, "strictPluginOnlyCustomization")
     return None
+
+
+def _given_plugins(finder: SkillFinder) -> Iterator[Plugin]:
+    """The plugins in the folders that a flag or a variable names."""
+    reader = finder.reader
+    for given in given_folders(finder.world, finder.settings):
+        reader.files.update((given, given / MANIFEST))
+        if not os.path.isdir(given):
+            continue
+        is_plugin = any(os.path.exists(given / part) for part in _PARTS)
+        members = [] if is_plugin else _plugins_in(given)
+        if members:
+            reader.trees.add(given)
+        for folder in members or [given]:
+            yield _in_place(PluginSource(folder, {}), INLINE, finder)
+
+
+def _synced_plugins(plugins_folder: Path, reader: Reader) -> Iterator[Plugin]:
+    """The plugins of the user's account. They load only while it is signed in and has them on."""
+    folders = [plugins_folder / SYNCED]
+    for _ in range(_DEEPEST_SYNCED):
+        reader.files.update(folders)
+        below = [Path(each.path) for folder in folders for each in list_folder(folder)]
+        folders = []
+        for folder in below:
+            if not os.path.exists(folder / MANIFEST):
+                folders.append(folder)
+                continue
+            plugin = read_plugin(f"{folder.name}@{SYNCED}", folder, reader, {})
+            text = "It is synced from your account, and the files cannot tell whether it loads."
+            plugin = replace(plugin, id=f"{plugin.name}@{SYNCED}")
+            yield plugin.because(State.UNKNOWN, Reason(Cause.ACCOUNT_SYNCED, text))
+
+
+def _plugins_in(folder: Path) -> list[Path]:
+    children = (Path(entry.path) for entry in list_folder(folder))
+    return [child for child in children if os.path.exists(child / MANIFEST)]
+
+
+def _in_place(source: PluginSource, marketplace: str, finder: SkillFinder) -> Plugin:
+    """A plugin that loads from its own folder, without being installed."""
+    settings, reader = finder.settings, finder.reader
+    plugin = read_plugin(f"{source.listed_name}@{marketplace}", source.folder, reader, source.entry)
+    plugin = replace(plugin, id=f"{plugin.name}@{marketplace}")
+    if switch := settings.get("enabledPlugins", plugin.id):
+        return switched_off(plugin, switch, settings) if switch.value is False else plugin
+    if plugin.manifest.data.get("defaultEnabled") is False:
+        text = (
+            f"The plugin {plugin.id} has defaultEnabled: false, "
+            "and enabledPlugins does not switch it on."
+        )
+        return plugin.because(State.OFF, Reason(Cause.PLUGIN_DISABLED, text, key=plugin.id))
+    return plugin

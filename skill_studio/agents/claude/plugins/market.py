@@ -1,12 +1,11 @@
 """What a plugin brings besides skills, and the plugins that are on offer or lacking."""
 
 import os
-from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from skill_studio.agents.claude import publishing
 from skill_studio.agents.claude.finder import SkillFinder
+from skill_studio.agents.claude.places import joined
 from skill_studio.agents.claude.plugins.contents import plugin_contents
 from skill_studio.agents.claude.plugins.layout import read_plugin
 from skill_studio.agents.claude.plugins.marketplaces import Marketplaces
@@ -80,10 +79,6 @@ def offerings(scanner: Scanner, survey: Survey) -> list[Offering]:
     return found
 
 
-def _inside(folder: Path, text: str) -> Path:
-    return Path(os.path.normpath(folder / text))
-
-
 def _agents(plugin: Plugin, reader: Reader) -> list[str]:
     if listed := as_texts(plugin.manifest.data.get("agents")):
         return [Path(text).stem for text in listed]
@@ -91,21 +86,13 @@ def _agents(plugin: Plugin, reader: Reader) -> list[str]:
 
 
 def _keys(plugin: Plugin, key: str, usual_file: str, reader: Reader) -> list[str]:
+    """The names of a plugin's hooks or servers. The manifest may hold them, or name more files."""
+    declared = plugin.manifest.data.get(key)
+    paths = [joined(plugin.folder, text) for text in (usual_file, *as_texts(declared))]
     names: list[str] = []
-    for table in _tables(plugin, key, usual_file, reader):
+    for table in (as_dict(declared), *(read_json(path, reader).data for path in paths)):
         names += as_dict(table.get(key, table))
     return [name for name in dict.fromkeys(names) if name != "description"]
-
-
-def _tables(plugin: Plugin, key: str, usual_file: str, reader: Reader) -> Iterator[dict[str, Any]]:
-    """The tables of a plugin's hooks or servers.
-
-    The manifest may hold the table itself, or name more files.
-    """
-    declared = plugin.manifest.data.get(key)
-    yield as_dict(declared)
-    for text in [usual_file, *as_texts(declared)]:
-        yield read_json(_inside(plugin.folder, text), reader).data
 
 
 def lacking(survey: Survey) -> list[LackingPlugin]:

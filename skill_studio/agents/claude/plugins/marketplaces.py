@@ -2,11 +2,11 @@
 
 import os
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping
 from pathlib import Path, PureWindowsPath
-from typing import Any
+from typing import Any, NamedTuple
 
+from skill_studio.agents.claude.places import joined
 from skill_studio.agents.claude.plugins import schema
 from skill_studio.agents.claude.plugins.layout import Entry
 from skill_studio.agents.claude.plugins.places import KNOWN_FILE, plugins_dir
@@ -16,7 +16,6 @@ from skill_studio.agents.claude.plugins.source_policy import (
     SourcePolicy,
     github_repository,
 )
-from skill_studio.agents.claude.plugins.source_schema import MARKETPLACE_SOURCE
 from skill_studio.agents.claude.settings import (
     is_full_path,
     is_trusted,
@@ -24,8 +23,7 @@ from skill_studio.agents.claude.settings import (
     without_project,
 )
 from skill_studio.core.cause import Cause, Reason
-from skill_studio.core.json_places import place_of
-from skill_studio.core.shapes import record, switch, table_of, text
+from skill_studio.core.shapes import place_of, record, switch, table_of, text
 from skill_studio.sources.json_files import (
     JsonFile,
     as_dict,
@@ -41,28 +39,25 @@ from skill_studio.sources.settings import Settings
 from skill_studio.sources.world import World
 
 _DECLARED = "extraKnownMarketplaces"
-_RECORDS = table_of(
-    record(
-        {
-            "source": MARKETPLACE_SOURCE,
-            "installLocation": text,
-            "lastUpdated": text,
-            "autoUpdate": switch,
-        },
-        ("source", "installLocation", "lastUpdated"),
-    )
+_ROW = record(
+    {
+        "source": schema.MARKETPLACE_SOURCE,
+        "installLocation": text,
+        "lastUpdated": text,
+        "autoUpdate": switch,
+    },
+    ("source", "installLocation", "lastUpdated"),
 )
 _SOURCE_KEYS = ("source", "url", "ref", "path", "sparsePaths", "skipLfs", "headers", "package")
 _IN_A_PLUGINS_FOLDER = re.compile(r"(.*[\\/]plugins)[\\/]((?:cache|marketplaces)[\\/].+)")
 
 
-@dataclass(frozen=True, slots=True)
-class Marketplace:
+class Marketplace(NamedTuple):
     name: str
     folder: Path | None = None
     """What its relative sources start from. One that was added by URL has none."""
-    catalog: dict[str, Any] = field(default_factory=dict)
-    entries: dict[str, Entry] = field(default_factory=dict)
+    catalog: Mapping[str, Any] = {}
+    entries: Mapping[str, Entry] = {}
     is_live: bool = False
     """Its plugins load from its own folder, whatever is installed."""
     fault: Reason | None = None
@@ -87,7 +82,7 @@ class Marketplace:
         path = self._relative(as_text(entry.get("source")))
         if self.folder is None or not path or schema.climbs_out(path):
             return None
-        return Path(os.path.normpath(self.folder / path))
+        return joined(self.folder, path)
 
     def _relative(self, source: str) -> str:
         root = as_text(as_dict(self.catalog.get("metadata")).get("pluginRoot"))
@@ -109,7 +104,7 @@ class Marketplaces:
         """Read-only plugins folders, such as a container's image brings."""
         self.known = read_plain_json(self.folder / KNOWN_FILE, reader)
         self.policy = SourcePolicy(world, settings)
-        self._has_bad_row = any(_RECORDS(self.known.data, ()))
+        self._has_bad_row = any(table_of(_ROW)(self.known.data, ()))
         self._world = world
         self._settings = settings
         self._reader = reader
@@ -126,10 +121,7 @@ class Marketplaces:
         return map(self.__getitem__, names)
 
     def located(self, written: str) -> Path:
-        """Where a recorded path leads.
-
-        One in another machine's plugins folder is taken to be in ours.
-        """
+        """Where a recorded path leads. One in another machine's plugins folder is taken as ours."""
         parts = _IN_A_PLUGINS_FOLDER.fullmatch(written)
         is_absolute = os.path.isabs(written) or PureWindowsPath(written).is_absolute()
         if parts and is_absolute and not os.path.isdir(parts[1]):
@@ -217,7 +209,7 @@ class Marketplaces:
 
     def _declared(self, name: str, settings: Settings) -> Source:
         source = as_dict(settings.value(_DECLARED, name, "source"))
-        return {} if any(MARKETPLACE_SOURCE(source, ())) else source
+        return {} if any(schema.MARKETPLACE_SOURCE(source, ())) else source
 
     def _redeclared(self, name: str, source: Source) -> Reason | None:
         """The fault of a marketplace whose declared source has changed.

@@ -1,25 +1,28 @@
-"""The shapes of manifests that Claude Code accepts, as observed on 2.1.358."""
+"""The shapes of manifests and of marketplaces' sources that Claude Code 2.1.358 accepts."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
+from skill_studio.agents.claude.settings_schema import URL, each_of
 from skill_studio.core.shapes import (
     Keys,
     Misfit,
     Shape,
     anything,
+    by_kind,
     filled_text,
     list_of,
     matching,
     misfit,
     object_or,
+    one_of,
     one_or_list,
     record,
     switch,
     table_of,
     text,
 )
-from skill_studio.sources.json_files import as_dict, as_text
+from skill_studio.sources.json_files import as_dict, as_list, as_text
 
 _ID = r"[A-Za-z0-9][A-Za-z0-9._-]*"
 _RESERVED_PLUGIN = re.compile(
@@ -46,17 +49,17 @@ _BARE_NAME = re.compile(r"[A-Za-z0-9][\w.-]*")
 
 _ANY_OBJECT = table_of(anything)
 _ID_PART = matching(_ID, 'ASCII letters, digits, ".", "_" and "-", from a letter or digit on')
+_NAME = matching(r"[^ ]+", "a name without spaces")
 _PATH = matching(r"\./.*", 'a path that starts with "./"')
 _JSON_PATH = matching(r"\./.*\.json", 'the path of a .json file, starting with "./"')
 _PERSON = record({"name": filled_text, "email": text, "url": text}, ("name",))
 _OPTION_TYPES = "string, number, boolean, directory or file"
-_OPTION_EXTRAS = ("required", "default", "sensitive", "multiple", "min", "max", "options")
 _OPTION = record(
     {
         "type": matching("string|number|boolean|directory|file", _OPTION_TYPES),
         "title": text,
         "description": text,
-        **dict.fromkeys(_OPTION_EXTRAS, anything),
+        **each_of(anything, "required default sensitive multiple min max options"),
     },
     ("type", "title", "description"),
     is_closed=True,
@@ -80,11 +83,10 @@ _SOURCE_NEEDS = {
     "archive": ("url",),
     "command": ("command",),
 }
-REMOTE_KINDS = tuple(_SOURCE_NEEDS)
 _SOURCE_FIELDS: dict[str, Shape] = {
     "source": matching("|".join(_SOURCE_NEEDS), f"one of {', '.join(_SOURCE_NEEDS)}"),
     "sha": matching("[0-9a-f]{40}", "a whole commit id, of 40 lower-case digits"),
-    **dict.fromkeys(("repo", "url", "path", "package", "ref"), text),
+    **each_of(text, "repo url path package ref"),
 }
 
 
@@ -101,7 +103,7 @@ def _command(value: object, keys: Keys) -> Iterator[Misfit]:
         yield misfit(value, keys, "an object with either source or content")
 
 
-def remote_source(value: object, keys: Keys) -> Iterator[Misfit]:
+def _remote_source(value: object, keys: Keys) -> Iterator[Misfit]:
     needs = _SOURCE_NEEDS.get(as_text(as_dict(value).get("source")), ())
     return record(_SOURCE_FIELDS, ("source", *needs))(value, keys)
 
@@ -136,9 +138,8 @@ def _marketplace_name(value: object, keys: Keys) -> Iterator[Misfit]:
 
 
 _SHARED: dict[str, Shape] = {
-    **dict.fromkeys(("$schema", "displayName", "version", "description"), text),
-    **dict.fromkeys(("repository", "license"), text),
-    **dict.fromkeys(("outputStyles", "themes", "workflows"), one_or_list(_PATH)),
+    **each_of(text, "$schema displayName version description repository license"),
+    **each_of(one_or_list(_PATH), "outputStyles themes workflows"),
     "author": _PERSON,
     "homepage": matching(r"\s*[A-Za-z][A-Za-z0-9+.-]*:.+", "a whole URL"),
     "keywords": list_of(text),
@@ -158,18 +159,18 @@ ENTRY = record(
     {
         **_SHARED,
         "name": _ID_PART,
-        "source": object_or(remote_source, text),
+        "source": object_or(_remote_source, text),
         "category": text,
         "tags": list_of(text),
         "strict": switch,
     },
     ("name", "source"),
 )
-PLUGIN = record({**_SHARED, "name": matching(r"[^ ]+", "a name without spaces")}, ("name",))
-_METADATA = record(dict.fromkeys(("pluginRoot", "version", "description"), text))
+PLUGIN = record({**_SHARED, "name": _NAME}, ("name",))
+_METADATA = record(each_of(text, "pluginRoot version description"))
 MARKETPLACE = record(
     {
-        **dict.fromkeys(("$schema", "version", "description"), text),
+        **each_of(text, "$schema version description"),
         "name": _marketplace_name,
         "owner": _PERSON,
         "plugins": list_of(ENTRY),
@@ -182,8 +183,8 @@ MARKETPLACE = record(
 )
 LOADABLE_MARKETPLACE = record(
     {
-        **dict.fromkeys(("version", "description"), text),
-        "name": matching(r"[^ ]+", "a name without spaces"),
+        **each_of(text, "version description"),
+        "name": _NAME,
         "owner": _PERSON,
         "plugins": list_of(anything),
         "metadata": _METADATA,
@@ -191,3 +192,52 @@ LOADABLE_MARKETPLACE = record(
     ("name", "owner", "plugins"),
 )
 """What the client asks of a marketplace at each start. A bad entry costs only itself."""
+
+# The source of a marketplace, as settings and the client's own records write it.
+_CHECKOUT = {**each_of(text, "ref path"), "sparsePaths": list_of(text), "skipLfs": switch}
+_HEADERS = {"headers": table_of(text), "headersHelper": text}
+_LISTED_PLUGIN = record(
+    {
+        **_HEADERS,
+        **each_of(text, "description version"),
+        "name": _NAME,
+        "strict": switch,
+        "source": _remote_source,
+    },
+    ("name", "source"),
+)
+_SOURCE_KINDS: dict[str, Shape] = {
+    "url": record({**_HEADERS, "url": URL}, ("url",)),
+    "github": record({**_CHECKOUT, "repo": text}, ("repo",)),
+    "git": record({**_CHECKOUT, "url": text}, ("url",)),
+    "npm": record({"package": _NAME, "version": text, "registry": URL}, ("package",)),
+    **each_of(record({"path": text}, ("path",)), "file directory"),
+    "skills-dir": anything,
+    "hostPattern": record({"hostPattern": text}, ("hostPattern",)),
+    "pathPattern": record({"pathPattern": text}, ("pathPattern",)),
+    "settings": record(
+        {
+            "name": _NAME,
+            "plugins": list_of(_LISTED_PLUGIN),
+            "owner": _PERSON,
+        },
+        ("name", "plugins"),
+    ),
+}
+MARKETPLACE_SOURCE = by_kind("source", _SOURCE_KINDS)
+
+
+def declared_marketplace(value: object, keys: Keys) -> Iterator[Misfit]:
+    """The slips that void a settings file: unknown kinds of source. Others cost a marketplace."""
+    yield from _known_kind(value, keys, _SOURCE_KINDS)
+    source = as_dict(as_dict(value).get("source"))
+    if source.get("source") == "settings":
+        for at, plugin in enumerate(as_list(source.get("plugins"))):
+            way = (*keys, "source", "plugins", at)
+            yield from _known_kind(plugin, way, (*_SOURCE_NEEDS, "unsupported"))
+
+
+def _known_kind(holder: object, keys: Keys, kinds: Iterable[str]) -> Iterator[Misfit]:
+    kind = as_dict(as_dict(holder).get("source")).get("source")
+    if isinstance(kind, str):
+        yield from one_of(" ".join(kinds))(kind, (*keys, "source", "source"))

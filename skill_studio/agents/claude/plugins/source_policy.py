@@ -91,10 +91,7 @@ def _allows(entry: Source, source: Source) -> bool:
 
 
 def _covers(wanted: str, repository: str) -> bool:
-    """Whether a pattern names the repository.
-
-    `owner/*` stands for each repository of that owner.
-    """
+    """Whether a pattern names the repository. `owner/*` stands for each one of that owner."""
     return wanted in (repository, repository.partition("/")[0] + "/*")
 
 

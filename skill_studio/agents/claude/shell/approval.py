@@ -4,7 +4,6 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from enum import Enum, auto
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
@@ -26,16 +25,11 @@ from skill_studio.sources.reader import real
 _BACK_OUT = re.compile(r"[^./]/\.\.(?:/|\Z)")
 
 
-class Hindrance(Enum):
-    DENIED = auto()
-    """A rule forbids it, in every mode."""
-    UNAPPROVED = auto()
-
-
 class Objection(NamedTuple):
-    hindrance: Hindrance
     clause: str
     """Finishes the sentence "Its shell snippet …"."""
+    is_denied: bool = False
+    """A rule forbids it, in every mode. Otherwise it only lacks approval."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,9 +47,9 @@ class ShellRules:
     def objection(self, snippet: str) -> Objection | None:
         script = read_script(snippet, self.home.as_posix())
         if clause := self._forbidden(snippet, script):
-            return Objection(Hindrance.DENIED, clause)
+            return Objection(clause, is_denied=True)
         if clause := next(self._unapproved(snippet, script), None):
-            return Objection(Hindrance.UNAPPROVED, clause)
+            return Objection(clause)
         return None
 
     def _forbidden(self, snippet: str, script: Script) -> str | None:
