@@ -1,14 +1,13 @@
 """What the commands that change files share: show the plan, ask, apply."""
 
 import sys
-from argparse import ArgumentParser
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 
 from skill_studio.changes.journal.size_limits import TrashSize
 from skill_studio.changes.plan import Plan
 from skill_studio.cli.context import CommandContext
-from skill_studio.cli.output import prompt
+from skill_studio.cli.output import agrees
 from skill_studio.present.plans import diff_rows, outcome_record, plan_record
 from skill_studio.present.trash import overfull_notice
 from skill_studio.services.applying import Applied, apply_plan
@@ -16,47 +15,37 @@ from skill_studio.services.recovery import interrupted, recover
 from skill_studio.services.trash import empty_plan
 
 
-def add_change_flags(parser: ArgumentParser) -> None:
-    parser.add_argument("--dry-run", action="store_true", help="show the change, and make none")
-    parser.add_argument("--yes", "-y", action="store_true", help="make the change without asking")
-
-
 def can_ask(context: CommandContext) -> bool:
     """Whether someone is there to answer, and no flag has ruled out questions."""
     options = context.options
     is_wanted = not (options.yes or options.dry_run or options.json)
-    return is_wanted and context.out.is_terminal and sys.stdin is not None and sys.stdin.isatty()
+    return is_wanted and context.out.is_interactive
 
 
-def ask(question: str) -> str:
-    prompt(question)
-    return sys.stdin.readline().strip()
+def plan_over_edits(
+    context: CommandContext, make_plan: Callable[..., Plan], overwrites: Collection[Plan]
+) -> tuple[Plan, bool]:
+    """The plan to carry out, and whether a part is held back to spare the user's edits.
 
-
-def agrees(question: str) -> bool:
-    return ask(f"{question} [y/N]").lower() in ("y", "yes")
-
-
-def agrees_to_overwrite(context: CommandContext, overwrites: Iterable[Plan]) -> bool:
-    """Whether the user agrees, asked once after seeing what each plan would do to their edits."""
-    if context.options.json:
-        return False
-    plans = list(overwrites)
-    for plan in plans:
-        show_plan(context, plan)
-    return bool(plans) and can_ask(context) and agrees("Overwrite your edits?")
-
-
-def with_force_advice(plan: Plan) -> Plan:
-    return replace(plan, warnings=(*plan.warnings, "To overwrite your edits, add --force."))
+    Without `--force`, the user is asked once, after seeing what each of `overwrites` would do.
+    """
+    overwrite = context.options.force
+    if overwrites and not (overwrite or context.options.json):
+        for each in overwrites:
+            show_plan(context, each)
+        overwrite = can_ask(context) and agrees("Overwrite your edits?")
+    plan = make_plan(overwrite=overwrite)
+    if overwrite or not overwrites:
+        return plan, False
+    return replace(plan, warnings=(*plan.warnings, "To overwrite your edits, add --force.")), True
 
 
 def recover_first(context: CommandContext) -> None:
     """Take back an interrupted change, or warn of it, so that no plan is made from half of one."""
     if context.options.dry_run or not (context.options.yes or can_ask(context)):
         if stopped := interrupted(context.world):
-            context.out.message(
-                f"warning: {stopped.state} The next change takes that back first, "
+            context.out.warning(
+                f"{stopped.state} The next change takes that back first, "
                 "so it may differ from what is shown here."
             )
     elif message := recover(context.world):
@@ -82,7 +71,7 @@ def carry_out(
     applied = apply_plan(plan, context.world) if is_agreed else Applied()
     notices = list(applied.notices)
     for notice in notices:
-        out.message(f"warning: {notice}")
+        out.warning(notice)
     if applied.overfull_trash:
         notices.append(full_trash_advice(applied.overfull_trash))
     if options.json:
@@ -98,7 +87,7 @@ def carry_out(
     elif options.dry_run:
         out.message("This was a dry run: nothing was changed.")
     if applied.overfull_trash:
-        out.message(f"warning: {notices[-1]}")
+        out.warning(notices[-1])
         _offer_to_empty_trash(context)
     return int(is_due and not is_agreed)
 
@@ -144,4 +133,4 @@ def show_plan(context: CommandContext, plan: Plan, *, shows_diff: bool = True) -
         context.out.line(note)
     sys.stdout.flush()
     for warning in plan.warnings:
-        context.out.message(f"warning: {warning}")
+        context.out.warning(warning)

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from skill_studio.agents.registry import rule_set
+from skill_studio.cli.command import Command
 from skill_studio.cli.output import Output
 from skill_studio.core.cause import Reason
 from skill_studio.core.errors import UsageError
@@ -30,7 +31,8 @@ class CommandContext:
     """Holds the reports of the servers that `--connect` named."""
     warned: set[str] = field(default_factory=set)
 
-    def catalog(self, *, nested: bool = False) -> "Catalog":
+    def catalog(self, *, nested: bool = False, warns: bool = False) -> "Catalog":
+        """The skills. `nested` walks the repository, and `warns` tells of unusable files."""
         from skill_studio.engine.sub_agents import chosen_agent, no_such_agent
         from skill_studio.engine.workspace import load, walk_for
 
@@ -41,7 +43,22 @@ class CommandContext:
         catalog = load(self.world, rules, extras)
         if self.world.sub_agent and not chosen_agent(catalog.survey):
             raise UsageError(f"--sub-agent: {no_such_agent(catalog.survey, self.world.sub_agent)}")
+        if warns:
+            self.warn_of(catalog.survey.problems)
         return catalog
+
+    def opened(self, command: Command) -> "CommandContext":
+        """This call, with the paths opened that it names."""
+        name = getattr(self.options, "name", None)
+        words = [name] if name else getattr(self.options, "names", ())
+        paths = []
+        if command.opens_paths:
+            paths = [word for word in words if word and os.path.exists(self.world.path(word))]
+        if not (paths or self.world.skills_dirs):
+            return self
+        from skill_studio.cli.path_arguments import with_opened
+
+        return with_opened(self, command, paths)
 
     def connected(self) -> "CommandContext":
         """This call, connected to the servers that it names. None starts if a name is wrong."""
@@ -62,7 +79,7 @@ class CommandContext:
         return replace(self, extras=extras)
 
     def catalog_with(self, *names: str) -> "Catalog":
-        """Walk the repository only if a name is not found without it."""
+        """The skills, with the repository walked only if a name is not found without that."""
         catalog = self.catalog()
         return catalog if all(map(catalog.named, names)) else self.catalog(nested=True)
 
@@ -73,15 +90,13 @@ class CommandContext:
         else:
             self.out.lines(lines())
 
-    def warn_of_problems(self, catalog: "Catalog") -> None:
-        for problem in catalog.survey.problems:
-            self.warn_of(problem)
-
-    def warn_of(self, problem: Reason) -> None:
-        text = f"warning: {self.world.pretty(problem.path or '')}: {problem.text}"
-        if text not in self.warned:
-            self.warned.add(text)
-            self.out.message(text)
+    def warn_of(self, problems: Iterable[Reason]) -> None:
+        """Warn of each problem that has not been warned of yet."""
+        for problem in problems:
+            text = f"{self.world.pretty(problem.path or '')}: {problem.text}"
+            if text not in self.warned:
+                self.warned.add(text)
+                self.out.warning(text)
 
 
 def world_for(options: argparse.Namespace, given: World | None, cleanup: ExitStack) -> World:
@@ -96,19 +111,14 @@ def world_for(options: argparse.Namespace, given: World | None, cleanup: ExitSta
     cwd = world.cwd
     if options.project:
         cwd = _folder(world, options.project, "--project")
-    managed_dir = world.managed_dir
-    if options.managed_dir:
-        managed_dir = world.path(options.managed_dir)
+    added = [_folder(world, text, "--add-dir") for text in options.add_dir]
     opened = dict.fromkeys([*world.skills_dirs, *map(world.path, options.skills_dir)])
     world = replace(
         world,
         skills_dirs=tuple(opened),
         cwd=cwd,
-        added_dirs=(
-            *world.added_dirs,
-            *(_folder(world, text, "--add-dir") for text in options.add_dir),
-        ),
-        managed_dir=managed_dir,
+        added_dirs=(*world.added_dirs, *added),
+        managed_dir=world.path(options.managed_dir) if options.managed_dir else world.managed_dir,
         model=options.model or world.model,
         budget=options.budget or world.budget,
     )
@@ -122,7 +132,7 @@ def _folder(world: World, text: str, flag: str) -> Path:
 
 
 def _with_start_flags(options: argparse.Namespace, world: World) -> World:
-    """As for the client, a relative path starts at the agent's working folder."""
+    """The world as the agent was started. As there, a relative path starts at its own folder."""
     plugin_dirs = [_plugin_dir(world, text) for text in options.plugin_dir]
     rules = [rule for given in options.disallowed_tools for rule in given]
     if options.setting_sources is not None:

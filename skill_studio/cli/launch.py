@@ -5,12 +5,13 @@ import shlex
 import sys
 
 from skill_studio.cli.context import CommandContext
-from skill_studio.cli.path_arguments import warn_of_faults
 from skill_studio.core.errors import UsageError
 
 
 def run(context: CommandContext) -> int:
     if context.options.json or not (sys.stdin.isatty() and context.out.is_terminal):
+        from skill_studio.cli.path_arguments import warn_of_faults
+
         for path in context.world.skills_dirs:
             warn_of_faults(context, path)
         flags = "".join(f" --skills-dir {shlex.quote(path)}" for path in context.options.skills_dir)

@@ -1,32 +1,76 @@
-"""What `test`, `match` and `why` share under `--live`: asking for agreement, and two columns."""
+"""What `test`, `match` and `why` share under `--live`. Most is imported only when that is given."""
 
 import shutil
 import sys
+from argparse import ArgumentTypeError, Namespace
 from collections.abc import Iterable
 from itertools import zip_longest
+from typing import TYPE_CHECKING
 
-from rich.console import Console
-from rich.text import Text
-
-from skill_studio.cli.confirmation import agrees
+from skill_studio.cli.command import ArgumentGroup, argument, flag
 from skill_studio.cli.context import CommandContext
+from skill_studio.cli.output import agrees
 from skill_studio.cli.progress import progress
-from skill_studio.core.errors import StudioError
+from skill_studio.core.errors import StudioError, UsageError
 from skill_studio.core.limits import LIVE_REQUESTS
-from skill_studio.core.skill import Skill
 from skill_studio.core.text import cells, one_line, visible
 from skill_studio.engine.catalog import Catalog
 from skill_studio.present.lines import Line, line
-from skill_studio.present.live import bill, verdict_lines, verdict_record
-from skill_studio.services import live
 
+if TYPE_CHECKING:
+    from skill_studio.services.live import LiveResult
+
+_MOST_RUNS = 100
+_NEED_LIVE = ("client", "endpoint", "key_env", "runs", "max_requests", "baseline", "fresh")
 _GUTTER = " │ "
 _MARGIN = 6
 _NARROWEST_COLUMN = 20
 
 
-def run_live(context: CommandContext, catalog: Catalog, prompts: Iterable[str]) -> live.LiveResult:
+def _count(text: str) -> int:
+    if not (text.isascii() and text.isdecimal() and int(text) > 0):
+        raise ArgumentTypeError(f'"{text}" is not a whole number above 0')
+    return int(text)
+
+
+_FLAGS = [
+    flag("--live", "ask a model, which costs tokens"),
+    argument("--client", "PATH", "the agent's program (default: the one on PATH)"),
+    argument("--endpoint", "URL", "use the Messages API there, and not your agent"),
+    argument("--key-env", "NAME", "the variable with the endpoint's key (default: no key)"),
+    argument("--runs", "N", "ask each prompt N times (default: 1)", type=_count),
+    argument(
+        "--max-requests",
+        "N",
+        f"make at most N requests, retries too (default: {LIVE_REQUESTS})",
+        type=_count,
+    ),
+    argument("--baseline", "FILE", "compare with an earlier --json result"),
+    flag("--fresh", "ask again what has a saved answer"),
+    flag("--yes -y", "send the requests without asking"),
+]
+LIVE_FLAGS = ArgumentGroup(_FLAGS, "asking a real model")
+
+
+def is_live(options: Namespace) -> bool:
+    """Whether `--live` was given. Flags that would have no effect are refused."""
+    for name in _NEED_LIVE:
+        if getattr(options, name) and not options.live:
+            raise UsageError(f"--{name.replace('_', '-')} needs --live.")
+    if options.client is not None and options.endpoint is not None:
+        raise UsageError("Give --client or --endpoint, not both.")
+    if options.key_env is not None and options.endpoint is None:
+        raise UsageError("--key-env needs --endpoint. Your agent uses its own sign-in.")
+    if (options.runs or 1) > _MOST_RUNS:
+        raise UsageError(f"--runs can be at most {_MOST_RUNS}.")
+    return bool(options.live)
+
+
+def run_live(context: CommandContext, catalog: Catalog, prompts: Iterable[str]) -> "LiveResult":
     """The model's answers, once the user has agreed to any cost."""
+    from skill_studio.present.live import bill
+    from skill_studio.services import live
+
     flags = context.options
     options = live.LiveOptions(
         endpoint=flags.endpoint,
@@ -39,26 +83,23 @@ def run_live(context: CommandContext, catalog: Catalog, prompts: Iterable[str]) 
     )
     proposal = live.prepare(catalog, prompts, options)
     if proposal.costs:
-        _require_agreement(context, proposal)
+        for note in proposal.run.route.notes:
+            context.out.warning(note)
+        context.out.message(bill(proposal))
+        if not flags.yes:
+            _require_agreement()
     with progress() as tracker:
         result = proposal.send(tracker)
     for warning in filter(None, (result.run.stopped, result.store_trouble)):
-        context.out.message(f"warning: {warning}")
+        context.out.warning(warning)
     return result
-
-
-def ask_about(
-    context: CommandContext, catalog: Catalog, skill: Skill, prompt: str
-) -> tuple[list[Line], dict[str, object], bool]:
-    """Whether the model calls a skill for a prompt: as lines, as keys of JSON, and as a fact."""
-    result = run_live(context, catalog, [prompt] if skill.state.is_listed else [])
-    verdict = result.verdict(skill, prompt)
-    lines = verdict_lines(result, verdict, side_by_side)
-    return lines, verdict_record(result, verdict), verdict.passes(should_trigger=True)
 
 
 def side_by_side(texts: dict[str, str]) -> list[Line]:
     """Two texts as columns under their titles, as wide as the terminal."""
+    from rich.console import Console
+    from rich.text import Text
+
     room = shutil.get_terminal_size().columns - _MARGIN - len(_GUTTER)
     width = max(room // 2, _NARROWEST_COLUMN)
     console = Console()
@@ -71,12 +112,7 @@ def side_by_side(texts: dict[str, str]) -> list[Line]:
     return lines
 
 
-def _require_agreement(context: CommandContext, proposal: live.LiveProposal) -> None:
-    for note in proposal.run.route.notes:
-        context.out.message(f"warning: {note}")
-    context.out.message(bill(proposal))
-    if context.options.yes:
-        return
+def _require_agreement() -> None:
     # Standard output may be on its way to a baseline file.
     if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
         raise StudioError("Nothing was sent. Add --yes to make these requests.")

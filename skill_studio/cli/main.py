@@ -3,25 +3,25 @@
 import atexit
 import gc
 import os
+import signal
 import sys
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
-from importlib import import_module
 
 from skill_studio.cli.output import Output
 from skill_studio.cli.parser import parse
-from skill_studio.cli.process import restart_if_ascii, sweep_before_dying
 from skill_studio.core.errors import StudioError, UsageError, sentence
 from skill_studio.sources.world import World
 
 _INTERRUPTED = 130
 _PIPE_CLOSED = 141
+_ENDING_SIGNALS = ("SIGHUP", "SIGTERM")
 
 
 def main(argv: Sequence[str] | None = None, world: World | None = None) -> int:
     if argv is None:
-        restart_if_ascii()
-        sweep_before_dying()
+        _restart_if_ascii()
+        _sweep_before_dying()
     # Or the collector goes through the whole catalog on the way out.
     atexit.register(gc.freeze)
     output = Output(world.env if world else os.environ)
@@ -47,7 +47,7 @@ def main(argv: Sequence[str] | None = None, world: World | None = None) -> int:
 
 
 def _drop_output() -> None:
-    """Python flushes once more on exit, and would complain again."""
+    """Send all further output nowhere: Python flushes once more on exit, and would complain."""
     for descriptor in (1, 2):
         os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
 
@@ -55,15 +55,12 @@ def _drop_output() -> None:
 def _run(argv: Sequence[str], world: World | None, output: Output) -> int:
     try:
         with ExitStack() as cleanup:
-            module, options = parse(argv, world.cwd if world else None)
+            command, options = parse(argv, world.cwd if world else None)
             # Imported here, since `--help`, `--version` and a usage error need no engine.
             from skill_studio.cli.context import CommandContext, world_for
-            from skill_studio.cli.path_arguments import with_opened
 
             context = CommandContext(options, world_for(options, world, cleanup), output)
-            context = with_opened(context)
-            code: int = import_module(module).run(context.connected())
-            return code
+            return command.run(context.opened(command).connected())
     except BrokenPipeError:
         raise
     except (StudioError, OSError) as error:
@@ -71,3 +68,25 @@ def _run(argv: Sequence[str], world: World | None, output: Output) -> int:
         sys.stdout.flush()
         output.error(error)
         return 2 if isinstance(error, UsageError) else 1
+
+
+def _restart_if_ascii() -> None:
+    """Start anew in UTF-8 mode, since the agents read file names so in a C locale too."""
+    if sys.getfilesystemencoding() == "ascii" and "utf8" not in sys._xoptions:
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
+
+
+def _sweep_before_dying() -> None:
+    for name in _ENDING_SIGNALS:
+        number = getattr(signal, name, None)
+        # Under `nohup`, a hang-up stays ignored.
+        if number and signal.getsignal(number) is signal.SIG_DFL:
+            signal.signal(number, _die)
+
+
+def _die(number: int, _frame: object) -> None:
+    from skill_studio.sources.processes.leftovers import sweep_now
+
+    sweep_now()
+    signal.signal(number, signal.SIG_DFL)
+    signal.raise_signal(number)

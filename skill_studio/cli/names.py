@@ -1,30 +1,26 @@
 """The names, globs and tiers on a command line, and the skills that they mean."""
 
-from argparse import ArgumentParser
 from collections.abc import Callable, Iterable
 
 from skill_studio.changes.targets import OWN_TIERS
+from skill_studio.cli.command import Argument, argument, choice
 from skill_studio.cli.context import CommandContext
 from skill_studio.core.phrases import short_name_list
 from skill_studio.core.skill import Skill
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.globs import is_glob
 
-
-def add_names(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "names",
-        nargs="+",
-        metavar="NAME",
-        help="a skill's name, a glob such as 'docs-*', or a path to pick one copy",
-    )
+NAMES = argument(
+    "names",
+    "NAME",
+    "a skill's name, a glob such as 'docs-*', or a path to pick one copy",
+    nargs="+",
+)
 
 
-def add_tier(parser: ArgumentParser, flag: str, purpose: str) -> None:
-    choices = [tier.value for tier in OWN_TIERS]
-    parser.add_argument(
-        flag, dest="tier", choices=choices, default=choices[0], help=f"{purpose} (default: project)"
-    )
+def tier_option(spelling: str, purpose: str, default: str | None = "project") -> Argument:
+    tiers = [tier.value for tier in OWN_TIERS]
+    return choice(spelling, tiers, f"{purpose} (default: project)", dest="tier", default=default)
 
 
 def is_loaded(skill: Skill) -> bool:

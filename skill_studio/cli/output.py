@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from skill_studio.core.errors import StudioError, sentence
 from skill_studio.core.text import UNSAFE, cells, cut_to_cells, one_line, spelt_out, visible
-from skill_studio.present.lines import Line, Run, text_of, with_text
+from skill_studio.present.lines import BLANK, Line, Run, heading, text_of, with_text
 
 _CODES = {
     "bold": 1,
@@ -59,8 +59,12 @@ class Output:
         """Print a whole text, which keeps its line breaks and tabs."""
         self._write(runs, visible, end)
 
-    def heading(self, text: str) -> None:
-        self.line((text, "title"))
+    def heading(self, title: str, note: str = "") -> None:
+        self.lines([heading(title, note)])
+
+    def section(self, title: str, note: str = "") -> None:
+        """Print an empty line and a heading."""
+        self.lines([BLANK, heading(title, note)])
 
     def table(self, rows: Sequence[Sequence[Run]], indent: str = "", *, cut: bool = True) -> None:
         """Print aligned columns, one line a row. On a terminal the last column is cut to fit."""
@@ -90,6 +94,14 @@ class Output:
     def message(self, text: str) -> None:
         sys.stderr.write(spelt_out(text) + "\n")
 
+    def warning(self, text: str) -> None:
+        self.message(f"warning: {text}")
+
+    @property
+    def is_interactive(self) -> bool:
+        """Whether someone at a terminal can see a question and answer it."""
+        return self.is_terminal and sys.stdin is not None and sys.stdin.isatty()
+
     def error(self, error: StudioError | OSError) -> None:
         lines = error.args if isinstance(error, StudioError) else ()
         first, *rest = lines or (sentence(error),)
@@ -107,10 +119,15 @@ class Output:
         return f"\x1b[{codes}m{text}\x1b[0m" if codes else text
 
 
-def prompt(question: str) -> None:
+def ask(question: str) -> str:
     sys.stdout.flush()
     sys.stderr.write(spelt_out(question) + " ")
     sys.stderr.flush()
+    return sys.stdin.readline().strip()
+
+
+def agrees(question: str) -> bool:
+    return ask(f"{question} [y/N]").lower() in ("y", "yes")
 
 
 def _runs(line: Line) -> Iterator[Run]:

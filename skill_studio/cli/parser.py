@@ -1,19 +1,23 @@
-"""The command line: the table of commands, the flags that they share, and what help shows."""
+"""The command line: the index of commands, the flags that they share, and what help shows."""
 
 import argparse
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
 from skill_studio import __version__
 from skill_studio.agents.registry import AGENTS, DEFAULT_AGENT
+from skill_studio.cli.command import DECLARED, Argument, Command, Shown, argument, flag, repeated
 from skill_studio.core.errors import UsageError
 from skill_studio.sources.world import PERMISSION_MODES, SETTING_SOURCES
 
-# A command lives in the module of its name under `commands/`.
+if TYPE_CHECKING:
+    from skill_studio.cli.context import CommandContext
+
+# The index of commands, from which `--help` is made without importing any of them.
 JOBS = {
     "See what the model is sent": {
         "status": "What eats the budget, and which skills have a problem",
@@ -63,6 +67,12 @@ JOBS = {
     },
 }
 COMMANDS = {name: summary for job in JOBS.values() for name, summary in job.items()}
+# A command lives in the module of its name under `commands/`, unless it is a variant of another.
+_SHARED_MODULES = {
+    **dict.fromkeys(("enable", "disable"), "switch"),
+    **dict.fromkeys(("move", "copy", "link"), "transfer"),
+    "redo": "undo",
+}
 EVERYDAY = ("status", "why", "fit", "lint", "install", "undo")
 _ABOUT = "Your agent's skills: what is installed, what is sent, and why one did not fire."
 _EXAMPLES = """\
@@ -71,61 +81,86 @@ skill-studio PATH              also show the skills there, as if installed
 skill-studio --demo            open it on an example, leaving your files alone
 skill-studio why deploy
 skill-studio COMMAND --help    its flags and examples"""
-
-# Every command accepts every shared flag, so that one alias can serve them all.
-# Its help shows only those that bear on it.
-_OUTPUT = {"--json"}
-_PROJECT = _OUTPUT | {"--demo", "--project"}
-_AGENT = _PROJECT | {"--agent"}
-_OWN_SKILLS = _AGENT | {"--add-dir", "--skills-dir"}
-_SETTINGS = {"--managed-dir", "--settings", "--setting-sources"}
-_ALL_SKILLS = _OWN_SKILLS | _SETTINGS | {"--plugin-dir"}
-_BUDGET = {"--model", "--budget"}
-_WITHOUT_A_LISTING = {
-    "--bare": "no listing; skills of plugins and added folders can be typed",
-    "--safe-mode": "no listing, and none of your skills can be typed",
-    "--disable-slash-commands": "no listing, and none of your skills can be typed",
-}
-_START = {"--sub-agent", "--disallowedTools", *_WITHOUT_A_LISTING}
-_LISTING = _ALL_SKILLS | _BUDGET | _START | {"--connect"}
-_CALLS = _LISTING | {"--permission-mode"}
-_SHOWN_FLAGS = {
-    "": _CALLS - _OUTPUT,
-    **dict.fromkeys(("list", "budget", "match", "test", "diff", "history"), _LISTING),
-    **dict.fromkeys(("status", "show", "render", "simulate", "trace", "why", "lint"), _CALLS),
-    "compare": _LISTING - {"--agent"},
-    "verify": _CALLS - {"--sub-agent", "--connect", "--skills-dir"},
-    "fit": _ALL_SKILLS | _BUDGET | {"--sub-agent"},
-    "set": _ALL_SKILLS | _BUDGET,
-    **dict.fromkeys(("enable", "disable"), _ALL_SKILLS),
-    **dict.fromkeys(("move", "rename", "remove"), _OWN_SKILLS),
-    **dict.fromkeys(("link", "pack"), _OWN_SKILLS | {"--managed-dir", "--plugin-dir"}),
-    "copy": _OWN_SKILLS | {"--managed-dir", "--plugin-dir", "--connect"},
-    "new": _AGENT | {"--skills-dir"},
-    "plugin": _PROJECT | {"--skills-dir"},
-    **dict.fromkeys(("install", "sync"), _AGENT | _BUDGET),
-    "update": _AGENT | {"--add-dir"},
-    **dict.fromkeys(("find", "lock"), _AGENT),
-    **dict.fromkeys(("undo", "redo", "trash", "completion"), _OUTPUT),
-}
-_FLAGS_WITH_A_VALUE = (
-    "--agent",
-    "--model",
-    "--budget",
-    "--project",
-    "--add-dir",
-    "--skills-dir",
-    "--managed-dir",
-    "--connect",
-    "--plugin-dir",
-    "--settings",
-    "--setting-sources",
-    "--permission-mode",
-    "--sub-agent",
-    "--disallowedTools",
-    "--disallowed-tools",
-)
 _TOOL_RULE = re.compile(r"(?:\([^)]*\)|[^\s,])+")
+
+
+def _positive(text: str) -> int:
+    if not (text.isascii() and text.isdecimal() and 0 < int(text[:16]) < 10**15):
+        raise argparse.ArgumentTypeError(f'"{text}" is not a whole number above 0')
+    return int(text)
+
+
+def _sources(text: str) -> tuple[str, ...]:
+    names = [name.strip() for name in text.split(",")] if text else []
+    for name in names:
+        if name not in SETTING_SOURCES:
+            raise argparse.ArgumentTypeError(f'"{name}" is none of {", ".join(SETTING_SOURCES)}')
+    return tuple(names)
+
+
+def _skills_off(spelling: str, effect: str) -> Argument:
+    details = {"dest": "skills_off_by", "action": "store_const", "const": spelling, "help": effect}
+    return Argument([spelling], details)
+
+
+_COMMON_FLAGS = (
+    flag("--json", "print JSON"),
+    argument("--project", "DIR", "the folder that the agent starts in (default: this one)"),
+    argument(
+        "--agent",
+        "NAME",
+        f"whose rules apply: {', '.join(AGENTS)} (default: {DEFAULT_AGENT})",
+        choices=AGENTS,
+        default=DEFAULT_AGENT,
+    ),
+    argument("--model", "MODEL", "the model, which sets the budget"),
+    argument("--budget", "N", "the listing's budget, whatever the model", type=_positive),
+    repeated("--skills-dir", "PATH", "read the skills there as if installed; may be repeated"),
+    repeated("--add-dir", "DIR", "a folder added to the agent; may be repeated"),
+    argument("--managed-dir", "DIR", "the managed folder (also SKILL_STUDIO_MANAGED_DIR)"),
+    repeated("--connect", "SERVER", "start or call an MCP server; may be repeated"),
+    flag("--demo", "use a scratch copy of the built-in example"),
+)
+_START_FLAGS = (
+    repeated("--plugin-dir", "DIR", "a plugin, or a folder of plugins; may be repeated"),
+    argument("--settings", "FILE", "one more settings file, or the JSON itself"),
+    argument(
+        "--setting-sources", "LIST", f"which of {','.join(SETTING_SOURCES)} are read", type=_sources
+    ),
+    argument(
+        "--permission-mode",
+        "MODE",
+        f"one of {', '.join(PERMISSION_MODES)}",
+        choices=PERMISSION_MODES,
+    ),
+    argument("--sub-agent", "NAME", "show what this sub-agent is offered"),
+    repeated(
+        "--disallowedTools --disallowed-tools",
+        "RULES",
+        "tools that are denied; may be repeated",
+        dest="disallowed_tools",
+        type=_TOOL_RULE.findall,
+    ),
+    _skills_off("--bare", "no listing; skills of plugins and added folders can be typed"),
+    _skills_off("--safe-mode", "no listing, and none of your skills can be typed"),
+    _skills_off("--disable-slash-commands", "no listing, and none of your skills can be typed"),
+)
+_SHARED_FLAGS = {"common options": _COMMON_FLAGS, "how Claude Code was started": _START_FLAGS}
+_FLAGS_WITH_A_VALUE = {
+    spelling
+    for each in _COMMON_FLAGS + _START_FLAGS
+    if "metavar" in each.details
+    for spelling in each.spellings
+}
+
+
+def _open_app(context: "CommandContext") -> int:
+    from skill_studio.cli.launch import run
+
+    return run(context)
+
+
+_APP = Command("", _open_app, _EXAMPLES, Shown.CALLS - Shown.OUTPUT, starts_empty=True)
 
 
 class _Parser(argparse.ArgumentParser):
@@ -133,11 +168,11 @@ class _Parser(argparse.ArgumentParser):
         raise UsageError(message, f"See: {self.prog} --help")
 
 
-def parse(argv: Sequence[str], cwd: Path | None = None) -> tuple[str, argparse.Namespace]:
-    """The module that does the work, and its options."""
+def parse(argv: Sequence[str], cwd: Path | None = None) -> tuple[Command, argparse.Namespace]:
+    """The command that the line asks for, and its options."""
     at = command_position(argv)
     if at is None or _is_path(argv[at], cwd):
-        return "skill_studio.cli.launch", _app_options(argv)
+        return _APP, _app_options(argv)
     if argv[at] not in COMMANDS:
         from difflib import get_close_matches
 
@@ -146,8 +181,7 @@ def parse(argv: Sequence[str], cwd: Path | None = None) -> tuple[str, argparse.N
             f'There is no command "{argv[at]}".' + (f" Did you mean {near[0]}?" if near else "")
         )
     words = [*argv[:at], *argv[at + 1 :]]
-    parser = command_parser(argv[at])
-    return _module(argv[at]), _options(parser, words)
+    return _command(argv[at]), _options(command_parser(argv[at]), words)
 
 
 def _options(parser: argparse.ArgumentParser, words: Sequence[str]) -> argparse.Namespace:
@@ -173,12 +207,16 @@ def _app_options(argv: Sequence[str]) -> argparse.Namespace:
     return options
 
 
+def _command(name: str) -> Command:
+    import_module(f"skill_studio.cli.commands.{_SHARED_MODULES.get(name, name)}")
+    return DECLARED[name]
+
+
 def command_parser(name: str) -> argparse.ArgumentParser:
-    command = import_module(_module(name))
-    parser = _parser(f"skill-studio {name}", COMMANDS[name] + ".", command.EXAMPLES)
-    command.configure(parser)
+    command = _command(name)
+    parser = _parser(command, COMMANDS[name] + ".")
     parser.usage = " ".join([parser.prog, *_operands(parser), "[options]"])
-    _add_shared_flags(parser, name)
+    _add_shared_flags(parser, command)
     return parser
 
 
@@ -191,10 +229,6 @@ def _operands(parser: argparse.ArgumentParser) -> list[str]:
             name = action.metavar or "|".join(action.choices or [action.dest])
             words.append(forms.get(action.nargs, "{}").format(name))
     return words
-
-
-def _module(command: str) -> str:
-    return f"skill_studio.cli.commands.{command}"
 
 
 def command_position(argv: Sequence[str]) -> int | None:
@@ -213,93 +247,31 @@ def app_parser() -> argparse.ArgumentParser:
     lines += ["", "more commands:"]
     for job, commands in JOBS.items():
         lines += [f"  {job}", "    " + " ".join(name for name in commands if name not in EVERYDAY)]
-    parser = _parser("skill-studio", "\n".join(lines), _EXAMPLES)
+    parser = _parser(_APP, "\n".join(lines))
     parser.usage = "skill-studio [COMMAND | PATH] [options]"
     parser.add_argument("--version", action="version", version=f"skill-studio {__version__}")
-    _add_shared_flags(parser, "")
+    _add_shared_flags(parser, _APP)
     return parser
 
 
-def _parser(program: str, description: str, examples: str) -> argparse.ArgumentParser:
-    epilog = "examples:\n" + "\n".join(f"  {line}" for line in examples.splitlines())
+def _parser(command: Command, description: str) -> argparse.ArgumentParser:
+    """A parser with the command's own arguments."""
+    program = f"skill-studio {command.name}".rstrip()
+    epilog = "examples:\n" + "\n".join(f"  {line}" for line in command.examples.splitlines())
     style = argparse.RawDescriptionHelpFormatter
-    return _Parser(
+    parser = _Parser(
         program, description=description, epilog=epilog, formatter_class=style, allow_abbrev=False
     )
+    for group in command.groups:
+        group.add_to(parser)
+    return parser
 
 
-def _add_shared_flags(parser: argparse.ArgumentParser, command: str) -> None:
-    parser.set_defaults(command_name=command)
-    add = _flag_adder(parser, "common options", command)
-    add("--json", action="store_true", help="print JSON")
-    add("--project", metavar="DIR", help="the folder that the agent starts in (default: this one)")
-    add(
-        "--agent",
-        choices=AGENTS,
-        default=DEFAULT_AGENT,
-        metavar="NAME",
-        help=f"whose rules apply: {', '.join(AGENTS)} (default: {DEFAULT_AGENT})",
-    )
-    add("--model", help="the model, which sets the budget")
-    add("--budget", type=_positive, metavar="N", help="the listing's budget, whatever the model")
-    add("--skills-dir", repeats=True, metavar="PATH", help="read the skills there as if installed")
-    add("--add-dir", repeats=True, metavar="DIR", help="a folder added to the agent")
-    add("--managed-dir", metavar="DIR", help="the managed folder (also SKILL_STUDIO_MANAGED_DIR)")
-    add("--connect", repeats=True, metavar="SERVER", help="start or call an MCP server")
-    add("--demo", action="store_true", help="use a scratch copy of the built-in example")
-
-    add = _flag_adder(parser, "how Claude Code was started", command)
-    add("--plugin-dir", repeats=True, metavar="DIR", help="a plugin, or a folder of plugins")
-    add("--settings", metavar="FILE", help="one more settings file, or the JSON itself")
-    add(
-        "--setting-sources",
-        type=_sources,
-        metavar="LIST",
-        help=f"which of {','.join(SETTING_SOURCES)} are read",
-    )
-    add(
-        "--permission-mode",
-        choices=PERMISSION_MODES,
-        metavar="MODE",
-        help=f"one of {', '.join(PERMISSION_MODES)}",
-    )
-    add("--sub-agent", metavar="NAME", help="show what this sub-agent is offered")
-    add(
-        "--disallowedTools",
-        "--disallowed-tools",
-        dest="disallowed_tools",
-        repeats=True,
-        type=_TOOL_RULE.findall,
-        metavar="RULES",
-        help="tools that are denied",
-    )
-    for flag, effect in _WITHOUT_A_LISTING.items():
-        add(flag, dest="skills_off_by", action="store_const", const=flag, help=effect)
-
-
-def _flag_adder(parser: argparse.ArgumentParser, title: str, command: str) -> Callable[..., None]:
-    """An `add_argument` for a new group, which hides each flag that does not bear on `command`."""
-    group = parser.add_argument_group(title)
-
-    def add(*flags: str, repeats: bool = False, **details: Any) -> None:
-        if repeats:
-            details.update(action="append", default=[], help=f"{details['help']}; may be repeated")
-        if flags[0] not in _SHOWN_FLAGS[command]:
-            details["help"] = argparse.SUPPRESS
-        group.add_argument(*flags, **details)
-
-    return add
-
-
-def _positive(text: str) -> int:
-    if not (text.isascii() and text.isdecimal() and 0 < int(text[:16]) < 10**15):
-        raise argparse.ArgumentTypeError(f'"{text}" is not a whole number above 0')
-    return int(text)
-
-
-def _sources(text: str) -> tuple[str, ...]:
-    names = [name.strip() for name in text.split(",")] if text else []
-    for name in names:
-        if name not in SETTING_SOURCES:
-            raise argparse.ArgumentTypeError(f'"{name}" is none of {", ".join(SETTING_SOURCES)}')
-    return tuple(names)
+def _add_shared_flags(parser: argparse.ArgumentParser, command: Command) -> None:
+    """Add them all, and hide from help those that do not bear on the command."""
+    for title, flags in _SHARED_FLAGS.items():
+        group = parser.add_argument_group(title)
+        for each in flags:
+            action = group.add_argument(*each.spellings, **each.details)
+            if each.spellings[0] not in command.shows:
+                action.help = argparse.SUPPRESS

@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from argparse import SUPPRESS, Action, ArgumentParser, Namespace
+from argparse import SUPPRESS, Action, ArgumentParser
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import ExitStack, suppress
@@ -15,11 +15,6 @@ from skill_studio.core.skill import Kind
 from skill_studio.core.text import composed, visible
 from skill_studio.sources.world import World
 
-# An argument's metavar says what it takes.
-_SKILL_METAVARS = ("NAME", "OLD", "SKILL")
-_SERVER_METAVAR = "SERVER"
-_TRASH_METAVAR = "ITEM"
-_SET_METAVAR = "SET"
 _SPECIAL = re.compile(r"[^\w@%+=:,./\x80-\U0010ffff-]")
 
 
@@ -82,7 +77,8 @@ def _is_typable(word: str) -> bool:
 
 def _for_word(command: str, words: list[str], current: str, world: World) -> Iterable[str]:
     parser = command_parser(command) if command else app_parser()
-    flags = _flags_of(parser)
+    # A flag that help hides is not offered, but may have been typed.
+    flags = parser._option_string_actions
     waiting = None
     given = 0
     takes_flags = True
@@ -110,11 +106,6 @@ def _for_word(command: str, words: list[str], current: str, world: World) -> Ite
     return _values(action, words, world) if action else ()
 
 
-def _flags_of(parser: ArgumentParser) -> dict[str, Action]:
-    """Every flag that is accepted. One that help hides is not offered, but may have been typed."""
-    return {flag: action for action in parser._actions for flag in action.option_strings}
-
-
 def _positional(parser: ArgumentParser, given: int) -> Action | None:
     actions = [action for action in parser._actions if not action.option_strings]
     for at, action in enumerate(actions):
@@ -123,41 +114,30 @@ def _positional(parser: ArgumentParser, given: int) -> Action | None:
     return None
 
 
-def _common_options(words: list[str]) -> Namespace:
-    harmless = [word for word in words if not word.startswith(("-h", "--h", "--v"))]
-    return app_parser().parse_known_args(harmless)[0]
-
-
-def _trash_names(words: list[str], world: World) -> list[str]:
-    from skill_studio.services.trash import trash_items
-
-    with ExitStack() as cleanup:
-        items = trash_items(world_for(_common_options(words), world, cleanup))
-    counts = Counter(item.path.name for item in items)
-    return [item.path.name if counts[item.path.name] == 1 else item.id for item in items]
-
-
-def _set_names(words: list[str], world: World) -> list[str]:
-    from skill_studio.sources.sets import set_files
-
-    with ExitStack() as cleanup:
-        files = set_files(world_for(_common_options(words), world, cleanup))
-    return [path.stem for path in files]
-
-
 def _values(action: Action, words: list[str], world: World) -> Iterable[str]:
+    """What an argument can take. Its metavar says what that is."""
     if action.choices:
         return map(str, action.choices)
-    if action.metavar == _TRASH_METAVAR:
-        return _trash_names(words, world)
-    if action.metavar == _SET_METAVAR:
-        return _set_names(words, world)
-    takes_skill = action.metavar in _SKILL_METAVARS and not action.option_strings
-    if not takes_skill and action.metavar != _SERVER_METAVAR:
+    is_skill = action.metavar in ("NAME", "OLD", "SKILL") and not action.option_strings
+    if not is_skill and action.metavar not in ("ITEM", "SET", "SERVER"):
         return ()
-    options = _common_options(words)
+    harmless = [word for word in words if not word.startswith(("-h", "--h", "--v"))]
+    options, _ = app_parser().parse_known_args(harmless)
     with ExitStack() as cleanup:
-        catalog = load_catalog(world_for(options, world, cleanup), options.agent)
-    return [
-        skill.name for skill in catalog.skills if takes_skill is (skill.kind is not Kind.SERVER)
-    ]
+        world = world_for(options, world, cleanup)
+        if action.metavar == "ITEM":
+            return _trash_names(world)
+        if action.metavar == "SET":
+            from skill_studio.sources.sets import set_files
+
+            return [path.stem for path in set_files(world)]
+        skills = load_catalog(world, options.agent).skills
+    return [skill.name for skill in skills if is_skill is (skill.kind is not Kind.SERVER)]
+
+
+def _trash_names(world: World) -> list[str]:
+    from skill_studio.services.trash import trash_items
+
+    items = trash_items(world)
+    counts = Counter(item.path.name for item in items)
+    return [item.path.name if counts[item.path.name] == 1 else item.id for item in items]

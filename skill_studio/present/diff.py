@@ -81,8 +81,8 @@ def _details(change: SkillChange) -> Iterator[tuple[str, str]]:
 
 def _outcome(flip: Flip) -> str:
     result = "now passes" if flip.passes else "now fails"
-    wish = "should fire" if flip.should_trigger else "should not fire"
-    return f"{result}, {wish}"
+    expected = "should fire" if flip.should_trigger else "should not fire"
+    return f"{result}, {expected}"
 
 
 def _winner(flip: Flip) -> str:

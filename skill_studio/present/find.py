@@ -4,31 +4,21 @@ from collections.abc import Sequence
 
 from skill_studio.core.errors import StudioError
 from skill_studio.core.text import one_line, plural
-from skill_studio.present.lines import BLANK, Line, heading, line
+from skill_studio.present.lines import BLANK, Line, heading, labelled, line
 from skill_studio.present.review import review_lines
-from skill_studio.services.find import (
-    InstallCost,
-    OfferIndex,
-    OfferPreview,
-    SearchHit,
-    SearchResult,
-)
+from skill_studio.services import find
 from skill_studio.sources.world import World
 
 _LABEL_CELLS = 8
 
 
-def fact_lines(world: World, item: SearchResult, cost: InstallCost) -> list[Line]:
+def fact_lines(world: World, item: find.SearchResult, cost: find.InstallCost) -> list[Line]:
     """Where a result comes from, what it costs in the listing, and how to get it."""
     facts = {"From": world.pretty(item.source), "Cost": _cost_words(cost), "Get it": item.command}
-    return [
-        line((label.ljust(_LABEL_CELLS), "accent"), text, hang=_LABEL_CELLS)
-        for label, text in facts.items()
-        if text
-    ]
+    return [labelled(label, text, _LABEL_CELLS, "accent") for label, text in facts.items() if text]
 
 
-def preview_lines(world: World, preview: OfferPreview) -> list[Line]:
+def preview_lines(world: World, preview: find.OfferPreview) -> list[Line]:
     item = preview.item
     lines = [heading(item.name, item.availability), *fact_lines(world, item, preview.cost)]
     text = preview.text or one_line(item.description)
@@ -39,7 +29,7 @@ def preview_lines(world: World, preview: OfferPreview) -> list[Line]:
     return lines
 
 
-def scope_words(index: OfferIndex) -> str:
+def scope_words(index: find.OfferIndex) -> str:
     """What is searched, to end a sentence with."""
     scope = index.scope
     text = (
@@ -51,7 +41,7 @@ def scope_words(index: OfferIndex) -> str:
     return text
 
 
-def closing_lines(index: OfferIndex, hits: Sequence[SearchHit]) -> list[Line]:
+def closing_lines(index: find.OfferIndex, hits: Sequence[find.SearchHit]) -> list[Line]:
     """Why there is no result, or else how much room the listing has; then what was searched."""
     listing = index.catalog.listing
     lines = []
@@ -66,12 +56,12 @@ def closing_lines(index: OfferIndex, hits: Sequence[SearchHit]) -> list[Line]:
 
 
 def search_record(
-    index: OfferIndex, hits: Sequence[SearchHit], errors: Sequence[StudioError]
+    index: find.OfferIndex, hits: Sequence[find.SearchHit], errors: Sequence[StudioError]
 ) -> dict[str, object]:
     return {"results": [_hit_record(index, hit) for hit in hits], "errors": list(map(str, errors))}
 
 
-def _hit_record(index: OfferIndex, hit: SearchHit) -> dict[str, object]:
+def _hit_record(index: find.OfferIndex, hit: find.SearchHit) -> dict[str, object]:
     item = hit.item
     cost = index.cost(item)
     return {
@@ -88,7 +78,7 @@ def _hit_record(index: OfferIndex, hit: SearchHit) -> dict[str, object]:
     }
 
 
-def _cost_words(cost: InstallCost) -> str:
+def _cost_words(cost: find.InstallCost) -> str:
     if cost.own is None:
         return "unknown: the marketplace only points to its files"
     text = f"{cost.own:,} {cost.unit}"

@@ -58,7 +58,7 @@ def outcome_lines(proposal: FitProposal, *, is_brief: bool = False) -> list[Line
 
 
 def shortcut_lines(proposal: FitProposal) -> list[Line]:
-    """That using the skills would do as much as the steps, if it would."""
+    """A note that using the skills would do as much as the steps, if it would."""
     if not proposal.fit_once_used:
         return []
     typed = " and ".join(f"/{name}" for name in proposal.fit_once_used)

@@ -3,7 +3,7 @@
 from skill_studio.diagnosis.review.report import ReviewedSkill, declared_capabilities
 from skill_studio.engine.catalog import Catalog
 from skill_studio.present.layout import passed_over_lines, passed_over_records
-from skill_studio.present.lines import BLANK, Line, heading, line
+from skill_studio.present.lines import BLANK, Line, heading, line, warning_lines
 from skill_studio.present.review import incoming_lines, quote_records, review_lines
 from skill_studio.services.install import InstallProposal
 
@@ -26,13 +26,16 @@ def candidate_lines(proposal: InstallProposal) -> list[Line]:
     [(_, candidate, found)] = proposal.incoming
     effects = [candidate.refusal] if candidate.refusal else proposal.impact.sentences
     lines = [heading(candidate.name, found.size), line(found.description)]
-    for text in (*effects, *candidate.notes):
-        lines.append(line(("! ", "warn bold"), (text, "warn"), hang=2))
+    lines += warning_lines([*effects, *candidate.notes])
     return [*lines, BLANK, *review_lines(found)]
 
 
-def source_record(proposal: InstallProposal) -> dict[str, object]:
-    """The keys that hold even where a skill is refused, and no plan can be made."""
+def refusal_record(proposal: InstallProposal) -> dict[str, object]:
+    """The answer when a picked skill is refused, so that no plan can be made."""
+    return {"applied": False, **_source_record(proposal)}
+
+
+def _source_record(proposal: InstallProposal) -> dict[str, object]:
     return {
         "source": proposal.fetched.origin._asdict(),
         "skills": [_skill_record(proposal.catalog, skill) for skill in proposal.incoming],
@@ -42,7 +45,7 @@ def source_record(proposal: InstallProposal) -> dict[str, object]:
 
 def install_record(proposal: InstallProposal) -> dict[str, object]:
     shadowed = [old for _, old in proposal.impact.shadowed]
-    return source_record(proposal) | {
+    return _source_record(proposal) | {
         "shadows": [{"name": old.name, "tier": old.tier, "path": old.path} for old in shadowed],
         "lose_description": [skill.name for skill in proposal.impact.losers],
     }
@@ -62,8 +65,3 @@ def _skill_record(catalog: Catalog, skill: ReviewedSkill) -> dict[str, object]:
         "notes": candidate.notes,
         "refusal": candidate.refusal or None,
     }
-
-
-def unchosen_record(proposal: InstallProposal) -> dict[str, object]:
-    """The answer when no skill has been chosen, so that there is no plan."""
-    return {"applied": False, **source_record(proposal)}

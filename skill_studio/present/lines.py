@@ -3,7 +3,7 @@
 It holds outside text as it came, and is never markup: each front end makes it safe to show.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Literal, NamedTuple
 
 
@@ -53,6 +53,19 @@ def heading(title: str, note: str = "") -> Line:
     if note:
         runs.append((f"  {note}", "muted"))
     return line(*runs, wraps=False)._replace(is_heading=True)
+
+
+def labelled(label: str, text: Run, width: int, style: str = "muted") -> Line:
+    """A label in a column of `width`, and its text, which wraps beside that column."""
+    return line((label.ljust(width), style), text, hang=width)
+
+
+def warning_lines(warnings: Iterable[str], style: str = "warn") -> list[Line]:
+    return [line(("! ", "warn bold"), (text, style), hang=2) for text in warnings]
+
+
+def indented(lines: Iterable[Line], width: int = 2) -> list[Line]:
+    return [each._replace(gutter=(" " * width, "")) if each.text else each for each in lines]
 
 
 def to_action(action_id: str) -> Hyperlink:

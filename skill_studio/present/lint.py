@@ -1,18 +1,88 @@
-"""What a check of skills found, and what its fixes mend."""
+"""What a check of skills found: as lines, and as JSON, GitHub's annotations and SARIF."""
 
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from urllib.parse import quote
 
-from skill_studio.diagnosis.finding import Finding
-from skill_studio.present.findings import finding_record, report_lines, summary
+from skill_studio import __version__
+from skill_studio.core.cause import Cause
+from skill_studio.core.text import one_line, plural, visible
+from skill_studio.diagnosis.causes import CAUSES
+from skill_studio.diagnosis.excerpt import Excerpts
+from skill_studio.diagnosis.finding import Finding, Severity
+from skill_studio.engine.catalog import Catalog
+from skill_studio.present.findings import (
+    SEVERITY_STYLES,
+    finding_lines,
+    finding_place,
+    finding_record,
+    gathered,
+)
 from skill_studio.present.layout import passed_over_lines
-from skill_studio.present.lines import Line, line
+from skill_studio.present.lines import BLANK, Line, line
 from skill_studio.services.lint import FixProposal, LintReport
 from skill_studio.sources.layout import LayoutStatus
+from skill_studio.sources.repository import repository_root
+
+_MOST_OF_A_CODE = {Severity.WARNING: 10, Severity.HINT: 3}
+_DATA_ESCAPES = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
+_PROPERTY_ESCAPES = _DATA_ESCAPES | str.maketrans({":": "%3A", ",": "%2C"})
 
 
 def lint_lines(report: LintReport, *, is_whole: bool) -> Iterator[Line]:
-    yield from report_lines(report.catalog, report.findings, is_whole=is_whole)
+    """A report with the errors last, nearest the prompt.
+
+    Unless `is_whole`, a hint takes one line, and a code that repeats is cut short.
+    """
+    catalog = report.catalog
+    excerpts = Excerpts(catalog)
+    for severity in reversed(Severity):
+        is_brief = severity is Severity.HINT and not is_whole
+        most = None if is_whole else _MOST_OF_A_CODE.get(severity)
+        seen = Counter[str]()
+        hidden = Counter[str]()
+        for group in gathered(found for found in report.findings if found.severity is severity):
+            found = group[0]
+            seen[found.code] += 1
+            if most and seen[found.code] > most:
+                hidden[found.code] += len(group)
+            elif is_brief:
+                place = (f"  {finding_place(catalog, found)}  ", "muted")
+                label = (f"hint {found.code}", SEVERITY_STYLES[severity])
+                yield line(label, place, one_line(found.message))
+            else:
+                yield from finding_lines(catalog, group, excerpts.of(found))
+                yield BLANK
+        if hidden:
+            more = plural(hidden.total(), f"more {severity}")
+            counts = ", ".join(f"{count:,} {code}" for code, count in hidden.most_common())
+            yield line((f"… and {more} that --all shows: {counts}", "muted"))
+        if hidden or (seen and is_brief):
+            yield BLANK
     yield from closing_lines(report)
+
+
+def place_lines(catalog: Catalog, findings: Iterable[Finding]) -> Iterator[Line]:
+    """The code and the place of each finding, and no more."""
+    for found in findings:
+        label = (f"{found.severity} {found.code}", SEVERITY_STYLES[found.severity])
+        yield line(label, "  ", finding_place(catalog, found))
+
+
+def _summary(findings: Sequence[Finding], checked: int) -> str:
+    """The last sentence of a report: the counts, and how many `--fix` would mend."""
+    counts = Counter(found.severity for found in findings)
+    told = [plural(counts[severity], severity) for severity in Severity if counts[severity]]
+    text = f"{plural(checked, 'skill')}: {', '.join(told) or 'nothing to report'}."
+    fixes = [found.fix for found in findings if found.fix]
+    safe = sum(fix.is_safe for fix in fixes)
+    offers = []
+    if safe:
+        offers.append(f"--fix mends {safe:,}")
+    if len(fixes) > safe:
+        offers.append(f"--fix --unsafe mends {len(fixes):,}")
+    return f"{text} {'; '.join(offers)}." if offers else text
 
 
 def closing_lines(report: LintReport) -> list[Line]:
@@ -20,7 +90,7 @@ def closing_lines(report: LintReport) -> list[Line]:
     advice = "Name a skill's folder to check it in full."
     if any(entry.status is LayoutStatus.SET_ASIDE for entry in report.passed_over):
         advice = f"Those set aside get only hints. {advice}"
-    counts = line(summary(report.findings, report.checked))
+    counts = line(_summary(report.findings, report.checked))
     return [*passed_over_lines(report.passed_over, advice), counts]
 
 
@@ -34,3 +104,93 @@ def fixes_record(report: LintReport, proposal: FixProposal) -> dict[str, object]
 
 def _records(report: LintReport, findings: Iterable[Finding]) -> list[dict[str, object]]:
     return [finding_record(report.catalog, found) for found in findings]
+
+
+def annotations(catalog: Catalog, findings: Sequence[Finding]) -> Iterator[str]:
+    """GitHub's workflow commands, the gravest first, because it shows only so many."""
+    base = _base(catalog)
+    for found in sorted(findings, key=lambda found: found.severity.rank):
+        properties = _properties(found, base).items()
+        listed = ",".join(
+            f"{key}={value.translate(_PROPERTY_ESCAPES)}" for key, value in properties
+        )
+        level = "notice" if found.severity is Severity.HINT else found.severity
+        yield f"::{level} {listed}::{_text(found).translate(_DATA_ESCAPES)}"
+
+
+def _properties(found: Finding, base: Path) -> dict[str, str]:
+    properties = {"title": found.code}
+    if found.path:
+        properties["file"] = _inside(found.path, base) or str(found.path)
+    if found.line:
+        properties["line"] = str(found.line)
+        properties["col"] = str(found.column)
+        if found.width:
+            properties["endColumn"] = str(found.column + found.width - 1)
+    return properties
+
+
+def sarif(catalog: Catalog, findings: Sequence[Finding]) -> dict[str, object]:
+    base = _base(catalog)
+    causes = sorted({found.cause for found in findings})
+    driver = {"name": "skill-studio", "version": __version__, "rules": list(map(_rule, causes))}
+    run = {
+        "tool": {"driver": driver},
+        "columnKind": "unicodeCodePoints",
+        "results": [_result(found, base) for found in findings],
+    }
+    return {
+        "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
+        "version": "2.1.0",
+        "runs": [run],
+    }
+
+
+def _rule(cause: Cause) -> dict[str, object]:
+    info = CAUSES[cause]
+    return {
+        "id": cause,
+        "name": cause.name.title().replace("_", ""),
+        "shortDescription": {"text": info.when},
+        "fullDescription": {"text": f"{info.when} {info.effect}"},
+        "help": {"text": f"{info.effect} {info.advice}"},
+        "properties": {"tags": [info.group]},
+        "defaultConfiguration": {"level": _level(info.severity)},
+    }
+
+
+def _result(found: Finding, base: Path) -> dict[str, object]:
+    # GitHub refuses a whole upload for one result that has no location.
+    location = {"physicalLocation": _location(found, found.path or base, base)}
+    return {
+        "ruleId": found.code,
+        "level": _level(found.severity),
+        "message": {"text": _text(found)},
+        "locations": [location],
+    }
+
+
+def _location(found: Finding, path: Path, base: Path) -> dict[str, object]:
+    inside = _inside(path, base)
+    region = {"startLine": found.line or 1, "startColumn": found.column}
+    if found.width:
+        region["endColumn"] = found.column + found.width
+    uri = quote(inside, errors="surrogateescape") if inside else path.as_uri()
+    return {"artifactLocation": {"uri": uri}, "region": region}
+
+
+def _base(catalog: Catalog) -> Path:
+    """The repository's root, from which GitHub and SARIF name files."""
+    return repository_root(catalog.world.cwd) or catalog.world.cwd
+
+
+def _inside(path: Path, base: Path) -> str | None:
+    return path.relative_to(base).as_posix() if path.is_relative_to(base) else None
+
+
+def _level(severity: Severity) -> str:
+    return "note" if severity is Severity.HINT else severity
+
+
+def _text(found: Finding) -> str:
+    return visible(f"{found.message} {found.effect} {found.advice}")

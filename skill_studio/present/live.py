@@ -4,13 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 
 from skill_studio.core.text import one_line, plural
-from skill_studio.present.lines import BLANK, Line, heading, line
-from skill_studio.present.triggers import (
-    indented,
-    suite_heading_lines,
-    suite_record,
-    trigger_record,
-)
+from skill_studio.present.lines import BLANK, Line, heading, indented, line
+from skill_studio.present.triggers import INDENT, suite_heading_lines, suite_record, trigger_record
 from skill_studio.services.live import LiveProposal, LiveResult
 from skill_studio.triggers.live.outcomes import LiveOutcome, Tally, Trial, Verdict
 from skill_studio.triggers.suite import TriggerReport
@@ -56,10 +51,10 @@ def report_lines(result: LiveResult, report: TriggerReport, columns: SideBySide)
         passed = sum(trial.passed for trial in trials)
         lines += suite_heading_lines(result.catalog.world, suite, passed)
         if trials and not suite.skill.state.is_listed:
-            lines += indented([line((one_line(trials[0].verdict.summary), "muted"))])
+            lines += indented([line((one_line(trials[0].verdict.summary), "muted"))], INDENT)
         else:
             notable = [trial for trial in trials if not _is_clear_pass(trial)]
-            lines += indented(_each_trial(result, notable, columns))
+            lines += indented(_each_trial(result, notable, columns), INDENT)
     return [*lines, heading(_score(every)), *_source_lines(result)]
 
 
@@ -86,8 +81,8 @@ def _each_trial(
     compared = set()
     for trial in trials:
         trigger, verdict = trial
-        wish = "" if trigger.should_trigger else "should not trigger: "
-        lines.append(line(_mark(trial), "  ", (wish, "muted"), one_line(trigger.prompt), hang=2))
+        lead = "" if trigger.should_trigger else "should not trigger: "
+        lines.append(line(_mark(trial), "  ", (lead, "muted"), one_line(trigger.prompt), hang=2))
         if explains_all or not _is_clear_pass(trial):
             lines.append(line("  ", (one_line(verdict.summary), "muted"), hang=2))
         is_lost = trigger.should_trigger and verdict.outcome is LiveOutcome.LOST
@@ -204,9 +199,6 @@ def _run_record(result: LiveResult) -> dict[str, object]:
 
 def _verdict_fields(result: LiveResult, verdict: Verdict) -> dict[str, object]:
     skill = verdict.skill
-    cause = None
-    if skill.reason and not skill.state.is_listed:
-        cause = skill.reason.cause
     descriptions = None
     if verdict.outcome is LiveOutcome.LOST:
         descriptions = _descriptions(result, verdict)
@@ -216,7 +208,7 @@ def _verdict_fields(result: LiveResult, verdict: Verdict) -> dict[str, object]:
         "runs": verdict.tally.runs,
         "errors": verdict.tally.errors,
         "rival": verdict.rival or None,
-        "cause": cause,
+        "cause": None if skill.state.is_listed else skill.cause,
         "descriptions": descriptions,
         "message": verdict.summary,
     }

@@ -79,7 +79,7 @@ def problem_phrase(finding: Finding) -> str:
 
 
 def prediction_note(catalog: Catalog, sequel: str = "") -> str:
-    """That all this is predicted, and then `sequel`, or else by whose rules."""
+    """A note that all this is predicted, and then `sequel`, or else by whose rules."""
     return f"Predicted from files. {sequel or rules_note(catalog)}."
 
 

@@ -4,15 +4,14 @@ from collections.abc import Sequence
 
 from skill_studio.changes.diff import diff_lines, diff_text, without_records
 from skill_studio.changes.plan import Copy, Link, Move, Operation, Plan
-from skill_studio.present.lines import BLANK, Line, line
+from skill_studio.present.lines import BLANK, Line, line, warning_lines
 from skill_studio.sources.world import World
 
 _STYLES = {"header": "bold", "hunk": "muted", "context": "muted", "added": "ok", "removed": "bad"}
 
 
 def plan_lines(plan: Plan, world: World) -> list[Line]:
-    remarks = [line(("! ", "warn bold"), (text, "warn"), hang=2) for text in plan.warnings]
-    remarks += [line(text) for text in plan.notes]
+    remarks = [*warning_lines(plan.warnings), *map(line, plan.notes)]
     diff = [line(row, hang=1) for _, row in diff_rows(plan, world)]
     return [*remarks, BLANK, *diff] if remarks and diff else remarks + diff
 

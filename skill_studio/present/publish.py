@@ -1,16 +1,14 @@
 """A folder that has been made a plugin, and how users get it."""
 
-from skill_studio.present.lines import Line, line
+from skill_studio.present.lines import Line, line, warning_lines
 from skill_studio.services.publish import PublishProposal
 
 
 def published_lines(proposal: PublishProposal) -> list[Line]:
     """What to do next. The warnings are here only if there was no change to show them with."""
     plan = proposal.plan
-    lines = []
-    if plan.is_empty:
-        lines = [line(("! ", "warn bold"), (text, "warn"), hang=2) for text in plan.warnings]
-    return [*lines, *map(line, plan.notes)]
+    warnings = plan.warnings if plan.is_empty else ()
+    return [*warning_lines(warnings), *map(line, plan.notes)]
 
 
 def publish_record(proposal: PublishProposal) -> dict[str, object]:

@@ -1,8 +1,8 @@
 """The JSON shapes that several commands share. A key, once here, stays."""
 
-import math
 from collections.abc import Iterable
 
+from skill_studio.core.cause import Reason
 from skill_studio.core.skill import Skill, Tier
 from skill_studio.engine.catalog import Catalog
 from skill_studio.services.costs import Cost, costs
@@ -15,9 +15,6 @@ def list_record(catalog: Catalog) -> dict[str, object]:
 
 
 def skill_record(skill: Skill) -> dict[str, object]:
-    reason = None
-    if skill.reason:
-        reason = {"code": skill.reason.code, "message": skill.reason.text}
     return {
         "name": skill.name,
         "tier": skill.tier,
@@ -26,7 +23,7 @@ def skill_record(skill: Skill) -> dict[str, object]:
         "description": skill.description,
         "kind": skill.kind,
         "server": skill.root.group if skill.tier is Tier.MCP else None,
-        "reason": reason,
+        "reason": _reason_record(skill.reason),
     }
 
 
@@ -44,9 +41,6 @@ def plugin_records(found: Iterable[Cost]) -> list[dict[str, object]]:
 
 
 def plugin_record(plugin: Plugin, cost: Cost) -> dict[str, object]:
-    reason = None
-    if plugin.reason:
-        reason = {"code": plugin.reason.code, "message": plugin.reason.text}
     return {
         "name": plugin.name,
         "marketplace": plugin.marketplace,
@@ -57,20 +51,11 @@ def plugin_record(plugin: Plugin, cost: Cost) -> dict[str, object]:
         "id": plugin.id,
         "scope": plugin.scope,
         "state": plugin.state,
-        "reason": reason,
+        "reason": _reason_record(plugin.reason),
         "uses": cost.uses,
         "last_used": cost.last_used,
     }
 
 
-def plain_value(value: object) -> object:
-    """A frontmatter value that JSON can hold, with whole numbers as integers."""
-    if isinstance(value, dict):
-        return {key: plain_value(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [plain_value(item) for item in value]
-    if isinstance(value, float) and not math.isfinite(value):
-        return str(value)
-    if isinstance(value, float) and value.is_integer():
-        return int(value)
-    return value
+def _reason_record(reason: Reason | None) -> dict[str, object] | None:
+    return {"code": reason.code, "message": reason.text} if reason else None

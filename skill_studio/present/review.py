@@ -28,17 +28,17 @@ def incoming_lines(
         prefix = f"{number}. " if is_numbered else ""
         lines.append(line(prefix, (candidate.name, "title"), (f"  {found.size}", "muted")))
         if candidate.refusal:
-            lines.append(_labelled("Refused", candidate.refusal, "bad"))
+            lines.append(_remark("Refused", candidate.refusal, "bad"))
         if found.description and not found.is_compared:
-            lines.append(_labelled("About", one_line(found.description)))
-        lines += [_labelled("Note", note) for note in candidate.notes]
+            lines.append(_remark("About", one_line(found.description)))
+        lines += [_remark("Note", note) for note in candidate.notes]
         lines += [*_quoted(found), BLANK]
     if not lines:
         return []
     return [*lines, _LOOKED_FOR, BLANK]
 
 
-def _labelled(label: str, text: str, style: str = "accent") -> Line:
+def _remark(label: str, text: str, style: str = "accent") -> Line:
     return line((f"{label}  ", style), text, hang=2)
 
 
@@ -55,7 +55,7 @@ def _quoted(found: Review) -> list[Line]:
             else:
                 lines.append(line((label, "warn"), place, hang=2))
                 lines.append(line("  ", quote.words, hang=2))
-    return lines + [_labelled(label, text) for label, text in found.remarks]
+    return lines + [_remark(label, text) for label, text in found.remarks]
 
 
 def quote_records(found: Review | None) -> list[dict[str, object]]:

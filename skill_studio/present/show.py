@@ -1,5 +1,6 @@
 """The page of a skill, and of a plugin."""
 
+import math
 from collections.abc import Callable, Sequence
 
 from skill_studio.core.cause import Cause
@@ -8,17 +9,10 @@ from skill_studio.core.skill import Kind, Skill
 from skill_studio.core.text import one_line, plural
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.projects import Reach
-from skill_studio.present.lines import BLANK, Hyperlink, Line, Run, heading, line
+from skill_studio.present import states
+from skill_studio.present.lines import BLANK, Hyperlink, Line, Run, heading, labelled, line
 from skill_studio.present.overview import last_use_text
-from skill_studio.present.records import plain_value, plugin_record, skill_record
-from skill_studio.present.states import (
-    STATE_STYLES,
-    copy_lines,
-    glyph,
-    plugin_word,
-    skill_label,
-    state_style,
-)
+from skill_studio.present.records import plugin_record, skill_record
 from skill_studio.services.costs import Cost
 from skill_studio.services.show import PluginPage, PluginPart, SkillPage
 
@@ -29,7 +23,7 @@ _LABEL_WIDTH = 13
 def summary_lines(page: SkillPage) -> list[Line]:
     """A skill's name, state and place, and how it runs. The app has these in its tree and bars."""
     skill = page.skill
-    lines = [line((skill.name, "bold"), f"  {skill.tier}  ", skill_label(skill))]
+    lines = [line((skill.name, "bold"), f"  {skill.tier}  ", states.skill_label(skill))]
     lines += [*reason_lines(skill), BLANK, _fact("Path", _place(page.catalog, skill))]
     if skill.header.size:
         lines.append(_fact("Runs", " · ".join(page.preview.facts)))
@@ -43,7 +37,9 @@ def reason_lines(skill: Skill) -> list[Line]:
     lines = []
     for reason in skill.reasons:
         if reason is skill.reason:
-            lines.append(line(glyph(skill), (reason.text, state_style(skill)), hang=2))
+            lines.append(
+                line(states.glyph(skill), (reason.text, states.state_style(skill)), hang=2)
+            )
         else:
             lines.append(line(("· ", "muted"), (reason.text, "muted"), hang=2))
     return lines
@@ -85,7 +81,7 @@ def detail_lines(page: SkillPage, *, is_printed: bool = False) -> list[Line]:
         lines += [BLANK, heading("Files on the server"), *(line(name) for name in files)]
     if source:
         lines += [BLANK, heading("Source"), line((source.describe(catalog.world), "muted"))]
-    return lines + copy_lines(catalog, other_copies)
+    return lines + states.copy_lines(catalog, other_copies)
 
 
 def _place(catalog: Catalog, skill: Skill) -> str:
@@ -105,7 +101,7 @@ def skill_page_record(page: SkillPage, projects: Sequence[Reach]) -> dict[str, o
     if source:
         origin = source.origin._asdict() | {"recorded_in": source.recorded_in}
     return skill_record(skill) | {
-        "fields": plain_value(dict(skill.header.frontmatter.values)),
+        "fields": _plain_value(dict(skill.header.frontmatter.values)),
         "files": files,
         "bytes": skill.header.size,
         "tokens": view.tokens,
@@ -126,8 +122,8 @@ def plugin_lines(
 ) -> list[Line]:
     """A plugin's page. `offers` are the ways to switch it, and `skill_row` gives a skill a row."""
     plugin = page.plugin
-    style = STATE_STYLES[plugin.state]
-    word = (f"{plugin.state.glyph} {plugin_word(plugin)}", style)
+    style = states.STATE_STYLES[plugin.state]
+    word = (f"{plugin.state.glyph} {states.plugin_word(plugin)}", style)
     lines = [line((plugin.name, "title"), ("  plugin  ", "muted"), word)]
     if page.description:
         lines.append(line((one_line(page.description), "muted")))
@@ -152,7 +148,7 @@ def plugin_lines(
 
 
 def _fact(label: str, text: Run) -> Line:
-    return line((label.ljust(_LABEL_WIDTH), "muted"), text, hang=_LABEL_WIDTH)
+    return labelled(label, text, _LABEL_WIDTH)
 
 
 def _plugin_facts(page: PluginPage) -> list[tuple[str, str]]:
@@ -167,7 +163,7 @@ def _plugin_facts(page: PluginPage) -> list[tuple[str, str]]:
         ("Marketplace", page.plugin.marketplace),
         ("Version", page.plugin.version),
         ("Scope", page.plugin.scope),
-        *(("Also", f"{other.id} ({plugin_word(other)})") for other in page.namesakes),
+        *(("Also", f"{other.id} ({states.plugin_word(other)})") for other in page.namesakes),
     ]
 
 
@@ -195,3 +191,16 @@ def plugin_page_record(page: PluginPage) -> dict[str, object]:
     brings = {nouns: [part.name for part in parts] for nouns, parts in page.parts.items()}
     more = {"brings": brings, "install": page.install_command or None}
     return plugin_record(page.plugin, page.cost) | more
+
+
+def _plain_value(value: object) -> object:
+    """A frontmatter value that JSON can hold, with whole numbers as integers."""
+    if isinstance(value, dict):
+        return {key: _plain_value(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_plain_value(item) for item in value]
+    if isinstance(value, float) and not math.isfinite(value):
+        return str(value)
+    if isinstance(value, float) and value.is_integer():
+        return int(value)
+    return value

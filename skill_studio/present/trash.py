@@ -15,7 +15,7 @@ def trash_summary(found: TrashContents) -> str:
 
 
 def overfull_notice(size: TrashSize, way_out: str) -> str:
-    """That the trash is past its limit. `way_out` names the command or the keys that empty it."""
+    """A notice that the trash is too full. `way_out` names the command or keys that empty it."""
     return (
         f"The trash holds {size_text(size.used)}, which is past its limit of "
         f"{size_text(size.limit)}. What you removed stays until you delete it. {way_out}"

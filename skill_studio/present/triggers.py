@@ -3,12 +3,15 @@
 from collections.abc import Iterable
 
 from skill_studio.core.text import one_line, plural
-from skill_studio.present.lines import Line, line
+from skill_studio.present.lines import Line, indented, line
 from skill_studio.present.records import reported_skill_record
 from skill_studio.sources.evals import EvalsFault
 from skill_studio.sources.world import World
 from skill_studio.triggers.lexical.ranking import ESTIMATE, Match, Ranking
 from skill_studio.triggers.suite import HOW_TO_ADD, Suite, TriggerReport, TriggerResult
+
+INDENT = 4
+"""How far a skill's tests are set in under its name."""
 
 
 def ranking_caveat_lines(ranking: Ranking) -> list[Line]:
@@ -25,7 +28,7 @@ def report_lines(world: World, report: TriggerReport) -> list[Line]:
     for suite in report.suites:
         lines += suite_heading_lines(world, suite, suite.passed, suite.note)
         for result in suite.misses:
-            lines += indented(_miss_lines(result))
+            lines += indented(_miss_lines(result), INDENT)
     caveat = f" {ESTIMATE}" if report.total else ""
     return [*lines, line((report_summary(report), "bold"), (caveat, "muted"))]
 
@@ -48,7 +51,7 @@ def suite_heading_lines(world: World, suite: Suite, passed: int, note: str = "")
     name = (one_line(suite.skill.name), "bold")
     title = line(mark, name, f"  {suite_count(suite, passed)}", (note and f"  {note}", "muted"))
     faults = [line((fault_text(world.pretty(each.path), each), "bad")) for each in suite.faults]
-    return [title, *indented(faults)]
+    return [title, *indented(faults, INDENT)]
 
 
 def suite_count(suite: Suite, passed: int) -> str:
@@ -67,11 +70,6 @@ def taker(result: TriggerResult) -> str:
     if standing.rival and standing.place != 1 and not standing.rival.is_weak:
         return standing.rival.skill.name
     return "no skill"
-
-
-def indented(lines: Iterable[Line]) -> list[Line]:
-    """The lines, set in under a skill's name."""
-    return [each._replace(gutter=("    ", "")) if each.text else each for each in lines]
 
 
 def _miss_lines(result: TriggerResult) -> list[Line]:

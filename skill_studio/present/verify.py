@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 
 from skill_studio.core.text import cut_to_cells, one_line, plural
 from skill_studio.evidence.observation import ClientDifference, Mismatch, Observation
-from skill_studio.present.lines import BLANK, Line, line
+from skill_studio.present.lines import BLANK, Line, labelled, line
 
 if TYPE_CHECKING:
     from skill_studio.services.verify import VerifyProposal, WrittenReport
 
-_LABEL_CELLS = 11
+_LABEL_CELLS = 13
 _EXCERPT_CELLS = 64
 _LEAD_IN = 16
 _MOST_QUOTED = 3
@@ -45,8 +45,7 @@ def observation_lines(observation: Observation) -> list[Line]:
         lines += [BLANK, line((names, "bold")), line(f"  {reason}", hang=2)]
         for difference in differences[:_MOST_QUOTED]:
             for label, text in _excerpts(difference):
-                lead = f"  {label:<{_LABEL_CELLS}}"
-                lines.append(line((lead, "muted"), text, hang=len(lead)))
+                lines.append(labelled(f"  {label}", text, _LABEL_CELLS))
     return lines
 
 

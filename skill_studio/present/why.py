@@ -9,7 +9,7 @@ from skill_studio.diagnosis.finding import Finding, Severity
 from skill_studio.diagnosis.why.answer import Explanation
 from skill_studio.diagnosis.why.chain import StageStatus
 from skill_studio.present.findings import finding_card, finding_lines, finding_record, gathered
-from skill_studio.present.lines import BLANK, Line, heading, line
+from skill_studio.present.lines import BLANK, Line, heading, labelled, line
 from skill_studio.present.records import reported_skill_record
 from skill_studio.present.states import copy_lines, release_note, skill_label, state_label
 from skill_studio.present.triggers import ranking_caveat_lines
@@ -22,7 +22,7 @@ _STATUS_STYLES = {
     StageStatus.NOT_CHECKED: "warn",
     StageStatus.NOT_REACHED: "muted dim",
 }
-_LABEL_WIDTH = 15
+_LABEL_WIDTH = 17
 _WORDY_CHAIN = 64
 
 
@@ -101,9 +101,9 @@ def _basis(answer: WhyAnswer, screen: WhyScreen | None) -> list[Line]:
 def _chain(why: Explanation) -> list[Line]:
     lines = []
     for link in why.chain:
-        label = f"{link.status.glyph} {link.label:<{_LABEL_WIDTH}}"
+        label = f"{link.status.glyph} {link.label}"
         text = (one_line(link.text), "" if link.status is StageStatus.BLOCKED else "muted")
-        lines.append(line((label, _STATUS_STYLES[link.status]), text, hang=_LABEL_WIDTH + 2))
+        lines.append(labelled(label, text, _LABEL_WIDTH, _STATUS_STYLES[link.status]))
     return lines
 
 

@@ -143,7 +143,7 @@ def test_a_bad_path_names_its_cause_once(machine, file, path, words):
 def test_a_word_is_a_command_then_a_path_then_a_slip(machine):
     draft(machine, "project/list")
     draft(machine, "project/drafts")
-    assert parse(["list"], machine.cwd)[1].command_name == "list"
+    assert parse(["list"], machine.cwd)[0].name == "list"
     assert parse(["drafts", "--agent", "codex"], machine.cwd)[1].skills_dir == ["drafts"]
     assert "Did you mean list?" in machine.run("lst").err
 

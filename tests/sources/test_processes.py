@@ -26,7 +26,7 @@ STARTS_PROGRAMS = {
     "sources/mcp/transports.py": "has the MCP library start the keeper",
     "tui/editor/outside.py": "the user's editor, which needs the terminal and has no deadline",
     "changes/windows.py": "mklink, which exists only inside the Windows shell",
-    "cli/process.py": "starts this process anew, in UTF-8 mode",
+    "cli/main.py": "starts this process anew, in UTF-8 mode",
 }
 STARTERS = (
     *("subprocess", "multiprocessing", "pty", "webbrowser", "ProcessPoolExecutor"),

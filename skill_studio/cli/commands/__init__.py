@@ -1,1 +1,1 @@
-"""One module a command, each with `configure(parser)` and `run(call)`."""
+"""The commands, each declared with the decorators of `cli/command.py`."""

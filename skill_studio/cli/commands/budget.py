@@ -1,5 +1,4 @@
-from argparse import ArgumentParser
-
+from skill_studio.cli.command import Shown, command, flag
 from skill_studio.cli.context import CommandContext
 from skill_studio.cli.output import Output
 from skill_studio.core.skill import Tier
@@ -18,15 +17,10 @@ skill-studio budget --model claude-sonnet-4-6
 skill-studio budget --budget 4000 --listing"""
 
 
-def configure(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--listing", action="store_true", help="print the text that is sent instead"
-    )
-
-
+@command("budget", EXAMPLES, shows=Shown.LISTING)
+@flag("--listing", "print the text that is sent instead")
 def run(context: CommandContext) -> int:
-    catalog = context.catalog()
-    context.warn_of_problems(catalog)
+    catalog = context.catalog(warns=True)
     report = budget_report(catalog)
     if context.options.json:
         context.out.json(budget_record(report))
@@ -58,6 +52,5 @@ def _print_tiers(out: Output, report: BudgetReport) -> None:
             if skill.tier is tier
         ]
         if rows:
-            out.line()
-            out.line((tier.label, "bold"), (f"  {totals[tier]:,}", "muted"))
+            out.section(tier.label, f"{totals[tier]:,}")
             out.table(rows, indent="  ")

@@ -1,9 +1,9 @@
 import shutil
-from argparse import ArgumentParser
 from collections.abc import Sequence
 
 from skill_studio.agents.registry import AGENTS
-from skill_studio.cli.confirmation import add_change_flags, carry_out, recover_first
+from skill_studio.cli.command import CHANGE_FLAGS, Shown, argument, command
+from skill_studio.cli.confirmation import carry_out, recover_first
 from skill_studio.cli.context import CommandContext
 from skill_studio.core.errors import UsageError
 from skill_studio.core.text import cells, shortened, visible
@@ -24,16 +24,10 @@ _GLYPH_CELL = 5
 _NARROWEST_NAME = 12
 
 
-def configure(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "names", metavar="NAME", nargs="*", default=[], help="only these skills (default: all)"
-    )
-    parser.add_argument(
-        "--reach", choices=AGENTS, metavar="AGENT", help="make the skills reach this agent"
-    )
-    add_change_flags(parser)
-
-
+@command("compare", EXAMPLES, shows=Shown.LISTING - {"--agent"}, takes_folders=True)
+@argument("names", "NAME", "only these skills (default: all)", nargs="*", default=[])
+@argument("--reach", "AGENT", "make the skills reach this agent", choices=AGENTS)
+@CHANGE_FLAGS
 def run(context: CommandContext) -> int:
     options = context.options
     if not options.reach and (options.yes or options.dry_run):
@@ -48,7 +42,7 @@ def run(context: CommandContext) -> int:
 
         return carry_out(context, reach_plan(comparison, rows, options.reach))
     for catalog in comparison.catalogs.values():
-        context.warn_of_problems(catalog)
+        context.warn_of(catalog.survey.problems)
     columns = comparison.columns
     if options.json:
         context.out.json(comparison_record(columns, rows))

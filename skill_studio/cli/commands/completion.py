@@ -1,5 +1,6 @@
-from argparse import SUPPRESS, ArgumentParser
+from argparse import SUPPRESS
 
+from skill_studio.cli.command import Shown, argument, choice, command
 from skill_studio.cli.context import CommandContext
 from skill_studio.cli.suggestions import bash_replies, candidates
 
@@ -45,12 +46,10 @@ complete -c skill-studio -f -a '(__skill_studio)'""",
 }
 
 
-def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("shell", choices=_SCRIPTS, help="the shell that will read the script")
-    parser.add_argument("--line", help=SUPPRESS)
-    parser.add_argument("--word", default="", help=SUPPRESS)
-
-
+@command("completion", EXAMPLES, shows=Shown.OUTPUT)
+@choice("shell", _SCRIPTS, "the shell that will read the script")
+@argument("--line", "LINE", SUPPRESS)
+@argument("--word", "WORD", SUPPRESS, default="")
 def run(context: CommandContext) -> int:
     shell = context.options.shell
     line = context.options.line

@@ -1,8 +1,8 @@
-from argparse import ArgumentParser
 from dataclasses import replace
 from functools import partial
 
 from skill_studio.agents.registry import rule_set
+from skill_studio.cli.command import Shown, argument, choice, command, flag
 from skill_studio.cli.context import CommandContext
 from skill_studio.core.errors import UsageError
 from skill_studio.engine.catalog import Catalog
@@ -17,22 +17,10 @@ skill-studio diff origin/main --check
 skill-studio diff HEAD~1 --agent codex --format markdown"""
 
 
-def configure(parser: ArgumentParser) -> None:
-    add = parser.add_argument
-    add("ref", nargs="?", default="HEAD", metavar="REF", help="a commit (default: HEAD)")
-    add(
-        "--check",
-        action="store_true",
-        help="exit 1 if a skill that the change did not touch stops reaching the model whole",
-    )
-    add(
-        "--format",
-        choices=("text", "markdown"),
-        default="text",
-        help="markdown is a pull-request comment",
-    )
-
-
+@command("diff", EXAMPLES, shows=Shown.LISTING)
+@argument("ref", "REF", "a commit (default: HEAD)", nargs="?", default="HEAD")
+@flag("--check", "exit 1 if a skill that the change did not touch stops reaching the model whole")
+@choice("--format", ("text", "markdown"), "markdown is a pull-request comment", default="text")
 def run(context: CommandContext) -> int:
     options = context.options
     if options.json and options.format != "text":
@@ -40,7 +28,7 @@ def run(context: CommandContext) -> int:
     rules = rule_set(options.agent)
     comparison = compare_with_commit(context.world, rules, options.ref, partial(_catalog, context))
     for note in comparison.notes:
-        context.out.message(f"warning: {note}")
+        context.out.warning(note)
 
     if options.format == "markdown":
         context.out.lines(map(line, diff_markdown(comparison, rules.title, options.ref)))
@@ -53,6 +41,4 @@ def run(context: CommandContext) -> int:
 
 
 def _catalog(context: CommandContext, walk: Walk) -> Catalog:
-    catalog = replace(context, extras=replace(context.extras, walk=walk)).catalog()
-    context.warn_of_problems(catalog)
-    return catalog
+    return replace(context, extras=replace(context.extras, walk=walk)).catalog(warns=True)

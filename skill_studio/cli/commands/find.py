@@ -1,9 +1,9 @@
-from argparse import ArgumentParser
-
+from skill_studio.cli.command import Shown, argument, command, flag, repeated
 from skill_studio.cli.context import CommandContext
 from skill_studio.cli.progress import progress
 from skill_studio.core.errors import UsageError
 from skill_studio.present.find import closing_lines, fact_lines, search_record
+from skill_studio.present.lines import indented
 from skill_studio.services.find import OfferIndex, SearchHit, fetch_sources
 from skill_studio.sources.preferences import preferences_file, read_preferences
 
@@ -13,21 +13,16 @@ skill-studio find 周报 --in owner/repo --in ~/team-skills
 skill-studio find pdf --offline --json"""
 
 
-def configure(parser: ArgumentParser) -> None:
-    add = parser.add_argument
-    add("words", nargs="+", metavar="WORDS", help="what the skill should be about")
-    add(
-        "--in",
-        dest="sources",
-        action="append",
-        default=[],
-        metavar="SOURCE",
-        help="also search this folder, archive, git URL or owner/repo; may be repeated",
-    )
-    add("--offline", action="store_true", help="pass over the sources in settings.toml")
-    add("--limit", type=int, default=10, metavar="N", help="how many results (default: 10)")
-
-
+@command("find", EXAMPLES, shows=Shown.AGENT)
+@argument("words", "WORDS", "what the skill should be about", nargs="+")
+@repeated(
+    "--in",
+    "SOURCE",
+    "also search this folder, archive, git URL or owner/repo; may be repeated",
+    dest="sources",
+)
+@flag("--offline", "pass over the sources in settings.toml")
+@argument("--limit", "N", "how many results (default: 10)", type=int, default=10)
 def run(context: CommandContext) -> int:
     options = context.options
     words = " ".join(options.words).strip()
@@ -38,8 +33,7 @@ def run(context: CommandContext) -> int:
     named = list(options.sources)
     if not options.offline:
         named += read_preferences(context.world).sources
-    catalog = context.catalog()
-    context.warn_of_problems(catalog)
+    catalog = context.catalog(warns=True)
     with progress() as tracker:
         sources, errors = fetch_sources(catalog, named, tracker)
     index = OfferIndex(catalog, sources)
@@ -63,7 +57,7 @@ def _print(context: CommandContext, index: OfferIndex, hits: list[SearchHit]) ->
         out.table([((item.name, "bold"), availability)])
         out.table([(item.description,)], indent="  ")
         facts = fact_lines(context.world, item, index.cost(item))
-        out.lines(fact._replace(gutter=("  ", "")) for fact in facts)
+        out.lines(indented(facts))
         out.line()
     out.lines(closing_lines(index, hits))
     if not index.items:

@@ -1,8 +1,8 @@
-from argparse import ArgumentParser
 from itertools import groupby
 
 from skill_studio.changes.switches.fit_steps import FitStep
-from skill_studio.cli.confirmation import add_change_flags, carry_out, recover_first
+from skill_studio.cli.command import CHANGE_FLAGS, Shown, argument, choice, command, flag, repeated
+from skill_studio.cli.confirmation import carry_out, recover_first
 from skill_studio.cli.context import CommandContext
 from skill_studio.cli.names import skills_named
 from skill_studio.core.errors import StudioError, UsageError
@@ -20,39 +20,28 @@ skill-studio fit deploy gen-api --model claude-sonnet-4-6
 skill-studio fit --raise-budget --scope user --yes"""
 
 
-def configure(parser: ArgumentParser) -> None:
-    add = parser.add_argument
-    add(
-        "names",
-        nargs="*",
-        metavar="NAME",
-        help="the skills that must fit (default: used, project and managed ones; then all)",
-    )
-    add(
-        "--scope",
-        choices=("project", "user"),
-        default="project",
-        help="whose settings change (default: project)",
-    )
-    add(
-        "--keep",
-        action="append",
-        default=[],
-        metavar="NAME",
-        help="strike out the step for this plugin or skill; may be a glob, and be repeated",
-    )
-    add("--keep-budget", action="store_true", help="strike out a larger budget")
-    add("--raise-budget", action="store_true", help="prefer a larger budget to switching anything")
-    add_change_flags(parser)
-
-
+@command("fit", EXAMPLES, shows=Shown.ALL_SKILLS | Shown.BUDGET | {"--sub-agent"})
+@argument(
+    "names",
+    "NAME",
+    "the skills that must fit (default: used, project and managed ones; then all)",
+    nargs="*",
+)
+@choice(
+    "--scope", ("project", "user"), "whose settings change (default: project)", default="project"
+)
+@repeated(
+    "--keep", "NAME", "strike out the step for this plugin or skill; may be a glob, and be repeated"
+)
+@flag("--keep-budget", "strike out a larger budget")
+@flag("--raise-budget", "prefer a larger budget to switching anything")
+@CHANGE_FLAGS
 def run(context: CommandContext) -> int:
     options = context.options
     if options.keep_budget and options.raise_budget:
         raise UsageError("Give --keep-budget or --raise-budget, and not both.")
     recover_first(context)
-    catalog = context.catalog()
-    context.warn_of_problems(catalog)
+    catalog = context.catalog(warns=True)
     kept = {each for name in options.keep for each in _ids(context, catalog, name)}
     if options.keep_budget:
         kept.add(BUDGET)
@@ -91,8 +80,7 @@ def _print_proposal(context: CommandContext, proposal: FitProposal) -> None:
     out.line()
     _print_totals(context, proposal)
     for group, steps in groupby(proposal.all_steps, key=lambda step: step.group):
-        out.line()
-        out.heading(group.value)
+        out.section(group.value)
         out.table([_row(step) for step in steps], indent="  ", cut=False)
     out.line()
     out.lines(shortcut_lines(proposal))
@@ -111,14 +99,9 @@ def _row(step: FitStep) -> list[Run]:
 
 def _print_totals(context: CommandContext, proposal: FitProposal) -> None:
     unit = proposal.before.listing.unit_word.capitalize()
-    rows = [(unit, "Budget", "Used", "Wanted", "Descriptions cut")]
+    rows = [[unit, "Budget", "Used", "Wanted", "Descriptions cut"]]
     for label, listing in (("Before", proposal.before.listing), ("After", proposal.after.listing)):
-        figures = (
-            listing.budget or 0,
-            listing.used,
-            listing.wanted,
-            sum(entry.is_cut for entry in listing.entries),
-        )
-        budget, used, wanted, cut = (f"{figure:,}" for figure in figures)
-        rows.append((label, budget, used, wanted, cut))
+        cut = sum(entry.is_cut for entry in listing.entries)
+        figures = (listing.budget or 0, listing.used, listing.wanted, cut)
+        rows.append([label, *(f"{figure:,}" for figure in figures)])
     context.out.table(rows)

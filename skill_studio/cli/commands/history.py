@@ -1,23 +1,10 @@
-from argparse import ArgumentParser
-
+from skill_studio.cli.command import Shown, argument, command, flag
 from skill_studio.cli.context import CommandContext
 from skill_studio.core.skill import Tier
 from skill_studio.core.text import plural
 from skill_studio.evidence.history import History, Use
-from skill_studio.present.history import (
-    NEVER_USED,
-    NOTHING_RAN,
-    USED_ELSEWHERE,
-    conversation_lines,
-    conversation_record,
-    conversation_summary,
-    difference_lines,
-    history_record,
-    last_day,
-    use_summary,
-    used_heading,
-)
-from skill_studio.present.lines import BLANK, heading
+from skill_studio.present import history as wording
+from skill_studio.present.lines import BLANK
 from skill_studio.present.states import release_note
 from skill_studio.services.history import read_conversation, read_history
 
@@ -30,15 +17,9 @@ _SHOWN = 10
 _ID_LENGTH = 8
 
 
-def configure(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "conversation", nargs="?", metavar="ID", help='the start of a conversation\'s id, or "last"'
-    )
-    parser.add_argument(
-        "--all-projects", action="store_true", help="the conversations and uses of every project"
-    )
-
-
+@command("history", EXAMPLES, shows=Shown.LISTING)
+@argument("conversation", "ID", 'the start of a conversation\'s id, or "last"', nargs="?")
+@flag("--all-projects", "the conversations and uses of every project")
 def run(context: CommandContext) -> int:
     catalog = context.catalog(nested=True)
     everywhere = context.options.all_projects
@@ -47,13 +28,13 @@ def run(context: CommandContext) -> int:
     if context.options.conversation:
         chosen = read_conversation(catalog, context.options.conversation, everywhere=everywhere)
         context.show(
-            lambda: conversation_lines(chosen, with_id=True),
-            lambda: conversation_record(chosen, has_entries=True),
+            lambda: wording.conversation_lines(chosen, with_id=True),
+            lambda: wording.conversation_record(chosen, has_entries=True),
         )
         return 0
     history = read_history(catalog, everywhere=everywhere)
     if context.options.json:
-        context.out.json(history_record(history))
+        context.out.json(wording.history_record(history))
     elif history.conversations or history.used:
         _print_history(context, history)
     else:
@@ -64,34 +45,34 @@ def run(context: CommandContext) -> int:
 def _print_history(context: CommandContext, history: History) -> None:
     out = context.out
     _print_conversations(context, history)
-    out.lines([BLANK, used_heading(history)])
+    out.lines([BLANK, wording.used_heading(history)])
     _print_uses(context, history.used)
     if not history.used:
-        out.lines([NOTHING_RAN])
+        out.lines([wording.NOTHING_RAN])
     if elsewhere := history.used_elsewhere:
-        out.lines([BLANK, heading(USED_ELSEWHERE, f"{len(elsewhere):,}")])
+        out.section(wording.USED_ELSEWHERE, f"{len(elsewhere):,}")
         _print_uses(context, elsewhere)
     if never := history.never_used:
-        out.lines([BLANK, heading(NEVER_USED, f"{len(never):,}")])
+        out.section(wording.NEVER_USED, f"{len(never):,}")
         _print_never_used(context, never, len(history.conversations))
-    out.lines(difference_lines(history))
+    out.lines(wording.difference_lines(history))
 
 
 def _print_conversations(context: CommandContext, history: History) -> None:
     total = len(history.conversations)
-    shown = f"  the newest {_SHOWN}" if total > _SHOWN else ""
-    context.out.line((plural(total, "conversation"), "bold"), (shown, "muted"))
+    shown = f"the newest {_SHOWN}" if total > _SHOWN else ""
+    context.out.heading(plural(total, "conversation"), shown)
     rows = []
     for past in history.conversations[:_SHOWN]:
         about = past.project if history.is_everywhere else past.version
         rows.append(
-            (past.id[:_ID_LENGTH], past.title, (about, "muted"), conversation_summary(past))
+            (past.id[:_ID_LENGTH], past.title, (about, "muted"), wording.conversation_summary(past))
         )
     context.out.table(rows, indent="  ")
 
 
 def _print_uses(context: CommandContext, uses: list[Use]) -> None:
-    rows = [(use.name, use_summary(use), (last_day(use), "muted")) for use in uses]
+    rows = [(use.name, wording.use_summary(use), (wording.last_day(use), "muted")) for use in uses]
     context.out.table(rows, indent="  ")
 
 

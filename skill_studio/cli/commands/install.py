@@ -1,22 +1,12 @@
-from argparse import ArgumentParser
 from dataclasses import replace
 
-from skill_studio.cli.confirmation import (
-    add_change_flags,
-    agrees,
-    ask,
-    can_ask,
-    carry_out,
-    recover_first,
-)
+from skill_studio.cli.command import CHANGE_FLAGS, Shown, argument, choice, command, flag, repeated
+from skill_studio.cli.confirmation import can_ask, carry_out, recover_first
 from skill_studio.cli.context import CommandContext
+from skill_studio.cli.output import agrees, ask
 from skill_studio.cli.progress import progress
 from skill_studio.core.skill import Tier
-from skill_studio.present.install import (
-    install_lines,
-    install_record,
-    unchosen_record,
-)
+from skill_studio.present.install import install_lines, install_record, refusal_record
 from skill_studio.present.review import incoming_lines
 from skill_studio.services.install import InstallProposal, InstallSource
 
@@ -26,29 +16,20 @@ skill-studio install owner/repo --skill pdf --skill docx
 skill-studio install https://example.com/team/skills.git --ref v2 --path skills/review --yes"""
 
 
-def configure(parser: ArgumentParser) -> None:
-    add = parser.add_argument
-    add("source", metavar="SOURCE", help="a folder, a .zip or .skill file, a git URL or owner/repo")
-    add("--ref", default="", help="a branch, tag or commit")
-    add("--path", default="", metavar="DIR", help="a folder inside the source")
-    add(
-        "--skill",
-        action="append",
-        default=[],
-        metavar="NAME",
-        help="install only this one; may be repeated",
-    )
-    add(
-        "--zip-encoding",
-        default="",
-        metavar="ENCODING",
-        help="of the names in a zip that does not state it, such as gbk (default: utf-8)",
-    )
-    add("--to", choices=("project", "user"), default="project", help="the tier (default: project)")
-    add("--force", action="store_true", help="move a folder of the same name to the trash")
-    add_change_flags(parser)
-
-
+@command("install", EXAMPLES, shows=Shown.AGENT | Shown.BUDGET, starts_empty=True)
+@argument("source", "SOURCE", "a folder, a .zip or .skill file, a git URL or owner/repo")
+@argument("--ref", "REF", "a branch, tag or commit", default="")
+@argument("--path", "DIR", "a folder inside the source", default="")
+@repeated("--skill", "NAME", "install only this one; may be repeated")
+@argument(
+    "--zip-encoding",
+    "ENCODING",
+    "of the names in a zip that does not state it, such as gbk (default: utf-8)",
+    default="",
+)
+@choice("--to", ("project", "user"), "the tier (default: project)", default="project")
+@flag("--force", "move a folder of the same name to the trash")
+@CHANGE_FLAGS
 def run(context: CommandContext) -> int:
     options = context.options
     source = InstallSource.parse(
@@ -64,7 +45,7 @@ def run(context: CommandContext) -> int:
         context.out.lines(install_lines(proposal, advice, is_numbered=True))
     elif proposal.is_refused:
         # No plan can be made, and the review is still the answer to why.
-        context.out.json(unchosen_record(proposal))
+        context.out.json(refusal_record(proposal))
     if can_ask(context) and not options.skill and len(proposal.picked) > 1:
         proposal = _chosen(context, proposal)
     replaces = options.force

@@ -1,10 +1,8 @@
-from argparse import ArgumentParser
-
 from skill_studio.agents.registry import rule_set
+from skill_studio.cli.command import Shown, argument, choice, command, flag, repeated
 from skill_studio.cli.context import CommandContext
 from skill_studio.core.errors import UsageError
-from skill_studio.present.findings import annotations, place_lines, sarif
-from skill_studio.present.lint import closing_lines, fixes_record, lint_lines, lint_record
+from skill_studio.present import lint as wording
 from skill_studio.services import lint
 
 EXAMPLES = """\
@@ -15,46 +13,20 @@ skill-studio lint . --format github --exclude drafts/
 skill-studio lint --fix --dry-run"""
 
 
-def configure(parser: ArgumentParser) -> None:
-    add = parser.add_argument
-    add(
-        "paths",
-        nargs="*",
-        metavar="PATH",
-        help="a skill, or a folder or repository of skills, judged on its own",
-    )
-    add(
-        "--format",
-        choices=("terminal", "json", "github", "sarif"),
-        help="how to print the findings",
-    )
-    add(
-        "--ignore",
-        action="append",
-        default=[],
-        metavar="CODE",
-        help="leave out these codes, joined by commas",
-    )
-    add(
-        "--exclude",
-        action="append",
-        default=[],
-        metavar="PATTERN",
-        help="leave out the files that match this gitignore pattern",
-    )
-    add("--strict", action="store_true", help="fail on warnings too")
-    add("--portable", action="store_true", help="make every breach of the open format an error")
-    add("--all", action="store_true", help="print every warning and hint in full")
-    add(
-        "--fix",
-        action="store_true",
-        help="apply the fixes that change nothing that the agent sends",
-    )
-    add("--unsafe", action="store_true", help="with --fix, also those that could change meaning")
-    add("--dry-run", action="store_true", help="with --fix, show the change, and make none")
-    add("--yes", "-y", action="store_true", help="with --fix, make the change without asking")
-
-
+@command("lint", EXAMPLES, shows=Shown.CALLS)
+@argument(
+    "paths", "PATH", "a skill, or a folder or repository of skills, judged on its own", nargs="*"
+)
+@choice("--format", ("terminal", "json", "github", "sarif"), "how to print the findings")
+@repeated("--ignore", "CODE", "leave out these codes, joined by commas")
+@repeated("--exclude", "PATTERN", "leave out the files that match this gitignore pattern")
+@flag("--strict", "fail on warnings too")
+@flag("--portable", "make every breach of the open format an error")
+@flag("--all", "print every warning and hint in full")
+@flag("--fix", "apply the fixes that change nothing that the agent sends")
+@flag("--unsafe", "with --fix, also those that could change meaning")
+@flag("--dry-run", "with --fix, show the change, and make none")
+@flag("--yes -y", "with --fix, make the change without asking")
 def run(context: CommandContext) -> int:
     options = context.options
     if not options.fix and (options.unsafe or options.dry_run or options.yes):
@@ -67,13 +39,16 @@ def run(context: CommandContext) -> int:
         return _fix(context)
     report = _checked(context)
     if options.format == "sarif":
-        context.out.json(sarif(report.catalog, report.findings))
+        context.out.json(wording.sarif(report.catalog, report.findings))
     elif options.format == "github":
-        for text in annotations(report.catalog, report.findings):
+        for text in wording.annotations(report.catalog, report.findings):
             context.out.line(text)
         _close(context, report)
     else:
-        context.show(lambda: lint_lines(report, is_whole=options.all), lambda: lint_record(report))
+        context.show(
+            lambda: wording.lint_lines(report, is_whole=options.all),
+            lambda: wording.lint_record(report),
+        )
     return int(report.fails(is_strict=options.strict))
 
 
@@ -95,8 +70,8 @@ def _fix(context: CommandContext) -> int:
     report = _checked(context)
     proposal = lint.prepare_fixes(report, unsafe=options.unsafe)
     if not options.json:
-        context.out.lines(place_lines(report.catalog, proposal.fixed))
-    if carry_out(context, proposal.plan, fixes_record(report, proposal)):
+        context.out.lines(wording.place_lines(report.catalog, proposal.fixed))
+    if carry_out(context, proposal.plan, wording.fixes_record(report, proposal)):
         return 1
     if proposal.fixed and not options.dry_run:
         # Mended frontmatter is read for the first time, and may have faults of its own.
@@ -107,5 +82,5 @@ def _fix(context: CommandContext) -> int:
 
 def _close(context: CommandContext, report: lint.LintReport) -> None:
     """Print the counts as messages, where the output proper is for a program or is a change."""
-    for each in closing_lines(report):
+    for each in wording.closing_lines(report):
         context.out.message(each.text)

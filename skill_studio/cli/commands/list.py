@@ -1,6 +1,6 @@
-from argparse import ArgumentParser
 from collections import Counter
 
+from skill_studio.cli.command import Shown, command, flag
 from skill_studio.cli.context import CommandContext
 from skill_studio.core.skill import State, Tier
 from skill_studio.engine.catalog import Catalog
@@ -14,19 +14,13 @@ skill-studio list --nested --json
 skill-studio list --agent classic --project ~/shop"""
 
 
-def configure(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--nested", action="store_true", help="also walk the repository for nested skill folders"
-    )
-
-
+@command("list", EXAMPLES, shows=Shown.LISTING)
+@flag("--nested", "also walk the repository for nested skill folders")
 def run(context: CommandContext) -> int:
-    catalog = context.catalog(nested=context.options.nested)
-    context.warn_of_problems(catalog)
+    catalog = context.catalog(nested=context.options.nested, warns=True)
     if not catalog.survey.extras.walk.is_complete:
-        context.out.message(
-            "warning: the repository is too large to walk whole, "
-            "so deep skill folders may be missing"
+        context.out.warning(
+            "the repository is too large to walk whole, so deep skill folders may be missing"
         )
     if context.options.json:
         context.out.json(list_record(catalog))
@@ -57,7 +51,7 @@ def _print_plugins(context: CommandContext, catalog: Catalog) -> None:
     plugins = sorted(catalog.survey.plugins, key=lambda plugin: plugin.id)
     if not plugins:
         return
-    context.out.line(("Plugins", "bold"), (f"  {len(plugins):,}", "muted"))
+    context.out.heading("Plugins", f"{len(plugins):,}")
     rows = []
     for plugin in plugins:
         state = (plugin_word(plugin), "muted" if plugin.reason else "ok")
@@ -74,7 +68,7 @@ def _totals(catalog: Catalog) -> str:
 
 def _print_tier(context: CommandContext, catalog: Catalog, tier: Tier) -> None:
     skills = [skill for skill in catalog.skills if skill.tier is tier]
-    context.out.line((tier.label, "bold"), (f"  {len(skills):,}", "muted"))
+    context.out.heading(tier.label, f"{len(skills):,}")
     rows = []
     for skill in skills:
         about = skill.reason.text if skill.reason else skill.description

@@ -1,9 +1,8 @@
-from argparse import ArgumentParser
-
-from skill_studio.cli.confirmation import add_change_flags, carry_out, recover_first
+from skill_studio.cli.command import CHANGE_FLAGS, Shown, argument, command, flag
+from skill_studio.cli.confirmation import carry_out, recover_first
 from skill_studio.cli.context import CommandContext
 from skill_studio.cli.progress import progress
-from skill_studio.present.lock import lock_record
+from skill_studio.present.locking import lock_record
 from skill_studio.services import lock
 
 EXAMPLES = """\
@@ -12,14 +11,11 @@ skill-studio lock --adopt --dry-run
 skill-studio lock pdf --yes"""
 
 
-def configure(parser: ArgumentParser) -> None:
-    add = parser.add_argument
-    add("names", nargs="*", metavar="NAME", help="a skill's folder (default: all of the project's)")
-    add("--adopt", action="store_true", help="also rewrite the entries that others wrote")
-    add("--prune", action="store_true", help="drop the entries of skills that are not installed")
-    add_change_flags(parser)
-
-
+@command("lock", EXAMPLES, shows=Shown.AGENT)
+@argument("names", "NAME", "a skill's folder (default: all of the project's)", nargs="*")
+@flag("--adopt", "also rewrite the entries that others wrote")
+@flag("--prune", "drop the entries of skills that are not installed")
+@CHANGE_FLAGS
 def run(context: CommandContext) -> int:
     recover_first(context)
     options = context.options

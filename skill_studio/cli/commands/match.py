@@ -1,7 +1,6 @@
-from argparse import ArgumentParser
-
+from skill_studio.cli.command import Shown, argument, command
 from skill_studio.cli.context import CommandContext
-from skill_studio.cli.live_flags import add_live_flags, is_live
+from skill_studio.cli.live import LIVE_FLAGS, is_live, run_live
 from skill_studio.core.errors import UsageError
 from skill_studio.engine.catalog import Catalog
 from skill_studio.present.lines import Run
@@ -18,18 +17,15 @@ skill-studio match --live 'add an endpoint for orders'"""
 _BAR_CELLS = 10
 
 
-def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("prompt", nargs="+", metavar="PROMPT", help="what you would ask the agent")
-    add_live_flags(parser)
-
-
+@command("match", EXAMPLES, shows=Shown.LISTING)
+@argument("prompt", "PROMPT", "what you would ask the agent", nargs="+")
+@LIVE_FLAGS
 def run(context: CommandContext) -> int:
     prompt = " ".join(context.options.prompt).strip()
     if not prompt:
         raise UsageError("The prompt is empty.")
     asks_model = is_live(context.options)
-    catalog = context.catalog(nested=True)
-    context.warn_of_problems(catalog)
+    catalog = context.catalog(nested=True, warns=True)
     ranking = Matcher().ranking(catalog, prompt)
     if asks_model:
         return _run_live(context, catalog, prompt, ranking)
@@ -41,7 +37,6 @@ def run(context: CommandContext) -> int:
 
 
 def _run_live(context: CommandContext, catalog: Catalog, prompt: str, ranking: Ranking) -> int:
-    from skill_studio.cli.live import run_live
     from skill_studio.present.live import choice_lines, choice_record
 
     result = run_live(context, catalog, [prompt])
@@ -49,8 +44,7 @@ def _run_live(context: CommandContext, catalog: Catalog, prompt: str, ranking: R
         context.out.json(ranking_record(ranking) | choice_record(result, prompt))
     else:
         context.out.lines(choice_lines(result, prompt))
-        context.out.line()
-        context.out.heading("The offline estimate")
+        context.out.section("The offline estimate")
         _print(context, ranking)
     return int(bool(result.tally(prompt).errors))
 
@@ -60,8 +54,7 @@ def _print(context: CommandContext, ranking: Ranking) -> None:
     context.out.line((ranking.verdict, style))
     context.out.table([_row(each, ranking.matches[0]) for each in ranking.matches], indent="  ")
     if ranking.blocked:
-        context.out.line()
-        context.out.heading("Relevant, but blocked")
+        context.out.section("Relevant, but blocked")
     for each in ranking.blocked:
         row = (each.skill.name, state_label(each.skill.state), ", ".join(each.words))
         context.out.table([row], indent="  ")

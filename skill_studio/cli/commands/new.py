@@ -1,9 +1,9 @@
-from argparse import ArgumentParser
-
 from skill_studio.changes.skills.templates import DEFAULT_TEMPLATE, TEMPLATES
-from skill_studio.cli.confirmation import add_change_flags, ask, can_ask, carry_out, recover_first
+from skill_studio.cli.command import CHANGE_FLAGS, Shown, argument, choice, command
+from skill_studio.cli.confirmation import can_ask, carry_out, recover_first
 from skill_studio.cli.context import CommandContext
-from skill_studio.cli.names import add_tier
+from skill_studio.cli.names import tier_option
+from skill_studio.cli.output import ask
 from skill_studio.core.skill import Tier
 from skill_studio.services.new_skill import check_name, new_plan, opened_home
 
@@ -11,22 +11,17 @@ EXAMPLES = """\
 skill-studio new release-notes
 skill-studio new release-notes --skills-dir ~/my-skills
 skill-studio new gen-api --template command --to user --description 'Adds an endpoint' --yes"""
+_SUMMARIES = "; ".join(f"{name}: {each.summary.lower()}" for name, each in TEMPLATES.items())
 
 
-def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("name", metavar="NAME", help="its folder, and its command")
-    parser.add_argument("--description", metavar="TEXT", help="what it does, and when to use it")
-    summaries = "; ".join(
-        f"{name}: {template.summary.lower()}" for name, template in TEMPLATES.items()
-    )
-    parser.add_argument(
-        "--template", choices=list(TEMPLATES), default=DEFAULT_TEMPLATE, help=summaries
-    )
-    add_tier(parser, "--to", "the tier, in place of --skills-dir")
-    parser.set_defaults(tier=None)
-    add_change_flags(parser)
-
-
+@command(
+    "new", EXAMPLES, shows=Shown.AGENT | {"--skills-dir"}, starts_empty=True, opens_paths=False
+)
+@argument("name", "NAME", "its folder, and its command")
+@argument("--description", "TEXT", "what it does, and when to use it")
+@choice("--template", list(TEMPLATES), _SUMMARIES, default=DEFAULT_TEMPLATE)
+@tier_option("--to", "the tier, in place of --skills-dir", default=None)
+@CHANGE_FLAGS
 def run(context: CommandContext) -> int:
     recover_first(context)
     options = context.options

@@ -1,6 +1,5 @@
-from argparse import ArgumentParser
-
-from skill_studio.cli.confirmation import add_change_flags, carry_out, recover_first
+from skill_studio.cli.command import CHANGE_FLAGS, Shown, argument, choice, command, flag
+from skill_studio.cli.confirmation import carry_out, recover_first
 from skill_studio.cli.context import CommandContext
 from skill_studio.present.publish import publish_record
 from skill_studio.services import publish
@@ -10,16 +9,15 @@ skill-studio plugin init                   this folder
 skill-studio plugin init ~/my-skills --name release-tools --dry-run"""
 
 
-def configure(parser: ArgumentParser) -> None:
-    add = parser.add_argument
-    add("action", choices=("init",), help="write plugin.json and marketplace.json")
-    add("path", nargs="?", metavar="PATH", help="a folder of skills (default: this one)")
-    add("--name", default="", help="the plugin's name (default: from the folder's)")
-    add("--description", default="", metavar="TEXT", help="what the plugin is for")
-    add("--force", action="store_true", help="replace manifests that are there")
-    add_change_flags(parser)
-
-
+@command(
+    "plugin", EXAMPLES, shows=Shown.PROJECT | {"--skills-dir"}, starts_empty=True, opens_paths=False
+)
+@choice("action", ("init",), "write plugin.json and marketplace.json")
+@argument("path", "PATH", "a folder of skills (default: this one)", nargs="?")
+@argument("--name", "NAME", "the plugin's name (default: from the folder's)", default="")
+@argument("--description", "TEXT", "what the plugin is for", default="")
+@flag("--force", "replace manifests that are there")
+@CHANGE_FLAGS
 def run(context: CommandContext) -> int:
     recover_first(context)
     options = context.options

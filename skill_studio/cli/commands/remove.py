@@ -1,9 +1,9 @@
-from argparse import ArgumentParser
 from functools import partial
 
-from skill_studio.cli.confirmation import add_change_flags, carry_out, recover_first
+from skill_studio.cli.command import CHANGE_FLAGS, Shown, command
+from skill_studio.cli.confirmation import carry_out, recover_first
 from skill_studio.cli.context import CommandContext
-from skill_studio.cli.names import add_names, expanded
+from skill_studio.cli.names import NAMES, expanded
 from skill_studio.services.remove import is_removable, pick_to_remove, remove_plan
 
 EXAMPLES = """\
@@ -11,11 +11,9 @@ skill-studio remove notes
 skill-studio remove .claude/skills/deploy old-review --yes"""
 
 
-def configure(parser: ArgumentParser) -> None:
-    add_names(parser)
-    add_change_flags(parser)
-
-
+@command("remove", EXAMPLES, shows=Shown.OWN_SKILLS)
+@NAMES
+@CHANGE_FLAGS
 def run(context: CommandContext) -> int:
     recover_first(context)
     catalog = context.catalog_with(*context.options.names)

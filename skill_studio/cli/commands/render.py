@@ -1,6 +1,5 @@
-from argparse import ArgumentParser
-
 from skill_studio.agents.registry import twin_of
+from skill_studio.cli.command import Shown, argument, command
 from skill_studio.cli.context import CommandContext
 from skill_studio.core.arguments import join_arguments
 from skill_studio.core.errors import StudioError
@@ -22,13 +21,9 @@ _STYLES = {
 }
 
 
-def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("name", metavar="NAME", help="a skill's name, folder or path")
-    parser.add_argument(
-        "args", metavar="ARGS", nargs="*", default=[], help="as typed after the command"
-    )
-
-
+@command("render", EXAMPLES, shows=Shown.CALLS)
+@argument("name", "NAME", "a skill's name, folder or path")
+@argument("args", "ARGS", "as typed after the command", nargs="*", default=[])
 def run(context: CommandContext) -> int:
     catalog = context.catalog_with(context.options.name)
     typed = join_arguments(context.options.args)
@@ -54,11 +49,8 @@ def run(context: CommandContext) -> int:
     taken = 0
     for start, end, mark, _ in content.spans:
         if start >= taken:
-            context.out.text(
-                content.text[taken:start],
-                (content.text[start:end], _STYLES.get(mark, "muted")),
-                end="",
-            )
+            marked = (content.text[start:end], _STYLES.get(mark, "muted"))
+            context.out.text(content.text[taken:start], marked, end="")
             taken = end
     context.out.text(content.text[taken:], end="" if content.text.endswith("\n") else "\n")
     return 0

@@ -1,21 +1,12 @@
-from argparse import ArgumentParser
-
 from skill_studio.changes.targets import OWN_TIERS
-from skill_studio.cli.confirmation import add_change_flags, carry_out, recover_first
+from skill_studio.cli.command import CHANGE_FLAGS, Shown, argument, choice, command
+from skill_studio.cli.confirmation import carry_out, recover_first
 from skill_studio.cli.context import CommandContext
 from skill_studio.core.errors import UsageError
 from skill_studio.core.skill import Tier
 from skill_studio.present.lines import Run
 from skill_studio.present.sets import set_file_record, set_summary, sets_record, use_record
-from skill_studio.services.sets import (
-    SavedSet,
-    files_named,
-    place_for,
-    prepare_use,
-    remove_sets_plan,
-    save_set_plan,
-    saved_sets,
-)
+from skill_studio.services import sets
 from skill_studio.sources.sets import find_set
 
 EXAMPLES = """\
@@ -24,18 +15,15 @@ skill-studio set save team --to project      a file to commit, in .skill-studio/
 skill-studio set use lean
 skill-studio set use ../shared/review.toml --scope user
 skill-studio set list"""
+_TIERS = [tier.value for tier in OWN_TIERS]
 
 
-def configure(parser: ArgumentParser) -> None:
-    add = parser.add_argument
-    tiers = [tier.value for tier in OWN_TIERS]
-    add("action", nargs="?", choices=("list", "save", "use", "remove"), help="default: list")
-    add("name", nargs="?", metavar="SET", help="a set's name, or the path of its file")
-    add("--to", choices=tiers, help="with save: whose set it is (default: user, for any project)")
-    add("--scope", choices=tiers, help="with use: whose settings to change (default: project)")
-    add_change_flags(parser)
-
-
+@command("set", EXAMPLES, shows=Shown.ALL_SKILLS | Shown.BUDGET, opens_paths=False)
+@choice("action", ("list", "save", "use", "remove"), "default: list", nargs="?")
+@argument("name", "SET", "a set's name, or the path of its file", nargs="?")
+@choice("--to", _TIERS, "with save: whose set it is (default: user, for any project)")
+@choice("--scope", _TIERS, "with use: whose settings to change (default: project)")
+@CHANGE_FLAGS
 def run(context: CommandContext) -> int:
     options = context.options
     action = options.action or "list"
@@ -54,13 +42,13 @@ def run(context: CommandContext) -> int:
         return _save(context)
     if action == "use":
         return _use(context)
-    return carry_out(context, remove_sets_plan(files_named(context.world, options.name)))
+    return carry_out(context, sets.remove_sets_plan(sets.files_named(context.world, options.name)))
 
 
 def _save(context: CommandContext) -> int:
     tier = Tier(context.options.to) if context.options.to else None
-    path = place_for(context.world, context.options.name, tier)
-    plan = save_set_plan(context.catalog(nested=True), path)
+    path = sets.place_for(context.world, context.options.name, tier)
+    plan = sets.save_set_plan(context.catalog(nested=True), path)
     shows_diff = path.exists() or context.options.dry_run
     return carry_out(context, plan, set_file_record(path), shows_diff=shows_diff)
 
@@ -68,12 +56,12 @@ def _save(context: CommandContext) -> int:
 def _use(context: CommandContext) -> int:
     path = find_set(context.world, context.options.name)
     scope = Tier(context.options.scope or Tier.PROJECT)
-    use = prepare_use(context.catalog(nested=True), path, scope)
+    use = sets.prepare_use(context.catalog(nested=True), path, scope)
     return carry_out(context, use.plan, use_record(use))
 
 
 def _list(context: CommandContext) -> int:
-    rows = saved_sets(context.catalog(nested=True))
+    rows = sets.saved_sets(context.catalog(nested=True))
     if context.options.json:
         context.out.json(sets_record(rows))
     elif rows:
@@ -83,7 +71,7 @@ def _list(context: CommandContext) -> int:
     return 0
 
 
-def _row(context: CommandContext, row: SavedSet) -> list[Run]:
+def _row(context: CommandContext, row: sets.SavedSet) -> list[Run]:
     mark: Run = ""
     if row.error:
         mark = ("unreadable", "bad")

@@ -1,9 +1,7 @@
-from argparse import ArgumentParser
-
+from skill_studio.cli.command import Shown, argument, command
 from skill_studio.cli.context import CommandContext
 from skill_studio.core.steps import STEP_FORMS
 from skill_studio.core.text import plural
-from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.conversation import Conversation, start_of
 from skill_studio.engine.ruleset import Outcome
 from skill_studio.engine.sub_agents import chosen_agent
@@ -19,35 +17,27 @@ skill-studio simulate 'call gen-api POST users' --json"""
 _STYLES = {Outcome.RAN: "ok", Outcome.ASKS: "warn"}
 
 
-def configure(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "steps", metavar="STEP", nargs="*", default=[], help=f"one quoted string each: {STEP_FORMS}"
-    )
-
-
+@command("simulate", EXAMPLES, shows=Shown.CALLS)
+@argument("steps", "STEP", f"one quoted string each: {STEP_FORMS}", nargs="*", default=[])
 def run(context: CommandContext) -> int:
     catalog = context.catalog()
     turns = Conversation(catalog).through(context.options.steps).turns
     agent = chosen_agent(catalog.survey)
     start = start_of(agent, catalog, f"Start of {agent.name}") if agent else None
-    context.warn_of_problems(catalog)
+    context.warn_of(catalog.survey.problems)
     if context.options.json:
         context.out.json(conversation_record(catalog, start, turns))
         return 0
     if start:
         _print_turn(context, start)
     else:
-        _print_start(context, catalog)
+        count = plural(len(catalog.listing.entries), "skill")
+        context.out.line(("Start", "bold"), f"  {count} listed")
+        context.out.table([((line, "muted"),) for line in catalog.listing.lines], indent="  ")
     for turn in turns:
         context.out.line()
         _print_turn(context, turn)
     return 0
-
-
-def _print_start(context: CommandContext, catalog: Catalog) -> None:
-    count = plural(len(catalog.listing.entries), "skill")
-    context.out.line(("Start", "bold"), f"  {count} listed")
-    context.out.table([((line, "muted"),) for line in catalog.listing.lines], indent="  ")
 
 
 def _print_turn(context: CommandContext, turn: Turn) -> None:

@@ -1,25 +1,10 @@
-from argparse import ArgumentParser
 from collections.abc import Sequence
 
+from skill_studio.cli.command import Shown, command
 from skill_studio.cli.context import CommandContext
 from skill_studio.diagnosis.finding import Severity
+from skill_studio.present import overview as wording
 from skill_studio.present.lines import Run
-from skill_studio.present.overview import (
-    CHANGE_PHRASES,
-    CHANGES_TITLE,
-    COSTS_TITLE,
-    NO_CHANGES,
-    PROBLEMS_TITLE,
-    ago,
-    last_use_text,
-    losses_text,
-    margin_label,
-    overview_record,
-    prediction_note,
-    total_text,
-    unused_text,
-    verify_purpose,
-)
 from skill_studio.present.states import release_note
 from skill_studio.services.costs import Cost
 from skill_studio.services.overview import Overview, SinceLast, overview
@@ -31,15 +16,12 @@ _MOST_PROBLEMS = 8
 _MOST_CHANGES = 5
 
 
-def configure(_parser: ArgumentParser) -> None:
-    pass
-
-
+@command("status", EXAMPLES, shows=Shown.CALLS)
 def run(context: CommandContext) -> int:
     catalog = context.catalog()
     summary = overview(catalog)
     if context.options.json:
-        context.out.json(overview_record(summary))
+        context.out.json(wording.overview_record(summary))
         return 0
     _print_budget(context, summary)
     _print_costs(context, summary)
@@ -47,11 +29,11 @@ def run(context: CommandContext) -> int:
     if summary.since:
         _print_changes(context, summary.since)
     context.out.line()
-    context.out.line((prediction_note(catalog), "muted"))
+    context.out.line((wording.prediction_note(catalog), "muted"))
     if note := release_note(catalog):
         context.out.line((note, "warn"))
     if catalog.rules.client:
-        _lead(context, "verify", verify_purpose(catalog))
+        _lead(context, "verify", wording.verify_purpose(catalog))
     return 0
 
 
@@ -61,15 +43,15 @@ def _lead(context: CommandContext, command: str, purpose: str) -> None:
 
 def _print_budget(context: CommandContext, summary: Overview) -> None:
     listing = summary.catalog.listing
-    runs: list[Run] = [(f"Budget  {total_text(summary)}", "bold")]
+    runs: list[Run] = [(f"Budget  {wording.total_text(summary)}", "bold")]
     if listing.budget:
-        runs += [": ", margin_label(listing.wanted, listing.budget)]
+        runs += [": ", wording.margin_label(listing.wanted, listing.budget)]
     context.out.line(*runs)
-    losses = losses_text(summary)
+    losses = wording.losses_text(summary)
     if not losses:
         return
     context.out.line((f"  {losses}.", "warn"))
-    if unused := unused_text(summary):
+    if unused := wording.unused_text(summary):
         context.out.line(f"  {unused}.")
     _lead(context, "fit", "proposes how to get under it")
 
@@ -79,7 +61,9 @@ def _print_costs(context: CommandContext, summary: Overview) -> None:
         return
     unit = summary.catalog.listing.unit_word
     titles = (unit.rjust(10), "skills", " cut", " uses", "last used")
-    rows: list[Sequence[Run]] = [((COSTS_TITLE, "bold"), *((title, "muted") for title in titles))]
+    rows: list[Sequence[Run]] = [
+        ((wording.COSTS_TITLE, "bold"), *((title, "muted") for title in titles))
+    ]
     rows += [_cost_row(cost, context.world.now) for cost in summary.paying]
     context.out.line()
     context.out.table(rows)
@@ -95,7 +79,7 @@ def _cost_row(cost: Cost, now: float) -> Sequence[Run]:
         f"{len(cost.skills):>6,}",
         (f"{cost.cut:>4,}", "warn" if cost.cut else "muted"),
         uses.rjust(5),
-        (last_use_text(cost, now), "warn" if cost.is_idle_plugin else ""),
+        (wording.last_use_text(cost, now), "warn" if cost.is_idle_plugin else ""),
     )
 
 
@@ -106,22 +90,22 @@ def _print_problems(context: CommandContext, summary: Overview) -> None:
     for problem in summary.problems[:_MOST_PROBLEMS]:
         colour = "bad" if problem.finding.severity is Severity.ERROR else "warn"
         rows.append(((problem.subject, colour), problem.finding.message))
-    context.out.line()
-    context.out.heading(PROBLEMS_TITLE)
+    context.out.section(wording.PROBLEMS_TITLE)
     context.out.table(rows)
     _print_rest(context, len(summary.problems) - _MOST_PROBLEMS)
     _lead(context, "why NAME", "gives the fix; lint also reads the text of plugins")
 
 
 def _print_changes(context: CommandContext, since: SinceLast) -> None:
-    when = (f"  {ago(since.when, context.world.now)}", "muted")
-    context.out.line()
-    context.out.line((CHANGES_TITLE, "bold"), when)
+    context.out.section(wording.CHANGES_TITLE, wording.ago(since.when, context.world.now))
     if not since.changes:
-        context.out.line(f"{NO_CHANGES}.")
+        context.out.line(f"{wording.NO_CHANGES}.")
         return
     shown = since.changes[:_MOST_CHANGES]
-    rows = [(each.name, CHANGE_PHRASES[each.change], (each.explanation, "muted")) for each in shown]
+    rows = [
+        (each.name, wording.CHANGE_PHRASES[each.change], (each.explanation, "muted"))
+        for each in shown
+    ]
     context.out.table(rows)
     _print_rest(context, len(since.changes) - _MOST_CHANGES)
     _lead(context, "history", "shows what was sent")

@@ -1,16 +1,9 @@
-from argparse import ArgumentParser
-
-from skill_studio.cli.confirmation import (
-    add_change_flags,
-    agrees_to_overwrite,
-    carry_out,
-    recover_first,
-    with_force_advice,
-)
+from skill_studio.cli.command import CHANGE_FLAGS, Shown, command, flag
+from skill_studio.cli.confirmation import carry_out, plan_over_edits, recover_first
 from skill_studio.cli.context import CommandContext
 from skill_studio.cli.progress import progress
+from skill_studio.present.locking import check_lines, check_record, sync_record
 from skill_studio.present.review import incoming_lines
-from skill_studio.present.sync import check_lines, check_record, sync_record
 from skill_studio.services import sync
 
 EXAMPLES = """\
@@ -19,13 +12,10 @@ skill-studio sync --check
 skill-studio sync --force --yes"""
 
 
-def configure(parser: ArgumentParser) -> None:
-    add = parser.add_argument
-    add("--check", action="store_true", help="change and fetch nothing; exit 1 on any difference")
-    add("--force", action="store_true", help="overwrite your edits to locked skills")
-    add_change_flags(parser)
-
-
+@command("sync", EXAMPLES, shows=Shown.AGENT | Shown.BUDGET)
+@flag("--check", "change and fetch nothing; exit 1 on any difference")
+@flag("--force", "overwrite your edits to locked skills")
+@CHANGE_FLAGS
 def run(context: CommandContext) -> int:
     options = context.options
     if options.check:
@@ -37,12 +27,7 @@ def run(context: CommandContext) -> int:
         proposal = sync.prepare(context.catalog(), tracker)
     if not options.json:
         context.out.lines(incoming_lines(proposal.incoming(), context.world))
-    conflicts = proposal.conflicts
-    overwrite = options.force or agrees_to_overwrite(context, conflicts.values())
-    is_held_back = bool(conflicts) and not overwrite
-    plan = proposal.plan(overwrite=overwrite)
-    if is_held_back:
-        plan = with_force_advice(plan)
+    plan, is_held_back = plan_over_edits(context, proposal.plan, proposal.conflicts.values())
     extra = sync_record(proposal.found, proposal.reviews)
     code = carry_out(context, plan, extra, shows_diff=options.dry_run or proposal.replaces_files)
     return 1 if is_held_back else code

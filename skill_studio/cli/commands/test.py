@@ -1,7 +1,6 @@
-from argparse import ArgumentParser
-
+from skill_studio.cli.command import Shown, argument, command, flag
 from skill_studio.cli.context import CommandContext
-from skill_studio.cli.live_flags import add_live_flags, is_live
+from skill_studio.cli.live import LIVE_FLAGS, is_live, run_live, side_by_side
 from skill_studio.cli.names import skills_named
 from skill_studio.engine.catalog import Catalog
 from skill_studio.present.triggers import report_lines, report_record, report_summary
@@ -16,18 +15,13 @@ skill-studio test --live --runs 3     ask the model, through your agent
 skill-studio test --live --endpoint https://api.anthropic.com --key-env MY_KEY --yes"""
 
 
-def configure(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "names", nargs="*", metavar="NAME", help="the skills to test (default: all that have tests)"
-    )
-    parser.add_argument("--strict", action="store_true", help="also fail when no test ran")
-    add_live_flags(parser)
-
-
+@command("test", EXAMPLES, shows=Shown.LISTING, takes_folders=True)
+@argument("names", "NAME", "the skills to test (default: all that have tests)", nargs="*")
+@flag("--strict", "also fail when no test ran")
+@LIVE_FLAGS
 def run(context: CommandContext) -> int:
     asks_model = is_live(context.options)
-    catalog = context.catalog(nested=True)
-    context.warn_of_problems(catalog)
+    catalog = context.catalog(nested=True, warns=True)
     names = context.options.names
     report = run_tests(catalog, skills_named(context, catalog, names), names)
     if asks_model and report.total:
@@ -41,7 +35,6 @@ def run(context: CommandContext) -> int:
 
 
 def _run_live(context: CommandContext, catalog: Catalog, report: TriggerReport) -> int:
-    from skill_studio.cli.live import run_live, side_by_side
     from skill_studio.present import live
     from skill_studio.services.live import prompts_of
 

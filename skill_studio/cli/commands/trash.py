@@ -1,12 +1,6 @@
-from argparse import ArgumentParser
-
-from skill_studio.changes.plan import ConflictError, Plan
-from skill_studio.cli.confirmation import (
-    add_change_flags,
-    carry_out,
-    full_trash_advice,
-    recover_first,
-)
+from skill_studio.changes.plan import ConflictError
+from skill_studio.cli.command import CHANGE_FLAGS, Shown, argument, choice, command, flag
+from skill_studio.cli.confirmation import carry_out, full_trash_advice, recover_first
 from skill_studio.cli.context import CommandContext
 from skill_studio.core.errors import StudioError, UsageError
 from skill_studio.core.phrases import size_text
@@ -20,15 +14,12 @@ skill-studio trash restore deploy
 skill-studio trash empty --dry-run"""
 
 
-def configure(parser: ArgumentParser) -> None:
-    add = parser.add_argument
-    add("action", nargs="?", choices=("list", "restore", "empty"), help="default: list")
-    add("items", nargs="*", default=[], metavar="ITEM", help="a name or an id from the list")
-    add("--into", metavar="DIR", help="restore into this folder, and not to where it was")
-    add("--force", action="store_true", help="restore over what is there, which goes to the trash")
-    add_change_flags(parser)
-
-
+@command("trash", EXAMPLES, shows=Shown.OUTPUT, starts_empty=True)
+@choice("action", ("list", "restore", "empty"), "default: list", nargs="?")
+@argument("items", "ITEM", "a name or an id from the list", nargs="*", default=[])
+@argument("--into", "DIR", "restore into this folder, and not to where it was")
+@flag("--force", "restore over what is there, which goes to the trash")
+@CHANGE_FLAGS
 def run(context: CommandContext) -> int:
     options = context.options
     if options.action != "restore" and (options.into or options.force):
@@ -40,23 +31,17 @@ def run(context: CommandContext) -> int:
         return 0
     if options.action == "empty":
         # No recovery first: taking back an interrupted restore would add to what is deleted.
-        return carry_out(
-            context, empty_plan(context.world, find_items(context.world, options.items))
-        )
+        items = find_items(context.world, options.items)
+        return carry_out(context, empty_plan(context.world, items))
     recover_first(context)
-    return carry_out(context, _restore_plan(context))
-
-
-def _restore_plan(context: CommandContext) -> Plan:
-    options = context.options
     items = find_items(context.world, options.items)
     into = context.world.path(options.into) if options.into else None
     try:
-        return restore_plan(context.world, items, into=into, force=options.force)
+        plan = restore_plan(context.world, items, into=into, force=options.force)
     except ConflictError as error:
-        raise StudioError(
-            str(error), "--force moves what is there to the trash; --into DIR restores elsewhere."
-        ) from None
+        ways = "--force moves what is there to the trash; --into DIR restores elsewhere."
+        raise StudioError(str(error), ways) from None
+    return carry_out(context, plan)
 
 
 def _list(context: CommandContext) -> None:
@@ -74,4 +59,4 @@ def _list(context: CommandContext) -> None:
     context.out.table(rows, cut=False)
     context.out.message(trash_summary(found))
     if found.overfull:
-        context.out.message(f"warning: {full_trash_advice(found.overfull)}")
+        context.out.warning(full_trash_advice(found.overfull))

@@ -1,12 +1,5 @@
-from argparse import ArgumentParser
-
-from skill_studio.cli.confirmation import (
-    add_change_flags,
-    agrees_to_overwrite,
-    carry_out,
-    recover_first,
-    with_force_advice,
-)
+from skill_studio.cli.command import CHANGE_FLAGS, Shown, argument, command, flag
+from skill_studio.cli.confirmation import carry_out, plan_over_edits, recover_first
 from skill_studio.cli.context import CommandContext
 from skill_studio.cli.names import skills_named
 from skill_studio.cli.progress import progress
@@ -20,22 +13,16 @@ skill-studio update pdf --yes
 skill-studio update pdf --force"""
 
 
-def configure(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "names", nargs="*", metavar="NAME", help="default: every skill that was installed here"
-    )
-    parser.add_argument(
-        "--force", action="store_true", help="overwrite your edits where the source changed too"
-    )
-    parser.add_argument(
-        "--zip-encoding",
-        default="",
-        metavar="ENCODING",
-        help="of the names in a zip that does not state it (default: as it was installed)",
-    )
-    add_change_flags(parser)
-
-
+@command("update", EXAMPLES, shows=Shown.AGENT | {"--add-dir"})
+@argument("names", "NAME", "default: every skill that was installed here", nargs="*")
+@flag("--force", "overwrite your edits where the source changed too")
+@argument(
+    "--zip-encoding",
+    "ENCODING",
+    "of the names in a zip that does not state it (default: as it was installed)",
+    default="",
+)
+@CHANGE_FLAGS
 def run(context: CommandContext) -> int:
     recover_first(context)
     options = context.options
@@ -45,12 +32,6 @@ def run(context: CommandContext) -> int:
         proposal = update.prepare(catalog, skills, tracker, options.zip_encoding)
     if not options.json:
         context.out.lines(incoming_lines(proposal.incoming(), context.world))
-    overwrite = options.force or agrees_to_overwrite(context, proposal.overwrites)
-    is_held_back = bool(proposal.conflicts) and not overwrite
-    plan = proposal.plan(overwrite=overwrite)
-    if is_held_back:
-        plan = with_force_advice(plan)
+    plan, is_held_back = plan_over_edits(context, proposal.plan, proposal.overwrites)
     code = carry_out(context, plan, update_record(proposal))
-    if is_held_back or proposal.has_failures:
-        return 1
-    return code
+    return 1 if is_held_back or proposal.has_failures else code

@@ -1,10 +1,10 @@
 import os
-import sys
-from argparse import ArgumentParser
 from dataclasses import replace
 from pathlib import Path
 
+from skill_studio.cli.command import Shown, argument, command, flag
 from skill_studio.cli.context import CommandContext
+from skill_studio.cli.output import agrees
 from skill_studio.cli.progress import progress
 from skill_studio.core.errors import UsageError
 from skill_studio.present.lines import BLANK, line
@@ -18,13 +18,10 @@ skill-studio verify --client ~/bin/claude --json
 skill-studio verify --report case.json    a difference, anonymised for a bug report"""
 
 
-def configure(parser: ArgumentParser) -> None:
-    add = parser.add_argument
-    add("--client", metavar="PATH", help="the agent's program (default: the one on PATH)")
-    add("--report", metavar="FILE", help="write the smallest anonymous tree that differs")
-    add("--yes", "-y", action="store_true", help="go on even if a managed policy would run")
-
-
+@command("verify", EXAMPLES, shows=Shown.CALLS - {"--sub-agent", "--connect", "--skills-dir"})
+@argument("--client", "PATH", "the agent's program (default: the one on PATH)")
+@argument("--report", "FILE", "write the smallest anonymous tree that differs")
+@flag("--yes -y", "go on even if a managed policy would run")
 def run(context: CommandContext) -> int:
     if context.world.sub_agent:
         raise UsageError("verify checks the main agent's listing, so it takes no --sub-agent.")
@@ -33,7 +30,7 @@ def run(context: CommandContext) -> int:
     proposal = verify.prepare(catalog, context.options.client)
     if not _may_start(context, proposal):
         return 1
-    context.warn_of_problems(catalog)
+    context.warn_of(catalog.survey.problems)
     with progress() as tracker:
         observation = proposal.observe(tracker)
     lines = observation_lines(observation)
@@ -67,13 +64,11 @@ def _report_path(context: CommandContext) -> Path | None:
 def _may_start(context: CommandContext, proposal: verify.VerifyProposal) -> bool:
     if not proposal.hazards:
         return True
-    from skill_studio.cli.confirmation import agrees
-
     for hazard in proposal.hazards:
-        context.out.message(f"warning: {hazard}")
+        context.out.warning(hazard)
     if context.options.yes:
         return True
-    can_ask = context.out.is_terminal and sys.stdin is not None and sys.stdin.isatty()
+    can_ask = context.out.is_interactive
     times = ", many times for the report," if context.options.report else ""
     if can_ask and agrees(f"Start {proposal.title}{times} all the same?"):
         return True

@@ -1,7 +1,6 @@
-from argparse import ArgumentParser
-
+from skill_studio.cli.command import Shown, argument, command
 from skill_studio.cli.context import CommandContext
-from skill_studio.cli.live_flags import add_live_flags, is_live
+from skill_studio.cli.live import LIVE_FLAGS, is_live, run_live, side_by_side
 from skill_studio.core.errors import UsageError
 from skill_studio.present.lines import BLANK, Line
 from skill_studio.present.why import subject_lines, why_lines, why_record
@@ -15,20 +14,16 @@ skill-studio why release-notes --prompt 'write the changelog for 2.0' --live
 skill-studio why deploy --conversation last"""
 
 
-def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("name", metavar="NAME", help="a skill's name, folder or path")
-    parser.add_argument(
-        "--file", default="", metavar="PATH", help="would touching this file wake it?"
-    )
-    parser.add_argument("--prompt", default="", metavar="TEXT", help="would this prompt reach it?")
-    parser.add_argument(
-        "--conversation",
-        metavar="ID",
-        help='answer from the log of a past conversation: the start of its id, or "last"',
-    )
-    add_live_flags(parser)
-
-
+@command("why", EXAMPLES, shows=Shown.CALLS)
+@argument("name", "NAME", "a skill's name, folder or path")
+@argument("--file", "PATH", "would touching this file wake it?", default="")
+@argument("--prompt", "TEXT", "would this prompt reach it?", default="")
+@argument(
+    "--conversation",
+    "ID",
+    'answer from the log of a past conversation: the start of its id, or "last"',
+)
+@LIVE_FLAGS
 def run(context: CommandContext) -> int:
     options = context.options
     asks_model = is_live(options)
@@ -44,11 +39,16 @@ def run(context: CommandContext) -> int:
     if not (asks_model and why.skill):
         context.show(lambda: _lines(answer), lambda: why_record(answer))
         return int(why.is_blocked)
-    from skill_studio.cli.live import ask_about
+    from skill_studio.present.live import verdict_lines, verdict_record
 
-    lines, keys, has_fired = ask_about(context, answer.catalog, why.skill, options.prompt.strip())
-    context.show(lambda: [*_lines(answer), BLANK, *lines], lambda: why_record(answer) | keys)
-    return int(why.is_blocked or not has_fired)
+    prompt = options.prompt.strip()
+    result = run_live(context, answer.catalog, [prompt] if why.skill.state.is_listed else [])
+    verdict = result.verdict(why.skill, prompt)
+    context.show(
+        lambda: [*_lines(answer), BLANK, *verdict_lines(result, verdict, side_by_side)],
+        lambda: why_record(answer) | verdict_record(result, verdict),
+    )
+    return int(why.is_blocked or not verdict.passes(should_trigger=True))
 
 
 def _lines(answer: WhyAnswer) -> list[Line]:

@@ -181,6 +181,6 @@ def test_nothing_is_imported_without_the_flag(machine, words):
         [sys.executable, "-c", code, *words], cwd=machine.cwd, capture_output=True, check=True
     )
     modules = done.stdout.decode().splitlines()[-1].split()
-    assert "skill_studio.cli.live_flags" in modules
+    assert "skill_studio.cli.live" in modules
     ours = {"anthropic", "httpx2", "skill_studio.triggers.live", "skill_studio.engine.chooser"}
     assert ours.isdisjoint(modules)

@@ -1,4 +1,4 @@
-"""How a project stands against its lock file."""
+"""How a project stands against its lock file, and what `lock` and `sync` do about it."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -9,6 +9,7 @@ from skill_studio.core.text import plural
 from skill_studio.diagnosis.review.report import Review
 from skill_studio.present.lines import Line, line
 from skill_studio.present.review import quote_records
+from skill_studio.services.lock import LockProposal
 from skill_studio.services.sync import SyncCheck
 from skill_studio.sources.locks.file import LOCK_FILE
 
@@ -49,3 +50,16 @@ def sync_record(found: SyncCheck, reviews: Mapping[Path, Review]) -> dict[str, o
     ]
     plugins = [plugin._asdict() for plugin in found.missing_plugins]
     return {"skills": skills, "lock_file": found.lock_file, "missing_plugins": plugins}
+
+
+def lock_record(proposal: LockProposal) -> dict[str, object]:
+    skills = [
+        {
+            "name": name,
+            "status": status,
+            "commit": row.commit if row else "",
+            "hash": row.hash if row else "",
+        }
+        for name, status, row in proposal.outcomes
+    ]
+    return {"lock_file": proposal.lock_file, "skills": skills}
