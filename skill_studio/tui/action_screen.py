@@ -5,7 +5,7 @@ from inspect import isawaitable
 
 from textual.screen import Screen
 
-from skill_studio.core.errors import StudioError, sentence
+from skill_studio.tui.jobs import warning_of_failure
 from skill_studio.tui.widgets.canvas import LinkClicked
 
 
@@ -15,7 +15,7 @@ class ActionScreen(Screen[None]):
         return [self]
 
     async def may_leave(self) -> bool:
-        """Ask about anything that would be lost."""
+        """Whether the screen may close, once the user has been asked about what would be lost."""
         return True
 
     async def action_perform(self, action_id: str) -> None:
@@ -24,20 +24,15 @@ class ActionScreen(Screen[None]):
         self.attempt(getattr(performer, name))
 
     def attempt(self, method: Callable[[], object]) -> None:
-        """An action that fails says why. One that waits for a dialog goes on as a worker."""
-        try:
+        """Run an action, and say why if it fails. One that has to wait goes on as a worker."""
+        with warning_of_failure(self):
             outcome = method()
-        except (StudioError, OSError) as error:
-            self.notify(sentence(error), severity="warning")
-            return
-        if isawaitable(outcome):
-            self.run_worker(self._finish(outcome), group="action")
+            if isawaitable(outcome):
+                self.run_worker(self._finish(outcome), group="action")
 
     async def _finish(self, action: Awaitable[object]) -> None:
-        try:
+        with warning_of_failure(self):
             await action
-        except (StudioError, OSError) as error:
-            self.notify(sentence(error), severity="warning")
 
     async def on_link_clicked(self, message: LinkClicked) -> None:
         if message.link.kind == "action":

@@ -145,8 +145,7 @@ class StudioApp(PlainCrashMixin, App[str]):
         choices = []
         for name, theme in self._own_themes.items():
             choices.append(Choice(name, name, "dark" if theme.dark else "light"))
-        menu = Menu("Theme", choices, before, on_move=self._try_theme)
-        chosen = await self.push_screen_wait(menu)
+        chosen = await Menu("Theme", choices, before, on_move=self._try_theme).ask()
         self.theme = chosen or before
         if chosen:
             remember_theme(self.world, chosen)

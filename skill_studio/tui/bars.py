@@ -81,7 +81,10 @@ def _status_parts(state: AppState, catalog: Catalog, width: int) -> Iterator[_Pa
         yield _Part(8, [(f" ✓ {len(state.marked_ids)} selected ", "key")])
     if state.is_trying:
         yield _Part(8, [(" what if ", "warn on-warn", to_action("view_budget"))])
-    yield _Part(10, _watch_warning(state))
+    if state.disk.trouble and state.disk.trouble.is_polling:
+        yield _Part(10, [" ", (" no watch: polling ", "warn on-warn")])
+    elif state.disk.trouble:
+        yield _Part(10, [(" not following the disk ", "bad")])
 
 
 def _problem_count(state: AppState, catalog: Catalog) -> int:
@@ -104,14 +107,6 @@ def _context_window(catalog: Catalog) -> str:
     if model is None:
         return ""
     return f" · {model.window // 1_000}k".replace("1000k", "1M")
-
-
-def _watch_warning(state: AppState) -> list[Run]:
-    if state.watch_trouble is None:
-        return []
-    if state.watch_trouble.is_polling:
-        return [" ", (" no watch: polling ", "warn on-warn")]
-    return [(" not following the disk ", "bad")]
 
 
 def _budget(listing: Listing, width: int) -> list[Run]:

@@ -1,9 +1,7 @@
 """Following the disk while the app runs: what was read is watched, and the repository walked."""
 
-import asyncio
 import time
 from collections.abc import Callable, Sequence
-from contextvars import copy_context
 from functools import partial
 from pathlib import Path
 
@@ -17,7 +15,7 @@ from skill_studio.sources.repository import Walk
 from skill_studio.sources.sets import set_folders
 from skill_studio.sources.watcher import Changed, Trouble, Watcher
 from skill_studio.sources.world import World
-from skill_studio.tui.jobs import Job
+from skill_studio.tui.jobs import Job, on_app_thread
 
 # A repository is too large to watch, so it is walked now and then, rarely enough to stay idle.
 _SHORTEST_REST = 10
@@ -25,7 +23,7 @@ _REST_PER_SECOND_WALKED = 500
 
 
 class DiskWatch:
-    """It reports on the app's thread."""
+    """A watch on all that was read. It reports on the app's thread."""
 
     def __init__(
         self, host: Widget, on_change: Callable[[Changed], None], on_trouble: Callable[[], None]
@@ -34,13 +32,7 @@ class DiskWatch:
         self._host = host
         self._on_trouble = on_trouble
         self._following: Job[None] = Job(host, lambda _: None)
-        # A callback needs the app's context, which the watcher's thread does not have.
-        on_app_thread = partial(
-            asyncio.get_running_loop().call_soon_threadsafe, context=copy_context()
-        )
-        self._watcher = Watcher(
-            partial(on_app_thread, on_change), partial(on_app_thread, self._failed)
-        )
+        self._watcher = Watcher(on_app_thread(on_change), on_app_thread(self._failed))
 
     def follow(self, world: World, readers: Sequence[Reader]) -> None:
         self._following.run(partial(self._follow, world, readers))
@@ -65,7 +57,7 @@ class DiskWatch:
 
 
 class RepeatedWalk:
-    """After each walk it rests, and then asks for the next through `on_due`."""
+    """A walk of the repository, which rests and then asks for the next through `on_due`."""
 
     def __init__(
         self, host: Widget, deliver: Callable[[Walk], None], on_due: Callable[[], None]

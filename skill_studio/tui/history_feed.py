@@ -1,9 +1,7 @@
 """Following the agent's logs while it runs in another pane."""
 
-import asyncio
 import threading
 from collections.abc import Callable
-from contextvars import copy_context
 from functools import partial
 
 from textual.dom import DOMNode
@@ -11,7 +9,7 @@ from textual.dom import DOMNode
 from skill_studio.engine.catalog import Catalog
 from skill_studio.evidence.history import History
 from skill_studio.services.history import FollowedHistory
-from skill_studio.tui.jobs import Job
+from skill_studio.tui.jobs import Job, on_app_thread
 
 _REST_SECONDS = 0.5
 
@@ -30,9 +28,7 @@ class HistoryFeed:
         self._job: Job[History] = Job(host, deliver)
         self._reading = threading.Lock()
         self._closed = threading.Event()
-        loop = asyncio.get_running_loop()
-        # A callback needs the app's context, which our thread does not have.
-        self._wake = partial(loop.call_soon_threadsafe, self.refresh, context=copy_context())
+        self._wake = on_app_thread(self.refresh)
         threading.Thread(target=self._watch, daemon=True).start()
 
     def follow(self, catalog: Catalog) -> None:

@@ -2,21 +2,25 @@
 
 import asyncio
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
-from typing import Generic, TypeVar
+from contextlib import contextmanager
+from contextvars import copy_context
+from functools import partial
+from typing import Generic, ParamSpec, TypeVar
 
 from textual.dom import DOMNode
-from textual.worker import Worker, WorkerFailed
+from textual.worker import Worker, WorkerFailed, get_current_worker
 
 from skill_studio.core.errors import StudioError, sentence
 
+P = ParamSpec("P")
 T = TypeVar("T")
 GROUP = "job"
 
 
 async def _in_thread(work: Callable[[], T]) -> T:
-    """Unlike a pool's, this thread never holds up quitting."""
+    """The work's result, from a thread of its own. A pool's thread would hold up quitting."""
     future: Future[T] = Future()
     future.set_running_or_notify_cancel()
 
@@ -30,12 +34,30 @@ async def _in_thread(work: Callable[[], T]) -> T:
     return await asyncio.wrap_future(future)
 
 
-async def in_job(owner: DOMNode, work: Callable[[], T]) -> T:
-    """One piece of work, whose error is raised here."""
+async def in_job(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+    """The result of one call, made on a thread for the running action. Its error is raised here."""
+    owner = get_current_worker().node
+    call = _in_thread(partial(work, *args, **kwargs))
     try:
-        return await owner.run_worker(_in_thread(work), group=GROUP, exit_on_error=False).wait()
+        return await owner.run_worker(call, group=GROUP, exit_on_error=False).wait()
     except WorkerFailed as failure:
         raise failure.error from None
+
+
+@contextmanager
+def warning_of_failure(node: DOMNode) -> Iterator[None]:
+    """Show an error that the user can do something about as a warning, and go on."""
+    try:
+        yield
+    except (StudioError, OSError) as error:
+        node.app.notify(sentence(error), severity="warning")
+
+
+def on_app_thread(callback: Callable[..., object]) -> Callable[..., object]:
+    """The callback for another thread to call. It runs on this one, with the app's context."""
+    return partial(
+        asyncio.get_running_loop().call_soon_threadsafe, callback, context=copy_context()
+    )
 
 
 class Job(Generic[T]):
@@ -61,12 +83,7 @@ class Job(Generic[T]):
                 await asyncio.sleep(self._patience)
                 if work is self._waiting:
                     self._waiting = None
-                    await self._attempt(work)
+                    with warning_of_failure(self._owner):
+                        self._deliver(await _in_thread(work))
         finally:
             self.is_running = False
-
-    async def _attempt(self, work: Callable[[], T]) -> None:
-        try:
-            self._deliver(await _in_thread(work))
-        except (StudioError, OSError) as error:
-            self._owner.app.notify(sentence(error), severity="warning")

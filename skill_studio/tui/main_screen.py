@@ -20,10 +20,8 @@ from skill_studio.tui.action_screen import ActionScreen
 from skill_studio.tui.actions import ACTIONS, VIEWS, bindings, shared_hints
 from skill_studio.tui.skill_tree import SkillTree
 from skill_studio.tui.state import AppState
-from skill_studio.tui.subject import selected_plugin
 from skill_studio.tui.views.view import View
-from skill_studio.tui.widgets.banner import Banner
-from skill_studio.tui.widgets.canvas import LinkClicked
+from skill_studio.tui.widgets.canvas import Banner, LinkClicked
 from skill_studio.tui.widgets.panel import Panel
 
 OFFERED = [action for action in ACTIONS.values() if not action.scope or action.scope in VIEWS]
@@ -102,7 +100,7 @@ class MainScreen(ActionScreen):
         if glob("drafts/*.json", root_dir=self.state.world.state_dir):
             from skill_studio.tui.flows.edit import EditFlows
 
-            self.attempt(EditFlows(self.app, self.state).offer_drafts)
+            self.attempt(EditFlows(self.state).offer_drafts)
 
     async def open_view(self, name: str) -> None:
         """Show a view. It is imported and built when it is first opened."""
@@ -150,44 +148,26 @@ class MainScreen(ActionScreen):
 
     def performers(self) -> Iterable[object]:
         yield from (self.view, self.skills, self, self.app)
-        plugin = selected_plugin(self.state)
+        plugin = self.state.selected_plugin
         if plugin and not self.state.marked_ids:
             from skill_studio.tui.flows.skills import PluginFlows
 
-            yield PluginFlows(self.app, self.state, plugin)
+            yield PluginFlows(self.state, plugin)
         yield from self._flows
 
     @cached_property
     def _flows(self) -> list[object]:
         # Imported on first use, to keep them off the start-up path.
-        from skill_studio.tui.flows.connect import ConnectFlows
         from skill_studio.tui.flows.edit import EditFlows
-        from skill_studio.tui.flows.find import FindFlows
         from skill_studio.tui.flows.install import InstallFlows
-        from skill_studio.tui.flows.locking import LockFlows
-        from skill_studio.tui.flows.new import NewSkillFlows
-        from skill_studio.tui.flows.projects import ProjectFlows
         from skill_studio.tui.flows.publish import PublishFlows
+        from skill_studio.tui.flows.session import SessionFlows
         from skill_studio.tui.flows.sets import SetFlows
         from skill_studio.tui.flows.skills import SkillFlows
         from skill_studio.tui.flows.undo import UndoFlows
-        from skill_studio.tui.flows.verify import VerifyFlows
 
-        kinds = (
-            NewSkillFlows,
-            EditFlows,
-            PublishFlows,
-            SkillFlows,
-            SetFlows,
-            UndoFlows,
-            InstallFlows,
-            LockFlows,
-            FindFlows,
-            ConnectFlows,
-            VerifyFlows,
-            ProjectFlows,
-        )
-        return [kind(self.app, self.state) for kind in kinds]
+        kinds = EditFlows, InstallFlows, PublishFlows, SessionFlows, SetFlows, SkillFlows, UndoFlows
+        return [kind(self.state) for kind in kinds]
 
     @on(SkillTree.Selected)
     def _selected(self) -> None:
@@ -217,14 +197,6 @@ class MainScreen(ActionScreen):
     def do_filter(self) -> None:
         self.skills.display = True
         self.skills.filter.input.focus()
-
-    def do_mark(self) -> None:
-        self.skills.mark()
-        self.show()
-
-    def do_mark_all(self) -> None:
-        self.skills.mark_all()
-        self.show()
 
     def do_back(self) -> None:
         if self.skills.has_focus_within:
@@ -260,7 +232,7 @@ class MainScreen(ActionScreen):
             Choice(name, name, f"{rule_set(name).title}, {rule_set(name).about.basis}")
             for name in AGENTS
         ]
-        if agent := await self.app.push_screen_wait(Menu("Agent", choices, self.state.agent)):
+        if agent := await Menu("Agent", choices, self.state.agent).ask():
             self.state.switch_agent(agent)
 
     def do_reload(self) -> None:
@@ -270,8 +242,8 @@ class MainScreen(ActionScreen):
             self.state.read_history(again=True)
 
     def do_help(self) -> None:
+        from skill_studio.tui.dialogs.dialog import TextDialog
         from skill_studio.tui.dialogs.help import help_lines
-        from skill_studio.tui.dialogs.text import TextDialog
 
         painter = partial(help_lines, self.view_name, self.state.keymap)
         self.app.push_screen(TextDialog("Help", painter))

@@ -1,12 +1,13 @@
 """The six tiers, with the filter above them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import ClassVar, NamedTuple
 
-from textual import on
+from textual import events, on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.message import Message
+from textual.strip import Strip
 from textual.widgets import Input
 
 from skill_studio.core.errors import StudioError
@@ -14,10 +15,9 @@ from skill_studio.core.skill import Tier
 from skill_studio.engine.query import SkillFilter, parse_query
 from skill_studio.present.lines import Line, line
 from skill_studio.tui.jobs import Job
+from skill_studio.tui.paint.ink import Pen
 from skill_studio.tui.state import AppState
-from skill_studio.tui.subject import group_of
-from skill_studio.tui.tree_list import TreeList
-from skill_studio.tui.tree_rows import Outline, TreeRow, paint_row
+from skill_studio.tui.tree_rows import Outline, TreeRow, group_of, paint_row
 from skill_studio.tui.widgets.field import LabelledInput
 from skill_studio.tui.widgets.panel import Panel
 from skill_studio.tui.widgets.row_list import RowList
@@ -25,6 +25,53 @@ from skill_studio.tui.widgets.row_list import RowList
 _FOLDED_AT_FIRST = (Tier.BUNDLED, Tier.MANAGED, Tier.PLUGIN, Tier.MCP)
 _PLUGIN_ROWS = f"{Tier.PLUGIN}/"
 _MOST_OPENING_CANDIDATES = 200
+
+
+class TreeList(RowList[TreeRow]):
+    """The tree's list. A tier's heading that would scroll away stays at that edge."""
+
+    _headings: Sequence[int] = ()
+
+    def show(self, rows: Sequence[TreeRow]) -> None:
+        self._headings = [at for at, row in enumerate(rows) if not row.depth]
+        was_in_sight = self._is_in_sight(self.cursor)
+        super().show(rows)
+        if was_in_sight:
+            self.reveal_cursor()
+
+    def _pinned(self) -> Sequence[int]:
+        return self._headings if self.size.height > len(self._headings) else ()
+
+    def _shown_at(self, at: int) -> int:
+        """The row that is painted where this one would be."""
+        y = at - self.top
+        headings = self._pinned()
+        if 0 <= y < len(headings) and headings[y] < at:
+            return headings[y]
+        from_bottom = self.size.height - y
+        if 0 < from_bottom <= len(headings) and headings[-from_bottom] > at:
+            return headings[-from_bottom]
+        return at
+
+    def _is_in_sight(self, at: int) -> bool:
+        return self.top <= at < self.top + self.size.height
+
+    def row(self, at: int, pen: Pen) -> Strip:
+        return super().row(self._shown_at(at), pen)
+
+    def clicked_row(self, click: events.Click) -> int:
+        return self._shown_at(click.y + self.top)
+
+    def margins(self) -> tuple[int, int]:
+        above = sum(heading < self.cursor for heading in self._pinned())
+        below = sum(heading > self.cursor for heading in self._pinned())
+        return above, below
+
+    def is_chosen_by(self, click: events.Click) -> bool:
+        """One click folds a heading, and two open a skill."""
+        if self.current and self.current.skill:
+            return click.chain > 1
+        return True
 
 
 class _Matches(NamedTuple):
@@ -94,7 +141,7 @@ class SkillTree(Panel):
             self._select()
 
     def _opening_row(self) -> int:
-        """The app opens on the project's most used skill."""
+        """The row that the app opens on: the project's most used skill."""
         listed = []
         for at, row in enumerate(self.rows.rows):
             if row.skill and row.skill.state.is_listed:
@@ -230,14 +277,15 @@ class SkillTree(Panel):
             self._unfolded[row.key] = True
             self._fill()
 
-    def mark(self) -> None:
+    def do_mark(self) -> None:
         if self.state.selected is None:
             raise StudioError("Move to a skill first.")
         self.state.marked_ids ^= {self.state.selected_id}
         self.rows.action_move(1)
+        self.state.announce()
 
-    def mark_all(self) -> None:
-        """Those in the rows that are open, which under a filter are all that it found."""
+    def do_mark_all(self) -> None:
+        """Select or unselect the skills in the open rows: under a filter, all that it found."""
         shown = {row.skill.id for row in self.rows.rows if row.skill}
         if not shown:
             raise StudioError("No skill is shown.")
@@ -245,6 +293,7 @@ class SkillTree(Panel):
             self.state.marked_ids -= shown
         else:
             self.state.marked_ids |= shown
+        self.state.announce()
 
     def do_next_problem(self) -> None:
         keys = [row.key for row in self._outline.rows(lambda _key: True)]

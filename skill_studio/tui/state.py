@@ -18,22 +18,20 @@ from textual.widget import Widget
 
 from skill_studio.agents.registry import rule_set
 from skill_studio.core.errors import StudioError
-from skill_studio.core.skill import Skill
+from skill_studio.core.skill import Kind, Skill, Tier
 from skill_studio.core.steps import parse_step
 from skill_studio.diagnosis.finding import Finding
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.conversation import Conversation
 from skill_studio.engine.survey import Survey, SurveyInputs
 from skill_studio.engine.workspace import Workspace
+from skill_studio.present.lines import Run, to_action
 from skill_studio.services.overview import ProblemFinder
-from skill_studio.services.session import (
-    matching_set,
-    recover_at_start,
-    starting_catalog,
-)
+from skill_studio.services.session import matching_set, recover_at_start, starting_catalog
+from skill_studio.sources.plugins import Plugin
 from skill_studio.sources.reader import Reader
 from skill_studio.sources.repository import Walk
-from skill_studio.sources.watcher import Changed, Trouble
+from skill_studio.sources.watcher import Changed
 from skill_studio.sources.world import World
 from skill_studio.tui.actions import ACTIONS, key_labels
 from skill_studio.tui.disk_feed import DiskWatch, RepeatedWalk
@@ -71,6 +69,7 @@ class AppState:
         extras: SurveyInputs,
         keymap: Mapping[str, str],
     ) -> None:
+        self.app = host.app
         self.world = world
         self.given_world = world
         self.agent = agent
@@ -119,12 +118,7 @@ class AppState:
         self._problem_finder = ProblemFinder(give_way=self._wait_for_load)
         self._history_feed: HistoryFeed | None = None
         self._other_readers: list[Reader] = []
-        self._disk = DiskWatch(host, self._disk_changed, self._on_change)
-
-    @property
-    def watch_trouble(self) -> Trouble | None:
-        """Why changes on disk no longer show at once."""
-        return self._disk.trouble
+        self.disk = DiskWatch(host, self._disk_changed, self.announce)
 
     @property
     def is_loaded(self) -> bool:
@@ -134,6 +128,13 @@ class AppState:
     def catalog(self) -> Catalog:
         """The catalog as it stands after the conversation's last step."""
         return self.conversation.catalog
+
+    @property
+    def has_own_skills(self) -> bool:
+        skills = self.catalog.skills
+        return any(
+            each.tier is not Tier.BUNDLED and each.kind is not Kind.SERVER for each in skills
+        )
 
     @property
     def workspace(self) -> Workspace:
@@ -146,6 +147,13 @@ class AppState:
     @property
     def selected(self) -> Skill | None:
         return self.catalog.by_id.get(self.selected_id)
+
+    @property
+    def selected_plugin(self) -> Plugin | None:
+        for plugin in self.catalog.survey.plugins:
+            if plugin_key(plugin.id) == self.selected_id:
+                return plugin
+        return None
 
     @property
     def chosen(self) -> list[Skill]:
@@ -165,6 +173,10 @@ class AppState:
     def key(self, action_id: str) -> str:
         return key_labels(ACTIONS[action_id], self.keymap)[0]
 
+    def key_run(self, action_id: str) -> Run:
+        """An action's key as a button."""
+        return f" {self.key(action_id)} ", "key on-accent", to_action(action_id)
+
     def read_history(self, *, again: bool = False) -> None:
         """Read the logs. From the first call on, `history` follows them and the catalog."""
         from skill_studio.tui.history_feed import HistoryFeed
@@ -180,7 +192,7 @@ class AppState:
         self.observation = observation
         # What it lists and we cannot place joins the tree.
         self._disk_changed(frozenset())
-        self._on_change()
+        self.announce()
 
     def also_watch(self, readers: Iterable[Reader]) -> None:
         self._other_readers = list(readers)
@@ -232,7 +244,7 @@ class AppState:
         from skill_studio.services.servers import cancel_all
 
         cancel_all()
-        self._disk.close()
+        self.disk.close()
         if self._history_feed:
             self._history_feed.close()
 
@@ -240,7 +252,8 @@ class AppState:
         self._unread[next(self._serials)] = paths
         self._loading.run(self._load)
 
-    def _on_change(self) -> None:
+    def announce(self) -> None:
+        """Have the screens show the state anew."""
         for listener in self.listeners:
             listener()
 
@@ -286,7 +299,7 @@ class AppState:
             self.tried_levels = {}
             self._host.notify(loaded.refusal, severity="warning")
         self.marked_ids = {each for each in self.marked_ids if each in self.catalog.by_id}
-        self._on_change()
+        self.announce()
         # The screen comes first: these threads would compete with painting it.
         self._host.call_after_refresh(self._follow_up, is_first)
 
@@ -310,12 +323,12 @@ class AppState:
             self._linting.run(partial(self._problems_by_skill, self.catalog))
 
     def _watch(self) -> None:
-        self._disk.follow(self.world, [self.on_disk.reader, *self._other_readers])
+        self.disk.follow(self.world, [self.on_disk.reader, *self._other_readers])
 
     def _set_matched(self, name: str) -> None:
         if name != self.set_in_use:
             self.set_in_use = name
-            self._on_change()
+            self.announce()
 
     def _recovered(self, message: str | None) -> None:
         if message:
@@ -327,7 +340,7 @@ class AppState:
         if before and len(history.conversations) > len(before.conversations):
             # Its log may list other skills of the account, or be of another release.
             self.reload()
-        self._on_change()
+        self.announce()
 
     def _problems_by_skill(self, catalog: Catalog) -> Problems:
         """Each skill's problems: the very mapping that is shown, if they are the same.
@@ -347,7 +360,12 @@ class AppState:
         self._watch()
         if problems is not self.problems:
             self.problems = problems
-            self._on_change()
+            self.announce()
+
+
+def plugin_key(plugin_id: str) -> str:
+    """The key of a plugin's row in the tree."""
+    return f"{Tier.PLUGIN}/{plugin_id}"
 
 
 def _joined(changes: Iterable[Changed]) -> Changed:

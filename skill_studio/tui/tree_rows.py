@@ -21,8 +21,7 @@ from skill_studio.present.states import (
 )
 from skill_studio.sources.plugins import Plugin
 from skill_studio.tui.paint.layout import fitted_name, spread, width_of
-from skill_studio.tui.state import AppState
-from skill_studio.tui.subject import group_of, plugin_key
+from skill_studio.tui.state import AppState, plugin_key
 
 _LEVELS = "▁▂▃▄▅▆▇"
 _CELLS_PER_LEVEL = 110
@@ -98,6 +97,11 @@ class Outline:
             yield TreeRow(f"{tier}:{text}", tier, 1, label=text)
 
 
+def group_of(skill: Skill) -> str:
+    """The key of a skill's group: a plugin's id, since two marketplaces may use one name."""
+    return skill.root.plugin_id or skill.root.group
+
+
 def _servers_first(skill: Skill) -> tuple[bool, object]:
     return skill.kind is not Kind.SERVER, sort_key(skill.name)
 
@@ -109,7 +113,7 @@ def _ranked(rows: list[TreeRow], ranks: Mapping[str, int]) -> list[TreeRow]:
 def _plugin(
     plugin: Plugin, rows: list[TreeRow], is_open: Callable[[str], bool]
 ) -> Iterator[TreeRow]:
-    key = plugin_key(plugin)
+    key = plugin_key(plugin.id)
     header = TreeRow(key, Tier.PLUGIN, 1, None, plugin.name, len(rows), is_open(key), plugin)
     yield header
     if header.is_open:

@@ -6,7 +6,7 @@ from textual.events import Key, MouseScrollDown
 
 from skill_studio.core.text import cells
 from skill_studio.tui.actions import ACTIONS, VIEWS
-from skill_studio.tui.paint.wrapping import row_starts
+from skill_studio.tui.paint.layout import row_starts
 from skill_studio.tui.themes import load_themes
 from tests.tui.driving import press, screen_text, settle
 

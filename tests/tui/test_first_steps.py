@@ -6,8 +6,8 @@ import pytest
 
 from skill_studio.present.lines import line
 from skill_studio.tui.actions import ACTIONS, key_labels
+from skill_studio.tui.dialogs.dialog import TextDialog
 from skill_studio.tui.dialogs.help import help_lines
-from skill_studio.tui.dialogs.text import TextDialog
 from tests.logs import listing, write_log
 from tests.machine import skill_text
 from tests.tui.driving import press, screen_text, settle, until

@@ -1,4 +1,4 @@
-"""The frame that every dialog shares."""
+"""The frame that every dialog shares, and the plainest dialog: something to read."""
 
 from collections.abc import Iterable
 from typing import ClassVar, TypeVar
@@ -13,14 +13,16 @@ from textual.widget import Widget
 
 from skill_studio.present.lines import Hyperlink, Run, line
 from skill_studio.tui.paint.layout import shown
-from skill_studio.tui.widgets.banner import Banner
-from skill_studio.tui.widgets.canvas import LinkClicked
+from skill_studio.tui.widgets.canvas import Banner, LinkClicked, Painter
+from skill_studio.tui.widgets.page import Page
 
 T = TypeVar("T")
+TICKED: Run = ("[✓] ", "ok", Hyperlink("key", "space"))
+UNTICKED: Run = ("[ ] ", "muted", Hyperlink("key", "space"))
 
 
 class Dialog(ModalScreen[T | None]):
-    """Esc always leaves, with no answer."""
+    """A framed question. Esc always leaves, with no answer."""
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "leave")]
     hints: tuple[tuple[str, str], ...] = ()
@@ -39,10 +41,14 @@ class Dialog(ModalScreen[T | None]):
         for key, word in (*self.hints, ("escape", self.leaving)):
             link = Hyperlink("key", key)
             runs += [(key.replace("escape", "esc"), "key", link), (f" {word}   ", "muted", link)]
-        keys.show(lambda _width: [line(*runs)])
+        keys.show([line(*runs)])
         frame = Vertical(*self.contents(), keys, classes="frame")
         frame.border_title = Content(shown(self._title))
         yield frame
+
+    async def ask(self) -> T | None:
+        """Open the dialog, and wait for its answer."""
+        return await self.app.push_screen_wait(self)
 
     def answer(self, value: T | None) -> None:
         if self.is_active:
@@ -59,3 +65,25 @@ class Dialog(ModalScreen[T | None]):
         message.stop()
         # A key that this screen sent itself would stop here, short of the bindings.
         self.app.call_later(self.app.simulate_key, message.link.target)
+
+
+class TextDialog(Dialog[bool]):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter,y", "agree"),
+        Binding("q,n,question_mark", "leave"),
+    ]
+
+    def __init__(self, title: str, painter: Painter, agree: str = "") -> None:
+        """`agree` names what Enter does, when there is something to agree to."""
+        super().__init__(title)
+        self.hints = (("enter", agree),) if agree else ()
+        self.leaving = "cancel" if agree else "close"
+        self.page = Page()
+        self.page.fits_content = True
+        self.page.show(painter)
+
+    def contents(self) -> Iterable[Widget]:
+        yield self.page
+
+    def action_agree(self) -> None:
+        self.answer(True)

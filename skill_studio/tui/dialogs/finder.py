@@ -100,12 +100,11 @@ class FindDialog(Dialog[FindRequest]):
         if item and self._index:
             self._previewing.run(partial(self._index.preview, item))
         else:
-            self.preview.show(lambda _width: [])
+            self.preview.show([])
 
     def _show_preview(self, preview: OfferPreview) -> None:
         if preview.item is self.results.current:
-            lines = preview_lines(self._catalog.world, preview)
-            self.preview.show(lambda _width: lines, preview.item)
+            self.preview.show(preview_lines(self._catalog.world, preview), preview.item)
 
     def action_move(self, by: int) -> None:
         if self.preview.has_focus:

@@ -5,18 +5,16 @@ from functools import partial
 from itertools import groupby
 from typing import ClassVar
 
-from textual import on
 from textual.binding import Binding, BindingType
 from textual.widget import Widget
 
 from skill_studio.changes.switches.fit_steps import FitGroup, FitStep
 from skill_studio.present.fit import outcome_lines, shortcut_lines
-from skill_studio.present.lines import Hyperlink, Line, Run, line
+from skill_studio.present.lines import Line, line
 from skill_studio.services.fit import FitProposal, Proposer, in_groups
-from skill_studio.tui.dialogs.dialog import Dialog
+from skill_studio.tui.dialogs.dialog import TICKED, UNTICKED, Dialog
 from skill_studio.tui.jobs import Job
 from skill_studio.tui.paint.layout import fitted_name, spread, width_of
-from skill_studio.tui.widgets.canvas import LinkClicked
 from skill_studio.tui.widgets.page import Page
 from skill_studio.tui.widgets.row_list import RowList
 
@@ -44,8 +42,7 @@ class FitDialog(Dialog[FitProposal]):
         self._name_width = 0
         self._proposing: Job[FitProposal] = Job(self, self._proposed)
         self.steps: RowList[FitGroup | FitStep] = RowList(self._row, _key)
-        self.outcome = Page(id="outcome")
-        self.outcome.can_focus = False
+        self.outcome = Page(id="outcome", can_focus=False)
 
     def contents(self) -> Iterable[Widget]:
         return self.steps, self.outcome
@@ -62,7 +59,7 @@ class FitDialog(Dialog[FitProposal]):
         self._name_width = max((width_of(step.name) for step in by_id.values()), default=0)
         self.steps.show(rows)
         self.steps.styles.height = min(len(rows), max(self.app.size.height - _OTHER_ROWS, 3))
-        self.outcome.show(self._outcome)
+        self.outcome.show(self._outcome())
 
     def _row(self, row: FitGroup | FitStep, width: int) -> Line:
         if isinstance(row, FitGroup):
@@ -71,18 +68,11 @@ class FitDialog(Dialog[FitProposal]):
         name_width = min(self._name_width, width // 2)
         name = fitted_name(row.name, name_width)
         if row.id in self._struck:
-            left: list[Run] = [
-                ("[ ] ", "muted", Hyperlink("option")),
-                (name, "muted strike"),
-                ("  struck out", "muted"),
-            ]
-            return spread(left, [], width)
+            return spread([UNTICKED, (name, "muted strike"), ("  struck out", "muted")], [], width)
         saves = f" {row.saves:,} " if row.saves else ""
-        return spread(
-            [("[✓] ", "ok", Hyperlink("option")), name, (f"  {row.why}", "muted")], [saves], width
-        )
+        return spread([TICKED, name, (f"  {row.why}", "muted")], [saves], width)
 
-    def _outcome(self, _width: int) -> list[Line]:
+    def _outcome(self) -> list[Line]:
         proposal = self.proposal
         lines = outcome_lines(proposal, is_brief=True)
         lines += [line((text, "warn")) for text in proposal.plan.warnings]
@@ -91,19 +81,10 @@ class FitDialog(Dialog[FitProposal]):
             lines.append(line((self._tip, "muted")))
         return lines
 
-    @on(LinkClicked)
-    def _clicked(self, message: LinkClicked) -> None:
-        if message.link.kind == "option":
-            message.prevent_default().stop()
-            self.action_strike()
-
     def action_strike(self) -> None:
         row = self.steps.current
-        if isinstance(row, FitGroup):
-            chosen = [each for each in self.steps.rows if _is_in(each, row)]
-        else:
-            chosen = [row] if row else []
-        steps = [each for each in chosen if isinstance(each, FitStep)]
+        steps = [each for each in self.steps.rows if isinstance(each, FitStep)]
+        steps = [step for step in steps if step is row or step.group is row]
         if all(step.id in self._struck for step in steps):
             for step in steps:
                 del self._struck[step.id]
@@ -127,7 +108,3 @@ class FitDialog(Dialog[FitProposal]):
 
 def _key(row: FitGroup | FitStep) -> object:
     return row if isinstance(row, FitGroup) else row.id
-
-
-def _is_in(row: FitGroup | FitStep, group: FitGroup) -> bool:
-    return isinstance(row, FitStep) and row.group is group

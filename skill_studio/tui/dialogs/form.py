@@ -12,8 +12,7 @@ from textual.widgets import Input
 from skill_studio.core.errors import StudioError
 from skill_studio.present.lines import Hyperlink, Run, line
 from skill_studio.tui.dialogs.dialog import Dialog
-from skill_studio.tui.widgets.banner import Banner
-from skill_studio.tui.widgets.canvas import LinkClicked
+from skill_studio.tui.widgets.canvas import Banner, LinkClicked
 from skill_studio.tui.widgets.field import LabelledInput
 from skill_studio.tui.widgets.page import Page
 
@@ -56,7 +55,7 @@ class _Options(Banner, can_focus=True):
             style = chosen if option == self.value else "muted"
             runs.append((f" {option} ", style, Hyperlink("option", option)))
         note = line(" " * (_LABEL_WIDTH + 2), (self.question.notes.get(self.value, ""), "muted"))
-        self.show(lambda _width: [line(*runs), note])
+        self.show([line(*runs), note])
 
     def watch_has_focus(self, _has_focus: bool) -> None:
         self._repaint()
@@ -97,8 +96,7 @@ class Form(Dialog[list[str]]):
         if len(questions) > 1:
             self.hints += (("tab", "next field"),)
         self._check = check
-        self._remark = Page(id="remark")
-        self._remark.can_focus = False
+        self._remark = Page(id="remark", can_focus=False)
         self._fields = [_field(question, at) for at, question in enumerate(questions)]
 
     def contents(self) -> Iterable[Widget]:
@@ -115,13 +113,10 @@ class Form(Dialog[list[str]]):
         try:
             warning = self._check(answers)
         except StudioError as error:
-            self._show_remark(str(error), "bad")
+            self._remark.show([line((str(error), "bad"))])
             return None
-        self._show_remark(warning or "", "warn")
+        self._remark.show([line((warning or "", "warn"))])
         return answers
-
-    def _show_remark(self, text: str, style: str) -> None:
-        self._remark.show(lambda _width: [line((text, style))])
 
     def action_submit(self) -> None:
         if answers := self._checked():

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from skill_studio.core.skill import State
 from skill_studio.present.lines import BLANK, Line, heading, line
-from skill_studio.present.states import STATE_STYLES
+from skill_studio.present.states import state_label
 from skill_studio.tui.actions import GROUPS, MOVEMENT, Action, key_labels
 
 _KEY_WIDTH = 15
@@ -49,46 +49,46 @@ _TYPING = {
 
 
 def editor_help_lines(keymap: Mapping[str, str], width: int) -> list[Line]:
-    lines = []
-    for title in ("Editor", "Editor's files"):
-        lines.append(heading(title))
-        lines += [_action(action, keymap, width) for action in GROUPS[title]]
-        lines.append(BLANK)
-    lines.append(heading("Typing"))
-    return lines + [_row(keys, "key", meaning) for keys, meaning in _TYPING.items()]
+    groups = [(title, GROUPS[title]) for title in ("Editor", "Editor's files")]
+    return [
+        *_groups(groups, keymap, width),
+        heading("Typing"),
+        *(_row(keys, "key", meaning) for keys, meaning in _TYPING.items()),
+    ]
 
 
 def help_lines(view: str, keymap: Mapping[str, str], width: int) -> list[Line]:
-    """The current view's own keys come first."""
-    groups = {"Moving": [*MOVEMENT, *_FOCUS], **GROUPS}
-    lines = []
-    for title, actions in sorted(groups.items(), key=lambda group: group[1][0].scope != view):
-        lines.append(heading(title))
-        lines += [_action(action, keymap, width) for action in actions]
-        lines.append(BLANK)
-    lines.append(heading("In a dialog"))
-    lines += [_row(keys, "key", meaning) for keys, meaning in _DIALOGS.items()]
-    lines += [BLANK, heading("States")]
-    lines += [
-        _row(f"{state.glyph} {state}", STATE_STYLES[state], meaning)
-        for state, meaning in _STATES.items()
-    ]
-    lines += [
+    """Every key and sign, with the current view's own keys first."""
+    groups = [("Moving", [*MOVEMENT, *_FOCUS]), *GROUPS.items()]
+    groups.sort(key=lambda group: group[1][0].scope != view)
+    return [
+        *_groups(groups, keymap, width),
+        heading("In a dialog"),
+        *(_row(keys, "key", meaning) for keys, meaning in _DIALOGS.items()),
+        BLANK,
+        heading("States"),
+        *(_row(*state_label(state), meaning) for state, meaning in _STATES.items()),
         _row("hides 1", "muted", "Wins its name from another copy; see Merge"),
         _row("priority 1", "muted", "When names clash, the lower number wins"),
         _row("!", "warn bold", "Has a warning or an error; see Why"),
         _row("▁▃▇", "muted", "Its size in the listing"),
-    ]
-    return [
-        *lines,
         BLANK,
         heading("Marks in Preview"),
         *(_row(mark, mark, text) for mark, text in _MARKS.items()),
     ]
 
 
+def _groups(
+    groups: list[tuple[str, list[Action]]], keymap: Mapping[str, str], width: int
+) -> list[Line]:
+    lines = []
+    for title, actions in groups:
+        lines += [heading(title), *(_action(action, keymap, width) for action in actions), BLANK]
+    return lines
+
+
 def _action(action: Action, keymap: Mapping[str, str], width: int) -> Line:
-    """The id, for remapping, is shown where it fits."""
+    """An action's row, with its id for remapping where that fits."""
     row = _row(" ".join(key_labels(action, keymap)), "key", action.help)
     gap = width - len(row.text) - len(action.id)
     if gap < 1:

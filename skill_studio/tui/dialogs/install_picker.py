@@ -12,23 +12,21 @@ from skill_studio.core.skill import Tier
 from skill_studio.core.text import shortened
 from skill_studio.engine.catalog import Catalog
 from skill_studio.present.install import candidate_lines
-from skill_studio.present.lines import Hyperlink, Line, Run, line
+from skill_studio.present.lines import Line, Run, line
 from skill_studio.services.install import InstallProposal
 from skill_studio.sources.origins.candidates import Candidate, Fetched
-from skill_studio.tui.dialogs.dialog import Dialog
+from skill_studio.tui.dialogs.dialog import TICKED, UNTICKED, Dialog
 from skill_studio.tui.jobs import Job
 from skill_studio.tui.paint.layout import shown, spread, width_of
-from skill_studio.tui.widgets.banner import Banner
-from skill_studio.tui.widgets.canvas import LinkClicked
-from skill_studio.tui.widgets.filtered_list import FilteredList
+from skill_studio.tui.widgets.canvas import Banner
 from skill_studio.tui.widgets.page import Page
-from skill_studio.tui.widgets.row_list import RowList
+from skill_studio.tui.widgets.row_list import FilteredList, RowList
 
 _MOST_TICKED = 6
 _FRAME_ROWS = 9
 _TALLEST_REVIEW = 10
 _LONGEST_PATH = 40
-_Page = tuple[Candidate, list[Line]]
+_Review = tuple[list[Line], Candidate]
 
 
 class InstallPicker(Dialog[list[Candidate]]):
@@ -54,7 +52,7 @@ class InstallPicker(Dialog[list[Candidate]]):
         self.candidates.takes_spaces = False
         self.tally = Banner()
         self.about = Page(id="review")
-        self._reviewing: Job[_Page] = Job(self, self._show_page)
+        self._reviewing: Job[_Review] = Job(self, lambda review: self.about.show(*review))
 
     def contents(self) -> Iterable[Widget]:
         return self.candidates.prompt, self.candidates, self.tally, self.about
@@ -63,9 +61,9 @@ class InstallPicker(Dialog[list[Candidate]]):
         if candidate.refusal:
             box: Run = (" ✗  ", "bad")
         elif candidate in self._picked:
-            box = ("[✓] ", "ok", Hyperlink("option"))
+            box = TICKED
         else:
-            box = ("[ ] ", "muted", Hyperlink("option"))
+            box = UNTICKED
         if candidate.path == candidate.name:
             return spread([box, candidate.name], [], width, is_name=True)
         room = min(width - width_of(box, candidate.name) - 3, _LONGEST_PATH)
@@ -86,26 +84,16 @@ class InstallPicker(Dialog[list[Candidate]]):
         if self._fetched.passed_over:
             count = len(self._fetched.passed_over)
             runs.append((f"  {count:,} passed over, which the next page names", "muted"))
-        self.tally.show(lambda _width: [line(*runs)])
+        self.tally.show([line(*runs)])
 
     @on(RowList.Moved)
     def _show_review(self) -> None:
         if candidate := self.candidates.current:
-            self._reviewing.run(partial(self._page_of, candidate))
+            self._reviewing.run(partial(self._review, candidate))
 
-    def _page_of(self, candidate: Candidate) -> _Page:
+    def _review(self, candidate: Candidate) -> _Review:
         proposal = InstallProposal(self._catalog, self._fetched, [candidate], self._tier)
-        return candidate, candidate_lines(proposal)
-
-    def _show_page(self, page: _Page) -> None:
-        candidate, lines = page
-        self.about.show(lambda _width: lines, candidate)
-
-    @on(LinkClicked)
-    def _clicked(self, message: LinkClicked) -> None:
-        if message.link.kind == "option":
-            message.prevent_default().stop()
-            self.action_pick()
+        return candidate_lines(proposal), candidate
 
     def action_pick(self) -> None:
         candidate = self.candidates.current

@@ -3,15 +3,14 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import Generic, NamedTuple, TypeVar
 
-from textual import events, on
+from textual import on
 from textual.widget import Widget
 
 from skill_studio.present.lines import Line, line
 from skill_studio.tui.dialogs.dialog import Dialog
 from skill_studio.tui.paint.layout import fitted, fitted_name, width_of
-from skill_studio.tui.widgets.filtered_list import FilteredList
 from skill_studio.tui.widgets.page import Page
-from skill_studio.tui.widgets.row_list import RowList
+from skill_studio.tui.widgets.row_list import FilteredList, RowList
 
 T = TypeVar("T")
 _TALLEST = 14
@@ -27,11 +26,6 @@ class Choice(NamedTuple, Generic[T]):
 
 def _searched(choice: Choice[T]) -> str:
     return f"{choice.label} {choice.note}"
-
-
-class _Choices(FilteredList[Choice[T]]):
-    def is_chosen_by(self, click: events.Click) -> bool:
-        return True
 
 
 class Menu(Dialog[T]):
@@ -51,7 +45,8 @@ class Menu(Dialog[T]):
         self._about = about
         self._on_move = on_move
         self._label_width = max((width_of(choice.label) for choice in choices), default=0)
-        self.choices: _Choices[T] = _Choices(self._paint, id, choices, _searched)
+        self.choices = FilteredList(self._paint, id, choices, _searched)
+        self.choices.clicks_to_choose = 1
         # The answers to a question are few, and there j and k still move.
         self.choices.takes_typing = len(choices) > _MOST_ANSWERS
         self.choices.cursor = next(
@@ -61,9 +56,8 @@ class Menu(Dialog[T]):
 
     def contents(self) -> Iterable[Widget]:
         if self._about:
-            about = Page(id="about")
-            about.can_focus = False
-            about.show(lambda _width: [line(text) for text in self._about])
+            about = Page(id="about", can_focus=False)
+            about.show([line(text) for text in self._about])
             rows = sum(width_of(text) // _ABOUT_ROW_CELLS + 1 for text in self._about)
             about.styles.height = min(rows, _TALLEST)
             yield about

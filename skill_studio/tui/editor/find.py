@@ -165,7 +165,7 @@ class Jumps:
                 raise StudioError(f"Give a number from 1 to {last}.")
 
         form = Form("Go to line", [Question("Line", placeholder=f"1 to {last}")], check)
-        if answers := await self.editor.app.push_screen_wait(form):
+        if answers := await form.ask():
             self._go_to(min(max(int(answers[0]), 1), last) - 1, 0)
 
     def do_next_finding(self) -> None:

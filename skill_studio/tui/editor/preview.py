@@ -1,5 +1,7 @@
 """The preview that follows unsaved text."""
 
+import re
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -9,6 +11,7 @@ from textual.app import ComposeResult
 from textual.message import Message
 from textual.widgets import Input
 
+from skill_studio.core.markdown import fence_of
 from skill_studio.core.skill import Skill
 from skill_studio.core.text import estimate_tokens, plural
 from skill_studio.diagnosis.finding import Finding
@@ -18,11 +21,17 @@ from skill_studio.present.lines import BLANK, Line, heading, line
 from skill_studio.present.show import listed_as
 from skill_studio.services.draft_preview import DraftEffect, draft_effect
 from skill_studio.services.editing import edited_bytes
-from skill_studio.tui.editor.pages import FollowingPage
-from skill_studio.tui.editor.preview_patch import Cursor, echo, shift
+from skill_studio.tui.editor.partial_repaint import FollowingPage
+from skill_studio.tui.editor.text import Cursor
 from skill_studio.tui.jobs import Job
-from skill_studio.tui.paint.content import content_lines, sent_line, without_scratch_home
-from skill_studio.tui.paint.details import argument_hint, facts_line, twin_line
+from skill_studio.tui.paint.content import (
+    argument_hint,
+    content_lines,
+    facts_line,
+    sent_line,
+    twin_line,
+    without_scratch_home,
+)
 from skill_studio.tui.state import AppState
 from skill_studio.tui.widgets.field import LabelledInput
 from skill_studio.tui.widgets.panel import Panel
@@ -36,6 +45,9 @@ _MOST_LOSERS = 8
 _LONG_TEXT_LINES = 500
 # In a long text, plain typing is echoed, and the whole is rendered and linted at the next pause.
 _PAUSE = 0.4
+_LINES_TO_ALIGN = 40
+# A placeholder, or the sign of a shell snippet.
+_MAY_BE_REWRITTEN = re.compile(r"\$|!`|```")
 
 
 class Typed(NamedTuple):
@@ -108,7 +120,7 @@ class LivePreview(Panel):
             self.page.go_to(0)
         else:
             content = self.latest.content
-            at = cursor.row + shift(cursor.lines, cursor.body_start, content)
+            at = cursor.row + _shift(cursor.lines, cursor.body_start, content)
             self.page.point_at(min(max(len(content) - at, 1), len(content)))
 
     @on(Input.Changed)
@@ -159,17 +171,38 @@ class LivePreview(Panel):
 
 
 def _echoed(latest: DraftPreview, typed: Typed) -> DraftPreview | None:
-    """The preview with a small edit copied in, which costs far less than rendering it all."""
-    before = latest.typed
-    if before is None or before.path != typed.path:
+    """The preview with a small edit copied in, which costs far less than rendering it all.
+
+    `None` unless only plain lines of the body changed, around the cursor.
+    """
+    if latest.typed is None or latest.typed.path != typed.path:
         return None
-    edit = echo(before.cursor.lines, typed.cursor, latest.content)
-    if edit is None:
+    cursor = typed.cursor
+    before = latest.typed.cursor.lines
+    after = cursor.lines
+    top = cursor.row - 1
+    end = min(cursor.row + 2, len(after))
+    old_end = end + len(before) - len(after)
+    if top < cursor.body_start or old_end <= top:
         return None
+    if before[:top] != after[:top] or before[old_end:] != after[end:]:
+        return None
+    old = list(before[top:old_end])
+    new = list(after[top:end])
+    while min(len(old), len(new)) > 1 and old[-1] == new[-1]:
+        del old[-1], new[-1]
+    while min(len(old), len(new)) > 1 and old[0] == new[0]:
+        del old[0], new[0]
+        top += 1
+
     content = latest.content.copy()
-    new_lines = [sent_line(text, typed.cursor.language) for text in edit.new]
-    content[edit.at : edit.at + len(edit.old)] = new_lines
-    sent = latest.sent.replace("\n".join(edit.old), "\n".join(edit.new), 1)
+    at = top + _shift(before, cursor.body_start, content)
+    is_sent_as_is = at >= 0 and [each.text for each in content[at : at + len(old)]] == old
+    is_plain = not any(_MAY_BE_REWRITTEN.search(text) or fence_of(text) for text in old + new)
+    if not (is_sent_as_is and is_plain):
+        return None
+    content[at : at + len(old)] = [sent_line(text, cursor.language) for text in new]
+    sent = latest.sent.replace("\n".join(old), "\n".join(new), 1)
     return latest._replace(typed=typed, content=content, sent=sent, tokens=estimate_tokens(sent))
 
 
@@ -195,3 +228,15 @@ def _lines(latest: DraftPreview, width: int) -> list[Line]:
         names = ", ".join(losers[:_MOST_LOSERS])
         lines.append(line((f"With this text, the description of {names} no longer fits.", "warn")))
     return [*lines, BLANK, heading("Sent"), *latest.content]
+
+
+def _shift(lines: Sequence[str], body_start: int, content: Sequence[Line]) -> int:
+    """What to add to a row of the editor to get its line in what is sent.
+
+    An agent puts lines before the body and trims it, so an unchanged line tells how far.
+    """
+    sent = [each.text for each in content[:_LINES_TO_ALIGN]]
+    for row, text in enumerate(lines[body_start : body_start + _LINES_TO_ALIGN], body_start):
+        if text.strip() and text in sent:
+            return sent.index(text) - row
+    return -body_start

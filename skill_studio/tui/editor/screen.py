@@ -30,11 +30,10 @@ from skill_studio.sources.reader import read_bytes
 from skill_studio.tui import bars
 from skill_studio.tui.action_screen import ActionScreen
 from skill_studio.tui.actions import ACTIONS, GROUPS, bindings
+from skill_studio.tui.dialogs.dialog import TextDialog
 from skill_studio.tui.dialogs.help import editor_help_lines
 from skill_studio.tui.dialogs.menu import Choice, Menu
-from skill_studio.tui.dialogs.text import TextDialog
-from skill_studio.tui.editor.file_flows import FileFlows
-from skill_studio.tui.editor.file_tree import FileTree
+from skill_studio.tui.editor.files import FileFlows, FileTree
 from skill_studio.tui.editor.find import FindBar, Jumps
 from skill_studio.tui.editor.partial_repaint import PartialRepaintBanner
 from skill_studio.tui.editor.preview import LivePreview, Typed
@@ -314,7 +313,7 @@ class EditorScreen(ActionScreen):
     async def _save(self) -> bool:
         text = self.text.text
         data = edited_bytes(self.opened, text)
-        outcome = await save_file(self.app, self.state, self.path, self.opened, data)
+        outcome = await save_file(self.state, self.path, self.opened, data)
         if outcome == "saved":
             self.opened = data
             self._saved_text = text
@@ -326,8 +325,7 @@ class EditorScreen(ActionScreen):
     async def may_leave(self) -> bool:
         if not self.is_unsaved:
             return True
-        menu = Menu(f"{self.path.name} has unsaved changes", _UNSAVED)
-        choice = await self.app.push_screen_wait(menu)
+        choice = await Menu(f"{self.path.name} has unsaved changes", _UNSAVED).ask()
         if choice == "drop":
             self._show(self.path, self.opened)
         elif choice == "save":
@@ -366,7 +364,7 @@ class EditorScreen(ActionScreen):
         self.text.focus()
         if path == self.path or not await self.may_leave():
             return
-        keeper = await chosen_draft(self.app, self.state, path)
+        keeper = await chosen_draft(self.state, path)
         if keeper and keeper.draft:
             self._keeper.want(None)
             self._keeper.close()
@@ -380,7 +378,7 @@ class EditorScreen(ActionScreen):
 
         if self.is_unsaved:
             raise StudioError("Save first: the model is asked about the skill as it is on disk.")
-        await LiveFlows(self.app, self.state).ask_model(self.skill)
+        await LiveFlows(self.state).ask_model(self.skill)
 
     def do_arguments(self) -> None:
         if self.live.has_focus_within:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Hashable, Sequence
+from typing import NamedTuple
 
 from rich.cells import cell_len
 from rich.segment import Segment
@@ -15,6 +16,7 @@ from textual.widgets.text_area import DocumentNavigator, Edit, EditResult, Locat
 
 from skill_studio.core import limits
 from skill_studio.core.field_help import FieldHelp, field_help
+from skill_studio.core.markdown import fence_of
 from skill_studio.core.parser import Parser
 from skill_studio.diagnosis.finding import Finding
 from skill_studio.present.findings import SEVERITY_STYLES
@@ -23,14 +25,20 @@ from skill_studio.services.skill_files import path_help
 from skill_studio.tui.editor.document import ExactDocument, WrappedRows
 from skill_studio.tui.editor.new_line import new_line
 from skill_studio.tui.editor.partial_repaint import PartialRepaintMixin
-from skill_studio.tui.editor.preview_patch import Cursor
 from skill_studio.tui.paint import highlight
 from skill_studio.tui.paint.ink import ink_of
 from skill_studio.tui.textual_patches import OpenTextAreaMixin
 
 _LONG_LINE = 2_000
-_FENCE_OR_BREAK = re.compile(r"```|~~~|---|[\r\n]")
+_DASHES_OR_BREAK = re.compile(r"---|[\r\n]")
 _FIELD = re.compile(r"([\w-]+):")
+
+
+class Cursor(NamedTuple):
+    lines: Sequence[str]
+    body_start: int
+    row: int
+    language: str
 
 
 class SkillText(PartialRepaintMixin, OpenTextAreaMixin, TextArea):
@@ -248,7 +256,7 @@ class SkillText(PartialRepaintMixin, OpenTextAreaMixin, TextArea):
         if row == last_row and self.body_start <= row < self.document.line_count:
             old = self.document[row]
             new = old[:start] + edit.text + old[end:]
-            self._keeps_kinds = not (_FENCE_OR_BREAK.search(old) or _FENCE_OR_BREAK.search(new))
+            self._keeps_kinds = not (_divides(old) or _divides(new))
         try:
             return super().edit(edit)
         finally:
@@ -286,6 +294,11 @@ class SkillText(PartialRepaintMixin, OpenTextAreaMixin, TextArea):
             self.replace("", (row, 0), (row, column), maintain_selection_offset=False)
         else:
             self.insert("\n" + started.opening, maintain_selection_offset=False)
+
+
+def _divides(text: str) -> bool:
+    """Whether the text may start or end a line, the frontmatter or a block of code."""
+    return bool(_DASHES_OR_BREAK.search(text) or fence_of(text))
 
 
 def cursor_help(

@@ -11,7 +11,7 @@ from skill_studio.present.lines import Line, line
 from skill_studio.present.triggers import fault_text, suite_count, taker
 from skill_studio.services.triggers import suite_of
 from skill_studio.triggers.suite import Suite, TriggerResult
-from skill_studio.tui.editor.pages import SidePage
+from skill_studio.tui.editor.partial_repaint import SidePage
 from skill_studio.tui.jobs import Job
 from skill_studio.tui.paint.layout import fitted, spread, width_of
 from skill_studio.tui.state import AppState
@@ -32,8 +32,7 @@ class TriggerPanel(Panel):
     def __init__(self, state: AppState) -> None:
         super().__init__()
         self.state = state
-        self.page = SidePage(id="triggers")
-        self.page.can_focus = False
+        self.page = SidePage(id="triggers", can_focus=False)
         self.page.styles.height = 1
         self.suite: Suite | None = None
         self._asked: Catalog | None = None
@@ -76,8 +75,8 @@ def _row(text: str, style: str, width: int) -> Line:
 
 def _result_line(result: TriggerResult, width: int) -> Line:
     verdict = (" ✓ pass ", "ok") if result.passed else (" ✗ miss ", "bad bold")
-    wish = "" if result.trigger.should_trigger else "not: "
+    negation = "" if result.trigger.should_trigger else "not: "
     arrow = f" → {taker(result)}"
     arrow = fitted(arrow, min(width_of(arrow), width // 2))
     style = "muted" if result.passed else "warn"
-    return spread([verdict, (wish, "muted"), result.trigger.prompt], [(arrow, style)], width)
+    return spread([verdict, (negation, "muted"), result.trigger.prompt], [(arrow, style)], width)

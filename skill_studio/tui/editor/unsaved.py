@@ -9,8 +9,6 @@ from pathlib import Path
 from types import FrameType
 from typing import Any, Literal
 
-from textual.app import App
-
 from skill_studio.changes.plan import ConflictError
 from skill_studio.services.drafts import (
     Draft,
@@ -23,7 +21,7 @@ from skill_studio.services.drafts import (
 from skill_studio.services.editing import save_plan
 from skill_studio.sources.reader import real
 from skill_studio.tui.dialogs.menu import Choice, Menu
-from skill_studio.tui.flows.confirm import apply_now, carry_out
+from skill_studio.tui.flows.flow import apply_now, carry_out
 from skill_studio.tui.state import AppState
 
 _Answer = Draft | Literal["later", "discard"]
@@ -36,43 +34,38 @@ _ON_CONFLICT: list[Choice[Saving]] = [
 _ENDING_SIGNALS = ("SIGHUP", "SIGTERM")
 
 
-async def save_file(
-    app: App[Any], state: AppState, path: Path, opened: bytes, data: bytes
-) -> Saving:
+async def save_file(state: AppState, path: Path, opened: bytes, data: bytes) -> Saving:
     """Save the file. If it has changed on disk since it was opened, ask which to keep."""
     try:
-        await apply_now(app, state, save_plan(state.world, path, opened, data))
+        await apply_now(state, save_plan(state.world, path, opened, data))
     except ConflictError as conflict:
-        menu = Menu("Changed on disk", _ON_CONFLICT, about=[str(conflict)])
-        choice = await app.push_screen_wait(menu)
+        choice = await Menu("Changed on disk", _ON_CONFLICT, about=[str(conflict)]).ask()
         if choice != "saved":
             return choice or "unsettled"
         overwrite = partial(save_plan, state.world, path, opened, data, overwrite=True)
-        if not await carry_out(app, state, overwrite):
+        if not await carry_out(state, overwrite):
             return "unsettled"
     return "saved"
 
 
-async def chosen_draft(
-    app: App[Any], state: AppState, path: Path | None = None
-) -> DraftKeeper | None:
+async def chosen_draft(state: AppState, path: Path | None = None) -> DraftKeeper | None:
     """Offer the drafts of `path`, or all. The keeper holds the one that the user goes on with."""
     drafts, faults = left_drafts(state.world)
     if path is None:
         for fault in faults:
-            app.notify(fault, severity="warning", timeout=15)
+            state.app.notify(fault, severity="warning", timeout=15)
     else:
         drafts = [left for left in drafts if real(left.draft.path) == real(path)]
     for left in drafts:
         offer = draft_offer(state.on_disk, left)
-        if offer and (draft := await _ask(app, state, offer)):
+        if offer and (draft := await _ask(state, offer)):
             keeper = DraftKeeper.take_over(state.world, left)
             keeper.want(draft)
             return keeper
     return None
 
 
-async def _ask(app: App[Any], state: AppState, offer: DraftOffer) -> Draft | None:
+async def _ask(state: AppState, offer: DraftOffer) -> Draft | None:
     left = offer.left
     draft = left.draft
     when = f"{left.written:%Y-%m-%d %H:%M}"
@@ -85,7 +78,7 @@ async def _ask(app: App[Any], state: AppState, offer: DraftOffer) -> Draft | Non
     elif offer.has_file_changed:
         about.append("The file has changed since. Saving will ask which to keep.")
     choices += [Choice("later", "Not now", "the draft is kept"), Choice("discard", "Discard it")]
-    answer = await app.push_screen_wait(Menu("Unsaved draft", choices, about=about))
+    answer = await Menu("Unsaved draft", choices, about=about).ask()
     if answer == "discard":
         discard_draft(state.world, left)
     return answer if isinstance(answer, Draft) else None

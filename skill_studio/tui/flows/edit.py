@@ -1,9 +1,11 @@
-"""Writing skills: the editor, and the user's own editor."""
+"""Writing skills: a new one, the editor, and the user's own editor."""
 
 import time
+from functools import partial
 from pathlib import Path
 
-from skill_studio.core.skill import Root, Skill, Tier
+from skill_studio.changes.skills.templates import TEMPLATES
+from skill_studio.core.skill import SKILL_FILE, Root, Skill, Tier
 from skill_studio.services.editing import (
     OutsideEdit,
     ReadOnlyError,
@@ -11,29 +13,30 @@ from skill_studio.services.editing import (
     open_file,
     read_skill,
 )
+from skill_studio.services.new_skill import check_name, new_plan, shown_opened_home
+from skill_studio.services.transfer import tier_homes
+from skill_studio.tui.dialogs.form import Form, Question
 from skill_studio.tui.editor.outside import run_editor
 from skill_studio.tui.editor.screen import EditorScreen
 from skill_studio.tui.editor.unsaved import chosen_draft
-from skill_studio.tui.flows.confirm import show_notices
-from skill_studio.tui.flows.flow import Flows
+from skill_studio.tui.flows.flow import Flows, carry_out, show_notices
 from skill_studio.tui.jobs import in_job
 
 # Nobody opens, reads and closes a file in less.
 _AT_ONCE_SECONDS = 2
+_OPENED = "opened"
 
 
 class EditFlows(Flows):
     async def do_edit(self) -> None:
         skill = self.one_skill()
-        path = await self._editable(skill)
-        if path and not await self._resumes_draft(skill, path):
+        if path := await self._path_to_open(skill):
             self.app.push_screen(EditorScreen(self.state, skill, path, open_file(path)))
 
     async def do_edit_outside(self) -> None:
         """Open the real file in the user's editor, whose saves are safe whatever becomes of us."""
-        skill = self.one_skill()
-        path = await self._editable(skill)
-        if path is None or await self._resumes_draft(skill, path):
+        path = await self._path_to_open(self.one_skill())
+        if path is None:
             return
         edit = OutsideEdit(self.state.world, path)
         began = time.monotonic()
@@ -51,17 +54,23 @@ class EditFlows(Flows):
                 "To be able to undo them, make it wait, as in EDITOR='code --wait'.",
                 timeout=10,
             )
-        show_notices(self.app, self.state, await in_job(self.app, edit.record))
+        show_notices(self.state, await in_job(edit.record))
 
-    async def _resumes_draft(self, skill: Skill, path: Path) -> bool:
-        keeper = await chosen_draft(self.app, self.state, path)
+    async def _path_to_open(self, skill: Skill) -> Path | None:
+        """The skill's file; `None` if a copy was offered instead, or a draft was resumed."""
+        try:
+            path = editable_path(self.catalog, skill)
+        except ReadOnlyError as error:
+            await self.offer_copy(skill, str(error))
+            return None
+        keeper = await chosen_draft(self.state, path)
         if keeper is None or keeper.draft is None:
-            return False
+            return path
         self.app.push_screen(EditorScreen(self.state, skill, path, keeper.draft.opened, keeper))
-        return True
+        return None
 
     async def offer_drafts(self) -> None:
-        keeper = await chosen_draft(self.app, self.state)
+        keeper = await chosen_draft(self.state)
         if keeper is None or (draft := keeper.draft) is None:
             return
         # The draft may be of another project's skill, or of one that is gone.
@@ -71,9 +80,50 @@ class EditFlows(Flows):
         )
         self.app.push_screen(EditorScreen(self.state, skill, draft.path, draft.opened, keeper))
 
-    async def _editable(self, skill: Skill) -> Path | None:
-        try:
-            return editable_path(self.catalog, skill)
-        except ReadOnlyError as error:
-            await self.offer_copy(skill, str(error))
-            return None
+    async def do_new(self) -> None:
+        # The invitation to press this key has been taken up.
+        self.app.clear_notifications()
+        homes = await in_job(self._homes)
+        place = self.tier_question
+        if _OPENED in homes:
+            notes = {key: f"In {self.state.world.pretty(home)}/" for key, home in homes.items()}
+            place = Question("Place", options=tuple(homes), notes=notes)
+        summaries = {name: each.summary for name, each in TEMPLATES.items()}
+        questions = [
+            Question("Name", placeholder="release-notes"),
+            Question("Description", placeholder="What it does. Use when…"),
+            place,
+            Question("Template", options=tuple(TEMPLATES), notes=summaries),
+        ]
+
+        def check(answers: list[str]) -> str:
+            name, _, chosen, _ = answers
+            return check_name(self.catalog, name, _tier(chosen), homes[chosen]).accepted()
+
+        answers = await Form("New skill", questions, check).ask()
+        if not answers:
+            return
+        name, description, chosen, template = answers
+        root = Root(_tier(chosen), homes[chosen])
+        make_plan = partial(
+            new_plan, self.catalog, name, root.tier, description, template, root.path
+        )
+        if await carry_out(self.state, make_plan, self._key_after_editing):
+            path = homes[chosen] / name / SKILL_FILE
+            skill = read_skill(self.catalog, path, root)
+            self.state.wanted_id = skill.id
+            self.app.push_screen(EditorScreen(self.state, skill, path, open_file(path)))
+
+    def _key_after_editing(self, action_id: str) -> str:
+        return f"Outside the editor, {self.state.key(action_id)}"
+
+    def _homes(self) -> dict[str, Path]:
+        homes: dict[str, Path] = {}
+        if home := shown_opened_home(self.state.world):
+            homes[_OPENED] = home
+        homes.update(tier_homes(self.catalog).items())
+        return homes
+
+
+def _tier(place: str) -> Tier:
+    return Tier.PROJECT if place == _OPENED else Tier(place)

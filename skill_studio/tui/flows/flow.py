@@ -1,25 +1,78 @@
-"""What all flows share."""
+"""What all flows share. Every change takes one path: plan, diff, agreement, apply."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
-
-from textual.app import App
 
 from skill_studio.changes.plan import Plan
-from skill_studio.core.skill import SKILL_FILE, Skill, Tier
+from skill_studio.core.errors import StudioError
+from skill_studio.core.skill import Skill, Tier
 from skill_studio.engine.catalog import Catalog
 from skill_studio.present.lines import Line
+from skill_studio.present.plans import plan_lines
+from skill_studio.present.trash import overfull_notice
+from skill_studio.services.applying import Applied, apply_plan
 from skill_studio.services.transfer import TransferPlanner, copy_plan, tier_homes, transferred_id
+from skill_studio.tui.dialogs.dialog import TextDialog
 from skill_studio.tui.dialogs.form import Question
 from skill_studio.tui.dialogs.menu import Choice, Menu
-from skill_studio.tui.flows.confirm import carry_out
+from skill_studio.tui.jobs import in_job
 from skill_studio.tui.state import AppState
 
 
+async def carry_out(
+    state: AppState,
+    make_plan: Callable[[], Plan],
+    key: Callable[[str], str] | None = None,
+    lead: Sequence[Line] = (),
+) -> Plan | None:
+    """The plan, if the user agreed and it was applied.
+
+    `key` names a screen's own undo and redo, and `lead` stands above the plan.
+    """
+    key = key or state.key
+    plan = await in_job(make_plan)
+    if plan.is_empty:
+        raise StudioError(" ".join((*plan.warnings, *plan.notes)) or "There is nothing to change.")
+    lines = [*lead, *await in_job(plan_lines, plan, state.world)]
+    if not await TextDialog(plan.title, lines, agree="apply").ask():
+        return None
+    # A change that was looked at and agreed to is a good moment to say it again.
+    state.knows_of_full_trash = False
+    await apply_now(state, plan)
+    state.app.notify(done_text(plan, key), timeout=3)
+    return plan
+
+
+def done_text(plan: Plan, key: Callable[[str], str]) -> str:
+    """That a change is made, with the key that takes it back."""
+    way_back = f" {key(plan.way_back)} takes it back." if plan.way_back else ""
+    return f"{plan.title}: done.{way_back}"
+
+
+async def apply_now(state: AppState, plan: Plan) -> None:
+    """Apply a plan that needs no question, such as a save."""
+    apply = partial(apply_plan, plan, state.world, measures_trash=not state.knows_of_full_trash)
+    try:
+        applied = await in_job(apply)
+    finally:
+        state.reload()
+    show_notices(state, applied)
+
+
+def show_notices(state: AppState, applied: Applied) -> None:
+    """Tell what else a change did. It opens no dialog, which keys typed ahead could agree to."""
+    notices = list(applied.notices)
+    if applied.overfull_trash and not state.knows_of_full_trash:
+        state.knows_of_full_trash = True
+        keys = f"{state.key('trash')} shows it and {state.key('empty_trash')} empties it"
+        notices.append(overfull_notice(applied.overfull_trash, f"From the list of skills, {keys}."))
+    for notice in notices:
+        state.app.notify(notice, severity="warning", timeout=15)
+
+
 class Flows:
-    def __init__(self, app: App[Any], state: AppState) -> None:
-        self.app = app
+    def __init__(self, state: AppState) -> None:
+        self.app = state.app
         self.state = state
 
     @property
@@ -37,17 +90,13 @@ class Flows:
     async def carry_out(
         self, make_plan: Callable[[], Plan], lead: Sequence[Line] = ()
     ) -> Plan | None:
-        if plan := await carry_out(self.app, self.state, make_plan, lead=lead):
+        if plan := await carry_out(self.state, make_plan, lead=lead):
             self.state.marked_ids.clear()
         return plan
 
     @property
-    def tiers(self) -> tuple[Tier, ...]:
-        return tuple(tier_homes(self.catalog))
-
-    @property
     def tier_question(self) -> Question:
-        return Question("Tier", options=self.tiers)
+        return Question("Tier", options=tuple(tier_homes(self.catalog)))
 
     def tier_choices(self, verb: str) -> list[Choice[Tier]]:
         homes = tier_homes(self.catalog)
@@ -57,7 +106,7 @@ class Flows:
     async def offer_copy(self, skill: Skill, reason: str) -> None:
         """Offer to copy a skill that is not the user's to change."""
         menu = Menu("Read-only", self.tier_choices("Copy"), about=[reason])
-        if tier := await self.app.push_screen_wait(menu):
+        if tier := await menu.ask():
             await self.transfer(copy_plan, [skill], tier)
 
     async def transfer(self, make_plan: TransferPlanner, skills: list[Skill], tier: Tier) -> None:
@@ -66,8 +115,3 @@ class Flows:
         new_id = transferred_id(self.catalog, skills[0], tier)
         if await self.carry_out(partial(make_plan, self.catalog, skills, tier)):
             self.state.wanted_id = new_id
-
-    def follow(self, tier: Tier, name: str) -> None:
-        """Move the cursor to a skill that a change has just put in a tier."""
-        if home := self.catalog.rules.scanner.home_for(self.catalog.survey, tier):
-            self.state.wanted_id = str(home / name / SKILL_FILE)

@@ -1,14 +1,23 @@
-"""Installing and updating."""
+"""Skills from elsewhere: finding, installing and updating them, and the lock file."""
 
+from collections.abc import Sequence
 from functools import partial
 
-from skill_studio.core.skill import Tier
+from skill_studio.changes.plan import Plan
+from skill_studio.core.phrases import short_name_list
+from skill_studio.core.skill import SKILL_FILE, Tier
 from skill_studio.present.install import install_lines
+from skill_studio.present.lines import Line
+from skill_studio.present.plans import plan_lines
 from skill_studio.present.review import incoming_lines
 from skill_studio.present.update import conflict_sentences
-from skill_studio.services import update
+from skill_studio.services import lock, sync, update
+from skill_studio.services.find import fetch_sources
 from skill_studio.services.install import InstallProposal, InstallSource
 from skill_studio.sources.origins.candidates import Fetched
+from skill_studio.sources.preferences import read_preferences
+from skill_studio.tui.dialogs.dialog import TextDialog
+from skill_studio.tui.dialogs.finder import FindDialog
 from skill_studio.tui.dialogs.form import Form, Question
 from skill_studio.tui.dialogs.install_picker import InstallPicker
 from skill_studio.tui.dialogs.menu import Choice, Menu
@@ -34,19 +43,18 @@ class InstallFlows(Flows):
         def check(answers: list[str]) -> None:
             InstallSource.parse(world, *answers[:-1])
 
-        form = Form("Install", [*_SOURCE_QUESTIONS, self.tier_question], check)
-        answers = await self.app.push_screen_wait(form)
+        answers = await Form("Install", [*_SOURCE_QUESTIONS, self.tier_question], check).ask()
         if not answers:
             return
         source = InstallSource.parse(world, *answers[:-1])
         tier = Tier(answers[-1])
         read = partial(source.read, self.catalog)
-        fetched = await with_progress(self.app, f"Reading {source.address.name}", read)
-        await self.install_from(fetched, tier)
+        fetched = await with_progress(f"Reading {source.address.name}", read)
+        await self._install_from(fetched, tier)
 
-    async def install_from(self, fetched: Fetched, tier: Tier) -> bool:
+    async def _install_from(self, fetched: Fetched, tier: Tier) -> bool:
         """Let the user pick among a source's skills; whether any were then installed."""
-        picked = await self.app.push_screen_wait(InstallPicker(self.catalog, fetched, tier))
+        picked = await InstallPicker(self.catalog, fetched, tier).ask()
         if not picked:
             return False
         proposal = InstallProposal(self.catalog, fetched, picked, tier)
@@ -56,14 +64,14 @@ class InstallFlows(Flows):
                 Choice(False, "Cancel"),
                 Choice(True, "Replace", "what is there now goes to the trash"),
             ]
-            menu = Menu("Already there", choices, about=[in_the_way])
-            if not await self.app.push_screen_wait(menu):
+            if not await Menu("Already there", choices, about=[in_the_way]).ask():
                 return False
         # The picker showed only the skills that the cursor visited.
-        lead = await in_job(self.app, partial(install_lines, proposal, _PASSED_OVER_ADVICE))
+        lead = await in_job(install_lines, proposal, _PASSED_OVER_ADVICE)
         if not await self.carry_out(partial(proposal.plan, replace=bool(in_the_way)), lead):
             return False
-        self.follow(tier, picked[0].name)
+        if home := self.catalog.rules.scanner.home_for(self.catalog.survey, tier):
+            self.state.wanted_id = str(home / picked[0].name / SKILL_FILE)
         return True
 
     async def do_update(self) -> None:
@@ -71,17 +79,94 @@ class InstallFlows(Flows):
         world = self.state.world
         skills = update.installed_by_us(world, self.state.chosen)
         prepare = partial(update.prepare, self.catalog, skills)
-        proposal = await with_progress(self.app, "Looking for updates", prepare)
+        proposal = await with_progress("Looking for updates", prepare)
         overwrite: bool | None = False
         if proposal.conflicts:
-            choices = [
-                Choice(False, "Keep my edits", "leave these as they are"),
-                Choice(True, "Take the source's", "shows the diff first"),
-            ]
-            edited = conflict_sentences(proposal)
-            overwrite = await self.app.push_screen_wait(
-                Menu("Changed both here and at the source", choices, about=edited)
-            )
+            title = "Changed both here and at the source"
+            overwrite = await _ask_to_overwrite(title, "the source's", conflict_sentences(proposal))
         if overwrite is not None:
             lead = incoming_lines(proposal.incoming(with_conflicts=overwrite), world)
             await self.carry_out(partial(proposal.plan, overwrite=overwrite), lead)
+
+    async def do_find_skills(self) -> None:
+        """Search what is on this machine. A repository is fetched only on request."""
+        sources: dict[object, Fetched] = {}
+        words = ""
+        while True:
+            request = await FindDialog(self.catalog, list(sources.values()), words).ask()
+            if request is None:
+                return
+            words = request.words
+            if request.item is None:
+                sources |= {source.origin: source for source in await self._more_sources()}
+            elif fetched := request.item.fetched:
+                tier = await Menu("Install", self.tier_choices("Install")).ask()
+                if tier and await self._install_from(fetched, tier):
+                    return
+
+    async def _more_sources(self) -> list[Fetched]:
+        named = await self._ask_for_sources()
+        if not named:
+            return []
+        work = partial(fetch_sources, self.catalog, named)
+        sources, errors = await with_progress("Reading the sources", work)
+        for error in errors:
+            self.app.notify(str(error), severity="error")
+        return sources
+
+    async def _ask_for_sources(self) -> tuple[str, ...]:
+        if saved := read_preferences(self.state.world).sources:
+            choices = [
+                Choice(True, "Those in my settings", f"{len(saved)} under [find]"),
+                Choice(False, "Another", "type where it is"),
+            ]
+            wants_saved = await Menu("Search repositories", choices).ask()
+            if wants_saved is None:
+                return ()
+            if wants_saved:
+                return saved
+        return tuple(await Form("Search a repository", _SOURCE_QUESTIONS[:1]).ask() or ())
+
+    async def do_lock(self) -> None:
+        prepare = partial(lock.prepare, self.catalog)
+        proposal = await with_progress("Locking", prepare)
+        if proposal.adoptable:
+            choices = [
+                Choice(False, "Leave them", "byte for byte"),
+                Choice(True, "Pin them too", "fetches their sources"),
+            ]
+            about = [short_name_list(proposal.adoptable)]
+            adopt = await Menu("Entries with no commit", choices, about=about).ask()
+            if adopt is None:
+                return
+            if adopt:
+                proposal = await with_progress("Locking", partial(prepare, adopt=True))
+        await self._offer(proposal.plan, [])
+
+    async def do_sync(self) -> None:
+        prepare = partial(sync.prepare, self.catalog)
+        proposal = await with_progress("Reading the lock file's sources", prepare)
+        overwrite: bool | None = False
+        edited = await in_job(lambda: list(proposal.conflicts))
+        if edited:
+            title = "Different from the lock file"
+            overwrite = await _ask_to_overwrite(title, "the lock file's", [short_name_list(edited)])
+        if overwrite is not None:
+            plan = await in_job(proposal.plan, overwrite=overwrite)
+            incoming = proposal.incoming(with_conflicts=overwrite)
+            await self._offer(plan, incoming_lines(incoming, self.state.world))
+
+    async def _offer(self, plan: Plan, review: list[Line]) -> None:
+        """Offer the plan. With nothing to change, show its notes, which are still worth reading."""
+        if plan.is_empty:
+            await TextDialog("Nothing to change", plan_lines(plan, self.state.world)).ask()
+        else:
+            await self.carry_out(lambda: plan, review)
+
+
+async def _ask_to_overwrite(title: str, whose: str, about: Sequence[str]) -> bool | None:
+    choices = [
+        Choice(False, "Keep my edits", "leave these as they are"),
+        Choice(True, f"Take {whose}", "shows the diff first"),
+    ]
+    return await Menu(title, choices, about=about).ask()

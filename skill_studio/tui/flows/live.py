@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
-from itertools import pairwise, zip_longest
+from itertools import zip_longest
 
 from skill_studio.core.errors import StudioError, UsageError
 from skill_studio.core.skill import Skill
@@ -12,13 +12,12 @@ from skill_studio.present.live import bill, trials_lines
 from skill_studio.present.verify import warning_lines
 from skill_studio.services import live
 from skill_studio.triggers.suite import HOW_TO_ADD
+from skill_studio.tui.dialogs.dialog import TextDialog
 from skill_studio.tui.dialogs.form import Form, Question
 from skill_studio.tui.dialogs.progress import with_progress
-from skill_studio.tui.dialogs.text import TextDialog
 from skill_studio.tui.flows.flow import Flows
 from skill_studio.tui.jobs import in_job
-from skill_studio.tui.paint.layout import fitted, shown
-from skill_studio.tui.paint.wrapping import row_starts
+from skill_studio.tui.paint.layout import fitted, shown, wrapped
 
 _TITLE = "Ask a real model"
 _INDENT = "  "
@@ -28,22 +27,23 @@ _GUTTER = " │ "
 class LiveFlows(Flows):
     async def ask_model(self, chosen: Skill, prompt: str = "") -> None:
         """Ask about one prompt, or without one about the skill's trigger tests."""
-        catalog = await in_job(self.app, self.state.without_trials)
+        catalog = await in_job(self.state.without_trials)
         skill = catalog.by_id.get(chosen.id)
         if skill is None:
             raise StudioError(f"{chosen.name} is not among this project's skills.")
-        triggers = await in_job(self.app, partial(live.triggers_for, skill, prompt))
+        triggers = await in_job(live.triggers_for, skill, prompt)
         if not triggers:
             raise StudioError(f"There is no prompt to ask about. Type one in Why. {HOW_TO_ADD}")
         proposal = await self._proposal(catalog, [trigger.prompt for trigger in triggers])
         if proposal is None:
             return
-        if not proposal.costs:
-            result = proposal.send()
-        elif await self._agrees(proposal):
-            result = await with_progress(self.app, _TITLE, proposal.send)
+        if proposal.costs:
+            lines = [*warning_lines(proposal.run.route.notes), line(bill(proposal))]
+            if not await TextDialog(f"{_TITLE}?", lines, "send").ask():
+                return
+            result = await with_progress(_TITLE, proposal.send)
         else:
-            return
+            result = proposal.send()
         if result.store_trouble:
             self.app.notify(result.store_trouble, severity="warning")
         trials = result.trials(skill, triggers)
@@ -55,14 +55,13 @@ class LiveFlows(Flows):
 
     async def _proposal(self, catalog: Catalog, prompts: list[str]) -> live.LiveProposal | None:
         """The proposal to ask the installed agent, or failing that an endpoint that is typed."""
-        prepare = partial(live.prepare, catalog, prompts)
         try:
-            return await in_job(self.app, partial(prepare, live.LiveOptions()))
+            return await in_job(live.prepare, catalog, prompts, live.LiveOptions())
         except UsageError:
             options = await self._typed_endpoint(catalog)
         if options is None:
             return None
-        return await in_job(self.app, partial(prepare, options))
+        return await in_job(live.prepare, catalog, prompts, options)
 
     async def _typed_endpoint(self, catalog: Catalog) -> live.LiveOptions | None:
         def options(answers: Sequence[str]) -> live.LiveOptions:
@@ -78,17 +77,11 @@ class LiveFlows(Flows):
             Question("Key variable", variable, "its name, if a key is needed"),
             Question("Model", model, "the agent's own"),
         ]
-        form = Form("No installed agent can be asked here", questions, check)
-        answers = await self.app.push_screen_wait(form)
+        answers = await Form("No installed agent can be asked here", questions, check).ask()
         if not answers:
             return None
         self.state.live_endpoint = answers
         return options(answers)
-
-    async def _agrees(self, proposal: live.LiveProposal) -> bool:
-        lines = [*warning_lines(proposal.run.route.notes), line(bill(proposal))]
-        question = TextDialog(f"{_TITLE}?", lambda _width: lines, "send")
-        return bool(await self.app.push_screen_wait(question))
 
 
 def _side_by_side(width: int, texts: dict[str, str]) -> list[Line]:
@@ -99,11 +92,6 @@ def _side_by_side(width: int, texts: dict[str, str]) -> list[Line]:
         return line(_INDENT, *runs, wraps=False)
 
     ours, theirs = texts
-    rows = zip_longest(_wrapped(texts[ours], room), _wrapped(texts[theirs], room), fillvalue="")
+    columns = [map(str.rstrip, wrapped(shown(text), room)) for text in texts.values()]
+    rows = zip_longest(*columns, fillvalue="")
     return [row(ours, theirs, "bold"), *(row(left, right) for left, right in rows)]
-
-
-def _wrapped(text: str, room: int) -> list[str]:
-    text = shown(text)
-    edges = (*row_starts(text, room, 0), len(text))
-    return [text[start:end].rstrip() for start, end in pairwise(edges)]

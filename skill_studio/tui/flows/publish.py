@@ -7,8 +7,8 @@ from skill_studio.engine.opened import shown_place
 from skill_studio.present.publish import published_lines
 from skill_studio.services import publish
 from skill_studio.services.pack import pack_plan
+from skill_studio.tui.dialogs.dialog import TextDialog
 from skill_studio.tui.dialogs.form import Form, Question
-from skill_studio.tui.dialogs.text import TextDialog
 from skill_studio.tui.flows.flow import Flows
 from skill_studio.tui.jobs import in_job
 
@@ -19,21 +19,19 @@ class PublishFlows(Flows):
         top = publish.folder_to_publish(self.catalog)
         selected_id = self.state.selected_id
         answers: list[str] | None = ["", ""]
-        if name := await in_job(self.app, partial(publish.proposed_name, world, top)):
+        if name := await in_job(publish.proposed_name, world, top):
             questions = [
                 Question("Name", name),
                 Question("Description", placeholder="What the plugin is for; optional"),
             ]
             title = f"Make {shown_place(world, top)} a plugin"
-            form = Form(title, questions, lambda given: publish.check_name(given[0]))
-            answers = await self.app.push_screen_wait(form)
+            answers = await Form(title, questions, lambda given: publish.check_name(given[0])).ask()
         if not answers:
             return
-        proposal = await in_job(self.app, partial(publish.prepare, world, top, *answers))
+        proposal = await in_job(publish.prepare, world, top, *answers)
         if not proposal.plan.is_empty and not await self.carry_out(lambda: proposal.plan):
             return
-        lines = published_lines(proposal)
-        await self.app.push_screen_wait(TextDialog("Publish", lambda _width: lines))
+        await TextDialog("Publish", published_lines(proposal)).ask()
         # The skill has moved to its plugin's group.
         self.state.wanted_id = selected_id
         self.state.reload()
@@ -44,5 +42,5 @@ class PublishFlows(Flows):
             raise StudioError("Only a skill with a folder of its own can be packed.")
         world = self.state.world
         question = Question("File", f"{folder.name}.zip")
-        if answers := await self.app.push_screen_wait(Form(f"Pack {folder.name}", [question])):
+        if answers := await Form(f"Pack {folder.name}", [question]).ask():
             await self.carry_out(partial(pack_plan, world, folder, world.path(answers[0])))

@@ -4,7 +4,6 @@ from enum import Enum
 from functools import partial
 from pathlib import Path
 
-from skill_studio.changes.plan import Plan
 from skill_studio.core.skill import Tier
 from skill_studio.present.sets import set_summary
 from skill_studio.services.sets import (
@@ -35,22 +34,21 @@ class _More(Enum):
 
 class SetFlows(Flows):
     async def do_sets(self) -> None:
-        rows = await in_job(self.app, partial(saved_sets, self.catalog))
+        rows = await in_job(saved_sets, self.catalog)
         choices = [self._choice(row) for row in rows]
         more = list(_More) if rows else [_More.SAVE]
         offered = [*choices, *(Choice[Path | _More](each, each.value) for each in more)]
-        menu = Menu("Use a set in this project", offered, about=[_ABOUT])
-        chosen = await self.app.push_screen_wait(menu)
+        chosen = await Menu("Use a set in this project", offered, about=[_ABOUT]).ask()
         if isinstance(chosen, Path):
-            await self.carry_out(partial(self._use_plan, chosen, Tier.PROJECT))
+            await self._use(chosen, Tier.PROJECT)
         elif chosen is _More.SAVE:
             await self._save()
         elif chosen:
-            path = await self.app.push_screen_wait(Menu(chosen.value.rstrip("…"), choices))
+            path = await Menu(chosen.value.rstrip("…"), choices).ask()
             if isinstance(path, Path) and chosen is _More.REMOVE:
                 await self.carry_out(partial(remove_sets_plan, [path]))
             elif isinstance(path, Path):
-                await self.carry_out(partial(self._use_plan, path, Tier.USER))
+                await self._use(path, Tier.USER)
 
     def _choice(self, row: SavedSet) -> Choice[Path | _More]:
         label = row.path.stem
@@ -60,8 +58,8 @@ class SetFlows(Flows):
             label += " ✓ in use"
         return Choice(row.path, label, set_summary(row))
 
-    def _use_plan(self, path: Path, scope: Tier) -> Plan:
-        return prepare_use(self.catalog, path, scope).plan
+    async def _use(self, path: Path, scope: Tier) -> None:
+        await self.carry_out(lambda: prepare_use(self.catalog, path, scope).plan)
 
     async def _save(self) -> None:
         def place(answers: list[str]) -> Path:
@@ -74,5 +72,5 @@ class SetFlows(Flows):
             Question("Name", placeholder="such as lean or full"),
             Question("Kept for", options=tuple(_KEPT), notes=_KEPT),
         ]
-        if answers := await self.app.push_screen_wait(Form("Save a set", questions, check)):
+        if answers := await Form("Save a set", questions, check).ask():
             await self.carry_out(partial(save_set_plan, self.catalog, place(answers)))

@@ -4,8 +4,6 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Literal
 
-from textual.app import App
-
 from skill_studio.changes.plan import Plan
 from skill_studio.core.skill import Skill, State, Tier
 from skill_studio.core.text import plural
@@ -51,7 +49,7 @@ class SkillFlows(Flows):
             Question("Scope", options=(Tier.PROJECT, Tier.USER), notes=_SCOPE_NOTES),
         ]
         form = Form(f"Set the level of {_named(skills)}", questions)
-        if answers := await self.app.push_screen_wait(form):
+        if answers := await form.ask():
             await self._switch(skills, answers[0], Tier(answers[1]))
 
     async def _switch(self, skills: list[Skill], level: str, scope: Tier) -> None:
@@ -74,7 +72,7 @@ class SkillFlows(Flows):
         choices.append(Choice(partial(plugin_plan, catalog, plugins, is_on, scope), label))
         cancel = Choice[_Answer](False, "Cancel")
         menu = Menu("A plugin's skill", [*choices, cancel], about=[why])
-        if make_plan := await self.app.push_screen_wait(menu):
+        if make_plan := await menu.ask():
             await self.carry_out(make_plan)
 
     async def do_move(self) -> None:
@@ -90,7 +88,7 @@ class SkillFlows(Flows):
     async def _ask_tier(self, verb: str, make_plan: TransferPlanner, skills: list[Skill]) -> None:
         other = Tier.USER if skills[0].tier is Tier.PROJECT else Tier.PROJECT
         menu = Menu(f"{verb} {_named(skills)}", self.tier_choices(verb), other)
-        if tier := await self.app.push_screen_wait(menu):
+        if tier := await menu.ask():
             await self.transfer(make_plan, skills, tier)
 
     async def do_rename(self) -> None:
@@ -102,7 +100,7 @@ class SkillFlows(Flows):
             return check_new_name(self.catalog, skill, answers[0]).accepted()
 
         question = Question("New name", name_on_disk(skill))
-        answers = await self.app.push_screen_wait(Form(f"Rename {skill.name}", [question], check))
+        answers = await Form(f"Rename {skill.name}", [question], check).ask()
         if not answers:
             return
         new_id = renamed_id(skill, answers[0])
@@ -124,8 +122,8 @@ class SkillFlows(Flows):
 class PluginFlows(Flows):
     """The keys that switch, while the cursor is on a plugin's row."""
 
-    def __init__(self, app: App[object], state: AppState, plugin: Plugin) -> None:
-        super().__init__(app, state)
+    def __init__(self, state: AppState, plugin: Plugin) -> None:
+        super().__init__(state)
         self.plugin = plugin
 
     async def do_toggle(self) -> None:
@@ -137,7 +135,7 @@ class PluginFlows(Flows):
             Question("Level", other_level, options=(ON, OFF)),
             Question("Scope", options=(Tier.USER, Tier.PROJECT), notes=_SCOPE_NOTES),
         ]
-        if answers := await self.app.push_screen_wait(Form(self.plugin.id, questions)):
+        if answers := await Form(self.plugin.id, questions).ask():
             await self._switch(answers[0] == ON, Tier(answers[1]))
 
     async def _switch(self, is_on: bool, scope: Tier) -> None:

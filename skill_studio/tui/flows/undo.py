@@ -25,7 +25,7 @@ class UndoFlows(Flows):
         self, verb: str, make_plan: Callable[..., Plan], make_skip: Callable[..., Plan]
     ) -> None:
         world = self.state.world
-        if message := await in_job(self.app, partial(recover, world)):
+        if message := await in_job(recover, world):
             self.state.reload()
             self.app.notify(message, severity="warning")
             return
@@ -41,12 +41,12 @@ class UndoFlows(Flows):
                 Choice(partial(make_skip, world), "Keep the files", "and forget that change"),
             ]
             menu = Menu("Changed since", choices, about=[str(conflict)])
-            if chosen := await self.app.push_screen_wait(menu):
+            if chosen := await menu.ask():
                 await self.carry_out(chosen)
 
     async def do_trash(self) -> None:
         world = self.state.world
-        found = await in_job(self.app, partial(contents, world))
+        found = await in_job(contents, world)
         if not found.rows:
             raise StudioError(EMPTY)
         about = [f"{trash_summary(found)} Choose one to restore."]
@@ -58,7 +58,7 @@ class UndoFlows(Flows):
             restore = partial(restore_plan, world, [item], force=True)
             choices.append(Choice(restore, item.path.name, f"{item.when}  {place}"))
         choices.append(Choice(partial(empty_plan, world), "Empty the trash", "for good"))
-        if chosen := await self.app.push_screen_wait(Menu("Trash", choices, about=about)):
+        if chosen := await Menu("Trash", choices, about=about).ask():
             await self.carry_out(chosen)
 
     async def do_empty_trash(self) -> None:

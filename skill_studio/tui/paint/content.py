@@ -1,15 +1,26 @@
-"""The text that the model gets, with every substitution marked."""
+"""The text that the model gets, with every substitution marked, and the lines above it."""
 
 import re
 from collections import defaultdict
 from functools import lru_cache
 
+from skill_studio.core.header import Header
 from skill_studio.core.marked import Mark, MarkedText, Replacement
-from skill_studio.present.lines import Line, Stretch
+from skill_studio.core.skill import Tier
+from skill_studio.engine.preview import Preview
+from skill_studio.present.lines import Line, Run, Stretch, joined, line
 from skill_studio.sources.world import World
 from skill_studio.tui.paint import highlight
+from skill_studio.tui.paint.layout import spread, width_of
 
 _LIST_ITEM = re.compile(r" {0,12}(?:[-*+]|[0-9]{1,3}[.)]) ")
+_MOST_ARGUMENTS = 20
+_FACT_STYLES = {
+    "asks first": "warn",
+    "tools can write": "warn",
+    "read-only tools": "ok",
+    "model cannot call it": "warn",
+}
 
 
 def content_lines(content: MarkedText) -> list[Line]:
@@ -63,3 +74,35 @@ def without_scratch_home(content: MarkedText, world: World) -> MarkedText:
         edits.append(Replacement(at, at + len(home), "~"))
         at = content.text.find(home, at + len(home))
     return content.replaced(edits) if edits else content
+
+
+def facts_line(view: Preview, tokens: int, width: int) -> list[Line]:
+    """The arguments and the facts: on one line where they fit, else on two."""
+    values: list[Run] = []
+    for label, value in view.values[:_MOST_ARGUMENTS]:
+        values += [(f"{label} = ", "muted"), _argument(value), "   "]
+    styled_facts = [(fact, _FACT_STYLES.get(fact, "muted")) for fact in view.facts]
+    # What stands in for a built-in skill's text says nothing of its size.
+    if view.skill.tier is not Tier.BUNDLED or view.skill.path:
+        styled_facts.append((f"~{tokens:,}\xa0tokens", "muted"))
+    facts = joined(styled_facts)
+    if values and width_of(*values, *facts) <= width:
+        return [spread([*values, ""], facts, width)]
+    return [line(*runs) for runs in (values, facts) if runs]
+
+
+def _argument(value: str | None) -> Run:
+    if value is None:
+        return "∅", "warn"
+    return value or '""', "ok bold"
+
+
+def argument_hint(header: Header) -> str:
+    names = " ".join(f"[{name}]" for name in header.argument_names)
+    return header.text("argument-hint") or names or "arguments"
+
+
+def twin_line(difference: str | None) -> list[Line]:
+    if not difference:
+        return []
+    return [line(("≠ ", "secondary bold"), (difference, "secondary"), hang=2)]

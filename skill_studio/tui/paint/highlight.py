@@ -51,7 +51,6 @@ _TOKEN_STYLES = {
     "Token.Generic.Inserted": "ok",
     "Token.Generic.Deleted": "bad",
 }
-_DIFF_STYLES = {"+": "ok", "-": "bad", "@": "muted", "\\": "muted"}
 
 
 def split_lines(text: str) -> list[str]:
@@ -143,13 +142,3 @@ def source_lines(name: str, text: str, parser: Parser) -> list[Line]:
         gutter = (f"{at + 1:>{digits}} ", "muted dim")
         lines.append(Line(texts[at], partial(stretches, texts[at], language), gutter=gutter))
     return lines
-
-
-def diff_lines(lines: Sequence[str]) -> list[Line]:
-    return [Line(text, [(0, len(text), _diff_style(text))], hang=1) for text in lines]
-
-
-def _diff_style(text: str) -> str:
-    if text.startswith(("--- ", "+++ ")):
-        return "bold"
-    return _DIFF_STYLES.get(text[:1], "")

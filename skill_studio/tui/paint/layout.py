@@ -1,14 +1,17 @@
-"""Fitting text to the screen's cells."""
+"""Fitting text to the screen's cells, and where a long line breaks."""
 
 from collections.abc import Sequence
+from functools import lru_cache
+from itertools import pairwise
 
-from rich.cells import cell_len, set_cell_size
+from rich.cells import cell_len, get_character_cell_size, set_cell_size
 
 from skill_studio.core.text import shortened, visible
 from skill_studio.present.lines import Line, Run, line, text_of, with_text
 
 MOST_CHARACTERS_A_CELL = 4
 """A letter and its accents. No more of a long text than this needs measuring."""
+_NEVER_STARTS_A_ROW = frozenset("，。、；：！？）」』》")
 
 
 def shown(text: str) -> str:
@@ -38,7 +41,7 @@ def fitted_name(name: str, width: int) -> str:
 
 
 def spread(left: Sequence[Run], right: Sequence[Run], width: int, *, is_name: bool = False) -> Line:
-    """`right` keeps to the right edge, and the last run of `left` gives way to it."""
+    """A line with `right` at the right edge. The last run of `left` gives way to it."""
     *start, last = left
     room = width - width_of(*start, *right)
     fit = fitted_name if is_name else fitted
@@ -54,3 +57,54 @@ def ruled(given: Line, width: int) -> Line:
         return Line(fitted(given.text, width - 1), given.stretches, wraps=False)
     text = f"{given.text} {'─' * room}"
     return Line(text, [*given.marks(), (len(given.text) + 1, len(text), "faint")], wraps=False)
+
+
+def wrapped(text: str, width: int) -> list[str]:
+    edges = (*row_starts(text, width, 0), len(text))
+    return [text[start:end] for start, end in pairwise(edges)]
+
+
+@lru_cache(maxsize=20_000)
+def row_starts(text: str, width: int, hang: int) -> tuple[int, ...]:
+    """Where each row starts: after a space, or on either side of a wide character."""
+    starts = [0]
+    room = max(width, 2)
+    is_ascii = text.isascii()
+    while True:
+        start = starts[-1]
+        end = start + room if is_ascii else _end_within(text, start, room)
+        if end >= len(text):
+            return tuple(starts)
+        after = _break_before(text, start, end, is_ascii)
+        if after >= len(text):
+            return tuple(starts)
+        starts.append(after)
+        room = max(width - hang, 2)
+
+
+def _end_within(text: str, at: int, room: int) -> int:
+    while at < len(text):
+        room -= get_character_cell_size(text[at])
+        if room < 0:
+            break
+        at += 1
+    return at
+
+
+def _break_before(text: str, start: int, end: int, is_ascii: bool) -> int:
+    space = text.rfind(" ", start + 1, end + 1)
+    if not is_ascii:
+        for at in range(end, max(space + 1, start), -1):
+            cells = get_character_cell_size(text[at]) + get_character_cell_size(text[at - 1])
+            is_beside_wide = cells > 2
+            if is_beside_wide and text[at] not in _NEVER_STARTS_A_ROW:
+                return at
+    if space <= start:
+        return end
+    room = end - start
+    is_half_full = space - start > room // 2
+    word_fits_next_row = " " in text[end : space + room] or len(text) - space <= room
+    if is_half_full or word_fits_next_row:
+        return space + 1
+    # A word too long for any row, such as a path, is cut where it stands.
+    return end

@@ -1,12 +1,16 @@
-"""What stands in a view while the cursor is on no skill."""
+"""What stands in a view while the cursor is on no skill: a plugin, a tier or a welcome."""
 
 from collections import Counter
+from functools import partial
 
-from skill_studio.core.skill import Kind, Skill, State, Tier
+from skill_studio.core.skill import Skill, State, Tier
 from skill_studio.core.text import plural
 from skill_studio.engine.catalog import Catalog
-from skill_studio.present.lines import BLANK, Line, heading, line, to_action
-from skill_studio.present.states import STATE_STYLES, TIER_STYLES
+from skill_studio.present.lines import BLANK, Line, Run, heading, line, to_action, to_skill
+from skill_studio.present.show import plugin_lines
+from skill_studio.present.states import STATE_STYLES, TIER_STYLES, glyph, state_style, state_word
+from skill_studio.services.show import PluginPage, PluginPart
+from skill_studio.tui.paint.layout import spread
 from skill_studio.tui.state import AppState
 
 _LABEL_WIDTH = 9
@@ -19,23 +23,12 @@ _ABOUT = {
     Tier.PLUGIN: "Installed with plugins, and named plugin:skill.",
     Tier.MCP: "Served by MCP servers. None is started unless you ask.",
 }
+_WIDEST_LIST = 76
 
 
 def offer(state: AppState, action_id: str, text: str) -> Line:
-    key = state.key(action_id)
-    return line(
-        (f" {key} ", "key on-accent", to_action(action_id)),
-        (f" {text}", "text", to_action(action_id)),
-        hang=len(key) + 3,
-    )
-
-
-def has_own_skills(catalog: Catalog) -> bool:
-    return any(_is_own(skill) for skill in catalog.skills)
-
-
-def _is_own(skill: Skill) -> bool:
-    return skill.tier is not Tier.BUNDLED and skill.kind is not Kind.SERVER
+    key = state.key_run(action_id)
+    return line(key, (f" {text}", "text", to_action(action_id)), hang=len(key[0]) + 1)
 
 
 def no_skill_lines(state: AppState) -> list[Line]:
@@ -50,7 +43,7 @@ def no_skill_lines(state: AppState) -> list[Line]:
             line(("Press enter, and then", "muted")),
             offer(state, "view_why", "Ask why, and search further"),
         ]
-    if not has_own_skills(catalog):
+    if not state.has_own_skills:
         return _welcome(state)
     tier = next((tier for tier in Tier if state.selected_id.startswith(tier)), Tier.PROJECT)
     states = Counter(skill.state for skill in catalog.skills if skill.tier is tier)
@@ -105,3 +98,26 @@ def _problems(catalog: Catalog) -> list[Line]:
         text = "This folder is too large to walk whole; deep skills may be missing."
         lines.append(line(sign, text, hang=2))
     return [BLANK, heading("Problems"), *lines] if lines else []
+
+
+def painted_plugin(state: AppState, page: PluginPage, width: int) -> list[Line]:
+    """A plugin's page, with the keys that switch it and a row for each skill."""
+    switches = state.catalog.rules.switches
+    offers = []
+    if switches and switches.for_plugin:
+        level = "on" if page.plugin.state is State.OFF else "off"
+        offers.append(offer(state, "toggle", f"Switch it {level} in this project"))
+        offers.append(offer(state, "level", "Switch it in every project"))
+    return plugin_lines(page, offers, partial(_skill_row, page.catalog, min(width, _WIDEST_LIST)))
+
+
+def _skill_row(catalog: Catalog, width: int, part: PluginPart, skill: Skill) -> Line:
+    right: list[Run] = []
+    if part.uses:
+        right.append((f" used {part.uses:,}x", "ok"))
+    if skill.reason:
+        right.append((f" {state_word(skill)}", state_style(skill)))
+    if entry := catalog.entries.get(skill.id):
+        right.append((f" {entry.wanted:>5,}", "muted"))
+    name = (part.name, "text", to_skill(skill.id))
+    return spread([glyph(skill), name], right, width, is_name=True)

@@ -24,10 +24,8 @@ from skill_studio.present.overview import (
 from skill_studio.present.states import TIER_STYLES, release_note
 from skill_studio.services.costs import Cost
 from skill_studio.services.overview import Overview, Problem, SinceLast
-from skill_studio.tui.paint.layout import fitted, fitted_name, spread, width_of
-from skill_studio.tui.paint.wrapping import row_starts
-from skill_studio.tui.state import AppState
-from skill_studio.tui.subject import plugin_key
+from skill_studio.tui.paint.layout import fitted, fitted_name, spread, width_of, wrapped
+from skill_studio.tui.state import AppState, plugin_key
 
 COSTS = "costs"
 PROBLEMS = "problems"
@@ -142,7 +140,7 @@ class OverviewLayout:
         name = (fitted_name(cost.name, name_width), "" if cost.plugin else "muted")
         length = room - name_width
         share = (bar(cost.wanted / most, length).ljust(length)[:length], TIER_STYLES[cost.tier])
-        subject = plugin_key(cost.plugin) if cost.plugin else cost.tier
+        subject = plugin_key(cost.plugin.id) if cost.plugin else cost.tier
         action = "view_preview" if cost.plugin else "view_budget"
         return OverviewRow(
             line(name, share, *figures, wraps=False), f"cost:{subject}", subject, action
@@ -222,10 +220,9 @@ class OverviewLayout:
             yield from self._wrapped(note, "warn", action)
 
     def _wrapped(self, text: str, style: str, action: str) -> Iterator[OverviewRow]:
-        starts = row_starts(text, self.width, 0)
-        for start, end in zip(starts, [*starts[1:], None], strict=True):
-            painted = line((text[start:end], style))
-            yield OverviewRow(painted) if start else OverviewRow(painted, text, action=action)
+        first, *rest = (line((row, style)) for row in wrapped(text, self.width))
+        yield OverviewRow(first, text, action=action)
+        yield from map(OverviewRow, rest)
 
 
 def _gauge(wanted: int, budget: int, size: int) -> list[Run]:

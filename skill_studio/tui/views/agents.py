@@ -10,24 +10,17 @@ from skill_studio.core.errors import StudioError
 from skill_studio.diagnosis.comparison import AgentComparison, AgentRow, Cell
 from skill_studio.engine.catalog import Catalog
 from skill_studio.present.compare import NO_SKILLS, reason_lines
-from skill_studio.present.lines import (
-    BLANK,
-    Line,
-    Run,
-    heading,
-    line,
-    to_action,
-)
+from skill_studio.present.lines import BLANK, Line, Run, heading, line, to_action
 from skill_studio.present.states import glyph, state_style, state_word
 from skill_studio.services.compare import compare
 from skill_studio.services.fixes import reach_plan
 from skill_studio.tui.dialogs.menu import Choice, Menu
-from skill_studio.tui.flows.confirm import carry_out
+from skill_studio.tui.flows.flow import carry_out
 from skill_studio.tui.jobs import Job
 from skill_studio.tui.paint.layout import fitted, fitted_name
 from skill_studio.tui.state import AppState
 from skill_studio.tui.views.view import View
-from skill_studio.tui.widgets.banner import Banner
+from skill_studio.tui.widgets.canvas import Banner
 from skill_studio.tui.widgets.page import Page
 from skill_studio.tui.widgets.row_list import RowList
 
@@ -83,7 +76,7 @@ class AgentsView(View):
     @on(RowList.Moved)
     def _show_reasons(self) -> None:
         row = self.table.current
-        self.reasons.show(partial(self._reasons, row), row and row.name)
+        self.reasons.show(self._reasons(row), row and row.name)
 
     def _widths(self) -> tuple[int, int]:
         """The width of the names' column, and that of an agent's."""
@@ -116,7 +109,7 @@ class AgentsView(View):
             cells.append((f"{text} ", state_style(cell.skill)))
         return line(fitted_name(row.name, name - 1), " ", *cells)
 
-    def _reasons(self, row: AgentRow | None, _width: int) -> list[Line]:
+    def _reasons(self, row: AgentRow | None) -> list[Line]:
         if row is None or self.comparison is None:
             return []
         lines = reason_lines(row, row.cells, _reach_link)
@@ -136,8 +129,8 @@ class AgentsView(View):
         ]
         if not choices:
             raise StudioError(f"No link or edit would take {row.name} to another agent.")
-        if agent := await self.app.push_screen_wait(Menu(f"Make {row.name} reach", choices)):
-            await carry_out(self.app, self.state, partial(reach_plan, comparison, [row], agent))
+        if agent := await Menu(f"Make {row.name} reach", choices).ask():
+            await carry_out(self.state, partial(reach_plan, comparison, [row], agent))
 
 
 def _reach_link(_agent: str, advice: str) -> Run:

@@ -10,21 +10,20 @@ from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Tier
 from skill_studio.present.budget import STAND_IN_NOTE, WANT_LEAD, figure_runs, verdict_runs
 from skill_studio.present.fit import nothing_to_do
-from skill_studio.present.lines import BLANK, Hyperlink, Line, Run, line, to_action
+from skill_studio.present.lines import BLANK, Hyperlink, Line, Run, line, to_action, to_skill
 from skill_studio.present.states import TIER_STYLES
 from skill_studio.services.budget import BudgetReport, budget_report
 from skill_studio.services.fit import Proposer, prepare
 from skill_studio.services.what_if import what_if_plan, with_next_level
 from skill_studio.tui.dialogs.fit import FitDialog
 from skill_studio.tui.dialogs.form import Form, Question
-from skill_studio.tui.flows.confirm import carry_out
+from skill_studio.tui.flows.flow import carry_out
 from skill_studio.tui.jobs import in_job
 from skill_studio.tui.paint.layout import spread, width_of
 from skill_studio.tui.state import AppState
 from skill_studio.tui.views.budget_table import BudgetColumn, BudgetRow, BudgetTable
 from skill_studio.tui.views.view import View
-from skill_studio.tui.widgets.banner import Banner
-from skill_studio.tui.widgets.canvas import LinkClicked
+from skill_studio.tui.widgets.canvas import Banner, LinkClicked
 from skill_studio.tui.widgets.page import Page
 from skill_studio.tui.widgets.row_list import RowList
 
@@ -54,9 +53,10 @@ class BudgetView(View):
         report = budget_report(self.state.start)
         self.summary.show(partial(self._summary, report))
         self.entries.show(self.table.rows(report))
-        self.heading.show(self._heading)
+        # A column is left for the scroll bar, whether or not it shows.
+        self.heading.show(lambda width: self.table.heading(width - 1))
         if self.listing.display:
-            self.listing.show(self._listing)
+            self.listing.show(self._listing())
         self.show_selected()
 
     def show_selected(self) -> None:
@@ -92,14 +92,10 @@ class BudgetView(View):
             line(*tried, *verdict_runs(report)),
         ]
 
-    def _heading(self, width: int) -> list[Line]:
-        # A column is left for the scroll bar, whether or not it shows.
-        return self.table.heading(width - 1)
-
     def _paint(self, row: BudgetRow, _width: int) -> Line:
         return self.table.paint(row, self.entries.size.width - 1, self.state.tried_levels)
 
-    def _listing(self, _width: int) -> list[Line]:
+    def _listing(self) -> list[Line]:
         catalog = self.state.start
         listing = catalog.world.without_scratch(catalog.rules.lister.listing_text(catalog.listing))
         lines = [line(text, hang=2) for text in listing.split("\n")]
@@ -111,9 +107,9 @@ class BudgetView(View):
     def _moved(self) -> None:
         row = self.entries.current
         if row and row.members:
-            self.post_message(LinkClicked(Hyperlink("row", row.key)))
+            self.follow(Hyperlink("row", row.key))
         elif row:
-            self.reveal(row.key)
+            self.follow(to_skill(row.key))
 
     @on(RowList.Chosen)
     def _chosen(self) -> None:
@@ -180,7 +176,7 @@ class BudgetView(View):
 
     async def do_set_budget(self) -> None:
         question = Question("Budget", str(self._budget()))
-        answers = await self.app.push_screen_wait(Form("Try a budget", [question], _budget_fault))
+        answers = await Form("Try a budget", [question], _budget_fault).ask()
         if answers:
             self._try_budget(int(answers[0].replace(",", "")))
 
@@ -192,16 +188,16 @@ class BudgetView(View):
     async def do_fit(self) -> None:
         """Propose room for the selected skills, or with none selected, for those in use."""
         state = self.state
-        without = await in_job(self, partial(self._proposer, set(state.marked_ids)))
-        proposal = await in_job(self, partial(without, set()))
+        without = await in_job(self._proposer, set(state.marked_ids))
+        proposal = await in_job(without, set())
         if proposal.plan.is_empty:
             how_to_choose = f"select it with {state.key('mark')} first."
             raise StudioError(" ".join(nothing_to_do(proposal, how_to_choose)))
         tip = ""
         if not state.set_in_use:
             tip = f"To save today's choice as a set first, press esc and then {state.key('sets')}."
-        agreed = await self.app.push_screen_wait(FitDialog(proposal, without, tip))
-        if agreed and await carry_out(self.app, state, lambda: agreed.plan):
+        agreed = await FitDialog(proposal, without, tip).ask()
+        if agreed and await carry_out(state, lambda: agreed.plan):
             self.do_reset_budget()
 
     def _proposer(self, wanted_ids: set[str]) -> Proposer:
@@ -216,9 +212,7 @@ class BudgetView(View):
         if not state.tried_levels and budget is None:
             raise StudioError("Nothing is being tried. Try a level or a budget first.")
         if await carry_out(
-            self.app,
-            state,
-            lambda: what_if_plan(self.state.without_trials(), state.tried_levels, budget),
+            state, lambda: what_if_plan(self.state.without_trials(), state.tried_levels, budget)
         ):
             self.do_reset_budget()
 

@@ -10,6 +10,7 @@ from skill_studio.present.lines import Hyperlink, Line, Run, bar, line
 from skill_studio.present.states import TIER_STYLES, glyph
 from skill_studio.services.budget import BudgetReport, SkillCost
 from skill_studio.tui.paint.layout import fitted_name, width_of
+from skill_studio.tui.state import plugin_key
 
 _SCALE_HEADROOM = 1.25
 _FIGURE_WIDTH = 7
@@ -83,7 +84,9 @@ class BudgetTable:
             return self._sorted(skills)
         members: dict[str, list[BudgetRow]] = defaultdict(list)
         for row in skills:
-            members[group_key(row.skill)].append(row)
+            # A group has the key of its plugin's or its tier's row in the tree.
+            root = row.skill.root
+            members[plugin_key(root.plugin_id) if root.plugin_id else root.tier].append(row)
         groups = [_group_row(key, rows) for key, rows in members.items()]
         self._widest = _largest(groups)
         rows = []
@@ -158,13 +161,6 @@ class BudgetTable:
             lost = "┅" * max(wanted - len(kept), 1)
         room = width - len(kept)
         return [(kept, TIER_STYLES[row.skill.tier]), (lost[:room].ljust(room), "warn")]
-
-
-def group_key(skill: Skill) -> str:
-    """The key of the plugin's or the tier's row in the tree."""
-    if skill.root.plugin_id:
-        return f"{Tier.PLUGIN}/{skill.root.plugin_id}"
-    return skill.tier
 
 
 def _skill_row(cost: SkillCost) -> BudgetRow:

@@ -34,7 +34,6 @@ from skill_studio.tui.history_feed import HistoryFeed
 from skill_studio.tui.paint.layout import fitted, fitted_name
 from skill_studio.tui.state import AppState
 from skill_studio.tui.views.view import View
-from skill_studio.tui.widgets.canvas import LinkClicked
 from skill_studio.tui.widgets.page import Page
 from skill_studio.tui.widgets.row_list import RowList
 
@@ -108,21 +107,13 @@ class HistoryView(View):
         if skill is None or not past.folder or not past.listings:
             return []
         clause = past.story_of(skill.name).clause
-        key = (f" {self.state.key('why_then')} ", "key on-accent", to_action("why_then"))
-        return [
-            line(
-                (skill.name, "bold"),
-                f": {clause}. ",
-                key,
-                ("\xa0why", "text", to_action("why_then")),
-            ),
-            BLANK,
-        ]
+        offer = [self.state.key_run("why_then"), ("\xa0why", "text", to_action("why_then"))]
+        return [line((skill.name, "bold"), f": {clause}. ", *offer), BLANK]
 
     @on(RowList.Chosen)
     def _chosen(self) -> None:
         if self.conversations.current:
-            self.post_message(LinkClicked(to_action("replay")))
+            self.follow(to_action("replay"))
 
     def _meant(self) -> PastConversation:
         """The conversation under the cursor, or else this project's last."""
@@ -141,11 +132,11 @@ class HistoryView(View):
         if not steps:
             raise StudioError("Choose a conversation that touched a file.")
         self.state.set_steps(steps)
-        self.post_message(LinkClicked(to_action("view_pools")))
+        self.follow(to_action("view_pools"))
 
     def do_why_then(self) -> None:
         self.state.asked_conversation = self._meant().id
-        self.post_message(LinkClicked(to_action("view_why")))
+        self.follow(to_action("view_why"))
 
     def do_all_projects(self) -> None:
         if self._everywhere_feed:

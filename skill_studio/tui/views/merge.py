@@ -1,23 +1,12 @@
 """Contested names and files reached twice: the winner, the rule, and how the copies differ."""
 
-from functools import partial
-
 from textual import on
 from textual.app import ComposeResult
 
 from skill_studio.core.skill import Skill
 from skill_studio.engine.contests import Contest, difference, find_contests
-from skill_studio.present.lines import (
-    BLANK,
-    Line,
-    Run,
-    heading,
-    joined,
-    line,
-    to_skill,
-)
+from skill_studio.present.lines import BLANK, Line, Run, heading, joined, line, to_skill
 from skill_studio.present.states import TIER_STYLES, glyph, state_style, state_word
-from skill_studio.tui.paint.highlight import diff_lines
 from skill_studio.tui.paint.layout import spread
 from skill_studio.tui.state import AppState
 from skill_studio.tui.views.view import View
@@ -26,6 +15,7 @@ from skill_studio.tui.widgets.row_list import RowList
 
 _TALLEST_LIST = 8
 _MOST_DIFFS = 5
+_DIFF_STYLES = {"+": "ok", "-": "bad", "@": "muted", "\\": "muted"}
 
 
 class MergeView(View):
@@ -57,14 +47,14 @@ class MergeView(View):
     @on(RowList.Moved)
     def _show_verdict(self) -> None:
         contest = self.contests.current
-        self.verdict.show(partial(self._verdict, contest), contest and contest.winner.id)
+        self.verdict.show(self._verdict(contest), contest and contest.winner.id)
 
     @on(RowList.Chosen)
     def _chosen(self) -> None:
         if self.contests.current:
-            self.reveal(self.contests.current.losers[0][0].id)
+            self.follow(to_skill(self.contests.current.losers[0][0].id))
 
-    def _verdict(self, contest: Contest | None, width: int) -> list[Line]:
+    def _verdict(self, contest: Contest | None) -> list[Line]:
         catalog = self.state.catalog
         order = joined(
             [(tier.label, TIER_STYLES[tier]) for tier in catalog.rules.about.ranks],
@@ -81,16 +71,13 @@ class MergeView(View):
             self._copy(contest.winner),
         ]
         for at, (loser, rule) in enumerate(contest.losers):
-            lines += [
-                BLANK,
-                heading("Other copy"),
-                self._copy(loser),
-                line("  ", rule, hang=2),
-            ]
+            lines += [BLANK, heading("Other copy"), self._copy(loser), line("  ", rule, hang=2)]
             if contest.kind == "name" and at < _MOST_DIFFS and contest.winner.path and loser.path:
                 changes = difference(catalog, contest.winner, loser)
                 lines += [BLANK, heading("Difference", "− first  + other")]
-                lines += diff_lines(changes) or [line(("The two files are identical.", "muted"))]
+                lines += map(_diff_line, changes)
+                if not changes:
+                    lines.append(line(("The two files are identical.", "muted")))
         return lines + precedence
 
     def _copy(self, skill: Skill) -> Line:
@@ -119,3 +106,8 @@ def _contest(contest: Contest, width: int) -> Line:
         width,
         is_name=True,
     )
+
+
+def _diff_line(text: str) -> Line:
+    style = "bold" if text.startswith(("--- ", "+++ ")) else _DIFF_STYLES.get(text[:1], "")
+    return line((text, style), hang=1)

@@ -4,7 +4,7 @@ from functools import partial
 from itertools import chain
 from typing import NamedTuple
 
-from textual import events, on
+from textual import on
 from textual.app import ComposeResult
 from textual.widget import Widget
 
@@ -12,11 +12,9 @@ from skill_studio.engine.catalog import Catalog
 from skill_studio.present.lines import Hyperlink, to_action
 from skill_studio.services.overview import LogStamps, Overview, overview
 from skill_studio.tui.jobs import Job
-from skill_studio.tui.paint.no_skill import has_own_skills, no_skill_lines
 from skill_studio.tui.paint.overview import OverviewLayout, OverviewRow
 from skill_studio.tui.state import AppState, Problems
 from skill_studio.tui.views.view import View
-from skill_studio.tui.widgets.canvas import LinkClicked
 from skill_studio.tui.widgets.page import Page
 from skill_studio.tui.widgets.row_list import RowList
 
@@ -36,15 +34,13 @@ class _Lines(RowList[OverviewRow]):
         if ahead:
             self.move_to(min(ahead, key=lambda at: abs(at - self.cursor - by)))
 
-    def is_chosen_by(self, click: events.Click) -> bool:
-        return True
-
 
 class OverviewView(View):
     def __init__(self, state: AppState) -> None:
         super().__init__(state)
         self.lines = _Lines(lambda item, _width: item.line, lambda item: item.key, id="overview")
         self.lines.rests = False
+        self.lines.clicks_to_choose = 1
         self.welcome = Page(id="welcome")
         self._asked: tuple[Catalog, Problems] | None = None
         self._gathered: _Gathered | None = None
@@ -99,11 +95,13 @@ class OverviewView(View):
         self._paint()
 
     def _paint(self) -> None:
-        is_empty = not (self.state.is_loaded and has_own_skills(self.state.catalog))
+        is_empty = not (self.state.is_loaded and self.state.has_own_skills)
         self.welcome.display = is_empty
         self.lines.display = not is_empty
         if is_empty:
-            self.welcome.show(lambda _width: no_skill_lines(self.state))
+            from skill_studio.tui.paint.no_skill import no_skill_lines
+
+            self.welcome.show(no_skill_lines(self.state))
         elif self._gathered and self.size.width:
             summary = self._gathered.summary
             layout = OverviewLayout(self.state, summary, self.size.width - 1, self.size.height)
@@ -114,7 +112,7 @@ class OverviewView(View):
         """Move the tree's cursor too, so that every key acts on what the line is about."""
         item = self.lines.current
         if item and item.subject:
-            self.post_message(LinkClicked(Hyperlink("row", item.subject)))
+            self.follow(Hyperlink("row", item.subject))
 
     @on(RowList.Chosen)
     def _choose(self) -> None:
@@ -123,7 +121,7 @@ class OverviewView(View):
             return
         if item.action:
             self._follow()
-            self.post_message(LinkClicked(to_action(item.action)))
+            self.follow(to_action(item.action))
         else:
             self._unfolded ^= {item.key}
             self._paint()
@@ -132,7 +130,7 @@ class OverviewView(View):
         self.screen.focus_next()
 
     def do_overview_fit(self) -> None:
-        self.post_message(LinkClicked(to_action("fit")))
+        self.follow(to_action("fit"))
 
 
 def _conversation_id(summary: Overview) -> str:

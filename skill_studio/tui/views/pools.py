@@ -16,13 +16,13 @@ from skill_studio.engine.ruleset import Outcome
 from skill_studio.engine.step_suggestions import complete_step, later_steps, suggested_steps
 from skill_studio.engine.sub_agents import chosen_agent
 from skill_studio.engine.turns import Delegated, Invoked, Touched, Turn
-from skill_studio.present.lines import BLANK, Hyperlink, Line, Run, heading, line
+from skill_studio.present.lines import BLANK, Hyperlink, Line, Run, heading, line, to_skill
 from skill_studio.present.states import glyph
+from skill_studio.tui.jobs import warning_of_failure
 from skill_studio.tui.paint.layout import fitted, fitted_name, ruled
 from skill_studio.tui.state import AppState
 from skill_studio.tui.views.view import View
-from skill_studio.tui.widgets.banner import Banner
-from skill_studio.tui.widgets.canvas import LinkClicked
+from skill_studio.tui.widgets.canvas import Banner, LinkClicked
 from skill_studio.tui.widgets.field import Completer, LabelledInput
 from skill_studio.tui.widgets.page import Page
 from skill_studio.tui.widgets.row_list import RowList
@@ -103,7 +103,7 @@ class PoolsView(View):
             skills.sort(key=lambda skill: (skill.id not in self._moved, skill.id in at_start))
             pool.show(skills)
             self.titles[title].show(partial(_title, title, len(skills)))
-        self.turns.show(self._conversation)
+        self.turns.show(self._conversation())
         if self._turns_shown != len(conversation.turns):
             self._turns_shown = len(conversation.turns)
             self.pools["Active"].move_to(0, quietly=True)
@@ -121,7 +121,7 @@ class PoolsView(View):
             trigger = fitted(f" {_trigger(skill)}", width - 2 - len(name))
         return line(glyph(skill), name, (trigger, "muted"))
 
-    def _conversation(self, _width: int) -> list[Line]:
+    def _conversation(self) -> list[Line]:
         lines = self._start()
         turns = self.state.conversation.turns
         for number, turn in enumerate(turns, 1):
@@ -159,11 +159,8 @@ class PoolsView(View):
 
     @on(Input.Submitted)
     def _entered(self) -> None:
-        try:
+        with warning_of_failure(self):
             self.state.set_steps([*self.state.steps, self.step.value])
-        except StudioError as error:
-            self.notify(str(error), severity="warning")
-        else:
             self.step.set_quietly("")
 
     @on(LinkClicked)
@@ -175,7 +172,7 @@ class PoolsView(View):
     @on(RowList.Moved)
     def _moved_in_pool(self, message: RowList.Moved) -> None:
         if message.rows.current:
-            self.reveal(message.rows.current.id)
+            self.follow(to_skill(message.rows.current.id))
 
     def do_step_back(self) -> None:
         if not self.state.steps:

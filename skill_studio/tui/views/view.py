@@ -3,7 +3,7 @@
 from textual.containers import Vertical
 from textual.widget import Widget
 
-from skill_studio.present.lines import to_skill
+from skill_studio.present.lines import Hyperlink
 from skill_studio.tui.state import AppState
 from skill_studio.tui.widgets.canvas import LinkClicked
 
@@ -28,6 +28,6 @@ class View(Vertical):
             (each for each in self.query(Widget) if each.focusable and each.region.area), None
         )
 
-    def reveal(self, skill_id: str) -> None:
-        """Move the tree's cursor to a skill."""
-        self.post_message(LinkClicked(to_skill(skill_id)))
+    def follow(self, link: Hyperlink) -> None:
+        """Do what a click on the link would."""
+        self.post_message(LinkClicked(link))

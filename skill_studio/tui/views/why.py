@@ -24,13 +24,11 @@ from skill_studio.services.triggers import Matcher
 from skill_studio.services.why import WhyAnswer, WhyQuestion, ask_why
 from skill_studio.triggers.lexical.ranking import Match, Ranking
 from skill_studio.tui.dialogs.menu import Choice, Menu
-from skill_studio.tui.flows.confirm import apply_now, carry_out, done_text
+from skill_studio.tui.flows.flow import apply_now, carry_out, done_text
 from skill_studio.tui.jobs import Job, in_job
 from skill_studio.tui.paint.layout import fitted_name
-from skill_studio.tui.paint.no_skill import no_skill_lines
-from skill_studio.tui.paint.plugin import painted_plugin
+from skill_studio.tui.paint.no_skill import no_skill_lines, painted_plugin
 from skill_studio.tui.state import AppState
-from skill_studio.tui.subject import selected_plugin
 from skill_studio.tui.views.view import View
 from skill_studio.tui.widgets.field import Completer, LabelledInput
 from skill_studio.tui.widgets.page import Page
@@ -109,20 +107,18 @@ class WhyView(View):
     def _lines(self, width: int) -> list[Line]:
         lines = self._answer_lines(width)
         if past := self._past():
-            key = self._key("pick_conversation")
+            key = self.state.key_run("pick_conversation")
             return [line((f"As of {past.title}  ", "accent"), key, " another time"), BLANK, *lines]
         if self.prompt.value.strip() and self.state.selected:
-            return [self._test_offer(), self._model_offer(), *lines]
+            return self._prompt_offers() + lines
         return lines
 
-    def _test_offer(self) -> Line:
+    def _prompt_offers(self) -> list[Line]:
         runs: list[Run] = [("Test: enter, then ", "muted")]
         for action_id, words in _TEST_KINDS.items():
-            runs += [self._key(action_id), (f" {words}  ", "muted", to_action(action_id))]
-        return line(*runs)
-
-    def _model_offer(self) -> Line:
-        return line(("Or put it to a real model: ", "muted"), self._key("ask_model"))
+            runs += [self.state.key_run(action_id), (f" {words}  ", "muted", to_action(action_id))]
+        model = line(("Or put it to a real model: ", "muted"), self.state.key_run("ask_model"))
+        return [line(*runs), model]
 
     def _fix_offer(self, finding: Finding) -> list[Line]:
         if not _can_mend(finding):
@@ -133,10 +129,7 @@ class WhyView(View):
             text = " shows the edit"
         else:
             text = " shows the edit; it may change the meaning"
-        return [line("     ", self._key("fix"), (text, "muted", to_action("fix")), hang=5)]
-
-    def _key(self, action_id: str) -> Run:
-        return f" {self.state.key(action_id)} ", "key on-accent", to_action(action_id)
+        return [line("     ", self.state.key_run("fix"), (text, "muted", to_action("fix")), hang=5)]
 
     def _answer_lines(self, width: int) -> list[Line]:
         match self.answer:
@@ -150,7 +143,7 @@ class WhyView(View):
                 return [line((ranking.verdict, "bold")), *rows, *ranking_caveat_lines(ranking)]
             case str() as message:
                 return [line((message, "warn"))]
-        if plugin := selected_plugin(self.state):
+        if plugin := self.state.selected_plugin:
             return painted_plugin(self.state, plugin_page(self.state.catalog, plugin), width)
         return no_skill_lines(self.state)
 
@@ -170,7 +163,7 @@ class WhyView(View):
             for past in history.conversations
         ]
         offered = _NOW if self._past() else history.conversations[0].id
-        if chosen := await self.app.push_screen_wait(Menu("Answer for", choices, offered)):
+        if chosen := await Menu("Answer for", choices, offered).ask():
             self.state.asked_conversation = "" if chosen == _NOW else chosen
             self.show()
 
@@ -182,16 +175,15 @@ class WhyView(View):
         finding: Finding | None = fixable[0]
         if len(fixable) > 1:
             choices = [Choice(each, _label(each), each.advice) for each in fixable]
-            finding = await self.app.push_screen_wait(Menu("Fix", choices))
+            finding = await Menu("Fix", choices).ask()
         if finding:
-            planning = partial(finding_plan, self.state.on_disk, finding)
-            await carry_out(self.app, self.state, planning)
+            await carry_out(self.state, partial(finding_plan, self.state.on_disk, finding))
 
     async def do_ask_model(self) -> None:
         from skill_studio.tui.flows.live import LiveFlows
 
         skill = self.state.needs_skill()
-        await LiveFlows(self.app, self.state).ask_model(skill, self.prompt.value.strip())
+        await LiveFlows(self.state).ask_model(skill, self.prompt.value.strip())
 
     async def do_should_trigger(self) -> None:
         await self._keep_as_test(should_trigger=True)
@@ -204,9 +196,8 @@ class WhyView(View):
         prompt = self.prompt.value.strip()
         if not prompt:
             raise StudioError("Type a prompt first.")
-        planning = partial(add_test_plan, folder, prompt, should_trigger=should_trigger)
-        plan = await in_job(self, planning)
-        await apply_now(self.app, self.state, plan)
+        plan = await in_job(add_test_plan, folder, prompt, should_trigger=should_trigger)
+        await apply_now(self.state, plan)
         self.notify(done_text(plan, self.state.key), timeout=3)
 
 

@@ -9,9 +9,8 @@ from textual.strip import Strip
 
 from skill_studio.present.lines import BLANK, Line
 from skill_studio.tui.paint.ink import Pen
-from skill_studio.tui.paint.layout import shown
-from skill_studio.tui.paint.wrapping import row_starts
-from skill_studio.tui.widgets.canvas import Painter
+from skill_studio.tui.paint.layout import row_starts, shown
+from skill_studio.tui.widgets.canvas import Painter, painted
 from skill_studio.tui.widgets.scroller import Scroller
 
 _ONE_ROW = (0,)
@@ -19,10 +18,11 @@ _FRAME_ROWS = 7
 
 
 class Page(Scroller):
-    def __init__(self, id: str | None = None) -> None:
+    def __init__(self, id: str | None = None, *, can_focus: bool = True) -> None:
         super().__init__(id=id)
+        self.can_focus = can_focus
         self.lines: Sequence[Line] = ()
-        self._painter: Painter = lambda _width: ()
+        self._painter: Painter = ()
         self._subject: Hashable = None
         self._starts: list[tuple[int, ...]] = []
         self._first_rows = [0]
@@ -31,7 +31,7 @@ class Page(Scroller):
         """Be no taller than the lines, and leave room for a dialog's frame."""
 
     def show(self, painter: Painter, subject: Hashable = None) -> None:
-        """The scroll position stays for as long as the subject does."""
+        """Show these lines. The scroll position stays for as long as the subject does."""
         self._painter = painter
         self._lay_out()
         if subject != self._subject:
@@ -44,7 +44,7 @@ class Page(Scroller):
 
     def _lay_out(self) -> None:
         width = self.size.width - 1
-        lines = self._painter(width) if width > 0 else ()
+        lines = painted(self._painter, width) if width > 0 else ()
         # After a key, nearly all of a long text's lines are the very objects that they were.
         known = {}
         if width == self._width:
@@ -83,6 +83,6 @@ def _row_starts(line: Line, width: int) -> tuple[int, ...]:
 
 
 def _hang(line: Line, width: int) -> int:
-    """An indent never takes more than half of the room."""
+    """The line's indent, which never takes more than half of the room."""
     room = width - len(line.gutter[0])
     return min(line.hang, room // 2)

@@ -1,4 +1,4 @@
-"""A list with a cursor, that costs the same at ten rows or ten thousand."""
+"""Lists with a cursor, that cost the same at ten rows or ten thousand."""
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
@@ -10,8 +10,11 @@ from textual.geometry import Region
 from textual.message import Message
 from textual.strip import Strip
 
-from skill_studio.present.lines import BLANK, Line
+from skill_studio.core.text import one_line, searchable
+from skill_studio.present.lines import BLANK, Line, line
 from skill_studio.tui.paint.ink import Pen
+from skill_studio.tui.paint.layout import spread
+from skill_studio.tui.widgets.canvas import Banner
 from skill_studio.tui.widgets.scroller import Scroller
 
 T = TypeVar("T")
@@ -39,13 +42,14 @@ class RowList(Scroller, Generic[T]):
         self.rests = True
         """The cursor shows even while the list has no focus."""
         self.placeholder = BLANK
+        self.clicks_to_choose = 2
 
     @property
     def current(self) -> T | None:
         return self.rows[self.cursor] if self.rows else None
 
     def show(self, rows: Sequence[T]) -> None:
-        """The cursor stays on its row, at the same height. If the row is gone, it stays put."""
+        """Show these rows. The cursor follows its row, or stays put if that is gone."""
         before = self.cursor
         top = self.top
         key = None if self.current is None else self._key(self.current)
@@ -105,7 +109,7 @@ class RowList(Scroller, Generic[T]):
             self.action_choose()
 
     def is_chosen_by(self, click: events.Click) -> bool:
-        return click.chain > 1
+        return click.chain >= self.clicks_to_choose
 
     def row(self, at: int, pen: Pen) -> Strip:
         if at >= len(self.rows):
@@ -115,3 +119,61 @@ class RowList(Scroller, Generic[T]):
             cursor = pen.ink.style("resting-cursor" if is_resting else "cursor")
             pen = pen._replace(base=pen.base + cursor)
         return pen.strip(self._paint(self.rows[at], pen.width))
+
+
+class FilteredList(RowList[T]):
+    """A list that narrows as the user types, so only the arrows move. `prompt` belongs above it."""
+
+    def __init__(
+        self,
+        paint: Callable[[T, int], Line],
+        key: Callable[[T], Hashable],
+        everything: Sequence[T],
+        text_of: Callable[[T], str],
+    ) -> None:
+        super().__init__(paint, key)
+        self.placeholder = line((" Nothing matches.", "muted"))
+        self.prompt = Banner(id="typed")
+        self.typed = ""
+        self.takes_typing = True
+        self.takes_spaces = True
+        self._texts = [(row, searchable(text_of(row))) for row in everything]
+        self.show(everything)
+        self.prompt.show(self._prompt)
+
+    def on_key(self, event: events.Key) -> None:
+        if not self.takes_typing or (event.key == "space" and not self.takes_spaces):
+            return
+        if event.key == "backspace":
+            self._narrow(self.typed[:-1])
+        elif event.key == "ctrl+u":
+            self._narrow("")
+        elif event.is_printable and event.character:
+            self._narrow(self.typed + event.character)
+        else:
+            return
+        event.prevent_default().stop()
+
+    def on_paste(self, event: events.Paste) -> None:
+        if self.takes_typing:
+            self._narrow(self.typed + one_line(event.text))
+
+    def _narrow(self, typed: str) -> None:
+        self.typed = typed
+        words = searchable(typed).split()
+        found = []
+        for row, text in self._texts:
+            if all(word in text for word in words):
+                found.append((row, text))
+        self.show([row for row, _ in found])
+        if words:
+            # A row that starts with what was typed is more likely the one that is meant.
+            starts = (at for at, (_, text) in enumerate(found) if text.startswith(words[0]))
+            self.move_to(next(starts, 0))
+        self.prompt.show(self._prompt)
+
+    def _prompt(self, width: int) -> list[Line]:
+        count = (f"{len(self.rows):,} of {len(self._texts):,}  ", "muted")
+        if not self.typed:
+            return [spread([(" type to filter", "muted")], [count], width)]
+        return [spread([" ", (f"{self.typed}▏", "bold")], [count], width)]

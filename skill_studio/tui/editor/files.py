@@ -1,12 +1,17 @@
-"""Changing a skill's files from the editor."""
+"""A skill's files in the editor: their small tree, and the keys that change them."""
 
+import os
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
-from typing import TYPE_CHECKING
+from pathlib import Path, PurePosixPath
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
+
+from textual.app import ComposeResult
+from textual.binding import BindingType
 
 from skill_studio.changes.plan import Move, Plan
 from skill_studio.core.errors import StudioError
+from skill_studio.present.lines import Line, to_action
 from skill_studio.services.skill_files import (
     add_file_plan,
     existing_path,
@@ -17,14 +22,21 @@ from skill_studio.services.skill_files import (
 )
 from skill_studio.services.trigger_tests import TESTS_FILE
 from skill_studio.services.undo import redo_plan, undo_plan
+from skill_studio.sources.folders import supporting_files
+from skill_studio.tui.actions import GROUPS, bindings
 from skill_studio.tui.dialogs.form import Form, Question
 from skill_studio.tui.dialogs.menu import Choice, Menu
-from skill_studio.tui.flows.confirm import carry_out
+from skill_studio.tui.flows.flow import carry_out
 from skill_studio.tui.jobs import in_job
+from skill_studio.tui.paint.layout import spread
+from skill_studio.tui.widgets.canvas import LinkClicked
+from skill_studio.tui.widgets.panel import Panel
+from skill_studio.tui.widgets.row_list import RowList
 
 if TYPE_CHECKING:
     from skill_studio.tui.editor.screen import EditorScreen
 
+_TALLEST = 8
 _KINDS = [
     Choice("references/", "Reference", "Markdown that the model reads when it needs to"),
     Choice("scripts/", "Script", "with the run bit"),
@@ -35,6 +47,67 @@ _MENDING = [
     Choice(True, "Mend the links", "see the edits first"),
     Choice(False, "Leave them", "rename only"),
 ]
+
+
+class FileRow(NamedTuple):
+    name: str
+    """From the skill's folder."""
+    is_folder: bool = False
+    is_runnable: bool = False
+
+
+class FileTree(Panel):
+    BORDER_TITLE = "Files"
+    BINDINGS: ClassVar[list[BindingType]] = bindings(GROUPS["Editor's files"])
+
+    def __init__(self, folder: Path | None) -> None:
+        super().__init__()
+        self.folder = folder
+        self.names: list[str] = []
+        self.entries: RowList[FileRow] = RowList(self._paint, lambda entry: entry.name, id="files")
+        self.entries.rests = False
+        self._open_name = ""
+
+    def compose(self) -> ComposeResult:
+        yield self.entries
+
+    def action_perform(self, action_id: str) -> None:
+        self.post_message(LinkClicked(to_action(action_id)))
+
+    def read(self, open_name: str) -> None:
+        if self.folder is None:
+            return
+        self.names = supporting_files(self.folder)
+        entries = _entries(self.folder, self.names)
+        if entries != self.entries.rows or open_name != self._open_name:
+            self._open_name = open_name
+            self.entries.show(entries)
+            self.entries.styles.height = max(min(len(entries), _TALLEST), 1)
+
+    def go_to(self, name: str) -> None:
+        self.entries.move_to(self.entries.index_of(name) or 0)
+
+    def _paint(self, entry: FileRow, width: int) -> Line:
+        path = PurePosixPath(entry.name)
+        indent = "  " * (len(path.parts) - 1)
+        if entry.is_folder:
+            return spread([f" {indent}", (f"▾ {path.name}/", "primary")], [], width)
+        label = (f"  {path.name}", "")
+        if entry.name == self._open_name:
+            label = (f"● {path.name}", "accent bold")
+        note = "runnable " if entry.is_runnable else ""
+        return spread([f" {indent}", label], [(note, "muted")], width)
+
+
+def _entries(folder: Path, names: list[str]) -> list[FileRow]:
+    entries: dict[str, FileRow] = {}
+    for name in names:
+        for parent in reversed(PurePosixPath(name).parents[:-1]):
+            entries.setdefault(str(parent), FileRow(str(parent), is_folder=True))
+        # Windows says that every file can be run.
+        is_runnable = os.name != "nt" and os.access(folder / name, os.X_OK)
+        entries[name] = FileRow(name, is_runnable=is_runnable)
+    return list(entries.values())
 
 
 class FileFlows:
@@ -54,7 +127,7 @@ class FileFlows:
 
     async def do_add_file(self) -> None:
         folder = self._folder
-        start = await self.editor.app.push_screen_wait(Menu("Add", _KINDS))
+        start = await Menu("Add", _KINDS).ask()
         if start is None:
             return
         name = await self._ask_name("Add", start)
@@ -80,10 +153,10 @@ class FileFlows:
             return
         planning = partial(rename_file_plan, folder, name, new_name)
         mend: bool | None = False
-        if linking := (await in_job(self.editor, planning)).drafts:
+        if linking := (await in_job(planning)).drafts:
             names = ", ".join(path.relative_to(folder).as_posix() for path in linking)
             menu = Menu("Links", _MENDING, about=[f"The new name breaks links in {names}."])
-            mend = await self.editor.app.push_screen_wait(menu)
+            mend = await menu.ask()
         if mend is not None and await self._carry_out(partial(planning, mend=mend)):
             self.editor.files.go_to(new_name)
 
@@ -108,13 +181,12 @@ class FileFlows:
         def check(answers: list[str]) -> None:
             free_path(folder, answers[0], renamed)
 
-        form = Form(title, [Question("Path", start)], check)
-        answers = await self.editor.app.push_screen_wait(form)
+        answers = await Form(title, [Question("Path", start)], check).ask()
         return answers[0] if answers else ""
 
     async def _carry_out(self, make_plan: Callable[[], Plan]) -> bool:
         editor = self.editor
-        plan = await carry_out(editor.app, editor.state, make_plan, self._key)
+        plan = await carry_out(editor.state, make_plan, self._key)
         if plan:
             editor.files_changed(self._place_after(plan))
         return plan is not None
