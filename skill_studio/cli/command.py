@@ -32,7 +32,7 @@ class Shown:
 
 
 @dataclass
-class Argument:
+class CliArgument:
     """What `add_argument` is given. As a decorator, it adds itself to the command."""
 
     spellings: list[str]
@@ -46,7 +46,7 @@ class Argument:
 class ArgumentGroup:
     """Arguments that go together. As a decorator, it adds them to the command."""
 
-    arguments: Sequence[Argument]
+    arguments: Sequence[CliArgument]
     title: str = ""
     """The heading of their own section in help, if they have one."""
     is_exclusive: bool = False
@@ -65,7 +65,7 @@ class ArgumentGroup:
             add(*each.spellings, **each.details)
 
 
-class Command(NamedTuple):
+class CliCommand(NamedTuple):
     name: str
     run: Runner
     examples: str
@@ -74,12 +74,15 @@ class Command(NamedTuple):
     starts_empty: bool = False
     """Whether it has work to do in an opened folder with no skill."""
     opens_paths: bool = True
-    """Whether a path in its `name` or `names` is opened for it, as if that skill were installed."""
+    """Whether a path in its `name` or `names` is opened, as if that skill were installed.
+
+    Not so where the name is of no existing skill, or the command reads the path by itself.
+    """
     takes_folders: bool = False
     """Whether such a path may be a whole folder of skills."""
 
 
-DECLARED: dict[str, Command] = {}
+DECLARED: dict[str, CliCommand] = {}
 """The commands whose modules have been imported."""
 _GROUPS: dict[Runner, list[ArgumentGroup]] = defaultdict(list)
 
@@ -87,30 +90,30 @@ _GROUPS: dict[Runner, list[ArgumentGroup]] = defaultdict(list)
 def command(
     name: str, examples: str, shows: frozenset[str], **traits: bool
 ) -> Callable[[Runner], Runner]:
-    """A decorator that makes a function a command. `traits` are the last fields of `Command`."""
+    """A decorator that makes a function a command. `traits` are the last fields of `CliCommand`."""
 
     def declare(run: Runner) -> Runner:
-        DECLARED[name] = Command(name, run, examples, shows, _GROUPS[run], **traits)
+        DECLARED[name] = CliCommand(name, run, examples, shows, _GROUPS[run], **traits)
         return run
 
     return declare
 
 
-def argument(spellings: str, metavar: str, help: str, **details: Any) -> Argument:
+def argument(spellings: str, metavar: str, help: str, **details: Any) -> CliArgument:
     """A positional argument, or an option with a value. Spaces part spellings: "--output -o"."""
-    return Argument(spellings.split(), {"metavar": metavar, "help": help, **details})
+    return CliArgument(spellings.split(), {"metavar": metavar, "help": help, **details})
 
 
-def repeated(spellings: str, metavar: str, help: str, **details: Any) -> Argument:
+def repeated(spellings: str, metavar: str, help: str, **details: Any) -> CliArgument:
     return argument(spellings, metavar, help, action="append", default=[], **details)
 
 
-def choice(spellings: str, choices: Iterable[str], help: str, **details: Any) -> Argument:
-    return Argument(spellings.split(), {"choices": choices, "help": help, **details})
+def choice(spellings: str, choices: Iterable[str], help: str, **details: Any) -> CliArgument:
+    return CliArgument(spellings.split(), {"choices": choices, "help": help, **details})
 
 
-def flag(spellings: str, help: str) -> Argument:
-    return Argument(spellings.split(), {"action": "store_true", "help": help})
+def flag(spellings: str, help: str) -> CliArgument:
+    return CliArgument(spellings.split(), {"action": "store_true", "help": help})
 
 
 CHANGE_FLAGS = ArgumentGroup(

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from skill_studio.agents.registry import rule_set
-from skill_studio.cli.command import Command
+from skill_studio.cli.command import CliCommand
 from skill_studio.cli.output import Output
 from skill_studio.core.cause import Reason
 from skill_studio.core.errors import UsageError
@@ -47,7 +47,7 @@ class CommandContext:
             self.warn_of(catalog.survey.problems)
         return catalog
 
-    def opened(self, command: Command) -> "CommandContext":
+    def opened(self, command: CliCommand) -> "CommandContext":
         """This call, with the paths opened that it names."""
         name = getattr(self.options, "name", None)
         words = [name] if name else getattr(self.options, "names", ())

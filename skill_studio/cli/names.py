@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from skill_studio.changes.targets import OWN_TIERS
-from skill_studio.cli.command import Argument, argument, choice
+from skill_studio.cli.command import CliArgument, argument, choice
 from skill_studio.cli.context import CommandContext
 from skill_studio.core.phrases import short_name_list
 from skill_studio.core.skill import Skill
@@ -18,7 +18,7 @@ NAMES = argument(
 )
 
 
-def tier_option(spelling: str, purpose: str, default: str | None = "project") -> Argument:
+def tier_option(spelling: str, purpose: str, default: str | None = "project") -> CliArgument:
     tiers = [tier.value for tier in OWN_TIERS]
     return choice(spelling, tiers, f"{purpose} (default: project)", dest="tier", default=default)
 

@@ -10,7 +10,15 @@ from typing import TYPE_CHECKING, NoReturn
 
 from skill_studio import __version__
 from skill_studio.agents.registry import AGENTS, DEFAULT_AGENT
-from skill_studio.cli.command import DECLARED, Argument, Command, Shown, argument, flag, repeated
+from skill_studio.cli.command import (
+    DECLARED,
+    CliArgument,
+    CliCommand,
+    Shown,
+    argument,
+    flag,
+    repeated,
+)
 from skill_studio.core.errors import UsageError
 from skill_studio.sources.world import PERMISSION_MODES, SETTING_SOURCES
 
@@ -98,9 +106,9 @@ def _sources(text: str) -> tuple[str, ...]:
     return tuple(names)
 
 
-def _skills_off(spelling: str, effect: str) -> Argument:
+def _skills_off(spelling: str, effect: str) -> CliArgument:
     details = {"dest": "skills_off_by", "action": "store_const", "const": spelling, "help": effect}
-    return Argument([spelling], details)
+    return CliArgument([spelling], details)
 
 
 _COMMON_FLAGS = (
@@ -160,7 +168,7 @@ def _open_app(context: "CommandContext") -> int:
     return run(context)
 
 
-_APP = Command("", _open_app, _EXAMPLES, Shown.CALLS - Shown.OUTPUT, starts_empty=True)
+_APP = CliCommand("", _open_app, _EXAMPLES, Shown.CALLS - Shown.OUTPUT, starts_empty=True)
 
 
 class _Parser(argparse.ArgumentParser):
@@ -168,7 +176,7 @@ class _Parser(argparse.ArgumentParser):
         raise UsageError(message, f"See: {self.prog} --help")
 
 
-def parse(argv: Sequence[str], cwd: Path | None = None) -> tuple[Command, argparse.Namespace]:
+def parse(argv: Sequence[str], cwd: Path | None = None) -> tuple[CliCommand, argparse.Namespace]:
     """The command that the line asks for, and its options."""
     at = command_position(argv)
     if at is None or _is_path(argv[at], cwd):
@@ -207,7 +215,7 @@ def _app_options(argv: Sequence[str]) -> argparse.Namespace:
     return options
 
 
-def _command(name: str) -> Command:
+def _command(name: str) -> CliCommand:
     import_module(f"skill_studio.cli.commands.{_SHARED_MODULES.get(name, name)}")
     return DECLARED[name]
 
@@ -254,7 +262,7 @@ def app_parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _parser(command: Command, description: str) -> argparse.ArgumentParser:
+def _parser(command: CliCommand, description: str) -> argparse.ArgumentParser:
     """A parser with the command's own arguments."""
     program = f"skill-studio {command.name}".rstrip()
     epilog = "examples:\n" + "\n".join(f"  {line}" for line in command.examples.splitlines())
@@ -267,7 +275,7 @@ def _parser(command: Command, description: str) -> argparse.ArgumentParser:
     return parser
 
 
-def _add_shared_flags(parser: argparse.ArgumentParser, command: Command) -> None:
+def _add_shared_flags(parser: argparse.ArgumentParser, command: CliCommand) -> None:
     """Add them all, and hide from help those that do not bear on the command."""
     for title, flags in _SHARED_FLAGS.items():
         group = parser.add_argument_group(title)

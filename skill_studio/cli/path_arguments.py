@@ -4,7 +4,7 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
-from skill_studio.cli.command import Command
+from skill_studio.cli.command import CliCommand
 from skill_studio.cli.context import CommandContext
 from skill_studio.core.errors import UsageError
 from skill_studio.core.skill import SKILL_FILE, Skill
@@ -17,7 +17,7 @@ from skill_studio.engine.opened import (
 from skill_studio.sources.authored import SourceFolder
 
 
-def with_opened(context: CommandContext, command: Command, words: list[str]) -> CommandContext:
+def with_opened(context: CommandContext, command: CliCommand, words: list[str]) -> CommandContext:
     """The context with each of `words` opened as a path. All paths are checked and announced."""
     for path in context.world.skills_dirs:
         if command.name == "new" and not os.path.lexists(path):
@@ -46,7 +46,7 @@ def warn_of_faults(context: CommandContext, path: Path) -> None:
     context.warn_of(source.problems)
 
 
-def _with_named(context: CommandContext, command: Command, word: str) -> CommandContext:
+def _with_named(context: CommandContext, command: CliCommand, word: str) -> CommandContext:
     """The context with the path `word` opened, unless a name or the agent's own rules cover it."""
     from skill_studio.engine.deep_search import with_deep_search
 

@@ -12,7 +12,7 @@ from skill_studio.services.fit import FitProposal, some_of
 _MOST_IN_BRIEF = 3
 
 
-def fit_summary(proposal: FitProposal) -> str:
+def _summary(proposal: FitProposal) -> str:
     """One sentence on what the proposal gains, or why there is none."""
     if proposal.obstacle:
         return proposal.obstacle
@@ -33,7 +33,7 @@ def fit_summary(proposal: FitProposal) -> str:
 
 def nothing_to_do(proposal: FitProposal, how_to_choose: str) -> list[str]:
     """The sentences for a proposal with no step. `how_to_choose` says how to name a skill."""
-    sentences = [fit_summary(proposal)]
+    sentences = [_summary(proposal)]
     cut = proposal.still_cut
     if cut:
         sentences.append(_still_cut(cut))
@@ -51,7 +51,7 @@ def outcome_lines(proposal: FitProposal, *, is_brief: bool = False) -> list[Line
     figures = f"It wants {before.wanted:,} {before.unit_word} now"
     figures += f", and then {after.wanted:,} of {after.budget or 0:,}."
     cut = proposal.still_cut
-    lines = [line((fit_summary(proposal), "" if cut else "ok")), line((figures, "muted"))]
+    lines = [line((_summary(proposal), "" if cut else "ok")), line((figures, "muted"))]
     if cut:
         lines.append(line((_still_cut(cut, is_brief=is_brief), "warn")))
     return lines
@@ -77,7 +77,7 @@ def fit_record(proposal: FitProposal) -> dict[str, object]:
             levels.append(record)
     return {
         "fits": not proposal.obstacle,
-        "summary": fit_summary(proposal),
+        "summary": _summary(proposal),
         "cared_for": [skill.name for skill in proposal.cared_for],
         "levels": levels,
         "plugins": plugins,

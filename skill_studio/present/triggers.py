@@ -19,7 +19,7 @@ def ranking_caveat_lines(ranking: Ranking) -> list[Line]:
     lines = []
     if ranking.is_close_call:
         lines.append(line(("A close call: the model could pick either.", "warn")))
-    return [*lines, line((ranking.estimate, "muted italic"))]
+    return [*lines, line((ESTIMATE, "muted italic"))]
 
 
 def report_lines(world: World, report: TriggerReport) -> list[Line]:
@@ -64,21 +64,21 @@ def fault_text(file: str, fault: EvalsFault) -> str:
 
 def taker(result: TriggerResult) -> str:
     """Who would take a test's prompt, in two or three words."""
-    standing = result.standing
-    if standing.fires:
+    rank = result.rank
+    if rank.fires:
         return "this skill"
-    if standing.rival and standing.place != 1 and not standing.rival.is_weak:
-        return standing.rival.skill.name
+    if rank.rival and rank.place != 1 and not rank.rival.is_weak:
+        return rank.rival.skill.name
     return "no skill"
 
 
 def _miss_lines(result: TriggerResult) -> list[Line]:
-    trigger, standing = result
+    trigger, rank = result
     wanted = "should trigger:" if trigger.should_trigger else "should not trigger:"
-    close = " (a close call)" if standing.is_close_call else ""
+    close = " (a close call)" if rank.is_close_call else ""
     return [
         line((wanted, "warn"), "  ", one_line(trigger.prompt)),
-        line("  ", (one_line(f"It {standing.summary}{close}."), "muted")),
+        line("  ", (one_line(f"It {rank.summary}{close}."), "muted")),
     ]
 
 
@@ -88,7 +88,7 @@ def ranking_record(ranking: Ranking) -> dict[str, object]:
         "blocked": [_match_record(each) for each in ranking.blocked],
         "close_call": ranking.is_close_call,
         "verdict": ranking.verdict,
-        "note": ranking.estimate,
+        "note": ESTIMATE,
     }
 
 
@@ -114,12 +114,12 @@ def suite_record(suite: Suite, tests: Iterable[dict[str, object]]) -> dict[str, 
 
 
 def trigger_record(result: TriggerResult) -> dict[str, object]:
-    trigger, standing = result
+    trigger, rank = result
     return {
         "prompt": trigger.prompt,
         "should_trigger": trigger.should_trigger,
         "passed": result.passed,
-        "place": standing.place,
-        "rival": standing.rival.skill.name if standing.rival else None,
+        "place": rank.place,
+        "rival": rank.rival.skill.name if rank.rival else None,
         "path": trigger.path,
     }

@@ -40,7 +40,7 @@ def names_in(source):
 
 
 def is_examples(node):
-    return isinstance(node, ast.Assign) and ast.unparse(node.targets[0]) == "EXAMPLES"
+    return isinstance(node, ast.Assign) and ast.unparse(node.targets[0]).endswith("EXAMPLES")
 
 
 def test_names_are_found_in_code_and_strings_but_not_in_prose():

@@ -1,8 +1,12 @@
 import argparse
+import importlib
+import pkgutil
 import shlex
 
 import pytest
 
+from skill_studio.cli import commands
+from skill_studio.cli.command import DECLARED
 from skill_studio.cli.parser import COMMANDS, EVERYDAY, JOBS, app_parser, command_parser
 from skill_studio.cli.suggestions import candidates
 from tests.machine import HEALTHY, skill_text
@@ -74,9 +78,15 @@ def test_help_leads_with_the_everyday_commands():
 
 def test_each_other_command_stands_once_under_its_job():
     assert sum(map(len, JOBS.values())) == len(COMMANDS)
-    for job, commands in JOBS.items():
+    for job, names in JOBS.items():
         line = app_parser().format_help().partition(f"{job}\n")[2].splitlines()[0]
-        assert line.split() == [name for name in commands if name not in EVERYDAY]
+        assert line.split() == [name for name in names if name not in EVERYDAY]
+
+
+def test_the_index_and_the_modules_name_the_same_commands():
+    for module in pkgutil.iter_modules(commands.__path__, f"{commands.__name__}."):
+        importlib.import_module(module.name)
+    assert DECLARED.keys() == COMMANDS.keys()
 
 
 def test_the_commands_fit_the_first_screen_of_a_small_terminal():

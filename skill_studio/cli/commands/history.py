@@ -65,9 +65,8 @@ def _print_conversations(context: CommandContext, history: History) -> None:
     rows = []
     for past in history.conversations[:_SHOWN]:
         about = past.project if history.is_everywhere else past.version
-        rows.append(
-            (past.id[:_ID_LENGTH], past.title, (about, "muted"), wording.conversation_summary(past))
-        )
+        summary = wording.conversation_summary(past)
+        rows.append((past.id[:_ID_LENGTH], past.title, (about, "muted"), summary))
     context.out.table(rows, indent="  ")
 
 

@@ -37,8 +37,8 @@ def run(context: CommandContext) -> int:
     return 0
 
 
-def _lead(context: CommandContext, command: str, purpose: str) -> None:
-    context.out.line((f"  → skill-studio {command}", "accent"), (f"  {purpose}", "muted"))
+def _lead(context: CommandContext, words: str, purpose: str) -> None:
+    context.out.line((f"  → skill-studio {words}", "accent"), (f"  {purpose}", "muted"))
 
 
 def _print_budget(context: CommandContext, summary: Overview) -> None:
@@ -61,12 +61,10 @@ def _print_costs(context: CommandContext, summary: Overview) -> None:
         return
     unit = summary.catalog.listing.unit_word
     titles = (unit.rjust(10), "skills", " cut", " uses", "last used")
-    rows: list[Sequence[Run]] = [
-        ((wording.COSTS_TITLE, "bold"), *((title, "muted") for title in titles))
-    ]
-    rows += [_cost_row(cost, context.world.now) for cost in summary.paying]
+    header = [(wording.COSTS_TITLE, "bold"), *((title, "muted") for title in titles)]
+    rows = [_cost_row(cost, context.world.now) for cost in summary.paying]
     context.out.line()
-    context.out.table(rows)
+    context.out.table([header, *rows])
     if any(cost.plugin for cost in summary.paying):
         _lead(context, "show PLUGIN", "says more; disable PLUGIN --plugin switches it off")
 
