@@ -51,9 +51,7 @@ def main():
         started = time.process_time()
         ranking = index.match(query["text"])
         costs.append(time.process_time() - started)
-        results.append(
-            (query, index.standing(query["text"], catalog.find(query["skill"])), ranking)
-        )
+        results.append((query, index.rank(query["text"], catalog.find(query["skill"])), ranking))
     wanted = [result for result in results if result[0]["should_trigger"]]
     groups = {
         "all": lambda query, _: True,
