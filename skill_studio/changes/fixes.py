@@ -16,11 +16,11 @@ from skill_studio.changes.plan import (
     Splice,
     Write,
     spliced,
+    subject_of,
 )
-from skill_studio.changes.skills.links import link_text, relocation
+from skill_studio.changes.skills.moves import link_text, relocation
 from skill_studio.changes.targets import OWN_TIERS, read_only_reason
-from skill_studio.core import fix as fixes
-from skill_studio.core.fix import Edit, Fix, FixStep, SettingEdit
+from skill_studio.core.fix import Edit, Fix, FixStep, LinkFix, MoveFix, SettingEdit
 from skill_studio.core.text import plural
 from skill_studio.diagnosis.finding import Finding
 from skill_studio.engine.catalog import Catalog
@@ -58,7 +58,7 @@ def plan_fixes(catalog: Catalog, findings: Iterable[Finding], *, unsafe: bool = 
         notes.append(
             f"{plural(deferred, 'fix', 'fixes')} would overlap these. Fix again afterwards."
         )
-    subject = fixed[0].code if len(fixed) == 1 else plural(len(fixed), "finding")
+    subject = subject_of([finding.code for finding in fixed], "finding")
     plan = Plan(f"Fix {subject}", chosen.operations(catalog), tuple(dict.fromkeys(notes)))
     return Fixing(plan, tuple(fixed))
 
@@ -78,7 +78,7 @@ def _read_only(catalog: Catalog, skill_id: str, fix: Fix) -> str | None:
 
 
 def _leaves_skill_alone(step: FixStep) -> bool:
-    if isinstance(step, fixes.LinkFix):
+    if isinstance(step, LinkFix):
         return not step.replaces
     return isinstance(step, SettingEdit)
 
@@ -92,7 +92,7 @@ class _Chosen:
     def __init__(self) -> None:
         self.edits: dict[str, list[Edit]] = {}
         self.settings: list[SettingEdit] = []
-        self.links: list[fixes.LinkFix] = []
+        self.links: list[LinkFix] = []
         self.moves: dict[Path, Path] = {}
         self._taken: set[object] = set()
         self._keys: dict[str, list[tuple[str, ...]]] = defaultdict(list)
@@ -113,7 +113,7 @@ class _Chosen:
             elif isinstance(step, SettingEdit):
                 self.settings.append(step)
                 self._keys[real(step.path)].append(step.keys)
-            elif isinstance(step, fixes.LinkFix):
+            elif isinstance(step, LinkFix):
                 self.links.append(step)
             else:
                 self.moves[step.source] = step.target
@@ -131,14 +131,13 @@ class _Chosen:
     def _collides(self, step: FixStep) -> bool:
         if isinstance(step, Edit):
             file = real(step.path)
-            if self._keys.get(file):
-                return True
-            return any(_overlap(step, other) for other in self.edits.get(file, ()))
+            others = self.edits.get(file, ())
+            return bool(self._keys[file]) or any(_overlap(step, other) for other in others)
         if isinstance(step, SettingEdit):
             file = real(step.path)
-            if file in self.edits:
-                return True
-            return any(_are_nested(step.keys, keys) for keys in self._keys[file])
+            return file in self.edits or any(
+                _are_nested(step.keys, keys) for keys in self._keys[file]
+            )
         return any(map(self._is_taken, _places(step)))
 
     def _is_taken(self, place: Path) -> bool:
@@ -162,15 +161,15 @@ def _overlap(one: Edit, other: Edit) -> bool:
 def _identity(step: FixStep) -> object:
     if isinstance(step, Edit | SettingEdit):
         return real(step.path), repr(step[1:])
-    if isinstance(step, fixes.LinkFix):
+    if isinstance(step, LinkFix):
         return _places(step), real(step.target)
     return _places(step)
 
 
 def _places(step: FixStep) -> tuple[Path, ...]:
-    if isinstance(step, fixes.MoveFix):
+    if isinstance(step, MoveFix):
         return located(step.source), located(step.target)
-    if isinstance(step, fixes.LinkFix):
+    if isinstance(step, LinkFix):
         return (located(step.path),)
     return ()
 
@@ -181,15 +180,9 @@ def _write(catalog: Catalog, edits: list[Edit]) -> Write:
     if old is None or not all(_fits(edit, old) for edit in edits):
         raise ConflictError(f"{catalog.world.pretty(path)} has changed since it was checked.")
     ordered = sorted(edits, key=lambda edit: (edit.start, edit.end))
-    if path.suffix in _MAY_HOLD_SECRETS:
-        splices = tuple(map(_narrowed, reversed(ordered)))
-        return Write(path, old, spliced(old, splices), splices=splices)
-    parts: list[bytes] = []
-    at = 0
-    for edit in ordered:
-        parts += (old[at : edit.start], edit.new)
-        at = edit.end
-    return Write(path, old, b"".join((*parts, old[at:])))
+    splices = tuple(map(_narrowed, reversed(ordered)))
+    new = spliced(old, splices)
+    return Write(path, old, new, splices=splices if path.suffix in _MAY_HOLD_SECRETS else ())
 
 
 def _fits(edit: Edit, data: bytes) -> bool:
@@ -201,7 +194,7 @@ def _narrowed(edit: Edit) -> Splice:
     return splice._replace(at=edit.start + splice.at)
 
 
-def _linked(catalog: Catalog, link: fixes.LinkFix) -> list[Operation]:
+def _linked(catalog: Catalog, link: LinkFix) -> list[Operation]:
     text = link.text or link_text(catalog, Path(real(link.path.parent)), Path(real(link.target)))
     if link.replaces:
         return [Remove(link.path), Link(link.path, text)]

@@ -1,11 +1,12 @@
 """A change before it is made: plain values that can be shown, combined and applied."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
 from skill_studio.core.errors import StudioError
+from skill_studio.core.text import plural
 
 
 class ConflictError(StudioError):
@@ -137,6 +138,9 @@ class Plan:
             for each in self.operations
         )
 
+    def with_remarks(self, notes: Iterable[str] = (), warnings: Iterable[str] = ()) -> "Plan":
+        return replace(self, notes=(*self.notes, *notes), warnings=(*self.warnings, *warnings))
+
     @property
     def way_back(self) -> str | None:
         """The command, and the app's action, that takes it back."""
@@ -159,6 +163,11 @@ def combined(title: str, plans: Iterable[Plan]) -> Plan:
         tuple(dict.fromkeys(note for plan in parts for note in plan.notes)),
         tuple(dict.fromkeys(warning for plan in parts for warning in plan.warnings)),
     )
+
+
+def subject_of(names: Sequence[str], noun: str = "skill") -> str:
+    """What a title calls these: the one name, or their number."""
+    return names[0] if len(names) == 1 else plural(len(names), noun)
 
 
 def spliced(data: bytes, splices: Iterable[Splice]) -> bytes:

@@ -187,17 +187,15 @@ def _plugin_items(catalog: Catalog, market: Market, offering: Offering) -> Itera
 
     skills = offering.skills
     if skills is None and own and whole.is_installed:
-        skills = tuple(_as_installed(catalog, plugin.id))
+        skills = tuple(
+            skill._replace(state=State.ACTIVE, reason=None)
+            for skill in catalog.survey.skills
+            if skill.root.plugin_id == plugin.id and skill.state.is_loaded
+        )
         whole = replace(whole, offering=offering._replace(plugin=own, skills=skills))
     for skill in skills or ():
         description = catalog.rules.lister.whole_text(skill)
         yield replace(whole, name=skill.name, description=description, skill=skill)
-
-
-def _as_installed(catalog: Catalog, plugin_id: str) -> Iterator[Skill]:
-    for skill in catalog.survey.skills:
-        if skill.root.plugin_id == plugin_id and skill.state.is_loaded:
-            yield skill._replace(state=State.ACTIVE, reason=None)
 
 
 def _source_items(catalog: Catalog, fetched: Fetched) -> Iterator[SearchResult]:

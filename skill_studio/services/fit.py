@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from skill_studio.changes.edits.settings import catalog_after, settings_plan
+from skill_studio.changes.edits.settings import catalog_after
 from skill_studio.changes.plan import Plan
 from skill_studio.changes.switches.fit_search import Search, Trials, keeps_description, levels_of
 from skill_studio.changes.switches.fit_steps import (
@@ -16,7 +16,7 @@ from skill_studio.changes.switches.fit_steps import (
     spare_skills,
     uncounted_parts,
 )
-from skill_studio.changes.switches.requests import fallen, in_turn, plugin_request
+from skill_studio.changes.switches.requests import fallen, plugin_request, requests_plan
 from skill_studio.changes.switches.trial_settings import TrialSettings, budget_obstacle
 from skill_studio.core.cause import Cause
 from skill_studio.core.errors import StudioError
@@ -27,7 +27,6 @@ from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.levels import NAME_ONLY
 from skill_studio.engine.workspace import Workspace
 from skill_studio.services.history import used_names
-from skill_studio.services.switch import plugin_plan
 
 BUDGET = "budget"
 """The id of the step that raises the budget."""
@@ -126,9 +125,8 @@ def propose(
     restored = []
     for skill in cared_for:
         if skill.cause is Cause.OVERRIDDEN and skill.id not in kept:
-            restored.append(
-                FitStep(FitGroup.RESTORE, skill.id, skill.name, "you had set it to name-only")
-            )
+            why = "you had set it to name-only"
+            restored.append(FitStep(FitGroup.RESTORE, skill.id, skill.name, why))
     kept_names = {*uses, *(skill.name for skill in cared_for)}
     kept_names.update(skill.name for skill in offered if skill.id in kept)
     spare = spare_skills(catalog, offered, kept_names, copies)
@@ -142,7 +140,7 @@ def propose(
 
     found = None
     if not wanted:
-        found = _for_all(search.for_all(), prefers_budget and may_raise)
+        found = _for_all(replace(search, wants_all=True), prefers_budget and may_raise)
         if found is None and not prefers_budget:
             search = replace(search, always=_plugins_worth_it(trials))
     if found is None:
@@ -247,9 +245,8 @@ def _first_that_works(search: Search, prefers_budget: bool, may_raise: bool) -> 
         return _Found(search.fewest(plugins + skills))
     if not may_raise:
         return None
-    if budget := search.smallest_budget(
-        plugins, _MOST_GROWTH * (trials.catalog.listing.budget or 0)
-    ):
+    most = _MOST_GROWTH * (trials.catalog.listing.budget or 0)
+    if budget := search.smallest_budget(plugins, most):
         return _Found(search.fewest(plugins, budget), budget)
     if budget := search.smallest_budget(plugins + skills):
         return _Found(search.fewest(plugins + skills, budget), budget)
@@ -269,8 +266,7 @@ def _plan(catalog: Catalog, steps: Sequence[FitStep], budget: int | None, scope:
         parts.append(f"switch {plural(len(levels), 'skill')}")
     if budget:
         parts.append("raise the budget")
-    title = " and ".join(parts).capitalize()
-    plan = settings_plan(title, in_turn(catalog, requests), catalog.survey.settings)
+    plan = requests_plan(catalog, " and ".join(parts).capitalize(), requests)
     warnings = []
     for plugin in plugins:
         if more := uncounted_parts(plugin):
@@ -284,7 +280,8 @@ def _depended_on(catalog: Catalog, steps: Sequence[FitStep], scope: Tier) -> lis
     found = []
     for plugin in catalog.survey.plugins:
         if plugin.id in ids:
-            after = catalog_after(catalog, plugin_plan(catalog, [plugin], False, scope))
+            request = plugin_request(catalog, plugin, False, scope)
+            after = catalog_after(catalog, requests_plan(catalog, "", [request]))
             if any(each.id not in ids for each in fallen(catalog, after)):
                 found.append(plugin.id)
     return found
@@ -309,8 +306,6 @@ def _obstacle(search: Search, cared_for: Sequence[Skill], may_raise: bool) -> st
             return f"{lead} {catalog.world.pretty(file.path)} {file.error}."
     if NAME_ONLY not in rules.levels:
         lead += f" {rules.title} cannot list a skill by name only."
-    budget = "You chose to keep the budget."
-    if may_raise:
-        budget = budget_obstacle(catalog)
+    budget = budget_obstacle(catalog) if may_raise else "You chose to keep the budget."
     advice = "Name fewer skills, shorten descriptions, or switch off skills or plugins yourself."
     return f"{lead} {budget} A skill in use never gives way. {advice}"

@@ -7,11 +7,10 @@ from pathlib import Path
 from skill_studio.changes.disk import current_bytes
 from skill_studio.changes.edits.settings import catalog_after, settings_plan
 from skill_studio.changes.fixes import plan_fixes
-from skill_studio.changes.plan import Link, Plan, combined
+from skill_studio.changes.plan import Link, Plan, combined, subject_of
 from skill_studio.core.errors import StudioError
 from skill_studio.core.fix import SettingEdit
 from skill_studio.core.skill import Root, Skill, State, Tier
-from skill_studio.core.text import plural
 from skill_studio.diagnosis.comparison import AgentComparison, AgentRow, Cell
 from skill_studio.diagnosis.finding import Finding
 from skill_studio.diagnosis.reasons.fixes import link_tier, obstacles
@@ -57,8 +56,7 @@ def reach_plan(comparison: AgentComparison, rows: Sequence[AgentRow], agent: str
             refusals.append(f"{name} needs a change by hand to reach {title}. {error}")
         else:
             reached.append(name)
-    named = reached or list(cells)
-    subject = named[0] if len(named) == 1 else plural(len(named), "skill")
+    subject = subject_of(reached or list(cells))
     remarks = Plan("", notes=tuple(notes), warnings=tuple(refusals))
     plan = combined(f"Make {subject} reach {title}", [*reach.plans, reach.switching, remarks])
     if refusals and plan.is_empty:

@@ -18,9 +18,7 @@ from skill_studio.evidence.past_conversation import (
 )
 from skill_studio.sources.folders import unreadable_reason
 from skill_studio.sources.logs.followed import FollowedLogs
-from skill_studio.sources.logs.log import (
-    Stop,
-)
+from skill_studio.sources.logs.log import Stop
 from skill_studio.sources.logs.tail import Stamp
 
 _RECENT_CONVERSATIONS = 50

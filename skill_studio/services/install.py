@@ -1,19 +1,30 @@
 """Installing skills from a folder, an archive or a repository."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
+from skill_studio.changes.disk import fingerprint
 from skill_studio.changes.install.impact import InstallImpact, impact
-from skill_studio.changes.install.plan import conflicting, install_plan
-from skill_studio.changes.plan import Plan
+from skill_studio.changes.install.merge import folder_creation
+from skill_studio.changes.locking.following import fetched_record, with_bookkeeping
+from skill_studio.changes.plan import Operation, Plan, Remove, subject_of
+from skill_studio.changes.targets import home_of
+from skill_studio.core.errors import StudioError
 from skill_studio.core.progress import ProgressTracker
 from skill_studio.core.skill import Tier
 from skill_studio.diagnosis.review.report import ReviewedSkill, review
 from skill_studio.engine.catalog import Catalog
+from skill_studio.sources.folders import supporting_files
 from skill_studio.sources.origins.address import Address, parse_address
 from skill_studio.sources.origins.candidates import Candidate, Fetched, fetch
+from skill_studio.sources.origins.tree import folded
+from skill_studio.sources.reader import read_bytes, real
 from skill_studio.sources.world import World
+
+_MOST_NAMED = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,8 +72,77 @@ class InstallProposal:
     @property
     def conflicts(self) -> list[str]:
         """The names of the skills whose folder holds something else."""
-        return [candidate.name for candidate in conflicting(self.catalog, self.picked, self.tier)]
+        home = home_of(self.catalog, self.tier)
+        return [each.name for each in self.picked if _holds_another(home / each.name, each)]
 
     def plan(self, *, replace: bool = False) -> Plan:
         """The plan. With `replace`, what is in the way goes to the trash."""
-        return install_plan(self.catalog, self.fetched, self.picked, self.tier, replace=replace)
+        world = self.catalog.world
+        fetched = self.fetched
+        home = home_of(self.catalog, self.tier)
+        _check_installable(self.picked)
+        conflicts = self.conflicts
+        if conflicts and not replace:
+            places = ", ".join(world.pretty(home / name) for name in conflicts[:_MOST_NAMED])
+            verb = "exists" if len(conflicts) == 1 else "exist"
+            raise StudioError(
+                f"{places} already {verb}. Use update, or --force to move the old one to the trash."
+            )
+        operations: list[Operation] = []
+        notes = []
+        warnings = []
+        new = []
+        records = []
+        for candidate in self.picked:
+            folder = home / candidate.name
+            if candidate.name in conflicts:
+                operations.append(Remove(folder, fingerprint(folder)))
+                warnings.append(f"{world.pretty(folder)} is replaced, and goes to the trash.")
+            elif os.path.lexists(folder):
+                notes.append(f"{candidate.name} is already installed.")
+                if real(folder) != real(Path(fetched.origin.location, candidate.path)):
+                    record = fetched_record(Path(real(folder)), fetched, candidate)
+                    records.append((record, candidate.contents))
+                continue
+            new.append(candidate)
+            operations.append(folder_creation(folder, candidate.files))
+            records.append((fetched_record(folder, fetched, candidate), candidate.contents))
+        subject = subject_of([each.name for each in new or self.picked])
+        title = f"Install {subject} in {world.pretty(home)}"
+        plan = Plan(title, tuple(operations), tuple(notes), tuple(warnings))
+        plan = with_bookkeeping(world, plan, records)
+        effects = filter(None, (fetched.warning, *impact(self.catalog, new, self.tier).sentences))
+        return plan.with_remarks(self._left_out(), effects)
+
+    def _left_out(self) -> Iterator[str]:
+        names = {folded(each.name): each for each in self.picked}
+        for other in self.fetched.candidates:
+            chosen = names.get(folded(other.name), other)
+            if chosen is not other and chosen.files != other.files:
+                yield f"{other.path} is left out, because {chosen.path} has the same name."
+
+
+def _check_installable(picked: Sequence[Candidate]) -> None:
+    refusals = [f"{each.name} is refused: {each.refusal}" for each in picked if each.refusal]
+    if refusals:
+        sentences = refusals[:_MOST_NAMED]
+        if len(refusals) < len(picked):
+            sentences.append("Pick the other skills by name to install those.")
+        raise StudioError(" ".join(sentences))
+    first: dict[str, Candidate] = {}
+    for candidate in picked:
+        other = first.setdefault(folded(candidate.name), candidate)
+        if other is not candidate:
+            raise StudioError(
+                f"{other.path} and {candidate.path} would share one folder. Pick one of them."
+            )
+
+
+def _holds_another(folder: Path, candidate: Candidate) -> bool:
+    if not os.path.lexists(folder):
+        return False
+    files = candidate.files
+    is_same = bool(files) and all(
+        read_bytes(folder / name, len(data)) == data for name, (data, _) in files.items()
+    )
+    return not (is_same and set(supporting_files(folder, len(files) + 1)) <= set(files))

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from skill_studio.changes.install.records import record_of, record_writes
 from skill_studio.changes.locking.copies import InstalledCopy, read_copy
+from skill_studio.changes.locking.following import record_of, record_writes
 from skill_studio.changes.locking.project import LockedProject, open_project
 from skill_studio.changes.locking.rows import lock_file_writes, row_name, row_of
 from skill_studio.changes.locking.states import LockStatus, status_of
-from skill_studio.changes.plan import Operation, Plan
+from skill_studio.changes.plan import Operation, Plan, subject_of
 from skill_studio.core.errors import StudioError
 from skill_studio.core.parser import Parser
 from skill_studio.core.phrases import short_name_list
@@ -118,9 +118,7 @@ class _Locker:
     sourceless: list[str] = field(default_factory=list)
 
     def consider(self, copy: InstalledCopy, row: LockRow | None) -> None:
-        if SKILL_FILE not in copy.files:
-            return
-        if row and not self._may_rewrite(copy, row):
+        if SKILL_FILE not in copy.files or (row and not self._may_rewrite(copy, row)):
             return
         was_locked = bool(copy.record and copy.record.locked)
         has_lock_file = self.project.lock.content is not None
@@ -130,9 +128,8 @@ class _Locker:
             self._pin_ours(copy, copy.record, row)
         elif row:
             origin = origin_of(row, self.project.root)
-            self.searches.append(
-                _SourceSearch(copy, row, origin, wanted_by(row, self.project.root))
-            )
+            wanted = wanted_by(row, self.project.root)
+            self.searches.append(_SourceSearch(copy, row, origin, wanted))
         else:
             self._pin_unrecorded(copy)
 
@@ -271,8 +268,7 @@ class _Locker:
             notes.append(f"Locked already: {plural(current, 'skill')}.")
         if not (notes or self.warnings or self.changes):
             notes.append(f"Every entry of {LOCK_FILE} stays as it is.")
-        names = list(self.changes)
-        subject = names[0] if len(names) == 1 else plural(len(names), "skill")
+        subject = subject_of(list(self.changes))
         operations = (*lock_file_writes(self.project.lock, self.changes), *self.records)
         title = f"Lock {subject} in {self.project.world.pretty(self.project.lock.path)}"
         return Plan(title, operations, tuple(notes), tuple(self.warnings))

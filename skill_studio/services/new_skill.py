@@ -23,7 +23,7 @@ def opened_home(world: World) -> Path | None:
 
 
 def shown_opened_home(world: World) -> Path | None:
-    """That folder, if a skill there would show: beside one that was opened alone, it would not."""
+    """`opened_home`, if a skill there would show: beside one opened alone, it would not."""
     home = opened_home(world)
     if home and home.is_relative_to(top_of(world.skills_dirs[0])):
         return home
@@ -59,18 +59,12 @@ def new_plan(
     if error:
         raise StudioError(error)
     home = home or home_of(catalog, tier)
-    create = Create(
-        home / name,
-        {SKILL_FILE: skill_text(name, description, template).encode()},
-    )
+    create = Create(home / name, {SKILL_FILE: skill_text(name, description, template).encode()})
     notes = []
     if not description.strip():
         notes.append("Write its description next: the model chooses a skill by that alone.")
     fields = TEMPLATES[template].fields.splitlines()
     keys = [line.partition(":")[0] for line in fields if line[0] != " "]
     if ignored := [key for key in keys if key not in catalog.rules.about.fields]:
-        warnings = (
-            *warnings,
-            f"{catalog.rules.title} ignores this template's {', '.join(ignored)}.",
-        )
+        warnings += (f"{catalog.rules.title} ignores this template's {', '.join(ignored)}.",)
     return Plan(f"Create {name}", (create,), tuple(notes), warnings)

@@ -81,7 +81,7 @@ def pack_plan(
     data = read_bytes(folder / SKILL_FILE)
     if isinstance(data, Unreadable):
         raise StudioError(f"{world.pretty(folder / SKILL_FILE)} {data.detail}.")
-    packed, cautions = _for_upload(data, folder.name)
+    packed, aligned, cautions = _for_upload(data, folder.name)
     output = output or world.cwd
     if os.path.isdir(output):
         output /= f"{folder.name}.zip"
@@ -93,7 +93,7 @@ def pack_plan(
         notes.append(f"{name} is left out: it may hold secrets. To pack it: {_flags([name])}")
     checked = {name: file.data for name, file in files.items() if name not in allowed}
     if SKILL_FILE in checked:
-        checked[SKILL_FILE] = _as_packed_lines(data)
+        checked[SKILL_FILE] = aligned
     _refuse_secrets(folder.name, checked, known)
     notes += (f"{name} is packed with any secrets that it holds." for name in sorted(allowed))
     files[SKILL_FILE] = File(packed, False)
@@ -111,12 +111,8 @@ def pack_plan(
     held = ", ".join(list(files)[:_MOST_NAMED])
     if len(files) > _MOST_NAMED:
         held += "…"
-    return Plan(
-        title,
-        (Write(output, old, new),),
-        (f"It holds {plural(len(files), 'file')}: {held}",),
-        warnings,
-    )
+    note = f"It holds {plural(len(files), 'file')}: {held}"
+    return Plan(title, (Write(output, old, new),), (note,), warnings)
 
 
 def _files(world: World, folder: Path, output: Path) -> tuple[dict[str, File], set[str], list[str]]:
@@ -181,12 +177,18 @@ def _zipped(top: str, files: dict[str, File]) -> bytes:
     return buffer.getvalue()
 
 
-def _for_upload(data: bytes, folder_name: str) -> tuple[bytes, list[str]]:
-    """The file to pack, and what to warn of. Any other breach of the open format is refused."""
+def _for_upload(data: bytes, folder_name: str) -> tuple[bytes, bytes, list[str]]:
+    """The file to pack; that with each line at its number in the user's copy; and the warnings.
+
+    Fields that the open format lacks are cut out, and any other breach of it is refused.
+    """
     header = OPEN_FORMAT.read(data).header
     values = header.frontmatter.values
-    dropped = _dropped(header)
-    packed = _without(data, header, dropped)
+    dropped = [key for key in values if key in FIELDS and key not in OPEN_FIELDS]
+    cut = _lines_of(data, header, dropped)
+    lines = list(enumerate(data.split(b"\n"), 1))
+    packed = b"\n".join(line for number, line in lines if number not in cut)
+    aligned = b"\n".join(b"" if number in cut else line for number, line in lines)
     left = OPEN_FORMAT.read(packed).header
     if left.frontmatter.values != {key: values[key] for key in values if key not in dropped}:
         # Fields that share a line or an anchor cannot be cut out, and are refused by name.
@@ -200,25 +202,7 @@ def _for_upload(data: bytes, folder_name: str) -> tuple[bytes, list[str]]:
     for key in dropped:
         effect = _WITHOUT.get(key, "it has no effect there")
         warnings.append(f"The zip leaves out {key}, which the open format lacks: {effect}.")
-    return packed, [*warnings, *_reported_refusals(header)]
-
-
-def _as_packed_lines(data: bytes) -> bytes:
-    """What is packed of the file, with every line at the number that it has in the user's copy."""
-    header = OPEN_FORMAT.read(data).header
-    cut = _lines_of(data, header, _dropped(header))
-    lines = enumerate(data.split(b"\n"), 1)
-    return b"\n".join(b"" if number in cut else line for number, line in lines)
-
-
-def _dropped(header: Header) -> list[str]:
-    return [key for key in header.frontmatter.values if key in FIELDS and key not in OPEN_FIELDS]
-
-
-def _without(data: bytes, header: Header, keys: list[str]) -> bytes:
-    cut = _lines_of(data, header, keys)
-    lines = enumerate(data.split(b"\n"), 1)
-    return b"\n".join(line for number, line in lines if number not in cut)
+    return packed, aligned, [*warnings, *_reported_refusals(header)]
 
 
 def _lines_of(data: bytes, header: Header, keys: list[str]) -> set[int]:

@@ -91,13 +91,18 @@ def prepare(
     rows = list(_inner_rows(source))
     folders = _own_folders(source)
     description = description or as_text(kept_plugin.data.get("description"))
-    description = description or f"Skills: {short_name_list(_names(source, folders))}"
+    names = [folder.name for folder in folders] or [found.name for found in source.skills]
+    description = description or f"Skills: {short_name_list(names)}"
     if folders or kept_plugin.exists:
         rows.insert(0, {"name": name, "source": "./", "description": description})
     # A marketplace's rows can define its plugins, and a manifest beside them may conflict.
     is_defined = kept_market.exists and any(plugin.entry for plugin in source.plugins)
     if folders and not kept_plugin.exists and not is_defined:
-        files[top / MANIFEST] = _manifest(name, description, owner, _skill_paths(source, folders))
+        manifest: Json = {"name": name, "version": _FIRST_VERSION, "description": description}
+        manifest["author"] = owner
+        if paths := _skill_paths(source, folders):
+            manifest["skills"] = paths
+        files[top / MANIFEST] = manifest
     market = kept_market.data
     if not kept_market.exists:
         market_name = publishing().marketplace_name(name)
@@ -105,20 +110,20 @@ def prepare(
         market["plugins"] = rows
         files[top / MARKETPLACE] = market
 
-    writes = tuple(_writes(files))
-    plan = Plan(f"Make {shown_place(world, top)} a plugin", writes)
+    plan = Plan(f"Make {shown_place(world, top)} a plugin", tuple(_writes(files)))
     installed = _as_installed(world, top, plan)
-    commands = _commands(checkout, top, market)
+    address = _public_address(checkout, top)
+    commands = _commands(address or str(top), market)
     kept = [file for file in (kept_plugin, kept_market) if file.exists]
     notes = [f"{file.path.name} is there already, and stays as it is." for file in kept]
     if left_out := [entry.path for entry in source.passed_over]:
         notes.append(f"Left out, as set aside or examples: {short_name_list(left_out)}.")
-    notes += _usage(checkout, installed, top, commands)
+    notes += _usage(installed, top, commands, is_shared=address is not None)
     warnings = list(_warnings(installed, source))
-    if kept_market.exists and not any(plugin.entry for plugin in source.plugins):
+    if kept_market.exists and not is_defined:
         row = json.dumps({"name": name, "source": "./"})
         warnings.append(f"{MARKETPLACE.name} does not list this plugin. Add to its plugins: {row}")
-    return PublishProposal(replace(plan, notes=tuple(notes), warnings=tuple(warnings)), commands)
+    return PublishProposal(plan.with_remarks(notes, warnings), commands)
 
 
 def _kept(world: World, path: Path, force: bool) -> JsonFile:
@@ -175,10 +180,6 @@ def _own_folders(source: SourceFolder) -> list[Path]:
     return list(by_file.values())
 
 
-def _names(source: SourceFolder, folders: list[Path]) -> list[str]:
-    return [folder.name for folder in folders] or [found.name for found in source.skills]
-
-
 def _skill_paths(source: SourceFolder, folders: list[Path]) -> list[str]:
     """The manifest's paths. A whole folder is listed if it can be, to cover later skills."""
     top = source.top
@@ -201,18 +202,6 @@ def _skill_paths(source: SourceFolder, folders: list[Path]) -> list[str]:
 
 def _relative(top: Path, path: Path) -> str:
     return "./" if path == top else f"./{path.relative_to(top).as_posix()}"
-
-
-def _manifest(name: str, description: str, author: dict[str, str], paths: list[str]) -> Json:
-    manifest: Json = {
-        "name": name,
-        "version": _FIRST_VERSION,
-        "description": description,
-        "author": author,
-    }
-    if paths:
-        manifest["skills"] = paths
-    return manifest
 
 
 def _writes(files: dict[Path, Json]) -> Iterator[Write]:
@@ -248,19 +237,16 @@ def _public_address(checkout: Checkout, top: Path) -> str | None:
     return url or None
 
 
-def _commands(checkout: Checkout, top: Path, market: Json) -> tuple[str, ...]:
-    commands = [publishing().add_command(_public_address(checkout, top) or str(top))]
+def _commands(address: str, market: Json) -> tuple[str, ...]:
+    commands = [publishing().add_command(address)]
     for row in map(as_dict, as_list(market.get("plugins"))):
         plugin_id = f"{as_text(row.get('name'))}@{as_text(market.get('name'))}"
         commands.append(publishing().install_command(plugin_id))
     return tuple(commands)
 
 
-def _usage(checkout: Checkout, catalog: Catalog, top: Path, commands: tuple[str, ...]) -> list[str]:
-    is_shared = _public_address(checkout, top) is not None
-    notes = ["To install it:"]
-    if is_shared:
-        notes = ["Once it is committed and pushed, users type:"]
+def _usage(catalog: Catalog, top: Path, commands: tuple[str, ...], *, is_shared: bool) -> list[str]:
+    notes = ["Once it is committed and pushed, users type:" if is_shared else "To install it:"]
     notes += [f"  {command}" for command in commands]
     skills = [skill for skill in opened_skills(catalog, top) if skill.tier is Tier.PLUGIN]
     if names := [f"/{skill.name}" for skill in skills if skill.handles]:
@@ -289,9 +275,7 @@ def _warning(skill: Skill) -> str | None:
     bare = skill.name.partition(":")[2]
     is_respelt = skill.folder and bare not in (skill.folder.name, skill.header.name)
     if is_respelt and skill.state is not State.NOT_LOADED:
-        outcome = ""
-        if is_lost:
-            outcome = ", which another skill has, so users do not get it"
+        outcome = ", which another skill has, so users do not get it" if is_lost else ""
         return (
             "In a plugin, all but ASCII letters and digits in a name turn into hyphens, so it "
             f"becomes {skill.name}{outcome}. Rename it; its text can stay in any language."

@@ -30,10 +30,7 @@ def pick_to_rename(catalog: Catalog, name: str) -> Skill:
     own = [skill for skill in catalog.named(name) if immovable_reason(catalog, skill) is None]
     is_one_file = len({skill.real_path for skill in own}) == 1
     return pick(
-        catalog,
-        name,
-        own.__contains__,
-        lambda skill: is_one_file and not is_link(item_of(skill)),
+        catalog, name, own.__contains__, lambda skill: is_one_file and not is_link(item_of(skill))
     )
 
 
@@ -89,11 +86,8 @@ def rename_plan(catalog: Catalog, skill: Skill, name: str) -> Plan:
         if isinstance(each, Link) and each.path.name == item.name
     )
     if not operations:
-        return Plan(
-            f"Rename {skill.name}",
-            notes=(f"It is already named {name}.",),
-            warnings=tuple(field_warnings),
-        )
+        note = f"It is already named {name}."
+        return Plan(f"Rename {skill.name}", notes=(note,), warnings=tuple(field_warnings))
     return Plan(f"Rename {skill.name} to {name}", operations, (), warnings)
 
 

@@ -2,9 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, MutableMapping
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,16 +22,16 @@ from skill_studio.changes.switches.requests import (
     skills_request,
     without_start_flags,
 )
-from skill_studio.changes.switches.switchboard import SetEntry, Switchboard
 from skill_studio.core.cause import Cause
 from skill_studio.core.errors import StudioError
 from skill_studio.core.fix import SettingEdit
 from skill_studio.core.phrases import short_name_list
-from skill_studio.core.skill import Skill, Tier
+from skill_studio.core.skill import Skill, State, Tier
 from skill_studio.core.text import plural
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.globs import is_glob, matcher
-from skill_studio.engine.ruleset import ON
+from skill_studio.engine.levels import has_own_switch, level_in_settings
+from skill_studio.engine.ruleset import OFF, ON
 from skill_studio.sources.plugins import Plugin
 from skill_studio.sources.sets import (
     BUDGET_KEY,
@@ -54,6 +53,64 @@ _OPENING = f"""\
 # A skill is "on", "name-only", "user-invocable-only" or "off". What is left out stays as it is.
 version = {FIRST_VERSION}
 """
+
+
+class SetEntry(NamedTuple):
+    """One line of a set, and what it is about here."""
+
+    name: str
+    subject: Skill | Plugin
+    level: str
+    level_now: str
+
+    @property
+    def is_met(self) -> bool:
+        return self.level == self.level_now
+
+
+class Switchboard:
+    """All that can be switched here, each at the level that the settings hold it at."""
+
+    def __init__(self, catalog: Catalog) -> None:
+        self.catalog = catalog
+        self.plugins = {
+            plugin.id: plugin for plugin in catalog.survey.plugins if not plugin.needs_installing
+        }
+        switches = catalog.rules.switches
+        self.budget_fraction: float | None = None
+        """`None` for an agent that has no such setting."""
+        if switches and switches.budget:
+            self.budget_fraction = switches.budget.fraction(catalog.survey)
+        self.skills: dict[str, Skill] = {}
+        for skill in catalog.skills:
+            if has_own_switch(catalog, skill):
+                holder = self.skills.setdefault(skill.name, skill)
+                if skill.state.distance < holder.state.distance:
+                    self.skills[skill.name] = skill
+
+    def entries(self, saved: SkillSet) -> list[SetEntry]:
+        found = []
+        for name, level in saved.plugins.items():
+            if plugin := self._plugin(name):
+                found.append(SetEntry(name, plugin, level, _plugin_level(plugin)))
+        for name, level in saved.skills.items():
+            if skill := self.skills.get(self.catalog.spelt(name)):
+                found.append(SetEntry(name, skill, level, level_in_settings(self.catalog, skill)))
+        return found
+
+    def missing(self, saved: SkillSet) -> list[str]:
+        plugins = [name for name in saved.plugins if not self._plugin(name)]
+        return plugins + [name for name in saved.skills if not self.catalog.named(name)]
+
+    def is_in_use(self, saved: SkillSet) -> bool:
+        agreements = [entry.is_met for entry in self.entries(saved)]
+        if saved.budget_fraction and self.budget_fraction:
+            agreements.append(saved.budget_fraction == self.budget_fraction)
+        return bool(agreements) and all(agreements)
+
+    def _plugin(self, name: str) -> Plugin | None:
+        namesakes = (each for each in self.plugins.values() if name in each.short_names)
+        return self.plugins.get(name) or next(namesakes, None)
 
 
 class SavedSet(NamedTuple):
@@ -144,10 +201,15 @@ def save_set_plan(catalog: Catalog, path: Path) -> Plan:
     notes = [f"It is in {catalog.world.pretty(path)}."]
     if fraction := board.budget_fraction:
         # Also the default, so that going back to this set takes back a budget that was raised.
-        _fill_budget(document, fraction)
+        _update(document, [("version", BUDGET_VERSION), (BUDGET_KEY, fraction)])
         notes.append(f"It holds the budget too: {percentage(fraction)} of the context window.")
-    _fill(document, "plugins", board.plugin_levels())
-    _fill(document, "skills", board.skill_levels())
+    plugins = {key: _plugin_level(plugin) for key, plugin in board.plugins.items()}
+    skills = {name: level_in_settings(board.catalog, each) for name, each in board.skills.items()}
+    for key, levels in (("plugins", plugins), ("skills", skills)):
+        if key in document:
+            _update(document.setdefault(key, {}), sorted(levels.items()))
+        else:
+            document[key] = dict(sorted(levels.items()))
     new = saved_like(old or b"", document)
     title = f"Save the set {path.stem}"
     if new == old:
@@ -201,31 +263,24 @@ def prepare_use(catalog: Catalog, path: Path, scope: Tier = Tier.PROJECT) -> Set
         notes.append(f"The set {saved.name} is already in use.")
     if others := _left_out(board, entries):
         notes.append(f"Not in the set, so left as they are: {short_name_list(others)}.")
-    if not plan.is_empty and after.listing.budget:
-        notes.append(_cost(after))
+    listing = after.listing
+    if not plan.is_empty and listing.budget:
+        cost = f"{listing.wanted:,} of {listing.budget:,} {listing.unit_word}"
+        notes.append(f"The listing will want {cost}.")
     if cut := sum(skill.cause is Cause.OVER_BUDGET for skill in after.skills):
         notes.append(f"The budget here cuts {plural(cut, 'description')}. See: skill-studio fit")
-    return SetUse(saved, replace(plan, notes=tuple(notes), warnings=tuple(warnings)), missing)
+    return SetUse(saved, plan.with_remarks(notes, warnings), missing)
 
 
 def percentage(fraction: float) -> str:
     return f"{fraction * 100:g}%"
 
 
-def _fill(document: tomlkit.TOMLDocument, key: str, levels: Mapping[str, str]) -> None:
-    if key not in document:
-        document[key] = dict(levels)
-        return
-    table = document.setdefault(key, {})
-    for name, level in levels.items():
-        if table.get(name) != level:
-            table[name] = level
-
-
-def _fill_budget(document: tomlkit.TOMLDocument, fraction: float) -> None:
-    for key, value in (("version", BUDGET_VERSION), (BUDGET_KEY, fraction)):
-        if document.get(key) != value:
-            document[key] = value
+def _update(table: MutableMapping[str, object], items: Iterable[tuple[str, object]]) -> None:
+    """Set the values that differ, so that the others keep their spelling."""
+    for key, value in items:
+        if table.get(key) != value:
+            table[key] = value
 
 
 def _lacks_budget(board: Switchboard, saved: SkillSet) -> bool:
@@ -304,6 +359,5 @@ def _left_out(board: Switchboard, entries: list[SetEntry]) -> list[str]:
     return plugins + [name for name, skill in board.skills.items() if skill.id not in named]
 
 
-def _cost(catalog: Catalog) -> str:
-    listing = catalog.listing
-    return f"The listing will want {listing.wanted:,} of {listing.budget:,} {listing.unit_word}."
+def _plugin_level(plugin: Plugin) -> str:
+    return OFF if plugin.state is State.OFF else ON

@@ -5,10 +5,11 @@ import posixpath
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePosixPath
+from urllib.parse import quote, unquote
 
 from skill_studio.changes.disk import folded
-from skill_studio.changes.edits.paths import in_link, mended, path_at
 from skill_studio.changes.plan import Move, Operation, Plan, Prune, Remove, Write
+from skill_studio.changes.skills.names import WINDOWS_DEVICE
 from skill_studio.changes.targets import item_of, read_only_reason
 from skill_studio.core.cause import Cause
 from skill_studio.core.errors import StudioError
@@ -22,7 +23,6 @@ from skill_studio.sources.reader import read_bytes, real
 _RUNNABLE = 0o755
 _LONGEST_NAME_BYTES = 255
 _NOT_PORTABLE = re.compile(r'[<>:"|?*\\\x00-\x1f\x7f]')
-_DEVICE = re.compile(r"(?:con|prn|aux|nul|com\d|lpt\d)(?:\.|\Z)", re.IGNORECASE)
 _LONGEST_PATH = 300
 _LINK_SO_FAR = re.compile(r"\]\((?:\./)?([^\s()<>]*)\Z")
 _MENTION_SO_FAR = re.compile(r"(?:SKILL_DIR\}/|`(?=[^\s`/]+/))([^\s`\"']*)\Z")
@@ -35,6 +35,16 @@ _INTERPRETERS = {
     ".rb": "ruby",
     ".pl": "perl",
 }
+_LINK = (
+    r"(?P<opening>\]\(|^ {0,3}\[[^\]\n]{1,200}\]: +)"
+    r"(?:<(?P<bracketed>[^<>\n#]{1,300})|(?P<bare>[^\s()<>#?]{1,300}))"
+)
+_FROM_FOLDER = r"\$\{\w*SKILL_DIR\}/"
+# Chinese has no spaces, so only Latin letters make a name part of a longer one.
+_MENTION_START = rf"(?P<lead>{_FROM_FOLDER}|(?<![A-Za-z0-9_./~-])(?:\./)?)"
+_MENTION_END = r"(?![A-Za-z0-9_-]|\.[A-Za-z0-9])"
+_NOT_RELATIVE = re.compile(r"[A-Za-z][\w+.-]*:|[/~$]")
+_BREAKS_A_LINK = re.compile(r"[\s()<>#?%]")
 
 
 def folder_of(skill: Skill) -> Path | None:
@@ -45,7 +55,7 @@ def folder_of(skill: Skill) -> Path | None:
 
 
 def own_folder(catalog: Catalog, skill: Skill) -> Path:
-    """That folder. Raises `StudioError` if there is none, or it is not the user's to change."""
+    """The skill's folder. Raises `StudioError` if it has none, or not one of the user's."""
     if reason := read_only_reason(catalog, skill):
         raise StudioError(reason)
     folder = folder_of(skill)
@@ -82,8 +92,7 @@ def add_file_plan(folder: Path, name: str) -> Plan:
         interpreter = "bash"
     if interpreter:
         script = f"#!/usr/bin/env {interpreter}\n".encode()
-        notes = ("It gets the run bit.",)
-        return Plan(title, (Write(path, None, script, _RUNNABLE),), notes)
+        return Plan(title, (Write(path, None, script, _RUNNABLE),), ("It gets the run bit.",))
     starters = {".md": f"# {path.stem}\n", ".json": "[]\n"}
     return Plan(title, (Write(path, None, starters.get(suffix, "").encode()),))
 
@@ -108,9 +117,8 @@ def rename_file_plan(folder: Path, name: str, new_name: str, *, mend: bool = Tru
         return Plan(f"Rename {name}", notes=("It has that name already.",))
     writes = list(_mends(folder, source, path)) if mend else []
     emptied = [each for each in _folders_above(folder, source) if each not in path.parents]
-    operations: list[Operation] = [*writes, Move(source, path)]
-    operations += map(Prune, emptied)
-    return Plan(f"Rename {name} to {_name(folder, path)}", tuple(operations))
+    operations: tuple[Operation, ...] = (*writes, Move(source, path), *map(Prune, emptied))
+    return Plan(f"Rename {name} to {_name(folder, path)}", operations)
 
 
 def missing_name(folder: Path, finding: Finding, text: str | None = None) -> str | None:
@@ -123,7 +131,9 @@ def missing_name(folder: Path, finding: Finding, text: str | None = None) -> str
     lines = text.split("\n")
     if finding.line > len(lines):
         return None
-    path = path_at(lines[finding.line - 1], finding.column - 1, finding.width, finding.path, folder)
+    path = _path_at(
+        lines[finding.line - 1], finding.column - 1, finding.width, finding.path, folder
+    )
     return _name(folder, path) if path else None
 
 
@@ -135,7 +145,7 @@ def path_help(line: str, column: int, own_name: str, names: Sequence[str]) -> Fi
     others = [name for name in names if name != own_name]
     if typed := _LINK_SO_FAR.search(before):
         here = posixpath.dirname(f"/{own_name}")
-        others = [in_link(posixpath.relpath(f"/{name}", here)) for name in others]
+        others = [_in_link(posixpath.relpath(f"/{name}", here)) for name in others]
     else:
         typed = _MENTION_SO_FAR.search(before)
     if typed is None or typed[1] in others:
@@ -164,7 +174,7 @@ def _really_in(folder: Path, path: Path) -> bool:
 def _check_part(part: str) -> None:
     if len(part.encode(errors="replace")) > _LONGEST_NAME_BYTES:
         raise StudioError(f"A name can be {_LONGEST_NAME_BYTES} bytes long at most.")
-    if _DEVICE.match(part) or part.endswith((" ", ".")):
+    if WINDOWS_DEVICE.fullmatch(part) or part.endswith((" ", ".")):
         raise StudioError(f"Windows cannot have a file named {part!r}.")
     if part in NEVER_ENTERED:
         raise StudioError(f"{part} is no part of a skill.")
@@ -195,7 +205,63 @@ def _mends(folder: Path, source: Path, target: Path) -> Iterator[Write]:
         old = read_bytes(path)
         if not isinstance(old, bytes):
             continue
-        text = mended(old.decode("utf-8", "surrogateescape"), path, folder, source, target)
+        text = _mended(old.decode("utf-8", "surrogateescape"), path, folder, source, target)
         new = text.encode("utf-8", "surrogateescape")
         if new != old:
             yield Write(path, old, new)
+
+
+def _in_link(name: str) -> str:
+    return _BREAKS_A_LINK.sub(lambda found: quote(found[0]), name)
+
+
+def _path_at(line: str, start: int, width: int, file: Path, folder: Path) -> Path | None:
+    """The path that this stretch of a line of `file` names."""
+    end = start + width if width else len(line)
+    for link in re.finditer(_LINK, line):
+        written = link["bracketed"] or link["bare"]
+        if link.start() < end and start < link.end() and not _NOT_RELATIVE.match(written):
+            return _resolved(file, written)
+    written = re.sub(f"^{_FROM_FOLDER}", "", line[start:end])
+    if not width or not written:
+        return None
+    return folder / written
+
+
+def _mended(text: str, file: Path, folder: Path, source: Path, target: Path) -> str:
+    """The text of `file`, once `source`, a file or a folder, has moved to `target`."""
+    old_name = source.relative_to(folder).as_posix()
+    new_name = target.relative_to(folder).as_posix()
+    # A bare word, such as the name of the folder `scripts`, is no path.
+    ending = _MENTION_END
+    if source.is_dir():
+        ending = "(?=/)"
+    elif not source.suffix and source.parent == folder:
+        ending = f"(?<=/{re.escape(old_name)}){_MENTION_END}"
+    mention = _MENTION_START + re.escape(old_name) + ending
+
+    def moved(path: Path) -> Path:
+        if path.is_relative_to(source):
+            return target / path.relative_to(source)
+        return path
+
+    def mend(found: re.Match[str]) -> str:
+        if found["lead"] is not None:
+            return found["lead"] + new_name
+        written = found["bracketed"] or found["bare"]
+        opening = found[0].removesuffix(written)
+        aim = _resolved(file, written)
+        if _NOT_RELATIVE.match(written) or not os.path.lexists(aim):
+            return opening + re.sub(mention, mend, written)
+        before = os.path.relpath(aim, file.parent)
+        after = os.path.relpath(moved(aim), moved(file).parent)
+        if before == after:
+            return found[0]
+        name = Path(after).as_posix()
+        return opening + (name if found["bracketed"] else _in_link(name))
+
+    return re.sub(f"{_LINK}|{mention}", mend, text, flags=re.MULTILINE)
+
+
+def _resolved(file: Path, written: str) -> Path:
+    return Path(os.path.normpath(file.parent / unquote(written)))

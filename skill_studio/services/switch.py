@@ -10,13 +10,12 @@ from skill_studio.changes.plan import Plan
 from skill_studio.changes.switches.requests import (
     check_scope,
     dependency_warnings,
-    in_turn,
     plugin_request,
+    requests_plan,
 )
 from skill_studio.changes.targets import listed
 from skill_studio.core.cause import Cause
 from skill_studio.core.errors import StudioError, UsageError
-from skill_studio.core.fix import SettingEdit
 from skill_studio.core.phrases import first_few, short_name_list
 from skill_studio.core.skill import Skill, State, Tier
 from skill_studio.engine.catalog import Catalog
@@ -27,6 +26,7 @@ from skill_studio.evidence.counts import use_of
 from skill_studio.sources.plugins import Plugin
 
 _MOST_IN_TITLE = 3
+_KEPT_ON = "A stronger settings file keeps it on."
 
 
 class PluginSkillError(StudioError):
@@ -44,32 +44,26 @@ def switch_plan(
             f'{rules.title} has no level "{level}". Choose from {", ".join(rules.levels)}.'
         )
     for skill in skills:
-        if (
-            skill.root.plugin_id
-            and skill.cause is Cause.PLUGIN_DISABLED
-            and switches_plugin_skills(catalog)
-        ):
+        plugin_id = skill.root.plugin_id
+        if plugin_id and not switches_plugin_skills(catalog):
             raise PluginSkillError(
-                f"{skill.name} is part of the plugin {skill.root.plugin_id}, which is off."
-            )
-        if skill.root.plugin_id and not switches_plugin_skills(catalog):
-            raise PluginSkillError(
-                f"{skill.name} is part of the plugin {skill.root.plugin_id}. "
+                f"{skill.name} is part of the plugin {plugin_id}. "
                 "Overrides do nothing to a plugin's skills: only the whole plugin can be switched."
             )
+        if plugin_id and skill.cause is Cause.PLUGIN_DISABLED:
+            raise PluginSkillError(f"{skill.name} is part of the plugin {plugin_id}, which is off.")
         if skill.state is State.UNKNOWN and skill.reason:
             raise StudioError(f"No switch that we know reaches {skill.name}. {skill.reason.text}")
         if skill.state is State.NOT_LOADED and skill.reason:
             raise StudioError(
                 f"{skill.name} is {skill.state}, so no switch reaches it. {skill.reason.text}"
             )
-    edits = []
-    if skills:
-        edits = rules.skill_edits(catalog.survey, skills, level, scope)
+    edits = rules.skill_edits(catalog.survey, skills, level, scope) if skills else []
     names = listed(skills)
     titles = {ON: f"Enable {names}", OFF: f"Disable {names}"}
     title = titles.get(level, f"Set {names} to {level}")
-    return _with_outcome(catalog, title, edits, skills, level)
+    plan = settings_plan(title, edits, catalog.survey.settings)
+    return _with_outcome(catalog, plan, skills, level)
 
 
 def plugin_plan(
@@ -77,8 +71,7 @@ def plugin_plan(
 ) -> Plan:
     check_scope(scope)
     requests = [plugin_request(catalog, plugin, is_on, scope) for plugin in plugins]
-    title = _plugin_title(plugins, is_on)
-    plan = settings_plan(title, in_turn(catalog, requests), catalog.survey.settings)
+    plan = requests_plan(catalog, _plugin_title(plugins, is_on), requests)
     after = catalog_after(catalog, plan)
     now = {plugin.id: plugin for plugin in after.survey.plugins}
     wanted = State.ACTIVE if is_on else State.OFF
@@ -89,14 +82,16 @@ def plugin_plan(
         plugin = now.get(before.id, before)
         if plugin.state is wanted:
             word = "on" if is_on else "off"
-            notes.append(f"{plugin.id} {tense} {word}{_with_skills(catalog, plugin)}.")
+            if names := [each.name for each in catalog.skills if each.root.plugin_id == plugin.id]:
+                word += f", with {first_few(names, _MOST_IN_TITLE)}"
+            notes.append(f"{plugin.id} {tense} {word}.")
         else:
-            why = _why_plugin_unmoved(plugin)
+            why = plugin.reason.text if plugin.reason else _KEPT_ON
             warnings.append(f"{plugin.id} will be {plugin.state} here all the same. {why}")
     warnings += dependency_warnings(catalog, after)
     if not (is_on or plan.is_empty) and (used := _used_skills(catalog, plugins)):
         warnings.append(f"Skills that you have used go too: {short_name_list(used)}.")
-    return Plan(title, plan.operations, tuple(notes), tuple(warnings))
+    return plan.with_remarks(notes, warnings)
 
 
 def plugins_named(catalog: Catalog, names: Iterable[str]) -> list[Plugin]:
@@ -110,10 +105,7 @@ def plugins_of(catalog: Catalog, skills: Iterable[Skill]) -> list[Plugin]:
     return [plugin for plugin in catalog.survey.plugins if plugin.id in ids]
 
 
-def _with_outcome(
-    catalog: Catalog, title: str, edits: list[SettingEdit], skills: Sequence[Skill], level: str
-) -> Plan:
-    plan = settings_plan(title, edits, settings=catalog.survey.settings)
+def _with_outcome(catalog: Catalog, plan: Plan, skills: Sequence[Skill], level: str) -> Plan:
     after = catalog_after(catalog, plan)
     tense = "is already" if plan.is_empty else "will be"
     notes = []
@@ -132,7 +124,7 @@ def _with_outcome(
     others = [skill for skill in _turned_on_or_off(catalog, after) if skill.id not in chosen]
     if others:
         notes.append(f"The same switch also reaches {listed(others)} ({others[0].tier}).")
-    return Plan(title, plan.operations, tuple(notes), tuple(warnings))
+    return plan.with_remarks(notes, warnings)
 
 
 def _shows_level(skill: Skill, level: str) -> bool:
@@ -144,7 +136,7 @@ def _shows_level(skill: Skill, level: str) -> bool:
 def _why_unmoved(catalog: Catalog, skill: Skill) -> str:
     reason = skill.reason
     if reason is None:
-        return "A stronger settings file keeps it on."
+        return _KEPT_ON
     if reason.path:
         return f"{reason.text} See {catalog.world.pretty(reason.path)}."
     return reason.text
@@ -163,25 +155,12 @@ def _used_skills(catalog: Catalog, plugins: Sequence[Plugin]) -> list[str]:
     return [skill.name for skill in inside if use_of(catalog, skill).times]
 
 
-def _why_plugin_unmoved(plugin: Plugin) -> str:
-    if plugin.reason:
-        return plugin.reason.text
-    return "A stronger settings file keeps it on."
-
-
 def _plugin_title(plugins: Sequence[Plugin], is_on: bool) -> str:
     verb = "Enable" if is_on else "Disable"
     if len(plugins) > _MOST_IN_TITLE:
         return f"{verb} {len(plugins)} plugins"
     noun = "plugins" if len(plugins) > 1 else "plugin"
     return f"{verb} the {noun} {', '.join(plugin.id for plugin in plugins)}"
-
-
-def _with_skills(catalog: Catalog, plugin: Plugin) -> str:
-    names = [skill.name for skill in catalog.skills if skill.root.plugin_id == plugin.id]
-    if not names:
-        return ""
-    return f", with {first_few(names, _MOST_IN_TITLE)}"
 
 
 def _meant_by(catalog: Catalog, name: str) -> list[Plugin]:

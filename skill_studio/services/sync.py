@@ -1,18 +1,46 @@
 """Making a project's skills match its lock file."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
+from skill_studio.changes.disk import fingerprint
 from skill_studio.changes.install.impact import impact
+from skill_studio.changes.install.merge import folder_creation, merge
+from skill_studio.changes.locking.following import record_of, record_writes, removal_operations
 from skill_studio.changes.locking.project import LockedProject, open_project
 from skill_studio.changes.locking.states import LockedSkillState, LockStatus, skill_states
-from skill_studio.changes.locking.sync import SyncStep, file_operations, find_steps, sync_plan
-from skill_studio.changes.plan import Plan
+from skill_studio.changes.plan import Operation, Plan, Remove, subject_of
 from skill_studio.core.progress import ProgressTracker
 from skill_studio.diagnosis.review.report import Review, ReviewedSkill, review
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.ruleset import LackingPlugin
+from skill_studio.sources.installs import Origin, SourceKind
+from skill_studio.sources.locks.file import LOCK_FILE
+from skill_studio.sources.locks.restoring import origin_of, restore, wanted_by
+from skill_studio.sources.origins.candidates import Candidate
+
+_FETCHED = (LockStatus.MISSING, LockStatus.OUTDATED, LockStatus.EDITED)
+
+
+class SyncStep(NamedTuple):
+    """One copy of a skill, and what a sync would put in its place."""
+
+    skill: LockedSkillState
+    origin: Origin | None = None
+    candidate: Candidate | None = None
+    """What the lock file names, if that had to be fetched."""
+
+    @property
+    def loses_edits(self) -> bool:
+        status = self.skill.status
+        copy = self.skill.copy
+        if copy and status is LockStatus.DROPPED:
+            return copy.as_installed() is None
+        if copy and self.candidate and status is LockStatus.EDITED:
+            return not copy.holds(self.candidate)
+        return False
 
 
 class SyncCheck(NamedTuple):
@@ -64,7 +92,7 @@ class SyncProposal:
             if step.loses_edits:
                 name = step.skill.name
                 title = f"{name} may hold your edits. Overwriting would do this:"
-                conflicts[name] = Plan(title, tuple(file_operations(self.project, step)))
+                conflicts[name] = Plan(title, tuple(_file_operations(self.project, step)))
         return conflicts
 
     @property
@@ -83,15 +111,44 @@ class SyncProposal:
         return skills
 
     def plan(self, *, overwrite: bool) -> Plan:
-        """The plan, with what it does to other skills and the plugins that it leaves out."""
-        plan = sync_plan(self.project, self.steps, overwrite=overwrite)
+        """The plan. A skill with edits stays whole, unless `overwrite` lets the lock file win."""
+        pretty = self.project.world.pretty
+        operations: list[Operation] = []
+        names = []
+        notes = []
+        warnings = []
         new = []
         for step in self.steps:
-            if step.candidate and step.skill.status is LockStatus.MISSING:
-                new.append(step.candidate)
-        effects = impact(self.catalog, new).sentences if new else []
-        notes = (*plan.notes, *self.found.notes)
-        return replace(plan, notes=notes, warnings=(*plan.warnings, *effects))
+            skill = step.skill
+            place = pretty(skill.folder)
+            own: list[Operation] = []
+            if skill.status is LockStatus.SKIPPED:
+                warnings.append(f"{skill.name} {skill.meaning}.")
+            elif step.loses_edits and not overwrite:
+                warnings.append(f"{place} is left as it is: it does not match {LOCK_FILE}.")
+            else:
+                own += _file_operations(self.project, step)
+                if step.loses_edits:
+                    warnings.append(
+                        f"Your edits in {place} are overwritten; undo brings them back."
+                    )
+                if skill.status is LockStatus.DROPPED:
+                    notes.append(f"{skill.name} {skill.meaning}, and goes to the trash.")
+                if skill.status is LockStatus.MISSING and step.candidate:
+                    notes.append(f"{skill.name} goes in {place}.")
+                    new.append(step.candidate)
+            for agent, link in skill.links:
+                own.append(link)
+                notes.append(f"{pretty(link.path)} is a new link, for {agent}.")
+            if own and skill.name not in names:
+                names.append(skill.name)
+            operations += own
+        if not operations and not warnings:
+            notes.append(f"The project matches {LOCK_FILE}.")
+        if new:
+            warnings += impact(self.catalog, new).sentences
+        title = f"Sync {subject_of(names)} with {LOCK_FILE}"
+        return Plan(title, tuple(operations), (*notes, *self.found.notes), tuple(warnings))
 
 
 def check(catalog: Catalog) -> SyncCheck:
@@ -100,14 +157,28 @@ def check(catalog: Catalog) -> SyncCheck:
 
 
 def prepare(catalog: Catalog, tracker: ProgressTracker) -> SyncProposal:
-    """The proposal, once every skill that is missing or differs has been fetched and reviewed."""
+    """The proposal, with all that is due fetched and reviewed. One failing source fails it."""
     project = open_project(catalog)
-    steps = find_steps(project, catalog.rules.parser, tracker)
+    skills = skill_states(project)
+    wanted = {}
+    for skill in skills:
+        if skill.row and skill.status in _FETCHED:
+            wanted[skill.folder] = wanted_by(skill.row, project.root)
+    restored = restore(project.world, list(wanted.values()), catalog.rules.parser, tracker)
+    steps = []
     reviews = {}
-    for skill, _, candidate in steps:
-        if candidate:
-            installed = skill.copy.folder if skill.copy and skill.copy.is_plain else None
-            reviews[skill.folder] = review(catalog, candidate, installed=installed)
+    for skill in skills:
+        if skill.row is None or skill.folder not in wanted:
+            steps.append(SyncStep(skill))
+            continue
+        candidate, commit = restored[wanted[skill.folder]]
+        candidate = replace(candidate, name=skill.name)
+        origin = origin_of(skill.row, project.root)._replace(commit=commit)
+        if origin.kind == SourceKind.GIT or not commit:
+            origin = origin._replace(path=candidate.path)
+        steps.append(SyncStep(skill, origin, candidate))
+        installed = skill.copy.folder if skill.copy and skill.copy.is_plain else None
+        reviews[skill.folder] = review(catalog, candidate, installed=installed)
     return SyncProposal(catalog, project, steps, reviews)
 
 
@@ -115,3 +186,21 @@ def _check(catalog: Catalog, project: LockedProject, skills: list[LockedSkillSta
     market = catalog.rules.market
     missing_plugins = market.lacking(catalog.survey) if market else []
     return SyncCheck(project.lock.path, skills, missing_plugins)
+
+
+def _file_operations(project: LockedProject, step: SyncStep) -> Iterator[Operation]:
+    skill, origin, candidate = step
+    folder = skill.folder
+    copy = skill.copy
+    if skill.status is LockStatus.DROPPED:
+        yield from removal_operations(project, folder)
+    if not (origin and candidate and skill.row):
+        return
+    if copy and copy.is_plain:
+        yield from merge(folder, copy.stamps, candidate.files).operations
+    else:
+        if copy:
+            yield Remove(folder, fingerprint(folder))
+        yield folder_creation(folder, candidate.files)
+    record = record_of(folder, origin, candidate)
+    yield from record_writes(project.world, record._replace(locked=skill.row.hash))

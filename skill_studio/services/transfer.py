@@ -7,13 +7,14 @@ from pathlib import Path
 
 from skill_studio.changes.locking.following import leaving_warnings
 from skill_studio.changes.plan import Copy, Create, Link, Operation, Plan, Remove
-from skill_studio.changes.skills.links import (
+from skill_studio.changes.skills.moves import (
+    as_moved,
     leads_to,
     link_text,
     links_inside,
+    moving,
     next_stop,
 )
-from skill_studio.changes.skills.moves import as_moved, moving
 from skill_studio.changes.skills.names import clashes, name_problem, pick
 from skill_studio.changes.skills.templates import skill_text
 from skill_studio.changes.targets import (

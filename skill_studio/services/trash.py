@@ -1,7 +1,6 @@
 """Listing the trash, bringing things back from it, and emptying it."""
 
 import os
-import unicodedata
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -12,10 +11,18 @@ from skill_studio.changes.journal.entries import Journal
 from skill_studio.changes.journal.outcomes import explained
 from skill_studio.changes.journal.size_limits import TrashSize, overfull_trash, trash_size
 from skill_studio.changes.journal.trash import TrashItem
-from skill_studio.changes.plan import ConflictError, Move, Operation, Plan, Remove, Write
+from skill_studio.changes.plan import (
+    ConflictError,
+    Move,
+    Operation,
+    Plan,
+    Remove,
+    Write,
+    subject_of,
+)
 from skill_studio.core.errors import StudioError
 from skill_studio.core.phrases import size_text
-from skill_studio.core.text import plural
+from skill_studio.core.text import composed, plural
 from skill_studio.sources.installs import record_path
 from skill_studio.sources.world import World
 
@@ -59,10 +66,10 @@ def find_items(world: World, names: Sequence[str]) -> list[TrashItem]:
     by_name: dict[str, list[TrashItem]] = {}
     for item in trash_items(world):
         for key in {item.id, item.path.name, item.path.name.removesuffix(".md")}:
-            by_name.setdefault(unicodedata.normalize("NFC", key), []).append(item)
+            by_name.setdefault(composed(key), []).append(item)
     found = []
     for name in names:
-        matches = by_name.get(unicodedata.normalize("NFC", name), [])
+        matches = by_name.get(composed(name), [])
         if not matches:
             raise StudioError(f'The trash holds no "{name}". See: skill-studio trash list')
         if len(matches) > 1:
@@ -112,7 +119,7 @@ def restore_plan(
         record = record_path(world, place)
         if record_item := records.get((item.folder, record)):
             operations += _restored(record_item, record)
-    subject = items[0].path.name if len(items) == 1 else plural(len(items), "item")
+    subject = subject_of([item.path.name for item in items], "item")
     return Plan(f"Restore {subject}", tuple(operations), warnings=tuple(warnings))
 
 
@@ -137,9 +144,7 @@ def empty_plan(world: World, chosen: Sequence[TrashItem] = ()) -> Plan:
     size = sum(trash.size_of(item.path) for item in items)
     notes.append(f"This frees {size_text(size)}.")
     warning = "This cannot be undone, and neither can the changes that need these files."
-    title = "Empty the trash"
-    if chosen:
-        title = f"Delete {plural(len(items), 'item')} from the trash"
+    title = f"Delete {plural(len(items), 'item')} from the trash" if chosen else "Empty the trash"
     return Plan(title, notes=tuple(notes), warnings=(warning,), deletes=tuple(paths))
 
 

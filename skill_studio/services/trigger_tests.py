@@ -31,7 +31,7 @@ def add_test_plan(folder: Path, prompt: str, *, should_trigger: bool) -> Plan:
         if isinstance(each, EvalsFault) and each.path == path:
             raise StudioError(f"{name} {each.text}. Mend that first.")
         if isinstance(each, Trigger) and each.prompt.strip() == prompt.strip():
-            raise StudioError(f"{name} already says that this {_wish(each.should_trigger)}.")
+            raise StudioError(f"{name} already says that this {_expectation(each.should_trigger)}.")
     name = path.relative_to(folder).as_posix()
     old = current_bytes(path)
     try:
@@ -44,11 +44,11 @@ def add_test_plan(folder: Path, prompt: str, *, should_trigger: bool) -> Plan:
         new = whole.removesuffix(text) + add(text, Trigger(prompt, should_trigger, path))
     except ValueError as error:
         raise StudioError(f"{name} {error}.") from None
-    title = f"Add a prompt that {_wish(should_trigger)} to {name}"
+    title = f"Add a prompt that {_expectation(should_trigger)} to {name}"
     return Plan(title, (Write(path, old, new.encode()),))
 
 
-def _wish(should_trigger: bool) -> str:
+def _expectation(should_trigger: bool) -> str:
     return "should trigger" if should_trigger else "should not trigger"
 
 

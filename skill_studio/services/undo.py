@@ -1,12 +1,27 @@
 """The plans that take back the last change, or the last undo. They are applied like any other."""
 
+import os
 from dataclasses import replace
 from pathlib import Path
 
-from skill_studio.changes.journal.entries import Journal
+from skill_studio.changes import disk
+from skill_studio.changes.edits.settings import reverting_write
+from skill_studio.changes.journal.entries import Journal, JournalEntry
+from skill_studio.changes.journal.forecast import Forecast
 from skill_studio.changes.journal.outcomes import explained
-from skill_studio.changes.journal.reversal import Reversal
-from skill_studio.changes.plan import Plan
+from skill_studio.changes.journal.steps import Folder, Rewrite, Transfer
+from skill_studio.changes.plan import (
+    ConflictError,
+    Create,
+    Move,
+    Operation,
+    Plan,
+    Prune,
+    Remove,
+    ValueChange,
+    Write,
+    inverted,
+)
 from skill_studio.core.errors import StudioError
 from skill_studio.sources.world import World
 
@@ -20,7 +35,7 @@ def undo_plan(world: World, *, force: bool = False) -> Plan:
     with explained(world, "The last change cannot be undone"):
         number = _latest(journal, world)
         entry = journal.read(journal.file(number))
-        reversal = Reversal(world, force, "The last change cannot simply be undone")
+        reversal = _Reversal(world, force, "The last change cannot simply be undone")
         plan = reversal.plan(f'Undo "{entry.title}"', entry)
     return replace(plan, undoes=number)
 
@@ -31,7 +46,7 @@ def redo_plan(world: World, *, force: bool = False) -> Plan:
     with explained(world, "The change cannot be redone"):
         number = _next_redo(journal, world)
         entry = journal.read(journal.undone_file(number))
-        reversal = Reversal(world, force, f'"{entry.title}" cannot simply be redone')
+        reversal = _Reversal(world, force, f'"{entry.title}" cannot simply be redone')
         plan = reversal.plan(f'Redo "{entry.title}"', entry)
     return replace(plan, redoes=number)
 
@@ -74,3 +89,125 @@ def _latest(journal: Journal, world: World) -> int:
     if not numbers:
         raise StudioError("There is nothing to undo.")
     return numbers[-1]
+
+
+class _Reversal:
+    """Goes back through an entry's steps. A conflict raises, or with `force` is a warning."""
+
+    def __init__(self, world: World, force: bool, refusal: str) -> None:
+        self.operations: list[Operation] = []
+        self.warnings: list[str] = []
+        self._world = world
+        self._force = force
+        self._forecast = Forecast()
+        self._contents: dict[str, bytes] = {}
+        self._touched: set[Path] = set()
+        self._journal = Journal(world)
+        self._refusal = refusal
+
+    def plan(self, title: str, entry: JournalEntry) -> Plan:
+        for step in reversed(entry.steps):
+            if isinstance(step, Folder):
+                self.folder(step)
+            elif isinstance(step, Rewrite):
+                self.rewrite(step)
+            elif step.is_new or self._journal.is_in_trash(step.source):
+                self.creation(step)
+            else:
+                self.move(step)
+        notes = []
+        if entry.folder != self._world.cwd:
+            notes.append(f"That change was made in {self._world.pretty(entry.folder)}.")
+        return Plan(title, tuple(self.operations), tuple(notes), tuple(self.warnings))
+
+    def folder(self, step: Folder) -> None:
+        if step.is_made:
+            self._add(Prune(step.path))
+        elif self._forecast.origin(step.path) is None:
+            self._add(Create(step.path, {}))
+
+    def creation(self, step: Transfer) -> None:
+        if self._forecast.origin(step.path) is None:
+            return
+        found = disk.fingerprint(step.path)
+        if found != step.fingerprint:
+            if step.values:
+                self._revert(step.path, disk.current_bytes(step.path) or b"", step.values)
+                return
+            self._conflict(step.path, "has changed since", "It goes to the trash as it is now.")
+        expected = None if step.path in self._touched else found
+        place = None if step.is_new else step.source
+        self._add(Remove(step.path, expected, step.values, place))
+
+    def move(self, step: Transfer) -> None:
+        """Take back a move. What was edited after it goes back with its edits."""
+        if self._forecast.origin(step.path) is None:
+            if self._forecast.origin(step.source) is None:
+                self._conflict(step.path, "is no longer there", "It cannot be brought back.")
+            elif self._journal.is_in_trash(step.path) and step.values:
+                self._set_again(step)
+            return
+        if step.values and self._forecast.origin(step.source):
+            self._set_again(step)
+            return
+        if self._forecast.origin(step.source):
+            self._conflict(step.source, "is in use again", "What is there now goes to the trash.")
+            self._add(Remove(step.source))
+        self._add(Move(step.path, step.source, step.values))
+
+    def _set_again(self, step: Transfer) -> None:
+        """Write our values into a settings file that the agent has made anew, and keep its own."""
+        self._revert(step.source, disk.current_bytes(step.source) or b"", _swapped(step.values))
+
+    def rewrite(self, step: Rewrite) -> None:
+        origin = self._forecast.origin(step.path)
+        key = os.path.realpath(origin or step.path)
+        current = self._contents.get(key, disk.current_bytes(origin) if origin else None)
+        found = None if current is None else disk.digest(current)
+        if found == step.before and step.old_mode is None:
+            return
+        if found != step.after and step.values and current is not None:
+            self._revert(step.path, current, step.values)
+            return
+        old = step.restored(current or b"")
+        # Splices leave no copy in the trash, so they must not pass over a later edit.
+        if old is None or (step.splices and found != step.after):
+            fault = "has changed since"
+            if step.backup:
+                fault = "has no earlier version in the trash"
+            self._conflict(step.path, fault, "It stays as it is.")
+            return
+        if found != step.after:
+            self._conflict(step.path, "has changed since", "What it holds now goes to the trash.")
+        values = _swapped(step.values)
+        self._contents[key] = old
+        self._add(Write(step.path, current, old, step.old_mode, inverted(step.splices), values))
+
+    def _revert(self, path: Path, current: bytes, values: tuple[ValueChange, ...]) -> None:
+        self._conflict(
+            path,
+            "has changed since",
+            "Only the settings of this change are touched, and the rest stays.",
+        )
+        if write := reverting_write(path, current, values):
+            self._add(write)
+
+    def _conflict(self, path: Path, fault: str, outcome: str) -> None:
+        text = f"{self._world.pretty(path)} {fault}."
+        if not self._force:
+            raise ConflictError(f"{self._refusal}: {text}")
+        self.warnings.append(f"{text} {outcome}")
+
+    def _add(self, operation: Operation) -> None:
+        self.operations.append(operation)
+        self._touched.update((operation.path, *operation.path.parents))
+        if isinstance(operation, Move):
+            self._forecast.move(operation.source, operation.path)
+        elif isinstance(operation, Remove):
+            self._forecast.move(operation.path, None)
+        elif isinstance(operation, Prune):
+            self._forecast.prune(operation.path)
+
+
+def _swapped(values: tuple[ValueChange, ...]) -> tuple[ValueChange, ...]:
+    return tuple(ValueChange(keys, new, old) for keys, old, new in reversed(values))

@@ -1,7 +1,5 @@
 """Trying levels and a larger budget: the result without writing, and the plan that makes it so."""
 
-from dataclasses import replace
-
 from skill_studio.changes.edits.settings import settings_plan
 from skill_studio.changes.plan import Plan
 from skill_studio.changes.switches.trial_settings import Levels, TrialSettings, budget_obstacle
@@ -59,11 +57,11 @@ def what_if_plan(
         parts.append("raise the budget")
     title = (" and ".join(parts) or "leave the listing as it is").capitalize()
     plan = settings_plan(title, trial.edits, catalog.survey.settings)
-    return replace(plan, warnings=tuple(unmet(after, levels, budget)))
+    return plan.with_remarks(warnings=unmet(after, levels, budget))
 
 
 def unmet(after: Catalog, levels: Levels, budget: int | None = None) -> list[str]:
-    """A sentence for each wish that the result of `what_if` does not show."""
+    """A sentence for each level or budget that the result of `what_if` does not show."""
     said = []
     for skill_id, level in levels.items():
         skill = after.by_id[skill_id]

@@ -43,29 +43,24 @@ class WhyAnswer(NamedTuple):
 
 def ask_why(question: WhyQuestion, matcher: Matcher | None = None) -> WhyAnswer:
     """The answer to a question. One who tries many prompts keeps a `matcher` between them."""
-    catalog, subject = question.catalog, question.subject
+    catalog, subject, file, prompt, conversation, history, observation = question
     if isinstance(subject, str):
         catalog = with_deep_search(catalog, subject)
         subject = _unglobbed(catalog, subject)
-    why = _explain(question._replace(catalog=catalog, subject=subject), matcher)
-    return WhyAnswer(catalog, why, _other_copies(catalog, why), bool(question.observation))
-
-
-def _explain(question: WhyQuestion, matcher: Matcher | None) -> Explanation:
-    catalog, subject, file, prompt, conversation, history, observation = question
-    if conversation is not None and history:
-        return explain_past(catalog, subject, history.find(conversation))
     if conversation is not None:
-        return explain_past(catalog, subject, read_conversation(catalog, conversation))
-    return explain(
-        catalog,
-        subject,
-        file=file,
-        prompt=prompt,
-        history=history or read_history(catalog, limit=_NEWEST_LOGS),
-        observation=observation,
-        index=matcher.index(catalog) if matcher and prompt else None,
-    )
+        past = history.find(conversation) if history else read_conversation(catalog, conversation)
+        why = explain_past(catalog, subject, past)
+    else:
+        why = explain(
+            catalog,
+            subject,
+            file=file,
+            prompt=prompt,
+            history=history or read_history(catalog, limit=_NEWEST_LOGS),
+            observation=observation,
+            index=matcher.index(catalog) if matcher and prompt else None,
+        )
+    return WhyAnswer(catalog, why, _other_copies(catalog, why), bool(observation))
 
 
 def _unglobbed(catalog: Catalog, name: str) -> str:

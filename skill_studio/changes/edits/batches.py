@@ -15,11 +15,9 @@ def batched(
     """The edits of one file. `value_now` is asked only after the edits before were taken."""
     for table_keys, group in groupby(edits, key=lambda edit: edit.keys[:-1]):
         run = list(group)
-        if not table_keys or len(run) <= MOST_SINGLE_STEPS:
-            yield from run
-            continue
-        before = value_now(table_keys)
-        if not isinstance(before, dict | None):
+        is_batch = bool(table_keys) and len(run) > MOST_SINGLE_STEPS
+        before = value_now(table_keys) if is_batch else None
+        if not is_batch or not isinstance(before, dict | None):
             yield from run
             continue
         table = dict(before or {})
@@ -37,7 +35,7 @@ def are_many_changes(old: Iterable[str], new: Iterable[str]) -> bool:
 
 
 def dropped_places(old: Sequence[str], new: Sequence[str]) -> list[int]:
-    """What must leave `old`, so that the rest is the start of `new`."""
+    """The places of what must leave `old`, so that the rest is the start of `new`."""
     dropped = []
     kept = 0
     for place, item in enumerate(old):

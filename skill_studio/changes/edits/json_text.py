@@ -58,10 +58,7 @@ def appended(text: str, keys: tuple[str, ...], value: object) -> str:
 
 
 def _canonical(value: object) -> str:
-    """The value as text to compare.
-
-    The order of members counts, because some agents let the last rule decide.
-    """
+    """The value as text to compare. Order counts, since some agents let the last rule decide."""
     return json.dumps(value)
 
 
@@ -232,9 +229,7 @@ class _Source:
         gap = self.space if is_inline else self.newline + indent
         written = []
         for key, value in entries:
-            label = ""
-            if key is not None:
-                label = f"{json.dumps(key, ensure_ascii=False)}:{self.space}"
+            label = "" if key is None else f"{json.dumps(key, ensure_ascii=False)}:{self.space}"
             written.append(label + self._written(value, indent, is_inline))
         new = f",{gap}".join(written)
         if place < len(items):
@@ -302,18 +297,13 @@ class _Source:
         start = item.start
         while self.text[start - 1] in _BLANKS:
             start -= 1
-        stop = self._after_blanks(item.end)
+        stop = _after_blanks(self.text, item.end)
         if stop == comma:
-            stop = self._after_blanks(comma + 1)
+            stop = _after_blanks(self.text, comma + 1)
         follows_comment = self.text[start - 1] != self.bare[start - 1]
         if "\n" in self.text[item.end : stop] or (is_last and not follows_comment):
             return start, item.end
         return item.start, stop
-
-    def _after_blanks(self, at: int) -> int:
-        """The place after the white space. Unlike `_skip`, it stops at a comment."""
-        space = _SPACE.match(self.text, at)
-        return space.end() if space else at
 
     def _written(self, value: object, indent: str, is_inline: bool) -> str:
         colon = ":" + self.space
@@ -325,8 +315,8 @@ class _Source:
         return text.replace("\n", self.newline + indent)
 
     def _skip(self, at: int) -> int:
-        space = _SPACE.match(self.plain, at)
-        return space.end() if space else at
+        """The place after the white space and comments."""
+        return _after_blanks(self.plain, at)
 
     def _before(self, at: int) -> str:
         return self.text[self.text.rfind("\n", 0, at) + 1 : at]
@@ -337,6 +327,11 @@ class _Source:
     def _indent(self, at: int) -> str:
         line = self._before(at)
         return line[: len(line) - len(line.lstrip(" \t"))]
+
+
+def _after_blanks(text: str, at: int) -> int:
+    space = _SPACE.match(text, at)
+    return space.end() if space else at
 
 
 def _parsed(text: str) -> dict[str, Any]:

@@ -1,1 +1,1 @@
-"""Installing skills from their origin, and bringing them up to date."""
+"""What installing and updating do to one folder, and to the other skills."""

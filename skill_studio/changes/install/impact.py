@@ -82,9 +82,8 @@ def impact(
     shadowed = list(_shadowed(after, ids))
     ids_left_out = ids | {loser.id for _, loser in shadowed}
     losers = [skill for skill in lost_to_budget(catalog, after) if skill.id not in ids_left_out]
-    return InstallImpact(
-        after, tuple(after.by_id[skill.id] for skill in new), tuple(shadowed), tuple(losers)
-    )
+    installed = tuple(after.by_id[skill.id] for skill in new)
+    return InstallImpact(after, installed, tuple(shadowed), tuple(losers))
 
 
 def _drafts(picked: Sequence[Candidate], home: Path) -> dict[Path, bytes]:
@@ -121,8 +120,5 @@ def _in_load_order(
     for count, other in enumerate(others, 1):
         if other.root in stronger and other.kind is Kind.SKILL:
             at = count
-    return (
-        *others[:at],
-        *sorted(own + new, key=lambda skill: sort_key(_top_folder(skill, home))),
-        *others[at:],
-    )
+    in_root = sorted(own + new, key=lambda skill: sort_key(_top_folder(skill, home)))
+    return (*others[:at], *in_root, *others[at:])

@@ -113,15 +113,9 @@ def _entry_for(plan: Plan, journal: Journal, world: World) -> JournalEntry:
     if is_stale_redo or plan.undoes not in (None, latest):
         raise ConflictError("Another change was made or undone in the meantime.")
     number = plan.undoes or plan.redoes or latest + 1
-    return JournalEntry(
-        number,
-        new_token(world),
-        plan.title,
-        world.cwd,
-        steps=(),
-        is_undo=plan.undoes is not None,
-        is_redo=plan.redoes is not None,
-    )
+    is_undo = plan.undoes is not None
+    is_redo = plan.redoes is not None
+    return JournalEntry(number, new_token(world), plan.title, world.cwd, (), is_undo, is_redo)
 
 
 def _carry_out(plan: Plan, entry: JournalEntry, journal: Journal, world: World) -> JournalEntry:

@@ -36,12 +36,12 @@ class Label:
     prunable: list[str] = field(default_factory=list)
     """The numbers of the versions that a save left. Nothing else is ever deleted unasked."""
 
-    def add(self, arrival: "TrashAddition") -> None:
-        number = arrival.path.parent.name
-        self.origins[number] = str(arrival.origin)
-        if arrival.is_version:
+    def add(self, addition: "TrashAddition") -> None:
+        number = addition.path.parent.name
+        self.origins[number] = str(addition.origin)
+        if addition.is_version:
             self.versions.append(number)
-        if arrival.is_prunable:
+        if addition.is_prunable:
             self.prunable.append(number)
 
 
@@ -137,16 +137,16 @@ def record(entry: JournalEntry, journal: Journal) -> None:
     for step in entry.steps:
         if isinstance(step, Transfer) and journal.is_in_trash(step.source):
             arrived.setdefault(step.source.parent.parent, [])
-    for arrival in arrivals(entry, journal):
-        arrived.setdefault(arrival.path.parent.parent, []).append(arrival)
-    for folder, newcomers in arrived.items():
+    for addition in _additions(entry, journal):
+        arrived.setdefault(addition.path.parent.parent, []).append(addition)
+    for folder, additions in arrived.items():
         label = read_label(folder)
         # A folder that holds older things without a label stays without one.
-        if label is None and set(_contents(folder)) <= {each.path for each in newcomers}:
+        if label is None and set(_contents(folder)) <= {each.path for each in additions}:
             label = Label(entry.title, time.time())
         if label:
-            for newcomer in newcomers:
-                label.add(newcomer)
+            for addition in additions:
+                label.add(addition)
         _tidy(folder, label)
 
 
@@ -170,7 +170,7 @@ def delete(paths: Iterable[Path], journal: Journal) -> None:
             _tidy(folder, read_label(folder))
 
 
-def arrivals(entry: JournalEntry, journal: Journal) -> Iterator[TrashAddition]:
+def _additions(entry: JournalEntry, journal: Journal) -> Iterator[TrashAddition]:
     for step in entry.steps:
         if isinstance(step, Transfer) and journal.is_in_trash(step.path):
             yield TrashAddition(step.path, step.source)
@@ -221,8 +221,8 @@ def _labels_from_entries(journal: Journal) -> dict[Path, Label]:
     for file in journal.files():
         with suppress(StudioError, OSError):
             entry = journal.read(file)
-            for arrival in arrivals(entry, journal):
-                labels.setdefault(arrival.path.parent.parent, Label(entry.title)).add(arrival)
+            for addition in _additions(entry, journal):
+                labels.setdefault(addition.path.parent.parent, Label(entry.title)).add(addition)
     return labels
 
 

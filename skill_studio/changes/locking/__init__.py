@@ -1,1 +1,1 @@
-"""Pinning a project's skills in its lock file, and making a clone match that."""
+"""A project's lock file: its rows, and how the installed skills compare with them."""

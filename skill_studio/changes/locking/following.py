@@ -1,21 +1,39 @@
-"""Keeping a lock file in step with installing, updating, moving and removing its skills."""
+"""Keeping install records and the lock file in step with the skills that come and go."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from skill_studio.changes.install.records import record_writes
-from skill_studio.changes.locking.project import open_project
+from skill_studio.changes.disk import current_bytes, fingerprint
+from skill_studio.changes.locking.project import LockedProject, open_project
 from skill_studio.changes.locking.rows import lock_file_writes, row_of
-from skill_studio.changes.locking.sync import removal_operations
-from skill_studio.changes.plan import Operation, Plan
+from skill_studio.changes.plan import Operation, Plan, Remove, Write
 from skill_studio.core.errors import StudioError
 from skill_studio.engine.catalog import Catalog
-from skill_studio.sources.installs import Record, SourceKind
+from skill_studio.sources.installs import Origin, Record, SourceKind, record_path
 from skill_studio.sources.locks.file import LOCK_FILE, LockFile, LockRow, read_lock
 from skill_studio.sources.locks.hashing import has_hash
-from skill_studio.sources.reader import located
+from skill_studio.sources.origins.candidates import Candidate, Fetched
+from skill_studio.sources.reader import located, real
 from skill_studio.sources.repository import project_folders
 from skill_studio.sources.world import World
+
+
+def record_of(folder: Path, origin: Origin, candidate: Candidate, zip_encoding: str = "") -> Record:
+    source_hash = candidate.source_hash if candidate.hashed else ""
+    return Record(folder, origin, candidate.stamps, zip_encoding, source_hash)
+
+
+def fetched_record(folder: Path, fetched: Fetched, candidate: Candidate) -> Record:
+    origin = fetched.origin._replace(path=candidate.path)
+    return record_of(folder, origin, candidate, fetched.zip_encoding)
+
+
+def record_writes(world: World, record: Record) -> list[Operation]:
+    """The write that stores a record; none when the stored one is the same."""
+    path = record_path(world, record.folder)
+    old = current_bytes(path)
+    new = record.to_bytes()
+    return [] if old == new else [Write(path, old, new)]
 
 
 def _nearest_lock(world: World) -> tuple[LockFile | None, tuple[str, ...]]:
@@ -36,13 +54,18 @@ def _is_covered(lock: LockFile, folder: Path) -> bool:
     return project in located(folder).parents[1:3]
 
 
-def bookkeeping_plan(world: World, skills: Sequence[tuple[Record, Mapping[str, bytes]]]) -> Plan:
-    """The plan that records installed or updated skills, and moves our rows for them along."""
+def with_bookkeeping(
+    world: World, plan: Plan, skills: Sequence[tuple[Record, Mapping[str, bytes]]]
+) -> Plan:
+    """The plan, with the records of the skills that it installs or updates, and our rows."""
     lock, fault = _nearest_lock(world)
-    operations: list[Operation] = []
+    operations = list(plan.operations)
+    notes = list(plan.notes)
+    warnings = list(plan.warnings)
     changes: dict[str, LockRow | None] = {}
     has_unlocked = False
-    warnings = list(fault) if skills else []
+    if skills:
+        warnings += fault
     for record, contents in skills:
         name = record.folder.name
         if lock and _is_covered(lock, record.folder):
@@ -61,14 +84,13 @@ def bookkeeping_plan(world: World, skills: Sequence[tuple[Record, Mapping[str, b
                     "To pin this version: skill-studio lock"
                 )
         operations += record_writes(world, record)
-    notes = []
     written = lock_file_writes(lock, changes) if lock else []
     if written:
         operations += written
         notes.append(f"{LOCK_FILE} follows. Commit it, so that teammates can sync.")
     if has_unlocked:
         notes.append(f"To add what is new to {LOCK_FILE}: skill-studio lock")
-    return Plan("", tuple(operations), tuple(notes), tuple(warnings))
+    return Plan(plan.title, tuple(operations), tuple(notes), tuple(warnings))
 
 
 def leaving_warnings(world: World, items: Sequence[Path]) -> list[str]:
@@ -109,3 +131,14 @@ def unlocking(catalog: Catalog, items: Sequence[Path]) -> tuple[Plan, list[Path]
     operations += lock_file_writes(project.lock, changes)
     notes = [f"{name} leaves {LOCK_FILE}, so a teammate's sync removes it too." for name in changes]
     return Plan("", tuple(operations), tuple(notes)), others
+
+
+def removal_operations(project: LockedProject, folder: Path) -> Iterator[Operation]:
+    """What removes a skill's folder, the agents' links to it and its record."""
+    for entry in project.entries(folder.name):
+        if entry != folder and real(entry) == str(folder):
+            yield Remove(entry)
+    yield Remove(folder, fingerprint(folder))
+    record = record_path(project.world, folder)
+    if record.exists():
+        yield Remove(record)

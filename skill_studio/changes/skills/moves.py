@@ -1,18 +1,22 @@
-"""Moving a skill together with its links, its install record and its switches."""
+"""Moving a skill with its install record and switches, and mending the links that would break."""
 
-from collections.abc import Iterable, Iterator
+import os
+import stat
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
+from skill_studio.changes import disk
 from skill_studio.changes.disk import current_bytes
-from skill_studio.changes.plan import Operation, Remove, Write
-from skill_studio.changes.skills.links import relocation
+from skill_studio.changes.plan import Link, Move, Operation, Remove, Write
 from skill_studio.changes.switches.requests import carried_switches
 from skill_studio.changes.targets import item_of
 from skill_studio.core.skill import Skill
 from skill_studio.engine.catalog import Catalog
+from skill_studio.sources.folders import list_folder
 from skill_studio.sources.installs import read_record, record_path
-from skill_studio.sources.junctions import is_link
-from skill_studio.sources.reader import located
+from skill_studio.sources.junctions import is_link, read_link
+from skill_studio.sources.reader import located, real
+from skill_studio.sources.repository import repository_root
 from skill_studio.sources.world import World
 
 
@@ -23,12 +27,8 @@ def moving(
 
     `skills` has each one as it is, and as it will be.
     """
-    switches = carried_switches(catalog, skills)
-    return (
-        *relocation(catalog, moves),
-        *_moved_records(catalog.world, moves),
-        *switches.operations,
-    )
+    switches = carried_switches(catalog, skills).operations
+    return (*relocation(catalog, moves), *_moved_records(catalog.world, moves), *switches)
 
 
 def as_moved(skill: Skill, path: Path) -> Skill:
@@ -53,3 +53,94 @@ def _moved_records(world: World, moves: dict[Path, Path]) -> Iterator[Operation]
             # No lock file names it in its new place.
             moved = record._replace(folder=target, locked="")
             yield Write(new, current_bytes(new), moved.to_bytes())
+
+
+def known_links(catalog: Catalog) -> list[Path]:
+    """Links to a skill or its file, in every folder that was searched: other agents' too."""
+    entries = (entry for tree in sorted(catalog.reader.trees) for entry in list_folder(tree))
+    paths = [Path(entry.path) for entry in entries if is_link(entry)]
+    paths += [skill.path for skill in catalog.skills if skill.path and is_link(skill.path)]
+    return list({located(path): path for path in reversed(paths)}.values())
+
+
+def links_inside(top: Path) -> Iterator[Path]:
+    """The links below `top`, and `top` too if it is one."""
+    try:
+        yield from (path for _, path, mode in disk.entries(top) if stat.S_ISLNK(mode))
+    except OSError:
+        # A folder that cannot be read can still be moved.
+        return
+
+
+def next_stop(link: Path) -> Path:
+    """Where a link points, without following any link that it finds there."""
+    aim = Path(real(link.parent), read_link(link))
+    return Path(real(aim)) if aim.name == ".." else located(aim)
+
+
+def link_text(catalog: Catalog, folder: Path, target: Path) -> str:
+    """The wording of a new link in `folder`. Both are real paths.
+
+    It is relative within the project's repository, so that it works in every clone.
+    """
+    cwd = catalog.world.cwd
+    project = real(repository_root(cwd) or cwd)
+    if folder.is_relative_to(project) and target.is_relative_to(project):
+        return os.path.relpath(target, folder)
+    return str(target)
+
+
+def relocation(catalog: Catalog, moves: Mapping[Path, Path]) -> list[Operation]:
+    """The operations for these moves. A link to the source that stands in its way is replaced."""
+    if not moves:
+        return []
+    places = {located(source): target for source, target in moves.items()}
+    in_the_way = [target for source, target in moves.items() if leads_to(target, source)]
+    links = {located(link): link for link in known_links(catalog)}
+    for source in moves:
+        links |= {located(link): link for link in links_inside(source)}
+    replaced = set(map(located, in_the_way))
+    mended: dict[Path, Link] = {}
+    for place, link in links.items():
+        if place in replaced:
+            continue
+        if new_link := _aimed_again(catalog, link, places):
+            mended[link] = new_link
+    kept = [Move(source, target) for source, target in moves.items() if source not in mended]
+    return [*map(Remove, in_the_way), *map(Remove, mended), *kept, *mended.values()]
+
+
+def _aimed_again(catalog: Catalog, link: Path, places: Mapping[Path, Path]) -> Link | None:
+    """The link to make in place of one that the moves would break."""
+    text = read_link(link)
+    place = located(link)
+    aim = next_stop(link)
+    own_move = _moved(place, places)
+    aim_move = _moved(aim, places)
+    is_relative = not os.path.isabs(text)
+    if own_move is None and (aim_move is None or not os.access(link.parent, os.W_OK)):
+        return None
+    if aim_move is None and not is_relative:
+        return None
+    path, new_place = own_move or (link, place)
+    new_aim = aim_move[1] if aim_move else aim
+    folder = new_place.parent
+    if Path(os.path.normpath(folder / text)) == new_aim:
+        return None
+    stays_near = folder == new_aim.parent or (own_move and aim_move)
+    if is_relative and stays_near:
+        return Link(path, os.path.relpath(new_aim, folder))
+    return Link(path, link_text(catalog, folder, new_aim))
+
+
+def _moved(place: Path, places: Mapping[Path, Path]) -> tuple[Path, Path] | None:
+    """The path afterwards, as it is named and as it really is."""
+    for top in (place, *place.parents):
+        if top in places:
+            inside = place.relative_to(top)
+            return places[top] / inside, located(places[top]) / inside
+    return None
+
+
+def leads_to(link: Path, source: Path) -> bool:
+    return is_link(link) and next_stop(link) == located(source)

@@ -16,7 +16,7 @@ from skill_studio.sources.reader import Reader, real
 _LONGEST_NAME = LONGEST["name"]
 _LONGEST_FILE_NAME = 240
 _FORBIDDEN = re.compile(r'[/\\<>:"|?*]')
-_WINDOWS_DEVICE = re.compile(
+WINDOWS_DEVICE = re.compile(
     r"(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[0-9¹²³])(\..*)?", re.IGNORECASE
 )
 
@@ -46,7 +46,7 @@ def name_problem(name: str) -> str | None:
         )
     if name.startswith((".", "-", "~")) or name.endswith("."):
         return "A name cannot start with a dot, a hyphen or ~, or end with a dot."
-    if _WINDOWS_DEVICE.fullmatch(name):
+    if WINDOWS_DEVICE.fullmatch(name):
         return f'Windows reserves the name "{name}".'
     if len(name) > _LONGEST_NAME or len(name.encode()) > _LONGEST_FILE_NAME:
         return (
@@ -63,9 +63,8 @@ def check_usable(catalog: Catalog, name: str, tier: Tier, home: Path) -> NameChe
     path = home / name / SKILL_FILE
     quoted = name.replace("'", "''")
     reader = Reader(drafts={path: f"---\nname: '{quoted}'\ndescription: A trial.\n---\n".encode()})
-    trial = catalog.rules.scanner.read_skill(
-        Found(name, path, real(path)), Root(tier, home), reader
-    )
+    found = Found(name, path, real(path))
+    trial = catalog.rules.scanner.read_skill(found, Root(tier, home), reader)
     if trial.state is not State.NOT_LOADED or trial.reason is None:
         return NameCheck()
     # Other agents take names in any script, so one that does not is worth only a warning.

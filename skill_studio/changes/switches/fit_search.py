@@ -5,7 +5,7 @@ Each guess is allocated by the rule set, so no budget rule is repeated here.
 
 from bisect import bisect_left
 from collections.abc import Collection, Iterable, Sequence, Set
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import combinations
 from math import comb
 
@@ -99,9 +99,6 @@ class Search:
     wants_all: bool = False
     """No description at all may be cut."""
     always: tuple[FitStep, ...] = ()
-
-    def for_all(self) -> "Search":
-        return replace(self, wants_all=True)
 
     def works(self, steps: Iterable[FitStep], budget: int | None = None) -> bool:
         entries = self.trials.listing([*self.always, *steps], budget).entries

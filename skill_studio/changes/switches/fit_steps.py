@@ -5,8 +5,8 @@ from collections.abc import Collection, Mapping, Sequence
 from enum import Enum
 from typing import NamedTuple
 
-from skill_studio.changes.edits.settings import catalog_after, settings_plan
-from skill_studio.changes.switches.requests import in_turn, plugin_request
+from skill_studio.changes.edits.settings import catalog_after
+from skill_studio.changes.switches.requests import plugin_request, requests_plan
 from skill_studio.core.cause import Cause
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Skill, State, Tier
@@ -87,10 +87,7 @@ def near_copies(
 
 
 def _body_lines(catalog: Catalog, skill: Skill) -> set[str]:
-    """The lines of the skill's body.
-
-    The header says where the body starts, so no frontmatter is parsed again.
-    """
+    """The lines of the body, from where the header says, so no frontmatter is parsed again."""
     data = catalog.reader.read(skill.path) if skill.path else skill.content
     if not isinstance(data, bytes):
         return set()
@@ -142,17 +139,17 @@ def spare_plugins(
         is_kept = any(skill.name in kept_names for skill in members[plugin.id])
         if plugin.state is State.ACTIVE and not (is_used or is_kept or plugin.id in kept_ids):
             unused.append(plugin)
-    plain: list[FitStep] = []
-    with_more: list[FitStep] = []
+    steps = []
+    with_more = set()
     for plugin in _switchable(catalog, unused, scope):
         size = sum(_size(catalog, skill) for skill in members[plugin.id])
         why = f"{plural(len(members[plugin.id]), 'skill')}, never used"
         if more := uncounted_parts(plugin):
             why += f"; its {more} go too"
+            with_more.add(plugin.id)
         if size:
-            steps = with_more if more else plain
             steps.append(FitStep(FitGroup.PLUGIN, plugin.id, plugin.id, why, size))
-    return _largest_first(plain) + _largest_first(with_more)
+    return sorted(steps, key=lambda step: (step.id in with_more, -step.saves))
 
 
 def uncounted_parts(plugin: Plugin) -> str:
@@ -162,10 +159,6 @@ def uncounted_parts(plugin: Plugin) -> str:
         if plugin.manifest.data.get(key) or (plugin.folder / place).exists():
             parts.append(word)
     return " and ".join(parts)
-
-
-def _largest_first(steps: list[FitStep]) -> list[FitStep]:
-    return sorted(steps, key=lambda step: -step.saves)
 
 
 def _size(catalog: Catalog, skill: Skill) -> int:
@@ -185,7 +178,6 @@ def _switchable(catalog: Catalog, plugins: list[Plugin], scope: Tier) -> list[Pl
         requests.append(request)
     if not requests:
         return []
-    plan = settings_plan("", in_turn(catalog, requests), catalog.survey.settings)
-    after = catalog_after(catalog, plan)
+    after = catalog_after(catalog, requests_plan(catalog, "", requests))
     off = {plugin.id for plugin in after.survey.plugins if plugin.state is State.OFF}
     return [plugin for plugin in plugins if plugin.id in off]

@@ -63,7 +63,7 @@ def carried_switches(catalog: Catalog, pairs: Iterable[tuple[Skill, Skill]]) -> 
         has_namesake = any(each.name == old.name for each in others)
         if carry(catalog.survey) and not has_namesake:
             requests.append(_clearing(skills_request(catalog, [old], ON, scope)))
-    return settings_plan("", in_turn(catalog, requests), settings=catalog.survey.settings)
+    return requests_plan(catalog, "", requests)
 
 
 def _scope_of(file: Path, world: World) -> Tier:
@@ -89,6 +89,10 @@ def _clearing(request: Request) -> Request:
     return edits
 
 
+def requests_plan(catalog: Catalog, title: str, requests: Iterable[Request]) -> Plan:
+    return settings_plan(title, in_turn(catalog, requests), catalog.survey.settings)
+
+
 def in_turn(catalog: Catalog, requests: Iterable[Request]) -> list[SettingEdit]:
     """The edits of all the requests.
 
@@ -99,17 +103,13 @@ def in_turn(catalog: Catalog, requests: Iterable[Request]) -> list[SettingEdit]:
     seen = 0
     for request in requests:
         more = request(survey)
-        if _overlap(more, edits[seen:]):
+        if _lies_within(more, edits[seen:]) or _lies_within(edits[seen:], more):
             so_far = settings_plan("", edits, settings=survey.settings)
             survey = catalog_after(catalog, so_far).survey
             seen = len(edits)
             more = request(survey)
         edits += more
     return edits
-
-
-def _overlap(some: Sequence[SettingEdit], others: Sequence[SettingEdit]) -> bool:
-    return _lies_within(some, others) or _lies_within(others, some)
 
 
 def _lies_within(inner: Sequence[SettingEdit], outer: Sequence[SettingEdit]) -> bool:
