@@ -130,19 +130,12 @@ QWEN = _about(
     markers=("$QWEN_HOME", "~/.qwen", ".qwen"),
     folders=(_SHARED, ".qwen"),
     ranks=(Tier.PROJECT, Tier.USER, Tier.PLUGIN, Tier.BUNDLED, Tier.MCP),
-    fields=frozenset(
-        {
-            "name",
-            "description",
-            "when_to_use",
-            "disable-model-invocation",
-            "paths",
-            "allowedTools",
-            "user-invocable",
-        }
-    ),
+    fields=frozenset({"name", "description", "when_to_use", "paths", "allowedTools", *_WHO_CALLS}),
     instead={"arguments": "Refer in words to the typed line, which is added after the body."},
 )
+# Kimi Code takes each of these two fields in three spellings.
+KIMI_HIDING = ("disable-model-invocation", "disableModelInvocation", "disable_model_invocation")
+KIMI_WHEN = ("whenToUse", "when_to_use", "when-to-use")
 KIMI = _about(
     name="kimi",
     title="Kimi Code",
@@ -150,20 +143,7 @@ KIMI = _about(
     markers=("$KIMI_CODE_HOME", "~/.kimi-code", ".kimi-code"),
     folders=(_SHARED, ".kimi-code"),
     ranks=(Tier.PROJECT, Tier.USER, Tier.BUNDLED, Tier.MCP),
-    fields=frozenset(
-        {
-            "name",
-            "description",
-            "type",
-            "arguments",
-            "disable-model-invocation",
-            "disableModelInvocation",
-            "disable_model_invocation",
-            "whenToUse",
-            "when_to_use",
-            "when-to-use",
-        }
-    ),
+    fields=frozenset({"name", "description", "type", "arguments", *KIMI_HIDING, *KIMI_WHEN}),
     instead={"paths": "Name the files in when_to_use, which Kimi Code lists."},
 )
 ABOUTS = (CLAUDE, CLASSIC, CODEX, GEMINI, CURSOR, COPILOT, VSCODE, OPENCODE, QWEN, KIMI)

@@ -4,12 +4,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from skill_studio.agents.about import CURSOR
-from skill_studio.agents.shared import refusals, verdicts
+from skill_studio.agents.shared.file_check import FileCheck
 from skill_studio.agents.shared.folder_lister import FolderLister, whereabouts
 from skill_studio.agents.shared.folder_runner import FolderRunner
 from skill_studio.agents.shared.folder_scanner import FolderScanner, Setup
-from skill_studio.agents.shared.verdicts import Verdict
-from skill_studio.core.budget import Listing
 from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.parser import OPEN_FORMAT
 from skill_studio.core.skill import Root, Skill, State, Tier
@@ -59,20 +57,18 @@ class CursorScanner(FolderScanner):
         yield unread_source("a plugin of Cursor", own / "plugins/local", own / "plugins/cache")
         yield unread_source("Cursor's built-in skills", own / "skills-cursor")
 
-    def rejects(self, skill: Skill) -> Reason | None:
-        title = self.about.title
-        refusal = (
-            refusals.unparsed(title, skill.header)
-            or refusals.empty(title, skill.header, "name")
-            or refusals.empty(title, skill.header, "description")
-        )
-        if refusal is None and skill.folder and skill.name != skill.folder.name:
+    def refusals(self, skill: Skill, check: FileCheck) -> Iterator[Reason | None]:
+        yield check.unparsed() or check.empty("name") or check.empty("description")
+        if skill.folder and skill.name != skill.folder.name:
             because = f"its name must be that of its folder, {skill.folder.name}"
-            return refusals.bad_value(title, because, "name")
-        return refusal
+            yield check.bad_value("name", because)
 
 
 class CursorLister(FolderLister):
+    listing_form = (
+        "The form of Cursor's listing is not modelled. It holds these skills:\n\n{entries}"
+    )
+
     def among(self, rivals: list[Skill], skill: Skill, world: World) -> Skill:
         """The skill, marked as one of several with its name.
 
@@ -89,17 +85,8 @@ class CursorLister(FolderLister):
             return skill.noting(reason)
         return skill.because(State.SHADOWED, reason)
 
-    def switched(self, survey: Survey, skills: list[Skill]) -> Iterator[Verdict | None]:
-        return map(verdicts.hidden_by_field, skills)
-
     def entry(self, survey: Survey, skill: Skill) -> str:
         return f"- {skill.name}: {skill.description}"
-
-    def listing_text(self, announced: Listing) -> str:
-        if not announced.entries:
-            return ""
-        heading = "The form of Cursor's listing is not modelled. It holds these skills:"
-        return "\n".join([heading, "", *announced.lines])
 
 
 class CursorRunner(FolderRunner):

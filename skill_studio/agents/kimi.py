@@ -4,19 +4,18 @@ import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from skill_studio.agents.about import KIMI
-from skill_studio.agents.shared import refusals, verdicts
+from skill_studio.agents.about import KIMI, KIMI_HIDING, KIMI_WHEN
 from skill_studio.agents.shared.built_in import BuiltIn
+from skill_studio.agents.shared.file_check import FileCheck
 from skill_studio.agents.shared.folder_lister import FolderLister
 from skill_studio.agents.shared.folder_runner import FolderRunner
-from skill_studio.agents.shared.folder_scanner import FolderScanner, Setup
+from skill_studio.agents.shared.folder_scanner import FolderScanner, OwnFolder, Setup
 from skill_studio.agents.shared.verdicts import Verdict
-from skill_studio.core.budget import Listing
 from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.collation import sort_key
 from skill_studio.core.header import Document, Header
 from skill_studio.core.marked import Mark, MarkedText, Replacement
-from skill_studio.core.parser import Dialect
+from skill_studio.core.parser import OPEN_FORMAT
 from skill_studio.core.skill import SKILL_FILE, Root, Skill, State, Tier
 from skill_studio.core.substitution import Syntax
 from skill_studio.engine.ruleset import RuleSet
@@ -25,14 +24,12 @@ from skill_studio.engine.trace_tools import Load, by_name
 from skill_studio.sources.folders import Found, is_folder, list_folder
 from skill_studio.sources.json_files import read_toml
 from skill_studio.sources.reader import Reader, real
-from skill_studio.sources.repository import repository_root
+from skill_studio.sources.repository import project_root
 from skill_studio.sources.settings import Settings
 from skill_studio.sources.world import World
 
 _LONGEST_TEXT = 250
 _LONGEST_FIRST_LINE = 240
-_HIDING_KEYS = (verdicts.HIDING_FIELD, "disableModelInvocation", "disable_model_invocation")
-_WHEN_KEYS = ("whenToUse", "when_to_use", "when-to-use")
 _FOLDER_VARIABLE = "KIMI_SKILL_DIR"
 _LISTED_TYPES = ("", "prompt", "inline")
 _BUILT_IN = (
@@ -41,21 +38,21 @@ _BUILT_IN = (
     BuiltIn("write-goal", 250, "Helps to word a goal"),
 )
 
-PARSER = Dialect()
-
 
 class KimiScanner(FolderScanner):
     project_roots = (".kimi-code/skills", ".agents/skills")
     deepest = 9
     loads_root_file = False
-    moved_by = ("KIMI_CODE_HOME", ".kimi-code")
+    skips_dot_folders = True
+    skipped_folders = ("node_modules",)
+    own_folder: OwnFolder = OwnFolder("KIMI_CODE_HOME", ".kimi-code")
     built_in = _BUILT_IN
 
     def read_settings(self, world: World, reader: Reader) -> Settings:
         return Settings((read_toml(self.own_folder(world) / "config.toml", reader),))
 
     def searched_folders(self, setup: Setup) -> list[Path]:
-        top = _project_root(setup.world)
+        top = project_root(setup.world)
         return [] if top == setup.world.home else [top]
 
     def other_roots(self, setup: Setup) -> Iterator[Root]:
@@ -63,7 +60,7 @@ class KimiScanner(FolderScanner):
         yield Root(Tier.USER, self.own_folder(world) / "skills")
         yield Root(Tier.USER, world.home / ".agents/skills")
         for text, _ in setup.settings.texts("extra_skill_dirs"):
-            written = text if text.startswith("~") else str(_project_root(world) / text)
+            written = text if text.startswith("~") else str(project_root(world) / text)
             yield Root(Tier.USER, world.path(written))
 
     def doubts(self, setup: Setup, skills: list[Skill]) -> Iterator[Doubt]:
@@ -97,25 +94,19 @@ class KimiScanner(FolderScanner):
         A folder that it will not search may still be a skill itself.
         """
         above = found._replace(name=found.name.rpartition("/")[0])
-        return refusals.hidden_folder(self.about.title, above, "node_modules")
+        return super().skips(above, root)
 
-    def rejects(self, skill: Skill) -> Reason | None:
-        title = self.about.title
-        header = skill.header
+    def refusals(self, skill: Skill, check: FileCheck) -> Iterator[Reason | None]:
         is_lone_file = skill.folder is None
-        if is_lone_file and not header.frontmatter.is_present:
-            return None
-        if is_lone_file:
-            return refusals.unparsed(title, header)
-        return (
-            refusals.unparsed(title, header)
-            or refusals.mistyped(title, header, str, "name", "description")
-            or refusals.empty(title, header, "name")
-            or refusals.empty(title, header, "description")
-        )
+        if skill.header.frontmatter.is_present or not is_lone_file:
+            yield check.unparsed()
+        if not is_lone_file:
+            yield check.mistyped(str, "name", "description")
+            yield check.empty("name") or check.empty("description")
 
 
 class KimiLister(FolderLister):
+    listing_form = "When a task fits one of these skills, load it with the Skill tool.\n\n{entries}"
     built_in = _BUILT_IN
 
     def name_key(self, skill: Skill) -> str:
@@ -136,16 +127,10 @@ class KimiLister(FolderLister):
 
     def entry(self, survey: Survey, skill: Skill) -> str:
         lines = [f"- {skill.name}: {skill.description}"]
-        if when := next(filter(None, map(skill.header.text, _WHEN_KEYS)), ""):
+        if when := next(filter(None, map(skill.header.text, KIMI_WHEN)), ""):
             lines.append(f"  When to use: {when}")
         place = skill.path or f"builtin://{skill.name}"
         return "\n".join([*lines, f"  Path: {place}"])
-
-    def listing_text(self, announced: Listing) -> str:
-        if not announced.entries:
-            return ""
-        instruction = "When a task fits one of these skills, load it with the Skill tool."
-        return "\n".join([instruction, "", *announced.lines])
 
 
 class KimiRunner(FolderRunner):
@@ -173,10 +158,6 @@ class KimiRunner(FolderRunner):
         return Load({"skill": skill.name}, "Takes the skill's body", content)
 
 
-def _project_root(world: World) -> Path:
-    return repository_root(world.cwd) or world.cwd
-
-
 def _whole_text(header: Header) -> str:
     """A skill's description before any cut.
 
@@ -195,9 +176,10 @@ def _cut(text: str, longest: int, mark: str) -> str:
 
 
 def _hidden(header: Header) -> Verdict | None:
-    for key in _HIDING_KEYS:
+    for key in KIMI_HIDING:
         if header.frontmatter.values.get(key) is True:
-            return verdicts.user_only(key)
+            text = f"{key} hides it from the model, so it runs only when you type it."
+            return State.USER_ONLY, Reason(Cause.USER_ONLY, text, key=key)
     kind = header.text("type")
     if kind in _LISTED_TYPES:
         return None
@@ -207,7 +189,7 @@ def _hidden(header: Header) -> Verdict | None:
 
 class KimiRules(RuleSet):
     about = KIMI
-    parser = PARSER
+    parser = OPEN_FORMAT
     scanner = KimiScanner(about, parser)
     lister = KimiLister(about)
     runner = KimiRunner(about)

@@ -1,21 +1,24 @@
 """Qwen Code: one level deep, in the working folder only, and listed by name."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
+from collections.abc import Iterator, Sequence
 
 from skill_studio.agents.about import QWEN
-from skill_studio.agents.shared import disabled_lists, listing_xml, refusals, verdicts
+from skill_studio.agents.shared import verdicts
 from skill_studio.agents.shared.built_in import BuiltIn
-from skill_studio.agents.shared.extensions import Extensions
-from skill_studio.agents.shared.folder_lister import FolderLister
+from skill_studio.agents.shared.file_check import FileCheck
+from skill_studio.agents.shared.folder_lister import FolderLister, escaped, tagged, xml_listing
 from skill_studio.agents.shared.folder_runner import FolderRunner, with_base_directory
-from skill_studio.agents.shared.folder_scanner import FolderScanner, Setup, managed_folder
+from skill_studio.agents.shared.folder_scanner import (
+    FolderScanner,
+    OwnFolder,
+    Setup,
+    managed_folder,
+)
+from skill_studio.agents.shared.gemini_layout import DISABLED, GeminiLayout
 from skill_studio.agents.shared.verdicts import Verdict
 from skill_studio.core.budget import Listing, ListingEntry
 from skill_studio.core.cause import Reason
-from skill_studio.core.collation import sort_key
-from skill_studio.core.fix import SettingEdit
 from skill_studio.core.header import Document, Header
 from skill_studio.core.marked import Mark, MarkedText
 from skill_studio.core.parser import Dialect
@@ -25,7 +28,6 @@ from skill_studio.engine.survey import Survey
 from skill_studio.engine.trace_tools import Load, by_name
 from skill_studio.sources.folders import Found
 from skill_studio.sources.json_files import read_json
-from skill_studio.sources.plugins import Plugin
 from skill_studio.sources.reader import Reader
 from skill_studio.sources.settings import Settings
 from skill_studio.sources.world import World
@@ -49,8 +51,7 @@ _BUILT_IN = (
     BuiltIn("workflow-authoring", 293, "How to write a workflow script"),
     BuiltIn("workflow-creator", 219, "Saves a workflow"),
 )
-
-PARSER = Dialect(reads_lines=_TEXT_FIELDS, unique_keys=())
+_LAYOUT = GeminiLayout(OwnFolder("QWEN_HOME", ".qwen"), "qwen", required=("name",))
 
 
 class QwenScanner(FolderScanner):
@@ -58,8 +59,9 @@ class QwenScanner(FolderScanner):
     climbs = False
     deepest = 1
     loads_root_file = False
-    moved_by = ("QWEN_HOME", ".qwen")
+    own_folder = _LAYOUT.own_folder
     built_in = _BUILT_IN
+    read_plugins = staticmethod(_LAYOUT.read_extensions)
 
     def read_settings(self, world: World, reader: Reader) -> Settings:
         managed = managed_folder(
@@ -69,14 +71,11 @@ class QwenScanner(FolderScanner):
             windows="qwen-code",
         )
         system = world.env_path("QWEN_CODE_SYSTEM_SETTINGS_PATH") or managed / "settings.json"
-        paths = dict.fromkeys([*_own_files(world).values(), system])
+        paths = dict.fromkeys([*_LAYOUT.own_files(world).values(), system])
         return Settings(tuple(read_json(path, reader, comments=True) for path in paths))
 
-    def read_plugins(self, setup: Setup) -> Iterable[Plugin]:
-        return _extensions(setup.world).read(setup.reader)
-
     def other_roots(self, setup: Setup) -> Iterator[Root]:
-        yield Root(Tier.USER, self.own_folder(setup.world) / "skills")
+        yield Root(Tier.USER, _LAYOUT.own_folder(setup.world) / "skills")
         yield Root(Tier.USER, setup.world.home / ".agents/skills")
         for text, _ in setup.settings.texts("skills", "directories"):
             yield Root(Tier.USER, setup.world.path(text))
@@ -90,36 +89,25 @@ class QwenScanner(FolderScanner):
     def description_of(self, header: Header) -> str:
         return " — ".join(filter(None, (header.description, header.when_to_use)))
 
-    def rejects(self, skill: Skill) -> Reason | None:
-        title = self.about.title
-        header = skill.header
-        refusal = (
-            refusals.unparsed(title, header)
-            or refusals.empty(title, header, "name")
-            or refusals.empty(title, header, "description")
-            or refusals.mistyped(title, header, list, "allowedTools", "paths")
-        )
-        if refusal is None and not _NAME.fullmatch(skill.name):
-            because = "its name may hold only letters, digits and any of (_-.:)"
-            return refusals.bad_value(title, because, "name")
-        return refusal
+    def refusals(self, skill: Skill, check: FileCheck) -> Iterator[Reason | None]:
+        yield check.unparsed() or check.empty("name") or check.empty("description")
+        yield check.mistyped(list, "allowedTools", "paths")
+        if not _NAME.fullmatch(skill.name):
+            yield check.bad_value(
+                "name", "its name may hold only letters, digits and any of (_-.:)"
+            )
 
 
 class QwenLister(FolderLister):
+    listing_form = xml_listing("When a task fits one of these skills, load it with the skill tool.")
+    lists_by_name = True
     built_in = _BUILT_IN
 
-    def ordered(self, survey: Survey, skills: list[Skill]) -> list[Skill]:
-        return sorted(skills, key=lambda skill: sort_key(skill.name))
-
     def switched(self, survey: Survey, skills: list[Skill]) -> Iterator[Verdict | None]:
-        lists = disabled_lists.DisabledLists(survey.settings)
-        for skill in skills:
-            if disabled := lists.verdict(skill):
-                yield disabled
-            elif skill.header.text(verdicts.HIDING_FIELD) == "true":
-                yield verdicts.hidden_by_field(skill)
-            else:
-                yield None
+        for skill, verdict in zip(skills, DISABLED.verdicts(survey.settings, skills), strict=True):
+            if skill.header.text(verdicts.HIDING_FIELD) == "true":
+                verdict = verdict or verdicts.hidden_by_field(skill)
+            yield verdict
 
     def entry(self, survey: Survey, skill: Skill) -> str:
         location = "extension" if skill.tier is Tier.PLUGIN else skill.tier.value
@@ -128,8 +116,8 @@ class QwenLister(FolderLister):
             "description": f"{skill.description} ({location})",
             "location": location,
         }
-        spread = {tag: f"\n{listing_xml.escaped(text)}\n" for tag, text in tags.items()}
-        return listing_xml.tagged("", "", **spread)
+        spread = {tag: f"\n{escaped(text)}\n" for tag, text in tags.items()}
+        return tagged("", "", **spread)
 
     def allocate(self, survey: Survey, skills: Sequence[Skill]) -> Listing:
         """The listing of these skills.
@@ -149,10 +137,6 @@ class QwenLister(FolderLister):
         has_lost_text = any(entry.is_cut for entry in entries)
         return Listing(tuple(entries), _TRIMMED_PAST if has_lost_text else None, whole.unit)
 
-    def listing_text(self, announced: Listing) -> str:
-        instruction = "When a task fits one of these skills, load it with the skill tool."
-        return listing_xml.available_skills(instruction, announced.lines)
-
 
 class QwenRunner(FolderRunner):
     tool = by_name("skill", "skill")
@@ -170,39 +154,15 @@ class QwenRunner(FolderRunner):
         return Load({"skill": skill.name}, "Takes the skill's body", content)
 
 
-def _own_files(world: World) -> dict[Tier, Path]:
-    return {
-        Tier.USER: QwenRules.scanner.own_folder(world) / "settings.json",
-        Tier.PROJECT: world.cwd / ".qwen/settings.json",
-    }
-
-
-def _extensions(world: World) -> Extensions:
-    return Extensions(
-        world, QwenRules.scanner.own_folder(world) / "extensions", "qwen", required=("name",)
-    )
-
-
-def _switch(survey: Survey, skills: Sequence[Skill], level: str, scope: Tier) -> list[SettingEdit]:
-    files = _own_files(survey.world)
-    if level == OFF:
-        return disabled_lists.disabling(survey, skills, files[scope])
-    return disabled_lists.enabling(survey, skills, list(files.values()))
-
-
-def _switch_extension(
-    survey: Survey, plugin: Plugin, is_on: bool, scope: Tier
-) -> list[SettingEdit]:
-    return _extensions(survey.world).switch(plugin, is_on, scope)
-
-
 class QwenRules(RuleSet):
     about = QWEN
-    parser = PARSER
+    parser = Dialect(reads_lines=_TEXT_FIELDS, unique_keys=())
     scanner = QwenScanner(about, parser)
     lister = QwenLister(about)
     runner = QwenRunner(about)
-    switches = Switches((ON, OFF), _switch, _switch_extension, reaches_plugin_skills=True)
+    switches = Switches(
+        (ON, OFF), _LAYOUT.switch_skills, _LAYOUT.switch_extension, reaches_plugin_skills=True
+    )
 
 
 RULES = QwenRules()

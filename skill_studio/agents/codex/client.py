@@ -8,6 +8,7 @@ from typing import Any
 
 import tomlkit
 
+from skill_studio.agents.codex.config import own_folder
 from skill_studio.agents.shared.offline_client import rows_in
 from skill_studio.core.skill import Tier
 from skill_studio.engine.catalog import Catalog
@@ -75,7 +76,8 @@ class CodexDriver(Driver):
 
     def hazards(self, catalog: Catalog) -> list[str]:
         found = []
-        for folder in _managed_folders(catalog.world):
+        chosen = catalog.world.managed_dir or catalog.world.env_path(MANAGED_DIR_VARIABLE)
+        for folder in dict.fromkeys((SYSTEM_FOLDER, chosen or SYSTEM_FOLDER)):
             for name in _MANAGED_FILES:
                 file = read_toml(folder / name, Reader())
                 if keys := ", ".join(mirror.only(file.data, _RUNNING_KEYS)):
@@ -85,19 +87,19 @@ class CodexDriver(Driver):
     def variables(self, world: World) -> dict[str, str]:
         return mirror.only(dict(world.env), ["CODEX_HOME"])
 
-    def ask(self, catalog: Catalog, bench: ClientEnvironment) -> Answer:
+    def ask(self, catalog: Catalog, environment: ClientEnvironment) -> Answer:
         world = catalog.world
-        bench.tracker.report("Copying settings and plugins…", 0.1)
-        folder = bench.scratch / "c"
-        _lay(world.env_path("CODEX_HOME") or world.home / ".codex", folder, bench)
-        env = {**bench.env, "CODEX_HOME": str(folder)}
+        environment.tracker.report("Copying settings and plugins…", 0.1)
+        folder = environment.scratch / "c"
+        _lay(own_folder(world), folder, environment)
+        env = {**environment.env, "CODEX_HOME": str(folder)}
         words = ["debug", "prompt-input"]
-        for setting in _overrides(world, bench):
+        for setting in _overrides(world, environment):
             words += ["-c", setting]
-        bench.tracker.report(f"Asking {self.title} for its listing…", 0.3)
-        messages = rows_in(bench.run(words, env, world.cwd), self.title)
-        entries = tuple(_entries(_instructions(messages), bench.scratch))
-        return Answer(version_in(bench.run(["--version"], env, world.cwd)), entries)
+        environment.tracker.report(f"Asking {self.title} for its listing…", 0.3)
+        messages = rows_in(environment.run(words, env, world.cwd), self.title)
+        entries = tuple(_entries(_instructions(messages), environment.scratch))
+        return Answer(version_in(environment.run(["--version"], env, world.cwd)), entries)
 
     def expected(self, catalog: Catalog) -> list[ListedSkill]:
         entries = []
@@ -111,12 +113,7 @@ class CodexDriver(Driver):
         return entries
 
 
-def _managed_folders(world: World) -> list[Path]:
-    chosen = world.managed_dir or world.env_path(MANAGED_DIR_VARIABLE) or SYSTEM_FOLDER
-    return list(dict.fromkeys((SYSTEM_FOLDER, chosen)))
-
-
-def _lay(source: Path, folder: Path, bench: ClientEnvironment) -> None:
+def _lay(source: Path, folder: Path, environment: ClientEnvironment) -> None:
     settings = read_toml(source / "config.toml", Reader())
     kept = mirror.only(settings.data, _KEYS)
     # A plugin's table may also set up its servers.
@@ -124,29 +121,26 @@ def _lay(source: Path, folder: Path, bench: ClientEnvironment) -> None:
         kept["plugins"] = {
             name: mirror.only(as_dict(table), ["enabled"]) for name, table in plugins.items()
         }
-    text = tomlkit.dumps(kept)
-    if settings.error:
-        text = "[ broken"
-    mirror.write(folder / "config.toml", text)
+    mirror.write(folder / "config.toml", "[ broken" if settings.error else tomlkit.dumps(kept))
     # Codex writes its built-in skills into this folder, so each entry is linked by itself.
     for entry in list_folder(source / "skills"):
         if entry.name == ".system":
             continue
         if entry.is_file(follow_symlinks=False):
-            mirror.copy(Path(entry.path), folder / "skills" / entry.name, bench.tracker)
+            mirror.copy(Path(entry.path), folder / "skills" / entry.name, environment.tracker)
         else:
             mirror.link(Path(entry.path), folder / "skills" / entry.name)
-    mirror.copy(source / "plugins/cache", folder / "plugins/cache", bench.tracker)
+    mirror.copy(source / "plugins/cache", folder / "plugins/cache", environment.tracker)
     for path in folder.glob("plugins/cache/*/*/*/.*-plugin/plugin.json"):
         manifest = read_json(path, Reader())
         mirror.write_settings(manifest, path, mirror.only(manifest.data, _MANIFEST_KEYS))
 
 
-def _overrides(world: World, bench: ClientEnvironment) -> Iterator[str]:
+def _overrides(world: World, environment: ClientEnvironment) -> Iterator[str]:
     yield from _GUARDS
     # Even this command opens a connection to the model.
-    yield from (f'{key}="{bench.url}"' for key in _ADDRESS_KEYS)
-    if servers := ",".join(_stopped_servers(world, bench.url)):
+    yield from (f'{key}="{environment.url}"' for key in _ADDRESS_KEYS)
+    if servers := ",".join(_stopped_servers(world, environment.url)):
         yield f"mcp_servers={{{servers}}}"
     if world.model:
         yield f"model={json.dumps(world.model, ensure_ascii=False)}"

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from skill_studio.agents.shared.folder_scanner import managed_folder
+from skill_studio.agents.shared.folder_scanner import OwnFolder, Setup, managed_folder
 from skill_studio.sources.json_files import as_dict, as_texts, read_toml
 from skill_studio.sources.reader import Reader, real
 from skill_studio.sources.repository import main_checkout, repository_root
@@ -12,13 +12,8 @@ from skill_studio.sources.servers import Server, read_servers, switched_off
 from skill_studio.sources.settings import Settings
 from skill_studio.sources.world import World
 
-MOVED_BY = ("CODEX_HOME", ".codex")
+own_folder = OwnFolder("CODEX_HOME", ".codex")
 _FILE = "config.toml"
-
-
-def own_folder(world: World) -> Path:
-    variable, usual = MOVED_BY
-    return world.env_path(variable) or world.home / usual
 
 
 def user_file(world: World) -> Path:
@@ -36,7 +31,7 @@ def system_folder(world: World) -> Path:
 def read_config(world: World, reader: Reader) -> Settings:
     files = [read_toml(path, reader) for path in (system_folder(world) / _FILE, user_file(world))]
     outer = Settings(tuple(files))
-    folders = project_folders(world, outer, reader)
+    folders = project_folders(Setup(world, outer, reader))
     for folder in reversed(folders):
         path = project_file(folder)
         if path != user_file(world) and _is_trusted(world, folder, folders[-1], outer):
@@ -44,8 +39,9 @@ def read_config(world: World, reader: Reader) -> Settings:
     return Settings(tuple(files))
 
 
-def project_folders(world: World, settings: Settings, reader: Reader) -> list[Path]:
+def project_folders(setup: Setup) -> list[Path]:
     """The folders from the working one up to the project's root; with no root, that one alone."""
+    world, settings, reader = setup
     markers = [".git"]
     for value, path in settings.each("project_root_markers"):
         if path in (system_folder(world) / _FILE, user_file(world)):
@@ -61,11 +57,12 @@ def project_folders(world: World, settings: Settings, reader: Reader) -> list[Pa
     return [folder for folder in folders if folder == world.cwd]
 
 
-def servers(world: World, settings: Settings) -> Iterator[Server]:
+def servers(setup: Setup) -> Iterator[Server]:
     """The configured servers.
 
     A server's table is merged key by key, so a project can switch off one of the user's.
     """
+    world, settings, _ = setup
     defined_in: dict[str, Path] = {}
     for table, path in settings.each("mcp_servers"):
         for name, value in as_dict(table).items():

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from skill_studio.agents.codex import config
-from skill_studio.agents.shared.setting_edits import list_edit, value_in
+from skill_studio.agents.shared.switches import list_edit, value_in
 from skill_studio.core.errors import StudioError
 from skill_studio.core.fix import SettingEdit
 from skill_studio.core.skill import Skill, Tier

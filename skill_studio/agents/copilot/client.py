@@ -1,19 +1,13 @@
 """Asking the installed Copilot CLI which skills it loads."""
 
+import os
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any
 
 from skill_studio.agents.copilot.config import own_folder
-from skill_studio.agents.shared.offline_client import (
-    MirroredDriver,
-    listed,
-    rows_in,
-    skill_file,
-    upwards,
-)
-from skill_studio.engine.catalog import Catalog
-from skill_studio.engine.driver import ClientEnvironment, FileVocabulary, ListedSkill
+from skill_studio.agents.shared.offline_client import MirroredDriver, listed, rows_in, upwards
+from skill_studio.core.skill import SKILL_FILE
+from skill_studio.engine.driver import FileVocabulary, ListedSkill
 from skill_studio.sources.json_files import as_dict, as_list, as_text, as_texts, read_json
 from skill_studio.sources.mirror import Mirror, only, write_settings
 from skill_studio.sources.reader import Reader
@@ -56,8 +50,7 @@ class CopilotDriver(MirroredDriver):
     inherited = ("COPILOT_SKILLS_DIRS",)
     folder_variables = ("COPILOT_HOME",)
 
-    def lay(self, catalog: Catalog, mirror: Mirror, bench: ClientEnvironment) -> Mapping[str, str]:
-        world = catalog.world
+    def lay(self, world: World, mirror: Mirror, scratch: Path) -> Mapping[str, str]:
         paths = [own_folder(world) / name for name in ("settings.json", "config.json")]
         paths += [folder / name for folder in upwards(world) for name in _PROJECT_SETTINGS]
         for path in paths:
@@ -68,8 +61,8 @@ class CopilotDriver(MirroredDriver):
                 data[key] = [*places, *map(mirror.moved, places)]
             if "extraKnownMarketplaces" in data:
                 data["extraKnownMarketplaces"] = stand_in(data["extraKnownMarketplaces"])
-            if rows := as_list(data.get("installedPlugins")):
-                data["installedPlugins"] = [_without_source_secrets(as_dict(row)) for row in rows]
+            if rows := [as_dict(row) for row in as_list(data.get("installedPlugins"))]:
+                data["installedPlugins"] = [row | stand_in(only(row, ["source"])) for row in rows]
             write_settings(file, mirror.at(path), data)
         return {"COPILOT_OFFLINE": "true", "COPILOT_AUTO_UPDATE": "false"}
 
@@ -80,18 +73,15 @@ class CopilotDriver(MirroredDriver):
     def read(self, printed: str, mirror: Mirror) -> Iterator[ListedSkill]:
         for row in rows_in(printed, self.title):
             place = as_text(row.get("path"))
+            file = os.path.join(place, SKILL_FILE) if os.path.isdir(place) else place
             # A command's path may be only that of the folder around it.
-            file = mirror.original(skill_file(place)) if place else ""
+            file = mirror.original(file) if os.path.isfile(file) else ""
             yield listed(
                 as_text(row.get("name")),
                 as_text(row.get("description")),
-                file if file and Path(file).is_file() else "",
+                file,
                 row.get("enabled") is not False,
             )
-
-
-def _without_source_secrets(row: dict[str, Any]) -> dict[str, Any]:
-    return {**row, **stand_in(only(row, ["source"]))}
 
 
 DRIVER = CopilotDriver()

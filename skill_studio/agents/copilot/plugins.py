@@ -1,4 +1,4 @@
-"""Copilot's plugins: the rows of its config.json, and those of a marketplace in a folder."""
+"""Copilot's plugins, from its config.json or a marketplace in a folder, and their switches."""
 
 import os
 from collections.abc import Iterator
@@ -8,12 +8,16 @@ from typing import Any
 
 from skill_studio.agents.copilot import config
 from skill_studio.agents.shared.folder_scanner import Setup
+from skill_studio.agents.shared.switches import value_in
 from skill_studio.core.cause import Cause, Reason
-from skill_studio.core.skill import SKILL_FILE, State
+from skill_studio.core.fix import SettingEdit
+from skill_studio.core.skill import SKILL_FILE, State, Tier
+from skill_studio.engine.survey import Survey
 from skill_studio.sources.json_files import as_dict, as_list, as_text, as_texts, read_json
 from skill_studio.sources.plugins import MARKETPLACE, Plugin
 from skill_studio.sources.reader import Reader
-from skill_studio.sources.settings import Setting, Settings
+from skill_studio.sources.repository import project_root
+from skill_studio.sources.settings import Settings
 from skill_studio.sources.world import World
 
 _MANIFEST_FOLDERS = (".plugin", ".", ".github/plugin", ".claude-plugin")
@@ -21,11 +25,10 @@ _MANIFEST_FOLDERS = (".plugin", ".", ".github/plugin", ".claude-plugin")
 
 def read_plugins(setup: Setup) -> Iterator[Plugin]:
     world, settings, reader = setup
-    rows = {row_id(row): as_dict(row) for row in as_list(settings.value(config.INSTALLED))}
-    plugins = {plugin.id: plugin for plugin in (*_installed(rows, world), *_in_place(setup))}
+    plugins = {plugin.id: plugin for plugin in (*_installed(setup), *_in_place(setup))}
     for plugin in plugins.values():
         plugin = _with_paths(plugin, reader)
-        if off := _why_off(plugin, rows.get(plugin.id, {}), world, settings):
+        if off := _why_off(plugin, world, settings):
             yield plugin.because(State.OFF, off)
         elif not os.path.isdir(plugin.folder):
             text = f"The folder of the plugin {plugin.id} is gone, so install it again."
@@ -35,41 +38,39 @@ def read_plugins(setup: Setup) -> Iterator[Plugin]:
             yield plugin
 
 
-def row_id(row: object) -> str:
+def _rows(settings: Settings) -> dict[str, dict[str, Any]]:
+    """The records of the installed plugins, by id."""
+    return {_row_id(row): as_dict(row) for row in as_list(settings.value(config.INSTALLED))}
+
+
+def _row_id(row: object) -> str:
     """The id of an installed plugin's record. A direct install has no marketplace."""
     name = as_text(as_dict(row).get("name"))
     marketplace = as_text(as_dict(row).get("marketplace"))
     return f"{name}@{marketplace}" if marketplace else name
 
 
-def is_on_for_user(plugin: Plugin, row: dict[str, Any], world: World, settings: Settings) -> bool:
+def _is_on_for_user(plugin: Plugin, world: World, settings: Settings) -> bool:
     """Whether the user has a plugin switched on.
 
     Once the user's file has enabledPlugins, that alone decides for a marketplace's plugins.
     """
-    table = _user_table(world, settings)
-    if table and plugin.marketplace:
-        return as_dict(table.value).get(plugin.id) is True
-    return bool(row.get("enabled"))
+    for table, path in settings.each(config.ENABLED_PLUGINS):
+        if plugin.marketplace and path == config.user_file(world):
+            return as_dict(table).get(plugin.id) is True
+    return bool(_rows(settings).get(plugin.id, {}).get("enabled"))
 
 
-def _user_table(world: World, settings: Settings) -> Setting | None:
-    tables = settings.each(config.ENABLED_PLUGINS)
-    return next((each for each in tables if each.path == config.user_file(world)), None)
-
-
-def _why_off(
-    plugin: Plugin, row: dict[str, Any], world: World, settings: Settings
-) -> Reason | None:
+def _why_off(plugin: Plugin, world: World, settings: Settings) -> Reason | None:
     entry = settings.get(config.ENABLED_PLUGINS, plugin.id)
     if entry and plugin.marketplace:
         if entry.value is True:
             return None
         how = f"switched off in {config.ENABLED_PLUGINS}"
         file = entry.path
-    elif is_on_for_user(plugin, row, world, settings):
+    elif _is_on_for_user(plugin, world, settings):
         return None
-    elif row.get("enabled") is False:
+    elif _rows(settings).get(plugin.id, {}).get("enabled") is False:
         how = f"switched off in {config.INSTALLED}"
         file = config.records_file(world)
     else:
@@ -78,8 +79,9 @@ def _why_off(
     return Reason(Cause.PLUGIN_DISABLED, f"The plugin {plugin.id} is {how}.", file, plugin.id)
 
 
-def _installed(rows: dict[str, dict[str, Any]], world: World) -> Iterator[Plugin]:
-    for plugin_id, row in rows.items():
+def _installed(setup: Setup) -> Iterator[Plugin]:
+    world = setup.world
+    for plugin_id, row in _rows(setup.settings).items():
         name = as_text(row.get("name"))
         if not name:
             continue
@@ -129,3 +131,41 @@ def _with_paths(plugin: Plugin, reader: Reader) -> Plugin:
     return replace(
         plugin, manifest=manifest, skill_paths=skill_paths, command_paths=paths("commands")
     )
+
+
+def switch_plugin(survey: Survey, plugin: Plugin, is_on: bool, scope: Tier) -> list[SettingEdit]:
+    """The edits that switch a plugin.
+
+    An untrusted project's file is not read, so there the user's takes the switch.
+    """
+    if not plugin.marketplace:
+        return _row_edits(survey, plugin, is_on)
+    file = project_root(survey.world) / config.LOCAL_FILE
+    edits = []
+    if scope is Tier.USER or all(each.path != file for each in survey.settings.files):
+        file = config.user_file(survey.world)
+        if value_in(survey.settings, file, config.ENABLED_PLUGINS) is None:
+            edits = _keeping_on(survey, but=plugin)
+    return [*edits, SettingEdit(file, (config.ENABLED_PLUGINS, plugin.id), is_on)]
+
+
+def _keeping_on(survey: Survey, but: Plugin) -> list[SettingEdit]:
+    """The edits that keep the other plugins on.
+
+    A first entry in the user's enabledPlugins would switch off every plugin that has none.
+    """
+    file = config.user_file(survey.world)
+    edits = []
+    for plugin in survey.plugins:
+        is_on = _is_on_for_user(plugin, survey.world, survey.settings)
+        if is_on and plugin.marketplace and plugin is not but:
+            edits.append(SettingEdit(file, (config.ENABLED_PLUGINS, plugin.id), True))
+    return edits
+
+
+def _row_edits(survey: Survey, plugin: Plugin, is_on: bool) -> list[SettingEdit]:
+    file = config.records_file(survey.world)
+    rows = []
+    for row in as_list(value_in(survey.settings, file, config.INSTALLED)):
+        rows.append(row | {"enabled": is_on} if _row_id(row) == plugin.id else row)
+    return [SettingEdit(file, (config.INSTALLED,), rows)]

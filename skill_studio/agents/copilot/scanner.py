@@ -9,8 +9,9 @@ from itertools import islice
 from pathlib import Path
 
 from skill_studio.agents.copilot import config, plugins
-from skill_studio.agents.shared import refusals, verdicts
+from skill_studio.agents.shared import verdicts
 from skill_studio.agents.shared.built_in import BuiltIn
+from skill_studio.agents.shared.file_check import FileCheck
 from skill_studio.agents.shared.folder_scanner import FolderScanner, Setup
 from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.header import Document, Header
@@ -20,10 +21,8 @@ from skill_studio.core.text import utf16_length
 from skill_studio.engine.survey import SurveyInputs
 from skill_studio.sources.folders import Found
 from skill_studio.sources.json_files import read_json
-from skill_studio.sources.plugins import Plugin
 from skill_studio.sources.reader import Reader, real
 from skill_studio.sources.servers import Server, read_servers, switched_off
-from skill_studio.sources.settings import Settings
 from skill_studio.sources.world import World
 
 _LONGEST_NAME = 64
@@ -33,7 +32,6 @@ _NAME_RULE = (
     "and hold only those, spaces and any of (_-.:)"
 )
 _SHARED_FOLDER = ".agents/skills"
-_BOOLEAN_FIELDS = ("disable-model-invocation", "user-invocable")
 BUILT_IN = (
     BuiltIn("customize-cloud-agent", 329, "Sets up the environment of the cloud agent"),
     BuiltIn("github-pr-media", 216, "Puts a picture or a video in a pull request"),
@@ -63,17 +61,14 @@ PARSER = CopilotParser(checks_indent=True)
 
 class CopilotScanner(FolderScanner):
     project_roots = (".github/skills", _SHARED_FOLDER, ".claude/skills")
-    moved_by = config.MOVED_BY
+    skips_dot_folders = True
+    own_folder = config.own_folder
     built_in = BUILT_IN
-
-    def read_settings(self, world: World, reader: Reader) -> Settings:
-        return config.read_config(world, reader)
-
-    def read_plugins(self, setup: Setup) -> Iterable[Plugin]:
-        return plugins.read_plugins(setup)
+    read_settings = staticmethod(config.read_config)
+    read_plugins = staticmethod(plugins.read_plugins)
 
     def read_servers(self, setup: Setup) -> Iterator[Server]:
-        file = read_json(self.own_folder(setup.world) / "mcp-config.json", setup.reader)
+        file = read_json(config.own_folder(setup.world) / "mcp-config.json", setup.reader)
         disabled = dict(setup.settings.texts("disabledMcpServers"))
         for server in read_servers(file.data.get("mcpServers"), "user", file.path):
             if server.transport == "local":
@@ -128,27 +123,17 @@ class CopilotScanner(FolderScanner):
     def description_of(self, header: Header) -> str:
         return header.description or header.opening
 
-    def skips(self, found: Found, root: Root) -> Reason | None:
-        return refusals.hidden_folder(self.about.title, found)
-
-    def rejects(self, skill: Skill) -> Reason | None:
-        title = self.about.title
-        header = skill.header
-        if skill.kind is Kind.COMMAND and not header.frontmatter.is_present:
-            return None
-        refusal = (
-            refusals.unparsed(title, header)
-            or refusals.mistyped(title, header, str, "name", "description", "argument-hint")
-            or refusals.mistyped(title, header, bool, *_BOOLEAN_FIELDS)
-        )
-        if refusal:
-            return refusal
+    def refusals(self, skill: Skill, check: FileCheck) -> Iterator[Reason | None]:
+        if skill.kind is Kind.COMMAND and not skill.header.frontmatter.is_present:
+            return
+        yield check.unparsed()
+        yield check.mistyped(str, "name", "description", "argument-hint")
+        yield check.mistyped(bool, "disable-model-invocation", "user-invocable")
         if not _NAME.fullmatch(skill.name):
-            return refusals.bad_value(title, _NAME_RULE, "name")
-        if long_name := refusals.too_long(title, "name", len(skill.name), _LONGEST_NAME):
-            return long_name
-        length = utf16_length(header.text("description"))
-        return refusals.too_long(title, "description", length, _LONGEST_TEXT)
+            yield check.bad_value("name", _NAME_RULE)
+        yield check.too_long("name", len(skill.name), _LONGEST_NAME)
+        length = utf16_length(skill.header.text("description"))
+        yield check.too_long("description", length, _LONGEST_TEXT)
 
 
 def usual_user_folders(world: World) -> list[Path]:

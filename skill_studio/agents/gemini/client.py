@@ -5,11 +5,10 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from skill_studio.agents.gemini.config import SYSTEM_VARIABLE, own_files, own_folder, system_file
+from skill_studio.agents.gemini.config import LAYOUT, SYSTEM_VARIABLE, own_folder, system_file
 from skill_studio.agents.shared.offline_client import MirroredDriver, listed
 from skill_studio.core.errors import StudioError
-from skill_studio.engine.catalog import Catalog
-from skill_studio.engine.driver import ClientEnvironment, FileVocabulary, ListedSkill
+from skill_studio.engine.driver import FileVocabulary, ListedSkill
 from skill_studio.sources.json_files import as_dict, as_texts, read_json
 from skill_studio.sources.mirror import Mirror, only, write_json, write_settings
 from skill_studio.sources.reader import Reader
@@ -47,15 +46,14 @@ class GeminiDriver(MirroredDriver):
     inherited = ("GEMINI_CLI_TRUST_WORKSPACE",)
     folder_variables = ("GEMINI_CLI_HOME",)
 
-    def lay(self, catalog: Catalog, mirror: Mirror, bench: ClientEnvironment) -> Mapping[str, str]:
-        world = catalog.world
+    def lay(self, world: World, mirror: Mirror, scratch: Path) -> Mapping[str, str]:
         own = own_folder(world)
-        for path in own_files(world).values():
+        for path in LAYOUT.own_files(world).values():
             file = read_json(path, Reader(), comments=True)
             write_settings(file, mirror.at(path), _harmless(file.data))
         _lay_extensions(own / "extensions", mirror)
         system = read_json(system_file(world), Reader(), comments=True)
-        guards = bench.scratch / "system/settings.json"
+        guards = scratch / "system/settings.json"
         write_json(guards, _harmless(system.data) | _GUARDS)
         env = {SYSTEM_VARIABLE: str(guards), "GEMINI_CLI_NO_RELAUNCH": "true"}
         trust = read_json(own / "trustedFolders.json", Reader(), comments=True)

@@ -41,8 +41,7 @@ class OpenCodeDriver(MirroredDriver):
     folder_variables = ("XDG_CONFIG_HOME", "OPENCODE_CONFIG", "OPENCODE_CONFIG_DIR")
     shows_switches = False
 
-    def lay(self, catalog: Catalog, mirror: Mirror, bench: ClientEnvironment) -> Mapping[str, str]:
-        world = catalog.world
+    def lay(self, world: World, mirror: Mirror, scratch: Path) -> Mapping[str, str]:
         folders = (*upwards(world), *_own_folders(world))
         paths = [folder / name for folder in folders for name in _FILES]
         if given := world.env_path("OPENCODE_CONFIG"):
@@ -53,7 +52,7 @@ class OpenCodeDriver(MirroredDriver):
             write_settings(file, mirror.at(path), {"skills": skills})
         return {f"OPENCODE_DISABLE_{name}": "1" for name in _QUIET}
 
-    def ask(self, catalog: Catalog, bench: ClientEnvironment) -> Answer:
+    def ask(self, catalog: Catalog, environment: ClientEnvironment) -> Answer:
         """The client's own list of skills.
 
         Its plugins are programs, and its addresses need the network, so it gets neither.
@@ -63,7 +62,7 @@ class OpenCodeDriver(MirroredDriver):
             Omission(f"{each.text}, which may add skills, and which verify does not run or fetch")
             for each in sources
         )
-        return super().ask(catalog, bench)._replace(omissions=tuple(dict.fromkeys(omissions)))
+        return super().ask(catalog, environment)._replace(omissions=tuple(dict.fromkeys(omissions)))
 
     def folders(self, world: World) -> Iterator[Path]:
         for folder in _own_folders(world):

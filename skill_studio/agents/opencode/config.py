@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from skill_studio.agents.shared.folder_scanner import managed_folder
+from skill_studio.agents.shared.folder_scanner import Setup, managed_folder
 from skill_studio.core.header import Header
 from skill_studio.core.parser import Dialect, quoting
 from skill_studio.sources.json_files import (
@@ -83,16 +83,13 @@ def read_config(world: World, reader: Reader) -> Settings:
     return Settings((*weaker, *definitions, *stronger))
 
 
-def servers(world: World, settings: Settings) -> Iterator[Server]:
+def servers(setup: Setup) -> Iterator[Server]:
+    world, settings, _ = setup
     for name, (value, path) in settings.table("mcp").items():
         given = as_dict(value)
         program, *args = as_texts(given.get("command")) or [""]
-        config = given | {
-            "type": None,
-            "command": program,
-            "args": args,
-            "env": given.get("environment"),
-        }
+        config = given | {"type": None, "command": program, "args": args}
+        config["env"] = given.get("environment")
         enabled = settings.get("mcp", name, "enabled")
         for server in read_servers({name: config}, _scope(path, world), path):
             if enabled and enabled.value is False:

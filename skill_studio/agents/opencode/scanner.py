@@ -1,11 +1,10 @@
 """Where opencode finds skills, and which files it refuses."""
 
-from collections.abc import Iterable, Iterator
-from pathlib import Path
+from collections.abc import Iterator
 
 from skill_studio.agents.opencode import config, plugins
-from skill_studio.agents.shared import refusals
 from skill_studio.agents.shared.built_in import BuiltIn
+from skill_studio.agents.shared.file_check import FileCheck
 from skill_studio.agents.shared.folder_scanner import FolderScanner, Setup
 from skill_studio.agents.shared.verdicts import Verdict
 from skill_studio.core.cause import Cause, Reason
@@ -14,10 +13,6 @@ from skill_studio.core.skill import Root, Skill, State, Tier
 from skill_studio.engine.survey import Doubt
 from skill_studio.sources.folders import Found
 from skill_studio.sources.json_files import as_texts
-from skill_studio.sources.reader import Reader
-from skill_studio.sources.servers import Server
-from skill_studio.sources.settings import Settings
-from skill_studio.sources.world import World
 
 BUILT_IN = (BuiltIn("customize-opencode", 386, "Helps to change opencode's own settings"),)
 _SHARED = (".agents", ".claude")
@@ -31,16 +26,10 @@ _SKIPPED_BY = {
 class OpencodeScanner(FolderScanner):
     project_roots = (".opencode/skills", ".opencode/skill", ".agents/skills", ".claude/skills")
     looks_inside_skills = True
+    skips_dot_folders = True
     built_in = BUILT_IN
-
-    def own_folder(self, world: World) -> Path:
-        return config.own_folder(world)
-
-    def read_settings(self, world: World, reader: Reader) -> Settings:
-        return config.read_config(world, reader)
-
-    def read_servers(self, setup: Setup) -> Iterable[Server]:
-        return config.servers(setup.world, setup.settings)
+    read_settings = staticmethod(config.read_config)
+    read_servers = staticmethod(config.servers)
 
     def other_roots(self, setup: Setup) -> Iterator[Root]:
         world = setup.world
@@ -52,7 +41,7 @@ class OpencodeScanner(FolderScanner):
         for path in map(world.path, as_texts(setup.settings.value("skills", "paths"))):
             yield Root(Tier.PROJECT if world.relative(path) else Tier.USER, path)
 
-    def closed(self, setup: Setup, root: Root) -> Verdict | None:
+    def why_unread(self, setup: Setup, root: Root) -> Verdict | None:
         holder = _holder(root)
         for variable, folders in _SKIPPED_BY.items():
             if holder in folders and config.is_set(setup.world, variable):
@@ -71,16 +60,11 @@ class OpencodeScanner(FolderScanner):
         return header.text("description")
 
     def skips(self, found: Found, root: Root) -> Reason | None:
-        if _holder(root) in _SHARED:
-            return None
-        return refusals.hidden_folder(self.about.title, found)
+        return None if _holder(root) in _SHARED else super().skips(found, root)
 
-    def rejects(self, skill: Skill) -> Reason | None:
-        title = self.about.title
-        return (
-            refusals.unparsed(title, skill.header)
-            or refusals.missing(title, skill.header, "name")
-            or refusals.mistyped(title, skill.header, str, "name", "description")
+    def refusals(self, skill: Skill, check: FileCheck) -> Iterator[Reason | None]:
+        yield (
+            check.unparsed() or check.missing("name") or check.mistyped(str, "name", "description")
         )
 
 

@@ -2,11 +2,13 @@
 
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
+from html import escape
 
 from skill_studio.agents.shared.built_in import BuiltIn, unseen_length
-from skill_studio.agents.shared.verdicts import Verdict
+from skill_studio.agents.shared.verdicts import Verdict, hidden_by_field
 from skill_studio.core.budget import Listing, ListingEntry
 from skill_studio.core.cause import Cause, Reason, Rival
+from skill_studio.core.collation import sort_key
 from skill_studio.core.skill import Skill, State, Tier
 from skill_studio.core.text import utf16_length
 from skill_studio.engine.ruleset import Lister
@@ -16,6 +18,9 @@ from skill_studio.sources.world import World
 
 class FolderLister(Lister):
     built_in: tuple[BuiltIn, ...] = ()
+    listing_form: str
+    """The text around the `{entries}`."""
+    lists_by_name = False
 
     @abstractmethod
     def entry(self, survey: Survey, skill: Skill) -> str:
@@ -23,10 +28,12 @@ class FolderLister(Lister):
 
     def switched(self, survey: Survey, skills: list[Skill]) -> Iterable[Verdict | None]:
         """For each loaded skill, the field or setting that holds it back."""
-        return [None] * len(skills)
+        return map(hidden_by_field, skills)
 
     def ordered(self, survey: Survey, skills: list[Skill]) -> list[Skill]:
         """The skills in listing order. They come in load order."""
+        if self.lists_by_name:
+            return sorted(skills, key=lambda skill: sort_key(skill.name))
         return skills
 
     def name_key(self, skill: Skill) -> str:
@@ -45,15 +52,14 @@ class FolderLister(Lister):
         return skill.because(State.SHADOWED, Reason(Cause.SHADOWED, text, facts=Rival(winner.id)))
 
     def fitted(self, survey: Survey, skills: list[Skill]) -> list[Skill]:
-        """Mark the skills for which the listing has no room at all."""
+        """The skills, with those marked for which the listing has no room at all."""
         return skills
 
     def settle(self, survey: Survey, progress: ActivationState) -> list[Skill]:
-        loaded, rest = self.judged(survey, progress)
-        return [*self.fitted(survey, loaded), *rest]
+        return self.fitted(survey, self.before_budget(survey, progress))
 
-    def judged(self, survey: Survey, progress: ActivationState) -> tuple[list[Skill], list[Skill]]:
-        """The skills that load, in listing order, and those that do not, before any budget."""
+    def before_budget(self, survey: Survey, progress: ActivationState) -> list[Skill]:
+        """The skills that load, in listing order, and then those that do not."""
         found = [_once_discovered(skill, progress) for skill in survey.skills]
         skills = list(self._contested(found, survey.world))
         loaded = self.ordered(survey, [skill for skill in skills if skill.state is State.ACTIVE])
@@ -64,7 +70,7 @@ class FolderLister(Lister):
                 settled.append(skill.because(State.STANDBY, waiting))
             else:
                 settled.append(_under(verdict, skill)._replace(handles=(skill.name,)))
-        return settled, [skill for skill in skills if skill.state is not State.ACTIVE]
+        return settled + [skill for skill in skills if skill.state is not State.ACTIVE]
 
     def crowded_out(self, skill: Skill) -> Skill:
         text = (
@@ -84,6 +90,11 @@ class FolderLister(Lister):
             cost = self.length_of(skill, line)
             entries.append(ListingEntry(skill.id, line, cost, cost, skill.description))
         return Listing(tuple(entries), unit="characters")
+
+    def listing_text(self, announced: Listing) -> str:
+        if not announced.entries:
+            return ""
+        return self.listing_form.format(entries="\n".join(announced.lines))
 
     def _contested(self, skills: list[Skill], world: World) -> Iterator[Skill]:
         first_paths: dict[tuple[str, str], Skill] = {}
@@ -148,3 +159,19 @@ def _under(verdict: Verdict | None, skill: Skill) -> Skill:
     state, reason = verdict
     notes = tuple(note for note in skill.notes if note is not reason)
     return skill._replace(state=state, reason=reason, notes=notes)
+
+
+def tagged(indent: str, inner: str, **tags: object) -> str:
+    """One `<skill>` element of a listing."""
+    lines = (f"{inner}<{tag}>{text}</{tag}>" for tag, text in tags.items())
+    return "\n".join([f"{indent}<skill>", *lines, f"{indent}</skill>"])
+
+
+def escaped(text: str) -> str:
+    """The text, escaped with all five of XML's named entities."""
+    return escape(text).replace("&#x27;", "&apos;")
+
+
+def xml_listing(instruction: str) -> str:
+    """The `listing_form` of an agent whose entries are XML."""
+    return instruction + "\n\n<available_skills>\n{entries}\n</available_skills>"

@@ -3,11 +3,13 @@
 import os
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from skill_studio.agents.about import ABOUTS
 from skill_studio.agents.shared.built_in import BuiltIn
+from skill_studio.agents.shared.file_check import FileCheck
 from skill_studio.agents.shared.verdicts import Verdict
 from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.header import Header
@@ -40,6 +42,22 @@ class Setup(NamedTuple):
     reader: Reader
 
 
+class OwnFolder(NamedTuple):
+    """An agent's own folder, which a variable can move. Called with a world, it gives the path."""
+
+    variable: str
+    usual: str
+    """Its name under home."""
+    moves_home: bool = False
+    """The variable names the folder around it."""
+
+    def __call__(self, world: World) -> Path:
+        moved = world.env_path(self.variable)
+        if moved and not self.moves_home:
+            return moved
+        return (moved or world.home) / self.usual
+
+
 def managed_folder(world: World, *, linux: str, macos: str, windows: str) -> Path:
     """Where an administrator puts the agent's files, unless the user names another folder."""
     chosen = world.managed_dir or world.env_path(MANAGED_DIR_VARIABLE)
@@ -52,20 +70,17 @@ def managed_folder(world: World, *, linux: str, macos: str, windows: str) -> Pat
 
 class FolderScanner(Scanner):
     project_roots: tuple[str, ...]
-    """Strongest first."""
+    """The skills folders in a project, strongest first."""
     climbs = True
     """It reads `project_roots` in each parent too, up to the repository's root."""
     deepest = DEEPEST
     looks_inside_skills = False
     loads_root_file = True
     """A skill file directly in a skills folder is a skill."""
-    moved_by: tuple[str, str] | None = None
-    """A variable that moves the agent's own folder, and that folder's usual place under home."""
+    skips_dot_folders = False
+    skipped_folders: tuple[str, ...] = ()
+    own_folder: OwnFolder | None = None
     built_in: tuple[BuiltIn, ...] = ()
-
-    def own_folder(self, world: World) -> Path:
-        variable, usual = self.moved_by or ("", "")
-        return world.env_path(variable) or world.home / usual
 
     def read_settings(self, world: World, reader: Reader) -> Settings:
         return Settings()
@@ -89,7 +104,7 @@ class FolderScanner(Scanner):
         """The places that it reads after the plugins."""
         return ()
 
-    def closed(self, setup: Setup, root: Root) -> Verdict | None:
+    def why_unread(self, setup: Setup, root: Root) -> Verdict | None:
         """Why a setting, a variable or a lack of trust keeps it out of one of its places."""
         return None
 
@@ -108,11 +123,18 @@ class FolderScanner(Scanner):
 
     def skips(self, found: Found, root: Root) -> Reason | None:
         """Why its search passes over a file that is not too deep."""
+        title = self.about.title
+        for part in found.name.split("/"):
+            if part in self.skipped_folders:
+                return Reason(Cause.HIDDEN_FOLDER, f"{title} skips a folder named {part}.")
+            if self.skips_dot_folders and part.startswith("."):
+                text = f"{title} skips a folder whose name starts with a dot, as {part} does."
+                return Reason(Cause.HIDDEN_FOLDER, text)
         return None
 
-    def rejects(self, skill: Skill) -> Reason | None:
-        """Why its validation refuses a file."""
-        return None
+    def refusals(self, skill: Skill, check: FileCheck) -> Iterable[Reason | None]:
+        """The outcomes of its checks of a file, in order. The first refusal ends them."""
+        return ()
 
     def survey(self, world: World, reader: Reader, extras: SurveyInputs) -> Survey:
         settings = self.read_settings(world, reader)
@@ -125,13 +147,18 @@ class FolderScanner(Scanner):
         skills += unread_skills(self.unread_roots(setup, roots), skills, self.read_skill, reader)
         servers = {server.name: server for server in self.read_servers(setup)}
         skills += map(server_row, servers.values())
+        problems = settings.problems()
+        for plugin in plugins.values():
+            # A plugin that is missing has no skill that could carry the reason.
+            if plugin.reason and plugin.cause is Cause.PLUGIN_NOT_INSTALLED:
+                problems.append(plugin.reason)
         return Survey(
             world,
             extras,
             tuple(skills),
             tuple(roots),
             settings,
-            problems=(*settings.problems(), *_missing_plugins(plugins.values())),
+            problems=tuple(problems),
             plugins=tuple(plugins.values()),
             servers=tuple(servers.values()),
             doubts=tuple(self.doubts(setup, skills)),
@@ -205,7 +232,7 @@ class FolderScanner(Scanner):
             plugin = plugins.get(root.plugin_id)
             if plugin and plugin.reason:
                 skills = blocked(skills, plugin.state, plugin.reason)
-            elif verdict := self.closed(setup, root):
+            elif verdict := self.why_unread(setup, root):
                 skills = blocked(skills, *verdict)
             for skill in skills:
                 # One root may lie inside another.
@@ -220,19 +247,18 @@ class FolderScanner(Scanner):
             misplaced = depth_miss(found, self.deepest) or self.skips(found, skill.root)
             if misplaced:
                 yield misplaced
-        if refusal := self.rejects(skill):
-            yield refusal
+        refusals = self.refusals(skill, FileCheck(self.about.title, skill.header))
+        yield from islice(filter(None, refusals), 1)
 
     def _left_behind(self, world: World) -> Iterator[tuple[Root, Reason]]:
-        if self.moved_by is None:
+        if self.own_folder is None:
             return
-        variable, name = self.moved_by
-        usual = world.home / name
+        usual = world.home / self.own_folder.usual
         moved = self.own_folder(world)
         if moved != usual:
             text = (
                 f"It is in {world.pretty(usual)}, "
-                f"but {variable} moves that folder to {world.pretty(moved)}."
+                f"but {self.own_folder.variable} moves that folder to {world.pretty(moved)}."
             )
             yield Root(Tier.USER, usual / "skills"), Reason(Cause.CONFIG_DIR_MOVED, text)
 
@@ -267,16 +293,6 @@ def _plugin_root(plugin: Plugin, path: Path, kind: Kind) -> Root:
     return Root(
         Tier.PLUGIN, path, plugin.name, kind=kind, plugin_id=plugin.id, plugin_dir=plugin.folder
     )
-
-
-def _missing_plugins(plugins: Iterable[Plugin]) -> Iterator[Reason]:
-    """The faults of the plugins that are missing.
-
-    These have no skill that could carry the reason.
-    """
-    for plugin in plugins:
-        if plugin.reason and plugin.reason.cause is Cause.PLUGIN_NOT_INSTALLED:
-            yield plugin.reason
 
 
 def _outer_skill(name: str, holders: set[str]) -> str:

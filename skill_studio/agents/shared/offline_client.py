@@ -1,7 +1,6 @@
 """Asking a client that can list its skills with no account and no network."""
 
 import json
-import os
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -18,6 +17,7 @@ from skill_studio.sources.repository import repository_root
 from skill_studio.sources.world import World
 
 _LOADED = (State.ACTIVE, State.NAME_ONLY, State.USER_ONLY, State.OFF)
+_UNREAD = (Cause.PLUGIN_DISABLED, Cause.UNTRUSTED_FOLDER)
 
 
 class MirroredDriver(Driver):
@@ -33,7 +33,7 @@ class MirroredDriver(Driver):
     """Its list says which skills are switched off."""
 
     @abstractmethod
-    def lay(self, catalog: Catalog, mirror: Mirror, bench: ClientEnvironment) -> Mapping[str, str]:
+    def lay(self, world: World, mirror: Mirror, scratch: Path) -> Mapping[str, str]:
         """Write harmless copies of the settings. Returns the variables that guard the client."""
 
     @abstractmethod
@@ -47,13 +47,13 @@ class MirroredDriver(Driver):
         names = (*self.inherited, *self.folder_variables)
         return {name: world.env[name] for name in names if world.env.get(name)}
 
-    def ask(self, catalog: Catalog, bench: ClientEnvironment) -> Answer:
+    def ask(self, catalog: Catalog, environment: ClientEnvironment) -> Answer:
         world = catalog.world
-        bench.tracker.report("Copying settings…", 0.1)
-        mirror = Mirror(bench.scratch / "mirror")
+        environment.tracker.report("Copying settings…", 0.1)
+        mirror = Mirror(environment.scratch / "mirror")
         home = mirror.at(world.home)
         cwd = mirror.at(world.cwd)
-        env = {**bench.env, **self.variables(world)}
+        env = {**environment.env, **self.variables(world)}
         env |= {"HOME": str(home), "USERPROFILE": str(home)}
         env["XDG_CONFIG_HOME"] = str(home / ".config")
         for name in self.folder_variables:
@@ -64,29 +64,27 @@ class MirroredDriver(Driver):
             folder.mkdir(parents=True, exist_ok=True)
         if repository := repository_root(world.cwd):
             mark_repository(mirror.at(repository))
-        env |= self.lay(catalog, mirror, bench)
+        env |= self.lay(world, mirror, environment.scratch)
         roots = [root.path for root in catalog.survey.roots if root.path]
         for folder in sorted({*self.folders(world), *roots}):
             mirror.link(folder)
-        bench.tracker.report(f"Asking {self.title} for its skills…", 0.3)
-        entries = tuple(self.read(bench.run(self.words, env, cwd), mirror))
-        bench.tracker.report(f"Asking {self.title} for its version…", 0.8)
-        return Answer(version_in(bench.run(["--version"], env, cwd)), entries)
+        environment.tracker.report(f"Asking {self.title} for its skills…", 0.3)
+        entries = tuple(self.read(environment.run(self.words, env, cwd), mirror))
+        environment.tracker.report(f"Asking {self.title} for its version…", 0.8)
+        return Answer(version_in(environment.run(["--version"], env, cwd)), entries)
 
     def expected(self, catalog: Catalog) -> list[ListedSkill]:
-        return [self.predicted(catalog, skill) for skill in catalog.skills if _is_loaded(skill)]
+        return [
+            self.predicted(catalog, skill)
+            for skill in catalog.skills
+            if skill.state in _LOADED and skill.tier is not Tier.MCP and skill.cause not in _UNREAD
+        ]
 
     def predicted(self, catalog: Catalog, skill: Skill) -> ListedSkill:
         is_on = skill.state is not State.OFF or not self.shows_switches
         if skill.tier is Tier.BUNDLED:
             return listed(skill.name, skill.description, "", is_on)._replace(has_known_text=False)
         return listed(skill.name, skill.description, skill.real_path, is_on)
-
-
-def _is_loaded(skill: Skill) -> bool:
-    if skill.tier is Tier.MCP or skill.cause in (Cause.PLUGIN_DISABLED, Cause.UNTRUSTED_FOLDER):
-        return False
-    return skill.state in _LOADED
 
 
 def listed(name: str, description: str, file: str, is_on: bool = True) -> ListedSkill:
@@ -114,7 +112,3 @@ def rows_in(printed: str, title: str) -> list[dict[str, Any]]:
     if not isinstance(rows, list):
         raise StudioError(f"{title} printed no list that we can read. Is that the right program?")
     return [as_dict(row) for row in rows]
-
-
-def skill_file(path: str) -> str:
-    return os.path.join(path, "SKILL.md") if os.path.isdir(path) else path

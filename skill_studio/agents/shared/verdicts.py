@@ -4,7 +4,7 @@ from pathlib import Path
 
 from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.skill import Skill, State
-from skill_studio.sources.settings import Setting, Settings
+from skill_studio.sources.settings import Settings
 
 Verdict = tuple[State, Reason]
 
@@ -14,11 +14,6 @@ MODEL_ONLY = Reason(
     key="user-invocable",
 )
 HIDING_FIELD = "disable-model-invocation"
-
-
-def user_only(key: str = HIDING_FIELD) -> Verdict:
-    text = f"{key} hides it from the model, so it runs only when you type it."
-    return State.USER_ONLY, Reason(Cause.USER_ONLY, text, key=key)
 
 
 def hidden_by_field(skill: Skill) -> Verdict | None:
@@ -35,11 +30,6 @@ def undescribed(title: str) -> Verdict:
 
 def overridden(text: str, file: Path | None, key: str) -> Verdict:
     return State.OFF, Reason(Cause.OVERRIDDEN, text, file, key)
-
-
-def disabled_by(key: str, item: Setting) -> Verdict:
-    """The verdict on a skill whose name, `item`, is in a list of those that are off."""
-    return overridden(f"{key} lists {item.value}, which switches it off.", item.path, key)
 
 
 def off_if_false(settings: Settings, keys: tuple[str, ...], what: str) -> Verdict | None:

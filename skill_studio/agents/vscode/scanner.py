@@ -7,16 +7,16 @@ from pathlib import Path
 from skill_studio.agents.shared import verdicts
 from skill_studio.agents.shared.folder_scanner import FolderScanner, Setup
 from skill_studio.agents.shared.verdicts import Verdict
-from skill_studio.agents.vscode import extensions
 from skill_studio.agents.vscode.frontmatter import LONGEST_TEXT, whole_description
+from skill_studio.core import limits
 from skill_studio.core.cause import Cause, Reason, Refusal
 from skill_studio.core.header import Header
-from skill_studio.core.skill import Root, Skill, Tier
+from skill_studio.core.skill import SKILL_FILE, Root, Skill, Tier
 from skill_studio.core.text import utf16_head
-from skill_studio.engine.survey import Doubt
-from skill_studio.sources.folders import Found
-from skill_studio.sources.json_files import read_json
-from skill_studio.sources.reader import Reader
+from skill_studio.engine.survey import Doubt, unread_source
+from skill_studio.sources.folders import Found, list_folder
+from skill_studio.sources.json_files import as_dict, as_list, as_text, parse_object, read_json
+from skill_studio.sources.reader import Reader, Unreadable
 from skill_studio.sources.repository import project_folders, repository_root
 from skill_studio.sources.servers import Server, read_servers
 from skill_studio.sources.settings import Setting, Settings
@@ -30,6 +30,9 @@ _IN_PROJECT = (".agents/skills", ".github/skills", ".claude/skills")
 _IN_HOME = ("~/.agents/skills", "~/.copilot/skills", "~/.claude/skills")
 # An absolute path, another user's home, a backslash or a pattern.
 _UNUSABLE_LOCATION = re.compile(r"^(?:$|/|[A-Za-z]:/|~(?!/))|[\\*?\[\]{}]")
+# The second is that of a remote window.
+_DATA_FOLDERS = (".vscode", ".vscode-server")
+_CONTRIBUTIONS = ("chatSkills", "chatPlugins")
 
 
 class VSCodeScanner(FolderScanner):
@@ -61,7 +64,7 @@ class VSCodeScanner(FolderScanner):
         roots = [root for name in (*_IN_HOME, *added) for root in self._roots_at(setup, name)]
         return sorted(roots, key=lambda root: root.tier is Tier.USER)
 
-    def closed(self, setup: Setup, root: Root) -> Verdict | None:
+    def why_unread(self, setup: Setup, root: Root) -> Verdict | None:
         if off := verdicts.off_if_false(setup.settings, (_USES_SKILLS,), "every skill"):
             return off
         plugins_only = setup.settings.get(_PLUGINS_ONLY)
@@ -81,7 +84,24 @@ class VSCodeScanner(FolderScanner):
         return verdict
 
     def doubts(self, setup: Setup, skills: list[Skill]) -> Iterator[Doubt]:
-        return extensions.unread_sources(setup)
+        """Its extensions and plugins. Which of them are on is in the editor's own database."""
+        world = setup.world
+        homes = [world.home / name / "extensions" for name in _DATA_FOLDERS]
+        if moved := world.env_path("VSCODE_EXTENSIONS"):
+            homes = [moved]
+        for home in homes:
+            yield from _extensions(setup, home)
+        for folder in (
+            world.home / ".vscode/agent-plugins",
+            world.home / ".copilot/installed-plugins",
+        ):
+            if list_folder(folder):
+                yield unread_source(f"a plugin in {world.pretty(folder)}", folder)
+        for location, setting in setup.settings.table("chat.pluginLocations").items():
+            if location.strip() and setting.value is not False:
+                folder = world.path(location.strip())
+                yield unread_source(f"the plugin {world.pretty(folder)}", folder)
+        yield unread_source("VS Code itself or an extension's code")
 
     def read_skill(self, found: Found, root: Root, reader: Reader) -> Skill:
         skill = super().read_skill(found, root, reader)
@@ -121,3 +141,28 @@ def _application_data(world: World) -> Path:
     if world.platform == "darwin":
         return world.home / "Library/Application Support"
     return world.env_path("XDG_CONFIG_HOME") or world.home / ".config"
+
+
+def _extensions(setup: Setup, home: Path) -> Iterator[Doubt]:
+    """The extensions that declare skills or plugins. A removed one stays on disk for a while."""
+    entries = list_folder(home)
+    if not entries:
+        return
+    removed = read_json(home / ".obsolete", setup.reader).data
+    for entry in entries:
+        if removed.get(entry.name):
+            continue
+        folder = Path(entry.path)
+        paths = setup.reader.parsed(folder / "package.json", _contributed, limits.JSON_BYTES)
+        if paths and not isinstance(paths, Unreadable):
+            folders = (folder / path.removesuffix(SKILL_FILE) for path in paths)
+            yield unread_source(f"the extension {entry.name}", *folders)
+
+
+def _contributed(manifest: bytes) -> list[str]:
+    """The paths of an extension's skills and plugins. Most manifests are large and have none."""
+    if not any(key.encode() in manifest for key in _CONTRIBUTIONS):
+        return []
+    contributions = as_dict(parse_object(manifest)[0].get("contributes"))
+    rows = (row for key in _CONTRIBUTIONS for row in as_list(contributions.get(key)))
+    return [as_text(as_dict(row).get("path")).lstrip("/") for row in rows]

@@ -1,26 +1,83 @@
-"""What opencode sends when a skill runs. A typed one gets its arguments, and runs its snippets."""
+"""What opencode sends the model: the listing, and a skill that runs."""
 
 import re
+from collections.abc import Iterator
 
 from skill_studio.agents.opencode.permissions import OpenCodePermissions
+from skill_studio.agents.opencode.scanner import BUILT_IN
+from skill_studio.agents.shared import verdicts
+from skill_studio.agents.shared.folder_lister import (
+    FolderLister,
+    escaped,
+    tagged,
+    whereabouts,
+    xml_listing,
+)
 from skill_studio.agents.shared.folder_runner import FolderRunner
+from skill_studio.agents.shared.verdicts import Verdict
 from skill_studio.core.arguments import split_arguments
-from skill_studio.core.cause import Cause
+from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.header import Document
 from skill_studio.core.marked import Mark, MarkedText, Replacement
-from skill_studio.core.skill import Skill, Tier
+from skill_studio.core.skill import Skill, State, Tier
 from skill_studio.core.snippets import Snippet
 from skill_studio.core.steps import Caller
 from skill_studio.core.substitution import Syntax
 from skill_studio.engine.ruleset import Admission, Outcome
 from skill_studio.engine.survey import Survey
 from skill_studio.engine.trace_tools import Load, by_name
+from skill_studio.sources.world import World
 
 _PLACEHOLDER = re.compile(r"\$(?:([0-9]{1,9})(?![0-9])|ARGUMENTS)")
 _SNIPPET = re.compile(r"!`([^`]+)`")
 
 
+class OpencodeLister(FolderLister):
+    """Lists by name, less what the permission rules deny."""
+
+    built_in = BUILT_IN
+    listing_form = xml_listing("When a task fits a skill, load it with the skill tool.")
+    lists_by_name = True
+
+    def among(self, rivals: list[Skill], skill: Skill, world: World) -> Skill:
+        """The skill, marked as one of several with its name.
+
+        One copy stands for the name, so that it is listed once. A built-in skill just loses.
+        """
+        others = [each for each in rivals if each is not skill and each.tier is not Tier.BUNDLED]
+        if skill.tier is Tier.BUNDLED or not others:
+            return super().among(rivals, skill, world)
+        text = (
+            f"The skill {whereabouts(others[0], world)} is also named {skill.name}. "
+            "opencode reads all copies at once, so which one it keeps can change from run to run."
+        )
+        race = Reason(Cause.NAME_RACE, text, key="name")
+        if skill is rivals[0]:
+            return skill.noting(race)
+        return skill.because(State.SHADOWED, race)
+
+    def switched(self, survey: Survey, skills: list[Skill]) -> Iterator[Verdict | None]:
+        rules = OpenCodePermissions(survey.settings)
+        for skill in skills:
+            rule = rules.deciding(skill.name)
+            if rule and rule.action == "deny":
+                cause = Cause.NO_SKILL_TOOL if rule.is_tool_switch else Cause.DENIED
+                yield State.OFF, rule.reason(cause, f"covers {skill.name}, which switches it off")
+            elif skill.description or "description" in skill.header.frontmatter.values:
+                yield None
+            else:
+                yield verdicts.undescribed(self.about.title)
+
+    def entry(self, survey: Survey, skill: Skill) -> str:
+        location = skill.path or escaped("<built-in>")
+        return tagged(
+            "  ", "    ", name=skill.name, description=skill.description, location=location
+        )
+
+
 class OpencodeRunner(FolderRunner):
+    """Gives a typed skill its arguments, and runs its snippets."""
+
     syntax = Syntax(first_position=1, keeps_missing=False, has_names=False, spares_lookalikes=False)
     tool = by_name("skill", "name")
     trace_assumption = (

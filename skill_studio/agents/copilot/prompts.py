@@ -1,17 +1,21 @@
-"""Copilot's listing: whole entries in load order while they fit, and then names alone."""
+"""What Copilot sends the model: whole entries while they fit, then names; and a skill's text."""
 
 import re
 from collections.abc import Iterator, Sequence
 
 from skill_studio.agents.copilot.config import DISABLED
 from skill_studio.agents.copilot.scanner import BUILT_IN, usual_user_folders
-from skill_studio.agents.copilot.switches import names_of
-from skill_studio.agents.shared import listing_xml, verdicts
-from skill_studio.agents.shared.folder_lister import FolderLister
+from skill_studio.agents.shared import verdicts
+from skill_studio.agents.shared.folder_lister import FolderLister, escaped, tagged, xml_listing
+from skill_studio.agents.shared.folder_runner import FolderRunner, with_base_directory
 from skill_studio.agents.shared.verdicts import Verdict
 from skill_studio.core.budget import Listing, ListingEntry
+from skill_studio.core.header import Document
+from skill_studio.core.marked import MarkedText
 from skill_studio.core.skill import Skill, Tier
+from skill_studio.core.substitution import Syntax
 from skill_studio.engine.survey import Survey
+from skill_studio.engine.trace_tools import Load, by_name
 from skill_studio.sources.world import World
 
 _BUDGET = 15_000
@@ -21,22 +25,16 @@ _SEPARATOR = ", "
 
 class CopilotLister(FolderLister):
     built_in = BUILT_IN
+    listing_form = xml_listing("When a task fits one of these skills, load it with the skill tool.")
 
     def switched(self, survey: Survey, skills: list[Skill]) -> Iterator[Verdict | None]:
-        disabled = {item.value: item for item in survey.settings.texts(DISABLED)}
-        for skill in skills:
-            items = [disabled[name] for name in names_of(skill) if name in disabled]
-            if items:
-                yield verdicts.disabled_by(DISABLED, items[0])
-            else:
-                yield verdicts.hidden_by_field(skill)
+        for skill, verdict in zip(skills, DISABLED.verdicts(survey.settings, skills), strict=True):
+            yield verdict or verdicts.hidden_by_field(skill)
 
     def entry(self, survey: Survey, skill: Skill) -> str:
-        description = listing_xml.escaped(skill.description)
+        description = escaped(skill.description)
         location = _location(skill, survey.world)
-        return listing_xml.tagged(
-            "", "  ", name=skill.name, description=description, location=location
-        )
+        return tagged("", "  ", name=skill.name, description=description, location=location)
 
     def allocate(self, survey: Survey, skills: Sequence[Skill]) -> Listing:
         """The listing of these skills.
@@ -69,8 +67,7 @@ class CopilotLister(FolderLister):
         lines = [entry.line for entry in announced.entries if not entry.is_cut]
         if names := _SEPARATOR.join(entry.line for entry in announced.entries if entry.is_cut):
             lines.append(f"More skills, by name only: {names}")
-        instruction = "When a task fits one of these skills, load it with the skill tool."
-        return listing_xml.available_skills(instruction, lines)
+        return self.listing_form.format(entries="\n".join(lines)) if lines else ""
 
 
 def _budget(world: World) -> int:
@@ -85,3 +82,25 @@ def _location(skill: Skill, world: World) -> str:
     if skill.tier is Tier.USER and skill.root.path not in usual_user_folders(world):
         return "custom"
     return skill.tier.value
+
+
+class CopilotRunner(FolderRunner):
+    syntax = Syntax(keeps_missing=False, has_names=False, spares_lookalikes=False)
+    tool = by_name("skill", "skill")
+    trace_assumption = (
+        "The skill tool's result follows public reports, "
+        "and leaves out the list of supporting files."
+    )
+
+    def render(self, survey: Survey, skill: Skill, document: Document, typed: str) -> MarkedText:
+        return with_base_directory(skill, super().render(survey, skill, document, typed))
+
+    def render_call(
+        self, survey: Survey, skill: Skill, document: Document, typed: str
+    ) -> MarkedText:
+        return with_base_directory(skill, MarkedText(document.body))
+
+    def load(self, survey: Survey, skill: Skill, content: str) -> Load:
+        message = f'<skill-context name="{skill.name}">\n{content.rstrip()}\n</skill-context>'
+        result = f'Loaded the skill "{skill.name}".'
+        return Load({"skill": skill.name}, "Reads the skill's file", result, message)

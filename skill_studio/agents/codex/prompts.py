@@ -1,4 +1,4 @@
-"""Codex's listing: every copy of a name, in a budget of tokens."""
+"""What Codex sends the model: every copy of a name in a budget of tokens, and a skill's file."""
 
 import math
 import os
@@ -6,14 +6,18 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from skill_studio.agents.codex import built_in, config, switches
+from skill_studio.agents.codex import config, switches
 from skill_studio.agents.codex.plugins import cache_folder
+from skill_studio.agents.codex.scanner import BUILT_IN
 from skill_studio.agents.shared import verdicts
 from skill_studio.agents.shared.built_in import unseen_length
 from skill_studio.agents.shared.folder_lister import FolderLister, whereabouts
+from skill_studio.agents.shared.folder_runner import FolderRunner
 from skill_studio.agents.shared.verdicts import Verdict
 from skill_studio.core.budget import Listing, ListingEntry, in_turns
 from skill_studio.core.cause import Cause, Reason, Rival
+from skill_studio.core.header import Document
+from skill_studio.core.marked import MarkedText
 from skill_studio.core.skill import Root, Skill, State, Tier
 from skill_studio.engine.ruleset import Model
 from skill_studio.engine.survey import ActivationState, Survey
@@ -133,7 +137,14 @@ class CodexLister(FolderLister):
                 dropped.add(skill.id)
         if not dropped:
             return skills
-        return [self._squeezed(skill, is_dropped=skill.id in dropped) for skill in skills]
+        squeezed = []
+        for skill in skills:
+            if skill.id in dropped:
+                skill = self.crowded_out(skill)
+            elif skill.state is State.ACTIVE:
+                skill = skill.because(State.NAME_ONLY, _NO_ROOM)
+            squeezed.append(skill)
+        return squeezed
 
     def allocate(self, survey: Survey, skills: Sequence[Skill]) -> Listing:
         paths = self._paths(survey)
@@ -167,8 +178,8 @@ class CodexLister(FolderLister):
 
         The folders are chosen before the budget drops any skill.
         """
-        loaded, _ = self.judged(survey, ActivationState())
-        return ShortPaths(survey.world, [skill for skill in loaded if skill.state.is_listed])
+        skills = self.before_budget(survey, ActivationState())
+        return ShortPaths(survey.world, [skill for skill in skills if skill.state.is_listed])
 
     def _room(self, survey: Survey, paths: ShortPaths) -> int:
         """What the lines that name the folders leave of the budget."""
@@ -176,13 +187,6 @@ class CodexLister(FolderLister):
         share = self.model(survey).window * _PERCENT // 100
         budget = survey.world.budget or min(chosen, _LARGEST_SET_BUDGET) or share
         return max(budget - math.ceil(paths.charged_bytes / _BYTES_PER_TOKEN), 1)
-
-    def _squeezed(self, skill: Skill, *, is_dropped: bool) -> Skill:
-        if is_dropped:
-            return self.crowded_out(skill)
-        if skill.state is State.ACTIVE:
-            return skill.because(State.NAME_ONLY, _NO_ROOM)
-        return skill
 
 
 def _disabled(skill: Skill, world: World) -> Verdict:
@@ -223,7 +227,7 @@ def _text(skill: Skill) -> str:
     """
     if skill.cause is Cause.DESCRIPTIONS_OMITTED:
         return ""
-    text = skill.description + " " * unseen_length(skill, built_in.LISTED)
+    text = skill.description + " " * unseen_length(skill, BUILT_IN)
     if len(text) <= _LONGEST_TEXT:
         return text
     return text[: _LONGEST_TEXT - 3] + "..."
@@ -241,3 +245,15 @@ def _tokens(line: str) -> int:
 
 def _slashed(path: Path | str) -> str:
     return str(path).replace(os.sep, "/")
+
+
+class CodexRunner(FolderRunner):
+    """Gives the file as it is, since the model reads that itself."""
+
+    trace_assumption = (
+        "Codex speaks another API, and its model opens the file with a shell command; "
+        "read_file stands in."
+    )
+
+    def render(self, survey: Survey, skill: Skill, document: Document, typed: str) -> MarkedText:
+        return MarkedText(document.text)
