@@ -20,12 +20,8 @@ class Argument(NamedTuple):
 
 def split_arguments(typed: str) -> list[Argument]:
     """Quotes group. One that opens an argument and never closes takes the rest of the text."""
-    return [_argument(word) for word in _WORD.finditer(typed)]
-
-
-def _argument(word: re.Match[str]) -> Argument:
-    value = word["open"] or _PIECE.sub(_unquoted, word[0])
-    return Argument(value, word[0])
+    words = _WORD.finditer(typed)
+    return [Argument(word["open"] or _PIECE.sub(_unquoted, word[0]), word[0]) for word in words]
 
 
 def _unquoted(piece: re.Match[str]) -> str:

@@ -2,7 +2,6 @@
 
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from skill_studio.core.text import cells, cut_to_cells
@@ -51,8 +50,7 @@ class ListingEntry(NamedTuple):
         return f"{kept}, needs {self.wanted:,}"
 
 
-@dataclass(frozen=True, slots=True)
-class Listing:
+class Listing(NamedTuple):
     entries: tuple[ListingEntry, ...] = ()
     budget: int | None = None
     """`None` when the agent sets no limit."""

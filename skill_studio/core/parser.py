@@ -3,7 +3,7 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from skill_studio.core import yaml12
 from skill_studio.core.header import FENCE, Document, Frontmatter, Header, document_from
@@ -63,15 +63,15 @@ class Dialect(Parser):
         parsed = self._parse(source)
         if isinstance(parsed, Parsed):
             return _holding(fences, parsed)
-        fences = replace(fences, error=parsed)
+        fences = fences._replace(error=parsed)
         if parsed.is_limit:
             return fences
         if self.reads_lines:
-            return self.line_by_line(text, replace(fences, is_repaired=True))
+            return self.line_by_line(text, fences._replace(is_repaired=True))
         if self.second_try:
             again = self._parse(self.repair(source))
             if isinstance(again, Parsed):
-                return _holding(replace(fences, is_repaired=True), again)
+                return _holding(fences._replace(is_repaired=True), again)
         return fences
 
     def _parse(self, source: str) -> Parsed | YamlError:
@@ -110,7 +110,7 @@ class Dialect(Parser):
             if key == "description":
                 continued = parts[key]
         values = {key: " ".join(filter(None, each)) for key, each in parts.items()}
-        return replace(frontmatter, values=values, places=places)
+        return frontmatter._replace(values=values, places=places)
 
 
 OPEN_FORMAT = Dialect()
@@ -119,7 +119,7 @@ OPEN_FORMAT = Dialect()
 
 def _holding(fences: Frontmatter, parsed: Parsed) -> Frontmatter:
     values = parsed.value if isinstance(parsed.value, dict) else {}
-    return replace(fences, values=values, places=parsed.places, repeated_keys=parsed.repeated_keys)
+    return fences._replace(values=values, places=parsed.places, repeated_keys=parsed.repeated_keys)
 
 
 def quoting(source: str, quoted: Callable[[str, str], str | None]) -> str:

@@ -3,8 +3,8 @@
 import re
 import warnings
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 from skill_studio.core import limits
 
@@ -12,8 +12,7 @@ _BRACES = re.compile(r"\{([^{}]+)\}")
 _MOST_STEPS = 4 * limits.PATTERNS
 
 
-@dataclass(frozen=True, slots=True)
-class Condition:
+class Condition(NamedTuple):
     patterns: tuple[str, ...]
     is_over_limit: bool = False
     """There were too many patterns to expand, so none is kept."""

@@ -41,16 +41,6 @@ def anything(_value: object, _keys: Keys) -> Iterator[Misfit]:
     return iter(())
 
 
-def text(value: object, keys: Keys) -> Iterator[Misfit]:
-    if not isinstance(value, str):
-        yield misfit(value, keys, "text in quotes")
-
-
-def switch(value: object, keys: Keys) -> Iterator[Misfit]:
-    if not isinstance(value, bool):
-        yield misfit(value, keys, "true or false")
-
-
 def passing(test: Callable[[object], object], wanted: str) -> Shape:
     def shape(value: object, keys: Keys) -> Iterator[Misfit]:
         if not test(value):
@@ -66,6 +56,8 @@ def matching(pattern: str, wanted: str) -> Shape:
     return passing(fits, wanted)
 
 
+text = passing(lambda value: isinstance(value, str), "text in quotes")
+switch = passing(lambda value: isinstance(value, bool), "true or false")
 filled_text = matching(r".+", "text that is not empty")
 
 

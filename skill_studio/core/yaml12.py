@@ -2,7 +2,7 @@
 
 import re
 import sys
-from dataclasses import dataclass, field
+from collections.abc import Mapping
 from enum import Enum, auto
 from functools import lru_cache
 from typing import NamedTuple
@@ -58,10 +58,9 @@ class YamlError(Exception):
         return YamlError(self.problem, self.line, self.column, self.kind)
 
 
-@dataclass(slots=True)
-class Parsed:
+class Parsed(NamedTuple):
     value: object = None
-    places: dict[str, Place] = field(default_factory=dict)
+    places: Mapping[str, Place] = {}
     repeated_keys: tuple[str, ...] = ()
 
 

@@ -82,7 +82,8 @@ class _Builder:
         )
         self.next_event: Any = _LOADER(self.text).get_event
         self.lines = lines
-        self.parsed = Parsed()
+        self.places: dict[str, Place] = {}
+        self.repeated_keys: tuple[str, ...] = ()
         self.anchors: dict[str, tuple[object, int, int]] = {}
         self.count = 0
         self.deepest = 0
@@ -90,13 +91,14 @@ class _Builder:
         self.key_column = -1
 
     def document(self) -> Parsed:
+        value = None
         self.next_event()
         if isinstance(self.next_event(), yaml.DocumentStartEvent):
-            self.parsed.value = self.node(self.next_event(), 0)
+            value = self.node(self.next_event(), 0)
             self.next_event()
             if not isinstance(after := self.next_event(), yaml.StreamEndEvent):
                 raise self.error("found a second document", after)
-        return self.parsed
+        return Parsed(value, self.places, self.repeated_keys)
 
     def error(self, problem: str, event: Any, kind: YamlFault = YamlFault.OTHER) -> YamlError:
         return YamlError(problem, *self.lines.at(event.start_mark), kind)
@@ -184,10 +186,10 @@ class _Builder:
                 pairs = _merged(pairs, value)
                 continue
             if key in pairs:
-                self.parsed.repeated_keys += (key,)
+                self.repeated_keys += (key,)
             pairs[key] = value
             if depth == 0:
-                self.parsed.places[key] = self.place(key_event, value_event)
+                self.places[key] = self.place(key_event, value_event)
         self.close(key_event)
         self.key_column = outer_column
         return pairs

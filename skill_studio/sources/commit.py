@@ -9,15 +9,20 @@ from typing import NamedTuple
 from skill_studio.core import limits
 from skill_studio.core.errors import StudioError, UsageError
 from skill_studio.core.text import one_line
-from skill_studio.sources.processes.git import OBJECT_ID, Git, is_stored_as
+from skill_studio.sources.processes.git import (
+    LINK_MODE,
+    OBJECT_ID,
+    SUBMODULE_MODE,
+    Git,
+    batch_contents,
+    is_stored_as,
+)
 from skill_studio.sources.processes.run import ProgramResult
-from skill_studio.sources.reader import Unreadable, read_bytes
+from skill_studio.sources.reader import read_bytes
 from skill_studio.sources.repository import repository_root
 from skill_studio.sources.world import World
 
 _ABSENT = "000000"
-_LINK = "120000"
-_SUBMODULE = "160000"
 _NEVER_IN_A_PATH = frozenset({"", ".", "..", ".git"})
 
 
@@ -111,17 +116,14 @@ def _compare(git: Git, commit: str, prefix: str, difference: WorkTreeChanges) ->
             raise StudioError(f"The commit has a path that git would not check out: {path}")
         if mode == _ABSENT:
             difference.added.add(prefix + path)
-        elif mode == _SUBMODULE:
+        elif mode == SUBMODULE_MODE:
             _compare_submodule(git, path, object_id, prefix, difference)
         elif not _holds(git.folder / path, object_id):
-            difference.former[prefix + path] = Blob(git, object_id, mode == _LINK)
+            difference.former[prefix + path] = Blob(git, object_id, mode == LINK_MODE)
 
 
 def _read_index(
-    git: Git,
-    prefix: str,
-    in_commit: dict[str, tuple[str, str]],
-    difference: WorkTreeChanges,
+    git: Git, prefix: str, in_commit: dict[str, tuple[str, str]], difference: WorkTreeChanges
 ) -> None:
     """Note the paths that are present, and add to `in_commit` what the diff passes over."""
     command = ["ls-files", "-z", "-v", "--stage", "--cached", "--others", "--exclude-standard"]
@@ -135,12 +137,12 @@ def _read_index(
         facts, _, path = record.partition("\t")
         _, mode, object_id, _ = facts.split()
         difference.present.append(prefix + path)
-        if mode == _LINK:
+        if mode == LINK_MODE:
             difference.links.append(prefix + path)
         if tag in "Ss" and not os.path.lexists(git.folder / path):
             # What a sparse checkout leaves out is missing on both sides.
             in_commit.pop(path, None)
-        elif tag != "H" or (mode == _SUBMODULE and os.path.lexists(git.folder / path / ".git")):
+        elif tag != "H" or (mode == SUBMODULE_MODE and os.path.lexists(git.folder / path / ".git")):
             in_commit.setdefault(path, (mode, object_id))
 
 
@@ -156,15 +158,11 @@ def _compare_submodule(
         )
 
 
-def _as_stored(path: Path) -> bytes | Unreadable:
-    if os.path.islink(path):
-        return os.fsencode(os.readlink(path))
-    return read_bytes(path, limits.JSON_BYTES)
-
-
 def _holds(path: Path, object_id: str) -> bool:
     """Whether the file is as it was stored. Git lists every file whose time has changed."""
-    data = _as_stored(path)
+    if os.path.islink(path):
+        return is_stored_as(os.fsencode(os.readlink(path)), object_id)
+    data = read_bytes(path, limits.JSON_BYTES)
     return isinstance(data, bytes) and is_stored_as(data, object_id)
 
 
@@ -184,7 +182,7 @@ def _read_blobs(git: Git, ids: dict[str, str]) -> dict[str, bytes]:
     asked = "".join(f"{object_id}\n" for object_id in ids.values())
     answer = _ask(git, "cat-file", "--batch-check=%(objectsize)", given=asked)
     lines = iter(answer.output.splitlines())
-    sizes = {}
+    total = 0
     for path in ids:
         size = next(lines, b"")
         if not size.isdigit():
@@ -192,17 +190,11 @@ def _read_blobs(git: Git, ids: dict[str, str]) -> dict[str, bytes]:
                 f"This clone lacks the commit's copy of {path}, and nothing is fetched here. "
                 "In a partial clone, `git diff REF` fetches it."
             )
-        sizes[path] = int(size)
-    if sum(sizes.values()) > limits.INSTALL_BYTES:
+        total += int(size)
+    if total > limits.INSTALL_BYTES:
         raise StudioError(f"The commit's skill files have over {limits.INSTALL_BYTES:,} bytes.")
 
-    code, output, _ = _ask(git, "cat-file", "--batch", given=asked)
+    code, output, _ = _ask(git, "cat-file", "--batch=%(objectsize)", given=asked)
     if code:
         raise StudioError("Git cannot read the commit's files. See: git fsck")
-    contents = {}
-    end = -1
-    for path, length in sizes.items():
-        start = output.index(b"\n", end + 1) + 1
-        end = start + length
-        contents[path] = output[start:end]
-    return contents
+    return dict(zip(ids, batch_contents(output), strict=True))

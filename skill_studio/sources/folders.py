@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.collation import sort_key
-from skill_studio.core.skill import SKILL_FILE
+from skill_studio.core.skill import SKILL_FILE, is_skill_file
 from skill_studio.sources import junctions
 from skill_studio.sources.reader import Reader, explain, read_bytes, real
 
@@ -36,9 +36,13 @@ class Found(NamedTuple):
 
 def list_folder(folder: Path | str) -> list[os.DirEntry[str]]:
     """A folder's entries in the agents' order; empty when it cannot be read."""
+    return sorted(unsorted_entries(folder), key=lambda entry: sort_key(entry.name))
+
+
+def unsorted_entries(folder: Path | str) -> list[os.DirEntry[str]]:
     try:
         with os.scandir(folder) as entries:
-            return sorted(entries, key=lambda entry: sort_key(entry.name))
+            return list(entries)
     except (OSError, ValueError):
         return []
 
@@ -58,9 +62,8 @@ def is_linked(entry: os.DirEntry[str]) -> bool:
 def unreadable_reason(folder: Path) -> Reason | None:
     """Why a folder that is there may not be listed or entered, if so."""
     if os.path.isdir(folder) and not os.access(folder, os.R_OK | os.X_OK):
-        return Reason(
-            Cause.UNREADABLE, f"The folder {folder.name} cannot be read (permission denied)."
-        )
+        text = f"The folder {folder.name} cannot be read (permission denied)."
+        return Reason(Cause.UNREADABLE, text)
     return None
 
 
@@ -74,7 +77,8 @@ def find_skills(
     skipped = frozenset({".git"}) if everywhere else NEVER_ENTERED
     reader.trees.add(root)
     if not os.path.isdir(root) or not os.access(root, os.R_OK):
-        yield from _broken_root(root)
+        if miss := _not_a_folder(root) or unreadable_reason(root):
+            yield Found(root.name, root, real(root), miss)
         return
     real_root = real(root)
     reader.searched.add(real_root)
@@ -82,40 +86,32 @@ def find_skills(
         if not is_folder(entry):
             if is_linked(entry):
                 reader.files.add(Path(real(Path(entry.path))))
-            yield from _stray(Path(entry.path), entry.name)
-        elif entry.name not in (".git", ".claude-plugin"):
-            yield from _in_folder(entry, root, real_root, reader, inside_skills, skipped)
-
-
-def _in_folder(
-    entry: os.DirEntry[str],
-    root: Path,
-    real_root: str,
-    reader: Reader,
-    inside: bool,
-    skipped: frozenset[str],
-) -> Iterator[Found]:
-    found = _skill_in(entry, entry.name, root, real_root, reader)
-    if found:
-        yield found
-        if not inside:
-            return
-    below = list(_below(entry, root, real_root, reader, skipped))
-    yield from below
-    if found or below or entry.name.startswith(".") or entry.name in NEVER_ENTERED:
-        return
-    folder = Path(entry.path)
-    empty = Reason(Cause.NO_SKILL_FILE, f"The folder {entry.name} has no {SKILL_FILE}.")
-    yield Found(entry.name, folder, real(folder), unreadable_reason(folder) or empty)
+            if stray := _stray(entry):
+                yield stray
+            continue
+        if entry.name in (".git", ".claude-plugin"):
+            continue
+        found = _skill_in(entry, entry.name, root, real_root, reader)
+        if found:
+            yield found
+            if not inside_skills:
+                continue
+        below = list(_below(entry, root, real_root, reader, skipped))
+        yield from below
+        if not (found or below or entry.name.startswith(".") or entry.name in NEVER_ENTERED):
+            folder = Path(entry.path)
+            empty = Reason(Cause.NO_SKILL_FILE, f"The folder {entry.name} has no {SKILL_FILE}.")
+            yield Found(entry.name, folder, real(folder), unreadable_reason(folder) or empty)
 
 
 def _skill_in(
     entry: os.DirEntry[str], name: str, root: Path, real_root: str, reader: Reader
 ) -> Found | None:
     path = _skill_path(root, name)
-    is_direct = "/" not in name and not is_linked(entry)
+    is_direct = "/" not in name
     direct_path = f"{real_root}{os.sep}{name}{os.sep}{SKILL_FILE}"
     if is_linked(entry):
+        is_direct = False
         reader.trees.add(Path(real(path.parent)))
     if is_direct and reader.is_untouched(path, direct_path):
         is_link = False
@@ -134,7 +130,7 @@ def _skill_in(
 
 def _misspelt(name: str, wanted: Path) -> Found | None:
     for entry in list_folder(wanted.parent):
-        if entry.name.lower() == SKILL_FILE.lower():
+        if is_skill_file(entry.name):
             path = wanted.with_name(entry.name)
             text = f"The file is named {entry.name}, and only {SKILL_FILE} is read on this disk."
             miss = unreadable_reason(wanted.parent) or Reason(Cause.FILE_NAME_CASE, text)
@@ -178,28 +174,24 @@ def _real_entry(entry: os.DirEntry[str], real_folder: str) -> str:
 def loose_file(entry: os.DirEntry[str]) -> Found | None:
     """The entry, if it is a Markdown file that lies among skills' folders."""
     if entry.name.lower().endswith(".md") and not is_folder(entry):
-        for found in _stray(Path(entry.path), entry.name):
-            if found.miss and found.miss.cause is Cause.LOOSE_FILE:
-                return found
+        found = _stray(entry)
+        if found and found.miss and found.miss.cause is Cause.LOOSE_FILE:
+            return found
     return None
 
 
-def _stray(path: Path, name: str) -> Iterator[Found]:
+def _stray(entry: os.DirEntry[str]) -> Found | None:
+    """An entry that is no folder, if it looks meant as a skill."""
+    name = entry.name
+    path = Path(entry.path)
     if name == SKILL_FILE:
-        yield Found("", path, real(path))
-    elif miss := _not_a_folder(path):
-        yield Found(name, path, real(path), miss)
-    elif name.lower().endswith(".md") and name.lower() not in _NOT_SKILLS:
-        miss = Reason(
-            Cause.LOOSE_FILE,
-            f"{name} lies directly in the skills folder, and only FOLDER/{SKILL_FILE} is read.",
-        )
-        yield Found(path.stem, path, real(path), miss)
-
-
-def _broken_root(root: Path) -> Iterator[Found]:
-    if miss := _not_a_folder(root) or unreadable_reason(root):
-        yield Found(root.name, root, real(root), miss)
+        return Found("", path, real(path))
+    if miss := _not_a_folder(path):
+        return Found(name, path, real(path), miss)
+    if name.lower().endswith(".md") and name.lower() not in _NOT_SKILLS:
+        text = f"{name} lies directly in the skills folder, and only FOLDER/{SKILL_FILE} is read."
+        return Found(path.stem, path, real(path), Reason(Cause.LOOSE_FILE, text))
+    return None
 
 
 def _not_a_folder(path: Path) -> Reason | None:
@@ -213,10 +205,8 @@ def _not_a_folder(path: Path) -> Reason | None:
         return Reason(fault.cause, f"{path.name} {fault.detail}.")
     data = read_bytes(path) if size < _LINK_TEXT_BYTES else b""
     if isinstance(data, bytes) and (target := link_text(data)):
-        return Reason(
-            Cause.LINK_AS_TEXT,
-            f"{path.name} is a link to {target} that git checked out as a text file.",
-        )
+        text = f"{path.name} is a link to {target} that git checked out as a text file."
+        return Reason(Cause.LINK_AS_TEXT, text)
     return None
 
 
@@ -255,7 +245,7 @@ def _commands_among(
 ) -> list[tuple[str, os.DirEntry[str]]]:
     files = [entry for entry in entries if entry.name.endswith(".md") and not is_folder(entry)]
     for entry in files:
-        if prefix and entry.name.lower() == SKILL_FILE.lower():
+        if prefix and is_skill_file(entry.name):
             return [(prefix.removesuffix("/"), entry)]
     return [(prefix + entry.name.removesuffix(".md"), entry) for entry in files]
 

@@ -41,6 +41,8 @@ class LayoutStatus(StrEnum):
     """A real skill that its author keeps without offering it."""
     EXAMPLE = "example"
     """A sample, a translation, a test's fixture, or a part of another skill."""
+    LINKED = "linked"
+    """It lies outside the source, where an install does not follow a link."""
 
 
 class LayoutEntry(NamedTuple):

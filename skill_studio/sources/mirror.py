@@ -47,14 +47,14 @@ class _Copier:
         self._source = Path(real(source))
         self._without = {Path(real(folder)) for folder in without}
         self._target = target
-        self._watch = tracker
+        self._tracker = tracker
         self._count = 0
 
     def copy(self, source: Path, target: Path, above: frozenset[Path]) -> None:
         self._count += 1
         if self._count > MOST_ENTRIES:
             raise StudioError(f"{self._source} has over {MOST_ENTRIES:,} files: too many to copy.")
-        self._watch.check()
+        self._tracker.check()
         if above and source.is_symlink() and self._linked_inside(source, target):
             return
         if os.path.isdir(source):

@@ -12,10 +12,12 @@ from collections.abc import Iterable, Iterator, Set
 from contextlib import suppress
 from pathlib import Path
 
+from skill_studio.core.skill import is_skill_file
 from skill_studio.sources import mirror
 from skill_studio.sources.commit import WorkTreeChanges, read_former
 from skill_studio.sources.folders import is_folder, list_folder
 from skill_studio.sources.junctions import is_link, read_link
+from skill_studio.sources.layout import parents_of
 from skill_studio.sources.reader import read_bytes
 
 
@@ -31,12 +33,12 @@ class PastTree:
         self._folder = folder
         self._former_names: dict[str, set[str]] = defaultdict(set)
         for path in difference.former:
-            for each in (path, *folders_above(path)):
+            for each in filter(None, (path, *parents_of(path))):
                 parent, name = posixpath.split(each)
                 self._former_names[parent].add(name)
         self._made: set[str] = set()
         for path in (*difference.added, *difference.links, *ways):
-            self._made.update(folders_above(path))
+            self._made.update(parents_of(path))
         self._unfilled: dict[str, str] = {}
         """The path in the repository of each scratch file that is still empty."""
         links = [path for path, blob in difference.former.items() if blob.is_link]
@@ -88,10 +90,10 @@ class PastTree:
         elif is_real_folder:
             _link_folder(source, target)
         elif is_link(source):
-            self._relink(path, str(read_link(source)))
+            self._relink(path, read_link(source))
         elif source.name == ".git":
             _point_to_git_folder(source, target)
-        elif source.name.lower() == "skill.md" and source.is_file():
+        elif is_skill_file(source.name) and source.is_file():
             # Some agents pass over a skill file that is itself a link.
             with suppress(PermissionError):
                 shutil.copyfile(source, target)

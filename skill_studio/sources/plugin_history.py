@@ -12,11 +12,11 @@ from skill_studio.core import limits
 from skill_studio.core.errors import StudioError
 from skill_studio.sources.json_files import parse_object
 from skill_studio.sources.plugins import MANIFEST
-from skill_studio.sources.processes.git import Git, is_stored_as
+from skill_studio.sources.processes.git import Git, is_stored_as, tree_rows
 from skill_studio.sources.reader import read_bytes
 from skill_studio.sources.world import World
 
-_PLAIN_MODES = (b"100644", b"100755")
+_PLAIN_MODES = ("100644", "100755")
 _RUNS_NOTHING = ("--no-show-signature", "--no-textconv", "--no-ext-diff", "--no-patch")
 
 
@@ -47,23 +47,15 @@ class Checkout:
 
     def changed_since(self, commit: str, places: Sequence[str]) -> list[str]:
         """Files in these places that were added, edited or removed, committed or not."""
-        stored = self._stored(commit, places)
+        rows = tree_rows(os.fsdecode(self._ask("ls-tree", "-r", "-z", commit, "--", *places)))
+        # A link or a submodule is not compared.
+        stored = {name: blob if mode in _PLAIN_MODES else "" for mode, blob, name in rows}
         listed = self._ask("ls-files", "-z", "-co", "--exclude-standard", "--", *places)
         present = {os.fsdecode(name) for name in listed.split(b"\0") if name}
         changed = {name for name in present - stored.keys() if os.path.isfile(self._folder / name)}
         edited = [name for name, blob in stored.items() if blob and not self._holds(name, blob)]
         changed.update(set(edited) - self._filtered(edited))
         return sorted(changed)
-
-    def _stored(self, commit: str, places: Sequence[str]) -> dict[str, str]:
-        """Each file's id, which is empty for a link or a submodule."""
-        stored = {}
-        for row in self._ask("ls-tree", "-r", "-z", commit, "--", *places).split(b"\0"):
-            facts, _, name = row.partition(b"\t")
-            if name:
-                mode, _, blob = facts.split()
-                stored[os.fsdecode(name)] = blob.decode() if mode in _PLAIN_MODES else ""
-        return stored
 
     def _holds(self, name: str, blob: str) -> bool:
         data = read_bytes(self._folder / name, limits.INSTALL_BYTES)

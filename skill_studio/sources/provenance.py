@@ -10,7 +10,7 @@ from skill_studio.core.secrets import without_credentials
 from skill_studio.core.skill import SKILL_FILE, Skill, Tier
 from skill_studio.sources.installs import Origin, SourceKind, read_record, record_path
 from skill_studio.sources.json_files import as_dict, as_text, read_json
-from skill_studio.sources.locks.file import LOCK_FILE, installer_folder
+from skill_studio.sources.locks.file import LOCK_FILE, LockRow, installer_folder
 from skill_studio.sources.reader import Reader, real
 from skill_studio.sources.world import World
 
@@ -55,7 +55,10 @@ def provenance(world: World, skill: Skill, reader: Reader | None = None) -> Prov
         # Entries go by the skill's `name`, and folders by a plainer spelling of it.
         if not entry and installer_folder(skill.header.name) == folder:
             entry = entries.get(skill.header.name)
-        if origin := _locked_origin(as_dict(entry)):
+        row = LockRow(folder, as_dict(entry))
+        if row.source:
+            ref = as_text(row.data.get("ref"))
+            origin = Origin(row.source_type, without_credentials(row.source), ref, row.path or "")
             return Provenance(origin, lock, is_ours=False)
     if skill.path and (found := gh_source(skill.header)):
         return Provenance(found.origin, skill.path, is_ours=False)
@@ -74,18 +77,6 @@ def gh_source(header: Header) -> GhSource | None:
     path = as_text(metadata.get("github-path")).removesuffix(SKILL_FILE).rstrip("/")
     origin = Origin(SourceKind.GIT, without_credentials(repository), ref, path)
     return GhSource(origin, as_text(metadata.get("github-tree-sha")))
-
-
-def _locked_origin(entry: dict[str, object]) -> Origin | None:
-    location = as_text(entry.get("sourceUrl")) or as_text(entry.get("source"))
-    if not location:
-        return None
-    return Origin(
-        kind=as_text(entry.get("sourceType")),
-        location=without_credentials(location),
-        ref=as_text(entry.get("ref")),
-        path=as_text(entry.get("skillPath")).removesuffix(SKILL_FILE).rstrip("/"),
-    )
 
 
 def _locks(world: World, skill: Skill, folder: Path) -> Iterator[tuple[Path, str]]:

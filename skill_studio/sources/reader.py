@@ -211,8 +211,14 @@ class Reader:
             status = _status(path, limit)
             if isinstance(status, Unreadable):
                 return status
-            quickest = self._shortcuts.get(parse, parse)
-            known = _brought_up_to_date(known, path, real_path or real(path), status, quickest)
+            real_path = real_path or real(path)
+            stamp = hash((status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino))
+            if not (known and known.stamp == stamp and known.real_path == real_path):
+                is_settled = abs(time.time_ns() - status.st_mtime_ns) > _SETTLING_NS
+                data = _read(path, status)
+                quickest = self._shortcuts.get(parse, parse)
+                value = data if isinstance(data, Unreadable) else quickest(data)
+                known = _Parsed(value, real_path, stamp if is_settled else None)
         files[path] = known
         result: T | Unreadable = known.result
         return result
@@ -237,22 +243,6 @@ class Reader:
             for path, real_path in self._plain.copy().items()
             if real_path.rpartition(os.sep)[0] not in touched
         }
-
-
-def _brought_up_to_date(
-    known: _Parsed | None,
-    path: Path,
-    real_path: str,
-    status: os.stat_result,
-    parse: Parse,
-) -> _Parsed:
-    stamp = hash((status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino))
-    if known and known.stamp == stamp and known.real_path == real_path:
-        return known
-    is_settled = abs(time.time_ns() - status.st_mtime_ns) > _SETTLING_NS
-    data = _read(path, status)
-    result = data if isinstance(data, Unreadable) else parse(data)
-    return _Parsed(result, real_path, stamp if is_settled else None)
 
 
 def real(path: Path) -> str:

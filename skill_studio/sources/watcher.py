@@ -231,9 +231,7 @@ def _outdates(batch: _Batch, plan: WatchPlan) -> bool:
     The library watches a new folder by itself, but keeps quiet when no watch is left for it.
     """
     for path in batch.added_or_deleted:
-        if os.path.isdir(path) or is_link(path):
-            return True
-        if path in plan.links or path in plan.trees:
+        if path in plan.links or path in plan.trees or os.path.isdir(path) or is_link(path):
             return True
     return False
 

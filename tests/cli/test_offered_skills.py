@@ -258,3 +258,39 @@ def test_a_manifest_is_downloaded_only_if_it_could_matter(machine, monkeypatch, 
     monkeypatch.setattr(Download, "fetch_files", counting)
     assert installs(machine, upstream.url) == ["alpha"]
     assert [count for count in counts if count] == downloads
+
+
+LINKED_OUT = "it leads out of the source, to ../../elsewhere/far. Install it from there"
+
+
+def lay_with_a_link_out(machine, offered):
+    machine.write("elsewhere/far/SKILL.md", skill_text())
+    links = {"skills/far": "../../elsewhere/far", "skills/notes.md": "../../elsewhere/notes.md"}
+    return lay(machine, Case(offered, links=links))
+
+
+def test_install_says_that_it_passes_over_a_skill_linked_from_outside(machine):
+    upstream = lay_with_a_link_out(machine, "skills/alpha")
+    assert opens(machine, upstream.path, "project") == ["alpha", "far"]
+    entry = {"name": "far", "path": "skills/far", "status": "linked", "reason": LINKED_OUT}
+    for source in (upstream.path, zipped(upstream, ""), upstream.url):
+        assert installs(machine, source) == ["alpha"]
+        assert machine.run("install", source, "--dry-run", "--json").json["passed_over"] == [entry]
+    printed = machine.run("install", upstream.path, "--dry-run").out
+    assert f"skills/far linked: {LINKED_OUT}" in " ".join(printed.split())
+
+
+@pytest.mark.parametrize(("offered", "flags"), [("skills/alpha", ["--skill", "far"]), ("", [])])
+def test_a_skill_linked_from_outside_is_refused_if_named_or_alone(machine, offered, flags):
+    folder = lay_with_a_link_out(machine, offered).path
+    result = machine.run("install", folder, *flags, "--yes")
+    assert result.code != 0
+    assert f"skills/far is passed over: {LINKED_OUT}." in " ".join(result.err.split())
+    assert machine.states() == {}
+
+
+def test_install_says_that_it_passes_over_a_link_out_of_the_sub_folder(machine):
+    upstream = lay(machine, Case("skills/alpha shared/far", links={"skills/far": "../shared/far"}))
+    result = machine.run("install", upstream.url, "--path", "skills", "--dry-run", "--json")
+    [entry] = result.json["passed_over"]
+    assert (entry["path"], entry["status"]) == ("skills/far", "linked")

@@ -12,8 +12,8 @@ from skill_studio.core.progress import Cancelled, ProgressTracker
 from skill_studio.sources.installs import Origin, SourceKind
 from skill_studio.sources.locks.file import LOCAL_TYPE, LOCK_FILE, LockRow
 from skill_studio.sources.origins.address import Address, check_ref, check_remote, sub_folder
-from skill_studio.sources.origins.candidates import Candidate, fetch, read_candidates
-from skill_studio.sources.origins.repository import RepositoryHistory, repository_history
+from skill_studio.sources.origins.candidates import Candidate, OpenSource, fetch
+from skill_studio.sources.origins.repository import Repository, fetched_repository
 from skill_studio.sources.origins.tree import Allowance, escapes
 from skill_studio.sources.repository import repository_root
 from skill_studio.sources.world import World
@@ -82,10 +82,7 @@ def _refused(row: LockRow, why: str) -> StudioError:
 
 
 def restore(
-    world: World,
-    wanted: Sequence[WantedSkill],
-    parser: Parser,
-    tracker: ProgressTracker | None = None,
+    world: World, wanted: Sequence[WantedSkill], parser: Parser, tracker: ProgressTracker | None
 ) -> dict[WantedSkill, RestoredSkill]:
     """Every wanted skill, or an error. Together they keep to the limits of one install."""
     tracker = tracker or ProgressTracker()
@@ -123,16 +120,16 @@ def _from_source(
             yield each, RestoredSkill(candidate, "")
         return
     refs = [each.address.ref for each in group]
-    with repository_history(world, address, refs, tracker) as history:
-        history.expect(each.address for each in group if each.is_path_known)
+    with fetched_repository(world, address, tracker, refs) as repository:
+        repository.expect(each.address for each in group if each.is_path_known)
         for each in group:
-            yield each, _from_history(world, each, history, parser, tracker)
+            yield each, _from_history(world, each, repository, parser, tracker)
 
 
 def _from_history(
     world: World,
     wanted: WantedSkill,
-    history: RepositoryHistory,
+    repository: Repository,
     parser: Parser,
     tracker: ProgressTracker,
 ) -> RestoredSkill:
@@ -140,11 +137,11 @@ def _from_history(
     path = wanted.address.path
     only = [path] if wanted.is_path_known else None
     newest: Sequence[Candidate] | None = None
-    for commit in history.versions(wanted.address.ref, path):
-        if wanted.tree_id and not history.is_tree(commit, path, wanted.tree_id):
+    for commit in repository.versions(wanted.address.ref, path):
+        if wanted.tree_id and repository.object_id(f"{commit}:{path}") != wanted.tree_id:
             continue
-        tree = history.tree(commit)
-        candidates = read_candidates(world, tree, wanted.address, parser, tracker, only)
+        source = OpenSource(world, repository.tree(commit), wanted.address, parser, tracker)
+        candidates, _ = source.read(only)
         candidate = _matching(wanted, candidates)
         if candidate:
             return RestoredSkill(candidate, commit)

@@ -8,6 +8,7 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
+from skill_studio.sources.folders import unsorted_entries
 from skill_studio.sources.logs.log import HEAD_BYTES, LONGEST_LINE, Log, LoggedRun, LogParser, Stop
 from skill_studio.sources.reader import real
 
@@ -136,7 +137,7 @@ def latest_logs(folder: str) -> Iterator[str]:
 
     Timing thousands of files is slow, so the first found as new as the folder goes first.
     """
-    entries = _entries(folder)
+    entries = unsorted_entries(folder)
     if len(entries) > _MANY_LOGS and os.name == "posix":
         last_start = modified(folder)
         # New files tend to get the highest numbers, and reading those costs nothing.
@@ -150,24 +151,16 @@ def latest_logs(folder: str) -> Iterator[str]:
 
 def folders_in(folder: Path) -> list[str]:
     """Its folders, newest first."""
-    return _newest_first(_entries(str(folder)), os.DirEntry.is_dir)
+    return _newest_first(unsorted_entries(folder), os.DirEntry.is_dir)
 
 
 def logs_in(folder: str) -> list[str]:
     """A folder's logs, newest first."""
-    return _newest_first(_entries(folder), _is_log)
+    return _newest_first(unsorted_entries(folder), _is_log)
 
 
 def _is_log(entry: os.DirEntry[str]) -> bool:
     return entry.name.endswith(".jsonl") and entry.is_file()
-
-
-def _entries(folder: str) -> list[os.DirEntry[str]]:
-    try:
-        with os.scandir(folder) as entries:
-            return list(entries)
-    except (OSError, ValueError):
-        return []
 
 
 def _newest_first(

@@ -4,7 +4,7 @@ import json
 import os
 import sys
 from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager, suppress
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -102,12 +102,9 @@ class Connection:
         ):
             yield streams
 
-    @asynccontextmanager
-    async def _sse(self) -> AsyncIterator[Any]:
-        async with sse_client(
-            self.server.url, httpx_client_factory=self._client, max_sse_event_size=None
-        ) as streams:
-            yield streams
+    def _sse(self) -> AbstractAsyncContextManager[Any]:
+        url = self.server.url
+        return sse_client(url, httpx_client_factory=self._client, max_sse_event_size=None)
 
     def _client(
         self, headers: object = None, timeout: object = None, auth: object = None

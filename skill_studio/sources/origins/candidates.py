@@ -1,9 +1,10 @@
 """Reading a source, and finding the skills in it. Nothing of the user's is written."""
 
+import os
 import posixpath
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
@@ -14,22 +15,30 @@ from skill_studio.core.errors import StudioError
 from skill_studio.core.parser import Parser
 from skill_studio.core.phrases import short_name_list
 from skill_studio.core.progress import ProgressTracker
-from skill_studio.core.skill import SKILL_FILE
+from skill_studio.core.skill import SKILL_FILE, is_skill_file
 from skill_studio.sources.authored import own_name
 from skill_studio.sources.installs import FileDigest, Origin, SourceKind
 from skill_studio.sources.json_files import parse_object
-from skill_studio.sources.layout import LayoutEntry, is_manifest, layout_of, parents_of
+from skill_studio.sources.layout import (
+    USUAL_FOLDER,
+    LayoutEntry,
+    LayoutStatus,
+    is_manifest,
+    layout_of,
+    parents_of,
+)
 from skill_studio.sources.locks.hashing import folder_hash, has_hash
 from skill_studio.sources.origins.address import Address
 from skill_studio.sources.origins.archive import archive_tree
 from skill_studio.sources.origins.folder import folder_tree
-from skill_studio.sources.origins.repository import matching_commit, repository_tree
+from skill_studio.sources.origins.repository import fetched_repository, matching_commit
 from skill_studio.sources.origins.tree import (
     NAME_LESS,
     TRIM_IT,
     Allowance,
     File,
     Gathered,
+    LeadsOut,
     MemberKind,
     Refused,
     TooLarge,
@@ -138,101 +147,87 @@ def fetch(
     tracker = tracker or ProgressTracker()
     commit = ""
     warning = ""
+    listed: list[Candidate] = []
+    passed_over: list[LayoutEntry] = []
     try:
         with ExitStack() as cleanup:
             if address.kind is SourceKind.GIT:
                 is_narrowed = bool(address.path or only or names)
-                tree, address, commit = cleanup.enter_context(
-                    repository_tree(world, address, tracker, is_narrowed=is_narrowed)
-                )
+                fetching = fetched_repository(world, address, tracker, is_narrowed=is_narrowed)
+                repository = cleanup.enter_context(fetching)
+                address = repository.address
+                commit = repository.commits[address.ref]
+                tree = repository.tree(commit)
             elif address.kind is SourceKind.ARCHIVE:
                 archive = archive_tree(Path(address.target), address.zip_encoding)
                 tree, warning = cleanup.enter_context(archive)
             else:
                 tree = folder_tree(Path(address.target), tracker)
-            source = _OpenSource(world, tree, address, parser, tracker)
-            if only is not None or every_skill:
-                selection = _Selection(source.folders(only), [], [])
-            else:
-                selection = source.select(names)
-            candidates, contents = source.read(selection.wanted)
+            source = OpenSource(world, tree, address, parser, tracker)
+            if only is None and not every_skill:
+                listed, passed_over = source.select(names)
+                wanted = _pick(_by_name(listed), names) if names else listed
+                only = [each.path for each in wanted]
+            candidates, contents = source.read(only)
         if address.kind is SourceKind.FOLDER:
             commit = matching_commit(world, Path(address.target), contents, tracker)
     except OSError as error:
         raise StudioError(
             f"{address.location} could not be fetched ({str(error.strerror).lower()})."
         ) from None
-    if selection.listed:
+    if listed:
         read = {each.path: each for each in candidates}
-        candidates = [read.get(each.path, each) for each in selection.listed]
-        candidates.sort(key=lambda each: sort_key(folded(each.name)))
+        candidates = _by_name(read.get(each.path, each) for each in listed)
     origin = Origin(address.kind, address.location, address.ref, address.path, commit)
-    passed_over = tuple(selection.passed_over)
-    return Fetched(origin, tuple(candidates), address.zip_encoding, warning, passed_over)
+    return Fetched(origin, tuple(candidates), address.zip_encoding, warning, tuple(passed_over))
 
 
-def read_candidates(
-    world: World,
-    tree: Tree,
-    address: Address,
-    parser: Parser,
-    tracker: ProgressTracker,
-    only: Sequence[str] | None = None,
-) -> list[Candidate]:
-    """The skills in the folders `only`, or else all, offered or not, of a source that is open."""
-    source = _OpenSource(world, tree, address, parser, tracker)
-    return source.read(source.folders(only))[0]
+def _by_name(candidates: Iterable[Candidate]) -> list[Candidate]:
+    return sorted(candidates, key=lambda each: sort_key(folded(each.name)))
 
 
-class _Selection(NamedTuple):
-    wanted: list[str]
-    """The folders to read."""
-    listed: list[Candidate]
-    """What can be picked, without any files."""
-    passed_over: list[LayoutEntry]
+class OpenSource(NamedTuple):
+    """A source whose files can be read."""
 
-
-@dataclass(frozen=True, slots=True)
-class _OpenSource:
     world: World
     tree: Tree
     address: Address
     parser: Parser
     tracker: ProgressTracker
 
-    def folders(self, only: Sequence[str] | None) -> list[str]:
-        """Those of `only` that hold a skill, or else every skill's."""
-        if only is None:
-            return [entry.path for entry in self._entries()]
-        members = self.tree.members
-        return [path for path in dict.fromkeys(only) if posixpath.join(path, SKILL_FILE) in members]
-
-    def select(self, names: Sequence[str]) -> _Selection:
-        """The offered skills, or those that `names` mean. A glob means only offered ones."""
+    def select(self, names: Sequence[str]) -> tuple[list[Candidate], list[LayoutEntry]]:
+        """The skills that are offered or named, unread, and the rest. A glob names none."""
         entries = self._entries()
         listed = [self._unread(entry.path, bool(names)) for entry in entries if entry.is_offered]
         taken = {folded(text) for each in listed for text in (each.name, each.path)}
         lacking = {folded(name.strip("/")) for name in names} - taken
         passed_over = []
         for entry in entries[len(listed) :]:
-            if found := lacking & {folded(entry.name), folded(entry.path)}:
+            found = lacking & {folded(entry.name), folded(entry.path)}
+            if not found:
+                passed_over.append(entry)
+            elif entry.status is LayoutStatus.LINKED:
+                raise StudioError(f"{entry.path} is passed over: {entry.reason}.")
+            else:
                 lacking -= found
                 listed.append(self._unread(entry.path, is_named=True))
-            else:
-                passed_over.append(entry)
+        if not listed and entries[0].status is LayoutStatus.LINKED:
+            raise StudioError(*(f"{each.path} is passed over: {each.reason}." for each in entries))
         if not listed:
             kept = short_name_list([entry.path for entry in passed_over])
             raise StudioError(
                 f"{self.address.location} offers no skill: it has set aside {kept}. {NAME_LESS}"
             )
-        wanted = listed
-        if names:
-            wanted = _pick(sorted(listed, key=lambda each: sort_key(folded(each.name))), names)
-        return _Selection([each.path for each in wanted], listed, passed_over)
+        return listed, passed_over
 
-    def read(self, folders: Sequence[str]) -> tuple[list[Candidate], dict[str, bytes]]:
-        """The skills in these folders, and the bytes of each member that was read."""
+    def read(self, only: Sequence[str] | None) -> tuple[list[Candidate], dict[str, bytes]]:
+        """The skills in the folders `only`, or else all, and the bytes of each member read."""
         tree = self.tree
+        if only is None:
+            only = [entry.path for entry in self._entries()]
+        folders = [
+            each for each in dict.fromkeys(only) if posixpath.join(each, SKILL_FILE) in tree.members
+        ]
         gathered = dict(_gather(tree, folders, self.world))
         if tree.measure:
             # Gathering told which files to download. With their sizes, it keeps them to the limits.
@@ -240,27 +235,19 @@ class _OpenSource:
             gathered = dict(_gather(tree, folders, self.world))
         contents = _read(tree, _members_of(gathered.values()), self.tracker)
         litter = _litter(tree, set(folders))
-        candidates = []
-        for path, each in gathered.items():
-            candidate = self._candidate(path, each, contents)
-            if isinstance(each, Gathered):
-                hashed = _hashed(path, each, contents, litter.get(path, {}))
-                candidate = replace(candidate, hashed=hashed)
-            candidates.append(candidate)
+        candidates = [
+            self._candidate(path, each, contents, litter.get(path, {}))
+            for path, each in gathered.items()
+        ]
         return candidates, contents
 
     def _entries(self) -> list[LayoutEntry]:
-        """The layout's entries, with their paths in the whole source."""
+        """The layout's entries, the offered first, with their paths in the whole source."""
         top, top_name = self._top()
         prefix = f"{top}/" if top else ""
         paths = [name.removeprefix(prefix) for name in self.tree.below(top)]
-        links = {}
-        for path in paths:
-            if self.tree.members[prefix + path].form is MemberKind.LINK:
-                with suppress(Refused):
-                    target = self.tree.resolve(prefix + path)
-                    if target.startswith(prefix):
-                        links[path] = target.removeprefix(prefix)
+        links, outside = self._links(prefix, paths)
+        paths += [f"{link}/{SKILL_FILE}" for link in outside]
         layout = layout_of(paths, {}, links, top_name)
         manifests = [prefix + path for path in paths if is_manifest(path)]
         # Reading them may take one more connection.
@@ -272,7 +259,44 @@ class _OpenSource:
             searched = posixpath.join(self.address.location, self.address.path).rstrip("/")
             hint = _misspelling_hint(self.tree.below(top))
             raise StudioError(f"There is no {SKILL_FILE} in {searched}.{hint}")
-        return [each._replace(path=(prefix + each.path).rstrip("/")) for each in layout.entries]
+        entries = []
+        for entry in layout.entries:
+            if entry.path in outside:
+                reason = (
+                    f"it leads out of the source, to {outside[entry.path]}. Install it from there"
+                )
+                entry = LayoutEntry(entry.path, LayoutStatus.LINKED, reason)
+            entries.append(entry._replace(path=(prefix + entry.path).rstrip("/")))
+        return sorted(entries, key=lambda entry: not entry.is_offered)
+
+    def _links(self, prefix: str, paths: list[str]) -> tuple[dict[str, str], dict[str, str]]:
+        """Where the links lead: those that stay below the prefix, and those to a skill outside."""
+        inside = {}
+        outside = {}
+        for path in paths:
+            member = self.tree.members[prefix + path]
+            if member.form is not MemberKind.LINK:
+                continue
+            try:
+                target = self.tree.resolve(prefix + path)
+            except LeadsOut:
+                if self._stands_for_a_skill(prefix + path):
+                    outside[path] = member.target
+            except Refused:
+                continue
+            else:
+                if target.startswith(prefix):
+                    inside[path] = target.removeprefix(prefix)
+                elif posixpath.join(target, SKILL_FILE) in self.tree.members:
+                    outside[path] = member.target
+        return inside, outside
+
+    def _stands_for_a_skill(self, link: str) -> bool:
+        """Whether a link that leaves the source does. Off the disk, only its place can tell."""
+        if self.address.kind is SourceKind.FOLDER:
+            return os.path.lexists(os.path.join(self.address.target, link, SKILL_FILE))
+        parent, name = posixpath.split(link)
+        return posixpath.basename(parent) == USUAL_FOLDER and "." not in name
 
     def _top(self) -> tuple[str, str]:
         """The folder that the layout starts at, and its own name."""
@@ -321,7 +345,11 @@ class _OpenSource:
         return posixpath.basename(path) or self.address.name
 
     def _candidate(
-        self, path: str, gathered: Gathered | Refused, contents: Mapping[str, bytes]
+        self,
+        path: str,
+        gathered: Gathered | Refused,
+        contents: Mapping[str, bytes],
+        litter: Mapping[str, bytes],
     ) -> Candidate:
         links = self.tree.links_out(path)
         if isinstance(gathered, Refused):
@@ -337,7 +365,14 @@ class _OpenSource:
             if file.data.startswith(_LFS_POINTER):
                 notes.append(f"{file_name} is a Git LFS pointer; its content is not fetched.")
         refusal = "" if _is_folder_name(name, self.world) else "Its name cannot be a folder's."
-        return Candidate(name, path, files, tuple(notes), refusal, links)
+        hashed = dict(litter)
+        for each, held in gathered.members.items():
+            if held == posixpath.join(path, each):
+                hashed[each] = contents[held]
+        differs = hashed.keys() != files.keys()
+        return Candidate(
+            name, path, files, tuple(notes), refusal, links, hashed if differs else None
+        )
 
 
 def _litter(tree: Tree, folders: set[str]) -> dict[str, dict[str, bytes]]:
@@ -362,19 +397,9 @@ def _litter(tree: Tree, folders: set[str]) -> dict[str, dict[str, bytes]]:
     return litter
 
 
-def _hashed(
-    path: str, gathered: Gathered, contents: Mapping[str, bytes], litter: Mapping[str, bytes]
-) -> dict[str, bytes] | None:
-    hashed = dict(litter)
-    for name, held_by in gathered.members.items():
-        if held_by == posixpath.join(path, name):
-            hashed[name] = contents[held_by]
-    return None if hashed.keys() == gathered.members.keys() else hashed
-
-
 def _misspelling_hint(names: Iterable[str]) -> str:
     for name in names:
-        if posixpath.basename(name).lower() == SKILL_FILE.lower():
+        if is_skill_file(posixpath.basename(name)):
             return f" {name} would count if it were named exactly so."
     return ""
 

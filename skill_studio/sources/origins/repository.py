@@ -10,7 +10,6 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple
 
 from skill_studio.core.errors import StudioError
 from skill_studio.core.progress import Cancelled, ProgressTracker
@@ -18,57 +17,41 @@ from skill_studio.sources.origins import tree
 from skill_studio.sources.origins.address import Address, check_ref, check_remote
 from skill_studio.sources.origins.download import ALL_HISTORY, Download
 from skill_studio.sources.origins.tree import Member, MemberKind, Tree
-from skill_studio.sources.processes.git import Git, has_object_id
+from skill_studio.sources.processes.git import (
+    LINK_MODE,
+    SUBMODULE_MODE,
+    Git,
+    batch_contents,
+    has_object_id,
+    tree_rows,
+)
 from skill_studio.sources.processes.leftovers import scratch_folder
 from skill_studio.sources.repository import repository_root
 from skill_studio.sources.world import World
 
 _COMMIT = re.compile(r"[0-9a-fA-F]{4,64}")
 _ALL_REFS = ("+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*")
-_FORMS = {"120000": MemberKind.LINK, "160000": MemberKind.SUBMODULE}
+_KINDS = {LINK_MODE: MemberKind.LINK, SUBMODULE_MODE: MemberKind.SUBMODULE}
 _EXECUTABLE_MODE = "100755"
 _SEARCHED_COMMITS = 200
 
 
-class CommitFiles(NamedTuple):
-    tree: Tree
-    address: Address
-    """The address, with its ref and sub-folder told apart."""
-    commit: str
-
-
 @contextmanager
-def repository_tree(
-    world: World, address: Address, tracker: ProgressTracker, *, is_narrowed: bool
-) -> Iterator[CommitFiles]:
-    """The files at the address's ref. `is_narrowed` says that only named skills will be read."""
-    with _opened(world, address, [address.ref], tracker, is_narrowed=is_narrowed) as repository:
-        ref = repository.address.ref
-        commit = repository.fetch([ref], depth=1)[ref]
-        yield CommitFiles(repository.tree(commit), repository.address, commit)
-
-
-@contextmanager
-def repository_history(
-    world: World, address: Address, refs: Sequence[str], tracker: ProgressTracker
-) -> Iterator["RepositoryHistory"]:
-    """Several refs of one repository. Where one is no commit, recent history comes too."""
-    depth = 1 if all(map(_COMMIT.fullmatch, refs)) else _SEARCHED_COMMITS
-    with _opened(world, address, refs, tracker, is_narrowed=True) as repository:
-        yield RepositoryHistory(repository, repository.fetch(list(dict.fromkeys(refs)), depth))
-
-
-@contextmanager
-def _opened(
+def fetched_repository(
     world: World,
     address: Address,
-    refs: Sequence[str],
     tracker: ProgressTracker,
+    refs: Sequence[str] = (),
     *,
-    is_narrowed: bool,
-) -> Iterator["_Repository"]:
+    is_narrowed: bool = True,
+) -> Iterator["Repository"]:
+    """The repository with the commit at the address's ref, or else with each of `refs`.
+
+    Where one of `refs` is no commit, recent history comes too. `is_narrowed` says that only named
+    skills will be read.
+    """
     # An address may come from a stored record, so it is checked here as well.
-    for ref in refs:
+    for ref in refs or [address.ref]:
         check_ref(ref)
     if not os.path.isabs(address.target):
         check_remote(address.target)
@@ -78,7 +61,8 @@ def _opened(
         ref_names = download.connect()
         if address.is_ref_open:
             address = _with_ref_settled(address, ref_names)
-        yield _Repository(download, address)
+        depth = 1 if all(map(_COMMIT.fullmatch, refs)) else _SEARCHED_COMMITS
+        yield Repository(download, address, list(dict.fromkeys(refs or [address.ref])), depth)
 
 
 def _with_ref_settled(address: Address, ref_names: Set[str]) -> Address:
@@ -91,38 +75,40 @@ def _with_ref_settled(address: Address, ref_names: Set[str]) -> Address:
     return replace(address, ref=ref, path="/".join(parts[end:]), is_ref_open=False)
 
 
-class RepositoryHistory:
-    """The recent commits of a fetched repository, in which to search for a locked skill."""
+class Repository:
+    """Some refs of a source, fetched with `depth` commits of history."""
 
-    def __init__(self, repository: "_Repository", commits: Mapping[str, str]) -> None:
-        self._repository = repository
-        self._commits = commits
-        self.tree = lru_cache(maxsize=4)(repository.tree)
+    def __init__(self, download: Download, address: Address, refs: list[str], depth: int) -> None:
+        self._download = download
+        self.address = address
+        """With its ref and sub-folder told apart."""
+        self.commits = self._fetch(refs, depth)
+        self.tree = lru_cache(maxsize=4)(self._tree)
 
     def expect(self, addresses: Iterable[Address]) -> None:
         """Download these folders together, which saves a connection for each."""
-        self._repository.prefetch(f"{self._commits[each.ref]}:{each.path}" for each in addresses)
+        self._prefetch(f"{self.commits[each.ref]}:{each.path}" for each in addresses)
 
     def versions(self, ref: str, path: str) -> Iterator[str]:
         """The ref's commit. For a branch or a tag, then the earlier ones that changed `path`."""
-        tip = self._commits[ref]
+        tip = self.commits[ref]
         yield tip
         if tip == ref:
             return
-        earlier = [commit for commit in self._repository.changes(tip, path) if commit != tip]
-        self._repository.prefetch(f"{commit}:{path}" for commit in earlier)
+        most = f"--max-count={_SEARCHED_COMMITS}"
+        listed = self._download.ask(
+            "--literal-pathspecs", "rev-list", "--full-history", most, tip, "--", path or "."
+        )
+        earlier = [commit for commit in listed.decode().split() if commit != tip]
+        self._prefetch(f"{commit}:{path}" for commit in earlier)
         yield from earlier
 
-    def is_tree(self, commit: str, path: str, tree_id: str) -> bool:
-        return self._repository.object_id(f"{commit}:{path}") == tree_id
+    def object_id(self, name: str) -> str:
+        """The id of what git knows by this name; empty if there is none."""
+        done = self._download.run("rev-parse", "--verify", "--quiet", name)
+        return done.output.decode().strip() if done.is_ok else ""
 
-
-class _Repository:
-    def __init__(self, download: Download, address: Address) -> None:
-        self._download = download
-        self.address = address
-
-    def fetch(self, refs: Sequence[str], depth: int) -> dict[str, str]:
+    def _fetch(self, refs: Sequence[str], depth: int) -> dict[str, str]:
         """Each ref's commit."""
         commits = [ref for ref in refs if _COMMIT.fullmatch(ref)]
         names = {ref: f"refs/wanted/{number}" for number, ref in enumerate(refs)}
@@ -136,20 +122,8 @@ class _Repository:
         self._download.output_of(done)
         return {ref: self._commit(name, ref or "HEAD") for ref, name in names.items()}
 
-    def prefetch(self, folders: Iterable[str]) -> None:
+    def _prefetch(self, folders: Iterable[str]) -> None:
         self._download.fetch_files(self._download.absent_files(folders))
-
-    def changes(self, tip: str, path: str) -> list[str]:
-        """The recent commits that changed a folder, newest first."""
-        most = f"--max-count={_SEARCHED_COMMITS}"
-        listed = self._download.ask(
-            "--literal-pathspecs", "rev-list", "--full-history", most, tip, "--", path or "."
-        )
-        return listed.decode().split()
-
-    def object_id(self, name: str) -> str:
-        done = self._download.run("rev-parse", "--verify", "--quiet", name)
-        return done.output.decode().strip() if done.is_ok else ""
 
     def _commit(self, name: str, ref: str) -> str:
         commit = self.object_id(f"{name}^{{commit}}")
@@ -157,18 +131,19 @@ class _Repository:
             raise StudioError(f'{self.address.location} has no branch, tag or commit "{ref}".')
         return commit
 
-    def tree(self, commit: str) -> Tree:
+    def _tree(self, commit: str) -> Tree:
         """A commit's files. Only links are downloaded, until others are measured."""
         members: dict[str, Member] = {}
         litter: dict[str, Member] = {}
         objects: dict[str, str] = {}
-        for (mode, _, object_id), name in _rows(self._download.ask("ls-tree", "-r", "-z", commit)):
+        listed = self._download.ask("ls-tree", "-r", "-z", commit)
+        for mode, object_id, name in tree_rows(listed.decode("utf-8", "surrogateescape")):
             if tree.escapes(name):
                 raise StudioError(
                     f'{self.address.location} is refused: "{name}" leads out of the repository.'
                 )
             table = litter if tree.is_litter(name) else members
-            table[name] = Member(_FORMS.get(mode, MemberKind.FILE), 0, mode == _EXECUTABLE_MODE)
+            table[name] = Member(_KINDS.get(mode, MemberKind.FILE), 0, mode == _EXECUTABLE_MODE)
             objects[name] = object_id
         absent = self._download.absent_files([commit])
 
@@ -188,13 +163,7 @@ class _Repository:
             return dict(zip(names, map(int, sizes), strict=True))
 
         def read(names: Sequence[str]) -> Iterator[bytes]:
-            batch = cat_file("--batch=%(objectsize)", names)
-            at = 0
-            for _ in names:
-                start = batch.index(b"\n", at) + 1
-                end = start + int(batch[at:start])
-                yield batch[start:end]
-                at = end + 1
+            return batch_contents(cat_file("--batch=%(objectsize)", names))
 
         links = []
         allowance = tree.Allowance("The source")
@@ -226,13 +195,8 @@ def matching_commit(
         raise
     except StudioError:
         return ""
-    objects = {name: object_id for (_, _, object_id), name in _rows(listed)}
+    rows = tree_rows(listed.decode("utf-8", "surrogateescape"))
+    objects = {name: object_id for _, object_id, name in rows}
     if all(has_object_id(data, objects.get(name, "")) for name, data in contents.items()):
         return commit
     return ""
-
-
-def _rows(listed: bytes) -> Iterator[tuple[list[str], str]]:
-    for row in filter(None, listed.decode("utf-8", "surrogateescape").split("\0")):
-        fields, _, name = row.partition("\t")
-        yield fields.split(), name

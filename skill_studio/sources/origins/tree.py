@@ -35,6 +35,10 @@ class Refused(StudioError):
     """One skill cannot be taken from its source. The others still can."""
 
 
+class LeadsOut(Refused):
+    """A link leaves the source."""
+
+
 class TooLarge(StudioError):
     """A limit on bytes or files was passed."""
 
@@ -108,14 +112,14 @@ class Tree:
             part = pending.pop()
             if part == "..":
                 if not reached:
-                    raise Refused(f"{name} is a link that leads out of the source.")
+                    raise LeadsOut(f"{name} is a link that leads out of the source.")
                 reached.pop()
             elif part not in ("", "."):
                 member = self.members.get("/".join([*reached, part]))
                 if member is None or member.form is not MemberKind.LINK:
                     reached.append(part)
                 elif _ABSOLUTE.match(member.target):
-                    raise Refused(f"{name} is a link that leads out of the source.")
+                    raise LeadsOut(f"{name} is a link that leads out of the source.")
                 elif hops >= _MOST_HOPS:
                     raise Refused(f"{name} is a link that leads back to itself.")
                 else:

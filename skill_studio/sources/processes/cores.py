@@ -3,6 +3,7 @@
 import os
 import threading
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, TypeVar
 
 if TYPE_CHECKING:
@@ -28,7 +29,9 @@ def map_on_cores(work: Callable[[J], R], jobs: Sequence[J]) -> list[R]:
     import multiprocessing
 
     helpers = []
-    try:
+    results: list[list[R]] = [[] for _ in range(shares)]
+    # The system may allow no more processes.
+    with suppress(OSError):
         for first in range(1, shares):
             ours, theirs = multiprocessing.Pipe(duplex=False)
             share = (work, jobs[first::shares], ours, theirs)
@@ -36,16 +39,12 @@ def map_on_cores(work: Callable[[J], R], jobs: Sequence[J]) -> list[R]:
             with theirs:
                 process.start()
             helpers.append((process, ours))
-    except OSError:
-        # The system allows no more processes.
-        pass
     try:
-        results = [list(map(work, jobs[::shares]))]
-        for first in range(1, shares):
-            done: list[R] | None = (
-                _received(helpers[first - 1][1]) if first <= len(helpers) else None
-            )
-            results.append(done or list(map(work, jobs[first::shares])))
+        for first in range(shares):
+            if 0 < first <= len(helpers):
+                with suppress(EOFError, OSError):
+                    results[first] = helpers[first - 1][1].recv()
+            results[first] = results[first] or list(map(work, jobs[first::shares]))
     finally:
         for process, pipe in helpers:
             pipe.close()
@@ -74,11 +73,3 @@ def _send_results(
     except BaseException:
         # The parent does the share again and reports the fault, once.
         os._exit(1)
-
-
-def _received(pipe: "_ConnectionBase") -> list[R] | None:
-    try:
-        results: list[R] = pipe.recv()
-    except (EOFError, OSError):
-        return None
-    return results

@@ -3,7 +3,7 @@
 import hashlib
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -13,6 +13,8 @@ from skill_studio.core.progress import ProgressTracker
 from skill_studio.sources.processes.run import Program, ProgramResult, RunningProgram, TimedOut, run
 from skill_studio.sources.world import World
 
+LINK_MODE = "120000"
+SUBMODULE_MODE = "160000"
 OBJECT_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 # A partial clone fetches what it lacks, through programs that its config names. A git too old for
 # the first variable still obeys the second, which outranks every config.
@@ -124,6 +126,24 @@ def complaint(result: ProgramResult) -> str:
     last = next((at for at, line in enumerate(lines) if line.startswith("fatal: ")), len(lines) - 1)
     first = max(last - _LINES_BEFORE_FATAL, 0)
     return " ".join(line.removeprefix("fatal: ") for line in lines[first : last + 1])
+
+
+def tree_rows(listed: str) -> Iterator[tuple[str, str, str]]:
+    """The mode, the id and the path of each file that `ls-tree -r -z` printed."""
+    for row in filter(None, listed.split("\0")):
+        facts, _, path = row.partition("\t")
+        mode, _, object_id = facts.split()
+        yield mode, object_id, path
+
+
+def batch_contents(batch: bytes) -> Iterator[bytes]:
+    """The bytes of each file that `cat-file --batch=%(objectsize)` printed."""
+    at = 0
+    while at < len(batch):
+        start = batch.index(b"\n", at) + 1
+        end = start + int(batch[at:start])
+        yield batch[start:end]
+        at = end + 1
 
 
 def is_untracked(file: Path, world: World) -> bool:
