@@ -19,7 +19,7 @@ class Argument(NamedTuple):
 
 
 def split_arguments(typed: str) -> list[Argument]:
-    """Quotes group. One that opens an argument and never closes takes the rest of the text."""
+    """The arguments. Quotes group, and one that never closes takes the rest of the text."""
     words = _WORD.finditer(typed)
     return [Argument(word["open"] or _PIECE.sub(_unquoted, word[0]), word[0]) for word in words]
 

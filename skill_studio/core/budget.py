@@ -17,7 +17,7 @@ class Offer(NamedTuple):
     head: str
     text: str
     width: int
-    """Of the whole entry."""
+    """The whole entry's width."""
     is_protected: bool = False
     score: float = 0.0
 
@@ -62,7 +62,7 @@ class Listing(NamedTuple):
 
     @property
     def unit_word(self) -> str:
-        """For people. A cell is a character, except that a wide one takes two."""
+        """The unit, for people. A cell is a character, except that a wide one takes two."""
         return "characters" if self.unit == "cells" else self.unit
 
     @property
@@ -86,7 +86,7 @@ def offer(skill_id: str, head: str, text: str, score: float = 0.0) -> Offer:
 
 
 def first_fit(offers: Sequence[Offer], budget: int) -> Listing:
-    """Every name stays. By falling score, each skill keeps its whole description if it fits."""
+    """A listing of every name. By falling score, each keeps its whole description if it fits."""
     costs = [each.width if each.is_protected else cells(each.head) for each in offers]
     room = budget - _total(costs)
     for at in sorted(range(len(offers)), key=lambda at: -offers[at].score):
@@ -102,7 +102,7 @@ def first_fit(offers: Sequence[Offer], budget: int) -> Listing:
 
 
 def even_shares(offers: Sequence[Offer], budget: int) -> Listing:
-    """What the names leave is divided evenly, and longer descriptions are cut to their share."""
+    """A listing whose descriptions are cut to even shares of what the names leave."""
     sharing = {each.skill_id for each in offers if each.text and not each.is_protected}
     if not sharing or _total([each.width for each in offers]) <= budget:
         return Listing(tuple(_entry(each, each.text) for each in offers), budget)
@@ -125,7 +125,7 @@ def even_shares(offers: Sequence[Offer], budget: int) -> Listing:
 
 
 def in_turns(wanted: Sequence[int], cost: Callable[[int, int], int], budget: int) -> list[int]:
-    """Each text gains one character in turn while the whole still fits.
+    """Each text's length, when each gains one character in turn while the whole still fits.
 
     `cost` takes an index and a length.
     """
@@ -161,5 +161,5 @@ def _entry(offered: Offer, text: str) -> ListingEntry:
 
 
 def _total(costs: list[int], separator: int = 1) -> int:
-    """The line breaks between entries count too."""
+    """The cost of the entries and of the line breaks between them."""
     return sum(costs) + separator * max(len(costs) - 1, 0)

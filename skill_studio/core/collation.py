@@ -13,7 +13,7 @@ _KATAKANA_TO_HIRAGANA = {code: code - 0x60 for code in range(0x30A1, 0x30F7)}
 
 @lru_cache(maxsize=20_000)
 def sort_key(name: str) -> tuple[str, str, str]:
-    """Letters decide first, then accents, then case."""
+    """A key by which letters decide first, then accents, then case."""
     if name.isascii():
         lower = name if name.islower() else name.lower()
         return lower.translate(_RANKS), lower, name.swapcase()

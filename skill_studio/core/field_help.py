@@ -29,7 +29,7 @@ class FieldHelp(NamedTuple):
 
 
 def field_help(line: str, column: int, present: Collection[str]) -> FieldHelp:
-    """For the cursor at `column`.
+    """The help for the cursor at `column`.
 
     Only the end of a line completes, and no field in `present` is offered again.
     """

@@ -31,7 +31,7 @@ class LinkFix(NamedTuple):
     target: Path
     """Where it leads. Whether it is written as a relative link is decided when it is planned."""
     replaces: bool = False
-    """A broken link, or the text file that stands for one, is at `path` now."""
+    """Whether a broken link, or the text file that stands for one, is at `path` now."""
     text: str | None = None
     """The wording that a link restored from a text file keeps."""
 
@@ -53,11 +53,11 @@ FixStep = Edit | MoveFix | LinkFix | SettingEdit
 
 
 class Fix(NamedTuple):
-    """Offsets are into the file as it is now. One fix's edits never overlap, but two fixes may."""
+    """Steps on the files as they are now. One fix's edits never overlap, but two fixes may."""
 
     steps: tuple[FixStep, ...]
     is_safe: bool = False
-    """It changes neither what the agent sends nor a shell example."""
+    """Whether it changes neither what the agent sends nor a shell example."""
 
     @property
     def setting_edits(self) -> list[SettingEdit]:

@@ -39,7 +39,7 @@ class Frontmatter:
     error: YamlError | None = None
     """Why the text is not valid YAML as written."""
     is_repaired: bool = False
-    """The values come from a second try, after quoting."""
+    """Whether the values come from a second try, after quoting."""
     misreadings: tuple[Reason, ...] = ()
     """Where the agent takes it otherwise than YAML would."""
 
@@ -58,7 +58,7 @@ class Header:
     """The body's first paragraph, kept only when there is no description."""
     size: int = 0
     encoding_fault: FileFault | None = None
-    """Set by an agent that refuses a file for its bytes."""
+    """Why the agent refuses the file for its bytes, if it does."""
 
     def _replace(self, **changes: Any) -> Self:
         return replace(self, **changes)

@@ -20,7 +20,7 @@ class RepeatedKeyError(YamlError):
 
 
 class Parser(ABC):
-    """Agents disagree on where frontmatter ends and what it holds, so none is the default."""
+    """One agent's way to read a skill file. Agents disagree on that, so none is the default."""
 
     @abstractmethod
     def frontmatter(self, text: str) -> Frontmatter: ...
@@ -48,7 +48,7 @@ class Dialect(Parser):
     unique_keys: tuple[str, ...] | None = None
     """The keys that may not be repeated; `None` for all."""
     checks_indent: bool = False
-    """A quoted or bracketed value must be indented where it goes on over several lines."""
+    """Whether a quoted or bracketed value of several lines must be indented."""
 
     def repair(self, source: str) -> str:
         return self.second_try(source) if self.second_try else source

@@ -15,7 +15,7 @@ _MOST_STEPS = 4 * limits.PATTERNS
 class Condition(NamedTuple):
     patterns: tuple[str, ...]
     is_over_limit: bool = False
-    """There were too many patterns to expand, so none is kept."""
+    """Whether there were too many patterns to expand, so none is kept."""
 
     def deciding_pattern(self, path: str) -> str | None:
         """The pattern that settles a relative POSIX path, which may be a `!negation`."""
@@ -45,7 +45,7 @@ class Condition(NamedTuple):
 
 
 def read_condition(value: object) -> Condition | None:
-    """`None` means that the skill is not conditional."""
+    """What a `paths` field asks for; `None` if the skill is not conditional."""
     if value is None:
         return None
     items = value if isinstance(value, list) else [value]

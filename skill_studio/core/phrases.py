@@ -31,7 +31,7 @@ def first_few(names: Sequence[str], most: int) -> str:
 
 
 def short_name_list(names: Sequence[str]) -> str:
-    """Names of any length and number."""
+    """A list that fits in a sentence, however long and many the names are."""
     return first_few([_cut(name, longest=80) for name in names], most=12)
 
 

@@ -45,7 +45,7 @@ _RUNS_OTHERS = ("eval", "source", ".", "exec")
 
 class Command(NamedTuple):
     words: tuple[str, ...]
-    """With their quotes removed."""
+    """Its words, with their quotes removed."""
     written: tuple[str, ...]
     """The same words as they stand."""
     assignments: tuple[str, ...] = ()

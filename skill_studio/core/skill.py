@@ -30,7 +30,7 @@ class Tier(StrEnum):
 
 
 class State(StrEnum):
-    """From the state that gets furthest to the one that gets least far."""
+    """How far a skill gets, from the furthest to the least far."""
 
     ACTIVE = "active"
     NAME_ONLY = "name-only"
@@ -46,7 +46,7 @@ class State(StrEnum):
 
     @property
     def is_loaded(self) -> bool:
-        """The agent is known to read it, whatever becomes of it afterwards."""
+        """Whether the agent is known to read it, whatever becomes of it afterwards."""
         return self not in (State.UNKNOWN, State.NOT_LOADED)
 
     @property
@@ -99,7 +99,7 @@ class Root:
 
 
 class Skill(NamedTuple):
-    """A tuple, because every rule makes changed copies of thousands of them."""
+    """A skill in a catalog. It is a tuple, because every rule makes copies of thousands."""
 
     id: str
     """Unique in a catalog, and the same after a reload."""
@@ -110,7 +110,7 @@ class Skill(NamedTuple):
     kind: Kind = Kind.SKILL
     header: Header = Header()
     description: str = ""
-    """As the agent reads it, which may be a stand-in from the body."""
+    """The description as the agent reads it, which may be a stand-in from the body."""
     state: State = State.ACTIVE
     reason: Reason | None = None
     """What decided the state; `None` for a skill that is simply active."""
@@ -145,11 +145,11 @@ class Skill(NamedTuple):
 
     @property
     def cause(self) -> Cause | None:
-        """Of its state."""
+        """The cause of its state."""
         return self.reason.cause if self.reason else None
 
     def has_cause(self, cause: Cause) -> bool:
-        """As the reason for its state, or as a note."""
+        """Whether it has this cause, as the reason for its state or as a note."""
         return any(reason.cause is cause for reason in self.reasons)
 
     def because(self, state: State, reason: Reason) -> "Skill":

@@ -45,7 +45,7 @@ def _inline(pattern: re.Pattern[str], text: str) -> list[Snippet]:
 
 
 def _without_code_spans(line: str) -> str:
-    """Ordinary inline code hides what is in it."""
+    """The line with its ordinary inline code blanked, since that hides what is in it."""
     return _CODE_SPAN.sub(_blanked, line) if "!`" in line else line
 
 

@@ -11,11 +11,11 @@ class SubAgent(NamedTuple):
     name: str
     tier: Tier
     path: Path | None = None
-    """`None` for one that is built in."""
+    """Its file; `None` for one that is built in."""
     skills: tuple[str, ...] = ()
     """The names that it asks to have preloaded."""
     model: str | None = None
-    """`None` when it runs on the main agent's."""
+    """Its own model; `None` when it runs on the main agent's."""
     tool_withheld_by: str | None = None
     """The field that leaves it no tool to call skills with."""
     denial: Reason | None = None
@@ -35,7 +35,7 @@ class Cast(NamedTuple):
         return sorted((agent.name for agent in self.agents), key=str.lower)
 
     def find(self, name: str) -> SubAgent | None:
-        """An exact name comes first. Failing that, case and separators do not count."""
+        """The agent of exactly this name, or else one that differs in case and separators."""
         exact = [agent for agent in self.agents if agent.name == name]
         alike = [agent for agent in self.agents if _bare(agent.name) == _bare(name)]
         return next(iter(exact or alike), None)

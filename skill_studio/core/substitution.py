@@ -26,10 +26,10 @@ class Syntax:
 
     first_position: int = 0
     keeps_missing: bool = True
-    """A `$N` without an argument stays as written, instead of vanishing."""
+    """Whether a `$N` without an argument stays as written, instead of vanishing."""
     has_names: bool = True
     spares_lookalikes: bool = True
-    """Prices, cell references and the simplest awk programs are left alone."""
+    """Whether prices, cell references and the simplest awk programs are left alone."""
     appends: Literal["if-none-used", "unused", "never"] = "if-none-used"
 
     def _replace(self, **changes: Any) -> Self:
@@ -104,7 +104,7 @@ def _is_lookalike(match: re.Match[str]) -> bool:
 
 
 def substitute(body: str, typed: str, names: Sequence[str], syntax: Syntax) -> MarkedText:
-    """One pass, so a value is never expanded again."""
+    """The body with its placeholders filled, in one pass, so that no value is expanded again."""
     arguments = split_arguments(typed)
     replacements = []
     used: set[int] = set()
@@ -150,7 +150,7 @@ def _defused(value: str, before: str = "") -> str:
 
 
 def fill_variables(content: MarkedText, variables: Mapping[str, str | None]) -> MarkedText:
-    """A variable whose value is `None` is known only when the agent runs, and stays as written."""
+    """The content with its variables filled. `None`, known only to the agent, leaves one be."""
     known = (match for match in _VARIABLE.finditer(content.text) if match[1] in variables)
     return content.replaced(
         Replacement(*match.span(), variables[match[1]] or match[0], Mark.VARIABLE)

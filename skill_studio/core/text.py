@@ -42,7 +42,7 @@ def text_of(data: bytes) -> str:
 
 
 def composed(text: str) -> str:
-    """An accent can be part of its letter or follow it. Keyboards mostly type the first (NFC)."""
+    """The text with each accent as part of its letter (NFC), as keyboards mostly type it."""
     return unicodedata.normalize("NFC", text)
 
 
@@ -86,7 +86,7 @@ def cut_to_cells(text: str, width: int) -> str:
 
 
 def shortened(name: str, width: int) -> str:
-    """A long name loses its middle, since names that share a prefix differ at the end."""
+    """The name within a width. It loses its middle, since similar names differ at the end."""
     if cells(name) <= width:
         return name
     if width < 1:
@@ -112,7 +112,7 @@ def utf16_head(text: str, units: int) -> str:
 
 
 def estimate_tokens(text: str) -> int:
-    """Four bytes of ASCII to a token, and about one token for every other character."""
+    """About how many tokens it is: one for four bytes of ASCII, one for any other character."""
     plain = len(text.encode("ascii", "ignore"))
     others = len(text) - plain
     return math.ceil(plain / _ASCII_PER_TOKEN) + others

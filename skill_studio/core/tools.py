@@ -22,7 +22,7 @@ _TOOL = re.compile(r"(?:[^\s,(]|\([^)]*\)?)+")
 
 
 def split_tools(value: object) -> tuple[str, ...]:
-    """Commas and spaces separate tools, except inside brackets."""
+    """The tools in a field. Commas and spaces separate them, except inside brackets."""
     items = value if isinstance(value, list) else [value]
     return tuple(tool for item in items if isinstance(item, str) for tool in _TOOL.findall(item))
 

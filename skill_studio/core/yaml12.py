@@ -54,7 +54,7 @@ class YamlError(Exception):
         return self.kind is YamlFault.LIMIT
 
     def detached(self) -> "YamlError":
-        """Without the traceback, which would keep the whole file alive in the catalog."""
+        """A copy without the traceback, which would keep the whole file alive in the catalog."""
         return YamlError(self.problem, self.line, self.column, self.kind)
 
 
@@ -106,5 +106,5 @@ def _flat(text: str, first_line: int) -> Parsed | None:
 
 @lru_cache(maxsize=4_096)
 def _flat_place(line: int, start: int, end: int, style: str) -> Place:
-    """A catalog keeps one for every field of every skill, and most are alike."""
+    """A shared `Place`: a catalog keeps one for every field of every skill, and most are alike."""
     return Place(line, 0, line, start, line, end, style)

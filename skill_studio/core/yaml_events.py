@@ -50,7 +50,7 @@ def from_events(text: str, first_line: int, checks_indent: bool) -> Parsed:
 
 
 def _kind_of(problem: str) -> YamlFault:
-    """PyYAML tells its faults apart only in words."""
+    """The fault that a message names, since PyYAML tells its faults apart only in words."""
     if "mapping values" in problem:
         return YamlFault.COLON_IN_VALUE
     if "quoted" in problem and "end of" in problem:
@@ -59,7 +59,7 @@ def _kind_of(problem: str) -> YamlFault:
 
 
 class _Lines:
-    """The parser also starts a line after a lone carriage return, and the product does not."""
+    """Our line and column for a mark. The parser also starts a line after a lone CR."""
 
     def __init__(self, text: str, first: int) -> None:
         self.first = first

@@ -29,7 +29,7 @@ class EvalsFault(NamedTuple):
 
 
 def read_triggers(skill_folder: Path) -> Iterator[Trigger | EvalsFault]:
-    """Other kinds of evaluation share the folder, so JSON without `should_trigger` is skipped."""
+    """The trigger tests and their faults. JSON without `should_trigger` is another kind of test."""
     for entry in sorted(list_folder(skill_folder / EVALS_FOLDER), key=lambda each: each.name):
         if entry.name.lower().endswith((".json", ".jsonl")) and not entry.name.startswith("."):
             yield from _in_file(Path(entry.path))

@@ -31,7 +31,7 @@ class Found(NamedTuple):
     miss: Reason | None = None
     """Why no agent could load it."""
     is_whole_root: bool = False
-    """The folder that was searched is itself the skill."""
+    """Whether the folder that was searched is itself the skill."""
 
 
 def list_folder(folder: Path | str) -> list[os.DirEntry[str]]:

@@ -60,7 +60,7 @@ class Record(NamedTuple):
     folder: Path
     origin: Origin
     files: Mapping[str, FileDigest]
-    """As the source had them."""
+    """Its files, as the source had them."""
     zip_encoding: str = ""
     source_hash: str = ""
     """The source folder's hash for a lock file, where the installed files do not give it."""
@@ -73,7 +73,7 @@ class Record(NamedTuple):
             "folder": str(located(self.folder)),
             "source": self.origin._asdict(),
             "files": {name: self.files[name].digest for name in sorted(self.files)},
-            "executable": sorted(name for name, stamp in self.files.items() if stamp.is_executable),
+            "executable": sorted(name for name, file in self.files.items() if file.is_executable),
         }
         for key in _OPTIONAL_KEYS:
             if value := getattr(self, key):
@@ -87,7 +87,7 @@ def record_path(world: World, folder: Path) -> Path:
 
 
 def read_record(world: World, folder: Path) -> Record | None:
-    """`None` for a skill that we did not install. A link to a skill shares its record."""
+    """A skill's record, which a link to it shares; `None` if we did not install it."""
     folder = Path(real(folder))
     file = read_json(record_path(world, folder), Reader())
     if not file.exists:

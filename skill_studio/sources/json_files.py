@@ -34,12 +34,12 @@ class JsonFile(NamedTuple):
 
 
 def read_json(path: Path, reader: Reader, *, comments: bool = False) -> JsonFile:
-    """With `comments`, a file may also hold comments and trailing commas."""
+    """A JSON file. With `comments`, it may also hold comments and trailing commas."""
     return _read(path, reader, _parse_commented if comments else parse_object)
 
 
 def read_plain_json(path: Path, reader: Reader) -> JsonFile:
-    """For a program that takes neither a BOM nor an empty file."""
+    """A JSON file, as read by a program that takes neither a BOM nor an empty file."""
     return _read(path, reader, _parse_plain)
 
 
@@ -48,7 +48,7 @@ def read_toml(path: Path, reader: Reader) -> JsonFile:
 
 
 def source_text(path: Path, reader: Reader) -> str:
-    """Empty for a file that cannot be read."""
+    """A file's text; empty if it cannot be read."""
     data = reader.read(path, limits.JSON_BYTES)
     return data.decode("utf-8-sig", "replace") if isinstance(data, bytes) else ""
 

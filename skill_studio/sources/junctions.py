@@ -1,4 +1,4 @@
-"""A junction, Windows' link that needs no privilege, is a link to us. To Python it is a folder."""
+"""Links, among them junctions: Windows' unprivileged links, which Python takes for folders."""
 
 import os
 import stat
@@ -23,7 +23,7 @@ def is_link(path: str | os.PathLike[str]) -> bool:
 
 
 def read_link(path: str | os.PathLike[str]) -> str:
-    """Without the prefix that Windows puts before a drive, so that paths can be compared."""
+    """A link's target, without Windows' prefix before a drive, so that paths can be compared."""
     text = os.readlink(path)
     plain = text.removeprefix(_LONG_PATH_PREFIX)
     return plain if plain[1:2] == ":" else text

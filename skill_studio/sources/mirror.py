@@ -21,7 +21,7 @@ _LEFT_OUT = frozenset({".git", "node_modules", ".venv", "__pycache__", ".mcp.jso
 
 
 def link(source: Path, target: Path) -> None:
-    """For a folder that is only read. Where links are not allowed, it is copied."""
+    """Link to a folder that is only read. Where links are not allowed, it is copied."""
     if os.path.lexists(target) or not os.path.exists(source):
         return
     target.parent.mkdir(parents=True, exist_ok=True)
@@ -63,7 +63,7 @@ class _Copier:
             _copy_file(source, target)
 
     def _linked_inside(self, source: Path, target: Path) -> bool:
-        """A link within the copy stays one, since a file that is reached twice loads once."""
+        """Whether it was kept as a link within the copy: a file reached twice loads once."""
         leads_to = Path(real(source))
         if not leads_to.is_relative_to(self._source):
             return False
@@ -84,7 +84,7 @@ class _Copier:
 
 
 def _copy_file(source: Path, target: Path) -> None:
-    """A file that no client reads for its listing is copied empty."""
+    """Write a file's stand-in. One that no client reads for its listing is left empty."""
     suffix = source.suffix.lower()
     # The catalog of a marketplace that was added by URL has that marketplace's name.
     is_catalog = source.parent.name == "marketplaces"
@@ -117,7 +117,7 @@ def write_json(target: Path, data: object) -> None:
 
 
 def write_settings(file: JsonFile, target: Path, data: dict[str, Any]) -> None:
-    """`data` in place of the file's own. A broken file stays broken, without its text."""
+    """Write `data` in place of the file's own. A broken file stays broken, without its text."""
     if file.error:
         write(target, BROKEN_JSON)
     elif file.exists:
@@ -129,14 +129,14 @@ def only(data: dict[str, Any], keys: Collection[str]) -> dict[str, Any]:
 
 
 def mark_repository(folder: Path) -> None:
-    """The least that git takes for a repository."""
+    """Write the least that git takes for a repository."""
     write(folder / ".git/HEAD", "ref: refs/heads/main\n")
     for name in ("objects", "refs"):
         (folder / ".git" / name).mkdir(exist_ok=True)
 
 
 class Mirror:
-    """Each path has its place below one folder, so parents and relative paths stay as they are."""
+    """A folder with a place for every path, so parents and relative paths stay as they are."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder

@@ -54,7 +54,7 @@ class PastTree:
         return bool(paths)
 
     def _lay(self, folder: str, *, is_present: bool) -> None:
-        """Nothing is made where something is already, so no write can pass through a link."""
+        """Make a folder. Nothing is made where something is, so no write passes through a link."""
         (self._folder / folder).mkdir()
         former_names = self._former_names.get(folder, set())
         entries = list_folder(self._difference.root / folder) if is_present else []
@@ -117,7 +117,7 @@ def _link_folder(source: Path, target: Path) -> None:
 
 
 def _point_to_git_folder(source: Path, target: Path) -> None:
-    """A linked worktree may name its git folder by a relative path."""
+    """Copy a linked worktree's pointer to its git folder, whose path may be relative."""
     data = read_bytes(source)
     if isinstance(data, bytes):
         pointer = os.fsdecode(data).removeprefix("gitdir:").strip()

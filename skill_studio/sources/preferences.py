@@ -37,7 +37,7 @@ def read_preferences(world: World) -> Preferences:
 
 
 def read_versioned_toml(path: Path, newest: int = FORMAT_VERSION) -> dict[str, Any]:
-    """Empty when the file is missing. A file with no `version` is of version 1."""
+    """A file's table; empty when it is missing. A file with no `version` is of version 1."""
     data = read_bytes(path)
     if isinstance(data, Unreadable):
         if data.is_missing:

@@ -26,7 +26,7 @@ class Provenance(NamedTuple):
     origin: Origin
     recorded_in: Path
     is_ours: bool
-    """We installed it, so `update` can follow it."""
+    """Whether we installed it, so `update` can follow it."""
 
     def describe(self, world: World) -> str:
         origin = self.origin.describe(world)
@@ -36,7 +36,7 @@ class Provenance(NamedTuple):
 
 
 def provenance(world: World, skill: Skill, reader: Reader | None = None) -> Provenance | None:
-    """`None` when nothing readable records a source.
+    """Where a skill came from; `None` when nothing readable records that.
 
     One `reader` for many skills parses each lock file once.
     """

@@ -111,7 +111,7 @@ class Reader:
         self.drafts = dict(drafts or {})
         self._drafts = {real(path): data for path, data in self.drafts.items()}
         self._parsed: dict[object, dict[Path, _Parsed]] = {}
-        """By parsing function, and then by file."""
+        """The results, by parsing function and then by file."""
         self._earlier = previous._parsed if previous else {}
         self._plain: dict[Path, str] = {}
         """The real path of each skill file that no link inside its skills folder leads to."""
@@ -126,7 +126,7 @@ class Reader:
         self._is_surveying = True
 
     def end_survey(self) -> None:
-        """What is read from now on decides no skill's state."""
+        """Note that what is read from now on decides no skill's state."""
         self._is_surveying = False
         self._earlier = {}
         self._shortcuts = {}
@@ -134,7 +134,7 @@ class Reader:
         self._absent_earlier = set()
 
     def copy(self, drafts: Mapping[Path, bytes]) -> "Reader":
-        """For a catalog that keeps the survey which this reader made."""
+        """A reader for a catalog that keeps the survey which this reader made."""
         twin = Reader(drafts=drafts)
         twin.trees = self.trees.copy()
         twin.files = self.files.copy()
@@ -147,22 +147,22 @@ class Reader:
         return twin
 
     def moved(self, move: Callable[[Path], Path]) -> "Reader":
-        """To be the `previous` of a reader that reaches the same files by other paths."""
+        """A reader to be the `previous` of one that reaches the same files by other paths."""
         twin = Reader()
         for parse, files in self._parsed.items():
             twin._parsed[parse] = {move(path): known for path, known in files.items()}
         return twin
 
     def note_plain(self, path: Path, real_path: str) -> None:
-        """A skill file that can change only through a path in its own folder, or above it."""
+        """Note a skill file that can change only through a path in its own folder, or above it."""
         self._plain[path] = real_path
 
     def is_untouched(self, path: Path, real_path: str) -> bool:
-        """It was a plain skill file at the last look, and nothing in its folder has changed."""
+        """Whether it was a plain skill file at the last look, and its folder has not changed."""
         return bool(self._untouched) and self._untouched.get(path) == real_path
 
     def lacks_beside(self, path: Path, real_path: str, name: str) -> bool:
-        """Nothing of this name, not even a broken link, is in the folder of a skill file."""
+        """Whether nothing of this name, not even a broken link, is beside a skill file."""
         is_known = self.is_untouched(path, real_path) and (path, name) in self._absent_earlier
         if not is_known:
             folder, _, _ = str(path).rpartition(os.sep)
@@ -172,7 +172,7 @@ class Reader:
         return True
 
     def was_only_parsed(self, real_path: str, parse: Parse) -> bool:
-        """The survey knows nothing of this file but what `parse` made of it."""
+        """Whether the survey knows nothing of this file but what `parse` made of it."""
         if real_path in self._read_whole:
             return False
         for other, files in self._parsed.items():
@@ -229,7 +229,7 @@ class Reader:
         return self._drafts.get(real_path or real(path))
 
     def _plain_apart_from(self, changed: Set[str]) -> dict[Path, str]:
-        """None of them, unless every change lies inside a skills folder."""
+        """The plain files that no change touches; none if one lies outside the skills folders."""
         searched = self.searched.copy()
         touched: set[str] = set()
         for path in changed:

@@ -82,7 +82,7 @@ class Server:
         return list(dict.fromkeys(found[1] for text in texts for found in _VARIABLE.finditer(text)))
 
     def expanded(self, environment: Mapping[str, str]) -> "Server":
-        """Fills `${VAR}` and `${VAR:-default}`.
+        """The server with `${VAR}` and `${VAR:-default}` filled in.
 
         Unlike in a shell, an unset one stays and an empty one counts.
         """

@@ -39,7 +39,7 @@ class SkillSet(NamedTuple):
 
 
 def set_folders(world: World) -> list[Path]:
-    """The project's, nearest first, and then the user's."""
+    """The folders of sets: the project's, nearest first, and then the user's."""
     in_project = [folder / _PROJECT_FOLDER for folder in _project(world)]
     return [*in_project, set_home(world, Tier.USER)]
 
@@ -51,7 +51,7 @@ def set_home(world: World, tier: Tier) -> Path:
 
 
 def _project(world: World) -> list[Path]:
-    """Outside a repository the parents are no part of it, and they lead up to the disk's root."""
+    """The project's folders. Outside a repository, its parents are no part of it."""
     folders = project_folders(world)
     if repository_root(world.cwd) in folders:
         return folders
@@ -59,7 +59,7 @@ def _project(world: World) -> list[Path]:
 
 
 def set_files(world: World) -> list[Path]:
-    """Of two with one name, the first is the one that the name means."""
+    """Every set's file. Of two with one name, the first is the one that the name means."""
     files = []
     for folder in set_folders(world):
         with suppress(OSError):
@@ -72,7 +72,7 @@ def is_path(name: str) -> bool:
 
 
 def find_set(world: World, name: str) -> Path:
-    """By its name or by the path of its file."""
+    """A set's file, given its name or its path."""
     if is_path(name):
         if not os.path.isfile(world.path(name)):
             raise StudioError(f"{name} is not a file.")
@@ -99,7 +99,7 @@ def read_set(path: Path) -> SkillSet:
 
 
 def _fraction(path: Path, table: dict[str, Any]) -> float | None:
-    """The agent ignores a whole settings file for a value outside this range."""
+    """The set's budget. The agent ignores a whole settings file for one outside this range."""
     fraction: float | None = table.get(BUDGET_KEY)
     if fraction is None or (type(fraction) in (int, float) and 0 < fraction <= 1):
         return fraction

@@ -30,7 +30,7 @@ _HEAD = re.compile(r"(?s:\ufeff?\s*---.*?---)?[^\n]*\s*[^\n]*\n?")
 
 
 def json_stand_in(data: bytes, *, is_settings: bool) -> bytes:
-    """Only settings, manifests and records keep any text: no other JSON bears on a listing."""
+    """A JSON file's stand-in. Only settings, manifests and records keep text, for the listing."""
     value, error, _ = parse_object(data)
     if error:
         return BROKEN_JSON.encode()

@@ -34,7 +34,7 @@ class WatchPlan(NamedTuple):
 
     @property
     def parents(self) -> set[str]:
-        """A watch on a file dies when it is replaced, and a missing path cannot have one."""
+        """The folders to watch: a file's watch dies with it, and a missing path can have none."""
         return {os.path.dirname(path) for path in self.links | self.ends} | self.listed
 
 
@@ -121,5 +121,5 @@ def _stamp(path: str) -> tuple[int, ...]:
 
 
 def identities(folders: Iterable[str]) -> dict[str, tuple[int, ...]]:
-    """A watch stays with its folder, even when another takes its name."""
+    """Each folder's inode, since a watch stays with its folder when another takes its name."""
     return {folder: _stamp(folder)[:1] for folder in folders}

@@ -35,14 +35,14 @@ _LARGEST_BATCH = 2_000
 class Trouble(NamedTuple):
     cause: str
     is_polling: bool
-    """If not, changes go unnoticed."""
+    """Whether polling took over. If not, changes go unnoticed."""
 
 
 class _Batch(NamedTuple):
     paths: frozenset[str] = frozenset()
     added_or_deleted: frozenset[str] = frozenset()
     is_first: bool = False
-    """The watch is up."""
+    """Whether it only says that the watch is up."""
 
 
 class _Watch:
@@ -114,7 +114,7 @@ class Watcher:
     def __init__(
         self, on_change: Callable[[Changed], object], on_trouble: Callable[[Trouble], object]
     ) -> None:
-        """Both are called from another thread."""
+        """Both functions are called from another thread."""
         self._on_change = on_change
         self._on_trouble = on_trouble
         self._places = Places()

@@ -8,7 +8,7 @@ from skill_studio.core.secrets.table import HIDDEN
 from skill_studio.core.secrets.values import looks_like_token
 
 REFERENCE = re.compile(r"(?:Bearer )?\$\{\w+\}")
-"""A variable's name gives nothing away."""
+"""A `${VARIABLE}`, whose name gives nothing away."""
 # The second form is a password that holds a slash.
 _USER_INFO = re.compile(r"[^/]*@|[^/:@]*:(?![0-9]*/).*@", re.DOTALL)
 _SHOWN_USER_INFO = re.compile(r"(?<=://)(?:[^/\s:]*:(?![0-9]+/)\S{1,256}|[^/\s]+)(?=@)")

@@ -19,11 +19,11 @@ _LAUNCHER = re.compile(r"npx|npm|pnp[mx]|yarn|bunx?|deno|uvx?|pipx|docker|podman
 _LAUNCHER_WORDS = re.compile(
     r"run|exec|dlx|tool|x|-[yqimu]|-it|--(?:yes|quiet|interactive|rm|init|from|package|[\w-]+=.*)?"
 )
-"""These leave the package still to come."""
+"""A launcher's words that leave the package still to come."""
 _LAUNCHER_OPTIONS = re.compile(
     r"-[epvw]|--(?:env|env-file|volume|mount|name|network|directory|project|python|with)"
 )
-"""These take one value, and the package comes later."""
+"""A launcher's options that take one value, with the package still to come."""
 
 _NAME = re.compile(r"\w[\w.+-]*")
 _PACKAGE = re.compile(r"@?\w[\w./-]*(?:\[[\w,-]+\])?(?:(?:@|:|==)(?:latest|v?[0-9][\w.-]*))?")
@@ -43,7 +43,7 @@ _SCRIPT_PART = re.compile(r"""([|;&\n]+)|(?:"(?:\\.|[^"\\])*+"?|'[^']*+'?|\\.|[^
 
 
 def shown_command(words: Sequence[str], *, shows_code: bool = False) -> list[str]:
-    """One word for each word.
+    """The command with `•••` for what may be a secret, one word for each word.
 
     With `shows_code`, a program that is given as an argument loses only what looks like a secret,
     since a stranger's code has to be read.

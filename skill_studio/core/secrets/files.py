@@ -37,7 +37,7 @@ class Leak(NamedTuple):
     """A secret that sharing a file would give away."""
 
     line: int | None
-    """`None` in a file that is not text."""
+    """Its line; `None` in a file that is not text."""
     words: str
     """What stands before it, and `•••`."""
 

@@ -29,7 +29,7 @@ class Secret(NamedTuple):
     start: int
     end: int
     is_likely: bool
-    """Its name or its shape says so. Otherwise it may as well be an id or a word of the code."""
+    """Whether its name or shape says so. If not, it may as well be an id or a word of the code."""
 
 
 class Surroundings:

@@ -24,7 +24,7 @@ _WORDS = (
     r"|密码|密碼|口令|密钥|秘钥|密鑰|金鑰|令牌"
 )
 SECRET_WORDS = re.compile(rf"{_WORDS}|sig|pat(?![a-z])")
-"""In lower case, every name that says anything holds one of these."""
+"""Words of which every name that says anything holds one, in lower case."""
 _BROAD = re.compile(rf"{_WORDS}|header", re.IGNORECASE)
 _HINTS = re.compile(
     r"token(?!iz)|secret|keys?\b|passw|\bpass\b|pwd|auth(?!or\b|ors)|\bcreds?\b|credential"
@@ -81,12 +81,12 @@ PASSWORD_FLAGS = {
     **dict.fromkeys(("ldapsearch", "ldapmodify"), "-w "),
     "redis-cli": "-a ",
 }
-"""By program. With a space, the password may be the next word; without, it is joined on."""
+"""Each program's flag. After a space the password may be the next word; else it is joined on."""
 
 PLACEHOLDER_WORDS = re.compile(
     r"yours?|here|example|placeholder|changeme|replaceme|replace|insert|paste|todo|redacted|x{3,}"
 )
-"""One of these among plain words makes a value a stand-in."""
+"""Words that, among plain words, make a value a stand-in."""
 EXAMPLE_WORDS = re.compile(
     r"""(?: my|our|the|some|a|for|only|not|me|it|sample|dummy|fake|testing|test|fixture|demo|mock
     | change|foo|bar|baz|local|dev|default|secure|strong|super|new|old|actual|real|valid|invalid
@@ -94,7 +94,7 @@ EXAMPLE_WORDS = re.compile(
     | admin|root|username|user|guest|postgres|mysql|sk|abc|xyz ){1,6}""",
     re.VERBOSE,
 )
-"""A value of these alone is an example or a well-known default, such as `testpass` or `root`."""
+"""Words that alone make an example or a well-known default, such as `testpass` or `root`."""
 ORDINARY_WORDS = re.compile(
     r"""true|false|null|none|undefined|string|number|boolean|bytes|optional|required|write|read
     | await|async|yield|return|lambda|value|function|const|self

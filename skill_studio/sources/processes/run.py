@@ -28,7 +28,7 @@ class ProgramResult(NamedTuple):
     code: int
     output: bytes
     errors: str
-    """May hold credentials."""
+    """Its standard error, which may hold credentials."""
 
     @property
     def is_ok(self) -> bool:
@@ -84,7 +84,7 @@ def started(program: Program) -> Iterator["RunningProgram"]:
 
 
 class RunningProgram:
-    """A thread serves each pipe, so that no pipe fills up and a silent program can be given up."""
+    """A started program. A thread serves each pipe, so none fills up and silence cannot hang us."""
 
     def __init__(self, program: Program, process: subprocess.Popen[bytes]) -> None:
         self.printed = 0
