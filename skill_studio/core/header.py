@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from typing import NamedTuple
 
 from skill_studio.core.cause import FileFault, Reason
 from skill_studio.core.fields import EFFORTS
@@ -25,12 +24,11 @@ _PARAGRAPH = re.compile(rf"[^{JS_SPACE}].*(?:\n[ \t]*\S.*)*")
 _OPENING_LENGTH = 4_000
 
 
-@dataclass(frozen=True, slots=True)
-class Frontmatter:
+class Frontmatter(NamedTuple):
     """What stands between the fences. Offsets are into the file's text."""
 
-    values: Mapping[str, object] = field(default_factory=dict)
-    places: Mapping[str, Place] = field(default_factory=dict)
+    values: Mapping[str, object] = {}
+    places: Mapping[str, Place] = {}
     repeated_keys: tuple[str, ...] = ()
     start: int = 0
     end: int = 0
@@ -43,25 +41,20 @@ class Frontmatter:
     misreadings: tuple[Reason, ...] = ()
     """Where the agent takes it otherwise than YAML would."""
 
-    def _replace(self, **changes: Any) -> Self:
-        return replace(self, **changes)
-
     @property
     def is_present(self) -> bool:
         return self.end > 0
 
 
-@dataclass(frozen=True, slots=True)
-class Header:
-    frontmatter: Frontmatter = field(default_factory=Frontmatter)
+class Header(NamedTuple):
+    """A skill file without its body. It is a tuple, so that thousands unpickle quickly."""
+
+    frontmatter: Frontmatter = Frontmatter()
     opening: str = ""
     """The body's first paragraph, kept only when there is no description."""
     size: int = 0
     encoding_fault: FileFault | None = None
     """Why the agent refuses the file for its bytes, if it does."""
-
-    def _replace(self, **changes: Any) -> Self:
-        return replace(self, **changes)
 
     def text(self, key: str) -> str:
         """A field as JavaScript would print it; empty when it is missing."""
@@ -136,15 +129,11 @@ class Header:
         return read_condition(self.frontmatter.values.get("paths"))
 
 
-@dataclass(frozen=True, slots=True)
-class Document:
+class Document(NamedTuple):
     """A whole skill file. The catalog keeps only its header."""
 
     text: str
     header: Header
-
-    def _replace(self, **changes: Any) -> Self:
-        return replace(self, **changes)
 
     @property
     def body(self) -> str:

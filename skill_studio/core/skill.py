@@ -1,9 +1,8 @@
 """A skill, or something that looks like one, and the reason for its state."""
 
-from dataclasses import dataclass, replace
 from enum import StrEnum
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple
 
 from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.header import Header
@@ -79,8 +78,7 @@ class Kind(StrEnum):
     PROMPT = "prompt"
 
 
-@dataclass(frozen=True, slots=True)
-class Root:
+class Root(NamedTuple):
     """A place that skills come from."""
 
     tier: Tier
@@ -93,9 +91,6 @@ class Root:
     is_nested: bool = False
     plugin_id: str = ""
     plugin_dir: Path | None = None
-
-    def _replace(self, **changes: Any) -> Self:
-        return replace(self, **changes)
 
 
 class Skill(NamedTuple):

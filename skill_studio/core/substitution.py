@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import Any, Literal, NamedTuple, Self
+from typing import Literal, NamedTuple
 
 from skill_studio.core.arguments import split_arguments
 from skill_studio.core.marked import Mark, MarkedText, Replacement
@@ -20,8 +19,7 @@ _MOST_DIGITS = 9
 _VARIABLE = re.compile(r"\$\{([A-Z_]+)\}")
 
 
-@dataclass(frozen=True, slots=True)
-class Syntax:
+class Syntax(NamedTuple):
     """How an agent reads placeholders."""
 
     first_position: int = 0
@@ -31,9 +29,6 @@ class Syntax:
     spares_lookalikes: bool = True
     """Whether prices, cell references and the simplest awk programs are left alone."""
     appends: Literal["if-none-used", "unused", "never"] = "if-none-used"
-
-    def _replace(self, **changes: Any) -> Self:
-        return replace(self, **changes)
 
 
 class Placeholder(NamedTuple):

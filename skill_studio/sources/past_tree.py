@@ -8,7 +8,7 @@ import os
 import posixpath
 import shutil
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Iterable, Set
 from contextlib import suppress
 from pathlib import Path
 
@@ -19,11 +19,6 @@ from skill_studio.sources.folders import is_folder, list_folder
 from skill_studio.sources.junctions import is_link, read_link
 from skill_studio.sources.layout import parents_of
 from skill_studio.sources.reader import read_bytes
-
-
-def folders_above(path: str) -> Iterator[str]:
-    while path := path.rpartition("/")[0]:
-        yield path
 
 
 class PastTree:

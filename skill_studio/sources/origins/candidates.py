@@ -3,7 +3,7 @@
 import os
 import posixpath
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -25,7 +25,6 @@ from skill_studio.sources.layout import (
     LayoutStatus,
     is_manifest,
     layout_of,
-    parents_of,
 )
 from skill_studio.sources.locks.hashing import folder_hash, has_hash
 from skill_studio.sources.origins.address import Address
@@ -41,7 +40,6 @@ from skill_studio.sources.origins.tree import (
     LeadsOut,
     MemberKind,
     Refused,
-    TooLarge,
     Tree,
     check_names,
     folded,
@@ -234,7 +232,7 @@ class OpenSource(NamedTuple):
             tree = tree.measured(_members_of(gathered.values()))
             gathered = dict(_gather(tree, folders, self.world))
         contents = _read(tree, _members_of(gathered.values()), self.tracker)
-        litter = _litter(tree, set(folders))
+        litter = tree.litter_in(set(folders))
         candidates = [
             self._candidate(path, each, contents, litter.get(path, {}))
             for path, each in gathered.items()
@@ -252,7 +250,7 @@ class OpenSource(NamedTuple):
         manifests = [prefix + path for path in paths if is_manifest(path)]
         # Reading them may take one more connection.
         if manifests and not layout.is_plain:
-            files = self._small_files(manifests, limits.JSON_BYTES)
+            files = self.tree.small_files(manifests, limits.JSON_BYTES)
             contents = {name.removeprefix(prefix): parse_object(files[name])[0] for name in files}
             layout = layout_of(paths, contents, links, top_name)
         if not layout.entries:
@@ -313,27 +311,11 @@ class OpenSource(NamedTuple):
                 top = firsts.pop()
         return top, posixpath.basename(top)
 
-    def _small_files(self, names: Iterable[str], most_bytes: int) -> dict[str, bytes]:
-        """The bytes of those that are files of at most this size, or links to such."""
-        held = {}
-        for name in names:
-            with suppress(Refused):
-                target = self.tree.resolve(name)
-                member = self.tree.members.get(target)
-                if member and member.form is MemberKind.FILE:
-                    held[name] = target
-        tree = self.tree.measured(held.values())
-        held = {name: each for name, each in held.items() if tree.members[each].size <= most_bytes}
-        allowance = Allowance("The source", NAME_LESS)
-        for target in held.values():
-            allowance.spend(tree.members[target].size)
-        return dict(zip(held, tree.read(list(held.values())), strict=True))
-
     def _unread(self, path: str, is_named: bool) -> Candidate:
         """A skill without its files. With `is_named`, its name is right even at the top."""
         data = b""
         if is_named and not path:
-            data = self._small_files([SKILL_FILE], limits.SKILL_BYTES).get(SKILL_FILE, b"")
+            data = self.tree.small_files([SKILL_FILE], limits.SKILL_BYTES).get(SKILL_FILE, b"")
         return Candidate(self._name_of(path, data), path, refusal=_NOT_READ)
 
     def _name_of(self, path: str, skill_file: bytes) -> str:
@@ -373,28 +355,6 @@ class OpenSource(NamedTuple):
         return Candidate(
             name, path, files, tuple(notes), refusal, links, hashed if differs else None
         )
-
-
-def _litter(tree: Tree, folders: set[str]) -> dict[str, dict[str, bytes]]:
-    """The litter in each skill's folder. Past the limits there is none, so it stops no install."""
-    holders = {}
-    for name, member in tree.litter.items():
-        around = folders.intersection(parents_of(name))
-        if around and member.form is MemberKind.FILE:
-            holders[name] = around
-    if not holders or len(holders) > limits.INSTALL_FILES:
-        return {}
-    try:
-        tree = tree.measured(holders)
-    except TooLarge:
-        return {}
-    if sum(tree.litter[name].size for name in holders) > limits.INSTALL_BYTES:
-        return {}
-    litter: dict[str, dict[str, bytes]] = {}
-    for name, data in zip(holders, tree.read(list(holders)), strict=True):
-        for folder in holders[name]:
-            litter.setdefault(folder, {})[name[len(folder) :].lstrip("/")] = data
-    return litter
 
 
 def _misspelling_hint(names: Iterable[str]) -> str:

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from functools import cached_property
@@ -12,6 +13,7 @@ from typing import NamedTuple
 from skill_studio.core import limits
 from skill_studio.core.errors import StudioError
 from skill_studio.core.phrases import size_text
+from skill_studio.sources.layout import parents_of
 
 LONGEST_LINK = 4_096
 NAME_LESS = (
@@ -142,6 +144,43 @@ class Tree:
         except Refused:
             return False
         return not folder or f"{target}/".startswith(f"{folder}/")
+
+    def small_files(self, names: Iterable[str], most_bytes: int) -> dict[str, bytes]:
+        """The bytes of those that are files of at most this size, or links to such."""
+        held = {}
+        for name in names:
+            with suppress(Refused):
+                target = self.resolve(name)
+                member = self.members.get(target)
+                if member and member.form is MemberKind.FILE:
+                    held[name] = target
+        tree = self.measured(held.values())
+        held = {name: each for name, each in held.items() if tree.members[each].size <= most_bytes}
+        allowance = Allowance("The source", NAME_LESS)
+        for target in held.values():
+            allowance.spend(tree.members[target].size)
+        return dict(zip(held, tree.read(list(held.values())), strict=True))
+
+    def litter_in(self, folders: set[str]) -> dict[str, dict[str, bytes]]:
+        """The litter in each folder. Past the limits there is none, so it stops no install."""
+        holders = {}
+        for name, member in self.litter.items():
+            around = folders.intersection(parents_of(name))
+            if around and member.form is MemberKind.FILE:
+                holders[name] = around
+        if not holders or len(holders) > limits.INSTALL_FILES:
+            return {}
+        try:
+            tree = self.measured(holders)
+        except TooLarge:
+            return {}
+        if sum(tree.litter[name].size for name in holders) > limits.INSTALL_BYTES:
+            return {}
+        litter: dict[str, dict[str, bytes]] = {}
+        for name, data in zip(holders, tree.read(list(holders)), strict=True):
+            for folder in holders[name]:
+                litter.setdefault(folder, {})[name[len(folder) :].lstrip("/")] = data
+        return litter
 
     def gather(self, folder: str, allowance: "Allowance") -> Gathered:
         """A folder's files. A link inside the source stands for a copy of what it points to."""

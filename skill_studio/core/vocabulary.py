@@ -1,3 +1,0 @@
-from skill_studio.core.fields import Vocabulary
-
-__all__ = ["Vocabulary"]
