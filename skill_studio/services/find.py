@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import NamedTuple
 
+from skill_studio.changes.targets import OWN_TIERS
 from skill_studio.core.cause import Cause
 from skill_studio.core.errors import StudioError
 from skill_studio.core.progress import Cancelled, ProgressTracker
@@ -206,7 +207,7 @@ def _source_items(catalog: Catalog, fetched: Fetched) -> Iterator[SearchResult]:
         namesakes = [
             each
             for each in catalog.by_name.get(candidate.name, ())
-            if each.tier in (Tier.USER, Tier.PROJECT) and each.state.is_loaded
+            if each.tier in OWN_TIERS and each.state.is_loaded
         ]
         availability = Availability.NAME_IN_USE if namesakes else Availability.NOT_INSTALLED
         command = _install_command(fetched, candidate)

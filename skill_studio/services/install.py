@@ -9,7 +9,7 @@ from pathlib import Path
 from skill_studio.changes.disk import fingerprint
 from skill_studio.changes.install.impact import InstallImpact, impact
 from skill_studio.changes.install.merge import folder_creation
-from skill_studio.changes.locking.following import fetched_record, with_bookkeeping
+from skill_studio.changes.locking.bookkeeping import fetched_record, with_bookkeeping
 from skill_studio.changes.plan import Operation, Plan, Remove, subject_of
 from skill_studio.changes.targets import home_of
 from skill_studio.core.errors import StudioError

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from skill_studio.core.errors import UsageError
-from skill_studio.core.skill import SKILL_FILE, Kind, Tier
+from skill_studio.core.skill import SKILL_FILE, Kind, Tier, is_skill_file
 from skill_studio.diagnosis.causes import CAUSES
 from skill_studio.diagnosis.finding import Finding, Severity
 from skill_studio.diagnosis.lint.checker import Linter
@@ -15,7 +15,7 @@ from skill_studio.diagnosis.rules.manifests import manifests_of
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.ruleset import RuleSet
 from skill_studio.engine.uninstalled import Uninstalled, read_uninstalled
-from skill_studio.sources.authored import is_skill_file, top_of
+from skill_studio.sources.authored import top_of
 from skill_studio.sources.folders import list_folder
 from skill_studio.sources.layout import LayoutEntry
 from skill_studio.sources.world import World
@@ -73,7 +73,8 @@ def check_paths(
     catalog = read.catalog
     manifests = manifests_of(catalog, paths)
     if not (catalog.skills or catalog.survey.problems or manifests):
-        raise UsageError(" ".join(map(_no_skill, typed, paths)))
+        reasons = zip(typed, map(_why_empty, paths), strict=True)
+        raise UsageError(" ".join(f"There is no skill in {text}: {why}." for text, why in reasons))
     return _report(read, manifests, options)
 
 
@@ -118,10 +119,6 @@ def _report(read: Uninstalled, manifests: Sequence[Path], options: LintOptions) 
 def _meant(path: Path) -> Path:
     """The path itself, or for a manifest the folder of its plugin or marketplace."""
     return path if is_skill_file(path.name) else top_of(path)
-
-
-def _no_skill(typed: str, path: Path) -> str:
-    return f"There is no skill in {typed}: {_why_empty(path)}."
 
 
 def _why_empty(path: Path) -> str:

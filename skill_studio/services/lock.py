@@ -5,11 +5,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from skill_studio.changes.locking.copies import InstalledCopy, read_copy
-from skill_studio.changes.locking.following import record_of, record_writes
+from skill_studio.changes.locking.bookkeeping import (
+    lock_file_writes,
+    record_of,
+    record_writes,
+    row_name,
+    row_of,
+)
 from skill_studio.changes.locking.project import LockedProject, open_project
-from skill_studio.changes.locking.rows import lock_file_writes, row_name, row_of
-from skill_studio.changes.locking.states import LockStatus, status_of
+from skill_studio.changes.locking.states import InstalledCopy, LockStatus, read_copy, status_of
 from skill_studio.changes.plan import Operation, Plan, subject_of
 from skill_studio.core.errors import StudioError
 from skill_studio.core.parser import Parser

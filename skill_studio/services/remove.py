@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from skill_studio.changes.locking.following import leaving_warnings, unlocking
+from skill_studio.changes.locking.bookkeeping import leaving_warnings, unlocking
 from skill_studio.changes.plan import Plan, Remove, combined
 from skill_studio.changes.skills.moves import known_links, next_stop
 from skill_studio.changes.skills.names import pick

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from skill_studio.changes.disk import folded
 from skill_studio.changes.edits.frontmatter import with_name
-from skill_studio.changes.locking.following import leaving_warnings
+from skill_studio.changes.locking.bookkeeping import leaving_warnings
 from skill_studio.changes.plan import Link, Operation, Plan, Write
 from skill_studio.changes.skills.moves import as_moved, moving
 from skill_studio.changes.skills.names import NameCheck, check_usable, clashes, name_problem, pick

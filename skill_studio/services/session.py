@@ -49,7 +49,7 @@ def matching_set(catalog: Catalog) -> str:
 
 def recover_at_start(world: World) -> str | None:
     """Take back an interrupted change, if there is one, and say how that went."""
-    from skill_studio.services.recovery import recover
+    from skill_studio.services.applying import recover
 
     try:
         return recover(world)

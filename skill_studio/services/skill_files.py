@@ -14,6 +14,7 @@ from skill_studio.changes.targets import item_of, read_only_reason
 from skill_studio.core.cause import Cause
 from skill_studio.core.errors import StudioError
 from skill_studio.core.field_help import FieldHelp
+from skill_studio.core.markdown import LINK_PATH
 from skill_studio.core.skill import SKILL_FILE, Skill
 from skill_studio.diagnosis.finding import Finding
 from skill_studio.engine.catalog import Catalog
@@ -35,10 +36,6 @@ _INTERPRETERS = {
     ".rb": "ruby",
     ".pl": "perl",
 }
-_LINK = (
-    r"(?P<opening>\]\(|^ {0,3}\[[^\]\n]{1,200}\]: +)"
-    r"(?:<(?P<bracketed>[^<>\n#]{1,300})|(?P<bare>[^\s()<>#?]{1,300}))"
-)
 _FROM_FOLDER = r"\$\{\w*SKILL_DIR\}/"
 # Chinese has no spaces, so only Latin letters make a name part of a longer one.
 _MENTION_START = rf"(?P<lead>{_FROM_FOLDER}|(?<![A-Za-z0-9_./~-])(?:\./)?)"
@@ -218,7 +215,7 @@ def _in_link(name: str) -> str:
 def _path_at(line: str, start: int, width: int, file: Path, folder: Path) -> Path | None:
     """The path that this stretch of a line of `file` names."""
     end = start + width if width else len(line)
-    for link in re.finditer(_LINK, line):
+    for link in re.finditer(LINK_PATH, line):
         written = link["bracketed"] or link["bare"]
         if link.start() < end and start < link.end() and not _NOT_RELATIVE.match(written):
             return _resolved(file, written)
@@ -260,7 +257,7 @@ def _mended(text: str, file: Path, folder: Path, source: Path, target: Path) -> 
         name = Path(after).as_posix()
         return opening + (name if found["bracketed"] else _in_link(name))
 
-    return re.sub(f"{_LINK}|{mention}", mend, text, flags=re.MULTILINE)
+    return re.sub(f"{LINK_PATH}|{mention}", mend, text, flags=re.MULTILINE)
 
 
 def _resolved(file: Path, written: str) -> Path:

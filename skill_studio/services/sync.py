@@ -8,7 +8,7 @@ from typing import NamedTuple
 from skill_studio.changes.disk import fingerprint
 from skill_studio.changes.install.impact import impact
 from skill_studio.changes.install.merge import folder_creation, merge
-from skill_studio.changes.locking.following import record_of, record_writes, removal_operations
+from skill_studio.changes.locking.bookkeeping import record_of, record_writes, removal_operations
 from skill_studio.changes.locking.project import LockedProject, open_project
 from skill_studio.changes.locking.states import LockedSkillState, LockStatus, skill_states
 from skill_studio.changes.plan import Operation, Plan, Remove, subject_of

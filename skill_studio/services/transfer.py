@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from skill_studio.changes.locking.following import leaving_warnings
+from skill_studio.changes.locking.bookkeeping import leaving_warnings
 from skill_studio.changes.plan import Copy, Create, Link, Operation, Plan, Remove
 from skill_studio.changes.skills.moves import (
     as_moved,

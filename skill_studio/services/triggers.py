@@ -1,12 +1,30 @@
-"""Matching a prompt to skills, and running trigger tests, by shared words and with no model."""
+"""Matching a prompt to skills by shared words, with no model; running and adding trigger tests."""
 
+import json
 from collections.abc import Iterable
+from pathlib import Path
 
+from skill_studio.changes.disk import current_bytes
+from skill_studio.changes.edits.json_text import appended, edited
+from skill_studio.changes.plan import Plan, Write
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Skill
 from skill_studio.engine.catalog import Catalog
+from skill_studio.sources.evals import (
+    CASE_LISTS,
+    EVALS_FOLDER,
+    PROMPT_KEYS,
+    EvalsFault,
+    Trigger,
+    read_triggers,
+)
+from skill_studio.sources.json_files import as_dict, as_list
 from skill_studio.triggers.lexical.ranking import Index, Ranking
 from skill_studio.triggers.suite import HOW_TO_ADD, Suite, TriggerReport, run_triggers
+
+TESTS_FILE = f"{EVALS_FOLDER}/triggers.json"
+_LABEL = "should_trigger"
+_BOM = "\ufeff"
 
 
 class Matcher:
@@ -49,3 +67,66 @@ def suite_of(catalog: Catalog, skill: Skill) -> Suite | None:
         return None
     suites = run_triggers(catalog, [catalog.by_id[skill.id]]).suites
     return suites[0] if suites else None
+
+
+def add_test_plan(folder: Path, prompt: str, *, should_trigger: bool) -> Plan:
+    """The plan that adds a trigger test, in the shape and layout of those that the skill has."""
+    found = list(read_triggers(folder))
+    tests = [each for each in found if isinstance(each, Trigger)]
+    path = tests[0].path if tests else folder / TESTS_FILE
+    for each in found:
+        name = each.path.relative_to(folder).as_posix()
+        if isinstance(each, EvalsFault) and each.path == path:
+            raise StudioError(f"{name} {each.text}. Mend that first.")
+        if isinstance(each, Trigger) and each.prompt.strip() == prompt.strip():
+            raise StudioError(f"{name} already says that this {_expectation(each.should_trigger)}.")
+    name = path.relative_to(folder).as_posix()
+    old = current_bytes(path)
+    try:
+        whole = (old or b"").decode()
+    except UnicodeDecodeError:
+        raise StudioError(f"{name} is not saved as UTF-8.") from None
+    text = whole.removeprefix(_BOM)
+    add = _with_line if path.suffix.lower() == ".jsonl" else _with_case
+    try:
+        new = whole.removesuffix(text) + add(text, Trigger(prompt, should_trigger, path))
+    except ValueError as error:
+        raise StudioError(f"{name} {error}.") from None
+    title = f"Add a prompt that {_expectation(should_trigger)} to {name}"
+    return Plan(title, (Write(path, old, new.encode()),))
+
+
+def _expectation(should_trigger: bool) -> str:
+    return "should trigger" if should_trigger else "should not trigger"
+
+
+def _with_line(text: str, test: Trigger) -> str:
+    ending = "\r\n" if "\r\n" in text else "\n"
+    last = json.loads(text.strip().rpartition("\n")[2])
+    if not text.endswith("\n"):
+        text += ending
+    return text + json.dumps(_case(test, [last]), ensure_ascii=False) + ending
+
+
+def _with_case(text: str, test: Trigger) -> str:
+    if not text.strip():
+        text = "[]\n"
+    data = json.loads(text)
+    if isinstance(data, list):
+        return appended(text, (), _case(test, data))
+    members = as_dict(data)
+    for key in CASE_LISTS:
+        cases = members.get(key)
+        if cases == [] or any(_LABEL in as_dict(case) for case in as_list(cases)):
+            return appended(text, (key,), _case(test, as_list(cases)))
+    key = _LABEL if test.should_trigger else "should_not_trigger"
+    if key not in members:
+        _, steps = edited(text, (key,), [test.prompt])
+        return steps[-1]
+    return appended(text, (key,), test.prompt)
+
+
+def _case(test: Trigger, others: list[object]) -> dict[str, object]:
+    last = as_dict(others[-1]) if others else {}
+    key = next((key for key in PROMPT_KEYS if key in last), PROMPT_KEYS[0])
+    return {key: test.prompt, _LABEL: test.should_trigger}

@@ -108,25 +108,25 @@ class _Reversal:
     def plan(self, title: str, entry: JournalEntry) -> Plan:
         for step in reversed(entry.steps):
             if isinstance(step, Folder):
-                self.folder(step)
+                self._folder(step)
             elif isinstance(step, Rewrite):
-                self.rewrite(step)
+                self._rewrite(step)
             elif step.is_new or self._journal.is_in_trash(step.source):
-                self.creation(step)
+                self._creation(step)
             else:
-                self.move(step)
+                self._move(step)
         notes = []
         if entry.folder != self._world.cwd:
             notes.append(f"That change was made in {self._world.pretty(entry.folder)}.")
         return Plan(title, tuple(self.operations), tuple(notes), tuple(self.warnings))
 
-    def folder(self, step: Folder) -> None:
+    def _folder(self, step: Folder) -> None:
         if step.is_made:
             self._add(Prune(step.path))
         elif self._forecast.origin(step.path) is None:
             self._add(Create(step.path, {}))
 
-    def creation(self, step: Transfer) -> None:
+    def _creation(self, step: Transfer) -> None:
         if self._forecast.origin(step.path) is None:
             return
         found = disk.fingerprint(step.path)
@@ -139,7 +139,7 @@ class _Reversal:
         place = None if step.is_new else step.source
         self._add(Remove(step.path, expected, step.values, place))
 
-    def move(self, step: Transfer) -> None:
+    def _move(self, step: Transfer) -> None:
         """Take back a move. What was edited after it goes back with its edits."""
         if self._forecast.origin(step.path) is None:
             if self._forecast.origin(step.source) is None:
@@ -159,7 +159,7 @@ class _Reversal:
         """Write our values into a settings file that the agent has made anew, and keep its own."""
         self._revert(step.source, disk.current_bytes(step.source) or b"", _swapped(step.values))
 
-    def rewrite(self, step: Rewrite) -> None:
+    def _rewrite(self, step: Rewrite) -> None:
         origin = self._forecast.origin(step.path)
         key = os.path.realpath(origin or step.path)
         current = self._contents.get(key, disk.current_bytes(origin) if origin else None)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from skill_studio.changes.edits.frontmatter import with_name
 from skill_studio.changes.install.merge import FolderMerge, is_edited, merge
-from skill_studio.changes.locking.following import fetched_record, with_bookkeeping
+from skill_studio.changes.locking.bookkeeping import fetched_record, with_bookkeeping
 from skill_studio.changes.plan import Operation, Plan, subject_of
 from skill_studio.changes.targets import OWN_TIERS
 from skill_studio.core.errors import StudioError

@@ -45,10 +45,8 @@ def with_next_level(catalog: Catalog, levels: Levels, skill: Skill) -> Levels:
     return others | change
 
 
-def what_if_plan(
-    catalog: Catalog, levels: Levels, budget: int | None = None, scope: Tier = Tier.PROJECT
-) -> Plan:
-    trial = TrialSettings(catalog, levels, budget, scope)
+def what_if_plan(catalog: Catalog, levels: Levels, budget: int | None = None) -> Plan:
+    trial = TrialSettings(catalog, levels, budget, Tier.PROJECT)
     after = Catalog.of(catalog.rules, trial.survey, catalog.reader)
     parts = []
     if levels:

@@ -36,22 +36,14 @@ class Label:
     prunable: list[str] = field(default_factory=list)
     """The numbers of the versions that a save left. Nothing else is ever deleted unasked."""
 
-    def add(self, addition: "TrashAddition") -> None:
-        number = addition.path.parent.name
-        self.origins[number] = str(addition.origin)
-        if addition.is_version:
+    def add(self, place: Path, step: Transfer | Rewrite) -> None:
+        """Note what a step has put at this place in the trash."""
+        number = place.parent.name
+        self.origins[number] = str(step.source if isinstance(step, Transfer) else step.path)
+        if isinstance(step, Rewrite):
             self.versions.append(number)
-        if addition.is_prunable:
-            self.prunable.append(number)
-
-
-class TrashAddition(NamedTuple):
-    """What one step of a change puts in the trash."""
-
-    path: Path
-    origin: Path
-    is_version: bool = False
-    is_prunable: bool = False
+            if step.is_save:
+                self.prunable.append(number)
 
 
 class TrashItem(NamedTuple):
@@ -133,20 +125,20 @@ def read_label(folder: Path) -> Label | None:
 
 def record(entry: JournalEntry, journal: Journal) -> None:
     """Label what a change has put in the trash, and tidy up where it has taken something out."""
-    arrived: dict[Path, list[TrashAddition]] = {journal.trash / entry.token: []}
+    arrived: dict[Path, dict[Path, Transfer | Rewrite]] = {journal.trash / entry.token: {}}
     for step in entry.steps:
         if isinstance(step, Transfer) and journal.is_in_trash(step.source):
-            arrived.setdefault(step.source.parent.parent, [])
-    for addition in _additions(entry, journal):
-        arrived.setdefault(addition.path.parent.parent, []).append(addition)
+            arrived.setdefault(step.source.parent.parent, {})
+    for place, step in _additions(entry, journal):
+        arrived.setdefault(place.parent.parent, {})[place] = step
     for folder, additions in arrived.items():
         label = read_label(folder)
         # A folder that holds older things without a label stays without one.
-        if label is None and set(_contents(folder)) <= {each.path for each in additions}:
+        if label is None and set(_contents(folder)) <= additions.keys():
             label = Label(entry.title, time.time())
         if label:
-            for addition in additions:
-                label.add(addition)
+            for place, step in additions.items():
+                label.add(place, step)
         _tidy(folder, label)
 
 
@@ -170,12 +162,12 @@ def delete(paths: Iterable[Path], journal: Journal) -> None:
             _tidy(folder, read_label(folder))
 
 
-def _additions(entry: JournalEntry, journal: Journal) -> Iterator[TrashAddition]:
+def _additions(entry: JournalEntry, journal: Journal) -> Iterator[tuple[Path, Transfer | Rewrite]]:
     for step in entry.steps:
         if isinstance(step, Transfer) and journal.is_in_trash(step.path):
-            yield TrashAddition(step.path, step.source)
+            yield step.path, step
         elif isinstance(step, Rewrite) and step.backup:
-            yield TrashAddition(step.backup, step.path, is_version=True, is_prunable=step.is_save)
+            yield step.backup, step
 
 
 def _delete_item(path: Path) -> None:
@@ -221,8 +213,8 @@ def _labels_from_entries(journal: Journal) -> dict[Path, Label]:
     for file in journal.files():
         with suppress(StudioError, OSError):
             entry = journal.read(file)
-            for addition in _additions(entry, journal):
-                labels.setdefault(addition.path.parent.parent, Label(entry.title)).add(addition)
+            for place, step in _additions(entry, journal):
+                labels.setdefault(place.parent.parent, Label(entry.title)).add(place, step)
     return labels
 
 

@@ -17,7 +17,7 @@ from skill_studio.changes.journal.entries import Journal
 from skill_studio.changes.plan import ConflictError, Copy, Create, Link, Move, Plan, Remove, Write
 from skill_studio.core.errors import StudioError
 from skill_studio.core.fix import SettingEdit
-from skill_studio.services.recovery import recover
+from skill_studio.services.applying import recover
 from skill_studio.services.undo import redo_plan, undo_plan
 from tests.changes.trees import change, snapshot, split_file_systems
 

@@ -8,7 +8,7 @@ from skill_studio.changes.disk import inventory
 from skill_studio.changes.journal.apply import apply
 from skill_studio.core.errors import StudioError
 from skill_studio.services.skill_files import add_file_plan, remove_file_plan, rename_file_plan
-from skill_studio.services.trigger_tests import add_test_plan
+from skill_studio.services.triggers import add_test_plan
 from skill_studio.services.undo import undo_plan
 
 SKILL = "project/.claude/skills/notes"

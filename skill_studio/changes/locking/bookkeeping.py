@@ -1,21 +1,38 @@
-"""Keeping install records and the lock file in step with the skills that come and go."""
+"""Writing install records and the lock file's rows, in step with the skills that come and go."""
 
+import codecs
+import json
+import os
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from skill_studio.changes.disk import current_bytes, fingerprint
+from skill_studio.changes.edits.json_text import edited
 from skill_studio.changes.locking.project import LockedProject, open_project
-from skill_studio.changes.locking.rows import lock_file_writes, row_of
 from skill_studio.changes.plan import Operation, Plan, Remove, Write
 from skill_studio.core.errors import StudioError
+from skill_studio.core.parser import Parser
+from skill_studio.core.skill import SKILL_FILE
 from skill_studio.engine.catalog import Catalog
 from skill_studio.sources.installs import Origin, Record, SourceKind, record_path
-from skill_studio.sources.locks.file import LOCK_FILE, LockFile, LockRow, read_lock
-from skill_studio.sources.locks.hashing import has_hash
+from skill_studio.sources.locks.file import (
+    LOCAL_TYPE,
+    LOCK_FILE,
+    OUR_KEY,
+    VERSION,
+    LockFile,
+    LockRow,
+    installer_folder,
+    read_lock,
+)
+from skill_studio.sources.locks.hashing import folder_hash, has_hash, lf_hash
 from skill_studio.sources.origins.candidates import Candidate, Fetched
 from skill_studio.sources.reader import located, real
 from skill_studio.sources.repository import project_folders
 from skill_studio.sources.world import World
+
+_GITHUB = re.compile(r"https://github\.com/([^/]+/[^/]+?)(?:\.git)?/?")
 
 
 def record_of(folder: Path, origin: Origin, candidate: Candidate, zip_encoding: str = "") -> Record:
@@ -142,3 +159,79 @@ def removal_operations(project: LockedProject, folder: Path) -> Iterator[Operati
     record = record_path(project.world, folder)
     if record.exists():
         yield Remove(record)
+
+
+def row_name(record: Record, contents: Mapping[str, bytes], parser: Parser) -> str:
+    return parser.read(contents[SKILL_FILE]).header.name.strip() or record.folder.name
+
+
+def row_of(name: str, record: Record, contents: Mapping[str, bytes], project: Path) -> LockRow:
+    """The row that pins these files as they were installed, with keys in the installer's order."""
+    origin = record.origin
+    data: dict[str, object] = {}
+    extras: dict[str, object] = {"version": VERSION}
+    if origin.kind == SourceKind.FOLDER:
+        folder = Path(origin.location, origin.path)
+        data = {"source": _relative(folder, project), "sourceType": LOCAL_TYPE}
+        # The installer would take a `ref` for a part of the path.
+        if origin.commit and not folder.is_relative_to(project):
+            extras["commit"] = origin.commit
+    else:
+        data = _git_keys(origin.location, origin.commit)
+        data["skillPath"] = f"{origin.path}/{SKILL_FILE}".lstrip("/")
+        if origin.ref:
+            extras["follows"] = origin.ref
+    data["computedHash"] = record.source_hash or folder_hash(contents)
+    if record.folder.name != installer_folder(name):
+        extras["folder"] = record.folder.name
+    files_hash = lf_hash(contents)
+    if files_hash != data["computedHash"]:
+        extras["filesHash"] = files_hash
+    return LockRow(name, {**data, OUR_KEY: extras})
+
+
+def _git_keys(location: str, commit: str) -> dict[str, object]:
+    if github := _GITHUB.fullmatch(location):
+        return {"source": github[1], "ref": commit, "sourceType": "github"}
+    url = Path(location).as_uri() if os.path.isabs(location) else location
+    return {"source": url, "sourceUrl": url, "ref": commit, "sourceType": "git"}
+
+
+def _relative(folder: Path, project: Path) -> str:
+    if folder.drive != project.drive:
+        return folder.as_posix()
+    path = Path(os.path.relpath(real(folder), real(project))).as_posix()
+    return path if path.startswith("../") else f"./{path}"
+
+
+def lock_file_writes(lock: LockFile, changes: Mapping[str, LockRow | None]) -> list[Operation]:
+    """The write that makes these changes. `None` drops a row, and a new one is placed by name.
+
+    Every other byte of the lock file stays.
+    """
+    if not changes:
+        return []
+    entries = {name: row.data for name, row in lock.rows.items()}
+    names = list(entries)
+    for name, row in sorted(changes.items()):
+        if row is None:
+            names.remove(name)
+            continue
+        if name not in entries:
+            later = (at for at, other in enumerate(names) if other > name)
+            names.insert(next(later, len(names)), name)
+        entries[name] = row.data
+    skills = {name: entries[name] for name in names}
+    if lock.content is None:
+        text = json.dumps({"version": VERSION, "skills": skills}, indent=2, ensure_ascii=False)
+        return [Write(lock.path, None, f"{text}\n".encode())]
+    mark = codecs.BOM_UTF8 if lock.content.startswith(codecs.BOM_UTF8) else b""
+    try:
+        _, versions = edited(lock.content.decode("utf-8-sig"), ("skills",), skills)
+    except UnicodeDecodeError:
+        raise StudioError(f"{LOCK_FILE} is not saved as UTF-8, and is left as it is.") from None
+    except ValueError as error:
+        raise StudioError(f"{LOCK_FILE} {error}, and is left as it is.") from None
+    if not versions:
+        return []
+    return [Write(lock.path, lock.content, mark + versions[-1].encode())]
