@@ -11,7 +11,7 @@ from skill_studio.core.cause import Cause
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Skill, State, Tier
 from skill_studio.core.text import plural
-from skill_studio.diagnosis.reasons.copies import Copies
+from skill_studio.diagnosis.rules.copies import rival_copies
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.levels import NAME_ONLY, has_own_switch
 from skill_studio.engine.ruleset import OFF, ON
@@ -66,13 +66,12 @@ def near_copies(
     """The name of the original, by the id of each copy that shares most of its body too."""
 
     def is_alike(skill: Skill) -> bool:
-        return any(finding.cause is Cause.NEAR_COPY for finding in copies.of(skill))
+        return any(finding.cause is Cause.NEAR_COPY for finding in rival_copies(catalog, skill))
 
     def originals_first(skill: Skill) -> tuple[bool, int, bool, int]:
         # A plugin's copy may go with its plugin, so it is never the one that is relied on.
         return skill.id not in named, -uses[skill.name], bool(skill.root.plugin_id), len(skill.name)
 
-    copies = Copies(catalog)
     named = {skill.id for skill in wanted}
     originals: dict[str, tuple[Skill, set[str]]] = {}
     found = {}
