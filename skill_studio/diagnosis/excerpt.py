@@ -4,12 +4,11 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from skill_studio.core import limits
 from skill_studio.core.secrets import Redaction
-from skill_studio.core.skill import Skill
 from skill_studio.core.text import cells, visible
 from skill_studio.diagnosis.finding import Finding
 from skill_studio.engine.catalog import Catalog
+from skill_studio.sources.json_files import source_text
 
 _BEFORE = 40
 _LENGTH = 72
@@ -53,7 +52,12 @@ class Excerpts:
             return None
         source = found.path, found.skill_id if is_own else ""
         if source != self._source:
-            self._lines = self._read(found.path, skill)
+            text = ""
+            if found.path:
+                text = source_text(found.path, self._catalog.reader)
+            elif skill and skill.content:
+                text = skill.content.decode("utf-8-sig", "replace")
+            self._lines = text.split("\n")
             self._source = source
         if found.line > len(self._lines):
             return None
@@ -88,16 +92,6 @@ class Excerpts:
         before = redaction.part(len(lead), start)
         fault = redaction.part(start, end)
         return before + fault + redaction.part(end), len(before), len(before + fault)
-
-    def _read(self, path: Path | None, skill: Skill | None) -> list[str]:
-        data: object = None
-        if path:
-            data = self._catalog.reader.read(path, limits.JSON_BYTES)
-        elif skill:
-            data = skill.content
-        if not isinstance(data, bytes):
-            return []
-        return data.decode("utf-8-sig", "replace").split("\n")
 
 
 def _shown(text: str) -> str:

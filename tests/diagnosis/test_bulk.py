@@ -1,4 +1,5 @@
 import multiprocessing
+import os
 from dataclasses import replace
 
 import pytest
@@ -7,6 +8,7 @@ from skill_studio import load_catalog
 from skill_studio.diagnosis.lint import bulk
 from skill_studio.diagnosis.lint.checker import Linter
 from skill_studio.diagnosis.rules.rule import lint_rules
+from skill_studio.engine.workspace import load
 from skill_studio.sources.processes import cores
 from tests.machine import HEALTHY, skill_text
 
@@ -97,3 +99,18 @@ def test_a_link_that_a_snippet_follows_is_looked_at_again(machine, world, examin
     examined.clear()
     assert "shell-not-allowed" in codes(world, "notes")
     assert examined == []
+
+
+def test_a_kept_linter_notices_a_new_link_and_a_new_setting(machine):
+    os.utime(machine.skill("notes", body="Now: !`cat notes.txt`\n"), (0, 0))
+    linter, catalog = Linter(), machine.catalog()
+
+    def is_refused():
+        reloaded = load(machine.world, catalog.rules, catalog.survey.extras, catalog)
+        return "shell-not-allowed" in {found.code for found in linter.lint(reloaded)}
+
+    assert not is_refused()
+    machine.link("project/notes.txt", machine.write("home/outside.txt"))
+    assert is_refused()
+    machine.write("home/.claude/settings.json", {"permissions": {"defaultMode": "auto"}})
+    assert not is_refused()

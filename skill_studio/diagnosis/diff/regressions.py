@@ -7,9 +7,11 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from skill_studio.core.cause import Cause, Reason
+from skill_studio.core.header import Document
+from skill_studio.core.hooks import hook_actions
 from skill_studio.core.secrets import redact_quote, redact_text
 from skill_studio.core.skill import Skill, State
-from skill_studio.diagnosis.diff.new_grants import Grant, added_grants, added_plugin_grants
+from skill_studio.diagnosis.review.redactor import quoted_words
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.listing_diff import entry_change
 from skill_studio.engine.past import Past
@@ -27,6 +29,12 @@ class Effect(StrEnum):
     GAINED = "gained"
     RESTORED = "restored"
     CHANGED = "changed"
+
+
+class Grant(NamedTuple):
+    kind: str
+    """`tool`, `hook`, `snippet` or `server`."""
+    text: str
 
 
 class SkillChange(NamedTuple):
@@ -83,8 +91,8 @@ def compare(past: Past, now: Catalog) -> CommitComparison:
     return CommitComparison(
         past.difference.commit,
         tuple(changes),
-        tuple(added_plugin_grants(past, now)),
-        tuple(flip._replace(prompt=redact_text(flip.prompt)) for flip in flips),
+        tuple(_new_plugin_grants(past, now)),
+        tuple(flips),
         (before.listing.wanted, now.listing.wanted),
         (before.listing.budget, now.listing.budget),
         now.listing.unit_word,
@@ -230,7 +238,45 @@ def _new_grants(
     earlier = None
     if old and (_is_usable(old) or not _is_usable(new)):
         earlier = past.document(old)
-    return added_grants(now, earlier, now.document(new))
+    known = set(_grants(now, earlier)) if earlier else set()
+    added = dict.fromkeys(each for each in _grants(now, now.document(new)) if each not in known)
+    # As a review quotes them: the result may be posted, and a command may hold a secret.
+    return tuple(Grant(grant.kind, quoted_words(grant.text)) for grant in added)
+
+
+def _grants(catalog: Catalog, document: Document) -> Iterator[Grant]:
+    header = document.header
+    for tool in header.allowed_tools:
+        yield Grant("tool", tool)
+    for event, action in hook_actions(header.frontmatter.values.get("hooks")):
+        yield Grant("hook", f"{event}: {action}")
+    for snippet in catalog.rules.runner.snippets(document.body):
+        yield Grant("snippet", snippet.command)
+
+
+def _new_plugin_grants(past: Past, now: Catalog) -> Iterator[tuple[str, Grant]]:
+    """Each new hook and server, with its plugin's id.
+
+    Hooks in a changed folder count as new. Only their names are given, since a command may hold a
+    secret.
+    """
+    market = now.rules.market
+    if market is None:
+        return
+    olds = {plugin.id: plugin for plugin in past.catalog.survey.plugins if not plugin.reason}
+    for plugin in now.survey.plugins:
+        old = olds.get(plugin.id)
+        if plugin.reason or (old and not past.differs_at(str(plugin.folder))):
+            continue
+        known = market.parts(old) if old else {}
+        parts = market.parts(plugin)
+        has_new_hooks = past.differs_at(str(plugin.folder / "hooks"))
+        for event in parts["hooks"]:
+            if has_new_hooks or event not in known.get("hooks", ()):
+                yield plugin.id, Grant("hook", event)
+        for server in parts["servers"]:
+            if server not in known.get("servers", ()):
+                yield plugin.id, Grant("server", server)
 
 
 def _has_tests(skill: Skill) -> bool:
@@ -255,10 +301,10 @@ def _flipped_tests(before: Catalog, now: Catalog) -> Iterator[Flip]:
     for old_suite, suite in zip(earlier, later, strict=True):
         for was, result in zip(old_suite.results, suite.results, strict=True):
             if was.passed != result.passed:
-                rival = result.standing.rival
+                rival = result.rank.rival
                 yield Flip(
                     suite.skill.name,
-                    result.trigger.prompt,
+                    redact_text(result.trigger.prompt),
                     result.trigger.should_trigger,
                     result.passed,
                     rival.skill.name if rival else "",

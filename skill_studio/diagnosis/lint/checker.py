@@ -1,6 +1,6 @@
 """Every cause for every skill."""
 
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from skill_studio.core.cause import Cause
@@ -10,8 +10,7 @@ from skill_studio.diagnosis.causes import CAUSES
 from skill_studio.diagnosis.finding import Finding
 from skill_studio.diagnosis.lint.bulk import Examiner
 from skill_studio.diagnosis.lint.examination import examine
-from skill_studio.diagnosis.lint.ignoring import project_ignores
-from skill_studio.diagnosis.lint.silencing import unsilenced
+from skill_studio.diagnosis.lint.ignoring import project_ignores, unsilenced
 from skill_studio.diagnosis.reasons.findings import Reasons
 from skill_studio.diagnosis.rules.copies import rival_copies
 from skill_studio.diagnosis.rules.manifests import with_manifests
@@ -28,10 +27,10 @@ class Linter:
         self,
         *,
         portable: bool = False,
-        examined_tiers: Container[Tier] = tuple(Tier),
+        examined_tiers: Sequence[Tier] = tuple(Tier),
         give_way: Callable[[], object] | None = None,
     ) -> None:
-        """The text of a skill in another tier is not examined, which saves reading it.
+        """A linter that reads the text only of skills in `examined_tiers`.
 
         `give_way` is called before each skill, and may wait for work that is more urgent.
         Without it, a large catalog is examined in bulk.
@@ -53,7 +52,7 @@ class Linter:
             for skill in catalog.skills
             if skill.tier is not Tier.BUNDLED and not ignored.exclusion.covers(skill.path)
         ]
-        tiers = [tier for tier in Tier if tier in self._examined_tiers]
+        tiers = self._examined_tiers
         if self._give_way is None and self._last_examiner is None:
             read = [skill for skill in skills if skill.tier in tiers and _is_read(skill)]
             examiner.examine_in_bulk(read, job=f"lint of {tiers}")
@@ -112,7 +111,9 @@ class SkillChecker:
     def unsuppressed_findings(self, skill: Skill) -> list[Finding]:
         """A skill's findings, less what the file's own comments ignore."""
         findings = self.of(skill)
-        silenced = findings and _is_read(skill) and self._examiner.of(skill).silenced
+        if not findings or not _is_read(skill):
+            return findings
+        silenced = self._examiner.of(skill).silenced
         if not silenced:
             return findings
         own = [found for found in findings if found.path == skill.path]
@@ -143,11 +144,9 @@ def _is_foreign(skill: Skill) -> bool:
 
 def _is_read(skill: Skill) -> bool:
     """Whether the agent reads this file's text, so that faults in it count."""
-    if skill.has_cause(Cause.UNPLACED):
-        return False
     if skill.tier is Tier.BUNDLED or skill.kind not in (Kind.SKILL, Kind.COMMAND):
         return False
-    if skill.state is State.DUPLICATE:
+    if skill.state is State.DUPLICATE or skill.has_cause(Cause.UNPLACED):
         return False
     if skill.state.is_loaded:
         return not _is_foreign(skill)
@@ -164,6 +163,7 @@ def _keeping_choices(found: Finding) -> Finding:
 
 
 def _leaving_files_alone(found: Finding) -> Finding:
+    """The finding, without a fix that would change more than settings."""
     if found.fix and not found.fix.changes_only_settings:
         return found._replace(fix=None)
     return found

@@ -1,25 +1,26 @@
 """Running every check on one file, and answering what the checks deferred."""
 
-from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from skill_studio.core.header import Document, Header
 from skill_studio.core.skill import Skill
 from skill_studio.diagnosis.finding import Finding
-from skill_studio.diagnosis.lint.silencing import Silenced, silenced_lines
+from skill_studio.diagnosis.lint.ignoring import Silenced, silenced_lines
 from skill_studio.diagnosis.rules.rule import FilePart, checks_of
 from skill_studio.diagnosis.rules.subject import Circumstances, Deferred, Subject
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.ruleset import RuleSet
 from skill_studio.sources.reader import noting_real_paths, real
 
+Results = tuple[Finding | Deferred, ...]
+
 
 class Examination(NamedTuple):
     """What the checks made of one file. It is plain data, and holds none of the body."""
 
-    of_bytes: tuple[Finding | Deferred, ...] = ()
-    of_text: tuple[Finding | Deferred, ...] = ()
+    of_bytes: Results = ()
+    of_text: Results = ()
     silenced: Silenced = frozenset()
     real_paths: tuple[tuple[str, str], ...] = ()
     """Where each path led that a check followed, as the agent does to approve a snippet."""
@@ -29,8 +30,7 @@ class Examination(NamedTuple):
 
     def findings(self, catalog: Catalog, skill: Skill) -> list[Finding]:
         """What holds now. A fault in the bytes leaves nothing else worth saying."""
-        findings = list(_resolved(self.of_bytes, catalog, skill))
-        return findings or list(_resolved(self.of_text, catalog, skill))
+        return _resolved(self.of_bytes, catalog, skill) or _resolved(self.of_text, catalog, skill)
 
 
 def examine_file(
@@ -56,15 +56,15 @@ def examine(subject: Subject) -> Examination:
     return Examination(of_bytes, of_text, silenced_lines(subject.text))
 
 
-def _checked(subject: Subject, part: FilePart) -> tuple[Finding | Deferred, ...]:
+def _checked(subject: Subject, part: FilePart) -> Results:
     return tuple(result for check in checks_of(part) for result in check.run(subject))
 
 
-def _resolved(
-    results: Iterable[Finding | Deferred], catalog: Catalog, skill: Skill
-) -> Iterator[Finding]:
+def _resolved(results: Results, catalog: Catalog, skill: Skill) -> list[Finding]:
+    findings = []
     for result in results:
         if isinstance(result, Finding):
-            yield result
+            findings.append(result)
         else:
-            yield from result.resolve(catalog, skill)
+            findings += result.resolve(catalog, skill)
+    return findings

@@ -1,6 +1,7 @@
-"""The codes and the files that a project has chosen not to hear about."""
+"""What a project has chosen not to hear: by its own file, or by a comment on one line."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,6 +19,14 @@ _VERSION = 1
 _TOP_KEYS = ("version", "lint")
 _LINT_KEYS = ("ignore", "exclude")
 
+Silenced = frozenset[tuple[int, str]]
+"""Pairs of a line and a code."""
+
+# Shared, since lint keeps one for every skill and each would take 200 bytes.
+_NONE: Silenced = frozenset()
+_MARK = "skill-studio: ignore"
+_COMMENT = re.compile(rf"(?:<!--|#|//) *{_MARK} +([a-z0-9]+(?:(?:-|, *)[a-z0-9]+)*)")
+
 
 class Exclusion(NamedTuple):
     """Gitignore patterns, and the folder that they start from."""
@@ -28,13 +37,9 @@ class Exclusion(NamedTuple):
     def covers(self, path: Path | None) -> bool:
         if path is None or not self.patterns or not path.is_relative_to(self.folder):
             return False
-        condition = Condition(tuple(map(_anchored, self.patterns)))
+        # A shell's completion adds a leading ./, which stands for /.
+        condition = Condition(tuple(re.sub(r"\A\./", "/", each) for each in self.patterns))
         return condition.match(path.relative_to(self.folder).as_posix()) is not None
-
-
-def _anchored(pattern: str) -> str:
-    """The pattern with / for a leading ./, which a shell's completion adds."""
-    return pattern[1:] if pattern.startswith("./") else pattern
 
 
 class Ignored(NamedTuple):
@@ -53,7 +58,8 @@ def project_ignores(catalog: Catalog) -> Ignored:
     """What the nearest project file ignores, looking up to the repository's root."""
     folders = project_folders(catalog.world) or [catalog.world.cwd]
     files = (read_toml(folder / PROJECT_FILE, catalog.reader) for folder in folders)
-    if (file := next((each for each in files if each.exists), None)) is None:
+    file = next((each for each in files if each.exists), None)
+    if file is None:
         return Ignored()
     if fault := _unusable(file):
         return Ignored(faults=(_finding(file, fault, "Nothing in the file applies."),))
@@ -101,3 +107,32 @@ def unknown_code(code: str) -> str:
 
     near = get_close_matches(code[:60], CAUSES, 1)
     return f'"{code}", which is not a code' + (f" (the nearest is {near[0]})" if near else "")
+
+
+def silenced_lines(text: str) -> Silenced:
+    """What a text's comments ignore. Each covers its line, and the next if it stands alone."""
+    if _MARK not in text:
+        return _NONE
+    silenced = set()
+    for number, line in enumerate(text.split("\n"), 1):
+        comment = _COMMENT.search(line)
+        if comment is None:
+            continue
+        is_alone = not line[: comment.start()].strip()
+        for code in re.split(", *", comment[1]):
+            silenced.add((number, code))
+            if is_alone:
+                silenced.add((number + 1, code))
+    return frozenset(silenced)
+
+
+def unsilenced(findings: Iterable[Finding], silenced: Silenced) -> list[Finding]:
+    """The findings that are not ignored, less any fix that would also change an ignored line."""
+    heard = []
+    withdrawn = set()
+    for found in findings:
+        if (found.line, found.code) in silenced:
+            withdrawn.add(id(found.fix))
+        else:
+            heard.append(found)
+    return [found._replace(fix=None) if id(found.fix) in withdrawn else found for found in heard]

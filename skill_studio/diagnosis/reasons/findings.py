@@ -1,11 +1,10 @@
 """From the reasons that a rule set recorded to findings, each with its line and its fix."""
 
-import heapq
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator
-from functools import cached_property
-from pathlib import Path
+from functools import cache, cached_property, partial
 from typing import NamedTuple
 
 from skill_studio.core.budget import Listing
@@ -22,13 +21,21 @@ _SWITCH_VALUE = re.compile(
 )
 
 
+class _Totals(NamedTuple):
+    """What the message for each cut entry says of the whole listing."""
+
+    excess: str
+    left: int
+    biggest: str
+
+
 class Reasons:
     """Words the reasons of one catalog as findings."""
 
     def __init__(self, catalog: Catalog) -> None:
         self.catalog = catalog
-        self._crowding = _Crowding(catalog)
-        self._texts: dict[Path, str] = {}
+        self._text = cache(partial(source_text, reader=catalog.reader))
+        self._messages: dict[str, str] = {}
 
     @cached_property
     def _loaded(self) -> dict[str, Skill]:
@@ -64,7 +71,7 @@ class Reasons:
             return found
         found = finding_for(self.catalog, skill, reason)
         if cause is Cause.OVER_BUDGET:
-            return _at_key(self._crowding.over_budget(skill, found), skill, "description")
+            return _at_key(self._over_budget(skill, found), skill, "description")
         if reason.path:
             return self._placed(found, reason)
         return _at_key(found, skill, reason.key)
@@ -96,10 +103,43 @@ class Reasons:
             return found._replace(line=line, column=column, width=end - start)
         return found
 
-    def _text(self, path: Path) -> str:
-        if path not in self._texts:
-            self._texts[path] = source_text(path, self.catalog.reader)
-        return self._texts[path]
+    @cached_property
+    def _totals(self) -> dict[str, _Totals]:
+        """By skill id, the totals of the announcement that it was in."""
+        totals: dict[str, _Totals] = {}
+        for listing in self.catalog.announcements:
+            ids = (entry.skill_id for entry in listing.entries)
+            totals |= dict.fromkeys(ids, _totals_of(self.catalog, listing))
+        return totals
+
+    def _over_budget(self, skill: Skill, found: Finding) -> Finding:
+        """The finding, saying by how much the skill is over the budget and who has the room."""
+        entry = self.catalog.entries.get(skill.id)
+        if entry is None or not entry.is_cut:
+            return found
+        excess, left, biggest = self._totals[skill.id]
+        lacking = entry.wanted - entry.cost
+        message = (
+            f"{entry.loss_clause}: the listing is {excess}, and this entry needs {lacking:,} more "
+            f"where {left:,} are left. The most room goes to {biggest}."
+        )
+        if entry.text:
+            found = found._replace(effect=f'The model sees only "…{entry.text[-50:]}" as its end.')
+        # Each message is kept once, though thousands of skills may have it.
+        return found._replace(message=self._messages.setdefault(message, message))
+
+
+def _totals_of(catalog: Catalog, listing: Listing) -> _Totals:
+    costs: Counter[str] = Counter()
+    for entry in listing.entries:
+        skill = catalog.by_id.get(entry.skill_id)
+        if skill and entry.text:
+            costs["the bundled skills" if skill.tier is Tier.BUNDLED else skill.name] += entry.cost
+    biggest = ", ".join(f"{name} ({cost:,})" for name, cost in costs.most_common(3))
+    budget = listing.budget or 0
+    excess = f"{listing.wanted - budget:,} {listing.unit_word} over its budget of {budget:,}"
+    left = max(budget - listing.used, 0)
+    return _Totals(excess, left, biggest or f"the {len(listing.entries):,} names")
 
 
 def cause_of(skill: Skill, reason: Reason) -> Cause:
@@ -127,64 +167,3 @@ def _at_key(found: Finding, skill: Skill, key: str) -> Finding:
     if frontmatter.error and found.cause is Cause.AGENT_REJECTS:
         return found._replace(line=frontmatter.error.line, column=frontmatter.error.column + 1)
     return found
-
-
-class _Totals(NamedTuple):
-    budget: int
-    wanted: int
-    left: int
-    unit: str
-    biggest: str
-
-
-class _Crowding:
-    """Says by how much a skill is over the budget, and who has the room."""
-
-    def __init__(self, catalog: Catalog) -> None:
-        self.catalog = catalog
-        self._messages: dict[str, str] = {}
-        """The messages so far. Each is kept once, though thousands of skills may have it."""
-
-    @cached_property
-    def _totals(self) -> dict[str, _Totals]:
-        """By skill id, the totals of the announcement that it was in."""
-        totals: dict[str, _Totals] = {}
-        for listing in self.catalog.announcements:
-            totals |= dict.fromkeys(
-                (entry.skill_id for entry in listing.entries), self._totals_of(listing)
-            )
-        return totals
-
-    def _totals_of(self, listing: Listing) -> _Totals:
-        skills = self.catalog.by_id
-        budget = listing.budget or 0
-        whole = (entry for entry in listing.entries if entry.text and entry.skill_id in skills)
-        costs: dict[str, int] = {}
-        for entry in whole:
-            skill = skills[entry.skill_id]
-            holder = "the bundled skills" if skill.tier is Tier.BUNDLED else skill.name
-            costs[holder] = costs.get(holder, 0) + entry.cost
-        biggest = heapq.nlargest(3, costs.items(), key=lambda item: item[1])
-        named = (
-            ", ".join(f"{name} ({cost:,})" for name, cost in biggest)
-            or f"the {len(listing.entries):,} names"
-        )
-        return _Totals(
-            budget, listing.wanted, max(budget - listing.used, 0), listing.unit_word, named
-        )
-
-    def over_budget(self, skill: Skill, found: Finding) -> Finding:
-        entry = self.catalog.entries.get(skill.id)
-        totals = self._totals.get(skill.id)
-        if entry is None or totals is None or not entry.is_cut:
-            return found
-        excess = totals.wanted - totals.budget
-        lacking = entry.wanted - entry.cost
-        message = (
-            f"{entry.loss_clause}: the listing is {excess:,} {totals.unit} over its budget of "
-            f"{totals.budget:,}, and this entry needs {lacking:,} more where {totals.left:,} are "
-            f"left. The most room goes to {totals.biggest}."
-        )
-        if entry.text:
-            found = found._replace(effect=f'The model sees only "…{entry.text[-50:]}" as its end.')
-        return found._replace(message=self._messages.setdefault(message, message))

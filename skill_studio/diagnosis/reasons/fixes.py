@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 
 from skill_studio.core.cause import Cause, Reason
@@ -24,10 +24,9 @@ def finding_for(catalog: Catalog, skill: Skill, reason: Reason) -> Finding:
     found = _plain_finding(skill, reason)
     if reason.cause is Cause.AGENT_REJECTS:
         return answered(catalog, skill, reason, found)
-    mend = _MENDERS.get(reason.cause)
-    if mend is None or skill.path is None:
+    if skill.path is None:
         return found
-    return mend(_Fixer(catalog, skill, skill.path, reason, found))
+    return _Fixer(catalog, skill, skill.path, reason, found).mended()
 
 
 def obstacles(catalog: Catalog, skill: Skill) -> list[Finding]:
@@ -122,39 +121,59 @@ def _switch_on(catalog: Catalog, skill: Skill, reason: Reason, scope: Tier) -> l
     return catalog.rules.skill_edits(catalog.survey, [skill], ON, scope)
 
 
+@dataclass(slots=True)
 class _Fixer:
     """Each method mends one cause, or hands the finding back as it was."""
 
-    def __init__(
-        self, catalog: Catalog, skill: Skill, path: Path, reason: Reason, found: Finding
-    ) -> None:
-        self.catalog = catalog
-        self.skill = skill
-        self.path = path
-        self.reason = reason
-        self.found = found
-        self.pretty = catalog.world.pretty
+    catalog: Catalog
+    skill: Skill
+    path: Path
+    reason: Reason
+    found: Finding
 
-    def too_deep(self) -> Finding:
+    def mended(self) -> Finding:
+        match self.reason.cause:
+            case Cause.NESTED_TOO_DEEP:
+                return self._too_deep()
+            case cause if CAUSES[cause].misplaced and cause is not Cause.HIDDEN_FOLDER:
+                return self._linked(_link_from_home(self.catalog, self.skill))
+            case Cause.LOOSE_FILE:
+                return self._loose()
+            case Cause.FILE_NAME_CASE:
+                return self._renamed(self.path)
+            case Cause.NO_SKILL_FILE:
+                return self._no_file()
+            case Cause.BROKEN_LINK:
+                return self._broken_link()
+            case Cause.LINK_AS_TEXT:
+                return self._link_as_text()
+            case Cause.OVERRIDDEN:
+                if self.catalog.rules.levels and self.reason.key == self.skill.name:
+                    return self._switched_on()
+            case Cause.PLUGIN_DISABLED if self.skill.root.plugin_id:
+                return self._switched_on()
+            case Cause.DESCRIPTIONS_OMITTED if self.reason.path:
+                return self._descriptions_omitted(self.reason.path)
+        return self.found
+
+    def _pretty(self, path: Path | str) -> str:
+        return self.catalog.world.pretty(path)
+
+    def _too_deep(self) -> Finding:
         root = self.skill.root
         folder = self.path.parent
         if root.path is None:
             return self.found
         if root.plugin_dir and folder.is_relative_to(root.plugin_dir):
-            listed = folder.relative_to(root.plugin_dir).as_posix()
-            advice = (
-                f'Move it directly under skills/, or add "./{listed}" to skills in plugin.json.'
-            )
+            inner = folder.relative_to(root.plugin_dir).as_posix()
+            advice = f'Move it directly under skills/, or add "./{inner}" to skills in plugin.json.'
             return _advised(self.found, advice)
         between = [each for each in folder.parents if root.path in each.parents]
         if any(map(_holds_together, between)):
             return self._linked(LinkFix(root.path / folder.name, folder))
         return self._moved(folder, root.path / folder.name)
 
-    def elsewhere(self) -> Finding:
-        return self._linked(_link_from_home(self.catalog, self.skill))
-
-    def loose(self) -> Finding:
+    def _loose(self) -> Finding:
         name = self.path.stem
         if self.path.name == SKILL_FILE:
             name = self.skill.header.name
@@ -162,10 +181,7 @@ class _Fixer:
             return self.found
         return self._moved(self.path, self.path.parent / name / SKILL_FILE)
 
-    def wrong_case(self) -> Finding:
-        return self._renamed(self.path)
-
-    def no_file(self) -> Finding:
+    def _no_file(self) -> Finding:
         stems = ("skill", "skills", self.path.name.lower())
         meant = []
         for entry in list_folder(self.path):
@@ -176,39 +192,26 @@ class _Fixer:
             return self.found
         return self._renamed(meant[0])
 
-    def broken_link(self) -> Finding:
+    def _broken_link(self) -> Finding:
         if not os.path.islink(self.path):
             return self.found
         meant = Path(os.path.normpath(self.path.parent / os.readlink(self.path)))
         if not os.path.exists(meant):
             return self.found
-        folder = self.pretty(real(self.path.parent))
-        advice = f"Its folder is really {folder}, so point the link at {self.pretty(real(meant))}."
+        folder = self._pretty(real(self.path.parent))
+        advice = f"Its folder is really {folder}, so point the link at {self._pretty(real(meant))}."
         return _advised(self.found, advice, LinkFix(self.path, meant, replaces=True))
 
-    def link_as_text(self) -> Finding:
+    def _link_as_text(self) -> Finding:
         data = read_bytes(self.path)
         text = link_text(data) if isinstance(data, bytes) else None
         if not text or not os.path.isdir(self.path.parent / text):
             return self.found
         return _advised(self.found, self.found.advice, LinkFix.restored(self.path, text))
 
-    def overridden(self) -> Finding:
-        if not self.catalog.rules.levels or self.reason.key != self.skill.name:
-            return self.found
-        return self._switched_on()
-
-    def plugin_disabled(self) -> Finding:
-        if not self.skill.root.plugin_id:
-            return self.found
-        return self._switched_on()
-
-    def descriptions_omitted(self) -> Finding:
-        file = self.reason.path
+    def _descriptions_omitted(self, file: Path) -> Finding:
         key = self.reason.key
-        if file is None:
-            return self.found
-        advice = f"To list every description, set {key} = false in {self.pretty(file)}."
+        advice = f"To list every description, set {key} = false in {self._pretty(file)}."
         return _advised(self.found, advice, SettingEdit(file, tuple(key.split(".")), False))
 
     def _renamed(self, file: Path) -> Finding:
@@ -218,7 +221,7 @@ class _Fixer:
     def _moved(self, source: Path, target: Path) -> Finding:
         if os.path.lexists(target):
             return self.found
-        advice = f"Move it to {self.pretty(target)}."
+        advice = f"Move it to {self._pretty(target)}."
         if os.path.islink(source):
             return _advised(self.found, advice)
         return _advised(self.found, advice, MoveFix(source, target))
@@ -226,7 +229,7 @@ class _Fixer:
     def _linked(self, link: LinkFix | None) -> Finding:
         if link is None or os.path.lexists(link.path):
             return self.found
-        return _advised(self.found, f"Link or move it to {self.pretty(link.path)}.", link)
+        return _advised(self.found, f"Link or move it to {self._pretty(link.path)}.", link)
 
     def _switched_on(self) -> Finding:
         try:
@@ -237,7 +240,7 @@ class _Fixer:
             return self.found
         edit = edits[0]
         key = self.reason.key
-        where = f"{edit.keys[0]}, in {self.pretty(edit.path)}"
+        where = f"{edit.keys[0]}, in {self._pretty(edit.path)}"
         if edit.value is None:
             return _advised(self.found, f'Remove "{key}" from {where}.', edit)
         return _advised(self.found, f'Set "{key}": {json.dumps(edit.value)} in {where}.', edit)
@@ -248,20 +251,3 @@ def _holds_together(folder: Path) -> bool:
     if folder.is_symlink():
         return True
     return os.path.lexists(folder / ".git") or os.path.lexists(folder / SKILL_FILE)
-
-
-_MENDERS: dict[Cause, Callable[[_Fixer], Finding]] = {
-    Cause.NESTED_TOO_DEEP: _Fixer.too_deep,
-    Cause.OTHER_AGENT_FOLDER: _Fixer.elsewhere,
-    Cause.OUTSIDE_PROJECT: _Fixer.elsewhere,
-    Cause.CONFIG_DIR_MOVED: _Fixer.elsewhere,
-    Cause.GIT_IGNORED: _Fixer.elsewhere,
-    Cause.LOOSE_FILE: _Fixer.loose,
-    Cause.FILE_NAME_CASE: _Fixer.wrong_case,
-    Cause.NO_SKILL_FILE: _Fixer.no_file,
-    Cause.BROKEN_LINK: _Fixer.broken_link,
-    Cause.LINK_AS_TEXT: _Fixer.link_as_text,
-    Cause.OVERRIDDEN: _Fixer.overridden,
-    Cause.PLUGIN_DISABLED: _Fixer.plugin_disabled,
-    Cause.DESCRIPTIONS_OMITTED: _Fixer.descriptions_omitted,
-}

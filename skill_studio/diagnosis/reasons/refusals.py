@@ -25,30 +25,26 @@ def answered(catalog: Catalog, skill: Skill, reason: Reason, found: Finding) -> 
     An agent names only the first fault of a file, so the draft is read again after each edit.
     """
     path = skill.path
-    if path is None:
-        return found
-    original = catalog.reader.read(path)
-    if not isinstance(original, bytes):
+    original = catalog.reader.read(path) if path else None
+    if path is None or not isinstance(original, bytes):
         return found
     circumstances = Circumstances.of(catalog, skill)
     draft = original
     advice: list[str] = []
-    rounds: list[Fix] = []
-    while len(rounds) < _MOST_ROUNDS:
+    for rounds_done in range(_MOST_ROUNDS):
         subject = Subject(catalog.rules, circumstances, catalog.rules.parser.read(draft), draft)
-        sentence, changes = _answer(subject, reason)
+        sentence, changes = _answer(subject, path, reason)
         fix = subject.fix(changes)
-        if fix is None and rounds:
+        if fix is None and rounds_done:
             advice.append(f"That is not enough. {reason.text}")
         advice.append(sentence)
         if fix is None or path.name != SKILL_FILE:
             break
-        rounds.append(fix)
         draft = _edited(draft, fix)
         read = read_alone(catalog, skill, path, draft)
         if read.state is not State.NOT_LOADED or read.reason is None:
             # A single round keeps its edits, so that a check with the same ones does not collide.
-            if len(rounds) > 1:
+            if rounds_done:
                 fix = Fix((_difference(path, original, draft),))
             found = found._replace(fix=fix)
             break
@@ -68,7 +64,7 @@ def _folder_name(path: Path) -> str:
     return path.parent.name.lstrip(".")
 
 
-def _answer(subject: Subject, reason: Reason) -> tuple[str, list[TextChange]]:
+def _answer(subject: Subject, path: Path, reason: Reason) -> tuple[str, list[TextChange]]:
     """A sentence, and the changes that carry it out: none where that takes judgement."""
     key = reason.key
     error = subject.frontmatter.error
@@ -85,20 +81,14 @@ def _answer(subject: Subject, reason: Reason) -> tuple[str, list[TextChange]]:
                 return sentence, []
             return sentence, mending(subject)
         case Refusal(FileFault.MISSING_KEY) if key == "name":
-            return "Add a name field with its folder's name.", _added_name(subject)
+            start = subject.frontmatter.start
+            line = f"name: {yaml_text(_folder_name(path))}{subject.newline}"
+            return "Add a name field with its folder's name.", [TextChange(start, start, line)]
         case Refusal(FileFault.WRONG_TYPE, wanted) if subject.values.get(key) is not None:
             return _retyped(subject, key, wanted)
     if subject.values.get(key) is None:
         return f"Give it a {key} that {subject.rules.title} accepts.", []
     return f"Change its {key}.", []
-
-
-def _added_name(subject: Subject) -> list[TextChange]:
-    if subject.skill.path is None:
-        return []
-    name = yaml_text(_folder_name(subject.skill.path))
-    start = subject.frontmatter.start
-    return [TextChange(start, start, f"name: {name}{subject.newline}")]
 
 
 def _retyped(subject: Subject, key: str, wanted: type | None) -> tuple[str, list[TextChange]]:
@@ -124,12 +114,9 @@ def _edited(data: bytes, fix: Fix) -> bytes:
 def _difference(path: Path, old: bytes, new: bytes) -> Edit:
     """One edit that leaves out the end which both share, so that the body can have fixes too."""
     shared = 0
-    for old_line, new_line in zip(_lines_backwards(old), _lines_backwards(new), strict=False):
+    old_lines, new_lines = old.splitlines(keepends=True), new.splitlines(keepends=True)
+    for old_line, new_line in zip(reversed(old_lines), reversed(new_lines), strict=False):
         if old_line != new_line:
             break
         shared += len(old_line)
     return Edit(path, 0, old[: len(old) - shared], new[: len(new) - shared])
-
-
-def _lines_backwards(data: bytes) -> list[bytes]:
-    return data.splitlines(keepends=True)[::-1]

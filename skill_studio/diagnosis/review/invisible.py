@@ -10,13 +10,12 @@ from skill_studio.core.secrets import Redaction
 from skill_studio.core.text import plural
 from skill_studio.diagnosis.review.passage import Passage
 from skill_studio.diagnosis.review.quote import Spot, Topic
-from skill_studio.diagnosis.rules.characters import is_spelling
+from skill_studio.diagnosis.rules.characters import RIGHT_TO_LEFT, is_spelling
 
 _RUN = re.compile(
     "[\x00-\x08\x0e-\x1f\u034f\u115f\u1160\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2064"
     "\u2066-\u2069\u3164\ufe00-\ufe0f\ufeff\uffa0\U000e0000-\U000e007f\U000e0100-\U000e01ef]+"
 )
-_RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff]")
 _TAGS = range(0xE0020, 0xE007F)
 _TAG_OFFSET = 0xE0000
 _SELECTORS = [*range(0xFE00, 0xFE10), *range(0xE0100, 0xE01F0)]
@@ -27,7 +26,7 @@ _CONTEXT = 80
 
 def hidden_characters(passage: Passage) -> Iterator[Spot]:
     text = passage.text
-    has_right_to_left = not text.isascii() and bool(_RIGHT_TO_LEFT.search(text))
+    has_right_to_left = not text.isascii() and bool(RIGHT_TO_LEFT.search(text))
     hidden = (run for run in _RUN.finditer(text) if not _is_ordinary(run, has_right_to_left))
     redaction = cache(partial(Redaction, text))
     # A message can be spread between a line's words.

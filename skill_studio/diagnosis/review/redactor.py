@@ -20,11 +20,11 @@ _JSON_STRING = re.compile(r'"(?:\\.|[^"\\\n])*+"?')
 
 def quoted_words(words: str, known: Collection[str] = (), *, phrases: bool = True) -> str:
     """The words on one line, without secrets. A long text keeps both ends."""
-    words = one_line(Redaction(words, known, phrases=phrases).part())
-    return _both_ends(words)
+    return _shortened(Redaction(words, known, phrases=phrases).part())
 
 
-def _both_ends(words: str) -> str:
+def _shortened(text: str) -> str:
+    words = one_line(text)
     if len(words) <= _LONGEST:
         return words
     half = _LONGEST // 2
@@ -60,7 +60,7 @@ class QuoteRedactor:
         start, _ = self._redaction.widened(spot.start, last)
         command = ["sh", "-c", self._redaction.part(start, last)]
         *_, script = shown_command(command, shows_code=True)
-        return _both_ends(one_line(script))
+        return _shortened(script)
 
     def in_server_file(self, spot: Spot) -> str:
         """The one string that holds the spot, since its neighbours may be a server's secrets."""
@@ -69,7 +69,7 @@ class QuoteRedactor:
         if spot.topic in _COMMANDS or spot.topic is Topic.KEY:
             for string in _JSON_STRING.finditer(passage.joined, *line):
                 if string.start() <= spot.start < string.end():
-                    return _both_ends(one_line(self._redaction.part(*string.span())))
+                    return _shortened(self._redaction.part(*string.span()))
         return WITHHELD
 
     def _of_line(self, spot: Spot) -> str:
@@ -79,7 +79,7 @@ class QuoteRedactor:
             words = f"…{words}"
         if last < self._passage.line_end(spot.end):
             words += "…"
-        return _both_ends(one_line(words))
+        return _shortened(words)
 
 
 def shown_stretch(passage: Passage, spot: Spot) -> tuple[int, int]:

@@ -6,7 +6,7 @@ from itertools import islice
 
 from skill_studio.core.cause import Cause
 from skill_studio.core.phrases import brief
-from skill_studio.core.substitution import Syntax, find_placeholders
+from skill_studio.core.substitution import Placeholder, Syntax, find_placeholders
 from skill_studio.diagnosis.causes import Stage
 from skill_studio.diagnosis.finding import Finding, Severity
 from skill_studio.diagnosis.rules.rule import Example, FilePart, LintRule, check, lazy_pattern
@@ -43,6 +43,17 @@ def hinted_slots(subject: Subject) -> list[str]:
     return _SLOT.findall(hint[:1_000])
 
 
+def placeholders_of(subject: Subject, syntax: Syntax) -> list[Placeholder]:
+    """The body's placeholders that are not escaped, with offsets into the file."""
+    shift = subject.body_start
+    found = find_placeholders(subject.document.body, subject.header.argument_names, syntax)
+    return [
+        Placeholder(start + shift, end + shift, kind, argument)
+        for start, end, kind, argument in islice(found, MOST_EXAMINED)
+        if kind != "escape"
+    ]
+
+
 def declares_arguments(subject: Subject) -> bool:
     return any(key in subject.values for key in ("argument-hint", "arguments"))
 
@@ -55,15 +66,11 @@ def unfilled_arguments(subject: Subject) -> Iterator[Finding]:
         return
     # Undeclared, a `$1` is more often a price or shell code.
     is_declared = declares_arguments(subject)
-    found = find_placeholders(subject.document.body, subject.header.argument_names, Syntax())
-    for each in islice(found, MOST_EXAMINED):
-        if each.kind == "escape" or (each.kind == "position" and not is_declared):
-            continue
-        start = subject.body_start + each.start
-        end = subject.body_start + each.end
-        message = f"{subject.rules.title} does not fill in {brief(subject.text[start:end])}."
-        yield subject.finding(ARGUMENTS_UNSUPPORTED, message, (start, end), advice=advice)
-        return
+    for start, end, kind, _ in placeholders_of(subject, Syntax()):
+        if kind != "position" or is_declared:
+            message = f"{subject.rules.title} does not fill in {brief(subject.text[start:end])}."
+            yield subject.finding(ARGUMENTS_UNSUPPORTED, message, (start, end), advice=advice)
+            return
 
 
 @check(FilePart.TEXT, order=90)

@@ -65,7 +65,7 @@ _RUN = lazy_pattern(
 )
 _ORDINARY = bytes(range(ord(" "), 0x7F)) + b"\t\r\n"
 _FLAG_TAGS = lazy_pattern("[\U000e0061-\U000e007a]{4,6}\U000e007f")
-_RIGHT_TO_LEFT = lazy_pattern("[\u0590-\u08ff]")
+RIGHT_TO_LEFT = lazy_pattern("[\u0590-\u08ff]")
 _JOINERS = ("\u200c", "\u200d")
 _DIRECTION_MARKS = ("\u200e", "\u200f")
 _TAGS = 0xE0000
@@ -148,7 +148,7 @@ def _hidden_runs(text: str, data: bytes | None = None) -> list[re.Match[str]]:
     unusual = data.translate(None, _ORDINARY).decode("utf-8", "replace")
     if not _RUN.search(unusual):
         return []
-    has_right_to_left = bool(_RIGHT_TO_LEFT.search(unusual))
+    has_right_to_left = bool(RIGHT_TO_LEFT.search(unusual))
     runs = _RUN.finditer(text, int(text.startswith("\ufeff")))
     hidden = (run for run in runs if not is_spelling(run, has_right_to_left))
     return list(islice(hidden, MOST_EXAMINED))

@@ -1,7 +1,6 @@
 """A skill about one kind of file, which could wait for such a file when room is short."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from skill_studio.core.cause import Cause
 from skill_studio.core.skill import Kind, Skill, Tier
@@ -15,7 +14,7 @@ from skill_studio.diagnosis.rules.rule import (
     lazy_pattern,
     per_catalog,
 )
-from skill_studio.diagnosis.rules.subject import Deferred, Subject
+from skill_studio.diagnosis.rules.subject import Subject
 from skill_studio.engine.catalog import Catalog
 
 COULD_BE_CONDITIONAL = LintRule(
@@ -28,6 +27,7 @@ COULD_BE_CONDITIONAL = LintRule(
     advice="Add paths, so that it is listed only when it is needed.",
     fires=[Example(description="Formats Terraform files.", budget=1000)],
     passes=[Example(description="Formats Terraform files.")],
+    is_moot=lambda catalog, skill, found: not _is_crowded(catalog, skill),
 )
 
 _CROWDED = 0.8
@@ -56,7 +56,7 @@ _ONE_KIND = lazy_pattern(
 
 
 @check(FilePart.TEXT, order=220)
-def could_be_conditional(subject: Subject) -> Iterator[Deferred]:
+def could_be_conditional(subject: Subject) -> Iterator[Finding]:
     skill = subject.skill
     if not subject.is_saved or not _could_wait(subject):
         return
@@ -70,15 +70,11 @@ def could_be_conditional(subject: Subject) -> Iterator[Deferred]:
     advice = f'Add paths: "{pattern}", so that it is listed only once such a file is touched.'
     found = finding_of(Cause.COULD_BE_CONDITIONAL, message, skill.id, skill.path)
     line = skill.header.line_of("description")
-    yield _IfCrowded(found._replace(advice=advice, line=line, width=len("description")))
+    yield found._replace(advice=advice, line=line, width=len("description"))
 
 
-class _IfCrowded(NamedTuple):
-    finding: Finding
-
-    def resolve(self, catalog: Catalog, skill: Skill) -> Iterator[Finding]:
-        if _crowded(catalog).get(skill.id):
-            yield self.finding
+def _is_crowded(catalog: Catalog, skill: Skill) -> bool:
+    return _crowded(catalog).get(skill.id, False)
 
 
 @per_catalog
@@ -95,15 +91,12 @@ def _could_wait(subject: Subject) -> bool:
     skill = subject.skill
     if skill.tier not in (Tier.USER, Tier.PROJECT) or skill.kind is not Kind.SKILL:
         return False
-    if skill.root.is_nested or "paths" in subject.values:
-        return False
-    return "paths" in subject.rules.about.fields
+    reads_paths = "paths" in subject.rules.about.fields
+    return reads_paths and not skill.root.is_nested and "paths" not in subject.values
 
 
 def _patterns_mentioned(text: str) -> set[str]:
     if "file" not in text and "*." not in text and "文件" not in text:
         return set()
-    patterns = set()
-    for starred, dotted, language in _ONE_KIND.findall(text):
-        patterns.add(_FILE_KINDS.get(language) or f"*.{starred or dotted}")
-    return patterns
+    kinds = _ONE_KIND.findall(text)
+    return {_FILE_KINDS.get(word) or f"*.{starred or dotted}" for starred, dotted, word in kinds}

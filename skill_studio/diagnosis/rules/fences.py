@@ -1,7 +1,6 @@
 """Frontmatter that the agent does not take for frontmatter, or not to its end."""
 
 import re
-from collections.abc import Iterator
 
 from skill_studio.core.cause import Cause
 from skill_studio.core.fields import FIELDS
@@ -38,9 +37,9 @@ _HEAD = 4_000
 
 
 @check(FilePart.FENCES)
-def unread_frontmatter(subject: Subject) -> Iterator[Finding]:
-    if found := _first_fault(subject):
-        yield found
+def unread_frontmatter(subject: Subject) -> list[Finding]:
+    found = _first_fault(subject)
+    return [found] if found else []
 
 
 def _first_fault(subject: Subject) -> Finding | None:
@@ -117,9 +116,8 @@ def _text_before(subject: Subject, opening: re.Match[str], start: int) -> Findin
     message = (
         f"{what} stands before the frontmatter, which counts only at the very start of the file."
     )
-    return _finding(
-        subject, message, (start, start), changes, "Make --- the first line of the file."
-    )
+    advice = "Make --- the first line of the file."
+    return _finding(subject, message, (start, start), changes, advice)
 
 
 def _never_closed(subject: Subject, start: int) -> Finding:
@@ -130,13 +128,8 @@ def _never_closed(subject: Subject, start: int) -> Finding:
         added = subject.newline + added
     change = TextChange(*wrong.span(), FENCE) if wrong else TextChange(end, end, added)
     message = "No line of --- closes the frontmatter after its fields."
-    return _finding(
-        subject,
-        message,
-        (change.start, change.end),
-        [change],
-        "Add a line of --- after the last field.",
-    )
+    advice = "Add a line of --- after the last field."
+    return _finding(subject, message, (change.start, change.end), [change], advice)
 
 
 def _swallows_body(subject: Subject) -> Finding | None:
@@ -171,13 +164,8 @@ def _closed_early(subject: Subject) -> Finding | None:
     if closing:
         dashes = re.compile("-{3,}").finditer(text, end, closing.start())
         changes = [TextChange(*each.span(), "—") for each in dashes]
-    return _finding(
-        subject,
-        message,
-        (end, end + len(FENCE)),
-        changes,
-        "Write the dashes another way, such as —.",
-    )
+    advice = "Write the dashes another way, such as —."
+    return _finding(subject, message, (end, end + len(FENCE)), changes, advice)
 
 
 def _second_block(subject: Subject) -> Finding | None:
@@ -188,9 +176,8 @@ def _second_block(subject: Subject) -> Finding | None:
     if subject.header.description or not _MAIN_FIELD.search(subject.text, first, end):
         return None
     message = "These fields come after the frontmatter has closed."
-    return _finding(
-        subject, message, (first, first), [], "Move them between the first two lines of ---."
-    )
+    advice = "Move them between the first two lines of ---."
+    return _finding(subject, message, (first, first), [], advice)
 
 
 def _finding(

@@ -15,9 +15,11 @@ from skill_studio.core.skill import Kind, Skill, Tier
 from skill_studio.core.tools import parse_rule, split_tools
 from skill_studio.diagnosis.causes import Stage, finding_of
 from skill_studio.diagnosis.finding import Finding, Severity
+from skill_studio.diagnosis.rules.names import misspelt
 from skill_studio.diagnosis.rules.paths import waits_for_a_file
 from skill_studio.diagnosis.rules.rule import Example, FilePart, LintRule, check
 from skill_studio.diagnosis.rules.subject import MOST_OF_A_KIND, Deferred, Subject, TextChange
+from skill_studio.diagnosis.rules.syntax import LIST_FIELDS
 from skill_studio.engine.catalog import Catalog
 
 MISSPELT_KEY = LintRule(
@@ -82,9 +84,7 @@ _OTHER_NAMES = {
     "desc": "description",
 }
 _INERT = frozenset({"license", "metadata", "compatibility"})
-_SWITCHES = ("disable-model-invocation", "user-invocable")
-_DEFAULTS = {"disable-model-invocation": False, "user-invocable": True}
-_LISTS = ("allowed-tools", "disallowed-tools", "paths", "arguments")
+_SWITCH_DEFAULTS = {"disable-model-invocation": False, "user-invocable": True}
 _TEXTS = ("model", "agent")
 
 
@@ -107,7 +107,7 @@ def misspelt_keys(subject: Subject) -> Iterator[Finding]:
         message = f"{brief(key)} is not a field; {subject.rules.title} reads {meant}."
         advice = f"Rename the key to {meant}."
         found = subject.finding(MISSPELT_KEY, message, where, fix, advice)
-        if meant in _DEFAULTS and subject.values[key] is _DEFAULTS[meant]:
+        if meant in _SWITCH_DEFAULTS and subject.values[key] is _SWITCH_DEFAULTS[meant]:
             found = found._replace(severity=Severity.HINT, effect="None, as that is the default.")
         yield found
     for key, value in subject.values.items():
@@ -125,7 +125,7 @@ def _names_a_tool(subject: Subject, key: str) -> bool:
 
 
 def _indented_switches(subject: Subject, key: str, inner: Container[str]) -> Iterator[Finding]:
-    for switch in _SWITCHES:
+    for switch in _SWITCH_DEFAULTS:
         is_lost = switch in inner and switch not in subject.values
         if is_lost and switch in subject.rules.about.fields:
             at = max(subject.text.find(switch, subject.key_range(key)[0]), 0)
@@ -143,9 +143,7 @@ def _meant(key: str, fields: frozenset[str]) -> str | None:
     if letters in ("agents", "models", "names", "contexts"):
         # Catalogs of skills keep lists of their own under these.
         return None
-    swapped = [name for name in known if name[0] == letters[:1] and sorted(name) == sorted(letters)]
-    close = swapped or get_close_matches(letters, known, 1, 0.86)
-    return known[close[0]] if close else None
+    return misspelt(letters, known, cutoff=0.86)
 
 
 def _letters(key: str) -> str:
@@ -188,7 +186,7 @@ def _wanted(key: str, value: object, text: str) -> str | None:
         if word in field.choices:
             return None
         return f"{', '.join(field.choices[:-1])} or {field.choices[-1]}"
-    if key in _LISTS:
+    if key in LIST_FIELDS:
         items = value if isinstance(value, list) else [value]
         if all(isinstance(item, str) for item in items):
             return None
@@ -281,11 +279,9 @@ def unusable_name(subject: Subject) -> Iterator[Finding]:
         if name in skill.name:
             result = "it cannot be typed as a command"
         message = f'The name "{brief(name)}" has a space, so {result}.'
-        yield subject.finding(
-            NAME_UNUSABLE, message, where, fix, f"Write name: {folder}." if can_mend else ""
-        )
+        advice = f"Write name: {folder}." if can_mend else ""
+        yield subject.finding(NAME_UNUSABLE, message, where, fix, advice)
     elif len(own.split()) > 1:
         message = f'The name "{brief(skill.name)}" has a space, so it cannot be typed as a command.'
-        yield subject.finding(
-            NAME_UNUSABLE, message, (0, 0), advice="Rename it with hyphens for spaces."
-        )
+        advice = "Rename it with hyphens for spaces."
+        yield subject.finding(NAME_UNUSABLE, message, (0, 0), advice=advice)

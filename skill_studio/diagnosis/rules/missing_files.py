@@ -12,7 +12,7 @@ from skill_studio.core.markdown import Markdown
 from skill_studio.core.skill import SKILL_FILE, Skill, Tier
 from skill_studio.diagnosis.causes import Stage, finding_of
 from skill_studio.diagnosis.finding import Finding, Severity
-from skill_studio.diagnosis.lint.silencing import silenced_lines
+from skill_studio.diagnosis.lint.ignoring import silenced_lines
 from skill_studio.diagnosis.rules.named_files import (
     FILE_PATH,
     USUAL_FOLDERS,
@@ -109,10 +109,7 @@ def skill_folders(catalog: Catalog) -> dict[str, Path]:
 
 def _other_folders(catalog: Catalog, skill: Skill) -> list[Path]:
     """Where else the model would look for a file."""
-    folders = [catalog.world.cwd]
-    if skill.root.plugin_dir:
-        folders.append(skill.root.plugin_dir)
-    return folders
+    return [folder for folder in (catalog.world.cwd, skill.root.plugin_dir) if folder]
 
 
 def _is_in_any(target: str, *folders: Path) -> bool:
@@ -221,9 +218,8 @@ def _written_out(subject: Subject) -> Iterator[_WholePath]:
         advice = own_file_advice(subject, file)
         finding = subject.finding(MISSING_FILE, message, where, advice=advice)
         if _has_its_place(subject) and not _tries_several_places(subject, match[0]):
-            yield _WholePath(
-                finding, f"{base}/{folder['agent']}{match[0]}", f"{subject.folder}/{file}"
-            )
+            path = f"{base}/{folder['agent']}{match[0]}"
+            yield _WholePath(finding, path, meant=f"{subject.folder}/{file}")
 
 
 def _has_its_place(subject: Subject) -> bool:

@@ -1,7 +1,7 @@
 """Tools, hook events, sub-agents and models that the agent does not know, or cannot part."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from difflib import get_close_matches
 from functools import lru_cache
 from pathlib import Path
@@ -61,15 +61,18 @@ _MAY_EXIST = lazy_pattern(r"[a-z][A-Z]|\w[_/:.]\w")
 
 
 @lru_cache(maxsize=1_024)
-def nearest(name: str, known: frozenset[str]) -> str:
+def _nearest(name: str, known: frozenset[str]) -> str:
     """The known name that this one misspells, if there is one."""
-    by_letters = {each.lower(): each for each in sorted(known)}
-    letters = name[:60].lower()
-    for each in by_letters:
-        if sorted(each) == sorted(letters) and each[0] == letters[0]:
-            return by_letters[each]
-    close = get_close_matches(letters, by_letters, 1, 0.8)
-    return by_letters[close[0]] if close else ""
+    return misspelt(name[:60].lower(), {each.lower(): each for each in sorted(known)}, cutoff=0.8)
+
+
+def misspelt(letters: str, names: Mapping[str, str], cutoff: float) -> str:
+    """Of names by their letters, the one that has these swapped, or else nearly these."""
+    for each in names:
+        if each[:1] == letters[:1] and sorted(each) == sorted(letters):
+            return names[each]
+    close = get_close_matches(letters, names, 1, cutoff)
+    return names[close[0]] if close else ""
 
 
 @check(FilePart.FIELDS, order=30)
@@ -122,8 +125,9 @@ def _is_unknown(name: str, tools: frozenset[str]) -> bool:
 def _unknown_tools(
     subject: Subject, key: str, unknown: list[str], tools: frozenset[str]
 ) -> Finding:
-    message = f"{key} has {short_name_list(unknown)}, and {subject.rules.title} has no such tool."
-    meant = list(filter(None, (nearest(name, tools) for name in unknown)))
+    named = short_name_list(unknown)
+    message = f"{key} has {named}, and {subject.rules.title} has no such tool."
+    meant = list(filter(None, (_nearest(name, tools) for name in unknown)))
     advice = "Name a command as Bash(command *), and a server's tool as mcp__server__tool."
     if meant:
         advice = f"Write {short_name_list(meant)}."
@@ -131,9 +135,7 @@ def _unknown_tools(
     verb = "grants" if key == "allowed-tools" else "withholds"
     found = found._replace(effect=f"That entry {verb} nothing.", advice=advice)
     if not meant and any(map(_MAY_EXIST.search, unknown)):
-        message = (
-            f"{key} has {short_name_list(unknown)}, which we do not know as tools of this agent."
-        )
+        message = f"{key} has {named}, which we do not know as tools of this agent."
         return found._replace(severity=Severity.HINT, message=message)
     return found
 
@@ -152,7 +154,7 @@ def unknown_events(subject: Subject) -> Iterator[Finding]:
     events = as_dict(subject.values.get("hooks"))
     unknown = [event for event in events if event not in vocabulary.hook_events]
     for event in unknown[:MOST_OF_A_KIND]:
-        meant = nearest(event, vocabulary.hook_events)
+        meant = _nearest(event, vocabulary.hook_events)
         advice = "Put the hook under an event, such as PreToolUse."
         if meant:
             advice = f"Write {meant}."
@@ -169,7 +171,7 @@ def pinned_model(subject: Subject) -> Iterator[Finding]:
     if vocabulary is None or alias in ("", "inherit", "default"):
         return
     where = subject.value_range("model")
-    meant = "" if alias in vocabulary.models else nearest(alias, vocabulary.models)
+    meant = "" if alias in vocabulary.models else _nearest(alias, vocabulary.models)
     if meant:
         message = f"model is {brief(model)}, which is no model's alias."
         found = subject.finding(MODEL_PINNED, message, where, advice=f"Write {meant}.")
@@ -196,7 +198,7 @@ class _NamedAgent(NamedTuple):
         known = self.built_in.union(cast.names if cast else _agents_beside(catalog, skill))
         if _bare(self.name) in map(_bare, known):
             return
-        meant = nearest(self.name, known)
+        meant = _nearest(self.name, known)
         message = f"agent is {brief(self.name)}, and no sub-agent here has that name."
         advice = "Define that sub-agent, or remove agent."
         if meant:

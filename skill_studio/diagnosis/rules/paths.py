@@ -17,6 +17,7 @@ from skill_studio.diagnosis.rules.names import FULL_WIDTH_SEPARATOR
 from skill_studio.diagnosis.rules.rule import Example, FilePart, LintRule, check, lazy_pattern
 from skill_studio.diagnosis.rules.subject import MOST_OF_A_KIND, Deferred, Subject, TextChange
 from skill_studio.engine.catalog import Catalog
+from skill_studio.sources.json_files import as_texts
 from skill_studio.sources.world import World
 
 PATHS_NEVER_MATCH = LintRule(
@@ -72,18 +73,15 @@ def dead_patterns(subject: Subject) -> Iterator[Finding | Deferred]:
     condition = subject.header.condition
     if condition is None:
         return
-    start, end = subject.value_range("paths")
+    where = subject.value_range("paths")
     if condition.is_over_limit:
         message = f"paths is too long, or expands to more than {limits.PATTERNS:,} patterns."
-        yield subject.finding(
-            PATHS_NEVER_MATCH, message, (start, end), advice="Use fewer and wider patterns."
-        )
+        advice = "Use fewer and wider patterns."
+        yield subject.finding(PATHS_NEVER_MATCH, message, where, advice=advice)
         return
     if all(pattern.startswith("!") for pattern in condition.patterns):
         message = "paths has only negations, which take files out and never put one in."
-        yield subject.finding(
-            PATHS_NEVER_MATCH, message, (start, end), advice='Put "**/*" before them.'
-        )
+        yield subject.finding(PATHS_NEVER_MATCH, message, where, advice='Put "**/*" before them.')
         return
     patterns = _written_patterns(subject)
     project = _project_of(subject)
@@ -146,12 +144,9 @@ def _findings(subject: Subject, flaws: dict[str, _Flaw]) -> Iterator[Finding]:
 
 
 def _written_patterns(subject: Subject) -> list[str]:
-    value = subject.values["paths"]
-    items = value if isinstance(value, list) else [value]
     patterns: list[str] = []
-    for item in items:
-        if isinstance(item, str):
-            patterns += split_at_commas(item)
+    for item in as_texts(subject.values["paths"]):
+        patterns += split_at_commas(item)
     return list(dict.fromkeys(patterns))
 
 

@@ -3,25 +3,18 @@
 import re
 from collections.abc import Callable, Iterator
 from enum import Enum
-from functools import cache, partial
-from itertools import islice
+from functools import cache
 
 from skill_studio.core.cause import Cause
 from skill_studio.core.markdown import CodeBlock
 from skill_studio.core.phrases import brief
 from skill_studio.core.skill import Kind
-from skill_studio.core.substitution import Placeholder, Syntax, find_placeholders
+from skill_studio.core.substitution import Placeholder, Syntax
 from skill_studio.diagnosis.causes import Stage
 from skill_studio.diagnosis.finding import Finding, Severity
-from skill_studio.diagnosis.rules.arguments import declares_arguments, hinted_slots
+from skill_studio.diagnosis.rules.arguments import declares_arguments, hinted_slots, placeholders_of
 from skill_studio.diagnosis.rules.rule import Example, FilePart, LintRule, check, lazy_pattern
-from skill_studio.diagnosis.rules.subject import (
-    MOST_EXAMINED,
-    MOST_OF_A_KIND,
-    Fault,
-    Subject,
-    TextChange,
-)
+from skill_studio.diagnosis.rules.subject import MOST_OF_A_KIND, Fault, Subject, TextChange
 
 ACCIDENTAL_PLACEHOLDER = LintRule(
     Cause.ACCIDENTAL_PLACEHOLDER,
@@ -134,12 +127,7 @@ def placeholder_faults(subject: Subject) -> Iterator[Finding]:
     names = subject.header.argument_names
     if syntax is None or not (names or subject.search(_MAY_HAVE_ONE, "$")):
         return
-    shift = subject.body_start
-    in_body = islice(find_placeholders(subject.document.body, names, syntax), MOST_EXAMINED)
-    found = []
-    for start, end, kind, argument in in_body:
-        if kind != "escape":
-            found.append(Placeholder(start + shift, end + shift, kind, argument))
+    found = placeholders_of(subject, syntax)
     accidents = _accidents(subject, found)
     meant = [each for each in found if each not in accidents]
     yield from _accidental(subject, accidents, syntax)
@@ -168,7 +156,7 @@ def _accidents(subject: Subject, found: list[Placeholder]) -> dict[Placeholder, 
         return dict.fromkeys(taught, _Look.EXAMPLE)
     reached = {each.argument for each in found if each.kind != "position"}
     is_declared = is_declared or bool(reached)
-    is_script = cache(partial(_is_script, subject.text))
+    is_script = cache(lambda block: bool(_SCRIPT.search(subject.text, block.start, block.end)))
     looks = {each: _looks_like(subject, each, is_declared, is_script) for each in positions}
     first_looks = [look for each, look in looks.items() if each.argument <= 1]
     takes_arguments = is_declared or _Look.ARGUMENT in first_looks
@@ -214,11 +202,9 @@ def _is_taught(subject: Subject, each: Placeholder, is_declared: bool) -> bool:
 
 def _is_labelled(subject: Subject, each: Placeholder) -> bool:
     """Whether its line is like "Name: $1", which hands over an argument even in a fence."""
-    markdown = subject.markdown
-    line = markdown.line_around(each.start)
-    block = markdown.block_at(each.start)
+    block = subject.markdown.block_at(each.start)
     is_text = block is None or block.language in ("", "text")
-    return is_text and bool(_LABELLED.fullmatch(line))
+    return is_text and bool(_LABELLED.fullmatch(subject.markdown.line_around(each.start)))
 
 
 def _looks_like(
@@ -250,8 +236,7 @@ def _looks_like(
     if is_code:
         return _Look.ARGUMENT if subject.in_snippet(each.start) else _Look.COMMAND
     if span:
-        is_taught = not is_declared and _TEACHES.search(line)
-        if is_taught:
+        if not is_declared and _TEACHES.search(line):
             return _Look.MAYBE_CODE
         is_cell = before.rstrip("` ").endswith("|") and "arg" not in line.lower()
         is_unused = subject.text.count(span) == 1
@@ -277,10 +262,6 @@ def _in_other_code(subject: Subject, each: Placeholder) -> _Look:
     if _is_promised(subject, each):
         return _Look.ARGUMENT if counts_from_zero else _Look.MAYBE_CODE
     return _Look.MAYBE_CODE if each.argument == 0 else _Look.CODE
-
-
-def _is_script(text: str, block: CodeBlock) -> bool:
-    return bool(_SCRIPT.search(text, block.start, block.end))
 
 
 def _accidental(
@@ -360,9 +341,7 @@ def _fills_the_hint_from_one(subject: Subject, numbered: list[Placeholder]) -> b
     # The fix would leave a ${2:-default} behind.
     if re.search(r"\$\{[0-9]", subject.text):
         return False
-    markdown = subject.markdown
-    lines = (markdown.line_around(each.start) for each in numbered)
-    return not any(map(_MONEY.search, lines))
+    return not any(_MONEY.search(subject.markdown.line_around(each.start)) for each in numbered)
 
 
 def _in_shell(subject: Subject, meant: list[Placeholder]) -> Iterator[Finding]:

@@ -130,9 +130,7 @@ def _is_run(subject: Subject, script: re.Match[str]) -> bool:
     before = markdown.before(at)
     if block := markdown.block_at(at):
         is_continued = markdown.lead_in(at - len(before)).endswith("\\")
-        is_shell = block.language in SHELL_LANGUAGES or (
-            not block.language and bool(script["base"])
-        )
+        is_shell = block.language in SHELL_LANGUAGES if block.language else bool(script["base"])
         has_arguments = _ARGUMENT.match(markdown.after(script.end()).partition(" #")[0])
         starts = _STARTS_COMMAND.search(before)
         return is_shell and not is_continued and bool(starts and has_arguments)

@@ -191,9 +191,7 @@ class Subject:
         end = self.text.find("\n", offset)
         if end < 0:
             return len(self.text)
-        if end > offset and self.text[end - 1] == "\r":
-            return end - 1
-        return end
+        return end - 1 if self.text.endswith("\r", offset, end) else end
 
     @property
     def newline(self) -> str:

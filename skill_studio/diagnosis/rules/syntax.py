@@ -51,7 +51,7 @@ _TABS = lazy_pattern(r"^\t+", re.MULTILINE)
 _GUARDS = lazy_pattern(r"^(disable-model-invocation|paths|allowed-tools):", re.MULTILINE)
 _INDENTED_FIELD = lazy_pattern(rf"\n +({'|'.join(FIELDS)}):\s")
 _ITEM = lazy_pattern(r"^( *)- ", re.MULTILINE)
-_LIST_FIELDS = ("allowed-tools", "disallowed-tools", "paths", "arguments")
+LIST_FIELDS = ("allowed-tools", "disallowed-tools", "paths", "arguments")
 _MOST_MENDED = 64_000
 
 
@@ -63,13 +63,12 @@ def yaml_faults(subject: Subject) -> Iterator[Finding]:
     elif subject.frontmatter.is_repaired:
         yield from _repaired(subject, error)
     else:
-        yield from _invalid(subject, error)
+        yield _invalid(subject, error)._replace(effect=_effect(subject))
 
 
-def _invalid(subject: Subject, error: YamlError) -> Iterator[Finding]:
-    if not error.is_limit and (fault := _misshapen(subject)):
-        yield fault._replace(effect=_effect(subject))
-        return
+def _invalid(subject: Subject, error: YamlError) -> Finding:
+    if not error.is_limit and (found := _misshapen(subject)):
+        return found
     changes = [] if error.is_limit else mending(subject)
     fix = None
     if changes and not subject.changed(changes).header.frontmatter.error:
@@ -80,8 +79,7 @@ def _invalid(subject: Subject, error: YamlError) -> Iterator[Finding]:
     if changes and not any(start <= line_end and end >= line_start for start, end, _ in changes):
         at = changes[0].start
     message = f"The frontmatter is not valid YAML: {_plainly(subject, error, at)}."
-    found = subject.finding(YAML_INVALID, message, (at, at), fix, _advice(error, changes))
-    yield found._replace(effect=_effect(subject))
+    return subject.finding(YAML_INVALID, message, (at, at), fix, _advice(error, changes))
 
 
 def _advice(error: YamlError, changes: list[TextChange]) -> str:
@@ -101,12 +99,8 @@ def _advice(error: YamlError, changes: list[TextChange]) -> str:
 
 def _misshapen(subject: Subject) -> Finding | None:
     """A fault of layout, which quotes would hide and not mend."""
-    frontmatter = subject.frontmatter
-    if frontmatter.end - frontmatter.start >= _MOST_MENDED:
-        return None
-    for entry in _ENTRY.finditer(subject.text, frontmatter.start, frontmatter.end):
-        fault = None if _parses(entry[0]) else _layout_fault(entry[0])
-        if fault:
+    for entry in _unparsed_entries(subject):
+        if fault := _layout_fault(entry[0]):
             offset, problem, advice = fault
             at = entry.start() + offset
             message = f"The frontmatter is not valid YAML: {problem}."
@@ -128,7 +122,7 @@ def _layout_fault(entry: str) -> tuple[int, str, str] | None:
     if value.startswith("[") and "]" not in entry:
         return pair.start("value"), f"the list of {key} is never closed", "Close it with ]."
     items = list(_ITEM.finditer(entry))
-    if value and items and key in _LIST_FIELDS:
+    if value and items and key in LIST_FIELDS:
         advice = "Put every item on a line of its own, below the key."
         return items[0].end(1), f"{key} has both a value and a list", advice
     has_only_items = len(items) == len(entry.strip().splitlines()) - 1
@@ -154,14 +148,13 @@ def _plainly(subject: Subject, error: YamlError, at: int) -> str:
 
     line = subject.markdown.line_around(at)
     if pair := _PAIR.match(line):
+        key = pair["key"]
         if "：" in pair["colon"]:
-            return f"{pair['key']} is followed by a full-width colon, and YAML needs : and a space"
+            return f"{key} is followed by a full-width colon, and YAML needs : and a space"
         if odd := re.search(r":([\xa0\u3000])", pair["colon"]):
-            return (
-                f"{pair['key']}: is followed by U+{ord(odd[1]):04X}, which only looks like a space"
-            )
+            return f"{key}: is followed by U+{ord(odd[1]):04X}, which only looks like a space"
         if pair["colon"].endswith(":") and pair["value"]:
-            return f"{pair['key']}: needs a space after its colon"
+            return f"{key}: needs a space after its colon"
     if error.kind is YamlFault.COLON_IN_VALUE:
         return "a colon and a space stand inside a value that is not quoted"
     if error.kind is YamlFault.UNCLOSED_QUOTE:
@@ -175,14 +168,12 @@ def _repaired(subject: Subject, error: YamlError) -> Iterator[Finding]:
         after = subject.changed(changes).header.frontmatter
         if changes and not after.error and repr(after.values) == repr(subject.values):
             faults = (Fault(start, end, _needs_quotes(subject, start)) for start, end, _ in changes)
-            yield from subject.line_by_line(
-                YAML_REPAIRED, faults, subject.fix(changes, is_safe=True)
-            )
+            fix = subject.fix(changes, is_safe=True)
+            yield from subject.line_by_line(YAML_REPAIRED, faults, fix)
             return
     at = subject.offset(error.line, error.column)
-    yield subject.finding(
-        YAML_REPAIRED, f"The frontmatter is not valid YAML as written: {error.problem}.", (at, at)
-    )
+    message = f"The frontmatter is not valid YAML as written: {error.problem}."
+    yield subject.finding(YAML_REPAIRED, message, (at, at))
 
 
 def _needs_quotes(subject: Subject, at: int) -> str:
@@ -207,16 +198,18 @@ def _agents_repair(subject: Subject) -> list[TextChange]:
     return changes
 
 
+def _unparsed_entries(subject: Subject) -> Iterator[re.Match[str]]:
+    """The top-level entries that do not parse on their own. A huge frontmatter is left alone."""
+    frontmatter = subject.frontmatter
+    if frontmatter.end - frontmatter.start < _MOST_MENDED:
+        entries = _ENTRY.finditer(subject.text, frontmatter.start, frontmatter.end)
+        yield from (entry for entry in entries if not _parses(entry[0]))
+
+
 def mending(subject: Subject) -> list[TextChange]:
-    """Changes to each top-level entry that does not parse on its own."""
-    start = subject.frontmatter.start
-    end = subject.frontmatter.end
-    if end - start >= _MOST_MENDED:
-        return []
+    """The changes that would make each top-level entry parse."""
     changes = []
-    for entry in _ENTRY.finditer(subject.text, start, end):
-        if _parses(entry[0]):
-            continue
+    for entry in _unparsed_entries(subject):
         for first, last, text in _mended(entry[0].rstrip(), subject.newline):
             changes.append(TextChange(entry.start() + first, entry.start() + last, text))
     return changes
@@ -276,11 +269,8 @@ def _repeated_keys(subject: Subject) -> Iterator[Finding]:
     frontmatter = subject.frontmatter
     for key in list(dict.fromkeys(frontmatter.repeated_keys))[:10]:
         entries = _ENTRY.finditer(subject.text, frontmatter.start, frontmatter.end)
-        copies = [entry for entry in entries if entry[0].startswith(f"{key}:")]
-        if len(copies) > 1:
-            message = (
-                f"{key} is set again on line {subject.header.line_of(key)}, so this value is lost."
-            )
-            yield subject.finding(
-                REPEATED_KEY, message, (copies[0].start(), copies[0].start() + len(key))
-            )
+        starts = [entry.start() for entry in entries if entry[0].startswith(f"{key}:")]
+        if len(starts) > 1:
+            line = subject.header.line_of(key)
+            message = f"{key} is set again on line {line}, so this value is lost."
+            yield subject.finding(REPEATED_KEY, message, (starts[0], starts[0] + len(key)))

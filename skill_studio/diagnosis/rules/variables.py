@@ -71,13 +71,14 @@ def unknown_variables(subject: Subject) -> Iterator[Finding | Deferred]:
         if is_filled or is_inside or not _is_used(subject, match, name) or is_explained(name):
             continue
         at = match.start() - 1 if follows_dollar else match.start()
-        message = _message(text[at : match.end()], name, known, subject)
+        message = _message(subject, text[at : match.end()], name)
         faults.append(Fault(at, match.end(), message))
         if not _breaks_a_step(subject, match, is_misspelt=name in known):
             doubtful.add(faults[-1])
         if better := _better(name, known):
             changes.append(TextChange(at, match.end(), better))
-            if not _is_only_respelt(match, better):
+            # Respelling the same variable is always right, unless it loses a default value.
+            if ":-" in match[0] or not _is_same_variable(match, better):
                 needed.append(_path_meant(subject, match, better))
     can_mend = None not in needed and len(changes) == len(faults)
     fix = subject.fix(changes) if can_mend else None
@@ -140,11 +141,6 @@ def _is_explained(text: str, name: str) -> bool:
     return bool(re.search(rf"{name}(?:{_EXPLAINS}|\b(?<![\w${{]{name})(?<!\{{ {name}))", text))
 
 
-def _is_only_respelt(match: re.Match[str], better: str) -> bool:
-    """Whether the better form is of the same variable, and loses no default value."""
-    return _is_same_variable(match, better) and ":-" not in match[0]
-
-
 def _is_same_variable(match: re.Match[str], better: str) -> bool:
     return better == "$ARGUMENTS" or better[2:-1] in match.groups()
 
@@ -184,7 +180,8 @@ def _better(name: str, known: Mapping[str, str | None]) -> str:
     return f"${{{wanted}}}" if wanted in known else ""
 
 
-def _message(written: str, name: str, known: Mapping[str, str | None], subject: Subject) -> str:
+def _message(subject: Subject, written: str, name: str) -> str:
+    known = subject.variables
     if name in known:
         return f"{written} is not filled in, because only the exact form ${{{name}}} is."
     if name in (_NAMES.plugin_root, _NAMES.plugin_data) and known:

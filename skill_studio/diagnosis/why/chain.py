@@ -31,11 +31,7 @@ class StageStatus(StrEnum):
 
     @property
     def glyph(self) -> str:
-        return {
-            StageStatus.PASSED: "✓",
-            StageStatus.BLOCKED: "✗",
-            StageStatus.NOT_CHECKED: "?",
-        }.get(self, "·")
+        return {"passed": "✓", "blocked": "✗", "not-checked": "?", "not-reached": "·"}[self]
 
 
 class ChainLink(NamedTuple):
@@ -49,10 +45,8 @@ def blocker(catalog: Catalog, skill: Skill, findings: list[Finding]) -> Finding 
     deciding = None
     if skill.reason and skill.state is not State.ACTIVE:
         deciding = cause_of(skill, skill.reason)
-    if deciding is Cause.DESCRIPTIONS_OMITTED:
-        # The agent lists every skill so, and its model still opens them.
-        deciding = None
-    if deciding is Cause.PRELOADED:
+    if deciding in (Cause.DESCRIPTIONS_OMITTED, Cause.PRELOADED):
+        # The model still opens the one, and starts with the text of the other.
         deciding = None
 
     def blocks(found: Finding) -> bool:
@@ -62,11 +56,8 @@ def blocker(catalog: Catalog, skill: Skill, findings: list[Finding]) -> Finding 
             return reached_by(catalog, skill.name, Caller.MODEL) is not skill
         if found.cause is Cause.PATHS_NEVER_MATCH:
             return skill.state is State.STANDBY
-        return (
-            found.cause is deciding
-            or found.severity is Severity.ERROR
-            or CAUSES[found.cause].blocks
-        )
+        is_error = found.severity is Severity.ERROR
+        return is_error or found.cause is deciding or CAUSES[found.cause].blocks
 
     def order(found: Finding) -> tuple[int, int, bool]:
         return _ORDER.index(CAUSES[found.cause].stage), found.severity.rank, found.fix is None
@@ -106,7 +97,8 @@ def _passed(catalog: Catalog, skill: Skill, stage: Stage) -> str:
         return "Preloaded, so it needs no call"
     match stage:
         case Stage.FOUND:
-            return f"{skill.tier.label}: {_place(catalog, skill)}"
+            place = catalog.world.pretty(skill.path) if skill.path else skill.root.group
+            return f"{skill.tier.label}: {place or 'built into the agent'}"
         case Stage.PARSED:
             return _parsed(skill)
         case Stage.NAME:
@@ -122,12 +114,6 @@ def _passed(catalog: Catalog, skill: Skill, stage: Stage) -> str:
     if admission.outcome is Outcome.ASKS and admission.reason:
         return admission.reason.text.removesuffix(".")
     return "The model can call it without asking"
-
-
-def _place(catalog: Catalog, skill: Skill) -> str:
-    if skill.path:
-        return catalog.world.pretty(skill.path)
-    return skill.root.group or "built into the agent"
 
 
 def _parsed(skill: Skill) -> str:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from skill_studio.core.cause import Cause
@@ -76,7 +75,9 @@ def _predicted(
     if not copies:
         absence = why_absent(catalog, name)
         # The file that seems to be left out may be reached by another path.
-        copies = _copies_at(catalog, absence.finding.path)
+        left_out = absence.finding.path
+        if left_out and left_out.name == SKILL_FILE:
+            copies = catalog.named(str(left_out))
         if not copies:
             return _of_nothing(catalog, name, absence)
     if copies[0].is_connected_server:
@@ -94,13 +95,15 @@ def _predicted(
     of_others = [found for other in others for found in checker.of(other)]
     doubts = [] if blocked_by else list(unknowns.assumptions(now, skill))
     elsewhere = None
-    if skill.state is State.NOT_LOADED and isinstance(subject, str) and _is_name(catalog, name):
+    is_name = isinstance(subject, str) and catalog.spelt(name) in catalog.by_name
+    if is_name and skill.state is State.NOT_LOADED:
         elsewhere = unknowns.sighting(now, name)
     if elsewhere:
         doubts.append(elsewhere)
     findings = [*own, *doubts, *of_others, *_bearing_on(now, copies, checker.problems())]
     findings.sort(key=lambda found: (found is not blocked_by, found.severity.rank))
-    verdict = _with_doubts(_verdict(skill, blocked_by, findings, answer), doubts)
+    verdict = _verdict(skill, blocked_by, findings, answer)
+    verdict += "".join(f" {doubt.message}" for doubt in doubts)
     slip = deciding_slip(catalog, name, copies[0], findings)
     if slip:
         verdict = slip.verdict
@@ -131,16 +134,6 @@ def _copies_meant(catalog: Catalog, subject: str | Skill) -> list[Skill]:
     return copies if copies and copies[0].id == skill.id else [skill]
 
 
-def _copies_at(catalog: Catalog, file: Path | None) -> list[Skill]:
-    if file is None or file.name != SKILL_FILE:
-        return []
-    return catalog.named(str(file))
-
-
-def _is_name(catalog: Catalog, asked: str) -> bool:
-    return catalog.spelt(asked) in catalog.by_name
-
-
 def _other_name(catalog: Catalog, asked: str, skill: Skill) -> str:
     """A sentence that gives a loaded skill's name, to one who asked by a name it does not have."""
     if not skill.state.is_loaded or catalog.named(asked):
@@ -162,18 +155,12 @@ def _meant_first(copies: list[Skill]) -> list[Skill]:
     return copies
 
 
-def _with_doubts(verdict: str, doubts: list[Finding]) -> str:
-    return " ".join([verdict, *(doubt.message for doubt in doubts)])
-
-
 def _touched(catalog: Catalog, copies: list[Skill], file: str) -> tuple[Skill, FileAnswer, Catalog]:
     """The copy that the file wakes, or else the first; what it does; and the catalog afterwards."""
     first, *others = copies
     answer, after = touch(catalog, first, file)
-    if not answer.wakes:
-        for skill in others:
-            if not skill.state.can_wake:
-                continue
+    for skill in others:
+        if skill.state.can_wake and not answer.wakes:
             its_answer, woken = touch(catalog, skill, file)
             if its_answer.wakes:
                 return skill, its_answer, woken
@@ -251,12 +238,11 @@ def _bearing_on(
 def _verdict(
     skill: Skill, blocked_by: Finding | None, findings: list[Finding], file: FileAnswer | None
 ) -> str:
-    if blocked_by and file and file.wakes:
-        return f"{file.text} {blocked_by.message}"
+    woken = f"{file.text} " if file and file.wakes else ""
     if blocked_by:
-        return blocked_by.message
-    if file and file.wakes:
-        verdict = f"{file.text} Nothing else on disk blocks {skill.name}."
+        return woken + blocked_by.message
+    if woken:
+        verdict = f"{woken}Nothing else on disk blocks {skill.name}."
     elif skill.reason and skill.cause is Cause.PRELOADED:
         verdict = f"Nothing on disk blocks {skill.name}. {skill.reason.text}"
     else:
@@ -265,7 +251,7 @@ def _verdict(
     problems = [found for found in findings if found.is_problem]
     if any(found.cause is Cause.SHADOWED and found.skill_id != skill.id for found in problems):
         return f"{verdict} But another copy of that name is shadowed, and never runs."
-    count = len({found.code for found in problems})
-    if count:
+    if problems:
+        count = len({found.code for found in problems})
         return f"{verdict} But see {plural(count, 'problem')} below."
     return verdict

@@ -18,14 +18,13 @@ class Slip(NamedTuple):
 
     def first_of(self, findings: list[Finding]) -> list[Finding]:
         """The findings with this one first, and no offer to switch on one plugin of many."""
-        rest = [
-            found._replace(fix=None, advice="Mend the settings file first.")
-            if found.cause is Cause.PLUGIN_DISABLED
-            else found
-            for found in findings
-            if found is not self.finding
-        ]
-        return [self.finding, *rest]
+        ordered = [self.finding]
+        for found in findings:
+            if found.cause is Cause.PLUGIN_DISABLED:
+                ordered.append(found._replace(fix=None, advice="Mend the settings file first."))
+            elif found is not self.finding:
+                ordered.append(found)
+        return ordered
 
 
 def deciding_slip(
@@ -52,9 +51,9 @@ def _effect(catalog: Catalog, file: JsonFile, name: str, skill: Skill | None) ->
         would_be = after.named(name)
         return f"Otherwise {name} would be {would_be[0].state}." if would_be else ""
     now, then = before.by_id.get(skill.id), after.by_id.get(skill.id)
-    if now and then and then.state is not now.state:
-        return f"That leaves {skill.name} {now.state}, where it would be {then.state}."
     if now and then:
+        if then.state is not now.state:
+            return f"That leaves {skill.name} {now.state}, where it would be {then.state}."
         for reason in then.reasons:
             if not now.has_cause(reason.cause):
                 return f"With the file mended, this would hold for {skill.name}: {reason.text}"

@@ -24,12 +24,15 @@ def explain_past(catalog: Catalog, subject: str | Skill, past: PastConversation)
     story = past.story_of(name)
     if not past.listings and not story.was_called:
         lead = f"The log of {past.title} holds no listing, so it cannot tell."
-        return replace(
-            today, headline=lead, sequel=f"Today: {today.verdict}", basis=Basis(lead=lead)
-        )
+        sequel = f"Today: {today.verdict}"
+        return replace(today, headline=lead, sequel=sequel, basis=Basis(lead=lead))
 
-    change = _changed_since(catalog, today, past, story)
-    cause, reason = _cause(today, past, story, change, Since(catalog, past.started).removal)
+    since = Since(catalog, past.started)
+    copies = list(today.copies)
+    change = since.own_change(copies)
+    if not change and copies and story.entry is None:
+        change = since.moved(copies)
+    cause, reason = _cause(today, past, story, change, since.removal)
     state = state_shown(story.entry is not None or story.was_called, story.is_described)
     if story.was_called and story.entry is None:
         state = State.ACTIVE
@@ -47,24 +50,9 @@ def explain_past(catalog: Catalog, subject: str | Skill, past: PastConversation)
         chain=_chain(story),
         causes=causes,
         basis=Basis(Evidence.LOGGED, how, state=state),
-        seen_blocked=not story.was_called and _was_kept_away(story),
+        seen_blocked=not story.was_called and (story.was_refused or not story.is_described),
         today="" if cause and cause is today.blocked_by else today.verdict,
     )
-
-
-def _was_kept_away(story: Story) -> bool:
-    return story.was_refused or not story.is_described
-
-
-def _changed_since(
-    catalog: Catalog, today: Explanation, past: PastConversation, story: Story
-) -> str:
-    since = Since(catalog, past.started)
-    copies = list(today.copies)
-    change = since.own_change(copies)
-    if copies and story.entry is None:
-        return change or since.moved(copies)
-    return change
 
 
 def _cause(

@@ -85,15 +85,15 @@ def try_prompt(catalog: Catalog, skill: Skill, prompt: str, index: Index | None)
     """Where the skill ranks for a prompt. `index` is used if it is of this very catalog."""
     if index is None or index.catalog is not catalog:
         index = Index(catalog)
-    standing = index.standing(prompt, skill)
+    rank = index.rank(prompt, skill)
     ranking = index.match(prompt, 5)
     if skill.state.is_listed:
-        text = f"{skill.name} {standing.summary}."
-        if standing.is_close_call:
+        text = f"{skill.name} {rank.summary}."
+        if rank.is_close_call:
             text += " It is a close call."
         if skill.state is State.NAME_ONLY:
             text += " It competes by its name alone."
-        return PromptAnswer(standing.place, text, ranking)
+        return PromptAnswer(rank.place, text, ranking)
     fits = any(each.skill.id == skill.id for each in ranking.blocked)
     if skill.state is State.UNKNOWN:
         text = f"The files cannot tell whether the model is told of {skill.name}."

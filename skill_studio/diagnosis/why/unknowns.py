@@ -3,6 +3,7 @@
 import os
 from collections import deque
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 from skill_studio.core.cause import Cause
@@ -76,7 +77,8 @@ def sighting(catalog: Catalog, name: str) -> Finding | None:
     own = composed(name.replace("\\", "/").rstrip("/").replace(":", "/").rpartition("/")[2])
     known = {skill.real_path for skill in catalog.skills}
     for doubt in (*catalog.survey.sources_for(name), *_plugins(catalog, name)):
-        for file in _skill_files(doubt.folders):
+        folders = chain.from_iterable(map(_folders_down_to_skills, doubt.folders))
+        for file in filter(os.path.isfile, (folder / SKILL_FILE for folder in folders)):
             real_file = real(file)
             if real_file not in known and own in _names_of(catalog, file, real_file):
                 message = (
@@ -102,10 +104,9 @@ def _plugins(catalog: Catalog, name: str) -> Iterator[Doubt]:
 
 def _servers(catalog: Catalog) -> Iterator[Doubt]:
     """The servers that were not asked, or gave no answer."""
+    servers = [row for row in catalog.skills if row.kind is Kind.SERVER]
     for cause, state in _UNHEARD.items():
-        names = [
-            row.name for row in catalog.skills if row.kind is Kind.SERVER and row.cause is cause
-        ]
+        names = [server.name for server in servers if server.cause is cause]
         if not names:
             continue
         noun = "server" if len(names) == 1 else "servers"
@@ -123,12 +124,6 @@ def _closed_places(catalog: Catalog) -> Iterator[Path]:
     for root in catalog.survey.roots:
         if root.path and (root.tier is not Tier.PLUGIN or root.plugin_id):
             yield from filter(unreadable_reason, _folders_down_to_skills(root.path))
-
-
-def _skill_files(folders: tuple[Path, ...]) -> Iterator[Path]:
-    for top in folders:
-        files = (folder / SKILL_FILE for folder in _folders_down_to_skills(top))
-        yield from filter(os.path.isfile, files)
 
 
 def _folders_down_to_skills(top: Path) -> Iterator[Path]:
