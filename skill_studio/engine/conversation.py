@@ -245,11 +245,9 @@ def _with_nested(catalog: Catalog, holders: tuple[str, ...]) -> Survey:
     survey = catalog.survey
     if not holders:
         return survey
-    skills = [skill for skill in survey.skills if not _is_held_by(skill, holders)]
+    skills = [
+        each for each in survey.skills if not (each.root.is_nested and each.root.scope in holders)
+    ]
     for holder in holders:
         skills += catalog.rules.scanner.read_nested(survey, holder, catalog.reader)
     return replace(survey, skills=tuple(skills))
-
-
-def _is_held_by(skill: Skill, holders: tuple[str, ...]) -> bool:
-    return skill.root.is_nested and skill.root.scope in holders

@@ -97,7 +97,7 @@ class Driver(ABC):
 
     @abstractmethod
     def ask(self, catalog: Catalog, environment: ClientEnvironment) -> Answer:
-        """Start the client, leaving the user's files as they are."""
+        """What the client offers. Starting it leaves the user's files as they are."""
 
     @abstractmethod
     def expected(self, catalog: Catalog) -> list[ListedSkill]:

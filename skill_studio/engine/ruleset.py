@@ -118,11 +118,11 @@ class Scanner(ABC):
 
     @abstractmethod
     def survey(self, world: World, reader: Reader, extras: SurveyInputs) -> Survey:
-        """Read the disk."""
+        """What the agent finds on disk."""
 
     @abstractmethod
     def read_skill(self, found: Found, root: Root, reader: Reader) -> Skill:
-        """Name and describe one file as if it stood in `root`."""
+        """The skill that one file would be if it stood in `root`."""
 
     def read_nested(self, survey: Survey, holder: str, reader: Reader) -> list[Skill]:
         """The undiscovered skills of a folder below the working folder."""
@@ -150,7 +150,7 @@ class Lister(ABC):
 
     @abstractmethod
     def settle(self, survey: Survey, progress: ActivationState) -> list[Skill]:
-        """Give every skill its state and handles, in listing order. The budget comes after."""
+        """Every skill with its state and handles, in listing order. The budget comes after."""
 
     @abstractmethod
     def allocate(self, survey: Survey, skills: Sequence[Skill]) -> Listing:

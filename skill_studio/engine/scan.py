@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
-from skill_studio.core.cause import Cause, Reason, Rival
+from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.header import Header
 from skill_studio.core.skill import SKILL_FILE, Kind, Root, Skill, State, Tier
 from skill_studio.engine.ruleset import About
@@ -47,22 +47,6 @@ def blocked(skills: Iterable[Skill], state: State, reason: Reason) -> Iterator[S
     """The skills of a place that is not read, marked so. A fault of their own becomes a note."""
     for skill in skills:
         yield skill._replace(state=state, reason=reason, notes=skill.reasons)
-
-
-def drop_same_files(skills: Iterable[Skill], world: World) -> Iterator[Skill]:
-    """The skills, with each later path to one file marked as a duplicate."""
-    first: dict[str, Skill] = {}
-    for skill in skills:
-        winner = skill
-        if skill.state is State.ACTIVE and skill.real_path:
-            winner = first.setdefault(skill.real_path, skill)
-        if winner is not skill:
-            place = world.pretty(winner.path or "")
-            text = f"It is the same file as {place}, which loaded first, as {winner.name}."
-            skill = skill.because(
-                State.DUPLICATE, Reason(Cause.SAME_FILE, text, facts=Rival(winner.id))
-            )
-        yield skill
 
 
 def unread_skills(
@@ -129,3 +113,20 @@ def server_row(server: Server) -> Skill:
         return row.because(State.OFF, Reason(Cause.SERVER_DISABLED, text, server.off_by.path))
     text = f"The server {server.name} is configured, and is never started unless you ask."
     return row.because(State.UNKNOWN, Reason(Cause.NOT_CONNECTED, text))
+
+
+def server_rows(servers: Iterable[Server], world: World) -> Iterator[Skill]:
+    """The rows that stand in the catalog for the skills that configured servers may serve."""
+    for server in servers:
+        name = server.name
+        root = Root(Tier.MCP, group=name)
+        row = Skill(server.id, name, root, server.path, kind=Kind.SERVER, description=server.target)
+        if server.off_by:
+            place = world.pretty(server.off_by.path)
+            if server.off_by.setting:
+                place += f" ({server.off_by.setting})"
+            text = f"The server {name} is switched off by {place}."
+            yield row.because(State.OFF, Reason(Cause.SERVER_DISABLED, text, server.off_by.path))
+        else:
+            text = f"The server {name} is configured, and is never started unless you ask."
+            yield row.because(State.UNKNOWN, Reason(Cause.NOT_CONNECTED, text))

@@ -80,10 +80,11 @@ def connection_summary(report: ServerReport) -> str:
 
 def served_files(catalog: Catalog, skill: Skill) -> tuple[str, ...]:
     """The names of a served skill's files. Only its skill file was fetched."""
-    served = ((report, each) for report in catalog.survey.extras.reports for each in report.skills)
-    return next(
-        (each.files for report, each in served if _id_of(report.server, each) == skill.id), ()
-    )
+    for report in catalog.survey.extras.reports:
+        for served in report.skills:
+            if _id_of(report.server, served) == skill.id:
+                return served.files
+    return ()
 
 
 def _switched_off(row: Skill, server: Server, world: World) -> Skill:
@@ -175,17 +176,13 @@ def _prompt_row(rules: RuleSet, server: Server, prompt: ServedPrompt) -> Skill:
     )
 
 
-def _hint(name: str, prompt: ServedPrompt) -> str:
-    return f"<{name}>" if name in prompt.required else f"[{name}]"
-
-
 def _as_file(rules: RuleSet, prompt: ServedPrompt) -> bytes:
     """A prompt in the form of a skill file, so that it is previewed and costed in the same way."""
-    hint = " ".join(_hint(name, prompt) for name in prompt.arguments)
+    hints = (f"<{name}>" if name in prompt.required else f"[{name}]" for name in prompt.arguments)
     fields = {
         "description": prompt.description,
         "arguments": prompt.arguments,
-        "argument-hint": hint,
+        "argument-hint": " ".join(hints),
     }
     head = "".join(
         f"{key}: {json.dumps(value, ensure_ascii=False)}\n"

@@ -35,7 +35,7 @@ def _steps(catalog: Catalog) -> Iterator[str]:
 
 
 def complete_path(world: World, typed: str) -> str | None:
-    """One more part of a path. Hidden names are offered only after a dot."""
+    """The typed path with its last part completed. Hidden names are offered only after a dot."""
     folder, slash, start = typed.rpartition("/")
     for entry in list_folder(world.path(folder + slash)):
         is_hidden = entry.name.startswith(".") and not start

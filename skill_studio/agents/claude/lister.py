@@ -70,7 +70,7 @@ class ClaudeLister(Lister):
         return as_agents_see(survey, [restrictions.applied(skill) for skill in settled])
 
     def contest(self, at_start: list[Skill], later: list[Skill], world: World) -> Iterable[Skill]:
-        """Settle the names, in listing order. `later` holds conditional and discovered skills."""
+        """The named skills in listing order. `later` holds conditional and discovered ones."""
         aliases: dict[str, Skill] = {}
         if world.added_dirs:
             awake = [skill for skill in later if skill.state is State.ACTIVE]

@@ -93,18 +93,15 @@ def _printable_run(run: re.Match[str]) -> str:
 
 
 def _is_hidden(char: str) -> bool:
-    is_control = unicodedata.category(char) in _HIDDEN_CATEGORIES
-    return is_control or _is_unassigned(char) or bool(_INVISIBLE.match(char))
+    category = unicodedata.category(char)
+    is_unassigned = category == "Cn" and not _is_new_emoji(char)
+    return category in _HIDDEN_CATEGORIES or is_unassigned or bool(_INVISIBLE.match(char))
 
 
 def _is_emoji(char: str) -> bool:
     return char > "\x7f" and (
         unicodedata.category(char)[0] == "S" or char in "‼⁉ℹ〰〽" or _is_new_emoji(char)
     )
-
-
-def _is_unassigned(char: str) -> bool:
-    return unicodedata.category(char) == "Cn" and not _is_new_emoji(char)
 
 
 def _is_new_emoji(char: str) -> bool:

@@ -155,7 +155,7 @@ def _is_named_so(own: str, name: str) -> bool:
 
 
 def known_projects(world: World) -> list[Path]:
-    """The folders that it has been started in. Those with a log come first, the latest first."""
+    """The folders that the agent was started in. Those with a log come first, the latest first."""
     recorded = as_dict(read_json(state_file(world), Reader()).data.get("projects"))
     return [Path(text) for text in (*ClaudeLogIndex(world).starting_folders(), *recorded)]
 
@@ -259,13 +259,13 @@ class ClaudeLogParser(LogParser):
     def _user(self, row: dict[str, Any], content: object, after_caveat: bool) -> None:
         for block in _blocks(content, "tool_result"):
             at = self._calls.pop(as_text(block.get("tool_use_id")), None)
-            if (
-                at is not None
-                and block.get("is_error")
-                and isinstance(run := self.log.events[at], LoggedRun)
-            ):
+            if at is None or not block.get("is_error"):
+                continue
+            run = self.log.events[at]
+            if isinstance(run, LoggedRun):
                 self.log.events[at] = run._replace(failed=True)
-        for text in [content] if isinstance(content, str) else _texts(content):
+        texts = [as_text(block.get("text")) for block in _blocks(content, "text")]
+        for text in [content] if isinstance(content, str) else texts:
             self._after_caveat = text.startswith(_LOCAL_COMMAND)
             typed = LoggedRun(self._when, "", Caller.USER, as_text(row.get("uuid")))
             if command := _COMMAND.match(text):
@@ -279,10 +279,6 @@ class ClaudeLogParser(LogParser):
 
 def _blocks(content: object, kind: str) -> Iterator[dict[str, Any]]:
     return (block for block in map(as_dict, as_list(content)) if block.get("type") == kind)
-
-
-def _texts(content: object) -> list[str]:
-    return [as_text(block.get("text")) for block in _blocks(content, "text")]
 
 
 def _seconds(timestamp: object) -> float:

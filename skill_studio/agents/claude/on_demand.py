@@ -27,12 +27,8 @@ if TYPE_CHECKING:
     )
     from skill_studio.agents.claude.shell import approval
 
-_SUB_PACKAGES = {
-    **dict.fromkeys(
-        ("contents", "layout", "loading", "market", "schema", "validation"), ".plugins"
-    ),
-    "approval": ".shell",
-}
+_OF_PLUGINS = ("contents", "layout", "loading", "market", "schema", "validation")
+_SUB_PACKAGES = {"approval": ".shell", **dict.fromkeys(_OF_PLUGINS, ".plugins")}
 __all__ = [
     "approval",
     "bundled_log",

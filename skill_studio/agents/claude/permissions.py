@@ -37,7 +37,7 @@ def permission_mode(survey: Survey) -> tuple[Mode, str]:
 
 
 class SkillPermissions:
-    """The rules for the Skill tool."""
+    """The allow and deny rules for the Skill tool."""
 
     def __init__(self, settings: Settings) -> None:
         self._allowed = _skill_rules(settings, "allow")

@@ -17,19 +17,12 @@ from skill_studio.agents.claude.plugins.places import (
 from skill_studio.agents.claude.servers import configured_servers
 from skill_studio.agents.claude.settings import read_settings, usage_scores, use_counts
 from skill_studio.agents.claude.sub_agents import with_sub_agents
-from skill_studio.core.cause import Cause, Reason
+from skill_studio.core.cause import Cause, Reason, Rival
 from skill_studio.core.header import Header
 from skill_studio.core.skill import Kind, Root, Skill, State, Tier
 from skill_studio.core.text import JS_SPACE, utf16_head, utf16_length
 from skill_studio.engine.ruleset import Scanner
-from skill_studio.engine.scan import (
-    blocked,
-    depth_miss,
-    drop_same_files,
-    read_header,
-    server_row,
-    unread_skills,
-)
+from skill_studio.engine.scan import blocked, depth_miss, read_header, server_rows, unread_skills
 from skill_studio.engine.survey import Doubt, Survey, SurveyInputs, closed_source
 from skill_studio.sources.folders import Found, unreadable_reason
 from skill_studio.sources.json_files import JsonFile, read_json
@@ -68,7 +61,7 @@ class ClaudeScanner(Scanner):
         unread = places.unread_roots(world, settings, roots, self.about.title)
         skills += unread_skills(unread, skills, self.read_skill, reader)
         servers, server_files = configured_servers(world, state, settings, plugins, reader)
-        skills += map(server_row, servers)
+        skills += server_rows(servers, world)
 
         records = (*plugin_files, state, *server_files)
         searched = (
@@ -258,18 +251,29 @@ def _beside_plugins(
 
 
 def _each_file_once(skills: list[Skill], world: World) -> Iterator[Skill]:
-    """The skills, with each later path to one file marked as a duplicate.
+    """The skills, with each later path to one file marked as a duplicate."""
+    first: dict[str, Skill] = {}
+    for skill in skills:
+        winner = skill
+        if skill.state is State.ACTIVE and skill.real_path:
+            winner = first.setdefault(skill.real_path, skill)
+        if winner is not skill and not _survives(skill, winner):
+            place = world.pretty(winner.path or "")
+            text = f"It is the same file as {place}, which loaded first, as {winner.name}."
+            reason = Reason(Cause.SAME_FILE, text, facts=Rival(winner.id))
+            skill = skill.because(State.DUPLICATE, reason)
+        yield skill
 
-    But a plugin's skill survives a project's link, or one that waits. Its commands always do.
+
+def _survives(skill: Skill, winner: Skill) -> bool:
+    """Whether it loads although an earlier path led to its file.
+
+    A plugin's skill survives a project's link, or one that waits. Its commands always do.
     """
-    by_id = {skill.id: skill for skill in reversed(skills)}
-    for skill, checked in zip(skills, drop_same_files(skills, world), strict=True):
-        if checked is not skill and skill.tier is Tier.PLUGIN and checked.reason:
-            twin = by_id[checked.reason.rival_id]
-            must_wait = twin.tier is not Tier.PLUGIN and twin.header.condition
-            if must_wait or twin.tier is Tier.PROJECT or skill.kind is not Kind.SKILL:
-                checked = skill
-        yield checked
+    if skill.tier is not Tier.PLUGIN:
+        return False
+    must_wait = winner.tier is not Tier.PLUGIN and bool(winner.header.condition)
+    return must_wait or winner.tier is Tier.PROJECT or skill.kind is not Kind.SKILL
 
 
 def _with_unique_ids(skills: list[Skill]) -> Iterator[Skill]:

@@ -9,7 +9,7 @@ from typing import Any
 
 from skill_studio.agents.claude.plugins.layout import Entry, read_plugin
 from skill_studio.agents.claude.plugins.marketplaces import Marketplace, Marketplaces
-from skill_studio.agents.claude.plugins.places import RECORDS_FILE
+from skill_studio.agents.claude.plugins.places import INLINE, RECORDS_FILE, SKILLS_DIR, SYNCED
 from skill_studio.agents.claude.settings import managed_only, without_project
 from skill_studio.core import shapes
 from skill_studio.core.cause import Cause, Reason
@@ -30,7 +30,7 @@ from skill_studio.sources.repository import project_folders
 from skill_studio.sources.settings import Setting, Settings
 from skill_studio.sources.world import World
 
-_NOT_MARKETPLACES = ("builtin", "inline", "skills-dir", "synced")
+_NOT_MARKETPLACES = ("builtin", INLINE, SKILLS_DIR, SYNCED)
 _PROJECT_SCOPES = ("project", "local")
 _ROW_TEXTS = "installPath projectPath version resolvedVersion installedAt lastUpdated gitCommitSha"
 _ROW = record(
@@ -74,7 +74,7 @@ class Installed:
                 yield plugin
 
     def entry(self, plugin_id: str) -> Entry:
-        """Its marketplace's entry. A copy in the cache goes by what that said at the install."""
+        """A plugin's entry in its marketplace; for a cached copy, as it was at the install."""
         name, _, marketplace = plugin_id.rpartition("@")
         market = self.marketplaces[marketplace]
         entry = market.entry(name)
@@ -229,9 +229,8 @@ class Installed:
                 f"The plugin {plugin.id} has no record of an install. Its copy in the cache "
                 "loads only if it is of the marketplace's present commit."
             )
-        return plugin.because(
-            state, Reason(Cause.PLUGIN_NOT_INSTALLED, said, switch.path, plugin.id)
-        )
+        reason = Reason(Cause.PLUGIN_NOT_INSTALLED, said, switch.path, plugin.id)
+        return plugin.because(state, reason)
 
     def _other_project(self, plugin_id: str, row: Row, switch: Setting | None) -> Reason:
         project = self.world.pretty(as_text(row.get("projectPath")))

@@ -21,7 +21,7 @@ from skill_studio.sources.repository import project_folders
 
 
 def parts(plugin: Plugin) -> dict[str, list[str]]:
-    """The names of its agents, hooks and servers. Their commands may hold secrets."""
+    """The names of a plugin's agents, hooks and servers. Their commands may hold secrets."""
     reader = Reader()
     return {
         "agents": _agents(plugin, reader),
