@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from skill_studio.agents.registry import DEFAULT_AGENT
 from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.markdown import CodeBlock
 from skill_studio.core.marked import Mark, MarkedText, Replacement
@@ -40,8 +41,8 @@ SHELL_NOT_ALLOWED = LintRule(
     Cause.SHELL_NOT_ALLOWED,
     Severity.HINT,
     Stage.CALLABLE,
-    when="A shell snippet is denied, or is not [pre-approved](dev/claude.md#snippets) and the "
-    "permission mode is not auto.",
+    when=f"A shell snippet is denied, or is not [pre-approved](dev/{DEFAULT_AGENT}.md#snippets) "
+    "and the permission mode is not auto.",
     effect="The skill aborts before the model sees any of it.",
     advice="Give allowed-tools the rule that it lacks, or move the command into a script and "
     "allow that.",
