@@ -10,8 +10,7 @@ from pathlib import Path
 
 from skill_studio.core import limits
 from skill_studio.core.cause import Cause, Reason
-from skill_studio.core.skill import SKILL_FILE
-from skill_studio.core.skill import is_skill_file as is_skill_file
+from skill_studio.core.skill import SKILL_FILE, is_skill_file
 from skill_studio.sources.folders import (
     NEVER_ENTERED,
     Found,

@@ -42,8 +42,7 @@ def map_on_cores(work: Callable[[J], R], jobs: Sequence[J]) -> list[R]:
     try:
         for first in range(shares):
             if 0 < first <= len(helpers):
-                with suppress(EOFError, OSError):
-                    results[first] = helpers[first - 1][1].recv()
+                results[first] = _received(helpers[first - 1][1])
             results[first] = results[first] or list(map(work, jobs[first::shares]))
     finally:
         for process, pipe in helpers:
@@ -73,3 +72,11 @@ def _send_results(
     except BaseException:
         # The parent does the share again and reports the fault, once.
         os._exit(1)
+
+
+def _received(pipe: "_ConnectionBase") -> list[R]:
+    """A helper's results; none if it failed."""
+    results: list[R] = []
+    with suppress(EOFError, OSError):
+        results = pipe.recv()
+    return results
