@@ -42,7 +42,7 @@ _OPENING_LENGTH = 40
 
 
 def rival_copies(catalog: Catalog, skill: Skill) -> Iterator[Finding]:
-    if message := near_copies(catalog).get(skill.id):
+    if message := _near_copies(catalog).get(skill.id):
         yield finding_of(Cause.NEAR_COPY, message, skill.id, skill.path)
     if skill.tier is not Tier.BUNDLED and skill.handles and skill.name in _bundled_names(catalog):
         message = f"{catalog.rules.title} has a bundled skill named {skill.name} too."
@@ -58,7 +58,7 @@ def _bundled_names(catalog: Catalog) -> set[str]:
 
 
 @per_catalog
-def near_copies(catalog: Catalog) -> dict[str, str]:
+def _near_copies(catalog: Catalog) -> dict[str, str]:
     """The message for each near copy, by skill id. They are grouped by key, never paired."""
     groups: dict[tuple[str, ...], list[Skill]] = defaultdict(list)
     for skill in catalog.skills:
