@@ -1,6 +1,7 @@
 """Loading the same files as every agent does, and setting the results side by side."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from itertools import chain
 
 from skill_studio.agents.registry import AGENTS, rule_set
 from skill_studio.core.cause import Cause, Reason
@@ -8,7 +9,7 @@ from skill_studio.core.collation import sort_key
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import SKILL_FILE, Kind, Skill, State, Tier
 from skill_studio.diagnosis.comparison import AgentColumn, AgentComparison, AgentRow, Cell, identity
-from skill_studio.engine.catalog import Catalog
+from skill_studio.engine.catalog import Catalog, furthest_of
 from skill_studio.engine.globs import is_glob, matcher
 from skill_studio.engine.scan import blocked
 from skill_studio.engine.survey import Doubt, SurveyInputs
@@ -32,13 +33,15 @@ def compare(
         )
     columns.sort(key=lambda column: not column.is_in_use)
 
+    compared = {agent: list(filter(_is_compared, each.skills)) for agent, each in catalogs.items()}
+    # The first agent to load a file names its row.
     names: dict[str, str] = {}
-    copies: dict[str, dict[str, Skill]] = {}
-    for agent, skill in _loaded_first(catalogs):
-        name = names.setdefault(identity(skill), skill.name)
-        best = copies.setdefault(name, {})
-        if agent not in best or skill.state.distance < best[agent].state.distance:
-            best[agent] = skill
+    for skill in sorted(chain(*compared.values()), key=_is_unloaded):
+        names.setdefault(identity(skill), skill.name)
+    copies: dict[str, dict[str, Skill]] = defaultdict(dict)
+    for agent, skills in compared.items():
+        for name, skill in furthest_of((names[identity(each)], each) for each in skills).items():
+            copies[name][agent] = skill
     rows = []
     for name in sorted(copies, key=sort_key):
         cells = {each.agent: _cell(catalogs[each.agent], copies[name]) for each in columns}
@@ -46,12 +49,8 @@ def compare(
     return AgentComparison(tuple(columns), tuple(rows), catalogs, names)
 
 
-def _loaded_first(catalogs: Mapping[str, Catalog]) -> list[tuple[str, Skill]]:
-    """Each agent with each of its skills, the loaded first: the first to load a file names it."""
-    seen: list[tuple[str, Skill]] = []
-    for agent, catalog in catalogs.items():
-        seen += [(agent, skill) for skill in catalog.skills if _is_compared(skill)]
-    return sorted(seen, key=lambda pair: pair[1].state.distance >= State.DUPLICATE.distance)
+def _is_unloaded(skill: Skill) -> bool:
+    return skill.state.distance >= State.DUPLICATE.distance
 
 
 def _is_compared(skill: Skill) -> bool:
@@ -59,7 +58,9 @@ def _is_compared(skill: Skill) -> bool:
 
 
 def _cell(catalog: Catalog, copies: dict[str, Skill]) -> Cell:
-    skill = copies.get(catalog.rules.name) or _unseen(catalog, next(iter(copies.values())))
+    skill = copies.get(catalog.rules.name) or _unseen(
+        catalog, min(copies.values(), key=_is_unloaded)
+    )
     return Cell(skill, catalog)
 
 

@@ -28,7 +28,7 @@ from skill_studio.core.fix import SettingEdit
 from skill_studio.core.phrases import short_name_list
 from skill_studio.core.skill import Skill, State, Tier
 from skill_studio.core.text import plural
-from skill_studio.engine.catalog import Catalog
+from skill_studio.engine.catalog import Catalog, furthest_of
 from skill_studio.engine.globs import is_glob, matcher
 from skill_studio.engine.levels import has_own_switch, level_in_settings
 from skill_studio.engine.ruleset import OFF, ON
@@ -81,12 +81,9 @@ class Switchboard:
         """`None` for an agent that has no such setting."""
         if switches and switches.budget:
             self.budget_fraction = switches.budget.fraction(catalog.survey)
-        self.skills: dict[str, Skill] = {}
-        for skill in catalog.skills:
-            if has_own_switch(catalog, skill):
-                holder = self.skills.setdefault(skill.name, skill)
-                if skill.state.distance < holder.state.distance:
-                    self.skills[skill.name] = skill
+        switchable = [skill for skill in catalog.skills if has_own_switch(catalog, skill)]
+        furthest = furthest_of((skill.name, skill) for skill in switchable)
+        self.skills = {skill.name: furthest[skill.name] for skill in switchable}
 
     def entries(self, saved: SkillSet) -> list[SetEntry]:
         found = []
