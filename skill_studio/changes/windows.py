@@ -15,7 +15,7 @@ _PAUSES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.4, 0.6, 0.6)
 
 
 def patiently(call: Callable[..., object], *paths: Path) -> None:
-    """Try for two seconds, as an agent, an indexer or a virus scanner holds a file for a moment."""
+    """Make the call, retrying for two seconds: an agent or a virus scanner may hold a file."""
     for pause in _PAUSES:
         try:
             call(*paths)

@@ -99,17 +99,13 @@ def _cost(catalog: Catalog, tier: Tier, plugin: Plugin | None, skills: list[Skil
     entries = [catalog.entries[skill.id] for skill in skills if skill.id in catalog.entries]
     wanted = sum(entry.wanted for entry in entries)
     cut = sum(entry.is_cut for entry in entries)
-    return Cost(tier, plugin, skills, wanted, cut, *_use(catalog, skills))
-
-
-def _use(catalog: Catalog, skills: list[Skill]) -> tuple[int | None, float | None]:
     if not keeps_counts(catalog):
-        return None, None
+        return Cost(tier, plugin, skills, wanted, cut, None, None)
     # Counts go by name, so those of a hidden copy belong to the one that hides it.
     hidden = (State.SHADOWED, State.DUPLICATE)
     by_name = {skill.name: skill for skill in skills if skill.state not in hidden}
     use = total(use_of(catalog, skill) for skill in by_name.values())
-    return use.times, use.last
+    return Cost(tier, plugin, skills, wanted, cut, use.times, use.last)
 
 
 def budget_report(catalog: Catalog) -> BudgetReport:

@@ -75,7 +75,7 @@ class FitProposal:
 
 
 Proposer = Callable[[Collection[str]], FitProposal]
-"""Proposes, and does without the steps that have these ids."""
+"""A function that gives the proposal without the steps that have these ids."""
 
 
 class _Found(NamedTuple):

@@ -101,7 +101,13 @@ def overview(
 
     When `catalog` holds something that is only being tried, the log is compared with `on_disk`.
     """
-    found = _quick_findings(catalog) if findings is None else list(findings)
+    if findings is None:
+        from skill_studio.diagnosis.lint.checker import Linter
+
+        # The text of skills that others maintain is left out.
+        linted = Linter(examined_tiers=_OWN_TIERS).lint(catalog)
+        findings = [finding for finding in linted if finding.is_problem]
+    found = list(findings)
     left_out = len(left_out_of_listing(catalog))
     since = since_last(on_disk or catalog)
     return Overview(catalog, costs(catalog), found, _gravest(catalog, found), left_out, since)
@@ -116,14 +122,6 @@ def since_last(catalog: Catalog) -> SinceLast | None:
         return None
     changes = differences(catalog, log.first_listing, log.model)
     return SinceLast(log.path.stem, log.started, tuple(changes))
-
-
-def _quick_findings(catalog: Catalog) -> list[Finding]:
-    """The errors and warnings of `lint`, less those in the text of skills that others maintain."""
-    from skill_studio.diagnosis.lint.checker import Linter
-
-    findings = Linter(examined_tiers=_OWN_TIERS).lint(catalog)
-    return [finding for finding in findings if finding.is_problem]
 
 
 def needs_a_look(catalog: Catalog, finding: Finding) -> bool:

@@ -12,7 +12,7 @@ from skill_studio.sources.world import World
 
 
 def remember_theme(world: World, theme: str) -> None:
-    """Not a journalled change: undo is for people's skills."""
+    """Write the theme to the settings. It is not journalled: undo is for people's skills."""
     path = preferences_file(world).resolve()
     # This refuses a file that we would misread, before anything is written.
     read_versioned_toml(path)

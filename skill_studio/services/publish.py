@@ -30,7 +30,7 @@ from skill_studio.sources.layout import USUAL_FOLDER
 from skill_studio.sources.plugin_history import Checkout
 from skill_studio.sources.plugins import MANIFEST, MARKETPLACE
 from skill_studio.sources.reader import Reader
-from skill_studio.sources.repository import repository_root
+from skill_studio.sources.repository import project_root
 from skill_studio.sources.world import World
 
 _FIRST_VERSION = "0.1.0"
@@ -56,7 +56,7 @@ def folder_to_publish(catalog: Catalog) -> Path:
     """What was opened, or the plugin around it; or else the repository that the user works in."""
     world = catalog.world
     if not world.skills_dirs:
-        return repository_root(world.cwd) or world.cwd
+        return project_root(world)
     top = top_of(world.skills_dirs[0])
     for plugin in catalog.survey.plugins:
         if plugin.folder in top.parents:

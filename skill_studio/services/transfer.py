@@ -113,9 +113,8 @@ def copy_plan(catalog: Catalog, skills: Sequence[Skill], tier: Tier) -> Plan:
                 "which are not filled in outside the plugin."
             )
         warnings += clashes(catalog, _own_name(skill), tier)
-    return Plan(
-        f"Copy {listed(skills)} to {tier}", tuple(operations), tuple(notes), tuple(warnings)
-    )
+    title = f"Copy {listed(skills)} to {tier}"
+    return Plan(title, tuple(operations), tuple(notes), tuple(warnings))
 
 
 def link_plan(catalog: Catalog, skills: Sequence[Skill], tier: Tier) -> Plan:

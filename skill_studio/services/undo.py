@@ -95,8 +95,8 @@ class _Reversal:
     """Goes back through an entry's steps. A conflict raises, or with `force` is a warning."""
 
     def __init__(self, world: World, force: bool, refusal: str) -> None:
-        self.operations: list[Operation] = []
-        self.warnings: list[str] = []
+        self._operations: list[Operation] = []
+        self._warnings: list[str] = []
         self._world = world
         self._force = force
         self._forecast = Forecast()
@@ -118,7 +118,7 @@ class _Reversal:
         notes = []
         if entry.folder != self._world.cwd:
             notes.append(f"That change was made in {self._world.pretty(entry.folder)}.")
-        return Plan(title, tuple(self.operations), tuple(notes), tuple(self.warnings))
+        return Plan(title, tuple(self._operations), tuple(notes), tuple(self._warnings))
 
     def _folder(self, step: Folder) -> None:
         if step.is_made:
@@ -172,9 +172,7 @@ class _Reversal:
         old = step.restored(current or b"")
         # Splices leave no copy in the trash, so they must not pass over a later edit.
         if old is None or (step.splices and found != step.after):
-            fault = "has changed since"
-            if step.backup:
-                fault = "has no earlier version in the trash"
+            fault = "has no earlier version in the trash" if step.backup else "has changed since"
             self._conflict(step.path, fault, "It stays as it is.")
             return
         if found != step.after:
@@ -184,11 +182,8 @@ class _Reversal:
         self._add(Write(step.path, current, old, step.old_mode, inverted(step.splices), values))
 
     def _revert(self, path: Path, current: bytes, values: tuple[ValueChange, ...]) -> None:
-        self._conflict(
-            path,
-            "has changed since",
-            "Only the settings of this change are touched, and the rest stays.",
-        )
+        outcome = "Only the settings of this change are touched, and the rest stays."
+        self._conflict(path, "has changed since", outcome)
         if write := reverting_write(path, current, values):
             self._add(write)
 
@@ -196,10 +191,10 @@ class _Reversal:
         text = f"{self._world.pretty(path)} {fault}."
         if not self._force:
             raise ConflictError(f"{self._refusal}: {text}")
-        self.warnings.append(f"{text} {outcome}")
+        self._warnings.append(f"{text} {outcome}")
 
     def _add(self, operation: Operation) -> None:
-        self.operations.append(operation)
+        self._operations.append(operation)
         self._touched.update((operation.path, *operation.path.parents))
         if isinstance(operation, Move):
             self._forecast.move(operation.source, operation.path)

@@ -21,14 +21,12 @@ _BOM = "\ufeff"
 def settings_plan(
     title: str, edits: Iterable[SettingEdit], settings: Settings | None = None
 ) -> Plan:
-    """The plan for these edits.
+    """One write a file. Edits that change nothing are left out, and a broken file is refused.
 
-    One write a file. Edits that change nothing are left out, and a broken file is refused.
     A JSON file may have comments if it is a `.jsonc`, or `settings` shows that the agent takes it.
     """
-    accepted = set()
-    if settings:
-        accepted = {file.path for file in settings.files if not file.error}
+    files = settings.files if settings else ()
+    accepted = {file.path for file in files if not file.error}
     by_file: dict[str, list[SettingEdit]] = {}
     for edit in edits:
         by_file.setdefault(os.path.realpath(edit.path), []).append(edit)

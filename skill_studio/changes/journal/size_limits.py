@@ -43,7 +43,7 @@ def overfull_trash(world: World) -> TrashSize | None:
     journal = Journal(world)
     with suppress(OSError):
         # The labels are quick to add up, but do not know what was deleted by hand.
-        if _labelled_size(_labels(journal)) > TRASH_BYTES:
+        if _labelled_size(trash.read_labels(journal)) > TRASH_BYTES:
             size = trash_size(trash.size_of(item.path) for item in trash.items(journal))
             if size.is_past_limit:
                 return size
@@ -55,7 +55,7 @@ def prune_versions(entry: JournalEntry, journal: Journal) -> list[str]:
     own = journal.trash / entry.token
     if not os.path.isdir(own):
         return []
-    labels = _labels(journal)
+    labels = trash.read_labels(journal)
     size = _labelled_size(labels)
     if size <= TRASH_BYTES:
         return []
@@ -97,10 +97,6 @@ def trim_journal(journal: Journal) -> list[str]:
         f"{size_text(JOURNAL_BYTES)}, so the oldest {plural(dropped, 'change')} "
         "can no longer be undone."
     ]
-
-
-def _labels(journal: Journal) -> dict[Path, trash.Label | None]:
-    return {folder: trash.read_label(folder) for folder in trash.folders(journal)}
 
 
 def _labelled_size(labels: dict[Path, trash.Label | None]) -> int:

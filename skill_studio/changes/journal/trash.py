@@ -69,7 +69,7 @@ class TrashItem(NamedTuple):
 
 def items(journal: Journal) -> list[TrashItem]:
     """Everything in the trash, newest first."""
-    labels = {folder: read_label(folder) for folder in folders(journal)}
+    labels = read_labels(journal)
     recalled = _labels_from_entries(journal) if None in labels.values() else {}
     found = []
     for folder, stored in labels.items():
@@ -106,7 +106,11 @@ def prunable_files(folder: Path, label: Label) -> list[Path]:
     ]
 
 
-def read_label(folder: Path) -> Label | None:
+def read_labels(journal: Journal) -> dict[Path, Label | None]:
+    return {folder: _read_label(folder) for folder in folders(journal)}
+
+
+def _read_label(folder: Path) -> Label | None:
     try:
         record = json.loads((folder / _LABEL).read_bytes())
         if record["version"] != VERSION:
@@ -132,7 +136,7 @@ def record(entry: JournalEntry, journal: Journal) -> None:
     for place, step in _additions(entry, journal):
         arrived.setdefault(place.parent.parent, {})[place] = step
     for folder, additions in arrived.items():
-        label = read_label(folder)
+        label = _read_label(folder)
         # A folder that holds older things without a label stays without one.
         if label is None and set(_contents(folder)) <= additions.keys():
             label = Label(entry.title, time.time())
@@ -159,7 +163,7 @@ def delete(paths: Iterable[Path], journal: Journal) -> None:
             raise StudioError(f"{path} is not in the trash.")
     for folder in touched:
         with suppress(OSError):
-            _tidy(folder, read_label(folder))
+            _tidy(folder, _read_label(folder))
 
 
 def _additions(entry: JournalEntry, journal: Journal) -> Iterator[tuple[Path, Transfer | Rewrite]]:

@@ -129,8 +129,14 @@ def skill_states(project: LockedProject) -> list[LockedSkillState]:
     for name, row in rows.items():
         found += _of_row(project, name, row)
     for name, copies in project.installed().items():
-        if name not in rows:
-            found += _dropped(project, copies)
+        if name in rows:
+            continue
+        for folder in copies:
+            record = _own_record(project.world, folder)
+            # A copy that was never locked is the user's own, and no drift.
+            if record and record.locked:
+                copy = read_copy(project.world, folder)
+                found.append(LockedSkillState(name, LockStatus.DROPPED, folder, copy=copy))
     return found
 
 
@@ -182,15 +188,6 @@ def _lacking_links(project: LockedProject, places: Sequence[Path]) -> tuple[tupl
     return tuple(links)
 
 
-def _dropped(project: LockedProject, copies: Sequence[Path]) -> Iterator[LockedSkillState]:
-    """The copies that were locked once. One that never was is the user's own, and no drift."""
-    for folder in copies:
-        record = own_record(project.world, folder)
-        if record and record.locked:
-            copy = read_copy(project.world, folder)
-            yield LockedSkillState(folder.name, LockStatus.DROPPED, folder, copy=copy)
-
-
 def read_copy(world: World, folder: Path) -> InstalledCopy:
     if not os.path.isdir(folder):
         return InstalledCopy(folder, {}, is_plain=False)
@@ -203,10 +200,10 @@ def read_copy(world: World, folder: Path) -> InstalledCopy:
     for name, data in zip(names, tree.read(names), strict=True):
         files[name] = File(data, tree.members[name].is_executable)
     is_plain = len(names) == len(tree.members) and not is_link(folder)
-    return InstalledCopy(folder, files, own_record(world, folder), is_plain)
+    return InstalledCopy(folder, files, _own_record(world, folder), is_plain)
 
 
-def own_record(world: World, folder: Path) -> Record | None:
+def _own_record(world: World, folder: Path) -> Record | None:
     """Our record of the folder, if it can be read. Without one, any difference is an edit."""
     try:
         return None if is_link(folder) else read_record(world, folder)

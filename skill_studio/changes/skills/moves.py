@@ -16,7 +16,7 @@ from skill_studio.sources.folders import list_folder
 from skill_studio.sources.installs import read_record, record_path
 from skill_studio.sources.junctions import is_link, read_link
 from skill_studio.sources.reader import located, real
-from skill_studio.sources.repository import repository_root
+from skill_studio.sources.repository import project_root
 from skill_studio.sources.world import World
 
 
@@ -83,8 +83,7 @@ def link_text(catalog: Catalog, folder: Path, target: Path) -> str:
 
     It is relative within the project's repository, so that it works in every clone.
     """
-    cwd = catalog.world.cwd
-    project = real(repository_root(cwd) or cwd)
+    project = real(project_root(catalog.world))
     if folder.is_relative_to(project) and target.is_relative_to(project):
         return os.path.relpath(target, folder)
     return str(target)

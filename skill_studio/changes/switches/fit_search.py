@@ -93,6 +93,8 @@ class Trials:
 
 @dataclass(frozen=True)
 class Search:
+    """The search for steps, or a budget, that let the needed skills keep their descriptions."""
+
     trials: Trials
     needed: Set[str]
     """The ids of the skills that must keep their descriptions."""
@@ -168,7 +170,7 @@ class Search:
         return chosen
 
     def _served_first(self, steps: list[FitStep]) -> list[FitStep]:
-        """A guess, to save trials, at those served before the last skill that matters."""
+        """The steps likely to be served before the last skill that matters, to save trials."""
         if self.wants_all:
             return steps
         catalog = self.trials.catalog

@@ -41,6 +41,7 @@ def applied(machine, folder):
     [
         *("", ".", "../x.md", "a/../../x.md", "/x.md", "~/x.md", "C:/x.md", "a\\b.md", "a\0"),
         *("scripts/", "skill.md", "references/A.md", "SKILL.md/x", "nul.txt", ".git/x", "长" * 90),
+        "conin$.md",
     ],
 )
 def test_a_bad_name_is_refused(folder, name):
