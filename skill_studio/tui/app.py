@@ -90,7 +90,7 @@ class StudioApp(PlainCrashMixin, App[str]):
             self.stylesheet.set_variables(self.get_css_variables())
 
     def on_ready(self) -> None:
-        """The command line holds the collector back while the app starts."""
+        """Start the garbage collector, which the command line holds back while the app starts."""
         if not gc.isenabled():
             # What exists now mostly stays, and need never be gone through.
             gc.freeze()
@@ -111,7 +111,7 @@ class StudioApp(PlainCrashMixin, App[str]):
             await super().on_event(event)
 
     def action_help_quit(self) -> None:
-        """Ctrl+C, which is too easily pressed for copying to end the app."""
+        """Answer Ctrl+C with a hint. It is too easily pressed for copying to end the app."""
         self.notify("Press ctrl+q to quit.")
 
     def action_command_palette(self) -> None:
@@ -132,7 +132,7 @@ class StudioApp(PlainCrashMixin, App[str]):
         timeout: float | None = None,
         markup: bool = False,
     ) -> None:
-        """Messages quote people's text, so none is ever markup."""
+        """Show a message, never as markup, since messages quote people's text."""
         super().notify(
             visible(message), title=title, severity=severity, timeout=timeout, markup=False
         )

@@ -12,8 +12,6 @@ from skill_studio.core.text import plural, shortened
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.projects import project_name
 from skill_studio.present.lines import Line, Run, line, to_action
-from skill_studio.services.overview import needs_a_look
-from skill_studio.sources.authored import top_of
 from skill_studio.tui.actions import VIEWS, Action, key_labels
 from skill_studio.tui.paint.layout import spread, width_of
 from skill_studio.tui.state import AppState
@@ -30,7 +28,7 @@ _TITLE: list[Run] = [(" Skill Studio ", "title")]
 
 class _Part(NamedTuple):
     importance: int
-    """The least important go first when there is no room."""
+    """Its rank. The least important parts go first when there is no room."""
     runs: list[Run]
 
 
@@ -53,6 +51,8 @@ def _status_parts(state: AppState, catalog: Catalog, width: int) -> Iterator[_Pa
     if state.world.is_demo:
         yield _Part(6, [(" demo ", "warn on-warn"), " "])
     if opened := state.world.skills_dirs:
+        from skill_studio.sources.authored import top_of
+
         name = brief(top_of(opened[0]).name, longest=20)
         yield _Part(8, [(f" {name} as if installed ", "warn on-warn", to_action("publish")), " "])
     folder = project_name(state.world.home, state.world.cwd)
@@ -72,7 +72,7 @@ def _status_parts(state: AppState, catalog: Catalog, width: int) -> Iterator[_Pa
         yield _Part(1, [(f" ◐ {states[State.NAME_ONLY]:,} name only ", "warn")])
     if states[State.STANDBY]:
         yield _Part(0, [(f" ○ {states[State.STANDBY]:,} standby ", "accent")])
-    if count := _problem_count(state, catalog):
+    if state.problems and (count := _problem_count(state, catalog)):
         problems = plural(count, "problem")
         yield _Part(4, [(f" ! {problems} ", "bad", to_action("next_problem"))])
     if state.observation:
@@ -88,6 +88,9 @@ def _status_parts(state: AppState, catalog: Catalog, width: int) -> Iterator[_Pa
 
 
 def _problem_count(state: AppState, catalog: Catalog) -> int:
+    # The first frame has no problems yet, and need not import this.
+    from skill_studio.services.overview import needs_a_look
+
     count = 0
     for findings in state.problems.values():
         count += any(needs_a_look(catalog, finding) for finding in findings)

@@ -15,7 +15,7 @@ _REST_SECONDS = 0.5
 
 
 class HistoryFeed:
-    """Delivers a new history whenever a log or the catalog changes.
+    """A feed that delivers a new history whenever a log or the catalog changes.
 
     Logs can be huge, so a feed is made only for a view that needs one.
     """

@@ -61,15 +61,24 @@ def on_app_thread(callback: Callable[..., object]) -> Callable[..., object]:
 
 
 class Job(Generic[T]):
-    """One run at a time. Requests made meanwhile collapse into the newest, so none is stale."""
+    """Work on a thread, one run at a time. Requests made meanwhile collapse into the newest.
+
+    With `patience`, a run starts only once requests have paused for that many seconds.
+    """
 
     def __init__(self, owner: DOMNode, deliver: Callable[[T], object], patience: float = 0) -> None:
-        """With `patience`, a run starts only once requests have paused for that many seconds."""
         self._owner = owner
         self._deliver = deliver
         self._patience = patience
         self._waiting: Callable[[], T] | None = None
+        self._subject: object = None
         self.is_running = False
+
+    def run_for(self, subject: object, work: Callable[[], T]) -> None:
+        """Run the work, unless the last request was about the same subject."""
+        if subject != self._subject:
+            self._subject = subject
+            self.run(work)
 
     def run(self, work: Callable[[], T]) -> None:
         self._waiting = work

@@ -18,7 +18,7 @@ _PATIENCE_SECONDS = 1
 
 
 class KeyQueue:
-    """Holds keys back until the one before has had its effect.
+    """A queue that holds keys back until the one before has had its effect.
 
     Textual sends them all to what has the focus now, so text after `/` would run commands.
     """

@@ -68,7 +68,7 @@ class TreeList(RowList[TreeRow]):
         return above, below
 
     def is_chosen_by(self, click: events.Click) -> bool:
-        """One click folds a heading, and two open a skill."""
+        """Whether a click chooses the row: one folds a heading, and two open a skill."""
         if self.current and self.current.skill:
             return click.chain > 1
         return True

@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -26,7 +26,6 @@ from skill_studio.engine.conversation import Conversation
 from skill_studio.engine.survey import Survey, SurveyInputs
 from skill_studio.engine.workspace import Workspace
 from skill_studio.present.lines import Run, to_action
-from skill_studio.services.overview import ProblemFinder
 from skill_studio.services.session import matching_set, recover_at_start, starting_catalog
 from skill_studio.sources.plugins import Plugin
 from skill_studio.sources.reader import Reader
@@ -41,6 +40,7 @@ from skill_studio.tui.jobs import Job
 if TYPE_CHECKING:
     from skill_studio.evidence.history import History
     from skill_studio.evidence.observation import Observation
+    from skill_studio.services.overview import ProblemFinder
     from skill_studio.tui.history_feed import HistoryFeed
 
 # Up to this many seconds, a first frame with the skills beats an empty one and then a second.
@@ -84,7 +84,7 @@ class AppState:
         """A skill to move to as soon as it is loaded."""
         self.marked_ids: set[str] = set()
         self.knows_of_full_trash = False
-        """The user has been told, so a save does not say it again."""
+        """Whether the user has been told, so that a save does not say it again."""
         self.problems: Problems = {}
         """The errors and warnings of each skill that has any."""
         self.set_in_use = ""
@@ -95,7 +95,7 @@ class AppState:
         self.asked_conversation = ""
         """The id of the past conversation that Why answers for."""
         self.live_endpoint: list[str] = []
-        """As last typed: the address, the key's variable and the model. It is never stored."""
+        """The address, the key's variable and the model, as last typed. They are never stored."""
         self.observation: Observation | None = None
         """What the installed agent said, until a file that matters changes."""
         self._first_load = asyncio.Event()
@@ -115,7 +115,6 @@ class AppState:
         self._walks = RepeatedWalk(host, self._walked, self.walk)
         self._linting: Job[Problems] = Job(host, self._linted)
         self._matching_sets: Job[str] = Job(host, self._set_matched)
-        self._problem_finder = ProblemFinder(give_way=self._wait_for_load)
         self._history_feed: HistoryFeed | None = None
         self._other_readers: list[Reader] = []
         self.disk = DiskWatch(host, self._disk_changed, self.announce)
@@ -341,6 +340,12 @@ class AppState:
             # Its log may list other skills of the account, or be of another release.
             self.reload()
         self.announce()
+
+    @cached_property
+    def _problem_finder(self) -> "ProblemFinder":
+        from skill_studio.services.overview import ProblemFinder
+
+        return ProblemFinder(give_way=self._wait_for_load)
 
     def _problems_by_skill(self, catalog: Catalog) -> Problems:
         """Each skill's problems: the very mapping that is shown, if they are the same.

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 else:
     _App = _TextArea = object
 
-_LINE_END = re.compile(r"\r\n|\r|\n")
+LINE_END = re.compile(r"\r\n|\r|\n")
 _LONGEST_KEY = 4_096
 _PASTE_START = "\x1b[200~"
 _PASTE_END = "\x1b[201~"
@@ -130,5 +130,5 @@ def as_text(event: events.Event) -> events.Event:
 
 def paste_into(field: Input, text: str) -> None:
     """Paste the text as one line. Textual would keep only its first."""
-    one_line = _LINE_END.sub(" ", text.strip("\r\n"))
+    one_line = LINE_END.sub(" ", text.strip("\r\n"))
     field.replace(one_line, *field.selection)

@@ -17,28 +17,22 @@ _SELECTION_TINT = 0.24
 
 
 def _shipped_folder() -> Path:
-    """A wheel holds the themes inside the package, and a checkout beside it."""
+    """The folder of our themes: inside the package in a wheel, and beside it in a checkout."""
     if (_PACKAGE / "themes").is_dir():
         return _PACKAGE / "themes"
     return _PACKAGE.parent / "themes"
-
-
-def user_themes_folder(world: World) -> Path:
-    return world.config_dir / "themes"
 
 
 def load_themes(world: World) -> tuple[dict[str, Theme], list[str]]:
     """The themes by name, and what is wrong with the files that were skipped."""
     themes = {}
     faults = []
-    for path in (
-        *sorted(_shipped_folder().glob("*.toml")),
-        *sorted(user_themes_folder(world).glob("*.toml")),
-    ):
-        try:
-            themes[path.stem] = _read_theme(path)
-        except StudioError as error:
-            faults.append(str(error))
+    for folder in (_shipped_folder(), world.config_dir / "themes"):
+        for path in sorted(folder.glob("*.toml")):
+            try:
+                themes[path.stem] = _read_theme(path)
+            except StudioError as error:
+                faults.append(str(error))
     return themes, faults
 
 

@@ -69,23 +69,24 @@ class Outline:
     def rows(
         self, is_open: Callable[[str], bool], ranks: Mapping[str, int] | None = None
     ) -> Iterator[TreeRow]:
-        """With `ranks`, only the skills that match, the best first."""
+        """The rows that show. With `ranks`, only the skills that match, the best first."""
         for tier, groups in self.groups.items():
             if ranks is not None:
                 groups = {name: _ranked(rows, ranks) for name, rows in groups.items()}
-            size = sum(map(len, groups.values()))
-            if ranks is not None:
                 groups = {name: rows for name, rows in groups.items() if rows}
+            size = sum(map(len, groups.values()))
             is_unfolded = bool(groups) and is_open(tier)
-            header = TreeRow(tier, tier, label=tier.label, size=size, is_open=is_unfolded)
-            yield header
+            yield TreeRow(tier, tier, label=tier.label, size=size, is_open=is_unfolded)
             if not groups and ranks is None:
                 yield from self._places(tier)
             if not is_unfolded:
                 continue
             for name, rows in sorted(groups.items()):
                 if plugin := self._plugins.get(name):
-                    yield from _plugin(plugin, rows, is_open)
+                    key = plugin_key(plugin.id)
+                    yield TreeRow(key, tier, 1, None, plugin.name, len(rows), is_open(key), plugin)
+                    if is_open(key):
+                        yield from rows
                 elif name:
                     yield from _group(tier, name, rows, is_open)
                 else:
@@ -110,28 +111,17 @@ def _ranked(rows: list[TreeRow], ranks: Mapping[str, int]) -> list[TreeRow]:
     return sorted((row for row in rows if row.key in ranks), key=lambda row: ranks[row.key])
 
 
-def _plugin(
-    plugin: Plugin, rows: list[TreeRow], is_open: Callable[[str], bool]
-) -> Iterator[TreeRow]:
-    key = plugin_key(plugin.id)
-    header = TreeRow(key, Tier.PLUGIN, 1, None, plugin.name, len(rows), is_open(key), plugin)
-    yield header
-    if header.is_open:
-        yield from rows
-
-
 def _group(
     tier: Tier, name: str, rows: list[TreeRow], is_open: Callable[[str], bool]
 ) -> Iterator[TreeRow]:
-    """A server's own row heads its skills."""
+    """A group's rows. A server's own row heads its skills."""
     servers = [row for row in rows if row.depth == 1]
     members = [row for row in rows if row.depth > 1]
     if servers:
         header = servers[0]
     else:
-        header = TreeRow(
-            f"{tier}/{name}", tier, 1, label=rows[0].skill.root.group if rows[0].skill else name
-        )
+        label = rows[0].skill.root.group if rows[0].skill else name
+        header = TreeRow(f"{tier}/{name}", tier, 1, label=label)
     if members:
         header = header._replace(size=len(members), is_open=is_open(header.key))
     yield header

@@ -48,3 +48,20 @@ def test_a_large_source_starts_unpicked_and_filters(machine, drive):
         assert "0 picked" in screen_text(pilot.app)
         await press(pilot, "'pdf", "ctrl+a", "ctrl+u", "'-3", "space", "enter", "enter")
         assert set(machine.states()) == {"pdf-a", "pdf-b", "other-3"}
+
+
+def test_a_click_on_a_box_ticks_its_row(machine, drive):
+    lay(machine)
+    for name in ("first", "second"):
+        machine.write(f"home/src/{name}/SKILL.md", skill_text())
+
+    @drive(view="budget")
+    async def _(pilot, state):
+        await press(pilot, "i", "'~/src", "enter")
+        await pilot.click(pilot.app.screen.candidates, offset=(1, 1))
+        await until(pilot, lambda: "[ ] second" in screen_text(pilot.app))
+        assert "[✓] first" in screen_text(pilot.app)
+        await press(pilot, "escape", "f")
+        assert "struck out" not in screen_text(pilot.app)
+        await pilot.click(pilot.app.screen.steps, offset=(1, 1))
+        await until(pilot, lambda: "struck out" in screen_text(pilot.app))

@@ -149,12 +149,15 @@ def test_users_get_the_minor_release_that_is_tested():
     assert f"textual>={textual.__version__},<{major}.{int(minor) + 1}" in project["dependencies"]
 
 
-def test_the_app_starts_without_the_text_area_the_flows_or_any_change():
-    script = "import sys, skill_studio.tui.app; print(*sys.modules)"
+def test_the_app_starts_without_the_text_area_the_flows_a_change_or_the_overviews_contents():
+    script = (
+        "import sys, skill_studio.tui.app, skill_studio.tui.views.overview; print(*sys.modules)"
+    )
     done = subprocess.run(
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
     )
     imported = set(done.stdout.split())
     assert "skill_studio.tui.textual_patches" in imported
     later = {"skill_studio.changes", "skill_studio.tui.flows", "skill_studio.tui.editor"}
+    later |= {"skill_studio.services.overview", "skill_studio.tui.paint.overview"}
     assert not imported & {*later, "textual.widgets._text_area", "textual.document"}

@@ -68,13 +68,14 @@ class Dialog(ModalScreen[T | None]):
 
 
 class TextDialog(Dialog[bool]):
+    """Something to read. If it is also to be agreed to, `agree` names what Enter does."""
+
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter,y", "agree"),
         Binding("q,n,question_mark", "leave"),
     ]
 
     def __init__(self, title: str, painter: Painter, agree: str = "") -> None:
-        """`agree` names what Enter does, when there is something to agree to."""
         super().__init__(title)
         self.hints = (("enter", agree),) if agree else ()
         self.leaving = "cancel" if agree else "close"

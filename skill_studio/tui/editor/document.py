@@ -1,14 +1,12 @@
 """The editor's text: every character is kept, and rows are measured as they are shown."""
 
-import re
 from itertools import pairwise
 
 from textual.widgets.text_area import Document, EditResult, Location, WrappedDocument
 
 from skill_studio.core.text import visible
-from skill_studio.tui.textual_patches import row_origins
+from skill_studio.tui.textual_patches import LINE_END, row_origins
 
-_LINE_END = re.compile(r"\r\n|\r|\n")
 # Terminals disagree on the width of an emoji that these build, so its parts are shown apart.
 _EMOJI_GLUE = str.maketrans({"\u200d": "\u200c", "\ufe0f": "\u200c"})
 
@@ -21,7 +19,7 @@ class ExactDocument(Document):
 
     def __init__(self, text: str) -> None:
         super().__init__("")
-        self.lines[:] = _LINE_END.split(text)
+        self.lines[:] = LINE_END.split(text)
         self.shown = Document("")
         self.shown.lines[:] = map(_shown, self.lines)
 
@@ -33,7 +31,7 @@ class ExactDocument(Document):
         # Deleting the last line names a row past the end.
         before = self[top_row][:top_column] if top_row < self.line_count else ""
         after = self[bottom_row][bottom_column:] if bottom_row < self.line_count else ""
-        lines = _LINE_END.split(before + text)
+        lines = LINE_END.split(before + text)
         cursor = (top_row + len(lines) - 1, len(lines[-1]))
         lines[-1] += after
         self.lines[top_row : bottom_row + 1] = lines

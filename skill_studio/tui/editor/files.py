@@ -51,7 +51,7 @@ _MENDING = [
 
 class FileRow(NamedTuple):
     name: str
-    """From the skill's folder."""
+    """Its path from the skill's folder."""
     is_folder: bool = False
     is_runnable: bool = False
 

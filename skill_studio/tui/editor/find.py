@@ -1,8 +1,8 @@
-"""Finding and replacing text."""
+"""Finding a place by its words, its line number or its finding, and replacing text."""
 
 import re
 from bisect import bisect_left
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from textual import on
 from textual.app import ComposeResult
@@ -17,9 +17,6 @@ from skill_studio.present.lines import Line, Run, line
 from skill_studio.tui.dialogs.form import Form, Question
 from skill_studio.tui.editor.text import SkillText
 from skill_studio.tui.widgets.field import LabelledInput
-
-if TYPE_CHECKING:
-    from skill_studio.tui.editor.screen import EditorScreen
 
 _MOST_DIGITS = 9
 
@@ -113,17 +110,18 @@ class FindBar(Vertical):
             self._replace(self.replacement.value, *self.text.selection)
         self.action_step(1)
 
-    def replace_all(self) -> int:
+    def do_replace_all(self) -> None:
         matches = self._matches()
         if self.text.sought is None or not matches:
             raise StudioError("Nothing matches, so nothing was replaced.")
         start = matches[0].start
         end = matches[-1].end
         kept = self.text.sought.split(self.text.get_text_range(start, end))
-        if not self._replace(self.replacement.value.join(kept), start, end):
-            return 0
-        self.text.move_cursor(start)
-        return len(matches)
+        if self._replace(self.replacement.value.join(kept), start, end):
+            self.text.move_cursor(start)
+            self.close()
+            count = plural(len(matches), "match", "matches")
+            self.notify(f"Replaced {count}. ctrl+z takes it back.")
 
     def _replace(self, new: str, start: Location, end: Location) -> bool:
         """Replace a stretch as one step of undo. False if the file would be too large."""
@@ -133,29 +131,6 @@ class FindBar(Vertical):
         self.text.replace(new, start, end, maintain_selection_offset=False)
         self.text.history.checkpoint()
         return True
-
-
-class Jumps:
-    """The editor's actions that go to a place: by its words, its line number or its finding."""
-
-    def __init__(self, editor: "EditorScreen") -> None:
-        self.editor = editor
-        self.text = editor.text
-        self.finder = editor.finder
-
-    def do_find(self) -> None:
-        if self.finder.has_focus_within:
-            self.finder.action_step(1)
-        else:
-            self.finder.open()
-        self.editor.show_help()
-
-    def do_replace_all(self) -> None:
-        if count := self.finder.replace_all():
-            self.finder.close()
-            self.editor.notify(
-                f"Replaced {plural(count, 'match', 'matches')}. ctrl+z takes it back."
-            )
 
     async def do_go_to_line(self) -> None:
         last = self.text.document.line_count
@@ -177,5 +152,5 @@ class Jumps:
         self._go_to(row, self.text.findings[row].column - 1)
 
     def _go_to(self, row: int, column: int) -> None:
-        self.finder.close()
+        self.close()
         self.text.move_cursor(self.text.clamp_visitable((row, column)), center=True)

@@ -22,7 +22,7 @@ _BATCH_SUFFIXES = (".bat", ".cmd")
 class Launch(NamedTuple):
     command: list[str] | str
     variables: dict[str, str]
-    """To add to the environment."""
+    """The variables to add to the environment."""
 
 
 def run_editor(app: App[Any], env: Mapping[str, str], path: Path) -> int:
@@ -30,19 +30,17 @@ def run_editor(app: App[Any], env: Mapping[str, str], path: Path) -> int:
     is_windows = os.name == "nt"
     default = "notepad" if is_windows else "vi"
     editor = env.get("VISUAL", "").strip() or env.get("EDITOR", "").strip() or default
-    make_launch = windows_launch if is_windows else _posix_launch
     try:
-        launch = make_launch(editor, env, path)
+        if is_windows:
+            launch = windows_launch(editor, env, path)
+        else:
+            launch = Launch([*shlex.split(editor), str(path)], {})
         with _suspended(app):
             return subprocess.call(launch.command, env=os.environ | launch.variables)
     except (OSError, ValueError, SuspendNotSupported) as error:
         raise StudioError(
             f"{editor} cannot be started: {error}. Set EDITOR to your editor's command."
         ) from None
-
-
-def _posix_launch(editor: str, _env: Mapping[str, str], path: Path) -> Launch:
-    return Launch([*shlex.split(editor), str(path)], {})
 
 
 def windows_launch(editor: str, env: Mapping[str, str], path: Path) -> Launch:

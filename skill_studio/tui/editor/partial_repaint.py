@@ -22,7 +22,7 @@ class PartialRepaintMixin(_Base):
     """Repaints only the rows that changed. It goes before a widget's own class among the bases."""
 
     _on_screen: list[Strip] | None = None
-    """`None` after any repaint that did not go through the comparison."""
+    """The rows as painted; `None` after a repaint that did not go through the comparison."""
     _will_compare = False
 
     @property

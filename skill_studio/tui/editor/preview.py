@@ -54,7 +54,7 @@ class Typed(NamedTuple):
     path: Path
     opened: bytes
     cursor: Cursor
-    """With a copy of the lines, which threads read."""
+    """The cursor, with a copy of the lines for threads to read."""
 
 
 class DraftPreview(NamedTuple):
@@ -63,7 +63,6 @@ class DraftPreview(NamedTuple):
     request: int
     typed: Typed | None
     effect: DraftEffect
-    findings: list[Finding]
     content: list[Line]
     sent: str
     tokens: int
@@ -84,6 +83,8 @@ class LivePreview(Panel):
         )
         self.page = FollowingPage(id="draft")
         self.latest: DraftPreview | None = None
+        self.findings: list[Finding] = []
+        """The last findings, which stand until new ones arrive, so that they do not blink."""
         self._typed: Typed | None = None
         self._requests = 0
         self._confirming: Job[DraftPreview] = Job(self, self._followed, _PAUSE)
@@ -139,34 +140,25 @@ class LivePreview(Panel):
         last = self.latest.effect if self.latest else None
         effect = draft_effect(on_disk, self.skill, draft, arguments, self.state.steps, last)
         content = without_scratch_home(effect.view.content, on_disk.world)
-        return DraftPreview(
-            request=request,
-            typed=typed,
-            effect=effect,
-            findings=[],
-            content=content_lines(content),
-            sent=content.text,
-            tokens=estimate_tokens(content.text),
-        )
+        tokens = estimate_tokens(content.text)
+        return DraftPreview(request, typed, effect, content_lines(content), content.text, tokens)
 
     def _followed(self, latest: DraftPreview) -> None:
         if self.latest and latest.request < self.latest.request:
             return
         self._linting.run(latest.effect.findings)
-        # The last findings stand until the new ones arrive, so that they do not blink.
-        if self.latest:
-            latest = latest._replace(findings=self.latest.findings)
         self._show(latest)
 
     def _linted(self, findings: list[Finding]) -> None:
-        if self.latest and findings != self.latest.findings:
-            self._show(self.latest._replace(findings=findings))
+        if self.latest and findings != self.findings:
+            self.findings = findings
+            self._show(self.latest)
 
     def _show(self, latest: DraftPreview) -> None:
         self.latest = latest
         view = latest.effect.view
         self.arguments.describe(f"/{view.skill.name}", argument_hint(view.document.header))
-        self.page.show(partial(_lines, latest))
+        self.page.show(partial(_lines, latest, self.findings))
         self.post_message(self.Followed())
 
 
@@ -206,9 +198,8 @@ def _echoed(latest: DraftPreview, typed: Typed) -> DraftPreview | None:
     return latest._replace(typed=typed, content=content, sent=sent, tokens=estimate_tokens(sent))
 
 
-def _lines(latest: DraftPreview, width: int) -> list[Line]:
-    catalog = latest.effect.catalog
-    findings = sorted(latest.findings, key=lambda each: each.severity.rank)
+def _lines(latest: DraftPreview, findings: list[Finding], width: int) -> list[Line]:
+    findings = sorted(findings, key=lambda each: each.severity.rank)
     lines = [
         *facts_line(latest.effect.view, latest.tokens, width),
         *twin_line(latest.effect.difference),
@@ -218,12 +209,11 @@ def _lines(latest: DraftPreview, width: int) -> list[Line]:
         place = (f"line {finding.line}  " if finding.line else "", "muted")
         lines.append(line(*finding_title(finding), place, finding.message, hang=2))
     if len(findings) > _MOST_FINDINGS:
-        lines.append(
-            line((f"and {plural(len(findings) - _MOST_FINDINGS, 'more finding')}", "muted"))
-        )
+        more = plural(len(findings) - _MOST_FINDINGS, "more finding")
+        lines.append(line((f"and {more}", "muted")))
     if findings:
         lines.append(BLANK)
-    lines += listed_as(catalog, latest.effect.view.skill)
+    lines += listed_as(latest.effect.catalog, latest.effect.view.skill)
     if losers := latest.effect.losers:
         names = ", ".join(losers[:_MOST_LOSERS])
         lines.append(line((f"With this text, the description of {names} no longer fits.", "warn")))

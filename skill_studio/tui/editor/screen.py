@@ -34,7 +34,7 @@ from skill_studio.tui.dialogs.dialog import TextDialog
 from skill_studio.tui.dialogs.help import editor_help_lines
 from skill_studio.tui.dialogs.menu import Choice, Menu
 from skill_studio.tui.editor.files import FileFlows, FileTree
-from skill_studio.tui.editor.find import FindBar, Jumps
+from skill_studio.tui.editor.find import FindBar
 from skill_studio.tui.editor.partial_repaint import PartialRepaintBanner
 from skill_studio.tui.editor.preview import LivePreview, Typed
 from skill_studio.tui.editor.text import SkillText, cursor_help
@@ -58,6 +58,8 @@ _UNSAVED = [
 
 
 class EditorScreen(ActionScreen):
+    """The editor. With a `keeper`, it goes on from the draft that the keeper holds."""
+
     BINDINGS: ClassVar[list[BindingType]] = bindings(GROUPS["Editor"], priority=True)
     AUTO_FOCUS = "#text"
 
@@ -69,7 +71,6 @@ class EditorScreen(ActionScreen):
         opened: bytes,
         keeper: DraftKeeper | None = None,
     ) -> None:
-        """With a `keeper`, the editing goes on from the draft that it holds."""
         super().__init__()
         self.state = state
         self.skill = skill
@@ -115,7 +116,7 @@ class EditorScreen(ActionScreen):
         self._arrange()
 
     def performers(self) -> Iterable[object]:
-        return [self, FileFlows(self), Jumps(self)]
+        return [self, FileFlows(self), self.finder]
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return parameters != ("replace_all",) or self.finder.display
@@ -270,7 +271,7 @@ class EditorScreen(ActionScreen):
     @on(LivePreview.Followed)
     def _followed(self) -> None:
         if latest := self.live.latest:
-            self.text.mark([each for each in latest.findings if each.path == self.path])
+            self.text.mark([each for each in self.live.findings if each.path == self.path])
             self.status.show(partial(bars.status_bar, self.state, latest.effect.catalog))
             self._moved()
 
@@ -278,23 +279,23 @@ class EditorScreen(ActionScreen):
     def _moved(self) -> None:
         text = self.text
         text.suggest()
-        self.show_help()
+        self._show_help()
         self.live.follow_cursor(text.cursor if text.is_skill_file else None)
         if self.live.latest and self._bears_on_triggers:
             self.triggers.follow(self.live.latest.effect.catalog, self.skill)
         self._arrange()
 
     @on(Input.Changed, "#sought")
-    def show_help(self) -> None:
+    def _show_help(self) -> None:
         self.help.show(self._help)
 
     def missing_name(self) -> str | None:
         """The file that the cursor's line points to in vain."""
         row, _ = self.text.cursor_location
         folder = self.files.folder
-        if folder is None or self.live.latest is None:
+        if folder is None:
             return None
-        for finding in self.live.latest.findings:
+        for finding in self.live.findings:
             is_here = finding.path == self.path and finding.line == row + 1
             if is_here and (name := missing_name(folder, finding, self.text.text)):
                 return name
@@ -337,9 +338,16 @@ class EditorScreen(ActionScreen):
             self.text.focus()
         elif self.finder.display:
             self.finder.close()
-            self.show_help()
+            self._show_help()
         elif await self.may_leave() and self.is_active:
             self.dismiss()
+
+    def do_find(self) -> None:
+        if self.finder.has_focus_within:
+            self.finder.action_step(1)
+        else:
+            self.finder.open()
+        self._show_help()
 
     def do_other_file(self) -> None:
         if self.files.folder is None:

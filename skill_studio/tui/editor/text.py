@@ -49,7 +49,7 @@ class SkillText(PartialRepaintMixin, OpenTextAreaMixin, TextArea):
         self.file_name = ""
         self.is_skill_file = False
         self.file_names: Sequence[str] = ()
-        """Of all the skill's files. Like `file_name`, they start from its folder."""
+        """The names of all the skill's files. Like `file_name`, they start from its folder."""
         self.sought: re.Pattern[str] | None = None
         self.field = FieldHelp()
         self.findings: dict[int, Finding] = {}

@@ -35,16 +35,13 @@ class TriggerPanel(Panel):
         self.page = SidePage(id="triggers", can_focus=False)
         self.page.styles.height = 1
         self.suite: Suite | None = None
-        self._asked: Catalog | None = None
         self._testing: Job[Suite | None] = Job(self, self._tested, _PATIENCE)
 
     def compose(self) -> ComposeResult:
         yield self.page
 
     def follow(self, catalog: Catalog, skill: Skill) -> None:
-        if catalog is not self._asked:
-            self._asked = catalog
-            self._testing.run(partial(suite_of, catalog, skill))
+        self._testing.run_for(catalog, partial(suite_of, catalog, skill))
 
     def _tested(self, suite: Suite | None) -> None:
         self.suite = suite

@@ -51,9 +51,9 @@ def done_text(plan: Plan, key: Callable[[str], str]) -> str:
 
 async def apply_now(state: AppState, plan: Plan) -> None:
     """Apply a plan that needs no question, such as a save."""
-    apply = partial(apply_plan, plan, state.world, measures_trash=not state.knows_of_full_trash)
+    measures_trash = not state.knows_of_full_trash
     try:
-        applied = await in_job(apply)
+        applied = await in_job(apply_plan, plan, state.world, measures_trash=measures_trash)
     finally:
         state.reload()
     show_notices(state, applied)

@@ -32,12 +32,9 @@ class UndoFlows(Flows):
         try:
             await self.carry_out(partial(make_plan, world))
         except ConflictError as conflict:
-            choices: list[Choice[Callable[[], Plan]]] = [
-                Choice(
-                    partial(make_plan, world, force=True),
-                    f"{verb} anyway",
-                    "what is there now goes to the trash",
-                ),
+            forced = partial(make_plan, world, force=True)
+            choices = [
+                Choice(forced, f"{verb} anyway", "what is there now goes to the trash"),
                 Choice(partial(make_skip, world), "Keep the files", "and forget that change"),
             ]
             menu = Menu("Changed since", choices, about=[str(conflict)])

@@ -96,7 +96,7 @@ class Pen(NamedTuple):
 
 
 def _shown_stretches(line: Line, shown_text: str) -> Sequence[Stretch]:
-    """A tab or a hidden character is shown as several, which moves the styles after it."""
+    """The styles at their places in the shown text, where a tab or hidden character is wider."""
     stretches = line.marks()
     if len(shown_text) == len(line.text):
         return stretches
@@ -108,7 +108,7 @@ def _shown_stretches(line: Line, shown_text: str) -> Sequence[Stretch]:
 
 
 def _continued(gutter: str) -> str:
-    """A rule runs down every row of its line, and a number stands only on the first."""
+    """The gutter of a line's later rows: a rule runs on, and a number does not."""
     return gutter if gutter.strip() == "│" else " " * len(gutter)
 
 

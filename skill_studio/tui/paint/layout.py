@@ -10,7 +10,7 @@ from skill_studio.core.text import shortened, visible
 from skill_studio.present.lines import Line, Run, line, text_of, with_text
 
 MOST_CHARACTERS_A_CELL = 4
-"""A letter and its accents. No more of a long text than this needs measuring."""
+"""How many characters a cell may hold, with accents. It bounds how much text is measured."""
 _NEVER_STARTS_A_ROW = frozenset("，。、；：！？）」』》")
 
 

@@ -36,9 +36,8 @@ def no_skill_lines(state: AppState) -> list[Line]:
     if not state.is_loaded:
         return [line(("Reading skills…", "muted"))]
     if state.unmatched_name:
-        nothing = line((f'No skill matches "{state.unmatched_name}".', "bold"))
         return [
-            nothing,
+            line((f'No skill matches "{state.unmatched_name}".', "bold")),
             BLANK,
             line(("Press enter, and then", "muted")),
             offer(state, "view_why", "Ask why, and search further"),

@@ -43,7 +43,7 @@ _TURNS = (COSTS, COSTS, PROBLEMS, CHANGES)
 class OverviewRow(NamedTuple):
     line: Line
     key: str = ""
-    """Empty for a line that the cursor passes over."""
+    """What the cursor knows the line by; empty for one that it passes over."""
     subject: str = ""
     """The row of the tree that it is about."""
     action: str = ""
@@ -53,10 +53,10 @@ class OverviewRow(NamedTuple):
 class Section(NamedTuple):
     name: str
     title: Callable[[int | None], Line]
-    """It takes how many items are folded away, or `None` if the section does not fold."""
+    """Makes its title from how many items are folded away, or `None` if it does not fold."""
     items: list[OverviewRow]
     size: int
-    """Of all its items, of which only the first may have been made."""
+    """How many items it has. Only the first may have been made."""
 
 
 class OverviewLayout:
@@ -101,11 +101,7 @@ class OverviewLayout:
         losses = losses_text(summary)
         if not losses:
             return
-        key = self.state.key("overview_fit")
-        fit: list[Run] = [
-            (f" {key} ", "key on-accent", to_action("fit")),
-            (" fit ", "text", to_action("fit")),
-        ]
+        fit = [self.state.key_run("overview_fit"), (" fit ", "text", to_action("fit"))]
         painted = spread([(losses, "warn")], fit, min(self.width, size + 24))
         yield OverviewRow(painted, "fit", action="fit")
         if unused := unused_text(summary):
@@ -161,7 +157,7 @@ class OverviewLayout:
         finding = problem.finding
         sign = ("! ", "bold bad" if finding.severity is Severity.ERROR else "bold warn")
         start: list[Run] = [sign, fitted_name(problem.subject, name_width), "  "]
-        start += self._told(problem_phrase(finding), finding.message)
+        start += self._explained(problem_phrase(finding), finding.message)
         painted = spread(start, [" "], self.width)
         key = f"problem:{finding.skill_id or problem.subject}"
         if problem.skill is None:
@@ -182,7 +178,7 @@ class OverviewLayout:
         items = []
         for each in shown:
             start: list[Run] = [("~ ", "accent"), fitted_name(each.name, name_width), "  "]
-            start += self._told(CHANGE_PHRASES[each.change], each.explanation)
+            start += self._explained(CHANGE_PHRASES[each.change], each.explanation)
             item = OverviewRow(spread(start, [" "], self.width), f"change:{each.name}")
             if skill := self.summary.catalog.furthest(each.name):
                 items.append(item._replace(subject=skill.id, action="view_why"))
@@ -190,7 +186,7 @@ class OverviewLayout:
                 items.append(item._replace(action="view_history"))
         return Section(CHANGES, title, items, len(since.changes))
 
-    def _told(self, phrase: str, sentence: str) -> list[Run]:
+    def _explained(self, phrase: str, sentence: str) -> list[Run]:
         if not self.is_roomy:
             return [phrase]
         return [f"{phrase:<{_PHRASE_WIDTH}} ", (sentence, "muted")]

@@ -8,7 +8,6 @@ from textual.app import ComposeResult
 from skill_studio.core.cause import Cause
 from skill_studio.core.errors import StudioError
 from skill_studio.diagnosis.comparison import AgentComparison, AgentRow, Cell
-from skill_studio.engine.catalog import Catalog
 from skill_studio.present.compare import NO_SKILLS, reason_lines
 from skill_studio.present.lines import BLANK, Line, Run, heading, line, to_action
 from skill_studio.present.states import glyph, state_style, state_word
@@ -43,18 +42,15 @@ class AgentsView(View):
         self.table: RowList[AgentRow] = RowList(self._row, lambda row: row.name, id="comparison")
         self.table.placeholder = line(("Comparing…", "muted"))
         self.comparison: AgentComparison | None = None
-        self._compared: Catalog | None = None
         self._comparing: Job[AgentComparison] = Job(self, self._arrived)
 
     def compose(self) -> ComposeResult:
         yield from (self.columns, self.table, self.reasons)
 
     def show(self) -> None:
-        if self._compared is not self.state.on_disk:
-            self._compared = catalog = self.state.on_disk
-            self._comparing.run(
-                lambda: compare(catalog.world, catalog.survey.extras, self.comparison)
-            )
+        catalog = self.state.on_disk
+        work = partial(compare, catalog.world, catalog.survey.extras, self.comparison)
+        self._comparing.run_for(catalog, work)
         self._follow_tree()
 
     def _arrived(self, comparison: AgentComparison) -> None:

@@ -29,6 +29,7 @@ from skill_studio.tui.widgets.row_list import RowList
 
 _STEP = 500
 _MOST_DIGITS = 9
+_NOTHING_LISTED = "Nothing is listed. n writes a skill, and i installs one."
 # A pattern for each tier, so that the stacked bar reads without colour.
 _FILLS = dict(zip(Tier, "▒▓█▓█▒", strict=True))
 
@@ -40,9 +41,7 @@ class BudgetView(View):
         self.table = BudgetTable()
         self.heading = Banner(id="budget-heading")
         self.entries: RowList[BudgetRow] = RowList(self._paint, lambda row: row.key, id="entries")
-        self.entries.placeholder = line(
-            ("Nothing is listed. n writes a skill, and i installs one.", "muted")
-        )
+        self.entries.placeholder = line((_NOTHING_LISTED, "muted"))
         self.listing = Page(id="listing")
         self.listing.display = False
 
@@ -176,7 +175,7 @@ class BudgetView(View):
 
     async def do_set_budget(self) -> None:
         question = Question("Budget", str(self._budget()))
-        answers = await Form("Try a budget", [question], _budget_fault).ask()
+        answers = await Form("Try a budget", [question], _check_budget).ask()
         if answers:
             self._try_budget(int(answers[0].replace(",", "")))
 
@@ -211,9 +210,8 @@ class BudgetView(View):
             budget = state.world.budget
         if not state.tried_levels and budget is None:
             raise StudioError("Nothing is being tried. Try a level or a budget first.")
-        if await carry_out(
-            state, lambda: what_if_plan(self.state.without_trials(), state.tried_levels, budget)
-        ):
+        levels = state.tried_levels
+        if await carry_out(state, lambda: what_if_plan(state.without_trials(), levels, budget)):
             self.do_reset_budget()
 
     def do_reset_budget(self) -> None:
@@ -235,7 +233,7 @@ def _headline(figures: list[Run], model: Run, width: int) -> Line:
     return spread(figures, [model], width)
 
 
-def _budget_fault(answers: list[str]) -> None:
+def _check_budget(answers: list[str]) -> None:
     digits = answers[0].replace(",", "")
     if not (digits.isdecimal() and len(digits) <= _MOST_DIGITS and int(digits) > 0):
         raise StudioError("Type a whole number above 0.")

@@ -33,15 +33,15 @@ class BudgetRow(NamedTuple):
     key: str
     name: str
     skill: Skill
-    """For a group, its first."""
+    """The skill, or a group's first."""
     gets: int
     wants: int
     uses: int
     cut: int
-    """How many descriptions."""
+    """How many descriptions are cut."""
     has_text: bool = True
     members: int = 0
-    """0 for a single skill."""
+    """How many skills a group holds; 0 for a single skill."""
 
 
 # The order in which each column is first shown: the most telling rows on top.

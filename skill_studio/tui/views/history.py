@@ -115,7 +115,7 @@ class HistoryView(View):
         if self.conversations.current:
             self.follow(to_action("replay"))
 
-    def _meant(self) -> PastConversation:
+    def _chosen_conversation(self) -> PastConversation:
         """The conversation under the cursor, or else this project's last."""
         past = self.conversations.current
         if past and not past.folder:
@@ -128,14 +128,14 @@ class HistoryView(View):
         return history.conversations[0]
 
     def do_replay(self) -> None:
-        steps = self._meant().steps
+        steps = self._chosen_conversation().steps
         if not steps:
             raise StudioError("Choose a conversation that touched a file.")
         self.state.set_steps(steps)
         self.follow(to_action("view_pools"))
 
     def do_why_then(self) -> None:
-        self.state.asked_conversation = self._meant().id
+        self.state.asked_conversation = self._chosen_conversation().id
         self.follow(to_action("view_why"))
 
     def do_all_projects(self) -> None:

@@ -2,7 +2,7 @@
 
 from functools import partial
 from itertools import chain
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from textual import on
 from textual.app import ComposeResult
@@ -10,23 +10,26 @@ from textual.widget import Widget
 
 from skill_studio.engine.catalog import Catalog
 from skill_studio.present.lines import Hyperlink, to_action
-from skill_studio.services.overview import LogStamps, Overview, overview
 from skill_studio.tui.jobs import Job
-from skill_studio.tui.paint.overview import OverviewLayout, OverviewRow
 from skill_studio.tui.state import AppState, Problems
 from skill_studio.tui.views.view import View
 from skill_studio.tui.widgets.page import Page
 from skill_studio.tui.widgets.row_list import RowList
 
+# This view is in the first frame, and its contents are not: they are imported where they are used.
+if TYPE_CHECKING:
+    from skill_studio.services.overview import LogStamps, Overview
+    from skill_studio.tui.paint.overview import OverviewRow
+
 _SECONDS_BETWEEN_LOOKS = 1
 
 
 class _Gathered(NamedTuple):
-    summary: Overview
-    stamps: LogStamps
+    summary: "Overview"
+    stamps: "LogStamps"
 
 
-class _Lines(RowList[OverviewRow]):
+class _Lines(RowList["OverviewRow"]):
     def action_move(self, by: int) -> None:
         """Move the cursor, passing over headings and blank lines."""
         stops = [at for at, item in enumerate(self.rows) if item.key]
@@ -38,7 +41,9 @@ class _Lines(RowList[OverviewRow]):
 class OverviewView(View):
     def __init__(self, state: AppState) -> None:
         super().__init__(state)
-        self.lines = _Lines(lambda item, _width: item.line, lambda item: item.key, id="overview")
+        self.lines: RowList[OverviewRow] = _Lines(
+            lambda item, _width: item.line, lambda item: item.key, id="overview"
+        )
         self.lines.rests = False
         self.lines.clicks_to_choose = 1
         self.welcome = Page(id="welcome")
@@ -73,11 +78,13 @@ class OverviewView(View):
         state = self.state
         if state.is_loaded and self._is_outdated():
             self._asked = (state.start, state.problems)
-            self._gathering.run(partial(_gather, state.start, state.on_disk, state.problems))
+            gather = partial(_gather, state.start, state.on_disk, state.problems)
+            # The tree is painted first: this thread would compete with that.
+            self.call_after_refresh(self._gathering.run, gather)
         self._paint()
 
     def show_selected(self) -> None:
-        """Nothing here depends on the tree's cursor."""
+        """Do nothing: no line depends on the tree's cursor."""
 
     def _is_outdated(self) -> bool:
         if self._asked is None:
@@ -103,6 +110,8 @@ class OverviewView(View):
 
             self.welcome.show(no_skill_lines(self.state))
         elif self._gathered and self.size.width:
+            from skill_studio.tui.paint.overview import OverviewLayout
+
             summary = self._gathered.summary
             layout = OverviewLayout(self.state, summary, self.size.width - 1, self.size.height)
             self.lines.show(layout.items(self._unfolded))
@@ -133,11 +142,13 @@ class OverviewView(View):
         self.follow(to_action("fit"))
 
 
-def _conversation_id(summary: Overview) -> str:
+def _conversation_id(summary: "Overview") -> str:
     return summary.since.conversation_id if summary.since else ""
 
 
 def _gather(catalog: Catalog, on_disk: Catalog, problems: Problems) -> _Gathered:
+    from skill_studio.services.overview import LogStamps, overview
+
     # Stamps come first, so that what is written during the reading is seen next time.
     stamps = LogStamps(on_disk)
     summary = overview(catalog, chain.from_iterable(problems.values()), on_disk)

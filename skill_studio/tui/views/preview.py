@@ -156,18 +156,15 @@ class PreviewView(View):
         self.show()
 
     def do_yank(self) -> None:
-        self.app.copy_to_clipboard(
-            self.state.catalog.render(self.state.needs_skill(), self.arguments.value).text
-        )
+        rendered = self.state.catalog.render(self.state.needs_skill(), self.arguments.value)
+        self.app.copy_to_clipboard(rendered.text)
         self.notify("Copied, if your terminal allows it.")
 
     async def do_files(self) -> None:
         if (folder := self.state.needs_skill().folder) is None:
             raise StudioError("This skill has no folder of its own.")
-        name = await Menu(
-            "Open a file", [Choice(each, each) for each in supporting_files(folder)]
-        ).ask()
-        if name:
+        choices = [Choice(each, each) for each in supporting_files(folder)]
+        if name := await Menu("Open a file", choices).ask():
             self._open(name)
 
     async def do_review(self) -> None:

@@ -31,7 +31,6 @@ class TraceView(View):
         super().__init__(state)
         self.page = Page(id="trace")
         self.shows_json = False
-        self._traced: tuple[Catalog, list[Skill]] | None = None
         self._result: Trace | str = "Tracing…"
         self._tracing: Job[Trace | str] = Job(self, self._arrived)
 
@@ -40,9 +39,7 @@ class TraceView(View):
 
     def show(self) -> None:
         wanted = (self.state.catalog, self.state.chosen)
-        if wanted != self._traced:
-            self._traced = wanted
-            self._tracing.run(partial(_trace, *wanted))
+        self._tracing.run_for(wanted, partial(_trace, *wanted))
 
     def _arrived(self, result: Trace | str) -> None:
         self._result = result

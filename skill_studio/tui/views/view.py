@@ -18,7 +18,7 @@ class View(Vertical):
         raise NotImplementedError
 
     def show_selected(self) -> None:
-        """Only the tree's cursor has moved."""
+        """Bring the view up to date when only the tree's cursor has moved."""
         self.show()
 
     @property

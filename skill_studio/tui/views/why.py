@@ -36,7 +36,7 @@ from skill_studio.tui.widgets.page import Page
 Answer = WhyAnswer | Ranking | str | None
 _TEST_KINDS = {"should_trigger": "fires", "should_not_trigger": "must not"}
 _NOW = "/now"
-"""No log's name can hold a slash."""
+"""The menu's value for the present. No log's name can hold a slash."""
 _MOST_MATCHES = 5
 _SCORE_CELLS = 8
 

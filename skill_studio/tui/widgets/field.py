@@ -16,7 +16,7 @@ _WIDEST_LABEL = 28
 
 
 class _Printable(Highlighter):
-    """Pasted text and file names can hold control characters."""
+    """Shows a dot for each control character, which pasted text and file names can hold."""
 
     def highlight(self, text: Text) -> None:
         if not text.plain.isprintable():
