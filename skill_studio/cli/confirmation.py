@@ -10,8 +10,7 @@ from skill_studio.cli.context import CommandContext
 from skill_studio.cli.output import agrees
 from skill_studio.present.plans import diff_rows, outcome_record, plan_record
 from skill_studio.present.trash import overfull_notice
-from skill_studio.services.applying import Applied, apply_plan
-from skill_studio.services.recovery import interrupted, recover
+from skill_studio.services.applying import Applied, apply_plan, interrupted, recover
 from skill_studio.services.trash import empty_plan
 
 

@@ -3,7 +3,7 @@
 from skill_studio.core.skill import State
 from skill_studio.core.text import plural
 from skill_studio.present.lines import Run
-from skill_studio.services.budget import BudgetReport
+from skill_studio.services.costs import BudgetReport
 
 WANT_LEAD: Run = ("Skills want ", "muted")
 STAND_IN_NOTE = "Bundled skills show our summary, and cost the width of their real text."

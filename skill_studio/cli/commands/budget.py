@@ -9,7 +9,7 @@ from skill_studio.present.budget import (
     figure_runs,
     verdict_runs,
 )
-from skill_studio.services.budget import BudgetReport, budget_report
+from skill_studio.services.costs import BudgetReport, budget_report
 
 EXAMPLES = """\
 skill-studio budget

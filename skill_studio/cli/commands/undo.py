@@ -6,7 +6,7 @@ from skill_studio.cli.confirmation import carry_out, confirmed, recover_first, s
 from skill_studio.cli.context import CommandContext
 from skill_studio.core.errors import StudioError
 from skill_studio.present.plans import outcome_record, plan_record
-from skill_studio.services.recovery import interrupted, recover
+from skill_studio.services.applying import interrupted, recover
 from skill_studio.services.undo import redo_plan, skip_redo_plan, skip_undo_plan, undo_plan
 
 UNDO_EXAMPLES = """\
