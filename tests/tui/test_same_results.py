@@ -18,7 +18,7 @@ def assert_shows(app, printed_lines):
 
 def dialog_lines(app):
     """The open dialog's lines, before they are wrapped."""
-    return [each.text for each in app.screen.page._painter(WIDE[0])]
+    return [each.text for each in app.screen.page.lines]
 
 
 @pytest.fixture
@@ -74,7 +74,7 @@ def test_compare(machine, drive):
     async def _(pilot, state):
         view = pilot.app.main.query_one("AgentsView")
         await until(pilot, lambda: view.comparison)
-        shown = [each.text for each in view._reasons(view.table.current, WIDE[0])]
+        shown = [each.text for each in view._reasons(view.table.current)]
         assert [row.partition(" (--reach")[0] for row in printed] == shown[: len(printed)]
 
 

@@ -20,7 +20,7 @@ from skill_studio.services.skill_files import (
     remove_file_plan,
     rename_file_plan,
 )
-from skill_studio.services.trigger_tests import TESTS_FILE
+from skill_studio.services.triggers import TESTS_FILE
 from skill_studio.services.undo import redo_plan, undo_plan
 from skill_studio.sources.folders import supporting_files
 from skill_studio.tui.actions import GROUPS, bindings

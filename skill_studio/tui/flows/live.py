@@ -7,9 +7,8 @@ from itertools import zip_longest
 from skill_studio.core.errors import StudioError, UsageError
 from skill_studio.core.skill import Skill
 from skill_studio.engine.catalog import Catalog
-from skill_studio.present.lines import Line, line
+from skill_studio.present.lines import Line, line, warning_lines
 from skill_studio.present.live import bill, trials_lines
-from skill_studio.present.verify import warning_lines
 from skill_studio.services import live
 from skill_studio.triggers.suite import HOW_TO_ADD
 from skill_studio.tui.dialogs.dialog import TextDialog
@@ -38,7 +37,7 @@ class LiveFlows(Flows):
         if proposal is None:
             return
         if proposal.costs:
-            lines = [*warning_lines(proposal.run.route.notes), line(bill(proposal))]
+            lines = [*warning_lines(proposal.run.route.notes, style=""), line(bill(proposal))]
             if not await TextDialog(f"{_TITLE}?", lines, "send").ask():
                 return
             result = await with_progress(_TITLE, proposal.send)

@@ -7,7 +7,7 @@ from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Tier
 from skill_studio.engine.projects import other_projects, project_name
 from skill_studio.engine.served import connection_summary
-from skill_studio.present.lines import line
+from skill_studio.present.lines import line, warning_lines
 from skill_studio.present.servers import announcement
 from skill_studio.services.servers import prepare
 from skill_studio.tui.dialogs.dialog import TextDialog
@@ -76,13 +76,13 @@ class SessionFlows(Flows):
 
     async def do_verify(self) -> None:
         # Other keys load this class too, and need none of these.
-        from skill_studio.present.verify import observation_lines, warning_lines
+        from skill_studio.present.verify import observation_lines
         from skill_studio.services import verify
 
         proposal = verify.prepare(await in_job(self.state.without_trials))
         title = proposal.title
         if proposal.hazards:
-            warnings = warning_lines(proposal.hazards)
+            warnings = warning_lines(proposal.hazards, style="")
             if not await TextDialog(f"Start {title} all the same?", warnings, "start").ask():
                 return
         observation = await with_progress(f"Verify with {title}", proposal.observe)

@@ -6,7 +6,7 @@ from functools import partial
 from skill_studio.changes.plan import ConflictError, Plan
 from skill_studio.core.errors import StudioError
 from skill_studio.present.trash import trash_summary
-from skill_studio.services.recovery import recover
+from skill_studio.services.applying import recover
 from skill_studio.services.trash import EMPTY, contents, empty_plan, restore_plan
 from skill_studio.services.undo import redo_plan, skip_redo_plan, skip_undo_plan, undo_plan
 from skill_studio.tui.dialogs.menu import Choice, Menu

@@ -12,7 +12,7 @@ from skill_studio.present.budget import STAND_IN_NOTE, WANT_LEAD, figure_runs, v
 from skill_studio.present.fit import nothing_to_do
 from skill_studio.present.lines import BLANK, Hyperlink, Line, Run, line, to_action, to_skill
 from skill_studio.present.states import TIER_STYLES
-from skill_studio.services.budget import BudgetReport, budget_report
+from skill_studio.services.costs import BudgetReport, budget_report
 from skill_studio.services.fit import Proposer, prepare
 from skill_studio.services.what_if import what_if_plan, with_next_level
 from skill_studio.tui.dialogs.fit import FitDialog

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from skill_studio.core.skill import Skill, Tier
 from skill_studio.present.lines import Hyperlink, Line, Run, bar, line
 from skill_studio.present.states import TIER_STYLES, glyph
-from skill_studio.services.budget import BudgetReport, SkillCost
+from skill_studio.services.costs import BudgetReport, SkillCost
 from skill_studio.tui.paint.layout import fitted_name, width_of
 from skill_studio.tui.state import plugin_key
 

@@ -19,8 +19,7 @@ from skill_studio.present.why import WhyScreen, why_lines
 from skill_studio.services.fixes import finding_plan
 from skill_studio.services.show import plugin_page
 from skill_studio.services.skill_files import own_folder
-from skill_studio.services.trigger_tests import add_test_plan
-from skill_studio.services.triggers import Matcher
+from skill_studio.services.triggers import Matcher, add_test_plan
 from skill_studio.services.why import WhyAnswer, WhyQuestion, ask_why
 from skill_studio.triggers.lexical.ranking import Match, Ranking
 from skill_studio.tui.dialogs.menu import Choice, Menu
