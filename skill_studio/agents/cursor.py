@@ -22,8 +22,7 @@ _NESTED = (".agents/skills", ".cursor/skills")
 
 class CursorScanner(FolderScanner):
     project_roots = (*_NESTED, ".claude/skills", ".codex/skills")
-    nested_folder = ".cursor/skills"
-    more_nested_folders = (".agents/skills",)
+    nested_folders = (".cursor/skills", ".agents/skills")
     climbs = False
     loads_root_file = False
 
@@ -70,10 +69,7 @@ class CursorLister(FolderLister):
     )
 
     def among(self, rivals: list[Skill], skill: Skill, world: World) -> Skill:
-        """The skill, marked as one of several with its name.
-
-        The first copy stands for the name, so that it is listed once.
-        """
+        """The skill, marked as a namesake. The first stands for all, to list the name once."""
         is_first = skill is rivals[0]
         other = rivals[1] if is_first else rivals[0]
         text = (

@@ -89,10 +89,7 @@ class KimiScanner(FolderScanner):
         return _cut(_whole_text(header), _LONGEST_TEXT, "...")
 
     def skips(self, found: Found, root: Root) -> Reason | None:
-        """Why the search passes over a file.
-
-        A folder that it will not search may still be a skill itself.
-        """
+        """Why the search passes over a file. A skipped folder may itself still be a skill."""
         above = found._replace(name=found.name.rpartition("/")[0])
         return super().skips(above, root)
 
@@ -159,10 +156,7 @@ class KimiRunner(FolderRunner):
 
 
 def _whole_text(header: Header) -> str:
-    """A skill's description before any cut.
-
-    A lone file with no description is described by its first line.
-    """
+    """The description before any cut, or for a lone file that has none, its first line."""
     if header.description:
         return header.description
     line = header.opening.partition("\n")[0].strip()

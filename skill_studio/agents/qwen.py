@@ -120,10 +120,7 @@ class QwenLister(FolderLister):
         return tagged("", "", **spread)
 
     def allocate(self, survey: Survey, skills: Sequence[Skill]) -> Listing:
-        """The listing of these skills.
-
-        In a long listing, all but the built-in skills keep only a description's first line.
-        """
+        """The listing. If it is long, all but built-in skills keep only their first line."""
         whole = super().allocate(survey, skills)
         if whole.used <= _TRIMMED_PAST:
             return whole

@@ -42,11 +42,11 @@ class Use(NamedTuple):
 @dataclass(frozen=True)
 class History:
     conversations: tuple[PastConversation, ...] = ()
-    """Newest first."""
+    """The conversations, newest first."""
     uses: tuple[Use, ...] = ()
     """Every skill that ran or could run, most used first."""
     differences: tuple[LogDifference, ...] = ()
-    """Between the newest logged listing and our prediction."""
+    """Where the newest logged listing differs from our prediction."""
     compared: PastConversation | None = None
     """The conversation that has that listing."""
     is_complete: bool = True

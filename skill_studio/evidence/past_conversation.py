@@ -149,7 +149,7 @@ class PastConversation:
 def runnable_by_name(catalog: Catalog) -> dict[str, Skill]:
     """The skill that each name or alias means, among those that could run."""
     # A skill's own name comes last, and so outranks another's alias.
-    meanings = (*catalog._by_handle.items(), *catalog.furthest_copies.items())
+    meanings = (*catalog.by_handle.items(), *catalog.furthest_copies.items())
     return {name: skill for name, skill in meanings if skill.state.distance <= State.OFF.distance}
 
 

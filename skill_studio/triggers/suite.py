@@ -24,10 +24,6 @@ class TriggerResult(NamedTuple):
     rank: Rank
 
     @property
-    def standing(self) -> Rank:
-        return self.rank
-
-    @property
     def passed(self) -> bool:
         return self.rank.fires == self.trigger.should_trigger
 

@@ -58,10 +58,7 @@ def project_folders(setup: Setup) -> list[Path]:
 
 
 def servers(setup: Setup) -> Iterator[Server]:
-    """The configured servers.
-
-    A server's table is merged key by key, so a project can switch off one of the user's.
-    """
+    """The servers. Tables merge key by key, so a project can switch off a user's server."""
     world, settings, _ = setup
     defined_in: dict[str, Path] = {}
     for table, path in settings.each("mcp_servers"):
@@ -85,10 +82,7 @@ def _scope(path: Path, world: World) -> str:
 
 
 def _is_trusted(world: World, folder: Path, root: Path, settings: Settings) -> bool:
-    """Whether a folder is trusted.
-
-    The folder's own entry decides, then its project's, then its repository's.
-    """
+    """Whether a folder is trusted: by its own entry, else its project's, else its repository's."""
     repository = repository_root(folder)
     checkout = main_checkout(repository) if repository else None
     for place in map(world.as_recorded, filter(None, (folder, root, repository, checkout))):

@@ -123,10 +123,7 @@ def _subfolders(folder: Path, reader: Reader) -> list[Path]:
 
 
 def _version_order(folder: Path) -> tuple[bool, list[int], bool, str]:
-    """The sort key of a version's folder.
-
-    `local` is the highest, and a release is above its own pre-releases.
-    """
+    """A version's sort key. `local` is the highest, and a release is above its pre-releases."""
     release, _, pre_release = folder.name.partition("-")
     numbers = [int(digits) for digits in re.findall("[0-9]+", release)]
     return folder.name == "local", numbers, not pre_release, folder.name

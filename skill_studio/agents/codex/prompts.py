@@ -101,13 +101,16 @@ class CodexLister(FolderLister):
         no_built_in = verdicts.off_if_false(
             settings, ("skills", "bundled", "enabled"), "the built-in skills"
         )
+        key = ".".join(switches.KEYS)
+        user_file = config.user_file(survey.world)
         usual = _unlisted(survey) or _omitted(survey)
         for skill in skills:
             hidden = [note for note in skill.notes if note.cause is Cause.USER_ONLY]
             if no_built_in and skill.tier is Tier.BUNDLED:
                 yield no_built_in
             elif not entries.enables(skill):
-                yield _disabled(skill, survey.world)
+                sets = f"A [[{key}]] entry sets enabled = false for {skill.name}"
+                yield verdicts.overridden(f"{sets}, which switches it off.", user_file, key)
             elif hidden:
                 yield State.USER_ONLY, hidden[0]
             else:
@@ -174,10 +177,7 @@ class CodexLister(FolderLister):
         return "\n".join([_INSTRUCTION, "", *announced.preface, "", *announced.lines])
 
     def _paths(self, survey: Survey) -> ShortPaths:
-        """The short paths of the listing.
-
-        The folders are chosen before the budget drops any skill.
-        """
+        """The listing's short paths, whose folders are chosen before the budget drops a skill."""
         skills = self.before_budget(survey, ActivationState())
         return ShortPaths(survey.world, [skill for skill in skills if skill.state.is_listed])
 
@@ -187,13 +187,6 @@ class CodexLister(FolderLister):
         share = self.model(survey).window * _PERCENT // 100
         budget = survey.world.budget or min(chosen, _LARGEST_SET_BUDGET) or share
         return max(budget - math.ceil(paths.charged_bytes / _BYTES_PER_TOKEN), 1)
-
-
-def _disabled(skill: Skill, world: World) -> Verdict:
-    text = (
-        f"A [[skills.config]] entry sets enabled = false for {skill.name}, which switches it off."
-    )
-    return verdicts.overridden(text, config.user_file(world), ".".join(switches.KEYS))
 
 
 def _unlisted(survey: Survey) -> Verdict | None:
@@ -221,10 +214,7 @@ def _positive(value: object) -> int:
 
 
 def _text(skill: Skill) -> str:
-    """A skill's text in the listing.
-
-    A summary that stands in for a built-in skill's text is padded to that text's length.
-    """
+    """A skill's listed text. Our summary of a built-in one is padded to the real text's length."""
     if skill.cause is Cause.DESCRIPTIONS_OMITTED:
         return ""
     text = skill.description + " " * unseen_length(skill, BUILT_IN)

@@ -45,10 +45,7 @@ class SkillsConfig:
 
 
 def _switch(survey: Survey, skills: Sequence[Skill], level: str, scope: Tier) -> list[SettingEdit]:
-    """The edits that switch skills.
-
-    Only the user's file has the setting, so the entry names the skill's path.
-    """
+    """The edits that switch skills. Only the user's file has the setting, so entries name paths."""
     world = survey.world
     file = config.user_file(world)
     is_on = level == ON
@@ -85,20 +82,14 @@ def _switch_plugin(survey: Survey, plugin: Plugin, is_on: bool, scope: Tier) -> 
 
 
 def _selector_for(skill: Skill) -> _Selector:
-    """What a new entry names a skill by.
-
-    A plugin's path changes with its version, and its names do not.
-    """
+    """A new entry's selector: the path, but a plugin's name, as its path changes by version."""
     if skill.tier is Tier.PLUGIN:
         return _Selector("name", skill.name)
     return _Selector("path", skill.real_path)
 
 
 def _selector(world: World, entry: object) -> _Selector | None:
-    """What an entry names a skill by.
-
-    An entry counts only with exactly one of `path` and `name`.
-    """
+    """What an entry names a skill by; `None` unless it has exactly one of `path` and `name`."""
     path = as_text(as_dict(entry).get("path"))
     name = as_text(as_dict(entry).get("name")).strip()
     if bool(path) == bool(name):

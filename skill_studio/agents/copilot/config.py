@@ -47,10 +47,6 @@ def read_config(world: World, reader: Reader) -> Settings:
     return Settings(tuple(files))
 
 
-def _only(file: JsonFile, *keys: str) -> JsonFile:
-    return file._replace(data={key: file.data[key] for key in keys if key in file.data})
-
-
 def switch_skills(
     survey: Survey, skills: Sequence[Skill], level: str, scope: Tier
 ) -> list[SettingEdit]:
@@ -61,3 +57,7 @@ def switch_skills(
             place = survey.world.pretty(file)
             raise StudioError(f"{skill.reason.text} Take it out of {place}, or move the skill.")
     return DISABLED.edits(survey, skills, level, file)
+
+
+def _only(file: JsonFile, *keys: str) -> JsonFile:
+    return file._replace(data={key: file.data[key] for key in keys if key in file.data})

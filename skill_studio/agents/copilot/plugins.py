@@ -112,10 +112,7 @@ def _in_place(setup: Setup) -> Iterator[Plugin]:
 
 
 def _with_paths(plugin: Plugin, reader: Reader) -> Plugin:
-    """The plugin with the paths of its contents.
-
-    A manifest is optional, and one that is broken is taken for none.
-    """
+    """The plugin with its contents' paths. A manifest is optional, and a broken one is ignored."""
     folder = plugin.folder
     files = (read_json(folder / name / "plugin.json", reader) for name in _MANIFEST_FOLDERS)
     manifest = next((file for file in files if file.exists), plugin.manifest)

@@ -37,10 +37,7 @@ class CopilotLister(FolderLister):
         return tagged("", "  ", name=skill.name, description=description, location=location)
 
     def allocate(self, survey: Survey, skills: Sequence[Skill]) -> Listing:
-        """The listing of these skills.
-
-        Names past the budget cost it nothing: they have an allowance of their own.
-        """
+        """The listing. Names past the budget cost it nothing: they have their own allowance."""
         budget = _budget(survey.world)
         entries = []
         wanted = 0

@@ -144,10 +144,7 @@ def usual_user_folders(world: World) -> list[Path]:
 
 
 def _outside_ignored(setup: Setup, skills: list[Skill]) -> Iterator[Skill]:
-    """The skills, with those in ignored places marked.
-
-    A skill in an ignored place takes no name.
-    """
+    """The skills, with those in ignored places switched off, so that they take no name."""
     listed = setup.settings.texts(config.IGNORED)
     ignored = {setup.world.path(item.value): item for item in listed if item.value}
     for skill in skills:

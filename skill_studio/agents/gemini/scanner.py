@@ -61,10 +61,7 @@ class GeminiScanner(FolderScanner):
     read_servers = staticmethod(config.servers)
 
     def read_plugins(self, setup: Setup) -> Iterable[Plugin]:
-        """The extensions, strongest first.
-
-        Of two extensions' skills with one name, the last to load stays.
-        """
+        """The extensions, strongest first: of two skills with one name, the last to load stays."""
         return reversed(list(config.LAYOUT.read_extensions(setup)))
 
     def other_roots(self, setup: Setup) -> Iterator[Root]:

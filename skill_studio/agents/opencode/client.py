@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from skill_studio.agents.opencode.config import FILES, own_folder
 from skill_studio.agents.shared.offline_client import MirroredDriver, listed, rows_in, upwards
 from skill_studio.core.cause import Cause
 from skill_studio.core.skill import Skill
@@ -19,7 +20,7 @@ from skill_studio.sources.mirror import Mirror, only, write_settings
 from skill_studio.sources.reader import Reader
 from skill_studio.sources.world import World
 
-_FILES = ("config.json", "opencode.json", "opencode.jsonc")
+_FILES = ("config.json", *FILES)
 _QUIET = ("AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD")
 
 
@@ -87,7 +88,7 @@ class OpenCodeDriver(MirroredDriver):
 
 
 def _own_folders(world: World) -> Iterator[Path]:
-    yield (world.env_path("XDG_CONFIG_HOME") or world.home / ".config") / "opencode"
+    yield own_folder(world)
     yield from (folder / ".opencode" for folder in upwards(world))
     if given := world.env_path("OPENCODE_CONFIG_DIR"):
         yield given

@@ -133,10 +133,7 @@ def _with_colon(indent: str, value: str) -> str | None:
 
 
 def _repair(source: str) -> str:
-    """The YAML as opencode mends it.
-
-    Its parser takes a line that is indented by tabs as not indented at all.
-    """
+    """The YAML as opencode mends it. Its parser takes an indent of tabs as no indent at all."""
     return re.sub(r"(?m)^\t+", "", quoting(source, _with_colon))
 
 

@@ -78,10 +78,7 @@ def _table_of(value: object) -> dict[str, object]:
 
 
 def _rules(settings: Settings, *keys: str) -> list[Rule]:
-    """The rules of the settings.
-
-    `tools` gives each tool one rule, which that tool's `permission` replaces.
-    """
+    """The settings' rules. `tools` gives each tool one, which its `permission` replaces."""
     agent = keys[-1] if keys else ""
     by_tool: dict[str, list[Rule]] = {}
     for tool, (is_on, path) in settings.table(*keys, "tools").items():

@@ -11,7 +11,7 @@ NO_TEXT = b"This skill is built into the agent. Its text is not on disk, so it c
 class BuiltIn(NamedTuple):
     name: str
     length: int
-    """Of the real description, as the recorded release lists it."""
+    """The length of the real description, as the recorded release lists it."""
     summary: str
 
     def as_skill(self, root: Root = ROOT) -> Skill:

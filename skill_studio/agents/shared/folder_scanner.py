@@ -21,7 +21,7 @@ from skill_studio.engine.scan import (
     distinct_roots,
     other_agents_roots,
     read_header,
-    server_row,
+    server_rows,
     unread_skills,
 )
 from skill_studio.engine.survey import Doubt, Survey, SurveyInputs
@@ -146,7 +146,7 @@ class FolderScanner(Scanner):
         skills = list(self.revised(setup, skills))
         skills += unread_skills(self.unread_roots(setup, roots), skills, self.read_skill, reader)
         servers = {server.name: server for server in self.read_servers(setup)}
-        skills += map(server_row, servers.values())
+        skills += server_rows(servers.values(), world)
         problems = settings.problems()
         for plugin in plugins.values():
             # A plugin that is missing has no skill that could carry the reason.

@@ -71,7 +71,7 @@ class _Cursor:
         self.text = text
         self.at = 0
         self.end = 0
-        """Of the last value that was read."""
+        """Where the last value that was read ends."""
         self.fields: dict[str, LooseField] = {}
         self.repeated: set[str] = set()
         self._owner = 0
@@ -93,10 +93,7 @@ class _Cursor:
         return self._skip(_SPACES) - start
 
     def mapping(self, indent: int, depth: int) -> None:
-        """Read the keys of a mapping.
-
-        A key that is indented too far counts as one of this mapping's.
-        """
+        """Read the keys of a mapping, among them any that is indented too far."""
         while key := _KEY.match(self.text, self.at):
             self._owner = self.at - self._line_start()
             self.at = self.end = key.end()
@@ -190,10 +187,7 @@ class _Cursor:
         return text
 
     def _plain(self, parent: int) -> str:
-        """The text of a plain value.
-
-        It goes on over the indented lines below, up to one that looks like a key.
-        """
+        """The text of a plain value, over the indented lines below up to one like a key."""
         parts = [self._piece()]
         while self.text.startswith("\n", self.at):
             line_end = self.at
@@ -266,10 +260,7 @@ class _Cursor:
 
 
 def _fold(gap: str) -> str:
-    """What a gap between lines folds to.
-
-    One line break is a space, and each further one is kept.
-    """
+    """What a gap between lines folds to: a space for one line break, or each further break."""
     return "\n" * (gap.count("\n") - 1) or " "
 
 

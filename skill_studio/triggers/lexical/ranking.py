@@ -41,7 +41,6 @@ class Ranking:
     is_close_call: bool = False
     is_cut: bool = False
     """The prompt was too long to compare whole."""
-    estimate: str = ESTIMATE
 
     @property
     def verdict(self) -> str:
@@ -150,8 +149,6 @@ class Index:
             return Rank(None, None, rival)
         own_match = self._match(query, self._scorer.score(query, own), own)
         return Rank(outcome.place, own_match, rival)
-
-    standing = rank
 
     def _loses(self, scores: list[float], at: int) -> bool:
         """Whether being held back costs a skill this prompt.

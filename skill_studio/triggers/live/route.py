@@ -1,4 +1,4 @@
-"""A way to reach a model."""
+"""What the ways to reach a model have in common."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
