@@ -8,6 +8,7 @@ from skill_studio import load_catalog
 from skill_studio.agents.claude.logs import folder_name
 from skill_studio.diagnosis.why.logged import log_sentences
 from skill_studio.engine.conversation import Conversation
+from skill_studio.evidence.past_conversation import runnable_by_name
 from skill_studio.services.history import read_history
 from skill_studio.sources.logs import index
 from tests.logs import (
@@ -292,3 +293,13 @@ def test_older_rules_explain_their_own_differences(machine):
     out = machine.run("history", "--demo", "--agent", "classic").out
     assert "The classic rules are an older release's." in out
     assert "has changed since" not in out
+
+
+def test_a_logged_alias_of_two_skills_means_the_one_that_typing_reaches(machine):
+    for name in ("one", "two"):
+        machine.write(f"{name}/.claude-plugin/plugin.json", {"name": name})
+        machine.write(f"{name}/skills/s/SKILL.md", "---\nname: lint\ndescription: d\n---\n")
+    world = replace(machine.world, plugin_dirs=(machine.root / "one", machine.root / "two"))
+    catalog = load_catalog(world, "classic")
+    assert [skill.name for skill in catalog.named("lint")] == ["one:lint", "two:lint"]
+    assert runnable_by_name(catalog)["lint"].name == catalog.find("lint").name == "one:lint"

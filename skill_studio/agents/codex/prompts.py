@@ -178,8 +178,8 @@ class CodexLister(FolderLister):
 
     def _paths(self, survey: Survey) -> ShortPaths:
         """The listing's short paths, whose folders are chosen before the budget drops a skill."""
-        skills = self.before_budget(survey, ActivationState())
-        return ShortPaths(survey.world, [skill for skill in skills if skill.state.is_listed])
+        loaded, _ = self.before_budget(survey, ActivationState())
+        return ShortPaths(survey.world, [skill for skill in loaded if skill.state.is_listed])
 
     def _room(self, survey: Survey, paths: ShortPaths) -> int:
         """What the lines that name the folders leave of the budget."""

@@ -56,10 +56,13 @@ class FolderLister(Lister):
         return skills
 
     def settle(self, survey: Survey, progress: ActivationState) -> list[Skill]:
-        return self.fitted(survey, self.before_budget(survey, progress))
+        loaded, rest = self.before_budget(survey, progress)
+        return [*self.fitted(survey, loaded), *rest]
 
-    def before_budget(self, survey: Survey, progress: ActivationState) -> list[Skill]:
-        """The skills that load, in listing order, and then those that do not."""
+    def before_budget(
+        self, survey: Survey, progress: ActivationState
+    ) -> tuple[list[Skill], list[Skill]]:
+        """The skills that load, in listing order, and the others."""
         found = [_once_discovered(skill, progress) for skill in survey.skills]
         skills = list(self._contested(found, survey.world))
         loaded = self.ordered(survey, [skill for skill in skills if skill.state is State.ACTIVE])
@@ -70,7 +73,7 @@ class FolderLister(Lister):
                 settled.append(skill.because(State.STANDBY, waiting))
             else:
                 settled.append(_under(verdict, skill)._replace(handles=(skill.name,)))
-        return settled + [skill for skill in skills if skill.state is not State.ACTIVE]
+        return settled, [skill for skill in skills if skill.state is not State.ACTIVE]
 
     def crowded_out(self, skill: Skill) -> Skill:
         text = (
