@@ -109,10 +109,6 @@ class Catalog:
         """The skill that typing each name or alias reaches."""
         return {handle: skill for skill in reversed(self.skills) for handle in skill.handles}
 
-    @property
-    def _by_handle(self) -> dict[str, Skill]:
-        return self.by_handle
-
     @cached_property
     def _by_place(self) -> dict[str, list[Skill]]:
         """The skills, by file and by folder, with accents composed."""

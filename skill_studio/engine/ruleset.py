@@ -101,16 +101,10 @@ class About:
 class Scanner(ABC):
     """Finds the skills on disk."""
 
-    nested_folder: str | None = None
-    """The skills folder that it discovers on the way to a touched file."""
-    more_nested_folders: tuple[str, ...] = ()
-    """Other folders that it discovers in the same way."""
+    nested_folders: tuple[str, ...] = ()
+    """The skills folders that it discovers on the way to a touched file."""
     lists_served_skills = False
     """An MCP server's skills are offered to the model."""
-
-    @property
-    def nested_folders(self) -> tuple[str, ...]:
-        return (self.nested_folder, *self.more_nested_folders) if self.nested_folder else ()
 
     def __init__(self, about: About, parser: Parser) -> None:
         self.about = about

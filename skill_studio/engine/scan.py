@@ -102,19 +102,6 @@ def outside_roots(world: World, skills_folder: str) -> Iterator[tuple[Root, Reas
             yield Root(Tier.PROJECT, path), Reason(Cause.OUTSIDE_PROJECT, text)
 
 
-def server_row(server: Server) -> Skill:
-    """The row that stands in the catalog for the skills that a configured server may serve."""
-    root = Root(Tier.MCP, group=server.name)
-    row = Skill(
-        server.id, server.name, root, server.path, kind=Kind.SERVER, description=server.target
-    )
-    if server.off_by:
-        text = f"The server {server.name} is switched off."
-        return row.because(State.OFF, Reason(Cause.SERVER_DISABLED, text, server.off_by.path))
-    text = f"The server {server.name} is configured, and is never started unless you ask."
-    return row.because(State.UNKNOWN, Reason(Cause.NOT_CONNECTED, text))
-
-
 def server_rows(servers: Iterable[Server], world: World) -> Iterator[Skill]:
     """The rows that stand in the catalog for the skills that configured servers may serve."""
     for server in servers:

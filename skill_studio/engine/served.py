@@ -29,10 +29,8 @@ def with_served(rules: RuleSet, survey: Survey) -> Survey:
     for row in survey.skills:
         server = servers.get(row.id)
         report = reports.get(row.id)
-        if server is None:
+        if server is None or row.state is State.OFF:
             skills.append(row)
-        elif row.state is State.OFF:
-            skills.append(_switched_off(row, server, survey.world))
         elif (winner := winners.setdefault(server.name, server)) is not server:
             skills.append(row.because(State.SHADOWED, _lost_to(winner, server, survey.world)))
         elif report and report.server == server:
@@ -85,16 +83,6 @@ def served_files(catalog: Catalog, skill: Skill) -> tuple[str, ...]:
             if _id_of(report.server, served) == skill.id:
                 return served.files
     return ()
-
-
-def _switched_off(row: Skill, server: Server, world: World) -> Skill:
-    if not (row.reason and server.off_by):
-        return row
-    place = world.pretty(server.off_by.path)
-    if server.off_by.setting:
-        place += f" ({server.off_by.setting})"
-    text = f"The server {row.name} is switched off by {place}."
-    return row._replace(reason=row.reason._replace(text=text))
 
 
 def _lost_to(winner: Server, loser: Server, world: World) -> Reason:
