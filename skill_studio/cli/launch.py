@@ -3,9 +3,11 @@
 import gc
 import shlex
 import sys
+from dataclasses import replace
 
 from skill_studio.cli.context import CommandContext
 from skill_studio.core.errors import UsageError
+from skill_studio.services.head_start import reading_ahead
 
 
 def run(context: CommandContext) -> int:
@@ -24,8 +26,11 @@ def run(context: CommandContext) -> int:
     # Until the app is ready, nearly all that is made stays, so collecting would only take time.
     gc.disable()
     try:
-        from skill_studio.tui.app import run_app
+        # The first frame does without the agent's logs.
+        extras = replace(context.extras, reads_logs=False)
+        with reading_ahead(context.world, context.options.agent, extras) as first_catalog:
+            from skill_studio.tui.app import run_app
 
-        return run_app(context.world, context.options.agent, context.extras)
+            return run_app(context.world, context.options.agent, context.extras, first_catalog)
     finally:
         gc.enable()

@@ -10,7 +10,7 @@ from skill_studio.core.skill import Kind, Skill, State
 from skill_studio.core.steps import Caller, Delegate, Invoke, Mention, Restart, Touch, parse_step
 from skill_studio.core.sub_agent import SubAgent
 from skill_studio.engine.catalog import Catalog
-from skill_studio.engine.ruleset import Outcome
+from skill_studio.engine.runner import Outcome
 from skill_studio.engine.sub_agents import no_such_agent, preloads
 from skill_studio.engine.survey import ActivationState, Survey
 from skill_studio.engine.turns import Delegated, Invoked, Restarted, Touched, Turn

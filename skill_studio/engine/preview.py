@@ -13,7 +13,8 @@ from skill_studio.core.substitution import Syntax, find_placeholders
 from skill_studio.core.text import estimate_tokens
 from skill_studio.core.tools import are_read_only
 from skill_studio.engine.catalog import Catalog
-from skill_studio.engine.ruleset import Admission, Outcome, RuleSet
+from skill_studio.engine.ruleset import RuleSet
+from skill_studio.engine.runner import Admission, Outcome
 from skill_studio.engine.served import served_files
 from skill_studio.sources.folders import supporting_files
 

@@ -4,25 +4,17 @@ import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from enum import StrEnum
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
 
 from skill_studio.core.budget import Listing
-from skill_studio.core.cause import Reason
 from skill_studio.core.errors import StudioError
 from skill_studio.core.fields import Vocabulary
 from skill_studio.core.fix import SettingEdit
-from skill_studio.core.header import Document
-from skill_studio.core.marked import MarkedText
 from skill_studio.core.parser import Parser
 from skill_studio.core.skill import Root, Skill, Tier
-from skill_studio.core.snippets import Snippet
-from skill_studio.core.steps import Caller
-from skill_studio.core.substitution import Syntax, substitute
 from skill_studio.engine.survey import ActivationState, Survey, SurveyInputs
-from skill_studio.engine.trace_tools import READ_FILE, Load, Tool, read_whole
 from skill_studio.sources.folders import Found
 from skill_studio.sources.json_files import JsonFile
 from skill_studio.sources.plugins import Plugin
@@ -31,23 +23,12 @@ from skill_studio.sources.world import World
 
 if TYPE_CHECKING:
     from skill_studio.core.shapes import Misfit
+    from skill_studio.engine.runner import Runner
     from skill_studio.sources.logs.index import LogIndex
 
 ON = "on"
 OFF = "off"
 _Part = TypeVar("_Part")
-
-
-class Outcome(StrEnum):
-    RAN = "ran"
-    ASKS = "asks"
-    REFUSED = "refused"
-    UNKNOWN = "unknown"
-
-
-class Admission(NamedTuple):
-    outcome: Outcome
-    reason: Reason | None = None
 
 
 class Model(NamedTuple):
@@ -171,68 +152,6 @@ class Lister(ABC):
         return None
 
 
-class Runner:
-    """Says what happens when a skill is invoked. Nothing is really run."""
-
-    syntax: Syntax | None = None
-    """How it fills in arguments; `None` when it substitutes nothing."""
-    tool: Tool = READ_FILE
-    """What the model calls to load a skill."""
-    lists_in_system = True
-    """The listing is part of the system prompt, and not a reminder in the first message."""
-    trace_assumption = ""
-    """What is not known about how it loads a skill."""
-
-    def __init__(self, about: About) -> None:
-        self.about = about
-
-    def render(self, survey: Survey, skill: Skill, document: Document, typed: str) -> MarkedText:
-        """What the model is sent when the skill runs."""
-        if self.syntax is None:
-            return MarkedText(document.body)
-        return substitute(document.body, typed, document.header.argument_names, self.syntax)
-
-    def render_call(
-        self, survey: Survey, skill: Skill, document: Document, typed: str
-    ) -> MarkedText:
-        """What the model is sent when it makes the call itself."""
-        return self.render(survey, skill, document, typed)
-
-    def load(self, survey: Survey, skill: Skill, content: str) -> Load:
-        """The call of `tool` that brings the model this content."""
-        return read_whole(str(skill.path), content)
-
-    def variables(self, survey: Survey, skill: Skill) -> Mapping[str, str | None]:
-        """The `${VARIABLES}` that it fills in. `None` is a value that only a running agent has."""
-        return {}
-
-    def snippets(self, text: str) -> list[Snippet]:
-        """What it takes for shell commands, whether or not its settings let them run."""
-        return []
-
-    def runs_snippets(self, survey: Survey, skill: Skill) -> bool:
-        return False
-
-    def mentions(self, text: str) -> list[str]:
-        """The files that a message or a skill's text names in a way that touches them."""
-        return []
-
-    def forks(self, skill: Skill) -> bool:
-        return False
-
-    def is_own_command(self, survey: Survey, name: str, caller: Caller) -> bool:
-        """Whether the client takes a name that no skill has for a command of its own."""
-        return False
-
-    def admit(
-        self, survey: Survey, skill: Skill, caller: Caller, rendered: MarkedText
-    ) -> Admission:
-        """What happens when a call reaches this skill."""
-        if skill.state.is_listed or (caller is Caller.USER and skill.handles):
-            return Admission(Outcome.RAN)
-        return Admission(Outcome.REFUSED, skill.reason)
-
-
 class BudgetSetting(NamedTuple):
     """An agent's setting for the listing's share of the context window."""
 
@@ -339,7 +258,7 @@ class RuleSet:
     parser: Parser
     scanner: Scanner
     lister: Lister
-    runner: Runner
+    runner: "Runner"
     switches: Switches | None = None
     log_index: "Callable[[World], LogIndex] | None" = None
     """Gives the index of its logs, for `history`."""

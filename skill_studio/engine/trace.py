@@ -14,7 +14,7 @@ from skill_studio.core.steps import Caller
 from skill_studio.core.text import estimate_tokens, one_line, plural
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.conversation import reached_by
-from skill_studio.engine.ruleset import Outcome
+from skill_studio.engine.runner import Outcome
 
 NOTICE = (
     "Nothing is sent: the model's turns are scripted, the instructions are in our words, "

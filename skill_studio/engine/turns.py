@@ -6,7 +6,7 @@ from skill_studio.core.budget import Listing
 from skill_studio.core.cause import Reason
 from skill_studio.core.skill import Skill
 from skill_studio.core.text import plural
-from skill_studio.engine.ruleset import Outcome
+from skill_studio.engine.runner import Outcome
 from skill_studio.engine.sub_agents import Preload
 
 

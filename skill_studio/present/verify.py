@@ -1,6 +1,5 @@
 """What the installed agent said, against what we predicted."""
 
-from collections.abc import Iterable
 from os.path import commonprefix
 from typing import TYPE_CHECKING
 
@@ -16,11 +15,6 @@ _EXCERPT_CELLS = 64
 _LEAD_IN = 16
 _MOST_QUOTED = 3
 """Past this many differences with one reason, the rest are only named."""
-
-
-def warning_lines(warnings: Iterable[str]) -> list[Line]:
-    """What to know before agreeing to start the agent."""
-    return [line(("! ", "warn bold"), text, hang=2) for text in warnings]
 
 
 def observation_style(observation: Observation) -> str:

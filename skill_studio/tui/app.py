@@ -15,6 +15,7 @@ from skill_studio.agents.registry import DEFAULT_AGENT
 from skill_studio.core.errors import StudioError
 from skill_studio.core.text import visible
 from skill_studio.engine.survey import SurveyInputs
+from skill_studio.services.head_start import FirstCatalog
 from skill_studio.sources.preferences import Preferences, read_preferences
 from skill_studio.sources.world import World
 from skill_studio.tui.action_screen import ActionScreen
@@ -41,11 +42,16 @@ class StudioApp(PlainCrashMixin, App[str]):
     COMMANDS: ClassVar[set[type[Provider] | Callable[[], type[Provider]]]] = {Commands}
 
     def __init__(
-        self, world: World, agent: str = DEFAULT_AGENT, extras: SurveyInputs | None = None
+        self,
+        world: World,
+        agent: str = DEFAULT_AGENT,
+        extras: SurveyInputs | None = None,
+        first_catalog: FirstCatalog | None = None,
     ) -> None:
         super().__init__()
         self.world = world
         self._agent = agent
+        self._first_catalog = first_catalog
         self._extras = extras or SurveyInputs()
         self._key_queue = KeyQueue(self)
         self._own_themes, self._faults = load_themes(world)
@@ -75,6 +81,7 @@ class StudioApp(PlainCrashMixin, App[str]):
 
     def get_default_screen(self) -> MainScreen:
         self.main = MainScreen(self.world, self._agent, self._extras, self._preferences.keys)
+        self.main.state.first_catalog = self._first_catalog
         return self.main
 
     def on_mount(self) -> None:
@@ -171,11 +178,16 @@ class StudioApp(PlainCrashMixin, App[str]):
         self.exit()
 
 
-def run_app(world: World, agent: str, extras: SurveyInputs | None = None) -> int:
+def run_app(
+    world: World,
+    agent: str,
+    extras: SurveyInputs | None = None,
+    first_catalog: FirstCatalog | None = None,
+) -> int:
     # Keys must not wait long for a thread that is loading or linting.
     sys.setswitchinterval(0.001)
     mend_terminal_input()
-    app = StudioApp(world, agent, extras)
+    app = StudioApp(world, agent, extras, first_catalog)
     if app.run() == _OPEN_DEMO:
         from skill_studio.demo.example import scratch_demo
 

@@ -26,6 +26,7 @@ from skill_studio.engine.conversation import Conversation
 from skill_studio.engine.survey import Survey, SurveyInputs
 from skill_studio.engine.workspace import Workspace
 from skill_studio.present.lines import Run, to_action
+from skill_studio.services.head_start import FirstCatalog
 from skill_studio.services.session import matching_set, recover_at_start, starting_catalog
 from skill_studio.sources.plugins import Plugin
 from skill_studio.sources.reader import Reader
@@ -74,6 +75,8 @@ class AppState:
         self.given_world = world
         self.agent = agent
         self.extras = extras
+        self.first_catalog: FirstCatalog | None = None
+        """What the first load takes in place of reading the disk."""
         self.steps: tuple[str, ...] = ()
         self.tried_levels: Mapping[str, str] = {}
         self.keymap = keymap
@@ -274,6 +277,9 @@ class AppState:
     def _after(self, paths: Changed) -> Workspace:
         if paths is not None:
             return self.workspace.changed(paths)
+        first_catalog, self.first_catalog = self.first_catalog, None
+        if first_catalog and (catalog := first_catalog()):
+            return Workspace(catalog)
         world = self.world
         if not world.is_demo:
             world = replace(world, now=time.time())

@@ -54,12 +54,18 @@ def codes(world, name):
 
 @pytest.mark.parametrize("method", sorted({"spawn", multiprocessing.get_all_start_methods()[0]}))
 def test_cores_and_the_cache_find_what_one_core_does(world, monkeypatch, method):
-    monkeypatch.setattr(cores, "_cores", lambda: 2)
-    monkeypatch.setattr(multiprocessing, "Process", multiprocessing.get_context(method).Process)
-    received, receive = [], cores._received
-    monkeypatch.setattr(
-        cores, "_received", lambda pipe: received.append(receive(pipe)) or received[-1]
-    )
+    monkeypatch.setattr(cores, "spare_cores", lambda: 1)
+    received = []
+
+    class Noting(cores.Helper):
+        def __init__(self, work):
+            super().__init__(work, method)
+
+        def result(self):
+            received.append(super().result())
+            return received[-1]
+
+    monkeypatch.setattr(cores, "Helper", Noting)
     expected = one_by_one(world)
     assert len({found.code for found in expected}) > 25
     assert in_bulk(world) == expected

@@ -10,7 +10,7 @@ JOBS = range(3 * cores.FEWEST_JOBS_A_CORE + 2)
 
 @pytest.fixture(autouse=True)
 def three_cores(monkeypatch):
-    monkeypatch.setattr(cores, "_cores", lambda: 3)
+    monkeypatch.setattr(cores, "spare_cores", lambda: 2)
     yield
     assert not multiprocessing.active_children()
 
@@ -61,5 +61,5 @@ def test_a_system_that_allows_no_process_still_answers(monkeypatch):
     def refuse(_self):
         raise BlockingIOError
 
-    monkeypatch.setattr(multiprocessing.Process, "start", refuse)
+    monkeypatch.setattr(multiprocessing.process.BaseProcess, "start", refuse)
     assert cores.map_on_cores(abs, JOBS) == list(JOBS)

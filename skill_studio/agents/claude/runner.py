@@ -19,7 +19,7 @@ from skill_studio.core.skill import Kind, Skill, State, Tier
 from skill_studio.core.snippets import Snippet, find_snippets
 from skill_studio.core.steps import Caller
 from skill_studio.core.substitution import Syntax, fill_variables, substitute
-from skill_studio.engine.ruleset import Admission, Outcome, Runner
+from skill_studio.engine.runner import Admission, Outcome, Runner
 from skill_studio.engine.survey import Survey
 from skill_studio.engine.trace_tools import Load, Parameter, by_name
 from skill_studio.sources.json_files import as_dict, as_text

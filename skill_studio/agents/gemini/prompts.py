@@ -13,7 +13,7 @@ from skill_studio.core.header import Document
 from skill_studio.core.marked import MarkedText
 from skill_studio.core.skill import Skill, State
 from skill_studio.core.steps import Caller
-from skill_studio.engine.ruleset import Admission, Outcome
+from skill_studio.engine.runner import Admission, Outcome
 from skill_studio.engine.survey import Survey
 from skill_studio.engine.trace_tools import Load, by_name
 

@@ -23,7 +23,7 @@ from skill_studio.core.skill import Skill, State, Tier
 from skill_studio.core.snippets import Snippet
 from skill_studio.core.steps import Caller
 from skill_studio.core.substitution import Syntax
-from skill_studio.engine.ruleset import Admission, Outcome
+from skill_studio.engine.runner import Admission, Outcome
 from skill_studio.engine.survey import Survey
 from skill_studio.engine.trace_tools import Load, by_name
 from skill_studio.sources.world import World

@@ -5,7 +5,7 @@ from skill_studio.core.header import Document
 from skill_studio.core.marked import MarkedText
 from skill_studio.core.skill import Skill, State
 from skill_studio.core.steps import Caller
-from skill_studio.engine.ruleset import Admission, Outcome, Runner
+from skill_studio.engine.runner import Admission, Outcome, Runner
 from skill_studio.engine.survey import Survey
 
 

@@ -3,7 +3,7 @@ from skill_studio.cli.context import CommandContext
 from skill_studio.core.steps import STEP_FORMS
 from skill_studio.core.text import plural
 from skill_studio.engine.conversation import Conversation, start_of
-from skill_studio.engine.ruleset import Outcome
+from skill_studio.engine.runner import Outcome
 from skill_studio.engine.sub_agents import chosen_agent
 from skill_studio.engine.turns import Delegated, Invoked, Touched, Turn
 from skill_studio.present.simulation import conversation_record

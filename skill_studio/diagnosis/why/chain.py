@@ -14,7 +14,7 @@ from skill_studio.diagnosis.finding import Finding, Severity
 from skill_studio.diagnosis.reasons.findings import cause_of
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.conversation import reached_by
-from skill_studio.engine.ruleset import Outcome
+from skill_studio.engine.runner import Outcome
 
 _ORDER = list(Stage)
 _WITHOUT_A_FILE = {

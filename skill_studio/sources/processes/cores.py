@@ -1,13 +1,11 @@
-"""Sharing a long computation among the machine's cores."""
+"""Computing on the machine's other cores."""
 
 import os
 import threading
 from collections.abc import Callable, Sequence
-from contextlib import suppress
-from typing import TYPE_CHECKING, TypeVar
-
-if TYPE_CHECKING:
-    from multiprocessing.connection import _ConnectionBase
+from contextlib import ExitStack, closing, suppress
+from functools import partial
+from typing import Any, Generic, TypeVar
 
 J = TypeVar("J")
 R = TypeVar("R")
@@ -15,68 +13,70 @@ FEWEST_JOBS_A_CORE = 100
 """A process for fewer jobs takes longer to start than it saves."""
 
 
-def map_on_cores(work: Callable[[J], R], jobs: Sequence[J]) -> list[R]:
-    """What `work` gives for each job, in order.
+class Helper(Generic[R]):
+    """A process that does one piece of work and ends, so none outlives a kill for long.
 
-    `work`, the jobs and the results must be picklable. Each helper does one share and ends, so
-    none outlives a kill for long. The share of one that fails is done here, which also raises
-    whatever it met.
+    The work and its result must be picklable. `method` is one of `multiprocessing`'s.
     """
-    shares = min(_cores(), len(jobs) // FEWEST_JOBS_A_CORE)
+
+    def __init__(self, work: Callable[[], R], method: str | None = None) -> None:
+        import multiprocessing
+
+        context: Any = multiprocessing.get_context(method)
+        self._pipe, its_end = context.Pipe(duplex=False)
+        self._process = context.Process(target=_send, args=(work, self._pipe, its_end), daemon=True)
+        # The system may allow no more processes.
+        with its_end, suppress(OSError):
+            self._process.start()
+
+    def result(self) -> R | None:
+        """What the work gave. With `None` it failed, and the caller does it and meets the fault."""
+        try:
+            result: R = self._pipe.recv()
+        except (EOFError, OSError):
+            return None
+        finally:
+            self.close()
+        return result
+
+    def close(self) -> None:
+        if self._process.pid:
+            self._process.kill()
+            self._process.join()
+        self._pipe.close()
+
+
+def spare_cores() -> int:
+    """How many helpers can run beside this process."""
     # A process that is forked while another thread holds a lock would wait for ever.
-    if shares < 2 or threading.active_count() > 1:
-        return list(map(work, jobs))
-    import multiprocessing
-
-    helpers = []
-    results: list[list[R]] = [[] for _ in range(shares)]
-    # The system may allow no more processes.
-    with suppress(OSError):
-        for first in range(1, shares):
-            ours, theirs = multiprocessing.Pipe(duplex=False)
-            share = (work, jobs[first::shares], ours, theirs)
-            process = multiprocessing.Process(target=_send_results, args=share, daemon=True)
-            with theirs:
-                process.start()
-            helpers.append((process, ours))
-    try:
-        for first in range(shares):
-            if 0 < first <= len(helpers):
-                results[first] = _received(helpers[first - 1][1])
-            results[first] = results[first] or list(map(work, jobs[first::shares]))
-    finally:
-        for process, pipe in helpers:
-            pipe.close()
-            process.kill()
-            process.join()
-    return [results[at % shares][at // shares] for at in range(len(jobs))]
-
-
-def _cores() -> int:
-    """How many cores this process may use."""
+    if threading.active_count() > 1:
+        return 0
     if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+        return len(os.sched_getaffinity(0)) - 1
+    return (os.cpu_count() or 1) - 1
 
 
-def _send_results(
-    work: Callable[[J], R],
-    jobs: Sequence[J],
-    parents_end: "_ConnectionBase",
-    pipe: "_ConnectionBase",
-) -> None:
+def map_on_cores(work: Callable[[J], R], jobs: Sequence[J]) -> list[R]:
+    """What `work` gives for each job, in order."""
+    count = max(min(spare_cores() + 1, len(jobs) // FEWEST_JOBS_A_CORE), 1)
+    own, *others = (partial(_mapped, work, jobs[first::count]) for first in range(count))
+    with ExitStack() as cleanup:
+        helpers = [cleanup.enter_context(closing(Helper(share))) for share in others]
+        results = [own()]
+        for helper, share in zip(helpers, others, strict=True):
+            results.append(helper.result() or share())
+    return [results[at % count][at // count] for at in range(len(jobs))]
+
+
+def _mapped(work: Callable[[J], R], jobs: Sequence[J]) -> list[R]:
+    return list(map(work, jobs))
+
+
+def _send(work: Callable[[], object], parents_end: Any, pipe: Any) -> None:
     # While this copy is open, sending to a parent that was killed would wait for ever.
     parents_end.close()
     try:
-        pipe.send(list(map(work, jobs)))
+        pipe.send(work())
     except BaseException:
-        # The parent does the share again and reports the fault, once.
+        # The parent does the work again and reports the fault, once.
         os._exit(1)
-
-
-def _received(pipe: "_ConnectionBase") -> list[R]:
-    """A helper's results; none if it failed."""
-    results: list[R] = []
-    with suppress(EOFError, OSError):
-        results = pipe.recv()
-    return results

@@ -12,7 +12,7 @@ from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Skill, State
 from skill_studio.core.text import plural
 from skill_studio.engine.conversation import start_of
-from skill_studio.engine.ruleset import Outcome
+from skill_studio.engine.runner import Outcome
 from skill_studio.engine.step_suggestions import complete_step, later_steps, suggested_steps
 from skill_studio.engine.sub_agents import chosen_agent
 from skill_studio.engine.turns import Delegated, Invoked, Touched, Turn
