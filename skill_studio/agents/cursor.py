@@ -29,10 +29,10 @@ class CursorScanner(FolderScanner):
     def other_roots(self, setup: Setup) -> Iterable[Root]:
         return (Root(Tier.USER, setup.world.home / name) for name in self.project_roots)
 
-    def survey(self, world: World, reader: Reader, extras: SurveyInputs) -> Survey:
-        survey = super().survey(world, reader, extras)
+    def survey(self, world: World, reader: Reader, inputs: SurveyInputs) -> Survey:
+        survey = super().survey(world, reader, inputs)
         skills = list(survey.skills)
-        for holder in extras.walk.holders:
+        for holder in inputs.walk.holders:
             skills += self.read_nested(survey, holder, reader)
         return replace(survey, skills=tuple(skills))
 
@@ -42,7 +42,7 @@ class CursorScanner(FolderScanner):
         for name in _NESTED:
             folder = survey.world.cwd / holder / name
             root = Root(Tier.PROJECT, folder, scope=holder, is_nested=True)
-            for skill in self.in_root(root, reader, survey.extras):
+            for skill in self.in_root(root, reader, survey.inputs):
                 skills.append(skill if skill.reason else skill.because(State.UNDISCOVERED, reason))
         return skills
 

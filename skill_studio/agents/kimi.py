@@ -72,9 +72,9 @@ class KimiScanner(FolderScanner):
             yield unread_source(f"a plugin in {setup.world.pretty(plugins)}", plugins)
 
     def find(
-        self, folder: Path, root: Root, reader: Reader, extras: SurveyInputs
+        self, folder: Path, root: Root, reader: Reader, inputs: SurveyInputs
     ) -> Iterator[Found]:
-        for found in super().find(folder, root, reader, extras):
+        for found in super().find(folder, root, reader, inputs):
             if not (found.miss and found.miss.cause is Cause.LOOSE_FILE):
                 yield found
         for entry in list_folder(folder):

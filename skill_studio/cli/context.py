@@ -27,7 +27,7 @@ class CommandContext:
     options: argparse.Namespace
     world: World
     out: Output
-    extras: SurveyInputs = field(default_factory=SurveyInputs)
+    inputs: SurveyInputs = field(default_factory=SurveyInputs)
     """Holds the reports of the servers that `--connect` named."""
     warned: set[str] = field(default_factory=set)
 
@@ -37,10 +37,10 @@ class CommandContext:
         from skill_studio.engine.workspace import load, walk_for
 
         rules = rule_set(self.options.agent)
-        extras = self.extras
+        inputs = self.inputs
         if nested:
-            extras = replace(extras, walk=walk_for(self.world, rules))
-        catalog = load(self.world, rules, extras)
+            inputs = replace(inputs, walk=walk_for(self.world, rules))
+        catalog = load(self.world, rules, inputs)
         if self.world.sub_agent and not chosen_agent(catalog.survey):
             raise UsageError(f"--sub-agent: {no_such_agent(catalog.survey, self.world.sub_agent)}")
         if warns:
@@ -68,15 +68,15 @@ class CommandContext:
         from skill_studio.present.servers import announcement
         from skill_studio.services import servers
 
-        extras = self.extras
+        inputs = self.inputs
         for proposal in servers.prepare(self.catalog(), self.options.connect):
             for line in announcement(proposal):
                 self.out.message(line)
             report = proposal.connect()
             said = connection_summary(report)
             self.out.message(f"warning: {said}" if report.failure else said)
-            extras = extras.with_report(report)
-        return replace(self, extras=extras)
+            inputs = inputs.with_report(report)
+        return replace(self, inputs=inputs)
 
     def catalog_with(self, *names: str) -> "Catalog":
         """The skills, with the repository walked only if a name is not found without that."""

@@ -27,10 +27,10 @@ def run(context: CommandContext) -> int:
     gc.disable()
     try:
         # The first frame does without the agent's logs.
-        extras = replace(context.extras, reads_logs=False)
-        with reading_ahead(context.world, context.options.agent, extras) as first_catalog:
+        inputs = replace(context.inputs, reads_logs=False)
+        with reading_ahead(context.world, context.options.agent, inputs) as first_catalog:
             from skill_studio.tui.app import run_app
 
-            return run_app(context.world, context.options.agent, context.extras, first_catalog)
+            return run_app(context.world, context.options.agent, context.inputs, first_catalog)
     finally:
         gc.enable()

@@ -7,7 +7,7 @@ from pathlib import Path
 from skill_studio.cli.command import CliCommand
 from skill_studio.cli.context import CommandContext
 from skill_studio.core.errors import UsageError
-from skill_studio.core.skill import SKILL_FILE, Skill
+from skill_studio.core.skill import SKILL_FILE
 from skill_studio.engine.opened import (
     checked_source_folder,
     no_skill_in,
@@ -15,6 +15,7 @@ from skill_studio.engine.opened import (
     opened_words,
 )
 from skill_studio.sources.authored import SourceFolder
+from skill_studio.sources.evals import read_triggers
 
 
 def with_opened(context: CommandContext, command: CliCommand, words: list[str]) -> CommandContext:
@@ -79,10 +80,8 @@ def _with_named(context: CommandContext, command: CliCommand, word: str) -> Comm
         at = context.options.names.index(word)
         inside = opened_skills(context.catalog(), path)
         if command.name == "test":
-            inside = list(filter(_has_tests, inside)) or inside
+            inside = [
+                each for each in inside if each.folder and any(read_triggers(each.folder))
+            ] or inside
         context.options.names[at : at + 1] = [str(skill.path) for skill in inside]
     return context
-
-
-def _has_tests(skill: Skill) -> bool:
-    return skill.folder is not None and any(skill.folder.glob("evals/*.json"))

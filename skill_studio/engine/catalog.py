@@ -5,12 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING
 
 from skill_studio.core.budget import Listing, ListingEntry
 from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.errors import StudioError
 from skill_studio.core.header import Document
-from skill_studio.core.marked import MarkedText
 from skill_studio.core.phrases import short_name_list
 from skill_studio.core.skill import Kind, Skill, State, Tier
 from skill_studio.core.text import cells, composed
@@ -19,6 +19,9 @@ from skill_studio.engine.ruleset import RuleSet
 from skill_studio.engine.survey import ActivationState, Survey
 from skill_studio.sources.reader import Reader, Unreadable, real
 from skill_studio.sources.world import World
+
+if TYPE_CHECKING:
+    from skill_studio.core.marked import MarkedText
 
 
 @dataclass(frozen=True, eq=False)
@@ -201,7 +204,9 @@ class Catalog:
             data = None if isinstance(read, Unreadable) else read
         return self.rules.parser.read(data or b"")
 
-    def render(self, skill: Skill, typed: str = "", document: Document | None = None) -> MarkedText:
+    def render(
+        self, skill: Skill, typed: str = "", document: Document | None = None
+    ) -> "MarkedText":
         return self.rules.runner.render(self.survey, skill, document or self.document(skill), typed)
 
 

@@ -10,7 +10,7 @@ from skill_studio.core.skill import Kind, Skill, State
 from skill_studio.core.steps import Caller, Delegate, Invoke, Mention, Restart, Touch, parse_step
 from skill_studio.core.sub_agent import SubAgent
 from skill_studio.engine.catalog import Catalog
-from skill_studio.engine.runner import Outcome
+from skill_studio.engine.runner import CallOutcome
 from skill_studio.engine.sub_agents import no_such_agent, preloads
 from skill_studio.engine.survey import ActivationState, Survey
 from skill_studio.engine.turns import Delegated, Invoked, Restarted, Touched, Turn
@@ -112,7 +112,7 @@ def _invoke(catalog: Catalog, step: str, call: Invoke) -> Invoked:
     render = runner.render_call if call.caller is Caller.MODEL else runner.render
     content = render(catalog.survey, skill, catalog.document(skill), call.typed)
     outcome, reason = runner.admit(catalog.survey, skill, call.caller, content)
-    sent = "" if outcome is Outcome.REFUSED else content.text
+    sent = "" if outcome is CallOutcome.REFUSED else content.text
     return Invoked(step, outcome, skill, reason, runner.forks(skill), sent)
 
 
@@ -122,12 +122,12 @@ def _miss(catalog: Catalog, step: str, call: Invoke) -> Invoked:
             text = f"/{call.name} is a command of the client's own, which the model cannot call."
         else:
             text = f"No skill runs: /{call.name} is the client's own command, and is not modelled."
-        return Invoked(step, Outcome.REFUSED, reason=Reason(Cause.NOT_MODELLED, text))
+        return Invoked(step, CallOutcome.REFUSED, reason=Reason(Cause.NOT_MODELLED, text))
     if catalog.spelt(call.name) != call.name.removeprefix("/"):
         text = "The skill's name is stored in another Unicode form than this (NFC and NFD)."
-        return Invoked(step, Outcome.UNKNOWN, reason=Reason(Cause.NOT_FOUND, text))
+        return Invoked(step, CallOutcome.UNKNOWN, reason=Reason(Cause.NOT_FOUND, text))
     nearest = catalog.furthest(call.name)
-    return Invoked(step, Outcome.UNKNOWN, reason=nearest.reason if nearest else None)
+    return Invoked(step, CallOutcome.UNKNOWN, reason=nearest.reason if nearest else None)
 
 
 def _text_with_mentions(catalog: Catalog, call: Invoke, invoked: Invoked) -> str:
@@ -135,9 +135,9 @@ def _text_with_mentions(catalog: Catalog, call: Invoke, invoked: Invoked) -> str
 
     The model's own arguments mention nothing, and an unknown command is sent as a plain message.
     """
-    if invoked.outcome is Outcome.UNKNOWN and call.caller is Caller.USER:
+    if invoked.outcome is CallOutcome.UNKNOWN and call.caller is Caller.USER:
         return call.typed
-    if invoked.outcome is not Outcome.RAN or invoked.skill is None:
+    if invoked.outcome is not CallOutcome.RAN or invoked.skill is None:
         return ""
     if call.caller is Caller.MODEL and "@" in call.typed:
         return catalog.render(invoked.skill).text
@@ -160,9 +160,9 @@ def _delegate(catalog: Catalog, step: str, name: str) -> Delegated:
     if agent is None:
         cause = Cause.NOT_FOUND if survey.cast else Cause.NOT_MODELLED
         reason = Reason(cause, no_such_agent(survey, name))
-        return Delegated(step, Outcome.UNKNOWN, Listing(), reason)
+        return Delegated(step, CallOutcome.UNKNOWN, Listing(), reason)
     if agent.denial:
-        return Delegated(step, Outcome.REFUSED, Listing(), agent.denial)
+        return Delegated(step, CallOutcome.REFUSED, Listing(), agent.denial)
     its_survey = replace(survey, world=replace(survey.world, sub_agent=agent.name))
     its_own = Catalog(catalog.rules, its_survey, catalog.reader)
     return start_of(agent, its_own.advanced(its_survey, catalog.progress), step)
@@ -177,14 +177,14 @@ def start_of(agent: SubAgent, catalog: Catalog, step: str = "") -> Delegated:
             continue
         content = catalog.render(skill)
         outcome, reason = catalog.rules.runner.admit(catalog.survey, skill, Caller.PRELOAD, content)
-        if reason and outcome is Outcome.REFUSED:
+        if reason and outcome is CallOutcome.REFUSED:
             text = f"It does not start, because it preloads {name}. {reason.text}"
             return Delegated(step, outcome, Listing(), reason._replace(text=text))
         texts.append(content.text.rstrip("\n"))
     lack = None
     if agent.tool_withheld_by:
         lack = Reason(Cause.NO_SKILL_TOOL, "It has no Skill tool, so it gets no listing.")
-    return Delegated(step, Outcome.RAN, catalog.listing, lack, asked, "\n\n".join(texts))
+    return Delegated(step, CallOutcome.RAN, catalog.listing, lack, asked, "\n\n".join(texts))
 
 
 def _touch(

@@ -17,7 +17,7 @@ def with_deep_search(catalog: Catalog, name: str) -> Catalog:
     is_listed = any(skill.state.is_listed for skill in copies_of(catalog, name))
     walk = walk_for(world, catalog.rules, into_ignored=not is_listed)
     return load(
-        world, catalog.rules, replace(catalog.survey.extras, walk=walk, inside_skills=True), catalog
+        world, catalog.rules, replace(catalog.survey.inputs, walk=walk, inside_skills=True), catalog
     )
 
 

@@ -21,7 +21,7 @@ from skill_studio.sources.world import World
 
 
 def survey_with_opened(
-    world: World, rules: RuleSet, extras: SurveyInputs, reader: Reader
+    world: World, rules: RuleSet, inputs: SurveyInputs, reader: Reader
 ) -> Survey:
     """The survey with what the opened paths offer: plugins as such, other skills as a project's."""
     opened = [read_source_folder(path, reader) for path in world.skills_dirs]
@@ -32,7 +32,7 @@ def survey_with_opened(
         reader.files.update(Path(each.real_path) for each in linked)
         for plugin in (*source.plugins, *_givers(source.top, rules, reader)):
             plugins.setdefault((plugin.folder, plugin.listed_name), plugin)
-    with_plugins = replace(extras, opened_plugins=tuple(plugins.values()))
+    with_plugins = replace(inputs, opened_plugins=tuple(plugins.values()))
     survey = rules.scanner.survey(world, reader, with_plugins)
 
     plain = _unread(opened, survey, rules, reader)
@@ -41,7 +41,7 @@ def survey_with_opened(
     placed = survey.placed and _among(survey.placed, plain, rules)
     return replace(
         survey,
-        extras=extras,
+        inputs=inputs,
         skills=_among(survey.skills, plain, rules),
         placed=placed,
         problems=(*survey.problems, *dict.fromkeys(problems)),

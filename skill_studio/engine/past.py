@@ -87,12 +87,12 @@ def past_of(now: Catalog, difference: WorkTreeChanges) -> Iterator[Past]:
         tree = PastTree(difference, stand_in.scratch, _ways(now, difference.root))
         world = _world_in(now.world, stand_in)
         walk = nested_walk(world, now.rules, difference)
-        survey = _surveyed(now, world, replace(now.survey.extras, walk=walk), tree)
+        survey = _surveyed(now, world, replace(now.survey.inputs, walk=walk), tree)
         survey = _as_recorded(survey, now.world, stand_in)
         yield Past(Catalog.of(now.rules, survey, Reader()), difference, world)
 
 
-def _surveyed(now: Catalog, world: World, extras: SurveyInputs, tree: PastTree) -> Survey:
+def _surveyed(now: Catalog, world: World, inputs: SurveyInputs, tree: PastTree) -> Survey:
     """The survey of a past commit.
 
     Git is asked only for the files that the agent reads. One of them may lead to more.
@@ -105,7 +105,7 @@ def _surveyed(now: Catalog, world: World, extras: SurveyInputs, tree: PastTree) 
     reader = now.reader.moved(lambda path: _moved_path(path, root, scratch))
     while True:
         reader = Reader(reader)
-        survey = survey_of(world, now.rules, extras, reader)
+        survey = survey_of(world, now.rules, inputs, reader)
         if not tree.fill(reader.real_paths_read()):
             return survey
 
@@ -113,7 +113,7 @@ def _surveyed(now: Catalog, world: World, extras: SurveyInputs, tree: PastTree) 
 def _ways(now: Catalog, root: Path) -> Iterator[str]:
     """The paths to the working folder and to each linked skill, which git may well ignore."""
     places = [str(now.world.cwd / ".git")]
-    places += [str(now.world.cwd / holder / ".git") for holder in now.survey.extras.walk.holders]
+    places += [str(now.world.cwd / holder / ".git") for holder in now.survey.inputs.walk.holders]
     for skill in now.skills:
         if skill.path and str(skill.path) != skill.real_path:
             places.append(str(skill.path))

@@ -1,6 +1,7 @@
 """One skill as the model would get it, with the facts that both front ends show beside it."""
 
 from collections.abc import Sequence
+from enum import StrEnum
 from typing import NamedTuple
 
 from skill_studio.core.arguments import split_arguments
@@ -14,12 +15,22 @@ from skill_studio.core.text import estimate_tokens
 from skill_studio.core.tools import are_read_only
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.ruleset import RuleSet
-from skill_studio.engine.runner import Admission, Outcome
+from skill_studio.engine.runner import Admission, CallOutcome
 from skill_studio.engine.served import served_files
 from skill_studio.sources.folders import supporting_files
 
-_CALL_WORDS = {Outcome.RAN: "runs unasked", Outcome.ASKS: "asks first"}
 _WHAT_ONE_MEANS = {0: "second", 1: "first"}
+
+
+class CallFact(StrEnum):
+    RUNS = "runs unasked"
+    ASKS = "asks first"
+    CLOSED = "model cannot call it"
+    READS = "read-only tools"
+    WRITES = "tools can write"
+
+
+_CALL_FACTS = {CallOutcome.RAN: CallFact.RUNS, CallOutcome.ASKS: CallFact.ASKS}
 
 
 class Preview(NamedTuple):
@@ -50,9 +61,9 @@ class Preview(NamedTuple):
             return ["how it runs is not modelled"]
         if self.skill.state is State.UNKNOWN:
             return [self._place, "whether the model can call it is unknown"]
-        facts = [self._place, _CALL_WORDS.get(self.admission.outcome, "model cannot call it")]
+        facts = [self._place, _CALL_FACTS.get(self.admission.outcome, CallFact.CLOSED)]
         if self.is_read_only is not None:
-            facts.append("read-only tools" if self.is_read_only else "tools can write")
+            facts.append(CallFact.READS if self.is_read_only else CallFact.WRITES)
         return facts
 
     @property
@@ -78,7 +89,7 @@ def preview(
     runner = catalog.rules.runner
     admission = runner.admit(catalog.survey, skill, Caller.MODEL, content)
     if not skill.handles and not skill.state.can_wake:
-        admission = Admission(Outcome.UNKNOWN, skill.reason)
+        admission = Admission(CallOutcome.UNKNOWN, skill.reason)
     values = _values(catalog, document, typed)
     note = _snippet_note(catalog, skill, content)
     return Preview(skill, document, content, values, runner.forks(skill), admission, note)

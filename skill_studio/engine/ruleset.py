@@ -92,7 +92,7 @@ class Scanner(ABC):
         self.parser = parser
 
     @abstractmethod
-    def survey(self, world: World, reader: Reader, extras: SurveyInputs) -> Survey:
+    def survey(self, world: World, reader: Reader, inputs: SurveyInputs) -> Survey:
         """What the agent finds on disk."""
 
     @abstractmethod

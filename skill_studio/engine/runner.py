@@ -16,7 +16,7 @@ from skill_studio.engine.survey import Survey
 from skill_studio.engine.trace_tools import READ_FILE, Load, Tool, read_whole
 
 
-class Outcome(StrEnum):
+class CallOutcome(StrEnum):
     RAN = "ran"
     ASKS = "asks"
     REFUSED = "refused"
@@ -24,7 +24,7 @@ class Outcome(StrEnum):
 
 
 class Admission(NamedTuple):
-    outcome: Outcome
+    outcome: CallOutcome
     reason: Reason | None = None
 
 
@@ -86,5 +86,5 @@ class Runner:
     ) -> Admission:
         """What happens when a call reaches this skill."""
         if skill.state.is_listed or (caller is Caller.USER and skill.handles):
-            return Admission(Outcome.RAN)
-        return Admission(Outcome.REFUSED, skill.reason)
+            return Admission(CallOutcome.RAN)
+        return Admission(CallOutcome.REFUSED, skill.reason)

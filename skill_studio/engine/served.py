@@ -23,7 +23,7 @@ _NO_TEXT = "(The server writes this prompt only for real arguments.)"
 def with_served(rules: RuleSet, survey: Survey) -> Survey:
     """The survey with the servers' names settled, and what each serves after its row."""
     servers = {server.id: server for server in survey.servers}
-    reports = {report.server.id: report for report in survey.extras.reports}
+    reports = {report.server.id: report for report in survey.inputs.reports}
     winners: dict[str, Server] = {}
     skills: list[Skill] = []
     for row in survey.skills:
@@ -78,7 +78,7 @@ def connection_summary(report: ServerReport) -> str:
 
 def served_files(catalog: Catalog, skill: Skill) -> tuple[str, ...]:
     """The names of a served skill's files. Only its skill file was fetched."""
-    for report in catalog.survey.extras.reports:
+    for report in catalog.survey.inputs.reports:
         for served in report.skills:
             if _id_of(report.server, served) == skill.id:
                 return served.files

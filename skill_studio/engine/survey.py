@@ -72,7 +72,7 @@ class UseCount(NamedTuple):
 @dataclass(frozen=True, slots=True)
 class Survey:
     world: World
-    extras: SurveyInputs
+    inputs: SurveyInputs
     skills: tuple[Skill, ...]
     """In load order. Those that are read are `active` until the rule set settles them."""
     roots: tuple[Root, ...]

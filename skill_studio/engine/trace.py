@@ -14,7 +14,7 @@ from skill_studio.core.steps import Caller
 from skill_studio.core.text import estimate_tokens, one_line, plural
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.conversation import reached_by
-from skill_studio.engine.runner import Outcome
+from skill_studio.engine.runner import CallOutcome
 
 NOTICE = (
     "Nothing is sent: the model's turns are scripted, the instructions are in our words, "
@@ -211,7 +211,7 @@ class _Script:
         document = self.catalog.document(skill)
         content = rules.runner.render_call(survey, skill, document, "")
         outcome, reason = rules.runner.admit(survey, skill, Caller.MODEL, content)
-        if not skill.state.is_listed or outcome not in (Outcome.RAN, Outcome.ASKS):
+        if not skill.state.is_listed or outcome not in (CallOutcome.RAN, CallOutcome.ASKS):
             refusal = f"The model cannot load {skill.name} under {rules.title}."
             if why := reason or skill.reason:
                 refusal += f" {why.text}"
@@ -224,7 +224,7 @@ class _Script:
             self.notes.append(
                 f"The agent would put the output of {skill.name}'s shell snippets in their place."
             )
-        return content.text, outcome is Outcome.ASKS
+        return content.text, outcome is CallOutcome.ASKS
 
 
 def _text(text: str) -> Body:

@@ -6,7 +6,7 @@ from skill_studio.core.budget import Listing
 from skill_studio.core.cause import Reason
 from skill_studio.core.skill import Skill
 from skill_studio.core.text import plural
-from skill_studio.engine.runner import Outcome
+from skill_studio.engine.runner import CallOutcome
 from skill_studio.engine.sub_agents import Preload
 
 
@@ -54,7 +54,7 @@ class Restarted(NamedTuple):
 
 class Invoked(NamedTuple):
     step: str
-    outcome: Outcome
+    outcome: CallOutcome
     skill: Skill | None = None
     reason: Reason | None = None
     fork: bool = False
@@ -68,9 +68,9 @@ class Invoked(NamedTuple):
 
     @property
     def summary(self) -> str:
-        if self.outcome is Outcome.RAN:
+        if self.outcome is CallOutcome.RAN:
             return "ran in a sub-agent" if self.fork else "ran inline"
-        return "asks first" if self.outcome is Outcome.ASKS else self.outcome
+        return "asks first" if self.outcome is CallOutcome.ASKS else self.outcome
 
     @property
     def events(self) -> list[str]:
@@ -80,7 +80,7 @@ class Invoked(NamedTuple):
 
 class Delegated(NamedTuple):
     step: str
-    outcome: Outcome
+    outcome: CallOutcome
     listing: Listing
     """The sub-agent's own."""
     reason: Reason | None = None
@@ -90,7 +90,7 @@ class Delegated(NamedTuple):
 
     @property
     def summary(self) -> str:
-        if self.outcome is Outcome.RAN:
+        if self.outcome is CallOutcome.RAN:
             return f"started, with {plural(len(self.listing.entries), 'skill')} listed"
         return self.outcome
 

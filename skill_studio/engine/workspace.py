@@ -22,7 +22,7 @@ from skill_studio.sources.world import World
 def load(
     world: World,
     rules: RuleSet,
-    extras: SurveyInputs,
+    inputs: SurveyInputs,
     previous: Catalog | None = None,
     drafts: Mapping[Path, bytes] | None = None,
 ) -> Catalog:
@@ -33,9 +33,9 @@ def load(
     """
     # An empty catalog, such as the app starts with, has nothing to hand on.
     if previous and previous.skills:
-        return _surveyed(world, rules, extras, Reader(previous.reader, drafts))
+        return _surveyed(world, rules, inputs, Reader(previous.reader, drafts))
     with first_reader(world, rules, "installed", drafts) as reader:
-        return _surveyed(world, rules, extras, reader)
+        return _surveyed(world, rules, inputs, reader)
 
 
 @contextmanager
@@ -78,30 +78,30 @@ class Workspace(NamedTuple):
         paths = {real(path) for path in (*self.catalog.reader.drafts, *drafts)}
         return self._after(paths, drafts)
 
-    def in_world(self, world: World, rules: RuleSet, extras: SurveyInputs) -> "Workspace":
+    def in_world(self, world: World, rules: RuleSet, inputs: SurveyInputs) -> "Workspace":
         """The workspace after a look at everything, perhaps with another agent or other flags."""
-        return Workspace(load(world, rules, extras, self.catalog, self.catalog.reader.drafts))
+        return Workspace(load(world, rules, inputs, self.catalog, self.catalog.reader.drafts))
 
     def _after(self, paths: Set[str] | None, drafts: Mapping[Path, bytes]) -> "Workspace":
         before = self.catalog
         if paths is not None and (catalog := _with_new_bodies(before, paths, drafts)):
             return Workspace(catalog)
         reader = Reader(before.reader, drafts, changed=paths)
-        return Workspace(_surveyed(before.world, before.rules, before.survey.extras, reader))
+        return Workspace(_surveyed(before.world, before.rules, before.survey.inputs, reader))
 
 
-def _surveyed(world: World, rules: RuleSet, extras: SurveyInputs, reader: Reader) -> Catalog:
-    return Catalog.of(rules, survey_of(world, rules, extras, reader), reader)
+def _surveyed(world: World, rules: RuleSet, inputs: SurveyInputs, reader: Reader) -> Catalog:
+    return Catalog.of(rules, survey_of(world, rules, inputs, reader), reader)
 
 
-def survey_of(world: World, rules: RuleSet, extras: SurveyInputs, reader: Reader) -> Survey:
+def survey_of(world: World, rules: RuleSet, inputs: SurveyInputs, reader: Reader) -> Survey:
     """The first half of `load`: nothing is settled yet."""
     if world.skills_dirs:
         from skill_studio.engine.opened import survey_with_opened
 
-        survey = survey_with_opened(world, rules, extras, reader)
+        survey = survey_with_opened(world, rules, inputs, reader)
     else:
-        survey = rules.scanner.survey(world, reader, extras)
+        survey = rules.scanner.survey(world, reader, inputs)
     if survey.servers:
         from skill_studio.engine.served import with_served
 

@@ -85,7 +85,7 @@ def _as_installed(catalog: Catalog) -> Catalog:
     if not catalog.world.skills_dirs:
         return catalog
     world = replace(catalog.world, skills_dirs=())
-    return without_unplaced(load(world, catalog.rules, catalog.survey.extras, catalog))
+    return without_unplaced(load(world, catalog.rules, catalog.survey.inputs, catalog))
 
 
 def _differences(catalog: Catalog, driver: Driver, answer: Answer) -> list[ClientDifference]:

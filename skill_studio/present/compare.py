@@ -25,7 +25,7 @@ def reason_lines(
         cell = row.cells[agent]
         name = (f"{agent:<{_AGENT_CELLS}}", "bold")
         word = (state_word(cell.skill), state_style(cell.skill))
-        reason = f"  {one_line(cell.reason)}" if cell.skill.reason else ""
+        reason = f"  {one_line(cell.reason)}" if cell.skill.reasons else ""
         lines.append(line(glyph(cell.skill), name, word, (reason, "muted"), hang=_INDENT))
         if cell.advice:
             text = f"→ {one_line(cell.advice)}"

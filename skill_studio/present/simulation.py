@@ -1,14 +1,35 @@
-"""The JSON of what is played through without a model: a conversation, a trace, a rendered skill."""
+"""What is played through without a model: a conversation, a trace, a rendered skill."""
 
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+from skill_studio.core.text import plural
 from skill_studio.engine.catalog import Catalog
-from skill_studio.engine.turns import Invoked, Restarted, Touched, Turn
+from skill_studio.engine.runner import CallOutcome
+from skill_studio.engine.turns import Delegated, Invoked, Restarted, Touched, Turn
+from skill_studio.present.lines import Line, line
 
 if TYPE_CHECKING:
     from skill_studio.engine.preview import Preview
     from skill_studio.engine.trace import Trace
+
+
+_OUTCOME_STYLES = {CallOutcome.RAN: "ok", CallOutcome.ASKS: "warn"}
+
+
+def start_line(catalog: Catalog) -> Line:
+    count = plural(len(catalog.listing.entries), "skill")
+    return line(("Start", "bold"), (f"  {count} listed", "muted"))
+
+
+def turn_lines(turn: Turn, number: str = "") -> list[Line]:
+    """A step with its outcome, and what happened in it. What is sent is for the caller to quote."""
+    title = ((number, "key"), (turn.step, "bold"))
+    if isinstance(turn, Invoked | Delegated):
+        summary = (turn.summary, _OUTCOME_STYLES.get(turn.outcome, "bad"))
+        return [line(*title, "  ", summary), *(line("  ", each, hang=2) for each in turn.events)]
+    style = "ok" if turn.listing.entries else "muted"
+    return [line(*title), *(line("  ", (each, style), hang=2) for each in turn.events)]
 
 
 def conversation_record(

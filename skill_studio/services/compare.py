@@ -19,7 +19,7 @@ from skill_studio.sources.world import World
 
 
 def compare(
-    world: World, extras: SurveyInputs | None = None, previous: AgentComparison | None = None
+    world: World, inputs: SurveyInputs | None = None, previous: AgentComparison | None = None
 ) -> AgentComparison:
     """Every skill against every agent. Files unchanged since `previous` are not parsed again."""
     catalogs = {}
@@ -27,7 +27,7 @@ def compare(
     for agent in AGENTS:
         rules = rule_set(agent)
         earlier = previous.catalogs[agent] if previous else None
-        catalogs[agent] = load(world, rules, extras or SurveyInputs(), earlier)
+        catalogs[agent] = load(world, rules, inputs or SurveyInputs(), earlier)
         columns.append(
             AgentColumn(agent, rules.title, rules.about.basis, rules.about.is_in_use(world))
         )

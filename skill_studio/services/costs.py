@@ -9,7 +9,7 @@ from skill_studio.core.skill import Skill, State, Tier
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.contests import left_out_of_listing
 from skill_studio.engine.ruleset import Model
-from skill_studio.evidence.counts import keeps_counts, total, use_of
+from skill_studio.evidence.counts import keeps_counts, total_use, use_of
 from skill_studio.sources.plugins import Plugin
 
 
@@ -101,10 +101,7 @@ def _cost(catalog: Catalog, tier: Tier, plugin: Plugin | None, skills: list[Skil
     cut = sum(entry.is_cut for entry in entries)
     if not keeps_counts(catalog):
         return Cost(tier, plugin, skills, wanted, cut, None, None)
-    # Counts go by name, so those of a hidden copy belong to the one that hides it.
-    hidden = (State.SHADOWED, State.DUPLICATE)
-    by_name = {skill.name: skill for skill in skills if skill.state not in hidden}
-    use = total(use_of(catalog, skill) for skill in by_name.values())
+    use = total_use(catalog, skills)
     return Cost(tier, plugin, skills, wanted, cut, use.times, use.last)
 
 

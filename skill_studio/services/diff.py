@@ -14,7 +14,7 @@ from skill_studio.sources.world import World
 def compare_with_commit(
     world: World, rules: RuleSet, ref: str, load: Callable[[Walk], Catalog]
 ) -> CommitComparison:
-    """The comparison. `load` gives today's catalog, from the nested folders that git knows of."""
+    """What changed since `ref`. `load` gives today's catalog, with git's nested folders."""
     difference = difference_from(world, ref)
     now = load(nested_walk(world, rules, difference))
     with past_of(now, difference) as past:

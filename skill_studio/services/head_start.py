@@ -1,12 +1,12 @@
 """Reading the skills on a second core while the app's own imports run, which take as long."""
 
-import io
+import os
 import pickle
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import IO, TYPE_CHECKING
 
 from skill_studio.agents.registry import rule_set
 from skill_studio.engine.survey import SurveyInputs
@@ -21,13 +21,24 @@ FirstCatalog = Callable[[], "Catalog | None"]
 
 
 @contextmanager
-def reading_ahead(world: World, agent: str, extras: SurveyInputs) -> Iterator[FirstCatalog | None]:
-    # Elsewhere a helper cannot safely be a fork, and a fresh Python starts too late to help.
+def reading_ahead(world: World, agent: str, inputs: SurveyInputs) -> Iterator[FirstCatalog | None]:
+    # Elsewhere a helper is no fork, and a fresh Python starts too late to help.
     if sys.platform != "linux" or not spare_cores():
         yield None
         return
-    with closing(Helper(partial(_packed_catalog, world, agent, extras), "fork")) as helper:
-        yield lambda: _unpacked(helper.result(), agent)
+    # Read piece by piece from a file in memory, a large catalog is never held twice.
+    with (
+        open(os.memfd_create("catalog"), "w+b") as file,
+        closing(Helper(partial(_pack, file, world, agent, inputs))) as helper,
+    ):
+
+        def first_catalog() -> "Catalog | None":
+            if not helper.result():
+                return None
+            with closing(helper):
+                return _unpacked(file, agent)
+
+        yield first_catalog
 
 
 def _shared(agent: str) -> dict[str, object]:
@@ -36,7 +47,7 @@ def _shared(agent: str) -> dict[str, object]:
     return {"rules": rules, "parser": rules.parser}
 
 
-def _packed_catalog(world: World, agent: str, extras: SurveyInputs) -> bytes:
+def _pack(file: IO[bytes], world: World, agent: str, inputs: SurveyInputs) -> bool:
     from skill_studio.engine.workspace import load
 
     names = {id(thing): name for name, thing in _shared(agent).items()}
@@ -45,14 +56,17 @@ def _packed_catalog(world: World, agent: str, extras: SurveyInputs) -> bytes:
         def persistent_id(self, thing: object) -> str | None:
             return names.get(id(thing))
 
-    packed = io.BytesIO()
-    Packer(packed).dump(load(world, rule_set(agent), extras))
-    return packed.getvalue()
+    Packer(file).dump(load(world, rule_set(agent), inputs))
+    file.flush()
+    return True
 
 
-def _unpacked(packed: bytes | None, agent: str) -> "Catalog | None":
+def _unpacked(file: IO[bytes], agent: str) -> "Catalog":
     class Unpacker(pickle.Unpickler):
         def persistent_load(self, name: str) -> object:
             return _shared(agent)[name]
 
-    return Unpacker(io.BytesIO(packed)).load() if packed else None
+    file.seek(0)
+    with file:
+        catalog: Catalog = Unpacker(file).load()
+    return catalog

@@ -13,6 +13,7 @@ from skill_studio.changes.locking.bookkeeping import fetched_record, with_bookke
 from skill_studio.changes.plan import Operation, Plan, Remove, subject_of
 from skill_studio.changes.targets import home_of
 from skill_studio.core.errors import StudioError
+from skill_studio.core.phrases import first_few
 from skill_studio.core.progress import ProgressTracker
 from skill_studio.core.skill import Tier
 from skill_studio.diagnosis.review.report import ReviewedSkill, review
@@ -76,14 +77,14 @@ class InstallProposal:
         return [each.name for each in self.picked if _holds_another(home / each.name, each)]
 
     def plan(self, *, replace: bool = False) -> Plan:
-        """The plan. With `replace`, what is in the way goes to the trash."""
+        """The change that installs them. With `replace`, what is in the way goes to the trash."""
         world = self.catalog.world
         fetched = self.fetched
         home = home_of(self.catalog, self.tier)
         _check_installable(self.picked)
         conflicts = self.conflicts
         if conflicts and not replace:
-            places = ", ".join(world.pretty(home / name) for name in conflicts[:_MOST_NAMED])
+            places = first_few([world.pretty(home / name) for name in conflicts], _MOST_NAMED)
             verb = "exists" if len(conflicts) == 1 else "exist"
             raise StudioError(
                 f"{places} already {verb}. Use update, or --force to move the old one to the trash."

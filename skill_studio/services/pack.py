@@ -20,7 +20,7 @@ from skill_studio.core.parser import OPEN_FORMAT
 from skill_studio.core.phrases import brief
 from skill_studio.core.progress import ProgressTracker
 from skill_studio.core.secrets import is_secret_file, is_template, leaks_in, secret_values
-from skill_studio.core.skill import SKILL_FILE
+from skill_studio.core.skill import SKILL_FILE, Skill
 from skill_studio.core.text import one_line, plural
 from skill_studio.diagnosis.rules.portable import OPEN_FIELDS, open_format_faults
 from skill_studio.engine.catalog import Catalog
@@ -57,7 +57,10 @@ def folder_to_pack(catalog: Catalog, name: str) -> Path:
         path = path.parent
     if not catalog.named(name) and os.path.lexists(path / SKILL_FILE):
         return path
-    skill = catalog.find(name)
+    return packable_folder(catalog.find(name))
+
+
+def packable_folder(skill: Skill) -> Path:
     if skill.folder is None or skill.content is not None:
         raise StudioError(
             f"{skill.name} is not a folder with a {SKILL_FILE}, so it cannot be packed."

@@ -78,7 +78,7 @@ def plugin_page(catalog: Catalog, plugin: Plugin, *, name: str = "") -> PluginPa
             parts[noun] = [PluginPart(each) for each in names]
         if plugin.needs_installing:
             command = market.install_command(plugin)
-    namesakes = [each for each in plugins_named(catalog, name or plugin.name) if each != plugin]
+    namesakes = [each for each in plugins_meant(catalog, name or plugin.name) if each != plugin]
     return PluginPage(catalog, plugin, cost, parts, command, namesakes)
 
 
@@ -91,7 +91,7 @@ def names_a_skill(catalog: Catalog, name: str) -> bool:
     return not all(map(stands_for_plugin, catalog.named(name)))
 
 
-def plugins_named(catalog: Catalog, name: str) -> list[Plugin]:
+def plugins_meant(catalog: Catalog, name: str) -> list[Plugin]:
     """The plugins of a name or id, one that loads first; or else what a marketplace offers."""
     found = [each for each in catalog.survey.plugins if name in (each.id, *each.short_names)]
     if found or catalog.rules.market is None:

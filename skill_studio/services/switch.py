@@ -198,3 +198,8 @@ def _matching(catalog: Catalog, glob: str) -> list[Plugin]:
 def _installed(catalog: Catalog) -> str:
     names = [plugin.name for plugin in catalog.survey.plugins]
     return f"Installed: {short_name_list(names)}." if names else "No plugin is installed."
+
+
+def toggled_level(skill: Skill) -> str:
+    """Off for a skill that is fully on, and on for any other."""
+    return OFF if skill.state is not State.OFF and level_of(skill) == ON else ON

@@ -111,7 +111,7 @@ class SyncProposal:
         return skills
 
     def plan(self, *, overwrite: bool) -> Plan:
-        """The plan. A skill with edits stays whole, unless `overwrite` lets the lock file win."""
+        """The change that matches the lock file. Edited skills stay whole, unless `overwrite`."""
         pretty = self.project.world.pretty
         operations: list[Operation] = []
         names = []

@@ -13,6 +13,7 @@ from skill_studio.changes.plan import Operation, Plan, subject_of
 from skill_studio.changes.targets import OWN_TIERS
 from skill_studio.core.errors import StudioError
 from skill_studio.core.parser import Parser
+from skill_studio.core.phrases import first_few
 from skill_studio.core.progress import Cancelled, ProgressTracker
 from skill_studio.core.skill import SKILL_FILE, Skill
 from skill_studio.diagnosis.review.report import Review, ReviewedSkill, review
@@ -97,14 +98,14 @@ class UpdateProposal:
         return list(skills.values())
 
     def plan(self, *, overwrite: bool) -> Plan:
-        """The plan. A skill with a conflict stays whole, unless `overwrite` lets the source win."""
+        """The change that updates them. One with a conflict stays whole, unless `overwrite`."""
         operations: list[Operation] = []
         records = []
         names = []
         notes = []
         warnings = []
         for name, record, fetched, candidate, merged, failure in self.updates:
-            edited = ", ".join(merged.conflicts[:_MOST_NAMED])
+            edited = first_few(merged.conflicts, _MOST_NAMED)
             if not (record and fetched and candidate):
                 warnings.append(f"{name} is not updated. {failure}")
                 continue

@@ -2,13 +2,13 @@
 
 A cache file is sealed with a digest of its contents and of the installed code. One that is
 damaged, or that other code wrote, counts as empty. So it cannot be stale, and may be deleted at
-any time.
+any time. It holds no secret.
 """
 
 import os
 import pickle
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from functools import cache
 from hashlib import sha256
@@ -37,19 +37,19 @@ class ContentCache(Generic[T]):
         if world.cache_dir and not world.stand_in:
             name = sha256(repr((job, world.cwd, world.skills_dirs)).encode()).hexdigest()
             self._file = world.cache_dir / f"{name[:32]}.cache"
-        self._stored: dict[bytes, T] = _read(self._file) if self._file else {}
-        self._used: dict[bytes, T] = {}
+        self._stored: dict[bytes, T | None] = _read(self._file) if self._file else {}
+        """`None` stands for a result with a secret in it, which is worked out each time."""
+        self._used: dict[bytes, T | None] = {}
+        self._new: dict[bytes, T] = {}
 
     def get(self, key: bytes) -> T | None:
-        result = self._stored.get(key)
-        if result is not None:
-            self._used[key] = result
-        return result
+        if key in self._stored:
+            self._used[key] = self._stored[key]
+        return self._used.get(key)
 
     def put(self, key: bytes, result: T) -> None:
-        # What it replaces must not pass for it when the file is saved.
-        self._stored.pop(key, None)
-        self._used[key] = result
+        if self._stored.get(key, result) is not None:
+            self._new[key] = result
 
     def around(self, compute: Callable[[bytes], T]) -> Callable[[bytes], T]:
         """A function that gives what `compute` gives, and calls it only for new bytes."""
@@ -69,9 +69,10 @@ class ContentCache(Generic[T]):
         if self._file is None:
             return
         with suppress(OSError):
-            if len(self._used) < FEWEST_ENTRIES:
+            if len(self._used.keys() | self._new.keys()) < FEWEST_ENTRIES:
                 self._file.unlink()
-            elif self._used.keys() != self._stored.keys():
+            elif self._new or len(self._used) < len(self._stored):
+                self._used |= _without_secrets(self._new)
                 _write(self._file, pickle.dumps(self._used, pickle.HIGHEST_PROTOCOL))
 
 
@@ -80,6 +81,27 @@ def content_key(data: bytes, circumstances: object = "") -> bytes:
     digest = sha256(repr(circumstances).encode())
     digest.update(data)
     return digest.digest()
+
+
+def _without_secrets(results: Mapping[bytes, T]) -> Iterator[tuple[bytes, T | None]]:
+    from skill_studio.core.secrets import redact_text
+
+    is_safe = cache(lambda text: redact_text(text) == text)
+    for key, result in results.items():
+        yield key, result if all(map(is_safe, _texts_in(result))) else None
+
+
+def _texts_in(value: object) -> Iterator[str]:
+    """The texts of a result. A field comes with its name, which is often what gives it away."""
+    if isinstance(value, tuple):
+        for part in value:
+            yield from _texts_in(part)
+    elif isinstance(value, dict):
+        yield from (f"{key}: {each}" for key, each in value.items() if not isinstance(each, tuple))
+    elif isinstance(value, bytes):
+        yield value.decode("utf-8", "replace")
+    elif isinstance(value, str):
+        yield value
 
 
 def _read(file: Path) -> dict[bytes, T]:

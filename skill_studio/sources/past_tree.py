@@ -23,7 +23,7 @@ from skill_studio.sources.reader import read_bytes
 
 class PastTree:
     def __init__(self, difference: WorkTreeChanges, folder: Path, ways: Iterable[str]) -> None:
-        """`ways` are more paths whose folders are made, so that links on the way stay inside."""
+        """A tree in `folder`. The folders of `ways` are made too, so links there stay inside."""
         self._difference = difference
         self._folder = folder
         self._former_names: dict[str, set[str]] = defaultdict(set)

@@ -113,7 +113,7 @@ class World:
         return path.relative_to(self.cwd).as_posix()
 
     def without_scratch(self, text: str) -> str:
-        """The demo's home is a temporary folder, whose name would only distract."""
+        """The text with `~` for the demo's home, whose temporary name would only distract."""
         return text.replace(str(self.home), "~") if self.is_demo else text
 
     def pretty(self, path: Path | str) -> str:

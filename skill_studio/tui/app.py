@@ -45,14 +45,14 @@ class StudioApp(PlainCrashMixin, App[str]):
         self,
         world: World,
         agent: str = DEFAULT_AGENT,
-        extras: SurveyInputs | None = None,
+        inputs: SurveyInputs | None = None,
         first_catalog: FirstCatalog | None = None,
     ) -> None:
         super().__init__()
         self.world = world
         self._agent = agent
         self._first_catalog = first_catalog
-        self._extras = extras or SurveyInputs()
+        self._inputs = inputs or SurveyInputs()
         self._key_queue = KeyQueue(self)
         self._own_themes, self._faults = load_themes(world)
         for theme in self._own_themes.values():
@@ -80,7 +80,7 @@ class StudioApp(PlainCrashMixin, App[str]):
         return preferences._replace(keys=usable)
 
     def get_default_screen(self) -> MainScreen:
-        self.main = MainScreen(self.world, self._agent, self._extras, self._preferences.keys)
+        self.main = MainScreen(self.world, self._agent, self._inputs, self._preferences.keys)
         self.main.state.first_catalog = self._first_catalog
         return self.main
 
@@ -181,13 +181,13 @@ class StudioApp(PlainCrashMixin, App[str]):
 def run_app(
     world: World,
     agent: str,
-    extras: SurveyInputs | None = None,
+    inputs: SurveyInputs | None = None,
     first_catalog: FirstCatalog | None = None,
 ) -> int:
     # Keys must not wait long for a thread that is loading or linting.
     sys.setswitchinterval(0.001)
     mend_terminal_input()
-    app = StudioApp(world, agent, extras, first_catalog)
+    app = StudioApp(world, agent, inputs, first_catalog)
     if app.run() == _OPEN_DEMO:
         from skill_studio.demo.example import scratch_demo
 

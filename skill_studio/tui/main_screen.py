@@ -36,10 +36,10 @@ class MainScreen(ActionScreen):
     AUTO_FOCUS = "#tree"
 
     def __init__(
-        self, world: World, agent: str, extras: SurveyInputs, keymap: Mapping[str, str]
+        self, world: World, agent: str, inputs: SurveyInputs, keymap: Mapping[str, str]
     ) -> None:
         super().__init__()
-        self.state = AppState(self, world, agent, extras, keymap)
+        self.state = AppState(self, world, agent, inputs, keymap)
         self.state.listeners.append(self.show)
         self.skills = SkillTree(self.state)
         self.status = Banner(id="status")
@@ -106,6 +106,8 @@ class MainScreen(ActionScreen):
         """Show a view. It is imported and built when it is first opened."""
         had_focus = self.pane.has_focus_within
         await self._build_view(name)
+        if name not in self.views:
+            return
         self.view_name = name
         for each, view in self.views.items():
             view.display = each == name
@@ -122,7 +124,8 @@ class MainScreen(ActionScreen):
 
     async def _build_view(self, name: str) -> None:
         async with self._building:
-            if name in self.views:
+            # Nothing can be mounted once the user has quit.
+            if name in self.views or not self.pane.is_attached:
                 return
             module = import_module(f"skill_studio.tui.views.{name}")
             view: View = getattr(module, f"{name.title()}View")(self.state)

@@ -67,14 +67,14 @@ class AppState:
         host: Widget,
         world: World,
         agent: str,
-        extras: SurveyInputs,
+        inputs: SurveyInputs,
         keymap: Mapping[str, str],
     ) -> None:
         self.app = host.app
         self.world = world
         self.given_world = world
         self.agent = agent
-        self.extras = extras
+        self.inputs = inputs
         self.first_catalog: FirstCatalog | None = None
         """What the first load takes in place of reading the disk."""
         self.steps: tuple[str, ...] = ()
@@ -102,7 +102,7 @@ class AppState:
         self.observation: Observation | None = None
         """What the installed agent said, until a file that matters changes."""
         self._first_load = asyncio.Event()
-        empty = Catalog.of(rule_set(agent), Survey(world, extras, (), ()), Reader())
+        empty = Catalog.of(rule_set(agent), Survey(world, inputs, (), ()), Reader())
         self.on_disk = empty
         self.start = empty
         self.conversation = Conversation(empty)
@@ -144,7 +144,7 @@ class AppState:
 
     def without_trials(self) -> Catalog:
         """The catalog with the real model and budget, not those being tried. It reads the disk."""
-        return self.workspace.in_world(self.given_world, rule_set(self.agent), self.extras).catalog
+        return self.workspace.in_world(self.given_world, rule_set(self.agent), self.inputs).catalog
 
     @property
     def selected(self) -> Skill | None:
@@ -223,7 +223,7 @@ class AppState:
         """Open another project. Steps, trials and what was learned of the old one stay behind."""
         self.given_world = replace(self.given_world, cwd=folder)
         self.world = self.given_world
-        self.extras = replace(self.extras, walk=Walk())
+        self.inputs = replace(self.inputs, walk=Walk())
         self.steps = ()
         self.asked_conversation = ""
         self.tried_levels = {}
@@ -283,8 +283,8 @@ class AppState:
         world = self.world
         if not world.is_demo:
             world = replace(world, now=time.time())
-        extras = replace(self.extras, reads_logs=self.is_loaded)
-        return self.workspace.in_world(world, rule_set(self.agent), extras)
+        inputs = replace(self.inputs, reads_logs=self.is_loaded)
+        return self.workspace.in_world(world, rule_set(self.agent), inputs)
 
     def _loaded(self, loaded: Loaded) -> None:
         is_first = not self.is_loaded
@@ -363,8 +363,8 @@ class AppState:
         return shown if problems == shown else problems
 
     def _walked(self, walk: Walk) -> None:
-        if walk != self.extras.walk:
-            self.extras = replace(self.extras, walk=walk)
+        if walk != self.inputs.walk:
+            self.inputs = replace(self.inputs, walk=walk)
             self.reload()
 
     def _linted(self, problems: Problems) -> None:

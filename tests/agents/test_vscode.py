@@ -3,7 +3,7 @@
 import pytest
 
 from skill_studio.agents.vscode.frontmatter import PARSER
-from skill_studio.diagnosis.lint.checker import lint
+from tests.diagnosis.asking import lint
 from tests.machine import HEALTHY, skill_text
 
 FILE = "project/.agents/skills/notes/SKILL.md"

@@ -1,5 +1,6 @@
 """Skills that are not installed, opened by their path."""
 
+import json
 from dataclasses import replace
 
 import pytest
@@ -95,6 +96,19 @@ def test_a_folder_is_tested_though_some_skills_have_no_tests(machine):
     cases = [{"query": "draft release notes for a changelog", "should_trigger": True}]
     machine.write("project/skills/notes/evals/triggers.json", cases)
     assert [each["name"] for each in machine.run("test", ".", "--json").json["skills"]] == ["notes"]
+
+
+def test_a_folders_tests_in_lines_of_json_are_run_too(machine):
+    draft(machine, "project/skills/notes")
+    machine.write("project/skills/boats/SKILL.md", skill_text("description: Mends boats."))
+    case = {"query": "draft release notes for a changelog", "should_trigger": True}
+    machine.write("project/skills/notes/evals/triggers.json", [case])
+    machine.write("project/skills/boats/evals/triggers.jsonl", json.dumps(case))
+    result = machine.run("test", ".", "--json")
+    assert (result.code, {each["name"] for each in result.json["skills"]}) == (
+        1,
+        {"notes", "boats"},
+    )
 
 
 def test_a_path_that_the_agent_has_a_rule_for_keeps_its_answer(machine):

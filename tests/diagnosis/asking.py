@@ -2,6 +2,7 @@
 
 from skill_studio.changes.fixes import plan_fixes
 from skill_studio.changes.journal.apply import apply
+from skill_studio.diagnosis.lint.checker import Linter
 from skill_studio.diagnosis.why.explanation import explain
 from skill_studio.engine.deep_search import with_deep_search
 
@@ -16,3 +17,7 @@ def causes(machine, code, name="notes", agent="claude"):
 
 def take_fix(machine, found, agent="claude"):
     apply(plan_fixes(machine.catalog(agent), [found], unsafe=True).plan, machine.world)
+
+
+def lint(catalog, *, portable=False):
+    return Linter(portable=portable).lint(catalog)

@@ -1,14 +1,15 @@
-import multiprocessing
 import os
 from dataclasses import replace
 
 import pytest
 
 from skill_studio import load_catalog
+from skill_studio.agents.registry import rule_set
 from skill_studio.diagnosis.lint import bulk
 from skill_studio.diagnosis.lint.checker import Linter
 from skill_studio.diagnosis.rules.rule import lint_rules
 from skill_studio.engine.workspace import load
+from skill_studio.services.lint import LintOptions, check_paths
 from skill_studio.sources.processes import cores
 from tests.machine import HEALTHY, skill_text
 
@@ -52,15 +53,13 @@ def codes(world, name):
     return {found.code for found in in_bulk(world) if f"/{name}/" in str(found.skill_id)}
 
 
-@pytest.mark.parametrize("method", sorted({"spawn", multiprocessing.get_all_start_methods()[0]}))
+@pytest.mark.parametrize("method", sorted({"spawn", cores.START_METHOD}))
 def test_cores_and_the_cache_find_what_one_core_does(world, monkeypatch, method):
     monkeypatch.setattr(cores, "spare_cores", lambda: 1)
+    monkeypatch.setattr(cores, "START_METHOD", method)
     received = []
 
     class Noting(cores.Helper):
-        def __init__(self, work):
-            super().__init__(work, method)
-
         def result(self):
             received.append(super().result())
             return received[-1]
@@ -112,7 +111,7 @@ def test_a_kept_linter_notices_a_new_link_and_a_new_setting(machine):
     linter, catalog = Linter(), machine.catalog()
 
     def is_refused():
-        reloaded = load(machine.world, catalog.rules, catalog.survey.extras, catalog)
+        reloaded = load(machine.world, catalog.rules, catalog.survey.inputs, catalog)
         return "shell-not-allowed" in {found.code for found in linter.lint(reloaded)}
 
     assert not is_refused()
@@ -120,3 +119,14 @@ def test_a_kept_linter_notices_a_new_link_and_a_new_setting(machine):
     assert is_refused()
     machine.write("home/.claude/settings.json", {"permissions": {"defaultMode": "auto"}})
     assert not is_refused()
+
+
+def test_linting_one_skill_leaves_the_repositorys_results(machine, world, examined):
+    def lint(path):
+        check_paths(world, rule_set("claude"), [path], LintOptions())
+
+    lint(".")
+    lint(".claude/skills/plain-1")
+    examined.clear()
+    lint(".")
+    assert examined == []

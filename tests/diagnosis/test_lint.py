@@ -163,7 +163,7 @@ def test_a_kept_linter_examines_only_what_changed(machine, monkeypatch):
     )
     machine.write("project/.claude/skills/other/a.md")
     machine.skill("notes", ABOUT, "Fix $1.")
-    findings = linter.lint(load(machine.world, rule_set("claude"), first.survey.extras, first))
+    findings = linter.lint(load(machine.world, rule_set("claude"), first.survey.inputs, first))
     assert ([found.code for found in findings], examined) == (["counts-from-one"], ["notes"])
 
 

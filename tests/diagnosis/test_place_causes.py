@@ -3,13 +3,12 @@ from dataclasses import replace
 import pytest
 
 from skill_studio.agents.registry import load_catalog, rule_set
-from skill_studio.diagnosis.lint.checker import lint
 from skill_studio.diagnosis.why.explanation import explain
 from skill_studio.engine.deep_search import with_deep_search
 from skill_studio.engine.survey import SurveyInputs
 from skill_studio.engine.workspace import load
 from skill_studio.sources.mcp.report import ServedSkill, ServerReport
-from tests.diagnosis.asking import causes, take_fix
+from tests.diagnosis.asking import causes, lint, take_fix
 from tests.diagnosis.place_cases import CASES, NAMED
 
 MENDED = {

@@ -5,8 +5,7 @@ from dataclasses import replace
 import pytest
 
 from skill_studio import load_catalog
-from skill_studio.diagnosis.lint.checker import lint
-from tests.diagnosis.asking import causes, why
+from tests.diagnosis.asking import causes, lint, why
 from tests.machine import HEALTHY, skill_text
 
 ABOUT = f"name: notes\ndescription: {HEALTHY}"

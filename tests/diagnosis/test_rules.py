@@ -12,11 +12,10 @@ import pytest
 
 import skill_studio
 from skill_studio.agents.registry import DEFAULT_AGENT, load_catalog
-from skill_studio.diagnosis.lint.checker import lint
 from skill_studio.diagnosis.lint.examination import examine_file
 from skill_studio.diagnosis.rules.rule import lint_rules
 from skill_studio.diagnosis.rules.subject import Circumstances
-from tests.diagnosis.asking import take_fix
+from tests.diagnosis.asking import lint, take_fix
 from tests.diagnosis.text_cases import body, fields, text_of
 
 FOLDER = "project/.claude/skills/notes"

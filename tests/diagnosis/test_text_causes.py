@@ -1,8 +1,7 @@
 import pytest
 
-from skill_studio.diagnosis.lint.checker import lint
 from skill_studio.diagnosis.rules.rule import lint_rules
-from tests.diagnosis.asking import causes, take_fix, why
+from tests.diagnosis.asking import causes, lint, take_fix, why
 from tests.diagnosis.text_cases import FIRES, NEIGHBOURS, body, fields, text_of
 
 FILE = "project/.claude/skills/notes/SKILL.md"

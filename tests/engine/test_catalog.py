@@ -66,7 +66,7 @@ def test_a_reload_parses_only_what_changed(machine):
         os.utime(machine.skill(name), (0, 0))
     before = machine.catalog()
     os.utime(machine.skill("edited", "description: New"), (0, 0))
-    after = load(machine.world, rule_set("claude"), before.survey.extras, before)
+    after = load(machine.world, rule_set("claude"), before.survey.inputs, before)
     assert after.find("same").header is before.find("same").header
     assert after.find("edited").description == "New"
 

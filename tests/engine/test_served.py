@@ -80,11 +80,11 @@ def test_a_report_survives_reloads_until_the_configuration_changes(machine):
     first = connected(machine, skills=(REFUND,))
     machine.skill("notes")
     assert (
-        load(machine.world, rule_set("claude"), first.survey.extras, first).find("refund").id
+        load(machine.world, rule_set("claude"), first.survey.inputs, first).find("refund").id
         == first.find("refund").id
     )
     configure(machine, shop={"command": "another"})
-    assert mcp_rows(load(machine.world, rule_set("claude"), first.survey.extras)) == [
+    assert mcp_rows(load(machine.world, rule_set("claude"), first.survey.inputs)) == [
         ("shop", "unknown", "not-connected")
     ]
 
@@ -220,5 +220,5 @@ def test_a_server_that_wants_a_sign_in_may_work_for_the_agent(machine, wants_sig
     machine.write("home/.claude.json", {"mcpServers": {"desk": {"url": "http://127.0.0.1:9"}}})
     catalog = machine.catalog()
     report = ServerReport(catalog.survey.servers[0], failure="failed", wants_sign_in=wants_sign_in)
-    after = load(machine.world, catalog.rules, catalog.survey.extras.with_report(report))
+    after = load(machine.world, catalog.rules, catalog.survey.inputs.with_report(report))
     assert after.find("desk").state == state

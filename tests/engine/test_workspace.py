@@ -160,7 +160,7 @@ def opened(machine, agent="claude"):
 
 def fresh(workspace, drafts=None):
     catalog = workspace.catalog
-    return load(catalog.world, catalog.rules, catalog.survey.extras, drafts=drafts)
+    return load(catalog.world, catalog.rules, catalog.survey.inputs, drafts=drafts)
 
 
 @pytest.mark.parametrize("agent", AGENTS)

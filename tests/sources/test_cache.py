@@ -12,6 +12,7 @@ import skill_studio
 from skill_studio import load_catalog
 from skill_studio.agents.registry import AGENTS
 from skill_studio.core.parser import Parser
+from skill_studio.diagnosis.lint.checker import Linter
 from skill_studio.sources.cache import FEWEST_ENTRIES
 
 ODD_FIELDS = (
@@ -84,6 +85,30 @@ def test_text_that_is_gone_leaves_the_cache(machine, world):
     shutil.rmtree(machine.cwd / ".claude/skills")
     load_catalog(world)
     assert files(world) == []
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        "description: Deploys.\nmetadata:\n  token: {}",
+        "description: Deploys with API_KEY={}",
+        "description: Deploys.\npassword: {}",
+        "description: Use when: the password={} is set",
+        "description: Deploys.\nhooks:\n  Stop:\n    - command: deploy --token {}",
+    ],
+)
+def test_a_secret_is_never_stored_and_costs_no_rewrite(machine, world, fields):
+    secret = "q8Zr41Lw" + "mN07xTb3"
+    machine.skill("deploy", fields.format(secret))
+    for _ in range(2):
+        catalog = load_catalog(world)
+        Linter().lint(catalog)
+        assert secret in str(catalog.find("deploy").header)
+        assert not [file for file in files(world) if secret.encode() in file.read_bytes()]
+    written = [file.stat().st_ino for file in files(world)]
+    Linter().lint(load_catalog(world))
+    assert len(written) == 2
+    assert [file.stat().st_ino for file in files(world)] == written
 
 
 @pytest.mark.parametrize(

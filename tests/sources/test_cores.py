@@ -29,9 +29,7 @@ def failing_once(job):
     return 1 / (job - 4)
 
 
-forks = pytest.mark.skipif(
-    multiprocessing.get_all_start_methods()[0] != "fork", reason="helpers could not import these"
-)
+forks = pytest.mark.skipif(cores.START_METHOD != "fork", reason="helpers could not import these")
 
 
 @forks

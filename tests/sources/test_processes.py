@@ -184,3 +184,10 @@ def test_a_silent_git_is_stopped(machine):
     machine.env["PATH"] = str(git.parent)
     with pytest.raises(StudioError, match="no progress for 0 seconds"):
         Git(machine.world, machine.cwd, protocols=["file"], seconds=0).run("fetch")
+
+
+@pytest.mark.skipif(os.name == "nt", reason="it needs sh")
+def test_a_program_that_has_ended_is_not_waited_for_with_its_child(tmp_path):
+    command = ["sh", "-c", "sleep 60 & echo done"]
+    result = run(Program(command, tmp_path, os.environ, seconds=30, ends_family=True))
+    assert (result.code, result.output) == (0, b"done\n")

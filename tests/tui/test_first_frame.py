@@ -38,3 +38,12 @@ def test_a_slow_disk_does_not_hold_the_screen_back(machine, monkeypatch):
             assert "notes" in screen_text(app)
 
     asyncio.run(run())
+
+
+def test_quitting_before_the_skills_are_read_is_no_crash(machine):
+    def quit_first():
+        app.call_from_thread(app.exit)
+
+    app = StudioApp(machine.world, first_catalog=quit_first)
+    app.run(headless=True)
+    assert app.return_code == 0

@@ -184,7 +184,7 @@ def test_a_server_starts_only_after_its_command_is_shown(demo, drive):
     async def _(pilot, state):
         await press(pilot, "slash", "'orders tier:mcp", "enter", "C")
         assert "demo.server" in screen_text(pilot.app)
-        assert not state.extras.reports
+        assert not state.inputs.reports
         await press(pilot, "enter")
         assert (
             sum(skill.tier == "mcp" and skill.state.is_listed for skill in state.catalog.skills)

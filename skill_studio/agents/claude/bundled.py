@@ -53,9 +53,9 @@ _LONGEST_TEXT = 1_536
 _PLUGINS = {"plugin-authoring": "cc-plugin-plugin-authoring@builtin"}
 
 
-def bundled_skills(world: World, settings: Settings, extras: SurveyInputs) -> Iterator[Skill]:
+def bundled_skills(world: World, settings: Settings, inputs: SurveyInputs) -> Iterator[Skill]:
     logged = None
-    if extras.reads_logs and has_logs(world):
+    if inputs.reads_logs and has_logs(world):
         logged = on_demand.bundled_log.logged_texts(world, settings)
     all_off = bundled_off(world, settings)
     root_of_new = ROOT

@@ -24,19 +24,19 @@ class SkillFinder:
         scanner: Scanner,
         world: World,
         reader: Reader,
-        extras: SurveyInputs,
+        inputs: SurveyInputs,
         settings: Settings,
     ) -> None:
         self.scanner = scanner
         self.world = world
         self.reader = reader
-        self.extras = extras
+        self.inputs = inputs
         self.settings = settings
         self.exclusions = Exclusions(world, settings)
 
     def skills(self, root: Root) -> Iterator[Skill]:
         assert root.path
-        found = find_skills(root.path, self.reader, inside_skills=self.extras.inside_skills)
+        found = find_skills(root.path, self.reader, inside_skills=self.inputs.inside_skills)
         return self._read(found, root)
 
     def commands(self, root: Root) -> Iterator[Skill]:
@@ -65,7 +65,7 @@ class SkillFinder:
     def walked(self) -> Iterator[Skill]:
         """The nested skills that a walk of the repository came upon."""
         added = self.world.added_dirs
-        holders = [each for each in self.extras.walk.holders if self.world.cwd / each not in added]
+        holders = [each for each in self.inputs.walk.holders if self.world.cwd / each not in added]
         ignored = git_ignored(self.world, holders)
         for holder in holders:
             skills = self.nested(holder)

@@ -19,7 +19,7 @@ from skill_studio.core.skill import Kind, Skill, State, Tier
 from skill_studio.core.snippets import Snippet, find_snippets
 from skill_studio.core.steps import Caller
 from skill_studio.core.substitution import Syntax, fill_variables, substitute
-from skill_studio.engine.runner import Admission, Outcome, Runner
+from skill_studio.engine.runner import Admission, CallOutcome, Runner
 from skill_studio.engine.survey import Survey
 from skill_studio.engine.trace_tools import Load, Parameter, by_name
 from skill_studio.sources.json_files import as_dict, as_text
@@ -127,7 +127,7 @@ class ClaudeRunner(Runner):
     ) -> Admission:
         permissions = SkillPermissions(survey.settings)
         if refusal := _refusal(skill, caller, permissions):
-            return Admission(Outcome.REFUSED, refusal)
+            return Admission(CallOutcome.REFUSED, refusal)
         needs_approval = caller is Caller.MODEL and not permissions.allows(skill)
         if needs_approval and (approval := self._approval(survey, skill)):
             return approval
@@ -140,10 +140,10 @@ class ClaudeRunner(Runner):
             return None
         ground = f"It has {field}" if field else "It is a workflow"
         text = f"{ground}, so the model's call needs approval."
-        outcome = Outcome.ASKS
+        outcome = CallOutcome.ASKS
         if mode is Mode.DONT_ASK:
             text += f" In {mode} mode ({source}) nobody is asked, and it fails."
-            outcome = Outcome.REFUSED
+            outcome = CallOutcome.REFUSED
         elif mode in (Mode.AUTO, Mode.PLAN):
             text += f" In {mode} mode ({source}) a model decides that, which is not modelled."
         return Admission(outcome, Reason(Cause.ASKS, text, key=field or ""))
@@ -167,18 +167,18 @@ class ClaudeRunner(Runner):
         commands = [snippet.command for text in written for snippet in find_snippets(text)]
         found = [each for each in self._objections(survey, skill, commands) if each]
         if not found:
-            return Admission(Outcome.RAN)
+            return Admission(CallOutcome.RAN)
         denied = [each for each in found if each.is_denied]
         if denied:
             text = f"Its shell snippet {denied[0].clause}, so the skill aborts."
-            return Admission(Outcome.REFUSED, Reason(Cause.SHELL_NOT_ALLOWED, text))
+            return Admission(CallOutcome.REFUSED, Reason(Cause.SHELL_NOT_ALLOWED, text))
         mode, source = permission_mode(survey)
         opening = f"Its shell snippet {found[0].clause}. In {mode} mode ({source})"
         if mode is Mode.AUTO:
             text = f"{opening} the model is asked to run it; in manual mode the skill aborts."
-            return Admission(Outcome.RAN, Reason(Cause.SHELL_HANDED_OVER, text))
+            return Admission(CallOutcome.RAN, Reason(Cause.SHELL_HANDED_OVER, text))
         text = f"{opening} the skill aborts; in auto mode the model is asked to run it."
-        return Admission(Outcome.REFUSED, Reason(Cause.SHELL_NOT_ALLOWED, text))
+        return Admission(CallOutcome.REFUSED, Reason(Cause.SHELL_NOT_ALLOWED, text))
 
     def _objections(
         self, survey: Survey, skill: Skill, commands: list[str]

@@ -46,11 +46,11 @@ _OF_THE_ACCOUNT = Doubt(
 class ClaudeScanner(Scanner):
     nested_folders = (places.SKILLS_FOLDER,)
 
-    def survey(self, world: World, reader: Reader, extras: SurveyInputs) -> Survey:
+    def survey(self, world: World, reader: Reader, inputs: SurveyInputs) -> Survey:
         """The six tiers, in the order in which the agent loads them."""
         settings = read_settings(world, reader)
         state = read_json(places.state_file(world), reader)
-        finder = SkillFinder(self, world, reader, extras, settings)
+        finder = SkillFinder(self, world, reader, inputs, settings)
         roots = places.skill_roots(world)
 
         own = list(_own(finder, roots))
@@ -72,7 +72,7 @@ class ClaudeScanner(Scanner):
         )
         found = Survey(
             world=world,
-            extras=extras,
+            inputs=inputs,
             skills=tuple(_with_unique_ids(skills)),
             roots=searched,
             settings=settings,
@@ -86,12 +86,12 @@ class ClaudeScanner(Scanner):
             usage=usage_scores(state, world.now),
             doubts=(_OF_THE_ACCOUNT, *_closed_folders(roots, world)),
         )
-        if extras.reads_logs and places.has_logs(world):
+        if inputs.reads_logs and places.has_logs(world):
             found = on_demand.logs.with_logged(found)
         return with_sub_agents(found, reader)
 
     def read_nested(self, survey: Survey, holder: str, reader: Reader) -> list[Skill]:
-        finder = SkillFinder(self, survey.world, reader, survey.extras, survey.settings)
+        finder = SkillFinder(self, survey.world, reader, survey.inputs, survey.settings)
         return list(finder.nested(holder))
 
     def read_plugin(
@@ -221,7 +221,7 @@ def _beside(root: Root, kind: Kind) -> Root:
 
 
 def _bundled(finder: SkillFinder) -> Iterator[Skill]:
-    skills = bundled_skills(finder.world, finder.settings, finder.extras)
+    skills = bundled_skills(finder.world, finder.settings, finder.inputs)
     reason = finder.exclusions.of(Root(Tier.BUNDLED))
     return blocked(skills, State.OFF, reason) if reason else skills
 

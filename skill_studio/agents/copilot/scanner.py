@@ -101,7 +101,7 @@ class CopilotScanner(FolderScanner):
         yield from super().unread_roots(setup, roots)
 
     def find(
-        self, folder: Path, root: Root, reader: Reader, extras: SurveyInputs
+        self, folder: Path, root: Root, reader: Reader, inputs: SurveyInputs
     ) -> Iterator[Found]:
         """The skill files of a folder. A plugin's skills path may name one skill's own folder."""
         file = folder / SKILL_FILE
@@ -109,7 +109,7 @@ class CopilotScanner(FolderScanner):
             reader.files.add(file)
             yield Found("", file, real(file), is_whole_root=True)
         else:
-            yield from super().find(folder, root, reader, extras)
+            yield from super().find(folder, root, reader, inputs)
 
     def revised(self, setup: Setup, skills: list[Skill]) -> Iterable[Skill]:
         return _with_prefixes(list(_outside_ignored(setup, skills)))

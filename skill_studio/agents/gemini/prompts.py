@@ -13,7 +13,7 @@ from skill_studio.core.header import Document
 from skill_studio.core.marked import MarkedText
 from skill_studio.core.skill import Skill, State
 from skill_studio.core.steps import Caller
-from skill_studio.engine.runner import Admission, Outcome
+from skill_studio.engine.runner import Admission, CallOutcome
 from skill_studio.engine.survey import Survey
 from skill_studio.engine.trace_tools import Load, by_name
 
@@ -60,7 +60,7 @@ class GeminiRunner(FolderRunner):
     ) -> Admission:
         if caller is Caller.MODEL and skill.state.is_listed:
             text = f"{self.about.title} asks the user before it activates a skill."
-            return Admission(Outcome.ASKS, Reason(Cause.ASKS, text))
+            return Admission(CallOutcome.ASKS, Reason(Cause.ASKS, text))
         return super().admit(survey, skill, caller, rendered)
 
     def load(self, survey: Survey, skill: Skill, content: str) -> Load:

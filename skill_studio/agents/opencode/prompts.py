@@ -23,7 +23,7 @@ from skill_studio.core.skill import Skill, State, Tier
 from skill_studio.core.snippets import Snippet
 from skill_studio.core.steps import Caller
 from skill_studio.core.substitution import Syntax
-from skill_studio.engine.runner import Admission, Outcome
+from skill_studio.engine.runner import Admission, CallOutcome
 from skill_studio.engine.survey import Survey
 from skill_studio.engine.trace_tools import Load, by_name
 from skill_studio.sources.world import World
@@ -111,7 +111,7 @@ class OpencodeRunner(FolderRunner):
         rule = OpenCodePermissions(survey.settings).deciding(skill.name)
         if caller is Caller.MODEL and skill.state.is_listed and rule and rule.action == "ask":
             effect = "covers it, so the model's call needs approval"
-            return Admission(Outcome.ASKS, rule.reason(Cause.ASKS, effect))
+            return Admission(CallOutcome.ASKS, rule.reason(Cause.ASKS, effect))
         return super().admit(survey, skill, caller, rendered)
 
     def load(self, survey: Survey, skill: Skill, content: str) -> Load:

@@ -5,7 +5,7 @@ from skill_studio.core.header import Document
 from skill_studio.core.marked import MarkedText
 from skill_studio.core.skill import Skill, State
 from skill_studio.core.steps import Caller
-from skill_studio.engine.runner import Admission, Outcome, Runner
+from skill_studio.engine.runner import Admission, CallOutcome, Runner
 from skill_studio.engine.survey import Survey
 
 
@@ -21,10 +21,10 @@ class FolderRunner(Runner):
         self, survey: Survey, skill: Skill, caller: Caller, rendered: MarkedText
     ) -> Admission:
         if skill.state is State.OFF:
-            return Admission(Outcome.REFUSED, skill.reason)
+            return Admission(CallOutcome.REFUSED, skill.reason)
         is_model_only = "user-invocable" in self.about.fields and not skill.header.user_invocable
         if caller is Caller.USER and is_model_only:
-            return Admission(Outcome.REFUSED, MODEL_ONLY)
+            return Admission(CallOutcome.REFUSED, MODEL_ONLY)
         return super().admit(survey, skill, caller, rendered)
 
 

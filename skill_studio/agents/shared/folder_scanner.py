@@ -20,6 +20,7 @@ from skill_studio.engine.scan import (
     depth_miss,
     distinct_roots,
     other_agents_roots,
+    plugin_root,
     read_header,
     server_rows,
     unread_skills,
@@ -136,12 +137,12 @@ class FolderScanner(Scanner):
         """The outcomes of its checks of a file, in order. The first refusal ends them."""
         return ()
 
-    def survey(self, world: World, reader: Reader, extras: SurveyInputs) -> Survey:
+    def survey(self, world: World, reader: Reader, inputs: SurveyInputs) -> Survey:
         settings = self.read_settings(world, reader)
         setup = Setup(world, settings, reader)
         plugins = {plugin.id: plugin for plugin in self.read_plugins(setup)}
         roots = distinct_roots(self._roots(setup, plugins.values()))
-        skills = self._in_roots(setup, roots, plugins, extras)
+        skills = self._in_roots(setup, roots, plugins, inputs)
         skills += (each.as_skill() for each in self.built_in)
         skills = list(self.revised(setup, skills))
         skills += unread_skills(self.unread_roots(setup, roots), skills, self.read_skill, reader)
@@ -154,7 +155,7 @@ class FolderScanner(Scanner):
                 problems.append(plugin.reason)
         return Survey(
             world,
-            extras,
+            inputs,
             tuple(skills),
             tuple(roots),
             settings,
@@ -165,13 +166,13 @@ class FolderScanner(Scanner):
         )
 
     def find(
-        self, folder: Path, root: Root, reader: Reader, extras: SurveyInputs
+        self, folder: Path, root: Root, reader: Reader, inputs: SurveyInputs
     ) -> Iterator[Found]:
         if root.kind is Kind.COMMAND:
             yield from find_commands(folder, reader)
             return
         enters = self.looks_inside_skills
-        inside = enters or extras.inside_skills
+        inside = enters or inputs.inside_skills
         holders: set[str] = set()
         for found in find_skills(folder, reader, inside_skills=inside, everywhere=enters):
             outer = _outer_skill(found.name, holders)
@@ -187,9 +188,9 @@ class FolderScanner(Scanner):
                 found = found._replace(miss=Reason(Cause.NESTED_TOO_DEEP, text))
             yield found
 
-    def in_root(self, root: Root, reader: Reader, extras: SurveyInputs) -> Iterator[Skill]:
+    def in_root(self, root: Root, reader: Reader, inputs: SurveyInputs) -> Iterator[Skill]:
         if root.path:
-            for found in self.find(root.path, root, reader, extras):
+            for found in self.find(root.path, root, reader, inputs):
                 yield self.read_skill(found, root, reader)
 
     def read_skill(self, found: Found, root: Root, reader: Reader) -> Skill:
@@ -219,16 +220,16 @@ class FolderScanner(Scanner):
             yield from (Root(Tier.PROJECT, folder / name) for folder in folders)
         yield from self.other_roots(setup)
         for plugin in plugins:
-            yield from (_plugin_root(plugin, path, Kind.SKILL) for path in plugin.skill_paths)
-            yield from (_plugin_root(plugin, path, Kind.COMMAND) for path in plugin.command_paths)
+            yield from (plugin_root(plugin, path, Kind.SKILL) for path in plugin.skill_paths)
+            yield from (plugin_root(plugin, path, Kind.COMMAND) for path in plugin.command_paths)
         yield from self.last_roots(setup)
 
     def _in_roots(
-        self, setup: Setup, roots: list[Root], plugins: dict[str, Plugin], extras: SurveyInputs
+        self, setup: Setup, roots: list[Root], plugins: dict[str, Plugin], inputs: SurveyInputs
     ) -> list[Skill]:
         by_id: dict[str, Skill] = {}
         for root in roots:
-            skills = self.in_root(root, setup.reader, extras)
+            skills = self.in_root(root, setup.reader, inputs)
             plugin = plugins.get(root.plugin_id)
             if plugin and plugin.reason:
                 skills = blocked(skills, plugin.state, plugin.reason)
@@ -287,12 +288,6 @@ def _reach(searched: list[Path], world: World) -> str:
     if len(searched) == 1:
         return f"only in the repository's root, {world.pretty(searched[0])}"
     return f"no higher than {world.pretty(searched[-1])}"
-
-
-def _plugin_root(plugin: Plugin, path: Path, kind: Kind) -> Root:
-    return Root(
-        Tier.PLUGIN, path, plugin.name, kind=kind, plugin_id=plugin.id, plugin_dir=plugin.folder
-    )
 
 
 def _outer_skill(name: str, holders: set[str]) -> str:

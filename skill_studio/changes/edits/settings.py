@@ -41,7 +41,7 @@ def settings_plan(
 
 def catalog_after(catalog: Catalog, plan: Plan) -> Catalog:
     """The catalog as the agent would read it once the plan's files are written."""
-    return load(catalog.world, catalog.rules, catalog.survey.extras, catalog, plan.drafts)
+    return load(catalog.world, catalog.rules, catalog.survey.inputs, catalog, plan.drafts)
 
 
 def _write(

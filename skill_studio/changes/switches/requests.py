@@ -39,7 +39,7 @@ def without_start_flags(catalog: Catalog) -> Catalog:
     defaults = {name: getattr(plain, name) for name in _START_FLAGS}
     if all(getattr(world, name) == value for name, value in defaults.items()):
         return catalog
-    return load(replace(world, **defaults), catalog.rules, catalog.survey.extras)
+    return load(replace(world, **defaults), catalog.rules, catalog.survey.inputs)
 
 
 def carried_switches(catalog: Catalog, pairs: Iterable[tuple[Skill, Skill]]) -> Plan:

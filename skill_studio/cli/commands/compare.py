@@ -34,7 +34,7 @@ def run(context: CommandContext) -> int:
         raise UsageError("--yes and --dry-run go with --reach AGENT.")
     if options.reach:
         recover_first(context)
-    comparison = compare(context.world, context.extras)
+    comparison = compare(context.world, context.inputs)
     named = [row for name in options.names for row in rows_named(comparison, name)]
     rows = named or comparison.rows
     if options.reach:

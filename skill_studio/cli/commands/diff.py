@@ -41,4 +41,4 @@ def run(context: CommandContext) -> int:
 
 
 def _catalog(context: CommandContext, walk: Walk) -> Catalog:
-    return replace(context, extras=replace(context.extras, walk=walk)).catalog(warns=True)
+    return replace(context, inputs=replace(context.inputs, walk=walk)).catalog(warns=True)

@@ -18,7 +18,7 @@ skill-studio list --agent classic --project ~/shop"""
 @flag("--nested", "also walk the repository for nested skill folders")
 def run(context: CommandContext) -> int:
     catalog = context.catalog(nested=context.options.nested, warns=True)
-    if not catalog.survey.extras.walk.is_complete:
+    if not catalog.survey.inputs.walk.is_complete:
         context.out.warning(
             "the repository is too large to walk whole, so deep skill folders may be missing"
         )

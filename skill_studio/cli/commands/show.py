@@ -21,7 +21,7 @@ def run(context: CommandContext) -> int:
     name = context.options.name
     catalog = context.catalog()
     if context.options.plugin or not show.names_a_skill(catalog, name):
-        if plugins := show.plugins_named(catalog, name):
+        if plugins := show.plugins_meant(catalog, name):
             _show_plugin(context, show.plugin_page(catalog, plugins[0], name=name))
             return 0
         if context.options.plugin:

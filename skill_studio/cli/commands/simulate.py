@@ -1,20 +1,16 @@
 from skill_studio.cli.command import Shown, argument, command
 from skill_studio.cli.context import CommandContext
 from skill_studio.core.steps import STEP_FORMS
-from skill_studio.core.text import plural
 from skill_studio.engine.conversation import Conversation, start_of
-from skill_studio.engine.runner import Outcome
 from skill_studio.engine.sub_agents import chosen_agent
 from skill_studio.engine.turns import Delegated, Invoked, Touched, Turn
-from skill_studio.present.simulation import conversation_record
+from skill_studio.present.simulation import conversation_record, start_line, turn_lines
 
 EXAMPLES = """\
 skill-studio simulate 'read src/cart.ts' '/ts-checker'
 skill-studio simulate 'mention src/cart.ts' resume 'call ts-checker'
 skill-studio simulate 'agent Explore'
 skill-studio simulate 'call gen-api POST users' --json"""
-
-_STYLES = {Outcome.RAN: "ok", Outcome.ASKS: "warn"}
 
 
 @command("simulate", EXAMPLES, shows=Shown.CALLS)
@@ -31,8 +27,7 @@ def run(context: CommandContext) -> int:
     if start:
         _print_turn(context, start)
     else:
-        count = plural(len(catalog.listing.entries), "skill")
-        context.out.line(("Start", "bold"), f"  {count} listed")
+        context.out.lines([start_line(catalog)])
         context.out.table([((line, "muted"),) for line in catalog.listing.lines], indent="  ")
     for turn in turns:
         context.out.line()
@@ -41,19 +36,12 @@ def run(context: CommandContext) -> int:
 
 
 def _print_turn(context: CommandContext, turn: Turn) -> None:
-    content = ""
-    if isinstance(turn, Invoked | Delegated):
-        summary = (turn.summary, _STYLES.get(turn.outcome, "bad"))
-        context.out.line((turn.step, "bold"), "  ", summary)
-        content = turn.content
-    else:
-        context.out.heading(turn.step)
-    for event in turn.events:
-        context.out.line("  ", event)
+    context.out.lines(turn_lines(turn))
     if isinstance(turn, Touched | Invoked):
         for line in turn.listing.lines:
             context.out.text("  ", (line, "ok"))
     else:
         context.out.table([((line, "muted"),) for line in turn.listing.lines], indent="  ")
-    for line in content.splitlines():
-        context.out.file_line(("  │ ", "muted"), line)
+    if isinstance(turn, Invoked | Delegated):
+        for line in turn.content.splitlines():
+            context.out.file_line(("  │ ", "muted"), line)

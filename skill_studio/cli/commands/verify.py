@@ -26,7 +26,7 @@ def run(context: CommandContext) -> int:
     if context.world.sub_agent:
         raise UsageError("verify checks the main agent's listing, so it takes no --sub-agent.")
     report = _report_path(context)
-    catalog = replace(context, extras=replace(context.extras, reports=())).catalog()
+    catalog = replace(context, inputs=replace(context.inputs, reports=())).catalog()
     proposal = verify.prepare(catalog, context.options.client)
     if not _may_start(context, proposal):
         return 1

@@ -18,7 +18,7 @@ class Redaction:
     """A text whose parts can be shown. A cut cannot part a secret from what gives it away."""
 
     def __init__(self, text: str, known: Collection[str] = (), *, phrases: bool = True) -> None:
-        """The arguments are those of `find_secrets`."""
+        """The text with its secrets found. The arguments are those of `find_secrets`."""
         self._text = text
         self._secrets = find_secrets(text, known, phrases=phrases)
 

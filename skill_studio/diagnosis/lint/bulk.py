@@ -68,12 +68,11 @@ class Examiner:
 
         It leaves out a small batch. `job` names the cache, which holds only the latest batch.
         """
+        if len(skills) < FEWEST_ENTRIES or self._catalog.reader.drafts:
+            return
         agent = self._catalog.rules.name
         name = f"{job} for {agent}, {self._portable}"
         cache = ContentCache[Examination](self._catalog.world, name)
-        if len(skills) < FEWEST_ENTRIES or self._catalog.reader.drafts:
-            cache.save()
-            return
         survey = _without_session(self._survey)
         setup = content_key(pickle.dumps(survey))
         unknown = {}

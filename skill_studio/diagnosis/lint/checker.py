@@ -69,10 +69,6 @@ class Linter:
         return [found.without_secrets() for found in (*ignored.faults, *heard)]
 
 
-def lint(catalog: Catalog, *, portable: bool = False) -> list[Finding]:
-    return Linter(portable=portable).lint(catalog)
-
-
 def lint_draft(catalog: Catalog, skill: Skill, document: Document) -> list[Finding]:
     """What is wrong with unsaved text, by line. None has a fix, since no bytes are on disk."""
     description = document.header.description or skill.description

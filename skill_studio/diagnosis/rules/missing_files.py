@@ -85,8 +85,8 @@ class _Reference(NamedTuple):
         if self.needs_folder and not os.path.isdir(folder / self.needs_folder):
             return
         # The model may well find the file in a skill that is named, or of the same plugin.
-        by_name = skill_folders(catalog)
-        holders = [by_name[name] for name in self.names if name in by_name]
+        named = filter(None, map(by_folder_name(catalog).get, self.names))
+        holders = [each.folder for each in named if each.folder]
         if skill.root.plugin_dir:
             holders += map(Path, list_folder(folder.parent)[:_MOST_NEIGHBOURS])
         for holder in holders:
@@ -101,10 +101,9 @@ class _Reference(NamedTuple):
 
 
 @per_catalog
-def skill_folders(catalog: Catalog) -> dict[str, Path]:
-    """The folders of the skills, by name."""
-    folders = filter(None, (skill.folder for skill in catalog.skills))
-    return {folder.name: folder for folder in folders}
+def by_folder_name(catalog: Catalog) -> dict[str, Skill]:
+    """The skills that have a folder, by its name."""
+    return {folder.name: skill for skill in catalog.skills if (folder := skill.folder)}
 
 
 def _other_folders(catalog: Catalog, skill: Skill) -> list[Path]:

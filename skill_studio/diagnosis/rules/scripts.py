@@ -16,8 +16,8 @@ from skill_studio.diagnosis.causes import Stage
 from skill_studio.diagnosis.finding import Finding, Severity
 from skill_studio.diagnosis.rules.missing_files import (
     MISSING_FILE,
+    by_folder_name,
     own_file_advice,
-    skill_folders,
     whole_paths,
 )
 from skill_studio.diagnosis.rules.rule import (
@@ -172,7 +172,7 @@ class _RelativeScript(NamedTuple):
 def _script_holders(catalog: Catalog) -> dict[str, Path]:
     """For each file in some skill's `scripts`, that skill's folder."""
     holders: dict[str, Path] = {}
-    for folder in skill_folders(catalog).values():
+    for folder in filter(None, (skill.folder for skill in by_folder_name(catalog).values())):
         for entry in list_folder(folder / "scripts"):
             holders.setdefault(f"scripts/{entry.name}", folder)
     return holders

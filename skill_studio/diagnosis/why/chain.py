@@ -14,7 +14,7 @@ from skill_studio.diagnosis.finding import Finding, Severity
 from skill_studio.diagnosis.reasons.findings import cause_of
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.conversation import reached_by
-from skill_studio.engine.runner import Outcome
+from skill_studio.engine.runner import CallOutcome
 
 _ORDER = list(Stage)
 _WITHOUT_A_FILE = {
@@ -111,7 +111,7 @@ def _passed(catalog: Catalog, skill: Skill, stage: Stage) -> str:
         case Stage.BUDGET:
             return _listed(catalog, skill)
     admission = catalog.rules.runner.admit(catalog.survey, skill, Caller.MODEL, MarkedText(""))
-    if admission.outcome is Outcome.ASKS and admission.reason:
+    if admission.outcome is CallOutcome.ASKS and admission.reason:
         return admission.reason.text.removesuffix(".")
     return "The model can call it without asking"
 

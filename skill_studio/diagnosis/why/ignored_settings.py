@@ -73,4 +73,4 @@ def _reloaded(catalog: Catalog, file: JsonFile | None = None, data: object = Non
         drafts[file.path] = json.dumps(data).encode()
     elif file:
         world = replace(world, settings=json.dumps(data))
-    return load(world, catalog.rules, catalog.survey.extras, catalog, drafts)
+    return load(world, catalog.rules, catalog.survey.inputs, catalog, drafts)

@@ -65,7 +65,7 @@ def unread_sources(catalog: Catalog, name: str) -> list[Doubt]:
     """Every place that the agent may take this name from, and that we could not read."""
     doubts = [*catalog.survey.sources_for(name), *_plugins(catalog, name), *_servers(catalog)]
     doubts += (closed_source(catalog.world, path) for path in _closed_places(catalog))
-    if not catalog.survey.extras.walk.is_complete:
+    if not catalog.survey.inputs.walk.is_complete:
         source = "a part of the project that we did not reach, as it is too large"
         advice = "Ask again with --project, naming the folder that has the skill."
         doubts.append(Doubt(None, Cause.NOT_MODELLED, source, advice))

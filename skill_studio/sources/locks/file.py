@@ -29,10 +29,10 @@ class LockRow(NamedTuple):
 
     @property
     def is_ours(self) -> bool:
-        return self.extras.get("version") == VERSION
+        return self.inputs.get("version") == VERSION
 
     @property
-    def extras(self) -> dict[str, Any]:
+    def inputs(self) -> dict[str, Any]:
         return as_dict(self.data.get(OUR_KEY))
 
     @property
@@ -49,7 +49,7 @@ class LockRow(NamedTuple):
 
     @property
     def ref(self) -> str:
-        return as_text(self.data.get("ref")) or as_text(self.extras.get("commit"))
+        return as_text(self.data.get("ref")) or as_text(self.inputs.get("commit"))
 
     @property
     def commit(self) -> str:
@@ -58,7 +58,7 @@ class LockRow(NamedTuple):
     @property
     def follows(self) -> str:
         """The ref that `update` goes by."""
-        return as_text(self.extras.get("follows")) if self.is_ours else self.ref
+        return as_text(self.inputs.get("follows")) if self.is_ours else self.ref
 
     @property
     def path(self) -> str | None:
@@ -73,11 +73,11 @@ class LockRow(NamedTuple):
     @property
     def files_hash(self) -> str:
         """The hash of the installed files, where they are not all that `hash` covers."""
-        return as_text(self.extras.get("filesHash"))
+        return as_text(self.inputs.get("filesHash"))
 
     @property
     def folder_name(self) -> str:
-        return as_text(self.extras.get("folder")) or usual_folder(self.name)
+        return as_text(self.inputs.get("folder")) or usual_folder(self.name)
 
 
 class LockFile(NamedTuple):
@@ -135,6 +135,6 @@ def read_lock(world: World, project: Path) -> LockFile:
         if not isinstance(entry, dict):
             raise refusal(f'has an entry "{name}" that is not an object')
         rows[name] = LockRow(name, entry)
-        if rows[name].extras and not rows[name].is_ours:
+        if rows[name].inputs and not rows[name].is_ours:
             raise refusal(f'has an entry "{name}" from another version', "Upgrade Skill Studio.")
     return LockFile(path, content, rows)

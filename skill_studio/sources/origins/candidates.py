@@ -13,7 +13,7 @@ from skill_studio.core import limits
 from skill_studio.core.collation import sort_key
 from skill_studio.core.errors import StudioError
 from skill_studio.core.parser import Parser
-from skill_studio.core.phrases import short_name_list
+from skill_studio.core.phrases import first_few, short_name_list
 from skill_studio.core.progress import ProgressTracker
 from skill_studio.core.skill import SKILL_FILE, is_skill_file
 from skill_studio.sources.authored import own_name
@@ -120,9 +120,7 @@ def _pick(candidates: Sequence[Candidate], names: Sequence[str]) -> list[Candida
         elif matches := [each for each in first.values() if fnmatchcase(folded(each.name), key)]:
             picked += matches
         else:
-            offered = ", ".join(each.name for each in list(first.values())[:_MOST_NAMED])
-            if len(first) > _MOST_NAMED:
-                offered += "…"
+            offered = first_few([each.name for each in first.values()], _MOST_NAMED)
             raise StudioError(f'The source has no skill "{name}". It has {offered}.')
     return list(dict.fromkeys(picked))
 

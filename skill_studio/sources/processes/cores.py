@@ -1,6 +1,7 @@
 """Computing on the machine's other cores."""
 
 import os
+import sys
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing, suppress
@@ -9,20 +10,23 @@ from typing import Any, Generic, TypeVar
 
 J = TypeVar("J")
 R = TypeVar("R")
-FEWEST_JOBS_A_CORE = 100
+START_METHOD = "fork" if sys.platform == "linux" else "spawn"
+"""Only Linux can fork safely. A spawned helper starts Python anew, and imports what it needs."""
+FEWEST_JOBS_A_CORE = 150 if START_METHOD == "fork" else 750
 """A process for fewer jobs takes longer to start than it saves."""
+_MOST_PROCESSES = 16
 
 
 class Helper(Generic[R]):
     """A process that does one piece of work and ends, so none outlives a kill for long.
 
-    The work and its result must be picklable. `method` is one of `multiprocessing`'s.
+    The work and its result must be picklable.
     """
 
-    def __init__(self, work: Callable[[], R], method: str | None = None) -> None:
+    def __init__(self, work: Callable[[], R]) -> None:
         import multiprocessing
 
-        context: Any = multiprocessing.get_context(method)
+        context: Any = multiprocessing.get_context(START_METHOD)
         self._pipe, its_end = context.Pipe(duplex=False)
         self._process = context.Process(target=_send, args=(work, self._pipe, its_end), daemon=True)
         # The system may allow no more processes.
@@ -35,8 +39,6 @@ class Helper(Generic[R]):
             result: R = self._pipe.recv()
         except (EOFError, OSError):
             return None
-        finally:
-            self.close()
         return result
 
     def close(self) -> None:
@@ -58,7 +60,7 @@ def spare_cores() -> int:
 
 def map_on_cores(work: Callable[[J], R], jobs: Sequence[J]) -> list[R]:
     """What `work` gives for each job, in order."""
-    count = max(min(spare_cores() + 1, len(jobs) // FEWEST_JOBS_A_CORE), 1)
+    count = max(min(spare_cores() + 1, len(jobs) // FEWEST_JOBS_A_CORE, _MOST_PROCESSES), 1)
     own, *others = (partial(_mapped, work, jobs[first::count]) for first in range(count))
     with ExitStack() as cleanup:
         helpers = [cleanup.enter_context(closing(Helper(share))) for share in others]

@@ -85,7 +85,7 @@ if sys.platform != "win32":
 
 @contextmanager
 def child(command: Sequence[str], **options: Any) -> Iterator[subprocess.Popen[bytes]]:
-    """A process that cannot reach the terminal. It ends with the block, and so do its own.
+    """A process that cannot reach the terminal. If it outlasts the block, its group is ended.
 
     Its pipes are left for the caller to close.
     """

@@ -100,15 +100,19 @@ class RunningProgram:
         self.error_reader = _in_thread(self._read_errors)
 
     def chunks(self) -> Iterator[bytes]:
-        """Its output as it comes."""
-        while True:
+        """Its output as it comes. A child that outlives it and holds the pipe is not awaited."""
+        silence = 0.0
+        while silence < _LAST_WORDS_SECONDS:
             self._check()
             try:
                 chunk = self._chunks.get(timeout=_POLL_SECONDS)
             except Empty:
+                if self._process.poll() is not None:
+                    silence += _POLL_SECONDS
                 continue
             if not chunk:
                 return
+            silence = 0
             self.printed += len(chunk)
             yield chunk
 

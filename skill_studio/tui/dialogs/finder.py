@@ -117,7 +117,7 @@ class FindDialog(Dialog[FindRequest]):
         if item is None:
             return
         if not item.command:
-            self.notify("That one is installed already.")
+            self.notify(f"There is nothing to run: it is {item.availability}.")
         elif item.fetched:
             self.answer(FindRequest(self.words.value, item))
         else:

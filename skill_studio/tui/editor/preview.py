@@ -12,6 +12,7 @@ from textual.message import Message
 from textual.widgets import Input
 
 from skill_studio.core.markdown import fence_of
+from skill_studio.core.phrases import first_few
 from skill_studio.core.skill import Skill
 from skill_studio.core.text import estimate_tokens, plural
 from skill_studio.diagnosis.finding import Finding
@@ -215,7 +216,7 @@ def _lines(latest: DraftPreview, findings: list[Finding], width: int) -> list[Li
         lines.append(BLANK)
     lines += listed_as(latest.effect.catalog, latest.effect.view.skill)
     if losers := latest.effect.losers:
-        names = ", ".join(losers[:_MOST_LOSERS])
+        names = first_few(losers, _MOST_LOSERS)
         lines.append(line((f"With this text, the description of {names} no longer fits.", "warn")))
     return [*lines, BLANK, heading("Sent"), *latest.content]
 

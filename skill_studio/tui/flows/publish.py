@@ -2,11 +2,10 @@
 
 from functools import partial
 
-from skill_studio.core.errors import StudioError
 from skill_studio.engine.opened import shown_place
 from skill_studio.present.publish import published_lines
 from skill_studio.services import publish
-from skill_studio.services.pack import pack_plan
+from skill_studio.services.pack import pack_plan, packable_folder
 from skill_studio.tui.dialogs.dialog import TextDialog
 from skill_studio.tui.dialogs.form import Form, Question
 from skill_studio.tui.flows.flow import Flows
@@ -37,9 +36,7 @@ class PublishFlows(Flows):
         self.state.reload()
 
     async def do_pack(self) -> None:
-        folder = self.one_skill().folder
-        if folder is None:
-            raise StudioError("Only a skill with a folder of its own can be packed.")
+        folder = packable_folder(self.one_skill())
         world = self.state.world
         question = Question("File", f"{folder.name}.zip")
         if answers := await Form(f"Pack {folder.name}", [question]).ask():

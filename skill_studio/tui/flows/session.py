@@ -59,7 +59,7 @@ class SessionFlows(Flows):
             raise StudioError(f"The configuration of {server.name} has changed. Connect again.")
         self.app.notify(f"Connecting to {server.name}…", timeout=2)
         report = await in_job(proposal.connect)
-        self.state.extras = self.state.extras.with_report(report)
+        self.state.inputs = self.state.inputs.with_report(report)
         self.state.wanted_id = server.id
         self.state.reload()
         said = connection_summary(report)

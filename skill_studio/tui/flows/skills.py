@@ -11,7 +11,13 @@ from skill_studio.engine.levels import has_own_switch, level_of
 from skill_studio.engine.ruleset import OFF, ON
 from skill_studio.services.remove import remove_plan
 from skill_studio.services.rename import check_new_name, name_on_disk, rename_plan, renamed_id
-from skill_studio.services.switch import PluginSkillError, plugin_plan, plugins_of, switch_plan
+from skill_studio.services.switch import (
+    PluginSkillError,
+    plugin_plan,
+    plugins_of,
+    switch_plan,
+    toggled_level,
+)
 from skill_studio.services.transfer import (
     TransferPlanner,
     copy_plan,
@@ -38,8 +44,7 @@ _LEVEL_NOTES = {
 class SkillFlows(Flows):
     async def do_toggle(self) -> None:
         skills = self.skills()
-        is_on = skills[0].state is not State.OFF and level_of(skills[0]) == ON
-        await self._switch(skills, OFF if is_on else ON, Tier.PROJECT)
+        await self._switch(skills, toggled_level(skills[0]), Tier.PROJECT)
 
     async def do_level(self) -> None:
         skills = self.skills()

@@ -7,7 +7,7 @@ from functools import lru_cache
 from skill_studio.core.header import Header
 from skill_studio.core.marked import Mark, MarkedText, Replacement
 from skill_studio.core.skill import Tier
-from skill_studio.engine.preview import Preview
+from skill_studio.engine.preview import CallFact, Preview
 from skill_studio.present.lines import Line, Run, Stretch, joined, line
 from skill_studio.sources.world import World
 from skill_studio.tui.paint import highlight
@@ -15,11 +15,11 @@ from skill_studio.tui.paint.layout import spread, width_of
 
 _LIST_ITEM = re.compile(r" {0,12}(?:[-*+]|[0-9]{1,3}[.)]) ")
 _MOST_ARGUMENTS = 20
-_FACT_STYLES = {
-    "asks first": "warn",
-    "tools can write": "warn",
-    "read-only tools": "ok",
-    "model cannot call it": "warn",
+_FACT_STYLES: dict[str, str] = {
+    CallFact.ASKS: "warn",
+    CallFact.WRITES: "warn",
+    CallFact.READS: "ok",
+    CallFact.CLOSED: "warn",
 }
 
 

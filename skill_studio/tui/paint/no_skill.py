@@ -93,7 +93,7 @@ def _problems(catalog: Catalog) -> list[Line]:
     for problem in catalog.survey.problems:
         place = (catalog.world.pretty(problem.path or ""), "bold")
         lines.append(line(sign, place, f" {problem.text}", hang=2))
-    if not catalog.survey.extras.walk.is_complete:
+    if not catalog.survey.inputs.walk.is_complete:
         text = "This folder is too large to walk whole; deep skills may be missing."
         lines.append(line(sign, text, hang=2))
     return [BLANK, heading("Problems"), *lines] if lines else []

@@ -49,7 +49,7 @@ class AgentsView(View):
 
     def show(self) -> None:
         catalog = self.state.on_disk
-        work = partial(compare, catalog.world, catalog.survey.extras, self.comparison)
+        work = partial(compare, catalog.world, catalog.survey.inputs, self.comparison)
         self._comparing.run_for(catalog, work)
         self._follow_tree()
 

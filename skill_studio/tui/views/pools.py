@@ -12,11 +12,11 @@ from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Skill, State
 from skill_studio.core.text import plural
 from skill_studio.engine.conversation import start_of
-from skill_studio.engine.runner import Outcome
 from skill_studio.engine.step_suggestions import complete_step, later_steps, suggested_steps
 from skill_studio.engine.sub_agents import chosen_agent
 from skill_studio.engine.turns import Delegated, Invoked, Touched, Turn
 from skill_studio.present.lines import BLANK, Hyperlink, Line, Run, heading, line, to_skill
+from skill_studio.present.simulation import start_line, turn_lines
 from skill_studio.present.states import glyph
 from skill_studio.tui.jobs import warning_of_failure
 from skill_studio.tui.paint.layout import fitted, fitted_name, ruled
@@ -32,7 +32,6 @@ _POOLS = {
     "Standby": (State.STANDBY,),
     "Active": (State.ACTIVE, State.NAME_ONLY),
 }
-_OUTCOME_STYLES = {Outcome.RAN: "ok", Outcome.ASKS: "warn"}
 _QUOTED_LINES = 6
 _QUOTE = ("  │ ", "faint")
 _HINT = "read PATH · mention PATH · /name · call name · agent NAME · /clear · resume"
@@ -138,19 +137,12 @@ class PoolsView(View):
         start = self.state.start
         if agent := chosen_agent(start.survey):
             return self._turn("", start_of(agent, start, f"Start of {agent.name}"))
-        count = plural(len(start.listing.entries), "skill")
-        return [line(("Start", "bold"), (f"  {count} listed", "muted"))]
+        return [start_line(start)]
 
     def _turn(self, number: str, turn: Turn) -> list[Line]:
-        title = ((number, "key"), (turn.step, "bold"))
+        lines = turn_lines(turn, number)
         if isinstance(turn, Invoked | Delegated):
-            summary = (turn.summary, _OUTCOME_STYLES.get(turn.outcome, "bad"))
-            lines = [line(*title, "  ", summary)]
-            lines += [line("  ", event, hang=2) for event in turn.events]
             lines += _quoted(self.state.world.without_scratch(turn.content), _QUOTED_LINES)
-        else:
-            style = "ok" if turn.listing.entries else "muted"
-            lines = [line(*title), *(line("  ", (each, style), hang=2) for each in turn.events)]
         if not turn.listing.entries:
             return lines
         reminder = self.state.catalog.rules.lister.listing_text(turn.listing)

@@ -30,7 +30,7 @@ def load_plugins(
     installed = Installed(finder.world, finder.settings, finder.reader)
     inline = [_unless_managed(plugin, finder) for plugin in _given_plugins(finder)]
     # An opened plugin is shown as if installed, and takes the place of an installed copy.
-    for source in finder.extras.opened_plugins:
+    for source in finder.inputs.opened_plugins:
         if source.folder not in finder.world.plugin_dirs:
             inline.append(_in_place(source, INLINE, finder))
     replacing = {plugin.name: plugin for plugin in inline if plugin.state is State.ACTIVE}

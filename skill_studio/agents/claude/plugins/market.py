@@ -57,7 +57,7 @@ def offerings(scanner: Scanner, survey: Survey) -> list[Offering]:
     reader = Reader()
     world = survey.world
     marketplaces = Marketplaces(world, survey.settings, reader)
-    finder = SkillFinder(scanner, world, reader, survey.extras, survey.settings)
+    finder = SkillFinder(scanner, world, reader, survey.inputs, survey.settings)
     found = []
     for market in marketplaces:
         for name, entry in market.entries.items():

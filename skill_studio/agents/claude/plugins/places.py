@@ -59,7 +59,7 @@ def is_any_configured(finder: SkillFinder) -> bool:
         or known.error
         or settings.table("enabledPlugins")
         or given_folders(world, settings)
-        or finder.extras.opened_plugins
+        or finder.inputs.opened_plugins
         or os.path.lexists(folder / SYNCED)
     )
 
