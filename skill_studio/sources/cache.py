@@ -14,7 +14,7 @@ from functools import cache
 from hashlib import sha256
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import IO, Generic, TypeVar
 
 from skill_studio.sources.world import World
 
@@ -23,6 +23,7 @@ FEWEST_ENTRIES = 100
 """Below this, working the results out is as quick as reading them, and no file is kept."""
 _MOST_FILES = 40
 _SEAL_BYTES = sha256().digest_size
+_PIECE_BYTES = 65_536
 _PACKAGE = Path(__file__).parents[1]
 # Their releases can change what a file parses to, or what is found in it.
 _LIBRARIES = ("yaml", "rich", "tree_sitter", "tree_sitter_bash", "wcmatch")
@@ -73,7 +74,7 @@ class ContentCache(Generic[T]):
                 self._file.unlink()
             elif self._new or len(self._used) < len(self._stored):
                 self._used |= _without_secrets(self._new)
-                _write(self._file, pickle.dumps(self._used, pickle.HIGHEST_PROTOCOL))
+                _write(self._file, self._used)
 
 
 def content_key(data: bytes, circumstances: object = "") -> bytes:
@@ -105,31 +106,38 @@ def _texts_in(value: object) -> Iterator[str]:
 
 
 def _read(file: Path) -> dict[bytes, T]:
-    try:
-        data = file.read_bytes()
-    except OSError:
-        return {}
-    payload = data[_SEAL_BYTES:]
-    if data[:_SEAL_BYTES] != _seal(payload):
-        return {}
-    entries: dict[bytes, T] = pickle.loads(payload)
+    """The entries, if the seal holds. They are read piece by piece, which keeps memory low."""
+    entries: dict[bytes, T] = {}
+    with suppress(OSError), file.open("rb") as stream:
+        if stream.read(_SEAL_BYTES) == _seal(stream):
+            stream.seek(_SEAL_BYTES)
+            entries = pickle.load(stream)
     return entries
 
 
-def _write(file: Path, payload: bytes) -> None:
+def _write(file: Path, entries: object) -> None:
     """Replace the file whole, for its owner's eyes alone, and drop the folder's oldest files."""
     from tempfile import NamedTemporaryFile
 
     file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     with NamedTemporaryFile(dir=file.parent, suffix=".cache", delete=False) as scratch:
-        scratch.write(_seal(payload) + payload)
+        scratch.seek(_SEAL_BYTES)
+        pickle.dump(entries, scratch, pickle.HIGHEST_PROTOCOL)
+        seal = _seal(scratch)
+        scratch.seek(0)
+        scratch.write(seal)
     os.replace(scratch.name, file)
     for old in sorted(file.parent.glob("*.cache"), key=os.path.getmtime)[:-_MOST_FILES]:
         old.unlink()
 
 
-def _seal(payload: bytes) -> bytes:
-    return content_key(payload, _code_stamp())
+def _seal(stream: IO[bytes]) -> bytes:
+    """The digest of our code, and of all that follows the seal's own place in the file."""
+    stream.seek(_SEAL_BYTES)
+    digest = sha256(_code_stamp().encode())
+    while piece := stream.read(_PIECE_BYTES):
+        digest.update(piece)
+    return digest.digest()
 
 
 @cache

@@ -1,7 +1,7 @@
 import asyncio
-import multiprocessing
 import sys
 
+import psutil
 import pytest
 
 from skill_studio.agents.registry import AGENTS, rule_set
@@ -9,6 +9,7 @@ from skill_studio.demo.example import lay_demo
 from skill_studio.engine import workspace
 from skill_studio.engine.survey import SurveyInputs
 from skill_studio.services import head_start
+from skill_studio.sources.processes import cores
 from skill_studio.tui.app import StudioApp
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux reads ahead")
@@ -17,20 +18,28 @@ EXTRAS = SurveyInputs(reads_logs=False)
 
 @pytest.fixture(autouse=True)
 def a_spare_core(monkeypatch):
-    monkeypatch.setattr(head_start, "spare_cores", lambda: 1)
+    monkeypatch.setattr(cores, "spare_cores", lambda: 1)
 
 
 @pytest.mark.parametrize("agent", AGENTS)
 def test_the_catalog_that_is_read_ahead_is_the_one_that_a_load_gives(machine, agent):
     world = lay_demo(machine.root / "demo", machine.world)
+    others = set(psutil.Process().children())
     with head_start.reading_ahead(world, agent, EXTRAS) as first_catalog:
         ahead = first_catalog()
-        assert not multiprocessing.active_children()
+    assert set(psutil.Process().children()) <= others
     loaded = workspace.load(world, rule_set(agent), EXTRAS)
     assert ahead.rules is loaded.rules
     assert repr(ahead.skills) == repr(loaded.skills)
     assert ahead.listing == loaded.listing
     assert (ahead.reader.trees, ahead.reader.files) == (loaded.reader.trees, loaded.reader.files)
+
+
+def test_a_fork_that_fails_gives_nothing_and_prints_nothing(machine, monkeypatch, capfd):
+    monkeypatch.setattr(workspace, "load", lambda *_: 1 / 0)
+    with head_start.reading_ahead(machine.world, "claude", EXTRAS) as first_catalog:
+        assert first_catalog() is None
+    assert capfd.readouterr() == ("", "")
 
 
 def test_the_next_load_parses_nothing_again(machine):

@@ -1,12 +1,13 @@
 """Computing on the machine's other cores."""
 
 import os
+import signal
 import sys
 import threading
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack, closing, suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import partial
-from typing import Any, Generic, TypeVar
+from typing import IO, Any, Generic, TypeVar
 
 J = TypeVar("J")
 R = TypeVar("R")
@@ -46,6 +47,44 @@ class Helper(Generic[R]):
             self._process.kill()
             self._process.join()
         self._pipe.close()
+
+
+@contextmanager
+def forked(write: Callable[[IO[bytes]], None]) -> Iterator[Callable[[], IO[bytes] | None]]:
+    """A function that waits for what a fork writes, or gives `None` if there is nothing.
+
+    It is for start-up, where importing `multiprocessing` would cost a tenth of the gain, and a
+    spawned helper would come too late.
+    """
+    if sys.platform != "linux" or not spare_cores():
+        yield lambda: None
+        return
+    with ExitStack() as cleanup:
+        try:
+            file = cleanup.enter_context(open(os.memfd_create("result"), "w+b"))
+            running = [os.fork()]
+        except OSError:
+            yield lambda: None
+            return
+        if running == [0]:
+            try:
+                write(file)
+                file.seek(0)
+                os._exit(0)
+            finally:
+                os._exit(1)
+
+        def written() -> IO[bytes] | None:
+            _, status = os.waitpid(running[0], 0)
+            running.clear()
+            return None if status else file
+
+        try:
+            yield written
+        finally:
+            for process_id in running:
+                with suppress(ProcessLookupError):
+                    os.kill(process_id, signal.SIGKILL)
 
 
 def spare_cores() -> int:
