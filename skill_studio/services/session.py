@@ -3,7 +3,9 @@
 The first frame needs little of it, so each function imports what it uses.
 """
 
+import sys
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from skill_studio.core.errors import StudioError
@@ -55,3 +57,13 @@ def recover_at_start(world: World) -> str | None:
         return recover(world)
     except StudioError as error:
         return str(error)
+
+
+def release_freed_memory() -> None:
+    """Have glibc give back what loading and linting freed: it keeps megabytes for each thread."""
+    if sys.platform == "linux":
+        import ctypes
+
+        # Other C libraries have no such call.
+        with suppress(AttributeError):
+            ctypes.CDLL(None).malloc_trim(0)

@@ -19,8 +19,8 @@ from typing import IO, Generic, TypeVar
 from skill_studio.sources.world import World
 
 T = TypeVar("T")
-FEWEST_ENTRIES = 100
-"""Below this, working the results out is as quick as reading them, and no file is kept."""
+FEWEST_ENTRIES = 30
+"""Below this, working the results out is about as quick as reading them, and no file is kept."""
 _MOST_FILES = 40
 _SEAL_BYTES = sha256().digest_size
 _PIECE_BYTES = 65_536

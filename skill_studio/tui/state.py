@@ -27,7 +27,12 @@ from skill_studio.engine.survey import Survey, SurveyInputs
 from skill_studio.engine.workspace import Workspace
 from skill_studio.present.lines import Run, to_action
 from skill_studio.services.head_start import FirstCatalog
-from skill_studio.services.session import matching_set, recover_at_start, starting_catalog
+from skill_studio.services.session import (
+    matching_set,
+    recover_at_start,
+    release_freed_memory,
+    starting_catalog,
+)
 from skill_studio.sources.plugins import Plugin
 from skill_studio.sources.reader import Reader
 from skill_studio.sources.repository import Walk
@@ -359,6 +364,7 @@ class AppState:
         Comparing them takes a while, so it is done here, off the screen's thread.
         """
         problems = self._problem_finder.by_skill(catalog)
+        release_freed_memory()
         shown = self.problems
         return shown if problems == shown else problems
 

@@ -7,7 +7,6 @@ from functools import partial
 from typing import NamedTuple
 
 from skill_studio.agents.registry import rule_set
-from skill_studio.core.header import Header
 from skill_studio.core.skill import Skill
 from skill_studio.diagnosis.lint.examination import Examination, examine_file
 from skill_studio.diagnosis.rules.subject import Circumstances, Placement, settings_only
@@ -28,9 +27,8 @@ _SESSION_VARIABLES = (
 class _Known(NamedTuple):
     """An examination, and what it was made from."""
 
-    header: Header
-    """Stands for the bytes: the reader hands back the same object while they stay the same."""
-    placement: Placement
+    skill: Skill
+    """Its header stands for the bytes: the reader gives one object while they stay the same."""
     examination: Examination
 
 
@@ -53,14 +51,16 @@ class Examiner:
     def of(self, skill: Skill) -> Examination:
         placement = Placement.of(skill)
         known = self._known.get(skill.id)
-        if known and known.header is skill.header and known.placement == placement:
+        if known and known.skill.header is skill.header and Placement.of(known.skill) == placement:
+            # With today's skill, so that it keeps no earlier catalog's alive.
+            self._known[skill.id] = known._replace(skill=skill)
             return known.examination
         data = self._catalog.reader.read(skill.path) if skill.path else skill.content
         examination = Examination()
         if isinstance(data, bytes):
             circumstances = Circumstances(placement, self._survey, self._portable)
             examination = examine_file(data, self._catalog.rules, circumstances, skill.header)
-        self._known[skill.id] = _Known(skill.header, placement, examination)
+        self._known[skill.id] = _Known(skill, examination)
         return examination
 
     def examine_in_bulk(self, skills: Sequence[Skill], job: str) -> None:
@@ -81,15 +81,15 @@ class Examiner:
             if data := _bytes_of(placement):
                 examination = cache.get(content_key(data, (setup, placement)))
                 if examination and examination.links_hold():
-                    self._known[skill.id] = _Known(skill.header, placement, examination)
+                    self._known[skill.id] = _Known(skill, examination)
                 else:
-                    unknown[placement] = skill.header
+                    unknown[placement] = skill
         work = partial(_examined, agent, survey, setup, self._portable)
         for placement, result in zip(unknown, map_on_cores(work, list(unknown)), strict=True):
             if result:
                 key, examination = result
                 cache.put(key, examination)
-                self._known[placement.id] = _Known(unknown[placement], placement, examination)
+                self._known[placement.id] = _Known(unknown[placement], examination)
         cache.save()
 
 
