@@ -1,4 +1,5 @@
 import asyncio
+import signal
 import sys
 
 import psutil
@@ -40,6 +41,15 @@ def test_a_fork_that_fails_gives_nothing_and_prints_nothing(machine, monkeypatch
     with head_start.reading_ahead(machine.world, "claude", EXTRAS) as first_catalog:
         assert first_catalog() is None
     assert capfd.readouterr() == ("", "")
+
+
+def test_a_fork_whose_status_is_discarded_gives_nothing(machine):
+    before = signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    try:
+        with head_start.reading_ahead(machine.world, "claude", EXTRAS) as first_catalog:
+            assert first_catalog() is None
+    finally:
+        signal.signal(signal.SIGCHLD, before)
 
 
 def test_the_next_load_parses_nothing_again(machine):

@@ -75,7 +75,10 @@ def forked(write: Callable[[IO[bytes]], None]) -> Iterator[Callable[[], IO[bytes
                 os._exit(1)
 
         def written() -> IO[bytes] | None:
-            _, status = os.waitpid(running[0], 0)
+            status = 1
+            # Whoever started us may have had the system discard our children's statuses.
+            with suppress(ChildProcessError):
+                _, status = os.waitpid(running[0], 0)
             running.clear()
             return None if status else file
 
