@@ -64,9 +64,6 @@ def detail_lines(page: SkillPage, *, is_printed: bool = False) -> list[Line]:
     catalog, skill, view, files, source, other_copies = page
     header = view.document.header
     lines = listed_as(catalog, skill, longest)
-    if is_printed and skill.id not in catalog.entries:
-        # The summary above has said that it is not listed, and why.
-        lines[0] = heading("About")
     if header.frontmatter.values:
         lines += [BLANK, heading("Fields")]
     for key, value in header.frontmatter.values.items():
