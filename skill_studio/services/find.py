@@ -17,7 +17,8 @@ from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.ruleset import Market, Offering
 from skill_studio.sources.folders import Found
 from skill_studio.sources.origins.address import parse_address
-from skill_studio.sources.origins.candidates import Candidate, Fetched, fetch
+from skill_studio.sources.origins.candidates import Candidate, Fetched
+from skill_studio.sources.origins.fetching import fetch
 from skill_studio.sources.reader import Reader
 from skill_studio.triggers.lexical.ranking import LONGEST_PROMPT
 from skill_studio.triggers.lexical.scoring import Scorer, Text

@@ -20,7 +20,8 @@ from skill_studio.diagnosis.review.report import ReviewedSkill, review
 from skill_studio.engine.catalog import Catalog
 from skill_studio.sources.folders import supporting_files
 from skill_studio.sources.origins.address import Address, parse_address
-from skill_studio.sources.origins.candidates import Candidate, Fetched, fetch
+from skill_studio.sources.origins.candidates import Candidate, Fetched
+from skill_studio.sources.origins.fetching import fetch
 from skill_studio.sources.origins.tree import folded
 from skill_studio.sources.reader import read_bytes, real
 from skill_studio.sources.world import World

@@ -20,7 +20,8 @@ from skill_studio.diagnosis.review.report import Review, ReviewedSkill, review
 from skill_studio.engine.catalog import Catalog
 from skill_studio.sources.installs import FileDigest, Origin, Record, SourceKind, read_record
 from skill_studio.sources.origins.address import Address, check_zip_encoding
-from skill_studio.sources.origins.candidates import Candidate, Fetched, fetch
+from skill_studio.sources.origins.candidates import Candidate, Fetched
+from skill_studio.sources.origins.fetching import fetch
 from skill_studio.sources.origins.tree import File
 from skill_studio.sources.provenance import provenance
 from skill_studio.sources.reader import read_bytes

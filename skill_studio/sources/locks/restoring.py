@@ -12,7 +12,8 @@ from skill_studio.core.progress import Cancelled, ProgressTracker
 from skill_studio.sources.installs import Origin, SourceKind
 from skill_studio.sources.locks.file import LOCAL_TYPE, LOCK_FILE, LockRow
 from skill_studio.sources.origins.address import Address, check_ref, check_remote, sub_folder
-from skill_studio.sources.origins.candidates import Candidate, OpenSource, fetch
+from skill_studio.sources.origins.candidates import Candidate
+from skill_studio.sources.origins.fetching import OpenSource, fetch
 from skill_studio.sources.origins.repository import Repository, fetched_repository
 from skill_studio.sources.origins.tree import Allowance, escapes
 from skill_studio.sources.repository import repository_root

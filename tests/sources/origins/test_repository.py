@@ -7,7 +7,7 @@ from skill_studio.core.errors import StudioError
 from skill_studio.core.parser import OPEN_FORMAT
 from skill_studio.core.progress import Cancelled, ProgressTracker
 from skill_studio.sources.origins.address import parse_address
-from skill_studio.sources.origins.candidates import fetch
+from skill_studio.sources.origins.fetching import fetch
 from tests.machine import skill_text
 from tests.upstream import SKILL, Upstream, contents
 
