@@ -70,6 +70,11 @@ class Listing(NamedTuple):
         return [entry.line for entry in self.entries]
 
     @property
+    def cut_count(self) -> int:
+        """How many entries lose some or all of their description."""
+        return sum(entry.is_cut for entry in self.entries)
+
+    @property
     def used(self) -> int:
         return _total([entry.cost for entry in self.entries], self.separator)
 

@@ -21,12 +21,13 @@ def figure_runs(report: BudgetReport) -> list[Run]:
 def verdict_runs(report: BudgetReport) -> list[Run]:
     """Whether all fits, and if not, how much is lost."""
     catalog = report.catalog
+    cut = catalog.listing.cut_count
     if report.left_out:
         left_out = f"{plural(len(report.left_out), 'skill')} left out altogether."
-        return [(left_out, "warn"), (f"  {report.cut_count:,} cut", "muted")]
-    if report.cut_count:
+        return [(left_out, "warn"), (f"  {cut:,} cut", "muted")]
+    if cut:
         sent = f"; {catalog.listing.used:,} {catalog.listing.unit_word} sent"
-        return [(f"{plural(report.cut_count, 'description')} cut", "warn"), (sent, "muted")]
+        return [(f"{plural(cut, 'description')} cut", "warn"), (sent, "muted")]
     if bare := sum(skill.state is State.NAME_ONLY for skill in catalog.skills):
         return [("Nothing is cut. ", "ok"), f"{bare:,} listed by name only."]
     return [("Every description fits.", "ok")]

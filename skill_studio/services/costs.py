@@ -31,10 +31,6 @@ class BudgetReport(NamedTuple):
     """Whether the agent counts uses at all."""
 
     @property
-    def cut_count(self) -> int:
-        return sum(cost.entry.is_cut for cost in self.costs)
-
-    @property
     def tier_costs(self) -> Counter[Tier]:
         totals: Counter[Tier] = Counter()
         for cost in self.costs:

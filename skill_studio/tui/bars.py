@@ -118,7 +118,7 @@ def _budget(listing: Listing, width: int) -> list[Run]:
     if not listing.budget:
         return [(f"{listing.used:,} {listing.unit_word} ", "muted", link)]
     figures = f" {listing.wanted:,} of {listing.budget:,}"
-    cut = sum(entry.is_cut for entry in listing.entries)
+    cut = listing.cut_count
     if cut and width >= _WIDE_SCREEN:
         return [(f"{figures}: {plural(cut, 'description')} cut ", "warn", link)]
     if cut:

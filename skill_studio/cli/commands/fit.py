@@ -101,7 +101,6 @@ def _print_totals(context: CommandContext, proposal: FitProposal) -> None:
     unit = proposal.before.listing.unit_word.capitalize()
     rows = [[unit, "Budget", "Used", "Wanted", "Descriptions cut"]]
     for label, listing in (("Before", proposal.before.listing), ("After", proposal.after.listing)):
-        cut = sum(entry.is_cut for entry in listing.entries)
-        figures = (listing.budget or 0, listing.used, listing.wanted, cut)
+        figures = (listing.budget or 0, listing.used, listing.wanted, listing.cut_count)
         rows.append([label, *(f"{figure:,}" for figure in figures)])
     context.out.table(rows)
