@@ -73,3 +73,11 @@ def test_the_text_shows_reasons_and_an_unknown_name_is_refused(machine):
         'skill-studio: No skill is named "notez". Did you mean notes?\n',
     )
     assert machine.run("compare", "--yes").code == 2
+
+
+def test_the_text_says_when_a_listed_copy_may_lose_its_name(machine):
+    for tier in ("user", "project"):
+        machine.skill("notes", "name: notes\ndescription: Drafts notes.", tier=tier)
+    lines = machine.run("compare", "notes").out.splitlines()
+    [opencode] = [line for line in lines if line.startswith("● opencode active")]
+    assert "which one it keeps can change from run to run" in opencode
