@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from skill_studio.core.text import cells, cut_to_cells
+from skill_studio.core.text import cells, cut_to_cells, estimate_tokens
 
 SMALLEST_SHARE = 20
 _SEPARATOR = ": "
@@ -59,11 +59,15 @@ class Listing(NamedTuple):
     """What the line break between two entries costs, where their own costs leave it out."""
     preface: tuple[str, ...] = ()
     """Lines that stand before the entries. What they cost is already taken off the budget."""
+    has_uneven_widths: bool = False
+    """Whether a cell is not the same as a character, in any skill that it might hold."""
 
     @property
     def unit_word(self) -> str:
-        """The unit, for people. A cell is a character, except that a wide one takes two."""
-        return "characters" if self.unit == "cells" else self.unit
+        """The unit, for people."""
+        if self.unit != "cells":
+            return self.unit
+        return "columns" if self.has_uneven_widths else "characters"
 
     @property
     def lines(self) -> list[str]:
@@ -81,6 +85,24 @@ class Listing(NamedTuple):
     @property
     def wanted(self) -> int:
         return _total([entry.wanted for entry in self.entries], self.separator)
+
+    @property
+    def line_breaks(self) -> int:
+        """What the listing costs beyond its entries."""
+        return self.separator * max(len(self.entries) - 1, 0)
+
+    @property
+    def tokens(self) -> int:
+        """About how many tokens its entries are, as they are sent."""
+        return sum(map(self.tokens_of, self.entries))
+
+    def tokens_of(self, entry: ListingEntry) -> int:
+        """About how many tokens an entry is. Our summary of a bundled skill counts as its text."""
+        if self.unit == "tokens":
+            return entry.cost
+        if not entry.skill_id.startswith("bundled:"):
+            return estimate_tokens(entry.line)
+        return estimate_tokens(entry.line, unseen=max(entry.cost - cells(entry.line), 0))
 
 
 def offer(skill_id: str, head: str, text: str, score: float = 0.0) -> Offer:

@@ -73,6 +73,13 @@ def cells(text: str) -> int:
     return cell_len(text) + sum(unicodedata.category(sign) == "Mc" for sign in _INDIC.findall(text))
 
 
+def has_uneven_widths(text: str) -> bool:
+    """Whether its width is no count of characters, as one of them takes two cells or none."""
+    if text.isascii():
+        return False
+    return any(cells(rare) != 1 for rare in _NOT_ONE_CELL.findall(text))
+
+
 def cut_to_cells(text: str, width: int) -> str:
     if cells(text) <= width:
         return text
@@ -111,11 +118,14 @@ def utf16_head(text: str, units: int) -> str:
     return encoded[: units * 2].decode("utf-16-le", "surrogatepass")
 
 
-def estimate_tokens(text: str) -> int:
-    """About how many tokens it is: one for four bytes of ASCII, one for any other character."""
+def estimate_tokens(text: str, unseen: int = 0) -> int:
+    """About how many tokens it is: one for four bytes of ASCII, one for any other character.
+
+    `unseen` is the length of more English text, which we do not have.
+    """
     plain = len(text.encode("ascii", "ignore"))
     others = len(text) - plain
-    return math.ceil(plain / _ASCII_PER_TOKEN) + others
+    return math.ceil((plain + unseen) / _ASCII_PER_TOKEN) + others
 
 
 def plural(count: int, noun: str, nouns: str = "") -> str:

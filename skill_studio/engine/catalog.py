@@ -13,7 +13,7 @@ from skill_studio.core.errors import StudioError
 from skill_studio.core.header import Document
 from skill_studio.core.phrases import short_name_list
 from skill_studio.core.skill import Kind, Skill, State, Tier
-from skill_studio.core.text import cells, composed
+from skill_studio.core.text import cells, composed, has_uneven_widths
 from skill_studio.engine.globs import is_glob, matcher
 from skill_studio.engine.ruleset import RuleSet
 from skill_studio.engine.survey import ActivationState, Survey
@@ -47,7 +47,10 @@ class Catalog:
         listed = [skill for skill in skills if skill.state.is_listed]
         known = {skill.name for skill in listed if (skill.name, skill.id) in self.announced}
         fresh = [skill for skill in listed if skill.name not in known]
-        announcements = (*self.announcements, self.rules.lister.allocate(survey, fresh))
+        listing = self.rules.lister.allocate(survey, fresh)
+        # Unlisted skills count too, so that no switch or step changes the word for the unit.
+        listing = listing._replace(has_uneven_widths=any(map(is_uneven, skills)))
+        announcements = (*self.announcements, listing)
         sent = {entry.skill_id: (entry, each) for each in announcements for entry in each.entries}
         final = tuple(_after_budget(skill, sent.get(skill.id)) for skill in skills)
         announced = self.announced | {(skill.name, skill.id) for skill in fresh}
@@ -222,6 +225,11 @@ def furthest_of(named: Iterable[tuple[str, Skill]]) -> dict[str, Skill]:
     for name, skill in sorted(named, key=lambda pair: pair[1].state.distance):
         copies.setdefault(name, skill)
     return copies
+
+
+def is_uneven(skill: Skill) -> bool:
+    """Whether the width of its entry is no count of characters."""
+    return has_uneven_widths(f"{skill.name}{skill.description}{skill.header.when_to_use}")
 
 
 def no_such_name(name: str, near: Sequence[str], *, is_certain: bool = True) -> str:

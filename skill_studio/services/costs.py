@@ -43,6 +43,10 @@ class Cost(NamedTuple):
     plugin: Plugin | None
     """`None` for the skills of a tier that are in no plugin."""
     skills: Sequence[Skill]
+    sent: int
+    """What its entries cost as they are sent, in the listing's unit."""
+    tokens: int
+    """About how many tokens that is."""
     wanted: int
     """What its entries would take with every description. Nothing, while it is off."""
     cut: int
@@ -93,12 +97,14 @@ def _cost(catalog: Catalog, tier: Tier, plugin: Plugin | None, skills: list[Skil
     if plugin:
         skills = [skill for skill in skills if not stands_for_plugin(skill)]
     entries = [catalog.entries[skill.id] for skill in skills if skill.id in catalog.entries]
+    sent = sum(entry.cost for entry in entries)
+    tokens = sum(map(catalog.listing.tokens_of, entries))
     wanted = sum(entry.wanted for entry in entries)
     cut = sum(entry.is_cut for entry in entries)
     if not keeps_counts(catalog):
-        return Cost(tier, plugin, skills, wanted, cut, None, None)
+        return Cost(tier, plugin, skills, sent, tokens, wanted, cut, None, None)
     use = total_use(catalog, skills)
-    return Cost(tier, plugin, skills, wanted, cut, use.times, use.last)
+    return Cost(tier, plugin, skills, sent, tokens, wanted, cut, use.times, use.last)
 
 
 def budget_report(catalog: Catalog) -> BudgetReport:
