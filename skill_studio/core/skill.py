@@ -53,6 +53,11 @@ class State(StrEnum):
         return self in (State.ACTIVE, State.NAME_ONLY)
 
     @property
+    def is_offered(self) -> bool:
+        """Whether the model is told of it, now or once it wakes from standby."""
+        return self.is_listed or self is State.STANDBY
+
+    @property
     def can_wake(self) -> bool:
         return self in (State.STANDBY, State.UNDISCOVERED)
 

@@ -7,11 +7,10 @@ from typing import NamedTuple
 
 from skill_studio.changes.edits.settings import catalog_after
 from skill_studio.changes.switches.requests import plugin_request, requests_plan
-from skill_studio.core.cause import Cause
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Skill, State, Tier
 from skill_studio.core.text import plural
-from skill_studio.diagnosis.rules.copies import rival_copies
+from skill_studio.diagnosis.rules.copies import look_alikes
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.levels import NAME_ONLY, has_own_switch
 from skill_studio.engine.ruleset import OFF, ON
@@ -65,9 +64,6 @@ def near_copies(
 ) -> dict[str, str]:
     """The name of the original, by the id of each copy that shares most of its body too."""
 
-    def is_alike(skill: Skill) -> bool:
-        return any(finding.cause is Cause.NEAR_COPY for finding in rival_copies(catalog, skill))
-
     def originals_first(skill: Skill) -> tuple[bool, int, bool, int]:
         # A plugin's copy may go with its plugin, so it is never the one that is relied on.
         return skill.id not in named, -uses[skill.name], bool(skill.root.plugin_id), len(skill.name)
@@ -75,7 +71,8 @@ def near_copies(
     named = {skill.id for skill in wanted}
     originals: dict[str, tuple[Skill, set[str]]] = {}
     found = {}
-    for skill in sorted(filter(is_alike, offered), key=originals_first):
+    alike = look_alikes(catalog)
+    for skill in sorted((each for each in offered if each.id in alike), key=originals_first):
         own = _body_lines(catalog, skill)
         opening = skill.description[:_SHARED_OPENING].lower()
         original, theirs = originals.setdefault(opening, (skill, own))

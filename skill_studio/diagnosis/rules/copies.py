@@ -3,10 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from skill_studio.core.cause import Cause
 from skill_studio.core.lazy_pattern import lazy_pattern
-from skill_studio.core.skill import SKILL_FILE, Kind, Skill, State, Tier
+from skill_studio.core.skill import SKILL_FILE, Kind, Skill, Tier
 from skill_studio.diagnosis.causes import Stage, finding_of
 from skill_studio.diagnosis.finding import Finding, Severity
 from skill_studio.diagnosis.rules.rule import Example, LintRule
@@ -43,8 +44,16 @@ _SPARE_MARKS = lazy_pattern(
 _OPENING_LENGTH = 40
 
 
+class LookAlike(NamedTuple):
+    other: Skill
+    sign: str
+    """What they share, such as "the same description"."""
+
+
 def rival_copies(catalog: Catalog, skill: Skill) -> Iterator[Finding]:
-    if message := _near_copies(catalog).get(skill.id):
+    if alike := look_alikes(catalog).get(skill.id):
+        where = catalog.world.pretty(alike.other.path or "")
+        message = f"{alike.other.name} ({where}) is offered too, with {alike.sign}."
         yield finding_of(Cause.NEAR_COPY, message, skill.id, skill.path)
     if skill.tier is not Tier.BUNDLED and skill.handles and skill.name in _bundled_names(catalog):
         message = f"{catalog.rules.title} has a bundled skill named {skill.name} too."
@@ -60,25 +69,25 @@ def _bundled_names(catalog: Catalog) -> set[str]:
 
 
 @per_catalog
-def _near_copies(catalog: Catalog) -> dict[str, str]:
-    """The message for each near copy, by skill id. They are grouped by key, never paired."""
+def look_alikes(catalog: Catalog) -> dict[str, LookAlike]:
+    """Another offered skill that each looks like a copy of, by skill id.
+
+    They are grouped by key, never paired: all of a group point to its first.
+    """
     groups: dict[tuple[str, ...], list[Skill]] = defaultdict(list)
     for skill in catalog.skills:
-        is_offered = skill.state.is_listed or skill.state is State.STANDBY
-        if is_offered and skill.path and not skill.root.is_nested:
+        if skill.state.is_offered and skill.path and not skill.root.is_nested:
             for key in _keys(skill, skill.path):
                 groups[key].append(skill)
-    messages: dict[str, str] = {}
+    found: dict[str, LookAlike] = {}
     for (sign, *_), group in groups.items():
         if len(group) == 1:
             continue
         for skill in group:
             other = group[1] if skill is group[0] else group[0]
             if other.name != skill.name and skill.tier is not Tier.BUNDLED:
-                where = catalog.world.pretty(other.path or "")
-                message = f"{other.name} ({where}) is offered too, with {sign}."
-                messages.setdefault(skill.id, message)
-    return messages
+                found.setdefault(skill.id, LookAlike(other, sign))
+    return found
 
 
 def _keys(skill: Skill, path: Path) -> Iterator[tuple[str, ...]]:

@@ -16,6 +16,7 @@ from skill_studio.triggers.lexical.words import (
     normalised,
     terms,
     without_exclusions,
+    written_words,
 )
 
 _STEPS = 1_024
@@ -110,14 +111,7 @@ class Scorer:
             term for term in query.terms if term.key in own and not term.key.endswith(OPENING_MARK)
         ]
         whole = [term for term in shared if term.weight >= 1]
-        spans: list[list[int]] = []
-        for start, end in sorted((term.start, term.end) for term in whole or shared):
-            if spans and start < spans[-1][1]:
-                spans[-1][1] = max(end, spans[-1][1])
-            else:
-                spans.append([start, end])
-        words = [query.text[start:end] for start, end in spans]
-        return tuple({word.lower(): word for word in words}.values())
+        return written_words(query.text, whole or shared)
 
 
 def _counts(text: Text, usual_length: float) -> dict[str, float]:

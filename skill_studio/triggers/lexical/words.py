@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
@@ -107,6 +107,18 @@ def keys(text: str) -> list[str]:
             found += [key for key, _ in own]
             stems.append(own[0][0])
     return [*found, *map(" ".join, pairwise(stems))]
+
+
+def written_words(text: str, found: Iterable[Term]) -> tuple[str, ...]:
+    """The text's own words for some of its terms, each once. Terms that overlap are joined."""
+    spans: list[list[int]] = []
+    for start, end in sorted((term.start, term.end) for term in found):
+        if spans and start < spans[-1][1]:
+            spans[-1][1] = max(end, spans[-1][1])
+        else:
+            spans.append([start, end])
+    words = [text[start:end] for start, end in spans]
+    return tuple({word.lower(): word for word in words}.values())
 
 
 def _unspaced_terms(run: str, offset: int) -> Iterator[Term]:
