@@ -1,5 +1,6 @@
 """Editing a file: its bytes as text for an editor and back, a save, and another editor's edit."""
 
+import os
 import re
 import sys
 from collections import Counter
@@ -12,15 +13,16 @@ from skill_studio.changes.journal.apply import record_edit
 from skill_studio.changes.journal.size_limits import overfull_trash
 from skill_studio.changes.line_matching import differences
 from skill_studio.changes.plan import ConflictError, Plan, Write
-from skill_studio.changes.targets import read_only_reason
+from skill_studio.changes.targets import item_of, read_only_reason
 from skill_studio.core import limits
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Root, Skill
 from skill_studio.engine.catalog import Catalog
+from skill_studio.engine.workspace import Workspace
 from skill_studio.services.applying import Applied
 from skill_studio.sources.folders import Found
 from skill_studio.sources.reader import Reader, real
-from skill_studio.sources.world import World
+from skill_studio.sources.world import MANAGED_DIR_VARIABLE, World
 
 _BOM = "\ufeff"
 _LINE_END = re.compile(r"\r\n|\n|\r")
@@ -50,15 +52,22 @@ class OutsideEdit:
     def __init__(self, world: World, path: Path) -> None:
         self._world = world
         self._path = path
-        self._before = current_bytes(path)
+        self._before = self._read()
+
+    def _read(self) -> bytes | None:
+        """The file's bytes. One that we cannot read can still be edited, but with no undo."""
+        try:
+            return current_bytes(self._path)
+        except StudioError:
+            return None
 
     @property
     def has_changed(self) -> bool:
-        return current_bytes(self._path) != self._before
+        return self._read() != self._before
 
     def record(self) -> Applied:
         """Journal what the editor saved, so that it can be undone."""
-        after = current_bytes(self._path)
+        after = self._read()
         if self._before is None or after is None or after == self._before:
             return Applied()
         notices = record_edit(self._world, self._path, self._before, after)
@@ -71,6 +80,28 @@ def editable_path(catalog: Catalog, skill: Skill) -> Path:
     if reason or skill.path is None:
         raise ReadOnlyError(reason)
     return skill.path
+
+
+def is_users_file(catalog: Catalog, path: Path, skill_id: str) -> bool:
+    """Whether a file that bears on a skill is the user's to edit."""
+    skill = skill_of_file(catalog, path, skill_id)
+    if skill:
+        return not read_only_reason(catalog, skill)
+    others = [plugin.folder for plugin in catalog.survey.plugins if plugin.upstream]
+    if managed := catalog.world.managed_dir or catalog.world.env_path(MANAGED_DIR_VARIABLE):
+        others.append(managed)
+    place = Path(real(path))
+    return os.access(path, os.W_OK) and not any(place.is_relative_to(real(each)) for each in others)
+
+
+def skill_of_file(catalog: Catalog, path: Path, skill_id: str) -> Skill | None:
+    """The skill with that id, if the file is one of its own. It may be newer than the catalog."""
+    if skill_id and skill_id not in catalog.by_id:
+        catalog = Workspace(catalog).changed(None).catalog
+    skill = catalog.by_id.get(skill_id)
+    if skill is None or skill.path is None:
+        return None
+    return skill if path.is_relative_to(item_of(skill)) else None
 
 
 def read_skill(catalog: Catalog, path: Path, root: Root) -> Skill:

@@ -7,7 +7,7 @@ import subprocess
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import NamedTuple
 
 from skill_studio.core.errors import StudioError
@@ -15,6 +15,10 @@ from skill_studio.core.errors import StudioError
 _KEYBOARD_SIGNALS = ("SIGINT", "SIGQUIT", "SIGBREAK")
 _USUAL_PATHEXT = ".COM;.EXE;.BAT;.CMD"
 _BATCH_SUFFIXES = (".bat", ".cmd")
+# The editors that take a line, by the way that each takes it.
+_PLUS_LINE = ("vi", "vim", "gvim", "mvim", "nvim", "nano", "emacs", "emacsclient", "micro")
+_COLON_LINE = ("hx", "helix", "subl", "zed")
+_GOTO_LINE = ("code", "code-insiders", "codium")
 
 
 class Launch(NamedTuple):
@@ -24,7 +28,10 @@ class Launch(NamedTuple):
 
 
 def run_editor(
-    env: Mapping[str, str], path: Path, pause: AbstractContextManager[None] | None = None
+    env: Mapping[str, str],
+    path: Path,
+    pause: AbstractContextManager[None] | None = None,
+    line: int | None = None,
 ) -> int:
     """Run the editor until it ends, and return its exit code. `pause` frees the terminal for it."""
     is_windows = os.name == "nt"
@@ -32,9 +39,10 @@ def run_editor(
     editor = env.get("VISUAL", "").strip() or env.get("EDITOR", "").strip() or default
     try:
         if is_windows:
-            launch = windows_launch(editor, env, path)
+            launch = windows_launch(editor, env, path, line)
         else:
-            launch = Launch([*shlex.split(editor), str(path)], {})
+            name, *flags = shlex.split(editor)
+            launch = Launch([name, *flags, *file_arguments(name, path, line)], {})
         with _keyboard_signals_passed_over(), pause or nullcontext(), _terminal_modes_kept():
             return subprocess.call(launch.command, env=os.environ | launch.variables)
     except (OSError, ValueError) as error:
@@ -43,9 +51,25 @@ def run_editor(
         ) from None
 
 
-def windows_launch(editor: str, env: Mapping[str, str], path: Path) -> Launch:
+def file_arguments(program: str, path: PurePath, line: int | None) -> list[str]:
+    """The arguments that open a file at a line. An editor that we do not know gets the file."""
+    name = PurePath(program).stem.lower()
+    if line and name in _PLUS_LINE:
+        return [f"+{line}", str(path)]
+    # The other editors may end the file's name at a colon of its own.
+    if line and ":" not in str(path).removeprefix(path.drive):
+        if name in _COLON_LINE:
+            return [f"{path}:{line}"]
+        if name in _GOTO_LINE:
+            return ["--goto", f"{path}:{line}"]
+    return [str(path)]
+
+
+def windows_launch(
+    editor: str, env: Mapping[str, str], path: Path, line: int | None = None
+) -> Launch:
     name, *flags = (word.strip('"') for word in shlex.split(editor, posix=False))
-    words = [_windows_program(name, env), *flags, str(path)]
+    words = [_windows_program(name, env), *flags, *file_arguments(name, path, line)]
     if not words[0].lower().endswith(_BATCH_SUFFIXES):
         return Launch(words, {})
     # cmd.exe reads a batch file's command line, and would obey the & in a file's name. Inside
@@ -53,9 +77,9 @@ def windows_launch(editor: str, env: Mapping[str, str], path: Path) -> Launch:
     if str(path).count("%") > 1:
         raise ValueError("a batch file would misread the % signs in this file's path")
     variables = {f"SKILL_STUDIO_WORD_{at}": word for at, word in enumerate(words)}
-    line = " ".join(f'"%{variable}%"' for variable in variables)
+    command = " ".join(f'"%{variable}%"' for variable in variables)
     shell = env.get("SYSTEMROOT", r"C:\Windows") + r"\System32\cmd.exe"
-    return Launch(f'"{shell}" /d /v:off /s /c "{line}"', variables)
+    return Launch(f'"{shell}" /d /v:off /s /c "{command}"', variables)
 
 
 def _windows_program(name: str, env: Mapping[str, str]) -> str:

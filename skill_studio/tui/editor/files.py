@@ -40,7 +40,7 @@ _TALLEST = 8
 _KINDS = [
     Choice("references/", "Reference", "Markdown that the model reads when it needs to"),
     Choice("scripts/", "Script", "with the run bit"),
-    Choice(TESTS_FILE, "Trigger tests", "prompts that should, or should not, reach the skill"),
+    Choice(TESTS_FILE, "Trigger tests", "requests that should, or should not, reach the skill"),
     Choice("", "Other file"),
 ]
 _MENDING = [
@@ -116,7 +116,7 @@ class FileFlows:
 
     @property
     def _folder(self) -> Path:
-        return own_folder(self.editor.state.on_disk, self.editor.skill)
+        return own_folder(self.editor.state.on_disk, self.editor.needs_skill())
 
     @property
     def _chosen(self) -> str:
@@ -205,5 +205,5 @@ class FileFlows:
         folder = editor.files.folder
         if folder and path.is_relative_to(folder) and path.is_file():
             return path
-        own = editor.skill.path
+        own = editor.needs_skill().path
         return own if own and own.is_file() else None

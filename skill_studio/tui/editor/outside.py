@@ -11,10 +11,10 @@ from skill_studio.core.errors import StudioError
 from skill_studio.sources.processes.editor import run_editor
 
 
-def edit_outside(app: App[Any], env: Mapping[str, str], path: Path) -> int:
+def edit_outside(app: App[Any], env: Mapping[str, str], path: Path, line: int | None) -> int:
     """Give the terminal to the editor until it ends, and return its exit code."""
     try:
-        return run_editor(env, path, _suspended(app))
+        return run_editor(env, path, _suspended(app), line)
     except SuspendNotSupported as error:
         raise StudioError(f"The editor cannot be started: {error}.") from None
 

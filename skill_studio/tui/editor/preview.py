@@ -75,13 +75,12 @@ class LivePreview(Panel):
     class Followed(Message):
         pass
 
-    def __init__(self, state: AppState, skill: Skill) -> None:
+    def __init__(self, state: AppState, skill: Skill | None) -> None:
         super().__init__()
         self.state = state
         self.skill = skill
-        self.arguments = LabelledInput(
-            f"/{skill.name}", id="draft-arguments", value=state.typed.get(skill.id, "")
-        )
+        name, typed = (skill.name, state.typed.get(skill.id, "")) if skill else ("", "")
+        self.arguments = LabelledInput(f"/{name}", id="draft-arguments", value=typed)
         self.page = FollowingPage(id="draft")
         self.latest: DraftPreview | None = None
         self.findings: list[Finding] = []
@@ -97,6 +96,8 @@ class LivePreview(Panel):
 
     def follow(self, typed: Typed | None) -> None:
         """Preview this text, or with `None`, the saved file."""
+        if self.skill is None:
+            return
         on_disk = self.state.on_disk
         last = self.latest
         # Only a preview that is up to date can be built on.
@@ -105,7 +106,9 @@ class LivePreview(Panel):
             return
         self._typed = typed
         self._requests += 1
-        work = partial(self._work_out, self._requests, on_disk, typed, self.arguments.value)
+        work = partial(
+            self._work_out, self.skill, self._requests, on_disk, typed, self.arguments.value
+        )
         is_long = typed is not None and len(typed.cursor.lines) > _LONG_TEXT_LINES
         if typed and last and is_long and is_current and (echoed := _echoed(last, typed)):
             self._show(echoed._replace(request=self._requests))
@@ -127,19 +130,20 @@ class LivePreview(Panel):
 
     @on(Input.Changed)
     def _arguments_typed(self) -> None:
-        self.state.typed[self.skill.id] = self.arguments.value
+        if self.skill:
+            self.state.typed[self.skill.id] = self.arguments.value
         # No preview answers this request, so the next is not echoed.
         self._requests += 1
         self.follow(self._typed)
 
     def _work_out(
-        self, request: int, on_disk: Catalog, typed: Typed | None, arguments: str
+        self, skill: Skill, request: int, on_disk: Catalog, typed: Typed | None, arguments: str
     ) -> DraftPreview:
         draft = None
         if typed:
             draft = typed.path, edited_bytes(typed.opened, "\n".join(typed.cursor.lines))
         last = self.latest.effect if self.latest else None
-        effect = draft_effect(on_disk, self.skill, draft, arguments, self.state.steps, last)
+        effect = draft_effect(on_disk, skill, draft, arguments, self.state.steps, last)
         content = without_scratch_home(effect.view.content, on_disk.world)
         tokens = estimate_tokens(content.text)
         return DraftPreview(request, typed, effect, content_lines(content), content.text, tokens)

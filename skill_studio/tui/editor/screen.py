@@ -1,4 +1,4 @@
-"""Editing one of a skill's files."""
+"""Editing one of a skill's files, or a file of no skill, such as the agent's settings."""
 
 import asyncio
 from collections.abc import Iterable
@@ -50,6 +50,7 @@ from skill_studio.tui.widgets.row_list import RowList
 _SIDE_BY_SIDE = 100
 _TITLE_MARGIN = 4
 _TRIGGER_FIELDS = ("description", "when_to_use")
+_NEEDING_A_SKILL = [("other_file",), ("arguments",), ("ask_model_here",), ("create_missing",)]
 _UNSAVED = [
     Choice("save", "Save"),
     Choice("keep", "Keep editing"),
@@ -66,16 +67,19 @@ class EditorScreen(ActionScreen):
     def __init__(
         self,
         state: AppState,
-        skill: Skill,
+        skill: Skill | None,
         path: Path,
         opened: bytes,
         keeper: DraftKeeper | None = None,
+        first_line: int | None = None,
     ) -> None:
         super().__init__()
         self.state = state
         self.skill = skill
         self.path = path
         self.opened = opened
+        self._first_line = first_line
+        self._own_file = skill.path if skill else None
         self._saved_text = editable_text(opened)
         self._keeper = keeper or DraftKeeper(state.world)
         self._keeping: Job[str] = Job(self, self._draft_kept)
@@ -89,12 +93,13 @@ class EditorScreen(ActionScreen):
         self.keys = PartialRepaintBanner(id="keys")
         self.finder = FindBar(self.text)
         self.panel = Panel(self.text, self.finder, self.help, id="writing")
-        self.files = FileTree(folder_of(skill))
+        self.files = FileTree(folder_of(skill) if skill else None)
         self.triggers = TriggerPanel(state)
 
     def compose(self) -> ComposeResult:
         yield self.status
         side = Vertical(self.files, self.triggers, self.live, id="side")
+        side.display = self.skill is not None
         yield Container(self.panel, side, id="halves")
         yield self.keys
 
@@ -102,6 +107,10 @@ class EditorScreen(ActionScreen):
         self._show_keys()
         self.state.listeners.append(self._disk_changed)
         self._show(self.path, self.opened, self._keeper.draft)
+        if self._first_line:
+            self.text.go_to_line(self._first_line)
+        if self.skill is None:
+            self.status.show(partial(bars.status_bar, self.state, self.state.catalog))
         self._signals.enter_context(before_ending(self._write_last_draft))
 
     def on_unmount(self) -> None:
@@ -115,10 +124,17 @@ class EditorScreen(ActionScreen):
         self.set_class(self.size.width >= _SIDE_BY_SIDE, "wide")
         self._arrange()
 
+    def needs_skill(self) -> Skill:
+        if self.skill is None:
+            raise StudioError(f"{self.path.name} belongs to no skill.")
+        return self.skill
+
     def performers(self) -> Iterable[object]:
         return [self, FileFlows(self), self.finder]
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if self.skill is None and parameters in _NEEDING_A_SKILL:
+            return False
         return parameters != ("replace_all",) or self.finder.display
 
     @on(events.DescendantFocus)
@@ -134,6 +150,8 @@ class EditorScreen(ActionScreen):
         actions = GROUPS["Editor"]
         if self._is_in_files:
             actions = [*GROUPS["Editor's files"], ACTIONS["close"], ACTIONS["editor_help"]]
+        if self.skill is None:
+            actions = [each for each in actions if (each.id,) not in _NEEDING_A_SKILL]
         self.keys.show(partial(bars.key_bar, actions, self.state.keymap))
 
     @property
@@ -177,7 +195,7 @@ class EditorScreen(ActionScreen):
         self._saved_text = editable_text(opened)
         text = resumed_text(opened, draft.data) if draft else self._saved_text
         self._read_files()
-        self.text.open(self._name_of(path), text, is_skill_file=path == self.skill.path)
+        self.text.open(self._name_of(path), text, is_skill_file=path == self._own_file)
         self.text.move_cursor(place)
         if not is_utf8(opened):
             self.notify(
@@ -210,7 +228,7 @@ class EditorScreen(ActionScreen):
         if not self.is_unsaved:
             return None
         data = edited_bytes(self.opened, self.text.text)
-        return Draft(self.path, self.skill.path or self.path, self.opened, data)
+        return Draft(self.path, self._own_file or self.path, self.opened, data)
 
     def _write_draft(self) -> str:
         """Write the draft, and return why that failed, if it did."""
@@ -281,7 +299,7 @@ class EditorScreen(ActionScreen):
         text.suggest()
         self._show_help()
         self.live.follow_cursor(text.cursor if text.is_skill_file else None)
-        if self.live.latest and self._bears_on_triggers:
+        if self.skill and self.live.latest and self._bears_on_triggers:
             self.triggers.follow(self.live.latest.effect.catalog, self.skill)
         self._arrange()
 
@@ -386,7 +404,7 @@ class EditorScreen(ActionScreen):
 
         if self.is_unsaved:
             raise StudioError("Save first: the model is asked about the skill as it is on disk.")
-        await LiveFlows(self.state).ask_model(self.skill)
+        await LiveFlows(self.state).ask_model(self.needs_skill())
 
     def do_arguments(self) -> None:
         if self.live.has_focus_within:

@@ -68,6 +68,11 @@ class SkillText(PartialRepaintMixin, OpenTextAreaMixin, TextArea):
         self._strips.clear()
         self.load_text(text)
 
+    def go_to_line(self, number: int) -> None:
+        """Put the cursor on a line, and in the middle of the screen once the text is laid out."""
+        self.move_cursor((min(number, self.document.line_count) - 1, 0))
+        self.call_after_refresh(self.scroll_cursor_visible, center=True)
+
     def make_documents(self, text: str) -> None:
         document = ExactDocument(text)
         self.document = document

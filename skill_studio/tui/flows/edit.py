@@ -5,17 +5,23 @@ from functools import partial
 from pathlib import Path
 
 from skill_studio.changes.skills.templates import TEMPLATES
-from skill_studio.core.skill import SKILL_FILE, Root, Skill, Tier
+from skill_studio.core.errors import StudioError
+from skill_studio.core.skill import SKILL_FILE, Root, Tier
+from skill_studio.diagnosis.finding import Finding
 from skill_studio.services.editing import (
     OutsideEdit,
     ReadOnlyError,
     editable_path,
+    is_users_file,
     open_file,
     read_skill,
+    skill_of_file,
 )
 from skill_studio.services.new_skill import check_name, new_plan, shown_opened_home
+from skill_studio.services.remedies.remedy import OpenEditor
 from skill_studio.services.transfer import tier_homes
 from skill_studio.tui.dialogs.form import Form, Question
+from skill_studio.tui.dialogs.menu import Choice, Menu
 from skill_studio.tui.editor.outside import edit_outside
 from skill_studio.tui.editor.screen import EditorScreen
 from skill_studio.tui.editor.unsaved import chosen_draft
@@ -29,18 +35,65 @@ _OPENED = "opened"
 
 class EditFlows(Flows):
     async def do_edit(self) -> None:
-        skill = self.one_skill()
-        if path := await self._path_to_open(skill):
-            self.app.push_screen(EditorScreen(self.state, skill, path, open_file(path)))
+        if place := await self._place_to_edit():
+            await self.edit_at(place)
 
     async def do_edit_outside(self) -> None:
-        """Open the real file in the user's editor, whose saves are safe whatever becomes of us."""
-        path = await self._path_to_open(self.one_skill())
-        if path is None:
+        if place := await self._place_to_edit():
+            await self.edit_at(place, outside=True)
+
+    def _finding_in_sight(self) -> Finding | None:
+        return None
+
+    async def _place_to_edit(self) -> OpenEditor | None:
+        """The line of the problem in sight, or the skill's file; `None` if a copy was offered."""
+        finding = self._finding_in_sight()
+        if finding and finding.path and finding.line:
+            place = OpenEditor(finding.path, finding.line, finding.skill_id)
+            if is_users_file(self.catalog, place.path, place.skill_id):
+                return place
+        skill = self.one_skill()
+        try:
+            return OpenEditor(editable_path(self.catalog, skill), skill_id=skill.id)
+        except ReadOnlyError as error:
+            await self.offer_copy(skill, str(error))
+            return None
+
+    async def edit_at(self, place: OpenEditor, *, outside: bool = False) -> None:
+        """Open a file at a line, in our editor or with `outside` in the user's own."""
+        path = place.path
+        skill = self.catalog.by_id.get(place.skill_id)
+        if skill is None or skill.path != path:
+            skill = await in_job(skill_of_file, self.catalog, path, place.skill_id)
+        keeper = await chosen_draft(self.state, path)
+        if keeper and keeper.draft:
+            opened = keeper.draft.opened
+        elif outside:
+            await self._edit_outside(place)
             return
+        else:
+            try:
+                opened = open_file(path)
+            except StudioError as error:
+                await self._offer_outside(place, str(error))
+                return
+        self.app.push_screen(EditorScreen(self.state, skill, path, opened, keeper, place.line))
+
+    async def _offer_outside(self, place: OpenEditor, reason: str) -> None:
+        choices = [Choice("open", "Open it in your own editor"), Choice("copy", "Copy its path")]
+        choice = await Menu(place.path.name, choices, about=[reason]).ask()
+        if choice == "open":
+            await self._edit_outside(place)
+        elif choice == "copy":
+            self.app.copy_to_clipboard(str(place.path))
+            self.app.notify("The path is copied.")
+
+    async def _edit_outside(self, place: OpenEditor) -> None:
+        """Open the real file in the user's editor, whose saves are safe whatever becomes of us."""
+        path = place.path
         edit = OutsideEdit(self.state.world, path)
         began = time.monotonic()
-        exit_code = edit_outside(self.app, self.state.world.env, path)
+        exit_code = edit_outside(self.app, self.state.world.env, path, place.line)
         is_back_at_once = time.monotonic() - began < _AT_ONCE_SECONDS
         self.state.reload()
         if exit_code:
@@ -56,28 +109,15 @@ class EditFlows(Flows):
             )
         show_notices(self.state, await in_job(edit.record))
 
-    async def _path_to_open(self, skill: Skill) -> Path | None:
-        """The skill's file; `None` if a copy was offered instead, or a draft was resumed."""
-        try:
-            path = editable_path(self.catalog, skill)
-        except ReadOnlyError as error:
-            await self.offer_copy(skill, str(error))
-            return None
-        keeper = await chosen_draft(self.state, path)
-        if keeper is None or keeper.draft is None:
-            return path
-        self.app.push_screen(EditorScreen(self.state, skill, path, keeper.draft.opened, keeper))
-        return None
-
     async def offer_drafts(self) -> None:
         keeper = await chosen_draft(self.state)
         if keeper is None or (draft := keeper.draft) is None:
             return
         # The draft may be of another project's skill, or of one that is gone.
         skill = self.catalog.by_id.get(str(draft.skill))
-        skill = skill or read_skill(
-            self.catalog, draft.skill, Root(Tier.PROJECT, draft.skill.parent.parent)
-        )
+        if skill is None and draft.skill.suffix.lower() == ".md":
+            root = Root(Tier.PROJECT, draft.skill.parent.parent)
+            skill = read_skill(self.catalog, draft.skill, root)
         self.app.push_screen(EditorScreen(self.state, skill, draft.path, draft.opened, keeper))
 
     async def do_new(self) -> None:
