@@ -7,8 +7,10 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from skill_studio.core import limits
+from skill_studio.core.phrases import first_few
 
 _BRACES = re.compile(r"\{([^{}]+)\}")
+_MOST_NAMED = 6
 _MOST_STEPS = 4 * limits.PATTERNS
 
 
@@ -16,9 +18,28 @@ class Condition(NamedTuple):
     patterns: tuple[str, ...]
     is_over_limit: bool = False
     """Whether there were too many patterns to expand, so none is kept."""
+    sources: tuple[str, ...] = ()
+    """For each pattern, the one that its author wrote, with its braces and its final `/**`."""
+
+    @property
+    def written(self) -> tuple[str, ...]:
+        """The patterns as their author wrote them. Show these, and never `patterns`."""
+        return tuple(dict.fromkeys(self.sources or self.patterns))
+
+    @property
+    def summary(self) -> str:
+        """The first few patterns as written, to stand in a sentence."""
+        return first_few(self.written, _MOST_NAMED) or "its paths"
 
     def deciding_pattern(self, path: str) -> str | None:
-        """The pattern that settles a relative POSIX path, which may be a `!negation`."""
+        """The pattern, as written, that settles a relative POSIX path. It may be a `!negation`."""
+        pattern = self._deciding(path)
+        return pattern and self._as_written(pattern)
+
+    def _as_written(self, pattern: str) -> str:
+        return self.sources[self.patterns.index(pattern)] if self.sources else pattern
+
+    def _deciding(self, path: str) -> str | None:
         parts = path.split("/")
         decided = None
         for length in range(1, len(parts) + 1):
@@ -42,11 +63,11 @@ class Condition(NamedTuple):
         return None
 
     def match(self, path: str) -> str | None:
-        """The pattern that matches the path, if any does."""
-        pattern = self.deciding_pattern(path)
+        """The pattern, as written, that matches the path, if any does."""
+        pattern = self._deciding(path)
         if pattern is None or pattern.startswith("!"):
             return None
-        return pattern
+        return self._as_written(pattern)
 
 
 def read_condition(value: object) -> Condition | None:
@@ -59,11 +80,11 @@ def read_condition(value: object) -> Condition | None:
 
 @lru_cache(maxsize=4_096)
 def _condition(items: tuple[str, ...]) -> Condition | None:
-    pending = [part for item in items for part in split_at_commas(item)][::-1]
-    expanded: dict[str, None] = {}
+    pending = [(part, part) for item in items for part in split_at_commas(item)][::-1]
+    expanded: dict[str, str] = {}
     steps = 0
     while pending:
-        pattern = pending.pop()
+        pattern, source = pending.pop()
         steps += 1
         is_too_many = len(expanded) >= limits.PATTERNS or steps > _MOST_STEPS
         if is_too_many or len(pattern) > limits.PATTERN_LENGTH:
@@ -72,16 +93,16 @@ def _condition(items: tuple[str, ...]) -> Condition | None:
             before = pattern[: braces.start()]
             after = pattern[braces.end() :]
             choices = reversed(braces[1].split(","))
-            pending += [before + choice.strip() + after for choice in choices]
+            pending += [(before + choice.strip() + after, source) for choice in choices]
         elif pattern := pattern.removesuffix("/**"):
             # A repeated pattern counts at its last place, after any negation.
             expanded.pop(pattern, None)
-            expanded[pattern] = None
+            expanded[pattern] = source
     if sum(map(len, expanded)) > limits.ALL_PATTERNS_LENGTH:
         return Condition((), is_over_limit=True)
     if set(expanded) <= {"**"}:
         return None
-    return Condition(tuple(expanded))
+    return Condition(tuple(expanded), sources=tuple(expanded.values()))
 
 
 def split_at_commas(text: str) -> Iterator[str]:

@@ -1,13 +1,15 @@
 """One skill as the model would get it, with the facts that both front ends show beside it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
-from skill_studio.core.arguments import split_arguments
+from skill_studio.core.arguments import false_quote, false_separator, split_arguments
 from skill_studio.core.cause import Cause
 from skill_studio.core.header import Document
+from skill_studio.core.lookalikes import lookalike_name
 from skill_studio.core.marked import MarkedText
+from skill_studio.core.phrases import brief
 from skill_studio.core.skill import Skill, State
 from skill_studio.core.steps import Caller
 from skill_studio.core.substitution import Syntax, find_placeholders
@@ -19,11 +21,11 @@ from skill_studio.engine.runner import Admission, CallOutcome
 from skill_studio.engine.served import served_files
 from skill_studio.sources.folders import supporting_files
 
-_WHAT_ONE_MEANS = {0: "second", 1: "first"}
+_ORDINALS = ("first", "second", "third", "fourth", "fifth")
 
 
 class CallFact(StrEnum):
-    RUNS = "runs unasked"
+    RUNS = "needs no approval"
     ASKS = "asks first"
     CLOSED = "model cannot call it"
     READS = "read-only tools"
@@ -42,8 +44,8 @@ class Preview(NamedTuple):
     forks: bool
     admission: Admission
     """Of a call by the model."""
-    note: str | None = None
-    """What becomes of a snippet that is not pre-approved, in each permission mode."""
+    warnings: tuple[str, ...] = ()
+    """A sentence on each surprise: in how the arguments were split, or in a snippet's approval."""
 
     @property
     def tokens(self) -> int:
@@ -91,11 +93,26 @@ def preview(
     if not skill.handles and not skill.state.can_wake:
         admission = Admission(CallOutcome.UNKNOWN, skill.reason)
     values = _values(catalog, document, typed)
-    note = _snippet_note(catalog, skill, content)
-    return Preview(skill, document, content, values, runner.forks(skill), admission, note)
+    # A skill that takes only the whole text does not care where it is split.
+    warnings = list(_splitting_warnings(typed)) if values else []
+    if snippet_warning := _snippet_warning(catalog, skill, content):
+        warnings.append(snippet_warning)
+    forks = runner.forks(skill)
+    return Preview(skill, document, content, values, forks, admission, tuple(warnings))
 
 
-def _snippet_note(catalog: Catalog, skill: Skill, content: MarkedText) -> str | None:
+def _splitting_warnings(typed: str) -> Iterator[str]:
+    if found := false_separator(typed):
+        space, argument = found
+        yield (
+            f'"{brief(argument.value)}" is one argument, because {lookalike_name(space)} '
+            "separates nothing. Type an ordinary space in its place."
+        )
+    if quote := false_quote(typed):
+        yield f'The quote {quote} does not make one argument of several words. Type " in its place.'
+
+
+def _snippet_warning(catalog: Catalog, skill: Skill, content: MarkedText) -> str | None:
     """What stands against a skill's snippets.
 
     It asks as a preload, which needs no other approval.
@@ -123,15 +140,20 @@ def _values(catalog: Catalog, document: Document, typed: str) -> tuple[tuple[str
 def twin_difference(
     catalog: Catalog, twin: RuleSet | None, shown: Preview, typed: str
 ) -> str | None:
-    """A sentence, when the rule set that is easily confused with this one sends other text."""
+    """A sentence, when the rule set that is easily confused with this one sends other text.
+
+    Of an older one it tells only what a skill written for that one gets wrong today.
+    """
     ours = catalog.rules.runner.syntax
     theirs = twin.runner.syntax if twin else None
     if twin is None or ours is None or theirs is None or not shown.document.body:
         return None
-    if _uses_positions(shown.document, ours) or _uses_positions(shown.document, theirs):
-        here = _WHAT_ONE_MEANS[ours.first_position]
-        there = _WHAT_ONE_MEANS[theirs.first_position]
-        return f"$1 is the {here} argument here, but the {there} under {twin.name}."
+    if numbers := _numbers(shown.document, theirs):
+        number = min(numbers - {0} or numbers)
+        here = _meaning(number, ours) if number in _numbers(shown.document, ours) else "plain text"
+        return f"${number} is {here} here, but {_meaning(number, theirs)} under {twin.name}."
+    if not twin.about.is_current:
+        return None
     other = twin.runner.render(catalog.survey, shown.skill, shown.document, typed).text
     if other == shown.content.text:
         return None
@@ -142,6 +164,12 @@ def twin_difference(
     return f"{twin.name} would fill the missing arguments differently."
 
 
-def _uses_positions(document: Document, syntax: Syntax) -> bool:
-    placeholders = find_placeholders(document.body, document.header.argument_names, syntax)
-    return any(each.kind == "position" for each in placeholders)
+def _numbers(document: Document, syntax: Syntax) -> set[int]:
+    """The N of each `$N` that takes an argument."""
+    found = find_placeholders(document.body, document.header.argument_names, syntax)
+    return {each.argument + syntax.first_position for each in found if each.kind == "position"}
+
+
+def _meaning(number: int, syntax: Syntax) -> str:
+    at = number - syntax.first_position
+    return f"the {_ORDINALS[at]} argument" if at < len(_ORDINALS) else f"argument {at + 1}"

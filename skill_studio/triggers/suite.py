@@ -8,7 +8,7 @@ from typing import NamedTuple
 from skill_studio.core.cause import Cause
 from skill_studio.core.skill import Skill, State, Tier
 from skill_studio.engine.catalog import Catalog
-from skill_studio.engine.survey import ActivationState
+from skill_studio.engine.waking import as_if_woken
 from skill_studio.sources.evals import EVALS_FOLDER, EvalsFault, Trigger, read_triggers
 from skill_studio.sources.repository import project_root
 from skill_studio.triggers.lexical.language import differ_in_language
@@ -121,7 +121,7 @@ def run_triggers(catalog: Catalog, skills: Iterable[Skill]) -> TriggerReport:
 
     @cache
     def index_for(must_wake: bool) -> Index:
-        return Index(_woken(catalog, [each for each, _ in tested]) if must_wake else catalog)
+        return Index(as_if_woken(catalog, [each for each, _ in tested]) if must_wake else catalog)
 
     suites = []
     for skill, found in tested:
@@ -143,16 +143,6 @@ def _result(index: Index, skill: Skill, trigger: Trigger) -> TriggerResult:
     is_open = is_miss and skill.state is State.ACTIVE
     is_foreign = is_open and differ_in_language(trigger.prompt, skill.description)
     return TriggerResult(trigger, rank, is_judged=not is_foreign)
-
-
-def _woken(catalog: Catalog, skills: list[Skill]) -> Catalog:
-    """The catalog as if the files that these skills wait for had been touched."""
-    folders = frozenset(skill.root.scope for skill in skills if skill.state is State.UNDISCOVERED)
-    progress = ActivationState(
-        catalog.progress.discovered | folders,
-        catalog.progress.woken.union(each.id for each in skills),
-    )
-    return catalog.advanced(catalog.survey, progress)
 
 
 def _note(skill: Skill, target: Skill) -> str:

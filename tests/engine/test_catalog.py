@@ -96,16 +96,21 @@ def test_contests_name_the_winner_and_the_rule(machine):
 
 
 @pytest.mark.parametrize(
-    ("body", "typed", "said"),
+    ("agent", "body", "said"),
     [
-        ("Fix $1", "", "$1 is the second argument here, but the first under classic."),
-        ("Fix $who", "a b", "classic would also append the arguments that no placeholder took."),
-        ("Fix $who for $1.50", "a", None),
+        ("claude", "$1", "$1 is the second argument here, but the first argument under classic."),
+        ("claude", "$2", "$2 is the third argument here, but the second argument under classic."),
+        ("claude", "$0", None),
+        ("claude", "$who", None),
+        ("claude", "$who for $1.50", None),
+        ("classic", "$0", "$0 is plain text here, but the first argument under claude."),
+        ("classic", "$who", "claude would drop the arguments that no placeholder took."),
     ],
 )
-def test_preview_says_where_the_rule_sets_differ(machine, body, typed, said):
-    machine.skill("fix", "description: d\narguments: who", body)
-    catalog = machine.catalog()
+def test_preview_says_where_the_rule_sets_differ(machine, agent, body, said):
+    machine.skill("fix", "description: d\narguments: who", f"Fix {body}")
+    catalog = machine.catalog(agent)
+    typed = "a b"
     assert (
         twin_difference(
             catalog, twin_of(catalog.rules), preview(catalog, catalog.find("fix"), typed), typed

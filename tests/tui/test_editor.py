@@ -233,3 +233,32 @@ def test_a_signal_writes_the_draft_before_it_takes_effect(machine, drive):
     finally:
         signal.signal(signal.SIGTERM, previous)
     assert "Last---" in seen[0]
+
+
+def test_ctrl_end_and_ctrl_home_reach_the_ends_and_select_with_shift(machine, drive):
+    text = skill_text(body="Step.\n" * 200 + "The last line")
+    machine.skill("notes").write_text(text)
+
+    @drive()
+    async def _(pilot, state):
+        await press(pilot, "e")
+        area = pilot.app.screen.text
+        await send(pilot, "\x1b[1;5F")
+        assert area.cursor_location == area.document.end
+        assert f"{area.document.line_count}  The last line" in screen_text(pilot.app)
+        await send(pilot, "\x1b[1;6H")
+        assert area.selected_text == text
+        await send(pilot, "\x1b[1;5H")
+        assert area.selection == ((0, 0), (0, 0))
+        await send(pilot, "\x1b[1;6F")
+        assert area.selected_text == text
+
+
+def test_the_preview_says_that_a_full_width_space_joins_arguments(machine, drive):
+    machine.skill("notes", "description: d\narguments: who what", "[$who] [$what]")
+
+    @drive(size=(200, 40))
+    async def _(pilot, state):
+        await press(pilot, "e", "ctrl+r")
+        await send(pilot, "a\u3000b")
+        assert "is one argument, because a full-width space" in screen_text(pilot.app)

@@ -134,8 +134,7 @@ class ClaudeLister(Lister):
 
 
 def _on_standby(skill: Skill, condition: Condition) -> Skill:
-    patterns = ", ".join(condition.patterns[:6]) or "its paths"
-    text = f"It waits until a file matching {patterns} is touched."
+    text = f"It waits until a file matching {condition.summary} is touched."
     return skill.because(State.STANDBY, Reason(Cause.STANDBY, text, key="paths"))
 
 

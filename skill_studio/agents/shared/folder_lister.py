@@ -134,8 +134,7 @@ class FolderLister(Lister):
         condition = skill.header.condition
         if condition is None:
             return None
-        patterns = ", ".join(condition.patterns[:6]) or "its paths"
-        text = f"It waits until a file matching {patterns} is touched."
+        text = f"It waits until a file matching {condition.summary} is touched."
         return Reason(Cause.STANDBY, text, key="paths")
 
 

@@ -37,7 +37,7 @@ def run(context: CommandContext) -> int:
         raise StudioError(f"{skill.name} has no text to render. {skill.reason.text}")
     notes = [
         skill.reason.text if skill.reason and not skill.handles else None,
-        view.note,
+        *view.warnings,
         twin_difference(catalog, twin_of(catalog.rules), view, typed),
     ]
     for note in filter(None, notes):

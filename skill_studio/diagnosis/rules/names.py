@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from skill_studio.core.cause import Cause
 from skill_studio.core.lazy_pattern import lazy_pattern
+from skill_studio.core.lookalikes import ASCII_COMMA, lookalike_name
 from skill_studio.core.phrases import brief, short_name_list
 from skill_studio.core.skill import Skill
 from skill_studio.core.tools import split_tools
@@ -27,7 +28,7 @@ FULL_WIDTH_SEPARATOR = LintRule(
     Stage.PARSED,
     when="A list of tools, arguments or paths is split by `，`, `、` or `；`.",
     effect="The agent reads the list as one item, which matches nothing.",
-    advice="Separate the items with ASCII commas.",
+    advice=f"Type {ASCII_COMMA} in its place.",
     fires=[Example(fields="allowed-tools: Read，Grep、Glob")],
     passes=[Example(fields="allowed-tools: Read, Bash(echo 好，完成)")],
 )
@@ -91,9 +92,13 @@ def wide_separators(subject: Subject) -> Iterator[Finding]:
         changes = [TextChange(*sign.span(), better) for sign in separators]
         # Within one item of a list, a comma separates tools but not arguments.
         can_mend = (is_spaced or key != "arguments") and not subject.frontmatter.error
-        message = f'{key} is split by "{separators[0][0][0]}", which separates nothing.'
+        message = f"{key} has {lookalike_name(separators[0][0][0])}, which separates nothing."
         fix = subject.fix(changes) if can_mend else None
-        advice = "Separate the names with spaces." if is_spaced else ""
+        advice = ""
+        if is_spaced:
+            advice = "Type an ordinary space in its place."
+        elif key == "arguments":
+            advice = "Make each name an item of its own, as in [first, second], with ASCII commas."
         yield subject.finding(FULL_WIDTH_SEPARATOR, message, separators[0].span(), fix, advice)
 
 

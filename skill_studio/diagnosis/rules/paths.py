@@ -9,6 +9,7 @@ from typing import NamedTuple
 from skill_studio.core import limits
 from skill_studio.core.cause import Cause
 from skill_studio.core.lazy_pattern import lazy_pattern
+from skill_studio.core.lookalikes import ASCII_COMMA, lookalike_name
 from skill_studio.core.patterns import split_at_commas
 from skill_studio.core.phrases import brief
 from skill_studio.core.skill import Skill, Tier
@@ -31,14 +32,14 @@ PATHS_NEVER_MATCH = LintRule(
     "patterns joined by spaces, or only negations.",
     effect="No file wakes the skill through that pattern.",
     advice="Write gitignore patterns, relative to the working folder, "
-    "as a list or joined by commas.",
+    "as a list or joined by ASCII commas.",
     fires=[Example(fields="paths: ./src/**/*.ts")],
     passes=[Example(fields="paths: ['*.py', '!t/**']")],
     is_moot=lambda catalog, skill, found: not waits_for_a_file(catalog, skill),
 )
 
 _ABSOLUTE = "is an absolute path, and patterns start from the working folder"
-_SEVERAL = "is several patterns, and only commas separate them"
+_WIDE_SEPARATOR = lazy_pattern("[，、；]")
 _SYSTEM_FOLDERS = lazy_pattern(
     r"/(?:Users|home|root|mnt|Volumes|private|tmp|var|opt|srv|usr|etc|workspaces?)/"
 )
@@ -63,6 +64,13 @@ class _Flaw(NamedTuple):
     clause: str
     better: str = ""
     """The pattern that was meant, if that is plain."""
+
+    def message(self, pattern: str) -> str:
+        return f"The pattern {brief(pattern)} {self.clause}."
+
+    @property
+    def advice(self) -> str:
+        return f"Write {brief(self.better, 100)}." if self.better else ""
 
 
 def waits_for_a_file(catalog: Catalog, skill: Skill) -> bool:
@@ -138,12 +146,10 @@ def _findings(subject: Subject, flaws: dict[str, _Flaw]) -> Iterator[Finding]:
     is_whole = changes and len(changes) == len(flaws) and subject.changed(changes).header.condition
     fix = subject.fix(changes) if is_whole else None
     for pattern, flaw in flaws.items():
-        message = f"The pattern {brief(pattern)} {flaw.clause}."
-        advice = f"Write {brief(flaw.better, 100)}." if flaw.better else ""
         where = places.get(pattern, (start, end))
-        yield subject.finding(PATHS_NEVER_MATCH, message, where, fix, advice)
-        if (sign := re.search("[，、；]", pattern)) and _joined(pattern):
-            message = f'paths is split by "{sign[0]}", which separates nothing.'
+        yield subject.finding(PATHS_NEVER_MATCH, flaw.message(pattern), where, fix, flaw.advice)
+        if (sign := _WIDE_SEPARATOR.search(pattern)) and _joined(pattern):
+            message = f"paths has {lookalike_name(sign[0])}, which separates nothing."
             yield subject.finding(FULL_WIDTH_SEPARATOR, message, where)
 
 
@@ -179,7 +185,9 @@ def _joined(pattern: str) -> _Flaw | None:
     names = re.split(r"\s*[；，、]\s*", pattern)
     # A full-width mark is at home only in a name that has other such characters.
     if len(names) > 1 and all(name.isascii() and " " not in name for name in names):
-        return _Flaw(_SEVERAL, ", ".join(name.removeprefix("./") for name in names if name))
+        return _Flaw(
+            _several(pattern), ", ".join(name.removeprefix("./") for name in names if name)
+        )
     spaced = re.split(r"([\s;；，、]+)", re.sub(r"\s*,\s*", ",", pattern))
     parts = [spaced[0]]
     is_certain = True
@@ -195,7 +203,21 @@ def _joined(pattern: str) -> _Flaw | None:
     if sum(bool(_LOOKS_LIKE_PATTERN.search(part)) for part in parts) <= 1:
         return None
     better = ", ".join(part.removeprefix("./") for part in parts if part)
-    return _Flaw(_SEVERAL, better if is_certain else "")
+    return _Flaw(_several(pattern), better if is_certain else "")
+
+
+def _several(pattern: str) -> str:
+    """The clause for several patterns in one. It names a sign that looks like a separator."""
+    sign = _WIDE_SEPARATOR.search(pattern) or re.search("\u3000", pattern)
+    if sign is None:
+        return "is several patterns, and only commas separate them"
+    return f"is several patterns: {lookalike_name(sign[0])} stands where {ASCII_COMMA} is needed"
+
+
+def pattern_fault(pattern: str, world: World) -> str:
+    """Why no file of the working folder can match a pattern, and what to write; or empty."""
+    flaw = _flaw(pattern, world, world.cwd)
+    return f"{flaw.message(pattern)} {flaw.advice}".strip() if flaw else ""
 
 
 def _flaw(pattern: str, world: World, project: Path) -> _Flaw | None:

@@ -7,6 +7,7 @@ from skill_studio.core import yaml12
 from skill_studio.core.cause import Cause
 from skill_studio.core.fields import FIELDS
 from skill_studio.core.lazy_pattern import lazy_pattern
+from skill_studio.core.lookalikes import lookalike_name
 from skill_studio.core.skill import Kind, Tier
 from skill_studio.core.yaml12 import YamlError, YamlFault
 from skill_studio.diagnosis.causes import Stage
@@ -152,9 +153,9 @@ def _plainly(subject: Subject, error: YamlError, at: int) -> str:
     if pair := _PAIR.match(line):
         key = pair["key"]
         if "：" in pair["colon"]:
-            return f"{key} is followed by a full-width colon, and YAML needs : and a space"
+            return f'{key} is followed by {lookalike_name("：")}, and YAML needs ":" and a space'
         if odd := re.search(r":([\xa0\u3000])", pair["colon"]):
-            return f"{key}: is followed by U+{ord(odd[1]):04X}, which only looks like a space"
+            return f"{key}: is followed by {lookalike_name(odd[1])}, and YAML needs an ordinary one"
         if pair["colon"].endswith(":") and pair["value"]:
             return f"{key}: needs a space after its colon"
     if error.kind is YamlFault.COLON_IN_VALUE:

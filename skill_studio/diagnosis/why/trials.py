@@ -7,10 +7,8 @@ from skill_studio.core.skill import Skill, State
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.conversation import Conversation
 from skill_studio.engine.turns import Touched
+from skill_studio.engine.waking import FILES_TRIED, waking_files
 from skill_studio.sources.repository import project_files
-
-_FILES_TRIED = 20_000
-_PATTERNS_NAMED = 6
 
 
 class FileAnswer(NamedTuple):
@@ -23,17 +21,14 @@ class FileAnswer(NamedTuple):
 
 def waking_file(catalog: Catalog, skill: Skill) -> str:
     """A sentence that names a real file of the project which would wake the skill."""
-    files = islice(project_files(catalog.world), _FILES_TRIED)
+    files = islice(project_files(catalog.world), FILES_TRIED)
     if skill.state is State.UNDISCOVERED:
-        inside = f"{skill.root.scope}/"
-        for path in files:
-            if path.startswith(inside) and not path.startswith(f"{inside}."):
-                return f"Reading {path} would lead it there."
-        return f"Reading any file under {inside} would lead it there."
-    if condition := skill.header.condition:
-        for path in files:
-            if condition.match(path):
-                return f"Reading {path} would wake it."
+        folder = skill.root.scope
+        path = next(waking_files(files, folder, None), f"any file under {folder}/")
+        return f"Reading {path} would lead it there."
+    condition = skill.header.condition
+    if condition and (path := next(waking_files(files, "", condition), "")):
+        return f"Reading {path} would wake it."
     return "No file that we saw in the project matches."
 
 
@@ -68,6 +63,6 @@ def touch(catalog: Catalog, skill: Skill, file: str) -> tuple[FileAnswer, Catalo
     elif pattern:
         text = f"Touching {path} does not wake it: {pattern} takes the file out."
     else:
-        patterns = ", ".join(condition.patterns[:_PATTERNS_NAMED]) if condition else ""
-        text = f"Touching {path} does not wake it: it matches none of {patterns or 'its paths'}."
+        patterns = condition.summary if condition else "its paths"
+        text = f"Touching {path} does not wake it: it matches none of {patterns}."
     return FileAnswer(path, False, pattern, text), catalog

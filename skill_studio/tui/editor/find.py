@@ -141,16 +141,15 @@ class FindBar(Vertical):
 
         form = Form("Go to line", [Question("Line", placeholder=f"1 to {last}")], check)
         if answers := await form.ask():
-            self._go_to(min(max(int(answers[0]), 1), last) - 1, 0)
+            self.close()
+            self.text.go_to_line(int(answers[0]))
 
     def do_next_finding(self) -> None:
         rows = sorted(self.text.findings)
         if not rows:
-            raise StudioError("No line of this file has a finding.")
+            raise StudioError("No line of this file has a problem or a hint.")
         here, _ = self.text.cursor_location
         row = next((row for row in rows if row > here), rows[0])
-        self._go_to(row, self.text.findings[row].column - 1)
-
-    def _go_to(self, row: int, column: int) -> None:
+        column = self.text.findings[row].column - 1
         self.close()
-        self.text.move_cursor(self.text.clamp_visitable((row, column)), center=True)
+        self.text.go_to_line(row + 1, column)

@@ -18,10 +18,12 @@ from skill_studio.core.text import estimate_tokens, plural
 from skill_studio.diagnosis.finding import Finding
 from skill_studio.engine.catalog import Catalog
 from skill_studio.present.findings import finding_title
-from skill_studio.present.lines import BLANK, Line, heading, line
+from skill_studio.present.lines import BLANK, Line, heading, line, warning_lines
 from skill_studio.present.show import listed_as
+from skill_studio.present.standby import standby_lines
 from skill_studio.services.draft_preview import DraftEffect, draft_effect
 from skill_studio.services.editing import edited_bytes
+from skill_studio.services.standby import StandbyPage, standby_page
 from skill_studio.tui.editor.partial_repaint import FollowingPage
 from skill_studio.tui.editor.text import Cursor
 from skill_studio.tui.jobs import Job
@@ -85,11 +87,13 @@ class LivePreview(Panel):
         self.latest: DraftPreview | None = None
         self.findings: list[Finding] = []
         """The last findings, which stand until new ones arrive, so that they do not blink."""
+        self._standby: StandbyPage | None = None
         self._typed: Typed | None = None
         self._requests = 0
         self._confirming: Job[DraftPreview] = Job(self, self._followed, _PAUSE)
         self._following: Job[DraftPreview] = Job(self, self._followed, _PATIENCE)
         self._linting: Job[list[Finding]] = Job(self, self._linted, _LINT_PATIENCE)
+        self._waking: Job[StandbyPage | None] = Job(self, self._woken, _LINT_PATIENCE)
 
     def compose(self) -> ComposeResult:
         yield from (self.arguments, self.page)
@@ -152,7 +156,16 @@ class LivePreview(Panel):
         if self.latest and latest.request < self.latest.request:
             return
         self._linting.run(latest.effect.findings)
+        catalog = latest.effect.catalog
+        # Typing in the body changes neither the patterns nor the entry.
+        if self.latest is None or not catalog.is_settled_like(self.latest.effect.catalog):
+            self._waking.run(partial(standby_page, catalog, latest.effect.view.skill))
         self._show(latest)
+
+    def _woken(self, standby: StandbyPage | None) -> None:
+        if self.latest and standby != self._standby:
+            self._standby = standby
+            self._show(self.latest)
 
     def _linted(self, findings: list[Finding]) -> None:
         if self.latest and findings != self.findings:
@@ -163,7 +176,7 @@ class LivePreview(Panel):
         self.latest = latest
         view = latest.effect.view
         self.arguments.describe(f"/{view.skill.name}", argument_hint(view.document.header))
-        self.page.show(partial(_lines, latest, self.findings))
+        self.page.show(partial(_lines, latest, self.findings, self._standby))
         self.post_message(self.Followed())
 
 
@@ -203,22 +216,31 @@ def _echoed(latest: DraftPreview, typed: Typed) -> DraftPreview | None:
     return latest._replace(typed=typed, content=content, sent=sent, tokens=estimate_tokens(sent))
 
 
-def _lines(latest: DraftPreview, findings: list[Finding], width: int) -> list[Line]:
+def _lines(
+    latest: DraftPreview, findings: list[Finding], standby: StandbyPage | None, width: int
+) -> list[Line]:
     findings = sorted(findings, key=lambda each: each.severity.rank)
     lines = [
         *facts_line(latest.effect.view, latest.tokens, width),
+        *warning_lines(latest.effect.view.warnings),
         *twin_line(latest.effect.difference),
         BLANK,
     ]
     for finding in findings[:_MOST_FINDINGS]:
         place = (f"line {finding.line}  " if finding.line else "", "muted")
         lines.append(line(*finding_title(finding), place, finding.message, hang=2))
-    if len(findings) > _MOST_FINDINGS:
-        more = plural(len(findings) - _MOST_FINDINGS, "more finding")
+    if rest := findings[_MOST_FINDINGS:]:
+        problems = sum(each.is_problem for each in rest)
+        counts = {"more problem": problems, "more hint": len(rest) - problems}
+        more = " and ".join(plural(count, noun) for noun, count in counts.items() if count)
         lines.append(line((f"and {more}", "muted")))
     if findings:
         lines.append(BLANK)
-    lines += listed_as(latest.effect.catalog, latest.effect.view.skill)
+    skill = latest.effect.view.skill
+    if not skill.state.can_wake:
+        lines += listed_as(latest.effect.catalog, skill)
+    elif standby:
+        lines += standby_lines(standby)
     if losers := latest.effect.losers:
         names = first_few(losers, _MOST_LOSERS)
         lines.append(line((f"With this text, the description of {names} no longer fits.", "warn")))

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Callable, Hashable, Sequence
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 from rich.cells import cell_len
 from rich.segment import Segment
 from rich.text import Text
 from textual import events
+from textual.binding import Binding, BindingType
 from textual.cache import LRUCache
 from textual.expand_tabs import expand_text_tabs_from_widths
 from textual.strip import Strip
@@ -42,6 +43,12 @@ class Cursor(NamedTuple):
 
 
 class SkillText(PartialRepaintMixin, OpenTextAreaMixin, TextArea):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("ctrl+home", "cursor_text_start"),
+        Binding("ctrl+end", "cursor_text_end"),
+        Binding("ctrl+shift+home", "cursor_text_start(True)"),
+        Binding("ctrl+shift+end", "cursor_text_end(True)"),
+    ]
     wrapped_document: WrappedRows
 
     def __init__(self, parser: Parser) -> None:
@@ -68,10 +75,17 @@ class SkillText(PartialRepaintMixin, OpenTextAreaMixin, TextArea):
         self._strips.clear()
         self.load_text(text)
 
-    def go_to_line(self, number: int) -> None:
+    def go_to_line(self, number: int, column: int = 0) -> None:
         """Put the cursor on a line, and in the middle of the screen once the text is laid out."""
-        self.move_cursor((min(number, self.document.line_count) - 1, 0))
+        row = min(max(number, 1), self.document.line_count) - 1
+        self.move_cursor(self.clamp_visitable((row, column)))
         self.call_after_refresh(self.scroll_cursor_visible, center=True)
+
+    def action_cursor_text_start(self, select: bool = False) -> None:
+        self.move_cursor((0, 0), select=select)
+
+    def action_cursor_text_end(self, select: bool = False) -> None:
+        self.move_cursor(self.document.end, select=select)
 
     def make_documents(self, text: str) -> None:
         document = ExactDocument(text)

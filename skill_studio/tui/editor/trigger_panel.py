@@ -57,7 +57,7 @@ class TriggerPanel(Panel):
         suite = self.suite
         if suite is None:
             key = self.state.key("should_trigger")
-            advice = [f"None yet. Try a prompt in Why, and press {key}.", *_BY_HAND]
+            advice = [f"None yet. Try a request in the Skill view, and press {key}.", *_BY_HAND]
             return [_row(text, "muted", width) for text in advice]
         lines = [_row(fault_text(each.path.name, each), "bad", width) for each in suite.faults]
         if suite.note:

@@ -48,7 +48,7 @@ def _trigger(skill: Skill) -> str:
     """What has to be touched for the skill to wake."""
     condition = skill.header.condition if skill.state is State.STANDBY else None
     if condition:
-        return ", ".join(condition.patterns[:_PATTERNS_SHOWN])
+        return ", ".join(condition.written[:_PATTERNS_SHOWN])
     return f"{skill.root.scope}/" if skill.root.is_nested else ""
 
 

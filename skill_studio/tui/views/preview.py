@@ -20,7 +20,7 @@ from skill_studio.core.text import estimate_tokens
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.preview import Preview, twin_difference
 from skill_studio.engine.projects import Project, compared_projects, project_name, reaches
-from skill_studio.present.lines import BLANK, Line, Run, heading, line, to_action
+from skill_studio.present.lines import BLANK, Line, Run, heading, line, to_action, warning_lines
 from skill_studio.present.show import detail_lines, reason_lines
 from skill_studio.present.states import STATE_STYLES
 from skill_studio.services.show import plugin_page, review_of, skill_page
@@ -114,8 +114,7 @@ class PreviewView(View):
             return reason_lines(skill) or [line(("The file is empty.", "muted"))]
         content = without_scratch_home(view.content, catalog.world)
         lines = [*facts_line(view, estimate_tokens(content.text), width), *reason_lines(skill)]
-        if view.note:
-            lines.append(line(("! ", "warn"), (view.note, "warn"), hang=2))
+        lines += warning_lines(view.warnings)
         difference = twin_difference(catalog, twin_of(catalog.rules), view, self.arguments.value)
         lines += twin_line(difference)
         if self.shows_source:
