@@ -9,7 +9,8 @@ from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.ruleset import OFF, ON
 
 NAME_ONLY = "name-only"
-LEVEL_STATES = {OFF: State.OFF, NAME_ONLY: State.NAME_ONLY, "user-invocable-only": State.USER_ONLY}
+USER_ONLY = "user-invocable-only"
+LEVEL_STATES = {OFF: State.OFF, NAME_ONLY: State.NAME_ONLY, USER_ONLY: State.USER_ONLY}
 OWN_SWITCHES = (Cause.OVERRIDDEN, Cause.DENIED)
 
 

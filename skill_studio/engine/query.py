@@ -1,8 +1,8 @@
-"""The tree's filter: fuzzy words, `state:`, `tier:`, `plugin:`, `body:`, `unused`, `problem`."""
+"""The tree's filter: fuzzy words, `unused`, `problem`, and keys such as `tier:` and `source:`."""
 
 import re
 from collections import defaultdict
-from collections.abc import Container, Iterable
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -10,9 +10,12 @@ from skill_studio.core.skill import Kind, Skill
 from skill_studio.core.text import searchable
 from skill_studio.engine.catalog import Catalog
 
-_TERM = re.compile(r'(?:(state|tier|plugin|body)[:：])?(?:"([^"]*)"?|(\S*))')
+_TERM = re.compile(r'(?:(state|tier|plugin|source|body)[:：])?(?:"([^"]*)"?|(\S*))')
 _FLAGS = {"unused": "unused", "problem": "problem", "problems": "problem"}
 _WHOLE, _START, _INSIDE, _SCATTERED, _DESCRIBED = range(5)
+_ADDRESS_MARKS = re.compile(r"^\w[\w+]*://(?:[^/@]*@)?|^git@|(?:\.git)?/*$|[/:\\]+")
+Sources = Mapping[str, Sequence[str]]
+"""The names and addresses of each skill's source, by id."""
 
 
 class FilterTerms(NamedTuple):
@@ -22,8 +25,14 @@ class FilterTerms(NamedTuple):
     body: tuple[str, ...]
     plugins: tuple[str, ...] = ()
     """An empty one stands for any plugin."""
+    sources: tuple[str, ...] = ()
+    """An empty one stands for any source."""
     is_unused: bool = False
     has_problem: bool = False
+
+    @property
+    def reads_files(self) -> bool:
+        return bool(self.body or self.sources)
 
 
 def parse_query(text: str) -> FilterTerms:
@@ -33,7 +42,7 @@ def parse_query(text: str) -> FilterTerms:
     for key, quoted, bare in _TERM.findall(searchable(text)):
         if not key and bare in _FLAGS:
             flags.add(_FLAGS[bare])
-        elif quoted or bare or key == "plugin":
+        elif quoted or bare or key in ("plugin", "source"):
             values[key] += (quoted or bare,)
     return FilterTerms(
         words=values[""],
@@ -41,14 +50,28 @@ def parse_query(text: str) -> FilterTerms:
         tiers=values["tier"],
         body=values["body"],
         plugins=values["plugin"],
+        sources=values["source"],
         is_unused="unused" in flags,
         has_problem="problem" in flags,
     )
 
 
 class SkillFilter:
-    def __init__(self, catalog: Catalog) -> None:
+    def __init__(
+        self, catalog: Catalog, read_sources: Callable[[Catalog], Sources] = lambda _: {}
+    ) -> None:
+        """`source:` finds only what `read_sources` gives, which is asked once, when needed."""
         self.catalog = catalog
+        self._read_sources = read_sources
+
+    @cached_property
+    def _by_source(self) -> dict[str, list[str]]:
+        """The skills' ids, by each name and address of their source."""
+        ids = defaultdict(list)
+        for skill_id, addresses in self._read_sources(self.catalog).items():
+            for address in addresses:
+                ids[_as_parts(searchable(address))].append(skill_id)
+        return ids
 
     @cached_property
     def _texts(self) -> list[tuple[Skill, str, str]]:
@@ -58,7 +81,7 @@ class SkillFilter:
         ]
 
     def ranks(self, query: FilterTerms, problems: Container[str] = ()) -> dict[str, int]:
-        """The ids that match, each with a rank: the lower, the better. Only `body:` reads files.
+        """The ids that match, each with a rank: the lower, the better.
 
         `problems` has the ids of the skills with an error or a warning.
         """
@@ -66,6 +89,9 @@ class SkillFilter:
         if query.plugins:
             ids = self._plugin_ids(query.plugins)
             texts = [each for each in texts if each[0].root.plugin_id in ids]
+        if query.sources:
+            ids = self._source_ids(query.sources)
+            texts = [each for each in texts if each[0].id in ids]
         if query.is_unused:
             texts = [each for each in texts if self._is_unused(each[0])]
         if query.has_problem:
@@ -94,6 +120,15 @@ class SkillFilter:
             ids |= exact or {plugin.id for plugin in plugins if name in searchable(plugin.id)}
         return ids
 
+    def _source_ids(self, names: Iterable[str]) -> set[str]:
+        """The ids of the skills from these sources. Whole parts of an address mean only those."""
+        ids: set[str] = set()
+        for name in map(_as_parts, names):
+            whole = [each for each in self._by_source if name in each]
+            meant = whole or [each for each in self._by_source if name.strip("/") in each]
+            ids.update(*(self._by_source[each] for each in meant))
+        return ids
+
     def _is_unused(self, skill: Skill) -> bool:
         """Whether the agent's own counts show no use. Where it keeps none, nothing is unused."""
         counts = self.catalog.survey.use_counts
@@ -104,6 +139,11 @@ class SkillFilter:
     def _body_has(self, skill_id: str, words: Iterable[str]) -> bool:
         body = searchable(self.catalog.document(self.catalog.by_id[skill_id]).body)
         return all(word in body for word in words)
+
+
+def _as_parts(address: str) -> str:
+    """An address as `/host/owner/name/`, which is the same for its HTTPS and SSH forms."""
+    return "/".join(["", *filter(None, _ADDRESS_MARKS.split(address)), ""])
 
 
 def _ranked(word: str, texts: list[tuple[Skill, str, str]]) -> Iterable[tuple[str, int]]:

@@ -239,6 +239,8 @@ class Market(NamedTuple):
     """The command that gets a plugin's newer copy, given whether that kept its version."""
     start_command: Callable[[Path], str]
     """The command that starts the agent with a plugin's folder, installing nothing."""
+    sources: Callable[[Survey], dict[str, list[str]]]
+    """For each plugin of a marketplace, by id: its name and address, and the plugin's own."""
 
 
 class Publishing(NamedTuple):

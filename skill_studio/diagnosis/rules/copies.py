@@ -42,6 +42,7 @@ _SPARE_MARKS = lazy_pattern(
     r"| ?\([0-9]+\)$| [0-9]$|~$"
 )
 _OPENING_LENGTH = 40
+SAME_DESCRIPTION = "the same description"
 
 
 class LookAlike(NamedTuple):
@@ -90,13 +91,18 @@ def look_alikes(catalog: Catalog) -> dict[str, LookAlike]:
     return found
 
 
+def description_key(description: str) -> str:
+    """What two descriptions share if they differ only in case and spacing."""
+    return " ".join(description.lower().split())
+
+
 def _keys(skill: Skill, path: Path) -> Iterator[tuple[str, ...]]:
     """The keys that a skill would share with a copy. The first part says how that shows."""
     own = path.parts[-2] if path.name == SKILL_FILE else path.stem
     base = _SPARE_MARKS.sub("", own.lower())
-    description = " ".join(skill.header.description.lower().split())
+    description = description_key(skill.header.description)
     if description:
-        yield "the same description", description
+        yield SAME_DESCRIPTION, description
         yield "nearly the same name and description", base, description[:_OPENING_LENGTH]
     if skill.kind is Kind.SKILL:
         yield "nearly the same name", skill.root.group, base

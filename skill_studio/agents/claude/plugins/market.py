@@ -10,6 +10,7 @@ from skill_studio.agents.claude.places import joined
 from skill_studio.agents.claude.plugins.contents import plugin_contents
 from skill_studio.agents.claude.plugins.layout import read_plugin
 from skill_studio.agents.claude.plugins.marketplaces import Marketplaces
+from skill_studio.agents.claude.plugins.places import INLINE, SKILLS_DIR, SYNCED
 from skill_studio.core.cause import Cause, Reason
 from skill_studio.core.skill import State
 from skill_studio.engine.ruleset import LackingPlugin, Market, Offering, Scanner
@@ -123,23 +124,44 @@ def lacking(survey: Survey) -> list[LackingPlugin]:
         if not is_expected or not switches[-1].value:
             continue
         commands = [f"{install_command(plugin)} --scope project"]
-        source = _declared_source(survey, plugin.marketplace)
+        source = _address(_declared_source(survey, plugin.marketplace))
         if source and plugin.marketplace not in known:
             commands.insert(0, publishing.add_command(source))
         found.append(LackingPlugin(plugin.id, tuple(commands)))
     return found
 
 
-def _declared_source(survey: Survey, marketplace: str) -> str:
+def sources(survey: Survey) -> dict[str, list[str]]:
+    """For each plugin of a marketplace, by id: its name and address, and the plugin's own."""
+    marketplaces = Marketplaces(survey.world, survey.settings, Reader())
+    found = {}
+    for plugin in survey.plugins:
+        name = plugin.marketplace
+        if name in ("", INLINE, SKILLS_DIR, SYNCED):
+            continue
+        recorded = as_dict(marketplaces.known.data.get(name)).get("source")
+        own = marketplaces[name].entry(plugin.short_names[1]).get("source")
+        found[plugin.id] = [name]
+        for source in map(as_dict, (recorded or _declared_source(survey, name), own)):
+            host = "github.com/" if source.get("source") == "github" else ""
+            if address := _address(source):
+                found[plugin.id].append(host + survey.world.pretty(address))
+    return found
+
+
+def _declared_source(survey: Survey, marketplace: str) -> dict[str, object]:
+    return as_dict(survey.settings.value("extraKnownMarketplaces", marketplace, "source"))
+
+
+def _address(source: dict[str, object]) -> str:
     from skill_studio.core.secrets import without_credentials
 
-    declared = as_dict(survey.settings.value("extraKnownMarketplaces", marketplace, "source"))
     for key in ("repo", "url", "path"):
-        if text := as_text(declared.get(key)):
+        if text := as_text(source.get(key)):
             return without_credentials(text)
     return ""
 
 
 MARKET: Market = Market(
-    parts, offered, install_command, offerings, lacking, update_command, start_command
+    parts, offered, install_command, offerings, lacking, update_command, start_command, sources
 )
