@@ -13,6 +13,11 @@ def yaml_text(text: str) -> str:
     is_word = text[:1].isalpha() and text.lower() not in _OLD_BOOLEANS
     if is_word and text.isprintable() and FENCE not in text and _reads_back(text):
         return text
+    return quoted_text(text)
+
+
+def quoted_text(text: str) -> str:
+    """The text in double quotes, which is safe inside a [list] too."""
     escaped = "".join(map(_printable, json.dumps(text, ensure_ascii=False)))
     # Three hyphens end the frontmatter even inside quotes.
     return escaped.replace("---", "--\\x2d")

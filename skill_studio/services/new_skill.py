@@ -5,10 +5,18 @@ from pathlib import Path
 
 from skill_studio.changes.plan import Create, Plan
 from skill_studio.changes.skills.names import NameCheck, check_usable, clashes
-from skill_studio.changes.skills.templates import DEFAULT_TEMPLATE, TEMPLATES, skill_text
+from skill_studio.changes.skills.templates import (
+    DEFAULT_TEMPLATE,
+    TEMPLATES,
+    Template,
+    skill_text,
+    template_fields,
+    template_with,
+)
 from skill_studio.changes.targets import home_of
-from skill_studio.core.errors import StudioError
+from skill_studio.core.errors import StudioError, UsageError
 from skill_studio.core.skill import SKILL_FILE, Tier
+from skill_studio.diagnosis.rules.paths import pattern_fault
 from skill_studio.engine.catalog import Catalog
 from skill_studio.sources.authored import read_source_folder, top_of
 from skill_studio.sources.reader import Reader
@@ -46,12 +54,21 @@ def check_name(
     return NameCheck(warnings=(*check.warnings, *clashes(catalog, name, tier)))
 
 
+def chosen_template(name: str, arguments: str, paths: str, world: World) -> Template:
+    """The template with what the user typed. A pattern that no file can match is refused."""
+    template = template_with(name, arguments, paths)
+    for pattern in template.paths:
+        if fault := pattern_fault(pattern, world):
+            raise UsageError(fault)
+    return template
+
+
 def new_plan(
     catalog: Catalog,
     name: str,
     tier: Tier = Tier.PROJECT,
     description: str = "",
-    template: str = DEFAULT_TEMPLATE,
+    template: Template = TEMPLATES[DEFAULT_TEMPLATE],
     home: Path | None = None,
 ) -> Plan:
     """The plan that creates the skill's folder, in `home` or else in the tier."""
@@ -63,8 +80,7 @@ def new_plan(
     notes = []
     if not description.strip():
         notes.append("Write its description next: the model chooses a skill by that alone.")
-    fields = TEMPLATES[template].fields.splitlines()
-    keys = [line.partition(":")[0] for line in fields if line[0] != " "]
+    keys = template_fields(template)
     if ignored := [key for key in keys if key not in catalog.rules.about.fields]:
         warnings += (f"{catalog.rules.title} ignores this template's {', '.join(ignored)}.",)
     return Plan(f"Create {name}", (create,), tuple(notes), warnings)

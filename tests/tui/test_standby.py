@@ -81,3 +81,12 @@ def test_the_editor_follows_unsaved_patterns_and_walks_once_for_each_reload(
         assert "Once awake  19 characters" in text
         assert "- db: Migrates data" in text
         assert len(walks) == len({world.now for world in walks}) < len("rations")
+
+
+def test_the_form_starts_a_skill_with_arguments_and_paths(machine, drive):
+    @drive(size=(80, 24))
+    async def _(pilot, state):
+        await press(pilot, "n", "'db", "tab", "tab", "tab", "tab", "'table", "tab", "'*.sql")
+        await press(pilot, "enter", "enter")
+        header = machine.catalog().find("db").header
+        assert (header.argument_names, header.condition.written) == (("table",), ("*.sql",))

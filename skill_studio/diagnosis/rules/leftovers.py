@@ -71,6 +71,7 @@ _OUR_PROMPTS = (
     "Say what to do first.",
     "Say how to check the result.",
     "Say what to do with it.",
+    "Say what to do with the arguments.",
     "State each rule, and the reason for it.",
     "Show one short example of code that follows it.",
 )
@@ -80,6 +81,7 @@ _OTHER_PROMPTS = (
     "Insert instructions below",
 )
 _LONGEST_SCAFFOLD = 260
+_ROOM_FOR_AN_ARGUMENT = 25
 
 
 @check(FilePart.TEXT, order=60)
@@ -141,7 +143,10 @@ def unfilled_body(subject: Subject) -> Iterator[Finding]:
         Fault(at, end, f'The body still has a template\'s text: "{brief(text[at:end])}".')
         for at, end in sorted(spans)
     ]
-    is_just_made = len(text) - start < _LONGEST_SCAFFOLD + len(subject.skill.name) and all(
+    # A new skill's body has its name, and a line that spells each argument twice.
+    longest = _LONGEST_SCAFFOLD + len(subject.skill.name)
+    longest += sum(_ROOM_FOR_AN_ARGUMENT + 2 * len(each) for each in subject.header.argument_names)
+    is_just_made = len(text) - start < longest and all(
         text[at:end] in _OUR_PROMPTS for at, end in spans
     )
     findings = subject.line_by_line(UNFILLED_TEMPLATE, faults)

@@ -226,6 +226,10 @@ def _lines(
         *twin_line(latest.effect.difference),
         BLANK,
     ]
+    skill = latest.effect.view.skill
+    # First, so that a small screen shows it while the patterns are typed.
+    if standby and skill.state.can_wake:
+        lines += [*standby_lines(standby), BLANK]
     for finding in findings[:_MOST_FINDINGS]:
         place = (f"line {finding.line}  " if finding.line else "", "muted")
         lines.append(line(*finding_title(finding), place, finding.message, hang=2))
@@ -236,15 +240,13 @@ def _lines(
         lines.append(line((f"and {more}", "muted")))
     if findings:
         lines.append(BLANK)
-    skill = latest.effect.view.skill
     if not skill.state.can_wake:
-        lines += listed_as(latest.effect.catalog, skill)
-    elif standby:
-        lines += standby_lines(standby)
+        lines += [*listed_as(latest.effect.catalog, skill), BLANK]
     if losers := latest.effect.losers:
         names = first_few(losers, _MOST_LOSERS)
-        lines.append(line((f"With this text, the description of {names} no longer fits.", "warn")))
-    return [*lines, BLANK, heading("Sent"), *latest.content]
+        loss = f"With this text, the description of {names} no longer fits."
+        lines += [line((loss, "warn")), BLANK]
+    return [*lines, heading("Sent"), *latest.content]
 
 
 def _shift(lines: Sequence[str], body_start: int, content: Sequence[Line]) -> int:

@@ -17,7 +17,7 @@ from skill_studio.services.editing import (
     read_skill,
     skill_of_file,
 )
-from skill_studio.services.new_skill import check_name, new_plan, shown_opened_home
+from skill_studio.services.new_skill import check_name, chosen_template, new_plan, shown_opened_home
 from skill_studio.services.remedies.remedy import OpenEditor
 from skill_studio.services.transfer import tier_homes
 from skill_studio.tui.dialogs.form import Form, Question
@@ -134,16 +134,20 @@ class EditFlows(Flows):
             Question("Description", placeholder="What it does. Use when…"),
             place,
             Question("Template", options=tuple(TEMPLATES), notes=summaries),
+            Question("Arguments", placeholder="Optional names, such as: file goal"),
+            Question("Paths", placeholder="Optional files to wait for, such as: src/**, *.sql"),
         ]
 
         def check(answers: list[str]) -> str:
-            name, _, chosen, _ = answers
+            name, _, chosen, kind, arguments, paths = answers
+            chosen_template(kind, arguments, paths, self.state.world)
             return check_name(self.catalog, name, _tier(chosen), homes[chosen]).accepted()
 
         answers = await Form("New skill", questions, check).ask()
         if not answers:
             return
-        name, description, chosen, template = answers
+        name, description, chosen, kind, arguments, paths = answers
+        template = chosen_template(kind, arguments, paths, self.state.world)
         root = Root(_tier(chosen), homes[chosen])
         make_plan = partial(
             new_plan, self.catalog, name, root.tier, description, template, root.path

@@ -51,7 +51,7 @@ def any_plan(chance, catalog):
     )
     tier, name, path = chance.choice(OWN_TIERS), chance.choice(NAMES), skills[0].path
     makers = (
-        lambda: new_plan(catalog, name, tier, "", chance.choice(list(TEMPLATES))),
+        lambda: new_plan(catalog, name, tier, "", chance.choice(list(TEMPLATES.values()))),
         lambda: switch_plan(catalog, skills, chance.choice(catalog.rules.levels), tier),
         lambda: plugin_plan(catalog, catalog.survey.plugins, chance.random() < 0.5, tier),
         lambda: transfer.move_plan(catalog, skills, tier),

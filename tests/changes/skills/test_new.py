@@ -24,3 +24,28 @@ def test_any_description_reads_back(machine, text):
         {"name": "123", "description": text},
         None,
     )
+
+
+@pytest.mark.parametrize("template", TEMPLATES)
+def test_arguments_and_paths_go_with_any_template(machine, template):
+    flags = ["--arguments", "table，变更", "--paths", "migrations/**, *.{sql,ddl}"]
+    change(machine, "new", "migrate", "--template", template, *flags)
+    header = machine.catalog().find("migrate").header
+    assert machine.states() == {"migrate": "standby"}
+    assert header.condition.written == ("migrations/**", "*.{sql,ddl}")
+    assert "- table: users\n- 变更: add\n" in machine.run("render", "migrate", "users", "add").out
+    assert {each["severity"] for each in machine.run("lint", "--json").json["findings"]} == {"hint"}
+
+
+@pytest.mark.parametrize(
+    ("flag", "value", "said"),
+    [
+        ("--arguments", "1st", 'cannot be named "1st"'),
+        ("--paths", "./src/**", "Write /src/**."),
+        ("--paths", "a/**，b/**", "a full-width comma"),
+    ],
+)
+def test_what_could_not_work_is_refused(machine, flag, value, said):
+    result = machine.run("new", "migrate", flag, value, "--yes")
+    assert said in result.err
+    assert machine.states() == {}
