@@ -2,18 +2,17 @@
 
 import json
 import os
-import stat
 from collections.abc import Collection, Iterator
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from skill_studio.changes import disk
+from skill_studio.changes.journal.forecast import Forecast
 from skill_studio.changes.line_matching import LineDifference, differences
 from skill_studio.changes.plan import (
     Copy,
     Create,
+    Holdings,
     Link,
     Move,
     Operation,
@@ -25,7 +24,6 @@ from skill_studio.changes.plan import (
 from skill_studio.core.secrets.files import is_secret_file, secret_values, showable
 from skill_studio.core.secrets.text import redact_text
 from skill_studio.core.text import plural
-from skill_studio.sources.junctions import is_link, read_link
 from skill_studio.sources.world import World
 
 _CONTEXT = 3
@@ -68,7 +66,7 @@ def diff_text(plan: Plan, world: World) -> str:
 def _lines(operation: Operation, world: World, known: Collection[str]) -> Iterator[DiffLine]:
     path = world.pretty(operation.path)
     match operation:
-        case Write(splices=splices) if splices:
+        case Write(splices=splices, values=values) if splices or values:
             yield from _headers(path, operation.old)
             yield from _private(operation)
         case Write(_, old, new, mode):
@@ -84,32 +82,29 @@ def _lines(operation: Operation, world: World, known: Collection[str]) -> Iterat
                 yield from file_diff(shown_name, None, data, known, is_secret=data in secrets)
         case Copy(source):
             yield DiffLine("header", f"copy {world.pretty(source)} → {path}")
-            yield from _signed_names("added", Path(os.path.realpath(source)))
+            yield from _signed_names("added", Forecast().holdings(Path(os.path.realpath(source))))
         case Move(source) if source.is_relative_to(os.path.realpath(world.state_dir)):
             yield DiffLine("header", f"restore {path} from the trash")
-            yield from _signed_names("added", source)
+            yield from _signed_names("added", Forecast().holdings(source))
         case Move(source):
             yield DiffLine("header", f"move {world.pretty(source)} → {path}")
         case Link(_, target):
             yield DiffLine("header", f"link {path} → {world.pretty(target)}")
-        case Remove(gone) if is_link(gone):
-            target = world.pretty(read_link(gone))
-            yield DiffLine("header", f"remove the link {path}, which points to {target}")
-        case Remove(gone):
-            yield DiffLine("header", f"remove {path} to the trash")
-            yield from _signed_names("removed", gone)
+        case Remove(gone, holdings=holdings):
+            holdings = holdings or Forecast().holdings(gone)
+            if holdings.link:
+                target = world.pretty(holdings.link)
+                yield DiffLine("header", f"remove the link {path}, which points to {target}")
+            else:
+                yield DiffLine("header", f"remove {path} to the trash")
+                yield from _signed_names("removed", holdings)
         case Prune():
             yield DiffLine("header", f"remove the folder {path}, if it is empty")
 
 
-def _signed_names(kind: _Change, top: Path) -> Iterator[DiffLine]:
-    files = (name for name, _, mode in disk.entries(top) if name and not stat.S_ISDIR(mode))
-    try:
-        names = list(islice(files, _FILES_NAMED))
-        more = sum(1 for _ in files)
-    except OSError:
-        return
-    if more:
+def _signed_names(kind: _Change, holdings: Holdings) -> Iterator[DiffLine]:
+    names = list(holdings.names[:_FILES_NAMED])
+    if more := len(holdings.names) - len(names):
         names.append(f"and {plural(more, 'more file')}")
     for name in names:
         yield DiffLine(kind, f"{_SIGNS[kind]} {name}")
@@ -136,7 +131,9 @@ def _private(write: Write) -> Iterator[DiffLine]:
         return
     for at, gone, put in write.splices:
         line = (write.old or b"").count(b"\n", 0, at) + 1
-        yield DiffLine("hunk", f"@@ in line {line} @@")
+        # Of a past change, only the splices may be left.
+        place = f"in line {line}" if write.old else f"at byte {at:,}"
+        yield DiffLine("hunk", f"@@ {place} @@")
         yield from (DiffLine("removed", f"-{_redacted(text)}") for text in gone.splitlines())
         yield from (DiffLine("added", f"+{_redacted(text)}") for text in put.splitlines())
 

@@ -65,10 +65,11 @@ def is_empty(folder: Path) -> bool:
 
 def inventory(top: Path) -> dict[str, str]:
     """What each entry holds. Modes are left out, because not every file system keeps them."""
-    return {name: _content(path, mode) for name, path, mode in entries(top)}
+    return {name: content_key(path, mode) for name, path, mode in entries(top)}
 
 
-def _content(path: Path, mode: int) -> str:
+def content_key(path: Path, mode: int) -> str:
+    """What stands for one entry in an inventory."""
     if stat.S_ISLNK(mode):
         return f"link {os.readlink(path)}"
     if not stat.S_ISREG(mode):
@@ -81,7 +82,11 @@ def fingerprint(path: Path) -> str:
     """A digest of every name, content and link at or below `path`; empty if nothing is there."""
     if not os.path.lexists(path):
         return ""
-    return digest(ascii(inventory(path)).encode())
+    return inventory_digest(inventory(path))
+
+
+def inventory_digest(contents: dict[str, str]) -> str:
+    return digest(ascii(contents).encode())
 
 
 def make_private_folder(folder: Path) -> None:

@@ -32,6 +32,13 @@ class ValueChange(NamedTuple):
     new: object
 
 
+class Holdings(NamedTuple):
+    """The files in a folder, or the target of a link."""
+
+    names: tuple[str, ...] = ()
+    link: str = ""
+
+
 @dataclass(frozen=True, slots=True)
 class Write:
     """Give a file new content, through any links. Missing folders are made."""
@@ -96,6 +103,8 @@ class Remove:
     """For a settings file that a change made, what it was made for."""
     place: Path | None = None
     """Where in the trash it came from, since earlier changes look for it there."""
+    holdings: Holdings | None = None
+    """What to show of it, where the disk has something else now."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -175,6 +184,10 @@ def spliced(data: bytes, splices: Iterable[Splice]) -> bytes:
     for at, old, new in splices:
         result[at : at + len(old)] = new
     return bytes(result)
+
+
+def swapped(values: Sequence[ValueChange]) -> tuple[ValueChange, ...]:
+    return tuple(ValueChange(keys, new, old) for keys, old, new in reversed(values))
 
 
 def inverted(splices: Iterable[Splice]) -> tuple[Splice, ...]:

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
+from functools import partial
 
 from skill_studio.changes.journal.size_limits import TrashSize
 from skill_studio.changes.plan import Plan
@@ -57,8 +58,13 @@ def carry_out(
     extra: Mapping[str, object] | None = None,
     *,
     shows_diff: bool = True,
+    apply: Callable[[], Applied] | None = None,
+    way_back: str = "",
 ) -> int:
-    """Show, confirm and apply a plan, and return the exit code. `extra` joins the JSON's keys."""
+    """Show, confirm and apply a plan, and return the exit code. `extra` joins the JSON's keys.
+
+    Where the plan is only for showing, `apply` makes the change and `way_back` takes it back.
+    """
     options = context.options
     out = context.out
     # The diff looks at the disk, so it is made before the disk changes.
@@ -67,7 +73,8 @@ def carry_out(
         show_plan(context, plan, shows_diff=shows_diff)
     is_due = not plan.is_empty and not options.dry_run
     is_agreed = is_due and confirmed(context, plan)
-    applied = apply_plan(plan, context.world) if is_agreed else Applied()
+    apply = apply or partial(apply_plan, plan, context.world)
+    applied = apply() if is_agreed else Applied()
     notices = list(applied.notices)
     for notice in notices:
         out.warning(notice)
@@ -78,7 +85,7 @@ def carry_out(
     elif is_agreed and context.world.is_demo:
         out.message("Done, in a scratch copy of the demo that is deleted now.")
     elif is_agreed and plan.way_back:
-        out.message(f"Done. To take it back: skill-studio {plan.way_back}")
+        out.message(f"Done. To take it back: skill-studio {way_back or plan.way_back}")
     elif is_agreed:
         out.message("Done.")
     elif plan.is_empty:

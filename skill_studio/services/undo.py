@@ -1,6 +1,5 @@
 """The plans that take back the last change, or the last undo. They are applied like any other."""
 
-import os
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,6 +8,7 @@ from skill_studio.changes.edits.settings import reverting_write
 from skill_studio.changes.journal.entries import Journal, JournalEntry
 from skill_studio.changes.journal.forecast import Forecast
 from skill_studio.changes.journal.outcomes import explained
+from skill_studio.changes.journal.past import written_path
 from skill_studio.changes.journal.steps import Folder, Rewrite, Transfer
 from skill_studio.changes.plan import (
     ConflictError,
@@ -21,6 +21,7 @@ from skill_studio.changes.plan import (
     ValueChange,
     Write,
     inverted,
+    swapped,
 )
 from skill_studio.core.errors import StudioError
 from skill_studio.sources.world import World
@@ -35,8 +36,7 @@ def undo_plan(world: World, *, force: bool = False) -> Plan:
     with explained(world, "The last change cannot be undone"):
         number = _latest(journal, world)
         entry = journal.read(journal.file(number))
-        reversal = _Reversal(world, force, "The last change cannot simply be undone")
-        plan = reversal.plan(f'Undo "{entry.title}"', entry)
+        plan = reversal_plan(world, entry, False, force, Forecast())
     return replace(plan, undoes=number)
 
 
@@ -46,9 +46,17 @@ def redo_plan(world: World, *, force: bool = False) -> Plan:
     with explained(world, "The change cannot be redone"):
         number = _next_redo(journal, world)
         entry = journal.read(journal.undone_file(number))
-        reversal = _Reversal(world, force, f'"{entry.title}" cannot simply be redone')
-        plan = reversal.plan(f'Redo "{entry.title}"', entry)
+        plan = reversal_plan(world, entry, True, force, Forecast())
     return replace(plan, redoes=number)
+
+
+def reversal_plan(
+    world: World, entry: JournalEntry, is_undone: bool, force: bool, forecast: Forecast
+) -> Plan:
+    """What takes back the entry's steps, from the files of `forecast`, which it then joins."""
+    verb, past_verb = ("Redo", "redone") if is_undone else ("Undo", "undone")
+    refusal = f'"{entry.title}" cannot simply be {past_verb}'
+    return _Reversal(world, force, refusal, forecast).plan(f'{verb} "{entry.title}"', entry)
 
 
 def skip_undo_plan(world: World) -> Plan:
@@ -94,25 +102,30 @@ def _latest(journal: Journal, world: World) -> int:
 class _Reversal:
     """Goes back through an entry's steps. A conflict raises, or with `force` is a warning."""
 
-    def __init__(self, world: World, force: bool, refusal: str) -> None:
+    def __init__(self, world: World, force: bool, refusal: str, forecast: Forecast) -> None:
         self._operations: list[Operation] = []
         self._warnings: list[str] = []
         self._world = world
         self._force = force
-        self._forecast = Forecast()
-        self._contents: dict[str, bytes] = {}
+        self._forecast = forecast
         self._touched: set[Path] = set()
         self._journal = Journal(world)
         self._refusal = refusal
 
     def plan(self, title: str, entry: JournalEntry) -> Plan:
+        # An entry has the fingerprints that the whole change left, so these are taken first.
+        fingerprints = {
+            step.path: self._forecast.fingerprint(step.path)
+            for step in entry.steps
+            if isinstance(step, Transfer) and self._journal.is_arrival(step)
+        }
         for step in reversed(entry.steps):
             if isinstance(step, Folder):
                 self._folder(step)
             elif isinstance(step, Rewrite):
                 self._rewrite(step)
-            elif step.is_new or self._journal.is_in_trash(step.source):
-                self._creation(step)
+            elif self._journal.is_arrival(step):
+                self._creation(step, fingerprints[step.path])
             else:
                 self._move(step)
         notes = []
@@ -123,46 +136,45 @@ class _Reversal:
     def _folder(self, step: Folder) -> None:
         if step.is_made:
             self._add(Prune(step.path))
-        elif self._forecast.origin(step.path) is None:
+        elif not self._forecast.exists(step.path):
             self._add(Create(step.path, {}))
 
-    def _creation(self, step: Transfer) -> None:
-        if self._forecast.origin(step.path) is None:
+    def _creation(self, step: Transfer, found: str) -> None:
+        if not self._forecast.exists(step.path):
             return
-        found = disk.fingerprint(step.path)
         if found != step.fingerprint:
             if step.values:
-                self._revert(step.path, disk.current_bytes(step.path) or b"", step.values)
+                self._revert(step.path, self._forecast.read(step.path) or b"", step.values)
                 return
             self._conflict(step.path, "has changed since", "It goes to the trash as it is now.")
         expected = None if step.path in self._touched else found
         place = None if step.is_new else step.source
-        self._add(Remove(step.path, expected, step.values, place))
+        self._add(
+            Remove(step.path, expected, step.values, place, self._forecast.holdings(step.path))
+        )
 
     def _move(self, step: Transfer) -> None:
         """Take back a move. What was edited after it goes back with its edits."""
-        if self._forecast.origin(step.path) is None:
-            if self._forecast.origin(step.source) is None:
+        if not self._forecast.exists(step.path):
+            if not self._forecast.exists(step.source):
                 self._conflict(step.path, "is no longer there", "It cannot be brought back.")
             elif self._journal.is_in_trash(step.path) and step.values:
                 self._set_again(step)
             return
-        if step.values and self._forecast.origin(step.source):
+        if step.values and self._forecast.exists(step.source):
             self._set_again(step)
             return
-        if self._forecast.origin(step.source):
+        if self._forecast.exists(step.source):
             self._conflict(step.source, "is in use again", "What is there now goes to the trash.")
-            self._add(Remove(step.source))
+            self._add(Remove(step.source, holdings=self._forecast.holdings(step.source)))
         self._add(Move(step.path, step.source, step.values))
 
     def _set_again(self, step: Transfer) -> None:
         """Write our values into a settings file that the agent has made anew, and keep its own."""
-        self._revert(step.source, disk.current_bytes(step.source) or b"", _swapped(step.values))
+        self._revert(step.source, self._forecast.read(step.source) or b"", swapped(step.values))
 
     def _rewrite(self, step: Rewrite) -> None:
-        origin = self._forecast.origin(step.path)
-        key = os.path.realpath(origin or step.path)
-        current = self._contents.get(key, disk.current_bytes(origin) if origin else None)
+        current = self._forecast.read(step.path)
         found = None if current is None else disk.digest(current)
         if found == step.before and step.old_mode is None:
             return
@@ -177,9 +189,9 @@ class _Reversal:
             return
         if found != step.after:
             self._conflict(step.path, "has changed since", "What it holds now goes to the trash.")
-        values = _swapped(step.values)
-        self._contents[key] = old
-        self._add(Write(step.path, current, old, step.old_mode, inverted(step.splices), values))
+        values = swapped(step.values)
+        path = written_path(step.path, self._forecast)
+        self._add(Write(path, current, old, step.old_mode, inverted(step.splices), values))
 
     def _revert(self, path: Path, current: bytes, values: tuple[ValueChange, ...]) -> None:
         outcome = "Only the settings of this change are touched, and the rest stays."
@@ -199,10 +211,11 @@ class _Reversal:
         if isinstance(operation, Move):
             self._forecast.move(operation.source, operation.path)
         elif isinstance(operation, Remove):
-            self._forecast.move(operation.path, None)
+            is_free = operation.place and not self._forecast.exists(operation.place)
+            self._forecast.move(operation.path, operation.place if is_free else None)
         elif isinstance(operation, Prune):
             self._forecast.prune(operation.path)
-
-
-def _swapped(values: tuple[ValueChange, ...]) -> tuple[ValueChange, ...]:
-    return tuple(ValueChange(keys, new, old) for keys, old, new in reversed(values))
+        elif isinstance(operation, Write):
+            self._forecast.write(operation.path, operation.new)
+        else:
+            self._forecast.make_folder(operation.path)

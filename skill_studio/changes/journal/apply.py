@@ -175,11 +175,11 @@ def _commit(entry: JournalEntry, journal: Journal) -> None:
         undone.unlink(missing_ok=True)
     else:
         record = replace(entry, steps=_as_left(entry.steps), is_undo=False, is_redo=False)
+        if entry.is_undo or entry.is_redo:
+            first = journal.read(made if entry.is_undo else undone)
+            record = replace(record, title=first.title, folder=first.folder)
         if entry.is_undo:
-            record = replace(record, title=journal.read(made).title)
             journal.undone.mkdir(disk.PRIVATE_FOLDER, exist_ok=True)
-        elif entry.is_redo:
-            record = replace(record, title=journal.read(undone).title)
         journal.write(undone if entry.is_undo else made, record)
     if entry.is_undo:
         patiently(os.unlink, made)

@@ -78,9 +78,13 @@ class Journal:
         """The numbers of the changes that can be undone, oldest first."""
         return _numbers_in(self.folder)
 
-    def next_redo(self) -> int | None:
+    def redo_numbers(self) -> list[int]:
+        """The numbers of the changes that can be redone, oldest first."""
         latest = max(self.numbers(), default=0)
-        return next((number for number in _numbers_in(self.undone) if number > latest), None)
+        return [number for number in _numbers_in(self.undone) if number > latest]
+
+    def next_redo(self) -> int | None:
+        return min(self.redo_numbers(), default=None)
 
     def files(self) -> list[Path]:
         """The files of the changes made and undone."""
@@ -92,6 +96,10 @@ class Journal:
     def is_in_trash(self, path: Path) -> bool:
         """Whether it is an item's place."""
         return path.parent.parent.parent == self.trash
+
+    def is_arrival(self, step: Transfer) -> bool:
+        """Whether the step brings something new, or something from the trash."""
+        return step.is_new or self.is_in_trash(step.source)
 
     def undone_file(self, number: int) -> Path:
         return self.undone / f"{number:06}.json"
@@ -108,13 +116,13 @@ class Journal:
             return JournalEntry(
                 record["number"],
                 record["token"],
-                record["title"],
+                str(record["title"]),
                 Path(record["folder"]),
                 steps,
                 record["undo"],
                 record.get("redo", False),
             )
-        except (ValueError, LookupError, TypeError, AttributeError):
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
             raise StudioError(f"The journal's file {path} is damaged.") from None
 
     def write(self, path: Path, entry: JournalEntry) -> None:

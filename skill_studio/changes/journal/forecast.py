@@ -1,69 +1,170 @@
-"""What a path will hold once the moves planned so far are made."""
+"""What the disk will hold once the steps planned so far are made. Nothing on it is touched."""
 
 import os
-from collections import defaultdict
+import stat
+from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
 
-from skill_studio.changes.disk import folded
-from skill_studio.sources.junctions import is_link
+from skill_studio.changes import disk
+from skill_studio.changes.plan import Holdings
+from skill_studio.sources.junctions import own_mode, read_link
+
+_MOST_LINKS = 40
 
 
-class _Event(NamedTuple):
-    time: int
-    place: Path
-    source: Path | None
-    """Where the thing that arrives comes from; `None` when something leaves."""
+class _Node:
+    """A file, link or folder. With no `origin` on disk it is only planned."""
+
+    def __init__(self, origin: Path | None, mode: int = stat.S_IFDIR) -> None:
+        self.origin = origin
+        self.mode = mode
+        self.data: bytes | None = None
+        """What is planned to be written to it."""
+        self.children: dict[str, _Node | None] = {}
+        """Those that were looked at, have come, or have left."""
+        self._spellings: dict[str, str] = {}
+
+    @property
+    def link(self) -> Path | None:
+        if self.origin is None or not stat.S_ISLNK(self.mode):
+            return None
+        if os.path.islink(self.origin):
+            return Path(read_link(self.origin))
+        # A junction may name a volume, which only the system can turn into a path.
+        return Path(os.path.realpath(self.origin))
+
+    def key(self, name: str) -> str:
+        """The name, or the spelling already met if this disk takes both for one."""
+        if name in self.children or self.origin is None:
+            return name
+        path = self.origin / name
+        if not os.path.lexists(path):
+            return name
+        twin = self._spellings.setdefault(disk.folded(Path(name)), name)
+        if twin != name and os.path.samestat(os.lstat(self.origin / twin), os.lstat(path)):
+            return twin
+        self.children[name] = _Node(path, own_mode(path))
+        return name
+
+    def child(self, name: str) -> "_Node | None":
+        return self.children.get(self.key(name))
+
+    def listing(self) -> list[tuple[str, "_Node"]]:
+        if not stat.S_ISDIR(self.mode):
+            return []
+        on_disk = os.listdir(self.origin) if self.origin else []
+        names = {self.key(name): name for name in on_disk}
+        return [(names.get(key, key), node) for key, node in self.children.items() if node]
 
 
 class Forecast:
     def __init__(self) -> None:
-        self._events: dict[Path, list[_Event]] = defaultdict(list)
-        self._clock = 0
-        self._left: dict[str, Path] = {}
-        self._arrivals: dict[Path, list[Path]] = defaultdict(list)
+        self._drives: dict[str, _Node] = {}
 
     def move(self, source: Path, target: Path | None) -> None:
-        self._clock += 1
-        self._events[source].append(_Event(self._clock, source, None))
-        self._left[folded(source)] = source
-        if target:
-            self._events[target].append(_Event(self._clock, target, source))
-            for folder in target.parents:
-                self._arrivals[folder].append(target)
+        folder = self._find(source.parent)[1]
+        if folder and (node := folder.child(source.name)):
+            folder.children[folder.key(source.name)] = None
+            if target:
+                self._made(target.parent).children[target.name] = node
+
+    def make_folder(self, path: Path) -> None:
+        self._made(path)
 
     def prune(self, path: Path) -> None:
         """Note that the folder goes, if nothing will be left in it."""
-        now = self.origin(path)
-        if now is None or is_link(now) or not os.path.isdir(now):
-            return
-        held = [path / name for name in os.listdir(now)]
-        if not any(map(self.origin, held + self._arrivals[path])):
+        node = self._node(path)
+        if node and stat.S_ISDIR(node.mode) and not node.listing():
             self.move(path, None)
 
+    def write(self, path: Path, data: bytes) -> None:
+        real, node = self._find(path)
+        if node is None:
+            node = self._made(real.parent).children[real.name] = _Node(None, stat.S_IFREG)
+        node.data = data
+
+    def exists(self, path: Path) -> bool:
+        return self._node(path) is not None
+
     def origin(self, path: Path) -> Path | None:
-        """Where the thing that will be at `path` is now; `None` when nothing will be there."""
-        before = self._clock + 1
-        while event := self._last_event(path, before):
-            if event.source is None:
-                return None
-            before = event.time
-            path = event.source / path.relative_to(event.place)
-        if not os.path.lexists(path) or self._has_left_in_another_case(path):
-            return None
-        return path
+        """Where the thing that will be at `path` is now; `None` when it is nowhere yet."""
+        node = self._node(path)
+        return node.origin if node else None
 
-    def _last_event(self, path: Path, before: int) -> _Event | None:
-        """The last move before that time, at the path or at a folder above it."""
-        events = []
-        for place in (path, *path.parents):
-            events += [event for event in self._events.get(place, ()) if event.time < before]
-        return max(events, key=lambda event: event.time, default=None)
+    def real(self, path: Path) -> Path:
+        """The path with its links followed."""
+        return self._find(path)[0]
 
-    def _has_left_in_another_case(self, path: Path) -> bool:
-        twin = self._left.get(folded(path), path)
-        return (
-            str(twin) != str(path)
-            and os.path.lexists(twin)
-            and os.path.samestat(os.lstat(twin), os.lstat(path))
-        )
+    def read(self, path: Path) -> bytes | None:
+        """What the file will hold, through links; `None` when there will be none."""
+        node = self._find(path)[1]
+        if node and node.data is None and node.origin:
+            return disk.current_bytes(node.origin)
+        return node.data if node else None
+
+    def entries(self, top: Path) -> dict[str, int]:
+        """The mode of `top` and of all below it, by the names that `disk.entries` gives."""
+        return {name: node.mode for name, node in self._walk(top)}
+
+    def holdings(self, path: Path) -> Holdings:
+        """What to show of it. Of a folder that cannot be read, that is nothing."""
+        try:
+            node = self._node(path)
+            if node and node.link:
+                return Holdings(link=str(node.link))
+            entries = self.entries(path).items()
+        except OSError:
+            return Holdings()
+        return Holdings(tuple(name for name, mode in entries if name and not stat.S_ISDIR(mode)))
+
+    def fingerprint(self, path: Path) -> str:
+        """What `disk.fingerprint` will give."""
+        inventory = {}
+        for name, node in self._walk(path):
+            if node.data is not None:
+                inventory[name] = disk.digest(node.data)
+            else:
+                inventory[name] = disk.content_key(node.origin or path, node.mode)
+        return disk.inventory_digest(inventory) if inventory else ""
+
+    def _walk(self, top: Path) -> Iterator[tuple[str, _Node]]:
+        first = self._node(top)
+        pending = [("", first)] if first else []
+        while pending:
+            name, node = pending.pop()
+            yield name, node
+            prefix = f"{name}/" if name else ""
+            children = sorted(node.listing(), key=lambda child: child[0], reverse=True)
+            pending += [(prefix + child_name, child) for child_name, child in children]
+
+    def _node(self, path: Path) -> _Node | None:
+        """What is at the path itself, which may be a link."""
+        folder = self._find(path.parent)[1]
+        return folder.child(path.name) if folder and path.name else folder
+
+    def _made(self, path: Path) -> _Node:
+        real, node = self._find(path)
+        if node is None:
+            node = self._made(real.parent).children[real.name] = _Node(None)
+        return node
+
+    def _find(self, path: Path) -> tuple[Path, _Node | None]:
+        """Where the path leads through every link, and what is there."""
+        pending = list(reversed(path.absolute().parts))
+        trail: list[tuple[str, _Node | None]] = []
+        links = 0
+        while pending:
+            name = pending.pop()
+            if name.endswith(os.sep):
+                trail = [(name, self._drives.setdefault(name.upper(), _Node(Path(name))))]
+            elif name == "..":
+                trail = trail[:-1] or trail
+            else:
+                folder = trail[-1][1]
+                node = folder.child(name) if folder else None
+                if node and links < _MOST_LINKS and (target := node.link):
+                    links += 1
+                    pending += reversed(target.parts)
+                else:
+                    trail.append((name, node))
+        return Path(*(name for name, _ in trail)), trail[-1][1]

@@ -80,8 +80,8 @@ class Staging:
         match operation:
             case Write():
                 # A link that leads nowhere yet gets its target.
-                if self._forecast.origin(path) == path:
-                    path = Path(os.path.realpath(path))
+                if self._forecast.origin(path):
+                    path = self._forecast.real(path)
                 disk.write_new(staged, operation.new, operation.mode)
             case Copy(source):
                 disk.copy_tree(Path(os.path.realpath(self._present(source))), staged, writable=True)

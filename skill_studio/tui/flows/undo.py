@@ -1,17 +1,27 @@
-"""Undo, redo and the trash."""
+"""Undo, redo, the list of changes and the trash."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from skill_studio.changes.plan import ConflictError, Plan
 from skill_studio.core.errors import StudioError
+from skill_studio.core.text import plural
+from skill_studio.present.change_list import rewind_lines
+from skill_studio.present.lines import BLANK, line
+from skill_studio.present.plans import plan_lines
 from skill_studio.present.trash import trash_summary
 from skill_studio.services.applying import recover
+from skill_studio.services.change_list import NO_CHANGE, ListedChange, changes_up_to, listed_changes
+from skill_studio.services.rewind import Rewind, RewindConflictError, apply_rewind, plan_rewind
 from skill_studio.services.trash import EMPTY, contents, empty_plan, restore_plan
 from skill_studio.services.undo import redo_plan, skip_redo_plan, skip_undo_plan, undo_plan
+from skill_studio.tui.dialogs.changes import ChangesDialog
+from skill_studio.tui.dialogs.dialog import TextDialog
 from skill_studio.tui.dialogs.menu import Choice, Menu
-from skill_studio.tui.flows.flow import Flows
+from skill_studio.tui.flows.flow import Flows, show_notices
 from skill_studio.tui.jobs import in_job
+
+_PURPOSE = "Each change that you make is listed here with its diff, and you can go back to it."
 
 
 class UndoFlows(Flows):
@@ -25,9 +35,7 @@ class UndoFlows(Flows):
         self, verb: str, make_plan: Callable[..., Plan], make_skip: Callable[..., Plan]
     ) -> None:
         world = self.state.world
-        if message := await in_job(recover, world):
-            self.state.reload()
-            self.app.notify(message, severity="warning")
+        if await self._recovered():
             return
         try:
             await self.carry_out(partial(make_plan, world))
@@ -40,6 +48,63 @@ class UndoFlows(Flows):
             menu = Menu("Changed since", choices, about=[str(conflict)])
             if chosen := await menu.ask():
                 await self.carry_out(chosen)
+
+    async def _recovered(self) -> bool:
+        """Whether an interrupted change was taken back, which is all that the key then does."""
+        message = await in_job(recover, self.state.world)
+        if message:
+            self.state.reload()
+            self.app.notify(message, severity="warning")
+        return bool(message)
+
+    async def do_changes(self) -> None:
+        world = self.state.world
+        changes = await in_job(listed_changes, world)
+        if not changes:
+            await TextDialog("Your changes", [line(NO_CHANGE), line((_PURPOSE, "muted"))]).ask()
+            return
+        dialog = ChangesDialog(world, changes)
+        # To say no to a plan leads back to the list.
+        while (chosen := await dialog.ask()) and not await self._recovered():
+            rewind = await self._rewind_through(changes_up_to(changes, chosen))
+            if rewind and await self._carry_out_rewind(rewind):
+                return
+            dialog = ChangesDialog(world, changes, chosen)
+
+    async def _rewind_through(self, changes: Sequence[ListedChange]) -> Rewind | None:
+        make = partial(plan_rewind, self.state.world)
+        try:
+            return await in_job(make, changes)
+        except RewindConflictError as conflict:
+            verb = "Redo" if changes[0].is_undone else "Undo"
+            forced = partial(make, changes, force=True)
+            choices = [Choice(forced, f"{verb} anyway", "see first what that does to the files")]
+            if conflict.clear:
+                note = f"{verb.lower()} only {plural(len(conflict.clear), 'change')}"
+                choices.append(Choice(partial(make, conflict.clear), "Stop short of it", note))
+            chosen = await Menu("Changed since", choices, about=[str(conflict)]).ask()
+            return await in_job(chosen) if chosen else None
+
+    async def _carry_out_rewind(self, rewind: Rewind) -> bool:
+        """Whether the user agreed to it."""
+        world = self.state.world
+        plan = rewind.plan
+        lead = rewind_lines(rewind, world)
+        lines = [*lead, *([BLANK] if lead else []), *await in_job(plan_lines, plan, world)]
+        if not await TextDialog(plan.title, lines, agree="apply").ask():
+            return False
+        try:
+            applied = await in_job(apply_rewind, rewind, world)
+        except StudioError as error:
+            # How far it got is too much, and too important, for a notice that fades.
+            self.state.reload()
+            await TextDialog(plan.title, [line(str(text)) for text in error.args]).ask()
+            return True
+        self.state.reload()
+        self.state.marked_ids.clear()
+        show_notices(self.state, applied)
+        self.app.notify(f"{plan.title}: done.", timeout=3)
+        return True
 
     async def do_trash(self) -> None:
         world = self.state.world
