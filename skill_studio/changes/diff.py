@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -46,7 +46,20 @@ def without_records(plan: Plan, world: World) -> Plan:
 
 def diff_lines(plan: Plan, world: World) -> list[DiffLine]:
     known = secret_values(_secret_contents(plan))
-    return [line for operation in plan.operations for line in _lines(operation, world, known)]
+    operations = _joined_moves(plan.operations)
+    return [line for operation in operations for line in _lines(operation, world, known)]
+
+
+def _joined_moves(operations: Iterable[Operation]) -> list[Operation]:
+    """The operations, with one move for two in a row, as when a name changes only its case."""
+    joined: list[Operation] = []
+    for each in operations:
+        last = joined[-1] if joined else None
+        if isinstance(each, Move) and isinstance(last, Move) and last.path == each.source:
+            joined[-1] = Move(last.source, each.path)
+        else:
+            joined.append(each)
+    return joined
 
 
 def _secret_contents(plan: Plan) -> Iterator[bytes]:

@@ -49,7 +49,7 @@ def past_plan(
             past.take_back(step)
     # The steps of an undone change are those of its undo, so their reverse is the change.
     operations = past.taken_back(entry, is_undone)
-    return Plan(entry.title, tuple(_joined_moves(operations)), warnings=tuple(past.warnings))
+    return Plan(entry.title, tuple(operations), warnings=tuple(past.warnings))
 
 
 def written_path(path: Path, forecast: Forecast) -> Path:
@@ -166,15 +166,3 @@ class _Past:
     def _warn(self, path: Path, text: str) -> None:
         if not path.is_relative_to(self._world.state_dir):
             self.warnings[f"{self._world.pretty(path)} {text}"] = None
-
-
-def _joined_moves(operations: Iterable[Operation]) -> list[Operation]:
-    """The operations, with one move for the two by which a name changes only its case."""
-    joined: list[Operation] = []
-    for each in operations:
-        last = joined[-1] if joined else None
-        if isinstance(each, Move) and isinstance(last, Move) and last.path == each.source:
-            joined[-1] = Move(last.source, each.path)
-        else:
-            joined.append(each)
-    return joined

@@ -10,33 +10,27 @@ from textual.containers import Container
 from textual.widget import Widget
 
 from skill_studio.present.change_list import change_place, change_time, reach_text
-from skill_studio.present.lines import BLANK, Line, Run, line
+from skill_studio.present.lines import BLANK, Line, Run, heading, line
 from skill_studio.present.plans import plan_lines
 from skill_studio.services.change_list import ListedChange, changes_up_to, shown_plan
 from skill_studio.sources.world import World
 from skill_studio.tui.dialogs.dialog import Dialog
 from skill_studio.tui.jobs import Job
-from skill_studio.tui.paint.layout import fitted_name, width_of
+from skill_studio.tui.paint.layout import fitted_name, ruled, width_of
 from skill_studio.tui.widgets.page import Page
 from skill_studio.tui.widgets.row_list import RowList
 
 _WIDE_COLUMNS = 120
-_FRAME_ROWS = 6
+_WIDEST = 170
+_OTHER_ROWS = 7
 _Diff = tuple[list[Line], ListedChange]
 
 
 class ChangesDialog(Dialog[ListedChange]):
     DEFAULT_CSS = """
-    ChangesDialog #changes-and-diff { height: 1fr; }
-    ChangesDialog #diff { border-top: solid $border-blurred; margin-right: 1; }
     ChangesDialog.beside #changes-and-diff { layout: horizontal; }
-    ChangesDialog.beside RowList { width: 2fr; }
-    ChangesDialog.beside #diff {
-        width: 3fr;
-        border-top: none;
-        border-left: solid $border-blurred;
-        padding-left: 1;
-    }
+    ChangesDialog.beside RowList { width: 3fr; }
+    ChangesDialog.beside #diff { width: 4fr; margin-left: 2; }
     """
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "go_back", priority=True),
@@ -63,15 +57,17 @@ class ChangesDialog(Dialog[ListedChange]):
         yield Container(self.changes, self.diff, id="changes-and-diff")
 
     def on_mount(self) -> None:
-        # The app's style sheet sizes every dialog's frame, and outranks DEFAULT_CSS.
-        self.query_one(".frame").set_styles("width: 170; height: 100%; max-height: 50;")
+        # The app's style sheet gives every dialog a width, and outranks DEFAULT_CSS.
+        self.query_one(".frame").styles.width = _WIDEST
         self._show_diff()
 
     def on_resize(self) -> None:
         is_wide = self.size.width >= _WIDE_COLUMNS
         self.set_class(is_wide, "beside")
-        rows = min(len(self.changes.rows), max((self.size.height - _FRAME_ROWS) // 3, 1))
-        self.changes.styles.height = "1fr" if is_wide else rows
+        room = max(self.size.height - _OTHER_ROWS, 2)
+        self.query_one("#changes-and-diff").styles.height = room
+        rows = min(len(self.changes.rows), max(room * 2 // 5, 1))
+        self.changes.styles.height = room if is_wide else rows
 
     def _row(self, change: ListedChange, width: int) -> Line:
         state: Run = (" undone" if change.is_undone else "", "warn")
@@ -87,16 +83,15 @@ class ChangesDialog(Dialog[ListedChange]):
     @on(RowList.Moved)
     def _show_diff(self) -> None:
         if change := self.changes.current:
-            self.diff.show(self._heading(change), change.number)
+            self.diff.show(partial(self._page, change, []), change.number)
             self._making.run(partial(self._diff, change))
 
-    def _heading(self, change: ListedChange) -> list[Line]:
+    def _page(self, change: ListedChange, diff: list[Line], width: int) -> list[Line]:
         reach = reach_text(changes_up_to(self.changes.rows, change))
-        return [
-            line((change.title, "title"), (change_place(change, self._world), "muted")),
-            line(("enter", "key"), (f" {reach}, once you have seen the plan", "muted")),
-            BLANK,
-        ]
+        lines = [ruled(heading(change.title), width)]
+        if folder := change.other_folder(self._world):
+            lines.append(line((f"Made in {self._world.pretty(folder)}.", "muted")))
+        return [*lines, line((f"Enter {reach}, and asks first.", "muted")), BLANK, *diff]
 
     def _diff(self, change: ListedChange) -> _Diff:
         return plan_lines(shown_plan(self._world, self.changes.rows, change), self._world), change
@@ -105,7 +100,7 @@ class ChangesDialog(Dialog[ListedChange]):
         lines, change = diff
         if change is self.changes.current:
             lines = lines or [line(("It changed none of your files.", "muted"))]
-            self.diff.show([*self._heading(change), *lines], change.number)
+            self.diff.show(partial(self._page, change, lines), change.number)
 
     def action_page(self, pages: int) -> None:
         self.diff.action_page(pages)

@@ -1,13 +1,14 @@
 """Undo, redo, the list of changes and the trash."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 
 from skill_studio.changes.plan import ConflictError, Plan
 from skill_studio.core.errors import StudioError
 from skill_studio.core.text import plural
 from skill_studio.present.change_list import rewind_lines
-from skill_studio.present.lines import BLANK, line
+from skill_studio.present.lines import BLANK, line, warning_lines
 from skill_studio.present.plans import plan_lines
 from skill_studio.present.trash import trash_summary
 from skill_studio.services.applying import recover
@@ -89,8 +90,10 @@ class UndoFlows(Flows):
         """Whether the user agreed to it."""
         world = self.state.world
         plan = rewind.plan
-        lead = rewind_lines(rewind, world)
-        lines = [*lead, *([BLANK] if lead else []), *await in_job(plan_lines, plan, world)]
+        # A long list of changes must not push the warnings out of sight.
+        lines = [*warning_lines(plan.warnings), *rewind_lines(rewind, world)]
+        diff = await in_job(plan_lines, replace(plan, warnings=()), world)
+        lines += [BLANK, *diff] if lines else diff
         if not await TextDialog(plan.title, lines, agree="apply").ask():
             return False
         try:
