@@ -12,6 +12,7 @@ from skill_studio.changes.plan import (
     Link,
     Operation,
     Plan,
+    Prune,
     Remove,
     Splice,
     Write,
@@ -126,6 +127,9 @@ class _Chosen:
         for link in self.links:
             operations += _linked(catalog, link)
         operations += relocation(catalog, self.moves)
+        # A category folder that is left empty would be the next problem.
+        for source, target in self.moves.items():
+            operations += (Prune(each) for each in source.parents if target.parent in each.parents)
         return tuple(operations)
 
     def _collides(self, step: FixStep) -> bool:

@@ -8,6 +8,7 @@ from skill_studio.core.cause import Cause
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Kind, Skill, Tier
 from skill_studio.engine.catalog import Catalog
+from skill_studio.engine.per_catalog import per_catalog
 from skill_studio.sources.authored import top_of
 from skill_studio.sources.junctions import is_link
 from skill_studio.sources.reader import located, real
@@ -65,8 +66,17 @@ def _is_opened_plugins(catalog: Catalog, skill: Skill) -> bool:
 
 
 def _lies_in(catalog: Catalog, skill: Skill, tier: Tier) -> bool:
-    roots = (root.path for root in catalog.survey.roots if root.tier is tier and root.path)
-    return any(skill.real_path.startswith(real(root) + os.sep) for root in roots)
+    return skill.real_path.startswith(_real_roots(catalog)[tier])
+
+
+@per_catalog
+def _real_roots(catalog: Catalog) -> dict[Tier, tuple[str, ...]]:
+    """How the real paths start that lie in each tier that is not the user's."""
+    roots = catalog.survey.roots
+    return {
+        tier: tuple(real(root.path) + os.sep for root in roots if root.tier is tier and root.path)
+        for tier in (Tier.MANAGED, Tier.PLUGIN)
+    }
 
 
 def require_movable(catalog: Catalog, skills: Sequence[Skill]) -> None:

@@ -47,6 +47,8 @@ class Finding(NamedTuple):
     """A shell command that does what the advice says, if there is one."""
     absent_file: str = ""
     """The whole path of a file that the skill's own folder lacks, and that could be created."""
+    key: str = ""
+    """What the advice is about, for code: a field, a pattern, a rule, a script or a name."""
 
     @property
     def code(self) -> str:

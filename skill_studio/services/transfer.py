@@ -5,8 +5,10 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
+from skill_studio.changes.disk import current_bytes
+from skill_studio.changes.edits.frontmatter import with_name
 from skill_studio.changes.locking.bookkeeping import leaving_warnings
-from skill_studio.changes.plan import Copy, Create, Link, Operation, Plan, Remove
+from skill_studio.changes.plan import Copy, Create, Link, Operation, Plan, Remove, Write
 from skill_studio.changes.skills.moves import (
     as_moved,
     leads_to,
@@ -107,14 +109,41 @@ def copy_plan(catalog: Catalog, skills: Sequence[Skill], tier: Tier) -> Plan:
             )
         else:
             operations += _copied(catalog, _on_disk(skill), path)
-        if skill.root.plugin_id and "_PLUGIN_" in catalog.document(skill).text:
-            warnings.append(
-                f"{skill.name} uses a plugin's variables, "
-                "which are not filled in outside the plugin."
-            )
+        warnings += _unfilled(catalog, skill)
         warnings += clashes(catalog, _own_name(skill), tier)
     title = f"Copy {listed(skills)} to {tier}"
     return Plan(title, tuple(operations), tuple(notes), tuple(warnings))
+
+
+def copy_as_plan(catalog: Catalog, skill: Skill, tier: Tier, name: str) -> tuple[Plan, Path]:
+    """The plan that copies a skill's files under a name of its own, and the copy's file."""
+    item = _on_disk(skill)
+    path = _destination(catalog, skill, home_of(catalog, tier))
+    if path.name == SKILL_FILE:
+        path = file = path.parent.with_name(name) / SKILL_FILE
+    elif os.path.isfile(item):
+        path = file = path.with_stem(name)
+    else:
+        path = path.with_name(name)
+        file = path / SKILL_FILE
+    if os.path.lexists(path):
+        raise StudioError(f"{catalog.world.pretty(path)} already exists.")
+    operations = list(_copied(catalog, item, path))
+    old_name = skill.header.name.strip()
+    if skill.path and old_name not in ("", name) and (data := current_bytes(skill.path)):
+        if (new := with_name(data, old_name, name, catalog.rules.parser)) is None:
+            raise StudioError(f"The name field of {skill.name} can only be changed by hand.")
+        operations.append(Write(file, data, new))
+    title = f"Copy {skill.name} to {tier}, as {name}"
+    return Plan(title, tuple(operations), warnings=_unfilled(catalog, skill)), file
+
+
+def _unfilled(catalog: Catalog, skill: Skill) -> tuple[str, ...]:
+    if skill.root.plugin_id and "_PLUGIN_" in catalog.document(skill).text:
+        return (
+            f"{skill.name} uses a plugin's variables, which are not filled in outside the plugin.",
+        )
+    return ()
 
 
 def link_plan(catalog: Catalog, skills: Sequence[Skill], tier: Tier) -> Plan:

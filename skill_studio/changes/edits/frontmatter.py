@@ -1,5 +1,6 @@
 """Changing the fields of a skill file, with the rest left as it is."""
 
+import json
 import re
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -9,6 +10,7 @@ from skill_studio.core.yaml_text import yaml_text
 
 _NAME_KEY = re.compile(rb"""(?:^|[{,])[ \t]*(["']?)name\1[ \t]*:""", re.MULTILINE)
 _KEYS_TRIED = 20
+_ITEM = re.compile(r" *- +")
 
 
 def with_name(data: bytes, old: str, name: str, parser: Parser) -> bytes | None:
@@ -41,6 +43,46 @@ def _values(data: bytes, parser: Parser) -> dict[str, object]:
     if isinstance(name, str):
         values["name"] = name.strip()
     return values
+
+
+def with_field(
+    data: bytes, key: str, value: str | list[str] | None, parser: Parser
+) -> bytes | None:
+    """The file with one field set, or with `None` taken out, as reading it back confirms."""
+    before = parser.read(data).header.frontmatter
+    if not before.values or before.error:
+        return None
+    text = data.decode("utf-8", "surrogateescape")
+    lines = text.split("\n")
+    ending = "\r" if lines[0].endswith("\r") else ""
+    start = end = text.count("\n", 0, before.end)
+    if place := before.places.get(key):
+        start = place.line - 1
+        end = min(
+            [end, *(each.line - 1 for each in before.places.values() if each.line > place.line)]
+        )
+        while end - 1 > start and lines[end - 1].strip()[:1] in ("", "#"):
+            end -= 1
+    old = [line.removesuffix("\r") for line in lines[start:end]]
+    new = [] if value is None else _field_lines(key, value, before.values.get(key), old)
+    lines[start:end] = [line + ending for line in new]
+    changed = "\n".join(lines).encode("utf-8", "surrogateescape")
+    wanted = {name: each for name, each in before.values.items() if name != key}
+    if value is not None:
+        wanted[key] = value
+    after = parser.read(changed).header.frontmatter
+    return changed if after.values == wanted and not after.error else None
+
+
+def _field_lines(key: str, value: str | list[str], old_value: object, old: list[str]) -> list[str]:
+    """A field's lines. A list with an item on each line keeps those that it can."""
+    if isinstance(value, str):
+        return [f"{key}: {yaml_text(value)}"]
+    if not (isinstance(old_value, list) and (dash := _ITEM.match(old[-1]))):
+        return [f"{key}: [{', '.join(json.dumps(item, ensure_ascii=False) for item in value)}]"]
+    if value[: len(old_value)] == old_value:
+        return [*old, *(dash[0] + yaml_text(item) for item in value[len(old_value) :])]
+    return [old[0], *(dash[0] + yaml_text(item) for item in value)]
 
 
 class SplitFile(NamedTuple):

@@ -71,6 +71,11 @@ def sparing_other_agents(
         yield found
 
 
+def is_shared(catalog: Catalog, skill: Skill) -> bool:
+    """Whether another agent reads the skill's file too."""
+    return any(True for _ in _readership(catalog).sharers(skill))
+
+
 def as_for_its_agent(catalog: Catalog, skill: Skill, found: Finding) -> Finding:
     """The finding, as a hint if it holds only for us and the skill is in another agent's folder."""
     if not found.is_problem or found.cause in _FOR_ANY_AGENT or skill.root.path is None:

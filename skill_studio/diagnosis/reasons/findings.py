@@ -49,7 +49,8 @@ class Reasons:
         """The faults that belong to no one skill."""
         for reason in self.catalog.survey.problems:
             found = finding_of(reason.cause, reason.text, path=reason.path)
-            yield self._placed(found._replace(advice=reason.advice or found.advice), reason)
+            found = found._replace(advice=reason.advice or found.advice, key=reason.key)
+            yield self._placed(found, reason)
 
     def of(self, skill: Skill) -> Iterator[Finding]:
         if skill.state is State.NOT_LOADED and (twin := self._loaded.get(skill.real_path)):

@@ -46,6 +46,7 @@ def link_tier(skill: Skill) -> Tier:
 
 def _plain_finding(skill: Skill, reason: Reason) -> Finding:
     found = finding_of(reason.cause, reason.text, skill.id, reason.path or skill.path)
+    found = found._replace(key=reason.key)
     if reason.advice:
         return _advised(found, reason.advice)
     if reason.cause is Cause.USER_ONLY and skill.tier is Tier.BUNDLED and reason.path is None:

@@ -34,22 +34,29 @@ class Spelling(NamedTuple):
 
     def of(self, file: str, carrier: Carrier, start: str = "") -> str:
         """The sentence that says how to name a file, for a link from the folder `start`."""
+        if path := self.path_to(file, carrier, start):
+            return f"Write {path}."
+        if carrier is Carrier.HOOK or not self.places.folder:
+            return "Correct the path."
+        inside = posixpath.relpath(file, self.places.folder)
+        return f"Say in the text that {inside} is in the skill's folder."
+
+    def path_to(self, file: str, carrier: Carrier, start: str = "") -> str:
+        """The path to write for a file; empty if none would lead there from every project."""
         folder, plugin = self.places.folder, self.places.plugin
         if carrier is Carrier.LINK and (start or folder):
-            return f"Write {posixpath.relpath(file, start or folder)}."
+            return posixpath.relpath(file, start or folder)
         is_own = folder and f"{file}/".startswith(f"{folder}/")
         if carrier is Carrier.HOOK or (plugin and not is_own and self.has_variables):
             variable, base = _NAMES.plugin_root, plugin or folder
         elif self.has_variables:
             variable, base = _NAMES.skill_dir, folder
         else:
-            variable, base = "", folder
+            return ""
         if not base:
-            return "Correct the path."
+            return ""
         inside = posixpath.relpath(file, base)
-        if not variable:
-            return f"Say in the text that {inside} is in the skill's folder."
-        return f"Write ${{{variable}}}{'' if inside == '.' else '/' + inside}."
+        return f"${{{variable}}}{'' if inside == '.' else '/' + inside}"
 
 
 def path_fault(reference: Reference, lookup: Lookup, spelling: Spelling) -> Finding | None:
@@ -61,7 +68,7 @@ def path_fault(reference: Reference, lookup: Lookup, spelling: Spelling) -> Find
     path = shown_path(reference.path)
     opening = f"{_ACTORS.get(carrier, 'It')} {_verb(reference)} {path}"
     advice = ""
-    if outcome in (Outcome.ONLY_FROM_SKILL, Outcome.ONLY_FROM_PLUGIN, Outcome.ELSEWHERE):
+    if lookup.is_misnamed:
         advice = spelling.of(lookup.file, carrier)
     match outcome:
         case Outcome.NO_RUN_BIT:
@@ -107,6 +114,7 @@ def path_fault(reference: Reference, lookup: Lookup, spelling: Spelling) -> Find
         effect=effect,
         advice=advice or found.advice,
         absent_file=file if folder and file.startswith(f"{folder}/") else "",
+        key=lookup.file if outcome in (Outcome.NO_RUN_BIT, Outcome.WINDOWS_LINE_ENDS) else "",
     )
 
 

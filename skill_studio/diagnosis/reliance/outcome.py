@@ -40,6 +40,15 @@ class Lookup(NamedTuple):
     """Otherwise the author may well mean what the text says."""
 
     @property
+    def is_misnamed(self) -> bool:
+        """Whether the file ships, and only the path to it is wrong."""
+        return self.outcome in (
+            Outcome.ONLY_FROM_SKILL,
+            Outcome.ONLY_FROM_PLUGIN,
+            Outcome.ELSEWHERE,
+        )
+
+    @property
     def cannot_start(self) -> bool:
         return self.outcome in (
             Outcome.NO_RUN_BIT,

@@ -131,7 +131,8 @@ def _finding(call: Call, fault: _Fault) -> Finding:
     is_order = call.intent is Intent.ORDER and not fault.is_for_the_user
     message = f"It {'tells the model to call' if is_order else 'points to'} {fault.clause}"
     advice = f"Write {fault.meant}, if that is meant." if fault.meant else fault.advice
-    return finding_of(Cause.CALLS_HIDDEN, message)._replace(advice=advice)
+    callee = "" if call.form is CallForm.SUB_AGENT else call.name
+    return finding_of(Cause.CALLS_HIDDEN, message)._replace(advice=advice, key=callee)
 
 
 def _fault(scope: CallScope, caller: Skill, call: Call) -> _Fault | None:

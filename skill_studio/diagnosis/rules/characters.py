@@ -80,7 +80,8 @@ def saved_as_utf16(subject: Subject) -> Iterator[Finding]:
         yield subject.finding(NOT_UTF8, "The file is saved as UTF-16.", (0, 0))
         message = "The agent reads UTF-8, and finds no --- at the start of this file."
         advice = "Save the file as UTF-8."
-        yield subject.finding(FRONTMATTER_UNREAD, message, (0, 0), advice=advice)
+        found = subject.finding(FRONTMATTER_UNREAD, message, (0, 0), advice=advice)
+        yield found._replace(key=NOT_UTF8.cause)
 
 
 @check(FilePart.BYTES)

@@ -65,7 +65,7 @@ def could_be_conditional(subject: Subject) -> Iterator[Finding]:
     advice = f'Add paths: "{pattern}", so that it is listed only once such a file is touched.'
     found = finding_of(Cause.COULD_BE_CONDITIONAL, message, skill.id, skill.path)
     line = skill.header.line_of("description")
-    yield found._replace(advice=advice, line=line, width=len("description"))
+    yield found._replace(advice=advice, line=line, width=len("description"), key=pattern)
 
 
 def _is_crowded(catalog: Catalog, skill: Skill) -> bool:

@@ -112,7 +112,7 @@ def misspelt_keys(subject: Subject) -> Iterator[Finding]:
         advice = f"Rename the key to {meant}."
         if _letters(key) == "tools":
             advice = _instead_of_tools(subject, key)
-        found = subject.finding(MISSPELT_KEY, message, where, fix, advice)
+        found = subject.finding(MISSPELT_KEY, message, where, fix, advice)._replace(key=meant)
         yield _unless_default(found, meant, subject.values[key])
     for key, value in subject.values.items():
         if isinstance(value, dict):

@@ -1,21 +1,25 @@
 """Scripts and files that are not where the text says, or that cannot be run."""
 
+import re
 import sys
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from skill_studio.agents.registry import conventions
 from skill_studio.core.cause import Cause
+from skill_studio.core.fix import Edit, Fix
 from skill_studio.core.skill import Skill
 from skill_studio.diagnosis.causes import CauseInfo, Stage
 from skill_studio.diagnosis.finding import Finding, Severity
+from skill_studio.diagnosis.lint.other_agents import is_shared
 from skill_studio.diagnosis.reliance.faults import Spelling, path_fault
 from skill_studio.diagnosis.reliance.gathering import reliance_of
 from skill_studio.diagnosis.reliance.lookup import look_up
-from skill_studio.diagnosis.reliance.outcome import Outcome
+from skill_studio.diagnosis.reliance.outcome import Lookup, Outcome
 from skill_studio.diagnosis.reliance.pages import page_faults
 from skill_studio.diagnosis.reliance.places import SkillPlaces
-from skill_studio.diagnosis.reliance.reference import Reference
+from skill_studio.diagnosis.reliance.reference import Carrier, Reference
 from skill_studio.diagnosis.rules.rule import Example, FilePart, LintRule, check
 from skill_studio.diagnosis.rules.subject import MOST_OF_A_KIND, Deferred, Subject, TextPlace
 from skill_studio.engine.catalog import Catalog
@@ -69,7 +73,7 @@ class _Paths(NamedTuple):
 
     references: tuple[tuple[Reference, TextPlace], ...]
     has_variables: bool
-    follows_pages: bool
+    is_saved: bool
 
     def resolve(self, catalog: Catalog, skill: Skill) -> Iterator[Finding]:
         places = SkillPlaces(catalog, skill)
@@ -88,9 +92,53 @@ class _Paths(NamedTuple):
             has_hinted = has_hinted or is_habit
             if count < MOST_OF_A_KIND and (found := path_fault(reference, lookup, spelling)):
                 count += 1
+                if self.is_saved and lookup.is_misnamed and lookup.is_sure:
+                    found = _with_fix(found, spelling, reference, lookup, place)
                 yield place.given_to(found, skill)
-        if pages and self.follows_pages:
+        if pages and self.is_saved:
             yield from page_faults(catalog, skill, spelling, pages)
+
+
+def _with_fix(
+    found: Finding, spelling: Spelling, reference: Reference, lookup: Lookup, place: TextPlace
+) -> Finding:
+    """The finding, with the fix that corrects the path for every agent that reads the file."""
+    catalog, skill, folder = spelling.places.catalog, spelling.places.skill, spelling.places.folder
+    better = spelling.path_to(lookup.file, reference.carrier)
+    if "$" in better and is_shared(catalog, skill):
+        # Others leave a variable as it is. The open format starts a path at the skill's folder.
+        is_for_model = not reference.carrier.is_run_as_written
+        is_inside = folder and lookup.file.startswith(f"{folder}/")
+        if not (is_for_model and is_inside and lookup.outcome is Outcome.ELSEWHERE):
+            return found
+        better = lookup.file.removeprefix(f"{folder}/")
+        found = found._replace(advice=f"Write {better}, as another agent reads this file too.")
+    return found._replace(fix=_respelt(catalog, skill, reference, place, better))
+
+
+def _respelt(
+    catalog: Catalog, skill: Skill, reference: Reference, place: TextPlace, better: str
+) -> Fix | None:
+    """The fix that writes `better` wherever the body has the path as a whole word.
+
+    There is none for a path that was pieced together, or for a new one that would need quotes.
+    """
+    data = catalog.reader.read(skill.path) if skill.path else None
+    if skill.path is None or not isinstance(data, bytes) or reference.carrier is Carrier.HOOK:
+        return None
+    if not re.fullmatch(r"[\w${}./-]+", better):
+        return None
+    # A link starts from the skill's folder and a command does not, so each has its own spelling.
+    lead = rb"(?<=\]\()" if reference.carrier is Carrier.LINK else rb"(?<![\w./~}\[-])(?<!\]\()"
+    path = re.escape(reference.path.removeprefix("./").encode("utf-8", "replace"))
+    written = re.compile(lead + rb"(?:\./)?" + path + rb"(?![\w/-]|\.\w)")
+    head = data.decode("utf-8", "replace").count("\n", 0, skill.header.frontmatter.body_start)
+    edits = {}
+    for match in islice(written.finditer(data), MOST_OF_A_KIND):
+        line = data.count(b"\n", 0, match.start()) + 1
+        if line > head:
+            edits[Edit(skill.path, match.start(), match[0], better.encode())] = line
+    return Fix(tuple(edits)) if place.line in edits.values() else None
 
 
 def paths_of(subject: Subject) -> Iterator[Deferred]:

@@ -248,11 +248,13 @@ def _refusals(subject: Subject) -> Iterator[Finding | Deferred]:
     refused = ((snippet, text, reason) for snippet, text, reason in reasons if reason)
     for snippet, text, reason in islice(refused, MOST_OF_A_KIND):
         where = snippet.start, snippet.end
-        advice = f"Add {reason.key} to allowed-tools." if reason.key else ""
+        rule = reason.key
+        advice = f"Add {rule} to allowed-tools." if rule else ""
         if _is_example(subject, snippet):
-            advice = SHELL_IN_EXAMPLE.advice
+            rule, advice = "", SHELL_IN_EXAMPLE.advice
         message = _STAND_IN_WORD.sub("…", reason.text)
         found = subject.finding(_OBJECTIONS[reason.cause], message, where, advice=advice)
+        found = found._replace(key=rule)
         if not subject.survey.authored or own_project(subject.skill) is None:
             yield found
         else:
