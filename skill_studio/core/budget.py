@@ -40,14 +40,14 @@ class ListingEntry(NamedTuple):
     def loss_clause(self) -> str:
         if self.text:
             return "Its description is cut short"
-        return "It is listed without its description"
+        return "It is listed by name only"
 
     @property
     def loss(self) -> str:
         if not self.is_cut:
             return ""
         kept = "cut short" if self.text else "name only"
-        return f"{kept}, needs {self.wanted:,}"
+        return f"{kept}, would take {self.wanted:,}"
 
 
 class Listing(NamedTuple):

@@ -1,11 +1,17 @@
-"""How often skills and plugins were used in any project, by the agent's own counts."""
+"""Uses: the agent's own count for a name, over all projects and all time.
 
-from collections import defaultdict
+Nothing else is called a use. What a log shows is a run, and the figure that fades with time,
+which decides who keeps a description, is the agent's score.
+"""
+
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-from skill_studio.core.skill import Skill, State
+from skill_studio.core.skill import Kind, Skill, State
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.survey import UseCount
+
+_HIDDEN = (State.SHADOWED, State.DUPLICATE)
 
 
 def keeps_counts(catalog: Catalog) -> bool:
@@ -19,6 +25,16 @@ def use_of(catalog: Catalog, skill: Skill) -> UseCount:
     return counts.get(skill.name, UseCount())
 
 
+def is_counted(skill: Skill) -> bool:
+    """Whether its name's count is its own: it loads, and no other copy hides it."""
+    return skill.state.is_loaded and skill.state not in _HIDDEN and skill.kind is not Kind.SERVER
+
+
+def use_counts(catalog: Catalog) -> Counter[str]:
+    """The uses of each name that has any."""
+    return Counter({name: use.times for name, use in (catalog.survey.use_counts or {}).items()})
+
+
 def plugin_uses(catalog: Catalog) -> dict[str, UseCount]:
     """Each plugin's count, by id. One with no skill is left out, as only skills are counted."""
     by_plugin = defaultdict(list)
@@ -30,8 +46,7 @@ def plugin_uses(catalog: Catalog) -> dict[str, UseCount]:
 
 def total_use(catalog: Catalog, skills: Iterable[Skill]) -> UseCount:
     """The skills' counts together. Those of a hidden copy belong to the one that hides it."""
-    hidden = (State.SHADOWED, State.DUPLICATE)
-    uses = {skill.name: use_of(catalog, skill) for skill in skills if skill.state not in hidden}
+    uses = {skill.name: use_of(catalog, skill) for skill in skills if skill.state not in _HIDDEN}
     used = [use for use in uses.values() if use.times]
     last = max((use.last for use in used if use.last), default=None)
     return UseCount(sum(use.times for use in used), last)

@@ -1,36 +1,36 @@
 """What the listing costs."""
 
-from skill_studio.core.skill import State
-from skill_studio.core.text import plural
+from skill_studio.core.cause import Cause
+from skill_studio.core.losses import losses_text
+from skill_studio.present.costs import budget_text
 from skill_studio.present.lines import Run
+from skill_studio.present.records import listing_record
 from skill_studio.services.costs import BudgetReport
 
-WANT_LEAD: Run = ("Skills want ", "muted")
 STAND_IN_NOTE = "Bundled skills show our summary, and cost the width of their real text."
+LINE_BREAKS = "Line breaks"
+"""The part of what is sent that belongs to no skill."""
 
 
 def figure_runs(report: BudgetReport) -> list[Run]:
-    """What the skills want of the budget, to follow `WANT_LEAD`."""
-    listing = report.catalog.listing
-    if listing.budget:
-        limit = f" of {listing.budget:,} {listing.unit_word}"
-        return [(f"{listing.wanted:,}", "bold"), (limit, "muted")]
-    return [(f"{listing.used:,}", "bold"), (f" {listing.unit_word}, with no limit", "muted")]
+    """What is sent, against the budget."""
+    sent, space, rest = budget_text(report.catalog.listing).partition(" ")
+    return [(sent, "bold"), (space + rest, "muted")]
 
 
 def verdict_runs(report: BudgetReport) -> list[Run]:
-    """Whether all fits, and if not, how much is lost."""
-    catalog = report.catalog
-    cut = catalog.listing.cut_count
+    """Whether all fits, and if not, who loses and what the listing would take."""
+    skills = report.catalog.skills
+    listing = report.catalog.listing
+    losses = losses_text(skills)
+    if not losses:
+        return [("Every description fits.", "ok")]
+    if not any(skill.cause is Cause.OVER_BUDGET for skill in skills):
+        return [f"{losses}, as the settings say."]
     if report.left_out:
-        left_out = f"{plural(len(report.left_out), 'skill')} left out altogether."
-        return [(left_out, "warn"), (f"  {cut:,} cut", "muted")]
-    if cut:
-        sent = f"; {catalog.listing.used:,} {catalog.listing.unit_word} sent"
-        return [(f"{plural(cut, 'description')} cut", "warn"), (sent, "muted")]
-    if bare := sum(skill.state is State.NAME_ONLY for skill in catalog.skills):
-        return [("Nothing is cut. ", "ok"), f"{bare:,} listed by name only."]
-    return [("Every description fits.", "ok")]
+        # Those that are left out have no entry, so the total is not known.
+        return [(f"{losses}.", "warn")]
+    return [(losses, "warn"), (f"; all would take {listing.wanted:,}.", "muted")]
 
 
 def budget_record(report: BudgetReport) -> dict[str, object]:
@@ -41,16 +41,16 @@ def budget_record(report: BudgetReport) -> dict[str, object]:
             "tier": skill.tier,
             "state": skill.state,
             "cost": entry.cost,
+            "sent": entry.cost,
+            "sent_tokens": listing.tokens_of(entry),
             "wanted": entry.wanted,
+            "uses": uses if report.has_counts else None,
         }
-        for skill, entry, _ in report.costs
+        for skill, entry, uses in report.costs
     ]
     return {
         "model": report.model.name if report.model else None,
-        "budget": listing.budget,
-        "used": listing.used,
-        "wanted": listing.wanted,
-        "unit": listing.unit,
+        **listing_record(report.catalog),
         "skills": skills,
         "left_out": [skill.name for skill in report.left_out],
         "listing": listing.lines,

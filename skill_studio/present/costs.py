@@ -30,6 +30,13 @@ def budget_text(listing: Listing) -> str:
     return f"{listing.used:,} of {listing.budget:,} {listing.unit_word} sent"
 
 
+def whole_budget_text(listing: Listing) -> str:
+    """The `budget_text`, and what the listing would take where that is more."""
+    if listing.wanted == listing.used:
+        return budget_text(listing)
+    return f"{budget_text(listing)}, and all would take {listing.wanted:,}"
+
+
 def unit_note(listing: Listing) -> str:
     """What the unit means, for where the budget is shown whole. Empty if its name says it."""
     return _COLUMNS_NOTE if listing.unit == "cells" and listing.has_uneven_widths else ""

@@ -42,6 +42,7 @@ def diff_record(comparison: CommitComparison) -> dict[str, object]:
     sizes = [
         {
             "listing": audience_title(each.audience),
+            "sent": _pair(each.sent),
             "wanted": _pair(each.wanted),
             "budget": _pair(each.budgets),
         }
@@ -51,6 +52,7 @@ def diff_record(comparison: CommitComparison) -> dict[str, object]:
         "commit": comparison.commit,
         **changes_record(comparison),
         "flips": [flip._asdict() for flip in comparison.flips],
+        "sent": sizes[0]["sent"],
         "wanted": sizes[0]["wanted"],
         "budget": sizes[0]["budget"],
         "listings": sizes,
@@ -204,18 +206,20 @@ def _sizes(comparison: CommitComparison) -> Iterator[tuple[str, str]]:
     """The size of each listing that changed, after its title; or else that of the only one."""
     project, *own = sizes = comparison.listings.sizes
     if not own:
-        yield "", f"The whole listing takes {_size(project)}"
+        yield "", f"The whole listing sends {_size(project)}"
     for each in sizes if own else ():
         if len(set(each.wanted)) > 1 or len(set(each.budgets)) > 1:
             yield audience_title(each.audience), _size(each)
 
 
 def _size(size: ListingSize) -> str:
-    text = f"{_from_to(*size.wanted)} {size.unit}"
+    text = f"{_from_to(*size.sent)} {size.unit}"
     old, new = size.budgets
-    if old is None or new is None:
-        return f"{text}."
-    return f"{text}, of a budget of {_from_to(old, new)}."
+    if old is not None and new is not None:
+        text += f", of a budget of {_from_to(old, new)}"
+    if size.wanted != size.sent:
+        text += f", and would take {_from_to(*size.wanted)}"
+    return f"{text}."
 
 
 def _from_to(old: int, new: int) -> str:
@@ -226,7 +230,7 @@ def diff_lines(comparison: CommitComparison, agent_title: str, ref: str) -> list
     lines = [line((f"{agent_title}, now against {ref} ({comparison.commit[:10]})", "muted"))]
     lines += [*section_lines(sections_of(comparison)), BLANK]
     for title, size in _sizes(comparison):
-        lines.append(line(title and f"The listing of {title} takes ", size))
+        lines.append(line(title and f"The listing of {title} sends ", size))
     lines += warning_lines(comparison.notes)
     return [*lines, line((_verdict(comparison), "bold" if comparison.is_passing else "bold bad"))]
 
@@ -252,7 +256,7 @@ def diff_markdown(comparison: CommitComparison, agent_title: str, ref: str) -> l
         f"Against {code_span(ref)} ({code_span(comparison.commit[:10])}).",
     ]
     for title, size in _sizes(comparison):
-        lines.append(f"The listing of {code_span(title)} takes {size}" if title else size)
+        lines.append(f"The listing of {code_span(title)} sends {size}" if title else size)
     for note in comparison.notes:
         lines += ["", f"Note: {code_span(note)}"]
     return as_comment(lines, sections_of(comparison), "diff")

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from skill_studio.core.errors import StudioError
 from skill_studio.core.text import one_line, plural
+from skill_studio.present.costs import whole_budget_text
 from skill_studio.present.lines import BLANK, Line, heading, labelled, line
 from skill_studio.present.review import review_lines
 from skill_studio.services import find
@@ -55,8 +56,7 @@ def closing_lines(index: find.OfferIndex, hits: Sequence[find.SearchHit]) -> lis
     elif not hits:
         lines.append(line("Nothing shares a word with that."))
     elif listing.budget is not None:
-        room = f"{listing.wanted:,} of {listing.budget:,} {listing.unit_word}"
-        lines.append(line(f"Your listing wants {room}."))
+        lines.append(line(f"Your listing: {whole_budget_text(listing)}."))
     return [*lines, line((f"Searched {scope_words(index)}", "muted"))]
 
 
@@ -79,7 +79,8 @@ def _hit_record(index: find.OfferIndex, hit: find.SearchHit) -> dict[str, object
         "words": hit.words,
         "cost": cost.own,
         "plugin_cost": cost.of_plugin,
-        "unit": cost.unit,
+        # Its released values are "characters" and "tokens".
+        "unit": "characters" if index.catalog.listing.unit == "cells" else cost.unit,
         "command": item.command or None,
     }
 
@@ -87,7 +88,7 @@ def _hit_record(index: find.OfferIndex, hit: find.SearchHit) -> dict[str, object
 def _cost_words(cost: find.InstallCost) -> str:
     if cost.own is None:
         return "unknown: the marketplace only points to its files"
-    text = f"{cost.own:,} {cost.unit}"
+    text = f"would take {cost.own:,} {cost.unit}"
     if cost.of_plugin in (None, cost.own):
         return text
     return f"{text}; {cost.of_plugin:,} with the rest of its plugin"

@@ -3,10 +3,13 @@
 from collections.abc import Sequence
 
 from skill_studio.changes.switches.fit_steps import FitGroup
+from skill_studio.core.losses import loss_word
 from skill_studio.core.skill import Skill
 from skill_studio.core.text import plural
 from skill_studio.engine.catalog import Catalog
+from skill_studio.present.costs import budget_text, cost_text
 from skill_studio.present.lines import Line, line
+from skill_studio.present.records import listing_record
 from skill_studio.services.fit import FitProposal, some_of
 
 _MOST_IN_BRIEF = 3
@@ -43,13 +46,12 @@ def nothing_to_do(proposal: FitProposal, how_to_choose: str) -> list[str]:
 
 
 def outcome_lines(proposal: FitProposal, *, is_brief: bool = False) -> list[Line]:
-    """What the steps gain, and what stays cut. `is_brief` names fewer skills."""
+    """What the steps gain, and who still has no room. `is_brief` names fewer skills."""
     if proposal.obstacle:
         return [line((proposal.obstacle, "bad"))]
     before = proposal.before.listing
     after = proposal.after.listing
-    figures = f"It wants {before.wanted:,} {before.unit_word} now"
-    figures += f", and then {after.wanted:,} of {after.budget or 0:,}."
+    figures = f"Now: {cost_text(before, before.used, before.wanted)}. After: {budget_text(after)}."
     cut = proposal.still_cut
     lines = [line((_summary(proposal), "" if cut else "ok")), line((figures, "muted"))]
     if cut:
@@ -70,7 +72,14 @@ def fit_record(proposal: FitProposal) -> dict[str, object]:
     levels = []
     plugins = []
     for step in proposal.steps:
-        record = {"name": step.name, "level": step.level, "reason": step.why, "saves": step.saves}
+        record = {
+            "name": step.name,
+            "level": step.level,
+            "reason": step.why,
+            "saves": step.saves,
+            "sent": step.sent,
+            "wanted": step.wanted,
+        }
         if step.group is FitGroup.PLUGIN:
             plugins.append(record)
         else:
@@ -88,10 +97,10 @@ def fit_record(proposal: FitProposal) -> dict[str, object]:
 
 def _still_cut(cut: Sequence[Skill], *, is_brief: bool = False) -> str:
     names = some_of(cut, _MOST_IN_BRIEF) if is_brief else some_of(cut)
-    return f"Still cut: {names}."
+    return f"Still {' or '.join(sorted(set(map(loss_word, cut)), reverse=True))}: {names}."
 
 
 def _totals_record(catalog: Catalog) -> dict[str, object]:
     listing = catalog.listing
     cut = [catalog.by_id[entry.skill_id].name for entry in listing.entries if entry.is_cut]
-    return {"budget": listing.budget, "used": listing.used, "wanted": listing.wanted, "cut": cut}
+    return listing_record(catalog) | {"cut": cut}

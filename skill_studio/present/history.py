@@ -46,15 +46,16 @@ def latest_lines(past: PastConversation) -> list[Line]:
 
 
 def used_heading(history: History) -> Line:
-    return heading("Used", f"in {plural(len(history.conversations), 'conversation')}")
+    return heading("Ran", f"in {plural(len(history.conversations), 'conversation')}")
 
 
 def use_summary(use: Use) -> str:
+    """Its uses, which the agent counts, and then the runs that these logs show."""
     counts = {"by the model": use.by_model, "by you": use.by_user, "in vain": use.failed}
-    parts = [f"{count:,} {how}" for how, count in counts.items() if count]
-    if use.counted.times > use.runs:
-        parts.append(f"{use.counted.times:,} in all by the agent's count")
-    said = ", ".join(parts) or "never used"
+    parts = [plural(use.counted.times, "use")] if use.counted.times else []
+    if runs := [f"{count:,} {how}" for how, count in counts.items() if count]:
+        parts.append(f"logged runs: {', '.join(runs)}")
+    said = "; ".join(parts) or "never used"
     return said if use.skill else f"{said} (not installed here)"
 
 

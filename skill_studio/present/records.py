@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from skill_studio.core.cause import Reason
 from skill_studio.core.skill import Skill, Tier
 from skill_studio.engine.catalog import Catalog
+from skill_studio.present.costs import context_share
 from skill_studio.services.costs import Cost, costs
 from skill_studio.sources.plugins import Plugin
 
@@ -12,6 +13,32 @@ from skill_studio.sources.plugins import Plugin
 def list_record(catalog: Catalog) -> dict[str, object]:
     plugins = plugin_records(costs(catalog)) if catalog.survey.plugins else []
     return {"skills": [skill_record(skill) for skill in catalog.skills], "plugins": plugins}
+
+
+def listing_record(catalog: Catalog) -> dict[str, object]:
+    """The totals of the listing."""
+    listing = catalog.listing
+    tokens = listing.tokens
+    return {
+        "budget": listing.budget,
+        "used": listing.used,
+        "sent": listing.used,
+        "sent_tokens": tokens,
+        "context_share": context_share(catalog, tokens),
+        "line_breaks": listing.line_breaks,
+        "wanted": listing.wanted,
+        "unit": listing.unit,
+    }
+
+
+def cost_record(cost: Cost) -> dict[str, object]:
+    return {
+        "sent": cost.sent,
+        "sent_tokens": cost.tokens,
+        "wanted": cost.wanted,
+        "uses": cost.uses,
+        "last_used": cost.last_used,
+    }
 
 
 def skill_record(skill: Skill) -> dict[str, object]:
@@ -47,13 +74,11 @@ def plugin_record(plugin: Plugin, cost: Cost) -> dict[str, object]:
         "version": plugin.version,
         "enabled": cost.is_enabled,
         "skills": [skill.name for skill in cost.skills],
-        "wanted": cost.wanted,
         "id": plugin.id,
         "scope": plugin.scope,
         "state": plugin.state,
         "reason": _reason_record(plugin.reason),
-        "uses": cost.uses,
-        "last_used": cost.last_used,
+        **cost_record(cost),
     }
 
 

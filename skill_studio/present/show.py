@@ -4,17 +4,20 @@ import math
 from collections.abc import Callable, Sequence
 
 from skill_studio.core.cause import Cause
+from skill_studio.core.losses import losses_text
 from skill_studio.core.scalars import shown
 from skill_studio.core.skill import Kind, Skill
 from skill_studio.core.text import one_line, plural
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.old_copies import OldCopy
 from skill_studio.engine.projects import Reach
+from skill_studio.evidence.counts import is_counted
 from skill_studio.present import states
+from skill_studio.present.costs import cost_text, sent_text
 from skill_studio.present.lines import BLANK, Hyperlink, Line, Run, heading, labelled, line
 from skill_studio.present.overview import last_use_text
-from skill_studio.present.records import plugin_record, skill_record
-from skill_studio.services.costs import Cost
+from skill_studio.present.records import cost_record, plugin_record, skill_record
+from skill_studio.services.costs import Cost, skill_cost
 from skill_studio.services.show import PluginPage, PluginPart, SkillPage
 
 _LONGEST_VALUE = 2_000
@@ -30,6 +33,11 @@ def summary_lines(page: SkillPage) -> list[Line]:
         lines.append(_fact("Runs", " · ".join(page.preview.facts)))
         size = f"{skill.header.size:,} bytes, ~{page.preview.tokens:,} tokens"
         lines.append(_fact("Size", size))
+    cost = skill_cost(page.catalog, skill)
+    if tokens := _tokens_text(page.catalog, cost):
+        lines.append(_fact("Cost", tokens))
+    if cost.uses is not None and is_counted(skill):
+        lines.append(_fact("Uses", _use_text(page.catalog, cost)))
     return lines
 
 
@@ -51,7 +59,7 @@ def listed_as(catalog: Catalog, skill: Skill, longest: int | None = _LONGEST_VAL
     entry = catalog.entries.get(skill.id)
     if entry is None:
         return [heading("Not listed"), line((one_line(skill.description[:longest]), "muted"))]
-    cost = entry.loss or f"{entry.cost:,} {catalog.listing.unit_word}"
+    cost = cost_text(catalog.listing, entry.cost, entry.wanted)
     return [heading("Listed as", cost), *(line(text, hang=2) for text in entry.line.split("\n"))]
 
 
@@ -119,6 +127,7 @@ def skill_page_record(page: SkillPage, projects: Sequence[Reach]) -> dict[str, o
         "files": files,
         "bytes": skill.header.size,
         "tokens": view.tokens,
+        **cost_record(skill_cost(catalog, skill)),
         "entry": entry.line if entry else None,
         "fork": view.forks,
         "call": view.admission.outcome,
@@ -174,7 +183,9 @@ def _plugin_facts(page: PluginPage) -> list[tuple[str, str]]:
             counts.append(plural(len(parts), nouns.removesuffix("s")))
     return [
         ("Cost", _cost_text(page.catalog, page.cost)),
-        ("Use", _use_text(page.catalog, page.cost)),
+        ("", _tokens_text(page.catalog, page.cost)),
+        ("Listed", losses_text(page.cost.skills)),
+        ("Uses", _use_text(page.catalog, page.cost)),
         ("Brings", ", ".join(counts)),
         ("Marketplace", page.plugin.marketplace),
         ("Version", page.plugin.version),
@@ -184,23 +195,24 @@ def _plugin_facts(page: PluginPage) -> list[tuple[str, str]]:
 
 
 def _cost_text(catalog: Catalog, cost: Cost) -> str:
-    listing = catalog.listing
     if not cost.wanted:
-        return "nothing in the listing"
-    text = f"{cost.wanted:,} {listing.unit_word}"
-    if listing.budget:
-        text += f", {cost.wanted / listing.budget:.0%} of the budget"
-    if cost.cut:
-        text += f"; {plural(cost.cut, 'description')} cut"
-    return text
+        return "Sends nothing"
+    return sent_text(catalog.listing, cost.sent, cost.wanted)
+
+
+def _tokens_text(catalog: Catalog, cost: Cost) -> str:
+    """What is sent, in tokens; empty where the listing is measured in them anyway."""
+    if not cost.tokens or catalog.listing.unit == "tokens":
+        return ""
+    return f"~{plural(cost.tokens, 'token')} with every request"
 
 
 def _use_text(catalog: Catalog, cost: Cost) -> str:
     if cost.uses is None:
         return f"not known for {catalog.rules.title}"
     if not cost.uses:
-        return "none of its skills was ever used"
-    return f"{plural(cost.uses, 'time')}, last {last_use_text(cost, catalog.world.now)}"
+        return "never used"
+    return f"{cost.uses:,} in all projects, the last {last_use_text(cost, catalog.world.now)}"
 
 
 def plugin_page_record(page: PluginPage) -> dict[str, object]:

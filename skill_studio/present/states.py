@@ -1,6 +1,7 @@
 """The words, signs and styles that many pages share: of tiers, states, plugins and the rules."""
 
 from skill_studio.core.cause import Cause
+from skill_studio.core.losses import loss_word
 from skill_studio.core.skill import Kind, Skill, State, Tier
 from skill_studio.engine.catalog import Catalog
 from skill_studio.present.lines import BLANK, Line, heading, line, to_skill
@@ -58,7 +59,7 @@ def state_word(skill: Skill) -> str:
     if skill.is_connected_server:
         return "connected"
     if cause is Cause.OVER_BUDGET and skill.state is not State.NAME_ONLY:
-        return "cut short" if skill.state is State.ACTIVE else "left out"
+        return loss_word(skill)
     if not skill.state.is_loaded and cause in _SHORT_REASONS:
         return _SHORT_REASONS[cause]
     return skill.state.replace("-", " ")

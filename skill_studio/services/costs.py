@@ -32,6 +32,7 @@ class BudgetReport(NamedTuple):
 
     @property
     def tier_costs(self) -> Counter[Tier]:
+        """What each tier sends. With the listing's line breaks, they add up to the whole."""
         totals: Counter[Tier] = Counter()
         for cost in self.costs:
             totals[cost.skill.tier] += cost.entry.cost
@@ -69,7 +70,7 @@ class Cost(NamedTuple):
 
 
 def costs(catalog: Catalog) -> list[Cost]:
-    """The cost of every plugin, and of each tier with a skill outside one, the dearest first."""
+    """The cost of every plugin, and of each tier with a skill outside one, the largest first."""
     plugins = {plugin.id: plugin for plugin in catalog.survey.plugins}
     by_plugin = defaultdict(list)
     by_tier = defaultdict(list)
@@ -86,6 +87,10 @@ def costs(catalog: Catalog) -> list[Cost]:
 def plugin_cost(catalog: Catalog, plugin: Plugin) -> Cost:
     skills = [skill for skill in catalog.skills if skill.root.plugin_id == plugin.id]
     return _cost(catalog, Tier.PLUGIN, plugin, skills)
+
+
+def skill_cost(catalog: Catalog, skill: Skill) -> Cost:
+    return _cost(catalog, skill.tier, None, [skill])
 
 
 def stands_for_plugin(skill: Skill) -> bool:

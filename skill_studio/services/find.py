@@ -13,7 +13,7 @@ from skill_studio.core.errors import StudioError
 from skill_studio.core.progress import Cancelled, ProgressTracker
 from skill_studio.core.skill import SKILL_FILE, Root, Skill, State, Tier
 from skill_studio.diagnosis.review.report import Review, review, review_plugin
-from skill_studio.engine.catalog import Catalog
+from skill_studio.engine.catalog import Catalog, is_uneven
 from skill_studio.engine.old_copies import OldCopy, old_copy
 from skill_studio.engine.ruleset import Market, Offering
 from skill_studio.sources.folders import Found
@@ -126,11 +126,16 @@ class OfferIndex:
         return hits
 
     def cost(self, item: SearchResult) -> InstallCost:
+        skills = [item.skill] if item.skill else []
         of_plugin = None
         if item.offering and item.offering.skills is not None:
+            skills += item.offering.skills
             of_plugin = self._wanted(item.offering.skills)
         own = self._wanted([item.skill]) if item.skill else of_plugin
-        return InstallCost(own, of_plugin, self.catalog.listing.unit_word)
+        listing = self.catalog.listing
+        if any(map(is_uneven, skills)):
+            listing = listing._replace(has_uneven_widths=True)
+        return InstallCost(own, of_plugin, listing.unit_word)
 
     def preview(self, item: SearchResult) -> OfferPreview:
         """A result with its text, and the review of all that would be installed with it."""
@@ -146,7 +151,8 @@ class OfferIndex:
     def _wanted(self, skills: Sequence[Skill]) -> int:
         catalog = self.catalog
         survey = replace(catalog.survey, skills=tuple(skills), placed=None)
-        return Catalog.of(catalog.rules, survey, catalog.reader).listing.wanted
+        entries = Catalog.of(catalog.rules, survey, catalog.reader).listing.entries
+        return sum(entry.wanted for entry in entries)
 
 
 def fetch_sources(

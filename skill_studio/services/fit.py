@@ -26,6 +26,7 @@ from skill_studio.core.text import plural
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.levels import NAME_ONLY
 from skill_studio.engine.workspace import Workspace
+from skill_studio.evidence.counts import use_counts
 from skill_studio.services.history import used_names
 
 BUDGET = "budget"
@@ -60,7 +61,7 @@ class FitProposal:
         if self.budget:
             old = self.before.listing.budget or 1
             new = self.after.listing.budget or self.budget
-            why = f"{new / old - 1:.0%} more, which is paid on every turn"
+            why = f"{new / old - 1:.0%} more, which goes with every request"
             steps.append(FitStep(FitGroup.BUDGET, BUDGET, f"{old:,} to {new:,}", why))
         return in_groups(steps)
 
@@ -112,7 +113,7 @@ def propose(
     `used` adds names to the agent's own counts. `kept` has the ids of the steps to do without.
     """
     _check_listed(wanted)
-    uses = Counter(dict.fromkeys(used, 1)) + Counter(catalog.survey.usage)
+    uses = Counter(dict.fromkeys(used, 1)) + use_counts(catalog)
     offered = list(filter(is_offered, catalog.skills))
     is_crowded = not all(keeps_description(catalog, skill.id) for skill in (*wanted, *offered))
     copies = near_copies(catalog, offered, wanted, uses) if is_crowded else {}
@@ -125,7 +126,7 @@ def propose(
     restored = []
     for skill in cared_for:
         if skill.cause is Cause.OVERRIDDEN and skill.id not in kept:
-            why = "you had set it to name-only"
+            why = "you had set it to name only"
             restored.append(FitStep(FitGroup.RESTORE, skill.id, skill.name, why))
     kept_names = {*uses, *(skill.name for skill in cared_for)}
     kept_names.update(skill.name for skill in offered if skill.id in kept)

@@ -25,9 +25,9 @@ from skill_studio.changes.switches.requests import (
 from skill_studio.core.cause import Cause
 from skill_studio.core.errors import StudioError
 from skill_studio.core.fix import SettingEdit
+from skill_studio.core.losses import losses_text
 from skill_studio.core.phrases import short_name_list
 from skill_studio.core.skill import Skill, State, Tier
-from skill_studio.core.text import plural
 from skill_studio.engine.catalog import Catalog, furthest_of
 from skill_studio.engine.globs import is_glob, matcher
 from skill_studio.engine.levels import has_own_switch, level_in_settings
@@ -262,10 +262,10 @@ def prepare_use(catalog: Catalog, path: Path, scope: Tier = Tier.PROJECT) -> Set
         notes.append(f"Not in the set, so left as they are: {short_name_list(others)}.")
     listing = after.listing
     if not plan.is_empty and listing.budget:
-        cost = f"{listing.wanted:,} of {listing.budget:,} {listing.unit_word}"
-        notes.append(f"The listing will want {cost}.")
-    if cut := sum(skill.cause is Cause.OVER_BUDGET for skill in after.skills):
-        notes.append(f"The budget here cuts {plural(cut, 'description')}. See: skill-studio fit")
+        cost = f"{listing.used:,} of {listing.budget:,} {listing.unit_word}"
+        notes.append(f"The listing will send {cost}.")
+    if any(skill.cause is Cause.OVER_BUDGET for skill in after.skills):
+        notes.append(f"The budget here leaves {losses_text(after.skills)}. See: skill-studio fit")
     return SetUse(saved, plan.with_remarks(notes, warnings), missing)
 
 

@@ -8,7 +8,7 @@ from skill_studio.core.skill import Kind, Skill, Tier
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.old_copies import OldCopy, old_copy
 from skill_studio.engine.preview import Preview, files_of, preview
-from skill_studio.evidence.counts import use_of
+from skill_studio.evidence.counts import total_use
 from skill_studio.services.costs import Cost, plugin_cost, stands_for_plugin
 from skill_studio.sources.installs import record_path
 from skill_studio.sources.json_files import as_text
@@ -107,7 +107,7 @@ def plugin_page(catalog: Catalog, plugin: Plugin, *, name: str = "") -> PluginPa
 
 def _part(catalog: Catalog, plugin: Plugin, skill: Skill) -> PluginPart:
     name = skill.name.removeprefix(f"{plugin.name}:")
-    return PluginPart(name, skill, use_of(catalog, skill).times)
+    return PluginPart(name, skill, total_use(catalog, [skill]).times)
 
 
 def names_a_skill(catalog: Catalog, name: str) -> bool:

@@ -71,10 +71,13 @@ def test_budget(machine):
         "tier": "project",
         "state": "name-only",
         "cost": 6,
+        "sent": 6,
+        "sent_tokens": 2,
         "wanted": 208,
+        "uses": 0,
     }
     assert (allocation["used"], allocation["wanted"]) == (6_455, 6_657)
-    assert "name only, needs 208" in machine.run("budget", "--budget", 6_500).out
+    assert "name only, would take 208" in machine.run("budget", "--budget", 6_500).out
     listing = machine.run("budget", "--listing").out
     assert listing.startswith(
         f"The following skills are available for use with the Skill tool:\n\n- long: {'x' * 200}\n"

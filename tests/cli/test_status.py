@@ -88,7 +88,7 @@ def test_show_tells_what_a_plugin_brings_and_no_secret(machine, kit):
         "servers": ["db"],
     }
     out = machine.run("show", "kit@shop").out
-    assert "3 times, last today" in out
+    assert "3 in all projects, the last today" in out
     assert "notify" in out
     assert "db-server" in out
     assert "s3cret" not in out + result.out

@@ -45,21 +45,22 @@ def test_the_budget(crowded, drive):
 
     @drive(replace(crowded.world, budget=3000), view="budget")
     async def _(pilot, state):
-        wants = f"Skills want {record['wanted']:,} of 3,000 characters"
-        verdict = f"{cut} descriptions cut; {record['used']:,} characters sent"
-        assert_both_say(result, pilot.app, wants, verdict)
+        sent = f"{record['sent']:,} of 3,000 characters sent"
+        verdict = f"{cut} by name only; all would take {record['wanted']:,}"
+        assert_both_say(result, pilot.app, sent, verdict)
 
 
 def test_a_proposal_to_fit(crowded, drive):
     result = crowded.run("fit", "--budget", 3000, "--dry-run")
     record = crowded.run("fit", "--budget", 3000, "--dry-run", "--json").json
-    before, after = record["before"]["wanted"], record["after"]["wanted"]
+    before, after = record["before"], record["after"]
 
     @drive(replace(crowded.world, budget=3000))
     async def _(pilot, state):
         await pilot.app.main.action_perform("fit")
         await press(pilot)
-        figures = f"It wants {before:,} characters now, and then {after:,} of 3,000."
+        figures = f"Now: {before['sent']:,} characters, and would take {before['wanted']:,}."
+        figures += f" After: {after['sent']:,} of 3,000"
         assert_both_say(result, pilot.app, record["summary"], figures)
 
 

@@ -93,7 +93,7 @@ def test_the_overview(demo, drive):
         shown = " ".join(screen_text(pilot.app).split())
         said = " ".join(printed(demo, "status").split())
         for pattern in (
-            r"[\d,]+ of 8,400 characters",
+            r"[\d,]+ of 8,400 columns",
             r"[\d,]+ over",
             r"\d+ skills lose their description",
             r"[\d,]+ go to 2 plugins with no skill in use",
@@ -109,7 +109,7 @@ def test_history(demo, drive):
     async def _(pilot, state):
         shown = page_text(pilot, "past")
         said = printed(demo, "history")
-        for part in ("Used  in 3 conversations", "3 by the model, 31 in all by the agent's count"):
+        for part in ("Ran  in 3 conversations", "31 uses; logged runs: 3 by the model"):
             assert part in shown
             assert part in said
         assert shown[shown.index("Against our prediction") :] in said
@@ -137,5 +137,5 @@ def test_a_plugin(demo, drive):
     async def _(pilot, state):
         await press(pilot, *find("cloud-kit"), "up")
         facts = page_text(pilot, "content").partition("Scope")[0]
-        assert "none of its skills was ever used" in facts
+        assert "never used" in facts
         assert printed(demo, "show", "cloud-kit").startswith(facts)

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from skill_studio.changes.targets import home_of
 from skill_studio.core.cause import Cause
 from skill_studio.core.collation import sort_key
+from skill_studio.core.losses import losses_text
 from skill_studio.core.phrases import short_name_list
 from skill_studio.core.skill import SKILL_FILE, Kind, Root, Skill, Tier
-from skill_studio.core.text import plural
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.contests import find_contests
 from skill_studio.engine.listing_diff import lost_to_budget
@@ -37,8 +37,8 @@ class InstallImpact(NamedTuple):
             said.append(f"{new.name} would shadow the {old.tier} skill{where}.")
         if self.losers:
             names = short_name_list([skill.name for skill in self.losers])
-            count = plural(len(self.losers), "skill")
-            said.append(f"{count} would lose a description to the budget: {names}.")
+            losses = losses_text(self.after.by_id[skill.id] for skill in self.losers)
+            said.append(f"The budget would leave {losses}: {names}.")
         cut = []
         others = []
         for skill in self.installed:

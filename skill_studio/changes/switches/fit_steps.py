@@ -9,7 +9,7 @@ from skill_studio.changes.edits.settings import catalog_after
 from skill_studio.changes.switches.requests import plugin_request, requests_plan
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Skill, State, Tier
-from skill_studio.core.text import plural
+from skill_studio.core.text import cells, plural
 from skill_studio.diagnosis.rules.copies import look_alikes
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.levels import NAME_ONLY, has_own_switch
@@ -32,7 +32,7 @@ class FitGroup(Enum):
     """A kind of step, in the order of a proposal. The value is its heading."""
 
     RESTORE = "Give descriptions back"
-    COPY = "Switch off near-copies"
+    COPY = "Switch off rivals that copy another skill"
     PLUGIN = "Switch off unused plugins"
     NAME = "List unused skills by name only"
     BUDGET = "Raise the budget"
@@ -52,7 +52,11 @@ class FitStep(NamedTuple):
     name: str
     why: str
     saves: int = 0
-    """What the listing wants less."""
+    """How much less the whole listing would take, with the line breaks that go."""
+    sent: int = 0
+    """What the skill or the plugin sends before the step."""
+    wanted: int = 0
+    """What it would take with every description."""
 
     @property
     def level(self) -> str:
@@ -106,13 +110,14 @@ def spare_skills(
             continue
         if not has_own_switch(catalog, skill):
             continue
-        size = _size(catalog, skill)
+        size, sent, wanted = _sizes(catalog, [skill])
         if skill.id in copies and OFF in levels and namesakes[skill.name] == 1:
-            why = f"a near-copy of {copies[skill.id]}"
-            steps.append(FitStep(FitGroup.COPY, skill.id, skill.name, why, size))
+            why = f"nearly the same as {copies[skill.id]}"
+            steps.append(FitStep(FitGroup.COPY, skill.id, skill.name, why, size, sent, wanted))
         elif NAME_ONLY in levels and size:
-            saves = max(size - len(f"- {skill.name}"), 0)
-            steps.append(FitStep(FitGroup.NAME, skill.id, skill.name, "no use is recorded", saves))
+            saves = max(wanted - cells(f"- {skill.name}"), 0)
+            why = "never used" if keeps_counts(catalog) else "no use is recorded"
+            steps.append(FitStep(FitGroup.NAME, skill.id, skill.name, why, saves, sent, wanted))
     return sorted(steps, key=lambda step: (step.group is not FitGroup.COPY, -step.saves))
 
 
@@ -138,13 +143,13 @@ def spare_plugins(
     steps = []
     with_more = set()
     for plugin in _switchable(catalog, unused, scope):
-        size = sum(_size(catalog, skill) for skill in members[plugin.id])
+        size, sent, wanted = _sizes(catalog, members[plugin.id])
         why = f"{plural(len(members[plugin.id]), 'skill')}, never used"
         if more := uncounted_parts(plugin):
             why += f"; its {more} go too"
             with_more.add(plugin.id)
         if size:
-            steps.append(FitStep(FitGroup.PLUGIN, plugin.id, plugin.id, why, size))
+            steps.append(FitStep(FitGroup.PLUGIN, plugin.id, plugin.id, why, size, sent, wanted))
     return sorted(steps, key=lambda step: (step.id in with_more, -step.saves))
 
 
@@ -157,9 +162,12 @@ def uncounted_parts(plugin: Plugin) -> str:
     return " and ".join(parts)
 
 
-def _size(catalog: Catalog, skill: Skill) -> int:
-    entry = catalog.entries.get(skill.id)
-    return entry.wanted + catalog.listing.separator if entry else 0
+def _sizes(catalog: Catalog, skills: Sequence[Skill]) -> tuple[int, int, int]:
+    """What switching the skills off saves, what they send, and what they would take."""
+    entries = [catalog.entries[skill.id] for skill in skills if skill.id in catalog.entries]
+    wanted = sum(entry.wanted for entry in entries)
+    saves = wanted + catalog.listing.separator * len(entries)
+    return saves, sum(entry.cost for entry in entries), wanted
 
 
 def _switchable(catalog: Catalog, plugins: list[Plugin], scope: Tier) -> list[Plugin]:

@@ -3,13 +3,15 @@ from skill_studio.cli.context import CommandContext
 from skill_studio.cli.output import Output
 from skill_studio.core.skill import Tier
 from skill_studio.present.budget import (
+    LINE_BREAKS,
     STAND_IN_NOTE,
-    WANT_LEAD,
     budget_record,
     figure_runs,
     verdict_runs,
 )
-from skill_studio.services.costs import BudgetReport, budget_report
+from skill_studio.present.costs import context_sentence, sent_text, unit_note
+from skill_studio.present.lines import Run
+from skill_studio.services.costs import BudgetReport, SkillCost, budget_report
 
 EXAMPLES = """\
 skill-studio budget
@@ -36,21 +38,29 @@ def run(context: CommandContext) -> int:
 
 def _print_totals(out: Output, report: BudgetReport) -> None:
     subject = report.model.name if report.model else report.catalog.rules.title
-    out.line(WANT_LEAD, *figure_runs(report), (f"  {subject}", "muted"))
+    out.line(*figure_runs(report), (f"  {subject}", "muted"))
     out.line(*verdict_runs(report))
+    out.line(context_sentence(report.catalog))
+    if note := unit_note(report.catalog.listing):
+        out.line((note, "muted"))
     if report.left_out:
         names = ", ".join(skill.name for skill in report.left_out)
         out.table([((f"Left out: {names}", "warn"),)])
 
 
 def _print_tiers(out: Output, report: BudgetReport) -> None:
-    totals = report.tier_costs
+    listing = report.catalog.listing
     for tier in Tier:
-        rows = [
-            (skill.name, f"{entry.cost:,}", (entry.loss, "warn"))
-            for skill, entry, _ in report.costs
-            if skill.tier is tier
-        ]
-        if rows:
-            out.section(tier.label, f"{totals[tier]:,}")
-            out.table(rows, indent="  ")
+        costs = [cost for cost in report.costs if cost.skill.tier is tier]
+        if not costs:
+            continue
+        sent = sum(cost.entry.cost for cost in costs)
+        wanted = sum(cost.entry.wanted for cost in costs)
+        out.section(tier.label, sent_text(listing, sent, wanted))
+        out.table(list(map(_row, costs)), indent="  ")
+    if listing.line_breaks:
+        out.section(LINE_BREAKS, f"{listing.line_breaks:,}, between the entries")
+
+
+def _row(cost: SkillCost) -> list[Run]:
+    return [cost.skill.name, f"{cost.entry.cost:>5,}", (cost.entry.loss, "warn")]

@@ -6,8 +6,10 @@ from skill_studio.cli.confirmation import carry_out, recover_first
 from skill_studio.cli.context import CommandContext
 from skill_studio.cli.names import skills_named
 from skill_studio.core.errors import StudioError, UsageError
+from skill_studio.core.losses import losses_text
 from skill_studio.core.skill import Tier
 from skill_studio.engine.catalog import Catalog
+from skill_studio.present.costs import rounded
 from skill_studio.present.fit import fit_record, nothing_to_do, outcome_lines, shortcut_lines
 from skill_studio.present.lines import Run, line
 from skill_studio.services.fit import BUDGET, FitProposal, is_offered, prepare
@@ -93,14 +95,19 @@ def _print_proposal(context: CommandContext, proposal: FitProposal) -> None:
 
 
 def _row(step: FitStep) -> list[Run]:
-    saving = f"saves {step.saves:,}" if step.saves else ""
-    return [step.name, saving, (step.why, "muted")]
+    sends = f"sends {step.sent:,}" if step.wanted else ""
+    would_take = f"would take {step.wanted:,}" if step.wanted != step.sent else ""
+    return [step.name, ", ".join(filter(None, (sends, would_take))), (step.why, "muted")]
 
 
 def _print_totals(context: CommandContext, proposal: FitProposal) -> None:
     unit = proposal.before.listing.unit_word.capitalize()
-    rows = [[unit, "Budget", "Used", "Wanted", "Descriptions cut"]]
-    for label, listing in (("Before", proposal.before.listing), ("After", proposal.after.listing)):
-        figures = (listing.budget or 0, listing.used, listing.wanted, listing.cut_count)
-        rows.append([label, *(f"{figure:,}" for figure in figures)])
+    rows = [[unit, "Budget", "Sends", "Would take", ""]]
+    for label, catalog in (("Before", proposal.before), ("After", proposal.after)):
+        listing = catalog.listing
+        figures = (f"{figure:,}" for figure in (listing.budget or 0, listing.used, listing.wanted))
+        rows.append([label, *figures, losses_text(catalog.skills)])
     context.out.table(rows)
+    before, after = (rounded(each.listing.tokens) for each in (proposal.before, proposal.after))
+    tokens = f"About {before:,} tokens go with every request now, and {after:,} after."
+    context.out.line((tokens, "muted"))

@@ -69,8 +69,10 @@ class Flip(NamedTuple):
 
 class ListingSize(NamedTuple):
     audience: Audience
+    sent: tuple[int, int]
+    """Then and now, as are the rest."""
     wanted: tuple[int, int]
-    """What the whole listing would cost, then and now."""
+    """What it would take with every description."""
     budgets: tuple[int | None, int | None]
     unit: str
 
@@ -93,9 +95,12 @@ def compare(past: Past, now: RepositorySkills) -> ListingComparison:
     grants: dict[tuple[str, Grant], tuple[str, Grant]] = {}
     sizes = []
     for audience, before, after in _pairs(past, now):
+        sent = before.listing.used, after.listing.used
         wanted = before.listing.wanted, after.listing.wanted
         budgets = before.listing.budget, after.listing.budget
-        sizes.append(ListingSize(audience, wanted, budgets, after.listing.unit_word))
+        # Both figures stand before one word, which must be true of each.
+        unit = (before if before.listing.has_uneven_widths else after).listing.unit_word
+        sizes.append(ListingSize(audience, sent, wanted, budgets, unit))
         if before is after:
             continue
         # A collection may become a plugin, and a skill may go from one plugin to another.

@@ -196,4 +196,5 @@ def _listed(catalog: Catalog, skill: Skill) -> str:
         how = "cut short"
     else:
         how = "whole"
-    return f"Listed {how}, in {entry.cost:,} {catalog.listing.unit_word}"
+    text = f"Listed {how}, in {entry.cost:,} {catalog.listing.unit_word}"
+    return f"{text}, and would take {entry.wanted:,}" if entry.is_cut else text

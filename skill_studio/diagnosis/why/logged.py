@@ -25,7 +25,7 @@ def log_sentences(history: History, catalog: Catalog, skill: Skill) -> list[str]
         sentences.append(f"It was run {times}, last on {day(use.last)}.")
     else:
         sentences.append(f"It never ran in {total}.")
-    if use and use.counted.times > use.runs:
+    if use and use.counted.times:
         count = plural(use.counted.times, "use")
         last = f", the last on {day(use.counted.last)}" if use.counted.last else ""
         sentences.append(f"The agent counts {count} in all projects{last}.")

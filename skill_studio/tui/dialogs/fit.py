@@ -63,14 +63,15 @@ class FitDialog(Dialog[FitProposal]):
 
     def _row(self, row: FitGroup | FitStep, width: int) -> Line:
         if isinstance(row, FitGroup):
-            note = "saves " if row.is_saving else ""
+            note = _figures("Sends", "Would take") if row.is_saving else ""
             return spread([(row.value, "title")], [(note, "muted")], width)
         name_width = min(self._name_width, width // 2)
         name = fitted_name(row.name, name_width)
         if row.id in self._struck:
             return spread([UNTICKED, (name, "muted strike"), ("  struck out", "muted")], [], width)
-        saves = f" {row.saves:,} " if row.saves else ""
-        return spread([TICKED, name, (f"  {row.why}", "muted")], [saves], width)
+        would_take = f"{row.wanted:,}" if row.wanted != row.sent else ""
+        figures = _figures(f"{row.sent:,}", would_take) if row.wanted else ""
+        return spread([TICKED, name, (f"  {row.why}", "muted")], [figures], width)
 
     def _outcome(self) -> list[Line]:
         proposal = self.proposal
@@ -104,6 +105,10 @@ class FitDialog(Dialog[FitProposal]):
             self.notify("No step is left. Put one back with space.")
         else:
             self.answer(self.proposal)
+
+
+def _figures(sent: str, would_take: str) -> str:
+    return f"{sent:>6}{would_take:>11} "
 
 
 def _key(row: FitGroup | FitStep) -> object:

@@ -8,7 +8,8 @@ from textual.app import ComposeResult
 
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Tier
-from skill_studio.present.budget import STAND_IN_NOTE, WANT_LEAD, figure_runs, verdict_runs
+from skill_studio.present.budget import LINE_BREAKS, STAND_IN_NOTE, figure_runs, verdict_runs
+from skill_studio.present.costs import unit_note
 from skill_studio.present.fit import nothing_to_do
 from skill_studio.present.lines import BLANK, Hyperlink, Line, Run, line, to_action, to_skill
 from skill_studio.present.states import TIER_STYLES
@@ -28,6 +29,7 @@ from skill_studio.tui.widgets.page import Page
 from skill_studio.tui.widgets.row_list import RowList
 
 _STEP = 500
+_SUMMARY_ROWS = 5
 _MOST_DIGITS = 9
 _NOTHING_LISTED = "Nothing is listed. n writes a skill, and i installs one."
 # A pattern for each tier, so that the stacked bar reads without colour.
@@ -50,6 +52,7 @@ class BudgetView(View):
 
     def show(self) -> None:
         report = budget_report(self.state.start)
+        self.summary.styles.height = _SUMMARY_ROWS + (2 if unit_note(report.catalog.listing) else 0)
         self.summary.show(partial(self._summary, report))
         self.entries.show(self.table.rows(report))
         # A column is left for the scroll bar, whether or not it shows.
@@ -75,20 +78,27 @@ class BudgetView(View):
         if cells and excess > 0:
             cells[max(cells, key=cells.__getitem__)] -= excess
         stack = [(_FILLS[tier] * count, TIER_STYLES[tier]) for tier, count in cells.items()]
-        legend = [
+        legend: list[Run] = [
             (f"{_FILLS[tier]} {tier.label} {costs[tier]:,}  ", TIER_STYLES[tier]) for tier in cells
         ]
+        if listing.line_breaks:
+            legend.append((f"{LINE_BREAKS} {listing.line_breaks:,}  ", "muted"))
+        figures = figure_runs(report)
+        if report.model and width_of(*figures, subject) > width:
+            legend.insert(0, (f"{report.model.name}  ", "secondary", to_action("model")))
+            subject = ""
         fitting = len(legend)
         # The two spaces after the last entry may run off the edge.
         while fitting and width_of(*legend[:fitting]) > width + 2:
             fitting -= 1
         tried: list[Run] = [(" what if ", "warn on-warn"), " "] if self.state.is_trying else []
         return [
-            _headline(figure_runs(report), subject, width),
+            spread(figures, [subject], width),
             line(*stack, ("░" * (width - sum(cells.values())), "faint")),
             line(*legend[:fitting]),
             line(*legend[fitting:]),
             line(*tried, *verdict_runs(report)),
+            line((unit_note(listing), "muted")),
         ]
 
     def _paint(self, row: BudgetRow, _width: int) -> Line:
@@ -133,8 +143,6 @@ class BudgetView(View):
 
     def do_group(self) -> None:
         self.table.is_grouped = not self.table.is_grouped
-        if self.table.is_grouped and self.table.column is BudgetColumn.CUT:
-            self.table.sort_by(BudgetColumn.WANTS)
         self._show_from_top()
 
     def _sort_by(self, column: BudgetColumn) -> None:
@@ -224,13 +232,6 @@ class BudgetView(View):
 
     def _try_budget(self, budget: int) -> None:
         self.state.try_out(replace(self.state.world, budget=budget), self.state.tried_levels)
-
-
-def _headline(figures: list[Run], model: Run, width: int) -> Line:
-    """The status bar's figures, and the model, which a narrow pane keeps as `M` changes it."""
-    if width_of(WANT_LEAD, *figures, model) <= width:
-        return spread([WANT_LEAD, *figures], [model], width)
-    return spread(figures, [model], width)
 
 
 def _check_budget(answers: list[str]) -> None:

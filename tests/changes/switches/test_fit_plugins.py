@@ -42,7 +42,7 @@ def test_a_step_that_is_struck_out_is_done_without(machine, name):
 def test_it_says_what_stays_cut(machine):
     result = lay(machine).run("fit", "--keep", "large", "--keep", "small", "--yes")
     assert loaded(machine) == ALL
-    assert "Still cut: medium:s0, medium:s1, small:s0." in result.out
+    assert "Still name only: medium:s0, medium:s1, small:s0." in result.out
 
 
 def test_a_plugin_goes_before_the_budget_grows(machine):
