@@ -24,8 +24,8 @@ _SWITCH_VALUE = re.compile(
 class _Totals(NamedTuple):
     """What the message for each cut entry says of the whole listing."""
 
-    unit: str
-    left: str
+    excess: str
+    left: int
     biggest: str
 
 
@@ -121,11 +121,11 @@ class Reasons:
         entry = self.catalog.entries.get(skill.id)
         if entry is None or not entry.is_cut:
             return found
-        unit, left, biggest = self._totals[skill.id]
+        excess, left, biggest = self._totals[skill.id]
         lacking = entry.wanted - entry.cost
         message = (
-            f"{entry.loss_clause}: it would take {lacking:,} more {unit}, and the budget has "
-            f"{left}. The most room goes to {biggest}."
+            f"{entry.loss_clause}: the listing would go {excess}. This entry needs {lacking:,} "
+            f"more, and {left:,} are left. The most room goes to {biggest}."
         )
         if entry.text:
             found = found._replace(effect=f'The model sees only "…{entry.text[-50:]}" as its end.')
@@ -141,8 +141,9 @@ def _totals_of(catalog: Catalog, listing: Listing) -> _Totals:
             costs["the bundled skills" if skill.tier is Tier.BUNDLED else skill.name] += entry.cost
     biggest = ", ".join(f"{name} ({cost:,})" for name, cost in costs.most_common(3))
     budget = listing.budget or 0
-    left = f"{max(budget - listing.used, 0):,} of {budget:,} left"
-    return _Totals(listing.unit_word, left, biggest or f"the {len(listing.entries):,} names")
+    excess = f"{listing.wanted - budget:,} {listing.unit_word} over its budget of {budget:,}"
+    left = max(budget - listing.used, 0)
+    return _Totals(excess, left, biggest or f"the {len(listing.entries):,} names")
 
 
 def cause_of(skill: Skill, reason: Reason) -> Cause:

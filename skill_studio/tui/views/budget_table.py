@@ -121,7 +121,7 @@ class BudgetTable:
             would_take = level
         # With no column between them, a name may have the room that the figure leaves.
         runs.append((would_take.rjust(_WOULD_TAKE_WIDTH if runs else 0), "warn"))
-        runs.append(f"{row.sent:>{_SENDS_WIDTH},}")
+        runs.append(f" {row.sent:,}".rjust(_SENDS_WIDTH))
         if widths.tokens:
             runs.append((f"~{self._tokens(row):,}".rjust(widths.tokens), "muted"))
         lead = self._lead(row)
@@ -159,7 +159,8 @@ class BudgetTable:
         note = _GROUP_NOTE_WIDTH if self.is_grouped else _NOTE_WIDTH
         if room < note:
             return _Widths(uses, 0, tokens, 0)
-        room -= note + 1
+        # The bar is the one column that gives way to a very long name too.
+        room -= note + max(min(self._longest_name - _WIDEST_NAME, _WIDEST_NAME // 2), 0)
         return _Widths(uses, note, tokens, room if room >= _NARROWEST_BAR else 0)
 
     @property
