@@ -95,7 +95,7 @@ def trace(catalog: Catalog, skills: Sequence[Skill]) -> Trace:
     names = ", ".join(skill.name for skill in wanted)
     thread = script.thread(f"Do a task that needs {names}.")
     listed = plural(len(catalog.listing.entries), "skill")
-    sending = f"Sends the prompt, the listing of {listed} and the tool"
+    sending = f"Sends your request, the listing of {listed} and the tool"
     for skill in wanted:
         script.load(thread, skill, sending)
         sending = "Sends the history again, with the result"

@@ -26,7 +26,7 @@ def verdict_runs(report: BudgetReport) -> list[Run]:
     if not losses:
         return [("Every description fits.", "ok")]
     if not any(skill.cause is Cause.OVER_BUDGET for skill in skills):
-        return [f"{losses}, as the settings say."]
+        return [f"{losses}, and not for lack of room."]
     if report.left_out:
         # Those that are left out have no entry, so the total is not known.
         return [(f"{losses}.", "warn")]

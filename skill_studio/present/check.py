@@ -171,7 +171,7 @@ def check_marks(report: CheckReport) -> list[Annotation]:
         marks.append(Annotation(part, Severity.ERROR, _sentence(item), path))
     for change in report.regressions:
         why = change.reason.text if change.reason else ""
-        text = f"{change.name} was not touched, and is {change.effect}. {why}"
+        text = f"{change.name} was not touched, and is {change.effect.words}. {why}"
         marks.append(
             Annotation(
                 Part.LISTING, Severity.ERROR, text, Path(change.file) if change.file else None

@@ -153,7 +153,7 @@ def _listing(report: CheckReport) -> Iterator[str]:
         if report.comparison:
             yield "No untouched skill stopped reaching the model whole."
         else:
-            yield "No skill loses its name or its description to the others."
+            yield "No skill is hidden, name only or cut short because of the others."
         if RepositoryKind.MARKETPLACE in report.skills.kinds:
             yield "Each plugin here has a budget of its own."
         if holders := report.skills.project.survey.inputs.walk.holders:

@@ -135,7 +135,7 @@ def _pins(before: str, after: str) -> list[tuple[str, str]]:
 def _change_item(change: SkillChange) -> Item:
     style = "ok" if change.effect in _GOOD else "warn"
     style = "bad" if change.is_regression else style
-    return Item(change.name, change.effect, style, _states(change), list(_details(change)))
+    return Item(change.name, change.effect.words, style, _states(change), list(_details(change)))
 
 
 def _files_item(changed: ChangedFiles) -> Item:

@@ -23,7 +23,7 @@ def bill(proposal: LiveProposal) -> str:
         f"about {run.tokens:,} input tokens, and the replies."
     )
     if run.has_control:
-        text += " The first is a control prompt."
+        text += " The first is a control request."
     if run.saved:
         text += f" {plural(run.saved, 'saved answer')} will be reused."
     return text
@@ -129,13 +129,13 @@ def _source_lines(result: LiveResult) -> list[Line]:
     lines = []
     if comparison := result.since_baseline:
         source = comparison.model or "the offline estimate"
-        shared = plural(comparison.compared, "prompt")
+        shared = plural(comparison.compared, "request")
         lines.append(heading(one_line(f"Since the baseline ({source}; {shared} in both)")))
         for name, gained, lost in comparison.skills:
             lines += [line(f"  {name}  gained  ", one_line(prompt)) for prompt in gained]
             lines += [line(f"  {name}  lost    ", one_line(prompt)) for prompt in lost]
         if not comparison.skills:
-            lines.append(line("  No prompt has moved."))
+            lines.append(line("  No request has moved."))
     return [*lines, line((one_line(_source_note(result)), "muted"))]
 
 

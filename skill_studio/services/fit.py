@@ -154,7 +154,7 @@ def propose(
 
     plan = _plan(catalog, steps, found.budget, scope)
     after = Workspace(catalog).with_drafts(plan.drafts).catalog
-    if fallen(catalog, after) and (needed_ids := _depended_on(catalog, steps, scope)):
+    if fallen(catalog, after) and (needed_ids := depended_on(catalog, steps, scope)):
         kept = {*kept, *needed_ids}
         return propose(catalog, wanted, scope, used=used, prefers_budget=prefers_budget, kept=kept)
     # The files were read back as the agent would read them, which proves the proposal.
@@ -275,7 +275,7 @@ def _plan(catalog: Catalog, steps: Sequence[FitStep], budget: int | None, scope:
     return replace(plan, warnings=tuple(warnings))
 
 
-def _depended_on(catalog: Catalog, steps: Sequence[FitStep], scope: Tier) -> list[str]:
+def depended_on(catalog: Catalog, steps: Sequence[FitStep], scope: Tier) -> list[str]:
     """The plugins among the steps that one which should stay cannot load without."""
     ids = {step.id for step in steps}
     found = []

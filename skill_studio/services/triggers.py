@@ -118,7 +118,7 @@ def add_test_plan(folder: Path, prompt: str, *, should_trigger: bool) -> Plan:
         new = whole.removesuffix(text) + add(text, Trigger(prompt, should_trigger, path))
     except ValueError as error:
         raise StudioError(f"{name} {error}.") from None
-    title = f"Add a prompt that {_expectation(should_trigger)} to {name}"
+    title = f"Add a request that {_expectation(should_trigger)} to {name}"
     return Plan(title, (Write(path, old, new.encode()),))
 
 

@@ -1,7 +1,10 @@
 """Answering why a skill does not fire, or did not in a past conversation."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
+from skill_studio.core.cause import Cause
 from skill_studio.core.skill import Skill
 from skill_studio.diagnosis.why.answer import Explanation
 from skill_studio.diagnosis.why.choice import asked
@@ -13,6 +16,7 @@ from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.deep_search import with_deep_search
 from skill_studio.evidence.history import History
 from skill_studio.services.history import read_conversation, read_history
+from skill_studio.services.room_advice import RoomAdvice
 from skill_studio.services.triggers import Matcher
 from skill_studio.services.unsynced import unsynced
 
@@ -63,20 +67,43 @@ def ask_why(question: WhyQuestion, matcher: Matcher | None = None) -> WhyAnswer:
         why = explain_past(catalog, subject, past)
     else:
         name = subject if isinstance(subject, str) else subject.name
+        history = history or read_history(catalog, limit=_NEWEST_LOGS)
         why = explain(
             catalog,
             subject,
             file=file,
             prompt=prompt,
-            history=history or read_history(catalog, limit=_NEWEST_LOGS),
+            history=history,
             observation=observation,
             unsynced=unsynced(catalog, catalog.spelt(name)),
             index=matcher.index(catalog) if matcher and prompt else None,
             choice=asked(live) if live and live.tally.runs else None,
         )
+        why = _with_way_to_fit(catalog, why, history, flags)
     advisor = Advisor(catalog, why, flags)
     steps = advisor.steps(prompt, was_model_asked=bool(live), is_past=conversation is not None)
     return WhyAnswer(catalog, why, _other_copies(catalog, why), bool(observation), list(steps))
+
+
+def _with_way_to_fit(
+    catalog: Catalog, why: Explanation, history: History, flags: Sequence[str]
+) -> Explanation:
+    """The answer. If it is about the budget and one step gives room, that is its advice."""
+    lead = why.lead
+    skill = catalog.by_id.get(lead.skill_id) if lead else None
+    if not (lead and skill and lead.cause is skill.cause is Cause.OVER_BUDGET):
+        return why
+    room = RoomAdvice(catalog, skill)
+    advisor = Advisor(catalog, why, flags)
+    step = None
+    if plugin_id := room.plugin_to_switch_off([use.name for use in history.uses if use.runs]):
+        step = advisor.switching_off(plugin_id)
+    elif room.fits_once_used():
+        step = advisor.using_once(skill)
+    if step is None:
+        return why
+    advised = why.causes[0]._replace(finding=lead._replace(advice=step.text, command=step.command))
+    return replace(why, causes=(advised, *why.causes[1:]))
 
 
 def _unglobbed(catalog: Catalog, name: str) -> str:

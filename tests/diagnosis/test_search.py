@@ -31,7 +31,7 @@ def test_a_plugins_skill_comes_with_its_cost_and_the_agents_command(shop):
     assert not found["installed"]
     assert found["command"] == "claude plugin install watch@shop"
     assert found["cost"] == len("- watch:charts: Builds Grafana dashboards.")
-    assert found["plugin_cost"] == found["cost"] + len("\n- watch:logs: Ships logs.")
+    assert found["plugin_cost"] == found["cost"] + len("- watch:logs: Ships logs.")
 
 
 def test_an_installed_plugin_needs_no_command(shop):

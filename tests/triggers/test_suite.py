@@ -69,7 +69,7 @@ def test_a_lost_description_fails_the_tests(machine):
     machine.write(f"{EVALS}/a.json", CASES)
     result = machine.run("test", "--budget", "1")
     assert result.code == 1
-    assert "without its description" in result.out
+    assert "by name only" in result.out
 
 
 @pytest.mark.parametrize("folder", ["project", "project/web"])

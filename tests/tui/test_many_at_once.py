@@ -31,6 +31,8 @@ def test_the_budget_by_plugin_and_a_step_struck_out(machine, drive):
             return [row.name for row in pilot.app.main.view.entries.rows]
 
         await press(pilot, "ctrl+g")
+        assert names() == ["medium", "small", "busy", "large"]
+        await press(pilot, "O")
         assert names() == ["busy", "large", "medium", "small"]
         await press(pilot, "I")
         assert names() == ["small", "medium", "large", "busy"]

@@ -20,7 +20,11 @@ skill-studio lint --fix --dry-run"""
 @argument(
     "paths", "PATH", "a skill, or a folder or repository of skills, judged on its own", nargs="*"
 )
-@choice("--format", ("terminal", "concise", "json", "github", "sarif"), "how to print the findings")
+@choice(
+    "--format",
+    ("terminal", "concise", "json", "github", "sarif"),
+    "how to print the results",
+)
 @argument("--stdin-path", "PATH", "read the text from standard input, and judge it as this file")
 @repeated("--ignore", "CODE", "leave out these codes, joined by commas")
 @repeated("--exclude", "PATTERN", "leave out the files that match this gitignore pattern")

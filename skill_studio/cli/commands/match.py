@@ -18,12 +18,12 @@ _BAR_CELLS = 10
 
 
 @command("match", EXAMPLES, shows=Shown.LISTING)
-@argument("prompt", "PROMPT", "what you would ask the agent", nargs="+")
+@argument("prompt", "REQUEST", "what you would ask the agent", nargs="+")
 @LIVE_FLAGS
 def run(context: CommandContext) -> int:
     prompt = " ".join(context.options.prompt).strip()
     if not prompt:
-        raise UsageError("The prompt is empty.")
+        raise UsageError("The request is empty.")
     asks_model = is_live(context.options)
     catalog = context.catalog(nested=True, warns=True)
     ranking = Matcher().ranking(catalog, prompt)

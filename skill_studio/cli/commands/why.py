@@ -28,7 +28,7 @@ def run(context: CommandContext) -> int:
     options = context.options
     asks_model = is_live(options)
     if asks_model and not options.prompt.strip():
-        raise UsageError("--live needs a --prompt to put to the model.")
+        raise UsageError("--live needs a request to put to the model: add --prompt.")
     if options.conversation is not None and (options.file or options.prompt):
         raise UsageError("--conversation tells what happened, so it takes no --file or --prompt.")
     flags = ["--demo"] if options.demo else []

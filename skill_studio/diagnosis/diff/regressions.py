@@ -31,6 +31,11 @@ class Effect(StrEnum):
     RESTORED = "restored"
     CHANGED = "changed"
 
+    @property
+    def words(self) -> str:
+        """For people. The value is the name in JSON."""
+        return "name only" if self is Effect.CUT_TO_NAME else self.value
+
 
 class Grant(NamedTuple):
     kind: str

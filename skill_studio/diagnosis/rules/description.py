@@ -189,7 +189,7 @@ def cut_short(subject: Subject) -> Iterator[Finding]:
         lost = text[len(utf16_head(text, longest - 1)) :]
         shown = _shown_end(text, lost)
         message = (
-            f"Its description has {length:,} characters and is cut at {longest:,}, "
+            f"Its description has {length:,} characters and is cut short at {longest:,}, "
             f'losing "{shown}".'
         )
         start = subject.key_range("description")[0]

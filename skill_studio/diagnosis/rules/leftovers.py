@@ -32,7 +32,7 @@ UNFILLED_TEMPLATE = LintRule(
     Stage.RUNS,
     when="A scaffold's own text is still there: a TODO for a description, a `[TODO: …]` line, or a "
     "variable such as `{{skill_name}}`. It is a hint in a skill that `new` has only just made.",
-    effect="The model gets the prompt that was meant for the author.",
+    effect="The model gets the note that was meant for the author.",
     advice="Write your own text in its place, or delete it.",
     fires=[Example(description="TODO"), Example("[TODO: Add the steps]")],
     passes=[Example("Mark each gap with [TODO: why].", description="TODO lists, kept in order.")],

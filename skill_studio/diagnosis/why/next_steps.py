@@ -73,6 +73,19 @@ class Advisor:
             if not why.is_opened:
                 yield from self._beyond_the_files(skill, is_past)
 
+    def switching_off(self, plugin_id: str) -> NextStep:
+        """The step that makes room by switching off one unused plugin."""
+        name = plugin_id.rpartition("@")[0] or plugin_id
+        text = f"Switch off {name}, whose skills you have never used, and it fits."
+        return NextStep(text, self._command("disable", plugin_id, "--plugin"))
+
+    def using_once(self, skill: Skill) -> NextStep | None:
+        """The step that wins room by a use, if typing reaches this copy."""
+        if typed := command_for(self.catalog, skill):
+            text = f"Type {typed} once, as a used skill gets its room first. Or make room with fit."
+            return NextStep(text)
+        return None
+
     def _mending_command(self, found: Finding) -> str:
         """The command that does what a finding advises; empty if there is none."""
         world = self.catalog.world

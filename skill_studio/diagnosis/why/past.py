@@ -117,7 +117,7 @@ def _without_description(today: Explanation, change: str) -> tuple[Finding, str]
     if change:
         reason = f"A full budget does that, and so can a setting. {change}"
     skill_id = today.skill.id if today.skill else ""
-    return finding_of(Cause.OVER_BUDGET, "Its description was left out.", skill_id), reason
+    return finding_of(Cause.OVER_BUDGET, "It was listed by name only.", skill_id), reason
 
 
 def _listing_links(story: Story) -> tuple[ChainLink, ChainLink]:

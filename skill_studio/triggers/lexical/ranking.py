@@ -35,7 +35,7 @@ class Match(NamedTuple):
 @dataclass(frozen=True, slots=True)
 class Ranking:
     matches: tuple[Match, ...] = ()
-    """The listed skills that share anything with the prompt, best first."""
+    """The listed skills that share anything with the request, best first."""
     blocked: tuple[Match, ...] = ()
     """Those that fit by their whole description, but that the model cannot see or call."""
     is_close_call: bool = False
@@ -50,7 +50,7 @@ class Ranking:
 
     def _fit(self) -> str:
         if not self.matches:
-            return "No listed skill shares a word with this prompt."
+            return "No listed skill shares a word with this request."
         first = self.matches[0].skill.name
         if self.matches[0].is_weak:
             return f"No listed skill fits well; {first} comes nearest."
@@ -83,13 +83,13 @@ class Rank(NamedTuple):
     def summary(self) -> str:
         if self.own is None:
             if self.rival:
-                return f"shares no word with the prompt; {self.rival.skill.name} comes first"
-            return "shares no word with the prompt"
+                return f"shares no word with the request; {self.rival.skill.name} comes first"
+            return "shares no word with the request"
         if self.place != 1 and self.rival:
             return f"comes in place {self.place}, behind {self.rival.skill.name}"
         words = ", ".join(self.own.words)
         if self.own.is_weak:
-            return f"comes first, but shares little with the prompt: {words}"
+            return f"comes first, but shares little with the request: {words}"
         return f"comes first: {words}"
 
 
@@ -151,7 +151,7 @@ class Index:
         return Rank(outcome.place, own_match, rival)
 
     def _loses(self, scores: list[float], at: int) -> bool:
-        """Whether being held back costs a skill this prompt.
+        """Whether being held back costs a skill this request.
 
         A description that was cut matters only if the lost part fits the prompt.
         """

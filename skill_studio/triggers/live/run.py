@@ -127,10 +127,10 @@ class LiveRun:
 
     def _check_control(self, reply: Reply) -> None:
         if isinstance(reply, Failure):
-            self.stopped = f"The control prompt failed. {reply.text}"
+            self.stopped = f"The control request failed. {reply.text}"
         elif not reply.called:
             self.stopped = (
-                "The model called no skill for the control prompt, which names one outright, "
+                "The model called no skill for the control request, which names one outright, "
                 "so its other answers would mean nothing."
             )
 
